@@ -1,0 +1,1 @@
+"""Private. All that imports `bpy`: reading scenes, baking, rendering and the interface."""

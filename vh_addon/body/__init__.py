@@ -1,0 +1,1 @@
+"""Private. Skeletons, footsteps and the poses that carry a body along its path."""

@@ -1,0 +1,1 @@
+"""Private. The simulation: who moves where, and the Take that records it."""

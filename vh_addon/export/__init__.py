@@ -1,0 +1,1 @@
+"""Private. File formats that need no Blender."""

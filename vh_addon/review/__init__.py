@@ -1,0 +1,1 @@
+"""Private. The report on a take."""

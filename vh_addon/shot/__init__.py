@@ -1,0 +1,1 @@
+"""Private. The description of a shot, and its YAML form."""

@@ -1,0 +1,153 @@
+"""Typed values from YAML nodes. A mistake is noted and a stand-in returned, so one run finds them all."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from ..errors import suggest
+from ..files import find_file
+from .model import LIMITS, Point, Span
+
+Named = TypeVar("Named")
+
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def is_blank(node: Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"
+
+
+def _shown(node: Node) -> str:
+    if isinstance(node, ScalarNode):
+        return f"'{node.value[:60]}'" if node.value else "nothing"
+    return f"a list of {len(node.value)}" if isinstance(node, SequenceNode) else "keys and values"
+
+
+class Fields:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._mistakes: list[tuple[int, str]] = []
+
+    @property
+    def mistakes(self) -> list[str]:
+        return list(dict.fromkeys(message for _, message in sorted(self._mistakes, key=lambda noted: noted[0])))
+
+    def where(self, node: Node) -> str:
+        return f"{self.path}:{node.start_mark.line + 1}"
+
+    def complain(self, node: Node, message: str) -> None:
+        self._mistakes.append((node.start_mark.line, f"{self.where(node)}: {message}"))
+
+    def pairs(self, node: Node | None, what: str) -> list[tuple[ScalarNode, Node]]:
+        """A mapping's keys and values, with those merged in by `<<`."""
+        if node is None or is_blank(node):
+            return []
+        if not isinstance(node, MappingNode):
+            self.complain(node, f"{what} must be keys and values, not {_shown(node)}. Write `key: value` lines.")
+            return []
+        merged: dict[str, tuple[ScalarNode, Node]] = {}
+        own: dict[str, tuple[ScalarNode, Node]] = {}
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                self.complain(key, f"a key in {what} is {_shown(key)}. Write a name.")
+            elif key.value == "<<":
+                for source in reversed(value.value if isinstance(value, SequenceNode) else [value]):
+                    merged |= {fold(pair[0].value): pair for pair in self.pairs(source, what)}
+            elif fold(key.value) in own:
+                first = own[fold(key.value)][0].start_mark.line + 1
+                self.complain(key, f"'{key.value}' is already given on line {first}. Remove or rename one of them.")
+            else:
+                own[fold(key.value)] = key, value
+        return list((merged | own).values())
+
+    def record(self, node: Node, what: str, keys: Collection[str], needs: Collection[str] = ()) -> dict[str, Node]:
+        """A mapping with known keys. A key without a value counts as left out."""
+        found, excused = {}, ""
+        for key, value in self.pairs(node, what):
+            if fold(key.value) in keys:
+                if not is_blank(value):
+                    found[fold(key.value)] = value
+            elif key.value.isdigit() and is_blank(value):
+                self.complain(key, f"',{key.value}' looks like a decimal comma. Write a point, as in 1.5.")
+            else:
+                remedy = suggest(key.value, keys)
+                excused += remedy
+                self.complain(key, f"{what} has no key '{key.value[:60]}'. {remedy}")
+        for needed in needs:
+            if needed not in found and f"'{needed}'" not in excused and isinstance(node, MappingNode):
+                self.complain(node, f"{what} lacks '{needed}'. Add it.")
+        return found
+
+    def items(self, node: Node, what: str) -> list[Node]:
+        if isinstance(node, SequenceNode):
+            return [item for item in node.value if not is_blank(item)]
+        self.complain(node, f"{what} must be a list, not {_shown(node)}. Start each item with a dash.")
+        return []
+
+    def text(self, node: Node, what: str) -> str:
+        if isinstance(node, ScalarNode) and node.value.strip() and node.value.isprintable():
+            return unicodedata.normalize("NFC", node.value.strip())
+        self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
+        return ""
+
+    def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
+        name = self.text(node, f"the {what}")
+        for candidate, thing in known.items():
+            if fold(candidate) == fold(name):
+                return thing
+        if name:
+            self.complain(node, f"there is no {what} named '{name[:60]}'. {suggest(name, known)}")
+        return None
+
+    def number(self, node: Node, what: str, limit: str = "", whole: bool = False) -> float:
+        low, high = LIMITS[limit or what]
+        written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
+        value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
+        if re.fullmatch(r"[-+]?\d+,\d+", written):
+            self.complain(node, f"{what} is '{written}', with a comma. Write decimals with a point, as in 1.5.")
+        elif not low <= value <= high or (whole and value != int(value)):
+            kind = "a whole number" if whole else "a number"
+            self.complain(node, f"{what} is {_shown(node)}. Write {kind} from {low:.10g} to {high:.10g}.")
+        else:
+            return value
+        return max(low, min(1, high))
+
+    def numbers(self, node: Node, what: str, limit: str, form: str, whole: bool = False) -> list[float]:
+        """As many numbers as `form`, such as "[x, y, z]", shows."""
+        count = form.count(",") + 1
+        if isinstance(node, SequenceNode) and len(node.value) == count:
+            return [self.number(item, what, limit, whole) for item in node.value]
+        self.complain(node, f"{what} is {_shown(node)}. Write {form}, with a point for decimals.")
+        return [1.0] * count
+
+    def point(self, node: Node, what: str) -> Point:
+        x, y, z = self.numbers(node, what, "coordinate", "[x, y, z]")
+        return x, y, z
+
+    def span(self, node: Node, what: str) -> Span:
+        if isinstance(node, ScalarNode):
+            return (self.number(node, what),) * 2
+        low, high = sorted(self.numbers(node, what, what, "one number or [least, most]"))
+        return low, high
+
+    def file(self, node: Node, what: str, suffixes: Collection[str]) -> Path | None:
+        written = self.text(node, what)
+        if not written:
+            return None
+        if Path(written).suffix.lower() not in suffixes:
+            self.complain(node, f"{what} '{written}' is not a kind that can be read. Use {', '.join(suffixes)}.")
+        elif found := find_file(self.path.parent, written):
+            return found.resolve()
+        else:
+            self.complain(node, f"{what} '{written}' was not found. Correct the path; it is relative to the shot file.")
+        return None

@@ -1,0 +1,128 @@
+"""What is asked for, as plain data: metres, seconds and degrees, in Blender's world axes.
+
+`origin` says where a thing was written, such as "shot.yaml:12", and starts each message about it.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Point = tuple[float, float, float]
+Span = tuple[float, float]
+
+FORMAT_VERSION = 1
+SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
+DEFAULT_FPS = 24.0
+DEFAULT_FRAMES = (1, 250)
+
+MOST_AGENTS = 200_000
+MOST_AGENT_SECONDS = 20_000_000
+LONGEST_SECONDS = 14_400
+# The least and the most that each number may be. The shot file and the panels share them.
+LIMITS: dict[str, Span] = {
+    "count": (0, MOST_AGENTS),
+    "seed": (0, 2**31 - 1),
+    "frame": (0, 1_048_574),
+    "fps": (1, 1000),
+    "coordinate": (-1e6, 1e6),
+    "place radius": (0, 10_000),
+    "turn": (-360, 360),
+    "speed": (0.1, 8),
+    "radius": (0.1, 1),
+    "height": (0.2, 5),
+    "step": (0.02, 0.6),
+    "slope": (1, 60),
+    "headroom": (1.2, 10),
+    "cell": (0.04, 0.25),
+}
+
+
+@dataclass(frozen=True)
+class Disc:
+    """The floor within `radius` of the spot of floor nearest to `at`."""
+
+    name: str
+    at: Point
+    radius: float = 1.0
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Box:
+    """The floor between two corners, turned about the box's upright axis."""
+
+    name: str
+    low: Point
+    high: Point
+    turn: float = 0.0
+    origin: str = field(default="", compare=False)
+
+
+Place = Disc | Box
+
+
+@dataclass(frozen=True)
+class FloorLimits:
+    step: float = 0.35
+    slope: float = 45.0
+    headroom: float = 1.9
+    cell: float | None = None  # None: chosen from the set's area
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    count: int
+    spawn: Place
+    goal: Place | None = None
+    speed: Span = (1.1, 1.5)
+    radius: float = 0.22
+    height: Span | None = None  # None: the character's own
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Shot:
+    groups: tuple[Group, ...]
+    scene: Path | None = None
+    frames: tuple[int, int] | None = None  # None: the .blend's own, else DEFAULT_FRAMES
+    fps: float | None = None  # None: the .blend's own, else DEFAULT_FPS
+    seed: int = 0
+    floors: FloorLimits = FloorLimits()
+    origin: str = field(default="", compare=False)
+
+    @property
+    def places(self) -> list[Place]:
+        """Those that a group uses."""
+        return list(dict.fromkeys(place for group in self.groups for place in (group.spawn, group.goal) if place))
+
+    @property
+    def frame_range(self) -> range:
+        first, last = self.frames or DEFAULT_FRAMES
+        return range(first, last + 1)
+
+    @property
+    def frame_rate(self) -> float:
+        return self.fps or DEFAULT_FPS
+
+    @property
+    def seconds(self) -> float:
+        return (len(self.frame_range) - 1) / self.frame_rate
+
+
+def size_mistakes(shot: Shot) -> list[str]:
+    """Why the shot is too large or empty to simulate, if it is."""
+    agents = sum(group.count for group in shot.groups)
+    if agents == 0:
+        cause = "the shot has nobody in it. Add a group with a count of 1 or more."
+    elif agents > MOST_AGENTS:
+        cause = f"{agents:,} agents is past the limit of {MOST_AGENTS:,}. Lower the groups' counts."
+    elif shot.seconds > LONGEST_SECONDS:
+        cause = f"{shot.seconds:,.0f} s is past the limit of {LONGEST_SECONDS:,} s. Shorten the frame range."
+    elif agents * shot.seconds > MOST_AGENT_SECONDS:
+        cause = (
+            f"{agents:,} agents × {shot.seconds:,.0f} s is past the limit of {MOST_AGENT_SECONDS:,} agent-seconds. "
+            "Use fewer agents or frames."
+        )
+    else:
+        return []
+    return [f"{shot.origin}: {cause}"]

@@ -1,0 +1,1 @@
+"""Private. Triangles in; walkable floors, walls and routes out."""
