@@ -1,0 +1,10 @@
+"""The built-in mannequin: a skinned, clothed figure made with numpy alone.
+
+Metres, Z up, facing -Y, the figure's left at +X, soles at z = 0 and the crown at z = 1.75.
+"""
+
+from .builds import BUILDS
+from .figure import Figure, make_figure
+from .palettes import PALETTES, PARTS
+
+__all__ = ["BUILDS", "PALETTES", "PARTS", "Figure", "make_figure"]

@@ -1,0 +1,86 @@
+"""Hair: a cap grown from the hairline to the crown, and a bun or a ponytail behind it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .builds import Build, HairStyle
+from .head import ON_HEAD
+from .mesh import Mesh, around, circle, oval
+from .palettes import HAIR
+from .skeleton import HEIGHT, Floats
+
+# Columns crowd round the temple and the ear, where the hairline turns.
+_ANGLES = around(np.radians([0, 20, 40, 56, 68, 82, 100, 116, 136, 158, 180]), -1)
+_WIDEST_Z = 1.655
+
+
+@dataclass(frozen=True)
+class _Style:
+    hairline: tuple[float, ...]  # z for each column of the left half
+    volume: float  # added to the radius
+    hang: float = 0.0  # 0 follows the nape, 1 falls straight
+    sweep: float = 0.0  # how far the fringe drops to one side
+    lift: float = 0.0  # how far the front stands up
+
+
+_TIED = (1.698, 1.694, 1.682, 1.662, 1.642, 1.632, 1.630, 1.592, 1.570, 1.560, 1.558)
+_STYLES: dict[HairStyle, _Style] = {
+    "short": _Style(
+        (1.686, 1.686, 1.686, 1.674, 1.626, 1.622, 1.634, 1.596, 1.574, 1.564, 1.562), 0.004, 0, 0.008, 0.010
+    ),
+    "quiff": _Style(
+        (1.694, 1.695, 1.694, 1.680, 1.630, 1.624, 1.636, 1.600, 1.582, 1.572, 1.570), 0.002, 0, -0.003, 0.024
+    ),
+    "crop": _Style((1.696, 1.698, 1.700, 1.684, 1.622, 1.616, 1.636, 1.600, 1.582, 1.574, 1.572), 0.0),
+    "ponytail": _Style(_TIED, 0.003, sweep=0.010),
+    "bun": _Style(_TIED, 0.003),
+    "bob": _Style((1.678, 1.678, 1.672, 1.640, 1.540, 1.526, 1.522, 1.520, 1.520, 1.520, 1.520), 0.011, 1.0, -0.010),
+}
+
+
+def _surface(style: _Style, z: Floats) -> Floats:
+    """One point on the outside of the hair for each column, at the given heights."""
+    rise = np.clip((z - _WIDEST_Z) / (HEIGHT - _WIDEST_Z), 0, 1)
+    drop = np.clip((_WIDEST_Z - z) / 0.1, 0, None)
+    scale = (1 - rise**2.3) ** (1 / 2.3) - drop**2 * 0.27 * (1 - style.hang) + style.hang * drop * (0.16 - 0.14 * drop)
+    points = oval(_ANGLES, 0.088 + style.volume, -0.101 - style.volume, 0.102 + style.volume, z, 2.15)
+    points[:, :2] *= scale[:, None]
+    front = np.clip(np.cos(_ANGLES), 0, 1) * np.sin(np.pi * rise**2)
+    points[:, 1] -= style.lift * front
+    points[:, 2] += np.minimum(0.5 * style.lift * front, 0.8 * (HEIGHT - z))
+    return points
+
+
+def add_hair(mesh: Mesh, build: Build) -> None:
+    style = _STYLES[build.hair]
+    hairline = around(style.hairline) + style.sweep * np.sin(2 * _ANGLES) * (np.cos(_ANGLES) > 0.5)
+    edge = _surface(style, hairline)
+    # The first ring is sunk into the head, so the hair has a thickness and no gap shows under it.
+    rings = [edge * (0.78 - 0.2 * style.hang * (hairline < 1.6))[:, None]]
+    rings[0][:, 2] = hairline - 0.002
+    rings.append(edge)
+    # Upper rings level out whatever the hairline does, which keeps the dome smooth.
+    for level, share in ((1.60, 0.14), (1.65, 0.34), (1.69, 0.55), (1.722, 0.76), (1.742, 0.93)):
+        z = hairline + share * (HEIGHT - hairline)
+        rings.append(_surface(style, np.maximum(z, level - 0.03 * (level < 1.62))))
+    mesh.shell((0, 0, 1.66), rings, (0, 0, HEIGHT), ON_HEAD, HAIR)
+
+    if build.hair == "ponytail":
+        path = [(0.085, 1.685, 0), (0.108, 1.694, 0.016), (0.134, 1.688, 0.027), (0.152, 1.650, 0.033)]
+        _add_lock(mesh, [*path, (0.148, 1.595, 0.029), (0.136, 1.545, 0.017), (0.136, 1.505, 0)])
+    elif build.hair == "bun":
+        path = [(0.070, 1.680, 0), (0.084, 1.688, 0.028), (0.102, 1.698, 0.041), (0.122, 1.709, 0.038)]
+        _add_lock(mesh, [*path, (0.137, 1.717, 0.022), (0.142, 1.720, 0)])
+
+
+def _add_lock(mesh: Mesh, path: list[tuple[float, float, float]]) -> None:
+    """A round lock through (y, z, radius) points on the centre line."""
+    centres = np.array([(0, y, z) for y, z, _ in path])
+    turn = circle(8)
+    rings = []
+    for i in range(1, len(path) - 1):
+        _, dy, dz = centres[i + 1] - centres[i - 1]
+        up = np.array([0, -dz, dy]) / np.hypot(dy, dz)
+        rings.append(centres[i] + path[i][2] * (np.outer(np.cos(turn), up) + np.outer(np.sin(turn), (1, 0, 0))))
+    mesh.shell(centres[0], rings, centres[-1], ON_HEAD, HAIR)

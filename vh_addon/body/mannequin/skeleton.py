@@ -1,0 +1,70 @@
+"""The 22 H-Anim joints in the rest pose."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .builds import Build
+
+Floats = NDArray[np.float64]
+
+HEIGHT = 1.75
+HIP_X, HIP_Z, KNEE_Z, ANKLE_Z = 0.09, 0.92, 0.50, 0.08
+BALL_Y, TOE_Y = -0.13, -0.20
+UPPER_ARM, FOREARM, HAND = 0.285, 0.245, 0.17
+
+_SPREAD = math.radians(20)
+# Rows: out of the back of the left hand, backwards, down the arm.
+ARM_AXES: Floats = np.array(
+    [(math.cos(_SPREAD), 0, math.sin(_SPREAD)), (0, 1, 0), (math.sin(_SPREAD), 0, -math.cos(_SPREAD))]
+)
+MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
+
+_SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
+_ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
+_LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
+_CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
+    (None, _SPINE),
+    *(
+        (parent, tuple(side + name for name in limb))
+        for parent, limb in (("vt4", _ARM), ("humanoid_root", _LEG))
+        for side in ("l_", "r_")
+    ),
+)
+JOINTS = tuple(name for _, chain in _CHAINS for name in chain)
+PARENTS = tuple(JOINTS.index(name) if name else -1 for parent, chain in _CHAINS for name in (parent, *chain[:-1]))
+
+
+def arm_points(build: Build) -> Floats:
+    """The left shoulder, elbow, wrist and fingertips."""
+    shoulder = np.array([build.vary(0.180, -0.017, 0.030), 0.008, 1.39])
+    # The elbow sits a little behind the line, which shows IK the way it bends.
+    along = [
+        (0, 0, 0),
+        (0, 0.006, UPPER_ARM),
+        (0, -0.012, UPPER_ARM + FOREARM),
+        (0, -0.012, UPPER_ARM + FOREARM + HAND),
+    ]
+    points: Floats = shoulder + np.array(along) @ ARM_AXES
+    return points
+
+
+def bones(build: Build) -> tuple[Floats, Floats]:
+    """Heads and tails, in the order of JOINTS."""
+    profile = [
+        (0, HIP_Z + 0.03),
+        (0.005, 1.04),
+        (0.01, 1.17),
+        (0.012, 1.32),
+        (0.015, 1.47),
+        (0.008, 1.56),
+        (0.008, HEIGHT),
+    ]
+    spine = np.array([(0, y, z) for y, z in profile])
+    arm = np.vstack([(0.025, -0.01, 1.42), arm_points(build)])
+    leg = np.array(
+        [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.02), (TOE_Y, 0.02))]
+    )
+    chains = (spine, arm, arm * MIRROR, leg, leg * MIRROR)
+    return np.vstack([chain[:-1] for chain in chains]), np.vstack([chain[1:] for chain in chains])
