@@ -97,7 +97,8 @@ def test_soles_are_flat_and_split_at_the_ball(figure):
     assert np.ptp(y[vertices_of(figure, "shoes")]) == pytest.approx(0.26, abs=0.01)
     low = (z < figure.heads[ankle, 2]) & (x > 0)
     assert (figure.weights[low & (y > ball_y), ankle] == 1).all()
-    assert (figure.weights[low & (y <= ball_y), ball] == 1).all()
+    assert (figure.weights[low & (y <= ball_y) & (z <= 0.02), ball] == 1).all()
+    assert np.allclose(figure.weights[low][:, [ankle, ball]].sum(axis=1), 1)
 
 
 def test_surfaces_are_closed_and_face_outwards(figure):

@@ -16,11 +16,12 @@ _SHORT_SLEEVE = (
     (0.158, 0.047, 0.052, TOP),
     (0.168, 0.047, 0.051, TOP),
     (0.166, 0.039, 0.044, TOP),
-    (0.245, 0.036, 0.039, SKIN),
-    (0.285, 0.035, 0.036, SKIN),
+    (0.180, 0.039, 0.044, SKIN),
+    (0.245, 0.037, 0.040, SKIN),
+    (0.285, 0.036, 0.039, SKIN),
     (0.330, 0.037, 0.040, SKIN),
     (0.410, 0.030, 0.035, SKIN),
-    (0.515, 0.019, 0.026, SKIN),
+    (0.510, 0.021, 0.027, SKIN),
 )
 _LONG_SLEEVE = (
     (0.170, 0.045, 0.050, TOP),
@@ -35,21 +36,21 @@ _LONG_SLEEVE = (
 
 
 def _weights(along: float) -> Weights:
-    elbow = float(np.interp(along - UPPER_ARM, (-0.07, -0.04, 0.045, 0.08), (0, 0.1, 0.92, 1)))
+    elbow = float(np.interp(along - UPPER_ARM, (-0.07, -0.04, 0.045, 0.08), (0, 0.06, 0.95, 1)))
     wrist = float(np.interp(along - _WRIST, (-0.05, 0.02), (0, 0.6)))
     return {"l_shoulder": 1 - elbow, "l_elbow": elbow - wrist, "l_radiocarpal": wrist}
 
 
 def add_arm(mesh: Mesh, build: Build, ring: Ring) -> None:
     shoulder, _, wrist, _ = arm_points(build)
-    girth = build.vary(1.0, -0.14, 0.24)
+    girth = build.vary(1.0, -0.13, 0.20)
     cos, sin = np.cos(_ANGLES), np.sin(_ANGLES)
 
     # The rings fan out from the armpit, which rounds the shoulder over the joint.
     for top, bottom, outer, inner, depth, pull in (
-        (-0.030, 0.098, 0.028, 0.044, 0.056, [0.6, 0.6, 0.62, 0.6, 0.5, 0.5]),
-        (0.018, 0.108, 0.048, 0.044, 0.057, [0.92, 0.92, 0.9, 0.88, 0.82, 0.8]),
-        (0.085, 0.126, 0.050, 0.045, 0.055, [1.0, 1.0, 1.0, 1.0, 0.97, 0.95]),
+        (-0.027, 0.095, 0.027, 0.044, 0.056, [0.6, 0.6, 0.62, 0.6, 0.5, 0.5]),
+        (0.020, 0.106, 0.046, 0.044, 0.057, [0.92, 0.92, 0.9, 0.88, 0.82, 0.8]),
+        (0.085, 0.126, 0.048, 0.045, 0.055, [1.0, 1.0, 1.0, 1.0, 0.97, 0.95]),
     ):
         t = (1 - cos) / 2
         local = np.column_stack(
@@ -73,7 +74,7 @@ def _add_hand(mesh: Mesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
     out = around([1, 0.92, 0.55, -0.55, -0.92, -1])
     back = around([0, -0.52, -1, -1, -0.52, 0], -1)
     palm = [ring]
-    for along, thick, wide, follow in ((0.015, 0.018, 0.029, 0.85), (0.052, 0.017, 0.039, 1), (0.094, 0.013, 0.040, 1)):
+    for along, thick, wide, follow in ((0.015, 0.020, 0.030, 0.85), (0.052, 0.019, 0.039, 1), (0.094, 0.015, 0.040, 1)):
         arch = along * back**2
         local = np.column_stack([thick * out - 0.05 * arch, wide * back, along - 0.08 * arch])
         palm.append(mesh.add(wrist + local @ axes, {"l_radiocarpal": follow, "l_elbow": 1 - follow}))
@@ -83,13 +84,13 @@ def _add_hand(mesh: Mesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
 
     knuckles = palm[3]
     for i, (y, length, curl) in enumerate(
-        ((-0.030, 0.074, 17), (-0.010, 0.082, 20), (0.010, 0.077, 23), (0.029, 0.062, 26))
+        ((-0.030, 0.070, 19), (-0.010, 0.077, 21), (0.010, 0.073, 23), (0.029, 0.060, 25))
     ):
         finger = [knuckles[j] for j in (1 - i, 2 - i, 3 + i, 4 + i)]
         at = np.array([-0.002, y, 0.091])
-        for step, (share, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0058))):
+        for step, (share, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0066))):
             bend = np.radians(curl) * (step + 0.5)
-            at = at + length * share * np.array([-np.sin(bend), 0, np.cos(bend)])
+            at = at + length * share * np.array([-np.sin(bend), -1.5 * y, np.cos(bend)])
             nail, side = np.array([np.cos(bend), 0, np.sin(bend)]), np.array([0, 1.08, 0])
             corners = at + radius * np.array([nail + side, nail - side, -nail - side, side - nail])
             finger = mesh.extend(finger, wrist + corners @ axes, _HAND, SKIN)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .builds import Build, HairStyle
-from .head import ON_HEAD
 from .mesh import Mesh, around, circle, oval
 from .palettes import HAIR
-from .skeleton import HEIGHT, Floats
+from .skeleton import HEIGHT, ON_HEAD, Floats
 
 # Columns crowd round the temple and the ear, where the hairline turns.
 _ANGLES = around(np.radians([0, 20, 40, 56, 68, 82, 100, 116, 136, 158, 180]), -1)
@@ -35,7 +34,7 @@ _STYLES: dict[HairStyle, _Style] = {
     "crop": _Style((1.696, 1.698, 1.700, 1.684, 1.622, 1.616, 1.636, 1.600, 1.582, 1.574, 1.572), 0.0),
     "ponytail": _Style(_TIED, 0.003, sweep=0.010),
     "bun": _Style(_TIED, 0.003),
-    "bob": _Style((1.678, 1.678, 1.672, 1.640, 1.540, 1.526, 1.522, 1.520, 1.520, 1.520, 1.520), 0.011, 1.0, -0.010),
+    "bob": _Style((1.678, 1.678, 1.672, 1.640, 1.548, 1.530, 1.524, 1.522, 1.522, 1.522, 1.522), 0.011, 1.0, -0.010),
 }
 
 
@@ -43,8 +42,10 @@ def _surface(style: _Style, z: Floats) -> Floats:
     """One point on the outside of the hair for each column, at the given heights."""
     rise = np.clip((z - _WIDEST_Z) / (HEIGHT - _WIDEST_Z), 0, 1)
     drop = np.clip((_WIDEST_Z - z) / 0.1, 0, None)
-    scale = (1 - rise**2.3) ** (1 / 2.3) - drop**2 * 0.27 * (1 - style.hang) + style.hang * drop * (0.16 - 0.14 * drop)
-    points = oval(_ANGLES, 0.088 + style.volume, -0.101 - style.volume, 0.102 + style.volume, z, 2.15)
+    scale = (
+        (1 - rise**2.3) ** (1 / 2.3) - drop**2 * 0.30 * (1 - style.hang) + style.hang * drop * (0.13 - 0.135 * drop**2)
+    )
+    points = oval(_ANGLES, 0.092 + style.volume, -0.101 - style.volume, 0.102 + style.volume, z, 2.15)
     points[:, :2] *= scale[:, None]
     front = np.clip(np.cos(_ANGLES), 0, 1) * np.sin(np.pi * rise**2)
     points[:, 1] -= style.lift * front
@@ -61,14 +62,14 @@ def add_hair(mesh: Mesh, build: Build) -> None:
     rings[0][:, 2] = hairline - 0.002
     rings.append(edge)
     # Upper rings level out whatever the hairline does, which keeps the dome smooth.
-    for level, share in ((1.60, 0.14), (1.65, 0.34), (1.69, 0.55), (1.722, 0.76), (1.742, 0.93)):
-        z = hairline + share * (HEIGHT - hairline)
-        rings.append(_surface(style, np.maximum(z, level - 0.03 * (level < 1.62))))
+    for level, share in ((0, 0.1), (0, 0.24), (1.635, 0.4), (1.68, 0.56), (1.712, 0.72), (1.733, 0.85), (1.7455, 0.95)):
+        rings.append(_surface(style, np.maximum(hairline + share * (HEIGHT - hairline), level)))
     mesh.shell((0, 0, 1.66), rings, (0, 0, HEIGHT), ON_HEAD, HAIR)
 
     if build.hair == "ponytail":
-        path = [(0.085, 1.685, 0), (0.108, 1.694, 0.016), (0.134, 1.688, 0.027), (0.152, 1.650, 0.033)]
-        _add_lock(mesh, [*path, (0.148, 1.595, 0.029), (0.136, 1.545, 0.017), (0.136, 1.505, 0)])
+        path = [(0.085, 1.680, 0), (0.104, 1.688, 0.017), (0.122, 1.690, 0.024), (0.141, 1.676, 0.032)]
+        path += [(0.150, 1.642, 0.036), (0.145, 1.598, 0.032), (0.134, 1.556, 0.022), (0.132, 1.526, 0.011)]
+        _add_lock(mesh, [*path, (0.136, 1.508, 0)])
     elif build.hair == "bun":
         path = [(0.070, 1.680, 0), (0.084, 1.688, 0.028), (0.102, 1.698, 0.041), (0.122, 1.709, 0.038)]
         _add_lock(mesh, [*path, (0.137, 1.717, 0.022), (0.142, 1.720, 0)])
@@ -77,7 +78,7 @@ def add_hair(mesh: Mesh, build: Build) -> None:
 def _add_lock(mesh: Mesh, path: list[tuple[float, float, float]]) -> None:
     """A round lock through (y, z, radius) points on the centre line."""
     centres = np.array([(0, y, z) for y, z, _ in path])
-    turn = circle(8)
+    turn = circle(10)
     rings = []
     for i in range(1, len(path) - 1):
         _, dy, dz = centres[i + 1] - centres[i - 1]

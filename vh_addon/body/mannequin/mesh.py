@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,6 +46,10 @@ class Mesh:
             if i not in skip:
                 # Half the quads start on the other diagonal, so a symmetric shape triangulates symmetrically.
                 self.face((a[i], a[j], b[j], b[i]) if 2 * i < len(a) else (a[j], b[j], b[i], a[i]), part)
+
+    def loft(self, rings: Sequence[Ring], part: int, skip: Collection[int] = ()) -> None:
+        for a, b in pairwise(rings):
+            self.bridge(a, b, part, skip)
 
     def extend(self, ring: Ring, points: ArrayLike, weights: Weights, part: int) -> Ring:
         new = self.add(points, weights)

@@ -34,11 +34,12 @@ _CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
 )
 JOINTS = tuple(name for _, chain in _CHAINS for name in chain)
 PARENTS = tuple(JOINTS.index(name) if name else -1 for parent, chain in _CHAINS for name in (parent, *chain[:-1]))
+ON_HEAD = {"skullbase": 1.0}
 
 
 def arm_points(build: Build) -> Floats:
     """The left shoulder, elbow, wrist and fingertips."""
-    shoulder = np.array([build.vary(0.180, -0.017, 0.030), 0.008, 1.39])
+    shoulder = np.array([build.vary(0.176, -0.014, 0.027), 0.008, 1.385])
     # The elbow sits a little behind the line, which shows IK the way it bends.
     along = [
         (0, 0, 0),

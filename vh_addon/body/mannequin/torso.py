@@ -14,16 +14,17 @@ _COLLAR_ANGLES = around(np.radians(np.linspace(0, 180, 9)), -1)
 
 # Half width, front y and back y: each as (average, change if feminine, change if heavy).
 _SECTIONS = {
-    "groin": ((0.174, 0.006, 0.028), (-0.080, 0.006, -0.026), (0.100, 0.006, 0.022)),
-    "seat": ((0.170, 0.006, 0.032), (-0.094, 0.008, -0.042), (0.118, 0.008, 0.024)),
-    "belt": ((0.163, -0.003, 0.038), (-0.097, 0.010, -0.056), (0.108, 0.002, 0.026)),
-    "waist": ((0.151, -0.026, 0.050), (-0.102, 0.017, -0.080), (0.086, -0.014, 0.030)),
-    "ribs": ((0.152, -0.029, 0.044), (-0.107, 0.018, -0.070), (0.091, -0.017, 0.028)),
-    "midriff": ((0.158, -0.025, 0.034), (-0.115, 0.010, -0.046), (0.102, -0.018, 0.026)),
-    "armpit": ((0.160, -0.017, 0.028), (-0.120, -0.004, -0.032), (0.110, -0.019, 0.024)),
-    "chest": ((0.170, -0.018, 0.030), (-0.113, 0.006, -0.026), (0.111, -0.019, 0.022)),
-    "yoke": ((0.174, -0.017, 0.030), (-0.090, 0.016, -0.020), (0.102, -0.016, 0.020)),
-    "shoulders": ((0.168, -0.016, 0.028), (-0.068, 0.011, -0.016), (0.088, -0.012, 0.016)),
+    "groin": ((0.172, 0.005, 0.028), (-0.080, 0.006, -0.026), (0.110, 0.006, 0.022)),
+    "seat": ((0.168, 0.005, 0.032), (-0.094, 0.008, -0.042), (0.118, 0.005, 0.024)),
+    "belt": ((0.161, 0.000, 0.036), (-0.096, 0.009, -0.054), (0.107, 0.000, 0.026)),
+    "flank": ((0.157, -0.013, 0.047), (-0.101, 0.012, -0.074), (0.097, -0.006, 0.028)),
+    "waist": ((0.149, -0.024, 0.050), (-0.102, 0.017, -0.080), (0.086, -0.013, 0.030)),
+    "ribs": ((0.151, -0.027, 0.042), (-0.107, 0.018, -0.070), (0.091, -0.017, 0.028)),
+    "midriff": ((0.155, -0.022, 0.032), (-0.115, 0.010, -0.046), (0.102, -0.018, 0.026)),
+    "armpit": ((0.156, -0.014, 0.026), (-0.120, -0.004, -0.032), (0.110, -0.019, 0.024)),
+    "chest": ((0.166, -0.016, 0.026), (-0.113, 0.006, -0.026), (0.111, -0.019, 0.022)),
+    "yoke": ((0.170, -0.016, 0.026), (-0.090, 0.016, -0.020), (0.102, -0.016, 0.020)),
+    "shoulders": ((0.162, -0.014, 0.024), (-0.068, 0.011, -0.016), (0.088, -0.012, 0.016)),
     "slope": ((0.105, -0.009, 0.016), (-0.056, 0.006, -0.014), (0.077, -0.009, 0.013)),
     "collar": ((0.064, -0.004, 0.012), (-0.048, 0.004, -0.012), (0.069, -0.007, 0.010)),
 }
@@ -51,11 +52,11 @@ def _section(build: Build, name: str, z: float | Floats, square: float = 2.4, ea
 def _add(mesh: Mesh, points: Floats, **limbs: list[float]) -> Ring:
     """Add a ring. `limbs` gives limb joints' weights round the left half; the spine takes the rest."""
     weights: dict[str, Floats] = {}
-    left = np.array([0.5, *[1] * 7, 0.5, *[0] * 7])
+    left = np.array([0.5, *[1] * 7, 0.5, *[0] * 7], dtype=np.float64)
     for joint, half in limbs.items():
         weights["l_" + joint] = around(half) * left
         weights["r_" + joint] = around(half) * (1 - left)
-    rest = 1 - sum(weights.values())
+    rest = np.ones(len(points)) - sum(weights.values())
     for joint, peak in zip(_SPINE_PEAKS, np.eye(len(_SPINE_PEAKS)), strict=True):
         weights[joint] = rest * np.interp(points[:, 2], list(_SPINE_PEAKS.values()), peak)
     return mesh.add(points, weights)
@@ -75,9 +76,10 @@ def _pelvis(mesh: Mesh, build: Build) -> tuple[Ring, Ring, Ring]:
     points = _section(build, "seat", around([0.925, 0.928, 0.935, 0.94, 0.94, 0.93, 0.92, 0.915, 0.915]))
     points[8, 1] -= 0.006
     seat = _add(mesh, points, hip=[0.08, 0.14, 0.22, 0.26, 0.26, 0.2, 0.15, 0.12, 0.08])
-    belt = _add(mesh, _section(build, "belt", _hem(build) + 0.004))
-    mesh.bridge(groin, seat, TROUSERS)
-    mesh.bridge(seat, belt, TROUSERS)
+    # A ring just under the hem keeps its shading from bleeding down the trousers.
+    under = _add(mesh, _section(build, "belt", _hem(build) - 0.008, ease=0.002))
+    belt = _add(mesh, _section(build, "belt", _hem(build) + 0.001))
+    mesh.loft([groin, seat, under, belt], TROUSERS)
     return groin, seam, belt
 
 
@@ -90,30 +92,32 @@ def add_torso(mesh: Mesh, build: Build) -> Openings:
     hem = _hem(build)
     bust = build.feminine * around([0.1, 0.8, 1, 0.15, 0, 0, 0, 0, 0])
     midriff = _section(build, "midriff", 1.225)
-    midriff[:, 1] -= 0.008 * bust
+    midriff[:, 1] -= 0.013 * bust
     armpit = _section(build, "armpit", around([1.275, 1.275, 1.277, 1.293, 1.285, 1.293, 1.285, 1.285, 1.285]), 2.5)
     armpit[:, 1] -= 0.014 * bust
     chest = _section(build, "chest", 1.335, 2.3)
     chest[:, 1] -= 0.006 * bust
-    yoke = _section(build, "yoke", around([1.385, 1.387, 1.39, 1.39, 1.39, 1.39, 1.39, 1.39, 1.39]), 2.4)
-    shoulders = _section(build, "shoulders", around([1.42, 1.425, 1.43, 1.429, 1.442, 1.431, 1.437, 1.44, 1.44]), 2.3)
+    yoke = _section(build, "yoke", 1.385)
+    shoulders = _section(
+        build, "shoulders", around([1.418, 1.421, 1.424, 1.422, 1.435, 1.425, 1.432, 1.436, 1.436]), 2.3
+    )
     scoop = build.feminine * around([0.010, 0.009, 0.006, 0.004, 0.004, 0.004, 0.003, 0.002, 0.002])
-    slope = _section(build, "slope", around([1.438, 1.442, 1.45, 1.459, 1.466, 1.467, 1.467, 1.467, 1.467]) - scoop, 2)
+    slope = _section(build, "slope", around([1.438, 1.441, 1.446, 1.452, 1.457, 1.459, 1.461, 1.463, 1.463]) - scoop, 2)
     collar = _section(
-        build, "collar", around([1.45, 1.454, 1.465, 1.478, 1.486, 1.488, 1.488, 1.487, 1.487]) - scoop, 2
+        build, "collar", around([1.452, 1.455, 1.462, 1.471, 1.478, 1.481, 1.483, 1.484, 1.484]) - scoop, 2
     )
 
     below = [
         belt,
-        _add(mesh, _section(build, "belt", hem, ease=0.008)),
+        _add(mesh, _section(build, "belt", hem, ease=0.007)),
         _add(mesh, _section(build, "belt", hem + 0.012, ease=0.007)),
-        _add(mesh, _section(build, "waist", 1.075, 2.3)),
-        _add(mesh, _section(build, "ribs", 1.155, 2.3)),
+        _add(mesh, _section(build, "flank", 1.04)),
+        _add(mesh, _section(build, "waist", 1.10, 2.3)),
+        _add(mesh, _section(build, "ribs", 1.165, 2.3)),
         _add(mesh, midriff),
         _add(mesh, armpit, shoulder=[0, 0, 0, 0.12, 0.2, 0.12, 0, 0, 0]),
     ]
-    for a, b in zip(below, below[1:], strict=False):
-        mesh.bridge(a, b, TOP)
+    mesh.loft(below, TOP)
 
     clavicle = [0, 0.05, 0.25, 0.5, 0.6, 0.5, 0.25, 0.05, 0]
     beside = [
@@ -122,12 +126,10 @@ def add_torso(mesh: Mesh, build: Build) -> Openings:
         _add(mesh, yoke, shoulder=[0, 0, 0, 0.25, 0, 0.25, 0, 0, 0], sternoclavicular=clavicle),
         _add(mesh, shoulders, shoulder=[0, 0, 0, 0.2, 0.22, 0.2, 0, 0, 0], sternoclavicular=clavicle),
     ]
-    for a, b in zip(beside, beside[1:], strict=False):
-        mesh.bridge(a, b, TOP, skip=(3, 4, 11, 12))
+    mesh.loft(beside, TOP, skip=(3, 4, 11, 12))
 
     above = [beside[-1], _add(mesh, slope, sternoclavicular=[w / 2 for w in clavicle]), _add(mesh, collar)]
-    for a, b in zip(above, above[1:], strict=False):
-        mesh.bridge(a, b, TOP)
+    mesh.loft(above, TOP)
 
     twins = {ring[i]: ring[-i] for ring in (groin, *beside) for i in range(9)} | {i: i for i in seam}
     arm = [beside[3][4], *(ring[3] for ring in beside[::-1]), beside[0][4], *(ring[5] for ring in beside)]
