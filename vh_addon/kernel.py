@@ -52,9 +52,20 @@ def _compile(function: Function, **options: bool) -> Function:
     shared_setting = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder(Path(function.__code__.co_filename).parent.name))
     try:
-        return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = shared_setting
+    # Left alone, numba compiles a callee again for each width of number and each constant that it is given.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda types, keywords: template(tuple(map(_widest, types)), keywords)
+    return compiled
+
+
+def _widest(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    if isinstance(kind, numba.types.Integer):
+        return numba.int64
+    return numba.float64 if isinstance(kind, numba.types.Float) else kind
 
 
 def kernel(function: Function) -> Function:
