@@ -38,7 +38,7 @@ def _cache_folder(stage: str) -> Path:
     digest = hashlib.sha256(f"{__package__} {sys.version} {numba.__version__}".encode())
     for source in sorted({Path(__file__), *(_PACKAGE / "world").glob("*.py"), *(_PACKAGE / stage).glob("*.py")}):
         text = source.read_bytes()
-        if b"kernel import" in text or source.name == "kernel.py":
+        if b"kernel import" in text or b"numba" in text or source.name == "state.py":
             digest.update(text)
     folder = _user_cache() / f"{stage}-{digest.hexdigest()[:16]}"
     try:

@@ -15,7 +15,7 @@ DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 
 MOST_AGENTS = 200_000
-MOST_AGENT_SECONDS = 20_000_000
+MOST_AGENT_SECONDS = 10_000_000
 LONGEST_SECONDS = 14_400
 # The least and the most that each number may be. The shot file and the panels share them.
 LIMITS: dict[str, Span] = {

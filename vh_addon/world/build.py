@@ -51,7 +51,9 @@ class World:
         regions, size = self.regions(radius), self.floors.cell
         ends = np.array([start[1][:2], end[1][:2]], np.float64)
         found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
-        return trace_route(self.floors, self.walls, regions, found, int(start[0]), *map(tuple, ends), float(margin))
+        return trace_route(
+            self.floors, self.walls, regions, found, int(start[0]), *map(tuple, ends), float(margin), 1.0
+        )
 
 
 def build_world(soup: Soup, shot: Shot) -> Steps[World]:

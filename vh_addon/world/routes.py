@@ -10,10 +10,11 @@ from ..kernel import inner, kernel
 from .floors import Floors
 from .regions import INSET, Regions, cell_in, clamp_into, cross, sight
 from .search import Field
-from .walls import Walls
+from .walls import CLEARANCE_UNIT, WALL_RANGE, Walls
 
 _SHORTCUT_PASSES = 4
 _EASING_STEP = 0.05
+_IN_THE_OPEN = round(WALL_RANGE / CLEARANCE_UNIT)
 
 
 class Route(NamedTuple):
@@ -108,8 +109,10 @@ def _cut_short(regions: Regions, corridor: Ints, points: Floats, at: Ints, corne
 
 
 @inner
-def _ease_corners(floors: Floors, walls: Walls, regions: Regions, taut: Route, margin: float, eased: Route) -> None:
-    """Move corners up to `margin` outwards while that gains room, as far as the legs between them stay clear."""
+def _ease_corners(
+    floors: Floors, walls: Walls, regions: Regions, taut: Route, margin: float, share: float, eased: Route
+) -> None:
+    """Move corners outwards by a `share` of the room there, up to `margin`, as far as the legs stay clear."""
     points, last = taut.points, len(taut.points) - 1
     for corner in range(1, last):
         x, y = points[corner, 0], points[corner, 1]
@@ -118,20 +121,30 @@ def _ease_corners(floors: Floors, walls: Walls, regions: Regions, taut: Route, m
             length = math.hypot(x - points[other, 0], y - points[other, 1]) + 1e-9
             out_x, out_y = out_x + (x - points[other, 0]) / length, out_y + (y - points[other, 1]) / length
         scale = _EASING_STEP / (math.hypot(out_x, out_y) + 1e-9)
-        to_ends = min(math.hypot(x - points[0, 0], y - points[0, 1]), math.hypot(x - points[last, 0], y - points[last, 1]))
-        room = 0
-        for pace in range(1, int(min(margin, 0.3 * to_ends) / _EASING_STEP) + 1):
+        to_ends = min(
+            math.hypot(x - points[0, 0], y - points[0, 1]), math.hypot(x - points[last, 0], y - points[last, 1])
+        )
+        region, room, paces = taut.regions[corner], 0, 0
+        for pace in range(int(min(margin, 0.3 * to_ends) / _EASING_STEP) + 1):
             to_x, to_y = x + out_x * scale * pace, y + out_y * scale * pace
-            region = sight(regions, taut.regions[corner], x, y, to_x, to_y)
-            cell = cell_in(floors, regions, region, to_x, to_y) if region >= 0 else -1
-            if cell < 0 or walls.clearance[cell] < room:
+            reached = sight(regions, region, x, y, to_x, to_y)
+            cell = cell_in(floors, regions, reached, to_x, to_y) if reached >= 0 else -1
+            # A corner in the open is only a trace of the regions' shapes, with nothing to keep clear of.
+            if cell < 0 or walls.clearance[cell] < room or (pace == 0 and walls.clearance[cell] == _IN_THE_OPEN):
                 break
-            room = walls.clearance[cell]
-            eased.points[corner, 0], eased.points[corner, 1], eased.regions[corner] = to_x, to_y, region
+            room, paces = walls.clearance[cell], pace
+        to_x, to_y = x + out_x * scale * paces * share, y + out_y * scale * paces * share
+        eased.points[corner, 0], eased.points[corner, 1] = to_x, to_y
+        eased.regions[corner] = sight(regions, region, x, y, to_x, to_y)
     for attempt in range(6):
         clear = True
         for leg in range(last):
-            x, y, to_x, to_y = eased.points[leg, 0], eased.points[leg, 1], eased.points[leg + 1, 0], eased.points[leg + 1, 1]
+            x, y, to_x, to_y = (
+                eased.points[leg, 0],
+                eased.points[leg, 1],
+                eased.points[leg + 1, 0],
+                eased.points[leg + 1, 1],
+            )
             if sight(regions, eased.regions[leg], x, y, to_x, to_y) == eased.regions[leg + 1]:
                 continue
             clear = False
@@ -162,6 +175,7 @@ def trace_route(
     start: tuple[float, float],
     end: tuple[float, float],
     margin: float,
+    share: float,
 ) -> Route:
     """The route from `start` in `region` to `end`, which lies in the goal region that the field leads to."""
     if region < 0 or field.towards[region] < 0:
@@ -173,7 +187,12 @@ def trace_route(
     corridor[0], count = region, 1
     while field.towards[region] != region:
         ahead = field.towards[region]
-        x, y, to_x, to_y = field.points[region, 0], field.points[region, 1], field.points[ahead, 0], field.points[ahead, 1]
+        x, y, to_x, to_y = (
+            field.points[region, 0],
+            field.points[region, 1],
+            field.points[ahead, 0],
+            field.points[ahead, 1],
+        )
         if sight(regions, region, x, y, to_x, to_y) == ahead:
             count = _append_line(regions, corridor, count, x, y, to_x, to_y)
         else:
@@ -191,5 +210,5 @@ def trace_route(
     for corner in range(corners):
         taut.regions[corner] = corridor[at[corner]]
     eased = Route(taut.points.copy(), taut.regions.copy())
-    _ease_corners(floors, walls, regions, taut, margin, eased)
+    _ease_corners(floors, walls, regions, taut, margin, share, eased)
     return eased

@@ -1,0 +1,111 @@
+"""Checks that may change a proposed step before it is committed. They run in order, with the walls last."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+from ..kernel import inline, kernel
+from ..world.floors import Floors, sweep
+from ..world.walls import Walls, away_from, walls_near
+from .avoidance import Neighbourhoods
+from .state import BACKING, SIDE_STEPPING, SPEEDING_UP, STEP, SWERVING, TURNING, TURNING_CHANGE, Motion, Traits
+
+_SQUEEZE = 0.94  # shoulders give a little before people push each other
+_FASTEST_SHOVE = 0.6  # m/s
+_EASE = 0.45  # of the gap to the proposed velocity that one step closes
+_AT_REST = 0.004
+
+
+@inline
+def _within(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+@kernel
+def limit_body(first: int, last: int, traits: Traits, wanted: Floats, motion: Motion, proposed: Motion) -> None:
+    """Hold the proposed velocity to what a body can do, turn the body, and propose the position."""
+    for agent in range(first, last):
+        vx, vy, heading = motion.velocity[agent, 0], motion.velocity[agent, 1], motion.heading[agent]
+        to_x, to_y, wish_x, wish_y = (
+            proposed.velocity[agent, 0],
+            proposed.velocity[agent, 1],
+            wanted[agent, 0],
+            wanted[agent, 1],
+        )
+        cos, sin = math.cos(heading), math.sin(heading)
+
+        # Face the way one goes at speed, but the way one wants to go when jostled.
+        face_x, face_y = 0.5 * (vx + to_x) + 0.35 * wish_x, 0.5 * (vy + to_y) + 0.35 * wish_y
+        urge = min(math.sqrt(wish_x * wish_x + wish_y * wish_y) / min(traits.speed[agent], 0.6), 1) ** 2
+        off = math.atan2(face_y * cos - face_x * sin, face_x * cos + face_y * sin)
+        turning = motion.turning[agent]
+        turning += _within(_within(5 * off * urge, TURNING) - turning, TURNING_CHANGE * STEP)
+        proposed.turning[agent], proposed.heading[agent] = turning, heading + turning * STEP
+
+        forward, sideways = to_x * cos + to_y * sin, to_y * cos - to_x * sin
+        before = vx * cos + vy * sin
+        sideways = _within(sideways, SIDE_STEPPING + 0.15 * max(before, 0))
+        forward = min(max(forward, -BACKING), max(before, 0) + SPEEDING_UP * STEP / _EASE)
+        change_x, change_y = (
+            _EASE * (forward * cos - sideways * sin - vx),
+            _EASE * (forward * sin + sideways * cos - vy),
+        )
+        scale = min(SWERVING * STEP / (math.sqrt(change_x * change_x + change_y * change_y) + 1e-9), 1)
+        vx, vy = vx + change_x * scale, vy + change_y * scale
+        if to_x == 0 and to_y == 0 and abs(vx) + abs(vy) < _AT_REST:
+            vx = vy = 0.0
+        proposed.velocity[agent, 0], proposed.velocity[agent, 1] = vx, vy
+        proposed.position[agent, 0] = motion.position[agent, 0] + vx * STEP
+        proposed.position[agent, 1] = motion.position[agent, 1] + vy * STEP
+
+
+@kernel
+def keep_apart(first: int, last: int, radius: Floats, near: Neighbourhoods, before: Floats, after: Floats) -> None:
+    """Part bodies that avoidance could not, within its limits, keep from touching."""
+    for agent in range(first, last):
+        push_x = push_y = 0.0
+        for neighbour in range(min(near.counts[agent], 6)):
+            other = near.agents[agent, neighbour]
+            away_x, away_y = before[agent, 0] - before[other, 0], before[agent, 1] - before[other, 1]
+            apart, least = away_x * away_x + away_y * away_y, _SQUEEZE * (radius[agent] + radius[other])
+            if apart < (least - 0.002) ** 2:
+                share = 0.5 * (least / math.sqrt(apart + 1e-12) - 1)
+                push_x, push_y = push_x + share * away_x, push_y + share * away_y
+        scale = min(_FASTEST_SHOVE * STEP / (math.sqrt(push_x * push_x + push_y * push_y) + 1e-9), 1)
+        after[agent, 0], after[agent, 1] = before[agent, 0] + scale * push_x, before[agent, 1] + scale * push_y
+
+
+@kernel
+def keep_out_of_walls(
+    first: int, last: int, floors: Floors, walls: Walls, radius: Floats, motion: Motion, proposed: Motion
+) -> None:
+    """Push bodies clear of walls, then allow only a move that is on linked floor all the way."""
+    for agent in range(first, last):
+        x, y, z, cell = (
+            motion.position[agent, 0],
+            motion.position[agent, 1],
+            motion.position[agent, 2],
+            motion.cell[agent],
+        )
+        to_x, to_y = np.float64(proposed.position[agent, 0]), np.float64(proposed.position[agent, 1])
+        near, far = walls_near(floors, walls, cell)
+        for _ in range(2 if to_x != x or to_y != y else 0):
+            for member in range(near, far):
+                distance, away_x, away_y = away_from(walls, member, to_x, to_y, z)
+                depth = min(radius[agent] - distance, 2 * _FASTEST_SHOVE * STEP)
+                if depth > 0:
+                    to_x, to_y = to_x + depth * away_x, to_y + depth * away_y
+        new_x, new_y, reached = x, y, cell
+        for attempt in range(3):  # the whole move, else a slide along either axis
+            try_x, try_y = np.float32(x if attempt == 2 else to_x), np.float32(y if attempt == 1 else to_y)
+            end = sweep(floors, cell, x, y, try_x, try_y)
+            if end >= 0:
+                new_x, new_y, reached = try_x, try_y, end
+                break
+        free_x, free_y = x + proposed.velocity[agent, 0] * STEP, y + proposed.velocity[agent, 1] * STEP
+        if abs(new_x - free_x) + abs(new_y - free_y) > 1e-3:  # what was pushed is partly kept as momentum
+            proposed.velocity[agent, 0] += 0.5 * (new_x - free_x) / STEP
+            proposed.velocity[agent, 1] += 0.5 * (new_y - free_y) / STEP
+        proposed.position[agent, 0], proposed.position[agent, 1] = new_x, new_y
+        proposed.position[agent, 2], proposed.cell[agent] = floors.heights[reached], reached

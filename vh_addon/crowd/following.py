@@ -1,0 +1,151 @@
+"""Path following and arrival: the velocity that each agent would choose if it were alone."""
+
+import math
+
+from ..arrays import Ints
+from ..kernel import inner, kernel
+from ..world.floors import Floors, sweep
+from ..world.regions import Regions, clamp_into, region_near, sight
+from ..world.walls import Walls, away_from, walls_near
+from .avoidance import Neighbourhoods
+from .state import ARRIVED, ARRIVING, MOST_WAYPOINTS, STEP, WALKING, Journeys, Motion, Traits
+
+_BEATS = 4  # steps between looks at the route
+_ROUNDING = 0.6  # seconds before a corner at which one starts to turn
+_GENTLE_BRAKING = 0.9  # m/s²
+_WALL_COMFORT = 0.25  # room that one likes beside a wall
+_FASTEST_CLIMB = 0.7  # m/s upwards
+_PROGRESS = 0.05
+_THERE = 0.04
+_HEADWAY = 0.4  # seconds kept behind the person in front
+_SHUFFLE = 0.55  # m/s; nobody wants to go slower, or a queue could lock
+
+
+@inner
+def _sees_waypoint(
+    regions: Regions, region: int, x: float, y: float, journeys: Journeys, agent: int, waypoint: int
+) -> bool:
+    to_x, to_y = journeys.waypoints[agent, waypoint, 0], journeys.waypoints[agent, waypoint, 1]
+    return sight(regions, region, x, y, to_x, to_y) == journeys.regions[agent, waypoint]
+
+
+@inner
+def _check_route(
+    regions: Regions, region: int, x: float, y: float, speed: float, journeys: Journeys, agent: int
+) -> None:
+    """Move on to the next waypoint when it is time, and ask for a new route when pushed out of sight of this one."""
+    x, y = clamp_into(regions, region, x, y)
+    current, waypoints = journeys.current[agent], journeys.waypoints
+    in_sight = _sees_waypoint(regions, region, x, y, journeys, agent, current)
+    for following in range(current + 1, min(journeys.count[agent], MOST_WAYPOINTS)):
+        corner_x, corner_y = waypoints[agent, following - 1, 0], waypoints[agent, following - 1, 1]
+        leg_x, leg_y = waypoints[agent, following, 0] - corner_x, waypoints[agent, following, 1] - corner_y
+        passed = (x - corner_x) * leg_x + (y - corner_y) * leg_y > 0
+        near = math.hypot(x - corner_x, y - corner_y) < 0.2 + _ROUNDING * speed
+        if not ((passed or near or not in_sight) and _sees_waypoint(regions, region, x, y, journeys, agent, following)):
+            break
+        journeys.current[agent], journeys.nearest[agent], in_sight = following, math.inf, True
+    journeys.lost[agent] = not in_sight or journeys.current[agent] == MOST_WAYPOINTS - 1
+
+
+@inner
+def _pace(floors: Floors, cell: int, x: float, y: float, ahead_x: float, ahead_y: float, speed: float) -> float:
+    """The share of its speed that one keeps on the slope or stairs between just behind and a stride ahead."""
+    before = sweep(floors, cell, x, y, x - 0.3 * ahead_x, y - 0.3 * ahead_y)
+    after = sweep(floors, cell, x, y, x + 0.9 * ahead_x, y + 0.9 * ahead_y)
+    run = (0.3 if before >= 0 else 0.1) + (0.9 if after >= 0 else 0.2)
+    rise = floors.heights[after if after >= 0 else cell] - floors.heights[before if before >= 0 else cell]
+    grade = abs(rise) / run
+    return min(max(1 / (1 + 2.2 * grade * grade), 0.52), _FASTEST_CLIMB / (grade * speed + 1e-6))
+
+
+@kernel
+def follow_routes(
+    first: int, last: int, agents: Ints, step: int, floors: Floors, walls: Walls, regions: Regions, traits: Traits,
+    motion: Motion, journeys: Journeys,
+) -> None:  # fmt: skip
+    """Fill `journeys.wanted` for `agents[first:last]`, whose radius is that of `regions`."""
+    for index in range(first, last):
+        agent = agents[index]
+        journeys.wanted[agent, 0] = journeys.wanted[agent, 1] = 0
+        if journeys.state[agent] != WALKING and journeys.state[agent] != ARRIVING:
+            continue
+        x, y, cell, speed = (
+            motion.position[agent, 0],
+            motion.position[agent, 1],
+            motion.cell[agent],
+            traits.speed[agent],
+        )
+        on_beat = (step + traits.beat[agent]) % _BEATS == 0
+        if journeys.count[agent] == 0:
+            journeys.lost[agent] = on_beat
+            continue
+        region = region_near(floors, walls, regions, cell) if on_beat else -1
+        if region >= 0:
+            _check_route(regions, region, x, y, speed * journeys.pace[agent], journeys, agent)
+        current = journeys.current[agent]
+        ahead_x, ahead_y = journeys.waypoints[agent, current, 0] - x, journeys.waypoints[agent, current, 1] - y
+        distance = math.sqrt(ahead_x * ahead_x + ahead_y * ahead_y) + 1e-9
+        ahead_x, ahead_y = ahead_x / distance, ahead_y / distance
+        if on_beat:
+            journeys.pace[agent] += 0.5 * (_pace(floors, cell, x, y, ahead_x, ahead_y, speed) - journeys.pace[agent])
+        speed *= journeys.pace[agent]
+
+        journeys.stalled[agent] += STEP
+        if distance < journeys.nearest[agent] - _PROGRESS:
+            journeys.nearest[agent], journeys.stalled[agent] = distance, 0
+        if current == journeys.count[agent] - 1:
+            left = distance + journeys.run_out[agent]
+            speed = min(speed, math.sqrt(2 * _GENTLE_BRAKING * max(left - 0.05, 0.005)))
+        if journeys.state[agent] == ARRIVING:
+            there = distance < _THERE and current == journeys.count[agent] - 1
+            if there or journeys.stalled[agent] > min(0.5 + distance, 3):
+                journeys.state[agent], journeys.lost[agent] = ARRIVED, False
+                continue
+
+        nudge_x = nudge_y = 0.0
+        near, far = walls_near(floors, walls, cell)
+        for member in range(near, far):
+            room, away_x, away_y = away_from(walls, member, x, y, motion.position[agent, 2])
+            squeeze = max(1 - max(room - traits.radius[agent], 0) / _WALL_COMFORT, 0)
+            nudge_x, nudge_y = nudge_x + squeeze * away_x, nudge_y + squeeze * away_y
+        # Only sideways, so that a doorway does not hold anyone back.
+        aside = 0.4 * min(max(nudge_y * ahead_x - nudge_x * ahead_y, -1), 1) * min(distance, 1)
+        scale = speed / math.sqrt(1 + aside * aside)
+        journeys.wanted[agent, 0] = scale * (ahead_x - aside * ahead_y)
+        journeys.wanted[agent, 1] = scale * (ahead_y + aside * ahead_x)
+
+
+@kernel
+def keep_headway(
+    first: int, last: int, traits: Traits, near: Neighbourhoods, motion: Motion, journeys: Journeys
+) -> None:
+    """Slow the wanted velocity behind someone going the same way, so that a crowd queues rather than presses."""
+    wanted, radius = journeys.wanted, traits.radius
+    for agent in range(first, last):
+        speed = allowed = math.sqrt(wanted[agent, 0] ** 2 + wanted[agent, 1] ** 2)
+        if speed <= _SHUFFLE:
+            continue
+        ahead_x, ahead_y = wanted[agent, 0] / speed, wanted[agent, 1] / speed
+        for neighbour in range(near.counts[agent]):
+            other = near.agents[agent, neighbour]
+            if journeys.state[other] != WALKING:
+                continue
+            if traits.goal[other] != traits.goal[agent]:  # where streams mix, queueing would lock them together
+                allowed = speed
+                break
+            x, y = (
+                motion.position[other, 0] - motion.position[agent, 0],
+                motion.position[other, 1] - motion.position[agent, 1],
+            )
+            along, across, touching = (
+                x * ahead_x + y * ahead_y,
+                y * ahead_x - x * ahead_y,
+                radius[agent] + radius[other],
+            )
+            if abs(across) < min(0.6 * along, touching):
+                leading = max(motion.velocity[other, 0] * ahead_x + motion.velocity[other, 1] * ahead_y, 0)
+                gap = max(along - math.sqrt(touching * touching - across * across), 0)
+                allowed = min(allowed, gap / _HEADWAY + 0.9 * leading)
+        allowed = max(allowed, _SHUFFLE)
+        wanted[agent, 0], wanted[agent, 1] = ahead_x * allowed, ahead_y * allowed

@@ -1,0 +1,143 @@
+"""Goals, and the spots where people stand once there.
+
+Whoever enters takes the deepest spot that will be needed, so latecomers never have to push through.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..kernel import kernel
+from ..shot.model import Place
+from ..world.areas import Area, cells_around, depth_in, depths, find_area
+from ..world.build import World
+from ..world.floors import centres, find_sorted, flood
+from ..world.spread import pick_apart, scatter
+from ..world.walls import CLEARANCE_UNIT
+from .state import WALKING, Journeys, Motion, Traits
+
+LEAST_RADIUS = 0.25  # of a goal; nobody lands on an exact point
+_INSET = 0.25
+_GAPS = (0.65, 0.45, 0.3, 0.18)  # between bodies, from a roomy goal to a full one
+_PACKED_GAP = 0.12
+_LEAD = 0.8  # a walker needs about this far to stop
+_NOBODY = np.empty((0, 4))
+
+
+def goal_area(world: World, place: Place, radius: float) -> Area:
+    return find_area(world, place, radius, LEAST_RADIUS)
+
+
+@dataclass
+class Goal:
+    area: Area
+    patches: Ints  # for each of the area's cells: which connected piece of floor it is on
+    spots: Floats  # (spots, 3)
+    spot_cells: Ints
+    spot_patches: Ints
+    inside: Flags  # spots beyond the place take those that it cannot hold
+    free: Flags
+    expected: int  # agents yet to arrive
+
+    def claim(self, cell: int, position: Floats, heading: float) -> int:
+        """A spot for an agent that has just entered, or -1."""
+        patch = self.patches[np.searchsorted(self.area.cells, cell)]
+        ranks = _rank_spots(self.spots, self.inside, float(position[0]), float(position[1]), heading)
+        choices = np.flatnonzero(self.free & (self.spot_patches == patch))
+        rank, self.expected = min(self.expected, len(choices)) - 1, self.expected - 1
+        if rank < 0:
+            return -1
+        spot = choices[np.argpartition(ranks[choices], rank)[rank]]
+        self.free[spot] = False
+        return int(spot)
+
+
+@kernel
+def _rank_spots(spots: Floats, inside: Flags, x: float, y: float, heading: float) -> Floats:
+    """Low for spots inside the place and straight ahead; high for those behind, in the way of others."""
+    ranks = np.empty(len(spots))
+    ahead_x, ahead_y = math.cos(heading), math.sin(heading)
+    for spot in range(len(spots)):
+        along = (spots[spot, 0] - x) * ahead_x + (spots[spot, 1] - y) * ahead_y - _LEAD
+        across = (spots[spot, 1] - y) * ahead_x - (spots[spot, 0] - x) * ahead_y
+        ranks[spot] = math.sqrt(along * along + 1.5 * across * across) + (
+            0 if inside[spot] else 1e4 - 9 * min(along, 0)
+        )
+    return ranks
+
+
+def make_goal(world: World, place: Place, radii: list[float], count: int, seed: int) -> Goal:
+    area, radius = goal_area(world, place, min(radii)), max(radii)
+    fits = world.regions(min(radii)).of_cell
+    cells, points = scatter(world, area.cells[fits[area.cells] >= 0], radius, count, seed, place.name)
+    depth = depths(area.shape, points)
+    room = world.walls.clearance[cells] * CLEARANCE_UNIT
+    deep = depth >= min(_INSET, depth.max() - 1e-9)
+    good = deep & (room >= min(radius + 0.1, room[deep].max()))
+    if np.count_nonzero(good) < 30 * count:
+        good = depth >= min(0.1, depth.max() - 1e-9)
+    if area.shape[2:4].max() <= 2 * LEAST_RADIUS:  # a mark to hit rather than room to stand in
+        good = depth == depth.max()
+        points[good, :2] += np.clip(area.shape[:2] - points[good, :2], -world.floors.cell, world.floors.cell)
+    cells, points = cells[good], points[good]
+    for gap in _GAPS:
+        picked = pick_apart(points, np.array([2 * radius + gap]), len(points), _NOBODY, radius)
+        if len(picked) >= count:
+            break
+    else:
+        order = np.argsort(-depths(area.shape, points), kind="stable")
+        picked = order[pick_apart(points[order], np.array([2 * radius + _PACKED_GAP]), len(points), _NOBODY, radius)]
+    cells, points = cells[picked], points[picked]
+
+    lacking = max(count - len(cells), 0)
+    around = np.union1d(area.cells, cells_around(world, area.shape, 2 + 4 * radius * math.sqrt(lacking)))
+    patches, _ = flood(world.floors, area.cells, around, math.inf)
+    inside = np.ones(len(cells), np.bool_)
+    if lacking:
+        more_cells, more = _overflow(world, area, around[(patches >= 0) & (fits[around] >= 0)], points, radius, lacking)
+        cells, points = np.concatenate([cells, more_cells]), np.concatenate([points, more])
+        inside = np.arange(len(cells)) < len(inside)
+    area_patches, spot_patches = (patches[np.searchsorted(around, some)] for some in (area.cells, cells))
+    return Goal(area, area_patches, points, cells, spot_patches, inside, np.ones(len(cells), np.bool_), count)
+
+
+def _overflow(world: World, area: Area, cells: Ints, spots: Floats, radius: float, lacking: int) -> tuple[Ints, Floats]:
+    """Spots round a full place: three times enough, as those on the side where people come from stay empty."""
+    points = centres(world.floors, cells)
+    order = np.argsort(-depths(area.shape, points), kind="stable")
+    taken = np.insert(spots, 3, radius, axis=1)
+    picked = order[pick_apart(points[order], np.array([2 * radius + _GAPS[2]]), 3 * lacking + 4, taken, radius)]
+    return cells[picked], points[picked]
+
+
+class Entrances(NamedTuple):
+    """All goals' areas, in the form that a kernel reads."""
+
+    shapes: Floats
+    starts: Ints
+    cells: Ints
+
+
+def entrances_of(goals: list[Goal]) -> Entrances:
+    cells = [np.empty(0, np.int64), *(goal.area.cells for goal in goals)]
+    shapes = np.array([goal.area.shape for goal in goals]).reshape(-1, 7)
+    return Entrances(shapes, np.cumsum([len(some) for some in cells], dtype=np.int64), np.concatenate(cells))
+
+
+@kernel
+def entering(entrances: Entrances, traits: Traits, motion: Motion, journeys: Journeys) -> Ints:
+    """The agents that are in their goal for the first time."""
+    found, count = np.empty(len(traits.goal), np.int64), 0
+    for agent in range(len(traits.goal)):
+        goal = traits.goal[agent]
+        if (
+            journeys.state[agent] == WALKING
+            and depth_in(entrances.shapes, goal, motion.position[agent, 0], motion.position[agent, 1]) >= 0
+            and find_sorted(entrances.cells, entrances.starts[goal], entrances.starts[goal + 1], motion.cell[agent])
+            >= 0
+        ):
+            found[count], count = agent, count + 1
+    return found[:count]

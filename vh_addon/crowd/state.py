@@ -1,0 +1,83 @@
+"""What the simulation knows, as one array per quantity, with a row for each agent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+
+STEP = 0.05  # seconds, whatever the frame rate
+
+STATE_NAMES = ("idle", "walking", "arriving", "arrived")
+IDLE, WALKING, ARRIVING, ARRIVED = range(4)
+
+MOST_WAYPOINTS = 24  # a longer route is planned again when these run out
+
+# What a body can do. The gait plans its steps for paths within these limits.
+SPEEDING_UP = 1.6  # m/s²
+SWERVING = 3.5  # m/s², for braking too
+TURNING = 3.2  # rad/s
+TURNING_CHANGE = 14.0  # rad/s²
+SIDE_STEPPING = 0.4  # m/s
+BACKING = 0.35  # m/s
+
+
+class Traits(NamedTuple):
+    """Fixed for the shot."""
+
+    speed: Floats
+    radius: Floats
+    margin: Floats  # how far its group fans out at a corner
+    lane: Floats  # where in that fan it walks, 0 to 1
+    goal: Ints  # or -1
+    beat: Ints  # staggers work that is not done on every step
+    luck: Floats  # in [0, 1)
+
+
+class Motion(NamedTuple):
+    """Kept twice: as committed, and as proposed for the next step."""
+
+    position: Floats  # (agents, 3); z is the cell's height
+    velocity: Floats  # (agents, 2)
+    heading: Floats  # radians anticlockwise from +x, never wrapped
+    turning: Floats  # rad/s
+    cell: Ints
+
+
+class Journeys(NamedTuple):
+    state: Ints
+    waypoints: Floats  # (agents, MOST_WAYPOINTS, 2)
+    regions: Ints  # (agents, MOST_WAYPOINTS)
+    count: Ints  # of waypoints in the whole route
+    current: Ints
+    lost: Flags  # needs a new route
+    run_out: Floats  # how far it may walk on past the route's end
+    nearest: Floats  # the least distance to its waypoint so far
+    stalled: Floats  # seconds since that fell
+    pace: Floats  # the share of its speed that the slope allows
+    wanted: Floats  # (agents, 2): the velocity that it would choose if alone
+
+
+def at_rest(positions: Floats, cells: Ints) -> Motion:
+    count = len(cells)
+    still = np.zeros(count, np.float32)
+    return Motion(
+        positions.astype(np.float32), np.zeros((count, 2), np.float32), still, still.copy(), cells.astype(np.int32)
+    )
+
+
+def new_journeys(has_goal: Flags) -> Journeys:
+    count = len(has_goal)
+    return Journeys(
+        state=np.where(has_goal, WALKING, IDLE).astype(np.uint8),
+        waypoints=np.zeros((count, MOST_WAYPOINTS, 2)),
+        regions=np.zeros((count, MOST_WAYPOINTS), np.int32),
+        count=np.zeros(count, np.int32),
+        current=np.zeros(count, np.int32),
+        lost=has_goal.copy(),
+        run_out=np.zeros(count, np.float32),
+        nearest=np.full(count, np.inf, np.float32),
+        stalled=np.zeros(count, np.float32),
+        pace=np.ones(count, np.float32),
+        wanted=np.zeros((count, 2), np.float32),
+    )

@@ -1,0 +1,113 @@
+"""The floor that a place covers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError
+from ..kernel import inline, kernel
+from ..shot.model import Box, Disc, Place
+from .build import World
+from .floors import cells_within, centres, flood
+
+_SEARCH = 5.0  # how far beyond a disc's rim its floor is looked for
+_SAME_FLOOR = 0.5
+_BOX_SLACK = 0.15  # so that a box drawn exactly from floor level holds that floor
+_WIDEST_PROP = 3.0
+
+
+@dataclass(frozen=True)
+class Area:
+    place: Place
+    shape: Floats  # centre x, y, half width, half depth, cos and sin of the turn, and 1 for a disc
+    cells: Ints  # sorted; they reach a little beyond the shape
+    height: float
+
+
+@inline
+def depth_in(shapes: Floats, shape: int, x: float, y: float) -> float:
+    """How far a point is inside a shape; negative outside."""
+    x, y = x - shapes[shape, 0], y - shapes[shape, 1]
+    if shapes[shape, 6]:
+        return shapes[shape, 2] - math.sqrt(x * x + y * y)
+    along, across = x * shapes[shape, 4] + y * shapes[shape, 5], y * shapes[shape, 4] - x * shapes[shape, 5]
+    return min(shapes[shape, 2] - abs(along), shapes[shape, 3] - abs(across))
+
+
+@kernel
+def _depths(shapes: Floats, points: Floats) -> Floats:
+    found = np.empty(len(points))
+    for point in range(len(points)):
+        found[point] = depth_in(shapes, 0, points[point, 0], points[point, 1])
+    return found
+
+
+def depths(shape: Floats, points: Floats) -> Floats:
+    return _depths(shape[None], np.ascontiguousarray(points, np.float64))
+
+
+def cells_around(world: World, shape: Floats, margin: float) -> Ints:
+    """Walkable cells on every level, up to `margin` outside a shape."""
+    reach = np.abs([shape[4:6], shape[5:3:-1]]) @ (shape[2:4] + margin)
+    cells = cells_within(world.floors, shape[:2] - reach, shape[:2] + reach)
+    cells = cells[world.walls.clearance[cells] > 0]
+    return cells[depths(shape, centres(world.floors, cells)) >= -margin]
+
+
+def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
+    area = _box_area(world, place) if isinstance(place, Box) else _disc_area(world, place, body_radius, least_radius)
+    if area is None or not (world.regions(body_radius).of_cell[area.cells] >= 0).any():
+        raise InputError(
+            f"{place.origin}: place '{place.name}' holds no floor that a person fits on. Move it onto the set, or "
+            f"enlarge it. Floor must be flatter than {world.limits.slope:g}°, with {world.limits.headroom:g} m of "
+            "head room."
+        )
+    return area
+
+
+def _box_area(world: World, box: Box) -> Area:
+    low, high, turn = box.low - world.origin, box.high - world.origin, math.radians(box.turn)
+    half = np.maximum((high - low)[:2] / 2, world.floors.cell)
+    shape = np.array([*(low + high)[:2] / 2, *half, math.cos(turn), math.sin(turn), 0])
+    cells = cells_around(world, shape, world.floors.cell)
+    heights = world.floors.heights[cells]
+    return Area(box, shape, cells[(heights >= low[2] - _BOX_SLACK) & (heights <= high[2] + _BOX_SLACK)], low[2])
+
+
+def _disc_area(world: World, disc: Disc, body_radius: float, least_radius: float) -> Area | None:
+    floors, at, radius = world.floors, disc.at - world.origin, max(disc.radius, least_radius)
+    shape = np.array([*at[:2], radius, radius, 1, 0, 1])
+    nearby = cells_around(world, shape, _SEARCH)
+    nearby = nearby[world.regions(body_radius).of_cell[nearby] >= 0]
+    if not len(nearby):
+        return None
+    points = centres(floors, nearby)
+    nearest = np.linalg.norm(points - at, axis=1).argmin()
+    anchor = points[nearest]
+    if math.dist(anchor[:2], at[:2]) > max(disc.radius, floors.cell):
+        shape[:2] = anchor[:2]
+    cells = cells_around(world, shape, 1.5 * floors.cell)
+    # One level in each column: that which is joined to the anchor, else one beside it, as round a pillar.
+    _, paces = flood(floors, nearby[nearest : nearest + 1], cells, math.inf)
+    off_level = np.minimum(np.abs(floors.heights[cells] - anchor[2]), np.abs(floors.heights[cells] - at[2]))
+    ranks = np.where(paces >= 0, paces, len(cells) + off_level)
+    ranked = cells[np.argsort(ranks, kind="stable")[: np.count_nonzero((paces >= 0) | (off_level <= _SAME_FLOOR))]]
+    return Area(disc, shape, np.sort(ranked[np.unique(floors.stacks[ranked], return_index=True)[1]]), anchor[2])
+
+
+def on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
+    """Which of the area's `cells` top something low enough to step onto, such as a pallet: all steps off lead down."""
+    floors = world.floors
+    around = cells_around(world, area.shape, _WIDEST_PROP)
+    smooth = 1.1 * floors.cell
+    patches, _ = flood(floors, cells, around, smooth)
+    leads_on = depths(area.shape, centres(floors, around)) < 2 * floors.cell - _WIDEST_PROP
+    leads_down = np.zeros(len(around), np.bool_)
+    for neighbours in floors.links[around].T:
+        rises = np.where(neighbours >= 0, floors.heights[neighbours] - floors.heights[around], 0)
+        leads_on |= rises > smooth
+        leads_down |= rises < -smooth
+    props = np.setdiff1d(patches[leads_down], patches[leads_on])
+    return np.isin(patches[np.searchsorted(around, cells)], props)
