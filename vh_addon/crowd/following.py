@@ -15,6 +15,8 @@ _ROUNDING = 0.6  # seconds before a corner at which one starts to turn
 _GENTLE_BRAKING = 0.9  # m/s²
 _WALL_COMFORT = 0.25  # room that one likes beside a wall
 _FASTEST_CLIMB = 0.7  # m/s upwards
+_STAIR_CLIMB = 0.25  # of the speed on the level
+_SLOWEST_START = 0.5  # seconds; people who set off together would be in step
 _PROGRESS = 0.05
 _THERE = 0.04
 _HEADWAY = 0.4  # seconds kept behind the person in front
@@ -49,6 +51,17 @@ def _check_route(
 
 
 @inner
+def _is_level(floors: Floors, cell: int) -> bool:
+    """Whether a cell is as high as a neighbour along each axis, as on a tread but not on a slope."""
+    even = 0
+    for side in range(4):
+        beside = floors.links[cell, side]
+        if beside >= 0 and abs(floors.heights[beside] - floors.heights[cell]) < 0.002:
+            even |= 1 << side % 2
+    return even == 3
+
+
+@inner
 def _pace(floors: Floors, cell: int, x: float, y: float, ahead_x: float, ahead_y: float, speed: float) -> float:
     """The share of its speed that one keeps on the slope or stairs between just behind and a stride ahead."""
     before = sweep(floors, cell, x, y, x - 0.3 * ahead_x, y - 0.3 * ahead_y)
@@ -56,6 +69,8 @@ def _pace(floors: Floors, cell: int, x: float, y: float, ahead_x: float, ahead_y
     run = (0.3 if before >= 0 else 0.1) + (0.9 if after >= 0 else 0.2)
     rise = floors.heights[after if after >= 0 else cell] - floors.heights[before if before >= 0 else cell]
     grade = abs(rise) / run
+    if grade > _STAIR_CLIMB and (_is_level(floors, cell) or (before >= 0 and _is_level(floors, before))):
+        return max(_STAIR_CLIMB / grade, 0.35)
     return min(max(1 / (1 + 2.2 * grade * grade), 0.52), _FASTEST_CLIMB / (grade * speed + 1e-6))
 
 
@@ -69,6 +84,8 @@ def follow_routes(
         agent = agents[index]
         journeys.wanted[agent, 0] = journeys.wanted[agent, 1] = 0
         if journeys.state[agent] != WALKING and journeys.state[agent] != ARRIVING:
+            continue
+        if step * STEP < _SLOWEST_START * traits.luck[agent]:
             continue
         x, y, cell, speed = (
             motion.position[agent, 0],

@@ -16,7 +16,7 @@ MOST_WAYPOINTS = 24  # a longer route is planned again when these run out
 # What a body can do. The gait plans its steps for paths within these limits.
 SPEEDING_UP = 1.6  # m/s²
 SWERVING = 3.5  # m/s², for braking too
-TURNING = 3.2  # rad/s
+TURNING = 2.6  # rad/s
 TURNING_CHANGE = 14.0  # rad/s²
 SIDE_STEPPING = 0.4  # m/s
 BACKING = 0.35  # m/s

@@ -32,15 +32,25 @@ class Take:
     states: Ints
 
     def at(self, frame: int) -> Moment:
-        steps = (frame - self.shot.frame_range.start) / self.shot.frame_rate / STEP + 1e-9
-        step, share = int(steps), steps % 1
-        here, move = self.positions[step].astype(np.float64), self.positions[step + 1] - self.positions[step]
-        position = here + share * move
-        reach = self.world.limits.step + 2 * self.world.floors.cell
-        drop_to_surface(0, len(position), self.world.ground, reach, position)
-        heading = self.headings[step] + share * (self.headings[step + 1] - self.headings[step])
-        speed = np.hypot(move[:, 0], move[:, 1]) / STEP
-        return Moment(position + self.world.origin, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step])
+        """Everyone on one frame."""
+        step, share = self._steps(np.array(frame))
+        position, heading = self._between(step, share, np.arange(len(self.groups)))
+        speed = np.hypot(*(self.positions[step + 1] - self.positions[step])[:, :2].T) / STEP
+        return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step])
+
+    def path(self, agent: int) -> tuple[Floats, Floats]:
+        """One agent's position on every frame, and its heading in radians, not wrapped."""
+        return self._between(*self._steps(np.array(self.shot.frame_range)), np.array(agent))
+
+    def _steps(self, frames: Ints) -> tuple[Ints, Floats]:
+        steps = (frames - self.shot.frame_range.start) / self.shot.frame_rate / STEP + 1e-9
+        return steps.astype(int), steps % 1
+
+    def _between(self, step: Ints, share: Floats, agents: Ints) -> tuple[Floats, Floats]:
+        here, heading = self.positions[step, agents].astype(np.float64), self.headings[step, agents].astype(np.float64)
+        position = here + np.expand_dims(share, -1) * (self.positions[step + 1, agents] - here)
+        drop_to_surface(self.world.ground, self.world.limits.step + 2 * self.world.floors.cell, position)
+        return position + self.world.origin, heading + share * (self.headings[step + 1, agents] - heading)
 
     @property
     def arrived(self) -> Ints:

@@ -105,9 +105,9 @@ def surface_under(ground: Ground, x: float, y: float, top: float) -> tuple[float
 
 
 @kernel
-def drop_to_surface(first: int, last: int, ground: Ground, reach: float, points: Floats) -> None:
+def drop_to_surface(ground: Ground, reach: float, points: Floats) -> None:
     """Move each of (n, 3) points to the real surface, where there is one within `reach` of its height."""
-    for point in range(first, last):
+    for point in range(len(points)):
         height = surface_under(ground, points[point, 0], points[point, 1], points[point, 2] + reach)[0]
         if height > points[point, 2] - reach:
             points[point, 2] = height

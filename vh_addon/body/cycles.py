@@ -1,0 +1,66 @@
+"""Ways of stepping and standing, as tables that blend with each other in phase.
+
+A foot's phase runs from 0 at landing, through 1 at lift-off, to 2 at the next landing. The trunk's runs from 0 when
+the left foot lands, through 1 when the right does, to 2. Tables have SAMPLES rows from 0 to 2.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+
+SAMPLES = 65
+PHASES = np.linspace(0, 2, SAMPLES)
+
+# Columns of a foot's table. Angles are in radians, from the footprint; lengths in metres.
+PITCH, TOE_PITCH, PROGRESS, LIFT, ASIDE, YAW, ROLL, KNEE_YAW = range(8)
+FOOT_COLUMNS = 8
+# Columns of the timing, for each foot: seconds since the other foot landed; the share of the cycle spent on the
+# ground; the share of a step after landing at which the body passes over it; and the footprint's x, y and yaw then.
+SECONDS, DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW = range(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    speed: float
+    timing: Floats  # (2, 6)
+    feet: Floats  # (SAMPLES, 2, FOOT_COLUMNS)
+    pelvis: Floats  # (SAMPLES, 3): offset from the neutral pose
+    trunk: Floats  # (SAMPLES, TRUNK, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    """A loop of standing, with the feet still."""
+
+    seconds: float
+    prints: Floats  # (2, 3): x, y and yaw
+    pelvis: Floats  # (samples, 3)
+    trunk: Floats  # (samples, TRUNK, 4)
+
+
+class Gaits:
+    """Cycles in order of speed, and the stance to which they come to rest."""
+
+    def __init__(self, cycles: list[Cycle], stance: Stance) -> None:
+        self.stance = stance
+        self.speeds = np.array([cycle.speed for cycle in cycles])
+        self.timing = np.array([cycle.timing for cycle in cycles])
+        self.timing[0, :, PRINT_X:] = stance.prints
+        self.feet = np.array([cycle.feet for cycle in cycles])
+        self.pelvis = np.array([cycle.pelvis for cycle in cycles])
+        self.trunk = np.array([cycle.trunk for cycle in cycles])
+
+    def blend_at(self, speeds: Floats) -> Floats:
+        """The fractional number of the cycle for each speed."""
+        return np.interp(speeds, self.speeds, np.arange(len(self.speeds)))
+
+
+def look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
+    """Sample (cycles, SAMPLES, …) tables between cycles and between phases."""
+    row = phase % 2 * (SAMPLES - 1) / 2
+    cycle, before = np.minimum(blend.astype(int), len(tables) - 2), np.minimum(row.astype(int), SAMPLES - 2)
+    faster, later = (share.reshape(-1, *[1] * (tables.ndim - 2)) for share in (blend - cycle, row - before))
+    slow, fast = (tables[n, before] * (1 - later) + tables[n, before + 1] * later for n in (cycle, cycle + 1))
+    return slow + faster * (fast - slow)

@@ -1,0 +1,169 @@
+"""Every step that a body takes along its whole path: which foot, when, and where it lands."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..crowd.state import STEP
+from ..kernel import inner, kernel
+from ..world.ground import Ground
+from .cycles import DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW, SECONDS
+from .footing import YAW, X, Y, Z, set_down
+
+# Columns of a track, whose rows are a STEP apart. The first four are those of a footprint.
+SPEED = 4
+
+_WORTH_A_STEP = 0.085  # of the hip's height
+_WORTH_A_TURN = 0.3  # radians
+_TURN_PER_STEP = 0.75
+_SPLAY, _PIGEON = 1.15, 0.2  # how far a foot may turn out from the other, and in
+_RISE_PER_STEP = 0.22
+_WAIT = 0.05
+
+
+class Stepper(NamedTuple):
+    hip_height: float
+    outlines: Floats  # of both soles
+    speeds: Floats
+    timing: Floats  # (speeds, 2, 6), as in a Cycle
+    first_foot: int
+
+
+class Footsteps(NamedTuple):
+    """In order of landing. The first two are where the feet start. Times count from the track's first row."""
+
+    feet: Ints
+    starts: Floats  # when the step's share of the rhythm begins
+    lifts: Floats
+    lands: Floats
+    prints: Floats  # (steps, 6)
+
+
+@inner
+def _along(track: Floats, column: int, time: float) -> float:
+    at = min(max(time / STEP, 0), len(track) - 1.001)
+    return track[int(at), column] + (at % 1) * (track[int(at) + 1, column] - track[int(at), column])
+
+
+@inner
+def _timing(stepper: Stepper, speed: float, foot: int, column: int) -> float:
+    cycle = 0
+    while cycle < len(stepper.speeds) - 2 and stepper.speeds[cycle + 1] < speed:
+        cycle += 1
+    share = min((speed - stepper.speeds[cycle]) / (stepper.speeds[cycle + 1] - stepper.speeds[cycle]), 1)
+    return stepper.timing[cycle, foot, column] * (1 - share) + stepper.timing[cycle + 1, foot, column] * share
+
+
+@inner
+def _under_body(track: Floats, stepper: Stepper, foot: int, time: float, out: Floats) -> None:
+    """Where a foot belongs at a time, before the ground and the other foot have their say."""
+    speed, yaw = _along(track, SPEED, time), _along(track, YAW, time)
+    left, back = _timing(stepper, speed, foot, PRINT_X), _timing(stepper, speed, foot, PRINT_Y)
+    out[X] = _along(track, X, time) + left * math.cos(yaw) - back * math.sin(yaw)
+    out[Y] = _along(track, Y, time) + left * math.sin(yaw) + back * math.cos(yaw)
+    out[Z], out[YAW] = _along(track, Z, time), yaw + _timing(stepper, speed, foot, PRINT_YAW)
+
+
+@inner
+def _urge(stepper: Stepper, now: Floats, wanted: Floats) -> float:
+    """Above 1, a foot should move from `now` to `wanted`."""
+    far = math.hypot(wanted[X] - now[X], wanted[Y] - now[Y]) / (_WORTH_A_STEP * stepper.hip_height)
+    return max(far, abs(wanted[YAW] - now[YAW]) / _WORTH_A_TURN)
+
+
+@inner
+def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tuple[float, float]:
+    """How long a step that starts now takes, and its speed. Turning, climbing and side-stepping shorten it."""
+    speed = 0.0
+    for ahead in range(4):
+        speed = max(speed, _along(track, SPEED, time + 0.1 + 0.15 * ahead))
+    usual = _timing(stepper, speed, foot, SECONDS)
+    start, end = time - 0.25 * usual, time + 1.75 * usual
+    yaw = _along(track, YAW, time + 0.5 * usual)
+    aside = (_along(track, X, end) - _along(track, X, start)) * math.cos(yaw)
+    aside += (_along(track, Y, end) - _along(track, Y, start)) * math.sin(yaw)
+    haste = max(
+        abs(_along(track, YAW, end) - _along(track, YAW, start)) / _TURN_PER_STEP,
+        abs(_along(track, Z, end) - _along(track, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height),
+        abs(aside) / (0.17 * stepper.hip_height),
+    )
+    return max(usual / max(haste / 2, 1), min(usual, max(0.62 * usual, 0.3))), speed
+
+
+@inner
+def _keep_clear(stepper: Stepper, foot: int, other: Floats, out: Floats) -> None:
+    """Keep a footprint from crossing, treading on or twisting too far from the other foot."""
+    side = 1 - 2 * foot
+    out[YAW] = other[YAW] + side * min(max(side * (out[YAW] - other[YAW]), -_PIGEON), _SPLAY)
+    yaw = (out[YAW] + other[YAW]) / 2
+    cos, sin = side * math.cos(yaw), side * math.sin(yaw)
+    width = stepper.outlines[foot, 0, 1, 0] - stepper.outlines[foot, 0, 0, 0]
+    apart = abs((out[Y] - other[Y]) * cos - (out[X] - other[X]) * sin) / stepper.hip_height
+    least = (width + 0.02) * min(max(2.5 - 4 * apart, 0), 1) + 0.07 * max(side * (out[YAW] - other[YAW]) - 0.4, 0)
+    lacking = least - (out[X] - other[X]) * cos - (out[Y] - other[Y]) * sin
+    if lacking > 0 and apart < 1:
+        out[X], out[Y] = out[X] + lacking * cos, out[Y] + lacking * sin
+
+
+@kernel
+def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps:
+    most = len(track) + 4
+    steps = Footsteps(np.zeros(most, np.int64), np.zeros(most), np.zeros(most), np.zeros(most), np.zeros((most, 6)))
+    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty((8, 3))  # `aims`: the prints before setting down
+    latest, hip = np.arange(2), stepper.hip_height
+    for foot in range(2):
+        _under_body(track, stepper, foot, 0.0, aims[foot])
+        _under_body(track, stepper, foot, 0.0, steps.prints[foot])
+        facing = (math.sin(track[0, YAW]), -math.cos(track[0, YAW]))
+        set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, track[0, Z], points, steps.prints[foot])
+        steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
+    count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
+    while time < len(track) * STEP and count < most:
+        seconds, speed = _step_seconds(track, stepper, foot, time)
+        if not stepping:
+            # Set off only as the body does, with the foot on the side that it moves or turns to.
+            _under_body(track, stepper, foot, time + 0.72 * seconds, wanted)
+            urge, yaw = _urge(stepper, aims[foot], wanted), _along(track, YAW, time)
+            leftward = (wanted[X] - aims[foot, X]) * math.cos(yaw) + (wanted[Y] - aims[foot, Y]) * math.sin(yaw)
+            leftward = leftward / hip + 0.3 * (_along(track, YAW, time + seconds) - yaw)
+            _under_body(track, stepper, 1 - foot, time + 0.72 * seconds, wanted)
+            other_urge = _urge(stepper, aims[1 - foot], wanted)
+            if max(urge, other_urge) < 1:
+                time += _WAIT
+                continue
+            if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
+                foot = 1 - foot
+        pair = _timing(stepper, speed, 0, SECONDS) + _timing(stepper, speed, 1, SECONDS)
+        pair *= seconds / _timing(stepper, speed, foot, SECONDS)
+        land = time + seconds
+        over = land + _timing(stepper, speed, foot, LEAD) * pair / 2
+        _under_body(track, stepper, foot, over, wanted)
+        out, other = steps.prints[count], steps.prints[latest[1 - foot]]
+        _keep_clear(stepper, foot, other, wanted)
+        if stepping and speed < 0.15 and _urge(stepper, aims[foot], wanted) < 0.7:
+            stepping, time = False, time + _WAIT
+            continue
+        for part in range(4):
+            out[part] = aims[foot, part] = wanted[part]
+        travel_x = _along(track, X, over + 0.1) - _along(track, X, over - 0.1) + 0.02 * math.sin(out[YAW])
+        travel_y = _along(track, Y, over + 0.1) - _along(track, Y, over - 0.1) - 0.02 * math.cos(out[YAW])
+        length = math.hypot(travel_x, travel_y) + 1e-9
+        comfortable = _RISE_PER_STEP + 0.1 * max(speed - 1, 0)
+        travel = (travel_x / length, travel_y / length)
+        shift = set_down(ground, stepper.outlines[foot], travel, 0.18, comfortable, other[Z], points, out)
+        # A step that is moved to fit a tread is timed to match, so the rhythm settles on the stairs' own.
+        if speed > 0.3:
+            land += min(max(0.8 * shift / speed, -0.22 * seconds), 0.3 * seconds)
+        swing = (1 - _timing(stepper, speed, foot, DUTY)) * pair
+        duty_allows_flight = swing > seconds
+        lift = max(land - swing, steps.lands[latest[foot]] + 0.15 * pair)
+        if not (stepping and duty_allows_flight):
+            lift = max(lift, time + 0.08 * seconds)
+        steps.feet[count], steps.starts[count], steps.lifts[count], steps.lands[count] = foot, time, lift, land
+        latest[foot], count = count, count + 1
+        time, foot, stepping = land, 1 - foot, True
+    return Footsteps(
+        steps.feet[:count], steps.starts[:count], steps.lifts[:count], steps.lands[:count], steps.prints[:count]
+    )

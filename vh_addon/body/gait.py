@@ -1,0 +1,130 @@
+"""One body's motion along its whole path, in the world's axes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..crowd.state import STEP
+from ..world.ground import Ground
+from .curves import blur, sample
+from .cycles import ASIDE, LIFT, PRINT_X, PRINT_YAW, SECONDS, Gaits, look_up
+from .feet import Foot, move_foot
+from .footing import YAW
+from .footsteps import SPEED, Footsteps, Stepper, plan_footsteps
+from .legs import bend_leg, dip_to_reach, hip_positions
+from .rotations import Z, about, angles, compose, mix, rotate, unit
+from .skeleton import ANKLE, BALL, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS, TRUNK, WAIST, Body, Poses
+
+_LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
+_LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
+
+
+@dataclass(frozen=True)
+class Manner:
+    """What sets one person's gait apart from another's with the same body."""
+
+    scale: float = 1.0
+    tempo: float = 1.0
+    stoop: float = 0.0  # radians
+    luck: float = 0.0  # in [0, 1): picks the first foot, and the point in the stance's loop
+
+
+def make_track(positions: Floats, headings: Floats) -> Floats:
+    """A simulated path, smoothed, with the columns that footsteps read."""
+    raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
+    track = blur(np.concatenate([np.repeat(raw[:1], round(_LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
+    return np.column_stack([track, np.hypot(*np.gradient(track[:, :2], STEP, axis=0).T)])
+
+
+def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats, frames: int, fps: float) -> Poses:
+    """Poses for the body, at `manner.scale`, on each frame."""
+    within = math.ceil(_LEAST_RATE / fps)
+    rate, spare = fps * within, within * math.ceil(0.4 * fps)
+    times = _LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
+    body, quickness = body.scaled(manner.scale), math.sqrt(manner.scale)
+    steps = _plan(ground, body, gaits, manner, track)
+
+    path = sample(track, times / STEP)
+    velocity = np.gradient(path[:, :3], 1 / rate, axis=0)
+    forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
+    blend = blur(gaits.blend_at(forward / quickness), 0.3 * rate)
+    phase, stepping = _rhythm(steps, times)
+    activity = blur(stepping, 0.3 * rate)
+
+    tables = gaits.feet.copy()
+    tables[..., [LIFT, ASIDE]] *= manner.scale
+    feet = [move_foot(ground, body.soles[foot], steps, foot, tables[:, :, foot], times, blend) for foot in range(2)]
+    offset, trunk = _trunk_motion(gaits, manner, times, blend, phase, activity)
+    trunk = _follow_through(trunk, track, times, path, feet, manner, rate)
+
+    pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
+    pelvis[:, 2] += blur((feet[0].level + feet[1].level) / 2, 0.18 * rate) - path[:, 2]
+    pelvis[:, 2] -= dip_to_reach(body, hip_positions(body, pelvis, trunk[:, PELVIS]), feet, rate)
+
+    shown = slice(spare, len(times) - spare, within)
+    turns = np.empty((frames, len(JOINTS), 4))
+    turns[:, :TRUNK] = trunk[shown]
+    for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis[shown], turns[:, PELVIS]))):
+        knee_yaw = (0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw)[shown]
+        turns[:, HIP[side]], turns[:, KNEE[side]] = bend_leg(body, side, hip, foot.ankle[shown], knee_yaw)
+        turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
+    return Poses(pelvis[shown], turns)
+
+
+def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:
+    quickness, timing = math.sqrt(manner.scale), gaits.timing.copy()
+    timing[..., SECONDS] *= quickness / manner.tempo
+    timing[..., PRINT_X:PRINT_YAW] *= manner.scale
+    outlines = np.array([sole.outline for sole in body.soles])
+    stepper = Stepper(body.hip_height, outlines, gaits.speeds * quickness, timing, int(manner.luck * 1000) % 2)
+    return plan_footsteps(ground, track, stepper)
+
+
+def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
+    """The trunk's phase, and 1 while a step is under way."""
+    feet = steps.feet[2:]
+    if not len(feet):
+        return np.zeros(len(times)), np.zeros(len(times))
+    landings = feet[0] + 2 + np.concatenate([[0], np.cumsum(np.where(np.diff(feet), 1, 2))])
+    starts, lands = steps.starts[2:], steps.lands[2:]
+    # The same foot twice needs a step's worth of phase in between; take it gently from the pause and the step.
+    again = np.append(False, np.diff(feet) == 0)
+    knots = np.column_stack([np.where(again, (starts + lands) / 2, starts + 1e-6), lands]).ravel()
+    phase = np.interp(times, knots, np.column_stack([landings - np.where(again, 0.5, 1), landings]).ravel())
+    current = np.minimum(np.searchsorted(lands, times), len(lands) - 1)
+    return phase, ((times >= starts[current]) & (times <= lands[current])).astype(float)
+
+
+def _trunk_motion(
+    gaits: Gaits, manner: Manner, times: Floats, blend: Floats, phase: Floats, activity: Floats
+) -> tuple[Floats, Floats]:
+    """The pelvis's offset and the trunk's turns, in the body's axes."""
+    stance = gaits.stance
+    loop = (manner.luck + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
+    standing = sample(stance.pelvis, loop)
+    offset = standing + activity[:, None] * (look_up(gaits.pelvis, blend, phase) - standing)
+    return offset, mix(sample(stance.trunk, loop), unit(look_up(gaits.trunk, blend, phase)), activity[:, None])
+
+
+def _follow_through(
+    trunk: Floats, track: Floats, times: Floats, path: Floats, feet: list[Foot], manner: Manner, rate: float
+) -> Floats:
+    """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
+    yaw = path[:, YAW]
+    velocity = np.gradient(blur(path[:, :3], 0.4 * rate), 1 / rate, axis=0)
+    left, back, _ = rotate(about(Z, -yaw), np.gradient(velocity, 1 / rate, axis=0)).T
+    grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
+    pitch = np.clip(-0.04 * back, -0.05, 0.1) + np.clip(0.3 * grade, -0.02, 0.25) + manner.stoop
+    roll = np.clip(0.035 * left, -0.12, 0.12)
+    ahead = np.clip(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
+    lag = np.clip(blur((feet[0].yaw + feet[1].yaw) / 2 - yaw, 0.2 * rate), -1, 1)
+
+    turns = np.repeat(angles(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
+    turns[:, PELVIS] = angles(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
+    turns[:, WAIST] = angles(0.8 * pitch, roll, yaw + 0.35 * lag)
+    looking_down = np.clip(-0.35 * grade, 0, 0.25)
+    turns[:, NECK] = angles(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
+    turns[:, HEAD] = angles(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
+    return compose(turns, trunk)

@@ -1,0 +1,75 @@
+"""The underside of a foot, and how it rolls on the ground without slipping.
+
+Points are measured from the footprint: the spot of ground under the ankle when the foot lies flat.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+
+_PITCHES = np.radians(np.arange(-90.0, 181.0))
+_FLAT = 90  # the index of no pitch
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    outline: Floats  # (4, 2, 2): x and y of the right and left edges, at the heel, arch, ball and tip
+    ankle: float  # height
+    ball: Floats  # y and z of the joint on which the heel rises; the ankle itself where toes do not bend
+    bends: bool
+    heel_roll: Floats  # (_PITCHES, 2): y and z of the ankle as the whole foot rolls
+    toe_roll: Floats  # the same for the ball, as the toes roll
+
+    def scaled(self, scale: float) -> "Sole":
+        return Sole(
+            self.outline * scale,
+            self.ankle * scale,
+            self.ball * scale,
+            self.bends,
+            self.heel_roll * scale,
+            self.toe_roll * scale,
+        )
+
+    def toe_pitch(self, pitch: Floats, wanted: Floats) -> Floats:
+        """Toes only bend upwards, and only while the heel is up."""
+        return np.minimum(np.maximum(wanted, 0), pitch) if self.bends else pitch
+
+    def ankle_at(self, pitch: Floats, toe_pitch: Floats) -> Floats:
+        """(n, 3): where the ankle is when the pitched foot touches the ground."""
+        back, up = -self.ball[0], self.ankle - self.ball[1]
+        cos, sin = np.cos(pitch), np.sin(pitch)
+        ankle = np.zeros((len(pitch), 3))
+        for axis, from_ball in enumerate((back * cos - up * sin, back * sin + up * cos)):
+            on_toes = np.interp(toe_pitch, _PITCHES, self.toe_roll[:, axis]) + from_ball
+            ankle[:, 1 + axis] = np.where(pitch > 0, on_toes, np.interp(pitch, _PITCHES, self.heel_roll[:, axis]))
+        return ankle
+
+
+def _rolling(points: Floats, joint: Floats) -> Floats:
+    """The path of a joint as rigid (y, z) points roll: each turn about the contact moves it on by its height."""
+    back, up = (points - joint).T
+    heights = -(np.outer(np.sin(_PITCHES), back) + np.outer(np.cos(_PITCHES), up)).min(axis=1)
+    travel = np.concatenate([[0], np.cumsum((heights[1:] + heights[:-1]) / 2 * np.diff(_PITCHES))])
+    return np.stack([joint[0] - (travel - travel[_FLAT]), heights - heights[_FLAT] + joint[1]], axis=1)
+
+
+def measure_sole(foot: Floats, toes: Floats, ankle: float, ball: Floats) -> Sole:
+    """From the (n, 3) skin that the ankle and the ball carry, with its lowest point at z = 0."""
+    skin = np.concatenate([foot, toes])
+    low = skin[skin[:, 2] <= 0.2 * np.ptp(skin[:, 1])]
+    (right, tip), (left, heel) = low[:, :2].min(axis=0), low[:, :2].max(axis=0)
+    outline = np.array([[(x, heel + share * (tip - heel)) for x in (right, left)] for share in (0, 0.36, 0.72, 1)])
+    heel_roll = _rolling(skin[:, 1:], np.array([0, ankle]))
+    if len(toes):
+        bending = Sole(outline, ankle, ball[1:], True, heel_roll, _rolling(toes[:, 1:], ball[1:]))
+        # Toes bear the weight only if they touch the ground, and the rest of the foot then stays above it.
+        pitch, length = np.radians([20.0, 45.0]), heel - tip
+        lowest = (
+            bending.ankle_at(pitch, 0 * pitch)[:, 2]
+            - _rolling(foot[:, 1:], np.array([0, ankle]))[_FLAT + np.array([20, 45]), 1]
+        )
+        if toes[:, 2].min() < 0.03 * length and lowest.min() > -0.04 * length:
+            return bending
+    return Sole(outline, ankle, np.array([0, ankle]), False, heel_roll, heel_roll)
