@@ -1,6 +1,6 @@
 """Finding input files, and writing outputs that are complete or left as they were."""
 
-import shutil
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,23 +43,19 @@ def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
             raise InputError(f"{output}: this file is an input, and would be lost. Choose another name to write to.")
         if output.resolve() in [other.resolve() for other in outputs[:number]]:
             raise InputError(f"{output}: two outputs have this name. Give each its own.")
-        _scratch_beside(output).rmdir()
-
-
-def _scratch_beside(output: Path) -> Path:
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(prefix=".vh-", dir=output.parent))
-    except OSError as error:
-        raise InputError(f"{output}: cannot write here ({error.strerror}). Choose another folder.") from error
+        try:
+            output.parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=output.parent).close()
+        except OSError as error:
+            raise InputError(f"{output}: cannot write here ({error.strerror}). Choose another folder.") from error
 
 
 @contextmanager
 def replacing(output: Path) -> Iterator[Path]:
-    """Yield a path to write to, which becomes `output` only if the block ends well."""
-    scratch = _scratch_beside(output)
+    """Yield a path beside `output` to write to, which takes its place only if the block ends well."""
+    scratch = output.with_name(f".vh-{secrets.token_hex(4)}{output.suffix.lower()}")
     try:
-        yield scratch / output.name
-        (scratch / output.name).replace(output)
+        yield scratch
+        scratch.replace(output)
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.unlink(missing_ok=True)

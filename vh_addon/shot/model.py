@@ -16,6 +16,7 @@ DEFAULT_FRAMES = (1, 250)
 
 MOST_AGENTS = 200_000
 MOST_AGENT_SECONDS = 10_000_000
+MOST_BAKED_AGENT_FRAMES = 2_000_000  # about 13 GB of keys
 LONGEST_SECONDS = 14_400
 # The least and the most that each number may be. The shot file and the panels share them.
 LIMITS: dict[str, Span] = {
@@ -96,6 +97,11 @@ class Shot:
         return list(dict.fromkeys(place for group in self.groups for place in (group.spawn, group.goal) if place))
 
     @property
+    def files(self) -> list[Path]:
+        """Those that the shot reads."""
+        return [self.scene] if self.scene else []
+
+    @property
     def frame_range(self) -> range:
         first, last = self.frames or DEFAULT_FRAMES
         return range(first, last + 1)
@@ -109,8 +115,8 @@ class Shot:
         return (len(self.frame_range) - 1) / self.frame_rate
 
 
-def size_mistakes(shot: Shot) -> list[str]:
-    """Why the shot is too large or empty to simulate, if it is."""
+def size_mistakes(shot: Shot, baking: bool = False) -> list[str]:
+    """Why the shot is too large or empty to simulate or bake, if it is."""
     agents = sum(group.count for group in shot.groups)
     if agents == 0:
         cause = "the shot has nobody in it. Add a group with a count of 1 or more."
@@ -122,6 +128,11 @@ def size_mistakes(shot: Shot) -> list[str]:
         cause = (
             f"{agents:,} agents × {shot.seconds:,.0f} s is past the limit of {MOST_AGENT_SECONDS:,} agent-seconds. "
             "Use fewer agents or frames."
+        )
+    elif baking and agents * len(shot.frame_range) > MOST_BAKED_AGENT_FRAMES:
+        cause = (
+            f"{agents:,} agents × {len(shot.frame_range):,} frames is past a bake's limit of "
+            f"{MOST_BAKED_AGENT_FRAMES:,}. Bake fewer agents or frames."
         )
     else:
         return []

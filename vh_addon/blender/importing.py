@@ -1,0 +1,42 @@
+"""Bringing users' files into Blender, with errors that name the file."""
+
+import contextlib
+import io
+from pathlib import Path
+
+import bpy
+
+from ..errors import InputError
+
+
+def _unreadable(path: Path, error: Exception) -> InputError:
+    reason = next(
+        (line for line in reversed(str(error).splitlines()) if line.strip() and not line.startswith("Location")), ""
+    )
+    return InputError(
+        f"{path}: Blender cannot read this file ({reason.removeprefix('Error: ').strip()[:200]}). "
+        "It may be damaged, cut off or from a newer program; save or export it again."
+    )
+
+
+def open_blend(path: Path) -> None:
+    """Scripts in the file are not run."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise _unreadable(path, error) from error
+    if bpy.context.object and bpy.context.object.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def import_file(path: Path) -> None:
+    """Add an OBJ, glTF, VRM or FBX file to the scene, with Blender's default settings."""
+    importers = {".obj": bpy.ops.wm.obj_import, ".fbx": bpy.ops.import_scene.fbx}
+    importer = importers.get(path.suffix.lower(), bpy.ops.import_scene.gltf)
+    try:
+        with contextlib.redirect_stderr(io.StringIO()):  # the importers print tracebacks of their own
+            importer(filepath=str(path))
+    except RuntimeError as error:
+        raise _unreadable(path, error) from error

@@ -1,0 +1,135 @@
+"""What each `vh` command does. Blender and numba take seconds to import, so each is imported only when needed."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .errors import InputError, suggest
+from .files import check_outputs, presets_folder
+from .progress import finish
+from .shot.model import Shot
+from .shot.reader import read_shot
+from .terminal import ProgressBars, muted_output, say
+
+if TYPE_CHECKING:
+    from .world.soup import Soup
+
+DEFAULT_DEMO = "plaza"
+HAS_PROBLEMS = 3
+
+
+def demo(options: Namespace, bars: ProgressBars) -> int:
+    demos = {path.stem: path for path in sorted((presets_folder() / "demos").glob("*.yaml"))}
+    if options.list:
+        print(*demos, sep="\n")
+        return 0
+    name = options.name.casefold()
+    if name not in demos:
+        raise InputError(f"There is no demo named '{options.name}'. {suggest(name, demos)}")
+    blend, picture = options.output / f"{name}.blend", options.output / f"{name}.png"
+    unused = {"trajectories": None, "report": None, "strict": False}
+    _run_shot(Namespace(**vars(options), **unused, shot=demos[name]), bars, blend)
+    return render(
+        Namespace(blend=blend, output=picture, frame=None, width=1280, engine="cycles", threads=options.threads), bars
+    )
+
+
+def check(options: Namespace, bars: ProgressBars) -> int:
+    with muted_output():
+        shot = _load(options)
+        if options.floors:
+            from .crowd.spawning import spawn
+            from .world.build import build_world
+
+            shot, soup = _load_set(shot, options.shot, into_blender=False)
+            spawn(shot, finish(build_world(soup, shot), bars))
+    bars.close()
+    say(f"{options.shot}: no mistakes found.")
+    return 0
+
+
+def simulate(options: Namespace, bars: ProgressBars) -> int:
+    return _run_shot(options, bars, None)
+
+
+def bake(options: Namespace, bars: ProgressBars) -> int:
+    if options.output.suffix.lower() != ".blend":
+        raise InputError(f"{options.output}: a bake is a Blender file. End its name with .blend.")
+    return _run_shot(options, bars, options.output)
+
+
+def render(options: Namespace, bars: ProgressBars) -> int:
+    if options.output.suffix.lower() not in (".png", ".mp4"):
+        raise InputError(f"{options.output}: cannot render this kind of file. End its name with .png or .mp4.")
+    check_outputs([options.output], [options.blend])
+    with muted_output():
+        from .blender.rendering import render_file
+
+        render_file(options.blend, options.output, options.frame, options.width, options.engine, options.threads, bars)
+    bars.close()
+    say(f"Wrote {options.output}")
+    return 0
+
+
+def _is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"
+
+
+def _load(options: Namespace) -> Shot:
+    if _is_blend(options.shot):
+        from .blender.scene_shot import read_blend_shot
+
+        shot = read_blend_shot(options.shot)
+    else:
+        shot = read_shot(options.shot)
+    return shot if options.seed is None else replace(shot, seed=options.seed)
+
+
+def _load_set(shot: Shot, source: Path, into_blender: bool) -> tuple[Shot, "Soup"]:
+    """The set, and the shot with its timing filled in from that."""
+    if _is_blend(source):
+        from .blender.scene_shot import read_chosen_set
+
+        return shot, read_chosen_set()
+    if shot.scene or into_blender:
+        from .blender.scene_files import stage_shot
+
+        return stage_shot(shot)
+    from .world.soup import flat_ground
+
+    return shot, flat_ground(shot.places)
+
+
+def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int:
+    with muted_output():
+        shot = _load(options)
+        outputs = [path for path in (blend, options.trajectories, options.report) if path]
+        check_outputs(outputs, [options.shot, *shot.files])
+        shot, soup = _load_set(shot, options.shot, into_blender=blend is not None)
+
+        from .export.trajectories import write_trajectories
+        from .kernel import is_first_run
+        from .pipeline import make_take
+        from .review.report import make_report, write_report
+
+        if is_first_run():
+            say("First run: compiling kernels on the way, which adds about a minute. Later runs reuse them.")
+        seconds: dict[str, float] = {}
+        take = finish(make_take(shot, soup, seconds, options.threads, baking=blend is not None), bars)
+        if blend:
+            from .blender.scene_files import bake_to_file
+
+            finish(bake_to_file(take, blend, seconds), bars)
+    if options.trajectories:
+        finish(write_trajectories(take, options.trajectories), bars)
+    report = make_report(take, seconds)
+    if options.report:
+        write_report(report, options.report)
+    bars.close()
+    for problem in report["problems"][:5]:
+        say(problem["message"])
+    say(f"{report['agents']} agents, {report['arrived']} arrived, {len(report['problems'])} problems.")
+    for output in outputs:
+        say(f"Wrote {output}")
+    return HAS_PROBLEMS if options.strict and report["problems"] else 0

@@ -1,0 +1,33 @@
+"""Trajectories as CSV: one row per agent per frame."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from ..crowd.state import STATE_NAMES
+from ..crowd.take import Take
+from ..files import replacing
+from ..progress import Progress, Steps
+
+COLUMNS = ("id", "frame", "x", "y", "z", "heading", "speed", "group", "state")
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet runs a cell that starts with one of these as a formula."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+
+
+def write_trajectories(take: Take, path: Path) -> Steps[None]:
+    frames, agents = take.shot.frame_range, range(len(take.groups))
+    groups = [as_text(take.shot.groups[group].name) for group in take.groups]
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(COLUMNS)
+        for done, frame in enumerate(frames, 1):
+            now = take.at(frame)
+            # Adding zero turns -0.0 into 0.0.
+            numbers = np.column_stack([now.position.round(4), now.heading.round(2), now.speed.round(3)]).T + 0.0
+            states = [STATE_NAMES[state] for state in now.state.tolist()]
+            writer.writerows(zip(agents, [frame] * len(agents), *numbers.tolist(), groups, states))
+            yield Progress("Writing trajectories", done / len(frames))
