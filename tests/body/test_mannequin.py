@@ -55,7 +55,7 @@ def test_skeleton_has_the_h_anim_joints(figure):
 def test_rest_pose(figure):
     at = dict(zip(figure.joints, figure.heads, strict=True))
     leg = [at["l_" + name] for name in ("hip", "knee", "talocrural", "metatarsophalangeal")]
-    assert np.allclose(leg, [(0.09, 0, 0.92), (0.09, 0, 0.5), (0.09, 0, 0.08), (0.09, -0.13, 0.02)], atol=0.01)
+    assert np.allclose(leg, [(0.09, 0, 0.92), (0.09, 0, 0.5), (0.09, 0, 0.08), (0.09, -0.13, 0.034)], atol=0.01)
     x, _, z = at["l_radiocarpal"] - at["l_shoulder"]
     assert np.degrees(np.arctan2(x, -z)) == pytest.approx(20, abs=1)
 

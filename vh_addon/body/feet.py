@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..world.ground import Ground
 from . import cycles, footing
-from .curves import ease
+from .curves import blur, cover, ease
 from .cycles import look_up
 from .footsteps import Footsteps
 from .rotations import X, Z, about, angles, arc, compose, mix, rotate
@@ -15,7 +15,15 @@ from .sole import Sole
 
 _UP = np.array([0.0, 0, 1])
 _CLEARANCE = 0.025
+_HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
 _TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
+
+
+class Leg(NamedTuple):
+    side: int
+    sole: Sole
+    length: float  # as far as it reaches in comfort
+    hips: Floats  # (samples, 3): where its hip would be if it could always reach
 
 
 class Foot(NamedTuple):
@@ -24,15 +32,22 @@ class Foot(NamedTuple):
     toe_turn: Floats
     yaw: Floats
     knee_yaw: Floats
-    level: Floats  # the height of the ground that it is on, or between
     swing: Floats  # the share of its swing; 0 on the ground
 
 
-def move_foot(
-    ground: Ground, sole: Sole, steps: Footsteps, foot: int, tables: Floats, times: Floats, blend: Floats
-) -> Foot:
+def between_feet(steps: Footsteps, times: Floats, column: int) -> Floats:
+    """The mean of one column of the footprints that the two feet are on, or between."""
+    mean = np.zeros(len(times))
+    for own in (steps.feet == 0, steps.feet == 1):
+        values = steps.prints[own, column]
+        knots = np.column_stack([steps.lifts[own], steps.lands[own]]).ravel()
+        mean += np.interp(times, knots, np.append(values[0], np.repeat(values, 2)[:-1])) / 2
+    return mean
+
+
+def move_foot(ground: Ground, leg: Leg, steps: Footsteps, tables: Floats, times: Floats, blend: Floats) -> Foot:
     """`tables` holds this foot's curves in each cycle; `blend` picks among the cycles at each of `times`."""
-    own = steps.feet == foot
+    own, sole = steps.feet == leg.side, leg.sole
     lifts, lands, prints = np.append(steps.lifts[own], times[-1] + 1e3), steps.lands[own], steps.prints[own]
     last = np.searchsorted(lands, times, side="right") - 1
     following = np.minimum(last + 1, len(lands) - 1)
@@ -61,20 +76,28 @@ def move_foot(
     settling = 1 - ease((times - lands[last]) / 0.2)
     reaching = descent * ease(swing / 0.7) + np.maximum(-stairs, 0)[last] * settling
     pitch += reaching * np.maximum(_TOES_FIRST - pitch, 0)
-    bend = curves[:, cycles.PITCH] - curves[:, cycles.TOE_PITCH]
-    toe_pitch = sole.toe_pitch(pitch, np.minimum(pitch - bend, curves[:, cycles.TOE_PITCH]))
 
-    offset = sole.ankle_at(pitch, toe_pitch)
-    offset[:, 0] += curves[:, cycles.ASIDE]
-    ankle = base + rotate(plane, offset)
-    ankle[:, 2] += curves[:, cycles.LIFT]
+    def rolled(pitch: Floats) -> tuple[Floats, Floats]:
+        toe_pitch = sole.toe_pitch(pitch, curves[:, cycles.TOE_PITCH] + np.minimum(pitch - curves[:, cycles.PITCH], 0))
+        ankle = base + rotate(plane, sole.ankle_at(pitch, toe_pitch) + np.outer(curves[:, cycles.ASIDE], (1, 0, 0)))
+        return ankle + np.outer(curves[:, cycles.LIFT], _UP), toe_pitch
+
+    # A trailing leg that falls short rises on its toes before it pulls the pelvis down.
+    away, tried = leg.hips - rolled(pitch)[0], 0.3
+    short = np.linalg.norm(away, axis=1) - leg.length
+    gain = np.maximum(short + leg.length - np.linalg.norm(leg.hips - rolled(pitch + tried)[0], axis=1), 0.01) / tried
+    trailing = ease(-rotate(about(Z, -yaw), away)[:, 1] / (0.15 * leg.length)) * (1 - ease(swing / 0.4)) * (pitch >= 0)
+    rate = 1 / (times[1] - times[0])
+    rise = np.clip(short / gain, 0, np.clip(_HIGHEST_HEEL - pitch, 0, _MOST_HEEL_RISE)) * trailing
+    pitch = pitch + blur(cover(rise, 0.04 * rate), 0.08 * rate)
+    ankle, toe_pitch = rolled(pitch)
     free = compose(plane, angles(roll=curves[:, cycles.ROLL], yaw=curves[:, cycles.YAW]))
     turn, toe_turn = compose(free, about(X, pitch)), compose(free, about(X, toe_pitch))
 
     tops = np.maximum(prints[last, 2], prints[following, 2]) + 0.36
     margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (0.5 + 0.5 * on_stairs)
     ankle[:, 2] += footing.lift_needed(ground, _underside(sole, ankle, turn, toe_turn), tops, margins, swing)
-    return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], base[:, 2], swing)
+    return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
 
 
 def _stance_phase(times: Floats, lands: Floats, lifts: Floats, last: Ints) -> Floats:

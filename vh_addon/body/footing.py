@@ -11,6 +11,8 @@ from ..world.ground import Ground, surface_under
 # Columns of a footprint.
 X, Y, Z, YAW, RISE_X, RISE_Y = range(6)
 
+Spot = tuple[float, float, float, float]  # x, y, yaw, and the height below which ground counts
+
 _MARGIN = 0.008  # so that no toe ends up under the next step
 _STEEPEST = 1.3
 _DEEPEST_GAP = 0.12
@@ -20,47 +22,55 @@ _TOE_ROOM = 0.07  # in front of a riser, which the toes need to get clear of it
 
 
 @inner
-def _rest(
-    ground: Ground, outline: Floats, x: float, y: float, yaw: float, top: float, points: Floats
-) -> tuple[float, float, float, float]:
-    """How badly a sole rests at a spot, and the plane that it lies in: height, and rise along x and y."""
-    cos, sin = math.cos(yaw), math.sin(yaw)
+def _probe(
+    ground: Ground, outline: Floats, spot: Spot, rise_x: float, rise_y: float, points: Floats
+) -> tuple[float, float]:
+    """How badly a sole with this tilt rests at a spot, and its height. `points` gets the ground under its outline."""
+    x, y, yaw, top = spot
+    cos, sin, steepness = math.cos(yaw), math.sin(yaw), rise_x * rise_x + rise_y * rise_y
+    shortening = (1 - 1 / math.sqrt(1 + steepness)) / (steepness + 1e-12)
+    height = -math.inf
+    for point in range(9):  # the last looks ahead of the toes
+        row, side = min(point // 2, 3), point % 2
+        across = outline[row, side, 0] if point < 8 else 0.0
+        along = outline[row, side, 1] + (
+            _MARGIN if row == 0 else 0 if row < 3 else -_MARGIN if point < 8 else -_TOE_ROOM
+        )
+        at_x, at_y = across * cos - along * sin, across * sin + along * cos
+        uphill = (at_x * rise_x + at_y * rise_y) * shortening
+        at_x, at_y = at_x - uphill * rise_x, at_y - uphill * rise_y
+        points[point] = surface_under(ground, x + at_x, y + at_y, top)[0] - rise_x * at_x - rise_y * at_y
+        height = max(height, points[point]) if point < 8 else height
+    if height == -math.inf:
+        return 1e3, height
+    cost = 0.5 if points[8] > height + 0.06 else 0.0
     for point in range(8):
-        row, side = point // 2, point % 2
-        across = outline[row, side, 0]
-        along = outline[row, side, 1] + (_MARGIN if row == 0 else -_MARGIN if row == 3 else 0)
-        points[point, 0], points[point, 1] = across * cos - along * sin, across * sin + along * cos
-        points[point, 2] = surface_under(ground, x + points[point, 0], y + points[point, 1], top)[0]
-    _, rise_x, rise_y = surface_under(
-        ground, x + (points[4, 0] + points[5, 0]) / 2, y + (points[4, 1] + points[5, 1]) / 2, top
-    )
+        cost += _SUPPORT[point // 2] * min(max(height - points[point] - 0.01, 0) / _DEEPEST_GAP, 1)
+    return cost, height
+
+
+@inner
+def _rest(ground: Ground, outline: Floats, spot: Spot, points: Floats) -> tuple[float, float, float, float]:
+    """How badly a sole rests at a spot, and the plane that it lies in: height, and rise along x and y."""
+    x, y, yaw, top = spot
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    _, rise_x, rise_y = surface_under(ground, x - outline[2, 0, 1] * sin, y + outline[2, 0, 1] * cos, top)
     if math.hypot(rise_x, rise_y) > _STEEPEST:
         rise_x = rise_y = 0.0
-    # On rolling ground, a plane through the whole sole is better than that of the triangle under the ball.
-    length, width = outline[0, 0, 1] - outline[3, 0, 1] + 2 * _MARGIN, outline[0, 1, 0] - outline[0, 0, 0]
-    backward = (points[0, 2] + points[1, 2] - points[6, 2] - points[7, 2]) / (2 * length)
-    leftward = (points[1, 2] - points[0, 2] + points[7, 2] - points[6, 2]) / (2 * width)
-    fit_x, fit_y = leftward * cos - backward * sin, leftward * sin + backward * cos
-    if math.hypot(fit_x - rise_x, fit_y - rise_y) < 0.25:
-        rise_x, rise_y = fit_x, fit_y
-    height = -math.inf
-    for point in range(8):
-        points[point, 2] -= rise_x * points[point, 0] + rise_y * points[point, 1]
-        height = max(height, points[point, 2])
-    if height == -math.inf:
-        return 1e3, height, 0.0, 0.0
-    cost = 0.0
-    for point in range(8):
-        cost += _SUPPORT[point // 2] * min(max(height - points[point, 2] - 0.01, 0) / _DEEPEST_GAP, 1)
-    beyond_x, beyond_y = (
-        (points[6, 0] + points[7, 0]) / 2 + _TOE_ROOM * sin,
-        (points[6, 1] + points[7, 1]) / 2 - _TOE_ROOM * cos,
-    )
-    if (
-        surface_under(ground, x + beyond_x, y + beyond_y, top)[0] - rise_x * beyond_x - rise_y * beyond_y
-        > height + 0.06
-    ):
-        cost += 0.5
+    cost, height = _probe(ground, outline, spot, rise_x, rise_y, points)
+    if cost == 0:
+        return cost, height, rise_x, rise_y
+    # On rolling ground a plane through the whole sole beats the triangle under the ball; on rubble, a level one does.
+    length, width = outline[0, 0, 1] - outline[3, 0, 1], outline[0, 1, 0] - outline[0, 0, 0]
+    backward = (points[0] + points[1] - points[6] - points[7]) / (2 * length)
+    leftward = (points[1] - points[0] + points[7] - points[6]) / (2 * width)
+    other_x = other_y = 0.0
+    if math.hypot(backward, leftward) < 0.3:
+        other_x, other_y = rise_x + leftward * cos - backward * sin, rise_y + leftward * sin + backward * cos
+    if other_x != rise_x or other_y != rise_y:
+        other_cost, other_height = _probe(ground, outline, spot, other_x, other_y, points)
+        if other_cost < cost:
+            return other_cost, other_height, other_x, other_y
     return cost, height, rise_x, rise_y
 
 
@@ -71,7 +81,7 @@ def set_down(
 ) -> float:  # fmt: skip
     """Move the footprint `out` by up to `play` along `travel` to where it rests well, and return by how much.
 
-    `step` is the height of a comfortable step from the other foot. `points` is (8, 3) scratch.
+    `step` is the height of a comfortable step from the other foot. `points` is scratch for 9 numbers.
     """
     x, y, z, yaw = out[X], out[Y], out[Z], out[YAW]
     best, moved = math.inf, 0.0
@@ -83,10 +93,10 @@ def set_down(
             if cost >= best:
                 break
             at_x, at_y = x + shift * travel[0] - aside * travel[1], y + shift * travel[1] + aside * travel[0]
-            badness, height, rise_x, rise_y = _rest(ground, outline, at_x, at_y, yaw, z + 0.5, points)
+            badness, height, rise_x, rise_y = _rest(ground, outline, (at_x, at_y, yaw, z + 0.5), points)
             if height < z - 0.7:
                 continue
-            cost += badness + 8 * max(abs(height - other_z) - step, 0) + 6 * max(abs(height - z) - 0.25, 0)
+            cost += badness + 12 * max(abs(height - other_z) - step, 0) + 6 * max(abs(height - z) - 0.25, 0)
             if cost < best:
                 best, moved = cost, shift
                 out[X], out[Y], out[Z], out[RISE_X], out[RISE_Y] = at_x, at_y, height, rise_x, rise_y

@@ -19,7 +19,8 @@ _WORTH_A_STEP = 0.085  # of the hip's height
 _WORTH_A_TURN = 0.3  # radians
 _TURN_PER_STEP = 0.75
 _SPLAY, _PIGEON = 1.15, 0.2  # how far a foot may turn out from the other, and in
-_RISE_PER_STEP = 0.22
+_RISE_PER_STEP = 0.19
+_BRACING = 0.05  # s²/m: about half of what a pendulum would need
 _WAIT = 0.05
 
 
@@ -87,9 +88,10 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
     haste = max(
         abs(_along(track, YAW, end) - _along(track, YAW, start)) / _TURN_PER_STEP,
         abs(_along(track, Z, end) - _along(track, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height),
+        2 + 0.5 * abs(_along(track, SPEED, end) - _along(track, SPEED, start)),
         abs(aside) / (0.17 * stepper.hip_height),
     )
-    return max(usual / max(haste / 2, 1), min(usual, max(0.62 * usual, 0.3))), speed
+    return max(2 * usual / haste, min(usual, max(0.62 * usual, 0.3))), speed
 
 
 @inner
@@ -111,7 +113,7 @@ def _keep_clear(stepper: Stepper, foot: int, other: Floats, out: Floats) -> None
 def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps:
     most = len(track) + 4
     steps = Footsteps(np.zeros(most, np.int64), np.zeros(most), np.zeros(most), np.zeros(most), np.zeros((most, 6)))
-    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty((8, 3))  # `aims`: the prints before setting down
+    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(9)  # `aims`: the prints before setting down
     latest, hip = np.arange(2), stepper.hip_height
     for foot in range(2):
         _under_body(track, stepper, foot, 0.0, aims[foot])
@@ -140,6 +142,9 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         land = time + seconds
         over = land + _timing(stepper, speed, foot, LEAD) * pair / 2
         _under_body(track, stepper, foot, over, wanted)
+        for axis in range(2):  # one speeds up from a foot set behind, and brakes or turns against one set out
+            change = _along(track, axis, land + 0.3) - 2 * _along(track, axis, land) + _along(track, axis, land - 0.3)
+            wanted[axis] -= min(_BRACING * speed, _BRACING) * hip * min(max(change / 0.3**2, -1.3), 1.3)
         out, other = steps.prints[count], steps.prints[latest[1 - foot]]
         _keep_clear(stepper, foot, other, wanted)
         if stepping and speed < 0.15 and _urge(stepper, aims[foot], wanted) < 0.7:
@@ -150,7 +155,7 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         travel_x = _along(track, X, over + 0.1) - _along(track, X, over - 0.1) + 0.02 * math.sin(out[YAW])
         travel_y = _along(track, Y, over + 0.1) - _along(track, Y, over - 0.1) - 0.02 * math.cos(out[YAW])
         length = math.hypot(travel_x, travel_y) + 1e-9
-        comfortable = _RISE_PER_STEP + 0.1 * max(speed - 1, 0)
+        comfortable = _RISE_PER_STEP + 0.03 + 0.1 * max(speed - 1, 0)
         travel = (travel_x / length, travel_y / length)
         shift = set_down(ground, stepper.outlines[foot], travel, 0.18, comfortable, other[Z], points, out)
         # A step that is moved to fit a tread is timed to match, so the rhythm settles on the stairs' own.

@@ -10,14 +10,15 @@ from ..crowd.state import STEP
 from ..world.ground import Ground
 from .curves import blur, sample
 from .cycles import ASIDE, LIFT, PRINT_X, PRINT_YAW, SECONDS, Gaits, look_up
-from .feet import Foot, move_foot
+from .feet import Leg, between_feet, move_foot
 from .footing import YAW
 from .footsteps import SPEED, Footsteps, Stepper, plan_footsteps
-from .legs import bend_leg, dip_to_reach, hip_positions
+from .legs import bend_leg, hip_positions, settle
 from .rotations import Z, about, angles, compose, mix, rotate, unit
 from .skeleton import ANKLE, BALL, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS, TRUNK, WAIST, Body, Poses
 
 _LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
+_COMFORTABLE_REACH = 0.994
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -53,22 +54,24 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
     phase, stepping = _rhythm(steps, times)
     activity = blur(stepping, 0.3 * rate)
 
-    tables = gaits.feet.copy()
-    tables[..., [LIFT, ASIDE]] *= manner.scale
-    feet = [move_foot(ground, body.soles[foot], steps, foot, tables[:, :, foot], times, blend) for foot in range(2)]
     offset, trunk = _trunk_motion(gaits, manner, times, blend, phase, activity)
-    trunk = _follow_through(trunk, track, times, path, feet, manner, rate)
-
+    trunk = _follow_through(trunk, track, times, path, steps, manner, rate)
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
-    pelvis[:, 2] += blur((feet[0].level + feet[1].level) / 2, 0.18 * rate) - path[:, 2]
-    pelvis[:, 2] -= dip_to_reach(body, hip_positions(body, pelvis, trunk[:, PELVIS]), feet, rate)
+    pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.18 * rate) - path[:, 2]
+
+    hips, tables = hip_positions(body, pelvis, trunk[:, PELVIS]), gaits.feet.copy()
+    tables[..., [LIFT, ASIDE]] *= manner.scale
+    legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, hips[side]) for side in range(2)]
+    feet = [move_foot(ground, leg, steps, tables[:, :, leg.side], times, blend) for leg in legs]
+    dip, ankles = settle(body, hips, feet, rate)
+    pelvis[:, 2] -= dip
 
     shown = slice(spare, len(times) - spare, within)
     turns = np.empty((frames, len(JOINTS), 4))
     turns[:, :TRUNK] = trunk[shown]
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis[shown], turns[:, PELVIS]))):
         knee_yaw = (0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw)[shown]
-        turns[:, HIP[side]], turns[:, KNEE[side]] = bend_leg(body, side, hip, foot.ankle[shown], knee_yaw)
+        turns[:, HIP[side]], turns[:, KNEE[side]] = bend_leg(body, side, hip, ankles[side, shown], knee_yaw)
         turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
     return Poses(pelvis[shown], turns)
 
@@ -109,7 +112,7 @@ def _trunk_motion(
 
 
 def _follow_through(
-    trunk: Floats, track: Floats, times: Floats, path: Floats, feet: list[Foot], manner: Manner, rate: float
+    trunk: Floats, track: Floats, times: Floats, path: Floats, steps: Footsteps, manner: Manner, rate: float
 ) -> Floats:
     """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
     yaw = path[:, YAW]
@@ -119,7 +122,7 @@ def _follow_through(
     pitch = np.clip(-0.04 * back, -0.05, 0.1) + np.clip(0.3 * grade, -0.02, 0.25) + manner.stoop
     roll = np.clip(0.035 * left, -0.12, 0.12)
     ahead = np.clip(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
-    lag = np.clip(blur((feet[0].yaw + feet[1].yaw) / 2 - yaw, 0.2 * rate), -1, 1)
+    lag = np.clip(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
 
     turns = np.repeat(angles(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
     turns[:, PELVIS] = angles(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)

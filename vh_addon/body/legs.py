@@ -3,12 +3,13 @@
 import numpy as np
 
 from ..arrays import Floats
-from .curves import cover
+from .curves import blur, cover
 from .feet import Foot
 from .rotations import X, Z, about, angles, compose, rotate
 from .skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 
-_STRAIGHTEST = 0.998  # of the leg's length; a locked knee snaps
+_LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
+_KNEE_SECONDS = 0.06
 _DIP_SECONDS = 0.09
 
 
@@ -17,15 +18,26 @@ def hip_positions(body: Body, pelvis: Floats, turn: Floats) -> Floats:
     return pelvis + rotate(turn, (body.joints[HIP] - body.joints[PELVIS])[:, None])
 
 
-def dip_to_reach(body: Body, hips: Floats, feet: list[Foot], rate: float) -> Floats:
-    """How far the pelvis must sink, smoothly, for each foot to reach the ground."""
-    dips = np.zeros(hips.shape[1])
-    for hip, foot, length in zip(hips, feet, body.joints[HIP, 2] - body.joints[ANKLE, 2]):
-        away = hip - foot.ankle
-        upright = np.sqrt(np.maximum((_STRAIGHTEST * length) ** 2 - away[:, 0] ** 2 - away[:, 1] ** 2, 0.2 * length**2))
+def settle(body: Body, hips: Floats, feet: list[Foot], rate: float) -> tuple[Floats, Floats]:
+    """How far the pelvis must sink for the feet to reach the ground, and (2, samples, 3) ankles that are in reach.
+
+    Near full stretch a millimetre moves the knee by centimetres, so it is the knee's angle that is kept smooth.
+    """
+    ankles, lengths = np.array([foot.ankle for foot in feet]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
+    airborne = np.sin(np.pi * np.array([foot.swing for foot in feet])) ** 2
+    away = hips - ankles
+    across = away[..., 0] ** 2 + away[..., 1] ** 2
+    bends, dip = np.full(across.shape, _LEAST_BEND), np.zeros(across.shape[1])
+    for _ in range(2):
+        upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
-        dips = np.maximum(dips, away[:, 2] - upright - 0.15 * length * np.sin(np.pi * foot.swing) ** 2)
-    return cover(dips, _DIP_SECONDS * rate)
+        dip = cover(np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0), _DIP_SECONDS * rate)
+        stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
+        now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
+        bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW))
+    away[..., 2] -= dip
+    given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
+    return dip, ankles + away * (given * np.minimum(8 * np.sqrt(airborne), 1))[..., None]
 
 
 def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> tuple[Floats, Floats]:

@@ -39,13 +39,13 @@ def _timing(body: Body, seconds: float, duty: float, lead: float, width: float, 
     )
 
 
-def _feet(pitch: dict[float, float], lift: dict[float, float], briskness: float) -> Floats:
-    """`briskness` below 1 makes the foot gather and lose its speed sooner."""
+def _feet(pitch: dict[float, float], lift: dict[float, float], leaving: float, landing: float) -> Floats:
+    """The lower `leaving` and `landing` are, the more briskly the foot gathers its speed and loses it."""
     feet = np.zeros((SAMPLES, FOOT_COLUMNS))
     feet[:, PITCH] = np.radians(through(pitch, PHASES))
-    bend = np.minimum(feet[:, PITCH], math.radians(52)) * (1 - ease(_SWING / 0.35))
+    bend = np.minimum(feet[:, PITCH], math.radians(27.0)) * (1 - ease(_SWING / 0.51))
     feet[:, TOE_PITCH] = feet[:, PITCH] - bend
-    speeds = (_SWING * (1 - _SWING)) ** briskness
+    speeds = _SWING**leaving * (1 - _SWING) ** landing
     feet[1:, PROGRESS] = np.cumsum(speeds[1:] + speeds[:-1]) / (2 * speeds.sum())
     feet[:, LIFT] = through({0: 0, 1: 0, **lift, 2: 0}, PHASES)
     return np.stack([feet, feet], axis=1)
@@ -73,19 +73,28 @@ def _columns(*columns: Floats | float) -> Floats:
 def _walk(body: Body, speed: float) -> Cycle:
     hip, leg = body.hip_height, body.leg_length
     # People of any size take steps in the same proportion to their legs at the same Froude number.
-    step = hip * min(1.17 * (speed / math.sqrt(_GRAVITY * hip)) ** 0.54, 1.0)
+    step = hip * min(1.16 * (speed / math.sqrt(_GRAVITY * hip)) ** 0.54, 0.86)
     seconds = min(step / speed, 0.64 * math.sqrt(hip / 0.92)) if speed else 0.5 * math.sqrt(hip / 0.92)
     step = speed * seconds
     vigour = min(step / (0.7 * hip), 1.25)
     stubby = min(3.2 * np.ptp(body.soles[0].outline[..., 1]) / leg, 2.0)  # long feet on short legs roll less
     roll = min(vigour, 1.1) / max(stubby, 1)
-    strike, push = -19 * roll, 8 + 38 * roll
-    pitch = {0: strike, 0.17: 0, 0.5: 0, 0.78: 0.2 * push, 1: push, 1.2: 8 + 60 * roll, 1.55: 24 * roll, 2: strike}
+    strike, push = -19 * roll, 8 + 36.0 * roll
+    pitch = {
+        0: strike,
+        0.16: 0,
+        0.59: 0,
+        0.78: (0.04 + 0.1 * vigour) * push,
+        1: push,
+        1.2: 8 + 61.0 * roll,
+        1.55: 25.0 * roll,
+        2: strike,
+    }
     clearance = 0.02 * body.height / 1.75
-    feet = _feet(pitch, {1.25: clearance * (1.6 - 0.3 * vigour), 1.7: clearance * (1.4 - 0.5 * vigour)}, 1)
+    feet = _feet(pitch, {1.25: clearance * (1.36 - 0.3 * vigour), 1.7: clearance * (1.79 - 0.5 * vigour)}, 1.07, 0.8)
 
-    bob = 0.8 * (leg - math.sqrt(leg**2 - min(0.42 * step, 0.5 * leg) ** 2))
-    dip = (0.005 + 0.005 * vigour) * leg + bob * (1 + np.cos(2 * np.pi * (PHASES - 0.1))) / 2
+    bob = 0.6 * (leg - math.sqrt(leg**2 - min(0.42 * step, 0.37 * leg) ** 2))
+    dip = (0.003 + 0.012 * vigour) * leg + bob * (1 + np.cos(2 * np.pi * (PHASES - 0.14))) / 2
     sway = (0.4 - 0.16 * vigour) * _print_x(body, 0.9)[0] * np.sin(_TURN - 0.15)
     list_, twist = np.sin(_TURN + 0.55), np.cos(_TURN)
     nod = 0.7 * vigour * np.cos(2 * _TURN - 1.2)
@@ -94,7 +103,7 @@ def _walk(body: Body, speed: float) -> Cycle:
     head = _columns(1 + vigour - 0.5 * nod, 0, 0.7 * vigour * twist)
     swings = 2 + 3 * vigour + 15 * vigour**1.3 * np.outer(np.cos(_TURN - 0.12), SIDES)
     bends = 13 + 14 * vigour - 11 * vigour**1.3 * np.outer(np.cos(_TURN - 0.45), SIDES)
-    timing = _timing(body, seconds, 0.66 - 0.045 * vigour, 0.62 - 0.14 * min(vigour, 1), 1 - 0.25 * min(vigour, 1), 6)
+    timing = _timing(body, seconds, 0.66 - 0.051 * vigour, 0.6 - 0.15 * min(vigour, 1.2), 1 - 0.25 * min(vigour, 1), 6)
     return Cycle(speed, timing, feet, _columns(sway, 0, -dip), _trunk(body, hips, chest, head, swings, bends, 9))
 
 
@@ -104,8 +113,8 @@ def _run(body: Body, speed: float) -> Cycle:
     vigour = min((froude - 0.7) / 0.9, 1.3)
     seconds = math.sqrt(hip / 0.92) * max(0.41 - 0.05 * froude, 0.24)
     duty = min(0.41, hip * (0.76 + 0.2 * min(vigour, 1)) / (2 * seconds * speed))
-    pitch = {0: -7, 0.16: 0, 0.4: 0, 1: 46 + 6 * vigour, 1.3: 74 + 32 * vigour, 1.66: 34, 2: -7}
-    lift = {1.1: leg * 0.04, 1.4: leg * (0.11 + 0.2 * vigour), 1.8: leg * (0.075 + 0.07 * vigour)}
+    pitch = {0: -7, 0.16: 0, 0.36: 0, 0.72: 20, 1: 54 + 6 * vigour, 1.28: 80 + 34 * vigour, 1.7: 32, 2: -7}
+    lift = {1.1: leg * 0.04, 1.36: leg * (0.12 + 0.24 * vigour), 1.78: leg * (0.06 + 0.05 * vigour)}
     low = np.cos(2 * np.pi * (PHASES - 0.85 * duty))
     pelvis = _columns(0.008 * np.sin(_TURN + 0.3), 0, -leg * (0.04 + 0.01 * vigour + 0.042 * low))
     drive = np.cos(_TURN + 0.55)
@@ -115,7 +124,9 @@ def _run(body: Body, speed: float) -> Cycle:
     swings = 16 + (22 + 16 * vigour) * np.outer(drive, SIDES)
     bends = 86 + 6 * vigour - 12 * np.outer(drive, SIDES)
     timing = _timing(body, seconds, duty, 0.7 * duty, 0.6, 4)
-    return Cycle(speed, timing, _feet(pitch, lift, 0.6), pelvis, _trunk(body, hips, chest, head, swings, bends, 17))
+    return Cycle(
+        speed, timing, _feet(pitch, lift, 0.85, 0.45), pelvis, _trunk(body, hips, chest, head, swings, bends, 17)
+    )
 
 
 def procedural_stance(body: Body) -> Stance:

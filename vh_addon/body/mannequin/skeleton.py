@@ -65,7 +65,7 @@ def bones(build: Build) -> tuple[Floats, Floats]:
     spine = np.array([(0, y, z) for y, z in profile])
     arm = np.vstack([(0.025, -0.01, 1.42), arm_points(build)])
     leg = np.array(
-        [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.02), (TOE_Y, 0.02))]
+        [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.034), (TOE_Y, 0.034))]
     )
     chains = (spine, arm, arm * MIRROR, leg, leg * MIRROR)
     return np.vstack([chain[:-1] for chain in chains]), np.vstack([chain[1:] for chain in chains])
