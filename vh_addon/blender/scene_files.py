@@ -15,7 +15,7 @@ from ..world.soup import Soup, flat_ground
 from .baking import bake_take
 from .importing import import_file, open_blend
 from .mannequin_mesh import paint
-from .set_reader import read_set
+from .set_reader import frame_rate, read_set
 
 
 def stage_shot(shot: Shot) -> tuple[Shot, Soup]:
@@ -43,10 +43,6 @@ def stage_shot(shot: Shot) -> tuple[Shot, Soup]:
             f"{shot.scene}: this holds no mesh that renders. Give a scene with a floor, or check the file."
         )
     return shot, soup
-
-
-def frame_rate(scene: bpy.types.Scene) -> float:
-    return round(scene.render.fps / scene.render.fps_base, 5)
 
 
 def _add_ground(soup: Soup) -> None:

@@ -18,6 +18,10 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
 
 
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return round(scene.render.fps / scene.render.fps_base, 5)
+
+
 def read_set(scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int) -> Soup:
     """All that is in the collection or, without one, all that renders. Characters and earlier bakes are left out."""
     layers = list(_layers(bpy.context.view_layer.layer_collection, rendered_only=collection is None))

@@ -1,0 +1,28 @@
+"""Adding the sidebar and the `vh` command to Blender, and taking them away again."""
+
+import bpy
+
+from .. import cli
+from . import operators, panels, properties
+
+_CLASSES = (*operators.CLASSES, *panels.CLASSES)
+_commands: list[object] = []
+
+
+def register() -> None:
+    properties.register()
+    for kind in _CLASSES:
+        if not kind.is_registered:
+            bpy.utils.register_class(kind)
+    if not _commands:
+        _commands.append(bpy.utils.register_cli_command("vh", cli.main))
+
+
+def unregister() -> None:
+    operators.VH_OT_bake.abandon()
+    while _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
+    for kind in reversed(_CLASSES):
+        if kind.is_registered:
+            bpy.utils.unregister_class(kind)
+    properties.unregister()
