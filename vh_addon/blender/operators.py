@@ -17,7 +17,7 @@ from .scene_shot import read_chosen_set, read_scene_shot, refuse_newer
 
 Message = tuple[str, str]  # a report's level and text
 
-_SLICE_SECONDS = 0.1
+_SLICE_SECONDS = 0.25  # Blender redraws between slices, which can itself be slow
 _FIRST_WALK = 6.0  # metres between the places made for a first group
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 

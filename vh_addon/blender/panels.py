@@ -1,6 +1,6 @@
 """The Crowd tab of the 3D View's sidebar."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -8,7 +8,7 @@ from .operators import VH_OT_bake
 from .places import is_box, is_place
 from .properties import FORMAT_VERSION, VH_PG_group, VH_PG_shot
 
-Layout = bpy.types.UILayout
+Layout: TypeAlias = bpy.types.UILayout
 
 
 def _field(layout: Layout, label: str) -> Layout:
@@ -32,16 +32,22 @@ def _range(row: Layout, group: VH_PG_group, name: str) -> None:
 
 
 class VH_UL_places(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+    def draw_item(
+        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
+    ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon="CUBE" if is_box(item) else "SPHERE")
 
     def filter_items(self, _context: Any, scene: bpy.types.Scene, _property: str) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.casefold()
-        return [self.bitflag_filter_item * (is_place(obj) and wanted in obj.name.casefold()) for obj in scene.objects], []
+        return [
+            self.bitflag_filter_item * (is_place(obj) and wanted in obj.name.casefold()) for obj in scene.objects
+        ], []
 
 
 class VH_UL_groups(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+    def draw_item(
+        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
+    ) -> None:
         split = layout.split(factor=0.75)
         split.prop(item, "name", text="", emboss=False, icon="COMMUNITY" if item.spawn else "ERROR")
         split.prop(item, "count", text="", emboss=False)
