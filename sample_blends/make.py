@@ -50,11 +50,13 @@ def _add_place(place: Place) -> bpy.types.Object:
     return empty
 
 
-def _show_camera_view() -> None:
+def _tidy_screens() -> None:
     for screen in bpy.data.screens:
         for area in screen.areas:
             if area.type == "VIEW_3D":
                 area.spaces.active.region_3d.view_perspective = "CAMERA"
+            elif area.type == "FILE_BROWSER":
+                area.spaces.active.params.directory = b"//"  # it starts as the maker's home folder
 
 
 def _save(path: Path) -> None:
@@ -69,7 +71,7 @@ def main() -> None:
         sys.exit("Blender 4.5 cannot open files from later versions. Run this with Python 3.11 and bpy 4.5.")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     build_plaza(bpy.context.scene)
-    _show_camera_view()
+    _tidy_screens()
     _save(DEMO.with_suffix(".blend"))
     vh_addon.register()
     set_up(bpy.context.scene, read_shot(DEMO))

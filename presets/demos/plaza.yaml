@@ -14,7 +14,7 @@ places:
   east terrace: {box: [[0, 8, 1], [10, 11.5, 2]]}
   ramp foot: {at: [13, 6, 0], radius: 1.5}
   lane: {at: [-11, -11, 0], radius: 1.5}
-  corner: {at: [18, -2, 0], radius: 1.5}
+  corner: {at: [17.3, -2.6, 0], radius: 1.5}
   bench: {at: [1.6, 4.6, 0], radius: 0.9}
   cafe: {at: [-9, 0.5, 0], radius: 0.9}
 

@@ -19,9 +19,9 @@ def add_daylight(scene: bpy.types.Scene) -> None:
     """A sun over the camera's shoulder, a sky, and a fill that casts no shadow and so reaches indoors."""
     back = scene.camera.matrix_world.to_3x3() @ Vector((0, 0, 1))
     turn = math.atan2(back.x, -back.y)
-    add_sun(scene, "Sun", 2.8, (1, 0.92, 0.8), Euler((math.radians(48), 0, turn - math.radians(55))))
-    add_sun(scene, "Fill", 0.8, (1, 1, 1), Euler((math.radians(55), 0, turn + math.radians(15)))).use_shadow = False
-    add_sky(scene, 0.6)
+    add_sun(scene, "Sun", 1.9, (1, 0.92, 0.8), Euler((math.radians(48), 0, turn - math.radians(55))))
+    add_sun(scene, "Fill", 1.3, (1, 1, 1), Euler((math.radians(55), 0, turn + math.radians(15)))).use_shadow = False
+    add_sky(scene, 0.5)
 
 
 def add_sun(

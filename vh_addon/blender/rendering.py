@@ -20,7 +20,7 @@ from .lighting import add_daylight, is_lit
 from .set_reader import metres_per_unit
 
 _STAGE = "Rendering"
-_SAMPLES = 10
+_SAMPLES = 6
 _UNSET_COLOUR = (0.8, 0.8, 0.8)
 
 
@@ -95,7 +95,7 @@ def _set_view(scene: bpy.types.Scene, blend: Path, frames: Sequence[int], width:
 def _use_workbench(scene: bpy.types.Scene) -> None:
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.view_settings.view_transform, scene.view_settings.look = "Standard", "None"
-    scene.view_settings.exposure = 0.6  # the studio light is dim
+    scene.view_settings.exposure = 1.0  # the studio light is dim
     display, shading = scene.display, scene.display.shading
     display.render_aa = "FXAA"
     shading.light, shading.color_type, shading.show_specular_highlight = "STUDIO", "TEXTURE", False
