@@ -38,6 +38,37 @@ class Skin(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Recording:
+    """A skeleton's motion, in the same space as its rest pose. It includes any motion of the armature's object."""
+
+    name: str
+    bones: Bones
+    rate: float  # samples a second
+    turns: Floats  # (samples, bones, 4)
+    heads: Floats  # (samples, bones, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """From the space that a skeleton was read in to character space: turn, then scale, then shift."""
+
+    turn: Floats
+    scale: float
+    shift: Floats
+
+    def points(self, points: Floats) -> Floats:
+        return rotate(self.turn, points) * self.scale + self.shift
+
+    def bones(self, bones: Bones) -> Bones:
+        turns = compose(self.turn, bones.turns)
+        return Bones(bones.names, bones.parents, self.points(bones.heads), turns, bones.lengths * self.scale)
+
+    def recording(self, motion: Recording) -> Recording:
+        turns, heads = compose(self.turn, motion.turns), self.points(motion.heads)
+        return Recording(motion.name, self.bones(motion.bones), motion.rate, turns, heads)
+
+
+@dataclass(frozen=True, eq=False)
 class Rig:
     bones: Bones
     body: Body

@@ -70,6 +70,50 @@ class FloorLimits:
 
 
 @dataclass(frozen=True)
+class Clip:
+    role: str  # "idle", "walk", "run", or any other name; in lower case
+    file: Path | None = None  # None: one of the character's own actions
+    action: str | None = None  # None: the file's only one
+    weight: float = 1.0
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Prop:
+    """An object that some of a character's copies carry. Its origin sits on the joint, upright in the neutral pose."""
+
+    bone: str  # one of the character's, or an H-Anim joint
+    file: Path | None = None  # None: in the character's own file or scene
+    object: str | None = None  # None: all that the file holds
+    chance: float = 1.0
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Character:
+    """From a file, or an armature in the scene; with neither, the mannequin."""
+
+    name: str
+    file: Path | None = None
+    armature: str | None = None
+    height: Span | None = None  # None: as modelled
+    clips: tuple[Clip, ...] = ()
+    auto_clips: bool = False  # also use its own actions whose names say idle, walk or run
+    bones: tuple[tuple[str, str], ...] = ()  # (H-Anim joint, bone): corrections to the mapping
+    meshes: tuple[tuple[str, ...], ...] = ()  # each copy shows one mesh of each set; "" stands for none
+    materials: tuple[tuple[str, ...], ...] = ()  # the first of each set is swapped for any of the set
+    props: tuple[Prop, ...] = ()
+    origin: str = field(default="", compare=False)
+
+    @property
+    def is_mannequin(self) -> bool:
+        return self.file is None and self.armature is None
+
+
+MANNEQUIN = Character("mannequin")
+
+
+@dataclass(frozen=True)
 class Group:
     name: str
     count: int
@@ -78,6 +122,7 @@ class Group:
     speed: Span = (1.1, 1.5)
     radius: float = 0.22
     height: Span | None = None  # None: the character's own
+    cast: tuple[tuple[Character, float], ...] = ((MANNEQUIN, 1.0),)  # with weights
     origin: str = field(default="", compare=False)
 
 
@@ -99,7 +144,13 @@ class Shot:
     @property
     def files(self) -> list[Path]:
         """Those that the shot reads."""
-        return [self.scene] if self.scene else []
+        sources = [part for character in self.characters for part in (character, *character.clips, *character.props)]
+        return [file for file in (self.scene, *(source.file for source in sources)) if file]
+
+    @property
+    def characters(self) -> list[Character]:
+        """Those that someone plays."""
+        return list(dict.fromkeys(character for group in self.groups if group.count for character, _ in group.cast))
 
     @property
     def frame_range(self) -> range:
