@@ -11,6 +11,8 @@ Span = tuple[float, float]
 
 FORMAT_VERSION = 1
 SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
+CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
+CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend")
 DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 
@@ -30,6 +32,8 @@ LIMITS: dict[str, Span] = {
     "speed": (0.1, 8),
     "radius": (0.1, 1),
     "height": (0.2, 5),
+    "weight": (0, 1_000_000),
+    "chance": (0, 1),
     "step": (0.02, 0.6),
     "slope": (1, 60),
     "headroom": (1.2, 10),

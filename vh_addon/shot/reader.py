@@ -7,11 +7,24 @@ from typing import Any
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..errors import InputError
+from .characters import read_cast, read_characters
 from .document import load_document
 from .fields import Fields, fold
-from .model import FORMAT_VERSION, SCENE_SUFFIXES, Box, Disc, FloorLimits, Group, Place, Shot, size_mistakes
+from .model import (
+    FORMAT_VERSION,
+    MANNEQUIN,
+    SCENE_SUFFIXES,
+    Box,
+    Character,
+    Disc,
+    FloorLimits,
+    Group,
+    Place,
+    Shot,
+    size_mistakes,
+)
 
-_SHOT_KEYS = ("version", "scene", "frames", "fps", "seed", "floors", "places", "groups", "output")
+_SHOT_KEYS = ("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "groups", "output")
 _GROUP_KEYS = ("name", "count", "character", "spawn", "goal", "speed", "radius", "height")
 
 
@@ -23,8 +36,10 @@ def read_shot(path: Path) -> Shot:
     places = {
         key.value: _place(fields, key.value.strip(), node) for key, node in fields.pairs(given.get("places"), "places")
     }
-    shot = Shot(_groups(fields, given["groups"], places) if "groups" in given else (), origin=str(path))
-    if "scene" in given and fold(str(given["scene"].value)) != "none":
+    has_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
+    characters = read_characters(fields, given.get("characters"), has_scene)
+    shot = Shot(_groups(fields, given["groups"], places, characters) if "groups" in given else (), origin=str(path))
+    if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:
         shot = replace(shot, frames=_frames(fields, given["frames"]))
@@ -76,7 +91,9 @@ def _place(fields: Fields, name: str, node: Node) -> Place:
     return Disc(name, (0, 0, 0))
 
 
-def _groups(fields: Fields, node: Node, places: dict[str, Place]) -> tuple[Group, ...]:
+def _groups(
+    fields: Fields, node: Node, places: dict[str, Place], characters: dict[str, Character]
+) -> tuple[Group, ...]:
     groups = []
     names = set()
     for item in fields.items(node, "groups"):
@@ -85,7 +102,7 @@ def _groups(fields: Fields, node: Node, places: dict[str, Place]) -> tuple[Group
         if name and fold(name) in names:
             fields.complain(given["name"], f"two groups are named '{name}'. Rename one.")
         names.add(fold(name))
-        values: dict[str, Any] = {}
+        values: dict[str, Any] = {"cast": ((characters[MANNEQUIN.name], 1.0),)}
         for key, value in given.items():
             if key in ("spawn", "goal"):
                 values[key] = fields.lookup(value, "place", places)
@@ -96,7 +113,7 @@ def _groups(fields: Fields, node: Node, places: dict[str, Place]) -> tuple[Group
             elif key == "count":
                 values[key] = int(fields.number(value, key, whole=True))
             elif key == "character":
-                fields.lookup(value, "character", {"mannequin": None})
+                values["cast"] = read_cast(fields, value, characters)
         if values.get("spawn") and "count" in values:
             groups.append(Group(name, origin=fields.where(item), **values))
     return tuple(groups)
