@@ -1,0 +1,48 @@
+"""From a rig as it was read to one that the canonical skeleton can drive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Ints
+from ..neutral import fit_rig
+from ..rig import Bones, Placement, Rig, Skin
+from ..rotations import frame, inverse
+from ..skeleton import ANKLE, HIP
+from .assign import NotHumanoid, assign
+from .facing import body_axes
+from .stand_in import stand_in_skin
+from .tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    rig: Rig
+    placement: Placement
+    mapped: Ints  # joint → its bone, or -1
+    doubts: tuple[str, ...]
+
+
+def fit_character(
+    bones: Bones, skin: Skin | None, corrections: Mapping[str, str], height: float | None, origin: str
+) -> Fitted:
+    """`corrections` gives bones' names by joint, and `origin` starts any error's message."""
+    if not bones.names:
+        raise NotHumanoid(f"{origin}: the rig has no bones. Add a skeleton to it.")
+    if skin is not None:
+        skin = Skin(skin.points[skin.bones >= 0], skin.bones[skin.bones >= 0]) if (skin.bones >= 0).any() else None
+    tree = Tree(bones, skin)
+    mapped, doubts = assign(tree, corrections, origin)
+
+    turned = Placement(inverse(frame(*body_axes(tree, mapped))), 1.0, np.zeros(3))
+    upright = turned.bones(bones)
+    skin = Skin(turned.points(skin.points), skin.bones) if skin else stand_in_skin(Tree(upright, None), mapped)
+    rig = fit_rig(upright, mapped, skin)
+
+    scale = 1.0 if height is None else height / rig.body.height
+    floor = (upright.heads[mapped[ANKLE], 2] - rig.body.joints[ANKLE, 2]).min()
+    placement = Placement(turned.turn, scale, -scale * np.append(upright.heads[mapped[HIP], :2].mean(axis=0), floor))
+    body = replace(rig.body.scaled(scale), height=height or rig.body.height)
+    rig = replace(rig, bones=placement.bones(bones), body=body, offsets=rig.offsets * scale)
+    return Fitted(rig, placement, mapped, tuple(doubts))
