@@ -3,9 +3,9 @@
 import bpy
 
 from .. import cli
-from . import operators, panels, properties
+from . import character_operators, operators, panels, properties
 
-_CLASSES = (*operators.CLASSES, *panels.CLASSES)
+_CLASSES = (*operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
 
 

@@ -12,7 +12,8 @@ from ..progress import Progress, Steps, finish
 from ..shot.fields import fold
 from .ownership import baked_crowds, clear_bake
 from .places import add_place, is_place, scene_places, select_only
-from .properties import stamp
+from .properties import VH_PG_group, active_group
+from .property_kinds import stamp
 from .scene_shot import read_chosen_set, read_scene_shot, refuse_newer
 
 Message = tuple[str, str]  # a report's level and text
@@ -22,7 +23,7 @@ _FIRST_WALK = 6.0  # metres between the places made for a first group
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
 
-class _Operator(bpy.types.Operator):
+class ShotOperator(bpy.types.Operator):
     """Runs `act`, and reports the user's mistakes."""
 
     bl_options = {"REGISTER", "UNDO"}
@@ -58,7 +59,7 @@ class _Operator(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class VH_OT_add_place(_Operator):
+class VH_OT_add_place(ShotOperator):
     """Add a place at the 3D cursor, for people to start in or walk to"""
 
     bl_idname = "vh.add_place"
@@ -78,7 +79,7 @@ class VH_OT_add_place(_Operator):
         select_only(add_place(context.scene, self.name, box=self.shape == "BOX"), context.view_layer)
 
 
-class VH_OT_remove_place(_Operator):
+class VH_OT_remove_place(ShotOperator):
     """Delete the active place"""
 
     bl_idname = "vh.remove_place"
@@ -95,7 +96,25 @@ class VH_OT_remove_place(_Operator):
         bpy.data.objects.remove(empty)
 
 
-class VH_OT_add_group(_Operator):
+def unused_name(name: str, others: bpy.types.bpy_prop_collection) -> str:
+    taken = {fold(other.name) for other in others}
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(name for name in names if fold(name) not in taken)
+
+
+def add_group(scene: bpy.types.Scene, name: str) -> VH_PG_group:
+    settings = scene.vh
+    places = scene_places(scene) or [add_place(scene, "Start"), add_place(scene, "Goal", along_x=_FIRST_WALK)]
+    name, spawns = unused_name(name, settings.groups), [group.spawn for group in settings.groups]
+    group = settings.groups.add()
+    group.name = name
+    group.spawn = min(places, key=spawns.count)  # where there is most likely to be room
+    group.goal = next((place for place in places if place != group.spawn), None)
+    settings.active_group = len(settings.groups) - 1
+    return group
+
+
+class VH_OT_add_group(ShotOperator):
     """Add a group of people, and two places for them if the scene has none"""
 
     bl_idname = "vh.add_group"
@@ -104,19 +123,10 @@ class VH_OT_add_group(_Operator):
     name: StringProperty(name="Name", default="Group", options={"SKIP_SAVE"})
 
     def act(self, context: bpy.types.Context) -> None:
-        scene, settings = context.scene, context.scene.vh
-        places = scene_places(scene) or [add_place(scene, "Start"), add_place(scene, "Goal", along_x=_FIRST_WALK)]
-        taken = {fold(group.name) for group in settings.groups}
-        names = itertools.chain([self.name], (f"{self.name} {number}" for number in itertools.count(2)))
-        spawns = [group.spawn for group in settings.groups]
-        group = settings.groups.add()
-        group.name = next(name for name in names if fold(name) not in taken)
-        group.spawn = min(places, key=spawns.count)  # where there is most likely to be room
-        group.goal = next((place for place in places if place != group.spawn), None)
-        settings.active_group = len(settings.groups) - 1
+        add_group(context.scene, self.name)
 
 
-class VH_OT_remove_group(_Operator):
+class VH_OT_remove_group(ShotOperator):
     """Remove the active group"""
 
     bl_idname = "vh.remove_group"
@@ -124,7 +134,7 @@ class VH_OT_remove_group(_Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if context.scene.vh.active_group < len(context.scene.vh.groups) else "Select a group"
+        return "" if active_group(context.scene) else "Select a group"
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.vh
@@ -132,8 +142,8 @@ class VH_OT_remove_group(_Operator):
         settings.active_group = min(settings.active_group, len(settings.groups) - 1)
 
 
-class VH_OT_check(_Operator):
-    """Look for mistakes in the shot, its spawns and its routes, without simulating"""
+class VH_OT_check(ShotOperator):
+    """Look for mistakes in the shot, its characters, its spawns and its routes, without simulating"""
 
     bl_idname = "vh.check"
     bl_label = "Check Shot"
@@ -143,7 +153,9 @@ class VH_OT_check(_Operator):
 
         from ..crowd.spawning import spawn
         from ..world.build import build_world
+        from .troupe import check_characters
 
+        check_characters(shot)
         spawn(shot, finish(build_world(soup, shot)))
         self.report({"INFO"}, "No mistakes found")
 
@@ -199,7 +211,7 @@ class _Run:
                         region.tag_redraw()
 
 
-class VH_OT_bake(_Operator):
+class VH_OT_bake(ShotOperator):
     """Simulate the crowd and key it over the scene's frame range, in place of the last bake"""
 
     bl_idname = "vh.bake"
@@ -250,7 +262,7 @@ class VH_OT_bake(_Operator):
         return {status}
 
 
-class VH_OT_clear(_Operator):
+class VH_OT_clear(ShotOperator):
     """Remove the baked crowd. Places and groups stay"""
 
     bl_idname = "vh.clear"

@@ -1,34 +1,15 @@
 """The Crowd tab of the 3D View's sidebar."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import bpy
 
+from . import character_panels
+from .layout import Layout, Panel, Section, add_button, field, optional, remove_button, span
 from .operators import VH_OT_bake
 from .places import is_box, is_place
-from .properties import FORMAT_VERSION, VH_PG_group, VH_PG_shot
-
-Layout: TypeAlias = bpy.types.UILayout
-
-
-def _field(layout: Layout, label: str) -> Layout:
-    """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
-    split = layout.split(factor=0.44, align=True)
-    split.label(text=label)
-    return split.row(align=True)
-
-
-def _optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch: str) -> Layout:
-    split = layout.split(factor=0.44, align=True)
-    split.prop(owner, switch, text=label)
-    row = split.row(align=True)
-    row.active = getattr(owner, switch)
-    return row
-
-
-def _range(row: Layout, group: VH_PG_group, name: str) -> None:
-    row.prop(group, f"{name}_min", text="")
-    row.prop(group, f"{name}_max", text="")
+from .properties import VH_PG_group, VH_PG_shot, active_group
+from .property_kinds import FORMAT_VERSION
 
 
 class VH_UL_places(bpy.types.UIList):
@@ -53,13 +34,7 @@ class VH_UL_groups(bpy.types.UIList):
         split.prop(item, "count", text="", emboss=False)
 
 
-class _Panel(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Crowd"
-
-
-class VH_PT_shot(_Panel):
+class VH_PT_shot(Panel):
     bl_label = "Virtual Humans"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -68,8 +43,8 @@ class VH_PT_shot(_Panel):
             layout.label(text="Set up by a newer release.", icon="ERROR")
             layout.label(text="Upgrade Virtual Humans.", icon="BLANK1")
             return
-        _field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
-        _field(layout, "Seed").prop(settings, "seed", text="")
+        field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
+        field(layout, "Seed").prop(settings, "seed", text="")
         main = layout.row()
         main.scale_y = 1.5
         if run := VH_OT_bake.running:
@@ -82,15 +57,7 @@ class VH_PT_shot(_Panel):
         row.operator("vh.clear", text="Clear", icon="TRASH")
 
 
-class _Section(_Panel):
-    bl_parent_id = "VH_PT_shot"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return context.scene.vh.version <= FORMAT_VERSION
-
-
-class VH_PT_places(_Section):
+class VH_PT_places(Section):
     bl_label = "Places"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -101,7 +68,7 @@ class VH_PT_places(_Section):
         buttons.operator("vh.remove_place", text="", icon="REMOVE")
 
 
-class VH_PT_groups(_Section):
+class VH_PT_groups(Section):
     bl_label = "Groups"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -110,30 +77,43 @@ class VH_PT_groups(_Section):
         buttons = row.column(align=True)
         buttons.operator("vh.add_group", text="", icon="ADD")
         buttons.operator("vh.remove_group", text="", icon="REMOVE")
-        if settings.active_group < len(settings.groups):
-            _draw_group(self.layout.column(), settings.groups[settings.active_group])
+        if group := active_group(context.scene):
+            _draw_group(self.layout.column(), group)
+            _draw_cast(self.layout.column(), group)
 
 
 def _draw_group(layout: Layout, group: VH_PG_group) -> None:
-    _field(layout, "Count").prop(group, "count", text="")
-    _field(layout, "Spawn").prop(group, "spawn", text="")
-    _field(layout, "Goal").prop(group, "goal", text="", placeholder="Stand")
-    _range(_field(layout, "Speed (m/s)"), group, "speed")
-    _field(layout, "Radius (m)").prop(group, "radius", text="")
-    _range(_optional(layout, "Height (m)", group, "use_height"), group, "height")
+    field(layout, "Count").prop(group, "count", text="")
+    field(layout, "Spawn").prop(group, "spawn", text="")
+    field(layout, "Goal").prop(group, "goal", text="", placeholder="Stand")
+    span(field(layout, "Speed (m/s)"), group, "speed")
+    field(layout, "Radius (m)").prop(group, "radius", text="")
+    span(optional(layout, "Height (m)", group, "use_height"), group, "height")
 
 
-class VH_PT_floors(_Section):
+def _draw_cast(layout: Layout, group: VH_PG_group) -> None:
+    header = field(layout, "Cast")
+    header.label(text="" if group.cast else "Mannequin")
+    add_button(header, "CAST")
+    for index, member in enumerate(group.cast):
+        split = layout.split(factor=0.68, align=True)
+        split.prop(member, "character", text="")
+        row = split.row(align=True)
+        row.prop(member, "weight", text="")
+        remove_button(row, "CAST", index)
+
+
+class VH_PT_floors(Section):
     bl_label = "Floor Limits"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout.column()
         settings: VH_PG_shot = context.scene.vh
-        _field(layout, "Step (m)").prop(settings, "step", text="")
-        _field(layout, "Slope (°)").prop(settings, "slope", text="")
-        _field(layout, "Head Room (m)").prop(settings, "headroom", text="")
-        _optional(layout, "Cell (m)", settings, "use_cell").prop(settings, "cell", text="")
+        field(layout, "Step (m)").prop(settings, "step", text="")
+        field(layout, "Slope (°)").prop(settings, "slope", text="")
+        field(layout, "Head Room (m)").prop(settings, "headroom", text="")
+        optional(layout, "Cell (m)", settings, "use_cell").prop(settings, "cell", text="")
 
 
-CLASSES = (VH_UL_places, VH_UL_groups, VH_PT_shot, VH_PT_places, VH_PT_groups, VH_PT_floors)
+CLASSES = (VH_UL_places, VH_UL_groups, VH_PT_shot, VH_PT_places, VH_PT_groups, *character_panels.CLASSES, VH_PT_floors)

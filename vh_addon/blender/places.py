@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..errors import InputError
-from ..shot.model import LIMITS, Box, Disc, Place
+from ..shot.model import LIMITS, Box, Disc, Place, Span
 from .set_reader import metres_per_unit
 
 MARK = "vh_place"  # a custom property, so that a duplicate of a place is a place too
@@ -18,6 +18,10 @@ def typed(value: float) -> float:
     """The shortest decimal that float32 could have rounded to this value: 1.1 for 1.10000002."""
     decimals = (float(f"{value:.{digits}g}") for digits in range(1, 10))
     return next((decimal for decimal in decimals if abs(decimal - value) <= abs(value) * _FLOAT32_STEP), value)
+
+
+def typed_span(first: float, second: float) -> Span:
+    return typed(min(first, second)), typed(max(first, second))
 
 
 def is_place(obj: bpy.types.Object | None) -> bool:

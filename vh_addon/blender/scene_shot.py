@@ -7,11 +7,13 @@ import bpy
 
 from ..errors import InputError
 from ..shot.fields import fold
-from ..shot.model import LIMITS, FloorLimits, Group, Place, Shot, Span, size_mistakes
+from ..shot.model import LIMITS, FloorLimits, Group, Place, Shot, size_mistakes
 from ..world.soup import Soup
 from .importing import open_blend
-from .places import is_place, read_place, typed
-from .properties import FORMAT_VERSION, VH_PG_group, readable
+from .places import is_place, read_place, typed, typed_span
+from .properties import VH_PG_group, readable
+from .property_kinds import FORMAT_VERSION
+from .scene_characters import read_cast
 from .set_reader import frame_rate, metres_per_unit, read_set
 
 
@@ -28,29 +30,31 @@ def read_chosen_set() -> Soup:
     with readable():
         collection = scene.vh.set_collection
     if collection and collection not in scene.collection.children_recursive:
-        raise InputError(f"{_named(scene)}: the set '{collection.name}' is not in this scene. Choose another set.")
+        raise InputError(
+            f"{scene_origin(scene)}: the set '{collection.name}' is not in this scene. Choose another set."
+        )
     soup = read_set(scene, collection, scene.frame_start)
     if len(soup.corners):
         return soup
     if collection:
         raise InputError(
-            f"{_named(scene)}: the set '{collection.name}' holds no mesh, or is excluded from the view layer. "
+            f"{scene_origin(scene)}: the set '{collection.name}' holds no mesh, or is excluded from the view layer. "
             "Put a floor in it and include it, or choose another set."
         )
-    raise InputError(f"{_named(scene)}: there is no mesh that renders. Add a floor.")
+    raise InputError(f"{scene_origin(scene)}: there is no mesh that renders. Add a floor.")
 
 
 def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:
     if scene.vh.version > FORMAT_VERSION:
         raise InputError(
-            f"{origin or _named(scene)}: this crowd was set up in format {scene.vh.version}, and this release reads "
-            f"up to {FORMAT_VERSION}. Upgrade Virtual Humans."
+            f"{origin or scene_origin(scene)}: this crowd was set up in format {scene.vh.version}, "
+            f"and this release reads up to {FORMAT_VERSION}. Upgrade Virtual Humans."
         )
 
 
 def read_scene_shot(scene: bpy.types.Scene, origin: str = "") -> Shot:
     """Raises one error that lists every mistake."""
-    settings, origin = scene.vh, origin or _named(scene)
+    settings, origin = scene.vh, origin or scene_origin(scene)
     refuse_newer(scene, origin)
     if not settings.groups:
         raise InputError(
@@ -81,7 +85,7 @@ def read_scene_shot(scene: bpy.types.Scene, origin: str = "") -> Shot:
     return shot
 
 
-def _named(scene: bpy.types.Scene) -> str:
+def scene_origin(scene: bpy.types.Scene) -> str:
     return Path(bpy.data.filepath).name or scene.name
 
 
@@ -92,6 +96,7 @@ def _group(settings: VH_PG_group, origin: str, mistakes: list[str]) -> Group | N
     if not settings.spawn:
         mistakes.append(f"{origin}: group '{name}' has no spawn. Choose the place where it starts.")
     spawn, goal = (_place(settings, role, origin, mistakes) for role in ("spawn", "goal"))
+    cast = read_cast(settings, origin, mistakes)
     if not spawn:
         return None
     return Group(
@@ -99,9 +104,10 @@ def _group(settings: VH_PG_group, origin: str, mistakes: list[str]) -> Group | N
         count=settings.count,
         spawn=spawn,
         goal=goal,
-        speed=_span(settings.speed_min, settings.speed_max),
+        speed=typed_span(settings.speed_min, settings.speed_max),
         radius=typed(settings.radius),
-        height=_span(settings.height_min, settings.height_max) if settings.use_height else None,
+        height=typed_span(settings.height_min, settings.height_max) if settings.use_height else None,
+        cast=cast,
         origin=origin,
     )
 
@@ -122,7 +128,3 @@ def _place(group: VH_PG_group, role: str, origin: str, mistakes: list[str]) -> P
     except InputError as error:
         mistakes += error.mistakes
         return None
-
-
-def _span(first: float, second: float) -> Span:
-    return typed(min(first, second)), typed(max(first, second))

@@ -5,7 +5,6 @@ Names of bones, joints, actions, meshes and materials are checked later, by what
 
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -15,6 +14,8 @@ from .model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES,
 Cast = tuple[tuple[Character, float], ...]
 
 _KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props")
+_CLIP_KEYS = ("file", "action", "weight")
+_PROP_KEYS = ("file", "object", "bone", "chance")
 _FILE_AND_ACTION = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE)
 
 
@@ -55,8 +56,8 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
     what = f"character '{name}'"
     only_file = isinstance(node, ScalarNode) and not is_blank(node)
     given = {"file": node} if only_file else fields.record(node, what, _KEYS)
-    rigged = "file" in given or "armature" in given or _has_unknown_key(node)
-    if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node):
+    rigged = "file" in given or "armature" in given or _has_unknown_key(node, _KEYS)
+    if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node, _KEYS):
         fields.complain(
             given["armature"], f"{what} names an armature, but nothing holds it. Add its `file`, or a .blend `scene`."
         )
@@ -79,9 +80,9 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
     )
 
 
-def _has_unknown_key(node: Node) -> bool:
+def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
     """It may be a misspelt `file`, which is one mistake and should not look like several."""
-    return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*_KEYS, "<<") for key, _ in node.value)
+    return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*keys, "<<") for key, _ in node.value)
 
 
 def _one_or_more(node: Node | None) -> list[Node]:
@@ -110,9 +111,11 @@ def _clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[
 
 
 def _clip(fields: Fields, role: str, node: Node, has_actions: bool) -> Clip:
-    if isinstance(node, MappingNode):
-        given = fields.record(node, f"a clip for '{role}'", ("file", "action", "weight"))
-        if "file" not in given and "action" not in given and len(given) == len(node.value):
+    if isinstance(node, MappingNode) and len(node.value) == 1 and _is_clip_file(node.value[0][0]):
+        given = {key: value for key, value in zip(("file", "action"), node.value[0]) if not is_blank(value)}
+    elif isinstance(node, MappingNode):
+        given = fields.record(node, f"a clip for '{role}'", _CLIP_KEYS)
+        if "file" not in given and "action" not in given and not _has_unknown_key(node, _CLIP_KEYS):
             fields.complain(node, f"a clip for '{role}' names nothing to play. Add a `file`, an `action`, or both.")
     else:
         given = _clip_in_short(node)
@@ -133,7 +136,11 @@ def _clip_in_short(node: Node) -> dict[str, Node]:
     if both := _FILE_AND_ACTION.fullmatch(written):
         parts = zip(("file", "action"), both.groups())
         return {key: ScalarNode(node.tag, text, node.start_mark, node.end_mark) for key, text in parts if text}
-    return {"file" if Path(written).suffix.lower() in CLIP_SUFFIXES else "action": node}
+    return {"file" if _is_clip_file(node) else "action": node}
+
+
+def _is_clip_file(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and fold(node.value).endswith(CLIP_SUFFIXES)
 
 
 def _name_or_none(fields: Fields, node: Node, what: str) -> str:
@@ -168,8 +175,8 @@ def _sets(fields: Fields, node: Node | None, kind: str) -> tuple[tuple[str, ...]
 
 
 def _prop(fields: Fields, node: Node) -> Prop:
-    given = fields.record(node, "a prop", ("file", "object", "bone", "chance"), needs=("bone",))
-    if "bone" in given and "file" not in given and "object" not in given and len(given) == len(node.value):
+    given = fields.record(node, "a prop", _PROP_KEYS, needs=("bone",))
+    if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, _PROP_KEYS):
         fields.complain(node, "a prop names nothing to carry. Add a `file`, an `object`, or both.")
     return Prop(
         bone=fields.text(given["bone"], "the bone") if "bone" in given else "",
