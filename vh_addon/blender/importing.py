@@ -40,3 +40,16 @@ def import_file(path: Path) -> None:
             importer(filepath=str(path))
     except RuntimeError as error:
         raise _unreadable(path, error) from error
+
+
+def append_blend(path: Path) -> dict[bpy.types.ID, str]:
+    """Append a file's scenes, objects, actions and materials. Returns the name that each has in the file."""
+    kinds = ("scenes", "objects", "actions", "materials")
+    try:
+        with bpy.data.libraries.load(str(path.resolve())) as (offered, taken):
+            names = {kind: list(getattr(offered, kind)) for kind in kinds}
+            for kind in kinds:
+                setattr(taken, kind, list(names[kind]))
+    except (OSError, RuntimeError) as error:
+        raise _unreadable(path, error) from error
+    return {block: name for kind in kinds for block, name in zip(getattr(taken, kind), names[kind]) if block}

@@ -1,6 +1,5 @@
 """Telling what a bake made from what the user made, and removing only the first."""
 
-from collections.abc import Iterable
 from typing import TypeVar
 
 import bpy
@@ -24,11 +23,19 @@ class Made:
 
     def take_names(self) -> None:
         for block, name in self._names.items():
-            if block.name != name:
+            if _exists(block) and block.name != name:
                 block.name = name
 
     def discard(self) -> None:
-        bpy.data.batch_remove(list(self._names))
+        bpy.data.batch_remove([block for block in self._names if _exists(block)])
+
+
+def _exists(block: bpy.types.ID) -> bool:
+    """A variant that nobody wears is cleared away with the last bake."""
+    try:
+        return bool(block.name)
+    except ReferenceError:
+        return False
 
 
 def is_baked(block: bpy.types.ID) -> bool:
@@ -55,12 +62,13 @@ def clear_bake(scene: bpy.types.Scene) -> int:
             obj.parent, obj.matrix_world = None, obj.matrix_world.copy()
     agents = sum("vh_agent" in obj for obj in objects)
     bpy.data.batch_remove([*objects, *crowds])
-    data = bpy.data
-    _remove_unused([*data.actions, *data.armatures, *data.meshes])
-    _remove_unused(data.materials)
-    _remove_unused(data.images)
+    _remove_unused()
     return agents
 
 
-def _remove_unused(blocks: Iterable[bpy.types.ID]) -> None:
-    bpy.data.batch_remove([block for block in blocks if is_baked(block) and block.users == 0])
+def _remove_unused() -> None:
+    """Each round frees what the last one's data used: meshes, then materials, node groups and images."""
+    data = bpy.data
+    kinds = (data.actions, data.armatures, data.meshes, data.materials, data.node_groups, data.images, data.texts)
+    while unused := [block for kind in kinds for block in kind if is_baked(block) and block.users == 0]:
+        data.batch_remove(unused)

@@ -1,0 +1,186 @@
+"""Light copies of a character and its props. Agents share the armature, meshes and materials."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import Floats
+from ..body.rig import Bones, Placement
+from ..body.rotations import to_matrices
+from ..errors import InputError, suggest
+from ..shot.model import Character, Prop
+from .armatures import fill_armature
+from .models import Model
+from .ownership import Made
+from .puppets import Part, ancestry, rendering, shapes
+from .sources import Source, find_name, open_source
+from .stages import open_stage
+
+Luck = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
+Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a matrix from the prop to the character
+Choice = TypeVar("Choice")
+
+
+class _Piece(NamedTuple):
+    name: str
+    mesh: bpy.types.Mesh
+    keeps_volume: bool
+
+
+class Outfit:
+    """Make it while the model is open; it can dress agents afterwards."""
+
+    def __init__(self, model: Model, placement: Placement, made: Made) -> None:
+        character, puppet = model.character, model.puppet
+        self._made = made
+        names = [part.name for part in puppet.parts]
+        self._variants = [
+            [name and _known(name, names, "mesh", puppet.origin) for name in choices] for choices in character.meshes
+        ]
+        self._swaps = _material_swaps(model)
+        self._armature = made.add(bpy.data.armatures.new(character.name), character.name)
+        fill_armature(self._armature, placement.bones(model.bones))
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
+        idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
+        self._pieces = [_piece(part, character.name, matrix, idle, puppet.source, made) for part in puppet.parts]
+        puppet.source.keep([material for choices in self._swaps for material in choices], made)
+
+    def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
+        armature = self._made.add(bpy.data.objects.new(name, self._armature), name)
+        crowd.objects.link(armature)
+        chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
+        dropped = {mesh for choices in self._variants for mesh in choices} - chosen
+        swaps = {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
+        for piece in self._pieces:
+            if piece.name not in dropped:
+                for slot in _wear(piece, armature, name, crowd, self._made).material_slots:
+                    if material := swaps.get(slot.material):
+                        slot.link = "OBJECT"
+                        slot.material = material
+        return armature
+
+
+class Props:
+    """What a character's copies may carry, on any rig."""
+
+    def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
+        self._made = made
+        self._props: list[tuple[float, list[_Piece]]] = []
+        for prop in character.props:
+            bone, matrix = seat(prop.bone)
+            self._props.append((prop.chance, _read_prop(prop, character, rig_bones.names[bone], matrix, made)))
+
+    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
+        for n, (chance, pieces) in enumerate(self._props):
+            if luck(f"prop {n}") < chance:
+                for piece in pieces:
+                    _wear(piece, armature, name, crowd, self._made)
+
+
+def _pick(choices: Sequence[Choice], luck: float) -> Choice:
+    return choices[int(luck * len(choices))]
+
+
+def _known(name: str, names: list[str], kind: str, origin: str) -> str:
+    if found := find_name(name, names):
+        return found
+    raise InputError(f"{origin}: the character has no {kind} '{name}'. {suggest(name, names)}")
+
+
+def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
+    """The first of each set is one that the character wears; the others may also be in the open file."""
+    source, origin = model.puppet.source, model.puppet.origin
+    worn = {source.name(m): m for part in model.puppet.parts for m in part.mesh.materials if m}
+    with open_source(None, origin) as scene:
+        every = {source.name(material): material for material in (*scene.materials, *source.materials)} | worn
+    return [
+        [worn[_known(first, list(worn), "material", origin)]]
+        + [every[_known(name, list(every), "material", origin)] for name in others]
+        for first, *others in filter(None, model.character.materials)
+    ]
+
+
+def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made: Made) -> list[_Piece]:
+    origin = prop.origin or character.origin
+    if prop.file is None and prop.object is None:
+        raise InputError(f"{origin}: the prop on '{prop.bone}' has neither a file nor an object. Give it one.")
+    known: list[str] = []
+    for file in [prop.file] if prop.file else dict.fromkeys([character.file, None]):
+        with open_source(file, origin) as source:
+            names = [source.name(obj) for obj in source.objects]
+            known += names
+            found = find_name(prop.object, names) if prop.object else None
+            if found or not prop.object:
+                top = source.objects[names.index(found)] if found else None
+                return _prop_pieces(source, top, bone, matrix, origin, made)
+    raise InputError(f"{origin}: there is no object '{prop.object}' for this prop. {suggest(prop.object or '', known)}")
+
+
+def _prop_pieces(
+    source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
+) -> list[_Piece]:
+    """The object and all that hangs from it or, with no object, all that the source holds."""
+    objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
+    if not objects:
+        what = f"'{source.name(top)}'" if top else source.label
+        raise InputError(f"{origin}: the prop {what} has no mesh. Choose something that renders.")
+    objects = rendering(objects, source.scene_of(objects[0]))
+    with open_stage(source.units(objects[0])[0]) as stage:
+        stage.add(objects)
+        graph = stage.go_to(source.scene_of(objects[0]).frame_current)
+        centring = np.eye(4)
+        if top:
+            centring[:3, 3] = -stage.matrix(stage.doubles[top].evaluated_get(graph))[:3, 3]
+        parts = [Part(source.name(obj), *stage.freeze(obj, graph), bone) for obj in objects]
+        return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
+
+
+def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> _Piece:
+    """`idle` names bones that do not deform in the source, whatever groups there are for them."""
+    mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
+    _transform(mesh, matrix @ part.matrix)
+    holder = bpy.data.objects.new("Weights", mesh)  # only an object can edit a mesh's groups
+    for group in list(holder.vertex_groups):
+        if part.bone or group.name in idle:
+            holder.vertex_groups.remove(group)
+    if part.bone:
+        holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
+    bpy.data.objects.remove(holder)
+    source.keep(filter(None, mesh.materials), made)
+    return _Piece(part.name, mesh, part.keeps_volume)
+
+
+def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
+    """Custom normals are stored relative to the faces, which a mirror or an uneven scale upsets."""
+    linear, normals = matrix[:3, :3], np.empty((len(mesh.loops), 3), np.float32)
+    stretches, mirrored = np.linalg.svd(linear, compute_uv=False), np.linalg.det(linear) < 0
+    renew = mesh.has_custom_normals and (mirrored or np.ptp(stretches) > 1e-3 * stretches[0])
+    if renew:
+        mesh.corner_normals.foreach_get("vector", normals.ravel())
+        turned = (normals @ np.linalg.pinv(linear)).astype(np.float32)
+        # As an attribute, they follow their corners when the faces are flipped.
+        mesh.attributes.new("vh_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", turned.ravel())
+    mesh.transform(Matrix(matrix.tolist()))
+    if mirrored:
+        mesh.flip_normals()
+    if renew:
+        mesh.attributes["vh_normal"].data.foreach_get("vector", normals.ravel())
+        mesh.attributes.remove(mesh.attributes["vh_normal"])
+        mesh.normals_split_custom_set((normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30)).tolist())
+    mesh.update()
+
+
+def _wear(
+    piece: _Piece, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
+) -> bpy.types.Object:
+    name = f"{agent} {piece.name}"
+    obj = made.add(bpy.data.objects.new(name, piece.mesh), name)
+    modifier = obj.modifiers.new("Armature", "ARMATURE")
+    obj.parent = modifier.object = armature
+    modifier.use_deform_preserve_volume = piece.keeps_volume
+    crowd.objects.link(obj)
+    return obj
