@@ -8,9 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from .rotations import IDENTITY, arc, compose, rotate
 
 _PITCHES = np.radians(np.arange(-90.0, 181.0))
 _FLAT = 90  # the index of no pitch
+_SLOPES = np.linspace(-1, 1, 17)
+_LEAST_TILT = np.radians(2.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,21 @@ class Sole:
         return ankle
 
 
+def level(foot: Floats) -> Floats:
+    """The turn that lays (n, 3) points of a foot on their sole; none for a foot that stands well as it is."""
+    length = np.ptp(foot[:, :2], axis=0).max()
+    turn, points = IDENTITY, foot[:: 1 + len(foot) // 3000]
+    for most_pitch, most_roll in ((1.2, 0.5), (0.2, 0.2), (0.03, 0.03)):
+        # Dropped on the floor, it would settle on the plane that passes highest under the middle of its underside.
+        turned = rotate(turn, points)
+        turned = turned - (turned.min(axis=0) + turned.max(axis=0)) / 2
+        slopes = np.stack(np.meshgrid(_SLOPES * most_roll, _SLOPES * most_pitch), axis=-1).reshape(-1, 2)
+        under = (turned[:, 2] - slopes @ turned[:, :2].T).min(axis=1)
+        best = (under - 0.01 * length * np.abs(slopes).sum(axis=1)).argmax()
+        turn = compose(arc(np.append(-slopes[best], 1), np.array([0.0, 0, 1])), turn)
+    return turn if abs(turn[0]) < np.cos(_LEAST_TILT / 2) else IDENTITY
+
+
 def _rolling(points: Floats, joint: Floats) -> Floats:
     """The path of a joint as rigid (y, z) points roll: each turn about the contact moves it on by its height."""
     back, up = (points - joint).T
@@ -62,7 +80,7 @@ def measure_sole(foot: Floats, toes: Floats, ankle: float, ball: Floats) -> Sole
     (right, tip), (left, heel) = low[:, :2].min(axis=0), low[:, :2].max(axis=0)
     outline = np.array([[(x, heel + share * (tip - heel)) for x in (right, left)] for share in (0, 0.36, 0.72, 1)])
     heel_roll = _rolling(skin[:, 1:], np.array([0, ankle]))
-    if len(toes):
+    if len(toes) and len(foot):
         bending = Sole(outline, ankle, ball[1:], True, heel_roll, _rolling(toes[:, 1:], ball[1:]))
         # Toes bear the weight only if they touch the ground, and the rest of the foot then stays above it.
         pitch, length = np.radians([20.0, 45.0]), heel - tip

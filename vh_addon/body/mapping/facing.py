@@ -38,7 +38,8 @@ def leftness(tree: Tree, mapped: Ints) -> float:
         if not len(points):
             points = np.vstack([tree.heads[tree.below(foot)], tree.tips[tree.below(foot)]])
         reach = (points - ankle) @ unit(np.cross(left, knee - ankle))
-        evidence += float(np.clip((reach.max() + reach.min()) / length / 0.08, -1, 1))
-        evidence += 0.4 * float(np.clip((knee - ankle) @ ahead / length / 0.03, -1, 1))
+        trust = 1 if mapped[KNEE[side]] in tree.bones.lineage(foot) else 0.4  # a loose foot may rest anywhere
+        evidence += trust * float(np.clip((reach.max() + reach.min()) / length / 0.08, -1, 1))
+        evidence += 0.8 * float(np.clip((knee - ankle) @ ahead / length / 0.07, -1, 1))
         evidence += 0.1 * sign * sum(side_of(tree.bones.names[mapped[joint[side]]]) for joint in (HIP, SHOULDER))
     return evidence

@@ -9,10 +9,11 @@ from ...arrays import Ints
 from ..neutral import fit_rig
 from ..rig import Bones, Placement, Rig, Skin
 from ..rotations import frame, inverse
-from ..skeleton import ANKLE, HIP
+from ..skeleton import ANKLE, HIP, KNEE
 from .assign import NotHumanoid, assign
 from .facing import body_axes
-from .stand_in import stand_in_skin
+from .hands import settle_hands
+from .stand_in import stand_in_foot, stand_in_skin
 from .tree import Tree
 
 
@@ -38,7 +39,8 @@ def fit_character(
     turned = Placement(inverse(frame(*body_axes(tree, mapped))), 1.0, np.zeros(3))
     upright = turned.bones(bones)
     skin = Skin(turned.points(skin.points), skin.bones) if skin else stand_in_skin(Tree(upright, None), mapped)
-    rig = fit_rig(upright, mapped, skin)
+    skin = _shod(upright, mapped, skin, doubts)
+    rig = settle_hands(fit_rig(upright, mapped, skin), mapped, skin)
 
     scale = 1.0 if height is None else height / rig.body.height
     floor = (upright.heads[mapped[ANKLE], 2] - rig.body.joints[ANKLE, 2]).min()
@@ -46,3 +48,16 @@ def fit_character(
     body = replace(rig.body.scaled(scale), height=height or rig.body.height)
     rig = replace(rig, bones=placement.bones(bones), body=body, offsets=rig.offsets * scale)
     return Fitted(rig, placement, mapped, tuple(doubts))
+
+
+def _shod(bones: Bones, mapped: Ints, skin: Skin, doubts: list[str]) -> Skin:
+    """Gives soles to legs whose skin stops short of the ankle, as on a ghost or under a long robe."""
+    tree = Tree(bones, skin)
+    for side, word in enumerate(("left", "right")):
+        knee, ankle = (int(mapped[joint[side]]) for joint in (KNEE, ANKLE))
+        beyond = (tree.skin_below(knee) - bones.heads[ankle]) @ (bones.heads[ankle] - bones.heads[knee])
+        if tree.weight[ankle] + (beyond > 0).sum() < 4:
+            doubts.append(f"No skin was found on the {word} foot, so its sole is a guess.")
+            for points, bone in stand_in_foot(tree, mapped, side):
+                skin = Skin(np.vstack([skin.points, points]), np.append(skin.bones, np.full(len(points), bone)))
+    return skin

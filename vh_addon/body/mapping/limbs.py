@@ -17,7 +17,6 @@ from .tree import Tree, across, span
 
 _LONGEST_CHAIN = 14  # joints further out than this are fingers or strands
 _LEAST_REACH = 0.1  # of the skeleton's size
-_NO_END_BONE = 3.0
 
 
 class Build(NamedTuple):
@@ -26,9 +25,11 @@ class Build(NamedTuple):
     lower: float  # over the upper part
     beyond: float  # the hand or foot, over the limb
     offset: float  # from the midline, over the limb
+    stiffness: float  # how unlikely it is to be bent at rest
+    endless: float  # the cost of having no bone for the hand or foot
 
 
-ARM, LEG = Build(0.92, 0.36, 0.33), Build(1.0, 0.24, 0.13)
+ARM, LEG = Build(0.92, 0.36, 0.33, 1, 3), Build(1.0, 0.24, 0.13, 3, 8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,11 @@ def follow(tree: Tree, bone: int) -> Chain:
     bones = _descend(tree, bone)
     if (stray := _stray_end(tree, bones)) >= 0:
         bones += _descend(tree, stray)
-    return Chain(bones, np.vstack([tree.heads[bones], tree.tips[bones[-1]]]))
+    heads, tip = tree.heads[bones], tree.tips[bones[-1]]
+    longest = np.linalg.norm(np.diff(heads, axis=0), axis=1).max(initial=0)
+    if len(bones) > 2 and span(tip - heads[-1]) > 2.4 * longest:  # a sword, not a hand
+        tip = heads[-1] + 0.5 * longest * unit(tip - heads[-1])
+    return Chain(bones, np.vstack([heads, tip]))
 
 
 def _descend(tree: Tree, bone: int) -> list[int]:
@@ -80,20 +85,21 @@ def _descend(tree: Tree, bone: int) -> list[int]:
 
 
 def _stray_end(tree: Tree, bones: list[int]) -> int:
-    last = tree.heads[bones[-1]]
-    if len(bones) < 2 or (not tree.skin and len(bones) > 2):
-        return -1
-    end = tree.tips[bones[-1]] if tree.skin else last + 1.2 * (last - tree.heads[bones[0]])
-    gaps = np.linalg.norm(tree.heads - end, axis=1)
-    line = tree.bones.lineage(bones[-1])
-    for bone in map(int, np.argsort(gaps, kind="stable")):
-        if gaps[bone] > (0.35 if tree.skin else 0.5) * span(end - last):
-            break
-        if bone in line or (tree.skin and not len(tree.own[bone])):
-            continue
-        above = tree.bones.lineage(bone)[1:]
-        if bones[0] not in above and not any(len(tree.own[each]) for each in above[:-1]):
-            return bone
+    """A bone that starts where the chain's skin ends, or where a shin as long as its thigh would."""
+    last, line = tree.heads[bones[-1]], tree.bones.lineage(bones[-1])
+    ends = [(tree.tips[bones[-1]], 0.35)] if tree.skin and len(bones) > 1 else []
+    if len(bones) == 2:
+        ends.append((last + 1.2 * (last - tree.heads[bones[0]]), 0.6))
+    for end, slack in ends:
+        gaps = np.linalg.norm(tree.heads - end, axis=1)
+        for bone in map(int, np.argsort(gaps, kind="stable")):
+            if gaps[bone] > slack * span(end - last):
+                break
+            if bone in line or (tree.skin and not len(tree.own[bone])):
+                continue
+            above = tree.bones.lineage(bone)[1:]
+            if bones[0] not in above and not (any(len(tree.own[up]) for up in above[:-1]) if tree.skin else above[2:]):
+                return bone
     return -1
 
 
@@ -125,13 +131,15 @@ def read_limb(tree: Tree, chain: Chain, build: Build, twin: Chain | None = None)
             else:
                 at = points[middle] + 0.65 * (points[-1] - points[middle])
                 lower, beyond = 0.65 * gaps[middle][-1], 0.35 * gaps[middle][-1]
-                cost = _NO_END_BONE + 2 * (len(chain.bones) - 1 - middle)
+                cost = build.endless + 2 * (len(chain.bones) - 1 - middle)
             if lower < 0.2 * upper:
                 continue
             length = upper + lower
             cost += passing[top, middle] + surprise(lower / upper, build.lower, 0.26)
-            cost += surprise(max(beyond / length, build.beyond), build.beyond, 0.4)
-            cost += surprise(offset / length, build.offset, 0.45) if twin else 0
+            cost += surprise(max(beyond / length, build.beyond), build.beyond, 0.45)
+            cost += surprise(offset / length, build.offset, 0.55) if twin else 0
+            straightness = (gaps[top][end] ** 2 - upper**2 - lower**2) / (2 * upper * lower) if end >= 0 else 1
+            cost += 4 * math.log1p(build.stiffness * (1 - straightness))
             cost += (gaps[0][top] / length / (0.1 + build.offset)) ** 2 / 2
             if best is None or cost < best.cost - 1e-6:
                 joints = chain.bones[top], chain.bones[middle], chain.bones[end] if end >= 0 else -1
