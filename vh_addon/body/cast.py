@@ -1,61 +1,108 @@
-"""Who plays each agent: the body, its size and colours, and its manner."""
+"""Who plays each agent: the body, its size, its clips and its manner, chosen so that neighbours differ."""
 
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
+from ..arrays import Ints
+from ..crowd.state import STEP
+from ..crowd.take import Take
 from ..draws import between, draw
-from ..shot.model import Shot
-from .cycles import Gaits
+from ..shot.model import Character, Span
+from .actors import Actor, Person, height_of, mannequin
+from .clips.repertoire import PLAYED_ROLES, Entry
+from .creature import Loop
 from .gait import Manner
-from .mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
-from .neutral import fit_rig
-from .procedural import procedural_cycles, procedural_stance
-from .rig import Bones, Rig, Skin
-from .rotations import arc
-from .skeleton import JOINTS
 
-_MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the build is feminine
+__all__ = ["Player", "Role", "cast", "mannequin"]
+
+Option = TypeVar("Option", bound=Hashable)
+
+_NEIGHBOURS, _NEIGHBOURHOOD = 4, 3.0  # how many, and within how many metres on the first frame
+_TEMPOS = (0.97, 1.05)
+_TWIN_COST = 1.5  # how many agents' worth of error in the weights it is worth to part two twins
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
-    name: str
-    figure: Figure
-    rig: Rig
-    gaits: Gaits
+class Player:
+    """One way to play a character. The mannequin has one for each build."""
+
+    actor: Actor
+    heights: Span | None  # None: the actor's own
 
 
 @dataclass(frozen=True)
 class Role:
-    actor: Actor
+    player: Player
+    clips: tuple[Entry | Loop, ...]
     manner: Manner
-    colours: dict[str, int]  # part → index into its palette
 
 
-@cache
-def mannequin(build: str) -> Actor:
-    figure = make_figure(build)
-    along = figure.tails - figure.heads
-    turns = arc(np.array([0.0, 1, 0]), along)
-    bones = Bones(figure.joints, figure.parents, figure.heads, turns, np.linalg.norm(along, axis=1))
-    mapped = np.array([figure.joints.index(joint) for joint in JOINTS])
-    rig = fit_rig(bones, mapped, Skin(figure.vertices, figure.weights.argmax(axis=1)))
-    return Actor(build, figure, rig, Gaits(procedural_cycles(rig.body), procedural_stance(rig.body)))
+def luck_of(take: Take, agent: int, purpose: str) -> float:
+    group = take.shot.groups[take.groups[agent]]
+    return float(draw(take.shot.seed, group.name, purpose, take.numbers[agent : agent + 1])[0])
 
 
-def cast(shot: Shot) -> list[Role]:
-    """One role for each agent, in the order of their ids."""
-    roles = []
-    for group in shot.groups:
-        purposes = ("build", "height", "tempo", "stoop", "gait", *PARTS)
-        luck = {purpose: draw(shot.seed, group.name, purpose, np.arange(group.count)) for purpose in purposes}
-        for number in range(group.count):
-            own = {purpose: shares[number] for purpose, shares in luck.items()}
-            actor = mannequin(BUILDS[int(own["build"] * len(BUILDS))])
-            height = between(group.height or _MANNEQUIN_HEIGHTS["feminine" in actor.name], own["height"])
-            tempo, stoop = between((0.97, 1.06), own["tempo"]), between((-0.02, 0.04), own["stoop"])
-            manner = Manner(float(height / actor.rig.body.height), float(tempo), float(stoop), float(own["gait"]))
-            roles.append(Role(actor, manner, {part: int(own[part] * len(PALETTES[part])) for part in PARTS}))
+def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role]:
+    """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
+    roles: list[Role] = []
+    characters: list[Character] = []
+    tallies: dict[Hashable, Counter[Hashable]] = {}
+    for agent, number in enumerate(take.groups.tolist()):
+        group, luck, near = take.shot.groups[number], partial(luck_of, take, agent), _neighbours(take, agent)
+
+        def pick(purpose: Hashable, weights: Mapping[Option, float], beside: list[Option]) -> Option:
+            tally = tallies.setdefault((number, purpose, tuple(weights)), Counter())  # noqa: B023
+            return _pick(weights, tally, beside, [luck(f"{purpose} {n}") for n in range(len(weights))])  # noqa: B023
+
+        character = pick("character", dict(group.cast), [characters[other] for other in near])
+        player = pick("build", dict.fromkeys(players[character], 1.0), [roles[other].player for other in near])
+        twins = [roles[other] for other in near if roles[other].player is player]
+        scale = between(group.height or player.heights or (height_of(player.actor),) * 2, np.array(luck("height")))
+        scale = float(scale) / height_of(player.actor)
+        speed = float(np.hypot(*np.diff(take.positions[::10, agent, :2], axis=0).T).max()) / (10 * STEP)
+        clips = []
+        for role in PLAYED_ROLES:
+            if options := _choices(player.actor, role, speed / scale**0.5):
+                weights = {option: option.clip.weight for option in options}
+                clips.append(pick(role, weights, [clip for twin in twins for clip in twin.clips]))
+
+        # Those who still share a body and clips get the phases and tempos that are furthest apart.
+        taken = [twin.manner.luck for twin in twins if twin.clips == tuple(clips)]
+        phases = (luck("gait") + np.arange(8) / 8) % 1
+        phase = float(
+            max(phases, key=lambda own: min((abs((own - used + 0.5) % 1 - 0.5) for used in taken), default=0))
+        )
+        tempo = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phase * 3 % 1)
+        stoop = 0.0 if clips else 0.06 * luck("stoop") - 0.02
+        characters.append(character)
+        roles.append(Role(player, tuple(clips), Manner(scale, tempo, stoop, phase)))
     return roles
+
+
+def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:
+    if isinstance(actor, Person):
+        return actor.repertoire.choices(role, speed)
+    return [loop for loop in actor.loops if loop.clip.role == role]
+
+
+def _neighbours(take: Take, agent: int) -> Ints:
+    apart = np.linalg.norm(take.positions[0, :agent] - take.positions[0, agent], axis=1)
+    near = np.flatnonzero(apart < _NEIGHBOURHOOD)
+    return near[np.argsort(apart[near], kind="stable")[:_NEIGHBOURS]]
+
+
+def _pick(weights: Mapping[Option, float], tally: Counter[Hashable], beside: list[Option], luck: list[float]) -> Option:
+    """The option that is most behind its share so far, unless the nearest neighbours have it."""
+    due = (tally.total() + 1) / (sum(weights.values()) or 1)
+    scores = {}
+    for (option, weight), chance in zip(weights.items(), luck):
+        twins = sum(0.6**rank for rank, other in enumerate(beside) if other == option)
+        scores[option] = due * weight - tally[option] + chance - _TWIN_COST * twins if weight else -np.inf
+    chosen = max(scores, key=scores.__getitem__)
+    tally[chosen] += 1
+    return chosen

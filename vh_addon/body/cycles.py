@@ -27,7 +27,7 @@ class Cycle:
     timing: Floats  # (2, 6)
     feet: Floats  # (SAMPLES, 2, FOOT_COLUMNS)
     pelvis: Floats  # (SAMPLES, 3): offset from the neutral pose
-    trunk: Floats  # (SAMPLES, TRUNK, 4)
+    trunk: Floats  # (SAMPLES, TRUNK and any extra bones, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +40,19 @@ class Stance:
     trunk: Floats  # (samples, TRUNK, 4)
 
 
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A cycle that was recorded on a bend."""
+
+    turning: float  # rad/s, to the left
+    cycle: Cycle
+
+
 class Gaits:
     """Cycles in order of speed, and the stance to which they come to rest."""
 
-    def __init__(self, cycles: list[Cycle], stance: Stance) -> None:
-        self.stance = stance
+    def __init__(self, cycles: list[Cycle], stance: Stance, curves: tuple[Curve, ...] = ()) -> None:
+        self.stance, self.curves = stance, curves
         self.speeds = np.array([cycle.speed for cycle in cycles])
         self.timing = np.array([cycle.timing for cycle in cycles])
         self.timing[0, :, PRINT_X:] = stance.prints

@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats
 from ..crowd.state import STEP
 from ..world.ground import Ground
-from .curves import blur, sample
-from .cycles import ASIDE, LIFT, PRINT_X, PRINT_YAW, SECONDS, Gaits, look_up
+from .curves import blur, ease, sample
+from .cycles import ASIDE, LIFT, PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Gaits, Stance, look_up
 from .feet import Leg, between_feet, move_foot
 from .footing import YAW
 from .footsteps import SPEED, Footsteps, Stepper, plan_footsteps
@@ -17,7 +17,7 @@ from .legs import bend_leg, hip_positions, settle
 from .rotations import Z, about, angles, compose, mix, rotate, unit
 from .skeleton import ANKLE, BALL, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS, TRUNK, WAIST, Body, Poses
 
-_LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
+LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
@@ -35,15 +35,15 @@ class Manner:
 def make_track(positions: Floats, headings: Floats) -> Floats:
     """A simulated path, smoothed, with the columns that footsteps read."""
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
-    track = blur(np.concatenate([np.repeat(raw[:1], round(_LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
+    track = blur(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
     return np.column_stack([track, np.hypot(*np.gradient(track[:, :2], STEP, axis=0).T)])
 
 
 def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats, frames: int, fps: float) -> Poses:
-    """Poses for the body, at `manner.scale`, on each frame."""
+    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints."""
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
-    times = _LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
+    times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
     body, quickness = body.scaled(manner.scale), math.sqrt(manner.scale)
     steps = _plan(ground, body, gaits, manner, track)
 
@@ -54,7 +54,10 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
     phase, stepping = _rhythm(steps, times)
     activity = blur(stepping, 0.3 * rate)
 
-    offset, trunk = _trunk_motion(gaits, manner, times, blend, phase, activity)
+    turning = np.gradient(blur(path[:, YAW], 0.5 * rate), 1 / rate)
+    offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
+    offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
+    trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
     trunk = _follow_through(trunk, track, times, path, steps, manner, rate)
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
     pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.18 * rate) - path[:, 2]
@@ -63,7 +66,8 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
     tables[..., [LIFT, ASIDE]] *= manner.scale
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, tables[:, :, leg.side], times, blend) for leg in legs]
-    dip, ankles = settle(body, hips, feet, rate)
+    effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
+    dip, ankles = settle(body, hips, feet, rate, body.stubbiness * blur(ease((effort - 0.45) / 0.2), 0.3 * rate))
     pelvis[:, 2] -= dip
 
     shown = slice(spare, len(times) - spare, within)
@@ -73,7 +77,7 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
         knee_yaw = (0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw)[shown]
         turns[:, HIP[side]], turns[:, KNEE[side]] = bend_leg(body, side, hip, ankles[side, shown], knee_yaw)
         turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
-    return Poses(pelvis[shown], turns)
+    return Poses(pelvis[shown], np.concatenate([turns, extras[shown]], axis=1))
 
 
 def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:
@@ -81,7 +85,7 @@ def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Float
     timing[..., SECONDS] *= quickness / manner.tempo
     timing[..., PRINT_X:PRINT_YAW] *= manner.scale
     outlines = np.array([sole.outline for sole in body.soles])
-    stepper = Stepper(body.hip_height, outlines, gaits.speeds * quickness, timing, int(manner.luck * 1000) % 2)
+    stepper = Stepper(body.hip_height, outlines, gaits.speeds * quickness, timing, int(manner.luck * 2))
     return plan_footsteps(ground, track, stepper)
 
 
@@ -100,15 +104,23 @@ def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
     return phase, ((times >= starts[current]) & (times <= lands[current])).astype(float)
 
 
-def _trunk_motion(
-    gaits: Gaits, manner: Manner, times: Floats, blend: Floats, phase: Floats, activity: Floats
+def _stepping_trunk(
+    gaits: Gaits, blend: Floats, phase: Floats, speed: Floats, turning: Floats
 ) -> tuple[Floats, Floats]:
     """The pelvis's offset and the trunk's turns, in the body's axes."""
-    stance = gaits.stance
+    trunk = unit(look_up(gaits.trunk, blend, phase))
+    for curve in gaits.curves:
+        share = ease(turning / curve.turning) * ease(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
+        trunk = mix(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
+    return look_up(gaits.pelvis, blend, phase), trunk
+
+
+def _from_standing(
+    stance: Stance, manner: Manner, times: Floats, activity: Floats, offset: Floats, trunk: Floats
+) -> tuple[Floats, Floats]:
     loop = (manner.luck + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
     standing = sample(stance.pelvis, loop)
-    offset = standing + activity[:, None] * (look_up(gaits.pelvis, blend, phase) - standing)
-    return offset, mix(sample(stance.trunk, loop), unit(look_up(gaits.trunk, blend, phase)), activity[:, None])
+    return standing + activity[:, None] * (offset - standing), mix(sample(stance.trunk, loop), trunk, activity[:, None])
 
 
 def _follow_through(

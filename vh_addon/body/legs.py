@@ -18,23 +18,24 @@ def hip_positions(body: Body, pelvis: Floats, turn: Floats) -> Floats:
     return pelvis + rotate(turn, (body.joints[HIP] - body.joints[PELVIS])[:, None])
 
 
-def settle(body: Body, hips: Floats, feet: list[Foot], rate: float) -> tuple[Floats, Floats]:
+def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Floats) -> tuple[Floats, Floats]:
     """How far the pelvis must sink for the feet to reach the ground, and (2, samples, 3) ankles that are in reach.
 
     Near full stretch a millimetre moves the knee by centimetres, so it is the knee's angle that is kept smooth.
+    `hurry`, 0 to 1, keeps the knees further from straight.
     """
     ankles, lengths = np.array([foot.ankle for foot in feet]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
     airborne = np.sin(np.pi * np.array([foot.swing for foot in feet])) ** 2
     away = hips - ankles
     across = away[..., 0] ** 2 + away[..., 1] ** 2
-    bends, dip = np.full(across.shape, _LEAST_BEND), np.zeros(across.shape[1])
+    bends, dip = np.tile(_LEAST_BEND + 0.35 * hurry, (2, 1)), np.zeros(across.shape[1])
     for _ in range(2):
         upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
         dip = cover(np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0), _DIP_SECONDS * rate)
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
         now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
-        bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW))
+        bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
     return dip, ankles + away * (given * np.minimum(8 * np.sqrt(airborne), 1))[..., None]

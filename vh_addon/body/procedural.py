@@ -12,7 +12,8 @@ from .skeleton import ANKLE, CHEST, COLLAR, ELBOW, HEAD, NECK, PELVIS, RIBS, SHO
 
 _GRAVITY = 9.81
 # For a person of 1.75 m, in m/s.
-_WALKS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, 2.1)
+TOP_WALK = 2.1
+_WALKS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, TOP_WALK)
 _RUNS = (2.3, 3, 4, 6, 9)
 _SWING = np.clip(PHASES - 1, 0, 1)
 _TURN = np.pi * PHASES
@@ -77,7 +78,7 @@ def _walk(body: Body, speed: float) -> Cycle:
     seconds = min(step / speed, 0.64 * math.sqrt(hip / 0.92)) if speed else 0.5 * math.sqrt(hip / 0.92)
     step = speed * seconds
     vigour = min(step / (0.7 * hip), 1.25)
-    stubby = min(3.2 * np.ptp(body.soles[0].outline[..., 1]) / leg, 2.0)  # long feet on short legs roll less
+    stubby = min(3.2 * body.foot_length / leg, 3.0)  # long feet on short legs roll less
     roll = min(vigour, 1.1) / max(stubby, 1)
     strike, push = -19 * roll, 8 + 36.0 * roll
     pitch = {
@@ -103,7 +104,14 @@ def _walk(body: Body, speed: float) -> Cycle:
     head = _columns(1 + vigour - 0.5 * nod, 0, 0.7 * vigour * twist)
     swings = 2 + 3 * vigour + 15 * vigour**1.3 * np.outer(np.cos(_TURN - 0.12), SIDES)
     bends = 13 + 14 * vigour - 11 * vigour**1.3 * np.outer(np.cos(_TURN - 0.45), SIDES)
-    timing = _timing(body, seconds, 0.66 - 0.051 * vigour, 0.6 - 0.15 * min(vigour, 1.2), 1 - 0.25 * min(vigour, 1), 6)
+    timing = _timing(
+        body,
+        seconds,
+        0.66 - (0.051 + 0.05 * body.stubbiness) * vigour,
+        0.6 - 0.15 * min(vigour, 1.2),
+        1 - 0.25 * min(vigour, 1),
+        6,
+    )
     return Cycle(speed, timing, feet, _columns(sway, 0, -dip), _trunk(body, hips, chest, head, swings, bends, 9))
 
 

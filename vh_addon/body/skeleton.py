@@ -41,6 +41,15 @@ class Body:
     def leg_length(self) -> float:
         return float((self.joints[HIP, 2] - self.joints[ANKLE, 2]).mean())
 
+    @property
+    def foot_length(self) -> float:
+        return float(np.ptp(self.soles[0].outline[..., 1]))
+
+    @property
+    def stubbiness(self) -> float:
+        """0 for human legs, up to 1 for a cartoon's, which must move several times as fast to keep up."""
+        return float(np.clip((0.42 - self.leg_length / self.height) / 0.2, 0, 1))
+
     def scaled(self, scale: float) -> "Body":
         left, right = (sole.scaled(scale) for sole in self.soles)
         return replace(self, joints=self.joints * scale, soles=(left, right), height=self.height * scale)

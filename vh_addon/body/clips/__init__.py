@@ -1,0 +1,1 @@
+"""Private. Recorded motion: retargeted, analysed, and turned into cycles that the gait can play."""

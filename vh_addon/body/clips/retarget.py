@@ -1,0 +1,52 @@
+"""A recording on any mapped skeleton becomes motion of the canonical skeleton, in another body's proportions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ..mapping import Fitted
+from ..rig import Recording, to_channels
+from ..rotations import arc, compose, continuous, inverse, rotate
+from ..skeleton import ANKLE, HIP, JOINTS, PARENTS, PELVIS, Body, Poses
+from .loops import without_lead_in
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    name: str
+    rate: float
+    body: Body  # the target, but with feet like those that the motion was made with
+    poses: Poses
+    extras: Floats  # (samples, bones, 4): the keyed turns of fingers, tails and such, in a character's own clips
+    own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
+
+
+def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> Motion:
+    """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
+    motion = source.placement.recording(without_lead_in(recording))
+    changes = compose(motion.turns, inverse(source.rig.neutral_turns))
+    turns = np.empty((len(changes), len(JOINTS), 4))
+    for joint, bone in enumerate(source.mapped):
+        turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
+    hips = motion.heads[:, source.mapped[HIP]].mean(axis=1)
+
+    # Some files rest along one axis and move along another.
+    up = (hips - motion.heads[:, source.mapped[ANKLE]].mean(axis=1)).mean(axis=0)
+    upright = arc(np.eye(3)[np.abs(up).argmax()] * np.sign(up[np.abs(up).argmax()]), np.array([0.0, 0, 1]))
+    turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
+
+    scale = body.leg_length / source.rig.body.leg_length
+    hips *= scale
+    pelvis = hips + rotate(turns[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
+    kept = (
+        to_channels(motion.bones, motion.turns, motion.heads).turns[:, extras] if extras is not None else turns[:, :0]
+    )
+    return Motion(
+        recording.name,
+        recording.rate,
+        replace(body, soles=source.rig.body.scaled(scale).soles),
+        Poses(pelvis, turns),
+        kept,
+        extras is not None,
+    )
