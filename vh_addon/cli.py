@@ -52,6 +52,11 @@ def _parser() -> argparse.ArgumentParser:
     for seeded in (demo, check, simulate, bake):
         seeded.add_argument("--seed", type=_whole(*LIMITS["seed"]), metavar="N", help="replaces the shot's seed")
 
+    inspect = command(commands.inspect, "print a character's or a clip's mapping, height, clips, speeds and doubts")
+    inspect.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX or BVH file")
+    inspect.add_argument("--armature", metavar="NAME", help="which one, if the file has several")
+    inspect.add_argument("--action", metavar="NAME", help="look at this clip alone")
+
     render = command(commands.render, "render a quick look at a baked file")
     render.add_argument("blend", type=Path, metavar="BAKED.blend")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|OUT.mp4")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .errors import InputError, suggest
 from .files import check_outputs, presets_folder
 from .progress import finish
-from .shot.model import Shot
+from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.reader import read_shot
 from .terminal import ProgressBars, muted_output, say
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_DEMO = "plaza"
 HAS_PROBLEMS = 3
+_INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
 
 def demo(options: Namespace, bars: ProgressBars) -> int:
@@ -38,11 +39,17 @@ def demo(options: Namespace, bars: ProgressBars) -> int:
 def check(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
         shot = _load(options)
+        has_files = any(character != MANNEQUIN for character in shot.characters)
+        if options.floors or has_files:
+            shot, soup = _load_set(shot, options.shot, into_blender=has_files)
+        if has_files:
+            from .blender.troupe import check_characters
+
+            check_characters(shot)
         if options.floors:
             from .crowd.spawning import spawn
             from .world.build import build_world
 
-            shot, soup = _load_set(shot, options.shot, into_blender=False)
             spawn(shot, finish(build_world(soup, shot), bars))
     bars.close()
     say(f"{options.shot}: no mistakes found.")
@@ -69,6 +76,19 @@ def render(options: Namespace, bars: ProgressBars) -> int:
         render_file(options.blend, options.output, options.frame, options.width, options.engine, options.threads, bars)
     bars.close()
     say(f"Wrote {options.output}")
+    return 0
+
+
+def inspect(options: Namespace, _bars: ProgressBars) -> int:
+    if not options.file.is_file():
+        raise InputError(f"{options.file}: there is no such file. Check the path.")
+    if options.file.suffix.lower() not in _INSPECTED:
+        raise InputError(f"{options.file}: this is not a character or a clip. Give one of {', '.join(_INSPECTED)}.")
+    with muted_output():
+        from .blender.inspecting import inspect_file
+
+        lines = inspect_file(options.file, options.armature, options.action)
+    print(*lines, sep="\n")
     return 0
 
 

@@ -1,19 +1,18 @@
 """A Take becomes armatures, skinned meshes and actions, built beside the last bake and swapped in whole."""
 
 import time
+from functools import partial
 
 import bpy
 
-from ..body.cast import Actor, Role, cast
-from ..body.mannequin import PALETTES, PARTS
+from ..body.cast import cast, luck_of
 from ..body.performance import pose_agent
 from ..crowd.take import Take
 from ..progress import Progress, Steps
-from .armatures import fill_armature
 from .keys import write_action
-from .mannequin_mesh import fill_mesh, paint
 from .ownership import Made, clear_bake
 from .set_reader import metres_per_unit
+from .troupe import Troupe
 
 
 def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> Steps[None]:
@@ -22,20 +21,21 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
     seconds["pose"] = seconds["write"] = 0.0
     try:
         crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
-        wardrobe = _Wardrobe(made)
+        yield Progress("Reading characters", 0)
         start = time.perf_counter()
-        roles = cast(shot)
+        troupe = Troupe(shot, made)
+        roles = cast(take, troupe.players)
         for agent, role in enumerate(roles):
             performance = pose_agent(take, agent, role, unit)
             posed = time.perf_counter()
             group = shot.groups[take.groups[agent]].name
             name = f"{group[:40]} {take.numbers[agent]:03}"
-            armature = wardrobe.dress(role, name, crowd)
+            armature = troupe.dress(role.player, name, crowd, partial(luck_of, take, agent))
             armature["vh_agent"], armature["vh_group"] = agent, group
-            armature.location, armature.rotation_euler.z = performance.locations[0], performance.yaws[0]
+            armature.location, armature.rotation_euler = performance.locations[0], performance.eulers[0]
             armature.scale = (role.manner.scale / unit,) * 3
             action = made.add(bpy.data.actions.new(name), name)
-            write_action(action, armature, role.actor.rig.bones.names, shot.frame_range, performance)
+            write_action(action, armature, role.player.actor.bones.names, shot.frame_range, performance)
             seconds["pose"] += posed - start
             seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", (agent + 1) / len(roles))
@@ -47,41 +47,3 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
     made.take_names()
     scene.collection.children.link(crowd)
     seconds["write"] += time.perf_counter() - start
-
-
-class _Wardrobe:
-    """Makes each agent's objects. Armatures, meshes and materials are shared."""
-
-    def __init__(self, made: Made) -> None:
-        self._made = made
-        self._bodies: dict[Actor, tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
-        self._materials: dict[tuple[str, int], bpy.types.Material] = {}
-
-    def dress(self, role: Role, name: str, crowd: bpy.types.Collection) -> bpy.types.Object:
-        bones, mesh = self._body(role.actor)
-        armature = self._made.add(bpy.data.objects.new(name, bones), name)
-        body = self._made.add(bpy.data.objects.new(f"{name} body", mesh), f"{name} body")
-        body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
-        for slot, part in zip(body.material_slots, PARTS):
-            slot.link = "OBJECT"
-            slot.material = self._material(part, role.colours[part])
-        crowd.objects.link(armature)
-        crowd.objects.link(body)
-        return armature
-
-    def _body(self, actor: Actor) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
-        if actor not in self._bodies:
-            name = f"Mannequin {actor.name}"
-            armature = self._made.add(bpy.data.armatures.new(name), name)
-            mesh = self._made.add(bpy.data.meshes.new(name), name)
-            fill_armature(armature, actor.rig.bones)
-            fill_mesh(mesh, actor.figure)
-            self._bodies[actor] = armature, mesh
-        return self._bodies[actor]
-
-    def _material(self, part: str, shade: int) -> bpy.types.Material:
-        if (part, shade) not in self._materials:
-            name = f"Mannequin {part} {shade + 1}"
-            self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
-            paint(self._materials[part, shade], PALETTES[part][shade])
-        return self._materials[part, shade]

@@ -36,7 +36,8 @@ def write_action(
 
     path_group = bag.groups.new("Object Transforms")
     write(path_group, "location", performance.locations)
-    write(path_group, "rotation_euler", performance.yaws[:, None], 2)
+    first_axis = 0 if performance.eulers[:, :2].any() else 2
+    write(path_group, "rotation_euler", performance.eulers[:, first_axis:], first_axis)
     turns, moves = performance.channels
     turned, moved = np.abs(turns[..., 1:]).max(axis=(0, 2)) > _STILL, np.abs(moves).max(axis=(0, 2)) > 10 * _STILL
     for bone in np.flatnonzero(turned | moved):

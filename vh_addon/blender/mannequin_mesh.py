@@ -1,12 +1,57 @@
 """The mannequin's figure as a skinned Blender mesh, and plain coloured materials."""
 
+from collections.abc import Callable
+
 import bpy
 import numpy as np
 
-from ..body.mannequin import PARTS, Figure
+from ..body.actors import mannequin_rig
+from ..body.mannequin import PALETTES, PARTS, Figure
+from .armatures import fill_armature
+from .ownership import Made
 
 
-def fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
+class MannequinWardrobe:
+    """Makes each mannequin's objects. Armatures, meshes and materials are shared."""
+
+    def __init__(self, made: Made) -> None:
+        self._made = made
+        self._bodies: dict[str, tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
+        self._materials: dict[tuple[str, int], bpy.types.Material] = {}
+
+    def dress(
+        self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float]
+    ) -> bpy.types.Object:
+        bones, mesh = self._body(build)
+        armature = self._made.add(bpy.data.objects.new(name, bones), name)
+        body = self._made.add(bpy.data.objects.new(f"{name} body", mesh), f"{name} body")
+        body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
+        for slot, part in zip(body.material_slots, PARTS):
+            slot.link = "OBJECT"
+            slot.material = self._material(part, int(luck(part) * len(PALETTES[part])))
+        crowd.objects.link(armature)
+        crowd.objects.link(body)
+        return armature
+
+    def _body(self, build: str) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
+        if build not in self._bodies:
+            name, (figure, rig) = f"Mannequin {build}", mannequin_rig(build)
+            armature = self._made.add(bpy.data.armatures.new(name), name)
+            mesh = self._made.add(bpy.data.meshes.new(name), name)
+            fill_armature(armature, rig.bones)
+            _fill_mesh(mesh, figure)
+            self._bodies[build] = armature, mesh
+        return self._bodies[build]
+
+    def _material(self, part: str, shade: int) -> bpy.types.Material:
+        if (part, shade) not in self._materials:
+            name = f"Mannequin {part} {shade + 1}"
+            self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
+            paint(self._materials[part, shade], PALETTES[part][shade])
+        return self._materials[part, shade]
+
+
+def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
     mesh.from_pydata(figure.vertices.tolist(), [], figure.faces)
     for _ in PARTS:
         mesh.materials.append(None)

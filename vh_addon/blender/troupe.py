@@ -1,0 +1,152 @@
+"""The shot's characters, loaded: each as players for the pose pass, and as costumes for the bake."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import bpy
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.actors import Actor, Borrowed, borrow, height_of, make_person, mannequin
+from ..body.cast import Player
+from ..body.clips.naming import clips_by_name
+from ..body.clips.repertoire import MOVING_ROLES
+from ..body.creature import make_creature
+from ..body.mannequin import BUILDS
+from ..body.mapping import Fitted, NotHumanoid, fit_character
+from ..body.rig import Bones
+from ..body.rotations import compose, inverse, to_matrices
+from ..body.skeleton import JOINTS
+from ..errors import InputError, suggest
+from ..shot.model import LIMITS, Character, Clip, Shot
+from .mannequin_mesh import MannequinWardrobe
+from .models import Model, open_model
+from .outfits import Outfit, Props
+from .ownership import Made
+from .recordings import read_clip_file
+
+Luck = Callable[[str], float]
+Dresser = Callable[[str, bpy.types.Collection, Luck], bpy.types.Object]
+
+_MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the build is feminine
+
+
+class Troupe:
+    def __init__(self, shot: Shot, made: Made) -> None:
+        """Raises one error for all characters that cannot be used."""
+        self.players: dict[Character, list[Player]] = {}
+        self._made, self._wardrobe = made, MannequinWardrobe(made)
+        self._costumes: dict[Player, tuple[Dresser, Props]] = {}
+        self._borrowed: dict[Clip, Borrowed] = {}
+        mistakes: list[str] = []
+        for character in shot.characters:
+            heights = [group.height for group in shot.groups if character in dict(group.cast)]
+            if character.height is None and all(heights):
+                sized = replace(character, height=heights[0])
+            else:
+                sized = character
+            try:
+                self.players[character] = self._mannequins(sized) if character.is_mannequin else [self._load(sized)]
+            except InputError as error:
+                mistakes += error.mistakes
+        if mistakes:
+            raise InputError(*dict.fromkeys(mistakes))
+
+    def dress(self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
+        """Make one agent's objects, and return its armature."""
+        dresser, props = self._costumes[player]
+        armature = dresser(name, crowd, luck)
+        props.add(armature, name, crowd, luck)
+        return armature
+
+    def _borrow(self, character: Character) -> tuple[Borrowed, ...]:
+        clips = [clip for clip in character.clips if clip.file]
+        for clip in clips:
+            if clip.file and clip not in self._borrowed:
+                self._borrowed[clip] = borrow(clip, read_clip_file(clip.file, clip.action, clip.origin))
+        return tuple(self._borrowed[clip] for clip in clips)
+
+    def _mannequins(self, character: Character) -> list[Player]:
+        for clip in character.clips:
+            if not clip.file:
+                raise InputError(f"{clip.origin}: the mannequin has no action '{clip.action}'. Give a clip's file.")
+        players = []
+        for build in BUILDS:
+            person = mannequin(build, self._borrow(character))
+            players.append(Player(person, character.height or _MANNEQUIN_HEIGHTS["feminine" in build]))
+            seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
+            props = Props(character, person.bones, seat, self._made)
+            self._costumes[players[-1]] = partial(self._wardrobe.dress, build), props
+        return players
+
+    def _load(self, character: Character) -> Player:
+        with open_model(character) as model:
+            actor, fitted = self._rehearse(character, model)
+            low, high = LIMITS["height"]
+            if not character.height and not low <= height_of(actor) <= high:
+                raise InputError(
+                    f"{character.origin}: character '{character.name}' is {height_of(actor):.3g} m tall as modelled, "
+                    f"outside {low:g} to {high:g} m. Give it a height."
+                )
+            if fitted:
+                placement, seat = (
+                    fitted.placement,
+                    partial(_seat, character, actor.bones, fitted.mapped, fitted.rig.neutral_turns),
+                )
+            else:
+                placement, seat = (
+                    actor.placement,
+                    partial(_seat, character, actor.bones, np.empty(0, int), actor.bones.turns),
+                )
+            player = Player(actor, character.height)
+            outfit = Outfit(model, placement, self._made)
+            self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
+        return player
+
+    def _rehearse(self, character: Character, model: Model) -> tuple[Actor, Fitted | None]:
+        height = sum(character.height) / 2 if character.height else None
+        clips = [clip for clip in character.clips if not clip.file]
+        if character.auto_clips:
+            given = {clip.role for clip in character.clips}
+            clips += [clip for clip in clips_by_name(model.clip_names, character.origin) if clip.role not in given]
+        own = [(clip, model.record(clip.action or "")) for clip in clips]
+        try:
+            fitted = fit_character(model.bones, model.skin, dict(character.bones), height, character.origin)
+        except NotHumanoid as error:
+            if not any(clip.role in MOVING_ROLES for clip, _ in own):
+                choice = f"one of {', '.join(model.clip_names[:12])}" if model.clip_names else "but it has none yet"
+                raise InputError(
+                    f"{character.origin}: character '{character.name}' is not humanoid, so it needs a walk or run clip "
+                    f"of its own. Name its action under `clips`, as in `walk: Walk` ({choice})."
+                ) from error
+            return make_creature(
+                model.bones, model.skin, [pair for pair in own if pair[0].role in ("idle", *MOVING_ROLES)], height
+            ), None
+        return make_person(fitted, own, self._borrow(character)), fitted
+
+
+def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Floats, name: str) -> tuple[int, Floats]:
+    """The bone that a prop names, and where on it the prop rests so as to be upright in the neutral pose."""
+    known = {joint: int(bone) for joint, bone in zip(JOINTS, mapped) if bone >= 0}
+    known |= {bone: number for number, bone in enumerate(bones.names)}
+    bone = {key.casefold(): number for key, number in known.items()}.get(name.casefold())
+    if bone is None:
+        raise InputError(
+            f"{character.origin}: '{character.name}' has no bone '{name}' for a prop. {suggest(name, known)}"
+        )
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = (
+        to_matrices(compose(bones.turns[bone], inverse(neutral_turns[bone]))),
+        bones.heads[bone],
+    )
+    return bone, matrix
+
+
+def check_characters(shot: Shot) -> None:
+    """Load every character and clip as a bake would, and keep nothing."""
+    made = Made()
+    try:
+        Troupe(shot, made)
+    finally:
+        made.discard()

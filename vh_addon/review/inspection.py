@@ -1,0 +1,89 @@
+"""What was found in a character or clip file, as lines of text."""
+
+import math
+
+import numpy as np
+
+from ..body.clips.naming import guess_role
+from ..body.clips.retarget import retarget
+from ..body.clips.strides import find_strides
+from ..body.clips.tables import make_cycle
+from ..body.creature import make_creature
+from ..body.cycles import DUTY
+from ..body.mapping import Fitted, NotHumanoid, fit_character
+from ..body.rig import Bones, Recording, Skin
+from ..body.skeleton import JOINTS
+from ..errors import InputError
+from ..shot.model import LIMITS, Clip
+
+_USUAL_LEG = 0.84  # metres; what a skeleton in unknown units is taken to have
+
+
+def describe(name: str, bones: Bones, skin: Skin | None, recordings: list[Recording]) -> list[str]:
+    try:
+        fitted = fit_character(bones, skin, {}, None, name)
+    except NotHumanoid:
+        if skin is None:
+            raise
+        return _describe_creature(name, bones, skin, recordings)
+    doubts, body = list(fitted.doubts), fitted.rig.body
+    if not LIMITS["height"][0] <= body.height <= LIMITS["height"][1]:
+        unit = _USUAL_LEG / body.leg_length
+        doubts.append(
+            f"It is {body.height:.3g} units tall, so its unit is not the metre; {unit:.3g} m is assumed here."
+        )
+        fitted = fit_character(bones, skin, {}, body.height * unit, name)
+    lines = [f"{name}: humanoid, {len(bones.names)} bones, height {fitted.rig.body.height:.2f} m", "", "Mapping"]
+    lines += [f"  {joint:<23}{bones.names[bone] if bone >= 0 else '-'}" for joint, bone in zip(JOINTS, fitted.mapped)]
+    return lines + _sections([(clip, _describe_clip(clip, fitted, skin is not None)) for clip in recordings], doubts)
+
+
+def _describe_clip(recording: Recording, fitted: Fitted, own: bool) -> str:
+    body = fitted.rig.body
+    motion = retarget(recording, fitted, body, np.empty(0, int) if own else None)
+    strides = find_strides(body, motion)
+    cycle = make_cycle(body, motion, strides[0], walking=False) if strides else None
+    skipped = len(recording.heads) - len(motion.poses.pelvis)
+    lead_in = f", lead-in of {skipped} skipped" if skipped else ""
+    if cycle is None:
+        return f"no stride{lead_in}"
+    stride = strides[0]
+    travel = "travels" if np.hypot(*stride.travel) > 0.5 * cycle.speed else "in place"
+    turns = "".join(f", turns {math.degrees(other.turning):+.0f}°/s" for other in strides if abs(other.turning) > 0.2)
+    return (
+        f"speed {cycle.speed:.2f} m/s, {travel}, loop of {stride.seconds:.2f} s from {stride.first:.2f} s, "
+        f"feet down {cycle.timing[:, DUTY].mean():.0%}{turns}{lead_in}"
+    )
+
+
+def _describe_creature(name: str, bones: Bones, skin: Skin, recordings: list[Recording]) -> list[str]:
+    def speed(recording: Recording) -> str:
+        if guess_role(recording.name) == "idle":
+            return "no stride"
+        try:
+            return f"speed {make_creature(bones, skin, [(Clip('walk'), recording)], None).loops[0].speed:.2f} m/s"
+        except InputError:
+            return "no stride"
+
+    height = np.ptp(skin.points[:, 2])
+    doubts = ["It is not humanoid, so it needs a walk or run clip of its own, and its feet are not locked."]
+    if not LIMITS["height"][0] <= height <= LIMITS["height"][1]:
+        doubts.append("Its size is unlikely. Give it a height; speeds scale with that.")
+    heading = f"{name}: not humanoid, {len(bones.names)} bones, height {height:.2f} m"
+    return [heading, *_sections([(recording, speed(recording)) for recording in recordings], doubts)]
+
+
+def _sections(clips: list[tuple[Recording, str]], doubts: list[str]) -> list[str]:
+    width = max((len(clip.name) for clip, _ in clips), default=0)
+    rows = [
+        f"{clip.name:<{width}}  {(len(clip.heads) - 1) / clip.rate:5.2f} s  {guess_role(clip.name) or '':<6}  {found}"
+        for clip, found in clips
+    ]
+    return [
+        "",
+        "Clips",
+        *(f"  {row}" for row in rows or ["none"]),
+        "",
+        "Doubts",
+        *(f"  {doubt}" for doubt in doubts or ["none"]),
+    ]
