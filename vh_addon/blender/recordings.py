@@ -14,6 +14,7 @@ from ..body.rotations import continuous
 from ..errors import InputError, suggest
 from .puppets import Puppet, ancestry, choose_armature, plain_turns
 from .sources import find_name, open_source, without_number
+from .spins import find_spins, remove_spins
 from .stages import open_stage
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120
@@ -60,7 +61,10 @@ class Recorder:
                 self._actions.setdefault(source.name(action), (action, slot))
         self.names = sorted(self._actions)
         self._modes = {bone.name: bone.rotation_mode for bone in puppet.double.pose.bones}
-        self._reset_pose()
+        # In glTF, a joint that a clip leaves alone keeps the pose that the file gives it, not the skin's bind pose.
+        for bone in () if source.is_gltf else puppet.double.pose.bones:
+            for channel, value in _AT_REST.items():
+                setattr(bone, channel, value)
 
     def record(self, name: str) -> Recording:
         puppet, name = self._puppet, self._find(name)
@@ -98,16 +102,6 @@ class Recorder:
         remedy = suggest(wanted, self.names) if self.names else "It has none; give the clip's file."
         raise InputError(f"{puppet.origin}: '{rig}' in {puppet.source.label} has no action '{wanted}'. {remedy}")
 
-    def _reset_pose(self) -> None:
-        """In glTF, a joint that a clip leaves alone keeps the pose that the file gives it, not the skin's bind pose."""
-        puppet = self._puppet
-        playing = puppet.rig.animation_data
-        moved = {curve.data_path for curve in _curves(playing.action, playing.action_slot)} if playing else set()
-        for bone in puppet.double.pose.bones:
-            for channel, value in _AT_REST.items():
-                if not puppet.source.is_gltf or bone.path_from_id(channel) in moved:
-                    setattr(bone, channel, value)
-
     def _play(self, action: bpy.types.Action, slot: bpy.types.ActionSlot) -> list[bpy.types.FCurve]:
         """Give each double its share of the action, and return the curves that play."""
         puppet, curves = self._puppet, _curves(action, slot)
@@ -115,6 +109,10 @@ class Recorder:
         for bone in puppet.double.pose.bones:
             _match_mode(bone, self._modes[bone.name], paths)
         _match_mode(puppet.double, puppet.rig.rotation_mode, paths)
+        played = action
+        if spins := find_spins(curves):
+            played = puppet.stage.copy(action)
+            remove_spins(_curves(played, played.slots[slot.identifier]), spins)
         is_current = puppet.rig.animation_data and puppet.rig.animation_data.action == action
         for obj, double in puppet.stage.doubles.items():
             if obj.type == "ARMATURE":
@@ -123,7 +121,7 @@ class Recorder:
             animation = double.animation_data_create()
             animation.action = None
             if own and (own != slot or obj == puppet.rig):
-                animation.action, animation.action_slot = action, own
+                animation.action, animation.action_slot = played, played.slots[own.identifier]
                 curves += _curves(action, own) if own != slot and double.type != "MESH" else []
             elif is_current and obj.animation_data and obj.animation_data.action and obj not in ancestry(puppet.rig):
                 # An IK target, say, that was keyed along with the rig but in an action of its own.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -127,7 +127,7 @@ def _load(source: Source, path: Path, origin: str) -> None:
             true_names = append_blend(path)
         else:
             scene.render.fps = _GLTF_FPS
-            with _working_in(scene):
+            with _working_in(scene), _unplayed(scene) if source.is_gltf else nullcontext():
                 import_file(path)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from error
@@ -149,6 +149,23 @@ def _load(source: Source, path: Path, origin: str) -> None:
 
 def _claimed(source: Source, name: str) -> set[tuple[str, str]]:
     return {(block.id_type, name) for block, other in source.loaded.items() if other == name}
+
+
+@contextmanager
+def _unplayed(scene: bpy.types.Scene) -> Iterator[None]:
+    """The glTF importer starts the first clip, which would overwrite the pose that the other clips rely on."""
+
+    def stop(*_: object) -> None:
+        for obj in scene.objects:
+            for owner in (obj, getattr(obj.data, "shape_keys", None)):
+                if owner and owner.animation_data and owner.animation_data.action:
+                    owner.animation_data.action = None
+
+    bpy.app.handlers.depsgraph_update_pre.append(stop)
+    try:
+        yield
+    finally:
+        bpy.app.handlers.depsgraph_update_pre.remove(stop)
 
 
 @contextmanager

@@ -10,6 +10,8 @@ import numpy as np
 
 from ..arrays import Floats
 
+_SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION")
+
 
 class Stage:
     def __init__(self, scene: bpy.types.Scene, unit: float) -> None:
@@ -50,10 +52,15 @@ class Stage:
                 mesh.materials[index] = slot.material
         return mesh, self.matrix(evaluated)
 
+    def copy(self, block: bpy.types.ID) -> Any:
+        copy = block.copy()
+        self.scrap.append(copy)
+        return copy
+
     def _double(self, obj: bpy.types.Object) -> bpy.types.Object:
-        double = self._copy(obj)
+        double = self.copy(obj)
         if obj.type == "ARMATURE" or getattr(obj.data, "shape_keys", None):
-            double.data = self._copy(obj.data)
+            double.data = self.copy(obj.data)
         for animation in _animations(double):
             animation.use_tweak_mode = animation.use_nla = False
             animation.action = None
@@ -68,14 +75,6 @@ class Stage:
         double.hide_viewport = False
         self.scene.collection.objects.link(double)
         return double
-
-    def _copy(self, block: bpy.types.ID) -> Any:
-        copy = block.copy()
-        self.scrap.append(copy)
-        return copy.make_local(clear_liboverride=True) if copy.override_library else copy
-
-
-_SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION")
 
 
 @contextmanager
