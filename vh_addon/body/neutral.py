@@ -62,7 +62,8 @@ def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
     points = neutral_skin(joints)
 
     left, right = (_sole(joints, points, skin_joints, side) for side in range(2))
-    height = points[skin_joints <= HEAD, 2].max(initial=joints[:, 2].max())  # not a spear's tip
+    crown = skin_joints == HEAD if (skin_joints == HEAD).any() else skin_joints < HEAD  # not a wing or a spear
+    height = points[crown, 2].max(initial=joints[:, 2].max())
     spread = max(_arm_spread(joints, points, skin_joints, side) for side in range(2))
     offsets = rotate(turns[carriers], bones.heads - rest[carriers])
     body = Body(joints, (left, right), float(height), spread)
@@ -147,9 +148,10 @@ def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
     if len(head_skin) > 20:
         # A head's plane of symmetry holds its joint, and is square to one of its principal axes.
         points = rotate(turns[NECK], head_skin - rest[HEAD])
-        axes = np.linalg.eigh(np.cov(points.T))[1].T
-        left = axes[np.abs(axes[:, 0]).argmax()]
-        if abs(unit(points.mean(axis=0)) @ left) < 0.05:
+        spreads, axes = np.linalg.eigh(np.cov(points.T))
+        nearest = np.abs(axes[0]).argmax()
+        left, distinct = axes[:, nearest], np.sort(np.abs(spreads / spreads[nearest] - 1))[1] > 0.1
+        if distinct and abs(unit(points.mean(axis=0)) @ left) < 0.05:
             turns[HEAD] = compose(arc(left * np.sign(left[0]), _LEFT), turns[NECK])
     collars = rotate(turns[CHEST], rest[SHOULDER] - rest[COLLAR])
     turns[COLLAR] = turns[CHEST]

@@ -26,7 +26,7 @@ def assign(tree: Tree, corrections: Mapping[str, str], origin: str) -> tuple[Int
     """The bone of each joint, and any doubts."""
     chosen = _read_corrections(tree, corrections, origin)
     joints, bones = list(chosen), list(chosen.values())
-    mapped, doubts = np.full(len(JOINTS), -1), []
+    mapped, doubts = np.full(len(JOINTS), -1), list[str]()
     limbs = find_limbs(tree) if tree.size > 0 else None
     if limbs and (limbs.upright or chosen.keys() & set(HIP)):
         mapped = _sided(tree, limbs, chosen, doubts)

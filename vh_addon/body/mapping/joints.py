@@ -36,6 +36,8 @@ def limb_joints(tree: Tree, limbs: Limbs) -> Ints:
         arms = arms[::-1]
     for side, leg in enumerate(legs):
         mapped[[HIP[side], KNEE[side], ANKLE[side]]] = leg.joints
+        if span(leg.points[2] - leg.points[1]) < 0.75 * span(legs[side - 1].points[2] - legs[side - 1].points[1]):
+            mapped[ANKLE[side]] = -1  # only a twist bone, part of the way down a shin with no foot
     for side, arm in enumerate(arms):
         shoulder, elbow, wrist = arm.joints
         mapped[[SHOULDER[side], ELBOW[side], WRIST[side]]] = shoulder, elbow, _hand(tree, elbow, wrist)
@@ -72,11 +74,11 @@ def other_joints(tree: Tree, limbs: Ints) -> Ints:
         mapped[BALL[side]] = _ball(tree, mapped, side)
 
     neck = _neck(tree, mapped, chest, shoulders, shoulders - hips) if chest >= 0 else []
+    high = (tree.heads[chest] - shoulders) @ up > -0.02 * trunk
     if not neck and len(line) > 1:  # the neck may branch off below the bone that holds the arms
         neck = _neck(tree, mapped, line[-2], shoulders, shoulders - hips)
-    elif len(spine) > 1 and (tree.heads[chest] - shoulders) @ up > -0.02 * trunk:
-        if len(neck) == 1 or mapped[COLLAR].min() >= 0:  # Biped hangs the collars from the neck
-            neck.insert(0, spine.pop())
+    elif len(spine) > 1 and high and (len(neck) == 1 or mapped[COLLAR].min() >= 0):
+        neck.insert(0, spine.pop())  # Biped hangs the collars from the neck
     if neck:
         mapped[HEAD], mapped[NECK] = neck[-1], neck[0] if len(neck) > 1 else -1
     if spine:
@@ -106,27 +108,43 @@ def _neck(tree: Tree, mapped: Ints, chest: int, shoulders: Floats, trunk: Floats
         points = tree.skin_below(bone) if tree.skin else tree.heads[tree.below(bone)]
         return float(((points - shoulders) @ up).max())
 
-    def central(bone: int) -> bool:
-        return bool(abs((tree.heads[bone] - shoulders) @ left) < 0.12 * span(trunk))
+    def aside(bone: int) -> float:
+        return float(abs((tree.heads[bone] - shoulders) @ left) / span(trunk))
 
-    starts = [bone for bone in tree.live_children(chest) if bone not in taken and central(bone) and top(bone) > 0]
+    def promise(bone: int) -> float:
+        return float(top(bone) * tree.weight[bone] / (1 + (aside(bone) / 0.02) ** 2))
+
+    starts = [bone for bone in tree.live_children(chest) if bone not in taken and aside(bone) < 0.2 and top(bone) > 0]
     if not starts:
         return []
-    neck = [max(starts, key=lambda bone: top(bone) * tree.weight[bone])]
+    neck = [max(starts, key=promise)]
     crown = top(neck[0]) if tree.skin else 0.8 * span(trunk)
     while not (len(own := tree.own[neck[-1]]) and ((own - shoulders) @ up).max() > 0.8 * crown):
         onward = []
         for child in tree.live_children(neck[-1]):
             step = unit(tree.heads[child] - tree.heads[neck[-1]])
-            rises = tree.together(child, neck[-1]) or (step @ up > 0.6 and abs(step @ left) < 0.3)
-            if rises and (tree.heads[child] - shoulders) @ up < (0.6 if len(neck) > 1 else 0.75) * crown:
+            rises = tree.together(child, neck[-1]) or step @ up > (0.8 if len(neck) > 1 else 0.55)
+            if (
+                rises
+                and not _paired(tree, child, left)
+                and (tree.heads[child] - shoulders) @ up < (0.6 if len(neck) > 1 else 0.75) * crown
+            ):
                 onward.append(child)
         if not onward:
             break
-        neck.append(max(onward, key=lambda bone: top(bone) * tree.weight[bone]))
+        neck.append(max(onward, key=promise))
     while len(neck) > 1 and tree.together(*neck[-2:]):
         neck.pop()
     return neck
+
+
+def _paired(tree: Tree, bone: int, left: Floats) -> bool:
+    """Whether it has a mirror image, as an eye does."""
+    parent = int(tree.bones.parents[bone])
+    steps = tree.heads[tree.children[parent]] - tree.heads[parent]
+    own = tree.heads[bone] - tree.heads[parent]
+    mirrored = own - 2 * (own @ left) * left
+    return bool(np.linalg.norm(steps - mirrored, axis=1).min() < 0.5 * abs(own @ left))
 
 
 def _ball(tree: Tree, mapped: Ints, side: int) -> int:

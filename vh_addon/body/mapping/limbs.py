@@ -64,6 +64,8 @@ def follow(tree: Tree, bone: int) -> Chain:
     bones = _descend(tree, bone)
     if (stray := _stray_end(tree, bones)) >= 0:
         bones += _descend(tree, stray)
+    elif (bare := _bare_end(tree, bones[-1])) >= 0:
+        bones.append(bare)
     heads, tip = tree.heads[bones], tree.tips[bones[-1]]
     longest = np.linalg.norm(np.diff(heads, axis=0), axis=1).max(initial=0)
     if len(bones) > 2 and span(tip - heads[-1]) > 2.4 * longest:  # a sword, not a hand
@@ -99,8 +101,17 @@ def _stray_end(tree: Tree, bones: list[int]) -> int:
                 continue
             above = tree.bones.lineage(bone)[1:]
             if bones[0] not in above and not (any(len(tree.own[up]) for up in above[:-1]) if tree.skin else above[2:]):
-                return bone
+                near = [up for up in above if up not in line and gaps[up] < slack * span(end - last)]
+                return near[-1] if near and not tree.skin else bone
     return -1
+
+
+def _bare_end(tree: Tree, bone: int) -> int:
+    """A foot or hand that is no vertex's main bone. Unlike an end marker, it has skin or bones beyond it."""
+    extent = span(tree.tips[bone] - tree.heads[bone])
+    shares = {child: span(tree.heads[child] - tree.heads[bone]) / max(extent, 1e-12) for child in tree.children[bone]}
+    ends = [child for child, share in shares.items() if 0.5 < share < (1.5 if tree.children[child] else 0.92)]
+    return max(ends, key=lambda child: shares[child], default=-1)
 
 
 def branches(tree: Tree) -> list[list[Chain]]:
@@ -185,4 +196,5 @@ def _unlikeness(tree: Tree, one: Limb, other: Limb) -> float:
     fork = tree.fork(one.joints[0], other.joints[0])
     origin = tree.heads[fork] if fork >= 0 else (one.points[0] + other.points[0]) / 2
     parts = [np.linalg.norm(np.diff(np.vstack([origin, limb.points]), axis=0), axis=1) for limb in (one, other)]
-    return float((np.abs(parts[0] - parts[1]).sum() / (one.length + other.length) / 0.04) ** 2)
+    unlike = np.abs(parts[0] - parts[1]) / (one.length + other.length) / 0.04
+    return float(unlike[:2].sum() ** 2 + min(unlike[2] ** 2, 5))  # one of them may have lost its foot

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...arrays import Floats
 from ..rotations import unit
-from .limbs import ARM, LEG, Chain, Limb, branches, pairs, read_limb, surprise
+from .limbs import ARM, LEG, Limb, branches, pairs, read_limb, surprise
 from .tree import Tree, across, span
 
 _MOST_PAIRS = 24
-_WORST_COST = 45.0
+_WORST_COST, _ONE_MISSING = 45.0, 8.0
 _UPRIGHT = math.cos(math.radians(62))  # between the trunk and the legs; beyond it, the body goes on all fours
 
 
@@ -43,9 +43,11 @@ def find_limbs(tree: Tree) -> Limbs | None:
         [(cost, tuple(limbs)) for cost, *limbs in sorted(pairs(tree, forks, build), key=_merit)[:_MOST_PAIRS]]
         for build in (LEG, ARM)
     )
-    chains = sorted((chain for fork in forks for chain in fork), key=lambda chain: -chain.length)[:_MOST_PAIRS]
+    paired = {limb.chain for _, limbs in legs + arms for limb in limbs if _matched(limbs)}
+    single = (chain for fork in forks for chain in fork if chain not in paired)
+    chains = sorted(single, key=lambda chain: -chain.length)[:_MOST_PAIRS]
     lone_legs, lone_arms = (
-        [(limb.cost + 12, (limb,)) for chain in chains if (limb := read_limb(tree, chain, build))]
+        [(limb.cost + _ONE_MISSING, (limb,)) for chain in chains if (limb := read_limb(tree, chain, build))]
         for build in (LEG, ARM)
     )
     readings = [
@@ -56,6 +58,11 @@ def find_limbs(tree: Tree) -> Limbs | None:
     ]
     best = min(readings, key=lambda reading: reading.cost, default=None)
     return best if best and best.cost < _WORST_COST else None
+
+
+def _matched(pair: tuple[Limb, ...]) -> bool:
+    one, other = (span(limb.points[1] - limb.points[0]) for limb in pair)
+    return abs(one / other - 1) < 0.01
 
 
 def _merit(pair: tuple[float, Limb, Limb]) -> float:
@@ -88,13 +95,14 @@ def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> 
         cost += 6
     if len(arms) == 2 and chest >= 0:
         cost += 4 * (len(tree.live_children(chest)) < 3)
+    cost += 8 * float(((tree.tips - shoulders) @ up).max() < 0.22 * trunk)  # pigtails
     return cost + sum(_footlessness(tree, limb, up) for limb in legs) / len(legs)
 
 
 def _footlessness(tree: Tree, leg: Limb, up: Floats) -> float:
     """A skirt's strands hang like legs, but stop short of the ground and do not turn forward at the end."""
     _, knee, ankle = leg.points
-    chain: Chain = leg.chain
+    chain = leg.chain
     turned = span(across(chain.points[-1] - ankle, unit(ankle - knee))) / leg.length
     short = float((chain.points @ up).min() - (tree.heads[tree.weight > 0] @ up).min()) / leg.length
-    return 3 * max(0.0, 1 - turned / 0.1) + min(6.0, 15 * max(0.0, short - 0.1))
+    return 6 * max(0.0, 1 - turned / 0.1) + min(6.0, 15 * max(0.0, short - 0.1))
