@@ -123,7 +123,7 @@ class Troupe:
             return make_creature(
                 model.bones, model.skin, [pair for pair in own if pair[0].role in ("idle", *MOVING_ROLES)], height
             ), None
-        return make_person(fitted, own, self._borrow(character)), fitted
+        return make_person(fitted, model.skin, own, self._borrow(character)), fitted
 
 
 def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Floats, name: str) -> tuple[int, Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..shot.model import Clip
+from .arms import find_tips
 from .clips.repertoire import Repertoire
 from .clips.retarget import retarget
 from .creature import Creature
@@ -24,6 +25,7 @@ class Person:
     rig: Rig
     repertoire: Repertoire
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
+    tips: Floats | None = None  # of its hands and what they carry
 
     @property
     def bones(self) -> Bones:
@@ -70,10 +72,13 @@ def mannequin(build: str, borrowed: tuple[Borrowed, ...] = ()) -> Person:
     return _rehearse(Person(rig, Repertoire(rig.body)), borrowed)
 
 
-def make_person(fitted: Fitted, own: list[tuple[Clip, Recording]], borrowed: tuple[Borrowed, ...]) -> Person:
+def make_person(
+    fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[Borrowed, ...]
+) -> Person:
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
-    person = Person(rig, Repertoire(rig.body, _resting_turns(rig)[extras]), extras)
+    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones))
+    person = Person(rig, Repertoire(rig.body, _resting_turns(rig)[extras]), extras, tips)
     for clip, recording in own:
         person.repertoire.add(clip, retarget(recording, fitted, rig.body, extras))
     return _rehearse(person, borrowed)

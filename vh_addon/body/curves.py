@@ -49,3 +49,11 @@ def through(keys: dict[float, float], at: Floats) -> Floats:
     share = (at - times[key]) / widths[key]
     bend = share * (1 - share) * widths[key] * (tangents[key] * (1 - share) - tangents[key + 1] * share)
     return values[key] + (values[key + 1] - values[key]) * ease(share) + bend
+
+
+def whipping(points: Floats, allowed: Floats, rate: float) -> Floats:
+    """A smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
+    apart = round(rate / 24)
+    change = np.linalg.norm(points[2 * apart :] - 2 * points[apart:-apart] + points[: -2 * apart], axis=-1)
+    worst = np.pad(change.reshape(len(change), -1).max(axis=1), apart) * (rate / apart) ** 2
+    return cover(ease((worst / allowed - 1) / 0.6), 0.06 * rate)

@@ -4,11 +4,13 @@ A foot's phase runs from 0 at landing, through 1 at lift-off, to 2 at the next l
 the left foot lands, through 1 when the right does, to 2. Tables have SAMPLES rows from 0 to 2.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
+from .curves import blur
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
@@ -51,8 +53,11 @@ class Curve:
 class Gaits:
     """Cycles in order of speed, and the stance to which they come to rest."""
 
-    def __init__(self, cycles: list[Cycle], stance: Stance, curves: tuple[Curve, ...] = ()) -> None:
-        self.stance, self.curves = stance, curves
+    def __init__(
+        self, cycles: list[Cycle], stance: Stance, curves: tuple[Curve, ...] = (), plain: "Gaits | None" = None
+    ) -> None:
+        """`plain` holds the procedural gaits, if these are made of clips."""
+        self.stance, self.curves, self.plain = stance, curves, plain
         self.speeds = np.array([cycle.speed for cycle in cycles])
         self.timing = np.array([cycle.timing for cycle in cycles])
         self.timing[0, :, PRINT_X:] = stance.prints
@@ -65,10 +70,34 @@ class Gaits:
         return np.interp(speeds, self.speeds, np.arange(len(self.speeds)))
 
 
-def look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
+def _look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
     """Sample (cycles, SAMPLES, …) tables between cycles and between phases."""
     row = phase % 2 * (SAMPLES - 1) / 2
     cycle, before = np.minimum(blend.astype(int), len(tables) - 2), np.minimum(row.astype(int), SAMPLES - 2)
     faster, later = (share.reshape(-1, *[1] * (tables.ndim - 2)) for share in (blend - cycle, row - before))
     slow, fast = (tables[n, before] * (1 - later) + tables[n, before + 1] * later for n in (cycle, cycle + 1))
     return slow + faster * (fast - slow)
+
+
+class Blend:
+    """Which cycles play at each moment. On steep ground, a clip's legs give way to procedural ones."""
+
+    def __init__(self, gaits: Gaits, speeds: Floats, steepness: Floats, smoothing: float) -> None:
+        self._gaits, self._steepness = gaits, steepness
+        self._own = blur(gaits.blend_at(speeds), smoothing)
+        self._plain = blur(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
+
+    def trunk(self, phase: Floats) -> Floats:
+        return _look_up(self._gaits.trunk, self._own, phase)
+
+    def pelvis(self, phase: Floats) -> Floats:
+        return self._on_terrain(lambda gaits: gaits.pelvis, phase)
+
+    def foot(self, side: int, phase: Floats) -> Floats:
+        return self._on_terrain(lambda gaits: gaits.feet[:, :, side], phase)
+
+    def _on_terrain(self, tables: Callable[[Gaits], Floats], phase: Floats) -> Floats:
+        level = _look_up(tables(self._gaits), self._own, phase)
+        if self._gaits.plain is None:
+            return level
+        return level + self._steepness[:, None] * (_look_up(tables(self._gaits.plain), self._plain, phase) - level)

@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..world.ground import Ground
 from . import cycles, footing
-from .curves import blur, cover, ease
-from .cycles import look_up
+from .curves import blur, cover, ease, whipping
+from .cycles import Blend
 from .footsteps import Footsteps
 from .rotations import X, Z, about, angles, arc, compose, mix, rotate
 from .sole import Sole
@@ -23,6 +23,7 @@ class Leg(NamedTuple):
     side: int
     sole: Sole
     length: float  # as far as it reaches in comfort
+    calm: Floats  # the acceleration that looks natural at each sample
     hips: Floats  # (samples, 3): where its hip would be if it could always reach
 
 
@@ -45,14 +46,17 @@ def between_feet(steps: Footsteps, times: Floats, column: int) -> Floats:
     return mean
 
 
-def move_foot(ground: Ground, leg: Leg, steps: Footsteps, tables: Floats, times: Floats, blend: Floats) -> Foot:
-    """`tables` holds this foot's curves in each cycle; `blend` picks among the cycles at each of `times`."""
+def move_foot(ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: float, times: Floats) -> Foot:
     own, sole = steps.feet == leg.side, leg.sole
     lifts, lands, prints = np.append(steps.lifts[own], times[-1] + 1e3), steps.lands[own], steps.prints[own]
     last = np.searchsorted(lands, times, side="right") - 1
     following = np.minimum(last + 1, len(lands) - 1)
     swing = np.maximum(times - lifts[last + 1], 0) / np.abs(lands[following] - lifts[last + 1])
-    curves = look_up(tables, blend, _stance_phase(times, lands, lifts, last) + np.minimum(swing, 1 - 1e-9))
+    curves = blend.foot(leg.side, _stance_phase(times, lands, lifts, last) + np.minimum(swing, 1 - 1e-9))
+    curves[:, [cycles.LIFT, cycles.ASIDE]] *= scale
+    rate, pitches = 1 / (times[1] - times[0]), [cycles.PITCH, cycles.TOE_PITCH]
+    snapping = whipping(curves[:, :1] * np.ptp(sole.outline[..., 1]), 0.6 * leg.calm, rate)[:, None]
+    curves[:, pitches] += snapping * (blur(curves[:, pitches], 0.12 * rate) - curves[:, pitches])
 
     # How much each step climbs beyond what the slopes of its two footprints explain: stairs and kerbs.
     moves = np.diff(prints[:, :3], axis=0, prepend=prints[:1, :3])
@@ -61,6 +65,12 @@ def move_foot(ground: Ground, leg: Leg, steps: Footsteps, tables: Floats, times:
     stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - 0.05) / 0.08)
     climb, descent = np.maximum(stairs, 0)[following], np.maximum(-stairs, 0)[following]
     progress = curves[:, cycles.PROGRESS]
+    flight = prints[last, :3] + moves[following] * progress[:, None] + np.outer(curves[:, cycles.LIFT], _UP)
+    jerking = np.zeros(len(lands))  # for each whole swing, so that calming it adds no bump of its own
+    np.maximum.at(jerking, last, whipping(flight, leg.calm, rate) * (swing > 0))
+    progress = progress + jerking[last] * (ease(swing) - progress)
+    arch = np.sin(np.pi * swing) ** 1.5 * blur(curves[:, cycles.LIFT], 0.15 * rate)
+    curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
     onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
     upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
     base = prints[last, :3] + moves[following] * np.stack([onward, onward, upward], axis=1)
@@ -87,7 +97,6 @@ def move_foot(ground: Ground, leg: Leg, steps: Footsteps, tables: Floats, times:
     short = np.linalg.norm(away, axis=1) - leg.length
     gain = np.maximum(short + leg.length - np.linalg.norm(leg.hips - rolled(pitch + tried)[0], axis=1), 0.01) / tried
     trailing = ease(-rotate(about(Z, -yaw), away)[:, 1] / (0.15 * leg.length)) * (1 - ease(swing / 0.4)) * (pitch >= 0)
-    rate = 1 / (times[1] - times[0])
     rise = np.clip(short / gain, 0, np.clip(_HIGHEST_HEEL - pitch, 0, _MOST_HEEL_RISE)) * trailing
     pitch = pitch + blur(cover(rise, 0.04 * rate), 0.08 * rate)
     ankle, toe_pitch = rolled(pitch)
@@ -101,7 +110,7 @@ def move_foot(ground: Ground, leg: Leg, steps: Footsteps, tables: Floats, times:
 
 
 def _stance_phase(times: Floats, lands: Floats, lifts: Floats, last: Ints) -> Floats:
-    """0 to 1 from landing to lift-off. In a long stand the foot settles, waits flat, and peels off at the usual pace."""
+    """0 to 1 from landing to lift-off. In a long stand the foot settles, waits flat, then peels off."""
     since, until, length = times - lands[last], np.maximum(lifts[last + 1] - times, 0), lifts[last + 1] - lands[last]
     usual, flat = np.minimum(length, 1.0), 0.35
     return np.minimum(since / usual, flat) + np.maximum(1 - flat - until / usual, 0)

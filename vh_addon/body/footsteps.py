@@ -21,6 +21,7 @@ _TURN_PER_STEP = 0.75
 _SPLAY, _PIGEON = 1.15, 0.2  # how far a foot may turn out from the other, and in
 _RISE_PER_STEP = 0.19
 _BRACING = 0.05  # s²/m: about half of what a pendulum would need
+_QUICKEST_STEP = 0.33  # seconds, unless the gait itself is quicker
 _WAIT = 0.05
 
 
@@ -91,7 +92,7 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
         2 + 0.5 * abs(_along(track, SPEED, end) - _along(track, SPEED, start)),
         abs(aside) / (0.17 * stepper.hip_height),
     )
-    return max(2 * usual / haste, min(usual, max(0.62 * usual, 0.3))), speed
+    return max(2 * usual / haste, min(usual, _QUICKEST_STEP)), speed
 
 
 @inner

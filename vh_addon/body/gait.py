@@ -8,14 +8,30 @@ import numpy as np
 from ..arrays import Floats
 from ..crowd.state import STEP
 from ..world.ground import Ground
+from .arms import mind_arms
 from .curves import blur, ease, sample
-from .cycles import ASIDE, LIFT, PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Gaits, Stance, look_up
+from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
 from .feet import Leg, between_feet, move_foot
 from .footing import YAW
 from .footsteps import SPEED, Footsteps, Stepper, plan_footsteps
-from .legs import bend_leg, hip_positions, settle
+from .legs import bend_leg, calm_swing, hip_positions, settle
 from .rotations import Z, about, angles, compose, mix, rotate, unit
-from .skeleton import ANKLE, BALL, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS, TRUNK, WAIST, Body, Poses
+from .skeleton import (
+    ANKLE,
+    BALL,
+    HEAD,
+    HIP,
+    JOINTS,
+    KNEE,
+    NECK,
+    PELVIS,
+    SHOULDER,
+    TRUNK,
+    WAIST,
+    Body,
+    Poses,
+    joint_positions,
+)
 
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
@@ -39,8 +55,20 @@ def make_track(positions: Floats, headings: Floats) -> Floats:
     return np.column_stack([track, np.hypot(*np.gradient(track[:, :2], STEP, axis=0).T)])
 
 
-def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats, frames: int, fps: float) -> Poses:
-    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints."""
+def perform(
+    ground: Ground,
+    body: Body,
+    gaits: Gaits,
+    manner: Manner,
+    track: Floats,
+    frames: int,
+    fps: float,
+    tips: Floats | None = None,
+) -> Poses:
+    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
+
+    `tips` holds what `arms.find_tips` found, for a body whose arms may need minding.
+    """
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
@@ -50,7 +78,8 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
     path = sample(track, times / STEP)
     velocity = np.gradient(path[:, :3], 1 / rate, axis=0)
     forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
-    blend = blur(gaits.blend_at(forward / quickness), 0.3 * rate)
+    rise = blur(np.abs(velocity[:, 2]), 0.5 * rate) / (path[:, SPEED] + 0.1)
+    blend = Blend(gaits, forward / quickness, ease((rise - 0.12) / 0.3), 0.3 * rate)
     phase, stepping = _rhythm(steps, times)
     activity = blur(stepping, 0.3 * rate)
 
@@ -60,22 +89,28 @@ def perform(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Flo
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
     trunk = _follow_through(trunk, track, times, path, steps, manner, rate)
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
-    pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.18 * rate) - path[:, 2]
+    pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
-    hips, tables = hip_positions(body, pelvis, trunk[:, PELVIS]), gaits.feet.copy()
-    tables[..., [LIFT, ASIDE]] *= manner.scale
-    legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, hips[side]) for side in range(2)]
-    feet = [move_foot(ground, leg, steps, tables[:, :, leg.side], times, blend) for leg in legs]
+    hips = hip_positions(body, pelvis, trunk[:, PELVIS])
+    calm = 40 + 10 * path[:, SPEED] ** 2
+    legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
+    feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     dip, ankles = settle(body, hips, feet, rate, body.stubbiness * blur(ease((effort - 0.45) / 0.2), 0.3 * rate))
     pelvis[:, 2] -= dip
 
+    if tips is not None:
+        standing = Poses(pelvis, np.concatenate([trunk, trunk[:, : len(JOINTS) - TRUNK]], axis=1))
+        shoulders = joint_positions(body.joints, standing)[:, SHOULDER]
+        mind_arms(ground, body, tips * manner.scale, shoulders, trunk, calm, rate)
+
     shown = slice(spare, len(times) - spare, within)
     turns = np.empty((frames, len(JOINTS), 4))
     turns[:, :TRUNK] = trunk[shown]
-    for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis[shown], turns[:, PELVIS]))):
-        knee_yaw = (0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw)[shown]
-        turns[:, HIP[side]], turns[:, KNEE[side]] = bend_leg(body, side, hip, ankles[side, shown], knee_yaw)
+    for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
+        knee_yaw = 0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw
+        thigh, shin = calm_swing(body, hip, *bend_leg(body, side, hip, ankles[side], knee_yaw), foot.swing, calm, rate)
+        turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
         turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
     return Poses(pelvis[shown], np.concatenate([turns, extras[shown]], axis=1))
 
@@ -104,15 +139,13 @@ def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
     return phase, ((times >= starts[current]) & (times <= lands[current])).astype(float)
 
 
-def _stepping_trunk(
-    gaits: Gaits, blend: Floats, phase: Floats, speed: Floats, turning: Floats
-) -> tuple[Floats, Floats]:
+def _stepping_trunk(gaits: Gaits, blend: Blend, phase: Floats, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
     """The pelvis's offset and the trunk's turns, in the body's axes."""
-    trunk = unit(look_up(gaits.trunk, blend, phase))
+    trunk = unit(blend.trunk(phase))
     for curve in gaits.curves:
         share = ease(turning / curve.turning) * ease(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
         trunk = mix(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
-    return look_up(gaits.pelvis, blend, phase), trunk
+    return blend.pelvis(phase), trunk
 
 
 def _from_standing(

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..arrays import Floats
-from .curves import blur, cover
+from .curves import blur, cover, ease, whipping
 from .feet import Foot
-from .rotations import X, Z, about, angles, compose, rotate
+from .rotations import X, Z, about, angles, compose, continuous, mix, rotate, unit
 from .skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
 _KNEE_SECONDS = 0.06
-_DIP_SECONDS = 0.09
+_DIP_SECONDS = 0.09  # for each metre of hip height
 
 
 def hip_positions(body: Body, pelvis: Floats, turn: Floats) -> Floats:
@@ -32,7 +32,10 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
     for _ in range(2):
         upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
-        dip = cover(np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0), _DIP_SECONDS * rate)
+        dip = cover(
+            np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0),
+            _DIP_SECONDS * body.hip_height * rate,
+        )
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
         now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
         bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
@@ -51,3 +54,13 @@ def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> 
     at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
     at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
     return compose(line, about(X, -at_hip)), compose(line, about(X, at_ankle))
+
+
+def calm_swing(
+    body: Body, hip: Floats, thigh: Floats, shin: Floats, swing: Floats, calm: Floats, rate: float
+) -> tuple[Floats, Floats]:
+    """Smooth a swinging leg where its knee would whip, as it does when the foot passes close under the hip."""
+    knee = hip + rotate(thigh, body.joints[KNEE[0]] - body.joints[HIP[0]])
+    share = whipping(knee, calm, rate) * ease(5 * np.minimum(swing, 1 - swing))
+    thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
+    return thigh, shin

@@ -36,7 +36,7 @@ def pose_agent(take: Take, agent: int, role: Role, metres_per_unit: float = 1.0)
         return Performance(positions / metres_per_unit, eulers, play(actor, loops, manner, track, frames, fps))
 
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
-    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps)
+    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)

@@ -74,7 +74,7 @@ class Repertoire:
             stance = next((entry.table for entry in chosen if isinstance(entry.table, Stance)), self._stance)
             moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]
             curves = tuple(curve for entry in chosen for curve in entry.curves)
-            self._ladders[chosen] = Gaits(self._ladder(moving), stance, curves)
+            self._ladders[chosen] = Gaits(self._ladder(moving), stance, curves, self.gaits() if moving else None)
         return self._ladders[chosen]
 
     def _ladder(self, moving: list[tuple[str, Cycle]]) -> list[Cycle]:

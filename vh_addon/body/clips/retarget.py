@@ -31,9 +31,10 @@ def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | No
         turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
     hips = motion.heads[:, source.mapped[HIP]].mean(axis=1)
 
-    # Some files rest along one axis and move along another.
+    # The rest pose may lean or lie down, but the motion is upright along one of the file's own axes.
+    axes = rotate(source.placement.turn, np.concatenate([np.eye(3), -np.eye(3)]))
     up = (hips - motion.heads[:, source.mapped[ANKLE]].mean(axis=1)).mean(axis=0)
-    upright = arc(np.eye(3)[np.abs(up).argmax()] * np.sign(up[np.abs(up).argmax()]), np.array([0.0, 0, 1]))
+    upright = arc(axes[(axes @ up).argmax()], np.array([0.0, 0, 1]))
     turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
 
     scale = body.leg_length / source.rig.body.leg_length

@@ -37,11 +37,13 @@ def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cyc
         poses = _turned(poses, -askew)
     feet = [trace_foot(motion.body, poses, side, motion.own) for side in range(2)]
     walking = walking and speed < _FASTEST_WALK * np.sqrt(9.81 * body.hip_height)
-    slack = (0.15 if walking else 0.04) * leg
+    slack = (0.07 if walking else 0.04) * leg
     lands, duties = np.array([find_contact(foot.base, seconds, speed, slack) for foot in feet]).T
     if in_place:  # the speed at which the feet end their contacts where they began them
         ends = [around(foot.base[:, 1], np.array([land, land + duty])) for foot, land, duty in zip(feet, lands, duties)]
         speed = max(float(np.diff(ends).sum() / (duties.sum() * seconds)), 0.5 * speed)
+    if in_place and walking:  # a walk that skates could not keep both feet down on steps that long
+        speed = min(speed, 2 * (leg + 0.5 * body.foot_length) / seconds)
     lands[1] = lands[0] + np.clip((lands[1] - lands[0]) % 1, 0.35, 0.65)
     shares = np.array([lands[0] + 1 - lands[1], lands[1] - lands[0]])  # of the cycle, since the other foot landed
     if walking:
