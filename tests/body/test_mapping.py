@@ -110,6 +110,18 @@ def test_names_rolls_order_facing_and_units_change_nothing(family, seed, yaw, ti
     check_disguised(*fitted_family(family), seed, yaw, tip, scale)
 
 
+@pytest.mark.parametrize("family", [families.mixamo, families.rigify, families.unreal, families.vrm, families.winged])
+@pytest.mark.parametrize(("legs", "head", "width"), [(0.6, 2.2, 1.0), (1.3, 0.9, 0.85), (0.8, 1.0, 1.4)])
+def test_children_giants_and_dwarves_map_too(family, legs, head, width):
+    def reshape(points):
+        heights = np.interp(points[:, 2], [0, 0.93, 1.6, 2.6], np.cumsum([0, 0.93 * legs, 0.67, head]))
+        return np.column_stack([points[:, :2] * width, heights])
+
+    bones, skin, fitted = fitted_family(family)
+    nameless = replace(bones, names=tuple(map(str, range(len(bones.names)))), heads=reshape(bones.heads))
+    assert fit(nameless, Skin(reshape(skin.points), skin.bones)).mapped.tolist() == fitted.mapped.tolist()
+
+
 def test_the_mannequin_maps_to_its_own_joints():
     rig, figure = mannequin("average").rig, make_figure("average")
     fitted = fit(rig.bones, Skin(figure.vertices, figure.weights.argmax(axis=1)), None)

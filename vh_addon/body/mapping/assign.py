@@ -99,7 +99,7 @@ def _sided(tree: Tree, limbs: Limbs, chosen: dict[int, int], doubts: list[str]) 
 def _lame_leftness(tree: Tree, limbs: Limbs, mapped: Ints) -> float:
     """For naming the side of a missing part."""
     pair = mapped[SHOULDER if len(limbs.arms) == 2 else HIP]
-    leg = limbs.legs[0]
+    leg = max(limbs.legs, key=lambda leg: leg.joints[2] >= 0 and leg.joints[2] in mapped)
     ahead = np.cross(tree.heads[pair[0]] - tree.heads[pair[1]], limbs.up)
     toes = float(ahead @ (leg.chain.points[-1] - leg.points[2]))
     return toes if leg.joints[2] >= 0 else side_of(tree.bones.names[pair[0]]) or float(-ahead[1])

@@ -118,21 +118,21 @@ def _neck(tree: Tree, mapped: Ints, chest: int, shoulders: Floats, trunk: Floats
     if not starts:
         return []
     neck = [max(starts, key=promise)]
-    crown = top(neck[0]) if tree.skin else 0.8 * span(trunk)
+    crown = top(neck[0]) if tree.skin else 0.3 * span(shoulders - tree.heads[mapped[ANKLE]].mean(axis=0))
     while not (len(own := tree.own[neck[-1]]) and ((own - shoulders) @ up).max() > 0.8 * crown):
         onward = []
         for child in tree.live_children(neck[-1]):
             step = unit(tree.heads[child] - tree.heads[neck[-1]])
             rises = tree.together(child, neck[-1]) or step @ up > (0.8 if len(neck) > 1 else 0.55)
-            if (
-                rises
-                and not _paired(tree, child, left)
-                and (tree.heads[child] - shoulders) @ up < (0.6 if len(neck) > 1 else 0.75) * crown
-            ):
+            low = (tree.heads[child] - shoulders) @ up < (0.6 if len(neck) > 1 else 0.75) * crown
+            if rises and low and not _paired(tree, child, left):
                 onward.append(child)
         if not onward:
             break
         neck.append(max(onward, key=promise))
+    steps = np.linalg.norm(np.diff(tree.heads[neck], axis=0), axis=1)
+    if not tree.skin and len(neck) > 2 and not tree.children[neck[-1]] and steps[-1] > 1.3 * steps[:-1].sum() > 0:
+        neck.pop()  # longer than the whole neck, so it marks the crown
     while len(neck) > 1 and tree.together(*neck[-2:]):
         neck.pop()
     return neck

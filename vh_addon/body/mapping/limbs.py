@@ -4,7 +4,7 @@ A cost is a sum of squared surprises: 1 is an ordinary departure from human prop
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -74,16 +74,25 @@ def follow(tree: Tree, bone: int) -> Chain:
 
 
 def _descend(tree: Tree, bone: int) -> list[int]:
-    def promise(child: int) -> float:
-        # A coat tail or a sleeve may be as long as the limb that it hangs from, but has less on it.
-        share = tree.weight[child] / tree.weight[bones[-1]]
-        hint = 0.8 if sounds_extra(tree.bones.names[child]) else 1
-        return float(tree.way(bones[-1], child) * (1 + share) * hint)
+    def promise(onward: list[int]) -> float:
+        # A coat tail or a sleeve may be as long as the limb that it hangs from.
+        share = tree.weight[onward[0]] / tree.weight[bones[-1]]
+        hint = 0.8 if sounds_extra(tree.bones.names[onward[0]]) else 1
+        return float(tree.way(bones[-1], onward[0]) * (1 + share) * hint * (0.65 if _strand(tree, onward) else 1))
 
     bones = [bone]
-    while children := tree.live_children(bones[-1]):
-        bones.append(max(children, key=promise))
-    return bones
+    while len(children := tree.live_children(bones[-1])) == 1:
+        bones += children
+    return bones + max((_descend(tree, child) for child in children), key=promise, default=list[int]())
+
+
+def _strand(tree: Tree, bones: list[int]) -> bool:
+    """Hair, skirts and wings run smoothly, in even lengths."""
+    if len(bones) < 4:
+        return False
+    steps = np.diff(tree.heads[bones], axis=0)
+    lengths, straightness = np.linalg.norm(steps, axis=1), (unit(steps[1:]) * unit(steps[:-1])).sum(axis=1)
+    return bool(lengths.min() > 0.6 * lengths.max() and straightness.min() > 0.85)
 
 
 def _stray_end(tree: Tree, bones: list[int]) -> int:
@@ -155,7 +164,13 @@ def read_limb(tree: Tree, chain: Chain, build: Build, twin: Chain | None = None)
             if best is None or cost < best.cost - 1e-6:
                 joints = chain.bones[top], chain.bones[middle], chain.bones[end] if end >= 0 else -1
                 best = Limb(chain, joints, np.array([points[top], points[middle], at]), cost)
-    return best
+    kind = 4 * _strand(tree, chain.bones) - 5 * (build is ARM and _fingered(tree, chain))
+    return best and replace(best, cost=best.cost + kind)
+
+
+def _fingered(tree: Tree, chain: Chain) -> bool:
+    near_end = (bone for bone in chain.bones[1:] if tree.reach[bone] < 0.4 * chain.length)
+    return any(sum(bool(tree.children[child]) for child in tree.children[bone]) > 2 for bone in near_end)
 
 
 def _passing(points: Floats) -> float:

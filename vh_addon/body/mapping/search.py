@@ -95,7 +95,12 @@ def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> 
         cost += 6
     if len(arms) == 2 and chest >= 0:
         cost += 4 * (len(tree.live_children(chest)) < 3)
-    cost += 8 * float(((tree.tips - shoulders) @ up).max() < 0.22 * trunk)  # pigtails
+        cost += 6 * float((tree.heads[chest] - shoulders) @ up > 0.25 * trunk)  # pigtails hang from higher up
+        if 0 <= root != chest:  # wings and coat tails start behind the spine
+            spine = unit(tree.heads[chest] - tree.heads[root])
+            off_spine = np.linalg.norm(across(np.array([hips, shoulders]) - tree.heads[root], spine), axis=1)
+            cost += float(3 * np.log1p((off_spine / max(trunk, 1e-12) / 0.2) ** 2).sum())
+    cost += 8 * float(((tree.tips - shoulders) @ up).max() < 0.22 * trunk)
     return cost + sum(_footlessness(tree, limb, up) for limb in legs) / len(legs)
 
 
