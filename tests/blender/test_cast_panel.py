@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 import vh_addon
+from vh_addon.blender import operators
 from vh_addon.blender.character_properties import JOINT_NAMES
 from vh_addon.blender.scene_shot import read_blend_shot, read_scene_shot
 from vh_addon.body.skeleton import JOINTS
@@ -222,6 +223,20 @@ def test_finding_and_correcting_bones(scene):
     assert joints["l_knee"].bone == "calf.l"
     active().armature = None
     assert not joints["l_knee"].bone
+
+
+@needs_characters
+def test_an_imported_character_bakes_at_once_and_can_be_drawn_meanwhile(scene):
+    bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / "Mannequiny.glb"))
+    bpy.ops.vh.add_character()
+    scene.vh.groups[0].count = 2
+    run = operators._Run(bpy.context)
+    with pytest.raises(StopIteration):
+        while True:
+            run.advance()
+            assert all(obj.pose for obj in bpy.data.objects if obj.type == "ARMATURE")
+    run.close()
+    assert ["calf.l" in obj.data.bones for obj in scene.objects if "vh_agent" in obj] == [True, True]
 
 
 @needs_characters

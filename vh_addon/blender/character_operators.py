@@ -137,7 +137,7 @@ class VH_OT_find_bones(_CharacterOperator):
 
 
 def _note(settings: VH_PG_character, found: dict[str, str], doubts: list[str]) -> None:
-    settings.doubts = in_plain_words("\n".join(doubts))
+    settings.doubts = in_plain_words("\n".join(doubt[:1].upper() + doubt[1:] for doubt in doubts))
     for joint in settings.joints:
         # A corrected joint keeps what was found before, which is what clearing the correction brings back.
         if joint.use and not joint.correction:

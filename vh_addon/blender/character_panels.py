@@ -9,6 +9,7 @@ from .character_properties import (
     NEEDED_PARTS,
     SOURCES,
     VH_PG_character,
+    VH_PG_joint,
     active_character,
     choice_sets,
     is_in_scene,
@@ -44,7 +45,7 @@ class VH_PT_characters(Section):
             field(layout, "Armature").prop(character, "armature", text="")
         elif character.source == "FILE":
             layout.prop(character, "file", text="", placeholder="File")
-            field(layout, "Armature").prop(character, "armature_name", text="", placeholder="The only one")
+            field(layout, "Armature").prop(character, "armature_name", text="", placeholder="Automatic")
         span(optional(layout, "Height (m)", character, "use_height"), character, "height")
 
 
@@ -113,10 +114,17 @@ class VH_PT_bone_mapping(_Part):
             column.label(text=part)
             for name, word in words.items():
                 if joint := character.joints.get(name):
-                    needed = word in NEEDED_PARTS and joint.use
-                    row = field(column, word, "BLANK1") if needed else optional(column, word, joint, "use")
-                    icon = "PINNED" if joint.correction else "NONE"
-                    row.prop(joint, "bone", text="", icon=icon, placeholder=unfound)
+                    _draw_joint(column, joint, word, unfound)
+
+
+def _draw_joint(layout: Layout, joint: VH_PG_joint, word: str, unfound: str) -> None:
+    split = layout.split(factor=0.4, align=True)
+    label, bone = split.row(align=True), split.row(align=True)
+    label.label(text=word)
+    if word not in NEEDED_PARTS or not joint.use:
+        label.prop(joint, "use", text="")
+    bone.active = joint.use
+    bone.prop(joint, "bone", text="", icon="PINNED" if joint.correction else "NONE", placeholder=unfound)
 
 
 class VH_PT_variants(_Part):

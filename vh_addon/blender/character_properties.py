@@ -157,7 +157,7 @@ class VH_PG_character(bpy.types.PropertyGroup):
     source: EnumProperty(items=SOURCES, **described("Source", "Where the character is", update=_rig_changed))
     armature: _object("Armature", "The character's armature", ("ARMATURE",), update=_rig_changed)
     file: _file("A .blend, glTF, VRM or FBX file", update=_rig_changed)
-    armature_name: StringProperty(**described("Armature", "Which one, if the file has several", update=_rig_changed))
+    armature_name: StringProperty(**described("Armature", "Empty: the one with the most skin", update=_rig_changed))
     use_height: switch("Set Height", "Choose the range of heights. Otherwise each copy is as tall as it was modelled")
     height_min: number("height", 1.6, "Least Height", "The shortest copy's height, in metres")
     height_max: number("height", 1.9, "Most Height", "The tallest copy's height, in metres")

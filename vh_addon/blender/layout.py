@@ -9,7 +9,7 @@ from .property_kinds import FORMAT_VERSION
 
 Layout: TypeAlias = bpy.types.UILayout
 
-_LETTER, _MARGINS = 6.2, 85  # pixels, at an interface scale of 1
+_LETTER, _MARGINS = 5.8, 80  # pixels, at an interface scale of 1
 
 
 class Panel(bpy.types.Panel):
@@ -26,10 +26,10 @@ class Section(Panel):
         return context.scene.vh.version <= FORMAT_VERSION
 
 
-def field(layout: Layout, label: str, icon: str = "NONE") -> Layout:
+def field(layout: Layout, label: str) -> Layout:
     """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
     split = layout.split(factor=0.44, align=True)
-    split.label(text=label, icon=icon)
+    split.label(text=label)
     return split.row(align=True)
 
 

@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, StringProperty
 from ..errors import InputError
 from ..progress import Progress, Steps, finish
 from ..shot.fields import fold
-from .ownership import baked_crowds, clear_bake
+from .ownership import baked_crowds, clear_bake, is_baked
 from .places import add_place, is_place, scene_places, select_only
 from .properties import VH_PG_group, active_group
 from .property_kinds import stamp
@@ -182,6 +182,13 @@ def _bake(scene: bpy.types.Scene) -> Steps[Message]:
     return "INFO", summary
 
 
+def _make_safe_to_draw() -> None:
+    """An armature object that is in no scene yet has no pose, and Blender crashes on it as it draws a timeline."""
+    for obj in bpy.data.objects:
+        if obj.type == "ARMATURE" and obj.pose is None and is_baked(obj):
+            obj.data = obj.data  # builds the pose
+
+
 class _Run:
     """A bake that is driven by a timer."""
 
@@ -195,6 +202,7 @@ class _Run:
         stage, until = self.progress.stage, time.perf_counter() + _SLICE_SECONDS
         while self.progress.stage == stage and time.perf_counter() < until:
             self.progress = next(self.steps)
+        _make_safe_to_draw()
         self._show(f"{self.progress.stage}: {self.progress.done:.0%}. Esc cancels")
 
     def close(self) -> None:
