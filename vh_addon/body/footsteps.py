@@ -13,7 +13,7 @@ from .cycles import DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW, SECONDS
 from .footing import YAW, X, Y, Z, set_down
 
 # Columns of a track, whose rows are a STEP apart. The first four are those of a footprint.
-SPEED = 4
+SPEED, STEEPNESS = 4, 5
 
 _WORTH_A_STEP = 0.085  # of the hip's height
 _WORTH_A_TURN = 0.3  # radians
@@ -29,7 +29,9 @@ class Stepper(NamedTuple):
     hip_height: float
     outlines: Floats  # of both soles
     speeds: Floats
-    timing: Floats  # (speeds, 2, 6), as in a Cycle
+    level_timing: Floats  # (speeds, 2, 6), as in a Cycle
+    steep_timing: Floats
+    timing: Floats  # scratch: the mix of those two for the step in hand
     first_foot: int
 
 
@@ -56,6 +58,13 @@ def _timing(stepper: Stepper, speed: float, foot: int, column: int) -> float:
         cycle += 1
     share = min((speed - stepper.speeds[cycle]) / (stepper.speeds[cycle + 1] - stepper.speeds[cycle]), 1)
     return stepper.timing[cycle, foot, column] * (1 - share) + stepper.timing[cycle + 1, foot, column] * share
+
+
+@inner
+def _suit_terrain(stepper: Stepper, steepness: float) -> None:
+    for index in np.ndindex(stepper.timing.shape):
+        level = stepper.level_timing[index]
+        stepper.timing[index] = level + steepness * (stepper.steep_timing[index] - level)
 
 
 @inner
@@ -124,6 +133,7 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
     count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
     while time < len(track) * STEP and count < most:
+        _suit_terrain(stepper, _along(track, STEEPNESS, time + 0.4))
         seconds, speed = _step_seconds(track, stepper, foot, time)
         if not stepping:
             # Set off only as the body does, with the foot on the side that it moves or turns to.

@@ -9,11 +9,11 @@ from ..arrays import Floats
 from ..crowd.state import STEP
 from ..world.ground import Ground
 from .arms import mind_arms
-from .curves import blur, ease, sample
+from .curves import blur, cover, ease, sample
 from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
 from .feet import Leg, between_feet, move_foot
 from .footing import YAW
-from .footsteps import SPEED, Footsteps, Stepper, plan_footsteps
+from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
 from .legs import bend_leg, calm_swing, hip_positions, settle
 from .rotations import Z, about, angles, compose, mix, rotate, unit
 from .skeleton import (
@@ -52,7 +52,10 @@ def make_track(positions: Floats, headings: Floats) -> Floats:
     """A simulated path, smoothed, with the columns that footsteps read."""
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
     track = blur(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
-    return np.column_stack([track, np.hypot(*np.gradient(track[:, :2], STEP, axis=0).T)])
+    velocity = np.gradient(track[:, :3], STEP, axis=0)
+    speed = np.hypot(velocity[:, 0], velocity[:, 1])
+    grade = cover(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
+    return np.column_stack([track, speed, ease((grade - 0.1) / 0.25)])
 
 
 def perform(
@@ -78,8 +81,7 @@ def perform(
     path = sample(track, times / STEP)
     velocity = np.gradient(path[:, :3], 1 / rate, axis=0)
     forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
-    rise = blur(np.abs(velocity[:, 2]), 0.5 * rate) / (path[:, SPEED] + 0.1)
-    blend = Blend(gaits, forward / quickness, ease((rise - 0.12) / 0.3), 0.3 * rate)
+    blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
     phase, stepping = _rhythm(steps, times)
     activity = blur(stepping, 0.3 * rate)
 
@@ -87,7 +89,7 @@ def perform(
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
     offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
-    trunk = _follow_through(trunk, track, times, path, steps, manner, rate)
+    trunk = _follow_through(trunk, track, times, path, steps, manner.stoop, body.stubbiness, rate)
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
     pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
@@ -116,11 +118,13 @@ def perform(
 
 
 def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:
-    quickness, timing = math.sqrt(manner.scale), gaits.timing.copy()
+    plain, quickness = gaits.plain or gaits, math.sqrt(manner.scale)
+    timing = np.array([gaits.timing, sample(plain.timing, plain.blend_at(gaits.speeds))])
+    timing[1, 0] = timing[0, 0]  # the stance is the same on any ground
     timing[..., SECONDS] *= quickness / manner.tempo
     timing[..., PRINT_X:PRINT_YAW] *= manner.scale
-    outlines = np.array([sole.outline for sole in body.soles])
-    stepper = Stepper(body.hip_height, outlines, gaits.speeds * quickness, timing, int(manner.luck * 2))
+    outlines, speeds = np.array([sole.outline for sole in body.soles]), gaits.speeds * quickness
+    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), int(manner.luck * 2))
     return plan_footsteps(ground, track, stepper)
 
 
@@ -157,14 +161,22 @@ def _from_standing(
 
 
 def _follow_through(
-    trunk: Floats, track: Floats, times: Floats, path: Floats, steps: Footsteps, manner: Manner, rate: float
+    trunk: Floats,
+    track: Floats,
+    times: Floats,
+    path: Floats,
+    steps: Footsteps,
+    stoop: float,
+    stubbiness: float,
+    rate: float,
 ) -> Floats:
     """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
     yaw = path[:, YAW]
     velocity = np.gradient(blur(path[:, :3], 0.4 * rate), 1 / rate, axis=0)
     left, back, _ = rotate(about(Z, -yaw), np.gradient(velocity, 1 / rate, axis=0)).T
     grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
-    pitch = np.clip(-0.04 * back, -0.05, 0.1) + np.clip(0.3 * grade, -0.02, 0.25) + manner.stoop
+    pitch = np.clip(-0.04 * back, -0.05, 0.1) + np.clip(0.3 * grade, -0.02, 0.25) + stoop
+    pitch += stubbiness * np.clip(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
     roll = np.clip(0.035 * left, -0.12, 0.12)
     ahead = np.clip(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
     lag = np.clip(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)

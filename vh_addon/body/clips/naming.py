@@ -5,7 +5,7 @@ import re
 from ...shot.model import Clip
 
 _ROLE_OF = {
-    **dict.fromkeys(("idle", "idling", "stand", "standing", "survey"), "idle"),
+    **dict.fromkeys(("idle", "idling", "survey"), "idle"),
     **dict.fromkeys(("walk", "walking"), "walk"),
     **dict.fromkeys(("jog", "jogging"), "jog"),
     **dict.fromkeys(("run", "running"), "run"),
