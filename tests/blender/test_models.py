@@ -53,7 +53,8 @@ def state():
     layer.update()
     rigs = [obj for obj in scene.objects if obj.pose]
     return (
-        sorted((repr(block), block.users) for block in all_blocks()),
+        # Blender miscounts the users of linked data once an override of it has been copied.
+        sorted((repr(block), 0 if block.library else block.users) for block in all_blocks()),
         (scene.name, scene.frame_current, scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base),
         (layer.objects.active, bpy.context.mode, [obj.select_get() for obj in scene.objects]),
         [(rig.data.pose_position, rig.animation_data and rig.animation_data.action) for rig in rigs],
@@ -105,6 +106,40 @@ def test_shape_keys_modifiers_and_preserved_volume_reach_the_copy():
     _, meshes = posed_copy(IN_SCENE, "Nod")
     assert skin_points(meshes) == pytest.approx(skin_points(named("Body", "Hat")), abs=1e-5)
     assert meshes[0].data.uv_layers and meshes[0].data.materials[0] == bpy.data.materials["Red"]
+
+
+def test_bendy_bones_bend_on_the_copy():
+    rig = little_rig()
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones["head"].use_connect = True
+    rig.data.edit_bones["head"].bbone_segments = rig.data.edit_bones["hips"].bbone_segments = 6
+    bpy.ops.object.mode_set(mode="OBJECT")
+    add_action(rig, "Nod", NOD)
+    bpy.context.scene.frame_set(13)
+    _, meshes = posed_copy(IN_SCENE, "Nod")
+    assert skin_points(meshes[:1]) == pytest.approx(skin_points(named("Body")), abs=1e-4)
+
+
+def test_a_file_is_read_while_it_is_open_or_linked_and_a_mesh_is_being_edited(tmp_path):
+    add_action(little_rig(), "Nod", NOD)
+    paths = [save(tmp_path / name) for name in ("little.blend", "little.glb", "little.fbx")]
+    for linked in (False, True):
+        bpy.ops.wm.open_mainfile(filepath=str(paths[0]))
+        if linked:
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+            with bpy.data.libraries.load(str(paths[0]), link=True) as (_, taken):
+                taken.objects = ["Body"]
+            bpy.context.scene.collection.objects.link(taken.objects[0])
+        bpy.context.view_layer.objects.active = bpy.data.objects["Hat", None]
+        bpy.ops.object.mode_set(mode="EDIT")
+        before = state()
+        for path in paths:
+            made = Made()
+            with open_model(Character("little", path, "Rig")) as model:
+                Outfit(model, AS_READ, made)
+                assert len(model.record("nod").heads) > 10
+            made.discard()
+            assert state() == before
 
 
 def test_a_mirrored_rig_keeps_its_faces_and_custom_normals_outward():
@@ -262,10 +297,8 @@ def test_a_rigify_human_becomes_a_light_copy_with_the_same_skin(rigify_file, how
     assert parents == ["DEF-spine", "DEF-spine.003", "DEF-shoulder.L"]
     assert meshes[1].vertex_groups.keys() == ["DEF-spine.006"]
     errors = np.linalg.norm(skin_points(meshes) - skin_points(named("Body", "Hat")), axis=1)
-    print("ERR", errors.mean(), errors.max())
-    assert errors.mean() < 0.002 and errors.max() < 0.02
+    assert errors.mean() < 0.001 and errors.max() < 0.01  # what is left is the stretch of its limbs
     clear_bake(scene)
-    print("ERR", set(state()[0]) ^ set(before[0]))
     assert state() == before
 
 

@@ -30,3 +30,20 @@ def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
     finally:
         bpy.data.batch_remove([holder, scene])
     armature.display_type = "STICK"
+
+
+def copy_bending(armature: bpy.types.Armature, source: bpy.types.Armature) -> None:
+    """Make bendy bones bend as the source's do. Ours are never connected, so each is told its neighbours outright."""
+    for bone in armature.bones:
+        model = source.bones[bone.name]
+        if model.bbone_segments == 1:
+            continue
+        for name in ("segments", "easein", "easeout", "mapping_mode"):
+            setattr(bone, f"bbone_{name}", getattr(model, f"bbone_{name}"))
+        following = next((child for child in model.children if child.use_connect), None)
+        for end, neighbour in (("start", model.parent if model.use_connect else None), ("end", following)):
+            kind, handle = getattr(model, f"bbone_handle_type_{end}"), getattr(model, f"bbone_custom_handle_{end}")
+            if kind == "AUTO" or not (handle and handle.name in armature.bones):
+                kind, handle = "ABSOLUTE", neighbour
+            setattr(bone, f"bbone_handle_type_{end}", kind)
+            setattr(bone, f"bbone_custom_handle_{end}", handle and armature.bones.get(handle.name))

@@ -12,7 +12,7 @@ from ..body.rig import Bones, Placement
 from ..body.rotations import to_matrices
 from ..errors import InputError, suggest
 from ..shot.model import Character, Prop
-from .armatures import fill_armature
+from .armatures import copy_bending, fill_armature
 from .models import Model
 from .ownership import Made
 from .puppets import Part, ancestry, rendering, shapes
@@ -43,6 +43,7 @@ class Outfit:
         self._swaps = _material_swaps(model)
         self._armature = made.add(bpy.data.armatures.new(character.name), character.name)
         fill_armature(self._armature, placement.bones(model.bones))
+        copy_bending(self._armature, puppet.double.data)
         matrix = np.eye(4)
         matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
         idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
