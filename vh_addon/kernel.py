@@ -6,18 +6,24 @@ which differs between a pip install and an extension. So ours is a user folder n
 
 import hashlib
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# These set a number's width in a kernel, which `float` does not. To a type checker the result is a plain float.
+single, double = cast(Callable[[float], float], np.float32), cast(Callable[[float], float], np.float64)
+
 _PACKAGE = Path(__file__).parent
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]+) import", re.MULTILINE)
 
 
 def _user_cache() -> Path:
@@ -32,17 +38,33 @@ def _user_cache() -> Path:
     return base / "virtual-humans"
 
 
+def _sources(stage: str) -> list[Path]:
+    """The stage's modules that hold kernels, and all that they import from it, the world or the crowd.
+
+    Constants are frozen into machine code, so a module counts even if it has no kernel of its own.
+    """
+    folders = {_PACKAGE / name for name in (stage, "world", "crowd")}
+    pending = [source for source in (_PACKAGE / stage).glob("*.py") if b"kernel import" in source.read_bytes()]
+    found = {Path(__file__), *pending}
+    while pending:
+        source = pending.pop()
+        for dots, module in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
+            imported = source.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py"
+            if imported.parent in folders and imported.is_file() and imported not in found:
+                found.add(imported)
+                pending.append(imported)
+    return sorted(found)
+
+
 @cache
 def _cache_folder(stage: str) -> Path:
-    """Kernels call only into their own stage and the world, so an edit elsewhere keeps their machine code."""
     digest = hashlib.sha256(f"{__package__} {sys.version} {numba.__version__}".encode())
-    for source in sorted({Path(__file__), *(_PACKAGE / "world").glob("*.py"), *(_PACKAGE / stage).glob("*.py")}):
-        text = source.read_bytes()
-        if b"kernel import" in text or b"numba" in text or source.name == "state.py":
-            digest.update(text)
+    for source in _sources(stage):
+        digest.update(source.read_bytes())
     folder = _user_cache() / f"{stage}-{digest.hexdigest()[:16]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()  # else numba would quietly cache beside the source
     except OSError:
         return Path(tempfile.mkdtemp(prefix="virtual-humans-"))
     return folder
