@@ -1,5 +1,7 @@
 """Sagittal leg angles over one gait cycle, to compare a walk with motion capture."""
 
+from itertools import pairwise
+
 import numpy as np
 
 
@@ -22,6 +24,6 @@ def mean_cycle(hip, knee, ankle, ball):
     peaks = [run[reach[run].argmax()] for run in runs if run[0] > 0 and run[-1] < len(reach) - 1]
     cycles = [
         [np.interp(np.linspace(start, end, 100), np.arange(len(angles)), column) for column in angles.T]
-        for start, end in zip(peaks, peaks[1:])
+        for start, end in pairwise(peaks)
     ]
     return np.mean(cycles, axis=0).T

@@ -1,6 +1,7 @@
 """Small sets made of triangles, and shots on them."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def floor(left=-15, near=-15, right=15, far=15, z=0):
 
 def wall(*points, bottom=0, top=3):
     """Without thickness, through the (x, y) points."""
-    return np.concatenate([quad((*a, bottom), (*b, bottom), (*b, top), (*a, top)) for a, b in zip(points, points[1:])])
+    return np.concatenate([quad((*a, bottom), (*b, bottom), (*b, top), (*a, top)) for a, b in pairwise(points)])
 
 
 def block(left, near, right, far, top, bottom=0):
@@ -85,5 +86,5 @@ def load_obj(path):
             points.append((float(words[1]), -float(words[3]), float(words[2])))
         elif words[:1] == ["f"]:
             face = [int(word.split("/")[0]) - 1 for word in words[1:]]
-            triangles += [(face[0], *pair) for pair in zip(face[1:], face[2:])]
+            triangles += [(face[0], *pair) for pair in pairwise(face[1:])]
     return np.array(points)[triangles]

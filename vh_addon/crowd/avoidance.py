@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernel import inline, kernel
+from ..kernel import double, inline, kernel, single
 from ..workers import Workers
 from ..world.floors import Floors
 from ..world.walls import Walls, away_from, walls_near
@@ -71,7 +71,6 @@ def _agent_planes(lanes: Floats, own_x: float, own_y: float) -> None:
 
     `lanes` holds six rows of LANES: offset x, y, relative velocity x, y, joint radius and own share of the swerve.
     """
-    single = np.float32
     for lane in range(LANES):
         x, y, vx, vy = lanes[lane], lanes[LANES + lane], lanes[2 * LANES + lane], lanes[3 * LANES + lane]
         radius, share = lanes[4 * LANES + lane], lanes[5 * LANES + lane]
@@ -135,7 +134,7 @@ def _avoid(
             lanes[lane] = lanes[LANES + lane] = lanes[2 * LANES + lane] = 1
         _agent_planes(lanes, vx, vy)
         firm = _wall_planes(floors, walls, cells[agent], x, y, grid.z[slot], radius, top, planes)
-        wish_x, wish_y, blocked = np.float64(wanted[agent, 0]), np.float64(wanted[agent, 1]), 0.0
+        wish_x, wish_y, blocked = double(wanted[agent, 0]), double(wanted[agent, 1]), 0.0
         for lane in range(count):
             normal_x, normal_y, least = lanes[lane], lanes[LANES + lane], lanes[2 * LANES + lane]
             planes[0, firm + lane], planes[1, firm + lane], planes[2, firm + lane] = normal_x, normal_y, least

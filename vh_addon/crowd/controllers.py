@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from ..arrays import Floats
-from ..kernel import inline, kernel
+from ..kernel import double, inline, kernel, single
 from ..world.floors import Floors, sweep
 from ..world.walls import Walls, away_from, walls_near
 from .avoidance import Neighbourhoods
@@ -88,7 +86,7 @@ def keep_out_of_walls(
             motion.position[agent, 2],
             motion.cell[agent],
         )
-        to_x, to_y = np.float64(proposed.position[agent, 0]), np.float64(proposed.position[agent, 1])
+        to_x, to_y = double(proposed.position[agent, 0]), double(proposed.position[agent, 1])
         near, far = walls_near(floors, walls, cell)
         for _ in range(2 if to_x != x or to_y != y else 0):
             for member in range(near, far):
@@ -98,7 +96,7 @@ def keep_out_of_walls(
                     to_x, to_y = to_x + depth * away_x, to_y + depth * away_y
         new_x, new_y, reached = x, y, cell
         for attempt in range(3):  # the whole move, else a slide along either axis
-            try_x, try_y = np.float32(x if attempt == 2 else to_x), np.float32(y if attempt == 1 else to_y)
+            try_x, try_y = single(x if attempt == 2 else to_x), single(y if attempt == 1 else to_y)
             end = sweep(floors, cell, x, y, try_x, try_y)
             if end >= 0:
                 new_x, new_y, reached = try_x, try_y, end

@@ -39,7 +39,7 @@ def _check_route(
     x, y = clamp_into(regions, region, x, y)
     current, waypoints = journeys.current[agent], journeys.waypoints
     in_sight = _sees_waypoint(regions, region, x, y, journeys, agent, current)
-    for following in range(current + 1, min(journeys.count[agent], MOST_WAYPOINTS)):
+    for following in range(current + 1, min(journeys.length[agent], MOST_WAYPOINTS)):
         corner_x, corner_y = waypoints[agent, following - 1, 0], waypoints[agent, following - 1, 1]
         leg_x, leg_y = waypoints[agent, following, 0] - corner_x, waypoints[agent, following, 1] - corner_y
         passed = (x - corner_x) * leg_x + (y - corner_y) * leg_y > 0
@@ -94,7 +94,7 @@ def follow_routes(
             traits.speed[agent],
         )
         on_beat = (step + traits.beat[agent]) % _BEATS == 0
-        if journeys.count[agent] == 0:
+        if journeys.length[agent] == 0:
             journeys.lost[agent] = on_beat
             continue
         region = region_near(floors, walls, regions, cell) if on_beat else -1
@@ -111,11 +111,11 @@ def follow_routes(
         journeys.stalled[agent] += STEP
         if distance < journeys.nearest[agent] - _PROGRESS:
             journeys.nearest[agent], journeys.stalled[agent] = distance, 0
-        if current == journeys.count[agent] - 1:
+        if current == journeys.length[agent] - 1:
             left = distance + journeys.run_out[agent]
             speed = min(speed, math.sqrt(2 * _GENTLE_BRAKING * max(left - 0.05, 0.005)))
         if journeys.state[agent] == ARRIVING:
-            there = distance < _THERE and current == journeys.count[agent] - 1
+            there = distance < _THERE and current == journeys.length[agent] - 1
             if there or journeys.stalled[agent] > min(0.5 + distance, 3):
                 journeys.state[agent], journeys.lost[agent] = ARRIVED, False
                 continue

@@ -69,7 +69,7 @@ def sort_into_grid(position: Floats) -> Grid:
 
 @inline
 def _gather(grid: Grid, slot: int, reach: float, slots: Ints, keys: Ints) -> int:
-    """List the others on the same level within `reach`. A key holds the squared distance, then the place in the list."""
+    """List the others on this level within `reach`. A key holds the squared distance, then the place in the list."""
     x, y, z, limit = grid.x[slot], grid.y[slot], grid.z[slot], np.float32(reach * reach)
     first_column, last_column = int((x - reach - grid.left) / _SQUARE), int((x + reach - grid.left) / _SQUARE)
     start, end = first_column & grid.columns - 1, (last_column & grid.columns - 1) + 1
@@ -80,7 +80,7 @@ def _gather(grid: Grid, slot: int, reach: float, slots: Ints, keys: Ints) -> int
             low, high = (0, end) if part else (start, grid.columns if wraps else end)
             block, stop = np.int64(grid.starts[np.uint64(base + low)]), np.int64(grid.starts[np.uint64(base + high)])
             while block < stop and found < MOST_CANDIDATES - 2 * LANES:
-                bits = within(grid.x, grid.y, block, x, y, limit) & (1 << min(stop - block, LANES)) - 1
+                bits = within(grid.x, grid.y, block, x, y, limit) & (1 << min(int(stop - block), LANES)) - 1
                 while bits:
                     other = np.uint64(block + lowest_bit(bits))
                     across, along = grid.x[other] - x, grid.y[other] - y

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernel import kernel
+from ..kernel import double, kernel
 from ..world.areas import depths
 from ..world.build import World
 from ..world.floors import Floors, centres, find_sorted
@@ -54,7 +54,7 @@ class Planner:
             goal, spot, radius = self._goals[traits.goal[agent]], self._spots[agent], float(traits.radius[agent])
             targets = _targets(self._world.regions(radius), goal.spot_cells[[spot]], goal.spots[[spot]])
             self._plan(np.array([agent]), radius, targets, None, motion)
-            if journeys.count[agent] == 0:
+            if journeys.length[agent] == 0:
                 journeys.state[agent] = ARRIVED
         journeys.lost[lost] = False
 
@@ -106,18 +106,18 @@ def _follow_field(
     for agent in agents:
         region = region_near(floors, walls, regions, motion.cell[agent])
         end = goal_region(field, region)
-        journeys.count[agent], journeys.current[agent], journeys.nearest[agent] = 0, 0, np.inf
+        journeys.length[agent], journeys.current[agent], journeys.nearest[agent] = 0, 0, np.inf
         if end < 0:
             continue
         index = find_sorted(targets.regions, 0, len(targets.regions), end)
         point = targets.starts[index] + int(traits.luck[agent] * (targets.starts[index + 1] - targets.starts[index]))
-        start = (np.float64(motion.position[agent, 0]), np.float64(motion.position[agent, 1]))
+        start = (double(motion.position[agent, 0]), double(motion.position[agent, 1]))
         finish = (targets.points[point, 0], targets.points[point, 1])
         route = trace_route(
             floors, walls, regions, field, region, start, finish, traits.margin[agent], traits.lane[agent]
         )
-        journeys.count[agent] = len(route.regions) - 1
-        for waypoint in range(min(journeys.count[agent], MOST_WAYPOINTS)):
+        journeys.length[agent] = len(route.regions) - 1
+        for waypoint in range(min(journeys.length[agent], MOST_WAYPOINTS)):
             journeys.waypoints[agent, waypoint, 0] = route.points[waypoint + 1, 0]
             journeys.waypoints[agent, waypoint, 1] = route.points[waypoint + 1, 1]
             journeys.regions[agent, waypoint] = route.regions[waypoint + 1]
@@ -132,11 +132,11 @@ def _search_each(
         agent = agents[index]
         region = region_near(floors, walls, regions, motion.cell[agent])
         if region < 0 or len(seeds) == 0:
-            journeys.count[agent] = 0
+            journeys.length[agent] = 0
             continue
         x, y = clamp_into(regions, region, motion.position[agent, 0], motion.position[agent, 1])
         if len(seeds) == 1 and sight(regions, region, x, y, seeds[0, 0], seeds[0, 1]) == targets.regions[0]:
-            journeys.count[agent], journeys.current[agent], journeys.nearest[agent] = 1, 0, np.inf
+            journeys.length[agent], journeys.current[agent], journeys.nearest[agent] = 1, 0, np.inf
             journeys.waypoints[agent, 0, 0], journeys.waypoints[agent, 0, 1] = seeds[0, 0], seeds[0, 1]
             journeys.regions[agent, 0] = targets.regions[0]
         else:

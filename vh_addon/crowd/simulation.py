@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from copy import deepcopy
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from .following import follow_routes, keep_headway
 from .goals import make_goal
 from .planning import Planner
 from .spawning import spawn
-from .state import STEP, Motion, Traits, at_rest, new_journeys
+from .state import STEP, Traits, at_rest, new_journeys
 from .take import Take
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
@@ -51,7 +52,7 @@ class Crowd:
         self.groups = np.repeat(np.arange(len(counts)), counts)
         self.numbers = np.concatenate([np.arange(count) for count in counts])
         self.motion = at_rest(*spawn(shot, world))
-        self.proposed = Motion(*(array.copy() for array in self.motion))
+        self.proposed = deepcopy(self.motion)
 
         places = list(dict.fromkeys(group.goal for group in shot.groups if group.goal and group.count))
         goals = []
@@ -89,7 +90,7 @@ class Crowd:
     def _face_the_way(self) -> None:
         self.motion.heading[:] = self._drawn("heading", lambda _: (-math.pi, math.pi))
         self._planner.update(self.motion)
-        going = self.journeys.count > 0
+        going = self.journeys.length > 0
         ahead = self.journeys.waypoints[going, 0] - self.motion.position[going, :2]
         self.motion.heading[going] = np.arctan2(ahead[:, 1], ahead[:, 0])
 

@@ -48,7 +48,7 @@ class Journeys(NamedTuple):
     state: Ints
     waypoints: Floats  # (agents, MOST_WAYPOINTS, 2)
     regions: Ints  # (agents, MOST_WAYPOINTS)
-    count: Ints  # of waypoints in the whole route
+    length: Ints  # waypoints in the whole route
     current: Ints
     lost: Flags  # needs a new route
     run_out: Floats  # how far it may walk on past the route's end
@@ -72,7 +72,7 @@ def new_journeys(has_goal: Flags) -> Journeys:
         state=np.where(has_goal, WALKING, IDLE).astype(np.uint8),
         waypoints=np.zeros((count, MOST_WAYPOINTS, 2)),
         regions=np.zeros((count, MOST_WAYPOINTS), np.int32),
-        count=np.zeros(count, np.int32),
+        length=np.zeros(count, np.int32),
         current=np.zeros(count, np.int32),
         lost=has_goal.copy(),
         run_out=np.zeros(count, np.float32),

@@ -43,8 +43,8 @@ class Take:
         return self._between(*self._steps(np.array(self.shot.frame_range)), np.array(agent))
 
     def _steps(self, frames: Ints) -> tuple[Ints, Floats]:
-        steps = (frames - self.shot.frame_range.start) / self.shot.frame_rate / STEP + 1e-9
-        return steps.astype(int), steps % 1
+        steps: Floats = (frames - self.shot.frame_range.start) / self.shot.frame_rate / STEP + 1e-9
+        return steps.astype(int), steps - np.floor(steps)
 
     def _between(self, step: Ints, share: Floats, agents: Ints) -> tuple[Floats, Floats]:
         here, heading = self.positions[step, agents].astype(np.float64), self.headings[step, agents].astype(np.float64)

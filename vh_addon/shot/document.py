@@ -62,7 +62,7 @@ def _refuse_bombs(text: str, path: Path) -> None:
             anchor, before = opened.pop()
             sizes[anchor] = values - before
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        where = f"{path}:{event.start_mark.line + 1}"
+        where = f"{path}:{event.start_mark.line + 1 if event.start_mark else 1}"
         if len(opened) > MOST_DEPTH:
             raise InputError(f"{where}: nesting is past the limit of {MOST_DEPTH} levels. Flatten it.")
         if values > MOST_VALUES:

@@ -51,9 +51,8 @@ class World:
         regions, size = self.regions(radius), self.floors.cell
         ends = np.array([start[1][:2], end[1][:2]], np.float64)
         found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
-        return trace_route(
-            self.floors, self.walls, regions, found, int(start[0]), *map(tuple, ends), float(margin), 1.0
-        )
+        first, last = map(tuple, ends)
+        return trace_route(self.floors, self.walls, regions, found, int(start[0]), first, last, float(margin), 1.0)
 
 
 def build_world(soup: Soup, shot: Shot) -> Steps[World]:
@@ -103,7 +102,8 @@ def _lay_grid(soup: Soup, level: Flags, areas: Floats, shot: Shot) -> tuple[Floa
 
 def _find_floors(ground: Ground, level: Flags, limits: FloorLimits) -> Steps[Floors]:
     places = np.ascontiguousarray(np.argwhere(ground.tiles >= 0))
-    counts, parts = [np.zeros(1, np.int32)], [np.empty((0, 3), np.float32)]
+    counts: list[Ints] = [np.zeros(1, np.int32)]
+    parts: list[Floats] = [np.empty((0, 3), np.float32)]
     for first in range(0, len(places), _TILES_PER_STEP):
         last = min(first + _TILES_PER_STEP, len(places))
         filled, cells = rasterise(ground, level, places, first, last, limits.step, limits.headroom)
