@@ -1,5 +1,6 @@
 """Finding input files, and writing outputs that are complete or left as they were."""
 
+import os
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -37,25 +38,45 @@ def find_file(folder: Path, written: str) -> Path | None:
 def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     """Refuse, before any long work, outputs that cannot be written or that would destroy something."""
     for number, output in enumerate(outputs):
-        if output.is_dir():
-            raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-        if output.exists() and any(output.samefile(source) for source in inputs if source.exists()):
-            raise InputError(f"{output}: this file is an input, and would be lost. Choose another name to write to.")
-        if output.resolve() in [other.resolve() for other in outputs[:number]]:
-            raise InputError(f"{output}: two outputs have this name. Give each its own.")
         try:
-            output.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=output.parent).close()
+            if not _is_stream(output):
+                _check_output(output, outputs[:number], inputs)
         except OSError as error:
             raise InputError(f"{output}: cannot write here ({error.strerror}). Choose another folder.") from error
+
+
+def _check_output(output: Path, others: list[Path], inputs: list[Path]) -> None:
+    target = _target(output)
+    if target.is_dir():
+        raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
+    if target.exists() and any(target.samefile(source) for source in inputs if source.exists()):
+        raise InputError(f"{output}: this file is an input, and would be lost. Choose another name to write to.")
+    if target in map(_target, others):
+        raise InputError(f"{output}: two outputs have this name. Give each its own.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def _target(output: Path) -> Path:
+    """Where links and `..` lead, even through folders that are yet to be made."""
+    return Path(os.path.realpath(output))
+
+
+def _is_stream(output: Path) -> bool:
+    """Pipes and devices, such as /dev/null, are written to but never replaced."""
+    return output.is_fifo() or output.is_char_device()
 
 
 @contextmanager
 def replacing(output: Path) -> Iterator[Path]:
     """Yield a path beside `output` to write to, which takes its place only if the block ends well."""
-    scratch = output.with_name(f".vh-{secrets.token_hex(4)}{output.suffix.lower()}")
+    if _is_stream(output):
+        yield output
+        return
+    target = _target(output)
+    scratch = target.with_name(f".vh-{secrets.token_hex(4)}{output.suffix.lower()}")
     try:
         yield scratch
-        scratch.replace(output)
+        scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
