@@ -9,6 +9,7 @@ from ..arrays import Floats
 from ..kernel import inline, inner
 
 _PARALLEL = 1e-6
+_SLACK = 1e-9
 
 
 @inline
@@ -34,8 +35,9 @@ def solve(
         for earlier in range(plane):
             rate = planes[1, earlier] * normal_x - planes[0, earlier] * normal_y
             lacking = planes[2, earlier] - least * (planes[0, earlier] * normal_x + planes[1, earlier] * normal_y)
-            rate = rate if abs(rate) > _PARALLEL else _PARALLEL
-            bound = lacking / rate
+            # A parallel edge allows all of this one or none. The slack is for twins, as from two walls at one corner.
+            rate = rate if abs(rate) > _PARALLEL else 1e-30
+            bound = (lacking - _SLACK) / rate
             low = max(low, bound if rate > 0 else -math.inf)
             high = min(high, bound if rate < 0 else math.inf)
         if low > high:
