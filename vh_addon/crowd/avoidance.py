@@ -21,6 +21,7 @@ _MOST_WALLS = 12
 _INTENT = np.float32(0.25)  # how much of where one wants to go shows, so that others give way to one who is held up
 _STANDING_SHARE = np.float32(0.3)  # walkers do most of the avoiding
 _PATIENCE = 2.0  # seconds without progress after which one insists that bystanders make way
+_SHOULDERING = 0.45  # m/s at which one presses on into those who still have not
 _NOT_WORTH_A_STEP = 0.08  # m/s
 _X, _Y, _VX, _VY, _INSISTING_X, _INSISTING_Y, _RADIUS, _SHARE = range(8)
 
@@ -41,9 +42,9 @@ def avoid(
     near: Neighbourhoods, out: Floats,
 ) -> None:  # fmt: skip
     """Write to `out` the velocities nearest to those wanted that lead into nobody and no wall, and update `near`."""
-    wanted = journeys.wanted
-    grid, shown = _publish(motion.position, motion.velocity, wanted, journeys.stalled, traits.radius)
-    workers.split(_avoid, len(shown), grid, shown, floors, walls, motion.cell, traits.speed, wanted, near, out)
+    wanted, stalled = journeys.wanted, journeys.stalled
+    grid, shown = _publish(motion.position, motion.velocity, wanted, stalled, traits.radius)
+    workers.split(_avoid, len(shown), grid, shown, floors, walls, motion.cell, traits.speed, wanted, stalled, near, out)
 
 
 @kernel
@@ -110,7 +111,7 @@ def _wall_planes(
 @kernel
 def _avoid(
     first: int, last: int, grid: Grid, shown: Floats, floors: Floors, walls: Walls, cells: Ints, speeds: Floats,
-    wanted: Floats, near: Neighbourhoods, out: Floats,
+    wanted: Floats, stalled: Floats, near: Neighbourhoods, out: Floats,
 ) -> None:  # fmt: skip
     slots, keys = np.empty(MOST_CANDIDATES, np.uint32), np.empty(MOST_CANDIDATES, np.int32)
     nearest = np.empty(MOST_NEIGHBOURS + 1, np.uint32)
@@ -133,6 +134,11 @@ def _avoid(
         for lane in range(count, LANES):  # left to themselves, idle lanes decay into slow denormal numbers
             lanes[lane] = lanes[LANES + lane] = lanes[2 * LANES + lane] = 1
         _agent_planes(lanes, vx, vy)
+        if stalled[agent] > _PATIENCE and share != _STANDING_SHARE:
+            # Bystanders who are hemmed in cannot step aside, but they do pass on a push.
+            for lane in range(count):
+                if shown[nearest[lane], _SHARE] == _STANDING_SHARE:
+                    lanes[2 * LANES + lane] -= _SHOULDERING * min(stalled[agent] - _PATIENCE, 1)
         firm = _wall_planes(floors, walls, cells[agent], x, y, grid.z[slot], radius, top, planes)
         wish_x, wish_y, blocked = double(wanted[agent, 0]), double(wanted[agent, 1]), 0.0
         for lane in range(count):

@@ -18,6 +18,9 @@ _FASTEST_CLIMB = 0.7  # m/s upwards
 _STAIR_CLIMB = 0.25  # of the speed on the level
 _SLOWEST_START = 0.5  # seconds; people who set off together would be in step
 _PROGRESS = 0.05
+_CRAWL = 0.25  # of one's speed; any slower counts as being held up
+_JAMMED, _LONGEST_STALL, _GIVING_UP = 1.5, 4.0, 8.0  # seconds held up
+_ROUND, _OWN_TURN = 6.0, 0.3  # seconds for a round of turns, and each one's share of it
 _THERE = 0.04
 _HEADWAY = 0.4  # seconds kept behind the person in front
 _SHUFFLE = 0.55  # m/s; nobody wants to go slower, or a queue could lock
@@ -110,15 +113,20 @@ def follow_routes(
 
         journeys.stalled[agent] += STEP
         if distance < journeys.nearest[agent] - _PROGRESS:
-            journeys.nearest[agent], journeys.stalled[agent] = distance, 0
+            # Impatience wears off gradually, or every inch gained would end the effort that gained it.
+            relief = min(journeys.nearest[agent] - distance, 2 * _PROGRESS) / (_CRAWL * speed)
+            journeys.stalled[agent] = max(min(journeys.stalled[agent], _LONGEST_STALL) - relief, 0)
+            journeys.nearest[agent] = distance
         if current == journeys.length[agent] - 1:
             left = distance + journeys.run_out[agent]
             speed = min(speed, math.sqrt(2 * _GENTLE_BRAKING * max(left - 0.05, 0.005)))
         if journeys.state[agent] == ARRIVING:
             there = distance < _THERE and current == journeys.length[agent] - 1
-            if there or journeys.stalled[agent] > min(0.5 + distance, 3):
+            if there or journeys.stalled[agent] > min(0.5 + 2 * distance, _GIVING_UP):
                 journeys.state[agent], journeys.lost[agent] = ARRIVED, False
                 continue
+        elif journeys.stalled[agent] > _JAMMED and (step * STEP / _ROUND + traits.luck[agent]) % 1 > _OWN_TURN:
+            continue  # people who all press towards one spot lock like an arch, so they take turns
 
         nudge_x = nudge_y = 0.0
         near, far = walls_near(floors, walls, cell)

@@ -43,7 +43,7 @@ class Planner:
                 motion.cell[agent], motion.position[agent], float(motion.heading[agent])
             )
             journeys.state[agent] = ARRIVING if spot >= 0 else ARRIVED
-            journeys.lost[agent], journeys.run_out[agent] = spot >= 0, 0
+            journeys.lost[agent], journeys.run_out[agent], journeys.stalled[agent] = spot >= 0, 0, 0
         lost = np.flatnonzero(journeys.lost)
         walking = lost[journeys.state[lost] == WALKING]
         for number, radius in sorted(set(zip(traits.goal[walking].tolist(), traits.radius[walking].tolist()))):

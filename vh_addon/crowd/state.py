@@ -53,7 +53,7 @@ class Journeys(NamedTuple):
     lost: Flags  # needs a new route
     run_out: Floats  # how far it may walk on past the route's end
     nearest: Floats  # the least distance to its waypoint so far
-    stalled: Floats  # seconds since that fell
+    stalled: Floats  # seconds for which it has been held up
     pace: Floats  # the share of its speed that the slope allows
     wanted: Floats  # (agents, 2): the velocity that it would choose if alone
 
