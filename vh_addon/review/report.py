@@ -41,16 +41,20 @@ def make_report(take: Take, seconds: dict[str, float]) -> Report:
 
 
 def _stuck(take: Take) -> list[Problem]:
-    """Walkers that get nowhere for a long time. One who is still on the way when the shot ends is no problem."""
+    """Walkers that get nowhere for a long time. Being on the way at the end, or in a queue that moves, is fine."""
     shot, span, every = take.shot, round(_STUCK_SECONDS / STEP), round(1 / STEP)
     problems: dict[int, Problem] = {}
+    places = [group.goal for group in shot.groups]
+    goals = np.array([places.index(place) for place in places])[take.groups]
     for step in range(0, int(shot.seconds / STEP) - span + 1, every):
         wandered = np.ptp(take.positions[step : step + span + 1 : every, :, :2], axis=0).max(axis=1)
-        for agent in np.flatnonzero((take.states[step + span] == WALKING) & (wandered < _STUCK_METRES)).tolist():
+        walking = take.states[step + span] == WALKING
+        others_arrive = np.isin(goals, goals[(take.states[step] == WALKING) & ~walking])
+        for agent in np.flatnonzero(walking & (wandered < _STUCK_METRES) & ~others_arrive).tolist():
             frame = shot.frame_range.start + round(step * STEP * shot.frame_rate)
             message = (
                 f"Agent {agent} of '{shot.groups[take.groups[agent]].name}' makes no headway for {_STUCK_SECONDS:g} s "
-                f"from frame {frame}. Widen the way, or send fewer people through it."
+                f"from frame {frame}. Widen the way or the goal, or send fewer people."
             )
             problems.setdefault(agent, Problem(kind="stuck", agent=agent, frame=frame, message=message))
     return list(problems.values())
