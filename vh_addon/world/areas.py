@@ -58,13 +58,20 @@ def cells_around(world: World, shape: Floats, margin: float) -> Ints:
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
     area = _box_area(world, place) if isinstance(place, Box) else _disc_area(world, place, body_radius, least_radius)
-    if area is None or not (world.regions(body_radius).of_cell[area.cells] >= 0).any():
+    if area is None or not _can_be_entered(world, area, body_radius):
         raise InputError(
             f"{place.origin}: place '{place.name}' holds no floor that a person fits on. Move it onto the set, or "
             f"enlarge it. Floor must be flatter than {world.limits.slope:g}°, with {world.limits.headroom:g} m of "
             "head room."
         )
     return area
+
+
+def _can_be_entered(world: World, area: Area, body_radius: float) -> bool:
+    fitting = area.cells[world.regions(body_radius).of_cell[area.cells] >= 0]
+    if isinstance(area.place, Box):  # unlike a disc, it is not moved onto the floor
+        fitting = fitting[depths(area.shape, centres(world.floors, fitting)) >= 0]
+    return len(fitting) > 0
 
 
 def _box_area(world: World, box: Box) -> Area:
