@@ -74,6 +74,8 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if "\t" in lines[line]:
         return f"{path}:{line + 1}: YAML does not allow a tab here. Indent with spaces."
+    if lines[line].startswith("```"):
+        return f"{path}:{line + 1}: this line is a Markdown fence, not YAML. Remove it."
     began = error.context_mark.line if error.context_mark else line
     since = f" in what begins on line {began + 1}" if began != line else ""
     return (

@@ -16,11 +16,12 @@ from .model import LIMITS, Point, Span
 Named = TypeVar("Named")
 
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def fold(name: str) -> str:
     """The form in which names are compared."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def is_blank(node: Node) -> bool:
@@ -95,7 +96,7 @@ class Fields:
         return []
 
     def text(self, node: Node, what: str) -> str:
-        if isinstance(node, ScalarNode) and node.value.strip() and node.value.isprintable():
+        if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
             return unicodedata.normalize("NFC", node.value.strip())
         self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
         return ""
