@@ -1,10 +1,11 @@
 """Progress bars on standard error, and keeping Blender's chatter off standard output."""
 
 import ctypes
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from .progress import Progress
 
@@ -47,12 +48,13 @@ def _flush_output() -> None:
 
 @contextmanager
 def muted_output() -> Iterator[None]:
-    """Blender's importers and renderers print from C, so the file descriptor itself is redirected."""
+    """Blender's importers and renderers print from C, so the file descriptor is redirected as well as Python's stream."""
     _flush_output()
     kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     try:
-        yield
+        with redirect_stdout(io.StringIO()):
+            yield
     finally:
         _flush_output()
         os.dup2(kept, 1)
