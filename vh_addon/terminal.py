@@ -48,7 +48,7 @@ def _flush_output() -> None:
 
 @contextmanager
 def muted_output() -> Iterator[None]:
-    """Blender's importers and renderers print from C, so the file descriptor is redirected as well as Python's stream."""
+    """Blender prints from C as well as through Python, so the file descriptor is redirected too."""
     _flush_output()
     kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
