@@ -1,6 +1,7 @@
 """What happened in a take, and what went wrong."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypedDict
 
@@ -11,7 +12,7 @@ from ..crowd.take import Take
 from ..files import replacing
 
 FORMAT_VERSION = 1
-_STUCK_SECONDS, _STUCK_METRES = 10.0, 0.3
+_STUCK = ((10.0, 0.3), (30.0, 1.0))  # seconds and metres: at a standstill, or pushed to and fro
 
 
 class Problem(TypedDict):
@@ -41,23 +42,30 @@ def make_report(take: Take, seconds: dict[str, float]) -> Report:
 
 
 def _stuck(take: Take) -> list[Problem]:
-    """Walkers that get nowhere for a long time. Being on the way at the end, or in a queue that moves, is fine."""
-    shot, span, every = take.shot, round(_STUCK_SECONDS / STEP), round(1 / STEP)
+    shot = take.shot
     problems: dict[int, Problem] = {}
-    places = [group.goal for group in shot.groups]
-    goals = np.array([places.index(place) for place in places])[take.groups]
-    for step in range(0, int(shot.seconds / STEP) - span + 1, every):
-        wandered = np.ptp(take.positions[step : step + span + 1 : every, :, :2], axis=0).max(axis=1)
-        walking = take.states[step + span] == WALKING
-        others_arrive = np.isin(goals, goals[(take.states[step] == WALKING) & ~walking])
-        for agent in np.flatnonzero(walking & (wandered < _STUCK_METRES) & ~others_arrive).tolist():
+    for seconds, metres in _STUCK:
+        for step, agent in _held_up(take, seconds, metres):
             frame = shot.frame_range.start + round(step * STEP * shot.frame_rate)
             message = (
-                f"Agent {agent} of '{shot.groups[take.groups[agent]].name}' makes no headway for {_STUCK_SECONDS:g} s "
+                f"Agent {agent} of '{shot.groups[take.groups[agent]].name}' makes no headway for {seconds:g} s "
                 f"from frame {frame}. Widen the way or the goal, or send fewer people."
             )
             problems.setdefault(agent, Problem(kind="stuck", agent=agent, frame=frame, message=message))
     return list(problems.values())
+
+
+def _held_up(take: Take, seconds: float, metres: float) -> Iterator[tuple[int, int]]:
+    """The (step, agent) from which a walker stays within `metres` for so long, unless it is in a queue that moves."""
+    span, every = round(seconds / STEP), round(1 / STEP)
+    places = [group.goal for group in take.shot.groups]
+    goals = np.array([places.index(place) for place in places])[take.groups]
+    for step in range(0, int(take.shot.seconds / STEP) - span + 1, every):
+        wandered = np.ptp(take.positions[step : step + span + 1 : every, :, :2], axis=0).max(axis=1)
+        walking = take.states[step + span] == WALKING
+        others_arrive = np.isin(goals, goals[(take.states[step] == WALKING) & ~walking])
+        for agent in np.flatnonzero(walking & (wandered < metres) & ~others_arrive).tolist():
+            yield step, agent
 
 
 def write_report(report: Report, path: Path) -> None:
