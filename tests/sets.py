@@ -88,3 +88,25 @@ def load_obj(path):
             face = [int(word.split("/")[0]) - 1 for word in words[1:]]
             triangles += [(face[0], *pair) for pair in pairwise(face[1:])]
     return np.array(points)[triangles]
+
+
+def write_obj(path, *parts):
+    """As Blender's importer expects it, with Y up."""
+    points = np.concatenate(parts).reshape(-1, 3).tolist()
+    faces = [f"f {first} {first + 1} {first + 2}" for first in range(1, len(points), 3)]
+    path.write_text("\n".join([*(f"v {x} {z} {-y}" for x, y, z in points), *faces, ""]))
+    return path
+
+
+def crossings(walked, *parts):
+    """How many moves in (frames, agents, 3) paths pass through a triangle, a metre above the floor."""
+    starts, moves = (walked[:-1] + np.array([0, 0, 1])).reshape(-1, 3), np.diff(walked, axis=0).reshape(-1, 3)
+    count = 0
+    for a, b, c in np.concatenate(parts):
+        normal = np.cross(b - a, c - a)
+        before, after = (starts - a) @ normal, (starts + moves - a) @ normal
+        through = before * after < 0
+        hits = starts[through] + moves[through] * (before[through] / (before - after)[through])[:, None]
+        within = [np.cross(end - start, hits - start) @ normal >= 0 for start, end in pairwise((a, b, c, a))]
+        count += np.count_nonzero(np.all(within, axis=0))
+    return count
