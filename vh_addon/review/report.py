@@ -12,7 +12,7 @@ from ..crowd.take import Take
 from ..files import replacing
 
 FORMAT_VERSION = 1
-_STUCK = ((10.0, 0.3), (30.0, 1.0))  # seconds and metres: at a standstill, or pushed to and fro
+_STUCK = ((10.0, 0.3), (30.0, 1.5))  # seconds and metres: at a standstill, or pushed to and fro
 
 
 class Problem(TypedDict):
