@@ -111,7 +111,7 @@ def _load_set(shot: Shot, source: Path, into_blender: bool) -> tuple[Shot, "Soup
     if _is_blend(source):
         from .blender.scene_shot import read_chosen_set
 
-        return shot, read_chosen_set()
+        return shot, read_chosen_set(shot)
     if shot.scene or into_blender:
         from .blender.scene_files import stage_shot
 

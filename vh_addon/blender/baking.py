@@ -13,6 +13,7 @@ from .keys import write_action
 from .ownership import Made, clear_bake
 from .set_reader import metres_per_unit
 from .troupe import Troupe
+from .understudies import hide_sources
 
 
 def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> Steps[None]:
@@ -45,5 +46,6 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
         raise
     clear_bake(scene)
     made.take_names()
+    hide_sources(scene, shot, crowd)
     scene.collection.children.link(crowd)
     seconds["write"] += time.perf_counter() - start

@@ -149,7 +149,8 @@ class VH_OT_check(ShotOperator):
     bl_label = "Check Shot"
 
     def act(self, context: bpy.types.Context) -> None:
-        shot, soup = read_scene_shot(context.scene), read_chosen_set()
+        shot = read_scene_shot(context.scene)
+        soup = read_chosen_set(shot)
 
         from ..crowd.spawning import spawn
         from ..world.build import build_world
@@ -163,7 +164,7 @@ class VH_OT_check(ShotOperator):
 def _bake(scene: bpy.types.Scene) -> Steps[Message]:
     shot = read_scene_shot(scene)
     yield Progress("Reading the set", 0)
-    soup = read_chosen_set()
+    soup = read_chosen_set(shot)
 
     from ..kernel import is_first_run
     from ..pipeline import make_take

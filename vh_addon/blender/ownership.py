@@ -4,6 +4,8 @@ from typing import TypeVar
 
 import bpy
 
+from .understudies import set_sources_hidden
+
 MARK = "vh_bake"  # a custom property on all that a bake makes; its value is the version of the bake's layout
 _VERSION = 1
 
@@ -49,6 +51,7 @@ def baked_crowds(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 def clear_bake(scene: bpy.types.Scene) -> int:
     """Remove the scene's baked crowd, and return how many agents it had. What the user added or reused stays."""
     crowds = baked_crowds(scene)
+    set_sources_hidden(crowds, False)
     for crowd in crowds:
         for obj in crowd.objects:
             if not is_baked(obj) and obj.name not in scene.collection.objects:

@@ -24,7 +24,7 @@ def read_blend_shot(path: Path) -> Shot:
         return read_scene_shot(bpy.context.scene, str(path))
 
 
-def read_chosen_set() -> Soup:
+def read_chosen_set(shot: Shot) -> Soup:
     """The set of the active scene, on its first frame."""
     scene = bpy.context.scene
     with readable():
@@ -33,7 +33,7 @@ def read_chosen_set() -> Soup:
         raise InputError(
             f"{scene_origin(scene)}: the set '{collection.name}' is not in this scene. Choose another set."
         )
-    soup = read_set(scene, collection, scene.frame_start)
+    soup = read_set(scene, collection, scene.frame_start, shot)
     if len(soup.corners):
         return soup
     if collection:

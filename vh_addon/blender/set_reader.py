@@ -9,8 +9,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..shot.model import Shot
 from ..world.soup import MOST_TRIANGLES, Soup, join
 from .ownership import is_baked
+from .understudies import scene_props
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -22,14 +24,17 @@ def frame_rate(scene: bpy.types.Scene) -> float:
     return round(scene.render.fps / scene.render.fps_base, 5)
 
 
-def read_set(scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int) -> Soup:
-    """All that is in the collection or, without one, all that renders. Characters and earlier bakes are left out."""
+def read_set(
+    scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int, shot: Shot | None = None
+) -> Soup:
+    """All that is in the collection or, without one, all that renders. Characters, their props and bakes are left out."""
     layers = list(_layers(bpy.context.view_layer.layer_collection, rendered_only=collection is None))
     if collection:
         candidates = set(collection.all_objects)
     else:
         candidates = {obj for layer in layers for obj in layer.collection.objects if not obj.hide_render}
     members = {obj for obj in candidates if not is_baked(obj) and not _is_character(obj)}
+    members -= scene_props(scene, shot) if shot else set()
     with _shown(members, layers), _on_frame(scene, frame):
         return join(_triangles(members, metres_per_unit(scene)))
 

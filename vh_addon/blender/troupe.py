@@ -1,6 +1,7 @@
 """The shot's characters, loaded: each as players for the pose pass, and as costumes for the bake."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from ..body.actors import Actor, Borrowed, borrow, height_of, make_person, manne
 from ..body.cast import Player
 from ..body.clips.naming import clips_by_name
 from ..body.clips.repertoire import MOVING_ROLES
-from ..body.creature import make_creature
+from ..body.creature import Creature, make_creature
 from ..body.mannequin import BUILDS
 from ..body.mapping import Fitted, NotHumanoid, fit_character
 from ..body.rig import Bones
@@ -23,8 +24,9 @@ from ..shot.model import LIMITS, Character, Clip, Shot
 from .mannequin_mesh import MannequinWardrobe
 from .models import Model, open_model
 from .outfits import Outfit, Props
-from .ownership import Made
+from .ownership import Made, baked_crowds
 from .recordings import read_clip_file
+from .understudies import set_sources_hidden
 
 Luck = Callable[[str], float]
 Dresser = Callable[[str, bpy.types.Collection, Luck], bpy.types.Object]
@@ -40,18 +42,20 @@ class Troupe:
         self._costumes: dict[Player, tuple[Dresser, Props]] = {}
         self._borrowed: dict[Clip, Borrowed] = {}
         mistakes: list[str] = []
-        for character in shot.characters:
-            heights = [group.height for group in shot.groups if character in dict(group.cast)]
-            if character.height is None and all(heights):
-                sized = replace(character, height=heights[0])
-            else:
-                sized = character
-            try:
-                self.players[character] = self._mannequins(sized) if character.is_mannequin else [self._load(sized)]
-            except InputError as error:
-                mistakes += error.mistakes
+        with _sources_shown():
+            for character in shot.characters:
+                try:
+                    self.players[character] = self._players(character, shot)
+                except InputError as error:
+                    mistakes += error.mistakes
         if mistakes:
             raise InputError(*dict.fromkeys(mistakes))
+
+    def _players(self, character: Character, shot: Shot) -> list[Player]:
+        heights = [group.height for group in shot.groups if character in dict(group.cast)]
+        if character.height is None and all(heights):  # its size as modelled then does not matter
+            character = replace(character, height=heights[0])
+        return self._mannequins(character) if character.is_mannequin else [self._load(character)]
 
     def dress(self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
         """Make one agent's objects, and return its armature."""
@@ -89,16 +93,12 @@ class Troupe:
                     f"{character.origin}: character '{character.name}' is {height_of(actor):.3g} m tall as modelled, "
                     f"outside {low:g} to {high:g} m. Give it a height."
                 )
-            if fitted:
-                placement, seat = (
-                    fitted.placement,
-                    partial(_seat, character, actor.bones, fitted.mapped, fitted.rig.neutral_turns),
-                )
+            if isinstance(actor, Creature):
+                placement, mapped, upright = actor.placement, np.empty(0, int), actor.bones.turns
             else:
-                placement, seat = (
-                    actor.placement,
-                    partial(_seat, character, actor.bones, np.empty(0, int), actor.bones.turns),
-                )
+                assert fitted
+                placement, mapped, upright = fitted.placement, fitted.mapped, fitted.rig.neutral_turns
+            seat = partial(_seat, character, actor.bones, mapped, upright)
             player = Player(actor, character.height)
             outfit = Outfit(model, placement, self._made)
             self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
@@ -124,6 +124,17 @@ class Troupe:
                 model.bones, model.skin, [pair for pair in own if pair[0].role in ("idle", *MOVING_ROLES)], height
             ), None
         return make_person(fitted, model.skin, own, self._borrow(character)), fitted
+
+
+@contextmanager
+def _sources_shown() -> Iterator[None]:
+    """A character is what renders of it, so the last bake's hiding is lifted while it is read."""
+    crowds = baked_crowds(bpy.context.scene)
+    set_sources_hidden(crowds, False)
+    try:
+        yield
+    finally:
+        set_sources_hidden(crowds, True)
 
 
 def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Floats, name: str) -> tuple[int, Floats]:

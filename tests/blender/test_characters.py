@@ -1,0 +1,114 @@
+"""The user's characters, from a shot file to a baked crowd."""
+
+import bpy
+import numpy as np
+import pytest
+
+from tests.bakes import agents, bake, each_frame, joint_paths, skin
+from tests.real_scenes import measure
+from tests.rigify_human import make_rigify_human
+from tests.sets import floor, quad, stairs, write_obj
+from tests.shots import vh, write_shot
+
+MOST = {"slide_cm_s": 2, "sink_p99_cm": 3, "airborne_pct": 5, "jolt_max_m_s2": 120}
+
+
+def shot_of(folder, character, seconds=4, start=(-2, 0, 0, 0), end=(9, 0, 0, 0), speed=1.2, **keys):
+    timing = {"frames": [1, 24 * seconds]} | keys
+    return write_shot(
+        folder, start, end, group={"character": "extra", "speed": speed}, characters={"extra": character}, **timing
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "walk"),
+    [
+        ("CesiumMan.glb", "Anim_0"),
+        ("Mannequiny_posed_rest.glb", "walk_02_01.bvh"),
+        ("RobotExpressive.glb", None),
+        ("cryptovoxels.vrm", "walk_02_01.bvh"),
+    ],
+)
+def test_real_characters_climb_stairs_on_planted_feet(data, tmp_path, name, walk):
+    write_obj(tmp_path / "set.obj", floor(), stairs(count=6))
+    character = {"file": str(data / "characters" / name), "height": 1.8}
+    if walk:
+        character["clips"] = {"walk": str(data / "motions" / walk) if walk.endswith(".bvh") else walk}
+    blend = bake(shot_of(tmp_path, character, seconds=8, end=(3.5, 0, 1.02, 0), scene="set.obj"))
+    bpy.context.scene.frame_set(bpy.context.scene.frame_end)
+    assert agents()[0].location.z == pytest.approx(1.02, abs=0.01)
+    figures = measure(data, blend)
+    assert {name: figures[name] for name in MOST if figures[name] > MOST[name]} == {}
+
+
+@pytest.mark.parametrize("fps", [23.976, 60])
+def test_a_clip_keeps_its_cadence_in_any_scene(data, tmp_path, fps):
+    character = {"height": 1.75, "clips": {"walk": str(data / "motions" / "walk_02_01.bvh")}}
+    bake(shot_of(tmp_path, character, fps=fps, frames=[1001, 1001 + round(7 * fps)]))
+    scene = bpy.context.scene
+    assert (scene.frame_start, scene.render.fps / scene.render.fps_base) == (1001, pytest.approx(fps))
+    left, right = joint_paths(agents()[0], "l_talocrural", "r_talocrural")[:, round(2 * fps) :, 0]
+    passes = np.flatnonzero(np.diff(np.sign(left - right)) > 0)
+    assert np.diff(passes).mean() / fps == pytest.approx(1.1, rel=0.07)
+
+
+@pytest.fixture(scope="module")
+def rigify(tmp_path_factory):
+    return make_rigify_human(tmp_path_factory.mktemp("rigify") / "human.blend")
+
+
+@pytest.mark.parametrize("override", [False, True])
+def test_a_rigify_human_in_the_scene_walks_and_stops_rendering(rigify, tmp_path, override):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(rigify), link=override) as (_, loaded):
+        loaded.collections = ["Human"]
+    if override:
+        loaded.collections[0].override_hierarchy_create(
+            bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
+        )
+    else:
+        bpy.context.scene.collection.children.link(loaded.collections[0])
+    bpy.ops.mesh.primitive_plane_add(size=30)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
+
+    bake(shot_of(tmp_path, {"armature": "rig", "height": 1.8}, scene="set.blend"))
+    (agent,) = agents()
+    assert all(bone.name.startswith("DEF-") for bone in agent.data.bones)
+    hip, knee, ankle = joint_paths(agent, "DEF-thigh.L", "DEF-shin.L", "DEF-foot.L")
+    assert (np.cross(knee - hip, ankle - knee)[:, 1] > 0).all()  # the knee bends forward, along +x
+    assert ankle[-1, 0] > 1
+    points = np.array([skin(agent) for _ in each_frame()])
+    moves = np.where(points[1:, :, 2] < 0.02, np.linalg.norm(np.diff(points[..., :2], axis=0), axis=2), np.inf)
+    assert moves.min(axis=1).mean() * 24 * 100 < MOST["slide_cm_s"]
+    rendering = {obj.name for obj in bpy.context.scene.objects if obj.type == "MESH" and not obj.hide_render}
+    assert not rendering & {"Body", "Hat"}
+    assert rendering >= {child.name for child in agent.children}
+
+
+def test_a_fox_follows_a_ramp_on_its_own_clips(data, tmp_path):
+    write_obj(tmp_path / "set.obj", quad((-5, -5, -1), (15, -5, 3), (15, 5, 3), (-5, 5, -1)))
+    character = {"file": str(data / "characters" / "Fox.glb"), "height": 0.8, "clips": "auto"}
+    bake(shot_of(tmp_path, character, start=(-2, 0, -0.4, 0), end=(12, 0, 2.4, 0), speed=0.8, scene="set.obj"))
+    (fox,) = agents()
+    head, tail, paw = joint_paths(fox, "b_Head_05", "b_Tail01_012", "b_LeftHand_011")
+    assert (head[:, 0] > tail[:, 0]).all()
+    assert [fox.rotation_euler.x for _ in each_frame()] == pytest.approx([-np.arctan(0.2)] * len(head), abs=0.01)
+    assert np.percentile(np.abs(np.diff(paw[36:, 0])) * 24, 25) < 0.25  # a paw that is down keeps pace with the ground
+
+
+@pytest.mark.parametrize(
+    ("character", "message"),
+    [({"height": 0.8}, "is not humanoid, so it needs a walk or run clip"), ({"clips": "auto"}, "Give it a height")],
+)
+def test_a_fox_that_cannot_be_used_says_why(data, tmp_path, capfd, character, message):
+    shot = shot_of(tmp_path, {"file": str(data / "characters" / "Fox.glb"), **character})
+    assert vh("check", shot) == 2
+    assert message in capfd.readouterr().err
+
+
+def test_inspect_prints_the_mapping_and_the_speed(data, capfd):
+    assert vh("inspect", data / "motions" / "walk_brisk_07_12.bvh") == 0
+    printed = " ".join(capfd.readouterr().out.split())
+    assert "l_knee LeftLeg" in printed
+    assert "lead-in of 2 skipped" in printed
+    assert float(printed.split("speed ")[1].split()[0]) == pytest.approx(1.9, rel=0.1)
