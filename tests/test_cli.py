@@ -30,6 +30,7 @@ def test_simulate_writes_trajectories_and_a_report(tmp_path, capfd):
     assert [(row["id"], int(row["frame"]), row["group"]) for row in rows] == [
         ("0", n, 'a, "b"') for n in range(101, 301)
     ]
+    assert max(len(row[column]) for row in rows for column in ("x", "y", "z", "heading", "speed")) <= 7
     assert list(dict.fromkeys(row["state"] for row in rows)) == ["walking", "arriving", "arrived"]
     assert (float(rows[70]["heading"]), float(rows[70]["speed"])) == pytest.approx((90, 1.2), rel=0.02)
     assert read_paths(table)[[0, -1], 0] == pytest.approx(np.array([(0, -3, 0), (0, 3, 0)]), abs=0.1)

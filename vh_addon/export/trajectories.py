@@ -26,8 +26,9 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
         writer.writerow(COLUMNS)
         for done, frame in enumerate(frames, 1):
             now = take.at(frame)
+            speed = now.speed.astype(np.float64)  # a rounded float32 would print with 16 digits
             # Adding zero turns -0.0 into 0.0.
-            numbers = np.column_stack([now.position.round(4), now.heading.round(2), now.speed.round(3)]).T + 0.0
+            numbers = np.column_stack([now.position.round(4), now.heading.round(2), speed.round(3)]).T + 0.0
             states = [STATE_NAMES[state] for state in now.state.tolist()]
             writer.writerows(zip(agents, [frame] * len(agents), *numbers.tolist(), groups, states))
             yield Progress("Writing trajectories", done / len(frames))
