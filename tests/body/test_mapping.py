@@ -10,8 +10,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests import rig_families as families
+from vh_addon.body.actors import mannequin
 from vh_addon.body.bvh import read_bvh
-from vh_addon.body.cast import mannequin
 from vh_addon.body.mannequin import make_figure
 from vh_addon.body.mapping import NotHumanoid, fit_character
 from vh_addon.body.rig import Skin, drive

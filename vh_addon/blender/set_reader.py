@@ -27,7 +27,7 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 def read_set(
     scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int, shot: Shot | None = None
 ) -> Soup:
-    """All that is in the collection or, without one, all that renders. Characters, their props and bakes are left out."""
+    """All that is in the collection or, without one, all that renders. Characters, props and bakes are left out."""
     layers = list(_layers(bpy.context.view_layer.layer_collection, rendered_only=collection is None))
     if collection:
         candidates = set(collection.all_objects)

@@ -1,6 +1,6 @@
 """Who plays each agent: the body, its size, its clips and its manner, chosen so that neighbours differ."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,14 +11,12 @@ import numpy as np
 from ..arrays import Ints
 from ..crowd.state import STEP
 from ..crowd.take import Take
-from ..draws import between, draw
+from ..draws import draw
 from ..shot.model import Character, Span
-from .actors import Actor, Person, height_of, mannequin
+from .actors import Actor, Person, height_of
 from .clips.repertoire import PLAYED_ROLES, Entry
 from .creature import Loop
 from .gait import Manner
-
-__all__ = ["Player", "Role", "cast", "mannequin"]
 
 Option = TypeVar("Option", bound=Hashable)
 
@@ -37,6 +35,7 @@ class Player:
 
 @dataclass(frozen=True)
 class Role:
+    character: Character
     player: Player
     clips: tuple[Entry | Loop, ...]
     manner: Manner
@@ -50,38 +49,44 @@ def luck_of(take: Take, agent: int, purpose: str) -> float:
 def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role]:
     """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
     roles: list[Role] = []
-    characters: list[Character] = []
-    tallies: dict[Hashable, Counter[Hashable]] = {}
-    for agent, number in enumerate(take.groups.tolist()):
-        group, luck, near = take.shot.groups[number], partial(luck_of, take, agent), _neighbours(take, agent)
-
-        def pick(purpose: Hashable, weights: Mapping[Option, float], beside: list[Option]) -> Option:
-            tally = tallies.setdefault((number, purpose, tuple(weights)), Counter())  # noqa: B023
-            return _pick(weights, tally, beside, [luck(f"{purpose} {n}") for n in range(len(weights))])  # noqa: B023
-
-        character = pick("character", dict(group.cast), [characters[other] for other in near])
-        player = pick("build", dict.fromkeys(players[character], 1.0), [roles[other].player for other in near])
-        twins = [roles[other] for other in near if roles[other].player is player]
-        scale = between(group.height or player.heights or (height_of(player.actor),) * 2, np.array(luck("height")))
-        scale = float(scale) / height_of(player.actor)
-        speed = float(np.hypot(*np.diff(take.positions[::10, agent, :2], axis=0).T).max()) / (10 * STEP)
-        clips = []
-        for role in PLAYED_ROLES:
-            if options := _choices(player.actor, role, speed / scale**0.5):
-                weights = {option: option.clip.weight for option in options}
-                clips.append(pick(role, weights, [clip for twin in twins for clip in twin.clips]))
-
-        # Those who still share a body and clips get the phases and tempos that are furthest apart.
-        taken = [twin.manner.luck for twin in twins if twin.clips == tuple(clips)]
-        phases = (luck("gait") + np.arange(8) / 8) % 1
-        phase = float(
-            max(phases, key=lambda own: min((abs((own - used + 0.5) % 1 - 0.5) for used in taken), default=0))
-        )
-        tempo = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phase * 3 % 1)
-        stoop = 0.0 if clips else 0.06 * luck("stoop") - 0.02
-        characters.append(character)
-        roles.append(Role(player, tuple(clips), Manner(scale, tempo, stoop, phase)))
+    tallies: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    for agent in range(len(take.groups)):
+        roles.append(_cast_one(take, agent, players, [roles[other] for other in _neighbours(take, agent)], tallies))
     return roles
+
+
+def _cast_one(
+    take: Take,
+    agent: int,
+    players: Mapping[Character, Sequence[Player]],
+    near: list[Role],
+    tallies: defaultdict[Hashable, Counter[Hashable]],
+) -> Role:
+    group, luck = take.shot.groups[take.groups[agent]], partial(luck_of, take, agent)
+
+    def pick(purpose: str, weights: Mapping[Option, float], beside: list[Option]) -> Option:
+        chances = [luck(f"{purpose} {number}") for number in range(len(weights))]
+        return _pick(weights, tallies[group.name, *weights], beside, chances)
+
+    character = pick("character", dict(group.cast), [other.character for other in near])
+    player = pick("build", dict.fromkeys(players[character], 1.0), [other.player for other in near])
+    twins, own_height = [other for other in near if other.player is player], height_of(player.actor)
+    shortest, tallest = group.height or player.heights or (own_height, own_height)
+    scale = (shortest + (tallest - shortest) * luck("height")) / own_height
+    speed = float(np.hypot(*np.diff(take.positions[::10, agent, :2], axis=0).T).max()) / (10 * STEP)
+    clips = []
+    for role in PLAYED_ROLES:
+        if options := _choices(player.actor, role, speed / scale**0.5):
+            weights = {option: option.clip.weight for option in options}
+            clips.append(pick(role, weights, [clip for twin in twins for clip in twin.clips]))
+
+    # Those who still share a body and clips get the phases and tempos that are furthest apart.
+    taken = [twin.manner.luck for twin in twins if twin.clips == tuple(clips)]
+    phases = (luck("gait") + np.arange(8) / 8) % 1
+    phase = float(max(phases, key=lambda own: min((abs((own - used + 0.5) % 1 - 0.5) for used in taken), default=0)))
+    tempo = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phase * 3 % 1)
+    stoop = 0.0 if clips else 0.06 * luck("stoop") - 0.02
+    return Role(character, player, tuple(clips), Manner(scale, tempo, stoop, phase))
 
 
 def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:

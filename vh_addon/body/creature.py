@@ -1,6 +1,7 @@
 """Bodies that are not humanoid: their own clips, in step with their travel, tilted to the ground."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def _facing(recording: Recording) -> float:
     """The yaw that turns the creature's travel to -Y. In place, feet move backwards while they are lower."""
     _, heads, seconds, travel = _in_place(recording, _SAMPLES)
     if np.hypot(*travel) * seconds < 0.05 * np.ptp(heads, axis=(0, 1)).max():
-        travel = sum(np.diff(foot[:, :2], axis=0).T @ (foot[1:, 2] + foot[:-1, 2]) for foot in _feet(heads))
+        travel = np.sum([np.diff(foot[:, :2].T) @ (foot[1:, 2] + foot[:-1, 2]) for foot in _feet(heads)], axis=0)
     yaw = -np.arctan2(travel[0], -travel[1])
     square = np.round(yaw / (np.pi / 2)) * np.pi / 2
     return float(square if abs(yaw - square) < 0.2 else yaw)
@@ -90,7 +91,7 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
                     "Choose a clip that does."
                 )
             # Gaits blend in phase if each starts as the same foot, the front left, reaches furthest.
-            start = min(feet, key=lambda foot: (foot[:, 1] - foot[:, 0]).mean())[:, 1].argmin() / (samples - 1)
+            start = int(min(feet, key=lambda foot: (foot[:, 1] - foot[:, 0]).mean())[:, 1].argmin()) / (samples - 1)
         shares = start + np.linspace(0, 1, samples)
         loops.append(
             Loop(clip, seconds, speed, to_channels(placed, unit(around(turns, shares)), around(heads, shares)))
@@ -106,7 +107,7 @@ def play(creature: Creature, loops: list[Loop], manner: Manner, track: Floats, f
     pace = path[:, SPEED] / manner.scale + 0.4 * creature.size[1] * np.abs(np.gradient(path[:, YAW], 1 / fps))
     moving = sorted((loop for loop in loops if loop.speed), key=lambda loop: loop.speed)
     shares = [np.clip((pace - 0.02) / min(0.25, 0.4 * moving[0].speed), 0, 1)]
-    for slower, faster in zip(moving, moving[1:]):
+    for slower, faster in pairwise(moving):
         shares.append(np.clip((pace / np.sqrt(slower.speed * faster.speed) - 0.88) / 0.24, 0, 1))
     shares = [blur(share, 0.2 * fps) for share in shares]
     stride = np.full(len(pace), moving[0].speed * moving[0].seconds)

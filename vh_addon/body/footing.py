@@ -18,7 +18,19 @@ _STEEPEST = 1.3
 _DEEPEST_GAP = 0.12
 _SUPPORT = (0.12, 0.4, 2.0, 0.1)  # the cost of a gap under the heel, arch, ball and tip
 _SHIFT = 0.02
+_BETWEEN = 4  # further probes between two rows of the outline
 _TOE_ROOM = 0.07  # in front of a riser, which the toes need to get clear of it
+
+
+@inner
+def _ground_under(ground: Ground, spot: Spot, rise_x: float, rise_y: float, across: float, along: float) -> float:
+    """The height at which a tilted sole would have one of its points on the ground."""
+    x, y, yaw, top = spot
+    cos, sin, steepness = math.cos(yaw), math.sin(yaw), rise_x * rise_x + rise_y * rise_y
+    at_x, at_y = across * cos - along * sin, across * sin + along * cos
+    shortening = (at_x * rise_x + at_y * rise_y) * (1 - 1 / math.sqrt(1 + steepness)) / (steepness + 1e-12)
+    at_x, at_y = at_x - shortening * rise_x, at_y - shortening * rise_y
+    return surface_under(ground, x + at_x, y + at_y, top)[0] - rise_x * at_x - rise_y * at_y
 
 
 @inner
@@ -26,24 +38,16 @@ def _probe(
     ground: Ground, outline: Floats, spot: Spot, rise_x: float, rise_y: float, points: Floats
 ) -> tuple[float, float]:
     """How badly a sole with this tilt rests at a spot, and its height. `points` gets the ground under its outline."""
-    x, y, yaw, top = spot
-    cos, sin, steepness = math.cos(yaw), math.sin(yaw), rise_x * rise_x + rise_y * rise_y
-    shortening = (1 - 1 / math.sqrt(1 + steepness)) / (steepness + 1e-12)
     height = -math.inf
-    for point in range(9):  # the last looks ahead of the toes
-        row, side = min(point // 2, 3), point % 2
-        across = outline[row, side, 0] if point < 8 else 0.0
-        along = outline[row, side, 1] + (
-            _MARGIN if row == 0 else 0 if row < 3 else -_MARGIN if point < 8 else -_TOE_ROOM
-        )
-        at_x, at_y = across * cos - along * sin, across * sin + along * cos
-        uphill = (at_x * rise_x + at_y * rise_y) * shortening
-        at_x, at_y = at_x - uphill * rise_x, at_y - uphill * rise_y
-        points[point] = surface_under(ground, x + at_x, y + at_y, top)[0] - rise_x * at_x - rise_y * at_y
-        height = max(height, points[point]) if point < 8 else height
+    for point in range(8):
+        row, side = point // 2, point % 2
+        along = outline[row, side, 1] + (_MARGIN if row == 0 else -_MARGIN if row == 3 else 0)
+        points[point] = _ground_under(ground, spot, rise_x, rise_y, outline[row, side, 0], along)
+        height = max(height, points[point])
     if height == -math.inf:
         return 1e3, height
-    cost = 0.5 if points[8] > height + 0.06 else 0.0
+    ahead = _ground_under(ground, spot, rise_x, rise_y, 0.0, outline[3, 0, 1] - _TOE_ROOM)
+    cost = 0.5 if ahead > height + 0.06 else 0.0
     for point in range(8):
         cost += _SUPPORT[point // 2] * min(max(height - points[point] - 0.01, 0) / _DEEPEST_GAP, 1)
     return cost, height
@@ -75,13 +79,25 @@ def _rest(ground: Ground, outline: Floats, spot: Spot, points: Floats) -> tuple[
 
 
 @inner
+def _poking(ground: Ground, outline: Floats, spot: Spot, height: float, rise_x: float, rise_y: float) -> float:
+    """How far the ground comes up through a sole between its probes, as the edge of a tread in a ramp does."""
+    deepest = 0.0
+    for point in range(2 * 3 * _BETWEEN):
+        side, row, share = point % 2, point // 2 // _BETWEEN, (point // 2 % _BETWEEN + 0.5) / _BETWEEN
+        across = outline[row, side, 0] + share * (outline[row + 1, side, 0] - outline[row, side, 0])
+        along = outline[row, side, 1] + share * (outline[row + 1, side, 1] - outline[row, side, 1])
+        deepest = max(deepest, _ground_under(ground, spot, rise_x, rise_y, across, along) - height)
+    return deepest
+
+
+@inner
 def set_down(
     ground: Ground, outline: Floats, travel: tuple[float, float], play: float, step: float, other_z: float,
     points: Floats, out: Floats,
 ) -> float:  # fmt: skip
     """Move the footprint `out` by up to `play` along `travel` to where it rests well, and return by how much.
 
-    `step` is the height of a comfortable step from the other foot. `points` is scratch for 9 numbers.
+    `step` is the height of a comfortable step from the other foot. `points` is scratch for 8 numbers.
     """
     x, y, z, yaw = out[X], out[Y], out[Z], out[YAW]
     best, moved = math.inf, 0.0
@@ -97,6 +113,9 @@ def set_down(
             if height < z - 0.7:
                 continue
             cost += badness + 12 * max(abs(height - other_z) - step, 0) + 6 * max(abs(height - z) - 0.25, 0)
+            if cost < best:
+                poking = max(_poking(ground, outline, (at_x, at_y, yaw, z + 0.5), height, rise_x, rise_y) - 0.005, 0)
+                cost, height = cost + 40 * poking, height + poking
             if cost < best:
                 best, moved = cost, shift
                 out[X], out[Y], out[Z], out[RISE_X], out[RISE_Y] = at_x, at_y, height, rise_x, rise_y

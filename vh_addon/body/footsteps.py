@@ -105,6 +105,20 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
 
 
 @inner
+def _catch_up(track: Floats, stepper: Stepper, other: Floats, time: float, seconds: float) -> float:
+    """Shorten a step while the body would swerve too far to the side of the foot that bears it."""
+    for _ in range(3):
+        lifts = time + 1.2 * seconds
+        yaw = _along(track, YAW, lifts)
+        aside = (other[X] - _along(track, X, lifts)) * math.cos(yaw) + (other[Y] - _along(track, Y, lifts)) * math.sin(
+            yaw
+        )
+        if abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, PRINT_X]) and seconds > _QUICKEST_STEP:
+            seconds *= 0.85
+    return seconds
+
+
+@inner
 def _keep_clear(stepper: Stepper, foot: int, other: Floats, out: Floats) -> None:
     """Keep a footprint from crossing, treading on or twisting too far from the other foot."""
     side = 1 - 2 * foot
@@ -123,7 +137,7 @@ def _keep_clear(stepper: Stepper, foot: int, other: Floats, out: Floats) -> None
 def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps:
     most = len(track) + 4
     steps = Footsteps(np.zeros(most, np.int64), np.zeros(most), np.zeros(most), np.zeros(most), np.zeros((most, 6)))
-    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(9)  # `aims`: the prints before setting down
+    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(8)  # `aims`: the prints before setting down
     latest, hip = np.arange(2), stepper.hip_height
     for foot in range(2):
         _under_body(track, stepper, foot, 0.0, aims[foot])
@@ -148,6 +162,8 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
                 continue
             if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
                 foot = 1 - foot
+        if stepping:
+            seconds = _catch_up(track, stepper, steps.prints[latest[1 - foot]], time, seconds)
         pair = _timing(stepper, speed, 0, SECONDS) + _timing(stepper, speed, 1, SECONDS)
         pair *= seconds / _timing(stepper, speed, foot, SECONDS)
         land = time + seconds

@@ -156,4 +156,4 @@ def procedural_stance(body: Body) -> Stance:
     head = _columns(2 + 0.4 * breath, -weight, glance)
     arms = np.outer(breath, [0.6, 0.6]) + np.outer(weight, SIDES)
     prints = _columns(xs, body.joints[ANKLE, 1] + 0.01 * body.height, SIDES * math.radians(9))
-    return Stance(seconds, prints, pelvis, _trunk(body, hips, chest, head, 2 + arms, 14 + arms, 9))
+    return Stance(seconds, prints, pelvis, _trunk(body, hips, chest, head, 2.0 + arms, 14.0 + arms, 9))

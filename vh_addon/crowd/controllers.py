@@ -12,6 +12,7 @@ from .state import BACKING, SIDE_STEPPING, SPEEDING_UP, STEP, SWERVING, TURNING,
 _SQUEEZE = 0.94  # shoulders give a little before people push each other
 _FASTEST_SHOVE = 0.6  # m/s
 _EASE = 0.45  # of the gap to the proposed velocity that one step closes
+_CORNERING = 1.3  # rad/s; a sharper turn than this is taken more slowly
 _AT_REST = 0.004
 
 
@@ -45,6 +46,7 @@ def limit_body(first: int, last: int, traits: Traits, wanted: Floats, motion: Mo
         before = vx * cos + vy * sin
         sideways = _within(sideways, SIDE_STEPPING + 0.15 * max(before, 0))
         forward = min(max(forward, -BACKING), max(before, 0) + SPEEDING_UP * STEP / _EASE)
+        forward = min(forward, _CORNERING * traits.speed[agent] / (abs(turning) + 1e-6))
         change_x, change_y = (
             _EASE * (forward * cos - sideways * sin - vx),
             _EASE * (forward * sin + sideways * cos - vy),

@@ -148,8 +148,14 @@ class Shot:
     @property
     def files(self) -> list[Path]:
         """Those that the shot reads."""
-        sources = [part for character in self.characters for part in (character, *character.clips, *character.props)]
-        return [file for file in (self.scene, *(source.file for source in sources)) if file]
+        files = [self.scene]
+        for character in self.characters:
+            files += [
+                character.file,
+                *(clip.file for clip in character.clips),
+                *(prop.file for prop in character.props),
+            ]
+        return [file for file in files if file]
 
     @property
     def characters(self) -> list[Character]:

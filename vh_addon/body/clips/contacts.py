@@ -88,4 +88,4 @@ def find_contact(base: Floats, seconds: float, speed: float, slack: float) -> tu
     totals = np.concatenate([[0], np.cumsum(np.where(np.tile(down, 2), 1.0, -1.01))])
     starts, lengths = np.arange(count)[:, None], np.arange(round(_LEAST_DUTY * count), round(_MOST_DUTY * count))
     start, length = np.unravel_index((totals[starts + lengths] - totals[starts]).argmax(), (count, len(lengths)))
-    return start / count, (lengths[length] - 1) / count
+    return int(start) / count, int(lengths[length] - 1) / count

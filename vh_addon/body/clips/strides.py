@@ -1,6 +1,7 @@
 """Finding the strides in a motion, and lifting one out as a straight loop on the spot."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def find_strides(body: Body, motion: Motion) -> list[Stride]:
         return []
     clear = np.flatnonzero(np.abs(lead) > max(0.25 * lead.max(), 0.5 * _STEPPING * body.leg_length))
     passes = []  # where the left foot overtakes the right
-    for behind, ahead in zip(clear, clear[1:]):
+    for behind, ahead in pairwise(clear):
         if lead[behind] < 0 < lead[ahead]:
             before = behind + np.flatnonzero(lead[behind:ahead] < 0)[-1]
             passes.append(before + lead[before] / (lead[before] - lead[before + 1]))

@@ -4,8 +4,21 @@ import numpy as np
 
 from ...arrays import Floats
 from ..curves import ease
-from ..cycles import ASIDE, FOOT_COLUMNS, KNEE_YAW, LIFT, PHASES, PITCH, PROGRESS, ROLL, SAMPLES, TOE_PITCH, YAW
-from ..cycles import Cycle, Stance
+from ..cycles import (
+    ASIDE,
+    FOOT_COLUMNS,
+    KNEE_YAW,
+    LIFT,
+    PHASES,
+    PITCH,
+    PROGRESS,
+    ROLL,
+    SAMPLES,
+    TOE_PITCH,
+    YAW,
+    Cycle,
+    Stance,
+)
 from ..rotations import Z, about, compose, rotate
 from ..skeleton import PELVIS, TRUNK, Body, Poses
 from .contacts import FootTrace, find_contact, ground_velocity, trace_foot
