@@ -98,7 +98,9 @@ def perform(
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
-    dip, ankles = settle(body, hips, feet, rate, body.stubbiness * blur(ease((effort - 0.45) / 0.2), 0.3 * rate))
+    # Short legs in a rush, and any leg that drops onto lower ground, would snap straight.
+    hurry = np.maximum(body.stubbiness * ease((effort - 0.45) / 0.2), 0.4 * ease(-velocity[:, 2] / 0.3))
+    dip, ankles = settle(body, hips, feet, rate, blur(hurry, 0.3 * rate))
     pelvis[:, 2] -= dip
 
     if tips is not None:
