@@ -18,6 +18,7 @@ MOST = {
     "overlap_pct": 0.5,
     "wall_crossings": 0,
 }
+MOST_FOR_CHARACTERS = {"slide_cm_s": 2, "sink_p99_cm": 3, "airborne_pct": 5, "jolt_max_m_s2": 120}
 
 
 class Journey(NamedTuple):

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from tests.bakes import agents, bake, each_frame, joint_paths, skin
+from tests.real_scenes import MOST_FOR_CHARACTERS as MOST
 from tests.real_scenes import measure
 from tests.rigify_human import make_rigify_human
 from tests.sets import floor, quad, stairs, write_obj
 from tests.shots import vh, write_shot
-
-MOST = {"slide_cm_s": 2, "sink_p99_cm": 3, "airborne_pct": 5, "jolt_max_m_s2": 120}
 
 
 def shot_of(folder, character, seconds=4, start=(-2, 0, 0, 0), end=(9, 0, 0, 0), speed=1.2, **keys):

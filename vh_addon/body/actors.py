@@ -77,7 +77,8 @@ def make_person(
 ) -> Person:
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
-    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones))
+    placed = [fitted.placement.recording(recording) for _, recording in own]
+    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones), placed)
     person = Person(rig, Repertoire(rig.body, _resting_turns(rig)[extras]), extras, tips)
     for clip, recording in own:
         person.repertoire.add(clip, retarget(recording, fitted, rig.body, extras))

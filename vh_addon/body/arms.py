@@ -5,28 +5,36 @@ import numpy as np
 from ..arrays import Floats
 from ..world.ground import Ground, drop_to_surface
 from .curves import blur, cover, whipping
-from .rig import Rig, Skin
+from .rig import Recording, Rig, Skin
 from .rotations import compose, continuous, inverse, mix, rotate, unit
-from .skeleton import CHEST, ELBOW, SHOULDER, WRIST, Body
+from .skeleton import CHEST, ELBOW, SHOULDER, SIDES, WRIST, Body
 
 _DIRECTIONS = np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0
 _NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair or a slope
-_CLEARANCE = 0.06
+_CLEARANCE = 0.1
 _RAISES = np.linspace(0, 2.0, 11)
 
 
-def find_tips(rig: Rig, skin: Skin) -> Floats:
-    """(2, n, 3): the outermost points that each hand carries, from its wrist in the neutral pose."""
+def find_tips(rig: Rig, skin: Skin, own: list[Recording]) -> Floats:
+    """(2, n, 3): the outermost points that each hand carries, from its wrist in the neutral pose.
+
+    Its own clips may hold things another way, so their first poses count too.
+    """
     bones, tips = rig.bones, np.zeros((2, len(_DIRECTIONS), 3))
+    poses = [(rig.neutral_turns, rig.body.joints[rig.joints] + rig.offsets), *((c.turns[0], c.heads[0]) for c in own)]
     for side in range(2):
         carrier = WRIST[side] if WRIST[side] in rig.joints[skin.bones] else ELBOW[side]
         held = rig.joints[skin.bones] == carrier
-        if held.any():
-            owners = skin.bones[held]
-            to_neutral = compose(rig.neutral_turns, inverse(bones.turns))[owners]
-            points = rotate(to_neutral, skin.points[held] - bones.heads[owners]) + rig.offsets[owners]
-            points += rig.body.joints[carrier] - rig.body.joints[WRIST[side]]
-            tips[side] = points[(points @ _DIRECTIONS.T).argmax(axis=0)]
+        if not held.any():
+            continue
+        owners, hand, clouds = skin.bones[held], int(np.argmax(rig.joints == carrier)), []
+        for turns, heads in poses:
+            points = heads[owners] + rotate(
+                compose(turns, inverse(bones.turns))[owners], skin.points[held] - bones.heads[owners]
+            )
+            clouds.append(rotate(compose(rig.neutral_turns[hand], inverse(turns[hand])), points - heads[hand]))
+        points = np.concatenate(clouds) + rig.body.joints[carrier] - rig.body.joints[WRIST[side]]
+        tips[side] = points[(points @ _DIRECTIONS.T).argmax(axis=0)]
     return tips
 
 
@@ -43,12 +51,12 @@ def mind_arms(
         turns = mix(turns, unit(blur(turns, 0.12 * rate)), share[:, None])
         if body.joints[WRIST[side], 2] - np.linalg.norm(tips[side], axis=1).max() < _NEAR_GROUND:
             elbows = shoulders[:, side] + rotate(turns[:, 0], upper)
-            held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], tips[side])
-            # One way to lift for the whole shot, towards where the load usually points, so that it cannot flip.
-            load = rotate(inverse(trunk[:, CHEST]), held[:, np.linalg.norm(tips[side], axis=1).argmax()]).mean(axis=0)
-            axes = rotate(trunk[:, CHEST], unit(np.cross(load - (0, 0.6 * np.linalg.norm(lower), 0), (0, 0, 1))))
-            raised = cover(_raise_needed(ground, elbows, axes, held), 0.5 * rate)
-            turns[:, 1:] = compose(_about_each(axes, raised)[:, None], turns[:, 1:])
+            # Lift to the front, then, where that was not enough, to the side. Fixed ways cannot flip.
+            for way in ((0.0, -1, 0), (SIDES[side], 0, 0)):
+                held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], tips[side])
+                axes = rotate(trunk[:, CHEST], np.cross(way, (0, 0, 1)))
+                raised = cover(_raise_needed(ground, elbows, axes, held), 0.5 * rate)
+                turns[:, 1:] = compose(_about_each(axes, raised)[:, None], turns[:, 1:])
         trunk[:, arm] = turns
 
 
