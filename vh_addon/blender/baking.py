@@ -9,7 +9,7 @@ from ..body.cast import cast, luck_of
 from ..body.performance import pose_agent
 from ..crowd.take import Take
 from ..progress import Progress, Steps
-from .keys import write_action
+from .keys import ActionWriter
 from .ownership import Made, clear_bake
 from .set_reader import metres_per_unit
 from .troupe import Troupe
@@ -24,7 +24,7 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
         crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
         yield Progress("Reading characters", 0)
         start = time.perf_counter()
-        troupe = Troupe(shot, made)
+        troupe, writer = Troupe(shot, made), ActionWriter(shot.frame_range)
         roles = cast(take, troupe.players)
         for agent, role in enumerate(roles):
             performance = pose_agent(take, agent, role, unit)
@@ -35,8 +35,7 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
             armature["vh_agent"], armature["vh_group"] = agent, group
             armature.location, armature.rotation_euler = performance.locations[0], performance.eulers[0]
             armature.scale = (role.manner.scale / unit,) * 3
-            action = made.add(bpy.data.actions.new(name), name)
-            write_action(action, armature, role.player.actor.bones.names, shot.frame_range, performance)
+            made.add(writer.write(armature, role.player.actor.bones.names, performance), name)
             seconds["pose"] += posed - start
             seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", (agent + 1) / len(roles))

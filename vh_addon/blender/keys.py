@@ -1,4 +1,7 @@
-"""Writing one agent's performance as an action."""
+"""Writing each agent's performance as an action."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -10,41 +13,64 @@ _LINEAR = 1
 _STILL = 1e-6
 
 
-def write_action(
-    action: bpy.types.Action,
-    armature: bpy.types.Object,
-    bones: tuple[str, ...],
-    frames: range,
-    performance: Performance,
-) -> None:
-    slot = action.slots.new("OBJECT", "Agent")
-    bag = action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    keys = np.empty((len(frames), 2), np.float32)
-    keys[:, 0] = frames
-    interpolations = np.full(len(frames), _LINEAR, np.int32)
+class _Curve(NamedTuple):
+    group: str
+    path: str
+    axis: int
+    keys: int
 
-    def write(group: bpy.types.ActionGroup, path: str, values: Floats, first_index: int = 0) -> None:
-        count = len(frames) if np.ptp(values, axis=0).max() > _STILL else 1
-        for index, column in enumerate(values.T, first_index):
-            curve = bag.fcurves.new(path, index=index)
-            curve.group = group
-            keys[:, 1] = column
-            curve.keyframe_points.add(count)
-            curve.keyframe_points.foreach_set("co", keys[:count].ravel())
-            curve.keyframe_points.foreach_set("interpolation", interpolations[:count])
+
+class ActionWriter:
+    def __init__(self, frames: range) -> None:
+        self._keys = np.empty((len(frames), 2), np.float32)
+        self._keys[:, 0] = frames
+        self._examples: dict[tuple[_Curve, ...], bpy.types.Action] = {}
+
+    def write(self, armature: bpy.types.Object, bones: tuple[str, ...], performance: Performance) -> bpy.types.Action:
+        curves, columns = zip(*_curves(bones, performance))
+        # Copying an action with the same curves is several times as fast as adding them and their keys.
+        if curves in self._examples:
+            action = self._examples[curves].copy()
+        else:
+            action = self._examples[curves] = _blank_action(curves)
+        for curve, column in zip(action.layers[0].strips[0].channelbags[0].fcurves, columns):
+            self._keys[: len(column), 1] = column
+            curve.keyframe_points.foreach_set("co", self._keys[: len(column)].ravel())
             curve.keyframe_points.handles_recalc()
+        animation = armature.animation_data_create()
+        animation.action, animation.action_slot = action, action.slots[0]
+        return action
 
-    path_group = bag.groups.new("Object Transforms")
-    write(path_group, "location", performance.locations)
+
+def _curves(bones: tuple[str, ...], performance: Performance) -> Iterator[tuple[_Curve, Floats]]:
+    """Group by group. What stays at rest gets no curve, and what holds still gets one key."""
     first_axis = 0 if performance.eulers[:, :2].any() else 2
-    write(path_group, "rotation_euler", performance.eulers[:, first_axis:], first_axis)
+    wanted = [
+        ("Object Transforms", "location", 0, performance.locations),
+        ("Object Transforms", "rotation_euler", first_axis, performance.eulers[:, first_axis:]),
+    ]
     turns, moves = performance.channels
     turned, moved = np.abs(turns[..., 1:]).max(axis=(0, 2)) > _STILL, np.abs(moves).max(axis=(0, 2)) > 10 * _STILL
-    for bone in np.flatnonzero(turned | moved):
-        group, path = bag.groups.new(bones[bone]), f'pose.bones["{bpy.utils.escape_identifier(bones[bone])}"]'
+    for bone, name in enumerate(bones):
+        path = f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
         if moved[bone]:
-            write(group, f"{path}.location", moves[:, bone])
+            wanted.append((name, f"{path}.location", 0, moves[:, bone]))
         if turned[bone]:
-            write(group, f"{path}.rotation_quaternion", turns[:, bone])
-    animation = armature.animation_data_create()
-    animation.action, animation.action_slot = action, slot
+            wanted.append((name, f"{path}.rotation_quaternion", 0, turns[:, bone]))
+    for group, path, first, values in wanted:
+        keys = len(values) if np.abs(values - values[0]).max() > _STILL else 1
+        for axis, column in enumerate(values[:keys].T, first):
+            yield _Curve(group, path, axis, keys), column
+
+
+def _blank_action(curves: tuple[_Curve, ...]) -> bpy.types.Action:
+    action = bpy.data.actions.new("Agent")
+    slot = action.slots.new("OBJECT", "Agent")
+    bag = action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    groups = {name: bag.groups.new(name) for name in dict.fromkeys(curve.group for curve in curves)}
+    for curve in curves:
+        added = bag.fcurves.new(curve.path, index=curve.axis)
+        added.group = groups[curve.group]
+        added.keyframe_points.add(curve.keys)
+        added.keyframe_points.foreach_set("interpolation", np.full(curve.keys, _LINEAR, np.int32))
+    return action

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Floats
+from ..kernel import kernel
 
 
 def ease(share: Floats) -> Floats:
@@ -13,21 +14,42 @@ def ease(share: Floats) -> Floats:
     return share * share * (3 - 2 * share)
 
 
-def _windows(values: Floats, half: int) -> Floats:
-    held = values[np.clip(np.arange(-half, len(values) + half), 0, len(values) - 1)]
-    return np.lib.stride_tricks.sliding_window_view(held, 2 * half + 1, axis=0)
+@kernel
+def _slide(series: Floats, half: float, highest: bool) -> Floats:
+    """Along each row, held at its ends: the bell-shaped mean over `half` samples each way, or else the highest."""
+    reach, count = math.ceil(half), series.shape[1]
+    out, held = np.empty_like(series), np.empty(count + 2 * reach)
+    for row in range(len(series)):
+        for index in range(len(held)):
+            held[index] = series[row, min(max(index - reach, 0), count - 1)]
+        result, total = out[row], 0.0
+        for index in range(count):
+            result[index] = -math.inf if highest else 0.0
+        for offset in range(2 * reach + 1):
+            shifted, weight = held[offset:], 1 + math.cos(math.pi * (offset - reach) / (half + 1))
+            total += weight
+            for index in range(count):
+                result[index] = (
+                    max(result[index], shifted[index]) if highest else result[index] + weight * shifted[index]
+                )
+        for index in range(0 if highest else count):
+            result[index] /= total
+    return out
+
+
+def _along_time(values: Floats, half: float, highest: bool) -> Floats:
+    series = np.array(values.reshape(len(values), -1).T, np.float64, order="C")
+    return _slide(series, float(half), highest).T.reshape(values.shape)
 
 
 def blur(values: Floats, half: float) -> Floats:
     """A bell-shaped average over `half` samples each way."""
-    reach = math.ceil(half)
-    weights = 1 + np.cos(np.pi * np.arange(-reach, reach + 1) / (half + 1))
-    return _windows(values, reach) @ (weights / weights.sum())
+    return _along_time(values, half, highest=False)
 
 
 def cover(values: Floats, half: float) -> Floats:
     """A smooth curve that is nowhere below the values."""
-    return blur(_windows(values, math.ceil(half)).max(axis=-1), half)
+    return blur(_along_time(values, half, highest=True), half)
 
 
 def sample(table: Floats, at: Floats) -> Floats:

@@ -62,5 +62,6 @@ def calm_swing(
     """Smooth a swinging leg where its knee would whip, as it does when the foot passes close under the hip."""
     knee = hip + rotate(thigh, body.joints[KNEE[0]] - body.joints[HIP[0]])
     share = whipping(knee, calm, rate) * ease(5 * np.minimum(swing, 1 - swing))
-    thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
+    if share.any():
+        thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
     return thigh, shin

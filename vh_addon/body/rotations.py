@@ -1,5 +1,7 @@
 """Unit quaternions (w, x, y, z) in the last axis of arrays that broadcast."""
 
+from functools import reduce
+
 import numpy as np
 
 from ..arrays import Floats
@@ -7,6 +9,7 @@ from ..kernel import kernel
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 X, Y, Z = range(3)
+_CONJUGATE = np.array([1.0, -1, -1, -1])
 
 
 def about(axis: int, radians: Floats | float) -> Floats:
@@ -22,33 +25,49 @@ def angles(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | fl
 
 
 @kernel
-def _multiply(a: Floats, b: Floats) -> Floats:
-    out = np.empty_like(a)
-    for n in range(len(a)):
-        out[n, 0] = a[n, 0] * b[n, 0] - a[n, 1] * b[n, 1] - a[n, 2] * b[n, 2] - a[n, 3] * b[n, 3]
-        out[n, 1] = a[n, 0] * b[n, 1] + a[n, 1] * b[n, 0] + a[n, 2] * b[n, 3] - a[n, 3] * b[n, 2]
-        out[n, 2] = a[n, 0] * b[n, 2] - a[n, 1] * b[n, 3] + a[n, 2] * b[n, 0] + a[n, 3] * b[n, 1]
-        out[n, 3] = a[n, 0] * b[n, 3] + a[n, 1] * b[n, 2] - a[n, 2] * b[n, 1] + a[n, 3] * b[n, 0]
+def _apply(turns: Floats, others: Floats, out: Floats) -> None:
+    """Turn quaternions, or vectors. Arrays have three axes, and either of the first two may be 1 long, to broadcast."""
+    for row in range(out.shape[0]):
+        i, k = min(row, turns.shape[0] - 1), min(row, others.shape[0] - 1)
+        for column in range(out.shape[1]):
+            j, n = min(column, turns.shape[1] - 1), min(column, others.shape[1] - 1)
+            w, x, y, z = turns[i, j, 0], turns[i, j, 1], turns[i, j, 2], turns[i, j, 3]
+            if out.shape[2] == 4:
+                a, b, c, d = others[k, n, 0], others[k, n, 1], others[k, n, 2], others[k, n, 3]
+                out[row, column, 0], out[row, column, 1] = w * a - x * b - y * c - z * d, w * b + x * a + y * d - z * c
+                out[row, column, 2], out[row, column, 3] = w * c - x * d + y * a + z * b, w * d + x * c - y * b + z * a
+            else:
+                b, c, d = others[k, n, 0], others[k, n, 1], others[k, n, 2]
+                cross_x, cross_y, cross_z = 2 * (y * d - z * c), 2 * (z * b - x * d), 2 * (x * c - y * b)
+                out[row, column, 0] = b + w * cross_x + y * cross_z - z * cross_y
+                out[row, column, 1] = c + w * cross_y + z * cross_x - x * cross_z
+                out[row, column, 2] = d + w * cross_z + x * cross_y - y * cross_x
+
+
+def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
+    if len(shape) > 2:
+        array = np.broadcast_to(array, (*shape, array.shape[-1])).reshape(-1, shape[-1], array.shape[-1])
+    array = np.ascontiguousarray(array, np.float64)
+    return (array if array.flags.writeable else array.copy()).reshape((1,) * (3 - array.ndim) + array.shape)
+
+
+def rotate(turns: Floats, others: Floats) -> Floats:
+    """Turn vectors, or other turns."""
+    shape = np.broadcast(turns[..., 0], others[..., 0]).shape
+    out = np.empty((*shape, others.shape[-1]))
+    if out.size:
+        flat = out.reshape(-1, shape[-1] if shape else 1, out.shape[-1])
+        _apply(_with_three_axes(turns, shape), _with_three_axes(others, shape), flat)
     return out
 
 
-def compose(first: Floats, *others: Floats) -> Floats:
+def compose(*turns: Floats) -> Floats:
     """The product: the last turn is applied first."""
-    for other in others:
-        pair = np.empty((2, *np.broadcast_shapes(first.shape, other.shape)))
-        pair[0], pair[1] = first, other
-        first = _multiply(pair[0].reshape(-1, 4), pair[1].reshape(-1, 4)).reshape(pair.shape[1:])
-    return first
+    return reduce(rotate, turns)
 
 
 def inverse(turns: Floats) -> Floats:
-    return turns * [1, -1, -1, -1]
-
-
-def rotate(turns: Floats, vectors: Floats) -> Floats:
-    pure = np.zeros((*vectors.shape[:-1], 4))
-    pure[..., 1:] = vectors
-    return compose(turns, pure, inverse(turns))[..., 1:]
+    return turns * _CONJUGATE
 
 
 def unit(vectors: Floats) -> Floats:
