@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,3 +19,14 @@ def data() -> Path:
     if not folder.is_dir():
         pytest.skip("needs the third-party test data in ../shared/data")
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main():
+    """The bpy module can hang while Python shuts down, so leave with pytest's own status before that."""
+    status = yield
+    if "bpy" in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(status))
+    return status
