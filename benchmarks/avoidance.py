@@ -15,7 +15,8 @@ from vh_addon.crowd.avoidance import HORIZON, HURRY, avoid, new_neighbourhoods
 from vh_addon.crowd.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
 from vh_addon.crowd.state import STEP, Traits, at_rest, new_journeys
 from vh_addon.progress import finish
-from vh_addon.shot.model import Disc, Shot
+from vh_addon.shot.model import Shot
+from vh_addon.shot.places import Disc
 from vh_addon.workers import Workers
 from vh_addon.world.build import build_world
 from vh_addon.world.floors import cells_within

@@ -14,7 +14,8 @@ import bpy
 import numpy as np
 
 import vh_addon
-from vh_addon.shot.model import Disc, Place, Shot
+from vh_addon.shot.model import Shot
+from vh_addon.shot.places import Disc, Place
 from vh_addon.shot.reader import read_shot
 
 from .plaza import build_plaza

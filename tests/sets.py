@@ -7,7 +7,8 @@ import numpy as np
 
 from vh_addon.crowd.simulation import simulate
 from vh_addon.progress import finish
-from vh_addon.shot.model import Disc, Group, Shot
+from vh_addon.shot.model import Group, Shot
+from vh_addon.shot.places import Disc
 from vh_addon.world.build import build_world
 from vh_addon.world.soup import join
 

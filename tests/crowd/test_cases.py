@@ -7,7 +7,8 @@ import pytest
 
 from tests.sets import closest_pair, crossings, floor, paths, pillar, quad, spot, take_of, walker, wall
 from vh_addon.review.report import make_report
-from vh_addon.shot.model import Box, Group
+from vh_addon.shot.model import Group
+from vh_addon.shot.places import Box
 
 SHOULDERS = 0.3  # any nearer, and two bodies are seen to overlap
 U_WALL = wall((-1, 1), (1, 1), (1, -1), (-1, -1)) * (2, 3.5, 1)

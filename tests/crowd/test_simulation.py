@@ -7,7 +7,8 @@ import pytest
 
 from tests.sets import floor, paths, pillar, spot, take_of, walker
 from vh_addon.crowd.state import STEP, SWERVING, TURNING
-from vh_addon.shot.model import Box, FloorLimits, Group
+from vh_addon.shot.model import FloorLimits, Group
+from vh_addon.shot.places import Box
 
 SET = [floor(), pillar(0, 0, 1)]
 EAST = Group("east", 12, spot(-6, 0, 0, 4), spot(6, 0, 0, 3))

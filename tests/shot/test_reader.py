@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vh_addon.errors import InputError
-from vh_addon.shot.model import Box, Disc, FloorLimits, Group, Shot
+from vh_addon.shot.model import FloorLimits, Group, Shot
+from vh_addon.shot.places import Box, Disc
 from vh_addon.shot.reader import read_shot
 
 SHOT = """\

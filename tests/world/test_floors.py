@@ -5,7 +5,8 @@ import pytest
 
 from tests.sets import block, crossings, floor, paths, quad, spot, stairs, take_of, walker, wall
 from vh_addon.errors import InputError
-from vh_addon.shot.model import Box, FloorLimits, Group
+from vh_addon.shot.model import FloorLimits, Group
+from vh_addon.shot.places import Box
 
 LANE = floor(-6, -2, 6, 2)
 

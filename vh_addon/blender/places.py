@@ -6,7 +6,8 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ..errors import InputError
-from ..shot.model import LIMITS, Box, Disc, Place, Span
+from ..shot.model import LIMITS, Span
+from ..shot.places import Box, Disc, Place
 from .set_reader import metres_per_unit
 
 MARK = "vh_place"  # a custom property, so that a duplicate of a place is a place too

@@ -7,7 +7,8 @@ import bpy
 
 from ..errors import InputError
 from ..shot.fields import fold
-from ..shot.model import LIMITS, FloorLimits, Group, Place, Shot, size_mistakes
+from ..shot.model import LIMITS, FloorLimits, Group, Shot, size_mistakes
+from ..shot.places import Place
 from ..world.soup import Soup
 from .importing import open_blend
 from .places import is_place, read_place, typed, typed_span

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..kernel import kernel
-from ..shot.model import Place
+from ..shot.places import Place
 from ..world.areas import Area, cells_around, depth_in, depths, find_area
 from ..world.build import World
 from ..world.floors import centres, find_sorted, flood

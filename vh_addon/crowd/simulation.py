@@ -42,7 +42,9 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
                 states[step] = crowd.journeys.state
                 crowd.advance(step)
     yield Progress(_STAGE, 1)
-    return Take(shot, world, crowd.groups, crowd.numbers, positions, headings, states)
+    return Take(
+        shot, world, crowd.groups, crowd.numbers, positions, headings, states, np.ones(states.shape, np.bool_), {}
+    )
 
 
 class Crowd:

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..shot.model import Disc, Group, Shot
+from ..shot.model import Group, Shot
+from ..shot.places import Disc
 from ..world.areas import Area, depths, find_area, on_low_prop
 from ..world.build import World
 from ..world.floors import centres

@@ -1,14 +1,16 @@
 """The record of a simulation: who was where, when."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..shot.model import Shot
 from ..world.build import World
 from ..world.ground import drop_to_surface
+from ..world.scenery import Track
 from .state import ARRIVING, STEP
 
 
@@ -30,6 +32,12 @@ class Take:
     positions: Floats  # (steps, agents, 3), from the world's origin; z is the cell's height
     headings: Floats
     states: Ints
+    present: Flags  # while absent, an agent's position means nothing
+    moved: Mapping[int, Track]  # by index into `world.movers`: the doors and loads that the simulation moved
+
+    def presence(self, agent: int) -> Flags:
+        """Whether an agent is there on each frame."""
+        return self.present[self._steps(np.array(self.shot.frame_range))[0], agent]
 
     def at(self, frame: int) -> Moment:
         """Everyone on one frame."""

@@ -11,7 +11,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..errors import suggest
 from ..files import find_file
-from .model import LIMITS, Point, Span
+from .model import LIMITS, Span
+from .places import Point
 
 Named = TypeVar("Named")
 

@@ -6,7 +6,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-Point = tuple[float, float, float]
+from .places import Label, Place
+from .things import OBJECTS, PEOPLE, Contact, Thing
+
 Span = tuple[float, float]
 
 FORMAT_VERSION = 1
@@ -39,30 +41,6 @@ LIMITS: dict[str, Span] = {
     "headroom": (1.2, 10),
     "cell": (0.04, 0.25),
 }
-
-
-@dataclass(frozen=True)
-class Disc:
-    """The floor within `radius` of the spot of floor nearest to `at`."""
-
-    name: str
-    at: Point
-    radius: float = 1.0
-    origin: str = field(default="", compare=False)
-
-
-@dataclass(frozen=True)
-class Box:
-    """The floor between two corners, turned about the box's upright axis."""
-
-    name: str
-    low: Point
-    high: Point
-    turn: float = 0.0
-    origin: str = field(default="", compare=False)
-
-
-Place = Disc | Box
 
 
 @dataclass(frozen=True)
@@ -128,6 +106,12 @@ class Group:
     height: Span | None = None  # None: the character's own
     cast: tuple[tuple[Character, float], ...] = ((MANNEQUIN, 1.0),)  # with weights
     origin: str = field(default="", compare=False)
+    kind: str = PEOPLE
+    active: bool = True  # others sense it and touch it
+    show: bool = True  # it renders
+    rate: float | None = None  # people a second; None: all are there from the start
+    party: tuple[int, int] = (1, 1)  # the least and the most who walk together
+    costs: tuple[tuple[str, float], ...] = ()  # (label, cost), in place of the shot's
 
 
 @dataclass(frozen=True)
@@ -139,11 +123,31 @@ class Shot:
     seed: int = 0
     floors: FloorLimits = FloorLimits()
     origin: str = field(default="", compare=False)
+    things: tuple[Thing, ...] = ()
+    ground: tuple[Label, ...] = ()
+    contacts: tuple[Contact, ...] = ()
 
     @property
     def places(self) -> list[Place]:
-        """Those that a group uses."""
-        return list(dict.fromkeys(place for group in self.groups for place in (group.spawn, group.goal) if place))
+        """Those that a group or a label uses."""
+        used = [place for group in self.groups for place in (group.spawn, group.goal) if place]
+        return list(dict.fromkeys([*used, *(place for label in self.ground for place in label.places)]))
+
+    @property
+    def loose_objects(self) -> set[str]:
+        """The scene's objects that are no part of the set even if they are not animated."""
+        ruled = {name for contact in self.contacts for name in (contact.first, contact.second)}
+        return {
+            thing.object
+            for thing in self.things
+            if thing.object
+            and not thing.fixed
+            and (thing.door or not thing.active or thing.kind != OBJECTS or thing.name in ruled)
+        }
+
+    def costs_for(self, group: Group) -> tuple[float, ...]:
+        """The cost of each of `ground`."""
+        return tuple(dict(group.costs).get(label.name, label.cost) for label in self.ground)
 
     @property
     def files(self) -> list[Path]:

@@ -10,19 +10,8 @@ from ..errors import InputError
 from .characters import read_cast, read_characters
 from .document import load_document
 from .fields import Fields, fold
-from .model import (
-    FORMAT_VERSION,
-    MANNEQUIN,
-    SCENE_SUFFIXES,
-    Box,
-    Character,
-    Disc,
-    FloorLimits,
-    Group,
-    Place,
-    Shot,
-    size_mistakes,
-)
+from .model import FORMAT_VERSION, MANNEQUIN, SCENE_SUFFIXES, Character, FloorLimits, Group, Shot, size_mistakes
+from .places import Box, Disc, Place
 
 _SHOT_KEYS = ("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "groups", "output")
 _GROUP_KEYS = ("name", "count", "character", "spawn", "goal", "speed", "radius", "height")

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..kernel import inline, kernel
-from ..shot.model import Box, Disc, Place
+from ..shot.places import Box, Disc, Place
 from .build import World
 from .floors import cells_within, centres, flood
 

@@ -15,8 +15,10 @@ from .outline import trace_walls
 from .raster import rasterise
 from .regions import Regions, merge_regions
 from .routes import Route, trace_route
+from .scenery import Scenery
 from .search import search
 from .soup import Soup, bounds_of
+from .tracks import Mover, Rest, find_movers, find_rests
 from .walls import Walls, index_walls
 
 FINE_CELL, COARSE_CELL = 0.1, 0.2
@@ -39,6 +41,9 @@ class World:
     floors: Floors
     walls: Walls
     cropped: bool  # whether floor far from the places was left out
+    scenery: Scenery
+    movers: tuple[Mover, ...]
+    rests: tuple[Rest, ...]
     _regions: dict[float, Regions] = field(default_factory=dict)
 
     def regions(self, radius: float) -> Regions:
@@ -70,8 +75,9 @@ def build_world(soup: Soup, shot: Shot) -> Steps[World]:
     floors = yield from _find_floors(ground, level, limits)
     yield Progress(_STAGE, 0.8)
     walls = index_walls(floors, trace_walls(ground, floors, limits.step, limits.headroom))
+    movers = find_movers(shot, soup.scenery)
     yield Progress(_STAGE, 1)
-    return World(origin, limits, ground, floors, walls, cropped)
+    return World(origin, limits, ground, floors, walls, cropped, soup.scenery, movers, find_rests(movers))
 
 
 def _lay_grid(soup: Soup, level: Flags, areas: Floats, shot: Shot) -> tuple[Floats, float, Ints, bool]:

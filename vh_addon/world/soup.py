@@ -1,12 +1,13 @@
 """The set as loose triangles, which is all that the world needs to know of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..shot.model import Disc, Place
+from ..shot.places import Disc, Place
+from .scenery import Scenery
 
 MOST_TRIANGLES = 20_000_000
 _GROUND_MARGIN = 20.0
@@ -17,6 +18,8 @@ class Soup:
     corners: Floats  # (triangles, 3, 3), metres, world axes
     owners: Ints  # (triangles,), into `names`
     names: tuple[str, ...]
+    labels: Ints | None = None  # (triangles,), into the shot's `ground`, or -1
+    scenery: Scenery = field(default_factory=Scenery)
 
 
 def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:

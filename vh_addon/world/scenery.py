@@ -1,0 +1,42 @@
+"""What the shot needs of the scene besides its triangles. All is in metres, in Blender's world axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..arrays import Flags, Floats
+
+
+class Curve(NamedTuple):
+    points: Floats  # (n, 3)
+    loop: bool
+
+
+class Patch(NamedTuple):
+    corners: Floats  # (triangles, 3, 3)
+    weights: Floats  # (triangles, 3), from 0 to 1
+
+
+@dataclass(frozen=True)
+class Track:
+    """An upright box or post over time. Arrays have a row for each of `times`, and hold their ends beyond them."""
+
+    name: str  # the scene object's, or that of a thing that the shot makes
+    times: Floats  # seconds from the first frame
+    centres: Floats  # (n, 3): the middle of the underside
+    turns: Floats  # radians, never wrapped
+    sizes: Floats  # (n, 3): whole length (along the turn), width and height
+    present: Flags
+    round: bool = False
+    solid: bool = True  # False for what has no mesh, or is in the set's triangles already
+    pivot: tuple[float, float] = (0.0, 0.0)  # the object's origin, along and across from the centre
+
+
+@dataclass(frozen=True)
+class Scenery:
+    """Mappings are by the name of the shot's place."""
+
+    curves: Mapping[str, Curve] = field(default_factory=dict)
+    vertices: Mapping[str, Floats] = field(default_factory=dict)
+    patches: Mapping[str, Patch] = field(default_factory=dict)
+    tracks: tuple[Track, ...] = ()  # of the objects that the shot names, and of all others that move
