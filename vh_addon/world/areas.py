@@ -8,21 +8,23 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..kernel import inline, kernel
-from ..shot.places import Box, Disc, Place
-from .build import World
+from ..shot.places import Box, Disc, Line, Marks, Place, Surface
+from .courses import cells_along, line_of, marks_of, surface_of
 from .floors import cells_within, centres, flood
+from .model import World
 
 _SEARCH = 5.0  # how far beyond a disc's rim its floor is looked for
 _SAME_FLOOR = 0.5
 _BOX_SLACK = 0.15  # so that a box drawn exactly from floor level holds that floor
 _WIDEST_PROP = 3.0
+_MARK_RADIUS = 0.3
 
 
 @dataclass(frozen=True)
 class Area:
     place: Place
     shape: Floats  # centre x, y, half width, half depth, cos and sin of the turn, and 1 for a disc
-    cells: Ints  # sorted; they reach a little beyond the shape
+    cells: Ints  # sorted; they reach a little beyond a disc or a box, while other places' shapes only bound them
     height: float
 
 
@@ -57,7 +59,12 @@ def cells_around(world: World, shape: Floats, margin: float) -> Ints:
 
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
-    area = _box_area(world, place) if isinstance(place, Box) else _disc_area(world, place, body_radius, least_radius)
+    if isinstance(place, Disc):
+        area = _disc_area(world, place, body_radius, least_radius)
+    elif isinstance(place, Box):
+        area = _box_area(world, place)
+    else:
+        area = _bounded_area(world, place, _cells_of(world, place, body_radius, least_radius))
     if area is None or not _can_be_entered(world, area, body_radius):
         raise InputError(
             f"{place.origin}: place '{place.name}' holds no floor that a person fits on. Move it onto the set, or "
@@ -68,10 +75,30 @@ def find_area(world: World, place: Place, body_radius: float, least_radius: floa
 
 
 def _can_be_entered(world: World, area: Area, body_radius: float) -> bool:
-    fitting = area.cells[world.regions(body_radius).of_cell[area.cells] >= 0]
+    fitting = area.cells[world.fits(body_radius, area.cells)]
     if isinstance(area.place, Box):  # unlike a disc, it is not moved onto the floor
         fitting = fitting[depths(area.shape, centres(world.floors, fitting)) >= 0]
     return len(fitting) > 0
+
+
+def _cells_of(world: World, place: Line | Marks | Surface, body_radius: float, least_radius: float) -> Ints:
+    if isinstance(place, Surface):
+        return surface_of(world, place)[0]
+    if isinstance(place, Marks):
+        spots = marks_of(world, place, body_radius)
+        return cells_along(world, spots.points, spots.points, spots.cells, max(_MARK_RADIUS, least_radius))
+    course = line_of(world, place)
+    reach = max(place.width / 2, least_radius, 0.75 * world.floors.cell)
+    return cells_along(world, course.points[:-1], course.points[1:], course.cells, reach)
+
+
+def _bounded_area(world: World, place: Place, cells: Ints) -> Area | None:
+    if not len(cells):
+        return None
+    points = centres(world.floors, cells)
+    low, high = points.min(axis=0), points.max(axis=0)
+    shape = np.array([*(low + high)[:2] / 2, *(high - low + world.floors.cell)[:2] / 2, 1, 0, 0])
+    return Area(place, shape, cells, low[2])
 
 
 def _box_area(world: World, box: Box) -> Area:
@@ -87,7 +114,7 @@ def _disc_area(world: World, disc: Disc, body_radius: float, least_radius: float
     floors, at, radius = world.floors, disc.at - world.origin, max(disc.radius, least_radius)
     shape = np.array([*at[:2], radius, radius, 1, 0, 1])
     nearby = cells_around(world, shape, _SEARCH)
-    nearby = nearby[world.regions(body_radius).of_cell[nearby] >= 0]
+    nearby = nearby[world.fits(body_radius, nearby)]
     if not len(nearby):
         return None
     points = centres(floors, nearby)

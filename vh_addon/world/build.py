@@ -1,7 +1,7 @@
 """From a soup of triangles to the World."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,15 +11,15 @@ from ..progress import Progress, Steps
 from ..shot.model import FloorLimits, Shot
 from .floors import Floors, link_cells
 from .ground import TILE, Ground, find_tiles, sort_into_tiles
+from .labels import find_labels
+from .model import World
 from .outline import trace_walls
 from .raster import rasterise
-from .regions import Regions, merge_regions
-from .routes import Route, trace_route
-from .scenery import Scenery
-from .search import search
 from .soup import Soup, bounds_of
-from .tracks import Mover, Rest, find_movers, find_rests
-from .walls import Walls, index_walls
+from .tracks import find_movers, find_rests
+from .walls import index_walls
+
+__all__ = ["World", "build_world"]
 
 FINE_CELL, COARSE_CELL = 0.1, 0.2
 MOST_FINE_AREA = 100_000  # m²
@@ -31,33 +31,6 @@ _STAGE = "Finding floors"
 # The grid's origin is a multiple of the largest block of regions, so far objects do not shift it, plus an odd
 # offset, so that walls modelled at round numbers do not lie on a line of the grid.
 _LATTICE, _OFFSET = 6.4, np.array([0.0137, 0.0173])
-
-
-@dataclass(frozen=True)
-class World:
-    origin: Floats  # (3,): what to add to a point here to get Blender's coordinates
-    limits: FloorLimits
-    ground: Ground
-    floors: Floors
-    walls: Walls
-    cropped: bool  # whether floor far from the places was left out
-    scenery: Scenery
-    movers: tuple[Mover, ...]
-    rests: tuple[Rest, ...]
-    _regions: dict[float, Regions] = field(default_factory=dict)
-
-    def regions(self, radius: float) -> Regions:
-        if radius not in self._regions:
-            self._regions[radius] = merge_regions(self.floors, self.walls, radius)
-        return self._regions[radius]
-
-    def route(self, radius: float, start: tuple[int, Floats], end: tuple[int, Floats], margin: float) -> Route:
-        """A* between two (region, point) pairs, passing corners by up to `margin` more than the radius."""
-        regions, size = self.regions(radius), self.floors.cell
-        ends = np.array([start[1][:2], end[1][:2]], np.float64)
-        found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
-        first, last = map(tuple, ends)
-        return trace_route(self.floors, self.walls, regions, found, int(start[0]), first, last, float(margin), 1.0)
 
 
 def build_world(soup: Soup, shot: Shot) -> Steps[World]:
@@ -76,15 +49,20 @@ def build_world(soup: Soup, shot: Shot) -> Steps[World]:
     yield Progress(_STAGE, 0.8)
     walls = index_walls(floors, trace_walls(ground, floors, limits.step, limits.headroom))
     movers = find_movers(shot, soup.scenery)
+    unlabelled = np.broadcast_to(np.int8(-1), len(floors.heights))  # takes no memory
+    world = World(origin, limits, ground, floors, walls, cropped, soup.scenery, movers, find_rests(movers), unlabelled)
+    if shot.ground:
+        yield Progress(_STAGE, 0.9)
+        world = replace(world, labels=find_labels(world, soup.labels, shot.ground))
     yield Progress(_STAGE, 1)
-    return World(origin, limits, ground, floors, walls, cropped, soup.scenery, movers, find_rests(movers))
+    return world
 
 
 def _lay_grid(soup: Soup, level: Flags, areas: Floats, shot: Shot) -> tuple[Floats, float, Ints, bool]:
     """The finest grid that is affordable: over the whole set, else round the places."""
     flat = soup.corners[level]
     whole = np.array([flat[..., :2].min(axis=(0, 1)), flat[..., :2].max(axis=(0, 1))])
-    window = np.clip(bounds_of(shot.places, WINDOW_MARGIN), *whole) if shot.places else whole
+    window = np.clip(bounds_of(shot.places, WINDOW_MARGIN, soup.scenery), *whole) if shot.places else whole
     if shot.floors.cell:
         choices = [(whole, shot.floors.cell, MOST_CELLS), (window, shot.floors.cell, MOST_CELLS)]
     else:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..kernel import inline, inner, kernel
 from .floors import Floors, grid_position, stack_range
+from .ground import TILE
 from .walls import CLEARANCE_UNIT, Walls
 
 _BLOCK = 32  # cells; no region crosses this lattice
+_FINE_BLOCK = TILE  # where labels meet, as a region's centre must stand for all of it when costs are compared
+_WARY_PACES = 8
 INSET = 0.002  # points are kept this far inside a region, so that each lies in exactly one
 
 
@@ -21,39 +24,65 @@ class Regions(NamedTuple):
     of_cell: Ints  # cell → region, or -1 where the body does not fit
     bounds: Floats  # (regions, 4): right, far, left, near, in the order of a cell's sides
     starts: Ints  # region * 4 + side → its range of portals
-    beyond: Ints  # portal → the region that it leads to
+    beyond: Ints  # portal → the region that it leads to, or -1 if that way is closed
     spans: Floats  # (portals, 2): where it starts and ends along the side
-    islands: Ints  # region → a number shared by all regions that connect
+    islands: Ints  # region → a number shared by all regions that connect both ways
+    behind: Ints  # portal → the region from which one can come through it, or -1
+    costs: Floats  # region → how many metres of plain floor a metre of it is worth; infinite if it is closed
+    labels: Ints  # region → its index in the shot's `ground`, or -1
+    cheapest: float  # the least of `costs`
+    plain: bool  # whether all costs are 1
 
 
-def merge_regions(floors: Floors, walls: Walls, radius: float) -> Regions:
+def merge_regions(floors: Floors, walls: Walls, radius: float, labels: Ints, covers: list[Ints]) -> Regions:
+    """No region holds two `labels`, or lies partly in one of the `covers`, each a set of cells that fit the body."""
     of_cell = np.where(walls.clearance >= round(radius / CLEARANCE_UNIT), np.int32(-2), np.int32(-1))
-    rectangles = _grow_rectangles(floors, of_cell)
+    blocks = np.full(len(floors.places), _BLOCK)
+    if labels.strides[0]:  # else it is one value, broadcast
+        of_cell -= (of_cell == -2) * (labels + np.int16(1))
+        blocks[_where_labels_meet(floors, labels)] = _FINE_BLOCK
+    unused = -3 - np.iinfo(np.int8).max - 1
+    for cells in covers:
+        kinds, numbers = np.unique(of_cell[cells], return_inverse=True)
+        of_cell[cells], unused = unused - numbers, unused - len(kinds)
+    rectangles = _grow_rectangles(floors, of_cell, blocks)
     bounds, starts, beyond, spans = _find_portals(floors, of_cell, rectangles)
-    return Regions(of_cell, bounds, starts, beyond, spans, _number_islands(starts, beyond))
+    islands, costs = number_islands(starts, beyond), np.ones(len(bounds))
+    return Regions(of_cell, bounds, starts, beyond, spans, islands, beyond, costs, labels[rectangles[:, 0]], 1.0, True)
+
+
+def _where_labels_meet(floors: Floors, labels: Ints) -> Flags:
+    """Which tiles are in a block with an edge between labels."""
+    edge = np.zeros(len(labels), np.bool_)
+    for beside in floors.links.T:
+        edge |= (beside >= 0) & (labels[beside] != labels)
+    block_of = floors.places // (_BLOCK // TILE) @ [1 << 32, 1]
+    return np.isin(block_of, block_of[floors.stacks[edge] // (TILE * TILE)])
 
 
 @kernel
-def _grow_rectangles(floors: Floors, of_cell: Ints) -> Ints:
-    """Give each free (-2) cell a region. Returns rows of (first cell, width, depth)."""
+def _grow_rectangles(floors: Floors, of_cell: Ints, blocks: Ints) -> Ints:
+    """Merge free cells of one kind (a number below -1) into regions. Returns rows of (first cell, width, depth)."""
     links = floors.links
     rectangles, found = np.empty((1024, 3), np.int32), 0
     line = np.empty(_BLOCK, np.int32)
     for start in range(len(of_cell)):
-        if of_cell[start] != -2:
+        kind = of_cell[start]
+        if kind >= -1:
             continue
+        block = blocks[floors.stacks[start] // (TILE * TILE)]
         column, row = grid_position(floors, start)
         width, cell = 0, start
-        while width < _BLOCK - column % _BLOCK and cell >= 0 and of_cell[cell] == -2:
+        while width < block - column % block and cell >= 0 and of_cell[cell] == kind:
             line[width], width, cell = cell, width + 1, links[cell, 0]
         depth, whole = 0, True
         while whole:
             depth += 1
-            whole = depth < _BLOCK - row % _BLOCK
+            whole = depth < block - row % block
             for along in range(width):
                 of_cell[line[along]] = found
                 cell = line[along] = links[line[along], 1]
-                whole = whole and cell >= 0 and of_cell[cell] == -2
+                whole = whole and cell >= 0 and of_cell[cell] == kind
                 whole = whole and (along == 0 or links[cell, 2] == line[along - 1])
         if found == len(rectangles):
             rectangles = np.concatenate((rectangles, rectangles))
@@ -94,7 +123,7 @@ def _find_portals(floors: Floors, of_cell: Ints, rectangles: Ints) -> tuple[Floa
 
 
 @kernel
-def _number_islands(starts: Ints, beyond: Ints) -> Ints:
+def number_islands(starts: Ints, beyond: Ints) -> Ints:
     islands, stack = np.full(len(starts) // 4, -1, np.int32), np.empty(len(starts) // 4, np.int32)
     for seed in range(len(islands)):
         if islands[seed] >= 0:
@@ -104,7 +133,7 @@ def _number_islands(starts: Ints, beyond: Ints) -> Ints:
             pending -= 1
             region = stack[pending]
             for portal in range(starts[region * 4], starts[region * 4 + 4]):
-                if islands[beyond[portal]] < 0:
+                if beyond[portal] >= 0 and islands[beyond[portal]] < 0:
                     islands[beyond[portal]], stack[pending] = seed, beyond[portal]
                     pending += 1
     return islands
@@ -121,7 +150,7 @@ def clamp_into(regions: Regions, region: int, x: float, y: float) -> tuple[float
 
 @inline
 def cross(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """The next region on a straight line: `region` itself if the line ends there, or -1 at a wall."""
+    """The next region on a straight line: `region` itself if the line ends there, or -1 at a wall or closed way."""
     bounds = regions.bounds
     side_x, side_y = (0 if to_x > x else 2), (1 if to_y > y else 3)
     leaves_x = (bounds[region, side_x] - x) / (to_x - x) if to_x != x else math.inf
@@ -148,7 +177,7 @@ def sight(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: 
 @inner
 def region_near(floors: Floors, walls: Walls, regions: Regions, cell: int) -> int:
     """The region of a cell or, for one squeezed against a wall, the first that lies away from the wall."""
-    for _ in range(32):
+    for pace in range(32):
         if regions.of_cell[cell] >= 0:
             break
         roomiest = cell
@@ -156,7 +185,10 @@ def region_near(floors: Floors, walls: Walls, regions: Regions, cell: int) -> in
             beside = floors.links[cell, side]
             for other in (beside, floors.links[beside, (side + 1) % 4]):
                 if beside >= 0 and other >= 0 and walls.clearance[other] > walls.clearance[roomiest]:
-                    roomiest = other
+                    # Landing in a shut door would let one out on its far side.
+                    region = regions.of_cell[other]
+                    if pace >= _WARY_PACES or region < 0 or regions.costs[region] < math.inf:
+                        roomiest = other
         cell = roomiest
     return regions.of_cell[cell]
 

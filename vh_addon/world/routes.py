@@ -7,14 +7,15 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernel import inner, kernel
+from .bending import bend
+from .costs import even_sight
+from .easing import ease_corners
 from .floors import Floors
-from .regions import INSET, Regions, cell_in, clamp_into, cross, sight
+from .regions import INSET, Regions, clamp_into, cross, sight
 from .search import Field
-from .walls import CLEARANCE_UNIT, WALL_RANGE, Walls
+from .walls import Walls
 
 _SHORTCUT_PASSES = 4
-_EASING_STEP = 0.05
-_IN_THE_OPEN = round(WALL_RANGE / CLEARANCE_UNIT)
 
 
 class Route(NamedTuple):
@@ -94,7 +95,7 @@ def _cut_short(regions: Regions, corridor: Ints, points: Floats, at: Ints, corne
     while corner < corners - 1:
         x, y, reached = points[corner, 0], points[corner, 1], corner + 1
         for further in range(corner + 2, corners):
-            seen = sight(regions, corridor[at[corner]], x, y, points[further, 0], points[further, 1])
+            seen = even_sight(regions, corridor[at[corner]], x, y, points[further, 0], points[further, 1])
             if seen == corridor[at[further]]:
                 reached = further
             elif further > reached + 2:
@@ -109,52 +110,48 @@ def _cut_short(regions: Regions, corridor: Ints, points: Floats, at: Ints, corne
 
 
 @inner
-def _ease_corners(
-    floors: Floors, walls: Walls, regions: Regions, taut: Route, margin: float, share: float, eased: Route
-) -> None:
-    """Move corners outwards by a `share` of the room there, up to `margin`, as far as the legs stay clear."""
-    points, last = taut.points, len(taut.points) - 1
-    for corner in range(1, last):
-        x, y = points[corner, 0], points[corner, 1]
-        out_x = out_y = 0.0
-        for other in (corner - 1, corner + 1):
-            length = math.hypot(x - points[other, 0], y - points[other, 1]) + 1e-9
-            out_x, out_y = out_x + (x - points[other, 0]) / length, out_y + (y - points[other, 1]) / length
-        scale = _EASING_STEP / (math.hypot(out_x, out_y) + 1e-9)
-        to_ends = min(
-            math.hypot(x - points[0, 0], y - points[0, 1]), math.hypot(x - points[last, 0], y - points[last, 1])
-        )
-        region, room, paces = taut.regions[corner], 0, 0
-        for pace in range(int(min(margin, 0.3 * to_ends) / _EASING_STEP) + 1):
-            to_x, to_y = x + out_x * scale * pace, y + out_y * scale * pace
-            reached = sight(regions, region, x, y, to_x, to_y)
-            cell = cell_in(floors, regions, reached, to_x, to_y) if reached >= 0 else -1
-            # A corner in the open is only a trace of the regions' shapes, with nothing to keep clear of.
-            if cell < 0 or walls.clearance[cell] < room or (pace == 0 and walls.clearance[cell] == _IN_THE_OPEN):
-                break
-            room, paces = walls.clearance[cell], pace
-        to_x, to_y = x + out_x * scale * paces * share, y + out_y * scale * paces * share
-        eased.points[corner, 0], eased.points[corner, 1] = to_x, to_y
-        eased.regions[corner] = sight(regions, region, x, y, to_x, to_y)
-    for attempt in range(6):
-        clear = True
-        for leg in range(last):
-            x, y, to_x, to_y = (
-                eased.points[leg, 0],
-                eased.points[leg, 1],
-                eased.points[leg + 1, 0],
-                eased.points[leg + 1, 1],
-            )
-            if sight(regions, eased.regions[leg], x, y, to_x, to_y) == eased.regions[leg + 1]:
-                continue
-            clear = False
-            for corner in range(max(leg, 1), min(leg + 2, last)):
-                x, y, keep = points[corner, 0], points[corner, 1], 0.5 if attempt < 3 else 0.0
-                to_x, to_y = x + keep * (eased.points[corner, 0] - x), y + keep * (eased.points[corner, 1] - y)
-                eased.points[corner, 0], eased.points[corner, 1] = to_x, to_y
-                eased.regions[corner] = sight(regions, taut.regions[corner], x, y, to_x, to_y)
-        if clear:
+def _straighten(
+    regions: Regions, corridor: Ints, count: int, end_x: float, end_y: float, points: Floats, owners: Ints, at: Ints,
+    spare: Ints,
+) -> int:  # fmt: skip
+    """The shortest line from `points[0]` along a corridor of one cost. Returns its number of points."""
+    corners = _pull_taut(regions, corridor, count, end_x, end_y, points, at)
+    for _ in range(_SHORTCUT_PASSES):
+        count, changed = _cut_short(regions, corridor, points, at, corners, spare)
+        if not changed:
             break
+        corridor, spare = spare, corridor
+        corners = _pull_taut(regions, corridor, count, end_x, end_y, points, at)
+    for corner in range(corners):
+        owners[corner] = corridor[at[corner]]
+    return corners
+
+
+@inner
+def _follow(regions: Regions, field: Field, region: int, corridor: Ints) -> int:
+    """Write the regions that the field leads through, and return their number."""
+    corridor[0], count, points = region, 1, field.points
+    while field.towards[region] != region:
+        ahead = field.towards[region]
+        x, y, to_x, to_y = points[region, 0], points[region, 1], points[ahead, 0], points[ahead, 1]
+        # The line to a neighbour may clip dearer ground.
+        by_portal = not regions.plain and not math.isnan(_gate(regions, region, ahead)[0])
+        if not by_portal and sight(regions, region, x, y, to_x, to_y) == ahead:
+            count = _append_line(regions, corridor, count, x, y, to_x, to_y)
+        else:
+            count = _append(corridor, count, ahead)
+        region = ahead
+    return count
+
+
+@inner
+def _length(field: Field, region: int) -> float:
+    length, points = 0.0, field.points
+    while field.towards[region] != region:
+        ahead = field.towards[region]
+        length += math.hypot(points[ahead, 0] - points[region, 0], points[ahead, 1] - points[region, 1])
+        region = ahead
+    return length
 
 
 @inner
@@ -180,35 +177,26 @@ def trace_route(
     """The route from `start` in `region` to `end`, which lies in the goal region that the field leads to."""
     if region < 0 or field.towards[region] < 0:
         return Route(np.empty((0, 2)), np.empty(0, np.int32))
-    room = int(4 * field.distances[region] / floors.cell) + 512  # a line enters at most 1.5 regions per cell
-    corridor, spare, at = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room + 2, np.int64)
-    points = np.empty((room + 2, 2))
-    points[0, 0], points[0, 1] = clamp_into(regions, region, start[0], start[1])
-    corridor[0], count = region, 1
-    while field.towards[region] != region:
-        ahead = field.towards[region]
-        x, y, to_x, to_y = (
-            field.points[region, 0],
-            field.points[region, 1],
-            field.points[ahead, 0],
-            field.points[ahead, 1],
-        )
-        if sight(regions, region, x, y, to_x, to_y) == ahead:
-            count = _append_line(regions, corridor, count, x, y, to_x, to_y)
-        else:
-            count = _append(corridor, count, ahead)
-        region = ahead
-    end_x, end_y = clamp_into(regions, region, end[0], end[1])
-    corners = _pull_taut(regions, corridor, count, end_x, end_y, points, at)
-    for _ in range(_SHORTCUT_PASSES):
-        count, changed = _cut_short(regions, corridor, points, at, corners, spare)
-        if not changed:
-            break
-        corridor, spare = spare, corridor
-        corners = _pull_taut(regions, corridor, count, end_x, end_y, points, at)
-    taut = Route(points[:corners], np.empty(corners, np.int32))
-    for corner in range(corners):
-        taut.regions[corner] = corridor[at[corner]]
-    eased = Route(taut.points.copy(), taut.regions.copy())
-    _ease_corners(floors, walls, regions, taut, margin, share, eased)
+    room = int(4 * _length(field, region) / floors.cell) + 512  # a line enters at most 1.5 regions per cell
+    corridor, run, spare = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
+    points, owners, at = np.empty((2 * room, 2)), np.empty(2 * room, np.int32), np.empty(room + 2, np.int64)
+    count = _follow(regions, field, region, corridor)
+    (x, y), corners, length = start, 0, 0
+    for index in range(count):  # in runs of one cost
+        region = run[length] = corridor[index]
+        length += 1
+        if index + 1 < count and regions.costs[corridor[index + 1]] == regions.costs[region]:
+            continue
+        points[corners, 0], points[corners, 1] = clamp_into(regions, run[0], x, y)
+        x, y = end
+        if index + 1 < count:
+            left_x, left_y, right_x, right_y = _gate(regions, region, corridor[index + 1])
+            x, y = (left_x + right_x) / 2, (left_y + right_y) / 2
+        end_x, end_y = clamp_into(regions, region, x, y)
+        corners += _straighten(regions, run, length, end_x, end_y, points[corners:], owners[corners:], at, spare)
+        length = 0
+    if not regions.plain:
+        corners = bend(regions, points, owners, corners)
+    eased = Route(points[:corners].copy(), owners[:corners].copy())
+    ease_corners(floors, walls, regions, points, owners, margin, share, eased.points, eased.regions)
     return eased

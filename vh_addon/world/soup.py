@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..shot.places import Disc, Place
+from ..errors import InputError
+from ..shot.places import Box, Disc, Line, Marks, Place, Surface
 from .scenery import Scenery
 
 MOST_TRIANGLES = 20_000_000
@@ -32,15 +33,36 @@ def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:
     return Soup(np.concatenate(parts), owners, tuple(names))
 
 
-def bounds_of(places: Iterable[Place], margin: float) -> Floats:
+def points_of(place: Line | Marks | Surface, scenery: Scenery) -> Floats:
+    """(n, 3): the place's own points, or those of its object."""
+    points = np.empty((0, 3))
+    if not isinstance(place, Surface) and not place.object:
+        points = np.array(place.points)
+    elif isinstance(place, Line) and place.name in scenery.curves:
+        points = scenery.curves[place.name].points.astype(np.float64)
+    elif isinstance(place, Marks) and place.name in scenery.vertices:
+        points = scenery.vertices[place.name].astype(np.float64)
+    elif isinstance(place, Surface) and place.name in scenery.patches:
+        points = scenery.patches[place.name].corners.astype(np.float64)
+    if not len(points) or not np.isfinite(points).all():
+        remedy = f"Check that the shot's scene has '{place.object}', with geometry" if place.object else "List some"
+        raise InputError(f"{place.origin}: place '{place.name}' has no usable points. {remedy}.")
+    return np.ascontiguousarray(points.reshape(-1, 3), np.float64)
+
+
+def bounds_of(places: Iterable[Place], margin: float, scenery: Scenery | None = None) -> Floats:
     """[[x, y], [x, y]]: the corners of a rectangle round the places."""
     points = []
     for place in places:
         if isinstance(place, Disc):
             centre, reach = np.array(place.at[:2]), np.full(2, place.radius)
-        else:
+        elif isinstance(place, Box):
             centre, reach = np.add(place.low, place.high)[:2] / 2, np.subtract(place.high, place.low)[:2] / 2
             reach = np.full(2, np.hypot(*reach)) if place.turn else reach
+        else:
+            drawn = points_of(place, scenery or Scenery())[:, :2]
+            centre = (drawn.min(axis=0) + drawn.max(axis=0)) / 2
+            reach = drawn.max(axis=0) - centre + (place.width / 2 if isinstance(place, Line) else 0)
         points += [centre - reach - margin, centre + reach + margin]
     return np.array([np.min(points, axis=0), np.max(points, axis=0)])
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..draws import draw
 from ..kernel import kernel
-from .build import World
 from .floors import centres
+from .model import World
 from .walls import CLEARANCE_UNIT
 
 _STOREY = 1.5
@@ -16,18 +16,33 @@ _MOST_CANDIDATES = 300_000
 _CANDIDATES_PER_POINT = 60
 
 
-def scatter(world: World, cells: Ints, radius: float, wanted: int, seed: int, name: str) -> tuple[Ints, Floats]:
-    """Candidates in a random order: some of the cells, and a point in each where a body of this radius fits."""
+def scatter(
+    world: World, cells: Ints, radius: float, wanted: int, seed: int, name: str, weights: Floats | None = None
+) -> tuple[Ints, Floats]:
+    """Candidates in a random order: some of the cells, and a point in each where a body of this radius fits.
+
+    Cells with higher `weights` tend to come first.
+    """
     floors = world.floors
     # Keyed by position rather than by the cell's number, which any edit to the set would change.
     keys = np.round((centres(floors, cells) + world.origin) / floors.cell).astype(np.int64) @ [1, 1 << 24, 1 << 48]
-    order = np.argsort(draw(seed, name, "order", keys))[: max(_MOST_CANDIDATES, _CANDIDATES_PER_POINT * wanted)]
+    luck = draw(seed, name, "order", keys)
+    order = np.argsort(luck if weights is None else -np.log1p(-luck) / weights)[
+        : max(_MOST_CANDIDATES, _CANDIDATES_PER_POINT * wanted)
+    ]
     cells, keys = cells[order], keys[order]
     points = centres(floors, cells)
     play = np.clip(1.4 * (world.walls.clearance[cells] * CLEARANCE_UNIT - radius), 0, 0.9 * floors.cell)
     for axis in range(2):
         points[:, axis] += (draw(seed, name, f"offset {axis}", keys) - 0.5) * play
     return cells, points
+
+
+def clear_of(points: Floats, radius: float, taken: Floats) -> Flags:
+    """Which of the (n, 3) points keep a body clear of `taken`, however near each other they are."""
+    clear, grown = np.zeros(len(points), np.bool_), np.add(taken, [0, 0, 0, radius])
+    clear[pick_apart(np.ascontiguousarray(points), np.zeros(1), len(points), grown, 0.0)] = True
+    return clear
 
 
 @kernel
@@ -58,7 +73,8 @@ def pick_apart(points: Floats, spacings: Floats, wanted: int, taken: Floats, rad
         if clear:
             placed[count, 0], placed[count, 1], placed[count, 2] = x, y, z
             placed[count, 3] = taken[row, 3] if known else radius
-            following[count], heads[bucket % buckets] = heads[bucket % buckets], count
+            if placed[count, 3] > 0:
+                following[count], heads[bucket % buckets] = heads[bucket % buckets], count
             if not known:
                 picked[count - len(taken)] = row
             count += 1

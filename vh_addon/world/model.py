@@ -1,0 +1,73 @@
+"""The World: where one can walk, and what it costs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..shot.model import FloorLimits
+from .closures import cells_under, cover_growth, restrict
+from .floors import Floors
+from .ground import Ground
+from .regions import Regions, merge_regions
+from .routes import Route, trace_route
+from .scenery import Scenery
+from .search import search
+from .tracks import Mover, Rest
+from .walls import CLEARANCE_UNIT, Walls
+
+_MOST_REMEMBERED = 16
+
+
+@dataclass(frozen=True)
+class World:
+    origin: Floats  # (3,): what to add to a point here to get Blender's coordinates
+    limits: FloorLimits
+    ground: Ground
+    floors: Floors
+    walls: Walls
+    cropped: bool  # whether floor far from the places was left out
+    scenery: Scenery
+    movers: tuple[Mover, ...]
+    rests: tuple[Rest, ...]
+    labels: Ints  # cell → its index in the shot's `ground`, or -1
+    _regions: dict[float, Regions] = field(default_factory=dict, init=False)
+    _covered: dict[float, list[Ints]] = field(default_factory=dict, init=False)
+    _passable: dict[tuple[float, tuple[float, ...], frozenset[int]], Regions] = field(default_factory=dict, init=False)
+
+    def fits(self, radius: float, cells: Ints) -> Flags:
+        return self.walls.clearance[cells] >= round(radius / CLEARANCE_UNIT)
+
+    def regions(self, radius: float) -> Regions:
+        """With every way open, and all ground at a cost of 1."""
+        if radius not in self._regions:
+            growth = cover_growth(self.floors, radius)
+            covers = [cells_under(self.floors, self.limits, self.origin, rest, growth) for rest in self.rests]
+            covers = [cells[self.fits(radius, cells)] for cells in covers]
+            regions = self._regions[radius] = merge_regions(self.floors, self.walls, radius, self.labels, covers)
+            self._covered[radius] = [np.unique(regions.of_cell[cells]) for cells in covers]
+        return self._regions[radius]
+
+    def covered(self, radius: float, rest: int) -> Ints:
+        """The regions that one of `rests` closes, sorted."""
+        self.regions(radius)
+        return self._covered[radius][rest]
+
+    def passable(self, radius: float, costs: tuple[float, ...], shut: frozenset[int]) -> Regions:
+        """The same regions for someone with these `costs` of each label, while the rests in `shut` are in the way."""
+        key = radius, costs, shut
+        found = self._passable.pop(key, None)
+        if found is None:
+            found = restrict(self.regions(radius), costs, [self.covered(radius, rest) for rest in shut])
+        self._passable[key] = found
+        if len(self._passable) > _MOST_REMEMBERED:
+            del self._passable[next(iter(self._passable))]
+        return found
+
+    def route(self, radius: float, start: tuple[int, Floats], end: tuple[int, Floats], margin: float) -> Route:
+        """A* between two (region, point) pairs, passing corners by up to `margin` more than the radius."""
+        regions, size = self.regions(radius), self.floors.cell
+        ends = np.array([start[1][:2], end[1][:2]], np.float64)
+        found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
+        first, last = map(tuple, ends)
+        return trace_route(self.floors, self.walls, regions, found, int(start[0]), first, last, float(margin), 1.0)
