@@ -11,9 +11,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..kernel import kernel
-from ..shot.places import Place
+from ..shot.places import Box, Disc, Line, Marks, Place
 from ..world.areas import Area, cells_around, depth_in, depths, find_area
 from ..world.build import World
+from ..world.courses import cells_along, line_of, marks_of, spots_along
 from ..world.floors import centres, find_sorted, flood
 from ..world.spread import pick_apart, scatter
 from ..world.walls import CLEARANCE_UNIT
@@ -24,6 +25,7 @@ _INSET = 0.25
 _GAPS = (0.65, 0.45, 0.3, 0.18)  # between bodies, from a roomy goal to a full one
 _PACKED_GAP = 0.12
 _LEAD = 0.8  # a walker needs about this far to stop
+_RINGS = 12
 _NOBODY = np.empty((0, 4))
 
 
@@ -72,7 +74,42 @@ def _rank_spots(spots: Floats, inside: Flags, x: float, y: float, heading: float
 def make_goal(world: World, place: Place, radii: list[float], count: int, seed: int) -> Goal:
     area, radius = goal_area(world, place, min(radii)), max(radii)
     fits = world.regions(min(radii)).of_cell
-    cells, points = scatter(world, area.cells[fits[area.cells] >= 0], radius, count, seed, place.name)
+    if isinstance(place, Marks):
+        points, cells, _ = marks_of(world, place, min(radii))
+    else:
+        cells, points = _candidates(world, area, area.cells[fits[area.cells] >= 0], radius, count, seed)
+        picked = _pick_spots(area, points, radius, count)
+        cells, points = cells[picked], points[picked]
+
+    lacking = max(count - len(cells), 0)
+    margin = 2 + 4 * radius * math.sqrt(lacking)
+    around = np.union1d(area.cells, cells_around(world, area.shape, margin))
+    patches, _ = flood(world.floors, area.cells, around, math.inf)
+    inside = np.ones(len(cells), np.bool_)
+    if lacking:
+        spare = around[(patches >= 0) & (fits[around] >= 0)]
+        if isinstance(place, Disc | Box):
+            spare = spare[np.argsort(-depths(area.shape, centres(world.floors, spare)), kind="stable")]
+        else:
+            spare = _outwards_from(world, points, cells, spare, margin)
+        more_cells, more = _overflow(world, spare, points, radius, lacking)
+        cells, points = np.concatenate([cells, more_cells]), np.concatenate([points, more])
+        inside = np.arange(len(cells)) < len(inside)
+    area_patches, spot_patches = (patches[np.searchsorted(around, some)] for some in (area.cells, cells))
+    return Goal(area, area_patches, points, cells, spot_patches, inside, np.ones(len(cells), np.bool_), count)
+
+
+def _candidates(world: World, area: Area, fitting: Ints, radius: float, count: int, seed: int) -> tuple[Ints, Floats]:
+    """Cells and points that are good to stand on, in the order in which to try them."""
+    place = area.place
+    if isinstance(place, Line) and place.width < 4 * radius:
+        along = spots_along(world, line_of(world, place), world.floors.cell / 2)
+        along = along.at(np.isin(along.cells, fitting))
+        if len(along.cells):
+            return along.cells, along.points
+    cells, points = scatter(world, fitting, radius, count, seed, place.name)
+    if not isinstance(place, Disc | Box):
+        return cells, points
     depth = depths(area.shape, points)
     room = world.walls.clearance[cells] * CLEARANCE_UNIT
     deep = depth >= min(_INSET, depth.max() - 1e-9)
@@ -82,34 +119,30 @@ def make_goal(world: World, place: Place, radii: list[float], count: int, seed: 
     if area.shape[2:4].max() <= 2 * LEAST_RADIUS:  # a mark to hit rather than room to stand in
         good = depth == depth.max()
         points[good, :2] += np.clip(area.shape[:2] - points[good, :2], -world.floors.cell, world.floors.cell)
-    cells, points = cells[good], points[good]
+    return cells[good], points[good]
+
+
+def _pick_spots(area: Area, points: Floats, radius: float, count: int) -> Ints:
     for gap in _GAPS:
         picked = pick_apart(points, np.array([2 * radius + gap]), len(points), _NOBODY, radius)
         if len(picked) >= count:
-            break
-    else:
-        order = np.argsort(-depths(area.shape, points), kind="stable")
-        picked = order[pick_apart(points[order], np.array([2 * radius + _PACKED_GAP]), len(points), _NOBODY, radius)]
-    cells, points = cells[picked], points[picked]
-
-    lacking = max(count - len(cells), 0)
-    around = np.union1d(area.cells, cells_around(world, area.shape, 2 + 4 * radius * math.sqrt(lacking)))
-    patches, _ = flood(world.floors, area.cells, around, math.inf)
-    inside = np.ones(len(cells), np.bool_)
-    if lacking:
-        more_cells, more = _overflow(world, area, around[(patches >= 0) & (fits[around] >= 0)], points, radius, lacking)
-        cells, points = np.concatenate([cells, more_cells]), np.concatenate([points, more])
-        inside = np.arange(len(cells)) < len(inside)
-    area_patches, spot_patches = (patches[np.searchsorted(around, some)] for some in (area.cells, cells))
-    return Goal(area, area_patches, points, cells, spot_patches, inside, np.ones(len(cells), np.bool_), count)
-
-
-def _overflow(world: World, area: Area, cells: Ints, spots: Floats, radius: float, lacking: int) -> tuple[Ints, Floats]:
-    """Spots round a full place: three times enough, as those on the side where people come from stay empty."""
-    points = centres(world.floors, cells)
+            return picked
     order = np.argsort(-depths(area.shape, points), kind="stable")
-    taken = np.insert(spots, 3, radius, axis=1)
-    picked = order[pick_apart(points[order], np.array([2 * radius + _GAPS[2]]), 3 * lacking + 4, taken, radius)]
+    return order[pick_apart(points[order], np.array([2 * radius + _PACKED_GAP]), len(points), _NOBODY, radius)]
+
+
+def _outwards_from(world: World, spots: Floats, spot_cells: Ints, cells: Ints, margin: float) -> Ints:
+    """Those of `cells` within `margin` of the spots, the nearest first."""
+    rings = np.full(len(cells), math.inf)
+    for reach in np.geomspace(margin, 2 * LEAST_RADIUS, _RINGS):
+        rings[np.isin(cells, cells_along(world, spots, spots, spot_cells, reach))] = reach
+    return cells[np.argsort(rings, kind="stable")[: np.count_nonzero(rings < math.inf)]]
+
+
+def _overflow(world: World, cells: Ints, spots: Floats, radius: float, lacking: int) -> tuple[Ints, Floats]:
+    """Spots round a full place: three times enough, as those on the side where people come from stay empty."""
+    points, taken = centres(world.floors, cells), np.insert(spots, 3, radius, axis=1)
+    picked = pick_apart(points, np.array([2 * radius + _GAPS[2]]), 3 * lacking + 4, taken, radius)
     return cells[picked], points[picked]
 
 
