@@ -2,6 +2,7 @@ import heapq
 import math
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from vh_addon.shot.model import Shot
 from vh_addon.shot.places import Box, Label
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
+from vh_addon.world.costs import best_sight
 from vh_addon.world.floors import centres
 from vh_addon.world.locating import cells_near
 from vh_addon.world.routes import trace_route
@@ -20,6 +22,11 @@ from vh_addon.world.search import EVERYWHERE, search
 
 RADIUS = 0.22
 OPEN = frozenset()
+
+
+@numba.njit
+def looks(regions, region, x, y, to_x, to_y):
+    return best_sight(regions, region, x, y, to_x, to_y)
 
 
 def patch(left, near, right, far, cost, turn=0):
@@ -145,6 +152,14 @@ def test_cheap_ground_is_worth_a_detour():
 def test_a_route_over_ground_of_one_cost_is_straight():
     world, regions = priced([floor()], patch(-16, -16, 16, 16, 3), patch(-4, -3, 2, 5, 3, 20))
     assert len(route(world, regions, (-10, -7), (9, 4))) == 2
+
+
+@pytest.mark.parametrize(("cost", "y", "straight"), [(5, 0, False), (5, 9, True), (0.5, 9, False)])
+def test_a_straight_walk_needs_no_search_only_over_the_cheapest_ground(cost, y, straight):
+    world, regions = priced([floor()], patch(-1, -8, 1, 8, cost))
+    first, last = regions.of_cell[cells_at(world, (-6, y), (6, y))]
+    ends = np.array([(-6, y), (6, y)]) - world.origin[:2]
+    assert looks(regions, first, *ends.ravel()) == (last if straight else -1)
 
 
 def crossing_spread(world, regions, start, end):

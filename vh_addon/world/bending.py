@@ -8,10 +8,10 @@ from .costs import cost_of, line_cost
 from .regions import Regions, clamp_into, sight
 
 _LONGEST_MOVE, _SIZES = 1.6, 7  # metres, and how many times that is halved
-_TRIES = 6  # rounds of moves of one size
+_TRIES = 4  # moves of one size in each direction
 _DIRECTIONS = 8
 _WORTH_A_CORNER = 0.03  # metres saved
-_GAIN = 0.01  # of a move's length; less is not worth having
+_GAIN = 0.02  # of a move's length; less is not worth having
 
 
 @inner
@@ -75,12 +75,11 @@ def _shift(regions: Regions, points: Floats, owners: Ints, first: int, last: int
 def bend(regions: Regions, points: Floats, owners: Ints, count: int) -> int:
     """Improve the first `count` of `points`, which lie in the regions `owners`. Returns how many are left."""
     for size in range(_SIZES):
-        for _ in range(_TRIES):
-            count, moved = _drop_corners(regions, points, owners, count), False
-            for corner in range(1, count - 1):
-                # The two ends of a crossing of dear ground can only move together.
-                for last in range(corner, min(corner + 2, count - 1)):
-                    moved |= _shift(regions, points, owners, corner, last, _LONGEST_MOVE / 2**size)
-            if not moved:
-                break
+        count = _drop_corners(regions, points, owners, count)
+        for corner in range(1, count - 1):
+            # The two ends of a crossing of dear ground can only move together.
+            for last in range(corner, min(corner + 2, count - 1)):
+                for _ in range(_TRIES):
+                    if not _shift(regions, points, owners, corner, last, _LONGEST_MOVE / 2**size):
+                        break
     return _drop_corners(regions, points, owners, count)

@@ -19,10 +19,10 @@ _OFF_THE_EDGE = 0.8  # of the way across to dearer ground
 
 @inner
 def _is_at_edge(floors: Floors, regions: Regions, region: int, x: float, y: float) -> bool:
-    """Whether ground of another cost is right beside a point."""
-    cell, reach = cell_in(floors, regions, region, x, y), 1.5 * floors.cell
-    for probe in range(9 if cell >= 0 else 0):
-        beside = sweep(floors, cell, x, y, x + (probe % 3 - 1) * reach, y + (probe // 3 - 1) * reach)
+    """Whether ground of another cost is within a few cells of a point."""
+    cell, pitch = cell_in(floors, regions, region, x, y), 1.5 * floors.cell
+    for probe in range(49 if cell >= 0 else 0):
+        beside = sweep(floors, cell, x, y, x + (probe % 7 - 3) * pitch, y + (probe // 7 - 3) * pitch)
         other = regions.of_cell[beside] if beside >= 0 else -1
         if other >= 0 and regions.costs[other] != regions.costs[region]:
             return True
