@@ -11,11 +11,12 @@ import numpy as np
 import pyrvo
 
 from vh_addon.arrays import Floats
-from vh_addon.crowd.avoidance import HORIZON, HURRY, avoid, new_neighbourhoods
+from vh_addon.crowd.avoidance import HORIZON, HURRY, avoid, new_duties, new_neighbourhoods
+from vh_addon.crowd.contact_table import make_table
 from vh_addon.crowd.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
-from vh_addon.crowd.state import STEP, Traits, at_rest, new_journeys
+from vh_addon.crowd.state import PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
 from vh_addon.progress import finish
-from vh_addon.shot.model import Shot
+from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
 from vh_addon.workers import Workers
 from vh_addon.world.build import build_world
@@ -42,8 +43,12 @@ def compare(count: int) -> tuple[float, float]:
     open_cell = cells_within(world.floors, -world.origin[:2], -world.origin[:2])[0]
     motion = at_rest(np.insert(positions, 2, 0, axis=1), np.full(count, open_cell))
     ones, numbers = np.ones(count), np.arange(count)
-    traits = Traits(SPEED * ones, RADIUS * ones, ones, ones, numbers, numbers, ones)
-    journeys, near, workers = new_journeys(ones > 0), new_neighbourhoods(count), Workers(1)
+    solid, duties = np.full(count, SOLID, np.uint8), new_duties(0)
+    table = make_table(Shot((Group("all", count, Disc("open", (0, 0, 0))),)), ())
+    traits = Traits(
+        SPEED * ones, RADIUS * ones, ones, ones, numbers, numbers, ones, 0 * ones, PATIENCE * ones, 0 * numbers, solid
+    )
+    journeys, near, workers = new_journeys(count), new_neighbourhoods(count), Workers(1)
     journeys.wanted[:] = wishes
     chosen = np.empty_like(motion.velocity)
 
@@ -59,7 +64,7 @@ def compare(count: int) -> tuple[float, float]:
             peer.set_agent_position(agent, position)
             peer.set_agent_velocity(agent, velocity)
         start = time.perf_counter()
-        avoid(workers, world.floors, world.walls, traits, motion, journeys, near, chosen)
+        avoid(workers, world.floors, world.walls, traits, motion, journeys, table, duties, near, chosen)
         motion.velocity[:] = chosen
         motion.position[:, :2] += chosen * STEP
         middle = time.perf_counter()

@@ -1,6 +1,7 @@
 """Random numbers keyed by who asks and why, so that adding an agent does not reshuffle the others."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,12 +10,34 @@ from .arrays import Floats, Ints
 
 def draw(seed: int, group: str, purpose: str, numbers: Ints) -> Floats:
     """One number in [0, 1) for each of `numbers`, usually the agents' numbers within their group."""
-    key = hashlib.blake2b(repr((seed, group, purpose)).encode(), digest_size=8).digest()
-    # The SplitMix64 sequence, entered at each number.
-    bits = np.frombuffer(key, "<u8") + np.asarray(numbers).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return _fraction(_split_mix(_hashed((seed, group, purpose)), numbers))
+
+
+def keys_of(seed: int, group: str, numbers: Ints) -> Ints:
+    """A key for each agent, for `draw_keyed`."""
+    return _split_mix(_hashed((seed, group)), numbers)
+
+
+def draw_keyed(keys: Ints, purpose: str, counts: Ints) -> Floats:
+    """The `counts`th number of each agent's series for this purpose. The agents may be of many groups."""
+    return _fraction(_split_mix(keys ^ _hashed(purpose), counts))
+
+
+@lru_cache(maxsize=4096)
+def _hashed(what: object) -> Ints:
+    return np.frombuffer(hashlib.blake2b(repr(what).encode(), digest_size=8).digest(), "<u8")
+
+
+def _split_mix(key: Ints, numbers: Ints) -> Ints:
+    """The SplitMix64 sequence, entered at each number."""
+    bits = key + np.asarray(numbers).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+    return bits ^ (bits >> np.uint64(31))
+
+
+def _fraction(bits: Ints) -> Floats:
+    return (bits >> np.uint64(11)) * 2.0**-53
 
 
 def between(span: tuple[float, float], shares: Floats) -> Floats:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.sets import floor, soup_of, spot, take_of, wall
 from vh_addon.crowd.goals import make_goal
-from vh_addon.crowd.spawning import parties, spawn, spawn_headings
+from vh_addon.crowd.spawning import find_starts, parties, spawn
 from vh_addon.errors import InputError
 from vh_addon.progress import finish
 from vh_addon.shot.model import Group, Shot
@@ -63,7 +63,7 @@ def test_density_follows_the_weights():
 
 def test_marks_and_lines_give_headings():
     groups = Group("a", 1, MARKS), Group("b", 2, FILE), Group("c", 2, STRIP), Group("d", 1, spot(9, 9))
-    headings = np.degrees(spawn_headings(*staged(*groups)))
+    headings = np.degrees(find_starts(*staged(*groups)).headings)
     assert headings == pytest.approx([90, 0, 0, 90, 90, math.nan], nan_ok=True)
 
 

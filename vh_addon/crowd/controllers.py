@@ -2,17 +2,20 @@
 
 import math
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..kernel import double, inline, kernel, single
 from ..world.floors import Floors, sweep
 from ..world.walls import Walls, away_from, walls_near
 from .avoidance import Neighbourhoods
-from .state import BACKING, SIDE_STEPPING, SPEEDING_UP, STEP, SWERVING, TURNING, TURNING_CHANGE, Motion, Traits
+from .contact_table import BLOCK, PASS, PUSHED, PUSHES, Table
+from .state import ABSENT, BACKING, SIDE_STEPPING, SPEEDING_UP, STEP, SWERVING, TURNING, TURNING_CHANGE, Motion, Traits
 
+TOUCH = 0.03  # metres between bodies that count as touching
 _SQUEEZE = 0.94  # shoulders give a little before people push each other
 _FASTEST_SHOVE = 0.6  # m/s
 _EASE = 0.45  # of the gap to the proposed velocity that one step closes
 _CORNERING = 1.3  # rad/s; a sharper turn than this is taken more slowly
+_SHUFFLING = 0.3  # m/s; slower than this, one can face any way
 _AT_REST = 0.004
 
 
@@ -22,7 +25,9 @@ def _within(value: float, limit: float) -> float:
 
 
 @kernel
-def limit_body(first: int, last: int, traits: Traits, wanted: Floats, motion: Motion, proposed: Motion) -> None:
+def limit_body(
+    first: int, last: int, traits: Traits, wanted: Floats, facing: Floats, motion: Motion, proposed: Motion
+) -> None:
     """Hold the proposed velocity to what a body can do, turn the body, and propose the position."""
     for agent in range(first, last):
         vx, vy, heading = motion.velocity[agent, 0], motion.velocity[agent, 1], motion.heading[agent]
@@ -38,6 +43,9 @@ def limit_body(first: int, last: int, traits: Traits, wanted: Floats, motion: Mo
         face_x, face_y = 0.5 * (vx + to_x) + 0.35 * wish_x, 0.5 * (vy + to_y) + 0.35 * wish_y
         urge = min(math.sqrt(wish_x * wish_x + wish_y * wish_y) / min(traits.speed[agent], 0.6), 1) ** 2
         off = math.atan2(face_y * cos - face_x * sin, face_x * cos + face_y * sin)
+        if math.isfinite(facing[agent]) and wish_x * wish_x + wish_y * wish_y < _SHUFFLING**2:
+            off, urge = (facing[agent] - heading + math.pi) % math.tau - math.pi, 0.7
+            off *= abs(off) > 0.01
         turning = motion.turning[agent]
         turning += _within(_within(5 * off * urge, TURNING) - turning, TURNING_CHANGE * STEP)
         proposed.turning[agent], proposed.heading[agent] = turning, heading + turning * STEP
@@ -61,26 +69,61 @@ def limit_body(first: int, last: int, traits: Traits, wanted: Floats, motion: Mo
 
 
 @kernel
-def keep_apart(first: int, last: int, radius: Floats, near: Neighbourhoods, before: Floats, after: Floats) -> None:
-    """Part bodies that avoidance could not, within its limits, keep from touching."""
-    for agent in range(first, last):
-        push_x = push_y = 0.0
+def keep_apart(
+    first: int,
+    last: int,
+    agents: Ints,
+    table: Table,
+    traits: Traits,
+    near: Neighbourhoods,
+    start: Floats,
+    before: Floats,
+    after: Floats,
+    touching: Floats,
+) -> None:
+    """Part bodies that avoidance could not, within its limits, keep from touching. `start` is where they were."""
+    radius = traits.radius
+    for index in range(first, last):
+        agent, push_x, push_y, blocked = agents[index], 0.0, 0.0, False
         for neighbour in range(min(near.counts[agent], 6)):
             other = near.agents[agent, neighbour]
             away_x, away_y = before[agent, 0] - before[other, 0], before[agent, 1] - before[other, 1]
             apart, least = away_x * away_x + away_y * away_y, _SQUEEZE * (radius[agent] + radius[other])
-            if apart < (least - 0.002) ** 2:
-                share = 0.5 * (least / math.sqrt(apart + 1e-12) - 1)
+            if apart >= (radius[agent] + radius[other] + TOUCH) ** 2:
+                continue
+            response = table.responses[traits.group[agent], traits.group[other]]
+            if response == PASS:
+                continue
+            touching[agent] = 1
+            if response == BLOCK:
+                move_x, move_y = before[agent, 0] - start[agent, 0], before[agent, 1] - start[agent, 1]
+                blocked = blocked or move_x * away_x + move_y * away_y < 0
+            elif apart < (least - 0.002) ** 2:
+                share = 1.0 if response == PUSHED else 0.5 if response != PUSHES or apart < (0.85 * least) ** 2 else 0.0
+                share *= least / math.sqrt(apart + 1e-12) - 1
                 push_x, push_y = push_x + share * away_x, push_y + share * away_y
         scale = min(_FASTEST_SHOVE * STEP / (math.sqrt(push_x * push_x + push_y * push_y) + 1e-9), 1)
-        after[agent, 0], after[agent, 1] = before[agent, 0] + scale * push_x, before[agent, 1] + scale * push_y
+        x, y = (start[agent, 0], start[agent, 1]) if blocked else (before[agent, 0], before[agent, 1])
+        after[agent, 0], after[agent, 1] = x + scale * push_x, y + scale * push_y
 
 
 @kernel
 def keep_out_of_walls(
-    first: int, last: int, floors: Floors, walls: Walls, radius: Floats, motion: Motion, proposed: Motion
+    first: int,
+    last: int,
+    floors: Floors,
+    walls: Walls,
+    labels: Ints,
+    forbidden: Flags,
+    traits: Traits,
+    motion: Motion,
+    proposed: Motion,
 ) -> None:
-    """Push bodies clear of walls, then allow only a move that is on linked floor all the way."""
+    """Push bodies clear of walls, then allow only a move that is on linked floor all the way.
+
+    `forbidden` is (groups, labels + 1): ground that one may leave but not enter.
+    """
+    radius = traits.radius
     for agent in range(first, last):
         x, y, z, cell = (
             motion.position[agent, 0],
@@ -89,6 +132,9 @@ def keep_out_of_walls(
             motion.cell[agent],
         )
         to_x, to_y = double(proposed.position[agent, 0]), double(proposed.position[agent, 1])
+        if traits.presence[agent] == ABSENT:
+            to_x, to_y = x, y
+        group, has_labels = traits.group[agent], forbidden.shape[1] > 1
         near, far = walls_near(floors, walls, cell)
         for _ in range(2 if to_x != x or to_y != y else 0):
             for member in range(near, far):
@@ -100,7 +146,7 @@ def keep_out_of_walls(
         for attempt in range(3):  # the whole move, else a slide along either axis
             try_x, try_y = single(x if attempt == 2 else to_x), single(y if attempt == 1 else to_y)
             end = sweep(floors, cell, x, y, try_x, try_y)
-            if end >= 0:
+            if end >= 0 and not (has_labels and forbidden[group, labels[end]] and not forbidden[group, labels[cell]]):
                 new_x, new_y, reached = try_x, try_y, end
                 break
         free_x, free_y = x + proposed.velocity[agent, 0] * STEP, y + proposed.velocity[agent, 1] * STEP

@@ -2,13 +2,13 @@
 
 import math
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..kernel import inner, kernel
 from ..world.floors import Floors, sweep
 from ..world.regions import Regions, clamp_into, region_near, sight
 from ..world.walls import Walls, away_from, walls_near
 from .avoidance import Neighbourhoods
-from .state import ARRIVED, ARRIVING, MOST_WAYPOINTS, STEP, WALKING, Journeys, Motion, Traits
+from .state import ABSENT, ARRIVED, ARRIVING, MOST_WAYPOINTS, STEP, WALKING, Journeys, Motion, Traits
 
 _BEATS = 4  # steps between looks at the route
 _ROUNDING = 0.6  # seconds before a corner at which one starts to turn
@@ -21,6 +21,7 @@ _PROGRESS = 0.05
 _CRAWL = 0.25  # of one's speed; any slower counts as being held up
 _JAMMED, _LONGEST_STALL, _GIVING_UP = 1.5, 4.0, 8.0  # seconds held up
 _ROUND, _OWN_TURN = 6.0, 0.3  # seconds for a round of turns, and each one's share of it
+_SPRINT = 10.0  # m/s
 _THERE = 0.04
 _HEADWAY = 0.4  # seconds kept behind the person in front
 _SHUFFLE = 0.55  # m/s; nobody wants to go slower, or a queue could lock
@@ -86,6 +87,7 @@ def follow_routes(
     for index in range(first, last):
         agent = agents[index]
         journeys.wanted[agent, 0] = journeys.wanted[agent, 1] = 0
+        journeys.waiting[agent] &= journeys.barred[agent]
         if journeys.state[agent] != WALKING and journeys.state[agent] != ARRIVING:
             continue
         if step * STEP < _SLOWEST_START * traits.luck[agent]:
@@ -98,7 +100,9 @@ def follow_routes(
         )
         on_beat = (step + traits.beat[agent]) % _BEATS == 0
         if journeys.length[agent] == 0:
-            journeys.lost[agent] = on_beat
+            journeys.lost[agent] = (
+                (step + traits.beat[agent]) % (5 * _BEATS) == 0 if journeys.stranded[agent] else on_beat
+            )
             continue
         region = region_near(floors, walls, regions, cell) if on_beat else -1
         if region >= 0:
@@ -139,6 +143,40 @@ def follow_routes(
         scale = speed / math.sqrt(1 + aside * aside)
         journeys.wanted[agent, 0] = scale * (ahead_x - aside * ahead_y)
         journeys.wanted[agent, 1] = scale * (ahead_y + aside * ahead_x)
+
+
+@kernel
+def add_steering(
+    agents: Ints, step: int, floors: Floors, route_gain: Floats, pull: Floats, fastest: Floats, traits: Traits,
+    motion: Motion, journeys: Journeys,
+) -> None:  # fmt: skip
+    """Add the steering to the weighted route. The sum is no faster than its fastest part."""
+    wanted = journeys.wanted
+    for agent in agents:
+        limit = math.hypot(wanted[agent, 0], wanted[agent, 1]) * (route_gain[agent] > 0)
+        x, y = route_gain[agent] * wanted[agent, 0], route_gain[agent] * wanted[agent, 1]
+        if (
+            fastest[agent] > 0
+            and traits.presence[agent] != ABSENT
+            and step * STEP >= _SLOWEST_START * traits.luck[agent]
+        ):
+            length = math.hypot(pull[agent, 0], pull[agent, 1]) + 1e-9
+            if limit == 0 and (step + traits.beat[agent]) % _BEATS == 0:
+                at_x, at_y, cell = motion.position[agent, 0], motion.position[agent, 1], motion.cell[agent]
+                pace = _pace(floors, cell, at_x, at_y, pull[agent, 0] / length, pull[agent, 1] / length, fastest[agent])
+                journeys.pace[agent] += 0.5 * (pace - journeys.pace[agent])
+            x, y = x + pull[agent, 0] * journeys.pace[agent], y + pull[agent, 1] * journeys.pace[agent]
+            limit = min(max(limit, fastest[agent] * journeys.pace[agent]), _SPRINT)
+            traits.speed[agent] = max(traits.speed[agent], limit)
+        scale = min(limit / (math.hypot(x, y) + 1e-9), 1)
+        wanted[agent, 0], wanted[agent, 1] = scale * x, scale * y
+        if route_gain[agent] == 0:
+            wish = wanted[agent, 0] ** 2 + wanted[agent, 1] ** 2
+            made = motion.velocity[agent, 0] * wanted[agent, 0] + motion.velocity[agent, 1] * wanted[agent, 1]
+            held_up = wish > _SHUFFLE**2 and made < _CRAWL * wish
+            journeys.stalled[agent] = min(
+                max(journeys.stalled[agent] + (STEP if held_up else -STEP), 0), _LONGEST_STALL
+            )
 
 
 @kernel

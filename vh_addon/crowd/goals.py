@@ -44,14 +44,16 @@ class Goal:
     free: Flags
     expected: int  # agents yet to arrive
 
-    def claim(self, cell: int, position: Floats, heading: float) -> int:
-        """A spot for an agent that has just entered, or -1."""
+    def claim(self, cell: int, position: Floats, heading: float, mates: Ints) -> int:
+        """A spot for an agent that has just entered, or -1. It is beside the spots of its `mates`, if they have any."""
         patch = self.patches[np.searchsorted(self.area.cells, cell)]
         ranks = _rank_spots(self.spots, self.inside, float(position[0]), float(position[1]), heading)
         choices = np.flatnonzero(self.free & (self.spot_patches == patch))
         rank, self.expected = min(self.expected, len(choices)) - 1, self.expected - 1
         if rank < 0:
             return -1
+        if len(mates):
+            ranks, rank = np.linalg.norm(self.spots - self.spots[mates].mean(axis=0), axis=1), 0
         spot = choices[np.argpartition(ranks[choices], rank)[rank]]
         self.free[spot] = False
         return int(spot)

@@ -1,22 +1,27 @@
 """Gives each agent that needs one a route: to its goal, and then to its spot there."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernel import double, kernel
+from ..shot.places import Place
 from ..world.areas import depths
-from ..world.build import World
+from ..world.costs import best_sight
 from ..world.floors import Floors, centres, find_sorted
-from ..world.regions import Regions, clamp_into, region_near, sight
+from ..world.regions import Regions, clamp_into, region_near
 from ..world.routes import goal_region, trace_route
 from ..world.search import EVERYWHERE, Field, search
 from ..world.walls import Walls
-from .goals import Goal, entering, entrances_of
-from .state import ARRIVED, ARRIVING, MOST_WAYPOINTS, WALKING, Journeys, Motion, Traits
+from .goals import Goal, entering, entrances_of, make_goal
+from .state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING, Journeys, Motion, Traits
+from .ways import MOST_FOR_A_STAR
 
-_MOST_FOR_A_STAR = 3  # more walkers than this share a flow field
+if TYPE_CHECKING:
+    from .crowd import Crowd
+
+_MOST_AIMS = 30  # points that people aim at, in a goal where nobody stays
 _RUN_OUT = 1.0
 
 
@@ -29,38 +34,118 @@ class Targets(NamedTuple):
 
 
 class Planner:
-    def __init__(self, world: World, goals: list[Goal], traits: Traits, journeys: Journeys) -> None:
-        self._world, self._goals, self._traits, self._journeys = world, goals, traits, journeys
-        self._entrances = entrances_of(goals)
-        self._spots = np.full(len(traits.goal), -1)
-        self._ways: dict[tuple[int, float], tuple[Targets, Field | None]] = {}
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd, self._world, self._traits, self._journeys = crowd, crowd.world, crowd.traits, crowd.journeys
+        self._goals: list[Goal] = []
+        self._numbers: dict[tuple[str, bool], int] = {}
+        self._passing = np.zeros(1, np.bool_)  # by goal; the last stands for none
+        self._entrances = entrances_of([])
+        self._ways: dict[tuple[int, int, bool], tuple[Targets, Field | None]] = {}
+        self.arrival_steps = np.full(crowd.count, np.inf)
+        given = [self.goal(group.goal) if group.goal and group.count else -1 for group in crowd.shot.groups]
+        crowd.orders.goal[:] = np.array(given)[crowd.groups]
 
-    def update(self, motion: Motion) -> None:
-        journeys, traits = self._journeys, self._traits
-        for agent in entering(self._entrances, traits, motion, journeys):
-            goal = self._goals[traits.goal[agent]]
-            spot = self._spots[agent] = goal.claim(
-                motion.cell[agent], motion.position[agent], float(motion.heading[agent])
+    def goal(self, place: Place, passing: bool = False, share: float = 1.0) -> int:
+        """The number of a goal to stay at or to pass through. About `share` of those who may go there will."""
+        if (place.name, passing) not in self._numbers:
+            shot = self._crowd.shot
+            bound = [g for g in shot.groups if g.count and (g.goal == place or (g.do and place in g.places))]
+            count = sum(
+                g.count if g.goal or share == 1 else min(round(1.3 * share * g.count) + 5, g.count) for g in bound
             )
-            journeys.state[agent] = ARRIVING if spot >= 0 else ARRIVED
-            journeys.lost[agent], journeys.run_out[agent], journeys.stalled[agent] = spot >= 0, 0, 0
+            radii = [group.radius for group in bound or shot.groups]
+            self._goals.append(
+                make_goal(self._world, place, radii, min(count, _MOST_AIMS) if passing else count, shot.seed)
+            )
+            self._numbers[place.name, passing] = len(self._goals) - 1
+            self._passing = np.insert(self._passing, -1, passing)
+            self._entrances = entrances_of(self._goals)
+        return self._numbers[place.name, passing]
+
+    def goals_at(self, place: Place) -> list[int]:
+        return [number for (name, _), number in self._numbers.items() if name == place.name]
+
+    def reopen(self, accesses: list[int]) -> None:
+        """Plan again for those whose ways have opened or closed."""
+        self._ways = {key: way for key, way in self._ways.items() if key[1] not in accesses or key[2]}
+        for access in accesses:
+            agents = self._crowd.ways.accesses[access].agents
+            self._journeys.lost[agents] = np.isin(self._journeys.state[agents], (WALKING, ARRIVING))
+
+    def take_orders(self, thinking: Ints, new: Ints) -> None:
+        """Start and end journeys as this step's orders say, and find routes for all who need one."""
+        crowd, journeys, traits = self._crowd, self._journeys, self._traits
+        if len(thinking) or len(new):
+            goal = np.where(crowd.present, crowd.orders.goal, -1)
+            # One who has arrived keeps its spot for as long as it does not set off again.
+            stays = (goal < 0) & (journeys.state == ARRIVED) & (crowd.orders.fastest == 0) & crowd.present
+            changed = np.flatnonzero((goal != traits.goal) & ~stays)
+            traits.goal[changed], journeys.lost[changed] = goal[changed], goal[changed] >= 0
+            journeys.state[changed], journeys.spot[changed] = np.where(goal[changed] >= 0, WALKING, IDLE), -1
+            for column in (journeys.stalled, journeys.length, journeys.barred, journeys.waiting, journeys.stranded):
+                column[changed] = 0
         lost = np.flatnonzero(journeys.lost)
+        if len(lost):
+            self._find_routes(lost)
+
+    def settle(self) -> None:
+        """After a commit: those who have entered their goal arrive, and claim a spot."""
+        crowd, journeys, traits, motion = self._crowd, self._journeys, self._traits, self._crowd.motion
+        entered = entering(self._entrances, traits, motion, journeys)
+        self.arrival_steps[entered] = np.minimum(self.arrival_steps[entered], crowd.step)
+        for number in np.unique(traits.goal[entered]).tolist():
+            agents, goal = entered[traits.goal[entered] == number], self._goals[number]
+            if not self._passing[number]:
+                bound = traits.goal == number
+                goal.free[:] = True
+                goal.free[journeys.spot[bound & (journeys.spot >= 0)]] = False
+                coming = (bound & (journeys.state == WALKING)) | ((crowd.orders.goal == number) & ~crowd.present)
+                goal.expected = np.count_nonzero(coming)
+                for agent in agents.tolist():
+                    journeys.spot[agent] = self._claim(goal, agent)
+            journeys.state[agents] = np.where(journeys.spot[agents] >= 0, ARRIVING, ARRIVED)
+        journeys.lost[entered] = journeys.spot[entered] >= 0
+        journeys.run_out[entered] = journeys.stalled[entered] = journeys.waiting[entered] = 0
+
+    def _claim(self, goal: Goal, agent: int) -> int:
+        motion, leaders = self._crowd.motion, self._crowd.leaders
+        mates = np.arange(leaders[agent], np.searchsorted(leaders, leaders[agent], "right"))
+        spots = self._journeys.spot[mates[self._traits.goal[mates] == self._traits.goal[agent]]]
+        return goal.claim(motion.cell[agent], motion.position[agent], float(motion.heading[agent]), spots[spots >= 0])
+
+    def states(self) -> Ints:
+        """What each is doing, for the Take."""
+        states = np.where(self._journeys.waiting | self._journeys.stranded, WAITING, self._journeys.state)
+        return np.where((states == IDLE) & (self._crowd.orders.fastest > 0), STEERING, states)
+
+    def _find_routes(self, lost: Ints) -> None:
+        journeys, traits, ways = self._journeys, self._traits, self._crowd.ways
         walking = lost[journeys.state[lost] == WALKING]
-        for number, radius in sorted(set(zip(traits.goal[walking].tolist(), traits.radius[walking].tolist()))):
-            agents = walking[(traits.goal[walking] == number) & (traits.radius[walking] == radius)]
-            self._plan(agents, radius, *self._way(number, radius), motion)
-            journeys.run_out[agents] = _RUN_OUT if np.count_nonzero(self._goals[number].free) > 1 else 0
+        for number, kind in sorted(set(zip(traits.goal[walking].tolist(), ways.of_agent[walking].tolist()))):
+            agents = walking[(traits.goal[walking] == number) & (ways.of_agent[walking] == kind)]
+            access = ways.accesses[kind]
+            self._plan(agents, access.now, *self._way(number, kind, False))
+            barred = agents[journeys.length[agents] == 0] if access.shut else agents[:0]
+            if len(barred):
+                self._plan(barred, access.at_best, *self._way(number, kind, True))
+            journeys.barred[agents], journeys.stranded[agents] = False, journeys.length[agents] == 0
+            journeys.barred[barred] = True
+            roomy = self._passing[number] or np.count_nonzero(self._goals[number].free) > 1
+            journeys.run_out[agents] = _RUN_OUT * roomy * (1 + 9 * self._passing[number])
         for agent in lost[journeys.state[lost] == ARRIVING]:
-            goal, spot, radius = self._goals[traits.goal[agent]], self._spots[agent], float(traits.radius[agent])
-            targets = _targets(self._world.regions(radius), goal.spot_cells[[spot]], goal.spots[[spot]])
-            self._plan(np.array([agent]), radius, targets, None, motion)
+            goal, spot = self._goals[traits.goal[agent]], journeys.spot[agent]
+            regions = ways.accesses[ways.of_agent[agent]].now
+            self._plan(np.array([agent]), regions, _targets(regions, goal.spot_cells[[spot]], goal.spots[[spot]]), None)
+            journeys.barred[agent] = False
             if journeys.length[agent] == 0:
                 journeys.state[agent] = ARRIVED
         journeys.lost[lost] = False
 
-    def _way(self, number: int, radius: float) -> tuple[Targets, Field | None]:
-        if (number, radius) not in self._ways:
-            goal, regions, floors = self._goals[number], self._world.regions(radius), self._world.floors
+    def _way(self, number: int, kind: int, at_best: bool) -> tuple[Targets, Field | None]:
+        access, floors = self._crowd.ways.accesses[kind], self._world.floors
+        regions = access.at_best if at_best else access.now
+        if (number, kind, at_best) not in self._ways:
+            goal = self._goals[number]
             cells, points = goal.spot_cells[goal.inside], goal.spots[goal.inside]
             # A corner of the place with no spot in it may be the only part that someone can reach.
             fitting = goal.area.cells[regions.of_cell[goal.area.cells] >= 0]
@@ -70,14 +155,16 @@ class Planner:
             targets = _targets(
                 regions, np.concatenate([cells, others]), np.concatenate([points, centres(floors, others)])
             )
-            shared = np.count_nonzero(self._traits.goal == number) > _MOST_FOR_A_STAR
-            field = search(regions, floors.cell, *_seeds(targets), EVERYWHERE) if shared else None
-            self._ways[number, radius] = targets, field
-        return self._ways[number, radius]
+            self._ways[number, kind, at_best] = targets, None
+        targets, field = self._ways[number, kind, at_best]
+        if field is None and np.count_nonzero(self._traits.goal == number) > MOST_FOR_A_STAR:
+            field = search(regions, floors.cell, *_seeds(targets), EVERYWHERE)
+            self._ways[number, kind, at_best] = targets, field
+        return targets, field
 
-    def _plan(self, agents: Ints, radius: float, targets: Targets, field: Field | None, motion: Motion) -> None:
-        floors, walls, regions = self._world.floors, self._world.walls, self._world.regions(radius)
-        common = (floors, walls, regions, targets, self._traits, motion, self._journeys)
+    def _plan(self, agents: Ints, regions: Regions, targets: Targets, field: Field | None) -> None:
+        world = self._world
+        common = (world.floors, world.walls, regions, targets, self._traits, self._crowd.motion, self._journeys)
         if field is not None:
             _follow_field(agents, field, *common)
         else:
@@ -135,7 +222,7 @@ def _search_each(
             journeys.length[agent] = 0
             continue
         x, y = clamp_into(regions, region, motion.position[agent, 0], motion.position[agent, 1])
-        if len(seeds) == 1 and sight(regions, region, x, y, seeds[0, 0], seeds[0, 1]) == targets.regions[0]:
+        if len(seeds) == 1 and best_sight(regions, region, x, y, seeds[0, 0], seeds[0, 1]) == targets.regions[0]:
             journeys.length[agent], journeys.current[agent], journeys.nearest[agent] = 1, 0, np.inf
             journeys.waypoints[agent, 0, 0], journeys.waypoints[agent, 0, 1] = seeds[0, 0], seeds[0, 1]
             journeys.regions[agent, 0] = targets.regions[0]

@@ -1,115 +1,197 @@
-"""The step loop: plan, propose, check, commit, record."""
+"""The step loop: sense, decide, propose, check, commit."""
 
 import math
-from collections.abc import Callable
-from copy import deepcopy
 
 import numpy as np
 
-from ..arrays import Floats
-from ..draws import between, draw
+from ..arrays import Ints
 from ..progress import Progress, Steps
-from ..shot.model import Group, Shot
-from ..workers import Workers
+from ..shot.model import Shot
 from ..world.build import World
-from .avoidance import avoid, new_neighbourhoods
-from .controllers import keep_apart, keep_out_of_walls, limit_body
-from .following import follow_routes, keep_headway
-from .goals import make_goal
-from .planning import Planner
-from .spawning import spawn
-from .state import STEP, Traits, at_rest, new_journeys
-from .take import Take
+from .avoidance import avoid, new_duties
+from .company import keep_together
+from .contact_table import PASS
+from .controllers import keep_out_of_walls, limit_body
+from .crowd import Crowd
+from .following import add_steering, follow_routes, keep_headway
+from .minds import Minds
+from .state import ABSENT, PATIENCE, STEP
+from .take import Incident, Take
+from .traffic import distances_out, heed_objects, keep_out_of_objects
+from .waiting import wait_at_doors
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
-_FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.5, 2.2
 _AGENT_STEPS_PER_SLICE = 20_000
 _STAGE = "Simulating"
 
 
 def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take]:
     yield Progress(_STAGE, 0)
-    crowd = Crowd(shot, world, threads)
-    steps, count = math.ceil((shot.seconds + _LOOK_AHEAD) / STEP), len(crowd.groups)
+    steps = math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+    loop = Loop(shot, world, steps, threads)
+    crowd, count = loop.crowd, loop.crowd.count
     positions, headings = np.empty((steps, count, 3), np.float32), np.empty((steps, count), np.float32)
-    states = np.empty((steps, count), np.uint8)
+    states, present = np.empty((steps, count), np.uint8), np.empty((steps, count), np.bool_)
     at_once = min(max(_AGENT_STEPS_PER_SLICE // count, 1), 100)
     for first in range(0, steps, at_once):
         yield Progress(_STAGE, first / steps)
         with crowd.workers:
             for step in range(first, min(first + at_once, steps)):
+                loop.decide()
+                loop.propose()
+                loop.check()
                 positions[step], headings[step] = crowd.motion.position, crowd.motion.heading
-                states[step] = crowd.journeys.state
-                crowd.advance(step)
+                states[step], present[step] = crowd.planner.states(), crowd.present
+                loop.commit()
     yield Progress(_STAGE, 1)
     return Take(
-        shot, world, crowd.groups, crowd.numbers, positions, headings, states, np.ones(states.shape, np.bool_), {}
-    )
+        shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
+        crowd.planner.arrival_steps, loop.incidents(),
+    )  # fmt: skip
 
 
-class Crowd:
-    def __init__(self, shot: Shot, world: World, threads: int | None) -> None:
-        self.shot, self.world, self.workers = shot, world, Workers(threads)
-        counts = [group.count for group in shot.groups]
-        self.groups = np.repeat(np.arange(len(counts)), counts)
-        self.numbers = np.concatenate([np.arange(count) for count in counts])
-        self.motion = at_rest(*spawn(shot, world))
-        self.proposed = deepcopy(self.motion)
+class Loop:
+    def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
+        self.crowd = crowd = Crowd(shot, world, steps, threads)
+        self._minds = Minds(crowd)
+        self._duties = new_duties(crowd.count if world.movers else 0)
+        self._in_parties = np.flatnonzero(np.bincount(crowd.leaders, minlength=crowd.count)[crowd.leaders] > 1)
+        self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
+        self._new: Ints = np.empty(0, np.int64)
+        self._hits: dict[int, Incident] = {}
+        given = crowd.given_headings
+        self._may_turn = np.isnan(given)
+        crowd.motion.heading[:] = np.where(self._may_turn, crowd.drawn("heading", lambda _: (-math.pi, math.pi)), given)
+        crowd.refresh()
 
-        places = list(dict.fromkeys(group.goal for group in shot.groups if group.goal and group.count))
-        goals = []
-        for place in places:
-            bound = [group for group in shot.groups if group.goal == place and group.count]
-            radii, count = [group.radius for group in bound], sum(group.count for group in bound)
-            goals.append(make_goal(world, place, radii, count, shot.seed))
-        self.traits = Traits(
-            speed=self._drawn("speed", lambda group: group.speed),
-            radius=np.repeat([float(group.radius) for group in shot.groups], counts),
-            margin=np.repeat(np.where(np.array(counts) > _FEW, _CROWD_MARGIN, _LONE_MARGIN), counts),
-            lane=self._drawn("lane", lambda group: (0.12 if group.count > _FEW else 0.6, 1)),
-            goal=np.repeat([places.index(group.goal) if group.goal in places else -1 for group in shot.groups], counts),
-            beat=self.numbers,
-            luck=self._drawn("luck", lambda _: (0, 1)),
+    def decide(self) -> None:
+        crowd, minds, orders = self.crowd, self._minds, self.crowd.orders
+        if crowd.world.movers:
+            crowd.objects.update()
+            crowd.planner.reopen(crowd.ways.update(*crowd.objects.standing()))
+        self._new = crowd.arrivals.admit() if crowd.arrivals.pending.any() else self._new[:0]
+        crowd.senses.update()
+        if len(self._new):
+            minds.start(self._new)
+        crowd.memory.save(minds.vetoable)
+        crowd.begin()
+        orders.speed[:] = crowd.usual_speed
+        if len(minds.thinking):
+            orders.clear(slice(None) if len(minds.thinking) == crowd.count else minds.thinking)
+            minds.think()
+            self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
+        crowd.planner.take_orders(minds.thinking, self._new)
+
+    def propose(self) -> None:
+        crowd = self.crowd
+        floors, walls, split, count = crowd.world.floors, crowd.world.walls, crowd.workers.split, crowd.count
+        traits, motion, journeys, orders = crowd.traits, crowd.motion, crowd.journeys, crowd.orders
+        traits.speed[:] = orders.speed * crowd.manner[:, 0]
+        traits.space[:], traits.patience[:] = crowd.manner[:, 1], crowd.manner[:, 2]
+        for access in crowd.ways.accesses:
+            barred = journeys.barred[access.agents]
+            for regions, agents in ((access.now, access.agents[~barred]), (access.at_best, access.agents[barred])):
+                if len(agents):
+                    common = floors, walls, regions, traits, motion, journeys
+                    split(follow_routes, len(agents), agents, crowd.step, *common, least=2000)
+            if access.gates.any():
+                wait_at_doors(
+                    access.agents, floors, walls, access.at_best, access.gates, traits, crowd.near, motion, journeys
+                )
+        split(keep_headway, count, traits, crowd.near, motion, journeys, least=2000)
+        if len(thinking := self._minds.thinking):
+            steering = orders.route_gain, orders.pull, orders.fastest
+            add_steering(thinking, crowd.step, floors, *steering, traits, motion, journeys)
+        if len(self._in_parties):
+            keep_together(self._in_parties, crowd.leaders, walls, traits, motion, journeys)
+        if len(self._new):
+            self._set_off(self._new)
+        if crowd.world.movers:
+            traffic, swept = crowd.objects.traffic(crowd.step), crowd.objects.swept(crowd.step)
+            split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys.wanted, self._duties)
+        avoid(
+            crowd.workers,
+            floors,
+            walls,
+            traits,
+            motion,
+            journeys,
+            crowd.table,
+            self._duties,
+            crowd.near,
+            crowd.proposed.velocity,
         )
-        self.journeys = new_journeys(self.traits.goal >= 0)
-        self._by_radius = [
-            (world.regions(radius), np.flatnonzero(self.traits.radius == radius))
-            for radius in np.unique(self.traits.radius).tolist()
-        ]
-        self._near = new_neighbourhoods(len(self.groups))
-        self._planner = Planner(world, goals, self.traits, self.journeys)
-        self._face_the_way()
+        split(limit_body, count, traits, journeys.wanted, orders.facing, motion, crowd.proposed, least=2000)
 
-    def _drawn(self, purpose: str, span: Callable[[Group], tuple[float, float]]) -> Floats:
-        seed = self.shot.seed
-        return np.concatenate(
-            [
-                between(span(group), draw(seed, group.name, purpose, np.arange(group.count)))
-                for group in self.shot.groups
-            ]
+    def _set_off(self, agents: Ints) -> None:
+        """Newcomers face their way. Those who appear during the shot are already walking."""
+        crowd = self.crowd
+        motion, journeys = crowd.motion, crowd.journeys
+        routed = (journeys.length[agents] > 0) & (crowd.traits.goal[agents] >= 0)
+        ahead = np.where(
+            routed[:, None], journeys.waypoints[agents, 0] - motion.position[agents, :2], crowd.orders.pull[agents]
+        )
+        turning = ahead.any(axis=1) & (self._may_turn[agents] | (crowd.step > 0))
+        motion.heading[agents[turning]] = np.arctan2(ahead[turning, 1], ahead[turning, 0])
+        if crowd.step:
+            motion.velocity[agents] = journeys.wanted[agents]
+        crowd.refresh()
+
+    def check(self) -> None:
+        """The group's controllers, and then two that nothing can switch off: objects, and last of all walls."""
+        crowd, minds = self.crowd, self._minds
+        world, split, verdicts = crowd.world, crowd.workers.split, crowd.verdicts
+        if minds.has_controllers:
+            crowd.next_manner[:] = 1, 0, PATIENCE
+        minds.control()
+        if minds.has_controllers:
+            crowd.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))
+            vetoed = verdicts.vetoes > 0
+            crowd.manner[~vetoed] = crowd.next_manner[~vetoed].clip((0.05, 0, 0.1), (8, 2, 1000))
+            if vetoed.any():
+                crowd.memory.restore(vetoed)
+                minds.take_back(vetoed)
+        bodies = crowd.traits, crowd.motion, crowd.proposed
+        if world.movers:
+            split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies, least=2000)
+        split(
+            keep_out_of_walls,
+            crowd.count,
+            world.floors,
+            world.walls,
+            world.labels,
+            self._forbidden,
+            *bodies,
+            least=2000,
         )
 
-    def _face_the_way(self) -> None:
-        self.motion.heading[:] = self._drawn("heading", lambda _: (-math.pi, math.pi))
-        self._planner.update(self.motion)
-        going = self.journeys.length > 0
-        ahead = self.journeys.waypoints[going, 0] - self.motion.position[going, :2]
-        self.motion.heading[going] = np.arctan2(ahead[:, 1], ahead[:, 0])
+    def commit(self) -> None:
+        crowd = self.crowd
+        crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
+        crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0
+        crowd.step += 1
+        crowd.refresh()
+        crowd.planner.settle()
+        crowd.contacts.update()
+        crowd.post.deliver(crowd.verdicts.vetoes > 0)
+        crowd.verdicts.turn_over()
+        if crowd.world.movers:
+            self._note_hits()
 
-    def advance(self, step: int) -> None:
-        floors, walls, split, count = self.world.floors, self.world.walls, self.workers.split, len(self.groups)
-        traits, motion, proposed, journeys = self.traits, self.motion, self.proposed, self.journeys
-        for regions, agents in self._by_radius:
-            split(
-                follow_routes, len(agents), agents, step, floors, walls, regions, traits, motion, journeys, least=2000
-            )
-        split(keep_headway, count, traits, self._near, motion, journeys, least=2000)
-        avoid(self.workers, floors, walls, traits, motion, journeys, self._near, proposed.velocity)
+    def _note_hits(self) -> None:
+        """Walls have the last word, so someone with no way out can end up in an object."""
+        crowd = self.crowd
+        agents, bodies = crowd.contacts.pairs[crowd.contacts.pairs[:, 1] >= crowd.count].T
+        apart = distances_out(crowd.objects.traffic(crowd.step), bodies - crowd.count, crowd.position[agents])[:, 0]
+        solid = crowd.table.responses[crowd.groups[agents], crowd.party_of[bodies]] != PASS
+        tall = (
+            crowd.objects.poses[crowd.step, bodies - crowd.count][:, [2, 6]].sum(axis=1)
+            > crowd.position[agents, 2] + 0.25
+        )
+        for agent, body in zip(*(part[(apart < 0) & solid & tall].tolist() for part in (agents, bodies))):
+            name = crowd.world.movers[body - crowd.count].thing.name
+            self._hits.setdefault(agent, Incident("hit", agent, crowd.step, name))
 
-        split(limit_body, count, traits, journeys.wanted, motion, proposed, least=2000)
-        for _ in range(2):
-            split(keep_apart, count, traits.radius, self._near, proposed.position.copy(), proposed.position, least=4000)
-        split(keep_out_of_walls, count, floors, walls, traits.radius, motion, proposed, least=2000)
-
-        self.motion, self.proposed = proposed, motion
-        self._planner.update(self.motion)
+    def incidents(self) -> tuple[Incident, ...]:
+        failures = [Incident("failed", agent, step, reason) for agent, (step, reason) in self._minds.failures.items()]
+        return (*failures, *self._hits.values())

@@ -39,13 +39,6 @@ def spawn(shot: Shot, world: World) -> tuple[Floats, Ints]:
     return find_starts(shot, world)[:2]
 
 
-def spawn_headings(shot: Shot, world: World) -> Floats:
-    """Everyone's heading: a mark's facing, a line's direction, or NaN."""
-    if any(isinstance(group.spawn, Line | Marks) for group in shot.groups):
-        return find_starts(shot, world).headings
-    return np.full(sum(group.count for group in shot.groups), math.nan)
-
-
 def find_starts(shot: Shot, world: World) -> Starts:
     """For everyone, group after group. Raises one error for all groups that cannot be placed."""
     placed: dict[int, Spots] = {}

@@ -8,8 +8,11 @@ from ..arrays import Flags, Floats, Ints
 
 STEP = 0.05  # seconds, whatever the frame rate
 
-STATE_NAMES = ("idle", "walking", "arriving", "arrived")
-IDLE, WALKING, ARRIVING, ARRIVED = range(4)
+STATE_NAMES = ("idle", "walking", "arriving", "arrived", "waiting", "steering")
+IDLE, WALKING, ARRIVING, ARRIVED, WAITING, STEERING = range(6)  # a journey is in one of the first four
+ABSENT, GHOST, SOLID = range(3)
+
+PATIENCE = 2.0  # seconds without progress after which one insists that bystanders make way
 
 MOST_WAYPOINTS = 24  # a longer route is planned again when these run out
 
@@ -23,7 +26,7 @@ BACKING = 0.35  # m/s
 
 
 class Traits(NamedTuple):
-    """Fixed for the shot."""
+    """What each agent is like on this step."""
 
     speed: Floats
     radius: Floats
@@ -32,6 +35,10 @@ class Traits(NamedTuple):
     goal: Ints  # or -1
     beat: Ints  # staggers work that is not done on every step
     luck: Floats  # in [0, 1)
+    space: Floats  # room that it wants round its body
+    patience: Floats
+    group: Ints
+    presence: Ints
 
 
 class Motion(NamedTuple):
@@ -56,6 +63,10 @@ class Journeys(NamedTuple):
     stalled: Floats  # seconds for which it has been held up
     pace: Floats  # the share of its speed that the slope allows
     wanted: Floats  # (agents, 2): the velocity that it would choose if alone
+    spot: Ints  # where it will stand at its goal, or -1
+    barred: Flags  # its only route leads through something shut
+    waiting: Flags
+    stranded: Flags  # it has no route at all
 
 
 def at_rest(positions: Floats, cells: Ints) -> Motion:
@@ -66,18 +77,21 @@ def at_rest(positions: Floats, cells: Ints) -> Motion:
     )
 
 
-def new_journeys(has_goal: Flags) -> Journeys:
-    count = len(has_goal)
+def new_journeys(count: int) -> Journeys:
     return Journeys(
-        state=np.where(has_goal, WALKING, IDLE).astype(np.uint8),
+        state=np.full(count, IDLE, np.uint8),
         waypoints=np.zeros((count, MOST_WAYPOINTS, 2)),
         regions=np.zeros((count, MOST_WAYPOINTS), np.int32),
         length=np.zeros(count, np.int32),
         current=np.zeros(count, np.int32),
-        lost=has_goal.copy(),
+        lost=np.zeros(count, np.bool_),
         run_out=np.zeros(count, np.float32),
         nearest=np.full(count, np.inf, np.float32),
         stalled=np.zeros(count, np.float32),
         pace=np.ones(count, np.float32),
         wanted=np.zeros((count, 2), np.float32),
+        spot=np.full(count, -1),
+        barred=np.zeros(count, np.bool_),
+        waiting=np.zeros(count, np.bool_),
+        stranded=np.zeros(count, np.bool_),
     )

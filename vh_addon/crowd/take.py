@@ -11,7 +11,7 @@ from ..shot.model import Shot
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
-from .state import ARRIVING, STEP
+from .state import STEP
 
 
 class Moment(NamedTuple):
@@ -19,6 +19,14 @@ class Moment(NamedTuple):
     heading: Floats  # degrees anticlockwise from +X, -180 to 180
     speed: Floats
     state: Ints
+    present: Flags
+
+
+class Incident(NamedTuple):
+    kind: str  # "failed" or "hit"
+    agent: int
+    step: int
+    detail: str  # the reason, or the object
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Take:
     states: Ints
     present: Flags  # while absent, an agent's position means nothing
     moved: Mapping[int, Track]  # by index into `world.movers`: the doors and loads that the simulation moved
+    arrival_steps: Floats  # agent → the step on which it first entered a goal, or infinity
+    incidents: tuple[Incident, ...]
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""
@@ -44,7 +54,7 @@ class Take:
         step, share = self._steps(np.array(frame))
         position, heading = self._between(step, share, np.arange(len(self.groups)))
         speed = np.hypot(*(self.positions[step + 1] - self.positions[step])[:, :2].T) / STEP
-        return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step])
+        return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step], self.present[step])
 
     def path(self, agent: int) -> tuple[Floats, Floats]:
         """One agent's position on every frame, and its heading in radians, not wrapped."""
@@ -62,5 +72,5 @@ class Take:
 
     @property
     def arrived(self) -> Ints:
-        """The agents that have entered their goal by the last frame."""
-        return np.flatnonzero(self.at(self.shot.frame_range[-1]).state >= ARRIVING)
+        """The agents that have entered a goal by the last frame."""
+        return np.flatnonzero(self.arrival_steps <= self._steps(np.array(self.shot.frame_range[-1]))[0])

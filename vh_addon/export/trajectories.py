@@ -1,6 +1,7 @@
-"""Trajectories as CSV: one row per agent per frame."""
+"""Trajectories as CSV: one row per present agent per frame."""
 
 import csv
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ def as_text(name: str) -> str:
 
 
 def write_trajectories(take: Take, path: Path) -> Steps[None]:
-    frames, agents = take.shot.frame_range, range(len(take.groups))
+    frames = take.shot.frame_range
     groups = [as_text(take.shot.groups[group].name) for group in take.groups]
     with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -30,5 +31,6 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
             # Adding zero turns -0.0 into 0.0.
             numbers = np.column_stack([now.position.round(4), now.heading.round(2), speed.round(3)]).T + 0.0
             states = [STATE_NAMES[state] for state in now.state.tolist()]
-            writer.writerows(zip(agents, [frame] * len(agents), *numbers.tolist(), groups, states))
+            rows = zip(range(len(groups)), [frame] * len(groups), *numbers.tolist(), groups, states)
+            writer.writerows(compress(rows, now.present.tolist()))
             yield Progress("Writing trajectories", done / len(frames))

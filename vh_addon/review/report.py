@@ -36,9 +36,24 @@ def make_report(take: Take, seconds: dict[str, float]) -> Report:
         version=FORMAT_VERSION,
         agents=len(take.groups),
         arrived=len(take.arrived),
-        problems=_stuck(take),
+        problems=[*_incidents(take), *_stuck(take)],
         seconds=rounded,
     )
+
+
+def _frame(take: Take, step: int) -> int:
+    return take.shot.frame_range.start + round(step * STEP * take.shot.frame_rate)
+
+
+def _incidents(take: Take) -> Iterator[Problem]:
+    for kind, agent, step, detail in take.incidents:
+        if (frame := _frame(take, step)) in take.shot.frame_range:
+            who = f"Agent {agent} of '{take.shot.groups[take.groups[agent]].name}'"
+            if kind == "hit":
+                message = f"{who} is caught inside '{detail}' on frame {frame}. Leave room to get out of its way."
+            else:
+                message = f"{who} gives up on frame {frame}: {detail or 'failed'}. Remove the cause, or use `try`."
+            yield Problem(kind=kind, agent=agent, frame=frame, message=message)
 
 
 def _stuck(take: Take) -> list[Problem]:
@@ -46,7 +61,7 @@ def _stuck(take: Take) -> list[Problem]:
     problems: dict[int, Problem] = {}
     for seconds, metres in _STUCK:
         for step, agent in _held_up(take, seconds, metres):
-            frame = shot.frame_range.start + round(step * STEP * shot.frame_rate)
+            frame = _frame(take, step)
             message = (
                 f"Agent {agent} of '{shot.groups[take.groups[agent]].name}' makes no headway for {seconds:g} s "
                 f"from frame {frame}. Widen the way or the goal, or send fewer people."
@@ -58,11 +73,11 @@ def _stuck(take: Take) -> list[Problem]:
 def _held_up(take: Take, seconds: float, metres: float) -> Iterator[tuple[int, int]]:
     """The (step, agent) from which a walker stays within `metres` for so long, unless it is in a queue that moves."""
     span, every = round(seconds / STEP), round(1 / STEP)
-    places = [group.goal for group in take.shot.groups]
+    places = [group.goal or group.do for group in take.shot.groups]
     goals = np.array([places.index(place) for place in places])[take.groups]
     for step in range(0, int(take.shot.seconds / STEP) - span + 1, every):
         wandered = np.ptp(take.positions[step : step + span + 1 : every, :, :2], axis=0).max(axis=1)
-        walking = take.states[step + span] == WALKING
+        walking = (take.states[step : step + span + 1 : every] == WALKING).all(axis=0)
         others_arrive = np.isin(goals, goals[(take.states[step] == WALKING) & ~walking])
         for agent in np.flatnonzero(walking & (wandered < metres) & ~others_arrive).tolist():
             yield step, agent

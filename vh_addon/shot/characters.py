@@ -33,7 +33,7 @@ def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[
 def read_cast(fields: Fields, node: Node, characters: Mapping[str, Character]) -> Cast:
     """From one name, a list of names, or names with weights."""
     shares: list[tuple[Node, float]] = []
-    for item in _one_or_more(node):
+    for item in fields.one_or_more(node):
         if isinstance(item, MappingNode):
             shares += [(key, _weight(fields, weight)) for key, weight in fields.pairs(item, "the cast")]
         else:
@@ -75,7 +75,7 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
         bones=_bones(fields, given.get("bones")),
         meshes=_sets(fields, given.get("meshes"), "mesh"),
         materials=_sets(fields, given.get("materials"), "material"),
-        props=tuple(_prop(fields, item) for item in _one_or_more(given.get("props"))),
+        props=tuple(_prop(fields, item) for item in fields.one_or_more(given.get("props"))),
         origin=origin,
     )
 
@@ -85,12 +85,6 @@ def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
     return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*keys, "<<") for key, _ in node.value)
 
 
-def _one_or_more(node: Node | None) -> list[Node]:
-    if node is None:
-        return []
-    return [item for item in (node.value if isinstance(node, SequenceNode) else [node]) if not is_blank(item)]
-
-
 def _weight(fields: Fields, node: Node | None) -> float:
     return 1.0 if node is None or is_blank(node) else fields.number(node, "weight")
 
@@ -98,11 +92,11 @@ def _weight(fields: Fields, node: Node | None) -> float:
 def _clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
     """The clips, and whether `auto` is among them."""
     clips, auto = [], False
-    for part in _one_or_more(node):
+    for part in fields.one_or_more(node):
         if isinstance(part, MappingNode):
             for key, value in fields.pairs(part, "clips"):
                 role = fold(fields.text(key, "a role"))
-                clips += [_clip(fields, role, item, has_actions) for item in _one_or_more(value)]
+                clips += [_clip(fields, role, item, has_actions) for item in fields.one_or_more(value)]
         elif isinstance(part, ScalarNode) and fold(part.value) in ("auto", "none"):
             auto |= fold(part.value) == "auto"
         else:
@@ -162,7 +156,7 @@ def _sets(fields: Fields, node: Node | None, kind: str) -> tuple[tuple[str, ...]
         return ()
     nested = isinstance(node, SequenceNode) and any(isinstance(item, SequenceNode) for item in node.value)
     sets = []
-    for choices in _one_or_more(node) if nested else [node]:
+    for choices in fields.one_or_more(node) if nested else [node]:
         if not isinstance(choices, SequenceNode) or len(choices.value) == 1:
             other = "none" if kind == "mesh" else "Other"
             fields.complain(choices, f"a {kind} set is a list of two or more names. Write [Name, {other}].")

@@ -17,6 +17,7 @@ from .places import Point
 Named = TypeVar("Named")
 
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -96,6 +97,16 @@ class Fields:
         self.complain(node, f"{what} must be a list, not {_shown(node)}. Start each item with a dash.")
         return []
 
+    def one_or_more(self, node: Node | None) -> list[Node]:
+        items = node.value if isinstance(node, SequenceNode) else [node] if node else []
+        return [item for item in items if not is_blank(item)]
+
+    def flag(self, node: Node, what: str) -> bool:
+        written = fold(node.value) if isinstance(node, ScalarNode) else ""
+        if written not in _FLAGS:
+            self.complain(node, f"{what} is {_shown(node)}. Write true or false.")
+        return _FLAGS.get(written, False)
+
     def text(self, node: Node, what: str) -> str:
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
             return unicodedata.normalize("NFC", node.value.strip())
@@ -111,8 +122,8 @@ class Fields:
             self.complain(node, f"there is no {what} named '{name[:60]}'. {suggest(name, known)}")
         return None
 
-    def number(self, node: Node, what: str, limit: str = "", whole: bool = False) -> float:
-        low, high = LIMITS[limit or what]
+    def number(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> float:
+        low, high = limit if isinstance(limit, tuple) else LIMITS[limit or what]
         written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
         value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
         if re.fullmatch(r"[-+]?\d+,\d+", written):
@@ -124,7 +135,7 @@ class Fields:
             return value
         return max(low, min(1, high))
 
-    def numbers(self, node: Node, what: str, limit: str, form: str, whole: bool = False) -> list[float]:
+    def numbers(self, node: Node, what: str, limit: str | Span, form: str, whole: bool = False) -> list[float]:
         """As many numbers as `form`, such as "[x, y, z]", shows."""
         count = form.count(",") + 1
         if isinstance(node, SequenceNode) and len(node.value) == count:
@@ -136,10 +147,10 @@ class Fields:
         x, y, z = self.numbers(node, what, "coordinate", "[x, y, z]")
         return x, y, z
 
-    def span(self, node: Node, what: str) -> Span:
+    def span(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> Span:
         if isinstance(node, ScalarNode):
-            return (self.number(node, what),) * 2
-        low, high = sorted(self.numbers(node, what, what, "one number or [least, most]"))
+            return (self.number(node, what, limit, whole),) * 2
+        low, high = sorted(self.numbers(node, what, limit, "one number or [least, most]", whole))
         return low, high
 
     def file(self, node: Node, what: str, suffixes: Collection[str]) -> Path | None:

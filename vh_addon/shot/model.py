@@ -4,10 +4,12 @@
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from .operations import Call, Operation, parts_of
 from .places import Label, Place
-from .things import OBJECTS, PEOPLE, Contact, Thing
+from .things import PEOPLE, Contact, Thing
 
 Span = tuple[float, float]
 
@@ -22,6 +24,7 @@ MOST_AGENTS = 200_000
 MOST_AGENT_SECONDS = 10_000_000
 MOST_BAKED_AGENT_FRAMES = 2_000_000  # about 13 GB of keys
 LONGEST_SECONDS = 14_400
+MOST_LABELS = 100
 # The least and the most that each number may be. The shot file and the panels share them.
 LIMITS: dict[str, Span] = {
     "count": (0, MOST_AGENTS),
@@ -40,6 +43,19 @@ LIMITS: dict[str, Span] = {
     "slope": (1, 60),
     "headroom": (1.2, 10),
     "cell": (0.04, 0.25),
+    "width": (0, 1000),
+    "grid": (1, MOST_AGENTS),
+    "spacing": (0.2, 1000),
+    "cost": (0.1, 1000),
+    "size": (0.01, 1000),
+    "key frame": (-1_048_574, 1_048_574),
+    "seconds": (0, 1e6),
+    "door seconds": (0.05, 60),
+    "rate": (0.001, 10_000),
+    "party": (1, 8),
+    "range": (0, 1000),
+    "view": (0, 360),
+    "vertical": (0, 180),
 }
 
 
@@ -96,6 +112,15 @@ MANNEQUIN = Character("mannequin")
 
 
 @dataclass(frozen=True)
+class Senses:
+    sight: float = 20.0
+    view: float = 170.0  # degrees, from side to side
+    vertical: float = 120.0
+    hearing: float = 3.0
+    memory: float = 4.0  # seconds
+
+
+@dataclass(frozen=True)
 class Group:
     name: str
     count: int
@@ -112,6 +137,19 @@ class Group:
     rate: float | None = None  # people a second; None: all are there from the start
     party: tuple[int, int] = (1, 1)  # the least and the most who walk together
     costs: tuple[tuple[str, float], ...] = ()  # (label, cost), in place of the shot's
+    start: float = 0.0  # seconds before the first appears
+    senses: Senses = Senses()
+    do: Operation | None = None
+    controllers: tuple[Call, ...] = ()
+    strategy: tuple[Call, ...] = ()
+    data: tuple[tuple[str, Span], ...] = ()  # variables of each agent
+    group_data: tuple[tuple[str, Span], ...] = ()
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Those that it starts at, goes to or heeds."""
+        named = parts_of((self.spawn, self.goal, self.do, self.controllers, self.strategy))
+        return list(dict.fromkeys(part for part in named if isinstance(part, Place)))
 
 
 @dataclass(frozen=True)
@@ -130,19 +168,23 @@ class Shot:
     @property
     def places(self) -> list[Place]:
         """Those that a group or a label uses."""
-        used = [place for group in self.groups for place in (group.spawn, group.goal) if place]
+        used = [place for group in self.groups for place in group.places]
         return list(dict.fromkeys([*used, *(place for label in self.ground for place in label.places)]))
 
     @property
     def loose_objects(self) -> set[str]:
         """The scene's objects that are no part of the set even if they are not animated."""
-        ruled = {name for contact in self.contacts for name in (contact.first, contact.second)}
+        # Only a rule that lets people into an object, or up against it, needs it out of the walls.
+        rules = [
+            rule for rule in self.contacts if rule.response != "slide" or not rule.avoid or rule.event or rule.call
+        ]
+        ruled = {name.casefold() for rule in rules for name in (rule.first, rule.second)}
         return {
             thing.object
             for thing in self.things
             if thing.object
             and not thing.fixed
-            and (thing.door or not thing.active or thing.kind != OBJECTS or thing.name in ruled)
+            and (thing.door or not thing.active or thing.trigger or ruled & {thing.name.casefold(), thing.kind})
         }
 
     def costs_for(self, group: Group) -> tuple[float, ...]:

@@ -2,19 +2,25 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from yaml import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import Node, ScalarNode
 
+from ..behaviour.reader import Reader
+from ..behaviour.scope import Scope
 from ..errors import InputError
-from .characters import read_cast, read_characters
+from .characters import read_characters
 from .document import load_document
 from .fields import Fields, fold
-from .model import FORMAT_VERSION, MANNEQUIN, SCENE_SUFFIXES, Character, FloorLimits, Group, Shot, size_mistakes
-from .places import Box, Disc, Place
+from .group_reader import group_records, read_group
+from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
+from .place_reader import read_ground, read_places
+from .thing_reader import read_contacts, read_things
+from .things import KINDS, Thing
 
-_SHOT_KEYS = ("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "groups", "output")
-_GROUP_KEYS = ("name", "count", "character", "spawn", "goal", "speed", "radius", "height")
+_SHOT_KEYS = (
+    *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
+    *("contacts", "groups", "output"),
+)
 
 
 def read_shot(path: Path) -> Shot:
@@ -22,12 +28,18 @@ def read_shot(path: Path) -> Shot:
     root = load_document(path)
     _refuse_other_versions(fields, root)
     given = fields.record(root, "the shot", _SHOT_KEYS, needs=("version", "groups"))
-    places = {
-        key.value: _place(fields, key.value.strip(), node) for key, node in fields.pairs(given.get("places"), "places")
-    }
     has_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
+    places = read_places(fields, given.get("places"), has_scene)
+    ground = read_ground(fields, given.get("ground"), places, has_scene)
+    scope = Scope(places, [], [label.name for label in ground])
+    things = read_things(fields, given.get("objects"), scope, has_scene)
     characters = read_characters(fields, given.get("characters"), has_scene)
-    shot = Shot(_groups(fields, given["groups"], places, characters) if "groups" in given else (), origin=str(path))
+    records = group_records(fields, given.get("groups"))
+    scope.bodies = _cast_list(fields, [record for _, record in records], things)
+    groups = [read_group(Reader(fields, scope), item, record, characters) for item, record in records]
+    contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
+    scope.check_needs()
+    shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
     if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:
@@ -64,45 +76,14 @@ def _frames(fields: Fields, node: Node) -> tuple[int, int]:
     return first, last
 
 
-def _place(fields: Fields, name: str, node: Node) -> Place:
-    what, origin = f"place '{name}'", fields.where(node)
-    boxed = isinstance(node, MappingNode) and any(fold(str(key.value)) == "box" for key, _ in node.value)
-    given = fields.record(node, what, ("box", "turn") if boxed else ("at", "radius", "box"))
-    if "at" in given:
-        radius = fields.number(given["radius"], "radius", "place radius") if "radius" in given else Disc.radius
-        return Disc(name, fields.point(given["at"], "at"), radius, origin)
-    corners = given.get("box")
-    if isinstance(corners, SequenceNode) and len(corners.value) == 2:
-        x, y, z = map(sorted, zip(*(fields.point(corner, "a corner") for corner in corners.value)))
-        turn = fields.number(given["turn"], "turn") if "turn" in given else 0.0
-        return Box(name, (x[0], y[0], z[0]), (x[1], y[1], z[1]), turn, origin)
-    fields.complain(node, f"{what} has no shape. Write `at: [x, y, z]`, or `box: [[x, y, z], [x, y, z]]`.")
-    return Disc(name, (0, 0, 0))
-
-
-def _groups(
-    fields: Fields, node: Node, places: dict[str, Place], characters: dict[str, Character]
-) -> tuple[Group, ...]:
-    groups = []
-    names = set()
-    for item in fields.items(node, "groups"):
-        given = fields.record(item, "a group", _GROUP_KEYS, needs=("name", "count", "spawn"))
+def _cast_list(fields: Fields, records: list[dict[str, Node]], things: tuple[Thing, ...]) -> list[str]:
+    """The names of groups, objects and kinds, which any group's operations may use."""
+    names = {fold(thing.name): thing.name for thing in things}
+    for given in records:
         name = fields.text(given["name"], "the name") if "name" in given else ""
         if name and fold(name) in names:
-            fields.complain(given["name"], f"two groups are named '{name}'. Rename one.")
-        names.add(fold(name))
-        values: dict[str, Any] = {"cast": ((characters[MANNEQUIN.name], 1.0),)}
-        for key, value in given.items():
-            if key in ("spawn", "goal"):
-                values[key] = fields.lookup(value, "place", places)
-            elif key in ("speed", "height"):
-                values[key] = fields.span(value, key)
-            elif key == "radius":
-                values[key] = fields.number(value, key)
-            elif key == "count":
-                values[key] = int(fields.number(value, key, whole=True))
-            elif key == "character":
-                values["cast"] = read_cast(fields, value, characters)
-        if values.get("spawn") and "count" in values:
-            groups.append(Group(name, origin=fields.where(item), **values))
-    return tuple(groups)
+            both = "a group and an object" if any(fold(name) == fold(thing.name) for thing in things) else "two groups"
+            fields.complain(given["name"], f"{both} are named '{name}'. Rename one.")
+        names[fold(name)] = name
+    kinds = [fields.text(given["kind"], "kind") for given in records if "kind" in given]
+    return [name for name in (*names.values(), *kinds, *(thing.kind for thing in things), *KINDS) if name]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from .places import Point
 
-PEOPLE, OBJECTS, TRIGGERS = "people", "objects", "triggers"  # the kinds that need no declaring
+KINDS = PEOPLE, OBJECTS, TRIGGERS = "people", "objects", "triggers"  # these need no declaring
 RESPONSES = ("slide", "block", "push", "pass", "event")
 
 
@@ -42,6 +42,7 @@ class Thing:
     show: bool = True  # it renders
     fixed: bool = False  # part of the set as on the first frame, though it is animated
     door: Door | None = None
+    trigger: bool = False  # people pass through it, and it raises an event of its name
     origin: str = field(default="", compare=False)
 
 
@@ -54,4 +55,5 @@ class Contact:
     response: str = "slide"
     event: str | None = None
     call: str | None = None  # a registered callback
+    avoid: bool = True  # whether they steer clear of each other before they touch
     origin: str = field(default="", compare=False)

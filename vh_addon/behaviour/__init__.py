@@ -1,0 +1,1 @@
+"""Private. The vocabulary, and the reading and running of what is written in it."""

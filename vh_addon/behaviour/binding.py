@@ -1,0 +1,153 @@
+"""Calls and conditions, bound to a crowd: their arguments become arrays, and each gets a memory of its own.
+
+`path` says where in its behaviour a thing stands. It names its memory and keys its random draws.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError
+from ..shot.operations import Amount, Call, Condition, Logic, Variable
+from .parameters import Event, Number, When
+from .registry import entries
+
+if TYPE_CHECKING:
+    from ..crowd.crowd import Crowd
+
+
+class Memo:
+    """What one use of an entry keeps for each agent. `memo[name]` is an array over all agents, NaN at each start."""
+
+    def __init__(self, crowd: "Crowd", path: str) -> None:
+        self._crowd, self._path = crowd, path
+        self._columns: dict[str, Floats] = {}
+        self._started = crowd.memory.column(f"{path}@", 0.0)
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._columns:
+            self._columns[name] = self._crowd.memory.column(f"{self._path}.{name}", np.nan)
+        return self._columns[name]
+
+    def start(self, agents: Ints) -> None:
+        self._started[agents] = self._crowd.time
+        for column in self._columns.values():
+            column[agents] = np.nan
+
+    def elapsed(self, agents: Ints) -> Floats:
+        """Seconds since each started."""
+        return self._crowd.time - self._started[agents] + 1e-9
+
+    def draw(self, agents: Ints) -> Floats:
+        """A new random number in [0, 1) for each."""
+        return self._crowd.draw(agents, self._path)
+
+
+class Quantity:
+    def __init__(self, crowd: "Crowd", amount: Amount, path: str, limits: tuple[float, float] = (0, np.inf)) -> None:
+        self._crowd, self._amount, self._path, self._limits = crowd, amount, path, limits
+        varies = not isinstance(amount, Variable) and amount[0] != amount[1]
+        self._drawn = crowd.memory.column(path, 0.0) if varies else None
+
+    def start(self, agents: Ints) -> None:
+        if self._drawn is not None and not isinstance(self._amount, Variable):
+            low, high = self._amount
+            self._drawn[agents] = low + (high - low) * self._crowd.draw(agents, self._path)
+
+    def __call__(self, agents: Ints) -> Floats:
+        if isinstance(self._amount, Variable):
+            return np.clip(self._crowd.get(self._amount.name, agents), *self._limits)
+        return np.full(len(agents), self._amount[0]) if self._drawn is None else self._drawn[agents]
+
+
+class Bound:
+    def __init__(self, crowd: "Crowd", role: str, call: Call, path: str) -> None:
+        if call.entry not in entries(role):
+            raise InputError(f"{call.origin}: '{call.entry}' is not registered. Enable the add-on that gives it.")
+        self.crowd, self.call, self.entry = crowd, call, entries(role)[call.entry]
+        self._fixed = dict(call.arguments)
+        self._varying: dict[str, Quantity | Test] = {}
+        for name, value in call.arguments:
+            kind = self.entry.parameters[name]
+            if isinstance(kind, Number) and value is not None:
+                self._varying[name] = Quantity(crowd, value, f"{path}:{name}", (kind.least, kind.most))
+            elif isinstance(kind, When) and value is not None:
+                self._varying[name] = Test(crowd, value, f"{path}:{name}")
+        self._memo = Memo(crowd, path) if "memo" in inspect.signature(self.entry.function).parameters else None
+        if self._memo:
+            self._fixed["memo"] = self._memo
+
+    def start(self, agents: Ints) -> None:
+        if self._memo:
+            self._memo.start(agents)
+        for argument in self._varying.values():
+            argument.start(agents)
+
+    def __call__(self, agents: Ints, *more: Any, hook: Callable[..., Any] | None = None) -> Any:
+        arguments = self._fixed | {name: argument(agents) for name, argument in self._varying.items()}
+        if self.entry.is_built_in:
+            return (hook or self.entry.function)(self.crowd, agents, *more, **arguments)
+        try:
+            return (hook or self.entry.function)(self.crowd, agents, *more, **arguments)
+        except InputError:
+            raise
+        except Exception as error:
+            raise self.fault(f"raised {type(error).__name__}: {error}") from error
+
+    def answer(self, result: Any, shape: tuple[int, ...]) -> Any:
+        """What the function returned, as an array of this shape. One value may stand for all agents."""
+        if isinstance(result, np.ndarray) and result.shape == shape:
+            return result
+        try:
+            if result is not None:
+                return np.array(np.broadcast_to(np.asarray(result, float), shape))
+        except (TypeError, ValueError):
+            pass
+        raise self.fault(f"returned {type(result).__name__} {np.shape(result)}, not an array of shape {shape}")
+
+    def fault(self, what: str) -> InputError:
+        module, frame = self.entry.function.__module__, round(self.crowd.frame)
+        return InputError(f"{self.call.origin}: '{self.entry.name}' {what}, on frame {frame}. Correct it in {module}.")
+
+
+class Test:
+    """A condition. It holds to a degree from 0 to 1, and counts as true from a half."""
+
+    def __init__(self, crowd: "Crowd", condition: Condition, path: str) -> None:
+        self.condition, self._crowd = condition, crowd
+        self.parts: list[Test] = []
+        self._bound: Bound | None = None
+        self.events: list[str] = []
+        if isinstance(condition, Logic):
+            self.parts = [Test(crowd, part, f"{path}/{number}") for number, part in enumerate(condition.parts)]
+            self.events = [event for part in self.parts for event in part.events]
+        else:
+            self._bound = Bound(crowd, "condition", condition, path)
+            kinds = self._bound.entry.parameters
+            self.events = [value for name, value in condition.arguments if isinstance(kinds[name], Event)]
+
+    def start(self, agents: Ints) -> None:
+        for part in [self._bound] if self._bound else self.parts:
+            part.start(agents)
+
+    def degree(self, agents: Ints) -> Floats:
+        if self._bound:
+            return self._bound.answer(self._bound(agents), agents.shape).astype(np.float32)
+        assert isinstance(self.condition, Logic)
+        degrees = [part.degree(agents) for part in self.parts]
+        if self.condition.operator == "not":
+            return 1 - degrees[0]
+        if self.condition.operator == "and":
+            return np.minimum.reduce(degrees) if degrees else np.ones(len(agents), np.float32)
+        return np.maximum.reduce(degrees) if degrees else np.zeros(len(agents), np.float32)
+
+    def __call__(self, agents: Ints) -> Flags:
+        return self.degree(agents) >= 0.5
+
+    def use_up(self, agents: Ints) -> None:
+        """Forget the events that it names, once they have been acted on."""
+        if self.events:
+            self._crowd.post.clear(agents, self.events)

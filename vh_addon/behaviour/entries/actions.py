@@ -1,0 +1,169 @@
+"""Going, waiting, appearing and telling."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...crowd.state import ABSENT, ARRIVED
+from ...shot import operations, places
+from ...shot.things import PEOPLE
+from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
+from ..registry import action
+from ..statuses import DONE, FAILED, RUNNING, done_where, every
+from .moves import angles_of
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+Choices = tuple[tuple[places.Place, float], ...]
+
+_THROUGH = Switch("Be done on entering, without slowing down or taking a spot", default=False)
+_FACED = 0.06  # radians
+
+
+def _travel(crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, shares: Floats) -> Ints:
+    statuses, journeys = every(agents, RUNNING), crowd.journeys
+    for number in np.unique(chosen).tolist() if len(choices) > 1 else [0]:
+        rows = np.flatnonzero(chosen == number)
+        some, goal = agents[rows], crowd.planner.goal(choices[number][0], through, shares[number])
+        bound = crowd.traits.goal[some] == goal
+        statuses[rows[bound & (journeys.state[some] == ARRIVED)]] = DONE
+        if (stranded := bound & journeys.stranded[some]).any():
+            statuses[rows[stranded]] = crowd.fail(some[stranded], "no route")
+        crowd.orders.head_for(some[statuses[rows] == RUNNING], goal)
+    return statuses
+
+
+@action(place=Places("Where to go. Of several, each agent draws one by weight"), through=_THROUGH)
+def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, memo: Memo) -> Ints:
+    """Walk to a place and take a free spot in it, waiting at shut doors. Fails with `no route`."""
+    weights = np.array([weight for _, weight in place])
+    if len(place) == 1:
+        return _travel(crowd, agents, place, np.zeros(len(agents), int), through, np.ones(1))
+    choice = memo["choice"]
+    if len(new := agents[np.isnan(choice[agents])]):
+        choice[new] = np.searchsorted(np.cumsum(weights), memo.draw(new) * weights.sum(), "right")
+    return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum())
+
+
+@action(among=Places("The goals. A weight is added to its goal's score"), through=_THROUGH)
+def decide(crowd: Crowd, agents: Ints, among: Choices, through: bool, memo: Memo) -> Ints:
+    """Let the group's strategies score the goals, and go to the best. They review the choice on arrival."""
+    choice = memo["choice"]
+    new = agents[np.isnan(choice[agents])]
+    for group in np.unique(crowd.groups[new]).tolist():
+        # A few at a time, so that those who choose later see what the others chose.
+        some = new[crowd.groups[new] == group]
+        for batch in np.array_split(some, min(len(some), 32)):
+            scores = np.array([weight + 1e-6 * memo.draw(batch) for _, weight in among])
+            for strategy in crowd.strategies[group]:
+                scores += [strategy.answer(strategy(batch, place), batch.shape) for place, _ in among]
+            choice[batch] = np.nan_to_num(scores, nan=-np.inf).argmax(axis=0)
+            choice[batch] = np.nan_to_num(choice[crowd.leaders[batch]], nan=choice[batch])
+            _travel(crowd, batch, among, choice[batch].astype(int), through, np.ones(len(among)))
+    chosen = choice[agents].astype(int)
+    statuses = _travel(crowd, agents, among, chosen, through, np.ones(len(among)))
+    there = statuses == DONE
+    for group, number in sorted(set(zip(crowd.groups[agents[there]].tolist(), chosen[there].tolist()))):
+        some = agents[there & (crowd.groups[agents] == group) & (chosen == number)]
+        for strategy in crowd.strategies[group]:
+            if strategy.entry.review:
+                strategy(some, among[number][0], hook=strategy.entry.review)
+    return statuses
+
+
+@action(seconds=Number("How long; for ever, if left out", unit="s", least=0, default=None))
+def wait(crowd: Crowd, agents: Ints, seconds: Floats | None, memo: Memo) -> Ints:
+    """Stand still."""
+    return every(agents, RUNNING) if seconds is None else done_where(memo.elapsed(agents) >= seconds)
+
+
+@action(target=Target("What to face; of a group, the nearest"))
+def face(crowd: Crowd, agents: Ints, target: operations.Target) -> Ints:
+    """Turn on the spot towards the target. Done when facing it."""
+    seen = crowd.locate(agents, target)
+    crowd.orders.facing[agents[seen.known]] = angles_of(seen.position - crowd.position[agents])[seen.known]
+    return done_where(~(np.cos(crowd.orders.facing[agents] - crowd.heading[agents]) < np.cos(_FACED)))
+
+
+@action(to=Number("The speed", unit="m/s", least=0.1, most=8))
+def set_speed(crowd: Crowd, agents: Ints, to: Floats) -> Ints:
+    """Change one's usual speed, from now on."""
+    crowd.usual_speed[agents] = crowd.orders.speed[agents] = to
+    return every(agents, DONE)
+
+
+@action(variable=Variable("The agent's own, or one of `group_data`", gives=True), to=Number("The value", default=1))
+def set_(crowd: Crowd, agents: Ints, variable: str, to: Floats) -> Ints:
+    """Set a variable. A group's variable changes on the next step."""
+    crowd.set(variable, agents, to)
+    return every(agents, DONE)
+
+
+@action(variable=Variable("The agent's own, or one of `group_data`", gives=True), by=Number("The amount", default=1))
+def increase(crowd: Crowd, agents: Ints, variable: str, by: Floats) -> Ints:
+    """Add to a variable, which starts at 0."""
+    crowd.set(variable, agents, by, adding=True)
+    return every(agents, DONE)
+
+
+@action(
+    event=Event("Its name", gives=True),
+    to=Target("Who gets it; everyone, if left out", or_place=False, default=None),
+    within=Number("How far it carries; any distance, if left out", unit="m", least=0, default=None),
+    nearest=Switch("Only the nearest of them gets it", default=False),
+)
+def send(
+    crowd: Crowd, agents: Ints, event: str, to: operations.Who | None, within: Floats | None, nearest: bool
+) -> Ints:
+    """Raise an event for others. It arrives on the next step, and waits until it is acted on."""
+    among = to or operations.Who(PEOPLE)
+    if within is None and not nearest:
+        everyone = np.flatnonzero(crowd.is_one_of(among.name)[: crowd.count] & crowd.present)
+        crowd.post.send(event, everyone if len(agents) > 1 else everyone[everyone != agents[0]], agents)
+    else:
+        ranges = np.full(len(agents), 1e9) if within is None else within
+        most = 1 if nearest else max(int(crowd.count_near(agents, among, ranges).max()), 1)
+        others = crowd.neighbours(agents, among, ranges, most)
+        rows, columns = np.nonzero((others >= 0) & (others < crowd.count))
+        crowd.post.send_each(event, others[rows, columns], agents[rows])
+    return every(agents, DONE)
+
+
+@action(
+    seconds=Number("How long", unit="s", least=0.25, default=1),
+    carries=Number("How far beyond a listener's hearing it is heard", unit="m", least=0, most=1000, default=15),
+)
+def shout(crowd: Crowd, agents: Ints, seconds: Floats, carries: Floats, memo: Memo) -> Ints:
+    """Make a noise that others can hear, through walls too."""
+    over = memo.elapsed(agents) >= seconds
+    crowd.senses.loudness[agents[~over]] = np.ceil(carries[~over])
+    return done_where(over)
+
+
+@action()
+def leave(crowd: Crowd, agents: Ints) -> Ints:
+    """Vanish from the shot."""
+    crowd.traits.presence[agents] = ABSENT
+    crowd.refresh()
+    return every(agents, DONE)
+
+
+@action(place=Place("Where; where one left, if left out", default=None))
+def appear(crowd: Crowd, agents: Ints, place: places.Place | None, memo: Memo) -> Ints:
+    """Come back after `leave`, as soon as there is room."""
+    away = agents[~crowd.present[agents]]
+    if len(away):
+        crowd.arrivals.bring_back(away, place, memo.draw(away))
+    return done_where(crowd.present[agents])
+
+
+@action(reason=Word("For `failed` and the report", default="gave up"))
+def fail(crowd: Crowd, agents: Ints, reason: str) -> Ints:
+    """Fail, which ends all operations round it up to the nearest `try`."""
+    crowd.fail(agents, reason)
+    return every(agents, FAILED)

@@ -1,0 +1,154 @@
+"""What an agent can ask about itself and its surroundings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...shot import operations, places
+from ...shot.things import PEOPLE
+from ..parameters import Event, Label, Number, Place, Target, Variable, Word
+from ..registry import condition
+from .moves import angles_of
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+_BODY = Target("Whom or what; of a group, anyone", or_place=False)
+_REASON = Word("The reason; any, if left out", default=None)
+_SIDES = ("ahead", "left", "behind", "right")
+
+
+@condition(
+    target=Target("What to measure to: a place's middle, an object's side, or the nearest of a group"),
+    within=Number("The distance", unit="m", least=0, default=2),
+)
+def near(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats) -> Flags:
+    """The target is this close, whether or not it is perceived."""
+    return crowd.distance(agents, crowd.locate(agents, target)) <= within
+
+
+@condition(place=Place("The place"))
+def inside(crowd: Crowd, agents: Ints, place: places.Place) -> Flags:
+    """One stands in the place."""
+    return crowd.inside(agents, place)
+
+
+@condition(label=Label("The label"))
+def on(crowd: Crowd, agents: Ints, label: str) -> Flags:
+    """One stands on ground with this label."""
+    return crowd.world.labels[crowd.motion.cell[agents]] == [each.name for each in crowd.shot.ground].index(label)
+
+
+@condition(target=Target("What to look for"), side=Word("The quarter round one", choices=_SIDES, default="ahead"))
+def bearing(crowd: Crowd, agents: Ints, target: operations.Target, side: str) -> Flags:
+    """The target is on this side of one."""
+    seen = crowd.locate(agents, target)
+    off = angles_of(seen.position - crowd.position[agents]) - crowd.heading[agents]
+    return seen.known & (np.round(off / (np.pi / 2)) % 4 == _SIDES.index(side))
+
+
+@condition(
+    count=Number("How many others", least=0, default=6),
+    within=Number("The distance", unit="m", least=0, most=100, default=2),
+    among=Target("Who counts; everyone, if left out", or_place=False, default=None),
+)
+def crowded(crowd: Crowd, agents: Ints, count: Floats, within: Floats, among: operations.Who | None) -> Flags:
+    """At least so many others are this close."""
+    return crowd.count_near(agents, among or operations.Who(PEOPLE), within) >= count
+
+
+@condition(target=_BODY)
+def sees(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
+    """The target is in range and in view, and neither the set nor an object hides it."""
+    return crowd.senses.watch(target.name, agents).seen[agents]
+
+
+@condition(target=_BODY)
+def hears(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
+    """The target moves within hearing, or its shout carries this far."""
+    return crowd.senses.watch(target.name, agents).heard[agents]
+
+
+@condition(target=_BODY)
+def remembers(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
+    """The target is seen or heard, or was within the span of one's memory."""
+    return crowd.senses.recall(target.name, agents).known
+
+
+@condition(target=_BODY)
+def touches(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
+    """One is in contact with the target."""
+    touchers, others = crowd.contacts.pairs.T
+    return np.isin(agents, touchers[crowd.is_one_of(target.name)[others]])
+
+
+@condition(seconds=Number("How long", unit="s", least=0))
+def after(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Flags:
+    """So long has passed since the operation or state began."""
+    return memo.elapsed(agents) >= seconds
+
+
+@condition(
+    first=Number("The first frame on which it holds", default=None),
+    last=Number("The last frame on which it holds", default=None),
+)
+def frame(crowd: Crowd, agents: Ints, first: Floats | None, last: Floats | None) -> Flags:
+    """The shot is between these frames."""
+    return _between(np.full(len(agents), np.floor(crowd.frame + 1e-6)), first, last)
+
+
+def _between(values: Floats, least: Floats | None, most: Floats | None) -> Flags:
+    return (values >= (-np.inf if least is None else least)) & (values <= (np.inf if most is None else most))
+
+
+@condition(name=Event("The event"))
+def event(crowd: Crowd, agents: Ints, name: str) -> Flags:
+    """This event has come, and has not been acted on yet."""
+    return crowd.post.inbox(name)[agents]
+
+
+@condition(
+    name=Variable("The variable"),
+    above=Number("It is more than this", default=None),
+    below=Number("It is less than this", default=None),
+    equals=Number("It is this", default=None),
+)
+def variable(
+    crowd: Crowd, agents: Ints, name: str, above: Floats | None, below: Floats | None, equals: Floats | None
+) -> Flags:
+    """A variable passes all the tests that are given. With none, it is not 0."""
+    return compared(crowd.get(name, agents), above, below, equals)
+
+
+def compared(values: Floats, above: Floats | None, below: Floats | None, equals: Floats | None) -> Flags:
+    if above is None and below is None and equals is None:
+        return values != 0
+    holds = (values > (-np.inf if above is None else above)) & (values < (np.inf if below is None else below))
+    return holds if equals is None else holds & np.isclose(values, equals)
+
+
+@condition(share=Number("How likely", least=0, most=1))
+def chance(crowd: Crowd, agents: Ints, share: Floats, memo: Memo) -> Flags:
+    """Luck, drawn once each time that the operation or state begins."""
+    luck = memo["luck"]
+    if len(new := agents[np.isnan(luck[agents])]):
+        luck[new] = memo.draw(new)
+    return luck[agents] < share
+
+
+@condition(reason=_REASON)
+def vetoed(crowd: Crowd, agents: Ints, reason: str | None) -> Flags:
+    """A controller vetoed one's last step."""
+    reasons = crowd.verdicts.last_vetoes[agents]
+    return reasons == crowd.verdicts.number(reason) if reason else reasons > 0
+
+
+@condition(reason=_REASON)
+def failed(crowd: Crowd, agents: Ints, reason: str | None) -> Flags:
+    """One's latest failure, or stop by a controller, had this reason."""
+    reasons = crowd.verdicts.failures[agents]
+    return reasons == crowd.verdicts.number(reason) if reason else reasons > 0

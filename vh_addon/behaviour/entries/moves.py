@@ -1,0 +1,83 @@
+"""Ways of moving that several entries share."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...shot.places import Line
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+THERE = 0.08  # metres; nobody takes a step for less
+_BRAKING = 0.8  # m/s²
+_CATCHING_UP = 1.35
+
+
+def lengths(vectors: Floats) -> Floats:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def units(vectors: Floats) -> Floats:
+    return vectors / (lengths(vectors)[..., None] + 1e-9)
+
+
+def left_of(vectors: Floats) -> Floats:
+    return np.stack([-vectors[..., 1], vectors[..., 0]], axis=-1)
+
+
+def dots(ones: Floats, others: Floats) -> Floats:
+    return ones[..., 0] * others[..., 0] + ones[..., 1] * others[..., 1]
+
+
+def pointing(angles: Floats) -> Floats:
+    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+
+
+def angles_of(vectors: Floats) -> Floats:
+    return np.arctan2(vectors[..., 1], vectors[..., 0])
+
+
+def capped(vectors: Floats, most: Floats) -> Floats:
+    return vectors * np.minimum(most / (lengths(vectors) + 1e-9), 1)[:, None]
+
+
+def silent(agents: Ints) -> Floats:
+    """No opinion, for anyone."""
+    return np.full((len(agents), 2), np.nan)
+
+
+def stopping_speed(distances: Floats) -> Floats:
+    """The speed from which one stops gently in so many metres."""
+    return np.where(distances < THERE, 0, np.minimum(np.sqrt(2 * _BRAKING * distances), 0.1 + 1.5 * distances))
+
+
+def round_walls(crowd: "Crowd", agents: Ints, velocities: Floats, seconds: float = 1.2) -> Floats:
+    """The velocities, turned so that none meets a wall within so long."""
+    speeds = lengths(velocities)
+    return speeds[:, None] * pointing(crowd.ways.clear(agents, angles_of(velocities), 0.3 + seconds * speeds))
+
+
+def approach(crowd: "Crowd", agents: Ints, points: Floats, memo: "Memo") -> tuple[Floats, Floats]:
+    """Velocities that come to rest on the points, and the metres left."""
+    directions, distances = crowd.towards(agents, points, memo)
+    return directions * np.minimum(crowd.speed(agents), stopping_speed(np.minimum(distances, 1e6)))[:, None], distances
+
+
+def keep_station(crowd: "Crowd", agents: Ints, points: Floats, carried: Floats, memo: "Memo") -> tuple[Floats, Floats]:
+    """As `approach`, for points that move at the `carried` velocities. One may hurry to catch up."""
+    directions, distances = crowd.towards(agents, points, memo)
+    apart = np.minimum(distances, 1e6)
+    closing = np.where(lengths(carried) > 0.1, np.minimum(apart, stopping_speed(apart + THERE)), stopping_speed(apart))
+    straight = apart < lengths(points - crowd.position[agents]) + 0.3
+    velocities = carried * (straight * np.clip(2 - apart / 2, 0, 1))[:, None] + directions * closing[:, None]
+    return capped(velocities, _CATCHING_UP * crowd.speed(agents)), distances
+
+
+def beside_line(crowd: "Crowd", agents: Ints, line: Line, metres: Floats, left: Floats) -> tuple[Floats, Floats]:
+    """Points so far along a line and to its left, as walls allow, and its direction there. It runs straight on."""
+    course, (points, ahead) = crowd.sites.course(line), crowd.sites.along(line, metres)
+    beyond = 0 * metres if course.loop else metres - np.clip(metres, 0, course.lengths[-1])
+    return crowd.ways.clip(agents, points, ahead * beyond[:, None] + left_of(ahead) * left[:, None]), ahead

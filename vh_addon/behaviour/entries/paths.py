@@ -1,0 +1,64 @@
+"""Steering along paths and flow fields."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...shot import places
+from ..parameters import Place, Places, Switch
+from ..registry import steering
+from .moves import beside_line, dots, left_of, lengths, round_walls, stopping_speed, units
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+_NEAR_THE_END = 0.5
+
+
+@steering(path=Place("The path to follow", shape="path"), reverse=Switch("Go against its direction", default=False))
+def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, memo: Memo) -> tuple[Floats, Flags]:
+    """Join a path at its nearest point, and walk along it within its width. Done at its end; a loop has none."""
+    course, position, speed = crowd.sites.course(path), crowd.position[agents], crowd.speed(agents)
+    progress, lane, new = memo["progress"], memo["lane"], np.isnan(memo["progress"][agents])
+    if new.any():
+        progress[agents[new]] = crowd.sites.project(path, position[new])
+        on, ahead = crowd.sites.along(path, progress[agents[new]])
+        left = dots(position[new] - on, left_of(ahead))
+        room = np.maximum(path.width / 2 - crowd.traits.radius[agents[new]], 0)
+        lane[agents[new]] = np.where(np.abs(left) <= room, left, room * (2 * memo.draw(agents[new]) - 1))
+    progress[agents] = metres = crowd.sites.project(path, position, progress[agents])
+    aims = metres + (-1 if reverse else 1) * (0.4 + 0.6 * speed)
+    points, _ = beside_line(
+        crowd, agents, path, aims if course.loop else aims.clip(0, course.lengths[-1]), lane[agents]
+    )
+    directions, distances = crowd.towards(agents, points, memo)
+    ending = (aims <= 0 if reverse else aims >= course.lengths[-1]) & (not course.loop)
+    speed = np.where(ending, np.minimum(speed, stopping_speed(np.minimum(distances, 1e6) + 1)), speed)
+    return directions * speed[:, None], ending & (distances < _NEAR_THE_END)
+
+
+@steering(field=Places("Paths give the flow their direction, the nearest most; any other place is where it drains to"))
+def follow_flow(
+    crowd: Crowd, agents: Ints, field: tuple[tuple[places.Place, float], ...], memo: Memo
+) -> tuple[Floats, Flags]:
+    """Go the way that the flow runs where one stands. Done on entering a place that it drains to."""
+    position, speed = crowd.position[agents], crowd.speed(agents)
+    flow, total, done = np.zeros((len(agents), 2)), np.zeros(len(agents)), np.zeros(len(agents), np.bool_)
+    drains = [place for place, _ in field if not isinstance(place, places.Line)]
+    for line, weight in field:
+        if isinstance(line, places.Line):
+            on, ahead = crowd.sites.along(line, crowd.sites.project(line, position))
+            share = weight / (1 + (lengths(position - on) / max(line.width, 0.5)) ** 4)
+            flow, total = flow + share[:, None] * ahead, total + share
+    flow = round_walls(crowd, agents, flow / (lengths(flow)[:, None] + 1e-300) * speed[:, None])
+    if not drains:
+        return flow, done
+    flow = units(flow) * np.minimum(total, 1)[:, None]
+    middles = np.array([crowd.sites.centre(place) for place in drains])
+    nearest = middles[np.linalg.norm(position[:, None] - middles, axis=2).argmin(axis=1)]
+    flow += crowd.towards(agents, nearest, memo)[0] * np.maximum(1 - total, 0.3)[:, None]
+    return units(flow) * speed[:, None], np.any([crowd.inside(agents, place) for place in drains], axis=0)

@@ -1,0 +1,170 @@
+"""Queues, seats and formations."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...crowd.state import STEP
+from ...shot.places import Line, Marks
+from ..parameters import Number, Place, Word
+from ..registry import action, steering
+from ..statuses import DONE, FAILED, RUNNING, every
+from .moves import angles_of, approach, beside_line, dots, keep_station, left_of, lengths
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+_JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
+_ON_THE_SPOT = 0.25
+_LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4)  # metres; a formation narrows before a gap, not in it
+
+
+def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo) -> Floats:
+    """Walk to the points and face as given. Returns the metres left."""
+    velocities, distances = approach(crowd, agents, points, memo)
+    # Once there, a nudge is not worth a step back.
+    settled = (distances < _ON_THE_SPOT) & (lengths(crowd.velocity[agents]) < 0.02)
+    crowd.orders.steer(agents, velocities * ~settled[:, None])
+    crowd.orders.facing[agents] = np.where(distances < 0.8, facings, np.nan)
+    return distances
+
+
+def _timed_stay(crowd: Crowd, agents: Ints, there: Flags, distances: Floats, seconds: Floats, memo: Memo) -> Ints:
+    since = memo["since"]
+    since[agents[there & np.isnan(since[agents])]] = crowd.time
+    statuses = np.where(crowd.time - since[agents] >= seconds, DONE, RUNNING).astype(np.int8)
+    statuses[np.isinf(distances)] = FAILED
+    crowd.fail(agents[np.isinf(distances)], "no route")
+    return statuses
+
+
+@action(
+    line=Place("Where the queue stands. Its last point is the head", shape="path"),
+    serve=Number("How long each spends at the head", unit="s", least=0, default=3),
+    spacing=Number("The distance between people", unit="m", least=0.4, most=10, default=0.8),
+)
+def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats, memo: Memo) -> Ints:
+    """Join the end of a queue, move up, and be served at its head. Done when served. All groups share one queue."""
+    held, holding = crowd.lease(f"queue {line.name}")
+    ticket, standing, moves_at = memo["ticket"], memo["rank"], memo["moves at"]
+    tickets = np.maximum(held, holding)
+    tickets, queued = np.sort(tickets[tickets >= 0]), ~np.isnan(ticket[agents])
+    ranks = np.where(queued, np.searchsorted(tickets, ticket[agents]), len(tickets))
+    # Each moves up a moment after the one in front, so a wave runs down the line.
+    noticed = (ranks < standing[agents]) & np.isnan(moves_at[agents])
+    moves_at[agents[noticed]] = (crowd.time + 0.3 + 0.2 * np.minimum(ranks, 8) + 0.3 * crowd.traits.luck[agents])[
+        noticed
+    ]
+    moving = ~queued | (moves_at[agents] <= crowd.time)
+    standing[agents[moving]], moves_at[agents[moving]] = ranks[moving], np.nan
+    metres = crowd.sites.course(line).lengths[-1] - standing[agents] * spacing.mean()
+    sway = 0.16 * (crowd.traits.luck[agents] - 0.5) * (standing[agents] > 0)
+    points, ahead = beside_line(crowd, agents, line, metres, sway)
+    distances = _stand_at(crowd, agents, points, np.where(queued, angles_of(ahead), np.nan), memo)
+    if (joining := ~queued & (distances < _JOINING)).any():
+        first = agents[np.where(joining, distances, np.inf).argmin()]
+        ticket[first] = tickets[-1] + 1 if len(tickets) else 0
+    at_head = queued & (standing[agents] == 0) & (distances < _ON_THE_SPOT)
+    statuses = _timed_stay(crowd, agents, at_head, distances, serve, memo)
+    holding[agents] = np.where(statuses == RUNNING, np.nan_to_num(ticket[agents], nan=-1), -1)
+    return statuses
+
+
+@action(
+    marks=Place("The seats or other slots", shape="marks"),
+    seconds=Number("How long to stay; for ever, if left out", unit="s", least=0, default=None),
+    pick=Word("Which free one to take", choices=("nearest", "first", "any"), default="nearest"),
+    if_full=Word("What to do while none is free", choices=("wait", "fail"), default="wait"),
+)
+def occupy(
+    crowd: Crowd, agents: Ints, marks: Marks, seconds: Floats | None, pick: str, if_full: str, memo: Memo
+) -> Ints:
+    """Claim a slot that nobody holds, go to it and stay. Whoever has waited longest chooses first, then the nearest."""
+    spots, slot = crowd.sites.marks(marks), memo["slot"]
+    held, holding = crowd.lease(f"marks {marks.name}")
+    seekers = agents[np.isnan(slot[agents])]
+    if len(seekers):
+        free = np.setdiff1d(np.arange(len(spots.points)), np.concatenate([held, holding]))
+        order = np.lexsort((lengths(crowd.position[seekers] - crowd.sites.centre(marks)), -memo.elapsed(seekers)))
+        seekers = seekers[order[: len(free)]]
+        for agent, luck in zip(seekers.tolist(), memo.draw(seekers).tolist()):
+            nearest = np.linalg.norm(spots.points[free] - crowd.position[agent], axis=1).argmin()
+            chosen = {"nearest": nearest, "first": 0, "any": int(luck * len(free))}[pick]
+            slot[agent], free = free[chosen], np.delete(free, chosen)
+    statuses, rows = every(agents, RUNNING), np.flatnonzero(~np.isnan(slot[agents]))
+    if if_full == "fail":
+        statuses[np.isnan(slot[agents])] = crowd.fail(agents[np.isnan(slot[agents])], "full")
+    if len(rows):
+        agents, slots = agents[rows], slot[agents[rows]].astype(int)
+        distances = _stand_at(crowd, agents, spots.points[slots], spots.facings[slots], memo)
+        stay = np.full(len(rows), np.inf) if seconds is None else seconds[rows]
+        statuses[rows] = _timed_stay(crowd, agents, distances < _ON_THE_SPOT, distances, stay, memo)
+        holding[agents] = np.where(statuses[rows] == RUNNING, slots, -1)
+    return statuses
+
+
+@steering(
+    path=Place("The path that its middle follows", shape="path"),
+    columns=Number("How many walk abreast", least=1, most=1000, default=4),
+    spacing=Number("The distance between columns", unit="m", least=0.4, most=50, default=0.9),
+    depth=Number("The distance between rows", unit="m", least=0.4, most=50, default=1.2),
+)
+def formation(
+    crowd: Crowd, agents: Ints, path: Line, columns: Floats, spacing: Floats, depth: Floats, memo: Memo
+) -> tuple[Floats, Flags]:
+    """March along a path in ranks, a group at a time, narrowing for a gap and re-forming after it. Done at the end."""
+    velocities, done = np.empty((len(agents), 2)), np.empty(len(agents), np.bool_)
+    for group in np.unique(crowd.groups[agents]).tolist():
+        rows = crowd.groups[agents] == group
+        shape = round(columns[rows].mean()), spacing[rows].mean(), depth[rows].mean()
+        velocities[rows], done[rows] = _march(crowd, agents[rows], path, *shape, memo)
+    return velocities, done
+
+
+def _fall_in(crowd: Crowd, agents: Ints, path: Line, columns: int, depth: float, memo: Memo) -> None:
+    """Give each the slot nearest to where it stands. Latecomers go to the back."""
+    slot, front = memo["slot"], memo["front"]
+    new, old = agents[np.isnan(slot[agents])], agents[~np.isnan(slot[agents])]
+    if len(old):
+        slot[new], front[new] = slot[old].max() + 1 + np.arange(len(new)), front[old[0]]
+        return
+    metres = crowd.sites.project(path, crowd.position[new].mean(axis=0, keepdims=True))
+    middle, ahead = crowd.sites.along(path, metres)
+    along, across = (dots(crowd.position[new] - middle, axis) for axis in (ahead, left_of(ahead)))
+    row = np.argsort(np.argsort(-along, kind="stable")) // columns
+    slot[new[np.lexsort((across, row))]] = np.arange(len(new))
+    front[new] = metres + np.clip(along.mean(), -row.max() * depth / 2, 0) + row.max() * depth / 2
+
+
+def _march(
+    crowd: Crowd, agents: Ints, path: Line, columns: int, spacing: float, depth: float, memo: Memo
+) -> tuple[Floats, bool]:
+    if np.isnan(memo["slot"][agents]).any():
+        _fall_in(crowd, agents, path, columns, depth, memo)
+    course, front, slots = crowd.sites.course(path), memo["front"][agents].max(), memo["slot"][agents]
+    row, column = np.divmod(slots, columns)
+    abreast = np.minimum(slots.max() + 1 - row * columns, columns)
+    metres, left = front - row * depth, (column - (abreast - 1) / 2) * spacing
+    room = np.abs(left)
+    for offset in _LOOKS_AHEAD:
+        edge, middle = (beside_line(crowd, agents, path, metres + offset, side)[0] for side in (left, 0 * left))
+        room = np.minimum(room, lengths(edge - middle) + 0.35 * max(offset - 0.6, 0))
+    squeezed = np.bincount(row.astype(int), np.abs(left) - room > 0.15)[row.astype(int)] > 0
+    metres = metres - squeezed * depth * column / columns  # a narrowed row goes through in file
+    points, ahead = beside_line(crowd, agents, path, metres, np.sign(left) * room)
+    ended = not course.loop and front >= course.lengths[-1]
+    lag = np.nan_to_num(memo["lag"][agents].max(), nan=9)
+    pace = np.clip(1.25 - lag, 0 if np.isnan(memo["under way"][agents]).all() else 0.25, 1) * (not ended)
+    speed = pace * float(np.median(crowd.speed(agents) * crowd.journeys.pace[agents]))
+    carried = (beside_line(crowd, agents, path, metres + 0.5, np.sign(left) * room)[0] - points)[:, :2] * 2 * speed
+    velocities, distances = keep_station(crowd, agents, points, carried / crowd.journeys.pace[agents, None], memo)
+    memo["lag"][agents] = lag = np.percentile(np.minimum(distances, 9), 85)
+    memo["front"][agents] = front + speed * STEP
+    memo["under way"][agents] = 1 if pace > 0 or memo.elapsed(agents).max() > 60 else memo["under way"][agents]
+    crowd.orders.facing[agents] = np.where(distances < 0.8, angles_of(ahead), np.nan)
+    still = lengths(crowd.velocity[agents]).max() < 0.05 and np.abs(crowd.motion.turning[agents]).max() < 0.05
+    return velocities, bool(ended and lag < 0.3 and still)

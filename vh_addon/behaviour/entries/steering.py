@@ -1,0 +1,170 @@
+"""Steering towards and away from a target, and wandering (Reynolds). Each goes round walls."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...crowd.state import STEP
+from ..parameters import Number, Place, Switch, Target
+from ..registry import steering
+from .moves import THERE, angles_of, dots, keep_station, left_of, lengths, pointing, round_walls, silent, stopping_speed
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ...shot import operations, places
+    from ..binding import Memo
+
+_SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
+_SENSED = "Know the target only by sight, hearing and memory"
+_GOAL, _THREAT = (
+    Target("What to go to; of a group, the nearest"),
+    Target("What to get away from; of a group, the nearest"),
+)
+_ALL_KNOWING, _WARY = Switch(_SENSED, default=False), Switch(_SENSED, default=True)
+_PANIC = Number("The distance beyond which it is ignored", unit="m", least=0, default=10)
+_FORESIGHT = Number("The furthest ahead that its motion is predicted", unit="s", least=0, most=60, default=5)
+
+
+def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo) -> tuple[Floats, Floats]:
+    """Unit directions, NaN where the target is unknown or out of reach, and the metres to go."""
+    directions, distances = silent(agents), np.full(len(agents), np.inf)
+    if known.any():
+        directions[known], distances[known] = crowd.towards(agents[known], points[known], memo)
+    directions[np.isinf(distances)] = np.nan
+    return directions, distances
+
+
+def _run_from(crowd: Crowd, agents: Ints, alarmed: Flags, threats: Floats, memo: Memo) -> Floats:
+    velocities, angle, due = silent(agents), memo["angle"], memo["due"]
+    angle[agents[~alarmed]] = due[agents[~alarmed]] = np.nan
+    agents, threats = agents[alarmed], threats[alarmed, :2]
+    stale = ~(due[agents] > crowd.time)
+    if stale.any():
+        angle[agents[stale]] = crowd.ways.escape(agents[stale], threats[stale], angle[agents[stale]])
+        due[agents[stale]] = crowd.time + _SECOND_THOUGHTS
+    if len(agents):
+        velocities[alarmed] = round_walls(crowd, agents, pointing(angle[agents]) * crowd.speed(agents)[:, None], 0.4)
+    return velocities
+
+
+@steering(target=_GOAL, sensed=_ALL_KNOWING)
+def seek(crowd: Crowd, agents: Ints, target: operations.Target, sensed: bool, memo: Memo) -> Floats:
+    """Head at full speed for where the target is now. It never ends by itself."""
+    seen = crowd.locate(agents, target, sensed)
+    return _chase(crowd, agents, seen.known, seen.position, memo)[0] * crowd.speed(agents)[:, None]
+
+
+@steering(target=_GOAL, within=Number("How far short to stop", unit="m", least=0, default=0), sensed=_ALL_KNOWING)
+def arrive(
+    crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo
+) -> tuple[Floats, Flags]:
+    """Go to the target, slowing down so as to stop there. Done on stopping."""
+    seen = crowd.locate(agents, target, sensed)
+    directions, distances = _chase(crowd, agents, seen.known, seen.position, memo)
+    radius = crowd.traits.radius[agents]
+    # A body is met at its side, not its middle.
+    sides = lengths(seen.position - crowd.position[agents]) - np.minimum(crowd.distance(agents, seen), 1e6)
+    bulk = np.select(
+        [seen.body >= crowd.count, seen.body >= 0], [np.maximum(sides, 0) + radius + 0.1, 2 * radius + 0.1]
+    )
+    left = np.clip(distances - np.maximum(within + np.maximum(sides, 0) * (seen.body >= crowd.count), bulk), 0, 1e6)
+    speeds = np.minimum(crowd.speed(agents), stopping_speed(left))
+    return directions * speeds[:, None], (left < THERE) & (lengths(crowd.velocity[agents]) < 0.15)
+
+
+@steering(target=_GOAL, foresight=_FORESIGHT, sensed=_ALL_KNOWING)
+def pursue(
+    crowd: Crowd, agents: Ints, target: operations.Target, foresight: Floats, sensed: bool, memo: Memo
+) -> Floats:
+    """Head for where the target will be when one can get there."""
+    seen, speed = crowd.locate(agents, target, sensed), crowd.speed(agents)
+    off = seen.position - crowd.position[agents]
+    apart, receding, edge = lengths(off), dots(off, seen.velocity), speed**2 - lengths(seen.velocity) ** 2
+    # The first time at which a straight run meets it. If none does, the time to where it is now.
+    root = np.sqrt(np.maximum(receding**2 + edge * apart**2, 0))
+    meets = (receding**2 + edge * apart**2 >= 0) & (root - receding > 1e-6)
+    seconds = np.where(meets, apart**2 / np.maximum(root - receding, 1e-6), apart / speed)
+    points = crowd.ways.clip(agents, seen.position, seen.velocity * np.minimum(seconds, foresight)[:, None])
+    return _chase(crowd, agents, seen.known, points, memo)[0] * speed[:, None]
+
+
+@steering(
+    target=Target("Whom to keep beside", or_place=False),
+    ahead=Number("How far in front of it; negative for behind", unit="m", default=0),
+    left=Number("How far to its left; negative for right", unit="m", default=1),
+    sensed=_ALL_KNOWING,
+)
+def offset_pursuit(
+    crowd: Crowd, agents: Ints, target: operations.Target, ahead: Floats, left: Floats, sensed: bool, memo: Memo
+) -> Floats:
+    """Keep a position relative to a moving target, as an escort does."""
+    seen, velocities = crowd.locate(agents, target, sensed), silent(agents)
+    rows = np.flatnonzero(seen.known)
+    if len(rows):
+        forward = bearing(seen.velocity[rows], seen.heading[rows], agents[rows], memo)
+        offsets = forward * ahead[rows, None] + left_of(forward) * left[rows, None]
+        points = crowd.ways.clip(agents[rows], seen.position[rows], offsets)
+        velocities[rows] = keep_station(crowd, agents[rows], points, seen.velocity[rows], memo)[0]
+    return velocities
+
+
+def bearing(velocities: Floats, headings: Floats, agents: Ints, memo: Memo) -> Floats:
+    """The way a leader is going, steadied so that its every swerve does not swing its followers about."""
+    kept = memo["bearing"]
+    moving = lengths(velocities) > 0.3
+    now = np.where(moving, angles_of(velocities), np.where(np.isnan(kept[agents]), headings, kept[agents]))
+    before = np.where(np.isnan(kept[agents]), now, kept[agents])
+    kept[agents] = before + 0.12 * ((now - before + np.pi) % (2 * np.pi) - np.pi)
+    return pointing(kept[agents])
+
+
+@steering(target=_THREAT, within=_PANIC, sensed=_WARY)
+def flee(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo) -> Floats:
+    """Run from where the target is, along walls and out of corners. No opinion while it is unknown or far."""
+    seen = crowd.locate(agents, target, sensed)
+    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), seen.position, memo)
+
+
+@steering(target=_THREAT, within=_PANIC, foresight=_FORESIGHT, sensed=_WARY)
+def evade(
+    crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, foresight: Floats, sensed: bool, memo: Memo
+) -> Floats:
+    """Run from where the target will be, and so out of its path. No opinion while it is unknown or far."""
+    seen = crowd.locate(agents, target, sensed)
+    off = crowd.position[agents] - seen.position
+    # Short of where it would draw level, or one would run from a point behind oneself, and so towards it.
+    level = np.maximum(dots(off, seen.velocity), 0) / (lengths(seen.velocity) ** 2 + 1e-6)
+    threats = seen.position[:, :2] + seen.velocity * np.minimum(0.8 * level, foresight)[:, None]
+    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
+
+
+def _alarmed(distances: Floats, within: Floats, agents: Ints, memo: Memo) -> Flags:
+    """One who runs goes a little further than the distance that set it off, so it does not stop and start."""
+    return distances < within * np.where(np.isnan(memo["angle"][agents]), 1, 1.2)
+
+
+@steering(
+    inside=Place("Where to stay; anywhere, if left out", default=None),
+    turning=Number("How sharply the way curves", unit="°/s", least=0, most=180, default=25),
+)
+def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Floats, memo: Memo) -> Floats:
+    """Stroll along a smooth random curve."""
+    angle, curve, speed = memo["angle"], memo["curve"], crowd.speed(agents)
+    new = agents[np.isnan(angle[agents])]
+    angle[new], curve[new] = crowd.heading[crowd.leaders[new]], 0
+    curve[agents] = 0.975 * curve[agents] + 0.77 * (memo.draw(agents) - 0.5)  # drifts about 0, by about 1
+    angles = angle[agents] + np.radians(turning) * curve[agents] * STEP
+    strayed = np.zeros(len(agents), np.bool_)
+    if inside:
+        soon = crowd.ways.clip(agents, crowd.position[agents], pointing(angles) * (0.5 + 1.2 * speed)[:, None])
+        strayed, leaving = ~crowd.inside(agents, inside), ~crowd.sites.covers(inside, soon)
+        if (turned := strayed | leaving).any():
+            home = angles_of(crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0])
+            off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi
+            angles[turned] += np.where(strayed[turned], off, np.clip(off, -0.09, 0.09))
+    clear = crowd.ways.clear(agents, angles, np.where(strayed, 0.2, 0.5 + 1.5 * speed))
+    angle[agents] = angles + 0.3 * (clear - angles)
+    return pointing(clear) * speed[:, None]

@@ -1,0 +1,276 @@
+"""Operations as they run. A node serves all agents that are at it in one call.
+
+Orders last for one step, and a running operation gives them again on each. So one that is cut short leaves nothing
+to undo, and nodes need no way to be stopped.
+"""
+
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from ..arrays import Ints
+from ..shot import operations as written
+from .binding import Bound, Quantity, Test
+from .statuses import DONE, FAILED, RUNNING, done_where, every
+
+if TYPE_CHECKING:
+    from ..crowd.crowd import Crowd
+
+
+class Node(Protocol):
+    """`agents` is sorted and never empty. One that is done or has failed is not ticked until it is started again."""
+
+    def start(self, agents: Ints) -> None: ...
+
+    def tick(self, agents: Ints) -> Ints: ...
+
+
+def build(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
+    match operation:
+        case written.Call():
+            return _Leaf(crowd, operation, path)
+        case written.Compound(form="do"):
+            return _Sequence(crowd, operation, path)
+        case written.Compound(form="choose"):
+            return _Choice(crowd, operation, path)
+        case written.Compound():
+            return _Parallel(crowd, operation, path)
+        case written.Repeat():
+            return _Repeat(crowd, operation, path)
+        case written.Branch():
+            return _Branch(crowd, operation, path)
+        case written.Attempt():
+            return _Attempt(crowd, operation, path)
+        case written.Until():
+            return _Until(crowd, operation, path)
+        case written.Paced():
+            return _Paced(crowd, operation, path)
+        case written.Weighted():
+            return _Weighted(crowd, operation, path)
+
+
+class _Leaf:
+    def __init__(self, crowd: "Crowd", call: written.Call, path: str) -> None:
+        self._crowd, self._bound = crowd, Bound(crowd, "operation", call, path)
+        self.start = self._bound.start
+
+    def tick(self, agents: Ints) -> Ints:
+        stopped = self._crowd.verdicts.take_stops(agents)
+        if stopped is None:
+            return self._run(agents)
+        statuses = every(agents, FAILED)
+        if not stopped.all():
+            statuses[~stopped] = self._run(agents[~stopped])
+        return statuses
+
+    def _run(self, agents: Ints) -> Ints:
+        bound = self._bound
+        result = bound(agents)
+        if bound.entry.category == "action":
+            return bound.answer(result, agents.shape).astype(np.int8)
+        velocities, done = result if isinstance(result, tuple) and np.ndim(result[0]) == 2 else (result, False)
+        velocities, done = bound.answer(velocities, (len(agents), 2)), bound.answer(done, agents.shape) > 0
+        heard = np.isfinite(velocities).all(axis=1) & ~done
+        self._crowd.orders.steer(agents[heard], velocities[heard])
+        return done_where(done)
+
+
+class _OneAtATime:
+    """Each agent is at one of the parts."""
+
+    def __init__(self, crowd: "Crowd", parts: tuple[written.Operation, ...], path: str) -> None:
+        self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(parts)]
+        self._at = crowd.memory.column(f"{path}#", 0, np.int32)
+
+    def _enter(self, agents: Ints, number: int) -> None:
+        self._at[agents] = number
+        if len(agents) and number < len(self._parts):
+            self._parts[number].start(agents)
+
+    def _moves_on(self, number: int) -> int | None:
+        """The status on which a part hands over to the next, within the same step."""
+        return None
+
+    def tick(self, agents: Ints) -> Ints:
+        statuses, at = every(agents, DONE), self._at[agents]
+        for number in range(at.min(), len(self._parts)):
+            rows = np.flatnonzero(at == number)
+            if len(rows):
+                statuses[rows] = result = self._parts[number].tick(agents[rows])
+                if (status := self._moves_on(number)) is not None:
+                    moving = rows[result == status]
+                    at[moving] = number + 1
+                    self._enter(agents[moving], number + 1)
+        return statuses
+
+
+class _Sequence(_OneAtATime):
+    def __init__(self, crowd: "Crowd", sequence: written.Compound, path: str) -> None:
+        super().__init__(crowd, sequence.parts, path)
+
+    def start(self, agents: Ints) -> None:
+        self._enter(agents, 0)
+
+    def _moves_on(self, number: int) -> int:
+        return DONE
+
+
+class _Attempt(_OneAtATime):
+    def __init__(self, crowd: "Crowd", attempt: written.Attempt, path: str) -> None:
+        super().__init__(crowd, (attempt.body, attempt.otherwise), path)
+
+    def start(self, agents: Ints) -> None:
+        self._enter(agents, 0)
+
+    def _moves_on(self, number: int) -> int | None:
+        return None if number else FAILED
+
+
+class _Branch(_OneAtATime):
+    def __init__(self, crowd: "Crowd", branch: written.Branch, path: str) -> None:
+        super().__init__(crowd, (branch.then, branch.otherwise), path)
+        self._test = Test(crowd, branch.when, f"{path}?")
+
+    def start(self, agents: Ints) -> None:
+        self._test.start(agents)
+        holds = self._test(agents)
+        self._test.use_up(agents[holds])
+        self._enter(agents[holds], 0)
+        self._enter(agents[~holds], 1)
+
+
+class _Choice(_OneAtATime):
+    def __init__(self, crowd: "Crowd", choice: written.Compound, path: str) -> None:
+        parts = [
+            part if isinstance(part, written.Weighted) else written.Weighted(part, (1, 1)) for part in choice.parts
+        ]
+        super().__init__(crowd, tuple(part.body for part in parts), path)
+        self._weights = [Quantity(crowd, part.weight, f"{path}*{number}") for number, part in enumerate(parts)]
+        self._crowd, self._path = crowd, path
+
+    def start(self, agents: Ints) -> None:
+        for weight in self._weights:
+            weight.start(agents)
+        ends = np.cumsum([np.zeros(len(agents)), *(weight(agents) for weight in self._weights)], axis=0)
+        chosen = np.count_nonzero(ends[1:] <= ends[-1] * self._crowd.draw(agents, self._path), axis=0)
+        for number in np.unique(chosen).tolist():
+            self._enter(agents[chosen == number], number)
+
+
+class _Parallel:
+    """`together` ends with its last part, and the others with their first. Any failure fails the whole."""
+
+    def __init__(self, crowd: "Crowd", compound: written.Compound, path: str) -> None:
+        self._orders, self._form = crowd.orders, compound.form
+        self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(compound.parts)]
+        self._running = [crowd.memory.column(f"{path}#{n}", False, np.bool_) for n in range(len(self._parts))]
+
+    def start(self, agents: Ints) -> None:
+        for part, running in zip(self._parts, self._running):
+            running[agents] = True
+            part.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        orders = self._orders
+        gains, voices = orders.gain[agents], orders.voices[agents]
+        left, ended = np.zeros(len(agents), np.bool_), every(agents, RUNNING)
+        for part, running in zip(self._parts, self._running):
+            rows = np.flatnonzero(running[agents] & (ended == RUNNING))
+            if not len(rows):
+                continue
+            result = part.tick(agents[rows])
+            running[agents[rows]] = result == RUNNING
+            left[rows] |= result == RUNNING
+            ended[rows] = np.where(result == FAILED, FAILED, RUNNING) if self._form == "together" else result
+            if self._form == "priority":
+                orders.gain[agents[orders.voices[agents] > voices]] = 0
+        orders.gain[agents] = gains
+        ended[(ended == RUNNING) & ~left] = DONE
+        return ended
+
+
+class _Repeat:
+    def __init__(self, crowd: "Crowd", repeat: written.Repeat, path: str) -> None:
+        self._body = build(crowd, repeat.body, f"{path}/0")
+        self._times = Quantity(crowd, repeat.times or (np.inf, np.inf), f"{path}*")
+        self._left = crowd.memory.column(f"{path}#", 0.0)
+        self._crowd = crowd
+        self._began = crowd.memory.column(f"{path}@", 0.0)
+
+    def start(self, agents: Ints) -> None:
+        self._times.start(agents)
+        self._left[agents] = np.round(self._times(agents))
+        self._again(agents)
+
+    def _again(self, agents: Ints) -> None:
+        agents = agents[self._left[agents] > 0]
+        if len(agents):
+            self._began[agents] = self._crowd.time
+            self._body.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        statuses, rows = every(agents, RUNNING), np.flatnonzero(self._left[agents] > 0)
+        while len(rows):
+            result = self._body.tick(agents[rows])
+            statuses[rows[result == FAILED]] = FAILED
+            rows = rows[result == DONE]
+            # The next round starts on this step, so a walk does not falter, unless this round took no time.
+            took_time = self._began[agents[rows]] < self._crowd.time
+            self._left[agents[rows]] -= 1
+            self._again(agents[rows])
+            rows = rows[took_time & (self._left[agents[rows]] > 0)]
+        statuses[self._left[agents] <= 0] = DONE
+        return statuses
+
+
+class _Until:
+    def __init__(self, crowd: "Crowd", until: written.Until, path: str) -> None:
+        self._body, self._test = build(crowd, until.body, f"{path}/0"), Test(crowd, until.when, f"{path}?")
+
+    def start(self, agents: Ints) -> None:
+        self._test.start(agents)
+        self._body.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        over = self._test(agents)
+        self._test.use_up(agents[over])
+        statuses = done_where(over)
+        if not over.all():
+            statuses[~over] = self._body.tick(agents[~over])
+        return statuses
+
+
+class _Paced:
+    def __init__(self, crowd: "Crowd", paced: written.Paced, path: str) -> None:
+        self._orders, self._body = crowd.orders, build(crowd, paced.body, f"{path}/0")
+        self._speed = Quantity(crowd, paced.speed, f"{path}*", (0.1, 8))
+
+    def start(self, agents: Ints) -> None:
+        self._speed.start(agents)
+        self._body.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        orders = self._orders
+        before, voices = orders.speed[agents], orders.voices[agents]
+        orders.speed[agents] = self._speed(agents)
+        statuses = self._body.tick(agents)
+        silent = orders.voices[agents] == voices  # as is an evader who has seen nobody
+        orders.speed[agents[silent]] = before[silent]
+        return statuses
+
+
+class _Weighted:
+    def __init__(self, crowd: "Crowd", weighted: written.Weighted, path: str) -> None:
+        self._orders, self._body = crowd.orders, build(crowd, weighted.body, f"{path}/0")
+        self._weight = Quantity(crowd, weighted.weight, f"{path}*")
+
+    def start(self, agents: Ints) -> None:
+        self._weight.start(agents)
+        self._body.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        before = self._orders.gain[agents]
+        self._orders.gain[agents] = before * self._weight(agents)
+        statuses = self._body.tick(agents)
+        self._orders.gain[agents] = before
+        return statuses

@@ -1,0 +1,40 @@
+"""The names that a shot's operations may use."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from yaml import Node
+
+from ..errors import suggest
+from ..shot.fields import Fields, fold
+from ..shot.places import Place
+
+_HOW_TO_GIVE = {
+    "variable": "Add it to a group's `data`, or `set` it.",
+    "event": "Raise it with `send`, or from `contacts`.",
+}
+
+
+@dataclass
+class Scope:
+    places: dict[str, Place]
+    bodies: list[str]  # groups, objects and kinds
+    labels: list[str]
+    given: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    _needed: list[tuple[str, str, Node, Fields]] = field(default_factory=list)
+
+    def give(self, sort: str, name: str) -> str:
+        self.given[sort].add(fold(name))
+        return fold(name)
+
+    def need(self, sort: str, name: str, node: Node, fields: Fields) -> str:
+        self._needed.append((sort, fold(name), node, fields))
+        return fold(name)
+
+    def check_needs(self) -> None:
+        """Call last, as a name may be used above the line that gives it."""
+        for sort, name, node, fields in self._needed:
+            if name not in self.given[sort]:
+                nearest = suggest(name, sorted(self.given[sort]))
+                remedy = nearest if nearest.startswith("Did") else _HOW_TO_GIVE[sort]
+                fields.complain(node, f"nothing in the shot gives the {sort} '{name[:60]}'. {remedy}")

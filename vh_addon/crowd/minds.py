@@ -1,0 +1,104 @@
+"""Runs each group's behaviour and controllers. Groups that are written alike are served together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import numpy as np
+
+from ..arrays import Flags, Ints
+from ..behaviour.binding import Bound
+from ..behaviour.runtime import build
+from ..behaviour.statuses import FAILED, RUNNING
+from ..shot.model import Group
+from ..shot.operations import Call, Who, parts_of
+from .crowd import Crowd
+
+Key = TypeVar("Key", bound=Hashable)
+
+_COLLISION = Call("collision")
+_SENSING = ("sees", "hears", "remembers")
+
+
+class Minds:
+    def __init__(self, crowd: Crowd) -> None:
+        self._crowd, self.failures = crowd, dict[int, tuple[int, str]]()  # agent → step and reason
+        self._running = crowd.memory.column("running", False, np.bool_)
+        self._programs = [
+            (build(crowd, do, crowd.memory.prefix("do")), flags)
+            for do, flags in self._alike(lambda g: g.do).items()
+            if do
+        ]
+        self.thinking = np.flatnonzero(np.array([bool(group.do) for group in crowd.shot.groups])[crowd.groups])
+        self._controllers = [
+            (self._bound("controller", calls if _COLLISION in calls else (*calls, _COLLISION)), flags)
+            for calls, flags in self._alike(lambda group: group.controllers).items()
+        ]
+        self._strategies = [
+            (self._bound("strategy", calls), flags) for calls, flags in self._alike(lambda g: g.strategy).items()
+        ]
+        for strategies, flags in self._strategies:
+            crowd.strategies |= dict.fromkeys(np.unique(crowd.groups[flags]).tolist(), strategies)
+        watched = np.zeros(crowd.count, np.bool_)
+        for controllers, flags in self._controllers:
+            watched |= flags & any(controller.entry.vetoes for controller in controllers)
+        self.vetoable = np.flatnonzero(watched)
+        self.has_controllers = any(group.controllers for group in crowd.shot.groups)
+
+    def _alike(self, key: Callable[[Group], Key]) -> dict[Key, Flags]:
+        crowd, numbers = self._crowd, defaultdict(list)
+        for number, group in enumerate(crowd.shot.groups):
+            if group.count:
+                numbers[key(group)].append(number)
+        return {written: np.isin(crowd.groups, some) for written, some in numbers.items()}
+
+    def _bound(self, role: str, calls: tuple[Call, ...]) -> list[Bound]:
+        prefix = self._crowd.memory.prefix(role)
+        return [Bound(self._crowd, role, call, f"{prefix}/{number}") for number, call in enumerate(calls)]
+
+    def start(self, agents: Ints) -> None:
+        crowd = self._crowd
+        for bounds, flags in (*self._strategies, *self._controllers):
+            for bound in bounds if len(some := agents[flags[agents]]) else ():
+                bound.start(some)
+                if bound.entry.set_up:
+                    bound(some, hook=bound.entry.set_up)
+        for number in np.unique(crowd.groups[agents]).tolist():
+            for target in _sensed_by(crowd.shot.groups[number]):
+                crowd.senses.watch(target, agents[crowd.groups[agents] == number])
+        for program, flags in self._programs:
+            if len(some := agents[flags[agents]]):
+                self._running[some] = True
+                program.start(some)
+
+    def think(self) -> None:
+        crowd = self._crowd
+        for program, flags in self._programs:
+            if len(agents := np.flatnonzero(flags & self._running)):
+                statuses = program.tick(agents)
+                self._running[agents] = statuses == RUNNING
+                for agent in agents[statuses == FAILED].tolist():
+                    self.failures[agent] = crowd.step, crowd.verdicts.reasons[crowd.verdicts.failures[agent]]
+
+    def control(self) -> None:
+        """Everyone's first controller, then everyone's second, and so on."""
+        present = self._crowd.present
+        lists = [(controllers, np.flatnonzero(flags & present)) for controllers, flags in self._controllers]
+        for turn in range(max(len(controllers) for controllers, _ in lists)):
+            for controllers, agents in lists:
+                if turn < len(controllers) and len(agents):
+                    controllers[turn](agents)
+
+    def take_back(self, vetoed: Flags) -> None:
+        self.failures = {
+            agent: failure
+            for agent, failure in self.failures.items()
+            if not (vetoed[agent] and failure[0] == self._crowd.step)
+        }
+
+
+def _sensed_by(group: Group) -> list[str]:
+    """Targets that its behaviour may ask its senses about, so that it notices them before it asks."""
+    calls = [part for part in parts_of((group.do, group.controllers, group.strategy)) if isinstance(part, Call)]
+    sensing = [call for call in calls if call.entry in _SENSING or dict(call.arguments).get("sensed")]
+    return sorted({value.name for call in sensing for _, value in call.arguments if isinstance(value, Who)})

@@ -1,0 +1,146 @@
+"""Where every object is on each step. Keyed ones are known in advance; doors and loads are moved here."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..world.scenery import Track
+from .contact_table import PUSHES
+from .state import STEP
+from .traffic import FORESIGHT, HALF_LENGTH, HALF_WIDTH, THERE, TURN, Traffic, X, Y, Z, distances_out
+
+if TYPE_CHECKING:
+    from .crowd import Crowd
+
+_PASSABLE = 0.75  # how far open a door must be
+_FASTEST_PUSH = 0.8  # m/s
+_NOTICE = 6.0  # metres from an object's path within which people heed it
+
+
+class Objects:
+    def __init__(self, crowd: "Crowd", steps: int) -> None:
+        self._crowd, world = crowd, crowd.world
+        self._movers, self._times = world.movers, np.arange(steps + FORESIGHT + 2) * STEP
+        self.poses = np.zeros((len(self._times), len(world.movers), 8), np.float32)
+        for number, mover in enumerate(world.movers):
+            track = mover.track
+            columns = np.column_stack([track.centres - world.origin, track.turns, track.sizes * (0.5, 0.5, 1)])
+            for part, column in enumerate(columns.T):
+                self.poses[:, number, part] = np.interp(self._times, track.times, column)
+            latest = np.maximum(np.searchsorted(track.times, self._times + 1e-9) - 1, 0)
+            self.poses[:, number, THERE] = track.present[latest]
+        self.round = np.array([mover.track.round for mover in world.movers], np.bool_)
+        self.active = np.array([mover.thing.active for mover in world.movers], np.bool_)
+        self._resting = np.zeros(len(world.movers), np.bool_)
+        self._doors = {number: mover.thing.door for number, mover in enumerate(world.movers) if mover.thing.door}
+        self._shut_poses = self.poses[0].copy()
+        self._openness, self._open_until = np.zeros(len(world.movers)), np.full(len(world.movers), -1.0)
+        self._pushable = (crowd.table.responses[:, len(crowd.shot.groups) :] == PUSHES).any(axis=0)
+        self._moved: set[int] = set()
+        self._rests = np.array([(rest.mover, rest.start, rest.end) for rest in world.rests]).reshape(-1, 3)
+
+    def traffic(self, step: int) -> Traffic:
+        return Traffic(self.poses[step : step + FORESIGHT + 1], self.round, self.active, self._resting)
+
+    def radii(self, step: int) -> Floats:
+        halves = self.poses[step, :, HALF_LENGTH : HALF_WIDTH + 1]
+        return np.where(self.round, halves.max(axis=1, initial=0), np.hypot(*halves.T))
+
+    def swept(self, step: int) -> Floats:
+        poses = self.poses[step : step + FORESIGHT + 1 : 4]
+        reach = (poses[..., HALF_LENGTH] + poses[..., HALF_WIDTH])[..., None] + _NOTICE
+        return np.concatenate([(poses[..., :2] - reach).min(axis=0), (poses[..., :2] + reach).max(axis=0)], axis=1)
+
+    def standing(self) -> tuple[frozenset[int], frozenset[int]]:
+        """The rests that close routes now, and those of shut doors that will open for whoever comes."""
+        movers, time = self._rests[:, 0].astype(int), self._crowd.time + 1e-6
+        holding = (self._rests[:, 1] <= time) & (time < self._rests[:, 2])
+        shut, automatic = set[int](), set[int]()
+        for rest in np.flatnonzero(holding).tolist():
+            mover = int(movers[rest])
+            door = self._doors.get(mover)
+            if self._openness[mover] < _PASSABLE if door else mover not in self._moved:
+                (automatic if door and door.opens_for else shut).add(rest)
+        self._resting[:] = False
+        self._resting[movers[[*shut, *automatic]]] = True
+        return frozenset(shut), frozenset(automatic)
+
+    def update(self) -> None:
+        """Decide where doors and loads go on this step."""
+        for mover in self._doors:
+            self._work_door(mover)
+        for mover in np.flatnonzero(self._pushable).tolist():
+            self._push(mover)
+
+    def _touchers(self, mover: int) -> Ints:
+        agents, others = self._crowd.contacts.pairs.T
+        return agents[others == self._crowd.count + mover]
+
+    def _work_door(self, mover: int) -> None:
+        crowd, door, shut = self._crowd, self._doors[mover], self._shut_poses[mover]
+        sensors = [number for number, thing in enumerate(crowd.shot.things) if thing.name == door.opens_for]
+        called = door.opens_on in crowd.post.raised or any(len(self._touchers(sensor)) for sensor in sensors)
+        if called or (self._openness[mover] > 0 and self._is_in_use(mover)):
+            # A single call opens it all the way.
+            wait = door.stay if called else 0.2
+            until = crowd.time + wait + (1 - self._openness[mover]) * door.seconds
+            self._open_until[mover] = max(self._open_until[mover], until)
+        rate = (1 if crowd.time <= self._open_until[mover] else -1) * STEP / door.seconds
+        if rate < 0 and self._openness[mover] == 0:
+            return
+        shares = np.clip(self._openness[mover] + rate * np.arange(1, FORESIGHT + 2), 0, 1)
+        self._openness[mover] = shares[0]
+        self._moved.add(mover)
+        shares = shares * shares * (3 - 2 * shares)
+        turns = shut[TURN] + math.radians(door.swing) * shares
+        pivot = complex(*self._movers[mover].track.pivot)
+        centres = complex(shut[X], shut[Y]) + pivot * (np.exp(1j * shut[TURN]) - np.exp(1j * turns))
+        future = self.poses[crowd.step + 1 : crowd.step + FORESIGHT + 2, mover]
+        future[:, X], future[:, Y], future[:, Z], future[:, TURN] = centres.real, centres.imag, shut[Z], turns
+        future[:, :3] += np.outer(shares, door.slide)
+
+    def _is_in_use(self, mover: int) -> bool:
+        """Whether someone stands where the door would shut."""
+        crowd = self._crowd
+        people = crowd.position[crowd.members("people")]
+        people = people[np.abs(people[:, 2] - self._shut_poses[mover, Z]) < 1]
+        shut = self.traffic(0)._replace(poses=self._shut_poses[None])
+        return bool((distances_out(shut, np.full(len(people), mover), people)[:, 0] < 0.5).any())
+
+    def _push(self, mover: int) -> None:
+        crowd, now = self._crowd, self.poses[self._crowd.step, mover]
+        pushers = self._touchers(mover)
+        pushers = pushers[crowd.table.responses[crowd.groups[pushers], len(crowd.shot.groups) + mover] == PUSHES]
+        inwards = -distances_out(self.traffic(crowd.step), np.full(len(pushers), mover), crowd.position[pushers])[:, 1:]
+        efforts = np.maximum((crowd.journeys.wanted[pushers] * inwards).sum(axis=1), 0)
+        push = efforts @ inwards
+        if not push.any():
+            return
+        push *= min(1, _FASTEST_PUSH / np.hypot(*push)) * STEP
+        # Its corners stay on the floor, less the room that the floor keeps for a body.
+        inset = np.maximum(now[HALF_LENGTH : HALF_WIDTH + 1] - crowd.traits.radius[pushers[0]], 0)
+        corners = (np.array([0, 1, 1, -1, -1]) * inset[0] + np.array([0, 1j, -1j, 1j, -1j]) * inset[1]) * np.exp(
+            1j * now[TURN]
+        )
+        offsets = np.column_stack([corners.real, corners.imag]) + push
+        reached = crowd.ways.clip(np.repeat(pushers[0], 5), np.tile(now[:3].astype(float), (5, 1)), offsets)
+        if np.abs(reached[:, :2] - now[:2] - offsets).max() < 0.01:
+            self.poses[crowd.step + 1 :, mover, :3] = reached[0]
+            self._moved.add(mover)
+
+    def moved(self, steps: int) -> dict[int, Track]:
+        origin, tracks = self._crowd.world.origin, {}
+        for mover in sorted(self._moved):
+            poses = self.poses[:steps, mover].astype(np.float64)
+            tracks[mover] = replace(
+                self._movers[mover].track,
+                times=self._times[:steps],
+                centres=poses[:, :3] + origin,
+                turns=poses[:, TURN],
+                sizes=poses[:, HALF_LENGTH:THERE] * (2, 2, 1),
+                present=poses[:, THERE] > 0,
+            )
+        return tracks

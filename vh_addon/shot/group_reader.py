@@ -1,0 +1,90 @@
+"""The `groups` of a shot file."""
+
+from typing import Any
+
+from yaml import Node, ScalarNode
+
+from ..behaviour.reader import Reader
+from .characters import read_cast
+from .fields import Fields, fold
+from .model import MANNEQUIN, Character, Group, Senses
+from .operations import Call, Compound, Operation
+from .place_reader import read_cost
+
+_KEYS = (
+    *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
+    *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
+)
+_SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
+
+
+def group_records(fields: Fields, node: Node | None) -> list[tuple[Node, dict[str, Node]]]:
+    items = fields.items(node, "groups") if node else []
+    return [(item, fields.record(item, "a group", _KEYS, needs=("name", "count", "spawn"))) for item in items]
+
+
+def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
+    fields, scope = reader.fields, reader.scope
+    values: dict[str, Any] = {"name": "", "cast": ((characters[MANNEQUIN.name], 1.0),)}
+    for key, value in given.items():
+        match key:
+            case "name":
+                values[key] = fields.text(value, "the name")
+            case "kind":
+                values[key] = fold(fields.text(value, key))
+            case "spawn":
+                values[key] = fields.lookup(value, "place", scope.places)
+            case "speed" | "height":
+                values[key] = fields.span(value, key)
+            case "radius" | "rate":
+                values[key] = fields.number(value, key)
+            case "start":
+                values[key] = fields.number(value, key, "seconds")
+            case "count":
+                values[key] = int(fields.number(value, key, whole=True))
+            case "party":
+                values[key] = tuple(map(int, fields.span(value, key, whole=True)))
+            case "active" | "show":
+                values[key] = fields.flag(value, key)
+            case "character":
+                values["cast"] = read_cast(fields, value, characters)
+            case "costs":
+                labels = {name: name for name in scope.labels}
+                pairs = fields.pairs(value, key)
+                values[key] = tuple(
+                    (fields.lookup(name, "label", labels), read_cost(fields, cost)) for name, cost in pairs
+                )
+            case "senses":
+                senses = fields.record(value, key, _SENSES)
+                values[key] = Senses(
+                    **{name: fields.number(node, name, _SENSES[name]) for name, node in senses.items()}
+                )
+            case "data" | "group_data":
+                values[key] = tuple(
+                    (scope.give("variable", name.value), fields.span(amount, f"'{name.value}'", (-1e9, 1e9)))
+                    for name, amount in fields.pairs(value, key)
+                )
+            case "controllers":
+                values[key] = reader.calls("controller", value)
+            case "strategy":
+                values[key] = reader.calls("strategy", value)
+    for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
+        fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
+    values |= _purpose(reader, given)
+    return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
+
+
+def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
+    """`goal`, `do` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
+    if "do" not in given and "exit" not in given and isinstance(given.get("goal"), ScalarNode):
+        return {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
+    parts: list[Operation] = []
+    if "goal" in given:
+        parts.append(reader.call("operation", "go_to", given["goal"], place=given["goal"]))
+    if "do" in given:
+        parts.append(reader.operation(given["do"]))
+    if "exit" in given:
+        way_out = reader.call("operation", "go_to", given["exit"], place=given["exit"])
+        passing = tuple((dict(way_out.arguments) | {"through": True}).items())
+        parts += [Call("go_to", passing, way_out.origin), Call("leave", (), way_out.origin)]
+    return {"do": parts[0] if len(parts) == 1 else Compound("do", tuple(parts))} if parts else {}

@@ -1,0 +1,99 @@
+"""What a group does, as a tree of plain data. Calls name entries of the vocabulary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+from .places import Place
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A number that is looked up for each agent whenever it is needed."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Who:
+    """A group, an object or a kind."""
+
+    name: str
+
+
+Amount = tuple[float, float] | Variable  # a span is drawn from for each agent, on each start
+Target = Who | Place
+
+
+@dataclass(frozen=True)
+class Call:
+    entry: str
+    arguments: tuple[tuple[str, Any], ...] = ()  # all of the entry's parameters, defaults too
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Logic:
+    operator: str  # "and", "or" or "not"
+    parts: tuple["Condition", ...]
+
+
+Condition = Call | Logic
+
+
+@dataclass(frozen=True)
+class Compound:
+    form: str  # "do", "together", "race", "blend", "priority" or "choose"
+    parts: tuple["Operation", ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    body: "Operation"
+    times: Amount | None = None  # None: for ever
+
+
+@dataclass(frozen=True)
+class Branch:
+    when: Condition
+    then: "Operation"
+    otherwise: "Operation"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    body: "Operation"
+    otherwise: "Operation"
+
+
+@dataclass(frozen=True)
+class Until:
+    body: "Operation"
+    when: Condition
+
+
+@dataclass(frozen=True)
+class Paced:
+    body: "Operation"
+    speed: Amount
+
+
+@dataclass(frozen=True)
+class Weighted:
+    body: "Operation"
+    weight: Amount
+
+
+Operation = Call | Compound | Repeat | Branch | Attempt | Until | Paced | Weighted
+NOTHING = Compound("do", ())
+
+
+def parts_of(tree: object) -> Iterator[object]:
+    """Every node and value in a tree, itself included."""
+    yield tree
+    if isinstance(tree, tuple):
+        for part in tree:
+            yield from parts_of(part)
+    elif is_dataclass(tree) and not isinstance(tree, Place):
+        for part in fields(tree):
+            yield from parts_of(getattr(tree, part.name))
