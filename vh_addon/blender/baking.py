@@ -6,14 +6,15 @@ from functools import partial
 import bpy
 
 from ..body.cast import cast, luck_of
-from ..body.performance import pose_agent
+from ..body.performance import pose_agent, without_absences
 from ..crowd.take import Take
 from ..progress import Progress, Steps
-from .keys import ActionWriter
+from .baked_things import ThingBaker
+from .keys import ActionWriter, key_visibility
 from .ownership import Made, clear_bake
 from .set_reader import metres_per_unit
 from .troupe import Troupe
-from .understudies import hide_sources
+from .understudies import cast_sources, hide_sources
 
 
 def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> Steps[None]:
@@ -25,26 +26,30 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
         yield Progress("Reading characters", 0)
         start = time.perf_counter()
         troupe, writer = Troupe(shot, made), ActionWriter(shot.frame_range)
-        roles = cast(take, troupe.players)
+        roles = cast(without_absences(take), troupe.players)
         for agent, role in enumerate(roles):
-            performance = pose_agent(take, agent, role, unit)
+            group = shot.groups[take.groups[agent]]
+            shown = take.presence(agent) & group.show
+            performance = pose_agent(take, agent, role, unit) if shown.any() else None
             posed = time.perf_counter()
-            group = shot.groups[take.groups[agent]].name
-            name = f"{group[:40]} {take.numbers[agent]:03}"
+            name, earlier = f"{group.name[:40]} {take.numbers[agent]:03}", len(crowd.objects)
             armature = troupe.dress(role.player, name, crowd, partial(luck_of, take, agent))
-            armature["vh_agent"], armature["vh_group"] = agent, group
-            armature.location, armature.rotation_euler = performance.locations[0], performance.eulers[0]
+            armature["vh_agent"], armature["vh_group"] = agent, group.name
             armature.scale = (role.manner.scale / unit,) * 3
-            made.add(writer.write(armature, role.player.actor.bones.names, performance), name)
+            if performance:
+                armature.location, armature.rotation_euler = performance.locations[0], performance.eulers[0]
+                made.add(writer.write(armature, role.player.actor.bones.names, performance), name)
+            key_visibility([obj for obj in crowd.objects[earlier:] if obj != armature], shown, shot.frame_range, made)
             seconds["pose"] += posed - start
             seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", (agent + 1) / len(roles))
             start = time.perf_counter()
+        replaced = ThingBaker(scene, take, crowd, made).bake()
     except BaseException:
         made.discard()
         raise
     clear_bake(scene)
     made.take_names()
-    hide_sources(scene, shot, crowd)
+    hide_sources(cast_sources(scene, shot) | replaced, crowd)
     scene.collection.children.link(crowd)
     seconds["write"] += time.perf_counter() - start

@@ -11,6 +11,7 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ..arrays import Floats
+from .families import Families
 from .set_reader import metres_per_unit, read_set
 
 _SENSOR, _LENS, _WIDEST_LENS = 36.0, 40.0, 14.0  # mm
@@ -52,14 +53,27 @@ def add_camera(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: S
 
 
 def _bodies(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequence[int]) -> Floats:
-    """(sightings, 8, 3): the corners of a box round each agent, on some of the frames."""
-    boxes = []
+    """(sightings, 8, 3): the corners of a box round each agent that shows, on some of the frames.
+
+    If nobody shows then, they are from the whole shot; and if nobody ever does, of those who are hidden.
+    """
+    whole = range(scene.frame_start, scene.frame_end + 1)
+    for chosen in (frames, whole):
+        if boxes := [box for box, shows in _sightings(scene, agents, chosen) if shows]:
+            return np.array(boxes)
+    return np.array([box for box, _ in _sightings(scene, agents, frames)])
+
+
+def _sightings(
+    scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequence[int]
+) -> Iterator[tuple[Floats, bool]]:
+    worn = Families(scene.objects).children
     for index in np.linspace(0, len(frames) - 1, min(len(frames), _MOST_FRAMES)).astype(int):
         scene.frame_set(frames[index])
         for agent in agents:
             matrix = np.array(agent.matrix_world, np.float64)
-            boxes.append(np.array(agent.bound_box) @ matrix[:3, :3].T + matrix[:3, 3])
-    return np.array(boxes)
+            shows = not all(obj.hide_render for obj in worn[agent] or [agent])
+            yield np.array(agent.bound_box) @ matrix[:3, :3].T + matrix[:3, 3], shows
 
 
 def _obstacles(triangles: Floats, reach: float) -> BVHTree:

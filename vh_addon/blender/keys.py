@@ -1,4 +1,4 @@
-"""Writing each agent's performance as an action."""
+"""Writing performances, travel and visibility as actions."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,10 +6,12 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..body.performance import Performance
+from .ownership import Made
 
-_LINEAR = 1
+_CONSTANT, _LINEAR = 0, 1
+_HIDING = ("hide_render", "hide_viewport")
 _STILL = 1e-6
 
 
@@ -37,9 +39,54 @@ class ActionWriter:
             self._keys[: len(column), 1] = column
             curve.keyframe_points.foreach_set("co", self._keys[: len(column)].ravel())
             curve.keyframe_points.handles_recalc()
-        animation = armature.animation_data_create()
-        animation.action, animation.action_slot = action, action.slots[0]
+        _assign(action, armature)
         return action
+
+
+def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: Made) -> None:
+    """One action for all the objects, unless they show on every frame."""
+    if objects and not shown.all():
+        action = _keyed_action(list(_hiding(shown, frames)))
+        made.add(action, f"{objects[0].name} visibility")
+        for obj in objects:
+            obj.hide_render = obj.hide_viewport = not shown[0]
+            _assign(action, obj)
+
+
+def key_channels(
+    obj: bpy.types.Object, channels: dict[tuple[str, int], Floats], shown: Flags | None, frames: range
+) -> bpy.types.Action:
+    """`channels` holds a value for each frame, by property and axis. Keys in the middle of a rest are left out."""
+    keyed = [] if shown is None or shown.all() else list(_hiding(shown, frames))
+    for (path, axis), values in channels.items():
+        getattr(obj, path)[axis] = values[0]
+        changes = np.diff(values) != 0
+        keys = np.column_stack([frames, values])[np.append(True, changes) | np.append(changes, False)]
+        keyed.append((_Curve("Object Transforms", path, axis, len(keys)), keys))
+    action = _keyed_action(keyed)
+    _assign(action, obj)
+    return action
+
+
+def _hiding(shown: Flags, frames: range) -> Iterator[tuple[_Curve, Floats]]:
+    keys = np.column_stack([frames, ~shown])[np.append(True, shown[1:] != shown[:-1])]
+    for path in _HIDING:
+        yield _Curve("Visibility", path, 0, len(keys)), keys
+
+
+def _keyed_action(keyed: list[tuple[_Curve, Floats]]) -> bpy.types.Action:
+    """Each curve comes with its (frame, value) pairs."""
+    action = _blank_action(tuple(curve for curve, _ in keyed))
+    for curve, keys in keyed:
+        added = action.layers[0].strips[0].channelbags[0].fcurves.find(curve.path, index=curve.axis)
+        added.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
+        added.keyframe_points.handles_recalc()
+    return action
+
+
+def _assign(action: bpy.types.Action, obj: bpy.types.Object) -> None:
+    animation = obj.animation_data_create()
+    animation.action, animation.action_slot = action, action.slots[0]
 
 
 def _curves(bones: tuple[str, ...], performance: Performance) -> Iterator[tuple[_Curve, Floats]]:
@@ -72,5 +119,6 @@ def _blank_action(curves: tuple[_Curve, ...]) -> bpy.types.Action:
         added = bag.fcurves.new(curve.path, index=curve.axis)
         added.group = groups[curve.group]
         added.keyframe_points.add(curve.keys)
-        added.keyframe_points.foreach_set("interpolation", np.full(curve.keys, _LINEAR, np.int32))
+        interpolation = _CONSTANT if curve.path in _HIDING else _LINEAR
+        added.keyframe_points.foreach_set("interpolation", np.full(curve.keys, interpolation, np.int32))
     return action

@@ -1,18 +1,49 @@
-"""The evaluated meshes of a scene, as a soup of triangles in metres."""
+"""The evaluated meshes of a scene as a soup of triangles in metres, with the scenery that a shot needs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..shot.model import Shot
+from ..shot.things import Thing
+from ..world.scenery import Scenery
 from ..world.soup import MOST_TRIANGLES, Soup, join
-from .ownership import is_baked
-from .understudies import scene_props
+from .animation import find_restless
+from .evaluation import (
+    SHAPES,
+    blinks,
+    frame_kept,
+    go_to,
+    matrix_of,
+    mesh_instances,
+    rendering_objects,
+    shown,
+    switched,
+    transform,
+)
+from .families import Families, armature_of
+from .ground_labels import Labeller
+from .lookup import Lookup
+from .mesh_arrays import points_of, triangles_of
+from .ownership import baked_crowds, is_baked
+from .place_shapes import find_guides, read_shapes
+from .sampling import sample_scene
+from .surroundings import Surroundings, is_vast
+from .track_reader import TrackReader, camera_track
+from .understudies import cast_sources, sources_shown
+from .watching import Watched, find_watches
+
+
+class _Part(NamedTuple):
+    source: bpy.types.Object
+    corners: Floats
+    labels: Ints
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -25,86 +56,108 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 
 
 def read_set(
-    scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int, shot: Shot | None = None
+    scene: bpy.types.Scene,
+    collection: bpy.types.Collection | None,
+    frame: int,
+    shot: Shot | None = None,
+    watched: Iterable[Watched] = (),
 ) -> Soup:
-    """All that is in the collection or, without one, all that renders. Characters, props and bakes are left out."""
-    layers = list(_layers(bpy.context.view_layer.layer_collection, rendered_only=collection is None))
+    """All that is in the collection or, without one, all that renders. Characters, props and bakes are left out.
+
+    With a shot, so is what moves, and the soup has labels and scenery. Raises one error that lists every mistake.
+    """
+    crowds = baked_crowds(scene)
+    # The last bake would be posed on every frame that is read.
+    resting = [crowd for crowd in crowds if all(map(is_baked, crowd.all_objects))]
+    with frame_kept(scene), switched(resting, "hide_viewport", True):
+        if shot:
+            with sources_shown(crowds):
+                return _read_for_shot(scene, collection, frame, shot, watched)
+        members = {obj for obj in _candidates(collection) if not is_baked(obj) and not armature_of(obj)}
+        with shown(members):
+            graph = go_to(scene, frame)
+            return join((part.source.name, part.corners) for part in _parts(graph, members, metres_per_unit(scene)))
+
+
+def _candidates(collection: bpy.types.Collection | None) -> set[bpy.types.Object]:
     if collection:
-        candidates = set(collection.all_objects)
-    else:
-        candidates = {obj for layer in layers for obj in layer.collection.objects if not obj.hide_render}
-    members = {obj for obj in candidates if not is_baked(obj) and not _is_character(obj)}
-    members -= scene_props(scene, shot) if shot else set()
-    with _shown(members, layers), _on_frame(scene, frame):
-        return join(_triangles(members, metres_per_unit(scene)))
+        return set(collection.all_objects) & set(bpy.context.view_layer.objects)
+    return rendering_objects()
 
 
-def _layers(layer: bpy.types.LayerCollection, rendered_only: bool) -> Iterator[bpy.types.LayerCollection]:
-    if not (rendered_only and layer.collection.hide_render):
-        if not layer.exclude:
-            yield layer
-        for child in layer.children:
-            yield from _layers(child, rendered_only)
+def _read_for_shot(
+    scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int, shot: Shot, watched: Iterable[Watched]
+) -> Soup:
+    lookup, unit, rendering = Lookup(scene, shot.origin), metres_per_unit(scene), rendering_objects()
+    guides, watches = find_guides(shot.places, lookup), find_watches(scene, watched, lookup)
+    named = _find_things(shot, lookup)
+    families = Families(lookup.objects.values())
+    baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
+    aids = {obj for obj in guides.values() if obj.type == "CURVE" or obj not in rendering}
+    candidates = _candidates(collection)
+    visible = (rendering | candidates) - baked - aids - cast_sources(scene, shot)
+    members = {obj for obj in candidates & visible if not armature_of(obj)}
+
+    restless = find_restless(baked)
+    cameras = {scene.camera, *(marker.camera for marker in scene.timeline_markers)} - {None}
+    wanted = cameras.union(*(families.of(head) for head in named.values()))
+    suspects = {obj for obj in visible & restless if obj.type in SHAPES or obj.instance_collection}
+    heads = {obj for obj in lookup.objects.values() if obj in restless or obj.type == "ARMATURE"}
+    heads = {obj for obj in heads if not suspects.isdisjoint(families.of(obj))}
+    owners = {watch.owner for watch in watches if isinstance(watch.owner, bpy.types.Object)}
+    with shown(members | wanted | heads | owners | set(guides.values())):
+        graph = go_to(scene, frame)
+        parts = _parts(graph, members, unit, Labeller(shot.ground, members, families, graph, lookup))
+        scenery = read_shapes(guides, unit, lookup)
+        lookup.raise_mistakes()
+        corners = defaultdict(list)
+        for part in parts:
+            corners[part.source].append(part.corners)
+        # A sea or a meadow stays in the set whatever it does, and is costly to play.
+        vast = {obj for obj in suspects - wanted if obj in corners and is_vast(np.concatenate(corners[obj]))}
+        idle = {obj for obj in vast - owners if obj.parent not in heads and not families.children[obj]}
+        with switched(idle, "hide_viewport", True):
+            samples = sample_scene(scene, shot, frame, unit, (wanted | heads) - idle, restless, vast, watches)
+
+    reader = TrackReader(samples, families, named, visible, set(corners), Surroundings(shot, scenery, corners))
+    scenery = replace(
+        scenery,
+        tracks=reader.read(shot.loose_objects),
+        markers={marker.name: marker.frame for marker in sorted(scene.timeline_markers, key=lambda m: -m.frame)},
+        camera=camera_track(samples),
+        properties={key: (samples.times, values) for key, values in samples.values.items()},
+    )
+    return _soup([part for part in parts if part.source not in reader.taken], scenery)
 
 
-def _is_character(obj: bpy.types.Object) -> bool:
-    if any(modifier.type == "ARMATURE" and modifier.object for modifier in obj.modifiers):
-        return True
-    return obj.parent is not None and (obj.parent.type == "ARMATURE" or _is_character(obj.parent))
+def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
+    found = {thing: lookup.object(thing.object, thing.origin) for thing in shot.things if thing.object}
+    return {thing: obj for thing, obj in found.items() if obj}
 
 
-@contextmanager
-def _shown(members: set[bpy.types.Object], layers: list[bpy.types.LayerCollection]) -> Iterator[None]:
-    """Blender does not evaluate what is hidden in the viewport, but a hidden wall is still a wall."""
-    holders = [layer for layer in layers if not members.isdisjoint(layer.collection.all_objects)]
-    hidden: list[Any] = [
-        thing for thing in (*holders, *(layer.collection for layer in holders), *members) if thing.hide_viewport
-    ]
-    for thing in hidden:
-        thing.hide_viewport = False
-    closed = [obj for obj in bpy.context.view_layer.objects if obj in members and obj.hide_get()]
-    try:
-        for obj in closed:
-            obj.hide_set(False)
-        yield
-    finally:
-        for obj in closed:
-            obj.hide_set(True)
-        for thing in hidden:
-            thing.hide_viewport = True
+def _soup(parts: list[_Part], scenery: Scenery) -> Soup:
+    labels = np.concatenate([np.empty(0, np.int32), *(part.labels for part in parts)])
+    return replace(join((part.source.name, part.corners) for part in parts), labels=labels, scenery=scenery)
 
 
-@contextmanager
-def _on_frame(scene: bpy.types.Scene, frame: int) -> Iterator[None]:
-    before = scene.frame_current, scene.frame_subframe
-    scene.frame_set(frame)
-    try:
-        yield
-    finally:
-        scene.frame_set(before[0], subframe=before[1])
-
-
-def _triangles(members: set[bpy.types.Object], scale: float) -> Iterator[tuple[str, Floats]]:
-    total = 0
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        obj = instance.object
-        source = (instance.parent if instance.is_instance else obj).original
-        if obj.type != "MESH" or source not in members or not instance.show_self:
-            continue
-        mesh = obj.data
+def _parts(
+    graph: bpy.types.Depsgraph, members: set[bpy.types.Object], unit: float, labeller: Labeller | None = None
+) -> list[_Part]:
+    parts, total = [], 0
+    absent = {obj for obj in members if blinks(obj) and obj.evaluated_get(graph).hide_render}
+    for source, instance in mesh_instances(graph, members - absent):
+        mesh = instance.object.data
         total += len(mesh.loop_triangles)
         if total > MOST_TRIANGLES:
             raise InputError(
                 f"Object '{source.name}' takes the set past the limit of {MOST_TRIANGLES:,} triangles. "
                 "Use a lighter stand-in for it, or leave it out of the set."
             )
-        points, corners = (
-            np.empty((len(mesh.vertices), 3), np.float32),
-            np.empty((len(mesh.loop_triangles), 3), np.int32),
-        )
-        mesh.vertices.foreach_get("co", points.ravel())
-        mesh.loop_triangles.foreach_get("vertices", corners.ravel())
-        matrix = np.array(instance.matrix_world, np.float64) * scale
-        with np.errstate(invalid="ignore"):
-            placed = points @ matrix[:3, :3].T + matrix[:3, 3]
-        yield source.name, placed[corners]
+        points = transform(matrix_of(instance, unit), points_of(mesh))
+        corners = points[triangles_of(mesh)]
+        labels = labeller.label(source, instance.object) if labeller else np.full(len(corners), -1, np.int32)
+        if not np.isfinite(points).all():  # `join` would drop these triangles, but not their labels
+            sound = np.isfinite(corners).all(axis=(1, 2))
+            corners, labels = corners[sound], labels[sound]
+        parts.append(_Part(source, corners, labels))
+    return parts

@@ -1,10 +1,16 @@
-"""Source characters and props in the scene stop rendering while a crowd stands in for them."""
+"""Source characters, props and things in the scene stop rendering while a bake stands in for them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 
 from ..shot.model import Shot
+from .animation import curves_of
+from .evaluation import blinks
 
 _HIDDEN = "vh_hidden"  # on a crowd's collection: the objects that its bake hid
+_MUTED = "vh_muted"  # likewise, those whose keys would have shown them again
 
 
 def scene_props(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
@@ -13,27 +19,47 @@ def scene_props(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
 
 
 def _with_children(scene: bpy.types.Scene, names: set[str | None]) -> set[bpy.types.Object]:
-    wanted = {name.casefold() for name in names if name}
-    named = [obj for obj in scene.objects if obj.name.casefold() in wanted]
+    exact = {name for name in names if name and name in scene.objects}
+    loose = {name.casefold() for name in names - exact if name}
+    named = [obj for obj in scene.objects if obj.name in exact or obj.name.casefold() in loose]
     return {member for obj in named for member in (obj, *obj.children_recursive)}
 
 
-def hide_sources(scene: bpy.types.Scene, shot: Shot, crowd: bpy.types.Collection) -> None:
-    """Call before the crowd joins the scene."""
+def cast_sources(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
+    """The scene's objects that the shot's characters and props are copied from."""
     present = [character for character in shot.characters if character.file in (None, shot.scene)]
     names = {character.armature for character in present}
     if any(character.file and not character.armature for character in present):
-        names |= {obj.name for obj in scene.objects if obj.type == "ARMATURE"}
+        heroes = {thing.object.casefold() for thing in shot.things if thing.object}
+        names |= {obj.name for obj in scene.objects if obj.type == "ARMATURE" and obj.name.casefold() not in heroes}
     sources = _with_children(scene, names) | scene_props(scene, shot)
-    sources |= {obj for obj in scene.objects if obj.find_armature() in sources}
-    hidden = [obj for obj in sources if obj.type != "ARMATURE" and obj.is_editable and not obj.hide_render]
-    if hidden:
-        crowd[_HIDDEN] = {str(number): obj for number, obj in enumerate(hidden)}
-        set_sources_hidden([crowd], True)
+    return sources | {obj for obj in scene.objects if obj.find_armature() in sources} if sources else set()
+
+
+def hide_sources(sources: set[bpy.types.Object], crowd: bpy.types.Collection) -> None:
+    editable = [obj for obj in sources if obj.type != "ARMATURE" and obj.is_editable]
+    muted = [obj for obj in editable if blinks(obj)]
+    hidden = [obj for obj in editable if not obj.hide_render or obj in muted]
+    for key, objects in ((_HIDDEN, hidden), (_MUTED, muted)):
+        if objects:
+            crowd[key] = {str(number): obj for number, obj in enumerate(objects)}
+    set_sources_hidden([crowd], True)
 
 
 def set_sources_hidden(crowds: list[bpy.types.Collection], hidden: bool) -> None:
     for crowd in crowds:
-        for obj in crowd.get(_HIDDEN, {}).values():
-            if obj is not None:
-                obj.hide_render = hidden
+        for obj in filter(None, crowd.get(_MUTED, {}).values()):
+            for curve in curves_of(obj, "hide_render"):
+                curve.mute = hidden
+        for obj in filter(None, crowd.get(_HIDDEN, {}).values()):
+            obj.hide_render = hidden
+
+
+@contextmanager
+def sources_shown(crowds: list[bpy.types.Collection]) -> Iterator[None]:
+    """The scene as it was before these bakes."""
+    set_sources_hidden(crowds, False)
+    try:
+        yield
+    finally:
+        set_sources_hidden(crowds, True)

@@ -1,19 +1,29 @@
 """From a Take to what Blender keys for one agent."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..crowd.state import STEP
 from ..crowd.take import Take
+from ..world.build import World
+from ..world.ground import drop_to_surface
 from .actors import Person
 from .cast import Role
 from .clips.repertoire import Entry
 from .creature import Loop, lie_of_the_land, play
+from .curves import sample
 from .gait import make_track, perform
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .skeleton import JOINTS, Poses
+
+_RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
+_EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
 
 
 class Performance(NamedTuple):
@@ -23,10 +33,83 @@ class Performance(NamedTuple):
 
 
 def pose_agent(take: Take, agent: int, role: Role, metres_per_unit: float = 1.0) -> Performance:
+    """The agent must be present on some frame. While it is absent, its pose is held."""
+    if take.present[:, agent].all():
+        track = make_track(take.positions[:, agent], take.headings[:, agent])
+        return _pose(take, role, track, *take.path(agent), metres_per_unit)
+    frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
+    rows, posed, count = np.zeros(len(frames), int), [], 0
+    for number, visit in enumerate(visits):
+        start, performance = _pose_visit(take, agent, role, visit, metres_per_unit)
+        # Motion blur reads the frame before the first that shows.
+        since = max(visit.frames.start - 1, visits[number - 1].frames.stop) if number else 0
+        rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
+        posed.append((performance.locations, performance.eulers, *performance.channels))
+        count += len(performance.locations)
+    locations, eulers, turns, moves = (np.concatenate(parts)[rows] for parts in zip(*posed))
+    return Performance(locations, eulers, Channels(continuous(turns), moves))
+
+
+def without_absences(take: Take) -> Take:
+    """The Take with each agent starting where it first appears, and moving only while present."""
+    if take.present.all():
+        return take
+    both = (take.present[1:] & take.present[:-1])[..., None]
+    moves = np.where(both, np.diff(take.positions, axis=0), 0)
+    starts = take.positions[take.present.argmax(axis=0), np.arange(len(take.groups))]
+    return replace(take, positions=np.concatenate([np.nan_to_num(starts)[None], moves]).cumsum(axis=0))
+
+
+class _Visit(NamedTuple):
+    steps: range
+    frames: range  # counted from the shot's first
+
+
+def _visits(take: Take, agent: int) -> Iterator[_Visit]:
+    """Each unbroken stay that lasts to a frame."""
+    steps = np.arange(len(take.shot.frame_range)) / take.shot.frame_rate / STEP + 1e-9
+    for first, stop in np.flatnonzero(np.diff(take.present[:, agent], prepend=False, append=False)).reshape(-1, 2):
+        if frames := range(*np.searchsorted(steps, (first, stop))):
+            yield _Visit(range(first, stop), frames)
+
+
+def _pose_visit(take: Take, agent: int, role: Role, visit: _Visit, metres_per_unit: float) -> tuple[int, Performance]:
+    """A performance that starts and ends out of sight, and the frame that it starts on."""
+    world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
+    stay = np.column_stack([take.positions[steps, agent], take.headings[steps, agent]]).astype(np.float64)
+    start = frames.start - math.ceil(_RUN_UP * fps) if steps.start else 0
+    spare = math.ceil((_RUN_UP + 1 / fps) / STEP)
+    path = np.concatenate([_carry_on(world, stay[::-1], spare)[::-1], stay, _carry_on(world, stay, spare)])
+    offset = start / fps / STEP - steps.start + spare
+    stepped = sample(path, np.arange(offset, len(path)))
+    framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
+    positions, track = framed[:, :3].copy(), make_track(stepped[:, :3], stepped[:, 3])
+    drop_to_surface(world.ground, _floor_reach(world), positions)
+    return start, _pose(take, role, track, positions + world.origin, framed[:, 3], metres_per_unit)
+
+
+def _carry_on(world: World, stay: Floats, count: int) -> Floats:
+    """Further (x, y, z, heading) steps in a straight line: on the floor, and level where there is none."""
+    recent = stay[-1 - _EDGE_STEPS :]
+    move = (recent[-1] - recent[0]) * (1, 1, 0, 0) / max(len(recent) - 1, 1)
+    onward = stay[-1] + np.outer(np.arange(1, count + 1), move)
+    points = onward[:, :3].copy()
+    for step in range(count):
+        drop_to_surface(world.ground, _floor_reach(world), points[step : step + 1])
+        points[step:, 2] = points[step, 2]
+    return np.column_stack([points, onward[:, 3]])
+
+
+def _floor_reach(world: World) -> float:
+    return world.limits.step + 2 * world.floors.cell
+
+
+def _pose(
+    take: Take, role: Role, track: Floats, positions: Floats, headings: Floats, metres_per_unit: float
+) -> Performance:
+    """`positions` and `headings` are for each frame from the track's start."""
     actor, manner, world = role.player.actor, role.manner, take.world
-    frames, fps = len(take.shot.frame_range), take.shot.frame_rate
-    track = make_track(take.positions[:, agent], take.headings[:, agent])
-    positions, headings = take.path(agent)
+    frames, fps = len(positions), take.shot.frame_rate
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
     if not isinstance(actor, Person):
         size = actor.size * manner.scale

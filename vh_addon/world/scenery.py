@@ -34,9 +34,13 @@ class Track:
 
 @dataclass(frozen=True)
 class Scenery:
-    """Mappings are by the name of the shot's place."""
+    """Shapes are by the name of the shot's place."""
 
     curves: Mapping[str, Curve] = field(default_factory=dict)
     vertices: Mapping[str, Floats] = field(default_factory=dict)
     patches: Mapping[str, Patch] = field(default_factory=dict)
     tracks: tuple[Track, ...] = ()  # of the objects that the shot names, and of all others that move
+    markers: Mapping[str, int] = field(default_factory=dict)  # the frame of each of the timeline's
+    camera: Track | None = None
+    # By (owner, data path): seconds from the first frame, and the value at each.
+    properties: Mapping[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)

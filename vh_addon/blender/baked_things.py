@@ -1,0 +1,122 @@
+"""The things that a shot makes, and doubles of the scene's objects that the simulation moved."""
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import Flags
+from ..crowd.take import Take
+from ..shot.things import Thing
+from ..world.scenery import Track
+from .evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
+from .families import Families
+from .keys import key_channels, key_visibility
+from .lookup import Lookup
+from .mannequin_mesh import paint
+from .ownership import Made, baked_crowds
+from .places import is_place
+from .set_reader import metres_per_unit
+from .understudies import sources_shown
+
+_BEVEL, _BEVEL_SHARE = 0.04, 0.15  # metres, and at most this much of the shortest side
+_POST_SIDES = 32
+
+
+class ThingBaker:
+    def __init__(self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: Made) -> None:
+        self._scene, self._take, self._crowd, self._made = scene, take, crowd, made
+        self._unit, self._frames = metres_per_unit(scene), take.shot.frame_range
+        self._times = np.arange(len(self._frames)) / take.shot.frame_rate
+
+    def bake(self) -> set[bpy.types.Object]:
+        """Returns the scene's objects that must stop rendering."""
+        take, replaced = self._take, set()
+        lookup = Lookup(self._scene, take.shot.origin)
+        heads = {
+            index: lookup.object(mover.thing.object, mover.thing.origin)
+            for index, mover in enumerate(take.world.movers)
+            if mover.thing.object
+        }
+        lookup.raise_mistakes()
+        families, apart = Families(lookup.objects.values() if heads else ()), set(heads.values())
+        for index, mover in enumerate(take.world.movers):
+            if index not in heads:
+                self._make(mover.thing, take.moved.get(index, mover.track))
+            elif index in take.moved or not mover.thing.show:
+                family = [obj for obj in families.of(heads[index], apart) if obj.type != "CAMERA" and not is_place(obj)]
+                replaced.update(family)
+                if mover.thing.show:
+                    self._double(mover.thing, family, mover.track, take.moved[index])
+        return replaced
+
+    def _make(self, thing: Thing, track: Track) -> None:
+        mesh = self._made.add(bpy.data.meshes.new(thing.name), thing.name)
+        _fill_solid(mesh, thing, self._unit)
+        mesh.materials.append(self._made.add(bpy.data.materials.new(thing.name), thing.name))
+        paint(mesh.materials[0], thing.colour)
+        obj = self._follower(thing.name, mesh, thing, track)
+        if not thing.show:
+            obj.hide_render, obj.display_type = True, "WIRE"
+
+    def _double(self, thing: Thing, family: list[bpy.types.Object], before: Track, track: Track) -> None:
+        """Still copies, as on the first frame, on an empty that follows the track."""
+        carrier = self._follower(f"{thing.name} moved", None, thing, track)
+        start = Matrix.Translation(before.centres[0] / self._unit) @ Matrix.Rotation(before.turns[0], 4, "Z")
+        with frame_kept(self._scene), sources_shown(baked_crowds(self._scene)), shown(set(family)):
+            rendering, graph = rendering_objects(), go_to(self._scene, self._frames[0])
+            matrices = [np.linalg.inv(start) @ matrix_of(obj.evaluated_get(graph), 1) for obj in family]
+            doubles = {obj: self._made.add(obj.copy(), f"{obj.name} double") for obj in family}
+        for (obj, double), matrix in zip(doubles.items(), matrices):
+            _pin(double, carrier, Matrix(matrix.tolist()))
+            for modifier in double.modifiers:
+                for link in ("object", "mirror_object", "offset_object", "target"):
+                    if getattr(modifier, link, None) in doubles:
+                        setattr(modifier, link, doubles[getattr(modifier, link)])
+            double.hide_render, double.hide_viewport = obj not in rendering, obj.hide_viewport
+            self._crowd.objects.link(double)
+        key_visibility(
+            [doubles[obj] for obj in family if obj in rendering], self._present(track), self._frames, self._made
+        )
+
+    def _follower(self, name: str, mesh: bpy.types.Mesh | None, thing: Thing, track: Track) -> bpy.types.Object:
+        obj = self._made.add(bpy.data.objects.new(name, mesh), name)
+        obj["vh_thing"] = thing.name
+        series = {("location", axis): values / self._unit for axis, values in enumerate(track.centres.T)}
+        series["rotation_euler", 2] = track.turns
+        channels = {channel: np.interp(self._times, track.times, values) for channel, values in series.items()}
+        present = self._present(track) if mesh and thing.show else None
+        self._made.add(key_channels(obj, channels, present, self._frames), name)
+        self._crowd.objects.link(obj)
+        return obj
+
+    def _present(self, track: Track) -> Flags:
+        return track.present[np.maximum(np.searchsorted(track.times, self._times + 1e-6) - 1, 0)]
+
+
+def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) -> None:
+    double.animation_data_clear()
+    double.constraints.clear()
+    double.parent, double.parent_type = carrier, "OBJECT"
+    double.delta_location, double.delta_scale = (0, 0, 0), (1, 1, 1)
+    double.delta_rotation_euler, double.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
+    # Only the parent's inverse can hold a shear.
+    double.matrix_basis, double.matrix_parent_inverse = Matrix(), matrix
+
+
+def _fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
+    """A bevelled box or post, with its origin in the middle of its underside."""
+    solid = bmesh.new()
+    matrix = Matrix.Diagonal((*(side / unit for side in thing.size), 1)) @ Matrix.Translation((0, 0, 0.5))
+    if thing.round:
+        bmesh.ops.create_cone(
+            solid, cap_ends=True, segments=_POST_SIDES, radius1=0.5, radius2=0.5, depth=1, matrix=matrix
+        )
+    else:
+        bmesh.ops.create_cube(solid, size=1, matrix=matrix)
+    solid.normal_update()
+    sharp = [edge for edge in solid.edges if edge.calc_face_angle(0) > 1]
+    width = min(_BEVEL, _BEVEL_SHARE * min(thing.size)) / unit
+    bmesh.ops.bevel(solid, geom=sharp, offset=width, segments=2, profile=0.5, affect="EDGES")
+    solid.to_mesh(mesh)
+    solid.free()

@@ -1,0 +1,143 @@
+"""Playing the scene once, to record where objects are and what watched properties hold."""
+
+import itertools
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..shot.model import Shot
+from .animation import may_deform
+from .evaluation import blinks, go_to, matrix_of, mesh_instances, switched, transform
+from .mesh_arrays import points_of
+from .watching import Watch
+
+_LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
+_LEAST_RATE = 20  # samples a second
+_POINTS_AT_ONCE = 20_000
+
+
+def _directions(reach: int) -> Floats:
+    """Through the points of a grid on a cube, one of each opposite pair."""
+    grid = itertools.product(range(-reach, reach + 1), repeat=3)
+    return np.array([point for point in grid if max(map(abs, point)) == reach and point > (0, 0, 0)], np.float32)
+
+
+_FINE, _COARSE = _directions(4), _directions(2)
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One object. Arrays have a row for each sample, or one row for all."""
+
+    matrices: Floats  # to the world, in metres
+    shown: Flags
+    shape: Floats | None  # (samples, n, 3): the outermost points of its meshes, in its own space
+
+    @property
+    def points(self) -> Floats:
+        assert self.shape is not None
+        return transform(self.matrices, self.shape)
+
+
+class Samples(NamedTuple):
+    times: Floats
+    motions: dict[bpy.types.Object, Motion]
+    cameras: list[bpy.types.Object | None]  # the scene's, which markers may switch
+    values: dict[tuple[str, str], Floats]
+
+
+def sample_scene(
+    scene: bpy.types.Scene,
+    shot: Shot,
+    first: int,
+    unit: float,
+    objects: set[bpy.types.Object],
+    restless: set[bpy.types.ID],
+    stiff: set[bpy.types.Object],
+    watches: list[Watch],
+) -> Samples:
+    """The scene must be on the first frame, and is left on any. Of `stiff` objects, only the travel is followed."""
+    graph = bpy.context.evaluated_depsgraph_get()
+    instancers = {each.parent.original for each in graph.object_instances if each.is_instance} if objects else set()
+    shapes = {obj: [shape] for obj, shape in _shapes(graph, objects, instancers, _FINE).items()}
+    matrices = {obj: [matrix_of(obj.evaluated_get(graph), unit)] for obj in objects}
+    shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if blinks(obj)}
+    values, cameras = {watch: [watch.read(graph)] for watch in watches}, [scene.camera]
+
+    moving = objects & restless
+    # An instance cannot be measured against an object that is scaled to nothing, so it is measured as it grows.
+    unmeasured = {obj for obj in moving & instancers if not np.linalg.det(matrices[obj][0])}
+    deforming = {obj for obj in moving - stiff if may_deform(obj, restless) and (obj in shapes or obj.modifiers)}
+    deforming |= unmeasured
+    is_cut = any(marker.camera for marker in scene.timeline_markers)
+    times = np.array([0, shot.seconds + _LOOK_AHEAD])
+    if moving or is_cut or (watches and restless):
+        within = math.ceil(_LEAST_RATE / shot.frame_rate)
+        frames = np.arange(math.ceil(times[-1] * shot.frame_rate * within - 1e-6) + 1) / within
+        times = frames / shot.frame_rate
+        for obj in deforming:
+            shapes.setdefault(obj, [np.empty((0, 3))])
+        # Blender lists instances only all together, so a forest would be listed on each frame along with one car.
+        idle = instancers - objects if deforming & instancers else set()
+        with switched(idle, "hide_viewport", True):
+            for frame in frames[1:].tolist():
+                graph = go_to(scene, first + frame)
+                for obj in moving:
+                    matrices[obj].append(matrix_of(obj.evaluated_get(graph), unit))
+                for obj, flags in shown.items():
+                    flags.append(not obj.evaluated_get(graph).hide_render)
+                now = _shapes(graph, deforming, instancers, _COARSE)
+                for obj in deforming:
+                    shapes[obj].append(now.get(obj, np.empty((0, 3))))
+                for watch, series in values.items():
+                    series.append(watch.read(graph))
+                cameras.append(scene.camera)
+    motions = {obj: _motion(matrices[obj], shown.get(obj, [True]), shapes.get(obj, [])) for obj in objects}
+    return Samples(times, motions, cameras, {watch.key: np.resize(row, len(times)) for watch, row in values.items()})
+
+
+def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> Motion:
+    stacked, filled = np.array(matrices), np.array([len(shape) > 0 for shape in shapes])
+    sound = np.isfinite(stacked).all(axis=(1, 2))
+    stacked[~sound] = np.eye(4)
+    if not filled.any():
+        return Motion(stacked, np.array(shown), None)
+    most = max(map(len, shapes))
+    return Motion(stacked, sound & filled & shown, np.array([np.resize(shape, (most, 3)) for shape in shapes]))
+
+
+def _shapes(
+    graph: bpy.types.Depsgraph, objects: set[bpy.types.Object], instancers: set[bpy.types.Object], directions: Floats
+) -> dict[bpy.types.Object, Floats]:
+    parts = defaultdict(list)
+    for obj in objects - instancers:
+        if obj.type == "MESH" and (mesh := obj.evaluated_get(graph).data).polygons:
+            parts[obj].append(points_of(mesh))
+    if listed := objects & instancers:
+        inwards = {obj: np.linalg.pinv(np.nan_to_num(matrix_of(obj.evaluated_get(graph), 1))) for obj in listed}
+        outlines: dict[int, Floats] = {}
+        for source, instance in mesh_instances(graph, listed):
+            mesh = instance.object.data
+            if mesh.polygons:
+                if mesh.as_pointer() not in outlines:
+                    outlines[mesh.as_pointer()] = _outermost(points_of(mesh), directions)
+                parts[source].append(transform(inwards[source] @ matrix_of(instance, 1), outlines[mesh.as_pointer()]))
+    return {obj: _outermost(np.concatenate(points), directions) for obj, points in parts.items()}
+
+
+def _outermost(points: Floats, directions: Floats) -> Floats:
+    """The points that are furthest along and against each direction."""
+    if not np.isfinite(points).all():
+        points = points[np.isfinite(points).all(axis=1)]
+    if len(points) <= 2 * len(directions):
+        return points
+    if len(points) > _POINTS_AT_ONCE:
+        parts = [_outermost(part, directions) for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)]
+        return _outermost(np.concatenate(parts), directions)
+    reach = directions @ points.T
+    return points[np.unique([reach.argmin(axis=1), reach.argmax(axis=1)])]
