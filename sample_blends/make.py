@@ -1,4 +1,4 @@
-"""Makes the demo's set, and the sample that has the same shot set up in the sidebar.
+"""Makes the demos' sets, and the sample that has the plaza's shot set up in the sidebar.
 
 Run `python -m sample_blends.make` in the repository's root, with bpy 4.5 so that every supported Blender opens them.
 """
@@ -15,9 +15,10 @@ import numpy as np
 
 import vh_addon
 from vh_addon.shot.model import Shot
-from vh_addon.shot.places import Disc, Place
+from vh_addon.shot.places import Box, Disc, Place
 from vh_addon.shot.reader import read_shot
 
+from .hills import build_hills
 from .plaza import build_plaza
 
 ROOT = Path(__file__).parent.parent
@@ -45,7 +46,7 @@ def _add_place(place: Place) -> bpy.types.Object:
     empty = bpy.context.object
     if isinstance(place, Disc):
         empty.location, empty.scale = place.at, (place.radius,) * 3
-    else:
+    elif isinstance(place, Box):
         empty.location, empty.scale = np.add(place.high, place.low) / 2, np.subtract(place.high, place.low) / 2
         empty.rotation_euler.z = math.radians(place.turn)
     return empty
@@ -67,9 +68,19 @@ def _save(path: Path) -> None:
         shutil.copyfile(f"{folder}/{path.name}", path)
 
 
+def make_hills() -> None:
+    for name, traffic in (("hills", False), ("hills-traffic", True)):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        build_hills(bpy.context.scene, traffic)
+        bpy.context.scene.frame_set(1)
+        _tidy_screens()
+        _save(DEMO.with_name(f"{name}.blend"))
+
+
 def main() -> None:
     if bpy.app.version[:2] != (4, 5):
         sys.exit("Blender 4.5 cannot open files from later versions. Run this with Python 3.11 and bpy 4.5.")
+    make_hills()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     build_plaza(bpy.context.scene)
     _tidy_screens()

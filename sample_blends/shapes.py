@@ -13,7 +13,7 @@ Point = Sequence[float]
 Span = tuple[float, float]
 
 
-def _material(code: str) -> bpy.types.Material:
+def material(code: str) -> bpy.types.Material:
     """The material of an sRGB colour such as "E8C9A0"."""
     if code not in bpy.data.materials:
         red, green, blue = ((value / 255) ** 2.2 for value in bytes.fromhex(code))
@@ -65,14 +65,23 @@ class Model:
         self.add(colour, points, [[vertex.index for vertex in face.verts] for face in ball.faces])
         ball.free()
 
-    def place(self, *spots: tuple[float, float, float, float]) -> None:
+    def weld(self) -> None:
+        """Make one point of those that coincide."""
+        numbers = {point: number for number, point in enumerate(dict.fromkeys(map(tuple, self._points)))}
+        self._faces = [[numbers[tuple(self._points[corner])] for corner in face] for face in self._faces]
+        self._points = list(numbers)
+
+    def place(self, *spots: tuple[float, float, float, float]) -> list[bpy.types.Object]:
         """Put the mesh in the "Set" collection at each (x, y, z, degrees about Z), or else at the origin."""
         mesh, colours = bpy.data.meshes.new(self.name), list(dict.fromkeys(self._colours))
         mesh.from_pydata(self._points, [], self._faces)
         for colour in colours:
-            mesh.materials.append(_material(colour))
+            mesh.materials.append(material(colour))
         mesh.polygons.foreach_set("material_index", [colours.index(colour) for colour in self._colours])
+        placed = []
         for *location, turn in spots or [(0, 0, 0, 0)]:
             obj = bpy.data.objects.new(self.name, mesh)
             obj.location, obj.rotation_euler.z = location, math.radians(turn)
             bpy.data.collections["Set"].objects.link(obj)
+            placed.append(obj)
+        return placed
