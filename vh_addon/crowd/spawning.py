@@ -19,7 +19,7 @@ from .goals import goal_area
 from .parties import parties, party_spacing, place_rows, winding_order
 from .standing import clear_of_objects, on_allowed_ground, on_main_floor, reaches_goal
 
-__all__ = ["Starts", "find_starts", "parties", "spawn", "spawn_headings"]
+__all__ = ["Starts", "find_starts", "parties", "spawn"]
 
 _SPACINGS = (2.4, 1.7, 1.25, 0.95, 0.75, 0.6)
 _WIDEST_WEIGHTED = 0.75  # wider spacing would even out a painted density

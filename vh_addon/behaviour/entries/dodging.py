@@ -24,7 +24,7 @@ _BERTH = Number("The room to leave between bodies", unit="m", least=0, default=0
 
 def _swerve(crowd: Crowd, agents: Ints, among: operations.Who, ahead: Floats, berth: Floats) -> Floats:
     """Away from where the first to come too close will be at its closest. NaN if none will."""
-    others = crowd.neighbours(agents, among, 5 * ahead + berth + 3, _WATCHED)
+    others = crowd.neighbours(agents, among, 5.0 * ahead + berth + 3.0, _WATCHED)
     velocity, rows = crowd.velocity[agents], np.arange(len(agents))
     off, closing = (
         (crowd.position[others] - crowd.position[agents, None])[..., :2],

@@ -87,9 +87,9 @@ def flock(
     """Keep going with one's neighbours: separation, cohesion and alignment at once."""
     mates, forward = _Mates(crowd, agents, among, within, 3 * _MATES), pointing(crowd.heading[agents])
     urges = 0.5 * forward + 1.5 * alignment[:, None] * mates.alignment()
-    spacing = 0.8 * separation[:, None] * mates.separation(room) + 0.6 * cohesion[:, None] * mates.cohesion()
+    spacing: Floats = 0.8 * separation[:, None] * mates.separation(room) + 0.6 * cohesion[:, None] * mates.cohesion()
     pace = np.clip(0.9 + 0.4 * dots(spacing, forward), 0.6, 1.1)  # those in front ease off, and stragglers hurry
-    return round_walls(crowd, agents, units(urges + spacing) * (pace * crowd.speed(agents))[:, None], 2.0)
+    return round_walls(crowd, agents, units(np.add(urges, spacing)) * (pace * crowd.speed(agents))[:, None], 2.0)
 
 
 @steering(

@@ -29,7 +29,12 @@ def left_of(vectors: Floats) -> Floats:
 
 
 def dots(ones: Floats, others: Floats) -> Floats:
-    return ones[..., 0] * others[..., 0] + ones[..., 1] * others[..., 1]
+    return np.add(ones[..., 0] * others[..., 0], ones[..., 1] * others[..., 1])
+
+
+def offset(forward: Floats, ahead: Floats, left: Floats) -> Floats:
+    """So many metres along unit directions, and to their left."""
+    return np.add(forward * ahead[:, None], left_of(forward) * left[:, None])
 
 
 def pointing(angles: Floats) -> Floats:
@@ -80,4 +85,4 @@ def beside_line(crowd: "Crowd", agents: Ints, line: Line, metres: Floats, left: 
     """Points so far along a line and to its left, as walls allow, and its direction there. It runs straight on."""
     course, (points, ahead) = crowd.sites.course(line), crowd.sites.along(line, metres)
     beyond = 0 * metres if course.loop else metres - np.clip(metres, 0, course.lengths[-1])
-    return crowd.ways.clip(agents, points, ahead * beyond[:, None] + left_of(ahead) * left[:, None]), ahead
+    return crowd.ways.clip(agents, points, offset(ahead, beyond, left)), ahead

@@ -10,7 +10,7 @@ from ...arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
-from .moves import THERE, angles_of, dots, keep_station, left_of, lengths, pointing, round_walls, silent, stopping_speed
+from .moves import THERE, angles_of, dots, keep_station, lengths, offset, pointing, round_walls, silent, stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -105,7 +105,7 @@ def offset_pursuit(
     rows = np.flatnonzero(seen.known)
     if len(rows):
         forward = bearing(seen.velocity[rows], seen.heading[rows], agents[rows], memo)
-        offsets = forward * ahead[rows, None] + left_of(forward) * left[rows, None]
+        offsets = offset(forward, ahead[rows], left[rows])
         points = crowd.ways.clip(agents[rows], seen.position[rows], offsets)
         velocities[rows] = keep_station(crowd, agents[rows], points, seen.velocity[rows], memo)[0]
     return velocities
