@@ -9,6 +9,7 @@ from .errors import InputError, suggest
 from .files import check_outputs, presets_folder
 from .progress import finish
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
+from .shot.needs import plays_clips, reads_scene, scene_mistakes
 from .shot.reader import read_shot
 from .terminal import ProgressBars, muted_output, say
 
@@ -40,8 +41,10 @@ def check(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
         shot = _load(options)
         has_files = any(character != MANNEQUIN for character in shot.characters)
-        if options.floors or has_files:
+        if options.floors or has_files or reads_scene(shot):
             shot, soup = _load_set(shot, options.shot, into_blender=has_files)
+            if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+                raise InputError(*mistakes)
         if has_files:
             from .blender.troupe import check_characters
 
@@ -126,7 +129,11 @@ def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int
         shot = _load(options)
         outputs = [path for path in (blend, options.trajectories, options.report) if path]
         check_outputs(outputs, [options.shot, *shot.files])
-        shot, soup = _load_set(shot, options.shot, into_blender=blend is not None)
+        shot, soup = _load_set(shot, options.shot, into_blender=blend is not None or plays_clips(shot))
+        if plays_clips(shot):
+            from .blender.troupe import time_clips
+
+            shot = time_clips(shot)
 
         from .export.trajectories import write_trajectories
         from .kernel import is_first_run

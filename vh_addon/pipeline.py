@@ -5,6 +5,7 @@ from .crowd.take import Take
 from .errors import InputError
 from .progress import Steps, timed
 from .shot.model import Shot, size_mistakes
+from .shot.needs import scene_mistakes
 from .world.build import build_world
 from .world.soup import Soup
 
@@ -13,7 +14,7 @@ def make_take(
     shot: Shot, soup: Soup, seconds: dict[str, float], threads: int | None = None, baking: bool = False
 ) -> Steps[Take]:
     """Simulate the shot on a set, and add each stage's time to `seconds`."""
-    if mistakes := size_mistakes(shot, baking):
+    if mistakes := size_mistakes(shot, baking) or scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
         raise InputError(*mistakes)
     world = yield from timed(build_world(soup, shot), seconds, "world")
     return (yield from timed(simulate(shot, world, threads), seconds, "simulate"))

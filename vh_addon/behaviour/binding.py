@@ -32,6 +32,10 @@ class Memo:
             self._columns[name] = self._crowd.memory.column(f"{self._path}.{name}", np.nan)
         return self._columns[name]
 
+    def lasting(self, name: str) -> Floats:
+        """An array that is NaN at first, and is kept from one start to the next."""
+        return self._crowd.memory.column(f"{self._path}!{name}", np.nan)
+
     def start(self, agents: Ints) -> None:
         self._started[agents] = self._crowd.time
         for column in self._columns.values():

@@ -37,9 +37,7 @@ def stage_shot(shot: Shot) -> tuple[Shot, Soup]:
         scene.render.fps = round(shot.frame_rate)
         scene.render.fps_base = scene.render.fps / shot.frame_rate
     scene.frame_start, scene.frame_end, scene.frame_current = frames[0], frames[-1], frames[0]
-    soup = (
-        read_set(scene, None, frames[0], shot, getattr(shot, "watched", ())) if shot.scene else flat_ground(shot.places)
-    )
+    soup = read_set(scene, None, frames[0], shot, shot.watched) if shot.scene else flat_ground(shot.places)
     if not len(soup.corners):
         raise InputError(
             f"{shot.scene}: this holds no mesh that renders. Give a scene with a floor, or check the file."

@@ -34,7 +34,7 @@ def read_chosen_set(shot: Shot) -> Soup:
         raise InputError(
             f"{scene_origin(scene)}: the set '{collection.name}' is not in this scene. Choose another set."
         )
-    soup = read_set(scene, collection, scene.frame_start, shot, getattr(shot, "watched", ()))
+    soup = read_set(scene, collection, scene.frame_start, shot, shot.watched)
     if len(soup.corners):
         return soup
     if collection:

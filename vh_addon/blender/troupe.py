@@ -9,18 +9,22 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.actors import Actor, Borrowed, borrow, height_of, make_person, mannequin
+from ..body.actors import Actor, Borrowed, Person, borrow, height_of, make_person, mannequin
+from ..body.acts import Act, make_act
 from ..body.cast import Player
 from ..body.clips.naming import clips_by_name
 from ..body.clips.repertoire import MOVING_ROLES
+from ..body.clips.retarget import retarget
 from ..body.creature import Creature, make_creature
+from ..body.creature_acts import make_creature_act
 from ..body.mannequin import BUILDS
 from ..body.mapping import Fitted, NotHumanoid, fit_character
-from ..body.rig import Bones
+from ..body.rig import Bones, Recording
 from ..body.rotations import compose, inverse, to_matrices
 from ..body.skeleton import JOINTS
 from ..errors import InputError, suggest
 from ..shot.model import LIMITS, Character, Clip, Shot
+from ..shot.needs import played_roles
 from .mannequin_mesh import MannequinWardrobe
 from .models import Model, open_model
 from .outfits import Outfit, Props
@@ -52,10 +56,11 @@ class Troupe:
             raise InputError(*dict.fromkeys(mistakes))
 
     def _players(self, character: Character, shot: Shot) -> list[Player]:
+        roles = played_roles(shot).get(character, set())
         heights = [group.height for group in shot.groups if character in dict(group.cast)]
         if character.height is None and all(heights):  # its size as modelled then does not matter
             character = replace(character, height=heights[0])
-        return self._mannequins(character) if character.is_mannequin else [self._load(character)]
+        return self._mannequins(character, roles) if character.is_mannequin else [self._load(character, roles)]
 
     def dress(self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
         """Make one agent's objects, and return its armature."""
@@ -71,22 +76,29 @@ class Troupe:
                 self._borrowed[clip] = borrow(clip, read_clip_file(clip.file, clip.action, clip.origin))
         return tuple(self._borrowed[clip] for clip in clips)
 
-    def _mannequins(self, character: Character) -> list[Player]:
+    def _borrowed_acts(self, character: Character, person: Person, roles: set[str]) -> dict[Clip, Act]:
+        body, loans = person.rig.body, [loan for loan in self._borrow(character) if loan.clip.role in roles]
+        return {loan.clip: make_act(body, retarget(loan.recording, loan.source, body)) for loan in loans}
+
+    def _mannequins(self, character: Character, roles: set[str]) -> list[Player]:
         for clip in character.clips:
             if not clip.file:
                 raise InputError(f"{clip.origin}: the mannequin has no action '{clip.action}'. Give a clip's file.")
         players = []
         for build in BUILDS:
             person = mannequin(build, self._borrow(character))
-            players.append(Player(person, character.height or _MANNEQUIN_HEIGHTS["feminine" in build]))
+            heights = character.height or _MANNEQUIN_HEIGHTS["feminine" in build]
+            players.append(Player(person, heights, self._borrowed_acts(character, person, roles)))
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
             self._costumes[players[-1]] = partial(self._wardrobe.dress, build), props
         return players
 
-    def _load(self, character: Character) -> Player:
+    def _load(self, character: Character, roles: set[str]) -> Player:
         with open_model(character) as model:
-            actor, fitted = self._rehearse(character, model)
+            own = _own_clips(character, model)
+            actor, fitted = self._rehearse(character, model, own)
+            played = [(clip, recording) for clip, recording in own if clip.role in roles]
             low, high = LIMITS["height"]
             if not character.height and not low <= height_of(actor) <= high:
                 raise InputError(
@@ -95,22 +107,25 @@ class Troupe:
                 )
             if isinstance(actor, Creature):
                 placement, mapped, upright = actor.placement, np.empty(0, int), actor.bones.turns
+                _refuse_loans(character, roles)
+                player = Player(
+                    actor, character.height, {}, {clip: make_creature_act(actor, each) for clip, each in played}
+                )
             else:
                 assert fitted
                 placement, mapped, upright = fitted.placement, fitted.mapped, fitted.rig.neutral_turns
+                body = actor.rig.body
+                acts = {clip: make_act(body, retarget(each, fitted, body, actor.extras)) for clip, each in played}
+                player = Player(actor, character.height, acts | self._borrowed_acts(character, actor, roles))
             seat = partial(_seat, character, actor.bones, mapped, upright)
-            player = Player(actor, character.height)
             outfit = Outfit(model, placement, self._made)
             self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
         return player
 
-    def _rehearse(self, character: Character, model: Model) -> tuple[Actor, Fitted | None]:
+    def _rehearse(
+        self, character: Character, model: Model, own: list[tuple[Clip, Recording]]
+    ) -> tuple[Actor, Fitted | None]:
         height = sum(character.height) / 2 if character.height else None
-        clips = [clip for clip in character.clips if not clip.file]
-        if character.auto_clips:
-            given = {clip.role for clip in character.clips}
-            clips += [clip for clip in clips_by_name(model.clip_names, character.origin) if clip.role not in given]
-        own = [(clip, model.record(clip.action or "")) for clip in clips]
         try:
             fitted = fit_character(model.bones, model.skin, dict(character.bones), height, character.origin)
         except NotHumanoid as error:
@@ -124,6 +139,23 @@ class Troupe:
                 model.bones, model.skin, [pair for pair in own if pair[0].role in ("idle", *MOVING_ROLES)], height
             ), None
         return make_person(fitted, model.skin, own, self._borrow(character)), fitted
+
+
+def _own_clips(character: Character, model: Model) -> list[tuple[Clip, Recording]]:
+    clips = [clip for clip in character.clips if not clip.file]
+    if character.auto_clips:
+        given = {clip.role for clip in character.clips}
+        clips += [clip for clip in clips_by_name(model.clip_names, character.origin) if clip.role not in given]
+    return [(clip, model.record(clip.action or "")) for clip in clips]
+
+
+def _refuse_loans(character: Character, roles: set[str]) -> None:
+    for clip in character.clips:
+        if clip.file and clip.role in roles:
+            raise InputError(
+                f"{clip.origin}: character '{character.name}' is not humanoid, so it cannot play a clip from another "
+                f"file. Name one of its own actions for '{clip.role}'."
+            )
 
 
 @contextmanager
@@ -152,6 +184,25 @@ def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Float
         bones.heads[bone],
     )
     return bone, matrix
+
+
+def time_clips(shot: Shot) -> Shot:
+    """The shot, with the length of each clip that it plays, as a bake will play it."""
+    made, roles = Made(), played_roles(shot)
+    groups = tuple(group for group in shot.groups if not roles.keys().isdisjoint(dict(group.cast)))
+    try:
+        players = Troupe(replace(shot, groups=groups), made).players
+    finally:
+        made.discard()
+    lengths = [
+        (character, clip, act.seconds) for character, (first, *_) in players.items() for clip, act in first.acts.items()
+    ]
+    lengths += [
+        (character, clip, act.seconds)
+        for character, (first, *_) in players.items()
+        for clip, act in first.creature_acts.items()
+    ]
+    return replace(shot, clip_seconds=tuple(lengths))
 
 
 def check_characters(shot: Shot) -> None:

@@ -2,27 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Ints
+from ..crowd.casting import Option, choose_characters, neighbours, pick_option
 from ..crowd.state import STEP
 from ..crowd.take import Take
 from ..draws import draw
-from ..shot.model import Character, Span
+from ..shot.model import Character, Clip, Span
 from .actors import Actor, Person, height_of
+from .acts import Act
 from .clips.repertoire import PLAYED_ROLES, Entry
 from .creature import Loop
+from .creature_acts import CreatureAct
 from .gait import Manner
 
-Option = TypeVar("Option", bound=Hashable)
-
-_NEIGHBOURS, _NEIGHBOURHOOD = 4, 3.0  # how many, and within how many metres on the first frame
 _TEMPOS = (0.97, 1.05)
-_TWIN_COST = 1.5  # how many agents' worth of error in the weights it is worth to part two twins
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +28,8 @@ class Player:
 
     actor: Actor
     heights: Span | None  # None: the actor's own
+    acts: Mapping[Clip, Act] = field(default_factory=dict)  # what `play` may ask of a person
+    creature_acts: Mapping[Clip, CreatureAct] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -50,14 +49,16 @@ def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role
     """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
     roles: list[Role] = []
     tallies: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
-    for agent in range(len(take.groups)):
-        roles.append(_cast_one(take, agent, players, [roles[other] for other in _neighbours(take, agent)], tallies))
+    for agent, character in enumerate(take.characters or choose_characters(take.shot, take.positions[0])):
+        near = [roles[other] for other in neighbours(take.positions[0], agent)]
+        roles.append(_cast_one(take, agent, character, players, near, tallies))
     return roles
 
 
 def _cast_one(
     take: Take,
     agent: int,
+    character: Character,
     players: Mapping[Character, Sequence[Player]],
     near: list[Role],
     tallies: defaultdict[Hashable, Counter[Hashable]],
@@ -66,9 +67,8 @@ def _cast_one(
 
     def pick(purpose: str, weights: Mapping[Option, float], beside: list[Option]) -> Option:
         chances = [luck(f"{purpose} {number}") for number in range(len(weights))]
-        return _pick(weights, tallies[group.name, *weights], beside, chances)
+        return pick_option(weights, tallies[group.name, *weights], beside, chances)
 
-    character = pick("character", dict(group.cast), [other.character for other in near])
     player = pick("build", dict.fromkeys(players[character], 1.0), [other.player for other in near])
     twins, own_height = [other for other in near if other.player is player], height_of(player.actor)
     shortest, tallest = group.height or player.heights or (own_height, own_height)
@@ -93,21 +93,3 @@ def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:
     if isinstance(actor, Person):
         return actor.repertoire.choices(role, speed)
     return [loop for loop in actor.loops if loop.clip.role == role]
-
-
-def _neighbours(take: Take, agent: int) -> Ints:
-    apart = np.linalg.norm(take.positions[0, :agent] - take.positions[0, agent], axis=1)
-    near = np.flatnonzero(apart < _NEIGHBOURHOOD)
-    return near[np.argsort(apart[near], kind="stable")[:_NEIGHBOURS]]
-
-
-def _pick(weights: Mapping[Option, float], tally: Counter[Hashable], beside: list[Option], luck: list[float]) -> Option:
-    """The option that is most behind its share so far, unless the nearest neighbours have it."""
-    due = (tally.total() + 1) / (sum(weights.values()) or 1)
-    scores = {}
-    for (option, weight), chance in zip(weights.items(), luck):
-        twins = sum(0.6**rank for rank, other in enumerate(beside) if other == option)
-        scores[option] = due * weight - tally[option] + chance - _TWIN_COST * twins if weight else -np.inf
-    chosen = max(scores, key=scores.__getitem__)
-    tally[chosen] += 1
-    return chosen

@@ -12,10 +12,12 @@ from ..crowd.state import STEP
 from ..crowd.take import Take
 from ..world.build import World
 from ..world.ground import drop_to_surface
+from .acting import act_out
 from .actors import Person
 from .cast import Role
 from .clips.repertoire import Entry
 from .creature import Loop, lie_of_the_land, play
+from .creature_acts import act_out_creature
 from .curves import sample
 from .gait import make_track, perform
 from .rig import Channels, drive
@@ -36,7 +38,7 @@ def pose_agent(take: Take, agent: int, role: Role, metres_per_unit: float = 1.0)
     """The agent must be present on some frame. While it is absent, its pose is held."""
     if take.present[:, agent].all():
         track = make_track(take.positions[:, agent], take.headings[:, agent])
-        return _pose(take, role, track, *take.path(agent), metres_per_unit)
+        return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
     rows, posed, count = np.zeros(len(frames), int), [], 0
     for number, visit in enumerate(visits):
@@ -85,7 +87,7 @@ def _pose_visit(take: Take, agent: int, role: Role, visit: _Visit, metres_per_un
     framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
     positions, track = framed[:, :3].copy(), make_track(stepped[:, :3], stepped[:, 3])
     drop_to_surface(world.ground, _floor_reach(world), positions)
-    return start, _pose(take, role, track, positions + world.origin, framed[:, 3], metres_per_unit)
+    return start, _pose(take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit)
 
 
 def _carry_on(world: World, stay: Floats, count: int) -> Floats:
@@ -105,21 +107,34 @@ def _floor_reach(world: World) -> float:
 
 
 def _pose(
-    take: Take, role: Role, track: Floats, positions: Floats, headings: Floats, metres_per_unit: float
+    take: Take,
+    agent: int,
+    role: Role,
+    start: int,
+    track: Floats,
+    positions: Floats,
+    headings: Floats,
+    metres_per_unit: float,
 ) -> Performance:
-    """`positions` and `headings` are for each frame from the track's start."""
+    """`positions` and `headings` are for each frame from the track's start, which is `start` frames into the shot."""
     actor, manner, world = role.player.actor, role.manner, take.world
     frames, fps = len(positions), take.shot.frame_rate
+    plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
     if not isinstance(actor, Person):
         size = actor.size * manner.scale
         heights, eulers[:, :2] = lie_of_the_land(world.ground, size, positions - world.origin, eulers[:, 2], fps)
         positions[:, 2] = heights + world.origin[2]
         loops = [clip for clip in role.clips if isinstance(clip, Loop)]
-        return Performance(positions / metres_per_unit, eulers, play(actor, loops, manner, track, frames, fps))
+        channels = play(actor, loops, manner, track, frames, fps)
+        if plays:
+            channels = act_out_creature(actor, channels, track, plays, role.player.creature_acts, times, fps)
+        return Performance(positions / metres_per_unit, eulers, channels)
 
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
     poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips)
+    if plays:
+        poses = act_out(world.ground, actor.rig.body, manner.scale, poses, track, plays, role.player.acts, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)

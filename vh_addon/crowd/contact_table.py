@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Flags, Ints
 from ..shot.fields import fold
 from ..shot.model import Shot
-from ..shot.things import OBJECTS, PEOPLE, Contact
+from ..shot.things import OBJECTS, PEOPLE, USER, Contact
 from ..world.tracks import Mover
 
 SLIDE, BLOCK, PUSHES, PUSHED, PASS = range(5)
@@ -25,7 +25,8 @@ class Table(NamedTuple):
 def parties_named(shot: Shot, movers: tuple[Mover, ...], name: str) -> Flags:
     names = [(group.name, group.kind, PEOPLE) for group in shot.groups]
     names += [(thing.name, thing.kind, thing.kind if thing.trigger else OBJECTS) for thing in shot.things]
-    names += [(OBJECTS,) * 3] * (len(movers) - len(shot.things))
+    names += [(mover.thing.kind,) * 3 for mover in movers[len(shot.things) :]]
+    name = shot.user if shot.user and fold(name) == USER else name
     return np.array([fold(name) in map(fold, known) for known in names])
 
 
@@ -38,6 +39,7 @@ def make_table(shot: Shot, movers: tuple[Mover, ...]) -> Table:
     count = len(shot.groups)
     responses = np.full((count, count + len(movers)), SLIDE, np.int8)
     avoids = np.ones(responses.shape, np.bool_)
+    responses[:, :count][:, [bool(group.replay) for group in shot.groups]] = PUSHED  # they give way to nobody
     for rule in rules_of(shot):
         first, second = (parties_named(shot, movers, name) for name in (rule.first, rule.second))
         forward, backward = _RESPONSES.get(rule.response, (PASS, PASS))

@@ -20,12 +20,16 @@ from .arrivals import Arrivals
 from .avoidance import new_neighbourhoods
 from .contact_table import make_table, parties_named
 from .contacts import Contacts
+from .cruising import Cruising
+from .forecast import Forecast
+from .locations import Locations
 from .looking import count_within, nearest_bodies
 from .memory import Memory
 from .objects import Objects
 from .orders import Orders
 from .parties import parties
 from .planning import Planner
+from .playing import Playing
 from .post import Post
 from .senses import Perception, Sighting
 from .sites import Sites
@@ -84,6 +88,8 @@ class Crowd:
         self._members: dict[str, Ints] = {}
         self._notes: dict[str, Floats] = {}
         self._leases: dict[str, tuple[Ints, Ints]] = {}
+        self.playing, self.cruising = Playing(self), Cruising(self)
+        self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
 
     def _each(self, values: Callable[[Group], Any]) -> Any:

@@ -45,6 +45,10 @@ class Objects:
     def traffic(self, step: int) -> Traffic:
         return Traffic(self.poses[step : step + FORESIGHT + 1], self.round, self.active, self._resting)
 
+    def is_worked(self, mover: int) -> bool:
+        """Whether the simulation may still change its future."""
+        return mover in self._doors or bool(self._pushable[mover])
+
     def radii(self, step: int) -> Floats:
         halves = self.poses[step, :, HALF_LENGTH : HALF_WIDTH + 1]
         return np.where(self.round, halves.max(axis=1, initial=0), np.hypot(*halves.T))

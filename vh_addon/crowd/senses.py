@@ -75,7 +75,7 @@ class Perception:
     def _sense(self, target: str, agents: Ints) -> None:
         crowd, kept = self._crowd, self._impressions[target]
         bodies, members, senses = crowd.bodies, crowd.members(target), self._senses[agents]
-        seen, heard = self._look(agents, members), np.full(len(agents), -1)
+        seen, heard = self._look(agents, members, senses[:, :3]), np.full(len(agents), -1)
         moving = members[np.hypot(*bodies.velocity[members].T) > _AUDIBLE]
         loudness = np.pad(self.loudness, (0, len(self._in_set)))[members]
         for carries, noisy in [(0.0, moving), *((far, members[loudness == far]) for far in _levels(loudness))]:
@@ -87,13 +87,17 @@ class Perception:
         kept.when[agents], kept.body[agents] = crowd.time, body
         kept.motion[agents] = np.column_stack([bodies.position[body], bodies.velocity[body], bodies.heading[body]])
 
-    def _look(self, agents: Ints, members: Ints) -> Ints:
+    def in_line_of_sight(self, agents: Ints, members: Ints) -> Flags:
+        """Whether each could see one of these bodies, at any distance and with eyes all round."""
+        return self._look(agents, members, np.tile((1e4, math.pi, math.pi), (len(agents), 1))) >= 0
+
+    def _look(self, agents: Ints, members: Ints, sight: Floats) -> Ints:
         crowd = self._crowd
         traffic = crowd.objects.traffic(crowd.step)
         poses, looks = traffic.poses[0], np.tile((CHEST, 0.0), (len(crowd.party_of), 1))
         looks[crowd.count :, 0] = 0.75 * poses[:, HEIGHT] + 0.05
         looks[crowd.count :, 1] = np.hypot(poses[:, HALF_LENGTH], poses[:, HALF_WIDTH]) * self._in_set * 1.05
-        eyes, seen = np.column_stack([crowd.heading[agents], self._senses[agents, :3]]), np.empty(len(agents), np.int64)
+        eyes, seen = np.column_stack([crowd.heading[agents], sight]), np.empty(len(agents), np.int64)
         scene = crowd.world.ground, traffic, self._screens, crowd.bodies.position, looks
         crowd.workers.split(nearest_seen, len(agents), *scene, agents, eyes, members, seen, least=200)
         return seen

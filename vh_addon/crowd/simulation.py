@@ -15,6 +15,7 @@ from .controllers import keep_out_of_walls, limit_body
 from .crowd import Crowd
 from .following import add_steering, follow_routes, keep_headway
 from .minds import Minds
+from .replaying import Replays
 from .state import ABSENT, PATIENCE, STEP
 from .take import Incident, Take
 from .traffic import distances_out, heed_objects, keep_out_of_objects
@@ -42,18 +43,20 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
                 loop.check()
                 positions[step], headings[step] = crowd.motion.position, crowd.motion.heading
                 states[step], present[step] = crowd.planner.states(), crowd.present
+                loop.replays.mark_moving(states[step])
                 loop.commit()
     yield Progress(_STAGE, 1)
     return Take(
         shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
         crowd.planner.arrival_steps, loop.incidents(),
+        plays=crowd.playing.finish(), characters=crowd.playing.characters,
     )  # fmt: skip
 
 
 class Loop:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
         self.crowd = crowd = Crowd(shot, world, steps, threads)
-        self._minds = Minds(crowd)
+        self._minds, self.replays = Minds(crowd), Replays(crowd, steps)
         self._duties = new_duties(crowd.count if world.movers else 0)
         self._in_parties = np.flatnonzero(np.bincount(crowd.leaders, minlength=crowd.count)[crowd.leaders] > 1)
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
@@ -69,6 +72,7 @@ class Loop:
         if crowd.world.movers:
             crowd.objects.update()
             crowd.planner.reopen(crowd.ways.update(*crowd.objects.standing()))
+        self.replays.enter()
         self._new = crowd.arrivals.admit() if crowd.arrivals.pending.any() else self._new[:0]
         crowd.senses.update()
         if len(self._new):
@@ -79,6 +83,7 @@ class Loop:
         if len(minds.thinking):
             orders.clear(slice(None) if len(minds.thinking) == crowd.count else minds.thinking)
             minds.think()
+            crowd.cruising.steer()
             self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
         crowd.planner.take_orders(minds.thinking, self._new)
 
@@ -109,6 +114,7 @@ class Loop:
         if crowd.world.movers:
             traffic, swept = crowd.objects.traffic(crowd.step), crowd.objects.swept(crowd.step)
             split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys.wanted, self._duties)
+        self.replays.show_intent()
         avoid(
             crowd.workers,
             floors,
@@ -143,6 +149,7 @@ class Loop:
         world, split, verdicts = crowd.world, crowd.workers.split, crowd.verdicts
         if minds.has_controllers:
             crowd.next_manner[:] = 1, 0, PATIENCE
+        self.replays.propose()
         minds.control()
         if minds.has_controllers:
             crowd.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))
@@ -164,9 +171,11 @@ class Loop:
             *bodies,
             least=2000,
         )
+        self.replays.propose()
 
     def commit(self) -> None:
         crowd = self.crowd
+        crowd.playing.note()
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0
         crowd.step += 1

@@ -17,6 +17,7 @@ from ..world.model import World
 from ..world.spread import clear_of, pick_apart, scatter
 from .goals import goal_area
 from .parties import parties, party_spacing, place_rows, winding_order
+from .replaying import first_spots
 from .standing import clear_of_objects, on_allowed_ground, on_main_floor, reaches_goal
 
 __all__ = ["Starts", "find_starts", "parties", "spawn"]
@@ -48,7 +49,7 @@ def find_starts(shot: Shot, world: World) -> Starts:
     for number, group in sorted(enumerate(shot.groups), key=lambda pair: _freedom(pair[1], world)):
         if not group.count:
             continue
-        takes_room = group.active and not group.rate
+        takes_room = group.active and not group.rate and not group.replay
         try:
             placed[number] = _spawn_group(shot, world, group, taken if takes_room else _NOBODY)
         except InputError as error:
@@ -74,6 +75,8 @@ def _freedom(group: Group, world: World) -> int:
 
 
 def _spawn_group(shot: Shot, world: World, group: Group, taken: Floats) -> Spots:
+    if group.replay:
+        return first_spots(world, group)
     if isinstance(group.spawn, Marks):
         spots = _on_marks(shot, world, group, group.spawn, taken)
     elif isinstance(group.spawn, Line) and _is_single_file(group):

@@ -1,16 +1,17 @@
 """The record of a simulation: who was where, when."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..shot.model import Shot
+from ..shot.model import Character, Shot
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
+from .playing import Play
 from .state import STEP
 
 
@@ -44,6 +45,8 @@ class Take:
     moved: Mapping[int, Track]  # by index into `world.movers`: the doors and loads that the simulation moved
     arrival_steps: Floats  # agent → the step on which it first entered a goal, or infinity
     incidents: tuple[Incident, ...]
+    plays: Mapping[int, Sequence[Play]] = field(default_factory=dict)  # by agent, in order
+    characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from yaml import Node, ScalarNode
+from yaml import MappingNode, Node, ScalarNode
 
 from ..behaviour.reader import Reader
 from .characters import read_cast
@@ -10,17 +10,25 @@ from .fields import Fields, fold
 from .model import MANNEQUIN, Character, Group, Senses
 from .operations import Call, Compound, Operation
 from .place_reader import read_cost
+from .replay_reader import FASTEST_PERSON, bounds_place, read_replay
 
 _KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
+    "replay",
 )
+_BESIDE_REPLAY = ("name", "replay", "character", "radius", "height", "kind", "active", "show", "start")
 _SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
 
 
 def group_records(fields: Fields, node: Node | None) -> list[tuple[Node, dict[str, Node]]]:
     items = fields.items(node, "groups") if node else []
-    return [(item, fields.record(item, "a group", _KEYS, needs=("name", "count", "spawn"))) for item in items]
+    return [(item, fields.record(item, "a group", _KEYS, needs=_needs(item))) for item in items]
+
+
+def _needs(item: Node) -> tuple[str, ...]:
+    replays = isinstance(item, MappingNode) and any(fold(str(key.value)) == "replay" for key, _ in item.value)
+    return ("name", "replay") if replays else ("name", "count", "spawn")
 
 
 def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
@@ -70,8 +78,16 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
                 values[key] = reader.calls("strategy", value)
     for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
-    values |= _purpose(reader, given)
+    values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given)
     return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
+
+
+def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
+    for key, value in given.items():
+        if key not in _BESIDE_REPLAY:
+            fields.complain(value, f"a group with `replay` does only what its file says. Remove `{key}`.")
+    replay = read_replay(fields, given["replay"], FASTEST_PERSON)
+    return {"replay": replay, "count": len(replay.trails), "spawn": bounds_place(replay)} if replay else {}
 
 
 def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:

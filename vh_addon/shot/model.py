@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from .operations import Call, Operation, parts_of
+from .operations import Call, Operation, Who, parts_of
 from .places import Label, Place
-from .things import PEOPLE, Contact, Thing
+from .replays import Replay
+from .things import PEOPLE, USER, Contact, Thing
 
 Span = tuple[float, float]
 
@@ -144,12 +145,18 @@ class Group:
     strategy: tuple[Call, ...] = ()
     data: tuple[tuple[str, Span], ...] = ()  # variables of each agent
     group_data: tuple[tuple[str, Span], ...] = ()
+    replay: Replay | None = None  # then `spawn` only bounds where they go
 
     @cached_property
     def places(self) -> list[Place]:
         """Those that it starts at, goes to or heeds."""
         named = parts_of((self.spawn, self.goal, self.do, self.controllers, self.strategy))
         return list(dict.fromkeys(part for part in named if isinstance(part, Place)))
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        """Every use of the vocabulary."""
+        return [part for part in parts_of(self) if isinstance(part, Call)]
 
 
 @dataclass(frozen=True)
@@ -164,6 +171,23 @@ class Shot:
     things: tuple[Thing, ...] = ()
     ground: tuple[Label, ...] = ()
     contacts: tuple[Contact, ...] = ()
+    user: str | None = None  # an object or a group; None: the scene's camera
+    clip_seconds: tuple[tuple[Character, Clip, float], ...] | None = None  # of what `play` may play, once read
+
+    def calls_of(self, entry: str) -> list[Call]:
+        return [call for group in self.groups for call in group.calls if call.entry == entry]
+
+    @property
+    def watched(self) -> list[tuple[str, str, str]]:
+        """The owner, data path and origin of each property that a condition reads."""
+        given = [(dict(call.arguments), call.origin) for call in self.calls_of("property")]
+        return [(arguments["of"], arguments["path"], origin) for arguments, origin in given]
+
+    @property
+    def camera_calls(self) -> list[Call]:
+        """Those that ask about the user, while that is the camera."""
+        calls = [] if self.user else [call for group in self.groups for call in group.calls]
+        return [call for call in calls if any(value == Who(USER) for _, value in call.arguments)]
 
     @property
     def places(self) -> list[Place]:
@@ -194,7 +218,8 @@ class Shot:
     @property
     def files(self) -> list[Path]:
         """Those that the shot reads."""
-        files = [self.scene]
+        replays = [*(group.replay for group in self.groups), *(thing.replay for thing in self.things)]
+        files = [self.scene, *dict.fromkeys(replay.file for replay in replays if replay)]
         for character in self.characters:
             files += [
                 character.file,

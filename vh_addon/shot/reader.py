@@ -13,13 +13,14 @@ from .document import load_document
 from .fields import Fields, fold
 from .group_reader import group_records, read_group
 from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
+from .needs import role_mistakes, sceneless_mistakes
 from .place_reader import read_ground, read_places
 from .thing_reader import read_contacts, read_things
-from .things import KINDS, Thing
+from .things import KINDS, USER, Thing
 
 _SHOT_KEYS = (
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
-    *("contacts", "groups", "output"),
+    *("contacts", "groups", "output", "user"),
 )
 
 
@@ -36,10 +37,14 @@ def read_shot(path: Path) -> Shot:
     characters = read_characters(fields, given.get("characters"), has_scene)
     records = group_records(fields, given.get("groups"))
     scope.bodies = _cast_list(fields, [record for _, record in records], things)
+    user, things = _user(fields, given.get("user"), scope.bodies, things, has_scene)
+    scope.bodies += [USER]
     groups = [read_group(Reader(fields, scope), item, record, characters) for item, record in records]
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
-    shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
+    shot = Shot(
+        tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts, user=user
+    )
     if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:
@@ -53,7 +58,8 @@ def read_shot(path: Path) -> Shot:
         shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
     if "output" in given and "mode" in (output := fields.record(given["output"], "output", ("mode",))):
         fields.lookup(output["mode"], "output mode", {"actions": None})
-    if mistakes := fields.mistakes or size_mistakes(shot):
+    unmet = [*role_mistakes(shot), *([] if has_scene else sceneless_mistakes(shot))]
+    if mistakes := [*fields.mistakes, *unmet] or size_mistakes(shot):
         raise InputError(*mistakes)
     return shot
 
@@ -74,6 +80,21 @@ def _frames(fields: Fields, node: Node) -> tuple[int, int]:
     if last < first:
         fields.complain(node, f"frames run backwards, from {first} to {last}. Put the first frame first.")
     return first, last
+
+
+def _user(
+    fields: Fields, node: Node | None, bodies: list[str], things: tuple[Thing, ...], has_scene: bool
+) -> tuple[str | None, tuple[Thing, ...]]:
+    """Its name, or None for the camera; and the things, with it among them if only the scene has it."""
+    name = fields.text(node, "the user") if node else USER
+    known = {fold(thing.object): thing.name for thing in things if thing.object} | {fold(body): body for body in bodies}
+    if node and USER in known and fold(name) != USER:
+        fields.complain(node, "a group, object or kind is named 'user' already. Rename it, or remove `user:`.")
+    if fold(name) in known or node is None or fold(name) in ("", "camera"):
+        return known.get(fold(name)), things
+    if not has_scene:
+        return fields.lookup(node, "group or object", {body: body for body in bodies}) or name, things
+    return USER, (*things, Thing(USER, name, origin=fields.where(node)))
 
 
 def _cast_list(fields: Fields, records: list[dict[str, Node]], things: tuple[Thing, ...]) -> list[str]:

@@ -9,6 +9,7 @@ from ..behaviour.registry import entries
 from ..behaviour.scope import Scope
 from .fields import Fields, fold, is_blank
 from .place_reader import need_scene
+from .replay_reader import FASTEST_VEHICLE, MOST_VEHICLES, read_replay
 from .things import OBJECTS, RESPONSES, TRIGGERS, Contact, Door, Key, Thing
 
 _KEYS = (
@@ -25,8 +26,10 @@ _KEYS = (
     "show",
     "fixed",
     "door",
+    "replay",
 )
-_MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour")
+_MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour", "replay")
+_CAR = (4.4, 1.8, 1.5)
 _DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay")
 
 
@@ -37,7 +40,24 @@ def read_things(fields: Fields, node: Node | None, scope: Scope, has_scene: bool
     for number, ((key, _), thing) in enumerate(zip(pairs, things)):
         if thing.object and any(fold(other.object or "") == fold(thing.object) for other in things[:number]):
             fields.complain(key, f"the scene's object '{thing.object}' is listed twice. Keep one of them.")
-    return tuple(things)
+    return tuple(each for thing in things for each in _one_for_each_trail(thing))
+
+
+def _one_for_each_trail(thing: Thing) -> list[Thing]:
+    if not thing.replay:
+        return [thing]
+    return [replace(thing, replay=replace(thing.replay, trails=(trail,))) for trail in thing.replay.trails]
+
+
+def _replayed(fields: Fields, given: dict[str, Node], what: str) -> dict[str, Any]:
+    for word in ("at", "turn", "keys", "door"):
+        if word in given:
+            fields.complain(given[word], f"{what} moves as its `replay` says. Remove `{word}`.")
+    replay = read_replay(fields, given["replay"], FASTEST_VEHICLE)
+    if replay and len(replay.trails) > MOST_VEHICLES:
+        cause = f"{len(replay.trails):,} vehicles is past the limit of {MOST_VEHICLES}"
+        fields.complain(given["replay"], f"{cause}. Choose some with `only`, or shorten the file.")
+    return {"replay": replay, "size": _CAR}
 
 
 def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dict[str, str], has_scene: bool) -> Thing:
@@ -56,7 +76,7 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
         for word in made:
             fields.complain(given[word], f"{what} gets its {word} from the scene. Remove `{word}`, or `object`.")
     else:
-        values["keys"] = _keys(fields, node, given, what)
+        values |= _replayed(fields, given, what) if "replay" in given else {"keys": _keys(fields, node, given, what)}
         if "size" in given:
             values["size"] = tuple(fields.numbers(given["size"], "size", "size", "[length, width, height]"))
         if "colour" in given:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 from .places import Point
+from .replays import Replay
 
 KINDS = PEOPLE, OBJECTS, TRIGGERS = "people", "objects", "triggers"  # these need no declaring
+USER = "user"  # the object or group that the shot chooses, else the camera
 RESPONSES = ("slide", "block", "push", "pass", "event")
 
 
@@ -44,6 +46,7 @@ class Thing:
     door: Door | None = None
     trigger: bool = False  # people pass through it, and it raises an event of its name
     origin: str = field(default="", compare=False)
+    replay: Replay | None = None  # with one trail; a file's vehicles are things of one name
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..shot.model import Shot
-from ..shot.things import Thing
+from ..shot.things import USER, Thing
 from .scenery import Scenery, Track
 
 _SAMPLE = 0.05
 _LEAST_REST = 1.5  # seconds; people wait out or step round a shorter stop
 _AT_REST = 0.02  # metres
 _TURN_TIME = 0.5
+_FORESEEN = 10.0  # seconds past the last frame
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,24 @@ class Rest(NamedTuple):
 
 
 def find_movers(shot: Shot, scenery: Scenery) -> tuple[Mover, ...]:
-    """The shot's things in their order, then whatever else moves in the scene."""
+    """The shot's things in their order, then whatever else moves in the scene, then the camera if it is the user."""
     tracks = {track.name: track for track in scenery.tracks}
     named = [Mover(thing, tracks[thing.object] if thing.object else _keyed(thing, shot)) for thing in shot.things]
     taken = {thing.object for thing in shot.things}
-    return (*named, *(Mover(Thing(name, name), track) for name, track in tracks.items() if name not in taken))
+    others = [Mover(Thing(name, name), track) for name, track in tracks.items() if name not in taken]
+    if scenery.camera and shot.camera_calls:
+        others.append(Mover(Thing(USER, scenery.camera.name, kind=USER), scenery.camera))
+    return (*named, *others)
 
 
 def _keyed(thing: Thing, shot: Shot) -> Track:
+    if thing.replay:
+        times = np.arange(0, shot.seconds + _FORESEEN, _SAMPLE)
+        centres, turns, there = thing.replay.at(thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate)
+        return Track(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)
-    times = np.arange(0, min(max(moments[-1], 0), shot.seconds + 10) + 2 * _SAMPLE, _SAMPLE)
+    times = np.arange(0, min(max(moments[-1], 0), shot.seconds + _FORESEEN) + 2 * _SAMPLE, _SAMPLE)
     centres = np.column_stack([np.interp(times, moments, axis) for axis in points.T])
     turned = [(moment, math.radians(key.turn)) for moment, key in zip(moments, thing.keys) if key.turn is not None]
     turns = np.interp(times, *zip(*turned)) if turned else _facing_travel(centres)

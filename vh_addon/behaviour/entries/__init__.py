@@ -1,5 +1,33 @@
 """The built-in vocabulary. Entries need numpy alone, so that checking a shot stays quick."""
 
-from . import actions, conditions, controllers, dodging, flocking, paths, patterns, steering, strategies
+from . import (
+    actions,
+    clips,
+    conditions,
+    controllers,
+    dodging,
+    flocking,
+    paths,
+    patterns,
+    predicates,
+    reactions,
+    scene,
+    steering,
+    strategies,
+)
 
-__all__ = ["actions", "conditions", "controllers", "dodging", "flocking", "paths", "patterns", "steering", "strategies"]
+__all__ = [
+    "actions",
+    "clips",
+    "conditions",
+    "controllers",
+    "dodging",
+    "flocking",
+    "paths",
+    "patterns",
+    "predicates",
+    "reactions",
+    "scene",
+    "steering",
+    "strategies",
+]

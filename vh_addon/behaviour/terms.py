@@ -1,0 +1,61 @@
+"""Kinds of parameter that take a word, or a word in place of a number."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from yaml import Node, ScalarNode
+
+from ..shot.fields import fold
+from ..shot.operations import Amount, Who
+from ..shot.things import USER
+from .parameters import Number, Parameter, Target, Word
+
+if TYPE_CHECKING:
+    from .reader import Reader
+
+
+def _joined(node: Node) -> Node:
+    """`very high` and `very-high` are `very_high`."""
+    if not isinstance(node, ScalarNode):
+        return node
+    return ScalarNode(node.tag, "_".join(node.value.replace("-", " ").split()), node.start_mark, node.end_mark)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Term(Word):
+    def read(self, reader: "Reader", node: Node, what: str) -> str | None:
+        return super().read(reader, _joined(node), what)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberOrTerm(Number):
+    terms: Mapping[str, float]
+
+    def read(self, reader: "Reader", node: Node, what: str) -> Amount:
+        if isinstance(node, ScalarNode) and node.value.strip()[:1].isalpha():
+            value = reader.fields.lookup(_joined(node), f"word for {what}", self.terms) or 0.0
+            return value, value
+        return super().read(reader, node, what)
+
+    @property
+    def allowed(self) -> str:
+        return f"{super().allowed}, or {', '.join(self.terms)}"
+
+
+@dataclass(frozen=True)
+class Role(Parameter):
+    """Checked against the cast once the whole shot is read."""
+
+    allowed = "a role of the character's `clips`"
+
+    def read(self, reader: "Reader", node: Node, what: str) -> str:
+        return fold(reader.fields.text(node, what))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Onlooker(Target):
+    """The user, unless another is named."""
+
+    def fallback(self, reader: "Reader") -> Any:
+        return Who(USER)

@@ -1,0 +1,151 @@
+"""Played clips over a person's gait: with the whole body while it stands, and from the waist up while it walks."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..crowd.playing import Play
+from ..crowd.state import STEP
+from ..shot.model import Clip
+from ..world.ground import Ground, drop_to_surface
+from .acts import Act
+from .curves import blur, cover, sample
+from .footing import YAW
+from .footsteps import SPEED
+from .gait import LEAD_IN
+from .layers import Layer, lay_out, stillness
+from .legs import hip_positions
+from .planting import Aim, hold_feet, sole_points
+from .rotations import X, Z, about, arc, compose, frame, mix, rotate, unit
+from .skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, TRUNK, WAIST, Body, Poses, joint_positions
+
+_LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
+_REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
+_STRAIGHTEST = 0.992
+_PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
+
+
+def act_out(
+    ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
+    acts: Mapping[Clip, Act], times: Floats, fps: float,
+) -> Poses:  # fmt: skip
+    """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot."""
+    layers, weight = lay_out(plays, acts, times)
+    if not weight.any():
+        return gait
+    body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
+    still, facing, count = stillness(path[:, SPEED], fps), about(Z, path[:, YAW]), len(JOINTS)
+    pelvis, turns, feet = _layered(layers, acts, gait)
+    legs = weight * still
+
+    # On the move, the trunk turns with the path, however the clip's hips were turned.
+    left = rotate(turns[:, PELVIS], _LEFT)
+    squared = compose(about(Z, -np.arctan2(left[:, 1], left[:, 0]))[:, None], turns[:, :TRUNK])
+    turns[:, :TRUNK] = mix(squared, turns[:, :TRUNK], still[:, None])
+    turns[:, :count] = compose(facing[:, None], turns[:, :count])
+    shares = np.repeat(weight[:, None], turns.shape[1], axis=1)
+    shares[:, PELVIS], shares[:, WAIST], shares[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
+    if not legs.any():
+        return Poses(gait.pelvis, mix(gait.turns, turns, shares))
+
+    level = path[:, :3] * (1, 1, 0)
+    feet = level[:, None] + rotate(facing[:, None], feet * scale)
+    spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
+    floors = _ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
+    for side in range(2):
+        joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
+        turns[:, joints] = compose(tilt[:, None], turns[:, joints])
+    pelvis = level + rotate(facing, pelvis * scale) + np.outer(blur(floors[..., -1].mean(axis=1), 0.3 * fps), _UP)
+    blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mix(gait.turns, turns, shares))
+    return _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, fps)
+
+
+def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats]:
+    """The clips' pelvis, turns and feet, in the body's axes. Extra bones that a clip lacks keep the gait's turns."""
+    frames = len(gait.pelvis)
+    pelvis, turns, feet = np.zeros((frames, 3)), gait.turns.copy(), np.zeros((frames, 2, 3))
+    for clip, rows, shares, weights in layers:
+        act = acts[clip]
+        at, own = shares * (len(act.pelvis) - 1), gait.turns[rows].copy()
+        own[:, : act.turns.shape[1]] = sample(act.turns, at)
+        turns[rows] = mix(turns[rows], own, weights[:, None])
+        pelvis[rows] += weights[:, None] * (sample(act.pelvis, at) - pelvis[rows])
+        feet[rows] += weights[:, None, None] * (sample(act.feet, at) - feet[rows])
+    return pelvis, turns, feet
+
+
+def _ground_under(ground: Ground, points: Floats, floor: Floats) -> Floats:
+    """Heights under (frames, …, 3) points, near the body's own floor on each frame."""
+    dropped = points.copy()
+    dropped[..., 2] = floor.reshape(-1, *(1,) * (points.ndim - 2))
+    flat = np.ascontiguousarray(dropped.reshape(-1, 3))
+    drop_to_surface(ground, _REACH, flat)
+    return flat[:, 2].reshape(points.shape[:-1])
+
+
+def _tilt(heights: Floats, fps: float) -> Floats:
+    """The turn that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
+    ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
+    slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
+    return arc(_UP, np.insert(-blur(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
+
+
+def _planted(
+    ground: Ground, body: Body, gait: Poses, blended: Poses, feet: Floats, floor: Floats, legs: Floats, still: Floats,
+    fps: float,
+) -> Poses:  # fmt: skip
+    """`feet` holds the clips' ankles, with the soles' heights as z."""
+    pelvis, turns = blended.pelvis.copy(), blended.turns.copy()
+    walked = joint_positions(body.joints, Poses(gait.pelvis, gait.turns[:, : len(JOINTS)]))
+
+    def sole_of(side: int, turns: Floats) -> Floats:
+        return sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
+
+    def resting(ankle: Floats, sole: Floats) -> Floats:
+        """The ankle's height when the sole touches the ground."""
+        return np.asarray((_ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
+
+    aims, ankles = [], walked[:, ANKLE].swapaxes(0, 1).copy()
+    for side, ankle in enumerate(ankles):
+        own = ankle - np.outer(resting(ankle, sole_of(side, gait.turns)), _UP)
+        aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
+        aims.append(Aim(aim[:, :2], np.arctan2(left[:, 1], left[:, 0]), sole_of(side, turns), aim[:, 2]))
+    hold = hold_feet(aims, legs, still, min(body.height / 1.75, 1.3), fps)
+    for side, (ankle, target) in enumerate(zip(ankles, aims)):
+        twist, joints = about(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
+        turns[:, joints] = compose(twist[:, None], turns[:, joints])
+        ankle[:, :2] = target.ankle + hold.shift[side]
+        rise = resting(ankle, sole_of(side, turns)) + target.height + hold.lift[side] - ankle[:, 2]
+        # Only an edge makes the ground jump, and the foot is then lifted in good time.
+        ankle[:, 2] += np.maximum(rise, _over_edges(rise, fps))
+
+    hips, lengths = hip_positions(body, pelvis, turns[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
+    stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
+    longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
+    upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
+    changed = np.abs(ankles - walked[:, ANKLE].swapaxes(0, 1)).max(axis=(0, 2)) + legs > 1e-5
+    dip = cover(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
+    pelvis[:, 2] -= dip
+    solved = cover((changed | (dip > 0)).astype(float), 0.1 * fps)
+    for side, hip in enumerate(hips - np.outer(dip, _UP)):
+        joints = [HIP[side], KNEE[side]]
+        hinge = compose(about(Z, 0.6 * hold.twist[side]), rotate(turns[:, joints], _LEFT).sum(axis=1))
+        turns[:, joints] = mix(turns[:, joints], _reach(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
+    return Poses(pelvis, turns)
+
+
+def _over_edges(rise: Floats, fps: float) -> Floats:
+    jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
+    return rise + cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
+
+
+def _reach(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
+    """(frames, 2, 4): thigh and shin, with the knee bending about `hinge`, whichever way the leg points."""
+    thigh, shin = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
+    reach = np.clip(
+        np.linalg.norm(hip - ankle, axis=1), abs(thigh - shin) + 0.1 * (thigh + shin), 0.9995 * (thigh + shin)
+    )
+    at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
+    at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
+    return compose(frame(hip - ankle, hinge)[:, None], about(X, np.column_stack([-at_hip, at_ankle])))

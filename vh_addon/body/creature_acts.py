@@ -1,0 +1,59 @@
+"""Played clips over a creature's gait. While it walks, its legs and what they hang from keep to the gait."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..crowd.playing import Play
+from ..crowd.state import STEP
+from ..shot.model import Clip
+from .clips.loops import without_lead_in
+from .creature import Creature
+from .curves import blur, sample
+from .footsteps import SPEED
+from .gait import LEAD_IN
+from .layers import is_closed, lay_out, stillness
+from .rig import Bones, Channels, Recording, to_channels
+from .rotations import continuous, mix
+
+_LOW = 0.2  # of the skeleton's height: a bone that rests this near the ground is a foot
+_ROAMING = 0.3  # of its length; a clip that strays further has its travel taken out
+
+
+@dataclass(frozen=True, eq=False)
+class CreatureAct:
+    seconds: float
+    loops: bool
+    channels: Channels
+
+
+def make_creature_act(creature: Creature, recording: Recording) -> CreatureAct:
+    motion = creature.placement.recording(without_lead_in(recording))
+    heads, middle = motion.heads, motion.heads.mean(axis=1, keepdims=True) * (1, 1, 0)
+    if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
+        heads = heads - blur(middle, 0.3 * motion.rate) + creature.bones.heads.mean(axis=0) * (1, 1, 0)
+    channels = to_channels(creature.bones, motion.turns, heads)
+    return CreatureAct((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels)
+
+
+def act_out_creature(
+    creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureAct],
+    times: Floats, fps: float,
+) -> Channels:  # fmt: skip
+    layers, weight = lay_out(plays, acts, times)
+    turns, moves = gait.turns.copy(), gait.moves.copy()
+    for clip, rows, shares, weights in layers:
+        own = acts[clip].channels
+        at = shares * (len(own.turns) - 1)
+        turns[rows] = mix(turns[rows], sample(own.turns, at), weights[:, None])
+        moves[rows] += weights[:, None, None] * (sample(own.moves, at) - moves[rows])
+    still = stillness(sample(track, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
+    shares = weight[:, None] * np.where(_bearing_bones(creature.bones), still[:, None], 1)
+    return Channels(continuous(mix(gait.turns, turns, shares)), gait.moves + shares[..., None] * (moves - gait.moves))
+
+
+def _bearing_bones(bones: Bones) -> Flags:
+    feet = np.flatnonzero(bones.heads[:, 2] < _LOW * bones.heads[:, 2].max())
+    return np.isin(np.arange(len(bones.names)), [bone for foot in feet.tolist() for bone in bones.lineage(foot)])

@@ -1,0 +1,82 @@
+"""What a shot's operations ask of its scene and its characters, checked once those are known."""
+
+from collections.abc import Collection, Iterable
+
+from ..errors import suggest
+from .fields import fold
+from .model import Character, Shot
+
+GAITS = ("walk", "jog", "run", "sprint")
+BUILT_IN_ROLES = ("idle", *GAITS)  # every character can play these
+
+
+def reads_scene(shot: Shot) -> bool:
+    return bool(shot.calls_of("marker") or shot.watched or shot.camera_calls)
+
+
+def sceneless_mistakes(shot: Shot) -> list[str]:
+    """For a shot that has no scene."""
+    wants = [(call, "a timeline marker") for call in shot.calls_of("marker")]
+    wants += [(call, "a property") for call in shot.calls_of("property")]
+    mistakes = [f"{call.origin}: {what} needs a scene. Add `scene:` with a .blend file." for call, what in wants]
+    return mistakes + scene_mistakes(shot, None, has_camera=False)
+
+
+def scene_mistakes(shot: Shot, markers: Collection[str] | None, has_camera: bool) -> list[str]:
+    mistakes = []
+    for call in shot.calls_of("marker") if markers is not None else ():
+        for _, name in call.arguments:
+            if name and markers is not None and fold(name) not in map(fold, markers):
+                remedy = suggest(name, markers) if markers else "Add one: press M in Blender's timeline."
+                mistakes.append(f"{call.origin}: the scene has no marker named '{name[:60]}'. {remedy}")
+    remedy = "Add a `scene` with a camera, or choose an object with `user:`."
+    for call in () if has_camera else shot.camera_calls:
+        mistakes.append(f"{call.origin}: the user is the scene's camera, but there is none. {remedy}")
+    return list(dict.fromkeys(mistakes))
+
+
+def played_roles(shot: Shot) -> dict[Character, set[str]]:
+    """The roles that `play` asks of each character, other than gaits."""
+    found: dict[Character, set[str]] = {}
+    for group in shot.groups:
+        roles = {dict(call.arguments).get("clip", "") for call in group.calls if call.entry == "play"} - set(GAITS)
+        for character, _ in group.cast if roles and group.count else ():
+            found.setdefault(character, set()).update(roles)
+    return found
+
+
+def plays_clips(shot: Shot) -> bool:
+    """Whether clips must be read before simulating."""
+    return any(
+        roles & {clip.role for clip in character.clips} or (character.auto_clips and "idle" in roles)
+        for character, roles in played_roles(shot).items()
+    )
+
+
+def role_mistakes(shot: Shot) -> list[str]:
+    mistakes = []
+    anyones = _roles(character for group in shot.groups for character, _ in group.cast)
+    for group in shot.groups:
+        for call in group.calls:
+            given = dict(call.arguments)
+            if call.entry == "doing" and given.get("what") not in (
+                None,
+                "",
+                "standing",
+                "walking",
+                "running",
+                *anyones,
+            ):
+                remedy = suggest(given["what"], ["standing", "walking", "running", *anyones])
+                mistakes.append(f"{call.origin}: nobody can be doing '{given['what'][:60]}'. {remedy}")
+            for character, _ in group.cast if call.entry == "play" and (role := given.get("clip")) else ():
+                if role not in (known := _roles([character])):
+                    mistakes.append(
+                        f"{call.origin}: character '{character.name}' has no clip for '{str(role)[:60]}'. "
+                        f"{suggest(str(role), known)} Roles are listed under the character's `clips`."
+                    )
+    return list(dict.fromkeys(mistakes))
+
+
+def _roles(characters: Iterable[Character]) -> list[str]:
+    return list(dict.fromkeys([*(clip.role for each in characters for clip in each.clips), *BUILT_IN_ROLES]))
