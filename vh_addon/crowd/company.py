@@ -8,6 +8,7 @@ from .state import ARRIVING, Journeys, Motion, Traits
 
 _ELBOW, _ROW = 0.2, 0.9  # metres between shoulders, and between rows
 _GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the share of one's speed
+_LOSING_TOUCH = 3.6
 _TOGETHER = 2.5  # metres from the middle, beyond which one only hurries or waits
 
 
@@ -31,11 +32,13 @@ def keep_together(
     ahead = np.where(agreed[:, None], common / (np.hypot(*common.T)[:, None] + 1e-9), own)
     along, across = (off * ahead).sum(axis=1), off[:, 1] * ahead[:, 0] - off[:, 0] * ahead[:, 1]
 
-    # Places are dealt from right to left as people already stand, so nobody has to cross another.
+    # Places are dealt as people already stand, so nobody has to cross another.
     columns = np.where(size <= 3, size, np.where(size == 4, 2, 3))
-    row = (np.arange(len(agents)) - np.searchsorted(party, party)) // columns
+    row = np.empty(len(agents), int)
+    row[np.lexsort((-along, party))] = (np.arange(len(agents)) - np.searchsorted(party, party)) // columns
     order, column = np.lexsort((across, row, party)), np.empty(len(agents))
-    column[order] = np.arange(len(agents)) - np.searchsorted(party * 8 + row, party * 8 + row)
+    lines = (party * 8 + row)[order]
+    column[order] = np.arange(len(agents)) - np.searchsorted(lines, lines)
     abreast = np.minimum(columns, size - row * columns)
     place_across = (column - (abreast - 1) / 2) * (2 * traits.radius[agents] + _ELBOW)
     place_along = _ROW * (mean(row[:, None].astype(float))[:, 0] - row)
@@ -46,6 +49,8 @@ def keep_together(
     lag = place_along - along
     lag -= np.clip(lag, roomy - 1, 1 - roomy)
     forward = speed + np.clip(_GRIP * lag, -1.5 * strongest, 0.5 * strongest)
+    rear = np.minimum.reduceat(along, np.cumsum(sizes) - sizes)[party]
+    forward *= np.clip(_LOSING_TOUCH - (along - rear), 0, 1)  # those in front stop for one who is held up
     sideways = roomy * np.clip(_GRIP * (place_across - across), -strongest, strongest)
     way = own + roomy[:, None] * (ahead - own)
     wanted[agents] = forward[:, None] * way + sideways[:, None] * np.column_stack([-ahead[:, 1], ahead[:, 0]])

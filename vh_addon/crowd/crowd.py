@@ -71,6 +71,8 @@ class Crowd:
         self.memory, self.orders = Memory(self.count), Orders(self.count)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
+        # What controllers took off the last step. The legs still drive it, or a halved step would halve again and again.
+        self.withheld = np.zeros((self.count, 2), np.float32)
         self.next_manner = self.manner.copy()
         kept = self.journeys._asdict() | {"goal": self.traits.goal, "presence": self.traits.presence}
         for name, column in (kept | {"speed": self.usual_speed}).items():
@@ -280,7 +282,9 @@ class Crowd:
         return (self.proposed.position[agents, :2] - self.motion.position[agents, :2]).astype(np.float64) / STEP
 
     def propose(self, agents: Ints, velocities: Floats) -> None:
-        self.proposed.velocity[agents] = velocities = np.nan_to_num(velocities, posinf=0, neginf=0).clip(-50, 50)
+        velocities = np.nan_to_num(np.broadcast_to(velocities, (len(agents), 2)), posinf=0, neginf=0).clip(-50, 50)
+        self.withheld[agents] += self.proposed_velocity(agents) - velocities
+        self.proposed.velocity[agents] = velocities
         self.proposed.position[agents, :2] = self.motion.position[agents, :2] + STEP * velocities
 
     def adjust(
@@ -308,4 +312,4 @@ class Crowd:
     def hold(self, agents: Ints) -> None:
         for proposed, committed in zip(self.proposed, self.motion):
             proposed[agents] = committed[agents]
-        self.proposed.velocity[agents] = self.proposed.turning[agents] = 0
+        self.proposed.velocity[agents] = self.proposed.turning[agents] = self.withheld[agents] = 0

@@ -82,7 +82,7 @@ class Minds:
 
     def control(self) -> None:
         """Everyone's first controller, then everyone's second, and so on."""
-        present = self._crowd.present
+        present = self._crowd.present | ~self._crowd.was_absent  # leaving can be vetoed too
         lists = [(controllers, np.flatnonzero(flags & present)) for controllers, flags in self._controllers]
         for turn in range(max(len(controllers) for controllers, _ in lists)):
             for controllers, agents in lists:

@@ -121,6 +121,9 @@ class Loop:
             crowd.near,
             crowd.proposed.velocity,
         )
+        if self._minds.has_controllers:
+            motion = motion._replace(velocity=motion.velocity + crowd.withheld)
+            crowd.withheld[:] = 0
         split(limit_body, count, traits, journeys.wanted, orders.facing, motion, crowd.proposed, least=2000)
 
     def _set_off(self, agents: Ints) -> None:

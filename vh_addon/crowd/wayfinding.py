@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..kernel import inner, kernel
 from ..world.floors import Floors
+from ..world.outline import share_along
 from ..world.regions import Regions, cell_in, clamp_into, cross, region_near, sight
 from ..world.routes import trace_route
 from ..world.search import Field
@@ -83,9 +84,19 @@ def turn_clear(
     return turned
 
 
+@inner
+def _clear_of(threats: Floats, row: int, x: float, y: float) -> float:
+    from_x, from_y, to_x, to_y = threats[row, 0], threats[row, 1], threats[row, 2], threats[row, 3]
+    share = share_along(x, y, from_x, from_y, to_x + 1e-6, to_y)
+    return math.hypot(from_x + share * (to_x - from_x) - x, from_y + share * (to_y - from_y) - y)
+
+
 @kernel
 def ways_out(regions: Regions, starts: Ints, points: Floats, threats: Floats, before: Floats) -> Floats:
-    """The angle to run at: that which two legs on leaves one furthest from the threat, with room still to run."""
+    """The angle to run at: that which two legs on leaves one furthest from the threat, with room still to run.
+
+    A threat is the line from where it is to where it will be: a row of (x, y, x, y).
+    """
     angles = np.empty(len(starts))
     for row in range(len(starts)):
         x, y, threat_x, threat_y = points[row, 0], points[row, 1], threats[row, 0], threats[row, 1]
@@ -102,9 +113,12 @@ def ways_out(regions: Regions, starts: Ints, points: Floats, threats: Floats, be
                 turn = angle + 0.5 * bend
                 further = _reach(regions, region, bend_x, bend_y, turn, _LEG)[0]
                 end_x, end_y = bend_x + further * math.cos(turn), bend_y + further * math.sin(turn)
-                onward = max(onward, math.hypot(end_x - threat_x, end_y - threat_y) + 0.5 * further)
-            score = onward + 0.5 * math.hypot(bend_x - threat_x, bend_y - threat_y) + 0.5 * far
-            score -= 3 * max(min(apart, _BERTH) - closest, 0) + 8 * max(1 - far, 0)
+                onward = max(onward, _clear_of(threats, row, end_x, end_y) + 0.5 * further)
+            score = onward + 0.5 * _clear_of(threats, row, bend_x, bend_y) + 0.5 * far
+            stride = min(far, 1.5)  # the nearer the threat, the more the next second counts
+            soon = _clear_of(threats, row, x + stride * math.cos(angle), y + stride * math.sin(angle))
+            score += soon * (1 + 6 / (apart + 0.5))
+            score -= 3 * max(min(apart, _BERTH) - closest, 0) + 5 * max(2.5 - far, 0)
             score += 0.8 * math.cos(angle - before[row]) if math.isfinite(before[row]) else 0.0
             if score > best:
                 best, angles[row] = score, angle

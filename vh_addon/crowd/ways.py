@@ -101,7 +101,7 @@ class Ways:
         return turned
 
     def escape(self, agents: Ints, threats: Floats, before: Floats) -> Floats:
-        """The angles at which to run from (n, 2) threats. `before` holds the last ones, or NaN."""
+        """The angles at which to run from (n, 4) threats. `before` holds the last ones, or NaN."""
         angles = np.empty(len(agents))
         for access, rows in self._split(agents):
             angles[rows] = ways_out(access.now, *self._under(access.now, agents[rows]), threats[rows], before[rows])

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..binding import Memo
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
+_REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
 _SENSED = "Know the target only by sight, hearing and memory"
 _GOAL, _THREAT = (
     Target("What to go to; of a group, the nearest"),
@@ -40,7 +41,7 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
 def _run_from(crowd: Crowd, agents: Ints, alarmed: Flags, threats: Floats, memo: Memo) -> Floats:
     velocities, angle, due = silent(agents), memo["angle"], memo["due"]
     angle[agents[~alarmed]] = due[agents[~alarmed]] = np.nan
-    agents, threats = agents[alarmed], threats[alarmed, :2]
+    agents, threats = agents[alarmed], threats[alarmed]
     stale = ~(due[agents] > crowd.time)
     if stale.any():
         angle[agents[stale]] = crowd.ways.escape(agents[stale], threats[stale], angle[agents[stale]])
@@ -125,7 +126,8 @@ def bearing(velocities: Floats, headings: Floats, agents: Ints, memo: Memo) -> F
 def flee(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo) -> Floats:
     """Run from where the target is, along walls and out of corners. No opinion while it is unknown or far."""
     seen = crowd.locate(agents, target, sensed)
-    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), seen.position, memo)
+    threats = np.tile(seen.position[:, :2], 2)
+    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
 
 
 @steering(target=_THREAT, within=_PANIC, foresight=_FORESIGHT, sensed=_WARY)
@@ -134,10 +136,11 @@ def evade(
 ) -> Floats:
     """Run from where the target will be, and so out of its path. No opinion while it is unknown or far."""
     seen = crowd.locate(agents, target, sensed)
-    off = crowd.position[agents] - seen.position
-    # Short of where it would draw level, or one would run from a point behind oneself, and so towards it.
-    level = np.maximum(dots(off, seen.velocity), 0) / (lengths(seen.velocity) ** 2 + 1e-6)
-    threats = seen.position[:, :2] + seen.velocity * np.minimum(0.8 * level, foresight)[:, None]
+    own, its = crowd.speed(agents), lengths(seen.velocity)
+    # One can outrun a slower threat, but must leave the whole path of a faster one.
+    seconds = lengths(seen.position - crowd.position[agents]) / (own + its) + foresight * np.clip(its / own - 1, 0, 1)
+    soon = seen.position[:, :2] + seen.velocity * np.minimum(seconds, foresight)[:, None]
+    threats = np.column_stack([seen.position[:, :2], soon])
     return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
 
 
@@ -165,6 +168,8 @@ def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Flo
             home = angles_of(crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi
             angles[turned] += np.where(strayed[turned], off, np.clip(off, -0.09, 0.09))
+            curve[agents[turned]] = _REBOUND * np.sign(off) * ~strayed[turned]
     clear = crowd.ways.clear(agents, angles, np.where(strayed, 0.2, 0.5 + 1.5 * speed))
+    curve[agents] = np.where(clear == angles, curve[agents], _REBOUND * np.sign(clear - angles))
     angle[agents] = angles + 0.3 * (clear - angles)
     return pointing(clear) * speed[:, None]
