@@ -1,7 +1,7 @@
 # People cross uneven ground, round trees and rocks. Nobody is told where those are.
 version: 1
 scene: hills.blend
-frames: [1, 480]
+frames: [1, 720]
 seed: 1
 
 places:

@@ -25,4 +25,4 @@ groups:
     do:
       priority:   # the first with an opinion steers, and `evade` has none until a hunter is perceived
         - {evade: hunters, within: 12, speed: [2.6, 3.2]}
-        - {wander: meadow}
+        - wander

@@ -12,17 +12,17 @@ GAP = [wall((0, side * 0.6), (0, side * 15)) for side in (-1, 1)]
 @pytest.mark.parametrize("size", [2, 3, 4])
 def test_parties_walk_side_by_side_through_a_door_and_stand_together(size):
     text = f"""
-        places: {{a: {at(-14, 0, 4)}, b: {at(16, 0, 4)}}}
+        places: {{a: {at(-14, 0, 4)}, b: {at(24, 0, 4)}}}
         groups: [{{name: all, count: {4 * size}, party: {size}, spawn: a, goal: b}}]
     """
-    play = Play(text, 45, floor(-20, -15, 22, 15), *GAP)
+    play = Play(text, 55, floor(-20, -15, 30, 15), *GAP)
     assert play.report["arrived"] == 4 * size
     for party in np.arange(4 * size).reshape(4, size):
         middle = play.xy[:, party].mean(axis=1)
         extent = np.linalg.norm(play.xy[:, party] - middle[:, None], axis=2).max(axis=1)
         assert extent.max() < 2.6 and extent[-1] < 1.5
-        clear = np.argmax(middle[:, 0] > 10)
-        assert np.ptp(np.sort(play.xy[clear, party, 0])[-2:]) < 0.3 and extent[clear] < 1
+        abreast = (np.ptp(np.sort(play.xy[:, party, 0])[:, -2:], axis=1) < 0.3) & (extent < 1)
+        assert abreast[np.argmax(middle[:, 0] > -7)] and abreast[(middle[:, 0] > 3) & (middle[:, 0] < 19)].any()
 
 
 def test_a_party_chooses_one_goal():

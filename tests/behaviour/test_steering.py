@@ -60,7 +60,7 @@ def test_a_pursuer_goes_round_a_wall(verb):
 
 def test_flee_runs_straight_away_until_it_is_far_enough():
     play = alone("{flee: mark, within: 6}", start=(2, 0), facing=180)
-    assert play.xy[-1, 0] == pytest.approx((4 - 7.4, 0), abs=0.5) and play.speeds[-1, 0] == 0
+    assert play.xy[-1, 0] == pytest.approx((4 - 8.3, 0), abs=0.5) and play.speeds[-1, 0] == 0
 
 
 @pytest.mark.parametrize("verb", ["flee", "evade"])

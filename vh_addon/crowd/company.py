@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..world.walls import CLEARANCE_UNIT, Walls
-from .state import ARRIVING, Journeys, Motion, Traits
+from .state import IDLE, WALKING, Journeys, Motion, Traits
 
 _ELBOW, _ROW = 0.2, 0.9  # metres between shoulders, and between rows
 _GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the share of one's speed
@@ -16,7 +16,7 @@ def keep_together(
     members: Ints, leaders: Ints, walls: Walls, traits: Traits, motion: Motion, journeys: Journeys
 ) -> None:
     wanted = journeys.wanted
-    going = wanted[members].any(axis=1) & (journeys.state[members] != ARRIVING)
+    going = (journeys.state[members] == WALKING) | (wanted[members].any(axis=1) & (journeys.state[members] == IDLE))
     agents = members[going & (traits.goal[members] == traits.goal[leaders[members]])]
     _, party, sizes = np.unique(leaders[agents], return_inverse=True, return_counts=True)
     if not len(agents):
@@ -27,7 +27,7 @@ def keep_together(
 
     wishes, position, size = wanted[agents], motion.position[agents, :2], sizes[party]
     speed = np.hypot(*wishes.T)
-    own, off, common = wishes / speed[:, None], position - mean(position), mean(wishes)
+    own, off, common = wishes / (speed[:, None] + 1e-9), position - mean(position), mean(wishes)
     agreed = (own * common).sum(axis=1) > 0.8 * np.hypot(*common.T)
     ahead = np.where(agreed[:, None], common / (np.hypot(*common.T)[:, None] + 1e-9), own)
     along, across = (off * ahead).sum(axis=1), off[:, 1] * ahead[:, 0] - off[:, 0] * ahead[:, 1]

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 _JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
 _ON_THE_SPOT = 0.25
-_LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4)  # metres; a formation narrows before a gap, not in it
+_OUT_OF_PLACE = 0.5
+_OFF_THE_WALL = 0.15
+_LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4, 3.0)  # metres; a formation narrows before a gap, not in it
 
 
 def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo) -> Floats:
@@ -140,6 +142,29 @@ def _fall_in(crowd: Crowd, agents: Ints, path: Line, columns: int, depth: float,
     front[new] = metres + np.clip(along.mean(), -row.max() * depth / 2, 0) + row.max() * depth / 2
 
 
+def _trade_slots(positions: Floats, points: Floats, agents: Ints, slots: Floats) -> None:
+    """Two who come out of a gap in each other's places keep them, and need not push past each other."""
+    own = lengths(positions - points) ** 2
+    for one in np.flatnonzero(own > _OUT_OF_PLACE**2)[:200].tolist():
+        gains = own[one] + own - lengths(positions[one] - points) ** 2 - lengths(positions - points[one]) ** 2
+        if gains[other := gains.argmax()] > _OUT_OF_PLACE**2:
+            slots[agents[[one, other]]] = slots[agents[[other, one]]]
+            own[[one, other]] = -np.inf
+
+
+def _share_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flank: Floats) -> Floats:
+    """How much of the way out to its row's flank each has room for."""
+    middle, ahead = crowd.sites.along(path, metres)
+    # Judged from where each really is, as its slot may be through the gap already.
+    own = metres + np.clip(dots(crowd.position[agents] - middle, ahead), -4, 0)
+    room = np.abs(flank)
+    for offset in _LOOKS_AHEAD:
+        sides = flank + np.sign(flank) * _OFF_THE_WALL, 0 * flank
+        edge, middle = (beside_line(crowd, agents, path, own + offset, side)[0] for side in sides)
+        room = np.minimum(room, np.maximum(lengths(edge - middle) - _OFF_THE_WALL, 0) + 0.3 * max(offset - 1.2, 0))
+    return np.where(flank == 0, 1, room / (np.abs(flank) + 1e-9))
+
+
 def _march(
     crowd: Crowd, agents: Ints, path: Line, columns: int, spacing: float, depth: float, memo: Memo
 ) -> tuple[Floats, bool]:
@@ -149,19 +174,19 @@ def _march(
     row, column = np.divmod(slots, columns)
     abreast = np.minimum(slots.max() + 1 - row * columns, columns)
     metres, left = front - row * depth, (column - (abreast - 1) / 2) * spacing
-    room = np.abs(left)
-    for offset in _LOOKS_AHEAD:
-        edge, middle = (beside_line(crowd, agents, path, metres + offset, side)[0] for side in (left, 0 * left))
-        room = np.minimum(room, lengths(edge - middle) + 0.35 * max(offset - 0.6, 0))
-    squeezed = np.bincount(row.astype(int), np.abs(left) - room > 0.15)[row.astype(int)] > 0
-    metres = metres - squeezed * depth * column / columns  # a narrowed row goes through in file
-    points, ahead = beside_line(crowd, agents, path, metres, np.sign(left) * room)
+    share = _share_of_width(crowd, agents, path, metres, np.sign(left) * (abreast - 1) / 2 * spacing)
+    left *= share
+    narrowed = np.bincount(row.astype(int), share * spacing < 2.4 * crowd.traits.radius[agents])[row.astype(int)] > 0
+    metres = metres - narrowed * depth * (column % 2) / 2  # too close to walk abreast, a row staggers
+    points, ahead = beside_line(crowd, agents, path, metres, left)
     ended = not course.loop and front >= course.lengths[-1]
     lag = np.nan_to_num(memo["lag"][agents].max(), nan=9)
     pace = np.clip(1.25 - lag, 0 if np.isnan(memo["under way"][agents]).all() else 0.25, 1) * (not ended)
     speed = pace * float(np.median(crowd.speed(agents) * crowd.journeys.pace[agents]))
-    carried = (beside_line(crowd, agents, path, metres + 0.5, np.sign(left) * room)[0] - points)[:, :2] * 2 * speed
+    carried = (beside_line(crowd, agents, path, metres + 0.5, left)[0] - points)[:, :2] * 2 * speed
     velocities, distances = keep_station(crowd, agents, points, carried / crowd.journeys.pace[agents, None], memo)
+    if crowd.step % 10 == 0:
+        _trade_slots(crowd.position[agents], points, agents, memo["slot"])
     memo["lag"][agents] = lag = np.percentile(np.minimum(distances, 9), 85)
     memo["front"][agents] = front + speed * STEP
     memo["under way"][agents] = 1 if pace > 0 or memo.elapsed(agents).max() > 60 else memo["under way"][agents]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
 _REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
+_RUNNING_ON = 1.5  # seconds after the danger has passed, so that one does not stop and start at its edge
 _SENSED = "Know the target only by sight, hearing and memory"
 _GOAL, _THREAT = (
     Target("What to go to; of a group, the nearest"),
@@ -38,11 +39,13 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
     return directions, distances
 
 
-def _run_from(crowd: Crowd, agents: Ints, alarmed: Flags, threats: Floats, memo: Memo) -> Floats:
-    velocities, angle, due = silent(agents), memo["angle"], memo["due"]
+def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: Memo) -> Floats:
+    velocities, angle, due, calm = silent(agents), memo["angle"], memo["due"], memo["calm"]
+    calm[agents[close]] = crowd.time + _RUNNING_ON
+    alarmed = calm[agents] > crowd.time
     angle[agents[~alarmed]] = due[agents[~alarmed]] = np.nan
     agents, threats = agents[alarmed], threats[alarmed]
-    stale = ~(due[agents] > crowd.time)
+    stale = ~(due[agents] > crowd.time) & close[alarmed]
     if stale.any():
         angle[agents[stale]] = crowd.ways.escape(agents[stale], threats[stale], angle[agents[stale]])
         due[agents[stale]] = crowd.time + _SECOND_THOUGHTS
@@ -127,7 +130,7 @@ def flee(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, 
     """Run from where the target is, along walls and out of corners. No opinion while it is unknown or far."""
     seen = crowd.locate(agents, target, sensed)
     threats = np.tile(seen.position[:, :2], 2)
-    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
+    return _run_from(crowd, agents, crowd.distance(agents, seen) < within, threats, memo)
 
 
 @steering(target=_THREAT, within=_PANIC, foresight=_FORESIGHT, sensed=_WARY)
@@ -141,12 +144,7 @@ def evade(
     seconds = lengths(seen.position - crowd.position[agents]) / (own + its) + foresight * np.clip(its / own - 1, 0, 1)
     soon = seen.position[:, :2] + seen.velocity * np.minimum(seconds, foresight)[:, None]
     threats = np.column_stack([seen.position[:, :2], soon])
-    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
-
-
-def _alarmed(distances: Floats, within: Floats, agents: Ints, memo: Memo) -> Flags:
-    """One who runs goes a little further than the distance that set it off, so it does not stop and start."""
-    return distances < within * np.where(np.isnan(memo["angle"][agents]), 1, 1.2)
+    return _run_from(crowd, agents, crowd.distance(agents, seen) < within, threats, memo)
 
 
 @steering(
@@ -156,7 +154,7 @@ def _alarmed(distances: Floats, within: Floats, agents: Ints, memo: Memo) -> Fla
 def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Floats, memo: Memo) -> Floats:
     """Stroll along a smooth random curve."""
     angle, curve, speed = memo["angle"], memo["curve"], crowd.speed(agents)
-    new = agents[np.isnan(angle[agents])]
+    new = agents[np.isnan(angle[agents]) | (crowd.orders.gain[agents] == 0)]  # overruled, it goes on from there
     angle[new], curve[new] = crowd.heading[crowd.leaders[new]], 0
     curve[agents] = 0.975 * curve[agents] + 0.77 * (memo.draw(agents) - 0.5)  # drifts about 0, by about 1
     angles = angle[agents] + np.radians(turning) * curve[agents] * STEP
