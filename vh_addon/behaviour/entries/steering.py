@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..binding import Memo
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
+_REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
+_RUNNING_ON = 1.5  # seconds after the danger has passed, so that one does not stop and start at its edge
 _SENSED = "Know the target only by sight, hearing and memory"
 _GOAL, _THREAT = (
     Target("What to go to; of a group, the nearest"),
@@ -37,11 +39,13 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
     return directions, distances
 
 
-def _run_from(crowd: Crowd, agents: Ints, alarmed: Flags, threats: Floats, memo: Memo) -> Floats:
-    velocities, angle, due = silent(agents), memo["angle"], memo["due"]
+def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: Memo) -> Floats:
+    velocities, angle, due, calm = silent(agents), memo["angle"], memo["due"], memo["calm"]
+    calm[agents[close]] = crowd.time + _RUNNING_ON
+    alarmed = calm[agents] > crowd.time
     angle[agents[~alarmed]] = due[agents[~alarmed]] = np.nan
-    agents, threats = agents[alarmed], threats[alarmed, :2]
-    stale = ~(due[agents] > crowd.time)
+    agents, threats = agents[alarmed], threats[alarmed]
+    stale = ~(due[agents] > crowd.time) & close[alarmed]
     if stale.any():
         angle[agents[stale]] = crowd.ways.escape(agents[stale], threats[stale], angle[agents[stale]])
         due[agents[stale]] = crowd.time + _SECOND_THOUGHTS
@@ -125,7 +129,8 @@ def bearing(velocities: Floats, headings: Floats, agents: Ints, memo: Memo) -> F
 def flee(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo) -> Floats:
     """Run from where the target is, along walls and out of corners. No opinion while it is unknown or far."""
     seen = crowd.locate(agents, target, sensed)
-    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), seen.position, memo)
+    threats = np.tile(seen.position[:, :2], 2)
+    return _run_from(crowd, agents, crowd.distance(agents, seen) < within, threats, memo)
 
 
 @steering(target=_THREAT, within=_PANIC, foresight=_FORESIGHT, sensed=_WARY)
@@ -134,16 +139,12 @@ def evade(
 ) -> Floats:
     """Run from where the target will be, and so out of its path. No opinion while it is unknown or far."""
     seen = crowd.locate(agents, target, sensed)
-    off = crowd.position[agents] - seen.position
-    # Short of where it would draw level, or one would run from a point behind oneself, and so towards it.
-    level = np.maximum(dots(off, seen.velocity), 0) / (lengths(seen.velocity) ** 2 + 1e-6)
-    threats = seen.position[:, :2] + seen.velocity * np.minimum(0.8 * level, foresight)[:, None]
-    return _run_from(crowd, agents, _alarmed(crowd.distance(agents, seen), within, agents, memo), threats, memo)
-
-
-def _alarmed(distances: Floats, within: Floats, agents: Ints, memo: Memo) -> Flags:
-    """One who runs goes a little further than the distance that set it off, so it does not stop and start."""
-    return distances < within * np.where(np.isnan(memo["angle"][agents]), 1, 1.2)
+    own, its = crowd.speed(agents), lengths(seen.velocity)
+    # One can outrun a slower threat, but must leave the whole path of a faster one.
+    seconds = lengths(seen.position - crowd.position[agents]) / (own + its) + foresight * np.clip(its / own - 1, 0, 1)
+    soon = seen.position[:, :2] + seen.velocity * np.minimum(seconds, foresight)[:, None]
+    threats = np.column_stack([seen.position[:, :2], soon])
+    return _run_from(crowd, agents, crowd.distance(agents, seen) < within, threats, memo)
 
 
 @steering(
@@ -153,7 +154,7 @@ def _alarmed(distances: Floats, within: Floats, agents: Ints, memo: Memo) -> Fla
 def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Floats, memo: Memo) -> Floats:
     """Stroll along a smooth random curve."""
     angle, curve, speed = memo["angle"], memo["curve"], crowd.speed(agents)
-    new = agents[np.isnan(angle[agents])]
+    new = agents[np.isnan(angle[agents]) | (crowd.orders.gain[agents] == 0)]  # overruled, it goes on from there
     angle[new], curve[new] = crowd.heading[crowd.leaders[new]], 0
     curve[agents] = 0.975 * curve[agents] + 0.77 * (memo.draw(agents) - 0.5)  # drifts about 0, by about 1
     angles = angle[agents] + np.radians(turning) * curve[agents] * STEP
@@ -165,6 +166,8 @@ def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Flo
             home = angles_of(crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi
             angles[turned] += np.where(strayed[turned], off, np.clip(off, -0.09, 0.09))
+            curve[agents[turned]] = _REBOUND * np.sign(off) * ~strayed[turned]
     clear = crowd.ways.clear(agents, angles, np.where(strayed, 0.2, 0.5 + 1.5 * speed))
+    curve[agents] = np.where(clear == angles, curve[agents], _REBOUND * np.sign(clear - angles))
     angle[agents] = angles + 0.3 * (clear - angles)
     return pointing(clear) * speed[:, None]
