@@ -16,7 +16,8 @@ from .skeleton import ANKLE, BALL, Body, Poses, joint_positions
 
 _ROAMING = 0.6  # of a leg's length; a clip that strays further has its travel taken out
 _TOUCHING, _CLEAR = 0.02, 0.08  # of a leg's length: a sole that is lower than the first is on the ground
-_SMOOTHING = 0.035  # seconds each way
+_KEYED, _CAPTURED = 0.035, 0.06  # seconds of smoothing each way; a densely sampled capture trembles
+_CAPTURE_RATE = 90  # samples a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,9 @@ def make_act(body: Body, motion: Motion) -> Act:
     keeps_place = motion.own and np.hypot(*middle) < _ROAMING * leg  # so that its clips still join up
     shift = np.append(middle * (not keeps_place), np.percentile(feet[..., 2].min(axis=1), 20))
     pelvis, feet = pelvis - shift, feet - shift
+    if not motion.own:  # its soles are a guess, so one that hovers is taken to bear the weight
+        lowest = feet[..., 2].min(axis=1, keepdims=True)
+        feet[..., 2] -= lowest * ease((2 * _CLEAR - lowest / leg) / _CLEAR)
     feet[..., 2] *= ease((feet[..., 2] / leg - _TOUCHING) / (_CLEAR - _TOUCHING))
 
     loops = is_closed(joints - joints[:, :1] * (1, 1, 0), motion.rate)
@@ -62,14 +66,14 @@ def make_act(body: Body, motion: Motion) -> Act:
 
 
 def _smoothed(values: Floats, rate: float, loops: bool) -> Floats:
-    count = len(values)
+    count, half = len(values), rate * (_CAPTURED if rate >= _CAPTURE_RATE else _KEYED)
     if not loops:
-        return blur(values, _SMOOTHING * rate)
+        return blur(values, half)
     # A turn that ends with the other sign has gone right round, which is closed already.
     if values.shape[-1] == 4 and ((values[0] * values[-1]).sum(axis=-1) < 0).any():
         return values
     ring = closed(values, 0, count - 1, count)[:-1]
-    return blur(np.concatenate([ring] * 3), _SMOOTHING * rate)[count - 1 : 2 * count - 1]
+    return blur(np.concatenate([ring] * 3), half)[count - 1 : 2 * count - 1]
 
 
 def _flat_foot(body: Body, side: int, heights: Floats, turns: Floats) -> tuple[Floats, Floats]:

@@ -41,7 +41,8 @@ class Playing:
         # The last stands for the plain idle.
         self.roles = np.array([*(clip.role for clip in self._clips), "idle"])
         self.seconds = np.array([*(max(seconds, STEP) for _, _, seconds in table), _PLAIN_IDLE])
-        self.held, self._holding = crowd.lease("clip") if self.characters else (np.full(crowd.count, -1),) * 2
+        nothing: Ints = np.full(crowd.count, -1)
+        self.held, self._holding = crowd.lease("clip") if self.characters else (nothing, nothing)
         self.began = crowd.memory.column("clip began", 0.0)
         self.strides = np.zeros(crowd.count)
         self._counts_strides = bool(shot.calls_of("phase"))

@@ -27,6 +27,7 @@ _SPELLINGS = {
 }
 _PLAIN = ("id", "frame", "x", "y")  # of a file that names no columns
 _MISSING = ("", "nan", "na", "n/a", "null", "none", "#n/a")
+_SUMMARIES = ("total", "totals", "sum", "mean", "average")  # rows that a spreadsheet adds
 _LONGEST_PREAMBLE = 200  # lines
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _RATE = re.compile(r"(?:frame[ _]?rate|fps)\s*[:=]?\s*(\d{1,4}(?:[.,]\d+)?)", re.IGNORECASE | re.ASCII)
@@ -65,7 +66,7 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
     groups, needed, width = {}, max(where) + 1, len(names) if header and not columns else 0
     identity, group = names.index("id"), names.index("group") if "group" in names else None
     for number, cells in _rows(path, lines, start, separator):
-        if cells == header or cells[0].startswith("#"):
+        if cells == header or cells[0].startswith(("#", "%")) or cells[0].casefold() in _SUMMARIES:
             continue
         if len(cells) < max(needed, identity + 1) or not cells[identity] or (width and any(cells[width:])):
             raise InputError(
