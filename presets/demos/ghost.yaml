@@ -1,12 +1,12 @@
 # `active` and `show` are independent. The sensor is felt but not seen; the ghost is seen but not felt.
 version: 1
-frames: [1, 312]
+frames: [1, 300]
 seed: 8
 
 places:
   outside: {at: [-8, 0, 0], radius: 2}
   inside: {at: [7, 0, 0], radius: 2}
-  crypt: {at: [3, 0, 0], radius: 0}
+  crypt: {at: [2.5, 0, 0], radius: 0}
   night: {at: [-11, 0, 0], radius: 0}
 
 objects:
@@ -18,4 +18,4 @@ objects:
 groups:
   - {name: guests, count: 10, spawn: outside, goal: inside}
   # It walks through the shut door and through the guests, and the sensor does not notice it.
-  - {name: ghost, count: 1, spawn: crypt, goal: night, speed: 1, active: false}
+  - {name: ghost, count: 1, spawn: crypt, goal: night, speed: 0.8, height: 2.3, active: false}

@@ -1,7 +1,7 @@
 # Two carts and a boulder are keyed in the scene, and so are obstacles: people wait, or hurry across in time.
 version: 1
 scene: hills-traffic.blend
-frames: [1, 480]
+frames: [1, 560]
 seed: 2
 
 places:

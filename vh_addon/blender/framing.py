@@ -19,6 +19,7 @@ _MARGIN = 1.12
 _PITCHES = {24: 1.0, 38: 0.95, 10: 0.9, 60: 0.85}  # degrees above level, and how well each shows a walk
 _TURNS = 16
 _MOST_FRAMES, _MOST_RAYS = 12, 100
+_SURROUNDINGS = np.array([(4, 0, 0), (-4, 0, 0), (0, 4, 0), (0, -4, 0)])  # a tight knot of people needs its setting
 _LEAST_DISTANCE, _OFF_WALL = 3.0, 0.3
 
 
@@ -37,6 +38,7 @@ def add_camera(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: S
     bodies -= centre  # rays are cast in float32, which is coarse far from the origin
     corners, chests = bodies.reshape(-1, 3), bodies.mean(axis=1)
     chests = chests[np.linspace(0, len(chests) - 1, min(len(chests), _MOST_RAYS)).astype(int)]
+    corners = np.concatenate([corners, _SURROUNDINGS])
     reach = 6 * float(np.linalg.norm(corners, axis=1).max()) + 10
     obstacles = _obstacles(read_set(scene, None, frames[0]).corners - centre, reach)
     views = _views(corners, chests, obstacles, aspect)

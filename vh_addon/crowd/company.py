@@ -49,8 +49,9 @@ def keep_together(
     lag = place_along - along
     lag -= np.clip(lag, roomy - 1, 1 - roomy)
     forward = speed + np.clip(_GRIP * lag, -1.5 * strongest, 0.5 * strongest)
-    rear = np.minimum.reduceat(along, np.cumsum(sizes) - sizes)[party]
-    forward *= np.clip(_LOSING_TOUCH - (along - rear), 0, 1)  # those in front stop for one who is held up
+    lead = (off * common).sum(axis=1) / (np.hypot(*common.T) + 1e-9)
+    lead -= np.minimum.reduceat(lead, np.cumsum(sizes) - sizes)[party]
+    forward *= np.clip(_LOSING_TOUCH - lead, 0, 1)  # those in front stop for one who is held up
     sideways = roomy * np.clip(_GRIP * (place_across - across), -strongest, strongest)
     way = own + roomy[:, None] * (ahead - own)
     wanted[agents] = forward[:, None] * way + sideways[:, None] * np.column_stack([-ahead[:, 1], ahead[:, 0]])

@@ -187,7 +187,7 @@ def _march(
     velocities, distances = keep_station(crowd, agents, points, carried / crowd.journeys.pace[agents, None], memo)
     if crowd.step % 10 == 0:
         _trade_slots(crowd.position[agents], points, agents, memo["slot"])
-    memo["lag"][agents] = lag = np.percentile(np.minimum(distances, 9), 85)
+    memo["lag"][agents] = lag = max(np.percentile(np.minimum(distances, 9), 85), 0.3 * min(distances.max(), 2.5))
     memo["front"][agents] = front + speed * STEP
     memo["under way"][agents] = 1 if pace > 0 or memo.elapsed(agents).max() > 60 else memo["under way"][agents]
     crowd.orders.facing[agents] = np.where(distances < 0.8, angles_of(ahead), np.nan)
