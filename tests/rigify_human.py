@@ -11,6 +11,22 @@ def make_rigify_human(path):
     return path
 
 
+def bring_in(path, how):
+    """Put the saved human in a new, empty scene: "local", "linked" or as an "override"."""
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    with bpy.data.libraries.load(str(path), link=how != "local") as (_, taken):
+        taken.collections = ["Human"]
+    (human,) = taken.collections
+    scene.collection.children.link(human)  # Blender 5 overrides only what a scene uses
+    if how == "override":
+        human.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+        scene.collection.children.unlink(human)
+    assert bool(scene.objects["rig"].override_library) == (how == "override")
+
+
 def _body(bpy, rig):
     """A tube round each deforming bone. Weights blend at the joints, as a real skin's do."""
     import numpy as np

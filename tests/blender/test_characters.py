@@ -7,7 +7,7 @@ import pytest
 from tests.bakes import agents, bake, each_frame, joint_paths, skin
 from tests.real_scenes import MOST_FOR_CHARACTERS as MOST
 from tests.real_scenes import measure
-from tests.rigify_human import make_rigify_human
+from tests.rigify_human import bring_in, make_rigify_human
 from tests.sets import floor, quad, stairs, write_obj
 from tests.shots import vh, write_shot
 
@@ -58,15 +58,7 @@ def rigify(tmp_path_factory):
 
 @pytest.mark.parametrize("override", [False, True])
 def test_a_rigify_human_in_the_scene_walks_and_stops_rendering(rigify, tmp_path, override):
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    with bpy.data.libraries.load(str(rigify), link=override) as (_, loaded):
-        loaded.collections = ["Human"]
-    if override:
-        loaded.collections[0].override_hierarchy_create(
-            bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
-        )
-    else:
-        bpy.context.scene.collection.children.link(loaded.collections[0])
+    bring_in(rigify, "override" if override else "local")
     bpy.ops.mesh.primitive_plane_add(size=30)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from tests.little_rig import add_action, add_mesh, add_object, little_rig, skin_points
-from tests.rigify_human import make_rigify_human
+from tests.rigify_human import bring_in, make_rigify_human
+from vh_addon.blender.importing import all_blocks
 from vh_addon.blender.models import open_model
 from vh_addon.blender.outfits import Outfit, Props
 from vh_addon.blender.ownership import Made, clear_bake
-from vh_addon.blender.sources import all_blocks
 from vh_addon.body.rig import Placement, to_channels
 from vh_addon.body.rotations import IDENTITY, Z, about
 from vh_addon.errors import InputError
@@ -80,6 +80,17 @@ def test_rig_body_and_hat_under_a_moved_scaled_empty_keep_their_places(scale):
     placement = Placement(about(Z, 0.7), 1 / abs(scale[0]), np.array([1, 2, 3]))
     _, meshes = posed_copy(IN_SCENE, "Nod", placement)
     assert skin_points(meshes) == pytest.approx(placement.points(skin_points(named("Body", "Hat"))), abs=1e-4)
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+def test_a_hat_on_a_scaled_gltf_armature_stays_on_the_head(tmp_path, scale):
+    little_rig().scale = (scale,) * 3
+    path = save(tmp_path / "little.glb")
+    crown = skin_points(named("Hat"))[:, 2].max()
+    with open_model(Character("little", path)) as model:
+        (hat,) = (part for part in model.puppet.parts if part.bone)
+        heights = [(hat.matrix @ (*vertex.co, 1))[2] for vertex in hat.mesh.vertices]
+    assert max(heights) == pytest.approx(crown, rel=1e-3)
 
 
 def test_bones_and_skin_are_in_metres_whatever_the_scale():
@@ -277,15 +288,8 @@ def rigify_file(tmp_path_factory):
 
 @pytest.mark.parametrize("how", ["file", "local", "linked", "override"])
 def test_a_rigify_human_becomes_a_light_copy_with_the_same_skin(rigify_file, how):
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bring_in(rigify_file, "linked" if how == "file" else how)
     scene = bpy.context.scene
-    with bpy.data.libraries.load(str(rigify_file), link=how != "local") as (_, taken):
-        taken.collections = ["Human"]
-    if how == "override":
-        taken.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
-    else:
-        scene.collection.children.link(taken.collections[0])
-    assert bool(named("rig")[0].override_library) == (how == "override")
     scene.frame_set(13)
     before = state()
     character = Character("human", rigify_file) if how == "file" else Character("human", armature="rig")
@@ -306,7 +310,7 @@ def test_a_rigify_human_becomes_a_light_copy_with_the_same_skin(rigify_file, how
 @pytest.mark.parametrize(("file", "action"), [("RobotExpressive.glb", "Dance"), ("CesiumMan.glb", "Anim_0")])
 def test_a_copy_of_a_downloaded_character_matches_the_import(file, action):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / file), disable_bone_shape=True)
+    bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / file), bone_heuristic="TEMPERANCE")
     originals = sorted((obj for obj in bpy.data.objects if obj.type == "MESH"), key=lambda obj: obj.name)
     bpy.context.scene.frame_set(200)
     _, meshes = posed_copy(Character("real", CHARACTERS / file), action)

@@ -31,15 +31,30 @@ def open_blend(path: Path) -> None:
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
+def all_blocks() -> list[bpy.types.ID]:
+    kinds = [kind.identifier for kind in bpy.data.bl_rna.properties if kind.type == "COLLECTION"]
+    return [block for kind in kinds if kind != "all_ids" for block in getattr(bpy.data, kind)]
+
+
 def import_file(path: Path) -> None:
-    """Add an OBJ, glTF, VRM or FBX file to the scene, with Blender's default settings."""
+    """Add an OBJ, glTF, VRM or FBX file to the scene, with Blender's default settings where those are right."""
     importers = {".obj": bpy.ops.wm.obj_import, ".fbx": bpy.ops.import_scene.fbx}
-    importer = importers.get(path.suffix.lower(), bpy.ops.import_scene.gltf)
+    importer = importers.get(path.suffix.lower(), _import_gltf)
     try:
         with contextlib.redirect_stderr(io.StringIO()):  # the importers print tracebacks of their own
             importer(filepath=str(path))
     except RuntimeError as error:
         raise _unreadable(path, error) from error
+
+
+def _import_gltf(filepath: str) -> None:
+    """By default, the importer divides bones' lengths by the armature's scale, and so displaces what hangs on them."""
+    known = {block.session_uid for block in all_blocks()}
+    bpy.ops.import_scene.gltf(filepath=filepath)
+    hung = [obj for obj in bpy.data.objects if obj.session_uid not in known and obj.parent_type == "BONE"]
+    if any(abs(max(obj.parent.scale) - 1) > 1e-3 for obj in hung):
+        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+        bpy.ops.import_scene.gltf(filepath=filepath, bone_heuristic="TEMPERANCE")
 
 
 def append_blend(path: Path) -> dict[bpy.types.ID, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 from ..errors import InputError
-from .importing import append_blend, import_file
+from .importing import all_blocks, append_blend, import_file
 from .ownership import Made, is_baked
 from .set_reader import frame_rate, metres_per_unit
 
@@ -93,11 +93,6 @@ def open_source(path: Path | None, origin: str) -> Iterator[Source]:
         yield source
     finally:
         bpy.data.batch_remove([block for block in all_blocks() if block.session_uid in source.doomed])
-
-
-def all_blocks() -> list[bpy.types.ID]:
-    kinds = [kind.identifier for kind in bpy.data.bl_rna.properties if kind.type == "COLLECTION"]
-    return [block for kind in kinds if kind != "all_ids" for block in getattr(bpy.data, kind)]
 
 
 def _is_open(path: Path) -> bool:
