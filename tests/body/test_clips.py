@@ -3,38 +3,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.likeness import MOST_DEGREES, RATE, joints_of, limb_error
 from tests.sets import floor, spot, take_of, walker
 from vh_addon.body.actors import borrow, mannequin
 from vh_addon.body.bvh import read_bvh
 from vh_addon.body.cast import Player, cast
-from vh_addon.body.clips.loops import around
 from vh_addon.body.clips.naming import guess_role
 from vh_addon.body.clips.retarget import retarget
-from vh_addon.body.clips.strides import find_strides
-from vh_addon.body.gait import Manner, make_track, perform
-from vh_addon.body.rotations import unit
-from vh_addon.body.skeleton import BALL, ELBOW, HIP, KNEE, SHOULDER, Poses, joint_positions
+from vh_addon.body.skeleton import BALL
 from vh_addon.errors import InputError
 from vh_addon.shot.model import Character, Clip, Group
-
-LIMBS = np.concatenate([HIP, KNEE, SHOULDER, ELBOW])
-RATE = 48
 
 
 def loan(data, name, role="walk", weight=1.0):
     path = data / "motions" / f"{name}.bvh"
     return borrow(Clip(role, path, weight=weight, origin="shot.yaml:5"), read_bvh(path))
-
-
-def joints_of(person, take, agent=0):
-    body, gaits = person.rig.body, person.repertoire.gaits(tuple(person.repertoire.entries))
-    track = make_track(take.positions[:, agent], take.headings[:, agent])
-    poses = perform(take.world.ground, body, gaits, Manner(), track, round(take.shot.seconds * RATE), RATE)
-    return joint_positions(body.joints, Poses(poses.pelvis, poses.turns))
-
-
-def directions(joints):
-    return unit(joints[:, LIMBS + 1] - joints[:, LIMBS])
 
 
 @pytest.mark.parametrize(
@@ -54,20 +37,7 @@ def test_a_clip_plays_at_its_own_speed_as_it_was_recorded(data, name, role, spee
     assert cycle.speed == pytest.approx(speed, rel=0.1)
     assert duty[0] < cycle.timing[:, 1].mean() < duty[1]
 
-    stride = find_strides(body, retarget(borrowed.recording, borrowed.source, body))[0]
-    take = take_of([floor(-5, -40, 5, 5)], [walker((0, 0), (0, -35), cycle.speed)], 8)
-    count = int(stride.seconds * RATE)
-    played, source = (
-        directions(joints_of(person, take)[250 : 250 + count]),
-        directions(joint_positions(body.joints, stride.poses)),
-    )
-    errors = [
-        np.arccos(
-            np.clip((unit(around(source, start + np.arange(count) / RATE / stride.seconds)) * played).sum(-1), -1, 1)
-        )
-        for start in np.arange(100) / 100
-    ]
-    assert np.degrees(min(np.sqrt((error**2).mean()) for error in errors)) < 5
+    assert limb_error(person, retarget(borrowed.recording, borrowed.source, body)) < MOST_DEGREES
 
 
 def test_a_clip_that_veers_gives_a_cycle_for_bends(data):

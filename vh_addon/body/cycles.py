@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .curves import blur
+from .curves import blur, sample
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
@@ -30,6 +30,7 @@ class Cycle:
     feet: Floats  # (SAMPLES, 2, FOOT_COLUMNS)
     pelvis: Floats  # (SAMPLES, 3): offset from the neutral pose
     trunk: Floats  # (SAMPLES, TRUNK and any extra bones, 4)
+    authored: float = 0.0  # 1 for a clip at its own speed, and less the further it is stretched
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ class Gaits:
         self.speeds = np.array([cycle.speed for cycle in cycles])
         self.timing = np.array([cycle.timing for cycle in cycles])
         self.timing[0, :, PRINT_X:] = stance.prints
+        self.authored = np.array([cycle.authored for cycle in cycles])
         self.feet = np.array([cycle.feet for cycle in cycles])
         self.pelvis = np.array([cycle.pelvis for cycle in cycles])
         self.trunk = np.array([cycle.trunk for cycle in cycles])
@@ -86,6 +88,10 @@ class Blend:
         self._gaits, self._steepness = gaits, steepness
         self._own = blur(gaits.blend_at(speeds), smoothing)
         self._plain = blur(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
+
+    def authored(self) -> Floats:
+        """1 where a clip plays just as it was made, so that any sharpness in it is meant."""
+        return sample(self._gaits.authored, self._own) * (1 - self._steepness)
 
     def trunk(self, phase: Floats) -> Floats:
         return _look_up(self._gaits.trunk, self._own, phase)

@@ -1,6 +1,6 @@
 """What each foot does in a stride: how it is turned, where it would stand, and when it is on the ground."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..curves import blur
 from ..rotations import Z, about, angles, compose, inverse, rotate, unit
 from ..skeleton import ANKLE, BALL, HIP, KNEE, Body, Poses, joint_positions
 
-_TOE_BEND = np.radians(30)
+_TOE_BEND, _PUSH_OFF = np.radians([30, 45])
 _LEAST_DUTY, _MOST_DUTY = 0.16, 0.72
 
 
@@ -20,6 +20,7 @@ class FootTrace:
     yaw: Floats
     roll: Floats
     knee_yaw: Floats
+    ankle: Floats  # (samples, 3)
     base: Floats  # (samples, 3): the footprint that the foot would leave if it touched the ground now
 
 
@@ -35,15 +36,35 @@ def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
     pitch = _pitch(compose(level, turn))
     toes = _pitch(compose(level, poses.turns[:, BALL[side]])) if own else pitch - _TOE_BEND
     toe_pitch = sole.toe_pitch(pitch, toes)
-    base = ankle - rotate(about(Z, yaw), sole.ankle_at(pitch, toe_pitch))
-    base[:, 2] += sole.ankle - body.joints[ANKLE[side], 2]
+    base = _base(body, side, ankle, yaw, pitch, toe_pitch)
 
     thigh, shin = unit(joints[:, KNEE[side]] - joints[:, HIP[side]]), unit(ankle - joints[:, KNEE[side]])
     hinge = unit(np.cross(thigh, shin) + 0.25 * rotate(poses.turns[:, KNEE[side]], np.array([1.0, 0, 0])))
     line = unit(thigh + shin)
     hinge -= line * (hinge[:, 2] / np.minimum(line[:, 2], -0.5))[:, None]
     knee_yaw = np.clip(np.arctan2(hinge[:, 1], np.maximum(hinge[:, 0], 0.3)), -0.9, 0.9)
-    return FootTrace(pitch, toe_pitch, yaw, roll, knee_yaw, base)
+    return FootTrace(pitch, toe_pitch, yaw, roll, knee_yaw, ankle, base)
+
+
+def as_played(foot: FootTrace, made_for: Body, body: Body, side: int, yaw: float) -> FootTrace:
+    """The same path of the ankle, on the body's own sole and over a footprint that faces `yaw`."""
+    # Longer feet than the clip's roll less, to lift the ankle as far.
+    pitches = np.array([0, _PUSH_OFF])
+    theirs, ours = (
+        np.ptp(sole.ankle_at(pitches, sole.toe_pitch(pitches, pitches - _TOE_BEND))[:, 2])
+        for sole in (made_for.soles[side], body.soles[side])
+    )
+    share = min(theirs / max(ours, 1e-6), 1.15 * made_for.foot_length / body.foot_length, 1)
+    pitch = share * foot.pitch
+    toe_pitch = body.soles[side].toe_pitch(pitch, share * foot.toe_pitch)
+    return replace(foot, pitch=pitch, toe_pitch=toe_pitch, base=_base(body, side, foot.ankle, yaw, pitch, toe_pitch))
+
+
+def _base(body: Body, side: int, ankle: Floats, yaw: Floats | float, pitch: Floats, toe_pitch: Floats) -> Floats:
+    sole = body.soles[side]
+    base = ankle - rotate(about(Z, yaw), sole.ankle_at(pitch, toe_pitch))
+    base[:, 2] += sole.ankle - body.joints[ANKLE[side], 2]
+    return base
 
 
 def _pitch(turns: Floats) -> Floats:

@@ -11,7 +11,9 @@ from ...errors import InputError
 from ...shot.model import Clip
 from ..cycles import SECONDS, Curve, Cycle, Gaits, Stance
 from ..procedural import TOP_WALK, procedural_cycles, procedural_stance
+from ..rotations import unit
 from ..skeleton import TRUNK, Body
+from .loops import softened
 from .retarget import Motion
 from .strides import find_strides
 from .tables import make_cycle, make_stance
@@ -83,7 +85,7 @@ class Repertoire:
         walks = [cycle for role, cycle in moving if role == "walk" and cycle.speed <= top]
         runs = sorted((cycle for _, cycle in moving if cycle not in walks), key=lambda cycle: cycle.speed)
         if runs:
-            top = min(top, max(0.85 * runs[0].speed, 1.65 * self._size, *(1.1 * walk.speed for walk in walks)))
+            top = min(top, max(0.85 * runs[0].speed, 1.45 * self._size, *(1.1 * walk.speed for walk in walks)))
         ladder = [cycle for cycle in self._cycles if cycle.speed <= top]
         for walk in walks:
             slowest = min(_SLOWEST * walk.speed, 0.75 * self._size)
@@ -107,7 +109,12 @@ class Repertoire:
         steps = np.maximum(steps, np.minimum(0.9 * usual_steps, own_step * speeds / cycle.speed))
         rungs = []
         for speed, step in zip(speeds, steps):
-            timing = cycle.timing.copy()
-            timing[:, SECONDS] *= step / own_step * cycle.speed / speed
-            rungs.append(replace(cycle, speed=float(speed), timing=timing))
+            timing, pace = cycle.timing.copy(), own_step / step * speed / cycle.speed
+            timing[:, SECONDS] /= pace
+            authored = max(1 - abs(math.log(speed / cycle.speed)) / math.log(_SUITED), 0)
+            rung = replace(cycle, speed=float(speed), timing=timing, authored=authored)
+            if pace > 1.01:  # a nod or a bounce that is played faster becomes a jerk
+                half = 0.3 * (1 - 1 / pace)
+                rung = replace(rung, pelvis=softened(cycle.pelvis, half), trunk=unit(softened(cycle.trunk, half)))
+            rungs.append(rung)
         return rungs

@@ -1,5 +1,7 @@
 """A stride becomes a Cycle, and a standing clip a Stance, with the feet's slip taken out."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
@@ -21,15 +23,20 @@ from ..cycles import (
 )
 from ..rotations import Z, about, compose, rotate
 from ..skeleton import PELVIS, TRUNK, Body, Poses
-from .contacts import FootTrace, find_contact, ground_velocity, trace_foot
+from .carrying import Carrier
+from .contacts import FootTrace, as_played, find_contact, ground_velocity, trace_foot
 from .loops import around, best_loop
 from .retarget import Motion
 from .strides import Stride, headings, lift_out, shapes
 
-_BOTH_DOWN = 0.07  # the least share of a walk's cycle for which the feet overlap, each time
+_BOTH_DOWN = 0.04  # the least share of a walk's cycle for which the feet overlap, each time
+# Shares of the leg's length: how high a foot may be and count as down, tried in turn until the feet hold still enough.
+_WALK_SLACKS, _RUN_SLACKS, _FAIR_FIT = (0.07, 0.1, 0.04), (0.04, 0.02, 0.0), 0.012
+_MOST_SHIFT = 0.25  # of the leg's length; a body that surged further would look worse than legs that stray
 _FASTEST_WALK = 0.85  # as a Froude number; a faster clip has flight, whatever it is called
 _LONGEST_STANCE = 600  # samples
 _STANCE, _SWING = np.minimum(PHASES, 1), np.maximum(PHASES - 1, 0)
+_DOWN = PHASES[PHASES <= 1]
 
 
 def _turned(poses: Poses, yaw: float) -> Poses:
@@ -50,19 +57,20 @@ def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cyc
         poses = _turned(poses, -askew)
     feet = [trace_foot(motion.body, poses, side, motion.own) for side in range(2)]
     walking = walking and speed < _FASTEST_WALK * np.sqrt(9.81 * body.hip_height)
-    slack = (0.07 if walking else 0.04) * leg
-    lands, duties = np.array([find_contact(foot.base, seconds, speed, slack) for foot in feet]).T
-    if in_place:  # the speed at which the feet end their contacts where they began them
-        ends = [around(foot.base[:, 1], np.array([land, land + duty])) for foot, land, duty in zip(feet, lands, duties)]
-        speed = max(float(np.diff(ends).sum() / (duties.sum() * seconds)), 0.5 * speed)
-    if in_place and walking:  # a walk that skates could not keep both feet down on steps that long
-        speed = min(speed, 2 * (leg + 0.5 * body.foot_length) / seconds)
-    lands[1] = lands[0] + np.clip((lands[1] - lands[0]) % 1, 0.35, 0.65)
-    shares = np.array([lands[0] + 1 - lands[1], lands[1] - lands[0]])  # of the cycle, since the other foot landed
-    if walking:
-        lacking = np.maximum(shares[::-1] + _BOTH_DOWN - duties, 0)
-        lands, duties = lands - 0.4 * lacking.mean(), duties + lacking
+    tried = []
+    for slack in _WALK_SLACKS if walking else _RUN_SLACKS:
+        lands, duties = _contacts(feet, seconds, speed, slack * leg, walking)
+        yaws = [around(foot.yaw, land + duty * _DOWN).mean() for foot, land, duty in zip(feet, lands, duties)]
+        played = [as_played(foot, motion.body, body, side, yaws[side]) for side, foot in enumerate(feet)]
+        carrier = Carrier([foot.base for foot in played], lands, duties, seconds)
+        carried = carrier.carry(max(carrier.speed(), 0.5 * speed) if in_place else speed, _MOST_SHIFT * leg)
+        tried.append((carried, lands, duties, played))
+        if carried.misfit < _FAIR_FIT * leg:
+            break
+    (speed, shifts, _), lands, duties, feet = min(tried, key=lambda attempt: attempt[0].misfit)
+    poses, feet = Poses(poses.pelvis + shifts, poses.turns), [replace(foot, base=foot.base + shifts) for foot in feet]
 
+    shares = _shares(lands)
     made = [_foot_table(foot, land, duty, speed * seconds) for foot, land, duty in zip(feet, lands, duties)]
     prints = np.array([footprint for _, footprint in made])
     leads = -prints[:, 1] / (speed * seconds / 2)
@@ -71,9 +79,22 @@ def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cyc
     pelvis = around(poses.pelvis, when) - body.joints[PELVIS] - (0, 0, prints[:, 2].mean())
     trunk = around(np.concatenate([poses.turns[:, :TRUNK], stride.extras], axis=1), when)
     tables = np.stack([table for table, _ in made], axis=1)
-    # Longer feet than the clip's roll less, to lift the ankle as far.
-    tables[..., [PITCH, TOE_PITCH]] *= min(1.15 * motion.body.foot_length / body.foot_length, 1)
     return Cycle(speed, timing, tables, pelvis, trunk)
+
+
+def _contacts(
+    feet: list[FootTrace], seconds: float, speed: float, slack: float, walking: bool
+) -> tuple[Floats, Floats]:
+    """When in the loop each foot lands, and for what share of it the foot stays."""
+    lands, duties = np.array([find_contact(foot.base, seconds, speed, slack) for foot in feet]).T
+    lands[1] = lands[0] + np.clip((lands[1] - lands[0]) % 1, 0.35, 0.65)
+    lacking = np.maximum(_shares(lands)[::-1] + _BOTH_DOWN - duties, 0) * walking
+    return lands - 0.4 * lacking.mean(), duties + lacking
+
+
+def _shares(lands: Floats) -> Floats:
+    """Of the cycle, since the other foot landed."""
+    return np.array([lands[0] + 1 - lands[1], lands[1] - lands[0]])
 
 
 def _foot_table(foot: FootTrace, land: float, duty: float, length: float) -> tuple[Floats, Floats]:
