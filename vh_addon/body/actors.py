@@ -7,8 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..shot.model import Clip
-from .arms import find_tips
-from .clips.repertoire import Repertoire
+from .clips.repertoire import PLAYED_ROLES, Repertoire
 from .clips.retarget import retarget
 from .creature import Creature
 from .cycles import Gaits
@@ -16,8 +15,9 @@ from .mannequin import Figure, make_figure
 from .mapping import Fitted, fit_character
 from .neutral import fit_rig
 from .rig import Bones, Recording, Rig, Skin, drive
-from .rotations import IDENTITY, arc
+from .rotations import IDENTITY, arc, unit
 from .skeleton import JOINTS, PELVIS, TRUNK, Poses
+from .tips import Tips, find_tips
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Person:
     rig: Rig
     repertoire: Repertoire
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
-    tips: Floats | None = None  # of its hands and what they carry
+    tips: Tips | None = None
 
     @property
     def bones(self) -> Bones:
@@ -77,11 +77,15 @@ def make_person(
 ) -> Person:
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
-    placed = [fitted.placement.recording(recording) for _, recording in own]
-    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones), placed)
-    person = Person(rig, Repertoire(rig.body, _resting_turns(rig)[extras]), extras, tips)
-    for clip, recording in own:
-        person.repertoire.add(clip, retarget(recording, fitted, rig.body, extras))
+    placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]
+    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones), placed, extras)
+    motions = [(clip, retarget(recording, fitted, rig.body, extras)) for clip, recording in own]
+    # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
+    played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
+    usual = unit(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
+    person = Person(rig, Repertoire(rig.body, usual), extras, tips)
+    for clip, motion in motions:
+        person.repertoire.add(clip, motion)
     return _rehearse(person, borrowed)
 
 

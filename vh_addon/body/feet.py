@@ -14,7 +14,7 @@ from .rotations import X, Z, about, angles, arc, compose, mix, rotate
 from .sole import Sole
 
 _UP = np.array([0.0, 0, 1])
-_CLEARANCE = 0.025
+_CLEARANCE, _MAY_DIG = 0.025, 0.005
 _HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
 _TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
 
@@ -46,7 +46,10 @@ def between_feet(steps: Footsteps, times: Floats, column: int) -> Floats:
     return mean
 
 
-def move_foot(ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: float, times: Floats) -> Foot:
+def move_foot(
+    ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: float, times: Floats, digging: Floats | None = None
+) -> Foot:
+    """`digging` is how deep the shin went into the ground on an earlier try; the heel rises to lift it out."""
     own, sole = steps.feet == leg.side, leg.sole
     lifts, lands, prints = np.append(steps.lifts[own], times[-1] + 1e3), steps.lands[own], steps.prints[own]
     last = np.searchsorted(lands, times, side="right") - 1
@@ -99,12 +102,16 @@ def move_foot(ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: f
     trailing = ease(-rotate(about(Z, -yaw), away)[:, 1] / (0.15 * leg.length)) * (1 - ease(swing / 0.4)) * (pitch >= 0)
     rise = np.clip(short / gain, 0, np.clip(_HIGHEST_HEEL - pitch, 0, _MOST_HEEL_RISE)) * trailing
     pitch = pitch + blur(cover(rise, 0.04 * rate), 0.08 * rate)
+    if digging is not None:
+        lever = np.maximum((rolled(pitch + tried)[0] - rolled(pitch)[0])[:, 2] / tried, 0.02)
+        pitch = pitch + cover(np.clip((digging - _MAY_DIG) / lever, 0, _MOST_HEEL_RISE), 0.1 * rate)
     ankle, toe_pitch = rolled(pitch)
     free = compose(plane, angles(roll=curves[:, cycles.ROLL], yaw=curves[:, cycles.YAW]))
     turn, toe_turn = compose(free, about(X, pitch)), compose(free, about(X, toe_pitch))
 
     tops = np.maximum(prints[last, 2], prints[following, 2]) + 0.36
-    margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (0.5 + 0.5 * on_stairs)
+    low = min(0.6 * leg.length, 0.5)
+    margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (low + (1 - low) * on_stairs)
     ankle[:, 2] += footing.lift_needed(ground, _underside(sole, ankle, turn, toe_turn), tops, margins, swing)
     return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
 

@@ -22,6 +22,7 @@ _SPLAY, _PIGEON = 1.15, 0.2  # how far a foot may turn out from the other, and i
 _RISE_PER_STEP = 0.19
 _BRACING = 0.05  # s²/m: about half of what a pendulum would need
 _QUICKEST_STEP = 0.33  # seconds, unless the gait itself is quicker
+_SHORT_HIP = 0.8  # metres; legs shorter than this step quicker still to climb
 _WAIT = 0.05
 
 
@@ -95,13 +96,15 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
     yaw = _along(track, YAW, time + 0.5 * usual)
     aside = (_along(track, X, end) - _along(track, X, start)) * math.cos(yaw)
     aside += (_along(track, Y, end) - _along(track, Y, start)) * math.sin(yaw)
+    climbing = abs(_along(track, Z, end) - _along(track, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height)
     haste = max(
         abs(_along(track, YAW, end) - _along(track, YAW, start)) / _TURN_PER_STEP,
-        abs(_along(track, Z, end) - _along(track, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height),
         2 + 0.5 * abs(_along(track, SPEED, end) - _along(track, SPEED, start)),
         abs(aside) / (0.17 * stepper.hip_height),
     )
-    return max(2 * usual / haste, min(usual, _QUICKEST_STEP)), speed
+    scrambling = _QUICKEST_STEP * math.sqrt(min(stepper.hip_height / _SHORT_HIP, 1))
+    seconds = min(max(2 * usual / haste, _QUICKEST_STEP), max(2 * usual / max(climbing, 2), scrambling))
+    return min(seconds, usual), speed
 
 
 @inner

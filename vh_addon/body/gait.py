@@ -8,13 +8,14 @@ import numpy as np
 from ..arrays import Floats
 from ..crowd.state import STEP
 from ..world.ground import Ground
-from .arms import mind_arms
+from .arms import mind_arms, steady_extras
 from .curves import blur, cover, ease, sample
 from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
 from .feet import Leg, between_feet, move_foot
 from .footing import YAW
 from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
-from .legs import bend_leg, calm_swing, hip_positions, settle
+from .leaning import lift_hem, slope_under, tip_hips
+from .legs import bend_leg, calm_leg, hip_positions, settle
 from .rotations import Z, about, angles, compose, mix, rotate, unit
 from .skeleton import (
     ANKLE,
@@ -32,6 +33,7 @@ from .skeleton import (
     Poses,
     joint_positions,
 )
+from .tips import Tips, gaps
 
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
@@ -66,12 +68,9 @@ def perform(
     track: Floats,
     frames: int,
     fps: float,
-    tips: Floats | None = None,
+    tips: Tips | None = None,
 ) -> Poses:
-    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
-
-    `tips` holds what `arms.find_tips` found, for a body whose arms may need minding.
-    """
+    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints."""
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
@@ -93,30 +92,50 @@ def perform(
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
     pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
+    if tips is not None:
+        tips, slope = tips.scaled(manner.scale), slope_under(steps, times, path[:, YAW], rate)
+        tip_hips(body, slope, path[:, YAW], trunk)
+
     hips = hip_positions(body, pelvis, trunk[:, PELVIS])
-    calm = 40 + 10 * path[:, SPEED] ** 2
+    authored = blend.authored()
+    calm = (40 + 10 * path[:, SPEED] ** 2) * (1 + 0.6 * authored)
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     # Short legs in a rush, and any leg that drops onto lower ground, would snap straight.
-    hurry = np.maximum(body.stubbiness * ease((effort - 0.45) / 0.2), 0.4 * ease(-velocity[:, 2] / 0.3))
-    dip, ankles = settle(body, hips, feet, rate, blur(hurry, 0.3 * rate))
+    hurry = np.maximum(
+        body.stubbiness * (1 - authored) * ease((effort - 0.45) / 0.2), 0.4 * ease(-velocity[:, 2] / 0.3)
+    )
+    hurry = blur(hurry, 0.3 * rate)
+    dip, ankles = settle(body, hips, feet, rate, hurry)
+    knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
+    if tips is not None and tips.has_low_cuffs(body):
+        for side, leg in enumerate(legs):
+            shin = bend_leg(body, side, hips[side] - np.outer(dip, (0, 0, 1)), ankles[side], knee_yaws[side])[1]
+            digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], tips.cuffs[side]))
+            feet[side] = move_foot(ground, leg, steps, blend, manner.scale, times, digging)
+        dip, ankles = settle(body, hips, feet, rate, hurry)
     pelvis[:, 2] -= dip
 
     if tips is not None:
-        standing = Poses(pelvis, np.concatenate([trunk, trunk[:, : len(JOINTS) - TRUNK]], axis=1))
-        shoulders = joint_positions(body.joints, standing)[:, SHOULDER]
-        mind_arms(ground, body, tips * manner.scale, shoulders, trunk, calm, rate)
+        if len(tips.hem):
+            lift_hem(ground, body, tips, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
+        mind_arms(ground, body, tips, _trunk_joints(body, pelvis, trunk)[:, SHOULDER], trunk, calm, rate)
+        steady_extras(tips, extras, calm, rate)
 
     shown = slice(spare, len(times) - spare, within)
     turns = np.empty((frames, len(JOINTS), 4))
     turns[:, :TRUNK] = trunk[shown]
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
-        knee_yaw = 0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw
-        thigh, shin = calm_swing(body, hip, *bend_leg(body, side, hip, ankles[side], knee_yaw), foot.swing, calm, rate)
+        thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
         turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
         turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
     return Poses(pelvis[shown], np.concatenate([turns, extras[shown]], axis=1))
+
+
+def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
+    any_legs = trunk[:, : len(JOINTS) - TRUNK]
+    return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
 
 
 def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:

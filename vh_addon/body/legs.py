@@ -5,10 +5,11 @@ import numpy as np
 from ..arrays import Floats
 from .curves import blur, cover, ease, whipping
 from .feet import Foot
-from .rotations import X, Z, about, angles, compose, continuous, mix, rotate, unit
+from .rotations import X, Z, about, angles, compose, continuous, inverse, mix, rotate, unit
 from .skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
+_TIGHTEST_FOLD = 0.36  # of the leg's length: how near under its hip an ankle may pass
 _KNEE_SECONDS = 0.06
 _DIP_SECONDS = 0.09  # for each metre of hip height
 
@@ -39,6 +40,12 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
         now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
         bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
+    # An ankle that passed through its hip would spin the knee round it, so the body hops off the other foot instead.
+    nearest = _TIGHTEST_FOLD * lengths
+    cramped = np.maximum(nearest - across / (2 * nearest) - away[..., 2] + dip, 0).max(axis=0)
+    if cramped.any():
+        dip = dip - cover(cramped, _KNEE_SECONDS * rate)
+        stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
     return dip, ankles + away * (given * np.minimum(8 * np.sqrt(airborne), 1))[..., None]
@@ -56,12 +63,20 @@ def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> 
     return compose(line, about(X, -at_hip)), compose(line, about(X, at_ankle))
 
 
-def calm_swing(
-    body: Body, hip: Floats, thigh: Floats, shin: Floats, swing: Floats, calm: Floats, rate: float
+def calm_leg(
+    body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats, swing: Floats, calm: Floats, rate: float
 ) -> tuple[Floats, Floats]:
-    """Smooth a swinging leg where its knee would whip, as it does when the foot passes close under the hip."""
-    knee = hip + rotate(thigh, body.joints[KNEE[0]] - body.joints[HIP[0]])
-    share = whipping(knee, calm, rate) * ease(5 * np.minimum(swing, 1 - swing))
-    if share.any():
-        thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
-    return thigh, shin
+    """As `bend_leg`, but smoothed where a swinging knee would whip, as when the foot passes close under the hip."""
+    free = ease(5 * np.minimum(swing, 1 - swing))
+    thigh, shin = bend_leg(body, side, hip, ankle, yaw)
+    upper, lower = np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]]], axis=0)
+    share = whipping(hip + rotate(thigh, upper), calm, rate) * free
+    if not share.any():
+        return thigh, shin
+    thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
+    # Smoothing cuts the corner that cleared the ground, so the leg folds to win that height back.
+    calmed = hip + rotate(thigh, upper) + rotate(shin, lower)
+    lost = np.maximum(ankle[:, 2] - calmed[:, 2], 0)
+    raised = calmed + np.outer(blur(lost, 0.04 * rate) * free, (0, 0, 1))
+    before, after = (bend_leg(body, side, hip, target, yaw) for target in (calmed, raised))
+    return compose(after[0], inverse(before[0]), thigh), compose(after[1], inverse(before[1]), shin)
