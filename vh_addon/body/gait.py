@@ -98,22 +98,21 @@ def perform(
 
     hips = hip_positions(body, pelvis, trunk[:, PELVIS])
     authored = blend.authored()
-    calm = (40 + 10 * path[:, SPEED] ** 2) * (1 + 0.6 * authored)
+    calm = (40 + 10 * np.square(path[:, SPEED])) * (1 + 0.6 * authored)
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     # Short legs in a rush, and any leg that drops onto lower ground, would snap straight.
-    hurry = np.maximum(
-        body.stubbiness * (1 - authored) * ease((effort - 0.45) / 0.2), 0.4 * ease(-velocity[:, 2] / 0.3)
-    )
-    hurry = blur(hurry, 0.3 * rate)
+    rushing = body.stubbiness * (1 - authored) * ease((effort - 0.45) / 0.2)
+    hurry = blur(np.maximum(rushing, 0.4 * ease(-velocity[:, 2] / 0.3)), 0.3 * rate)
     dip, ankles = settle(body, hips, feet, rate, hurry)
     knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
     if tips is not None and tips.has_low_cuffs(body):
-        for side, leg in enumerate(legs):
-            shin = bend_leg(body, side, hips[side] - np.outer(dip, (0, 0, 1)), ankles[side], knee_yaws[side])[1]
+        for side, hip in enumerate(hips - np.outer(dip, (0, 0, 1))):
+            shin = bend_leg(body, side, hip, ankles[side], knee_yaws[side])[1]
             digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], tips.cuffs[side]))
-            feet[side] = move_foot(ground, leg, steps, blend, manner.scale, times, digging)
+            if digging.max() > 0:
+                feet[side] = move_foot(ground, legs[side], steps, blend, manner.scale, times, digging)
         dip, ankles = settle(body, hips, feet, rate, hurry)
     pelvis[:, 2] -= dip
 

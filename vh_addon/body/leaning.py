@@ -8,12 +8,12 @@ from .curves import blur, cover
 from .feet import between_feet
 from .footing import RISE_X, RISE_Y
 from .footsteps import Footsteps
-from .rotations import Z, about, compose, rotate, unit
-from .skeleton import ANKLE, HEAD, NECK, PELVIS, WAIST, Body
+from .rotations import Z, about, compose, rotate
+from .skeleton import ANKLE, CHEST, HEAD, NECK, PELVIS, WAIST, Body
 from .tips import Tips, turn_needed, turns_about
 
 _LEVEL_HIPS = 0.2  # of the leg's length: the difference in height between the feet that bending one knee takes up
-_HEM_CLEARANCE = 0.03
+_HEM_CLEARANCE = 0.015
 _MOST_BOW, _MORE_IF_STUBBY = 0.12, 0.6  # radians
 
 
@@ -39,8 +39,11 @@ def lift_hem(
     """Bow forward and away from the hill until a cape or a low back clears it. Only a toy can bow far."""
     waists = joints[:, WAIST]
     hem = joints[:, tips.hem_joints] + rotate(trunk[:, tips.hem_joints], tips.hem) - waists[:, None]
-    axes = rotate(about(Z, yaw), unit(np.column_stack([0.3 + np.maximum(slope[:, 1], 0), -slope[:, 0], 0 * yaw])))
     most = _MOST_BOW + _MORE_IF_STUBBY * body.stubbiness
+    # Sideways, it goes no further than square to the slope: any more would look like falling.
+    up = rotate(compose(about(Z, -yaw), trunk[:, CHEST]), np.array([0.0, 0, 1]))
+    aside = np.clip((-np.arctan(slope[:, 0]) - blur(np.arcsin(up[:, 0]), 0.5 * rate)) / most, -0.8, 0.8)
+    axes = rotate(about(Z, yaw), np.column_stack([np.sqrt(1 - aside**2), aside, 0 * yaw]))
     bow = cover(turn_needed(ground, waists, axes, hem, most, _HEM_CLEARANCE), 0.4 * rate)
     head = trunk[:, [NECK, HEAD]]
     trunk[:, WAIST:] = compose(turns_about(axes, bow)[:, None], trunk[:, WAIST:])

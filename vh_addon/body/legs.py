@@ -9,7 +9,8 @@ from .rotations import X, Z, about, angles, compose, continuous, inverse, mix, r
 from .skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
-_TIGHTEST_FOLD = 0.36  # of the leg's length: how near under its hip an ankle may pass
+_TIGHTEST_FOLD = 0.33  # of the leg's length: how near under its hip an ankle may pass
+_UNSEEN = 0.01  # metres
 _KNEE_SECONDS = 0.06
 _DIP_SECONDS = 0.09  # for each metre of hip height
 
@@ -30,6 +31,9 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
     away = hips - ankles
     across = away[..., 0] ** 2 + away[..., 1] ** 2
     bends, dip = np.tile(_LEAST_BEND + 0.35 * hurry, (2, 1)), np.zeros(across.shape[1])
+    # An ankle that passed through its hip would spin the knee round it, so the body hops off the other foot instead.
+    nearest = _TIGHTEST_FOLD * lengths
+    room = (away[..., 2] - nearest + across / (2 * nearest)).min(axis=0)
     for _ in range(2):
         upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
@@ -37,15 +41,11 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
             np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0),
             _DIP_SECONDS * body.hip_height * rate,
         )
+        if (dip > room).any():
+            dip = dip - cover(np.maximum(dip - room, 0), _KNEE_SECONDS * rate)
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
         now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
         bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
-    # An ankle that passed through its hip would spin the knee round it, so the body hops off the other foot instead.
-    nearest = _TIGHTEST_FOLD * lengths
-    cramped = np.maximum(nearest - across / (2 * nearest) - away[..., 2] + dip, 0).max(axis=0)
-    if cramped.any():
-        dip = dip - cover(cramped, _KNEE_SECONDS * rate)
-        stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
     return dip, ankles + away * (given * np.minimum(8 * np.sqrt(airborne), 1))[..., None]
@@ -73,10 +73,15 @@ def calm_leg(
     share = whipping(hip + rotate(thigh, upper), calm, rate) * free
     if not share.any():
         return thigh, shin
-    thigh, shin = (mix(part, unit(blur(continuous(part), 0.09 * rate)), share) for part in (thigh, shin))
+    at = np.flatnonzero(share)
+    for part in (thigh, shin):
+        part[at] = mix(part[at], unit(blur(continuous(part), 0.09 * rate)[at]), share[at])
     # Smoothing cuts the corner that cleared the ground, so the leg folds to win that height back.
-    calmed = hip + rotate(thigh, upper) + rotate(shin, lower)
-    lost = np.maximum(ankle[:, 2] - calmed[:, 2], 0)
-    raised = calmed + np.outer(blur(lost, 0.04 * rate) * free, (0, 0, 1))
-    before, after = (bend_leg(body, side, hip, target, yaw) for target in (calmed, raised))
-    return compose(after[0], inverse(before[0]), thigh), compose(after[1], inverse(before[1]), shin)
+    calmed, lost = hip[at] + rotate(thigh[at], upper) + rotate(shin[at], lower), np.zeros(len(hip))
+    lost[at] = np.maximum(ankle[at, 2] - calmed[:, 2], 0)
+    if lost.max() > _UNSEEN:
+        raised = calmed + np.outer((blur(lost, 0.04 * rate) * free)[at], (0, 0, 1))
+        before, after = (bend_leg(body, side, hip[at], target, yaw[at]) for target in (calmed, raised))
+        for part, old, new in zip((thigh, shin), before, after):
+            part[at] = compose(new, inverse(old), part[at])
+    return thigh, shin

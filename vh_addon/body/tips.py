@@ -12,6 +12,7 @@ from .skeleton import ANKLE, CHEST, ELBOW, KNEE, WAIST, WRIST, Body
 
 _DIRECTIONS = np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0
 _DOWNWARD = _DIRECTIONS[:, 2] < 0
+_POSES = 6  # taken from each clip
 NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair or a slope
 
 
@@ -38,9 +39,10 @@ class Tips:
 
 
 def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
-    """Hands hold things as they do in the first poses of its own clips, if it has any."""
+    """Hands hold things as they do in its own clips, if it has any."""
     bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
-    poses = [(rig.neutral_turns, joints[rig.joints] + rig.offsets), *((c.turns[0], c.heads[0]) for c in own)]
+    neutral = [(rig.neutral_turns, joints[rig.joints] + rig.offsets)]
+    played = [(clip.turns[at], clip.heads[at]) for clip in own for at in np.arange(_POSES) * len(clip.turns) // _POSES]
 
     def outermost(joint: int, origin: int, poses: list[tuple[Floats, Floats]]) -> Floats:
         held = carriers == joint
@@ -56,12 +58,12 @@ def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
 
     wrists = bool(np.isin(WRIST, carriers).all())
     hands = [
-        outermost(WRIST[side] if WRIST[side] in carriers else ELBOW[side], WRIST[side], poses[1:] or poses)
+        outermost(WRIST[side] if WRIST[side] in carriers else ELBOW[side], WRIST[side], played or neutral)
         for side in range(2)
     ]
-    cuffs = [outermost(KNEE[side], ANKLE[side], poses[:1])[_DOWNWARD] for side in range(2)]
+    cuffs = [outermost(KNEE[side], ANKLE[side], neutral)[_DOWNWARD] for side in range(2)]
     spine = np.arange(WAIST, CHEST + 1)
-    hem = np.concatenate([outermost(joint, joint, poses[:1])[_DOWNWARD] for joint in spine])
+    hem = np.concatenate([outermost(joint, joint, neutral)[_DOWNWARD] for joint in spine])
     hem_joints = np.repeat(spine, _DOWNWARD.sum())
     low = (hem + joints[hem_joints])[:, 2] < min(NEAR_GROUND, 0.7 * rig.body.hip_height)
     return Tips(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), _levers(bones, skin)[extras])
