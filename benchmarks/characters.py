@@ -12,6 +12,7 @@ from pathlib import Path
 import yaml
 
 from tests.real_scenes import MOST_FOR_CHARACTERS, measure
+from tests.scrambling import scramble
 from tests.sets import floor, stairs, write_obj
 
 OWN_CLIPS = {
@@ -51,6 +52,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="holds data/ and tools/")
     parser.add_argument("--characters", nargs="+", choices=OWN_CLIPS, default=list(OWN_CLIPS))
+    parser.add_argument("--scrambled", action="store_true", help="rename and roll every bone at random first")
     options = parser.parse_args()
     data = (options.shared / "data").resolve()
     print("| character | clips | stairs | hills |\n|---|---|---|---|")
@@ -61,10 +63,12 @@ def main() -> None:
             (data / "scenes/undulating.obj", HILLS),
         )
         for name in options.characters:
+            file = data / "characters" / name
+            file = scramble(file, folder / "scrambled.gltf") if options.scrambled else file
             ways = {"own": OWN_CLIPS[name], "CMU walk": {"walk": str(data / "motions/walk_02_01.bvh")}, "none": {}}
             for label, clips in ways.items():
                 if clips or label == "none":
-                    character = {"file": str(data / "characters" / name), "height": 1.8, "clips": clips}
+                    character = {"file": str(file), "height": 1.8, "clips": clips}
                     cells = [walk(data, character, scene, way, folder) for scene, way in scenes]
                     print(f"| {Path(name).stem} | {label} | {' | '.join(cells)} |", flush=True)
 

@@ -5,11 +5,18 @@ import numpy as np
 import pytest
 
 from tests.bakes import agents, bake, each_frame, joint_paths, skin
+from tests.likeness import MOST_DEGREES, limb_error
 from tests.real_scenes import MOST_FOR_CHARACTERS as MOST
 from tests.real_scenes import measure
 from tests.rigify_human import bring_in, make_rigify_human
+from tests.scrambling import scramble
 from tests.sets import floor, quad, stairs, write_obj
 from tests.shots import vh, write_shot
+from vh_addon.blender.models import open_model
+from vh_addon.body.actors import make_person
+from vh_addon.body.clips.retarget import retarget
+from vh_addon.body.mapping import fit_character
+from vh_addon.shot.model import Character, Clip
 
 
 def shot_of(folder, character, seconds=4, start=(-2, 0, 0, 0), end=(9, 0, 0, 0), speed=1.2, **keys):
@@ -38,6 +45,43 @@ def test_real_characters_climb_stairs_on_planted_feet(data, tmp_path, name, walk
     assert agents()[0].location.z == pytest.approx(1.02, abs=0.01)
     figures = measure(data, blend)
     assert {name: figures[name] for name in MOST if figures[name] > MOST[name]} == {}
+
+
+def test_renamed_and_rolled_bones_give_the_same_walk(data, tmp_path):
+    source, skins, names = data / "characters" / "RobotExpressive.glb", [], []
+    for file in (source, scramble(source, tmp_path / "scrambled.gltf")):
+        bake(shot_of(tmp_path, {"file": str(file), "height": 1.8, "clips": {"walk": "Walking"}}, seconds=3))
+        bpy.context.scene.frame_set(60)
+        skins.append(skin(agents()[0]))
+        names.append(set(agents()[0].data.bones.keys()))
+    assert not names[0] & names[1]
+    assert skins[1] == pytest.approx(skins[0], abs=0.005)
+
+
+@pytest.mark.parametrize(("name", "walk"), [("KayKit_Rogue.glb", "Walking_A"), ("RobotExpressive.glb", None)])
+def test_a_cape_and_wide_shins_stay_out_of_a_hillside(data, tmp_path, name, walk):
+    write_obj(tmp_path / "set.obj", quad((-5, -4, -3.9), (15, -4, 0.1), (15, 4, 4.9), (-5, 4, 0.9)))
+    character = {"file": str(data / "characters" / name), "height": 1.8, "clips": {"walk": walk} if walk else {}}
+    blend = bake(shot_of(tmp_path, character, seconds=6, start=(-2, 0, -0.9, 0), end=(9, 0, 1.3, 0), scene="set.obj"))
+    figures = measure(data, blend)
+    assert figures["travel_m"] > 3
+    assert {name: figures[name] for name in MOST if figures[name] > MOST[name]} == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "action"),
+    [
+        ("KayKit_Rogue.glb", "walk", "Walking_A"),
+        ("RobotExpressive.glb", "walk", "Walking"),
+        ("Mannequiny_posed_rest.glb", "run", "run"),
+    ],
+)
+def test_a_clip_whose_feet_skate_keeps_its_poses(data, name, role, action):
+    with open_model(Character(name, data / "characters" / name)) as model:
+        recording = model.record(action)
+    fitted = fit_character(model.bones, model.skin, {}, 1.8, name)
+    person = make_person(fitted, model.skin, [(Clip(role), recording)], ())
+    assert limb_error(person, retarget(recording, fitted, person.rig.body, person.extras)) < MOST_DEGREES
 
 
 @pytest.mark.parametrize("fps", [23.976, 60])

@@ -28,6 +28,7 @@ def loan(data, name, role="walk", weight=1.0):
         ("walk_brisk_07_12", "walk", 1.9, (0.5, 0.65)),
         ("walk_veer_left_16_11", "walk", 0.97, (0.55, 0.7)),
         ("jog_02_03", "run", 2.6, (0.3, 0.48)),
+        ("run_09_01", "run", 3.6, (0.25, 0.42)),
     ],
 )
 def test_a_clip_plays_at_its_own_speed_as_it_was_recorded(data, name, role, speed, duty):
