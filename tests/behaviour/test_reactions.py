@@ -55,3 +55,33 @@ def test_the_nearest_location_and_then_the_next(tmp_path):
     assert 3 <= path[110, X] <= 4
     assert 9 <= path[-1, X] <= 10
     assert np.abs(path[:, Y]).max() < 1
+
+
+def test_a_crowd_waits_for_a_gap_and_crosses(tmp_path):
+    paths = simulate(
+        tmp_path,
+        """
+        fps: 20
+        frames: [0, 500]
+        places:
+          home: {box: [[-3, -4, 0], [1, 4, 1]]}
+          near: {box: [[2, -5, 0], [3, 5, 1]]}
+          road: {box: [[4.5, -5, 0], [8.5, 5, 1]]}
+          over: {box: [[10, -5, 0], [11, 5, 1]]}
+        ground: {line: {place: [near, over]}}
+        objects: {car: {size: [4, 2, 1.5], keys: {0: [6.5, -60, 0], 300: [6.5, 60, 0]}}}
+        groups:
+          - name: waiters
+            count: 8
+            spawn: home
+            do: [go_to_location: line, {wait: 60, until: {clear: road, seconds: 8}}, go_to_next_location: line]
+        """,
+    )
+    across = np.array([path[:, X] for path in paths.values()])
+    assert across[:, :165].max() < 4.2
+    assert across[:, -1].min() > 9.8
+
+
+def test_running_straight_on(tmp_path):
+    path = simulate(tmp_path, alone("{play: run, seconds: 5}"))[0]
+    assert (path[90, SPEED], path[-1, SPEED]) == (pytest.approx(3.2, abs=0.05), 0)

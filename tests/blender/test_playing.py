@@ -64,3 +64,14 @@ def test_a_creature_plays_its_own_clip(data, tmp_path):
 def test_replayed_people_walk_on_planted_feet(data, tmp_path):
     replay = f"{{file: {data / 'trajectories' / 'traj_UNI_CORR_500_01.txt'}, only: [1, 2, 3], first: 90}}"
     assert excess(data, bake(write(tmp_path, f"frames: [1, 150]\ngroups: [{{name: tracked, replay: {replay}}}]"))) == {}
+
+
+def test_sitting_down_and_getting_up_on_a_slope(data, tmp_path):
+    (tmp_path / "slope.obj").write_text("v -20 -4 20\nv 40 8 20\nv 40 8 -20\nv -20 -4 -20\nf 1 2 3 4\n")
+    library = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    man = f"{{file: {library}, clips: {{down: Sitting_Enter, sit: Sitting_Idle_Loop, up: Sitting_Exit}}}}"
+    do = "[wait: 0.5, play: down, {play: sit, times: 2}, play: up]"
+    blend = bake(write(tmp_path, alone(do, 7, f"scene: slope.obj\ncharacters: {{mannequin: {man}}}")))
+    hips = joint_paths(agents()[0], "DEF-hips")[0, :, 2]
+    assert hips[40:100].max() < 0.65 < 0.85 < hips[[0, -1]].min()
+    assert excess(data, blend) == {}

@@ -7,15 +7,21 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..world.floors import centres, flood
-from ..world.routes import goal_region
 from ..world.search import EVERYWHERE, Field, search
 from .wayfinding import footholds
 
 if TYPE_CHECKING:
     from .crowd import Crowd
 
-_INSET = 0.3  # metres
+_INSET, _CLOSE = 0.3, 4.0  # metres
 _MOST_FIELDS = 64
+
+
+def _ends(field: Field, regions: Ints) -> Ints:
+    """Where the field leads from each region, or -1."""
+    while ((onward := np.where(regions >= 0, field.towards[regions], -1)) != regions).any():
+        regions = onward
+    return regions
 
 
 class Locations:
@@ -51,12 +57,18 @@ class Locations:
             field, seeds, cells = found
             some = agents[rows]
             starts, at = footholds(world.floors, world.walls, regions, crowd.motion.cell[some], crowd.position[some])
-            ends = np.array([goal_region(field, start) for start in starts.tolist()])
-            rows, at, ends = rows[ends >= 0], at[ends >= 0], ends[ends >= 0]
-            high, low = regions.bounds[ends, :2], regions.bounds[ends, 2:]
-            inset = np.minimum((high - low) / 2, _INSET)
-            points[rows, :2] = np.clip(at, low + inset, high - inset)
-            points[rows, 2] = centres(world.floors, cells[np.searchsorted(seeds, ends)])[:, 2]
+            ends = _ends(field, starts)
+            high, low = regions.bounds[seeds, :2], regions.bounds[seeds, 2:]
+            middles, inset = (high + low) / 2, np.minimum((high - low) / 2, _INSET)
+            patches = self._of(label)[1][np.searchsorted(self._of(label)[0], cells)]
+            for end in np.searchsorted(seeds, np.unique(ends[ends >= 0])).tolist():
+                # The field knows only the middles of regions, so one close by may be nearer still.
+                close = np.flatnonzero((patches == patches[end]) & (np.hypot(*(middles - middles[end]).T) < _CLOSE))
+                bound = ends == seeds[end]
+                tried = np.clip(at[bound, None], (low + inset)[close], (high - inset)[close])
+                best = np.linalg.norm(tried - at[bound, None], axis=2).argmin(axis=1)
+                heights = centres(world.floors, cells[close[best]])[:, 2]
+                points[rows[bound]] = np.column_stack([tried[np.arange(len(best)), best], heights])
         return points
 
     def _field(self, label: str, kind: int, barred: int) -> tuple[Field, Ints, Ints] | None:

@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 _ACCELERATIONS = {"zero": 0.0, "small": 0.1, "normal": 0.3, "high": 0.6, "very_high": 1.2, "brake": -1.5}
 _USUAL_TURNING = 60.0  # degrees a second
 _ENTERING = 0.4  # m/s, the least at which one steps onto a location
-_SECONDS = Number(
-    "How long to keep it up; if left out, it acts on one step and is done", unit="s", least=0, default=None
-)
+_SECONDS = Number("How long to keep it up, in place of `for`; left out, one step", unit="s", least=0, default=None)
 
 
 @action(
