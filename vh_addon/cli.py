@@ -57,6 +57,8 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--armature", metavar="NAME", help="which one, if the file has several")
     inspect.add_argument("--action", metavar="NAME", help="look at this clip alone")
 
+    command(commands.vocabulary, "print every action, condition and controller, those of plug-ins too")
+
     render = command(commands.render, "render a quick look at a baked file")
     render.add_argument("blend", type=Path, metavar="BAKED.blend")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|OUT.mp4")

@@ -1,10 +1,12 @@
 """What each `vh` command does. Blender and numba take seconds to import, so each is imported only when needed."""
 
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .behaviour.reference import reference_page
 from .errors import InputError, suggest
 from .files import check_outputs, presets_folder
 from .progress import finish
@@ -47,10 +49,10 @@ def check(options: Namespace, bars: ProgressBars) -> int:
 
             check_characters(shot)
         if options.floors:
-            from .crowd.spawning import spawn
+            from .crowd.sites import check_places
             from .world.build import build_world
 
-            spawn(shot, finish(build_world(soup, shot), bars))
+            check_places(shot, finish(build_world(soup, shot), bars))
     bars.close()
     say(f"{options.shot}: no mistakes found.")
     return 0
@@ -89,6 +91,12 @@ def inspect(options: Namespace, _bars: ProgressBars) -> int:
 
         lines = inspect_file(options.file, options.armature, options.action)
     print(*lines, sep="\n")
+    return 0
+
+
+def vocabulary(_options: Namespace, _bars: ProgressBars) -> int:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(reference_page().encode())  # the same bytes on every platform
     return 0
 
 

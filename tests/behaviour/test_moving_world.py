@@ -101,10 +101,10 @@ def test_two_hundred_cross_the_paths_of_a_car_and_a_hero_and_nobody_is_ever_insi
 
 
 def test_people_who_stand_in_its_way_step_aside_for_a_car():
-    text = f"""
-        places: {{road: {{box: [[-4, -2, 0], [4, 2, 1]]}}}}
-        objects: {{car: {{size: [4.5, 1.8, 1.5], keys: {{0: [-40, 0, 0], 200: [40, 0, 0]}}}}}}
-        groups: [{{name: all, count: 30, spawn: road}}]
+    text = """
+        places: {road: {box: [[-4, -2, 0], [4, 2, 1]]}}
+        objects: {car: {size: [4.5, 1.8, 1.5], keys: {0: [-40, 0, 0], 200: [40, 0, 0]}}}
+        groups: [{name: all, count: 30, spawn: road}]
     """
     play = Play(text, 10)
     assert (np.abs(play.xy[0, :, 1]) < 1).sum() > 8 and depth_in(play, 0).max() < -0.05

@@ -20,7 +20,7 @@ def test_parties_walk_side_by_side_through_a_door_and_stand_together(size):
     for party in np.arange(4 * size).reshape(4, size):
         middle = play.xy[:, party].mean(axis=1)
         extent = np.linalg.norm(play.xy[:, party] - middle[:, None], axis=2).max(axis=1)
-        assert extent.max() < 2.6 and extent[-1] < 1.5
+        assert extent.max() < 4 and extent[-1] < 1.5  # other parties may come between them in the door
         abreast = (np.ptp(np.sort(play.xy[:, party, 0])[:, -2:], axis=1) < 0.3) & (extent < 1)
         assert abreast[np.argmax(middle[:, 0] > -7)] and abreast[(middle[:, 0] > 3) & (middle[:, 0] < 19)].any()
 

@@ -95,7 +95,8 @@ def test_a_hunter_goes_to_where_it_last_saw_its_quarry():
     text = f"""
         places: {{post: {{points: [[0, 0, 0]], facing: 0}}, a: {at(6, 0)}, b: {at(-10, 10, 0.3)}}}
         groups:
-          - {{name: hunter, count: 1, spawn: post, senses: {{memory: 20, sight: 8}}, do: {{arrive: hare, sensed: true}}}}
+          - {{name: hunter, count: 1, spawn: post, senses: {{memory: 20, sight: 8}},
+              do: {{arrive: hare, sensed: true}}}}
           - {{name: hare, count: 1, spawn: a, do: [{{wait: 1}}, leave, {{appear: b}}]}}
     """
     assert Play(text, 12).xy[-1, 0] == pytest.approx((5.45, 0), abs=0.2)

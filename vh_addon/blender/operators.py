@@ -152,12 +152,12 @@ class VH_OT_check(ShotOperator):
         shot = read_scene_shot(context.scene)
         soup = read_chosen_set(shot)
 
-        from ..crowd.spawning import spawn
+        from ..crowd.sites import check_places
         from ..world.build import build_world
         from .troupe import check_characters
 
         check_characters(shot)
-        spawn(shot, finish(build_world(soup, shot)))
+        check_places(shot, finish(build_world(soup, shot)))
         self.report({"INFO"}, "No mistakes found")
 
 

@@ -1,10 +1,13 @@
 """The shot's places as the step loop uses them, each worked out once."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..errors import InputError
 from ..shot.model import Shot
 from ..shot.places import Line, Marks, Place
 from ..world.areas import Area, depths
@@ -13,6 +16,7 @@ from ..world.courses import Course, Spots, line_of, marks_of
 from ..world.floors import centres
 from ..world.locating import cells_near
 from .goals import goal_area
+from .spawning import spawn
 
 
 class Stance(NamedTuple):
@@ -94,3 +98,21 @@ class Sites:
         position, ahead = self.along(place, near)
         base = near if course.loop else np.clip(near, 0, course.lengths[-1])
         return base + np.clip(((points - position)[:, :2] * ahead).sum(axis=1), -1, 1)
+
+
+def check_places(shot: Shot, world: World) -> None:
+    """Raises one error for all groups that cannot start, and all places of their behaviours that hold no floor."""
+    sites, mistakes = Sites(shot, world), list[str]()
+    checks: list[Callable[[], object]] = [partial(spawn, shot, world)]
+    for group in shot.groups:
+        heeded = [place for place in group.places if group.count and place not in (group.spawn, group.goal)]
+        checks += [
+            partial(sites.marks, place) if isinstance(place, Marks) else partial(sites.area, place) for place in heeded
+        ]
+    for check in checks:
+        try:
+            check()
+        except InputError as error:
+            mistakes += error.mistakes
+    if mistakes:
+        raise InputError(*dict.fromkeys(mistakes))

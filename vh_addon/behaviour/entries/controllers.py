@@ -11,7 +11,7 @@ from ...crowd.state import PATIENCE, STEP
 from ...shot import places
 from ..parameters import Number, Place, Variable, When, Word
 from ..registry import controller
-from .moves import capped
+from .moves import capped, dots, pointing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -23,6 +23,14 @@ _VERDICT = Word("Veto the step, or also stop the operation, which then fails", c
 
 def _refuse(crowd: Crowd, agents: Ints, verdict: str, reason: str) -> None:
     (crowd.veto if verdict == "veto" else crowd.stop)(agents, reason)
+
+
+def _hold_back(crowd: Crowd, agents: Ints, verdict: str, reason: str) -> None:
+    """One who is only jostled over a line stays put, and its operation is not to blame."""
+    meant = dots(crowd.journeys.wanted[agents], crowd.proposed_velocity(agents)) > 0
+    meant &= dots(crowd.journeys.wanted[agents], pointing(crowd.heading[agents])) > 0
+    crowd.propose(agents[~meant], np.zeros(2))
+    _refuse(crowd, agents[meant], verdict, reason)
 
 
 @controller(vetoes=False)
@@ -76,14 +84,14 @@ def limit_speed(crowd: Crowd, agents: Ints, to: Floats) -> None:
 def keep_out(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -> None:
     """Refuse a step into the place, with the reason `keep out`."""
     entering = crowd.sites.covers(place, crowd.proposed.position[agents]) & ~crowd.inside(agents, place)
-    _refuse(crowd, agents[entering], verdict, "keep out")
+    _hold_back(crowd, agents[entering], verdict, "keep out")
 
 
 @controller(place=Place("The place"), verdict=_VERDICT)
 def keep_inside(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -> None:
     """Refuse a step out of the place, with the reason `keep inside`."""
     leaving = ~crowd.sites.covers(place, crowd.proposed.position[agents]) & crowd.inside(agents, place)
-    _refuse(crowd, agents[leaving], verdict, "keep inside")
+    _hold_back(crowd, agents[leaving], verdict, "keep inside")
 
 
 @controller(vetoes=False)
