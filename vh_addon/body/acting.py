@@ -10,6 +10,7 @@ from ..crowd.state import STEP
 from ..shot.model import Clip
 from ..world.ground import Ground, drop_to_surface
 from .acts import Act
+from .arms import mind_arms, steady_extras
 from .curves import blur, cover, sample
 from .footing import YAW
 from .footsteps import SPEED
@@ -18,17 +19,21 @@ from .layers import Layer, lay_out, stillness
 from .legs import hip_positions
 from .planting import Aim, hold_feet, sole_points
 from .rotations import X, Z, about, arc, compose, frame, mix, rotate, unit
-from .skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, TRUNK, WAIST, Body, Poses, joint_positions
+from .skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
+from .tips import Tips
 
 _LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 _REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
+_BARE_HAND = 0.17  # of the height
+_LIVELY = 80.0  # m/s² at which what is carried may swing
+_LEAST_RATE = 13  # frames a second; below this, whipping cannot be judged
 _STRAIGHTEST = 0.992
 _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
 
 
 def act_out(
     ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
-    acts: Mapping[Clip, Act], times: Floats, fps: float,
+    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None,
 ) -> Poses:  # fmt: skip
     """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot."""
     layers, weight = lay_out(plays, acts, times)
@@ -46,8 +51,9 @@ def act_out(
     turns[:, :count] = compose(facing[:, None], turns[:, :count])
     shares = np.repeat(weight[:, None], turns.shape[1], axis=1)
     shares[:, PELVIS], shares[:, WAIST], shares[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
+    tips = tips.scaled(scale) if tips else None
     if not legs.any():
-        return Poses(gait.pelvis, mix(gait.turns, turns, shares))
+        return _minded(ground, body, tips, Poses(gait.pelvis, mix(gait.turns, turns, shares)), weight, fps)
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
@@ -58,7 +64,19 @@ def act_out(
         turns[:, joints] = compose(tilt[:, None], turns[:, joints])
     pelvis = level + rotate(facing, pelvis * scale) + np.outer(blur(floors[..., -1].mean(axis=1), 0.3 * fps), _UP)
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mix(gait.turns, turns, shares))
-    return _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, fps)
+    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, fps)
+    return _minded(ground, body, tips, planted, weight, fps)
+
+
+def _minded(ground: Ground, body: Body, tips: Tips | None, poses: Poses, weight: Floats, fps: float) -> Poses:
+    """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
+    if tips is None or np.linalg.norm(tips.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
+        return poses
+    turns, calm = poses.turns.copy(), np.full(len(weight), _LIVELY)
+    shoulders = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))[:, SHOULDER]
+    mind_arms(ground, body, tips, shoulders, turns[:, :TRUNK], calm, fps)
+    steady_extras(tips, turns[:, len(JOINTS) :], calm, fps)
+    return Poses(poses.pelvis, mix(poses.turns, turns, cover(weight, 0.2 * fps)[:, None]))
 
 
 def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats]:
@@ -106,9 +124,11 @@ def _planted(
         """The ankle's height when the sole touches the ground."""
         return np.asarray((_ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
 
-    aims, ankles = [], walked[:, ANKLE].swapaxes(0, 1).copy()
+    aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
     for side, ankle in enumerate(ankles):
-        own = ankle - np.outer(resting(ankle, sole_of(side, gait.turns)), _UP)
+        sole = sole_of(side, gait.turns)
+        own = ankle - np.outer(rest := resting(ankle, sole), _UP)
+        grounds.append(rest + sole[..., 2].min(axis=1))
         aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
         aims.append(Aim(aim[:, :2], np.arctan2(left[:, 1], left[:, 0]), sole_of(side, turns), aim[:, 2]))
     hold = hold_feet(aims, legs, still, min(body.height / 1.75, 1.3), fps)
@@ -116,9 +136,10 @@ def _planted(
         twist, joints = about(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
         turns[:, joints] = compose(twist[:, None], turns[:, joints])
         ankle[:, :2] = target.ankle + hold.shift[side]
-        rise = resting(ankle, sole_of(side, turns)) + target.height + hold.lift[side] - ankle[:, 2]
-        # Only an edge makes the ground jump, and the foot is then lifted in good time.
-        ankle[:, 2] += np.maximum(rise, _over_edges(rise, fps))
+        sole = sole_of(side, turns)
+        rest = resting(ankle, sole)
+        clearing = _over_edges(rest + sole[..., 2].min(axis=1) - grounds[side], fps)
+        ankle[:, 2] = rest + target.height + hold.lift[side] + clearing
 
     hips, lengths = hip_positions(body, pelvis, turns[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
     stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
@@ -136,8 +157,9 @@ def _planted(
 
 
 def _over_edges(rise: Floats, fps: float) -> Floats:
+    """The lift that clears, in good time, each jump in the ground's height over that under the gait's foot."""
     jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
-    return rise + cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
+    return cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
 
 
 def _reach(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:

@@ -134,7 +134,8 @@ def _pose(
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
     poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips)
     if plays:
-        poses = act_out(world.ground, actor.rig.body, manner.scale, poses, track, plays, role.player.acts, times, fps)
+        body, acts = actor.rig.body, role.player.acts
+        poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
