@@ -1,7 +1,7 @@
 """Virtual Humans: behavioural animation for Blender.
 
-The public surface is `register`, `unregister`, the `vh` command and the `bpy.ops.vh.*` operators.
-Every submodule is private and may change in any release.
+The public surface is `register`, `unregister`, `vocabulary`, the `vh` command and the `bpy.ops.vh.*` operators.
+Every other submodule is private and may change in any release.
 """
 
 __version__ = "0.1.0"

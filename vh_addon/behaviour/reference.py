@@ -16,7 +16,7 @@ _SECTIONS = (
 _OPENING = """# Vocabulary
 
 Every word that a shot can use. [Operations](operations.md) says how to write and combine them, and
-[Extending](extending.md) how to add one. This page is the output of `vh vocabulary`, so change the entry and not the page.
+[Extending](extending.md) how to add one. This page is the output of `vh vocabulary`.
 
 An entry's first parameter may follow its name, as in `{flee: wolves, within: 8}`. A number may also be
 `[least, most]`, drawn for each agent each time that the entry starts, or `$name`, a variable."""
@@ -43,10 +43,6 @@ def _default(parameter: Parameter) -> str:
     default = parameter.default
     if default is REQUIRED or default is None:
         return "required" if default is REQUIRED else "none"
-    return (
-        str(default).lower()
-        if isinstance(default, bool)
-        else f"{default:g}"
-        if isinstance(default, int | float)
-        else f"`{default}`"
-    )
+    if isinstance(default, bool):
+        return str(default).lower()
+    return f"{default:g}" if isinstance(default, int | float) else f"`{default}`"

@@ -71,7 +71,7 @@ class Crowd:
         self.memory, self.orders = Memory(self.count), Orders(self.count)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
-        # What controllers took off the last step. The legs still drive it, or a halved step would halve again and again.
+        # What controllers took off the last step. The legs still drive it, or a halved step would keep halving.
         self.withheld = np.zeros((self.count, 2), np.float32)
         self.next_manner = self.manner.copy()
         kept = self.journeys._asdict() | {"goal": self.traits.goal, "presence": self.traits.presence}
