@@ -43,13 +43,19 @@ def _parser() -> argparse.ArgumentParser:
     simulate = command(commands.simulate, "simulate a shot, without posing or baking")
     bake = command(commands.bake, "simulate, pose and bake a shot to a .blend")
     bake.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.blend")
-    for reader in (check, simulate, bake):
+    explain = command(commands.explain, "print an agent's active states, and the value of each condition, on a frame")
+    explain.add_argument("--agent", type=_whole(*LIMITS["count"]), required=True, metavar="N", help="its id")
+    explain.add_argument("--frame", type=_whole(*LIMITS["frame"]), required=True, metavar="F")
+    explain.add_argument("--json", action="store_true", help="print it as JSON, with all transitions so far")
+    schema = command(commands.schema, "print the JSON Schema of shot and behaviour files, with plug-ins' entries")
+    schema.add_argument("-o", "--output", type=Path, metavar="OUT.json", help="write it to a file")
+    for reader in (check, simulate, bake, explain):
         reader.add_argument("shot", type=Path, metavar="SHOT", help="a YAML file, or a .blend set up in the panel")
     for runner in (simulate, bake):
         runner.add_argument("--trajectories", type=Path, metavar="T.csv", help="write everyone's path")
         runner.add_argument("--report", type=Path, metavar="R.json", help="write the report")
         runner.add_argument("--strict", action="store_true", help="exit with 3 if the report holds problems")
-    for seeded in (demo, check, simulate, bake):
+    for seeded in (demo, check, simulate, bake, explain):
         seeded.add_argument("--seed", type=_whole(*LIMITS["seed"]), metavar="N", help="replaces the shot's seed")
 
     inspect = command(commands.inspect, "print a character's or a clip's mapping, height, clips, speeds and doubts")
@@ -65,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     render.add_argument("--width", type=_whole(64, 8192), default=1280, metavar="PIXELS", help="default: 1280")
     render.add_argument("--engine", choices=("workbench", "cycles"), default="workbench", help="default: workbench")
-    for threaded in (demo, simulate, bake, render):
+    for threaded in (demo, simulate, bake, render, explain):
         threaded.add_argument("--threads", type=_whole(1, 1024), metavar="N", help="default: one for each core")
     return parser
 

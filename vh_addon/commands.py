@@ -1,12 +1,13 @@
 """What each `vh` command does. Blender and numba take seconds to import, so each is imported only when needed."""
 
+import json
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import InputError, suggest
-from .files import check_outputs, presets_folder
+from .files import check_outputs, presets_folder, replacing
 from .progress import finish
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.reader import read_shot
@@ -64,6 +65,34 @@ def bake(options: Namespace, bars: ProgressBars) -> int:
     if options.output.suffix.lower() != ".blend":
         raise InputError(f"{options.output}: a bake is a Blender file. End its name with .blend.")
     return _run_shot(options, bars, options.output)
+
+
+def explain(options: Namespace, bars: ProgressBars) -> int:
+    with muted_output():
+        shot, soup = _load_set(_load(options), options.shot, into_blender=False)
+
+        from .review import explanation
+        from .world.build import build_world
+
+        explanation.check_question(shot, options.agent, options.frame)
+        world = finish(build_world(soup, shot), bars)
+        answer = finish(explanation.explain(shot, world, options.agent, options.frame, options.threads), bars)
+    bars.close()
+    print(json.dumps(asdict(answer), indent=2) if options.json else "\n".join(explanation.as_lines(answer)))
+    return 0
+
+
+def schema(options: Namespace, _bars: ProgressBars) -> int:
+    from .schema.files import schema_text
+
+    if options.output is None:
+        print(schema_text(), end="")
+        return 0
+    check_outputs([options.output], [])
+    with replacing(options.output) as scratch:
+        scratch.write_text(schema_text(), encoding="utf-8")
+    say(f"Wrote {options.output}")
+    return 0
 
 
 def render(options: Namespace, bars: ProgressBars) -> int:

@@ -133,11 +133,20 @@ class Test:
         for part in [self._bound] if self._bound else self.parts:
             part.start(agents)
 
+    def degrees(self, agents: Ints) -> list[Floats]:
+        """Its own degree, and then those of its parts, depth first."""
+        if self._bound:
+            return [self.degree(agents)]
+        parts = [part.degrees(agents) for part in self.parts]
+        return [self._combined([part[0] for part in parts], agents), *(degree for part in parts for degree in part)]
+
     def degree(self, agents: Ints) -> Floats:
         if self._bound:
             return self._bound.answer(self._bound(agents), agents.shape).astype(np.float32)
+        return self._combined([part.degree(agents) for part in self.parts], agents)
+
+    def _combined(self, degrees: list[Floats], agents: Ints) -> Floats:
         assert isinstance(self.condition, Logic)
-        degrees = [part.degree(agents) for part in self.parts]
         if self.condition.operator == "not":
             return 1 - degrees[0]
         if self.condition.operator == "and":

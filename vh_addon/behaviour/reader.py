@@ -7,6 +7,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ..errors import suggest
 from ..shot.fields import Fields, fold, is_blank
 from ..shot.operations import (
+    NEVER,
     NOTHING,
     Attempt,
     Branch,
@@ -20,14 +21,20 @@ from ..shot.operations import (
     Until,
     Weighted,
 )
+from .imports import NESTED_KEYS, read_nested
 from .parameters import REQUIRED, Number
 from .registry import COMPOUNDS, MODIFIERS, OPERATORS, Entry, broken_plug_ins, entries
 from .scope import Scope
 
-_FORM_KEYS = {"repeat": ("times",), "if": ("then", "else"), "try": ("else",), **dict.fromkeys(COMPOUNDS, ())}
+_FORM_KEYS: dict[str, tuple[str, ...]] = {
+    "repeat": ("times",),
+    "if": ("then", "else"),
+    "try": ("else",),
+    **dict.fromkeys(COMPOUNDS, ()),
+}
+_FORM_KEYS |= NESTED_KEYS
 _SPEED, _WEIGHT = Number("", least=0.1, most=8), Number("", least=0, most=1e6)
 _SECONDS, _TIMES = Number("", least=0), Number("", least=0, most=1e6)
-_NEVER = Logic("or", ())
 
 Keys = dict[str, tuple[Node, Node | None]]  # by the word: its node, and its value if it has one
 
@@ -67,12 +74,12 @@ class Reader:
         takes = {name: entry.parameters for name, entry in known.items()} | dict.fromkeys(OPERATORS, ())
         verb = self._verb(node, keys, "condition", takes)
         if verb is None:
-            return _NEVER
+            return NEVER
         if verb in known:
             return self._call(known[verb], node, keys)
         self._refuse_others(keys, verb, ())
         if (value := self._value(keys, verb)) is None:
-            return _NEVER
+            return NEVER
         return Logic(verb, (self.condition(value),) if verb == "not" else self._conditions(value))
 
     def calls(self, role: str, node: Node) -> tuple[Call, ...]:
@@ -165,6 +172,8 @@ class Reader:
         value = self._value(keys, verb)
         if value is None:
             return NOTHING
+        if verb in NESTED_KEYS:
+            return read_nested(self, verb, {word: node for word, (_, node) in keys.items() if node})
         times, then, otherwise = (keys[word][1] if word in keys else None for word in ("times", "then", "else"))
         if verb == "repeat":
             return Repeat(self.operation(value), _TIMES.read(self, times, "times") if times else None)

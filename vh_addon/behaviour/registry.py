@@ -17,7 +17,7 @@ Hook = Callable[..., None]
 ENTRY_POINTS = "virtual_humans.vocabulary"
 # Words of the language itself, which no operation or condition may be named.
 COMPOUNDS = ("do", "together", "race", "blend", "priority", "choose")
-FORMS = (*COMPOUNDS, "repeat", "if", "try")
+FORMS = (*COMPOUNDS, "repeat", "if", "try", "states", "situations", "behaviour")
 MODIFIERS = ("until", "while", "for", "speed", "weight")
 OPERATORS = ("and", "or", "not")
 _RESERVED = {"operation": (*FORMS, *MODIFIERS, "then", "else", "times"), "condition": OPERATORS}

@@ -11,6 +11,8 @@ import numpy as np
 from ..arrays import Ints
 from ..shot import operations as written
 from .binding import Bound, Quantity, Test
+from .graphs import RunningGraph
+from .machines import RunningMachine
 from .statuses import DONE, FAILED, RUNNING, done_where, every
 
 if TYPE_CHECKING:
@@ -47,6 +49,10 @@ def build(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
             return _Paced(crowd, operation, path)
         case written.Weighted():
             return _Weighted(crowd, operation, path)
+        case written.Machine():
+            return RunningMachine(crowd, operation, path, build)
+        case written.Graph():
+            return RunningGraph(crowd, operation, path, build)
 
 
 class _Leaf:

@@ -8,6 +8,7 @@ from yaml import Node
 from ..errors import suggest
 from ..shot.fields import Fields, fold
 from ..shot.places import Place
+from .library import Library
 
 _HOW_TO_GIVE = {
     "variable": "Add it to a group's `data`, or `set` it.",
@@ -21,6 +22,7 @@ class Scope:
     bodies: list[str]  # groups, objects and kinds
     labels: list[str]
     given: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    library: Library = field(default_factory=Library)
     _needed: list[tuple[str, str, Node, Fields]] = field(default_factory=list)
 
     def give(self, sort: str, name: str) -> str:
@@ -35,6 +37,6 @@ class Scope:
         """Call last, as a name may be used above the line that gives it."""
         for sort, name, node, fields in self._needed:
             if name not in self.given[sort]:
-                nearest = suggest(name, sorted(self.given[sort]))
+                nearest = suggest(name, sorted({*self.given[sort], *self.library.parameters_at.get(node, ())}))
                 remedy = nearest if nearest.startswith("Did") else _HOW_TO_GIVE[sort]
                 fields.complain(node, f"nothing in the shot gives the {sort} '{name[:60]}'. {remedy}")

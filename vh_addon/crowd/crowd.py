@@ -31,6 +31,7 @@ from .senses import Perception, Sighting
 from .sites import Sites
 from .spawning import find_starts
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
+from .tracer import Tracer
 from .traffic import THERE, TURN, distances_out
 from .verdicts import Verdicts
 from .ways import Ways
@@ -69,6 +70,7 @@ class Crowd:
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
+        self.tracer = Tracer(self.memory)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
         # What controllers took off the last step. The legs still drive it, or a halved step would halve again and again.
@@ -233,6 +235,9 @@ class Crowd:
 
     def _variable(self, name: str) -> Floats:
         return self.memory.column(f"${name}", 0.0)
+
+    def variable_names(self) -> list[str]:
+        return sorted({*self.post.shared, *(name[1:] for name in self.memory.names() if name.startswith("$"))})
 
     def get(self, name: str, agents: Ints) -> Floats:
         own = self._variable(name)[agents]

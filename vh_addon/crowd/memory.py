@@ -28,6 +28,9 @@ class Memory:
         self._prefixes += 1
         return f"{self._prefixes}|{stem}"
 
+    def names(self) -> list[str]:
+        return list(self._columns)
+
     def adopt(self, name: str, column: Column) -> None:
         self._columns[name] = column, 0
 

@@ -75,6 +75,7 @@ class Minds:
         crowd = self._crowd
         for program, flags in self._programs:
             if len(agents := np.flatnonzero(flags & self._running)):
+                crowd.tracer.begin(agents)
                 statuses = program.tick(agents)
                 self._running[agents] = statuses == RUNNING
                 for agent in agents[statuses == FAILED].tolist():

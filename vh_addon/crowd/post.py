@@ -22,6 +22,9 @@ class Post:
             self._inboxes[event] = self._memory.column(f"event {event}", False, np.bool_)
         return self._inboxes[event]
 
+    def waiting(self, agent: int) -> tuple[str, ...]:
+        return tuple(sorted(event for event, inbox in self._inboxes.items() if inbox[agent]))
+
     def clear(self, agents: Ints, events: Iterable[str] | None = None) -> None:
         for event in self._inboxes if events is None else events:
             self.inbox(event)[agents] = False

@@ -25,9 +25,13 @@ _AGENT_STEPS_PER_SLICE = 20_000
 _STAGE = "Simulating"
 
 
+def step_count(shot: Shot) -> int:
+    return math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+
+
 def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take]:
     yield Progress(_STAGE, 0)
-    steps = math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+    steps = step_count(shot)
     loop = Loop(shot, world, steps, threads)
     crowd, count = loop.crowd, loop.crowd.count
     positions, headings = np.empty((steps, count, 3), np.float32), np.empty((steps, count), np.float32)
@@ -46,7 +50,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
     yield Progress(_STAGE, 1)
     return Take(
         shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
-        crowd.planner.arrival_steps, loop.incidents(),
+        crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
     )  # fmt: skip
 
 
@@ -170,6 +174,7 @@ class Loop:
 
     def commit(self) -> None:
         crowd = self.crowd
+        crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0
         crowd.step += 1

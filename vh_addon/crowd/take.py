@@ -11,7 +11,8 @@ from ..shot.model import Shot
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
-from .state import STEP
+from .state import STATE_NAMES, STEP
+from .trace import Trace
 
 
 class Moment(NamedTuple):
@@ -44,6 +45,7 @@ class Take:
     moved: Mapping[int, Track]  # by index into `world.movers`: the doors and loads that the simulation moved
     arrival_steps: Floats  # agent → the step on which it first entered a goal, or infinity
     incidents: tuple[Incident, ...]
+    trace: Trace
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""
@@ -55,6 +57,15 @@ class Take:
         position, heading = self._between(step, share, np.arange(len(self.groups)))
         speed = np.hypot(*(self.positions[step + 1] - self.positions[step])[:, :2].T) / STEP
         return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step], self.present[step])
+
+    def step_of(self, frame: int) -> int:
+        return int(self._steps(np.array(frame))[0])
+
+    def state_names(self, frame: int) -> list[str]:
+        """Each agent's state or situation, as `outer/inner`, or else what its body is doing."""
+        step, names = self.step_of(frame), self.trace.names
+        states = self.trace.states_at(step, np.arange(len(self.groups)))
+        return [names[state] or STATE_NAMES[plain] for state, plain in zip(states.tolist(), self.states[step].tolist())]
 
     def path(self, agent: int) -> tuple[Floats, Floats]:
         """One agent's position on every frame, and its heading in radians, not wrapped."""

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..crowd.state import STATE_NAMES
 from ..crowd.take import Take
 from ..files import replacing
 from ..progress import Progress, Steps
@@ -30,7 +29,7 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
             speed = now.speed.astype(np.float64)  # a rounded float32 would print with 16 digits
             # Adding zero turns -0.0 into 0.0.
             numbers = np.column_stack([now.position.round(4), now.heading.round(2), speed.round(3)]).T + 0.0
-            states = [STATE_NAMES[state] for state in now.state.tolist()]
+            states = map(as_text, take.state_names(frame))
             rows = zip(range(len(groups)), [frame] * len(groups), *numbers.tolist(), groups, states)
             writer.writerows(compress(rows, now.present.tolist()))
             yield Progress("Writing trajectories", done / len(frames))

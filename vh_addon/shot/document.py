@@ -4,6 +4,7 @@ Scalars stay text until a reader asks for a type, so `no`, `1:30` and `1e-3` mea
 """
 
 import codecs
+import io
 from pathlib import Path
 
 import yaml
@@ -14,20 +15,28 @@ MOST_BYTES = 1_000_000
 MOST_DEPTH = 32
 MOST_VALUES = 200_000
 
+_SHOT_NEEDS = "A shot needs `version: 1`, `places` and `groups`."
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def load_document(path: Path) -> yaml.Node:
-    text = _read_text(path)
+class _Source(io.StringIO):
+    name: str  # the parser copies it into each node's marks
+
+
+def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS) -> yaml.Node:
+    """With `text`, nothing is read: `path` only names it in messages, and is where its relative paths start."""
+    text = _tidied(_read_text(path) if text is None else text)
+    source = _Source(text)
+    source.name = str(path).encode(errors="replace").decode()
     try:
         _refuse_bombs(text, path)
-        root = yaml.compose(text, _LOADER)
+        root = yaml.compose(source, _LOADER)
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_mistake(error, text, path)) from error
     except yaml.YAMLError as error:
-        raise InputError(f"{path}: this is not a text file. Give a shot in YAML, or a .blend.") from error
+        raise InputError(f"{path}: this is not a text file. Give YAML, or for a shot a .blend.") from error
     if root is None:
-        raise InputError(f"{path}:1: the file is empty. A shot needs `version: 1`, `places` and `groups`.")
+        raise InputError(f"{path}:1: the file is empty. {needs}")
     return root
 
 
@@ -38,12 +47,15 @@ def _read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path}: cannot read this file ({error.strerror}). Check the path.") from error
     if len(content) > MOST_BYTES:
-        raise InputError(f"{path}: the file is past the limit of {MOST_BYTES:,} bytes. Split the shot.")
+        raise InputError(f"{path}: the file is past the limit of {MOST_BYTES:,} bytes. Split it.")
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
+        return content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+        return content.decode("cp1252", errors="replace")
+
+
+def _tidied(text: str) -> str:
     # Text pasted from a web page brings no-break spaces, and editors leave tabs on blank lines.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").split("\n")
     return "\n".join(line.rstrip(" \t\x1a") for line in lines)

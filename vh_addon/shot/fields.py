@@ -39,17 +39,31 @@ def _shown(node: Node) -> str:
 class Fields:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._mistakes: list[tuple[int, str]] = []
+        self._mistakes: list[tuple[tuple[bool, str, int], str]] = []
+        self.excused: set[Node] = set()  # already found wrong, and not to be reported at each use
 
     @property
     def mistakes(self) -> list[str]:
         return list(dict.fromkeys(message for _, message in sorted(self._mistakes, key=lambda noted: noted[0])))
 
+    @property
+    def complaints(self) -> int:
+        return len(self._mistakes)
+
+    def source(self, node: Node) -> Path:
+        """The file that a node is from, which for an imported behaviour is not the shot's."""
+        name = node.start_mark.name
+        return self.path if name.startswith("<") else Path(name)
+
     def where(self, node: Node) -> str:
-        return f"{self.path}:{node.start_mark.line + 1}"
+        return f"{self.source(node)}:{node.start_mark.line + 1}"
+
+    def note(self, path: Path, line: int, mistake: str) -> None:
+        self._mistakes.append(((path != self.path, str(path), line), mistake))
 
     def complain(self, node: Node, message: str) -> None:
-        self._mistakes.append((node.start_mark.line, f"{self.where(node)}: {message}"))
+        if node not in self.excused:
+            self.note(self.source(node), node.start_mark.line, f"{self.where(node)}: {message}")
 
     def pairs(self, node: Node | None, what: str) -> list[tuple[ScalarNode, Node]]:
         """A mapping's keys and values, with those merged in by `<<`."""
@@ -159,8 +173,8 @@ class Fields:
             return None
         if Path(written).suffix.lower() not in suffixes:
             self.complain(node, f"{what} '{written}' is not a kind that can be read. Use {', '.join(suffixes)}.")
-        elif found := find_file(self.path.parent, written):
+        elif found := find_file(self.source(node).parent, written):
             return found.resolve()
         else:
-            self.complain(node, f"{what} '{written}' was not found. Correct the path; it is relative to the shot file.")
+            self.complain(node, f"{what} '{written}' was not found. Correct the path; it is relative to this file.")
         return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from yaml import Node, ScalarNode
 
+from ..behaviour.imports import read_behaviour
 from ..behaviour.reader import Reader
 from .characters import read_cast
 from .fields import Fields, fold
@@ -14,6 +15,7 @@ from .place_reader import read_cost
 _KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
+    *("behaviour", "with"),
 )
 _SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
 
@@ -70,19 +72,31 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
                 values[key] = reader.calls("strategy", value)
     for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
+    scope.library.begin_group()
     values |= _purpose(reader, given)
+    own = dict((*values.get("data", ()), *values.get("group_data", ())))
+    values["data"] = (
+        *values.get("data", ()),
+        *(pair for pair in scope.library.variables.items() if pair[0] not in own),
+    )
     return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
 
 
 def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
     """`goal`, `do` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
-    if "do" not in given and "exit" not in given and isinstance(given.get("goal"), ScalarNode):
+    if "with" in given and "behaviour" not in given:
+        reader.fields.complain(given["with"], "`with` gives arguments to a behaviour. Add `behaviour`, or remove it.")
+    for key in given.keys() & {"goal", "do"} if "behaviour" in given else ():
+        reader.fields.complain(given[key], f"`behaviour` stands in place of `{key}`. Remove one of them.")
+    if given.keys().isdisjoint(("do", "exit", "behaviour")) and isinstance(given.get("goal"), ScalarNode):
         return {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
     parts: list[Operation] = []
     if "goal" in given:
         parts.append(reader.call("operation", "go_to", given["goal"], place=given["goal"]))
     if "do" in given:
         parts.append(reader.operation(given["do"]))
+    if "behaviour" in given:
+        parts.append(read_behaviour(reader, given["behaviour"], given.get("with")))
     if "exit" in given:
         way_out = reader.call("operation", "go_to", given["exit"], place=given["exit"])
         passing = tuple((dict(way_out.arguments) | {"through": True}).items())

@@ -164,6 +164,7 @@ class Shot:
     things: tuple[Thing, ...] = ()
     ground: tuple[Label, ...] = ()
     contacts: tuple[Contact, ...] = ()
+    behaviour_files: tuple[Path, ...] = field(default=(), compare=False)
 
     @property
     def places(self) -> list[Place]:
@@ -194,7 +195,7 @@ class Shot:
     @property
     def files(self) -> list[Path]:
         """Those that the shot reads."""
-        files = [self.scene]
+        files = [*self.behaviour_files, self.scene]
         for character in self.characters:
             files += [
                 character.file,

@@ -39,6 +39,7 @@ class Logic:
 
 
 Condition = Call | Logic
+NEVER = Logic("or", ())
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,61 @@ class Weighted:
     weight: Amount
 
 
-Operation = Call | Compound | Repeat | Branch | Attempt | Until | Paced | Weighted
 NOTHING = Compound("do", ())
+
+
+@dataclass(frozen=True)
+class Transition:
+    to: str
+    when: Condition | None = None
+    once: str | None = None  # "done" or "failed": how the state's `do` must have ended
+    do: "Operation" = NOTHING
+    priority: float = 0.0
+    weight: Amount | None = None
+    interrupt: bool = False
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    enter: "Operation" = NOTHING
+    do: "Operation" = NOTHING
+    exit: "Operation" = NOTHING
+    transitions: tuple[Transition, ...] = ()
+    end: bool = False  # marked so, or nothing leads out of it
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Machine:
+    states: tuple[State, ...]
+    start: str
+    from_any: tuple[Transition, ...] = ()
+    history: bool = False
+
+
+@dataclass(frozen=True)
+class Situation:
+    name: str
+    when: Condition | None = None  # the state predicate
+    at_least: float = 0.5  # the degree from which it holds
+    do: "Operation" = NOTHING  # the reaction while it is the most specialised
+    always: "Operation" = NOTHING  # the reaction that goes on under its specialisations too
+    next: tuple[str, ...] | None = None  # prediction edges; None: the graph's starts
+    specialised: "Graph | None" = None
+    start: bool = True
+    end: bool = False
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Graph:
+    situations: tuple[Situation, ...]
+    strongest: bool = False  # of those that hold, take the highest degree and not the first
+
+
+Operation = Call | Compound | Repeat | Branch | Attempt | Until | Paced | Weighted | Machine | Graph
 
 
 def parts_of(tree: object) -> Iterator[object]:

@@ -23,10 +23,12 @@ _SHOT_KEYS = (
 )
 
 
-def read_shot(path: Path) -> Shot:
+def read_shot(path: Path, text: str | None = None) -> Shot:
+    """From the file, or from `text` as if it were in that file."""
     fields = Fields(path)
-    root = load_document(path)
+    root = load_document(path, text)
     _refuse_other_versions(fields, root)
+    _refuse_behaviours(fields, root)
     given = fields.record(root, "the shot", _SHOT_KEYS, needs=("version", "groups"))
     has_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
     places = read_places(fields, given.get("places"), has_scene)
@@ -40,6 +42,7 @@ def read_shot(path: Path) -> Shot:
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
     shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
+    shot = replace(shot, behaviour_files=scope.library.files)
     if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:
@@ -67,6 +70,15 @@ def _refuse_other_versions(fields: Fields, root: Node) -> None:
                 f"{fields.where(node)}: this release reads shots of version {FORMAT_VERSION}, not '{written}'. "
                 f"Upgrade Virtual Humans, or write `version: {FORMAT_VERSION}`."
             )
+
+
+def _refuse_behaviours(fields: Fields, root: Node) -> None:
+    keys = {fold(key.value) for key, _ in fields.pairs(root, "the shot")}
+    if "groups" not in keys and keys & {"states", "situations", "parameters"}:
+        raise InputError(
+            f"{fields.where(root)}: this is a behaviour, not a shot. "
+            f"Give a shot that has a group with `behaviour: {fields.path.name}`."
+        )
 
 
 def _frames(fields: Fields, node: Node) -> tuple[int, int]:

@@ -1,0 +1,346 @@
+"""A state machine as it runs: on each step its agents sense, decide, and then act. docs/behaviours.md has the rules."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..crowd.trace import Link
+from ..crowd.tracer import Activity
+from ..shot.operations import NOTHING, Machine, Operation, State, Transition
+from .sorting import rows_by_value
+from .statuses import DONE, FAILED, RUNNING
+from .transitions import (
+    CROSSING,
+    DOING,
+    ENTERING,
+    EXITING,
+    FRESH,
+    HAS_FAILED,
+    HELD,
+    IS_DONE,
+    OVER,
+    PHASES,
+    UNWINDING,
+    Edge,
+    Option,
+    choose,
+    open_phases,
+    rank,
+)
+
+if TYPE_CHECKING:
+    from ..crowd.crowd import Crowd
+    from .runtime import Node
+
+Build = Callable[["Crowd", Operation, str], "Node"]
+
+# Why an agent leaves a state. The machine's edges are numbered on from these.
+_FINISHING, _FAILING, _STOPPED, _FIRST_EDGE = range(4)
+_PHASE_NAMES = {ENTERING: "entering", IS_DONE: "done", HAS_FAILED: "failed", CROSSING: "in transition"}
+_PHASE_NAMES |= {DOING: "doing", UNWINDING: "exiting", EXITING: "exiting", OVER: "ended"}
+
+
+@dataclass
+class _State:
+    written: State
+    name: int  # in the trace
+    path: str
+    enter: "Node | None"
+    do: "Node | None"
+    exit: "Node | None"
+    inner: list["RunningMachine"]
+    edges: list[Edge]
+    options: list[Option]
+    start_link: int
+    catches: bool  # it has a transition for failure
+    left_on: Ints  # the tick on which each agent last left it; of no meaning after that tick
+
+
+class RunningMachine:
+    def __init__(self, crowd: "Crowd", machine: Machine, path: str, build: Build) -> None:
+        self._crowd, self._tracer, self._build, self._history = crowd, crowd.tracer, build, machine.history
+        self._numbers = {state.name: number for number, state in enumerate(machine.states)}
+        self._first, self._ticks = self._numbers[machine.start], 0
+        self._edges: list[Edge] = []
+        self._tracer.machines.append(self)
+        self._from_any = self._add_edges(machine.from_any, f"{path}/any")
+        self._states = [self._built(state, f"{path}/{state.name!r}") for state in machine.states]
+        self._names = np.array([state.name for state in self._states], np.int32)
+        self._ends = np.array([state.end for state in machine.states])
+        column = crowd.memory.column
+        self._state, self._phase = column(f"{path}#", 0, np.int32), column(f"{path}#phase", OVER, np.int8)
+        self._why = column(f"{path}#why", _FINISHING, np.int32)
+        self._bound_for = column(f"{path}#next", self._first, np.int32)  # the state that it is in, or on its way to
+        self._ticked = column(f"{path}#beat", -2, np.int32)
+        self._shown = column(f"{path}#shown", 0, np.int32)  # the innermost state when `do` ended
+
+    def _node(self, operation: Operation, path: str) -> "Node | None":
+        return None if operation == NOTHING else self._build(self._crowd, operation, path)
+
+    def _add_edges(self, transitions: tuple[Transition, ...], path: str) -> dict[int, Edge]:
+        added = {}
+        for number, each in enumerate(transitions):
+            with self._tracer.inside(self._tracer.outer, []):
+                actions = self._node(each.do, f"{path}>{number}/do")
+            added[_FIRST_EDGE + len(self._edges)] = edge = Edge(
+                self._crowd, each, f"{path}>{number}", self._numbers[each.to], actions
+            )
+            self._edges.append(edge)
+        return added
+
+    def _built(self, state: State, path: str) -> _State:
+        tracer, inner = self._tracer, list[RunningMachine]()
+        name = tracer.full_name(state.name)
+        with tracer.inside(name, inner):
+            enter, do = self._node(state.enter, f"{path}/enter"), self._node(state.do, f"{path}/do")
+        with tracer.inside(name, []):
+            exit_, own = self._node(state.exit, f"{path}/exit"), self._add_edges(state.transitions, path)
+        options = []
+        for from_any, edges in ((False, own), (True, self._from_any)):
+            for place, (number, edge) in enumerate(edges.items()):
+                written = edge.written
+                kind, target = "interrupt" if written.interrupt else "transition", tracer.full_name(written.to)
+                link = Link(kind, name, target, written.origin, edge.parts, written.once, from_any, place)
+                options.append(Option(edge, number, tracer.add_link(link), from_any, open_phases(written, from_any)))
+        catches = any(
+            option.edge.written.once == "failed" and not (option.from_any and option.edge.written.to == state.name)
+            for option in options
+        )
+        return _State(
+            state, tracer.add_name(name), path, enter, do, exit_, inner, list(own.values()), sorted(options, key=rank),
+            tracer.add_link(Link("start", "", name, state.origin)), catches, np.zeros(self._crowd.count, np.int32),
+        )  # fmt: skip
+
+    def start(self, agents: Ints) -> None:
+        if not self._history:
+            self._bound_for[agents] = self._first
+        self._state[agents], self._phase[agents], self._ticked[agents] = self._bound_for[agents], FRESH, -2
+        for edge in self._from_any.values():
+            edge.start(agents)
+
+    def tick(self, agents: Ints) -> Ints:
+        self._begin_tick(agents)
+        self._decide(agents[self._phase[agents] != FRESH])
+        self._act(agents)
+        ending = np.where(self._why[agents] == _FAILING, np.int8(FAILED), np.int8(DONE))
+        return np.where(self._phase[agents] == OVER, ending, np.int8(RUNNING))
+
+    def _begin_tick(self, agents: Ints) -> None:
+        self._ticks += 1
+        self._ticked[agents] = self._tracer.beat[agents]
+        self._tracer.state[agents] = self._names[self._state[agents]]
+
+    # For the machine round this one.
+
+    def is_live(self, agents: Ints) -> Flags:
+        """One that `until` or `race` cut short is not told so, but has missed a beat."""
+        return (self._ticked[agents] >= self._tracer.beat[agents] - 1) & (self._phase[agents] != OVER)
+
+    def holds_back(self, agents: Ints) -> Flags:
+        """Whether each is still on its way to an end state, here or further in."""
+        states, phases = self._state[agents], self._phase[agents]
+        busy = ~self._ends[states] | (phases != DOING)
+        for number, state in enumerate(self._states):
+            if state.inner and state.written.end and len(rows := (~busy & (states == number)).nonzero()[0]):
+                busy[rows] = _held(state, agents[rows])
+        return busy & self.is_live(agents)
+
+    def stop(self, agents: Ints, for_good: bool) -> None:
+        """Begin to leave the present state. History is kept unless it is `for_good`."""
+        agents = agents[self.is_live(agents)]
+        self._phase[agents[self._phase[agents] == CROSSING]] = OVER
+        for number, rows in rows_by_value(self._state[agents]):
+            self._leave(self._states[number], agents[rows], _STOPPED, for_good)
+        if for_good:
+            self._bound_for[agents] = self._first
+
+    def wind_down(self, agents: Ints) -> Flags:
+        """Go on with the exit actions after `stop`, and say who is still at them."""
+        if len(live := agents[self.is_live(agents)]):
+            self._begin_tick(live)
+            self._act(live)
+        return self.is_live(agents)
+
+    # Deciding.
+
+    def _decide(self, agents: Ints) -> None:
+        if not len(agents):
+            return
+        shared = {number: edge.degrees(agents) for number, edge in self._from_any.items()}
+        for number, rows in rows_by_value(self._state[agents]):
+            if (state := self._states[number]).options:
+                some = agents[rows]
+                degrees = [
+                    [part[rows] for part in shared[option.number]] if option.from_any else option.edge.degrees(some)
+                    for option in state.options
+                ]
+                self._decide_in(state, some, degrees)
+
+    def _decide_in(self, state: _State, agents: Ints, degrees: list[list[Floats]]) -> None:
+        phases, watched = self._phase[agents].astype(np.intp), self._tracer.row_of_watched(agents)
+        if state.inner:
+            phases[(phases == DOING) & _held(state, agents)] = HELD
+        ready, kept = np.empty((len(degrees), len(agents)), np.bool_), np.zeros(len(agents), np.bool_)
+        for number, (option, parts) in enumerate(zip(state.options, degrees)):
+            holds, open_ = parts[0] >= 0.5 if parts else np.ones(len(agents), np.bool_), option.open_in[phases]
+            if option.from_any:
+                # It does not restart its own target, and while it holds there it keeps off those ranked below it.
+                there = self._bound_for[agents] == option.edge.target
+                open_ &= ~(there | kept)
+                if option.edge.written.once is None:
+                    kept |= there & holds
+            if option.edge.weight:
+                open_ &= option.edge.weight(agents) > 0
+            ready[number] = holds & open_
+            if watched is not None:
+                self._tracer.read(watched, option.link, parts, holds, open_)
+        if not len(moving := ready.any(axis=0).nonzero()[0]):
+            return
+        for number, rows in rows_by_value(
+            choose(self._crowd, agents[moving], state.options, ready[:, moving], state.path)
+        ):
+            self._fire(
+                state, state.options[number], agents[moving[rows]], [part[moving[rows]] for part in degrees[number]]
+            )
+
+    def _fire(self, state: _State, option: Option, agents: Ints, degrees: list[Floats]) -> None:
+        self._tracer.fire(agents, option.link, degrees)
+        self._crowd.post.clear(agents)
+        state.left_on[agents], self._bound_for[agents] = self._ticks, option.edge.target
+        if option.from_any:
+            option.edge.start(agents)
+            if len(crossing := agents[self._phase[agents] == CROSSING]):
+                self._why[crossing] = option.number
+                self._cross(option.number, crossing)
+                agents = np.setdiff1d(agents, crossing)
+        if state.inner or state.exit:
+            self._leave(state, agents, option.number, not option.edge.written.interrupt)
+        elif len(agents):
+            self._why[agents] = option.number
+            self._cross(option.number, agents)
+
+    # Acting. Each phase's method returns those who have moved on to another.
+
+    def _act(self, agents: Ints) -> None:
+        pending = agents
+        while len(pending):
+            moved = []
+            for code, rows in rows_by_value(self._state[pending] * PHASES + self._phase[pending]):
+                moved.append(self._advance(self._states[code // PHASES], code % PHASES, pending[rows]))
+            pending = np.sort(np.concatenate(moved))
+        if (row := self._tracer.row_of_watched(agents)) is not None:
+            state, phase = self._states[self._state[agents[row]]], _PHASE_NAMES[int(self._phase[agents[row]])]
+            self._tracer.activities.append(Activity(self._tracer.names[state.name], phase, state.written.origin))
+
+    def _advance(self, state: _State, phase: int, agents: Ints) -> Ints:
+        if phase == FRESH:
+            self._tracer.fire(agents, state.start_link)
+            self._enter(int(self._state[agents[0]]), agents)
+            return agents
+        if phase == ENTERING:
+            done, failed = _run(state.enter, agents)
+            self._begin_doing(state, done)
+            self._end_doing(state, failed, HAS_FAILED)
+        elif phase == DOING:
+            done, failed = _run(state.do, agents)
+            self._end_doing(state, done, IS_DONE)
+            self._end_doing(state, failed, HAS_FAILED)
+        elif phase in (IS_DONE, HAS_FAILED):
+            return self._rest(state, phase, agents)
+        elif phase == UNWINDING:
+            return self._unwind(state, agents)
+        elif phase == EXITING:
+            done, failed = _run(state.exit, agents)
+            self._finish(failed, _FAILING)
+            for why, rows in rows_by_value(self._why[done]):
+                self._cross(why, done[rows])
+        elif phase == CROSSING:
+            return self._go_on_crossing(agents)
+        else:
+            return agents[:0]
+        return np.concatenate([done, failed])
+
+    def _enter(self, number: int, agents: Ints) -> None:
+        state = self._states[number]
+        self._state[agents], self._tracer.state[agents] = number, state.name
+        for edge in state.edges:
+            edge.start(agents)
+        if state.enter:
+            self._phase[agents] = ENTERING
+            state.enter.start(agents)
+        else:
+            self._begin_doing(state, agents)
+
+    def _begin_doing(self, state: _State, agents: Ints) -> None:
+        self._phase[agents] = DOING
+        if state.do and len(agents):
+            state.do.start(agents)
+
+    def _end_doing(self, state: _State, agents: Ints, phase: int) -> None:
+        if len(agents):
+            self._phase[agents], self._shown[agents] = phase, self._tracer.state[agents]
+            # Deciding again at once keeps a walk from faltering. A state is left once a step, so loops end.
+            self._decide(agents[state.left_on[agents] != self._ticks])
+
+    def _rest(self, state: _State, phase: int, agents: Ints) -> Ints:
+        self._tracer.state[agents] = self._shown[agents]
+        if state.written.end if phase == IS_DONE else not state.catches:
+            self._leave(state, agents, _FINISHING if phase == IS_DONE else _FAILING, for_good=True)
+            return agents
+        return agents[:0]
+
+    def _leave(self, state: _State, agents: Ints, why: int, for_good: bool) -> None:
+        self._why[agents] = why
+        if len(agents := agents[self._phase[agents] < UNWINDING]):
+            self._phase[agents] = UNWINDING
+            for machine in state.inner:
+                machine.stop(agents, for_good)
+
+    def _unwind(self, state: _State, agents: Ints) -> Ints:
+        if state.inner:
+            agents = agents[~np.logical_or.reduce([machine.wind_down(agents) for machine in state.inner])]
+        self._phase[agents] = EXITING
+        if state.exit and len(agents):
+            self._tracer.state[agents] = state.name
+            state.exit.start(agents)
+        return agents
+
+    def _cross(self, why: int, agents: Ints) -> None:
+        if why < _FIRST_EDGE:
+            self._finish(agents, why)
+        elif actions := self._edges[why - _FIRST_EDGE].actions:
+            self._phase[agents], self._tracer.state[agents] = CROSSING, self._names[self._state[agents]]
+            actions.start(agents)
+        else:
+            self._enter(self._edges[why - _FIRST_EDGE].target, agents)
+
+    def _go_on_crossing(self, agents: Ints) -> Ints:
+        arrived = []
+        for why, rows in rows_by_value(self._why[agents]):
+            edge = self._edges[why - _FIRST_EDGE]
+            done, failed = _run(edge.actions, agents[rows])
+            self._finish(failed, _FAILING)
+            if len(done):
+                self._enter(edge.target, done)
+            arrived.append(done)
+        return np.concatenate(arrived)
+
+    def _finish(self, agents: Ints, why: int) -> None:
+        self._phase[agents], self._why[agents] = OVER, why
+        if why != _STOPPED:
+            self._bound_for[agents] = self._first
+
+
+def _held(state: _State, agents: Ints) -> Flags:
+    return np.logical_or.reduce([machine.holds_back(agents) for machine in state.inner])
+
+
+def _run(node: "Node | None", agents: Ints) -> tuple[Ints, Ints]:
+    """Tick it, and give those who are done and those who have failed."""
+    if node is None:
+        return agents, agents[:0]
+    statuses = node.tick(agents)
+    return agents[statuses == DONE], agents[statuses == FAILED]

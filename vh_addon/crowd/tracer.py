@@ -1,0 +1,111 @@
+"""Where running machines and graphs report, and what makes a Trace of it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from .memory import Memory
+from .trace import STEP_BITS, Link, Trace
+
+if TYPE_CHECKING:
+    from ..behaviour.machines import RunningMachine
+
+
+class Activity(NamedTuple):
+    name: str
+    phase: str
+    origin: str
+
+
+class Reading(NamedTuple):
+    link: Link
+    degrees: tuple[float, ...]
+    holds: bool
+    open: bool  # whether it could be taken, were it to hold
+
+
+class Tracer:
+    def __init__(self, memory: Memory) -> None:
+        self.names, self.links = [""], list[Link]()
+        self.state = memory.column("state", 0, np.int32)  # the innermost, as an index into `names`
+        self.beat = memory.column("beat", 0, np.int32)  # steps of thought; unlike time, a veto takes one back
+        self.outer = ""  # while nodes are built: the full name of the state that they are in
+        self.machines: list[RunningMachine] = []  # and the machines built in it so far
+        self._committed = self.state.copy()
+        self._pending: list[tuple[Ints, int, Floats]] = []
+        self._changes, self._changed_to = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        self._fired, self._degrees = [np.empty((0, 3), np.int32)], [np.empty(0, np.float32)]
+        # For one agent, what is worked out anyway is also kept, so watching changes nothing.
+        self.watched: int | None = None
+        self.activities: list[Activity] = []
+        self.readings: dict[int, Reading] = {}
+
+    def full_name(self, name: str) -> str:
+        return f"{self.outer}/{name}" if self.outer else name
+
+    def add_name(self, name: str) -> int:
+        self.names.append(name)
+        return len(self.names) - 1
+
+    def add_link(self, link: Link) -> int:
+        self.links.append(link)
+        return len(self.links) - 1
+
+    @contextmanager
+    def inside(self, name: str, machines: list["RunningMachine"]) -> Iterator[None]:
+        """Nodes built in this block are in the state of this full name. The machines among them join the list."""
+        before = self.outer, self.machines
+        self.outer, self.machines = name, machines
+        try:
+            yield
+        finally:
+            self.outer, self.machines = before
+
+    def begin(self, agents: Ints) -> None:
+        if len(self.names) > 1:
+            self.beat[agents] += 1
+            self.state[agents] = 0
+
+    def fire(self, agents: Ints, link: int, degrees: Sequence[Floats] = ()) -> None:
+        self._pending.append((agents, link, np.array(degrees, np.float32).reshape(len(degrees), len(agents)).T))
+
+    def row_of_watched(self, agents: Ints) -> int | None:
+        if self.watched is None:
+            return None
+        row = int(np.searchsorted(agents, self.watched))
+        return row if row < len(agents) and agents[row] == self.watched else None
+
+    def read(self, row: int, link: int, degrees: Sequence[Floats], holds: Flags, open_: Flags) -> None:
+        values = tuple(float(degree[row]) for degree in degrees)
+        self.readings[link] = Reading(self.links[link], values, bool(holds[row]), bool(open_[row]))
+
+    def commit(self, step: int, vetoes: Ints) -> None:
+        if len(self.names) == 1:
+            return
+        if len(changed := np.flatnonzero(self.state != self._committed)):
+            self._committed[changed] = self.state[changed]
+            self._changes.append(changed << STEP_BITS | step)
+            self._changed_to.append(self.state[changed])
+        pending, self._pending = self._pending, []
+        if vetoes.any():
+            pending = [(some[vetoes[some] == 0], link, degrees[vetoes[some] == 0]) for some, link, degrees in pending]
+        if pending:
+            agents = np.concatenate([some for some, _, _ in pending])
+            links = np.repeat([link for _, link, _ in pending], [len(some) for some, _, _ in pending])
+            self._fired.append(np.column_stack([np.full(len(agents), step), agents, links]).astype(np.int32))
+            self._degrees.append(np.concatenate([degrees.ravel() for _, _, degrees in pending]))
+
+    def trace(self) -> Trace:
+        changes = np.concatenate(self._changes)
+        order = np.argsort(changes)
+        return Trace(
+            tuple(self.names),
+            tuple(self.links),
+            changes[order],
+            np.concatenate(self._changed_to)[order],
+            np.concatenate(self._fired),
+            np.concatenate(self._degrees),
+        )
