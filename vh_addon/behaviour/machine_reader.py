@@ -22,7 +22,7 @@ _WEIGHT = Number("", least=0, most=1e6)
 
 def read_names(fields: Fields, node: Node, what: str) -> list[tuple[str, Node, Node]]:
     """The name, key and value of each state or situation."""
-    found = []
+    found: list[tuple[str, Node, Node]] = []
     for key, value in fields.pairs(node, f"the {what}s"):
         name = fields.text(key, f"a {what}'s name")
         if "/" in name:

@@ -26,13 +26,13 @@ from .parameters import REQUIRED, Number
 from .registry import COMPOUNDS, MODIFIERS, OPERATORS, Entry, broken_plug_ins, entries
 from .scope import Scope
 
-_FORM_KEYS: dict[str, tuple[str, ...]] = {
+FORM_KEYS: dict[str, tuple[str, ...]] = {
     "repeat": ("times",),
     "if": ("then", "else"),
     "try": ("else",),
     **dict.fromkeys(COMPOUNDS, ()),
 }
-_FORM_KEYS |= NESTED_KEYS
+FORM_KEYS |= NESTED_KEYS
 _SPEED, _WEIGHT = Number("", least=0.1, most=8), Number("", least=0, most=1e6)
 _SECONDS, _TIMES = Number("", least=0), Number("", least=0, most=1e6)
 
@@ -57,7 +57,7 @@ class Reader:
             return parts[0] if len(parts) == 1 else Compound("do", parts)
         known = entries("operation")
         keys = self._keys(node, "an operation")
-        takes = {name: entry.parameters for name, entry in known.items()} | _FORM_KEYS
+        takes = {name: entry.parameters for name, entry in known.items()} | FORM_KEYS
         verb = self._verb(node, keys, "action or steering behaviour", takes, MODIFIERS)
         if verb is None:
             return NOTHING
@@ -168,7 +168,7 @@ class Reader:
         return Call(entry.name, tuple(arguments), self.fields.where(node))
 
     def _form(self, verb: str, keys: Keys) -> Operation:
-        self._refuse_others(keys, verb, _FORM_KEYS[verb], MODIFIERS)
+        self._refuse_others(keys, verb, FORM_KEYS[verb], MODIFIERS)
         value = self._value(keys, verb)
         if value is None:
             return NOTHING

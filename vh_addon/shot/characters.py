@@ -13,9 +13,9 @@ from .model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES,
 
 Cast = tuple[tuple[Character, float], ...]
 
-_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props")
-_CLIP_KEYS = ("file", "action", "weight")
-_PROP_KEYS = ("file", "object", "bone", "chance")
+CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props")
+CLIP_KEYS = ("file", "action", "weight")
+PROP_KEYS = ("file", "object", "bone", "chance")
 _FILE_AND_ACTION = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE)
 
 
@@ -55,9 +55,9 @@ def merged_cast(shares: Iterable[tuple[Character, float]]) -> Cast:
 def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bool) -> Character:
     what = f"character '{name}'"
     only_file = isinstance(node, ScalarNode) and not is_blank(node)
-    given = {"file": node} if only_file else fields.record(node, what, _KEYS)
-    rigged = "file" in given or "armature" in given or _has_unknown_key(node, _KEYS)
-    if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node, _KEYS):
+    given = {"file": node} if only_file else fields.record(node, what, CHARACTER_KEYS)
+    rigged = "file" in given or "armature" in given or _has_unknown_key(node, CHARACTER_KEYS)
+    if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node, CHARACTER_KEYS):
         fields.complain(
             given["armature"], f"{what} names an armature, but nothing holds it. Add its `file`, or a .blend `scene`."
         )
@@ -108,8 +108,8 @@ def _clip(fields: Fields, role: str, node: Node, has_actions: bool) -> Clip:
     if isinstance(node, MappingNode) and len(node.value) == 1 and _is_clip_file(node.value[0][0]):
         given = {key: value for key, value in zip(("file", "action"), node.value[0]) if not is_blank(value)}
     elif isinstance(node, MappingNode):
-        given = fields.record(node, f"a clip for '{role}'", _CLIP_KEYS)
-        if "file" not in given and "action" not in given and not _has_unknown_key(node, _CLIP_KEYS):
+        given = fields.record(node, f"a clip for '{role}'", CLIP_KEYS)
+        if "file" not in given and "action" not in given and not _has_unknown_key(node, CLIP_KEYS):
             fields.complain(node, f"a clip for '{role}' names nothing to play. Add a `file`, an `action`, or both.")
     else:
         given = _clip_in_short(node)
@@ -169,8 +169,8 @@ def _sets(fields: Fields, node: Node | None, kind: str) -> tuple[tuple[str, ...]
 
 
 def _prop(fields: Fields, node: Node) -> Prop:
-    given = fields.record(node, "a prop", _PROP_KEYS, needs=("bone",))
-    if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, _PROP_KEYS):
+    given = fields.record(node, "a prop", PROP_KEYS, needs=("bone",))
+    if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, PROP_KEYS):
         fields.complain(node, "a prop names nothing to carry. Add a `file`, an `object`, or both.")
     return Prop(
         bone=fields.text(given["bone"], "the bone") if "bone" in given else "",

@@ -12,17 +12,17 @@ from .model import MANNEQUIN, Character, Group, Senses
 from .operations import Call, Compound, Operation
 from .place_reader import read_cost
 
-_KEYS = (
+GROUP_KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
     *("behaviour", "with"),
 )
-_SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
+SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
 
 
 def group_records(fields: Fields, node: Node | None) -> list[tuple[Node, dict[str, Node]]]:
     items = fields.items(node, "groups") if node else []
-    return [(item, fields.record(item, "a group", _KEYS, needs=("name", "count", "spawn"))) for item in items]
+    return [(item, fields.record(item, "a group", GROUP_KEYS, needs=("name", "count", "spawn"))) for item in items]
 
 
 def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
@@ -57,10 +57,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
                     (fields.lookup(name, "label", labels), read_cost(fields, cost)) for name, cost in pairs
                 )
             case "senses":
-                senses = fields.record(value, key, _SENSES)
-                values[key] = Senses(
-                    **{name: fields.number(node, name, _SENSES[name]) for name, node in senses.items()}
-                )
+                senses = fields.record(value, key, SENSES)
+                values[key] = Senses(**{name: fields.number(node, name, SENSES[name]) for name, node in senses.items()})
             case "data" | "group_data":
                 values[key] = tuple(
                     (scope.give("variable", name.value), fields.span(amount, f"'{name.value}'", (-1e9, 1e9)))

@@ -9,7 +9,7 @@ from .fields import Fields, fold
 from .model import MOST_AGENTS, MOST_LABELS
 from .places import Box, Disc, Label, Line, Marks, Place, Point, Surface
 
-_SHAPES = {
+SHAPES = {
     "box": ("turn",),
     "path": ("width", "loop"),
     "curve": ("width", "loop"),
@@ -20,7 +20,7 @@ _SHAPES = {
     "at": ("radius",),
 }
 _FROM_SCENE = ("curve", "vertices", "faces")
-_LABEL_KEYS = ("material", "attribute", "object", "place", "cost")
+LABEL_KEYS = ("material", "attribute", "object", "place", "cost")
 _SHAPELESS = (
     "has no shape. Write `at: [x, y, z]`, or `box: [[x, y, z], [x, y, z]]`, "
     "or one of `path`, `curve`, `points`, `grid`, `vertices` and `faces`."
@@ -41,8 +41,8 @@ def need_scene(fields: Fields, node: Node, what: str, has_scene: bool) -> None:
 def _place(fields: Fields, name: str, node: Node, has_scene: bool) -> Place:
     what, origin = f"place '{name}'", fields.where(node)
     written = [fold(str(key.value)) for key, _ in fields.pairs(node, what)]
-    shape = next((shape for shape in _SHAPES if shape in written), "")
-    keys = (shape, *_SHAPES[shape]) if shape else (*_SHAPES, "radius", "width")
+    shape = next((shape for shape in SHAPES if shape in written), "")
+    keys = (shape, *SHAPES[shape]) if shape else (*SHAPES, "radius", "width")
     given = fields.record(node, what, keys, needs=("at",) if shape == "grid" else ())
     value = given.get(shape)
     if value is None or (shape == "box" and not (isinstance(value, SequenceNode) and len(value.value) == 2)):
@@ -114,10 +114,10 @@ def read_ground(fields: Fields, node: Node | None, places: dict[str, Place], has
     labels = []
     for key, value in fields.pairs(node, "ground"):
         what = f"label '{key.value}'"
-        given = fields.record(value, what, _LABEL_KEYS)
+        given = fields.record(value, what, LABEL_KEYS)
         materials, attributes, objects = (
             tuple(fields.text(item, source) for item in fields.one_or_more(given.get(source)))
-            for source in _LABEL_KEYS[:3]
+            for source in LABEL_KEYS[:3]
         )
         found = [fields.lookup(item, "place", places) for item in fields.one_or_more(given.get("place"))]
         if materials or attributes or objects:

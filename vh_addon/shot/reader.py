@@ -17,7 +17,7 @@ from .place_reader import read_ground, read_places
 from .thing_reader import read_contacts, read_things
 from .things import KINDS, Thing
 
-_SHOT_KEYS = (
+SHOT_KEYS = (
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
     *("contacts", "groups", "output"),
 )
@@ -29,7 +29,7 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
     root = load_document(path, text)
     _refuse_other_versions(fields, root)
     _refuse_behaviours(fields, root)
-    given = fields.record(root, "the shot", _SHOT_KEYS, needs=("version", "groups"))
+    given = fields.record(root, "the shot", SHOT_KEYS, needs=("version", "groups"))
     has_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
     places = read_places(fields, given.get("places"), has_scene)
     ground = read_ground(fields, given.get("ground"), places, has_scene)

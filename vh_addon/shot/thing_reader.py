@@ -11,7 +11,7 @@ from .fields import Fields, fold, is_blank
 from .place_reader import need_scene
 from .things import OBJECTS, RESPONSES, TRIGGERS, Contact, Door, Key, Thing
 
-_KEYS = (
+THING_KEYS = (
     "object",
     "size",
     "round",
@@ -27,7 +27,7 @@ _KEYS = (
     "door",
 )
 _MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour")
-_DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay")
+DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay")
 
 
 def read_things(fields: Fields, node: Node | None, scope: Scope, has_scene: bool) -> tuple[Thing, ...]:
@@ -44,7 +44,9 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
     name = fields.text(key, "an object's name")
     what = f"object '{name}'"
     given: dict[str, Node] = (
-        {"object": node} if isinstance(node, ScalarNode) and not is_blank(node) else fields.record(node, what, _KEYS)
+        {"object": node}
+        if isinstance(node, ScalarNode) and not is_blank(node)
+        else fields.record(node, what, THING_KEYS)
     )
     values: dict[str, Any] = {
         flag: fields.flag(given[flag], flag) for flag in ("round", "active", "show", "fixed") if flag in given
@@ -86,7 +88,7 @@ def _keys(fields: Fields, node: Node, given: dict[str, Node], what: str) -> tupl
 
 
 def _door(fields: Fields, node: Node, scope: Scope, names: dict[str, str]) -> Door:
-    given, door = fields.record(node, "a door", _DOOR_KEYS), Door()
+    given, door = fields.record(node, "a door", DOOR_KEYS), Door()
     if "slide" in given:
         door = replace(door, slide=fields.point(given["slide"], "slide"))
     if "swing" in given:

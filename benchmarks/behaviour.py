@@ -1,0 +1,109 @@
+"""Time in behaviour beside time in avoidance, in one run on one thread: python -m benchmarks.behaviour
+
+People mill about on a nested machine of 12 states, with interrupts, history, weighted chance and variables.
+Behaviour is all that the machine costs: its conditions, the actions and steering in its states, and its trace.
+"""
+
+import argparse
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from vh_addon.crowd import simulation
+from vh_addon.crowd.avoidance import avoid
+from vh_addon.crowd.minds import Minds
+from vh_addon.crowd.tracer import Tracer
+from vh_addon.pipeline import make_take
+from vh_addon.progress import finish
+from vh_addon.shot.reader import read_shot
+from vh_addon.world.soup import flat_ground
+
+SHOT = """
+version: 1
+frames: [1, {frames}]
+places:
+  square: {{box: [[-{half}, -{half}, -1], [{half}, {half}, 1]]}}
+  west: {{box: [[-{half}, -{half}, -1], [-{inner}, {half}, 1]]}}
+  east: {{box: [[{inner}, -{half}, -1], [{half}, {half}, 1]]}}
+  fountain: {{at: [0, 0, 0], radius: 4}}
+groups:
+  - name: people
+    count: {count}
+    spawn: square
+    behaviour:
+      variables: {{tired: [0, 3]}}
+      states:
+        errands:
+          history: true
+          states:
+            plan:
+              do: {{wait: [0.2, 2]}}
+              transitions: [{{to: out, weight: 2}}, {{to: back, weight: 1}}]
+            out:
+              do: {{go_to: east, through: true}}
+              transitions: [look, {{to: look, when: {{after: [4, 12]}}}}]
+            back:
+              do: {{go_to: west, through: true}}
+              transitions: [look, {{to: look, when: {{after: [4, 12]}}}}]
+            look:
+              do: {{wait: [1, 3]}}
+              exit: {{increase: tired}}
+              transitions: plan
+          transitions:
+            - {{to: pause, when: {{variable: tired, above: 3}}, interrupt: true}}
+            - {{to: admire, when: [{{near: fountain, within: 12}}, {{after: 5}}], interrupt: true}}
+        pause:
+          enter: {{set: tired, to: 0}}
+          states:
+            slow: {{do: {{wander: , for: [1, 3]}}, transitions: rest}}
+            rest: {{do: {{wait: [2, 4]}}, transitions: rested}}
+            rested:
+          transitions: errands
+        admire:
+          states:
+            turn: {{do: {{face: fountain}}, transitions: gaze}}
+            gaze: {{do: {{wait: [2, 5]}}}}
+          transitions: errands
+"""
+
+
+def measure(count: int, frames: int) -> tuple[float, float, int]:
+    """Milliseconds a step in behaviour and in avoidance, and how many transitions fired."""
+    half = round(count**0.5 * 0.75 + 10)
+    shot = read_shot(Path("benchmark.yaml"), SHOT.format(count=count, frames=frames, half=half, inner=half - 8))
+    seconds: dict[str, float] = defaultdict(float)
+
+    def timed(name: str, function: Callable[..., None]) -> Callable[..., None]:
+        def run(*arguments: Any) -> None:
+            start = time.thread_time()
+            function(*arguments)
+            seconds[name] += time.thread_time() - start
+
+        return run
+
+    with (
+        patch.object(Minds, "think", timed("behaviour", Minds.think)),
+        patch.object(Tracer, "commit", timed("behaviour", Tracer.commit)),
+        patch.object(simulation, "avoid", timed("avoidance", avoid)),
+    ):
+        take = finish(make_take(shot, flat_ground(shot.places), {}, threads=1))
+    steps = len(take.positions)
+    return 1e3 * seconds["behaviour"] / steps, 1e3 * seconds["avoidance"] / steps, len(take.trace.fired)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000])
+    counts = parser.parse_args().counts
+    measure(100, 240)  # loads the kernels
+    print("| agents | behaviour, ms a step | avoidance | ratio | transitions |\n|---|---|---|---|---|")
+    for count in counts:
+        behaviour, avoidance, fired = measure(count, 720)
+        print(f"| {count:,} | {behaviour:.2f} | {avoidance:.2f} | {behaviour / avoidance:.2f} | {fired:,} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,177 @@
+"""The schema of a shot file, from the readers' keys."""
+
+from ..behaviour.registry import entries
+from ..shot.characters import CHARACTER_KEYS, CLIP_KEYS, PROP_KEYS
+from ..shot.group_reader import GROUP_KEYS, SENSES
+from ..shot.model import FORMAT_VERSION
+from ..shot.place_reader import LABEL_KEYS, SHAPES
+from ..shot.reader import SHOT_KEYS
+from ..shot.thing_reader import DOOR_KEYS, THING_KEYS
+from ..shot.things import RESPONSES
+from .behaviours import USE
+from .shapes import (
+    AMOUNT,
+    FLAG,
+    OPERATION,
+    POINT,
+    TEXT,
+    Described,
+    Schema,
+    either,
+    list_of,
+    named,
+    number,
+    one_or_more,
+    record,
+    ref,
+    span,
+    words,
+)
+
+_NAMES, _COST = one_or_more(TEXT), either(number("cost"), words(["never"]))
+_SHARES = one_or_more(either(TEXT, named(number("weight"))))
+_SETS = list_of(one_or_more(either(TEXT, {"type": "null"})))
+_FLOORS: Described = {
+    "step": (number("step"), "The highest step that one can take, in metres."),
+    "slope": (number("slope"), "The steepest floor, in degrees."),
+    "headroom": (number("headroom"), "The lowest ceiling, in metres."),
+    "cell": (number("cell"), "The size of a floor cell, in metres; by default chosen from the set's area."),
+}
+_OUTPUT: Described = {"mode": (words(["actions"]), "What a bake makes.")}
+_SHOT: Described = {
+    "version": ({"const": FORMAT_VERSION}, "The format's version."),
+    "scene": (TEXT, "The set: a .blend, .obj, .glb, .gltf or .fbx file. Flat ground, if left out."),
+    "frames": (list_of(number("frame", whole=True), 2), "The first and the last frame."),
+    "fps": (number("fps"), "Frames a second; by default the .blend's own, else 24."),
+    "seed": (number("seed", whole=True), "Another seed gives another crowd."),
+    "floors": (record(_FLOORS, _FLOORS), "What counts as walkable."),
+    "characters": (named(either(TEXT, ref("character"))), "Characters by name. `mannequin` is built in."),
+    "places": (named(ref("place")), "Parts of the floor, by name."),
+    "ground": (named(ref("label")), "Kinds of ground, by name."),
+    "objects": (named(either(TEXT, ref("object"))), "Objects that people heed, by name."),
+    "contacts": (list_of(ref("contact")), "What happens when two bodies meet."),
+    "groups": (list_of(ref("group")), "The people."),
+    "output": (record(_OUTPUT, _OUTPUT), "How to bake."),
+}
+_CHARACTER: Described = {
+    "file": (TEXT, "The file that holds it."),
+    "armature": (TEXT, "Its armature, in the file or the scene."),
+    "height": (span("height"), "In metres; as modelled, if left out."),
+    "clips": (one_or_more(either(TEXT, named(one_or_more(ref("clip"))))), "Clips by role, or `auto`."),
+    "bones": (named(TEXT), "Corrections to the mapping: a bone for each H-Anim joint."),
+    "meshes": (_SETS, "Sets of meshes. Each copy shows one of each set."),
+    "materials": (_SETS, "Sets of materials. The first of each is swapped for any of the set."),
+    "props": (one_or_more(ref("prop")), "Objects that some copies carry."),
+}
+_CLIP: Described = {
+    "file": (TEXT, "The file that holds it; the character's own, if left out."),
+    "action": (TEXT, "Which of the file's actions."),
+    "weight": (number("weight"), "Its share among the clips of its role."),
+}
+_PROP: Described = {
+    "file": (TEXT, "The file that holds it."),
+    "object": (TEXT, "Which of the file's objects."),
+    "bone": (TEXT, "The bone or H-Anim joint that carries it."),
+    "chance": (number("chance"), "The share of copies that carry it."),
+}
+_PLACE: Described = {
+    "at": (POINT, "The middle of a disc or grid."),
+    "radius": (number("place radius"), "The disc's radius, in metres."),
+    "box": (list_of(POINT, 2), "The floor between two corners."),
+    "turn": (number("turn"), "Degrees anticlockwise."),
+    "path": (list_of(POINT), "A strip of floor through these points."),
+    "curve": (TEXT, "A strip of floor along this curve object."),
+    "width": (number("width"), "The strip's width, in metres."),
+    "loop": (FLAG, "Whether the strip closes."),
+    "points": (list_of(POINT), "Spots for one person each."),
+    "vertices": (TEXT, "A spot at each vertex of this mesh."),
+    "grid": (list_of(number("grid", whole=True), 2), "Spots in [columns, rows]."),
+    "spacing": (span("spacing"), "Metres between the grid's spots."),
+    "facing": (either(number("turn"), POINT), "Degrees anticlockwise from +X, or a point to look at."),
+    "faces": (TEXT, "The floor at this mesh's faces."),
+    "weight": (TEXT, "A vertex group or attribute that says how thickly people are placed."),
+}
+_LABEL: Described = {
+    "material": (_NAMES, "Faces with these materials."),
+    "attribute": (_NAMES, "Faces where these attributes or vertex groups are above a half."),
+    "object": (_NAMES, "The faces of these objects."),
+    "place": (_NAMES, "The floor of these places."),
+    "cost": (_COST, "How many metres of plain floor a metre of it is worth, or `never`."),
+}
+_THING: Described = {
+    "object": (TEXT, "Its name in the scene."),
+    "size": (list_of(number("size"), 3), "Length, width and height, in metres."),
+    "round": (FLAG, "A cylinder, not a box."),
+    "at": (POINT, "The middle of its underside."),
+    "turn": (number("turn"), "Degrees anticlockwise; if left out, it faces the way it travels."),
+    "keys": (named(list_of(number("coordinate"))), "By frame: [x, y, z] or [x, y, z, turn]."),
+    "colour": (list_of(number("chance"), 3), "Red, green and blue, from 0 to 1."),
+    "kind": (TEXT, "A name that it shares with others, for behaviours and contacts."),
+    "trigger": (FLAG, "People pass through it, which raises an event of its name."),
+    "active": (FLAG, "Whether people sense and touch it."),
+    "show": (FLAG, "Whether it renders."),
+    "fixed": (FLAG, "Whether it is part of the set."),
+    "door": (ref("door"), "How it opens by itself."),
+}
+_DOOR: Described = {
+    "slide": (POINT, "How far it slides, in metres."),
+    "swing": (number("turn"), "How far it swings, in degrees anticlockwise."),
+    "opens_for": (TEXT, "It opens while someone touches this object."),
+    "opens_on": (TEXT, "It opens on this event."),
+    "seconds": (number("door seconds"), "How long it takes to open."),
+    "stay": (number("seconds"), "Seconds that it stays open after the last call."),
+}
+_SENSES: Described = {
+    "sight": (number("range"), "How far one sees, in metres."),
+    "view": (number("view"), "The angle of view from side to side, in degrees."),
+    "vertical": (number("vertical"), "The angle of view from top to bottom, in degrees."),
+    "hearing": (number("range"), "How far one hears movement, in metres."),
+    "memory": (number("seconds"), "Seconds for which one remembers what was sensed."),
+}
+_GROUP: Described = {
+    **USE,
+    "name": (TEXT, "The group's name."),
+    "count": (number("count", whole=True), "How many people."),
+    "character": (_SHARES, "Who plays them: a name, a list, or names with weights."),
+    "spawn": (TEXT, "The place where they start."),
+    "goal": (_SHARES, "The place to walk to; of several, each draws one by weight."),
+    "do": (OPERATION, "What they do, after reaching any goal."),
+    "exit": (_SHARES, "The place where they leave the shot, when they are done."),
+    "speed": (span("speed"), "In m/s."),
+    "radius": (number("radius"), "The body's radius, in metres."),
+    "height": (span("height"), "In metres; the character's own, if left out."),
+    "kind": (TEXT, "A name that it shares with other groups, for behaviours and contacts."),
+    "active": (FLAG, "Whether others sense and touch them."),
+    "show": (FLAG, "Whether they render."),
+    "rate": (number("rate"), "People who appear a second; all at once, if left out."),
+    "start": (number("seconds"), "Seconds before the first appears."),
+    "party": (span("party", whole=True), "How many walk together."),
+    "costs": (named(_COST), "The costs of labelled ground, in place of the shot's."),
+    "senses": (record(SENSES, _SENSES), "What they see, hear and remember."),
+    "data": (named(AMOUNT), "Variables of each agent."),
+    "group_data": (named(AMOUNT), "Variables that the group shares."),
+    "controllers": (one_or_more(ref("controller")), "What may change, veto or stop each step, in order."),
+    "strategy": (one_or_more(ref("strategy")), "What scores the goals of `decide`."),
+}
+
+
+def shot_definitions() -> dict[str, Schema]:
+    contact: Described = {
+        "between": (list_of(TEXT, 2), "Two groups, objects or kinds."),
+        "response": (words(RESPONSES), "What happens when they touch."),
+        "avoid": (FLAG, "Whether people try not to touch."),
+        "event": (TEXT, "An event to raise when they first touch."),
+        "call": (words(entries("callback")) if entries("callback") else TEXT, "A registered callback to call then."),
+    }
+    return {
+        "shot": record(SHOT_KEYS, _SHOT, ("version", "groups")),
+        "character": record(CHARACTER_KEYS, _CHARACTER),
+        "clip": either(TEXT, record(CLIP_KEYS, _CLIP), named(TEXT) | {"propertyNames": {"pattern": r"\."}}),
+        "prop": record(PROP_KEYS, _PROP, ["bone"]),
+        "place": either(*(record((shape, *others), _PLACE, [shape]) for shape, others in SHAPES.items())),
+        "label": record(LABEL_KEYS, _LABEL),
+        "object": record(THING_KEYS, _THING),
+        "door": record(DOOR_KEYS, _DOOR),
+        "contact": record(contact, contact, ["between"]),
+        "group": record(GROUP_KEYS, _GROUP, ("name", "count", "spawn")),
+    }
