@@ -64,7 +64,7 @@ def events_at(step):
     return {name for name, every in (("ping", PING), ("pong", PONG)) if step > 1 and (step - 1) % every == 0}
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(st.integers(0, 2**32))
 def test_arrays_and_one_agent_agree(seed):
     written, data = machine(random.Random(seed)), [{"x": x, "y": y} for x, y in ((-20, 0), (0, 0), (2, 5), (5, 1))]

@@ -114,7 +114,7 @@ class RunningGraph:
         numbers = self._starts if successors is None else [self._numbers[name] for name in successors]
         if source in numbers:
             return numbers
-        return [*numbers, source] if reacted or successors is None else [source, *numbers]
+        return [*numbers, source] if reacted else [source, *numbers]
 
     def _move(self, agents: Ints, source: int, target: int, degrees: list[Floats]) -> None:
         self._tracer.fire(agents, self._link(source, target), degrees)

@@ -15,6 +15,7 @@ MOST_BYTES = 1_000_000
 MOST_DEPTH = 32
 MOST_VALUES = 200_000
 
+_TOO_DEEP = f"nesting is past the limit of {MOST_DEPTH} levels. Flatten it."
 _SHOT_NEEDS = "A shot needs `version: 1`, `places` and `groups`."
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -76,7 +77,7 @@ def _refuse_bombs(text: str, path: Path) -> None:
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         where = f"{path}:{event.start_mark.line + 1 if event.start_mark else 1}"
         if len(opened) > MOST_DEPTH:
-            raise InputError(f"{where}: nesting is past the limit of {MOST_DEPTH} levels. Flatten it.")
+            raise InputError(f"{where}: {_TOO_DEEP}")
         if values > MOST_VALUES:
             raise InputError(f"{where}: with its aliases the file is past {MOST_VALUES:,} values. Use fewer.")
 
@@ -84,6 +85,8 @@ def _refuse_bombs(text: str, path: Path) -> None:
 def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     lines = text.split("\n")
     line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
+    if "nesting depth" in (error.problem or ""):  # newer libyaml looks ahead, and gives up before we count
+        return f"{path}:{line + 1}: {_TOO_DEEP}"
     if "\t" in lines[line]:
         return f"{path}:{line + 1}: YAML does not allow a tab here. Indent with spaces."
     if lines[line].startswith("```"):
