@@ -7,6 +7,13 @@ import numpy as np
 
 from .arrays import Floats, Ints
 
+# Made once, and as arrays: most draws are for a few agents, where converting a scalar costs as much as using it.
+_GOLDEN, _LAST_SHIFT = np.array(0x9E3779B97F4A7C15, np.uint64), np.array(31, np.uint64)
+_ROUNDS = [
+    (np.array(shift, np.uint64), np.array(factor, np.uint64))
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+]
+
 
 def draw(seed: int, group: str, purpose: str, numbers: Ints) -> Floats:
     """One number in [0, 1) for each of `numbers`, usually the agents' numbers within their group."""
@@ -30,10 +37,10 @@ def _hashed(what: object) -> Ints:
 
 def _split_mix(key: Ints, numbers: Ints) -> Ints:
     """The SplitMix64 sequence, entered at each number."""
-    bits = key + np.asarray(numbers).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+    bits = key + np.asarray(numbers).astype(np.uint64) * _GOLDEN
+    for shift, factor in _ROUNDS:
+        bits = (bits ^ (bits >> shift)) * factor
+    return bits ^ (bits >> _LAST_SHIFT)
 
 
 def _fraction(bits: Ints) -> Floats:

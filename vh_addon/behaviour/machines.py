@@ -11,7 +11,7 @@ from ..crowd.trace import Link
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
 from .sorting import rows_by_value
-from .statuses import DONE, FAILED, RUNNING
+from .statuses import DONE, FAILED, RUNNING, done_where, every
 from .transitions import (
     CROSSING,
     DOING,
@@ -64,14 +64,17 @@ class RunningMachine:
         self._crowd, self._tracer, self._build, self._history = crowd, crowd.tracer, build, machine.history
         self._numbers = {state.name: number for number, state in enumerate(machine.states)}
         self._first, self._ticks = self._numbers[machine.start], 0
+        self._has_ended = False  # for anyone, on this tick
         self._edges: list[Edge] = []
         self._tracer.machines.append(self)
         self._from_any = self._add_edges(machine.from_any, f"{path}/any")
         self._states = [self._built(state, f"{path}/{state.name!r}") for state in machine.states]
         self._names = np.array([state.name for state in self._states], np.int32)
         self._ends = np.array([state.end for state in machine.states])
+        self._deciding = np.array([_deciding_phases(state) for state in self._states]).ravel()
         column = crowd.memory.column
-        self._state, self._phase = column(f"{path}#", 0, np.int32), column(f"{path}#phase", OVER, np.int8)
+        # These index tables, which numpy does quickest with its own type of integer.
+        self._state, self._phase = column(f"{path}#", 0, np.intp), column(f"{path}#phase", OVER, np.intp)
         self._why = column(f"{path}#why", _FINISHING, np.int32)
         self._bound_for = column(f"{path}#next", self._first, np.int32)  # the state that it is in, or on its way to
         self._ticked = column(f"{path}#beat", -2, np.int32)
@@ -122,16 +125,23 @@ class RunningMachine:
             edge.start(agents)
 
     def tick(self, agents: Ints) -> Ints:
-        self._begin_tick(agents)
-        self._decide(agents[self._phase[agents] != FRESH])
+        states, phases = self._begin_tick(agents), self._phase.take(agents)
+        # A watched agent's transitions are shown even where none could fire.
+        deciding = self._deciding.take(states * PHASES + phases) if self._tracer.watched is None else phases != FRESH
+        self._decide(agents if deciding.all() else agents[deciding.nonzero()[0]])
         self._act(agents)
-        ending = np.where(self._why[agents] == _FAILING, np.int8(FAILED), np.int8(DONE))
-        return np.where(self._phase[agents] == OVER, ending, np.int8(RUNNING))
+        if not self._has_ended:
+            return every(agents, RUNNING)
+        statuses = done_where(self._phase.take(agents) == OVER)
+        if len(over := statuses.nonzero()[0]):
+            statuses[over[self._why[agents[over]] == _FAILING]] = FAILED
+        return statuses
 
-    def _begin_tick(self, agents: Ints) -> None:
-        self._ticks += 1
-        self._ticked[agents] = self._tracer.beat[agents]
-        self._tracer.state[agents] = self._names[self._state[agents]]
+    def _begin_tick(self, agents: Ints) -> Ints:
+        self._ticks, self._has_ended = self._ticks + 1, False
+        states = self._state.take(agents)
+        self._ticked[agents], self._tracer.state[agents] = self._tracer.beat.take(agents), self._names.take(states)
+        return states
 
     # For the machine round this one.
 
@@ -141,8 +151,8 @@ class RunningMachine:
 
     def holds_back(self, agents: Ints) -> Flags:
         """Whether each is still on its way to an end state, here or further in."""
-        states, phases = self._state[agents], self._phase[agents]
-        busy = ~self._ends[states] | (phases != DOING)
+        states, phases = self._state.take(agents), self._phase.take(agents)
+        busy = ~self._ends.take(states) | (phases != DOING)
         for number, state in enumerate(self._states):
             if state.inner and state.written.end and len(rows := (~busy & (states == number)).nonzero()[0]):
                 busy[rows] = _held(state, agents[rows])
@@ -150,7 +160,8 @@ class RunningMachine:
 
     def stop(self, agents: Ints, for_good: bool) -> None:
         """Begin to leave the present state. History is kept unless it is `for_good`."""
-        agents = agents[self.is_live(agents)]
+        if not len(agents := agents[self.is_live(agents)]):
+            return
         self._phase[agents[self._phase[agents] == CROSSING]] = OVER
         for number, rows in rows_by_value(self._state[agents]):
             self._leave(self._states[number], agents[rows], _STOPPED, for_good)
@@ -159,9 +170,10 @@ class RunningMachine:
 
     def wind_down(self, agents: Ints) -> Flags:
         """Go on with the exit actions after `stop`, and say who is still at them."""
-        if len(live := agents[self.is_live(agents)]):
-            self._begin_tick(live)
-            self._act(live)
+        if not (live := self.is_live(agents)).any():
+            return live
+        self._begin_tick(agents[live])
+        self._act(agents[live])
         return self.is_live(agents)
 
     # Deciding.
@@ -170,7 +182,7 @@ class RunningMachine:
         if not len(agents):
             return
         shared = {number: edge.degrees(agents) for number, edge in self._from_any.items()}
-        for number, rows in rows_by_value(self._state[agents]):
+        for number, rows in rows_by_value(self._state.take(agents)):
             if (state := self._states[number]).options:
                 some = agents[rows]
                 degrees = [
@@ -180,12 +192,12 @@ class RunningMachine:
                 self._decide_in(state, some, degrees)
 
     def _decide_in(self, state: _State, agents: Ints, degrees: list[list[Floats]]) -> None:
-        phases, watched = self._phase[agents].astype(np.intp), self._tracer.row_of_watched(agents)
-        if state.inner:
+        phases, watched = self._phase.take(agents), self._tracer.row_of_watched(agents)
+        if state.inner and any(option.open_in[DOING] > option.open_in[HELD] for option in state.options):
             phases[(phases == DOING) & _held(state, agents)] = HELD
         ready, kept = np.empty((len(degrees), len(agents)), np.bool_), np.zeros(len(agents), np.bool_)
         for number, (option, parts) in enumerate(zip(state.options, degrees)):
-            holds, open_ = parts[0] >= 0.5 if parts else np.ones(len(agents), np.bool_), option.open_in[phases]
+            holds, open_ = parts[0] >= 0.5 if parts else np.True_, option.open_in.take(phases)
             if option.from_any:
                 # It does not restart its own target, and while it holds there it keeps off those ranked below it.
                 there = self._bound_for[agents] == option.edge.target
@@ -194,10 +206,13 @@ class RunningMachine:
                     kept |= there & holds
             if option.edge.weight:
                 open_ &= option.edge.weight(agents) > 0
-            ready[number] = holds & open_
+            ready[number] = holds & open_ if parts else open_
             if watched is not None:
-                self._tracer.read(watched, option.link, parts, holds, open_)
-        if not len(moving := ready.any(axis=0).nonzero()[0]):
+                self._tracer.read(watched, option.link, parts, np.broadcast_to(holds, agents.shape), open_)
+        if not len(moving := (ready[0] if len(ready) == 1 else ready.any(axis=0)).nonzero()[0]):
+            return
+        if len(ready) == 1:
+            self._fire(state, state.options[0], agents[moving], [part[moving] for part in degrees[0]])
             return
         for number, rows in rows_by_value(
             choose(self._crowd, agents[moving], state.options, ready[:, moving], state.path)
@@ -227,10 +242,12 @@ class RunningMachine:
     def _act(self, agents: Ints) -> None:
         pending = agents
         while len(pending):
-            moved = []
-            for code, rows in rows_by_value(self._state[pending] * PHASES + self._phase[pending]):
-                moved.append(self._advance(self._states[code // PHASES], code % PHASES, pending[rows]))
-            pending = np.sort(np.concatenate(moved))
+            moved = [
+                self._advance(self._states[code // PHASES], code % PHASES, pending.take(rows))
+                for code, rows in rows_by_value(self._state.take(pending) * PHASES + self._phase.take(pending))
+            ]
+            pending = np.concatenate(moved)
+            pending.sort()
         if (row := self._tracer.row_of_watched(agents)) is not None:
             state, phase = self._states[self._state[agents[row]]], _PHASE_NAMES[int(self._phase[agents[row]])]
             self._tracer.activities.append(Activity(self._tracer.names[state.name], phase, state.written.origin))
@@ -246,6 +263,8 @@ class RunningMachine:
             self._end_doing(state, failed, HAS_FAILED)
         elif phase == DOING:
             done, failed = _run(state.do, agents)
+            if not len(done) + len(failed):
+                return done
             self._end_doing(state, done, IS_DONE)
             self._end_doing(state, failed, HAS_FAILED)
         elif phase in (IS_DONE, HAS_FAILED):
@@ -283,13 +302,17 @@ class RunningMachine:
         if len(agents):
             self._phase[agents], self._shown[agents] = phase, self._tracer.state[agents]
             # Deciding again at once keeps a walk from faltering. A state is left once a step, so loops end.
-            self._decide(agents[state.left_on[agents] != self._ticks])
+            if state.options and len(agents := agents[state.left_on[agents] != self._ticks]):
+                self._decide_in(state, agents, [option.edge.degrees(agents) for option in state.options])
 
     def _rest(self, state: _State, phase: int, agents: Ints) -> Ints:
         self._tracer.state[agents] = self._shown[agents]
         if state.written.end if phase == IS_DONE else not state.catches:
-            self._leave(state, agents, _FINISHING if phase == IS_DONE else _FAILING, for_good=True)
-            return agents
+            why = _FINISHING if phase == IS_DONE else _FAILING
+            if state.inner or state.exit:
+                self._leave(state, agents, why, for_good=True)
+                return agents
+            self._finish(agents, why)
         return agents[:0]
 
     def _leave(self, state: _State, agents: Ints, why: int, for_good: bool) -> None:
@@ -298,6 +321,8 @@ class RunningMachine:
             self._phase[agents] = UNWINDING
             for machine in state.inner:
                 machine.stop(agents, for_good)
+            if not state.inner:
+                self._unwind(state, agents)
 
     def _unwind(self, state: _State, agents: Ints) -> Ints:
         if state.inner:
@@ -329,9 +354,18 @@ class RunningMachine:
         return np.concatenate(arrived)
 
     def _finish(self, agents: Ints, why: int) -> None:
-        self._phase[agents], self._why[agents] = OVER, why
+        if not len(agents):
+            return
+        self._phase[agents], self._why[agents], self._has_ended = OVER, why, True
         if why != _STOPPED:
             self._bound_for[agents] = self._first
+
+
+def _deciding_phases(state: _State) -> Flags:
+    """Conditions are read on every step, as those over time must not miss one. The rest wait for their phase."""
+    if any(option.edge.parts for option in state.options):
+        return np.arange(PHASES) != FRESH
+    return np.logical_or.reduce([np.zeros(PHASES, np.bool_), *(option.open_in for option in state.options)])
 
 
 def _held(state: _State, agents: Ints) -> Flags:
@@ -343,4 +377,7 @@ def _run(node: "Node | None", agents: Ints) -> tuple[Ints, Ints]:
     if node is None:
         return agents, agents[:0]
     statuses = node.tick(agents)
+    if not len(ended := (statuses != RUNNING).nonzero()[0]):
+        return agents[:0], agents[:0]
+    agents, statuses = agents[ended], statuses[ended]
     return agents[statuses == DONE], agents[statuses == FAILED]

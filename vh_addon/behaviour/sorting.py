@@ -6,11 +6,20 @@ import numpy as np
 
 from ..arrays import Ints
 
+_FEW = 5
+
 
 def rows_by_value(values: Ints) -> Iterator[tuple[int, Ints]]:
     """Each value that occurs, which must not be negative, and its rows in order."""
-    if len(values) == 1:
-        yield int(values[0]), np.zeros(1, np.int64)
+    counts = np.bincount(values)
+    found = counts.nonzero()[0].tolist()
+    if len(found) == 1:
+        yield found[0], np.arange(len(values))
         return
-    for value in np.bincount(values).nonzero()[0].tolist():
-        yield value, (values == value).nonzero()[0]
+    if len(found) <= _FEW:
+        yield from [(value, (values == value).nonzero()[0]) for value in found]
+        return
+    # A stable sort of small integers is a radix sort, which costs the same however many values there are.
+    order, first = values.astype(np.min_scalar_type(len(counts))).argsort(kind="stable"), 0
+    for value in found:
+        yield value, order[first : (first := first + counts[value])]

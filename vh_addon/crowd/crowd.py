@@ -215,8 +215,8 @@ class Crowd:
 
     def distance(self, agents: Ints, sighting: Sighting) -> Floats:
         """To an agent's or a place's middle, or to an object's side. Infinite where nothing is known."""
-        off = sighting.position - self.position[agents]
-        apart, rows = np.linalg.norm(off, axis=1), np.flatnonzero(sighting.body >= self.count)
+        off = sighting.position - self.position.take(agents, axis=0)
+        apart, rows = np.sqrt(np.einsum("ij,ij->i", off, off)), np.flatnonzero(sighting.body >= self.count)
         if len(rows):
             points = self.position[sighting.body[rows]] - off[rows]
             sides = distances_out(self.objects.traffic(self.step), sighting.body[rows] - self.count, points)[:, 0]
@@ -257,8 +257,8 @@ class Crowd:
     def draw(self, agents: Ints, purpose: str) -> Floats:
         """The next number in [0, 1) of each agent's own series. A party's members have the same series."""
         counts = self.memory.column(f"draws {purpose}", 0, np.uint32)
-        counts[agents] += 1
-        return draw_keyed(self._keys[agents], purpose.split("|", 1)[-1], counts[agents])
+        counts[agents] = drawn = counts[agents] + 1
+        return draw_keyed(self._keys[agents], purpose.split("|", 1)[-1], drawn)
 
     def send(self, agents: Ints, event: str) -> None:
         self.post.send(fold(event), agents)

@@ -70,7 +70,8 @@ class Tracer:
             self.state[agents] = 0
 
     def fire(self, agents: Ints, link: int, degrees: Sequence[Floats] = ()) -> None:
-        self._pending.append((agents, link, np.array(degrees, np.float32).reshape(len(degrees), len(agents)).T))
+        table = np.array(degrees, np.float32).T if degrees else np.empty((len(agents), 0), np.float32)
+        self._pending.append((agents, link, table))
 
     def row_of_watched(self, agents: Ints) -> int | None:
         if self.watched is None:
