@@ -9,9 +9,16 @@ import pytest
 
 from tests.shots import python, read_rows, vh
 from vh_addon.behaviour import library
+from vh_addon.behaviour.imports import read_behaviour
+from vh_addon.behaviour.reader import Reader
+from vh_addon.behaviour.scope import Scope
 from vh_addon.pipeline import make_take
 from vh_addon.progress import finish
 from vh_addon.review.explanation import explain_frames, transitions_of
+from vh_addon.shot.document import load_document
+from vh_addon.shot.fields import Fields
+from vh_addon.shot.operations import parts_of
+from vh_addon.shot.places import Disc
 from vh_addon.shot.reader import read_shot
 from vh_addon.world.soup import flat_ground
 
@@ -242,3 +249,37 @@ def test_watching_an_agent_changes_nothing():
     recorded = tuple(way for way in transitions_of(shot, take.trace, 1) if way.frame <= 160)
     assert answers[160].transitions == recorded
     assert len(np.unique([way.frame for way in recorded])) > 10
+
+
+def test_behaviours_are_read_from_text_that_is_on_no_disk():
+    fields, shop = Fields(Path("Scene")), Disc("shop", (0, 0, 0))
+    scope = Scope({"shop": shop}, [], [], library=library.Library({"Visit": VISIT}))
+    root = load_document(Path("Tree"), "do: [{behaviour: Visit, with: {where: shop}}, wiat]")
+    operation = read_behaviour(Reader(fields, scope), root)
+    assert shop in parts_of(operation)
+    assert [mistake.split(": ")[0] for mistake in fields.mistakes] == ["Tree:1"]
+    assert scope.library.files == ()
+
+
+WRONG = ["", "[]", "{}", "[[]]", "[a, b]", "{a: b}", "{[a]: b}", "$where", "$nothing", "-1", "''"]
+
+
+def test_no_wrong_value_ends_in_a_traceback():
+    full = (
+        "{version: <1>, help: <x>,"
+        " parameters: <{where: <{type: <place>, default: <shop>, choices: <[a]>, least: <0>}>}>,"
+        " variables: <{v: <1>}>, start: <a>, history: <no>, from_any: <{to: <b>, when: <{after: 1}>}>, states: <{"
+        "a: <{enter: <wait>, do: <{go_to: $where}>,"
+        " transitions: <[<{to: b, once: <done>, weight: <1>, priority: <1>}>]>}>,"
+        "b: <{end: <yes>, prefer: <first>, situations: <{s: <{next: <s>, at_least: <1>, situations: <{t: }>}>}>,"
+        " exit: {behaviour: <{do: wait}>, with: <{}>}}>}>}"
+    )
+    opened, spans = [], []
+    for place, letter in enumerate(full):
+        if letter == "<":
+            opened.append(place)
+        elif letter == ">":
+            spans.append((opened.pop(), place + 1))
+    for text in [full, *(full[:first] + wrong + full[last:] for first, last in spans for wrong in WRONG)]:
+        write("behaviour: b.yaml", b=text.replace("<", "").replace(">", ""))
+        assert vh("check", "shot.yaml") in ((0,) if text == full else (0, 2)), text
