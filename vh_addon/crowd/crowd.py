@@ -31,6 +31,7 @@ from .senses import Perception, Sighting
 from .sites import Sites
 from .spawning import find_starts
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
+from .tracer import Tracer
 from .traffic import THERE, TURN, distances_out
 from .verdicts import Verdicts
 from .ways import Ways
@@ -69,6 +70,7 @@ class Crowd:
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
+        self.tracer = Tracer(self.memory)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
         # What controllers took off the last step. The legs still drive it, or a halved step would keep halving.
@@ -213,8 +215,8 @@ class Crowd:
 
     def distance(self, agents: Ints, sighting: Sighting) -> Floats:
         """To an agent's or a place's middle, or to an object's side. Infinite where nothing is known."""
-        off = sighting.position - self.position[agents]
-        apart, rows = np.linalg.norm(off, axis=1), np.flatnonzero(sighting.body >= self.count)
+        off = sighting.position - self.position.take(agents, axis=0)
+        apart, rows = np.sqrt(np.einsum("ij,ij->i", off, off)), np.flatnonzero(sighting.body >= self.count)
         if len(rows):
             points = self.position[sighting.body[rows]] - off[rows]
             sides = distances_out(self.objects.traffic(self.step), sighting.body[rows] - self.count, points)[:, 0]
@@ -234,6 +236,9 @@ class Crowd:
     def _variable(self, name: str) -> Floats:
         return self.memory.column(f"${name}", 0.0)
 
+    def variable_names(self) -> list[str]:
+        return sorted({*self.post.shared, *(name[1:] for name in self.memory.names() if name.startswith("$"))})
+
     def get(self, name: str, agents: Ints) -> Floats:
         own = self._variable(name)[agents]
         if name not in self.post.shared:
@@ -252,8 +257,8 @@ class Crowd:
     def draw(self, agents: Ints, purpose: str) -> Floats:
         """The next number in [0, 1) of each agent's own series. A party's members have the same series."""
         counts = self.memory.column(f"draws {purpose}", 0, np.uint32)
-        counts[agents] += 1
-        return draw_keyed(self._keys[agents], purpose.split("|", 1)[-1], counts[agents])
+        counts[agents] = drawn = counts[agents] + 1
+        return draw_keyed(self._keys[agents], purpose.split("|", 1)[-1], drawn)
 
     def send(self, agents: Ints, event: str) -> None:
         self.post.send(fold(event), agents)
