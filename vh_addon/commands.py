@@ -1,14 +1,15 @@
 """What each `vh` command does. Blender and numba take seconds to import, so each is imported only when needed."""
 
+import json
 import sys
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .behaviour.reference import reference_page
 from .errors import InputError, suggest
-from .files import check_outputs, presets_folder
+from .files import check_outputs, presets_folder, replacing
 from .progress import finish
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.needs import plays_clips, reads_scene, scene_mistakes
@@ -69,6 +70,34 @@ def bake(options: Namespace, bars: ProgressBars) -> int:
     if options.output.suffix.lower() != ".blend":
         raise InputError(f"{options.output}: a bake is a Blender file. End its name with .blend.")
     return _run_shot(options, bars, options.output)
+
+
+def explain(options: Namespace, bars: ProgressBars) -> int:
+    with muted_output():
+        shot, soup = _load_for_simulating(_load(options), options.shot, baking=False)
+
+        from .review import explanation
+        from .world.build import build_world
+
+        explanation.check_question(shot, options.agent, options.frame)
+        world = finish(build_world(soup, shot), bars)
+        answer = finish(explanation.explain(shot, world, options.agent, options.frame, options.threads), bars)
+    bars.close()
+    print(json.dumps(asdict(answer), indent=2) if options.json else "\n".join(explanation.as_lines(answer)))
+    return 0
+
+
+def schema(options: Namespace, _bars: ProgressBars) -> int:
+    from .schema.files import schema_text
+
+    if options.output is None:
+        print(schema_text(), end="")
+        return 0
+    check_outputs([options.output], [])
+    with replacing(options.output) as scratch:
+        scratch.write_text(schema_text(), encoding="utf-8")
+    say(f"Wrote {options.output}")
+    return 0
 
 
 def render(options: Namespace, bars: ProgressBars) -> int:
@@ -132,16 +161,24 @@ def _load_set(shot: Shot, source: Path, into_blender: bool) -> tuple[Shot, "Soup
     return shot, flat_ground(shot.places)
 
 
+def _load_for_simulating(shot: Shot, source: Path, baking: bool) -> tuple[Shot, "Soup"]:
+    """As `_load_set`, with the lengths of the clips that it plays."""
+    shot, soup = _load_set(shot, source, into_blender=baking or plays_clips(shot))
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+    if plays_clips(shot):
+        from .blender.troupe import time_clips
+
+        shot = time_clips(shot)
+    return shot, soup
+
+
 def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int:
     with muted_output():
         shot = _load(options)
         outputs = [path for path in (blend, options.trajectories, options.report) if path]
         check_outputs(outputs, [options.shot, *shot.files])
-        shot, soup = _load_set(shot, options.shot, into_blender=blend is not None or plays_clips(shot))
-        if plays_clips(shot):
-            from .blender.troupe import time_clips
-
-            shot = time_clips(shot)
+        shot, soup = _load_for_simulating(shot, options.shot, baking=blend is not None)
 
         from .export.trajectories import write_trajectories
         from .kernel import is_first_run

@@ -85,3 +85,11 @@ def test_a_crowd_waits_for_a_gap_and_crosses(tmp_path):
 def test_running_straight_on(tmp_path):
     path = simulate(tmp_path, alone("{play: run, seconds: 5}"))[0]
     assert (path[90, SPEED], path[-1, SPEED]) == (pytest.approx(3.2, abs=0.05), 0)
+
+
+@pytest.mark.parametrize("turn", ["{turn: right, rate: 60}", "{turn: right}"])
+def test_a_situation_s_spiral(tmp_path, turn):
+    graph = f"{{situations: {{looping: {{when: {{not: {{speed: very_high}}}}, do: [{turn}, {{accelerate: small}}]}}}}}}"
+    path = simulate(tmp_path, alone(graph, 20).replace("do: {situations", "behaviour: {situations"))[0][160:]
+    assert np.diff(turned(path)) * 20 == pytest.approx(-60, abs=3)
+    assert np.diff(path[::20, SPEED]) == pytest.approx(0.1, abs=0.025)

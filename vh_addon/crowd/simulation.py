@@ -26,9 +26,13 @@ _AGENT_STEPS_PER_SLICE = 20_000
 _STAGE = "Simulating"
 
 
+def step_count(shot: Shot) -> int:
+    return math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+
+
 def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take]:
     yield Progress(_STAGE, 0)
-    steps = math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+    steps = step_count(shot)
     loop = Loop(shot, world, steps, threads)
     crowd, count = loop.crowd, loop.crowd.count
     positions, headings = np.empty((steps, count, 3), np.float32), np.empty((steps, count), np.float32)
@@ -48,7 +52,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
     yield Progress(_STAGE, 1)
     return Take(
         shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
-        crowd.planner.arrival_steps, loop.incidents(),
+        crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
         plays=crowd.playing.finish(), characters=crowd.playing.characters,
     )  # fmt: skip
 
@@ -179,6 +183,7 @@ class Loop:
     def commit(self) -> None:
         crowd = self.crowd
         crowd.playing.note()
+        crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0
         crowd.step += 1

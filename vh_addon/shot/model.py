@@ -171,6 +171,7 @@ class Shot:
     things: tuple[Thing, ...] = ()
     ground: tuple[Label, ...] = ()
     contacts: tuple[Contact, ...] = ()
+    behaviour_files: tuple[Path, ...] = field(default=(), compare=False)
     user: str | None = None  # an object or a group; None: the scene's camera
     clip_seconds: tuple[tuple[Character, Clip, float], ...] | None = None  # of what `play` may play, once read
 
@@ -219,7 +220,7 @@ class Shot:
     def files(self) -> list[Path]:
         """Those that the shot reads."""
         replays = [*(group.replay for group in self.groups), *(thing.replay for thing in self.things)]
-        files = [self.scene, *dict.fromkeys(replay.file for replay in replays if replay)]
+        files = [*self.behaviour_files, self.scene, *dict.fromkeys(replay.file for replay in replays if replay)]
         for character in self.characters:
             files += [
                 character.file,

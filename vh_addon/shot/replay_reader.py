@@ -15,11 +15,13 @@ from .trajectory_file import LARGEST_NUMBER, UNITS, Table, read_table
 MOST_VEHICLES = 500
 FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-_KEYS = ("file", "unit", "fps", "columns", "only", "first", "offset", "turn", "gap", "smooth")
+REPLAY_KEYS = ("file", "unit", "fps", "columns", "only", "first", "offset", "turn", "gap", "smooth")
 
 
 def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
-    given = {"file": node} if isinstance(node, ScalarNode) else fields.record(node, "replay", _KEYS, needs=("file",))
+    given = (
+        {"file": node} if isinstance(node, ScalarNode) else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
+    )
     spans = {"fps": (0.01, 1000), "first": (-LARGEST_NUMBER, LARGEST_NUMBER), "gap": (0.05, 1e6), "smooth": (0, 10)}
     numbers = {
         key: fields.number(given[key], key, span)
