@@ -11,6 +11,7 @@ from ..world.courses import Spots
 from ..world.floors import centres
 from ..world.locating import cells_near
 from ..world.model import World
+from ..world.trails import follow
 from .state import ABSENT, STEERING, STEP, Motion
 
 if TYPE_CHECKING:
@@ -46,8 +47,8 @@ class Replays:
             group = shot.groups[crowd.groups[agent]]
             assert group.replay
             trail, times = group.replay.trails[crowd.numbers[agent]], np.arange(steps + 1) * STEP - group.start
-            points, headings, self._present[:, row] = group.replay.at(
-                trail, times, shot.frame_range.start, shot.frame_rate
+            points, headings, self._present[:, row] = follow(
+                group.replay, trail, times, shot.frame_range.start, shot.frame_rate
             )
             self._poses[:, row], self._has_floor[row] = (
                 np.column_stack([points - crowd.origin, headings]),

@@ -192,5 +192,5 @@ def shot_definitions() -> dict[str, Schema]:
         "contact": record(contact, contact, ["between"]),
         "replay": either(TEXT, record(REPLAY_KEYS, _REPLAY, ["file"])),
         "group": record(GROUP_KEYS, _GROUP, ["name"])
-        | either({"required": ["count", "spawn"]}, {"required": ["replay"]}),
+        | {"if": {"required": ["replay"]}, "else": {"required": ["count", "spawn"]}},
     }

@@ -11,7 +11,6 @@ from .fields import Fields, fold
 from .model import MANNEQUIN, Character, Group, Senses
 from .operations import Call, Compound, Operation
 from .place_reader import read_cost
-from .replay_reader import FASTEST_PERSON, bounds_place, read_replay
 
 GROUP_KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
@@ -88,6 +87,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
 
 
 def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
+    from .replay_reader import FASTEST_PERSON, bounds_place, read_replay  # it needs numpy
+
     for key, value in given.items():
         if key not in _BESIDE_REPLAY:
             fields.complain(value, f"a group with `replay` does only what its file says. Remove `{key}`.")

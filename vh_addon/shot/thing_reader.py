@@ -9,7 +9,6 @@ from ..behaviour.registry import entries
 from ..behaviour.scope import Scope
 from .fields import Fields, fold, is_blank
 from .place_reader import need_scene
-from .replay_reader import FASTEST_VEHICLE, MOST_VEHICLES, read_replay
 from .things import OBJECTS, RESPONSES, TRIGGERS, Contact, Door, Key, Thing
 
 THING_KEYS = (
@@ -50,6 +49,8 @@ def _one_for_each_trail(thing: Thing) -> list[Thing]:
 
 
 def _replayed(fields: Fields, given: dict[str, Node], what: str) -> dict[str, Any]:
+    from .replay_reader import FASTEST_VEHICLE, MOST_VEHICLES, read_replay  # it needs numpy
+
     for word in ("at", "turn", "keys", "door"):
         if word in given:
             fields.complain(given[word], f"{what} moves as its `replay` says. Remove `{word}`.")

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..shot.model import Shot
 from ..shot.things import USER, Thing
 from .scenery import Scenery, Track
+from .trails import follow
 
 _SAMPLE = 0.05
 _LEAST_REST = 1.5  # seconds; people wait out or step round a shorter stop
@@ -47,7 +48,9 @@ def find_movers(shot: Shot, scenery: Scenery) -> tuple[Mover, ...]:
 def _keyed(thing: Thing, shot: Shot) -> Track:
     if thing.replay:
         times = np.arange(0, shot.seconds + _FORESEEN, _SAMPLE)
-        centres, turns, there = thing.replay.at(thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate)
+        centres, turns, there = follow(
+            thing.replay, thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate
+        )
         return Track(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)
