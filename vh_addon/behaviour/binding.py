@@ -5,6 +5,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -154,8 +155,8 @@ class Test:
         if self.condition.operator == "not":
             return 1 - degrees[0]
         if self.condition.operator == "and":
-            return np.minimum.reduce(degrees) if degrees else np.ones(len(agents), np.float32)
-        return np.maximum.reduce(degrees) if degrees else np.zeros(len(agents), np.float32)
+            return reduce(np.minimum, degrees) if degrees else np.ones(len(agents), np.float32)
+        return reduce(np.maximum, degrees) if degrees else np.zeros(len(agents), np.float32)
 
     def __call__(self, agents: Ints) -> Flags:
         return self.degree(agents) >= 0.5
