@@ -32,13 +32,13 @@ def build_plaza(scene: bpy.types.Scene) -> None:
     _terrace()
     _fountain()
     for number in range(7):
-        _house(number).place((WEST - 2.5 + 5 * number, NORTH, TERRACE_Z, 0))
+        house(number).place((WEST - 2.5 + 5 * number, NORTH, TERRACE_Z, 0))
     for number, y in enumerate((4.5, -0.5, -5.5, -10.5)):
-        _house(number + 8).place((WEST, y, 0, 90))
-    _tree("Tree", LEAVES, dice).place((-10.3, 4.6, 0, 0), (6.2, 9.3, TERRACE_Z, 100), (-10.4, -6.5, 0, 200))
-    _tree("Cherry tree", BLOSSOM, dice).place((-9.5, 9.3, TERRACE_Z, 40), (9.5, 2.8, 0, 0))
+        house(number + 8).place((WEST, y, 0, 90))
+    tree("Tree", LEAVES, dice).place((-10.3, 4.6, 0, 0), (6.2, 9.3, TERRACE_Z, 100), (-10.4, -6.5, 0, 200))
+    tree("Cherry tree", BLOSSOM, dice).place((-9.5, 9.3, TERRACE_Z, 40), (9.5, 2.8, 0, 0))
     _bench().place((-10.6, -3.6, 0, 90), (-8.1, 6.3, 0, 0), (1.3, 6.3, 0, 0), (5.3, 4.4, 0, 0))
-    _lamp().place((-7.1, 3.9, 0, 0), (0.1, 3.9, 0, 0), (-10.4, -9, 0, 0))
+    lamp().place((-7.1, 3.9, 0, 0), (0.1, 3.9, 0, 0), (-10.4, -9, 0, 0))
     _table().place((-11, 1.2, 0, 0), (-11, -1.4, 0, 30))
     _camera_and_light(scene)
 
@@ -102,7 +102,7 @@ def _fountain() -> None:
     model.place((*FOUNTAIN, 0, 0))
 
 
-def _house(number: int) -> Model:
+def house(number: int) -> Model:
     """Five metres wide, with its front on y = 0, facing -Y."""
     model, front, accent = Model(f"House {number + 1}"), FRONTS[number % 7], ACCENTS[number % 4]
     storeys = 3 if number % 3 == 1 else 2
@@ -137,7 +137,7 @@ def _window(model: Model, x: tuple[float, float], z: tuple[float, float]) -> Non
         model.add(GLASS, [(left, -0.06, z[0]), (right, -0.06, z[0]), (right, -0.06, z[1]), (left, -0.06, z[1])])
 
 
-def _tree(name: str, leaves: tuple[str, ...], dice: random.Random) -> Model:
+def tree(name: str, leaves: tuple[str, ...], dice: random.Random) -> Model:
     model = Model(name)
     model.lathe(STONE, [(0.7, 0), (0.75, 0.48), (0.62, 0.48), (0.62, 0.4)], 8)
     model.lathe(LEAVES[1], [(0.63, 0.4), (0.45, 0.56)], 8)
@@ -161,7 +161,7 @@ def _bench() -> Model:
     return model
 
 
-def _lamp() -> Model:
+def lamp() -> Model:
     model = Model("Lamp")
     model.lathe(IRON, [(0.13, 0), (0.1, 0.6), (0.045, 0.75), (0.035, 2.9), (0.12, 3)], 8)
     model.lathe("FFF0C4", [(0.11, 3), (0.19, 3.36)], 6)

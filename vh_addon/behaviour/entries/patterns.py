@@ -1,7 +1,8 @@
-"""Queues, seats and formations."""
+"""Queues, seats, huddles and formations."""
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -107,6 +108,24 @@ def occupy(
         statuses[rows] = _timed_stay(crowd, agents, distances < _ON_THE_SPOT, distances, stay, memo)
         holding[agents] = np.where(statuses[rows] == RUNNING, slots, -1)
     return statuses
+
+
+@action(spacing=Number("The distance between neighbours", unit="m", least=0.5, most=5, default=0.95))
+def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
+    """Stand in a ring with one's party, facing its middle, as people who chat do. It never ends by itself."""
+    _, party, sizes = np.unique(crowd.leaders[agents], return_inverse=True, return_counts=True)
+    spots, size = (crowd.position[agents, :2] @ (1, 1j)), sizes[party]
+    middles = ((np.bincount(party, spots.real) + 1j * np.bincount(party, spots.imag)) / sizes)[party]
+    # Each takes the share of the ring that it is nearest to, so that nobody crosses the middle.
+    rank, angles = np.empty(len(agents)), np.angle(spots - middles)
+    rank[np.lexsort((angles, party))] = np.arange(len(agents)) - np.searchsorted(party, party)
+    offs = np.exp(1j * (angles - math.tau * rank / size))
+    outward = math.tau * rank / size + np.arctan2(np.bincount(party, offs.imag), np.bincount(party, offs.real))[party]
+    radius = np.where(size > 1, spacing / (2 * np.sin(np.pi / np.maximum(size, 2))), 0)
+    moves = middles + radius * np.exp(1j * outward) - spots
+    points = crowd.ways.clip(agents, crowd.position[agents], np.column_stack([moves.real, moves.imag]))
+    _stand_at(crowd, agents, points, np.where(size > 1, angles + np.pi, np.nan), memo)
+    return every(agents, RUNNING)
 
 
 @steering(
