@@ -18,6 +18,7 @@ situations:
     when:
       not: [$signal, {clear: $crossing, seconds: $gap}, {recently: {held: {speed: zero}, seconds: $pause}, seconds: 60}]
     do: [{go_to: $kerb, for: 4}, {face: $crossing}, wait]
+    always: {stay_in: $kerb}   # or those who hurry past would carry it into the road
     next: [crossing]
   crossing:
     do: {go_to: $to, through: true}

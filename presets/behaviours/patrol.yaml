@@ -3,7 +3,7 @@ help: Walks a path there and back, looks round at each end, and runs after an in
 parameters:
   route: {type: place, help: A path}
   pause: {type: number, unit: s, least: 0, default: [2, 4], help: How long to stand at each end}
-  intruder: {type: target, optional: true, help: Whom to look out for}
+  intruder: {type: target, default: nobody, help: Whom to look out for}
   run: {type: number, unit: m/s, least: 0.1, most: 8, default: 3, help: The speed of a chase}
 states:
   round:

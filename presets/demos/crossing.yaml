@@ -5,10 +5,10 @@ frames: [1, 960]
 seed: 10
 
 places:
-  south: {box: [[-22, -8, 0], [-8, -5, 1]]}
-  north: {box: [[8, 5, 0], [22, 7.5, 1]]}
-  south kerb: {box: [[-4, -6.4, 0], [0, -3.9, 1]]}
-  north kerb: {box: [[0, 3.9, 0], [4, 6.4, 1]]}
+  south: {box: [[-20, -8, 0], [-6, -5, 1]]}
+  north: {box: [[6, 5, 0], [20, 7.5, 1]]}
+  south kerb: {box: [[-4.6, -7, 0], [0.8, -3.9, 1]]}
+  north kerb: {box: [[-0.8, 3.9, 0], [4.6, 7, 1]]}
   zebra: {box: [[-3, -3.5, -1], [3, 3.5, 1]]}
   north-west: {at: [-21, 6, 0], radius: 1.5}
   south-east: {at: [21, -6, 0], radius: 1.5}
@@ -21,12 +21,12 @@ groups:
   # Waiters stop at the line until the signal says walk and no car is coming.
   - name: waiters north
     count: 36
-    rate: 2
+    rate: 4
     spawn: south
     behaviour: cross
     with: &green {kerb: south kerb, crossing: zebra, to: north-west, signal: {property: walk, of: Signal}}
     exit: north-west
-  - {name: waiters south, count: 36, rate: 2, spawn: north, behaviour: cross, exit: south-east,
+  - {name: waiters south, count: 36, rate: 4, spawn: north, behaviour: cross, exit: south-east,
      with: {<<: *green, kerb: north kerb, to: south-east}}
   # The hasty use the crosswalk, but do not stop at the line. They only keep out of the way of cars.
   - {name: hasty north, count: 16, spawn: south, speed: [1.4, 1.7], exit: north-west}

@@ -31,7 +31,9 @@ def test_the_demo_leaves_a_bake_and_a_picture(tmp_path, capfd):
     assert np.array(picture.pixels[:]).reshape(-1, 4)[:, :3].std() > 0.1
 
 
-@pytest.mark.parametrize("name", ["obstacles", "moving-obstacles", "pursuit", "flock", "formation", "queue", "ghost"])
+@pytest.mark.parametrize(
+    "name", ["obstacles", "moving-obstacles", "pursuit", "flock", "formation", "queue", "ghost", "spiral"]
+)
 def test_each_demo_is_short_and_runs_without_problems(name):
     shot = DEMO.with_stem(name)
     assert len(shot.read_text().splitlines()) <= 30

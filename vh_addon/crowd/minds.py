@@ -17,6 +17,7 @@ from .crowd import Crowd
 Key = TypeVar("Key", bound=Hashable)
 
 _COLLISION = Call("collision")
+_USUAL = Call("nearest", (("weight", (1.0, 1.0)),)), Call("least_crowded", (("weight", (0.5, 0.5)),))
 _SENSING = ("sees", "hears", "remembers")
 
 
@@ -35,7 +36,8 @@ class Minds:
             for calls, flags in self._alike(lambda group: group.controllers).items()
         ]
         self._strategies = [
-            (self._bound("strategy", calls), flags) for calls, flags in self._alike(lambda g: g.strategy).items()
+            (self._bound("strategy", calls), flags)
+            for calls, flags in self._alike(lambda g: g.strategy or _USUAL).items()
         ]
         for strategies, flags in self._strategies:
             crowd.strategies |= dict.fromkeys(np.unique(crowd.groups[flags]).tolist(), strategies)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..shot.places import Place
 
 
 class Orders:
@@ -15,8 +16,10 @@ class Orders:
         self.facing = np.full(count, np.nan)  # radians, for one who stands
         self.gain = np.ones(count)  # the weight of the operation that is running now
         self.voices = np.zeros(count, np.int32)  # how many operations have had a say
+        self.fences: list[tuple[Ints, Place]] = []  # who must not leave where
 
     def clear(self, agents: Ints | slice) -> None:
+        self.fences.clear()
         self.goal[agents], self.facing[agents] = -1, np.nan
         self.route_gain[agents] = self.pull[agents] = self.fastest[agents] = self.voices[agents] = 0
 
@@ -29,6 +32,8 @@ class Orders:
 
     def head_for(self, agents: Ints, goal: int) -> None:
         """An agent has one route, so of two goals it takes the weightier."""
-        agents = agents[self.gain[agents] >= self.route_gain[agents]]
-        self.goal[agents], self.route_gain[agents] = goal, self.gain[agents]
-        self.voices[agents] += self.gain[agents] > 0
+        gains = self.gain.take(agents)
+        if not (weightier := gains >= self.route_gain.take(agents)).all():
+            agents, gains = agents[weightier], gains[weightier]
+        self.goal[agents], self.route_gain[agents] = goal, gains
+        self.voices[agents] = self.voices.take(agents) + (gains > 0)

@@ -117,7 +117,7 @@ class Loop:
             self._set_off(self._new)
         if crowd.world.movers:
             traffic, swept = crowd.objects.traffic(crowd.step), crowd.objects.swept(crowd.step)
-            split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys.wanted, self._duties)
+            split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys, self._duties)
         self.replays.show_intent()
         avoid(
             crowd.workers,
@@ -158,6 +158,9 @@ class Loop:
             crowd.next_manner[:] = 1, 0, PATIENCE
         self.replays.propose()
         minds.control()
+        for agents, place in crowd.orders.fences:
+            out = agents[crowd.inside(agents, place) & ~crowd.sites.covers(place, crowd.proposed.position[agents])]
+            crowd.proposed.position[out], crowd.proposed.velocity[out] = crowd.motion.position[out], 0
         if minds.has_controllers:
             crowd.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))
             vetoed = verdicts.vetoes > 0

@@ -14,7 +14,7 @@ from .avoidance import HURRY, MOST_DUTIES, Duties
 from .contact_table import BLOCK, PASS, Table
 from .controllers import TOUCH
 from .half_planes import solve
-from .state import ABSENT, SOLID, STEP, Motion, Traits
+from .state import ABSENT, SOLID, STEP, Journeys, Motion, Traits
 
 X, Y, Z, TURN, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE = range(8)
 FORESIGHT = 100  # steps
@@ -23,6 +23,7 @@ _MOST_LANES = 4
 _CREEPING = 0.3  # m/s; a slower object is walked round like a wall
 _LEAD = 0.8  # seconds by which one wants to be out of a lane early
 _DASH = 3.0  # m/s
+_YIELDING = 0.2  # the share of its headway below which one stops
 _KNEE, _HEAD = 0.25, 1.8
 
 
@@ -138,13 +139,13 @@ def _choose_sides(
 @kernel
 def heed_objects(
     first: int, last: int, traffic: Traffic, swept: Floats, table: Table, traits: Traits, motion: Motion,
-    wanted: Floats, duties: Duties,
+    journeys: Journeys, duties: Duties,
 ) -> None:  # fmt: skip
-    """Give each agent the half-planes that keep it clear of objects, and turn `wanted` to obey them.
+    """Give each agent the half-planes that keep it clear of objects, and turn its wish to obey them.
 
     `swept` holds rows of (left, near, right, far), beyond which an object is no concern.
     """
-    poses, groups = traffic.poses, len(table.avoids)
+    poses, groups, wanted = traffic.poses, len(table.avoids), journeys.wanted
     lanes, planes = np.empty((_MOST_LANES + 1, 5)), np.empty((3, MOST_DUTIES))
     for agent in range(first, last):
         duties.counts[agent] = 0
@@ -189,7 +190,12 @@ def heed_objects(
             for part in range(3):
                 duties.planes[agent, beside + lane, part] = planes[part, lane]
         duties.counts[agent], traits.speed[agent] = beside + count, top / HURRY
-        wanted[agent, 0], wanted[agent, 1], _ = solve(planes, count, top, wanted[agent, 0], wanted[agent, 1], False)
+        wish_x, wish_y = wanted[agent, 0], wanted[agent, 1]
+        wanted[agent, 0], wanted[agent, 1], _ = solve(planes, count, top, wish_x, wish_y, False)
+        if wanted[agent, 0] * wish_x + wanted[agent, 1] * wish_y < _YIELDING * (wish_x * wish_x + wish_y * wish_y):
+            # It waits for a gap, and does not creep along the lane's edge meanwhile.
+            journeys.waiting[agent], journeys.stalled[agent] = not journeys.barred[agent] or journeys.waiting[agent], 0
+            wanted[agent, 0], wanted[agent, 1], _ = solve(planes, count, top, 0.0, 0.0, False)
 
 
 @kernel

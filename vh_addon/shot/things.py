@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from .places import Point
 from .replays import Replay
 
-KINDS = PEOPLE, OBJECTS, TRIGGERS = "people", "objects", "triggers"  # these need no declaring
+KINDS = PEOPLE, OBJECTS, TRIGGERS, NOBODY = "people", "objects", "triggers", "nobody"  # these need no declaring
 USER = "user"  # the object or group that the shot chooses, else the camera
 RESPONSES = ("slide", "block", "push", "pass", "event")
 

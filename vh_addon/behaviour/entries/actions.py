@@ -12,6 +12,7 @@ from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
 from ..registry import action
+from ..sorting import rows_by_value
 from ..statuses import DONE, FAILED, RUNNING, done_where, every
 from .moves import angles_of
 
@@ -25,26 +26,28 @@ _THROUGH = Switch("Be done on entering, without slowing down or taking a spot", 
 _FACED = 0.06  # radians
 
 
+def _walk_to(crowd: Crowd, agents: Ints, goal: int) -> Ints:
+    journeys, bound = crowd.journeys, crowd.traits.goal.take(agents) == goal
+    statuses = done_where(bound & (journeys.state.take(agents) == ARRIVED))
+    if len(rows := (bound & journeys.stranded.take(agents)).nonzero()[0]):
+        statuses[rows] = crowd.fail(agents[rows], "no route")
+    crowd.orders.head_for(agents[statuses == RUNNING] if statuses.any() else agents, goal)
+    return statuses
+
+
 def _travel(crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, shares: Floats) -> Ints:
-    statuses, journeys = every(agents, RUNNING), crowd.journeys
-    for number in np.unique(chosen).tolist() if len(choices) > 1 else [0]:
-        rows = np.flatnonzero(chosen == number)
-        some, goal = agents[rows], crowd.planner.goal(choices[number][0], through, shares[number])
-        bound = crowd.traits.goal[some] == goal
-        statuses[rows[bound & (journeys.state[some] == ARRIVED)]] = DONE
-        if (stranded := bound & journeys.stranded[some]).any():
-            statuses[rows[stranded]] = crowd.fail(some[stranded], "no route")
-        crowd.orders.head_for(some[statuses[rows] == RUNNING], goal)
+    statuses = every(agents, RUNNING)
+    for number, rows in rows_by_value(chosen):
+        statuses[rows] = _walk_to(crowd, agents[rows], crowd.planner.goal(choices[number][0], through, shares[number]))
     return statuses
 
 
 @action(place=Places("Where to go. Of several, each agent draws one by weight"), through=_THROUGH)
 def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, memo: Memo) -> Ints:
     """Walk to a place and take a free spot in it, waiting at shut doors. Fails with `no route`."""
-    weights = np.array([weight for _, weight in place])
     if len(place) == 1:
-        return _travel(crowd, agents, place, np.zeros(len(agents), int), through, np.ones(1))
-    choice = memo["choice"]
+        return _walk_to(crowd, agents, crowd.planner.goal(place[0][0], through))
+    weights, choice = np.array([weight for _, weight in place]), memo["choice"]
     if len(new := agents[np.isnan(choice[agents])]):
         choice[new] = np.searchsorted(np.cumsum(weights), memo.draw(new) * weights.sum(), "right")
     return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum())
@@ -52,7 +55,8 @@ def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, memo: Memo)
 
 @action(among=Places("The goals. A weight is added to its goal's score"), through=_THROUGH)
 def decide(crowd: Crowd, agents: Ints, among: Choices, through: bool, memo: Memo) -> Ints:
-    """Let the group's strategies score the goals, and go to the best. They review the choice on arrival."""
+    """Let the group's strategies score the goals, and go to the best. They review the choice on arrival.
+    A group that lists none has `nearest`, and `least_crowded` at a half."""
     choice = memo["choice"]
     new = agents[np.isnan(choice[agents])]
     for group in np.unique(crowd.groups[new]).tolist():
@@ -80,6 +84,13 @@ def decide(crowd: Crowd, agents: Ints, among: Choices, through: bool, memo: Memo
 def wait(crowd: Crowd, agents: Ints, seconds: Floats | None, memo: Memo) -> Ints:
     """Stand still."""
     return every(agents, RUNNING) if seconds is None else done_where(memo.elapsed(agents) >= seconds)
+
+
+@action(place=Place("The place"))
+def stay_in(crowd: Crowd, agents: Ints, place: places.Place) -> Ints:
+    """Once in the place, neither walk nor be jostled out of it. Run it beside other operations; it never ends."""
+    crowd.orders.fences.append((agents, place))
+    return every(agents, RUNNING)
 
 
 @action(target=Target("What to face; of a group, the nearest"))

@@ -91,7 +91,7 @@ def occupy(
     held, holding = crowd.lease(f"marks {marks.name}")
     seekers = agents[np.isnan(slot[agents])]
     if len(seekers):
-        free = np.setdiff1d(np.arange(len(spots.points)), np.concatenate([held, holding]))
+        free = np.setdiff1d(np.arange(len(spots.points)), np.concatenate([held, holding]))  # not one just left, either
         order = np.lexsort((lengths(crowd.position[seekers] - crowd.sites.centre(marks)), -memo.elapsed(seekers)))
         seekers = seekers[order[: len(free)]]
         for agent, luck in zip(seekers.tolist(), memo.draw(seekers).tolist()):
