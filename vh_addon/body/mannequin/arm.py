@@ -10,6 +10,7 @@ from .skeleton import ARM_AXES, FOREARM, UPPER_ARM, Floats, arm_points
 _ANGLES = circle(10)  # from the outside of the arm round by the front
 _WRIST = UPPER_ARM + FOREARM
 _HAND = {"l_radiocarpal": 1.0}
+THUMB_BASE, THUMB_TIP = np.array([-0.008, -0.026, 0.026]), np.array([-0.028, -0.055, 0.106])
 
 # Rows: distance down the arm, radius across, radius front to back, part of the band that ends there.
 _SHORT_SLEEVE = (
@@ -66,7 +67,11 @@ def add_arm(mesh: Mesh, build: Build, ring: Ring) -> None:
         local = np.column_stack([across * scale * cos, back - depth * scale * sin, np.full(len(cos), along)])
         ring = mesh.extend(ring, shoulder + local @ ARM_AXES, _weights(along), part)
 
-    _add_hand(mesh, ring, wrist, ARM_AXES * build.vary(1.0, -0.09, 0.05))
+    _add_hand(mesh, ring, wrist, hand_axes(build))
+
+
+def hand_axes(build: Build) -> Floats:
+    return ARM_AXES * build.vary(1.0, -0.09, 0.05)
 
 
 def _add_hand(mesh: Mesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
@@ -83,26 +88,40 @@ def _add_hand(mesh: Mesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
     mesh.bridge(palm[2], palm[3], SKIN)
 
     knuckles = palm[3]
-    for i, (y, length, curl) in enumerate(
-        ((-0.030, 0.070, 19), (-0.010, 0.077, 21), (0.010, 0.073, 23), (0.029, 0.060, 25))
-    ):
+    for i, (_, rings) in enumerate(finger_rings()):
         finger = [knuckles[j] for j in (1 - i, 2 - i, 3 + i, 4 + i)]
-        at = np.array([-0.002, y, 0.091])
-        for step, (share, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0066))):
-            bend = np.radians(curl) * (step + 0.5)
-            at = at + length * share * np.array([-np.sin(bend), -1.5 * y, np.cos(bend)])
-            nail, side = np.array([np.cos(bend), 0, np.sin(bend)]), np.array([0, 1.08, 0])
-            corners = at + radius * np.array([nail + side, nail - side, -nail - side, side - nail])
+        for corners in rings:
             finger = mesh.extend(finger, wrist + corners @ axes, _HAND, SKIN)
         mesh.face(finger, SKIN)
 
     thumb = [*palm[1][2:5], *palm[2][4:1:-1]]
-    turn = np.radians([-120, -180, 120, 60, 0, -60])
-    for centre, radius, distal in (
-        ((-0.018, -0.046, 0.048), 0.0145, (0.0, 0.75, 0.66)),
-        ((-0.024, -0.054, 0.076), 0.0118, (0.0, 0.97, 0.25)),
-        ((-0.027, -0.055, 0.099), 0.0090, (0.0, 1.0, 0.0)),
-    ):
-        local = centre + radius * (np.outer(np.cos(turn), distal) - np.outer(np.sin(turn), (1, 0, 0)))
+    for local in thumb_rings():
         thumb = mesh.extend(thumb, wrist + local @ axes, _HAND, SKIN)
-    mesh.cap(thumb, wrist + np.array([-0.028, -0.055, 0.106]) @ axes, _HAND, SKIN)
+    mesh.cap(thumb, wrist + THUMB_TIP @ axes, _HAND, SKIN)
+
+
+def finger_rings() -> list[tuple[Floats, list[Floats]]]:
+    """From the index on, in the hand's axes: each finger's knuckle, and the ring at the end of each link."""
+    fingers = []
+    for y, length, curl in ((-0.030, 0.070, 19), (-0.010, 0.077, 21), (0.010, 0.073, 23), (0.029, 0.060, 25)):
+        knuckle = at = np.array([-0.002, y, 0.091])
+        rings = []
+        for step, (share, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0066))):
+            bend = np.radians(curl) * (step + 0.5)
+            at = at + length * share * np.array([-np.sin(bend), -1.5 * y, np.cos(bend)])
+            nail, side = np.array([np.cos(bend), 0, np.sin(bend)]), np.array([0, 1.08, 0])
+            rings.append(at + radius * np.array([nail + side, nail - side, -nail - side, side - nail]))
+        fingers.append((knuckle, rings))
+    return fingers
+
+
+def thumb_rings() -> list[Floats]:
+    turn = np.radians([-120, -180, 120, 60, 0, -60])
+    return [
+        centre + radius * (np.outer(np.cos(turn), distal) - np.outer(np.sin(turn), (1, 0, 0)))
+        for centre, radius, distal in (
+            ((-0.018, -0.046, 0.048), 0.0145, (0.0, 0.75, 0.66)),
+            ((-0.024, -0.054, 0.076), 0.0118, (0.0, 0.97, 0.25)),
+            ((-0.027, -0.055, 0.099), 0.0090, (0.0, 1.0, 0.0)),
+        )
+    ]

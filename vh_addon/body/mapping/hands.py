@@ -16,7 +16,7 @@ _IN_LINE, _FACING_IN, _STRAIGHT = math.radians(12), math.radians(25), math.radia
 _CURLS = np.radians([16.0, 26, 18])  # from the knuckle out
 
 
-class _Hand:
+class HandBones:
     """Works on the rig's own arrays, in the neutral pose."""
 
     def __init__(self, rig: Rig, tree: Tree, mapped: Ints, side: int) -> None:
@@ -43,12 +43,14 @@ class _Hand:
     def head(self, bone: int) -> Floats:
         return np.asarray(self.rig.body.joints[self.rig.joints[bone]] + self.rig.offsets[bone] - self.wrist)
 
+    def skin_of(self, bone: int) -> Floats:
+        change = compose(self.rig.neutral_turns[bone], inverse(self.rig.bones.turns[bone]))
+        return self.head(bone) + rotate(change, self.tree.own[bone] - self.rig.bones.heads[bone])
+
     def skin(self) -> Floats:
         """From the wrist; none if it is too big to be only a hand."""
-        rig, parts = self.rig, [np.zeros((0, 3))]
-        for bone in self.bones:
-            change = compose(rig.neutral_turns[bone], inverse(rig.bones.turns[bone]))
-            part = self.head(bone) + rotate(change, self.tree.own[bone] - rig.bones.heads[bone])
+        parts = [np.zeros((0, 3))]
+        for part in map(self.skin_of, self.bones):
             if np.linalg.norm(part, axis=1).max(initial=0) < 1.3 * self.size:
                 parts.append(part)
         return np.concatenate(parts)
@@ -123,7 +125,7 @@ def settle_hands(rig: Rig, mapped: Ints, skin: Skin) -> Rig:
     rig = replace(rig, neutral_turns=rig.neutral_turns.copy(), offsets=rig.offsets.copy())
     tree = Tree(rig.bones, skin)
     for side in range(2):
-        hand = _Hand(rig, tree, mapped, side)
+        hand = HandBones(rig, tree, mapped, side)
         hand.align()
         hand.face_in()
         hand.curl()
