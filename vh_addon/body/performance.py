@@ -23,6 +23,7 @@ from .gait import make_track, perform
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .skeleton import JOINTS, Poses
+from .skills import lay_over
 
 _RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
@@ -136,6 +137,8 @@ def _pose(
     if plays:
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
+    if gestures := take.gestures.get(agent):
+        poses = lay_over(world.ground, actor, manner, poses, track, gestures, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)

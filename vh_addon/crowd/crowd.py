@@ -22,6 +22,7 @@ from .contact_table import make_table, parties_named
 from .contacts import Contacts
 from .cruising import Cruising
 from .forecast import Forecast
+from .gestures import Gestures
 from .locations import Locations
 from .looking import count_within, nearest_bodies
 from .memory import Memory
@@ -93,6 +94,7 @@ class Crowd:
         self._notes: dict[str, Floats] = {}
         self._leases: dict[str, tuple[Ints, Ints]] = {}
         self.playing, self.cruising = Playing(self), Cruising(self)
+        self.gestures = Gestures(self)
         self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
 

@@ -11,6 +11,7 @@ from ..shot.model import Character, Shot
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
+from .gestures import Gesture
 from .playing import Play
 from .state import STATE_NAMES, STEP
 from .trace import Trace
@@ -49,6 +50,7 @@ class Take:
     trace: Trace
     plays: Mapping[int, Sequence[Play]] = field(default_factory=dict)  # by agent, in order
     characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
+    gestures: Mapping[int, Sequence[Gesture]] = field(default_factory=dict)  # by agent, in order of starting
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

@@ -1,0 +1,100 @@
+"""What a skill's pose function is given, and the table of those functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...crowd.gestures import Gesture
+from ...crowd.state import STEP
+from ...world.ground import Ground
+from ..actors import Person
+from ..curves import sample
+from ..footing import YAW
+from ..rotations import Z, about, compose, inverse
+from ..skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
+
+# Skills are laid on in this order, so that each sees those that carry it.
+STANCE, LEGS, MANNER, GAZE, NOD, ARMS = range(6)
+
+_PARENTS = list(PARENTS[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """The frames of one gesture and of its hand-over. All is in the world's axes, from its origin."""
+
+    gesture: Gesture
+    actor: Person
+    body: Body  # at the agent's size
+    ground: Ground
+    poses: Poses  # so far; turns of extra bones follow those of the joints
+    path: Floats  # rows of the track
+    since: Floats  # seconds from the gesture's start
+    fps: float
+    luck: float
+
+    @property
+    def lasts(self) -> float:
+        return self.gesture.end - self.gesture.start
+
+    @cached_property
+    def facing(self) -> Floats:
+        """(frames, 4): from the body's axes to the world's."""
+        return about(Z, self.path[:, YAW])
+
+    @cached_property
+    def joints(self) -> Floats:
+        """(frames, JOINTS, 3), so far."""
+        return joint_positions(self.body.joints, Poses(self.poses.pelvis, self.poses.turns[:, : len(JOINTS)]))
+
+    @cached_property
+    def target(self) -> Floats:
+        """(frames, 3)"""
+        points = self.gesture.target
+        assert points is not None
+        return sample(np.concatenate([points, points[-1:]]), self.since / STEP)
+
+
+Pose = Callable[[Stage], Poses]
+
+
+class Skill(NamedTuple):
+    pose: Pose
+    order: int
+    fade: float
+    after: float
+
+
+SKILLS: dict[str, Skill] = {}
+
+
+def skill(*names: str, order: int = ARMS, fade: float = 0.45, after: float = 0) -> Callable[[Pose], Pose]:
+    """Register a function that returns the stage's poses with the skill at full strength.
+
+    It takes over in `fade` seconds from the start, and hands back in as many from the end, joint by joint. With no
+    fade, it does both itself, by `after` seconds past the end.
+    """
+
+    def register(pose: Pose) -> Pose:
+        SKILLS.update(dict.fromkeys(names, Skill(pose, order, fade, after)))
+        return pose
+
+    return register
+
+
+def to_local(turns: Floats) -> Floats:
+    """Each joint's turn from its parent's. The pelvis and extra bones stay as they are."""
+    local = turns.copy()
+    local[:, 1 : len(JOINTS)] = compose(inverse(turns[:, _PARENTS]), turns[:, 1 : len(JOINTS)])
+    return local
+
+
+def to_world(local: Floats) -> Floats:
+    turns = local.copy()
+    for joint, parent in enumerate(_PARENTS, 1):
+        turns[:, joint] = compose(turns[:, parent], local[:, joint])
+    return turns

@@ -1,0 +1,98 @@
+"""Who performs which skill, with which parts of the body. A part serves one skill at a time, and a later one waits."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .state import STEP
+
+if TYPE_CHECKING:
+    from ..behaviour.binding import Memo
+    from .crowd import Crowd
+
+# The five groups of Petriu, Yang and Whalen, and two for what is added to any pose.
+BODY, LEFT_ARM, RIGHT_ARM, LEGS, HEAD = "body", "left_arm", "right_arm", "legs", "head"
+NODDING, TALKING = "nodding", "talking"
+ARMS = {"left": (LEFT_ARM,), "right": (RIGHT_ARM,), "both": (LEFT_ARM, RIGHT_ARM)}
+
+
+class Gesture(NamedTuple):
+    skill: str
+    parts: tuple[str, ...]
+    start: float  # seconds from the first frame
+    end: float
+    numbers: Mapping[str, float]  # as they were at the start
+    detail: Hashable = None  # whatever else the skill's pose needs
+    target: Floats | None = None  # (steps, 3), from the world's origin: a point for each step from the start
+
+
+class Gestures:
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd = crowd
+        self._begun: list[tuple[int, Gesture]] = []  # with its agent; those that a veto took back are never held
+        self._starts, self._ends = np.empty(0), np.empty(0)
+        self._parts: dict[str, tuple[Ints, Ints]] = {}
+        self._aimed: list[tuple[Ints, Floats]] = []
+        self._paths: list[tuple[Ints, Floats]] = []
+
+    def perform(
+        self, agents: Ints, skill: str, parts: tuple[str, ...], memo: "Memo", *, lasts: Floats | float = np.inf,
+        target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
+    ) -> Floats:  # fmt: skip
+        """Perform on this step, unless it has `lasts` seconds behind it. `target` is (agents, 3).
+
+        Returns the seconds since each began, which are NaN while it waits for the parts.
+        """
+        crowd, own = self._crowd, memo[f"gesture {skill} {parts}"]
+        leases = [self._lease(part) for part in parts]
+        free = np.isnan(own[agents])
+        for held, holding in leases:
+            free &= (held[agents] < 0) & (holding[agents] < 0)
+        if len(rows := np.flatnonzero(free)):
+            own[agents[rows]] = len(self._begun) + np.arange(len(rows))
+            columns = {name: np.broadcast_to(values, agents.shape) for name, values in numbers.items()}
+            for row in rows.tolist():
+                given = {name: float(values[row]) for name, values in columns.items()}
+                self._begun.append((int(agents[row]), Gesture(skill, parts, crowd.time, crowd.time, given, detail)))
+            self._starts = np.append(self._starts, np.full(len(rows), crowd.time))
+            self._ends = np.append(self._ends, np.full(len(rows), -np.inf))
+        begun, since = ~np.isnan(own[agents]), np.full(len(agents), np.nan)
+        since[begun] = crowd.time - self._starts[own[agents[begun]].astype(int)] + 1e-9
+        going, over = since < lasts, agents[since >= lasts]
+        chosen = own[agents[going]].astype(int)
+        for held, holding in leases:
+            holding[agents[going]] = chosen
+            held[over[held[over] == own[over]]] = -1  # so that the next can begin on this step
+        if target is not None:
+            self._aimed.append((chosen, np.broadcast_to(target, (len(agents), 3))[going]))
+        return since
+
+    def _lease(self, part: str) -> tuple[Ints, Ints]:
+        if part not in self._parts:
+            self._parts[part] = self._crowd.lease(f"part {part}")
+        return self._parts[part]
+
+    def note(self) -> None:
+        """Record a step that has passed the controllers."""
+        crowd = self._crowd
+        for _, holding in self._parts.values():
+            self._ends[holding[(holding >= 0) & crowd.present]] = crowd.step
+        self._paths += [(numbers, points) for numbers, points in self._aimed if len(numbers)]
+        self._aimed.clear()
+
+    def finish(self) -> dict[int, list[Gesture]]:
+        """Each agent's gestures, in order of starting."""
+        paths: dict[int, Floats] = {}
+        if self._paths:
+            numbers, points = (np.concatenate(column) for column in zip(*self._paths))
+            order = np.argsort(numbers, kind="stable")
+            names, firsts = np.unique(numbers[order], return_index=True)
+            paths = dict(zip(names.tolist(), np.split(points[order], firsts[1:])))
+        found = defaultdict(list)
+        for number in np.flatnonzero(np.isfinite(self._ends)).tolist():
+            agent, gesture = self._begun[number]
+            found[agent].append(gesture._replace(end=float(self._ends[number] + 1) * STEP, target=paths.get(number)))
+        return dict(found)
