@@ -17,6 +17,9 @@ _UP = np.array([0.0, 0, 1])
 _CLEARANCE, _MAY_DIG = 0.025, 0.005
 _HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
 _TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
+_SKIM = 0.023  # metres: a sole that travels any lower than this seems to slide
+_SPRING_SECONDS = 0.035  # to rise that far
+_BRIEFEST_HANDOVER = 0.04  # seconds on both feet, below which a step is a running one
 
 
 class Leg(NamedTuple):
@@ -74,6 +77,9 @@ def move_foot(
     progress = progress + jerking[last] * (ease(swing) - progress)
     arch = np.sin(np.pi * swing) ** 1.5 * blur(curves[:, cycles.LIFT], 0.15 * rate)
     curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
+    skim = min(_SKIM, 0.1 * leg.length)
+    spring = skim * _spring(steps, leg.side, times, last, swing)
+    curves[:, cycles.LIFT] = np.hypot(curves[:, cycles.LIFT], spring)
     onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
     upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
     base = prints[last, :3] + moves[following] * np.stack([onward, onward, upward], axis=1)
@@ -112,8 +118,31 @@ def move_foot(
     tops = np.maximum(prints[last, 2], prints[following, 2]) + 0.36
     low = min(0.6 * leg.length, 0.5)
     margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (low + (1 - low) * on_stairs)
+    margins = np.maximum(margins, np.minimum(spring, skim))
     ankle[:, 2] += footing.lift_needed(ground, _underside(sole, ankle, turn, toe_turn), tops, margins, swing)
     return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
+
+
+def _spring(steps: Footsteps, side: int, times: Floats, last: Ints, swing: Floats) -> Floats:
+    """A running foot's least height: 1 as its swing starts and ends, and 2 in between. A walking one's is 0.
+
+    So it rises before it travels, and stops before it comes down. Both happen within its stance, where they cost the
+    swing no time and the leg no reach.
+    """
+    own = np.flatnonzero(steps.feet == side)
+    running = np.append(steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER, False)  # from each step to the next
+    running[:2] = False
+    following = own[np.minimum(last + 1, len(own) - 1)]
+    landed, lifts, lands = steps.lands[own[last]], steps.lifts[following], steps.lands[following]
+    seconds = np.minimum(_SPRING_SECONDS, 0.25 * np.abs(lifts - landed))
+
+    def risen(since: Floats) -> Floats:
+        return 2 * ease(0.5 + 0.5 * since / seconds)
+
+    leaving, landing = running[following - 1] & (last + 1 < len(own)), running[following]
+    aloft = leaving + ease(swing) * (1.0 * landing - leaving)
+    settling = running[own[last]] * risen(landed - times)
+    return settling + aloft * risen(np.minimum(times - lifts, lands - times))
 
 
 def _stance_phase(times: Floats, lands: Floats, lifts: Floats, last: Ints) -> Floats:
