@@ -19,6 +19,7 @@ _WORTH_A_STEP = 0.085  # of the hip's height
 _WORTH_A_TURN = 0.3  # radians
 _TURN_PER_STEP = 0.75
 _SPLAY, _PIGEON = 1.15, 0.2  # how far a foot may turn out from the other, and in
+_MOST_LAG = 0.5  # radians by which a foot may land behind the body's turn, at 1 m/s
 _RISE_PER_STEP = 0.19
 _BRACING = 0.05  # s²/m: about half of what a pendulum would need
 _QUICKEST_STEP = 0.33  # seconds, unless the gait itself is quicker
@@ -122,10 +123,13 @@ def _catch_up(track: Floats, stepper: Stepper, other: Floats, time: float, secon
 
 
 @inner
-def _keep_clear(stepper: Stepper, foot: int, other: Floats, out: Floats) -> None:
+def _keep_clear(stepper: Stepper, foot: int, speed: float, other: Floats, out: Floats) -> None:
     """Keep a footprint from crossing, treading on or twisting too far from the other foot."""
     side = 1 - 2 * foot
-    out[YAW] = other[YAW] + side * min(max(side * (out[YAW] - other[YAW]), -_PIGEON), _SPLAY)
+    untwisted = other[YAW] + side * min(max(side * (out[YAW] - other[YAW]), -_PIGEON), _SPLAY)
+    # Feet that fell ever further behind a long, tight turn would be kept apart along the wrong line, out of reach.
+    lag = _MOST_LAG / min(speed + 1e-3, 1)
+    out[YAW] += min(max(untwisted - out[YAW], -lag), lag)
     yaw = (out[YAW] + other[YAW]) / 2
     cos, sin = side * math.cos(yaw), side * math.sin(yaw)
     width = stepper.outlines[foot, 0, 1, 0] - stepper.outlines[foot, 0, 0, 0]
@@ -176,7 +180,7 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
             change = _along(track, axis, land + 0.3) - 2 * _along(track, axis, land) + _along(track, axis, land - 0.3)
             wanted[axis] -= min(_BRACING * speed, _BRACING) * hip * min(max(change / 0.3**2, -1.3), 1.3)
         out, other = steps.prints[count], steps.prints[latest[1 - foot]]
-        _keep_clear(stepper, foot, other, wanted)
+        _keep_clear(stepper, foot, speed, other, wanted)
         if stepping and speed < 0.15 and _urge(stepper, aims[foot], wanted) < 0.7:
             stepping, time = False, time + _WAIT
             continue
