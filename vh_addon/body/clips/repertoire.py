@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import InputError
 from ...shot.model import Clip
-from ..cycles import SECONDS, Curve, Cycle, Gaits, Stance
+from ..cycles import DUTY, LEAD, SECONDS, Curve, Cycle, Gaits, Stance
 from ..procedural import TOP_WALK, procedural_cycles, procedural_stance
 from ..rotations import unit
 from ..skeleton import TRUNK, Body
@@ -107,10 +107,16 @@ class Repertoire:
         usual_steps = np.interp(speeds, *np.transpose(usual))
         steps = np.minimum(own_step * (speeds / cycle.speed) ** 0.55, np.maximum(own_step, 1.05 * usual_steps))
         steps = np.maximum(steps, np.minimum(0.9 * usual_steps, own_step * speeds / cycle.speed))
+        # A foot can stay down for only so much ground. Past that a run flies further, or else it would crouch.
+        duty = cycle.timing[:, DUTY].mean()
+        usual_duties = np.interp(speeds, *np.transpose([(made.speed, made.timing[0, DUTY]) for made in self._cycles]))
+        shares_down = np.minimum(np.maximum(own_step, usual_steps * usual_duties / duty) / steps, 1)
         rungs = []
-        for speed, step in zip(speeds, steps):
+        for speed, step, share_down in zip(speeds, steps, shares_down):
             timing, pace = cycle.timing.copy(), own_step / step * speed / cycle.speed
             timing[:, SECONDS] /= pace
+            if duty < 0.5:
+                timing[:, [DUTY, LEAD]] *= share_down
             authored = max(1 - abs(math.log(speed / cycle.speed)) / math.log(_SUITED), 0)
             rung = replace(cycle, speed=float(speed), timing=timing, authored=authored)
             if pace > 1.01:  # a nod or a bounce that is played faster becomes a jerk
