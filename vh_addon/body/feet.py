@@ -68,7 +68,8 @@ def move_foot(
     moves = np.diff(prints[:, :3], axis=0, prepend=prints[:1, :3])
     slopes = prints[:, footing.RISE_X :]
     sloped = (moves[:, :2] * (slopes + np.roll(slopes, 1, axis=0)) / 2).sum(axis=1)
-    stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - 0.05) / 0.08)
+    rolling = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more bumps
+    stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - rolling) / 0.08)
     climb, descent = np.maximum(stairs, 0)[following], np.maximum(-stairs, 0)[following]
     progress = curves[:, cycles.PROGRESS]
     flight = prints[last, :3] + moves[following] * progress[:, None] + np.outer(curves[:, cycles.LIFT], _UP)
