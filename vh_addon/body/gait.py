@@ -16,6 +16,7 @@ from .footing import YAW
 from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
 from .leaning import lift_hem, slope_under, tip_hips
 from .legs import bend_leg, calm_leg, hip_positions, settle
+from .procedural import TOP_WALK
 from .rotations import Z, about, angles, compose, mix, rotate, unit
 from .skeleton import (
     ANKLE,
@@ -102,8 +103,9 @@ def perform(
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
-    # Short legs in a rush, and any leg that drops onto lower ground, would snap straight.
-    rushing = body.stubbiness * (1 - authored) * ease((effort - 0.45) / 0.2)
+    # Running legs, short legs in a rush, and any leg that drops onto lower ground, would snap straight.
+    running = 0.5 * ease((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
+    rushing = (1 - authored) * np.maximum(running, body.stubbiness * ease((effort - 0.45) / 0.2))
     hurry = blur(np.maximum(rushing, 0.4 * ease(-velocity[:, 2] / 0.3)), 0.3 * rate)
     dip, ankles = settle(body, hips, feet, rate, hurry)
     knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]

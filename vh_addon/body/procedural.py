@@ -121,7 +121,8 @@ def _run(body: Body, speed: float) -> Cycle:
     vigour = min((froude - 0.7) / 0.9, 1.3)
     seconds = math.sqrt(hip / 0.92) * max(0.41 - 0.05 * froude, 0.24)
     duty = min(0.41, hip * (0.76 + 0.2 * min(vigour, 1)) / (2 * seconds * speed))
-    pitch = {0: -7, 0.16: 0, 0.36: 0, 0.72: 20, 1: 54 + 6 * vigour, 1.28: 80 + 34 * vigour, 1.7: 32, 2: -7}
+    strike = -8 * float(np.clip(1 - vigour / 1.3, 0, 1))  # a sprinter lands flat
+    pitch = {0: strike, 0.16: 0, 0.36: 0, 0.72: 20, 1: 54 + 6 * vigour, 1.28: 80 + 34 * vigour, 1.7: 32, 2: strike}
     lift = {1.1: leg * 0.04, 1.36: leg * (0.12 + 0.24 * vigour), 1.78: leg * (0.06 + 0.05 * vigour)}
     low = np.cos(2 * np.pi * (PHASES - 0.85 * duty))
     pelvis = _columns(0.008 * np.sin(_TURN + 0.3), 0, -leg * (0.04 + 0.01 * vigour + 0.042 * low))
@@ -133,7 +134,7 @@ def _run(body: Body, speed: float) -> Cycle:
     bends = 86 + 6 * vigour - 12 * np.outer(drive, SIDES)
     timing = _timing(body, seconds, duty, 0.7 * duty, 0.6, 4)
     return Cycle(
-        speed, timing, _feet(pitch, lift, 0.85, 0.45), pelvis, _trunk(body, hips, chest, head, swings, bends, 17)
+        speed, timing, _feet(pitch, lift, 0.9, 0.62), pelvis, _trunk(body, hips, chest, head, swings, bends, 17)
     )
 
 
