@@ -79,8 +79,9 @@ def move_foot(
     arch = np.sin(np.pi * swing) ** 1.5 * blur(curves[:, cycles.LIFT], 0.15 * rate)
     curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
     skim = min(_SKIM, 0.1 * leg.length)
-    spring = skim * _spring(steps, leg.side, times, last, swing)
-    curves[:, cycles.LIFT] = np.hypot(curves[:, cycles.LIFT], spring)
+    highest = max(0.055 * leg.length, 1.1 * skim)  # a short leg has no room to fold further
+    spring = np.minimum(skim * _spring(steps, leg.side, times, last, swing), highest)
+    curves[:, cycles.LIFT] = np.sqrt(np.hypot(curves[:, cycles.LIFT] ** 2, spring**2))  # a smooth maximum
     onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
     upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
     base = prints[last, :3] + moves[following] * np.stack([onward, onward, upward], axis=1)

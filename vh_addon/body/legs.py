@@ -48,7 +48,8 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
         bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
-    return dip, ankles + away * (given * np.minimum(8 * np.sqrt(airborne), 1))[..., None]
+    free = np.minimum(8 / (1 + 3 * hurry) * np.sqrt(airborne), 1)
+    return dip, ankles + away * (given * free)[..., None]
 
 
 def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> tuple[Floats, Floats]:
