@@ -13,20 +13,26 @@ from pathlib import Path
 from tests.real_scenes import JOURNEYS, MOST, measure, write_journey
 
 LEAST_ARRIVING = 0.98
+RUNNING, RUNNING_SECONDS, RUNNING_SPEEDS = "running", 25, [2.5, 4.5]  # over `undulating`
+MOST_RUNNING = MOST | {"airborne_pct": 40, "jolt_max_m_s2": 150}
 
 
 def bake_and_measure(data: Path, scene: str, agents: int) -> list[str]:
     """The cells of the scene's row."""
     with tempfile.TemporaryDirectory() as scratch:
-        shot = write_journey(data, scene, Path(scratch), agents)
+        if scene == RUNNING:
+            shot = write_journey(data, "undulating", Path(scratch), agents, RUNNING_SECONDS, speed=RUNNING_SPEEDS)
+        else:
+            shot = write_journey(data, scene, Path(scratch), agents)
         blend, report = shot.with_suffix(".blend"), shot.with_suffix(".json")
         subprocess.run([sys.executable, "-m", "vh_addon", "bake", shot, "-o", blend, "--report", report], check=True)
         arrived, figures = json.loads(report.read_text())["arrived"], measure(data, blend)
+    limits = MOST_RUNNING if scene == RUNNING else JOURNEYS[scene].most
     return [
         scene,
         f"{arrived} of {agents}{' !' * (arrived < LEAST_ARRIVING * agents)}",
         f"{figures['travel_m']:.0f}",
-        *(f"{figures[name]:g}{' !' * (figures[name] > most)}" for name, most in JOURNEYS[scene].most.items()),
+        *(f"{figures[name]:g}{' !' * (figures[name] > most)}" for name, most in limits.items()),
     ]
 
 
@@ -34,7 +40,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="holds data/ and tools/")
     parser.add_argument("--agents", type=int, default=50)
-    parser.add_argument("--scenes", nargs="+", choices=JOURNEYS, default=list(JOURNEYS))
+    parser.add_argument("--scenes", nargs="+", choices=[*JOURNEYS, RUNNING], default=[*JOURNEYS, RUNNING])
     options = parser.parse_args()
     if not (options.shared / "data" / "scenes").is_dir():
         parser.error(f"{options.shared / 'data' / 'scenes'} was not found")

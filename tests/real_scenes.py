@@ -36,7 +36,9 @@ JOURNEYS = {
 }
 
 
-def write_journey(data: Path, scene: str, folder: Path, count: int, seconds: float | None = None) -> Path:
+def write_journey(
+    data: Path, scene: str, folder: Path, count: int, seconds: float | None = None, **group: object
+) -> Path:
     journey, path = JOURNEYS[scene], folder / f"{scene}.yaml"
     shot = {
         "version": 1,
@@ -44,7 +46,7 @@ def write_journey(data: Path, scene: str, folder: Path, count: int, seconds: flo
         "frames": [1, round((seconds or journey.seconds) * FPS)],
         "fps": FPS,
         "places": {"start": {"at": journey.spawn, "radius": 5}, "end": {"at": journey.goal, "radius": 4}},
-        "groups": [{"name": "walkers", "count": count, "spawn": "start", "goal": "end"}],
+        "groups": [{"name": "walkers", "count": count, "spawn": "start", "goal": "end", **group}],
     }
     path.write_text(yaml.safe_dump(shot))
     return path
