@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.real_scenes import JOURNEYS, MOST, measure, write_journey
 
 LEAST_ARRIVING = 0.98
-RUNNING, RUNNING_SECONDS, RUNNING_SPEEDS = "running", 25, [2.5, 4.5]  # over `undulating`
+RUNNING, RUNNING_SECONDS, RUNNING_SPEEDS = "running", 40, [2.5, 4.5]  # over `undulating`
 MOST_RUNNING = MOST | {"airborne_pct": 40, "jolt_max_m_s2": 150}
 
 

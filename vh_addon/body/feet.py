@@ -19,7 +19,8 @@ _HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
 _TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
 _SKIM = 0.023  # metres: a sole that travels any lower than this seems to slide
 _SPRING_SECONDS = 0.035  # to rise that far
-_BRIEFEST_HANDOVER = 0.04  # seconds on both feet, below which a step is a running one
+_BRIEFEST_HANDOVER = 0.04  # seconds on both feet, below which a brisk step is a running one
+_BRISK = 0.55  # as a Froude number
 
 
 class Leg(NamedTuple):
@@ -80,7 +81,7 @@ def move_foot(
     curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
     skim = min(_SKIM, 0.1 * leg.length)
     highest = max(0.055 * leg.length, 1.1 * skim)  # a short leg has no room to fold further
-    spring = np.minimum(skim * _spring(steps, leg.side, times, last, swing), highest)
+    spring = np.minimum(skim * _spring(steps, leg, times, last, swing), highest)
     curves[:, cycles.LIFT] = np.sqrt(np.hypot(curves[:, cycles.LIFT] ** 2, spring**2))  # a smooth maximum
     onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
     upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
@@ -125,14 +126,16 @@ def move_foot(
     return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
 
 
-def _spring(steps: Footsteps, side: int, times: Floats, last: Ints, swing: Floats) -> Floats:
+def _spring(steps: Footsteps, leg: Leg, times: Floats, last: Ints, swing: Floats) -> Floats:
     """A running foot's least height: 1 as its swing starts and ends, and 2 in between. A walking one's is 0.
 
     So it rises before it travels, and stops before it comes down. Both happen within its stance, where they cost the
     swing no time and the leg no reach.
     """
-    own = np.flatnonzero(steps.feet == side)
-    running = np.append(steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER, False)  # from each step to the next
+    own = np.flatnonzero(steps.feet == leg.side)
+    lengths = np.hypot(*np.diff(steps.prints[:, :2], axis=0).T)
+    brisk = lengths > _BRISK * np.sqrt(9.81 * leg.length) * np.diff(steps.lands)
+    running = np.append(steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER * brisk, False)  # after each landing
     running[:2] = False
     following = own[np.minimum(last + 1, len(own) - 1)]
     landed, lifts, lands = steps.lands[own[last]], steps.lifts[following], steps.lands[following]

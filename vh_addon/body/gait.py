@@ -104,10 +104,10 @@ def perform(
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     # Running legs, short legs in a rush, and any leg that drops onto lower ground, would snap straight.
-    running = 0.5 * ease((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
-    rushing = (1 - authored) * np.maximum(running, body.stubbiness * ease((effort - 0.45) / 0.2))
+    running = ease((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
+    rushing = (1 - authored) * np.maximum(0.5 * running, body.stubbiness * ease((effort - 0.45) / 0.2))
     hurry = blur(np.maximum(rushing, 0.4 * ease(-velocity[:, 2] / 0.3)), 0.3 * rate)
-    dip, ankles = settle(body, hips, feet, rate, hurry)
+    dip, ankles = settle(body, hips, feet, rate, hurry, running)
     knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
     if tips is not None and tips.has_low_cuffs(body):
         for side, hip in enumerate(hips - np.outer(dip, (0, 0, 1))):
@@ -115,7 +115,7 @@ def perform(
             digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], tips.cuffs[side]))
             if digging.max() > 0:
                 feet[side] = move_foot(ground, legs[side], steps, blend, manner.scale, times, digging)
-        dip, ankles = settle(body, hips, feet, rate, hurry)
+        dip, ankles = settle(body, hips, feet, rate, hurry, running)
     pelvis[:, 2] -= dip
 
     if tips is not None:

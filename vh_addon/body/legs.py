@@ -20,11 +20,13 @@ def hip_positions(body: Body, pelvis: Floats, turn: Floats) -> Floats:
     return pelvis + rotate(turn, (body.joints[HIP] - body.joints[PELVIS])[:, None])
 
 
-def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Floats) -> tuple[Floats, Floats]:
+def settle(
+    body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Floats, running: Floats
+) -> tuple[Floats, Floats]:
     """How far the pelvis must sink for the feet to reach the ground, and (2, samples, 3) ankles that are in reach.
 
     Near full stretch a millimetre moves the knee by centimetres, so it is the knee's angle that is kept smooth.
-    `hurry`, 0 to 1, keeps the knees further from straight.
+    `hurry`, 0 to 1, keeps the knees further from straight, and `running` eases them into each landing.
     """
     ankles, lengths = np.array([foot.ankle for foot in feet]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
     airborne = np.sin(np.pi * np.array([foot.swing for foot in feet])) ** 2
@@ -48,7 +50,7 @@ def settle(body: Body, hips: Floats, feet: list[Foot], rate: float, hurry: Float
         bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
-    free = np.minimum(8 / (1 + 3 * hurry) * np.sqrt(airborne), 1)
+    free = np.minimum(8 / (1 + 1.5 * running) * np.sqrt(airborne), 1)
     return dip, ankles + away * (given * free)[..., None]
 
 
