@@ -17,6 +17,10 @@ _UP = np.array([0.0, 0, 1])
 _CLEARANCE, _MAY_DIG = 0.025, 0.005
 _HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
 _TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
+_SKIM = 0.023  # metres: a sole that travels any lower than this seems to slide
+_SPRING_SECONDS = 0.035  # to rise that far
+_BRIEFEST_HANDOVER = 0.04  # seconds on both feet, below which a brisk step is a running one
+_BRISK = 0.55  # as a Froude number
 
 
 class Leg(NamedTuple):
@@ -65,7 +69,8 @@ def move_foot(
     moves = np.diff(prints[:, :3], axis=0, prepend=prints[:1, :3])
     slopes = prints[:, footing.RISE_X :]
     sloped = (moves[:, :2] * (slopes + np.roll(slopes, 1, axis=0)) / 2).sum(axis=1)
-    stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - 0.05) / 0.08)
+    rolling = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more bumps
+    stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - rolling) / 0.08)
     climb, descent = np.maximum(stairs, 0)[following], np.maximum(-stairs, 0)[following]
     progress = curves[:, cycles.PROGRESS]
     flight = prints[last, :3] + moves[following] * progress[:, None] + np.outer(curves[:, cycles.LIFT], _UP)
@@ -74,6 +79,10 @@ def move_foot(
     progress = progress + jerking[last] * (ease(swing) - progress)
     arch = np.sin(np.pi * swing) ** 1.5 * blur(curves[:, cycles.LIFT], 0.15 * rate)
     curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
+    skim = min(_SKIM, 0.1 * leg.length)
+    highest = max(0.055 * leg.length, 1.1 * skim)  # a short leg has no room to fold further
+    spring = np.minimum(skim * _spring(steps, leg, times, last, swing), highest)
+    curves[:, cycles.LIFT] = np.sqrt(np.hypot(curves[:, cycles.LIFT] ** 2, spring**2))  # a smooth maximum
     onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
     upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
     base = prints[last, :3] + moves[following] * np.stack([onward, onward, upward], axis=1)
@@ -112,8 +121,33 @@ def move_foot(
     tops = np.maximum(prints[last, 2], prints[following, 2]) + 0.36
     low = min(0.6 * leg.length, 0.5)
     margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (low + (1 - low) * on_stairs)
+    margins = np.maximum(margins, np.minimum(spring, skim))
     ankle[:, 2] += footing.lift_needed(ground, _underside(sole, ankle, turn, toe_turn), tops, margins, swing)
     return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
+
+
+def _spring(steps: Footsteps, leg: Leg, times: Floats, last: Ints, swing: Floats) -> Floats:
+    """A running foot's least height: 1 as its swing starts and ends, and 2 in between. A walking one's is 0.
+
+    So it rises before it travels, and stops before it comes down. Both happen within its stance, where they cost the
+    swing no time and the leg no reach.
+    """
+    own = np.flatnonzero(steps.feet == leg.side)
+    lengths = np.hypot(*np.diff(steps.prints[:, :2], axis=0).T)
+    brisk = lengths > _BRISK * np.sqrt(9.81 * leg.length) * np.diff(steps.lands)
+    running = np.append(steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER * brisk, False)  # after each landing
+    running[:2] = False
+    following = own[np.minimum(last + 1, len(own) - 1)]
+    landed, lifts, lands = steps.lands[own[last]], steps.lifts[following], steps.lands[following]
+    seconds = np.minimum(_SPRING_SECONDS, 0.25 * np.abs(lifts - landed))
+
+    def risen(since: Floats) -> Floats:
+        return 2 * ease(0.5 + 0.5 * since / seconds)
+
+    leaving, landing = running[following - 1] & (last + 1 < len(own)), running[following]
+    aloft = leaving + ease(swing) * (1.0 * landing - leaving)
+    settling = running[own[last]] * risen(landed - times)
+    return settling + aloft * risen(np.minimum(times - lifts, lands - times))
 
 
 def _stance_phase(times: Floats, lands: Floats, lifts: Floats, last: Ints) -> Floats:
