@@ -1,17 +1,21 @@
 """A Take becomes armatures, skinned meshes and actions, built beside the last bake and swapped in whole."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 import bpy
 
+from ..body.carrying import Carry, carries
 from ..body.cast import cast, luck_of
 from ..body.performance import pose_agent, without_absences
+from ..crowd.holds import HAND_SKILLS
 from ..crowd.take import Take
 from ..progress import Progress, Steps
 from .baked_things import ThingBaker
 from .keys import ActionWriter, key_visibility
 from .ownership import Made, clear_bake
+from .prop_shapes import prop_shapes
 from .set_reader import metres_per_unit
 from .troupe import Troupe
 from .understudies import cast_sources, hide_sources
@@ -27,10 +31,14 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
         start = time.perf_counter()
         troupe, writer = Troupe(shot, made), ActionWriter(shot.frame_range)
         roles = cast(without_absences(take), troupe.players)
+        shapes, carried = prop_shapes(scene, take), list[Carry]()
         for agent, role in enumerate(roles):
+            if any(gesture.skill in HAND_SKILLS for gesture in take.gestures.get(agent, ())):
+                role = replace(role, player=troupe.with_fingers(role.player))
             group = shot.groups[take.groups[agent]]
             shown = take.presence(agent) & group.show
-            performance = pose_agent(take, agent, role, unit) if shown.any() else None
+            performance = pose_agent(take, agent, role, unit, shapes) if shown.any() else None
+            carried += carries(take, agent, role, performance, unit) if performance else ()
             posed = time.perf_counter()
             name, earlier = f"{group.name[:40]} {take.numbers[agent]:03}", len(crowd.objects)
             armature = troupe.dress(role.player, name, crowd, partial(luck_of, take, agent))
@@ -44,7 +52,7 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
             seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", (agent + 1) / len(roles))
             start = time.perf_counter()
-        replaced = ThingBaker(scene, take, crowd, made).bake()
+        replaced = ThingBaker(scene, take, crowd, made, carried).bake()
     except BaseException:
         made.discard()
         raise

@@ -16,13 +16,13 @@ class MannequinWardrobe:
 
     def __init__(self, made: Made) -> None:
         self._made = made
-        self._bodies: dict[str, tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
+        self._bodies: dict[tuple[str, bool], tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
         self._materials: dict[tuple[str, int], bpy.types.Material] = {}
 
     def dress(
-        self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float]
+        self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float], fingers: bool = False
     ) -> bpy.types.Object:
-        bones, mesh = self._body(build)
+        bones, mesh = self._body(build, fingers)
         armature = self._made.add(bpy.data.objects.new(name, bones), name)
         body = self._made.add(bpy.data.objects.new(f"{name} body", mesh), f"{name} body")
         body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
@@ -33,15 +33,15 @@ class MannequinWardrobe:
         crowd.objects.link(body)
         return armature
 
-    def _body(self, build: str) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
-        if build not in self._bodies:
-            name, (figure, rig) = f"Mannequin {build}", mannequin_rig(build)
+    def _body(self, build: str, fingers: bool) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
+        if (build, fingers) not in self._bodies:
+            name, (figure, rig) = f"Mannequin {build}{' with fingers' * fingers}", mannequin_rig(build, fingers)
             armature = self._made.add(bpy.data.armatures.new(name), name)
             mesh = self._made.add(bpy.data.meshes.new(name), name)
             fill_armature(armature, rig.bones)
             _fill_mesh(mesh, figure)
-            self._bodies[build] = armature, mesh
-        return self._bodies[build]
+            self._bodies[build, fingers] = armature, mesh
+        return self._bodies[build, fingers]
 
     def _material(self, part: str, shade: int) -> bpy.types.Material:
         if (part, shade) not in self._materials:

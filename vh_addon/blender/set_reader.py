@@ -29,6 +29,7 @@ from .evaluation import (
 )
 from .families import Families, armature_of
 from .ground_labels import Labeller
+from .knobs import read_knobs
 from .lookup import Lookup
 from .mesh_arrays import points_of, triangles_of
 from .ownership import baked_crowds, is_baked
@@ -108,7 +109,7 @@ def _read_for_shot(
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
         parts = _parts(graph, members, unit, Labeller(shot.ground, members, families, graph, lookup))
-        scenery = read_shapes(guides, unit, lookup)
+        scenery = replace(read_shapes(guides, unit, lookup), knobs=read_knobs(named, families, graph, unit, lookup))
         lookup.raise_mistakes()
         corners = defaultdict(list)
         for part in parts:

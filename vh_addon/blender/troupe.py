@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.actors import Actor, Borrowed, Person, borrow, height_of, make_person, mannequin
+from ..body.actors import Actor, Borrowed, Person, borrow, height_of, make_person, mannequin, with_jointed_hands
 from ..body.acts import Act, make_act
 from ..body.cast import Player
 from ..body.clips.naming import clips_by_name
@@ -44,6 +44,8 @@ class Troupe:
         self.players: dict[Character, list[Player]] = {}
         self._made, self._wardrobe = made, MannequinWardrobe(made)
         self._costumes: dict[Player, tuple[Dresser, Props]] = {}
+        self._builds: dict[Player, str] = {}
+        self._handy: dict[Player, Player] = {}
         self._borrowed: dict[Clip, Borrowed] = {}
         mistakes: list[str] = []
         with _sources_shown():
@@ -61,6 +63,14 @@ class Troupe:
         if character.height is None and all(heights):  # its size as modelled then does not matter
             character = replace(character, height=heights[0])
         return self._mannequins(character, roles) if character.is_mannequin else [self._load(character, roles)]
+
+    def with_fingers(self, player: Player) -> Player:
+        """For an agent that uses its hands. A mannequin has finger bones only then."""
+        if player in self._builds and player not in self._handy and isinstance(player.actor, Person):
+            handy = self._handy[player] = replace(player, actor=with_jointed_hands(player.actor, self._builds[player]))
+            dresser = partial(self._wardrobe.dress, self._builds[player], fingers=True)
+            self._costumes[handy] = dresser, self._costumes[player][1]
+        return self._handy.get(player, player)
 
     def dress(self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
         """Make one agent's objects, and return its armature."""
@@ -92,6 +102,7 @@ class Troupe:
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
             self._costumes[players[-1]] = partial(self._wardrobe.dress, build), props
+            self._builds[players[-1]] = build
         return players
 
     def _load(self, character: Character, roles: set[str]) -> Player:

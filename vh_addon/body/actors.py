@@ -1,6 +1,6 @@
 """A body with its clips, ready to play any number of agents."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +11,9 @@ from .clips.repertoire import PLAYED_ROLES, Repertoire
 from .clips.retarget import retarget
 from .creature import Creature
 from .cycles import Gaits
+from .fingers import Hand, find_hands
 from .mannequin import Figure, make_figure
+from .mannequin.fingers import with_fingers
 from .mapping import Fitted, fit_character
 from .neutral import fit_rig
 from .rig import Bones, Recording, Rig, Skin, drive
@@ -26,6 +28,7 @@ class Person:
     repertoire: Repertoire
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
     tips: Tips | None = None
+    hands: tuple[Hand, ...] = ()  # left and right
 
     @property
     def bones(self) -> Bones:
@@ -45,8 +48,8 @@ def height_of(actor: Actor) -> float:
 
 
 @cache
-def mannequin_rig(build: str) -> tuple[Figure, Rig]:
-    figure = make_figure(build)
+def mannequin_rig(build: str, fingers: bool = False) -> tuple[Figure, Rig]:
+    figure = with_fingers(mannequin_rig(build)[0], build) if fingers else make_figure(build)
     along = figure.tails - figure.heads
     turns = arc(np.array([0.0, 1, 0]), along)
     bones = Bones(figure.joints, figure.parents, figure.heads, turns, np.linalg.norm(along, axis=1))
@@ -72,18 +75,26 @@ def mannequin(build: str, borrowed: tuple[Borrowed, ...] = ()) -> Person:
     return _rehearse(Person(rig, Repertoire(rig.body)), borrowed)
 
 
+def with_jointed_hands(person: Person, build: str) -> Person:
+    """A mannequin of that build, with finger bones."""
+    figure, rig = mannequin_rig(build, fingers=True)
+    skin = Skin(figure.vertices, figure.weights.argmax(axis=1))
+    return replace(person, rig=replace(rig, body=person.rig.body), hands=find_hands(rig, np.arange(len(JOINTS)), skin))
+
+
 def make_person(
     fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[Borrowed, ...]
 ) -> Person:
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
     placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]
-    tips = find_tips(rig, Skin(fitted.placement.points(skin.points), skin.bones), placed, extras)
+    skin = Skin(fitted.placement.points(skin.points), skin.bones)
+    tips = find_tips(rig, skin, placed, extras)
     motions = [(clip, retarget(recording, fitted, rig.body, extras)) for clip, recording in own]
     # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
     played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
     usual = unit(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
-    person = Person(rig, Repertoire(rig.body, usual), extras, tips)
+    person = Person(rig, Repertoire(rig.body, usual), extras, tips, find_hands(rig, fitted.mapped, skin))
     for clip, motion in motions:
         person.repertoire.add(clip, motion)
     return _rehearse(person, borrowed)

@@ -150,4 +150,4 @@ def _free_oppositions(hand: Hand, thumb: Digit, gaps: Gaps) -> Floats:
     sensors = thumb.sensors(_thumb_bend(hand, thumb, fine)(np.zeros((len(fine), len(thumb.bones)))))
     free = np.logical_and.accumulate((gaps(sensors).min(axis=2) > thumb.radii - _TOUCH).all(axis=1))
     widest = fine[max(free.sum() - 1, 0)]
-    return np.append(_OPPOSITIONS[_OPPOSITIONS < widest], widest)
+    return np.append(_OPPOSITIONS[widest > _OPPOSITIONS], widest)

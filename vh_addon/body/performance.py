@@ -1,13 +1,14 @@
 """From a Take to what Blender keys for one agent."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..crowd.holds import HAND_SKILLS
 from ..crowd.state import STEP
 from ..crowd.take import Take
 from ..world.build import World
@@ -19,7 +20,9 @@ from .clips.repertoire import Entry
 from .creature import Loop, lie_of_the_land, play
 from .creature_acts import act_out_creature
 from .curves import sample
-from .gait import make_track, perform
+from .gait import LEAD_IN, make_track, perform
+from .grips import Shape
+from .handling import Handwork
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .skeleton import JOINTS, Poses
@@ -35,15 +38,21 @@ class Performance(NamedTuple):
     channels: Channels
 
 
-def pose_agent(take: Take, agent: int, role: Role, metres_per_unit: float = 1.0) -> Performance:
-    """The agent must be present on some frame. While it is absent, its pose is held."""
+def pose_agent(
+    take: Take, agent: int, role: Role, metres_per_unit: float = 1.0, shapes: Mapping[int, Shape] | None = None
+) -> Performance:
+    """The agent must be present on some frame. While it is absent, its pose is held.
+
+    `shapes` holds, by mover, those of the things that it picks up.
+    """
+    shapes = shapes or {}
     if take.present[:, agent].all():
         track = make_track(take.positions[:, agent], take.headings[:, agent])
-        return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit)
+        return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
     rows, posed, count = np.zeros(len(frames), int), [], 0
     for number, visit in enumerate(visits):
-        start, performance = _pose_visit(take, agent, role, visit, metres_per_unit)
+        start, performance = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
         # Motion blur reads the frame before the first that shows.
         since = max(visit.frames.start - 1, visits[number - 1].frames.stop) if number else 0
         rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
@@ -76,7 +85,9 @@ def _visits(take: Take, agent: int) -> Iterator[_Visit]:
             yield _Visit(range(first, stop), frames)
 
 
-def _pose_visit(take: Take, agent: int, role: Role, visit: _Visit, metres_per_unit: float) -> tuple[int, Performance]:
+def _pose_visit(
+    take: Take, agent: int, role: Role, visit: _Visit, metres_per_unit: float, shapes: Mapping[int, Shape]
+) -> tuple[int, Performance]:
     """A performance that starts and ends out of sight, and the frame that it starts on."""
     world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
     stay = np.column_stack([take.positions[steps, agent], take.headings[steps, agent]]).astype(np.float64)
@@ -88,7 +99,9 @@ def _pose_visit(take: Take, agent: int, role: Role, visit: _Visit, metres_per_un
     framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
     positions, track = framed[:, :3].copy(), make_track(stepped[:, :3], stepped[:, 3])
     drop_to_surface(world.ground, _floor_reach(world), positions)
-    return start, _pose(take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit)
+    return start, _pose(
+        take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit, shapes
+    )
 
 
 def _carry_on(world: World, stay: Floats, count: int) -> Floats:
@@ -116,6 +129,7 @@ def _pose(
     positions: Floats,
     headings: Floats,
     metres_per_unit: float,
+    shapes: Mapping[int, Shape],
 ) -> Performance:
     """`positions` and `headings` are for each frame from the track's start, which is `start` frames into the shot."""
     actor, manner, world = role.player.actor, role.manner, take.world
@@ -137,11 +151,20 @@ def _pose(
     if plays:
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
-    if gestures := take.gestures.get(agent):
+    gestures, handwork = take.gestures.get(agent, ()), None
+    if actor.hands and any(gesture.skill in HAND_SKILLS for gesture in gestures):
+        path = sample(track, (LEAD_IN + times - times[0]) / STEP)
+        handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
+        poses = handwork.carry(poses)
+    if gestures:
         poses = lay_over(world.ground, actor, manner, poses, track, gestures, times, fps)
+    if handwork:
+        poses = handwork.touch(poses)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
     channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.turns[:, : len(JOINTS)])))
     channels.turns[:, actor.extras] = continuous(poses.turns[:, len(JOINTS) :])
+    if handwork:
+        handwork.close_fingers(channels)
     return Performance(locations, eulers, channels)

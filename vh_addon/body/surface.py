@@ -27,7 +27,9 @@ class Surface:
         offs, edges = flat[rows, None] - self._corners[near], self._edges[near]
         beside = offs - edges * np.clip(_dots(offs, edges) / (_dots(edges, edges) + 1e-30), 0, 1)[..., None]
         over = (_dots(offs, self._inwards[near]) > 0).all(axis=1)
-        each = np.where(over, np.abs(_dots(offs[:, 0], self._normals[near])), np.sqrt(_dots(beside, beside).min(axis=1)))
+        each = np.where(
+            over, np.abs(_dots(offs[:, 0], self._normals[near])), np.sqrt(_dots(beside, beside).min(axis=1))
+        )
         return np.minimum.reduceat(each, np.searchsorted(rows, np.arange(len(flat)))).reshape(points.shape[:-1])
 
 

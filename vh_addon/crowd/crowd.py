@@ -23,6 +23,7 @@ from .contacts import Contacts
 from .cruising import Cruising
 from .forecast import Forecast
 from .gestures import Gestures
+from .handling import Handling
 from .locations import Locations
 from .looking import count_within, nearest_bodies
 from .memory import Memory
@@ -87,6 +88,7 @@ class Crowd:
         self.verdicts, self.post = Verdicts(self.count, self.memory), Post(self.memory, self.groups)
         self.table, self.sites = make_table(shot, world.movers), Sites(shot, world)
         self.objects, self.ways, self.planner = Objects(self, steps), Ways(self), Planner(self)
+        self.handling = Handling(self)
         self.contacts, self.senses = Contacts(self), Perception(self)
         self.arrivals, self.was_absent = Arrivals(self), ~self.present
         self.strategies: dict[int, list[Bound]] = {}  # by group

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..world.leaves import Leaf, leaf_of
 from ..world.scenery import Track
 from .contact_table import PUSHES
 from .state import STEP
@@ -35,11 +36,12 @@ class Objects:
         self.round = np.array([mover.track.round for mover in world.movers], np.bool_)
         self.active = np.array([mover.thing.active for mover in world.movers], np.bool_)
         self._resting = np.zeros(len(world.movers), np.bool_)
-        self._doors = {number: mover.thing.door for number, mover in enumerate(world.movers) if mover.thing.door}
+        self.doors = {number: mover.thing.door for number, mover in enumerate(world.movers) if mover.thing.door}
         self._shut_poses = self.poses[0].copy()
-        self._openness, self._open_until = np.zeros(len(world.movers)), np.full(len(world.movers), -1.0)
+        self.openness, self._open_until = np.zeros(len(world.movers)), np.full(len(world.movers), -1.0)
         self._pushable = (crowd.table.responses[:, len(crowd.shot.groups) :] == PUSHES).any(axis=0)
         self._moved: set[int] = set()
+        self._by_hand, self._in_hand = bool(crowd.shot.targets_of("open", "close")), set[int]()
         self._rests = np.array([(rest.mover, rest.start, rest.end) for rest in world.rests]).reshape(-1, 3)
 
     def traffic(self, step: int) -> Traffic:
@@ -47,7 +49,7 @@ class Objects:
 
     def is_worked(self, mover: int) -> bool:
         """Whether the simulation may still change its future."""
-        return mover in self._doors or bool(self._pushable[mover])
+        return mover in self.doors or bool(self._pushable[mover])
 
     def radii(self, step: int) -> Floats:
         halves = self.poses[step, :, HALF_LENGTH : HALF_WIDTH + 1]
@@ -65,8 +67,8 @@ class Objects:
         shut, automatic = set[int](), set[int]()
         for rest in np.flatnonzero(holding).tolist():
             mover = int(movers[rest])
-            door = self._doors.get(mover)
-            if self._openness[mover] < _PASSABLE if door else mover not in self._moved:
+            door = self.doors.get(mover)
+            if self.openness[mover] < _PASSABLE if door else mover not in self._moved:
                 (automatic if door and door.opens_for else shut).add(rest)
         self._resting[:] = False
         self._resting[movers[[*shut, *automatic]]] = True
@@ -74,8 +76,9 @@ class Objects:
 
     def update(self) -> None:
         """Decide where doors and loads go on this step."""
-        for mover in self._doors:
-            self._work_door(mover)
+        for mover, door in self.doors.items():
+            if not (self._by_hand and self._follow_hand(mover)) and (door.opens_for or door.opens_on):
+                self._work_door(mover)
         for mover in np.flatnonzero(self._pushable).tolist():
             self._push(mover)
 
@@ -84,27 +87,54 @@ class Objects:
         return agents[others == self._crowd.count + mover]
 
     def _work_door(self, mover: int) -> None:
-        crowd, door, shut = self._crowd, self._doors[mover], self._shut_poses[mover]
+        crowd, door = self._crowd, self.doors[mover]
         sensors = [number for number, thing in enumerate(crowd.shot.things) if thing.name == door.opens_for]
         called = door.opens_on in crowd.post.raised or any(len(self._touchers(sensor)) for sensor in sensors)
-        if called or (self._openness[mover] > 0 and self._is_in_use(mover)):
+        if called or (self.openness[mover] > 0 and self._is_in_use(mover)):
             # A single call opens it all the way.
             wait = door.stay if called else 0.2
-            until = crowd.time + wait + (1 - self._openness[mover]) * door.seconds
+            until = crowd.time + wait + (1 - self.openness[mover]) * door.seconds
             self._open_until[mover] = max(self._open_until[mover], until)
         rate = (1 if crowd.time <= self._open_until[mover] else -1) * STEP / door.seconds
-        if rate < 0 and self._openness[mover] == 0:
+        if rate < 0 and self.openness[mover] == 0:
             return
-        shares = np.clip(self._openness[mover] + rate * np.arange(1, FORESIGHT + 2), 0, 1)
-        self._openness[mover] = shares[0]
-        self._moved.add(mover)
+        shares = np.clip(self.openness[mover] + rate * np.arange(1, FORESIGHT + 2), 0, 1)
+        self._swing(mover, shares)
+
+    def _swing(self, mover: int, shares: Floats) -> None:
+        self.openness[mover] = shares[0]
+        self.move(mover)[: len(shares), : TURN + 1] = self.door_poses(mover, shares)
+
+    def _follow_hand(self, mover: int) -> bool:
+        """Whether someone is working the door."""
+        workers = np.flatnonzero(self._crowd.lease("door")[1] == mover)
+        if len(workers):
+            rate = self._crowd.memory.column("door rate", 0.0)[workers[0]]
+            self._swing(mover, np.clip(self.openness[mover] + rate * np.arange(1, FORESIGHT + 2), 0, 1))
+            self._open_until[mover] = self._crowd.time + self.doors[mover].stay if self.openness[mover] else -1
+        elif mover in self._in_hand:  # it stays where it was let go
+            self._swing(mover, np.full(len(self.poses) - self._crowd.step - 1, self.openness[mover]))
+        (self._in_hand.add if len(workers) else self._in_hand.discard)(mover)
+        return bool(len(workers))
+
+    def door_poses(self, mover: int, shares: Floats) -> Floats:
+        """Rows of (x, y, z, turn), for a door that is so far open."""
+        door, shut = self.doors[mover], self._shut_poses[mover].astype(float)
         shares = shares * shares * (3 - 2 * shares)
         turns = shut[TURN] + math.radians(door.swing) * shares
         pivot = complex(*self._movers[mover].track.pivot)
         centres = complex(shut[X], shut[Y]) + pivot * (np.exp(1j * shut[TURN]) - np.exp(1j * turns))
-        future = self.poses[crowd.step + 1 : crowd.step + FORESIGHT + 2, mover]
-        future[:, X], future[:, Y], future[:, Z], future[:, TURN] = centres.real, centres.imag, shut[Z], turns
-        future[:, :3] += np.outer(shares, door.slide)
+        poses = np.column_stack([centres.real, centres.imag, np.full(len(turns), shut[Z]), turns])
+        poses[:, :3] += np.outer(shares, door.slide)
+        return poses
+
+    def leaf(self, mover: int) -> Leaf:
+        return leaf_of(self._movers[mover])
+
+    def move(self, mover: int) -> Floats:
+        """Its poses from the next step on, to write to."""
+        self._moved.add(mover)
+        return self.poses[self._crowd.step + 1 :, mover]
 
     def _is_in_use(self, mover: int) -> bool:
         """Whether someone stands where the door would shut."""

@@ -76,6 +76,7 @@ class Loop:
         crowd, minds, orders = self.crowd, self._minds, self.crowd.orders
         if crowd.world.movers:
             crowd.objects.update()
+            crowd.handling.update()
             crowd.planner.reopen(crowd.ways.update(*crowd.objects.standing()))
         self.replays.enter()
         self._new = crowd.arrivals.admit() if crowd.arrivals.pending.any() else self._new[:0]
@@ -158,6 +159,7 @@ class Loop:
         if minds.has_controllers:
             crowd.next_manner[:] = 1, 0, PATIENCE
         self.replays.propose()
+        crowd.handling.propose()
         minds.control()
         for agents, place in crowd.orders.fences:
             out = agents[crowd.inside(agents, place) & ~crowd.sites.covers(place, crowd.proposed.position[agents])]

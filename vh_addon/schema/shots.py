@@ -105,6 +105,7 @@ _THING: Described = {
     "object": (TEXT, "Its name in the scene."),
     "size": (list_of(number("size"), 3), "Length, width and height, in metres."),
     "round": (FLAG, "A cylinder, not a box."),
+    "ball": (FLAG, "A ball, not a box."),
     "at": (POINT, "The middle of its underside."),
     "turn": (number("turn"), "Degrees anticlockwise; if left out, it faces the way it travels."),
     "keys": (named(list_of(number("coordinate"))), "By frame: [x, y, z] or [x, y, z, turn]."),
@@ -114,7 +115,7 @@ _THING: Described = {
     "active": (FLAG, "Whether people sense and touch it."),
     "show": (FLAG, "Whether it renders."),
     "fixed": (FLAG, "Whether it is part of the set."),
-    "door": (ref("door"), "How it opens by itself."),
+    "door": (ref("door"), "How it opens, by itself or by hand."),
     "replay": (ref("replay"), "A trajectory file, with one vehicle for each id."),
 }
 _REPLAY: Described = {
@@ -136,6 +137,7 @@ _DOOR: Described = {
     "opens_on": (TEXT, "It opens on this event."),
     "seconds": (number("door seconds"), "How long it takes to open."),
     "stay": (number("seconds"), "Seconds that it stays open after the last call."),
+    "knob": (either(TEXT, POINT), "Where a hand takes it: a child object, or a point as the door stands shut."),
 }
 _SENSES: Described = {
     "sight": (number("range"), "How far one sees, in metres."),

@@ -178,6 +178,11 @@ class Shot:
     def calls_of(self, entry: str) -> list[Call]:
         return [call for group in self.groups for call in group.calls if call.entry == entry]
 
+    def targets_of(self, *entries: str) -> set[str]:
+        """The groups, objects and kinds that these entries name."""
+        calls = [call for entry in entries for call in self.calls_of(entry)]
+        return {value.name for call in calls for _, value in call.arguments if isinstance(value, Who)}
+
     @property
     def watched(self) -> list[tuple[str, str, str]]:
         """The owner, data path and origin of each property that a condition reads."""
@@ -204,6 +209,7 @@ class Shot:
             rule for rule in self.contacts if rule.response != "slide" or not rule.avoid or rule.event or rule.call
         ]
         ruled = {name.casefold() for rule in rules for name in (rule.first, rule.second)}
+        ruled |= self.targets_of("pick_up")
         return {
             thing.object
             for thing in self.things

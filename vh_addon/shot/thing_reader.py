@@ -15,6 +15,7 @@ THING_KEYS = (
     "object",
     "size",
     "round",
+    "ball",
     "at",
     "turn",
     "keys",
@@ -27,9 +28,9 @@ THING_KEYS = (
     "door",
     "replay",
 )
-_MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour", "replay")
+_MADE_ONLY = ("size", "round", "ball", "at", "turn", "keys", "colour", "replay")
 _CAR = (4.4, 1.8, 1.5)
-DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay")
+DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay", "knob")
 
 
 def read_things(fields: Fields, node: Node | None, scope: Scope, has_scene: bool) -> tuple[Thing, ...]:
@@ -70,8 +71,10 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
         else fields.record(node, what, THING_KEYS)
     )
     values: dict[str, Any] = {
-        flag: fields.flag(given[flag], flag) for flag in ("round", "active", "show", "fixed") if flag in given
+        flag: fields.flag(given[flag], flag) for flag in ("round", "ball", "active", "show", "fixed") if flag in given
     }
+    if values.get("ball"):
+        values["round"] = True
     made = [word for word in _MADE_ONLY if word in given]
     if "object" in given or not made:
         values["object"] = fields.text(given["object"], "object") if "object" in given else name
@@ -91,6 +94,8 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
         scope.give("event", name)
     if "door" in given:
         values["door"] = _door(fields, given["door"], scope, names)
+        if isinstance(values["door"].knob, str) and "object" not in values:
+            fields.complain(given["door"], f"{what} is made by the shot, so it has no child. Write `knob: [x, y, z]`.")
     return Thing(name, kind=fold(kind), origin=fields.where(key), **values)
 
 
@@ -123,7 +128,10 @@ def _door(fields: Fields, node: Node, scope: Scope, names: dict[str, str]) -> Do
         door = replace(door, seconds=fields.number(given["seconds"], "seconds", "door seconds"))
     if "stay" in given:
         door = replace(door, stay=fields.number(given["stay"], "stay", "seconds"))
-    for either in (("slide", "swing"), ("opens_for", "opens_on")):
+    if knob := given.get("knob"):
+        door = replace(door, knob=(fields.text if isinstance(knob, ScalarNode) else fields.point)(knob, "knob"))
+    by_hand = "swing" in given or "knob" in given
+    for either in (("slide", "swing"), ("opens_for", "opens_on"))[: 1 if by_hand else 2]:
         if given.keys().isdisjoint(either):
             fields.complain(node, f"the door lacks `{either[0]}` or `{either[1]}`. Add one, or key the object instead.")
     return door

@@ -19,7 +19,7 @@ class Key:
 
 @dataclass(frozen=True)
 class Door:
-    """How an object opens by itself. One that is keyed needs none of this."""
+    """How an object opens, by itself or by hand. One that is keyed needs none of this."""
 
     slide: Point = (0, 0, 0)
     swing: float = 0.0  # degrees anticlockwise, about a scene object's origin or a made one's -X end
@@ -27,6 +27,7 @@ class Door:
     opens_on: str | None = None  # an event
     seconds: float = 0.8
     stay: float = 2.0  # seconds open after the last call
+    knob: Point | str | None = None  # a point as the door stands shut, or a child object; None: near the free edge
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Thing:
     trigger: bool = False  # people pass through it, and it raises an event of its name
     origin: str = field(default="", compare=False)
     replay: Replay | None = None  # with one trail; a file's vehicles are things of one name
+    ball: bool = False  # then it is `round` too
 
 
 @dataclass(frozen=True)

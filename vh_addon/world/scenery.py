@@ -40,6 +40,7 @@ class Scenery:
     vertices: Mapping[str, Floats] = field(default_factory=dict)
     patches: Mapping[str, Patch] = field(default_factory=dict)
     tracks: tuple[Track, ...] = ()  # of the objects that the shot names, and of all others that move
+    knobs: Mapping[str, Floats] = field(default_factory=dict)  # by the name of the shot's door
     markers: Mapping[str, int] = field(default_factory=dict)  # the frame of each of the timeline's
     camera: Track | None = None
     # By (owner, data path): seconds from the first frame, and the value at each.

@@ -1,7 +1,7 @@
 """Where each object is over time, and where it rests long enough to close a route."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +37,19 @@ class Rest(NamedTuple):
 def find_movers(shot: Shot, scenery: Scenery) -> tuple[Mover, ...]:
     """The shot's things in their order, then whatever else moves in the scene, then the camera if it is the user."""
     tracks = {track.name: track for track in scenery.tracks}
-    named = [Mover(thing, tracks[thing.object] if thing.object else _keyed(thing, shot)) for thing in shot.things]
+    things = [_with_knob(thing, scenery) for thing in shot.things]
+    named = [Mover(thing, tracks[thing.object] if thing.object else _keyed(thing, shot)) for thing in things]
     taken = {thing.object for thing in shot.things}
     others = [Mover(Thing(name, name), track) for name, track in tracks.items() if name not in taken]
     if scenery.camera and shot.camera_calls:
         others.append(Mover(Thing(USER, scenery.camera.name, kind=USER), scenery.camera))
     return (*named, *others)
+
+
+def _with_knob(thing: Thing, scenery: Scenery) -> Thing:
+    if thing.door and thing.name in scenery.knobs:
+        return replace(thing, door=replace(thing.door, knob=tuple(scenery.knobs[thing.name].tolist())))
+    return thing
 
 
 def _keyed(thing: Thing, shot: Shot) -> Track:

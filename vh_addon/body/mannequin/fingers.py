@@ -25,7 +25,9 @@ def with_fingers(figure: Figure, build: str) -> Figure:
             for link, ring in enumerate(rings):
                 bone, is_last = len(names), link == len(rings) - 1
                 tail = (wrist + ring.mean(axis=0) @ axes) * flip
-                points = (wrist + (np.vstack([ring, THUMB_TIP]) if digit == "thumb" and is_last else ring) @ axes) * flip
+                points = (
+                    wrist + (np.vstack([ring, THUMB_TIP]) if digit == "thumb" and is_last else ring) @ axes
+                ) * flip
                 own = np.linalg.norm(figure.vertices - points[:, None], axis=2).argmin(axis=1)
                 weights[own] = 0
                 # A ring at a joint turns half as far as the link beyond it.

@@ -1,0 +1,66 @@
+"""Where a carried thing is on each frame. It is read off the finished performance, so it follows the hand exactly."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..crowd.gestures import Gesture
+from ..crowd.holds import CLOSING, holds_of, sides_of
+from ..crowd.take import Take
+from .actors import Person
+from .cast import Role
+from .curves import ease
+from .performance import Performance
+from .rig import Bones
+from .rotations import IDENTITY, Z, about, compose, inverse, mix, rotate
+
+
+class Carry(NamedTuple):
+    mover: int
+    rows: slice  # of the shot's frames
+    centres: Floats  # the middle of its underside, in metres in Blender's axes
+    turns: Floats
+
+
+def carries(take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float) -> Iterator[Carry]:
+    actor, times = role.player.actor, np.arange(len(performance.locations)) / take.shot.frame_rate
+    if not isinstance(actor, Person) or not actor.hands:
+        return
+    for hold in holds_of(take.gestures.get(agent, ())):
+        # It outlasts the hold a little, as the simulation sets the thing down a step later.
+        rows = slice(*np.searchsorted(times, (hold.start - 1e-6, hold.end + CLOSING)))
+        if rows.start >= rows.stop:
+            continue
+        heads, turns = _bone_path(actor.bones, performance, actor.hands[sides_of(hold.taking)[-1]].bone, rows)
+        facing = about(Z, performance.eulers[rows, 2].astype(float))
+        heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.manner.scale)
+        turns = compose(facing, turns)
+        at, spin = _rest(take, hold.taking)
+        moved = compose(turns, inverse(turns[0]))
+        centres, spins = heads + rotate(moved, at - heads[0]), compose(moved, spin)
+        if hold.leaving and hold.end <= times[-1]:
+            # An arm that is too short leaves a gap, which the thing crosses in the last moment.
+            (at, spin), last = _rest(take, hold.leaving), int(np.searchsorted(times[rows], hold.end - 1e-6))
+            last = min(last, len(centres) - 1)
+            share = ease((times[rows] - hold.end) / CLOSING + 1)
+            centres += share[:, None] * (at - centres[last])
+            spins = compose(mix(IDENTITY, compose(spin, inverse(spins[last])), share), spins)
+            centres[last:], spins[last:] = at, spin
+        yield Carry(hold.mover, rows, centres, spins)
+
+
+def _rest(take: Take, gesture: Gesture) -> tuple[Floats, Floats]:
+    assert gesture.target is not None
+    return gesture.target[-1] + take.world.origin, about(Z, gesture.numbers["turn"])
+
+
+def _bone_path(bones: Bones, performance: Performance, last: int, rows: slice) -> tuple[Floats, Floats]:
+    """A bone's head and turn in character space, as Blender finds them from the keys."""
+    head, change, before = np.zeros(3), IDENTITY, np.zeros(3)
+    for bone in reversed(bones.lineage(last)):
+        turns, moves = (part[rows, bone] for part in performance.channels)
+        head = head + rotate(change, bones.heads[bone] - before + rotate(bones.turns[bone], moves))
+        change, before = compose(change, bones.turns[bone], turns, inverse(bones.turns[bone])), bones.heads[bone]
+    return head, change
