@@ -63,6 +63,9 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--armature", metavar="NAME", help="which one, if the file has several")
     inspect.add_argument("--action", metavar="NAME", help="look at this clip alone")
 
+    script = command(commands.script, "print how a shot's scripts are understood, step by step")
+    script.add_argument("shot", type=Path, nargs="?", metavar="SHOT")
+    script.add_argument("--words", action="store_true", help="print the words that English scripts may use")
     command(commands.vocabulary, "print every action, condition and controller, those of plug-ins too")
 
     render = command(commands.render, "render a quick look at a baked file")

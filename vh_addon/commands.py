@@ -11,6 +11,7 @@ from .behaviour.reference import reference_page
 from .errors import InputError, suggest
 from .files import check_outputs, presets_folder, replacing
 from .progress import finish
+from .script.showing import word_list
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.needs import plays_clips, reads_scene, scene_mistakes
 from .shot.reader import read_shot
@@ -126,9 +127,25 @@ def inspect(options: Namespace, _bars: ProgressBars) -> int:
     return 0
 
 
-def vocabulary(_options: Namespace, _bars: ProgressBars) -> int:
+def script(options: Namespace, _bars: ProgressBars) -> int:
+    if options.words:
+        lines = list(word_list())
+    elif options.shot:
+        with muted_output():
+            lines = list(_load(Namespace(shot=options.shot, seed=None)).understanding)
+    else:
+        raise InputError("vh script: nothing to show. Give a shot, or --words.")
+    _print("\n".join(lines or [f"{options.shot} has no script."]) + "\n")
+    return 0
+
+
+def _print(text: str) -> None:
     sys.stdout.flush()
-    sys.stdout.buffer.write(reference_page().encode())  # the same bytes on every platform
+    sys.stdout.buffer.write(text.encode())  # the same bytes on every platform
+
+
+def vocabulary(_options: Namespace, _bars: ProgressBars) -> int:
+    _print(reference_page())
     return 0
 
 

@@ -58,6 +58,16 @@ def test_a_pursuer_goes_round_a_wall(verb):
     assert play.apart(0, 1)[-1] < 2 and crossings(play.xyz, trap) == 0
 
 
+@pytest.mark.parametrize("verb", ["seek", "pursue", "arrive"])
+def test_an_object_at_rest_is_reached_on_ones_own_side(verb):
+    text = f"""
+        places: {{a: {at(-6, 5)}}}
+        objects: {{van: {{size: [5, 2, 2], at: [0, 0, 0]}}}}
+        groups: [{{name: one, count: 1, spawn: a, do: {{{verb}: van}}}}]
+    """
+    assert Play(text, 12).to(0, (-2.5, 1))[-1] < 0.5
+
+
 def test_flee_runs_straight_away_until_it_is_far_enough():
     play = alone("{flee: mark, within: 6}", start=(2, 0), facing=180)
     assert play.xy[-1, 0] == pytest.approx((4 - 8.3, 0), abs=0.5) and play.speeds[-1, 0] == 0

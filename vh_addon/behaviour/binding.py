@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..shot.operations import Amount, Call, Condition, Logic, Variable
-from .parameters import Event, Number, When
+from .parameters import Event, Number, OthersWhen, When
 from .registry import entries
 
 if TYPE_CHECKING:
@@ -79,6 +79,8 @@ class Bound:
             kind = self.entry.parameters[name]
             if isinstance(kind, Number) and value is not None:
                 self._varying[name] = Quantity(crowd, value, f"{path}:{name}", (kind.least, kind.most))
+            elif isinstance(kind, OthersWhen):
+                self._fixed[name] = Test(crowd, value, f"{path}:{name}")
             elif isinstance(kind, When) and value is not None:
                 self._varying[name] = Test(crowd, value, f"{path}:{name}")
         self._memo = Memo(crowd, path) if "memo" in inspect.signature(self.entry.function).parameters else None

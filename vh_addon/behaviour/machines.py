@@ -199,9 +199,9 @@ class RunningMachine:
         watched = self._tracer.row_of_watched(agents)
         if all(degrees) and watched is None:
             # On most steps few conditions hold, and only those agents need a closer look.
-            if not len(rows := (reduce(np.maximum, [parts[0] for parts in degrees]) >= 0.5).nonzero()[0]):
+            if not len(some := (reduce(np.maximum, [parts[0] for parts in degrees]) >= 0.5).nonzero()[0]):
                 return
-            agents, degrees = agents[rows], [[part[rows] for part in parts] for parts in degrees]
+            agents, degrees = agents[some], [[part[some] for part in parts] for parts in degrees]
         phases = self._phase.take(agents)
         if state.inner and any(option.open_in[DOING] > option.open_in[HELD] for option in state.options):
             phases[(phases == DOING) & _held(state, agents)] = HELD

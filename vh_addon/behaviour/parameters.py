@@ -187,3 +187,8 @@ class When(Parameter):
 
     def read(self, reader: "Reader", node: Node, what: str) -> Any:
         return reader.condition(node)
+
+
+@dataclass(frozen=True)
+class OthersWhen(When):
+    """Arrives unevaluated, to be called with other agents."""

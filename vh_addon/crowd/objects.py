@@ -49,6 +49,10 @@ class Objects:
         """Whether the simulation may still change its future."""
         return mover in self._doors or bool(self._pushable[mover])
 
+    def sides(self, movers: Ints, points: Floats) -> Floats:
+        """For each point and its mover, now: rows of (distance outside, direction out)."""
+        return distances_out(self.traffic(self._crowd.step), movers, points)
+
     def radii(self, step: int) -> Floats:
         halves = self.poses[step, :, HALF_LENGTH : HALF_WIDTH + 1]
         return np.where(self.round, halves.max(axis=1, initial=0), np.hypot(*halves.T))

@@ -32,6 +32,7 @@ from .shapes import (
 
 _NAMES, _COST = one_or_more(TEXT), either(number("cost"), words(["never"]))
 _SHARES = one_or_more(either(TEXT, named(number("weight"))))
+_SCRIPT = either(TEXT, list_of(either(TEXT, {"type": "object"})))
 _SETS = list_of(one_or_more(either(TEXT, {"type": "null"})))
 _FLOORS: Described = {
     "step": (number("step"), "The highest step that one can take, in metres."),
@@ -54,6 +55,7 @@ _SHOT: Described = {
     "contacts": (list_of(ref("contact")), "What happens when two bodies meet."),
     "groups": (list_of(ref("group")), "The people."),
     "user": (TEXT, "The object or group that behaviours know as `user`; the camera, if left out."),
+    "script": (_SCRIPT, "What happens, in English or as a list of steps, for any of the groups."),
     "output": (record(_OUTPUT, _OUTPUT), "How to bake."),
 }
 _CHARACTER: Described = {
@@ -152,6 +154,7 @@ _GROUP: Described = {
     "spawn": (TEXT, "The place where they start."),
     "goal": (_SHARES, "The place to walk to; of several, each draws one by weight."),
     "do": (OPERATION, "What they do, after reaching any goal."),
+    "script": (_SCRIPT, "What they do next, in English or as a list of steps."),
     "exit": (_SHARES, "The place where they leave the shot, when they are done."),
     "speed": (span("speed"), "In m/s."),
     "radius": (number("radius"), "The body's radius, in metres."),

@@ -15,7 +15,7 @@ from .place_reader import read_cost
 GROUP_KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("behaviour", "with", "replay"),
+    *("behaviour", "with", "replay", "script"),
 )
 _BESIDE_REPLAY = ("name", "replay", "character", "radius", "height", "kind", "active", "show", "start")
 SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
@@ -97,12 +97,12 @@ def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
 
 
 def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
-    """`goal`, `do` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
+    """`goal`, `do`, `script` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
     if "with" in given and "behaviour" not in given:
         reader.fields.complain(given["with"], "`with` gives arguments to a behaviour. Add `behaviour`, or remove it.")
     for key in given.keys() & {"goal", "do"} if "behaviour" in given else ():
         reader.fields.complain(given[key], f"`behaviour` stands in place of `{key}`. Remove one of them.")
-    if given.keys().isdisjoint(("do", "exit", "behaviour")) and isinstance(given.get("goal"), ScalarNode):
+    if given.keys().isdisjoint(("do", "exit", "behaviour", "script")) and isinstance(given.get("goal"), ScalarNode):
         return {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
     parts: list[Operation] = []
     if "goal" in given:
@@ -111,6 +111,8 @@ def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
         parts.append(reader.operation(given["do"]))
     if "behaviour" in given:
         parts.append(read_behaviour(reader, given["behaviour"], given.get("with")))
+    if "script" in given:
+        parts.append(reader.operation(given["script"]))
     if "exit" in given:
         way_out = reader.call("operation", "go_to", given["exit"], place=given["exit"])
         passing = tuple((dict(way_out.arguments) | {"through": True}).items())

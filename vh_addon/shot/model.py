@@ -172,6 +172,7 @@ class Shot:
     ground: tuple[Label, ...] = ()
     contacts: tuple[Contact, ...] = ()
     behaviour_files: tuple[Path, ...] = field(default=(), compare=False)
+    understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
     user: str | None = None  # an object or a group; None: the scene's camera
     clip_seconds: tuple[tuple[Character, Clip, float], ...] | None = None  # of what `play` may play, once read
 

@@ -15,12 +15,13 @@ from .group_reader import group_records, read_group
 from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
 from .needs import role_mistakes, sceneless_mistakes
 from .place_reader import read_ground, read_places
+from .script_reader import deal_scripts
 from .thing_reader import read_contacts, read_things
 from .things import KINDS, USER, Thing
 
 SHOT_KEYS = (
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
-    *("contacts", "groups", "output", "user"),
+    *("contacts", "groups", "output", "user", "script"),
 )
 
 
@@ -41,11 +42,13 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
     scope.bodies = _cast_list(fields, [record for _, record in records], things)
     user, things = _user(fields, given.get("user"), scope.bodies, things, has_scene)
     scope.bodies += [USER]
+    scripts = deal_scripts(fields, given, [record for _, record in records], scope, things, characters, has_scene)
+    things, scope.bodies = (*things, *scripts.things), [*scope.bodies, *(thing.name for thing in scripts.things)]
     groups = [read_group(Reader(fields, scope), item, record, characters) for item, record in records]
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
     shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
-    shot = replace(shot, behaviour_files=scope.library.files, user=user)
+    shot = replace(shot, behaviour_files=scope.library.files, user=user, understanding=tuple(scripts.understanding))
     if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:

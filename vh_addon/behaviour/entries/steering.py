@@ -14,12 +14,15 @@ from .moves import THERE, angles_of, dots, keep_station, lengths, offset, pointi
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
+    from ...crowd.senses import Sighting
     from ...shot import operations, places
     from ..binding import Memo
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
 _REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
 _RUNNING_ON = 1.5  # seconds after the danger has passed, so that one does not stop and start at its edge
+_ELBOW = 0.1
+_HUNG_UP = 1.8  # metres above its floor that an object may be, as a picture is
 _SENSED = "Know the target only by sight, hearing and memory"
 _GOAL, _THREAT = (
     Target("What to go to; of a group, the nearest"),
@@ -37,6 +40,20 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
         directions[known], distances[known] = crowd.towards(agents[known], points[known], memo)
     directions[np.isinf(distances)] = np.nan
     return directions, distances
+
+
+def _at_its_side(crowd: Crowd, agents: Ints, seen: Sighting, gap: Floats | float) -> Sighting:
+    """Nobody can walk to an object's middle, so aim at the floor on one's own side of it, `gap` metres off."""
+    rows = np.flatnonzero(seen.known & (seen.body >= crowd.count))
+    if not len(rows):
+        return seen
+    own, position = crowd.position[agents[rows]], seen.position.copy()
+    shift = (crowd.position[seen.body[rows]] - position[rows]) * (1, 1, 0)  # it may be remembered elsewhere
+    sides = crowd.objects.sides(seen.body[rows] - crowd.count, own + shift)
+    short = np.maximum(gap, crowd.traits.radius[agents] + _ELBOW)[rows]
+    position[rows, :2] = own[:, :2] - sides[:, 1:] * np.maximum(sides[:, 0] - short, 0)[:, None]
+    position[rows, 2] -= np.clip(position[rows, 2] - own[:, 2], 0, _HUNG_UP)
+    return seen._replace(position=position)
 
 
 def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: Memo) -> Floats:
@@ -57,7 +74,7 @@ def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: M
 @steering(target=_GOAL, sensed=_ALL_KNOWING)
 def seek(crowd: Crowd, agents: Ints, target: operations.Target, sensed: bool, memo: Memo) -> Floats:
     """Head at full speed for where the target is now. It never ends by itself."""
-    seen = crowd.locate(agents, target, sensed)
+    seen = _at_its_side(crowd, agents, crowd.locate(agents, target, sensed), 0)
     return _chase(crowd, agents, seen.known, seen.position, memo)[0] * crowd.speed(agents)[:, None]
 
 
@@ -66,15 +83,11 @@ def arrive(
     crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo
 ) -> tuple[Floats, Flags]:
     """Go to the target, slowing down so as to stop there. Done on stopping."""
-    seen = crowd.locate(agents, target, sensed)
+    seen = _at_its_side(crowd, agents, crowd.locate(agents, target, sensed), within)
     directions, distances = _chase(crowd, agents, seen.known, seen.position, memo)
-    radius = crowd.traits.radius[agents]
-    # A body is met at its side, not its middle.
-    sides = lengths(seen.position - crowd.position[agents]) - np.minimum(crowd.distance(agents, seen), 1e6)
-    bulk = np.select(
-        [seen.body >= crowd.count, seen.body >= 0], [np.maximum(sides, 0) + radius + 0.1, 2 * radius + 0.1]
-    )
-    left = np.clip(distances - np.maximum(within + np.maximum(sides, 0) * (seen.body >= crowd.count), bulk), 0, 1e6)
+    elbow = 2 * crowd.traits.radius[agents] + _ELBOW
+    short = np.select([seen.body >= crowd.count, seen.body >= 0], [0 * within, np.maximum(within, elbow)], within)
+    left = np.clip(distances - short, 0, 1e6)
     speeds = np.minimum(crowd.speed(agents), stopping_speed(left))
     return directions * speeds[:, None], (left < THERE) & (lengths(crowd.velocity[agents]) < 0.15)
 
@@ -84,7 +97,7 @@ def pursue(
     crowd: Crowd, agents: Ints, target: operations.Target, foresight: Floats, sensed: bool, memo: Memo
 ) -> Floats:
     """Head for where the target will be when one can get there."""
-    seen, speed = crowd.locate(agents, target, sensed), crowd.speed(agents)
+    seen, speed = _at_its_side(crowd, agents, crowd.locate(agents, target, sensed), 0), crowd.speed(agents)
     off = seen.position - crowd.position[agents]
     apart, receding, edge = lengths(off), dots(off, seen.velocity), speed**2 - lengths(seen.velocity) ** 2
     # The first time at which a straight run meets it. If none does, the time to where it is now.

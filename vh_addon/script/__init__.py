@@ -1,0 +1,1 @@
+"""Private. Scripts: steps with their timing, from English or from a list, planned into operations."""

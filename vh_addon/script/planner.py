@@ -1,0 +1,168 @@
+"""Steps become one operation for each group, with what was left unsaid: approaches, turns, standing up and waiting.
+
+An operation's key "" holds the origin of the step that it came from.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+from yaml import ScalarNode
+
+from .steps import Cast, Document, Step
+
+_ENDLESS = {"wander", "follow", "flee", "evade", "pursue", "seek", "flock", "offset_pursuit", "huddle", "wait"}
+_MOVING = (_ENDLESS - {"wait"}) | {"go_to", "arrive", "walk", "run", "jump", "follow_path", "queue", "formation"}
+_ON_FOOT = _MOVING | {"face", "turn_left", "turn_right", "kick", "open", "close", "pick_up", "put_down", "shake_hands"}
+_UP_CLOSE = {"talk"}
+_PAUSE, _A_WHILE = 2, 8  # seconds for what was given no end
+_FROM_PEOPLE, _FROM_OBJECTS = 1.1, 0.7  # metres at which one stops
+_CAUGHT = 1.0
+
+
+def text_of(value: Document) -> Any:
+    return value.value if isinstance(value, ScalarNode) else value
+
+
+class Plan:
+    def __init__(self, steps: list[Step], cast: Cast, prefix: str) -> None:
+        self._steps, self._cast, self._prefix = {step.name: step for step in steps}, cast, prefix
+        self._bodies = {name.casefold() for name in (*cast.objects, *cast.from_scene, *cast.kinds, *cast.groups)}
+        self._places = {name.casefold() for name in cast.places}
+        self.added: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by step: what was left unsaid
+        self._children: defaultdict[str | None, list[Step]] = defaultdict(list)
+        for step in steps:
+            self._children[step.during].append(step)
+        self._awaited: set[str] = set()
+        self._down = False
+        groups = list(dict.fromkeys(group for step in steps for group in step.who))
+        for _ in range(2):  # the first pass finds which cues are waited for
+            self.operations = {group: self._part_of(group) for group in groups}
+
+    def _family(self, step: Step) -> list[Step]:
+        return [step, *(each for child in self._children[step.name] for each in self._family(child))]
+
+    def _is_endless(self, step: Step) -> bool:
+        timed = step.action.keys() & {"for", "until", "while"} or (
+            step.verb == "wait" and step.action["wait"] is not None
+        )
+        return step.verb in _ENDLESS and not timed and not step.until
+
+    def _cued(self, step: Step, moment: str) -> list[Document]:
+        self._awaited.add(cue := f"{self._prefix}{step.name} {moment}")
+        return [{"cued": cue, "by": group} for group in step.who]
+
+    def _cue(self, step: Step, moment: str) -> list[Document]:
+        cue = f"{self._prefix}{step.name} {moment}"
+        return [{"cue": cue}] if cue in self._awaited else []
+
+    def _part_of(self, group: str) -> list[Document]:
+        """Each step that is during no other opens a scene. Scenes follow each other, whoever is in them."""
+        scenes, part, self._down = self._children[None], list[Document](), False
+        mine = [n for n, scene in enumerate(scenes) if any(group in step.who for step in self._family(scene))]
+        for number, following in zip(mine, [*mine[1:], None]):
+            scene, gate = scenes[number], self._gate(scenes[:number], group)
+            part += _waiting(gate, None)
+            # What has no end of its own lasts until its people are next needed.
+            ending = None if following is None else self._gate(scenes[:following], group)
+            part += self._tree(scene, group, ending)
+        return part
+
+    def _gate(self, earlier: list[Step], group: str) -> list[Document]:
+        """What must hold before the scene after these can start."""
+        for scene in reversed(earlier):
+            if family := [step for step in self._family(scene) if not self._lingers(step)]:
+                # A group does not wait for its own members: each goes on as it is ready.
+                return [test for step in family if step.who != (group,) for test in self._cued(step, "ends")]
+        return []
+
+    def _lingers(self, step: Step) -> bool:
+        """Whether later scenes start without waiting for it."""
+        if step.during:
+            return self._is_endless(step) and self._lingers(self._steps[step.during])
+        return self._is_endless(step) and not self._is_timed_out(step)
+
+    def _is_timed_out(self, scene: Step) -> bool:
+        """An endless step gets a length of its own if nobody else does anything before its people go on."""
+        scenes = self._children[None]
+        following = scenes[scenes.index(scene) + 1 :][:1]
+        pauses = scene.verb == "wait" and not self._children[scene.name]
+        return bool(following) and (pauses or bool(set(scene.who) & set(following[0].who)))
+
+    def _tree(self, step: Step, group: str, ending: list[Document] | None) -> list[Document]:
+        lanes: dict[tuple[str, ...], list[Document]] = {}
+        own = self._own(step, group, ending) if group in step.who else []
+        waits = bool(step.after or step.during)
+        for child in self._children[step.name]:
+            if any(group in each.who for each in self._family(child)):
+                if child.who not in lanes:
+                    lanes[child.who] = _waiting(self._cued(step, "begins"), step.origin) if waits else []
+                lanes[child.who] += self._tree(child, group, ending)
+        branches = [branch for branch in (own, *lanes.values()) if branch]
+        return branches[0] if len(branches) == 1 else [{"together": branches}]
+
+    def _own(self, step: Step, group: str, ending: list[Document] | None) -> list[Document]:
+        before: list[Document] = []
+        for test in step.after:
+            if isinstance(test, str):
+                other = self._steps[test]
+                before += _waiting(
+                    [] if other.who == (group,) and not step.during else self._cued(other, "ends"), step.origin
+                )
+            elif isinstance(test, dict) and "steps" in test:  # a walk may end before so many
+                before += _waiting([{"or": [test, {"held": {"speed": "zero"}, "seconds": 2}]}], step.origin)
+            else:
+                before += _waiting([test], step.origin)
+        *preparation, action = self._filled_in(step)
+        limit = self._cued(self._steps[step.until], "ends") if step.until else None
+        if self._is_endless(step):
+            if step.during and not self._lingers(step):
+                limit = self._cued(self._steps[step.during], "ends")
+            elif not step.during and self._is_timed_out(step):
+                action = self._timed_out(step, action)
+            elif ending:
+                limit = ending
+        if limit:
+            action = {"do": action, "until": limit} if "until" in action else {**action, "until": limit}
+        marked = [{**each, "": step.origin} for each in (*preparation, action)]
+        return [*before, *self._cue(step, "begins"), *marked, *self._cue(step, "ends")]
+
+    def _timed_out(self, step: Step, action: dict[str, Document]) -> dict[str, Document]:
+        if step.verb == "pursue":
+            self.added[step.name]["ends on catching up"] = None
+            return {**action, "until": {"near": action["pursue"], "within": _CAUGHT}}
+        seconds = _PAUSE if step.verb == "wait" else _A_WHILE
+        self.added[step.name][f"lasts {seconds} s"] = None
+        return {**action, "for": seconds}
+
+    def _filled_in(self, step: Step) -> list[dict[str, Document]]:
+        action, notes, parts = dict(step.action), self.added[step.name], list[dict[str, Document]]()
+        target = text_of(action[step.verb])
+        if self._down and step.verb in _ON_FOOT:
+            notes["stands up first"] = None
+            parts.append({"stand_up": None})
+        self._down = step.verb in ("sit_down", "fall") or (self._down and step.verb not in (*_ON_FOOT, "stand_up"))
+        name = target.casefold() if isinstance(target, str) else ""
+        if step.verb == "go_to" and name in self._bodies and name not in self._places:
+            notes["stops in front of it"] = None
+            action.pop("through", None)
+            action = {**self._approach(action.pop("go_to"), name), **action}
+        if step.facing and (self._down or self._is_on_the_move(step)):
+            notes[f"looks at {step.facing}"] = None
+            action = {"race": [action, {"look_at": step.facing, "seconds": 1000}]}
+        elif step.facing:
+            close = step.verb in _UP_CLOSE and step.facing.casefold() in self._bodies
+            notes[f"{'goes up to and ' * close}turns to {step.facing}"] = None
+            parts += [*[self._approach(step.facing, step.facing.casefold())] * close, {"face": step.facing}]
+        return [*parts, action]
+
+    def _approach(self, target: Document, name: str) -> dict[str, Document]:
+        is_person = any(group.casefold() == name for group in self._cast.groups)
+        return {"arrive": target, "within": _FROM_PEOPLE if is_person else _FROM_OBJECTS}
+
+    def _is_on_the_move(self, step: Step) -> bool:
+        host = self._steps[step.during] if step.during else None
+        return bool(host and ((host.verb in _MOVING and set(host.who) & set(step.who)) or self._is_on_the_move(host)))
+
+
+def _waiting(tests: list[Document], origin: Any) -> list[Document]:
+    return [{"wait": None, "until": tests[0] if len(tests) == 1 else tests, "": origin}] if tests else []
