@@ -20,6 +20,7 @@ from vh_addon.shot.reader import read_shot
 
 from .hills import build_hills
 from .plaza import build_plaza
+from .stages import build_garden, build_museum
 from .street import build_street
 
 ROOT = Path(__file__).parent.parent
@@ -78,19 +79,20 @@ def make_hills() -> None:
         _save(DEMO.with_name(f"{name}.blend"))
 
 
-def make_street() -> None:
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    build_street(bpy.context.scene)
-    bpy.context.scene.frame_set(1)
-    _tidy_screens()
-    _save(DEMO.with_name("street.blend"))
+def make_stages() -> None:
+    for name, build in (("street", build_street), ("garden", build_garden), ("museum", build_museum)):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        build(bpy.context.scene)
+        bpy.context.scene.frame_set(1)
+        _tidy_screens()
+        _save(DEMO.with_name(f"{name}.blend"))
 
 
 def main() -> None:
     if bpy.app.version[:2] != (4, 5):
         sys.exit("Blender 4.5 cannot open files from later versions. Run this with Python 3.11 and bpy 4.5.")
     make_hills()
-    make_street()
+    make_stages()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     build_plaza(bpy.context.scene)
     _tidy_screens()

@@ -115,10 +115,10 @@ def house(number: int) -> Model:
     model.box(TRIM, (-2.5, 2.5), (-0.08, 0), (3.05, 3.17))
     model.box(TRIM, (-2.05, -0.85), (-0.06, 0), (0, 2.3))
     model.box(accent, (-1.93, -0.97), (-0.08, 0), (0, 2.18))
-    _window(model, (-0.2, 2), (0.75, 2.2))
+    window(model, (-0.2, 2), (0.75, 2.2))
     for storey, x in itertools.product(range(1, storeys), (-1.2, 1.2)):
         sill = 1.15 + 2.6 * storey
-        _window(model, (x - 0.4, x + 0.4), (sill, sill + 1.3))
+        window(model, (x - 0.4, x + 0.4), (sill, sill + 1.3))
         for shutter in (x - 0.86, x + 0.5):
             model.box(accent, (shutter, shutter + 0.36), (-0.06, 0), (sill, sill + 1.3))
         model.box(WOOD, (x - 0.48, x + 0.48), (-0.26, 0), (sill - 0.22, sill - 0.04))
@@ -130,7 +130,7 @@ def house(number: int) -> Model:
     return model
 
 
-def _window(model: Model, x: tuple[float, float], z: tuple[float, float]) -> None:
+def window(model: Model, x: tuple[float, float], z: tuple[float, float]) -> None:
     model.box(TRIM, (x[0] - 0.08, x[1] + 0.08), (-0.05, 0), (z[0] - 0.08, z[1] + 0.08))
     middle = sum(x) / 2
     for left, right in ((x[0], middle - 0.03), (middle + 0.03, x[1])):
