@@ -7,6 +7,7 @@ from yaml import Node
 
 from ..errors import suggest
 from ..shot.fields import Fields, fold
+from ..shot.joints import KeyPoses
 from ..shot.places import Place
 from .library import Library
 
@@ -23,6 +24,7 @@ class Scope:
     labels: list[str]
     given: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     library: Library = field(default_factory=Library)
+    skills: dict[str, KeyPoses] = field(default_factory=dict)
     _needed: list[tuple[str, str, Node, Fields]] = field(default_factory=list)
 
     def give(self, sort: str, name: str) -> str:

@@ -59,3 +59,15 @@ class Onlooker(Target):
 
     def fallback(self, reader: "Reader") -> Any:
         return Who(USER)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkillName(Word):
+    """Arrives as the skill's key poses."""
+
+    def read(self, reader: "Reader", node: Node, what: str) -> Any:
+        return reader.fields.lookup(node, "skill", reader.scope.skills)
+
+    @property
+    def allowed(self) -> str:
+        return "a skill of `skills`"

@@ -152,7 +152,7 @@ def _planted(
     for side, hip in enumerate(hips - np.outer(dip, _UP)):
         joints = [HIP[side], KNEE[side]]
         hinge = compose(about(Z, 0.6 * hold.twist[side]), rotate(turns[:, joints], _LEFT).sum(axis=1))
-        turns[:, joints] = mix(turns[:, joints], _reach(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
+        turns[:, joints] = mix(turns[:, joints], reach_leg(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
     return Poses(pelvis, turns)
 
 
@@ -162,7 +162,7 @@ def _over_edges(rise: Floats, fps: float) -> Floats:
     return cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
 
 
-def _reach(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
+def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
     """(frames, 2, 4): thigh and shin, with the knee bending about `hinge`, whichever way the leg points."""
     thigh, shin = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
     reach = np.clip(

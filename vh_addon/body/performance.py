@@ -24,6 +24,7 @@ from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .skeleton import JOINTS, Poses
 from .skills import lay_over
+from .skills.gaze import turn_eyes
 
 _RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
@@ -137,11 +138,12 @@ def _pose(
     if plays:
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
-    if gestures := take.gestures.get(agent):
-        poses = lay_over(world.ground, actor, manner, poses, track, gestures, times, fps)
+    poses = lay_over(take, agent, role, poses, track, times)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
     channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.turns[:, : len(JOINTS)])))
     channels.turns[:, actor.extras] = continuous(poses.turns[:, len(JOINTS) :])
+    if gestures := take.gestures.get(agent):
+        turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
     return Performance(locations, eulers, channels)

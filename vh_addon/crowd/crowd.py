@@ -32,6 +32,7 @@ from .parties import parties
 from .planning import Planner
 from .playing import Playing
 from .post import Post
+from .postures import Postures
 from .senses import Perception, Sighting
 from .sites import Sites
 from .spawning import find_starts
@@ -94,7 +95,7 @@ class Crowd:
         self._notes: dict[str, Floats] = {}
         self._leases: dict[str, tuple[Ints, Ints]] = {}
         self.playing, self.cruising = Playing(self), Cruising(self)
-        self.gestures = Gestures(self)
+        self.gestures, self.postures = Gestures(self), Postures(self, steps)
         self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
 

@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from .state import STEP
 
 if TYPE_CHECKING:
     from ..behaviour.binding import Memo
     from .crowd import Crowd
 
-# The five groups of Petriu, Yang and Whalen, and two for what is added to any pose.
+# The five groups of Petriu, Yang and Whalen, and others for what goes with any of them.
 BODY, LEFT_ARM, RIGHT_ARM, LEGS, HEAD = "body", "left_arm", "right_arm", "legs", "head"
-NODDING, TALKING = "nodding", "talking"
+POSTURE, NODDING, TALKING = "posture", "nodding", "talking"
 ARMS = {"left": (LEFT_ARM,), "right": (RIGHT_ARM,), "both": (LEFT_ARM, RIGHT_ARM)}
+CLIP_PARTS = {
+    **{part: (part,) for part in (LEFT_ARM, RIGHT_ARM, HEAD)},
+    "arms": ARMS["both"],
+    "upper_body": ("spine", HEAD, *ARMS["both"]),
+}
 
 
 class Gesture(NamedTuple):
@@ -40,17 +45,15 @@ class Gestures:
 
     def perform(
         self, agents: Ints, skill: str, parts: tuple[str, ...], memo: "Memo", *, lasts: Floats | float = np.inf,
-        target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
+        ready: Flags | bool = True, target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
     ) -> Floats:  # fmt: skip
         """Perform on this step, unless it has `lasts` seconds behind it. `target` is (agents, 3).
 
-        Returns the seconds since each began, which are NaN while it waits for the parts.
+        Returns the seconds since each began, which are NaN while it waits for the parts or to be `ready`.
         """
         crowd, own = self._crowd, memo[f"gesture {skill} {parts}"]
-        leases = [self._lease(part) for part in parts]
-        free = np.isnan(own[agents])
-        for held, holding in leases:
-            free &= (held[agents] < 0) & (holding[agents] < 0)
+        leases = [self.lease(part) for part in parts]
+        free = np.isnan(own[agents]) & ready & self.are_free(agents, parts)
         if len(rows := np.flatnonzero(free)):
             own[agents[rows]] = len(self._begun) + np.arange(len(rows))
             columns = {name: np.broadcast_to(values, agents.shape) for name, values in numbers.items()}
@@ -70,7 +73,23 @@ class Gestures:
             self._aimed.append((chosen, np.broadcast_to(target, (len(agents), 3))[going]))
         return since
 
-    def _lease(self, part: str) -> tuple[Ints, Ints]:
+    def are_free(self, agents: Ints, parts: tuple[str, ...]) -> Flags:
+        return np.all([lease[agents] < 0 for part in parts for lease in self.lease(part)], axis=0)
+
+    def beginning(self, agents: Ints) -> list[tuple[int, Gesture]]:
+        """Their gestures that begin on this step."""
+        new, among = self._begun[self._first_new() :], set(agents.tolist())
+        return [(agent, gesture) for agent, gesture in new if agent in among]
+
+    def drop_new(self, agents: Ints) -> None:
+        """Leave no trace of those."""
+        for _, holding in self._parts.values():
+            holding[agents[holding[agents] >= self._first_new()]] = -1
+
+    def _first_new(self) -> int:
+        return int(np.searchsorted(self._starts, self._crowd.time))
+
+    def lease(self, part: str) -> tuple[Ints, Ints]:
         if part not in self._parts:
             self._parts[part] = self._crowd.lease(f"part {part}")
         return self._parts[part]

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints
 from ..world.scenery import Track
 from .contact_table import PUSHES
 from .state import STEP
-from .traffic import FORESIGHT, HALF_LENGTH, HALF_WIDTH, THERE, TURN, Traffic, X, Y, Z, distances_out
+from .traffic import FORESIGHT, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Traffic, X, Y, Z, distances_out
 
 if TYPE_CHECKING:
     from .crowd import Crowd
@@ -52,6 +52,9 @@ class Objects:
     def radii(self, step: int) -> Floats:
         halves = self.poses[step, :, HALF_LENGTH : HALF_WIDTH + 1]
         return np.where(self.round, halves.max(axis=1, initial=0), np.hypot(*halves.T))
+
+    def heights(self, movers: Ints) -> Floats:
+        return self.poses[self._crowd.step, movers, HEIGHT]
 
     def swept(self, step: int) -> Floats:
         poses = self.poses[step : step + FORESIGHT + 1 : 4]

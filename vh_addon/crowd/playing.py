@@ -31,7 +31,9 @@ class Playing:
         if plays_clips(shot) and shot.clip_seconds is None:
             raise InputError(f"{shot.origin}: this shot plays clips that have not been read. Run it with `vh`.")
         self.characters: Sequence[Character] = (
-            choose_characters(shot, crowd.motion.position) if played_roles(shot) else ()
+            choose_characters(shot, crowd.motion.position)
+            if played_roles(shot) or shot.calls_of("joint_limits")
+            else ()
         )
         numbers = {character: number for number, character in enumerate(shot.characters)}
         self._cast = np.array([numbers[character] for character in self.characters], int)
@@ -61,6 +63,10 @@ class Playing:
                 ends = np.cumsum([self._clips[option].weight for option in options])
                 chosen[rows] = options[np.searchsorted(ends, luck[rows] * ends[-1], "right")]
         return chosen
+
+    def clip(self, number: int) -> Clip | None:
+        """None for the plain idle."""
+        return self._clips[number] if number < len(self._clips) else None
 
     def order(self, agents: Ints, clips: Ints, began: Floats) -> None:
         """Play these on this step."""

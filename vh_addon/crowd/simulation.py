@@ -54,7 +54,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
         shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
         crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
         plays=crowd.playing.finish(), characters=crowd.playing.characters,
-        gestures=crowd.gestures.finish(),
+        gestures=crowd.gestures.finish(), moods=crowd.postures.moods,
     )  # fmt: skip
 
 
@@ -89,6 +89,7 @@ class Loop:
             orders.clear(slice(None) if len(minds.thinking) == crowd.count else minds.thinking)
             minds.think()
             crowd.cruising.steer()
+            crowd.postures.steer()
             self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
         crowd.planner.take_orders(minds.thinking, self._new)
 
@@ -159,6 +160,7 @@ class Loop:
             crowd.next_manner[:] = 1, 0, PATIENCE
         self.replays.propose()
         minds.control()
+        crowd.postures.hold()
         for agents, place in crowd.orders.fences:
             out = agents[crowd.inside(agents, place) & ~crowd.sites.covers(place, crowd.proposed.position[agents])]
             crowd.proposed.position[out], crowd.proposed.velocity[out] = crowd.motion.position[out], 0
@@ -188,6 +190,7 @@ class Loop:
         crowd = self.crowd
         crowd.playing.note()
         crowd.gestures.note()
+        crowd.postures.note()
         crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0

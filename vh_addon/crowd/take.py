@@ -51,6 +51,7 @@ class Take:
     plays: Mapping[int, Sequence[Play]] = field(default_factory=dict)  # by agent, in order
     characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
     gestures: Mapping[int, Sequence[Gesture]] = field(default_factory=dict)  # by agent, in order of starting
+    moods: Floats | None = None  # from -1 to 1, if any group has the `mood` controller
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

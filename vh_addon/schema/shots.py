@@ -3,6 +3,8 @@
 from ..behaviour.registry import entries
 from ..shot.characters import CHARACTER_KEYS, CLIP_KEYS, PROP_KEYS
 from ..shot.group_reader import GROUP_KEYS, SENSES
+from ..shot.joint_reader import ANGLE_KEYS, LIMIT_KEYS
+from ..shot.joints import ANY
 from ..shot.model import FORMAT_VERSION
 from ..shot.place_reader import LABEL_KEYS, SHAPES
 from ..shot.reader import SHOT_KEYS
@@ -40,6 +42,18 @@ _FLOORS: Described = {
     "cell": (number("cell"), "The size of a floor cell, in metres; by default chosen from the set's area."),
 }
 _OUTPUT: Described = {"mode": (words(["actions"]), "What a bake makes.")}
+_DEGREES = number(ANY)
+_ANGLES: Described = {
+    "bend": (span(ANY), "Degrees forwards, or the way that the joint folds."),
+    "side": (span(ANY), "Degrees outwards; for the spine, to the left."),
+    "twist": (span(ANY), "Degrees about the bone, outwards; for the spine, to the left."),
+}
+_LIMIT: Described = {
+    **_ANGLES,
+    "cone": (number((0, 180)), "The most degrees between the bone and the axis."),
+    "axis": (list_of(_DEGREES, 2), "The cone's middle, as [bend, side]."),
+}
+_KEY_POSES = named(named(either(_DEGREES, list_of(_DEGREES, 3), record(ANGLE_KEYS, _ANGLES))))
 _SHOT: Described = {
     "version": ({"const": FORMAT_VERSION}, "The format's version."),
     "scene": (TEXT, "The set: a .blend, .obj, .glb, .gltf or .fbx file. Flat ground, if left out."),
@@ -54,6 +68,7 @@ _SHOT: Described = {
     "contacts": (list_of(ref("contact")), "What happens when two bodies meet."),
     "groups": (list_of(ref("group")), "The people."),
     "user": (TEXT, "The object or group that behaviours know as `user`; the camera, if left out."),
+    "skills": (one_or_more(either(TEXT, named(_KEY_POSES))), "Skills for `perform` by name, or files of them."),
     "output": (record(_OUTPUT, _OUTPUT), "How to bake."),
 }
 _CHARACTER: Described = {
@@ -64,6 +79,7 @@ _CHARACTER: Described = {
     "bones": (named(TEXT), "Corrections to the mapping: a bone for each H-Anim joint."),
     "meshes": (_SETS, "Sets of meshes. Each copy shows one of each set."),
     "materials": (_SETS, "Sets of materials. The first of each is swapped for any of the set."),
+    "joints": (named(record(LIMIT_KEYS, _LIMIT)), "Limits by H-Anim joint, in place of the usual ones."),
     "props": (one_or_more(ref("prop")), "Objects that some copies carry."),
 }
 _CLIP: Described = {

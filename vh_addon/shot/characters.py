@@ -9,11 +9,12 @@ from collections.abc import Iterable, Mapping
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from .fields import Fields, fold, is_blank
+from .joint_reader import read_limits
 from .model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
 
 Cast = tuple[tuple[Character, float], ...]
 
-CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props")
+CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints")
 CLIP_KEYS = ("file", "action", "weight")
 PROP_KEYS = ("file", "object", "bone", "chance")
 _FILE_AND_ACTION = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE)
@@ -77,6 +78,7 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
         materials=_sets(fields, given.get("materials"), "material"),
         props=tuple(_prop(fields, item) for item in fields.one_or_more(given.get("props"))),
         origin=origin,
+        joints=read_limits(fields, given.get("joints")),
     )
 
 

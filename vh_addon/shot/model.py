@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from .joints import Limit
 from .operations import Call, Operation, Who, parts_of
 from .places import Label, Place
 from .replays import Replay
@@ -103,6 +104,7 @@ class Character:
     materials: tuple[tuple[str, ...], ...] = ()  # the first of each set is swapped for any of the set
     props: tuple[Prop, ...] = ()
     origin: str = field(default="", compare=False)
+    joints: tuple[tuple[str, Limit], ...] = ()  # in place of the usual limits
 
     @property
     def is_mannequin(self) -> bool:

@@ -12,6 +12,7 @@ from .characters import read_characters
 from .document import load_document
 from .fields import Fields, fold
 from .group_reader import group_records, read_group
+from .joint_reader import read_skills
 from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
 from .needs import role_mistakes, sceneless_mistakes
 from .place_reader import read_ground, read_places
@@ -20,7 +21,7 @@ from .things import KINDS, USER, Thing
 
 SHOT_KEYS = (
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
-    *("contacts", "groups", "output", "user"),
+    *("contacts", "groups", "output", "user", "skills"),
 )
 
 
@@ -35,6 +36,7 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
     places = read_places(fields, given.get("places"), has_scene)
     ground = read_ground(fields, given.get("ground"), places, has_scene)
     scope = Scope(places, [], [label.name for label in ground])
+    scope.skills, skill_files = read_skills(fields, given.get("skills"))
     things = read_things(fields, given.get("objects"), scope, has_scene)
     characters = read_characters(fields, given.get("characters"), has_scene)
     records = group_records(fields, given.get("groups"))
@@ -45,7 +47,7 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
     shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
-    shot = replace(shot, behaviour_files=scope.library.files, user=user)
+    shot = replace(shot, behaviour_files=(*scope.library.files, *skill_files), user=user)
     if has_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:

@@ -12,6 +12,8 @@ from . import (
     predicates,
     reactions,
     scene,
+    skills,
+    stances,
     steering,
     strategies,
 )
@@ -28,6 +30,8 @@ __all__ = [
     "predicates",
     "reactions",
     "scene",
+    "skills",
+    "stances",
     "steering",
     "strategies",
 ]

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...crowd.gestures import CLIP_PARTS
 from ...crowd.state import STEP
 from ...shot.needs import GAITS
-from ..parameters import Number, Switch
+from ..parameters import Number, Switch, Word
 from ..registry import action
+from ..sorting import rows_by_value
 from ..statuses import done_where
 from ..terms import Role
 
@@ -27,15 +29,32 @@ _STRIDE = 1.0  # seconds that one round of a gait lasts
     times=Number("How often", least=0, most=1e6, default=1),
     loop=Switch("Go round until something else ends it", default=False),
     seconds=Number("Go round for this long, in place of `times`", unit="s", least=0, default=None),
+    part=Word("Play it as a skill of this part alone", choices=tuple(CLIP_PARTS), default=None),
 )
-def play(crowd: Crowd, agents: Ints, clip: str, times: Floats, loop: bool, seconds: Floats | None, memo: Memo) -> Ints:
+def play(
+    crowd: Crowd,
+    agents: Ints,
+    clip: str,
+    times: Floats,
+    loop: bool,
+    seconds: Floats | None,
+    part: str | None,
+    memo: Memo,
+) -> Ints:
     """Play a clip where one stands or, beside an operation that walks, with the upper body. `idle` works for any
     character. So do `walk`, `jog`, `run` and `sprint`, which set the pace, and lead straight on if nothing steers."""
     elapsed, chosen, playing = memo.elapsed(agents), memo["clip"], crowd.playing
     if clip not in GAITS and len(new := agents[np.isnan(chosen[agents])]):
         chosen[new] = playing.choose(new, clip, memo.draw(new))
     once = _STRIDE if clip in GAITS else playing.seconds[chosen[agents].astype(int)]
-    over = elapsed + STEP / 2 >= (seconds if seconds is not None else np.inf if loop else np.round(times) * once)
+    lasts = seconds if seconds is not None else np.round(times) * once + (np.inf if loop else 0)
+    if part and clip not in GAITS:
+        for number, rows in rows_by_value(chosen[agents].astype(int)):
+            elapsed[rows] = crowd.gestures.perform(
+                agents[rows], "play", CLIP_PARTS[part], memo, lasts=lasts[rows], detail=playing.clip(number)
+            )
+        return done_where(elapsed >= lasts)
+    over = elapsed + STEP / 2 >= lasts
     going = agents[~over]
     if clip in GAITS:
         crowd.orders.speed[going] = np.maximum(crowd.orders.speed[going], _LEAST_SPEEDS[clip])

@@ -64,13 +64,14 @@ def mood(
     memo: Memo,
 ) -> None:  # fmt: skip
     """A mood from -1 to 1. The happy walk up to a quarter faster and are patient; the unhappy are slower, impatient,
-    and want up to 0.2 m more room."""
+    and want up to 0.2 m more room. It shows in how they carry themselves."""
     now = crowd.get(variable, agents)
     now = np.where(np.isnan(memo["begun"][agents]) & (now == 0), usual, now)
     memo["begun"][agents] = 1
     now += STEP * (jostled * crowd.shared(CONTACT)[agents] + held_up * (crowd.journeys.stalled[agents] > 1))
     now = np.clip(usual + (now - usual) * 0.5 ** (STEP / recovery), -1, 1)
     crowd.set(variable, agents, now)
+    crowd.postures.feel(agents, now)
     crowd.adjust(agents, 1 + 0.25 * now, 0.2 * np.maximum(-now, 0), 2**now)
 
 

@@ -1,35 +1,55 @@
-"""Each gesture takes its joints from the gait, and hands them back."""
-
-from collections.abc import Sequence
+"""Each gesture takes its joints from the gait, and hands them back. Joint limits have the last word."""
 
 import numpy as np
 
 from ...arrays import Floats
-from ...crowd.gestures import Gesture
 from ...crowd.state import STEP
-from ...world.ground import Ground
+from ...crowd.take import Take
+from ...shot.joints import limits_with
 from ..actors import Person
-from ..curves import ease, sample
-from ..gait import LEAD_IN, Manner
+from ..cast import Role
+from ..curves import cover, ease, sample
+from ..gait import LEAD_IN
+from ..limits import within_limits
 from ..rotations import mix
-from ..skeleton import Poses
+from ..skeleton import JOINTS, Poses
+from .mood import carry
 from .stage import SKILLS, Stage, to_local, to_world
 
 
-def lay_over(
-    ground: Ground, actor: Person, manner: Manner, gait: Poses, track: Floats, gestures: Sequence[Gesture],
-    times: Floats, fps: float,
-) -> Poses:  # fmt: skip
+def lay_over(take: Take, agent: int, role: Role, gait: Poses, track: Floats, times: Floats) -> Poses:
     """`gait` is for the body at its manner's scale, from the track's start. `times` are seconds into the shot."""
+    fps, posed = take.shot.frame_rate, gait
+    if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
+        gait = posed = Poses(gait.pelvis, carry(gait.turns, sample(moods, times / STEP), fps))
+    if agent in take.gestures:
+        posed = _performed(take, agent, role, gait, track, times)
+    always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
+    if posed is gait and not always:
+        return gait
+    local = to_local(posed.turns)
+    held = within_limits(local, limits_with(role.character.joints), fps)
+    if not always:  # what no skill touches is left as the gait or the clip has it
+        changed = np.abs(np.einsum("fjq,fjq->fj", local, to_local(gait.turns))) < 1 - 1e-9
+        changed[:, len(JOINTS) :] = False
+        held = mix(local, held, cover(changed.astype(float), 0.2 * fps))
+    return Poses(posed.pelvis, to_world(held))
+
+
+def _performed(take: Take, agent: int, role: Role, gait: Poses, track: Floats, times: Floats) -> Poses:
+    actor, manner, fps = role.player.actor, role.manner, take.shot.frame_rate
+    assert isinstance(actor, Person)
     body, path = actor.rig.body.scaled(manner.scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
     pelvis, turns = gait.pelvis.copy(), gait.turns.copy()
-    for gesture in sorted((each for each in gestures if each.skill in SKILLS), key=lambda g: SKILLS[g.skill].order):
-        pose, _, fade, after = SKILLS[gesture.skill]
+    layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in SKILLS.get(gesture.skill, ())]
+    for (pose, _, fade, after), gesture in sorted(layers, key=lambda pair: pair[0].order):
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + max(fade, after))))
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), turns[rows].copy())
-        stage = Stage(gesture, actor, body, ground, before, path[rows], since, fps, manner.luck)
+        stage = Stage(
+            gesture, actor, body, take.world.ground, before, path[rows], since, fps, manner.luck, role.player.acts
+        )
         posed = pose(stage)
         if fade:
             weight = (ease(since / fade) * ease(1 + (stage.lasts - since) / fade))[:, None]

@@ -1,6 +1,6 @@
 """What a skill's pose function is given, and the table of those functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,15 +10,18 @@ import numpy as np
 from ...arrays import Floats
 from ...crowd.gestures import Gesture
 from ...crowd.state import STEP
+from ...shot.model import Clip
 from ...world.ground import Ground
 from ..actors import Person
-from ..curves import sample
+from ..acts import Act
+from ..curves import ease, sample
 from ..footing import YAW
 from ..rotations import Z, about, compose, inverse
 from ..skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
 
 # Skills are laid on in this order, so that each sees those that carry it.
-STANCE, LEGS, MANNER, GAZE, NOD, ARMS = range(6)
+STANCE, LEGS, ATTENTION, MANNER, GAZE, NOD, ARMS = range(7)
+HAND_OVER = 0.45  # seconds
 
 _PARENTS = list(PARENTS[1:])
 
@@ -36,10 +39,20 @@ class Stage:
     since: Floats  # seconds from the gesture's start
     fps: float
     luck: float
+    acts: Mapping[Clip, Act]
 
     @property
     def lasts(self) -> float:
         return self.gesture.end - self.gesture.start
+
+    @property
+    def ending(self) -> Floats:
+        """1 until the end, and then down to 0."""
+        return ease(1 + (self.lasts - self.since) / HAND_OVER)
+
+    def rounds(self, lead: float = 0) -> Floats:
+        """How many of its `times` are done, each in its `cycle`, the first starting `lead` seconds in."""
+        return np.clip((self.since - lead) / self.gesture.numbers["cycle"], 0, self.gesture.numbers["times"])
 
     @cached_property
     def facing(self) -> Floats:
@@ -64,15 +77,15 @@ Pose = Callable[[Stage], Poses]
 
 class Skill(NamedTuple):
     pose: Pose
-    order: int
+    order: float
     fade: float
     after: float
 
 
-SKILLS: dict[str, Skill] = {}
+SKILLS: dict[str, list[Skill]] = {}  # a skill may have several layers
 
 
-def skill(*names: str, order: int = ARMS, fade: float = 0.45, after: float = 0) -> Callable[[Pose], Pose]:
+def skill(*names: str, order: float = ARMS, fade: float = HAND_OVER, after: float = 0) -> Callable[[Pose], Pose]:
     """Register a function that returns the stage's poses with the skill at full strength.
 
     It takes over in `fade` seconds from the start, and hands back in as many from the end, joint by joint. With no
@@ -80,7 +93,8 @@ def skill(*names: str, order: int = ARMS, fade: float = 0.45, after: float = 0) 
     """
 
     def register(pose: Pose) -> Pose:
-        SKILLS.update(dict.fromkeys(names, Skill(pose, order, fade, after)))
+        for name in names:
+            SKILLS.setdefault(name, []).append(Skill(pose, order, fade, after))
         return pose
 
     return register

@@ -1,0 +1,179 @@
+"""Skills of the whole body and the legs (Petriu, Yang and Whalen's first and fourth groups)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...arrays import Flags, Floats, Ints
+from ...crowd.footfalls import running_speed, walking_speed
+from ...crowd.gestures import BODY, LEGS, POSTURE
+from ...crowd.postures import FALLING, SITTING
+from ...shot.places import Marks
+from ..parameters import Number, Place, Word
+from ..registry import action, condition
+from ..statuses import DONE, RUNNING, done_where, every
+from .patterns import occupy
+
+if TYPE_CHECKING:
+    from ...crowd.crowd import Crowd
+    from ..binding import Memo
+
+_STEPS = Number("How many steps", least=0, most=1e6, default=5)
+_PACE = Number("Seconds for one step, which sets the speed", unit="s", least=0.2, most=3, default=None)
+_ANGLE = Number("How far", unit="°", least=0, most=3600, default=90)
+_RUN = 3.2  # m/s
+_STOPPING = 0.6  # of a step, taken while slowing down
+_FACED, _MOST_AHEAD = 0.03, 1.0  # radians
+_QUICKEST_TURN, _SLOWEST_TURNING = 0.6, 30.0  # seconds, and degrees a second
+_SHUFFLING = 0.6  # seconds at a seat before sitting on it
+
+
+def _steps_taken(crowd: Crowd, agents: Ints, memo: Memo) -> Floats:
+    first, new = memo["steps"], agents[np.isnan(memo["steps"][agents])]
+    first[new] = crowd.postures.steps[new]
+    return np.subtract(crowd.postures.steps[agents], first[agents])
+
+
+@condition(count=Number("How many", least=0, default=1))
+def steps(crowd: Crowd, agents: Ints, count: Floats, memo: Memo) -> Flags:
+    """One has taken so many steps since this began to be tested, as a person of 1.75 m would at that speed."""
+    return _steps_taken(crowd, agents, memo) >= count
+
+
+@action(seconds=Number("How long", unit="s", least=0, default=1))
+def stand(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Ints:
+    """Stand still, getting up first if need be."""
+    since = crowd.gestures.perform(agents, "stand", (BODY,), memo, lasts=seconds, ready=crowd.postures.rise(agents))
+    crowd.postures.halt(agents[since < seconds])
+    return done_where(since >= seconds)
+
+
+def _stride(crowd: Crowd, agents: Ints, skill: str, count: Floats, speeds: Floats, memo: Memo) -> Ints:
+    over = _steps_taken(crowd, agents, memo) >= np.where(count > _STOPPING, count - _STOPPING, count)
+    going = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=np.where(over, 0, np.inf)) >= 0
+    memo["steps"][agents[~going]] = np.nan
+    walkers = agents[going & ~over]
+    crowd.orders.speed[walkers] = speeds[going & ~over]
+    crowd.cruising.keep(walkers)
+    crowd.cruising.set_speed(walkers, crowd.speed(walkers))
+    return done_where(over)
+
+
+@action(steps=_STEPS, cycle=_PACE)
+def walk(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, memo: Memo) -> Ints:
+    """Walk so many steps: straight on, or along the route of an operation beside it."""
+    speeds = crowd.orders.speed[agents] if cycle is None else walking_speed(cycle)
+    return _stride(crowd, agents, "walk", steps, speeds, memo)
+
+
+@action(steps=_STEPS, cycle=_PACE)
+def run(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, memo: Memo) -> Ints:
+    """Run so many steps: straight on, or along the route of an operation beside it."""
+    speeds = np.maximum(crowd.orders.speed[agents], _RUN) if cycle is None else running_speed(cycle)
+    return _stride(crowd, agents, "run", steps, speeds, memo)
+
+
+def _turn(crowd: Crowd, agents: Ints, skill: str, degrees: Floats, memo: Memo) -> Ints:
+    aim, heading = memo["aim"], crowd.heading[agents]
+    left = np.where(np.isnan(aim[agents]), np.radians(degrees), aim[agents] - heading)
+    # Beside an operation that walks, the route has the say, so the turn gives up in the end.
+    lasts = _QUICKEST_TURN + np.where(abs(left) < _FACED, 0, 1 + abs(degrees) / _SLOWEST_TURNING)
+    since = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=lasts, ready=crowd.postures.rise(agents))
+    going = since < lasts
+    aim[agents[going]] = (heading + left)[going]
+    crowd.orders.facing[agents[going]] = (heading + left.clip(-_MOST_AHEAD, _MOST_AHEAD))[going]
+    return done_where(since >= lasts)
+
+
+@action(angle=_ANGLE)
+def turn_left(crowd: Crowd, agents: Ints, angle: Floats, memo: Memo) -> Ints:
+    """Turn the whole body to the left, on the spot."""
+    return _turn(crowd, agents, "turn_left", angle, memo)
+
+
+@action(angle=_ANGLE)
+def turn_right(crowd: Crowd, agents: Ints, angle: Floats, memo: Memo) -> Ints:
+    """Turn the whole body to the right, on the spot."""
+    return _turn(crowd, agents, "turn_right", -angle, memo)
+
+
+def _on_the_spot(
+    crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], times: Floats, cycle: Floats, memo: Memo, leg: int
+) -> Ints:
+    times, ready, own = np.round(times), crowd.postures.halt(agents), {"leg": float(leg)} if leg >= 0 else {}
+    since = crowd.gestures.perform(
+        agents, skill, parts, memo, lasts=times * cycle, ready=ready, target=None, detail=None, times=times,
+        cycle=cycle, **own,
+    )  # fmt: skip
+    crowd.postures.pin(agents[since < times * cycle])
+    return done_where(since >= times * cycle)
+
+
+@action(
+    steps=Number("How many jumps", least=0, most=1e6, default=1),
+    cycle=Number("Seconds for one; a longer one is higher", unit="s", least=0.8, most=3, default=1.2),
+)
+def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -> Ints:
+    """Stop, and jump on the spot with both feet."""
+    return _on_the_spot(crowd, agents, "jump", (BODY, LEGS), steps, cycle, memo, -1)
+
+
+@action(
+    leg=Word("Which leg", choices=("left", "right"), default="right"),
+    times=Number("How often", least=0, most=1e6, default=1),
+    cycle=Number("Seconds for one", unit="s", least=0.8, most=10, default=1.4),
+)
+def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+    """Kick forwards. One who is walking stops for it, and then goes on."""
+    return _on_the_spot(crowd, agents, "kick", (LEGS,), times, cycle, memo, int(leg == "right"))
+
+
+def _go_down(
+    crowd: Crowd, agents: Ints, skill: str, seconds: tuple[float, float], memo: Memo, seat: Floats | float = np.nan
+) -> Floats:
+    """Seconds since each began. One who is down already gets up first."""
+    begun, postures, gestures = memo["begun"], crowd.postures, crowd.gestures
+    waiting = np.isnan(begun[agents])
+    new = agents[waiting]
+    ready = postures.halt(new) & gestures.are_free(new, (BODY, LEGS))
+    seats = np.broadcast_to(seat, agents.shape)[waiting]
+    going = new[gestures.perform(new, skill, (POSTURE,), memo, ready=ready, seat=seats) >= 0]
+    begun[going] = crowd.time
+    postures.go_down(going, seconds)
+    return np.subtract(crowd.time + 1e-9, begun[agents])
+
+
+@action(
+    on=Place("Spots in front of seats, facing away from them; here, if left out", shape="marks", default=None),
+    height=Number("The seat's height; that of one's knees, if left out", unit="m", least=0, most=1, default=None),
+)
+def sit_down(crowd: Crowd, agents: Ints, on: Marks | None, height: Floats | None, memo: Memo) -> Ints:
+    """Sit, after walking to a free seat if there are any. One stays seated, and keeps the seat, until `stand_up` or
+    until told to move. Fails with `no route`."""
+    statuses, there = every(agents, RUNNING), memo["there"]
+    if on and (seeking := np.isnan(there[agents])).any():
+        found = occupy(crowd, agents[seeking], on, np.full(seeking.sum(), _SHUFFLING), "nearest", "wait", memo)
+        there[agents[seeking][found == DONE]] = 1
+        statuses[seeking] = np.where(found == DONE, RUNNING, found)
+    rows = np.flatnonzero(~np.isnan(there[agents]) | (on is None))
+    sitters = agents[rows]
+    since = _go_down(crowd, sitters, "sit_down", SITTING, memo, np.nan if height is None else height[rows])
+    if on:
+        crowd.lease(f"marks {on.name}")[1][sitters] = memo["slot"][sitters]
+        crowd.postures.keep_seat(sitters, f"marks {on.name}", memo["slot"][sitters])
+    statuses[rows] = done_where(since >= SITTING[0])
+    return statuses
+
+
+@action()
+def fall(crowd: Crowd, agents: Ints, memo: Memo) -> Ints:
+    """Stop, collapse backwards, and lie on the ground until `stand_up` or until told to move."""
+    return done_where(_go_down(crowd, agents, "fall", FALLING, memo) >= FALLING[0])
+
+
+@action()
+def stand_up(crowd: Crowd, agents: Ints) -> Ints:
+    """Get up after `sit_down` or `fall`."""
+    return done_where(crowd.postures.rise(agents))

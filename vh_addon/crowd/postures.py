@@ -1,0 +1,102 @@
+"""What outlasts a skill: sitting and lying until one gets up, keeping one's place, steps walked, and mood."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from .footfalls import steps_a_second
+from .gestures import POSTURE
+from .state import STEP
+
+if TYPE_CHECKING:
+    from .crowd import Crowd
+
+# Seconds to go down, and to get up.
+SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)
+_SETTLING = 0.55  # seconds after stopping in which the feet come together
+_SETTING_OFF = 0.3  # seconds by which a first step comes before the body moves
+_AT_REST, _TURNED = 0.1, 0.3  # m/s or rad/s, and radians
+
+
+class Postures:
+    def __init__(self, crowd: "Crowd", steps: int) -> None:
+        self._crowd, self._is_used = crowd, False
+        self._seats: set[str] = set()
+        self.steps = np.zeros(crowd.count)
+        self._counts = any(crowd.shot.calls_of(entry) for entry in ("steps", "walk", "run"))
+        self.moods = np.zeros((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
+
+    def _column(self, name: str, fill: float = -np.inf) -> Floats:
+        self._is_used = True
+        return self._crowd.memory.column(f"posture {name}", fill)
+
+    def halt(self, agents: Ints) -> Flags:
+        """Stand on this step, whatever else is ordered. Returns who is upright and at rest on both feet."""
+        crowd, halted, moved = self._crowd, self._column("halted"), self._column("moved")
+        moving = (np.hypot(*crowd.velocity[agents].T) > _AT_REST) | (abs(crowd.motion.turning[agents]) > _AT_REST)
+        moved[agents[moving | (halted[agents] < crowd.step - 1)]] = crowd.time
+        halted[agents] = crowd.step
+        return self.rise(agents) & (crowd.time - moved[agents] >= _SETTLING)
+
+    def pin(self, agents: Ints) -> None:
+        """Not even be jostled, on this step and for as long as a first step takes."""
+        self._column("pinned until")[agents] = self._crowd.time + _SETTING_OFF
+
+    def go_down(self, agents: Ints, seconds: tuple[float, float]) -> None:
+        """Keep the gesture that holds their posture, until they rise."""
+        self._column("down")[agents] = self._crowd.gestures.lease(POSTURE)[1][agents]
+        self._column("down at")[agents] = self._crowd.time + seconds[0]
+        self._column("rising takes")[agents] = seconds[1]
+
+    def is_down(self, agents: Ints) -> Flags:
+        return self._column("down")[agents] >= 0
+
+    def rise(self, agents: Ints) -> Flags:
+        """Get up, once fully down. Returns who is upright."""
+        time, up_at = self._crowd.time + 1e-9, self._column("up at")
+        rising = agents[self.is_down(agents) & (self._column("down at")[agents] <= time)]
+        self._column("down")[rising], up_at[rising] = -1, time + self._column("rising takes")[rising]
+        self._crowd.gestures.lease(POSTURE)[1][rising] = -1
+        return ~self.is_down(agents) & (up_at[agents] <= time)
+
+    def drop_new(self, agents: Ints) -> None:
+        """Those whose gesture was refused are not down after all."""
+        self._column("down")[agents] = self._crowd.gestures.lease(POSTURE)[1][agents]
+
+    def keep_seat(self, agents: Ints, lease: str, slots: Floats) -> None:
+        self._seats.add(lease)
+        self._column(lease, -1)[agents] = slots
+
+    def steer(self) -> None:
+        """After the behaviours. One who is down and is told to move gets up first."""
+        if not self._is_used:
+            return
+        crowd, orders = self._crowd, self._crowd.orders
+        turning = np.cos(orders.facing - crowd.motion.heading) < np.cos(_TURNED)
+        self.rise(np.flatnonzero((orders.goal >= 0) | orders.pull.any(axis=1) | turning))
+        down = self._column("down")
+        down[~crowd.present] = -1
+        crowd.gestures.lease(POSTURE)[1][down >= 0] = down[down >= 0]
+        low = (down >= 0) | (self._column("up at") > crowd.time)
+        self.pin(np.flatnonzero(low))
+        for lease in self._seats:
+            slots = self._column(lease, -1)
+            slots[~low] = -1
+            crowd.lease(lease)[1][slots >= 0] = slots[slots >= 0]
+        still = (self._column("halted") == crowd.step) | (self._column("pinned until") > crowd.time)
+        orders.goal[still], orders.facing[still] = -1, np.nan
+        orders.pull[still] = orders.fastest[still] = orders.route_gain[still] = 0
+
+    def hold(self) -> None:
+        """After the controllers."""
+        if self._is_used:
+            self._crowd.hold(np.flatnonzero(self._column("pinned until") > self._crowd.time))
+
+    def feel(self, agents: Ints, moods: Floats) -> None:
+        if self.moods is not None:
+            self.moods[self._crowd.step, agents] = moods
+
+    def note(self) -> None:
+        if self._counts:
+            self.steps += STEP * steps_a_second(np.hypot(*self._crowd.proposed.velocity.T))
