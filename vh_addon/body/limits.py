@@ -6,11 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..shot.joints import Limit
-from .curves import blur
-from .rotations import Z, about, compose, continuous, inverse, unit
+from .curves import blur, cover
+from .rotations import Z, about, compose, continuous, inverse, mix, unit
 from .skeleton import HEAD, JOINTS, KNEE
 
-_WRAPPING = 25.0  # degrees short of half a turn, within which a clamp could jump from one end to the other
+_BRAKING = 0.15  # seconds
 
 
 def _signs(joint: int) -> Floats:
@@ -37,14 +37,13 @@ def angles_of(joint: int, turns: Floats) -> Floats:
     return np.degrees(np.stack([x * scale, y * scale, twist], axis=-1)) * _signs(joint)
 
 
-def _clamped(joint: int, turns: Floats, limit: Limit) -> tuple[Floats, Floats]:
-    """The turns within the limit, and the greatest of the angles that each had."""
+def _clamped(joint: int, turns: Floats, limit: Limit) -> Floats:
     middle = turn_of(joint, np.array([*limit.axis, 0.0]))
     angles = angles_of(joint, compose(inverse(middle), turns))
     held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
     if limit.cone is not None:
         held[:, :2] *= np.minimum(limit.cone / (np.hypot(*held[:, :2].T) + 1e-9), 1)[:, None]
-    return compose(middle, turn_of(joint, held)), np.maximum(np.hypot(*angles[:, :2].T), abs(angles[:, 2]))
+    return compose(middle, turn_of(joint, held))
 
 
 def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Floats:
@@ -52,8 +51,10 @@ def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Flo
     local = local.copy()
     for name, limit in limits.items():
         joint = JOINTS.index(name)
-        held, greatest = _clamped(joint, local[:, joint], limit)
-        if greatest.max() > 180 - _WRAPPING:
-            held = _clamped(joint, unit(blur(continuous(held), 0.2 * fps)), limit)[0]
+        held = _clamped(joint, local[:, joint], limit)
+        if (stopped := np.abs((held * local[:, joint]).sum(axis=1)) < 1 - 1e-9).any():
+            # A joint slows down before its stop, and passes smoothly from one end of its range to the other.
+            eased = unit(blur(continuous(held), _BRAKING * fps))
+            held = _clamped(joint, mix(held, eased, cover(stopped.astype(float), _BRAKING * fps)), limit)
         local[:, joint] = held
     return local

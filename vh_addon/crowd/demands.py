@@ -7,7 +7,7 @@ from .gestures import HEAD, LEFT_ARM, RIGHT_ARM, Gesture
 
 LEAD = 0.45  # seconds in which a skill takes its joints, before its first round
 
-WAVE: dict[str, Angles] = {"shoulder": (24, 56, 68), "elbow": (128, 0, 0)}
+WAVE: dict[str, Angles] = {"shoulder": (24, 68, 68), "elbow": (120, 0, 0)}
 CHEER: dict[str, Angles] = {"shoulder": (32, 136, 70), "elbow": (78, 0, 0)}
 NOD, SHAKE = 22.0, 28.0
 # The shares of a look's turn that the eyes leave to the head, and that the head leaves to the spine.

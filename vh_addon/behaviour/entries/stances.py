@@ -24,7 +24,7 @@ _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _PACE = Number("Seconds for one step, which sets the speed", unit="s", least=0.2, most=3, default=None)
 _ANGLE = Number("How far", unit="°", least=0, most=3600, default=90)
 _RUN = 3.2  # m/s
-_STOPPING = 0.6  # of a step, taken while slowing down
+_STOPPING = 0.5  # steps taken while slowing down from 1 m/s
 _FACED, _MOST_AHEAD = 0.03, 1.0  # radians
 _QUICKEST_TURN, _SLOWEST_TURNING = 0.6, 30.0  # seconds, and degrees a second
 _SHUFFLING = 0.6  # seconds at a seat before sitting on it
@@ -51,7 +51,9 @@ def stand(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Ints:
 
 
 def _stride(crowd: Crowd, agents: Ints, skill: str, count: Floats, speeds: Floats, memo: Memo) -> Ints:
-    over = _steps_taken(crowd, agents, memo) >= np.where(count > _STOPPING, count - _STOPPING, count)
+    over = _steps_taken(crowd, agents, memo) >= np.maximum(
+        count - _STOPPING * speeds**1.2, 0.5 * count + 0.3 * (count > 0)
+    )
     going = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=np.where(over, 0, np.inf)) >= 0
     memo["steps"][agents[~going]] = np.nan
     walkers = agents[going & ~over]
@@ -113,7 +115,7 @@ def _on_the_spot(
 
 @action(
     steps=Number("How many jumps", least=0, most=1e6, default=1),
-    cycle=Number("Seconds for one; a longer one is higher", unit="s", least=0.8, most=3, default=1.2),
+    cycle=Number("Seconds for one; a longer one is higher", unit="s", least=1, most=2, default=1.3),
 )
 def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Stop, and jump on the spot with both feet."""
@@ -123,7 +125,7 @@ def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -
 @action(
     leg=Word("Which leg", choices=("left", "right"), default="right"),
     times=Number("How often", least=0, most=1e6, default=1),
-    cycle=Number("Seconds for one", unit="s", least=0.8, most=10, default=1.4),
+    cycle=Number("Seconds for one", unit="s", least=1.1, most=10, default=1.4),
 )
 def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Kick forwards. One who is walking stops for it, and then goes on."""

@@ -71,8 +71,8 @@ def point(stage: Stage) -> Poses:
     for arm in arms_of(stage):
         sign = SIDES[arm]
         yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - joints[:, SHOULDER[arm]]))
-        way = angles(pitch.clip(-_STEEPEST, _STEEPEST), 0, sign * np.clip(sign * yaw, -_ACROSS, _OUT))
-        way = compose(chest, way)
+        yaw = sign * blur(np.clip(sign * yaw, -_ACROSS, _OUT), 0.35 * stage.fps)
+        way = compose(chest, angles(pitch.clip(-_STEEPEST, _STEEPEST), 0, yaw))
         wrist = joints[:, SHOULDER[arm]] + rotate(way, vectors(0.985 * _arm_length(stage)))
         figure.reach(arm, wrist, rotate(way, vectors(0, 0.6 * sign, -1)))
         figure.aim(WRIST[arm], compose(way, about(X, -np.pi / 2), about(Z, -sign * 0.8)))

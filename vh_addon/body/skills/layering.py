@@ -11,7 +11,7 @@ from ..cast import Role
 from ..curves import cover, ease, sample
 from ..gait import LEAD_IN
 from ..limits import within_limits
-from ..rotations import mix
+from ..rotations import continuous, mix, unit
 from ..skeleton import JOINTS, Poses
 from .mood import carry
 from .stage import SKILLS, Stage, to_local, to_world
@@ -36,6 +36,13 @@ def lay_over(take: Take, agent: int, role: Role, gait: Poses, track: Floats, tim
     return Poses(posed.pelvis, to_world(held))
 
 
+def _between(one: Floats, other: Floats, share: Floats) -> Floats:
+    """As `mix`, but the same way round on every frame, even where the other way is shorter."""
+    one, other = continuous(one), continuous(other)
+    way = np.where(np.einsum("fjq,fjq->j", one, other) < 0, -1, 1)
+    return unit(one * (1 - share[..., None]) + other * (share * way)[..., None])
+
+
 def _performed(take: Take, agent: int, role: Role, gait: Poses, track: Floats, times: Floats) -> Poses:
     actor, manner, fps = role.player.actor, role.manner, take.shot.frame_rate
     assert isinstance(actor, Person)
@@ -53,7 +60,7 @@ def _performed(take: Take, agent: int, role: Role, gait: Poses, track: Floats, t
         posed = pose(stage)
         if fade:
             weight = (ease(since / fade) * ease(1 + (stage.lasts - since) / fade))[:, None]
-            mixed = to_world(mix(to_local(before.turns), to_local(posed.turns), weight))
+            mixed = to_world(_between(to_local(before.turns), to_local(posed.turns), weight))
             posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
         pelvis[rows], turns[rows] = posed
     return Poses(pelvis, turns)

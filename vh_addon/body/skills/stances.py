@@ -14,6 +14,7 @@ from .stage import HAND_OVER, LEGS, STANCE, Stage, skill
 
 _GRAVITY = 9.81
 _TAKE_OFF, _LANDING = 0.4, 0.72  # shares of a jump
+_SOFT = 0.18  # of the leg: the rise over which the feet gather the speed of the hips
 _SEAT, _BACK = 0.055, 0.068  # of the height: from the hip joints to what one sits on, and from the spine to the back
 
 
@@ -29,10 +30,9 @@ def _lean(stage: Stage, figure: Figure, degrees: Floats, curl: Floats | float = 
         figure.add(joint, -0.28 * (np.maximum(degrees, -15) + curl))
 
 
-def _toes_down(stage: Stage, side: int, lift: Floats, most: Floats) -> Floats:
-    """As much of the turn as a foot that is lifted so far has room for."""
-    room = np.arcsin(np.clip(0.7 * lift / stage.body.foot_length, 0, 1))
-    return _in_body_axes(stage, about(X, np.minimum(room, most)))
+def _toes_down(stage: Stage, side: int, lift: Floats, most: Floats | float) -> Floats:
+    """As much of the turn as a lifted foot has room for."""
+    return _in_body_axes(stage, about(X, most * ease(lift / stage.body.foot_length)))
 
 
 @skill("jump", order=LEGS, fade=0, after=HAND_OVER)
@@ -40,19 +40,19 @@ def jump(stage: Stage) -> Poses:
     figure, leg, share, weight = Figure(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     flight = (_LANDING - _TAKE_OFF) * stage.gesture.numbers["cycle"]
     top = min(_GRAVITY * flight**2 / 8 + 0.08 * leg, 0.6 * leg) / leg
-    keys = {0: 0, 0.25: -0.2, _TAKE_OFF: 0.03, 0.56: top, _LANDING: 0.03, 0.83: -0.15, 1: 0}
-    rise = weight * through(keys, share)
-    crouch, air = np.maximum(-rise, 0), np.maximum(rise, 0)
-    crouch *= ease(crouch / 0.06)
-    # The knees stay soft on leaving the ground, or they would snap straight.
-    lift = leg * (1.2 * air + 0.02 * ease(air / 0.03))
+    rise = through({0: 0, 0.25: -0.2, _TAKE_OFF: 0, 0.56: top, _LANDING: 0, 0.86: -0.17, 1: 0}, share)
+    crouch = weight * through({0: 0, 0.25: 0.2, 0.52: 0, 0.62: 0, 0.86: 0.15, 1: 0}, share)
+    # The feet leave gently and the knees stay soft, or they would snap straight.
+    early = np.maximum(rise + 0.13, 0) * ((share > 0.25) & (share < 0.86))
+    lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
+    rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
-    _lean(stage, figure, 120 * crouch, 45 * crouch - 12 * air)
-    swing = weight * through({0: 0, 0.22: -42, 0.5: 85, 0.62: 75, 0.84: 28, 1: 0}, share)
+    _lean(stage, figure, 120 * crouch, 45 * crouch)
+    swing = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
-        figure.add(SHOULDER[side], swing, 0.12 * abs(swing))
-        figure.add(ELBOW[side], 0.5 * np.maximum(swing, 0) * ease(swing / 40))
-    tips = np.stack([_toes_down(stage, side, lift, np.full(len(lift), 0.6)) for side in range(2)], axis=1)
+        figure.add(SHOULDER[side], swing, swing**2 / 500)
+        figure.add(ELBOW[side], weight * 35 * np.sin(np.pi * share) ** 2)
+    tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
     return figure.poses
 
@@ -73,7 +73,7 @@ def kick(stage: Stage) -> Poses:
         figure.add(ELBOW[arm], 25 * over)
     moves, tips = np.zeros((len(share), 2, 3)), np.tile(IDENTITY, (len(share), 2, 1))
     moves[:, side] = rotate(stage.facing, leg * vectors(ahead, 0, lift))
-    tips[:, side] = _toes_down(stage, side, leg * lift, 0.45 * ease(lift / 0.2) - 1.35 * ahead)
+    tips[:, side] = _toes_down(stage, side, leg * lift, 0.4 - 1.3 * ahead)
     figure.plant(moves, tips)
     return figure.poses
 
@@ -165,11 +165,13 @@ def fall(stage: Stage) -> Poses:
     for side, sign in enumerate(SIDES):
         figure.add(SHOULDER[side], 50 * hunch, 22 * hunch)
         figure.add(ELBOW[side], 30 * hunch)
-        hand = joints[:, SHOULDER[side]] + rotate(stage.facing, arm * vectors(0.72 - 0.15 * side, 0.6 * sign))
+        hand = joints[:, SHOULDER[side]] + rotate(
+            stage.facing, arm * vectors(0.76 - 0.08 * side, (0.58 + 0.06 * side) * sign)
+        )
         hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.028 * body.height
         resting = ease((done - 0.6) / 0.4)
-        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(0.1, sign, 0.6)), resting)
-        figure.set(WRIST[side], 0, 12, 0, resting)
+        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.45, sign)), resting)
+        figure.set(WRIST[side], 0, 12, -25, resting)
     return figure.poses
 
 
