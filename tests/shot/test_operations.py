@@ -47,7 +47,7 @@ def top(keys):
         (top("objects: {car: Car}"), 3, "Add `scene`"),
         (top("objects: {wolves: {at: [0, 0, 0]}}"), 2, "a group and an object"),
         (top("objects: {car: {size: [1, 1, 1]}}"), 3, "needs either `at"),
-        (top("objects: {gate: {at: [0, 0, 0], door: {swing: 90}}}"), 3, "lacks `opens_for`"),
+        (top("objects: {gate: {at: [0, 0, 0], door: {slide: [1, 0, 0]}}}"), 3, "lacks `opens_for`"),
         (top("contacts: [{between: [wolves, cars]}]"), 3, "no group, object or kind named 'cars'"),
         (top("contacts: [{between: [wolves, wolves], call: os.system}]"), 3, "no callback named 'os.system'"),
         (top("ground: {road: {cost: 2}}"), 3, "covers nothing"),

@@ -159,7 +159,7 @@ def _add_knobs(mesh: bpy.types.Mesh, leaf: Leaf, unit: float) -> None:
     """One on each face, and a spindle between them."""
     solid = bmesh.new()
     solid.from_mesh(mesh)
-    before = set(solid.faces)
+    before = len(solid.faces)
     one, other = (Vector((knob.real, knob.imag, leaf.height)) / unit for knob in leaf.knobs.values())
     for at in (one, other):
         bmesh.ops.create_uvsphere(
@@ -168,7 +168,7 @@ def _add_knobs(mesh: bpy.types.Mesh, leaf: Leaf, unit: float) -> None:
     matrix = Matrix.LocRotScale((one + other) / 2, (one - other).to_track_quat("Z", "Y"), None)
     radius = 0.35 * KNOB_RADIUS / unit
     bmesh.ops.create_cone(solid, segments=12, radius1=radius, radius2=radius, depth=(one - other).length, matrix=matrix)
-    for face in set(solid.faces) - before:
+    for face in list(solid.faces)[before:]:
         face.material_index, face.smooth = 1, True
     solid.to_mesh(mesh)
     solid.free()

@@ -44,7 +44,8 @@ class Handwork:
         self._path, self._times, self._fps = path, times, fps
         self._gestures, self._holds = [each for each in gestures if each.skill in HAND_SKILLS], holds_of(gestures)
         self._fingers: list[_Fingers] = []
-        self._shapes, self._grips = shapes, {}
+        self._shapes = shapes
+        self._grips: dict[tuple[float, tuple[str, ...]], dict[int, Grip]] = {}
         latest: dict[float, dict[int, Grip]] = {}
         for gesture in (each for each in self._gestures if each.skill in (PICK_UP, PUT_DOWN)):
             if gesture.skill == PICK_UP:

@@ -27,6 +27,7 @@ from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .skeleton import JOINTS, Poses
 from .skills import lay_over
+from .skills.gaze import turn_eyes
 
 _RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
@@ -155,16 +156,14 @@ def _pose(
     if actor.hands and any(gesture.skill in HAND_SKILLS for gesture in gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
-        poses = handwork.carry(poses)
-    if gestures:
-        poses = lay_over(world.ground, actor, manner, poses, track, gestures, times, fps)
-    if handwork:
-        poses = handwork.touch(poses)
+    poses = lay_over(take, agent, role, poses, track, times, handwork)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
     channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.turns[:, : len(JOINTS)])))
     channels.turns[:, actor.extras] = continuous(poses.turns[:, len(JOINTS) :])
+    if gestures:
+        turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels)

@@ -18,6 +18,7 @@ _HEIGHTS, _FURTHEST = (-0.02, 0.2, 0.45, 0.8, 1.0, 1.14), (0.34, 0.42, 0.5, 0.5,
 _EASIEST = 0.27
 _RING = np.outer([0.75, 1, 1.2, 1.4, 1.6, 1.8], np.exp(2j * np.pi * np.arange(24) / 24)).ravel()
 _MOST_SEARCHES = 30
+_UP = np.array([0.0, 0, 1])
 
 
 def stature(crowd: "Crowd", agent: int) -> float:
@@ -71,7 +72,7 @@ def _has_room(crowd: "Crowd", agent: int, stands: Floats) -> Flags:
 def _sees(crowd: "Crowd", stands: Floats, point: Floats, mover: int) -> Flags:
     """From about the shoulders, past the set and any door."""
     count, seen = len(stands), np.empty(len(stands), np.int64)
-    bodies = np.vstack([stands + (0, 0, 1.3 - EYES), point + (0, 0, 0.03), crowd.position[crowd.count :]])
+    bodies = np.vstack([stands + (1.3 - EYES) * _UP, point + 0.03 * _UP, crowd.position[crowd.count :]])
     doors = [number for number, each in enumerate(crowd.world.movers) if each.thing.door and number != mover]
     nearest_seen(
         0, count, crowd.world.ground, crowd.objects.traffic(crowd.step), np.array(doors, np.int64), bodies,

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from ..errors import suggest
 from .fields import fold
 from .model import Character, Shot
+from .operations import Who
+from .things import OBJECTS, PEOPLE, USER
 
 GAITS = ("walk", "jog", "run", "sprint")
 BUILT_IN_ROLES = ("idle", *GAITS)  # every character can play these
@@ -75,6 +77,29 @@ def role_mistakes(shot: Shot) -> list[str]:
                         f"{call.origin}: character '{character.name}' has no clip for '{str(role)[:60]}'. "
                         f"{suggest(str(role), known)} Roles are listed under the character's `clips`."
                     )
+    return list(dict.fromkeys(mistakes))
+
+
+def handling_mistakes(shot: Shot) -> list[str]:
+    """Targets that hands can do nothing with."""
+    things = [(thing, {fold(thing.name), thing.kind, OBJECTS}) for thing in shot.things]
+    doors = {name for thing, names in things if thing.door for name in names}
+    props = {name for thing, names in things if not (thing.door or thing.fixed or thing.trigger) for name in names}
+    people = {PEOPLE, USER, *(fold(name) for group in shot.groups for name in (group.name, group.kind))}
+    mistakes = []
+    for entries, known, cause in (
+        (("open", "close"), doors, "is not a door. Give that object `door: {swing: 90}`."),
+        (("pick_up",), props, "cannot be picked up. Name an object that is not a door, a trigger or `fixed`."),
+        (
+            ("put_down",),
+            {name for _, names in things for name in names},
+            "is nothing to put a thing on. Name an object or a place.",
+        ),
+        (("meet", "shake_hands"), people, "is not a person. Name a group."),
+    ):
+        for call in (call for entry in entries for call in shot.calls_of(entry)):
+            if isinstance(target := dict(call.arguments).get("target"), Who) and target.name not in known:
+                mistakes.append(f"{call.origin}: '{target.name}' {cause}")
     return list(dict.fromkeys(mistakes))
 
 

@@ -16,6 +16,8 @@ from . import (
     props,
     reactions,
     scene,
+    skills,
+    stances,
     steering,
     strategies,
 )
@@ -36,6 +38,8 @@ __all__ = [
     "props",
     "reactions",
     "scene",
+    "skills",
+    "stances",
     "steering",
     "strategies",
 ]

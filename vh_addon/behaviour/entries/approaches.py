@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
     from ..binding import Memo
 
-STILL = np.zeros(2)
+STILL, UP = np.zeros(2), np.array([0.0, 0, 1])
 OUT_OF_REACH = "out of reach"
 _LAST_STEP, _THERE, _FACED = 0.3, 0.05, 0.15  # metres, metres and radians
 _PATIENCE = 6.0  # seconds without getting nearer
@@ -51,6 +51,8 @@ def is_facing(crowd: Crowd, agent: int, facing: float) -> bool:
 def step_up(crowd: Crowd, agent: int, stand: Floats, facing: float, memo: Memo) -> int:
     """Walk to the stand and turn. Fails if it cannot get there."""
     agents, off = np.array([agent]), stand - crowd.position[agent]
+    if not crowd.postures.rise(agents)[0]:
+        return RUNNING
     left = float(lengths(off))
     if left < _LAST_STEP and abs(off[2]) < 1:
         crowd.handling.lead(agent, capped(4 * off[None, :2], np.array([0.38]))[0] * (left > _THERE / 2), facing)

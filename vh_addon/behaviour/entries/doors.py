@@ -45,9 +45,7 @@ def _station(crowd: Crowd, agent: int, mover: int, face: int, openness: float) -
     normal, hinge = 1j * face * outwards, complex(x, y) + leaf.hinge * spin
     if face * door.swing > 0:
         share = openness * openness * (3 - 2 * openness)
-        stand = hinge + outwards * (leaf.width + room + 0.05) * cmath.exp(
-            1j * face * (0.42 - 0.42 * share) / leaf.width
-        )
+        stand = hinge + outwards * (leaf.width + room + 0.05) * cmath.exp(1j * face * 0.38 * (1 - share) / leaf.width)
         facing = cmath.phase(knob - stand) - face * 0.15
     else:
         stand = knob + normal * (room + 0.16) - outwards * min(0.3, leaf.width / 3)

@@ -17,7 +17,7 @@ from ...shot.operations import Who
 from ..parameters import Number, Switch, Target
 from ..registry import action
 from ..statuses import DONE, RUNNING
-from .approaches import OUT_OF_REACH, STILL, elapsed, free_hands, give_up, is_facing, one_by_one
+from .approaches import OUT_OF_REACH, STILL, UP, elapsed, free_hands, give_up, is_facing, one_by_one
 from .moves import angles_of, lengths, pointing, stopping_speed
 
 if TYPE_CHECKING:
@@ -89,6 +89,9 @@ def _meet(crowd: Crowd, agent: int, target: Who, distance: float, mutual: bool, 
         if not both or memo["met"][agent] == 1:
             crowd.handling.lead(other, STILL, facing + np.pi)
     if np.isnan(memo["met"][agent]):
+        if not crowd.postures.rise(np.array([agent, other] if gap < _NOTICED else [agent])).all():
+            memo["near since"][agent] = np.nan
+            return RUNNING
         faced = is_facing(crowd, agent, facing) and is_facing(crowd, other, facing + np.pi)
         if not (faced and abs(gap) < _NEAR_ENOUGH and lengths(crowd.velocity[[agent, other]]).max() < 0.2):
             waited = crowd.time - memo["near since"][agent]
@@ -131,7 +134,7 @@ def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Me
             if (np.array(crowd.lease(f"part {parts[0]}"))[:, pair] >= 0).any():  # they must begin on the same step
                 return lasts
             memo["began"][host], memo[f"gesture {HANDSHAKE} {parts}"][pair] = crowd.time, np.nan
-        middle = crowd.position[pair].mean(axis=0) + (0, 0, 0.33 * (stature(crowd, host) + stature(crowd, guest)))
+        middle = crowd.position[pair].mean(axis=0) + 0.33 * (stature(crowd, host) + stature(crowd, guest)) * UP
         across = angles_of(crowd.position[pair[::-1]] - crowd.position[pair])
         since = crowd.gestures.perform(
             pair, HANDSHAKE, parts, memo, lasts=lasts, target=middle, out=_OUT, times=shakes[host], cycle=_SHAKE,

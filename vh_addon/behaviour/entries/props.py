@@ -14,7 +14,7 @@ from ...shot.operations import Who
 from ..parameters import Number, Target, Word
 from ..registry import action, condition
 from ..statuses import DONE, RUNNING
-from .approaches import OUT_OF_REACH, STILL, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
+from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
 from .moves import angles_of, lengths, pointing
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _perform(
     """The seconds since the hand got there, and the status, which is done when it is nearly back."""
     out, parts = memo["out"][agent], tuple(ARM_PARTS[side] for side in sides)
     (since,) = crowd.gestures.perform(
-        np.array([agent]), skill, parts, memo, lasts=out + stay, target=target, detail=None, out=out, **numbers
+        np.array([agent]), skill, parts, memo, lasts=out + stay, target=target, out=out, **numbers
     )
     return since - out, DONE if since >= 1.8 * out + stay else RUNNING
 
@@ -136,7 +136,7 @@ def _touched(crowd: Crowd, body: int, start: Floats) -> Floats:
         return np.asarray(crowd.position[body] + (*0.15 * back, 1.25))
     at, _, size = _box(crowd, body - crowd.count)
     if crowd.world.movers[body - crowd.count].thing.ball:
-        return np.asarray(at + (0, 0, size[2]))
+        return np.asarray(at + size[2] * UP)
     height = np.clip(start[2] + 1.1 * _HANDY, at[2] + min(size[2] / 2, 0.1), at[2] + size[2])
     return np.append(_onto(crowd, body - crowd.count, start), height)
 
@@ -162,7 +162,7 @@ def pick_up(crowd: Crowd, agents: Ints, target: Who, hand: str, memo: Memo) -> I
         grip = float(np.clip(floor + _HANDY - at[2], min(size[2] / 2, 0.15), max(size[2] / 2, size[2] - 0.08)))
         period = 0 if crowd.objects.round[mover] else np.pi if size[:2].max() > 1.5 * size[:2].min() else np.pi / 2
         period = np.pi / 2 if period and len(sides) == 2 else period
-        if (status := _go_to(crowd, agent, at + (0, 0, grip), sides, memo, mover, period)) != DONE:
+        if (status := _go_to(crowd, agent, at + grip * UP, sides, memo, mover, period)) != DONE:
             return status
         since, status = _perform(crowd, agent, PICK_UP, sides, memo, CLOSING, at, mover=mover, turn=turn, grip=grip)
         for side in sides if since >= CLOSING - STEP and crowd.handling.hand(sides[0])[agent] < 0 else ():
@@ -220,7 +220,7 @@ def put_down(crowd: Crowd, agents: Ints, target: operations.Target | None, hand:
             column[agent] = value
         crowd.lease("setting down")[1][agent] = mover
         grip = crowd.memory.column(f"grip {sides[0]}", 0.0)[agent]
-        if (status := _go_to(crowd, agent, at + (0, 0, grip), sides, memo, mover)) != DONE:
+        if (status := _go_to(crowd, agent, at + grip * UP, sides, memo, mover)) != DONE:
             return status
         turn = crowd.handling.spot(sides[0])[3][agent] + memo["facing"][agent]
         since, status = _perform(crowd, agent, PUT_DOWN, sides, memo, CLOSING, at, mover=mover, turn=turn)

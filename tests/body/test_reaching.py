@@ -1,0 +1,39 @@
+"""Arm IK, on the canonical skeleton."""
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vh_addon.body.actors import mannequin_rig
+from vh_addon.body.curves import ease
+from vh_addon.body.grips import hand_turn
+from vh_addon.body.mannequin import BUILDS
+from vh_addon.body.reaching import Goal, positions_of, reach
+from vh_addon.body.rotations import IDENTITY
+from vh_addon.body.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
+
+FRAMES = 41
+
+
+def reached(side, point):
+    body = mannequin_rig(BUILDS[0])[1].body
+    standing = Poses(np.tile(body.joints[PELVIS], (FRAMES, 1)), np.tile(IDENTITY, (FRAMES, len(JOINTS), 1)))
+    turn, weight = np.tile(hand_turn(side, 0.3, 1), (FRAMES, 1)), ease(np.linspace(0, 1, FRAMES))
+    return body, positions_of(body, reach(body, standing, [Goal(side, np.tile(point, (FRAMES, 1)), turn, weight)], 30))
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(0, 1), st.floats(-0.05, 0.35), st.floats(0.22, 0.45), st.floats(0.12, 1.65))
+def test_the_wrist_arrives_smoothly_over_planted_feet(side, out, ahead, height):
+    point = np.array([SIDES[side] * out, -ahead, height])
+    body, joints = reached(side, point)
+    assert np.linalg.norm(joints[-1, WRIST[side]] - point) < 0.002
+    assert np.abs(joints[0] - body.joints).max() < 1e-6
+    assert np.abs(joints[:, ANKLE] - body.joints[ANKLE]).max() < 0.002
+    assert np.linalg.norm(np.diff(joints, 2, axis=0), axis=2).max() * 30**2 < 40
+
+
+def test_what_is_too_far_is_reached_towards():
+    body, joints = reached(1, np.array([0.0, -3, 1.2]))
+    assert joints[-1, WRIST[1], 1] < -0.7
+    assert np.abs(joints[:, ANKLE] - body.joints[ANKLE]).max() < 0.002
