@@ -74,7 +74,8 @@ def test_hands_that_cannot(do, reason):
 
 
 def test_a_grasp_that_is_cut_short_takes_nothing():
-    play = Play(shot(ball(0.45, 0, 1), (0, 0, "[{pick_up: ball, until: {doing: pick_up}}, put_down]")), 4)
+    play = Play(shot(ball(0.45, 0, 0), (0, 0, "[{pick_up: ball, for: 1.5}, put_down]")), 4)
+    assert [skill for skill, *_ in spans(play, 0)] == ["pick_up"]
     assert reasons(play) == ["empty-handed"]
     assert not play.take.moved
 

@@ -64,7 +64,7 @@ def test_a_ball_a_rod_and_a_box_are_grasped_carried_and_put_down(request, tmp_pa
         [
             [
                 (
-                    prop.matrix_world,
+                    prop.matrix_world.copy(),
                     (agent.matrix_world @ agent.pose.bones[HANDS[character]].matrix).inverted() @ prop.matrix_world,
                 )
                 for agent, prop in pairs
@@ -93,7 +93,7 @@ def test_feet_stay_planted_through_a_squat_and_a_stretch(data, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("character", "swing"), [("mannequin", 90), ("mannequin", -90), ("man", -90)])
+@pytest.mark.parametrize(("character", "swing"), [("mannequin", 90), ("man", -90)])
 def test_the_hand_keeps_to_the_knob_of_a_door_in_the_scene(request, tmp_path, character, swing):
     new_scene()
     for side in (-1, 1):

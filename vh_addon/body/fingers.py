@@ -14,24 +14,33 @@ from .rig import Rig, Skin, drive
 from .rotations import IDENTITY, compose, inverse, rotate, unit
 from .skeleton import JOINTS, PELVIS, SIDES, Poses
 
-_ALONG = np.array([0.55, 1.0])  # where on each link its sensors sit
+_ALONG = np.array([0.55, 1.0])  # where on each link its two large sensors sit
+_SMALL = 0.002  # metres: the radius of those under the skin of a tip, which is seldom as round as one sphere
+_CORNERS = unit(np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Digit:
     bones: Ints  # from the knuckle out
-    points: Floats  # (bones + 1, 3): the joints, and then the middle of the tip's sensor
-    radii: Floats  # of each link
+    points: Floats  # (bones + 1, 3): the joints, and then the tip's middle
+    spots: Floats  # (sensors, 3), link by link
+    radii: Floats
+    links: Ints  # sensor → its link
+
+    @property
+    def tip(self) -> slice:
+        """The last link's sensors, less the one at its middle."""
+        return slice(2 * len(self.bones) - 1, None)
 
     def sensors(self, turns: Floats) -> Floats:
-        """(…, links, 2, 3), for (…, links, 4) turns, each of which its later links share."""
+        """(…, sensors, 3), for (…, links, 4) turns, each of which its later links share."""
         total, start, found = IDENTITY, self.points[0], []
         for link, step in enumerate(np.diff(self.points, axis=0)):
             total = compose(total, turns[..., link, :])
-            moved = rotate(total, step)
-            found.append(start[..., None, :] + moved[..., None, :] * _ALONG[:, None])
-            start = start + moved
-        return np.stack(found, axis=-3)
+            offs = self.spots[self.links == link] - self.points[link]
+            found.append(start[..., None, :] + rotate(total[..., None, :], offs))
+            start = start + rotate(total, step)
+        return np.concatenate(found, axis=-2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,4 +112,9 @@ def _digit(bones: HandBones, chain: list[int]) -> Digit | None:
         offs = (own if len(own := bones.skin_of(bone)) else tip) - start
         radii.append(0.85 * np.median(np.linalg.norm(offs - np.outer(offs @ way, way), axis=1)))
     points[-1] -= along * min(0.75 * radii[-1], 0.6 * np.linalg.norm(points[-1] - points[-2]))
-    return Digit(np.array(chain), points, np.minimum(radii, 1.5 * radii[-1]))
+    large = points[:-1, None] + np.diff(points, axis=0)[:, None] * _ALONG[:, None]
+    outermost = tip[np.unique((tip @ _CORNERS[_CORNERS @ along > 0.2].T).argmax(axis=0))]
+    small = outermost - _SMALL * unit(outermost - points[-1])
+    sizes = np.append(np.repeat(np.minimum(radii, 1.5 * radii[-1]), 2), np.full(len(small), _SMALL))
+    links = np.minimum(np.arange(len(sizes)) // 2, len(chain) - 1)
+    return Digit(np.array(chain), points, np.vstack([*large, small]), sizes, links)

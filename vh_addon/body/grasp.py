@@ -26,14 +26,15 @@ _SPEEDS = np.array([(1, 1, 0.7), (0.55, 1, 0.8), (0.15, 1, 0.9), (1, 0.4, 0.3), 
 _THUMB_SPEEDS = np.array([(0.6, 0.7, 0.8), (1, 0.25, 0.3), (0.1, 0.8, 1)])
 _OPPOSITIONS = np.radians(np.arange(0, 101, 12.5))  # from the palm's plane
 _THUMB_OUT = np.radians(68)
-_SEATS = ((0, 0), (-0.08, 0), (0, 0.1), (0.08, 0.1), (0.06, 0.2), (-0.15, 0))  # on and off the palm, in hand lengths
+# Towards the fingertips and off the palm, in hand lengths. Long fingers must hold a low thing at their tips.
+_SEATS = ((0, 0), (-0.08, 0), (0, 0.1), (0.08, 0.1), (0.06, 0.2), (-0.05, 0.2), (0.08, 0.28), (-0.15, 0))
 _DOWN = np.array([0.0, 0, -1])
 
 
 class Grasp(NamedTuple):
     centre: Floats  # where the mesh's origin lies
     turns: Floats  # (hand.bones, 4)
-    miss: float  # the tips' mean distance from the surface
+    miss: float  # the tips' typical distance from the surface
 
 
 def open_hand(hand: Hand) -> Floats:
@@ -74,8 +75,8 @@ def _seated(hand: Hand, surface: Surface, centre: Floats, most: float) -> Floats
     points, radii = [np.array(pads) - pad * hand.normal], [np.full(len(pads), pad)]
     flat = np.split(open_hand(hand), np.cumsum([len(digit.bones) for digit in hand.digits]))
     for digit, turns in zip(hand.digits, flat):
-        points.append(digit.sensors(turns).reshape(-1, 3))
-        radii.append(np.repeat(digit.radii, 2))
+        points.append(digit.sensors(turns))
+        radii.append(digit.radii)
     for _ in range(30):
         gap = min(float((surface.distances(np.concatenate(points) - centre) - np.concatenate(radii)).min()), most)
         if gap < _TOUCH:
@@ -96,11 +97,13 @@ def _closed(hand: Hand, surface: Surface, centre: Floats, support: Floats | None
         tries.append(_close(thumb, bend, np.tile(_THUMB_SPEEDS, (len(swings), 1)), _THUMB_MOST, gaps))
     chosen, misses = [np.empty((0, 4))], []
     for digit, turns in zip(hand.digits, tries):
-        off = np.abs(surface.distances(digit.sensors(turns)[:, -1, -1] - centre) - digit.radii[-1])
+        off = np.abs(surface.distances(digit.sensors(turns)[:, digit.tip] - centre) - digit.radii[digit.tip]).min(
+            axis=1
+        )
         best = int(np.maximum(off, 1.5 * _TOUCH).argmin())  # the first that touches
         chosen.append(turns[best])
         misses.append(off[best])
-    return Grasp(centre, np.concatenate(chosen), float(np.mean(misses or [0])))
+    return Grasp(centre, np.concatenate(chosen), float(np.sqrt(np.mean(np.square(misses or [0])))))
 
 
 def _close(digit: Digit, bend: Bend, speeds: Floats, most: Floats, gaps: Gaps) -> Floats:
@@ -112,7 +115,8 @@ def _close(digit: Digit, bend: Bend, speeds: Floats, most: Floats, gaps: Gaps) -
     for _ in range(40):
         going = speeds.any(axis=1)
         room = np.zeros(angles.shape)
-        room[going] = gaps(digit.sensors(bend(angles))[going]).min(axis=2) - digit.radii
+        each = gaps(digit.sensors(bend(angles)[going])) - digit.radii
+        room[going] = np.minimum.reduceat(each, 2 * np.arange(links), axis=1)
         stopped = np.logical_or.accumulate((room < _TOUCH)[:, ::-1], axis=1)[:, ::-1]
         speeds[stopped | (angles >= most[:links])] = 0
         if not speeds.any():
@@ -148,6 +152,6 @@ def _free_oppositions(hand: Hand, thumb: Digit, gaps: Gaps) -> Floats:
     """Those that the thumb can swing to without meeting the mesh."""
     fine = np.linspace(0, _OPPOSITIONS[-1], 41)
     sensors = thumb.sensors(_thumb_bend(hand, thumb, fine)(np.zeros((len(fine), len(thumb.bones)))))
-    free = np.logical_and.accumulate((gaps(sensors).min(axis=2) > thumb.radii - _TOUCH).all(axis=1))
+    free = np.logical_and.accumulate((gaps(sensors) > thumb.radii - _TOUCH).all(axis=1))
     widest = fine[max(free.sum() - 1, 0)]
     return np.append(_OPPOSITIONS[widest > _OPPOSITIONS], widest)

@@ -188,6 +188,6 @@ def _fingertip(hand: Hand, turns: Floats) -> Floats:
     """The end of the longest."""
     tips, first = [np.array([*hand.palm[:2], -hand.length])] * (not hand.fingers), 0
     for digit in hand.fingers:
-        tips.append(digit.sensors(turns[first : first + len(digit.bones)])[-1, -1] - digit.radii[-1] * _UP)
+        tips.extend(digit.sensors(turns[first : first + len(digit.bones)]) - np.outer(digit.radii, _UP))
         first += len(digit.bones)
     return min(tips, key=lambda tip: tip[2])

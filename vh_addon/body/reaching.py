@@ -31,6 +31,7 @@ from .skeleton import (
 
 _LEFT, _BACK, _UP = np.eye(3)
 _EASY = 0.92  # of the arm's length; for more than this, the trunk helps
+_SOFT = 0.93
 _EFFORTS = np.linspace(0, 1, 13)
 _LEAN, _TWIST, _SQUAT = np.radians(80), np.radians(22), 0.62  # at the most; the squat is in leg lengths
 # Each trunk joint's share. The head stays nearer upright, and hanging arms keep hanging.
@@ -91,6 +92,11 @@ def move_arm(body: Body, poses: Poses, goal: Goal) -> Poses:
     pole = rotate(chest, np.outer(0.3 + 0.35 * pronation, SIDES[side] * _LEFT) + 0.6 * _BACK) - 0.8 * _UP
     hinge = unit(np.cross(line, pole))
     hinge = unit(rotate(turns[:, SHOULDER[side]], _LEFT) * (1 - weight[:, None]) + hinge * weight[:, None])
+    # Near full stretch a millimetre moves the elbow by centimetres, so the last of the reach is given slowly.
+    far = np.linalg.norm(line, axis=1, keepdims=True) / length
+    line = (
+        line * np.minimum(far, _SOFT + (1 - _SOFT) * np.tanh(np.maximum(far - _SOFT, 0) / (1 - _SOFT))) / (far + 1e-9)
+    )
     upper, lower = _limb(-np.diff(body.joints[joints, 2]), line, hinge, -1)
     wrung = compose(inverse(lower), hand)
     wrung *= np.where(wrung[:, :1] < 0, -1, 1)

@@ -32,7 +32,13 @@ _PATIENCE = 4.0
 class _Station(NamedTuple):
     stand: Floats
     facing: float
-    knob: Floats
+
+
+def _knob(crowd: Crowd, mover: int, face: int) -> Floats:
+    """Where it is on this step. The door's openness is already that of the next."""
+    leaf, (x, y, z, turn) = crowd.objects.leaf(mover), crowd.objects.poses[crowd.step, mover, :4].tolist()
+    knob = complex(x, y) + leaf.knobs[face] * cmath.exp(1j * turn)
+    return np.array([knob.real, knob.imag, z + leaf.height])
 
 
 def _station(crowd: Crowd, agent: int, mover: int, face: int, openness: float) -> _Station:
@@ -50,7 +56,7 @@ def _station(crowd: Crowd, agent: int, mover: int, face: int, openness: float) -
     else:
         stand = knob + normal * (room + 0.16) - outwards * min(0.3, leaf.width / 3)
         facing = cmath.phase(-normal) + face * 0.2
-    return _Station(np.array([stand.real, stand.imag, z]), facing, np.array([knob.real, knob.imag, z + leaf.height]))
+    return _Station(np.array([stand.real, stand.imag, z]), facing)
 
 
 def _begin(crowd: Crowd, agent: int, target: Who, hand: str, memo: Memo) -> str | None:
@@ -91,12 +97,13 @@ def _work(crowd: Crowd, agent: int, target: Who, hand: str, goal: int, memo: Mem
         if mover in worked or mover in working:  # someone else is at it
             return RUNNING
     working[agent], now = mover, _station(crowd, agent, mover, face, openness)
+    knob = _knob(crowd, mover, face)
     if np.isnan(memo["out"][agent]):
-        if not in_reach(crowd, agent, now.stand, now.knob, slack=0.1):
+        if not in_reach(crowd, agent, now.stand, knob, slack=0.1):
             return give_up(crowd, agent, OUT_OF_REACH)
         if (status := step_up(crowd, agent, now.stand, now.facing, memo)) != DONE:
             return status
-        memo["out"][agent], memo["moved at"][agent] = seconds_out(now.knob[2] - now.stand[2]), crowd.time
+        memo["out"][agent], memo["moved at"][agent] = seconds_out(knob[2] - now.stand[2]), crowd.time
         way = np.array([_station(crowd, agent, mover, face, share).stand for share in np.linspace(0, 1, 9)])
         pushes = (face * crowd.objects.doors[mover].swing < 0) and goal == 1
         seconds = lengths(np.diff(way, axis=0)).sum() / (_FORWARDS if pushes else _BACKWARDS)
@@ -104,7 +111,7 @@ def _work(crowd: Crowd, agent: int, target: Who, hand: str, goal: int, memo: Mem
     out, ended = memo["out"][agent], memo["ended"]
     lasts = np.nan_to_num(ended[agent], nan=np.inf) + CLOSING
     (since,) = crowd.gestures.perform(
-        np.array([agent]), TURN_KNOB, (ARM_PARTS[side],), memo, lasts=lasts, target=now.knob, out=out
+        np.array([agent]), TURN_KNOB, (ARM_PARTS[side],), memo, lasts=lasts, target=knob, out=out
     )
     off, rate = (now.stand - crowd.position[agent])[:2], 0.0
     if since >= out + CLOSING and np.isnan(ended[agent]):

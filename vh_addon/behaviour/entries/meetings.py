@@ -134,7 +134,7 @@ def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Me
             if (np.array(crowd.lease(f"part {parts[0]}"))[:, pair] >= 0).any():  # they must begin on the same step
                 return lasts
             memo["began"][host], memo[f"gesture {HANDSHAKE} {parts}"][pair] = crowd.time, np.nan
-        middle = crowd.position[pair].mean(axis=0) + 0.33 * (stature(crowd, host) + stature(crowd, guest)) * UP
+        middle = crowd.position[pair].mean(axis=0) + 0.35 * (stature(crowd, host) + stature(crowd, guest)) * UP
         across = angles_of(crowd.position[pair[::-1]] - crowd.position[pair])
         since = crowd.gestures.perform(
             pair, HANDSHAKE, parts, memo, lasts=lasts, target=middle, out=_OUT, times=shakes[host], cycle=_SHAKE,
