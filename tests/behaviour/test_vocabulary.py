@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.plays import Play, at
+from tests.plays import Play, at, shot_of
 from tests.shots import read_paths, vh
 from vh_addon import vocabulary
+from vh_addon.errors import InputError
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -108,3 +109,17 @@ def test_a_wrong_entry_is_refused_as_it_is_registered(name, help, parameters, ca
     function.__name__, function.__doc__ = name, help
     with pytest.raises(ValueError, match=cause):
         vocabulary.action(**parameters)(function)
+
+
+def test_a_loop_of_a_plug_ins_instant_action_takes_no_time():
+    @vocabulary.action(instant=True)
+    def blink(crowd, agents):
+        """Do nothing."""
+        return vocabulary.DONE
+
+    machine = "{states: {a: {do: blink, transitions: b}, b: {do: blink, transitions: a}}}"
+    try:
+        with pytest.raises(InputError, match="takes no time"):
+            shot_of(f"places: {{here: {at(0, 0)}}}\ngroups: [{{name: g, count: 1, spawn: here, behaviour: {machine}}}]")
+    finally:
+        vocabulary.unregister(blink)

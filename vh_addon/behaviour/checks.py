@@ -5,8 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from ..shot import operations as written
 from ..shot.operations import Graph, Machine, Operation, State
-
-_INSTANT = ("set", "increase", "send", "set_speed", "leave")
+from .registry import entries
 
 
 def machine_mistakes(machine: Machine, sound: bool, misread: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -99,7 +98,7 @@ def _is_instant(operation: Operation) -> bool:
         case written.Call(entry="wait"):
             return dict(operation.arguments).get("seconds") == (0, 0)
         case written.Call():
-            return operation.entry in _INSTANT
+            return (entry := entries("operation").get(operation.entry)) is not None and entry.instant
         case written.Compound(form="do" | "together" | "choose"):
             return all(map(_is_instant, operation.parts))
         case written.Compound():

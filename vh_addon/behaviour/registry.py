@@ -32,6 +32,7 @@ class Entry:
     set_up: Hook | None = None
     review: Hook | None = None
     vetoes: bool = False
+    instant: bool = False
 
     @property
     def help(self) -> str:
@@ -95,9 +96,12 @@ def _check(role: str, entry: Entry) -> None:
             raise ValueError(f"'{name}' cannot take '{key}', which every operation has already. Rename it.")
 
 
-def action(**parameters: Parameter) -> Callable[[Function], Function]:
-    """Register `function(crowd, agents, **parameters)`, which returns RUNNING, DONE or FAILED for each agent."""
-    return _registrar("operation", "action", parameters)
+def action(instant: bool = False, **parameters: Parameter) -> Callable[[Function], Function]:
+    """Register `function(crowd, agents, **parameters)`, which returns RUNNING, DONE or FAILED for each agent.
+
+    With `instant=True` it is always done at once, so the checker can find loops of it that take no time.
+    """
+    return _registrar("operation", "action", parameters, instant=instant)
 
 
 def steering(**parameters: Parameter) -> Callable[[Function], Function]:
