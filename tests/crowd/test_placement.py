@@ -131,7 +131,7 @@ def test_parties_still_fit_in_a_crowded_place():
 
 def goal_spots(place, count):
     _, world = staged()
-    goal = make_goal(world, place, [0.22], count, 0)
+    goal = make_goal(world, place, [0.22], count, 0, lambda cells: cells < 0)
     points = (goal.spots + world.origin)[:, :2]
     return points[goal.inside], points[~goal.inside]
 

@@ -50,6 +50,8 @@ class Arrivals:
         cells, points = motion.cell[agents], crowd.position[agents]
         if place:
             floor = crowd.sites.floor(place)
+            usable = floor[~crowd.ways.lasting_closures(agents, floor)]
+            floor = usable if len(usable) else floor
             cells = floor[(luck * len(floor)).astype(int)]
             points = centres(crowd.world.floors, cells)
         clear = has_room(crowd, agents, points) & (crowd.sites.holds(place, cells, points) if place else True)

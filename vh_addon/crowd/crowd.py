@@ -85,7 +85,8 @@ class Crowd:
             self.memory.adopt(name, column)
         self.verdicts, self.post = Verdicts(self.count, self.memory), Post(self.memory, self.groups)
         self.table, self.sites = make_table(shot, world.movers), Sites(shot, world)
-        self.objects, self.ways, self.planner = Objects(self, steps), Ways(self), Planner(self)
+        self.objects, self.ways = Objects(self, steps), Ways(self)
+        self.planner = Planner(self)
         self.contacts, self.senses = Contacts(self), Perception(self)
         self.arrivals, self.was_absent = Arrivals(self), ~self.present
         self.strategies: dict[int, list[Bound]] = {}  # by group

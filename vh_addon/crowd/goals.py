@@ -4,6 +4,7 @@ Whoever enters takes the deepest spot that will be needed, so latecomers never h
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,11 +45,11 @@ class Goal:
     free: Flags
     expected: int  # agents yet to arrive
 
-    def claim(self, cell: int, position: Floats, heading: float, mates: Ints) -> int:
-        """A spot for an agent that has just entered, or -1. It is beside the spots of its `mates`, if they have any."""
+    def claim(self, cell: int, position: Floats, heading: float, mates: Ints, usable: Flags) -> int:
+        """A `usable` spot for an agent that has just entered, or -1. It is beside any spots of its `mates`."""
         patch = self.patches[np.searchsorted(self.area.cells, cell)]
         ranks = _rank_spots(self.spots, self.inside, float(position[0]), float(position[1]), heading)
-        choices = np.flatnonzero(self.free & (self.spot_patches == patch))
+        choices = np.flatnonzero(self.free & usable & (self.spot_patches == patch))
         rank, self.expected = min(self.expected, len(choices)) - 1, self.expected - 1
         if rank < 0:
             return -1
@@ -73,23 +74,28 @@ def _rank_spots(spots: Floats, inside: Flags, x: float, y: float, heading: float
     return ranks
 
 
-def make_goal(world: World, place: Place, radii: list[float], count: int, seed: int) -> Goal:
+def make_goal(
+    world: World, place: Place, radii: list[float], count: int, seed: int, closed: Callable[[Ints], Flags]
+) -> Goal:
+    """`closed` says which cells are no place to stand. They get spots only if the goal has no others."""
     area, radius = goal_area(world, place, min(radii)), max(radii)
     fits = world.regions(min(radii)).of_cell
     if isinstance(place, Marks):
         points, cells, _ = marks_of(world, place, min(radii))
     else:
-        cells, points = _candidates(world, area, area.cells[fits[area.cells] >= 0], radius, count, seed)
+        fitting = area.cells[fits[area.cells] >= 0]
+        usable = fitting[~closed(fitting)]
+        cells, points = _candidates(world, area, usable if len(usable) else fitting, radius, count, seed)
         picked = _pick_spots(area, points, radius, count)
         cells, points = cells[picked], points[picked]
 
-    lacking = max(count - len(cells), 0)
+    lacking = max(count - np.count_nonzero(~closed(cells)), 0)
     margin = 2 + 4 * radius * math.sqrt(lacking)
     around = np.union1d(area.cells, cells_around(world, area.shape, margin))
     patches, _ = flood(world.floors, area.cells, around, math.inf)
     inside = np.ones(len(cells), np.bool_)
     if lacking:
-        spare = around[(patches >= 0) & (fits[around] >= 0)]
+        spare = around[(patches >= 0) & (fits[around] >= 0) & ~closed(around)]
         if isinstance(place, Disc | Box):
             spare = spare[np.argsort(-depths(area.shape, centres(world.floors, spare)), kind="stable")]
         else:

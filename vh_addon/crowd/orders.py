@@ -16,10 +16,9 @@ class Orders:
         self.facing = np.full(count, np.nan)  # radians, for one who stands
         self.gain = np.ones(count)  # the weight of the operation that is running now
         self.voices = np.zeros(count, np.int32)  # how many operations have had a say
-        self.fences: list[tuple[Ints, Place]] = []  # who must not leave where
+        self.fences: list[tuple[Ints, Place, bool]] = []  # who must stay in a place, or if false out of it
 
     def clear(self, agents: Ints | slice) -> None:
-        self.fences.clear()
         self.goal[agents], self.facing[agents] = -1, np.nan
         self.route_gain[agents] = self.pull[agents] = self.fastest[agents] = self.voices[agents] = 0
 

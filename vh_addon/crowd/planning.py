@@ -1,5 +1,6 @@
 """Gives each agent that needs one a route: to its goal, and then to its spot there."""
 
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..world.search import EVERYWHERE, Field, search
 from ..world.walls import Walls
 from .goals import Goal, entering, entrances_of, make_goal
 from .state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING, Journeys, Motion, Traits
-from .ways import MOST_FOR_A_STAR
+from .wayfinding import MOST_FOR_A_STAR
 
 if TYPE_CHECKING:
     from .crowd import Crowd
@@ -54,9 +55,10 @@ class Planner:
                 g.count if g.goal or share == 1 else min(round(1.3 * share * g.count) + 5, g.count) for g in bound
             )
             radii = [group.radius for group in bound or shot.groups]
-            self._goals.append(
-                make_goal(self._world, place, radii, min(count, _MOST_AIMS) if passing else count, shot.seed)
-            )
+            agents = np.flatnonzero(np.array([group in bound for group in shot.groups])[self._crowd.groups])
+            closed = partial(self._crowd.ways.lasting_closures, agents)
+            count = min(count, _MOST_AIMS) if passing else count
+            self._goals.append(make_goal(self._world, place, radii, count, shot.seed, closed))
             self._numbers[place.name, passing] = len(self._goals) - 1
             self._passing = np.insert(self._passing, -1, passing)
             self._entrances = entrances_of(self._goals)
@@ -111,7 +113,8 @@ class Planner:
         motion, leaders = self._crowd.motion, self._crowd.leaders
         mates = np.arange(leaders[agent], np.searchsorted(leaders, leaders[agent], "right"))
         spots = self._journeys.spot[mates[self._traits.goal[mates] == self._traits.goal[agent]]]
-        return goal.claim(motion.cell[agent], motion.position[agent], float(motion.heading[agent]), spots[spots >= 0])
+        heading, usable = float(motion.heading[agent]), self._crowd.ways.may_stand(agent, goal.spot_cells)
+        return goal.claim(motion.cell[agent], motion.position[agent], heading, spots[spots >= 0], usable)
 
     def states(self) -> Ints:
         """What each is doing, for the Take."""

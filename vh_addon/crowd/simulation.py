@@ -158,8 +158,10 @@ class Loop:
             crowd.next_manner[:] = 1, 0, PATIENCE
         self.replays.propose()
         minds.control()
-        for agents, place in crowd.orders.fences:
-            out = agents[crowd.inside(agents, place) & ~crowd.sites.covers(place, crowd.proposed.position[agents])]
+        while crowd.orders.fences:
+            agents, place, side = crowd.orders.fences.pop()
+            agents = agents[crowd.inside(agents, place) == side]
+            out = agents[crowd.sites.covers(place, crowd.proposed.position[agents]) != side]
             crowd.proposed.position[out], crowd.proposed.velocity[out] = crowd.motion.position[out], 0
         if minds.has_controllers:
             crowd.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernel import inner, kernel
+from ..world.costs import line_cost
 from ..world.floors import Floors
 from ..world.outline import share_along
 from ..world.regions import Regions, cell_in, clamp_into, cross, region_near, sight
@@ -13,6 +14,7 @@ from ..world.routes import trace_route
 from ..world.search import Field
 from ..world.walls import Walls
 
+MOST_FOR_A_STAR = 3  # more walkers than this share a flow field
 _FAN = math.radians(15)
 _LEG = 5.0  # metres; one who flees looks two such legs ahead
 _WAYS_OUT = 20
@@ -60,6 +62,49 @@ def walk_straight(floors: Floors, regions: Regions, starts: Ints, points: Floats
             reached[row, 2] = floors.heights[cell_in(floors, regions, found[row], x, y)]
         reached[row, 0], reached[row, 1] = x, y
     return reached, found
+
+
+@kernel
+def nearest_open(regions: Regions, starts: Ints, points: Floats, goals: Ints, ends: Floats) -> Floats:
+    """Move each goal and end that is on closed ground to its edge, on the walker's side. Returns how far each moved."""
+    gaps, seen = np.zeros(len(starts)), np.full(len(regions.costs), -1, np.int32)
+    waiting = np.empty(len(regions.costs), np.int32)
+    for row in range(len(starts)):
+        if starts[row] < 0 or goals[row] < 0 or regions.costs[goals[row]] < math.inf:
+            continue
+        island, x, y, to_x, to_y = (
+            regions.islands[starts[row]],
+            points[row, 0],
+            points[row, 1],
+            ends[row, 0],
+            ends[row, 1],
+        )
+        if island == regions.islands[goals[row]]:
+            continue
+        waiting[0], seen[goals[row]], first, last, best = goals[row], row, 0, 1, math.inf
+        while first < last:
+            region, first = waiting[first], first + 1
+            near_x, near_y = clamp_into(regions, region, to_x, to_y)
+            gap = math.hypot(near_x - to_x, near_y - to_y)
+            if regions.costs[region] < math.inf:
+                score = gap + 0.5 * (math.hypot(near_x - x, near_y - y) - math.hypot(to_x - x, to_y - y))
+                if score < best and regions.islands[region] == island:
+                    best, gaps[row], goals[row], ends[row, 0], ends[row, 1] = score, gap, region, near_x, near_y
+            elif 0.5 * gap < best:  # no score is less than half its gap
+                for other in regions.beyond[regions.starts[4 * region] : regions.starts[4 * region + 4]]:
+                    if other >= 0 and seen[other] != row:
+                        waiting[last], seen[other], last = other, row, last + 1
+    return gaps
+
+
+@kernel
+def straight_costs(regions: Regions, starts: Ints, points: Floats, ends: Floats) -> Floats:
+    """What a straight walk to each end costs: infinite if it is blocked, or has no start."""
+    costs = np.full(len(starts), np.inf)
+    for row in range(len(starts)):
+        if starts[row] >= 0:
+            costs[row] = line_cost(regions, starts[row], points[row, 0], points[row, 1], ends[row, 0], ends[row, 1])[1]
+    return costs
 
 
 @kernel

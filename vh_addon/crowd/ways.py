@@ -7,19 +7,31 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..world.closures import cells_under
 from ..world.locating import cells_near
 from ..world.regions import Regions
 from ..world.search import EVERYWHERE, search
-from .wayfinding import footholds, next_corners, turn_clear, walk_straight, ways_out
+from .wayfinding import (
+    MOST_FOR_A_STAR,
+    footholds,
+    nearest_open,
+    next_corners,
+    straight_costs,
+    turn_clear,
+    walk_straight,
+    ways_out,
+)
 
 if TYPE_CHECKING:
     from ..behaviour.binding import Memo
     from .crowd import Crowd
 
-MOST_FOR_A_STAR = 3  # more walkers than this share a flow field
 _FLOOR_SEARCH = 4.0
 _REPLANNING = 0.5  # seconds
 _SLACK = 0.03
+_SHORT_OF_EDGE, _SLOWING = 0.2, 0.8  # metres
+_BERTH = 0.25  # metres between one who stands and an object
+_AT_HAND = 2.5  # metres; what is this near is walked at over any ground, so that paths and ranks hold
 
 
 @dataclass
@@ -82,6 +94,42 @@ class Ways:
         cells = cells_near(world.floors, world.walls, points, _FLOOR_SEARCH).astype(np.int32)
         return footholds(world.floors, world.walls, regions, cells, points)
 
+    def may_stand(self, agent: int, cells: Ints) -> Flags:
+        """Which cells are neither forbidden to the agent nor under an object that rests there now."""
+        regions = self.accesses[self.of_agent[agent]].now
+        owners = regions.of_cell[cells]
+        return np.asarray((owners < 0) | np.isfinite(regions.costs[owners]))
+
+    def are_closed(self, agents: Ints, targets: Floats) -> Flags:
+        """Whether each (n, 3) target is on forbidden ground, or under an object that rests there now."""
+        closed = np.zeros(len(agents), np.bool_)
+        for access, rows in self._split(agents):
+            if not access.now.plain:
+                goals = self._nearest(access.now, targets[rows])[0]
+                closed[rows] = (goals >= 0) & np.isinf(access.now.costs[goals])
+        return closed
+
+    def may_open(self, agents: Ints, targets: Floats) -> Flags:
+        """Whether a way leads to each (n, 3) target once nothing is shut."""
+        joined = np.empty(len(agents), np.bool_)
+        for access, rows in self._split(agents):
+            regions = access.at_best
+            starts, goals = self._under(regions, agents[rows])[0], self._nearest(regions, targets[rows])[0]
+            joined[rows] = (starts >= 0) & (goals >= 0) & (regions.islands[starts] == regions.islands[goals])
+        return joined
+
+    def lasting_closures(self, agents: Ints, cells: Ints) -> Flags:
+        """Which cells are forbidden to any of the agents, or too near an object that stays to the end of the shot."""
+        world, closed = self._crowd.world, np.zeros(len(cells), np.bool_)
+        for kind in np.unique(self.of_agent[agents]).tolist():
+            access = self.accesses[kind]
+            closed |= np.isinf([*access.costs, 1.0])[world.labels[cells]]
+            for rest in world.rests:
+                if access.heeds[rest.mover] and rest.end >= self._crowd.shot.seconds > rest.start:
+                    under = cells_under(world.floors, world.limits, world.origin, rest, access.radius + _BERTH)
+                    closed |= np.isin(cells, under)
+        return closed
+
     def clip(self, agents: Ints, anchors: Floats, offsets: Floats) -> Floats:
         """Each (n, 3) anchor moved by its (n, 2) offset, as far as its agent could walk in a straight line."""
         clipped = np.array(anchors, np.float64)
@@ -107,15 +155,25 @@ class Ways:
             angles[rows] = ways_out(access.now, *self._under(access.now, agents[rows]), threats[rows], before[rows])
         return angles
 
-    def towards(self, agents: Ints, targets: Floats, memo: "Memo") -> tuple[Floats, Floats]:
-        """Unit directions that lead round walls to (n, 3) targets, and the metres left: infinite with no way."""
-        aims, beyond = np.empty((len(agents), 2)), np.zeros(len(agents))
+    def towards(self, agents: Ints, targets: Floats, memo: "Memo", exactly: bool = False) -> tuple[Floats, Floats]:
+        """Unit directions that lead round walls to (n, 3) targets, and the metres left: infinite with no way.
+
+        Unless `exactly`, a target in a resting object or on forbidden ground leads to its edge, where they shrink to 0.
+        """
+        aims, beyond, gaps = np.empty((len(agents), 2)), np.zeros(len(agents)), np.zeros(len(agents))
         for access, rows in self._split(agents):
-            aims[rows], beyond[rows] = self._aims(access.now, agents[rows], targets[rows], memo)
+            regions = access.now
+            start, goal = self._under(regions, agents[rows]), self._nearest(regions, targets[rows])
+            if not (exactly or regions.plain):
+                gaps[rows] = nearest_open(regions, *start, *goal)
+            aims[rows], beyond[rows] = self._aims(regions, agents[rows], *start, *goal, memo)
         ahead = aims - self._crowd.position[agents, :2]
         ahead[np.isinf(beyond)] = 0
         apart = np.hypot(*ahead.T)
-        return ahead / (apart[:, None] + 1e-9), apart + beyond
+        directions = ahead / (apart[:, None] + 1e-9)
+        if gaps.any():
+            directions[gaps > 0] *= np.clip((apart + beyond - _SHORT_OF_EDGE) / _SLOWING, 0, 1)[gaps > 0, None]
+        return directions, apart + beyond + gaps
 
     def metres_to(self, agents: Ints, target: Floats) -> Floats:
         """The length of the way to one point, as things stand."""
@@ -127,11 +185,18 @@ class Ways:
             metres[rows] = np.hypot(*(corners[:, :2] - points).T) + corners[:, 2]
         return metres
 
-    def _aims(self, regions: Regions, agents: Ints, targets: Floats, memo: "Memo") -> tuple[Floats, Floats]:
+    def _aims(
+        self, regions: Regions, agents: Ints, starts: Ints, points: Floats, goals: Ints, ends: Floats, memo: "Memo"
+    ) -> tuple[Floats, Floats]:
         floors, time = self._crowd.world.floors, self._crowd.time
-        (starts, points), (goals, ends) = self._under(regions, agents), self._nearest(regions, targets)
         reached, through = walk_straight(floors, regions, starts, points, ends)
         hidden = (through != goals) | (np.hypot(*(reached[:, :2] - ends).T) > _SLACK) | (goals < 0)
+        dear = np.zeros(len(agents), np.bool_)
+        if not regions.plain:
+            apart, costs = np.hypot(*(ends - points).T), straight_costs(regions, starts, points, ends)
+            dear = ~hidden & (apart > _AT_HAND) & (costs > apart * regions.cheapest + _SLACK)
+            dear &= regions.islands[starts] == regions.islands[goals]  # forbidden ground is left in a straight line
+            hidden |= dear
         corner_x, corner_y, beyond, due = (memo[f"way {name}"] for name in ("x", "y", "beyond", "due"))
         due[agents[~hidden]] = np.nan
         if not hidden.any():
@@ -141,6 +206,7 @@ class Ways:
         found = self._corners(regions, starts[stale], points[stale], goals[stale], ends[stale])
         corner_x[agents[stale]], corner_y[agents[stale]], beyond[agents[stale]] = found.T
         due[agents[stale]] = time + _REPLANNING
+        hidden &= ~(dear & (beyond[agents] == 0))  # straight is cheapest after all
         ends[hidden] = np.column_stack([corner_x[agents], corner_y[agents]])[hidden]
         return ends, np.where(hidden, beyond[agents], 0)
 

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from ..behaviour.registry import entries
 from ..crowd.state import STEP, WALKING
 from ..crowd.take import Take
 from ..files import replacing
@@ -61,11 +62,16 @@ def _stuck(take: Take) -> list[Problem]:
     problems: dict[int, Problem] = {}
     for seconds, metres in _STUCK:
         for step, agent in _held_up(take, seconds, metres):
-            frame = _frame(take, step)
+            frame, group = _frame(take, step), shot.groups[take.groups[agent]]
             message = (
-                f"Agent {agent} of '{shot.groups[take.groups[agent]].name}' makes no headway for {seconds:g} s "
+                f"Agent {agent} of '{group.name}' makes no headway for {seconds:g} s "
                 f"from frame {frame}. Widen the way or the goal, or send fewer people."
             )
+            if vetoing := [each.entry for each in group.controllers if entries("controller")[each.entry].vetoes]:
+                message += (
+                    f" Or its controller `{vetoing[0]}` refuses the step: routes do not go round what a controller "
+                    "refuses, as they do round ground that costs `never`."
+                )
             problems.setdefault(agent, Problem(kind="stuck", agent=agent, frame=frame, message=message))
     return list(problems.values())
 

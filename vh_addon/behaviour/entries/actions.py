@@ -89,7 +89,7 @@ def wait(crowd: Crowd, agents: Ints, seconds: Floats | None, memo: Memo) -> Ints
 @action(place=Place("The place"))
 def stay_in(crowd: Crowd, agents: Ints, place: places.Place) -> Ints:
     """Once in the place, neither walk nor be jostled out of it. Run it beside other operations; it never ends."""
-    crowd.orders.fences.append((agents, place))
+    crowd.orders.fences.append((agents, place, True))
     return every(agents, RUNNING)
 
 
@@ -101,21 +101,29 @@ def face(crowd: Crowd, agents: Ints, target: operations.Target) -> Ints:
     return done_where(~(np.cos(crowd.orders.facing[agents] - crowd.heading[agents]) < np.cos(_FACED)))
 
 
-@action(to=Number("The speed", unit="m/s", least=0.1, most=8))
+@action(to=Number("The speed", unit="m/s", least=0.1, most=8), instant=True)
 def set_speed(crowd: Crowd, agents: Ints, to: Floats) -> Ints:
     """Change one's usual speed, from now on."""
     crowd.usual_speed[agents] = crowd.orders.speed[agents] = to
     return every(agents, DONE)
 
 
-@action(variable=Variable("The agent's own, or one of `group_data`", gives=True), to=Number("The value", default=1))
+@action(
+    variable=Variable("The agent's own, or one of `group_data`", gives=True),
+    to=Number("The value", default=1),
+    instant=True,
+)
 def set_(crowd: Crowd, agents: Ints, variable: str, to: Floats) -> Ints:
     """Set a variable. A group's variable changes on the next step."""
     crowd.set(variable, agents, to)
     return every(agents, DONE)
 
 
-@action(variable=Variable("The agent's own, or one of `group_data`", gives=True), by=Number("The amount", default=1))
+@action(
+    variable=Variable("The agent's own, or one of `group_data`", gives=True),
+    by=Number("The amount", default=1),
+    instant=True,
+)
 def increase(crowd: Crowd, agents: Ints, variable: str, by: Floats) -> Ints:
     """Add to a variable, which starts at 0."""
     crowd.set(variable, agents, by, adding=True)
@@ -127,6 +135,7 @@ def increase(crowd: Crowd, agents: Ints, variable: str, by: Floats) -> Ints:
     to=Target("Who gets it; everyone, if left out", or_place=False, default=None),
     within=Number("How far it carries; any distance, if left out", unit="m", least=0, default=None),
     nearest=Switch("Only the nearest of them gets it", default=False),
+    instant=True,
 )
 def send(
     crowd: Crowd, agents: Ints, event: str, to: operations.Who | None, within: Floats | None, nearest: bool
@@ -156,7 +165,7 @@ def shout(crowd: Crowd, agents: Ints, seconds: Floats, carries: Floats, memo: Me
     return done_where(over)
 
 
-@action()
+@action(instant=True)
 def leave(crowd: Crowd, agents: Ints) -> Ints:
     """Vanish from the shot."""
     crowd.traits.presence[agents] = ABSENT

@@ -85,6 +85,7 @@ def keep_out(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -> N
     """Refuse a step into the place, with the reason `keep out`."""
     entering = crowd.sites.covers(place, crowd.proposed.position[agents]) & ~crowd.inside(agents, place)
     _hold_back(crowd, agents[entering], verdict, "keep out")
+    crowd.orders.fences.append((agents, place, False))  # or a later shove could carry one over the edge
 
 
 @controller(place=Place("The place"), verdict=_VERDICT)
@@ -92,6 +93,7 @@ def keep_inside(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -
     """Refuse a step out of the place, with the reason `keep inside`."""
     leaving = ~crowd.sites.covers(place, crowd.proposed.position[agents]) & crowd.inside(agents, place)
     _hold_back(crowd, agents[leaving], verdict, "keep inside")
+    crowd.orders.fences.append((agents, place, True))
 
 
 @controller(vetoes=False)

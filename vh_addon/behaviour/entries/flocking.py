@@ -105,7 +105,9 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
         return velocities
     agents, position, carried = agents[rows], seen.position[rows], seen.velocity[rows]
     forward, speed = bearing(carried, seen.heading[rows], agents, memo), crowd.speed(agents)
-    points = crowd.ways.clip(agents, position, -forward * behind[rows, None])
+    bulk = np.append(0, crowd.objects.radii(crowd.step) * ~crowd.objects.round)  # a car is followed behind its tail
+    back = behind[rows] + bulk[np.maximum(seen.body[rows] - crowd.count + 1, 0)]
+    points = crowd.ways.clip(agents, position, -forward * back[:, None])
     wanted, distances = keep_station(crowd, agents, points, carried, memo)
     # Not everyone fits on the point, so those who have a follower close in front of them are near enough.
     ahead = crowd.neighbours(agents, None, 1.2 * room[rows], 4)

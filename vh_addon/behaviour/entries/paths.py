@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from ..binding import Memo
 
 _NEAR_THE_END = 0.5
+_CAUGHT_UP = 0.3  # an aim is this near only where the path has left the floor
+_SKIP, _DETOUR = 0.5, 1.5  # metres
 
 
 @steering(path=Place("The path to follow", shape="path"), reverse=Switch("Go against its direction", default=False))
 def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, memo: Memo) -> tuple[Floats, Flags]:
-    """Join a path at its nearest point, and walk along it within its width. Done at its end; a loop has none."""
+    """Join a path at its nearest point, and walk along it within its width, going round what blocks it. Done at its
+    end; a loop has none."""
     course, position, speed = crowd.sites.course(path), crowd.position[agents], crowd.speed(agents)
     progress, lane, new = memo["progress"], memo["lane"], np.isnan(memo["progress"][agents])
     if new.any():
@@ -31,14 +34,26 @@ def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, me
         room = np.maximum(path.width / 2 - crowd.traits.radius[agents[new]], 0)
         lane[agents[new]] = np.where(np.abs(left) <= room, left, room * (2 * memo.draw(agents[new]) - 1))
     progress[agents] = metres = crowd.sites.project(path, position, progress[agents])
-    aims = metres + (-1 if reverse else 1) * (0.4 + 0.6 * speed)
+    sign, rejoin = -1 if reverse else 1, memo["rejoin"]
+    aims = metres + sign * (0.4 + 0.6 * speed)
+    # On a way round, the aim stays where the path is to be joined again.
+    away = sign * rejoin[agents] > sign * aims
+    aims[away] = rejoin[agents[away]]
     points, _ = beside_line(
         crowd, agents, path, aims if course.loop else aims.clip(0, course.lengths[-1]), lane[agents]
     )
     directions, distances = crowd.towards(agents, points, memo)
     ending = (aims <= 0 if reverse else aims >= course.lengths[-1]) & (not course.loop)
+    blocked = crowd.ways.are_closed(agents, points) | (distances < _CAUGHT_UP)
+    if (barred := np.isinf(distances) & ~blocked).any():
+        blocked[barred] = ~crowd.ways.may_open(agents[barred], points[barred])
+    roundabout = blocked | (distances > lengths(points - position) + _DETOUR)
+    rejoin[agents[roundabout]] = (aims + sign * _SKIP * (blocked & ~ending))[roundabout]
+    back = away & (distances < _DETOUR)
+    progress[agents[back]] = aims[back]
+    at_edge = np.isfinite(distances) & (lengths(directions) < 0.5)
     speed = np.where(ending, np.minimum(speed, stopping_speed(np.minimum(distances, 1e6) + 1)), speed)
-    return directions * speed[:, None], ending & (distances < _NEAR_THE_END)
+    return directions * speed[:, None], ending & ((distances < _NEAR_THE_END) | at_edge)
 
 
 @steering(field=Places("Paths give the flow their direction, the nearest most; any other place is where it drains to"))

@@ -21,14 +21,22 @@ if TYPE_CHECKING:
 
 _JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
 _ON_THE_SPOT = 0.25
+_FAR = 1e6
 _OUT_OF_PLACE = 0.5
 _OFF_THE_WALL = 0.15
 _LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4, 3.0)  # metres; a formation narrows before a gap, not in it
 
 
+def _roomy(crowd: Crowd, agents: Ints, spacing: Floats) -> Floats:
+    """The spacing, or as much as broad bodies need."""
+    return np.maximum(spacing, 2.4 * crowd.traits.radius[agents])
+
+
 def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo) -> Floats:
     """Walk to the points and face as given. Returns the metres left."""
     velocities, distances = approach(crowd, agents, points, memo)
+    if (barred := np.isinf(distances)).any():  # a shut door is waited for
+        distances[barred] = np.where(crowd.ways.may_open(agents[barred], points[barred]), _FAR, np.inf)
     # Once there, a nudge is not worth a step back.
     settled = (distances < _ON_THE_SPOT) & (lengths(crowd.velocity[agents]) < 0.02)
     crowd.orders.steer(agents, velocities * ~settled[:, None])
@@ -64,7 +72,7 @@ def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats
     ]
     moving = ~queued | (moves_at[agents] <= crowd.time)
     standing[agents[moving]], moves_at[agents[moving]] = ranks[moving], np.nan
-    metres = crowd.sites.course(line).lengths[-1] - standing[agents] * spacing.mean()
+    metres = crowd.sites.course(line).lengths[-1] - standing[agents] * _roomy(crowd, agents, spacing).mean()
     sway = 0.16 * (crowd.traits.luck[agents] - 0.5) * (standing[agents] > 0)
     points, ahead = beside_line(crowd, agents, line, metres, sway)
     distances = _stand_at(crowd, agents, points, np.where(queued, angles_of(ahead), np.nan), memo)
@@ -95,9 +103,11 @@ def occupy(
         order = np.lexsort((lengths(crowd.position[seekers] - crowd.sites.centre(marks)), -memo.elapsed(seekers)))
         seekers = seekers[order[: len(free)]]
         for agent, luck in zip(seekers.tolist(), memo.draw(seekers).tolist()):
-            nearest = np.linalg.norm(spots.points[free] - crowd.position[agent], axis=1).argmin()
-            chosen = {"nearest": nearest, "first": 0, "any": int(luck * len(free))}[pick]
-            slot[agent], free = free[chosen], np.delete(free, chosen)
+            usable = free[crowd.ways.may_stand(agent, spots.cells[free])]
+            if len(usable):
+                nearest = np.linalg.norm(spots.points[usable] - crowd.position[agent], axis=1).argmin()
+                slot[agent] = usable[{"nearest": nearest, "first": 0, "any": int(luck * len(usable))}[pick]]
+                free = free[free != slot[agent]]
     statuses, rows = every(agents, RUNNING), np.flatnonzero(~np.isnan(slot[agents]))
     if if_full == "fail":
         statuses[np.isnan(slot[agents])] = crowd.fail(agents[np.isnan(slot[agents])], "full")
@@ -121,7 +131,7 @@ def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
     rank[np.lexsort((angles, party))] = np.arange(len(agents)) - np.searchsorted(party, party)
     offs = np.exp(1j * (angles - math.tau * rank / size))
     outward = math.tau * rank / size + np.arctan2(np.bincount(party, offs.imag), np.bincount(party, offs.real))[party]
-    radius = np.where(size > 1, spacing / (2 * np.sin(np.pi / np.maximum(size, 2))), 0)
+    radius = np.where(size > 1, _roomy(crowd, agents, spacing) / (2 * np.sin(np.pi / np.maximum(size, 2))), 0)
     moves = middles + radius * np.exp(1j * outward) - spots
     points = crowd.ways.clip(agents, crowd.position[agents], np.column_stack([moves.real, moves.imag]))
     _stand_at(crowd, agents, points, np.where(size > 1, angles + np.pi, np.nan), memo)
@@ -139,6 +149,7 @@ def formation(
 ) -> tuple[Floats, Flags]:
     """March along a path in ranks, a group at a time, narrowing for a gap and re-forming after it. Done at the end."""
     velocities, done = np.empty((len(agents), 2)), np.empty(len(agents), np.bool_)
+    spacing, depth = _roomy(crowd, agents, spacing), _roomy(crowd, agents, depth)
     for group in np.unique(crowd.groups[agents]).tolist():
         rows = crowd.groups[agents] == group
         shape = round(columns[rows].mean()), spacing[rows].mean(), depth[rows].mean()
@@ -176,11 +187,11 @@ def _share_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flan
     middle, ahead = crowd.sites.along(path, metres)
     # Judged from where each really is, as its slot may be through the gap already.
     own = metres + np.clip(dots(crowd.position[agents] - middle, ahead), -4, 0)
-    room = np.abs(flank)
-    for offset in _LOOKS_AHEAD:
-        sides = flank + np.sign(flank) * _OFF_THE_WALL, 0 * flank
-        edge, middle = (beside_line(crowd, agents, path, own + offset, side)[0] for side in sides)
-        room = np.minimum(room, np.maximum(lengths(edge - middle) - _OFF_THE_WALL, 0) + 0.3 * max(offset - 1.2, 0))
+    offsets, sides = np.array(_LOOKS_AHEAD)[:, None], np.stack([flank + np.sign(flank) * _OFF_THE_WALL, 0 * flank])
+    who, along, left = (each.ravel() for each in np.broadcast_arrays(agents, own + offsets, sides[:, None]))
+    edge, middle = beside_line(crowd, who, path, along, left)[0].reshape(2, len(offsets), len(agents), 3)
+    rooms = np.maximum(lengths(edge - middle) - _OFF_THE_WALL, 0) + 0.3 * np.maximum(offsets - 1.2, 0)
+    room = np.minimum(np.abs(flank), rooms.min(axis=0))
     return np.where(flank == 0, 1, room / (np.abs(flank) + 1e-9))
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from ...arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
+from ...shot.operations import Who
+from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
 from .moves import THERE, angles_of, dots, keep_station, lengths, offset, pointing, round_walls, silent, stopping_speed
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
 _REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
 _RUNNING_ON = 1.5  # seconds after the danger has passed, so that one does not stop and start at its edge
+_HEADWAY, _HELD_UP = 0.25, 2.5  # metres, and the seconds in which to make them
 _SENSED = "Know the target only by sight, hearing and memory"
 _GOAL, _THREAT = (
     Target("What to go to; of a group, the nearest"),
@@ -65,7 +68,7 @@ def seek(crowd: Crowd, agents: Ints, target: operations.Target, sensed: bool, me
 def arrive(
     crowd: Crowd, agents: Ints, target: operations.Target, within: Floats, sensed: bool, memo: Memo
 ) -> tuple[Floats, Flags]:
-    """Go to the target, slowing down so as to stop there. Done on stopping."""
+    """Go to the target, slowing down so as to stop there. Done on stopping, there or behind others who have."""
     seen = crowd.locate(agents, target, sensed)
     directions, distances = _chase(crowd, agents, seen.known, seen.position, memo)
     radius = crowd.traits.radius[agents]
@@ -75,8 +78,21 @@ def arrive(
         [seen.body >= crowd.count, seen.body >= 0], [np.maximum(sides, 0) + radius + 0.1, 2 * radius + 0.1]
     )
     left = np.clip(distances - np.maximum(within + np.maximum(sides, 0) * (seen.body >= crowd.count), bulk), 0, 1e6)
+    left[_can_get_no_nearer(crowd, agents, left, lengths(directions) < 0.5, memo)] = 0
     speeds = np.minimum(crowd.speed(agents), stopping_speed(left))
     return directions * speeds[:, None], (left < THERE) & (lengths(crowd.velocity[agents]) < 0.15)
+
+
+def _can_get_no_nearer(crowd: Crowd, agents: Ints, left: Floats, at_edge: Flags, memo: Memo) -> Flags:
+    """Who has made no headway for a while, at the edge of closed ground or in a knot of people round the target."""
+    mark, since = memo["mark"], memo["marked at"]
+    moved = ~((left > mark[agents] - _HEADWAY) & (left < mark[agents] + 4 * _HEADWAY))
+    mark[agents[moved]], since[agents[moved]] = left[moved], crowd.time
+    held = (crowd.time - since[agents] > _HELD_UP) & (left < 1e6)
+    if (rows := np.flatnonzero(held & ~at_edge)).size:
+        others = crowd.count_near(agents[rows], Who(PEOPLE), np.minimum(left[rows], 20) + 1)
+        held[rows] = left[rows] < 3 * crowd.traits.radius[agents[rows]] * np.sqrt(others)
+    return held
 
 
 @steering(target=_GOAL, foresight=_FORESIGHT, sensed=_ALL_KNOWING)
@@ -163,7 +179,9 @@ def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Flo
         soon = crowd.ways.clip(agents, crowd.position[agents], pointing(angles) * (0.5 + 1.2 * speed)[:, None])
         strayed, leaving = ~crowd.inside(agents, inside), ~crowd.sites.covers(inside, soon)
         if (turned := strayed | leaving).any():
-            home = angles_of(crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0])
+            way = crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0]
+            strayed[turned] &= way.any(axis=1)  # with no way there, one wanders where one is
+            home = np.where(way.any(axis=1), angles_of(way), angles[turned])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi
             angles[turned] += np.where(strayed[turned], off, np.clip(off, -0.09, 0.09))
             curve[agents[turned]] = _REBOUND * np.sign(off) * ~strayed[turned]
