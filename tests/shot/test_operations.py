@@ -72,6 +72,12 @@ def test_one_operation_can_be_spelt_in_several_ways():
     assert len({shot_of(group(f"do: {spelling}")) for spelling in spellings}) == 1
 
 
+def test_a_place_may_be_named_like_the_parameter_that_takes_it():
+    text = group("do: {go_to: {place: 2, a: 1}}").replace("lane", "place")
+    choices = dict(shot_of(text).groups[0].do.arguments)["place"]
+    assert [(place.name, weight) for place, weight in choices] == [("place", 2), ("a", 1)]
+
+
 def words():
     known = [entry for role in ("operation", "condition", "controller") for entry in entries(role).values()]
     names = [word for entry in known if entry.is_built_in for word in (entry.name, *entry.parameters)]

@@ -44,6 +44,12 @@ def as_word(text: str) -> str:
     return "_".join(fold(text).replace("-", " ").split())
 
 
+def _are_weights(keys: Keys) -> bool:
+    """As in `go_to: {place: 2, gate: 1}`, where a place has the name of the parameter."""
+    values = [value for _, value in keys.values()]
+    return all(isinstance(value, ScalarNode) and value.value.replace(".", "", 1).isdigit() for value in values)
+
+
 class Reader:
     def __init__(self, fields: Fields, scope: Scope) -> None:
         self.fields, self.scope = fields, scope
@@ -144,7 +150,7 @@ class Reader:
         first = next(iter(entry.parameters), None)
         if isinstance(value, MappingNode):
             inner = self._keys(value, f"'{entry.name}'")
-            if not (first and entry.parameters[first].takes_keys) or first in inner:
+            if not (first and entry.parameters[first].takes_keys) or (first in inner and not _are_weights(inner)):
                 keys, value = inner | keys, None
         if value is not None and first:
             if first in keys:
