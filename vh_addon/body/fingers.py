@@ -105,7 +105,9 @@ def _digit(bones: HandBones, chain: list[int]) -> Digit | None:
     if len(chain := chain[-3:]) < 2:
         return None
     heads, tip = np.array([bones.head(bone) for bone in chain]), bones.skin_of(chain[-1])
-    along = unit(tip.mean(axis=0) - heads[-1])
+    depths = (tip - heads[-1]) @ unit(tip.mean(axis=0) - heads[-1])
+    end = tip[depths >= 0.6 * depths.max()]
+    along = unit((end.min(axis=0) + end.max(axis=0)) / 2 - heads[-1])
     points = np.vstack([heads, heads[-1] + along * ((tip - heads[-1]) @ along).max()])
     radii = []
     for bone, start, way in zip(chain, points, unit(np.diff(points, axis=0))):
