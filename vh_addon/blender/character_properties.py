@@ -3,7 +3,6 @@
 What is in the scene is held by pointer, so it can be renamed. What is in another file is held by name.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -12,7 +11,7 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProp
 from ..shot.fields import fold
 from ..shot.model import MANNEQUIN, Clip, Prop
 from .ownership import is_baked
-from .property_kinds import described, number, stamp, switch
+from .property_kinds import described, file_path, number, scene_object, stamp, suggested, switch
 
 _SPINE = {
     "humanoid_root": "Pelvis",
@@ -52,25 +51,8 @@ def _owner(entry: bpy.types.PropertyGroup) -> "VH_PG_character":
     return entry.id_data.path_resolve(entry.path_from_id().rpartition(".")[0])
 
 
-def _file(description: str, **others: Any) -> Any:
-    options = {"PATH_SUPPORTS_BLEND_RELATIVE"}
-    return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, **others))
-
-
-def _suggested(name: str, description: str, names: Callable[[Any], list[str]], **others: Any) -> Any:
-    """Any text, with some to choose from."""
-    return StringProperty(
-        search=lambda self, _context, _text: names(self),
-        search_options={"SUGGESTION"},
-        **described(name, description, **others),
-    )
-
-
 def _object(name: str, description: str, kinds: tuple[str, ...], **others: Any) -> Any:
-    def offered(self: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
-        return obj.type in kinds and not is_baked(obj) and obj.name in self.id_data.objects
-
-    return PointerProperty(type=bpy.types.Object, poll=offered, **described(name, description, **others))
+    return scene_object(name, description, lambda obj: obj.type in kinds, **others)
 
 
 def _unbaked(kind: type, name: str, description: str) -> Any:
@@ -89,12 +71,12 @@ def _bone_names(entry: bpy.types.PropertyGroup) -> list[str]:
 
 
 class VH_PG_clip(bpy.types.PropertyGroup):
-    role: _suggested(
+    role: suggested(
         "Role", "What it is played for: idle, walk, run or any name", lambda _: ["idle", "walk", "run"], default="walk"
     )
-    file: _file("A BVH, FBX, glTF or .blend file, made for any humanoid. Without one, the character's own action")
+    file: file_path("A BVH, FBX, glTF or .blend file, made for any humanoid. Without one, the character's own action")
     action: _unbaked(bpy.types.Action, "Action", "An action in this file")
-    action_name: _suggested(
+    action_name: suggested(
         "Action",
         "The action's name in its file. It can be left out where the clip's file has only one",
         lambda clip: [] if clip.file else _owner(clip).found_actions.splitlines(),
@@ -112,7 +94,7 @@ def _correct_bone(self: "VH_PG_joint", name: str) -> None:
 
 class VH_PG_joint(bpy.types.PropertyGroup):
     use: switch("Use", "Give this joint a bone", default=True)
-    bone: _suggested(
+    bone: suggested(
         "Bone", "Choose a bone to correct it; clear it to go back", _bone_names, get=_shown_bone, set=_correct_bone
     )
     correction: StringProperty(name="Corrected Bone", options={"HIDDEN"})
@@ -132,10 +114,10 @@ class VH_PG_material_choice(bpy.types.PropertyGroup):
 
 
 class VH_PG_prop(bpy.types.PropertyGroup):
-    file: _file("The file that holds the prop. Without one, the character's own file or this scene")
+    file: file_path("The file that holds the prop. Without one, the character's own file or this scene")
     object: _object("Object", "What is carried. Its origin sits on the joint", ("MESH", "EMPTY"))
     object_name: StringProperty(**described("Object", "Its name in the file. Empty: all that the prop's file holds"))
-    bone: _suggested(
+    bone: suggested(
         "Bone",
         "One of the character's bones, or an H-Anim joint",
         lambda prop: [*JOINT_NAMES, *_bone_names(prop)],
@@ -156,7 +138,7 @@ class VH_PG_character(bpy.types.PropertyGroup):
     key: IntProperty(name="Key", description="What casts hold, so that it can be renamed", options={"HIDDEN"})
     source: EnumProperty(items=SOURCES, **described("Source", "Where the character is", update=_rig_changed))
     armature: _object("Armature", "The character's armature", ("ARMATURE",), update=_rig_changed)
-    file: _file("A .blend, glTF, VRM or FBX file", update=_rig_changed)
+    file: file_path("A .blend, glTF, VRM or FBX file", update=_rig_changed)
     armature_name: StringProperty(**described("Armature", "Empty: the one with the most skin", update=_rig_changed))
     use_height: switch("Set Height", "Choose the range of heights. Otherwise each copy is as tall as it was modelled")
     height_min: number("height", 1.6, "Least Height", "The shortest copy's height, in metres")

@@ -5,42 +5,24 @@ Lengths are metres whatever the scene's units, so they carry no Blender unit, wh
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty
 
-from ..shot.model import FloorLimits, Group
-from . import character_properties
-from .character_properties import VH_PG_cast_member, VH_PG_character
+from ..shot.model import FloorLimits
+from . import argument_properties, character_properties, group_properties, set_properties
+from .argument_properties import VH_PG_body
+from .character_properties import VH_PG_character
+from .group_properties import VH_PG_group
 from .ownership import is_baked
+from .place_properties import VH_PG_place
 from .places import is_place, select_only
-from .property_kinds import described, number, switch, whole
-
-
-def _place(name: str, description: str) -> Any:
-    def offered(self: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
-        return is_place(obj) and obj.name in self.id_data.objects
-
-    return PointerProperty(type=bpy.types.Object, poll=offered, **described(name, description))
-
-
-class VH_PG_group(bpy.types.PropertyGroup):
-    name: StringProperty(default="Group", **described("Name", "Names the people, and seeds their random choices"))
-    count: whole("count", 10, "Count", "How many people")
-    spawn: _place("Spawn", "Where they are on the first frame")
-    goal: _place("Goal", "Where they walk to and stay. Without one, they stand")
-    speed_min: number("speed", Group.speed[0], "Least Speed", "The slowest person's speed, in metres a second")
-    speed_max: number("speed", Group.speed[1], "Most Speed", "The fastest person's speed, in metres a second")
-    radius: number("radius", Group.radius, "Radius", "The room that a body takes, in metres from its centre")
-    use_height: switch("Set Height", "Choose the range of heights, in place of the character's own")
-    height_min: number("height", 1.6, "Least Height", "The shortest person's height, in metres")
-    height_max: number("height", 1.9, "Most Height", "The tallest person's height, in metres")
-    cast: CollectionProperty(type=VH_PG_cast_member, name="Cast")
+from .property_kinds import active_item, described, number, row_number, switch, whole
+from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_thing
 
 
 def active_group(scene: bpy.types.Scene) -> VH_PG_group | None:
-    return scene.vh.groups[scene.vh.active_group] if scene.vh.active_group < len(scene.vh.groups) else None
+    return active_item(scene.vh, "groups")
 
 
 def _active_place(self: bpy.types.PropertyGroup) -> int:
@@ -76,9 +58,27 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     headroom: number("headroom", FloorLimits.headroom, "Head Room", "The lowest ceiling to walk under, in metres")
     use_cell: switch("Set Cell Size", "Choose the floor grid's cell size, which otherwise follows the set's area")
     cell: number("cell", 0.1, "Cell Size", "The side of a cell of the floor grid, in metres")
+    labels: CollectionProperty(type=VH_PG_label, name="Ground Labels")
+    active_label: row_number("Active Label")
+    things: CollectionProperty(type=VH_PG_thing, name="Objects")
+    active_thing: row_number("Active Object")
+    contacts: CollectionProperty(type=VH_PG_contact, name="Contacts")
+    active_contact: row_number("Active Contact")
+    user: PointerProperty(type=VH_PG_body, name="User")
+    output_mode: EnumProperty(
+        items=[("ACTIONS", "Actions", "Each agent is an armature with an action")],
+        **described("Output", "What a bake makes"),
+    )
 
 
-_CLASSES = (*character_properties.CLASSES, VH_PG_group, VH_PG_shot)
+_CLASSES = (
+    VH_PG_place,
+    *character_properties.CLASSES,
+    *argument_properties.CLASSES,
+    *set_properties.CLASSES,
+    *group_properties.CLASSES,
+    VH_PG_shot,
+)
 
 
 def register() -> None:
@@ -86,11 +86,12 @@ def register() -> None:
         for kind in _CLASSES:
             bpy.utils.register_class(kind)
         bpy.types.Scene.vh = PointerProperty(type=VH_PG_shot, name="Virtual Humans")
+        bpy.types.Object.vh = PointerProperty(type=VH_PG_place, name="Place")
 
 
 def unregister() -> None:
     if VH_PG_shot.is_registered:
-        del bpy.types.Scene.vh
+        del bpy.types.Scene.vh, bpy.types.Object.vh
         for kind in reversed(_CLASSES):
             bpy.utils.unregister_class(kind)
 
@@ -105,3 +106,4 @@ def readable() -> Iterator[None]:
     finally:
         if not was_registered:
             unregister()
+

@@ -1,11 +1,13 @@
 """The kinds of property that settings are made of. Changing any of them marks the scene with the format's version."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..shot.model import LIMITS
+from .ownership import is_baked
 
 FORMAT_VERSION = 1
 
@@ -17,7 +19,8 @@ def stamp(scene: bpy.types.Scene) -> None:
 
 
 def _changed(self: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
+    if isinstance(self.id_data, bpy.types.Scene):
+        stamp(self.id_data)
 
 
 def described(name: str, description: str, **others: Any) -> dict[str, Any]:
@@ -29,10 +32,50 @@ def number(limit: str, default: float, name: str, description: str, **others: An
     return FloatProperty(default=default, min=low, max=high, **described(name, description, **others))
 
 
-def whole(limit: str, default: int, name: str, description: str) -> Any:
+def whole(limit: str, default: int, name: str, description: str, **others: Any) -> Any:
     low, high = map(int, LIMITS[limit])
-    return IntProperty(default=default, min=low, max=high, **described(name, description))
+    return IntProperty(default=default, min=low, max=high, **described(name, description, **others))
 
 
-def switch(name: str, description: str, default: bool = False) -> Any:
-    return BoolProperty(default=default, **described(name, description))
+def switch(name: str, description: str, default: bool = False, **others: Any) -> Any:
+    return BoolProperty(default=default, **described(name, description, **others))
+
+
+def ranged(limits: tuple[float, float], default: float, name: str, description: str, **others: Any) -> Any:
+    return FloatProperty(default=default, min=limits[0], max=limits[1], **described(name, description, **others))
+
+
+def file_path(description: str, **others: Any) -> Any:
+    options = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+    return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, **others))
+
+
+def suggested(name: str, description: str, names: Callable[[Any], Iterable[str]], **others: Any) -> Any:
+    """Any text, with some to choose from."""
+    return StringProperty(
+        search=lambda self, _context, _text: list(dict.fromkeys(names(self))),
+        search_options={"SUGGESTION"},
+        **described(name, description, **others),
+    )
+
+
+def scene_object(name: str, description: str, suits: Callable[[Any], bool] = bool, **others: Any) -> Any:
+    def offered(self: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
+        scene = self.id_data if isinstance(self.id_data, bpy.types.Scene) else bpy.context.scene
+        return suits(obj) and not is_baked(obj) and obj.name in scene.objects
+
+    return PointerProperty(type=bpy.types.Object, poll=offered, **described(name, description, **others))
+
+
+def row_number(name: str) -> Any:
+    return IntProperty(name=name, min=0, options=set())
+
+
+def hidden_text(description: str) -> Any:
+    return StringProperty(description=description, options={"HIDDEN"})
+
+
+def active_item(settings: bpy.types.PropertyGroup, plural: str) -> Any:
+    """The chosen row of a list such as `labels`, whose number is in `active_label`."""
+    items, index = getattr(settings, plural), getattr(settings, f"active_{plural[:-1]}")
+    return items[index] if index < len(items) else None
