@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -68,3 +69,28 @@ def append_blend(path: Path) -> dict[bpy.types.ID, str]:
     except (OSError, RuntimeError) as error:
         raise _unreadable(path, error) from error
     return {block: name for kind in kinds for block, name in zip(getattr(taken, kind), names[kind]) if block}
+
+
+def append_scene(path: Path) -> tuple[bpy.types.Scene, dict[bpy.types.ID, str]]:
+    """Append the scene that a file opens with. Returns it, and the name that each block has in the file."""
+    names = append_blend(path)
+    scenes = {name: block for block, name in names.items() if isinstance(block, bpy.types.Scene)}
+    if not scenes:
+        raise InputError(f"{path}: this holds no scene. Open it, and save it with the set in a scene.")
+    chosen = scenes.pop(next((name for name in _shown_scenes(path) if name in scenes), next(iter(scenes))))
+    others = [scene for scene in scenes.values() if scene != chosen.background_set]
+    strays = [block for block in names if isinstance(block, bpy.types.Object) and block.name not in chosen.objects]
+    names = {block: name for block, name in names.items() if block not in others}
+    bpy.data.batch_remove(others)
+    unused = [obj for obj in strays if not obj.users]
+    names = {block: name for block, name in names.items() if block not in unused}
+    bpy.data.batch_remove(unused)
+    return chosen, names
+
+
+def _shown_scenes(path: Path) -> list[str]:
+    """From the file's header, through a helper that Blender ships under either of two names."""
+    for name in ("blend_render_info", "_blend_render_info"):
+        with contextlib.suppress(ImportError):
+            return [scene for _, _, scene in import_module(name).read_blend_rend_chunk(str(path))]
+    return []

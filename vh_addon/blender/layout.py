@@ -1,11 +1,11 @@
 """What the sidebar's panels are built from."""
 
 import textwrap
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import bpy
 
-from .property_kinds import FORMAT_VERSION
+from .property_kinds import FORMAT_VERSION, active_item
 
 Layout: TypeAlias = bpy.types.UILayout
 
@@ -63,3 +63,59 @@ def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -
 def remove_button(layout: Layout, kind: str, index: int) -> None:
     button = layout.operator("vh.remove_entry", text="", icon="REMOVE")
     button.kind, button.index = kind, index
+
+
+def item_button(layout: Layout, action: str, owner: Any, name: str, index: int = 0, text: str = "") -> None:
+    """`action` is "ADD", "REMOVE", "UP" or "DOWN", for the list `name` of `owner`."""
+    verb, icon = (action.lower(), action) if action in ("ADD", "REMOVE") else ("move", f"TRIA_{action}")
+    row = layout.row(align=True)
+    row.enabled = action == "ADD" or index < len(getattr(owner, name))
+    button = row.operator(f"vh.{verb}_item", text=text, icon=icon)
+    button.path = f"{owner.path_from_id()}.{name}"
+    if action != "ADD":
+        button.index = index
+    if verb == "move":
+        button.direction = action
+
+
+def item_list(layout: Layout, settings: Any, name: str, add_menu: str = "") -> Any:
+    """One of the scene's lists, with its buttons. Returns the active item."""
+    row, active = layout.row(), f"active_{name[:-1]}"
+    is_ordered = len(getattr(settings, name)) > 1
+    row.template_list(f"VH_UL_{name}", "", settings, name, settings, active, rows=4 if is_ordered else 2)
+    buttons = row.column(align=True)
+    if add_menu:
+        buttons.menu(add_menu, text="", icon="ADD")
+    else:
+        item_button(buttons, "ADD", settings, name)
+    item_button(buttons, "REMOVE", settings, name, getattr(settings, active))
+    if is_ordered:
+        buttons.separator()
+        for way in ("UP", "DOWN"):
+            item_button(buttons, way, settings, name, getattr(settings, active))
+    return active_item(settings, name)
+
+
+def fields(layout: Layout, owner: Any, labels: dict[str, str]) -> None:
+    for name, label in labels.items():
+        field(layout, label).prop(owner, name, text="")
+
+
+def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
+    field(layout, label).column(align=True).prop(owner, name, text="")
+
+
+def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
+    """A place and its weight. Returns the end of the row, for a button."""
+    split = layout.split(factor=0.66, align=True)
+    split.prop(owner, place, text="")
+    row = split.row(align=True)
+    row.prop(owner, weight, text="")
+    return row
+
+
+def cost_row(row: Layout, settings: Any) -> None:
+    cost = row.row(align=True)
+    cost.active = not settings.never
+    cost.prop(settings, "cost", text="")
+    row.prop(settings, "never", toggle=True)

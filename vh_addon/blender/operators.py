@@ -5,14 +5,15 @@ import time
 from typing import ClassVar
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ..errors import InputError
 from ..progress import Progress, Steps, finish
 from ..shot.fields import fold
 from .ownership import baked_crowds, clear_bake, is_baked
-from .places import add_place, is_place, scene_places, select_only
-from .properties import VH_PG_group, active_group
+from .places import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
+from .group_properties import VH_PG_group
+from .properties import active_group
 from .property_kinds import stamp
 from .scene_shot import read_chosen_set, read_scene_shot, refuse_newer
 
@@ -65,18 +66,29 @@ class VH_OT_add_place(ShotOperator):
     bl_idname = "vh.add_place"
     bl_label = "Add Place"
 
-    shape: EnumProperty(
-        name="Shape",
-        items=[
-            ("ROUND", "Round", "The floor within a radius of its centre", "SPHERE", 0),
-            ("BOX", "Box", "The floor inside a box", "CUBE", 1),
-        ],
-    )
+    shape: EnumProperty(name="Shape", items=SHAPES)
     name: StringProperty(name="Name", default="Place", options={"SKIP_SAVE"})
+    from_active: BoolProperty(
+        name="From Active Object",
+        description="Take the shape of a path, marks or faces from the active curve or mesh",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     def act(self, context: bpy.types.Context) -> None:
-        stamp(context.scene)
-        select_only(add_place(context.scene, self.name, box=self.shape == "BOX"), context.view_layer)
+        scene, source = context.scene, context.view_layer.objects.active
+        if not self.from_active:
+            place = add_place(scene, self.name, self.shape)
+        elif source and source.type in SOURCE_TYPES.get(self.shape, ()):
+            place = add_place_from(scene, self.name, self.shape, source)
+        else:
+            raise InputError("The active object cannot give this shape. Select a mesh, or for a path a curve.")
+        stamp(scene)
+        select_only(place, context.view_layer)
+
+
+def _places_of(group: VH_PG_group) -> list[bpy.types.Object]:
+    shares = (*group.more_goals, *group.more_exits)
+    return [group.spawn, group.goal, group.exit, *(share.place for share in shares)]
 
 
 class VH_OT_remove_place(ShotOperator):
@@ -91,7 +103,7 @@ class VH_OT_remove_place(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         empty = context.view_layer.objects.active
-        if users := [f"'{group.name}'" for group in context.scene.vh.groups if empty in (group.spawn, group.goal)]:
+        if users := [f"'{group.name}'" for group in context.scene.vh.groups if empty in _places_of(group)]:
             self.report({"WARNING"}, f"'{empty.name}' was in use. Choose another place for {', '.join(users)}")
         bpy.data.objects.remove(empty)
 

@@ -28,6 +28,7 @@ SHAPES = [
     ("GRID", "Grid", "Spots for one person each, in columns and rows", "MESH_GRID", 4),
     ("FACES", "Faces", "The floor at a mesh's faces, as thickly as a weight is painted", "FACESEL", 5),
 ]
+SOURCE_TYPES = {"PATH": ("CURVE", "MESH"), "MARKS": ("MESH",), "FACES": ("MESH",)}
 
 
 def typed(value: float) -> float:

@@ -21,7 +21,7 @@ from .character_properties import (
     player,
 )
 from .places import typed, typed_span
-from .properties import VH_PG_group
+from .group_properties import VH_PG_group
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:

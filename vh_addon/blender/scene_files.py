@@ -31,12 +31,9 @@ def stage_shot(shot: Shot) -> tuple[Shot, Soup]:
         if shot.scene:
             import_file(shot.scene)
         else:
-            _add_ground(flat_ground(shot.places))
+            add_ground(flat_ground(shot.places))
     scene, frames = bpy.context.scene, shot.frame_range
-    if abs(frame_rate(scene) - shot.frame_rate) > 1e-4:
-        scene.render.fps = round(shot.frame_rate)
-        scene.render.fps_base = scene.render.fps / shot.frame_rate
-    scene.frame_start, scene.frame_end, scene.frame_current = frames[0], frames[-1], frames[0]
+    set_timing(scene, (frames[0], frames[-1]), shot.frame_rate)
     soup = read_set(scene, None, frames[0], shot, shot.watched) if shot.scene else flat_ground(shot.places)
     if not len(soup.corners):
         raise InputError(
@@ -45,7 +42,14 @@ def stage_shot(shot: Shot) -> tuple[Shot, Soup]:
     return shot, soup
 
 
-def _add_ground(soup: Soup) -> None:
+def set_timing(scene: bpy.types.Scene, frames: tuple[int, int], fps: float | None) -> None:
+    if fps and abs(frame_rate(scene) - fps) > 1e-4:
+        scene.render.fps = round(fps)
+        scene.render.fps_base = scene.render.fps / fps
+    scene.frame_start, scene.frame_end, scene.frame_current = *frames, frames[0]
+
+
+def add_ground(soup: Soup) -> None:
     mesh, material = bpy.data.meshes.new("Ground"), bpy.data.materials.new("Ground")
     mesh.from_pydata(soup.corners.reshape(-1, 3).tolist(), [], [(0, 1, 2), (3, 4, 5)])
     paint(material, (0.45, 0.44, 0.41))

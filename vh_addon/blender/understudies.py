@@ -9,6 +9,7 @@ from ..shot.model import Shot
 from .animation import curves_of
 from .evaluation import blinks
 
+BOX_MARK = "vh_box"  # on an object that stands for one of the shot's boxes or posts; true for a post
 _HIDDEN = "vh_hidden"  # on a crowd's collection: the objects that its bake hid
 _MUTED = "vh_muted"  # likewise, those whose keys would have shown them again
 
@@ -25,14 +26,19 @@ def _with_children(scene: bpy.types.Scene, names: set[str | None]) -> set[bpy.ty
     return {member for obj in named for member in (obj, *obj.children_recursive)}
 
 
+def _stand_ins(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
+    made = [scene.objects.get(thing.name) for thing in shot.things if not thing.object]
+    return {obj for obj in made if obj and BOX_MARK in obj}
+
+
 def cast_sources(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
-    """The scene's objects that the shot's characters and props are copied from."""
+    """The scene's objects that the shot's characters, props and boxes are copied from."""
     present = [character for character in shot.characters if character.file in (None, shot.scene)]
     names = {character.armature for character in present}
     if any(character.file and not character.armature for character in present):
         heroes = {thing.object.casefold() for thing in shot.things if thing.object}
         names |= {obj.name for obj in scene.objects if obj.type == "ARMATURE" and obj.name.casefold() not in heroes}
-    sources = _with_children(scene, names) | scene_props(scene, shot)
+    sources = _with_children(scene, names) | scene_props(scene, shot) | _stand_ins(scene, shot)
     return sources | {obj for obj in scene.objects if obj.find_armature() in sources} if sources else set()
 
 
@@ -53,6 +59,8 @@ def set_sources_hidden(crowds: list[bpy.types.Collection], hidden: bool) -> None
                 curve.mute = hidden
         for obj in filter(None, crowd.get(_HIDDEN, {}).values()):
             obj.hide_render = hidden
+            if BOX_MARK in obj:  # it would hide the baked door as that opens
+                obj.display_type = "WIRE" if hidden else "TEXTURED"
 
 
 @contextmanager

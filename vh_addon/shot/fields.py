@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,8 +37,8 @@ def _shown(node: Node) -> str:
 
 
 class Fields:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, line_names: Sequence[str] = ()) -> None:
+        self.path, self._line_names = path, line_names
         self._mistakes: list[tuple[tuple[bool, str, int], str]] = []
         self.excused: set[Node] = set()  # already found wrong, and not to be reported at each use
 
@@ -56,6 +56,8 @@ class Fields:
         return self.path if name.startswith("<") else Path(name)
 
     def where(self, node: Node) -> str:
+        if self._line_names and self.source(node) == self.path:
+            return self._line_names[node.start_mark.line]
         return f"{self.source(node)}:{node.start_mark.line + 1}"
 
     def note(self, path: Path, line: int, mistake: str) -> None:

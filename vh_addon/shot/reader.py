@@ -1,5 +1,6 @@
 """A shot file becomes a Shot, or an error that lists every mistake in it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,14 +25,18 @@ SHOT_KEYS = (
 )
 
 
-def read_shot(path: Path, text: str | None = None) -> Shot:
-    """From the file, or from `text` as if it were in that file."""
-    fields = Fields(path)
+def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = ()) -> Shot:
+    """From the file, or from `text` as if it were in that file.
+
+    With `line_names`, the text was written from an open scene, which is its set, and messages use those names.
+    """
+    fields = Fields(path, line_names)
     root = load_document(path, text)
     _refuse_other_versions(fields, root)
     _refuse_behaviours(fields, root)
     given = fields.record(root, "the shot", SHOT_KEYS, needs=("version", "groups"))
-    has_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
+    names_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
+    has_scene = names_scene or bool(line_names)
     places = read_places(fields, given.get("places"), has_scene)
     ground = read_ground(fields, given.get("ground"), places, has_scene)
     scope = Scope(places, [], [label.name for label in ground])
@@ -44,9 +49,10 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
     groups = [read_group(Reader(fields, scope), item, record, characters) for item, record in records]
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
-    shot = Shot(tuple(filter(None, groups)), origin=str(path), things=things, ground=ground, contacts=contacts)
+    origin = line_names[0] if line_names else str(path)
+    shot = Shot(tuple(filter(None, groups)), origin=origin, things=things, ground=ground, contacts=contacts)
     shot = replace(shot, behaviour_files=scope.library.files, user=user)
-    if has_scene:
+    if names_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
     if "frames" in given:
         shot = replace(shot, frames=_frames(fields, given["frames"]))

@@ -1,0 +1,105 @@
+"""Setting up a shot file's group in a scene. What it does in `do` or in an inline behaviour becomes a node tree."""
+
+from pathlib import Path
+from typing import Any
+
+from ..behaviour.library import SUFFIXES, presets
+from ..behaviour.reader import as_word
+from ..files import find_file
+from ..shot.fields import fold
+from ..shot.model import Character, Group
+from ..shot.operations import Call
+from ..shot.writing import Document, plain_value, with_behaviour_files, with_scalars
+from .arguments import fit_arguments, set_values
+from .group_properties import VH_PG_group
+from .import_set import fill_cost, fill_replay
+from .import_source import ShotSource, blend_path, record
+from .nodes.documents import document_to_tree
+from .signatures import entry_slots
+
+_NAMING = ("place", "places", "target", "body", "condition", "operation", "any")
+
+
+def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
+    written = source.group(group)
+    settings.radius, settings.start, settings.active, settings.show = group.radius, group.start, group.active, group.show
+    if group.height:
+        settings.use_height, (settings.height_min, settings.height_max) = True, group.height
+    for character, weight in group.cast if "character" in written else ():
+        member = settings.cast.add()
+        member.key, member.weight = keys[character], weight
+    if group.replay:
+        settings.replays = True
+        fill_replay(settings.replay, group.replay.file, record(written["replay"]))
+        return
+    settings.count, settings.spawn = group.count, source.place_objects[fold(group.spawn.name)]
+    (settings.speed_min, settings.speed_max), (settings.party_min, settings.party_max) = group.speed, group.party
+    settings.use_rate, settings.rate = group.rate is not None, group.rate or settings.rate
+    for name, value in vars(group.senses).items():
+        setattr(settings, name, value)
+    for label, cost in group.costs:
+        settings.costs.add().label = label
+        fill_cost(settings.costs[-1], cost)
+    # The model's `data` also holds the variables that its behaviours declare.
+    own = [(pair, False) for pair in group.data if pair[0] in record(written.get("data"))]
+    for (name, (low, high)), shared in (*own, *((pair, True) for pair in group.group_data)):
+        variable = settings.variables.add()
+        variable.name, variable.value_min, variable.value_max, variable.shared = name, low, high, shared
+    for role in written.keys() & {"goal", "exit"}:
+        _fill_destination(source, settings, role, written[role])
+    _fill_calls(source, group, settings.controllers, "controller", group.controllers)
+    _fill_calls(source, group, settings.strategies, "strategy", group.strategy)
+    _fill_behaviour(source, group, settings, written)
+
+
+def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, value: Any) -> None:
+    names = value if isinstance(value, list) else [value]
+    pairs = value.items() if isinstance(value, dict) else [(name, 1) for name in names]
+    shares = [(source.place_objects[fold(str(name))], float(weight)) for name, weight in pairs]
+    if len(shares) > 1 or not isinstance(value, dict | list):  # a list of one is a choice, and not a plain goal
+        setattr(settings, role, shares[0][0])
+        setattr(settings, f"{role}_weight", shares.pop(0)[1])
+    for place, weight in shares:
+        share = getattr(settings, f"more_{role}s").add()
+        share.place, share.weight = place, weight
+
+
+def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, calls: tuple[Call, ...]) -> None:
+    for call in calls:
+        added, slots = settings.add(), entry_slots(role, call.entry) or []
+        added.entry, values = call.entry, plain_value(call)
+        fit_arguments(added.arguments, slots)
+        given = {slot.name: values[slot.name] for slot in slots if values.get(slot.name, slot.default) != slot.default}
+        _fill_arguments(source, group, added.arguments, given)
+
+
+def _fill_arguments(source: ShotSource, group: Group, arguments: Any, values: Document) -> None:
+    def present_name(word: Any) -> Any:
+        obj = source.resolve(word, group) if isinstance(word, str) else None
+        return obj.name if obj else word
+
+    def renamed(name: str, value: Any) -> Any:
+        if arguments[name].sort in ("condition", "operation") and isinstance(value, dict):  # its keys are vocabulary
+            return {key: with_scalars(each, present_name) for key, each in value.items()}
+        return with_scalars(value, present_name) if arguments[name].sort in _NAMING else value
+
+    set_values(arguments, {name: renamed(name, value) for name, value in values.items() if name in arguments})
+
+
+def _fill_behaviour(source: ShotSource, group: Group, settings: VH_PG_group, written: Document) -> None:
+    if record(written.get("do")).keys() in ({"behaviour"}, {"behaviour", "with"}):  # as an export writes after a goal
+        written = record(written["do"])
+    use = {"do": written["do"]} if "do" in written else written.get("behaviour")
+    if isinstance(use, dict):
+        document = with_behaviour_files(use, lambda name: _found(source.path, name))
+        settings.tree = document_to_tree(document, group.name, lambda name: source.resolve(name, group))
+    elif use and str(use).casefold().endswith(SUFFIXES):
+        settings.file, settings.behaviour = _found(source.path, use), "FILE"
+    elif use:
+        settings.preset, settings.behaviour = as_word(use) if as_word(use) in presets() else fold(use), "PRESET"
+    _fill_arguments(source, group, settings.arguments, record(written.get("with")))
+
+
+def _found(shot_file: Path, name: str) -> str:
+    found = find_file(shot_file.parent, name)
+    return blend_path(found.resolve()) if found else name

@@ -1,0 +1,61 @@
+"""A scene's settings as the document of a shot file. The one reader checks it, so the two cannot disagree."""
+
+import bpy
+
+from ..errors import InputError
+from ..shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
+from ..shot.writing import Document, character_document, given_only, short
+from .places import typed
+from .scene_groups import group_document
+from .scene_references import References, numbers, tidy
+from .scene_things import contact_document, label_document, thing_document, thing_name, trigger_contacts
+from .set_reader import frame_rate
+
+
+def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
+    """Raises one error that lists what is unfinished in the panels, in their words."""
+    settings, references = scene.vh, References(scene, origin)
+    characters: dict[str, Character] = {}
+    groups = [group_document(references, group, characters) for group in settings.groups]
+    references.check_names((group.name for group in settings.groups), "a group", "groups")
+    ground = {tidy(label.name): label_document(references, label) for label in settings.labels}
+    references.check_names((label.name for label in settings.labels), "a ground label", "ground labels")
+    contacts = [contact_document(references, each, number) for number, each in enumerate(settings.contacts, 1)]
+    objects = _objects(references)
+    references.check_names((place.name for place in references.places), "a place", "places")
+    user = references.object(settings.user.object, "the user") if settings.user.object else tidy(settings.user.word)
+    fps, (slowest, fastest) = frame_rate(scene), LIMITS["fps"]
+    if not slowest <= fps <= fastest:
+        references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
+    if references.mistakes:
+        raise InputError(*dict.fromkeys(references.mistakes))
+    floors = numbers(settings, FloorLimits, "step", "slope", "headroom")
+    return given_only(
+        {
+            "version": FORMAT_VERSION,
+            "frames": [scene.frame_start, scene.frame_end],
+            "fps": short(fps),
+            "seed": settings.seed,
+            "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
+            "characters": {name: character_document(character) for name, character in characters.items()},
+            "places": {place.name: document for place, document in references.places.items()},
+            "ground": ground,
+            "objects": objects,
+            "contacts": trigger_contacts(references) + contacts,
+            "user": references.named("User", user) if user else None,
+            "groups": groups,
+            "output": {"mode": settings.output_mode.lower()},
+        }
+    )
+
+
+def _objects(references: References) -> Document:
+    """Those that are listed, and then those that anything else points at."""
+    things = [thing for thing in references.scene.vh.things if thing.object or thing.replays]
+    objects = [(thing_name(thing), thing_document(references, thing)) for thing in things]
+    listed = {thing.object for thing in things if not thing.replays}
+    for obj in references.targets:
+        if obj not in listed:
+            objects.append((obj.name, references.named(f"object '{obj.name}'", {"object": obj.name})))
+    references.check_names((name for name, _ in objects), "a replay of vehicles", "entries of Objects")
+    return dict(objects)

@@ -1,0 +1,41 @@
+"""Writing a scene's shot as a shot file, whose set is the saved .blend."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..errors import InputError
+from ..files import check_outputs, replacing
+from ..shot.writing import to_yaml, with_scalars
+from .scene_shot import read_scene_document, read_scene_shot
+
+
+def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
+    """Returns warnings."""
+    shot = read_scene_shot(scene)
+    if not shot.scene:
+        raise InputError("The shot file names this .blend as its set, but it is not saved yet. Save it first.")
+    check_outputs([path], shot.files)
+    document = read_scene_document(scene)
+    document = {"version": document["version"], "scene": shot.scene} | document
+    text = to_yaml(with_scalars(document, lambda value: _relative(value, path.resolve().parent)))
+    try:
+        with replacing(path) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: cannot write here ({error.strerror}). Choose another folder.") from error
+    warnings = [f"Save {shot.scene.name} too: the shot file reads its set from there"] if bpy.data.is_dirty else []
+    if chosen := scene.vh.set_collection:
+        warnings.append(f"A shot file's set is all that renders, and not only the collection '{chosen.name}'")
+    return warnings
+
+
+def _relative(value: Any, folder: Path) -> Any:
+    if not isinstance(value, Path):
+        return value
+    try:
+        return Path(os.path.relpath(value, folder)).as_posix()
+    except ValueError:  # on another drive
+        return value.as_posix()
