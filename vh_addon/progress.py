@@ -10,6 +10,7 @@ Result = TypeVar("Result")
 class Progress(NamedTuple):
     stage: str
     done: float  # 0 to 1, within the stage
+    waiting: bool = False  # on a child process or the user; the work holds nothing, and need not be hurried
 
 
 Steps = Generator[Progress, None, Result]

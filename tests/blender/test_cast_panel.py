@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 import vh_addon
-from vh_addon.blender import operators
+from vh_addon.blender import long_operators, runs
 from vh_addon.blender.character_properties import JOINT_NAMES
 from vh_addon.blender.scene_shot import read_blend_shot, read_scene_shot
 from vh_addon.body.skeleton import JOINTS
@@ -230,7 +230,7 @@ def test_an_imported_character_bakes_at_once_and_can_be_drawn_meanwhile(scene):
     bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / "Mannequiny.glb"))
     bpy.ops.vh.add_character()
     scene.vh.groups[0].count = 2
-    run = operators._Run(bpy.context)
+    run = runs.Run(bpy.context, long_operators.bake_steps())
     with pytest.raises(StopIteration):
         while True:
             run.advance()

@@ -3,9 +3,10 @@
 import bpy
 
 from .. import cli
-from . import character_operators, operators, panels, properties
+from . import character_operators, long_operators, operators, panels, properties
+from .runs import Run
 
-_CLASSES = (*operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
+_CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
 
 
@@ -19,7 +20,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    operators.VH_OT_bake.abandon()
+    Run.abandon()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     for kind in reversed(_CLASSES):

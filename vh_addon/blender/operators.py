@@ -1,26 +1,20 @@
-"""The `bpy.ops.vh.*` operators. The stages are imported on first use, as they bring in numba."""
+"""The operators that set up a shot."""
 
 import itertools
-import time
-from typing import ClassVar
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ..errors import InputError
-from ..progress import Progress, Steps, finish
 from ..shot.fields import fold
-from .ownership import baked_crowds, clear_bake, is_baked
+from .ownership import baked_crowds, clear_bake
 from .places import add_place, is_place, scene_places, select_only
 from .properties import VH_PG_group, active_group
 from .property_kinds import stamp
-from .scene_shot import read_chosen_set, read_scene_shot, refuse_newer
+from .runs import Run
+from .scene_shot import refuse_newer
 
-Message = tuple[str, str]  # a report's level and text
-
-_SLICE_SECONDS = 0.25  # Blender redraws between slices, which can itself be slow
 _FIRST_WALK = 6.0  # metres between the places made for a first group
-_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
 
 class ShotOperator(bpy.types.Operator):
@@ -31,8 +25,8 @@ class ShotOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         obstacle = cls.obstacle(context)
-        if VH_OT_bake.running:
-            obstacle = "A bake is running"
+        if Run.current and Run.current.holds_data:
+            obstacle = Run.BUSY
         elif context.mode != "OBJECT":
             obstacle = "Switch to Object Mode"
         elif not context.scene.is_editable:
@@ -142,135 +136,6 @@ class VH_OT_remove_group(ShotOperator):
         settings.active_group = min(settings.active_group, len(settings.groups) - 1)
 
 
-class VH_OT_check(ShotOperator):
-    """Look for mistakes in the shot, its characters, its spawns and its routes, without simulating"""
-
-    bl_idname = "vh.check"
-    bl_label = "Check Shot"
-
-    def act(self, context: bpy.types.Context) -> None:
-        shot = read_scene_shot(context.scene)
-        soup = read_chosen_set(shot)
-
-        from ..crowd.sites import check_places
-        from ..world.build import build_world
-        from .troupe import check_characters
-
-        check_characters(shot)
-        check_places(shot, finish(build_world(soup, shot)))
-        self.report({"INFO"}, "No mistakes found")
-
-
-def _bake(scene: bpy.types.Scene) -> Steps[Message]:
-    shot = read_scene_shot(scene)
-    yield Progress("Reading the set", 0)
-    soup = read_chosen_set(shot)
-
-    from ..kernel import is_first_run
-    from ..pipeline import make_take
-    from ..review.report import make_report
-    from .baking import bake_take
-
-    if is_first_run():
-        yield Progress("Compiling (once)", 0)
-    seconds: dict[str, float] = {}
-    take = yield from make_take(shot, soup, seconds, baking=True)
-    yield from bake_take(scene, take, seconds)
-    report = make_report(take, seconds)
-    summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"
-    if problems := report["problems"]:
-        return "WARNING", f"{summary}, with {len(problems)} problems. {problems[0]['message']}"
-    return "INFO", summary
-
-
-def _make_safe_to_draw() -> None:
-    """An armature object that is in no scene yet has no pose, and Blender crashes on it as it draws a timeline."""
-    for obj in bpy.data.objects:
-        if obj.type == "ARMATURE" and obj.pose is None and is_baked(obj):
-            obj.data = obj.data  # builds the pose
-
-
-class _Run:
-    """A bake that is driven by a timer."""
-
-    def __init__(self, context: bpy.types.Context) -> None:
-        self.steps, self.progress = _bake(context.scene), Progress("Starting", 0)
-        self._manager, self._workspace = context.window_manager, context.workspace
-        self._timer = self._manager.event_timer_add(0.01, window=context.window)
-
-    def advance(self) -> None:
-        """Work for one slice. A new stage ends it early, as its first step may be long and should be named."""
-        stage, until = self.progress.stage, time.perf_counter() + _SLICE_SECONDS
-        while self.progress.stage == stage and time.perf_counter() < until:
-            self.progress = next(self.steps)
-        _make_safe_to_draw()
-        self._show(f"{self.progress.stage}: {self.progress.done:.0%}. Esc cancels")
-
-    def close(self) -> None:
-        self.steps.close()
-        self._manager.event_timer_remove(self._timer)
-        self._show(None)
-
-    def _show(self, status: str | None) -> None:
-        self._workspace.status_text_set(status)
-        for window in self._manager.windows:
-            for area in window.screen.areas:
-                for region in area.regions:
-                    if (area.type, region.type) == ("VIEW_3D", "UI"):
-                        region.tag_redraw()
-
-
-class VH_OT_bake(ShotOperator):
-    """Simulate the crowd and key it over the scene's frame range, in place of the last bake"""
-
-    bl_idname = "vh.bake"
-    bl_label = "Bake Crowd"
-
-    running: ClassVar[_Run | None] = None
-
-    @classmethod
-    def abandon(cls) -> None:
-        run, cls.running = cls.running, None
-        if run:
-            run.close()
-
-    def act(self, context: bpy.types.Context) -> None:
-        level, text = finish(_bake(context.scene))
-        self.report({level}, text)
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        if bpy.app.background:
-            return self.execute(context)
-        VH_OT_bake.running = _Run(context)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, _context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" or not self.running:
-            return self._end("CANCELLED", ("INFO", "Bake cancelled; nothing was changed"))
-        if event.type != "TIMER":
-            # An edit or an undo now would free data that the bake holds.
-            return {"PASS_THROUGH" if event.type in _NAVIGATION else "RUNNING_MODAL"}
-        try:
-            self.running.advance()
-        except StopIteration as end:
-            return self._end("FINISHED", end.value)
-        except InputError as error:
-            return self._end("CANCELLED", ("ERROR", str(error)))
-        except BaseException:
-            self.abandon()
-            raise
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, _context: bpy.types.Context) -> None:
-        self.abandon()
-
-    def _end(self, status: str, message: Message) -> set[str]:
-        self.abandon()
-        self.report({message[0]}, message[1])
-        return {status}
-
-
 class VH_OT_clear(ShotOperator):
     """Remove the baked crowd. Places and groups stay"""
 
@@ -290,7 +155,5 @@ CLASSES = (
     VH_OT_remove_place,
     VH_OT_add_group,
     VH_OT_remove_group,
-    VH_OT_check,
-    VH_OT_bake,
     VH_OT_clear,
 )

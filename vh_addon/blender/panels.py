@@ -6,10 +6,10 @@ import bpy
 
 from . import character_panels
 from .layout import Layout, Panel, Section, add_button, field, optional, remove_button, span
-from .operators import VH_OT_bake
 from .places import is_box, is_place
 from .properties import VH_PG_group, VH_PG_shot, active_group
 from .property_kinds import FORMAT_VERSION
+from .runs import Run
 
 
 class VH_UL_places(bpy.types.UIList):
@@ -47,7 +47,7 @@ class VH_PT_shot(Panel):
         field(layout, "Seed").prop(settings, "seed", text="")
         main = layout.row()
         main.scale_y = 1.5
-        if run := VH_OT_bake.running:
+        if run := Run.current:
             main.progress(factor=run.progress.done, text=run.progress.stage)
             layout.label(text="Esc cancels", icon="INFO")
             return
