@@ -52,7 +52,9 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
 
 def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:
     # Relative to `near`, as the tree holds float32.
-    corners = corners[((corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)).all(axis=1)] - near
+    corners = (
+        corners[((corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)).all(axis=1)] - near
+    )
     size = far - near[:2]
     side = float(size.max()) / _SAMPLES
     if not len(corners) or size.min() < side:
@@ -86,7 +88,8 @@ def _floor_below(tree: BVHTree, point: Vector, limits: FloorLimits) -> Vector | 
     floors = [
         (normal.z < 0, at.z, at)
         for (above, _), (at, normal) in pairwise(hits)
-        if abs(normal.z) > math.cos(math.radians(limits.slope)) and (above is point or above.z - at.z >= limits.headroom)
+        if abs(normal.z) > math.cos(math.radians(limits.slope))
+        and (above is point or above.z - at.z >= limits.headroom)
     ]
     return min(floors, key=lambda floor: floor[:2])[2] if floors else None
 

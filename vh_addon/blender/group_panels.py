@@ -190,7 +190,9 @@ class _Calls(_Part):
         for index, call in enumerate(getattr(group, ROLE_LISTS[self.role])):
             box, slots = layout.box().column(), entry_slots(self.role, call.entry)
             header = box.row(align=True)
-            header.prop(call, "expanded", text="", icon="DOWNARROW_HLT" if call.expanded else "RIGHTARROW", emboss=False)
+            header.prop(
+                call, "expanded", text="", icon="DOWNARROW_HLT" if call.expanded else "RIGHTARROW", emboss=False
+            )
             header.alert = slots is None
             header.prop(call, "use", text=title_of(call.entry))
             if not call.expanded:

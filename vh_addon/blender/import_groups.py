@@ -22,7 +22,12 @@ _NAMING = ("place", "places", "target", "body", "condition", "operation", "any")
 
 def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
     written = source.group(group)
-    settings.radius, settings.start, settings.active, settings.show = group.radius, group.start, group.active, group.show
+    settings.radius, settings.start, settings.active, settings.show = (
+        group.radius,
+        group.start,
+        group.active,
+        group.show,
+    )
     if group.height:
         settings.use_height, (settings.height_min, settings.height_max) = True, group.height
     for character, weight in group.cast if "character" in written else ():

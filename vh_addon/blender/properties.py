@@ -106,4 +106,3 @@ def readable() -> Iterator[None]:
     finally:
         if not was_registered:
             unregister()
-

@@ -20,8 +20,8 @@ from .character_properties import (
     is_in_scene,
     player,
 )
-from .places import typed, typed_span
 from .group_properties import VH_PG_group
+from .places import typed, typed_span
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
