@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from vh_addon.behaviour.binding import Bound
 from vh_addon.crowd import simulation
 from vh_addon.crowd.avoidance import avoid
 from vh_addon.crowd.minds import Minds
@@ -70,28 +71,36 @@ groups:
 """
 
 
-def measure(count: int, frames: int) -> tuple[float, float, int]:
-    """Milliseconds a step in behaviour and in avoidance, and how many transitions fired."""
+def measure(count: int, frames: int) -> tuple[float, float, float, int]:
+    """Milliseconds a step in behaviour, in its entries alone and in avoidance, and how many transitions fired."""
     half = round(count**0.5 * 0.75 + 10)
     shot = read_shot(Path("benchmark.yaml"), SHOT.format(count=count, frames=frames, half=half, inner=half - 8))
     seconds: dict[str, float] = defaultdict(float)
 
-    def timed(name: str, function: Callable[..., None]) -> Callable[..., None]:
-        def run(*arguments: Any) -> None:
+    def timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def run(*arguments: Any) -> Any:
             start = time.thread_time()
-            function(*arguments)
+            result = function(*arguments)
             seconds[name] += time.thread_time() - start
+            return result
 
         return run
 
+    call = Bound.__call__
+    timed_call = timed("entries", call)
+
+    def call_entry(bound: Bound, *arguments: Any) -> Any:
+        return (call if bound.entry.category == "controller" else timed_call)(bound, *arguments)
+
     with (
+        patch.object(Bound, "__call__", call_entry),
         patch.object(Minds, "think", timed("behaviour", Minds.think)),
         patch.object(Tracer, "commit", timed("behaviour", Tracer.commit)),
         patch.object(simulation, "avoid", timed("avoidance", avoid)),
     ):
         take = finish(make_take(shot, flat_ground(shot.places), {}, threads=1))
-    steps = len(take.positions)
-    return 1e3 * seconds["behaviour"] / steps, 1e3 * seconds["avoidance"] / steps, len(take.trace.fired)
+    each = {name: 1e3 * total / len(take.positions) for name, total in seconds.items()}
+    return each["behaviour"], each["entries"], each["avoidance"], len(take.trace.fired)
 
 
 def main() -> None:
@@ -99,10 +108,12 @@ def main() -> None:
     parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000])
     counts = parser.parse_args().counts
     measure(100, 240)  # loads the kernels
-    print("| agents | behaviour, ms a step | avoidance | ratio | transitions |\n|---|---|---|---|---|")
+    print("| agents | behaviour, ms a step | of which entries | avoidance | behaviour ÷ avoidance | transitions |")
+    print("|---" * 6 + "|")
     for count in counts:
-        behaviour, avoidance, fired = measure(count, 720)
-        print(f"| {count:,} | {behaviour:.2f} | {avoidance:.2f} | {behaviour / avoidance:.2f} | {fired:,} |")
+        behaviour, entries, avoidance, fired = measure(count, 720)
+        figures = " | ".join(f"{figure:.2f}" for figure in (behaviour, entries, avoidance, behaviour / avoidance))
+        print(f"| {count:,} | {figures} | {fired:,} |")
 
 
 if __name__ == "__main__":

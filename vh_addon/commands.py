@@ -12,6 +12,7 @@ from .errors import InputError, suggest
 from .files import check_outputs, presets_folder, replacing
 from .progress import finish
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
+from .shot.needs import plays_clips, reads_scene, scene_mistakes
 from .shot.reader import read_shot
 from .terminal import ProgressBars, muted_output, say
 
@@ -43,8 +44,10 @@ def check(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
         shot = _load(options)
         has_files = any(character != MANNEQUIN for character in shot.characters)
-        if options.floors or has_files:
+        if options.floors or has_files or reads_scene(shot):
             shot, soup = _load_set(shot, options.shot, into_blender=has_files)
+            if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+                raise InputError(*mistakes)
         if has_files:
             from .blender.troupe import check_characters
 
@@ -71,7 +74,7 @@ def bake(options: Namespace, bars: ProgressBars) -> int:
 
 def explain(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
-        shot, soup = _load_set(_load(options), options.shot, into_blender=False)
+        shot, soup = _load_for_simulating(_load(options), options.shot, baking=False)
 
         from .review import explanation
         from .world.build import build_world
@@ -158,12 +161,24 @@ def _load_set(shot: Shot, source: Path, into_blender: bool) -> tuple[Shot, "Soup
     return shot, flat_ground(shot.places)
 
 
+def _load_for_simulating(shot: Shot, source: Path, baking: bool) -> tuple[Shot, "Soup"]:
+    """As `_load_set`, with the lengths of the clips that it plays."""
+    shot, soup = _load_set(shot, source, into_blender=baking or plays_clips(shot))
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+    if plays_clips(shot):
+        from .blender.troupe import time_clips
+
+        shot = time_clips(shot)
+    return shot, soup
+
+
 def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int:
     with muted_output():
         shot = _load(options)
         outputs = [path for path in (blend, options.trajectories, options.report) if path]
         check_outputs(outputs, [options.shot, *shot.files])
-        shot, soup = _load_set(shot, options.shot, into_blender=blend is not None)
+        shot, soup = _load_for_simulating(shot, options.shot, baking=blend is not None)
 
         from .export.trajectories import write_trajectories
         from .kernel import is_first_run

@@ -5,6 +5,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +32,10 @@ class Memo:
         if name not in self._columns:
             self._columns[name] = self._crowd.memory.column(f"{self._path}.{name}", np.nan)
         return self._columns[name]
+
+    def lasting(self, name: str) -> Floats:
+        """An array that is NaN at first, and is kept from one start to the next."""
+        return self._crowd.memory.column(f"{self._path}!{name}", np.nan)
 
     def start(self, agents: Ints) -> None:
         self._started[agents] = self._crowd.time
@@ -150,8 +155,8 @@ class Test:
         if self.condition.operator == "not":
             return 1 - degrees[0]
         if self.condition.operator == "and":
-            return np.minimum.reduce(degrees) if degrees else np.ones(len(agents), np.float32)
-        return np.maximum.reduce(degrees) if degrees else np.zeros(len(agents), np.float32)
+            return reduce(np.minimum, degrees) if degrees else np.ones(len(agents), np.float32)
+        return reduce(np.maximum, degrees) if degrees else np.zeros(len(agents), np.float32)
 
     def __call__(self, agents: Ints) -> Flags:
         return self.degree(agents) >= 0.5
