@@ -33,6 +33,10 @@ class Scope:
         self._needed.append((sort, fold(name), node, fields))
         return fold(name)
 
+    @property
+    def has_unmet_needs(self) -> bool:
+        return any(name not in self.given[sort] for sort, name, _, _ in self._needed)
+
     def check_needs(self) -> None:
         """Call last, as a name may be used above the line that gives it."""
         for sort, name, node, fields in self._needed:

@@ -4,6 +4,7 @@ import bpy
 
 from .. import cli
 from . import character_operators, operators, panels, properties
+from .nodes import editor
 
 _CLASSES = (*operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
@@ -11,6 +12,7 @@ _commands: list[object] = []
 
 def register() -> None:
     properties.register()
+    editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
@@ -25,4 +27,5 @@ def unregister() -> None:
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
+    editor.unregister()
     properties.unregister()

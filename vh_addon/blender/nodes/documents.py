@@ -1,29 +1,64 @@
 """Behaviour trees as YAML documents, and back. The one Reader checks and builds what comes out."""
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import bpy
+import yaml
 
-TREE_TYPE = "VH_behaviour"
+from ...errors import InputError
+from . import edits
+from .arranging import arrange
+from .builder import Builder
+from .edits import TREE_TYPE
+from .plain import from_yaml
+from .values import Resolve
+from .writer import Writer, disowned
 
-Resolve = Callable[[str], bpy.types.Object | None]
+__all__ = ["TREE_TYPE", "Resolve", "document_to_tree", "objects_used", "tree_parameters", "tree_to_document"]
 
 
-def tree_to_document(tree: bpy.types.NodeTree) -> dict[str, Any]:
-    """An inline `behaviour:` mapping. Places and objects go by their present names."""
-    raise NotImplementedError
+def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> dict[str, Any]:
+    """An inline `behaviour:` mapping. Objects go by their present names, and files in full or relative to `folder`.
+
+    Raises InputError for a newer format, and for the few mistakes that a document cannot hold.
+    """
+    writer = Writer(folder)
+    document = writer.behaviour(tree)
+    if writer.mistakes:
+        raise InputError(*(f"{tree.name}, node '{node.draw_label()}': {text}" for node, text in writer.mistakes))
+    return disowned(document)
 
 
-def document_to_tree(document: Any, name: str, resolve: Resolve | None = None) -> bpy.types.NodeTree:
-    """`document` is a behaviour's mapping, such as `{"do": …}`: plain data, or a node from `load_document`."""
-    raise NotImplementedError
+def document_to_tree(
+    document: Any, name: str, resolve: Resolve | None = None, folder: Path | None = None
+) -> bpy.types.NodeTree:
+    """`document` is a behaviour's mapping, such as `{"do": …}`: plain data, or a node from `load_document`.
+
+    The files that it names are relative to `folder`. If it fails, it leaves nothing behind.
+    """
+    if isinstance(document, yaml.Node):
+        folder, document = folder or Path(document.start_mark.name).parent, from_yaml(document)
+    builder = Builder(resolve, folder)
+    with edits.quietly():
+        try:
+            tree = builder.behaviour(document, name)
+        except InputError:
+            bpy.data.batch_remove(builder.trees)
+            raise
+        for level in builder.trees:
+            arrange(level)
+    edits.note(tree)
+    return tree
 
 
 def objects_used(tree: bpy.types.NodeTree) -> set[bpy.types.Object]:
-    raise NotImplementedError
+    """The places and targets that its document names, at every level."""
+    writer = Writer()
+    writer.behaviour(tree)
+    return writer.objects
 
 
 def tree_parameters(tree: bpy.types.NodeTree) -> dict[str, dict[str, Any]]:
     """The document's `parameters`, each in full: `type`, and `default`, `help`, `unit` and so on where given."""
-    raise NotImplementedError
+    return {each.name: each.declaration() for each in tree.parameters}

@@ -1,0 +1,194 @@
+"""The Reader's mistakes in a tree, each on the node that has it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+import yaml
+
+from ...behaviour.imports import read_behaviour
+from ...behaviour.reader import Reader
+from ...behaviour.scope import Scope
+from ...errors import InputError
+from ...shot.fields import Fields
+from ...shot.operations import Operation
+from ...shot.places import Disc, Line, Marks, Place
+from ..places import is_place, scene_places
+from . import edits, suggestions
+from .plain import as_text
+from .wiring import Node, levels, own_nodes
+from .writer import Owned, Writer
+
+Key = tuple[int, str]  # a node, in a form that is safe to keep after it is gone
+
+_SOURCE = "<nodes>"
+_STAND_INS = {"operation": {"wait": 1}, "condition": {"after": 1}}
+# The Reader's remedies are for text.
+_FOR_NODES = {
+    "Add a transition with `to: ": "Add a transition to `",
+    "Write what follows it, indented below.": "Link something to it.",
+    "Add it, level with 'if'.": "Link something to it.",
+    "Add it to a group's `data`, or `set` it.": "Add it under Variables in the sidebar.",
+    "Add `with: {": "Set it on this node.\0",
+    "`": "'",
+}
+
+
+def key_of(node: Node) -> Key:
+    return node.id_data.session_uid, node.name
+
+
+@dataclass
+class Findings:
+    general: list[str] = field(default_factory=list)
+    of_nodes: defaultdict[Key, list[str]] = field(default_factory=lambda: defaultdict(list))
+    inside: set[Key] = field(default_factory=set)  # nodes with a mistake on a level within them
+
+    def at(self, node: Node) -> list[str]:
+        key = key_of(node)
+        return self.of_nodes.get(key, []) + ["There is a mistake inside. Press Tab."] * (key in self.inside)
+
+    def add(self, node: Node | None, message: str) -> None:
+        for text, replacement in _FOR_NODES.items():
+            message = message.replace(text, replacement).partition("\0")[0]
+        message, listed = message[:1].upper() + message[1:], self.of_nodes[key_of(node)] if node else self.general
+        if message not in listed:
+            listed.append(message)
+
+    @property
+    def count(self) -> int:
+        return len(self.general) + sum(map(len, self.of_nodes.values()))
+
+
+class _Fields(Fields):
+    """Each YAML node's line number is that of its owner in a list."""
+
+    def __init__(self, found: Findings) -> None:
+        super().__init__(Path(bpy.data.filepath or "untitled.blend").absolute())
+        self.found, self.owners = found, list[Node | None]([None])
+        self.reading: Node | None = None  # to blame for what is wrong inside a preset or a file
+
+    def composed(self, value: Any, line: int = 0) -> yaml.Node:
+        if isinstance(value, Owned):
+            self.owners.append(value.node)
+            return self.composed(value.value, len(self.owners) - 1)
+        mark = yaml.Mark(_SOURCE, 0, line, 0, None, 0)
+        if isinstance(value, dict):
+            pairs = [(self.composed(key, line), self.composed(item, line)) for key, item in value.items()]
+            return yaml.MappingNode("tag:yaml.org,2002:map", pairs, mark, mark)
+        if isinstance(value, list):
+            return yaml.SequenceNode("tag:yaml.org,2002:seq", [self.composed(item, line) for item in value], mark, mark)
+        tag, text = ("null", "") if value is None else ("str", as_text(value))
+        return yaml.ScalarNode(f"tag:yaml.org,2002:{tag}", text, mark, mark)
+
+    def owner(self, node: yaml.Node) -> Node | None:
+        return self.owners[node.start_mark.line] if node.start_mark.name == _SOURCE else self.reading
+
+    def complain(self, node: yaml.Node, message: str) -> None:
+        if node not in self.excused:
+            super().note(self.path, 0, message)
+            file = "" if node.start_mark.name == _SOURCE else f"in {self.source(node).name}, "
+            if " is already given on line " not in message:  # the Writer has said so
+                self.found.add(self.owner(node), file + message)
+
+    def note(self, path: Path, line: int, mistake: str) -> None:
+        super().note(path, line, mistake)
+        self.found.add(self.reading, mistake)
+
+
+class _Reader(Reader):
+    fields: _Fields
+
+    def operation(self, node: yaml.Node | None) -> Operation:
+        before = self.fields.reading
+        self.fields.reading = self.fields.owner(node) if node else before
+        try:
+            return super().operation(node)
+        finally:
+            self.fields.reading = before
+
+
+def _stand_in(place: bpy.types.Object) -> Place:
+    """Only its sort matters here."""
+    shape = "PATH" if place.type == "CURVE" else getattr(getattr(place, "vh", None), "shape", "")
+    if shape == "PATH":
+        return Line(place.name)
+    return Marks(place.name) if shape in ("MARKS", "GRID") else Disc(place.name, (0, 0, 0))
+
+
+def _read(document: Any, scope: Scope, found: Findings, stand_ins: Any = None) -> None:
+    fields = _Fields(found)
+    root = fields.composed(document)
+    fields.excused.add(root)  # its arguments come from whoever uses it
+    scope.library.begin_group()
+    read_behaviour(_Reader(fields, scope), root, fields.composed(stand_ins))
+
+
+def _other_behaviours(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Iterator[Any]:
+    for group in scene.vh.groups:
+        source = getattr(group, "behaviour", "")
+        if source in ("PRESET", "FILE"):
+            yield group.preset if source == "PRESET" else bpy.path.abspath(group.file)
+    for other in edits.behaviour_trees():
+        if other != tree and not other.name.startswith(".") and not edits.is_newer(other):
+            yield Writer().behaviour(other)
+
+
+def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Findings:
+    found, writer = Findings(), Writer()
+    try:
+        document = writer.behaviour(tree)
+        for node, message in writer.mistakes:
+            found.add(node, message)
+        places = {place.name: _stand_in(place) for place in scene_places(scene)}
+        objects = [obj.name for obj in writer.objects if not is_place(obj) and obj.name in scene.objects]
+        objects += [thing.object.name for thing in getattr(scene.vh, "things", ()) if thing.object]
+        scope = Scope(places, [*suggestions.bodies(scene), *objects], suggestions.labels(scene))
+        needed = (each for each in tree.parameters if each.type in _STAND_INS and each.default.read() is None)
+        _read(document, scope, found, {each.name: _STAND_INS[each.type] for each in needed})
+        _gather_given(tree, scene, scope)
+        scope.check_needs()
+    except InputError as error:
+        found.add(None, error.mistakes[-1])
+    for level in levels(tree):
+        for node in own_nodes(level):
+            inner = {each.session_uid for each in levels(node.inner)} if getattr(node, "inner", None) else set()
+            if level.session_uid not in inner and any(uid in inner for uid, _ in found.of_nodes):
+                found.inside.add(key_of(node))
+    return found
+
+
+def _gather_given(tree: bpy.types.NodeTree, scene: bpy.types.Scene, scope: Scope) -> None:
+    """A variable or an event may come from anywhere in the shot."""
+    for sort in ("variable", "event"):
+        for name in suggestions.given_by_scene(scene, sort):
+            scope.give(sort, name)
+    if scope.has_unmet_needs:
+        with suppress(InputError):  # another behaviour's mistakes are shown in it
+            for document in _other_behaviours(tree, scene):
+                _read(document, Scope(scope.places, scope.bodies, scope.labels, scope.given), Findings())
+
+
+_kept: dict[tuple[int, int, int], Findings] = {}
+
+
+def findings(context: bpy.types.Context) -> Findings:
+    """For the behaviour that the editor shows, checked once for each edit."""
+    tree = edits.outermost_tree(context)
+    if tree is None:
+        return Findings()
+    key = edits.count, tree.session_uid, context.scene.session_uid
+    if key not in _kept:
+        if any(count != edits.count for count, _, _ in _kept):
+            _kept.clear()
+        _kept[key] = check(tree, context.scene)
+    return _kept[key]
+
+
+def forget(*_arguments: object) -> None:
+    """The scene has changed, or undo has changed the trees."""
+    _kept.clear()

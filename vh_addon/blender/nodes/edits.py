@@ -1,0 +1,78 @@
+"""Noticing the user's edits, and telling them from the changes that we make."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import bpy
+
+from ...errors import InputError
+
+TREE_TYPE = "VH_behaviour"
+FORMAT_VERSION = 1
+
+count = 0  # of edits so far, by which caches know that they are stale
+_quiet = 0
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Update callbacks do nothing in this block."""
+    global _quiet
+    _quiet += 1
+    try:
+        yield
+    finally:
+        _quiet -= 1
+
+
+def is_quiet() -> bool:
+    return _quiet > 0
+
+
+def note(tree: bpy.types.NodeTree) -> None:
+    global count
+    count += 1
+    if tree.is_editable:
+        if tree.version < FORMAT_VERSION:
+            tree.version = FORMAT_VERSION
+        tree.update_tag()
+    redraw()
+
+
+def changed(owner: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:
+    if not is_quiet():
+        note(owner.id_data)
+
+
+def redraw() -> None:
+    for window in getattr(bpy.context.window_manager, "windows", ()):
+        for area in window.screen.areas:
+            if area.type == "NODE_EDITOR":
+                area.tag_redraw()
+
+
+def is_newer(tree: bpy.types.NodeTree) -> bool:
+    return tree.version > FORMAT_VERSION
+
+
+def refuse_newer(tree: bpy.types.NodeTree) -> None:
+    if is_newer(tree):
+        raise InputError(
+            f"The behaviour '{tree.name}' was made in format {tree.version}, "
+            f"and this release reads up to {FORMAT_VERSION}. Upgrade Virtual Humans."
+        )
+
+
+def behaviour_trees() -> list[bpy.types.NodeTree]:
+    return [tree for tree in bpy.data.node_groups if tree.bl_idname == TREE_TYPE]
+
+
+def edited_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
+    """The level that the editor shows. A script with no editor gives `edit_tree` to `temp_override`."""
+    tree = getattr(context, "edit_tree", None) or getattr(context.space_data, "edit_tree", None)
+    return tree if tree and tree.bl_idname == TREE_TYPE else None
+
+
+def outermost_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
+    shown = getattr(context.space_data, "node_tree", None)
+    return shown if shown and shown.bl_idname == TREE_TYPE else edited_tree(context)

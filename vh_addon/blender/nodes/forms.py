@@ -1,0 +1,238 @@
+"""What each kind of node shows: its fields and its sockets. Those of entries come from the registry."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...behaviour import parameters as kinds
+from ...behaviour.graph_reader import PREFERENCES
+from ...behaviour.machine_reader import ENDINGS
+from ...behaviour.registry import Entry, entries
+from ...behaviour.terms import Role
+from .plain import as_text, listed
+
+OPERATION, CONDITION = "operation", "condition"
+ARGUMENT = "with."  # before the key of a behaviour's argument, which may be named like a modifier
+_SMALL_WORDS = ("to", "of", "on", "at", "if", "in")
+
+
+def titled(word: str) -> str:
+    first, *rest = word.removeprefix(ARGUMENT).replace("_", " ").split() or [""]
+    return " ".join([first.capitalize(), *(each if each in _SMALL_WORDS else each.capitalize() for each in rest)])
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    kind: str  # of value; or OPERATION or CONDITION, for a socket
+    help: str = ""
+    default: Any = None
+    main: bool = False  # shown even while it is not set
+    unit: str = ""
+    least: float = kinds.Number.least
+    most: float = kinds.Number.most
+    choices: tuple[str, ...] = ()
+    unset: str = "None"  # what to show for no value
+
+    @property
+    def is_socket(self) -> bool:
+        return self.kind in (OPERATION, CONDITION)
+
+    @property
+    def label(self) -> str:
+        return f"{titled(self.key)} ({self.unit})" if self.unit else titled(self.key)
+
+    @property
+    def tip(self) -> str:
+        limits = kinds.Number("", unit=self.unit, least=self.least, most=self.most).allowed
+        lines = [self.help.rstrip(".") or titled(self.key)]
+        lines += [f"Allowed: {limits}"] if self.least > kinds.Number.least or self.most < kinds.Number.most else []
+        lines += [f"Default: {as_text(self.default)}"] if self.default is not None else []
+        return ".\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    help: str
+    fields: tuple[Field, ...] = ()
+    parts: str = ""  # the role of its numbered inputs, if it has any
+
+
+def _socket(key: str, role: str, help: str) -> Field:
+    return Field(key, role, help, main=True)
+
+
+def _weight(help: str) -> Field:
+    return Field("weight", "number", help, least=0, most=1e6)
+
+
+MODIFIERS = (
+    Field("for", "number", "End after so many seconds", unit="s", least=0),
+    Field("speed", "number", "The speed to use within it", unit="m/s", least=0.1, most=8),
+    _weight("Its share in a Blend or a Choose; 1 if not set"),
+    Field("until", CONDITION, "End as soon as this holds"),
+    Field("while", CONDITION, "End as soon as this does not hold"),
+)
+COMBINATIONS = {
+    "do": Form("Sequence", "Do these one after another", parts=OPERATION),
+    "together": Form("Together", "Do all at once, until all are done", parts=OPERATION),
+    "race": Form("Race", "Do all at once, until one is done", parts=OPERATION),
+    "blend": Form("Blend", "Mix steering behaviours by their weights", parts=OPERATION),
+    "priority": Form("Priority", "Follow the first steering behaviour that has an opinion", parts=OPERATION),
+    "choose": Form("Choose", "Do one of these, drawn by weight", parts=OPERATION),
+    "repeat": Form(
+        "Repeat",
+        "Do something again and again",
+        (
+            _socket("repeat", OPERATION, "What to repeat"),
+            Field("times", "number", "How often", main=True, least=0, most=1e6, unset="For Ever"),
+        ),
+    ),
+    "if": Form(
+        "If",
+        "Test a condition once, on getting here, and do one of two things",
+        (
+            _socket("if", CONDITION, "What to test"),
+            _socket("then", OPERATION, "What to do if it holds"),
+            _socket("else", OPERATION, "What to do otherwise"),
+        ),
+    ),
+    "try": Form(
+        "Try",
+        "Do something, and go on even if it fails",
+        (_socket("try", OPERATION, "What to try"), _socket("else", OPERATION, "What to do if it fails")),
+    ),
+}
+LOGIC = {
+    "and": Form("And", "All of these hold: the least of their degrees", parts=CONDITION),
+    "or": Form("Or", "One of these holds: the greatest of their degrees", parts=CONDITION),
+    "not": Form("Not", "This does not hold: 1 minus its degree", (_socket("not", CONDITION, "What must not hold"),)),
+}
+_NOTE = Field("help", "note", "A note for the reader")
+STATE = Form(
+    "State",
+    "Something that an agent does until a transition leads elsewhere",
+    (
+        Field("enter", OPERATION, "Runs to its end on entering, before Do"),
+        _socket("do", OPERATION, "What to do in this state"),
+        Field("exit", OPERATION, "Runs to its end on leaving"),
+        Field("end", "switch", "Whether the machine may end here. If not set: when nothing leads out", unset="Auto"),
+        _NOTE,
+    ),
+)
+TRANSITION = Form(
+    "Transition",
+    "A way from one state to another",
+    (
+        Field("to", "state", "The state to go to. Choose it, or drag the socket onto it", main=True),
+        _socket("when", CONDITION, "Fire as soon as this holds. With none, it fires once the state is done"),
+        Field("do", OPERATION, "Actions that run to their end on the way"),
+        Field("once", "text", "Wait until the state's Do has ended in this way", choices=ENDINGS, unset="Auto"),
+        Field("interrupt", "switch", "Do not wait for Enter, or for a machine inside to reach an end state", False),
+        Field("priority", "number", "Higher ones are tried first", 0, least=-1e6, most=1e6),
+        _weight("Draw lots with the other weighted transitions of its priority"),
+    ),
+)
+START = Form(
+    "Start",
+    "Where a state machine begins",
+    (
+        Field("start", "state", "The state to start in. If not set: the one that was added first", main=True),
+        Field("history", "switch", "After an interrupt, resume in the state that was left", False, main=True),
+    ),
+)
+ANY_STATE = Form("Any State", "Its transitions lead out of every state of this machine")
+SITUATION = Form(
+    "Situation",
+    "What must hold, and how to react while it does",
+    (
+        _socket("when", CONDITION, "The state predicate. With none, the situation always holds"),
+        _socket("do", OPERATION, "The reaction, while no specialisation holds"),
+        Field("always", OPERATION, "A reaction that goes on under its specialisations too"),
+        Field("next", "situations", "The situations that may follow, in order", unset="The Starts"),
+        Field("at_least", "number", "The degree from which it holds", 0.5, least=0.001, most=1),
+        Field("start", "switch", "Whether the graph may begin here. If none is marked, all may", unset="Auto"),
+        Field("end", "switch", "The whole graph is done when this reaction is", False),
+        _NOTE,
+    ),
+)
+GRAPH = Form(
+    "Graph Options",
+    "How this level chooses among its situations",
+    (Field("prefer", "text", "Which to take of several that hold", "first", True, choices=tuple(PREFERENCES)),),
+)
+OUTPUT = Form(
+    "Output",
+    "What a behaviour does that has no states or situations",
+    (_socket("do", OPERATION, "What to do"),),
+)
+BEHAVIOUR = Form("Behaviour", "Run a preset, a behaviour file or another tree", MODIFIERS)
+PARAMETER = Form("Parameter", "An operation or condition that is given by whoever uses this behaviour")
+
+_KINDS: dict[type[kinds.Parameter], str] = {
+    kinds.Number: "number",
+    kinds.Switch: "switch",
+    kinds.Word: "text",
+    kinds.Variable: "variable",
+    kinds.Event: "event",
+    kinds.Place: "place",
+    kinds.Places: "places",
+    kinds.Target: "target",
+    kinds.Label: "label",
+    kinds.When: CONDITION,
+    Role: "clip",
+}
+# Words to the Reader, but the editor has pickers for them.
+_PICKED = {("marker", "name"): "marker", ("marker", "before"): "marker", ("property", "of"): "owner"}
+
+
+def word_form(role: str, word: str) -> Form:
+    """Also for a word that is not registered."""
+    if word in entries(role):
+        form = _entry_form(entries(role)[word])
+    else:
+        form = (COMBINATIONS if role == OPERATION else LOGIC).get(word, Form(titled(word), "This word is not known"))
+    own = {field.key for field in form.fields}
+    modifiers = (field for field in MODIFIERS if role == OPERATION and field.key not in own)
+    return replace(form, fields=(*form.fields, *modifiers))
+
+
+def _entry_form(entry: Entry) -> Form:
+    fields = []
+    for number, (key, parameter) in enumerate(entry.parameters.items()):
+        kind = next((name for base, name in _KINDS.items() if isinstance(parameter, base)), "any")
+        required = parameter.default is kinds.REQUIRED
+        fields.append(
+            Field(
+                key,
+                "body" if not getattr(parameter, "or_place", True) else _PICKED.get((entry.name, key), kind),
+                parameter.help,
+                None if required else parameter.default,
+                required or number == 0,
+                getattr(parameter, "unit", ""),
+                getattr(parameter, "least", Field.least),
+                getattr(parameter, "most", Field.most),
+                tuple(getattr(parameter, "choices", None) or getattr(parameter, "terms", ())),
+            )
+        )
+    return Form(titled(entry.name), entry.help.rstrip("."), tuple(fields))
+
+
+def declared_field(key: str, declaration: Mapping[str, Any]) -> Field:
+    """For a behaviour's parameter, as `parameters:` has it in full."""
+    least, most = (
+        end if isinstance(end := declaration.get(name), int | float) else getattr(Field, name)
+        for name in ("least", "most")
+    )
+    return Field(
+        key,
+        declaration["type"],
+        " ".join(as_text(declaration.get("help", "")).split()),
+        declaration.get("default"),
+        "default" not in declaration and not declaration.get("optional"),
+        as_text(declaration.get("unit", "")),
+        least,
+        most,
+        tuple(map(as_text, listed(declaration.get("choices")))),
+    )

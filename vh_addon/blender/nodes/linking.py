@@ -1,0 +1,96 @@
+"""What becomes of the links that the user draws.
+
+Blender paints a link that closes a loop red. So a link into a state or situation is never kept: it sets a name in the
+node that it came from, and the overlay draws an arrow.
+"""
+
+import bpy
+
+from .forms import CONDITION, OPERATION
+from .sockets import ARROW, PART, WAY, keyed
+from .wiring import Node, Socket, Wiring, own_nodes
+
+_STEP = 60
+
+
+def tidy(tree: bpy.types.NodeTree) -> None:
+    wiring = Wiring(tree, muted=True)
+    for link in list(tree.links):
+        target = link.to_socket
+        source = next(wiring.far_ends(target), None) if link.from_node.bl_idname == "NodeReroute" else link.from_socket
+        if not hasattr(target, "role") or source is None or not hasattr(source, "role"):
+            continue
+        if target.role == ARROW:
+            tree.links.remove(link)
+            _point(tree, source, target.node)
+        elif source.role != target.role or (source.role in (OPERATION, CONDITION) and _feeds(wiring, target, source)):
+            tree.links.remove(link)
+        else:
+            continue
+        wiring = Wiring(tree, muted=True)
+    linked = {socket for link in tree.links for socket in (link.from_socket, link.to_socket)}
+    for node in own_nodes(tree):
+        for sockets in (node.inputs, node.outputs):
+            if (numbered := keyed(sockets, PART)) and numbered[-1] in linked:
+                node.add_part()
+
+
+def _feeds(wiring: Wiring, target: Socket, source: Socket) -> bool:
+    """Whether a link would make an operation a part of itself."""
+    upstream = [source.node]
+    for node in upstream:
+        upstream += [each for each in wiring.feeders(node) if each not in upstream]
+    return target.node in upstream
+
+
+def _point(tree: bpy.types.NodeTree, source: Socket, target: Node) -> None:
+    node = source.node
+    match source.role, node.kind, target.kind:
+        case (_, "transition" | "start", "state"):
+            node.settings["to" if node.kind == "transition" else "start"].write(target.title)
+        case (_, "situation", "situation"):
+            following = node.settings["next"]
+            names = following.read() if following.mode == "LIST" else []
+            following.write(list(dict.fromkeys([*names, target.title])))
+        case (role, _, "state") if role == WAY:
+            transition = tree.nodes.new("VH_ND_transition")
+            below = keyed(node.outputs, PART).index(source) * 2.5 * _STEP
+            transition.location = node.location_absolute.x + node.width + _STEP, node.location_absolute.y - below
+            transition.settings["to"].write(target.title)
+            transition.fit()
+            tree.links.new(source, transition.inputs[0])
+
+
+def attach(tree: bpy.types.NodeTree, owner: Node, part: Node) -> None:
+    """Link a node to the last of another's numbered sockets, and add the next."""
+    if part.kind == "transition":
+        tree.links.new(keyed(owner.outputs, PART)[-1], part.inputs[0])
+    else:
+        tree.links.new(part.outputs[0], keyed(owner.inputs, PART)[-1])
+    owner.add_part()
+
+
+def numbered_socket(tree: bpy.types.NodeTree, node: Node) -> Socket | None:
+    """The socket that gives a node its place among the transitions of a state, or the parts of a combination."""
+    own = node.inputs[:1] if node.kind == "transition" else node.outputs[:1]
+    wiring = Wiring(tree, muted=True)
+    return next((end for socket in own for end in wiring.far_ends(socket) if getattr(end, "key", "") == PART), None)
+
+
+def move(socket: Socket, step: int) -> bool:
+    sockets = socket.node.outputs if socket.is_output else socket.node.inputs
+    numbered, every = keyed(sockets, PART)[:-1], list(sockets)
+    if socket not in numbered or not 0 <= (goal := numbered.index(socket) + step) < len(numbered):
+        return False
+    sockets.move(every.index(socket), every.index(numbered[goal]))
+    return True
+
+
+def close_gaps(tree: bpy.types.NodeTree) -> None:
+    """Not done on every edit, as Blender may be dragging a link from the very socket."""
+    linked = {socket for link in tree.links for socket in (link.from_socket, link.to_socket)}
+    for node in own_nodes(tree):
+        for sockets in (node.inputs, node.outputs):
+            for socket in keyed(sockets, PART)[:-1]:
+                if socket not in linked:
+                    sockets.remove(socket)

@@ -1,0 +1,108 @@
+"""What is drawn in the editor besides the nodes: arrows, outlines of mistakes, and the debugger's marks."""
+
+import colorsys
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import blf
+import bpy
+import gpu
+
+from . import checking, edits, highlights
+from .arrows import Point, arrows
+from .wiring import Node, own_nodes
+
+Colour = tuple[float, float, float, float]
+
+_MISTAKE = (1.0, 0.25, 0.2, 1.0)
+_TONES = {
+    "active": (0.3, 0.95, 0.45, 1.0),
+    "fired": (1.0, 0.85, 0.2, 1.0),
+    "holds": (0.45, 0.85, 0.55, 1.0),
+    "must wait": (0.95, 0.65, 0.3, 1.0),
+    "does not hold": (0.6, 0.6, 0.62, 1.0),
+}
+_GOLDEN = 0.618  # of the colour wheel, between one state's arrows and the next's
+_handles: list[Any] = []
+
+
+def _draw(kind: str, points: Sequence[Point], colour: Colour, width: float = 0) -> None:
+    from gpu_extras.batch import batch_for_shader
+
+    scale = bpy.context.preferences.system.ui_scale
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR" if width else "UNIFORM_COLOR")
+    shader.bind()
+    if width:
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", width * scale)
+    shader.uniform_float("color", colour)
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, kind, {"pos": [(x * scale, y * scale, 0) for x, y in points]}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def _draw_arrows() -> None:
+    tree = edits.edited_tree(bpy.context)
+    if tree is None or edits.is_newer(tree):
+        return
+    for source, target, number, points in arrows(tree):
+        mark = highlights.marks.get(checking.key_of(source))
+        fired, chosen = mark is not None and mark.tone == "fired", source.select or target.select
+        # Reds are left out, as they would read as invalid links.
+        hue = 0.12 + 0.7 * ((0.65 + number * _GOLDEN) % 1)
+        colour = (
+            _TONES["fired"] if fired else (*colorsys.hsv_to_rgb(hue, 0.3 if chosen else 0.5, 0.7 + 0.3 * chosen), 1)
+        )
+        x, y = points[-1]
+        _draw("LINE_STRIP", [*points[:-1], (x, y + 10)], colour, 3 if fired or chosen else 1.5)
+        _draw("TRIS", [(x, y), (x - 8, y + 15), (x + 8, y + 15)], colour)
+
+
+def _box(left: float, top: float, width: float, height: float) -> list[Point]:
+    return [(left, top), (left + width, top), (left + width, top - height), (left, top - height)]
+
+
+def _outline(node: Node, colour: Colour, width: float) -> None:
+    scale, (left, top) = bpy.context.preferences.system.ui_scale, node.location_absolute
+    wide, high = node.dimensions / scale
+    corners = _box(left - 3, top + 3 + (high / 2 - 10 if node.hide else 0), wide + 6, high + 6)
+    _draw("LINES", [end for side in itertools.pairwise(corners + corners[:1]) for end in side], colour, width)
+
+
+def _badge(node: Node, text: str, colour: Colour) -> None:
+    """At the right of the header, which titles leave free."""
+    scale, (left, top) = bpy.context.preferences.system.ui_scale, node.location_absolute
+    blf.size(0, 12 * scale)
+    width = blf.dimensions(0, text)[0] / scale + 12
+    left += node.dimensions.x / scale - width
+    a, b, c, d = _box(left, top, width, 20)
+    _draw("TRIS", [a, b, c, a, c, d], colour)
+    blf.color(0, 0.03, 0.03, 0.03, 1)
+    blf.position(0, (left + 6) * scale, (top - 14.5) * scale, 0)
+    blf.draw(0, text)
+
+
+def _draw_marks() -> None:
+    tree = edits.edited_tree(bpy.context)
+    if tree is None:
+        return
+    found = checking.findings(bpy.context)
+    for node in own_nodes(tree):
+        if found.at(node):
+            _outline(node, _MISTAKE, 2)
+        if mark := highlights.marks.get(checking.key_of(node)):
+            if mark.tone in ("active", "fired"):
+                _outline(node, _TONES[mark.tone], 4)
+            _badge(node, mark.text, _TONES[mark.tone])
+
+
+def register() -> None:
+    if not _handles:
+        for draw, stage in ((_draw_arrows, "PRE_VIEW"), (_draw_marks, "POST_VIEW")):
+            _handles.append(bpy.types.SpaceNodeEditor.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,106 @@
+"""A setting as rows of a node or a panel, and the room that they take."""
+
+import bpy
+
+from ..layout import Layout
+from .forms import Field
+from .plain import one_line
+from .values import VH_PG_value, modes_of
+
+LETTER, BUTTON = 6.6, 20.0  # pixels, at an interface scale of 1
+_ICONS = {"target": "COMMUNITY", "body": "COMMUNITY", "label": "TEXTURE", "clip": "ACTION", "marker": "MARKER_HLT"}
+_PROPERTIES = {"NUMBER": "number", "SWITCH": "flag", "CHOICE": "choice", "OBJECT": "object", "YAML": "yaml"}
+
+
+def text_width(text: str) -> float:
+    return LETTER * len(text) + 14
+
+
+def _shown_mode(value: VH_PG_value, field: Field) -> str:
+    """The widget to draw. A value that is not set shows its default, or else a button."""
+    usual = modes_of(value)[0]
+    if value.mode != "UNSET":
+        return value.mode
+    if field.default is None:
+        return usual if usual in ("TEXT", "OBJECT") else "UNSET"
+    match field.default:
+        case bool() if "SWITCH" in modes_of(value):
+            return "SWITCH"
+        case int() | float() if "NUMBER" in modes_of(value):
+            return "NUMBER"
+        case [int() | float(), int() | float()] if "SPAN" in modes_of(value):
+            return "SPAN"
+    return usual if value.text and usual in ("TEXT", "CHOICE") else "UNSET"
+
+
+def _unset_text(field: Field) -> str:
+    if field.default is None:
+        return field.unset
+    return text if len(text := one_line(field.default)) < 20 else "Default"
+
+
+def rows(value: VH_PG_value) -> int:
+    return 1 + len(value.entries) if value.mode == "LIST" else 1
+
+
+def widget_width(value: VH_PG_value, field: Field) -> float:
+    match _shown_mode(value, field):
+        case "NUMBER" | "SWITCH":
+            return 56
+        case "SPAN":
+            return 104
+        case "UNSET":
+            return max(56, text_width(_unset_text(field)))
+        case "OBJECT":
+            return text_width(value.object.name if value.object else "Object") + 2 * BUTTON
+        case "REFERENCE":
+            return text_width(value.reference) + 2 * BUTTON
+        case "LIST":
+            longest = max((text_width(entry.current_name) for entry in value.entries), default=40)
+            return longest + (4 if value.kind == "places" else 0.5) * BUTTON
+        case "YAML":
+            return min(text_width(value.yaml), 320)
+    return max(64, text_width(value.text) + (2 if value.kind in _ICONS else 1) * BUTTON)
+
+
+def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_share: float) -> None:
+    column = layout.column(align=True)
+    column.context_pointer_set("vh_value", value)
+    split = column.split(factor=label_share, align=True)
+    # An operator stands in for the label, as only an operator's tooltip can differ from one button to the next.
+    label = split.row()
+    label.alignment = "LEFT"
+    label.operator("vh.choose_value_mode", text=field.label, emboss=False).tip = field.tip
+    row, mode = split.row(align=True), _shown_mode(value, field)
+    widget = row.row(align=True)
+    widget.active = value.mode != "UNSET" or (field.main and field.default is None)
+    _draw_widget(widget, value, field, mode)
+    row.operator("vh.choose_value_mode", text="", icon="DOWNARROW_HLT", emboss=False).tip = field.tip
+    for number, entry in enumerate(value.entries) if mode == "LIST" else ():
+        _draw_entry(column.row(align=True), entry, number)
+
+
+def _draw_widget(row: Layout, value: VH_PG_value, field: Field, mode: str) -> None:
+    if mode in _PROPERTIES:
+        row.prop(value, _PROPERTIES[mode], text="")
+    elif mode == "SPAN":
+        row.prop(value, "number", text="")
+        row.prop(value, "high", text="")
+    elif mode == "TEXT":
+        row.prop(value, "text", text="", icon=_ICONS.get(value.kind, "NONE"))
+    elif mode == "REFERENCE":
+        row.prop(value, "reference", text="", icon="RNA")
+    elif mode == "LIST":
+        row.operator("vh.add_value_entry", text="Add", icon="ADD")
+    else:
+        row.operator("vh.give_value", text=_unset_text(field)).tip = field.tip
+
+
+def _draw_entry(row: Layout, entry: bpy.types.PropertyGroup, number: int) -> None:
+    if entry.kind == "place":
+        split = row.split(factor=0.72, align=True)
+        split.prop(entry, "text" if entry.text and not entry.object else "object", text="")
+        split.prop(entry, "weight", text="")
+    else:
+        row.prop(entry, "text", text="")
+    row.operator("vh.remove_value_entry", text="", icon="REMOVE").index = number
