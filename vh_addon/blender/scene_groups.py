@@ -6,9 +6,9 @@ from typing import Any
 from ..behaviour.library import presets
 from ..errors import InputError, suggest
 from ..shot.model import MANNEQUIN, Character, Group, Senses
-from ..shot.writing import Document, Named, given_only, short, span_value, with_behaviour_files
-from .group_properties import VH_PG_group, behaviour_slots, found_file
-from .nodes.documents import objects_used, tree_to_document
+from ..shot.writing import Document, Named, given_only, short, span_value
+from .group_properties import VH_PG_group, behaviour_slots
+from .nodes.writer import Owned, Writer, disowned
 from .places import typed, typed_span
 from .scene_arguments import arguments_document, calls_document
 from .scene_characters import read_cast
@@ -99,26 +99,30 @@ def _tree(references: References, tree: Any, what: str) -> Named | None:
     if tree is None:
         references.complain(f"{what} has no node tree. Choose one, press New, or set its Behaviour to None.")
         return None
-    title = f"node tree '{tree.name}'"
-    for obj in sorted(objects_used(tree), key=lambda obj: obj.name):
-        references.target(obj, f"an object in {title}")
+    writer = Writer()
     try:
-        document = tree_to_document(tree)
+        document = writer.behaviour(tree)
     except InputError as error:
         references.mistakes += error.mistakes
         return None
-    document = with_behaviour_files(document, lambda written: found_file(tree, written) or written)
-    return references.named(title, _with_node_names(references, document, title))
+    for node, mistake in writer.mistakes:
+        references.mistakes.append(f"{references.origin}, {_node_title(node)}: {mistake}")
+    for obj in sorted(writer.objects, key=lambda obj: obj.name):
+        references.target(obj, f"an object in node tree '{tree.name}'")
+    return references.named(f"node tree '{tree.name}'", _by_node(references, document))
 
 
-def _with_node_names(references: References, value: Any, title: str) -> Any:
+def _node_title(node: Any) -> str:
+    return f"node '{node.draw_label()}' in '{node.id_data.name.lstrip('.')}'"
+
+
+def _by_node(references: References, value: Any) -> Any:
+    """With each part named after the node that gives it."""
+    if isinstance(value, Owned):
+        return references.named(_node_title(value.node), _by_node(references, value.value))
     if isinstance(value, list):
-        return [_with_node_names(references, each, title) for each in value]
+        return [_by_node(references, each) for each in value]
     if not isinstance(value, dict):
         return value
-    named = {key: _with_node_names(references, each, title) for key, each in value.items()}
-    for key in ("states", "situations"):
-        if isinstance(named.get(key), dict):
-            parts = named[key].items()
-            named[key] = {name: references.named(f"{title}, {key[:-1]} '{name}'", each) for name, each in parts}
-    return named
+    owned = {key: Owned(each, key.node) if isinstance(key, Owned) else each for key, each in value.items()}
+    return {disowned(key): _by_node(references, each) for key, each in owned.items()}

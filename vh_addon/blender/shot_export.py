@@ -8,7 +8,7 @@ import bpy
 
 from ..errors import InputError
 from ..files import check_outputs, replacing
-from ..shot.writing import to_yaml, with_scalars
+from ..shot.writing import to_yaml, with_behaviour_files, with_scalars
 from .scene_shot import read_scene_document, read_scene_shot
 
 
@@ -20,6 +20,7 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
     check_outputs([path], shot.files)
     document = read_scene_document(scene)
     document = {"version": document["version"], "scene": shot.scene} | document
+    document = with_behaviour_files(with_scalars(document, lambda value: value), Path)
     text = to_yaml(with_scalars(document, lambda value: _relative(value, path.resolve().parent)))
     try:
         with replacing(path) as scratch:
@@ -35,6 +36,7 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
 def _relative(value: Any, folder: Path) -> Any:
     if not isinstance(value, Path):
         return value
+    value = Path(bpy.data.filepath).parent / value
     try:
         return Path(os.path.relpath(value, folder)).as_posix()
     except ValueError:  # on another drive

@@ -130,7 +130,9 @@ def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
         names.append(name)
 
     def write(value: Any, key: str = "") -> None:
-        if isinstance(value, Named):
+        if isinstance(value, Named) and isinstance(value.value, Named):
+            write(value.value, key)
+        elif isinstance(value, Named):
             outer = names[-1]
             break_line(value.name)
             write(value.value, key)
