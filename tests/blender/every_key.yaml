@@ -73,7 +73,7 @@ groups:
       - {refuse: {or: [{near: van}, {not: {near: guards}}]}, reason: shy}
     strategy: [{need: hunger, met_at: hall}, {safety: guards, sensed: false}]
   - {name: guards, count: 2, spawn: ranks, behaviour: round.yaml, with: {posts: {gate: 2, hall: 1}, who: visitors}}
-  - {name: strollers, count: 2, spawn: gate, behaviour: stroll, with: {STROLL}}
+  - {name: strollers, count: 2, spawn: gate, behaviour: stroll, with: {area: hall, pause: 3}}
   - {name: lone, count: 1, spawn: gate, goal: [hall]}
   - name: inline
     count: 1

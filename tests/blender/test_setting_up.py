@@ -164,10 +164,7 @@ def test_editing_lists(scene, group):
 
 def test_a_preset_becomes_a_tree_with_the_same_meaning_and_arguments(scene, group):
     group.behaviour, group.preset = "PRESET", "stroll"
-    for argument in group.arguments:
-        if argument.use:
-            (argument.shares[0] if argument.shares else argument).path_resolve("place" if argument.shares else "object")
-            setattr(*((argument.shares[0], "place") if argument.shares else (argument, "object")), group.goal)
+    group.arguments["area"].object = group.goal
     before = read_scene_shot(scene)
     bpy.ops.vh.new_group_behaviour()
     assert group.behaviour == "NODES"

@@ -60,9 +60,8 @@ def _draw_title(row: Layout, argument: Any, slot: Slot) -> None:
     tick.enabled = not is_fixed
     button = tick.operator("vh.toggle_argument", text="", icon=icon, emboss=False)
     button.path = argument.path_from_id()
-    button.help = (
-        f"{slot.help.rstrip('.') or slot.title}. {'Required' if slot.required else 'Unticked, the default holds'}"
-    )
+    rule = "Required" if slot.required else "Unticked, the default holds"
+    button.help = f"{slot.help.rstrip('.') or slot.title}. {rule}"
     row.label(text=slot.title)
 
 

@@ -165,10 +165,14 @@ class VH_PG_argument(_Argument, bpy.types.PropertyGroup):
 class VH_PG_call(bpy.types.PropertyGroup):
     """A controller or a strategy."""
 
-    entry: hidden_text("Its name in the vocabulary")
+    name: hidden_text("Its name in the vocabulary")
     use: switch("Use", "Switched off, it is kept but does nothing", default=True)
     expanded: switch("Expanded", "Show its parameters", default=True)
     arguments: CollectionProperty(type=VH_PG_argument, name="Arguments")
+
+    @property
+    def entry(self) -> str:
+        return self.name
 
 
 CLASSES = (VH_PG_share, VH_PG_body, VH_PG_mention, VH_PG_inner_argument, VH_PG_argument, VH_PG_call)

@@ -51,10 +51,8 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
 
 
 def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:
-    # Relative to `near`, as the tree holds float32.
-    corners = (
-        corners[((corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)).all(axis=1)] - near
-    )
+    overlap = (corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)
+    corners = corners[overlap.all(axis=1)] - near  # as the tree holds float32
     size = far - near[:2]
     side = float(size.max()) / _SAMPLES
     if not len(corners) or size.min() < side:

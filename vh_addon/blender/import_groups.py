@@ -1,5 +1,6 @@
 """Setting up a shot file's group in a scene. What it does in `do` or in an inline behaviour becomes a node tree."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..files import find_file
 from ..shot.fields import fold
 from ..shot.model import Character, Group
 from ..shot.operations import Call
-from ..shot.writing import Document, plain_value, with_behaviour_files, with_scalars
+from ..shot.writing import Document, plain_value, with_scalars
 from .arguments import fit_arguments, set_values
 from .group_properties import VH_PG_group
 from .import_set import fill_cost, fill_replay
@@ -22,12 +23,8 @@ _NAMING = ("place", "places", "target", "body", "condition", "operation", "any")
 
 def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
     written = source.group(group)
-    settings.radius, settings.start, settings.active, settings.show = (
-        group.radius,
-        group.start,
-        group.active,
-        group.show,
-    )
+    settings.radius, settings.start = group.radius, group.start
+    settings.active, settings.show = group.active, group.show
     if group.height:
         settings.use_height, (settings.height_min, settings.height_max) = True, group.height
     for character, weight in group.cast if "character" in written else ():
@@ -72,7 +69,7 @@ def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, valu
 def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, calls: tuple[Call, ...]) -> None:
     for call in calls:
         added, slots = settings.add(), entry_slots(role, call.entry) or []
-        added.entry, values = call.entry, plain_value(call)
+        added.name, values = call.entry, plain_value(call)
         fit_arguments(added.arguments, slots)
         given = {slot.name: values[slot.name] for slot in slots if values.get(slot.name, slot.default) != slot.default}
         _fill_arguments(source, group, added.arguments, given)
@@ -96,8 +93,7 @@ def _fill_behaviour(source: ShotSource, group: Group, settings: VH_PG_group, wri
         written = record(written["do"])
     use = {"do": written["do"]} if "do" in written else written.get("behaviour")
     if isinstance(use, dict):
-        document = with_behaviour_files(use, lambda name: _found(source.path, name))
-        settings.tree = document_to_tree(document, group.name, lambda name: source.resolve(name, group))
+        settings.tree = document_to_tree(use, group.name, partial(source.resolve, group=group), source.path.parent)
     elif use and str(use).casefold().endswith(SUFFIXES):
         settings.file, settings.behaviour = _found(source.path, use), "FILE"
     elif use:

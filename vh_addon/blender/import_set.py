@@ -121,10 +121,8 @@ def _fill_thing(source: ShotSource, thing: Thing, settings: VH_PG_thing) -> None
     settings.faces_travel = all(key.turn is None for key in thing.keys)
     if door := thing.door:
         settings.door, settings.slide, settings.swing = True, door.slide, door.swing
-        settings.opens_for, settings.opens_on = (
-            source.thing_objects.get(fold(door.opens_for or "")),
-            door.opens_on or "",
-        )
+        settings.opens_for = source.thing_objects.get(fold(door.opens_for or ""))
+        settings.opens_on = door.opens_on or ""
         settings.seconds, settings.stay = door.seconds, door.stay
     if thing.replay:
         settings.replays, settings.name = True, thing.name

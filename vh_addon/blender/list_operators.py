@@ -130,7 +130,7 @@ class VH_OT_add_call(_GroupOperator):
         if (slots := entry_slots(role, self.entry)) is None:
             raise InputError(f"There is no {role} named '{self.entry}'. {suggest(self.entry, entries(role))}")
         call = getattr(active_group(context.scene), ROLE_LISTS[role]).add()
-        call.entry = self.entry
+        call.name = self.entry
         fit_arguments(call.arguments, slots)
 
 

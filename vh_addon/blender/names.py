@@ -7,6 +7,7 @@ import bpy
 
 from ..shot.fields import fold
 from ..shot.things import KINDS, USER
+from .nodes.suggestions import rename_everywhere
 from .ownership import is_baked
 from .places import is_place
 from .property_kinds import stamp
@@ -53,6 +54,7 @@ def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None
                 setattr(holder, name, new)
         for argument in _arguments(scene):
             argument.rename_in_text(old, new)
+        rename_everywhere(("target", "body", "any") if sort == "target" else (sort, "any"), old, new)
 
 
 def _arguments(scene: bpy.types.Scene) -> Iterator[Any]:

@@ -69,9 +69,8 @@ def _draw_place(layout: Layout, place: bpy.types.Object) -> None:
             spacing.prop(place, "scale", index=axis, text="")
     if shape in ("MARKS", "GRID"):
         field(layout, "Facing").prop(settings, "facing", text="")
-        fields(
-            layout, settings, {"ANGLE": {"angle": "Angle (°)"}, "OBJECT": {"focus": "Focus"}}.get(settings.facing, {})
-        )
+        if settings.facing != "NONE":
+            fields(layout, settings, {"angle": "Angle (°)"} if settings.facing == "ANGLE" else {"focus": "Focus"})
 
 
 CLASSES = (VH_UL_places, VH_MT_add_place, VH_PT_places)

@@ -19,9 +19,7 @@ def calls_document(references: References, calls: Iterable[Any], role: str, owne
 def _call(references: References, call: Any, role: str, what: str) -> Document:
     slots = entry_slots(role, call.entry)
     if slots is None:
-        references.complain(
-            f"{what}: there is no {role} '{call.entry}'. Enable the add-on that gives it, or remove it."
-        )
+        references.complain(f"{what}: '{call.entry}' is unknown here. Enable the add-on that gives it, or remove it.")
     return {call.entry: None} | arguments_document(references, call.arguments, slots or (), what)
 
 

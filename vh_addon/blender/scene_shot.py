@@ -11,6 +11,7 @@ from ..shot.reader import read_shot
 from ..shot.writing import Document, named_lines
 from ..world.soup import Soup
 from .importing import open_blend
+from .nodes import editor
 from .properties import readable
 from .property_kinds import FORMAT_VERSION
 from .scene_document import shot_document
@@ -19,7 +20,7 @@ from .set_reader import read_set
 
 def read_blend_shot(path: Path) -> Shot:
     """Open a .blend, and read the shot of its active scene."""
-    with readable():
+    with readable(), editor.readable():
         open_blend(path)
         return read_scene_shot(bpy.context.scene, str(path))
 
