@@ -7,10 +7,13 @@ import bpy
 
 from ..shot.fields import fold
 from ..shot.things import KINDS, USER
-from .nodes.suggestions import rename_everywhere
+from .nodes.edits import behaviour_trees, quietly
+from .nodes.wiring import levels, own_nodes
 from .ownership import is_baked
 from .places import is_place
 from .property_kinds import stamp
+
+_SORTS = {"target": ("target", "body"), "label": ("label",)}  # of the parameters that may hold each
 
 
 def group_names(scene: bpy.types.Scene) -> list[str]:
@@ -54,7 +57,23 @@ def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None
                 setattr(holder, name, new)
         for argument in _arguments(scene):
             argument.rename_in_text(old, new)
-        rename_everywhere(("target", "body", "any") if sort == "target" else (sort, "any"), old, new)
+        with quietly():
+            for value in _tree_values(scene):
+                if value.kind in (*_SORTS[sort], "any") and fold(value.text) == fold(old):
+                    value.rename(value.text, new)
+
+
+def _tree_values(scene: bpy.types.Scene) -> Iterator[Any]:
+    """Trees belong to the file. Those that only other scenes use mean those scenes' groups and labels."""
+
+    def used_in(user: bpy.types.Scene) -> set[bpy.types.NodeTree]:
+        return {level for group in user.vh.groups if group.tree for level in levels(group.tree)}
+
+    foreign = set().union(*map(used_in, bpy.data.scenes)) - used_in(scene)
+    for tree in behaviour_trees():
+        if tree.is_editable and tree not in foreign:
+            yield from (value for node in own_nodes(tree) for value in node.settings)
+            yield from (parameter.default for parameter in tree.parameters)
 
 
 def _arguments(scene: bpy.types.Scene) -> Iterator[Any]:
@@ -66,8 +85,7 @@ def _arguments(scene: bpy.types.Scene) -> Iterator[Any]:
 
 def _uses(scene: bpy.types.Scene, sort: str) -> Iterator[tuple[Any, str]]:
     settings = scene.vh
-    sorts = ("target", "body") if sort == "target" else (sort,)
-    yield from ((argument, "word") for argument in _arguments(scene) if argument.sort in sorts)
+    yield from ((argument, "word") for argument in _arguments(scene) if argument.sort in _SORTS[sort])
     if sort == "label":
         yield from ((cost, "label") for group in settings.groups for cost in group.costs)
     else:

@@ -11,7 +11,6 @@ from ..shot.reader import read_shot
 from ..shot.writing import Document, named_lines
 from ..world.soup import Soup
 from .importing import open_blend
-from .nodes import editor
 from .properties import readable
 from .property_kinds import FORMAT_VERSION
 from .scene_document import shot_document
@@ -20,6 +19,8 @@ from .set_reader import read_set
 
 def read_blend_shot(path: Path) -> Shot:
     """Open a .blend, and read the shot of its active scene."""
+    from .nodes import editor  # its operators import this module
+
     with readable(), editor.readable():
         open_blend(path)
         return read_scene_shot(bpy.context.scene, str(path))
