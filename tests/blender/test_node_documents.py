@@ -32,7 +32,7 @@ PLACES = {
     "seats": {"points": [[1, 1, 0], [2, 2, 0]]},
 }
 ARGUMENTS = {"number": 1, "target": "people", "label": "lawn", "switch": True, "text": "word", "any": 1}
-ARGUMENTS |= {"places": {"gate": 2, "place": 1}, "condition": {"after": 2}, "operation": [{"wait": 1}, {"wait": 2}]}
+ARGUMENTS |= {"places": {"gate": 2, "lane": 1}, "condition": {"after": 2}, "operation": [{"wait": 1}, {"wait": 2}]}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -240,7 +240,7 @@ def outcome(document):
 @given(st.integers(0, 2**32))
 def test_random_operations_keep_their_meaning(seed):
     document = {"parameters": PARAMETERS, "do": operation(random.Random(seed))}
-    assert outcome(through_nodes(document)) == outcome(document)
+    assert shot_with(through_nodes(document)) == shot_with(document)
 
 
 @pytest.mark.parametrize(

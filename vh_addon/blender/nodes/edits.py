@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
 
@@ -76,3 +77,13 @@ def edited_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
 def outermost_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
     shown = getattr(context.space_data, "node_tree", None)
     return shown if shown and shown.bl_idname == TREE_TYPE else edited_tree(context)
+
+
+def declaring_tree(context: bpy.types.Context) -> Any:
+    """The behaviour whose parameters and variables apply to the edited level. The inside of a state has none."""
+    path = [step.node_tree for step in getattr(context.space_data, "path", ())] or [edited_tree(context)]
+    while len(path) > 1 and not (path[-1].parameters or path[-1].variables):
+        if any(getattr(node, "inner", None) == path[-1] and node.kind == "behaviour" for node in path[-2].nodes):
+            break
+        path.pop()
+    return path[-1]

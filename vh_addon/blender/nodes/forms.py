@@ -40,7 +40,7 @@ class Field:
 
     @property
     def label(self) -> str:
-        return f"{titled(self.key)} ({self.unit})" if self.unit else titled(self.key)
+        return f"{titled(self.key)} ({self.unit})" if self.unit and self.key != "seconds" else titled(self.key)
 
     @property
     def tip(self) -> str:
@@ -207,7 +207,7 @@ def _entry_form(entry: Entry) -> Form:
             Field(
                 key,
                 "body" if not getattr(parameter, "or_place", True) else _PICKED.get((entry.name, key), kind),
-                parameter.help,
+                parameter.help.replace("`", "'"),
                 None if required else parameter.default,
                 required or number == 0,
                 getattr(parameter, "unit", ""),
@@ -216,7 +216,7 @@ def _entry_form(entry: Entry) -> Form:
                 tuple(getattr(parameter, "choices", None) or getattr(parameter, "terms", ())),
             )
         )
-    return Form(titled(entry.name), entry.help.rstrip("."), tuple(fields))
+    return Form(titled(entry.name), entry.help.rstrip(".").replace("`", "'"), tuple(fields))
 
 
 def declared_field(key: str, declaration: Mapping[str, Any]) -> Field:

@@ -10,7 +10,7 @@ from .forms import CONDITION, OPERATION
 from .sockets import ARROW, PART, WAY, keyed
 from .wiring import Node, Socket, Wiring, own_nodes
 
-_STEP = 60
+_GAP = 20
 
 
 def tidy(tree: bpy.types.NodeTree) -> None:
@@ -54,8 +54,10 @@ def _point(tree: bpy.types.NodeTree, source: Socket, target: Node) -> None:
             following.write(list(dict.fromkeys([*names, target.title])))
         case (role, _, "state") if role == WAY:
             transition = tree.nodes.new("VH_ND_transition")
-            below = keyed(node.outputs, PART).index(source) * 2.5 * _STEP
-            transition.location = node.location_absolute.x + node.width + _STEP, node.location_absolute.y - below
+            others = Wiring(tree, muted=True).transitions(node)
+            ends = (each.location_absolute.y - each.needed_height([]) - _GAP for each in others)
+            left, top = node.location_absolute
+            transition.location = left + node.width + 2 * _GAP, min(ends, default=top)
             transition.settings["to"].write(target.title)
             transition.fit()
             tree.links.new(source, transition.inputs[0])

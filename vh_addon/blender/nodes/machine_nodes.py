@@ -30,6 +30,7 @@ def _renamed(node: "_Named", _context: bpy.types.Context) -> None:
         return
     with edits.quietly():
         node.take_name(node.title.strip() or node.known_as, follow=True)
+        node.width = max(node.width, node.needed_width())
     edits.note(node.id_data)
 
 

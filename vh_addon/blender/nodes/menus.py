@@ -161,20 +161,24 @@ def _draw_add(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 def _draw_menus(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     if in_editor(context):
         menu.layout.menu("VH_MT_behaviour")
+        menu.layout.separator()
+        _draw_breadcrumb(menu.layout.row(align=True), [step.node_tree for step in context.space_data.path])
 
 
-def _draw_breadcrumb(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    if not in_editor(context) or not (path := [step.node_tree for step in context.space_data.path]):
-        return
-    row = header.layout.row(align=True)
+def _draw_breadcrumb(row: Layout, path: list[bpy.types.NodeTree]) -> None:
+    """Blender draws one only for its own kinds of tree."""
+    row.emboss = "NORMAL"
     for depth, tree in enumerate(path) if len(path) > 1 else ():
         holders = (node for node in path[depth - 1].nodes if depth and getattr(node, "inner", None) == tree)
         name = next((node.draw_label() for node in holders), tree.name)
         icon, here = "RIGHTARROW" if depth else "COMMUNITY", depth == len(path) - 1
         row.operator("vh.leave_node", text=name, icon=icon, depress=here).levels = len(path) - 1 - depth
-    if count := checking.findings(context).count:
+
+
+def _draw_count(header: bpy.types.Header, context: bpy.types.Context) -> None:
+    if in_editor(context) and (count := checking.findings(context).count):
         header.layout.label(text=f"{count} mistake{'s' * (count > 1)}", icon="ERROR")
 
 
 CLASSES = (*(menu for section in _SECTIONS for menu in section), VH_MT_behaviour_presets, VH_MT_behaviour)
-ADDITIONS = (("NODE_MT_add", _draw_add), ("NODE_MT_editor_menus", _draw_menus), ("NODE_HT_header", _draw_breadcrumb))
+ADDITIONS = (("NODE_MT_add", _draw_add), ("NODE_MT_editor_menus", _draw_menus), ("NODE_HT_header", _draw_count))

@@ -48,6 +48,10 @@ def view_all(context: bpy.types.Context) -> None:
             with bpy.context.temp_override(window=window, area=area, region=region):
                 if bpy.ops.node.view_all.poll():
                     bpy.ops.node.view_all()
+                    # That counts the room under the sidebar, and none for the arrows.
+                    covered = sum(each.width for each in area.regions if each.type == "UI")
+                    right = region.width - covered * bpy.context.preferences.system.use_region_overlap
+                    bpy.ops.view2d.zoom_border(xmin=0, xmax=right, ymin=0, ymax=region.height, zoom_out=True)
 
     if area and not bpy.app.background:
         bpy.app.timers.register(later, first_interval=0.1)
@@ -258,7 +262,7 @@ class VH_OT_add_declaration(_Edit):
     name: _text("Name")
 
     def act(self, context: bpy.types.Context) -> None:
-        tree, kind = _tree(context), self.kind.lower()
+        tree, kind = edits.declaring_tree(context), self.kind.lower()
         getattr(tree, f"add_{kind}")(unused_name(self.name or kind, [*tree.parameters, *tree.variables]))
         setattr(tree, f"active_{kind}", len(getattr(tree, f"{kind}s")) - 1)
         tree.follow_declarations()
@@ -273,7 +277,7 @@ class VH_OT_remove_declaration(_Edit):
     kind: EnumProperty(items=_DECLARED, options={"HIDDEN"})
 
     def act(self, context: bpy.types.Context) -> None:
-        tree, kind = _tree(context), self.kind.lower()
+        tree, kind = edits.declaring_tree(context), self.kind.lower()
         items, index = getattr(tree, f"{kind}s"), getattr(tree, f"active_{kind}")
         if index >= len(items):
             raise InputError(f"There is no {kind} to remove")
@@ -291,7 +295,7 @@ class VH_OT_move_parameter(_Edit):
     later: BoolProperty(name="Later", options={"SKIP_SAVE"})
 
     def act(self, context: bpy.types.Context) -> None:
-        tree = _tree(context)
+        tree = edits.declaring_tree(context)
         if 0 <= (goal := tree.active_parameter + (1 if self.later else -1)) < len(tree.parameters):
             tree.parameters.move(tree.active_parameter, goal)
             tree.active_parameter = goal

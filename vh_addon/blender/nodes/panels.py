@@ -33,7 +33,7 @@ class VH_PT_behaviour(_Panel):
         return in_editor(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, tree = self.layout, edits.edited_tree(context)
+        layout, tree = self.layout, edits.declaring_tree(context)
         row = layout.row(align=True)
         row.operator("vh.new_behaviour", text="New", icon="ADD")
         row.menu("VH_MT_behaviour_presets")
@@ -46,7 +46,7 @@ class VH_PT_behaviour(_Panel):
             if tree.help:
                 paragraph(layout, context, tree.help, "INFO")
             layout.prop(tree, "help", text="", placeholder="What it is for")
-            for value in tree.settings:
+            for value in context.space_data.edit_tree.settings:
                 draw_value(layout, value, Field(value.name, value.kind), _LABELS)
         column = layout.column()
         column.alert = True
@@ -71,6 +71,8 @@ class VH_PT_behaviour_node(_Panel):
         note = node.settings.get("help")
         paragraph(layout, context, (note and note.kind == "note" and note.text) or node.form.help, "INFO")
         node.draw_settings(layout.column(), context.region.width / context.preferences.system.ui_scale - 40, True)
+        if node.has_more:
+            layout.prop(node, "expanded", text="All Options on the Node")
         if node.kind in ("state", "situation") and node.inner:
             field(layout, "Inside").template_ID(node, "inner")
         if node.kind == "parameter":
@@ -116,7 +118,7 @@ class VH_PT_behaviour_parameters(_Panel):
     bl_label = "Parameters"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if not (parameter := _list(self.layout, context.space_data.edit_tree, "parameter")):
+        if not (parameter := _list(self.layout, edits.declaring_tree(context), "parameter")):
             return
         column = self.layout.column()
         _row(column, parameter, "type")
@@ -133,7 +135,7 @@ class VH_PT_behaviour_variables(_Panel):
     bl_label = "Variables"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if variable := _list(self.layout, context.space_data.edit_tree, "variable"):
+        if variable := _list(self.layout, edits.declaring_tree(context), "variable"):
             draw_value(self.layout, variable.value, FIRST_VALUE, _LABELS)
 
 

@@ -13,6 +13,7 @@ from ..places import is_place, typed
 from . import edits, suggestions
 from .forms import Field, titled
 from .plain import as_text, is_reference, is_scalar, one_line, parse
+from .wiring import own_nodes
 
 Resolve = Callable[[str], bpy.types.Object | None]
 
@@ -48,6 +49,14 @@ def modes_of(value: "VH_PG_value") -> tuple[str, ...]:
     return _MODES_OF_KIND.get(value.kind, ("TEXT",))
 
 
+def _edited(value: "VH_PG_value") -> None:
+    """Its node grows if it must, so that nothing is cut off."""
+    for node in own_nodes(value.id_data):
+        if node.settings.get(value.name) == value:
+            node.width = max(node.width, node.needed_width())
+    edits.note(value.id_data)
+
+
 def _entered(mode: str) -> Callable[["VH_PG_value", bpy.types.Context], None]:
     """A field shows its default until something is typed into it."""
 
@@ -63,7 +72,7 @@ def _entered(mode: str) -> Callable[["VH_PG_value", bpy.types.Context], None]:
             elif value.mode == "TEXT" and "OBJECT" in modes_of(value):
                 value.object = suggestions.object_named(context.scene, value.text)
                 value.mode = "OBJECT" if value.object else "TEXT"
-        edits.note(value.id_data)
+        _edited(value)
 
     return update
 
@@ -78,7 +87,7 @@ def _mode_changed(value: "VH_PG_value", context: bpy.types.Context) -> None:
             value.text = value.choices.split("\n")[0]
         elif value.mode == "LIST" and not value.entries:
             value.add_entry(obj=value.object)
-    edits.note(value.id_data)
+    _edited(value)
 
 
 @cache  # Blender keeps no reference to the items' strings
