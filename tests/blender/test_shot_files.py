@@ -212,7 +212,7 @@ def test_an_unknown_controller_is_kept_and_named(every_key, tmp_path):
 def test_the_readers_mistakes_name_the_item_or_the_node(every_key):
     scene = imported(every_key)
     scene.vh.groups[0].controllers[0].arguments["speed"].high = 99
-    scene.vh.contacts[1].first.choice = "nobody"
+    scene.vh.contacts[1].first.choice = "strangers"
     next(thing for thing in scene.vh.things if thing.trigger).object = None
     next(thing for thing in scene.vh.things if thing.door).opens_for = None
     with pytest.raises(InputError) as raised:

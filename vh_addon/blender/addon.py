@@ -4,7 +4,7 @@ import bpy
 
 from .. import cli
 from . import character_operators, long_operators, operators, panels, properties, setting_up
-from .nodes import editor
+from .nodes import editor, edits
 from .runs import Run
 
 _CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
@@ -13,7 +13,8 @@ _commands: list[object] = []
 
 def register() -> None:
     properties.register()
-    editor.register()
+    with edits.quietly():  # Blender updates the file's trees while their classes are only half there
+        editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
@@ -30,5 +31,6 @@ def unregister() -> None:
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
-    editor.unregister()
+    with edits.quietly():
+        editor.unregister()
     properties.unregister()

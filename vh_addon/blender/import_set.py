@@ -19,6 +19,8 @@ from .set_properties import VH_PG_replay, VH_PG_thing
 from .set_reader import metres_per_unit
 from .transforms import turn_of, world_matrix
 
+FOCUS_MARK = "vh_focus"  # on an empty that an import made, and that the next may replace
+
 
 def import_places(source: ShotSource) -> None:
     renamed = []
@@ -80,6 +82,7 @@ def _face(scene: bpy.types.Scene, obj: bpy.types.Object, marks: Marks) -> None:
         name = f"{obj.name} focus"
         obj.vh.focus = focus = bpy.data.objects.new(name, None)
         focus.location, focus.empty_display_size = np.divide(marks.facing, metres_per_unit(scene)), 0.3
+        focus[FOCUS_MARK] = True
         scene.collection.objects.link(focus)
     elif marks.facing is not None:
         angle = marks.facing - turn_of(obj, world_matrix(obj))

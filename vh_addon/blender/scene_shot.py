@@ -19,9 +19,9 @@ from .set_reader import read_set
 
 def read_blend_shot(path: Path) -> Shot:
     """Open a .blend, and read the shot of its active scene."""
-    from .nodes import editor  # its operators import this module
+    from .nodes import editor, edits  # its operators import this module
 
-    with readable(), editor.readable():
+    with readable(), edits.quietly(), editor.readable():
         open_blend(path)
         return read_scene_shot(bpy.context.scene, str(path))
 

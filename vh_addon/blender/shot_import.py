@@ -9,7 +9,7 @@ from ..shot.things import PEOPLE
 from ..world.soup import flat_ground
 from .import_characters import import_characters
 from .import_groups import import_group
-from .import_set import import_contacts, import_ground, import_places, import_things
+from .import_set import FOCUS_MARK, import_contacts, import_ground, import_places, import_things
 from .import_source import ShotSource
 from .importing import all_blocks, append_scene, import_file
 from .ownership import clear_bake
@@ -85,6 +85,7 @@ def _clear_set_up(scene: bpy.types.Scene, source: ShotSource) -> None:
     remade = {thing.name for thing in source.shot.things if not thing.object}
     old = [obj for obj in scene_places(scene) if source.name_in_set(obj) in source.places and not source.draws(obj)]
     old += [box for box in boxes if source.name_in_set(box) in remade]
+    old += [focus for obj in old if (focus := obj.vh.focus) and focus.type == "EMPTY" and FOCUS_MARK in focus]
     source.forget(old)
     bpy.data.batch_remove(old)
     for name in ("groups", "characters", "labels", "things", "contacts"):
