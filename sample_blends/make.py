@@ -1,9 +1,8 @@
-"""Makes the demos' sets, and the sample that has the plaza's shot set up in the sidebar.
+"""Makes the demos' sets, and the samples, each of which is a demo that is set up in the sidebar.
 
 Run `python -m sample_blends.make` in the repository's root, with bpy 4.5 so that every supported Blender opens them.
 """
 
-import math
 import os
 import shutil
 import sys
@@ -11,11 +10,9 @@ import tempfile
 from pathlib import Path
 
 import bpy
-import numpy as np
 
 import vh_addon
-from vh_addon.shot.model import Shot
-from vh_addon.shot.places import Box, Disc, Place
+from vh_addon.blender.shot_import import import_shot
 from vh_addon.shot.reader import read_shot
 
 from .hills import build_hills
@@ -24,40 +21,15 @@ from .street import build_street
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "presets" / "demos" / "plaza.yaml"
-
-
-def set_up(scene: bpy.types.Scene, shot: Shot) -> None:
-    """Do in the sidebar what the shot file says."""
-    scene.frame_start, scene.frame_end = shot.frame_range[0], shot.frame_range[-1]
-    scene.vh.seed, scene.vh.set_collection = shot.seed, bpy.data.collections["Set"]
-    empties = {place: _add_place(place) for place in shot.places}
-    for group in shot.groups:
-        bpy.ops.vh.add_group(name=group.name)
-        added = scene.vh.groups[-1]
-        added.count, added.radius = group.count, group.radius
-        added.spawn, added.goal = empties[group.spawn], empties[group.goal] if group.goal else None
-        added.speed_min, added.speed_max = group.speed
-        if group.height:
-            added.use_height, (added.height_min, added.height_max) = True, group.height
-    scene.vh.active_group = 0
-
-
-def _add_place(place: Place) -> bpy.types.Object:
-    bpy.ops.vh.add_place(name=place.name, shape="ROUND" if isinstance(place, Disc) else "BOX")
-    empty = bpy.context.object
-    if isinstance(place, Disc):
-        empty.location, empty.scale = place.at, (place.radius,) * 3
-    elif isinstance(place, Box):
-        empty.location, empty.scale = np.add(place.high, place.low) / 2, np.subtract(place.high, place.low) / 2
-        empty.rotation_euler.z = math.radians(place.turn)
-    return empty
+SAMPLES = {"plaza": "plaza", "kiosk": "queue", "door": "ghost", "crossing": "crossing"}  # each with its demo
 
 
 def _tidy_screens() -> None:
     for screen in bpy.data.screens:
         for area in screen.areas:
             if area.type == "VIEW_3D":
-                area.spaces.active.region_3d.view_perspective = "CAMERA"
+                view = area.spaces.active.region_3d
+                view.view_perspective, view.view_distance = "CAMERA" if bpy.context.scene.camera else "PERSP", 28
             elif area.type == "FILE_BROWSER":
                 area.spaces.active.params.directory = b"//"  # it starts as the maker's home folder
 
@@ -86,6 +58,36 @@ def make_street() -> None:
     _save(DEMO.with_name("street.blend"))
 
 
+def make_samples() -> None:
+    vh_addon.register()
+    for name, demo in SAMPLES.items():
+        path = DEMO.with_stem(demo)
+        # An appended set would record the path that it came from.
+        if scene_file := read_shot(path).scene:
+            bpy.ops.wm.open_mainfile(filepath=str(scene_file))
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        if warnings := import_shot(path, bpy.context.window_manager.windows[0]):
+            sys.exit("\n".join(warnings))
+        bpy.data.batch_remove([scene for scene in bpy.data.scenes if scene != bpy.context.scene])
+        _presets_to_nodes(bpy.context.scene)
+        _tidy_screens()
+        _save(ROOT / "sample_blends" / f"{name}.blend")
+    vh_addon.unregister()
+
+
+def _presets_to_nodes(scene: bpy.types.Scene) -> None:
+    """So that the sample has a state machine to look into. Groups with one preset share a tree."""
+    trees: dict[str, bpy.types.NodeTree] = {}
+    for number, group in enumerate(scene.vh.groups):
+        if group.behaviour == "PRESET":
+            if group.preset not in trees:
+                scene.vh.active_group = number
+                bpy.ops.vh.new_group_behaviour()
+            group.tree = trees.setdefault(group.preset, group.tree)
+    scene.vh.active_group = 0
+
+
 def main() -> None:
     if bpy.app.version[:2] != (4, 5):
         sys.exit("Blender 4.5 cannot open files from later versions. Run this with Python 3.11 and bpy 4.5.")
@@ -95,10 +97,7 @@ def main() -> None:
     build_plaza(bpy.context.scene)
     _tidy_screens()
     _save(DEMO.with_suffix(".blend"))
-    vh_addon.register()
-    set_up(bpy.context.scene, read_shot(DEMO))
-    _save(ROOT / "sample_blends" / "plaza.blend")
-    vh_addon.unregister()
+    make_samples()
 
 
 if __name__ == "__main__":

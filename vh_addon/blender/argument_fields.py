@@ -27,7 +27,7 @@ def draw_unknown(layout: Layout, arguments: Any, known: Sequence[Slot]) -> None:
 
 
 def _draw_argument(layout: Layout, argument: Any, slot: Slot) -> None:
-    is_wide = argument.as_text or slot.sort in ("places", *CALLS) or argument.form != "ONE"
+    is_wide = argument.as_text or slot.sort in ("place", "places", *CALLS) or argument.form != "ONE"
     beside = slot.sort == "switch" or (not is_wide and len(slot.title) <= _SHORT_TITLE)
     share = 0.85 if slot.sort == "switch" else 0.48
     holder = layout.split(factor=share, align=True) if beside else layout.column(align=True)
@@ -47,10 +47,11 @@ def _draw_argument(layout: Layout, argument: Any, slot: Slot) -> None:
             item_button(share_row(value, each), "REMOVE", argument, "shares", index)
     elif slot.sort in CALLS:
         value.prop(argument, "entry", text="", placeholder=slot.sort.title())
-        if inner := entry_slots(slot.sort, argument.entry):
+        if argument.use and (inner := entry_slots(slot.sort, argument.entry)):
             draw_arguments(value.box(), argument.arguments, inner)
     else:
-        value.prop(argument, {"switch": "flag", "place": "object"}.get(slot.sort, "choice"), text="")
+        name = {"switch": "flag", "place": "object"}.get(slot.sort, "choice")
+        value.prop(argument, name, text="", placeholder=slot.sort.title())
 
 
 def _draw_title(row: Layout, argument: Any, slot: Slot) -> None:

@@ -13,6 +13,7 @@ from ..shot.fields import fold
 from ..shot.writing import plain, to_yaml, with_scalars
 from .arguments import fit_arguments
 from .names import body_names, label_names, object_named, object_names
+from .nodes.suggestions import given_by_scene
 from .places import is_place
 from .property_kinds import described, hidden_text, number, scene_object, stamp, suggested, switch
 from .signatures import entry_slots
@@ -69,14 +70,17 @@ def _offered(self: Any) -> list[str]:
     scene = self.id_data
     if self.sort in ("target", "body"):
         return [*body_names(scene), *object_names(scene, places=self.sort == "target")]
+    if self.sort == "owner":
+        return ["scene", *object_names(scene, places=True)]
+    if self.sort in ("variable", "event"):
+        return list(given_by_scene(scene, self.sort))
     if self.sort == "number":
-        variables = [f"${variable.name}" for group in scene.vh.groups for variable in group.variables]
-        return [*self.choices.splitlines(), *variables]
+        return [*self.choices.splitlines(), *(f"${name}" for name in given_by_scene(scene, "variable"))]
     return label_names(scene) if self.sort == "label" else self.choices.splitlines()
 
 
 def _choose(self: Any, name: str) -> None:
-    if self.sort in ("target", "body"):
+    if self.sort in ("target", "body", "owner"):
         _choose_body(self, name)
     else:
         self.object, self.word = None, name

@@ -63,7 +63,7 @@ def _fill(argument: Any, value: Any) -> bool:
             return argument.object is not None
         case "places":
             return _fill_shares(argument, value)
-        case "target" | "body" | "label" | "text" if is_scalar:
+        case "target" | "body" | "owner" | "label" | "variable" | "event" | "text" if is_scalar:
             argument.choice = str(value).lower() if isinstance(value, bool) else str(value)
             return True
         case "condition" | "operation" if hasattr(argument, "entry"):

@@ -1,20 +1,19 @@
 """The operators that add a whole crowd, objects, and behaviours."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
 import numpy as np
 from bpy.props import EnumProperty, IntProperty
 
 from ..errors import InputError
-from ..shot.document import load_document
 from ..shot.model import LIMITS, FloorLimits
 from ..shot.things import Key, Thing
 from .boxes import add_box
 from .floor_finding import find_spots
 from .group_properties import behaviour_path
 from .nodes.documents import TREE_TYPE, document_to_tree
+from .nodes.operators import load_tree, view_all
 from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
 from .places import add_place, is_place, select_only
@@ -23,6 +22,7 @@ from .set_properties import VH_PG_thing
 from .set_reader import metres_per_unit, read_set
 
 _FIRST_COUNT = 20
+_FIRST_BEHAVIOUR = {"states": {"Stroll": {"do": "wander"}}}
 _ROOM_EACH = 1.1  # m²
 _BOXES = {
     "BOX": Thing("Box"),
@@ -119,9 +119,8 @@ class VH_OT_new_group_behaviour(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         group = context.scene.vh.groups[context.scene.vh.active_group]
-        path: Path | None = behaviour_path(group)
-        document = load_document(path) if path else {"states": {"Stroll": {"do": "wander"}}}
-        group.tree = document_to_tree(document, path.stem if path else group.name, context.scene.objects.get)
+        path = behaviour_path(group)
+        group.tree = load_tree(context, path) if path else document_to_tree(_FIRST_BEHAVIOUR, group.name)
         _show_tree(context, group.tree)
 
 
@@ -145,14 +144,16 @@ def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
     """In the editor that is open, or else in a new one below this area."""
     if bpy.app.background or not context.area:
         return
-    areas = [area for window in context.window_manager.windows for area in window.screen.areas]
+    windows = context.window_manager.windows
+    areas = [area for window in windows for area in window.screen.areas]
     editor = next((area for area in areas if area.ui_type == TREE_TYPE), None)
     if editor is None:
         bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)  # below a half, the new area is the lower
         editor = next((area for area in context.screen.areas if area not in areas), context.area)
         editor.ui_type = TREE_TYPE
     editor.spaces.active.node_tree = tree
-    editor.tag_redraw()
+    with context.temp_override(window=next(each for each in windows if editor in each.screen.areas[:]), area=editor):
+        view_all(bpy.context)
 
 
 CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour)

@@ -110,7 +110,7 @@ class VH_PT_group_behaviour(_Part):
             row.operator("vh.new_group_behaviour", text="New", icon="ADD")
             row.operator("vh.edit_group_behaviour", text="Edit", icon="NODETREE")
         elif (path := behaviour_path(group)) and (heading := file_heading(path)):
-            paragraph(layout, context, heading[0], "NONE")
+            paragraph(layout, context, heading[0].replace("`", ""), "INFO")
             layout.operator("vh.new_group_behaviour", text="Edit as Nodes", icon="NODETREE")
         elif group.preset if group.behaviour == "PRESET" else group.file:
             layout.label(text="Cannot be read", icon="ERROR")

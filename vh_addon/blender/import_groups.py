@@ -69,7 +69,7 @@ def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, valu
 def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, calls: tuple[Call, ...]) -> None:
     for call in calls:
         added, slots = settings.add(), entry_slots(role, call.entry) or []
-        added.name, values = call.entry, plain_value(call)
+        added.name, values = call.entry, {name: plain_value(value) for name, value in call.arguments}
         fit_arguments(added.arguments, slots)
         given = {slot.name: values[slot.name] for slot in slots if values.get(slot.name, slot.default) != slot.default}
         _fill_arguments(source, group, added.arguments, given)

@@ -108,7 +108,7 @@ def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
 def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
     """A place and its weight. Returns the end of the row, for a button."""
     split = layout.split(factor=0.66, align=True)
-    split.prop(owner, place, text="")
+    split.prop(owner, place, text="", placeholder=place.title())
     row = split.row(align=True)
     row.prop(owner, weight, text="")
     return row

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..shot.writing import Document, Named, short, span_value
+from ..shot.writing import Document, Named, call_value, short, span_value
 from .places import typed
 from .scene_references import References
 from .signatures import Slot, entry_slots, title_of
@@ -16,11 +16,12 @@ def calls_document(references: References, calls: Iterable[Any], role: str, owne
     return [references.named(what, _call(references, call, role, what)) for call, what in titled]
 
 
-def _call(references: References, call: Any, role: str, what: str) -> Document:
+def _call(references: References, call: Any, role: str, what: str) -> Document | str:
     slots = entry_slots(role, call.entry)
     if slots is None:
         references.complain(f"{what}: '{call.entry}' is unknown here. Enable the add-on that gives it, or remove it.")
-    return {call.entry: None} | arguments_document(references, call.arguments, slots or (), what)
+    values = arguments_document(references, call.arguments, slots or (), what)
+    return call_value(call.entry, slots[0].name if slots else "", values)
 
 
 def arguments_document(references: References, arguments: Iterable[Any], slots: Sequence[Slot], owner: str) -> Document:
@@ -45,6 +46,8 @@ def _value(references: References, argument: Any, what: str) -> Any:
             return span_value(*sorted((typed(argument.low), typed(argument.high))))
         case "number" if argument.word.strip() and argument.word not in argument.choices.splitlines():
             return argument.word if argument.choices else f"${argument.word.strip().removeprefix('$')}"
+        case "owner" if argument.object:
+            return references.object(argument.object, what)
         case "switch":
             return argument.flag
         case "place":

@@ -15,7 +15,7 @@ from ..shot.writing import plain, plain_value
 
 class Slot(NamedTuple):
     name: str
-    sort: str  # a behaviour parameter's `type`, or "body" for a target that cannot be a place
+    sort: str  # a behaviour parameter's `type`; "variable", "event", "owner", or "body" for a target that is no place
     help: str = ""
     required: bool = False
     default: Any = None
@@ -35,6 +35,8 @@ _SORTS = {
     parameters.Target: "target",
     parameters.Label: "label",
     parameters.When: "condition",
+    parameters.Variable: "variable",
+    parameters.Event: "event",
 }
 
 
@@ -45,12 +47,14 @@ def title_of(word: str) -> str:
 def entry_slots(role: str, name: str) -> list[Slot] | None:
     """None if nothing of that name is registered."""
     entry = entries(role).get(name)
-    return [_slot(key, parameter) for key, parameter in entry.parameters.items()] if entry else None
+    return [_slot(name, key, parameter) for key, parameter in entry.parameters.items()] if entry else None
 
 
-def _slot(name: str, parameter: parameters.Parameter) -> Slot:
+def _slot(entry: str, name: str, parameter: parameters.Parameter) -> Slot:
     other = "any" if parameter.takes_keys else "text"
     sort = next((sort for kind, sort in _SORTS.items() if isinstance(parameter, kind)), other)
+    if (entry, name) == ("property", "of"):  # a word to the reader, but usually an object, which may be renamed
+        sort = "owner"
     required = parameter.default is parameters.REQUIRED
     return Slot(
         name,

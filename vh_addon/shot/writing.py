@@ -54,6 +54,12 @@ def span_value(low: float, high: float) -> float | list[float]:
     return short(low) if low == high else [short(low), short(high)]
 
 
+def call_value(entry: str, first: str, values: Document) -> Document | str:
+    """In short, with the first parameter's value after the entry's name."""
+    others = {name: value for name, value in values.items() if name != first or isinstance(value, dict)}
+    return {entry: None if first in others else values.get(first)} | others if values else entry
+
+
 def plain_value(value: Any) -> Any:
     """An argument of the model as a file would give it."""
     match value:
@@ -61,7 +67,7 @@ def plain_value(value: Any) -> Any:
             return f"${value.name}"
         case Call():
             given = {name: plain_value(each) for name, each in value.arguments if each is not None and each != ""}
-            return {value.entry: None} | given
+            return call_value(value.entry, value.arguments[0][0] if value.arguments else "", given)
         case Logic():
             parts = [plain_value(part) for part in value.parts]
             return {value.operator: parts[0] if value.operator == "not" else parts}
