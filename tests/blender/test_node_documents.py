@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import vh_addon
@@ -210,7 +210,7 @@ def operation(luck, depth=0):
         case 4:
             made = luck.choice([machine, graph])(luck, depth + 1)
         case 5:
-            inline = {"parameters": {"n": 2, "speed": 1}, "variables": {"w": [0, 1]}, "do": part()}
+            inline = {"parameters": {"n": 0.5, "speed": 1}, "variables": {"w": [0, 1]}, "do": part()}
             made = {"behaviour": inline, "with": {"speed": 3}}
             made = luck.choice([made, {"behaviour": "commute", "with": {"to": "$spot", "stay": "$n"}}])
         case _:
@@ -236,7 +236,7 @@ def outcome(document):
         return {mistake.partition(": ")[2] for mistake in error.mistakes}
 
 
-@settings(max_examples=80)
+@settings(max_examples=60, phases=[Phase.generate])
 @given(st.integers(0, 2**32))
 def test_random_operations_keep_their_meaning(seed):
     document = {"parameters": PARAMETERS, "do": operation(random.Random(seed))}

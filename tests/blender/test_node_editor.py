@@ -278,10 +278,10 @@ def play(behaviour):
 def test_nodes_give_the_same_crowd_and_show_why():
     tree = tree_of(NESTED)
     before, played = tree_to_document(tree), play(tree_to_document(tree))
-    np.testing.assert_array_equal(played.take.position, play(yaml.safe_load(NESTED)).take.position)
+    np.testing.assert_array_equal(played.xyz, play(yaml.safe_load(NESTED)).xyz)
 
     def marks(frame, form=lambda answer: answer):
-        highlights.show_explanation(tree, form(finish(explain(played.shot, played.world, 0, frame))))
+        highlights.show_explanation(tree, form(finish(explain(played.take.shot, played.take.world, 0, frame))))
         nodes = (node for level in levels(tree) for node in own_nodes(level))
         return {node.name: mark.text for node in nodes if (mark := highlights.marks.get(checking.key_of(node)))}
 

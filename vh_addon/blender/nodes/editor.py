@@ -1,6 +1,6 @@
 """Adding the behaviour editor to Blender, and taking it away again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -43,25 +43,28 @@ _HANDLERS = (
 )
 
 
+def _apply(change: Callable[[type], None], kinds: Sequence[type]) -> None:
+    """Blender updates the open trees after each class, while their nodes are only half known."""
+    with edits.quietly():
+        for kind in kinds:
+            change(kind)
+
+
 @contextmanager
 def readable() -> Iterator[None]:
     """Makes behaviour trees readable for a while, where the add-on is not enabled."""
     missing = [kind for kind in _STORED if not kind.is_registered]
-    for kind in missing:
-        bpy.utils.register_class(kind)
+    _apply(bpy.utils.register_class, missing)
     try:
         yield
     finally:
-        for kind in reversed(missing):
-            bpy.utils.unregister_class(kind)
+        _apply(bpy.utils.unregister_class, missing[::-1])
 
 
 def register() -> None:
     if _INTERFACE[0].is_registered:
         return
-    for kind in (*_STORED, *_INTERFACE):
-        if not kind.is_registered:
-            bpy.utils.register_class(kind)
+    _apply(bpy.utils.register_class, [kind for kind in (*_STORED, *_INTERFACE) if not kind.is_registered])
     for name, draw in menus.ADDITIONS:
         getattr(bpy.types, name).append(draw)
     for event, handler in _HANDLERS:
@@ -84,7 +87,6 @@ def unregister() -> None:
         getattr(bpy.app.handlers, event).remove(handler)
     for name, draw in menus.ADDITIONS:
         getattr(bpy.types, name).remove(draw)
-    for kind in reversed((*_STORED, *_INTERFACE)):
-        bpy.utils.unregister_class(kind)
+    _apply(bpy.utils.unregister_class, (*_STORED, *_INTERFACE)[::-1])
     checking.forget()
     highlights.forget()
