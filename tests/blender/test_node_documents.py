@@ -73,22 +73,22 @@ def test_a_preset_keeps_its_meaning(name, optional_too):
     needed = {
         key: each
         for key, each in sources.declarations(document.get("parameters")).items()
-        if optional_too or not ("default" in each or each.get("optional"))
+        if "default" not in each and (optional_too or not each.get("optional"))
     }
     for places in itertools.product(("lane", "seats"), repeat=sum(each["type"] == "place" for each in needed.values())):
         chosen = iter(places)
         arguments = {
-            key: next(chosen) if each["type"] == "place" else each.get("default", ARGUMENTS[each["type"]])
-            for key, each in needed.items()
+            key: next(chosen) if each["type"] == "place" else ARGUMENTS[each["type"]] for key, each in needed.items()
         }
         try:
             expected = shot_with(name, arguments)
-        except InputError:
+        except InputError as error:
+            refusal = error
             continue
         assert shot_with(written, arguments) == expected
         assert through_nodes(written) == written
         return
-    pytest.fail("no places suit the preset")
+    pytest.fail(f"no places suit the preset: {refusal}")
 
 
 def shots_in_demos_and_docs():

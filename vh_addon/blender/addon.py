@@ -4,7 +4,7 @@ import bpy
 
 from .. import cli
 from . import character_operators, long_operators, operators, panels, properties, setting_up
-from .nodes import editor, edits
+from .nodes import editor
 from .runs import Run
 
 _CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
@@ -13,8 +13,7 @@ _commands: list[object] = []
 
 def register() -> None:
     properties.register()
-    with edits.quietly():  # Blender updates the file's trees while their classes are only half there
-        editor.register()
+    editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
@@ -31,6 +30,5 @@ def unregister() -> None:
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
-    with edits.quietly():
-        editor.unregister()
+    editor.unregister()
     properties.unregister()

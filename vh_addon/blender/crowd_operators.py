@@ -15,6 +15,7 @@ from .boxes import add_box
 from .floor_finding import find_spots
 from .group_properties import behaviour_path
 from .nodes.documents import TREE_TYPE, document_to_tree
+from .nodes.framing import view_all
 from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
 from .places import add_place, is_place, select_only
@@ -153,6 +154,7 @@ def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
         editor.ui_type = TREE_TYPE
     editor.spaces.active.node_tree = tree
     editor.tag_redraw()
+    view_all(context, editor)
 
 
 CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour)

@@ -17,7 +17,8 @@ from ...errors import InputError
 from ...shot.fields import Fields
 from ...shot.operations import Operation
 from ...shot.places import Disc, Line, Marks, Place
-from ..places import is_place, scene_places
+from ..names import body_names, label_names
+from ..places import is_place, scene_places, shape_of
 from . import edits, suggestions
 from .plain import as_text
 from .wiring import Node, levels, own_nodes
@@ -114,7 +115,7 @@ class _Reader(Reader):
 
 def _stand_in(place: bpy.types.Object) -> Place:
     """Only its sort matters here."""
-    shape = "PATH" if place.type == "CURVE" else getattr(getattr(place, "vh", None), "shape", "")
+    shape = shape_of(place)
     if shape == "PATH":
         return Line(place.name)
     return Marks(place.name) if shape in ("MARKS", "GRID") else Disc(place.name, (0, 0, 0))
@@ -130,9 +131,8 @@ def _read(document: Any, scope: Scope, found: Findings, stand_ins: Any = None) -
 
 def _other_behaviours(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Iterator[Any]:
     for group in scene.vh.groups:
-        source = getattr(group, "behaviour", "")
-        if source in ("PRESET", "FILE"):
-            yield group.preset if source == "PRESET" else bpy.path.abspath(group.file)
+        if group.behaviour in ("PRESET", "FILE"):
+            yield group.preset if group.behaviour == "PRESET" else bpy.path.abspath(group.file)
     for other in edits.behaviour_trees():
         if other != tree and not other.name.startswith(".") and not edits.is_newer(other):
             yield Writer().behaviour(other)
@@ -146,8 +146,8 @@ def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Findings:
             found.add(node, message)
         places = {place.name: _stand_in(place) for place in scene_places(scene)}
         objects = [obj.name for obj in writer.objects if not is_place(obj) and obj.name in scene.objects]
-        objects += [thing.object.name for thing in getattr(scene.vh, "things", ()) if thing.object]
-        scope = Scope(places, [*suggestions.bodies(scene), *objects], suggestions.labels(scene))
+        objects += [thing.object.name for thing in scene.vh.things if thing.object]
+        scope = Scope(places, [*body_names(scene), *objects], label_names(scene))
         needed = (each for each in tree.parameters if each.type in _STAND_INS and each.default.read() is None)
         _read(document, scope, found, {each.name: _STAND_INS[each.type] for each in needed})
         _gather_given(tree, scene, scope)

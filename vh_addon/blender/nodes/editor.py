@@ -10,6 +10,7 @@ from . import (
     checking,
     edits,
     file_operators,
+    framing,
     highlights,
     machine_nodes,
     menus,
@@ -83,6 +84,7 @@ def unregister() -> None:
         keymap, item = _keys.pop()
         keymap.keymap_items.remove(item)
     overlay.unregister()
+    framing.cancel()
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
     for name, draw in menus.ADDITIONS:

@@ -12,7 +12,8 @@ from ...errors import InputError, suggest
 from ...files import check_outputs, replacing
 from . import edits, sources
 from .documents import tree_to_document
-from .operators import EditorOperator, in_editor, load_tree, starter_tree, view_all
+from .framing import view_all
+from .operators import EditorOperator, in_editor, load_tree, starter_tree
 from .plain import as_file
 
 

@@ -13,6 +13,7 @@ from .arranging import arrange
 from .builder import inner_name
 from .documents import document_to_tree
 from .forms import CONDITION, OPERATION
+from .framing import view_all
 from .wiring import Node, levels, nodes_of
 
 _FORMS = {
@@ -35,26 +36,6 @@ def _text(name: str) -> Any:
 
 def in_editor(context: bpy.types.Context) -> bool:
     return getattr(context.space_data, "tree_type", "") == edits.TREE_TYPE
-
-
-def view_all(context: bpy.types.Context) -> None:
-    """Blender knows the nodes' sizes only once it has drawn them."""
-    window, area = context.window, context.area
-
-    def later() -> None:
-        windows = bpy.context.window_manager.windows
-        if any(each == window and area in each.screen.areas[:] for each in windows) and area.type == "NODE_EDITOR":
-            region = next(each for each in area.regions if each.type == "WINDOW")
-            with bpy.context.temp_override(window=window, area=area, region=region):
-                if bpy.ops.node.view_all.poll():
-                    bpy.ops.node.view_all()
-                    # That counts the room under the sidebar, and none for the arrows.
-                    covered = sum(each.width for each in area.regions if each.type == "UI")
-                    right = region.width - covered * bpy.context.preferences.system.use_region_overlap
-                    bpy.ops.view2d.zoom_border(xmin=0, xmax=right, ymin=0, ymax=region.height, zoom_out=True)
-
-    if area and not bpy.app.background:
-        bpy.app.timers.register(later, first_interval=0.1)
 
 
 def starter_tree(name: str, kind: str = "state") -> bpy.types.NodeTree:

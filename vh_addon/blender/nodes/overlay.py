@@ -23,6 +23,7 @@ _TONES = {
     "must wait": (0.95, 0.65, 0.3, 1.0),
     "does not hold": (0.6, 0.6, 0.62, 1.0),
 }
+_SHORTER = {"does not hold": "no", "must wait": "waits"}
 _GOLDEN = 0.618  # of the colour wheel, between one state's arrows and the next's
 _handles: list[Any] = []
 
@@ -71,15 +72,15 @@ def _outline(node: Node, colour: Colour, width: float) -> None:
 
 
 def _badge(node: Node, text: str, colour: Colour) -> None:
-    """At the right of the header, which titles leave free."""
+    """Under the title, where the outputs' labels leave room."""
     scale, (left, top) = bpy.context.preferences.system.ui_scale, node.location_absolute
     blf.size(0, 12 * scale)
     width = blf.dimensions(0, text)[0] / scale + 12
-    left += node.dimensions.x / scale - width
-    a, b, c, d = _box(left, top, width, 20)
+    left, top = left + 6, top - 24
+    a, b, c, d = _box(left, top, width, 18)
     _draw("TRIS", [a, b, c, a, c, d], colour)
     blf.color(0, 0.03, 0.03, 0.03, 1)
-    blf.position(0, (left + 6) * scale, (top - 14.5) * scale, 0)
+    blf.position(0, (left + 6) * scale, (top - 13.5) * scale, 0)
     blf.draw(0, text)
 
 
@@ -93,8 +94,8 @@ def _draw_marks() -> None:
             _outline(node, _MISTAKE, 2)
         if mark := highlights.marks.get(checking.key_of(node)):
             if mark.tone in ("active", "fired"):
-                _outline(node, _TONES[mark.tone], 4)
-            _badge(node, mark.text, _TONES[mark.tone])
+                _outline(node, _TONES[mark.tone], 3)
+            _badge(node, _SHORTER.get(mark.text, mark.text), _TONES[mark.tone])
 
 
 def register() -> None:

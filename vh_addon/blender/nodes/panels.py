@@ -44,7 +44,7 @@ class VH_PT_behaviour(_Panel):
         if not edits.is_newer(tree):
             layout.operator("vh.arrange_nodes")
             if tree.help:
-                paragraph(layout, context, tree.help, "INFO")
+                paragraph(layout, context, tree.help.replace("`", "'"), "INFO")
             layout.prop(tree, "help", text="", placeholder="What it is for")
             for value in context.space_data.edit_tree.settings:
                 draw_value(layout, value, Field(value.name, value.kind), _LABELS)

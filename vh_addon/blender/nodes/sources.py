@@ -60,7 +60,7 @@ def _heading(path: Path, _modified: int) -> dict[str, Any]:
 
 
 def help_of(path: Path | None) -> str:
-    return " ".join(as_text(heading(path).get("help", "")).split()).rstrip(".")
+    return " ".join(as_text(heading(path).get("help", "")).split()).rstrip(".").replace("`", "'")
 
 
 def declarations(parameters: Any) -> dict[str, dict[str, Any]]:

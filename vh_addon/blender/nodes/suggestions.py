@@ -1,41 +1,24 @@
 """The names that the scene and its trees offer, for the pickers and the checker."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 
 from ...behaviour.registry import entries
 from ...shot.fields import fold
 from ...shot.needs import BUILT_IN_ROLES
-from ...shot.things import KINDS, USER
+from ..names import body_names, group_names, label_names, object_names
 from ..ownership import is_baked
-from ..places import is_place, scene_places
+from ..places import scene_places
 from . import edits
 from .wiring import levels, nodes_of, own_nodes
 
 _TYPES_FOR = {"places": ("place", "places"), "target": ("place", "target"), "body": ("target",)}
 
 
-def _set_up(owner: Any, name: str) -> Any:
-    return getattr(owner, name, ())
-
-
-def bodies(scene: bpy.types.Scene) -> list[str]:
-    """The targets that are not objects."""
-    groups, things = scene.vh.groups, _set_up(scene.vh, "things")
-    names = [each.name for each in (*groups, *(thing for thing in things if thing.replays))]
-    kinds = [getattr(each, "kind", "").strip() for each in (*groups, *things)]
-    return list(dict.fromkeys(filter(None, (*names, *kinds, *KINDS, USER))))
-
-
-def labels(scene: bpy.types.Scene) -> list[str]:
-    return [label.name for label in _set_up(scene.vh, "labels")]
-
-
 def object_named(scene: bpy.types.Scene, name: str) -> bpy.types.Object | None:
     """As in a shot file, case does not count, and a group or a kind wins over an object."""
-    if fold(name) in map(fold, bodies(scene)):
+    if fold(name) in map(fold, body_names(scene)):
         return None
     places = (place for place in scene_places(scene) if fold(place.name) == fold(name))
     return scene.objects.get(name) or next(places, None)
@@ -44,13 +27,13 @@ def object_named(scene: bpy.types.Scene, name: str) -> bpy.types.Object | None:
 def given_by_scene(scene: bpy.types.Scene, sort: str) -> Iterator[str]:
     """The variables or events that the set-up panels give."""
     if sort == "event":
-        yield from (contact.event for contact in _set_up(scene.vh, "contacts") if contact.event)
-        triggers = (thing for thing in _set_up(scene.vh, "things") if thing.trigger and thing.object)
+        yield from (contact.event for contact in scene.vh.contacts if contact.event)
+        triggers = (thing for thing in scene.vh.things if thing.trigger and thing.object)
         yield from (thing.event or thing.object.name for thing in triggers)
     for group in scene.vh.groups:
-        yield from (variable.name for variable in _set_up(group, "variables") if sort == "variable")
-        for role, calls in (("controller", "controllers"), ("strategy", "strategies")):
-            for call in _set_up(group, calls):
+        yield from (variable.name for variable in group.variables if sort == "variable")
+        for role, calls in (("controller", group.controllers), ("strategy", group.strategies)):
+            for call in calls:
                 entry = entries(role).get(call.name)
                 for key, kind in entry.parameters.items() if entry else ():
                     if getattr(kind, "gives", False) and getattr(kind, "sort", "") == sort:
@@ -81,17 +64,17 @@ def names(kind: str, tree: bpy.types.NodeTree, context: bpy.types.Context) -> li
     """Each with a word for what it is."""
     scene, found = context.scene, dict[str, list[str]]()
     if kind in ("target", "body", "any"):
-        groups = [group.name for group in scene.vh.groups]
-        found = {"Group": groups, "Kind": [name for name in bodies(scene) if name not in groups]}
+        groups = group_names(scene)
+        found = {"Group": groups, "Kind": [name for name in body_names(scene) if name not in groups]}
     if kind in ("place", "places", "target", "any"):
         found["Place"] = [place.name for place in scene_places(scene)]
     if kind in ("target", "body", "owner"):
-        found["Object"] = [obj.name for obj in scene.objects if not is_place(obj) and not is_baked(obj)]
+        found["Object"] = object_names(scene, places=False)
     match kind:
         case "owner":
             found |= {"Scene": ["scene"], "Material": [each.name for each in bpy.data.materials if not is_baked(each)]}
         case "label":
-            found["Label"] = labels(scene)
+            found["Label"] = label_names(scene)
         case "marker":
             found["Marker"] = [marker.name for marker in scene.timeline_markers]
         case "clip":
@@ -104,13 +87,3 @@ def names(kind: str, tree: bpy.types.NodeTree, context: bpy.types.Context) -> li
     if kind not in ("note", "state", "situations"):
         found["Parameter"] = [f"${name}" for name in _parameters(kind, tree, context)]
     return [(name, sort) for sort, listed in found.items() for name in listed]
-
-
-def rename_everywhere(kinds: tuple[str, ...], old: str, new: str) -> None:
-    """Groups and labels are held by name, so the trees must be told of a new one."""
-    with edits.quietly():
-        for tree in (tree for tree in edits.behaviour_trees() if tree.is_editable):
-            values = [value for node in own_nodes(tree) for value in node.settings]
-            for value in (*values, *(parameter.default for parameter in tree.parameters)):
-                if value.kind in kinds and fold(value.text) == fold(old):
-                    value.rename(value.text, new)
