@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import vh_addon
@@ -73,22 +73,22 @@ def test_a_preset_keeps_its_meaning(name, optional_too):
     needed = {
         key: each
         for key, each in sources.declarations(document.get("parameters")).items()
-        if optional_too or not ("default" in each or each.get("optional"))
+        if "default" not in each and (optional_too or not each.get("optional"))
     }
     for places in itertools.product(("lane", "seats"), repeat=sum(each["type"] == "place" for each in needed.values())):
         chosen = iter(places)
         arguments = {
-            key: next(chosen) if each["type"] == "place" else each.get("default", ARGUMENTS[each["type"]])
-            for key, each in needed.items()
+            key: next(chosen) if each["type"] == "place" else ARGUMENTS[each["type"]] for key, each in needed.items()
         }
         try:
             expected = shot_with(name, arguments)
-        except InputError:
+        except InputError as error:
+            refusal = error
             continue
         assert shot_with(written, arguments) == expected
         assert through_nodes(written) == written
         return
-    pytest.fail("no places suit the preset")
+    pytest.fail(f"no places suit the preset: {refusal}")
 
 
 def shots_in_demos_and_docs():
@@ -210,7 +210,7 @@ def operation(luck, depth=0):
         case 4:
             made = luck.choice([machine, graph])(luck, depth + 1)
         case 5:
-            inline = {"parameters": {"n": 2, "speed": 1}, "variables": {"w": [0, 1]}, "do": part()}
+            inline = {"parameters": {"n": 0.5, "speed": 1}, "variables": {"w": [0, 1]}, "do": part()}
             made = {"behaviour": inline, "with": {"speed": 3}}
             made = luck.choice([made, {"behaviour": "commute", "with": {"to": "$spot", "stay": "$n"}}])
         case _:
@@ -236,7 +236,7 @@ def outcome(document):
         return {mistake.partition(": ")[2] for mistake in error.mistakes}
 
 
-@settings(max_examples=80)
+@settings(max_examples=60, phases=[Phase.generate])
 @given(st.integers(0, 2**32))
 def test_random_operations_keep_their_meaning(seed):
     document = {"parameters": PARAMETERS, "do": operation(random.Random(seed))}

@@ -11,7 +11,7 @@ import pytest
 import vh_addon
 from tests.blender.staging import add_box, add_strip, new_scene
 from tests.little_rig import add_object
-from vh_addon import vocabulary
+from vh_addon import cli, vocabulary
 from vh_addon.behaviour.registry import unregister
 from vh_addon.blender.scene_files import stage_shot
 from vh_addon.blender.scene_shot import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
@@ -219,3 +219,16 @@ def test_the_readers_mistakes_name_the_item_or_the_node(every_key):
         read_scene_shot(scene)
     where = {mistake.partition(": ")[0].removeprefix("every_key, ") for mistake in raised.value.mistakes}
     assert where == {"group 'visitors', controller Personality", "contact 2", "node 'Event' in 'visitors'"}
+
+
+@pytest.mark.parametrize(("sample", "demo"), [("kiosk", "queue"), ("door", "ghost"), ("crossing", "crossing")])
+def test_a_sample_is_its_demo_and_bakes_without_the_add_on(sample, demo, tmp_path):
+    path = Path(__file__).parents[2] / "sample_blends" / f"{sample}.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    shot = read_scene_shot(bpy.context.scene)
+    assert comparable(shot) == comparable(replace(read_shot(presets_folder() / "demos" / f"{demo}.yaml"), fps=24))
+    bpy.context.scene.frame_end = 4
+    short, baked = save(tmp_path / "short.blend"), tmp_path / "baked.blend"
+    vh_addon.unregister()
+    assert cli.main(["bake", str(short), "-o", str(baked)]) == 0
+    assert read_blend_shot(baked).groups == shot.groups

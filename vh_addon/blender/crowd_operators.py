@@ -13,7 +13,8 @@ from .boxes import add_box
 from .floor_finding import find_spots
 from .group_properties import behaviour_path
 from .nodes.documents import TREE_TYPE, document_to_tree
-from .nodes.operators import load_tree, view_all
+from .nodes.framing import view_all
+from .nodes.operators import load_tree
 from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
 from .places import add_place, is_place, select_only
@@ -144,16 +145,15 @@ def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
     """In the editor that is open, or else in a new one below this area."""
     if bpy.app.background or not context.area:
         return
-    windows = context.window_manager.windows
-    areas = [area for window in windows for area in window.screen.areas]
+    areas = [area for window in context.window_manager.windows for area in window.screen.areas]
     editor = next((area for area in areas if area.ui_type == TREE_TYPE), None)
     if editor is None:
         bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)  # below a half, the new area is the lower
         editor = next((area for area in context.screen.areas if area not in areas), context.area)
         editor.ui_type = TREE_TYPE
     editor.spaces.active.node_tree = tree
-    with context.temp_override(window=next(each for each in windows if editor in each.screen.areas[:]), area=editor):
-        view_all(bpy.context)
+    editor.tag_redraw()
+    view_all(context, editor)
 
 
 CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour)
