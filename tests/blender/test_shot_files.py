@@ -232,3 +232,19 @@ def test_a_sample_is_its_demo_and_bakes_without_the_add_on(sample, demo, tmp_pat
     vh_addon.unregister()
     assert cli.main(["bake", str(short), "-o", str(baked)]) == 0
     assert read_blend_shot(baked).groups == shot.groups
+
+
+def test_an_imported_set_and_a_name_that_a_place_and_an_object_share(tmp_path):
+    (tmp_path / "set.obj").write_text("o hall\nv -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n")
+    (tmp_path / "shot.yaml").write_text("""
+version: 1
+scene: set.obj
+places: {hall: {at: [-4, 0, 0], radius: 2}, kiosk: {at: [3, 0, 0], radius: 2}}
+ground: {tiles: {object: hall, cost: 2}}
+objects: {kiosk: {at: [6, 0, 0]}}
+groups: [{name: a, count: 3, spawn: hall, goal: kiosk, do: [{face: kiosk}, {go_to: kiosk}]}]
+""")
+    shot = read_scene_shot(imported(tmp_path / "shot.yaml"))
+    assert (shot.ground[0].objects, shot.things[0].name) == (("hall (set)",), "kiosk.001")
+    from_blend = paths(shot, read_chosen_set(shot))
+    np.testing.assert_array_equal(from_blend, paths(*stage_shot(read_shot(tmp_path / "shot.yaml"))))
