@@ -13,10 +13,12 @@ import yaml
 import vh_addon
 from tests.plays import Play
 from vh_addon import vocabulary
+from vh_addon.blender.arguments import set_values
 from vh_addon.blender.nodes import checking, edits, highlights, plain, suggestions
 from vh_addon.blender.nodes.documents import document_to_tree, tree_parameters, tree_to_document
 from vh_addon.blender.nodes.sockets import keyed
 from vh_addon.blender.nodes.wiring import levels, nodes_of, own_nodes
+from vh_addon.blender.scene_shot import read_scene_shot
 from vh_addon.errors import InputError
 from vh_addon.progress import finish
 from vh_addon.review.explanation import explain
@@ -312,3 +314,14 @@ def test_enabling_reads_no_vocabulary_and_no_numba():
         "os._exit(any(name in sys.modules for name in ('numba', 'vh_addon.behaviour.entries')))"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], timeout=60).returncode == 0
+
+
+def test_a_group_keeps_its_argument_when_the_parameter_is_renamed():
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    bpy.ops.vh.add_group()
+    group, tree = bpy.context.scene.vh.groups[0], tree_of("{parameters: {n: {type: number}}, do: {wait: $n}}")
+    group.tree = tree
+    set_values(group.arguments, {"n": 7})
+    before = read_scene_shot(bpy.context.scene)
+    tree.parameters[0].name = "Pause"
+    assert read_scene_shot(bpy.context.scene) == before

@@ -135,7 +135,7 @@ class BehaviourNode(bpy.types.Node):
             draw_value(layout, value, field, min(labels / (width - _MARGINS), 0.6))
 
     def mistake_lines(self, mistakes: list[str]) -> list[str]:
-        letters = max(int((self.width - 2 * _MARGINS) / (LETTER - 0.8)), 10)
+        letters = max(int((self.width - _MARGINS - 16) / (LETTER - 0.8)), 10)
         return [line for mistake in mistakes for line in textwrap.wrap(mistake, letters)]
 
     def needed_width(self) -> float:

@@ -140,8 +140,9 @@ class VH_OT_enter_node(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         tree = _tree(context)
-        node = tree.nodes.get(self.node) if self.node else tree.nodes.active
-        if node is None or not hasattr(node, "inner") or not (self.node or node.select):
+        selected = sorted((node for node in tree.nodes if node.select), key=lambda node: node != tree.nodes.active)
+        node = tree.nodes.get(self.node) if self.node else next(iter(selected), None)
+        if node is None or not hasattr(node, "inner"):
             return bpy.ops.vh.leave_node() if bpy.ops.vh.leave_node.poll() else {"CANCELLED"}
         is_new = not node.inner or getattr(node, "source", "TREE") != "TREE"
         try:

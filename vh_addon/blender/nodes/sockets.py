@@ -21,7 +21,7 @@ class _Socket(bpy.types.NodeSocket):
         if self.is_output and getattr(node, "has_more", False) and self == node.outputs[0]:
             row = layout.row(align=True)
             row.alignment = "EXPAND"
-            row.prop(node, "expanded", text="", icon="REMOVE" if node.expanded else "THREE_DOTS", emboss=False)
+            row.prop(node, "expanded", text="", icon="TRIA_UP" if node.expanded else "THREE_DOTS", emboss=False)
             layout = row.row()
             layout.alignment = "RIGHT"
         layout.label(text=node.socket_label(self) if hasattr(node, "socket_label") else text)

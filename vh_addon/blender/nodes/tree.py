@@ -64,6 +64,10 @@ def _renamed(item: Any, context: bpy.types.Context) -> None:
                 value.name = ARGUMENT + fold(new)
             for socket in keyed(node.inputs, ARGUMENT + fold(old)):
                 socket.key, socket.name = ARGUMENT + fold(new), new
+        groups = (group for scene in bpy.data.scenes if scene.is_editable for group in scene.vh.groups)
+        for group in groups if is_parameter else ():
+            if group.tree == tree and group.behaviour == "NODES" and (argument := group.arguments.get(fold(old))):
+                argument.name = fold(new)
     _redeclared(item, context)
 
 

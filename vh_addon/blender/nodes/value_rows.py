@@ -13,7 +13,12 @@ _PROPERTIES = {"NUMBER": "number", "SWITCH": "flag", "CHOICE": "choice", "OBJECT
 
 
 def text_width(text: str) -> float:
-    return LETTER * len(text) + 14
+    """An estimate, as Blender can measure text only while it has a window."""
+    return LETTER * (len(text) + sum(0.6 * (letter in "mwMW") + 0.2 * letter.isupper() for letter in text)) + 14
+
+
+def field_width(text: str, icons: int) -> float:
+    return text_width(text) + icons * BUTTON + 12
 
 
 def _shown_mode(value: VH_PG_value, field: Field) -> str:
@@ -46,21 +51,21 @@ def rows(value: VH_PG_value) -> int:
 def widget_width(value: VH_PG_value, field: Field) -> float:
     match _shown_mode(value, field):
         case "NUMBER" | "SWITCH":
-            return 56
+            return max(60, text_width(f"{value.number:.2f}") + 10)
         case "SPAN":
-            return 104
+            return 112
         case "UNSET":
             return max(56, text_width(_unset_text(field)))
         case "OBJECT":
-            return text_width(value.object.name if value.object else "Object") + 2 * BUTTON
+            return field_width(value.object.name if value.object else "Object", 2)
         case "REFERENCE":
-            return text_width(value.reference) + 2 * BUTTON
+            return field_width(value.reference, 2)
         case "LIST":
             longest = max((text_width(entry.current_name) for entry in value.entries), default=40)
             return longest + (4 if value.kind == "places" else 0.5) * BUTTON
         case "YAML":
             return min(text_width(value.yaml), 320)
-    return max(64, text_width(value.text) + (2 if value.kind in _ICONS else 1) * BUTTON)
+    return max(64, field_width(value.text, 2 if value.kind in _ICONS else 1))
 
 
 def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_share: float) -> None:

@@ -15,7 +15,7 @@ from .base import BehaviourNode, refit
 from .forms import ARGUMENT, CONDITION, OPERATION, Form, titled
 from .machine_nodes import inner_property
 from .sockets import add_socket
-from .value_rows import BUTTON, text_width
+from .value_rows import BUTTON, field_width, text_width
 from .wiring import levels
 
 _OPERATION_TINT = (0.12, 0.25, 0.19)
@@ -153,7 +153,7 @@ class VH_ND_parameter(BehaviourNode):
         layout.prop(self, "reference", text="", icon="RNA")
 
     def heading_size(self) -> tuple[float, int]:
-        return text_width(self.reference) + 2 * BUTTON, 1
+        return field_width(self.reference, 2), 1
 
 
 CLASSES = (VH_ND_operation, VH_ND_condition, VH_ND_behaviour, VH_ND_parameter)

@@ -42,7 +42,6 @@ class Writer:
     def __init__(self, folder: Path | None = None) -> None:
         """Files are named relative to `folder`, or else in full."""
         self.objects: set[bpy.types.Object] = set()
-        self.written: set[Node] = set()
         self.mistakes: list[tuple[Node, str]] = []  # that a document cannot hold, for the Reader to find
         self._folder, self._count = folder, 0
         self._trees: list[tuple[bpy.types.NodeTree, Wiring]] = []
@@ -89,7 +88,6 @@ class Writer:
         return {value.name: written for value in owner.settings if (written := value.read()) is not None}
 
     def _record(self, node: Node) -> dict[str, Any]:
-        self.written.add(node)
         keys = (socket.key for socket in node.inputs if socket.key not in (PART, "from"))
         linked = {key: self._part(source) for key in keys if (source := self._wiring.source(node, key))}
         return self._settings(node) | {key: part for key, part in linked.items() if part}
@@ -114,9 +112,7 @@ class Writer:
             if node.kind == "situation" and not inner.keys() <= {"situations", "prefer"}:
                 self.mistakes.append((node, "only situations may be inside a situation. Link anything else to Do."))
             elif node.kind == "state" and "do" in record:
-                self.mistakes.append(
-                    (node, "this state has both a Do and nodes inside it. Unlink Do, or clear Inside in the sidebar.")
-                )
+                self.mistakes.append((node, "it has a Do and nodes inside. Unlink Do, or clear Inside in the sidebar."))
             else:
                 record |= inner if inner.keys() <= set(BODY_KEYS) else {"behaviour": inner}
         if transitions := self._transitions(node):
@@ -124,7 +120,6 @@ class Writer:
         return record
 
     def _transitions(self, node: Node) -> list[Owned]:
-        self.written.add(node)
         return [Owned(self._record(each), each) for each in self._wiring.transitions(node)]
 
     def _part(self, node: Node) -> Owned | None:
@@ -135,7 +130,6 @@ class Writer:
             self.mistakes.append((node, "this is a part of itself. Remove a link of the loop."))
             return None
         self._open.append(node)
-        self.written.add(node)
         if node.kind == "parameter":
             written = f"${node.reference.removeprefix('$')}"
         else:
