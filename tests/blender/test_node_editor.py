@@ -13,9 +13,11 @@ import yaml
 import vh_addon
 from tests.plays import Play
 from vh_addon import vocabulary
+from vh_addon.behaviour.library import presets
 from vh_addon.blender.arguments import set_values
 from vh_addon.blender.nodes import checking, edits, highlights, plain, suggestions
 from vh_addon.blender.nodes.documents import document_to_tree, tree_parameters, tree_to_document
+from vh_addon.blender.nodes.forms import titled
 from vh_addon.blender.nodes.sockets import keyed
 from vh_addon.blender.nodes.wiring import levels, nodes_of, own_nodes
 from vh_addon.blender.scene_shot import read_scene_shot
@@ -153,10 +155,10 @@ def test_mistakes_show_on_their_nodes():
     assert mistakes(tree).keys() == {"Patrol", "Repeat", "lost"}
 
 
-@pytest.mark.parametrize("preset", ["browse", "chat", "commute", "cross", "patrol", "queue", "stroll", "watch"])
+@pytest.mark.parametrize("preset", presets())
 def test_a_preset_loads_with_no_mistakes(preset):
     bpy.ops.vh.load_behaviour_preset(preset=preset)
-    found = checking.check(bpy.data.node_groups[preset.title()], bpy.context.scene)
+    found = checking.check(bpy.data.node_groups[titled(preset)], bpy.context.scene)
     assert (found.general, dict(found.of_nodes)) == ([], {})
 
 

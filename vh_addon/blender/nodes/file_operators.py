@@ -79,7 +79,7 @@ class VH_OT_export_behaviour(EditorOperator, ExportHelper):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if tree := edits.outermost_tree(context):
-            self.filepath = bpy.path.clean_name(tree.name).lower() + self.filename_ext
+            self.tree, self.filepath = tree.name, bpy.path.clean_name(tree.name).lower() + self.filename_ext
         return super().invoke(context, event)
 
     def act(self, context: bpy.types.Context) -> None:

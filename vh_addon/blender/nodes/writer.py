@@ -130,6 +130,7 @@ class Writer:
             self.mistakes.append((node, "this is a part of itself. Remove a link of the loop."))
             return None
         self._open.append(node)
+        written: Any
         if node.kind == "parameter":
             written = f"${node.reference.removeprefix('$')}"
         else:
