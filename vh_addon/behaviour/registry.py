@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
 from .parameters import Parameter
@@ -56,6 +55,8 @@ def entries(role: str) -> Mapping[str, Entry]:
 
 @cache
 def _load() -> None:
+    from importlib.metadata import entry_points  # slow to import, and enabling the add-on does not need it
+
     import_module(".entries", __package__)
     for point in entry_points(group=ENTRY_POINTS):
         try:
