@@ -16,9 +16,12 @@ from .group_properties import VH_PG_group
 from .import_set import fill_cost, fill_replay
 from .import_source import ShotSource, blend_path, record
 from .nodes.documents import document_to_tree
+from .nodes.edits import quietly
+from .nodes.wiring import levels, own_nodes
 from .signatures import entry_slots
 
-_NAMING = ("place", "places", "target", "body", "condition", "operation", "any")
+_PLACES = ("place", "places")
+_NAMING = (*_PLACES, "target", "body", "condition", "operation", "any")
 
 
 def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
@@ -76,11 +79,12 @@ def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, call
 
 
 def _fill_arguments(source: ShotSource, group: Group, arguments: Any, values: Document) -> None:
-    def present_name(word: Any) -> Any:
-        obj = source.resolve(word, group) if isinstance(word, str) else None
-        return obj.name if obj else word
-
     def renamed(name: str, value: Any) -> Any:
+        def present_name(word: Any) -> Any:
+            target_of = None if arguments[name].sort in _PLACES else group
+            obj = source.resolve(word, target_of) if isinstance(word, str) else None
+            return obj.name if obj else word
+
         if arguments[name].sort in ("condition", "operation") and isinstance(value, dict):  # its keys are vocabulary
             return {key: with_scalars(each, present_name) for key, each in value.items()}
         return with_scalars(value, present_name) if arguments[name].sort in _NAMING else value
@@ -94,11 +98,22 @@ def _fill_behaviour(source: ShotSource, group: Group, settings: VH_PG_group, wri
     use = {"do": written["do"]} if "do" in written else written.get("behaviour")
     if isinstance(use, dict):
         settings.tree = document_to_tree(use, group.name, partial(source.resolve, group=group), source.path.parent)
+        _prefer_places(source, settings.tree)
     elif use and str(use).casefold().endswith(SUFFIXES):
         settings.file, settings.behaviour = _found(source.path, use), "FILE"
     elif use:
         settings.preset, settings.behaviour = as_word(use) if as_word(use) in presets() else fold(use), "PRESET"
     _fill_arguments(source, group, settings.arguments, record(written.get("with")))
+
+
+def _prefer_places(source: ShotSource, tree: Any) -> None:
+    """Where a place and an object share a name, a value that can only be a place means the place."""
+    things, places = source.thing_objects, source.place_objects
+    twins = {things[name]: places[name] for name in things.keys() & places.keys()}
+    values = (value for level in levels(tree) for node in own_nodes(level) for value in node.settings)
+    with quietly():
+        for holder in (each for value in values if value.kind in _PLACES for each in (value, *value.entries)):
+            holder.object = twins.get(holder.object, holder.object)
 
 
 def _found(shot_file: Path, name: str) -> str:
