@@ -7,6 +7,9 @@ seed: 9
 floors: {step: 0.3, slope: 40, headroom: 2.1, cell: 0.12}
 output: {mode: actions}
 user: hero
+script: |
+  Lone walks to the gate.
+  Then lone faces the hero.
 characters:
   man:
     armature: Rig
@@ -74,7 +77,7 @@ groups:
     strategy: [{need: hunger, met_at: hall}, {safety: guards, sensed: false}]
   - {name: guards, count: 2, spawn: ranks, behaviour: round.yaml, with: {posts: {gate: 2, hall: 1}, who: visitors}}
   - {name: strollers, count: 2, spawn: gate, behaviour: stroll, with: {area: hall, pause: 3}}
-  - {name: lone, count: 1, spawn: gate, goal: [hall]}
+  - {name: lone, count: 1, spawn: gate, goal: [hall], script: [{wait: 2}, {face: van}]}
   - name: inline
     count: 1
     spawn: gate

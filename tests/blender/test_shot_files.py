@@ -152,6 +152,7 @@ def test_an_export_is_equal_and_imports_over_its_own_scene(every_key, tmp_path):
 
 def test_renaming_breaks_nothing(every_key):
     scene = imported(every_key)
+    scene.vh.script = scene.vh.groups["lone"].script = None  # scripts are text
     vehicles = [thing for thing in scene.vh.things if thing.replays]
     for block in (*scene.objects, *bpy.data.materials, *bpy.data.node_groups, *scene.vh.groups, *scene.vh.labels):
         block.name = f"new {block.name}"

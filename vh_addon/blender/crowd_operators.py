@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ..errors import InputError
 from ..shot.model import LIMITS, FloorLimits
@@ -141,19 +141,43 @@ class VH_OT_edit_group_behaviour(bpy.types.Operator):
         return {"FINISHED"}
 
 
+class VH_OT_edit_script(ShotOperator):
+    """Show this script in the Text Editor, and start one if there is none"""
+
+    bl_idname = "vh.edit_script"
+    bl_label = "Edit Script"
+
+    of_group: BoolProperty(
+        name="Of Group", description="The active group's script, and not the shot's", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        owner = active_group(context.scene) if self.of_group else context.scene.vh
+        if owner is None:
+            raise InputError("There is no active group. Add or select one.")
+        owner.script = owner.script or bpy.data.texts.new(f"{owner.name} script" if self.of_group else "Script")
+        if editor := _editor(context, "TEXT_EDITOR"):
+            editor.spaces.active.text, editor.spaces.active.show_word_wrap = owner.script, True
+
+
 def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
-    """In the editor that is open, or else in a new one below this area."""
+    if editor := _editor(context, TREE_TYPE):
+        editor.spaces.active.node_tree = tree
+        view_all(context, editor)
+
+
+def _editor(context: bpy.types.Context, kind: str) -> bpy.types.Area | None:
+    """The one that is open, or else a new one below this area."""
     if bpy.app.background or not context.area:
-        return
+        return None
     areas = [area for window in context.window_manager.windows for area in window.screen.areas]
-    editor = next((area for area in areas if area.ui_type == TREE_TYPE), None)
+    editor = next((area for area in areas if area.ui_type == kind), None)
     if editor is None:
         bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)  # below a half, the new area is the lower
         editor = next((area for area in context.screen.areas if area not in areas), context.area)
-        editor.ui_type = TREE_TYPE
-    editor.spaces.active.node_tree = tree
+        editor.ui_type = kind
     editor.tag_redraw()
-    view_all(context, editor)
+    return editor
 
 
-CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour)
+CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour, VH_OT_edit_script)

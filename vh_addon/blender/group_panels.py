@@ -18,6 +18,7 @@ from .layout import (
     optional,
     paragraph,
     remove_button,
+    script_row,
     share_row,
     span,
 )
@@ -115,6 +116,13 @@ class VH_PT_group_behaviour(_Part):
         elif group.preset if group.behaviour == "PRESET" else group.file:
             layout.label(text="Cannot be read", icon="ERROR")
         draw_arguments(layout, group.arguments, behaviour_slots(group) or ())
+
+
+class VH_PT_group_script(_Part):
+    bl_label = "Script"
+
+    def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
+        script_row(layout, group, of_group=True)
 
 
 class VH_PT_group_cast(_Part):
@@ -255,6 +263,7 @@ CLASSES = (
     VH_MT_add_strategy,
     VH_PT_groups,
     VH_PT_group_behaviour,
+    VH_PT_group_script,
     VH_PT_group_cast,
     VH_PT_group_presence,
     VH_PT_group_senses,

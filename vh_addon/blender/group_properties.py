@@ -14,7 +14,7 @@ from .arguments import fit_arguments
 from .character_properties import VH_PG_cast_member
 from .names import label_names, renamed
 from .nodes.documents import TREE_TYPE, tree_parameters
-from .property_kinds import described, file_path, hidden_text, number, stamp, suggested, switch, whole
+from .property_kinds import described, file_path, hidden_text, number, script_block, stamp, suggested, switch, whole
 from .set_properties import Costed, VH_PG_replay, kind_name
 from .signatures import Slot, declared_slots, file_heading
 
@@ -104,6 +104,7 @@ class VH_PG_group(bpy.types.PropertyGroup):
         **described("Node Tree", "The behaviour's nodes", update=_tree_chosen),
     )
     arguments: CollectionProperty(type=VH_PG_argument, name="Arguments")
+    script: script_block("A text that says in English what they do, after their behaviour")
 
     use_rate: switch("Set Rate", "They appear one after another, in place of all at once")
     rate: number("rate", 1, "Rate", "People a second. Each appears, already walking, when its spot is clear")

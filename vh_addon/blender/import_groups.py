@@ -18,6 +18,7 @@ from .import_source import ShotSource, blend_path, record
 from .nodes.documents import document_to_tree
 from .nodes.edits import quietly
 from .nodes.wiring import levels, own_nodes
+from .scripts import script_text
 from .signatures import entry_slots
 
 _PLACES = ("place", "places")
@@ -55,6 +56,7 @@ def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: 
     _fill_calls(source, group, settings.controllers, "controller", group.controllers)
     _fill_calls(source, group, settings.strategies, "strategy", group.strategy)
     _fill_behaviour(source, group, settings, written)
+    settings.script = script_text(f"{group.name} script", written.get("script"))
 
 
 def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, value: Any) -> None:

@@ -106,15 +106,17 @@ def _object_for(source: ShotSource, thing: Thing) -> bpy.types.Object | None:
     if thing.replay:
         return None
     obj = source.set_object(thing.object) if thing.object else add_box(source.scene, thing)
-    # A behaviour's file holds no pointer, so the object takes the name by which that file knows it.
-    files = source.shot.behaviour_files if thing.object and fold(thing.object) != fold(thing.name) else ()
-    if obj and (not thing.object or any(_mentions(file, thing.name) for file in files)):
+    # A script or a behaviour's file holds no pointer, so the object takes the name by which they know it.
+    if obj and (not thing.object or (fold(thing.object) != fold(thing.name) and _is_mentioned(source, thing.name))):
         source.claim(obj, thing.name)
     return obj
 
 
-def _mentions(file: Path, name: str) -> bool:
-    return file.parent != presets_folder() / "behaviours" and fold(name) in fold(file.read_text(errors="replace"))
+def _is_mentioned(source: ShotSource, name: str) -> bool:
+    files = [file for file in source.shot.behaviour_files if file.parent != presets_folder() / "behaviours"]
+    scripts = [record(owner).get("script", "") for owner in (source.document, *source.document["groups"])]
+    texts = [*(file.read_text(errors="replace") for file in files), *map(str, scripts)]
+    return any(fold(name).replace("_", " ") in fold(text).replace("_", " ") for text in texts)
 
 
 def _fill_thing(source: ShotSource, thing: Thing, settings: VH_PG_thing) -> None:

@@ -119,3 +119,9 @@ def cost_row(row: Layout, settings: Any) -> None:
     cost.active = not settings.never
     cost.prop(settings, "cost", text="")
     row.prop(settings, "never", toggle=True)
+
+
+def script_row(layout: Layout, owner: Any, of_group: bool) -> None:
+    row = layout.row(align=True)
+    row.prop(owner, "script", text="", placeholder="Script")
+    row.operator("vh.edit_script", text="", icon="GREASEPENCIL" if owner.script else "ADD").of_group = of_group

@@ -3,7 +3,7 @@
 import bpy
 
 from . import character_panels, group_panels, place_panels, set_panels
-from .layout import Panel, Section, field, optional
+from .layout import Panel, Section, field, optional, script_row
 from .properties import VH_PG_shot
 from .property_kinds import FORMAT_VERSION
 from .runs import Run
@@ -65,6 +65,7 @@ class VH_PT_shot_file(Section):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout.column(), context.scene.vh
+        script_row(layout, settings, of_group=False)
         field(layout, "User").prop(settings.user, "choice", text="", placeholder="Camera")
         field(layout, "Output").prop(settings, "output_mode", text="")
         row = self.layout.row(align=True)

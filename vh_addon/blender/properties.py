@@ -17,7 +17,7 @@ from .group_properties import VH_PG_group
 from .ownership import is_baked
 from .place_properties import VH_PG_place
 from .places import is_place, select_only
-from .property_kinds import active_item, described, number, row_number, switch, whole
+from .property_kinds import active_item, described, number, row_number, script_block, switch, whole
 from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_thing
 
 
@@ -64,6 +64,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     active_thing: row_number("Active Object")
     contacts: CollectionProperty(type=VH_PG_contact, name="Contacts")
     active_contact: row_number("Active Contact")
+    script: script_block("A text that says in English what happens, and may name any group")
     user: PointerProperty(type=VH_PG_body, name="User")
     output_mode: EnumProperty(
         items=[("ACTIONS", "Actions", "Each agent is an armature with an action")],

@@ -67,6 +67,12 @@ def scene_object(name: str, description: str, suits: Callable[[Any], bool] = boo
     return PointerProperty(type=bpy.types.Object, poll=offered, **described(name, description, **others))
 
 
+def script_block(description: str) -> Any:
+    return PointerProperty(
+        type=bpy.types.Text, poll=lambda _, text: not is_baked(text), **described("Script", description)
+    )
+
+
 def row_number(name: str) -> Any:
     return IntProperty(name=name, min=0, options=set())
 

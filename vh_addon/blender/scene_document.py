@@ -9,6 +9,7 @@ from .places import typed
 from .scene_groups import group_document
 from .scene_references import References, numbers, tidy
 from .scene_things import contact_document, label_document, thing_document, thing_name, trigger_contacts
+from .scripts import script_document
 from .set_reader import frame_rate
 
 
@@ -24,6 +25,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
     objects = _objects(references)
     references.check_names((place.name for place in references.places), "a place", "places")
     user = references.object(settings.user.object, "the user") if settings.user.object else tidy(settings.user.word)
+    script = script_document(references, settings.script)
     fps, (slowest, fastest) = frame_rate(scene), LIMITS["fps"]
     if not slowest <= fps <= fastest:
         references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
@@ -44,6 +46,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "contacts": trigger_contacts(references) + contacts,
             "user": references.named("User", user) if user else None,
             "groups": groups,
+            "script": script,
             "output": {"mode": settings.output_mode.lower()},
         }
     )

@@ -14,6 +14,7 @@ from .scene_arguments import arguments_document, calls_document
 from .scene_characters import read_cast
 from .scene_references import References, numbers, tidy
 from .scene_things import cost_value, replay_document
+from .scripts import script_document
 
 
 def group_document(references: References, group: VH_PG_group, characters: dict[str, Character]) -> Named:
@@ -50,6 +51,7 @@ def _simulated(references: References, group: VH_PG_group, what: str) -> Documen
         "spawn": spawn,
         "goal": goal,
         **({"do": behaviour} if goal else behaviour),  # `behaviour` cannot stand beside `goal`
+        "script": script_document(references, group.script),
         "exit": _destination(references, group, "exit", what),
         "speed": None if speed == Group.speed else span_value(*speed),
         "rate": short(typed(group.rate)) if group.use_rate else None,

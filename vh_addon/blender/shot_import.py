@@ -17,6 +17,7 @@ from .places import scene_places
 from .property_kinds import stamp
 from .scene_files import add_ground, set_timing
 from .scene_shot import read_scene_shot, refuse_newer
+from .scripts import script_text
 from .understudies import BOX_MARK
 
 
@@ -69,6 +70,7 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     for added, group in zip(settings.groups, shot.groups):
         import_group(source, group, added, keys)
     import_contacts(source)
+    settings.script = script_text(f"{source.path.stem} script", source.document.get("script"))
     try:
         read_scene_shot(scene)
     except InputError as error:
