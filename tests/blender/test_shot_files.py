@@ -186,8 +186,9 @@ def test_a_scene_survives_append_and_link(every_key, tmp_path, link):
 
 def test_a_second_import_finds_its_own_set_and_says_what_differs(every_key):
     first = imported(every_key)
-    (warning,) = import_shot(every_key, bpy.context.window_manager.windows[0])
-    assert "'gate.001'" in warning
+    renamed, in_script, *_ = import_shot(every_key, bpy.context.window_manager.windows[0])
+    assert "'gate.001'" in renamed and ", script '" in in_script
+    bpy.context.scene.vh.script = bpy.context.scene.vh.groups["lone"].script = None
     assert bpy.context.scene != first
     assert read_scene_shot(bpy.context.scene).ground[0].materials == ("Asphalt.001",)
 
