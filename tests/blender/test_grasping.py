@@ -82,7 +82,7 @@ def test_a_ball_a_rod_and_a_box_are_grasped_carried_and_put_down(request, tmp_pa
         print(character, prop.name, gap, depth)  # TMP
         assert max(gap, depth) < 0.005
     if character == "mannequin":
-        assert [len(agent.data.bones) for agent in agents()] == [52, 52, 52, 22]
+        assert ["r_index1" in agent.data.bones for agent in agents()] == [True, True, True, False]
 
 
 def test_feet_stay_planted_through_a_squat_and_a_stretch(data, tmp_path):

@@ -20,8 +20,8 @@ from .character_properties import (
     is_in_scene,
     player,
 )
+from .group_properties import VH_PG_group
 from .places import typed, typed_span
-from .properties import VH_PG_group
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:

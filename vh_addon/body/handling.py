@@ -113,7 +113,8 @@ class Handwork:
 
     def _goal(self, gesture: Gesture, side: int, rows: slice, points: Floats, poses: Poses, weight: Floats) -> Goal:
         hand, numbers, scale = self._hands[side], gesture.numbers, self._scale
-        since, lasts = self._times[rows] - gesture.start, gesture.end - gesture.start
+        since: Floats = self._times[rows] - gesture.start
+        lasts = gesture.end - gesture.start
         there, loose = since - numbers["out"], open_hand(hand)
         shut = ease(there / CLOSING + 0.15) * ease((lasts - since) / CLOSING)
         near = ease(there / 0.4 + 0.9) * ease((lasts - since) / 0.4 + 0.8)

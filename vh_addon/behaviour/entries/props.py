@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -77,7 +77,7 @@ def _go_to(crowd: Crowd, agent: int, point: Floats, sides: list[int], memo: Memo
 
 
 def _perform(
-    crowd: Crowd, agent: int, skill: str, sides: list[int], memo: Memo, stay: float, target: Floats, **numbers: float
+    crowd: Crowd, agent: int, skill: str, sides: list[int], memo: Memo, stay: float, target: Floats, **numbers: Any
 ) -> tuple[float, int]:
     """The seconds since the hand got there, and the status, which is done when it is nearly back."""
     out, parts = memo["out"][agent], tuple(ARM_PARTS[side] for side in sides)
@@ -273,7 +273,7 @@ def _resting_place(crowd: Crowd, agent: int, side: int, target: operations.Targe
         }
     for other, at in taken.items():
         if other not in (mover, under) and abs(at[2] - middle[2]) < 0.1 and not crowd.world.movers[other].thing.trigger:
-            costs += 9 * (lengths(spots - at) < radius + min(lengths(_box(crowd, other)[2]) / 2, 0.4) + 0.04)
+            costs += 9 * (lengths(spots - at) < radius + np.minimum(lengths(_box(crowd, other)[2]) / 2, 0.4) + 0.04)
     return np.asarray(spots[costs.argmin()])
 
 
