@@ -20,6 +20,8 @@ BOW = "skills: {bow: {0: {vl5: 0}, 1: {vl5: 40, r_elbow: [90, 0, 0]}, 2: {vl5: 0
         ("{together: [{stand: 1}, {stand: 2}]}", 3),
         ("{together: [{perform: bow}, wave]}", 4.25),
         ("{wave: , times: 0}", 0),
+        ("{together: [jump, {stand: 1}]}", 2.85),
+        ("{together: [{stand: 1}, jump]}", 2.3),
         ("[sit_down, stand_up]", 3.3),
     ],
 )
@@ -40,6 +42,11 @@ def test_one_who_is_down_gets_up_before_walking(tmp_path):
     assert xs[-1] > 4
 
 
+def test_a_jump_waits_for_a_walk_and_a_kick_interrupts_it(tmp_path):
+    assert moment(tmp_path, "{after: 99}", "{together: [walk, jump, sit_down]}")
+    assert moment(tmp_path, "{after: 99}", "{together: [walk, [wait: 1, kick]]}")
+
+
 def test_a_seat_is_kept_until_its_sitter_is_up():
     play = Play(
         """
@@ -48,7 +55,7 @@ def test_a_seat_is_kept_until_its_sitter_is_up():
         """,
         22,
     )
-    first, second = sorted((gestures[0] for gestures in play.take.gestures.values()), key=lambda each: each.start)
+    first, second = sorted((gestures[1] for gestures in play.take.gestures.values()), key=lambda each: each.start)
     assert second.start > first.end + 1.3
 
 
@@ -70,7 +77,7 @@ def test_a_skill_past_a_limit_can_be_refused(verdict, do, skills):
         """,
         5,
     )
-    assert [gesture.skill for gesture in play.take.gestures[0]] == skills
+    assert [gesture.skill for gesture in play.take.gestures[0] if gesture.skill != "halt"] == skills
 
 
 def test_skills_come_from_a_versioned_file(tmp_path, capsys):

@@ -34,7 +34,7 @@ def demands(gesture: Gesture) -> Iterator[tuple[str, Angles]]:
         yield from ((joint, angles) for joint, keys in curves for _, angles in keys)
     for side, part in enumerate((LEFT_ARM, RIGHT_ARM)):
         arm = _ARMS.get(skill, {}) if part in gesture.parts else {}
-        leg = _LEGS.get(skill, {}) if numbers.get("leg", side) == side else {}
+        leg = _LEGS.get(skill, {}) if numbers.get("leg") != 1 - side else {}
         yield from ((named(name)[side], angles) for name, angles in (arm | leg).items())
     neck: list[Angles] = [(NOD, 0, 0)] if skill == "nod" else []
     if skill == "shake_head":

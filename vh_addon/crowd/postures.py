@@ -10,6 +10,7 @@ from .gestures import POSTURE
 from .state import STEP
 
 if TYPE_CHECKING:
+    from ..behaviour.binding import Memo
     from .crowd import Crowd
 
 # Seconds to go down, and to get up.
@@ -38,6 +39,18 @@ class Postures:
         moved[agents[moving | (halted[agents] < crowd.step - 1)]] = crowd.time
         halted[agents] = crowd.step
         return self.rise(agents) & (crowd.time - moved[agents] >= _SETTLING)
+
+    def settle(self, agents: Ints, parts: tuple[str, ...], memo: "Memo") -> Flags:
+        """Wait for the parts, and halt while holding them. Returns who may now use them, and keeps those halted."""
+        gestures, settled = self._crowd.gestures, memo["settled"]
+        self.halt(agents[settled[agents] == 1])
+        waiting = agents[np.isnan(settled[agents])]
+        halting = waiting[gestures.perform(waiting, "halt", parts, memo) >= 0]
+        settled[ready := halting[self.halt(halting)]] = 1
+        for part in parts:
+            for lease in gestures.lease(part):
+                lease[ready] = -1
+        return np.asarray(settled[agents] == 1)
 
     def pin(self, agents: Ints) -> None:
         """Not even be jostled, on this step and for as long as a first step takes."""

@@ -1,6 +1,6 @@
 """The `script` keys of a shot file, and the names that they may use."""
 
-from yaml import MappingNode, Node, SequenceNode
+from yaml import Node, SequenceNode
 
 from ..behaviour.scope import Scope
 from ..script.reading import Scripts, read_scripts
@@ -32,13 +32,8 @@ def deal_scripts(
     }
     objects = [thing.name for thing in things]
     others = [name for name in scope.bodies if name not in counts and name not in objects and name != NOBODY]
-    skills = (
-        [key.value for key, _ in fields.pairs(given["skills"], "skills")]
-        if isinstance(given.get("skills"), MappingNode)
-        else []
-    )
     clips = [clip.role for character in characters.values() for clip in character.clips]
-    cast = Cast(counts, objects, shapes, others, skills, clips, has_scene)
+    cast = Cast(counts, objects, shapes, others, list(scope.skills), clips, has_scene)
     scripts = read_scripts(fields, [(name, node) for name, node in written if node], cast)
     for name, record in acting.items():
         record.pop("script", None)

@@ -51,7 +51,7 @@ def _rounds(
     lead: float = LEAD, **numbers: Floats | float,
 ) -> Ints:  # fmt: skip
     times = np.round(times)
-    lasts = (lead + times * cycle) * (times > 0)
+    lasts = np.where(times > 0, lead + times * cycle, 0.0)
     since = crowd.gestures.perform(
         agents, skill, parts, memo, lasts=lasts, ready=True, target=None, detail=None, times=times, cycle=cycle,
         **numbers,
@@ -169,7 +169,7 @@ def perform(crowd: Crowd, agents: Ints, skill: KeyPoses, times: Floats, cycle: F
     include the hips or a leg."""
     parts = tuple(sorted({_GROUPS.get(joint, "spine") for joint, _ in skill.curves}))
     times, once = np.round(times), skill.seconds if cycle is None else cycle
-    ready = crowd.postures.halt(agents) if LEGS in parts else True
+    ready = crowd.postures.settle(agents, parts, memo) if LEGS in parts else True
     since = crowd.gestures.perform(
         agents, "perform", parts, memo, lasts=times * once, ready=ready, detail=skill, times=times, cycle=once
     )

@@ -104,11 +104,11 @@ def turn_right(crowd: Crowd, agents: Ints, angle: Floats, memo: Memo) -> Ints:
 def _on_the_spot(
     crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], times: Floats, cycle: Floats, memo: Memo, leg: int
 ) -> Ints:
-    times, ready, own = np.round(times), crowd.postures.halt(agents), {"leg": float(leg)} if leg >= 0 else {}
+    """`leg` is 0 for the left, 1 for the right, and -1 for both."""
+    times, ready = np.round(times), crowd.postures.settle(agents, parts, memo)
     since = crowd.gestures.perform(
-        agents, skill, parts, memo, lasts=times * cycle, ready=ready, target=None, detail=None, times=times,
-        cycle=cycle, **own,
-    )  # fmt: skip
+        agents, skill, parts, memo, lasts=times * cycle, ready=ready, times=times, cycle=cycle, leg=leg
+    )
     crowd.postures.pin(agents[since < times * cycle])
     return done_where(since >= times * cycle)
 
@@ -139,7 +139,7 @@ def _go_down(
     begun, postures, gestures = memo["begun"], crowd.postures, crowd.gestures
     waiting = np.isnan(begun[agents])
     new = agents[waiting]
-    ready = postures.halt(new) & gestures.are_free(new, (BODY, LEGS))
+    ready = postures.settle(new, (BODY, LEGS), memo)
     seats = np.broadcast_to(seat, agents.shape)[waiting]
     going = new[gestures.perform(new, skill, (POSTURE,), memo, ready=ready, seat=seats) >= 0]
     begun[going] = crowd.time

@@ -93,9 +93,9 @@ def talk(stage: Stage) -> Poses:
     leading, spread = _wandering(stage, _PHRASE, 1), np.degrees(stage.body.arm_spread)
     for arm, share in enumerate((1 - leading, leading)):
         busy, wide = 0.35 + 0.65 * ease(1.6 * share), _wandering(stage, 0.9, 2 + arm)
-        figure.set(SHOULDER[arm], 14 * busy - 6 * beat * busy, spread + 3 + 8 * wide * busy, 45 * wide * busy - 24)
-        figure.set(ELBOW[arm], 42 + busy * (46 - 38 * beat))
-        figure.set(WRIST[arm], -18 * beat * busy, 12 * busy, 65 * busy * (0.3 + 0.7 * wide))
+        figure.set(SHOULDER[arm], 14.0 * busy - 6.0 * beat * busy, spread + 3 + 8 * wide * busy, 45 * wide * busy - 24)
+        figure.set(ELBOW[arm], 42.0 + busy * (46.0 - 38.0 * beat))
+        figure.set(WRIST[arm], -18.0 * beat * busy, 12.0 * busy, 65.0 * busy * (0.3 + 0.7 * wide))
     figure.curve_spine(1 + 2.5 * beat, 0, 10 * (leading - 0.5))
     figure.add(HEAD, 9 * beat, 9 * (_wandering(stage, 1.2, 4) - 0.5))
     return figure.poses

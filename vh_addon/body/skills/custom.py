@@ -24,7 +24,7 @@ _SEAM = 0.15  # seconds each way, over which the end of a round is joined to the
 
 def _seamless(stage: Stage, values: Floats, rounds: Floats, seconds: float, times: float) -> Floats:
     seam = np.clip(np.round(rounds), 1, max(times - 1, 1))
-    near = ease(2 - abs(rounds - seam) * seconds / _SEAM) * (times > 1)
+    near = ease(2.0 - abs(rounds - seam) * seconds / _SEAM) * (times > 1)
     return values + near.reshape(-1, *(1,) * (values.ndim - 1)) * (blur(values, 1.5 * _SEAM * stage.fps) - values)
 
 

@@ -62,7 +62,7 @@ def look_at(stage: Stage) -> Poses:
 
 @skill("turn_head", "look_around", order=orders.GAZE, fade=0.35)
 def turn_head(stage: Stage) -> Poses:
-    once = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
+    once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
     if stage.gesture.skill == "look_around":
         once = {0: 0, 0.2: 1, 0.32: 1, 0.64: -1, 0.78: -1, 1: 0}
     yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * through(once, stage.rounds() % 1)

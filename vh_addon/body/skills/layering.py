@@ -59,7 +59,7 @@ def _performed(take: Take, agent: int, role: Role, gait: Poses, track: Floats, t
         )
         posed = pose(stage)
         if fade:
-            weight = (ease(since / fade) * ease(1 + (stage.lasts - since) / fade))[:, None]
+            weight = (ease(since / fade) * ease(1.0 + (stage.lasts - since) / fade))[:, None]
             mixed = to_world(_between(to_local(before.turns), to_local(posed.turns), weight))
             posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
         pelvis[rows], turns[rows] = posed

@@ -26,9 +26,9 @@ def carry(turns: Floats, moods: Floats, fps: float) -> Floats:
     local, moods = to_local(turns), blur(moods, 0.6 * fps)
     arms = [*SHOULDER, *ELBOW]
     usual = unit(blur(continuous(local[:, arms]), 1.1 * fps))
-    local[:, arms] = mix(usual, local[:, arms], 1 + _SWING * moods[:, None])
+    local[:, arms] = mix(usual, local[:, arms], 1.0 + _SWING * moods[:, None])
     for joints, (low, high) in _CARRIAGE.items():
-        degrees = np.outer(np.maximum(-moods, 0), low) + np.outer(np.maximum(moods, 0), high)
+        degrees: Floats = np.outer(np.maximum(-moods, 0), low) + np.outer(np.maximum(moods, 0), high)
         for joint in joints:
             local[:, joint] = compose(turn_of(joint, degrees), local[:, joint])
     return to_world(local)

@@ -48,7 +48,7 @@ class Stage:
     @property
     def ending(self) -> Floats:
         """1 until the end, and then down to 0."""
-        return ease(1 + (self.lasts - self.since) / HAND_OVER)
+        return ease(1.0 + (self.lasts - self.since) / HAND_OVER)
 
     def rounds(self, lead: float = 0) -> Floats:
         """How many of its `times` are done, each in its `cycle`, the first starting `lead` seconds in."""

@@ -47,11 +47,11 @@ def jump(stage: Stage) -> Poses:
     lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
     rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
-    _lean(stage, figure, 120 * crouch, 45 * crouch)
+    _lean(stage, figure, 120.0 * crouch, 45.0 * crouch)
     swing = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
         figure.add(SHOULDER[side], swing, swing**2 / 500)
-        figure.add(ELBOW[side], weight * 35 * np.sin(np.pi * share) ** 2)
+        figure.add(ELBOW[side], weight * 35.0 * np.sin(np.pi * share) ** 2)
     tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
     return figure.poses
@@ -105,7 +105,7 @@ def sit(stage: Stage) -> Poses:
     figure.plant()
     joints = figure.joints
     for side, sign in enumerate(SIDES):
-        lap = 0.55 * joints[:, HIP[side]] + 0.45 * joints[:, KNEE[side]]
+        lap: Floats = 0.55 * joints[:, HIP[side]] + 0.45 * joints[:, KNEE[side]]
         lap += rotate(stage.facing, vectors(0, 0.25 * sign * flesh, 1.15 * flesh))
         resting = ease(done / 0.7)
         figure.reach(side, lap, rotate(stage.facing, vectors(-1, 0.55 * sign, 0)), resting)
