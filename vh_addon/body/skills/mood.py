@@ -28,7 +28,7 @@ def carry(turns: Floats, moods: Floats, fps: float) -> Floats:
     usual = unit(blur(continuous(local[:, arms]), 1.1 * fps))
     local[:, arms] = mix(usual, local[:, arms], 1.0 + _SWING * moods[:, None])
     for joints, (low, high) in _CARRIAGE.items():
-        degrees: Floats = np.outer(np.maximum(-moods, 0), low) + np.outer(np.maximum(moods, 0), high)
+        degrees = np.abs(moods[:, None]) * np.where(moods[:, None] < 0, low, high)
         for joint in joints:
             local[:, joint] = compose(turn_of(joint, degrees), local[:, joint])
     return to_world(local)

@@ -41,17 +41,17 @@ def jump(stage: Stage) -> Poses:
     flight = (_LANDING - _TAKE_OFF) * stage.gesture.numbers["cycle"]
     top = min(_GRAVITY * flight**2 / 8 + 0.08 * leg, 0.6 * leg) / leg
     rise = through({0: 0, 0.25: -0.2, _TAKE_OFF: 0, 0.56: top, _LANDING: 0, 0.86: -0.17, 1: 0}, share)
-    crouch = weight * through({0: 0, 0.25: 0.2, 0.52: 0, 0.62: 0, 0.86: 0.15, 1: 0}, share)
+    crouch: Floats = weight * through({0: 0, 0.25: 0.2, 0.52: 0, 0.62: 0, 0.86: 0.15, 1: 0}, share)
     # The feet leave gently and the knees stay soft, or they would snap straight.
     early = np.maximum(rise + 0.13, 0) * ((share > 0.25) & (share < 0.86))
     lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
     rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
     _lean(stage, figure, 120.0 * crouch, 45.0 * crouch)
-    swing = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
+    swing: Floats = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
         figure.add(SHOULDER[side], swing, swing**2 / 500)
-        figure.add(ELBOW[side], weight * 35.0 * np.sin(np.pi * share) ** 2)
+        figure.add(ELBOW[side], weight * through({0: 0, 0.5: 35, 1: 0}, share))
     tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
     return figure.poses
@@ -105,7 +105,7 @@ def sit(stage: Stage) -> Poses:
     figure.plant()
     joints = figure.joints
     for side, sign in enumerate(SIDES):
-        lap: Floats = 0.55 * joints[:, HIP[side]] + 0.45 * joints[:, KNEE[side]]
+        lap = np.average(joints[:, [HIP[side], KNEE[side]]], axis=1, weights=(0.55, 0.45))
         lap += rotate(stage.facing, vectors(0, 0.25 * sign * flesh, 1.15 * flesh))
         resting = ease(done / 0.7)
         figure.reach(side, lap, rotate(stage.facing, vectors(-1, 0.55 * sign, 0)), resting)
