@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import pytest
 
 from tests.bakes import agents, bake, joint_paths, skin
 from tests.real_scenes import measure
@@ -35,3 +36,13 @@ def test_a_clip_on_one_arm(data, tmp_path):
     moved = np.linalg.norm(paths[0] - paths[1], axis=-1).max(axis=1)
     assert moved[0] > 0.3
     assert moved[1:].max() < 0.003
+
+
+def test_a_rigs_own_eyes_finish_the_look(data, tmp_path):
+    cast = f"characters: {{mannequin: {data / 'characters' / 'cryptovoxels.vrm'}}}"
+    bake(write(tmp_path, alone("[wait: 0.5, look_at: sign]", 2, cast, "sign: {at: [3, 3, 0]}")))
+    eye = next(bone for bone in agents()[0].pose.bones if "eye" in bone.name.lower())
+    bpy.context.scene.frame_set(40)
+    x, y, _ = -(agents()[0].matrix_world @ eye.matrix @ eye.bone.matrix_local.inverted()).col[1].xyz
+    assert np.degrees(np.arctan2(y, x)) == pytest.approx(45, abs=2)
+    assert 4 < np.degrees(eye.matrix_basis.to_quaternion().angle) < 15

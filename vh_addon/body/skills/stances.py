@@ -163,7 +163,7 @@ def fall(stage: Stage) -> Poses:
 
     joints, arm = figure.joints, np.linalg.norm(body.joints[SHOULDER[0]] - body.joints[WRIST[0]])
     for side, sign in enumerate(SIDES):
-        figure.add(SHOULDER[side], 50 * hunch, 22 * hunch)
+        figure.add(SHOULDER[side], (50.0 + 45.0 * rising) * hunch, 22 * hunch)
         figure.add(ELBOW[side], 30 * hunch)
         hand = joints[:, SHOULDER[side]] + rotate(
             stage.facing, arm * vectors(0.76 - 0.08 * side, (0.58 + 0.06 * side) * sign)
