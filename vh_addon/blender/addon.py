@@ -3,26 +3,32 @@
 import bpy
 
 from .. import cli
-from . import character_operators, operators, panels, properties
+from . import character_operators, long_operators, operators, panels, properties, setting_up
+from .nodes import editor
+from .runs import Run
 
-_CLASSES = (*operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
+_CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
 
 
 def register() -> None:
     properties.register()
+    editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
+    setting_up.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", cli.main))
 
 
 def unregister() -> None:
-    operators.VH_OT_bake.abandon()
+    Run.abandon()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    setting_up.unregister()
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
+    editor.unregister()
     properties.unregister()

@@ -165,6 +165,13 @@ class VH_PT_props(_Part):
         add_button(self.layout, "PROPS", "Add Prop")
 
 
+class VH_PT_joint_limits(_Part):
+    bl_label = "Joint Limits"
+
+    def draw_character(self, _context: bpy.types.Context, character: VH_PG_character) -> None:
+        field(self.layout.column(), "Text").prop(character, "limits", text="")
+
+
 CLASSES = (
     VH_UL_characters,
     VH_MT_add_character,
@@ -173,4 +180,5 @@ CLASSES = (
     VH_PT_bone_mapping,
     VH_PT_variants,
     VH_PT_props,
+    VH_PT_joint_limits,
 )

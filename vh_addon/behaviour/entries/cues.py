@@ -22,7 +22,7 @@ def _given(crowd: Crowd, name: str) -> Flags:
     return crowd.memory.column(f"cue {fold(name)}", False, np.bool_)
 
 
-@action(name=Word("The cue"))
+@action(name=Word("The cue"), instant=True)
 def cue(crowd: Crowd, agents: Ints, name: str) -> Ints:
     """Mark that one has got this far, for others who wait on `cued`."""
     _given(crowd, name)[agents] = True
