@@ -10,12 +10,15 @@ user: hero
 script: |
   Lone walks to the gate.
   Then lone faces the hero.
+skills:
+  bow: {0: {vl5: 0}, 0.8: {vl5: 30, r_elbow: [90, 0, 10]}}
 characters:
   man:
     armature: Rig
     height: [1.7, 1.9]
     clips: [auto, {idle: Rest, walk: {file: moves.glb, action: Stroll, weight: 0.3}}]
     bones: {vl5: none, l_hip: Bone}
+    joints: {elbow: {bend: [0, 100.5]}, r_shoulder: {cone: 50, axis: [10, 10]}}
     meshes: [Cap, none]
     materials: [Asphalt, Grass]
     props: [{object: Cap, bone: skullbase, chance: 0.3}, {file: moves.glb, bone: r_radiocarpal}]

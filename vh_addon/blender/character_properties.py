@@ -11,7 +11,7 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProp
 from ..shot.fields import fold
 from ..shot.model import MANNEQUIN, Clip, Prop
 from .ownership import is_baked
-from .property_kinds import described, file_path, number, scene_object, stamp, suggested, switch
+from .property_kinds import described, file_path, number, scene_object, script_block, stamp, suggested, switch
 
 _SPINE = {
     "humanoid_root": "Pelvis",
@@ -149,6 +149,7 @@ class VH_PG_character(bpy.types.PropertyGroup):
     meshes: CollectionProperty(type=VH_PG_mesh_choice, name="Mesh Variants")
     materials: CollectionProperty(type=VH_PG_material_choice, name="Material Variants")
     props: CollectionProperty(type=VH_PG_prop, name="Props")
+    limits: script_block("A text that says in YAML how far joints turn, as `elbow: {bend: [0, 100]}`", "Joint Limits")
     # What Find Bones last found, one a line, since a panel must not open files as it draws.
     doubts: StringProperty(name="Doubts", options={"HIDDEN"})
     found_bones: StringProperty(name="Found Bones", options={"HIDDEN"})

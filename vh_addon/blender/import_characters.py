@@ -6,8 +6,10 @@ from typing import Any
 from ..shot.characters import read_characters
 from ..shot.fields import Fields
 from ..shot.model import MANNEQUIN, Character
+from ..shot.writing import limits_document
 from .character_properties import JOINT_NAMES, VH_PG_character, is_in_scene
 from .import_source import ShotSource, blend_path
+from .skill_texts import yaml_text
 
 
 def import_characters(source: ShotSource) -> dict[Character, int]:
@@ -53,6 +55,7 @@ def _fill(source: ShotSource, character: Character, settings: VH_PG_character) -
                 added = getattr(settings, choices).add()
                 added.set = number
                 point(added, pointer, name)
+    settings.limits = yaml_text(f"{character.name} joints", limits_document(character))
     for prop in character.props:
         added = settings.props.add()
         added.bone, added.file, added.chance = prop.bone, blend_path(prop.file), prop.chance

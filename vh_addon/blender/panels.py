@@ -66,6 +66,7 @@ class VH_PT_shot_file(Section):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout.column(), context.scene.vh
         script_row(layout, settings, of_group=False)
+        field(layout, "Skills").prop(settings, "skills", text="")
         field(layout, "User").prop(settings.user, "choice", text="", placeholder="Camera")
         field(layout, "Output").prop(settings, "output_mode", text="")
         row = self.layout.row(align=True)

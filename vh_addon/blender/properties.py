@@ -65,6 +65,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     contacts: CollectionProperty(type=VH_PG_contact, name="Contacts")
     active_contact: row_number("Active Contact")
     script: script_block("A text that says in English what happens, and may name any group")
+    skills: script_block("A text that gives key poses by name in YAML, or files of them, for Perform", "Skills")
     user: PointerProperty(type=VH_PG_body, name="User")
     output_mode: EnumProperty(
         items=[("ACTIONS", "Actions", "Each agent is an armature with an action")],

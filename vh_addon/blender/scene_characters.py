@@ -22,6 +22,7 @@ from .character_properties import (
 )
 from .group_properties import VH_PG_group
 from .places import typed, typed_span
+from .skill_texts import limits_in
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
@@ -60,6 +61,7 @@ class CharacterReader:
             meshes=self._meshes() if rigged else (),
             materials=self._materials() if rigged else (),
             props=tuple(self._prop(prop) for prop in settings.props),
+            joints=limits_in(settings.limits, self._mistakes),
         )
 
     def read_body(self) -> Character:

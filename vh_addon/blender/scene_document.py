@@ -11,6 +11,7 @@ from .scene_references import References, numbers, tidy
 from .scene_things import contact_document, label_document, thing_document, thing_name, trigger_contacts
 from .scripts import script_document
 from .set_reader import frame_rate
+from .skill_texts import skills_document
 
 
 def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
@@ -26,6 +27,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
     references.check_names((place.name for place in references.places), "a place", "places")
     user = references.object(settings.user.object, "the user") if settings.user.object else tidy(settings.user.word)
     script = script_document(references, settings.script)
+    skills = skills_document(references, settings.skills)
     fps, (slowest, fastest) = frame_rate(scene), LIMITS["fps"]
     if not slowest <= fps <= fastest:
         references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
@@ -47,6 +49,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "user": references.named("User", user) if user else None,
             "groups": groups,
             "script": script,
+            "skills": skills,
             "output": {"mode": settings.output_mode.lower()},
         }
     )

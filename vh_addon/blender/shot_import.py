@@ -18,6 +18,7 @@ from .property_kinds import stamp
 from .scene_files import add_ground, set_timing
 from .scene_shot import read_scene_shot, refuse_newer
 from .scripts import script_text
+from .skill_texts import skills_text
 from .understudies import BOX_MARK
 
 
@@ -71,6 +72,7 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
         import_group(source, group, added, keys)
     import_contacts(source)
     settings.script = script_text(f"{source.path.stem} script", source.document.get("script"))
+    settings.skills = skills_text(source.path, source.document.get("skills"))
     try:
         read_scene_shot(scene)
     except InputError as error:

@@ -69,8 +69,8 @@ _SHOT: Described = {
     "contacts": (list_of(ref("contact")), "What happens when two bodies meet."),
     "groups": (list_of(ref("group")), "The people."),
     "user": (TEXT, "The object or group that behaviours know as `user`; the camera, if left out."),
-    "script": (_SCRIPT, "What happens, in English or as a list of steps, for any of the groups."),
     "skills": (one_or_more(either(TEXT, named(_KEY_POSES))), "Skills for `perform` by name, or files of them."),
+    "script": (_SCRIPT, "What happens, in English or as a list of steps, for any of the groups."),
     "output": (record(_OUTPUT, _OUTPUT), "How to bake."),
 }
 _CHARACTER: Described = {

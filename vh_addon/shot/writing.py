@@ -105,6 +105,18 @@ def given_only(document: Document) -> Document:
     return {key: value for key, value in document.items() if value not in (None, "", [], {})}
 
 
+def limits_document(character: Character) -> Document:
+    return {
+        joint: {"twist": span_value(*limit.twist)}
+        | (
+            {"bend": span_value(*limit.bend), "side": span_value(*limit.side)}
+            if limit.cone is None
+            else {"cone": short(limit.cone), "axis": list(map(short, limit.axis))}
+        )
+        for joint, limit in character.joints
+    }
+
+
 def character_document(character: Character) -> Document:
     clips = [
         {clip.role: given_only({"file": clip.file, "action": clip.action, "weight": short(clip.weight)})}
@@ -119,6 +131,7 @@ def character_document(character: Character) -> Document:
             "bones": {joint: bone or None for joint, bone in character.bones},
             "meshes": [[name or None for name in names] for names in character.meshes],
             "materials": list(map(list, character.materials)),
+            "joints": limits_document(character),
             "props": [
                 given_only({"file": prop.file, "object": prop.object, "bone": prop.bone, "chance": short(prop.chance)})
                 for prop in character.props
