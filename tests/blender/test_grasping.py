@@ -79,7 +79,6 @@ def test_a_ball_a_rod_and_a_box_are_grasped_carried_and_put_down(request, tmp_pa
         assert (path[-1, 2, 3], path[-1, 2, 2]) == pytest.approx((0.75, 1), abs=1e-4)
         bpy.context.scene.frame_set(int(np.median(carried)))
         gap, depth = tip_gaps(agent, TIPS[character], prop)
-        print(character, prop.name, gap, depth)  # TMP
         assert max(gap, depth) < 0.005
     if character == "mannequin":
         assert ["r_index1" in agent.data.bones for agent in agents()] == [True, True, True, False]
@@ -118,7 +117,6 @@ def test_the_hand_keeps_to_the_knob_of_a_door_in_the_scene(request, tmp_path, ch
         )
         spans.append((armature.matrix_world @ hand.head - middle).length)
     turning = np.flatnonzero(np.abs(np.diff(turns)) > 1e-5)
-    print(character, np.array(gaps)[turning].max(), np.ptp(np.array(spans)[turning]))  # TMP
     assert np.degrees(turns[-1] - turns[0]) == pytest.approx(swing, abs=0.1)
     assert np.array(gaps)[turning].max() < 0.02
     assert np.ptp(np.array(spans)[turning]) < 0.005
