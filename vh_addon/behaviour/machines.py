@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,6 +67,7 @@ class RunningMachine:
         self._first, self._ticks = self._numbers[machine.start], 0
         self._has_ended = False  # for anyone, on this tick
         self._edges: list[Edge] = []
+        self._is_nested = bool(self._tracer.outer)
         self._tracer.machines.append(self)
         self._from_any = self._add_edges(machine.from_any, f"{path}/any")
         self._states = [self._built(state, f"{path}/{state.name!r}") for state in machine.states]
@@ -140,7 +142,9 @@ class RunningMachine:
     def _begin_tick(self, agents: Ints) -> Ints:
         self._ticks, self._has_ended = self._ticks + 1, False
         states = self._state.take(agents)
-        self._ticked[agents], self._tracer.state[agents] = self._tracer.beat.take(agents), self._names.take(states)
+        self._tracer.state[agents] = self._names.take(states)
+        if self._is_nested:
+            self._ticked[agents] = self._tracer.beat.take(agents)
         return states
 
     # For the machine round this one.
@@ -192,7 +196,13 @@ class RunningMachine:
                 self._decide_in(state, some, degrees)
 
     def _decide_in(self, state: _State, agents: Ints, degrees: list[list[Floats]]) -> None:
-        phases, watched = self._phase.take(agents), self._tracer.row_of_watched(agents)
+        watched = self._tracer.row_of_watched(agents)
+        if all(degrees) and watched is None:
+            # On most steps few conditions hold, and only those agents need a closer look.
+            if not len(rows := (reduce(np.maximum, [parts[0] for parts in degrees]) >= 0.5).nonzero()[0]):
+                return
+            agents, degrees = agents[rows], [[part[rows] for part in parts] for parts in degrees]
+        phases = self._phase.take(agents)
         if state.inner and any(option.open_in[DOING] > option.open_in[HELD] for option in state.options):
             phases[(phases == DOING) & _held(state, agents)] = HELD
         ready, kept = np.empty((len(degrees), len(agents)), np.bool_), np.zeros(len(agents), np.bool_)

@@ -8,6 +8,7 @@ from ..behaviour.library import VERSION, presets
 from ..behaviour.machine_reader import ENDINGS, STATE_KEYS, TRANSITION_KEYS
 from ..behaviour.reader import FORM_KEYS
 from ..behaviour.registry import MODIFIERS, OPERATORS, Entry, entries
+from ..behaviour.terms import NumberOrTerm, Role
 from .shapes import (
     AMOUNT,
     ANYTHING,
@@ -151,6 +152,10 @@ def _call(entry: Entry, modifiers: tuple[str, ...]) -> Schema:
 
 def _value(kind: kinds.Parameter) -> Schema:
     match kind:
+        case NumberOrTerm():
+            return either(span((kind.least, kind.most)), words(kind.terms))
+        case Role():
+            return TEXT
         case kinds.Number():
             return AMOUNT if (kind.least, kind.most) == (-1e9, 1e9) else span((kind.least, kind.most))
         case kinds.Switch():

@@ -6,8 +6,10 @@ from ..shot.group_reader import GROUP_KEYS, SENSES
 from ..shot.model import FORMAT_VERSION
 from ..shot.place_reader import LABEL_KEYS, SHAPES
 from ..shot.reader import SHOT_KEYS
+from ..shot.replay_reader import REPLAY_KEYS
 from ..shot.thing_reader import DOOR_KEYS, THING_KEYS
 from ..shot.things import RESPONSES
+from ..shot.trajectory_file import UNITS
 from .behaviours import USE
 from .shapes import (
     AMOUNT,
@@ -51,6 +53,7 @@ _SHOT: Described = {
     "objects": (named(either(TEXT, ref("object"))), "Objects that people heed, by name."),
     "contacts": (list_of(ref("contact")), "What happens when two bodies meet."),
     "groups": (list_of(ref("group")), "The people."),
+    "user": (TEXT, "The object or group that behaviours know as `user`; the camera, if left out."),
     "output": (record(_OUTPUT, _OUTPUT), "How to bake."),
 }
 _CHARACTER: Described = {
@@ -112,6 +115,19 @@ _THING: Described = {
     "show": (FLAG, "Whether it renders."),
     "fixed": (FLAG, "Whether it is part of the set."),
     "door": (ref("door"), "How it opens by itself."),
+    "replay": (ref("replay"), "A trajectory file, with one vehicle for each id."),
+}
+_REPLAY: Described = {
+    "file": (TEXT, "A .csv, .tsv, .txt or .dat file of trajectories."),
+    "unit": (words(UNITS), "The unit of its positions; the header's, else metres."),
+    "fps": (number((0.01, 1000)), "Its frame rate; the header's, if left out."),
+    "columns": (list_of(TEXT), "A name for each column, in order."),
+    "only": (_NAMES, "The ids or groups to replay; all, if left out."),
+    "first": ({"type": "number"}, "The file's frame, or time, that the shot starts on."),
+    "offset": (POINT, "Metres to add, after the turn."),
+    "turn": (number("turn"), "Degrees anticlockwise about the file's origin."),
+    "gap": (number((0.05, 1e6)), "Seconds without a sample after which one has left."),
+    "smooth": (number((0, 10)), "Seconds over which to average out noise."),
 }
 _DOOR: Described = {
     "slide": (POINT, "How far it slides, in metres."),
@@ -151,6 +167,7 @@ _GROUP: Described = {
     "data": (named(AMOUNT), "Variables of each agent."),
     "group_data": (named(AMOUNT), "Variables that the group shares."),
     "controllers": (one_or_more(ref("controller")), "What may change, veto or stop each step, in order."),
+    "replay": (ref("replay"), "A trajectory file that they follow, in place of `count` and `spawn`."),
     "strategy": (one_or_more(ref("strategy")), "What scores the goals of `decide`."),
 }
 
@@ -173,5 +190,7 @@ def shot_definitions() -> dict[str, Schema]:
         "object": record(THING_KEYS, _THING),
         "door": record(DOOR_KEYS, _DOOR),
         "contact": record(contact, contact, ["between"]),
-        "group": record(GROUP_KEYS, _GROUP, ("name", "count", "spawn")),
+        "replay": either(TEXT, record(REPLAY_KEYS, _REPLAY, ["file"])),
+        "group": record(GROUP_KEYS, _GROUP, ["name"])
+        | {"if": {"required": ["replay"]}, "else": {"required": ["count", "spawn"]}},
     }
