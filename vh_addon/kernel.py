@@ -22,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # These set a number's width in a kernel, which `float` does not. To a type checker the result is a plain float.
 single, double = cast(Callable[[float], float], np.float32), cast(Callable[[float], float], np.float64)
 
+KERNELS: list[Any] = []  # of the modules imported so far
+
 _PACKAGE = Path(__file__).parent
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]+) import", re.MULTILINE)
 
@@ -57,22 +59,29 @@ def _sources(stage: str) -> list[Path]:
 
 
 @cache
-def _cache_folder(stage: str) -> Path:
+def cache_root() -> Path:
+    """The user's cache or, if that cannot be written, a temporary one."""
+    try:
+        _user_cache().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=_user_cache()).close()  # else numba would quietly cache beside the source
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="virtual-humans-"))
+    return _user_cache()
+
+
+@cache
+def cache_folder(stage: str) -> Path:
     digest = hashlib.sha256(f"{__package__} {sys.version} {numba.__version__}".encode())
     for source in _sources(stage):
         digest.update(source.read_bytes())
-    folder = _user_cache() / f"{stage}-{digest.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()  # else numba would quietly cache beside the source
-    except OSError:
-        return Path(tempfile.mkdtemp(prefix="virtual-humans-"))
+    folder = cache_root() / f"{stage}-{digest.hexdigest()[:16]}"
+    folder.mkdir(exist_ok=True)
     return folder
 
 
 def _compile(function: Function, **options: bool) -> Function:
     shared_setting = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(Path(function.__code__.co_filename).parent.name))
+    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent.name))
     try:
         compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     finally:
@@ -92,7 +101,8 @@ def _widest(kind: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """A compiled function that Python calls. It may make arrays."""
-    return _compile(function, cache=True)
+    KERNELS.append(_compile(function, cache=True))
+    return KERNELS[-1]
 
 
 def inner(function: Function) -> Function:
@@ -107,4 +117,4 @@ def inline(function: Function) -> Function:
 
 def is_first_run() -> bool:
     """Whether kernels have yet to be compiled, which is slow enough to tell the user."""
-    return not any(_cache_folder("crowd").rglob("*.nbc"))
+    return not any(cache_folder("crowd").rglob("*.nbc"))

@@ -4,8 +4,9 @@ import bpy
 
 from ..errors import InputError
 from ..progress import Progress, Steps, finish
+from ..warm_up.waiting import kernels_compiled
 from .operators import ShotOperator
-from .runs import Message, Run
+from .runs import Message, Run, is_mid_edit
 from .scene_shot import read_chosen_set, read_scene_shot
 
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
@@ -21,6 +22,13 @@ class LongOperator(ShotOperator):
     def steps(self) -> Steps[Message]:
         raise NotImplementedError
 
+    def _steps_once_compiled(self) -> Steps[Message]:
+        read_scene_shot(bpy.context.scene)  # a mistake should not wait for the compiler
+        yield from kernels_compiled()
+        while is_mid_edit():
+            yield Progress("Waiting for Object Mode", 0, waiting=True)
+        return (yield from self.steps())
+
     def act(self, context: bpy.types.Context) -> None:
         level, text = finish(self.steps())
         self.report({level}, text)
@@ -28,7 +36,7 @@ class LongOperator(ShotOperator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        Run.current = Run(context, self.steps())
+        Run.current = Run(context, self._steps_once_compiled())
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
