@@ -4,6 +4,7 @@ import bpy
 
 from .. import cli
 from . import character_operators, long_operators, operators, panels, properties
+from .preview import registration as preview
 from .runs import Run
 
 _CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
@@ -15,12 +16,14 @@ def register() -> None:
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
+    preview.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", cli.main))
 
 
 def unregister() -> None:
     Run.abandon()
+    preview.unregister()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     for kind in reversed(_CLASSES):

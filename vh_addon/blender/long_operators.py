@@ -8,6 +8,7 @@ from ..warm_up.waiting import kernels_compiled
 from .operators import ShotOperator
 from .runs import Message, Run, is_mid_edit
 from .scene_shot import read_chosen_set, read_scene_shot
+from .shot_needs import check_scene, with_clips_timed
 
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
@@ -76,6 +77,7 @@ def check_steps() -> Steps[Message]:
     from .troupe import check_characters
 
     yield Progress("Reading characters", 0)
+    check_scene(shot, soup)
     check_characters(shot)
     check_places(shot, (yield from build_world(soup, shot)))
     return "INFO", "No mistakes found"
@@ -91,8 +93,9 @@ def bake_steps() -> Steps[Message]:
     from ..review.report import make_report
     from .baking import bake_take
 
+    check_scene(shot, soup)
     seconds: dict[str, float] = {}
-    take = yield from make_take(shot, soup, seconds, baking=True)
+    take = yield from make_take(with_clips_timed(shot), soup, seconds, baking=True)
     yield from bake_take(scene, take, seconds)
     report = make_report(take, seconds)
     summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"

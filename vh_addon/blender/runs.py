@@ -69,7 +69,8 @@ def redraw(*kinds: str) -> None:
 def is_mid_edit() -> bool:
     """Whether reading the set now would disturb the user, as it changes the frame."""
     tools = [tool.bl_idname for window in bpy.context.window_manager.windows for tool in window.modal_operators]
-    return bpy.context.mode != "OBJECT" or any(name.startswith(("TRANSFORM_", "GIZMOGROUP_")) for name in tools)
+    is_dragging = any(name.startswith(("TRANSFORM_", "GIZMOGROUP_")) for name in tools)
+    return is_dragging or bpy.context.mode != "OBJECT" or bpy.app.is_job_running("RENDER")
 
 
 def _make_safe_to_draw() -> None:

@@ -1,0 +1,1 @@
+"""The viewport preview, and the debugger."""

@@ -1,0 +1,115 @@
+"""Keeps a picture of the scene's shot up to date, in slices. It holds no Blender data, so undo cannot harm it."""
+
+import time
+import traceback
+from typing import TYPE_CHECKING
+
+import bpy
+
+from ...errors import InputError
+from ...preview.fingerprints import fingerprint
+from ...progress import Progress, Steps
+from ...shot.model import Shot, size_mistakes
+from ..runs import is_mid_edit
+from ..scene_shot import read_scene_shot
+from .set_watch import SetWatch
+
+if TYPE_CHECKING:
+    from ...preview.picture import Picture
+    from ...preview.worlds import Worlds
+
+SLICE_SECONDS = 0.04
+# Blender does not announce edits to a behaviour's file. So the shot is also read now and then, for a share of the time.
+_LOOKING_SHARE, _LEAST_PAUSE = 0.02, 0.3
+
+
+class Session:
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self.scene_id: int = scene.session_uid
+        self.picture: Picture | None = None
+        self.progress: Progress | None = None
+        self.mistakes: tuple[str, ...] = ()
+        self.problems: list[str] = []  # of the report
+        self.set = SetWatch()
+        self._worlds: Worlds | None = None
+        self._work: Steps[None] | None = None
+        self._asked = self._shown = b""
+        self._next_look = 0.0
+
+    def note(self, graph: bpy.types.Depsgraph) -> None:
+        self._next_look = 0.0
+        self.set.note(graph)
+
+    def suspect_all(self) -> None:
+        self._next_look, self.set.touched = 0.0, True
+
+    def advance(self) -> None:
+        """Look for changes, and work for one slice."""
+        try:
+            if time.perf_counter() >= self._next_look:
+                self._look()
+            until = time.perf_counter() + SLICE_SECONDS
+            while self._work and time.perf_counter() < until:
+                self.progress = next(self._work, None)
+                if self.progress is None:
+                    self._work = None
+                elif self.progress.waiting:
+                    break
+        except InputError as error:
+            self._fail(error.mistakes)
+        except Exception as error:  # a plug-in's fault must not end the timer, which nothing would start again
+            fault = (f"A fault stopped the preview ({type(error).__name__}: {error}). The console has the details.",)
+            if fault != self.mistakes:
+                traceback.print_exc()
+            self._fail(fault)
+
+    def refresh(self) -> Steps[None]:
+        """Read everything again. Mistakes are raised."""
+        self.stop()
+        self.suspect_all()
+        shot = read_scene_shot(bpy.context.scene)
+        yield from self._simulate(shot)
+        self._asked = fingerprint(shot)
+
+    def stop(self) -> None:
+        """Drop the work under way. The next look starts it again."""
+        if self._work:
+            self._work.close()
+            self._asked = b""
+        self._work = self.progress = None
+
+    def _fail(self, mistakes: tuple[str, ...]) -> None:
+        self.picture = self.progress = self._work = None
+        self.mistakes, self.problems = mistakes, []
+
+    def _look(self) -> None:
+        start = time.perf_counter()
+        try:
+            asked, self._asked = self._asked, b""  # if it cannot be read, its mending counts as a change
+            shot = read_scene_shot(bpy.context.scene)
+            now, is_stale = fingerprint(shot), self.set.is_stale(shot)
+        finally:
+            self._next_look = start + max(_LEAST_PAUSE, (time.perf_counter() - start) / _LOOKING_SHARE)
+        if now != asked or is_stale:
+            self.stop()
+            self._work = self._simulate(shot)
+        self._asked = now
+
+    def _simulate(self, shot: Shot) -> Steps[None]:
+        from ...crowd.simulation import simulate
+        from ...preview.picture import Picture
+        from ...preview.worlds import Worlds
+        from ...review.report import make_report
+
+        while self.set.must_read(shot) and is_mid_edit():
+            yield Progress("Waiting for the edit to end", 0, waiting=True)
+        shot, soup = self.set.read(shot)
+        if mistakes := size_mistakes(shot):
+            raise InputError(*mistakes)
+        self._worlds = self._worlds or Worlds()
+        world, shown = (yield from self._worlds.of(soup, shot)), fingerprint(shot)
+        if not (self.picture and self.picture.take.world is world and shown == self._shown):
+            take = yield from simulate(shot, world)
+            self.picture, self._shown = Picture(take), shown
+            self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
+        self.mistakes = ()

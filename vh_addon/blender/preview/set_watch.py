@@ -1,0 +1,89 @@
+"""Reading the set again only when it may have changed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import bpy
+
+from ...preview.fingerprints import fingerprint
+from ...shot.model import Shot
+from ...shot.needs import played_roles
+from ...shot.places import Box, Disc
+from ...world.soup import Soup
+from ..ownership import is_baked
+from ..places import is_place
+from ..scene_shot import read_chosen_set
+from ..set_reader import metres_per_unit
+from ..shot_needs import check_scene, with_clips_timed
+
+_TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+
+
+class SetWatch:
+    def __init__(self) -> None:
+        self.touched = False  # since the last reading
+        self._last: tuple[Shot, Soup] | None = None
+        self._key, self._is_reading = b"", False
+
+    def note(self, graph: bpy.types.Depsgraph) -> None:
+        """Call after each update of the scene."""
+        if not self._is_reading and not self.touched:
+            self.touched = any(self._matters(update.id.original) for update in graph.updates)
+
+    def _matters(self, block: bpy.types.ID) -> bool:
+        shot = self._last[0] if self._last else None
+        if is_baked(block):
+            return False
+        if shot and any(block.name.casefold() == owner.casefold() for owner, _, _ in shot.watched):
+            return True
+        if isinstance(block, bpy.types.Object):
+            is_target = shot is not None and any(thing.object == block.name for thing in shot.things)
+            return is_target or not (block.type == "EMPTY" and is_place(block))
+        return isinstance(block, bpy.types.Collection | bpy.types.Action)
+
+    def is_stale(self, shot: Shot) -> bool:
+        return self.touched or self._key != _key(shot)
+
+    def read(self, shot: Shot) -> tuple[Shot, Soup]:
+        """The set, and the shot with the lengths of its clips."""
+        if self._last is None or self.is_stale(shot):
+            self._last, self._is_reading, self.touched, self._key = None, True, False, _key(shot)
+            try:
+                with _unkeyed_moves_kept(bpy.context.scene):
+                    self._last = with_clips_timed(shot), read_chosen_set(shot)
+            finally:
+                bpy.context.view_layer.update()  # or what the reading touched would count as an edit
+                self._is_reading = False
+        timed, soup = self._last
+        check_scene(shot, soup)
+        return replace(shot, clip_seconds=timed.clip_seconds), soup
+
+    def must_read(self, shot: Shot) -> bool:
+        return self._last is None or self.is_stale(shot)
+
+
+def _key(shot: Shot) -> bytes:
+    """All that reading depends on, besides the scene's objects."""
+    scene = bpy.context.scene
+    markers = [(marker.name, marker.frame, marker.camera and marker.camera.name) for marker in scene.timeline_markers]
+    chosen = [block and block.name for block in (scene.vh.set_collection, scene.camera, bpy.context.view_layer)]
+    shaped = [place for place in shot.places if not isinstance(place, Disc | Box)]
+    labels = [replace(label, places=()) for label in shot.ground]
+    cast = shot.characters, list(played_roles(shot).values())
+    asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate
+    return fingerprint(markers, chosen, metres_per_unit(scene), shaped, labels, cast, asked)
+
+
+@contextmanager
+def _unkeyed_moves_kept(scene: bpy.types.Scene) -> Iterator[None]:
+    """Reading changes the frame, which would snap back an object that has been moved and is about to be keyed."""
+    animated = [obj for obj in scene.objects if obj.animation_data and not is_baked(obj)]
+    owners = [*animated, *(bone for obj in animated if obj.pose for bone in obj.pose.bones)]
+    before = [(owner, name, tuple(getattr(owner, name))) for owner in owners for name in _TRANSFORMS]
+    try:
+        yield
+    finally:
+        for owner, name, value in before:
+            if tuple(getattr(owner, name)) != value:
+                setattr(owner, name, value)

@@ -1,0 +1,20 @@
+"""What a shot must learn from the open scene before it is simulated."""
+
+from ..errors import InputError
+from ..shot.model import Shot
+from ..shot.needs import plays_clips, scene_mistakes
+from ..world.soup import Soup
+
+
+def check_scene(shot: Shot, soup: Soup) -> None:
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+
+
+def with_clips_timed(shot: Shot) -> Shot:
+    if not plays_clips(shot):
+        return shot
+
+    from .troupe import time_clips
+
+    return time_clips(shot)
