@@ -4,17 +4,22 @@ It drives the preview's own timer through the bpy module. That has no window, so
 """
 
 import argparse
+import os
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import bpy
 
 import vh_addon
 from vh_addon.blender.preview.live import LIVE
+from vh_addon.files import presets_folder
 from vh_addon.preview.picture import Look
 from vh_addon.terminal import muted_output
 
@@ -36,11 +41,16 @@ def cost_of(work: Callable[[], object]) -> Cost:
     return time.perf_counter() - wall, time.process_time() - processor
 
 
-def enabling() -> Cost:
-    """In a new Python that has only bpy loaded."""
-    output = subprocess.run([sys.executable, "-c", _ENABLING], check=True, capture_output=True, text=True).stdout
-    wall, processor = output.split()[-2:]
-    return float(wall), float(processor)
+def enabling(times: int) -> list[Cost]:
+    """Each in a new Python that has only bpy loaded. The first has no bytecode yet, as just after an install."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        package = Path(vh_addon.__file__).parent
+        shutil.copytree(package, Path(folder) / package.name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(presets_folder(), Path(folder) / package.name / "presets", dirs_exist_ok=True)
+        run = partial(subprocess.check_output, [sys.executable, "-c", _ENABLING], cwd=folder, env=environment)
+        figures = [run().split()[-2:] for _ in range(times)]
+    return [(float(wall), float(processor)) for wall, processor in figures]
 
 
 def set_up(agents: int, frames: int) -> bpy.types.Object:
@@ -84,7 +94,8 @@ def main() -> None:
     parser.add_argument("--agents", type=int, default=1000)
     parser.add_argument("--frames", type=int, default=250)
     options = parser.parse_args()
-    costs, ticks = {"enabling the add-on": [enabling() for _ in range(3)]}, list[Cost]()
+    first, *later = enabling(6)
+    costs, ticks = {"enabling, the first time": [first], "enabling": later}, list[Cost]()
     with muted_output():
         vh_addon.register()
         goal = set_up(options.agents, options.frames)

@@ -2,13 +2,18 @@
 
 import bpy
 
-from .. import cli
 from . import character_operators, long_operators, operators, panels, properties
 from .preview import registration as preview
 from .runs import Run
 
 _CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
+
+
+def _command(arguments: list[str]) -> int:
+    from .. import cli  # late, as it would double the time that enabling takes
+
+    return cli.main(arguments)
 
 
 def register() -> None:
@@ -18,7 +23,7 @@ def register() -> None:
             bpy.utils.register_class(kind)
     preview.register()
     if not _commands:
-        _commands.append(bpy.utils.register_cli_command("vh", cli.main))
+        _commands.append(bpy.utils.register_cli_command("vh", _command))
 
 
 def unregister() -> None:

@@ -1,7 +1,8 @@
 """The floor that a place covers."""
 
+import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,9 +61,10 @@ def cells_around(world: World, shape: Floats, margin: float) -> Ints:
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
     if isinstance(place, Disc):
-        area = _disc_area(world, place, body_radius, least_radius)
+        key = "disc", place, body_radius, max(place.radius, least_radius)
+        area = world.remembered(key, lambda: _disc_area(world, place, body_radius, least_radius))
     elif isinstance(place, Box):
-        area = _box_area(world, place)
+        area = world.remembered(("box", place), lambda: _box_area(world, place))
     else:
         area = _bounded_area(world, place, _cells_of(world, place, body_radius, least_radius))
     if area is None or not _can_be_entered(world, area, body_radius):
@@ -71,7 +73,7 @@ def find_area(world: World, place: Place, body_radius: float, least_radius: floa
             f"enlarge it. Floor must be flatter than {world.limits.slope:g}°, with {world.limits.headroom:g} m of "
             "head room."
         )
-    return area
+    return replace(area, place=place)  # an equal place may have been written elsewhere
 
 
 def _can_be_entered(world: World, area: Area, body_radius: float) -> bool:
@@ -133,6 +135,11 @@ def _disc_area(world: World, disc: Disc, body_radius: float, least_radius: float
 
 def on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     """Which of the area's `cells` top something low enough to step onto, such as a pallet: all steps off lead down."""
+    key = "props", area.shape.tobytes(), hashlib.sha256(cells.astype(np.int64)).digest()
+    return world.remembered(key, lambda: _on_low_prop(world, area, cells))
+
+
+def _on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     floors = world.floors
     around = cells_around(world, area.shape, _WIDEST_PROP)
     smooth = 1.1 * floors.cell

@@ -45,9 +45,14 @@ def grid_position(floors: Floors, cell: int) -> tuple[int, int]:
 
 def centres(floors: Floors, cells: Ints) -> Floats:
     """(cells, 3)"""
-    tile, within = np.divmod(floors.stacks[cells], TILE * TILE)
-    row, column = (floors.places[tile] * TILE + np.stack(np.divmod(within, TILE), axis=1) + 0.5).T * floors.cell
-    return np.stack([column, row, floors.heights[cells]], axis=1)
+    stacks, points = floors.stacks[cells], np.empty((len(cells), 3))
+    rows = stacks // TILE  # numpy divides by a constant many times as fast as it takes a remainder
+    tiles = rows // TILE
+    corners = floors.places.take(tiles, axis=0)
+    points[:, 0] = (corners[:, 1] * TILE + (stacks - rows * TILE) + 0.5) * floors.cell
+    points[:, 1] = (corners[:, 0] * TILE + (rows - tiles * TILE) + 0.5) * floors.cell
+    points[:, 2] = floors.heights[cells]
+    return points
 
 
 def cells_within(floors: Floors, low: Floats, high: Floats) -> Ints:

@@ -1,6 +1,8 @@
 """The World: where one can walk, and what it costs."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +19,9 @@ from .tracks import Mover, Rest
 from .walls import CLEARANCE_UNIT, Walls
 
 _MOST_REMEMBERED = 16
+_MOST_FINDINGS = 64
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,14 @@ class World:
     _regions: dict[float, Regions] = field(default_factory=dict, init=False)
     _covered: dict[float, list[Ints]] = field(default_factory=dict, init=False)
     _passable: dict[tuple[float, tuple[float, ...], frozenset[int]], Regions] = field(default_factory=dict, init=False)
+    _findings: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def remembered(self, key: Hashable, find: Callable[[], Found]) -> Found:
+        """For what follows from this world and the key alone, and is never changed. A preview asks again and again."""
+        found = self._findings[key] = self._findings.pop(key) if key in self._findings else find()
+        if len(self._findings) > _MOST_FINDINGS:
+            del self._findings[next(iter(self._findings))]
+        return found
 
     def fits(self, radius: float, cells: Ints) -> Flags:
         return self.walls.clearance[cells] >= round(radius / CLEARANCE_UNIT)

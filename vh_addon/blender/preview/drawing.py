@@ -136,6 +136,8 @@ def _draw_captions() -> None:
 
 
 def start() -> None:
+    if bpy.app.background:  # nothing is drawn, and the bpy module crashes at exit with a draw handler
+        return
     for draw, stage in ((_draw_crowd, "POST_VIEW"), (_draw_captions, "POST_PIXEL")):
         _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
