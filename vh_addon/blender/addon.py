@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import character_operators, long_operators, operators, panels, properties
+from . import character_operators, long_operators, operators, panels, properties, setting_up
+from .nodes import editor, edits
 from .preview import registration as preview
 from .runs import Run
 
@@ -18,9 +19,12 @@ def _command(arguments: list[str]) -> int:
 
 def register() -> None:
     properties.register()
+    with edits.quietly():  # Blender updates the file's trees while their classes are only half there
+        editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
+    setting_up.register()
     preview.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", _command))
@@ -31,7 +35,10 @@ def unregister() -> None:
     preview.unregister()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    setting_up.unregister()
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
+    with edits.quietly():
+        editor.unregister()
     properties.unregister()
