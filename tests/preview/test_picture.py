@@ -103,7 +103,8 @@ def test_the_floor_overlay_lies_on_a_slope():
     soup.corners[..., 2] = 0.3 * soup.corners[..., 0]
     world = finish(Worlds().of(soup, shot))
     corners = floor_tiles(world, shot).corners + world.origin
-    assert np.ptp(corners[..., 2] - 0.3 * corners[..., 0]) < 0.01
+    above = corners[..., 2] - 0.3 * corners[..., 0]
+    assert 0 < above.min() <= above.max() < 0.06  # its lift, and the rise over one cell
     covered = np.prod(np.ptp(corners[..., :2], axis=1), axis=1).sum()
     assert covered == pytest.approx(np.count_nonzero(world.regions(0.22).of_cell >= 0) * 0.01, rel=1e-3)
 

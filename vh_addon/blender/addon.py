@@ -1,5 +1,7 @@
 """Adding the sidebar and the `vh` command to Blender, and taking them away again."""
 
+import atexit
+
 import bpy
 
 from . import character_operators, long_operators, operators, panels, properties, setting_up
@@ -17,6 +19,11 @@ def _command(arguments: list[str]) -> int:
     return cli.main(arguments)
 
 
+def _remove_command() -> None:
+    while _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
+
+
 def register() -> None:
     properties.register()
     with edits.quietly():  # Blender updates the file's trees while their classes are only half there
@@ -28,13 +35,14 @@ def register() -> None:
     preview.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", _command))
+        atexit.register(_remove_command)  # the bpy module crashes at exit while it has a command
 
 
 def unregister() -> None:
     Run.abandon()
     preview.unregister()
-    while _commands:
-        bpy.utils.unregister_cli_command(_commands.pop())
+    _remove_command()
+    atexit.unregister(_remove_command)
     setting_up.unregister()
     for kind in reversed(_CLASSES):
         if kind.is_registered:

@@ -38,7 +38,9 @@ def floor_tiles(world: World, shot: Shot) -> Tiles:
 
     first, last = _strips(world, cells[~level[owners]], regions.of_cell)
     start, end, half = centres(floors, first), centres(floors, last), floors.cell / 2
-    rise = (end[:, 2] - start[:, 2]) / np.maximum(end[:, 0] - start[:, 0], half) * half
+    beside = floors.links[first, 0]
+    slope = np.where(beside >= 0, floors.heights[beside] - start[:, 2], 0)
+    rise = np.where(np.abs(slope) < floors.cell, slope / 2, 0)  # more is a step
     sides = start[:, 0] - half, end[:, 0] + half, start[:, 1] - half, start[:, 1] + half
     strips = _quads(*sides, start[:, 2] - rise, end[:, 2] + rise)
     labels = np.concatenate([regions.labels[level], regions.labels[regions.of_cell[first]]])

@@ -9,6 +9,7 @@ from ..body.actors import mannequin
 from ..body.cast import Player, cast
 from ..body.mannequin import BUILDS
 from ..body.performance import pose_agent, without_absences
+from ..crowd.neighbours import sort_into_grid
 from ..crowd.take import Take
 from ..pipeline import make_take
 from ..progress import finish
@@ -25,6 +26,7 @@ def rehearse() -> None:
     finish(make_take(replace(shot, ground=()), soup, {}))  # with no labels, their array is of another kind
     take = finish(make_take(shot, soup, {}))
     take.at(shot.frame_range.start)
+    sort_into_grid(take.positions[0])
     _route(take)
     _pose(take)
 

@@ -50,7 +50,7 @@ class SetWatch:
         if self._last is None or self.is_stale(shot):
             self._last, self._is_reading, self.touched, self._key = None, True, False, _key(shot)
             try:
-                with _unkeyed_moves_kept(bpy.context.scene):
+                with _selection_kept(bpy.context.view_layer), _unkeyed_moves_kept(bpy.context.scene):
                     self._last = with_clips_timed(shot), read_chosen_set(shot)
             finally:
                 bpy.context.view_layer.update()  # or what the reading touched would count as an edit
@@ -73,6 +73,18 @@ def _key(shot: Shot) -> bytes:
     cast = shot.characters, list(played_roles(shot).values())
     asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate
     return fingerprint(markers, chosen, metres_per_unit(scene), shaped, labels, cast, asked)
+
+
+@contextmanager
+def _selection_kept(layer: bpy.types.ViewLayer) -> Iterator[None]:
+    """Reading hides the baked crowd for a moment, which would let go of the agent that is being debugged."""
+    selected = list(layer.objects.selected)
+    try:
+        yield
+    finally:
+        layer.update()
+        for obj in selected:
+            obj.select_set(True, view_layer=layer)
 
 
 @contextmanager
