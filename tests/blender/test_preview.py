@@ -13,6 +13,8 @@ from mathutils import Vector
 import vh_addon
 from tests.blender.staging import add_box, key, new_scene
 from vh_addon.blender import long_operators
+from vh_addon.blender.nodes import highlights
+from vh_addon.blender.nodes.documents import document_to_tree
 from vh_addon.blender.preview.live import LIVE
 from vh_addon.blender.preview.operators import agent_along, choose
 from vh_addon.blender.runs import Run
@@ -162,6 +164,40 @@ def test_a_baked_agent_is_explained_without_the_preview(scene):
     bpy.ops.vh.drop_agent()
     settle()
     assert LIVE.debugger.on(30) is None
+
+
+@pytest.fixture
+def tree(scene):
+    states = {"idle": {"do": "wait", "transitions": {"to": "roam", "when": {"after": 1}}}, "roam": {"do": "wander"}}
+    group = scene.vh.groups[0]
+    group.goal, group.tree = None, document_to_tree({"states": states}, "Roaming")
+    choose(bpy.context, 1)
+    settle()
+    return group.tree
+
+
+def lit():
+    settle()
+    return sorted(mark.text for mark in highlights.marks.values())
+
+
+def test_the_debugger_lights_nodes_and_jumps_to_transitions_without_simulating(scene, tree):
+    transitions, explained = bpy.context.window_manager.vh_transitions, LIVE.debugger.on(5)
+    assert [(row.frame, row.name) for row in transitions.rows] == [(1, "Start in idle"), (25, "idle → roam")]
+    scene.frame_set(5)
+    assert lit() == ["0.00", "does not hold", "doing"] and transitions.active == 0
+    transitions.active = 1
+    assert scene.frame_current == 25 and {"1.00", "fired"} <= set(lit())
+    assert LIVE.debugger.on(5) is explained
+    scene.vh_preview.debug = False
+    assert not lit() and not transitions.rows
+
+
+def test_editing_a_node_simulates_again_on_the_same_world(tree):
+    first = take()
+    next(node for node in tree.nodes if getattr(node, "title", "") == "roam").title = "stray"
+    assert take().world is first.world and take().state_names(40) == ["stray"] * 3
+    assert LIVE.debugger.on(40).state == "stray"
 
 
 @pytest.mark.parametrize("steps", [long_operators.bake_steps, long_operators.check_steps])

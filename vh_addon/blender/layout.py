@@ -20,6 +20,7 @@ class Panel(bpy.types.Panel):
 
 class Section(Panel):
     bl_parent_id = "VH_PT_shot"
+    bl_order = 1  # below the preview
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -19,7 +19,7 @@ class Run:
     current: ClassVar["Run | None"] = None
 
     def __init__(self, context: bpy.types.Context, steps: Steps[Message]) -> None:
-        self.steps, self.progress = steps, Progress("Starting", 0)
+        self.steps, self.progress = steps, Progress("", 0)
         self._manager, self._next_look = context.window_manager, 0.0
         self._timer = self._manager.event_timer_add(_BUSY_TICK, window=context.window)
 
@@ -36,14 +36,15 @@ class Run:
 
     def advance(self) -> None:
         """Work for one slice. A new stage ends it early, as its first step may be long and should be named."""
-        start, stage = time.perf_counter(), self.progress.stage
+        start, before = time.perf_counter(), self.progress
         if self.progress.waiting and start < self._next_look:
             return
         self._next_look, self.progress = start + _WAITING_TICK, next(self.steps)
-        while self.holds_data and self.progress.stage == stage and time.perf_counter() < start + _SLICE_SECONDS:
+        while self.holds_data and self.progress.stage == before.stage and time.perf_counter() < start + _SLICE_SECONDS:
             self.progress = next(self.steps)
         _make_safe_to_draw()
-        self._show(f"{self.progress.stage}: {self.progress.done:.0%}. Esc cancels")
+        if self.progress != before:
+            self._show(f"{self.progress.stage}: {self.progress.done:.0%}. Esc cancels")
 
     def close(self) -> None:
         self.steps.close()

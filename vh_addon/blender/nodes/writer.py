@@ -114,7 +114,9 @@ class Writer:
             if node.kind == "situation" and not inner.keys() <= {"situations", "prefer"}:
                 self.mistakes.append((node, "only situations may be inside a situation. Link anything else to Do."))
             elif node.kind == "state" and "do" in record:
-                self.mistakes.append((node, "this state has both a Do and nodes inside it. Unlink Do, or clear Inside in the sidebar."))
+                self.mistakes.append(
+                    (node, "this state has both a Do and nodes inside it. Unlink Do, or clear Inside in the sidebar.")
+                )
             else:
                 record |= inner if inner.keys() <= set(BODY_KEYS) else {"behaviour": inner}
         if transitions := self._transitions(node):

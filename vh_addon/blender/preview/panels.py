@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ...progress import Progress
-from ..layout import Layout, Panel, field, paragraph
-from ..property_kinds import FORMAT_VERSION
+from ..layout import Layout, Section, field, paragraph
 from ..scene_shot import scene_origin
 from ..set_reader import metres_per_unit
 from .live import LIVE
@@ -21,18 +20,27 @@ if TYPE_CHECKING:
 
 _MOST_MESSAGES = 3
 _ASTRAY = 0.05  # metres between a baked agent and its preview
+_SWITCHES = {
+    "figures": "Figures",
+    "routes": "Routes",
+    "cones": "View Cones",
+    "floor": "Floor",
+    "labels": "Labels",
+    "legend": "Legend",
+}
 _VERDICT_ICONS = {"fired": "PLAY", "holds": "CHECKMARK", "must wait": "TIME", "does not hold": "X"}
 
 
-class _OnceSetUp(Panel):
+class _OnceSetUp(Section):
+    bl_order = 0
+
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return context.scene.vh.version <= FORMAT_VERSION and bool(context.scene.vh.groups)
+        return super().poll(context) and bool(context.scene.vh.groups)
 
 
 class VH_PT_preview(_OnceSetUp):
     bl_label = "Preview"
-    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, session = self.layout, context.scene.vh_preview, LIVE.session_of(context.scene)
@@ -45,9 +53,9 @@ class VH_PT_preview(_OnceSetUp):
         main.operator("vh.preview", text="", icon="FILE_REFRESH")
         _draw_status(layout, context, session)
         field(layout, "Colour By").prop(settings, "colour", expand=True)
-        switches = layout.column(align=True)
-        for name in ("figures", "floor", "labels", "routes", "cones", "legend"):
-            switches.prop(settings, name)
+        switches = layout.grid_flow(columns=2, even_columns=True, align=True)
+        for name, text in _SWITCHES.items():
+            switches.prop(settings, name, text=text)
         if session:
             _draw_messages(layout, context, session.problems, "INFO")
 
@@ -78,7 +86,6 @@ def _draw_messages(
 
 class VH_PT_debugger(_OnceSetUp):
     bl_label = "Debugger"
-    bl_order = 2
 
     def draw_header(self, context: bpy.types.Context) -> None:
         self.layout.prop(context.scene.vh_preview, "debug", text="")
@@ -86,7 +93,7 @@ class VH_PT_debugger(_OnceSetUp):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, debugger = self.layout, context.scene.vh_preview, LIVE.debugger
         if not settings.debug:
-            paragraph(layout, context, "Click a previewed person, or tick this and select a baked one.", "INFO")
+            paragraph(layout, context, "Click a previewed person.", "INFO")
             return
         rig, row = selected_rig(context.view_layer), field(layout, "Agent")
         if rig:

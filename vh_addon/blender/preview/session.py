@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...preview.fingerprints import fingerprint
 from ...progress import Progress, Steps
 from ...shot.model import Shot, size_mistakes
+from ..nodes import edits
 from ..runs import is_mid_edit
 from ..scene_shot import read_scene_shot
 from .set_watch import SetWatch
@@ -34,7 +35,7 @@ class Session:
         self._worlds: Worlds | None = None
         self._work: Steps[None] | None = None
         self._asked = self._shown = b""
-        self._next_look = 0.0
+        self._next_look, self._node_edits = 0.0, edits.count
 
     def note(self, graph: bpy.types.Depsgraph) -> None:
         self._next_look = 0.0
@@ -46,7 +47,7 @@ class Session:
     def advance(self) -> None:
         """Look for changes, and work for one slice."""
         try:
-            if time.perf_counter() >= self._next_look:
+            if self._should_look():
                 self._look()
             until = time.perf_counter() + SLICE_SECONDS
             while self._work and time.perf_counter() < until:
@@ -75,15 +76,21 @@ class Session:
         """Drop the work under way. The next look starts it again."""
         if self._work:
             self._work.close()
-            self._asked = b""
+            self._asked, self._next_look = b"", 0.0
         self._work = self.progress = None
 
     def _fail(self, mistakes: tuple[str, ...]) -> None:
         self.picture = self.progress = self._work = None
         self.mistakes, self.problems = mistakes, []
 
+    def _should_look(self) -> bool:
+        if not self._next_look or self._node_edits != edits.count:
+            return True
+        is_playing = any(window.screen.is_animation_playing for window in bpy.context.window_manager.windows)
+        return time.perf_counter() >= self._next_look and not is_playing
+
     def _look(self) -> None:
-        start = time.perf_counter()
+        start, self._node_edits = time.perf_counter(), edits.count
         try:
             asked, self._asked = self._asked, b""  # if it cannot be read, its mending counts as a change
             shot = read_scene_shot(bpy.context.scene)
@@ -91,8 +98,7 @@ class Session:
         finally:
             self._next_look = start + max(_LEAST_PAUSE, (time.perf_counter() - start) / _LOOKING_SHARE)
         if now != asked or is_stale:
-            self.stop()
-            self._work = self._simulate(shot)
+            self._work = self._simulate(shot)  # the last is closed as it is dropped
         self._asked = now
 
     def _simulate(self, shot: Shot) -> Steps[None]:
