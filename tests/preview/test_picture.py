@@ -80,7 +80,7 @@ def test_the_absent_are_hidden_and_the_legend_counts_states_or_groups(picture):
 def test_boxes_move_and_triggers_are_outlines(picture):
     layers = picture.moving(50, Look())
     cart = layers.solid[1].points + picture.take.world.origin
-    assert [*cart.min(axis=0), *cart.max(axis=0)] == pytest.approx([-1, -9.5, 0, 1, -8.5, 1], abs=1e-3)
+    assert [*cart.min(axis=0), *cart.max(axis=0)] == pytest.approx([-1.02, -9.52, 0, 1.02, -8.48, 1.02], abs=1e-3)
     assert [mesh.triangles for mesh in layers.sheer] == [None]
 
 

@@ -7,6 +7,7 @@ from ..crowd.take import Take
 from .meshes import Mesh, copies, lines, placed, shading
 
 _POST_SIDES = 16
+_GROWTH = (0.04, 0.04, 0.02)  # or it would flicker against the object that stands for it in the scene
 _UNSEEN = (0.85, 0.85, 0.85, 0.7)
 _DISPLAY_GAMMA = 2.2
 
@@ -22,7 +23,7 @@ def things(take: Take, frame: float) -> list[Mesh]:
             continue
         columns = np.column_stack([track.centres - take.world.origin, track.turns, track.sizes]).T
         pose = np.array([np.interp(time, track.times, column) for column in columns])
-        rims = placed(_rims(track.round) * pose[4:], pose[None, :3], pose[3:4])
+        rims = placed(_rims(track.round) * (pose[4:] + _GROWTH), pose[None, :3], pose[3:4])
         if thing.show:
             meshes.append(_solid(rims, np.array([*np.power(thing.colour, 1 / _DISPLAY_GAMMA), 1])))
         else:

@@ -1,6 +1,7 @@
 """The Preview and Debugger panels."""
 
 import math
+import textwrap
 from typing import TYPE_CHECKING
 
 import bpy
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ...review.explanation import Explanation, Way
 
 _MOST_MESSAGES = 3
+_LETTER, _MARGINS = 5.8, 65  # unscaled pixels
 _ASTRAY = 0.05  # metres between a baked agent and its preview
 _SWITCHES = {
     "figures": "Figures",
@@ -112,11 +114,12 @@ class VH_PT_debugger(_OnceSetUp):
             paragraph(layout, context, "Click a person, previewed or baked.", "INFO")
         if debugger.progress:
             _draw_progress(layout, debugger.progress)
-        if explanation := debugger.on(context.scene.frame_current):
-            _draw_explanation(layout, context, explanation)
         if len((transitions := context.window_manager.vh_transitions).rows):
             layout.label(text="Transitions")
-            layout.template_list("VH_UL_transitions", "", transitions, "rows", transitions, "active", rows=4)
+            layout.template_list("VH_UL_transitions", "", transitions, "rows", transitions, "active", rows=3)
+        # Last, as its height changes with the frame, which would move the list from under the pointer.
+        if explanation := debugger.on(context.scene.frame_current):
+            _draw_explanation(layout, context, explanation)
 
 
 def _is_astray(rig: bpy.types.Object, take: "Take", scene: bpy.types.Scene) -> bool:
@@ -155,10 +158,13 @@ def _draw_way(layout: Layout, context: bpy.types.Context, way: "Way") -> None:
     name = way.target if way.kind == "situation" else title(way)
     once = f", once {way.once}" if way.once else ""
     paragraph(layout, context, f"{name}{once}: {way.verdict}", _VERDICT_ICONS[way.verdict])
+    letters = int((0.8 * context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
     for value in way.values:
-        split = layout.split(factor=0.2, align=True)
-        split.progress(factor=value.degree, text=f"{value.degree:.2g}")
-        split.label(text=f" {'  ' * value.depth}{value.condition}", translate=False)
+        split, indent = layout.split(factor=0.2, align=True), "  " * value.depth
+        split.column().progress(factor=value.degree, text=f"{round(value.degree, 2):g}")
+        text = split.column(align=True)
+        for line in textwrap.wrap(value.condition, max(letters - value.depth, 12), subsequent_indent="  "):
+            text.label(text=f" {indent}{line}", translate=False)
 
 
 def _pair(layout: Layout, name: str, value: str, share: float, icon: str) -> None:
