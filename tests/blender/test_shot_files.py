@@ -11,7 +11,7 @@ import pytest
 import vh_addon
 from tests.blender.staging import add_box, add_strip, new_scene
 from tests.little_rig import add_object
-from vh_addon import vocabulary
+from vh_addon import cli, vocabulary
 from vh_addon.behaviour.registry import unregister
 from vh_addon.blender.scene_files import stage_shot
 from vh_addon.blender.scene_shot import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
@@ -152,6 +152,7 @@ def test_an_export_is_equal_and_imports_over_its_own_scene(every_key, tmp_path):
 
 def test_renaming_breaks_nothing(every_key):
     scene = imported(every_key)
+    scene.vh.script = scene.vh.groups["lone"].script = None  # scripts are text
     vehicles = [thing for thing in scene.vh.things if thing.replays]
     for block in (*scene.objects, *bpy.data.materials, *bpy.data.node_groups, *scene.vh.groups, *scene.vh.labels):
         block.name = f"new {block.name}"
@@ -185,8 +186,9 @@ def test_a_scene_survives_append_and_link(every_key, tmp_path, link):
 
 def test_a_second_import_finds_its_own_set_and_says_what_differs(every_key):
     first = imported(every_key)
-    (warning,) = import_shot(every_key, bpy.context.window_manager.windows[0])
-    assert "'gate.001'" in warning
+    renamed, in_script, *_ = import_shot(every_key, bpy.context.window_manager.windows[0])
+    assert "'gate.001'" in renamed and ", script '" in in_script
+    bpy.context.scene.vh.script = bpy.context.scene.vh.groups["lone"].script = None
     assert bpy.context.scene != first
     assert read_scene_shot(bpy.context.scene).ground[0].materials == ("Asphalt.001",)
 
@@ -219,3 +221,32 @@ def test_the_readers_mistakes_name_the_item_or_the_node(every_key):
         read_scene_shot(scene)
     where = {mistake.partition(": ")[0].removeprefix("every_key, ") for mistake in raised.value.mistakes}
     assert where == {"group 'visitors', controller Personality", "contact 2", "node 'Event' in 'visitors'"}
+
+
+@pytest.mark.parametrize(("sample", "demo"), [("kiosk", "queue"), ("door", "ghost"), ("crossing", "crossing")])
+def test_a_sample_is_its_demo_and_bakes_without_the_add_on(sample, demo, tmp_path):
+    path = Path(__file__).parents[2] / "sample_blends" / f"{sample}.blend"
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    shot = read_scene_shot(bpy.context.scene)
+    assert comparable(shot) == comparable(replace(read_shot(presets_folder() / "demos" / f"{demo}.yaml"), fps=24))
+    bpy.context.scene.frame_end = 4
+    short, baked = save(tmp_path / "short.blend"), tmp_path / "baked.blend"
+    vh_addon.unregister()
+    assert cli.main(["bake", str(short), "-o", str(baked)]) == 0
+    assert read_blend_shot(baked).groups == shot.groups
+
+
+def test_an_imported_set_and_a_name_that_a_place_and_an_object_share(tmp_path):
+    (tmp_path / "set.obj").write_text("o hall\nv -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n")
+    (tmp_path / "shot.yaml").write_text("""
+version: 1
+scene: set.obj
+places: {hall: {at: [-4, 0, 0], radius: 2}, kiosk: {at: [3, 0, 0], radius: 2}}
+ground: {tiles: {object: hall, cost: 2}}
+objects: {kiosk: {at: [6, 0, 0]}}
+groups: [{name: a, count: 3, spawn: hall, goal: kiosk, do: [{face: kiosk}, {go_to: kiosk}]}]
+""")
+    shot = read_scene_shot(imported(tmp_path / "shot.yaml"))
+    assert (shot.ground[0].objects, shot.things[0].name) == (("hall (set)",), "kiosk.001")
+    from_blend = paths(shot, read_chosen_set(shot))
+    np.testing.assert_array_equal(from_blend, paths(*stage_shot(read_shot(tmp_path / "shot.yaml"))))

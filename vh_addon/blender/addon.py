@@ -5,7 +5,7 @@ import atexit
 import bpy
 
 from . import character_operators, long_operators, operators, panels, properties, setting_up
-from .nodes import editor, edits
+from .nodes import editor
 from .preview import registration as preview
 from .runs import Run
 
@@ -26,8 +26,7 @@ def _remove_command() -> None:
 
 def register() -> None:
     properties.register()
-    with edits.quietly():  # Blender updates the file's trees while their classes are only half there
-        editor.register()
+    editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
@@ -47,6 +46,5 @@ def unregister() -> None:
     for kind in reversed(_CLASSES):
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
-    with edits.quietly():
-        editor.unregister()
+    editor.unregister()
     properties.unregister()

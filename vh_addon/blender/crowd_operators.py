@@ -1,20 +1,20 @@
 """The operators that add a whole crowd, objects, and behaviours."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ..errors import InputError
-from ..shot.document import load_document
 from ..shot.model import LIMITS, FloorLimits
 from ..shot.things import Key, Thing
 from .boxes import add_box
 from .floor_finding import find_spots
 from .group_properties import behaviour_path
 from .nodes.documents import TREE_TYPE, document_to_tree
+from .nodes.framing import view_all
+from .nodes.operators import load_tree
 from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
 from .places import add_place, is_place, select_only
@@ -23,6 +23,7 @@ from .set_properties import VH_PG_thing
 from .set_reader import metres_per_unit, read_set
 
 _FIRST_COUNT = 20
+_FIRST_BEHAVIOUR = {"states": {"Stroll": {"do": "wander"}}}
 _ROOM_EACH = 1.1  # m²
 _BOXES = {
     "BOX": Thing("Box"),
@@ -119,9 +120,8 @@ class VH_OT_new_group_behaviour(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         group = context.scene.vh.groups[context.scene.vh.active_group]
-        path: Path | None = behaviour_path(group)
-        document = load_document(path) if path else {"states": {"Stroll": {"do": "wander"}}}
-        group.tree = document_to_tree(document, path.stem if path else group.name, context.scene.objects.get)
+        path = behaviour_path(group)
+        group.tree = load_tree(context, path) if path else document_to_tree(_FIRST_BEHAVIOUR, group.name)
         _show_tree(context, group.tree)
 
 
@@ -141,18 +141,43 @@ class VH_OT_edit_group_behaviour(bpy.types.Operator):
         return {"FINISHED"}
 
 
+class VH_OT_edit_script(ShotOperator):
+    """Show this script in the Text Editor, and start one if there is none"""
+
+    bl_idname = "vh.edit_script"
+    bl_label = "Edit Script"
+
+    of_group: BoolProperty(
+        name="Of Group", description="The active group's script, and not the shot's", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    def act(self, context: bpy.types.Context) -> None:
+        owner = active_group(context.scene) if self.of_group else context.scene.vh
+        if owner is None:
+            raise InputError("There is no active group. Add or select one.")
+        owner.script = owner.script or bpy.data.texts.new(f"{owner.name} script" if self.of_group else "Script")
+        if editor := _editor(context, "TEXT_EDITOR"):
+            editor.spaces.active.text, editor.spaces.active.show_word_wrap = owner.script, True
+
+
 def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
-    """In the editor that is open, or else in a new one below this area."""
+    if editor := _editor(context, TREE_TYPE):
+        editor.spaces.active.node_tree = tree
+        view_all(context, editor)
+
+
+def _editor(context: bpy.types.Context, kind: str) -> bpy.types.Area | None:
+    """The one that is open, or else a new one below this area."""
     if bpy.app.background or not context.area:
-        return
+        return None
     areas = [area for window in context.window_manager.windows for area in window.screen.areas]
-    editor = next((area for area in areas if area.ui_type == TREE_TYPE), None)
+    editor = next((area for area in areas if area.ui_type == kind), None)
     if editor is None:
         bpy.ops.screen.area_split(direction="HORIZONTAL", factor=0.49)  # below a half, the new area is the lower
         editor = next((area for area in context.screen.areas if area not in areas), context.area)
-        editor.ui_type = TREE_TYPE
-    editor.spaces.active.node_tree = tree
+        editor.ui_type = kind
     editor.tag_redraw()
+    return editor
 
 
-CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour)
+CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour, VH_OT_edit_script)

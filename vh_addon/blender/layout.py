@@ -109,7 +109,7 @@ def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
 def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
     """A place and its weight. Returns the end of the row, for a button."""
     split = layout.split(factor=0.66, align=True)
-    split.prop(owner, place, text="")
+    split.prop(owner, place, text="", placeholder=place.title())
     row = split.row(align=True)
     row.prop(owner, weight, text="")
     return row
@@ -120,3 +120,9 @@ def cost_row(row: Layout, settings: Any) -> None:
     cost.active = not settings.never
     cost.prop(settings, "cost", text="")
     row.prop(settings, "never", toggle=True)
+
+
+def script_row(layout: Layout, owner: Any, of_group: bool) -> None:
+    row = layout.row(align=True)
+    row.prop(owner, "script", text="", placeholder="Script")
+    row.operator("vh.edit_script", text="", icon="GREASEPENCIL" if owner.script else "ADD").of_group = of_group

@@ -12,7 +12,8 @@ from ...errors import InputError, suggest
 from ...files import check_outputs, replacing
 from . import edits, sources
 from .documents import tree_to_document
-from .operators import EditorOperator, in_editor, load_tree, starter_tree, view_all
+from .framing import view_all
+from .operators import EditorOperator, in_editor, load_tree, starter_tree
 from .plain import as_file
 
 
@@ -78,7 +79,7 @@ class VH_OT_export_behaviour(EditorOperator, ExportHelper):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if tree := edits.outermost_tree(context):
-            self.filepath = bpy.path.clean_name(tree.name).lower() + self.filename_ext
+            self.tree, self.filepath = tree.name, bpy.path.clean_name(tree.name).lower() + self.filename_ext
         return super().invoke(context, event)
 
     def act(self, context: bpy.types.Context) -> None:
