@@ -19,11 +19,6 @@ def _command(arguments: list[str]) -> int:
     return cli.main(arguments)
 
 
-def _remove_command() -> None:
-    while _commands:
-        bpy.utils.unregister_cli_command(_commands.pop())
-
-
 def register() -> None:
     properties.register()
     editor.register()
@@ -34,14 +29,16 @@ def register() -> None:
     preview.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", _command))
-        atexit.register(_remove_command)  # the bpy module crashes at exit while it has a command
+        if not bpy.app.binary_path:  # the bpy module, which crashes at exit with the add-on still registered
+            atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     Run.abandon()
     preview.unregister()
-    _remove_command()
-    atexit.unregister(_remove_command)
+    while _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
     setting_up.unregister()
     for kind in reversed(_CLASSES):
         if kind.is_registered:

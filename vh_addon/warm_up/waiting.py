@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,6 +16,8 @@ _PACKAGE = Path(__file__).parents[1]
 def kernels_compiled() -> Steps[None]:
     """Each step returns at once. Closing the steps ends the child, and what it has compiled is kept for the next."""
     yield Progress("Starting", 0)
+
+    import subprocess
 
     from ..kernel import cache_root
 

@@ -1,6 +1,7 @@
 """The Preview and Debugger panels."""
 
 import math
+import re
 import textwrap
 from typing import TYPE_CHECKING
 
@@ -80,7 +81,7 @@ def _draw_messages(
     layout: Layout, context: bpy.types.Context, messages: tuple[str, ...] | list[str], icon: str
 ) -> None:
     for message in messages[:_MOST_MESSAGES]:
-        text = message.removeprefix(f"{scene_origin(context.scene)}: ")
+        text = re.sub(f"^{re.escape(scene_origin(context.scene))}[:,] ", "", message)
         paragraph(layout, context, text[:1].upper() + text[1:], icon)
     if len(messages) > _MOST_MESSAGES:
         layout.label(text=f"And {len(messages) - _MOST_MESSAGES:,} more", icon="BLANK1")
