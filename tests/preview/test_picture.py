@@ -5,6 +5,7 @@ import pytest
 
 from tests.plays import Play, at, shot_of
 from tests.sets import floor, soup_of
+from vh_addon.crowd.simulation import simulate
 from vh_addon.preview import people
 from vh_addon.preview.figure import walker
 from vh_addon.preview.fingerprints import fingerprint
@@ -25,7 +26,10 @@ groups:
     count: 3
     spawn: west
     start: 2
-    behaviour: {{states: {{go: {{do: {{go_to: east}}, transitions: {{to: rest, when: {{after: 2}}}}}}, rest: {{do: wait}}}}}}
+    behaviour:
+      states:
+        go: {{do: {{go_to: east}}, transitions: {{to: rest, when: {{after: 2}}}}}}
+        rest: {{do: wait}}
 """
 POINTS = walker().poses.shape[2]
 
@@ -136,6 +140,21 @@ def test_the_world_is_kept_until_the_set_or_its_rules_change():
     for change in ({"ground": ()}, {"things": ()}, {"floors": replace(shot.floors, step=0.2)}):
         world = finish(worlds.of(soup_of(floor()), shot))
         assert finish(worlds.of(soup_of(floor()), replace(shot, **change))) is not world
+
+
+def test_a_world_that_is_used_again_gives_what_a_new_one_would():
+    worlds, soup = Worlds(), soup_of(floor())
+    edits = [
+        ("", ""),
+        ("count: 3", "count: 5"),
+        (at(6, 0, 2), at(5, 3, 1)),
+        (at(-6, 0, 2), at(-6, 5, 2)),
+        ("late", "l"),
+    ]
+    for edit in edits:
+        shot = shot_of(SHOT.replace(*edit), 4)
+        used, new = (finish(simulate(shot, finish(each.of(soup, shot)))) for each in (worlds, Worlds()))
+        assert np.array_equal(used.positions, new.positions)
 
 
 def test_fingerprints_see_arrays_and_origins():

@@ -1,6 +1,8 @@
 """Where each group's people stand when they first appear."""
 
+import hashlib
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -141,7 +143,17 @@ def _in_single_file(shot: Shot, world: World, group: Group, place: Line, taken: 
 
 def _over_area(shot: Shot, world: World, group: Group, taken: Floats) -> tuple[Floats, Ints]:
     area = find_area(world, group.spawn, group.radius)
-    usable, weights = _usable_cells(shot, world, group, area), None
+    usable = _usable_cells(shot, world, group, area)
+    spread = partial(_spread, shot, world, group, area, usable, taken)
+    if group.party[1] > 1:  # parties face their goal; others start alike wherever it is moved
+        return spread()
+    room = hashlib.sha256(usable.tobytes()).digest(), hashlib.sha256(taken.tobytes()).digest()
+    who = shot.seed, group.name, group.count, group.radius, group.rate
+    return world.remembered(("starts", group.spawn, who, room), spread)
+
+
+def _spread(shot: Shot, world: World, group: Group, area: Area, usable: Ints, taken: Floats) -> tuple[Floats, Ints]:
+    weights = None
     if _is_exact(group, world):
         cells, points = usable, np.array([[*area.shape[:2], world.floors.heights[usable[0]]]])
     else:
