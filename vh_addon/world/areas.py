@@ -135,7 +135,7 @@ def _disc_area(world: World, disc: Disc, body_radius: float, least_radius: float
 
 def on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     """Which of the area's `cells` top something low enough to step onto, such as a pallet: all steps off lead down."""
-    key = "props", area.shape.tobytes(), hashlib.sha256(cells.astype(np.int64)).digest()
+    key = "props", area.shape.tobytes(), hashlib.sha256(cells.astype(np.int64).tobytes()).digest()
     return world.remembered(key, lambda: _on_low_prop(world, area, cells))
 
 
