@@ -115,7 +115,8 @@ class Handwork:
         hand, numbers, scale = self._hands[side], gesture.numbers, self._scale
         since: Floats = self._times[rows] - gesture.start
         lasts = gesture.end - gesture.start
-        there, loose = since - numbers["out"], open_hand(hand)
+        there: Floats = since - numbers["out"]
+        loose = open_hand(hand)
         shut = ease(there / CLOSING + 0.15) * ease((lasts - since) / CLOSING)
         near = ease(there / 0.4 + 0.9) * ease((lasts - since) / 0.4 + 0.8)
         away = points - positions_of(self._body, poses)[:, SHOULDER[side]]
@@ -124,7 +125,7 @@ class Handwork:
             grip, spin = self._grips_of(gesture)[side], about(Z, numbers["turn"])
             turn, wrist, closed = compose(spin, grip.turn), points + rotate(spin, grip.wrist), grip.fingers
             if gesture.skill == PUT_DOWN:
-                shut, near = ease(1 - there / CLOSING), ease(1.4 - there / 0.4)
+                shut, near = ease(1.0 - there / CLOSING), ease(1.4 - there / 0.4)
             elif any(hold.taking is gesture for hold in self._holds):
                 shut, near = ease(there / CLOSING), ease(there / 0.4 + 0.9)
         elif gesture.skill == TURN_KNOB:
