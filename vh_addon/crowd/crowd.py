@@ -34,6 +34,7 @@ from .post import Post
 from .senses import Perception, Sighting
 from .sites import Sites
 from .spawning import find_starts
+from .speaking import Speaking
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
 from .tracer import Tracer
 from .traffic import THERE, TURN, distances_out
@@ -95,6 +96,7 @@ class Crowd:
         self.playing, self.cruising = Playing(self), Cruising(self)
         self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
+        self.speaking = Speaking(self)
 
     def _each(self, values: Callable[[Group], Any]) -> Any:
         return np.concatenate([values(group) for group in self.shot.groups])

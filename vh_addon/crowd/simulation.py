@@ -54,6 +54,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
         shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
         crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
         plays=crowd.playing.finish(), characters=crowd.playing.characters,
+        utterances=crowd.speaking.utterances(), expressions=crowd.speaking.expressions(),
     )  # fmt: skip
 
 
@@ -186,6 +187,7 @@ class Loop:
     def commit(self) -> None:
         crowd = self.crowd
         crowd.playing.note()
+        crowd.speaking.note()
         crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0

@@ -12,6 +12,7 @@ from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
 from .playing import Play
+from .speaking import Expression, Utterance
 from .state import STATE_NAMES, STEP
 from .trace import Trace
 
@@ -49,6 +50,8 @@ class Take:
     trace: Trace
     plays: Mapping[int, Sequence[Play]] = field(default_factory=dict)  # by agent, in order
     characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
+    utterances: Mapping[int, Sequence[Utterance]] = field(default_factory=dict)  # by agent, in order
+    expressions: Mapping[int, Sequence[Expression]] = field(default_factory=dict)
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

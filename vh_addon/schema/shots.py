@@ -102,6 +102,8 @@ _LABEL: Described = {
     "cost": (_COST, "How many metres of plain floor a metre of it is worth, or `never`."),
 }
 _THING: Described = {
+    "title": (TEXT, "What `describe` says first."),
+    "description": (TEXT, "What `describe` says of it."),
     "object": (TEXT, "Its name in the scene."),
     "size": (list_of(number("size"), 3), "Length, width and height, in metres."),
     "round": (FLAG, "A cylinder, not a box."),

@@ -17,6 +17,7 @@ from .places import Point
 Named = TypeVar("Named")
 
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_LONGEST_PROSE = 5000
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -126,6 +127,13 @@ class Fields:
             return unicodedata.normalize("NFC", node.value.strip())
         self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
         return ""
+
+    def prose(self, node: Node, what: str) -> str:
+        """Words to be spoken, on any number of lines."""
+        text = " ".join(_CONTROL.sub(" ", node.value).split()) if isinstance(node, ScalarNode) else ""
+        if not 0 < len(text) <= _LONGEST_PROSE:
+            self.complain(node, f"{what} is {_shown(node)}. Write 1 to {_LONGEST_PROSE} characters, in quotes.")
+        return unicodedata.normalize("NFC", text)
 
     def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
         name = self.text(node, f"the {what}")

@@ -227,6 +227,7 @@ class Shot:
                 *(clip.file for clip in character.clips),
                 *(prop.file for prop in character.props),
             ]
+        files += [Path(file) for call in self.calls_of("say") if (file := dict(call.arguments).get("file"))]
         return [file for file in files if file]
 
     @property

@@ -78,5 +78,14 @@ def role_mistakes(shot: Shot) -> list[str]:
     return list(dict.fromkeys(mistakes))
 
 
+def description_mistakes(shot: Shot) -> list[str]:
+    described = {fold(name) for thing in shot.things if thing.description for name in (thing.name, thing.kind)}
+    return [
+        f"{call.origin}: '{target.name}' has no description. Give an object under `objects` a `description`."
+        for call in shot.calls_of("describe")
+        if (target := dict(call.arguments).get("target")) and target.name not in described
+    ]
+
+
 def _roles(characters: Iterable[Character]) -> list[str]:
     return list(dict.fromkeys([*(clip.role for each in characters for clip in each.clips), *BUILT_IN_ROLES]))

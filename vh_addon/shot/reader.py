@@ -13,7 +13,7 @@ from .document import load_document
 from .fields import Fields, fold
 from .group_reader import group_records, read_group
 from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
-from .needs import role_mistakes, sceneless_mistakes
+from .needs import description_mistakes, role_mistakes, sceneless_mistakes
 from .place_reader import read_ground, read_places
 from .thing_reader import read_contacts, read_things
 from .things import KINDS, USER, Thing
@@ -59,7 +59,7 @@ def read_shot(path: Path, text: str | None = None) -> Shot:
         shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
     if "output" in given and "mode" in (output := fields.record(given["output"], "output", ("mode",))):
         fields.lookup(output["mode"], "output mode", {"actions": None})
-    unmet = [*role_mistakes(shot), *([] if has_scene else sceneless_mistakes(shot))]
+    unmet = [*role_mistakes(shot), *description_mistakes(shot), *([] if has_scene else sceneless_mistakes(shot))]
     if mistakes := [*fields.mistakes, *unmet] or size_mistakes(shot):
         raise InputError(*mistakes)
     return shot

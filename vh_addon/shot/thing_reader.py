@@ -26,6 +26,8 @@ THING_KEYS = (
     "fixed",
     "door",
     "replay",
+    "title",
+    "description",
 )
 _MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour", "replay")
 _CAR = (4.4, 1.8, 1.5)
@@ -72,6 +74,7 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
     values: dict[str, Any] = {
         flag: fields.flag(given[flag], flag) for flag in ("round", "active", "show", "fixed") if flag in given
     }
+    values |= {word: fields.prose(given[word], word) for word in ("title", "description") if word in given}
     made = [word for word in _MADE_ONLY if word in given]
     if "object" in given or not made:
         values["object"] = fields.text(given["object"], "object") if "object" in given else name

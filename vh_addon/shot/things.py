@@ -47,6 +47,13 @@ class Thing:
     trigger: bool = False  # people pass through it, and it raises an event of its name
     origin: str = field(default="", compare=False)
     replay: Replay | None = None  # with one trail; a file's vehicles are things of one name
+    title: str = ""  # what `describe` calls it
+    description: str = ""
+
+    @property
+    def spoken(self) -> str:
+        stop = "" if self.title[-1:] in ".!?…:" else "."
+        return f"{self.title}{stop} {self.description}".strip()
 
 
 @dataclass(frozen=True)

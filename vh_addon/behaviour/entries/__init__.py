@@ -12,6 +12,7 @@ from . import (
     predicates,
     reactions,
     scene,
+    speech,
     steering,
     strategies,
 )
@@ -28,6 +29,7 @@ __all__ = [
     "predicates",
     "reactions",
     "scene",
+    "speech",
     "steering",
     "strategies",
 ]

@@ -1,0 +1,51 @@
+"""How long a line lasts. That comes from its text or its recording alone, and voices are fitted to it."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+from .wav import wav_seconds
+
+PAUSE = 0.35  # seconds after each sentence
+_SYLLABLE, _LETTER, _COMMA, _ONSET = 0.09, 0.04, 0.2, 0.15  # seconds
+_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.)\s+(?![a-z])|(?<=[。！？])(?=.)")
+
+
+class Line(NamedTuple):
+    text: str
+    voice: str | None = None
+    file: str | None = None  # a recording of it
+
+
+class Sentence(NamedTuple):
+    text: str
+    start: float  # seconds into the line
+    seconds: float
+
+
+def speaking_time(text: str) -> float:
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    syllables: float = sum(max(len(re.findall("[aeiouy]+", word)), 1) for word in re.findall("[a-z]+", plain))
+    syllables -= len(re.findall(r"[aeiouy][b-df-hj-km-np-tv-xz]+e\b", plain))
+    letters = len(re.findall("[a-z]", plain))
+    for sign in re.findall(r"[^\W_a-z]|[%&$€£+=@]", plain):
+        # A digit, symbol or ideograph is a word; a letter of another alphabet is just a letter.
+        is_word = not sign.isalpha() or ord(sign) >= 0x3040
+        syllables, letters = syllables + 1.5 * is_word, letters + (4 if is_word else 2)
+    return _ONSET + _SYLLABLE * syllables + _LETTER * letters + _COMMA * len(re.findall(r"[,;:—–]\s", plain))
+
+
+def sentences(line: Line) -> list[Sentence]:
+    """A recording is taken whole."""
+    if line.file:
+        return [Sentence(line.text, 0.0, wav_seconds(Path(line.file)))]
+    found, start = [], 0.0
+    for text in _END.split(line.text):
+        found.append(Sentence(text, start, speaking_time(text)))
+        start += found[-1].seconds + PAUSE
+    return found
+
+
+def line_seconds(line: Line) -> float:
+    return sum(sentence.seconds + PAUSE for sentence in sentences(line))
