@@ -28,7 +28,7 @@ class MannequinWardrobe:
         body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
         for slot, part in zip(body.material_slots, PARTS):
             slot.link = "OBJECT"
-            slot.material = self._material(part, int(luck(part) * len(PALETTES[part])))
+            slot.material = self._material(part, int(luck("skin" if part == "lips" else part) * len(PALETTES[part])))
         crowd.objects.link(armature)
         crowd.objects.link(body)
         return armature

@@ -1,14 +1,16 @@
-"""Eyes, brows, ears, nose and smile: small closed pieces set onto the head."""
+"""Brows, ears, nose and mouth: small closed pieces set onto the head."""
 
 import numpy as np
 
+from ..face.tissue import MOUTH_X, MOUTH_Z, STILL, Warp
 from .builds import Build
+from .eyes import add_eye
 from .mesh import Mesh, around, circle
-from .palettes import EYES, HAIR, SKIN
+from .palettes import EYES, HAIR, LIPS, SKIN, WHITES
 from .skeleton import ON_HEAD, Floats
 
 
-def _on_skin(skin: Floats, outline: Floats, proud: float) -> Floats:
+def _on_skin(skin: Floats, outline: Floats, proud: Floats | float) -> Floats:
     """Project (x, z) points onto the front of the head, so features sit on every build's face."""
     a, u, v = skin[:, 0], skin[:, 1] - skin[:, 0], skin[:, 2] - skin[:, 0]
     dx, dz = outline[:, :1] - a[:, 0], outline[:, 1:] - a[:, 2]
@@ -20,16 +22,9 @@ def _on_skin(skin: Floats, outline: Floats, proud: float) -> Floats:
     return np.column_stack([outline[:, 0], y - proud, outline[:, 1]])
 
 
-def _eye(mesh: Mesh, skin: Floats, build: Build) -> None:
-    centre, turn = np.array([(0.035, 1.622)]), circle(10)
-    outline = centre + build.vary(1.0, 0.06) * np.column_stack([0.0092 * np.sin(turn), -0.012 * np.cos(turn)])
-    rim = _on_skin(skin, outline, 0.001)
-    mesh.shell(_on_skin(skin, centre, -0.004), [rim], _on_skin(skin, centre, 0.003), ON_HEAD, EYES)
-
-
-def _stroke(mesh: Mesh, skin: Floats, line: list[tuple[float, float, float]], part: int) -> None:
+def _stroke(mesh: Mesh, skin: Floats, line: Floats, part: int) -> None:
     """A raised line across the face through (x, z, half thickness) points, in order of rising x."""
-    x, z, thick = np.array(line).T
+    x, z, thick = line.T
     edges = [
         _on_skin(skin, np.column_stack([x, z + rise * thick]), proud)
         for rise, proud in ((1, 0.0013), (-1, 0.0013), (0, -0.003))
@@ -48,9 +43,10 @@ def _ear(mesh: Mesh, build: Build) -> None:
     mesh.shell((x - 0.025, 0.012, 1.607), [rim], (x + 0.009, 0.002, 1.609), ON_HEAD, SKIN)
 
 
-def _nose(mesh: Mesh, skin: Floats, build: Build) -> None:
+def _nose(mesh: Mesh, skin: Floats, build: Build, warp: Warp) -> None:
     size = build.vary(1.0, -0.16, 0.08)
     centre = np.array([(0, 1.594)])
+    centre += 0.5 * warp.at(*centre.T)[:, ::2]  # cartilage yields less than skin
     outline = size * np.column_stack(
         [around([0, 0.012, 0.017, 0.010, 0], -1), around([-0.012, -0.009, 0.001, 0.017, 0.031])]
     )
@@ -60,19 +56,49 @@ def _nose(mesh: Mesh, skin: Floats, build: Build) -> None:
     mesh.shell(_on_skin(skin, centre, -0.01), [root, ridge], _on_skin(skin, centre, 0.019 * size), ON_HEAD, SKIN)
 
 
-def add_face(mesh: Mesh, build: Build, skin: Floats) -> None:
-    """`skin` is the front of the head as a (triangles, 3, 3) array."""
-    thick = build.vary(0.0034, -0.0011)
+def _mouth(mesh: Mesh, skin: Floats, build: Build, warp: Warp, fine: bool) -> None:
+    """From top to bottom: the upper lip, the teeth, the dark between, and the lower lip."""
+    along = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 17) if fine else np.linspace(-1.1, 1.1, 7))
+    along /= along[-1]
+    line = np.column_stack([MOUTH_X * along, MOUTH_Z + 0.0055 * along**2])
+    upper, lower = (line + _smoothed(warp, line[:, 0], MOUTH_Z + side) for side in (1e-6, -1e-6))
+    gap = np.maximum(upper[:, 1] - lower[:, 1], 0)
+    lower[:, 1] = upper[:, 1] - gap
+    # Lips keep their volume, so they thicken and stand out as the mouth narrows.
+    plump = build.vary(1.0, 0.25) * np.sqrt(1 - along**2) * MOUTH_X / upper[-1, 0]
+    parting, teeth = 0.0008 * np.sqrt(1 - along**2), np.minimum(0.45 * gap, 0.0045)
+    rows: list[tuple[Floats, Floats, Floats | float, int]] = [
+        (upper, parting + 0.0028 * plump, 0.0004, LIPS),
+        (upper, parting, 0.0012 + 0.0016 * plump, WHITES),
+        (upper, parting - teeth, 0.0012 + 0.001 * plump, EYES),
+        (lower, -parting, 0.0012 + 0.0016 * plump, LIPS),
+        (lower, -parting - 0.0038 * plump, 0.0004, SKIN),
+        ((upper + lower) / 2, 0 * plump, -0.008, SKIN),
+    ]
+    edges = [_on_skin(skin, edge + np.outer(rise, (0, 1)), proud) for edge, rise, proud, _ in rows]
+    rings, first = list(np.stack(edges, axis=1)), len(mesh.faces)
+    mesh.shell(rings[0][1], rings[1:-1], rings[-1][1], ON_HEAD, LIPS)
+    parts = [part for *_, part in rows]
+    mesh.parts[first:] = [*parts[-2::-1], parts[-1], *parts * (len(rings) - 2)]
+
+
+def _smoothed(warp: Warp, x: Floats, z: float) -> Floats:
+    """Moves in x and z along a lip, as one curve, so that the skin's grid does not show."""
+    across = np.linspace(-MOUTH_X, MOUTH_X, 9)
+    moves = warp.at(across, np.full(len(across), z))[:, ::2]
+    weights = np.where(np.abs(across) < MOUTH_X, 1, 1e3)  # both lips must reach the corners
+    fit = np.polynomial.polynomial.polyfit(across / MOUTH_X, moves, 4, w=weights)
+    return np.polynomial.polynomial.polyval(x / MOUTH_X, fit).T
+
+
+def add_face(mesh: Mesh, build: Build, skin: Floats, warp: Warp | None) -> None:
+    """`skin` is the front of the head as a (triangles, 3, 3) array. A face that can move is made finer."""
+    fine, warp = warp is not None, warp or STILL
+    brow = np.array([(0.018, 1.649, 0), (0.022, 1.651, 1), (0.035, 1.653, 1), (0.046, 1.651, 1), (0.055, 1.646, 0)])
+    brow[:, :2] += warp.at(brow[:, 0], brow[:, 1])[:, ::2]
     with mesh.mirrored():
-        _eye(mesh, skin, build)
-        brow = [
-            (0.018, 1.649, 0),
-            (0.022, 1.651, thick),
-            (0.035, 1.653, thick),
-            (0.046, 1.651, thick),
-            (0.055, 1.646, 0),
-        ]
-        _stroke(mesh, skin, brow, HAIR)
+        add_eye(mesh, fine)
+        _stroke(mesh, skin, brow * (1, 1, build.vary(0.0034, -0.0011)), HAIR)
         _ear(mesh, build)
-    _nose(mesh, skin, build)
-    _stroke(mesh, skin, [(0.027 * t, 1.560 + 0.012 * t * t, 0.0029 * (1 - t * t)) for t in np.linspace(-1, 1, 7)], EYES)
+    _nose(mesh, skin, build, warp)
+    _mouth(mesh, skin, build, warp, fine)

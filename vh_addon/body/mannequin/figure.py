@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..face.tissue import Warp
 from .arm import add_arm
 from .builds import BUILDS, BY_NAME
 from .hair import add_hair
@@ -29,8 +30,8 @@ class Figure:
     weights: Floats  # (n, joints); rows sum to 1 and have at most 4 non-zero
 
 
-def make_figure(build: str) -> Figure:
-    """Make one of BUILDS."""
+def make_figure(build: str, warp: Warp | None = None) -> Figure:
+    """Make one of BUILDS. With a `warp` its face is finer, and has the same vertices whatever the warp."""
     if build not in BY_NAME:
         raise ValueError(f"Unknown mannequin build {build!r}; choose from {', '.join(BUILDS)}")
     shape = BY_NAME[build]
@@ -40,7 +41,7 @@ def make_figure(build: str) -> Figure:
         add_arm(mesh, shape, openings.arm)
         add_leg(mesh, shape, openings.leg)
         add_shoe(mesh, shape)
-    add_head(mesh, shape, openings.neck)
+    add_head(mesh, shape, openings.neck, warp)
     add_hair(mesh, shape)
 
     # The arm openings leave the vertices in their middle without a face.

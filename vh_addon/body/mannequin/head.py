@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..face.tissue import Warp
 from .builds import Build
 from .face import add_face
 from .mesh import Mesh, Ring, around, circle, oval
@@ -22,7 +23,7 @@ _SKULL = np.array(
 )
 
 
-def add_head(mesh: Mesh, build: Build, ring: Ring) -> None:
+def add_head(mesh: Mesh, build: Build, ring: Ring, warp: Warp | None) -> None:
     neck = build.vary(1.0, -0.13, 0.18)
     jaw = build.vary(1.0, -0.05, 0.10)
     tilt = -np.cos(_ANGLES)
@@ -33,7 +34,7 @@ def add_head(mesh: Mesh, build: Build, ring: Ring) -> None:
     throat = oval(_ANGLES, 0.048 * neck, 0.008 - 0.050 * neck, 0.008 + 0.048 * neck, 1.506 + 0.012 * tilt)
     ring = mesh.extend(ring, throat, {"vc4": 0.7, "skullbase": 0.3}, SKIN)
 
-    first_face = len(mesh.faces)
+    first_face, first_point = len(mesh.faces), len(mesh.points)
     # These two rings slope up to the nape, which draws the jaw line.
     under = oval(_ANGLES, 0.051 * jaw, -0.075, 0.056 * jaw, 1.525 + 0.013 * tilt)
     follow = around([1, 1, 1, 0.9, 0.8, 0.7, 0.65, 0.6, 0.6])
@@ -44,7 +45,11 @@ def add_head(mesh: Mesh, build: Build, ring: Ring) -> None:
         points = oval(_ANGLES, width * cheek, front, back, z + (0.008 * tilt if row == 0 else 0), 2.15)
         ring = mesh.extend(ring, points, ON_HEAD, SKIN)
     mesh.cap(ring, (0, 0, 1.733), ON_HEAD, SKIN)
-    add_face(mesh, build, _front_triangles(mesh, first_face))
+    if warp:
+        skin = np.array(mesh.points[first_point:])
+        forward = np.clip(-skin[:, 1:2] / 0.07, 0, 1)
+        mesh.points[first_point:] = skin + forward * warp.at(skin[:, 0], skin[:, 2])
+    add_face(mesh, build, _front_triangles(mesh, first_face), warp)
 
 
 def _front_triangles(mesh: Mesh, first_face: int) -> Floats:

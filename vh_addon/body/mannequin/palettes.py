@@ -2,8 +2,8 @@
 
 Colour = tuple[float, float, float]
 
-PARTS: tuple[str, ...] = ("skin", "top", "trousers", "shoes", "hair", "eyes")
-SKIN, TOP, TROUSERS, SHOES, HAIR, EYES = range(len(PARTS))
+PARTS: tuple[str, ...] = ("skin", "top", "trousers", "shoes", "hair", "eyes", "whites", "lips")
+SKIN, TOP, TROUSERS, SHOES, HAIR, EYES, WHITES, LIPS = range(len(PARTS))
 
 
 def _linear(code: str) -> Colour:
@@ -21,5 +21,7 @@ _SRGB = {
     "shoes": "E8E6E0 2A2A2F 70482F",
     "hair": "221C1C 432C20 7D4226 C49A55 A9A7A5",
     "eyes": "1C1514",
+    "whites": "F7F3EC",
+    "lips": "D9948A C9806F AC6753 864C3A 5F3428",  # one for each skin
 }
 PALETTES: dict[str, tuple[Colour, ...]] = {part: tuple(map(_linear, _SRGB[part].split())) for part in PARTS}

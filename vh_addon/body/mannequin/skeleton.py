@@ -1,4 +1,4 @@
-"""The 22 H-Anim joints in the rest pose."""
+"""The H-Anim joints in the rest pose."""
 
 import math
 
@@ -24,6 +24,8 @@ MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
 _ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
 _LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
+FACE_JOINTS = ("l_eyeball_joint", "r_eyeball_joint", "l_eyelid_joint", "r_eyelid_joint")
+EYE: Floats = np.array([0.0295, -0.0772, 1.622])  # the left one's centre
 _CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
     (None, _SPINE),
     *(
@@ -31,6 +33,7 @@ _CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
         for parent, limb in (("vt4", _ARM), ("humanoid_root", _LEG))
         for side in ("l_", "r_")
     ),
+    *(("skullbase", (name,)) for name in FACE_JOINTS),
 )
 JOINTS = tuple(name for _, chain in _CHAINS for name in chain)
 PARENTS = tuple(JOINTS.index(name) if name else -1 for parent, chain in _CHAINS for name in (parent, *chain[:-1]))
@@ -67,5 +70,7 @@ def bones(build: Build) -> tuple[Floats, Floats]:
     leg = np.array(
         [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.034), (TOE_Y, 0.034))]
     )
-    chains = (spine, arm, arm * MIRROR, leg, leg * MIRROR)
+    chains: tuple[Floats, ...] = (spine, arm, arm * MIRROR, leg, leg * MIRROR)
+    eye = np.array([EYE, EYE - (0, 0.055, 0)])
+    chains += (eye, eye * MIRROR) * 2
     return np.vstack([chain[:-1] for chain in chains]), np.vstack([chain[1:] for chain in chains])

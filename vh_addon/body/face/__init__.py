@@ -1,0 +1,1 @@
+"""Faces: the muscle model, and what each face does on each frame."""
