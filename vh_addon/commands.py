@@ -189,16 +189,19 @@ def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int
             say("First run: compiling kernels on the way, which adds about a minute. Later runs reuse them.")
         seconds: dict[str, float] = {}
         take = finish(make_take(shot, soup, seconds, options.threads, baking=blend is not None), bars)
+        notices: list[str] = []
         if blend:
             from .blender.scene_files import bake_to_file
 
-            finish(bake_to_file(take, blend, seconds), bars)
+            notices = finish(bake_to_file(take, blend, seconds), bars)
     if options.trajectories:
         finish(write_trajectories(take, options.trajectories), bars)
     report = make_report(take, seconds)
     if options.report:
         write_report(report, options.report)
     bars.close()
+    for notice in notices:
+        say(notice)
     for problem in report["problems"][:5]:
         say(problem["message"])
     say(f"{report['agents']} agents, {report['arrived']} arrived, {len(report['problems'])} problems.")

@@ -5,10 +5,13 @@ from functools import partial
 
 import bpy
 
+from ..body.actors import height_of
 from ..body.cast import cast, luck_of
 from ..body.performance import pose_agent, without_absences
 from ..crowd.take import Take
 from ..progress import Progress, Steps
+from .baked_faces import FaceBaker
+from .baked_speech import SpeechBaker
 from .baked_things import ThingBaker
 from .keys import ActionWriter, key_visibility
 from .ownership import Made, clear_bake
@@ -17,8 +20,8 @@ from .troupe import Troupe
 from .understudies import cast_sources, hide_sources
 
 
-def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> Steps[None]:
-    """If the steps fail or are closed early, the scene is left as it was."""
+def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> Steps[list[str]]:
+    """Returns notices for the user. If the steps fail or are closed early, the scene is left as it was."""
     made, shot, unit = Made(), take.shot, metres_per_unit(scene)
     seconds["pose"] = seconds["write"] = 0.0
     try:
@@ -27,6 +30,7 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
         start = time.perf_counter()
         troupe, writer = Troupe(shot, made), ActionWriter(shot.frame_range)
         roles = cast(without_absences(take), troupe.players)
+        dressed = []
         for agent, role in enumerate(roles):
             group = shot.groups[take.groups[agent]]
             shown = take.presence(agent) & group.show
@@ -39,11 +43,21 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
             if performance:
                 armature.location, armature.rotation_euler = performance.locations[0], performance.eulers[0]
                 made.add(writer.write(armature, role.player.actor.bones.names, performance), name)
-            key_visibility([obj for obj in crowd.objects[earlier:] if obj != armature], shown, shot.frame_range, made)
+            worn = [obj for obj in crowd.objects[earlier:] if obj != armature]
+            dressed.append((armature, worn))
+            key_visibility(worn, shown, shot.frame_range, made)
             seconds["pose"] += posed - start
             seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", (agent + 1) / len(roles))
             start = time.perf_counter()
+        speech, faces = SpeechBaker(take, crowd, unit, made), FaceBaker(take, troupe.wardrobe, troupe.shapes, made)
+        for agent, (armature, worn) in enumerate(dressed):
+            voice = "female" if "feminine" in (troupe.wardrobe.build_of(armature) or "") else "male"
+            spoken = yield from speech.bake(agent, armature, height_of(roles[agent].player.actor), voice)
+            faces.bake(agent, armature, worn, spoken)
+            if spoken or agent in take.expressions:
+                yield Progress("Faces and voices", (agent + 1) / len(roles))
+        notices = [*speech.finish(), *faces.notices]
         replaced = ThingBaker(scene, take, crowd, made).bake()
     except BaseException:
         made.discard()
@@ -53,3 +67,4 @@ def bake_take(scene: bpy.types.Scene, take: Take, seconds: dict[str, float]) -> 
     hide_sources(cast_sources(scene, shot) | replaced, crowd)
     scene.collection.children.link(crowd)
     seconds["write"] += time.perf_counter() - start
+    return notices

@@ -74,7 +74,7 @@ def _sightings(
         scene.frame_set(frames[index])
         for agent in agents:
             matrix = np.array(agent.matrix_world, np.float64)
-            shows = not all(obj.hide_render for obj in worn[agent] or [agent])
+            shows = not all(obj.hide_render for obj in worn[agent] or [agent] if obj.type != "SPEAKER")
             yield np.array(agent.bound_box) @ matrix[:3, :3].T + matrix[:3, 3], shows
 
 

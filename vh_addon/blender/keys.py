@@ -1,6 +1,6 @@
 """Writing performances, travel and visibility as actions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import bpy
@@ -60,12 +60,43 @@ def key_channels(
     keyed = [] if shown is None or shown.all() else list(_hiding(shown, frames))
     for (path, axis), values in channels.items():
         getattr(obj, path)[axis] = values[0]
-        changes = np.diff(values) != 0
-        keys = np.column_stack([frames, values])[np.append(True, changes) | np.append(changes, False)]
+        keys = _sparse(values, frames)
         keyed.append((_Curve("Object Transforms", path, axis, len(keys)), keys))
     action = _keyed_action(keyed)
     _assign(action, obj)
     return action
+
+
+def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: range) -> bpy.types.Action:
+    """`values` holds one for each frame, by a shape key's name."""
+    keyed = []
+    for name, column in values.items():
+        shapes.key_blocks[name].value, keys = column[0], _sparse(column, frames)
+        keyed.append((_Curve("Face", shapes.key_blocks[name].path_from_id("value"), 0, len(keys)), keys))
+    action = _keyed_action(keyed, "KEY")
+    _assign(action, shapes)
+    return action
+
+
+def add_bone_curves(
+    armature: bpy.types.Object, bone: str, path: str, values: Mapping[int, Floats], frames: range
+) -> None:
+    """Add to its action, for a bone that has no curves. Call when `ActionWriter` has done with copying actions."""
+    bag = armature.animation_data.action.layers[0].strips[0].channelbags[0]
+    group = bag.groups.new(bone)
+    for axis, column in values.items():
+        keys, curve = _sparse(column, frames), bag.fcurves.new(f'pose.bones["{bone}"].{path}', index=axis)
+        curve.group = group
+        curve.keyframe_points.add(len(keys))
+        curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), _LINEAR, np.int32))
+        curve.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
+        curve.keyframe_points.handles_recalc()
+
+
+def _sparse(values: Floats, frames: range) -> Floats:
+    """(frame, value) pairs, less those in the middle of a rest."""
+    changes = np.diff(values) != 0
+    return np.column_stack([frames, values])[np.append(True, changes) | np.append(changes, False)]
 
 
 def _hiding(shown: Flags, frames: range) -> Iterator[tuple[_Curve, Floats]]:
@@ -74,9 +105,9 @@ def _hiding(shown: Flags, frames: range) -> Iterator[tuple[_Curve, Floats]]:
         yield _Curve("Visibility", path, 0, len(keys)), keys
 
 
-def _keyed_action(keyed: list[tuple[_Curve, Floats]]) -> bpy.types.Action:
+def _keyed_action(keyed: list[tuple[_Curve, Floats]], owner: str = "OBJECT") -> bpy.types.Action:
     """Each curve comes with its (frame, value) pairs."""
-    action = _blank_action(tuple(curve for curve, _ in keyed))
+    action = _blank_action(tuple(curve for curve, _ in keyed), owner)
     for curve, keys in keyed:
         added = action.layers[0].strips[0].channelbags[0].fcurves.find(curve.path, index=curve.axis)
         added.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
@@ -84,7 +115,7 @@ def _keyed_action(keyed: list[tuple[_Curve, Floats]]) -> bpy.types.Action:
     return action
 
 
-def _assign(action: bpy.types.Action, obj: bpy.types.Object) -> None:
+def _assign(action: bpy.types.Action, obj: bpy.types.ID) -> None:
     animation = obj.animation_data_create()
     animation.action, animation.action_slot = action, action.slots[0]
 
@@ -110,9 +141,9 @@ def _curves(bones: tuple[str, ...], performance: Performance) -> Iterator[tuple[
             yield _Curve(group, path, axis, keys), column
 
 
-def _blank_action(curves: tuple[_Curve, ...]) -> bpy.types.Action:
+def _blank_action(curves: tuple[_Curve, ...], owner: str = "OBJECT") -> bpy.types.Action:
     action = bpy.data.actions.new("Agent")
-    slot = action.slots.new("OBJECT", "Agent")
+    slot = action.slots.new(owner, "Agent")
     bag = action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
     groups = {name: bag.groups.new(name) for name in dict.fromkeys(curve.group for curve in curves)}
     for curve in curves:

@@ -1,12 +1,15 @@
 """The mannequin's figure as a skinned Blender mesh, and plain coloured materials."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import bpy
 import numpy as np
 
+from ..arrays import Floats
 from ..body.actors import mannequin_rig
-from ..body.mannequin import PALETTES, PARTS, Figure
+from ..body.face.muscles import warp_of
+from ..body.face.tissue import STILL
+from ..body.mannequin import PALETTES, PARTS, Figure, make_figure
 from .armatures import fill_armature
 from .ownership import Made
 
@@ -18,6 +21,7 @@ class MannequinWardrobe:
         self._made = made
         self._bodies: dict[str, tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
         self._materials: dict[tuple[str, int], bpy.types.Material] = {}
+        self._faces: dict[str, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
 
     def dress(
         self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float]
@@ -32,6 +36,20 @@ class MannequinWardrobe:
         crowd.objects.link(armature)
         crowd.objects.link(body)
         return armature
+
+    def build_of(self, armature: bpy.types.Object) -> str | None:
+        """None for one that is no mannequin."""
+        return next((build for build, (bones, _) in self._bodies.items() if bones == armature.data), None)
+
+    def face(self, build: str, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
+        """The mesh with the finer face, and how far each of these shapes moves its vertices."""
+        if build not in self._faces:
+            figure, mesh = make_figure(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
+            _fill_mesh(mesh, figure)
+            self._faces[build] = mesh, figure.vertices, {}
+        mesh, rest, moves = self._faces[build]
+        moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
+        return mesh, {shape: moves[shape] for shape in shapes}
 
     def _body(self, build: str) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
         if build not in self._bodies:

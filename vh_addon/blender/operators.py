@@ -175,12 +175,12 @@ def _bake(scene: bpy.types.Scene) -> Steps[Message]:
         yield Progress("Compiling (once)", 0)
     seconds: dict[str, float] = {}
     take = yield from make_take(shot, soup, seconds, baking=True)
-    yield from bake_take(scene, take, seconds)
+    notices = yield from bake_take(scene, take, seconds)
     report = make_report(take, seconds)
     summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"
     if problems := report["problems"]:
         return "WARNING", f"{summary}, with {len(problems)} problems. {problems[0]['message']}"
-    return "INFO", summary
+    return ("WARNING", f"{summary}. {notices[0]}") if notices else ("INFO", summary)
 
 
 def _make_safe_to_draw() -> None:

@@ -48,6 +48,10 @@ class Outfit:
         matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
         idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
         self._pieces = [_piece(part, character.name, matrix, idle, puppet.source, made) for part in puppet.parts]
+        self.shapes = {
+            piece.mesh: {name: moves @ (matrix @ part.matrix)[:3, :3].T for name, moves in part.shapes.items()}
+            for piece, part in zip(self._pieces, puppet.parts)
+        }
         puppet.source.keep([material for choices in self._swaps for material in choices], made)
 
     def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:

@@ -73,5 +73,6 @@ def _remove_unused() -> None:
     """Each round frees what the last one's data used: meshes, then materials, node groups and images."""
     data = bpy.data
     kinds = (data.actions, data.armatures, data.meshes, data.materials, data.node_groups, data.images, data.texts)
-    while unused := [block for kind in kinds for block in kind if is_baked(block) and block.users == 0]:
+    heard = (data.speakers, data.sounds)
+    while unused := [block for kind in (*kinds, *heard) for block in kind if is_baked(block) and block.users == 0]:
         data.batch_remove(unused)

@@ -1,7 +1,7 @@
 """An armature and its meshes, doubled on a stage and read at rest: world axes, metres."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
@@ -11,6 +11,7 @@ from ..body.rig import Bones, Skin
 from ..body.rotations import from_matrices, unit
 from ..errors import InputError, suggest
 from .deformers import Deformers
+from .shape_keys import Shapes, read_shapes
 from .sources import Source, find_name
 from .stages import Stage
 
@@ -24,6 +25,7 @@ class Part:
     matrix: Floats  # from the mesh to the world
     bone: str | None  # the one that carries all of it; None where its vertex groups decide
     keeps_volume: bool = False
+    shapes: Shapes = field(default_factory=dict)  # those of a face
 
 
 def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.Object:
@@ -62,6 +64,8 @@ class Puppet:
         self._deformers = Deformers(self.double)
         self.parts = [self._part(obj, graph) for obj in worn]
         matrix = stage.matrix(self.double.evaluated_get(graph))
+        for part, obj in zip(self.parts, worn):
+            part.shapes = read_shapes(stage, obj)
         if not abs(np.linalg.det(matrix)) > 1e-30:
             raise InputError(f"{origin}: armature '{source.name(rig)}' is scaled to nothing. Give it a size.")
         for double in stage.doubles.values():

@@ -14,10 +14,12 @@ from ..errors import InputError
 from ..files import replacing
 from ..progress import Progress
 from ..terminal import say
+from .baked_speech import baked_subtitles
 from .framing import add_camera
 from .importing import open_blend
 from .lighting import add_daylight, is_lit
 from .set_reader import metres_per_unit
+from .subtitling import cutting_room, mix_sound
 
 _STAGE = "Rendering"
 _SAMPLES = 6
@@ -50,7 +52,17 @@ def render_file(
     # Blender reads `#` and braces in a path as patterns, so it is given a plain one.
     with tempfile.TemporaryDirectory(prefix="vh-") as folder, replacing(output) as scratch:
         scene.render.filepath = str(Path(folder) / f"render{scratch.suffix}")
+        sound, cues = mix_sound(scene, Path(folder) / "voices.wav") if movie else None, baked_subtitles(scene)
+        if movie and (sound or cues):
+            scene.render.ffmpeg.constant_rate_factor = "PERC_LOSSLESS"  # it is encoded again
         _render(scene, blend, frames, movie, show)
+        if sound or cues:
+            scene = cutting_room(scene, Path(scene.render.filepath), sound, cues, frames)
+            _set_output(scene, movie, threads)
+            scene.render.use_sequencer, scene.render.filepath = True, str(Path(folder) / f"titled{scratch.suffix}")
+            if sound:
+                scene.render.ffmpeg.audio_codec = "AAC"
+            _render(scene, blend, frames, movie, lambda _: None)
         shutil.copyfile(scene.render.filepath, scratch)
     show(Progress(_STAGE, 1))
 
@@ -154,7 +166,7 @@ def _render(
 
     bpy.app.handlers.render_post.append(count)
     try:
-        bpy.ops.render.render(animation=movie, write_still=not movie)
+        bpy.ops.render.render(animation=movie, write_still=not movie, scene=scene.name)
     except RuntimeError as error:
         raise OSError(f"cannot render {blend} ({str(error).strip()})") from error
     finally:

@@ -53,8 +53,8 @@ def _add_ground(soup: Soup) -> None:
     bpy.context.scene.collection.objects.link(bpy.data.objects.new("Ground", mesh))
 
 
-def bake_to_file(take: Take, output: Path, seconds: dict[str, float]) -> Steps[None]:
-    yield from bake_take(bpy.context.scene, take, seconds)
+def bake_to_file(take: Take, output: Path, seconds: dict[str, float]) -> Steps[list[str]]:
+    notices = yield from bake_take(bpy.context.scene, take, seconds)
     yield Progress("Saving", 0)
     start = time.perf_counter()
     with replacing(output.resolve()) as scratch:
@@ -64,3 +64,4 @@ def bake_to_file(take: Take, output: Path, seconds: dict[str, float]) -> Steps[N
             raise OSError(f"cannot save {output} ({str(error).strip()})") from error
     seconds["save"] = time.perf_counter() - start
     yield Progress("Saving", 1)
+    return notices

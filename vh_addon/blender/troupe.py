@@ -30,6 +30,7 @@ from .models import Model, open_model
 from .outfits import Outfit, Props
 from .ownership import Made, baked_crowds
 from .recordings import read_clip_file
+from .shape_keys import Shapes
 from .understudies import set_sources_hidden
 
 Luck = Callable[[str], float]
@@ -42,7 +43,8 @@ class Troupe:
     def __init__(self, shot: Shot, made: Made) -> None:
         """Raises one error for all characters that cannot be used."""
         self.players: dict[Character, list[Player]] = {}
-        self._made, self._wardrobe = made, MannequinWardrobe(made)
+        self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
+        self._made, self.wardrobe = made, MannequinWardrobe(made)
         self._costumes: dict[Player, tuple[Dresser, Props]] = {}
         self._borrowed: dict[Clip, Borrowed] = {}
         mistakes: list[str] = []
@@ -91,7 +93,7 @@ class Troupe:
             players.append(Player(person, heights, self._borrowed_acts(character, person, roles)))
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
-            self._costumes[players[-1]] = partial(self._wardrobe.dress, build), props
+            self._costumes[players[-1]] = partial(self.wardrobe.dress, build), props
         return players
 
     def _load(self, character: Character, roles: set[str]) -> Player:
@@ -119,6 +121,7 @@ class Troupe:
                 player = Player(actor, character.height, acts | self._borrowed_acts(character, actor, roles))
             seat = partial(_seat, character, actor.bones, mapped, upright)
             outfit = Outfit(model, placement, self._made)
+            self.shapes |= outfit.shapes
             self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
         return player
 

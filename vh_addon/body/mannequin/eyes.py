@@ -7,7 +7,7 @@ from .palettes import EYES, SKIN, WHITES
 from .skeleton import EYE, ON_HEAD, Floats
 
 _RADIUS = 0.021
-_LID_EDGE, _LASH = 24.0, 6.0  # degrees above level, and wide
+_LID_EDGE, _LASH = 25.0, 6.0  # degrees above level, and wide
 
 
 def _cap(mesh: Mesh, radius: float, splay: float, spans: Floats, sides: int, joint: str, part: int) -> None:
@@ -37,6 +37,6 @@ def add_eye(mesh: Mesh, fine: bool) -> None:
     (head,) = ON_HEAD
     _cap(mesh, _RADIUS, 20, np.linspace(62, 0, 6 if fine else 3)[:-1], 20 if fine else 10, head, WHITES)
     # The white shows more on its outer side, so an iris that looked straight ahead would seem to squint.
-    iris = np.array([24.0, 12.0] if fine else [24.0])
-    _cap(mesh, _RADIUS + (0.0002 if fine else 0.0004), 13, iris, 20 if fine else 10, "l_eyeball_joint", EYES)
-    _lid(mesh, _RADIUS + (0.0008 if fine else 0.0016), 8 if fine else 4)
+    iris = np.array([28.0, 14.0] if fine else [28.0])
+    _cap(mesh, _RADIUS + (0.0002 if fine else 0.0007), 15, iris, 20 if fine else 10, "l_eyeball_joint", EYES)
+    _lid(mesh, _RADIUS + (0.0008 if fine else 0.0018), 8 if fine else 4)

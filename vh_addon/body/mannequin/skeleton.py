@@ -25,7 +25,7 @@ _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
 _ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
 _LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
 FACE_JOINTS = ("l_eyeball_joint", "r_eyeball_joint", "l_eyelid_joint", "r_eyelid_joint")
-EYE: Floats = np.array([0.0295, -0.0772, 1.622])  # the left one's centre
+EYE: Floats = np.array([0.0292, -0.0762, 1.622])  # the left one's centre
 _CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
     (None, _SPINE),
     *(

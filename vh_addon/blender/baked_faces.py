@@ -1,0 +1,99 @@
+"""Faces in a bake. Only one that speaks or shows emotion gets a mesh of its own; the rest share theirs."""
+
+from collections.abc import Mapping, Sequence
+
+import bpy
+import numpy as np
+
+from ..arrays import Floats
+from ..body.cast import luck_of
+from ..body.face import acting
+from ..body.face.key_names import recipes
+from ..body.mannequin.skeleton import FACE_JOINTS
+from ..crowd.speaking import Utterance
+from ..crowd.take import Take
+from ..speech.mouthing import Mouthing
+from .keys import add_bone_curves, key_shapes
+from .mannequin_mesh import MannequinWardrobe
+from .ownership import Made
+from .shape_keys import Shapes, add_shapes
+
+_BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one character shares this many
+
+
+class FaceBaker:
+    def __init__(
+        self, take: Take, wardrobe: MannequinWardrobe, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
+    ) -> None:
+        self._take, self._wardrobe, self._shapes, self._made = take, wardrobe, shapes, made
+        self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
+        self._blinking: dict[tuple[bpy.types.Mesh, int], bpy.types.Mesh] = {}
+        self.notices: list[str] = []
+
+    def bake(
+        self,
+        agent: int,
+        armature: bpy.types.Object,
+        worn: Sequence[bpy.types.Object],
+        spoken: Sequence[tuple[Utterance, Mouthing]],
+    ) -> None:
+        times, luck = np.arange(len(self._frames)) / self._fps, luck_of(self._take, agent, "blink")
+        felt = acting.emotions(self._take.expressions.get(agent, ()), times)
+        weights = acting.together(felt, acting.mouth(spoken, times))
+        weights = {name: shares for name, shares in weights.items() if shares.any()}
+        if build := self._wardrobe.build_of(armature):
+            self._key_lids(armature, acting.lids(felt, acting.blinks(luck, len(times), self._fps)))
+            if weights:
+                self._animate(worn[0], *self._wardrobe.face(build, weights), weights)
+            return
+        faces = [obj for obj in worn if self._shapes.get(obj.data)]
+        self._note_lacks(agent, weights, faces)
+        for obj in faces:
+            if weights:
+                self._drive(obj, weights | {acting.BLINK: acting.blinks(luck, len(times), self._fps)})
+            elif (shared := (obj.data, int(luck * _BLINK_RHYTHMS))) in self._blinking:
+                obj.data = self._blinking[shared]
+            else:
+                self._drive(
+                    obj, {acting.BLINK: acting.blinks((shared[1] + 0.5) / _BLINK_RHYTHMS, len(times), self._fps)}
+                )
+                self._blinking[shared] = obj.data
+
+    def _note_lacks(self, agent: int, weights: Mapping[str, Floats], faces: Sequence[bpy.types.Object]) -> None:
+        known = {shape for obj in faces for shape in recipes(self._shapes[obj.data])} if weights else set()
+        lacking = {each.emotion for each in self._take.expressions.get(agent, ())} & weights.keys() - known
+        lacking |= {"speech"} if agent in self._take.utterances and weights and "aa" not in known else set()
+        group = self._take.shot.groups[self._take.groups[agent]].name
+        notice = (
+            f"A character in '{group}' has no shape keys for {', '.join(sorted(lacking))}, so its face does not show "
+            "that. Give it keys with ARKit or VRM names."
+        )
+        if lacking and notice not in self.notices:
+            self.notices.append(notice)
+
+    def _drive(self, obj: bpy.types.Object, weights: Mapping[str, Floats]) -> None:
+        """Through the character's own keys."""
+        shapes = self._shapes[obj.data]
+        values: dict[str, Floats] = {}
+        for shape, recipe in recipes(shapes).items():
+            for name, amount in recipe.items() if shape in weights else ():
+                values[name] = np.minimum(values.get(name, 0) + amount * weights[shape], 1)
+        if values:
+            self._animate(obj, obj.data, {name: shapes[name] for name in values}, values)
+
+    def _animate(
+        self, obj: bpy.types.Object, mesh: bpy.types.Mesh, shapes: Shapes, values: Mapping[str, Floats]
+    ) -> None:
+        name = f"{obj.parent.name} face"
+        obj.data = self._made.add(mesh.copy(), name)
+        add_shapes(obj, shapes)
+        self._made.add(key_shapes(obj.data.shape_keys, values, self._frames), name)
+
+    def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:
+        """Blender normalises a bone's quaternion, so a turn about one axis needs one curve."""
+        if armature.animation_data:
+            for name, side in zip(FACE_JOINTS[2:], (1, -1)):
+                axes = np.array(armature.data.bones[name].matrix_local)[:2, :3].round(4)
+                parts = (np.tan(angles / 2) * (1, side)) @ axes
+                curves = {axis: column for axis, column in enumerate(parts.T, 1) if column.any()}
+                add_bone_curves(armature, name, "rotation_quaternion", curves, self._frames)

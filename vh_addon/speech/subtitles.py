@@ -1,0 +1,48 @@
+"""Subtitles, and their SubRip (.srt) form."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .lines import PAUSE, Line, sentences, speaking_time
+
+_LONGEST = 84  # characters on screen at once: two rows
+_TIME = r"(\d+):(\d\d):(\d\d)[,.](\d\d\d)"
+_CUE = re.compile(rf"^{_TIME} *--> *{_TIME}.*\n((?:.+\n?)+)", re.MULTILINE)
+
+
+class Cue(NamedTuple):
+    start: float  # seconds from the first frame
+    end: float
+    text: str
+
+
+def cues_of(line: Line, began: float, start: float, end: float) -> Iterator[Cue]:
+    """Those of a line that `began` then, and is heard from `start` to `end`."""
+    for sentence in sentences(line):
+        count, time = math.ceil(len(sentence.text) / _LONGEST), began + sentence.start
+        pieces = textwrap.wrap(sentence.text, min(len(sentence.text) // max(count, 1) + 10, _LONGEST))
+        shares = [speaking_time(piece) for piece in pieces]
+        for number, (piece, share) in enumerate(zip(pieces, shares), 1):
+            until = time + sentence.seconds * share / sum(shares) + PAUSE * (number == len(pieces))
+            if max(time, start) < min(until, end):
+                yield Cue(max(time, start), min(until, end), piece)
+            time = until
+
+
+def to_srt(cues: Iterable[Cue]) -> str:
+    def clock(seconds: float) -> str:
+        whole, thousandths = divmod(round(seconds * 1000), 1000)
+        return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},{thousandths:03}"
+
+    numbered = enumerate(sorted(set(cues)), 1)
+    return "".join(f"{number}\n{clock(cue.start)} --> {clock(cue.end)}\n{cue.text}\n\n" for number, cue in numbered)
+
+
+def from_srt(text: str) -> list[Cue]:
+    def seconds(clock: list[str]) -> float:
+        return sum(int(part) * worth for part, worth in zip(clock, (3600, 60, 1, 0.001)))
+
+    return [Cue(seconds(found[:4]), seconds(found[4:8]), " ".join(found[8].split())) for found in _CUE.findall(text)]
