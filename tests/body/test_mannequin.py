@@ -45,6 +45,7 @@ def test_skeleton_has_the_h_anim_joints(figure):
         ("humanoid_root", ("hip", "knee", "talocrural", "metatarsophalangeal")),
     ):
         chains += [(parent, [side + name for name in limb]) for side in ("l_", "r_")]
+    chains += [("skullbase", [f"{side}_{part}_joint"]) for part in ("eyeball", "eyelid") for side in "lr"]
     for parent, names in chains:
         expected += zip(names, [parent, *names[:-1]], strict=True)
     parents = [figure.joints[i] if i >= 0 else None for i in figure.parents]
@@ -67,7 +68,7 @@ def test_size(figure):
 
 
 def test_weights(figure):
-    assert figure.weights.shape == (len(figure.vertices), 22)
+    assert figure.weights.shape == (len(figure.vertices), 26)
     assert figure.weights.min() >= 0
     assert np.allclose(figure.weights.sum(axis=1), 1)
     assert (figure.weights > 0).sum(axis=1).max() <= 4

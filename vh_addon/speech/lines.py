@@ -26,13 +26,13 @@ class Sentence(NamedTuple):
 
 def speaking_time(text: str) -> float:
     plain = unicodedata.normalize("NFKD", text.casefold())
-    syllables: float = sum(max(len(re.findall("[aeiouy]+", word)), 1) for word in re.findall("[a-z]+", plain))
+    syllables = sum(max(len(re.findall("[aeiouy]+", word)), 1) for word in re.findall("[a-z]+", plain))
     syllables -= len(re.findall(r"[aeiouy][b-df-hj-km-np-tv-xz]+e\b", plain))
     letters = len(re.findall("[a-z]", plain))
     for sign in re.findall(r"[^\W_a-z]|[%&$€£+=@]", plain):
         # A digit, symbol or ideograph is a word; a letter of another alphabet is just a letter.
         is_word = not sign.isalpha() or ord(sign) >= 0x3040
-        syllables, letters = syllables + 1.5 * is_word, letters + (4 if is_word else 2)
+        syllables, letters = syllables + 2 * is_word, letters + (5 if sign.isdigit() else 2)
     return _ONSET + _SYLLABLE * syllables + _LETTER * letters + _COMMA * len(re.findall(r"[,;:—–]\s", plain))
 
 
@@ -40,8 +40,14 @@ def sentences(line: Line) -> list[Sentence]:
     """A recording is taken whole."""
     if line.file:
         return [Sentence(line.text, 0.0, wav_seconds(Path(line.file)))]
+    texts: list[str] = []
+    for piece in _END.split(line.text):
+        if texts and not (re.search(r"\w", piece) and re.search(r"\w", texts[-1])):
+            texts[-1] += f" {piece}"  # dots alone are no sentence
+        else:
+            texts.append(piece)
     found, start = [], 0.0
-    for text in _END.split(line.text):
+    for text in texts:
         found.append(Sentence(text, start, speaking_time(text)))
         start += found[-1].seconds + PAUSE
     return found

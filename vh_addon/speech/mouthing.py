@@ -19,6 +19,7 @@ _LETTERS = {
     "ff": "fvʋ",
 }  # IPA, and so plain spelling too. All other sounds are `ih`: the lips just apart
 _SHAPES = {letter: shape for shape, letters in _LETTERS.items() for letter in letters}
+_CLOSING = 0.04  # seconds
 _BANDS = np.geomspace(150, 4000, 17)  # Hz
 
 
@@ -29,10 +30,13 @@ class Mouthing(NamedTuple):
 
 def from_phonemes(phonemes: list[tuple[str, float]], seconds: float) -> Mouthing:
     """From IPA and start times. A diphthong shares its time between its vowels."""
-    shapes, starts = [], []
+    shapes: list[str] = []
+    starts: list[float] = []
     for (phoneme, start), end in zip(phonemes, [*(start for _, start in phonemes[1:]), seconds]):
         letters = [sign for sign in phoneme if unicodedata.category(sign) in ("Ll", "Lo") and "(" not in phoneme]
         parts = [_SHAPES.get(letter, "ih") for letter in letters] or [REST]
+        if parts[0] == "pp" and starts:  # the lips meet before the sound that they release
+            start = max(start - _CLOSING, (starts[-1] + start) / 2)
         shapes += parts
         starts += np.linspace(start, end, len(parts), endpoint=False).tolist()
     return Mouthing([*shapes, REST], np.minimum(np.maximum.accumulate([*starts, seconds]), seconds))
@@ -82,9 +86,8 @@ def aligned(mouthing: Mouthing, model: Sound, sound: Sound) -> Mouthing:
     for row in steps[:0:-1]:
         path.append(path[-1] - int(row[path[-1]]))
     chosen = np.searchsorted(mouthing.starts, HOP * np.array(path[::-1]), "right") - 1
-    shapes = [
-        mouthing.shapes[n] if loud or mouthing.shapes[n] == "pp" else REST for n, loud in zip(chosen, audible(sound))
-    ]
+    matched = [mouthing.shapes[n] for n in chosen]
+    shapes = [shape or "aa" if loud or shape == "pp" else REST for shape, loud in zip(matched, audible(sound))]
     return Mouthing([*shapes, REST], HOP * np.arange(len(shapes) + 1))
 
 

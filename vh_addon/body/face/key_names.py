@@ -19,7 +19,7 @@ _WHOLE = {
     "ff": "ff",
     "blink": "blink fcleyeclose",
 }
-_PREFIX = re.compile(r"^(.*fcl(all|mth)|.*(?=fcleye)|(vrc)?viseme|vrcv?)")
+_PREFIX = re.compile(r"^(.*fclall|.*fclmth(?=[aeiou]$)|.*(?=fcleye)|(vrc)?viseme|vrcv?)")
 _SIDE = re.compile(r"(left|right)$|(?<=[a-z]{5})[lr]$")
 # Both sides of each, where it has two.
 _ARKIT = {
