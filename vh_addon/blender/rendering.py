@@ -57,7 +57,8 @@ def render_file(
             scene.render.ffmpeg.constant_rate_factor = "PERC_LOSSLESS"  # it is encoded again
         _render(scene, blend, frames, movie, show)
         if sound or cues:
-            scene = cutting_room(scene, Path(scene.render.filepath), sound, cues, frames)
+            source, scene = scene, cutting_room(scene, Path(scene.render.filepath), sound, cues, frames)
+            source.frame_current = 1  # another scene is rendered on the open one's frame
             _set_output(scene, movie, threads)
             scene.render.use_sequencer, scene.render.filepath = True, str(Path(folder) / f"titled{scratch.suffix}")
             if sound:

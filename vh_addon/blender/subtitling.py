@@ -41,7 +41,7 @@ def cutting_room(
     for first, count, text in _screens(cues, frames):
         span = {"length": count} if by_length else {"frame_end": first + count}
         strip = strips.new_effect("Subtitle", "TEXT", 3, first, **span)
-        strip.text, strip.font_size = text, min(scene.render.resolution_y / 18, scene.render.resolution_x / 32)
+        strip.text, strip.font_size = text, min(scene.render.resolution_y / 22, scene.render.resolution_x / 39)
         strip.location, strip.anchor_y, strip.blend_type = (0.5, 0.05), "BOTTOM", "ALPHA_OVER"
         strip.use_box, strip.box_color = True, (0, 0, 0, 0.6)
     return scene

@@ -38,7 +38,7 @@ def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floa
             shown *= 1 - rise
         held = following is not None and following.start <= each.end
         fall = 1 if held else 1 - _eased((times - each.end) / _RELEASE)
-        weights[each.emotion] = weights.get(each.emotion, 0) + each.amount * rise * fall
+        weights.setdefault(each.emotion, np.zeros(len(times)))[:] += each.amount * rise * fall
     weights.pop("neutral", None)
     return weights
 

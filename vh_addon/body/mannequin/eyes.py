@@ -16,7 +16,7 @@ def _cap(mesh: Mesh, radius: float, splay: float, spans: Floats, sides: int, joi
     axis = np.array([sin, -cos, 0])
     out = np.outer(np.sin(turn), (cos, sin, 0)) - np.outer(np.cos(turn), (0, 0, 1))
     rings = [EYE + radius * (np.cos(span) * axis + np.sin(span) * out) for span in np.radians(spans)]
-    mesh.shell(EYE, rings, EYE + radius * axis, {joint: 1.0}, part)
+    mesh.shell(EYE + 0.2 * radius * axis, rings, EYE + radius * axis, {joint: 1.0}, part)
 
 
 def _lid(mesh: Mesh, radius: float, steps: int) -> None:

@@ -87,8 +87,8 @@ def _smoothed(warp: Warp, x: Floats, z: float) -> Floats:
     across = np.linspace(-MOUTH_X, MOUTH_X, 9)
     moves = warp.at(across, np.full(len(across), z))[:, ::2]
     weights = np.where(np.abs(across) < MOUTH_X, 1, 1e3)  # both lips must reach the corners
-    fit = np.polynomial.polynomial.polyfit(across / MOUTH_X, moves, 4, w=weights)
-    return np.polynomial.polynomial.polyval(x / MOUTH_X, fit).T
+    fit = np.polyfit(across / MOUTH_X, moves, 4, w=weights)
+    return np.vander(x / MOUTH_X, len(fit)) @ fit
 
 
 def add_face(mesh: Mesh, build: Build, skin: Floats, warp: Warp | None) -> None:
