@@ -50,3 +50,9 @@ def test_the_take_records_lines_and_emotions(tmp_path):
 def test_mistakes_are_named(tmp_path, capsys, do, message):
     (tmp_path / "broken.wav").write_bytes(b"RIFF\0\0\0\0WAVEfmt \4\0\0\0oops")
     assert message in refusal(tmp_path, capsys, alone(do, more=OBJECTS))
+
+
+def test_a_veto_takes_a_line_and_an_emotion_back(tmp_path):
+    do = "[{wait: 1}, {together: [{say: Hi}, {express: joy}]}], controllers: {refuse: {frame: 15, last: 39}}"
+    take = take_of(tmp_path, alone(do))
+    assert [each.start for each in (*take.utterances[0], *take.expressions[0])] == pytest.approx([2, 2])

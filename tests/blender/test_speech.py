@@ -5,7 +5,6 @@ import struct
 import bpy
 import numpy as np
 import pytest
-from PIL import Image
 
 from tests.bakes import agents, bake, each_frame
 from tests.shots import vh
@@ -119,9 +118,10 @@ def test_a_movie_has_subtitles_and_a_voice_that_fades_with_distance(tmp_path):
 
     def whitest(frame):
         assert vh("render", blend, "-o", tmp_path / "out.png", "--width", 320, "--frame", frame) == 0
-        return np.array(Image.open(tmp_path / "out.png").convert("L"))[-22:-6, 125:145].max()
+        pixels = np.array(bpy.data.images.load(str(tmp_path / "out.png")).pixels).reshape(-1, 320, 4)
+        return pixels[6:22, 130:150, :3].min(axis=2).max()
 
-    assert whitest(20) > whitest(11) + 50
+    assert whitest(20) > whitest(11) + 0.15
 
 
 def test_a_second_bake_leaves_no_orphans_and_the_sequencer_alone(tmp_path):

@@ -41,10 +41,10 @@ class FaceBaker:
         felt = acting.emotions(self._take.expressions.get(agent, ()), times)
         weights = acting.together(felt, acting.mouth(spoken, times))
         weights = {name: shares for name, shares in weights.items() if shares.any()}
-        if build := self._wardrobe.build_of(armature):
+        if self._wardrobe.build_of(armature):
             self._key_lids(armature, acting.lids(felt, acting.blinks(luck, len(times), self._fps)))
             if weights:
-                self._animate(worn[0], *self._wardrobe.face(build, weights), weights)
+                self._animate(worn[0], *self._wardrobe.face(armature, weights), weights)
             return
         faces = [obj for obj in worn if self._shapes.get(obj.data)]
         self._note_lacks(agent, weights, faces)

@@ -1,6 +1,7 @@
 """The mannequin's figure as a skinned Blender mesh, and plain coloured materials."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -21,7 +22,8 @@ class MannequinWardrobe:
         self._made = made
         self._bodies: dict[str, tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
         self._materials: dict[tuple[str, int], bpy.types.Material] = {}
-        self._faces: dict[str, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
+        self._figures: dict[bpy.types.Armature, tuple[str, Figure]] = {}
+        self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
 
     def dress(
         self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float]
@@ -37,25 +39,12 @@ class MannequinWardrobe:
         crowd.objects.link(body)
         return armature
 
-    def build_of(self, armature: bpy.types.Object) -> str | None:
-        """None for one that is no mannequin."""
-        return next((build for build, (bones, _) in self._bodies.items() if bones == armature.data), None)
-
-    def face(self, build: str, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
-        """The mesh with the finer face, and how far each of these shapes moves its vertices."""
-        if build not in self._faces:
-            figure, mesh = make_figure(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
-            _fill_mesh(mesh, figure)
-            self._faces[build] = mesh, figure.vertices, {}
-        mesh, rest, moves = self._faces[build]
-        moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
-        return mesh, {shape: moves[shape] for shape in shapes}
-
     def _body(self, build: str) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
         if build not in self._bodies:
             name, (figure, rig) = f"Mannequin {build}", mannequin_rig(build)
             armature = self._made.add(bpy.data.armatures.new(name), name)
             mesh = self._made.add(bpy.data.meshes.new(name), name)
+            self._figures[armature] = build, figure
             fill_armature(armature, rig.bones)
             _fill_mesh(mesh, figure)
             self._bodies[build] = armature, mesh
@@ -67,6 +56,29 @@ class MannequinWardrobe:
             self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
             paint(self._materials[part, shade], PALETTES[part][shade])
         return self._materials[part, shade]
+
+    def build_of(self, armature: bpy.types.Object) -> str | None:
+        """None for one that is no mannequin."""
+        return self._figures[armature.data][0] if armature.data in self._figures else None
+
+    def face(self, armature: bpy.types.Object, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
+        """Its mesh with the finer face, and how far each of these shapes moves the vertices."""
+        build, body = self._figures[armature.data]
+        if armature.data not in self._faces:
+            figure, mesh = make_figure(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
+            _fill_mesh(mesh, _skinned_as(figure, body))
+            self._faces[armature.data] = mesh, figure.vertices, {}
+        mesh, rest, moves = self._faces[armature.data]
+        moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
+        return mesh, {shape: moves[shape] for shape in shapes}
+
+
+def _skinned_as(figure: Figure, body: Figure) -> Figure:
+    """`body` may have further joints. The two have the same vertices up to those of the face."""
+    same = int((figure.vertices[: len(body.vertices)] != body.vertices).any(axis=1).argmax())
+    weights = np.pad(figure.weights, ((0, 0), (0, len(body.joints) - len(figure.joints))))
+    weights[:same] = body.weights[:same]
+    return replace(figure, joints=body.joints, weights=weights)
 
 
 def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:

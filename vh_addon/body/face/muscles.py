@@ -49,8 +49,8 @@ SHAPES: dict[str, dict[str, float]] = {
     "fear": {
         "frontalis inner": 1.1,
         "depressor supercilii": 0.15,
-        "risorius": 0.7,
-        "depressor anguli": 0.8,
+        "risorius": 0.5,
+        "depressor anguli": 1.3,
         "depressor labii": 0.2,
         "jaw": 0.5,
     },
