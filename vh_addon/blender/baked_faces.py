@@ -10,6 +10,7 @@ from ..body.cast import luck_of
 from ..body.face import acting
 from ..body.face.key_names import recipes
 from ..body.mannequin.skeleton import FACE_JOINTS
+from ..body.rotations import unit
 from ..crowd.speaking import Utterance
 from ..crowd.take import Take
 from ..speech.mouthing import Mouthing
@@ -90,10 +91,10 @@ class FaceBaker:
         self._made.add(key_shapes(obj.data.shape_keys, values, self._frames), name)
 
     def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:
-        """Blender normalises a bone's quaternion, so a turn about one axis needs one curve."""
         if armature.animation_data:
             for name, side in zip(FACE_JOINTS[2:], (1, -1)):
                 axes = np.array(armature.data.bones[name].matrix_local)[:2, :3].round(4)
                 parts = (np.tan(angles / 2) * (1, side)) @ axes
-                curves = {axis: column for axis, column in enumerate(parts.T, 1) if column.any()}
+                turns = unit(np.column_stack([np.ones(len(parts)), parts]))
+                curves = {axis: column for axis, column in enumerate(turns.T) if column.any()}
                 add_bone_curves(armature, name, "rotation_quaternion", curves, self._frames)

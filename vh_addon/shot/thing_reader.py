@@ -32,6 +32,7 @@ THING_KEYS = (
 _MADE_ONLY = ("size", "round", "at", "turn", "keys", "colour", "replay")
 _CAR = (4.4, 1.8, 1.5)
 DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay")
+CONTACT_KEYS = ("between", "response", "avoid", "event", "call")
 
 
 def read_things(fields: Fields, node: Node | None, scope: Scope, has_scene: bool) -> tuple[Thing, ...]:
@@ -135,7 +136,7 @@ def _door(fields: Fields, node: Node, scope: Scope, names: dict[str, str]) -> Do
 def read_contacts(fields: Fields, node: Node, scope: Scope) -> tuple[Contact, ...]:
     contacts, bodies = [], {name: name for name in scope.bodies}
     for item in fields.items(node, "contacts"):
-        given = fields.record(item, "a contact", ("between", "response", "avoid", "event", "call"), needs=("between",))
+        given = fields.record(item, "a contact", CONTACT_KEYS, needs=("between",))
         pair = given.get("between")
         if not (isinstance(pair, SequenceNode) and len(pair.value) == 2):
             if pair:
