@@ -33,7 +33,7 @@ ground:
   road: {material: Asphalt, object: Floor, cost: never}
   green: {attribute: grass, place: [gate, hall], cost: 2.5}
 objects:
-  hero: {object: hero, fixed: true, kind: stars}
+  hero: {object: hero, fixed: true, kind: stars, title: The hero, description: He stays put.}
   van: {size: [5, 2, 2.2], keys: {1: [-30, 0.1, 0], 120: [30, 0.1, 0]}, colour: [0.1, 0.3, 0.45], active: false}
   cart: {keys: {1: [0, 9, 0, 10], 20: [1, 9, 0], 40: [2, 9, 0, 95.5]}, show: false}
   post: {size: [0.4, 0.4, 1], round: true, at: [7, 7, 0], turn: 0}
