@@ -111,6 +111,8 @@ def _trigger_switched(self: "VH_PG_thing", _context: bpy.types.Context) -> None:
 class VH_PG_thing(bpy.types.PropertyGroup):
     object: scene_object("Object", "An object of the scene. An empty, a camera or a light is a target only", _is_body)
     kind: kind_name()
+    title: StringProperty(**described("Title", "What someone who describes it says first"))
+    description: StringProperty(**described("Description", "What someone who describes it says"))
     active: switch("Active", "People sense it and touch it", default=True)
     show: switch("Renders", "It renders in the bake", default=True)
     fixed: switch("Fixed", "Keep it in the set, as on the first frame, though it is animated")

@@ -30,6 +30,7 @@ from .models import Model, open_model
 from .outfits import Outfit, Props
 from .ownership import Made, baked_crowds
 from .recordings import read_clip_file
+from .shape_keys import Shapes
 from .understudies import set_sources_hidden
 
 Luck = Callable[[str], float]
@@ -42,7 +43,8 @@ class Troupe:
     def __init__(self, shot: Shot, made: Made) -> None:
         """Raises one error for all characters that cannot be used."""
         self.players: dict[Character, list[Player]] = {}
-        self._made, self._wardrobe = made, MannequinWardrobe(made)
+        self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
+        self._made, self.wardrobe = made, MannequinWardrobe(made)
         self._costumes: dict[Player, tuple[Dresser, Props]] = {}
         self._builds: dict[Player, str] = {}
         self._handy: dict[Player, Player] = {}
@@ -68,7 +70,7 @@ class Troupe:
         """For an agent that uses its hands. A mannequin has finger bones only then."""
         if player in self._builds and player not in self._handy and isinstance(player.actor, Person):
             handy = self._handy[player] = replace(player, actor=with_jointed_hands(player.actor, self._builds[player]))
-            dresser = partial(self._wardrobe.dress, self._builds[player], fingers=True)
+            dresser = partial(self.wardrobe.dress, self._builds[player], fingers=True)
             self._costumes[handy] = dresser, self._costumes[player][1]
         return self._handy.get(player, player)
 
@@ -101,8 +103,8 @@ class Troupe:
             players.append(Player(person, heights, self._borrowed_acts(character, person, roles)))
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
-            self._costumes[players[-1]] = partial(self._wardrobe.dress, build), props
             self._builds[players[-1]] = build
+            self._costumes[players[-1]] = partial(self.wardrobe.dress, build), props
         return players
 
     def _load(self, character: Character, roles: set[str]) -> Player:
@@ -130,6 +132,7 @@ class Troupe:
                 player = Player(actor, character.height, acts | self._borrowed_acts(character, actor, roles))
             seat = partial(_seat, character, actor.bones, mapped, upright)
             outfit = Outfit(model, placement, self._made)
+            self.shapes |= outfit.shapes
             self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
         return player
 

@@ -13,6 +13,7 @@ from ..world.ground import drop_to_surface
 from ..world.scenery import Track
 from .gestures import Gesture
 from .playing import Play
+from .speaking import Expression, Utterance
 from .state import STATE_NAMES, STEP
 from .trace import Trace
 
@@ -52,6 +53,8 @@ class Take:
     characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
     gestures: Mapping[int, Sequence[Gesture]] = field(default_factory=dict)  # by agent, in order of starting
     moods: Floats | None = None  # from -1 to 1, if any group has the `mood` controller
+    utterances: Mapping[int, Sequence[Utterance]] = field(default_factory=dict)  # by agent, in order
+    expressions: Mapping[int, Sequence[Expression]] = field(default_factory=dict)
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

@@ -49,6 +49,13 @@ class Thing:
     origin: str = field(default="", compare=False)
     replay: Replay | None = None  # with one trail; a file's vehicles are things of one name
     ball: bool = False  # then it is `round` too
+    title: str = ""  # what `describe` calls it
+    description: str = ""
+
+    @property
+    def spoken(self) -> str:
+        stop = "" if self.title[-1:] in ".!?…:" else "."
+        return f"{self.title}{stop} {self.description}".strip()
 
 
 @dataclass(frozen=True)
