@@ -146,7 +146,7 @@ def fall(stage: Stage) -> Poses:
     middle = far + lengths[0] / 2
     roll = np.clip(np.arctan2(ground(middle, 0.2) - ground(middle, -0.2), 0.4), -0.6, 0.6)
 
-    back = through({0: 0, 0.3: 0.2, 0.58: 0.62, 0.85: 0.97, 1: 1}, done)
+    back = through({0: 0, 0.3: 0.27, 0.56: 0.66, 0.85: 0.97, 1: 1}, done)
     down = through({0: 0, 0.3: 0.42, 0.6: 1, 1: 1}, done)
     flat = through({0: 0, 0.42: 0, 0.62: 0.3, 0.9: 1, 1: 1}, done)
     hunch = through({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
@@ -164,14 +164,14 @@ def fall(stage: Stage) -> Poses:
     joints, arm = figure.joints, np.linalg.norm(body.joints[SHOULDER[0]] - body.joints[WRIST[0]])
     for side, sign in enumerate(SIDES):
         figure.add(SHOULDER[side], (50.0 + 45.0 * rising) * hunch, 22 * hunch)
-        figure.add(ELBOW[side], 30 * hunch)
+        figure.add(ELBOW[side], 45 * hunch)
         hand = joints[:, SHOULDER[side]] + rotate(
             stage.facing, arm * vectors(0.76 - 0.08 * side, (0.58 + 0.06 * side) * sign)
         )
-        hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.028 * body.height
+        hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.032 * body.height
         resting = ease((done - 0.6) / 0.4)
-        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.45, sign)), resting)
-        figure.set(WRIST[side], 0, 12, -25, resting)
+        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.1, sign)), resting)
+        figure.set(WRIST[side], 0, 12, 10, resting)
     return figure.poses
 
 
