@@ -1,14 +1,22 @@
 """Adding the sidebar and the `vh` command to Blender, and taking them away again."""
 
+import atexit
+
 import bpy
 
-from .. import cli
 from . import character_operators, long_operators, operators, panels, properties, setting_up
 from .nodes import editor
+from .preview import registration as preview
 from .runs import Run
 
 _CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
+
+
+def _command(arguments: list[str]) -> int:
+    from .. import cli  # late, as it would double the time that enabling takes
+
+    return cli.main(arguments)
 
 
 def register() -> None:
@@ -18,12 +26,17 @@ def register() -> None:
         if not kind.is_registered:
             bpy.utils.register_class(kind)
     setting_up.register()
+    preview.register()
     if not _commands:
-        _commands.append(bpy.utils.register_cli_command("vh", cli.main))
+        _commands.append(bpy.utils.register_cli_command("vh", _command))
+        if not bpy.app.binary_path:  # the bpy module, which crashes at exit with the add-on still registered
+            atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     Run.abandon()
+    preview.unregister()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     setting_up.unregister()

@@ -4,9 +4,11 @@ import bpy
 
 from ..errors import InputError
 from ..progress import Progress, Steps, finish
+from ..warm_up.waiting import kernels_compiled
 from .operators import ShotOperator
-from .runs import Message, Run
+from .runs import Message, Run, is_mid_edit
 from .scene_shot import read_chosen_set, read_scene_shot
+from .shot_needs import check_scene, with_clips_timed
 
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
@@ -21,6 +23,13 @@ class LongOperator(ShotOperator):
     def steps(self) -> Steps[Message]:
         raise NotImplementedError
 
+    def _steps_once_compiled(self) -> Steps[Message]:
+        read_scene_shot(bpy.context.scene)  # a mistake should not wait for the compiler
+        yield from kernels_compiled()
+        while is_mid_edit():
+            yield Progress("Waiting for Object Mode", 0, waiting=True)
+        return (yield from self.steps())
+
     def act(self, context: bpy.types.Context) -> None:
         level, text = finish(self.steps())
         self.report({level}, text)
@@ -28,7 +37,7 @@ class LongOperator(ShotOperator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        Run.current = Run(context, self.steps())
+        Run.current = Run(context, self._steps_once_compiled())
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -68,6 +77,7 @@ def check_steps() -> Steps[Message]:
     from .troupe import check_characters
 
     yield Progress("Reading characters", 0)
+    check_scene(shot, soup)
     check_characters(shot)
     check_places(shot, (yield from build_world(soup, shot)))
     return "INFO", "No mistakes found"
@@ -83,8 +93,9 @@ def bake_steps() -> Steps[Message]:
     from ..review.report import make_report
     from .baking import bake_take
 
+    check_scene(shot, soup)
     seconds: dict[str, float] = {}
-    take = yield from make_take(shot, soup, seconds, baking=True)
+    take = yield from make_take(with_clips_timed(shot), soup, seconds, baking=True)
     yield from bake_take(scene, take, seconds)
     report = make_report(take, seconds)
     summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"
