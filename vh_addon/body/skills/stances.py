@@ -47,10 +47,10 @@ def jump(stage: Stage) -> Poses:
     lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
     rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
-    _lean(stage, figure, 120.0 * crouch, 45.0 * crouch)
+    _lean(stage, figure, np.multiply(crouch, 120), np.multiply(crouch, 45))
     swing: Floats = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
-        figure.add(SHOULDER[side], swing, swing**2 / 500)
+        figure.add(SHOULDER[side], swing, np.square(swing) / 500.0)
         figure.add(ELBOW[side], weight * through({0: 0, 0.5: 35, 1: 0}, share))
     tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
