@@ -123,6 +123,7 @@ def _fill_thing(source: ShotSource, thing: Thing, settings: VH_PG_thing) -> None
     settings.event, settings.trigger = thing.name if thing.trigger else "", thing.trigger
     settings.kind = "" if thing.kind == (TRIGGERS if thing.trigger else OBJECTS) else thing.kind
     settings.active, settings.show, settings.fixed = thing.active, thing.show, thing.fixed
+    settings.title, settings.description = thing.title, thing.description
     settings.faces_travel = all(key.turn is None for key in thing.keys)
     if door := thing.door:
         settings.door, settings.slide, settings.swing = True, door.slide, door.swing

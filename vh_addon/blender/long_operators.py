@@ -96,12 +96,12 @@ def bake_steps() -> Steps[Message]:
     check_scene(shot, soup)
     seconds: dict[str, float] = {}
     take = yield from make_take(with_clips_timed(shot), soup, seconds, baking=True)
-    yield from bake_take(scene, take, seconds)
+    notices = yield from bake_take(scene, take, seconds)
     report = make_report(take, seconds)
     summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"
     if problems := report["problems"]:
         return "WARNING", f"{summary}, with {len(problems)} problems. {problems[0]['message']}"
-    return "INFO", summary
+    return ("WARNING", f"{summary}. {notices[0]}") if notices else ("INFO", summary)
 
 
 class VH_OT_check(LongOperator):

@@ -35,6 +35,8 @@ def thing_document(references: References, thing: VH_PG_thing) -> Named:
         document |= {"fixed": thing.fixed or None, "door": _door(references, thing, what) if thing.door else None}
     document |= {
         "kind": tidy(thing.kind),
+        "title": thing.title.strip() or None,
+        "description": thing.description.strip() or None,
         "trigger": thing.trigger or None,
         "active": None if thing.active else False,
         "show": thing.show if thing.show == thing.trigger else None,

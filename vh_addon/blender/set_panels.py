@@ -62,6 +62,8 @@ def _draw_thing(layout: Layout, thing: VH_PG_thing) -> None:
     if is_box:
         field(layout, "Colour").prop(thing.object, "color", text="")
     field(layout, "Kind").prop(thing, "kind", text="", placeholder="triggers" if thing.trigger else "objects")
+    field(layout, "Title").prop(thing, "title", text="")
+    field(layout, "Description").prop(thing, "description", text="")
     row = layout.row()
     row.prop(thing, "active")
     row.prop(thing, "show")

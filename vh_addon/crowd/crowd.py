@@ -36,6 +36,7 @@ from .postures import Postures
 from .senses import Perception, Sighting
 from .sites import Sites
 from .spawning import find_starts
+from .speaking import Speaking
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
 from .tracer import Tracer
 from .traffic import THERE, TURN, distances_out
@@ -99,6 +100,7 @@ class Crowd:
         self.gestures, self.postures = Gestures(self), Postures(self, steps)
         self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
+        self.speaking = Speaking(self)
 
     def _each(self, values: Callable[[Group], Any]) -> Any:
         return np.concatenate([values(group) for group in self.shot.groups])

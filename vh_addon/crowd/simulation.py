@@ -55,6 +55,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
         crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
         plays=crowd.playing.finish(), characters=crowd.playing.characters,
         gestures=crowd.gestures.finish(), moods=crowd.postures.moods,
+        utterances=crowd.speaking.utterances(), expressions=crowd.speaking.expressions(),
     )  # fmt: skip
 
 
@@ -193,6 +194,7 @@ class Loop:
         crowd.playing.note()
         crowd.gestures.note()
         crowd.postures.note()
+        crowd.speaking.note()
         crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
         crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0

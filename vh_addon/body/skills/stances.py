@@ -47,10 +47,10 @@ def jump(stage: Stage) -> Poses:
     lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
     rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
-    _lean(stage, figure, np.multiply(crouch, 120), np.multiply(crouch, 45))
+    _lean(stage, figure, 120.0 * crouch, 45.0 * crouch)
     swing: Floats = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
-        figure.add(SHOULDER[side], swing, np.square(swing) / 500.0)
+        figure.add(SHOULDER[side], swing, swing**2 / 500)
         figure.add(ELBOW[side], weight * through({0: 0, 0.5: 35, 1: 0}, share))
     tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
@@ -62,7 +62,7 @@ def kick(stage: Stage) -> Poses:
     figure, leg, share, weight = Figure(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     side = int(stage.gesture.numbers["leg"])
     over = weight * through({0: 0, 0.2: 1, 0.8: 1, 1: 0}, share)
-    ahead = weight**2 * through({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
+    ahead: Floats = weight * weight * through({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
     lift = weight * through({0: 0, 0.1: 0, 0.33: 0.27, 0.43: 0.2, 0.56: 0.52, 0.76: 0.16, 0.92: 0, 1: 0}, share)
     support = (stage.joints[:, ANKLE[1 - side]] - figure.pelvis) * (1, 1, 0)
     figure.pelvis += over[:, None] * (0.7 * support - 0.025 * leg * UP)
