@@ -35,3 +35,11 @@ def test_a_clip_on_one_arm(data, tmp_path):
     moved = np.linalg.norm(paths[0] - paths[1], axis=-1).max(axis=1)
     assert moved[0] > 0.3
     assert moved[1:].max() < 0.003
+
+
+def test_the_eyes_finish_the_look(tmp_path):
+    bake(write(tmp_path, alone("[wait: 0.5, look_at: sign]", 2, places="sign: {at: [3, 3, 0]}")))
+    bpy.context.scene.frame_set(40)
+    eye = agents()[0].pose.bones["l_eyeball_joint"]
+    x, y, _ = -(agents()[0].matrix_world @ eye.matrix @ eye.bone.matrix_local.inverted()).col[1].xyz
+    assert 43 < np.degrees(np.arctan2(y, x)) < 47
