@@ -62,7 +62,7 @@ def kick(stage: Stage) -> Poses:
     figure, leg, share, weight = Figure(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     side = int(stage.gesture.numbers["leg"])
     over = weight * through({0: 0, 0.2: 1, 0.8: 1, 1: 0}, share)
-    ahead = weight**2 * through({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
+    ahead: Floats = weight * weight * through({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
     lift = weight * through({0: 0, 0.1: 0, 0.33: 0.27, 0.43: 0.2, 0.56: 0.52, 0.76: 0.16, 0.92: 0, 1: 0}, share)
     support = (stage.joints[:, ANKLE[1 - side]] - figure.pelvis) * (1, 1, 0)
     figure.pelvis += over[:, None] * (0.7 * support - 0.025 * leg * UP)
@@ -146,7 +146,7 @@ def fall(stage: Stage) -> Poses:
     middle = far + lengths[0] / 2
     roll = np.clip(np.arctan2(ground(middle, 0.2) - ground(middle, -0.2), 0.4), -0.6, 0.6)
 
-    back = through({0: 0, 0.3: 0.2, 0.58: 0.62, 0.85: 0.97, 1: 1}, done)
+    back = through({0: 0, 0.3: 0.27, 0.56: 0.66, 0.85: 0.97, 1: 1}, done)
     down = through({0: 0, 0.3: 0.42, 0.6: 1, 1: 1}, done)
     flat = through({0: 0, 0.42: 0, 0.62: 0.3, 0.9: 1, 1: 1}, done)
     hunch = through({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
@@ -164,14 +164,14 @@ def fall(stage: Stage) -> Poses:
     joints, arm = figure.joints, np.linalg.norm(body.joints[SHOULDER[0]] - body.joints[WRIST[0]])
     for side, sign in enumerate(SIDES):
         figure.add(SHOULDER[side], (50.0 + 45.0 * rising) * hunch, 22 * hunch)
-        figure.add(ELBOW[side], 30 * hunch)
+        figure.add(ELBOW[side], 45 * hunch)
         hand = joints[:, SHOULDER[side]] + rotate(
             stage.facing, arm * vectors(0.76 - 0.08 * side, (0.58 + 0.06 * side) * sign)
         )
-        hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.028 * body.height
+        hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.032 * body.height
         resting = ease((done - 0.6) / 0.4)
-        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.45, sign)), resting)
-        figure.set(WRIST[side], 0, 12, -25, resting)
+        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.1, sign)), resting)
+        figure.set(WRIST[side], 0, 12, 10, resting)
     return figure.poses
 
 
