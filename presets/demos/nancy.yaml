@@ -2,7 +2,7 @@
 version: 1
 scene: garden.blend
 frames: [1, 360]
-seed: 11
+seed: 15
 
 places:
   lane: {at: [-6.5, -1.4, 0], radius: 0}

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.plays import shot_of
 from vh_addon.script.english import compile_english
 from vh_addon.script.lexicon import VERB_FORMS, WORDS
 from vh_addon.script.planner import Plan
@@ -115,6 +116,20 @@ SENTENCES = {
 @pytest.mark.parametrize("text", SENTENCES)
 def test_a_sentence_compiles_to_its_steps(text):
     assert compiled(text) == SENTENCES[text]
+
+
+def test_every_sentence_is_valid_in_the_vocabulary():
+    spot = "{at: [0, 0, 0]}"
+    text = f"""
+places: {{hall: {spot}, town centre: {spot}, gate 2: {spot}, spot: {spot},
+         trail: {{path: [[0, 0, 0], [5, 0, 0]]}}, bench: {{points: [[0, 0, 0]]}}}}
+objects: {{door: {{at: [0, 0, 0], door: {{swing: 90}}}}, yard_door: {spot}, ball: {spot}, table: {spot},
+          painting: {{at: [0, 0, 0], description: A ship.}}}}
+groups: [{", ".join(f"{{name: {name}, count: {count}, spawn: hall}}" for name, count in cast().groups.items())}]
+script: >
+  """
+    for sentence in SENTENCES:
+        assert "performs" in sentence or any(group.do for group in shot_of(text + sentence).groups)
 
 
 def test_there_are_enough_sentences():

@@ -115,6 +115,7 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
         lengths(crowd.position[ahead] - points[:, None]) < lengths(crowd.position[agents] - points)[:, None]
     )
     content = nearer.any(axis=1) & (distances < lengths(crowd.position[agents] - points) + 0.3)
+    content &= distances < 0.3 + 0.7 * room[rows] * np.sqrt(len(agents))  # or a file would never close up
     wanted[content] = carried[content] + 0.15 * (wanted - carried)[content] * (lengths(carried[content]) > 0.3)[:, None]
     apart = _Mates(crowd, agents, None, room[rows]).separation(room[rows])
     wanted += 0.8 * speed[:, None] * apart * (lengths(apart) > 0.15)[:, None]
