@@ -14,8 +14,9 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[1]
 MANIFEST = "blender_manifest.toml"
 # Never numpy: Blender has its own, and all extensions share one folder of wheels.
-PINNED = ("numba==0.68.1", "llvmlite==0.50.0", "PyYAML==6.0.5")
-PINNED_FOR_INTEL_MACS = ("numba==0.62.1", "llvmlite==0.45.1", "PyYAML==6.0.5")  # the last numba built for them
+_EVERYWHERE = ("PyYAML==6.0.5", "lark==1.3.1")
+PINNED = ("numba==0.68.1", "llvmlite==0.50.0", *_EVERYWHERE)
+PINNED_FOR_INTEL_MACS = ("numba==0.62.1", "llvmlite==0.45.1", *_EVERYWHERE)  # the last numba built for them
 
 
 class Target(NamedTuple):

@@ -1,4 +1,4 @@
-"""Install a zip into an empty profile through the bpy module, in a Python with no numba or PyYAML, and use it."""
+"""Install a zip into an empty profile through the bpy module, in a Python with none of its wheels, and use it."""
 
 import argparse
 import importlib
@@ -14,7 +14,8 @@ import venv
 from pathlib import Path
 
 PACKAGE = "bl_ext.user_default.vh_addon"
-_OURS = ("numba", "llvmlite", "yaml", "_yaml", "pyyaml", "vh_addon", "virtual_humans")
+_BUNDLED = ("numba", "llvmlite", "yaml", "lark")
+_OURS = (*_BUNDLED, "_yaml", "pyyaml", "vh_addon", "virtual_humans")
 
 
 def bare_python(folder: Path) -> Path:
@@ -28,12 +29,13 @@ def bare_python(folder: Path) -> Path:
 
 
 def use(archive: Path) -> None:
-    assert not any(importlib.util.find_spec(name) for name in ("numba", "yaml", "vh_addon")), "this Python is not bare"
+    assert not any(importlib.util.find_spec(name) for name in (*_BUNDLED, "vh_addon")), "this Python is not bare"
     import bpy
 
     bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
     assert PACKAGE in bpy.context.preferences.addons and "numba" not in sys.modules
     assert importlib.import_module(f"{PACKAGE}.cli").main(["demo", "--list"]) == 0
+    importlib.import_module(f"{PACKAGE}.script.grammar")  # a bake with no script need not import lark
 
     for _ in importlib.import_module(f"{PACKAGE}.warm_up.waiting").kernels_compiled():
         time.sleep(0.2)
@@ -46,7 +48,8 @@ def use(archive: Path) -> None:
     assert bpy.ops.vh.check() == bpy.ops.vh.bake() == {"FINISHED"}
     assert sum("vh_agent" in obj for obj in bpy.data.objects) == bpy.context.scene.vh.groups[0].count
     assert compiled and set(cache.rglob("*.nbc")) == compiled, "Blender compiled what the child process should have"
-    assert str(sys.modules["numba"].__file__).startswith(os.environ["BLENDER_USER_RESOURCES"])
+    for name in _BUNDLED:
+        assert str(sys.modules[name].__file__).startswith(os.environ["BLENDER_USER_RESOURCES"]), name
 
     bpy.ops.preferences.addon_disable(module=PACKAGE)
     assert not dir(bpy.ops.vh)
