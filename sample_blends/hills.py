@@ -10,8 +10,8 @@ from mathutils import Euler, Vector
 
 from vh_addon.arrays import Floats
 from vh_addon.blender.keys import key_channels
-from vh_addon.blender.lighting import add_sky, add_sun
 
+from .lighting import add_camera_and_light
 from .shapes import Model, material
 
 HALF_WIDTH, HALF_DEPTH, BASE = 22, 16, -2.4
@@ -48,7 +48,7 @@ def build_hills(scene: bpy.types.Scene, traffic: bool = False) -> None:
         _cart("Red cart", "B9544A", CART_LANES[0], speed=2.4, middle=190)
         _cart("Blue cart", "3F5F86", CART_LANES[1], speed=-2.6, middle=300)
         _boulder(speed=-3.2, middle=245)
-    _camera_and_light(scene)
+    add_camera_and_light(scene, (3, -37, 25), (0, -2.5, 0), sun=(52, 72))
 
 
 def _terrain(dice: random.Random) -> None:
@@ -204,14 +204,3 @@ def _key(obj: bpy.types.Object, **properties: tuple[Floats | float, ...]) -> Non
         for axis, values in enumerate(axes)
     }
     key_channels(obj, channels, None, FRAMES).name = obj.name
-
-
-def _camera_and_light(scene: bpy.types.Scene) -> None:
-    scene.camera = camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(camera)
-    camera.data.lens, camera.location = 35, (3, -37, 25)
-    camera.rotation_euler = (Vector((0, -2.5, 0)) - camera.location).to_track_quat("-Z", "Y").to_euler()
-    add_sun(scene, "Sun", 3.0, (1, 0.88, 0.72), Euler((math.radians(52), 0, math.radians(72))))
-    add_sky(scene, 0.75)
-    scene.view_settings.view_transform = "Standard"
-    scene.render.engine, scene.cycles.samples = "CYCLES", 64

@@ -5,10 +5,8 @@ import math
 import random
 
 import bpy
-from mathutils import Euler, Vector
 
-from vh_addon.blender.lighting import add_sky, add_sun
-
+from .lighting import add_camera_and_light
 from .shapes import Model
 
 RISE, TREAD, STEPS = 0.16, 0.32, 8
@@ -40,7 +38,7 @@ def build_plaza(scene: bpy.types.Scene) -> None:
     _bench().place((-10.6, -3.6, 0, 90), (-8.1, 6.3, 0, 0), (1.3, 6.3, 0, 0), (5.3, 4.4, 0, 0))
     lamp().place((-7.1, 3.9, 0, 0), (0.1, 3.9, 0, 0), (-10.4, -9, 0, 0))
     _table().place((-11, 1.2, 0, 0), (-11, -1.4, 0, 30))
-    _camera_and_light(scene)
+    add_camera_and_light(scene, (6.5, -17.5, 6.4), (-1.9, 1.5, 0.45), sun=(52, 72))
 
 
 def _paving(dice: random.Random) -> None:
@@ -179,14 +177,3 @@ def _table() -> Model:
         rim = [(1.15 * math.cos(math.tau * n / 12), 1.15 * math.sin(math.tau * n / 12), 2.1) for n in (gore, gore + 1)]
         model.add(TRIM if gore % 2 else "D9695A", [*rim, (0, 0, 2.55)])
     return model
-
-
-def _camera_and_light(scene: bpy.types.Scene) -> None:
-    scene.camera = camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(camera)
-    camera.data.lens, camera.location = 35, (6.5, -17.5, 6.4)
-    camera.rotation_euler = (Vector((-1.9, 1.5, 0.45)) - camera.location).to_track_quat("-Z", "Y").to_euler()
-    add_sun(scene, "Sun", 3.0, (1, 0.88, 0.72), Euler((math.radians(52), 0, math.radians(72))))
-    add_sky(scene, 0.75)
-    scene.view_settings.view_transform = "Standard"
-    scene.render.engine, scene.cycles.samples = "CYCLES", 64

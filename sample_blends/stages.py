@@ -4,12 +4,11 @@ import math
 import random
 
 import bpy
-from mathutils import Euler, Vector
+from mathutils import Vector
 
-from vh_addon.blender.lighting import add_sky, add_sun
-
+from .lighting import add_camera_and_light
 from .plaza import BLOSSOM, IRON, LEAVES, PAVING, STONE, TRIM, WALL, WOOD, lamp, tree, window
-from .shapes import Model, Point
+from .shapes import Model
 
 FRONT, DOORWAY, DOOR_HEIGHT = 3.0, (2.0, 3.0), 2.1
 GALLERY_Y, GALLERY_Z, RISERS, TREAD = 2.0, 2.72, 16, 0.3
@@ -32,7 +31,7 @@ def build_garden(scene: bpy.types.Scene) -> None:
     _cottage()
     tree("Cherry tree", BLOSSOM, dice).place((-8, 6, 0, 0))
     tree("Tree", LEAVES, dice).place((8.5, 1, 0, 0))
-    _light(scene, (0.2, -8.5, 2.6), (-0.8, 2, 1.1), 30)
+    add_camera_and_light(scene, (0.2, -8.5, 2.6), (-0.8, 2, 1.1), sun=(50, 35), lens=30)
 
 
 def _cottage() -> None:
@@ -83,7 +82,7 @@ def build_museum(scene: bpy.types.Scene) -> None:
     hall.place()
     lamp().place((-9.3, -5, 0, 0))
     _exhibits()
-    _light(scene, (3, -17, 7.5), (0.3, 0, 1.9), 35)
+    add_camera_and_light(scene, (3, -17, 7.5), (0.3, 0, 1.9), sun=(50, 35))
 
 
 def _exhibits() -> None:
@@ -103,14 +102,3 @@ def _exhibits() -> None:
         painting.box(colour, (-1.38, 1.38), (-0.09, 0), (0.12 + 0.365 * band, 0.485 + 0.365 * band))
     painting.prism(TRIM, [(-0.5, 0.55), (0.1, 0.55), (0.1, 1.4)], (-0.1, 0))
     painting.place((0, 7, GALLERY_Z + 1, 0))
-
-
-def _light(scene: bpy.types.Scene, eye: Point, subject: Point, lens: float) -> None:
-    scene.camera = camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(camera)
-    camera.data.lens, camera.location = lens, eye
-    camera.rotation_euler = (Vector(subject) - camera.location).to_track_quat("-Z", "Y").to_euler()
-    add_sun(scene, "Sun", 3.0, (1, 0.88, 0.72), Euler((math.radians(50), 0, math.radians(35))))
-    add_sky(scene, 0.75)
-    scene.view_settings.view_transform = "Standard"
-    scene.render.engine, scene.cycles.samples = "CYCLES", 64

@@ -5,12 +5,11 @@ import random
 
 import bpy
 import numpy as np
-from mathutils import Euler, Vector
 
 from vh_addon.arrays import Floats
 from vh_addon.blender.keys import key_channels
-from vh_addon.blender.lighting import add_sky, add_sun
 
+from .lighting import add_camera_and_light
 from .plaza import BLOSSOM, GLASS, IRON, LEAVES, PAVING, STONE, TRIM, house, lamp, tree
 from .shapes import Model, material
 
@@ -36,7 +35,7 @@ def build_street(scene: bpy.types.Scene) -> None:
     for way, starts in ((1, (-22, -48, -74, -112, -135, -160)), (-1, (-10, -40, -68, -115, -142, -170))):
         for number, xs in enumerate(_traffic(starts)):
             _car(f"Car {'east' if way > 0 else 'west'} {number + 1}", PAINTS[(number * way + way) % 6], way, xs)
-    _camera_and_light(scene)
+    add_camera_and_light(scene, (7, -21, 11), (-0.5, 1, 0.5), sun=(48, 62))
 
 
 def _road() -> None:
@@ -121,14 +120,3 @@ def _car(name: str, paint: str, way: int, xs: Floats) -> None:
     (car,) = model.place((0, -way * LANE, 0, 90 - 90 * way))
     on_the_street = np.abs(xs) < HALF_LENGTH - 2.2
     key_channels(car, {("location", 0): (way * xs).round(2)}, on_the_street, FRAMES).name = name
-
-
-def _camera_and_light(scene: bpy.types.Scene) -> None:
-    scene.camera = camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.collection.objects.link(camera)
-    camera.data.lens, camera.location = 35, (7, -21, 11)
-    camera.rotation_euler = (Vector((-0.5, 1, 0.5)) - camera.location).to_track_quat("-Z", "Y").to_euler()
-    add_sun(scene, "Sun", 3.0, (1, 0.88, 0.72), Euler((math.radians(48), 0, math.radians(62))))
-    add_sky(scene, 0.75)
-    scene.view_settings.view_transform = "Standard"
-    scene.render.engine, scene.cycles.samples = "CYCLES", 64

@@ -1,7 +1,7 @@
 # A guide leads a tour over two storeys. `vh render museum.blend -o tour.mp4` gives it with voice and subtitles.
 version: 1
 scene: museum.blend
-frames: [1, 1800]
+frames: [1, 1500]
 seed: 12
 
 places:
