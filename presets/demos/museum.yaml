@@ -12,9 +12,9 @@ places:
   by the painting: {at: [-2.2, 5.9, 2.7], radius: 0}
 
 objects:
-  globe: {object: Globe, description: This globe was painted before anyone had mapped the poles.}
-  obelisk: {object: Obelisk, description: The obelisk was cut from one block of red granite.}
-  painting: {object: Painting, description: And here is a sail at dawn. That is the end of our tour.}
+  Globe: {description: This globe was painted before anyone had mapped the poles.}
+  Obelisk: {description: The obelisk was cut from one block of red granite.}
+  Painting: {description: And here is a sail at dawn. That is the end of our tour.}
 
 groups:
   - name: guide

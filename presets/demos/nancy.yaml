@@ -9,7 +9,7 @@ places:
   fence: {points: [[-2.6, 3.9, 0]], facing: -100}
 
 objects:
-  door: {object: Door, door: {swing: 95, knob: Knob}}
+  Door: {door: {swing: 95, knob: Knob}}
 
 groups:
   - {name: Nancy, count: 1, spawn: lane, speed: 1.05}

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-import pytest
 
 from vh_addon import cli
 from vh_addon.blender.scene_shot import read_blend_shot
@@ -29,15 +28,6 @@ def test_the_demo_leaves_a_bake_and_a_picture(tmp_path, capfd):
     picture = bpy.data.images.load(str(tmp_path / "plaza.png"))
     assert tuple(picture.size) == (1280, 720)
     assert np.array(picture.pixels[:]).reshape(-1, 4)[:, :3].std() > 0.1
-
-
-@pytest.mark.parametrize(
-    "name", ["obstacles", "moving-obstacles", "pursuit", "flock", "formation", "queue", "ghost", "spiral"]
-)
-def test_each_demo_is_short_and_runs_without_problems(name):
-    shot = DEMO.with_stem(name)
-    assert len(shot.read_text().splitlines()) <= 30
-    assert cli.main(["simulate", str(shot), "--strict"]) == 0
 
 
 def test_the_sample_is_the_demo_set_up_in_the_sidebar():

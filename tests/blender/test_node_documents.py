@@ -31,7 +31,10 @@ PLACES = {
     "lane": {"path": [[0, 0, 0], [5, 5, 0]]},
     "seats": {"points": [[1, 1, 0], [2, 2, 0]]},
 }
-ARGUMENTS = {"number": 1, "target": "people", "label": "lawn", "switch": True, "text": "word", "any": 1}
+OBJECTS = {"relic": {"at": [3, 3, 0], "description": "It is old."}, "hatch": {"at": [6, 6, 0], "door": {"swing": 90}}}
+FIT_FOR = {"open": "hatch", "close": "hatch", "describe": "relic", "pick_up": "relic"}
+FIT_FOR |= {"put_down": "relic", "meet": "sender", "shake_hands": "sender"}
+ARGUMENTS = {"number": 1, "target": "relic", "label": "lawn", "switch": True, "text": "word", "any": 1}
 ARGUMENTS |= {"places": {"gate": 2, "lane": 1}, "condition": {"after": 2}, "operation": [{"wait": 1}, {"wait": 2}]}
 
 
@@ -62,6 +65,7 @@ def shot_with(behaviour, arguments=None):
     group = {"name": "all", "count": 1, "spawn": "gate", "data": {"v": 1}, "behaviour": behaviour, "with": arguments}
     sender = {"name": "sender", "count": 1, "spawn": "gate", "do": [{"send": "ping"}, {"send": "alarm"}]}
     shot = {"version": 1, "places": PLACES, "ground": {"lawn": {"place": "gate"}}, "groups": [group, sender]}
+    shot["objects"] = OBJECTS
     return read_shot(Path("shot.yaml"), plain.as_file(shot)).groups
 
 
@@ -151,6 +155,7 @@ def call(luck, role, depth):
         for key, kind in entry.parameters.items()
         if kind.default is kinds.REQUIRED or luck.random() < 0.4
     }
+    given |= {"target": FIT_FOR[entry.name]} if entry.name in FIT_FOR else {}
     first = next(iter(entry.parameters), None)
     if first in given and luck.random() < 0.3:
         return {entry.name: given}

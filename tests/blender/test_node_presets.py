@@ -17,6 +17,7 @@ PLACES = {
     "lane": {"path": [[0, 1, 0], [3, 1, 0]]},
     "spots": {"points": [[2, 2, 0], [2, -2, 0], [-2, 2, 0], [-2, -2, 0]]},
 }
+OBJECTS = {"vase": {"at": [4, 4, 0], "description": "A vase."}}
 # Short times, so that later states are reached too.
 ARGUMENTS = {
     "browse": {"displays": "spots", "look": [0.5, 1]},
@@ -25,6 +26,7 @@ ARGUMENTS = {
     "cross": {"kerb": "near", "crossing": "far", "to": "far", "gap": 1},
     "evacuate": {"exits": "far"},
     "patrol": {"route": "lane", "pause": 0.5},
+    "present": {"exhibit": "vase", "spot": "near", "audience": "post"},
     "queue": {"line": "lane", "serve": 1},
     "stroll": {"area": "home", "walk": [1, 2], "pause": 1},
     "watch": {"spectacle": "post", "stand": "near"},
@@ -42,7 +44,7 @@ def editor():
 def play(behaviour, arguments):
     group = {"name": "all", "count": 3, "spawn": "home", "behaviour": behaviour, "with": arguments}
     post = {"name": "post", "count": 1, "spawn": "near"}
-    return Play(plain.as_file({"places": PLACES, "groups": [group, post]}), 10)
+    return Play(plain.as_file({"places": PLACES, "objects": OBJECTS, "groups": [group, post]}), 10)
 
 
 @pytest.mark.parametrize("name", presets())

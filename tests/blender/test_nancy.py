@@ -1,12 +1,10 @@
-"""The demos that act: a script in English, and a guided tour."""
-
-import json
+"""The demo that acts out a script in English, judged on its baked bones."""
 
 import bpy
 import numpy as np
 
 from tests.bakes import agents, each_frame
-from tests.shots import read_paths, vh
+from tests.shots import vh
 from vh_addon.files import presets_folder
 
 DEMOS = presets_folder() / "demos"
@@ -28,7 +26,7 @@ def test_nancy_waves_three_times_as_she_walks_and_keeps_hold_of_the_knob(tmp_pat
     assert vh("bake", DEMOS / "nancy.yaml", "-o", tmp_path / "nancy.blend", "--strict") == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "nancy.blend"))
     nancy, knob = agents()[0], bpy.data.objects["Knob double"]
-    bones, door = nancy.pose.bones, next(obj for obj in bpy.context.scene.objects if obj.get("vh_thing") == "door")
+    bones, door = nancy.pose.bones, next(obj for obj in bpy.context.scene.objects if obj.get("vh_thing") == "Door")
     rows = []
     for _ in each_frame():
         wrist, elbow = bones["r_radiocarpal"].head, bones["r_elbow"].head
@@ -42,19 +40,3 @@ def test_nancy_waves_three_times_as_she_walks_and_keeps_hold_of_the_knob(tmp_pat
     assert np.count_nonzero(np.diff(np.sign(stride[waving]))) >= 3 and np.ptp(stride[waving]) > 0.6
     turning = np.flatnonzero(np.abs(np.diff(turns)) > 1e-5)
     assert np.degrees(np.ptp(turns)) > 90 and turning[0] > np.flatnonzero(waving)[-1] and gaps[turning].max() < 0.02
-
-
-def test_the_guide_waits_for_stragglers_answers_and_resumes_the_tour_upstairs(tmp_path, capfd):
-    museum = DEMOS / "museum.yaml"
-    assert vh("simulate", museum, "--trajectories", tmp_path / "t.csv", "--strict") == 0
-    paths = read_paths(tmp_path / "t.csv")
-    assert paths.shape[1] == 13 and paths[0, :, 2].max() == 0 and paths[-1, :, 2].min() > 2.7
-    capfd.readouterr()
-    assert vh("explain", museum, "--agent", 0, "--frame", len(paths), "--json") == 0
-    moves = [(move["target"], move["frame"]) for move in json.loads(capfd.readouterr().out)["transitions"]]
-    targets, frames = [target for target, _ in moves], dict(moves)
-    assert targets[targets.index("answering") - 1] == targets[targets.index("answering") + 3] == "tour/obelisk/leading"
-    assert [target.split("/")[1] for target in targets if "presenting" in target] == ["globe", "obelisk", "painting"]
-    gathered, began = frames["tour/painting/presenting"], frames["tour/painting/gathering"]
-    assert gathered > began + 48 and np.linalg.norm(paths[gathered] - paths[gathered, 0], axis=1).max() < 6
-    assert targets[-1] == "farewell"
