@@ -1,0 +1,73 @@
+"""What a director says about a take: what to keep of it, and notes on single agents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from .operations import Who
+from .places import Line, Place, Point
+
+if TYPE_CHECKING:
+    from .model import Character, Clip
+
+CAMERA = "camera"
+
+
+class Member(NamedTuple):
+    """An agent, named so that it stays the same one when other groups grow or shrink."""
+
+    group: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.group} {self.number}"
+
+    @property
+    def rig_name(self) -> str:
+        return f"{self.group[:40]} {self.number:03}"
+
+
+@dataclass(frozen=True)
+class Lock:
+    """Who replays the take. Everyone does until `before`."""
+
+    groups: tuple[str, ...] = ()
+    agents: tuple[Member, ...] = ()
+    others: bool = False  # those who are named are simulated again, and all others are locked
+    before: int | None = None  # a frame
+    origin: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Note:
+    agent: Member
+    remove: bool = False
+    move: Point | None = None
+    delay: float = 0.0  # frames
+    pace: float = 1.0
+    path: Line | None = None
+    character: Character | None = None
+    clips: tuple[Clip, ...] = ()  # in place of the character's own for these roles
+    look_at: Who | Place | Member | Point | None = None
+    frames: tuple[int, int] | None = None  # of the look; None: the whole shot
+    hero: bool = False
+    origin: str = field(default="", compare=False)
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.move or self.delay or self.pace != 1 or self.path)
+
+    def recast(self, character: Character) -> Character:
+        """Who plays the agent, if that one did."""
+        character, roles = self.character or character, {clip.role for clip in self.clips}
+        return replace(character, clips=(*(clip for clip in character.clips if clip.role not in roles), *self.clips))
+
+
+class Source(NamedTuple):
+    """A shot as it was written, from which it can be read again."""
+
+    path: Path
+    text: str
+    line_names: tuple[str, ...] = ()
