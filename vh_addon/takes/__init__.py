@@ -1,0 +1,1 @@
+"""Keeping takes, building on them, and the notes that change single agents."""

@@ -1,0 +1,78 @@
+"""What has changed under a take since it was made."""
+
+import hashlib
+from dataclasses import fields, replace
+from pathlib import Path
+
+from ..errors import InputError
+from ..fingerprints import gist
+from ..shot.model import Shot
+from ..shot.reader import read_shot
+from ..world.soup import Soup
+from .archive import Archive, whole
+
+SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
+BASE = "the take that it builds on"
+# These act after the simulation, or are compared in other ways.
+_APART = ("groups", "scene", "frames", "fps", "clip_seconds", "notes", "output", "take", "lock")
+_WORDS = {"things": "objects"}
+
+
+def prints_of(shot: Shot, soup: Soup) -> dict[str, str]:
+    """Hashes of bare numbers, so that a later release comes to the same."""
+    scenery, view = soup.scenery, soup.scenery.view
+    tracks = [(each.name, each.centres, each.turns, each.sizes, each.present) for each in scenery.tracks]
+    noted = {place.name for place in shot.noted_places}
+    kinds = scenery.curves, scenery.vertices, scenery.patches, scenery.knobs
+    shapes = [sorted((name, gist(shape)) for name, shape in each.items() if name not in noted) for each in kinds]
+    tracked = [*(group.replay for group in shot.groups), *(thing.replay for thing in shot.things)]
+    replays = [replay.file for replay in tracked if replay]
+    return {
+        SET: soup.digest,
+        OBJECTS: gist(tracks, shapes, scenery.markers, scenery.properties),
+        CAMERA: gist(view.projections) if view and shot.heeds_camera else "",
+        FILES: gist([*map(_content, (*shot.behaviour_files, *replays))], [each[2] for each in shot.clip_seconds or ()]),
+    }
+
+
+def changed_prints(archive: Archive, prints: dict[str, str]) -> list[str]:
+    with archive.reading():
+        return [name for name, print_ in prints.items() if archive.header["prints"].get(name, print_) != print_]
+
+
+def own_shot(archive: Archive, shot: Shot) -> Shot | None:
+    """The shot that the take was made from, on today's set. None if that can no longer be read."""
+    with archive.reading():
+        header = archive.header
+        if not (header["shot"] and shot.source):
+            return None
+        text, line_names = str(header["shot"]["text"]), tuple(map(str, header["shot"]["line_names"]))
+        first, last = map(whole, header["frames"])
+        try:
+            own = shot if text == shot.source.text else read_shot(shot.source.path, text, line_names)
+        except InputError:
+            return None
+        if not (0 <= first <= last and 1 <= header["fps"] <= 1000):
+            raise ValueError("its frames cannot be right")
+        return replace(
+            own, scene=shot.scene, frames=(first, last), fps=float(header["fps"]), seed=whole(header["seed"])
+        )
+
+
+def shot_changes(then: Shot | None, now: Shot) -> list[str]:
+    if then is None:
+        return ["the shot"]
+    before, after = ({group.name: gist(group) for group in shot.groups} for shot in (then, now))
+    found = [f"group '{name}'" for name in before | after if before.get(name) != after.get(name)]
+    found += ["the order of the groups"] if not found and list(before) != list(after) else []
+    for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
+        found += [f"`{_WORDS.get(name, name)}`"] if gist(getattr(then, name)) != gist(getattr(now, name)) else []
+    timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
+    return found + [f"`{name}`" for name in timing]
+
+
+def _content(file: Path) -> bytes:
+    try:
+        return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).digest()
+    except OSError:
+        return b""
