@@ -1,0 +1,60 @@
+"""The faults that agents' own measures hold, gathered by kind."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..crowd.take import Take
+from .findings import Findings, who
+from .measuring import Fault, Measures
+
+
+class _Kind(NamedTuple):
+    unit: str
+    glaring: float
+    words: str
+
+
+_KINDS = {
+    "slide": _Kind(
+        "cm",
+        30,
+        "{who} slides its {part} {size:.0f} cm along the ground, fastest on frame {frame}. "
+        "Lower its speed, give it room to turn, or use a clip whose feet stay planted.",
+    ),
+    "sink": _Kind(
+        "cm",
+        15,
+        "{who} has its {part} {size:.0f} cm in the ground on frame {frame}. "
+        "Smooth the floor there, keep people off it with a `ground` cost, or use another clip.",
+    ),
+    "pop": _Kind(
+        "cm",
+        30,
+        "{who} pops on frame {frame}: `{part}` jumps {size:.0f} cm. "
+        "Keep it off the edge of a step there, slow it down, or mend the clip or track that it plays.",
+    ),
+    "limit": _Kind(
+        "°",
+        60,
+        "{who} turns `{part}` {size:.0f}° past its limit on frame {frame}. "
+        "Add the controller `joint_limits`, ease its way there, or widen the limit in the character's `joints`.",
+    ),
+}
+
+
+def posed_faults(take: Take, measured: Mapping[int, Measures]) -> Iterator[Findings]:
+    for kind, (unit, glaring, _) in _KINDS.items():
+        found = [(agent, fault) for agent, own in measured.items() for fault in own["faults"] if fault["kind"] == kind]
+        if found:
+            agents, frames, sizes = map(
+                np.array, zip(*((agent, each["frames"], each["size"]) for agent, each in found))
+            )
+            yield Findings(kind, agents, frames, partial(_describe, take, found), sizes, unit, glaring)
+
+
+def _describe(take: Take, found: list[tuple[int, Fault]], row: int) -> str:
+    agent, fault = found[row]
+    return _KINDS[fault["kind"]].words.format(who=who(take, agent), frame=fault["frames"][1], **fault)

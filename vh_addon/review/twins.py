@@ -1,0 +1,90 @@
+"""Neighbours who look alike and move alike: what gives a crowd away as copies."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..body.cast import Role
+from ..body.mannequin.palettes import PALETTES
+from ..crowd.state import STEP
+from ..crowd.take import Take
+from ..draws import draw
+from ..shot.model import Character
+from .findings import Findings, episodes, frames_of, shows, who
+from .measuring import Measures
+from .pairs import near_pairs
+
+_BESIDE = 2.0  # metres
+_LONG_ENOUGH = 3.0  # seconds
+_EVERY = 10  # steps
+_SAME_WAY = np.cos(np.radians(30))
+_IN_STEP = 0.07  # of a stride, or of a stance's loop
+_SAME_HEIGHT = 0.04
+
+
+def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -> Findings:
+    steps, later, earlier, shares = near_pairs(take, np.where(shows(take), _looks(take, roles), -1), _BESIDE, _EVERY)
+    scales = np.array([role.manner.scale for role in roles])
+    alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY
+    alike &= np.abs(scales[later] / scales[earlier] - 1) < _SAME_HEIGHT
+    steps, later, earlier, shares = steps[alike], later[alike], earlier[alike], shares[alike]
+    rows = episodes(earlier * len(roles) + later, steps, -shares, _EVERY)
+    rows = rows[(steps[rows[:, 2]] - steps[rows[:, 0]]) * STEP >= _LONG_ENOUGH]
+    agents, others, frames = earlier[rows[:, 0]], later[rows[:, 0]], frames_of(take, steps[rows])
+
+    lucks, fps = np.array([role.manner.luck for role in roles]), take.shot.frame_rate
+    # Those who stand, and those with no poses of their own, are told apart only by where their loops start.
+    frames[np.abs((lucks[agents] - lucks[others] + 0.5) % 1 - 0.5) > _IN_STEP, 2] = -1
+    for row in np.flatnonzero(np.isin(agents, list(measured)) & np.isin(others, list(measured))).tolist():
+        first, _, last = frames_of(take, steps[rows[row]])
+        own, other = (np.array(measured[int(each[row])]["strides"]) for each in (agents, others))
+        if len(own := own[(own >= first) & (own <= last)]) > 1:
+            frames[row] = _in_step(own, other)
+    lengths = (frames[:, 2] - frames[:, 0]) / fps
+    kept = lengths >= _LONG_ENOUGH
+    agents, others, frames, lengths = agents[kept], others[kept], frames[kept], lengths[kept]
+
+    def describe(row: int) -> str:
+        return (
+            f"{who(take, agents[row])} looks and moves like its neighbour, agent {others[row]}, "
+            f"for {lengths[row]:.0f} s around frame {frames[row, 1]}. "
+            "Add characters, materials or clips, widen `height` or `speed`, or try another seed."
+        )
+
+    return Findings("twins", agents, frames, describe, lengths, "s", 30, others)
+
+
+def _in_step(own: Floats, other: Floats) -> Ints:
+    """The first, middle and last frame of the longest run of strides that the other matches."""
+    offsets = np.abs(own[:, None] - other).min(axis=1, initial=np.inf)
+    matched = np.flatnonzero(offsets < _IN_STEP * np.median(np.diff(own)))
+    runs = own[matched[episodes(0 * matched, matched, 0.0 * matched, 1)]]
+    first, _, last = max(runs.tolist(), key=lambda run: run[2] - run[0], default=(0, 0, 0))
+    return np.rint([first, (first + last) / 2, last]).astype(int)
+
+
+def _looks(take: Take, roles: Sequence[Role]) -> Ints:
+    """A number for each agent, shared by those with the same body, clips and clothes."""
+    numbers: dict[Hashable, int] = {}
+    looks, alike = np.empty(len(roles), int), defaultdict(list)
+    for agent, (group, role) in enumerate(zip(take.groups.tolist(), roles)):
+        alike[group, take.seed_of(agent), id(role.character)].append(agent)  # a character is slow to hash
+    for agents in alike.values():
+        for agent, worn in zip(agents, _worn(take, roles[agents[0]].character, agents)):
+            looks[agent] = numbers.setdefault((roles[agent].player, roles[agent].clips, *worn), len(numbers))
+    return looks
+
+
+def _worn(take: Take, character: Character, agents: list[int]) -> list[list[int]]:
+    """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
+
+    def luck(purpose: str) -> Floats:
+        return draw(take.seed_of(agents[0]), take.member(agents[0])[0], purpose, take.numbers[agents])
+
+    choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
+    for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
+        choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
+    choices += [1.0 * (luck(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
+    return np.reshape(choices, (len(choices), len(agents))).astype(int).T.tolist()
