@@ -1,0 +1,14 @@
+"""Names as the cells of a CSV file, in which a spreadsheet must not find a formula."""
+
+import re
+
+# With apostrophes in front too, so that a name which has its own can be told from one that was given one.
+_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r\n]")
+
+
+def as_text(name: str) -> str:
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
