@@ -1,0 +1,44 @@
+"""Who gets a rig. Everyone else is an instance."""
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..crowd.holds import PICK_UP
+from ..crowd.state import STEP
+from ..crowd.take import Take
+from ..shot.output import ACTIONS, AUTO
+
+_GLANCE = 5  # steps between looks through the camera
+
+
+def who_gets_a_rig(take: Take) -> Flags:
+    """A thing that is carried follows a rig's hand, and a voice its mouth, so those who need one are promoted."""
+    shot, output = take.shot, take.shot.output
+    modes = np.array([group.output or output.mode for group in shot.groups])[take.groups]
+    rigged = modes == ACTIONS
+    carriers = [agent for agent, own in take.gestures.items() if any(gesture.skill == PICK_UP for gesture in own)]
+    named = (*output.promote, *map(shot.id_of, shot.heroes))
+    rigged[[*(agent for agent in named if agent is not None and agent < len(rigged)), *carriers, *take.utterances]] = (
+        True
+    )
+    shown = np.array([group.show for group in shot.groups])[take.groups]
+    rivals = np.flatnonzero((modes == AUTO) & shown & ~rigged)
+    if take.world.scenery.view is None:
+        rigged[rivals] = len(rivals) <= output.rigs
+    elif len(rivals):
+        sizes = _largest_sizes(take, rivals)
+        best = np.argsort(-sizes, kind="stable")[: output.rigs]
+        rigged[rivals[best[sizes[best] > 0]]] = True
+    return np.asarray(rigged)
+
+
+def _largest_sizes(take: Take, agents: Ints) -> Floats:
+    view, last = take.world.scenery.view, take.step_of(take.shot.frame_range[-1])
+    assert view
+    heights = np.array([np.mean(group.height or 1.75) for group in take.shot.groups])[take.groups[agents]]
+    largest = np.zeros(len(agents))
+    for step in {*range(0, last, _GLANCE), last}:
+        rows = np.flatnonzero(take.present[step, agents])
+        sizes = view.sizes(step * STEP, take.positions[step, agents[rows]] + take.world.origin, heights[rows])
+        largest[rows] = np.maximum(largest[rows], sizes)
+    return largest
