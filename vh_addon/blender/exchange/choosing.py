@@ -1,0 +1,66 @@
+"""Which of the scene's objects an export holds."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import bpy
+
+from ...errors import InputError
+from ..evaluation import SHAPES, rendering_objects
+from ..ownership import is_baked
+from ..puppets import ancestry
+
+INSTANCES = "vh_instances"
+
+
+class Choice(NamedTuple):
+    label: str  # of the file, for messages
+    rigs: dict[bpy.types.Object, list[bpy.types.Object]]  # each armature, and the meshes that are skinned to it
+    rigid: list[bpy.types.Object]
+    swarms: list[bpy.types.Object]
+    agents: Collection[int]  # those who were asked for; empty for everyone
+
+    @property
+    def objects(self) -> set[bpy.types.Object]:
+        return {*self.rigs, *self.rigid, *self.swarms}.union(*self.rigs.values())
+
+
+def skinning(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    modifiers = obj.modifiers if obj.type == "MESH" else ()
+    return [each for each in modifiers if each.type == "ARMATURE" and each.show_render and each.object]
+
+
+def choose(agents: Collection[int], with_set: bool, agents_only: bool) -> Choice:
+    """What renders. Without the set, that is the agents, what hangs on them, and the props that the bake moves."""
+    scene, label = bpy.context.scene, bpy.data.filepath or "This scene"
+    shown = sorted(rendering_objects(), key=lambda obj: obj.name_full)
+    known = {obj["vh_agent"] for obj in scene.objects if _is_agent(obj)}
+    swarms = [obj for obj in shown if INSTANCES in obj]
+    ids = [{each.value for each in swarm.data.attributes["vh_agent"].data} for swarm in swarms]
+    if not (known := known.union(*ids)):
+        raise InputError(f"{label}: there is no baked crowd to export. Bake it first.")
+    if missing := sorted(set(agents) - known):
+        gap = min(known) < missing[0] < max(known)
+        remedy = "It was removed; leave it out." if gap else f"Give an id from {min(known)} to {max(known)}."
+        raise InputError(f"{label}: there is no agent {missing[0]}. {remedy}")
+
+    rigs: dict[bpy.types.Object, list[bpy.types.Object]] = {}
+    rigid: list[bpy.types.Object] = []
+    for obj in shown:
+        if INSTANCES in obj or not (obj.type in SHAPES or obj.instance_collection):
+            continue
+        rig = next((each.object for each in skinning(obj) if each.object.data.bones), None)
+        owner = next(filter(_is_agent, [*ancestry(rig), *ancestry(obj)]), None)
+        if owner:
+            is_wanted = (not agents or owner["vh_agent"] in agents) and (rig == owner or not agents_only)
+        else:
+            is_wanted = not agents_only and (with_set or is_baked(obj))
+        if is_wanted:
+            (rigs.setdefault(rig, []) if rig else rigid).append(obj)
+    rigs = dict(sorted(rigs.items(), key=lambda pair: (not _is_agent(pair[0]), pair[0].get("vh_agent", 0))))
+    swarms = [swarm for swarm, own in zip(swarms, ids) if not agents or own.intersection(agents)]
+    return Choice(label, rigs, rigid, swarms, agents)
+
+
+def _is_agent(obj: bpy.types.Object) -> bool:
+    return obj.type == "ARMATURE" and isinstance(obj.get("vh_agent"), int)

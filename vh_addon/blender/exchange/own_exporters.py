@@ -1,0 +1,164 @@
+"""FBX and Alembic, which Blender's own exporters write."""
+
+import errno
+import io
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stderr
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...arrays import Flags, Floats
+from ...export.reel import Finish, Reel
+from ...export.spaces import split
+from ...progress import Progress, Steps
+from ..animation import curves_of
+from ..evaluation import blinks, frame_kept, go_to, shown, switched
+from ..importing import all_blocks, reason_of
+from ..keys import key_paths
+from ..scene_files import set_timing
+from ..set_reader import metres_per_unit
+from ..sources import working_in
+from .building import Builder, Channels, pose_channels, transform_channels
+from .choosing import Choice, skinning
+
+_GONE = 1e-6  # the scale of what is absent; at 0, its turn would be lost
+_ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
+
+
+def write_fbx(reel: Reel, path: Path, materials: Mapping[Finish, bpy.types.Material]) -> Steps[None]:
+    """From plain copies in a scene of their own, so that the file has one take, is in metres, and hides the absent."""
+    # Skins are bound on the frame before the first, where everything has its size.
+    frames = range(reel.frames[0] - 1, reel.frames[-1] + 1)
+    parts = [*(part for figure in reel.figures for part in figure.parts), *(piece.part for piece in reel.pieces)]
+    names = [figure.name for figure in reel.figures] + [part.name for part in parts]
+    with _names_lent(names), _new_data_removed():
+        scene = bpy.data.scenes.new("Export workshop")
+        set_timing(scene, (reel.frames[0], reel.frames[-1]), reel.fps)
+        builder = Builder(scene, materials.get)
+        for done, figure in enumerate(reel.figures, 1):
+            rig, worn = builder.add_figure(figure)
+            posing = _led_in(pose_channels(figure.skeleton, figure.poses))
+            key_paths(rig, _travel(figure.places, figure.shown) | posing, frames)
+            for obj, part in zip(worn, figure.parts):
+                if keys := obj.data.shape_keys:
+                    paths = [(block.path_from_id("value"), 0) for block in keys.key_blocks[1:]]
+                    key_paths(keys, _led_in(dict(zip(paths, part.blends.T))), frames)
+            yield Progress("Copying for FBX", done / len(reel.figures))
+        for part, places in reel.pieces:
+            key_paths(builder.add_part(part), _travel(places, part.shown), frames)
+        yield Progress("Writing FBX", 0)
+        with working_in(scene):
+            scene.frame_set(frames[0])
+            _run(
+                bpy.ops.export_scene.fbx, path, apply_scale_options="FBX_SCALE_ALL", add_leaf_bones=False,
+                bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=1e-5,
+                use_custom_props=True, use_mesh_modifiers=False, path_mode="COPY", embed_textures=True,
+            )  # fmt: skip
+    yield Progress("Writing FBX", 1)
+
+
+def _led_in(channels: Channels) -> Channels:
+    return {key: np.append(values[0], values) for key, values in channels.items()}
+
+
+def _travel(places: Floats, shown: Flags) -> Channels:
+    parts = split(np.concatenate([places[:1], np.broadcast_to(places, (len(shown), 4, 4))]))
+    return transform_channels(parts._replace(scales=parts.scales * np.where(np.append(True, shown), 1, _GONE)[:, None]))
+
+
+def write_alembic(choice: Choice, path: Path) -> Steps[None]:
+    scene = bpy.context.scene
+    yield Progress("Writing Alembic", 0)
+    _check_room(choice, path)
+    with frame_kept(scene), _new_data_removed(), ExitStack() as undo:
+        collection = bpy.data.collections.new("Export")
+        for obj in choice.objects:
+            collection.objects.link(obj)
+        _shrink_the_absent(choice, range(scene.frame_start, scene.frame_end + 1), undo)
+        _run(
+            bpy.ops.wm.alembic_export, path, collection=collection.name, start=scene.frame_start, end=scene.frame_end,
+            global_scale=metres_per_unit(scene), face_sets=True, orcos=False, use_instancing=False,
+            init_scene_frame_range=False,
+        )  # fmt: skip
+    yield Progress("Writing Alembic", 1)
+
+
+def _shrink_the_absent(choice: Choice, frames: range, undo: ExitStack) -> None:
+    """Blender writes no sample of a hidden mesh, so all its later ones would play too early."""
+    presence = _presence(choice, frames)
+    for head, meshes in (*choice.rigs.items(), *((obj, [obj]) for obj in choice.rigid)):
+        there = presence[meshes[0]]
+        as_one = all(np.array_equal(presence[obj], there) for obj in meshes)
+        if there.all() or not as_one or not all(obj.is_editable for obj in (head, *meshes)):
+            continue
+        for obj in meshes:
+            for path in ("hide_render", "hide_viewport"):
+                undo.enter_context(switched(list(curves_of(obj, path)), "mute", True))
+                undo.enter_context(switched([obj], path, False))
+        size = bpy.data.objects.new("Presence", None)
+        key_paths(size, {("scale", axis): np.where(there, 1, _GONE) for axis in range(3)}, frames)
+        shrinking = head.constraints.new("COPY_SCALE")
+        undo.callback(head.constraints.remove, shrinking)
+        shrinking.target, shrinking.use_offset = size, True
+
+
+def _presence(choice: Choice, frames: range) -> dict[bpy.types.Object, Flags]:
+    """Played, not read off the curves, which may be drivers or in shifted strips."""
+    skins = [obj for worn in choice.rigs.values() for obj in worn]
+    found = {obj: np.ones(len(frames), bool) for obj in (*skins, *choice.rigid)}
+    if blinking := list(filter(blinks, found)):
+        with shown(choice.objects), switched([each for obj in skins for each in skinning(obj)], "show_viewport", False):
+            for number, frame in enumerate(frames):
+                graph = go_to(bpy.context.scene, frame)
+                for obj in blinking:
+                    found[obj][number] = not obj.evaluated_get(graph).hide_render
+    return found
+
+
+def _check_room(choice: Choice, path: Path) -> None:
+    """Blender crashes if the disk fills while it writes Alembic, and that would take the open scene with it."""
+    scene, graph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
+    frames, skins = scene.frame_end - scene.frame_start + 1, set().union(*choice.rigs.values())
+    needed = _ALEMBIC_OBJECT_BYTES * (frames + 10) * len(choice.objects)
+    for obj in choice.objects:
+        if obj.type == "MESH":
+            mesh = obj.evaluated_get(graph).data
+            samples = frames if obj in skins or obj.is_deform_modified(scene, "RENDER") else 1
+            normals = 0 if mesh.normals_domain == "POINT" else len(mesh.loops)
+            needed += 12 * (len(mesh.vertices) + normals) * samples + 24 * len(mesh.loops)  # faces and UVs, once
+    if needed > (free := shutil.disk_usage(path.parent).free):
+        raise OSError(errno.ENOSPC, f"this needs up to {needed / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB is free")
+
+
+def _run(exporter: Any, path: Path, **settings: Any) -> None:
+    try:
+        with redirect_stderr(io.StringIO()):  # the exporters print tracebacks of their own
+            status = exporter(filepath=str(path), **settings)
+    except RuntimeError as error:
+        raise OSError(f"cannot write {path.name} ({reason_of(error)})") from error
+    if status != {"FINISHED"} or not path.is_file():
+        raise OSError(f"cannot write {path.name}")
+
+
+@contextmanager
+def _new_data_removed() -> Iterator[None]:
+    known = {block.session_uid for block in all_blocks()}
+    try:
+        yield
+    finally:
+        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+
+
+@contextmanager
+def _names_lent(names: Iterable[str]) -> Iterator[None]:
+    """So that copies can have their originals' names."""
+    wanted = set(names)
+    with ExitStack() as undo:
+        for obj in [obj for obj in bpy.data.objects if obj.name in wanted and not obj.library]:
+            undo.callback(setattr, obj, "name", obj.name)
+            obj.name = f"Lent {obj.session_uid}"
+        yield
