@@ -1,0 +1,82 @@
+"""The process that does one task. It is given the task on standard input, and answers on standard output."""
+
+import ctypes
+import faulthandler
+import json
+import os
+import pickle
+import signal
+import sys
+from threading import Thread
+
+from ..companions import with_companions
+from ..errors import WRONG_INPUT, status_and_message
+from ..files import check_outputs
+from ..progress import finish
+from ..running import Request, open_shot, pose_share, run_shot
+from ..terminal import ProgressBars, say
+from .inputs import named_files
+from .jobs import Outcome, Task
+from .records import claim, hashes, write_record
+
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+def _end_with_parent() -> None:
+    """Standard input closes however the parent ends. Linux can also end a process whose Blender holds the GIL."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    Thread(target=watch, daemon=True).start()
+
+
+def _do(task: Task) -> Outcome:
+    from ..takes.retaking import choose_take  # late, as it brings in numba
+
+    job, (blend, trajectories, report) = task.job, task.job.outputs
+    posed = job.key_files(task.shares)
+    request = Request(
+        job.shot, job.seed, job.overrides, blend, trajectories, (report,), threads=task.threads, posed=posed
+    )
+    if task.share is not None:
+        finish(pose_share(request, task.share, say), ProgressBars())
+        return Outcome("posed", "")
+    # Hashed before they are read, so that a file that is edited meanwhile counts as changed.
+    inputs = hashes([job.shot])
+    shot, shelf = open_shot(request)
+    files = with_companions([*named_files(shot, shelf), *choose_take(shot, shelf)[0].files])
+    inputs = hashes(files) | inputs
+    check_outputs(job.outputs, [job.shot, *files])
+    claim(job)
+    done = run_shot(request, lambda steps: finish(steps, ProgressBars()), say)
+    for line in (*done.notices, *(problem["message"] for problem in done.report["problems"][:5])):
+        say(line)
+    return write_record(job, inputs, done.report)
+
+
+def main() -> None:
+    task = pickle.load(sys.stdin.buffer)  # from our own parent
+    _end_with_parent()
+    faulthandler.enable()
+    answer = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        outcome = _do(task)
+    except KeyboardInterrupt:
+        outcome = Outcome("lost", "it was interrupted")
+    except Exception as error:
+        status, message = status_and_message(error)
+        outcome = Outcome("wrong" if status == WRONG_INPUT else "failed", message)
+    with os.fdopen(answer, "w") as stream:
+        json.dump(outcome, stream)
+    say(outcome.message or outcome.kind)
+    sys.stdout.flush()
+    os._exit(0)  # the bpy module can hang while Python shuts down
+
+
+if __name__ == "__main__":
+    main()

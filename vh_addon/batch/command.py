@@ -1,0 +1,133 @@
+"""`vh batch`: choosing the jobs that must run, running them, and the summary."""
+
+import time
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from textwrap import indent
+
+from ..errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
+from ..files import check_outputs
+from ..plurals import counted
+from ..terminal import say
+from .jobs import Job, Outcome, Task, plan
+from .launching import run_task
+from .records import content_hash, read_record, up_to_date
+from .template import write_template
+
+Ended = Callable[[Job, Outcome], None]
+
+
+def run_batch(options: Namespace) -> int:
+    jobs = plan(options.shots, options.seeds, options.vary, options.output)
+    if options.split > 1 and (options.template or options.only is not None):
+        raise InputError("--split needs a Dask cluster. Leave it out with --template and --only.")
+    if options.only is not None:
+        jobs = [_named(jobs, options.only)]
+    if options.list:
+        settled = _settled(jobs, options.force)
+        print("".join(f"{job.name}\n" for job in jobs if not (job in settled and settled[job].is_good)), end="")
+        return 0
+    if options.template:
+        write_template(options.template, jobs, _flags(options))
+        say(f"Wrote {options.template}, with {counted(len(jobs), 'job')}.")
+        return 0
+
+    start, outcomes = time.monotonic(), _settled(jobs, options.force)
+
+    def ended(job: Job, outcome: Outcome) -> None:
+        outcomes[job] = outcome
+        for file in job.key_files(options.split):
+            file.unlink(missing_ok=True)
+        detail = f": {outcome.message}" if outcome.is_good else ""
+        say(f"[{len(outcomes)}/{len(jobs)}] {job.name} {outcome.kind if outcome.is_good else 'failed'}{detail}")
+
+    left = [job for job in jobs if job not in outcomes]
+    tasks = [Task(job, options.threads, options.timeout, options.force, options.split) for job in left]
+    if tasks:
+        _prepare(tasks[0].job, needs_dask=options.only is None)
+    try:
+        _run(tasks, options, ended)
+    finally:
+        _summarise(jobs, outcomes, time.monotonic() - start)
+    kinds = {outcome.kind for outcome in outcomes.values() if not outcome.is_good}
+    if kinds:
+        return WRONG_INPUT if kinds == {"wrong"} else FAULT
+    return HAS_PROBLEMS if options.strict and any(outcome.problems for outcome in outcomes.values()) else 0
+
+
+def _named(jobs: Sequence[Job], name: str) -> Job:
+    known = {job.name: job for job in jobs}
+    if name not in known:
+        raise InputError(f"--only: this batch has no job named '{name}'. {suggest(name, known)}")
+    return known[name]
+
+
+def _flags(options: Namespace) -> list[str]:
+    """Those that each task of a template is given."""
+    flags = [f"--seeds={span[0]}-{span[-1]}" for span in options.seeds]
+    flags += [f"--vary={key}={values}" for key, values in options.vary]
+    flags += [f"--{name}={value}" for name in ("threads", "timeout") if (value := getattr(options, name))]
+    return flags + [f"--{name}" for name in ("force", "strict") if getattr(options, name)]
+
+
+def _settled(jobs: Sequence[Job], force: bool) -> dict[Job, Outcome]:
+    """The jobs that need no worker."""
+    settled, hashed = dict[Job, Outcome](), cache(content_hash)
+    shots = {shot.resolve() for shot in {job.shot for job in jobs}}
+    for job in jobs:
+        try:
+            read_record(job.record)
+            if not job.shot.is_file():
+                raise InputError(f"{job.shot}: there is no such file. Check the path.")
+            if (blend := job.outputs[0]).resolve() in shots:
+                raise InputError(f"{blend}: this file is an input, and would be lost. Choose another folder.")
+            if outcome := not force and up_to_date(job, hashed):
+                settled[job] = outcome
+        except InputError as error:
+            settled[job] = Outcome("wrong", str(error))
+    return settled
+
+
+def _prepare(job: Job, needs_dask: bool) -> None:
+    if __package__ != "vh_addon.batch":
+        raise InputError(
+            "vh batch starts processes of its own, which the extension cannot. "
+            'Run it from the package: pip install "virtual-humans[batch]", or ".[batch]" in a checkout.'
+        )
+    if needs_dask and not find_spec("distributed"):
+        raise InputError(
+            'vh batch needs Dask, which is optional. Run pip install "virtual-humans[batch]", or ".[batch]" in a '
+            "checkout. --template and --only work without it."
+        )
+    check_outputs([job.record, job.log()], [])
+
+
+def _run(tasks: Sequence[Task], options: Namespace, ended: Ended) -> None:
+    if tasks and options.only is not None:
+        ended(tasks[0].job, run_task(tasks[0]))
+    elif tasks:
+        from .cluster import run_tasks
+
+        say(f"Baking {counted(len(tasks), 'job')} into {options.output}")
+        run_tasks(tasks, options.scheduler, options.workers, ended)
+
+
+def _summarise(jobs: Sequence[Job], outcomes: dict[Job, Outcome], seconds: float) -> None:
+    counts, failures = Counter[str](), dict[str, list[str]]()
+    for job in jobs:
+        outcome = outcomes.get(job)
+        counts["unfinished" if not outcome else outcome.kind if outcome.is_good else "failed"] += 1
+        if outcome and not outcome.is_good:
+            failures.setdefault(outcome.message, []).append(job.name)
+    for message, names in failures.items():
+        more = f" and {len(names) - 5} more" * (len(names) > 5)
+        say(f"Failed: {', '.join(names[:5])}{more}\n{indent(message, '  ')}")
+    kinds = ["baked", "up to date", "failed"] + ["unfinished"] * bool(counts["unfinished"])
+    troubled = sum(bool(outcome.problems) for outcome in outcomes.values())
+    say(
+        f"{counted(len(jobs), 'job')} in {seconds:.0f} s: {', '.join(f'{counts[k]} {k}' for k in kinds)}."
+        + f" The reports of {troubled} hold problems." * bool(troubled)
+    )

@@ -1,0 +1,13 @@
+"""The files that a shot names."""
+
+from pathlib import Path
+
+from ..behaviour.registry import plug_in_files, uses_plug_ins
+from ..running import files_of
+from ..shot.model import Shot
+from ..takes.shelf import Shelf
+
+
+def named_files(shot: Shot, shelf: Shelf) -> list[Path]:
+    """Those that are known without Blender."""
+    return [*files_of(shot, shelf), *(plug_in_files() if uses_plug_ins(shot) else ())]

@@ -1,0 +1,105 @@
+"""What each finished job was made from and what it made, by content. It tells whether the job must run again."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..errors import InputError
+from ..files import check_outputs, replacing
+from ..loading import is_blend, load_shot
+from ..review.format import Report, headline
+from ..takes.shelf import Shelf
+from .inputs import named_files
+from .jobs import Job, Outcome
+
+FORMAT, FORMAT_VERSION = "virtual-humans-batch-record", 1
+
+Hasher = Callable[[Path], str | None]
+
+
+def content_hash(path: Path) -> str | None:
+    """None for what is missing, or is no plain file."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return None
+
+
+def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
+    return {str(path): content_hash(path) for path in paths}
+
+
+def claim(job: Job) -> None:
+    """Mark the job's outputs as a batch's own. Any other file with such a name may be another shot's set."""
+    if job.record.exists():
+        return
+    if taken := [path for path in job.outputs if os.path.lexists(path)]:
+        raise InputError(
+            f"{taken[0]}: no batch made this file, and it would be lost. Move it, or choose another folder."
+        )
+    _write(job, {})
+
+
+def write_record(job: Job, inputs: dict[str, str | None], report: Report) -> Outcome:
+    outcome = Outcome("baked", headline(report), len(report["problems"]))
+    outputs = {path.name: content_hash(path) for path in job.outputs}
+    made = {"inputs": inputs, "outputs": outputs}
+    _write(job, {"job": _identity(job), **made, "summary": outcome.message, "problems": outcome.problems})
+    return outcome
+
+
+def up_to_date(job: Job, hashed: Hasher = content_hash) -> Outcome | None:
+    """None if the job must run. A record from a newer release is refused."""
+    record = read_record(job.record)
+    try:
+        inputs = record["inputs"]
+        if (
+            record["job"] == _identity(job)
+            and all(hashed(Path(path)) == then for path, then in inputs.items())
+            and all(str(path) in inputs for path in _named_now(job))
+            and all(record["outputs"][path.name] == (hashed(path) or "") for path in job.outputs)
+        ):
+            return Outcome("up to date", str(record["summary"]), int(record["problems"]))
+    except (InputError, LookupError, TypeError, ValueError, AttributeError):
+        pass
+    return None
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    try:
+        record = json.loads(path.read_bytes())
+        is_newer = record["format"] == FORMAT and record["version"] > FORMAT_VERSION
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return {}
+    if is_newer:
+        raise InputError(
+            f"{path}: this record is of version {record['version']}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade Virtual Humans, or choose another folder."
+        )
+    return record
+
+
+def _named_now(job: Job) -> list[Path]:
+    """A name may lead to another file than it did, as when a link is moved to a set's next version.
+
+    The inputs of a .blend are recorded by the names that it gives them, so it need not be opened.
+    """
+    return [] if is_blend(job.shot) else named_files(load_shot(job.shot, job.seed, job.overrides), Shelf(job.shot))
+
+
+def _identity(job: Job) -> dict[str, Any]:
+    return {"release": __version__, "shot": str(job.shot), "seed": job.seed, "values": list(map(list, job.overrides))}
+
+
+def _write(job: Job, contents: dict[str, Any]) -> None:
+    check_outputs([job.record], [job.shot])
+    with replacing(job.record) as scratch:
+        scratch.write_text(json.dumps({"format": FORMAT, "version": FORMAT_VERSION, **contents}, indent=2) + "\n")
