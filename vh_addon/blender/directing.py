@@ -1,0 +1,20 @@
+"""Adding the operators and panels of takes, locks and notes, and taking them away again."""
+
+import bpy
+
+from . import lock_operators, note_operators, note_panels, path_operators, take_operators, take_panels
+
+_MODULES = (take_operators, lock_operators, note_operators, path_operators, take_panels, note_panels)
+_CLASSES = [kind for module in _MODULES for kind in module.CLASSES]
+
+
+def register() -> None:
+    for kind in _CLASSES:
+        if not kind.is_registered:
+            bpy.utils.register_class(kind)
+
+
+def unregister() -> None:
+    for kind in reversed(_CLASSES):
+        if kind.is_registered:
+            bpy.utils.unregister_class(kind)

@@ -1,0 +1,47 @@
+"""Keeping the Python in other people's files from running, even where Blender's Auto Run is on."""
+
+import ast
+import builtins
+import math
+from collections.abc import Iterable
+
+import bpy
+
+_FUNCTIONS = ("abs", "all", "any", "bool", "clamp", "float", "int", "len", "lerp", "max", "min", "round", "sum")
+_HARMLESS_NAMES = {*_FUNCTIONS, "smoothstep", "frame", *(name for name in dir(math) if not name.startswith("_"))}
+_HARMLESS_SYNTAX = (
+    *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Call, ast.IfExp, ast.Tuple, ast.List, ast.Subscript),
+    *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.operator, ast.unaryop, ast.boolop, ast.cmpop),
+)
+_MUTED = "vh_muted_python"  # on a block whose drivers were muted
+
+
+def disarm(blocks: Iterable[bpy.types.ID]) -> None:
+    """What is appended gets the trust of the open file. Call this before it is first evaluated."""
+    for block in blocks:
+        if isinstance(block, bpy.types.Text):
+            block.use_module = False
+        for owner in (block, getattr(block, "node_tree", None)):
+            for curve in getattr(getattr(owner, "animation_data", None), "drivers", ()):
+                if not curve.mute and not _is_arithmetic(curve.driver):
+                    curve.mute = block[_MUTED] = True
+
+
+def muted_drivers(blocks: Iterable[bpy.types.ID]) -> list[str]:
+    """A warning that names the blocks that `disarm` changed, given once."""
+    names = [f"'{block.name}'" for block in blocks if block.pop(_MUTED, False)]
+    listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
+    return [f"Drivers that run Python were muted on {listed}. If you trust them, unmute them"] if names else []
+
+
+def _is_arithmetic(driver: bpy.types.Driver) -> bool:
+    """Much as Blender decides while Auto Run is off."""
+    if driver.type != "SCRIPTED" or driver.is_simple_expression:
+        return True
+    try:
+        parts = list(ast.walk(ast.parse(driver.expression.strip(), mode="eval")))
+    except (SyntaxError, ValueError):
+        return False
+    names = {part.id for part in parts if isinstance(part, ast.Name)}
+    variables = {variable.name for variable in driver.variables} - set(dir(builtins))
+    return names <= _HARMLESS_NAMES | variables and all(isinstance(part, _HARMLESS_SYNTAX) for part in parts)
