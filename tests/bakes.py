@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from tests.shots import vh
+from vh_addon.blender.animation import all_curves
 
 
 def bake(shot, *more):
@@ -45,3 +46,14 @@ def sole_paths(armature):
     low = rest[:, 2] < rest[:, 2].min() + 0.01
     points = np.array([skin(armature) for _ in each_frame()])
     return [points[:, low & (side * rest[:, 0] > 0)] for side in (1, -1)]
+
+
+def keys_of(armature):
+    """Its every key, its size, and what it wears."""
+    keys = {}
+    for curve in all_curves(armature):
+        points = np.empty(2 * len(curve.keyframe_points), np.float32)
+        curve.keyframe_points.foreach_get("co", points)
+        keys[curve.data_path, curve.array_index] = points.tobytes()
+    worn = [slot.material.name for obj in armature.children for slot in obj.material_slots]
+    return keys, tuple(armature.scale), worn

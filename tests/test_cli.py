@@ -23,10 +23,10 @@ def test_simulate_writes_trajectories_and_a_report(tmp_path, capfd):
     table, report = tmp_path / "new" / "paths.csv", tmp_path / "report.json"
     assert vh("simulate", shot, "--trajectories", table, "--report", report, "--strict") == 0
     out, err = capfd.readouterr()
-    assert out == "" and "Simulating" in err and "1 agents, 1 arrived, 0 problems." in err
+    assert out == "" and "Simulating" in err and "1 agent, 1 arrived, 0 problems." in err
 
     rows = read_rows(table)
-    assert list(rows[0]) == ["id", "frame", "x", "y", "z", "heading", "speed", "group", "state"]
+    assert list(rows[0]) == ["id", "frame", "x", "y", "z", "heading", "speed", "group", "state", "vh_version"]
     assert [(row["id"], int(row["frame"]), row["group"]) for row in rows] == [
         ("0", n, 'a, "b"') for n in range(101, 301)
     ]
@@ -36,7 +36,7 @@ def test_simulate_writes_trajectories_and_a_report(tmp_path, capfd):
     assert read_paths(table)[[0, -1], 0] == pytest.approx(np.array([(0, -3, 0), (0, 3, 0)]), abs=0.1)
     written = json.loads(report.read_text())
     assert set(written.pop("seconds")) == {"world", "simulate"}
-    assert written == {"version": 1, "agents": 1, "arrived": 1, "problems": []}
+    assert written == {"version": 1, "agents": 1, "arrived": 1, "counts": {}, "problems": []}
 
 
 def test_a_bakes_report_times_each_stage(tmp_path):

@@ -4,8 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import vh_addon
-from vh_addon.warm_up.waiting import STAGES
+from vh_addon.warm_up.waiting import kernel_modules
 
 PACKAGE = Path(vh_addon.__file__).parent
 
@@ -15,6 +17,7 @@ import importlib, json, os, sys
 from dataclasses import replace
 from vh_addon import kernel
 from vh_addon.files import presets_folder
+from vh_addon.warm_up import signatures
 from vh_addon.warm_up.rehearsal import rehearse
 
 def known():
@@ -24,10 +27,12 @@ for module in sys.argv[1:]:
     importlib.import_module(module)
 rehearse()
 unused, rehearsed = [each.__name__ for each in kernel.KERNELS if not each.signatures], known()
+listed = {(f"{each.__module__}.{each.__name__}", str(kinds)) for each, kinds in signatures.read_calls()}
+assert listed == rehearsed, "run: python -m vh_addon.warm_up.rehearsal"
 
 import bpy
 from vh_addon.blender.baking import bake_take
-from vh_addon.commands import _load_for_simulating
+from vh_addon.loading import load_for_simulating
 from vh_addon.pipeline import make_take
 from vh_addon.preview.picture import Look, Picture
 from vh_addon.progress import finish
@@ -36,7 +41,7 @@ from vh_addon.shot.reader import read_shot
 for path in sorted((presets_folder() / "demos").glob("*.yaml")):
     shot = read_shot(path)
     groups = tuple(replace(group, count=min(group.count, 4)) for group in shot.groups)
-    shot, soup = _load_for_simulating(replace(shot, groups=groups), path, baking=True)
+    shot, soup = load_for_simulating(replace(shot, groups=groups), path, baking=True)
     take = finish(make_take(shot, soup, {}))
     picture, look = Picture(take), Look(*[True] * 6, chosen=0)
     picture.still(look), picture.moving(10, look)
@@ -49,12 +54,12 @@ os._exit(0)
 CANCEL = """
 import subprocess, sys
 from vh_addon.warm_up.waiting import kernels_compiled, marks
-steps = kernels_compiled()
+steps = kernels_compiled(2)
 assert next(progress for progress in steps if progress.waiting).stage.startswith("Compiling")
-child = steps.gi_frame.f_locals["child"]
-assert child.poll() is None
+children = steps.gi_yieldfrom.gi_frame.f_locals["children"]
+assert [child.poll() for child in children] == [None, None]
 steps.close()
-assert child.poll() is not None and not any(mark.exists() for mark in marks())
+assert all(child.poll() for child in children) and not any(mark.exists() for mark in marks())
 
 sys.executable = "no such python"
 assert "Blender will pause" in list(kernels_compiled())[-1].stage
@@ -65,20 +70,13 @@ assert [progress.stage for progress in kernels_compiled()] == ["Starting"]
 """
 
 
-def kernel_sources():
-    return [source for source in PACKAGE.rglob("*.py") if "\n@kernel\n" in source.read_text(encoding="utf-8")]
-
-
-def test_every_folder_of_kernels_is_a_stage():
-    assert {source.parent.name for source in kernel_sources()} == set(STAGES)
-
-
+@pytest.mark.long
 def test_the_rehearsal_calls_every_kernel_in_every_way_that_the_demos_do():
-    modules = [".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts) for source in kernel_sources()]
+    modules = [".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts) for source in kernel_modules()]
     output = subprocess.check_output([sys.executable, "-c", AUDIT, *modules], cwd=PACKAGE.parent, timeout=1200)
     assert json.loads(output.splitlines()[-1]) == {"unused": [], "missed": []}, "add to vh_addon/warm_up/rehearsal.*"
 
 
-def test_the_child_is_ended_on_cancelling_and_is_not_needed_twice(tmp_path):
+def test_the_children_are_ended_on_cancelling_and_are_not_needed_twice(tmp_path):
     environment = os.environ | {"VH_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", CANCEL], check=True, cwd=PACKAGE.parent, env=environment, timeout=300)

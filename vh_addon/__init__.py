@@ -1,11 +1,34 @@
 """Virtual Humans: behavioural animation for Blender.
 
-The public surface is `register`, `unregister`, `vocabulary`, the `vh` command and the `bpy.ops.vh.*` operators.
+The public surface is `__all__` (see docs/api.md), `vocabulary`, the `vh` command and the `bpy.ops.vh.*` operators.
 Every other submodule is private and may change in any release.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import Exported, InputError, Report, Result, Shot, bake, export, load, simulate
+else:
+    # A subpackage takes its name here when it is first imported. After this, it cannot hide the function.
+    import_module(".export", __name__)
+    globals().pop("export", None)
+
+    def __getattr__(name):
+        """Late, so that importing the package and enabling the add-on stay quick."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(".api", __name__), name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
+
 __version__ = "0.1.0"
-__all__ = ["register", "unregister"]
+__all__ = [
+    "Exported", "InputError", "Report", "Result", "Shot",
+    "bake", "export", "load", "register", "simulate", "unregister",
+]  # fmt: skip
 
 
 def register() -> None:

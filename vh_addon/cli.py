@@ -3,16 +3,17 @@
 import argparse
 import os
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import __version__, commands
-from .errors import InputError
+from . import __version__
+from .errors import status_and_message
+from .export.formats import FORMATS
 from .shot.model import LIMITS
 from .terminal import ProgressBars, say
+from .workers import THREADS
 
-WRONG_INPUT, FAULT = 2, 1
+_DEFAULT_DEMO = "plaza"
 
 
 def _whole(low: float, high: float) -> Callable[[str], int]:
@@ -24,51 +25,102 @@ def _whole(low: float, high: float) -> Callable[[str], int]:
     return parse
 
 
+def _seeds(text: str) -> list[range]:
+    ends = [[*map(_whole(*LIMITS["seed"]), map(str.strip, part.split("-", 1)))] for part in text.split(",")]
+    return [range(min(each), max(each) + 1) for each in ends]
+
+
+def _add_batch_arguments(batch: argparse.ArgumentParser) -> None:
+    add = batch.add_argument
+    add("shots", type=Path, nargs="+", metavar="SHOT")
+    add("-o", "--output", type=Path, required=True, metavar="DIR")
+    add("--seeds", "--seed", type=_seeds, action="extend", default=[], metavar="1-4,9", help="default: the shot's own")
+    add("--vary", type=_assignment, action="append", default=[], metavar="KEY=A,B", help="values of a key of the shot")
+    where = batch.add_mutually_exclusive_group().add_argument
+    where("--workers", type=_whole(*THREADS), metavar="N", help="jobs at once on this machine; default: one a core")
+    where("--scheduler", metavar="ADDRESS", help="run on a cluster that was started with `dask scheduler`")
+    where("--template", type=Path, metavar="JOB.yaml", help="write an Open Job Description template, and run nothing")
+    where("--only", metavar="NAME", help="run this one job here, without Dask")
+    add("--split", type=_whole(1, 256), default=1, metavar="N", help="share each job's posing among N workers")
+    add("--threads", type=_whole(*THREADS), default=1, metavar="N", help="for each job; default: 1")
+    add("--timeout", type=_whole(1, 10**7), metavar="SECONDS", help="fail a job that takes longer")
+    add("--force", action="store_true", help="also bake the jobs that are up to date")
+    add("--strict", action="store_true", help="exit with 3 if a report holds problems")
+    add("--list", action="store_true", help="name the jobs that are not up to date, and run nothing")
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write a key, = and a value, as in groups.visitors.count=20, not '{text}'")
+    return key.strip(), value
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="vh", description="Virtual Humans: bake walking crowds for Blender.")
     parser.add_argument("--version", action="version", version=f"vh {__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[..., int], summary: str) -> argparse.ArgumentParser:
-        added = choices.add_parser(run.__name__, help=summary, description=summary)
-        added.set_defaults(run=run)
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        added = choices.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=name)
         return added
 
-    demo = command(commands.demo, "bake a bundled shot, and render a picture of it")
-    demo.add_argument("name", nargs="?", metavar="NAME", default=commands.DEFAULT_DEMO)
+    demo = command("demo", "bake a bundled shot, and render a picture of it")
+    demo.add_argument("name", nargs="?", metavar="NAME", default=_DEFAULT_DEMO)
     demo.add_argument("-o", "--output", type=Path, default=Path("vh-demo"), metavar="DIR", help="default: vh-demo")
     demo.add_argument("--list", action="store_true", help="print the demos' names")
-    check = command(commands.check, "report every mistake in a shot, without simulating")
+    check = command("check", "report every mistake in a shot, without simulating")
     check.add_argument("--floors", action="store_true", help="also read the set, and check spawns and routes on it")
-    simulate = command(commands.simulate, "simulate a shot, without posing or baking")
-    bake = command(commands.bake, "simulate, pose and bake a shot to a .blend")
+    simulate = command("simulate", "simulate a shot, without posing or baking")
+    bake = command("bake", "simulate, pose and bake a shot to a .blend")
     bake.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.blend")
-    explain = command(commands.explain, "print an agent's active states, and the value of each condition, on a frame")
+    explain = command("explain", "print an agent's active states, and the value of each condition, on a frame")
     explain.add_argument("--agent", type=_whole(*LIMITS["count"]), required=True, metavar="N", help="its id")
     explain.add_argument("--frame", type=_whole(*LIMITS["frame"]), required=True, metavar="F")
     explain.add_argument("--json", action="store_true", help="print it as JSON, with all transitions so far")
-    schema = command(commands.schema, "print the JSON Schema of shot and behaviour files, with plug-ins' entries")
+    schema = command("schema", "print the JSON Schema of shot and behaviour files, with plug-ins' entries")
     schema.add_argument("-o", "--output", type=Path, metavar="OUT.json", help="write it to a file")
     for reader in (check, simulate, bake, explain):
         reader.add_argument("shot", type=Path, metavar="SHOT", help="a YAML file, or a .blend set up in the panel")
+        reader.add_argument(
+            "--set", type=_assignment, action="append", default=[], metavar="KEY=VALUE", help="replaces a value in it"
+        )
     for runner in (simulate, bake):
         runner.add_argument("--trajectories", type=Path, metavar="T.csv", help="write everyone's path")
-        runner.add_argument("--report", type=Path, metavar="R.json", help="write the report")
+        runner.add_argument(
+            "--report", type=Path, action="append", default=[], metavar="R.json|R.html", help="may be repeated"
+        )
         runner.add_argument("--strict", action="store_true", help="exit with 3 if the report holds problems")
+        runner.add_argument("--take", metavar="NAME", help="use this take, in place of the shot's `take`")
+        runner.add_argument("--save-take", metavar="NAME", help="keep the take, under a new name or as a .vhtake file")
+    bake.add_argument("--update", action="store_true", help="build on OUT.blend: bake only agents that have changed")
+    bake.add_argument("--in-place", action="store_true", help="let OUT.blend be the shot itself, or its set")
+    _add_batch_arguments(command("batch", "bake many shots, seeds and values, on this machine or a cluster"))
+    takes = command("takes", "list a shot's takes, and what has changed under each")
+    takes.add_argument("shot", type=Path, metavar="SHOT")
     for seeded in (demo, check, simulate, bake, explain):
         seeded.add_argument("--seed", type=_whole(*LIMITS["seed"]), metavar="N", help="replaces the shot's seed")
 
-    inspect = command(commands.inspect, "print a character's or a clip's mapping, height, clips, speeds and doubts")
-    inspect.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX or BVH file")
+    inspect = command("inspect", "print a character's or a clip's mapping, height, clips, speeds and doubts")
+    inspect.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX, X3D, VRML or BVH file")
     inspect.add_argument("--armature", metavar="NAME", help="which one, if the file has several")
     inspect.add_argument("--action", metavar="NAME", help="look at this clip alone")
 
-    script = command(commands.script, "print how a shot's scripts are understood, step by step")
+    script = command("script", "print how a shot's scripts are understood, step by step")
     script.add_argument("shot", type=Path, nargs="?", metavar="SHOT")
     script.add_argument("--words", action="store_true", help="print the words that English scripts may use")
-    command(commands.vocabulary, "print every action, condition and controller, those of plug-ins too")
+    command("vocabulary", "print every action, condition and controller, those of plug-ins too")
 
-    render = command(commands.render, "render a quick look at a baked file")
+    export = command("export", "write a baked crowd for another program")
+    export.add_argument("blend", type=Path, metavar="BAKED.blend")
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=" ".join(FORMATS))
+    export.add_argument(
+        "--agent", type=_whole(*LIMITS["count"]), action="append", metavar="N", help="only this id; may be repeated"
+    )
+    export.add_argument("--no-set", action="store_true", help="leave the set out")
+
+    render = command("render", "render a quick look at a baked file")
     render.add_argument("blend", type=Path, metavar="BAKED.blend")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|OUT.mp4")
     render.add_argument(
@@ -77,7 +129,7 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("--width", type=_whole(64, 8192), default=1280, metavar="PIXELS", help="default: 1280")
     render.add_argument("--engine", choices=("workbench", "cycles"), default="workbench", help="default: workbench")
     for threaded in (demo, simulate, bake, render, explain):
-        threaded.add_argument("--threads", type=_whole(1, 1024), metavar="N", help="default: one for each core")
+        threaded.add_argument("--threads", type=_whole(*THREADS), metavar="N", help="default: one for each core")
     return parser
 
 
@@ -88,15 +140,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(stop.code or 0)
     bars = ProgressBars()
     try:
-        return int(options.run(options, bars))
-    except InputError as error:
-        status, message = WRONG_INPUT, str(error)
-    except KeyboardInterrupt:
-        status, message = FAULT, "Stopped. Unfinished outputs were left as they were."
-    except (OSError, MemoryError) as error:
-        status, message = FAULT, f"vh: {str(error) or 'out of memory'}. Unfinished outputs were left as they were."
-    except Exception:
-        status, message = FAULT, f"{traceback.format_exc()}This is a fault in Virtual Humans; please report it."
+        from . import commands  # late, so that help comes at once
+
+        return int(getattr(commands, options.run)(options, bars))
+    except (Exception, KeyboardInterrupt) as error:
+        status, message = status_and_message(error)
     bars.close()
     say(message)
     return status

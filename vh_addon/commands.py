@@ -5,23 +5,20 @@ import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .behaviour.reference import reference_page
-from .errors import InputError, suggest
+from .errors import HAS_PROBLEMS, InputError, suggest
+from .export.formats import format_of
 from .files import check_outputs, presets_folder, replacing
+from .loading import load_for_simulating, load_set, load_shot, shelf_of
 from .progress import finish
+from .review.format import headline
+from .running import Request, run_shot
 from .script.showing import word_list
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
-from .shot.needs import plays_clips, reads_scene, scene_mistakes
-from .shot.reader import read_shot
+from .shot.needs import reads_scene, scene_mistakes
 from .terminal import ProgressBars, muted_output, say
 
-if TYPE_CHECKING:
-    from .world.soup import Soup
-
-DEFAULT_DEMO = "plaza"
-HAS_PROBLEMS = 3
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
 
@@ -34,8 +31,7 @@ def demo(options: Namespace, bars: ProgressBars) -> int:
     if name not in demos:
         raise InputError(f"There is no demo named '{options.name}'. {suggest(name, demos)}")
     blend, picture = options.output / f"{name}.blend", options.output / f"{name}.png"
-    unused = {"trajectories": None, "report": None, "strict": False}
-    _run_shot(Namespace(**vars(options), **unused, shot=demos[name]), bars, blend)
+    _run_shot(Request(demos[name], options.seed, blend=blend, threads=options.threads), bars)
     return render(
         Namespace(blend=blend, output=picture, frame=None, width=1280, engine="cycles", threads=options.threads), bars
     )
@@ -44,9 +40,11 @@ def demo(options: Namespace, bars: ProgressBars) -> int:
 def check(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
         shot = _load(options)
+        if shot.take:
+            shelf_of(options.shot).open(shot.take, shot.origin)
         has_files = any(character != MANNEQUIN for character in shot.characters)
         if options.floors or has_files or reads_scene(shot):
-            shot, soup = _load_set(shot, options.shot, into_blender=has_files)
+            shot, soup = load_set(shot, options.shot, into_blender=has_files)
             if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
                 raise InputError(*mistakes)
         if has_files:
@@ -54,28 +52,54 @@ def check(options: Namespace, bars: ProgressBars) -> int:
 
             check_characters(shot)
         if options.floors:
-            from .crowd.sites import check_places
-            from .world.build import build_world
+            from .pipeline import check_floors
 
-            check_places(shot, finish(build_world(soup, shot), bars))
+            finish(check_floors(shot, soup), bars)
+            bars.close()
+            for warning in soup.scenery.warnings:
+                say(warning)
     bars.close()
     say(f"{options.shot}: no mistakes found.")
     return 0
 
 
 def simulate(options: Namespace, bars: ProgressBars) -> int:
-    return _run_shot(options, bars, None)
+    return _run_shot(_request(options), bars, options.strict)
 
 
 def bake(options: Namespace, bars: ProgressBars) -> int:
-    if options.output.suffix.lower() != ".blend":
-        raise InputError(f"{options.output}: a bake is a Blender file. End its name with .blend.")
-    return _run_shot(options, bars, options.output)
+    request = replace(_request(options, options.output, options.update), in_place=options.in_place)
+    return _run_shot(request, bars, options.strict)
+
+
+def batch(options: Namespace, _bars: ProgressBars) -> int:
+    from .batch.command import run_batch
+
+    return run_batch(options)
+
+
+def takes(options: Namespace, _bars: ProgressBars) -> int:
+    with muted_output():
+        shot, lines = load_shot(options.shot), []
+        shelf = shelf_of(options.shot)
+        if names := shelf.names():
+            from .takes.listing import summarise
+
+            shot, soup = load_for_simulating(shot, options.shot, baking=False)
+            for name in names:
+                try:
+                    lines.append(f"{name}: {summarise(shelf.open(name, shot.origin), shot, soup)}\n")
+                except InputError as error:
+                    lines.append(f"{name}: {error}\n")
+    if not lines:
+        say(f"{options.shot} has no takes. Keep one with `--save-take NAME`.")
+    _print("".join(lines))
+    return 0
 
 
 def explain(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
-        shot, soup = _load_for_simulating(_load(options), options.shot, baking=False)
+        shot, soup = load_for_simulating(_load(options), options.shot, baking=False)
 
         from .review import explanation
         from .world.build import build_world
@@ -84,7 +108,8 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
         world = finish(build_world(soup, shot), bars)
         answer = finish(explanation.explain(shot, world, options.agent, options.frame, options.threads), bars)
     bars.close()
-    print(json.dumps(asdict(answer), indent=2) if options.json else "\n".join(explanation.as_lines(answer)))
+    stored = {"version": explanation.FORMAT_VERSION, **asdict(answer)}
+    print(json.dumps(stored, indent=2) if options.json else "\n".join(explanation.as_lines(answer)))
     return 0
 
 
@@ -114,6 +139,20 @@ def render(options: Namespace, bars: ProgressBars) -> int:
     return 0
 
 
+def export(options: Namespace, bars: ProgressBars) -> int:
+    format_of(options.output)
+    with muted_output():
+        from .blender.exchange.exporting import export_file
+
+        steps = export_file(options.blend, options.output, agents=options.agent or (), with_set=not options.no_set)
+        files, notices = finish(steps, bars)
+    bars.close()
+    for notice in notices:
+        say(notice)
+    say(f"Wrote {files[-1]}" + f" and {len(files) - 1} more beside it" * (len(files) > 1))
+    return 0
+
+
 def inspect(options: Namespace, _bars: ProgressBars) -> int:
     if not options.file.is_file():
         raise InputError(f"{options.file}: there is no such file. Check the path.")
@@ -132,7 +171,7 @@ def script(options: Namespace, _bars: ProgressBars) -> int:
         lines = list(word_list())
     elif options.shot:
         with muted_output():
-            lines = list(_load(Namespace(shot=options.shot, seed=None)).understanding)
+            lines = list(load_shot(options.shot).understanding)
     else:
         raise InputError("vh script: nothing to show. Give a shot, or --words.")
     _print("\n".join(lines or [f"{options.shot} has no script."]) + "\n")
@@ -149,79 +188,34 @@ def vocabulary(_options: Namespace, _bars: ProgressBars) -> int:
     return 0
 
 
-def _is_blend(path: Path) -> bool:
-    return path.suffix.lower() == ".blend"
-
-
 def _load(options: Namespace) -> Shot:
-    if _is_blend(options.shot):
-        from .blender.scene_shot import read_blend_shot
-
-        shot = read_blend_shot(options.shot)
-    else:
-        shot = read_shot(options.shot)
-    return shot if options.seed is None else replace(shot, seed=options.seed)
+    return load_shot(options.shot, options.seed, options.set)
 
 
-def _load_set(shot: Shot, source: Path, into_blender: bool) -> tuple[Shot, "Soup"]:
-    """The set, and the shot with its timing filled in from that."""
-    if _is_blend(source):
-        from .blender.scene_shot import read_chosen_set
-
-        return shot, read_chosen_set(shot)
-    if shot.scene or into_blender:
-        from .blender.scene_files import stage_shot
-
-        return stage_shot(shot)
-    from .world.soup import flat_ground
-
-    return shot, flat_ground(shot.places)
-
-
-def _load_for_simulating(shot: Shot, source: Path, baking: bool) -> tuple[Shot, "Soup"]:
-    """As `_load_set`, with the lengths of the clips that it plays."""
-    shot, soup = _load_set(shot, source, into_blender=baking or plays_clips(shot))
-    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
-        raise InputError(*mistakes)
-    if plays_clips(shot):
-        from .blender.troupe import time_clips
-
-        shot = time_clips(shot)
-    return shot, soup
+def _request(options: Namespace, blend: Path | None = None, update: bool = False) -> Request:
+    return Request(
+        options.shot,
+        options.seed,
+        tuple(options.set),
+        blend,
+        options.trajectories,
+        tuple(options.report),
+        take=options.take,
+        save_take=options.save_take,
+        update=update,
+        threads=options.threads,
+    )
 
 
-def _run_shot(options: Namespace, bars: ProgressBars, blend: Path | None) -> int:
+def _run_shot(request: Request, bars: ProgressBars, strict: bool = False) -> int:
     with muted_output():
-        shot = _load(options)
-        outputs = [path for path in (blend, options.trajectories, options.report) if path]
-        check_outputs(outputs, [options.shot, *shot.files])
-        shot, soup = _load_for_simulating(shot, options.shot, baking=blend is not None)
-
-        from .export.trajectories import write_trajectories
-        from .kernel import is_first_run
-        from .pipeline import make_take
-        from .review.report import make_report, write_report
-
-        if is_first_run():
-            say("First run: compiling kernels on the way, which adds about a minute. Later runs reuse them.")
-        seconds: dict[str, float] = {}
-        take = finish(make_take(shot, soup, seconds, options.threads, baking=blend is not None), bars)
-        notices: list[str] = []
-        if blend:
-            from .blender.scene_files import bake_to_file
-
-            notices = finish(bake_to_file(take, blend, seconds), bars)
-    if options.trajectories:
-        finish(write_trajectories(take, options.trajectories), bars)
-    report = make_report(take, seconds)
-    if options.report:
-        write_report(report, options.report)
+        _, report, outputs, notices = run_shot(request, lambda steps: finish(steps, bars), say)
     bars.close()
     for notice in notices:
         say(notice)
     for problem in report["problems"][:5]:
         say(problem["message"])
-    say(f"{report['agents']} agents, {report['arrived']} arrived, {len(report['problems'])} problems.")
+    say(f"{headline(report)}.")
     for output in outputs:
         say(f"Wrote {output}")
-    return HAS_PROBLEMS if options.strict and report["problems"] else 0
+    return HAS_PROBLEMS if strict and report["problems"] else 0

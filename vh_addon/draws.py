@@ -20,6 +20,14 @@ def draw(seed: int, group: str, purpose: str, numbers: Ints) -> Floats:
     return _fraction(_split_mix(_hashed((seed, group, purpose)), numbers))
 
 
+def draw_one(seed: int, group: str, purpose: str, number: int) -> float:
+    """As `draw`, many times as fast for a single number."""
+    bits = (_hashed((seed, group, purpose)).item() + number * _GOLDEN.item()) % 2**64
+    for shift, factor in _ROUNDS:
+        bits = (bits ^ (bits >> shift.item())) * factor.item() % 2**64
+    return float((bits ^ (bits >> _LAST_SHIFT.item())) >> 11) * 2.0**-53
+
+
 def keys_of(seed: int, group: str, numbers: Ints) -> Ints:
     """A key for each agent, for `draw_keyed`."""
     return _split_mix(_hashed((seed, group)), numbers)

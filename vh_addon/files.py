@@ -1,13 +1,17 @@
 """Finding input files, and writing outputs that are complete or left as they were."""
 
 import os
-import secrets
+import shutil
+import stat
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from .errors import InputError
+from .scratch import Claim
 
 
 def presets_folder() -> Path:
@@ -26,7 +30,7 @@ def find_file(folder: Path, written: str) -> Path | None:
             if (found / part).exists():
                 found = found / part
                 continue
-            matches = [entry for entry in found.iterdir() if entry.name.casefold() == part.casefold()]
+            matches = [entry for entry in found.iterdir() if _plain(entry.name) == _plain(part)]
             if len(matches) != 1:
                 return None
             found = matches[0]
@@ -35,7 +39,12 @@ def find_file(folder: Path, written: str) -> Path | None:
         return None
 
 
-def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+def _plain(name: str) -> str:
+    """macOS stores an accent apart from its letter, and a copy of its files keeps that."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
     """Refuse, before any long work, outputs that cannot be written or that would destroy something."""
     for number, output in enumerate(outputs):
         try:
@@ -43,18 +52,37 @@ def check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
                 _check_output(output, outputs[:number], inputs)
         except OSError as error:
             raise InputError(f"{output}: cannot write here ({error.strerror}). Choose another folder.") from error
+    if delivery := _DELIVERY.get():
+        delivery.outputs += outputs
+        for output in outputs:
+            _refuse_input(output, delivery.inputs)
 
 
-def _check_output(output: Path, others: list[Path], inputs: list[Path]) -> None:
+def _check_output(output: Path, others: Sequence[Path], inputs: Sequence[Path]) -> None:
     target = _target(output)
     if target.is_dir():
         raise InputError(f"{output}: this is a folder. Give the name of a file to write.")
-    if target.exists() and any(target.samefile(source) for source in inputs if source.exists()):
-        raise InputError(f"{output}: this file is an input, and would be lost. Choose another name to write to.")
+    _refuse_input(output, inputs)
     if target in map(_target, others):
         raise InputError(f"{output}: two outputs have this name. Give each its own.")
+    if target.exists() and not target.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        raise InputError(f"{output}: this file is read-only. Make it writable, or choose another name to write to.")
     target.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def _refuse_input(output: Path, inputs: Iterable[Path]) -> None:
+    target = _target(output)
+    if any(is_same_file(target, source) for source in inputs):
+        raise InputError(f"{output}: this file is an input, and would be lost. Choose another name to write to.")
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Under any name, and through links of both kinds."""
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
 
 
 def _target(output: Path) -> Path:
@@ -67,16 +95,102 @@ def _is_stream(output: Path) -> bool:
     return output.is_fifo() or output.is_char_device()
 
 
+class _Delivery:
+    """Finished files, each waiting beside the one that it will replace."""
+
+    def __init__(self) -> None:
+        self.outputs: list[Path] = []  # that have been checked
+        self.inputs: set[Path] = set()  # that have come to light since, or before
+        self._claims: dict[Path, Claim] = {}
+        self._ready: dict[Path, Path] = {}  # by target
+
+    def scratch_beside(self, target: Path) -> Path:
+        if target.parent not in self._claims:
+            self._claims[target.parent] = Claim(target.parent)
+        return self._claims[target.parent].new_path()
+
+    def add(self, scratch: Path, target: Path) -> None:
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())  # a network drive may say only now that it is full
+        with suppress(OSError):
+            shutil.copymode(target, scratch)
+        self._ready[target] = scratch
+
+    def hand_over(self) -> None:
+        """If one cannot be replaced, as on Windows while it is open, those before it are put back."""
+        spares = {target: self._spare(target) for target in list(self._ready)[:-1] if target.exists()}
+        with ExitStack() as undo:
+            for target, scratch in self._ready.items():
+                is_new = not target.exists()
+                with blamed_on(target):
+                    scratch.replace(target)
+                if is_new:
+                    undo.callback(target.unlink)
+                elif target in spares:
+                    undo.callback(spares[target].replace, target)
+            undo.pop_all()
+
+    def _spare(self, target: Path) -> Path:
+        """A second name, so that the file is never missing from its own."""
+        spare = self.scratch_beside(target)
+        try:
+            spare.hardlink_to(target)
+        except OSError:
+            shutil.copy2(target, spare)
+        return spare
+
+    def close(self) -> None:
+        for claim in self._claims.values():
+            claim.close()
+
+
+_DELIVERY = ContextVar[_Delivery | None]("delivery", default=None)
+
+
+@contextmanager
+def writing_together() -> Iterator[None]:
+    """All that `replacing` writes in this block waits for the block to end well. Do not yield from inside it."""
+    with closing(_Delivery()) as delivery:
+        token = _DELIVERY.set(delivery)
+        try:
+            yield
+        finally:
+            _DELIVERY.reset(token)
+        delivery.hand_over()
+
+
+def protect(inputs: Iterable[Path]) -> None:
+    """In `writing_together`, check its outputs against inputs that come to light late, such as a set's libraries."""
+    if delivery := _DELIVERY.get():
+        delivery.inputs.update(inputs)
+        for output in delivery.outputs:
+            _refuse_input(output, delivery.inputs)
+
+
 @contextmanager
 def replacing(output: Path) -> Iterator[Path]:
-    """Yield a path beside `output` to write to, which takes its place only if the block ends well."""
+    """Yield a path beside `output` to write to, which takes its place only if the block ends well.
+
+    Its name ends in `.part`, so that what a kill leaves behind is not taken for an output.
+    """
     if _is_stream(output):
         yield output
         return
-    target = _target(output)
-    scratch = target.with_name(f".vh-{secrets.token_hex(4)}{output.suffix.lower()}")
+    target, shared = _target(output), _DELIVERY.get()
+    with closing(_Delivery()) as own:
+        with blamed_on(output):
+            scratch = (shared or own).scratch_beside(target)
+            yield scratch
+            (shared or own).add(scratch, target)
+        own.hand_over()
+
+
+@contextmanager
+def blamed_on(output: Path) -> Iterator[None]:
+    """A failed write names no file, or a scratch file, which means nothing to the user."""
     try:
-        yield scratch
-        scratch.replace(target)
-    finally:
-        scratch.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        if error.errno is None or not (error.filename is None or ".vh-" in str(error.filename)):
+            raise
+        raise OSError(error.errno, error.strerror, str(output)) from error

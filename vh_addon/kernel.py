@@ -4,18 +4,24 @@ numba's own cache writes beside the source, misses edits to callees in other fil
 which differs between a pip install and an extension. So ours is a user folder named by a hash of name and sources.
 """
 
+import atexit
+import gc
 import hashlib
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+
+from .kernel_files import KernelFiles
+from .scratch import scratch_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,19 +46,25 @@ def _user_cache() -> Path:
     return base / "virtual-humans"
 
 
-def _sources(stage: str) -> list[Path]:
-    """The stage's modules that hold kernels, and all that they import from it, the world or the crowd.
+@cache
+def _read(source: Path) -> tuple[bytes, list[Path]]:
+    """A module's hash, and the modules that it imports."""
+    text = source.read_bytes()
+    named = _RELATIVE_IMPORT.findall(text.decode())
+    imported = [source.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py" for dots, module in named]
+    return hashlib.sha256(text).digest(), [path for path in imported if path.is_file()]
+
+
+def _sources(module: Path) -> list[Path]:
+    """The module, and all that it imports from its own folder, the world or the crowd.
 
     Constants are frozen into machine code, so a module counts even if it has no kernel of its own.
     """
-    folders = {_PACKAGE / name for name in (stage, "world", "crowd")}
-    pending = [source for source in (_PACKAGE / stage).glob("*.py") if b"kernel import" in source.read_bytes()]
-    found = {Path(__file__), *pending}
+    folders = {module.parent, _PACKAGE / "world", _PACKAGE / "crowd"}
+    pending, found = [module], {Path(__file__), _PACKAGE / "intrinsics.py", module}
     while pending:
-        source = pending.pop()
-        for dots, module in _RELATIVE_IMPORT.findall(source.read_text(encoding="utf-8")):
-            imported = source.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py"
-            if imported.parent in folders and imported.is_file() and imported not in found:
+        for imported in _read(pending.pop())[1]:
+            if imported.parent in folders and imported not in found:
                 found.add(imported)
                 pending.append(imported)
     return sorted(found)
@@ -65,31 +77,47 @@ def cache_root() -> Path:
         _user_cache().mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=_user_cache()).close()  # else numba would quietly cache beside the source
     except OSError:
-        return Path(tempfile.mkdtemp(prefix="virtual-humans-"))
+        atexit.register((until_exit := ExitStack()).close)
+        return until_exit.enter_context(scratch_folder())
     return _user_cache()
 
 
 @cache
-def cache_folder(stage: str) -> Path:
+def cache_folder(module: Path) -> Path:
     digest = hashlib.sha256(f"{__package__} {sys.version} {numba.__version__}".encode())
-    for source in _sources(stage):
-        digest.update(source.read_bytes())
-    folder = cache_root() / f"{stage}-{digest.hexdigest()[:16]}"
+    for source in _sources(module):
+        digest.update(_read(source)[0])
+    folder = cache_root() / f"{module.stem}-{digest.hexdigest()[:16]}"
     folder.mkdir(exist_ok=True)
     return folder
 
 
 def _compile(function: Function, **options: bool) -> Function:
     shared_setting = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename).parent.name))
+    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename)))
     try:
         compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = shared_setting
+    if options.get("cache"):
+        store = compiled._cache
+        store._cache_file = KernelFiles(store._cache_file, Path(store.cache_path))
     # Left alone, numba compiles a callee again for each width of number and each constant that it is given.
     template = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: template(tuple(map(_widest, types)), keywords)
+    compiled.compile = partial(_uncollected, compiled.compile)
     return compiled
+
+
+def _uncollected(compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Compiling makes so many objects that looking for garbage among them takes a tenth of its time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return compile_for(signature)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _widest(kind: Any) -> Any:
@@ -105,6 +133,12 @@ def kernel(function: Function) -> Function:
     return KERNELS[-1]
 
 
+def in_place(function: Function) -> Function:
+    """A kernel that only fills the arrays that it is given. With no references to count, it compiles much faster."""
+    KERNELS.append(_compile(function, cache=True, _nrt=False))
+    return KERNELS[-1]
+
+
 def inner(function: Function) -> Function:
     """A compiled function that only kernels call. It makes no arrays, and so skips reference counting."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
@@ -117,4 +151,4 @@ def inline(function: Function) -> Function:
 
 def is_first_run() -> bool:
     """Whether kernels have yet to be compiled, which is slow enough to tell the user."""
-    return not any(cache_folder("crowd").rglob("*.nbc"))
+    return not any(cache_folder(_PACKAGE / "crowd" / "avoidance.py").rglob("*.nbc"))

@@ -264,6 +264,7 @@ def test_behaviours_are_read_from_text_that_is_on_no_disk():
 WRONG = ["", "[]", "{}", "[[]]", "[a, b]", "{a: b}", "{[a]: b}", "$where", "$nothing", "-1", "''"]
 
 
+@pytest.mark.long
 def test_no_wrong_value_ends_in_a_traceback():
     full = (
         "{version: <1>, help: <x>,"

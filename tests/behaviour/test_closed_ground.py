@@ -46,6 +46,7 @@ def test_all_who_arrive_at_one_point_come_to_rest():
     assert run.speeds[-40:].max() < 0.05 and np.linalg.norm(run.xy[-1], axis=1).max() < 2
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("reverse", [False, True])
 @pytest.mark.parametrize(
     ("setting", "parts"),

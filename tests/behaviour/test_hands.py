@@ -80,6 +80,7 @@ def test_a_grasp_that_is_cut_short_takes_nothing():
     assert not play.take.moved
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("opening", ["swing: 90", "swing: -100", "slide: [0.9, 0, 0], knob: [-0.4, 0, 1]"])
 def test_a_door_is_opened_passed_and_shut_while_another_waits(opening):
     door = f"door: {{size: [0.96, 0.04, 2], at: [0, 0, 0], door: {{{opening}}}}}"

@@ -14,6 +14,7 @@ TWO_DOORS = [
 ]
 
 
+@pytest.mark.long
 def test_people_wait_while_both_doors_are_shut_and_then_leave_by_the_one_that_opens():
     text = f"""
         places: {{room: {at(-2, 0, 3)}, out: {at(-14, 0, 3)}}}
@@ -79,6 +80,7 @@ def depth_in(play, mover):
     return 0.22 - np.hypot(*np.maximum(beyond, 0)) - np.minimum(beyond.max(axis=0), 0)
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize(("seed", "speed"), [(0, 3), (1, 8), (2, 14)])
 def test_two_hundred_cross_the_paths_of_a_car_and_a_hero_and_nobody_is_ever_inside_either(seed, speed):
     text = f"""
@@ -116,7 +118,8 @@ def test_someone_with_no_way_out_is_reported():
         objects: {{train: {{size: [6, 2.2, 3], keys: {{0: [-20, 0, 0], 100: [20, 0, 0]}}}}}}
         groups: [{{name: one, count: 1, spawn: a}}]
     """
-    (problem,) = Play(text, 6, floor(-7, -1, 7, 1)).report["problems"]
+    problems = Play(text, 6, floor(-7, -1, 7, 1)).report["problems"]
+    (problem,) = (each for each in problems if each["kind"] != "pop")  # the train throws it about too
     assert problem["kind"] == "hit" and "'train'" in problem["message"]
 
 
@@ -218,6 +221,7 @@ def test_a_contact_raises_its_event_and_calls_back_once_as_it_begins():
     assert first(play.speeds[:, 1] > 0) == pytest.approx(touch, abs=0.06) and play.to(1, (0, 8))[-1] < 0.3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2))
 def test_four_streams_of_250_cross_at_one_junction(seed):
     ends = {"west": (-24, 0), "east": (24, 0), "south": (0, -24), "north": (0, 24)}

@@ -52,6 +52,7 @@ def disorder(points, columns, spacing=0.9, depth=1.2):
     return np.linalg.norm(rows - rows.mean(axis=(0, 1)) - block + block.mean(axis=(0, 1)), axis=2).max()
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("seed", range(2))
 def test_a_formation_follows_a_curve_and_forms_again_after_a_gap(seed):
     text = f"""

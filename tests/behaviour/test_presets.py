@@ -48,6 +48,7 @@ def test_commute_leaves_and_those_who_called_somewhere_hurry():
     assert not run("commute", "to: west", 20).present[-1].any()
 
 
+@pytest.mark.long
 def test_patrol_goes_there_and_back_chases_and_resumes():
     quiet = run("patrol", "route: lane", 50, 1)
     assert first(quiet.xy[:, 0, 0] > 5.3) < first(quiet.xy[:, 0, 0] < -5.3) < 50

@@ -73,6 +73,7 @@ def test_flee_runs_straight_away_until_it_is_far_enough():
     assert play.xy[-1, 0] == pytest.approx((4 - 8.3, 0), abs=0.5) and play.speeds[-1, 0] == 0
 
 
+@pytest.mark.long(but=2)
 @pytest.mark.parametrize("verb", ["flee", "evade"])
 @pytest.mark.parametrize("seed", range(2))
 def test_one_who_flees_does_not_stick_in_a_corner(verb, seed):

@@ -4,9 +4,14 @@ scene: set.blend
 frames: [3, 30]
 fps: 25
 seed: 9
+pre_roll: 0.5
 floors: {step: 0.3, slope: 40, headroom: 2.1, cell: 0.12}
-output: {mode: actions}
+output: {mode: auto, rigs: 7, promote: [0, 2], poses: 90, tolerance: 0.002, detail: 0.2}
 user: hero
+direction:
+  keep_clear: [guards, {hero: van, width: 0.7, frames: [5, 20]}]
+  out_of_view: true
+  density: {hall: {most: 1.3, target: 0.7}, gate: 2}
 script: |
   Lone walks to the gate.
   Then lone faces the hero.
@@ -59,6 +64,7 @@ groups:
     goal: {hall: 3, lawn: 0.5}
     do: [{follow_path: ring}, {occupy: seats}, {wait: 5, until: {event: mat}}, {face: van}, {face: guards}]
     exit: [gate, rail]
+    arrive_on: [10, 25]
     speed: [0.9, 1.3]
     radius: 0.21
     height: [1.55, 1.8]
@@ -80,7 +86,7 @@ groups:
       - {refuse: {or: [{near: van}, {not: {near: guards}}]}, reason: shy}
     strategy: [{need: hunger, met_at: hall}, {safety: guards, sensed: false}]
   - {name: guards, count: 2, spawn: ranks, behaviour: round.yaml, with: {posts: {gate: 2, hall: 1}, who: visitors}}
-  - {name: strollers, count: 2, spawn: gate, behaviour: stroll, with: {area: hall, pause: 3}}
+  - {name: strollers, count: 2, spawn: gate, output: instances, behaviour: stroll, with: {area: hall, pause: 3}}
   - {name: lone, count: 1, spawn: gate, goal: [hall], script: [{wait: 2}, {face: van}]}
   - name: inline
     count: 1
@@ -96,3 +102,14 @@ groups:
     replay:
       {file: tracks.txt, unit: cm, fps: 16, columns: [id, frame, x, y], only: [1], first: 2, offset: [1.1, 0, 0],
        turn: 90, gap: 2, smooth: 0.3}
+take: approved
+lock: {before: 12}
+retake: [guards, visitors 1]
+notes:
+  - {agent: visitors 0, remove: true}
+  - {agent: visitors 1, move: [0.5, -1.1], delay: -4.5, pace: 1.2, path: ring, look_at: van, frames: [5, 20]}
+  - {agent: guards 1, character: woman, clips: {walk: {file: moves.glb, action: Stroll, weight: 0.3}}, look_at: camera}
+  - {agent: lone, hero: true, look_at: guards 0}
+  - {agent: 2, look_at: [1, 2.1, 3], character: mannequin}
+  - {agent: 3, look_at: guards}
+  - {agent: strollers 0, look_at: hall}

@@ -2,12 +2,14 @@
 
 import bpy
 import numpy as np
+import pytest
 
 from tests.bakes import agents, bake, joint_paths, skin
 from tests.real_scenes import measure
 from tests.stories import alone, write
 
 
+@pytest.mark.long
 def test_feet_stay_planted_through_standing_skills(data, tmp_path):
     do = "{together: [[kick, jump, sit_down, stand_up], [wave, clap, cheer, talk], [look_around, nod]]}"
     figures = measure(data, bake(write(tmp_path, alone(do, 9))))

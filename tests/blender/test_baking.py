@@ -134,11 +134,18 @@ def test_each_agent_is_a_skinned_armature_that_follows_its_trajectory(baked):
 
 
 def test_quaternions_are_continuous_and_nothing_jumps_between_frames(baked):
+    def played():
+        bones = [bone for agent in agents() for bone in agent.pose.bones]
+        return np.array([[bone.rotation_quaternion[:] for bone in bones] for _ in each_frame()])
+
+    # Between thinned keys Blender blends each number by itself, and then normalises.
+    shot = baked.with_name("shot.yaml")
+    (unthinned := shot.with_name("unthinned.yaml")).write_text(shot.read_text() + "output: {tolerance: 0}")
+    assert vh("bake", unthinned, "-o", unthinned.with_suffix(".blend")) == 0
+    assert np.linalg.norm(played(), axis=2) == pytest.approx(1, abs=1e-4)
     bpy.ops.wm.open_mainfile(filepath=str(baked))
-    turns = np.array(
-        [[bone.rotation_quaternion[:] for agent in agents() for bone in agent.pose.bones] for _ in each_frame()]
-    )
-    assert np.linalg.norm(turns, axis=2) == pytest.approx(1, abs=1e-4)
+    turns = played()
+    turns /= np.linalg.norm(turns, axis=2, keepdims=True)
     assert 0.9 < (turns[1:] * turns[:-1]).sum(axis=2).min() < 0.999
     halves = []
     for half in range(22, 380):
@@ -170,6 +177,7 @@ def test_the_bake_plays_in_any_order_without_the_add_on(baked, tmp_path):
     assert np.abs(in_order[72] - in_order[11]).max() > 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("scene", JOURNEYS)
 def test_fifty_cross_a_real_scene(data, tmp_path, scene):
     shot = write_journey(data, scene, tmp_path, 50)
@@ -178,6 +186,7 @@ def test_fifty_cross_a_real_scene(data, tmp_path, scene):
         assert json.loads((tmp_path / "report.json").read_text())["arrived"] >= 49
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("scene", JOURNEYS)
 def test_a_bake_on_a_real_scene_keeps_its_feet_planted(data, tmp_path, scene):
     figures = measure(data, bake(write_journey(data, scene, tmp_path, 6, seconds=20)))

@@ -26,6 +26,7 @@ def shot_of(folder, character, seconds=4, start=(-2, 0, 0, 0), end=(9, 0, 0, 0),
     )
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize(
     ("name", "walk"),
     [
@@ -47,6 +48,43 @@ def test_real_characters_climb_stairs_on_planted_feet(data, tmp_path, name, walk
     assert {name: figures[name] for name in MOST if figures[name] > MOST[name]} == {}
 
 
+def test_a_new_texture_beside_a_character_s_file_reaches_an_earlier_bake(data, tmp_path):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(data / "characters" / "CesiumMan.glb"))
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "man.gltf"), export_format="GLTF_SEPARATE")
+    shot = shot_of(tmp_path, {"file": "man.gltf"}, frames=[1, 4])
+    bake(shot)
+    bake(shot, "--update")
+    assert [image.size[:] for image in bpy.data.images] == [(1024, 1024)]
+    texture = bpy.data.images.new("New", 8, 8)
+    texture.file_format = "JPEG"
+    texture.save(filepath=str(next(tmp_path.glob("*.jpg"))))
+    bake(shot, "--update")
+    assert [image.size[:] for image in bpy.data.images] == [(8, 8)]
+
+
+@pytest.mark.parametrize("edit", ["paint", "shading"])
+def test_an_edit_to_a_scene_character_s_looks_reaches_the_crowd(data, scene, edit):
+    bpy.ops.import_scene.gltf(filepath=str(data / "characters" / "CesiumMan.glb"))
+    mesh = next(obj.data for obj in scene.objects if obj.find_armature())
+    mesh.color_attributes.new("Dirt", "FLOAT_COLOR", "POINT")
+    scene.frame_end = 4
+    bpy.ops.vh.add_crowd(count=1)
+    bpy.context.view_layer.objects.active = rig = next(obj for obj in scene.objects if obj.type == "ARMATURE")
+    rig.select_set(True)
+    bpy.ops.vh.add_character()
+    bpy.ops.vh.bake()
+    if edit == "paint":
+        mesh.color_attributes["Dirt"].data[0].color = (1, 0, 0, 1)
+    else:
+        mesh.shade_flat()
+    bpy.ops.vh.bake()
+    worn = agents()[0].children[0].data
+    assert worn.color_attributes["Dirt"].data[0].color[:] == mesh.color_attributes["Dirt"].data[0].color[:]
+    assert worn.polygons[0].use_smooth == (edit == "paint")
+
+
+@pytest.mark.long
 def test_renamed_and_rolled_bones_give_the_same_walk(data, tmp_path):
     source, skins, names = data / "characters" / "RobotExpressive.glb", [], []
     for file in (source, scramble(source, tmp_path / "scrambled.gltf")):
@@ -58,6 +96,7 @@ def test_renamed_and_rolled_bones_give_the_same_walk(data, tmp_path):
     assert skins[1] == pytest.approx(skins[0], abs=0.005)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "walk"), [("KayKit_Rogue.glb", "Walking_A"), ("RobotExpressive.glb", None)])
 def test_a_cape_and_wide_shins_stay_out_of_a_hillside(data, tmp_path, name, walk):
     write_obj(tmp_path / "set.obj", quad((-5, -4, -3.9), (15, -4, 0.1), (15, 4, 4.9), (-5, 4, 0.9)))
@@ -68,6 +107,7 @@ def test_a_cape_and_wide_shins_stay_out_of_a_hillside(data, tmp_path, name, walk
     assert {name: figures[name] for name in MOST if figures[name] > MOST[name]} == {}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "role", "action"),
     [
@@ -100,6 +140,7 @@ def rigify(tmp_path_factory):
     return make_rigify_human(tmp_path_factory.mktemp("rigify") / "human.blend")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("override", [False, True])
 def test_a_rigify_human_in_the_scene_walks_and_stops_rendering(rigify, tmp_path, override):
     bring_in(rigify, "override" if override else "local")

@@ -47,6 +47,7 @@ def tip_gaps(armature, tips, prop):
     return max(gaps), max(depths)
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("character", TIPS)
 def test_a_ball_a_rod_and_a_box_are_grasped_carried_and_put_down(request, tmp_path, character):
     text = f"fps: 20\nframes: [0, 190]\n{cast(request, character)}\nobjects:\n"
@@ -92,6 +93,7 @@ def test_feet_stay_planted_through_a_squat_and_a_stretch(data, tmp_path):
     )
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize(("character", "swing"), [("mannequin", 90), ("man", -90)])
 def test_the_hand_keeps_to_the_knob_of_a_door_in_the_scene(request, tmp_path, character, swing):
     new_scene()

@@ -6,10 +6,11 @@ import pytest
 
 from tests.little_rig import add_action, add_mesh, add_object, little_rig, skin_points
 from tests.rigify_human import bring_in, make_rigify_human
+from vh_addon.blender.clearing import clear_bake
 from vh_addon.blender.importing import all_blocks
 from vh_addon.blender.models import open_model
 from vh_addon.blender.outfits import Outfit, Props
-from vh_addon.blender.ownership import Made, clear_bake
+from vh_addon.blender.ownership import Made
 from vh_addon.body.rig import Placement, to_channels
 from vh_addon.body.rotations import IDENTITY, Z, about
 from vh_addon.errors import InputError
@@ -286,6 +287,7 @@ def rigify_file(tmp_path_factory):
     return make_rigify_human(tmp_path_factory.mktemp("rigify") / "human.blend")
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("how", ["file", "local", "linked", "override"])
 def test_a_rigify_human_becomes_a_light_copy_with_the_same_skin(rigify_file, how):
     bring_in(rigify_file, "linked" if how == "file" else how)

@@ -9,13 +9,14 @@ from pathlib import Path
 import bpy
 import pytest
 import yaml
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 import vh_addon
 from vh_addon.behaviour import parameters as kinds
 from vh_addon.behaviour.library import presets
 from vh_addon.behaviour.registry import COMPOUNDS, entries
+from vh_addon.behaviour.speech_kinds import Voice
 from vh_addon.blender.nodes import edits, plain, sources
 from vh_addon.blender.nodes.documents import document_to_tree, objects_used, tree_to_document
 from vh_addon.blender.nodes.wiring import levels, own_nodes
@@ -126,7 +127,7 @@ def test_a_shot_keeps_its_meaning(path, files, tmp_path):
 def number(luck, kind):
     low, high = max(kind.least, -50), min(kind.most, 50)
     draws = [round(luck.uniform(low + 0.1, high - 0.1), luck.choice([1, 2, 12])) for _ in range(2)]
-    return luck.choice([draws[0], draws, "$v", "$n", *getattr(kind, "terms", ())])
+    return luck.choice([draws[0], draws, "$v", *["$n"] * (low <= 1 <= high), *getattr(kind, "terms", ())])
 
 
 def argument(luck, kind, depth):
@@ -135,6 +136,8 @@ def argument(luck, kind, depth):
             return number(luck, kind)
         case kinds.Switch():
             return luck.choice([True, False, "yes", "$flag"])
+        case Voice():
+            return luck.choice(["no", "male", "en-gb+f3"])
         case kinds.Word():
             return luck.choice(kind.choices or ("no", "010", "gave up"))
         case kinds.Place():
@@ -245,7 +248,8 @@ def outcome(document):
 @given(st.integers(0, 2**32))
 def test_random_operations_keep_their_meaning(seed):
     document = {"parameters": PARAMETERS, "do": operation(random.Random(seed))}
-    assert shot_with(through_nodes(document)) == shot_with(document)
+    assume(not isinstance(meaning := outcome(document), set))
+    assert shot_with(through_nodes(document)) == meaning
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def play(behaviour, arguments):
     return Play(plain.as_file({"places": PLACES, "objects": OBJECTS, "groups": [group, post]}), 10)
 
 
+@pytest.mark.long(but=3)
 @pytest.mark.parametrize("name", presets())
 def test_a_preset_gives_the_same_trajectories_from_its_nodes(name):
     bpy.ops.vh.load_behaviour_preset(preset=name)

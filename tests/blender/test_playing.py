@@ -32,6 +32,7 @@ def test_a_wave_standing_and_then_walking(data, tmp_path):
     assert excess(data, blend) == {}
 
 
+@pytest.mark.long
 def test_a_mixed_cast_simulates_as_it_bakes(data, tmp_path):
     shot = write(
         tmp_path,
@@ -66,6 +67,7 @@ def test_replayed_people_walk_on_planted_feet(data, tmp_path):
     assert excess(data, bake(write(tmp_path, f"frames: [1, 150]\ngroups: [{{name: tracked, replay: {replay}}}]"))) == {}
 
 
+@pytest.mark.long
 def test_sitting_down_and_getting_up_on_a_slope(data, tmp_path):
     (tmp_path / "slope.obj").write_text("v -20 -4 20\nv 40 8 20\nv 40 8 -20\nv -20 -4 -20\nf 1 2 3 4\n")
     library = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"

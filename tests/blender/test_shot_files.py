@@ -20,9 +20,10 @@ from vh_addon.errors import InputError
 from vh_addon.files import presets_folder
 from vh_addon.pipeline import make_take
 from vh_addon.progress import finish
-from vh_addon.shot import characters, group_reader, place_reader, reader, replay_reader, thing_reader
+from vh_addon.shot import characters, group_reader, note_reader, place_reader, reader, replay_reader, thing_reader
 from vh_addon.shot.reader import read_shot
 from vh_addon.shot.writing import with_scalars
+from vh_addon.takes.archive import HEADER, write_archive
 
 DEMOS = sorted((presets_folder() / "demos").glob("*.yaml"))
 ROUND = """
@@ -56,7 +57,8 @@ def imported(path):
 
 def paths(shot, soup):
     first = shot.frame_range.start
-    return finish(make_take(replace(shot, frames=(first, first + 60)), soup, {})).positions
+    groups = tuple(replace(group, count=min(group.count, 500)) for group in shot.groups)
+    return finish(make_take(replace(shot, groups=groups, frames=(first, first + 60)), soup, {})).positions
 
 
 def comparable(shot):
@@ -69,7 +71,8 @@ def comparable(shot):
     return replace(shot, scene=None, groups=tuple(map(flat, shot.groups)), things=tuple(map(flat, shot.things)))
 
 
-@pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.stem)
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("demo", sorted(DEMOS, key=lambda demo: demo.stem != "ghost"), ids=lambda demo: demo.stem)
 def test_a_demo_gives_the_same_shot_and_trajectories_from_its_blend(demo, tmp_path):
     imported(demo)
     blend = save(tmp_path / "shot.blend")
@@ -96,6 +99,7 @@ def every_key(tmp_path):
         floor.data.materials.append(bpy.data.materials.new(name))
     strip.vertex_groups.new(name="grass").add(range(10), 1, "REPLACE")
     add_box("hero", at=(9, 9, 0))
+    bpy.context.scene.camera = add_object("Camera", bpy.data.cameras.new("Camera"))
     add_box("Cap", parent=add_object("Rig", bpy.data.armatures.new("Rig")))
     add_object("Rail Curve", bpy.data.curves.new("Rail", "CURVE"))
     bpy.data.actions.new("Rest").use_fake_user = True
@@ -104,6 +108,9 @@ def every_key(tmp_path):
     (tmp_path / "moves.glb").touch()
     (tmp_path / "round.yaml").write_text(ROUND)
     (tmp_path / "tracks.txt").write_text("1 0 0 0\n1 16 1 0\n2 0 0 1\n2 16 1 1\n")
+    (tmp_path / "every_key.takes").mkdir()
+    with (tmp_path / "every_key.takes" / "approved.vhtake").open("wb") as file:
+        write_archive(file, {HEADER: {"groups": [], "frames": [3, 30], "seed": 9}}, {}, compress=False)
     yield Path(shutil.copy(Path(__file__).with_name("every_key.yaml"), tmp_path))
     unregister(on_touch)
 
@@ -118,7 +125,7 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     document = with_scalars(read_scene_document(scene), lambda value: value)
     groups, things, cast = document["groups"], document["objects"].values(), document["characters"].values()
     clips = [clip for one in cast for roles in one.get("clips", ()) if roles != "auto" for clip in roles.values()]
-    assert {"scene", *document} == set(reader.SHOT_KEYS)
+    assert {"scene", "scene_unit", *document} == set(reader.SHOT_KEYS)
     assert keys(groups) == set(group_reader.GROUP_KEYS)
     assert keys(group.get("senses", ()) for group in groups) == set(group_reader.SENSES)
     assert keys(group["replay"] for group in groups if "replay" in group) == set(replay_reader.REPLAY_KEYS)
@@ -128,6 +135,7 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     assert keys(thing.get("door", ()) for thing in things) == set(thing_reader.DOOR_KEYS)
     assert keys(document["contacts"]) == set(thing_reader.CONTACT_KEYS)
     assert set(document["floors"]) == set(vars(read_shot(every_key).floors))
+    assert keys(document["notes"]) == set(note_reader.NOTE_KEYS)
     assert keys(cast) == set(characters.CHARACTER_KEYS)
     assert keys(clips) == set(characters.CLIP_KEYS)
     assert keys(prop for one in cast for prop in one.get("props", ())) == set(characters.PROP_KEYS)

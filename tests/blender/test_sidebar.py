@@ -26,7 +26,7 @@ groups:
 """
 
 
-def new_scene(unit=1.0):
+def scene_in_units(unit):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     scene = bpy.context.scene
     scene.unit_settings.scale_length, scene.frame_end = unit, 24
@@ -38,16 +38,9 @@ def new_scene(unit=1.0):
 
 
 @pytest.fixture
-def scene():
-    vh_addon.register()
-    yield new_scene()
-    vh_addon.unregister()
-
-
-@pytest.fixture
 def group(scene):
     bpy.ops.vh.add_group()
-    scene.vh.groups[0].count = 3
+    scene.frame_end, scene.vh.groups[0].count = 24, 3
     return scene.vh.groups[0]
 
 
@@ -67,7 +60,7 @@ def agents():
 
 @pytest.mark.parametrize("unit", [1.0, 0.01, 0.3048])
 def test_panel_and_yaml_give_the_same_shot_and_trajectories(scene, tmp_path, unit):
-    settings = new_scene(unit).vh
+    settings = scene_in_units(unit).vh
     bpy.ops.vh.add_place(name="gate")
     gate = bpy.context.object
     gate.location, gate.scale = (-3.3 / unit, 0.1 / unit, 0), (1.7, 1.7, 1.7)
@@ -147,7 +140,7 @@ def test_only_the_chosen_collection_is_the_set(scene, group):
     scene.collection.children.link(chosen)
     with pytest.raises(RuntimeError, match="'Stage' holds no mesh"):
         bpy.ops.vh.check()
-    chosen.objects.link(scene.objects["Plane"])
+    chosen.objects.link(scene.objects["Floor"])
     assert bpy.ops.vh.check() == {"FINISHED"}
 
 

@@ -10,7 +10,7 @@ from tests.bakes import agents, bake, each_frame
 from tests.shots import vh
 from tests.stories import alone, write
 from vh_addon.blender.baking import bake_take
-from vh_addon.blender.ownership import clear_bake
+from vh_addon.blender.clearing import clear_bake
 from vh_addon.blender.scene_files import stage_shot
 from vh_addon.pipeline import make_take
 from vh_addon.progress import finish

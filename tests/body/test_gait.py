@@ -15,8 +15,8 @@ from vh_addon.body.gait import Manner, make_track, perform
 from vh_addon.body.legs import bend_leg
 from vh_addon.body.mannequin import BUILDS
 from vh_addon.body.rotations import rotate
-from vh_addon.body.skeleton import ANKLE, BALL, HIP, KNEE, joint_positions
-from vh_addon.crowd.state import STEP
+from vh_addon.body.skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, joint_positions
+from vh_addon.crowd.state import STEP, TURNING
 from vh_addon.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
@@ -90,6 +90,33 @@ def test_side_stepping_never_crosses_the_feet(side):
     assert joints[-1, ANKLE, 1].mean() == pytest.approx(side * 1.4, abs=0.1)
 
 
+@pytest.fixture(scope="module")
+def darting():
+    """(walks, frames, joints, 3), of some who speed out of a tight turn and stop short."""
+    world, actor = finish(build_world(soup_of(floor()), Shot(()))), mannequin(BUILDS[0])
+    random, times, walks = np.random.default_rng(0), np.arange(0, 8, STEP), []
+    for _ in range(60):
+        turns, turning, burst = random.uniform(2, 3), random.uniform(0.6, 1), random.uniform(0, 0.3)
+        heading = random.choice([-1, 1]) * TURNING * np.clip(times - turns, 0, turning)
+        knots = np.cumsum([0, turns, 0.1, 0.7, burst, 0.4])
+        speed = np.interp(times, knots, [0.6, 0.6, 0.4, 1.5, 1.5, 0])
+        moves = STEP * speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading), 0 * heading])
+        track = make_track(moves.cumsum(axis=0) - world.origin, heading)
+        poses = perform(world.ground, actor.rig.body, actor.gaits, Manner(), track, 6 * FPS, FPS)
+        walks.append(joint_positions(actor.rig.body.joints, poses) + world.origin)
+    return np.array(walks)
+
+
+def test_a_foot_that_is_left_behind_in_a_turn_pulls_nobody_into_a_lunge(darting):
+    assert darting[:, :, PELVIS, 2].min() > mannequin(BUILDS[0]).rig.body.joints[PELVIS, 2] - 0.12
+
+
+def test_a_foot_swings_round_the_other_leg_in_a_turn(darting):
+    bones = [np.linspace(darting[:, :, top], darting[:, :, end], 6) for top, end in ((KNEE, ANKLE), (ANKLE, BALL))]
+    left, right = np.moveaxis(np.concatenate(bones), 3, 0)
+    assert np.linalg.norm(left[:, None] - right, axis=-1).min() > 0.07
+
+
 def test_people_who_stand_shift_their_weight_on_planted_feet(tmp_path):
     bake(write_shot(tmp_path, (0, 0, 0, 3), None, count=2, frames=[1, 150], fps=10))
     for agent in agents():
@@ -98,6 +125,7 @@ def test_people_who_stand_shift_their_weight_on_planted_feet(tmp_path):
         assert max(np.ptp(sole, axis=0).max() for sole in sole_paths(agent)) < 0.005
 
 
+@pytest.mark.long
 def test_neighbours_of_one_height_and_speed_are_out_of_step(tmp_path):
     twins = {"speed": 1.3, "height": 1.75}
     bake(write_shot(tmp_path, (0, 0, 0, 4), (40, 0, 0, 4), count=10, group=twins, frames=[1, 96]))

@@ -103,6 +103,7 @@ def test_each_family_maps_without_skin(family):
     assert fitted.placement.scale == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.long(but=1)
 @each_family
 @settings(max_examples=3, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(st.integers(0, 2**32), st.floats(-3.2, 3.2), st.integers(0, 3), st.sampled_from([0.01, 1, 100]))
@@ -245,6 +246,7 @@ CAPTURES = {
 }
 
 
+@pytest.mark.long(but=1)
 @needs_data
 @pytest.mark.parametrize(("file", "bones"), (CHARACTERS | CAPTURES).items(), ids=list(CHARACTERS | CAPTURES))
 def test_real_rigs_map_whatever_their_names_and_rolls(file, bones):

@@ -83,6 +83,7 @@ _STRANDS = st.lists(st.lists(_OPERATION, min_size=1, max_size=3), min_size=2, ma
 _STIFF = "{elbow: {bend: [0, 70]}, shoulder: {cone: 60, axis: [10, 10]}, vc4: {twist: [-10, 10]}}"
 
 
+@pytest.mark.long
 @settings(max_examples=20, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(_STRANDS, st.sampled_from(["{}", _STIFF]))
 def test_no_mix_of_skills_breaks_a_limit_or_pops(strands, joints):

@@ -9,7 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vh_addon.crowd.half_planes import least_harm, solve
-from vh_addon.crowd.neighbours import MOST_CANDIDATES, MOST_NEIGHBOURS, NEIGHBOUR_RANGE, find_nearest, sort_into_grid
+from vh_addon.crowd.lanes import LANES
+from vh_addon.crowd.neighbours import (
+    MOST_BLOCKS,
+    MOST_NEIGHBOURS,
+    NEIGHBOUR_RANGE,
+    find_nearest,
+    new_grid,
+    sort_into_grid,
+)
+from vh_addon.crowd.state import SOLID
 
 TOP = 1.5
 _AXIS = np.linspace(-TOP, TOP, 201)
@@ -58,8 +67,9 @@ def test_the_nearest_neighbours_are_those_that_brute_force_finds(seed, count, si
     points = random.uniform(0, side, (count, 3)).astype(np.float32)
     points[:, 2] = 3 * random.integers(0, 2, count)
     points[::2, 0] += far  # a second crowd, which the grid wraps onto the first
-    grid, out = sort_into_grid(points), np.empty(MOST_NEIGHBOURS + 1, np.uint32)
-    slots, keys = np.empty(MOST_CANDIDATES, np.uint32), np.empty(MOST_CANDIDATES, np.int32)
+    grid, out = new_grid(count), np.empty(MOST_NEIGHBOURS, np.uint32)
+    assert sort_into_grid(points, np.full(count, SOLID, np.uint8), grid) == count
+    slots, keys = np.empty(MOST_BLOCKS, np.uint32), np.empty(LANES, np.int32)
     for slot, agent in enumerate(grid.agents):
         apart = np.linalg.norm(points[:, :2] - points[agent, :2], axis=1)
         apart[(points[:, 2] != points[agent, 2]) | (np.arange(count) == agent)] = math.inf

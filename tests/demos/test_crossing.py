@@ -20,7 +20,7 @@ def test_the_spiral_turns_right_and_widens_evenly(tmp_path):
     assert np.diff(laps).min() > 0.8 and np.ptp(np.diff(laps)) < 0.3
 
 
-@pytest.fixture(scope="module", params=[10, 11])
+@pytest.fixture(scope="module", params=[10, pytest.param(11, marks=pytest.mark.long)])
 def street(request, tmp_path_factory):
     """(frames, agents, 3) with NaN while absent, each agent's kind, and by frame the signal and the cars' middles."""
     csv = tmp_path_factory.mktemp("crossing") / "t.csv"

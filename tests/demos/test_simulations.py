@@ -11,6 +11,7 @@ from vh_addon.files import presets_folder
 DEMOS = presets_folder() / "demos"
 
 
+@pytest.mark.long(but=4)
 @pytest.mark.parametrize(
     "name", ["obstacles", "moving-obstacles", "pursuit", "flock", "formation", "queue", "ghost", "spiral"]
 )
@@ -20,6 +21,7 @@ def test_each_demo_is_short_and_runs_without_problems(name):
     assert vh("simulate", shot, "--strict") == 0
 
 
+@pytest.mark.long
 def test_the_guide_waits_for_stragglers_answers_and_resumes_the_tour_upstairs(tmp_path, capfd):
     museum = DEMOS / "museum.yaml"
     assert vh("simulate", museum, "--trajectories", tmp_path / "t.csv", "--strict") == 0

@@ -139,7 +139,7 @@ UNREADABLE = {
     "the file is empty": "# nothing yet\n",
     "not a text file": bytes(range(256)),
     "must be keys and values": "- 1\n- 2\n",
-    "past the limit of 1,000,000 bytes": SHOT + "#" * 1_000_000,
+    "past the limit of 10 MB": SHOT + "#" * 10_000_000,
     "past the limit of 32 levels": "groups: " + "[" * 100 + "]" * 100,
     "past 200,000 values": "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
     "with its aliases": "places: &loop {<<: *loop}",

@@ -4,7 +4,7 @@
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 class Memo:
     """What one use of an entry keeps for each agent. `memo[name]` is an array over all agents, NaN at each start."""
 
-    def __init__(self, crowd: "Crowd", path: str) -> None:
-        self._crowd, self._path = crowd, path
+    def __init__(self, crowd: "Crowd", path: str, written: Mapping[str, Any] | None = None) -> None:
+        self._crowd, self._path, self.written = crowd, path, written or {}  # the arguments, before any is drawn
         self._columns: dict[str, Floats] = {}
         self._started = crowd.memory.column(f"{path}@", 0.0)
 
@@ -83,7 +83,8 @@ class Bound:
                 self._fixed[name] = Test(crowd, value, f"{path}:{name}")
             elif isinstance(kind, When) and value is not None:
                 self._varying[name] = Test(crowd, value, f"{path}:{name}")
-        self._memo = Memo(crowd, path) if "memo" in inspect.signature(self.entry.function).parameters else None
+        remembers = "memo" in inspect.signature(self.entry.function).parameters
+        self._memo = Memo(crowd, path, dict(call.arguments)) if remembers else None
         if self._memo:
             self._fixed["memo"] = self._memo
 

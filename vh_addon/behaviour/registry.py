@@ -2,12 +2,15 @@
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar
 
+from ..shot.model import Shot
 from .parameters import Parameter
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -52,6 +55,20 @@ def entries(role: str) -> Mapping[str, Entry]:
     """Actions and steering behaviours share the role "operation"."""
     _load()
     return _ENTRIES[role]
+
+
+def uses_plug_ins(shot: Shot) -> bool:
+    _load()
+    theirs = {name for each in _ENTRIES.values() for name, entry in each.items() if not entry.is_built_in}
+    return any(rule.call for rule in shot.contacts) or any(map(shot.calls_of, theirs))
+
+
+def plug_in_files() -> list[Path]:
+    """The modules that define the entries of plug-ins."""
+    _load()
+    theirs = [entry for each in _ENTRIES.values() for entry in each.values() if not entry.is_built_in]
+    files = {getattr(sys.modules.get(entry.function.__module__), "__file__", None) for entry in theirs}
+    return sorted(Path(file) for file in files if file)
 
 
 @cache

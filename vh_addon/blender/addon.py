@@ -4,7 +4,17 @@ import atexit
 
 import bpy
 
-from . import character_operators, long_operators, operators, panels, properties, setting_up
+from . import (
+    character_operators,
+    directing,
+    long_operators,
+    operators,
+    panels,
+    path_remapping,
+    properties,
+    report_panel,
+    setting_up,
+)
 from .nodes import editor
 from .preview import registration as preview
 from .runs import Run
@@ -27,6 +37,9 @@ def register() -> None:
             bpy.utils.register_class(kind)
     setting_up.register()
     preview.register()
+    directing.register()
+    report_panel.register()
+    path_remapping.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", _command))
         if not bpy.app.binary_path:  # the bpy module, which crashes at exit with the add-on still registered
@@ -36,6 +49,9 @@ def register() -> None:
 def unregister() -> None:
     atexit.unregister(unregister)
     Run.abandon()
+    path_remapping.unregister()
+    report_panel.unregister()
+    directing.unregister()
     preview.unregister()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())

@@ -24,6 +24,12 @@ def all_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
                         yield from bag.fcurves
 
 
+def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
+    animation = block.animation_data
+    players = (animation, *(strip for track in animation.nla_tracks for strip in track.strips)) if animation else ()
+    return [player.action for player in players if player.action]
+
+
 def curves_of(block: bpy.types.ID, path: str) -> list[bpy.types.FCurve]:
     return [curve for curve in all_curves(block) if curve.data_path == path]
 

@@ -14,11 +14,12 @@ from ..body.rotations import unit
 from ..crowd.speaking import Utterance
 from ..crowd.take import Take
 from ..speech.mouthing import Mouthing
-from .keys import add_bone_curves, key_shapes
+from .keys import add_bone_turns, key_shapes
 from .mannequin_mesh import MannequinWardrobe
 from .ownership import Made
 from .shape_keys import Shapes, add_shapes
 
+_LIDS = FACE_JOINTS[2:]
 _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one character shares this many
 
 
@@ -29,6 +30,7 @@ class FaceBaker:
         self._take, self._wardrobe, self._shapes, self._made = take, wardrobe, shapes, made
         self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
         self._blinking: dict[tuple[bpy.types.Mesh, int], bpy.types.Mesh] = {}
+        self._hinges: dict[bpy.types.Armature, Floats] = {}  # the axes of a lid's two angles, in each lid's own
         self.notices: list[str] = []
 
     def bake(
@@ -92,9 +94,11 @@ class FaceBaker:
 
     def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:
         if armature.animation_data:
-            for name, side in zip(FACE_JOINTS[2:], (1, -1)):
-                axes = np.array(armature.data.bones[name].matrix_local)[:2, :3].round(4)
-                parts = (np.tan(angles / 2) * (1, side)) @ axes
-                turns = unit(np.column_stack([np.ones(len(parts)), parts]))
-                curves = {axis: column for axis, column in enumerate(turns.T) if column.any()}
-                add_bone_curves(armature, name, "rotation_quaternion", curves, self._frames)
+            if armature.data not in self._hinges:
+                axes = np.array([armature.data.bones[name].matrix_local for name in _LIDS])[:, :2, :3].round(4)
+                self._hinges[armature.data] = (
+                    (axes * np.array([(1, 1), (1, -1)])[..., None]).swapaxes(0, 1).reshape(2, 6)
+                )
+            turns = np.ones((len(angles), len(_LIDS), 4))
+            turns[..., 1:] = (np.tan(angles / 2) @ self._hinges[armature.data]).reshape(-1, len(_LIDS), 3)
+            add_bone_turns(armature, _LIDS, unit(turns), self._frames)

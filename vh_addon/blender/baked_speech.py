@@ -1,19 +1,17 @@
 """Speech in a bake: a speaker that follows the agent for each line, its sound packed; and the subtitles."""
 
-import tempfile
-from pathlib import Path
-
 import bpy
 
 from ..crowd.speaking import Utterance
 from ..crowd.take import Take
 from ..progress import Progress, Steps
+from ..scratch import scratch_folder
 from ..speech.lines import Line
 from ..speech.mouthing import Mouthing
 from ..speech.sounds import Sound, excerpt, write_sound
 from ..speech.subtitles import Cue, cues_of, from_srt, to_srt
 from ..speech.voices import Delivery, Voices
-from .ownership import Made, baked_crowds
+from .ownership import Made, all_crowds
 
 _SUBTITLES, _FIRST_FRAME = "vh_subtitles", "vh_first_frame"  # custom properties of the crowd's collection
 _FULL_VOICE = 3.0  # metres within which a voice does not fade
@@ -31,19 +29,21 @@ class SpeechBaker:
 
     def bake(
         self, agent: int, armature: bpy.types.Object, height: float, voice: str
-    ) -> Steps[list[tuple[Utterance, Mouthing]]]:
-        """`height` is in the armature's own space, and `voice` is female or male."""
-        spoken, shot = [], self._take.shot
+    ) -> Steps[tuple[list[tuple[Utterance, Mouthing]], list[bpy.types.Object]]]:
+        """`height` is in the armature's own space, and `voice` is female or male. Returns the speakers too."""
+        spoken, speakers, shot = [], [], self._take.shot
         for utterance in self._take.utterances.get(agent, ()):
             line, began, start, end = utterance
             if start > shot.seconds or not self._voices:
                 break
+            if end <= 0:
+                continue
+            start = max(start, 0)  # a line that began in the pre-roll is heard from the first frame
             if (line, voice) not in self._deliveries:
                 yield Progress("Faces and voices", agent / len(self._take.groups))
                 self._deliveries[line, voice] = self._voices.deliver(line, voice)
             sound, mouthing = self._deliveries[line, voice]
             spoken.append((utterance, mouthing))
-            self._cues += cues_of(*utterance)
             part = line, voice, round(start - began, 3), round(end - began, 3)
             if sound and part[2] < sound.seconds - 0.01:
                 if part not in self._speakers:
@@ -52,7 +52,13 @@ class SpeechBaker:
                     self._speakers[part], f"{armature.name} voice", start, min(end, began + sound.seconds)
                 )
                 obj.parent, obj.location = armature, (0, 0, _MOUTH * height)
-        return spoken
+                speakers.append(obj)
+        return spoken, speakers
+
+    def subtitle(self, agent: int) -> None:
+        for line, began, start, end in self._take.utterances.get(agent, ()):
+            if start <= self._take.shot.seconds and end > 0:
+                self._cues += cues_of(line, began, max(start, 0), end)
 
     def finish(self) -> list[str]:
         """Keep the subtitles, and return what the user should know."""
@@ -64,8 +70,8 @@ class SpeechBaker:
         return self._voices.notices if self._voices else []
 
     def _speaker(self, sound: Sound, name: str) -> bpy.types.Speaker:
-        with tempfile.TemporaryDirectory(prefix="vh-") as folder:
-            write_sound(sound, path := Path(folder) / "voice.wav")
+        with scratch_folder() as folder:
+            write_sound(sound, path := folder / "voice.wav")
             packed = self._made.add(bpy.data.sounds.load(str(path)), name)
             packed.pack()
         packed.filepath = f"//voices/line-{len(self._speakers) + 1:03}.wav"  # where unpacking puts it
@@ -103,7 +109,7 @@ def baked_subtitles(scene: bpy.types.Scene) -> list[Cue]:
     fps = scene.render.fps / scene.render.fps_base
     return [
         Cue(crowd[_FIRST_FRAME] + start * fps, crowd[_FIRST_FRAME] + end * fps, words)
-        for crowd in baked_crowds(scene)
+        for crowd in all_crowds(scene)
         if crowd.get(_SUBTITLES)
         for start, end, words in from_srt(crowd[_SUBTITLES].as_string())
     ]

@@ -14,6 +14,7 @@ from ..crowd.take import Take
 from ..shot.things import Thing
 from ..world.leaves import KNOB_RADIUS, Leaf, leaf_of
 from ..world.scenery import Track
+from .boxes import plain_solid
 from .evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
 from .families import Families
 from .keys import key_channels, key_visibility
@@ -25,7 +26,6 @@ from .set_reader import metres_per_unit
 from .understudies import sources_shown
 
 _BEVEL, _BEVEL_SHARE = 0.04, 0.15  # metres, and at most this much of the shortest side
-_POST_SIDES = 32
 _BRASS = (0.6, 0.42, 0.12)
 
 Channels = dict[tuple[str, int], Floats]
@@ -80,7 +80,8 @@ class ThingBaker:
     def _double(self, index: int, family: list[bpy.types.Object], before: Track, track: Track) -> None:
         """Still copies, as on the first frame, on an empty that follows the track."""
         carrier = self._follower(f"{self._take.world.movers[index].thing.name} moved", None, index, track)
-        start = Matrix.Translation(before.centres[0] / self._unit) @ Matrix.Rotation(before.turns[0], 4, "Z")
+        first = np.searchsorted(before.times, -1e-6)
+        start = Matrix.Translation(before.centres[first] / self._unit) @ Matrix.Rotation(before.turns[first], 4, "Z")
         with frame_kept(self._scene), sources_shown(baked_crowds(self._scene)), shown(set(family)):
             rendering, graph = rendering_objects(), go_to(self._scene, self._frames[0])
             matrices = [np.linalg.inv(start) @ matrix_of(obj.evaluated_get(graph), 1) for obj in family]
@@ -94,7 +95,7 @@ class ThingBaker:
             double.hide_render, double.hide_viewport = obj not in rendering, obj.hide_viewport
             self._crowd.objects.link(double)
         key_visibility(
-            [doubles[obj] for obj in family if obj in rendering], self._present(track), self._frames, self._made
+            [doubles[obj] for obj in family if obj in rendering], self._present(index, track), self._frames, self._made
         )
 
     def _follower(self, name: str, mesh: bpy.types.Mesh | None, index: int, track: Track) -> bpy.types.Object:
@@ -106,7 +107,7 @@ class ThingBaker:
         channels = {channel: np.interp(self._times, track.times, values) for channel, values in series.items()}
         if carried := [carry for carry in self._carried if carry.mover == index]:
             obj.rotation_mode, channels = "QUATERNION", self._in_hand(channels, carried)
-        present = self._present(track) if mesh and thing.show else None
+        present = self._present(index, track) if mesh and thing.show else None
         self._made.add(key_channels(obj, channels, present, self._frames), name)
         self._crowd.objects.link(obj)
         return obj
@@ -119,8 +120,12 @@ class ThingBaker:
         columns = {"location": locations.T, "rotation_quaternion": continuous(turns).T}
         return {(path, axis): values for path, each in columns.items() for axis, values in enumerate(each)}
 
-    def _present(self, track: Track) -> Flags:
-        return track.present[np.maximum(np.searchsorted(track.times, self._times + 1e-6) - 1, 0)]
+    def _present(self, index: int, track: Track) -> Flags:
+        present = track.present[np.maximum(np.searchsorted(track.times, self._times + 1e-6) - 1, 0)]
+        for carry in self._carried:
+            if carry.mover == index:
+                present[carry.rows] &= carry.shown
+        return present
 
 
 def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) -> None:
@@ -135,16 +140,7 @@ def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) ->
 
 def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
     """A ball, or a bevelled box or post, with its origin in the middle of its underside."""
-    solid = bmesh.new()
-    matrix = Matrix.Diagonal((*(side / unit for side in thing.size), 1)) @ Matrix.Translation((0, 0, 0.5))
-    if thing.ball:
-        bmesh.ops.create_uvsphere(solid, u_segments=_POST_SIDES, v_segments=_POST_SIDES // 2, radius=0.5, matrix=matrix)
-    elif thing.round:
-        bmesh.ops.create_cone(
-            solid, cap_ends=True, segments=_POST_SIDES, radius1=0.5, radius2=0.5, depth=1, matrix=matrix
-        )
-    else:
-        bmesh.ops.create_cube(solid, size=1, matrix=matrix)
+    solid = plain_solid(thing, Matrix.Diagonal((*(side / unit for side in thing.size), 1)))
     solid.normal_update()
     sharp = [edge for edge in solid.edges if edge.calc_face_angle(0) > 1]
     width = min(_BEVEL, _BEVEL_SHARE * min(thing.size)) / unit

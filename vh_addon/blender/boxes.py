@@ -19,10 +19,9 @@ _BOX, _POST, _BALL = range(3)
 _CORNERS = {_BOX: 8, _POST: 2 * _POST_SIDES, _BALL: 2 + _POST_SIDES * (_POST_SIDES // 2 - 1)}
 
 
-def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
-    """Its origin is the middle of its underside, and its scale is its size in metres."""
-    unit, mesh, solid = metres_per_unit(scene), bpy.data.meshes.new(thing.name), bmesh.new()
-    matrix = Matrix.Scale(1 / unit, 4) @ Matrix.Translation((0, 0, 0.5))
+def plain_solid(thing: Thing, scaling: Matrix) -> bmesh.types.BMesh:
+    """A ball, post or cube of size 1 before scaling, with its origin in the middle of its underside."""
+    solid, matrix = bmesh.new(), scaling @ Matrix.Translation((0, 0, 0.5))
     if thing.ball:
         bmesh.ops.create_uvsphere(solid, u_segments=_POST_SIDES, v_segments=_POST_SIDES // 2, radius=0.5, matrix=matrix)
     elif thing.round:
@@ -31,6 +30,13 @@ def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
         )
     else:
         bmesh.ops.create_cube(solid, size=1, matrix=matrix)
+    return solid
+
+
+def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
+    """Its origin is the middle of its underside, and its scale is its size in metres."""
+    unit, mesh = metres_per_unit(scene), bpy.data.meshes.new(thing.name)
+    solid = plain_solid(thing, Matrix.Scale(1 / unit, 4))
     solid.to_mesh(mesh)
     solid.free()
     box = bpy.data.objects.new(thing.name, mesh)

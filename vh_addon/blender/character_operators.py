@@ -93,6 +93,8 @@ class VH_OT_remove_character(_CharacterOperator):
             for index in reversed(range(len(group.cast))):
                 if group.cast[index].key == key:
                     group.cast.remove(index)
+        for note in settings.notes:
+            note.asks -= {"CHARACTER"} if note.key == key else set()
         settings.characters.remove(settings.active_character)
         settings.active_character = min(settings.active_character, len(settings.characters) - 1)
 

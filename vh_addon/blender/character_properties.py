@@ -10,6 +10,7 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProp
 
 from ..shot.fields import fold
 from ..shot.model import MANNEQUIN, Clip, Prop
+from .nodes.edits import is_quiet
 from .ownership import is_baked
 from .property_kinds import described, file_path, number, scene_object, script_block, stamp, suggested, switch
 
@@ -128,6 +129,8 @@ class VH_PG_prop(bpy.types.PropertyGroup):
 
 def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
     stamp(self.id_data)
+    if is_quiet():
+        return
     self.found_bones = self.found_actions = self.doubts = ""
     for joint in self.joints:
         joint.found = ""
@@ -167,7 +170,7 @@ def character_named(scene: bpy.types.Scene, name: str) -> VH_PG_character | None
     return next((character for character in scene.vh.characters if fold(character.name) == fold(name)), None)
 
 
-def player(member: "VH_PG_cast_member") -> VH_PG_character | None:
+def player(member: Any) -> VH_PG_character | None:
     """None stands for the mannequin."""
     return next((character for character in member.id_data.vh.characters if character.key == member.key), None)
 
@@ -185,31 +188,34 @@ def choice_sets(choices: bpy.types.bpy_prop_collection) -> dict[int, list[int]]:
     return sets
 
 
-def _player_name(self: "VH_PG_cast_member") -> str:
+def _player_name(self: Any) -> str:
     character = player(self)
     return character.name if character else MANNEQUIN.name
 
 
-def _choose_player(self: "VH_PG_cast_member", name: str) -> None:
+def _choose_player(self: Any, name: str) -> None:
     if character := character_named(self.id_data, name):
         self.key = character.key
     elif fold(name) in ("", MANNEQUIN.name):
         self.key = 0
 
 
-def _player_names(self: "VH_PG_cast_member", _context: bpy.types.Context, _text: str) -> list[str]:
+def _player_names(self: Any, _context: bpy.types.Context, _text: str) -> list[str]:
     return list(dict.fromkeys([*self.id_data.vh.characters.keys(), MANNEQUIN.name]))
 
 
-class VH_PG_cast_member(bpy.types.PropertyGroup):
+class Played:
     key: IntProperty(name="Key", description="The character's key, or 0 for the mannequin", options={"HIDDEN"})
     character: StringProperty(
         get=_player_name,
         set=_choose_player,
         search=_player_names,
         search_options=set(),
-        **described("Character", "Who plays some of this group"),
+        **described("Character", "Who plays them"),
     )
+
+
+class VH_PG_cast_member(Played, bpy.types.PropertyGroup):
     weight: number("weight", 1, "Weight", "Its share of the group, against the rest of the cast", soft_max=10)
 
 

@@ -51,7 +51,12 @@ class VH_OT_add_crowd(ShotOperator):
         scene, settings, unit = context.scene, context.scene.vh, metres_per_unit(context.scene)
         soup = read_set(scene, settings.set_collection, scene.frame_start)
         limits = FloorLimits(settings.step, settings.slope, settings.headroom)
-        spots = find_spots(soup, np.array(scene.cursor.location) * unit, limits)
+        try:
+            spots = find_spots(soup, np.array(scene.cursor.location) * unit, limits)
+        except InputError as error:
+            raise InputError(*error.mistakes, *soup.scenery.warnings) from error
+        for warning in soup.scenery.warnings:
+            self.report({"WARNING"}, warning)
         start, goal = add_place(scene, "Start"), add_place(scene, "Goal")
         for place, at in ((start, spots.start), (goal, spots.goal)):
             place.location, place.scale = at.round(2) / unit, (spots.radius,) * 3

@@ -8,10 +8,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
+from ..shot.model import LIMITS
 from .animation import curves_of
 
 SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
+FARTHEST = 10 * LIMITS["coordinate"][1]  # from the origin
 
 
 def rendering_objects() -> set[bpy.types.Object]:
@@ -34,15 +36,15 @@ def _layers(layer: bpy.types.LayerCollection, rendered_only: bool) -> Iterator[b
 
 
 @contextmanager
-def switched(owners: Iterable[Any], flag: str, value: bool) -> Iterator[None]:
-    changed = [owner for owner in owners if getattr(owner, flag) != value]
+def switched(owners: Iterable[Any], name: str, value: bool | str) -> Iterator[None]:
+    changed = [(owner, before) for owner in owners if (before := getattr(owner, name)) != value]
     try:
-        for owner in changed:
-            setattr(owner, flag, value)
+        for owner, _ in changed:
+            setattr(owner, name, value)
         yield
     finally:
-        for owner in changed:
-            setattr(owner, flag, not value)
+        for owner, before in changed:
+            setattr(owner, name, before)
 
 
 @contextmanager
@@ -96,6 +98,11 @@ def matrix_of(placed: Any, unit: float) -> Floats:
     matrix = np.array(placed.matrix_world, np.float64)
     matrix[:3] *= unit
     return matrix
+
+
+def is_sound(coordinates: Floats) -> Flags:
+    """Not NaN, and not so large as to overflow what is worked out from it."""
+    return np.abs(coordinates) <= FARTHEST
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from .exchange.operators import VH_OT_export_crowd, VH_OT_import_humanoid
 from .operators import ShotOperator
 from .shot_export import export_shot
 
@@ -51,17 +52,19 @@ class VH_OT_export_shot(_ShotFileOperator, ExportHelper):
 
 def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator("vh.import_shot", text=_MENU_TEXT)
+    menu.layout.operator("vh.import_humanoid", text="H-Anim Humanoid (.x3d, .x3dv, .wrl)")
 
 
 def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator("vh.export_shot", text=_MENU_TEXT)
+    menu.layout.operator("vh.export_crowd", text="Baked Crowd (.glb, .fbx, .usdc, .abc, .bvh, .x3d)")
 
 
 def _add_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.menu("VH_MT_add", icon="COMMUNITY")
 
 
-CLASSES = (VH_OT_import_shot, VH_OT_export_shot)
+CLASSES = (VH_OT_import_shot, VH_OT_export_shot, VH_OT_export_crowd, VH_OT_import_humanoid)
 MENU_ENTRIES = {
     "TOPBAR_MT_file_import": _import_entry,
     "TOPBAR_MT_file_export": _export_entry,

@@ -19,6 +19,7 @@ _SAMPLES = 60  # along the longer side
 _LARGEST_RADIUS, _LEAST_RADIUS = 3.0, 0.25
 _WALK = 13.0  # metres: about what ten seconds of walking covers
 _ABOVE = 1e-3
+_MOST_TRIED = 4  # objects
 
 Cell = tuple[int, int]
 
@@ -30,14 +31,25 @@ class Spots(NamedTuple):
 
 
 def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
-    """On the object with the most floor: round the cursor if that is over it, or else round its middle."""
+    """On the largest floor that has room: round the cursor if that is over it, or else round its middle."""
     corners = soup.corners
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     areas *= np.abs(normals[:, 2]) > areas * math.cos(math.radians(limits.slope))
     if not areas.any():
         raise InputError("There is no floor: no mesh that renders is flat enough to walk on. Add a plane.")
-    own = (soup.owners == np.bincount(soup.owners, areas).argmax()) & (areas > 0)
+    floors = np.bincount(soup.owners, areas)
+    largest = [owner for owner in np.argsort(-floors, kind="stable")[:_MOST_TRIED] if floors[owner]]
+    for owner in largest:
+        if spots := _spots_on(corners, areas, (soup.owners == owner) & (areas > 0), cursor, limits):
+            return spots
+    raise InputError(
+        f"The floor, '{soup.names[largest[0]]}', has no room for two people to stand apart. "
+        "Scale it up, or clear some of it."
+    )
+
+
+def _spots_on(corners: Floats, areas: Floats, own: Flags, cursor: Floats, limits: FloorLimits) -> Spots | None:
     low, high, middles = corners[own].min(axis=(0, 1)), corners[own].max(axis=(0, 1)), corners[own].mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas[own])
     anchors = [centre, middles[np.linalg.norm(middles - centre, axis=1).argmin()]]
@@ -47,7 +59,7 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
         near, far = np.maximum(low, anchor - _REACH)[:2], np.minimum(high, anchor + _REACH)[:2]
         if spots := _spots_between(corners, np.append(near, low[2]), far, limits):
             return spots
-    raise InputError("The floor has no room for two people to stand apart. Scale it up, or clear some of it.")
+    return None
 
 
 def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:

@@ -11,15 +11,19 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ..arrays import Floats
+from .evaluation import matrix_of, transform
 from .families import Families
+from .mesh_arrays import points_of
+from .ownership import INSTANCES
 from .set_reader import metres_per_unit, read_set
 
 _SENSOR, _LENS, _WIDEST_LENS = 36.0, 40.0, 14.0  # mm
 _MARGIN = 1.12
 _PITCHES = {24: 1.0, 38: 0.95, 10: 0.9, 60: 0.85}  # degrees above level, and how well each shows a walk
 _TURNS = 16
-_MOST_FRAMES, _MOST_RAYS = 12, 100
+_MOST_FRAMES, _MOST_RAYS, _MOST_INSTANCES = 12, 100, 500
 _SURROUNDINGS = np.array([(4, 0, 0), (-4, 0, 0), (0, 4, 0), (0, -4, 0)])  # a tight knot of people needs its setting
+_STANDING = np.array([*itertools.product((-0.3, 0.3), (-0.3, 0.3), (0, 1.8))])
 _LEAST_DISTANCE, _OFF_WALL = 3.0, 0.3
 
 
@@ -63,7 +67,9 @@ def _bodies(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequ
     for chosen in (frames, whole):
         if boxes := [box for box, shows in _sightings(scene, agents, chosen) if shows]:
             return np.array(boxes)
-    return np.array([box for box, _ in _sightings(scene, agents, frames)])
+    waiting = [obj for obj in scene.objects if INSTANCES in obj]
+    starts = [transform(matrix_of(obj, 1), points_of(obj.data)[:1] + _STANDING) for obj in waiting]
+    return np.array([*(box for box, _ in _sightings(scene, agents, frames)), *starts])
 
 
 def _sightings(
@@ -76,6 +82,16 @@ def _sightings(
             matrix = np.array(agent.matrix_world, np.float64)
             shows = not all(obj.hide_render for obj in worn[agent] or [agent] if obj.type != "SPEAKER")
             yield np.array(agent.bound_box) @ matrix[:3, :3].T + matrix[:3, 3], shows
+        yield from ((box, True) for box in _instance_boxes(scene))
+
+
+def _instance_boxes(scene: bpy.types.Scene) -> Iterator[Floats]:
+    """Of a large crowd, only some."""
+    count = sum(obj.get(INSTANCES, 0) for obj in scene.objects)
+    every = bpy.context.evaluated_depsgraph_get().object_instances if count else ()
+    played = (each for each in every if each.is_instance and INSTANCES in each.parent.original)
+    for instance in itertools.islice(played, 0, None, count // _MOST_INSTANCES + 1):
+        yield transform(matrix_of(instance, 1), np.array(instance.object.bound_box))
 
 
 def _obstacles(triangles: Floats, reach: float) -> BVHTree:

@@ -55,6 +55,7 @@ class VH_PT_groups(Section):
             _place_field(layout, "Spawn").prop(group, "spawn", text="")
             _draw_destination(layout, group, "goal")
             _draw_destination(layout, group, "exit")
+            span(optional(layout, "Arrive On", group, "use_arrive_on"), group, "arrive_on")
 
 
 def _place_field(layout: Layout, label: str) -> Layout:
@@ -149,6 +150,7 @@ class VH_PT_group_presence(_Part):
             optional(layout, "Rate (/s)", group, "use_rate").prop(group, "rate", text="")
             span(field(layout, "Party Size"), group, "party")
         field(layout, "Kind").prop(group, "kind", text="", placeholder="people")
+        field(layout, "Output").prop(group, "output", text="")
         row = layout.row()
         row.prop(group, "active")
         row.prop(group, "show")

@@ -14,6 +14,8 @@ from .arguments import fit_arguments
 from .character_properties import VH_PG_cast_member
 from .names import label_names, renamed
 from .nodes.documents import TREE_TYPE, tree_parameters
+from .nodes.edits import is_quiet
+from .output_modes import GROUP_MODE_ITEMS
 from .property_kinds import described, file_path, hidden_text, number, script_block, stamp, suggested, switch, whole
 from .set_properties import Costed, VH_PG_replay, kind_name
 from .signatures import Slot, declared_slots, file_heading
@@ -53,7 +55,7 @@ def behaviour_slots(group: Any) -> list[Slot] | None:
 
 def _behaviour_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
     stamp(self.id_data)
-    if (slots := behaviour_slots(self)) is not None:
+    if not is_quiet() and (slots := behaviour_slots(self)) is not None:
         fit_arguments(self.arguments, slots)
 
 
@@ -79,6 +81,11 @@ class VH_PG_group(bpy.types.PropertyGroup):
     exit: place_picker("Exit", "Where they go last, and vanish on entering")
     exit_weight: share_weight("How many choose this exit, against the others")
     more_exits: CollectionProperty(type=VH_PG_share, name="More Exits")
+    use_arrive_on: switch(
+        "Set Arrival", "They wait or hurry, so as to enter their goal, or else their exit, on a frame"
+    )
+    arrive_on_min: whole("frame", 100, "First Arrival", "Each one's frame of arrival is drawn from this range")
+    arrive_on_max: whole("frame", 100, "Last Arrival", "Each one's frame of arrival is drawn from this range")
     speed_min: number("speed", Group.speed[0], "Least Speed", "The slowest person's speed, in metres a second")
     speed_max: number("speed", Group.speed[1], "Most Speed", "The fastest person's speed, in metres a second")
     radius: number("radius", Group.radius, "Radius", "The room that a body takes, in metres from its centre")
@@ -114,6 +121,7 @@ class VH_PG_group(bpy.types.PropertyGroup):
     kind: kind_name()
     active: switch("Active", "Others sense them and touch them", default=True)
     show: switch("Renders", "They render in the bake. Others heed them either way", default=True)
+    output: EnumProperty(items=GROUP_MODE_ITEMS, **described("Output", "What a bake makes of them"))
 
     sight: number("range", Senses.sight, "Sight", "How far they see, in metres")
     view: number("view", Senses.view, "View", "Degrees from side to side")

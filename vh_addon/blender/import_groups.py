@@ -29,6 +29,7 @@ def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: 
     written = source.group(group)
     settings.radius, settings.start = group.radius, group.start
     settings.active, settings.show = group.active, group.show
+    settings.output = (group.output or "shot").upper()
     if group.height:
         settings.use_height, (settings.height_min, settings.height_max) = True, group.height
     for character, weight in group.cast if "character" in written else ():
@@ -40,6 +41,8 @@ def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: 
         return
     settings.count, settings.spawn = group.count, source.place_objects[fold(group.spawn.name)]
     (settings.speed_min, settings.speed_max), (settings.party_min, settings.party_max) = group.speed, group.party
+    if group.arrive_on:
+        settings.use_arrive_on, (settings.arrive_on_min, settings.arrive_on_max) = True, map(int, group.arrive_on)
     settings.use_rate, settings.rate = group.rate is not None, group.rate or settings.rate
     for name, value in vars(group.senses).items():
         setattr(settings, name, value)

@@ -189,6 +189,24 @@ def import_contacts(source: ShotSource) -> None:
                 settings.user.object, settings.user.word = source.set_object(thing.object), ""
 
 
+def import_direction(source: ShotSource) -> None:
+    direction, settings = source.shot.direction, source.scene.vh
+    settings.out_of_view = direction.out_of_view
+    settings.sightlines.clear()
+    settings.densities.clear()
+    for line in direction.keep_clear:
+        added = settings.sightlines.add()
+        _choose(source, added.hero, line.hero)
+        added.width, added.use_frames = line.width, line.frames is not None
+        added.frame_min, added.frame_max = line.frames or (added.frame_min, added.frame_max)
+    for density in direction.density:
+        added = settings.densities.add()
+        added.place = source.place_objects[fold(density.place.name)]
+        for name, figure in (("most", density.most), ("target", density.target)):
+            setattr(added, f"use_{name}", figure is not None)
+            setattr(added, name, getattr(added, name) if figure is None else figure)
+
+
 def _choose(source: ShotSource, body: Any, name: str) -> None:
     body.object = source.thing_objects.get(fold(name))
     body.word = "" if body.object else name

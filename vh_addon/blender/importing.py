@@ -8,14 +8,20 @@ from pathlib import Path
 import bpy
 
 from ..errors import InputError
+from ..files import protect
+from ..shot.model import HANIM_SUFFIXES
+from .foreign_scripts import disarm
+
+
+def reason_of(error: Exception) -> str:
+    """Why an operator failed, without the traceback of one that is written in Python."""
+    lines = (line for line in reversed(str(error).splitlines()) if line.strip() and not line.startswith("Location"))
+    return next(lines, "").removeprefix("Error: ").strip()[:200]
 
 
 def _unreadable(path: Path, error: Exception) -> InputError:
-    reason = next(
-        (line for line in reversed(str(error).splitlines()) if line.strip() and not line.startswith("Location")), ""
-    )
     return InputError(
-        f"{path}: Blender cannot read this file ({reason.removeprefix('Error: ').strip()[:200]}). "
+        f"{path}: Blender cannot read this file ({reason_of(error)}). "
         "It may be damaged, cut off or from a newer program; save or export it again."
     )
 
@@ -30,6 +36,20 @@ def open_blend(path: Path) -> None:
         raise _unreadable(path, error) from error
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+    protect(_named_files())
+
+
+def _named_files() -> list[Path]:
+    return [Path(name) for name in set(bpy.utils.blend_paths(absolute=True)) if name]
+
+
+def open_files() -> list[Path]:
+    """The open file, and the libraries, pictures, sounds and caches that it reads."""
+    return [Path(bpy.data.filepath), *_named_files()] if bpy.data.filepath else _named_files()
+
+
+def has_interface() -> bool:
+    return not bpy.app.background
 
 
 def all_blocks() -> list[bpy.types.ID]:
@@ -38,7 +58,12 @@ def all_blocks() -> list[bpy.types.ID]:
 
 
 def import_file(path: Path) -> None:
-    """Add an OBJ, glTF, VRM or FBX file to the scene, with Blender's default settings where those are right."""
+    """Add an OBJ, glTF, VRM, FBX or H-Anim file to the scene, with Blender's default settings where those are right."""
+    if path.suffix.lower() in HANIM_SUFFIXES:  # Blender has no importer for these
+        from .exchange.hanim_import import import_humanoids
+
+        import_humanoids(path)
+        return
     importers = {".obj": bpy.ops.wm.obj_import, ".fbx": bpy.ops.import_scene.fbx}
     importer = importers.get(path.suffix.lower(), _import_gltf)
     try:
@@ -46,6 +71,7 @@ def import_file(path: Path) -> None:
             importer(filepath=str(path))
     except RuntimeError as error:
         raise _unreadable(path, error) from error
+    protect([*_named_files(), path.with_suffix(".mtl"), path.with_suffix(".bin")])
 
 
 def _import_gltf(filepath: str) -> None:
@@ -60,7 +86,7 @@ def _import_gltf(filepath: str) -> None:
 
 def append_blend(path: Path) -> dict[bpy.types.ID, str]:
     """Append a file's scenes, objects, actions and materials. Returns the name that each has in the file."""
-    kinds = ("scenes", "objects", "actions", "materials")
+    kinds, known = ("scenes", "objects", "actions", "materials"), {block.session_uid for block in all_blocks()}
     try:
         with bpy.data.libraries.load(str(path.resolve())) as (offered, taken):
             names = {kind: list(getattr(offered, kind)) for kind in kinds}
@@ -68,6 +94,8 @@ def append_blend(path: Path) -> dict[bpy.types.ID, str]:
                 setattr(taken, kind, list(names[kind]))
     except (OSError, RuntimeError) as error:
         raise _unreadable(path, error) from error
+    disarm(block for block in all_blocks() if block.session_uid not in known)
+    protect(_named_files())
     return {block: name for kind in kinds for block, name in zip(getattr(taken, kind), names[kind]) if block}
 
 

@@ -1,17 +1,20 @@
 """Writing performances, travel and visibility as actions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..body.performance import Performance
+from ..arrays import Flags, Floats, Ints
+from ..body.keying import Keys
 from .ownership import Made
 
 _CONSTANT, _LINEAR = 0, 1
 _HIDING = ("hide_render", "hide_viewport")
+_OBJECT = "Object Transforms"
 _STILL = 1e-6
 
 
@@ -19,26 +22,22 @@ class _Curve(NamedTuple):
     group: str
     path: str
     axis: int
-    keys: int
+    keys: Floats  # (frame, value) pairs, as float32
 
 
 class ActionWriter:
-    def __init__(self, frames: range) -> None:
-        self._keys = np.empty((len(frames), 2), np.float32)
-        self._keys[:, 0] = frames
-        self._examples: dict[tuple[_Curve, ...], bpy.types.Action] = {}
+    def __init__(self, made: Made) -> None:
+        self._made, self._blanks = made, dict[Hashable, bpy.types.Action]()
 
-    def write(self, armature: bpy.types.Object, bones: tuple[str, ...], performance: Performance) -> bpy.types.Action:
-        curves, columns = zip(*_curves(bones, performance))
-        # Copying an action with the same curves is several times as fast as adding them and their keys.
-        if curves in self._examples:
-            action = self._examples[curves].copy()
-        else:
-            action = self._examples[curves] = _blank_action(curves)
-        for curve, column in zip(action.layers[0].strips[0].channelbags[0].fcurves, columns):
-            self._keys[: len(column), 1] = column
-            curve.keyframe_points.foreach_set("co", self._keys[: len(column)].ravel())
-            curve.keyframe_points.handles_recalc()
+    def write(self, armature: bpy.types.Object, bones: tuple[str, ...], keys: Keys) -> bpy.types.Action:
+        # Copying an action with the same curves is many times as fast as adding them. Unused, it goes with the bake.
+        if (kind := (bones, keys.channels)) not in self._blanks:
+            self._blanks[kind] = self._made.add(_new_action(armature), "Blank")
+            _add_curves(_bag(self._blanks[kind]), (_name(bones, *channel) for channel in keys.channels))
+        action = self._blanks[kind].copy()
+        for curve, start, end in zip(_bag(action).fcurves, [0, *keys.ends], keys.ends):
+            _set_keys(curve, keys.points[start:end])
+        armature.location, armature.rotation_euler = keys.start
         _assign(action, armature)
         return action
 
@@ -46,8 +45,7 @@ class ActionWriter:
 def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: Made) -> None:
     """One action for all the objects, unless they show on every frame."""
     if objects and not shown.all():
-        action = _keyed_action(list(_hiding(shown, frames)))
-        made.add(action, f"{objects[0].name} visibility")
+        action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
         for obj in objects:
             obj.hide_render = obj.hide_viewport = not shown[0]
             _assign(action, obj)
@@ -57,99 +55,126 @@ def key_channels(
     obj: bpy.types.Object, channels: dict[tuple[str, int], Floats], shown: Flags | None, frames: range
 ) -> bpy.types.Action:
     """`channels` holds a value for each frame, by property and axis. Keys in the middle of a rest are left out."""
-    keyed = [] if shown is None or shown.all() else list(_hiding(shown, frames))
+    curves = [] if shown is None or shown.all() else list(_hiding(shown, frames))
     for (path, axis), values in channels.items():
         getattr(obj, path)[axis] = values[0]
-        keys = _sparse(values, frames)
-        keyed.append((_Curve("Object Transforms", path, axis, len(keys)), keys))
-    action = _keyed_action(keyed)
-    _assign(action, obj)
-    return action
+        curves.append(_Curve(_OBJECT, path, axis, _sparse(values, frames)))
+    return _keyed_action(obj, curves)
 
 
 def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: range) -> bpy.types.Action:
     """`values` holds one for each frame, by a shape key's name."""
-    keyed = []
+    curves = []
     for name, column in values.items():
-        shapes.key_blocks[name].value, keys = column[0], _sparse(column, frames)
-        keyed.append((_Curve("Face", shapes.key_blocks[name].path_from_id("value"), 0, len(keys)), keys))
-    action = _keyed_action(keyed, "KEY")
-    _assign(action, shapes)
-    return action
+        shapes.key_blocks[name].value = column[0]
+        curves.append(_Curve("Face", shapes.key_blocks[name].path_from_id("value"), 0, _sparse(column, frames)))
+    return _keyed_action(shapes, curves)
 
 
-def add_bone_curves(
-    armature: bpy.types.Object, bone: str, path: str, values: Mapping[int, Floats], frames: range
-) -> None:
-    """Add to its action, for a bone that has no curves. Call when `ActionWriter` has done with copying actions."""
-    bag = armature.animation_data.action.layers[0].strips[0].channelbags[0]
-    group = bag.groups.new(bone)
-    for axis, column in values.items():
-        keys, curve = _sparse(column, frames), bag.fcurves.new(f'pose.bones["{bone}"].{path}', index=axis)
-        curve.group = group
-        curve.keyframe_points.add(len(keys))
-        curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), _LINEAR, np.int32))
-        curve.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
-        curve.keyframe_points.handles_recalc()
+def key_paths(owner: bpy.types.ID, channels: Mapping[tuple[str, int], Floats], frames: range) -> bpy.types.Action:
+    """`channels` holds a value for each frame, by data path and axis. What holds still gets one key."""
+    curves = []
+    for (path, axis), values in channels.items():
+        keys = _pairs(values, frames, np.arange(len(frames) if np.ptp(values) > _STILL else 1))
+        curves.append(_Curve(path.rpartition(".")[0][:60] or _OBJECT, path, axis, keys))
+    return _keyed_action(owner, curves)
+
+
+def add_bone_turns(armature: bpy.types.Object, bones: Sequence[str], turns: Floats, frames: range) -> None:
+    """Add (frames, bones, 4) turns to its action, for bones that have no curves."""
+    rows, used = _moving((turns[1:] != turns[:-1]).any(axis=(1, 2))), turns.any(axis=0).tolist()
+    keys = np.empty((len(bones), 4, len(rows), 2), np.float32)
+    keys[..., 0], keys[..., 1] = rows + frames.start, turns[rows].transpose(1, 2, 0)
+    curves = (
+        _Curve(name, f'pose.bones["{name}"].rotation_quaternion', axis, keys[bone, axis])
+        for bone, name in enumerate(bones)
+        for axis in range(4)
+        if used[bone][axis]
+    )
+    _fill(armature.animation_data.action, list(curves))
+
+
+def _name(bones: tuple[str, ...], bone: int, turning: bool, axis: int) -> tuple[str, str, int]:
+    if bone < 0:
+        return _OBJECT, "rotation_euler" if turning else "location", axis
+    path = f'pose.bones["{bpy.utils.escape_identifier(bones[bone])}"]'
+    return bones[bone], f"{path}.{'rotation_quaternion' if turning else 'location'}", axis
 
 
 def _sparse(values: Floats, frames: range) -> Floats:
     """(frame, value) pairs, less those in the middle of a rest."""
-    changes = np.diff(values) != 0
-    return np.column_stack([frames, values])[np.append(True, changes) | np.append(changes, False)]
+    return _pairs(values, frames, _moving(values[1:] != values[:-1]))
 
 
-def _hiding(shown: Flags, frames: range) -> Iterator[tuple[_Curve, Floats]]:
-    keys = np.column_stack([frames, ~shown])[np.append(True, shown[1:] != shown[:-1])]
+def _moving(changes: Flags) -> Ints:
+    """The first frame, and those on either side of each change."""
+    kept = np.ones(len(changes) + 1, bool)
+    kept[1:] = changes
+    kept[:-1] |= changes
+    return kept.nonzero()[0]
+
+
+def _pairs(values: Floats | Flags, frames: range, rows: Ints) -> Floats:
+    pairs = np.empty((len(rows), 2), np.float32)
+    pairs[:, 0], pairs[:, 1] = rows + frames.start, values[rows]
+    return pairs
+
+
+def _hiding(shown: Flags, frames: range) -> Iterator[_Curve]:
+    keys = _pairs(~shown, frames, np.flatnonzero(np.append(True, shown[1:] != shown[:-1])))
     for path in _HIDING:
-        yield _Curve("Visibility", path, 0, len(keys)), keys
+        yield _Curve("Visibility", path, 0, keys)
 
 
-def _keyed_action(keyed: list[tuple[_Curve, Floats]], owner: str = "OBJECT") -> bpy.types.Action:
-    """Each curve comes with its (frame, value) pairs."""
-    action = _blank_action(tuple(curve for curve, _ in keyed), owner)
-    for curve, keys in keyed:
-        added = action.layers[0].strips[0].channelbags[0].fcurves.find(curve.path, index=curve.axis)
-        added.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
-        added.keyframe_points.handles_recalc()
+def _keyed_action(owner: bpy.types.ID, curves: Iterable[_Curve]) -> bpy.types.Action:
+    action = _new_action(owner)
+    _fill(action, list(curves))
+    _assign(action, owner)
     return action
+
+
+def _new_action(owner: bpy.types.ID) -> bpy.types.Action:
+    action = bpy.data.actions.new("Agent")
+    slot = action.slots.new(owner.id_type, "Agent")
+    action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    return action
+
+
+def _bag(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
+    return action.layers[0].strips[0].channelbags[0]
+
+
+def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
+    for added, curve in zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves):
+        _set_keys(added, curve.keys, _CONSTANT if curve.path in _HIDING else _LINEAR)
+
+
+def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:
+    """Each has a group, a path and an axis. Those of one group come together."""
+    added = []
+    for name, members in groupby(names, lambda each: each[0]):
+        group = bag.groups.new(name)
+        for _, path, axis in members:
+            added.append(bag.fcurves.new(path, index=axis))
+            # Smoothing the handles, which linear keys do not use, would be a fifth of the work of writing them.
+            added[-1].group, added[-1].auto_smoothing = group, "NONE"
+    return added
+
+
+def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = _LINEAR) -> None:
+    points = curve.keyframe_points
+    points.add(len(keys))
+    set_all = points.foreach_set
+    set_all("interpolation", _repeated(interpolation, len(keys)))
+    set_all("co", keys.ravel())
+    points.handles_recalc()
+
+
+@lru_cache(maxsize=512)
+def _repeated(number: int, count: int) -> Ints:
+    return np.full(count, number, np.int32)
 
 
 def _assign(action: bpy.types.Action, obj: bpy.types.ID) -> None:
     animation = obj.animation_data_create()
     animation.action, animation.action_slot = action, action.slots[0]
-
-
-def _curves(bones: tuple[str, ...], performance: Performance) -> Iterator[tuple[_Curve, Floats]]:
-    """Group by group. What stays at rest gets no curve, and what holds still gets one key."""
-    first_axis = 0 if performance.eulers[:, :2].any() else 2
-    wanted = [
-        ("Object Transforms", "location", 0, performance.locations),
-        ("Object Transforms", "rotation_euler", first_axis, performance.eulers[:, first_axis:]),
-    ]
-    turns, moves = performance.channels
-    turned, moved = np.abs(turns[..., 1:]).max(axis=(0, 2)) > _STILL, np.abs(moves).max(axis=(0, 2)) > 10 * _STILL
-    for bone, name in enumerate(bones):
-        path = f'pose.bones["{bpy.utils.escape_identifier(name)}"]'
-        if moved[bone]:
-            wanted.append((name, f"{path}.location", 0, moves[:, bone]))
-        if turned[bone]:
-            wanted.append((name, f"{path}.rotation_quaternion", 0, turns[:, bone]))
-    for group, path, first, values in wanted:
-        keys = len(values) if np.abs(values - values[0]).max() > _STILL else 1
-        for axis, column in enumerate(values[:keys].T, first):
-            yield _Curve(group, path, axis, keys), column
-
-
-def _blank_action(curves: tuple[_Curve, ...], owner: str = "OBJECT") -> bpy.types.Action:
-    action = bpy.data.actions.new("Agent")
-    slot = action.slots.new(owner, "Agent")
-    bag = action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    groups = {name: bag.groups.new(name) for name in dict.fromkeys(curve.group for curve in curves)}
-    for curve in curves:
-        added = bag.fcurves.new(curve.path, index=curve.axis)
-        added.group = groups[curve.group]
-        added.keyframe_points.add(curve.keys)
-        interpolation = _CONSTANT if curve.path in _HIDING else _LINEAR
-        added.keyframe_points.foreach_set("interpolation", np.full(curve.keys, interpolation, np.int32))
-    return action

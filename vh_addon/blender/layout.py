@@ -27,6 +27,14 @@ class Section(Panel):
         return context.scene.vh.version <= FORMAT_VERSION
 
 
+class OnceSetUp(Section):
+    bl_order = 0
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and bool(context.scene.vh.groups)
+
+
 def field(layout: Layout, label: str) -> Layout:
     """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
     split = layout.split(factor=0.44, align=True)

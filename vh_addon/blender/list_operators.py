@@ -17,7 +17,17 @@ from .property_kinds import stamp
 from .signatures import entry_slots
 
 ROLE_LISTS = {"controller": "controllers", "strategy": "strategies"}
-_PLAIN_LISTS = ("labels", "covers", "contacts", "more_goals", "more_exits", "shares", "costs", "variables")
+_PLAIN_LISTS: tuple[str, ...] = (
+    "labels",
+    "covers",
+    "contacts",
+    "more_goals",
+    "more_exits",
+    "shares",
+    "costs",
+    "variables",
+)
+_PLAIN_LISTS += ("sightlines", "densities")
 _LISTS = (*_PLAIN_LISTS, "things", *ROLE_LISTS.values())
 
 

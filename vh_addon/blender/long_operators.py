@@ -1,14 +1,21 @@
 """The operators that take long: Bake and Check. The stages are imported on first use, as they bring in numba."""
 
 import bpy
+from bpy.props import BoolProperty
 
-from ..errors import InputError
+from ..errors import InputError, mishap
+from ..plurals import counted
 from ..progress import Progress, Steps, finish
 from ..warm_up.waiting import kernels_compiled
+from .agent_selection import agents_kept_selected
+from .bake_memory import MEMORY
 from .operators import ShotOperator
+from .ownership import without_guests
+from .rebaking import PRINT, agents_among
 from .runs import Message, Run, is_mid_edit
 from .scene_shot import read_chosen_set, read_scene_shot
-from .shot_needs import check_scene, with_clips_timed
+from .shot_needs import check_scene
+from .stored_report import report_of_bake
 
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 
@@ -53,6 +60,8 @@ class LongOperator(ShotOperator):
             return self._end("FINISHED", end.value)
         except InputError as error:
             return self._end("CANCELLED", ("ERROR", str(error)))
+        except (OSError, MemoryError) as error:
+            return self._end("CANCELLED", ("ERROR", mishap(error)))
         except BaseException:
             Run.abandon()
             raise
@@ -72,36 +81,52 @@ def check_steps() -> Steps[Message]:
     yield Progress("Reading the set", 0)
     soup = read_chosen_set(shot)
 
-    from ..crowd.sites import check_places
-    from ..world.build import build_world
+    from ..pipeline import check_floors
     from .troupe import check_characters
 
     yield Progress("Reading characters", 0)
     check_scene(shot, soup)
     check_characters(shot)
-    check_places(shot, (yield from build_world(soup, shot)))
-    return "INFO", "No mistakes found"
+    yield from check_floors(shot, soup)
+    return ("WARNING", " ".join(soup.scenery.warnings)) if soup.scenery.warnings else ("INFO", "No mistakes found")
 
 
-def bake_steps() -> Steps[Message]:
+def bake_steps(everyone: bool = False) -> Steps[Message]:
+    with agents_kept_selected():
+        return (yield from _bake_steps(everyone))
+
+
+def _keyings(scene: bpy.types.Scene) -> set[tuple[object, ...]]:
+    """One for each agent. It changes when the agent is keyed again, as that gives it new meshes."""
+    agents = agents_among(without_guests(scene, scene.objects)).items()
+    return {(member, rig.get(PRINT), frozenset(part.session_uid for part in parts)) for member, (rig, parts) in agents}
+
+
+def _bake_steps(everyone: bool) -> Steps[Message]:
     scene = bpy.context.scene
     shot = read_scene_shot(scene)
     yield Progress("Reading the set", 0)
-    soup = read_chosen_set(shot)
 
     from ..pipeline import make_take
-    from ..review.report import make_report
     from .baking import bake_take
+    from .scene_takes import old_names_explained, with_earlier
 
-    check_scene(shot, soup)
-    seconds: dict[str, float] = {}
-    take = yield from make_take(with_clips_timed(shot), soup, seconds, baking=True)
-    notices = yield from bake_take(scene, take, seconds)
-    report = make_report(take, seconds)
-    summary = f"Baked {report['agents']} agents; {report['arrived']} arrived"
+    shot, earlier = with_earlier(scene, shot)
+    before, seconds = _keyings(scene), dict[str, float]()
+    if everyone:
+        MEMORY.forget()
+    with MEMORY.baking(scene) as (watch, worlds), old_names_explained(earlier):
+        shot, soup = watch.read(shot)
+        take = yield from make_take(shot, soup, seconds, baking=True, earlier=earlier, worlds=worlds)
+        notices = yield from bake_take(scene, take, seconds, everyone)
+    report = report_of_bake(take, seconds)
+    after = _keyings(scene) if before else before
+    tally = f" ({len(after - before)} keyed again, {len(after & before)} kept)" if before else ""
+    summary = f"Baked {counted(report['agents'], 'agent')}{tally}; {report['arrived']:,} arrived"
     if problems := report["problems"]:
-        return "WARNING", f"{summary}, with {len(problems)} problems. {problems[0]['message']}"
-    return ("WARNING", f"{summary}. {notices[0]}") if notices else ("INFO", summary)
+        summary += f", with {counted(sum(report['counts'].values()), 'problem')}"
+    told = [*soup.scenery.warnings, *(problem["message"] for problem in problems[:1]), *notices[:1]]
+    return ("WARNING", f"{summary}. {' '.join(told)}") if told else ("INFO", summary)
 
 
 class VH_OT_check(LongOperator):
@@ -115,13 +140,17 @@ class VH_OT_check(LongOperator):
 
 
 class VH_OT_bake(LongOperator):
-    """Simulate the crowd and key it over the scene's frame range, in place of the last bake"""
+    """Simulate the crowd and key it over the scene's frame range. Agents that have not changed are left alone"""
 
     bl_idname = "vh.bake"
     bl_label = "Bake Crowd"
 
+    everyone: BoolProperty(
+        name="Everyone", description="Key again those who have not changed, too", options={"SKIP_SAVE"}
+    )
+
     def steps(self) -> Steps[Message]:
-        return bake_steps()
+        return bake_steps(self.everyone)
 
 
 CLASSES = (VH_OT_check, VH_OT_bake)

@@ -10,8 +10,9 @@ from ..arrays import Floats
 from ..body.actors import mannequin_rig
 from ..body.face.muscles import warp_of
 from ..body.face.tissue import STILL
-from ..body.mannequin import PALETTES, PARTS, Figure, make_figure
+from ..body.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
 from .armatures import fill_armature
+from .outfits import Garment
 from .ownership import Made
 
 
@@ -24,6 +25,7 @@ class MannequinWardrobe:
         self._materials: dict[tuple[str, int], bpy.types.Material] = {}
         self._figures: dict[bpy.types.Armature, tuple[str, Figure]] = {}
         self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
+        self._tinted: dict[str, tuple[bpy.types.Armature, Garment]] = {}
 
     def dress(
         self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float], fingers: bool = False
@@ -34,10 +36,30 @@ class MannequinWardrobe:
         body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
         for slot, part in zip(body.material_slots, PARTS):
             slot.link = "OBJECT"
-            slot.material = self._material(part, int(luck("skin" if part == "lips" else part) * len(PALETTES[part])))
+            slot.material = self._material(part, int(luck(_purpose(part)) * len(PALETTES[part])))
         crowd.objects.link(armature)
         crowd.objects.link(body)
         return armature
+
+    def for_instances(self, build: str) -> tuple[bpy.types.Armature, Garment]:
+        """Its materials take each instance's `tints`. Solid shading cannot, and shows one outfit for each build."""
+        if build not in self._tinted:
+            armature, mesh = self._body(build, False)
+            materials = tuple(self._tinted_material(build, part) for part in PARTS)
+            self._tinted[build] = armature, Garment("body", mesh, False, materials)
+        return self._tinted[build]
+
+    def _tinted_material(self, build: str, part: str) -> bpy.types.Material:
+        name, palette = f"Instances {build} {part}", PALETTES[part]
+        material = self._made.add(bpy.data.materials.new(name), name)
+        paint(material, palette[[*BUILDS].index(build) * max(len(palette) // len(BUILDS), 1) % len(palette)])
+        if len(palette) > 1:
+            tree = material.node_tree
+            shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+            tint = tree.nodes.new("ShaderNodeAttribute")
+            tint.attribute_type, tint.attribute_name, tint.location = "INSTANCER", f"vh_colour_{part}", (-250, 250)
+            tree.links.new(tint.outputs["Color"], shader.inputs["Base Color"])
+        return material
 
     def _body(self, build: str, fingers: bool) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
         if (build, fingers) not in self._bodies:
@@ -48,6 +70,7 @@ class MannequinWardrobe:
             fill_armature(armature, rig.bones)
             _fill_mesh(mesh, figure)
             self._bodies[build, fingers] = armature, mesh
+            self._made.mark_shared((armature, mesh), name)
         return self._bodies[build, fingers]
 
     def _material(self, part: str, shade: int) -> bpy.types.Material:
@@ -55,6 +78,7 @@ class MannequinWardrobe:
             name = f"Mannequin {part} {shade + 1}"
             self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
             paint(self._materials[part, shade], PALETTES[part][shade])
+            self._made.mark_shared([self._materials[part, shade]], name)
         return self._materials[part, shade]
 
     def build_of(self, armature: bpy.types.Object) -> str | None:
@@ -71,6 +95,19 @@ class MannequinWardrobe:
         mesh, rest, moves = self._faces[armature.data]
         moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
         return mesh, {shape: moves[shape] for shape in shapes}
+
+
+def _purpose(part: str) -> str:
+    return "skin" if part == "lips" else part
+
+
+def tints(lucks: Callable[[str], Floats]) -> dict[str, Floats]:
+    """By attribute, the colours that these agents would have as rigs."""
+    return {
+        f"vh_colour_{part}": np.insert(palette, 3, 1, axis=1)[(lucks(_purpose(part)) * len(palette)).astype(int)]
+        for part, palette in PALETTES.items()
+        if len(palette) > 1
+    }
 
 
 def _skinned_as(figure: Figure, body: Figure) -> Figure:

@@ -32,6 +32,12 @@ def triangles_of(mesh: bpy.types.Mesh) -> Ints:
     return column(mesh.loop_triangles, "vertices", width=3)
 
 
+def painted_values(mesh: bpy.types.Mesh) -> dict[str, NDArray[Any]]:
+    """Its attributes that hold a number or a colour."""
+    painted = (each for each in mesh.attributes if each.data_type in _FIELDS and not each.is_internal)
+    return {each.name: column(each.data, *_FIELDS[each.data_type]) for each in painted}
+
+
 def painted_names(obj: bpy.types.Object) -> list[str]:
     """Its vertex groups, and its attributes that hold a number or a colour."""
     attributes = [each.name for each in obj.data.attributes if each.data_type in _FIELDS and not each.is_internal]

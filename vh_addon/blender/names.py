@@ -55,6 +55,10 @@ def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None
         for holder, name in _uses(scene, sort):
             if fold(getattr(holder, name)) == fold(old):
                 setattr(holder, name, new)
+        if sort == "target" and any("vh_group" in obj for obj in scene.objects):
+            from .renamed_agents import rename_agents
+
+            rename_agents(scene, old, new)
         for argument in _arguments(scene):
             argument.rename_in_text(old, new)
         with quietly():
@@ -90,4 +94,6 @@ def _uses(scene: bpy.types.Scene, sort: str) -> Iterator[tuple[Any, str]]:
         yield from ((cost, "label") for group in settings.groups for cost in group.costs)
     else:
         sides = [side for contact in settings.contacts for side in (contact.first, contact.second)]
-        yield from ((body, "word") for body in (settings.user, *sides))
+        yield from ((body, "word") for body in (settings.user, *sides, *(line.hero for line in settings.sightlines)))
+        yield from ((each, "group") for each in (*settings.lock.entries, *settings.notes))
+        yield from ((note, "target_group") for note in settings.notes)

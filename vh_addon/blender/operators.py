@@ -5,10 +5,12 @@ import itertools
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ..errors import InputError
+from ..errors import InputError, mishap
+from ..plurals import counted
 from ..shot.fields import fold
+from .clearing import clear_bake
 from .group_properties import VH_PG_group
-from .ownership import baked_crowds, clear_bake
+from .ownership import baked_crowds
 from .places import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
 from .properties import active_group
 from .property_kinds import stamp
@@ -50,6 +52,9 @@ class ShotOperator(bpy.types.Operator):
             self.act(context)
         except InputError as error:
             self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        except (OSError, MemoryError) as error:
+            self.report({"ERROR"}, mishap(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -159,7 +164,7 @@ class VH_OT_clear(ShotOperator):
         return "" if baked_crowds(context.scene) else "Nothing is baked"
 
     def act(self, context: bpy.types.Context) -> None:
-        self.report({"INFO"}, f"Removed {clear_bake(context.scene)} agents")
+        self.report({"INFO"}, f"Removed {counted(clear_bake(context.scene), 'agent')}")
 
 
 CLASSES = (

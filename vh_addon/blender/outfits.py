@@ -24,10 +24,11 @@ Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a
 Choice = TypeVar("Choice")
 
 
-class _Piece(NamedTuple):
+class Garment(NamedTuple):
     name: str
     mesh: bpy.types.Mesh
     keeps_volume: bool
+    materials: tuple[bpy.types.Material | None, ...]  # for each slot
 
 
 class Outfit:
@@ -41,9 +42,9 @@ class Outfit:
             [name and _known(name, names, "mesh", puppet.origin) for name in choices] for choices in character.meshes
         ]
         self._swaps = _material_swaps(model)
-        self._armature = made.add(bpy.data.armatures.new(character.name), character.name)
-        fill_armature(self._armature, placement.bones(model.bones))
-        copy_bending(self._armature, puppet.double.data)
+        self.armature = made.add(bpy.data.armatures.new(character.name), character.name)
+        fill_armature(self.armature, placement.bones(model.bones))
+        copy_bending(self.armature, puppet.double.data)
         matrix = np.eye(4)
         matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
         idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
@@ -55,18 +56,21 @@ class Outfit:
         puppet.source.keep([material for choices in self._swaps for material in choices], made)
 
     def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
-        armature = self._made.add(bpy.data.objects.new(name, self._armature), name)
+        armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
         crowd.objects.link(armature)
+        for piece in self.garments(luck):
+            _wear(piece, armature, name, crowd, self._made)
+        return armature
+
+    def garments(self, luck: Luck) -> list[Garment]:
         chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
         dropped = {mesh for choices in self._variants for mesh in choices} - chosen
         swaps = {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
-        for piece in self._pieces:
-            if piece.name not in dropped:
-                for slot in _wear(piece, armature, name, crowd, self._made).material_slots:
-                    if material := swaps.get(slot.material):
-                        slot.link = "OBJECT"
-                        slot.material = material
-        return armature
+        return [
+            piece._replace(materials=tuple(swaps.get(own, own) for own in piece.materials)) if swaps else piece
+            for piece in self._pieces
+            if piece.name not in dropped
+        ]
 
 
 class Props:
@@ -74,16 +78,17 @@ class Props:
 
     def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
         self._made = made
-        self._props: list[tuple[float, list[_Piece]]] = []
+        self._props: list[tuple[float, list[Garment]]] = []
         for prop in character.props:
             bone, matrix = seat(prop.bone)
             self._props.append((prop.chance, _read_prop(prop, character, rig_bones.names[bone], matrix, made)))
 
     def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
-        for n, (chance, pieces) in enumerate(self._props):
-            if luck(f"prop {n}") < chance:
-                for piece in pieces:
-                    _wear(piece, armature, name, crowd, self._made)
+        for piece in self.garments(luck):
+            _wear(piece, armature, name, crowd, self._made)
+
+    def garments(self, luck: Luck) -> list[Garment]:
+        return [piece for n, (chance, own) in enumerate(self._props) if luck(f"prop {n}") < chance for piece in own]
 
 
 def _pick(choices: Sequence[Choice], luck: float) -> Choice:
@@ -109,7 +114,7 @@ def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
     ]
 
 
-def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made: Made) -> list[_Piece]:
+def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made: Made) -> list[Garment]:
     origin = prop.origin or character.origin
     if prop.file is None and prop.object is None:
         raise InputError(f"{origin}: the prop on '{prop.bone}' has neither a file nor an object. Give it one.")
@@ -127,7 +132,7 @@ def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made
 
 def _prop_pieces(
     source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
-) -> list[_Piece]:
+) -> list[Garment]:
     """The object and all that hangs from it or, with no object, all that the source holds."""
     objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
     if not objects:
@@ -144,7 +149,7 @@ def _prop_pieces(
         return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
 
 
-def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> _Piece:
+def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> Garment:
     """`idle` names bones that do not deform in the source, whatever groups there are for them."""
     mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
     _transform(mesh, matrix @ part.matrix)
@@ -156,7 +161,7 @@ def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Sourc
         holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
     bpy.data.objects.remove(holder)
     source.keep(filter(None, mesh.materials), made)
-    return _Piece(part.name, mesh, part.keeps_volume)
+    return Garment(part.name, mesh, part.keeps_volume, tuple(mesh.materials))
 
 
 def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
@@ -180,12 +185,16 @@ def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
 
 
 def _wear(
-    piece: _Piece, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
+    piece: Garment, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
 ) -> bpy.types.Object:
     name = f"{agent} {piece.name}"
     obj = made.add(bpy.data.objects.new(name, piece.mesh), name)
     modifier = obj.modifiers.new("Armature", "ARMATURE")
     obj.parent = modifier.object = armature
     modifier.use_deform_preserve_volume = piece.keeps_volume
+    for slot, material in zip(obj.material_slots, piece.materials):
+        if material != slot.material:
+            slot.link = "OBJECT"
+            slot.material = material
     crowd.objects.link(obj)
     return obj

@@ -1,13 +1,25 @@
 """Telling what a bake made from what the user made, and removing only the first."""
 
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import TypeVar
+from uuid import uuid4
 
 import bpy
 
+from .. import __version__
+from ..errors import InputError
+from .journal import Journal
 from .understudies import set_sources_hidden
 
 MARK = "vh_bake"  # a custom property on all that a bake makes; its value is the version of the bake's layout
+CROWD = "vh_crowd"  # on a scene and on its crowd: the same random text, which an appended crowd does not have
+GIVEN_NAME = "vh_name"  # on objects and actions: what the bake called them
+INSTANCES = "vh_instances"  # on an object that plays instances: how many agents
+LIBRARY = "vh_library"  # on the objects that only its nodes use
 _VERSION = 1
+_SHARED = "vh_shared"  # on data that agents share: two blocks with the same value are alike
+_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 
@@ -17,16 +29,45 @@ class Made:
 
     def __init__(self) -> None:
         self._names: dict[bpy.types.ID, str] = {}
+        self._shared: dict[str, bpy.types.ID] = {}
 
     def add(self, block: Block, name: str) -> Block:
         block[MARK] = _VERSION
+        block.pop(_SHARED, None)  # a copy is made to be changed
         self._names[block] = name
         return block
 
+    @property
+    def blocks(self) -> list[bpy.types.ID]:
+        return list(self._names)
+
+    @property
+    def count(self) -> int:
+        return len(self._names)
+
+    def since(self, count: int) -> list[bpy.types.ID]:
+        """What was added after there were that many."""
+        return list(islice(reversed(self._names), self.count - count))[::-1]
+
+    def mark_shared(self, blocks: Iterable[bpy.types.ID], content: str) -> None:
+        """Any bake would make the same blocks, in this order, for the same `content`."""
+        for number, block in enumerate(filter(_exists, blocks)):
+            block[_SHARED] = key = f"{content} {number} {__version__}"
+            self._shared[key] = block
+
+    def share_with_earlier(self) -> None:
+        """New agents wear what those from earlier bakes do, so that retakes do not pile up copies."""
+        for block in [block for kind in _kinds() for block in kind if is_baked(block) and block not in self._names]:
+            if _is_local(block) and (twin := self._shared.pop(block.get(_SHARED), None)) and twin.users:
+                twin.user_remap(block)
+
     def take_names(self) -> None:
         for block, name in self._names.items():
-            if _exists(block) and block.name != name:
-                block.name = name
+            if _exists(block):
+                if block.name != name:
+                    block.name = name
+                if isinstance(block, bpy.types.Object | bpy.types.Action):
+                    block[GIVEN_NAME] = block.name
 
     def discard(self) -> None:
         bpy.data.batch_remove([block for block in self._names if _exists(block)])
@@ -40,39 +81,106 @@ def _exists(block: bpy.types.ID) -> bool:
         return False
 
 
+def _is_local(block: bpy.types.ID) -> bool:
+    return not (block.library or block.override_library)
+
+
 def is_baked(block: bpy.types.ID) -> bool:
     return MARK in block
 
 
+def take_marks(old: bpy.types.ID, new: bpy.types.ID) -> None:
+    """`old` gets the custom properties of `new` in place of ours, and keeps the user's."""
+    for key in [key for key in old.keys() if key.startswith("vh_")]:  # noqa: SIM118
+        del old[key]
+    for key, value in new.items():
+        old[key] = value
+
+
 def baked_crowds(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
+    """Its own, and not those that were linked or appended from other shots."""
+    own = scene.get(CROWD)
+    found = [crowd for crowd in all_crowds(scene) if crowd.get(CROWD, own) == own]
+    return [crowd for crowd in found if crowd.library == scene.library and not crowd.override_library]
+
+
+def all_crowds(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
     return [collection for collection in scene.collection.children_recursive if is_baked(collection)]
 
 
-def clear_bake(scene: bpy.types.Scene) -> int:
-    """Remove the scene's baked crowd, and return how many agents it had. What the user added or reused stays."""
+def without_guests(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """Guests are in other shots' crowds, where their groups may have the names of ours."""
+    own = baked_crowds(scene)
+    guests = {obj for crowd in all_crowds(scene) if crowd not in own for obj in crowd.all_objects}
+    return [obj for obj in objects if obj not in guests]
+
+
+def own_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """The baked objects in its own crowds, and then those that were moved out of them."""
     crowds = baked_crowds(scene)
+    found = dict.fromkeys(obj for crowd in crowds for obj in crowd.objects)
+    if crowds or CROWD in scene:
+        found |= dict.fromkeys(without_guests(scene, scene.objects))
+    return [obj for obj in found if is_baked(obj) and _is_local(obj)]
+
+
+def claim(scene: bpy.types.Scene, crowd: bpy.types.Collection, journal: Journal) -> None:
+    journal.remember_marks(scene)
+    crowd[CROWD] = scene[CROWD] = scene.get(CROWD) or uuid4().hex
+    scene.collection.children.link(crowd)
+
+
+def refuse_newer_bake(scene: bpy.types.Scene, origin: str) -> None:
+    for crowd in baked_crowds(scene):
+        if isinstance(crowd[MARK], int) and crowd[MARK] > _VERSION:
+            raise InputError(
+                f"{origin}: '{crowd.name}' was baked in format {crowd[MARK]}, and this release reads up to {_VERSION}. "
+                "Upgrade Virtual Humans. It plays and renders as it is."
+            )
+
+
+def release_bake(
+    scene: bpy.types.Scene,
+    kept: Collection[bpy.types.Object],
+    journal: Journal,
+    lasting: bpy.types.Collection | None = None,
+    moved_out: Collection[bpy.types.Object] = (),
+) -> list[bpy.types.ID]:
+    """Free all that is the user's from the scene's bake, and return the rest, for `remove_baked`.
+
+    The collection `lasting` stays. `moved_out` are of the bake, though in none of its collections.
+    """
+    crowds = baked_crowds(scene)
+    journal.on_failure(set_sources_hidden, crowds, True)
     set_sources_hidden(crowds, False)
-    for crowd in crowds:
+    going = [crowd for crowd in crowds if crowd != lasting]
+    for crowd in going:
         for obj in crowd.objects:
-            if not is_baked(obj) and obj.name not in scene.collection.objects:
-                scene.collection.objects.link(obj)
+            if not is_baked(obj) and len(obj.users_collection) == 1:
+                journal.link(scene.collection.objects, obj)
         for child in crowd.children:
             if not is_baked(child) and child.name not in scene.collection.children:
-                scene.collection.children.link(child)
-    objects = {obj for crowd in crowds for obj in crowd.objects if is_baked(obj)}
+                journal.link(scene.collection.children, child)
+    objects = {obj for each in (moved_out, *(crowd.objects for crowd in crowds)) for obj in each}
+    objects = {obj for obj in objects if is_baked(obj) and obj not in kept}
     for obj in scene.objects:
         if obj.parent in objects and obj not in objects:
+            journal.remember(obj, "parent", "parent_type", "parent_bone", "matrix_parent_inverse", *_PLACEMENT)
             obj.parent, obj.matrix_world = None, obj.matrix_world.copy()
-    agents = sum("vh_agent" in obj for obj in objects)
-    bpy.data.batch_remove([*objects, *crowds])
-    _remove_unused()
-    return agents
+    return [*objects, *going]
 
 
-def _remove_unused() -> None:
-    """Each round frees what the last one's data used: meshes, then materials, node groups and images."""
+def remove_baked(blocks: Collection[bpy.types.ID]) -> None:
+    """With all baked data that only they used. Each round frees more: meshes, then materials, then images."""
+    bpy.data.batch_remove(blocks)
+    while unused := [
+        *(block for kind in _kinds() for block in kind if block.users == 0 and is_baked(block)),
+        *(obj for obj in bpy.data.objects if obj.users == 0 and LIBRARY in obj),
+    ]:
+        bpy.data.batch_remove(unused)
+
+
+def _kinds() -> tuple[bpy.types.bpy_prop_collection, ...]:
     data = bpy.data
-    kinds = (data.actions, data.armatures, data.meshes, data.materials, data.node_groups, data.images, data.texts)
-    heard = (data.speakers, data.sounds)
-    while unused := [block for kind in (*kinds, *heard) for block in kind if is_baked(block) and block.users == 0]:
-        data.batch_remove(unused)
+    seen = (data.actions, data.armatures, data.meshes, data.materials, data.node_groups, data.images, data.texts)
+    return (*seen, data.speakers, data.sounds)

@@ -3,7 +3,10 @@
 import bpy
 
 from . import character_panels, group_panels, place_panels, set_panels
+from .direction_panels import VH_PT_direction
 from .layout import Panel, Section, field, optional, script_row
+from .output_modes import draw_modes
+from .ownership import baked_crowds
 from .properties import VH_PG_shot
 from .property_kinds import FORMAT_VERSION
 from .runs import Run
@@ -39,11 +42,13 @@ class VH_PT_shot(Panel):
         if not settings.groups:
             main.operator("vh.add_crowd", icon="COMMUNITY")
             layout.operator("vh.import_shot", icon="IMPORT")
-            return
-        main.operator("vh.bake", text="Bake", icon="PLAY")
-        row = layout.row(align=True)
-        row.operator("vh.check", text="Check", icon="CHECKMARK")
-        row.operator("vh.clear", text="Clear", icon="TRASH")
+        else:
+            main.operator("vh.bake", text="Bake", icon="PLAY")
+            row = layout.row(align=True)
+            row.operator("vh.check", text="Check", icon="CHECKMARK")
+            row.operator("vh.clear", text="Clear", icon="TRASH")
+        if settings.groups or baked_crowds(context.scene):  # a file baked from a shot file has no groups
+            layout.operator("vh.export_crowd", text="Export Crowd…", icon="EXPORT")
 
 
 class VH_PT_floors(Section):
@@ -68,7 +73,9 @@ class VH_PT_shot_file(Section):
         script_row(layout, settings, of_group=False)
         field(layout, "Skills").prop(settings, "skills", text="")
         field(layout, "User").prop(settings.user, "choice", text="", placeholder="Camera")
-        field(layout, "Output").prop(settings, "output_mode", text="")
+        draw_modes(layout, settings)
+        field(layout, "Tolerance (m)").prop(settings, "tolerance", text="")
+        field(layout, "Detail From").prop(settings, "detail", text="")
         row = self.layout.row(align=True)
         row.operator("vh.import_shot", text="Import", icon="IMPORT")
         row.operator("vh.export_shot", text="Export", icon="EXPORT")
@@ -81,6 +88,7 @@ CLASSES = (
     *place_panels.CLASSES,
     *character_panels.CLASSES,
     *set_panels.CLASSES,
+    VH_PT_direction,
     VH_PT_floors,
     VH_PT_shot_file,
 )

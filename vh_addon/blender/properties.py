@@ -7,17 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ..shot.model import FloorLimits
-from . import argument_properties, character_properties, group_properties, set_properties
+from ..shot.output import DETAILS, TOLERANCES, Output
+from . import (
+    argument_properties,
+    character_properties,
+    direction_settings,
+    group_properties,
+    note_properties,
+    set_properties,
+)
 from .argument_properties import VH_PG_body
 from .character_properties import VH_PG_character
+from .direction_settings import VH_PG_density, VH_PG_sightline
 from .group_properties import VH_PG_group
+from .note_properties import VH_PG_lock, VH_PG_note
+from .output_modes import MODE_ITEMS
 from .ownership import is_baked
 from .place_properties import VH_PG_place
 from .places import is_place, select_only
-from .property_kinds import active_item, described, number, row_number, script_block, switch, whole
+from .property_kinds import active_item, described, number, ranged, row_number, script_block, switch, whole
 from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_thing
 
 
@@ -40,6 +51,29 @@ def _may_be_set(_self: bpy.types.PropertyGroup, collection: bpy.types.Collection
     return not is_baked(collection)
 
 
+def _is_kept(self: bpy.types.PropertyGroup, text: bpy.types.Text) -> bool:
+    from .stored_takes import is_kept_take
+
+    return is_kept_take(text, self.id_data)
+
+
+def _active_take(self: bpy.types.PropertyGroup) -> int:
+    return bpy.data.texts.find(self.shown_take.name) if self.shown_take else -1
+
+
+def _activate_take(self: bpy.types.PropertyGroup, index: int) -> None:
+    if 0 <= index < len(bpy.data.texts) and _is_kept(self, bpy.data.texts[index]):
+        self.shown_take = bpy.data.texts[index]
+
+
+def _activate_note(self: bpy.types.PropertyGroup, index: int) -> None:
+    from .agent_selection import go_to_agent  # which reads these settings
+
+    self.note_row = index
+    if bpy.context.mode == "OBJECT" and bpy.context.scene == self.id_data and index < len(self.notes):
+        go_to_agent(bpy.context, self.notes[index].member)
+
+
 class VH_PG_shot(bpy.types.PropertyGroup):
     version: IntProperty(name="Format Version", description="0 until something is set up", options={"HIDDEN"})
     set_collection: PointerProperty(
@@ -48,6 +82,10 @@ class VH_PG_shot(bpy.types.PropertyGroup):
         **described("Set", "The floors and obstacles. Without a collection, all that renders"),
     )
     seed: whole("seed", 0, "Seed", "Another number gives another crowd")
+    pre_roll: number("pre_roll", 0, "Pre-roll", "Seconds simulated before the first frame, so that it is already busy")
+    out_of_view: switch("Come and Go Out of View", "People appear and vanish only where the camera does not see them")
+    sightlines: CollectionProperty(type=VH_PG_sightline, name="Lines to Keep Clear")
+    densities: CollectionProperty(type=VH_PG_density, name="Densities")
     characters: CollectionProperty(type=VH_PG_character, name="Characters")
     active_character: IntProperty(name="Active Character", min=0, options=set())
     groups: CollectionProperty(type=VH_PG_group, name="Groups")
@@ -67,9 +105,35 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     script: script_block("A text that says in English what happens, and may name any group")
     skills: script_block("A text that gives key poses by name in YAML, or files of them, for Perform", "Skills")
     user: PointerProperty(type=VH_PG_body, name="User")
-    output_mode: EnumProperty(
-        items=[("ACTIONS", "Actions", "Each agent is an armature with an action")],
-        **described("Output", "What a bake makes"),
+    take: PointerProperty(
+        type=bpy.types.Text, poll=_is_kept, **described("Take", "The kept take that a bake replays, or builds on")
+    )
+    shown_take: PointerProperty(type=bpy.types.Text, options={"HIDDEN"})
+    active_take: IntProperty(name="Active Take", get=_active_take, set=_activate_take, options=set())
+    lock: PointerProperty(type=VH_PG_lock, name="Lock")
+    notes: CollectionProperty(type=VH_PG_note, name="Notes")
+    note_row: IntProperty(min=0, options={"HIDDEN"})
+    active_note: IntProperty(
+        name="Active Note", min=0, get=lambda self: self.note_row, set=_activate_note, options=set()
+    )
+    output_mode: EnumProperty(items=MODE_ITEMS, **described("Output", "What a bake makes"))
+    output_rigs: whole("count", Output.rigs, "Rigs", "The most rigs that Automatic gives")
+    output_promote: StringProperty(**described("Promote", "The ids of people who get a rig in any mode, as in 3, 17"))
+    output_poses: whole("poses", Output.poses, "Poses", "The most posed meshes that instances have of each body")
+    tolerance: ranged(
+        TOLERANCES,
+        Output.tolerance,
+        "Tolerance",
+        "How far leaving out keys may move the skin, in metres. Feet stay planted. 0 keys every frame",
+        precision=3,
+        step=0.1,
+    )
+    detail: ranged(
+        DETAILS,
+        Output.detail,
+        "Detail From",
+        "Fingers and faces move only on agents that at some time fill this share of the picture's height. 0: on all",
+        step=1,
     )
 
 
@@ -79,6 +143,8 @@ _CLASSES = (
     *argument_properties.CLASSES,
     *set_properties.CLASSES,
     *group_properties.CLASSES,
+    *direction_settings.CLASSES,
+    *note_properties.CLASSES,
     VH_PG_shot,
 )
 

@@ -68,7 +68,10 @@ def scene_object(name: str, description: str, suits: Callable[[Any], bool] = boo
 
 
 def script_block(description: str, name: str = "Script") -> Any:
-    return PointerProperty(type=bpy.types.Text, poll=lambda _, text: not is_baked(text), **described(name, description))
+    def offered(_self: bpy.types.PropertyGroup, text: bpy.types.Text) -> bool:
+        return not is_baked(text) and "vh_take" not in text
+
+    return PointerProperty(type=bpy.types.Text, poll=offered, **described(name, description))
 
 
 def row_number(name: str) -> Any:

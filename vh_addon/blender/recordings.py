@@ -12,8 +12,9 @@ from ..body.bvh import read_bvh
 from ..body.rig import Recording
 from ..body.rotations import continuous
 from ..errors import InputError, suggest
+from .copies import without_number
 from .puppets import Puppet, ancestry, choose_armature, plain_turns
-from .sources import find_name, open_source, without_number
+from .sources import find_name, open_source
 from .spins import find_spins, remove_spins
 from .stages import open_stage
 

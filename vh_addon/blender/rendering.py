@@ -3,21 +3,23 @@
 import ctypes
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import bpy
 from mathutils import Vector
 
+from ..endings import check_whole
 from ..errors import InputError
-from ..files import replacing
+from ..files import check_outputs, replacing
 from ..progress import Progress
+from ..scratch import scratch_folder
 from ..terminal import say
 from .baked_speech import baked_subtitles
 from .framing import add_camera
-from .importing import open_blend
+from .importing import open_blend, open_files
 from .lighting import add_daylight, is_lit
+from .ownership import INSTANCES
 from .set_reader import metres_per_unit
 from .subtitling import cutting_room, mix_sound
 
@@ -36,7 +38,9 @@ def render_file(
     show: Callable[[Progress], None],
 ) -> None:
     open_blend(blend)
-    scene, movie = bpy.context.scene, output.suffix.lower() == ".mp4"
+    check_outputs([output], open_files())
+    scene, suffix = bpy.context.scene, output.suffix.lower()
+    movie = suffix == ".mp4"
     frames = _frames(scene, blend, frame, movie)
     if engine == "workbench" and not _has_opengl():
         say("Workbench needs libEGL, which is missing, so this uses Cycles, which is slower. Install libegl1.")
@@ -50,9 +54,9 @@ def render_file(
     (_use_cycles if engine == "cycles" else _use_workbench)(scene)
     _set_output(scene, movie, threads)
     # Blender reads `#` and braces in a path as patterns, so it is given a plain one.
-    with tempfile.TemporaryDirectory(prefix="vh-") as folder, replacing(output) as scratch:
-        scene.render.filepath = str(Path(folder) / f"render{scratch.suffix}")
-        sound, cues = mix_sound(scene, Path(folder) / "voices.wav") if movie else None, baked_subtitles(scene)
+    with scratch_folder() as folder, replacing(output) as scratch:
+        scene.render.filepath = str(folder / f"render{suffix}")
+        sound, cues = mix_sound(scene, folder / "voices.wav") if movie else None, baked_subtitles(scene)
         if movie and (sound or cues):
             scene.render.ffmpeg.constant_rate_factor = "PERC_LOSSLESS"  # it is encoded again
         _render(scene, blend, frames, movie, show)
@@ -60,7 +64,7 @@ def render_file(
             source, scene = scene, cutting_room(scene, Path(scene.render.filepath), sound, cues, frames)
             source.frame_current = 1  # another scene is rendered on the open one's frame
             _set_output(scene, movie, threads)
-            scene.render.use_sequencer, scene.render.filepath = True, str(Path(folder) / f"titled{scratch.suffix}")
+            scene.render.use_sequencer, scene.render.filepath = True, str(folder / f"titled{suffix}")
             if sound:
                 scene.render.ffmpeg.audio_codec = "AAC"
             _render(scene, blend, frames, movie, lambda _: None)
@@ -96,7 +100,7 @@ def _set_view(scene: bpy.types.Scene, blend: Path, frames: Sequence[int], width:
     aspect = render.resolution_x / render.resolution_y
     if not scene.camera:
         agents = [obj for obj in scene.objects if "vh_agent" in obj]
-        if not agents:
+        if not agents and not any(INSTANCES in obj for obj in scene.objects):
             raise InputError(f"{blend}: this holds no baked crowd and no camera. Run `vh bake` first, or add a camera.")
         aspect, render.pixel_aspect_x, render.pixel_aspect_y = 16 / 9, 1, 1
         add_camera(scene, agents, frames, aspect)
@@ -172,3 +176,4 @@ def _render(
         raise OSError(f"cannot render {blend} ({str(error).strip()})") from error
     finally:
         bpy.app.handlers.render_post.remove(count)
+    check_whole(Path(scene.render.filepath), ".mp4" if movie else ".png")

@@ -11,8 +11,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..shot.model import Shot
+from ..world.view import View
 from .animation import may_deform
-from .evaluation import blinks, go_to, matrix_of, mesh_instances, switched, transform
+from .evaluation import blinks, go_to, is_sound, matrix_of, mesh_instances, switched, transform
+from .lenses import Sight, sight_of, view_of
 from .mesh_arrays import points_of
 from .watching import Watch
 
@@ -49,6 +51,7 @@ class Samples(NamedTuple):
     motions: dict[bpy.types.Object, Motion]
     cameras: list[bpy.types.Object | None]  # the scene's, which markers may switch
     values: dict[tuple[str, str], Floats]
+    view: View | None
 
 
 def sample_scene(
@@ -62,12 +65,14 @@ def sample_scene(
     watches: list[Watch],
 ) -> Samples:
     """The scene must be on the first frame, and is left on any. Of `stiff` objects, only the travel is followed."""
-    graph = bpy.context.evaluated_depsgraph_get()
+    early = math.ceil(-shot.earliest * shot.frame_rate - 1e-6)  # frames of pre-roll
+    graph = go_to(scene, first - early) if early else bpy.context.evaluated_depsgraph_get()
     instancers = {each.parent.original for each in graph.object_instances if each.is_instance} if objects else set()
     shapes = {obj: [shape] for obj, shape in _shapes(graph, objects, instancers, _FINE).items()}
     matrices = {obj: [matrix_of(obj.evaluated_get(graph), unit)] for obj in objects}
     shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if blinks(obj)}
     values, cameras = {watch: [watch.read(graph)] for watch in watches}, [scene.camera]
+    sights: list[Sight | None] = [sight_of(scene, graph, unit)]
 
     moving = objects & restless
     # An instance cannot be measured against an object that is scaled to nothing, so it is measured as it grows.
@@ -75,10 +80,11 @@ def sample_scene(
     deforming = {obj for obj in moving - stiff if may_deform(obj, restless) and (obj in shapes or obj.modifiers)}
     deforming |= unmeasured
     is_cut = any(marker.camera for marker in scene.timeline_markers)
-    times = np.array([0, shot.seconds + _LOOK_AHEAD])
-    if moving or is_cut or (watches and restless):
+    times = np.array([-early / shot.frame_rate, shot.seconds + _LOOK_AHEAD])
+    is_zoomed = bool(scene.camera) and scene.camera.data in restless
+    if moving or is_cut or is_zoomed or (watches and restless):
         within = math.ceil(_LEAST_RATE / shot.frame_rate)
-        frames = np.arange(math.ceil(times[-1] * shot.frame_rate * within - 1e-6) + 1) / within
+        frames = np.arange(-early * within, math.ceil(times[-1] * shot.frame_rate * within - 1e-6) + 1) / within
         times = frames / shot.frame_rate
         for obj in deforming:
             shapes.setdefault(obj, [np.empty((0, 3))])
@@ -97,13 +103,15 @@ def sample_scene(
                 for watch, series in values.items():
                     series.append(watch.read(graph))
                 cameras.append(scene.camera)
+                sights.append(sight_of(scene, graph, unit))
     motions = {obj: _motion(matrices[obj], shown.get(obj, [True]), shapes.get(obj, [])) for obj in objects}
-    return Samples(times, motions, cameras, {watch.key: np.resize(row, len(times)) for watch, row in values.items()})
+    watched = {watch.key: np.resize(row, len(times)) for watch, row in values.items()}
+    return Samples(times, motions, cameras, watched, view_of(times, sights))
 
 
 def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> Motion:
     stacked, filled = np.array(matrices), np.array([len(shape) > 0 for shape in shapes])
-    sound = np.isfinite(stacked).all(axis=(1, 2))
+    sound = is_sound(stacked).all(axis=(1, 2))
     stacked[~sound] = np.eye(4)
     if not filled.any():
         return Motion(stacked, np.array(shown), None)
@@ -132,8 +140,8 @@ def _shapes(
 
 def _outermost(points: Floats, directions: Floats) -> Floats:
     """The points that are furthest along and against each direction."""
-    if not np.isfinite(points).all():
-        points = points[np.isfinite(points).all(axis=1)]
+    if not is_sound(points).all():
+        points = points[is_sound(points).all(axis=1)]
     if len(points) <= 2 * len(directions):
         return points
     if len(points) > _POINTS_AT_ONCE:

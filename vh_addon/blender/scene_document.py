@@ -4,9 +4,13 @@ import bpy
 
 from ..errors import InputError
 from ..shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
+from ..shot.output import Output
 from ..shot.writing import Document, character_document, given_only, short
+from .direction_settings import direction_document
+from .output_modes import modes_document
 from .places import typed
 from .scene_groups import group_document
+from .scene_notes import notes_document
 from .scene_references import References, numbers, tidy
 from .scene_things import contact_document, label_document, thing_document, thing_name, trigger_contacts
 from .scripts import script_document
@@ -23,6 +27,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
     ground = {tidy(label.name): label_document(references, label) for label in settings.labels}
     references.check_names((label.name for label in settings.labels), "a ground label", "ground labels")
     contacts = [contact_document(references, each, number) for number, each in enumerate(settings.contacts, 1)]
+    direction, notes = direction_document(references, settings), notes_document(references, characters)
     objects = _objects(references)
     references.check_names((place.name for place in references.places), "a place", "places")
     user = references.object(settings.user.object, "the user") if settings.user.object else tidy(settings.user.word)
@@ -40,6 +45,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "frames": [scene.frame_start, scene.frame_end],
             "fps": short(fps),
             "seed": settings.seed,
+            "pre_roll": typed(settings.pre_roll) or None,
             "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
             "characters": {name: character_document(character) for name, character in characters.items()},
             "places": {place.name: document for place, document in references.places.items()},
@@ -47,10 +53,12 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "objects": objects,
             "contacts": trigger_contacts(references) + contacts,
             "user": references.named("User", user) if user else None,
+            "direction": direction,
             "groups": groups,
             "script": script,
             "skills": skills,
-            "output": {"mode": settings.output_mode.lower()},
+            **notes,
+            "output": modes_document(settings) | numbers(settings, Output, "tolerance", "detail"),
         }
     )
 

@@ -34,6 +34,7 @@ def group_document(references: References, group: VH_PG_group, characters: dict[
         "kind": tidy(group.kind),
         "active": None if group.active else False,
         "show": None if group.show else False,
+        "output": None if group.output == "SHOT" else group.output.lower(),
     }
     return references.named(what, given_only(document))
 
@@ -53,6 +54,7 @@ def _simulated(references: References, group: VH_PG_group, what: str) -> Documen
         **({"do": behaviour} if goal else behaviour),  # `behaviour` cannot stand beside `goal`
         "script": script_document(references, group.script),
         "exit": _destination(references, group, "exit", what),
+        "arrive_on": span_value(*sorted((group.arrive_on_min, group.arrive_on_max))) if group.use_arrive_on else None,
         "speed": None if speed == Group.speed else span_value(*speed),
         "rate": short(typed(group.rate)) if group.use_rate else None,
         "party": None if party == [1, 1] else span_value(*party),

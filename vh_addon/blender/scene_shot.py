@@ -11,10 +11,12 @@ from ..shot.reader import read_shot
 from ..shot.writing import Document, named_lines
 from ..world.soup import Soup
 from .importing import open_blend
+from .ownership import refuse_newer_bake
 from .properties import readable
 from .property_kinds import FORMAT_VERSION
 from .scene_document import shot_document
 from .set_reader import read_set
+from .stored_report import refuse_newer_report
 
 
 def read_blend_shot(path: Path) -> Shot:
@@ -41,9 +43,10 @@ def read_chosen_set(shot: Shot) -> Soup:
     if collection:
         raise InputError(
             f"{scene_origin(scene)}: the set '{collection.name}' holds no mesh, or is excluded from the view layer. "
-            "Put a floor in it and include it, or choose another set."
+            "Put a floor in it and include it, or choose another set.",
+            *soup.scenery.warnings,
         )
-    raise InputError(f"{scene_origin(scene)}: there is no mesh that renders. Add a floor.")
+    raise InputError(f"{scene_origin(scene)}: there is no mesh that renders. Add a floor.", *soup.scenery.warnings)
 
 
 def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:
@@ -52,6 +55,13 @@ def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:
             f"{origin or scene_origin(scene)}: this crowd was set up in format {scene.vh.version}, "
             f"and this release reads up to {FORMAT_VERSION}. Upgrade Virtual Humans."
         )
+    refuse_newer_crowd(scene, origin)
+
+
+def refuse_newer_crowd(scene: bpy.types.Scene, origin: str = "") -> None:
+    """This part needs no add-on."""
+    refuse_newer_bake(scene, origin or scene_origin(scene))
+    refuse_newer_report(scene, origin or scene_origin(scene))
 
 
 def read_scene_shot(scene: bpy.types.Scene, origin: str = "") -> Shot:

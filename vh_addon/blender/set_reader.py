@@ -1,6 +1,6 @@
 """The evaluated meshes of a scene as a soup of triangles in metres, with the scenery that a shot needs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,16 +10,20 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..shot.model import Shot
+from ..shot.model import Shot, size_mistakes
+from ..shot.places import Place
 from ..shot.things import Thing
+from ..world.doubts import set_doubts
 from ..world.scenery import Scenery
 from ..world.soup import MOST_TRIANGLES, Soup, join
 from .animation import find_restless
 from .evaluation import (
+    FARTHEST,
     SHAPES,
     blinks,
     frame_kept,
     go_to,
+    is_sound,
     matrix_of,
     mesh_instances,
     rendering_objects,
@@ -29,9 +33,11 @@ from .evaluation import (
 )
 from .families import Families, armature_of
 from .ground_labels import Labeller
+from .heroes import heroes_of
 from .knobs import read_knobs
 from .lookup import Lookup
 from .mesh_arrays import points_of, triangles_of
+from .missing_files import missing_libraries, missing_textures
 from .ownership import baked_crowds, is_baked
 from .place_shapes import find_guides, read_shapes
 from .sampling import sample_scene
@@ -45,11 +51,18 @@ class _Part(NamedTuple):
     source: bpy.types.Object
     corners: Floats
     labels: Ints
+    unsound: int  # triangles that were left out
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
     units = scene.unit_settings
     return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def set_unit(scene: bpy.types.Scene, metres: float | None) -> None:
+    if metres and metres != metres_per_unit(scene):
+        units = scene.unit_settings
+        units.system, units.scale_length = "METRIC" if units.system == "NONE" else units.system, metres
 
 
 def frame_rate(scene: bpy.types.Scene) -> float:
@@ -67,6 +80,8 @@ def read_set(
 
     With a shot, so is what moves, and the soup has labels and scenery. Raises one error that lists every mistake.
     """
+    if mistakes := shot and shot.groups and size_mistakes(shot):  # before the scene is played through its frames
+        raise InputError(*mistakes)
     crowds = baked_crowds(scene)
     # The last bake would be posed on every frame that is read.
     resting = [crowd for crowd in crowds if all(map(is_baked, crowd.all_objects))]
@@ -76,8 +91,8 @@ def read_set(
                 return _read_for_shot(scene, collection, frame, shot, watched)
         members = {obj for obj in _candidates(collection) if not is_baked(obj) and not armature_of(obj)}
         with shown(members):
-            graph = go_to(scene, frame)
-            return join((part.source.name, part.corners) for part in _parts(graph, members, metres_per_unit(scene)))
+            unit = metres_per_unit(scene)
+            return _soup(_parts(go_to(scene, frame), members, unit), set(), Scenery(), unit, [])
 
 
 def _candidates(collection: bpy.types.Collection | None) -> set[bpy.types.Object]:
@@ -90,10 +105,11 @@ def _read_for_shot(
     scene: bpy.types.Scene, collection: bpy.types.Collection | None, frame: int, shot: Shot, watched: Iterable[Watched]
 ) -> Soup:
     lookup, unit, rendering = Lookup(scene, shot.origin), metres_per_unit(scene), rendering_objects()
-    guides, watches = find_guides(shot.places, lookup), find_watches(scene, watched, lookup)
+    guides, watches = find_guides([*shot.places, *shot.noted_places], lookup), find_watches(scene, watched, lookup)
     named = _find_things(shot, lookup)
     families = Families(lookup.objects.values())
     baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
+    baked = baked.union(*map(families.of, set(heroes_of(scene, shot).values()) - set(named.values())))
     aids = {obj for obj in guides.values() if obj.type == "CURVE" or obj not in rendering}
     candidates = _candidates(collection)
     visible = (rendering | candidates) - baked - aids - cast_sources(scene, shot)
@@ -126,9 +142,10 @@ def _read_for_shot(
         tracks=reader.read(shot.loose_objects),
         markers={marker.name: marker.frame for marker in sorted(scene.timeline_markers, key=lambda m: -m.frame)},
         camera=camera_track(samples),
+        view=samples.view,
         properties={key: (samples.times, values) for key, values in samples.values.items()},
     )
-    return _soup([part for part in parts if part.source not in reader.taken], scenery)
+    return _soup(parts, reader.taken, scenery, unit, shot.places)
 
 
 def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
@@ -136,29 +153,54 @@ def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
     return {thing: obj for thing, obj in found.items() if obj}
 
 
-def _soup(parts: list[_Part], scenery: Scenery) -> Soup:
+def _soup(read: list[_Part], moving: set[bpy.types.Object], scenery: Scenery, unit: float, places: list[Place]) -> Soup:
+    parts = [part for part in read if part.source not in moving]
     labels = np.concatenate([np.empty(0, np.int32), *(part.labels for part in parts)])
-    return replace(join((part.source.name, part.corners) for part in parts), labels=labels, scenery=scenery)
+    soup = join((part.source.name, part.corners) for part in parts)
+    textures = missing_textures(image for image in bpy.data.images if not is_baked(image))
+    warnings = (*missing_libraries(), *set_doubts(soup, unit, places), *_unsound(read), *textures)
+    return replace(soup, labels=labels, scenery=replace(scenery, warnings=warnings))
+
+
+def _unsound(parts: list[_Part]) -> list[str]:
+    names = list(dict.fromkeys(part.source.name for part in parts if part.unsound))
+    if not names:
+        return []
+    others = f" and {len(names) - 1} more" if names[1:] else ""
+    return [
+        f"Object '{names[0]}'{others}: {sum(part.unsound for part in parts):,} of the triangles were left out, as a "
+        f"corner is not a number or is over {FARTHEST / 1000:,.0f} km away. Delete those vertices, or correct "
+        "the object's transform."
+    ]
 
 
 def _parts(
     graph: bpy.types.Depsgraph, members: set[bpy.types.Object], unit: float, labeller: Labeller | None = None
 ) -> list[_Part]:
-    parts, total = [], 0
-    absent = {obj for obj in members if blinks(obj) and obj.evaluated_get(graph).hide_render}
-    for source, instance in mesh_instances(graph, members - absent):
+    present = {obj for obj in members if not (blinks(obj) and obj.evaluated_get(graph).hide_render)}
+    _refuse_heavy(graph, present)
+    parts = []
+    for source, instance in mesh_instances(graph, present):
         mesh = instance.object.data
-        total += len(mesh.loop_triangles)
+        points, triangles = transform(matrix_of(instance, unit), points_of(mesh)), triangles_of(mesh)
+        labels = labeller.label(source, instance.object) if labeller else np.full(len(triangles), -1, np.int32)
+        is_near = is_sound(points)
+        sound = slice(None) if is_near.all() else is_near.all(axis=1)[triangles].all(axis=1)
+        corners = points[triangles[sound]]
+        parts.append(_Part(source, corners, labels[sound], len(triangles) - len(corners)))
+    return parts
+
+
+def _refuse_heavy(graph: bpy.types.Depsgraph, members: set[bpy.types.Object]) -> None:
+    """Counts before anything is copied, as a few instances can stand for more triangles than memory holds."""
+    counts, total = Counter[str](), 0
+    for source, instance in mesh_instances(graph, members):
+        mesh = instance.object.data
+        triangles = len(mesh.loops) - 2 * len(mesh.polygons)
+        counts[source.name] += triangles
+        total += triangles
         if total > MOST_TRIANGLES:
             raise InputError(
-                f"Object '{source.name}' takes the set past the limit of {MOST_TRIANGLES:,} triangles. "
+                f"Object '{counts.most_common(1)[0][0]}' takes the set past the limit of {MOST_TRIANGLES:,} triangles. "
                 "Use a lighter stand-in for it, or leave it out of the set."
             )
-        points = transform(matrix_of(instance, unit), points_of(mesh))
-        corners = points[triangles_of(mesh)]
-        labels = labeller.label(source, instance.object) if labeller else np.full(len(corners), -1, np.int32)
-        if not np.isfinite(points).all():  # `join` would drop these triangles, but not their labels
-            sound = np.isfinite(corners).all(axis=(1, 2))
-            corners, labels = corners[sound], labels[sound]
-        parts.append(_Part(source, corners, labels))
-    return parts

@@ -8,7 +8,8 @@ import bpy
 
 from ..errors import InputError
 from ..files import check_outputs, replacing
-from ..shot.writing import to_yaml, with_behaviour_files, with_scalars
+from ..shot.writing import given_only, to_yaml, with_behaviour_files, with_scalars
+from .importing import open_files
 from .scene_shot import read_scene_document, read_scene_shot
 
 
@@ -17,9 +18,14 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
     shot = read_scene_shot(scene)
     if not shot.scene:
         raise InputError("The shot file names this .blend as its set, but it is not saved yet. Save it first.")
-    check_outputs([path], shot.files)
+    check_outputs([path], [*shot.files, *open_files()])
     document = read_scene_document(scene)
     document = {"version": document["version"], "scene": shot.scene} | document
+    if shot.take or shot.lock:
+        from .take_library import shelve_base
+
+        name = shelve_base(scene, path)  # with no take, the locks wait, as they do in a bake
+        document = given_only(document | ({"take": name} if name else {"lock": None, "retake": None}))
     document = with_behaviour_files(with_scalars(document, lambda value: value), Path)
     text = to_yaml(with_scalars(document, lambda value: _relative(value, path.resolve().parent)))
     try:

@@ -1,5 +1,7 @@
 """A shot file becomes a scene that is set up in the panels, and gives the same crowd."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bpy
@@ -7,17 +9,21 @@ import bpy
 from ..errors import InputError
 from ..shot.things import PEOPLE
 from ..world.soup import flat_ground
+from .clearing import clear_bake
+from .foreign_scripts import muted_drivers
 from .import_characters import import_characters
 from .import_groups import import_group
-from .import_set import FOCUS_MARK, import_contacts, import_ground, import_places, import_things
+from .import_notes import import_notes
+from .import_set import FOCUS_MARK, import_contacts, import_direction, import_ground, import_places, import_things
 from .import_source import ShotSource
 from .importing import all_blocks, append_scene, import_file
-from .ownership import clear_bake
+from .output_modes import import_modes
 from .places import scene_places
 from .property_kinds import stamp
 from .scene_files import add_ground, set_timing
 from .scene_shot import read_scene_shot, refuse_newer
 from .scripts import script_text
+from .set_reader import set_unit
 from .skill_texts import skills_text
 from .understudies import BOX_MARK
 
@@ -26,14 +32,36 @@ def import_shot(path: Path, window: bpy.types.Window) -> list[str]:
     """Into a new scene, which the window then shows; or into the open one, if that is its set. Returns warnings."""
     source, earlier = ShotSource(path.resolve()), window.scene
     if source.shot.scene and bpy.data.filepath and source.shot.scene == Path(bpy.data.filepath).resolve():
-        return _set_up(earlier, source, set())
+        with _undone_on_failure(window):
+            return _set_up(earlier, source, set())
     known = {block.session_uid for block in all_blocks()}
     try:
         _bring_set(source, window)
+        source.warnings += muted_drivers(block for block in all_blocks() if block.session_uid not in known)
         return _set_up(window.scene, source, {obj for obj in window.scene.objects if obj.session_uid not in known})
     except BaseException:
         window.scene = earlier
         bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+        raise
+
+
+@contextmanager
+def _undone_on_failure(window: bpy.types.Window) -> Iterator[None]:
+    """Through Blender's own undo, as a set-up is replaced piece by piece. It needs Global Undo to be on."""
+
+    def run(operator: Callable[..., object], **given: str) -> None:
+        with suppress(RuntimeError), bpy.context.temp_override(window=window, screen=window.screen):
+            operator(**given)
+
+    if not bpy.context.preferences.edit.use_global_undo:
+        yield
+        return
+    run(bpy.ops.ed.undo_push, message="Before Import Shot")
+    try:
+        yield
+    except BaseException:
+        run(bpy.ops.ed.undo_push, message="Failed Import Shot")
+        run(bpy.ops.ed.undo)
         raise
 
 
@@ -54,13 +82,17 @@ def _bring_set(source: ShotSource, window: bpy.types.Window) -> None:
 def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.Object]) -> list[str]:
     shot, settings = source.shot, scene.vh
     refuse_newer(scene)
+    set_unit(scene, shot.scene_unit)
     source.enter(scene, brought)
     _clear_set_up(scene, source)
     stamp(scene)
     set_timing(scene, shot.frames or (scene.frame_start, scene.frame_end), shot.fps)
     settings.seed, floors = shot.seed, shot.floors
+    settings.pre_roll = shot.pre_roll
+    settings.tolerance, settings.detail = shot.output.tolerance, shot.output.detail
     settings.step, settings.slope, settings.headroom = floors.step, floors.slope, floors.headroom
     settings.use_cell, settings.cell = floors.cell is not None, floors.cell or settings.cell
+    import_modes(settings, shot.output)
     import_places(source)
     import_things(source)
     import_ground(source)
@@ -71,6 +103,8 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     for added, group in zip(settings.groups, shot.groups):
         import_group(source, group, added, keys)
     import_contacts(source)
+    import_direction(source)
+    import_notes(source, keys)
     settings.script = script_text(f"{source.path.stem} script", source.document.get("script"))
     settings.skills = skills_text(source.path, source.document.get("skills"))
     try:

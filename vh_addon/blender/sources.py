@@ -1,6 +1,5 @@
 """Where characters, clips and props come from: the open scene, or a file that is loaded for a while."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -9,12 +8,16 @@ from pathlib import Path
 import bpy
 
 from ..errors import InputError
+from ..shot.model import HANIM_SUFFIXES
+from .copies import without_number
+from .evaluation import switched
 from .importing import all_blocks, append_blend, import_file
+from .missing_files import missing_libraries
 from .ownership import Made, is_baked
 from .set_reader import frame_rate, metres_per_unit
 
 GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
-SUFFIXES = (".blend", ".fbx", *GLTF_SUFFIXES)
+SUFFIXES = (".blend", ".fbx", *GLTF_SUFFIXES, *HANIM_SUFFIXES)
 _GLTF_FPS = 60  # glTF counts in seconds, so any rate is true
 
 
@@ -70,10 +73,6 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
     return None
 
 
-def without_number(name: str) -> str:
-    return re.sub(r"\.\d{3,}$", "", name)
-
-
 @contextmanager
 def open_source(path: Path | None, origin: str) -> Iterator[Source]:
     """With no path, the open file. What is loaded goes on exit, unless it was kept."""
@@ -91,6 +90,8 @@ def open_source(path: Path | None, origin: str) -> Iterator[Source]:
     try:
         _load(source, path, origin)
         yield source
+    except InputError as error:
+        raise InputError(*error.mistakes, *missing_libraries()) from error
     finally:
         bpy.data.batch_remove([block for block in all_blocks() if block.session_uid in source.doomed])
 
@@ -122,7 +123,10 @@ def _load(source: Source, path: Path, origin: str) -> None:
             true_names = append_blend(path)
         else:
             scene.render.fps = _GLTF_FPS
-            with _working_in(scene), _unplayed(scene) if source.is_gltf else nullcontext():
+            # Importers reuse a picture that has the same path, but a packed one may be older than its file.
+            packed = [image for image in bpy.data.images if image.packed_file and image.is_editable]
+            unplayed = _unplayed(scene) if source.is_gltf else nullcontext()
+            with working_in(scene), unplayed, switched(packed, "filepath_raw", ""):
                 import_file(path)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from error
@@ -164,7 +168,7 @@ def _unplayed(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 @contextmanager
-def _working_in(scene: bpy.types.Scene) -> Iterator[None]:
+def working_in(scene: bpy.types.Scene) -> Iterator[None]:
     """Importers take the active object from the window, whatever scene the context names."""
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     if window is None:

@@ -26,7 +26,7 @@ def box_track(name: str, times: Floats, matrices: Floats, parts: list[Motion]) -
 def body_track(name: str, times: Floats, matrices: Floats, parts: list[Motion]) -> Track:
     """A post round a rigged body, which neither sways nor swells with each stride."""
     points, present = _gather(parts, len(times))
-    low, high, spread = points.min(axis=1), points.max(axis=1), round(_SWING / times[1])
+    low, high, spread = points.min(axis=1), points.max(axis=1), round(_SWING / (times[1] - times[0]))
     middles = _smooth((low + high)[:, :2] / 2, spread)
     widths = 2 * _cover(np.linalg.norm(points[..., :2] - middles[:, None], axis=2).max(axis=1), spread)
     bottoms, tops = -_cover(-low[:, 2], spread // 2), _cover(high[:, 2], spread // 2)
@@ -105,7 +105,7 @@ def _facing_travel(times: Floats, path: Floats, own: Floats) -> Floats:
         return own
     offsets = np.unwrap((np.arctan2(y, x) - own)[going])
     latest = np.maximum(np.searchsorted(going, np.arange(len(times)), side="right") - 1, 0)
-    return own + _smooth(offsets[latest], round(_SWING / 2 / times[1]))
+    return own + _smooth(offsets[latest], round(_SWING / 2 / (times[1] - times[0])))
 
 
 def _smooth(values: Floats, spread: int) -> Floats:

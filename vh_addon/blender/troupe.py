@@ -19,15 +19,21 @@ from ..body.creature import Creature, make_creature
 from ..body.creature_acts import make_creature_act
 from ..body.mannequin import BUILDS
 from ..body.mapping import Fitted, NotHumanoid, fit_character
+from ..body.recasting import cast_take
 from ..body.rig import Bones, Recording
 from ..body.rotations import compose, inverse, to_matrices
+from ..body.shoulders import with_squeezes
 from ..body.skeleton import JOINTS
+from ..crowd.take import Take
 from ..errors import InputError, suggest
+from ..instances.choosing import who_gets_a_rig
+from ..instances.costs import bake_mistakes, least_cost
 from ..shot.model import LIMITS, Character, Clip, Shot
 from ..shot.needs import played_roles
+from .character_prints import character_print
 from .mannequin_mesh import MannequinWardrobe
 from .models import Model, open_model
-from .outfits import Outfit, Props
+from .outfits import Garment, Outfit, Props
 from .ownership import Made, baked_crowds
 from .recordings import read_clip_file
 from .shape_keys import Shapes
@@ -43,17 +49,22 @@ class Troupe:
     def __init__(self, shot: Shot, made: Made) -> None:
         """Raises one error for all characters that cannot be used."""
         self.players: dict[Character, list[Player]] = {}
+        self.prints: dict[Character, str] = {}  # each changes with the character's model, clips and props
         self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
         self._made, self.wardrobe = made, MannequinWardrobe(made)
         self._costumes: dict[Player, tuple[Dresser, Props]] = {}
-        self._builds: dict[Player, str] = {}
+        self._outfits: dict[Player, Outfit] = {}
         self._handy: dict[Player, Player] = {}
         self._borrowed: dict[Clip, Borrowed] = {}
         mistakes: list[str] = []
         with _sources_shown():
             for character in shot.characters:
                 try:
+                    earlier = len(made.blocks)
                     self.players[character] = self._players(character, shot)
+                    blocks = made.blocks[earlier:]
+                    self.prints[character] = character_print(character, self.players[character][0], blocks, self.shapes)
+                    made.mark_shared(blocks, self.prints[character])
                 except InputError as error:
                     mistakes += error.mistakes
         if mistakes:
@@ -61,16 +72,16 @@ class Troupe:
 
     def _players(self, character: Character, shot: Shot) -> list[Player]:
         roles = played_roles(shot).get(character, set())
-        heights = [group.height for group in shot.groups if character in dict(group.cast)]
+        heights = [group.height for group in shot.groups if character in (*dict(group.cast), *shot.understudies(group))]
         if character.height is None and all(heights):  # its size as modelled then does not matter
             character = replace(character, height=heights[0])
         return self._mannequins(character, roles) if character.is_mannequin else [self._load(character, roles)]
 
     def with_fingers(self, player: Player) -> Player:
         """For an agent that uses its hands. A mannequin has finger bones only then."""
-        if player in self._builds and player not in self._handy and isinstance(player.actor, Person):
-            handy = self._handy[player] = replace(player, actor=with_jointed_hands(player.actor, self._builds[player]))
-            dresser = partial(self.wardrobe.dress, self._builds[player], fingers=True)
+        if player.build and player not in self._handy and isinstance(player.actor, Person):
+            handy = self._handy[player] = replace(player, actor=with_jointed_hands(player.actor, player.build))
+            dresser = partial(self.wardrobe.dress, player.build, fingers=True)
             self._costumes[handy] = dresser, self._costumes[player][1]
         return self._handy.get(player, player)
 
@@ -80,6 +91,15 @@ class Troupe:
         armature = dresser(name, crowd, luck)
         props.add(armature, name, crowd, luck)
         return armature
+
+    def armature(self, player: Player) -> bpy.types.Armature:
+        return self.wardrobe.for_instances(player.build)[0] if player.build else self._outfits[player].armature
+
+    def garments(self, player: Player, luck: Luck) -> list[Garment]:
+        """What one agent wears and carries as an instance."""
+        build = player.build
+        worn = [self.wardrobe.for_instances(build)[1]] if build else self._outfits[player].garments(luck)
+        return worn + self._costumes[player][1].garments(luck)
 
     def _borrow(self, character: Character) -> tuple[Borrowed, ...]:
         clips = [clip for clip in character.clips if clip.file]
@@ -100,10 +120,9 @@ class Troupe:
         for build in BUILDS:
             person = mannequin(build, self._borrow(character))
             heights = character.height or _MANNEQUIN_HEIGHTS["feminine" in build]
-            players.append(Player(person, heights, self._borrowed_acts(character, person, roles)))
+            players.append(Player(person, heights, self._borrowed_acts(character, person, roles), build=build))
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
-            self._builds[players[-1]] = build
             self._costumes[players[-1]] = partial(self.wardrobe.dress, build), props
         return players
 
@@ -131,7 +150,7 @@ class Troupe:
                 acts = {clip: make_act(body, retarget(each, fitted, body, actor.extras)) for clip, each in played}
                 player = Player(actor, character.height, acts | self._borrowed_acts(character, actor, roles))
             seat = partial(_seat, character, actor.bones, mapped, upright)
-            outfit = Outfit(model, placement, self._made)
+            outfit = self._outfits[player] = Outfit(model, placement, self._made)
             self.shapes |= outfit.shapes
             self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
         return player
@@ -217,6 +236,17 @@ def time_clips(shot: Shot) -> Shot:
         for clip, act in first.creature_acts.items()
     ]
     return replace(shot, clip_seconds=tuple(lengths))
+
+
+def with_casting(take: Take) -> Take:
+    """As a bake would cast it. A take that is saved must say who plays whom, for later takes to keep."""
+    if not bake_mistakes(take.shot, least_cost(take.shot)):  # or else it has more rigs than can ever be posed
+        take = with_squeezes(take, who_gets_a_rig(take).nonzero()[0].tolist())
+    made = Made()
+    try:
+        return cast_take(take, Troupe(take.shot, made).players)[0]
+    finally:
+        made.discard()
 
 
 def check_characters(shot: Shot) -> None:

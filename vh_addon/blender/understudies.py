@@ -37,7 +37,8 @@ def cast_sources(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
     names = {character.armature for character in present}
     if any(character.file and not character.armature for character in present):
         heroes = {thing.object.casefold() for thing in shot.things if thing.object}
-        names |= {obj.name for obj in scene.objects if obj.type == "ARMATURE" and obj.name.casefold() not in heroes}
+        rigs = (obj for obj in scene.objects if obj.type == "ARMATURE" and "vh_group" not in obj)  # not our agents
+        names |= {obj.name for obj in rigs if obj.name.casefold() not in heroes}
     sources = _with_children(scene, names) | scene_props(scene, shot) | _stand_ins(scene, shot)
     return sources | {obj for obj in scene.objects if obj.find_armature() in sources} if sources else set()
 

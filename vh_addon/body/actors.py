@@ -26,6 +26,7 @@ from .tips import Tips, find_tips
 class Person:
     rig: Rig
     repertoire: Repertoire
+    reaches: Floats  # bone → how far its own skin lies from its head
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
     tips: Tips | None = None
     hands: tuple[Hand, ...] = ()  # left and right
@@ -54,7 +55,11 @@ def mannequin_rig(build: str, fingers: bool = False) -> tuple[Figure, Rig]:
     turns = arc(np.array([0.0, 1, 0]), along)
     bones = Bones(figure.joints, figure.parents, figure.heads, turns, np.linalg.norm(along, axis=1))
     mapped = np.array([figure.joints.index(joint) for joint in JOINTS])
-    return figure, fit_rig(bones, mapped, Skin(figure.vertices, figure.weights.argmax(axis=1)))
+    return figure, fit_rig(bones, mapped, _skin_of(figure))
+
+
+def _skin_of(figure: Figure) -> Skin:
+    return Skin(figure.vertices, figure.weights.argmax(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +76,16 @@ def borrow(clip: Clip, recording: Recording) -> Borrowed:
 
 
 def mannequin(build: str, borrowed: tuple[Borrowed, ...] = ()) -> Person:
-    rig = mannequin_rig(build)[1]
-    return _rehearse(Person(rig, Repertoire(rig.body)), borrowed)
+    figure, rig = mannequin_rig(build)
+    return _rehearse(Person(rig, Repertoire(rig.body), _skin_of(figure).reaches(rig.bones)), borrowed)
 
 
 def with_jointed_hands(person: Person, build: str) -> Person:
     """A mannequin of that build, with finger bones."""
     figure, rig = mannequin_rig(build, fingers=True)
-    skin = Skin(figure.vertices, figure.weights.argmax(axis=1))
-    return replace(person, rig=replace(rig, body=person.rig.body), hands=find_hands(rig, np.arange(len(JOINTS)), skin))
+    skin = _skin_of(figure)
+    hands = find_hands(rig, np.arange(len(JOINTS)), skin)
+    return replace(person, rig=replace(rig, body=person.rig.body), reaches=skin.reaches(rig.bones), hands=hands)
 
 
 def make_person(
@@ -94,7 +100,8 @@ def make_person(
     # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
     played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
     usual = unit(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
-    person = Person(rig, Repertoire(rig.body, usual), extras, tips, find_hands(rig, fitted.mapped, skin))
+    hands = find_hands(rig, fitted.mapped, skin)
+    person = Person(rig, Repertoire(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
     for clip, motion in motions:
         person.repertoire.add(clip, motion)
     return _rehearse(person, borrowed)

@@ -1,6 +1,5 @@
 """Reading a BVH motion file. Y up becomes Z up; the file's units and all its frames are kept."""
 
-import codecs
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..texts import read_text
 from .rig import Bones, Recording
 from .rotations import IDENTITY, X, about, arc, compose, continuous, rotate
 
@@ -112,18 +112,7 @@ def _to_z_up(points: Floats) -> Floats:
 
 
 def _read_lines(path: Path) -> list[str]:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read this file ({error.strerror}). Check the path.") from error
-    if len(raw) > MOST_BYTES:
-        raise InputError(f"{path}: the file is past the limit of {MOST_BYTES // 10**6} MB. Trim the clip.")
-    try:
-        text = raw.decode("utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x00\x1a \t\n")
+    text = read_text(path, MOST_BYTES, "Trim the clip.").rstrip("\x00\x1a \t\n")
     if not text:
         raise InputError(f"{path}:1: the file is empty: its HIERARCHY and MOTION are missing. {_AGAIN}")
     return text.split("\n")

@@ -1,18 +1,20 @@
 """Where a carried thing is on each frame. It is read off the finished performance, so it follows the hand exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..crowd.gestures import Gesture
 from ..crowd.holds import CLOSING, holds_of, sides_of
 from ..crowd.take import Take
 from .actors import Person
 from .cast import Role
 from .curves import ease
-from .performance import Performance
+from .grips import Shape
+from .performance import Performance, pose_in_pre_roll
 from .rig import Bones
 from .rotations import IDENTITY, Z, about, compose, inverse, mix, rotate
 
@@ -22,9 +24,12 @@ class Carry(NamedTuple):
     rows: slice  # of the shot's frames
     centres: Floats  # the middle of its underside, in metres in Blender's axes
     turns: Floats
+    shown: Flags  # it goes with one who leaves with it
 
 
-def carries(take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float) -> Iterator[Carry]:
+def carries(
+    take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float, shapes: Mapping[int, Shape]
+) -> Iterator[Carry]:
     actor, times = role.player.actor, np.arange(len(performance.locations)) / take.shot.frame_rate
     if not isinstance(actor, Person) or not actor.hands:
         return
@@ -33,13 +38,14 @@ def carries(take: Take, agent: int, role: Role, performance: Performance, metres
         rows = slice(*np.searchsorted(times, (hold.start - 1e-6, hold.end + CLOSING)))
         if rows.start >= rows.stop:
             continue
-        heads, turns = _bone_path(actor.bones, performance, actor.hands[sides_of(hold.taking)[-1]].bone, rows)
-        facing = about(Z, performance.eulers[rows, 2].astype(float))
-        heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.manner.scale)
-        turns = compose(facing, turns)
+        hand = partial(_hand_path, actor.bones, actor.hands[sides_of(hold.taking)[-1]].bone, role, metres_per_unit)
+        heads, turns = taken_at, taken_turns = hand(performance, rows)
+        if hold.start < 0:
+            earlier = pose_in_pre_roll(take, agent, role, hold.start, metres_per_unit, shapes)
+            taken_at, taken_turns = hand(earlier, slice(1))
         at, spin = _rest(take, hold.taking)
-        moved = compose(turns, inverse(turns[0]))
-        centres, spins = heads + rotate(moved, at - heads[0]), compose(moved, spin)
+        moved = compose(turns, inverse(taken_turns[0]))
+        centres, spins = heads + rotate(moved, at - taken_at[0]), compose(moved, spin)
         if hold.leaving and hold.end <= times[-1]:
             # An arm that is too short leaves a gap, which the thing crosses in the last moment.
             (at, spin), last = _rest(take, hold.leaving), int(np.searchsorted(times[rows], hold.end - 1e-6))
@@ -48,12 +54,22 @@ def carries(take: Take, agent: int, role: Role, performance: Performance, metres
             centres += share[:, None] * (at - centres[last])
             spins = compose(mix(IDENTITY, compose(spin, inverse(spins[last])), share), spins)
             centres[last:], spins[last:] = at, spin
-        yield Carry(hold.mover, rows, centres, spins)
+        yield Carry(hold.mover, rows, centres, spins, take.presence(agent)[rows] | bool(hold.leaving))
 
 
 def _rest(take: Take, gesture: Gesture) -> tuple[Floats, Floats]:
     assert gesture.target is not None
     return gesture.target[-1] + take.world.origin, about(Z, gesture.numbers["turn"])
+
+
+def _hand_path(
+    bones: Bones, hand: int, role: Role, metres_per_unit: float, performance: Performance, rows: slice
+) -> tuple[Floats, Floats]:
+    """In metres in Blender's axes."""
+    heads, turns = _bone_path(bones, performance, hand, rows)
+    facing = about(Z, performance.eulers[rows, 2].astype(float))
+    heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.manner.scale)
+    return heads, compose(facing, turns)
 
 
 def _bone_path(bones: Bones, performance: Performance, last: int, rows: slice) -> tuple[Floats, Floats]:

@@ -1,16 +1,19 @@
 """Who plays each agent: the body, its size, its clips and its manner, chosen so that neighbours differ."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import product
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..crowd.casting import Option, choose_characters, neighbours, pick_option
+from ..arrays import Floats, Ints
+from ..crowd.casting import choose_characters
+from ..crowd.mingling import neighbours, share_out, spread_phases
 from ..crowd.state import STEP
 from ..crowd.take import Take
-from ..draws import draw
+from ..draws import draw, draw_one
 from ..shot.model import Character, Clip, Span
 from .actors import Actor, Person, height_of
 from .acts import Act
@@ -21,6 +24,8 @@ from .gait import Manner
 
 _TEMPOS = (0.97, 1.05)
 
+Option = TypeVar("Option", bound=Hashable)
+
 
 @dataclass(frozen=True, eq=False)
 class Player:
@@ -30,6 +35,7 @@ class Player:
     heights: Span | None  # None: the actor's own
     acts: Mapping[Clip, Act] = field(default_factory=dict)  # what `play` may ask of a person
     creature_acts: Mapping[Clip, CreatureAct] = field(default_factory=dict)
+    build: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,51 +48,79 @@ class Role:
 
 def luck_of(take: Take, agent: int, purpose: str) -> float:
     group = take.shot.groups[take.groups[agent]]
-    return float(draw(take.shot.seed, group.name, purpose, take.numbers[agent : agent + 1])[0])
+    return draw_one(take.seed_of(agent), group.name, purpose, int(take.numbers[agent]))
+
+
+def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
+    """`luck_of`, for many."""
+    lucks, groups = np.empty(len(agents)), take.groups[agents]
+    seeds = np.full(len(agents), take.shot.seed) if take.seeds is None else take.seeds[agents]
+    for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
+        rows = (groups == group) & (seeds == seed)
+        lucks[rows] = draw(seed, take.shot.groups[group].name, purpose, take.numbers[agents[rows]])
+    return lucks
+
+
+def gathered(keys: Iterable[Option]) -> dict[Option, Ints]:
+    """Where each key stands among them."""
+    found = defaultdict(list)
+    for row, key in enumerate(keys):
+        found[key].append(row)
+    return {key: np.array(rows) for key, rows in found.items()}
 
 
 def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role]:
     """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
-    roles: list[Role] = []
-    tallies: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
-    for agent, character in enumerate(take.characters or choose_characters(take.shot, take.positions[0])):
-        near = [roles[other] for other in neighbours(take.positions[0], agent)]
-        roles.append(_cast_one(take, agent, character, players, near, tallies))
-    return roles
+    characters = take.characters or choose_characters(take.shot, take.positions[0])
+    everyone, near, groups = np.arange(len(characters)), neighbours(take.positions[0]), take.groups.tolist()
+    builds = _Lottery[Player](take, "build", near)
+    for agents in gathered(zip(groups, map(id, characters))).values():  # a character is slow to hash
+        builds.draw(agents, dict.fromkeys(players[characters[agents[0]]], 1.0))
+    bodies = builds.drawn()
 
-
-def _cast_one(
-    take: Take,
-    agent: int,
-    character: Character,
-    players: Mapping[Character, Sequence[Player]],
-    near: list[Role],
-    tallies: defaultdict[Hashable, Counter[Hashable]],
-) -> Role:
-    group, luck = take.shot.groups[take.groups[agent]], partial(luck_of, take, agent)
-
-    def pick(purpose: str, weights: Mapping[Option, float], beside: list[Option]) -> Option:
-        chances = [luck(f"{purpose} {number}") for number in range(len(weights))]
-        return pick_option(weights, tallies[group.name, *weights], beside, chances)
-
-    player = pick("build", dict.fromkeys(players[character], 1.0), [other.player for other in near])
-    twins, own_height = [other for other in near if other.player is player], height_of(player.actor)
-    shortest, tallest = group.height or player.heights or (own_height, own_height)
-    scale = (shortest + (tallest - shortest) * luck("height")) / own_height
-    speed = float(np.hypot(*np.diff(take.positions[::10, agent, :2], axis=0).T).max()) / (10 * STEP)
-    clips = []
-    for role in PLAYED_ROLES:
-        if options := _choices(player.actor, role, speed / scale**0.5):
-            weights = {option: option.clip.weight for option in options}
-            clips.append(pick(role, weights, [clip for twin in twins for clip in twin.clips]))
+    scales, tallness = np.empty(len(everyone)), lucks_of(take, everyone, "height")
+    clips = {role: _Lottery[Entry | Loop](take, role, near) for role in PLAYED_ROLES}
+    for (group, player), agents in gathered(zip(groups, bodies)).items():
+        assert player
+        own_height = height_of(player.actor)
+        shortest, tallest = take.shot.groups[group].height or player.heights or (own_height, own_height)
+        scales[agents] = (shortest + (tallest - shortest) * tallness[agents]) / own_height
+        if roles := [role for role in PLAYED_ROLES if _choices(player.actor, role, 1)]:
+            moves = np.diff(take.positions[::10, agents, :2], axis=0)
+            speeds = np.hypot(moves[..., 0], moves[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
+            for role in roles:
+                suited = gathered(tuple(_choices(player.actor, role, speed)) for speed in speeds.tolist())
+                for options, rows in suited.items():
+                    clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
+    played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
 
     # Those who still share a body and clips get the phases and tempos that are furthest apart.
-    taken = [twin.manner.luck for twin in twins if twin.clips == tuple(clips)]
-    phases = (luck("gait") + np.arange(8) / 8) % 1
-    phase = float(max(phases, key=lambda own: min((abs((own - used + 0.5) % 1 - 0.5) for used in taken), default=0)))
-    tempo = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phase * 3 % 1)
-    stoop = 0.0 if clips else 0.06 * luck("stoop") - 0.02
-    return Role(character, player, tuple(clips), Manner(scale, tempo, stoop, phase))
+    kinds, phases = np.empty(len(everyone), np.int64), lucks_of(take, everyone, "gait")
+    for kind, agents in enumerate(gathered(zip(bodies, played)).values()):
+        kinds[agents] = kind
+    spread_phases(kinds, near, phases)
+    tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
+    stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
+    manners = map(Manner, *(column.tolist() for column in (scales, tempos, stoops, phases)))
+    return list(map(Role, characters, filter(None, bodies), played, manners))
+
+
+class _Lottery(Generic[Option]):
+    """One thing that is shared out among the crowd, a pool of agents at a time."""
+
+    def __init__(self, take: Take, purpose: str, near: Ints) -> None:
+        self._take, self._purpose, self._near = take, purpose, near
+        self._numbers: dict[Option, int] = {}
+        self._chosen = np.full(len(near), -1)
+
+    def draw(self, agents: Ints, weights: Mapping[Option, float]) -> None:
+        options = np.array([self._numbers.setdefault(option, len(self._numbers)) for option in weights])
+        luck = [lucks_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
+        share_out(agents, options, np.array([*weights.values()], float), np.stack(luck, 1), self._near, self._chosen)
+
+    def drawn(self) -> list[Option | None]:
+        options = [*self._numbers, None]
+        return [options[number] for number in self._chosen.tolist()]
 
 
 def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:

@@ -20,6 +20,7 @@ from .rig import Bones, Channels, Placement, Recording, Skin, to_channels
 from .rotations import IDENTITY, Z, about, continuous, mix, rotate, unit
 
 _SAMPLES = 65
+_SOLE_POINTS = 48
 _LOW = 0.2  # of the skeleton's height: a bone that gets this near the ground is a foot
 
 
@@ -37,6 +38,8 @@ class Creature:
     placement: Placement
     size: Floats  # width, length and height
     loops: tuple[Loop, ...]
+    soles: Skin  # a few of its lowest points
+    reaches: Floats  # bone → how far its own skin lies from its head
 
 
 def _in_place(recording: Recording, samples: int) -> tuple[Floats, Floats, float, Floats]:
@@ -97,7 +100,11 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
             Loop(clip, seconds, speed, to_channels(placed, unit(around(turns, shares)), around(heads, shares)))
         )
     size = np.append(np.ptp(standing[:, :2], axis=0), np.ptp(points[:, 2])) * scale
-    return Creature(placed, placement, np.maximum(size, 0.1 * size.max()), tuple(loops))
+    low = np.flatnonzero((points[:, 2] <= centre[2] + 0.02 * np.ptp(points[:, 2])) & (skin.bones >= 0))
+    low = low[:: 1 + len(low) // _SOLE_POINTS]
+    soles = Skin(placement.points(skin.points[low]), skin.bones[low])
+    reaches = skin.reaches(bones) * scale
+    return Creature(placed, placement, np.maximum(size, 0.1 * size.max()), tuple(loops), soles, reaches)
 
 
 def play(creature: Creature, loops: list[Loop], manner: Manner, track: Floats, frames: int, fps: float) -> Channels:

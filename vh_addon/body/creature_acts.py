@@ -50,10 +50,10 @@ def act_out_creature(
         turns[rows] = mix(turns[rows], sample(own.turns, at), weights[:, None])
         moves[rows] += weights[:, None, None] * (sample(own.moves, at) - moves[rows])
     still = stillness(sample(track, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
-    shares = weight[:, None] * np.where(_bearing_bones(creature.bones), still[:, None], 1)
+    shares = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
     return Channels(continuous(mix(gait.turns, turns, shares)), gait.moves + shares[..., None] * (moves - gait.moves))
 
 
-def _bearing_bones(bones: Bones) -> Flags:
+def bearing_bones(bones: Bones) -> Flags:
     feet = np.flatnonzero(bones.heads[:, 2] < _LOW * bones.heads[:, 2].max())
     return np.isin(np.arange(len(bones.names)), [bone for foot in feet.tolist() for bone in bones.lineage(foot)])

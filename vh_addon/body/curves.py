@@ -4,13 +4,25 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, for_kernel
 from ..kernel import kernel
+
+
+def clamp(values: Floats, least: Floats | float, most: Floats | float) -> Floats:
+    """As `np.clip`, which takes several times as long to start."""
+    return np.minimum(np.maximum(values, least), most)
+
+
+def rate_of(values: Floats, seconds: float) -> Floats:
+    """As `np.gradient` along the first axis, for samples that many seconds apart."""
+    rates = np.empty(values.shape)
+    rates[1:-1], rates[0], rates[-1] = (values[2:] - values[:-2]) / 2, values[1] - values[0], values[-1] - values[-2]
+    return rates / seconds
 
 
 def ease(share: Floats) -> Floats:
     """From 0 to 1 with no speed at either end, and flat beyond them."""
-    share = np.clip(share, 0, 1)
+    share = clamp(share, 0, 1)
     return share * share * (3 - 2 * share)
 
 
@@ -38,8 +50,9 @@ def _slide(series: Floats, half: float, highest: bool) -> Floats:
 
 
 def _along_time(values: Floats, half: float, highest: bool) -> Floats:
-    series = np.array(values.reshape(len(values), -1).T, np.float64, order="C")
-    return _slide(series, float(half), highest).T.reshape(values.shape)
+    if values.ndim == 1:
+        return _slide(for_kernel(values)[None], float(half), highest)[0]
+    return _slide(for_kernel(values.reshape(len(values), -1).T), float(half), highest).T.reshape(values.shape)
 
 
 def blur(values: Floats, half: float) -> Floats:
@@ -49,15 +62,42 @@ def blur(values: Floats, half: float) -> Floats:
 
 def cover(values: Floats, half: float) -> Floats:
     """A smooth curve that is nowhere below the values."""
+    if not np.count_nonzero(values):
+        return np.zeros(values.shape)
     return blur(_along_time(values, half, highest=True), half)
+
+
+@kernel
+def _look_up(tables: Floats, which: Floats, rows: Floats, out: Floats) -> None:
+    for index in range(len(out)):
+        at = min(max(rows[index], 0.0), tables.shape[1] - 1.0)
+        table, row = int(which[index]), int(at) if at > 0 else 0
+        after, other = min(row + 1, tables.shape[1] - 1), min(table + 1, len(tables) - 1)
+        later, further = at - row, which[index] - table
+        a, b, c, d, result = (
+            tables[table, row],
+            tables[table, after],
+            tables[other, row],
+            tables[other, after],
+            out[index],
+        )
+        for column in range(len(result)):
+            near = a[column] * (1 - later) + b[column] * later
+            result[column] = near + further * (c[column] * (1 - later) + d[column] * later - near)
+
+
+def sample_between(tables: Floats, which: Floats, at: Floats) -> Floats:
+    """As `sample`, but also between (tables, rows, …) tables. `which` must lie among them."""
+    columns = math.prod(tables.shape[2:])
+    out = np.empty((at.size, columns))
+    _look_up(for_kernel(tables).reshape(*tables.shape[:2], columns), which, for_kernel(at).ravel(), out)
+    return out.reshape(at.shape + tables.shape[2:])
 
 
 def sample(table: Floats, at: Floats) -> Floats:
     """Rows at fractional indices, held at the ends."""
-    at = np.clip(at, 0, len(table) - 1)
-    below = np.minimum(at.astype(int), len(table) - 2)
-    share = (at - below).reshape(at.shape + (1,) * (table.ndim - 1))
-    return table[below] * (1 - share) + table[below + 1] * share
+    at = np.asarray(at)
+    return sample_between(table[None], np.zeros(at.size), at)
 
 
 def through(keys: dict[float, float], at: Floats) -> Floats:
@@ -73,9 +113,26 @@ def through(keys: dict[float, float], at: Floats) -> Floats:
     return values[key] + (values[key + 1] - values[key]) * ease(share) + bend
 
 
+@kernel
+def _excess(points: Floats, allowed: Floats, apart: int, rate: float, out: Floats) -> bool:
+    """By what share of `allowed` the worst point's acceleration passes it, and whether it ever does."""
+    found = False
+    for at in range(apart, len(points) - apart):
+        worst = 0.0
+        for point in range(points.shape[1]):
+            square = 0.0
+            for axis in range(points.shape[2]):
+                change = points[at + apart, point, axis] - 2 * points[at, point, axis] + points[at - apart, point, axis]
+                square += change * change
+            worst = max(worst, square)
+        out[at] = math.sqrt(worst) * (rate / apart) * (rate / apart) / allowed[at] - 1
+        found |= out[at] > 0
+    return found
+
+
 def whipping(points: Floats, allowed: Floats, rate: float) -> Floats:
     """A smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
-    apart = round(rate / 24)
-    change = np.linalg.norm(points[2 * apart :] - 2 * points[apart:-apart] + points[: -2 * apart], axis=-1)
-    worst = np.pad(change.reshape(len(change), -1).max(axis=1), apart) * (rate / apart) ** 2
-    return cover(ease((worst / allowed - 1) / 0.6), 0.06 * rate)
+    points, excess = for_kernel(points).reshape(len(points), -1, points.shape[-1]), np.zeros(len(points))
+    if _excess(points, for_kernel(allowed), round(rate / 24), float(rate), excess):
+        return cover(ease(excess / 0.6), 0.06 * rate)
+    return np.zeros(len(points))

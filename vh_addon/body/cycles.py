@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .curves import blur, sample
+from .curves import blur, sample, sample_between
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
@@ -74,11 +74,7 @@ class Gaits:
 
 def _look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
     """Sample (cycles, SAMPLES, …) tables between cycles and between phases."""
-    row = phase % 2 * (SAMPLES - 1) / 2
-    cycle, before = np.minimum(blend.astype(int), len(tables) - 2), np.minimum(row.astype(int), SAMPLES - 2)
-    faster, later = (share.reshape(-1, *[1] * (tables.ndim - 2)) for share in (blend - cycle, row - before))
-    slow, fast = (tables[n, before] * (1 - later) + tables[n, before + 1] * later for n in (cycle, cycle + 1))
-    return slow + faster * (fast - slow)
+    return sample_between(tables, blend, phase % 2 * (SAMPLES - 1) / 2)
 
 
 class Blend:
@@ -104,6 +100,6 @@ class Blend:
 
     def _on_terrain(self, tables: Callable[[Gaits], Floats], phase: Floats) -> Floats:
         level = _look_up(tables(self._gaits), self._own, phase)
-        if self._gaits.plain is None:
+        if self._gaits.plain is None or not self._steepness.any():
             return level
         return level + self._steepness[:, None] * (_look_up(tables(self._gaits.plain), self._plain, phase) - level)

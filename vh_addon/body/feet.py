@@ -4,22 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, for_kernel
 from ..world.ground import Ground
 from . import cycles, footing
-from .curves import blur, cover, ease, whipping
+from .curves import blur, clamp, cover, ease, whipping
 from .cycles import Blend
 from .footsteps import Footsteps
-from .rotations import X, Z, about, angles, arc, compose, mix, rotate
 from .sole import Sole
+from .striding import (
+    BOW_X,
+    BOW_Y,
+    LANDS,
+    LIFTS,
+    MOST_HEEL_RISE,
+    RUNS_INTO,
+    RUNS_ON,
+    STAIRS,
+    TRIED,
+    Course,
+    Posed,
+    lay_course,
+    pose_foot,
+    time_steps,
+)
 
-_UP = np.array([0.0, 0, 1])
 _CLEARANCE, _MAY_DIG = 0.025, 0.005
-_HIGHEST_HEEL, _MOST_HEEL_RISE = np.radians([65, 32])
-_TOES_FIRST = np.radians(17)  # how a foot lands on the stair below
 _SKIM = 0.023  # metres: a sole that travels any lower than this seems to slide
-_SPRING_SECONDS = 0.035  # to rise that far
 _BRIEFEST_HANDOVER = 0.04  # seconds on both feet, below which a brisk step is a running one
+_FASTEST_LIFT = 1.0  # m/s
+_NEVER = 1e9  # seconds
 _BRISK = 0.55  # as a Froude number
 
 
@@ -44,123 +57,83 @@ def between_feet(steps: Footsteps, times: Floats, column: int) -> Floats:
     """The mean of one column of the footprints that the two feet are on, or between."""
     mean = np.zeros(len(times))
     for own in (steps.feet == 0, steps.feet == 1):
-        values = steps.prints[own, column]
-        knots = np.column_stack([steps.lifts[own], steps.lands[own]]).ravel()
-        mean += np.interp(times, knots, np.append(values[0], np.repeat(values, 2)[:-1])) / 2
-    return mean
+        values = steps.prints[own, column].repeat(2)
+        knots, values[1:] = np.empty(len(values)), values[:-1]
+        knots[::2], knots[1::2] = steps.lifts[own], steps.lands[own]
+        mean += np.interp(times, knots, values)
+    return mean / 2
 
 
 def move_foot(
     ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: float, times: Floats, digging: Floats | None = None
 ) -> Foot:
     """`digging` is how deep the shin went into the ground on an earlier try; the heel rises to lift it out."""
-    own, sole = steps.feet == leg.side, leg.sole
-    lifts, lands, prints = np.append(steps.lifts[own], times[-1] + 1e3), steps.lands[own], steps.prints[own]
-    last = np.searchsorted(lands, times, side="right") - 1
-    following = np.minimum(last + 1, len(lands) - 1)
-    swing = np.maximum(times - lifts[last + 1], 0) / np.abs(lands[following] - lifts[last + 1])
-    curves = blend.foot(leg.side, _stance_phase(times, lands, lifts, last) + np.minimum(swing, 1 - 1e-9))
-    curves[:, [cycles.LIFT, cycles.ASIDE]] *= scale
-    rate, pitches = 1 / (times[1] - times[0]), [cycles.PITCH, cycles.TOE_PITCH]
-    snapping = whipping(curves[:, :1] * np.ptp(sole.outline[..., 1]), 0.6 * leg.calm, rate)[:, None]
-    curves[:, pitches] += snapping * (blur(curves[:, pitches], 0.12 * rate) - curves[:, pitches])
-
-    # How much each step climbs beyond what the slopes of its two footprints explain: stairs and kerbs.
-    moves = np.diff(prints[:, :3], axis=0, prepend=prints[:1, :3])
-    slopes = prints[:, footing.RISE_X :]
-    sloped = (moves[:, :2] * (slopes + np.roll(slopes, 1, axis=0)) / 2).sum(axis=1)
-    rolling = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more bumps
-    stairs = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - rolling) / 0.08)
-    climb, descent = np.maximum(stairs, 0)[following], np.maximum(-stairs, 0)[following]
-    progress = curves[:, cycles.PROGRESS]
-    flight = prints[last, :3] + moves[following] * progress[:, None] + np.outer(curves[:, cycles.LIFT], _UP)
-    jerking = np.zeros(len(lands))  # for each whole swing, so that calming it adds no bump of its own
-    np.maximum.at(jerking, last, whipping(flight, leg.calm, rate) * (swing > 0))
-    progress = progress + jerking[last] * (ease(swing) - progress)
-    arch = np.sin(np.pi * swing) ** 1.5 * blur(curves[:, cycles.LIFT], 0.15 * rate)
-    curves[:, cycles.LIFT] += jerking[last] * (arch - curves[:, cycles.LIFT])
+    own, course, rate = _own_steps(steps, leg), Course.blank(len(times)), 1 / (times[1] - times[0])
+    time_steps(own, times, course)
+    curves = blend.foot(leg.side, course.phase)
+    curves[:, cycles.LIFT] *= scale
+    curves[:, cycles.ASIDE] *= scale
+    _calm(curves, own, course, leg, rate)
     skim = min(_SKIM, 0.1 * leg.length)
-    highest = max(0.055 * leg.length, 1.1 * skim)  # a short leg has no room to fold further
-    spring = np.minimum(skim * _spring(steps, leg, times, last, swing), highest)
-    curves[:, cycles.LIFT] = np.sqrt(np.hypot(curves[:, cycles.LIFT] ** 2, spring**2))  # a smooth maximum
-    onward = progress + climb * (ease((swing - 0.08) / 0.92) - progress) + descent * (ease(swing / 0.92) - progress)
-    upward = progress + climb * (ease(swing / 0.7) - progress) + descent * (ease((swing - 0.25) / 0.75) - progress)
-    base = prints[last, :3] + moves[following] * np.stack([onward, onward, upward], axis=1)
+    spring = np.minimum(skim * course.spring, max(0.055 * leg.length, 1.1 * skim))  # a short leg can fold no further
+    lift = curves[:, cycles.LIFT]
+    lift[:] = np.sqrt(np.sqrt(np.square(lift * lift) + np.square(spring * spring)))  # a smooth maximum
+    on_stairs = np.interp(times, own[:-1, LANDS], np.abs(own[:-1, STAIRS]))
+    lay_course(own, times, curves, on_stairs, leg.sole, for_kernel(leg.hips), leg.length, course)
 
-    turned = ease(swing)
-    yaw = prints[last, footing.YAW] + turned * (prints[following, footing.YAW] - prints[last, footing.YAW])
-    tilts = arc(_UP, np.insert(-slopes, 2, 1, axis=1))
-    plane = compose(mix(tilts[last], tilts[following], turned), about(Z, yaw))
+    def pitched(pitch: Floats) -> Posed:
+        posed = Posed(np.empty((1, len(times), 3)), np.empty((2, len(times), 4)), np.empty((len(times), 8, 3)))
+        pose_foot(leg.sole, curves, course, pitch, posed)
+        return posed
 
-    on_stairs = np.interp(times, lands, np.abs(stairs))
-    pitch = curves[:, cycles.PITCH]
-    pitch = pitch * np.where(pitch < 0, 1 - np.minimum(2 * on_stairs, 1), 1 - 0.3 * on_stairs)
-    settling = 1 - ease((times - lands[last]) / 0.2)
-    reaching = descent * ease(swing / 0.7) + np.maximum(-stairs, 0)[last] * settling
-    pitch += reaching * np.maximum(_TOES_FIRST - pitch, 0)
-
-    def rolled(pitch: Floats) -> tuple[Floats, Floats]:
-        toe_pitch = sole.toe_pitch(pitch, curves[:, cycles.TOE_PITCH] + np.minimum(pitch - curves[:, cycles.PITCH], 0))
-        ankle = base + rotate(plane, sole.ankle_at(pitch, toe_pitch) + np.outer(curves[:, cycles.ASIDE], (1, 0, 0)))
-        return ankle + np.outer(curves[:, cycles.LIFT], _UP), toe_pitch
-
-    # A trailing leg that falls short rises on its toes before it pulls the pelvis down.
-    away, tried = leg.hips - rolled(pitch)[0], 0.3
-    short = np.linalg.norm(away, axis=1) - leg.length
-    gain = np.maximum(short + leg.length - np.linalg.norm(leg.hips - rolled(pitch + tried)[0], axis=1), 0.01) / tried
-    trailing = ease(-rotate(about(Z, -yaw), away)[:, 1] / (0.15 * leg.length)) * (1 - ease(swing / 0.4)) * (pitch >= 0)
-    rise = np.clip(short / gain, 0, np.clip(_HIGHEST_HEEL - pitch, 0, _MOST_HEEL_RISE)) * trailing
-    pitch = pitch + blur(cover(rise, 0.04 * rate), 0.08 * rate)
+    pitch = course.pitch + blur(cover(course.rise, 0.04 * rate), 0.08 * rate)
     if digging is not None:
-        lever = np.maximum((rolled(pitch + tried)[0] - rolled(pitch)[0])[:, 2] / tried, 0.02)
-        pitch = pitch + cover(np.clip((digging - _MAY_DIG) / lever, 0, _MOST_HEEL_RISE), 0.1 * rate)
-    ankle, toe_pitch = rolled(pitch)
-    free = compose(plane, angles(roll=curves[:, cycles.ROLL], yaw=curves[:, cycles.YAW]))
-    turn, toe_turn = compose(free, about(X, pitch)), compose(free, about(X, toe_pitch))
+        lever = np.maximum((pitched(pitch + TRIED).ankle - pitched(pitch).ankle)[0, :, 2] / TRIED, 0.02)
+        pitch += cover(clamp((digging - _MAY_DIG) / lever, 0, MOST_HEEL_RISE), 0.1 * rate)
+    (ankle,), (turn, toe_turn), underside = pitched(pitch)
 
-    tops = np.maximum(prints[last, 2], prints[following, 2]) + 0.36
+    tops = (np.maximum(own[:-1, footing.Z], own[1:, footing.Z]) + 0.36)[course.last]
     low = min(0.6 * leg.length, 0.5)
-    margins = _CLEARANCE * np.sin(np.pi * swing) ** 2 * (low + (1 - low) * on_stairs)
+    margins = _CLEARANCE * np.sin(np.pi * course.swing) ** 2 * (low + (1 - low) * on_stairs)
     margins = np.maximum(margins, np.minimum(spring, skim))
-    ankle[:, 2] += footing.lift_needed(ground, _underside(sole, ankle, turn, toe_turn), tops, margins, swing)
-    return Foot(ankle, turn, toe_turn, yaw, curves[:, cycles.KNEE_YAW], swing)
+    # A foot that starts or ends against a riser grazes it, as to clear it would take a jump.
+    aloft = np.minimum(times - own[course.last + 1, LIFTS], own[course.last + 1, LANDS] - times)
+    most = _FASTEST_LIFT * np.maximum(aloft, 0) + margins
+    ankle[:, 2] += np.minimum(footing.lift_needed(ground, underside, tops, margins, course.swing), most)
+    return Foot(ankle, turn, toe_turn, course.yaw, curves[:, cycles.KNEE_YAW], course.swing)
 
 
-def _spring(steps: Footsteps, leg: Leg, times: Floats, last: Ints, swing: Floats) -> Floats:
-    """A running foot's least height: 1 as its swing starts and ends, and 2 in between. A walking one's is 0.
+def _own_steps(steps: Footsteps, leg: Leg) -> Floats:
+    """With the columns of `striding.py`."""
+    table, strides = np.zeros((len(steps.feet), BOW_Y + 1)), steps.prints[1:] - steps.prints[:-1]
+    table[:, :LIFTS], table[:, LIFTS], table[:, LANDS] = steps.prints, steps.lifts, steps.lands
+    table[:, BOW_X:] = steps.bows
+    fast = _BRISK * (9.81 * leg.length) ** 0.5 * (steps.lands[1:] - steps.lands[:-1])
+    running = steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER * (np.hypot(strides[:, 0], strides[:, 1]) > fast)
+    table[2:-1, RUNS_ON] = table[3:, RUNS_INTO] = running[2:]
+    own = table[steps.feet == leg.side]
 
-    So it rises before it travels, and stops before it comes down. Both happen within its stance, where they cost the
-    swing no time and the leg no reach.
-    """
-    own = np.flatnonzero(steps.feet == leg.side)
-    lengths = np.hypot(*np.diff(steps.prints[:, :2], axis=0).T)
-    brisk = lengths > _BRISK * np.sqrt(9.81 * leg.length) * np.diff(steps.lands)
-    running = np.append(steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER * brisk, False)  # after each landing
-    running[:2] = False
-    following = own[np.minimum(last + 1, len(own) - 1)]
-    landed, lifts, lands = steps.lands[own[last]], steps.lifts[following], steps.lands[following]
-    seconds = np.minimum(_SPRING_SECONDS, 0.25 * np.abs(lifts - landed))
-
-    def risen(since: Floats) -> Floats:
-        return 2 * ease(0.5 + 0.5 * since / seconds)
-
-    leaving, landing = running[following - 1] & (last + 1 < len(own)), running[following]
-    aloft = leaving + ease(swing) * (1.0 * landing - leaving)
-    settling = running[own[last]] * risen(landed - times)
-    return settling + aloft * risen(np.minimum(times - lifts, lands - times))
+    # How much each step climbs beyond what the slopes of its two footprints explain.
+    moves, slopes = own[1:, :3] - own[:-1, :3], own[:, footing.RISE_X : footing.RISE_Y + 1]
+    if moves[:, 2].any():
+        sloped = (moves[:, :2] * (slopes[1:] + slopes[:-1]) / 2).sum(axis=1)
+        bumps = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more
+        own[1:, STAIRS] = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - bumps) / 0.08)
+    own = np.concatenate([own, own[-1:]])
+    own[-1, LIFTS], own[-1, RUNS_INTO] = _NEVER, 0
+    return own
 
 
-def _stance_phase(times: Floats, lands: Floats, lifts: Floats, last: Ints) -> Floats:
-    """0 to 1 from landing to lift-off. In a long stand the foot settles, waits flat, then peels off."""
-    since, until, length = times - lands[last], np.maximum(lifts[last + 1] - times, 0), lifts[last + 1] - lands[last]
-    usual, flat = np.minimum(length, 1.0), 0.35
-    return np.minimum(since / usual, flat) + np.maximum(1 - flat - until / usual, 0)
-
-
-def _underside(sole: Sole, ankle: Floats, turn: Floats, toe_turn: Floats) -> Floats:
-    """(samples, 8, 3): the sole's outline, as posed."""
-    outline = np.insert(sole.outline.reshape(8, 2), 2, 0, axis=1)
-    ball, joint = np.array([0, *sole.ball]), np.array([0, 0, sole.ankle])
-    on_toes = outline[:, 1] < ball[1]
-    carried = rotate(turn[:, None], np.where(on_toes[:, None], ball, outline) - joint)
-    return ankle[:, None] + carried + rotate(toe_turn[:, None], (outline - ball) * on_toes[:, None])
+def _calm(curves: Floats, own: Floats, course: Course, leg: Leg, rate: float) -> None:
+    """Smooth the foot's curves where they would snap it round, or jerk it along."""
+    snapping = whipping(curves[:, :1] * leg.sole.length, 0.6 * leg.calm, rate)
+    for pitch in (curves[:, cycles.PITCH], curves[:, cycles.TOE_PITCH]) if snapping.any() else ():
+        pitch += snapping * (blur(pitch, 0.12 * rate) - pitch)
+    progress, lift, (last, swing, *_) = curves[:, cycles.PROGRESS], curves[:, cycles.LIFT], course
+    flight = own[:, :3].take(last, axis=0) + (own[1:, :3] - own[:-1, :3]).take(last, axis=0) * progress[:, None]
+    flight[:, 2] += lift
+    if (jerks := whipping(flight, leg.calm, rate) * (swing > 0)).any():
+        jerking = np.zeros(len(own))  # for each whole swing, so that calming it adds no bump of its own
+        np.maximum.at(jerking, last, jerks)
+        progress += jerking[last] * (ease(swing) - progress)
+        lift += jerking[last] * (np.sin(np.pi * swing) ** 1.5 * blur(lift, 0.15 * rate) - lift)

@@ -18,6 +18,9 @@ _STEEPEST = 1.3
 _DEEPEST_GAP = 0.12
 _SUPPORT = (0.12, 0.4, 2.0, 0.1)  # the cost of a gap under the heel, arch, ball and tip
 _SHIFT = 0.02
+_AWKWARD = 1.5  # a cost above that of any tread
+_BLOCK = 0.8  # metres above the highest footing in which obstacles are looked for
+_FEET_APART = 0.14
 _BETWEEN = 4  # further probes between two rows of the outline
 _TOE_ROOM = 0.07  # in front of a riser, which the toes need to get clear of it
 
@@ -91,31 +94,47 @@ def _poking(ground: Ground, outline: Floats, spot: Spot, height: float, rise_x: 
 
 
 @inner
+def _is_in_block(ground: Ground, outline: Floats, spot: Spot) -> bool:
+    """Whether the toes or the heel are in something too high to step on, such as the side of a flight of stairs."""
+    x, y, yaw, top = spot
+    for point in range(4):
+        across, along = outline[3 * (point // 2), point % 2, 0], outline[3 * (point // 2), point % 2, 1]
+        if _ground_under(ground, (x, y, yaw, top + _BLOCK), 0.0, 0.0, across, along) > top:
+            return True
+    return False
+
+
+@inner
 def set_down(
-    ground: Ground, outline: Floats, travel: tuple[float, float], play: float, step: float, other_z: float,
+    ground: Ground, outline: Floats, travel: tuple[float, float], play: float, step: float, other: Floats,
     points: Floats, out: Floats,
 ) -> float:  # fmt: skip
-    """Move the footprint `out` by up to `play` along `travel` to where it rests well, and return by how much.
+    """Move the footprint `out` along `travel` to where it rests well, and return by how much.
 
-    `step` is the height of a comfortable step from the other foot. `points` is scratch for 8 numbers.
+    It moves by up to `play`, or twice that from an awkward spot. `step` is the height of a comfortable step from the
+    `other` foot. `points` is scratch for 8 numbers.
     """
     x, y, z, yaw = out[X], out[Y], out[Z], out[YAW]
     best, moved = math.inf, 0.0
     out[RISE_X] = out[RISE_Y] = 0
-    for aside in (0.0, 0.05, -0.05):
-        for attempt in range(2 * int(play / _SHIFT) + 1):
+    for aside in (0.0, 0.05, -0.05, 0.1, -0.1, 0.16, -0.16):
+        for attempt in range(2 * int(2 * play / _SHIFT) + 1):
             shift = (attempt + 1) // 2 * (_SHIFT if attempt % 2 else -_SHIFT)
-            cost = 0.8 * (shift / play) ** 2 + 10 * abs(aside)
-            if cost >= best:
+            stretch = abs(shift) / play
+            cost = 0.8 * stretch * min(stretch, 1) + 10 * abs(aside)
+            if cost >= best or (best < _AWKWARD and (stretch > 1 or abs(aside) > 0.05)):
                 break
             at_x, at_y = x + shift * travel[0] - aside * travel[1], y + shift * travel[1] + aside * travel[0]
-            badness, height, rise_x, rise_y = _rest(ground, outline, (at_x, at_y, yaw, z + 0.5), points)
+            spot = (at_x, at_y, yaw, z + 0.5)
+            badness, height, rise_x, rise_y = _rest(ground, outline, spot, points)
             if height < z - 0.7:
                 continue
-            cost += badness + 12 * max(abs(height - other_z) - step, 0) + 6 * max(abs(height - z) - 0.25, 0)
+            cost += badness + 20 * max(abs(height - other[Z]) - step, 0) + 6 * max(abs(height - z) - 0.25, 0)
+            if abs(aside) > 0.05:
+                cost += 20 * max(_FEET_APART - math.hypot(at_x - other[X], at_y - other[Y]), 0)
             if cost < best:
-                poking = max(_poking(ground, outline, (at_x, at_y, yaw, z + 0.5), height, rise_x, rise_y) - 0.005, 0)
-                cost, height = cost + 40 * poking, height + poking
+                poking = max(_poking(ground, outline, spot, height, rise_x, rise_y) - 0.005, 0)
+                cost, height = cost + 40 * poking + 4 * _is_in_block(ground, outline, spot), height + poking
             if cost < best:
                 best, moved = cost, shift
                 out[X], out[Y], out[Z], out[RISE_X], out[RISE_Y] = at_x, at_y, height, rise_x, rise_y

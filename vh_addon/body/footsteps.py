@@ -25,6 +25,10 @@ _BRACING = 0.05  # s²/m: about half of what a pendulum would need
 _QUICKEST_STEP = 0.33  # seconds, unless the gait itself is quicker
 _SHORT_HIP = 0.8  # metres; legs shorter than this step quicker still to climb
 _WAIT = 0.05
+_LUNGE, _PAST_USUAL = 0.6, 1.1  # how far a foot may trail: of the hip's height, or of what it does in a steady gait
+_SOONER = 0.01  # seconds
+_FOOT_ROOM = 0.02  # metres between two feet that pass
+_WIDEST_BOW = 0.25  # of the hip's height
 
 
 class Stepper(NamedTuple):
@@ -45,6 +49,7 @@ class Footsteps(NamedTuple):
     lifts: Floats
     lands: Floats
     prints: Floats  # (steps, 6)
+    bows: Floats  # (steps, 2): how far the middle of the swing is from the straight line to the print
 
 
 @inner
@@ -60,6 +65,11 @@ def _timing(stepper: Stepper, speed: float, foot: int, column: int) -> float:
         cycle += 1
     share = min((speed - stepper.speeds[cycle]) / (stepper.speeds[cycle + 1] - stepper.speeds[cycle]), 1)
     return stepper.timing[cycle, foot, column] * (1 - share) + stepper.timing[cycle + 1, foot, column] * share
+
+
+@inner
+def _cycle_seconds(stepper: Stepper, speed: float) -> float:
+    return _timing(stepper, speed, 0, SECONDS) + _timing(stepper, speed, 1, SECONDS)
 
 
 @inner
@@ -109,15 +119,30 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
 
 
 @inner
-def _catch_up(track: Floats, stepper: Stepper, other: Floats, time: float, seconds: float) -> float:
-    """Shorten a step while the body would swerve too far to the side of the foot that bears it."""
+def _is_left_behind(track: Floats, stepper: Stepper, foot: int, spot: Floats, time: float) -> bool:
+    """Whether a foot that is still down would pull the body into a lunge."""
+    speed = _along(track, SPEED, time)
+    share = _timing(stepper, speed, foot, DUTY) - _timing(stepper, speed, foot, LEAD) / 2
+    back = speed * _cycle_seconds(stepper, speed) * share + _timing(stepper, speed, foot, PRINT_Y)
+    furthest = max(_LUNGE * stepper.hip_height, _PAST_USUAL * math.hypot(back, _timing(stepper, speed, foot, PRINT_X)))
+    return math.hypot(spot[X] - _along(track, X, time), spot[Y] - _along(track, Y, time)) > furthest
+
+
+@inner
+def _catch_up(
+    track: Floats, stepper: Stepper, foot: int, speed: float, other: Floats, time: float, seconds: float
+) -> float:
+    """Shorten a step while the body would get too far to the side of the foot that bears it, or too far ahead."""
     for _ in range(3):
         lifts = time + 1.2 * seconds
-        yaw = _along(track, YAW, lifts)
-        aside = (other[X] - _along(track, X, lifts)) * math.cos(yaw) + (other[Y] - _along(track, Y, lifts)) * math.sin(
-            yaw
-        )
-        if abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, PRINT_X]) and seconds > _QUICKEST_STEP:
+        yaw, x, y = _along(track, YAW, lifts), _along(track, X, lifts), _along(track, Y, lifts)
+        aside = (other[X] - x) * math.cos(yaw) + (other[Y] - y) * math.sin(yaw)
+        swerves = abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, PRINT_X])
+        pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
+        down = _timing(stepper, speed, 1 - foot, DUTY) * pair
+        # A running foot need not wait for this one to land, and simply lifts sooner.
+        trails = down > seconds and _is_left_behind(track, stepper, 1 - foot, other, time + down)
+        if seconds > _QUICKEST_STEP and (swerves or trails):
             seconds *= 0.85
     return seconds
 
@@ -134,23 +159,43 @@ def _keep_clear(stepper: Stepper, foot: int, speed: float, other: Floats, out: F
     cos, sin = side * math.cos(yaw), side * math.sin(yaw)
     width = stepper.outlines[foot, 0, 1, 0] - stepper.outlines[foot, 0, 0, 0]
     apart = abs((out[Y] - other[Y]) * cos - (out[X] - other[X]) * sin) / stepper.hip_height
-    least = (width + 0.02) * min(max(2.5 - 4 * apart, 0), 1) + 0.07 * max(side * (out[YAW] - other[YAW]) - 0.4, 0)
+    least = (width + _FOOT_ROOM) * min(max(2.5 - 4 * apart, 0), 1) + 0.07 * max(side * (out[YAW] - other[YAW]) - 0.4, 0)
     lacking = least - (out[X] - other[X]) * cos - (out[Y] - other[Y]) * sin
     if lacking > 0 and apart < 1:
         out[X], out[Y] = out[X] + lacking * cos, out[Y] + lacking * sin
 
 
+@inner
+def _bow(stepper: Stepper, foot: int, speed: float, start: Floats, other: Floats, end: Floats) -> tuple[float, float]:
+    """In a turn the straight way from print to print leads through the other leg, so the foot swings round it."""
+    splay = _timing(stepper, speed, 0, PRINT_YAW) + _timing(stepper, speed, 1, PRINT_YAW)
+    yaw = (start[YAW] + 2 * other[YAW] + end[YAW]) / 4 - splay / 2
+    cos, sin = (1 - 2 * foot) * math.cos(yaw), (1 - 2 * foot) * math.sin(yaw)
+    from_x, from_y, x, y = start[X] - other[X], start[Y] - other[Y], end[X] - start[X], end[Y] - start[Y]
+    onward = y * cos - x * sin
+    if abs(onward) < _WORTH_A_STEP * stepper.hip_height:
+        return 0.0, 0.0
+    passing = min(max((from_x * sin - from_y * cos) / onward, 0), 1)
+    width = stepper.outlines[foot, 0, 1, 0] - stepper.outlines[foot, 0, 0, 0]
+    usual = _timing(stepper, speed, 0, PRINT_X) - _timing(stepper, speed, 1, PRINT_X)
+    lacking = min(usual, width + _FOOT_ROOM) - (from_x + passing * x) * cos - (from_y + passing * y) * sin
+    arch = 4 * passing * (1 - passing)
+    size = min(max(lacking, 0) * arch / max(arch, 0.6) ** 2, _WIDEST_BOW * stepper.hip_height)
+    return size * cos, size * sin
+
+
 @kernel
 def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps:
     most = len(track) + 4
-    steps = Footsteps(np.zeros(most, np.int64), np.zeros(most), np.zeros(most), np.zeros(most), np.zeros((most, 6)))
+    starts, lifts, lands = np.zeros(most), np.zeros(most), np.zeros(most)
+    steps = Footsteps(np.zeros(most, np.int64), starts, lifts, lands, np.zeros((most, 6)), np.zeros((most, 2)))
     aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(8)  # `aims`: the prints before setting down
     latest, hip = np.arange(2), stepper.hip_height
     for foot in range(2):
         _under_body(track, stepper, foot, 0.0, aims[foot])
         _under_body(track, stepper, foot, 0.0, steps.prints[foot])
         facing = (math.sin(track[0, YAW]), -math.cos(track[0, YAW]))
-        set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, track[0, Z], points, steps.prints[foot])
+        set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, aims[foot], points, steps.prints[foot])
         steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
     count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
     while time < len(track) * STEP and count < most:
@@ -170,9 +215,8 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
             if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
                 foot = 1 - foot
         if stepping:
-            seconds = _catch_up(track, stepper, steps.prints[latest[1 - foot]], time, seconds)
-        pair = _timing(stepper, speed, 0, SECONDS) + _timing(stepper, speed, 1, SECONDS)
-        pair *= seconds / _timing(stepper, speed, foot, SECONDS)
+            seconds = _catch_up(track, stepper, foot, speed, steps.prints[latest[1 - foot]], time, seconds)
+        pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         land = time + seconds
         over = land + _timing(stepper, speed, foot, LEAD) * pair / 2
         _under_body(track, stepper, foot, over, wanted)
@@ -191,18 +235,23 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         length = math.hypot(travel_x, travel_y) + 1e-9
         comfortable = _RISE_PER_STEP + 0.03 + 0.1 * max(speed - 1, 0)
         travel = (travel_x / length, travel_y / length)
-        shift = set_down(ground, stepper.outlines[foot], travel, 0.18, comfortable, other[Z], points, out)
+        shift = set_down(ground, stepper.outlines[foot], travel, 0.18, comfortable, other, points, out)
         # A step that is moved to fit a tread is timed to match, so the rhythm settles on the stairs' own.
         if speed > 0.3:
             land += min(max(0.8 * shift / speed, -0.22 * seconds), 0.3 * seconds)
         swing = (1 - _timing(stepper, speed, foot, DUTY)) * pair
         duty_allows_flight = swing > seconds
-        lift = max(land - swing, steps.lands[latest[foot]] + 0.15 * pair)
+        earliest = steps.lands[latest[foot]] + 0.15 * pair
         if not (stepping and duty_allows_flight):
-            lift = max(lift, time + 0.08 * seconds)
+            earliest = max(earliest, time + 0.08 * seconds)
+        lift = land - swing
+        while lift > earliest and _is_left_behind(track, stepper, foot, steps.prints[latest[foot]], lift):
+            lift -= _SOONER
+        lift = max(lift, earliest)
         steps.feet[count], steps.starts[count], steps.lifts[count], steps.lands[count] = foot, time, lift, land
+        steps.bows[count, X], steps.bows[count, Y] = _bow(stepper, foot, speed, steps.prints[latest[foot]], other, out)
         latest[foot], count = count, count + 1
         time, foot, stepping = land, 1 - foot, True
     return Footsteps(
-        steps.feet[:count], steps.starts[:count], steps.lifts[:count], steps.lands[:count], steps.prints[:count]
+        steps.feet[:count], starts[:count], lifts[:count], lands[:count], steps.prints[:count], steps.bows[:count]
     )

@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..crowd.state import STEP
 from ..world.ground import Ground
 from .arms import mind_arms, steady_extras
-from .curves import blur, cover, ease, sample
+from .curves import blur, clamp, cover, ease, rate_of, sample
 from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
 from .feet import Leg, between_feet, move_foot
 from .footing import YAW
@@ -17,7 +17,7 @@ from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
 from .leaning import lift_hem, slope_under, tip_hips
 from .legs import bend_leg, calm_leg, hip_positions, settle
 from .procedural import TOP_WALK
-from .rotations import Z, about, angles, compose, mix, rotate, unit
+from .rotations import Z, about, angles, compose, mix, rotate
 from .skeleton import (
     ANKLE,
     BALL,
@@ -38,6 +38,7 @@ from .tips import Tips, gaps
 
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
+_WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each joint of the trunk's share of their turn
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -55,7 +56,7 @@ def make_track(positions: Floats, headings: Floats) -> Floats:
     """A simulated path, smoothed, with the columns that footsteps read."""
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
     track = blur(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
-    velocity = np.gradient(track[:, :3], STEP, axis=0)
+    velocity = rate_of(track[:, :3], STEP)
     speed = np.hypot(velocity[:, 0], velocity[:, 1])
     grade = cover(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
     return np.column_stack([track, speed, ease((grade - 0.1) / 0.25)])
@@ -70,8 +71,12 @@ def perform(
     frames: int,
     fps: float,
     tips: Tips | None = None,
+    shoulders: Floats | None = None,
 ) -> Poses:
-    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints."""
+    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
+
+    `shoulders` holds their turn from the heading on each frame, in radians.
+    """
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
@@ -79,17 +84,20 @@ def perform(
     steps = _plan(ground, body, gaits, manner, track)
 
     path = sample(track, times / STEP)
-    velocity = np.gradient(path[:, :3], 1 / rate, axis=0)
+    velocity = rate_of(path[:, :3], 1 / rate)
     forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
     blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
     phase, stepping = _rhythm(steps, times)
     activity = blur(stepping, 0.3 * rate)
 
-    turning = np.gradient(blur(path[:, YAW], 0.5 * rate), 1 / rate)
+    turning = rate_of(blur(path[:, YAW], 0.5 * rate), 1 / rate)
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
     offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
     trunk = _follow_through(trunk, track, times, path, steps, manner.stoop, body.stubbiness, rate)
+    if shoulders is not None and shoulders.any():
+        turn = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
+        trunk = compose(about(Z, np.outer(turn, _WITH_THE_SHOULDERS)), trunk)
     pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
     pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
@@ -125,13 +133,13 @@ def perform(
         steady_extras(tips, extras, calm, rate)
 
     shown = slice(spare, len(times) - spare, within)
-    turns = np.empty((frames, len(JOINTS), 4))
-    turns[:, :TRUNK] = trunk[shown]
+    turns = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
+    turns[:, :TRUNK], turns[:, len(JOINTS) :] = trunk[shown], extras[shown]
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
         thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
         turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
         turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
-    return Poses(pelvis[shown], np.concatenate([turns, extras[shown]], axis=1))
+    return Poses(pelvis[shown], turns)
 
 
 def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
@@ -166,8 +174,8 @@ def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
 
 
 def _stepping_trunk(gaits: Gaits, blend: Blend, phase: Floats, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
-    """The pelvis's offset and the trunk's turns, in the body's axes."""
-    trunk = unit(blend.trunk(phase))
+    """The pelvis's offset and the trunk's turns, in the body's axes. Mixing gives the turns their unit length."""
+    trunk = blend.trunk(phase)
     for curve in gaits.curves:
         share = ease(turning / curve.turning) * ease(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
         trunk = mix(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
@@ -194,19 +202,19 @@ def _follow_through(
 ) -> Floats:
     """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
     yaw = path[:, YAW]
-    velocity = np.gradient(blur(path[:, :3], 0.4 * rate), 1 / rate, axis=0)
-    left, back, _ = rotate(about(Z, -yaw), np.gradient(velocity, 1 / rate, axis=0)).T
+    velocity = rate_of(blur(path[:, :3], 0.4 * rate), 1 / rate)
+    left, back, _ = rotate(about(Z, -yaw), rate_of(velocity, 1 / rate)).T
     grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
-    pitch = np.clip(-0.04 * back, -0.05, 0.1) + np.clip(0.3 * grade, -0.02, 0.25) + stoop
-    pitch += stubbiness * np.clip(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
-    roll = np.clip(0.035 * left, -0.12, 0.12)
-    ahead = np.clip(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
-    lag = np.clip(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
+    pitch = clamp(-0.04 * back, -0.05, 0.1) + clamp(0.3 * grade, -0.02, 0.25) + stoop
+    pitch += stubbiness * clamp(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
+    roll = clamp(0.035 * left, -0.12, 0.12)
+    ahead = clamp(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
+    lag = clamp(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
 
     turns = np.repeat(angles(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
     turns[:, PELVIS] = angles(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
     turns[:, WAIST] = angles(0.8 * pitch, roll, yaw + 0.35 * lag)
-    looking_down = np.clip(-0.35 * grade, 0, 0.25)
+    looking_down = clamp(-0.35 * grade, 0, 0.25)
     turns[:, NECK] = angles(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
     turns[:, HEAD] = angles(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
     return compose(turns, trunk)

@@ -1,11 +1,15 @@
 """Legs between the pelvis and the feet: how low the pelvis must go, and two-bone IK."""
 
+import math
+
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, for_kernel
+from ..kernel import inner, kernel
 from .curves import blur, cover, ease, whipping
 from .feet import Foot
-from .rotations import X, Z, about, angles, compose, continuous, inverse, mix, rotate, unit
+from .quaternions import product, put_turn, turned
+from .rotations import compose, continuous, inverse, mix, rotate, unit
 from .skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
@@ -54,25 +58,44 @@ def settle(
     return dip, ankles + away * (given * free)[..., None]
 
 
+@kernel
+def _bend(thigh: float, shin: float, lines: Floats, yaws: Floats, out: Floats) -> None:
+    for at in range(len(yaws)):
+        cos, sin = math.cos(yaws[at] / 2), math.sin(yaws[at] / 2)
+        left, back, up = turned((cos, 0.0, 0.0, -sin), (lines[at, 0], lines[at, 1], lines[at, 2]))
+        reach, pitch = math.sqrt(left * left + back * back + up * up), math.atan2(back, -up) / 2
+        a, b = _halved(math.sqrt(back * back + up * up) / reach)
+        line = product((cos, 0.0, 0.0, sin), (math.cos(pitch), math.sin(pitch), 0.0, 0.0))
+        line = product(line, (a, 0.0, -math.copysign(b, left), 0.0))
+        reach = min(max(reach, abs(thigh - shin) + 0.15 * (thigh + shin)), 0.9995 * (thigh + shin))
+        a, b = _halved((thigh * thigh + reach * reach - shin * shin) / (2 * thigh * reach))
+        put_turn(out, 0, at, product(line, (a, -b, 0.0, 0.0)))
+        a, b = _halved((shin * shin + reach * reach - thigh * thigh) / (2 * shin * reach))
+        put_turn(out, 1, at, product(line, (a, b, 0.0, 0.0)))
+
+
+@inner
+def _halved(cosine: float) -> tuple[float, float]:
+    """The cosine and sine of half the angle."""
+    return math.sqrt(max(1 + cosine, 0.0) / 2), math.sqrt(max(1 - cosine, 0.0) / 2)
+
+
 def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> tuple[Floats, Floats]:
     """The turns of thigh and shin that put the ankle in place, or as near as it reaches, with the knee facing `yaw`."""
-    thigh, shin = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
-    left, back, up = rotate(about(Z, -yaw), ankle - hip).T
-    reach = np.sqrt(left**2 + back**2 + up**2)
-    line = angles(np.arctan2(back, -up), -np.arcsin(left / reach), yaw)
-    reach = np.clip(reach, abs(thigh - shin) + 0.15 * (thigh + shin), 0.9995 * (thigh + shin))
-    at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
-    at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
-    return compose(line, about(X, -at_hip)), compose(line, about(X, at_ankle))
+    top, middle, bottom = (float(body.joints[joint[side], 2]) for joint in (HIP, KNEE, ANKLE))
+    lines = for_kernel(ankle - hip)
+    turns, yaws = np.empty((2, len(lines), 4)), yaw + np.zeros(len(lines))
+    _bend(top - middle, middle - bottom, lines, yaws, turns)
+    return turns[0], turns[1]
 
 
 def calm_leg(
     body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats, swing: Floats, calm: Floats, rate: float
 ) -> tuple[Floats, Floats]:
     """As `bend_leg`, but smoothed where a swinging knee would whip, as when the foot passes close under the hip."""
-    free = ease(5 * np.minimum(swing, 1 - swing))
     thigh, shin = bend_leg(body, side, hip, ankle, yaw)
-    upper, lower = np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]]], axis=0)
+    top, middle, bottom = (body.joints[joint[side]] for joint in (HIP, KNEE, ANKLE))
+    upper, lower, free = middle - top, bottom - middle, ease(5 * np.minimum(swing, 1 - swing))
     share = whipping(hip + rotate(thigh, upper), calm, rate) * free
     if not share.any():
         return thigh, shin

@@ -66,7 +66,10 @@ def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
     height = points[crown, 2].max(initial=joints[:, 2].max())
     spread = max(_arm_spread(joints, points, skin_joints, side) for side in range(2))
     offsets = rotate(turns[carriers], bones.heads - rest[carriers])
-    body = Body(joints, (left, right), float(height), spread)
+    treads = np.concatenate(
+        [_treads(points, np.flatnonzero(skin_joints == joint)) for joint in sorted([*ANKLE, *BALL])]
+    )
+    body = Body(joints, (left, right), float(height), spread, points[treads], skin_joints[treads])
     return Rig(bones, body, carriers, compose(turns[carriers], bones.turns), offsets)
 
 
@@ -217,6 +220,13 @@ def _sole(joints: Floats, points: Floats, skin_joints: Ints, side: int) -> Sole:
     origin = np.append(joints[ANKLE[side], :2], np.concatenate([foot, toes])[:, 2].min())
     ankle = float(joints[ANKLE[side], 2] - origin[2])
     return measure_sole(foot - origin, toes - origin, ankle, joints[BALL[side]] - origin)
+
+
+def _treads(points: Floats, foot: Ints) -> Ints:
+    """Those of a foot's points that are lowest as it pitches, or rolls a little to either side."""
+    pitches = np.radians([-40, -25, -12, -3, 3, 12, 25, 45, 70, -4, 4, -4, 4])
+    ups = np.stack([np.repeat([0, 0.15, -0.15], [9, 2, 2]), np.sin(pitches), np.cos(pitches)])
+    return foot[np.unique((points[foot] @ ups).argmin(axis=0))] if len(foot) else foot
 
 
 def _arm_spread(joints: Floats, points: Floats, skin_joints: Ints, side: int) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..crowd.holds import HAND_SKILLS
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..crowd.take import Paths, Take
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from .acting import act_out
@@ -25,11 +25,12 @@ from .grips import Shape
 from .handling import Handwork
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
+from .shoulders import shoulder_turns
 from .skeleton import JOINTS, Poses
 from .skills import lay_over
 from .skills.gaze import turn_eyes
 
-_RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
+RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
 
 
@@ -47,7 +48,7 @@ def pose_agent(
     `shapes` holds, by mover, those of the things that it picks up.
     """
     shapes = shapes or {}
-    if take.present[:, agent].all():
+    if take.pre_roll is None and take.present[:, agent].all():
         track = make_track(take.positions[:, agent], take.headings[:, agent])
         return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
@@ -63,6 +64,17 @@ def pose_agent(
     return Performance(locations, eulers, Channels(continuous(turns), moves))
 
 
+def pose_in_pre_roll(
+    take: Take, agent: int, role: Role, time: float, metres_per_unit: float, shapes: Mapping[int, Shape]
+) -> Performance:
+    """The one frame at or after a time below 0, of an agent that stays from then until the first frame."""
+    frame = math.ceil(time * take.shot.frame_rate - 1e-6)
+    visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
+    start, (locations, eulers, channels) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+    row = [frame - start]
+    return Performance(locations[row], eulers[row], Channels(channels.turns[row], channels.moves[row]))
+
+
 def without_absences(take: Take) -> Take:
     """The Take with each agent starting where it first appears, and moving only while present."""
     if take.present.all():
@@ -74,14 +86,16 @@ def without_absences(take: Take) -> Take:
 
 
 class _Visit(NamedTuple):
-    steps: range
+    steps: range  # below 0 in the pre-roll
     frames: range  # counted from the shot's first
 
 
 def _visits(take: Take, agent: int) -> Iterator[_Visit]:
     """Each unbroken stay that lasts to a frame."""
     steps = np.arange(len(take.shot.frame_range)) / take.shot.frame_rate / STEP + 1e-9
-    for first, stop in np.flatnonzero(np.diff(take.present[:, agent], prepend=False, append=False)).reshape(-1, 2):
+    before = take.pre_roll.present[:, agent] if take.pre_roll else np.empty(0, np.bool_)
+    edges = np.flatnonzero(np.diff(np.append(before, take.present[:, agent]), prepend=False, append=False))
+    for first, stop in edges.reshape(-1, 2) - len(before):
         if frames := range(*np.searchsorted(steps, (first, stop))):
             yield _Visit(range(first, stop), frames)
 
@@ -91,9 +105,9 @@ def _pose_visit(
 ) -> tuple[int, Performance]:
     """A performance that starts and ends out of sight, and the frame that it starts on."""
     world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
-    stay = np.column_stack([take.positions[steps, agent], take.headings[steps, agent]]).astype(np.float64)
-    start = frames.start - math.ceil(_RUN_UP * fps) if steps.start else 0
-    spare = math.ceil((_RUN_UP + 1 / fps) / STEP)
+    stay = _stay(take, agent, steps)
+    start = frames.start - math.ceil(RUN_UP * fps) if steps.start or take.pre_roll else 0
+    spare = math.ceil((RUN_UP + 1 / fps) / STEP)
     path = np.concatenate([_carry_on(world, stay[::-1], spare)[::-1], stay, _carry_on(world, stay, spare)])
     offset = start / fps / STEP - steps.start + spare
     stepped = sample(path, np.arange(offset, len(path)))
@@ -103,6 +117,14 @@ def _pose_visit(
     return start, _pose(
         take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit, shapes
     )
+
+
+def _stay(take: Take, agent: int, steps: range) -> Floats:
+    """Rows of (x, y, z, heading)."""
+    parts = [(take.pre_roll, slice(steps.start, None))] if take.pre_roll and steps.start < 0 else []
+    parts.append((Paths(take.positions, take.headings, take.present), slice(max(steps.start, 0), steps.stop)))
+    rows = [np.column_stack([paths.positions[span, agent], paths.headings[span, agent]]) for paths, span in parts]
+    return np.concatenate(rows, dtype=np.float64)
 
 
 def _carry_on(world: World, stay: Floats, count: int) -> Floats:
@@ -148,7 +170,8 @@ def _pose(
         return Performance(positions / metres_per_unit, eulers, channels)
 
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
-    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips)
+    shoulders = shoulder_turns(take, agent, manner.luck, times)
+    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
     if plays:
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)

@@ -4,12 +4,15 @@ All is in character space: metres, facing -Y, standing on z = 0.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .rotations import compose, continuous, inverse, rotate
+from ..kernel import kernel
+from .quaternions import product, put_turn, put_vector, turn_at, turned, vector_at
+from .rotations import IDENTITY, compose, inverse, match_signs, rotate
 from .skeleton import Body, Poses, joint_positions
 
 
@@ -23,6 +26,14 @@ class Bones:
     turns: Floats
     lengths: Floats
 
+    @cached_property
+    def seats(self) -> tuple[Floats, Floats]:
+        """Each bone's turn and head at rest, in its parent's axes, as (1, bones, …)."""
+        is_root = (self.parents < 0)[:, None]
+        undo = np.where(is_root, IDENTITY, inverse(self.turns[self.parents]))
+        heads = self.heads - np.where(is_root, 0, self.heads[self.parents])
+        return compose(undo, self.turns)[None], rotate(undo, heads)[None]
+
     def lineage(self, bone: int) -> list[int]:
         """The bone, its parent, and so on up to a root."""
         line = []
@@ -35,6 +46,12 @@ class Bones:
 class Skin(NamedTuple):
     points: Floats  # (n, 3), at rest
     bones: Ints  # the bone that moves each the most
+
+    def reaches(self, bones: Bones) -> Floats:
+        """How far from each bone's head its own part of the skin lies."""
+        reaches = np.zeros(len(bones.names))
+        np.maximum.at(reaches, self.bones, np.linalg.norm(self.points - bones.heads[self.bones], axis=1))
+        return reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +102,36 @@ class Channels(NamedTuple):
 
 
 def drive(rig: Rig, poses: Poses) -> Channels:
-    carried = rig.joints >= 0
-    by_joint = poses.turns[:, rig.joints]
-    turns = np.where(carried[:, None], compose(by_joint, rig.neutral_turns), rig.bones.turns)
-    heads = joint_positions(rig.body.joints, poses)[:, rig.joints] + rotate(by_joint, rig.offsets)
-    return to_channels(rig.bones, turns, np.where(carried[:, None], heads, rig.bones.heads))
+    by_joint, loose = poses.turns.take(rig.joints, axis=1), rig.joints < 0
+    turns, heads = compose(by_joint, rig.neutral_turns), rotate(by_joint, rig.offsets)
+    heads += joint_positions(rig.body.joints, poses).take(rig.joints, axis=1)
+    turns[:, loose], heads[:, loose] = rig.bones.turns[loose], rig.bones.heads[loose]
+    return _into_channels(rig.bones, turns, heads)
+
+
+@kernel
+def _from_parents(parents: Ints, seat_turns: Floats, seats: Floats, turns: Floats, heads: Floats) -> None:
+    """Turns and heads in character space become channels. Children go first, as they read their parents."""
+    for frame in range(len(turns)):
+        for bone in range(len(parents) - 1, -1, -1):
+            parent, (w, x, y, z), seat = parents[bone], turn_at(seat_turns, 0, bone), vector_at(seats, 0, bone)
+            start = (0.0, 0.0, 0.0)
+            if parent >= 0:
+                above, start = turn_at(turns, frame, parent), vector_at(heads, frame, parent)
+                (w, x, y, z), seat = product(above, (w, x, y, z)), turned(above, seat)
+            head, undo = vector_at(heads, frame, bone), (w, -x, -y, -z)
+            move = head[0] - start[0] - seat[0], head[1] - start[1] - seat[1], head[2] - start[2] - seat[2]
+            put_vector(heads, frame, bone, turned(undo, move))
+            put_turn(turns, frame, bone, product(undo, turn_at(turns, frame, bone)))
 
 
 def to_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
     """From each bone's turn and head in character space."""
-    has_parent = (bones.parents >= 0)[:, None]
-    parents_change = np.where(has_parent, compose(turns, inverse(bones.turns))[:, bones.parents], [1.0, 0, 0, 0])
-    carried_to = heads[:, bones.parents] + rotate(parents_change, bones.heads - bones.heads[bones.parents])
-    undo = inverse(compose(parents_change, bones.turns))
-    moves = rotate(undo, heads - np.where(has_parent, carried_to, bones.heads))
-    return Channels(continuous(compose(undo, turns)), moves)
+    return _into_channels(bones, np.array(turns, np.float64, order="C"), np.array(heads, np.float64, order="C"))
+
+
+def _into_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
+    """Overwrites both arrays."""
+    _from_parents(bones.parents.astype(np.int64), *bones.seats, turns, heads)
+    match_signs(turns)
+    return Channels(turns, heads)

@@ -1,11 +1,13 @@
 """Unit quaternions (w, x, y, z) in the last axis of arrays that broadcast."""
 
+import math
 from functools import reduce
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, for_kernel
 from ..kernel import kernel
+from .quaternions import agreement, blended, product, put_turn, put_vector, turn_at, turned, vector_at
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 X, Y, Z = range(3)
@@ -19,9 +21,21 @@ def about(axis: int, radians: Floats | float) -> Floats:
     return turns
 
 
+@kernel
+def _from_angles(radians: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        pitch, roll, yaw = radians[row, 0] / 2, radians[row, 1] / 2, radians[row, 2] / 2
+        a, b, c, d = math.cos(pitch), math.sin(pitch), math.cos(roll), math.sin(roll)
+        put_turn(out, row, 0, product((math.cos(yaw), 0.0, 0.0, math.sin(yaw)), (a * c, b * c, a * d, b * d)))
+
+
 def angles(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
     """For a body that faces -Y: positive pitch tips it forward, roll to its left, and yaw turns it to its left."""
-    return compose(about(Z, yaw), about(X, pitch), about(Y, roll))
+    shape = np.broadcast(pitch, roll, yaw).shape
+    radians, out = np.empty((*shape, 3)), np.empty((*shape, 4))
+    radians[..., 0], radians[..., 1], radians[..., 2] = pitch, roll, yaw
+    _from_angles(radians.reshape(-1, 3), out.reshape(-1, 1, 4))
+    return out
 
 
 @kernel
@@ -30,30 +44,25 @@ def _apply(turns: Floats, others: Floats, out: Floats) -> None:
     for row in range(out.shape[0]):
         i, k = min(row, turns.shape[0] - 1), min(row, others.shape[0] - 1)
         for column in range(out.shape[1]):
-            j, n = min(column, turns.shape[1] - 1), min(column, others.shape[1] - 1)
-            w, x, y, z = turns[i, j, 0], turns[i, j, 1], turns[i, j, 2], turns[i, j, 3]
+            turn, n = turn_at(turns, i, min(column, turns.shape[1] - 1)), min(column, others.shape[1] - 1)
             if out.shape[2] == 4:
-                a, b, c, d = others[k, n, 0], others[k, n, 1], others[k, n, 2], others[k, n, 3]
-                out[row, column, 0], out[row, column, 1] = w * a - x * b - y * c - z * d, w * b + x * a + y * d - z * c
-                out[row, column, 2], out[row, column, 3] = w * c - x * d + y * a + z * b, w * d + x * c - y * b + z * a
+                put_turn(out, row, column, product(turn, turn_at(others, k, n)))
             else:
-                b, c, d = others[k, n, 0], others[k, n, 1], others[k, n, 2]
-                cross_x, cross_y, cross_z = 2 * (y * d - z * c), 2 * (z * b - x * d), 2 * (x * c - y * b)
-                out[row, column, 0] = b + w * cross_x + y * cross_z - z * cross_y
-                out[row, column, 1] = c + w * cross_y + z * cross_x - x * cross_z
-                out[row, column, 2] = d + w * cross_z + x * cross_y - y * cross_x
+                put_vector(out, row, column, turned(turn, vector_at(others, k, n)))
 
 
 def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
     if len(shape) > 2:
         array = np.broadcast_to(array, (*shape, array.shape[-1])).reshape(-1, shape[-1], array.shape[-1])
-    array = np.ascontiguousarray(array, np.float64)
-    return (array if array.flags.writeable else array.copy()).reshape((1,) * (3 - array.ndim) + array.shape)
+    array = for_kernel(array)
+    return array if array.ndim == 3 else array.reshape(1, -1, array.shape[-1])
 
 
 def rotate(turns: Floats, others: Floats) -> Floats:
     """Turn vectors, or other turns."""
-    shape = np.broadcast(turns[..., 0], others[..., 0]).shape
+    shape = turns.shape[:-1]
+    if shape != others.shape[:-1]:
+        shape = np.broadcast(turns[..., 0], others[..., 0]).shape
     out = np.empty((*shape, others.shape[-1]))
     if out.size:
         flat = out.reshape(-1, shape[-1] if shape else 1, out.shape[-1])
@@ -74,10 +83,25 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
 
 
+@kernel
+def _mix(ones: Floats, others: Floats, shares: Floats, out: Floats) -> None:
+    """Arrays broadcast as for `_apply`."""
+    for row in range(out.shape[0]):
+        i, j, k = min(row, ones.shape[0] - 1), min(row, others.shape[0] - 1), min(row, shares.shape[0] - 1)
+        for column in range(out.shape[1]):
+            one = turn_at(ones, i, min(column, ones.shape[1] - 1))
+            other = turn_at(others, j, min(column, others.shape[1] - 1))
+            put_turn(out, row, column, blended(one, other, shares[k, min(column, shares.shape[1] - 1), 0]))
+
+
 def mix(one: Floats, other: Floats, share: Floats | float) -> Floats:
     """From `one` at 0 to `other` at 1, the short way. `share` has no last axis."""
-    side = np.where(np.einsum("...i,...i", one, other) < 0, -1, 1)
-    return unit(one * np.expand_dims(1 - share, -1) + other * np.expand_dims(share * side, -1))
+    shape = np.broadcast(one[..., 0], other[..., 0], share).shape
+    out = np.empty((*shape, 4))
+    if out.size:
+        one, other, shares = (_with_three_axes(part, shape) for part in (one, other, np.asarray(share)[..., None]))
+        _mix(one, other, shares, out.reshape(-1, shape[-1] if shape else 1, 4))
+    return out
 
 
 def arc(start: Floats, end: Floats) -> Floats:
@@ -88,10 +112,22 @@ def arc(start: Floats, end: Floats) -> Floats:
     return unit(np.concatenate([1 + cosine, axis], axis=-1))
 
 
+@kernel
+def match_signs(turns: Floats) -> None:
+    """As `continuous`, in place, for (rows, columns, 4) turns."""
+    for row in range(len(turns)):
+        for column in range(turns.shape[1]):
+            w, x, y, z = turn = turn_at(turns, row, column)
+            if (agreement(turn, turn_at(turns, row - 1, column)) if row else w) < 0:
+                put_turn(turns, row, column, (-w, -x, -y, -z))
+
+
 def continuous(turns: Floats) -> Floats:
     """The same turns with no change of sign along the first axis, starting from a positive w."""
-    agreement = np.concatenate([turns[:1, ..., 0], np.einsum("...i,...i", turns[1:], turns[:-1])])
-    return turns * np.cumprod(np.where(agreement < 0, -1.0, 1.0), axis=0)[..., None]
+    out = np.array(turns, np.float64, order="C")
+    if out.size:
+        match_signs(out.reshape(len(out), -1, 4))
+    return out
 
 
 def from_matrices(matrices: Floats) -> Floats:

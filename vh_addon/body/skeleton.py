@@ -5,12 +5,14 @@ A pose gives each joint's turn away from neutral, in the body's axes rather than
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from .rotations import rotate
+from ..arrays import Floats, Ints, for_kernel
+from ..kernel import kernel
+from .quaternions import put_vector, turn_at, turned, vector_at
 from .sole import Sole
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
@@ -18,6 +20,7 @@ _ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
 _LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
 JOINTS = (*_SPINE, *(f"{side}_{joint}" for limb in (_ARM, _LEG) for side in "lr" for joint in limb))
 PARENTS = (-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20)
+_PARENTS = np.array(PARENTS)
 
 PELVIS, WAIST, RIBS, CHEST, NECK, HEAD = range(6)
 COLLAR, SHOULDER, ELBOW, WRIST = (np.array([joint, joint + 4]) for joint in range(6, 10))  # left, right
@@ -32,27 +35,30 @@ class Body:
     soles: tuple[Sole, Sole]
     height: float
     arm_spread: float  # radians from the vertical at which hanging arms clear the trunk
+    treads: Floats  # (n, 3): points of the soles' skin that can touch the ground, the left foot's first
+    tread_joints: Ints  # the ankle or the ball that carries each
 
-    @property
+    @cached_property
     def hip_height(self) -> float:
-        return float(self.joints[HIP, 2].mean())
+        return float(self.joints[HIP[0], 2] + self.joints[HIP[1], 2]) / 2
 
-    @property
+    @cached_property
     def leg_length(self) -> float:
-        return float((self.joints[HIP, 2] - self.joints[ANKLE, 2]).mean())
+        return self.hip_height - float(self.joints[ANKLE[0], 2] + self.joints[ANKLE[1], 2]) / 2
 
     @property
     def foot_length(self) -> float:
-        return float(np.ptp(self.soles[0].outline[..., 1]))
+        return self.soles[0].length
 
-    @property
+    @cached_property
     def stubbiness(self) -> float:
         """0 for human legs, up to 1 for a cartoon's, which must move several times as fast to keep up."""
         return float(np.clip((0.42 - self.leg_length / self.height) / 0.2, 0, 1))
 
     def scaled(self, scale: float) -> "Body":
         left, right = (sole.scaled(scale) for sole in self.soles)
-        return replace(self, joints=self.joints * scale, soles=(left, right), height=self.height * scale)
+        sized = replace(self, joints=self.joints * scale, soles=(left, right), height=self.height * scale)
+        return replace(sized, treads=self.treads * scale)
 
 
 class Poses(NamedTuple):
@@ -60,11 +66,18 @@ class Poses(NamedTuple):
     turns: Floats  # (frames, JOINTS, 4)
 
 
+@kernel
+def _chain(offsets: Floats, pelvis: Floats, turns: Floats, out: Floats) -> None:
+    for frame in range(len(out)):
+        put_vector(out, frame, PELVIS, (pelvis[frame, 0], pelvis[frame, 1], pelvis[frame, 2]))
+        for joint in range(1, len(_PARENTS)):
+            x, y, z = vector_at(out, frame, _PARENTS[joint])
+            along = turned(turn_at(turns, frame, _PARENTS[joint]), vector_at(offsets, 0, joint))
+            put_vector(out, frame, joint, (x + along[0], y + along[1], z + along[2]))
+
+
 def joint_positions(unposed: Floats, poses: Poses) -> Floats:
     """(frames, JOINTS, 3)"""
-    parents = list(PARENTS[1:])
-    bones = rotate(poses.turns[:, parents], unposed[1:] - unposed[parents])
-    positions = np.concatenate([poses.pelvis[:, None], bones], axis=1)
-    for joint, parent in enumerate(parents, 1):
-        positions[:, joint] += positions[:, parent]
+    positions, offsets = np.empty((len(poses.pelvis), len(JOINTS), 3)), unposed - unposed[_PARENTS]
+    _chain(for_kernel(offsets)[None], for_kernel(poses.pelvis), for_kernel(poses.turns), positions)
     return positions

@@ -3,11 +3,13 @@
 Points are measured from the footprint: the spot of ground under the ankle when the foot lies flat.
 """
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, for_kernel
+from ..kernel import inner, kernel
 from .rotations import IDENTITY, arc, compose, rotate
 
 _PITCHES = np.radians(np.arange(-90.0, 181.0))
@@ -16,14 +18,17 @@ _SLOPES = np.linspace(-1, 1, 17)
 _LEAST_TILT = np.radians(2.5)
 
 
-@dataclass(frozen=True, eq=False)
-class Sole:
+class Sole(NamedTuple):
     outline: Floats  # (4, 2, 2): x and y of the right and left edges, at the heel, arch, ball and tip
     ankle: float  # height
     ball: Floats  # y and z of the joint on which the heel rises; the ankle itself where toes do not bend
     bends: bool
     heel_roll: Floats  # (_PITCHES, 2): y and z of the ankle as the whole foot rolls
     toe_roll: Floats  # the same for the ball, as the toes roll
+
+    @property
+    def length(self) -> float:
+        return float(self.outline[0, 0, 1] - self.outline[-1, 0, 1])
 
     def scaled(self, scale: float) -> "Sole":
         return Sole(
@@ -41,13 +46,33 @@ class Sole:
 
     def ankle_at(self, pitch: Floats, toe_pitch: Floats) -> Floats:
         """(n, 3): where the ankle is when the pitched foot touches the ground."""
-        back, up = -self.ball[0], self.ankle - self.ball[1]
-        cos, sin = np.cos(pitch), np.sin(pitch)
-        ankle = np.zeros((len(pitch), 3))
-        for axis, from_ball in enumerate((back * cos - up * sin, back * sin + up * cos)):
-            on_toes = np.interp(toe_pitch, _PITCHES, self.toe_roll[:, axis]) + from_ball
-            ankle[:, 1 + axis] = np.where(pitch > 0, on_toes, np.interp(pitch, _PITCHES, self.heel_roll[:, axis]))
-        return ankle
+        ankles = np.zeros((len(pitch), 3))
+        _roll(self, for_kernel(pitch), for_kernel(toe_pitch), ankles)
+        return ankles
+
+
+@inner
+def _read(roll: Floats, pitch: float) -> tuple[float, float]:
+    at = min(max(math.degrees(pitch) + _FLAT, 0.0), len(roll) - 1.0)
+    row = min(int(at), len(roll) - 2) if at > 0 else 0
+    back, up, share = roll[row, 0], roll[row, 1], at - row
+    return back + share * (roll[row + 1, 0] - back), up + share * (roll[row + 1, 1] - up)
+
+
+@inner
+def rolled(sole: Sole, pitch: float, toe_pitch: float) -> tuple[float, float]:
+    """The y and z of `Sole.ankle_at`, for kernels."""
+    if pitch <= 0:
+        return _read(sole.heel_roll, pitch)
+    back, up, cos, sin = -sole.ball[0], sole.ankle - sole.ball[1], math.cos(pitch), math.sin(pitch)
+    ball = _read(sole.toe_roll, toe_pitch)
+    return ball[0] + back * cos - up * sin, ball[1] + back * sin + up * cos
+
+
+@kernel
+def _roll(sole: Sole, pitches: Floats, toe_pitches: Floats, ankles: Floats) -> None:
+    for at in range(len(pitches)):
+        ankles[at, 1], ankles[at, 2] = rolled(sole, pitches[at], toe_pitches[at])
 
 
 def level(foot: Floats) -> Floats:
@@ -75,7 +100,7 @@ def _rolling(points: Floats, joint: Floats) -> Floats:
 
 def measure_sole(foot: Floats, toes: Floats, ankle: float, ball: Floats) -> Sole:
     """From the (n, 3) skin that the ankle and the ball carry, with its lowest point at z = 0."""
-    skin = np.concatenate([foot, toes])
+    skin, ankle, ball = for_kernel(np.concatenate([foot, toes])), float(ankle), for_kernel(ball)
     low = skin[skin[:, 2] <= 0.2 * np.ptp(skin[:, 1])]
     (right, tip), (left, heel) = low[:, :2].min(axis=0), low[:, :2].max(axis=0)
     outline = np.array([[(x, heel + share * (tip - heel)) for x in (right, left)] for share in (0, 0.36, 0.72, 1)])

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..draws import draw
-from ..shot.places import Place
+from ..shot.places import Marks, Place
 from ..world.floors import centres
+from ..world.locating import cells_near
 from .looking import nearest_bodies
 from .traffic import distances_out
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .crowd import Crowd
 
 _ROOM = 0.15
+_RETRY, _TRIES, _MOST_MOVED = 5, 16, 4  # steps, spots that are tried at once, and parties moved on a step
 
 
 class Arrivals:
@@ -24,10 +26,11 @@ class Arrivals:
         for group in shot.groups:
             numbers = np.arange(group.count)
             beats = numbers + 0.8 * draw(shot.seed, group.name, "appearing", numbers) * (numbers > 0)
-            times.append(group.start + (beats / group.rate if group.rate else 0 * beats))
+            times.append((group.start or shot.earliest) + (beats / group.rate if group.rate else 0 * beats))
         self._times = np.concatenate(times)[crowd.leaders]
         self._emitted = np.array([bool(group.rate or group.start) for group in shot.groups])[crowd.groups]
-        self.pending = np.ones(crowd.count, np.bool_)
+        self.pending, self._refused = np.ones(crowd.count, np.bool_), np.zeros(crowd.count, np.bool_)
+        self.first_steps = np.full(crowd.count, -1)
 
     def admit(self) -> Ints:
         """Those whose time has come, and whose spot is clear. A party waits until all its spots are."""
@@ -36,13 +39,60 @@ class Arrivals:
         there = due[~self._emitted[due]]
         crowd.enter(there)
         emitted = due[self._emitted[due]]
+        if len(emitted) and crowd.director.minds_spots:
+            emitted = self._directed(emitted)
         if len(emitted):
             blocked = ~has_room(crowd, emitted, crowd.position[emitted])
-            emitted = emitted[~np.isin(crowd.leaders[emitted], crowd.leaders[emitted[blocked]])]
+            crowded, emitted = emitted[blocked], self._whole_parties(emitted, ~blocked)
+            if crowd.director.minds_spots and crowd.step % (4 * _RETRY) == 0:  # the few good spots may be stood on
+                for leader in np.unique(crowd.leaders[crowded])[:_MOST_MOVED].tolist():
+                    self._move(np.flatnonzero(crowd.leaders == leader))
+            emitted = self._whole_parties(emitted, crowd.director.lets_in(emitted, crowd.position[emitted], fed=True))
             crowd.enter(emitted)
         due = np.union1d(there, emitted)
-        self.pending[due] = False
+        self.pending[due], self.first_steps[due] = False, crowd.step
         return due
+
+    def _whole_parties(self, agents: Ints, allowed: Flags) -> Ints:
+        leaders = self._crowd.leaders
+        return agents[~np.isin(leaders[agents], leaders[agents[~allowed]])]
+
+    def _directed(self, agents: Ints) -> Ints:
+        """Those whose spots the director allows. The others try another spot of their place, now and then."""
+        crowd, director = self._crowd, self._crowd.director
+        agents = agents[~self._refused[agents] | ((crowd.step + crowd.leaders[agents]) % _RETRY == 0)]
+        allowed = self._whole_parties(agents, director.suits(agents, crowd.position[agents]))
+        refused = np.setdiff1d(agents, allowed)
+        self._refused[allowed], self._refused[refused] = False, True
+        if director.offstage:
+            director.offstage.refused[refused] = np.fmin(director.offstage.refused[refused], crowd.time)
+        for leader in np.unique(crowd.leaders[refused])[:_MOST_MOVED].tolist():
+            self._move(refused[crowd.leaders[refused] == leader])
+        return allowed
+
+    def _move(self, party: Ints) -> None:
+        crowd, world, place = (
+            self._crowd,
+            self._crowd.world,
+            self._crowd.shot.groups[self._crowd.groups[party[0]]].spawn,
+        )
+        if isinstance(place, Marks):  # each has its own
+            return
+        floor, first = crowd.sites.floor(place), np.full(_TRIES, party[0])
+        luck = draw(crowd.shot.seed, place.name, f"another spot {crowd.step}", first * _TRIES + np.arange(_TRIES))
+        cells = floor[(luck * len(floor)).astype(int)]
+        points = centres(world.floors, cells)
+        usable = crowd.sites.holds(place, cells, points) & crowd.ways.may_open(first, points)
+        usable &= crowd.ways.may_stand(party[0], cells) & crowd.director.suits(first, points)
+        if usable.any():
+            offsets = crowd.position[party, :2] - crowd.position[party[0], :2]
+            points = crowd.ways.clip(party, np.tile(points[usable.argmax()], (len(party), 1)), offsets)
+            apart = np.linalg.norm(points[:, None] - points, axis=2) + 9 * np.eye(len(party))
+            if apart.min() >= 2 * crowd.traits.radius[party[0]]:
+                crowd.motion.position[party] = points
+                crowd.motion.cell[party] = cells_near(world.floors, world.walls, points, 1.0)
+                self._refused[party] = False
+                crowd.refresh()
 
     def bring_back(self, agents: Ints, place: Place | None, luck: Floats) -> None:
         """Those who have left appear again, each at a random spot of the place if that is clear."""
@@ -56,6 +106,8 @@ class Arrivals:
             points = centres(crowd.world.floors, cells)
         clear = has_room(crowd, agents, points) & (crowd.sites.holds(place, cells, points) if place else True)
         clear &= crowd.was_absent[agents]  # it is gone for a step at least, so that it is not seen to jump
+        clear[clear] = crowd.director.suits(agents[clear], points[clear])
+        clear[clear] = crowd.director.lets_in(agents[clear], points[clear], fed=False)
         motion.cell[agents[clear]], motion.position[agents[clear]] = cells[clear], points[clear]
         crowd.enter(agents[clear])
 

@@ -59,6 +59,8 @@ class Contacts:
     def part(self, agents: Ints, touching: Floats) -> None:
         """Change the proposed positions of those who would overlap, and mark all who touch."""
         crowd = self._crowd
+        if not len(agents := agents[crowd.near.close.take(agents) > 0]):
+            return
         common, after = (agents, crowd.table, crowd.traits, crowd.near, crowd.motion.position), crowd.proposed.position
         for _ in range(2):
             crowd.workers.split(keep_apart, len(agents), *common, after.copy(), after, touching, least=4000)

@@ -3,19 +3,37 @@
 import math
 
 from ..arrays import Flags, Floats, Ints
-from ..kernel import double, inline, kernel, single
-from ..world.floors import Floors, sweep
-from ..world.walls import Walls, away_from, walls_near
+from ..kernel import double, in_place, inline, single
+from ..world.clearings import is_level
+from ..world.floors import Floors
+from ..world.ground import TILE
+from ..world.walls import SIDEWAYS, Walls, away_from, prefetch_stride, prefetch_walls, stride, walls_near
 from .avoidance import Neighbourhoods
 from .contact_table import BLOCK, PASS, PUSHED, PUSHES, Table
-from .state import ABSENT, BACKING, SIDE_STEPPING, SPEEDING_UP, STEP, SWERVING, TURNING, TURNING_CHANGE, Motion, Traits
+from .following import way_of
+from .state import (
+    ABSENT,
+    AHEAD,
+    BACKING,
+    SIDE_STEPPING,
+    SPEEDING_UP,
+    STEP,
+    SWERVING,
+    TURNING,
+    TURNING_CHANGE,
+    WALKING,
+    Journeys,
+    Motion,
+    Traits,
+)
 
 TOUCH = 0.03  # metres between bodies that count as touching
-_SQUEEZE = 0.94  # shoulders give a little before people push each other
+_SQUEEZE = 0.85  # shoulders turn and give before people push each other
 _FASTEST_SHOVE = 0.6  # m/s
 _EASE = 0.45  # of the gap to the proposed velocity that one step closes
 _CORNERING = 1.3  # rad/s; a sharper turn than this is taken more slowly
 _SHUFFLING = 0.3  # m/s; slower than this, one can face any way
+_QUEUEING = 0.6  # m/s; one who is held up, and wants to go no faster, keeps facing the way on
 _AT_REST = 0.004
 
 
@@ -24,12 +42,13 @@ def _within(value: float, limit: float) -> float:
     return min(max(value, -limit), limit)
 
 
-@kernel
+@in_place
 def limit_body(
-    first: int, last: int, traits: Traits, wanted: Floats, facing: Floats, motion: Motion, proposed: Motion
+    first: int, last: int, traits: Traits, journeys: Journeys, facing: Floats, motion: Motion, proposed: Motion
 ) -> None:
     """Hold the proposed velocity to what a body can do, turn the body, and propose the position."""
-    for agent in range(first, last):
+    wanted = journeys.wanted
+    for agent in range(max(first, 0), last):
         vx, vy, heading = motion.velocity[agent, 0], motion.velocity[agent, 1], motion.heading[agent]
         to_x, to_y, wish_x, wish_y = (
             proposed.velocity[agent, 0],
@@ -42,6 +61,8 @@ def limit_body(
         # Face the way one goes at speed, but the way one wants to go when jostled.
         face_x, face_y = 0.5 * (vx + to_x) + 0.35 * wish_x, 0.5 * (vy + to_y) + 0.35 * wish_y
         urge = min(math.sqrt(wish_x * wish_x + wish_y * wish_y) / min(traits.speed[agent], 0.6), 1) ** 2
+        if journeys.stalled[agent] > 0.5 and journeys.state[agent] == WALKING and wish_x**2 + wish_y**2 < _QUEUEING**2:
+            (face_x, face_y), urge = way_of(motion, journeys, agent), 0.5
         off = math.atan2(face_y * cos - face_x * sin, face_x * cos + face_y * sin)
         if math.isfinite(facing[agent]) and wish_x * wish_x + wish_y * wish_y < _SHUFFLING**2:
             off, urge = (facing[agent] - heading + math.pi) % math.tau - math.pi, 0.7
@@ -68,7 +89,7 @@ def limit_body(
         proposed.position[agent, 1] = motion.position[agent, 1] + vy * STEP
 
 
-@kernel
+@in_place
 def keep_apart(
     first: int,
     last: int,
@@ -85,7 +106,7 @@ def keep_apart(
     radius = traits.radius
     for index in range(first, last):
         agent, push_x, push_y, blocked = agents[index], 0.0, 0.0, False
-        for neighbour in range(min(near.counts[agent], 6)):
+        for neighbour in range(min(near.close[agent], 6)):
             other = near.agents[agent, neighbour]
             away_x, away_y = before[agent, 0] - before[other, 0], before[agent, 1] - before[other, 1]
             apart, least = away_x * away_x + away_y * away_y, _SQUEEZE * (radius[agent] + radius[other])
@@ -107,7 +128,7 @@ def keep_apart(
         after[agent, 0], after[agent, 1] = x + scale * push_x, y + scale * push_y
 
 
-@kernel
+@in_place
 def keep_out_of_walls(
     first: int,
     last: int,
@@ -124,7 +145,10 @@ def keep_out_of_walls(
     `forbidden` is (groups, labels + 1): ground that one may leave but not enter.
     """
     radius = traits.radius
-    for agent in range(first, last):
+    for agent in range(max(first, 0), last):
+        later, sooner = min(agent + 2 * AHEAD, last - 1), min(agent + AHEAD, last - 1)
+        prefetch_walls(walls, motion.cell[later], motion.cell[sooner])
+        prefetch_stride(floors, walls, motion.cell[sooner], motion.position[sooner, 0], motion.position[sooner, 1])
         x, y, z, cell = (
             motion.position[agent, 0],
             motion.position[agent, 1],
@@ -135,17 +159,19 @@ def keep_out_of_walls(
         if traits.presence[agent] == ABSENT:
             to_x, to_y = x, y
         group, has_labels = traits.group[agent], forbidden.shape[1] > 1
-        near, far = walls_near(floors, walls, cell)
-        for _ in range(2 if to_x != x or to_y != y else 0):
-            for member in range(near, far):
+        near, far = walls_near(floors, walls, cell, radius[agent] + abs(to_x - x) + abs(to_y - y))
+        pushed = to_x != x or to_y != y
+        for _ in range(2):
+            members, pushed = far if pushed else near, False
+            for member in range(near, members):
                 distance, away_x, away_y = away_from(walls, member, to_x, to_y, z)
-                depth = min(radius[agent] - distance, 2 * _FASTEST_SHOVE * STEP)
+                depth = min(SIDEWAYS * radius[agent] - distance, 2 * _FASTEST_SHOVE * STEP)
                 if depth > 0:
-                    to_x, to_y = to_x + depth * away_x, to_y + depth * away_y
+                    to_x, to_y, pushed = to_x + depth * away_x, to_y + depth * away_y, True
         new_x, new_y, reached = x, y, cell
         for attempt in range(3):  # the whole move, else a slide along either axis
             try_x, try_y = single(x if attempt == 2 else to_x), single(y if attempt == 1 else to_y)
-            end = sweep(floors, cell, x, y, try_x, try_y)
+            end = stride(floors, walls, cell, x, y, try_x, try_y)
             if end >= 0 and not (has_labels and forbidden[group, labels[end]] and not forbidden[group, labels[cell]]):
                 new_x, new_y, reached = try_x, try_y, end
                 break
@@ -154,4 +180,5 @@ def keep_out_of_walls(
             proposed.velocity[agent, 0] += 0.5 * (new_x - free_x) / STEP
             proposed.velocity[agent, 1] += 0.5 * (new_y - free_y) / STEP
         proposed.position[agent, 0], proposed.position[agent, 1] = new_x, new_y
-        proposed.position[agent, 2], proposed.cell[agent] = floors.heights[reached], reached
+        level = is_level(walls.clearings, cell) and reached // TILE**2 == cell // TILE**2
+        proposed.position[agent, 2], proposed.cell[agent] = z if level else floors.heights[reached], reached

@@ -21,6 +21,8 @@ from .avoidance import new_neighbourhoods
 from .contact_table import make_table, parties_named
 from .contacts import Contacts
 from .cruising import Cruising
+from .dead_ends import DeadEnds
+from .directing import Director
 from .forecast import Forecast
 from .gestures import Gestures
 from .handling import Handling
@@ -47,7 +49,7 @@ from .ways import Ways
 if TYPE_CHECKING:
     from ..behaviour.binding import Bound, Memo
 
-_FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.5, 2.2
+_FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.55, 2.2
 
 
 class Bodies(NamedTuple):
@@ -62,7 +64,7 @@ class Bodies(NamedTuple):
 class Crowd:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
         self.shot, self.world, self.workers, self.step = shot, world, Workers(threads), 0
-        self.origin = world.origin
+        self.origin, self.pre_roll_steps = world.origin, shot.pre_roll_steps
         counts = [group.count for group in shot.groups]
         self.count, self.groups = sum(counts), np.repeat(np.arange(len(counts)), counts)
         self.numbers = np.concatenate([np.arange(count) for count in counts])
@@ -78,6 +80,7 @@ class Crowd:
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
+        self.dead_ends = DeadEnds(self.memory)
         self.tracer = Tracer(self.memory)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
@@ -103,6 +106,7 @@ class Crowd:
         self.locations, self.forecast = Locations(self), Forecast(self)
         self._set_up_data()
         self.speaking = Speaking(self)
+        self.director = Director(self)
 
     def _each(self, values: Callable[[Group], Any]) -> Any:
         return np.concatenate([values(group) for group in self.shot.groups])
@@ -140,7 +144,8 @@ class Crowd:
 
     @property
     def time(self) -> float:
-        return self.step * STEP
+        """Seconds from the first frame: below 0 in the pre-roll, from whose start `step` counts."""
+        return (self.step - self.pre_roll_steps) * STEP
 
     @property
     def frame(self) -> float:

@@ -73,6 +73,12 @@ class Gestures:
             self._aimed.append((chosen, np.broadcast_to(target, (len(agents), 3))[going]))
         return since
 
+    def backdate(self, agents: Ints, part: str, seconds: float) -> None:
+        """Their gestures with this part, which begin on this step, show as if they began so much earlier."""
+        for number in self.lease(part)[1][agents].tolist():
+            agent, gesture = self._begun[number]
+            self._begun[number] = agent, gesture._replace(start=gesture.start - seconds)
+
     def are_free(self, agents: Ints, parts: tuple[str, ...]) -> Flags:
         return np.all([lease[agents] < 0 for part in parts for lease in self.lease(part)], axis=0)
 
@@ -98,7 +104,7 @@ class Gestures:
         """Record a step that has passed the controllers."""
         crowd = self._crowd
         for _, holding in self._parts.values():
-            self._ends[holding[(holding >= 0) & crowd.present]] = crowd.step
+            self._ends[holding[(holding >= 0) & crowd.present]] = crowd.step - crowd.pre_roll_steps
         self._paths += [(numbers, points) for numbers, points in self._aimed if len(numbers)]
         self._aimed.clear()
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..kernel import kernel
+from ..kernel import in_place, kernel
 from ..shot.places import Box, Disc, Line, Marks, Place
 from ..world.areas import Area, cells_around, depth_in, depths, find_area
 from ..world.build import World
@@ -19,7 +19,7 @@ from ..world.courses import cells_along, line_of, marks_of, spots_along
 from ..world.floors import centres, find_sorted, flood
 from ..world.spread import pick_apart, scatter
 from ..world.walls import CLEARANCE_UNIT
-from .state import WALKING, Journeys, Motion, Traits
+from .state import WALKING
 
 LEAST_RADIUS = 0.25  # of a goal; nobody lands on an exact point
 _INSET = 0.25
@@ -27,6 +27,7 @@ _GAPS = (0.65, 0.45, 0.3, 0.18)  # between bodies, from a roomy goal to a full o
 _PACKED_GAP = 0.12
 _LEAD = 0.8  # a walker needs about this far to stop
 _RINGS = 12
+_MOST_COMPARED = 2000  # spots; in a larger goal, each arrival chooses from an even sample
 _NOBODY = np.empty((0, 4))
 
 
@@ -45,17 +46,29 @@ class Goal:
     free: Flags
     expected: int  # agents yet to arrive
 
-    def claim(self, cell: int, position: Floats, heading: float, mates: Ints, usable: Flags) -> int:
-        """A `usable` spot for an agent that has just entered, or -1. It is beside any spots of its `mates`."""
-        patch = self.patches[np.searchsorted(self.area.cells, cell)]
-        ranks = _rank_spots(self.spots, self.inside, float(position[0]), float(position[1]), heading)
-        choices = np.flatnonzero(self.free & usable & (self.spot_patches == patch))
-        rank, self.expected = min(self.expected, len(choices)) - 1, self.expected - 1
+    def claim(
+        self, cell: int, position: Floats, heading: float, mates: Ints, usable: Callable[[Ints], Flags], share: float
+    ) -> int:
+        """A spot on a `usable` cell for an agent that has just entered, or -1.
+
+        It is beside any of its `mates`, or else leaves room for the `share` of those expected who enter where it did.
+        """
+        patch = self.patches[np.searchsorted(self.area.cells, np.int64(cell))]
+        for stride in (1 if len(mates) else len(self.spots) // _MOST_COMPARED + 1, 1):
+            first = self.expected % stride
+            choices = first + stride * np.flatnonzero(self.free[first::stride])
+            choices = choices[(self.spot_patches[choices] == patch) & usable(self.spot_cells[choices])]
+            if len(choices):
+                break
+        rank, self.expected = min(math.ceil(share * self.expected / stride), len(choices)) - 1, self.expected - 1
         if rank < 0:
             return -1
+        spots = self.spots.take(choices, axis=0)
         if len(mates):
-            ranks, rank = np.linalg.norm(self.spots - self.spots[mates].mean(axis=0), axis=1), 0
-        spot = choices[np.argpartition(ranks[choices], rank)[rank]]
+            ranks, rank = np.linalg.norm(spots - self.spots[mates].mean(axis=0), axis=1), 0
+        else:
+            ranks = _rank_spots(spots, self.inside[choices], float(position[0]), float(position[1]), heading)
+        spot = choices[np.argpartition(ranks, rank)[rank]]
         self.free[spot] = False
         return int(spot)
 
@@ -168,17 +181,15 @@ def entrances_of(goals: list[Goal]) -> Entrances:
     return Entrances(shapes, np.cumsum([len(some) for some in cells], dtype=np.int64), np.concatenate(cells))
 
 
-@kernel
-def entering(entrances: Entrances, traits: Traits, motion: Motion, journeys: Journeys) -> Ints:
-    """The agents that are in their goal for the first time."""
-    found, count = np.empty(len(traits.goal), np.int64), 0
-    for agent in range(len(traits.goal)):
-        goal = traits.goal[agent]
-        if (
-            journeys.state[agent] == WALKING
-            and depth_in(entrances.shapes, goal, motion.position[agent, 0], motion.position[agent, 1]) >= 0
-            and find_sorted(entrances.cells, entrances.starts[goal], entrances.starts[goal + 1], motion.cell[agent])
-            >= 0
-        ):
-            found[count], count = agent, count + 1
-    return found[:count]
+@in_place
+def mark_entering(
+    first: int, last: int, entrances: Entrances, goals: Ints, states: Ints, position: Floats, cells: Ints, out: Flags
+) -> None:
+    """Which agents are in their goal for the first time."""
+    for agent in range(first, last):
+        goal = goals[agent]
+        out[agent] = (
+            states[agent] == WALKING
+            and depth_in(entrances.shapes, goal, position[agent, 0], position[agent, 1]) >= 0
+            and find_sorted(entrances.cells, entrances.starts[goal], entrances.starts[goal + 1], cells[agent]) >= 0
+        )

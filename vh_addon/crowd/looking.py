@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..kernel import inner, kernel
 from ..world.ground import TILE, Ground, tile_of
 from .traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Traffic, X, Y, Z
@@ -150,3 +150,20 @@ def nearest_seen(
                 if seen and not _set_hides(ground, x, y, z, share * dx, share * dy, share * dz):
                     best, out[row] = distance, other
             index, left, right = _next(xs, x, left, right, best)
+
+
+@kernel
+def are_hidden(ground: Ground, poses: Floats, screens: Ints, points: Floats, rays: Floats) -> Flags:
+    """For each body, whether the set or one of the movers `screens` cuts all its rays. Both are (bodies, rays, 3)."""
+    hidden = np.ones(len(points), np.bool_)
+    for body in range(len(points)):
+        for ray in range(points.shape[1]):
+            x, y, z = points[body, ray, 0], points[body, ray, 1], points[body, ray, 2]
+            dx, dy, dz = rays[body, ray, 0], rays[body, ray, 1], rays[body, ray, 2]
+            cut = _set_hides(ground, x, y, z, dx, dy, dz)
+            for mover in screens:
+                cut = cut or _object_hides(poses, mover, x, y, z, dx, dy, dz)
+            if not cut:
+                hidden[body] = False
+                break
+    return hidden

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Ints, rows_of
 from ..behaviour.binding import Bound
 from ..behaviour.runtime import build
 from ..behaviour.statuses import FAILED, RUNNING
 from ..shot.model import Group
-from ..shot.operations import Call, Who, parts_of
+from ..shot.operations import Call, Who
 from .crowd import Crowd
 
 Key = TypeVar("Key", bound=Hashable)
@@ -45,6 +45,7 @@ class Minds:
         for controllers, flags in self._controllers:
             watched |= flags & any(controller.entry.vetoes for controller in controllers)
         self.vetoable = np.flatnonzero(watched)
+        self._sensed = [_sensed_by(group) for group in crowd.shot.groups]
         self.has_controllers = any(group.controllers for group in crowd.shot.groups)
 
     def _alike(self, key: Callable[[Group], Key]) -> dict[Key, Flags]:
@@ -66,7 +67,7 @@ class Minds:
                 if bound.entry.set_up:
                     bound(some, hook=bound.entry.set_up)
         for number in np.unique(crowd.groups[agents]).tolist():
-            for target in _sensed_by(crowd.shot.groups[number]):
+            for target in self._sensed[number]:
                 crowd.senses.watch(target, agents[crowd.groups[agents] == number])
         for program, flags in self._programs:
             if len(some := agents[flags[agents]]):
@@ -76,17 +77,17 @@ class Minds:
     def think(self) -> None:
         crowd = self._crowd
         for program, flags in self._programs:
-            if len(agents := np.flatnonzero(flags & self._running)):
+            if len(agents := (flags & self._running).nonzero()[0]):
                 crowd.tracer.begin(agents)
                 statuses = program.tick(agents)
-                self._running[agents] = statuses == RUNNING
+                self._running[rows_of(agents)] = statuses == RUNNING
                 for agent in agents[statuses == FAILED].tolist():
                     self.failures[agent] = crowd.step, crowd.verdicts.reasons[crowd.verdicts.failures[agent]]
 
     def control(self) -> None:
         """Everyone's first controller, then everyone's second, and so on."""
         present = self._crowd.present | ~self._crowd.was_absent  # leaving can be vetoed too
-        lists = [(controllers, np.flatnonzero(flags & present)) for controllers, flags in self._controllers]
+        lists = [(controllers, (flags & present).nonzero()[0]) for controllers, flags in self._controllers]
         for turn in range(max(len(controllers) for controllers, _ in lists)):
             for controllers, agents in lists:
                 if turn < len(controllers) and len(agents):
@@ -102,6 +103,5 @@ class Minds:
 
 def _sensed_by(group: Group) -> list[str]:
     """Targets that its behaviour may ask its senses about, so that it notices them before it asks."""
-    calls = [part for part in parts_of((group.do, group.controllers, group.strategy)) if isinstance(part, Call)]
-    sensing = [call for call in calls if call.entry in _SENSING or dict(call.arguments).get("sensed")]
+    sensing = [call for call in group.calls if call.entry in _SENSING or dict(call.arguments).get("sensed")]
     return sorted({value.name for call in sensing for _, value in call.arguments if isinstance(value, Who)})

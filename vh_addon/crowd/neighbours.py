@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..kernel import inline, kernel
-from .lanes import LANES, count_smaller, lowest_bit, within
+from ..intrinsics import scratch
+from ..kernel import in_place, inline, single
+from .lanes import LANES, NO_KEY, TAG_BITS, keep_nearest
+from .state import ABSENT, SOLID
 
 MOST_NEIGHBOURS = 10
 NEIGHBOUR_RANGE = 4.0
-_SAME_LEVEL = np.float32(1.5)
-_SQUARE = 2.0
-_SLOT_BITS = 10
-MOST_CANDIDATES = 1 << _SLOT_BITS
-_KEY_SCALE = np.float32(65536)
+MOST_BLOCKS = (1 << TAG_BITS) // LANES
+_SAME_LEVEL = 1.5
+_WIDTH, _DEPTH = 1.0, 2.5  # of a square; then those within reach in one row of squares mostly fit in LANES
+_SPARE = NEIGHBOUR_RANGE + 1
+_LEAST_SIDE = 16
 
 
 class Grid(NamedTuple):
@@ -24,98 +26,106 @@ class Grid(NamedTuple):
     The grid wraps round, so crowds that are far apart cost nothing for the space between them.
     """
 
-    left: float
-    near: float
-    columns: int
-    rows: int
+    size: Ints  # columns and rows, each a power of two
     starts: Ints  # square → its range of slots
+    slots: Ints  # agent → slot, if it is present
     agents: Ints  # slot → agent
-    x: Floats
+    x: Floats  # by slot
     y: Floats
     z: Floats
 
 
-@kernel
-def sort_into_grid(position: Floats) -> Grid:
-    count = len(position)
-    left = near = math.inf
-    right = far = -math.inf
-    for agent in range(count):
-        left, right = min(left, position[agent, 0]), max(right, position[agent, 0])
-        near, far = min(near, position[agent, 1]), max(far, position[agent, 1])
-    left, near = left - NEIGHBOUR_RANGE - _SQUARE, near - NEIGHBOUR_RANGE - _SQUARE
-    columns, rows = 16, 16
-    while columns * rows < 8 * count:
-        spare_columns = columns * _SQUARE / (right + NEIGHBOUR_RANGE - left)
-        spare_rows = rows * _SQUARE / (far + NEIGHBOUR_RANGE - near)
-        if min(spare_columns, spare_rows) > 1:
-            break
-        columns, rows = (2 * columns, rows) if spare_columns < spare_rows else (columns, 2 * rows)
-    starts, squares = np.zeros(columns * rows + 2, np.uint32), np.empty(count, np.uint32)
-    for agent in range(count):
-        column, row = int((position[agent, 0] - left) / _SQUARE), int((position[agent, 1] - near) / _SQUARE)
-        squares[agent] = (row & rows - 1) * columns + (column & columns - 1)
-        starts[squares[agent] + 2] += 1
-    for square in range(1, len(starts)):
-        starts[square] += starts[square - 1]
-    agents = np.empty(count, np.uint32)
-    x, y, z = np.zeros(count + LANES, np.float32), np.zeros(count + LANES, np.float32), np.empty(count, np.float32)
-    for agent in range(count):
-        slot = starts[squares[agent] + 1]
-        starts[squares[agent] + 1] += 1
-        agents[slot], x[slot], y[slot], z[slot] = agent, position[agent, 0], position[agent, 1], position[agent, 2]
-    return Grid(left, near, columns, rows, starts, agents, x, y, z)
+def new_grid(count: int) -> Grid:
+    squares = max(16 * count, _LEAST_SIDE**2) + 2
+    starts, slots, agents = (np.zeros(length, np.uint32) for length in (squares, count, count))
+    return Grid(np.zeros(2, np.int64), starts, slots, agents, *np.zeros((3, count + LANES), np.float32))
 
 
 @inline
-def _gather(grid: Grid, slot: int, reach: float, slots: Ints, keys: Ints) -> int:
-    """List the others on this level within `reach`. A key holds the squared distance, then the place in the list."""
-    x, y, z, limit = grid.x[slot], grid.y[slot], grid.z[slot], np.float32(reach * reach)
-    first_column, last_column = int((x - reach - grid.left) / _SQUARE), int((x + reach - grid.left) / _SQUARE)
-    start, end = first_column & grid.columns - 1, (last_column & grid.columns - 1) + 1
-    wraps, found = end <= start, 0
-    for row in range(int((y - reach - grid.near) / _SQUARE), int((y + reach - grid.near) / _SQUARE) + 1):
-        base = (row & grid.rows - 1) * grid.columns
+def _square(x: float, y: float) -> tuple[int, int]:
+    return math.floor(x * (1 / _WIDTH)), math.floor(y * (1 / _DEPTH))
+
+
+@in_place
+def sort_into_grid(position: Floats, presence: Ints, grid: Grid) -> int:
+    """Returns the number of slots."""
+    ends, starts, slots = scratch((4,), np.float32), grid.starts, grid.slots
+    ends[0] = ends[1] = math.inf
+    ends[2] = ends[3] = -math.inf
+    for agent in range(0, len(position), 1 + len(position) // 2000):  # a few who are missed only wrap round
+        for axis in range(2 if presence[agent] != ABSENT else 0):
+            ends[axis] = min(ends[axis], position[agent, axis])
+            ends[2 + axis] = max(ends[2 + axis], position[agent, axis])
+    columns = rows = _LEAST_SIDE
+    while 2 * columns * rows <= len(starts) - 2:
+        spare_columns = columns * _WIDTH / (max(ends[2] - ends[0], 0) + _SPARE)
+        spare_rows = rows * _DEPTH / (max(ends[3] - ends[1], 0) + _SPARE)
+        if min(spare_columns, spare_rows) > 1:
+            break
+        columns, rows = (2 * columns, rows) if spare_columns < spare_rows else (columns, 2 * rows)
+    grid.size[0], grid.size[1] = columns, rows
+    for square in range(columns * rows + 2):
+        starts[square] = 0
+    for agent in range(len(position)):
+        if presence[agent] != ABSENT:
+            column, row = _square(position[agent, 0], position[agent, 1])
+            slots[agent] = (row & rows - 1) * columns + (column & columns - 1)
+            starts[np.uint64(slots[agent] + 2)] += 1
+    count = 0
+    for square in range(columns * rows + 2):
+        count += starts[square]
+        starts[square] = count
+    for agent in range(len(position)):
+        if presence[agent] != ABSENT:
+            cursor = np.uint64(slots[agent] + 1)
+            slot = slots[agent] = starts[cursor]
+            starts[cursor] += 1
+            grid.agents[slot], grid.x[slot], grid.y[slot] = agent, position[agent, 0], position[agent, 1]
+            grid.z[slot] = position[agent, 2] if presence[agent] == SOLID else single(math.nan)  # on no level
+    return count
+
+
+@inline
+def _gather(grid: Grid, slot: int, reach: float, blocks: Ints, keys: Ints) -> int:
+    """Count the others on this level within `reach`, and keep the nearest. A key's tag leads to one of `blocks`."""
+    x, y, columns, rows = grid.x[np.uint64(slot)], grid.y[np.uint64(slot)], grid.size[0], grid.size[1]
+    limits = single(reach * reach), single(_SAME_LEVEL**2)
+    (first_column, first_row), (last_column, last_row) = _square(x - reach, y - reach), _square(x + reach, y + reach)
+    start, end = first_column & columns - 1, (last_column & columns - 1) + 1
+    wraps, found, used = end <= start, 0, 0
+    for lane in range(LANES):
+        keys[lane] = NO_KEY
+    for row in range(first_row, last_row + 1):
+        base = (row & rows - 1) * columns
         for part in range(1 + wraps):
-            low, high = (0, end) if part else (start, grid.columns if wraps else end)
+            low, high = (0, end) if part else (start, columns if wraps else end)
             block, stop = np.int64(grid.starts[np.uint64(base + low)]), np.int64(grid.starts[np.uint64(base + high)])
-            while block < stop and found < MOST_CANDIDATES - 2 * LANES:
-                bits = within(grid.x, grid.y, block, x, y, limit) & (1 << min(int(stop - block), LANES)) - 1
-                while bits:
-                    other = np.uint64(block + lowest_bit(bits))
-                    across, along = grid.x[other] - x, grid.y[other] - y
-                    slots[np.uint64(found)] = other
-                    keys[np.uint64(found)] = (
-                        np.int32((across * across + along * along) * _KEY_SCALE) << _SLOT_BITS | found
-                    )
-                    found += (abs(grid.z[other] - z) < _SAME_LEVEL) & (other != np.uint64(slot))
-                    bits &= bits - 1
-                block += LANES
+            while used < MOST_BLOCKS:
+                more = keep_nearest(keys, used * LANES, grid.x, grid.y, grid.z, block, stop - block, slot, limits)
+                blocks[np.uint64(used)] = block
+                found, used, block = found + more, used + (more > 0), block + LANES
+                if block >= stop:
+                    break
     return found
 
 
 @inline
-def find_nearest(grid: Grid, slot: int, guess: float, slots: Ints, keys: Ints, out: Ints) -> tuple[int, float]:
+def find_nearest(grid: Grid, slot: int, guess: float, blocks: Ints, keys: Ints, out: Ints) -> tuple[int, float]:
     """Write the nearest neighbours' slots to `out`, nearest first. Returns how many, and a `guess` for next time.
 
-    `guess` is a range that probably holds enough of them; it affects only the speed. `slots` and `keys` are scratch.
+    `guess` is a range that probably holds enough of them; it affects only the speed. `blocks` and `keys` are scratch.
     """
     reach = guess
     while True:
-        found = _gather(grid, slot, reach, slots, keys)
+        found = _gather(grid, slot, reach, blocks, keys)
         if found >= MOST_NEIGHBOURS or reach >= NEIGHBOUR_RANGE:
             break
         reach = min(reach * 1.3, NEIGHBOUR_RANGE)
-    for spare in range(LANES):
-        keys[np.uint64(found + spare)] = 0x7FFFFFFF
-    # Counting the smaller keys ranks each one without the mispredicted branches of a sort.
-    furthest = 0
-    for candidate in range(found):
-        rank = count_smaller(keys, 0, keys[candidate])
-        for block in range(LANES, found, LANES):
-            rank += count_smaller(keys, block, keys[candidate])
-        out[np.uint64(min(rank, MOST_NEIGHBOURS))] = slots[candidate]
-        furthest = max(furthest, keys[candidate] * (rank < MOST_NEIGHBOURS))
+    for rank in range(MOST_NEIGHBOURS):
+        tag = keys[rank] & (1 << TAG_BITS) - 1
+        out[rank] = blocks[np.uint64(tag // LANES)] + tag % LANES if rank < found else slot
     if found < MOST_NEIGHBOURS:
         return found, NEIGHBOUR_RANGE
-    return MOST_NEIGHBOURS, min(math.sqrt((furthest >> _SLOT_BITS) / _KEY_SCALE) + 0.08, NEIGHBOUR_RANGE)
+    furthest = out[MOST_NEIGHBOURS - 1]
+    across, along = grid.x[furthest] - grid.x[np.uint64(slot)], grid.y[furthest] - grid.y[np.uint64(slot)]
+    return MOST_NEIGHBOURS, min(math.sqrt(across * across + along * along) + 0.15, NEIGHBOUR_RANGE)

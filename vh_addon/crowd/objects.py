@@ -1,6 +1,7 @@
 """Where every object is on each step. Keyed ones are known in advance; doors and loads are moved here."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -21,24 +22,29 @@ _FASTEST_PUSH = 0.8  # m/s
 _NOTICE = 6.0  # metres from an object's path within which people heed it
 
 
+def poses_of(tracks: Sequence[Track], times: Floats, origin: Floats) -> Floats:
+    """(times, tracks, 8), with the columns of `traffic.py`."""
+    poses = np.zeros((len(times), len(tracks), 8), np.float32)
+    for number, track in enumerate(tracks):
+        columns = np.column_stack([track.centres - origin, track.turns, track.sizes * (0.5, 0.5, 1)])
+        for part, column in enumerate(columns.T):
+            poses[:, number, part] = np.interp(times, track.times, column)
+        latest = np.maximum(np.searchsorted(track.times, times + 1e-9) - 1, 0)
+        poses[:, number, THERE] = track.present[latest]
+    return poses
+
+
 class Objects:
     def __init__(self, crowd: "Crowd", steps: int) -> None:
         self._crowd, world = crowd, crowd.world
-        self._movers, self._times = world.movers, np.arange(steps + FORESIGHT + 2) * STEP
-        self.poses = np.zeros((len(self._times), len(world.movers), 8), np.float32)
-        for number, mover in enumerate(world.movers):
-            track = mover.track
-            columns = np.column_stack([track.centres - world.origin, track.turns, track.sizes * (0.5, 0.5, 1)])
-            for part, column in enumerate(columns.T):
-                self.poses[:, number, part] = np.interp(self._times, track.times, column)
-            latest = np.maximum(np.searchsorted(track.times, self._times + 1e-9) - 1, 0)
-            self.poses[:, number, THERE] = track.present[latest]
+        self._movers, self._times = world.movers, (np.arange(steps + FORESIGHT + 2) - crowd.pre_roll_steps) * STEP
+        self.poses = poses_of([mover.track for mover in world.movers], self._times, world.origin)
         self.round = np.array([mover.track.round for mover in world.movers], np.bool_)
         self.active = np.array([mover.thing.active for mover in world.movers], np.bool_)
         self._resting = np.zeros(len(world.movers), np.bool_)
         self.doors = {number: mover.thing.door for number, mover in enumerate(world.movers) if mover.thing.door}
         self._shut_poses = self.poses[0].copy()
-        self.openness, self._open_until = np.zeros(len(world.movers)), np.full(len(world.movers), -1.0)
+        self.openness, self._open_until = np.zeros(len(world.movers)), np.full(len(world.movers), -np.inf)
         self._pushable = (crowd.table.responses[:, len(crowd.shot.groups) :] == PUSHES).any(axis=0)
         self._moved: set[int] = set()
         self._by_hand, self._in_hand = bool(crowd.shot.targets_of("open", "close")), set[int]()
@@ -118,7 +124,7 @@ class Objects:
         if len(workers):
             rate = self._crowd.memory.column("door rate", 0.0)[workers[0]]
             self._swing(mover, np.clip(self.openness[mover] + rate * np.arange(1, FORESIGHT + 2), 0, 1))
-            self._open_until[mover] = self._crowd.time + self.doors[mover].stay if self.openness[mover] else -1
+            self._open_until[mover] = self._crowd.time + self.doors[mover].stay if self.openness[mover] else -np.inf
         elif mover in self._in_hand:  # it stays where it was let go
             self._swing(mover, np.full(len(self.poses) - self._crowd.step - 1, self.openness[mover]))
         (self._in_hand.add if len(workers) else self._in_hand.discard)(mover)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, rows_of
 from ..shot.places import Place
 
 
@@ -31,8 +31,9 @@ class Orders:
 
     def head_for(self, agents: Ints, goal: int) -> None:
         """An agent has one route, so of two goals it takes the weightier."""
-        gains = self.gain.take(agents)
-        if not (weightier := gains >= self.route_gain.take(agents)).all():
-            agents, gains = agents[weightier], gains[weightier]
-        self.goal[agents], self.route_gain[agents] = goal, gains
-        self.voices[agents] = self.voices.take(agents) + (gains > 0)
+        rows = rows_of(agents)
+        gains = self.gain[rows]
+        if not (weightier := gains >= self.route_gain[rows]).all():
+            rows, gains = agents[weightier], gains[weightier]
+        self.goal[rows], self.route_gain[rows] = goal, gains
+        self.voices[rows] += gains > 0

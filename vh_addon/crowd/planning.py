@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..kernel import double, kernel
+from ..arrays import Flags, Floats, Ints
+from ..kernel import double, in_place, kernel
 from ..shot.places import Place
 from ..world.areas import depths
 from ..world.costs import best_sight
@@ -15,8 +15,9 @@ from ..world.regions import Regions, clamp_into, region_near
 from ..world.routes import goal_region, trace_route
 from ..world.search import EVERYWHERE, Field, search
 from ..world.walls import Walls
-from .goals import Goal, entering, entrances_of, make_goal
-from .state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING, Journeys, Motion, Traits
+from .goals import Goal, entrances_of, make_goal, mark_entering
+from .rims import shares_following, with_rim
+from .state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING
 from .wayfinding import MOST_FOR_A_STAR
 
 if TYPE_CHECKING:
@@ -32,6 +33,24 @@ class Targets(NamedTuple):
     regions: Ints  # each region once
     starts: Ints  # its range of `points`
     points: Floats
+
+
+class Walkers(NamedTuple):
+    """Only what planning reads of `Motion` and `Traits`, as each array adds to the time to compile."""
+
+    position: Floats
+    cell: Ints
+    luck: Floats
+    margin: Floats
+    lane: Floats
+
+
+class Plans(NamedTuple):
+    """And what it writes of `Journeys`."""
+
+    waypoints: Floats
+    regions: Ints
+    length: Ints
 
 
 class Planner:
@@ -78,22 +97,39 @@ class Planner:
         """Start and end journeys as this step's orders say, and find routes for all who need one."""
         crowd, journeys, traits = self._crowd, self._journeys, self._traits
         if len(thinking) or len(new):
-            goal = np.where(crowd.present, crowd.orders.goal, -1)
-            # One who has arrived keeps its spot for as long as it does not set off again.
-            stays = (goal < 0) & (journeys.state == ARRIVED) & (crowd.orders.fastest == 0) & crowd.present
-            changed = np.flatnonzero((goal != traits.goal) & ~stays)
-            traits.goal[changed], journeys.lost[changed] = goal[changed], goal[changed] >= 0
-            journeys.state[changed], journeys.spot[changed] = np.where(goal[changed] >= 0, WALKING, IDLE), -1
-            for column in (journeys.stalled, journeys.length, journeys.barred, journeys.waiting, journeys.stranded):
-                column[changed] = 0
-        lost = np.flatnonzero(journeys.lost)
-        if len(lost):
+            present = crowd.present
+            changed = ((crowd.orders.goal != traits.goal) | ~present).nonzero()[0]
+            if len(changed):
+                self._change_goals(changed, present[changed])
+        if len(lost := journeys.lost.nonzero()[0]):
             self._find_routes(lost)
+
+    def _change_goals(self, agents: Ints, present: Flags) -> None:
+        orders, journeys, traits = self._crowd.orders, self._journeys, self._traits
+        goal = np.where(present, orders.goal[agents], -1)
+        # One who has arrived keeps its spot for as long as it does not set off again.
+        stays = (goal < 0) & (journeys.state[agents] == ARRIVED) & (orders.fastest[agents] == 0) & present
+        changes = (goal != traits.goal[agents]) & ~stays
+        agents, goal = agents[changes], goal[changes]
+        traits.goal[agents], journeys.lost[agents] = goal, goal >= 0
+        journeys.state[agents], journeys.spot[agents] = np.where(goal >= 0, WALKING, IDLE), -1
+        for column in (journeys.stalled, journeys.length, journeys.barred, journeys.waiting, journeys.stranded):
+            column[agents] = 0
+
+    def rehearse(self, agents: Ints, number: int) -> None:
+        """Give these the routes that they would take to a goal once nothing is shut, without setting them off."""
+        ways = self._crowd.ways
+        for kind in np.unique(ways.of_agent[agents]).tolist():
+            some = agents[ways.of_agent[agents] == kind]
+            self._plan(some, ways.accesses[kind].at_best, *self._way(number, kind, True, len(some)))
 
     def settle(self) -> None:
         """After a commit: those who have entered their goal arrive, and claim a spot."""
         crowd, journeys, traits, motion = self._crowd, self._journeys, self._traits, self._crowd.motion
-        entered = entering(self._entrances, traits, motion, journeys)
+        entering, walkers = np.empty(crowd.count, np.bool_), (traits.goal, journeys.state, motion.position, motion.cell)
+        crowd.workers.split(mark_entering, crowd.count, self._entrances, *walkers, entering, least=10_000)
+        if not len(entered := entering.nonzero()[0]):
+            return
         self.arrival_steps[entered] = np.minimum(self.arrival_steps[entered], crowd.step)
         for number in np.unique(traits.goal[entered]).tolist():
             agents, goal = entered[traits.goal[entered] == number], self._goals[number]
@@ -103,23 +139,26 @@ class Planner:
                 goal.free[journeys.spot[bound & (journeys.spot >= 0)]] = False
                 coming = (bound & (journeys.state == WALKING)) | ((crowd.orders.goal == number) & ~crowd.present)
                 goal.expected = np.count_nonzero(coming)
-                for agent in agents.tolist():
-                    journeys.spot[agent] = self._claim(goal, agent)
+                shares = shares_following(goal.area, journeys, np.flatnonzero(coming), motion.position[agents])
+                for agent, share in zip(agents.tolist(), shares.tolist()):
+                    journeys.spot[agent] = self._claim(goal, agent, share)
             journeys.state[agents] = np.where(journeys.spot[agents] >= 0, ARRIVING, ARRIVED)
         journeys.lost[entered] = journeys.spot[entered] >= 0
         journeys.run_out[entered] = journeys.stalled[entered] = journeys.waiting[entered] = 0
 
-    def _claim(self, goal: Goal, agent: int) -> int:
+    def _claim(self, goal: Goal, agent: int, share: float) -> int:
         motion, leaders = self._crowd.motion, self._crowd.leaders
         mates = np.arange(leaders[agent], np.searchsorted(leaders, leaders[agent], "right"))
         spots = self._journeys.spot[mates[self._traits.goal[mates] == self._traits.goal[agent]]]
-        heading, usable = float(motion.heading[agent]), self._crowd.ways.may_stand(agent, goal.spot_cells)
-        return goal.claim(motion.cell[agent], motion.position[agent], heading, spots[spots >= 0], usable)
+        heading, usable = float(motion.heading[agent]), partial(self._crowd.ways.may_stand, agent)
+        return goal.claim(motion.cell[agent], motion.position[agent], heading, spots[spots >= 0], usable, share)
 
     def states(self) -> Ints:
         """What each is doing, for the Take."""
-        states = np.where(self._journeys.waiting | self._journeys.stranded, WAITING, self._journeys.state)
-        return np.where((states == IDLE) & (self._crowd.orders.fastest > 0), STEERING, states)
+        states = self._journeys.state.copy()
+        states[(states == IDLE) & (self._crowd.orders.fastest > 0)] = STEERING
+        states[self._journeys.waiting | self._journeys.stranded] = WAITING
+        return states
 
     def _find_routes(self, lost: Ints) -> None:
         journeys, traits, ways = self._journeys, self._traits, self._crowd.ways
@@ -144,12 +183,12 @@ class Planner:
                 journeys.state[agent] = ARRIVED
         journeys.lost[lost] = False
 
-    def _way(self, number: int, kind: int, at_best: bool) -> tuple[Targets, Field | None]:
+    def _way(self, number: int, kind: int, at_best: bool, more: int = 0) -> tuple[Targets, Field | None]:
         access, floors = self._crowd.ways.accesses[kind], self._world.floors
         regions = access.at_best if at_best else access.now
         if (number, kind, at_best) not in self._ways:
             goal = self._goals[number]
-            cells, points = goal.spot_cells[goal.inside], goal.spots[goal.inside]
+            cells, points = with_rim(floors, regions, goal.area, goal.spot_cells[goal.inside], goal.spots[goal.inside])
             # A corner of the place with no spot in it may be the only part that someone can reach.
             fitting = goal.area.cells[regions.of_cell[goal.area.cells] >= 0]
             served = regions.islands[regions.of_cell[cells][regions.of_cell[cells] >= 0]]
@@ -160,18 +199,24 @@ class Planner:
             )
             self._ways[number, kind, at_best] = targets, None
         targets, field = self._ways[number, kind, at_best]
-        if field is None and np.count_nonzero(self._traits.goal == number) > MOST_FOR_A_STAR:
+        if field is None and np.count_nonzero(self._traits.goal == number) + more > MOST_FOR_A_STAR:
             field = search(regions, floors.cell, *_seeds(targets), EVERYWHERE)
             self._ways[number, kind, at_best] = targets, field
         return targets, field
 
     def _plan(self, agents: Ints, regions: Regions, targets: Targets, field: Field | None) -> None:
-        world = self._world
-        common = (world.floors, world.walls, regions, targets, self._traits, self._crowd.motion, self._journeys)
+        floors, walls, traits, journeys = self._world.floors, self._world.walls, self._traits, self._journeys
+        motion = self._crowd.motion
+        walkers = Walkers(motion.position, motion.cell, traits.luck, traits.margin, traits.lane)
+        plans = Plans(journeys.waypoints, journeys.regions, journeys.length)
+        common = floors, walls, regions, targets, walkers, plans
+        journeys.current[agents], journeys.nearest[agents] = 0, np.inf
         if field is not None:
-            _follow_field(agents, field, *common)
-        else:
-            _search_each(agents, _seeds(targets)[1], *common)
+            self._crowd.workers.split(_follow_field, len(agents), agents, field, *common, least=100)
+            return
+        for row, agent in enumerate(agents.tolist()):
+            if (region := _plan_if_in_sight(agent, *common)) >= 0:
+                _follow_field(row, row + 1, agents, search(regions, floors.cell, *_seeds(targets), region), *common)
 
 
 def _targets(regions: Regions, cells: Ints, points: Floats) -> Targets:
@@ -190,45 +235,42 @@ def _seeds(targets: Targets) -> tuple[Ints, Floats]:
 
 @kernel
 def _follow_field(
-    agents: Ints, field: Field, floors: Floors, walls: Walls, regions: Regions, targets: Targets, traits: Traits,
-    motion: Motion, journeys: Journeys,
+    first: int, last: int, agents: Ints, field: Field, floors: Floors, walls: Walls, regions: Regions, targets: Targets,
+    walkers: Walkers, plans: Plans,
 ) -> None:  # fmt: skip
-    for agent in agents:
-        region = region_near(floors, walls, regions, motion.cell[agent])
+    for index in range(first, last):
+        agent = agents[index]
+        region = region_near(floors, walls, regions, walkers.cell[agent])
         end = goal_region(field, region)
-        journeys.length[agent], journeys.current[agent], journeys.nearest[agent] = 0, 0, np.inf
+        plans.length[agent] = 0
         if end < 0:
             continue
         index = find_sorted(targets.regions, 0, len(targets.regions), end)
-        point = targets.starts[index] + int(traits.luck[agent] * (targets.starts[index + 1] - targets.starts[index]))
-        start = (double(motion.position[agent, 0]), double(motion.position[agent, 1]))
+        point = targets.starts[index] + int(walkers.luck[agent] * (targets.starts[index + 1] - targets.starts[index]))
+        start = (double(walkers.position[agent, 0]), double(walkers.position[agent, 1]))
         finish = (targets.points[point, 0], targets.points[point, 1])
         route = trace_route(
-            floors, walls, regions, field, region, start, finish, traits.margin[agent], traits.lane[agent]
+            floors, walls, regions, field, region, start, finish, walkers.margin[agent], walkers.lane[agent]
         )
-        journeys.length[agent] = len(route.regions) - 1
-        for waypoint in range(min(journeys.length[agent], MOST_WAYPOINTS)):
-            journeys.waypoints[agent, waypoint, 0] = route.points[waypoint + 1, 0]
-            journeys.waypoints[agent, waypoint, 1] = route.points[waypoint + 1, 1]
-            journeys.regions[agent, waypoint] = route.regions[waypoint + 1]
+        plans.length[agent] = len(route.regions) - 1
+        for waypoint in range(min(plans.length[agent], MOST_WAYPOINTS)):
+            plans.waypoints[agent, waypoint, 0] = route.points[waypoint + 1, 0]
+            plans.waypoints[agent, waypoint, 1] = route.points[waypoint + 1, 1]
+            plans.regions[agent, waypoint] = route.regions[waypoint + 1]
 
 
-@kernel
-def _search_each(
-    agents: Ints, seeds: Floats, floors: Floors, walls: Walls, regions: Regions, targets: Targets, traits: Traits,
-    motion: Motion, journeys: Journeys,
-) -> None:  # fmt: skip
-    for index in range(len(agents)):
-        agent = agents[index]
-        region = region_near(floors, walls, regions, motion.cell[agent])
-        if region < 0 or len(seeds) == 0:
-            journeys.length[agent] = 0
-            continue
-        x, y = clamp_into(regions, region, motion.position[agent, 0], motion.position[agent, 1])
-        if len(seeds) == 1 and best_sight(regions, region, x, y, seeds[0, 0], seeds[0, 1]) == targets.regions[0]:
-            journeys.length[agent], journeys.current[agent], journeys.nearest[agent] = 1, 0, np.inf
-            journeys.waypoints[agent, 0, 0], journeys.waypoints[agent, 0, 1] = seeds[0, 0], seeds[0, 1]
-            journeys.regions[agent, 0] = targets.regions[0]
-        else:
-            field = search(regions, floors.cell, targets.regions, seeds, region)
-            _follow_field(agents[index : index + 1], field, floors, walls, regions, targets, traits, motion, journeys)
+@in_place
+def _plan_if_in_sight(
+    agent: int, floors: Floors, walls: Walls, regions: Regions, targets: Targets, walkers: Walkers, plans: Plans
+) -> int:
+    """Returns the agent's region if a search is needed, or else -1."""
+    region, plans.length[agent] = region_near(floors, walls, regions, walkers.cell[agent]), 0
+    if region < 0 or len(targets.regions) == 0:
+        return -1
+    x, y = clamp_into(regions, region, walkers.position[agent, 0], walkers.position[agent, 1])
+    to_x, to_y = targets.points[0, 0], targets.points[0, 1]
+    if len(targets.regions) > 1 or best_sight(regions, region, x, y, to_x, to_y) != targets.regions[0]:
+        return region
+    plans.waypoints[agent, 0, 0], plans.waypoints[agent, 0, 1] = to_x, to_y
+    plans.length[agent], plans.regions[agent, 0] = 1, targets.regions[0]
+    return -1

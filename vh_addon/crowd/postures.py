@@ -22,11 +22,13 @@ _AT_REST, _TURNED = 0.1, 0.3  # m/s or rad/s, and radians
 
 class Postures:
     def __init__(self, crowd: "Crowd", steps: int) -> None:
+        from .reels import new_reel  # it brings numba, and `vh check` reads this module
+
         self._crowd, self._is_used = crowd, False
         self._seats: set[str] = set()
         self.steps = np.zeros(crowd.count)
         self._counts = any(crowd.shot.calls_of(entry) for entry in ("steps", "walk", "run"))
-        self.moods = np.zeros((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
+        self.moods = new_reel((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
 
     def _column(self, name: str, fill: float = -np.inf) -> Floats:
         self._is_used = True
@@ -55,6 +57,9 @@ class Postures:
     def pin(self, agents: Ints) -> None:
         """Not even be jostled, on this step and for as long as a first step takes."""
         self._column("pinned until")[agents] = self._crowd.time + _SETTING_OFF
+
+    def are_pinned(self, agents: Ints) -> Flags:
+        return self._column("pinned until")[agents] > self._crowd.time if self._is_used else agents < 0
 
     def go_down(self, agents: Ints, seconds: tuple[float, float]) -> None:
         """Keep the gesture that holds their posture, until they rise."""

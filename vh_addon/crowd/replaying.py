@@ -46,7 +46,8 @@ class Replays:
         for row, agent in enumerate(self.agents.tolist()):
             group = shot.groups[crowd.groups[agent]]
             assert group.replay
-            trail, times = group.replay.trails[crowd.numbers[agent]], np.arange(steps + 1) * STEP - group.start
+            trail = group.replay.trails[crowd.numbers[agent]]
+            times = (np.arange(steps + 1) - crowd.pre_roll_steps) * STEP - group.start
             points, headings, self._present[:, row] = follow(
                 group.replay, trail, times, shot.frame_range.start, shot.frame_rate
             )
@@ -68,8 +69,8 @@ class Replays:
         crowd.refresh()
 
     def show_intent(self) -> None:
-        crowd = self._crowd
-        crowd.journeys.wanted[self.agents] = crowd.motion.velocity[self.agents]
+        if len(self.agents):
+            self._crowd.journeys.wanted[self.agents] = self._crowd.motion.velocity[self.agents]
 
     def propose(self) -> None:
         """In place of whatever avoidance and the controllers made of their step."""
@@ -79,7 +80,8 @@ class Replays:
         self._place(crowd.proposed, crowd.step + 1, np.flatnonzero(self._present[crowd.step]))
 
     def mark_moving(self, states: Ints) -> None:
-        states[self.agents[np.hypot(*self._crowd.motion.velocity[self.agents].T) > _SHUFFLING]] = STEERING
+        if len(self.agents):
+            states[self.agents[np.hypot(*self._crowd.motion.velocity[self.agents].T) > _SHUFFLING]] = STEERING
 
     def _place(self, motion: Motion, step: int, rows: Ints) -> None:
         world, agents, poses = self._crowd.world, self.agents[rows], self._poses[step, rows]

@@ -8,17 +8,21 @@ from ..arrays import Ints
 from ..progress import Progress, Steps
 from ..shot.model import Shot
 from ..world.build import World
-from .avoidance import avoid, new_duties
+from .avoidance import Avoidance, new_duties
 from .company import keep_together
 from .contact_table import PASS
 from .controllers import keep_out_of_walls, limit_body
 from .crowd import Crowd
-from .following import add_steering, follow_routes, keep_headway
+from .following import add_steering, follow_routes
+from .headway import Headway
 from .minds import Minds
+from .moving_along import move_along
+from .pins import Pinned, Pins
+from .reels import check_room, new_reel, release_reels
 from .replaying import Replays
 from .state import ABSENT, PATIENCE, STEP
-from .take import Incident, Take
-from .traffic import distances_out, heed_objects, keep_out_of_objects
+from .take import Incident, Paths, Take
+from .traffic import HEIGHT, KNEE, Z, distances_out, heed_objects, keep_out_of_objects
 from .waiting import wait_at_doors
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
@@ -27,16 +31,18 @@ _STAGE = "Simulating"
 
 
 def step_count(shot: Shot) -> int:
-    return math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+    """With the pre-roll."""
+    return shot.pre_roll_steps + math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
 
 
-def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take]:
+def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinned | None = None) -> Steps[Take]:
     yield Progress(_STAGE, 0)
     steps = step_count(shot)
-    loop = Loop(shot, world, steps, threads)
+    check_room(shot, steps, sum(group.count for group in shot.groups))
+    loop = Loop(shot, world, steps, threads, pinned)
     crowd, count = loop.crowd, loop.crowd.count
-    positions, headings = np.empty((steps, count, 3), np.float32), np.empty((steps, count), np.float32)
-    states, present = np.empty((steps, count), np.uint8), np.empty((steps, count), np.bool_)
+    positions, headings = new_reel((steps, count, 3), np.float32), new_reel((steps, count), np.float32)
+    states, present = new_reel((steps, count), np.uint8), new_reel((steps, count), np.bool_)
     at_once = min(max(_AGENT_STEPS_PER_SLICE // count, 1), 100)
     for first in range(0, steps, at_once):
         yield Progress(_STAGE, first / steps)
@@ -49,23 +55,30 @@ def simulate(shot: Shot, world: World, threads: int | None = None) -> Steps[Take
                 states[step], present[step] = crowd.planner.states(), crowd.present
                 loop.replays.mark_moving(states[step])
                 loop.commit()
+        release_reels()
     yield Progress(_STAGE, 1)
+    early, moods = shot.pre_roll_steps, crowd.postures.moods
     return Take(
-        shot, world, crowd.groups, crowd.numbers, positions, headings, states, present, crowd.objects.moved(steps),
-        crowd.planner.arrival_steps, loop.incidents(), crowd.tracer.trace(),
+        shot, world, crowd.groups, crowd.numbers, positions[early:], headings[early:], states[early:], present[early:],
+        crowd.objects.moved(steps), crowd.planner.arrival_steps - early, loop.incidents(), crowd.tracer.trace(),
+        pre_roll=Paths(positions[:early], headings[:early], present[:early]) if early else None,
         plays=crowd.playing.finish(), characters=crowd.playing.characters,
-        gestures=crowd.gestures.finish(), moods=crowd.postures.moods,
+        gestures=crowd.gestures.finish(), moods=None if moods is None else moods[early:],
         utterances=crowd.speaking.utterances(), expressions=crowd.speaking.expressions(),
     )  # fmt: skip
 
 
 class Loop:
-    def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
+    def __init__(self, shot: Shot, world: World, steps: int, threads: int | None, pinned: Pinned | None = None) -> None:
         self.crowd = crowd = Crowd(shot, world, steps, threads)
         self._minds, self.replays = Minds(crowd), Replays(crowd, steps)
+        self._pins = Pins(crowd, pinned) if pinned else None
         self._duties = new_duties(crowd.count if world.movers else 0)
+        self._headway = Headway(crowd.count, crowd.workers)
+        self._avoidance = Avoidance(crowd.count, crowd.workers, world.floors, world.walls, crowd.table)
         self._in_parties = np.flatnonzero(np.bincount(crowd.leaders, minlength=crowd.count)[crowd.leaders] > 1)
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
+        self._labels = world.labels if shot.ground else np.empty(0, np.int8)  # of one kind, so as to compile once
         self._new: Ints = np.empty(0, np.int64)
         self._hits: dict[int, Incident] = {}
         given = crowd.given_headings
@@ -80,7 +93,8 @@ class Loop:
             crowd.handling.update()
             crowd.planner.reopen(crowd.ways.update(*crowd.objects.standing()))
         self.replays.enter()
-        self._new = crowd.arrivals.admit() if crowd.arrivals.pending.any() else self._new[:0]
+        locked = self._pins.enter() if self._pins else self._new[:0]
+        self._new = np.union1d(locked, crowd.arrivals.admit()) if crowd.arrivals.pending.any() else locked
         crowd.senses.update()
         if len(self._new):
             minds.start(self._new)
@@ -92,53 +106,53 @@ class Loop:
             minds.think()
             crowd.cruising.steer()
             crowd.postures.steer()
-            self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
+            if np.count_nonzero(crowd.was_absent):
+                self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
+        if self._pins:
+            self._pins.hold_presence()
         crowd.planner.take_orders(minds.thinking, self._new)
 
     def propose(self) -> None:
         crowd = self.crowd
         floors, walls, split, count = crowd.world.floors, crowd.world.walls, crowd.workers.split, crowd.count
         traits, motion, journeys, orders = crowd.traits, crowd.motion, crowd.journeys, crowd.orders
-        traits.speed[:] = orders.speed * crowd.manner[:, 0]
-        traits.space[:], traits.patience[:] = crowd.manner[:, 1], crowd.manner[:, 2]
+        traits.speed[:] = orders.speed
+        if self._minds.has_controllers:
+            traits.speed[:] *= crowd.manner[:, 0]
+            traits.space[:], traits.patience[:] = crowd.manner[:, 1], crowd.manner[:, 2]
         for access in crowd.ways.accesses:
-            barred = journeys.barred[access.agents]
-            for regions, agents in ((access.now, access.agents[~barred]), (access.at_best, access.agents[barred])):
+            free, barred = access.agents, access.agents[:0]
+            if np.count_nonzero(journeys.barred):
+                free, barred = free[~journeys.barred[free]], free[journeys.barred[free]]
+            for regions, agents in ((access.now, free), (access.at_best, barred)):
                 if len(agents):
                     common = floors, walls, regions, traits, motion, journeys
-                    split(follow_routes, len(agents), agents, crowd.step, *common, least=2000)
+                    split(follow_routes, len(agents), agents, crowd.step, *common)
             if access.gates.any():
                 wait_at_doors(
                     access.agents, floors, walls, access.at_best, access.gates, traits, crowd.near, motion, journeys
                 )
-        split(keep_headway, count, traits, crowd.near, motion, journeys, least=2000)
+        self._headway.keep(traits, crowd.near, motion, journeys)
         if len(thinking := self._minds.thinking):
             steering = orders.route_gain, orders.pull, orders.fastest
-            add_steering(thinking, crowd.step, floors, *steering, traits, motion, journeys)
+            split(add_steering, len(thinking), thinking, crowd.step, floors, walls, *steering, traits, motion, journeys)
         if len(self._in_parties):
             keep_together(self._in_parties, crowd.leaders, walls, traits, motion, journeys)
+        crowd.director.steer()
         if len(self._new):
             self._set_off(self._new)
         if crowd.world.movers:
             traffic, swept = crowd.objects.traffic(crowd.step), crowd.objects.swept(crowd.step)
             split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys, self._duties)
         self.replays.show_intent()
-        avoid(
-            crowd.workers,
-            floors,
-            walls,
-            traits,
-            motion,
-            journeys,
-            crowd.table,
-            self._duties,
-            crowd.near,
-            crowd.proposed.velocity,
-        )
+        if self._pins:
+            self._pins.make_way()
+        self._avoidance.avoid(traits, motion, journeys, self._duties, crowd.near, crowd.proposed.velocity)
+        crowd.director.restrain()
         if self._minds.has_controllers:
             motion = motion._replace(velocity=motion.velocity + crowd.withheld)
             crowd.withheld[:] = 0
-        split(limit_body, count, traits, journeys.wanted, orders.facing, motion, crowd.proposed, least=2000)
+        split(limit_body, count, traits, journeys, orders.facing, motion, crowd.proposed)
 
     def _set_off(self, agents: Ints) -> None:
         """Newcomers face their way. Those who appear during the shot are already walking."""
@@ -160,7 +174,7 @@ class Loop:
         world, split, verdicts = crowd.world, crowd.workers.split, crowd.verdicts
         if minds.has_controllers:
             crowd.next_manner[:] = 1, 0, PATIENCE
-        self.replays.propose()
+        self._impose()
         crowd.handling.propose()
         minds.control()
         crowd.postures.hold()
@@ -178,18 +192,15 @@ class Loop:
                 minds.take_back(vetoed)
         bodies = crowd.traits, crowd.motion, crowd.proposed
         if world.movers:
-            split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies, least=2000)
-        split(
-            keep_out_of_walls,
-            crowd.count,
-            world.floors,
-            world.walls,
-            world.labels,
-            self._forbidden,
-            *bodies,
-            least=2000,
-        )
+            split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies)
+        split(keep_out_of_walls, crowd.count, world.floors, world.walls, self._labels, self._forbidden, *bodies)
+        crowd.director.enforce()
+        self._impose()
+
+    def _impose(self) -> None:
         self.replays.propose()
+        if self._pins:
+            self._pins.propose()
 
     def commit(self) -> None:
         crowd = self.crowd
@@ -197,16 +208,18 @@ class Loop:
         crowd.gestures.note()
         crowd.postures.note()
         crowd.speaking.note()
-        crowd.tracer.commit(crowd.step, crowd.verdicts.vetoes)
+        crowd.tracer.commit(crowd.step - crowd.pre_roll_steps, crowd.verdicts.vetoes)
         crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
-        crowd.motion.velocity[crowd.traits.presence == ABSENT] = 0
+        crowd.motion.velocity[(crowd.traits.presence == ABSENT).nonzero()] = 0
         crowd.step += 1
         crowd.refresh()
         crowd.planner.settle()
+        if crowd.world.rests:
+            move_along(crowd)
         crowd.contacts.update()
         crowd.post.deliver(crowd.verdicts.vetoes > 0)
         crowd.verdicts.turn_over()
-        if crowd.world.movers:
+        if crowd.world.movers and crowd.time >= 0:
             self._note_hits()
 
     def _note_hits(self) -> None:
@@ -215,14 +228,16 @@ class Loop:
         agents, bodies = crowd.contacts.pairs[crowd.contacts.pairs[:, 1] >= crowd.count].T
         apart = distances_out(crowd.objects.traffic(crowd.step), bodies - crowd.count, crowd.position[agents])[:, 0]
         solid = crowd.table.responses[crowd.groups[agents], crowd.party_of[bodies]] != PASS
-        tall = (
-            crowd.objects.poses[crowd.step, bodies - crowd.count][:, [2, 6]].sum(axis=1)
-            > crowd.position[agents, 2] + 0.25
-        )
+        poses = crowd.objects.poses[crowd.step, bodies - crowd.count]
+        tall = poses[:, Z] + poses[:, HEIGHT] > crowd.position[agents, Z] + KNEE
         for agent, body in zip(*(part[(apart < 0) & solid & tall].tolist() for part in (agents, bodies))):
             name = crowd.world.movers[body - crowd.count].thing.name
             self._hits.setdefault(agent, Incident("hit", agent, crowd.step, name))
 
     def incidents(self) -> tuple[Incident, ...]:
         failures = [Incident("failed", agent, step, reason) for agent, (step, reason) in self._minds.failures.items()]
-        return (*failures, *self._hits.values())
+        failures += [Incident("unreachable", *stop, "") for stop in self.crowd.dead_ends.stopped(self.crowd.orders)]
+        unmet = [Incident(*each) for each in self.crowd.director.finish()]
+        found, early = (*failures, *self._hits.values(), *unmet), self.crowd.pre_roll_steps
+        # One who gave up in the pre-roll is first seen to have on the first frame.
+        return tuple(each._replace(step=max(each.step - early, 0)) for each in found)

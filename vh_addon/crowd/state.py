@@ -16,6 +16,8 @@ PATIENCE = 2.0  # seconds without progress after which one insists that bystande
 
 MOST_WAYPOINTS = 24  # a longer route is planned again when these run out
 
+AHEAD = 8  # a kernel asks for an agent's scattered data this many agents before it needs them
+
 # What a body can do. The gait plans its steps for paths within these limits.
 SPEEDING_UP = 1.6  # m/s²
 SWERVING = 3.5  # m/s², for braking too
@@ -80,7 +82,8 @@ def at_rest(positions: Floats, cells: Ints) -> Motion:
 def new_journeys(count: int) -> Journeys:
     return Journeys(
         state=np.full(count, IDLE, np.uint8),
-        waypoints=np.zeros((count, MOST_WAYPOINTS, 2)),
+        # Everyone's first waypoints lie together, and so on. The spare row gives a crowd of one the same kind of array.
+        waypoints=np.zeros((MOST_WAYPOINTS, count + 1, 2)).transpose(1, 0, 2)[:count],
         regions=np.zeros((count, MOST_WAYPOINTS), np.int32),
         length=np.zeros(count, np.int32),
         current=np.zeros(count, np.int32),

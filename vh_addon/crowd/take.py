@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..shot.model import Character, Shot
+from ..shot.model import Character, Shot, Span
+from ..shot.notes import Member
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from ..world.scenery import Track
@@ -27,10 +28,41 @@ class Moment(NamedTuple):
 
 
 class Incident(NamedTuple):
-    kind: str  # "failed" or "hit"
+    kind: str  # "failed" or "hit"; of a direction, "late", "early" or "unmet"
     agent: int
     step: int
-    detail: str  # the reason, or the object
+    detail: str  # the reason, or the object; of a direction, the whole message
+
+
+class Casting(NamedTuple):
+    """Who played an agent, kept so that a locked one looks and walks the same whoever is beside it."""
+
+    character: str
+    build: int
+    clips: tuple[str, ...]  # their keys
+    heights: Span  # that `scale` was drawn from
+    scale: float
+    tempo: float
+    stoop: float
+    luck: float
+
+
+class Squeeze(NamedTuple):
+    """How tight an agent's way was, kept so that a locked one turns its shoulders the same whoever is beside it."""
+
+    path: str  # a hash of the path that this holds for
+    tightness: bytes  # from 0 to 255, for every fourth step; it stops at the last that is not 0
+
+
+class Paths(NamedTuple):
+    """(steps, agents), as in a Take."""
+
+    positions: Floats
+    headings: Floats
+    present: Flags
+
+    def at(self, index: Any) -> "Paths":
+        return Paths(self.positions[index], self.headings[index], self.present[index])
 
 
 @dataclass(frozen=True)
@@ -55,6 +87,19 @@ class Take:
     moods: Floats | None = None  # from -1 to 1, if any group has the `mood` controller
     utterances: Mapping[int, Sequence[Utterance]] = field(default_factory=dict)  # by agent, in order
     expressions: Mapping[int, Sequence[Expression]] = field(default_factory=dict)
+    pre_roll: Paths | None = None  # the steps before the first frame; what began in them has times below 0
+    castings: Mapping[int, Casting] = field(default_factory=dict)  # before any note; a bake fills in the rest
+    squeezes: Mapping[int, Squeeze] = field(default_factory=dict)  # a bake fills them in for those who get a rig
+    seeds: Ints | None = None  # by agent, if locked ones came from a shot with another seed
+    noted: Mapping[int, str] = field(default_factory=dict)  # by agent: a hash of the notes that are in these arrays
+    unnoted: "Take | None" = None  # those agents alone, as they were simulated
+    prints: Mapping[str, str] = field(default_factory=dict)  # hashes of the set and the files that it was made from
+
+    def member(self, agent: int) -> Member:
+        return Member(self.shot.groups[self.groups[agent]].name, int(self.numbers[agent]))
+
+    def seed_of(self, agent: int) -> int:
+        return self.shot.seed if self.seeds is None else int(self.seeds[agent])
 
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""

@@ -42,7 +42,7 @@ class Firing(NamedTuple):
 class Trace:
     names: tuple[str, ...]  # of states and situations, in full; the first is "", for none
     links: tuple[Link, ...]
-    changes: Ints  # sorted keys, agent << STEP_BITS | step
+    changes: Ints  # sorted keys, agent << STEP_BITS | step; those of the pre-roll have step 0
     changed_to: Ints  # for each, an index into `names`
     fired: Ints  # (firings, 3): step, agent and link, in the order in which they happened
     degrees: Floats  # of the parts of each firing's link, end to end

@@ -84,11 +84,12 @@ class Tracer:
         self.readings[link] = Reading(self.links[link], values, bool(holds[row]), bool(open_[row]))
 
     def commit(self, step: int, vetoes: Ints) -> None:
+        """`step` counts from the first frame."""
         if len(self.names) == 1:
             return
         if len(changed := np.flatnonzero(self.state != self._committed)):
             self._committed[changed] = self.state[changed]
-            self._changes.append(changed << STEP_BITS | step)
+            self._changes.append(changed << STEP_BITS | max(step, 0))
             self._changed_to.append(self.state[changed])
         pending, self._pending = self._pending, []
         if vetoes.any():
@@ -101,7 +102,7 @@ class Tracer:
 
     def trace(self) -> Trace:
         changes = np.concatenate(self._changes)
-        order = np.argsort(changes)
+        order = np.argsort(changes, kind="stable")
         return Trace(
             tuple(self.names),
             tuple(self.links),

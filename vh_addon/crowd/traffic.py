@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..kernel import inner, kernel
+from ..intrinsics import scratch
+from ..kernel import in_place, inner, kernel
 from .avoidance import HURRY, MOST_DUTIES, Duties
 from .contact_table import BLOCK, PASS, Table
 from .controllers import TOUCH
@@ -24,7 +25,7 @@ _CREEPING = 0.3  # m/s; a slower object is walked round like a wall
 _LEAD = 0.8  # seconds by which one wants to be out of a lane early
 _DASH = 3.0  # m/s
 _YIELDING = 0.2  # the share of its headway below which one stops
-_KNEE, _HEAD = 0.25, 1.8
+KNEE, _HEAD = 0.25, 1.8
 
 
 class Traffic(NamedTuple):
@@ -58,7 +59,7 @@ def _on_level(poses: Floats, step: int, mover: int, z: float, slack: float) -> b
     bottom = poses[step, mover, Z]
     return (
         poses[step, mover, THERE] > 0
-        and z + _KNEE - slack < bottom + poses[step, mover, HEIGHT]
+        and z + KNEE - slack < bottom + poses[step, mover, HEIGHT]
         and (bottom < z + _HEAD + slack)
     )
 
@@ -136,7 +137,7 @@ def _choose_sides(
     return chosen
 
 
-@kernel
+@in_place
 def heed_objects(
     first: int, last: int, traffic: Traffic, swept: Floats, table: Table, traits: Traits, motion: Motion,
     journeys: Journeys, duties: Duties,
@@ -146,7 +147,7 @@ def heed_objects(
     `swept` holds rows of (left, near, right, far), beyond which an object is no concern.
     """
     poses, groups, wanted = traffic.poses, len(table.avoids), journeys.wanted
-    lanes, planes = np.empty((_MOST_LANES + 1, 5)), np.empty((3, MOST_DUTIES))
+    lanes, planes = scratch((_MOST_LANES + 1, 5), np.float64), scratch((3, MOST_DUTIES), np.float64)
     for agent in range(first, last):
         duties.counts[agent] = 0
         x, y, z = motion.position[agent, 0], motion.position[agent, 1], motion.position[agent, 2]
@@ -198,7 +199,7 @@ def heed_objects(
             wanted[agent, 0], wanted[agent, 1], _ = solve(planes, count, top, 0.0, 0.0, False)
 
 
-@kernel
+@in_place
 def keep_out_of_objects(
     first: int, last: int, traffic: Traffic, table: Table, traits: Traits, motion: Motion, proposed: Motion
 ) -> None:
@@ -232,7 +233,7 @@ def touching_objects(traffic: Traffic, traits: Traits, position: Floats) -> Ints
             reach = poses[0, mover, HALF_LENGTH] + poses[0, mover, HALF_WIDTH] + radius
             if abs(x - poses[0, mover, X]) > reach or abs(y - poses[0, mover, Y]) > reach or not traffic.active[mover]:
                 continue
-            level = _on_level(poses, 0, mover, position[agent, 2], _KNEE + 0.1)  # a mat is touched too
+            level = _on_level(poses, 0, mover, position[agent, 2], KNEE + 0.1)  # a mat is touched too
             if level and outside(poses, 0, mover, traffic.round[mover], x, y)[0] < radius:
                 if found == len(pairs):
                     pairs = np.concatenate((pairs, pairs))

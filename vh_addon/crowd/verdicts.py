@@ -30,6 +30,6 @@ class Verdicts:
         return stopped
 
     def turn_over(self) -> None:
-        self._pending = self.stops.copy() if self.stops.any() else None
+        self._pending = self.stops.copy() if np.count_nonzero(self.stops) else None
         self.last_vetoes[:] = self.vetoes
         self.vetoes[:] = self.stops[:] = 0

@@ -3,7 +3,7 @@
 import math
 
 from ..arrays import Flags, Ints
-from ..kernel import inner, kernel
+from ..kernel import in_place, inner
 from ..world.floors import Floors
 from ..world.regions import Regions, clamp_into, cross, region_near
 from ..world.walls import Walls
@@ -34,7 +34,7 @@ def _meets_gate(
     return False
 
 
-@kernel
+@in_place
 def wait_at_doors(
     agents: Ints, floors: Floors, walls: Walls, regions: Regions, gates: Flags, traits: Traits, near: Neighbourhoods,
     motion: Motion, journeys: Journeys,

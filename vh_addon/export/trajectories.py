@@ -1,35 +1,81 @@
 """Trajectories as CSV: one row per present agent per frame."""
 
-import csv
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from ..arrays import Floats, Ints
+from ..cells import as_text
+from ..crowd.reels import release_reels
+from ..crowd.state import STATE_NAMES
 from ..crowd.take import Take
 from ..files import replacing
+from ..kernel import in_place, inner
 from ..progress import Progress, Steps
+from ..shot.trajectory_file import FORMAT_VERSION, VERSION_COLUMN
 
-COLUMNS = ("id", "frame", "x", "y", "z", "heading", "speed", "group", "state")
-
-
-def as_text(name: str) -> str:
-    """A spreadsheet runs a cell that starts with one of these as a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+COLUMNS = ("id", "frame", "x", "y", "z", "heading", "speed", "group", "state", VERSION_COLUMN)
+_DECIMALS = np.array([0, 0, 4, 4, 4, 2, 3])
+_LONGEST_NUMBER = 24
+_COMMA, _MINUS, _POINT, _ZERO, _NEW_LINE = b",-.0\n"
 
 
 def write_trajectories(take: Take, path: Path) -> Steps[None]:
-    frames = take.shot.frame_range
-    groups = [as_text(take.shot.groups[group].name) for group in take.groups]
-    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(COLUMNS)
+    frames, groups, named = take.shot.frame_range, take.shot.groups, take.trace.names
+    cells = [_cell(name) for name in (*(group.name for group in groups), *STATE_NAMES, *named, str(FORMAT_VERSION))]
+    letters, starts = np.frombuffer(b"".join(cells), np.uint8).copy(), np.cumsum([0, *map(len, cells)], dtype=np.int64)
+    longest = len(_DECIMALS) * _LONGEST_NUMBER + 3 * max(map(len, cells)) + 3
+    text = np.empty(len(take.groups) * longest, np.uint8)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.write(",".join(COLUMNS).encode() + b"\n")
         for done, frame in enumerate(frames, 1):
             now = take.at(frame)
-            speed = now.speed.astype(np.float64)  # a rounded float32 would print with 16 digits
-            # Adding zero turns -0.0 into 0.0.
-            numbers = np.column_stack([now.position.round(4), now.heading.round(2), speed.round(3)]).T + 0.0
-            states = map(as_text, take.state_names(frame))
-            rows = zip(range(len(groups)), [frame] * len(groups), *numbers.tolist(), groups, states)
-            writer.writerows(compress(rows, now.present.tolist()))
+            agents = np.flatnonzero(now.present)
+            measures = (column[agents] for column in (*now.position.T, now.heading, now.speed))
+            numbers = np.vstack([agents, np.full(len(agents), frame), *measures])
+            in_states = take.trace.states_at(take.step_of(frame), agents).astype(np.int64)
+            states = np.where(in_states > 0, len(STATE_NAMES) + in_states, now.state[agents])
+            names = np.vstack([take.groups[agents], len(groups) + states, np.full(len(agents), len(cells) - 1)])
+            file.write(text[: _spell(numbers, _DECIMALS, names, letters, starts, text)].data)
+            release_reels()
             yield Progress("Writing trajectories", done / len(frames))
+
+
+def _cell(name: str) -> bytes:
+    """Also quoted if it holds what other files use in place of the comma, as readers guess which that is."""
+    text = as_text(name)
+    return (text if set(text).isdisjoint(',"\r\n;\t|') else '"' + text.replace('"', '""') + '"').encode()
+
+
+@inner
+def _spell_number(number: float, decimals: int, text: Ints, end: int) -> int:
+    """Rounded, and with no zeros at the end but one after the point."""
+    whole = round(number * 10**decimals)
+    text[end] = _MINUS
+    end, rest = end + (whole < 0), abs(whole)
+    while decimals > 1 and rest % 10 == 0:
+        rest, decimals = rest // 10, decimals - 1
+    digits, limit = 1, 10
+    while (digits <= decimals or limit <= rest) and digits < 18:
+        digits, limit = digits + 1, limit * 10
+    text[end + digits - decimals] = _POINT
+    for digit in range(digits):
+        text[end + digits - digit - (digit >= decimals)] = _ZERO + rest % 10
+        rest //= 10
+    return end + digits + (decimals > 0)
+
+
+@in_place
+def _spell(numbers: Floats, decimals: Ints, names: Ints, letters: Ints, starts: Ints, text: Ints) -> int:
+    """Write a line for each column of `numbers` and of `names`, which are ranges of `letters`. Returns the length."""
+    end = 0
+    for line in range(numbers.shape[1]):
+        for cell in range(len(numbers)):
+            end = _spell_number(numbers[cell, line], decimals[cell], text, end) + 1
+            text[end - 1] = _COMMA
+        for cell in range(len(names)):
+            for letter in range(starts[names[cell, line]], starts[names[cell, line] + 1]):
+                text[end], end = letters[letter], end + 1
+            text[end], end = _COMMA, end + 1
+        text[end - 1] = _NEW_LINE
+    return end

@@ -20,6 +20,7 @@ from ..progress import Progress, Steps
 from ..shot.model import Shot
 from ..world.build import World
 
+FORMAT_VERSION = 1  # of an explanation as JSON
 _RECENT = 5  # transitions that are printed
 
 
@@ -90,6 +91,7 @@ def explain_frames(
     for frame in (min(frames), max(frames)):
         check_question(shot, agent, frame)
     steps = {frame: int((frame - shot.frame_range.start) / shot.frame_rate / STEP + 1e-9) for frame in frames}
+    steps = {frame: step + shot.pre_roll_steps for frame, step in steps.items()}
     loop = Loop(shot, world, step_count(shot), threads)
     crowd, tracer, seen, last = loop.crowd, loop.crowd.tracer, {}, max(steps.values())
     tracer.watched, one, wanted = agent, np.array([agent]), set(steps.values())
@@ -117,7 +119,7 @@ def explain_frames(
                 loop.commit()
     trace, group, found = tracer.trace(), shot.groups[crowd.groups[agent]].name, {}
     firings, history = trace.firings(agent), transitions_of(shot, trace, agent)
-    when = [firing.step for firing in firings]
+    when = [firing.step + shot.pre_roll_steps for firing in firings]
     for frame, step in steps.items():
         present, state, veto, states, readings, variables, events = seen[step]
         fired = [firing.link for firing in firings[bisect_right(when, step - 1) : bisect_right(when, step)]]

@@ -1,94 +1,112 @@
-"""What happened in a take, and what went wrong."""
+"""What happened in a take, and what went wrong: the largest on camera first."""
 
-import json
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TypedDict
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..behaviour.registry import entries
-from ..crowd.state import STEP, WALKING
+from ..arrays import Floats, Ints
+from ..body.actors import height_of
+from ..body.cast import Role
+from ..crowd.state import STEP
 from ..crowd.take import Take
-from ..files import replacing
+from .direction import broken_direction
+from .findings import Findings, name_of, shows
+from .format import FORMAT_VERSION, Problem, Report
+from .measuring import Measures
+from .missed_times import missed_by_notes
+from .paths import incidents, leaps, overlaps, stuck
+from .poses import posed_faults
+from .tallies import foot_figures
+from .twins import twins
 
-FORMAT_VERSION = 1
-_STUCK = ((10.0, 0.3), (30.0, 1.5))  # seconds and metres: at a standstill, or pushed to and fro
-
-
-class Problem(TypedDict):
-    kind: str
-    agent: int
-    frame: int
-    message: str
-
-
-class Report(TypedDict):
-    version: int
-    agents: int
-    arrived: int
-    problems: list[Problem]
-    seconds: dict[str, float]
+MOST_OF_A_KIND = 200  # that are listed; all are counted
+_USUAL_HEIGHT = 1.75
+_GLIMPSES = np.linspace(0, 1, 4)  # through an episode, besides its worst frame
 
 
-def make_report(take: Take, seconds: dict[str, float]) -> Report:
-    rounded = {stage: round(spent, 3) for stage, spent in seconds.items()}
-    return Report(
+def make_report(
+    take: Take, seconds: dict[str, float], measured: Mapping[int, Measures] | None = None, roles: Sequence[Role] = ()
+) -> Report:
+    """`measured` holds what `measure_agent` gave for those that were posed. `roles` are everyone's, or nobody's."""
+    measured, unposed = measured or {}, np.ones(len(take.groups), np.bool_)
+    unposed[list(measured)] = False
+    found = list(incidents(take, (*take.incidents, *broken_direction(take), *missed_by_notes(take))))
+    found += [stuck(take), overlaps(take), leaps(take, unposed), *posed_faults(take, measured)]
+    if roles:
+        found.append(twins(take, roles, measured))
+    heights, counts = _heights(take, roles), Counter[str]()
+    ranked: list[tuple[float, Problem]] = []
+    for findings in found:
+        counts[findings.kind] += len(findings.agents)
+        ranked += _worst(take, findings, heights) if len(findings.agents) else []
+    ranked.sort(key=lambda pair: (-pair[0], pair[1]["frame"], pair[1]["agent"]))
+    problems, listed = [], Counter[str]()
+    for _, problem in ranked:
+        listed[problem["kind"]] += 1
+        problems += [problem] if listed[problem["kind"]] <= MOST_OF_A_KIND else []
+    report = Report(
         version=FORMAT_VERSION,
         agents=len(take.groups),
         arrived=len(take.arrived),
-        problems=[*_incidents(take), *_stuck(take)],
-        seconds=rounded,
+        counts=dict((+counts).most_common()),
+        problems=problems,
+        seconds={stage: round(spent, 3) for stage, spent in seconds.items()},
     )
+    if measured:
+        report["feet"] = foot_figures([own["feet"] for own in measured.values()])
+    return report
 
 
-def _frame(take: Take, step: int) -> int:
-    return take.shot.frame_range.start + round(step * STEP * take.shot.frame_rate)
+def _heights(take: Take, roles: Sequence[Role]) -> Floats:
+    if roles:
+        return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
+    return np.array([sum(group.height) / 2 if group.height else _USUAL_HEIGHT for group in take.shot.groups])[
+        take.groups
+    ]
 
 
-def _incidents(take: Take) -> Iterator[Problem]:
-    for kind, agent, step, detail in take.incidents:
-        if (frame := _frame(take, step)) in take.shot.frame_range:
-            who = f"Agent {agent} of '{take.shot.groups[take.groups[agent]].name}'"
-            if kind == "hit":
-                message = f"{who} is caught inside '{detail}' on frame {frame}. Leave room to get out of its way."
-            else:
-                message = f"{who} gives up on frame {frame}: {detail or 'failed'}. Remove the cause, or use `try`."
-            yield Problem(kind=kind, agent=agent, frame=frame, message=message)
+def _worst(take: Take, findings: Findings, heights: Floats) -> list[tuple[float, Problem]]:
+    """Those to list, each with its rank: the whole shot's, then those on camera, and last those off it."""
+    kind, agents, frames, describe, sizes, unit, glaring, others = findings
+    gravity = np.ones(len(agents)) if sizes is None else 2 * sizes / (sizes + glaring)
+    shares = _on_camera(take, findings, heights)
+    ranks = gravity if shares is None else np.where(shares > 0, shares * gravity, gravity - 2)
+    ranks = np.where(agents < 0, np.inf, ranks)
+    rows = np.lexsort((agents, frames[:, 1], -ranks))[:MOST_OF_A_KIND]
+    places = take.positions[_steps(take, frames[rows, 1]), agents[rows]] + take.world.origin
+    listed = []
+    for row, place in zip(rows.tolist(), places.round(2).tolist()):
+        agent, (first, frame, last) = int(agents[row]), frames[row].tolist()
+        problem = Problem(
+            kind=kind,
+            agent=agent,
+            frame=frame,
+            message=describe(row),
+            name=name_of(take, agent) if agent >= 0 else None,
+            other=None if others is None else int(others[row]),
+            frames=[first, last],
+            size=None if sizes is None else round(float(sizes[row]), 1),
+            unit=unit,
+            at=place if agent >= 0 and np.isfinite(place).all() else None,
+            on_camera=None if shares is None or agent < 0 else float(f"{shares[row]:.3g}"),
+        )
+        listed.append((float(ranks[row]), problem))
+    return listed
 
 
-def _stuck(take: Take) -> list[Problem]:
-    shot = take.shot
-    problems: dict[int, Problem] = {}
-    for seconds, metres in _STUCK:
-        for step, agent in _held_up(take, seconds, metres):
-            frame, group = _frame(take, step), shot.groups[take.groups[agent]]
-            message = (
-                f"Agent {agent} of '{group.name}' makes no headway for {seconds:g} s "
-                f"from frame {frame}. Widen the way or the goal, or send fewer people."
-            )
-            if vetoing := [each.entry for each in group.controllers if entries("controller")[each.entry].vetoes]:
-                message += (
-                    f" Or its controller `{vetoing[0]}` refuses the step: routes do not go round what a controller "
-                    "refuses, as they do round ground that costs `never`."
-                )
-            problems.setdefault(agent, Problem(kind="stuck", agent=agent, frame=frame, message=message))
-    return list(problems.values())
+def _steps(take: Take, frames: Floats | Ints) -> Ints:
+    return np.asarray((frames - take.shot.frame_range.start) / take.shot.frame_rate / STEP + 1e-9).astype(int)
 
 
-def _held_up(take: Take, seconds: float, metres: float) -> Iterator[tuple[int, int]]:
-    """The (step, agent) from which a walker stays within `metres` for so long, unless it is in a queue that moves."""
-    span, every = round(seconds / STEP), round(1 / STEP)
-    places = [group.goal or group.do for group in take.shot.groups]
-    goals = np.array([places.index(place) for place in places])[take.groups]
-    for step in range(0, int(take.shot.seconds / STEP) - span + 1, every):
-        wandered = np.ptp(take.positions[step : step + span + 1 : every, :, :2], axis=0).max(axis=1)
-        walking = (take.states[step : step + span + 1 : every] == WALKING).all(axis=0)
-        others_arrive = np.isin(goals, goals[(take.states[step] == WALKING) & ~walking])
-        for agent in np.flatnonzero(walking & (wandered < metres) & ~others_arrive).tolist():
-            yield step, agent
-
-
-def write_report(report: Report, path: Path) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+def _on_camera(take: Take, findings: Findings, heights: Floats) -> Floats | None:
+    """The most of the picture's height that the agent fills in each episode."""
+    if (view := take.world.scenery.view) is None:
+        return None
+    agents, (first, worst, last) = findings.agents, findings.frames.T
+    shares = np.zeros(len(agents))
+    for frames in (worst, *(np.rint(first + share * (last - first)) for share in _GLIMPSES)):
+        steps, times = _steps(take, frames), (frames - take.shot.frame_range.start) / take.shot.frame_rate
+        sizes = view.sizes(times, take.positions[steps, agents] + take.world.origin, heights[agents])
+        shares = np.maximum(shares, np.where(take.present[steps, agents], sizes, 0))
+    return shares * shows(take)[agents]

@@ -2,17 +2,20 @@
 
 from ..behaviour.registry import entries
 from ..shot.characters import CHARACTER_KEYS, CLIP_KEYS, PROP_KEYS
+from ..shot.direction_reader import DENSITY_KEYS, DIRECTION_KEYS, SIGHTLINE_KEYS
 from ..shot.group_reader import GROUP_KEYS, SENSES
 from ..shot.joint_reader import ANGLE_KEYS, LIMIT_KEYS
 from ..shot.joints import ANY
 from ..shot.model import FORMAT_VERSION
+from ..shot.output import DETAILS, MODES, TOLERANCES
 from ..shot.place_reader import LABEL_KEYS, SHAPES
 from ..shot.reader import SHOT_KEYS
 from ..shot.replay_reader import REPLAY_KEYS
 from ..shot.thing_reader import DOOR_KEYS, THING_KEYS
 from ..shot.things import RESPONSES
-from ..shot.trajectory_file import UNITS
+from ..shot.units import UNITS
 from .behaviours import USE
+from .notes import TAKES, note_schema
 from .shapes import (
     AMOUNT,
     FLAG,
@@ -42,7 +45,14 @@ _FLOORS: Described = {
     "headroom": (number("headroom"), "The lowest ceiling, in metres."),
     "cell": (number("cell"), "The size of a floor cell, in metres; by default chosen from the set's area."),
 }
-_OUTPUT: Described = {"mode": (words(["actions"]), "What a bake makes.")}
+_OUTPUT: Described = {
+    "mode": (words(MODES), "Rigs with actions, instances, or rigs for only those who are largest on camera."),
+    "rigs": (number("count", whole=True), "The most rigs that `auto` gives."),
+    "promote": (one_or_more(number("count", whole=True)), "The ids of agents who get a rig in any mode."),
+    "poses": (number("poses", whole=True), "The most posed meshes that instances have of each body."),
+    "tolerance": (number(TOLERANCES), "Metres by which leaving out keys may move the skin. 0 keys every frame."),
+    "detail": (number(DETAILS), "The share of the picture's height from which fingers and faces move. 0: always."),
+}
 _DEGREES = number(ANY)
 _ANGLES: Described = {
     "bend": (span(ANY), "Degrees forwards, or the way that the joint folds."),
@@ -55,12 +65,34 @@ _LIMIT: Described = {
     "axis": (list_of(_DEGREES, 2), "The cone's middle, as [bend, side]."),
 }
 _KEY_POSES = named(named(either(_DEGREES, list_of(_DEGREES, 3), record(ANGLE_KEYS, _ANGLES))))
+_FRAMES = list_of(number("frame", whole=True), 2)
+_SIGHTLINE: Described = {
+    "hero": (TEXT, "An object, a group or a kind."),
+    "width": (number("sightline"), "How wide the line is, in metres."),
+    "frames": (_FRAMES, "The first and the last frame on which it is kept clear; all, if left out."),
+}
+_DENSITY: Described = {
+    "most": (number("density"), "People per m² beyond which others wait outside; the target, if left out."),
+    "target": (number("density"), "People per m² that the groups with a `rate` that go there keep up."),
+}
+_DIRECTION: Described = {
+    "keep_clear": (
+        one_or_more(either(TEXT, record(SIGHTLINE_KEYS, _SIGHTLINE, ["hero"]))),
+        "Heroes whom nobody may hide from the camera.",
+    ),
+    "out_of_view": (FLAG, "Whether people appear and vanish only where the camera does not see them."),
+    "density": (named(either(number("density"), record(DENSITY_KEYS, _DENSITY))), "People per m², by place."),
+}
 _SHOT: Described = {
+    **TAKES,
     "version": ({"const": FORMAT_VERSION}, "The format's version."),
     "scene": (TEXT, "The set: a .blend, .obj, .glb, .gltf or .fbx file. Flat ground, if left out."),
-    "frames": (list_of(number("frame", whole=True), 2), "The first and the last frame."),
+    "scene_unit": (words(UNITS), "The unit that the set was modelled in; by default the .blend's own, else metres."),
+    "frames": (_FRAMES, "The first and the last frame."),
     "fps": (number("fps"), "Frames a second; by default the .blend's own, else 24."),
     "seed": (number("seed", whole=True), "Another seed gives another crowd."),
+    "pre_roll": (number("pre_roll"), "Seconds simulated before the first frame, so that it is already busy."),
+    "direction": (record(DIRECTION_KEYS, _DIRECTION), "What is asked of the whole crowd, in the terms of the shot."),
     "floors": (record(_FLOORS, _FLOORS), "What counts as walkable."),
     "characters": (named(either(TEXT, ref("character"))), "Characters by name. `mannequin` is built in."),
     "places": (named(ref("place")), "Parts of the floor, by name."),
@@ -173,6 +205,7 @@ _GROUP: Described = {
     "character": (_SHARES, "Who plays them: a name, a list, or names with weights."),
     "spawn": (TEXT, "The place where they start."),
     "goal": (_SHARES, "The place to walk to; of several, each draws one by weight."),
+    "arrive_on": (span("frame", whole=True), "The frame on which they enter their goal, or else their exit."),
     "do": (OPERATION, "What they do, after reaching any goal."),
     "script": (_SCRIPT, "What they do next, in English or as a list of steps."),
     "exit": (_SHARES, "The place where they leave the shot, when they are done."),
@@ -182,6 +215,7 @@ _GROUP: Described = {
     "kind": (TEXT, "A name that it shares with other groups, for behaviours and contacts."),
     "active": (FLAG, "Whether others sense and touch them."),
     "show": (FLAG, "Whether they render."),
+    "output": (words(MODES), "What a bake makes of them, in place of the shot's `mode`."),
     "rate": (number("rate"), "People who appear a second; all at once, if left out."),
     "start": (number("seconds"), "Seconds before the first appears."),
     "party": (span("party", whole=True), "How many walk together."),
@@ -207,6 +241,7 @@ def shot_definitions() -> dict[str, Schema]:
         "shot": record(SHOT_KEYS, _SHOT, ("version", "groups")),
         "character": record(CHARACTER_KEYS, _CHARACTER),
         "clip": either(TEXT, record(CLIP_KEYS, _CLIP), named(TEXT) | {"propertyNames": {"pattern": r"\."}}),
+        "note": note_schema(_CHARACTER["clips"][0]),
         "prop": record(PROP_KEYS, _PROP, ["bone"]),
         "place": either(*(record((shape, *others), _PLACE, [shape]) for shape, others in SHAPES.items())),
         "label": record(LABEL_KEYS, _LABEL),

@@ -59,7 +59,12 @@ class _Story:
         after, later = list[Document](), list[Clause]()
         if frame := say.take("frame", "at on"):
             after.append({"frame": float(frame.tokens[1].meaning)})
+        due = say.take("frame", "by")
         actions, inherited = actions_of(say), during
+        if due:
+            if next(iter(actions[-1])) not in ("go_to", "follow_path"):
+                raise Misread(due.first.at, f"'{due.text}' times a walk to a place or along a path. Write 'at frame'.")
+            actions[-1] = {**actions[-1], "arrive_on": float(due.tokens[1].meaning)}
         if word := clause.meanwhile or clause.at_once:
             during = self._alongside(word, clause.at_once is not None)
         for timing in clause.timings:

@@ -17,7 +17,9 @@ Cast = tuple[tuple[Character, float], ...]
 CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints")
 CLIP_KEYS = ("file", "action", "weight")
 PROP_KEYS = ("file", "object", "bone", "chance")
-_FILE_AND_ACTION = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE)
+_FILE_AND_ACTION = re.compile(
+    rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE | re.DOTALL
+)
 
 
 def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Character]:
@@ -65,7 +67,7 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
     for key in ("bones", "meshes", "materials"):
         if key in given and not rigged:
             fields.complain(given[key], f"{what} is the mannequin, whose {key} are fixed. Add a `file` or `armature`.")
-    clips, auto_clips = _clips(fields, given.get("clips"), rigged)
+    clips, auto_clips = read_clips(fields, given.get("clips"), rigged)
     return Character(
         name=name,
         file=fields.file(given["file"], "the character", CHARACTER_SUFFIXES) if "file" in given else None,
@@ -91,7 +93,7 @@ def _weight(fields: Fields, node: Node | None) -> float:
     return 1.0 if node is None or is_blank(node) else fields.number(node, "weight")
 
 
-def _clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
+def read_clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
     """The clips, and whether `auto` is among them."""
     clips, auto = [], False
     for part in fields.one_or_more(node):

@@ -9,14 +9,16 @@ from typing import TypeVar
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from ..errors import suggest
+from ..errors import InputError, suggest
 from ..files import find_file
+from .document import BACKSLASH_IN_QUOTES
 from .model import LIMITS, Span
 from .places import Point
 
 Named = TypeVar("Named")
 
-_NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+MOST_MISTAKES = 200
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _LONGEST_PROSE = 5000
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -41,6 +43,7 @@ class Fields:
     def __init__(self, path: Path, line_names: Sequence[str] = ()) -> None:
         self.path, self._line_names = path, line_names
         self._mistakes: list[tuple[tuple[bool, str, int], str]] = []
+        self._distinct: set[str] = set()
         self.excused: set[Node] = set()  # already found wrong, and not to be reported at each use
 
     @property
@@ -63,6 +66,11 @@ class Fields:
 
     def note(self, path: Path, line: int, mistake: str) -> None:
         self._mistakes.append(((path != self.path, str(path), line), mistake))
+        self._distinct.add(mistake)
+        if len(self._distinct) >= MOST_MISTAKES:
+            raise InputError(
+                *self.mistakes, f"{self.path}: reading stops at {MOST_MISTAKES} mistakes. Correct these first."
+            )
 
     def complain(self, node: Node, message: str) -> None:
         if node not in self.excused:
@@ -127,6 +135,9 @@ class Fields:
     def text(self, node: Node, what: str) -> str:
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
             return unicodedata.normalize("NFC", node.value.strip())
+        if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
+            self.complain(node, f"{what} must be one line of text: {BACKSLASH_IN_QUOTES}")
+            return ""
         self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
         return ""
 
@@ -139,8 +150,11 @@ class Fields:
 
     def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
         name = self.text(node, f"the {what}")
+        if name in known:
+            return known[name]
+        wanted = fold(name)
         for candidate, thing in known.items():
-            if fold(candidate) == fold(name):
+            if fold(candidate) == wanted:
                 return thing
         if name:
             self.complain(node, f"there is no {what} named '{name[:60]}'. {suggest(name, known)}")
@@ -152,6 +166,12 @@ class Fields:
         value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
         if re.fullmatch(r"[-+]?\d+,\d+", written):
             self.complain(node, f"{what} is '{written}', with a comma. Write decimals with a point, as in 1.5.")
+        elif limit == "coordinate" and abs(value) > high:
+            self.complain(
+                node,
+                f"{what} is {_shown(node)}. Write a number from {low:.10g} to {high:.10g}; "
+                "a set in map coordinates must first be moved to the origin.",
+            )
         elif not low <= value <= high or (whole and value != int(value)):
             kind = "a whole number" if whole else "a number"
             self.complain(node, f"{what} is {_shown(node)}. Write {kind} from {low:.10g} to {high:.10g}.")

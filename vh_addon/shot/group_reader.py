@@ -8,16 +8,17 @@ from ..behaviour.imports import read_behaviour
 from ..behaviour.reader import Reader
 from .characters import read_cast
 from .fields import Fields, fold
-from .model import MANNEQUIN, Character, Group, Senses
+from .model import MANNEQUIN, Character, Group, Senses, Span
 from .operations import Call, Compound, Operation
+from .output_reader import read_mode
 from .place_reader import read_cost
 
 GROUP_KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("behaviour", "with", "replay", "script"),
+    *("behaviour", "with", "replay", "script", "arrive_on", "output"),
 )
-_BESIDE_REPLAY = ("name", "replay", "character", "radius", "height", "kind", "active", "show", "start")
+_BESIDE_REPLAY = ("name", "replay", "character", "radius", "height", "kind", "active", "show", "start", "output")
 SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
 
 
@@ -48,12 +49,16 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
                 values[key] = fields.number(value, key)
             case "start":
                 values[key] = fields.number(value, key, "seconds")
+            case "arrive_on":
+                values[key] = fields.span(value, key, "frame", whole=True)
             case "count":
                 values[key] = int(fields.number(value, key, whole=True))
             case "party":
                 values[key] = tuple(map(int, fields.span(value, key, whole=True)))
             case "active" | "show":
                 values[key] = fields.flag(value, key)
+            case "output":
+                values[key] = read_mode(fields, value)
             case "character":
                 values["cast"] = read_cast(fields, value, characters)
             case "costs":
@@ -77,7 +82,7 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
     for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
     scope.library.begin_group()
-    values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given)
+    values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given, values.get("arrive_on"))
     own = dict((*values.get("data", ()), *values.get("group_data", ())))
     values["data"] = (
         *values.get("data", ()),
@@ -96,17 +101,24 @@ def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
     return {"replay": replay, "count": len(replay.trails), "spawn": bounds_place(replay)} if replay else {}
 
 
-def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
+def _purpose(reader: Reader, given: dict[str, Node], arrive_on: Span | None) -> dict[str, Any]:
     """`goal`, `do`, `script` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
     if "with" in given and "behaviour" not in given:
         reader.fields.complain(given["with"], "`with` gives arguments to a behaviour. Add `behaviour`, or remove it.")
     for key in given.keys() & {"goal", "do"} if "behaviour" in given else ():
         reader.fields.complain(given[key], f"`behaviour` stands in place of `{key}`. Remove one of them.")
+    plain = {}
     if given.keys().isdisjoint(("do", "exit", "behaviour", "script")) and isinstance(given.get("goal"), ScalarNode):
-        return {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
+        plain = {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
+        if not arrive_on:
+            return plain
+    if arrive_on and given.keys().isdisjoint(("goal", "exit")):
+        remedy = "Add one, or give `arrive_on` to `go_to`, `follow_path` or `formation`."
+        reader.fields.complain(given["arrive_on"], f"`arrive_on` times the walk to a `goal` or an `exit`. {remedy}")
+    timed = {"arrive_on": arrive_on} if arrive_on else {}
     parts: list[Operation] = []
     if "goal" in given:
-        parts.append(reader.call("operation", "go_to", given["goal"], place=given["goal"]))
+        parts.append(_going(reader, given["goal"], **timed))
     if "do" in given:
         parts.append(reader.operation(given["do"]))
     if "behaviour" in given:
@@ -114,7 +126,11 @@ def _purpose(reader: Reader, given: dict[str, Node]) -> dict[str, Any]:
     if "script" in given:
         parts.append(reader.operation(given["script"]))
     if "exit" in given:
-        way_out = reader.call("operation", "go_to", given["exit"], place=given["exit"])
-        passing = tuple((dict(way_out.arguments) | {"through": True}).items())
-        parts += [Call("go_to", passing, way_out.origin), Call("leave", (), way_out.origin)]
-    return {"do": parts[0] if len(parts) == 1 else Compound("do", tuple(parts))} if parts else {}
+        way_out = _going(reader, given["exit"], through=True, **({} if "goal" in given else timed))
+        parts += [way_out, Call("leave", (), way_out.origin)]
+    return plain | {"do": parts[0] if len(parts) == 1 else Compound("do", tuple(parts))} if parts else {}
+
+
+def _going(reader: Reader, place: Node, **more: Any) -> Call:
+    call = reader.call("operation", "go_to", place, place=place)
+    return Call("go_to", tuple((dict(call.arguments) | more).items()), call.origin)

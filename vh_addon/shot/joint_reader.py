@@ -7,7 +7,7 @@ from yaml import MappingNode, Node, ScalarNode
 
 from ..errors import InputError
 from .document import load_document
-from .fields import Fields
+from .fields import Fields, fold
 from .joints import ANY, ARM, HIPS, LEG, ROOT, USUAL_LIMITS, Angles, KeyPoses, Limit, named
 
 SKILLS_VERSION = 1
@@ -59,13 +59,13 @@ def _skills_in(fields: Fields, use: Node, file: Path) -> Node | None:
     except InputError as error:
         fields.note(fields.source(use), use.start_mark.line, str(error))
         return None
-    given = fields.record(root, "a file of skills", ("version", "skills"), needs=("version", "skills"))
-    if "version" in given and str(given["version"].value).strip() != str(SKILLS_VERSION):
-        fields.complain(
-            given["version"],
-            f"this release reads skills of version {SKILLS_VERSION}. Upgrade Virtual Humans, or correct `version`.",
-        )
-    return given.get("skills")
+    for key, node in root.value if isinstance(root, MappingNode) else ():  # alone, as all else would mislead
+        if fold(str(key.value)) == "version" and str(node.value).strip() != str(SKILLS_VERSION):
+            raise InputError(
+                f"{fields.where(node)}: this release reads skills of version {SKILLS_VERSION}. "
+                "Upgrade Virtual Humans, or correct `version`."
+            )
+    return fields.record(root, "a file of skills", ("version", "skills"), needs=("version", "skills")).get("skills")
 
 
 def _skill(fields: Fields, name: str, node: Node) -> KeyPoses:

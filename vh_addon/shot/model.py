@@ -5,10 +5,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
+from .direction import Direction
 from .joints import Limit
+from .notes import Lock, Member, Note, Source
 from .operations import Call, Operation, Who, parts_of
+from .output import Output
 from .places import Label, Place
 from .replays import Replay
 from .things import PEOPLE, USER, Contact, Thing
@@ -17,14 +21,16 @@ Span = tuple[float, float]
 
 FORMAT_VERSION = 1
 SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
-CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
-CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend")
+HANIM_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".x3dz", ".x3dvz", ".wrz")
+CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", *HANIM_SUFFIXES)
+CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend", *HANIM_SUFFIXES)
+STEPS_A_SECOND = 20  # of the simulation
 DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 
 MOST_AGENTS = 200_000
-MOST_AGENT_SECONDS = 10_000_000
-MOST_BAKED_AGENT_FRAMES = 2_000_000  # about 13 GB of keys
+MOST_AGENT_SECONDS = 120_000_000  # about 43 GB of disk
+MOST_PREVIEWED_AGENT_SECONDS = 10_000_000
 LONGEST_SECONDS = 14_400
 MOST_LABELS = 100
 # The least and the most that each number may be. The shot file and the panels share them.
@@ -52,12 +58,17 @@ LIMITS: dict[str, Span] = {
     "size": (0.01, 1000),
     "key frame": (-1_048_574, 1_048_574),
     "seconds": (0, 1e6),
+    "pre_roll": (0, 600),
+    "sightline": (0, 20),
+    "density": (0, 6),
     "door seconds": (0.05, 60),
     "rate": (0.001, 10_000),
     "party": (1, 8),
+    "pace": (0.5, 2),
     "range": (0, 1000),
     "view": (0, 360),
     "vertical": (0, 180),
+    "poses": (8, 2000),
 }
 
 
@@ -76,6 +87,11 @@ class Clip:
     action: str | None = None  # None: the file's only one
     weight: float = 1.0
     origin: str = field(default="", compare=False)
+
+    @property
+    def key(self) -> str:
+        """Tells it from the character's other clips, wherever the files are."""
+        return "/".join((self.role, self.file.name if self.file else "", self.action or ""))
 
 
 @dataclass(frozen=True)
@@ -148,6 +164,8 @@ class Group:
     data: tuple[tuple[str, Span], ...] = ()  # variables of each agent
     group_data: tuple[tuple[str, Span], ...] = ()
     replay: Replay | None = None  # then `spawn` only bounds where they go
+    arrive_on: Span | None = None  # frames; `do` holds it too
+    output: str | None = None  # a mode, in place of the shot's
 
     @cached_property
     def places(self) -> list[Place]:
@@ -160,11 +178,16 @@ class Group:
         """Every use of the vocabulary."""
         return [part for part in parts_of(self) if isinstance(part, Call)]
 
+    @property
+    def timed_calls(self) -> list[Call]:
+        return [call for call in self.calls if dict(call.arguments).get("arrive_on") is not None]
+
 
 @dataclass(frozen=True)
 class Shot:
     groups: tuple[Group, ...]
     scene: Path | None = None
+    scene_unit: float | None = field(default=None, compare=False)  # metres; None: the file's own
     frames: tuple[int, int] | None = None  # None: the .blend's own, else DEFAULT_FRAMES
     fps: float | None = None  # None: the .blend's own, else DEFAULT_FPS
     seed: int = 0
@@ -175,8 +198,32 @@ class Shot:
     contacts: tuple[Contact, ...] = ()
     behaviour_files: tuple[Path, ...] = field(default=(), compare=False)
     understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
+    output: Output = field(default_factory=Output)
     user: str | None = None  # an object or a group; None: the scene's camera
     clip_seconds: tuple[tuple[Character, Clip, float], ...] | None = None  # of what `play` may play, once read
+    pre_roll: float = 0.0  # seconds simulated before the first frame
+    direction: Direction = field(default_factory=Direction)
+    take: str | None = None  # a name or a file. With no `lock`, it is baked as it is; None: the last bake's
+    lock: Lock | None = None
+    notes: tuple[Note, ...] = ()
+    source: Source | None = field(default=None, compare=False, repr=False)
+
+    def id_of(self, member: Member) -> int | None:
+        first, count = self._id_ranges.get(member.group, (0, 0))
+        return first + member.number if member.number < count else None
+
+    @cached_property
+    def _id_ranges(self) -> dict[str, tuple[int, int]]:
+        firsts = accumulate((group.count for group in self.groups), initial=0)
+        return {group.name: (first, group.count) for group, first in zip(self.groups, firsts)}
+
+    @cached_property
+    def heroes(self) -> frozenset[Member]:
+        return frozenset(note.agent for note in self.notes if note.hero) - self.removed
+
+    @cached_property
+    def removed(self) -> frozenset[Member]:
+        return frozenset(note.agent for note in self.notes if note.remove)
 
     def calls_of(self, entry: str) -> list[Call]:
         return [call for group in self.groups for call in group.calls if call.entry == entry]
@@ -202,7 +249,14 @@ class Shot:
     def places(self) -> list[Place]:
         """Those that a group or a label uses."""
         used = [place for group in self.groups for place in group.places]
+        used += [density.place for density in self.direction.density]
         return list(dict.fromkeys([*used, *(place for label in self.ground for place in label.places)]))
+
+    @property
+    def noted_places(self) -> list[Place]:
+        """Those that only notes use. They have no say in the floor's grid, so a note changes nobody else."""
+        used = [place for note in self.notes for place in (note.path, note.look_at) if isinstance(place, Place)]
+        return [place for place in dict.fromkeys(used) if place not in self.places]
 
     @property
     def loose_objects(self) -> set[str]:
@@ -242,7 +296,21 @@ class Shot:
     @property
     def characters(self) -> list[Character]:
         """Those that someone plays."""
-        return list(dict.fromkeys(character for group in self.groups if group.count for character, _ in group.cast))
+        cast = [character for group in self.groups if group.count for character, _ in group.cast]
+        return list(dict.fromkeys([*cast, *(each for group in self.groups for each in self.understudies(group))]))
+
+    def understudies(self, group: Group) -> list[Character]:
+        """Those that notes may put in place of a member of the group."""
+        latest: dict[Member, list[Character]] = {}
+        for note in self.notes:
+            if note.agent.group == group.name and (note.character or note.clips):
+                latest[note.agent] = [*map(note.recast, latest.get(note.agent, dict(group.cast)))]
+        return [character for each in latest.values() for character in each]
+
+    @property
+    def heeds_camera(self) -> bool:
+        """Whether people would move differently if it did."""
+        return bool(self.camera_calls) or self.direction.needs_camera
 
     @property
     def frame_range(self) -> range:
@@ -257,9 +325,18 @@ class Shot:
     def seconds(self) -> float:
         return (len(self.frame_range) - 1) / self.frame_rate
 
+    @property
+    def pre_roll_steps(self) -> int:
+        return round(self.pre_roll * STEPS_A_SECOND)
 
-def size_mistakes(shot: Shot, baking: bool = False) -> list[str]:
-    """Why the shot is too large or empty to simulate or bake, if it is."""
+    @property
+    def earliest(self) -> float:
+        """When the simulation starts, in seconds from the first frame."""
+        return -self.pre_roll_steps / STEPS_A_SECOND
+
+
+def size_mistakes(shot: Shot) -> list[str]:
+    """Why the shot is too large or empty to simulate, if it is."""
     agents = sum(group.count for group in shot.groups)
     if agents == 0:
         cause = "the shot has nobody in it. Add a group with a count of 1 or more."
@@ -267,15 +344,10 @@ def size_mistakes(shot: Shot, baking: bool = False) -> list[str]:
         cause = f"{agents:,} agents is past the limit of {MOST_AGENTS:,}. Lower the groups' counts."
     elif shot.seconds > LONGEST_SECONDS:
         cause = f"{shot.seconds:,.0f} s is past the limit of {LONGEST_SECONDS:,} s. Shorten the frame range."
-    elif agents * shot.seconds > MOST_AGENT_SECONDS:
+    elif agents * (seconds := shot.seconds + shot.pre_roll) > MOST_AGENT_SECONDS:
         cause = (
-            f"{agents:,} agents × {shot.seconds:,.0f} s is past the limit of {MOST_AGENT_SECONDS:,} agent-seconds. "
+            f"{agents:,} agents × {seconds:,.0f} s is past the limit of {MOST_AGENT_SECONDS:,} agent-seconds. "
             "Use fewer agents or frames."
-        )
-    elif baking and agents * len(shot.frame_range) > MOST_BAKED_AGENT_FRAMES:
-        cause = (
-            f"{agents:,} agents × {len(shot.frame_range):,} frames is past a bake's limit of "
-            f"{MOST_BAKED_AGENT_FRAMES:,}. Bake fewer agents or frames."
         )
     else:
         return []

@@ -13,7 +13,7 @@ BUILT_IN_ROLES = ("idle", *GAITS)  # every character can play these
 
 
 def reads_scene(shot: Shot) -> bool:
-    return bool(shot.calls_of("marker") or shot.watched or shot.camera_calls)
+    return bool(shot.calls_of("marker") or shot.watched or shot.camera_calls or shot.direction.needs_camera)
 
 
 def sceneless_mistakes(shot: Shot) -> list[str]:
@@ -34,7 +34,15 @@ def scene_mistakes(shot: Shot, markers: Collection[str] | None, has_camera: bool
     remedy = "Add a `scene` with a camera, or choose an object with `user:`."
     for call in () if has_camera else shot.camera_calls:
         mistakes.append(f"{call.origin}: the user is the scene's camera, but there is none. {remedy}")
-    return list(dict.fromkeys(mistakes))
+    return list(dict.fromkeys([*mistakes, *direction_mistakes(shot, has_camera)]))
+
+
+def direction_mistakes(shot: Shot, has_camera: bool) -> list[str]:
+    direction = shot.direction
+    if has_camera or not direction.needs_camera:
+        return []
+    key = "keep_clear" if direction.keep_clear else "out_of_view"
+    return [f"{direction.origin}: `{key}` needs the scene's camera, but there is none. Add a `scene` with a camera."]
 
 
 def played_roles(shot: Shot) -> dict[Character, set[str]]:
@@ -42,7 +50,7 @@ def played_roles(shot: Shot) -> dict[Character, set[str]]:
     found: dict[Character, set[str]] = {}
     for group in shot.groups:
         roles = {dict(call.arguments).get("clip", "") for call in group.calls if call.entry == "play"} - set(GAITS)
-        for character, _ in group.cast if roles and group.count else ():
+        for character in (*dict(group.cast), *shot.understudies(group)) if roles and group.count else ():
             found.setdefault(character, set()).update(roles)
     return found
 
@@ -77,6 +85,9 @@ def role_mistakes(shot: Shot) -> list[str]:
                         f"{call.origin}: character '{character.name}' has no clip for '{str(role)[:60]}'. "
                         f"{suggest(str(role), known)} Roles are listed under the character's `clips`."
                     )
+    known = [*anyones, *_roles(note.character for note in shot.notes if note.character)]
+    for clip in (clip for note in shot.notes for clip in note.clips if clip.role not in known):
+        mistakes.append(f"{clip.origin}: no character has the role '{clip.role[:60]}'. {suggest(clip.role, known)}")
     return list(dict.fromkeys(mistakes))
 
 

@@ -10,20 +10,26 @@ from ..behaviour.reader import Reader
 from ..behaviour.scope import Scope
 from ..errors import InputError
 from .characters import read_characters
-from .document import load_document
+from .direction_reader import read_direction
+from .document import load_document, read_yaml_text
 from .fields import Fields, fold
 from .group_reader import group_records, read_group
 from .joint_reader import read_skills
 from .model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
 from .needs import description_mistakes, handling_mistakes, role_mistakes, sceneless_mistakes
+from .note_reader import TAKE_KEYS, read_notes
+from .notes import Source
+from .output_reader import read_output
 from .place_reader import read_ground, read_places
 from .script_reader import deal_scripts
 from .thing_reader import read_contacts, read_things
 from .things import KINDS, USER, Thing
+from .units import UNITS
 
 SHOT_KEYS = (
+    *TAKE_KEYS,
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
-    *("contacts", "groups", "output", "user", "script", "skills"),
+    *("contacts", "groups", "output", "user", "script", "skills", "pre_roll", "direction", "scene_unit"),
 )
 
 
@@ -33,6 +39,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     With `line_names`, the text was written from an open scene, which is its set, and messages use those names.
     """
     fields = Fields(path, line_names)
+    text = read_yaml_text(path) if text is None else text
     root = load_document(path, text)
     _refuse_other_versions(fields, root)
     _refuse_behaviours(fields, root)
@@ -60,17 +67,27 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     shot = replace(shot, understanding=tuple(scripts.understanding))
     if names_scene:
         shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
+    if "scene_unit" in given:
+        shot = replace(shot, scene_unit=fields.lookup(given["scene_unit"], "unit", UNITS))
+        if not names_scene:
+            fields.complain(given["scene_unit"], "scene_unit is for a set, but there is no `scene`. Remove it.")
     if "frames" in given:
         shot = replace(shot, frames=_frames(fields, given["frames"]))
     if "fps" in given:
         shot = replace(shot, fps=fields.number(given["fps"], "fps"))
     if "seed" in given:
         shot = replace(shot, seed=int(fields.number(given["seed"], "seed", whole=True)))
+    if "pre_roll" in given:
+        shot = replace(shot, pre_roll=fields.number(given["pre_roll"], "pre_roll"))
+    if "direction" in given:
+        shot = replace(shot, direction=read_direction(fields, given["direction"], scope))
     if "floors" in given:
         limits = fields.record(given["floors"], "floors", ("step", "slope", "headroom", "cell"))
         shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
-    if "output" in given and "mode" in (output := fields.record(given["output"], "output", ("mode",))):
-        fields.lookup(output["mode"], "output mode", {"actions": None})
+    if "output" in given:
+        agents = None if fields.complaints else sum(group.count for group in shot.groups)
+        shot = replace(shot, output=read_output(fields, given["output"], agents))
+    shot = read_notes(fields, given, replace(shot, source=Source(path, text, tuple(line_names))), scope, characters)
     unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]
     unmet += [] if has_scene else sceneless_mistakes(shot)
     if mistakes := [*fields.mistakes, *unmet] or size_mistakes(shot):

@@ -10,7 +10,8 @@ from .fields import Fields, fold
 from .model import LIMITS
 from .places import Box
 from .replays import Replay, Trail
-from .trajectory_file import LARGEST_NUMBER, UNITS, Table, read_table
+from .trajectory_file import LARGEST_NUMBER, Table, read_table
+from .units import UNITS
 
 MOST_VEHICLES = 500
 FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit

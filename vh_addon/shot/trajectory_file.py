@@ -12,11 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..cells import from_text
 from ..errors import InputError
+from ..texts import read_text
+from .units import UNITS
 
+FORMAT_VERSION, VERSION_COLUMN = 1, "vh_version"  # of our own CSV
 MOST_BYTES = 200_000_000
 LARGEST_NUMBER = 1e12
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
 COLUMNS = ("id", "frame", "time", "x", "y", "z", "heading", "group")
 _SPELLINGS = {
     **{name: name for name in COLUMNS},
@@ -29,8 +32,8 @@ _PLAIN = ("id", "frame", "x", "y")  # of a file that names no columns
 _MISSING = ("", "nan", "na", "n/a", "null", "none", "#n/a")
 _SUMMARIES = ("total", "totals", "sum", "mean", "average")  # rows that a spreadsheet adds
 _LONGEST_PREAMBLE = 200  # lines
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
-_RATE = re.compile(r"(?:frame[ _]?rate|fps)\s*[:=]?\s*(\d{1,4}(?:[.,]\d+)?)", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_RATE = re.compile(r"(?:frame[ _]?rate|fps)\s*+[:=]?\s*(\d{1,4}(?:[.,]\d+)?)", re.IGNORECASE | re.ASCII)
 _UNIT = re.compile(r"\s*[/(\[]\s*(\w+)\s*[)\]]?$")
 
 
@@ -49,9 +52,9 @@ class Table:
 
 def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
     """`columns` names each column, in place of the file's header."""
-    lines = _text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    start, header = _find_start(path, lines)
-    separator = _separator(lines[start])
+    lines = _text(path).split("\n")
+    start, header, separator = _find_start(path, lines)
+    _refuse_newer(path, header, next((cells for _, cells in _rows(path, lines, start, separator)), []))
     names, units = zip(*map(_column, columns or header or _PLAIN))
     where = _positions(path, names)
     written = units[names.index("x")] or next((unit for name, unit in map(_column, header) if name == "x"), "")
@@ -79,27 +82,29 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
         if not math.isnan(row[1] + row[2]):  # else the tracker lost it
             name = re.sub(r"(?<=\d)[.,]0+$", "", cells[identity])
             found[name].append((*row, number))
-            groups[name] = cells[group] if group is not None and group < len(cells) else ""
+            groups[name] = from_text(cells[group]) if group is not None and group < len(cells) else ""
     if not found:
         raise InputError(f"{path}: no row has a position. Give a file with at least one.")
     bodies = {name: Samples(groups[name], _in_order(path, name, np.array(rows))) for name, rows in found.items()}
     return Table(bodies, fps, UNITS.get(written, 1.0 if ours else None), ours)
 
 
+def _refuse_newer(path: Path, header: list[str], cells: list[str]) -> None:
+    version = dict(zip(map(str.casefold, header), cells)).get(VERSION_COLUMN, "")
+    if _NUMBER.fullmatch(version) and float(version.replace(",", ".")) > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: these trajectories are of version {version[:20]}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade Virtual Humans."
+        )
+
+
 def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path}: this is past the limit of {MOST_BYTES // 10**6} MB. Cut it to the shot's part.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: this cannot be read ({error.strerror}). Check the path.") from error
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    text = read_text(path, MOST_BYTES, "Cut it to the shot's part.")
     if "\0" in text:
         raise InputError(f"{path}: this is not text. Save it as CSV, in UTF-8.")
-    return text.replace("−", "-").replace("\xa0", " ").rstrip("\x1a")
+    if VERSION_COLUMN not in text[:200]:  # our own numbers are plain, and our names must stay as they are
+        text = text.replace("−", "-").replace("\xa0", " ")
+    return text.rstrip("\x1a")
 
 
 def _separator(line: str) -> str | None:
@@ -131,19 +136,43 @@ def _rows(path: Path, lines: list[str], start: int, separator: str | None) -> It
             yield number, cells
 
 
-def _find_start(path: Path, lines: list[str]) -> tuple[int, list[str]]:
-    """The index of the first line of samples, and the last header above it, which may be a comment."""
+def _find_start(path: Path, lines: list[str]) -> tuple[int, list[str], str | None]:
+    """The index of the first line of samples; the last header above it, which may be a comment; and the separator."""
     header: list[str] = []
+    between: str | None = None
     for index, line in enumerate(lines[:_LONGEST_PREAMBLE]):
         bare = line[:10_000].strip(" ").lstrip("#% ")
-        cells = _cells(bare, _separator(bare))
-        if {"x", "y"} <= {_column(cell)[0] for cell in cells}:
-            header = cells
+        separator = between if between and bare.count(between) >= 3 else _separator(bare)
+        cells = _cells(bare, separator)
+        if found := _header(bare, separator):
+            header, between = found
         elif not line.lstrip().startswith(("#", "%")):
             numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
             if numbers >= 3 or (numbers and header and len(cells) >= 4):
-                return index, header
+                return index, header or _contrary_header(lines[:index], separator, len(cells)), separator
     raise InputError(f"{path}: no samples start in its first {_LONGEST_PREAMBLE} lines. Write rows of id, frame, x, y.")
+
+
+def _header(line: str, likeliest: str | None) -> tuple[list[str], str | None] | None:
+    """Its names and their separator, if it names x and y. Spaces in names can hide that commas separate them."""
+    for separator in (likeliest, ","):
+        cells = _names(line, separator)
+        if {"x", "y"} <= {_column(cell)[0] for cell in cells}:
+            return cells, separator
+    return None
+
+
+def _names(line: str, separator: str | None) -> list[str]:
+    """Between spaces too, `x (cm)` is one name."""
+    return _cells(line if separator else re.sub(r"(?<=\S)\s+(?=[(\[])", "", line), separator)
+
+
+def _contrary_header(above: list[str], separator: str | None, width: int) -> list[str]:
+    """One with no x and y may still show that the columns are not in the plain order."""
+    line = next((line for line in reversed(above) if line.strip()), "")
+    cells = _names(line[:10_000].strip(" ").lstrip("#% "), separator)
+    named = [(name, plain) for (name, _), plain in zip(map(_column, cells), _PLAIN) if name in COLUMNS]
+    return cells if len(cells) == width and any(name != plain for name, plain in named) else []
 
 
 def _column(written: str) -> tuple[str, str]:

@@ -159,7 +159,7 @@ def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
         elif isinstance(value, dict):
             pieces.append(key + "{")
             for inner, each in value.items():
-                write(each, f"{_scalar(inner)}: ")
+                write(each, f"{scalar_text(inner)}: ")
                 pieces.append(", ")
             pieces.append("}")
         elif isinstance(value, list | tuple):
@@ -169,13 +169,13 @@ def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
                 pieces.append(", ")
             pieces.append("]")
         else:
-            pieces.append(key + _scalar(value))
+            pieces.append(key + scalar_text(value))
 
     write(document)
     return "".join(pieces), names
 
 
-def _scalar(value: Any) -> str:
+def scalar_text(value: Any) -> str:
     text = json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -7,12 +7,12 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from ..scratch import scratch_folder
 from .lines import Sentence
 from .mouthing import Mouthing, from_phonemes
 from .sounds import Sound, read_sound, trimmed
@@ -69,9 +69,9 @@ def piper(model: Path, sentences: Sequence[Sentence]) -> list[Sound]:
         raise EngineError("the `piper` command was not found")
     # Piper reads [[this]] as phonemes, and skips a line that has nothing to say.
     texts = [each.text.replace("[", "(").replace("]", ")") for each in sentences]
-    with tempfile.TemporaryDirectory(prefix="vh-") as folder:
-        _run([program, "--model", str(model), "--output_dir", folder], "\n".join(texts) + "\n")
-        files = sorted(Path(folder).glob("*.wav"), key=lambda path: (len(path.name), path.name))  # named by the clock
+    with scratch_folder() as folder:
+        _run([program, "--model", str(model), "--output_dir", str(folder)], "\n".join(texts) + "\n")
+        files = sorted(folder.glob("*.wav"), key=lambda path: (len(path.name), path.name))  # named by the clock
         if len(files) != len(texts) or any(path.stat().st_size <= 44 for path in files):
             raise EngineError("it left a sentence out")
         return [trimmed(read_sound(path)) for path in files]

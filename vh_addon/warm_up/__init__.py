@@ -1,1 +1,1 @@
-"""Compiling every kernel once, in a child process, so that Blender does not freeze for it."""
+"""Compiling every kernel once, in child processes, so that every core helps and Blender does not freeze."""

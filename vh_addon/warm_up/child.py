@@ -1,14 +1,14 @@
-"""The child process: `python child.py PACKAGE` compiles every kernel, and prints the percentage done as it goes.
+"""A child process: `python child.py PACKAGE CLAIMS START` compiles the kernels that no other child has claimed.
 
 Machine code records its package's name, so the package is loaded under the one that Blender gave it.
 """
 
 import importlib
 import importlib.util
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 
 def _load_package(name: str) -> None:
@@ -22,24 +22,19 @@ def _load_package(name: str) -> None:
     spec.loader.exec_module(sys.modules[name])
 
 
-def main(package: str) -> None:
-    from numba.core import event
-
+def main(package: str, claims: Path, start: float) -> None:
+    """`start` is how far down the list this child begins. Neighbours share callees, so each keeps to its own part."""
     _load_package(package)
-    rehearsal, waiting = (importlib.import_module(f"{package}.warm_up.{name}") for name in ("rehearsal", "waiting"))
-    kernels = importlib.import_module(f"{package}.kernel").KERNELS
-
-    class Reporter(event.Listener):
-        def on_start(self, _event: Any) -> None:
-            print(100 * sum(bool(kernel.signatures) for kernel in kernels) // len(kernels), flush=True)
-
-        on_end = on_start
-
-    with event.install_listener("numba:compile", Reporter()):
-        rehearsal.rehearse()
-    for mark in waiting.marks():
-        mark.touch()
+    calls = list(enumerate(importlib.import_module(f"{package}.warm_up.signatures").read_calls()))
+    first = int(start * len(calls))
+    for number, (kernel, signature) in calls[first:] + calls[:first][::-1]:
+        try:
+            (claims / f"{number} of {len(calls)}").touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        kernel.compile(signature)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], Path(sys.argv[2]), float(sys.argv[3]))
+    os._exit(0)  # freeing what the compiler made takes seconds

@@ -21,7 +21,7 @@ objects:
 
 groups:
   - {name: many, count: 8, spawn: west, goal: near, party: 2, controllers: [collision]}
-  - {name: lone, count: 1, spawn: point, goal: east}
+  - {name: lone, count: 1, spawn: point, goal: east, arrive_on: 60}
   - {name: late, count: 3, spawn: yard, goal: seats, rate: 2}
   - {name: file, count: 2, spawn: lane, do: {follow_path: lane}}
   - {name: sitters, count: 2, spawn: seats, do: {occupy: seats}}

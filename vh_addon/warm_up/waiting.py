@@ -1,64 +1,92 @@
-"""Starting the child process that compiles the kernels, and following it without blocking."""
+"""Starting the child processes that compile the kernels, and following them without blocking."""
 
 import hashlib
 import os
+import re
 import sys
-import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
-from ..progress import Progress, Steps
+from ..progress import Progress, Steps, finish
+from ..scratch import scratch_folder
+from ..workers import cores
 
-STAGES = ("world", "crowd", "body")  # the folders that hold kernels
 _STAGE = "Compiling (first use only)"
+_MOST_CHILDREN = 6  # each needs half a gigabyte, and the slowest kernel is a tenth of the work
 _PACKAGE = Path(__file__).parents[1]
 
 
-def kernels_compiled() -> Steps[None]:
-    """Each step returns at once. Closing the steps ends the child, and what it has compiled is kept for the next."""
+def kernels_compiled(most: int | None = None) -> Steps[None]:
+    """Each step returns at once. Closing the steps ends the children, and what they have compiled is kept."""
     yield Progress("Starting", 0)
+    if all(mark.exists() for mark in marks()):
+        return
+    with scratch_folder() as claims:
+        is_whole = yield from _run_children(claims, min(most or cores(), _MOST_CHILDREN))
+    if not is_whole:  # kernels still compile as they are called, so the work can go on
+        yield Progress("Compiling here; Blender will pause", 0)
+        return
+    with suppress(OSError):
+        for mark in marks():
+            mark.touch()
 
+
+def compile_kernels(show: Callable[[Progress], None] | None = None, most: int | None = None) -> None:
+    finish(kernels_awaited(most), show)
+
+
+def kernels_awaited(most: int | None = None) -> Steps[None]:
+    """For a caller that has nothing else to do: each step waits a moment."""
+    with closing(kernels_compiled(most)) as steps:
+        for progress in (each for each in steps if each.waiting):
+            yield progress
+            time.sleep(0.1)
+
+
+def _run_children(claims: Path, count: int) -> Steps[bool]:
     import subprocess
 
     from ..kernel import cache_root
 
-    if all(mark.exists() for mark in marks()):
-        return
-    command = [sys.executable, "-P", str(Path(__file__).with_name("child.py")), __name__.rsplit(".", 2)[0]]
+    command = [sys.executable, "-P", str(Path(__file__).with_name("child.py")), __name__.rsplit(".", 2)[0], str(claims)]
     paths = os.pathsep.join(path for path in sys.path if path)
-    environment = os.environ | {"PYTHONPATH": paths, "VH_CACHE_DIR": str(cache_root())}
+    environment = os.environ | {"PYTHONPATH": paths, "VH_CACHE_DIR": str(cache_root()), "OPENBLAS_NUM_THREADS": "1"}
     no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    with tempfile.TemporaryDirectory(prefix="virtual-humans-", ignore_cleanup_errors=True) as scratch:
-        shares = Path(scratch) / "progress"  # a pipe cannot be polled on Windows
-        try:
-            with shares.open("wb") as output:
-                child = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=output, env=environment, creationflags=no_console
-                )
-        except OSError as error:
-            print(f"Virtual Humans could not start {sys.executable}: {error}", file=sys.stderr)
-        else:
-            try:
-                while child.poll() is None:
-                    yield Progress(_STAGE, _last_share(shares), waiting=True)
-            finally:
-                child.kill()
-                child.wait()
-    if not all(mark.exists() for mark in marks()):
-        # Kernels still compile as they are called, so the work can go on.
-        yield Progress("Compiling here; Blender will pause", 0)
+    start = partial(subprocess.Popen, stdin=subprocess.DEVNULL, env=environment, creationflags=no_console)
+    children = []
+    try:
+        for number in range(count):
+            children.append(start([*command, str(number / max(count - 1, 1))]))
+        while any(child.poll() is None for child in children):
+            yield Progress(_STAGE, _share_claimed(claims), waiting=True)
+        return not any(child.returncode for child in children)
+    except OSError as error:
+        print(f"Virtual Humans could not start {sys.executable}: {error}", file=sys.stderr)
+        return False
+    finally:
+        for child in children:
+            child.kill()
+            child.wait()
+
+
+def kernel_modules() -> list[Path]:
+    sources = sorted(_PACKAGE.rglob("*.py"))
+    return [source for source in sources if re.search(rb"^@(kernel|in_place)\b", source.read_bytes(), re.MULTILINE)]
 
 
 def marks() -> list[Path]:
     """The files that say that a warm-up has ended. numba also keys its cache by where the sources are."""
     from ..kernel import cache_folder
 
-    rehearsal = sorted(Path(__file__).parent.glob("rehearsal.*"))
-    digest = hashlib.sha256(b"".join([os.fsencode(_PACKAGE), *(source.read_bytes() for source in rehearsal)]))
-    folders = [cache_folder(stage) for stage in STAGES]
+    digest = hashlib.sha256(os.fsencode(_PACKAGE) + Path(__file__).with_name("signatures.json").read_bytes())
+    folders = [cache_folder(source) for source in kernel_modules()]
     digest.update(" ".join(folder.name for folder in folders).encode())
     return [folder / f"complete-{digest.hexdigest()[:16]}" for folder in folders]
 
 
-def _last_share(shares: Path) -> float:
-    percents = [line for line in shares.read_bytes().splitlines() if line.isdigit()]
-    return max(map(int, percents), default=0) / 100
+def _share_claimed(claims: Path) -> float:
+    names = [claim.name for claim in claims.iterdir()]
+    return (len(names) - 1) / int(names[0].split()[-1]) if names else 0

@@ -10,6 +10,7 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..kernel import inline, kernel
 from ..shot.places import Box, Disc, Line, Marks, Place, Surface
+from .clearings import are_level
 from .courses import cells_along, line_of, marks_of, surface_of
 from .floors import cells_within, centres, flood
 from .model import World
@@ -143,12 +144,14 @@ def _on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     floors = world.floors
     around = cells_around(world, area.shape, _WIDEST_PROP)
     smooth = 1.1 * floors.cell
+    leads_on, leads_down = np.zeros((2, len(around)), np.bool_)
+    uneven = np.flatnonzero(~are_level(world.walls.clearings, around))
+    for neighbours in floors.links[around[uneven]].T:
+        rises = np.where(neighbours >= 0, floors.heights[neighbours] - floors.heights[around[uneven]], 0)
+        leads_on[uneven[rises > smooth]] = leads_down[uneven[rises < -smooth]] = True
+    if not leads_down.any():
+        return np.zeros(len(cells), np.bool_)
     patches, _ = flood(floors, cells, around, smooth)
-    leads_on = depths(area.shape, centres(floors, around)) < 2 * floors.cell - _WIDEST_PROP
-    leads_down = np.zeros(len(around), np.bool_)
-    for neighbours in floors.links[around].T:
-        rises = np.where(neighbours >= 0, floors.heights[neighbours] - floors.heights[around], 0)
-        leads_on |= rises > smooth
-        leads_down |= rises < -smooth
+    leads_on |= depths(area.shape, centres(floors, around)) < 2 * floors.cell - _WIDEST_PROP
     props = np.setdiff1d(patches[leads_down], patches[leads_on])
     return np.isin(patches[np.searchsorted(around, cells)], props)

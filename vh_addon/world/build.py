@@ -55,7 +55,7 @@ def build_world(soup: Soup, shot: Shot) -> Steps[World]:
         yield Progress(_STAGE, 0.9)
         world = replace(world, labels=find_labels(world, soup.labels, shot.ground))
     yield Progress(_STAGE, 1)
-    return world
+    return replace(world, digest=soup.digest)
 
 
 def _lay_grid(soup: Soup, level: Flags, areas: Floats, shot: Shot) -> tuple[Floats, float, Ints, bool]:

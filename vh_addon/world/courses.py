@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
-from ..kernel import kernel
+from ..kernel import in_place, kernel
 from ..shot.places import Line, Marks, Surface
 from .floors import Floors, centres, grid_position, stack_range, sweep
 from .locating import SAME_LEVEL, cell_near, cells_near, roomy_cell_near
@@ -155,7 +155,7 @@ def cells_along(world: World, starts: Floats, ends: Floats, cells: Ints, reach: 
     return np.flatnonzero(held)
 
 
-@kernel
+@in_place
 def _hold_cells(
     floors: Floors, walls: Walls, starts: Floats, ends: Floats, cells: Ints, reach: float, held: Flags
 ) -> None:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..kernel import inline, inner, kernel
+from ..intrinsics import scratch
+from ..kernel import in_place, inline, inner
 from .clipping import MOST_CORNERS, clip_between, extent, load_triangle
 
 TILE = 8  # cells along a tile's side
@@ -23,13 +24,13 @@ class Ground(NamedTuple):
     corners: Floats  # (triangles, 3, 3)
 
 
-@kernel
+@in_place
 def _visit_tiles(corners: Floats, chosen: Flags, side: float, tiles: Ints, cursors: Ints, members: Ints) -> None:
     """For each tile that a chosen triangle touches: mark it if `cursors` is empty, else advance its cursor.
 
     Unless `members` is empty, the triangle is stored at the cursor.
     """
-    triangle, strip = np.empty((MOST_CORNERS, 3)), np.empty((MOST_CORNERS, 3))
+    triangle, strip = scratch((MOST_CORNERS, 3), np.float64), scratch((MOST_CORNERS, 3), np.float64)
     rows, columns = tiles.shape
     for number in range(len(corners)):
         if not chosen[number]:
@@ -104,7 +105,7 @@ def surface_under(ground: Ground, x: float, y: float, top: float) -> tuple[float
     return best, rise_x, rise_y
 
 
-@kernel
+@in_place
 def drop_to_surface(ground: Ground, reach: float, points: Floats) -> None:
     """Move each of (n, 3) points to the real surface, where there is one within `reach` of its height."""
     for point in range(len(points)):

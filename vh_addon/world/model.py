@@ -16,7 +16,7 @@ from .routes import Route, trace_route
 from .scenery import Scenery
 from .search import search
 from .tracks import Mover, Rest
-from .walls import CLEARANCE_UNIT, Walls
+from .walls import CLEARANCE_UNIT, SIDEWAYS, Walls
 
 _MOST_REMEMBERED = 16
 _MOST_FINDINGS = 64
@@ -36,6 +36,7 @@ class World:
     movers: tuple[Mover, ...]
     rests: tuple[Rest, ...]
     labels: Ints  # cell → its index in the shot's `ground`, or -1
+    digest: str = ""  # of the set's triangles
     _regions: dict[float, Regions] = field(default_factory=dict, init=False)
     _covered: dict[float, list[Ints]] = field(default_factory=dict, init=False)
     _passable: dict[tuple[float, tuple[float, ...], frozenset[int]], Regions] = field(default_factory=dict, init=False)
@@ -54,10 +55,10 @@ class World:
     def regions(self, radius: float) -> Regions:
         """With every way open, and all ground at a cost of 1."""
         if radius not in self._regions:
-            growth = cover_growth(self.floors, radius)
+            growth, narrow = cover_growth(self.floors, radius), SIDEWAYS * radius
             covers = [cells_under(self.floors, self.limits, self.origin, rest, growth) for rest in self.rests]
-            covers = [cells[self.fits(radius, cells)] for cells in covers]
-            regions = self._regions[radius] = merge_regions(self.floors, self.walls, radius, self.labels, covers)
+            covers = [cells[self.fits(narrow, cells)] for cells in covers]
+            regions = self._regions[radius] = merge_regions(self.floors, self.walls, narrow, self.labels, covers)
             self._covered[radius] = [np.unique(regions.of_cell[cells]) for cells in covers]
         return self._regions[radius]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..arrays import Flags, Floats
+from .view import View
 
 
 class Curve(NamedTuple):
@@ -43,5 +44,7 @@ class Scenery:
     knobs: Mapping[str, Floats] = field(default_factory=dict)  # by the name of the shot's door
     markers: Mapping[str, int] = field(default_factory=dict)  # the frame of each of the timeline's
     camera: Track | None = None
+    view: View | None = None  # of that camera
     # By (owner, data path): seconds from the first frame, and the value at each.
     properties: Mapping[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # of what was missing, left out or doubtful when the set was read

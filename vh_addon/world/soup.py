@@ -1,7 +1,9 @@
 """The set as loose triangles, which is all that the world needs to know of it."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +23,17 @@ class Soup:
     names: tuple[str, ...]
     labels: Ints | None = None  # (triangles,), into the shot's `ground`, or -1
     scenery: Scenery = field(default_factory=Scenery)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the triangles, in whatever order their objects come."""
+        ends = np.searchsorted(self.owners, np.arange(1, len(self.names)))
+        parts = [
+            hashlib.sha256(np.ascontiguousarray(part, "<f8").data).digest()
+            for part in np.split(self.corners, ends)
+            if len(part)
+        ]
+        return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32]
 
 
 def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:

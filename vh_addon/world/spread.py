@@ -25,13 +25,14 @@ def scatter(
     """
     floors = world.floors
     # Keyed by position rather than by the cell's number, which any edit to the set would change.
-    keys = np.round((centres(floors, cells) + world.origin) / floors.cell).astype(np.int64) @ [1, 1 << 24, 1 << 48]
-    luck = draw(seed, name, "order", keys)
-    order = np.argsort(luck if weights is None else -np.log1p(-luck) / weights)[
-        : max(_MOST_CANDIDATES, _CANDIDATES_PER_POINT * wanted)
-    ]
-    cells, keys = cells[order], keys[order]
     points = centres(floors, cells)
+    keys = np.round((points + world.origin) / floors.cell).astype(np.int64) @ [1, 1 << 24, 1 << 48]
+    luck = draw(seed, name, "order", keys)
+    ranks = luck if weights is None else -np.log1p(-luck) / weights
+    most = min(max(_MOST_CANDIDATES, _CANDIDATES_PER_POINT * wanted), len(ranks))
+    order = np.argpartition(ranks, most - 1)[:most] if most < len(ranks) else np.arange(most)
+    order = order[np.argsort(ranks[order])]
+    cells, keys, points = cells[order], keys[order], points.take(order, axis=0)
     play = np.clip(1.4 * (world.walls.clearance[cells] * CLEARANCE_UNIT - radius), 0, 0.9 * floors.cell)
     for axis in range(2):
         points[:, axis] += (draw(seed, name, f"offset {axis}", keys) - 0.5) * play

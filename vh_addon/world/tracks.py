@@ -54,14 +54,14 @@ def _with_knob(thing: Thing, scenery: Scenery) -> Thing:
 
 def _keyed(thing: Thing, shot: Shot) -> Track:
     if thing.replay:
-        times = np.arange(0, shot.seconds + _FORESEEN, _SAMPLE)
+        times = np.arange(shot.earliest, shot.seconds + _FORESEEN, _SAMPLE)
         centres, turns, there = follow(
             thing.replay, thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate
         )
         return Track(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)
-    times = np.arange(0, min(max(moments[-1], 0), shot.seconds + _FORESEEN) + 2 * _SAMPLE, _SAMPLE)
+    times = np.arange(shot.earliest, min(max(moments[-1], 0), shot.seconds + _FORESEEN) + 2 * _SAMPLE, _SAMPLE)
     centres = np.column_stack([np.interp(times, moments, axis) for axis in points.T])
     turned = [(moment, math.radians(key.turn)) for moment, key in zip(moments, thing.keys) if key.turn is not None]
     turns = np.interp(times, *zip(*turned)) if turned else _facing_travel(centres)

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..kernel import inline, kernel
-from .floors import Floors, grid_position
+from ..arrays import Flags, Floats, Ints
+from ..intrinsics import prefetch
+from ..kernel import in_place, inline
+from .clearings import STRIDE, Clearings, find_clearings, is_level, is_open, open_cell_at, prefetch_kind
+from .floors import Floors, grid_position, sweep
 from .ground import TILE
 from .outline import share_along
 
 WALL_RANGE = 1.25  # metres; further walls are not seen
 CLEARANCE_UNIT = WALL_RANGE / 250
+SIDEWAYS = 0.9  # of its radius: the room that a body needs from a wall, with its shoulders turned
 _SAME_LEVEL = 1.0
 
 
@@ -21,19 +24,22 @@ class Walls(NamedTuple):
     starts: Ints  # tile → its range of `members`
     members: Ints  # the walls within WALL_RANGE of the tile
     clearance: Ints  # cell → the distance from its centre to a wall, in CLEARANCE_UNITs; 0 if it is not walkable
+    clearings: Clearings
 
 
 def index_walls(floors: Floors, ends: Floats) -> Walls:
     starts = np.zeros(len(floors.places) + 1, np.int64)
     _visit_tiles(floors, ends, starts[1:], np.empty(0, np.int32))
     starts = np.cumsum(starts)
-    walls = Walls(ends, starts, np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8))
+    unknown = Clearings(np.empty(0, np.uint8), np.empty((0, 0), np.int32))
+    walls = Walls(ends, starts, np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8), unknown)
     _visit_tiles(floors, ends, starts.copy(), walls.members)
-    _measure_clearance(floors, walls)
-    return walls
+    uneven = np.zeros(len(floors.places), np.bool_)
+    _survey(floors, walls, uneven)
+    return walls._replace(clearings=find_clearings(floors, np.diff(starts) > 0, uneven, walls.clearance))
 
 
-@kernel
+@in_place
 def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> None:
     """Advance the cursor of each tile near each wall, and store the wall there unless `members` is empty."""
     side = floors.cell * TILE
@@ -54,10 +60,45 @@ def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> 
 
 
 @inline
-def walls_near(floors: Floors, walls: Walls, cell: int) -> tuple[int, int]:
-    """A range of `walls.members`."""
+def walls_near(floors: Floors, walls: Walls, cell: int, reach: float) -> tuple[int, int]:
+    """A range of `walls.members` that holds all those within `reach` of any point in the cell."""
+    if is_open(walls.clearings, cell) or walls.clearance[cell] * CLEARANCE_UNIT > reach + floors.cell:
+        return 0, 0
+    return _walls_of_tile(floors, walls, cell)
+
+
+@inline
+def _walls_of_tile(floors: Floors, walls: Walls, cell: int) -> tuple[int, int]:
     tile = floors.stacks[cell] // (TILE * TILE)
     return walls.starts[tile], walls.starts[tile + 1]
+
+
+@inline
+def prefetch_walls(walls: Walls, later: int, sooner: int) -> None:
+    """Ask for what `walls_near` will read, in two stages. A cell comes first as `later`, and then as `sooner`."""
+    prefetch_kind(walls.clearings, later)
+    prefetch(walls.clearance, sooner * (not is_open(walls.clearings, sooner)))
+
+
+@inline
+def prefetch_stride(floors: Floors, walls: Walls, cell: int, x: float, y: float) -> None:
+    """Ask for what a `stride` from here will read, and for the height that it leads to."""
+    per_tile, unless_open = 1 / (floors.cell * TILE), cell * (not is_open(walls.clearings, cell))
+    prefetch(walls.clearings.firsts, (int(y * per_tile), int(x * per_tile)))
+    prefetch(floors.heights, cell * (not is_level(walls.clearings, cell)))
+    prefetch(floors.links, unless_open)
+    prefetch(floors.stacks, unless_open)
+
+
+@inline
+def stride(floors: Floors, walls: Walls, cell: int, x: float, y: float, to_x: float, to_y: float) -> int:
+    """As `sweep`, but a short walk in the open need not follow the links."""
+    clearings = walls.clearings
+    if is_open(clearings, cell) and (to_x - x) ** 2 + (to_y - y) ** 2 < (STRIDE + 0.01) ** 2:
+        end = open_cell_at(floors, clearings, to_x, to_y)
+        if end >= 0 and open_cell_at(floors, clearings, x, y) == cell:
+            return end
+    return sweep(floors, cell, x, y, to_x, to_y)
 
 
 @inline
@@ -73,15 +114,19 @@ def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> t
     return distance, away_x / distance, away_y / distance
 
 
-@kernel
-def _measure_clearance(floors: Floors, walls: Walls) -> None:
+@in_place
+def _survey(floors: Floors, walls: Walls, uneven: Flags) -> None:
+    """Measure each cell's clearance, and mark the tiles with a link between two heights."""
     links = floors.links
     for cell in range(len(links)):
         if max(links[cell, 0], links[cell, 1], links[cell, 2], links[cell, 3]) < 0:
             continue
+        for side in range(4):
+            if links[cell, side] >= 0 and floors.heights[links[cell, side]] != floors.heights[cell]:
+                uneven[floors.stacks[cell] // (TILE * TILE)] = True
         column, row = grid_position(floors, cell)
         x, y, nearest = (column + 0.5) * floors.cell, (row + 0.5) * floors.cell, WALL_RANGE
-        first, last = walls_near(floors, walls, cell)
+        first, last = _walls_of_tile(floors, walls, cell)
         for member in range(first, last):
             nearest = min(nearest, away_from(walls, member, x, y, floors.heights[cell])[0])
         walls.clearance[cell] = round(nearest / CLEARANCE_UNIT)

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.state import ABSENT, ARRIVED
+from ...arrays import Floats, Ints, rows_of
+from ...crowd.appointments import Appointment
+from ...crowd.state import ABSENT, ARRIVED, ARRIVING
 from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
 from ..registry import action
 from ..sorting import rows_by_value
 from ..statuses import DONE, FAILED, RUNNING, done_where, every
-from .moves import angles_of
+from .moves import angles_of, frame_to_arrive
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -27,30 +28,57 @@ _FACED = 0.06  # radians
 
 
 def _walk_to(crowd: Crowd, agents: Ints, goal: int) -> Ints:
-    journeys, bound = crowd.journeys, crowd.traits.goal.take(agents) == goal
-    statuses = done_where(bound & (journeys.state.take(agents) == ARRIVED))
-    if len(rows := (bound & journeys.stranded.take(agents)).nonzero()[0]):
+    journeys, own = crowd.journeys, rows_of(agents)
+    bound = crowd.traits.goal[own] == goal
+    statuses = done_where(bound & (journeys.state[own] == ARRIVED))
+    if len(rows := (bound & journeys.stranded[own]).nonzero()[0]):
         statuses[rows] = crowd.fail(agents[rows], "no route")
     crowd.orders.head_for(agents[statuses == RUNNING] if statuses.any() else agents, goal)
     return statuses
 
 
-def _travel(crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, shares: Floats) -> Ints:
-    statuses = every(agents, RUNNING)
-    for number, rows in rows_by_value(chosen):
-        statuses[rows] = _walk_to(crowd, agents[rows], crowd.planner.goal(choices[number][0], through, shares[number]))
+def _walk_on_time(crowd: Crowd, agents: Ints, goal: int, through: bool, due: Appointment) -> Ints:
+    timing, statuses = crowd.director.timing, every(agents, RUNNING)
+    going = (crowd.traits.goal[agents] == goal) & np.isin(crowd.journeys.state[agents], (ARRIVING, ARRIVED))
+    timing.arrive(agents[going], due.of(going))
+    if (away := ~going).any():
+        going[away] = timing.walk(agents[away], due.of(away), goal, through)
+    statuses[going] = _walk_to(crowd, agents[going], goal)
     return statuses
 
 
-@action(place=Places("Where to go. Of several, each agent draws one by weight"), through=_THROUGH)
-def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, memo: Memo) -> Ints:
+def _travel(
+    crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, shares: Floats,
+    due: Appointment | None = None,
+) -> Ints:  # fmt: skip
+    statuses = every(agents, RUNNING)
+    for number, rows in rows_by_value(chosen):
+        some, place = agents[rows], choices[number][0]
+        goal = crowd.planner.goal(place, through, shares[number])
+        if due:
+            statuses[rows] = _walk_on_time(
+                crowd, some, goal, through, due._replace(place=place, frames=due.frames[rows])
+            )
+        else:
+            statuses[rows] = _walk_to(crowd, some, goal)
+    return statuses
+
+
+@action(
+    place=Places("Where to go. Of several, each agent draws one by weight"),
+    through=_THROUGH,
+    arrive_on=frame_to_arrive("to enter it"),
+)
+def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, arrive_on: Floats | None, memo: Memo) -> Ints:
     """Walk to a place and take a free spot in it, waiting at shut doors. Fails with `no route`."""
+    due = None if arrive_on is None else Appointment(place[0][0], arrive_on, memo)
     if len(place) == 1:
-        return _walk_to(crowd, agents, crowd.planner.goal(place[0][0], through))
+        goal = crowd.planner.goal(place[0][0], through)
+        return _walk_on_time(crowd, agents, goal, through, due) if due else _walk_to(crowd, agents, goal)
     weights, choice = np.array([weight for _, weight in place]), memo["choice"]
     if len(new := agents[np.isnan(choice[agents])]):
         choice[new] = np.searchsorted(np.cumsum(weights), memo.draw(new) * weights.sum(), "right")
-    return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum())
+    return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum(), due)
 
 
 @action(among=Places("The goals. A weight is added to its goal's score"), through=_THROUGH)
@@ -166,11 +194,15 @@ def shout(crowd: Crowd, agents: Ints, seconds: Floats, carries: Floats, memo: Me
 
 
 @action(instant=True)
-def leave(crowd: Crowd, agents: Ints) -> Ints:
-    """Vanish from the shot."""
-    crowd.traits.presence[agents] = ABSENT
+def leave(crowd: Crowd, agents: Ints, memo: Memo) -> Ints:
+    """Vanish from the shot. With the direction `out_of_view`, first walk on until the camera does not see it."""
+    gone = np.ones(len(agents), np.bool_)
+    if offstage := crowd.director.offstage:
+        gone = offstage.hides(agents, crowd.position[agents]) | ~crowd.present[agents]
+        offstage.walk_off(agents[~gone], memo)
+    crowd.traits.presence[agents[gone]] = ABSENT
     crowd.refresh()
-    return every(agents, DONE)
+    return done_where(gone)
 
 
 @action(place=Place("Where; where one left, if left out", default=None))

@@ -52,6 +52,26 @@ def bearing(crowd: Crowd, agents: Ints, target: operations.Target, side: str) ->
 
 
 @condition(
+    centre=Target("What it goes round, or spreads from"),
+    way=Word("Its way, seen from above", choices=("clockwise", "anticlockwise", "outwards"), default="clockwise"),
+    every=Number("Seconds from one wave to the next; round the centre, a lap", unit="s", least=1, default=30),
+    start=Number("Where a lap starts, anticlockwise from +X", unit="°", least=-360, most=360, default=0),
+    pace=Number("How fast it spreads outwards", unit="m/s", least=0.01, default=12),
+    lasts=Number("How long it holds for each person", unit="s", least=0.05, default=0.5),
+)
+def wave_passes(
+    crowd: Crowd, agents: Ints, centre: operations.Target, way: str, every: Floats, start: Floats, pace: Floats,
+    lasts: Floats,
+) -> Flags:  # fmt: skip
+    """A wave that travels through the crowd has just reached one. The first sets off as the shot begins."""
+    seen = crowd.locate(agents, centre)
+    away = crowd.position[agents] - seen.position
+    laps = (np.degrees(angles_of(away)) - start) / (-360 if way == "clockwise" else 360) % 1
+    since = crowd.time + 1e-9 - (np.hypot(away[:, 0], away[:, 1]) / pace if way == "outwards" else laps * every)
+    return seen.known & (since >= 0) & (since % every < lasts)
+
+
+@condition(
     count=Number("How many others", least=0, default=6),
     within=Number("The distance", unit="m", least=0, most=100, default=2),
     among=Target("Who counts; everyone, if left out", or_place=False, default=None),

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ...shot.model import LIMITS
 from ...shot.places import Line
+from ..parameters import Number
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
 THERE = 0.08  # metres; nobody takes a step for less
 _BRAKING = 0.8  # m/s²
 _CATCHING_UP = 1.35
+
+
+def frame_to_arrive(what: str) -> Number:
+    least, most = LIMITS["frame"]
+    return Number(f"The frame on which {what}, waiting or hurrying as need be", least=least, most=most, default=None)
 
 
 def lengths(vectors: Floats) -> Floats:

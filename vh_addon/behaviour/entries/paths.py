@@ -7,22 +7,29 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Flags, Floats, Ints
+from ...crowd.appointments import Appointment
 from ...shot import places
 from ..parameters import Place, Places, Switch
 from ..registry import steering
-from .moves import beside_line, dots, left_of, lengths, round_walls, stopping_speed, units
+from .moves import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, units
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
     from ..binding import Memo
 
-_NEAR_THE_END = 0.5
+NEAR_THE_END = 0.5
 _CAUGHT_UP = 0.3  # an aim is this near only where the path has left the floor
 _SKIP, _DETOUR = 0.5, 1.5  # metres
 
 
-@steering(path=Place("The path to follow", shape="path"), reverse=Switch("Go against its direction", default=False))
-def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, memo: Memo) -> tuple[Floats, Flags]:
+@steering(
+    path=Place("The path to follow", shape="path"),
+    reverse=Switch("Go against its direction", default=False),
+    arrive_on=frame_to_arrive("to reach its end"),
+)
+def follow_path(
+    crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, arrive_on: Floats | None, memo: Memo
+) -> tuple[Floats, Flags]:
     """Join a path at its nearest point, and walk along it within its width, going round what blocks it. Done at its
     end; a loop has none."""
     course, position, speed = crowd.sites.course(path), crowd.position[agents], crowd.speed(agents)
@@ -33,9 +40,13 @@ def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, me
         left = dots(position[new] - on, left_of(ahead))
         room = np.maximum(path.width / 2 - crowd.traits.radius[agents[new]], 0)
         lane[agents[new]] = np.where(np.abs(left) <= room, left, room * (2 * memo.draw(agents[new]) - 1))
+        if arrive_on is not None and len(left) > 1:  # those who are due together must come in abreast
+            order = np.lexsort((left, arrive_on[new] // crowd.shot.frame_rate))
+            abreast = int(min(2 * room.min() // (3 * crowd.traits.radius[agents].max()) + 1, len(left)))
+            lane[agents[new][order]] = np.resize(np.linspace(-1, 1, abreast) * (abreast > 1), len(left)) * room[order]
     progress[agents] = metres = crowd.sites.project(path, position, progress[agents])
     sign, rejoin = -1 if reverse else 1, memo["rejoin"]
-    aims = metres + sign * (0.4 + 0.6 * speed)
+    aims = metres + sign * (0.4 + 0.6 * (speed if arrive_on is None else np.fmax(speed, memo["speed"][agents])))
     # On a way round, the aim stays where the path is to be joined again.
     away = sign * rejoin[agents] > sign * aims
     aims[away] = rejoin[agents[away]]
@@ -53,7 +64,19 @@ def follow_path(crowd: Crowd, agents: Ints, path: places.Line, reverse: bool, me
     progress[agents[back]] = aims[back]
     at_edge = np.isfinite(distances) & (lengths(directions) < 0.5)
     speed = np.where(ending, np.minimum(speed, stopping_speed(np.minimum(distances, 1e6) + 1)), speed)
-    return directions * speed[:, None], ending & ((distances < _NEAR_THE_END) | at_edge)
+    done = ending & ((distances < NEAR_THE_END) | at_edge)
+    if arrive_on is not None and course.loop:
+        crowd.director.timing.refuse(agents, Appointment(path, arrive_on, memo))
+    elif arrive_on is not None:
+        timing, due, aims = crowd.director.timing, Appointment(path, arrive_on, memo), aims.clip(0, course.lengths[-1])
+        left = (
+            timing.effort(path, aims, reverse)
+            + (np.minimum(distances, 1e3) - NEAR_THE_END) / crowd.journeys.pace[agents]
+        )
+        speed[~done] = timing.speeds(agents[~done], due.of(~done), np.maximum(left[~done], 0), 1 + NEAR_THE_END)
+        crowd.orders.speed[agents] = np.where(speed > 0, speed / crowd.manner[agents, 0], crowd.orders.speed[agents])
+        timing.arrive(agents[done], due.of(done))
+    return directions * speed[:, None], done
 
 
 @steering(field=Places("Paths give the flow their direction, the nearest most; any other place is where it drains to"))

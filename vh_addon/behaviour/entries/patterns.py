@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Flags, Floats, Ints
+from ...crowd.appointments import Appointment
 from ...crowd.state import STEP
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
 from ..registry import action, steering
 from ..statuses import DONE, FAILED, RUNNING, every
-from .moves import angles_of, approach, beside_line, dots, keep_station, left_of, lengths
+from .moves import angles_of, approach, beside_line, dots, frame_to_arrive, keep_station, left_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -24,6 +25,7 @@ _ON_THE_SPOT = 0.25
 _FAR = 1e6
 _OUT_OF_PLACE = 0.5
 _OFF_THE_WALL = 0.15
+_FRONT_THERE, _GATHERING = 0.4, 1.2  # metres from the end, and m/s²
 _LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4, 3.0)  # metres; a formation narrows before a gap, not in it
 
 
@@ -143,9 +145,17 @@ def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
     columns=Number("How many walk abreast", least=1, most=1000, default=4),
     spacing=Number("The distance between columns", unit="m", least=0.4, most=50, default=0.9),
     depth=Number("The distance between rows", unit="m", least=0.4, most=50, default=1.2),
+    arrive_on=frame_to_arrive("its front rank reaches the end"),
 )
 def formation(
-    crowd: Crowd, agents: Ints, path: Line, columns: Floats, spacing: Floats, depth: Floats, memo: Memo
+    crowd: Crowd,
+    agents: Ints,
+    path: Line,
+    columns: Floats,
+    spacing: Floats,
+    depth: Floats,
+    arrive_on: Floats | None,
+    memo: Memo,
 ) -> tuple[Floats, Flags]:
     """March along a path in ranks, a group at a time, narrowing for a gap and re-forming after it. Done at the end."""
     velocities, done = np.empty((len(agents), 2)), np.empty(len(agents), np.bool_)
@@ -153,7 +163,10 @@ def formation(
     for group in np.unique(crowd.groups[agents]).tolist():
         rows = crowd.groups[agents] == group
         shape = round(columns[rows].mean()), spacing[rows].mean(), depth[rows].mean()
-        velocities[rows], done[rows] = _march(crowd, agents[rows], path, *shape, memo)
+        due = None
+        if arrive_on is not None:
+            due = Appointment(path, np.full(np.count_nonzero(rows), arrive_on[rows][0]), memo, as_one=True)
+        velocities[rows], done[rows] = _march(crowd, agents[rows], path, *shape, due, memo)
     return velocities, done
 
 
@@ -195,8 +208,30 @@ def _share_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flan
     return np.where(flank == 0, 1, room / (np.abs(flank) + 1e-9))
 
 
+def _keep_time(crowd: Crowd, agents: Ints, due: Appointment, to_go: float, behind: float) -> float:
+    """The speed of a formation's slots, which have `to_go` metres left. Its front rank is so far `behind` its own."""
+    timing, memo, left = crowd.director.timing, due.memo, max(to_go, 0) + behind - _FRONT_THERE
+    if left <= 0 or not np.isnan(memo["arrived"][agents[0]]):
+        timing.arrive(agents, due)
+        return float(np.fmin(memo["marching"][agents[0]], 1.0))
+    speed = timing.speeds(agents, due, np.full(len(agents), left), _FRONT_THERE).max()
+    # Slots that ran away from their ranks would bring nobody there sooner.
+    speed = min(speed, np.nan_to_num(memo["marching"][agents[0]]) + _GATHERING * STEP) * np.clip(3 - behind, 0.25, 1)
+    memo["marching"][agents] = speed
+    own = crowd.orders.speed[agents]
+    crowd.orders.speed[agents] = np.maximum(own, 1.1 * speed / (crowd.journeys.pace * crowd.manner[:, 0])[agents])
+    return float(speed)
+
+
 def _march(
-    crowd: Crowd, agents: Ints, path: Line, columns: int, spacing: float, depth: float, memo: Memo
+    crowd: Crowd,
+    agents: Ints,
+    path: Line,
+    columns: int,
+    spacing: float,
+    depth: float,
+    due: Appointment | None,
+    memo: Memo,
 ) -> tuple[Floats, bool]:
     if np.isnan(memo["slot"][agents]).any():
         _fall_in(crowd, agents, path, columns, depth, memo)
@@ -213,6 +248,12 @@ def _march(
     lag = np.nan_to_num(memo["lag"][agents].max(), nan=9)
     pace = np.clip(1.25 - lag, 0 if np.isnan(memo["under way"][agents]).all() else 0.25, 1) * (not ended)
     speed = pace * float(np.median(crowd.speed(agents) * crowd.journeys.pace[agents]))
+    if due and course.loop:
+        crowd.director.timing.refuse(agents, due)
+    elif due:
+        leading = row == row.min()
+        behind = float(np.median(dots(points - crowd.position[agents], ahead)[leading]))
+        speed = _keep_time(crowd, agents, due, course.lengths[-1] - front, behind) * (not ended)
     carried = (beside_line(crowd, agents, path, metres + 0.5, left)[0] - points)[:, :2] * 2 * speed
     velocities, distances = keep_station(crowd, agents, points, carried / crowd.journeys.pace[agents, None], memo)
     if crowd.step % 10 == 0:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _PACE = Number("Seconds for one step, which sets the speed", unit="s", least=0.2, most=3, default=None)
 _ANGLE = Number("How far", unit="°", least=0, most=3600, default=90)
+_SEAT_HEIGHT = Number("The seat's height; that of one's knees, if left out", unit="m", least=0, most=1, default=None)
 _RUN = 3.2  # m/s
 _STOPPING = 0.5  # steps taken while slowing down from 1 m/s
 _FACED, _MOST_AHEAD = 0.03, 1.0  # radians
@@ -149,7 +150,7 @@ def _go_down(
 
 @action(
     on=Place("Spots in front of seats, facing away from them; here, if left out", shape="marks", default=None),
-    height=Number("The seat's height; that of one's knees, if left out", unit="m", least=0, most=1, default=None),
+    height=_SEAT_HEIGHT,
 )
 def sit_down(crowd: Crowd, agents: Ints, on: Marks | None, height: Floats | None, memo: Memo) -> Ints:
     """Sit, after walking to a free seat if there are any. One stays seated, and keeps the seat, until `stand_up` or
@@ -167,6 +168,18 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | None, height: Floats | None
         crowd.postures.keep_seat(sitters, f"marks {on.name}", memo["slot"][sitters])
     statuses[rows] = done_where(since >= SITTING[0])
     return statuses
+
+
+@action(height=_SEAT_HEIGHT)
+def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) -> Ints:
+    """Be seated already on first appearing, as if after `sit_down`. At any later time, it sits down."""
+    seats = np.full(len(agents), np.nan) if height is None else height
+    new = (crowd.arrivals.first_steps[agents] == crowd.step) & np.isnan(memo["begun"][agents])
+    seated = agents[new][crowd.gestures.perform(agents[new], "sit_down", (POSTURE,), memo, seat=seats[new]) >= 0]
+    crowd.gestures.backdate(seated, POSTURE, SITTING[0])
+    crowd.postures.go_down(seated, (0, SITTING[1]))
+    memo["begun"][seated] = crowd.time - SITTING[0]
+    return done_where(_go_down(crowd, agents, "sit_down", SITTING, memo, seats) >= SITTING[0])
 
 
 @action()

@@ -42,6 +42,7 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
     if known.any():
         directions[known], distances[known] = crowd.towards(agents[known], points[known], memo)
     directions[np.isinf(distances)] = np.nan
+    crowd.dead_ends.note(agents[known], np.isinf(distances[known]), crowd.step)
     return directions, distances
 
 

@@ -59,6 +59,12 @@ def objects_used(tree: bpy.types.NodeTree) -> set[bpy.types.Object]:
     return writer.objects
 
 
+def files_used(tree: bpy.types.NodeTree) -> set[Path]:
+    writer = Writer()
+    writer.behaviour(tree)
+    return writer.files
+
+
 def tree_parameters(tree: bpy.types.NodeTree) -> dict[str, dict[str, Any]]:
     """The document's `parameters`, each in full: `type`, and `default`, `help`, `unit` and so on where given."""
     return {each.name: each.declaration() for each in tree.parameters}

@@ -10,8 +10,9 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ...behaviour.library import VERSION, presets
 from ...errors import InputError, suggest
 from ...files import check_outputs, replacing
+from ..importing import open_files
 from . import edits, sources
-from .documents import tree_to_document
+from .documents import files_used, tree_to_document
 from .framing import view_all
 from .operators import EditorOperator, in_editor, load_tree, starter_tree
 from .plain import as_file
@@ -89,7 +90,7 @@ class VH_OT_export_behaviour(EditorOperator, ExportHelper):
             raise InputError("There is no behaviour to export. Open one in the Behaviour Editor")
         path = Path(bpy.path.abspath(self.filepath)).absolute()
         text = as_file({"version": VERSION} | tree_to_document(tree, path.parent))
-        check_outputs([path], [])
+        check_outputs([path], [*files_used(tree), *open_files()])
         with replacing(path) as scratch:
             scratch.write_text(text, encoding="utf-8")
         self.report({"INFO"}, f"Wrote {path.name}")

@@ -4,6 +4,7 @@ import bpy
 
 from ...behaviour.library import presets
 from ...behaviour.registry import entries
+from ...plurals import counted
 from ..layout import Layout
 from . import checking, edits, forms
 from .forms import CONDITION, OPERATION, titled
@@ -177,7 +178,7 @@ def _draw_breadcrumb(row: Layout, path: list[bpy.types.NodeTree]) -> None:
 
 def _draw_count(header: bpy.types.Header, context: bpy.types.Context) -> None:
     if in_editor(context) and (count := checking.findings(context).count):
-        header.layout.label(text=f"{count} mistake{'s' * (count > 1)}", icon="ERROR")
+        header.layout.label(text=counted(count, "mistake"), icon="ERROR")
 
 
 CLASSES = (*(menu for section in _SECTIONS for menu in section), VH_MT_behaviour_presets, VH_MT_behaviour)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...errors import InputError
+from ...errors import InputError, mishap
 from ..operators import unused_name
 from . import checking, edits, forms, linking, sources, suggestions
 from .arranging import arrange
@@ -58,6 +58,9 @@ class EditorOperator(bpy.types.Operator):
             self.act(context)
         except InputError as error:
             self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        except (OSError, MemoryError) as error:
+            self.report({"ERROR"}, mishap(error))
             return {"CANCELLED"}
         if tree := edits.edited_tree(context):
             edits.note(tree)

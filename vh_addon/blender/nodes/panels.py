@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...plurals import counted
 from ..layout import Layout, field, paragraph
 from . import checking, edits, linking
 from .forms import Field
@@ -53,7 +54,7 @@ class VH_PT_behaviour(_Panel):
         for mistake in found.general:
             paragraph(column, context, mistake, "ERROR")
         if count := found.count - len(found.general):
-            column.label(text=f"{count} mistake{'s' * (count > 1)} on nodes", icon="ERROR")
+            column.label(text=f"{counted(count, 'mistake')} on nodes", icon="ERROR")
         elif not found.general:
             layout.label(text="No mistakes", icon="CHECKMARK")
 

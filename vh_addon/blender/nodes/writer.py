@@ -43,6 +43,7 @@ class Writer:
         """Files are named relative to `folder`, or else in full."""
         self.objects: set[bpy.types.Object] = set()
         self.mistakes: list[tuple[Node, str]] = []  # that a document cannot hold, for the Reader to find
+        self.files: set[Path] = set()  # the behaviours that it imports
         self._folder, self._count = folder, 0
         self._trees: list[tuple[bpy.types.NodeTree, Wiring]] = []
         self._open: list[Node] = []
@@ -173,6 +174,7 @@ class Writer:
         return (inner if is_bare else {"behaviour": inner}) | record
 
     def _file(self, path: Path) -> str:
+        self.files.add(path)
         try:
             return Path(os.path.relpath(path, self._folder) if self._folder and path.is_absolute() else path).as_posix()
         except ValueError:  # on another drive

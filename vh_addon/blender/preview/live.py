@@ -5,6 +5,7 @@ from bpy.app.handlers import persistent
 
 from ...progress import Progress, Steps
 from ...warm_up.waiting import kernels_compiled
+from ..bake_memory import MEMORY
 from ..runs import Run, redraw
 from .debugger import Debugger
 from .session import Session
@@ -100,17 +101,20 @@ def _tick() -> float:
 
 @persistent  # type: ignore[untyped-decorator]
 def _edited(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+    MEMORY.note(scene, graph)
     if session := LIVE.session_of(scene):
         session.note(graph)
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _undone(*_: object) -> None:
+    MEMORY.forget()
     LIVE.suspect_all()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _loading(*_: object) -> None:
+    MEMORY.forget()
     LIVE.close()
 
 
@@ -130,4 +134,5 @@ def stop() -> None:
         if handler in getattr(bpy.app.handlers, name):
             getattr(bpy.app.handlers, name).remove(handler)
     LIVE.close()
+    MEMORY.forget()
     LIVE.is_compiled = False

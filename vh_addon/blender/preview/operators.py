@@ -5,14 +5,16 @@ import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
+from ...plurals import counted
 from ...progress import Steps
+from ..agent_selection import agent_of
 from ..long_operators import LongOperator
 from ..ownership import is_baked
 from ..runs import Message
 from ..set_reader import metres_per_unit
 from .drawing import shown_picture
 from .live import LIVE
-from .settings import NOBODY, selected_rig
+from .settings import NOBODY
 
 _SUNK = 0.3  # metres by which a figure may be behind what the click hits first, as the floor at its feet is
 
@@ -27,7 +29,7 @@ class VH_OT_preview(LongOperator):
         session = LIVE.open(bpy.context.scene)
         yield from session.refresh()
         LIVE.is_compiled = bpy.context.scene.vh_preview.show = True
-        return "INFO", f"Previewing {sum(group.count for group in bpy.context.scene.vh.groups)} agents"
+        return "INFO", f"Previewing {counted(sum(group.count for group in bpy.context.scene.vh.groups), 'agent')}"
 
 
 def agent_along(context: bpy.types.Context, start: Vector, direction: Vector, through_walls: bool) -> int | None:
@@ -48,9 +50,9 @@ def agent_along(context: bpy.types.Context, start: Vector, direction: Vector, th
 
 
 def choose(context: bpy.types.Context, agent: int) -> None:
-    """A selected baked agent would come first, so it is let go."""
-    if selected_rig(context.view_layer):
-        context.view_layer.objects.active.select_set(False)
+    """Selected baked agents would come first, so they are let go."""
+    for obj in [obj for obj in context.view_layer.objects.selected if agent_of(obj)]:
+        obj.select_set(False)
     context.scene.vh_preview.agent = agent
     context.scene.vh_preview.debug |= agent != NOBODY
 

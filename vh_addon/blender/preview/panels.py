@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import bpy
 
+from ...plurals import counted
 from ...progress import Progress
-from ..layout import Layout, Section, field, paragraph
+from ..layout import Layout, OnceSetUp, field, paragraph
 from ..scene_shot import scene_origin
 from ..set_reader import metres_per_unit
 from .live import LIVE
@@ -34,15 +35,7 @@ _SWITCHES = {
 _VERDICT_ICONS = {"fired": "PLAY", "holds": "CHECKMARK", "must wait": "TIME", "does not hold": "X"}
 
 
-class _OnceSetUp(Section):
-    bl_order = 0
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return super().poll(context) and bool(context.scene.vh.groups)
-
-
-class VH_PT_preview(_OnceSetUp):
+class VH_PT_preview(OnceSetUp):
     bl_label = "Preview"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -68,7 +61,7 @@ def _draw_status(layout: Layout, context: bpy.types.Context, session: Session | 
         _draw_progress(layout, LIVE.progress)
     elif session and session.picture:
         take = session.picture.take
-        layout.label(text=f"{len(take.groups):,} agents, {len(take.arrived):,} arrive")
+        layout.label(text=f"{counted(len(take.groups), 'agent')}, {len(take.arrived):,} arrive")
     if session and session.mistakes:
         _draw_messages(layout.box(), context, session.mistakes, "ERROR")
 
@@ -87,7 +80,7 @@ def _draw_messages(
         layout.label(text=f"And {len(messages) - _MOST_MESSAGES:,} more", icon="BLANK1")
 
 
-class VH_PT_debugger(_OnceSetUp):
+class VH_PT_debugger(OnceSetUp):
     bl_label = "Debugger"
 
     def draw_header(self, context: bpy.types.Context) -> None:
@@ -113,6 +106,8 @@ class VH_PT_debugger(_OnceSetUp):
             paragraph(layout, context, "The shot has changed since this was baked. Bake again.", "ERROR")
         elif debugger.agent is None:
             paragraph(layout, context, "Click a person, previewed or baked.", "INFO")
+        if (shot := session.picture.take.shot).lock or any(note.moves for note in shot.notes):
+            paragraph(layout, context, "States and conditions are explained without locks and notes.", "INFO")
         if debugger.progress:
             _draw_progress(layout, debugger.progress)
         if len((transitions := context.window_manager.vh_transitions).rows):

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ...errors import InputError
-from ...preview.fingerprints import fingerprint
+from ...fingerprints import fingerprint
 from ...progress import Progress, Steps
-from ...shot.model import Shot, size_mistakes
+from ...shot.model import MOST_PREVIEWED_AGENT_SECONDS, Shot, size_mistakes
 from ..nodes import edits
+from ..ownership import baked_crowds
 from ..runs import is_mid_edit
 from ..scene_shot import read_scene_shot
 from .set_watch import SetWatch
 
 if TYPE_CHECKING:
     from ...preview.picture import Picture
-    from ...preview.worlds import Worlds
+    from ...world.keeping import Worlds
 
 SLICE_SECONDS = 0.04
 # Blender does not announce edits to a behaviour's file. So the shot is also read now and then, for a share of the time.
@@ -35,6 +36,7 @@ class Session:
         self._worlds: Worlds | None = None
         self._work: Steps[None] | None = None
         self._asked = self._shown = b""
+        self._chosen: Shot | None = None  # what the set is read for: a take that is baked as it is has its own shot
         self._next_look, self._node_edits = 0.0, edits.count
 
     def note(self, graph: bpy.types.Depsgraph) -> None:
@@ -70,7 +72,7 @@ class Session:
         self.suspect_all()
         shot = read_scene_shot(bpy.context.scene)
         yield from self._simulate(shot)
-        self._asked = fingerprint(shot)
+        self._asked = _print_of(shot)
 
     def stop(self) -> None:
         """Drop the work under way. The next look starts it again."""
@@ -94,7 +96,7 @@ class Session:
         try:
             asked, self._asked = self._asked, b""  # if it cannot be read, its mending counts as a change
             shot = read_scene_shot(bpy.context.scene)
-            now, is_stale = fingerprint(shot), self.set.is_stale(shot)
+            now, is_stale = _print_of(shot), self.set.is_stale(self._chosen or shot)
         finally:
             self._next_look = start + max(_LEAST_PAUSE, (time.perf_counter() - start) / _LOOKING_SHARE)
         if now != asked or is_stale:
@@ -102,20 +104,38 @@ class Session:
         self._asked = now
 
     def _simulate(self, shot: Shot) -> Steps[None]:
-        from ...crowd.simulation import simulate
         from ...preview.picture import Picture
-        from ...preview.worlds import Worlds
         from ...review.report import make_report
+        from ...takes.changes import prints_of
+        from ...takes.retaking import retake
+        from ...world.doubts import with_doubts
+        from ...world.keeping import Worlds
+        from ..scene_takes import with_earlier
 
+        asked, (shot, earlier) = _print_of(shot), with_earlier(bpy.context.scene, shot)
+        self._chosen = shot
         while self.set.must_read(shot) and is_mid_edit():
             yield Progress("Waiting for the edit to end", 0, waiting=True)
         shot, soup = self.set.read(shot)
         if mistakes := size_mistakes(shot):
             raise InputError(*mistakes)
+        if (size := sum(group.count for group in shot.groups) * shot.seconds) > MOST_PREVIEWED_AGENT_SECONDS:
+            raise InputError(
+                f"{shot.origin}: {size:,.0f} agent-seconds is past the preview's limit of "
+                f"{MOST_PREVIEWED_AGENT_SECONDS:,}. Preview fewer agents or frames."
+            )
         self._worlds = self._worlds or Worlds()
-        world, shown = (yield from self._worlds.of(soup, shot)), fingerprint(shot)
-        if not (self.picture and self.picture.take.world is world and shown == self._shown):
-            take = yield from simulate(shot, world)
-            self.picture, self._shown = Picture(take), shown
-            self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
+        with with_doubts(soup, shot):
+            world, shown = (yield from self._worlds.of(soup, shot)), asked + fingerprint(shot)
+            if not (self.picture and self.picture.take.world is world and shown == self._shown):
+                take = yield from retake(shot, world, prints_of(shot, soup), earlier, None)
+                self.picture, self._shown = Picture(take), shown
+                self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
         self.mistakes = ()
+
+
+def _print_of(shot: Shot) -> bytes:
+    """With the takes that it builds on. Each bake has a new collection."""
+    scene = bpy.context.scene
+    bases = [scene.vh.take, *(baked_crowds(scene) if shot.lock or shot.heroes else ())]
+    return fingerprint(shot, [base.session_uid for base in bases if base])

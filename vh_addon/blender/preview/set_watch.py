@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import bpy
 
-from ...preview.fingerprints import fingerprint
+from ...fingerprints import fingerprint
 from ...shot.model import Shot
 from ...shot.needs import played_roles
 from ...shot.places import Box, Disc
@@ -68,11 +68,16 @@ def _key(shot: Shot) -> bytes:
     scene = bpy.context.scene
     markers = [(marker.name, marker.frame, marker.camera and marker.camera.name) for marker in scene.timeline_markers]
     chosen = [block and block.name for block in (scene.vh.set_collection, scene.camera, bpy.context.view_layer)]
-    shaped = [place for place in shot.places if not isinstance(place, Disc | Box)]
+    shaped = [place for place in (*shot.places, *shot.noted_places) if not isinstance(place, Disc | Box)]
     labels = [replace(label, places=()) for label in shot.ground]
     cast = shot.characters, list(played_roles(shot).values())
-    asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate
-    return fingerprint(markers, chosen, metres_per_unit(scene), shaped, labels, cast, asked)
+    asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate, shot.pre_roll
+    render = scene.render
+    picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
+    stamps = [file.stat().st_mtime_ns for file in shot.files if file != shot.scene and file.is_file()]
+    return fingerprint(
+        picture, stamps, shot.heroes, markers, chosen, metres_per_unit(scene), shaped, labels, cast, asked
+    )
 
 
 @contextmanager

@@ -39,7 +39,7 @@ class VH_PG_preview(bpy.types.PropertyGroup):
         default=NOBODY,
         min=NOBODY,
         max=MOST_AGENTS,
-        **_described("Agent", "The id of the person to explain; -1 for none"),
+        **_described("Agent", "The id of the person to explain or to give a note; -1 for none"),
     )
 
 

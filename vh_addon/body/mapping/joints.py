@@ -75,7 +75,9 @@ def other_joints(tree: Tree, limbs: Ints) -> Ints:
 
     neck = _neck(tree, mapped, chest, shoulders, shoulders - hips) if chest >= 0 else []
     high = (tree.heads[chest] - shoulders) @ up > -0.02 * trunk
-    if not neck and len(line) > 1:  # the neck may branch off below the bone that holds the arms
+    if named := _standard_neck(tree, chest):
+        neck = named
+    elif not neck and len(line) > 1:  # the neck may branch off below the bone that holds the arms
         neck = _neck(tree, mapped, line[-2], shoulders, shoulders - hips)
     elif len(spine) > 1 and high and (len(neck) == 1 or mapped[COLLAR].min() >= 0):
         neck.insert(0, spine.pop())  # Biped hangs the collars from the neck
@@ -97,6 +99,13 @@ def _pelvis(tree: Tree, base: int, hips: Floats) -> int:
     if parent >= 0 and span(tree.heads[parent] - hips) < 0.5 * span(tree.heads[base] - hips):
         return parent
     return base
+
+
+def _standard_neck(tree: Tree, chest: int) -> list[int]:
+    """Among H-Anim's seven neck bones, shape hardly tells which is the head, but the standard's names do."""
+    named = [tree.bones.names.index(JOINTS[joint]) for joint in (NECK, HEAD) if JOINTS[joint] in tree.bones.names]
+    is_in_line = len(named) == 2 and named[0] in tree.bones.lineage(named[1])
+    return named if is_in_line and chest in tree.bones.lineage(named[0])[1:] else []
 
 
 def _neck(tree: Tree, mapped: Ints, chest: int, shoulders: Floats, trunk: Floats) -> list[int]:
