@@ -15,14 +15,24 @@ import vh_addon
 from vh_addon.blender.shot_import import import_shot
 from vh_addon.shot.reader import read_shot
 
+from .battlefield import build_battlefield
+from .concourse import build_concourse
 from .hills import build_hills
 from .plaza import build_plaza
+from .stadium import build_stadium
 from .stages import build_garden, build_museum
 from .street import build_street
 
 ROOT = Path(__file__).parent.parent
 DEMO = ROOT / "presets" / "demos" / "plaza.yaml"
 SAMPLES = {"plaza": "plaza", "kiosk": "queue", "door": "ghost", "crossing": "crossing"}  # each with its demo
+STAGES = {
+    "street": build_street,
+    "garden": build_garden,
+    "museum": build_museum,
+    "stadium": build_stadium,
+    "battlefield": build_battlefield,
+}
 
 
 def _tidy_screens() -> None:
@@ -52,12 +62,18 @@ def make_hills() -> None:
 
 
 def make_stages() -> None:
-    for name, build in (("street", build_street), ("garden", build_garden), ("museum", build_museum)):
+    for name, build in STAGES.items():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         build(bpy.context.scene)
         bpy.context.scene.frame_set(1)
         _tidy_screens()
         _save(DEMO.with_name(f"{name}.blend"))
+
+
+def make_concourse() -> None:
+    build_concourse()
+    _tidy_screens()
+    _save(DEMO.with_name("concourse.blend"))
 
 
 def make_samples() -> None:
@@ -95,6 +111,7 @@ def main() -> None:
         sys.exit("Blender 4.5 cannot open files from later versions. Run this with Python 3.11 and bpy 4.5.")
     make_hills()
     make_stages()
+    make_concourse()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     build_plaza(bpy.context.scene)
     _tidy_screens()

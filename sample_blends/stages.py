@@ -38,7 +38,8 @@ def _cottage() -> None:
     model, (left, right), paint = Model("Cottage"), DOORWAY, "F0DDB8"
     for x, z in (((-1.2, left), (0, 2.9)), ((right, 6.2), (0, 2.9)), (DOORWAY, (DOOR_HEIGHT, 2.9))):
         model.box(paint, x, (FRONT, FRONT + 0.12), z)
-    for x, y in (((-1.2, -1.08), (FRONT, 8)), ((6.08, 6.2), (FRONT, 8)), ((-1.2, 6.2), (7.88, 8))):
+    side = (FRONT + 0.12, 7.88)  # faces that overlap in one plane render black
+    for x, y in (((-1.2, -1.08), side), ((6.08, 6.2), side), ((-1.2, 6.2), (7.88, 8))):
         model.box(paint, x, y, (0, 2.9))
     model.loft("B5604A", [[(x, y, z) for y, z in ((2.6, 2.9), (8.4, 2.9), (5.5, 4.9))] for x in (-1.6, 6.6)])
     model.add(WOOD, [(-1.1, FRONT, 0.004), (6.1, FRONT, 0.004), (6.1, 7.9, 0.004), (-1.1, 7.9, 0.004)])
