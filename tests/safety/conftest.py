@@ -1,0 +1,3 @@
+from tests.blender.conftest import scene
+
+__all__ = ["scene"]
