@@ -1,19 +1,15 @@
-"""Avoidance beside RVO2, on one thread: python -m benchmarks.avoidance
+"""Avoidance beside RVO2, on one thread.
 
-Two blocks of people walk through each other. On every step both solvers get the same positions, velocities and
-wishes, with the same time step, neighbour count, range and horizon; only the solving is timed.
+Two blocks of people walk through each other. Both solvers get the same positions, velocities and wishes.
 """
 
-import argparse
 import time
 
 import numpy as np
-import pyrvo
 
 from vh_addon.arrays import Floats
-from vh_addon.crowd.avoidance import HORIZON, HURRY, avoid, new_duties, new_neighbourhoods
+from vh_addon.crowd.avoidance import Avoidance, new_duties, new_neighbourhoods
 from vh_addon.crowd.contact_table import make_table
-from vh_addon.crowd.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
 from vh_addon.crowd.state import PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
 from vh_addon.progress import finish
 from vh_addon.shot.model import Group, Shot
@@ -23,8 +19,12 @@ from vh_addon.world.build import build_world
 from vh_addon.world.floors import cells_within
 from vh_addon.world.soup import flat_ground
 
-SPEED, RADIUS, SPACING = 1.3, 0.22, 1.2
-STEPS = 300
+from .plans import RADIUS, SIZES, SPEED
+from .rvo2 import Rvo2
+from .tables import markdown
+
+SPACING = 1.2
+STEPS = 200
 
 
 def counter_flow(count: int) -> tuple[Floats, Floats]:
@@ -48,40 +48,27 @@ def compare(count: int) -> tuple[float, float]:
     traits = Traits(
         SPEED * ones, RADIUS * ones, ones, ones, numbers, numbers, ones, 0 * ones, PATIENCE * ones, 0 * numbers, solid
     )
-    journeys, near, workers = new_journeys(count), new_neighbourhoods(count), Workers(1)
+    journeys, near = new_journeys(count), new_neighbourhoods(count)
+    avoidance = Avoidance(count, Workers(1), world.floors, world.walls, table)
     journeys.wanted[:] = wishes
     chosen = np.empty_like(motion.velocity)
 
-    peer = pyrvo.RVOSimulator()
-    peer.set_time_step(STEP)
-    peer.set_agent_defaults(NEIGHBOUR_RANGE, MOST_NEIGHBOURS, HORIZON, HORIZON, RADIUS, SPEED * HURRY)
-    for position, wish in zip(positions.tolist(), wishes.tolist()):
-        peer.set_agent_pref_velocity(peer.add_agent(position), wish)
-
-    seconds = np.zeros((STEPS + 1, 2))
-    for step in range(STEPS + 1):
-        for agent, (position, velocity) in enumerate(zip(motion.position[:, :2].tolist(), motion.velocity.tolist())):
-            peer.set_agent_position(agent, position)
-            peer.set_agent_velocity(agent, velocity)
-        start = time.perf_counter()
-        avoid(workers, world.floors, world.walls, traits, motion, journeys, table, duties, near, chosen)
+    peer, seconds = Rvo2(motion), []
+    for step in range(STEPS):
+        start = time.process_time()
+        avoidance.avoid(traits, motion, journeys, duties, near, chosen)
+        ours = time.process_time() - start
+        if step and step % max(count // 5000, 1) == 0:  # the first step loads the kernels
+            seconds.append((ours, peer.seconds_for(motion, wishes)))
         motion.velocity[:] = chosen
         motion.position[:, :2] += chosen * STEP
-        middle = time.perf_counter()
-        peer.do_step()
-        seconds[step] = middle - start, time.perf_counter() - middle
-    ours, theirs = seconds[1:].mean(axis=0) / count * 1e6  # the first step loads the kernels
+    ours, theirs = np.mean(seconds, axis=0) / count * 1e6
     return ours, theirs
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000])
-    print("| agents | ours, µs per agent-step | RVO2 | times as fast |\n|---|---|---|---|")
-    for count in parser.parse_args().counts:
+def table() -> str:
+    rows = []
+    for count in SIZES:
         ours, theirs = compare(count)
-        print(f"| {count:,} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} |")
-
-
-if __name__ == "__main__":
-    main()
+        rows.append((f"{count:,}", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"))
+    return markdown(("agents", "ours, µs per agent-step", "RVO2", "times as fast"), rows)

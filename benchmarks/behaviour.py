@@ -1,10 +1,9 @@
-"""Time in behaviour beside time in avoidance, in one run on one thread: python -m benchmarks.behaviour
+"""Time in behaviour beside time in avoidance, in one run on one thread.
 
 People mill about on a nested machine of 12 states, with interrupts, history, weighted chance and variables.
 Behaviour is all that the machine costs: its conditions, the actions and steering in its states, and its trace.
 """
 
-import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,14 +12,15 @@ from typing import Any
 from unittest.mock import patch
 
 from vh_addon.behaviour.binding import Bound
-from vh_addon.crowd import simulation
-from vh_addon.crowd.avoidance import avoid
+from vh_addon.crowd.avoidance import Avoidance
 from vh_addon.crowd.minds import Minds
 from vh_addon.crowd.tracer import Tracer
 from vh_addon.pipeline import make_take
 from vh_addon.progress import finish
 from vh_addon.shot.reader import read_shot
 from vh_addon.world.soup import flat_ground
+
+from .tables import markdown
 
 SHOT = """
 version: 1
@@ -96,25 +96,19 @@ def measure(count: int, frames: int) -> tuple[float, float, float, int]:
         patch.object(Bound, "__call__", call_entry),
         patch.object(Minds, "think", timed("behaviour", Minds.think)),
         patch.object(Tracer, "commit", timed("behaviour", Tracer.commit)),
-        patch.object(simulation, "avoid", timed("avoidance", avoid)),
+        patch.object(Avoidance, "avoid", timed("avoidance", Avoidance.avoid)),
     ):
         take = finish(make_take(shot, flat_ground(shot.places), {}, threads=1))
     each = {name: 1e3 * total / len(take.positions) for name, total in seconds.items()}
     return each["behaviour"], each["entries"], each["avoidance"], len(take.trace.fired)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000])
-    counts = parser.parse_args().counts
+def table() -> str:
     measure(100, 240)  # loads the kernels
-    print("| agents | behaviour, ms a step | of which entries | avoidance | behaviour ÷ avoidance | transitions |")
-    print("|---" * 6 + "|")
-    for count in counts:
+    rows = []
+    for count in (1000, 10_000):
         behaviour, entries, avoidance, fired = measure(count, 720)
-        figures = " | ".join(f"{figure:.2f}" for figure in (behaviour, entries, avoidance, behaviour / avoidance))
-        print(f"| {count:,} | {figures} | {fired:,} |")
-
-
-if __name__ == "__main__":
-    main()
+        figures = (f"{figure:.2f}" for figure in (behaviour, entries, avoidance, behaviour / avoidance))
+        rows.append((f"{count:,}", *figures, f"{fired:,}"))
+    header = "agents", "behaviour, ms a step", "of which entries", "avoidance", "behaviour ÷ avoidance", "transitions"
+    return markdown(header, rows)

@@ -1,0 +1,71 @@
+"""What the quality report costs, against the work that it reports on, in the same run."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from tests.sets import floor, spot, take_of
+from vh_addon.body.actors import mannequin
+from vh_addon.body.cast import Player, cast
+from vh_addon.body.mannequin import BUILDS
+from vh_addon.body.performance import pose_agent
+from vh_addon.crowd.take import Take
+from vh_addon.review.measuring import measure_agent
+from vh_addon.review.report import make_report
+from vh_addon.review.writing import write_report
+from vh_addon.shot.model import MANNEQUIN, Group
+
+Result = TypeVar("Result")
+
+
+def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def two_streams(count: int, seconds: float) -> Take:
+    radius = 0.55 * count**0.5
+    ends = [spot(side * (radius + 2), 0, radius=radius) for side in (-1, 1)]
+    groups = [Group(name, count // 2, ends[side], ends[1 - side]) for side, name in enumerate(("east", "west"))]
+    return take_of([floor(-2.2 * radius - 5, -1.2 * radius, 2.2 * radius + 5, 1.2 * radius)], groups, seconds, 1)
+
+
+def bake(count: int) -> None:
+    take = two_streams(count, 15)
+    roles = cast(take, {MANNEQUIN: [Player(mannequin(build), (1.6, 1.9)) for build in BUILDS]})
+    measured, posing, measuring = {}, [], []
+    for agent, role in enumerate(roles):
+        keys, spent = timed(pose_agent, take, agent, role)
+        posing.append(spent)
+        measured[agent], spent = timed(measure_agent, take, agent, role, keys)
+        measuring.append(spent)
+    pose, measure = (1000 * sorted(each)[count // 2] * 250 / len(take.shot.frame_range) for each in (posing, measuring))
+    print(f"An agent, for 250 frames: posing {pose:.1f} ms, measuring {measure:.2f} ms ({measure / pose:.0%})")
+    spent = min(timed(make_report, take, {}, measured, roles)[1] for _ in range(3))
+    print(f"The report of {count} agents for 15 s: {spent:.3f} s ({spent / sum(posing):.1%} of posing)")
+
+
+def simulation(count: int) -> None:
+    take, simulating = timed(two_streams, count, 3)
+    report, reporting = timed(make_report, take, {})
+    print(f"{count:,} agents for 3 s: simulating {simulating:.1f} s, the report {reporting:.2f} s, {report['counts']}")
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "report.html"
+        spent = timed(write_report, report, take, "crowd", page)[1]
+        print(f"Its page: {spent:.1f} s, {page.stat().st_size / 1e6:.2f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--posed", type=int, default=300)
+    parser.add_argument("--simulated", type=int, default=100_000)
+    options = parser.parse_args()
+    bake(options.posed)
+    simulation(options.simulated)
+
+
+if __name__ == "__main__":
+    main()
