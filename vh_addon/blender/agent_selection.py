@@ -51,12 +51,9 @@ def _numbered_shot(scene: bpy.types.Scene) -> Shot:
 
 
 def _member_with_id(shot: Shot, agent: int) -> Member:
-    number = agent
-    for group in shot.groups:
-        if number < group.count:
-            return Member(group.name, number)
-        number -= group.count
-    raise InputError(f"There is no agent {agent}. Give an id from 0 to {agent - number - 1}.")
+    if member := shot.member_with_id(agent):
+        return member
+    raise InputError(f"There is no agent {agent}. Give an id from 0 to {shot.agent_count - 1}.")
 
 
 def select_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> list[bpy.types.Object]:

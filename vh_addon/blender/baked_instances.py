@@ -14,7 +14,7 @@ from ..crowd.take import Take
 from ..errors import InputError
 from ..instances.costs import Cost, bake_mistakes, cost_of
 from ..instances.flipbook import make_flipbook
-from ..instances.travel import frame_steps, moves_at_all
+from ..instances.travel import moves_at_all
 from ..progress import Progress, Steps
 from .instance_nodes import (
     AGENT,
@@ -50,8 +50,8 @@ class InstanceBaker:
     def __init__(self, take: Take, roles: Sequence[Role], rigged: Flags, troupe: Troupe, made: Made) -> None:
         """Raises an error if the whole bake, with its rigs, cannot fit in memory."""
         self._take, self._roles, self._rigged, self._troupe, self._made = take, roles, rigged, troupe, made
-        seen = take.present[np.unique(frame_steps(take).astype(int))].any(axis=0)
-        agents = np.flatnonzero(~rigged & seen & np.array([group.show for group in take.shot.groups])[take.groups])
+        seen = take.present[np.unique(take.frame_steps.astype(int))].any(axis=0)
+        agents = np.flatnonzero(~rigged & seen & take.shows)
         bodies = gathered(roles[agent].player for agent in agents.tolist())
         self._agents = {player: agents[rows] for player, rows in bodies.items()}
         self._garments = {player: self._dress(player, own) for player, own in self._agents.items()}

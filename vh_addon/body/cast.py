@@ -54,7 +54,7 @@ def luck_of(take: Take, agent: int, purpose: str) -> float:
 def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
     """`luck_of`, for many."""
     lucks, groups = np.empty(len(agents)), take.groups[agents]
-    seeds = np.full(len(agents), take.shot.seed) if take.seeds is None else take.seeds[agents]
+    seeds = take.all_seeds[agents]
     for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
         rows = (groups == group) & (seeds == seed)
         lucks[rows] = draw(seed, take.shot.groups[group].name, purpose, take.numbers[agents[rows]])

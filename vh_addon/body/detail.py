@@ -5,7 +5,6 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Ints
-from ..crowd.state import STEP
 from ..crowd.take import Take
 from .actors import Person, height_of
 from .cast import Role
@@ -23,8 +22,9 @@ def shows_detail(take: Take, agent: int, role: Role) -> bool:
     view, shot = take.world.scenery.view, take.shot
     if view is None or not shot.output.detail:
         return True
-    times = np.arange(len(shot.frame_range))[take.presence(agent)] / shot.frame_rate
-    feet = take.positions[(times / STEP + 1e-9).astype(int), agent] + take.world.origin
+    present = take.presence(agent)
+    times = np.flatnonzero(present) / shot.frame_rate
+    feet = take.positions[take.frame_steps[present].astype(int), agent] + take.world.origin
     return bool((view.sizes(times, feet, height_of(role.player.actor) * role.manner.scale) >= shot.output.detail).any())
 
 

@@ -92,7 +92,7 @@ class _Visit(NamedTuple):
 
 def _visits(take: Take, agent: int) -> Iterator[_Visit]:
     """Each unbroken stay that lasts to a frame."""
-    steps = np.arange(len(take.shot.frame_range)) / take.shot.frame_rate / STEP + 1e-9
+    steps = take.frame_steps
     before = take.pre_roll.present[:, agent] if take.pre_roll else np.empty(0, np.bool_)
     edges = np.flatnonzero(np.diff(np.append(before, take.present[:, agent]), prepend=False, append=False))
     for first, stop in edges.reshape(-1, 2) - len(before):

@@ -38,7 +38,7 @@ def step_count(shot: Shot) -> int:
 def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinned | None = None) -> Steps[Take]:
     yield Progress(_STAGE, 0)
     steps = step_count(shot)
-    check_room(shot, steps, sum(group.count for group in shot.groups))
+    check_room(shot, steps, shot.agent_count)
     loop = Loop(shot, world, steps, threads, pinned)
     crowd, count = loop.crowd, loop.crowd.count
     positions, headings = new_reel((steps, count, 3), np.float32), new_reel((steps, count), np.float32)

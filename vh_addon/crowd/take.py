@@ -18,6 +18,13 @@ from .speaking import Expression, Utterance
 from .state import STATE_NAMES, STEP
 from .trace import Trace
 
+_USUAL_HEIGHT = 1.75
+
+
+def steps_at(shot: Shot, frames: Floats | Ints) -> Floats:
+    """With fractions. A frame that falls on a step is never rounded to the one before."""
+    return np.asarray((frames - shot.frame_range.start) / shot.frame_rate / STEP + 1e-9)
+
 
 class Moment(NamedTuple):
     position: Floats  # (agents, 3), in Blender's axes, on the real floor
@@ -101,6 +108,24 @@ class Take:
     def seed_of(self, agent: int) -> int:
         return self.shot.seed if self.seeds is None else int(self.seeds[agent])
 
+    @property
+    def all_seeds(self) -> Ints:
+        return np.full(len(self.groups), self.shot.seed) if self.seeds is None else self.seeds
+
+    @property
+    def shows(self) -> Flags:
+        """Whether each agent renders while it is present."""
+        return np.array([group.show for group in self.shot.groups])[self.groups]
+
+    @property
+    def usual_heights(self) -> Floats:
+        """A guess for each agent, before it has been cast."""
+        return np.array([np.mean(group.height or _USUAL_HEIGHT) for group in self.shot.groups])[self.groups]
+
+    @property
+    def frame_steps(self) -> Floats:
+        return steps_at(self.shot, np.array(self.shot.frame_range))
+
     def presence(self, agent: int) -> Flags:
         """Whether an agent is there on each frame."""
         return self.present[self._steps(np.array(self.shot.frame_range))[0], agent]
@@ -126,7 +151,7 @@ class Take:
         return self._between(*self._steps(np.array(self.shot.frame_range)), np.array(agent))
 
     def _steps(self, frames: Ints) -> tuple[Ints, Floats]:
-        steps: Floats = (frames - self.shot.frame_range.start) / self.shot.frame_rate / STEP + 1e-9
+        steps = steps_at(self.shot, frames)
         return steps.astype(int), steps - np.floor(steps)
 
     def _between(self, step: Ints, share: Floats, agents: Ints) -> tuple[Floats, Floats]:

@@ -21,8 +21,7 @@ def who_gets_a_rig(take: Take) -> Flags:
     rigged[[*(agent for agent in named if agent is not None and agent < len(rigged)), *carriers, *take.utterances]] = (
         True
     )
-    shown = np.array([group.show for group in shot.groups])[take.groups]
-    rivals = np.flatnonzero((modes == AUTO) & shown & ~rigged)
+    rivals = np.flatnonzero((modes == AUTO) & take.shows & ~rigged)
     if take.world.scenery.view is None:
         rigged[rivals] = len(rivals) <= output.rigs
     elif len(rivals):
@@ -35,7 +34,7 @@ def who_gets_a_rig(take: Take) -> Flags:
 def _largest_sizes(take: Take, agents: Ints) -> Floats:
     view, last = take.world.scenery.view, take.step_of(take.shot.frame_range[-1])
     assert view
-    heights = np.array([np.mean(group.height or 1.75) for group in take.shot.groups])[take.groups[agents]]
+    heights = take.usual_heights[agents]
     largest = np.zeros(len(agents))
     for step in {*range(0, last, _GLANCE), last}:
         rows = np.flatnonzero(take.present[step, agents])

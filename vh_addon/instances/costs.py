@@ -43,7 +43,7 @@ def cost_of(frames: int, rigs: int, bones: int, instances: int, moving: int, pos
 def least_cost(shot: Shot) -> Cost:
     """What is certain before simulating, and before any character is read."""
     rigs = sum(group.count for group in shot.groups if (group.output or shot.output.mode) == ACTIONS)
-    instances = sum(group.count for group in shot.groups) - rigs
+    instances = shot.agent_count - rigs
     return cost_of(len(shot.frame_range), rigs, rigs * _FEWEST_BONES, instances, 0, 0)
 
 

@@ -29,7 +29,6 @@ from ..shot.joints import limits_with
 from .album import Album, as_poses, blend, from_poses, rows_of
 from .gaits import no_ground
 from .moments import AIMS, Bouts, Kind, aims_of, fold, frames_between
-from .travel import frame_steps
 
 _TICK, _COARSEST = 0.025, 16  # seconds between poses, and how many ticks may be taken as one
 _MOST_CASES = 8000  # of one layer, past which its time is made coarser
@@ -120,7 +119,7 @@ class Overlays:
             return from_poses(Poses(pelvis, carry(turns, levels / 2 - 1, _NO_RATE)))
 
         if self._take.moods is not None:
-            moods = np.round(2 * self._take.moods[:, self._agents][frame_steps(self._take).astype(int)]).astype(int)
+            moods = np.round(2 * self._take.moods[:, self._agents][self._take.frame_steps.astype(int)]).astype(int)
             frames, columns = np.nonzero(moods)
             self._lay((frames, columns), [], [moods[frames, columns] + 2], carried)
 

@@ -30,10 +30,6 @@ class Travel(NamedTuple):
     shown: Flags  # (frames, agents)
 
 
-def frame_steps(take: Take) -> Floats:
-    return np.arange(len(take.shot.frame_range)) / take.shot.frame_rate / STEP + 1e-9
-
-
 def moves_at_all(take: Take, agents: Ints) -> Flags:
     moved, first = np.zeros(len(agents), bool), take.present[:, agents].argmax(axis=0)
     place, heading = take.positions[first, agents], take.headings[first, agents]
@@ -44,7 +40,7 @@ def moves_at_all(take: Take, agents: Ints) -> Flags:
 
 
 def travel(take: Take, agents: Ints, actor: Actor, scales: Floats) -> Travel:
-    steps, falls = frame_steps(take), _falls(take, agents)
+    steps, falls = take.frame_steps, _falls(take, agents)
     moving = moves_at_all(take, agents) | np.isin(agents, list(falls))
     speeds, parts = np.zeros((len(steps), len(agents)), np.float32), []
     for columns, moves in ((np.flatnonzero(~moving), False), (np.flatnonzero(moving), True)):

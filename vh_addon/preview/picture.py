@@ -41,7 +41,7 @@ class Picture:
     def __init__(self, take: Take) -> None:
         self.take, self.people = take, People(take)
         self._colourings = {by_state: Colouring(take, by_state) for by_state in (False, True)}
-        self._unseen = np.array([not group.show for group in take.shot.groups])[take.groups]
+        self._unseen = ~take.shows
 
     @cached_property
     def _tiles(self) -> floor.Tiles:

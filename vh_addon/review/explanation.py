@@ -13,6 +13,7 @@ import numpy as np
 
 from ..crowd.simulation import Loop, step_count
 from ..crowd.state import STATE_NAMES, STEP
+from ..crowd.take import steps_at
 from ..crowd.trace import Link, Trace
 from ..crowd.tracer import Reading
 from ..errors import InputError
@@ -71,7 +72,7 @@ class Explanation:
 
 
 def check_question(shot: Shot, agent: int, frame: int) -> None:
-    count, frames, mistakes = sum(group.count for group in shot.groups), shot.frame_range, []
+    count, frames, mistakes = shot.agent_count, shot.frame_range, []
     if not 0 <= agent < count:
         mistakes.append(f"{shot.origin}: there is no agent {agent}. Give an id from 0 to {count - 1}.")
     if frame not in frames:
@@ -90,8 +91,7 @@ def explain_frames(
     """Many frames for the price of one simulation, as far as the last of them."""
     for frame in (min(frames), max(frames)):
         check_question(shot, agent, frame)
-    steps = {frame: int((frame - shot.frame_range.start) / shot.frame_rate / STEP + 1e-9) for frame in frames}
-    steps = {frame: step + shot.pre_roll_steps for frame, step in steps.items()}
+    steps = {frame: int(steps_at(shot, np.array(frame))) + shot.pre_roll_steps for frame in frames}
     loop = Loop(shot, world, step_count(shot), threads)
     crowd, tracer, seen, last = loop.crowd, loop.crowd.tracer, {}, max(steps.values())
     tracer.watched, one, wanted = agent, np.array([agent]), set(steps.values())

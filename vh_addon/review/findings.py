@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Floats, Ints
 from ..crowd.state import STEP
 from ..crowd.take import Take
 
@@ -51,8 +51,3 @@ def who(take: Take, agent: int) -> str:
 def name_of(take: Take, agent: int) -> str:
     """As its armature is called."""
     return take.member(agent).rig_name
-
-
-def shows(take: Take) -> Flags:
-    """Whether each agent renders while it is present."""
-    return np.array([group.show for group in take.shot.groups])[take.groups]

@@ -11,7 +11,7 @@ from ..behaviour.registry import entries
 from ..crowd.contact_table import PASS, make_table
 from ..crowd.state import STEP, WALKING
 from ..crowd.take import Incident, Take
-from .findings import Findings, episodes, frames_of, last_step, shows, who
+from .findings import Findings, episodes, frames_of, last_step, who
 from .pairs import near_pairs
 
 _STUCK = ((10.0, 0.3), (30.0, 1.5))  # seconds and metres: at a standstill, or pushed to and fro
@@ -121,7 +121,7 @@ def _held_up(take: Take, seconds: float, metres: float) -> Iterator[Ints]:
 def leaps(take: Take, unposed: Flags) -> Findings:
     """Pops of the whole body, for the agents whose poses do not tell of them."""
     found: list[tuple[Ints, Ints, Floats]] = []
-    watched, points = unposed & shows(take), take.positions
+    watched, points = unposed & take.shows, take.positions
     at_once, last = max(200_000 // len(watched), 1), last_step(take)
     for first in range(0, last if watched.any() else 0, at_once):
         stop = min(first + at_once, last)

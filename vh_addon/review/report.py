@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..body.actors import height_of
 from ..body.cast import Role
-from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..crowd.take import Take, steps_at
 from .direction import broken_direction
-from .findings import Findings, name_of, shows
+from .findings import Findings, name_of
 from .format import FORMAT_VERSION, Problem, Report
 from .measuring import Measures
 from .missed_times import missed_by_notes
@@ -21,7 +20,6 @@ from .tallies import foot_figures
 from .twins import twins
 
 MOST_OF_A_KIND = 200  # that are listed; all are counted
-_USUAL_HEIGHT = 1.75
 _GLIMPSES = np.linspace(0, 1, 4)  # through an episode, besides its worst frame
 
 
@@ -61,9 +59,7 @@ def make_report(
 def _heights(take: Take, roles: Sequence[Role]) -> Floats:
     if roles:
         return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
-    return np.array([sum(group.height) / 2 if group.height else _USUAL_HEIGHT for group in take.shot.groups])[
-        take.groups
-    ]
+    return take.usual_heights
 
 
 def _worst(take: Take, findings: Findings, heights: Floats) -> list[tuple[float, Problem]]:
@@ -74,7 +70,7 @@ def _worst(take: Take, findings: Findings, heights: Floats) -> list[tuple[float,
     ranks = gravity if shares is None else np.where(shares > 0, shares * gravity, gravity - 2)
     ranks = np.where(agents < 0, np.inf, ranks)
     rows = np.lexsort((agents, frames[:, 1], -ranks))[:MOST_OF_A_KIND]
-    places = take.positions[_steps(take, frames[rows, 1]), agents[rows]] + take.world.origin
+    places = take.positions[steps_at(take.shot, frames[rows, 1]).astype(int), agents[rows]] + take.world.origin
     listed = []
     for row, place in zip(rows.tolist(), places.round(2).tolist()):
         agent, (first, frame, last) = int(agents[row]), frames[row].tolist()
@@ -95,10 +91,6 @@ def _worst(take: Take, findings: Findings, heights: Floats) -> list[tuple[float,
     return listed
 
 
-def _steps(take: Take, frames: Floats | Ints) -> Ints:
-    return np.asarray((frames - take.shot.frame_range.start) / take.shot.frame_rate / STEP + 1e-9).astype(int)
-
-
 def _on_camera(take: Take, findings: Findings, heights: Floats) -> Floats | None:
     """The most of the picture's height that the agent fills in each episode."""
     if (view := take.world.scenery.view) is None:
@@ -106,7 +98,8 @@ def _on_camera(take: Take, findings: Findings, heights: Floats) -> Floats | None
     agents, (first, worst, last) = findings.agents, findings.frames.T
     shares = np.zeros(len(agents))
     for frames in (worst, *(np.rint(first + share * (last - first)) for share in _GLIMPSES)):
-        steps, times = _steps(take, frames), (frames - take.shot.frame_range.start) / take.shot.frame_rate
+        steps = steps_at(take.shot, frames).astype(int)
+        times = (frames - take.shot.frame_range.start) / take.shot.frame_rate
         sizes = view.sizes(times, take.positions[steps, agents] + take.world.origin, heights[agents])
         shares = np.maximum(shares, np.where(take.present[steps, agents], sizes, 0))
-    return shares * shows(take)[agents]
+    return shares * take.shows[agents]

@@ -12,7 +12,7 @@ from ..crowd.state import STEP
 from ..crowd.take import Take
 from ..draws import draw
 from ..shot.model import Character
-from .findings import Findings, episodes, frames_of, shows, who
+from .findings import Findings, episodes, frames_of, who
 from .measuring import Measures
 from .pairs import near_pairs
 
@@ -25,7 +25,7 @@ _SAME_HEIGHT = 0.04
 
 
 def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -> Findings:
-    steps, later, earlier, shares = near_pairs(take, np.where(shows(take), _looks(take, roles), -1), _BESIDE, _EVERY)
+    steps, later, earlier, shares = near_pairs(take, np.where(take.shows, _looks(take, roles), -1), _BESIDE, _EVERY)
     scales = np.array([role.manner.scale for role in roles])
     alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY
     alike &= np.abs(scales[later] / scales[earlier] - 1) < _SAME_HEIGHT

@@ -208,6 +208,17 @@ class Shot:
     notes: tuple[Note, ...] = ()
     source: Source | None = field(default=None, compare=False, repr=False)
 
+    @property
+    def agent_count(self) -> int:
+        return sum(group.count for group in self.groups)
+
+    def member_with_id(self, agent: int) -> Member | None:
+        for group in self.groups:
+            if agent < group.count:
+                return Member(group.name, agent)
+            agent -= group.count
+        return None
+
     def id_of(self, member: Member) -> int | None:
         first, count = self._id_ranges.get(member.group, (0, 0))
         return first + member.number if member.number < count else None
@@ -337,7 +348,7 @@ class Shot:
 
 def size_mistakes(shot: Shot) -> list[str]:
     """Why the shot is too large or empty to simulate, if it is."""
-    agents = sum(group.count for group in shot.groups)
+    agents = shot.agent_count
     if agents == 0:
         cause = "the shot has nobody in it. Add a group with a count of 1 or more."
     elif agents > MOST_AGENTS:

@@ -79,12 +79,9 @@ class _Reader:
         if group and 0 <= number < group.count:
             return Member(group.name, number)
         if not name and number >= 0:
-            for group in self._shot.groups:
-                if number < group.count:
-                    return Member(group.name, number)
-                number -= group.count
-            count = sum(each.count for each in self._shot.groups)
-            cause = f"there is no agent {written[:20]}. Ids run from 0 to {count - 1}."
+            if member := self._shot.member_with_id(number):
+                return member
+            cause = f"there is no agent {written[:20]}. Ids run from 0 to {self._shot.agent_count - 1}."
         elif group := whole or group:
             cause = f"'{written[:60]}' is no single agent. Write '{group.name} 0' to '{group.name} {group.count - 1}'."
         else:

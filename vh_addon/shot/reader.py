@@ -85,7 +85,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
         limits = fields.record(given["floors"], "floors", ("step", "slope", "headroom", "cell"))
         shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
     if "output" in given:
-        agents = None if fields.complaints else sum(group.count for group in shot.groups)
+        agents = None if fields.complaints else shot.agent_count
         shot = replace(shot, output=read_output(fields, given["output"], agents))
     shot = read_notes(fields, given, replace(shot, source=Source(path, text, tuple(line_names))), scope, characters)
     unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]

@@ -102,7 +102,7 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, threads: int | None) ->
     for row, print_ in old.noted.items() if keeps_notes else ():
         kept[row] = until[row] == steps and wanted.get(int(ids[row])) == print_
     old = without_notes(old, ~kept)
-    if len(ids) == sum(group.count for group in shot.groups) and (until == steps).all():
+    if len(ids) == shot.agent_count and (until == steps).all():
         return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)
     rows = np.flatnonzero(until > 0)
     locked, early = subset(old, rows), shot.pre_roll_steps

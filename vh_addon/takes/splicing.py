@@ -86,9 +86,9 @@ def splice(base: Take, other: Take, agents: Ints, until: Ints | None = None) -> 
             moods[:step, agents[rows]] = _moods(other)[:step, rows]
     ids, ends = agents.tolist(), np.where(until >= steps, np.inf, until)
     limits = dict(zip(ids, ends.tolist()))
-    arrivals, seeds = base.arrival_steps.copy(), _seeds(base).copy()
+    arrivals, seeds = base.arrival_steps.copy(), base.all_seeds.copy()
     arrivals[agents] = np.where(other.arrival_steps < ends, other.arrival_steps, np.maximum(arrivals[agents], ends))
-    seeds[agents] = _seeds(other)
+    seeds[agents] = other.all_seeds
     incidents = [each for each in base.incidents if each.step >= limits.get(each.agent, -np.inf)]
     incidents += [each._replace(agent=ids[each.agent]) for each in other.incidents if each.step < ends[each.agent]]
     spells: dict[str, Any] = {name: _spliced(getattr(base, name), getattr(other, name), limits) for name in SPELLS}
@@ -138,10 +138,6 @@ def _handled(take: Take, whole: Flags) -> dict[int, Track]:
 
 def _moods(take: Take) -> NDArray[Any]:
     return np.broadcast_to(np.float16(0), take.states.shape) if take.moods is None else take.moods
-
-
-def _seeds(take: Take) -> Ints:
-    return np.full(len(take.groups), take.shot.seed) if take.seeds is None else take.seeds
 
 
 def _spliced(

@@ -119,7 +119,7 @@ class Session:
         shot, soup = self.set.read(shot)
         if mistakes := size_mistakes(shot):
             raise InputError(*mistakes)
-        if (size := sum(group.count for group in shot.groups) * shot.seconds) > MOST_PREVIEWED_AGENT_SECONDS:
+        if (size := shot.agent_count * shot.seconds) > MOST_PREVIEWED_AGENT_SECONDS:
             raise InputError(
                 f"{shot.origin}: {size:,.0f} agent-seconds is past the preview's limit of "
                 f"{MOST_PREVIEWED_AGENT_SECONDS:,}. Preview fewer agents or frames."
