@@ -6,13 +6,14 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ..body.actors import Person
 from ..body.cast import Player
+from ..body.recasting import loops_of
 from ..companions import with_companions
 from ..fingerprints import gist
 from ..loading import is_blend
 from ..shot.model import Character
 from .mesh_arrays import column, painted_values, points_of, triangles_of
+from .ownership import is_baked
 from .shape_keys import Shapes
 
 
@@ -21,13 +22,18 @@ def character_print(
 ) -> str:
     """`blocks` is the data that was made for it."""
     actor = player.actor
-    loops = actor.repertoire.entries if isinstance(actor, Person) else actor.loops
     meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
     files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
     files += with_companions(file for file in files if not is_blend(file))  # those of a .blend stay in their files
     files = list(dict.fromkeys(files))
     return gist(
-        character, actor.bones, list(loops), player.acts, player.creature_acts, meshes, list(map(_stamp, files))
+        character,
+        actor.bones,
+        list(loops_of(actor)),
+        player.acts,
+        player.creature_acts,
+        meshes,
+        list(map(_stamp, files)),
     )
 
 
@@ -37,7 +43,7 @@ def _mesh_parts(mesh: bpy.types.Mesh, shapes: Shapes) -> tuple[object, ...]:
     mesh.polygons.foreach_get("material_index", faces)
     for layer, row in zip(mesh.uv_layers, corners):
         layer.uv.foreach_get("vector", row)
-    own = [material.name for material in mesh.materials if material and "vh_bake" not in material]
+    own = [material.name for material in mesh.materials if material and not is_baked(material)]
     normals = column(mesh.corner_normals, "vector", np.float32, 3)
     looks = faces, corners, own, normals, sorted(painted_values(mesh).items())
     return points_of(mesh), triangles_of(mesh), weights, looks, list(shapes.items())

@@ -15,7 +15,7 @@ from ..body.detail import shows_detail, without_detail
 from ..body.keying import Keys, key_agent
 from ..body.performance import Performance, pose_agent
 from ..body.prints import agent_print
-from ..crowd.holds import HAND_SKILLS, holds_of
+from ..crowd.holds import holds_of, uses_hands
 from ..crowd.take import Take
 from ..key_files import KeyFiles, add_keys
 from ..progress import Progress, Steps
@@ -103,7 +103,7 @@ class RigBaker:
 
     def _role(self, agent: int) -> Role:
         role = self._roles[agent]
-        if any(gesture.skill in HAND_SKILLS for gesture in self._take.gestures.get(agent, ())):
+        if uses_hands(self._take.gestures.get(agent, ())):
             return replace(role, player=self._troupe.with_fingers(role.player))
         return role
 

@@ -14,7 +14,7 @@ from ..crowd.mingling import neighbours, share_out, spread_phases
 from ..crowd.state import STEP
 from ..crowd.take import Take
 from ..draws import draw, draw_one
-from ..shot.model import Character, Clip, Span
+from ..shot.model import Character, Clip, Group, Span
 from .actors import Actor, Person, height_of
 from .acts import Act
 from .clips.repertoire import PLAYED_ROLES, Entry
@@ -36,6 +36,14 @@ class Player:
     acts: Mapping[Clip, Act] = field(default_factory=dict)  # what `play` may ask of a person
     creature_acts: Mapping[Clip, CreatureAct] = field(default_factory=dict)
     build: str = ""
+
+    def heights_in(self, group: Group) -> Span:
+        return group.height or self.heights or (height_of(self.actor),) * 2
+
+    def scales_in(self, group: Group, tallness: Floats) -> Floats:
+        """`tallness` runs from 0 for the group's shortest to 1 for its tallest."""
+        shortest, tallest = self.heights_in(group)
+        return (shortest + (tallest - shortest) * tallness) / height_of(self.actor)
 
 
 @dataclass(frozen=True)
@@ -82,9 +90,7 @@ def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role
     clips = {role: _Lottery[Entry | Loop](take, role, near) for role in PLAYED_ROLES}
     for (group, player), agents in gathered(zip(groups, bodies)).items():
         assert player
-        own_height = height_of(player.actor)
-        shortest, tallest = take.shot.groups[group].height or player.heights or (own_height, own_height)
-        scales[agents] = (shortest + (tallest - shortest) * tallness[agents]) / own_height
+        scales[agents] = player.scales_in(take.shot.groups[group], tallness[agents])
         if roles := [role for role in PLAYED_ROLES if _choices(player.actor, role, 1)]:
             moves = np.diff(take.positions[::10, agents, :2], axis=0)
             speeds = np.hypot(moves[..., 0], moves[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])

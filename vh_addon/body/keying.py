@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..crowd.holds import HAND_SKILLS
+from ..crowd.holds import uses_hands
 from ..crowd.take import Take
 from .actors import Actor, Person, height_of
 from .cast import Role
@@ -38,7 +38,7 @@ def key_agent(take: Take, agent: int, role: Role, performance: Performance, metr
     changes, kept = most - least > _STILL, np.zeros(numbers.shape, bool)
     slots = np.flatnonzero(changes)
     if tolerance := shot.output.tolerance * min(_SMOOTH_FPS / shot.frame_rate, 1) ** 2 / scale:
-        handy = any(gesture.skill in HAND_SKILLS for gesture in take.gestures.get(agent, ()))
+        handy = uses_hands(take.gestures.get(agent, ()))
         nodes, pinned, levers, shared = _frame_of(role.player.actor, handy)
         allowed, unit = np.where(pinned, min(PLANTED / scale, tolerance), tolerance), metres_per_unit / scale
         levers = np.where((slots >= MOVE) & (slots < NUMBERS), unit, levers[slots])

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, for_kernel
 from ..kernel import kernel
 from .quaternions import product, put_turn, put_vector, turn_at, turned, vector_at
 from .rig import Bones, Channels
-from .rotations import IDENTITY, X, Y, Z, about, compose, inverse, rotate
+from .rotations import X, Y, Z, about, compose
 
 
 class Pins(NamedTuple):
@@ -59,11 +59,6 @@ def _play(
                 out.bends[hinge, axis, frame] = bend[axis] if bend[0] > 0 else -bend[axis]
 
 
-def _plain(array: Floats) -> Floats:
-    """One type of array, so that the kernel is compiled once."""
-    return np.require(array, np.float64, ("C", "W"))
-
-
 class Chain:
     """Some bones and all their ancestors. Row 0 is the armature's object."""
 
@@ -71,15 +66,13 @@ class Chain:
         self._bones = np.array(sorted({above for bone in wanted for above in bones.lineage(bone)}), np.int64)
         self.rows = np.zeros(len(bones.names) + 1, np.int64)  # by bone; -1, which is no bone, gives the object
         self.rows[self._bones] = 1 + np.arange(len(self._bones))
-        parents = bones.parents[self._bones]
-        undo, starts = inverse(np.vstack([bones.turns, IDENTITY])[parents]), np.vstack([bones.heads, np.zeros(3)])
-        rests, offsets = compose(undo, bones.turns[self._bones]), rotate(undo, starts[self._bones] - starts[parents])
+        parents, (rests, offsets) = bones.parents[self._bones], (part[0, self._bones] for part in bones.seats)
         self._links = self._bones, self.rows[parents], rests.reshape(-1, 1, 4), offsets.reshape(-1, 1, 3)
 
     def play(self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: Pins, hinges: Hinges) -> Played:
-        eulers, frames = _plain(eulers), len(path)
+        eulers, frames = for_kernel(eulers), len(path)
         roots = compose(*(about(axis, eulers[:, axis]) for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any()))
-        out = Played(_plain(path), np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames)))
-        keys = Channels(_plain(keys.turns), _plain(keys.moves))
+        out = Played(for_kernel(path), np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames)))
+        keys = Channels(for_kernel(keys.turns), for_kernel(keys.moves))
         _play(*self._links, keys, roots.reshape(-1, 1, 4), float(scale), pins, hinges, out)
         return out

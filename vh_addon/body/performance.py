@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..crowd.holds import HAND_SKILLS
+from ..crowd.holds import uses_hands
 from ..crowd.state import STEP
 from ..crowd.take import Paths, Take
 from ..world.build import World
@@ -176,7 +176,7 @@ def _pose(
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
     gestures, handwork = take.gestures.get(agent, ()), None
-    if actor.hands and any(gesture.skill in HAND_SKILLS for gesture in gestures):
+    if actor.hands and uses_hands(gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
     poses = lay_over(take, agent, role, poses, track, times, handwork)

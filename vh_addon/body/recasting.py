@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..crowd.take import Casting, Take
 from ..shot.model import Character, Clip, Span
 from ..takes.splicing import without_notes
-from .actors import Actor, Person, height_of
+from .actors import Actor, Person
 from .cast import Player, Role, cast, luck_of
 from .clips.repertoire import Entry
 from .creature import Loop
@@ -55,15 +57,14 @@ def with_own_clips(take: Take, roles: Sequence[Role]) -> Take:
 
 
 def _heights(take: Take, agent: int, player: Player) -> Span:
-    return take.shot.groups[take.groups[agent]].height or player.heights or (height_of(player.actor),) * 2
+    return player.heights_in(take.shot.groups[take.groups[agent]])
 
 
 def _scale(take: Take, agent: int, player: Player) -> float:
-    shortest, tallest = _heights(take, agent, player)
-    return (shortest + (tallest - shortest) * luck_of(take, agent, "height")) / height_of(player.actor)
+    return float(player.scales_in(take.shot.groups[take.groups[agent]], np.array(luck_of(take, agent, "height"))))
 
 
-def _loops(actor: Actor) -> Sequence[Entry | Loop]:
+def loops_of(actor: Actor) -> Sequence[Entry | Loop]:
     return actor.repertoire.entries if isinstance(actor, Person) else actor.loops
 
 
@@ -79,7 +80,7 @@ def _restored(take: Take, agent: int, casting: Casting, players: Players) -> Rol
     if not named or casting.build >= len(players[named[0]]):
         return None
     player = players[named[0]][casting.build]
-    known = {each.clip.key: each for each in _loops(player.actor)}
+    known = {each.clip.key: each for each in loops_of(player.actor)}
     if not known.keys() >= set(casting.clips) or (known and not casting.clips):
         return None
     scale = casting.scale if _heights(take, agent, player) == casting.heights else _scale(take, agent, player)
@@ -92,7 +93,7 @@ def _swapped(take: Take, agent: int, role: Role, character: Character, players: 
     builds, is_same = players[character], character.name == role.character.name
     build = players[role.character].index(role.player) if is_same else int(luck_of(take, agent, "build") * len(builds))
     player, had = builds[build], {each.clip.key for each in role.clips}
-    loops = sorted(_loops(player.actor), key=lambda each: (each.clip.key in had, each.clip.weight))
+    loops = sorted(loops_of(player.actor), key=lambda each: (each.clip.key in had, each.clip.weight))
     clips = tuple({each.clip.role: each for each in loops}.values())
     scale = role.manner.scale if is_same else _scale(take, agent, player)
     return Role(character, player, clips, replace(role.manner, scale=scale, stoop=0.0 if clips else role.manner.stoop))

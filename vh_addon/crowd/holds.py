@@ -1,6 +1,6 @@
 """The gestures in which a hand takes hold of something, and the spans of carrying that follow from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .gestures import LEFT_ARM, RIGHT_ARM, Gesture
@@ -37,3 +37,7 @@ def holds_of(gestures: Sequence[Gesture]) -> list[Hold]:
                 for hold in holds
             ]
     return holds
+
+
+def uses_hands(gestures: Iterable[Gesture]) -> bool:
+    return any(gesture.skill in HAND_SKILLS for gesture in gestures)

@@ -1,16 +1,15 @@
 """Neighbours who look alike and move alike: what gives a crowd away as copies."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.cast import Role
+from ..body.cast import Role, gathered, lucks_of
 from ..body.mannequin.palettes import PALETTES
 from ..crowd.state import STEP
 from ..crowd.take import Take
-from ..draws import draw
 from ..shot.model import Character
 from .findings import Findings, episodes, frames_of, who
 from .measuring import Measures
@@ -68,21 +67,16 @@ def _in_step(own: Floats, other: Floats) -> Ints:
 def _looks(take: Take, roles: Sequence[Role]) -> Ints:
     """A number for each agent, shared by those with the same body, clips and clothes."""
     numbers: dict[Hashable, int] = {}
-    looks, alike = np.empty(len(roles), int), defaultdict(list)
-    for agent, (group, role) in enumerate(zip(take.groups.tolist(), roles)):
-        alike[group, take.seed_of(agent), id(role.character)].append(agent)  # a character is slow to hash
-    for agents in alike.values():
-        for agent, worn in zip(agents, _worn(take, roles[agents[0]].character, agents)):
+    looks = np.empty(len(roles), int)
+    for agents in gathered(id(role.character) for role in roles).values():  # a character is slow to hash
+        for agent, worn in zip(agents.tolist(), _worn(take, roles[agents[0]].character, agents)):
             looks[agent] = numbers.setdefault((roles[agent].player, roles[agent].clips, *worn), len(numbers))
     return looks
 
 
-def _worn(take: Take, character: Character, agents: list[int]) -> list[list[int]]:
+def _worn(take: Take, character: Character, agents: Ints) -> list[list[int]]:
     """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
-
-    def luck(purpose: str) -> Floats:
-        return draw(take.seed_of(agents[0]), take.member(agents[0])[0], purpose, take.numbers[agents])
-
+    luck = partial(lucks_of, take, agents)
     choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
     for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
         choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]

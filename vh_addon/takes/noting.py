@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Ints
 from ..crowd.gestures import Gesture
 from ..crowd.giving_way import Others
-from ..crowd.holds import HAND_SKILLS
+from ..crowd.holds import uses_hands
 from ..crowd.speaking import Utterance
 from ..crowd.state import IDLE, STEP, WALKING
 from ..crowd.take import Incident, Paths, Take
@@ -106,7 +106,7 @@ class _Noted:
         one, steps = self._one, len(self._course.present)
         if not self._course.present.any():
             return one
-        if any(gesture.skill in HAND_SKILLS for gesture in self._gestures):
+        if uses_hands(self._gestures):
             self._tell(notes[0], 0, "takes hold of something, which a note cannot move. Retake it instead")
             return replace(one, incidents=(*one.incidents, *self._incidents))
         for note in notes:
