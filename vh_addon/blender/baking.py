@@ -26,7 +26,7 @@ from .copies import disown_copies
 from .hero_paths import strayed_heroes, written_path
 from .heroes import former_heroes, hand_over, heroes_of, retire
 from .homes import Home
-from .importing import all_blocks
+from .importing import block_ids, blocks_besides
 from .journal import Journal, undoable
 from .missing_files import missing_libraries, missing_textures
 from .ownership import Made, claim, is_baked, release_bake, remove_baked
@@ -46,7 +46,7 @@ def bake_take(
 
     Agents that would come out the same are left as they are, unless `everyone`. `ready` has agents that are posed.
     """
-    made, shot, known = Made(), take.shot, {block.session_uid for block in all_blocks()}
+    made, shot, known = Made(), take.shot, block_ids()
     seconds["pose"] = seconds["write"] = 0.0
     try:
         crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
@@ -88,7 +88,7 @@ def bake_take(
 
 def _remove_orphans(known: set[int]) -> None:
     """What was half made when the bake failed, and so not yet handed to `Made`."""
-    while orphans := [block for block in all_blocks() if not block.users and block.session_uid not in known]:
+    while orphans := [block for block in blocks_besides(known) if not block.users]:
         bpy.data.batch_remove(orphans)
 
 

@@ -57,6 +57,15 @@ def all_blocks() -> list[bpy.types.ID]:
     return [block for kind in kinds if kind != "all_ids" for block in getattr(bpy.data, kind)]
 
 
+def block_ids() -> set[int]:
+    return {block.session_uid for block in all_blocks()}
+
+
+def blocks_besides(known: set[int]) -> list[bpy.types.ID]:
+    """Those that have been added since `block_ids` gave `known`."""
+    return [block for block in all_blocks() if block.session_uid not in known]
+
+
 def import_file(path: Path) -> None:
     """Add an OBJ, glTF, VRM, FBX or H-Anim file to the scene, with Blender's default settings where those are right."""
     if path.suffix.lower() in HANIM_SUFFIXES:  # Blender has no importer for these
@@ -76,17 +85,17 @@ def import_file(path: Path) -> None:
 
 def _import_gltf(filepath: str) -> None:
     """By default, the importer divides bones' lengths by the armature's scale, and so displaces what hangs on them."""
-    known = {block.session_uid for block in all_blocks()}
+    known = block_ids()
     bpy.ops.import_scene.gltf(filepath=filepath)
     hung = [obj for obj in bpy.data.objects if obj.session_uid not in known and obj.parent_type == "BONE"]
     if any(abs(max(obj.parent.scale) - 1) > 1e-3 for obj in hung):
-        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+        bpy.data.batch_remove(blocks_besides(known))
         bpy.ops.import_scene.gltf(filepath=filepath, bone_heuristic="TEMPERANCE")
 
 
 def append_blend(path: Path) -> dict[bpy.types.ID, str]:
     """Append a file's scenes, objects, actions and materials. Returns the name that each has in the file."""
-    kinds, known = ("scenes", "objects", "actions", "materials"), {block.session_uid for block in all_blocks()}
+    kinds, known = ("scenes", "objects", "actions", "materials"), block_ids()
     try:
         with bpy.data.libraries.load(str(path.resolve())) as (offered, taken):
             names = {kind: list(getattr(offered, kind)) for kind in kinds}
@@ -94,7 +103,7 @@ def append_blend(path: Path) -> dict[bpy.types.ID, str]:
                 setattr(taken, kind, list(names[kind]))
     except (OSError, RuntimeError) as error:
         raise _unreadable(path, error) from error
-    disarm(block for block in all_blocks() if block.session_uid not in known)
+    disarm(blocks_besides(known))
     protect(_named_files())
     return {block: name for kind in kinds for block, name in zip(getattr(taken, kind), names[kind]) if block}
 

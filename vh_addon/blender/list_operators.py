@@ -17,7 +17,7 @@ from .property_kinds import stamp
 from .signatures import entry_slots
 
 ROLE_LISTS = {"controller": "controllers", "strategy": "strategies"}
-_PLAIN_LISTS: tuple[str, ...] = (
+_PLAIN_LISTS = (
     "labels",
     "covers",
     "contacts",
@@ -26,8 +26,9 @@ _PLAIN_LISTS: tuple[str, ...] = (
     "shares",
     "costs",
     "variables",
+    "sightlines",
+    "densities",
 )
-_PLAIN_LISTS += ("sightlines", "densities")
 _LISTS = (*_PLAIN_LISTS, "things", *ROLE_LISTS.values())
 
 

@@ -12,6 +12,7 @@ from ..body.face.muscles import warp_of
 from ..body.face.tissue import STILL
 from ..body.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
 from .armatures import fill_armature
+from .instance_nodes import TINT
 from .outfits import Garment
 from .ownership import Made
 
@@ -52,12 +53,11 @@ class MannequinWardrobe:
     def _tinted_material(self, build: str, part: str) -> bpy.types.Material:
         name, palette = f"Instances {build} {part}", PALETTES[part]
         material = self._made.add(bpy.data.materials.new(name), name)
-        paint(material, palette[[*BUILDS].index(build) * max(len(palette) // len(BUILDS), 1) % len(palette)])
+        shader = paint(material, palette[[*BUILDS].index(build) * max(len(palette) // len(BUILDS), 1) % len(palette)])
         if len(palette) > 1:
             tree = material.node_tree
-            shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
             tint = tree.nodes.new("ShaderNodeAttribute")
-            tint.attribute_type, tint.attribute_name, tint.location = "INSTANCER", f"vh_colour_{part}", (-250, 250)
+            tint.attribute_type, tint.attribute_name, tint.location = "INSTANCER", TINT + part, (-250, 250)
             tree.links.new(tint.outputs["Color"], shader.inputs["Base Color"])
         return material
 
@@ -104,7 +104,7 @@ def _purpose(part: str) -> str:
 def tints(lucks: Callable[[str], Floats]) -> dict[str, Floats]:
     """By attribute, the colours that these agents would have as rigs."""
     return {
-        f"vh_colour_{part}": np.insert(palette, 3, 1, axis=1)[(lucks(_purpose(part)) * len(palette)).astype(int)]
+        TINT + part: np.insert(palette, 3, 1, axis=1)[(lucks(_purpose(part)) * len(palette)).astype(int)]
         for part, palette in PALETTES.items()
         if len(palette) > 1
     }
@@ -132,11 +132,12 @@ def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
     bpy.data.objects.remove(holder)
 
 
-def paint(material: bpy.types.Material, colour: tuple[float, float, float]) -> None:
-    """The same matt colour in the viewport and in every renderer."""
+def paint(material: bpy.types.Material, colour: tuple[float, float, float]) -> bpy.types.Node:
+    """The same matt colour in the viewport and in every renderer. Returns the shader."""
     material.diffuse_color, material.roughness = (*colour, 1), 0.75
     if material.node_tree is None:
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Base Color"].default_value = material.diffuse_color
     shader.inputs["Roughness"].default_value = material.roughness
+    return shader

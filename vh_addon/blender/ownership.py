@@ -38,10 +38,6 @@ class Made:
         return block
 
     @property
-    def blocks(self) -> list[bpy.types.ID]:
-        return list(self._names)
-
-    @property
     def count(self) -> int:
         return len(self._names)
 

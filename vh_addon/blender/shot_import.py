@@ -16,7 +16,7 @@ from .import_groups import import_group
 from .import_notes import import_notes
 from .import_set import FOCUS_MARK, import_contacts, import_direction, import_ground, import_places, import_things
 from .import_source import ShotSource
-from .importing import all_blocks, append_scene, import_file
+from .importing import append_scene, block_ids, blocks_besides, import_file
 from .output_modes import import_modes
 from .places import scene_places
 from .property_kinds import stamp
@@ -34,14 +34,14 @@ def import_shot(path: Path, window: bpy.types.Window) -> list[str]:
     if source.shot.scene and bpy.data.filepath and source.shot.scene == Path(bpy.data.filepath).resolve():
         with _undone_on_failure(window):
             return _set_up(earlier, source, set())
-    known = {block.session_uid for block in all_blocks()}
+    known = block_ids()
     try:
         _bring_set(source, window)
-        source.warnings += muted_drivers(block for block in all_blocks() if block.session_uid not in known)
+        source.warnings += muted_drivers(blocks_besides(known))
         return _set_up(window.scene, source, {obj for obj in window.scene.objects if obj.session_uid not in known})
     except BaseException:
         window.scene = earlier
-        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+        bpy.data.batch_remove(blocks_besides(known))
         raise
 
 

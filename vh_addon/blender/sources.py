@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..shot.model import HANIM_SUFFIXES
 from .copies import without_number
 from .evaluation import switched
-from .importing import all_blocks, append_blend, import_file
+from .importing import all_blocks, append_blend, blocks_besides, import_file
 from .missing_files import missing_libraries
 from .ownership import Made, is_baked
 from .set_reader import frame_rate, metres_per_unit
@@ -131,7 +131,7 @@ def _load(source: Source, path: Path, origin: str) -> None:
     except InputError as error:
         raise InputError(f"{origin}: {error}") from error
     finally:
-        new = [block for block in all_blocks() if block.session_uid not in known]
+        new = blocks_besides(known)
         source.doomed.update(block.session_uid for block in new)
     for block in new:
         plain = without_number(block.name)

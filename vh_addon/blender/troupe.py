@@ -60,9 +60,9 @@ class Troupe:
         with _sources_shown():
             for character in shot.characters:
                 try:
-                    earlier = len(made.blocks)
+                    earlier = made.count
                     self.players[character] = self._players(character, shot)
-                    blocks = made.blocks[earlier:]
+                    blocks = made.since(earlier)
                     self.prints[character] = character_print(character, self.players[character][0], blocks, self.shapes)
                     made.mark_shared(blocks, self.prints[character])
                 except InputError as error:

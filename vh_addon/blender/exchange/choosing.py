@@ -7,10 +7,8 @@ import bpy
 
 from ...errors import InputError
 from ..evaluation import SHAPES, rendering_objects
-from ..ownership import is_baked
+from ..ownership import INSTANCES, is_baked
 from ..puppets import ancestry
-
-INSTANCES = "vh_instances"
 
 
 class Choice(NamedTuple):

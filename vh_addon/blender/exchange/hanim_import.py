@@ -45,9 +45,8 @@ def _new_image(texture: Texture) -> bpy.types.Image | None:
 
 def _new_material(finish: Finish, image: bpy.types.Image | None) -> bpy.types.Material:
     material, (red, green, blue) = bpy.data.materials.new(finish.name), finish.colour
-    paint(material, (red, green, blue))
+    shader = paint(material, (red, green, blue))
     tree = material.node_tree
-    shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Alpha"].default_value = material.diffuse_color[3] = finish.alpha
     if image:
         picture = tree.nodes.new("ShaderNodeTexImage")

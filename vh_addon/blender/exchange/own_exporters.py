@@ -17,7 +17,7 @@ from ...export.spaces import split
 from ...progress import Progress, Steps
 from ..animation import curves_of
 from ..evaluation import blinks, frame_kept, go_to, shown, switched
-from ..importing import all_blocks, reason_of
+from ..importing import block_ids, blocks_besides, reason_of
 from ..keys import key_paths
 from ..scene_files import set_timing
 from ..set_reader import metres_per_unit
@@ -146,11 +146,11 @@ def _run(exporter: Any, path: Path, **settings: Any) -> None:
 
 @contextmanager
 def _new_data_removed() -> Iterator[None]:
-    known = {block.session_uid for block in all_blocks()}
+    known = block_ids()
     try:
         yield
     finally:
-        bpy.data.batch_remove([block for block in all_blocks() if block.session_uid not in known])
+        bpy.data.batch_remove(blocks_besides(known))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...arrays import Floats
+from ...body.rotations import unit
 from ...export.reel import Finish, Surface, Texture, Weights, gather_weights
 from ..mesh_arrays import column, points_of
 
@@ -59,13 +60,9 @@ def moved(surface: Surface, matrix: Floats) -> Surface:
     return replace(
         surface,
         points=surface.points @ linear.T + matrix[:3, 3],
-        normals=None if surface.normals is None else _units(surface.normals @ np.linalg.pinv(linear)),
+        normals=None if surface.normals is None else unit(surface.normals @ np.linalg.pinv(linear)),
         shapes={name: moves @ linear.T for name, moves in surface.shapes.items()},
     )
-
-
-def _units(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-30)
 
 
 class SurfaceReader:

@@ -8,10 +8,9 @@ import numpy as np
 
 from ...export.reel import Copies, Part, Swarm
 from ..evaluation import matrix_of
+from ..instance_nodes import AGENT, PIECE, POSE, TINT
 from ..mesh_arrays import column
 from .surfaces import SurfaceReader, read_surface
-
-_TINT = "vh_colour_"
 
 
 class SwarmCamera:
@@ -21,7 +20,7 @@ class SwarmCamera:
         self._obj, self._unit, self._agents, self._reader = obj, unit, list(agents), reader
         self.swarm = Swarm(obj.name, np.eye(4), [], [])
         self._models: dict[int, int] = {}
-        self._tints = [each.name for each in obj.data.attributes if each.name.startswith(_TINT)]
+        self._tints = [each.name for each in obj.data.attributes if each.name.startswith(TINT)]
 
     def shoot(self, graph: bpy.types.Depsgraph) -> None:
         evaluated = self._obj.evaluated_get(graph)
@@ -34,13 +33,13 @@ class SwarmCamera:
             tints = dict.fromkeys(self._tints, np.empty((0, 3)))
             self.swarm.frames.append(Copies(nobody, nobody, nobody, np.empty((0, 4, 4)), tints))
             return
-        agents = column(cloud.attributes["vh_agent"].data, "value")
+        agents = column(cloud.attributes[AGENT].data, "value")
         chosen = np.isin(agents, self._agents) if self._agents else slice(None)
 
         def read(name: str, field: str = "value", kind: Any = np.int32, width: int = 1) -> Any:
             return column(cloud.attributes[name].data, field, kind, width)[chosen]
 
-        looks = read("vh_piece").astype(np.int64) << 32 | read("vh_pose")
+        looks = read(PIECE).astype(np.int64) << 32 | read(POSE)
         kinds, firsts, which = np.unique(looks, return_index=True, return_inverse=True)
         if new := [pair for pair in zip(kinds.tolist(), firsts) if pair[0] not in self._models]:
             references, indices = geometry.instance_references(), read(".reference_index")
