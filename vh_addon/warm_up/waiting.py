@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from ..progress import Progress, Steps, finish
@@ -72,6 +72,7 @@ def _run_children(claims: Path, count: int) -> Steps[bool]:
             child.wait()
 
 
+@cache
 def kernel_modules() -> list[Path]:
     sources = sorted(_PACKAGE.rglob("*.py"))
     return [source for source in sources if re.search(rb"^@(kernel|in_place)\b", source.read_bytes(), re.MULTILINE)]
