@@ -15,15 +15,13 @@ their times are for each agent. Times are CPU time, of all threads.
 import argparse
 import json
 import math
-import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from .tables import in_new_process, peak_megabytes
 
 STAGES = ("world", "simulate", "pose", "write")
 PEER_RIGS = 8
@@ -74,8 +72,7 @@ def _count_keys() -> float:
 def ours(folder: Path, agents: int, frames: int) -> dict[str, float]:
     _bake(folder, 2 * PEER_RIGS, frames)
     figures = _bake(folder, agents, frames)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return figures | {"peak": peak, "file": (folder / "crowd.blend").stat().st_size, "keys": _count_keys()}
+    return figures | {"peak": peak_megabytes(), "file": (folder / "crowd.blend").stat().st_size, "keys": _count_keys()}
 
 
 def peers(folder: Path, agents: int, frames: int) -> dict[str, float]:
@@ -157,14 +154,9 @@ def _quietly(work: Callable[..., dict[str, float]], *arguments: Any) -> dict[str
         return work(Path(scratch), *arguments)
 
 
-def _in_a_child(work: Callable[..., dict[str, float]], *arguments: Any) -> dict[str, float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
-        return child.submit(_quietly, work, *arguments).result()
-
-
 def table(agents: int = 1000, frames: int = 250) -> str:
     # The peers run before and after, as a shared machine's speed drifts.
-    before, own, after = (_in_a_child(work, agents, frames) for work in (peers, ours, peers))
+    before, own, after = (in_new_process(_quietly, work, agents, frames) for work in (peers, ours, peers))
     peer = {name: (before[name] + after[name]) / 2 for name in before}
     each = own["whole"] / agents
 
@@ -186,7 +178,7 @@ def table(agents: int = 1000, frames: int = 250) -> str:
             row(f"then saving, to {own['file'] / 1e6:.0f} MB", own["save"]),
             *(row(label, peer[name] * agents, f"{peer[name] / each:.2f}") for name, label in labels.items()),
             "",
-            f"Peak memory, with saving: {own['peak'] / 1e9:.2f} GB.",
+            f"Peak memory, with saving: {own['peak'] / 1e3:.2f} GB.",
         ]
     )
 

@@ -16,7 +16,6 @@ import bpy
 import numpy as np
 
 from tests.instanced import instances, players, rig_pieces
-from vh_addon import cli
 from vh_addon.arrays import Floats
 from vh_addon.blender.baking import bake_take
 from vh_addon.blender.scene_files import stage_shot
@@ -25,6 +24,8 @@ from vh_addon.pipeline import make_take
 from vh_addon.progress import finish
 from vh_addon.shot.reader import read_shot
 from vh_addon.terminal import muted_output
+
+from .tables import markdown, run_python
 
 DEMO = presets_folder() / "demos" / "stadium.yaml"
 FRAMES = range(100, 160)
@@ -70,10 +71,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, muted_output():
         if not blend:
             blend, report = Path(scratch) / "stadium.blend", Path(scratch) / "report.json"
-            clock, cpu = time.perf_counter(), time.process_time()
-            if status := cli.main(["bake", str(DEMO), "-o", str(blend), "--report", str(report)]):
-                raise SystemExit(status)
-            rows.append(("bake", f"{time.perf_counter() - clock:.1f} s; {time.process_time() - cpu:.1f} s of CPU"))
+            clock, usage = run_python("-m", "vh_addon", "bake", DEMO, "--threads", 1, "-o", blend, "--report", report)
+            rows.append(("bake", f"{clock:.1f} s; {usage.ru_utime + usage.ru_stime:.1f} s of CPU"))
             rows += [(stage, f"{spent:.1f} s") for stage, spent in json.loads(report.read_text())["seconds"].items()]
         rows.append(("file", f"{blend.stat().st_size / 1e6:.0f} MB"))
         ours, peer = play(blend, as_rigs=False), play(blend, as_rigs=True)
@@ -84,7 +83,7 @@ def main() -> None:
         rows.append(
             ("skin from the rig's", f"mean {apart.mean():.1f} cm; 99% within {np.percentile(apart, 99):.1f} cm")
         )
-    print("| stadium | measured |\n|---|---|", *(f"| {name} | {value} |" for name, value in rows), sep="\n", flush=True)
+    print(markdown(("stadium", "measured"), rows), flush=True)
 
 
 if __name__ == "__main__":

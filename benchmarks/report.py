@@ -2,10 +2,7 @@
 
 import argparse
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from tests.sets import floor, spot, take_of
 from vh_addon.body.actors import mannequin
@@ -18,12 +15,7 @@ from vh_addon.review.report import make_report
 from vh_addon.review.writing import write_report
 from vh_addon.shot.model import MANNEQUIN, Group
 
-Result = TypeVar("Result")
-
-
-def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
+from .tables import timed
 
 
 def two_streams(count: int, seconds: float) -> Take:

@@ -6,21 +6,18 @@ Times are CPU time, of all threads. Both ways first bake once unmeasured, which 
 import shutil
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from .tables import markdown
+from .tables import markdown, timed
 
 ROUNDS = 3
 CHANGES = ("one agent is removed", "one agent is delayed", "one agent is simulated again", "a group of 35 is too")
 
 
 def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return timed(work)[1]
 
 
 def _in_the_sidebar(shot: Path) -> list[list[float]]:

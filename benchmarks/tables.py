@@ -25,6 +25,11 @@ def peak_megabytes(usage: resource.struct_rusage | None = None) -> float:
     return peak / 1e6 * (1 if sys.platform == "darwin" else 1024)
 
 
+def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
 def table_of(section: str) -> str:
     return importlib.import_module(f"benchmarks.{section}").table()
 
