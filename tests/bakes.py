@@ -34,7 +34,11 @@ def joint_paths(armature, *names):
 
 def skin(armature):
     """The posed vertices, in the world."""
-    body = armature.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return posed_points(armature.children[0])
+
+
+def posed_points(obj):
+    body = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
     points, matrix = np.empty((len(body.data.vertices), 3), np.float32), np.array(body.matrix_world)
     body.data.vertices.foreach_get("co", points.ravel())
     return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 
-from vh_addon.blender.mesh_arrays import column, points_of
+from tests.bakes import posed_points
+from vh_addon.blender.mesh_arrays import points_of
 
 
 def players():
@@ -35,7 +36,4 @@ def _value(item):
 
 def rig_pieces(armature):
     """The posed vertices of each of its meshes, in the world."""
-    for child in armature.children:
-        posed = child.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        matrix = np.array(posed.matrix_world)
-        yield column(posed.data.vertices, "co", np.float32, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    return map(posed_points, armature.children)

@@ -12,6 +12,7 @@ import pytest
 
 import vh_addon
 from tests.blender.staging import add_box, add_faces
+from tests.real_scenes import JOURNEYS
 from tests.shots import read_paths, vh, write_shot
 from vh_addon.blender import set_reader
 from vh_addon.blender.long_operators import bake_steps, check_steps
@@ -357,18 +358,11 @@ def test_a_folder_named_in_an_old_encoding(tmp_path):
     assert vh("simulate", write_shot(folder, (*START, 0), (*GOAL, 1), scene="set.obj", frames=[1, 3])) == 0
 
 
-LEVELS = {
-    "dungeon": ((0, 19.75, 10), (-10.5, -1.75, 0)),
-    "nav_test": ((-17.5, -9.75, -2.37), (-1.75, 8.5, -2.37)),
-    "undulating": ((5044, -5050, -3.99), (5044, -5088, 4)),
-}
-
-
 @pytest.mark.long
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", JOURNEYS)
 def test_real_levels_in_centimetres_damaged_and_on_a_vast_ground(level, bake, tmp_path, data):
     shutil.copy(data / "scenes" / f"{level}.obj", tmp_path)
-    start, goal = map(np.array, LEVELS[level])
+    start, goal = np.array(JOURNEYS[level].spawn), np.array(JOURNEYS[level].goal)
 
     def walked(scene=None, **keys):
         status, said = bake(scene, start, goal, 800, **keys)

@@ -99,7 +99,11 @@ def test_our_own_export_comes_back_and_plays_as_the_bake_does(imported, baked, t
 
 @pytest.mark.parametrize(
     ("name", "clips"),
-    [("1.1.wrl", None), ("skin.x3d", "auto"), *(pytest.param(name, "auto", marks=pytest.mark.long) for name in FILES)],
+    [
+        ("1.1.wrl", None),
+        ("skin.x3d", "auto"),
+        *(pytest.param(name, "auto", marks=pytest.mark.long) for name in FILES if name != "skin.x3d"),
+    ],
 )
 def test_a_humanoid_walks_in_a_bake(tmp_path, name, clips):
     (tmp_path / name).write_text(FILES[name])
