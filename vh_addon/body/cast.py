@@ -56,7 +56,7 @@ class Role:
 
 def luck_of(take: Take, agent: int, purpose: str) -> float:
     group = take.shot.groups[take.groups[agent]]
-    return draw_one(take.seed_of(agent), group.name, purpose, int(take.numbers[agent]))
+    return draw_one(take.seed_of(agent), group.seed_name, purpose, int(take.numbers[agent]))
 
 
 def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
@@ -65,7 +65,7 @@ def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
     seeds = take.all_seeds[agents]
     for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
         rows = (groups == group) & (seeds == seed)
-        lucks[rows] = draw(seed, take.shot.groups[group].name, purpose, take.numbers[agents[rows]])
+        lucks[rows] = draw(seed, take.shot.groups[group].seed_name, purpose, take.numbers[agents[rows]])
     return lucks
 
 

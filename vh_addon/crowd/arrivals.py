@@ -25,7 +25,7 @@ class Arrivals:
         times = []
         for group in shot.groups:
             numbers = np.arange(group.count)
-            beats = numbers + 0.8 * draw(shot.seed, group.name, "appearing", numbers) * (numbers > 0)
+            beats = numbers + 0.8 * draw(shot.seed, group.seed_name, "appearing", numbers) * (numbers > 0)
             times.append((group.start or shot.earliest) + (beats / group.rate if group.rate else 0 * beats))
         self._times = np.concatenate(times)[crowd.leaders]
         self._emitted = np.array([bool(group.rate or group.start) for group in shot.groups])[crowd.groups]
@@ -79,7 +79,7 @@ class Arrivals:
         if isinstance(place, Marks):  # each has its own
             return
         floor, first = crowd.sites.floor(place), np.full(_TRIES, party[0])
-        luck = draw(crowd.shot.seed, place.name, f"another spot {crowd.step}", first * _TRIES + np.arange(_TRIES))
+        luck = draw(crowd.shot.seed, place.seed_name, f"another spot {crowd.step}", first * _TRIES + np.arange(_TRIES))
         cells = floor[(luck * len(floor)).astype(int)]
         points = centres(world.floors, cells)
         usable = crowd.sites.holds(place, cells, points) & crowd.ways.may_open(first, points)

@@ -15,7 +15,7 @@ def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
         if group.count:
             weights, numbers = dict(group.cast), np.arange(group.count)
             options = np.array([characters.index(character) for character in weights])
-            luck = [draw(shot.seed, group.name, f"character {option}", numbers) for option in range(len(weights))]
+            luck = [draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))]
             share_out(first + numbers, options, np.array([*weights.values()], float), np.stack(luck, 1), near, chosen)
             first += group.count
     return [characters[number] for number in chosen.tolist()]

@@ -76,7 +76,7 @@ class Crowd:
         self.proposed = deepcopy(self.motion)
         self.traits = self._traits(counts)
         self.journeys, self.near = new_journeys(self.count), new_neighbourhoods(self.count)
-        self._keys = self._each(lambda group: keys_of(shot.seed, group.name, np.arange(group.count)))[self.leaders]
+        self._keys = self._each(lambda group: keys_of(shot.seed, group.seed_name, np.arange(group.count)))[self.leaders]
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
@@ -113,7 +113,9 @@ class Crowd:
 
     def drawn(self, purpose: str, span: Callable[[Group], tuple[float, float]]) -> Floats:
         seed = self.shot.seed
-        return self._each(lambda group: between(span(group), draw(seed, group.name, purpose, np.arange(group.count))))
+        return self._each(
+            lambda group: between(span(group), draw(seed, group.seed_name, purpose, np.arange(group.count)))
+        )
 
     def _traits(self, counts: list[int]) -> Traits:
         return Traits(
@@ -134,11 +136,11 @@ class Crowd:
         seed = self.shot.seed
         for number, group in enumerate(self.shot.groups):
             for name, span in group.data:
-                values = between(span, draw(seed, group.name, f"data {name}", np.arange(group.count)))
+                values = between(span, draw(seed, group.seed_name, f"data {name}", np.arange(group.count)))
                 self._variable(name)[self.groups == number] = values
             for name, span in group.group_data:
                 shared = self.post.shared.setdefault(name, np.full(len(self.shot.groups), np.nan))
-                shared[number] = between(span, draw(seed, group.name, f"data {name}", np.zeros(1, int)))[0]
+                shared[number] = between(span, draw(seed, group.seed_name, f"data {name}", np.zeros(1, int)))[0]
 
     # Time, and the committed state.
 

@@ -128,7 +128,7 @@ def _candidates(world: World, area: Area, fitting: Ints, radius: float, count: i
         along = along.at(np.isin(along.cells, fitting))
         if len(along.cells):
             return along.cells, along.points
-    cells, points = scatter(world, fitting, radius, count, seed, place.name)
+    cells, points = scatter(world, fitting, radius, count, seed, place.seed_name)
     if not isinstance(place, Disc | Box):
         return cells, points
     depth = depths(area.shape, points)

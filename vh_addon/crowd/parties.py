@@ -18,7 +18,7 @@ _NOBODY = np.empty((0, 4))
 def parties(group: Group, seed: int) -> Ints:
     """For each member, the number of its party's first member."""
     (least, most), members = group.party, np.arange(group.count)
-    sizes = least + (draw(seed, group.name, "party", members) * (most - least + 1)).astype(np.int64)
+    sizes = least + (draw(seed, group.seed_name, "party", members) * (most - least + 1)).astype(np.int64)
     firsts = np.cumsum(sizes) - sizes
     return np.asarray(firsts[np.searchsorted(firsts, members, "right") - 1])
 

@@ -137,7 +137,7 @@ def _in_single_file(shot: Shot, world: World, group: Group, place: Line, taken: 
     if len(pick_apart(spots.points[picked], closest, count, _NOBODY, group.radius)) < count:
         picked = packed[np.round(np.linspace(0, len(packed) - 1, count)).astype(int)]
     if group.rate and not joins.any():  # else they would appear as a wave along the line
-        picked = picked[np.argsort(draw(shot.seed, group.name, "order", np.arange(count)))]
+        picked = picked[np.argsort(draw(shot.seed, group.seed_name, "order", np.arange(count)))]
     return spots.at(picked)
 
 
@@ -148,7 +148,7 @@ def _over_area(shot: Shot, world: World, group: Group, taken: Floats) -> tuple[F
     if group.party[1] > 1:  # parties face their goal; others start alike wherever it is moved
         return spread()
     room = hashlib.sha256(usable.tobytes()).digest(), hashlib.sha256(taken.tobytes()).digest()
-    who = shot.seed, group.name, group.count, group.radius, group.rate
+    who = shot.seed, group.seed_name, group.count, group.radius, group.rate
     return world.remembered(("starts", group.spawn, who, room), spread)
 
 
@@ -162,7 +162,7 @@ def _spread(shot: Shot, world: World, group: Group, area: Area, usable: Ints, ta
             usable = usable if raised.all() else usable[~raised]
         elif isinstance(group.spawn, Surface):
             weights = surface_of(world, group.spawn)[1][np.searchsorted(area.cells, usable)]
-        cells, points = scatter(world, usable, group.radius, group.count, shot.seed, group.name, weights)
+        cells, points = scatter(world, usable, group.radius, group.count, shot.seed, group.seed_name, weights)
         inside = depths(area.shape, points) >= 0
         cells, points = cells[inside], points[inside]
     if group.party[1] > 1 and len(cells):
@@ -195,4 +195,4 @@ def _party_headings(shot: Shot, world: World, group: Group, points: Floats) -> F
     if group.goal:
         x, y = (goal_area(world, group.goal, group.radius).shape[:2] - points[:, :2]).T
         return np.asarray(np.arctan2(y, x))
-    return math.tau * draw(shot.seed, group.name, "party heading", np.arange(len(points)))
+    return math.tau * draw(shot.seed, group.seed_name, "party heading", np.arange(len(points)))

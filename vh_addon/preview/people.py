@@ -33,7 +33,7 @@ class Stances(NamedTuple):
 class People:
     def __init__(self, take: Take) -> None:
         self.take, shot = take, take.shot
-        draws = [draw(shot.seed, group.name, "height", np.arange(group.count)) for group in shot.groups]
+        draws = [draw(shot.seed, group.seed_name, "height", np.arange(group.count)) for group in shot.groups]
         self.heights = np.concatenate([between(_heights(group), each) for group, each in zip(shot.groups, draws)])
         self._figure = walker() if len(take.groups) <= MOST_WALKERS else pawn()
         self._views = np.radians([group.senses.view for group in shot.groups])

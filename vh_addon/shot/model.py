@@ -13,7 +13,7 @@ from .joints import Limit
 from .notes import Lock, Member, Note, Source
 from .operations import Call, Operation, Who, parts_of
 from .output import Output
-from .places import Label, Place
+from .places import Label, Place, Seeded
 from .replays import Replay
 from .things import PEOPLE, USER, Contact, Thing
 
@@ -140,8 +140,7 @@ class Senses:
 
 
 @dataclass(frozen=True)
-class Group:
-    name: str
+class Group(Seeded):
     count: int
     spawn: Place
     goal: Place | None = None
@@ -207,6 +206,7 @@ class Shot:
     lock: Lock | None = None
     notes: tuple[Note, ...] = ()
     source: Source | None = field(default=None, compare=False, repr=False)
+    leave_out: tuple[str, ...] = ()  # objects and collections that are neither floor nor obstacle
 
     @property
     def agent_count(self) -> int:

@@ -6,20 +6,30 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Disc:
-    """The floor within `radius` of the spot of floor nearest to `at`."""
+class Seeded:
+    """A group or a place. Its random choices come from its name, or from the one that it had before."""
 
     name: str
+    seeded_as: str | None = field(default=None, kw_only=True)
+
+    @property
+    def seed_name(self) -> str:
+        return self.seeded_as or self.name
+
+
+@dataclass(frozen=True)
+class Disc(Seeded):
+    """The floor within `radius` of the spot of floor nearest to `at`."""
+
     at: Point
     radius: float = 1.0
     origin: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
-class Box:
+class Box(Seeded):
     """The floor between two corners, turned about the box's upright axis."""
 
-    name: str
     low: Point
     high: Point
     turn: float = 0.0
@@ -27,10 +37,9 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(Seeded):
     """A strip of floor with a direction, through `points` or along a curve object."""
 
-    name: str
     points: tuple[Point, ...] = ()
     object: str | None = None
     width: float = 1.0
@@ -39,10 +48,9 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Marks:
+class Marks(Seeded):
     """Spots for one person each, at `points` or at a mesh's vertices."""
 
-    name: str
     points: tuple[Point, ...] = ()
     object: str | None = None
     facing: float | Point | None = None  # degrees anticlockwise from +X, or a point to look at
@@ -50,10 +58,9 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Surface:
+class Surface(Seeded):
     """The floor at a mesh's faces."""
 
-    name: str
     object: str
     weight: str | None = None  # a vertex group or attribute that says how thickly people are placed
     origin: str = field(default="", compare=False)
