@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 from typing import BinaryIO
 
-_SEEK_TABLE_END = struct.Struct("<IB4s")  # frames, flags, and a mark
+SEEK_TABLE_END = struct.Struct("<IB4s")  # frames, flags, and a mark
 
 
 def check_whole(file: Path, suffix: str) -> None:
@@ -26,11 +26,11 @@ def _last(file: BinaryIO, size: int, count: int) -> bytes:
 
 def _is_whole_blend(file: BinaryIO, size: int) -> bool:
     """It ends in a Zstandard seek table, which has the size of each frame before it."""
-    frames, _, mark = _SEEK_TABLE_END.unpack(_last(file, size, _SEEK_TABLE_END.size))
+    frames, _, mark = SEEK_TABLE_END.unpack(_last(file, size, SEEK_TABLE_END.size))
     if mark != b"\xb1\xea\x92\x8f":
         return False
-    table = _last(file, size, 8 + 8 * frames + _SEEK_TABLE_END.size)
-    return len(table) + sum(stored for stored, _ in struct.iter_unpack("<II", table[8 : -_SEEK_TABLE_END.size])) == size
+    table = _last(file, size, 8 + 8 * frames + SEEK_TABLE_END.size)
+    return len(table) + sum(stored for stored, _ in struct.iter_unpack("<II", table[8 : -SEEK_TABLE_END.size])) == size
 
 
 def _is_whole_picture(file: BinaryIO, size: int) -> bool:

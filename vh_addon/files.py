@@ -5,9 +5,10 @@ import shutil
 import stat
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 
 from .errors import InputError
@@ -101,6 +102,8 @@ class _Delivery:
     def __init__(self) -> None:
         self.outputs: list[Path] = []  # that have been checked
         self.inputs: set[Path] = set()  # that have come to light since, or before
+        self.guards: dict[Path, Callable[[Path], bool]] = {}  # by target: whether what is there may go
+        self.notices: list[str] = []
         self._claims: dict[Path, Claim] = {}
         self._ready: dict[Path, Path] = {}  # by target
 
@@ -121,22 +124,31 @@ class _Delivery:
         spares = {target: self._spare(target) for target in list(self._ready)[:-1] if target.exists()}
         with ExitStack() as undo:
             for target, scratch in self._ready.items():
-                is_new = not target.exists()
                 with blamed_on(target):
-                    scratch.replace(target)
+                    is_new = self._put(scratch, target, undo)
                 if is_new:
                     undo.callback(target.unlink)
                 elif target in spares:
                     undo.callback(spares[target].replace, target)
             undo.pop_all()
 
+    def _put(self, scratch: Path, target: Path, undo: ExitStack) -> bool:
+        """Returns whether the name was free. A guard is asked only now, as a file may be saved during a long run."""
+        may_go, is_new = self.guards.get(target), not target.exists()
+        if may_go and is_new and _add_name(scratch, target):
+            scratch.unlink()
+            return True
+        if may_go and not may_go(target):
+            names = (target.with_stem(f"{target.stem}.kept-{number}") for number in count(1))
+            kept = next(name for name in names if _add_name(target, name))
+            undo.callback(kept.unlink)
+            self.notices.append(f"{target.name} may have held your work, so it is kept as {kept}")
+        scratch.replace(target)
+        return is_new and not may_go
+
     def _spare(self, target: Path) -> Path:
         """A second name, so that the file is never missing from its own."""
-        spare = self.scratch_beside(target)
-        try:
-            spare.hardlink_to(target)
-        except OSError:
-            shutil.copy2(target, spare)
+        _add_name(target, spare := self.scratch_beside(target))
         return spare
 
     def close(self) -> None:
@@ -144,16 +156,35 @@ class _Delivery:
             claim.close()
 
 
+def _add_name(file: Path, name: Path) -> bool:
+    """False if the name is taken. Of two processes that want it, one gets it."""
+    try:
+        try:
+            name.hardlink_to(file)
+        except OSError:  # some drives have no links
+            name.touch(exist_ok=False)
+            with ExitStack() as undo:
+                undo.callback(name.unlink)
+                shutil.copy2(file, name)
+                undo.pop_all()
+    except FileExistsError:
+        return False
+    return True
+
+
 _DELIVERY = ContextVar[_Delivery | None]("delivery", default=None)
 
 
 @contextmanager
-def writing_together() -> Iterator[None]:
-    """All that `replacing` writes in this block waits for the block to end well. Do not yield from inside it."""
+def writing_together() -> Iterator[list[str]]:
+    """All that `replacing` writes in this block waits for the block to end well. Do not yield from inside it.
+
+    The list then holds a notice of each file that was kept under a new name.
+    """
     with closing(_Delivery()) as delivery:
         token = _DELIVERY.set(delivery)
         try:
-            yield
+            yield delivery.notices
         finally:
             _DELIVERY.reset(token)
         delivery.hand_over()
@@ -165,6 +196,16 @@ def protect(inputs: Iterable[Path]) -> None:
         delivery.inputs.update(inputs)
         for output in delivery.outputs:
             _refuse_input(output, delivery.inputs)
+
+
+def guard(output: Path, may_go: Callable[[Path], bool]) -> None:
+    """In `writing_together`: a file that is at `output` by then is kept under a new name, unless it `may_go`.
+
+    That may also raise an error, which leaves all outputs as they were.
+    """
+    delivery = _DELIVERY.get()
+    assert delivery
+    delivery.guards[_target(output)] = may_go
 
 
 @contextmanager
