@@ -39,6 +39,7 @@ _NAMES, _COST = one_or_more(TEXT), either(number("cost"), words(["never"]))
 _SHARES = one_or_more(either(TEXT, named(number("weight"))))
 _SCRIPT = either(TEXT, list_of(either(TEXT, {"type": "object"})))
 _SETS = list_of(one_or_more(either(TEXT, {"type": "null"})))
+_SEEDED_AS = (TEXT, "The name that it had before, which goes on seeding its random choices.")
 _FLOORS: Described = {
     "step": (number("step"), "The highest step that one can take, in metres."),
     "slope": (number("slope"), "The steepest floor, in degrees."),
@@ -88,6 +89,8 @@ _SHOT: Described = {
     "version": ({"const": FORMAT_VERSION}, "The format's version."),
     "scene": (TEXT, "The set: a .blend, .obj, .glb, .gltf or .fbx file. Flat ground, if left out."),
     "scene_unit": (words(UNITS), "The unit that the set was modelled in; by default the .blend's own, else metres."),
+    "set_collection": (TEXT, "The collection that holds the floors and walls; all that renders, if left out."),
+    "leave_out": (_NAMES, "Objects and collections that are neither floor nor obstacle. They still render."),
     "frames": (_FRAMES, "The first and the last frame."),
     "fps": (number("fps"), "Frames a second; by default the .blend's own, else 24."),
     "seed": (number("seed", whole=True), "Another seed gives another crowd."),
@@ -128,6 +131,7 @@ _PROP: Described = {
     "chance": (number("chance"), "The share of copies that carry it."),
 }
 _PLACE: Described = {
+    "seeded_as": _SEEDED_AS,
     "at": (POINT, "The middle of a disc or grid."),
     "radius": (number("place radius"), "The disc's radius, in metres."),
     "box": (list_of(POINT, 2), "The floor between two corners."),
@@ -201,6 +205,7 @@ _SENSES: Described = {
 _GROUP: Described = {
     **USE,
     "name": (TEXT, "The group's name."),
+    "seeded_as": _SEEDED_AS,
     "count": (number("count", whole=True), "How many people."),
     "character": (_SHARES, "Who plays them: a name, a list, or names with weights."),
     "spawn": (TEXT, "The place where they start."),
@@ -243,7 +248,7 @@ def shot_definitions() -> dict[str, Schema]:
         "clip": either(TEXT, record(CLIP_KEYS, _CLIP), named(TEXT) | {"propertyNames": {"pattern": r"\."}}),
         "note": note_schema(_CHARACTER["clips"][0]),
         "prop": record(PROP_KEYS, _PROP, ["bone"]),
-        "place": either(*(record((shape, *others), _PLACE, [shape]) for shape, others in SHAPES.items())),
+        "place": either(*(record((shape, *others, "seeded_as"), _PLACE, [shape]) for shape, others in SHAPES.items())),
         "label": record(LABEL_KEYS, _LABEL),
         "object": record(THING_KEYS, _THING),
         "door": record(DOOR_KEYS, _DOOR),

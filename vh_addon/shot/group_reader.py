@@ -16,9 +16,12 @@ from .place_reader import read_cost
 GROUP_KEYS = (
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("behaviour", "with", "replay", "script", "arrive_on", "output"),
+    *("behaviour", "with", "replay", "script", "arrive_on", "output", "seeded_as"),
 )
-_BESIDE_REPLAY = ("name", "replay", "character", "radius", "height", "kind", "active", "show", "start", "output")
+_BESIDE_REPLAY = (
+    *("name", "seeded_as", "replay", "character", "radius", "height"),
+    *("kind", "active", "show", "start", "output"),
+)
 SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
 
 
@@ -39,6 +42,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
         match key:
             case "name":
                 values[key] = fields.text(value, "the name")
+            case "seeded_as":
+                values[key] = fields.text(value, key)
             case "kind":
                 values[key] = fold(fields.text(value, key))
             case "spawn":

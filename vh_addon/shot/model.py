@@ -207,6 +207,7 @@ class Shot:
     notes: tuple[Note, ...] = ()
     source: Source | None = field(default=None, compare=False, repr=False)
     leave_out: tuple[str, ...] = ()  # objects and collections that are neither floor nor obstacle
+    set_collection: str | None = field(default=None, compare=False)  # None: all that renders
 
     @property
     def agent_count(self) -> int:

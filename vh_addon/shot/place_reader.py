@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -39,12 +40,17 @@ def need_scene(fields: Fields, node: Node, what: str, has_scene: bool) -> None:
 
 
 def _place(fields: Fields, name: str, node: Node, has_scene: bool) -> Place:
-    what, origin = f"place '{name}'", fields.where(node)
+    what = f"place '{name}'"
     written = [fold(str(key.value)) for key, _ in fields.pairs(node, what)]
     shape = next((shape for shape in SHAPES if shape in written), "")
     keys = (shape, *SHAPES[shape]) if shape else (*SHAPES, "radius", "width")
-    given = fields.record(node, what, keys, needs=("at",) if shape == "grid" else ())
-    value = given.get(shape)
+    given = fields.record(node, what, (*keys, "seeded_as"), needs=("at",) if shape == "grid" else ())
+    place = _shaped(fields, name, node, shape, given, has_scene)
+    return replace(place, seeded_as=fields.text(given["seeded_as"], "seeded_as")) if "seeded_as" in given else place
+
+
+def _shaped(fields: Fields, name: str, node: Node, shape: str, given: Mapping[str, Node], has_scene: bool) -> Place:
+    what, origin, value = f"place '{name}'", fields.where(node), given.get(shape)
     if value is None or (shape == "box" and not (isinstance(value, SequenceNode) and len(value.value) == 2)):
         fields.complain(node, f"{what} {_SHAPELESS}")
         return Disc(name, (0, 0, 0))

@@ -20,7 +20,7 @@ from .needs import description_mistakes, handling_mistakes, role_mistakes, scene
 from .note_reader import TAKE_KEYS, read_notes
 from .notes import Source
 from .output_reader import read_output
-from .place_reader import read_ground, read_places
+from .place_reader import need_scene, read_ground, read_places
 from .script_reader import deal_scripts
 from .thing_reader import read_contacts, read_things
 from .things import KINDS, USER, Thing
@@ -30,6 +30,7 @@ SHOT_KEYS = (
     *TAKE_KEYS,
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
     *("contacts", "groups", "output", "user", "script", "skills", "pre_roll", "direction", "scene_unit"),
+    *("leave_out", "set_collection"),
 )
 
 
@@ -71,6 +72,12 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
         shot = replace(shot, scene_unit=fields.lookup(given["scene_unit"], "unit", UNITS))
         if not names_scene:
             fields.complain(given["scene_unit"], "scene_unit is for a set, but there is no `scene`. Remove it.")
+    for key in given.keys() & {"leave_out", "set_collection"}:
+        need_scene(fields, given[key], f"`{key}`", has_scene)
+    left_out = (fields.text(item, "a name in leave_out") for item in fields.one_or_more(given.get("leave_out")))
+    shot = replace(shot, leave_out=tuple(dict.fromkeys(left_out)))
+    if "set_collection" in given:
+        shot = replace(shot, set_collection=fields.text(given["set_collection"], "set_collection"))
     if "frames" in given:
         shot = replace(shot, frames=_frames(fields, given["frames"]))
     if "fps" in given:
@@ -89,6 +96,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
         shot = replace(shot, output=read_output(fields, given["output"], agents))
     shot = read_notes(fields, given, replace(shot, source=Source(path, text, tuple(line_names))), scope, characters)
     unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]
+    unmet += _shared_seeds(shot)
     unmet += [] if has_scene else sceneless_mistakes(shot)
     if mistakes := [*fields.mistakes, *unmet] or size_mistakes(shot):
         raise InputError(*mistakes)
@@ -113,6 +121,16 @@ def _refuse_behaviours(fields: Fields, root: Node) -> None:
             f"{fields.where(root)}: this is a behaviour, not a shot. "
             f"Give a shot that has a group with `behaviour: {fields.path.name}`."
         )
+
+
+def _shared_seeds(shot: Shot) -> list[str]:
+    firsts = {group.seed_name: group for group in reversed(shot.groups)}
+    return [
+        f"{group.origin}: groups '{first.name}' and '{group.name}' are both seeded as '{group.seed_name}', and would "
+        "be the same people. Give one another `seeded_as`."
+        for group in shot.groups
+        if (first := firsts[group.seed_name]).name != group.name
+    ]
 
 
 def _frames(fields: Fields, node: Node) -> tuple[int, int]:
