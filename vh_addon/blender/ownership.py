@@ -179,4 +179,5 @@ def remove_baked(blocks: Collection[bpy.types.ID]) -> None:
 def _kinds() -> tuple[bpy.types.bpy_prop_collection, ...]:
     data = bpy.data
     seen = (data.actions, data.armatures, data.meshes, data.materials, data.node_groups, data.images, data.texts)
-    return (*seen, data.speakers, data.sounds)
+    worn = (data.hair_curves, data.curves, data.lattices, data.pointclouds, data.particles, data.textures)
+    return (*seen, *worn, data.metaballs, data.volumes, data.fonts, data.speakers, data.sounds)

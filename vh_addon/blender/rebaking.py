@@ -14,6 +14,7 @@ from ..shot.notes import Member
 from .copies import is_renamed
 from .journal import Journal
 from .ownership import baked_crowds, is_baked, own_objects, take_marks
+from .pointers import repoint
 
 PRINT = "vh_print"  # on an agent's armature: a hash of all that its keys and its costume were made from
 _AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0)}
@@ -65,6 +66,9 @@ def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, Baked]:
         children[obj.parent].append(obj)
         if obj.type == "ARMATURE" and (member := member_of(obj)):
             found.setdefault(member, Baked(obj, children[obj]))
+    for baked in found.values():
+        for part in baked.parts:
+            baked.parts.extend(children[part])
     return found
 
 
@@ -83,11 +87,7 @@ def graft(new: Baked, old: bpy.types.Object, crowd: bpy.types.Collection, journa
     for path, rest in _AT_REST.items() if old.pose else ():  # else a bone that is no longer keyed keeps its last pose
         _set_bones(old, path, np.tile(np.array(rest, np.float32), len(old.pose.bones)))
     _swap_action(old, fresh.animation_data.action if fresh.animation_data else None, journal)
-    for part in new.parts:
-        part.parent = old
-        for modifier in part.modifiers:
-            if modifier.type == "ARMATURE":
-                modifier.object = old
+    repoint(new.parts, {fresh: old})
     crowd.objects.link(old)
 
 

@@ -129,9 +129,7 @@ class RigBaker:
         if keys:
             self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
             store_measures(armature, self.measured[agent])
-        worn = [
-            each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent == armature
-        ]
+        worn = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
         shown = take.presence(agent) & take.shot.groups[take.groups[agent]].show
         key_visibility(worn, shown, take.shot.frame_range, self._made)
         return Baked(armature, worn)

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..files import is_same_file, replacing
 from ..key_files import KeyFiles
 from ..progress import Progress, Steps
+from ..seals import seal
 from ..shot.model import Shot
 from ..takes.archive import Archive
 from ..takes.shelf import Shelf
@@ -97,7 +98,9 @@ def _refuse_to_downgrade(output: Path) -> None:
         )
 
 
-def bake_to_file(take: Take, output: Path, seconds: dict[str, float], posed: Sequence[Path] = ()) -> Steps[list[str]]:
+def bake_to_file(
+    take: Take, output: Path, seconds: dict[str, float], posed: Sequence[Path] = (), sealed: bool = False
+) -> Steps[list[str]]:
     _refuse_to_downgrade(output)
     with KeyFiles(posed) as ready:
         notices = yield from bake_take(bpy.context.scene, take, seconds, ready=ready)
@@ -112,6 +115,8 @@ def bake_to_file(take: Take, output: Path, seconds: dict[str, float], posed: Seq
             raise OSError(errno.EIO, f"cannot save it ({cause})") from error
         if scratch.is_file():
             check_whole(scratch, ".blend")
+            if sealed:
+                seal(scratch)
     seconds["save"] = time.perf_counter() - start
     yield Progress("Saving", 1)
     return notices
