@@ -84,12 +84,13 @@ def go_to(scene: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
 
 
 def mesh_instances(
-    graph: bpy.types.Depsgraph, sources: Collection[bpy.types.Object]
+    graph: bpy.types.Depsgraph, sources: Collection[bpy.types.Object], left_out: Collection[bpy.types.Object] = ()
 ) -> Iterator[tuple[bpy.types.Object, bpy.types.DepsgraphObjectInstance]]:
     """Each mesh that one of the sources puts in the scene. An instance is valid only until the next."""
     for instance in graph.object_instances:
         source = (instance.parent if instance.is_instance else instance.object).original
-        if source in sources and instance.object.type == "MESH" and instance.show_self:
+        is_mesh = source in sources and instance.object.type == "MESH" and instance.show_self
+        if is_mesh and not (left_out and instance.object.original in left_out):
             yield source, instance
 
 

@@ -78,7 +78,7 @@ def _labelled(
         lookup.note(
             label.origin,
             f"'{head.name}' is no part of the set, so it cannot be the ground '{label.name}'. "
-            "Make it render, or make a place of it and give the label that place.",
+            "Make it render and do not leave it out, or make a place of it and give the label that place.",
         )
     return family
 

@@ -35,6 +35,7 @@ from .families import Families, armature_of
 from .ground_labels import Labeller
 from .heroes import heroes_of
 from .knobs import read_knobs
+from .left_out import LEAVE_OUT, find_left_out, find_set_collection
 from .lookup import Lookup
 from .mesh_arrays import points_of, triangles_of
 from .missing_files import missing_libraries, missing_textures
@@ -75,6 +76,7 @@ def read_set(
     frame: int,
     shot: Shot | None = None,
     watched: Iterable[Watched] = (),
+    leave_out: Iterable[str] = (),
 ) -> Soup:
     """All that is in the collection or, without one, all that renders. Characters, props and bakes are left out.
 
@@ -89,10 +91,11 @@ def read_set(
         if shot:
             with sources_shown(crowds):
                 return _read_for_shot(scene, collection, frame, shot, watched)
-        members = {obj for obj in _candidates(collection) if not is_baked(obj) and not armature_of(obj)}
+        left_out = find_left_out(leave_out, Lookup(scene))
+        members = {obj for obj in _candidates(collection) - left_out if not is_baked(obj) and not armature_of(obj)}
         with shown(members):
             unit = metres_per_unit(scene)
-            return _soup(_parts(go_to(scene, frame), members, unit), set(), Scenery(), unit, [])
+            return _soup(_parts(go_to(scene, frame), members, left_out, unit), set(), Scenery(), unit, [])
 
 
 def _candidates(collection: bpy.types.Collection | None) -> set[bpy.types.Object]:
@@ -111,8 +114,10 @@ def _read_for_shot(
     baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
     baked = baked.union(*map(families.of, set(heroes_of(scene, shot).values()) - set(named.values())))
     aids = {obj for obj in guides.values() if obj.type == "CURVE" or obj not in rendering}
-    candidates = _candidates(collection)
-    visible = (rendering | candidates) - baked - aids - cast_sources(scene, shot)
+    if shot.set_collection and not collection:
+        collection = find_set_collection(scene, shot.set_collection, lookup)
+    candidates, left_out = _candidates(collection), find_left_out(shot.leave_out, lookup)
+    visible = (rendering | candidates) - baked - aids - left_out - cast_sources(scene, shot)
     members = {obj for obj in candidates & visible if not armature_of(obj)}
 
     restless = find_restless(baked)
@@ -124,7 +129,7 @@ def _read_for_shot(
     owners = {watch.owner for watch in watches if isinstance(watch.owner, bpy.types.Object)}
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
-        parts = _parts(graph, members, unit, Labeller(shot.ground, members, families, graph, lookup))
+        parts = _parts(graph, members, left_out, unit, Labeller(shot.ground, members, families, graph, lookup))
         scenery = replace(read_shapes(guides, unit, lookup), knobs=read_knobs(named, families, graph, unit, lookup))
         lookup.raise_mistakes()
         corners = defaultdict(list)
@@ -136,7 +141,8 @@ def _read_for_shot(
         with switched(idle, "hide_viewport", True):
             samples = sample_scene(scene, shot, frame, unit, (wanted | heads) - idle, restless, vast, watches)
 
-    reader = TrackReader(samples, families, named, visible, set(corners), Surroundings(shot, scenery, corners))
+    surroundings = Surroundings(shot, scenery, corners)
+    reader = TrackReader(samples, families, named, visible, set(corners), left_out, surroundings)
     scenery = replace(
         scenery,
         tracks=reader.read(shot.loose_objects),
@@ -175,12 +181,16 @@ def _unsound(parts: list[_Part]) -> list[str]:
 
 
 def _parts(
-    graph: bpy.types.Depsgraph, members: set[bpy.types.Object], unit: float, labeller: Labeller | None = None
+    graph: bpy.types.Depsgraph,
+    members: set[bpy.types.Object],
+    left_out: set[bpy.types.Object],
+    unit: float,
+    labeller: Labeller | None = None,
 ) -> list[_Part]:
     present = {obj for obj in members if not (blinks(obj) and obj.evaluated_get(graph).hide_render)}
-    _refuse_heavy(graph, present)
+    _refuse_heavy(graph, present, left_out)
     parts = []
-    for source, instance in mesh_instances(graph, present):
+    for source, instance in mesh_instances(graph, present, left_out):
         mesh = instance.object.data
         points, triangles = transform(matrix_of(instance, unit), points_of(mesh)), triangles_of(mesh)
         labels = labeller.label(source, instance.object) if labeller else np.full(len(triangles), -1, np.int32)
@@ -191,10 +201,10 @@ def _parts(
     return parts
 
 
-def _refuse_heavy(graph: bpy.types.Depsgraph, members: set[bpy.types.Object]) -> None:
+def _refuse_heavy(graph: bpy.types.Depsgraph, members: set[bpy.types.Object], left_out: set[bpy.types.Object]) -> None:
     """Counts before anything is copied, as a few instances can stand for more triangles than memory holds."""
     counts, total = Counter[str](), 0
-    for source, instance in mesh_instances(graph, members):
+    for source, instance in mesh_instances(graph, members, left_out):
         mesh = instance.object.data
         triangles = len(mesh.loops) - 2 * len(mesh.polygons)
         counts[source.name] += triangles
@@ -202,5 +212,5 @@ def _refuse_heavy(graph: bpy.types.Depsgraph, members: set[bpy.types.Object]) ->
         if total > MOST_TRIANGLES:
             raise InputError(
                 f"Object '{counts.most_common(1)[0][0]}' takes the set past the limit of {MOST_TRIANGLES:,} triangles. "
-                "Use a lighter stand-in for it, or leave it out of the set."
+                f"Use a lighter stand-in for it, or {LEAVE_OUT}."
             )

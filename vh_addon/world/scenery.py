@@ -33,6 +33,16 @@ class Track:
     pivot: tuple[float, float] = (0.0, 0.0)  # the object's origin, along and across from the centre
 
 
+class Drift(NamedTuple):
+    """An object that stays in the set, as on the first frame, though it moves, appears or vanishes."""
+
+    name: str  # as in the soup's `names`
+    corners: Floats  # (triangles, 3, 3), in its own space
+    times: Floats  # seconds from the first frame
+    matrices: Floats  # (times or 1, 4, 4): to the world, in metres
+    shown: Flags  # (times or 1,)
+
+
 @dataclass(frozen=True)
 class Scenery:
     """Shapes are by the name of the shot's place."""
@@ -48,3 +58,5 @@ class Scenery:
     # By (owner, data path): seconds from the first frame, and the value at each.
     properties: Mapping[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()  # of what was missing, left out or doubtful when the set was read
+    drifts: tuple[Drift, ...] = ()
+    see_through: Flags | None = None  # for each of the soup's triangles, if any is: glass, netting and the like

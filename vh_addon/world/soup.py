@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,13 +17,33 @@ MOST_TRIANGLES = 20_000_000
 _GROUND_MARGIN = 20.0
 
 
+class Water(NamedTuple):
+    """The surface of one object's water. It is neither floor nor wall."""
+
+    name: str
+    corners: Floats  # (triangles, 3, 3)
+    wade: float  # the most metres of it that people walk in
+
+
+class Cover(NamedTuple):
+    """Flat patches where plants grow that have a label, which the floor under them takes."""
+
+    corners: Floats  # (triangles, 3, 3)
+    labels: Ints
+
+
 @dataclass(frozen=True)
 class Soup:
+    """Every triangle is solid: what people walk through is not here."""
+
     corners: Floats  # (triangles, 3, 3), metres, world axes
     owners: Ints  # (triangles,), into `names`
     names: tuple[str, ...]
     labels: Ints | None = None  # (triangles,), into the shot's `ground`, or -1
     scenery: Scenery = field(default_factory=Scenery)
+    endless: bool = False  # flat ground, which goes on for ever at z = 0
+    waters: tuple[Water, ...] = ()
+    cover: Cover | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -84,4 +105,4 @@ def flat_ground(places: Iterable[Place]) -> Soup:
     """The set of a shot that names none."""
     (left, near), (right, far) = bounds_of(places, _GROUND_MARGIN)
     square = np.array([(left, near, 0), (right, near, 0), (right, far, 0), (left, far, 0)])
-    return join([("Ground", square[[[0, 1, 2], [0, 2, 3]]])])
+    return replace(join([("Ground", square[[[0, 1, 2], [0, 2, 3]]])]), endless=True)

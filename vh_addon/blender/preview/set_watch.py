@@ -72,6 +72,7 @@ def _key(shot: Shot) -> bytes:
     labels = [replace(label, places=()) for label in shot.ground]
     cast = shot.characters, list(played_roles(shot).values())
     asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate, shot.pre_roll
+    chosen += shot.set_collection, shot.leave_out
     render = scene.render
     picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
     stamps = [file.stat().st_mtime_ns for file in shot.files if file != shot.scene and file.is_file()]
