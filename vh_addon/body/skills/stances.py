@@ -8,7 +8,7 @@ from ...world.ground import drop_to_surface
 from ..curves import ease, through
 from ..planting import sole_points
 from ..rotations import IDENTITY, X, Y, about, compose, inverse, mix, rotate
-from ..skeleton import ANKLE, BALL, CHEST, ELBOW, HEAD, HIP, KNEE, NECK, PELVIS, SHOULDER, SIDES, WRIST, Poses
+from ..skeleton import ANKLE, BALL, CHEST, ELBOW, HEAD, HIP, KNEE, NECK, PELVIS, SHOULDER, SIDES, WRIST, Body, Poses
 from .figure import UP, Figure, vectors
 from .stage import HAND_OVER, LEGS, STANCE, Stage, skill
 
@@ -89,14 +89,19 @@ def _between_feet(stage: Stage) -> Floats:
     return np.asarray(ankles.mean(axis=1))
 
 
+def seated_hips(body: Body, seat: float) -> tuple[float, float, float]:
+    """Metres from the feet back to the hip joints, their height, and the flesh under them. A NaN seat is knee-high."""
+    knee, ankle = body.joints[KNEE, 2].mean(), body.joints[ANKLE, 2].mean()
+    flesh = _SEAT * min(body.height, 2.1 * body.leg_length)
+    height = min(1.06 * knee if np.isnan(seat) else seat + flesh, 0.88 * body.hip_height)
+    back = (body.hip_height - knee) * (0.88 + 0.7 * max(1 - height / knee, 0))
+    return min(back, np.sqrt((0.96 * body.leg_length) ** 2 - (height - ankle) ** 2)), height, flesh
+
+
 @skill("sit_down", order=STANCE, fade=0, after=SITTING[1])
 def sit(stage: Stage) -> Poses:
     figure, body, done = Figure(stage), stage.body, _progress(stage, SITTING)
-    knee, ankle = body.joints[KNEE, 2].mean(), body.joints[ANKLE, 2].mean()
-    seat, flesh = stage.gesture.numbers["seat"], _SEAT * min(body.height, 2.1 * body.leg_length)
-    height = min(1.06 * knee if np.isnan(seat) else seat + flesh, 0.88 * body.hip_height)
-    back = (body.hip_height - knee) * (0.88 + 0.7 * max(1 - height / knee, 0))
-    back = min(back, np.sqrt((0.96 * body.leg_length) ** 2 - (height - ankle) ** 2))
+    back, height, flesh = seated_hips(body, stage.gesture.numbers["seat"])
     seated = _between_feet(stage) + rotate(stage.facing, vectors(-back, 0, height))
     lean = through({0: 0, 0.55: 1, 1: 0}, done)
     _lean(stage, figure, 27 * lean - 7 * ease(done), 16 * lean + 11 * ease(done))
