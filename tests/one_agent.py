@@ -167,6 +167,8 @@ class Machine:
                 self.agent.shown = child.prefix + child.name
                 while child.act():
                     pass
+                if child.phase == "over" and child.why == "failed":
+                    self.why = "failed"
             if self.child:
                 return False
             self.phase, self.running = "exiting", Actions(self.agent, self.state.get("exit"))

@@ -1,5 +1,6 @@
 """A situation graph as it runs: each step finds the most specialised situation that holds, and reacts to it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ from ..crowd.trace import Link, Part
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Graph, Operation, Situation
 from .binding import Test
-from .machines import Build
+from .exits import stop_all, wind_down_all
+from .machines import Build, RunningMachine
 from .sorting import rows_by_value
 from .statuses import DONE, FAILED, RUNNING, every
 from .wording import parts_in_words
@@ -25,7 +27,9 @@ class _Reaction:
     """It is applied for as long as its situation lasts: one that has ended starts again on the next step."""
 
     def __init__(self, crowd: "Crowd", operation: Operation, path: str, build: Build) -> None:
+        before = len(crowd.tracer.machines)
         self._node, self._beat = build(crowd, operation, path), crowd.tracer.beat
+        self.machines = crowd.tracer.machines[before:]
         self._goes_on = crowd.memory.column(f"{path}#beat goes on", -1, np.int32)  # the beat on which it would
 
     def reset(self, agents: Ints) -> None:
@@ -51,9 +55,15 @@ class _Situation:
 
 
 class RunningGraph:
-    def __init__(self, crowd: "Crowd", graph: Graph, path: str, build: Build) -> None:
+    def __init__(
+        self, crowd: "Crowd", graph: Graph, path: str, build: Build, above: Sequence[RunningMachine] = ()
+    ) -> None:
+        """`above` holds the machines in the reaction that these situations take the place of."""
         self._crowd, self._tracer, self._strongest = crowd, crowd.tracer, graph.strongest
+        before = len(crowd.tracer.machines)
         self._situations = [self._built(each, f"{path}/{each.name!r}", build) for each in graph.situations]
+        self._machines = [*above, *crowd.tracer.machines[before:]]
+        self._exiting = crowd.memory.column(f"{path}#exiting", False, np.bool_)  # from those that a change cut short
         self._at = crowd.memory.column(f"{path}#", _NONE, np.int32)
         self._reacted = crowd.memory.column(f"{path}#reacted", False, np.bool_)  # its `do` has been done once
         self._starts = [number for number, each in enumerate(graph.situations) if each.start]
@@ -68,20 +78,25 @@ class RunningGraph:
                 None if operation == NOTHING else _Reaction(crowd, operation, f"{path}/{key}", build)
                 for key, operation in (("do", situation.do), ("always", situation.always))
             )
-            inner = RunningGraph(crowd, situation.specialised, path, build) if situation.specialised else None
+            above = do.machines if do else ()
+            inner = RunningGraph(crowd, situation.specialised, path, build, above) if situation.specialised else None
         test = Test(crowd, situation.when, f"{path}?") if situation.when else None
         return _Situation(situation, tracer.add_name(name), test, parts_in_words(situation.when), do, always, inner)
 
     def start(self, agents: Ints) -> None:
-        self._at[agents], self._reacted[agents] = _NONE, False
+        self._at[agents], self._reacted[agents], self._exiting[agents] = _NONE, False, False
         for situation in self._situations:
             if situation.test:
                 situation.test.start(agents)
 
     def tick(self, agents: Ints) -> Ints:
         self._traverse(agents)
-        statuses = every(agents, RUNNING)
-        for number, rows in rows_by_value(self._at[agents] + 1):
+        statuses, numbers = every(agents, RUNNING), self._at[agents] + 1
+        if self._machines and len(exiting := self._exiting[agents].nonzero()[0]):
+            busy, failed = wind_down_all(self._machines, agents[exiting])
+            self._exiting[agents[exiting]] = busy
+            numbers[exiting[busy | failed]], statuses[exiting[failed]] = 0, FAILED
+        for number, rows in rows_by_value(numbers):
             if number:
                 statuses[rows] = self._react(self._situations[number - 1], agents[rows])
         return statuses
@@ -119,6 +134,7 @@ class RunningGraph:
     def _move(self, agents: Ints, source: int, target: int, degrees: list[Floats]) -> None:
         self._tracer.fire(agents, self._link(source, target), degrees)
         self._at[agents], self._reacted[agents] = target, False
+        self._exiting[agents] |= stop_all(self._machines, agents)
         for number, situation in enumerate(self._situations):
             if number == target:
                 for reaction in filter(None, (situation.do, situation.always)):
@@ -138,7 +154,8 @@ class RunningGraph:
         failed = situation.always.tick(agents) == FAILED if situation.always else ~innermost
         if situation.specialised:
             statuses = situation.specialised.tick(agents)
-            innermost = situation.specialised._at[agents] == _NONE
+            innermost = (situation.specialised._at[agents] == _NONE) & ~situation.specialised._exiting[agents]
+            failed |= statuses == FAILED
         if len(rows := innermost.nonzero()[0]):
             result = situation.do.tick(agents[rows]) if situation.do else every(rows, DONE)
             done = agents[rows[result == DONE]]

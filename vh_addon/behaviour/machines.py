@@ -11,9 +11,11 @@ from ..arrays import Flags, Floats, Ints
 from ..crowd.trace import Link
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
+from .exits import stop_all, wind_down_all
 from .sorting import rows_by_value
 from .statuses import DONE, FAILED, RUNNING, done_where, every
 from .transitions import (
+    ABANDONING,
     CROSSING,
     DOING,
     ENTERING,
@@ -41,7 +43,7 @@ Build = Callable[["Crowd", Operation, str], "Node"]
 # Why an agent leaves a state. The machine's edges are numbered on from these.
 _FINISHING, _FAILING, _STOPPED, _FIRST_EDGE = range(4)
 _PHASE_NAMES = {ENTERING: "entering", IS_DONE: "done", HAS_FAILED: "failed", CROSSING: "in transition"}
-_PHASE_NAMES |= {DOING: "doing", UNWINDING: "exiting", EXITING: "exiting", OVER: "ended"}
+_PHASE_NAMES |= {DOING: "doing", UNWINDING: "exiting", EXITING: "exiting", ABANDONING: "exiting", OVER: "ended"}
 
 
 @dataclass
@@ -67,7 +69,7 @@ class RunningMachine:
         self._first, self._ticks = self._numbers[machine.start], 0
         self._has_ended = False  # for anyone, on this tick
         self._edges: list[Edge] = []
-        self._is_nested = bool(self._tracer.outer)
+        self._in_edges: list[RunningMachine] = []
         self._tracer.machines.append(self)
         self._from_any = self._add_edges(machine.from_any, f"{path}/any")
         self._states = [self._built(state, f"{path}/{state.name!r}") for state in machine.states]
@@ -79,7 +81,6 @@ class RunningMachine:
         self._state, self._phase = column(f"{path}#", 0, np.intp), column(f"{path}#phase", OVER, np.intp)
         self._why = column(f"{path}#why", _FINISHING, np.int32)
         self._bound_for = column(f"{path}#next", self._first, np.int32)  # the state that it is in, or on its way to
-        self._ticked = column(f"{path}#beat", -2, np.int32)
         self._shown = column(f"{path}#shown", 0, np.int32)  # the innermost state when `do` ended
 
     def _node(self, operation: Operation, path: str) -> "Node | None":
@@ -88,7 +89,7 @@ class RunningMachine:
     def _add_edges(self, transitions: tuple[Transition, ...], path: str) -> dict[int, Edge]:
         added = {}
         for number, each in enumerate(transitions):
-            with self._tracer.inside(self._tracer.outer, []):
+            with self._tracer.inside(self._tracer.outer, self._in_edges):
                 actions = self._node(each.do, f"{path}>{number}/do")
             added[_FIRST_EDGE + len(self._edges)] = edge = Edge(
                 self._crowd, each, f"{path}>{number}", self._numbers[each.to], actions
@@ -122,7 +123,7 @@ class RunningMachine:
     def start(self, agents: Ints) -> None:
         if not self._history:
             self._bound_for[agents] = self._first
-        self._state[agents], self._phase[agents], self._ticked[agents] = self._bound_for[agents], FRESH, -2
+        self._state[agents], self._phase[agents] = self._bound_for[agents], FRESH
         for edge in self._from_any.values():
             edge.start(agents)
 
@@ -132,6 +133,9 @@ class RunningMachine:
         deciding = self._deciding.take(states * PHASES + phases) if self._tracer.watched is None else phases != FRESH
         self._decide(agents if deciding.all() else agents[deciding.nonzero()[0]])
         self._act(agents)
+        return self._statuses(agents)
+
+    def _statuses(self, agents: Ints) -> Ints:
         if not self._has_ended:
             return every(agents, RUNNING)
         statuses = done_where(self._phase.take(agents) == OVER)
@@ -143,15 +147,13 @@ class RunningMachine:
         self._ticks, self._has_ended = self._ticks + 1, False
         states = self._state.take(agents)
         self._tracer.state[agents] = self._names.take(states)
-        if self._is_nested:
-            self._ticked[agents] = self._tracer.beat.take(agents)
         return states
 
-    # For the machine round this one.
+    # For the operations round this one.
 
     def is_live(self, agents: Ints) -> Flags:
-        """One that `until` or `race` cut short is not told so, but has missed a beat."""
-        return (self._ticked[agents] >= self._tracer.beat[agents] - 1) & (self._phase[agents] != OVER)
+        phases = self._phase.take(agents)
+        return np.logical_and(phases != FRESH, phases != OVER)
 
     def holds_back(self, agents: Ints) -> Flags:
         """Whether each is still on its way to an end state, here or further in."""
@@ -162,23 +164,25 @@ class RunningMachine:
                 busy[rows] = _held(state, agents[rows])
         return busy & self.is_live(agents)
 
-    def stop(self, agents: Ints, for_good: bool) -> None:
-        """Begin to leave the present state. History is kept unless it is `for_good`."""
-        if not len(agents := agents[self.is_live(agents)]):
-            return
-        self._phase[agents[self._phase[agents] == CROSSING]] = OVER
+    def stop(self, agents: Ints, for_good: bool) -> Flags:
+        """Begin to leave the present state, and say who was in one. History is kept unless it is `for_good`."""
+        if not len(agents := agents[live := self.is_live(agents)]):
+            return live
+        self._abandon(agents[self._phase[agents] == CROSSING])
         for number, rows in rows_by_value(self._state[agents]):
             self._leave(self._states[number], agents[rows], _STOPPED, for_good)
         if for_good:
             self._bound_for[agents] = self._first
+        return live
 
-    def wind_down(self, agents: Ints) -> Flags:
-        """Go on with the exit actions after `stop`, and say who is still at them."""
-        if not (live := self.is_live(agents)).any():
-            return live
-        self._begin_tick(agents[live])
-        self._act(agents[live])
-        return self.is_live(agents)
+    def wind_down(self, agents: Ints) -> Ints:
+        """Go on with the exit actions after `stop`."""
+        statuses = every(agents, DONE)
+        if (live := self.is_live(agents)).any():
+            self._begin_tick(agents[live])
+            self._act(agents[live])
+            statuses[live] = self._statuses(agents[live])
+        return statuses
 
     # Deciding.
 
@@ -237,9 +241,9 @@ class RunningMachine:
         state.left_on[agents], self._bound_for[agents] = self._ticks, option.edge.target
         if option.from_any:
             option.edge.start(agents)
-            if len(crossing := agents[self._phase[agents] == CROSSING]):
+            if len(crossing := agents[self._phase[agents] >= CROSSING]):
                 self._why[crossing] = option.number
-                self._cross(option.number, crossing)
+                self._abandon(crossing)
                 agents = np.setdiff1d(agents, crossing)
         if state.inner or state.exit:
             self._leave(state, agents, option.number, not option.edge.written.interrupt)
@@ -284,10 +288,12 @@ class RunningMachine:
         elif phase == EXITING:
             done, failed = _run(state.exit, agents)
             self._finish(failed, _FAILING)
-            for why, rows in rows_by_value(self._why[done]):
-                self._cross(why, done[rows])
+            self._go_on_leaving(done)
         elif phase == CROSSING:
             return self._go_on_crossing(agents)
+        elif phase == ABANDONING:
+            done, failed = self._wound_down(self._in_edges, agents), agents[:0]
+            self._go_on_leaving(done)
         else:
             return agents[:0]
         return np.concatenate([done, failed])
@@ -329,19 +335,31 @@ class RunningMachine:
         self._why[agents] = why
         if len(agents := agents[self._phase[agents] < UNWINDING]):
             self._phase[agents] = UNWINDING
-            for machine in state.inner:
-                machine.stop(agents, for_good)
+            stop_all(state.inner, agents, for_good)
             if not state.inner:
                 self._unwind(state, agents)
 
     def _unwind(self, state: _State, agents: Ints) -> Ints:
         if state.inner:
-            agents = agents[~np.logical_or.reduce([machine.wind_down(agents) for machine in state.inner])]
+            agents = self._wound_down(state.inner, agents)
         self._phase[agents] = EXITING
         if state.exit and len(agents):
             self._tracer.state[agents] = state.name
             state.exit.start(agents)
         return agents
+
+    def _abandon(self, agents: Ints) -> None:
+        self._phase[agents] = ABANDONING
+        stop_all(self._in_edges, agents)
+
+    def _wound_down(self, machines: list["RunningMachine"], agents: Ints) -> Ints:
+        busy, failed = wind_down_all(machines, agents)
+        self._why[agents[failed]] = _FAILING
+        return agents[~busy]
+
+    def _go_on_leaving(self, agents: Ints) -> None:
+        for why, rows in rows_by_value(self._why[agents]):
+            self._cross(why, agents[rows])
 
     def _cross(self, why: int, agents: Ints) -> None:
         if why < _FIRST_EDGE:

@@ -1,7 +1,7 @@
 """Operations as they run. A node serves all agents that are at it in one call.
 
 Orders last for one step, and a running operation gives them again on each. So one that is cut short leaves nothing
-to undo, and nodes need no way to be stopped.
+to undo. Only machines are told, as they have exits to run.
 """
 
 from typing import TYPE_CHECKING, Protocol
@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Ints
 from ..shot import operations as written
 from .binding import Bound, Quantity, Test
+from .exits import Exiting
 from .graphs import RunningGraph
 from .machines import RunningMachine
 from .statuses import DONE, FAILED, RUNNING, done_where, every
@@ -28,6 +29,14 @@ class Node(Protocol):
 
 
 def build(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
+    machines = crowd.tracer.machines
+    before = len(machines)
+    node = _node(crowd, operation, path)
+    cuts_short = isinstance(node, _Until | _Parallel | RunningGraph)
+    return Exiting(crowd, node, machines[before:], path) if cuts_short and len(machines) > before else node
+
+
+def _node(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
     match operation:
         case written.Call():
             return _Leaf(crowd, operation, path)

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from .runtime import Node
 
 # An agent's phase in a machine. HELD is never stored: it is DOING, while a machine inside is not at an end state.
-FRESH, ENTERING, DOING, HELD, IS_DONE, HAS_FAILED, UNWINDING, EXITING, CROSSING, OVER = range(10)
-PHASES = 10
+# ABANDONING is leaving the machines in a transition's actions, which were cut short.
+FRESH, ENTERING, DOING, HELD, IS_DONE, HAS_FAILED, UNWINDING, EXITING, CROSSING, ABANDONING, OVER = range(11)
+PHASES = 11
 
 
 class Edge:
@@ -50,7 +51,7 @@ def open_phases(transition: Transition, from_any: bool) -> Flags:
     if transition.once:
         phases = [IS_DONE if transition.once == "done" else HAS_FAILED]
     elif transition.interrupt:
-        phases += [ENTERING, HELD, *((UNWINDING, EXITING, CROSSING) if from_any else ())]
+        phases += [ENTERING, HELD, *((UNWINDING, EXITING, CROSSING, ABANDONING) if from_any else ())]
     return np.isin(np.arange(PHASES), phases)
 
 
