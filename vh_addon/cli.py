@@ -40,7 +40,7 @@ def _add_batch_arguments(batch: argparse.ArgumentParser) -> None:
     where("--workers", type=_whole(*THREADS), metavar="N", help="jobs at once on this machine; default: one a core")
     where("--scheduler", metavar="ADDRESS", help="run on a cluster that was started with `dask scheduler`")
     where("--template", type=Path, metavar="JOB.yaml", help="write an Open Job Description template, and run nothing")
-    where("--only", metavar="NAME", help="run this one job here, without Dask")
+    where("--only", metavar="NAME", help="run only this job, here")
     add("--split", type=_whole(1, 256), default=1, metavar="N", help="share each job's posing among N workers")
     add("--threads", type=_whole(*THREADS), default=1, metavar="N", help="for each job; default: 1")
     add("--timeout", type=_whole(1, 10**7), metavar="SECONDS", help="fail a job that takes longer")

@@ -70,13 +70,11 @@ def test_a_job_ends_with_its_killed_worker_and_the_other_worker_does_it(tmp_path
 
 
 @pytest.mark.long
-def test_bad_shots_fail_alone_on_a_cluster_that_listens_on_loopback_only(tmp_path):
+def test_bad_shots_fail_alone_on_this_machine(tmp_path):
     kinds = {"slow": {"do": "hang"}, "crashing": {"do": "crash"}, "wrong": {"speed": "fast"}, "good": {}}
     shots, out = [named_shot(tmp_path, name, **group) for name, group in kinds.items()], tmp_path / "out"
     with batch(tmp_path, *shots, "-o", out, "--workers", 2) as running:
         child = hung_process(tmp_path)
-        sockets = psutil.Process(running.pid).net_connections()
-        assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {"127.0.0.1"}
         child.kill()
         status, messages = ending(running)
     assert status == 1 and "2 baked, 0 up to date, 2 failed" in messages and "Traceback" not in messages
@@ -87,6 +85,12 @@ def test_bad_shots_fail_alone_on_a_cluster_that_listens_on_loopback_only(tmp_pat
     with batch(tmp_path, shots[0], *shots[2:], "-o", out) as running:
         status, messages = ending(running)
     assert status == 2 and "0 baked, 2 up to date, 1 failed" in messages
+
+
+def test_a_local_batch_has_no_socket_that_another_account_could_send_code_to(tmp_path):
+    with batch(tmp_path, named_shot(tmp_path, "slow", do="hang"), "-o", "out") as running:
+        child = hung_process(tmp_path)
+        assert [*psutil.Process(running.pid).net_connections("all"), *child.net_connections("all")] == []
 
 
 @pytest.mark.long

@@ -165,7 +165,7 @@ def test_jobs_have_names_of_their_own_that_any_disk_takes(tmp_path, capfd):
         (["--vary", "fps=24", "--vary", "FPS=30"], "twice"),
         (["--vary", "seed=1,2", "--seed", "3"], "both give the seed"),
         (["--only", "shoot"], "Did you mean 'shot'?"),
-        (["--split", "2", "--template", "job.yaml"], "--split needs a Dask cluster"),
+        (["--split", "2", "--template", "job.yaml"], "--split needs several workers"),
         ([], "virtual-humans[batch]"),
     ],
 )

@@ -1,1 +1,1 @@
-"""Many bakes at once: shots × seeds × values, each in a process of its own, on Dask or a render manager."""
+"""Many bakes at once: shots × seeds × values, each in a process of its own, here, on Dask or on a render manager."""

@@ -3,60 +3,37 @@
 import logging
 import pickle
 import secrets
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from tempfile import TemporaryDirectory
+from dataclasses import dataclass
 
-from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, as_completed, get_worker
 
 from ..errors import InputError
 from ..terminal import say
-from .jobs import Job, Outcome, Task
+from .jobs import Outcome, Task
 from .launching import run_task
 
-TRIES = 3
-_LOOPBACK = "127.0.0.1"
 _LOGS = ("distributed", "distributed.client", "distributed.gc")  # Dask gives each a level of its own
 
 
-def run_tasks(
-    bakes: Sequence[Task], scheduler: str | None, workers: int | None, ended: Callable[[Job, Outcome], None]
-) -> None:
-    """A bake that is split waits for its shares. If one of them fails, the bake poses those agents itself."""
-    slots = min(workers or max(CPU_COUNT // bakes[0].threads, 1), sum(bake.shares for bake in bakes))
-    with _client(scheduler, slots) as client:
-        running, tries, unposed = dict[Future, Task](), Counter[Task](), Counter[Job]()
-        results, order = as_completed(loop=client.loop), {bake.job: number for number, bake in enumerate(bakes)}
+class ClusterPool:
+    def __init__(self, client: Client) -> None:
+        self._client, self._results = client, as_completed(loop=client.loop)
+        self._running: dict[Future, Task] = {}
 
-        def start(task: Task) -> None:
-            key = f"vh_{'bake' if task.share is None else 'pose'}-{secrets.token_hex(16)}"
-            future = client.submit(pickle.loads, pickle.dumps(_Call(task)), key=key, priority=-order[task.job])
-            running[future] = task
-            tries[task] += 1
-            results.add(future)
+    def start(self, task: Task, rank: int) -> None:
+        key = f"vh_{'bake' if task.share is None else 'pose'}-{secrets.token_hex(16)}"
+        future = self._client.submit(pickle.loads, pickle.dumps(_Call(task)), key=key, priority=-rank)
+        self._running[future] = task
+        self._results.add(future)
 
-        for bake in bakes:
-            unposed[bake.job] = bake.shares
-            for share in range(bake.shares) if bake.shares > 1 else [None]:
-                start(replace(bake, share=share))
-        for future in results:
-            task, outcome = running.pop(future), _outcome(future)
-            future.release()
-            if outcome.kind == "lost" and tries[task] < TRIES:
-                say(f"{task.job.name}: {outcome.message}. Trying again.")
-                start(task)
-            elif outcome.kind == "lost" and task.share is None:
-                ended(task.job, Outcome("failed", f"{outcome.message}. It was tried {TRIES} times."))
-            elif task.share is None:
-                ended(task.job, outcome)
-            else:
-                unposed[task.job] -= 1
-                if not unposed[task.job]:
-                    start(replace(task, share=None))
+    def next_ended(self) -> tuple[Task, Outcome]:
+        future = next(self._results)
+        task, outcome = self._running.pop(future), _outcome(future)
+        future.release()
+        return task, outcome
 
 
 @dataclass
@@ -94,28 +71,12 @@ def _outcome(future: Future) -> Outcome:
 
 
 @contextmanager
-def _client(scheduler: str | None, slots: int) -> Iterator[Client]:
+def cluster_pool(scheduler: str) -> Iterator[ClusterPool]:
     with ExitStack() as stack:
         # Dask logs tracebacks of what is reported here in plain words.
         for log in map(logging.getLogger, _LOGS):
             stack.callback(log.setLevel, log.level)
             log.setLevel(logging.CRITICAL)
-        if scheduler is None:
-            # A worker's threads only wait for their children, so it needs no process of its own.
-            cluster = LocalCluster(
-                n_workers=1,
-                threads_per_worker=slots,
-                processes=False,
-                protocol="tcp",
-                host=_LOOPBACK,
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"},
-                memory_limit=0,
-                local_directory=stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)),
-                silence_logs=logging.CRITICAL,
-            )
-            yield stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
-            return
         try:
             client = stack.enter_context(Client(scheduler, set_as_default=False))
         except (OSError, ValueError) as error:
@@ -125,4 +86,4 @@ def _client(scheduler: str | None, slots: int) -> Iterator[Client]:
             ) from error
         if not client.nthreads():
             say(f"Waiting for workers. Start some with `dask worker {scheduler}`.")
-        yield client
+        yield ClusterPool(client)

@@ -4,17 +4,20 @@ import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from importlib.util import find_spec
 from textwrap import indent
 
 from ..errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
-from ..files import check_outputs
+from ..files import check_outputs, content_hash
 from ..plurals import counted
 from ..terminal import say
 from .jobs import Job, Outcome, Task, plan
 from .launching import run_task
-from .records import content_hash, read_record, up_to_date
+from .local import local_pool
+from .records import read_record, up_to_date
+from .scheduling import Pool, run_tasks
 from .template import write_template
 
 Ended = Callable[[Job, Outcome], None]
@@ -23,7 +26,7 @@ Ended = Callable[[Job, Outcome], None]
 def run_batch(options: Namespace) -> int:
     jobs = plan(options.shots, options.seeds, options.vary, options.output)
     if options.split > 1 and (options.template or options.only is not None):
-        raise InputError("--split needs a Dask cluster. Leave it out with --template and --only.")
+        raise InputError("--split needs several workers. Leave it out with --template and --only.")
     if options.only is not None:
         jobs = [_named(jobs, options.only)]
     if options.list:
@@ -35,7 +38,7 @@ def run_batch(options: Namespace) -> int:
         say(f"Wrote {options.template}, with {counted(len(jobs), 'job')}.")
         return 0
 
-    start, outcomes = time.monotonic(), _settled(jobs, options.force)
+    start, outcomes, told = time.monotonic(), _settled(jobs, options.force), set[str]()
 
     def ended(job: Job, outcome: Outcome) -> None:
         outcomes[job] = outcome
@@ -43,11 +46,15 @@ def run_batch(options: Namespace) -> int:
             file.unlink(missing_ok=True)
         detail = f": {outcome.message}" if outcome.is_good else ""
         say(f"[{len(outcomes)}/{len(jobs)}] {job.name} {outcome.kind if outcome.is_good else 'failed'}{detail}")
+        for notice in outcome.notices.splitlines():
+            if notice not in told:  # many jobs share a set, and its warnings
+                told.add(notice)
+                say(f"  {notice}")
 
     left = [job for job in jobs if job not in outcomes]
     tasks = [Task(job, options.threads, options.timeout, options.force, options.split) for job in left]
     if tasks:
-        _prepare(tasks[0].job, needs_dask=options.only is None)
+        _prepare(tasks[0].job, needs_dask=options.scheduler is not None)
     try:
         _run(tasks, options, ended)
     finally:
@@ -95,12 +102,12 @@ def _prepare(job: Job, needs_dask: bool) -> None:
     if __package__ != "vh_addon.batch":
         raise InputError(
             "vh batch starts processes of its own, which the extension cannot. "
-            'Run it from the package: pip install "virtual-humans[batch]", or ".[batch]" in a checkout.'
+            "Run it from the package: pip install . in a checkout."
         )
     if needs_dask and not find_spec("distributed"):
         raise InputError(
-            'vh batch needs Dask, which is optional. Run pip install "virtual-humans[batch]", or ".[batch]" in a '
-            "checkout. --template and --only work without it."
+            '--scheduler needs Dask, which is optional. Run pip install "virtual-humans[batch]", or ".[batch]" in a '
+            "checkout."
         )
     check_outputs([job.record, job.log()], [])
 
@@ -109,10 +116,17 @@ def _run(tasks: Sequence[Task], options: Namespace, ended: Ended) -> None:
     if tasks and options.only is not None:
         ended(tasks[0].job, run_task(tasks[0]))
     elif tasks:
-        from .cluster import run_tasks
-
         say(f"Baking {counted(len(tasks), 'job')} into {options.output}")
-        run_tasks(tasks, options.scheduler, options.workers, ended)
+        with _pool(options) as pool:
+            run_tasks(tasks, pool, ended)
+
+
+def _pool(options: Namespace) -> AbstractContextManager[Pool]:
+    if options.scheduler is None:
+        return local_pool(options.workers, options.threads)
+    from .cluster import cluster_pool
+
+    return cluster_pool(options.scheduler)
 
 
 def _summarise(jobs: Sequence[Job], outcomes: dict[Job, Outcome], seconds: float) -> None:

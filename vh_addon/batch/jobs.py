@@ -61,6 +61,7 @@ class Outcome(NamedTuple):
     kind: Literal["baked", "up to date", "posed", "wrong", "failed", "lost"]  # only "lost" is worth another try
     message: str
     problems: int = 0
+    notices: str = ""  # a line each
 
     @property
     def is_good(self) -> bool:

@@ -1,0 +1,55 @@
+"""Running tasks on this machine. It opens no port, as any account of a shared machine could send code to one."""
+
+import heapq
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from threading import Event
+
+from ..workers import cores
+from .jobs import Outcome, Task
+from .launching import run_task
+
+_GLANCE = 1.0  # seconds; on Windows, Ctrl-C does not end a wait that has no limit
+
+
+class LocalPool:
+    """Its threads only wait for their child processes."""
+
+    def __init__(self, threads: ThreadPoolExecutor, slots: int, stopped: Event) -> None:
+        self._threads, self._slots, self._stopped = threads, slots, stopped
+        self._waiting: list[tuple[int, int, Task]] = []
+        self._running: dict[Future[Outcome], Task] = {}
+        self._turns = count()
+
+    def start(self, task: Task, rank: int) -> None:
+        heapq.heappush(self._waiting, (rank, next(self._turns), task))
+
+    def next_ended(self) -> tuple[Task, Outcome]:
+        while self._waiting and len(self._running) < self._slots:
+            task = heapq.heappop(self._waiting)[2]
+            self._running[self._threads.submit(run_task, task, lambda: not self._stopped.is_set())] = task
+        while not (done := wait(self._running, _GLANCE, FIRST_COMPLETED).done):
+            pass
+        future = done.pop()
+        return self._running.pop(future), future.result()
+
+
+@contextmanager
+def local_pool(workers: int | None, threads_each: int) -> Iterator[LocalPool]:
+    slots, stopped = workers or max(_allowed_cores() // threads_each, 1), Event()
+    with ThreadPoolExecutor(slots) as threads:
+        try:
+            yield LocalPool(threads, slots, stopped)
+        finally:
+            stopped.set()
+
+
+def _allowed_cores() -> int:
+    """A container sees all of its host's cores, and a job for each would not fit its memory."""
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores(), -(-quota // period))
+    return cores()
