@@ -1,5 +1,6 @@
 """Finding input files, and writing outputs that are complete or left as they were."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -43,6 +44,17 @@ def find_file(folder: Path, written: str) -> Path | None:
 def _plain(name: str) -> str:
     """macOS stores an accent apart from its letter, and a copy of its files keeps that."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def content_hash(path: Path) -> str | None:
+    """None for what is missing, or is no plain file."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return None
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:

@@ -1,15 +1,17 @@
 """One shot, from its file to its outputs. The command, the Python API and batches all come through here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import InputError
-from .files import check_outputs, is_same_file, writing_together
+from .files import check_outputs, content_hash, guard, is_same_file, writing_together
 from .loading import is_blend, load_for_simulating, load_shot, shelf_of
 from .progress import Steps, finish
 from .review.format import Report
+from .seals import is_sealed
 from .shot.model import Shot
 from .shot.overrides import Override
 
@@ -32,6 +34,7 @@ class Request:
     in_place: bool = False  # `blend` may be the shot, or its set
     threads: int | None = None
     posed: tuple[Path, ...] = ()  # files of agents that `pose_share` has posed already
+    left: Mapping[Path, str | None] = field(default_factory=dict)  # hashes of outputs, as the last run left them
 
 
 class Finished(NamedTuple):
@@ -45,14 +48,18 @@ def run_shot(
     request: Request, drive: Callable[[Steps[Finished]], Finished] = finish, tell: Callable[[str], None] | None = None
 ) -> Finished:
     """All outputs are replaced, or none. `drive` runs the steps, and `tell` gets what the user should know at once."""
-    with writing_together():
-        return drive(_steps(request, tell))
+    with writing_together() as kept:
+        done = drive(_steps(request, tell))
+    return done._replace(notices=done.notices + kept)
 
 
 def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finished]:
     blend = request.blend
     if blend and not is_blend(blend):
         raise InputError(f"{blend}: a bake is a Blender file. End its name with .blend.")
+    base = blend if blend and (request.update or request.in_place) and blend.is_file() else None
+    left = {**request.left, base: content_hash(base)} if base else request.left  # before it is opened
+    holds_no_work = not request.in_place and (base is None or is_sealed(base))
     shot, shelf = open_shot(request)
     saved = shelf.new_file(request.save_take) if request.save_take else None
     outputs = [path for path in (blend, request.trajectories, *request.reports, saved) if path]
@@ -62,6 +69,10 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
             raise InputError(f"{blend}: this is neither the shot nor its set. Write to that, or leave out --in-place.")
         inputs = [each for each in inputs if not is_same_file(each, blend)]
     check_outputs(outputs, inputs)
+    for path in filter(None, {blend, *left}):
+        guard(path, partial(_may_go, left.get(path)))
+    if saved and request.save_take:
+        guard(saved, partial(_may_take_go, shelf, request.save_take))
 
     seconds: dict[str, float] = {}
     take, notices = yield from _simulate(request, shot, shelf, seconds, tell)
@@ -79,13 +90,23 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
         from .blender.scene_files import bake_to_file
         from .blender.stored_report import report_of_bake
 
-        notices += yield from bake_to_file(take, blend, seconds, request.posed)
+        notices += yield from bake_to_file(take, blend, seconds, request.posed, holds_no_work)
     report = report_of_bake(take, seconds) if blend else make_report(take, seconds)
     if request.trajectories:
         yield from write_trajectories(take, request.trajectories)
     for path in request.reports:
         write_report(report, take, request.shot.stem, path)
     return Finished(take, report, outputs, notices)
+
+
+def _may_go(known: str | None, output: Path) -> bool:
+    """Whether it holds nobody's work, or is the very file that this run builds on or that the last one left."""
+    return is_sealed(output) or not output.stat().st_size or (known is not None and content_hash(output) == known)
+
+
+def _may_take_go(shelf: "Shelf", name: str, _take: Path) -> bool:
+    shelf.new_file(name)  # refuses a name that another run has taken meanwhile
+    return False
 
 
 def pose_share(request: Request, share: int, tell: Callable[[str], None] | None = None) -> Steps[None]:

@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import sys
+from dataclasses import replace
 from threading import Thread
 
 from ..companions import with_companions
@@ -17,7 +18,7 @@ from ..running import Request, open_shot, pose_share, run_shot
 from ..terminal import ProgressBars, say
 from .inputs import named_files
 from .jobs import Outcome, Task
-from .records import claim, hashes, write_record
+from .records import claim, hashes, outputs_as_left, write_record
 
 _SET_PARENT_DEATH_SIGNAL = 1
 
@@ -52,10 +53,10 @@ def _do(task: Task) -> Outcome:
     inputs = hashes(files) | inputs
     check_outputs(job.outputs, [job.shot, *files])
     claim(job)
-    done = run_shot(request, lambda steps: finish(steps, ProgressBars()), say)
+    done = run_shot(replace(request, left=outputs_as_left(job)), lambda steps: finish(steps, ProgressBars()), say)
     for line in (*done.notices, *(problem["message"] for problem in done.report["problems"][:5])):
         say(line)
-    return write_record(job, inputs, done.report)
+    return write_record(job, inputs, done.report, done.notices)
 
 
 def main() -> None:

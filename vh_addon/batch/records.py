@@ -1,6 +1,5 @@
 """What each finished job was made from and what it made, by content. It tells whether the job must run again."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -9,7 +8,7 @@ from typing import Any
 
 from .. import __version__
 from ..errors import InputError
-from ..files import check_outputs, replacing
+from ..files import check_outputs, content_hash, replacing
 from ..loading import is_blend, load_shot
 from ..review.format import Report, headline
 from ..takes.shelf import Shelf
@@ -19,17 +18,6 @@ from .jobs import Job, Outcome
 FORMAT, FORMAT_VERSION = "virtual-humans-batch-record", 1
 
 Hasher = Callable[[Path], str | None]
-
-
-def content_hash(path: Path) -> str | None:
-    """None for what is missing, or is no plain file."""
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, ValueError):
-        return None
 
 
 def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
@@ -47,8 +35,14 @@ def claim(job: Job) -> None:
     _write(job, {})
 
 
-def write_record(job: Job, inputs: dict[str, str | None], report: Report) -> Outcome:
-    outcome = Outcome("baked", headline(report), len(report["problems"]))
+def outputs_as_left(job: Job) -> dict[Path, str | None]:
+    """Their hashes, as far as the record has them."""
+    recorded = read_record(job.record).get("outputs")
+    return {path: recorded.get(path.name) if isinstance(recorded, dict) else None for path in job.outputs}
+
+
+def write_record(job: Job, inputs: dict[str, str | None], report: Report, notices: Iterable[str]) -> Outcome:
+    outcome = Outcome("baked", headline(report), len(report["problems"]), "\n".join(notices))
     outputs = {path.name: content_hash(path) for path in job.outputs}
     made = {"inputs": inputs, "outputs": outputs}
     _write(job, {"job": _identity(job), **made, "summary": outcome.message, "problems": outcome.problems})
