@@ -11,6 +11,9 @@ from .lines import PAUSE, Line, sentences, speaking_time
 _LONGEST = 84  # characters on screen at once: two rows
 _TIME = r"(\d+):(\d\d):(\d\d)[,.](\d\d\d)"
 _CUE = re.compile(rf"^{_TIME} *--> *{_TIME}.*\n((?:.+\n?)+)", re.MULTILINE)
+# SubRip has no way to quote what players take for tags, styles, entities or times, so their full-width twins stand in.
+_PLAIN, _WIDE = "<>{}\\&", "＜＞｛｝＼＆"
+_MARKUP = re.compile(r"[<>{}\\]|&(?=#?\w+;)")
 
 
 class Cue(NamedTuple):
@@ -37,7 +40,10 @@ def to_srt(cues: Iterable[Cue]) -> str:
         whole, thousandths = divmod(round(seconds * 1000), 1000)
         return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},{thousandths:03}"
 
-    numbered = enumerate(sorted(set(cues)), 1)
+    def inert(text: str) -> str:
+        return _MARKUP.sub(lambda sign: _WIDE[_PLAIN.index(sign[0])], " ".join(text.split()))
+
+    numbered = enumerate(sorted({cue._replace(text=inert(cue.text)) for cue in cues}), 1)
     return "".join(f"{number}\n{clock(cue.start)} --> {clock(cue.end)}\n{cue.text}\n\n" for number, cue in numbered)
 
 
@@ -45,4 +51,8 @@ def from_srt(text: str) -> list[Cue]:
     def seconds(clock: list[str]) -> float:
         return sum(int(part) * worth for part, worth in zip(clock, (3600, 60, 1, 0.001)))
 
-    return [Cue(seconds(found[:4]), seconds(found[4:8]), " ".join(found[8].split())) for found in _CUE.findall(text)]
+    plain = str.maketrans(_WIDE, _PLAIN)
+    return [
+        Cue(seconds(found[:4]), seconds(found[4:8]), " ".join(found[8].translate(plain).split()))
+        for found in _CUE.findall(text)
+    ]

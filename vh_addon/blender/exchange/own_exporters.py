@@ -24,6 +24,7 @@ from ..set_reader import metres_per_unit
 from ..sources import working_in
 from .building import Builder, Channels, pose_channels, transform_channels
 from .choosing import Choice, skinning
+from .scrubbing import blank_source, fbx_without_folders
 
 _GONE = 1e-6  # the scale of what is absent; at 0, its turn would be lost
 _ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
@@ -51,7 +52,7 @@ def write_fbx(reel: Reel, path: Path, materials: Mapping[Finish, bpy.types.Mater
         for part, places in reel.pieces:
             key_paths(builder.add_part(part), _travel(places, part.shown), frames)
         yield Progress("Writing FBX", 0)
-        with working_in(scene):
+        with working_in(scene), fbx_without_folders():
             scene.frame_set(frames[0])
             _run(
                 bpy.ops.export_scene.fbx, path, apply_scale_options="FBX_SCALE_ALL", add_leaf_bones=False,
@@ -84,6 +85,7 @@ def write_alembic(choice: Choice, path: Path) -> Steps[None]:
             global_scale=metres_per_unit(scene), face_sets=True, orcos=False, use_instancing=False,
             init_scene_frame_range=False,
         )  # fmt: skip
+    blank_source(path)
     yield Progress("Writing Alembic", 1)
 
 
