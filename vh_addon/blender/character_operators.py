@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ..errors import InputError
 from ..shot.model import CHARACTER_SUFFIXES, MANNEQUIN
+from .blend_paths import blend_path
 from .character_properties import JOINT_NAMES, SOURCES, VH_PG_character, active_character, choice_sets, in_plain_words
 from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
@@ -45,6 +46,7 @@ class VH_OT_add_character(ShotOperator):
         options={"HIDDEN", "SKIP_SAVE"},
     )
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    relative_path: BoolProperty(name="Relative Path", description="Store it relative to the .blend", default=True)
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in CHARACTER_SUFFIXES), options={"HIDDEN"})
     name: StringProperty(name="Name", description="Empty: the armature's or the file's", options={"SKIP_SAVE"})
 
@@ -62,12 +64,15 @@ class VH_OT_add_character(ShotOperator):
         name, key = unused_name(name, characters), 1 + max((other.key for other in characters), default=0)
         character = characters.add()
         character.name, character.key, character.source = name, key, source
-        character.armature, character.file, character.auto_clips = armature, self.filepath, source != "MANNEQUIN"
+        character.armature, character.auto_clips = armature, source != "MANNEQUIN"
+        relative = self.relative_path if self.properties.is_property_set("relative_path") else None
+        character.file = blend_path(self.filepath, relative)
         for joint in JOINT_NAMES:
             character.joints.add().name = joint
         mistakes: list[str] = []
         CharacterReader(character, scene_origin(scene), mistakes).read_body()
         if mistakes:
+            character.file = ""  # so that Blender does not go on tracking it
             characters.remove(len(characters) - 1)
             raise InputError(*mistakes)
         scene.vh.active_character = len(characters) - 1

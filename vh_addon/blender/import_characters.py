@@ -7,8 +7,9 @@ from ..shot.characters import read_characters
 from ..shot.fields import Fields
 from ..shot.model import MANNEQUIN, Character
 from ..shot.writing import limits_document
+from .blend_paths import blend_path
 from .character_properties import JOINT_NAMES, VH_PG_character, is_in_scene
-from .import_source import ShotSource, blend_path
+from .import_source import ShotSource
 from .skill_texts import yaml_text
 
 

@@ -12,9 +12,10 @@ from ..shot.model import Character, Group
 from ..shot.operations import Call
 from ..shot.writing import Document, plain_value, with_scalars
 from .arguments import fit_arguments, set_values
+from .blend_paths import blend_path
 from .group_properties import VH_PG_group
 from .import_set import fill_cost, fill_replay
-from .import_source import ShotSource, blend_path, record
+from .import_source import ShotSource, record
 from .nodes.documents import document_to_tree
 from .nodes.edits import quietly
 from .nodes.wiring import levels, own_nodes

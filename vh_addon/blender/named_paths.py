@@ -6,7 +6,6 @@ from pathlib import Path
 import bpy
 
 from .importing import open_blend, open_files
-from .nodes import editor
 from .nodes.edits import TREE_TYPE
 from .properties import readable
 
@@ -15,6 +14,8 @@ _Setting = tuple[bpy.types.bpy_struct, str]  # its owner and its name
 
 def paths_in_blend(path: Path) -> list[Path]:
     """Open it, and list its libraries, pictures and caches, and the files of the sidebar and the behaviour editor."""
+    from .nodes import editor  # its operators import this module
+
     with readable(), editor.readable():
         open_blend(path)
         settings = file_settings([bpy.context.scene], bpy.data.node_groups)

@@ -45,9 +45,15 @@ def ranged(limits: tuple[float, float], default: float, name: str, description: 
     return FloatProperty(default=default, min=limits[0], max=limits[1], **described(name, description, **others))
 
 
-def file_path(description: str, **others: Any) -> Any:
+def file_path(description: str, update: Callable[[Any, bpy.types.Context], None] = _changed) -> Any:
+    def chosen(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+        from .tracked_paths import path_chosen  # which reads these settings
+
+        update(self, context)
+        path_chosen(self.id_data)
+
     options = {"PATH_SUPPORTS_BLEND_RELATIVE"}
-    return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, **others))
+    return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, update=chosen))
 
 
 def suggested(name: str, description: str, names: Callable[[Any], Iterable[str]], **others: Any) -> Any:

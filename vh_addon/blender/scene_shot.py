@@ -17,6 +17,7 @@ from .property_kinds import FORMAT_VERSION
 from .scene_document import shot_document
 from .set_reader import read_set
 from .stored_report import refuse_newer_report
+from .tracked_paths import follow_moves
 
 
 def read_blend_shot(path: Path) -> Shot:
@@ -76,6 +77,7 @@ def read_scene_document(scene: bpy.types.Scene, origin: str = "") -> Document:
     """All of its shot file but `scene`."""
     origin = origin or scene_origin(scene)
     refuse_newer(scene, origin)
+    follow_moves()
     if not scene.vh.groups:
         raise InputError(
             f"{origin}: no crowd is set up here. Press Add Crowd in the Crowd tab of the 3D View's sidebar, "

@@ -12,7 +12,7 @@ from ..shot.fields import Fields
 from ..shot.joint_reader import read_limits
 from ..shot.joints import Limit
 from ..shot.writing import Named, plain, to_yaml
-from .import_source import blend_path
+from .blend_paths import blend_path
 from .scene_references import References
 
 
