@@ -10,10 +10,11 @@ from . import (
     long_operators,
     operators,
     panels,
-    path_remapping,
     properties,
     report_panel,
+    seed_names,
     setting_up,
+    tracked_paths,
 )
 from .nodes import editor
 from .preview import registration as preview
@@ -39,7 +40,8 @@ def register() -> None:
     preview.register()
     directing.register()
     report_panel.register()
-    path_remapping.register()
+    seed_names.register()
+    tracked_paths.register()
     if not _commands:
         _commands.append(bpy.utils.register_cli_command("vh", _command))
         if not bpy.app.binary_path:  # the bpy module, which crashes at exit with the add-on still registered
@@ -49,7 +51,8 @@ def register() -> None:
 def unregister() -> None:
     atexit.unregister(unregister)
     Run.abandon()
-    path_remapping.unregister()
+    tracked_paths.unregister()
+    seed_names.unregister()
     report_panel.unregister()
     directing.unregister()
     preview.unregister()

@@ -65,13 +65,16 @@ def _tree_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
 
 
 def _renamed(self: "VH_PG_group", _context: bpy.types.Context) -> None:
-    renamed(self, self.id_data.vh.groups, "target")
+    scene = self.id_data
+    is_previewed = hasattr(scene, "vh_preview") and scene.vh_preview.show
+    if not self.seeded_as and (is_previewed or any(obj.get("vh_group") == self.known_as for obj in scene.objects)):
+        self.seeded_as = "" if any(other.seeded_as == self.known_as for other in scene.vh.groups) else self.known_as
+    renamed(self, scene.vh.groups, "target")
 
 
 class VH_PG_group(bpy.types.PropertyGroup):
-    name: StringProperty(
-        default="Group", **described("Name", "Names the people, and seeds their random choices", update=_renamed)
-    )
+    name: StringProperty(default="Group", **described("Name", "Names the people", update=_renamed))
+    seeded_as: hidden_text("The name that seeds its random choices; its own, while this is empty")
     known_as: hidden_text("The name that its users hold")
     count: whole("count", 10, "Count", "How many people")
     spawn: place_picker("Spawn", "Where they are on the first frame")

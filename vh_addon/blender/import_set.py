@@ -12,8 +12,9 @@ from ..shot.fields import fold
 from ..shot.places import Box, Disc, Line, Marks, Place, Surface
 from ..shot.things import OBJECTS, TRIGGERS, Thing
 from ..shot.writing import Document
+from .blend_paths import blend_path
 from .boxes import add_box
-from .import_source import ShotSource, blend_path, record
+from .import_source import ShotSource, record
 from .places import MARK, add_drawn_place, add_place, add_place_from
 from .set_properties import VH_PG_replay, VH_PG_thing
 from .set_reader import metres_per_unit
@@ -23,22 +24,16 @@ FOCUS_MARK = "vh_focus"  # on an empty that an import made, and that the next ma
 
 
 def import_places(source: ShotSource) -> None:
-    renamed = []
     for name, place in source.places.items():
         obj = source.place_objects[fold(name)] = _add_place(source, place)
         source.claim(obj, name)
-        renamed += [f"'{obj.name}'"] if obj.name != name else []
+        obj.vh.seeded_as = place.seed_name
         if isinstance(place, Line):
             obj.vh.width, obj.vh.loop = place.width, place.loop
         elif isinstance(place, Surface):
             obj.vh.weight = place.weight or ""
         elif isinstance(place, Marks):
             _face(source.scene, obj, place)
-    if renamed:
-        source.warnings.append(
-            f"This file has objects named like the places, which are now {', '.join(renamed)}. A place's name seeds "
-            "where people stand in it; for exactly the same crowd, import into a new file."
-        )
 
 
 def _add_place(source: ShotSource, place: Place) -> bpy.types.Object:

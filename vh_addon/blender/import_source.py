@@ -14,22 +14,16 @@ from ..shot.operations import Who, parts_of
 from ..shot.place_reader import read_places
 from ..shot.reader import read_shot
 from ..shot.writing import Document, plain
+from .blend_paths import blend_path as blend_path
 from .lookup import matches
 
+_KINDS = ("objects", "collections", "materials", "actions")
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def record(value: Any) -> Document:
     """A mapping's keys as the reader compares them, less those with no value."""
     return {fold(key): each for key, each in value.items() if each is not None} if isinstance(value, dict) else {}
-
-
-def blend_path(path: Path | None) -> str:
-    """Relative to the .blend if that is saved."""
-    try:
-        return (bpy.path.relpath(str(path)) if bpy.data.filepath else str(path)) if path else ""
-    except ValueError:  # on another drive
-        return str(path)
 
 
 class ShotSource:
@@ -47,7 +41,7 @@ class ShotSource:
         self.place_objects: dict[str, bpy.types.Object] = {}  # these two by folded name
         self.thing_objects: dict[str, bpy.types.Object] = {}
         # Blender numbers a name that the open file has already.
-        self._taken = {kind: set(getattr(bpy.data, kind).keys()) for kind in ("objects", "materials", "actions")}
+        self._taken = {kind: set(getattr(bpy.data, kind).keys()) for kind in _KINDS}
         self._set: dict[str, bpy.types.Object] = {}
         self._brought: set[bpy.types.Object] = set()
         self.names_in_file: dict[bpy.types.ID, str] = {}  # known for a .blend; for other sets the number is dropped
@@ -82,6 +76,15 @@ class ShotSource:
 
     def set_object(self, name: str | None) -> bpy.types.Object | None:
         return self._find(name, self._set, "object")
+
+    def set_parts(self, name: str, with_objects: bool = True) -> list[bpy.types.ID]:
+        """The set's collection and object of this name."""
+        collections = {self._own_name(each, "collections"): each for each in self.scene.collection.children_recursive}
+        kinds = [collections, self._set] if with_objects else [collections]
+        found = [self._find(name, known, "") for known in kinds if matches(name, known)]
+        if not found:
+            self.warnings.append(f"{self.path.name} names '{name}', which its set lacks. Choose another.")
+        return found
 
     def block(self, kind: str, name: str | None) -> Any:
         """One of "materials" or "actions". What came with the set hides what was here before."""

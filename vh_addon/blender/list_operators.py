@@ -29,7 +29,7 @@ _PLAIN_LISTS = (
     "sightlines",
     "densities",
 )
-_LISTS = (*_PLAIN_LISTS, "things", *ROLE_LISTS.values())
+_LISTS = (*_PLAIN_LISTS, "things", "left_out", *ROLE_LISTS.values())
 
 
 def _setting(scene: bpy.types.Scene, path: str) -> Any:

@@ -14,6 +14,7 @@ from .ownership import without_guests
 from .rebaking import PRINT, agents_among
 from .runs import Message, Run, is_mid_edit
 from .scene_shot import read_chosen_set, read_scene_shot
+from .seed_names import fix_seed_names
 from .shot_needs import check_scene
 from .stored_report import report_of_bake
 
@@ -119,13 +120,14 @@ def _bake_steps(everyone: bool) -> Steps[Message]:
         shot, soup = watch.read(shot)
         take = yield from make_take(shot, soup, seconds, baking=True, earlier=earlier, worlds=worlds)
         notices = yield from bake_take(scene, take, seconds, everyone)
+    fix_seed_names(scene)
     report = report_of_bake(take, seconds)
     after = _keyings(scene) if before else before
     tally = f" ({len(after - before)} keyed again, {len(after & before)} kept)" if before else ""
     summary = f"Baked {counted(report['agents'], 'agent')}{tally}; {report['arrived']:,} arrived"
     if problems := report["problems"]:
         summary += f", with {counted(sum(report['counts'].values()), 'problem')}"
-    told = [*soup.scenery.warnings, *(problem["message"] for problem in problems[:1]), *notices[:1]]
+    told = [*soup.scenery.warnings, *(problem["message"] for problem in problems[:1]), *notices]
     return ("WARNING", f"{summary}. {' '.join(told)}") if told else ("INFO", summary)
 
 

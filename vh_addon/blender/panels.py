@@ -5,6 +5,7 @@ import bpy
 from . import character_panels, group_panels, place_panels, set_panels
 from .direction_panels import VH_PT_direction
 from .layout import Panel, Section, field, optional, script_row
+from .leaving_out import draw_left_out
 from .output_modes import draw_modes
 from .ownership import baked_crowds
 from .properties import VH_PG_shot
@@ -32,6 +33,7 @@ class VH_PT_shot(Panel):
             layout.label(text="Upgrade Virtual Humans.", icon="BLANK1")
             return
         field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
+        draw_left_out(field(layout, ""), context.scene)
         field(layout, "Seed").prop(settings, "seed", text="")
         main = layout.row()
         main.scale_y = 1.5
@@ -60,7 +62,7 @@ class VH_PT_floors(Section):
         settings: VH_PG_shot = context.scene.vh
         field(layout, "Step (m)").prop(settings, "step", text="")
         field(layout, "Slope (°)").prop(settings, "slope", text="")
-        field(layout, "Head Room (m)").prop(settings, "headroom", text="")
+        optional(layout, "Head Room (m)", settings, "use_headroom").prop(settings, "headroom", text="")
         optional(layout, "Cell (m)", settings, "use_cell").prop(settings, "cell", text="")
 
 

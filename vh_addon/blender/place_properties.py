@@ -5,7 +5,7 @@ from bpy.props import EnumProperty
 
 from ..shot.places import Line
 from .places import SHAPES, draw_grid
-from .property_kinds import described, number, scene_object, suggested, switch, whole
+from .property_kinds import described, hidden_text, number, scene_object, suggested, switch, whole
 from .set_reader import metres_per_unit
 
 
@@ -27,6 +27,7 @@ class VH_PG_place(bpy.types.PropertyGroup):
         **described("Shape", "What its geometry stands for"),
     )
     source: scene_object("Source", "The object that gives its shape", lambda obj: obj.type in ("MESH", "CURVE"))
+    seeded_as: hidden_text("The name that seeds where people stand in it; its own, while this is empty")
     width: number("width", Line.width, "Width", "How wide the path is, in metres")
     loop: switch("Loop", "Join its end to its start. A cyclic curve loops anyway")
     columns: whole("grid", 4, "Columns", "Marks along its X axis", soft_max=50, update=_redraw)

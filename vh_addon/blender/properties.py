@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ..shot.model import FloorLimits
 from ..shot.output import DETAILS, TOLERANCES, Output
@@ -27,9 +27,9 @@ from .note_properties import VH_PG_lock, VH_PG_note
 from .output_modes import MODE_ITEMS
 from .ownership import is_baked
 from .place_properties import VH_PG_place
-from .places import is_place, select_only
+from .places import is_place, select_only, typed
 from .property_kinds import active_item, described, number, ranged, row_number, script_block, switch, whole
-from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_thing
+from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_left_out, VH_PG_thing
 
 
 def active_group(scene: bpy.types.Scene) -> VH_PG_group | None:
@@ -74,6 +74,16 @@ def _activate_note(self: bpy.types.PropertyGroup, index: int) -> None:
         go_to_agent(bpy.context, self.notes[index].member)
 
 
+def _has_headroom(self: bpy.types.PropertyGroup) -> bool:
+    return self.keeps_headroom or typed(self.headroom) != FloorLimits.headroom
+
+
+def _use_headroom(self: bpy.types.PropertyGroup, use: bool) -> None:
+    self.keeps_headroom = use
+    if not use:
+        self.headroom = FloorLimits.headroom
+
+
 class VH_PG_shot(bpy.types.PropertyGroup):
     version: IntProperty(name="Format Version", description="0 until something is set up", options={"HIDDEN"})
     set_collection: PointerProperty(
@@ -81,6 +91,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
         poll=_may_be_set,
         **described("Set", "The floors and obstacles. Without a collection, all that renders"),
     )
+    left_out: CollectionProperty(type=VH_PG_left_out, name="Left Out")
     seed: whole("seed", 0, "Seed", "Another number gives another crowd")
     pre_roll: number("pre_roll", 0, "Pre-roll", "Seconds simulated before the first frame, so that it is already busy")
     out_of_view: switch("Come and Go Out of View", "People appear and vanish only where the camera does not see them")
@@ -94,6 +105,10 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     step: number("step", FloorLimits.step, "Step", "The highest step that people take, in metres")
     slope: number("slope", FloorLimits.slope, "Slope", "The steepest floor, in degrees")
     headroom: number("headroom", FloorLimits.headroom, "Head Room", "The lowest ceiling to walk under, in metres")
+    keeps_headroom: BoolProperty(description="Head Room counts though it has its default", options={"HIDDEN"})
+    use_headroom: switch(
+        "Set Head Room", "One for everyone, in place of each person's own height", get=_has_headroom, set=_use_headroom
+    )
     use_cell: switch("Set Cell Size", "Choose the floor grid's cell size, which otherwise follows the set's area")
     cell: number("cell", 0.1, "Cell Size", "The side of a cell of the floor grid, in metres")
     labels: CollectionProperty(type=VH_PG_label, name="Ground Labels")

@@ -14,6 +14,7 @@ from .scene_notes import notes_document
 from .scene_references import References, numbers, tidy
 from .scene_things import contact_document, label_document, thing_document, thing_name, trigger_contacts
 from .scripts import script_document
+from .seed_names import group_seed_names
 from .set_reader import frame_rate
 from .skill_texts import skills_document
 
@@ -22,7 +23,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
     """Raises one error that lists what is unfinished in the panels, in their words."""
     settings, references = scene.vh, References(scene, origin)
     characters: dict[str, Character] = {}
-    groups = [group_document(references, group, characters) for group in settings.groups]
+    groups = [group_document(references, *each, characters) for each in zip(settings.groups, group_seed_names(scene))]
     references.check_names((group.name for group in settings.groups), "a group", "groups")
     ground = {tidy(label.name): label_document(references, label) for label in settings.labels}
     references.check_names((label.name for label in settings.labels), "a ground label", "ground labels")
@@ -38,7 +39,8 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
         references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
     if references.mistakes:
         raise InputError(*dict.fromkeys(references.mistakes))
-    floors = numbers(settings, FloorLimits, "step", "slope", "headroom")
+    floors = numbers(settings, FloorLimits, "step", "slope")
+    floors |= {"headroom": short(typed(settings.headroom))} if settings.use_headroom else {}
     return given_only(
         {
             "version": FORMAT_VERSION,
@@ -46,6 +48,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "fps": short(fps),
             "seed": settings.seed,
             "pre_roll": typed(settings.pre_roll) or None,
+            "leave_out": _left_out(scene),
             "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
             "characters": {name: character_document(character) for name, character in characters.items()},
             "places": {place.name: document for place, document in references.places.items()},
@@ -61,6 +64,13 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "output": modes_document(settings) | numbers(settings, Output, "tolerance", "detail"),
         }
     )
+
+
+def _left_out(scene: bpy.types.Scene) -> list[str]:
+    """What has been deleted is out of the set anyway."""
+    blocks = [entry.block for entry in scene.vh.left_out]
+    present = {*scene.objects, *scene.collection.children_recursive} if blocks else set()
+    return [block.name for block in blocks if block in present]
 
 
 def _objects(references: References) -> Document:

@@ -12,15 +12,17 @@ from .nodes.writer import Owned, Writer, disowned
 from .places import typed, typed_span
 from .scene_arguments import arguments_document, calls_document
 from .scene_characters import read_cast
-from .scene_references import References, numbers, tidy
+from .scene_references import References, numbers, seeded, tidy
 from .scene_things import cost_value, replay_document
 from .scripts import script_document
 
 
-def group_document(references: References, group: VH_PG_group, characters: dict[str, Character]) -> Named:
+def group_document(
+    references: References, group: VH_PG_group, seed_name: str, characters: dict[str, Character]
+) -> Named:
     """Adds those who play it to `characters`."""
     what = f"group '{tidy(group.name)}'"
-    document: Document = {"name": tidy(group.name)}
+    document: Document = {"name": tidy(group.name)} | seeded(group.name, seed_name)
     if group.replays:
         document["replay"] = replay_document(references, group.replay, f"the replay of {what}")
     else:

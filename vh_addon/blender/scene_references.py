@@ -20,6 +20,10 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
+def seeded(name: str, seed_name: str) -> Document:
+    return {"seeded_as": tidy(seed_name)} if tidy(seed_name) not in ("", tidy(name)) else {}
+
+
 def numbers(settings: Any, defaults: Any, *names: str) -> Document:
     """Those that differ from the model's defaults, so that an exported file stays short."""
     values = {name: short(typed(getattr(settings, name))) for name in names}
@@ -37,7 +41,9 @@ class References:
         self._present = set(scene.objects)
         for place in sorted(filter(is_place, self._present), key=lambda place: place.name):
             try:
-                self.places[place] = Named(origin, place_document(place, scene, self.unit))
+                self.places[place] = Named(
+                    origin, place_document(place, scene, self.unit) | seeded(place.name, place.vh.seeded_as)
+                )
             except InputError as error:
                 self._faults[place] = f"place '{place.name}' {error}"
 

@@ -167,4 +167,17 @@ class VH_PG_contact(bpy.types.PropertyGroup):
     call: suggested("Callback", "A registered callback to run as a touch begins", lambda _: entries("callback"))
 
 
-CLASSES = (VH_PG_cover, VH_PG_label, VH_PG_replay, VH_PG_thing, VH_PG_contact)
+class VH_PG_left_out(bpy.types.PropertyGroup):
+    object: scene_object("Object", "People ignore this object and its children", _is_body)
+    collection: PointerProperty(
+        type=bpy.types.Collection,
+        poll=lambda _self, collection: not is_baked(collection),
+        **described("Collection", "People ignore all that is in this collection"),
+    )
+
+    @property
+    def block(self) -> bpy.types.ID | None:
+        return self.collection or self.object
+
+
+CLASSES = (VH_PG_left_out, VH_PG_cover, VH_PG_label, VH_PG_replay, VH_PG_thing, VH_PG_contact)

@@ -2,22 +2,26 @@
 
 import bpy
 
-from . import crowd_operators, file_operators, list_operators
+from . import crowd_operators, file_operators, leaving_out, list_operators
 
-_CLASSES = (*crowd_operators.CLASSES, *list_operators.CLASSES, *file_operators.CLASSES)
+_CLASSES = (*crowd_operators.CLASSES, *list_operators.CLASSES, *file_operators.CLASSES, leaving_out.VH_OT_leave_out)
+_MENU_ENTRIES = file_operators.MENU_ENTRIES | {
+    "OUTLINER_MT_object": leaving_out.outliner_entry,
+    "OUTLINER_MT_collection": leaving_out.outliner_entry,
+}
 
 
 def register() -> None:
     if not _CLASSES[0].is_registered:
         for kind in _CLASSES:
             bpy.utils.register_class(kind)
-        for menu, draw in file_operators.MENU_ENTRIES.items():
+        for menu, draw in _MENU_ENTRIES.items():
             getattr(bpy.types, menu).append(draw)
 
 
 def unregister() -> None:
     if _CLASSES[0].is_registered:
-        for menu, draw in file_operators.MENU_ENTRIES.items():
+        for menu, draw in _MENU_ENTRIES.items():
             getattr(bpy.types, menu).remove(draw)
         for kind in reversed(_CLASSES):
             bpy.utils.unregister_class(kind)

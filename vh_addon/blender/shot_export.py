@@ -21,6 +21,8 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
     check_outputs([path], [*shot.files, *open_files()])
     document = read_scene_document(scene)
     document = {"version": document["version"], "scene": shot.scene} | document
+    if chosen := scene.vh.set_collection:
+        document["set_collection"] = chosen.name
     if shot.take or shot.lock:
         from .take_library import shelve_base
 
@@ -33,10 +35,7 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
             scratch.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{path}: cannot write here ({error.strerror}). Choose another folder.") from error
-    warnings = [f"Save {shot.scene.name} too: the shot file reads its set from there"] if bpy.data.is_dirty else []
-    if chosen := scene.vh.set_collection:
-        warnings.append(f"A shot file's set is all that renders, and not only the collection '{chosen.name}'")
-    return warnings
+    return [f"Save {shot.scene.name} too: the shot file reads its set from there"] if bpy.data.is_dirty else []
 
 
 def _relative(value: Any, folder: Path) -> Any:

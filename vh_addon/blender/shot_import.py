@@ -17,6 +17,7 @@ from .import_notes import import_notes
 from .import_set import FOCUS_MARK, import_contacts, import_direction, import_ground, import_places, import_things
 from .import_source import ShotSource
 from .importing import append_scene, block_ids, blocks_besides, import_file
+from .leaving_out import leave_out
 from .output_modes import import_modes
 from .places import scene_places
 from .property_kinds import stamp
@@ -91,8 +92,13 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     settings.pre_roll = shot.pre_roll
     settings.tolerance, settings.detail = shot.output.tolerance, shot.output.detail
     settings.step, settings.slope, settings.headroom = floors.step, floors.slope, floors.headroom
+    settings.use_headroom = shot.fixed_headroom
     settings.use_cell, settings.cell = floors.cell is not None, floors.cell or settings.cell
     import_modes(settings, shot.output)
+    for block in (block for name in shot.leave_out for block in source.set_parts(name)):
+        leave_out(scene, block)
+    if shot.set_collection:
+        settings.set_collection = next(iter(source.set_parts(shot.set_collection, with_objects=False)), None)
     import_places(source)
     import_things(source)
     import_ground(source)
@@ -100,6 +106,7 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     for group in shot.groups:  # first, as any may name any other
         added = settings.groups.add()
         added.name, added.kind = group.name, "" if group.kind == PEOPLE else group.kind
+        added.seeded_as = group.seed_name
     for added, group in zip(settings.groups, shot.groups):
         import_group(source, group, added, keys)
     import_contacts(source)
@@ -129,4 +136,5 @@ def _clear_set_up(scene: bpy.types.Scene, source: ShotSource) -> None:
     for name in ("groups", "characters", "labels", "things", "contacts"):
         getattr(settings, name).clear()
         setattr(settings, f"active_{name[:-1]}", 0)
+    settings.left_out.clear()
     settings.set_collection, settings.user.choice = None, ""

@@ -43,7 +43,7 @@ _SEEDED_AS = (TEXT, "The name that it had before, which goes on seeding its rand
 _FLOORS: Described = {
     "step": (number("step"), "The highest step that one can take, in metres."),
     "slope": (number("slope"), "The steepest floor, in degrees."),
-    "headroom": (number("headroom"), "The lowest ceiling, in metres."),
+    "headroom": (number("headroom"), "The lowest ceiling that anyone walks under; by default, their own height."),
     "cell": (number("cell"), "The size of a floor cell, in metres; by default chosen from the set's area."),
 }
 _OUTPUT: Described = {

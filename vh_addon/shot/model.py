@@ -208,6 +208,8 @@ class Shot:
     source: Source | None = field(default=None, compare=False, repr=False)
     leave_out: tuple[str, ...] = ()  # objects and collections that are neither floor nor obstacle
     set_collection: str | None = field(default=None, compare=False)  # None: all that renders
+    fixed_headroom: bool = False  # whether `floors.headroom` was written; else it follows each body
+    statures: tuple[tuple[Character, float], ...] | None = field(default=None, compare=False)  # as modelled, once read
 
     @property
     def agent_count(self) -> int:

@@ -91,6 +91,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     if "floors" in given:
         limits = fields.record(given["floors"], "floors", ("step", "slope", "headroom", "cell"))
         shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
+        shot = replace(shot, fixed_headroom="headroom" in limits)
     if "output" in given:
         agents = None if fields.complaints else shot.agent_count
         shot = replace(shot, output=read_output(fields, given["output"], agents))
