@@ -72,7 +72,7 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     for path in filter(None, {blend, *left}):
         guard(path, partial(_may_go, left.get(path)))
     if saved and request.save_take:
-        guard(saved, partial(_may_take_go, shelf, request.save_take))
+        guard(saved, partial(_may_take_go, shelf, request.save_take, content_hash(saved)))
 
     seconds: dict[str, float] = {}
     take, notices = yield from _simulate(request, shot, shelf, seconds, tell)
@@ -104,9 +104,9 @@ def _may_go(known: str | None, output: Path) -> bool:
     return is_sealed(output) or not output.stat().st_size or (known is not None and content_hash(output) == known)
 
 
-def _may_take_go(shelf: "Shelf", name: str, _take: Path) -> bool:
+def _may_take_go(shelf: "Shelf", name: str, known: str | None, take: Path) -> bool:
     shelf.new_file(name)  # refuses a name that another run has taken meanwhile
-    return False
+    return _may_go(known, take)
 
 
 def pose_share(request: Request, share: int, tell: Callable[[str], None] | None = None) -> Steps[None]:

@@ -116,9 +116,12 @@ def test_of_two_runs_that_want_one_name_for_a_take_the_slower_is_refused(shot, t
     assert files_in(tmp_path) == won and "shot.takes/approved.vhtake" in won
 
 
-def test_a_take_file_that_is_written_again_is_kept(shot, tmp_path):
-    take = tmp_path / "best.vhtake"
-    assert vh("simulate", shot, "--save-take", take) == 0
-    first = take.read_bytes()
-    assert vh("simulate", shot, "--seed", 2, "--save-take", take) == 0
-    assert kept(tmp_path) == {"best.kept-1.vhtake": first} and take.read_bytes() != first
+def test_a_take_file_that_another_run_wrote_meanwhile_is_kept(shot, tmp_path):
+    take, others = tmp_path / "best.vhtake", []
+
+    def other_run():
+        assert vh("simulate", shot, "--seed", 2, "--save-take", take) == 0
+        others.append(take.read_bytes())
+
+    run_shot(Request(shot, save_take=str(take)), meanwhile(other_run))
+    assert kept(tmp_path) == {"best.kept-1.vhtake": others[0]} and take.read_bytes() != others[0]

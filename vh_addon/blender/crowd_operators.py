@@ -19,6 +19,7 @@ from .operators import ShotOperator, add_group, unused_name
 from .ownership import is_baked
 from .places import add_place, is_place, select_only
 from .properties import active_group
+from .scene_document import left_out_names
 from .set_properties import VH_PG_thing
 from .set_reader import metres_per_unit, read_set
 
@@ -49,7 +50,7 @@ class VH_OT_add_crowd(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         scene, settings, unit = context.scene, context.scene.vh, metres_per_unit(context.scene)
-        soup = read_set(scene, settings.set_collection, scene.frame_start)
+        soup = read_set(scene, settings.set_collection, scene.frame_start, leave_out=left_out_names(scene))
         limits = FloorLimits(settings.step, settings.slope, settings.headroom)
         try:
             spots = find_spots(soup, np.array(scene.cursor.location) * unit, limits)

@@ -48,7 +48,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "fps": short(fps),
             "seed": settings.seed,
             "pre_roll": typed(settings.pre_roll) or None,
-            "leave_out": _left_out(scene),
+            "leave_out": left_out_names(scene),
             "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
             "characters": {name: character_document(character) for name, character in characters.items()},
             "places": {place.name: document for place, document in references.places.items()},
@@ -66,7 +66,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
     )
 
 
-def _left_out(scene: bpy.types.Scene) -> list[str]:
+def left_out_names(scene: bpy.types.Scene) -> list[str]:
     """What has been deleted is out of the set anyway."""
     blocks = [entry.block for entry in scene.vh.left_out]
     present = {*scene.objects, *scene.collection.children_recursive} if blocks else set()

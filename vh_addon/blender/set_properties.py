@@ -115,7 +115,7 @@ class VH_PG_thing(bpy.types.PropertyGroup):
     description: StringProperty(**described("Description", "What someone who describes it says"))
     active: switch("Active", "People sense it and touch it", default=True)
     show: switch("Renders", "It renders in the bake", default=True)
-    fixed: switch("Fixed", "Keep it in the set, as on the first frame, though it is animated")
+    fixed: switch("Fixed", "Keep it in the set, solid, though it is animated or looks like fog, grass or water")
     faces_travel: switch("Faces Its Travel", "A keyed box that is not turned points the way it moves", default=True)
     trigger: switch("Trigger", "People pass through it, and get an event", update=_trigger_switched)
     event: StringProperty(**described("Event", "What those who touch it get. Empty: its name"))

@@ -170,7 +170,7 @@ _THING: Described = {
     "trigger": (FLAG, "People pass through it, which raises an event of its name."),
     "active": (FLAG, "Whether people sense and touch it."),
     "show": (FLAG, "Whether it renders."),
-    "fixed": (FLAG, "Whether it is part of the set."),
+    "fixed": (FLAG, "Whether it is a solid part of the set, though it moves or looks like fog, grass or water."),
     "door": (ref("door"), "How it opens, by itself or by hand."),
     "replay": (ref("replay"), "A trajectory file, with one vehicle for each id."),
 }

@@ -199,7 +199,8 @@ class Shot:
     understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
     output: Output = field(default_factory=Output)
     user: str | None = None  # an object or a group; None: the scene's camera
-    clip_seconds: tuple[tuple[Character, Clip, float], ...] | None = None  # of what `play` may play, once read
+    # Of what `play` may play, once read: its length, and whether it ends lying or sitting.
+    clip_seconds: tuple[tuple[Character, Clip, float, bool], ...] | None = None
     pre_roll: float = 0.0  # seconds simulated before the first frame
     direction: Direction = field(default_factory=Direction)
     take: str | None = None  # a name or a file. With no `lock`, it is baked as it is; None: the last bake's
