@@ -166,7 +166,7 @@ def test_jobs_have_names_of_their_own_that_any_disk_takes(tmp_path, capfd):
         (["--vary", "seed=1,2", "--seed", "3"], "both give the seed"),
         (["--only", "shoot"], "Did you mean 'shot'?"),
         (["--split", "2", "--template", "job.yaml"], "--split needs several workers"),
-        ([], "virtual-humans[batch]"),
+        (["--scheduler", "tcp://127.0.0.1:1"], "virtual-humans[batch]"),
     ],
 )
 def test_a_batch_that_cannot_start_says_why(tmp_path, capfd, monkeypatch, arguments, message):

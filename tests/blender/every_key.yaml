@@ -1,6 +1,7 @@
 # Every key that a shot file has. The test builds set.blend and the files beside it.
 version: 1
 scene: set.blend
+leave_out: [Strip]
 frames: [3, 30]
 fps: 25
 seed: 9
@@ -29,7 +30,7 @@ characters:
     props: [{object: Cap, bone: skullbase, chance: 0.3}, {file: moves.glb, bone: r_radiocarpal}]
   woman: {file: moves.glb, meshes: [Hat, none]}
 places:
-  gate: {at: [-3.3, 0.1, 0], radius: 1.7}
+  gate: {at: [-3.3, 0.1, 0], radius: 1.7, seeded_as: porch}
   hall: {box: [[2.1, -1.2, -0.4], [4.7, 2.6, 1.8]], turn: 200.5}
   ring: {path: [[0.3, 1.1, 0], [4.2, 1.7, 0], [2.9, 6.3, 0]], width: 0.7, loop: true}
   rail: {curve: Rail Curve, width: 2}
@@ -58,6 +59,7 @@ contacts:
   - {between: [people, van], response: event}
 groups:
   - name: visitors
+    seeded_as: guests
     count: 4
     character: {man: 0.7, woman: 1, mannequin: 1}
     spawn: gate

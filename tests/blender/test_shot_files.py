@@ -125,11 +125,11 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     document = with_scalars(read_scene_document(scene), lambda value: value)
     groups, things, cast = document["groups"], document["objects"].values(), document["characters"].values()
     clips = [clip for one in cast for roles in one.get("clips", ()) if roles != "auto" for clip in roles.values()]
-    assert {"scene", "scene_unit", *document} == set(reader.SHOT_KEYS)
+    assert {"scene", "scene_unit", "set_collection", *document} == set(reader.SHOT_KEYS)
     assert keys(groups) == set(group_reader.GROUP_KEYS)
     assert keys(group.get("senses", ()) for group in groups) == set(group_reader.SENSES)
     assert keys(group["replay"] for group in groups if "replay" in group) == set(replay_reader.REPLAY_KEYS)
-    assert keys(document["places"].values()) == keys([place_reader.SHAPES, *place_reader.SHAPES.values()])
+    assert keys(document["places"].values()) == keys([["seeded_as"], place_reader.SHAPES, *place_reader.SHAPES.values()])
     assert keys(document["ground"].values()) == set(place_reader.LABEL_KEYS)
     assert keys(things) == set(thing_reader.THING_KEYS)
     assert keys(thing.get("door", ()) for thing in things) == set(thing_reader.DOOR_KEYS)
@@ -194,8 +194,8 @@ def test_a_scene_survives_append_and_link(every_key, tmp_path, link):
 
 def test_a_second_import_finds_its_own_set_and_says_what_differs(every_key):
     first = imported(every_key)
-    renamed, in_script, *_ = import_shot(every_key, bpy.context.window_manager.windows[0])
-    assert "'gate.001'" in renamed and ", script '" in in_script
+    in_script, *_ = import_shot(every_key, bpy.context.window_manager.windows[0])
+    assert ", script '" in in_script
     bpy.context.scene.vh.script = bpy.context.scene.vh.groups["lone"].script = None
     assert bpy.context.scene != first
     assert read_scene_shot(bpy.context.scene).ground[0].materials == ("Asphalt.001",)
