@@ -13,6 +13,7 @@ from ..behaviour.statuses import FAILED, RUNNING
 from ..shot.model import Group
 from ..shot.operations import Call, Who
 from .crowd import Crowd
+from .take import Incident
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -83,6 +84,12 @@ class Minds:
                 self._running[rows_of(agents)] = statuses == RUNNING
                 for agent in agents[statuses == FAILED].tolist():
                     self.failures[agent] = crowd.step, crowd.verdicts.reasons[crowd.verdicts.failures[agent]]
+
+    def incidents(self) -> list[Incident]:
+        found = [Incident("failed", agent, step, reason) for agent, (step, reason) in self.failures.items()]
+        return found + [
+            Incident("unreachable", *stop, "") for stop in self._crowd.dead_ends.stopped(self._crowd.orders)
+        ]
 
     def control(self) -> None:
         """Everyone's first controller, then everyone's second, and so on."""
