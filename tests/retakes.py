@@ -33,8 +33,9 @@ groups:
 """
 
 
-def take_of(text, seconds=14, seed=0, base=None, parts=SET):
-    earlier = Earlier(Archive("base", take_bytes(base))) if base else None
+def take_of(text, seconds=14, seed=0, base=None, parts=SET, over=None):
+    """`base` is the take that the shot names, and `over` that of the last bake."""
+    earlier = Earlier(*(take and Archive("base", take_bytes(take)) for take in (base, over)))
     return finish(make_take(shot_of(text, seconds, seed), soup_of(*parts), {}, earlier=earlier))
 
 

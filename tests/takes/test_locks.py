@@ -55,10 +55,69 @@ def test_a_pre_roll_is_locked_too():
     assert story(take, 0) == story(first, 0) and story(take, 20) != story(first, 20)
 
 
-def test_a_changed_set_under_locked_agents_is_reported(approved):
-    take = take_of(f"{CROSSING}lock: out", base=approved, parts=(*SET, block(3, 5, 4, 6, 2)))
-    assert story(take, 0) == story(approved, 0)
-    assert [each.kind for each in take.incidents] == ["stale"] and "the set" in take.incidents[0].detail
+def changed(before, after):
+    """Over as long as both run."""
+    steps = min(len(before.present), len(after.present))
+    there = before.present[:steps]
+    moved = (before.positions[:steps] != after.positions[:steps]).any(axis=2)
+    moved |= before.headings[:steps] != after.headings[:steps]
+    return np.flatnonzero(((moved & there) | (there != after.present[:steps])).any(axis=0)).tolist()
+
+
+FAR_CUBE = (*SET, block(60, 60, 61, 61, 1))
+LOCKS = ["out 3", "back", "[late 4, idle, out 7, back 0]", "{before: 90, groups: late}"]
+
+
+@pytest.mark.parametrize("lock", LOCKS)
+def test_a_lock_changes_nobody_whatever_else_changes_that_does_not_matter(approved, lock):
+    text = f"{CROSSING}lock: {lock}\n"
+    locked = take_of(text, base=approved)
+    assert [story(locked, agent) for agent in range(53)] == [story(approved, agent) for agent in range(53)]
+    assert not changed(approved, take_of(CROSSING, over=locked))
+    longer = take_of(text + "notes: [{agent: back 5, delay: 20}]", 14.05, base=approved, parts=FAR_CUBE)
+    assert changed(approved, longer) == [25] and not longer.incidents
+
+
+def test_nor_does_locking_those_who_have_notes():
+    notes = "notes: [{agent: 1, delay: 30}, {agent: 2, delay: 30}, {agent: 22, remove: true}, {agent: 23, pace: 0.8}]\n"
+    noted = take_of(CROSSING + notes)
+    assert not changed(noted, take_of(f"{CROSSING}{notes}lock: [2, 22, 23]", base=noted, parts=FAR_CUBE))
+
+
+def test_nor_does_locking_more_after_a_retake(approved):
+    retaken = take_of(f"{CROSSING}retake: [back, late]", seed=1, base=approved)
+    assert not changed(retaken, take_of(f"{CROSSING}retake: back", seed=1, over=retaken))
+    few = take_of(f"{CROSSING}retake: [late 0, late 1, late 2]", seed=1, base=approved)
+    assert not changed(few, take_of(f"{CROSSING}retake: [late 0, late 2]", seed=1, base=few, parts=FAR_CUBE))
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize(
+    ("group", "old", "new"),
+    [
+        ("back", "goal: west}", "goal: north, speed: 1.7}"),
+        ("late", "rate: 1.5", "rate: 4"),
+        ("out", "goal: east, do", "speed: 0.8, goal: east, do"),
+    ],
+)
+def test_those_who_change_with_the_same_seed_keep_clear_of_the_locked(approved, group, old, new):
+    take = take_of(f"{CROSSING.replace(old, new)}retake: {group}", base=approved)
+    free = members(take, group)
+    assert free[-1] in changed(approved, take) and set(changed(approved, take)) <= set(free.tolist())
+    assert closest(take, free) > 0.35
+
+
+def test_a_change_in_one_corner_leaves_those_round_a_lock_in_another():
+    text = """
+places: {a: {at: [-12, -11, 0], radius: 1.5}, b: {at: [-4, -11, 0], radius: 1.5},
+         c: {at: [4, 11, 0], radius: 1.5}, d: {at: [12, 11, 0], radius: 1.5}}
+groups:
+  - {name: ab, count: 5, spawn: a, goal: b}
+  - {name: ba, count: 5, spawn: b, goal: a}
+  - {name: cd, count: 5, spawn: c, goal: d, speed: 1.2}
+"""
+    take = take_of(text.replace("1.2", "1.6") + "lock: [ab 1, cd 1]", 8, base=(first := take_of(text, 8)))
+    assert changed(first, take) == [10, 12, 13, 14]
 
 
 def test_a_lock_needs_a_take():
@@ -95,8 +154,6 @@ def test_what_was_carried_stays_when_its_carrier_has_left_a_locked_shot(porter):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        (("idlers", "loafers"), "'idlers', but no 'loafers'"),
-        (("idlers", "loafers", "pre_roll: 1\nretake: porter"), "'idlers', but no 'loafers'"),
         (("cup", "mug"), "handle 'cup', which is gone"),
         (("", "", "pre_roll: 3\nlock: all"), "step differently"),
     ],
@@ -104,10 +161,6 @@ def test_what_was_carried_stays_when_its_carrier_has_left_a_locked_shot(porter):
 def test_a_lock_that_cannot_keep_what_was_approved_says_so(porter, changes, words):
     (incident,) = (each for each in locked(porter, *changes).incidents if each.kind == "stale")
     assert words in incident.detail
-
-
-def test_a_renamed_group_that_is_retaken_anyway_is_no_problem(porter):
-    assert not locked(porter, "idlers", "loafers", "pre_roll: 1\nretake: loafers").incidents
 
 
 def test_a_lock_needs_the_whole_pre_roll(porter):

@@ -195,11 +195,13 @@ class Loop:
             split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies)
         split(keep_out_of_walls, crowd.count, world.floors, world.walls, self._labels, self._forbidden, *bodies)
         crowd.director.enforce()
-        self._impose()
+        self._impose(is_last=True)
 
-    def _impose(self) -> None:
+    def _impose(self, is_last: bool = False) -> None:
         self.replays.propose()
         if self._pins:
+            if is_last:
+                self._pins.hold_strays()
             self._pins.propose()
 
     def commit(self) -> None:

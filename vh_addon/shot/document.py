@@ -20,7 +20,7 @@ MOST_COPIED_VALUES, MOST_COPIED_CHARACTERS = 200_000, 10_000_000  # by aliases
 BACKSLASH_IN_QUOTES = "in double quotes, a backslash starts an escape. Use single quotes, or forward slashes."
 _TOO_DEEP = f"nesting is past the limit of {MOST_DEPTH} levels. Flatten it."
 _SHOT_NEEDS = "A shot needs `version: 1`, `places` and `groups`."
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Source(io.StringIO):
@@ -29,12 +29,12 @@ class _Source(io.StringIO):
 
 def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS) -> yaml.Node:
     """With `text`, nothing is read: `path` only names it in messages, and is where its relative paths start."""
-    text = _tidied(read_yaml_text(path) if text is None else text)
+    text = tidied(read_yaml_text(path) if text is None else text)
     source = _Source(text)
     source.name = str(path)
     try:
         _refuse_bombs(text, path)
-        root = yaml.compose(source, _LOADER)
+        root = yaml.compose(source, LOADER)
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_mistake(error, text, path)) from error
     except yaml.YAMLError as error:
@@ -48,7 +48,7 @@ def read_yaml_text(path: Path) -> str:
     return read_text(path, MOST_BYTES, "Split it.")
 
 
-def _tidied(text: str) -> str:
+def tidied(text: str) -> str:
     # Text pasted from a web page brings no-break spaces, and editors leave tabs on blank lines.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").split("\n")
     return "\n".join(line.rstrip(" \t\x1a") for line in lines)
@@ -68,7 +68,7 @@ def _refuse_bombs(text: str, path: Path) -> None:
     opened: list[tuple[str | None, _Size]] = [(None, _Size())]
     sizes: dict[str | None, _Size] = {}
     written, copied = 0, _Size(0)
-    for event in yaml.parse(text, _LOADER):
+    for event in yaml.parse(text, LOADER):
         size = _Size(0)
         if isinstance(event, yaml.ScalarEvent):
             size = sizes[event.anchor] = _Size(1, len(event.value))

@@ -41,6 +41,15 @@ def others_of(take: Take, paths: Paths) -> Others:
     return Others(paths.positions, solid, np.array([group.radius for group in groups], float)[take.groups])
 
 
+def brushes(one: Take, others: Others, among: list[int]) -> bool:
+    """Whether the take's one agent comes too near to any of those."""
+    own = others_of(one, whole_paths(one))
+    apart = np.linalg.norm((others.positions[:, among] - own.positions) * (1, 1, 0.3), axis=2)
+    return bool(
+        (own.present & others.present[:, among] & (apart < _BRUSHING * (own.radii + others.radii[among]))).any()
+    )
+
+
 def roots(gesture: Gesture) -> bool:
     """Whether one must stay on the spot for it."""
     return gesture.skill in HAND_SKILLS or not {BODY, LEGS, POSTURE}.isdisjoint(gesture.parts)
@@ -55,13 +64,15 @@ def rooted_at(times: Floats, gestures: Iterable[Gesture]) -> Flags:
     return rooted
 
 
-def clear_of_locked(take: Take, until: Ints) -> Take:
-    """Those who were simulated and still brush a locked agent step round it. `until` is when each was let go."""
+def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
+    """Those who have `changed`, and still brush a locked agent, step round it. `until` is when each was let go."""
     paths, early = whole_paths(take), take.shot.pre_roll_steps
     others, releases = others_of(take, paths), np.where(until > 0, until + early, 0)
     brushing = np.zeros(len(until), np.bool_)
     for step in range(0, releases.max(), 2):
-        free, locked = (np.flatnonzero(others.present[step] & side) for side in (releases <= step, releases > step))
+        free, locked = (
+            np.flatnonzero(others.present[step] & side) for side in (changed & (releases <= step), releases > step)
+        )
         if len(free) and len(locked):
             points, within = (
                 paths.positions[step].astype(float),

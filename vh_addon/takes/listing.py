@@ -7,6 +7,7 @@ from ..shot.model import Shot
 from ..world.soup import Soup
 from .archive import Archive
 from .changes import FILES, changed_prints, own_shot, prints_of, shot_changes
+from .renames import with_old_luck
 
 
 class Summary(NamedTuple):
@@ -25,7 +26,7 @@ def summarise(archive: Archive, shot: Shot, soup: Soup) -> Summary:
     with archive.reading():
         header = archive.header
         agents, (first, last) = sum(int(group["count"]) for group in header["groups"]), header["frames"]
-        changes = shot_changes(own_shot(archive, shot), shot)
+        changes = shot_changes(own_shot(archive, shot), with_old_luck(shot, archive))
         # A shot that has changed may read other files, which is no news.
         changes += [each for each in changed_prints(archive, prints_of(shot, soup)) if each != FILES or not changes]
         return Summary(agents, (int(first), int(last)), int(header["seed"]), changes)

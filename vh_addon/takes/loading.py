@@ -1,7 +1,7 @@
 """A take file's agents, fitted to today's shot and set."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +23,8 @@ from ..speech.lines import Line
 from ..world.model import World
 from ..world.scenery import Track
 from .archive import Archive, whole
+from .privacy import Files
+from .renames import successors
 from .saving import UNNOTED
 from .splicing import ids_of, subset, without_lost_loads
 
@@ -59,8 +61,9 @@ def load_take(archive: Archive, shot: Shot, world: World) -> Take:
     if mistake := timing_mistake(archive, shot):
         raise InputError(mistake)
     with archive.reading():
-        take = _Loader(archive, shot, world, "").load()
-        unnoted = _Loader(archive, shot, world, UNNOTED).load() if archive.has(f"{UNNOTED}groups") else None
+        groups = successors(archive, shot)
+        take = _Loader(archive, shot, world, "").load(groups)
+        unnoted = _Loader(archive, shot, world, UNNOTED).load(groups) if archive.has(f"{UNNOTED}groups") else None
         _require(not unnoted or np.isin(ids_of(unnoted), ids_of(take)).all(), "its notes")
         _require(not unnoted or len(unnoted.positions) == len(take.positions), "its notes")
         return replace(take, unnoted=unnoted if unnoted and len(unnoted.groups) else None)
@@ -104,15 +107,14 @@ def _casting(character: str, build: int, clips: list[str], heights: list[float],
 class _Loader:
     def __init__(self, archive: Archive, shot: Shot, world: World, prefix: str) -> None:
         self._archive, self._shot, self._world, self._prefix = archive, shot, world, prefix
-        self._agents = archive.document(f"{prefix}agents.json")
+        self._agents, self._files = archive.document(f"{prefix}agents.json"), Files(shot)
         self._shift = np.array([*map(_number, archive.header["origin"])]).reshape(3) - world.origin
         movers = {mover.thing.name: number for number, mover in enumerate(world.movers)}
         self._movers = [movers.get(name, -1) for name in archive.header["objects"]]
 
-    def load(self) -> Take:
+    def load(self, numbering: Mapping[int, int]) -> Take:
         shot, written, header = self._shot, self._agents, self._archive.header
-        numbering = {group.name: number for number, group in enumerate(shot.groups)}
-        groups = np.array([numbering.get(group["name"], -1) for group in header["groups"]])
+        groups = np.array([numbering.get(group, -1) for group in range(len(header["groups"]))])
         _require(self._archive.length(f"{self._prefix}groups") <= MOST_AGENTS, "the agents")
         steps = self._archive.length(f"{self._prefix}positions")
         _require(steps <= 2 * LONGEST_SECONDS * STEPS_A_SECOND, "its length")
@@ -130,7 +132,7 @@ class _Loader:
             plays=_by_agent((who, Play(_clip(*clip), *map(_number, span))) for who, clip, *span in written["plays"]),
             gestures=_by_agent(self._gestures()),
             utterances=_by_agent(
-                (who, Utterance(Line(*(each and str(each) for each in line)), *map(_number, span)))
+                (who, Utterance(self._line(*line), *map(_number, span)))
                 for who, line, *span in written["utterances"]
             ),
             expressions=_by_agent(
@@ -149,7 +151,13 @@ class _Loader:
         )  # fmt: skip
         counts = np.array([*(group.count for group in shot.groups), 0])
         known = np.flatnonzero(numbers < counts[groups])
-        return without_lost_loads(subset(take, known[np.unique(ids_of(take)[known], return_index=True)[1]]), take)
+        left = without_lost_loads(subset(take, known[np.unique(ids_of(take)[known], return_index=True)[1]]), take)
+        # What is said of a lock or a note is said anew each time.
+        general = [each for each in take.incidents if each.agent < 0 and each.kind not in ("stale", "note")]
+        return replace(left, incidents=(*left.incidents, *(each._replace(agent=-1) for each in general)))
+
+    def _line(self, text: str, voice: str | None, file: str | None) -> Line:
+        return Line(str(text), voice and str(voice), file and self._files.path(str(file)))
 
     def _has(self, name: str) -> bool:
         return self._archive.has(self._prefix + name)

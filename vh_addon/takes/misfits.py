@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from ..body.performance import RUN_UP
 from ..crowd.state import STEP
 from ..errors import InputError
+from ..plurals import first_few
 from ..shot.model import Group, Shot
 from ..shot.notes import Lock
 from ..world.model import World
 from .archive import Archive, whole
-from .changes import own_shot
+from .changes import groups_in, own_shot
 from .loading import pre_roll_of
+from .privacy import without_folders
+from .renames import successors
 
 
 def refuse_idle_lock(shot: Shot, lock: Lock) -> None:
@@ -22,18 +25,25 @@ def refuse_idle_lock(shot: Shot, lock: Lock) -> None:
         )
 
 
+def doubtful_renames(archive: Archive, shot: Shot) -> Iterator[str]:
+    """Of each group that the take does not know, though a lock or a hero counts on it, while another has gone."""
+    found, lock = successors(archive, shot), shot.lock or Lock()
+    gone = [group for old, group in enumerate(groups_in(archive)) if old not in found]
+    for number, group in enumerate(shot.groups if gone else ()):
+        is_needed = lock.before or _locks(lock, group) or any(each.group == group.name for each in shot.heroes)
+        if is_needed and number not in found.values():
+            names = first_few([f"'{each.name}'" for each in gone])
+            yield (
+                f"{without_folders(archive.label)} has {names}, but no '{group.name}', which is therefore simulated "
+                f"afresh. If that is only a new name, give the group `seeded_as: {gone[0].seed_name}`, or its old name."
+            )
+
+
 def lock_doubts(archive: Archive, shot: Shot, lock: Lock, world: World) -> Iterator[str]:
     with archive.reading():
-        then = [str(group["name"]) for group in archive.header["groups"]]
         objects, gestures = archive.header["objects"], archive.document("agents.json")["gestures"]
         handled = {str(objects[whole(numbers["mover"])]) for *_, numbers, _, _ in gestures if "mover" in numbers}
-    groups, start = {group.name: group for group in shot.groups}, archive.label
-    gone, new = [name for name in then if name not in groups], [name for name in groups if name not in then]
-    if gone and (free := [name for name in new if lock.before or _locks(lock, groups[name])]):
-        yield (
-            f"{start} has the group '{gone[0]}', but no '{free[0]}', which is therefore simulated afresh. "
-            "If that is its new name, change it back: a lock goes by name."
-        )
+    start = without_folders(archive.label)
     for name in sorted(handled - {mover.thing.name for mover in world.movers}):
         yield f"{start} has people handle '{name}', which is gone. Bring it back under that name, or retake them."
     if pre_roll_of(archive) < min(shot.pre_roll_steps, RUN_UP / STEP):  # poses read no more of it than that
@@ -41,10 +51,10 @@ def lock_doubts(archive: Archive, shot: Shot, lock: Lock, world: World) -> Itera
             f"{start} has a shorter pre-roll, so locked agents keep their paths but step differently. "
             "Change `pre_roll` back to keep their keys."
         )
-    timed = {group.name: group for group in shot.groups if group.timed_calls and _locks(lock, group)}
+    timed = {group.seed_name: group for group in shot.groups if group.timed_calls and _locks(lock, group)}
     for group in own.groups if timed and (own := own_shot(archive, shot)) else ():
-        if group.name in timed and _times(group) != _times(timed[group.name]):
-            yield f"{start} was made with another `arrive_on` for '{group.name}', which is locked. Retake that group."
+        if (now := timed.get(group.seed_name)) and _times(group) != _times(now):
+            yield f"{start} was made with another `arrive_on` for '{now.name}', which is locked. Retake that group."
 
 
 def _locks(lock: Lock, group: Group) -> bool:

@@ -17,21 +17,26 @@ from ..crowd.take import Incident, Paths, Take
 from ..fingerprints import gist
 from ..shot.model import Shot
 from ..shot.notes import Note
+from ..world.soup import points_of
 from . import courses, traces
 from .courses import Course, course_of
-from .dodging import dodge, others_of, rooted_at, roots
+from .dodging import brushes, dodge, others_of, rooted_at, roots
 from .redrawing import redrawn
 from .splicing import SPELLS, Spell, ids_of, splice, subset, whole_paths, with_paths, without_lost_loads, without_notes
 
 _WORTH_TELLING = 0.25  # metres by which a move falls short
 
 
-def note_prints(shot: Shot) -> dict[int, str]:
-    return {agent: gist([_motion(note) for note in notes]) for agent, notes in _by_agent(shot).items()}
+def note_prints(take: Take) -> dict[int, str]:
+    return {agent: gist([_motion(note, take) for note in notes]) for agent, notes in _by_agent(take.shot).items()}
 
 
-def _motion(note: Note) -> tuple[object, ...]:
-    return note.remove, note.move, note.delay, note.pace, note.path
+def _motion(note: Note, take: Take) -> tuple[object, ...]:
+    """Takes store its hash, so its form must stay."""
+    if line := note.path:
+        points = points_of(line, take.world.scenery) if line.object else line.points
+        path = "Line", line.seed_name, points, line.object, line.width, line.loop
+    return note.remove, note.move, note.delay, note.pace, line and path
 
 
 def _by_agent(shot: Shot) -> dict[int, list[Note]]:
@@ -44,7 +49,7 @@ def _by_agent(shot: Shot) -> dict[int, list[Note]]:
 
 def give_notes(take: Take) -> Take:
     """To those who have not had theirs yet. Removals come first, and the rest in the order of the notes."""
-    shot, prints = take.shot, note_prints(take.shot)
+    shot, prints = take.shot, note_prints(take)
     due = {agent: notes for agent, notes in _by_agent(shot).items() if agent not in take.noted}
     kept = [_from_today(take, each) for each in take.incidents if each.kind != "note" or each.agent >= 0]
     take = replace(take, incidents=(*kept, *(Incident("note", -1, 0, each) for each in _idle_notes(shot))))
@@ -57,8 +62,15 @@ def give_notes(take: Take) -> Take:
     others = others_of(take, paths)
     solid = others.present
     solid[:, waiting] = False
+    order = list(_by_agent(shot))
     for agent in waiting:
-        one = _Noted(subset(take, np.array([agent]))).follow(due[agent], others)
+        alone, later = subset(take, np.array([agent])), order[order.index(agent) + 1 :]
+        # The locked whose notes come later went round it, and it must come out as it did then if it can.
+        flags, solid[:, later] = solid[:, later], False
+        one = _Noted(alone).follow(due[agent], others)
+        solid[:, later] = flags
+        if brushes(one, others, later):
+            one = _Noted(alone).follow(due[agent], others)
         take = splice(take, one, np.array([agent]))
         positions, _, present = whole_paths(one)
         others.positions[:, agent], solid[:, agent] = positions[:, 0], present[:, 0] & shot.groups[one.groups[0]].active

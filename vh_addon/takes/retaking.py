@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import __version__
-from ..arrays import Flags, Ints
+from ..arrays import Ints
 from ..behaviour.registry import uses_plug_ins
-from ..crowd.pins import Pinned
+from ..crowd.pins import Pinned, are_in_step
 from ..crowd.simulation import simulate, step_count
-from ..crowd.take import Incident, Take
+from ..crowd.take import Incident, Take, steps_at
 from ..errors import InputError
 from ..fingerprints import gist
 from ..plurals import first_few
@@ -20,11 +20,14 @@ from ..shot.model import Shot
 from ..shot.notes import Lock, Member
 from ..world.model import World
 from .archive import Archive
-from .changes import BASE, SET, changed_prints, own_shot, shot_changes
+from .changes import BASE, changed_prints, own_shot, shot_changes
 from .dodging import clear_of_locked
 from .loading import load_take, timing_mistake
-from .misfits import lock_doubts, refuse_idle_lock
+from .misfits import doubtful_renames, lock_doubts, refuse_idle_lock
+from .names import with_names
 from .noting import give_notes, note_prints
+from .privacy import without_folders
+from .renames import new_names, with_old_luck
 from .shelf import Shelf
 from .splicing import ids_of, splice, subset, whole_paths, with_paths, without_notes
 
@@ -38,22 +41,22 @@ class Earlier(NamedTuple):
 
 
 def choose_take(shot: Shot, shelf: Shelf) -> tuple[Shot, Earlier]:
-    """Call before reading the set. A take that is named with no lock brings its own shot, and today's notes."""
+    """Call before reading the set. A take that is named with no lock brings its shot, with today's names and notes."""
     if not shot.take:
         return shot, Earlier()
     named = shelf.open(shot.take, shot.origin)
     if shot.lock:
         return shot, Earlier(named)
-    own = own_shot(named, shot)
-    chosen = replace(own or shot, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
-    return chosen, Earlier(named, None, tuple(shot_changes(own, shot)))
+    own, today = own_shot(named, shot), with_old_luck(shot, named)
+    chosen = with_names(own, new_names(named, today)) if own else today
+    chosen = replace(chosen, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
+    return chosen, Earlier(named, None, tuple(shot_changes(own, today)))
 
 
 def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, threads: int | None) -> Steps[Take]:
     named, last = earlier.named, earlier.last
     is_as_kept = bool(named and not shot.lock)
     lock, base = _EVERYONE if is_as_kept else shot.lock, named or last
-    prints = prints | {BASE: gist(named.checksums if named else None, lock)}
     if lock and not base:
         raise InputError(
             f"{lock.origin}: there is no take to lock to. Name one with `take:`, or bake the shot without the lock "
@@ -61,63 +64,79 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
         )
     if shot.lock:
         refuse_idle_lock(shot, shot.lock)
-    if last and not is_as_kept and _is_current(last, shot, prints):
-        take = yield from _locked_to(load_take(last, shot, world), _EVERYONE, bool(lock), threads)
+    shot = with_old_luck(shot, base) if base else shot
+    changes = [*earlier.outdated, *changed_prints(named, prints)] if named and is_as_kept else []
+    prints = prints | {BASE: gist(named.checksums if named else None, lock)}
+    if not is_as_kept and (current := _current(earlier, shot, prints)):
+        take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), threads)
     elif base and (lock or (shot.heroes and not timing_mistake(base, shot))):
         take = yield from _locked_to(load_take(base, shot, world), lock or Lock(), True, threads)
     else:
         take = yield from simulate(shot, world, threads)
-    changes = changed_prints(base, {name: prints[name] for name in prints if name != BASE}) if base and lock else []
-    changes = [*earlier.outdated, *changes] if is_as_kept else [each for each in changes if each == SET]
     # A take that is baked as it is goes on knowing what it was made from.
     take = give_notes(replace(take, prints=take.prints if is_as_kept and take.prints else prints))
     doubts = [_out_of_date(base, changes)] if base and changes else []
+    doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
     doubts += lock_doubts(base, shot, shot.lock, world) if base and shot.lock else []
     return replace(take, incidents=(*take.incidents, *(Incident("stale", -1, 0, each) for each in doubts)))
 
 
 def _out_of_date(archive: Archive, changes: list[str]) -> str:
-    listed = first_few(changes)
-    return f"{archive.label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
+    label, listed = without_folders(archive.label), first_few(changes)
+    return f"{label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
 
 
-def _is_current(last: Archive, shot: Shot, prints: dict[str, str]) -> bool:
-    """Whether simulating again would give the same. A plug-in's code may have changed unseen."""
-    if last.header.get("release") != __version__ or last.header.get("prints") != prints or uses_plug_ins(shot):
-        return False
+def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | None:
+    """A take that simulating again would only give back: of this shot, with this lock or with fewer people locked."""
+    if uses_plug_ins(shot):  # their code may have changed unseen
+        return None
     timed = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1]), fps=shot.frame_rate)
-    return not shot_changes(own_shot(last, shot), timed)
+    for archive in filter(None, (earlier.last, earlier.named)):
+        changed = set(changed_prints(archive, prints))
+        if archive.header.get("release") != __version__ or not archive.header["prints"] or changed - {BASE}:
+            continue
+        if not (own := own_shot(archive, shot)) or shot_changes(own, timed):
+            continue
+        then, now = (_locked_until(each, lock, step_count(shot)) for each, lock in ((own, own.lock), (shot, shot.lock)))
+        if not changed or (archive is (earlier.named or earlier.last) and (then <= now).all()):
+            return archive
+    return None
 
 
 def _locked_to(old: Take, lock: Lock, keeps_notes: bool, threads: int | None) -> Steps[Take]:
     """With `keeps_notes`, those who are locked keep their noted paths, if their notes are the same."""
     shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
     old, ids = _cut(old, steps), ids_of(old)
-    whole = _wholly_locked(lock, old)
-    before = (
-        max(old.step_of(lock.before) + 1, 0) if lock.before is not None and lock.before > shot.frame_range[0] else 0
-    )
-    until = np.where(whole, len(old.positions), min(before, len(old.positions)))
-    wanted, kept = note_prints(shot), np.zeros(len(ids), np.bool_)
+    until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
+    wanted, kept = note_prints(old), np.zeros(len(ids), np.bool_)
     for row, print_ in old.noted.items() if keeps_notes else ():
         kept[row] = until[row] == steps and wanted.get(int(ids[row])) == print_
-    old = without_notes(old, ~kept)
+    approved, old = old, without_notes(old, ~kept)
     if len(ids) == shot.agent_count and (until == steps).all():
         return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)
     rows = np.flatnonzero(until > 0)
-    locked, early = subset(old, rows), shot.pre_roll_steps
-    pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked))
+    locked, early, before = subset(old, rows), shot.pre_roll_steps, whole_paths(without_notes(approved))
+    simulated = before.at((slice(None), rows))
+    pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked), simulated, locked.all_seeds != shot.seed)
     new = yield from simulate(shot, old.world, threads, pinned if len(rows) else None)
-    releases = np.zeros(len(new.groups), np.int64)
-    releases[ids] = until
-    return replace(clear_of_locked(splice(new, locked, ids[rows], until[rows]), releases), unnoted=old.unnoted)
+    releases, changed = np.zeros(len(new.groups), np.int64), np.ones(len(new.groups), np.bool_)
+    releases[ids], take = until, splice(new, locked, ids[rows], until[rows])
+    free = np.flatnonzero(until < len(old.positions))
+    now = whole_paths(subset(take, ids[free])).at(slice(len(before.present)))
+    changed[ids[free]] = ~are_in_step(now, before.at((slice(None), free))).all(axis=0)
+    take = clear_of_locked(take, releases, changed)
+    return replace(take, unnoted=old.unnoted and replace(old.unnoted, moved=take.moved))
 
 
-def _wholly_locked(lock: Lock, take: Take) -> Flags:
-    shot, ids = take.shot, ids_of(take)
-    named = np.array([group.name in lock.groups for group in shot.groups])[take.groups]
-    named |= np.isin(ids, _ids(shot, lock.agents))
-    return (named != lock.others) | np.isin(ids, _ids(shot, shot.heroes))
+def _locked_until(shot: Shot, lock: Lock | None, steps: int, heroes: Iterable[Member] = ()) -> Ints:
+    """The step on which each of the shot's agents is let go, of a take that has so many."""
+    lock, counts = lock or Lock(), [group.count for group in shot.groups]
+    whole = np.repeat([group.name in lock.groups for group in shot.groups], counts)
+    whole[_ids(shot, lock.agents)] = True
+    whole ^= lock.others
+    whole[_ids(shot, heroes)] = True
+    has_start = lock.before is not None and lock.before > shot.frame_range[0]
+    return np.where(whole, steps, min(int(steps_at(shot, np.array(lock.before))) + 1, steps) if has_start else 0)
 
 
 def _ids(shot: Shot, members: Iterable[Member]) -> Ints:

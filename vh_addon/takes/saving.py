@@ -11,10 +11,14 @@ from numpy.typing import NDArray
 from .. import __version__
 from ..crowd.gestures import Gesture
 from ..crowd.take import Take
+from ..crowd.trace import Link
 from ..files import replacing
 from ..shot.joints import KeyPoses
-from ..shot.model import Clip
+from ..shot.model import Clip, Shot
+from ..shot.places import Seeded
+from ..speech.lines import Line
 from .archive import HEADER, write_archive
+from .privacy import kept_path, kept_text, without_folders
 
 UNNOTED = "unnoted/"
 _WORTH_COMPRESSING = 20_000_000  # bytes; the .blend that holds a take is compressed again
@@ -30,15 +34,20 @@ def take_bytes(take: Take) -> bytes:
     return file.getvalue()
 
 
+def group_entry(group: Seeded) -> dict[str, Any]:
+    return {"name": group.name, "seeded_as": group.seed_name}
+
+
 def _write(take: Take, file: IO[bytes], compress: bool) -> None:
     shot, documents, arrays = take.shot, dict[str, Any](), dict[str, NDArray[Any]]()
+    source = shot.source
     documents[HEADER] = {
         "release": __version__,
-        "shot": {"text": shot.source.text, "line_names": shot.source.line_names} if shot.source else None,
+        "shot": source and {"text": kept_text(source), "line_names": [*map(without_folders, source.line_names)]},
         "frames": [shot.frame_range[0], shot.frame_range[-1]],
         "fps": shot.frame_rate,
         "seed": shot.seed,
-        "groups": [{"name": group.name, "count": group.count} for group in shot.groups],
+        "groups": [group_entry(group) | {"count": group.count} for group in shot.groups],
         "objects": [mover.thing.name for mover in take.world.movers],
         "origin": take.world.origin.tolist(),
         "prints": dict(take.prints),
@@ -65,21 +74,31 @@ def _agents(take: Take, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     details = {detail: number for number, detail in enumerate(dict.fromkeys(each.detail for _, each in gestures))}
     return {
         "moved": list(take.moved),
-        "incidents": [[each.kind, int(each.agent), int(each.step), each.detail] for each in take.incidents],
-        "state_names": trace.names,
-        "links": [
-            [each.kind, each.source, each.target, each.origin, each.parts, each.once, each.from_any, each.number]
-            for each in trace.links
+        "incidents": [
+            [each.kind, int(each.agent), int(each.step), without_folders(each.detail)] for each in take.incidents
         ],
+        "state_names": trace.names,
+        "links": [_link(each) for each in trace.links],
         "details": [_detail(detail) for detail in details],
         "gestures": [[agent, *_gesture(each), details[each.detail]] for agent, each in gestures],
         "plays": [[agent, _clip(play.clip), *play[1:]] for agent, each in take.plays.items() for play in each],
-        "utterances": [[agent, *one] for agent, each in take.utterances.items() for one in each],
+        "utterances": [
+            [agent, _line(one.line, take.shot), *one[1:]] for agent, each in take.utterances.items() for one in each
+        ],
         "expressions": [[agent, *one] for agent, each in take.expressions.items() for one in each],
         "castings": [[agent, *casting] for agent, casting in take.castings.items()],
         "squeezes": [[agent, each.path, each.tightness.hex()] for agent, each in take.squeezes.items()],
         "noted": list(take.noted.items()),
     }
+
+
+def _link(link: Link) -> list[Any]:
+    origin, parts = without_folders(link.origin), [(*part[:2], without_folders(part.origin)) for part in link.parts]
+    return [link.kind, link.source, link.target, origin, parts, link.once, link.from_any, link.number]
+
+
+def _line(line: Line, shot: Shot) -> Line:
+    return line._replace(file=kept_path(Path(line.file), shot.source.path)) if line.file and shot.source else line
 
 
 def _gesture(gesture: Gesture) -> tuple[Any, ...]:
