@@ -237,8 +237,7 @@ class Loop:
             self._hits.setdefault(agent, Incident("hit", agent, crowd.step, name))
 
     def incidents(self) -> tuple[Incident, ...]:
-        failures = [Incident("failed", agent, step, reason) for agent, (step, reason) in self._minds.failures.items()]
-        failures += [Incident("unreachable", *stop, "") for stop in self.crowd.dead_ends.stopped(self.crowd.orders)]
+        failures = self._minds.incidents()
         unmet = [Incident(*each) for each in self.crowd.director.finish()]
         found, early = (*failures, *self._hits.values(), *unmet), self.crowd.pre_roll_steps
         # One who gave up in the pre-roll is first seen to have on the first frame.
