@@ -1,17 +1,24 @@
-"""Passing a group's new name on to its baked agents, its heroes and the bake's take, so that locks still hold."""
+"""Passing groups' new names on to their baked agents, their heroes and the bake's take, which always agree."""
 
-import io
-import json
-import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
 
 import bpy
 
 from ..errors import InputError
+from ..shot.model import Shot
 from ..shot.notes import Member
-from ..takes.archive import HEADER, Archive
-from .ownership import refuse_newer_bake, without_guests
+from ..takes.renames import new_names, renamed_take, without_clashes
+from .animation import actions_of
+from .ownership import GIVEN_NAME, refuse_newer_bake, without_guests
 from .stored_takes import baked_take, replace_baked_take
+
+
+def follow_renames(scene: bpy.types.Scene, shot: Shot) -> None:
+    """For names that have changed outside the sidebar. Call before the set is read, which heroes are no part of."""
+    with suppress(InputError):  # the bake says that the take is damaged, if it needs it
+        if (archive := baked_take(scene)) and (names := new_names(archive, shot)):
+            _rename(scene, names)
 
 
 def rename_agents(scene: bpy.types.Scene, old: str, new: str) -> None:
@@ -19,29 +26,28 @@ def rename_agents(scene: bpy.types.Scene, old: str, new: str) -> None:
         refuse_newer_bake(scene, scene.name)
     except InputError:
         return
-    with suppress(InputError):  # the next bake says that the take is damaged
+    _rename(scene, {old: new})
+
+
+def _rename(scene: bpy.types.Scene, names: Mapping[str, str]) -> None:
+    with suppress(InputError):
         if archive := baked_take(scene):
-            with archive.reading():
-                names = {group["name"] for group in archive.header["groups"]}
-                if new in names:  # they are in a take that was made under this name
-                    return
-                if old in names:
-                    replace_baked_take(scene, _renamed(archive, old, new))
-    rigs = {obj for obj in without_guests(scene, scene.objects) if obj.get("vh_group") == old and obj.is_editable}
-    for obj in list(scene.objects):
-        if (rig := obj if obj in rigs else obj.parent) in rigs and obj.is_editable:
-            was, now = (Member(name, rig.get("vh_number", 0)).rig_name for name in (old, new))
-            if obj.name.startswith(was):
-                obj.name = now + obj.name.removeprefix(was)
+            if not (names := without_clashes(archive, names)):
+                return
+            replace_baked_take(scene, renamed_take(archive, names))
+    rigs = {obj for obj in without_guests(scene, scene.objects) if obj.get("vh_group") in names and obj.is_editable}
+    wanted: dict[bpy.types.ID, str] = {}
+    for obj in scene.objects:
+        if (rig := obj if obj in rigs else obj.parent) in rigs:
+            old = rig["vh_group"]
+            was, now = (Member(name, rig.get("vh_number", 0)).rig_name for name in (old, names[old]))
+            for block in (obj, *actions_of(obj)):
+                if block.is_editable and block.name.startswith(was):
+                    wanted[block] = now + block.name.removeprefix(was)
+                if block.is_editable and str(block.get(GIVEN_NAME)).startswith(was):
+                    block[GIVEN_NAME] = now + block[GIVEN_NAME].removeprefix(was)
+    for _ in range(2):  # one may want the name that another has yet to give up
+        for block, name in wanted.items():
+            block.name = name
     for rig in rigs:
-        rig["vh_group"] = new
-
-
-def _renamed(archive: Archive, old: str, new: str) -> bytes:
-    """It forgets its own shot, which has the old name, and so counts as changed."""
-    groups = [group | {"name": new} if group["name"] == old else group for group in archive.header["groups"]]
-    header, file = json.dumps(archive.header | {"groups": groups, "shot": None}), io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(archive.content)) as source, zipfile.ZipFile(file, "w") as copy:
-        for entry in source.infolist():
-            copy.writestr(entry, header if entry.filename == HEADER else source.read(entry), compresslevel=1)
-    return file.getvalue()
+        rig["vh_group"] = names[rig["vh_group"]]

@@ -2,13 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 
 from ..errors import InputError
-from ..files import check_outputs, replacing
+from ..files import check_outputs, guard, replacing, writing_together
 from ..plurals import counted
 from ..shot.fields import fold
 from ..takes.archive import Archive
@@ -87,13 +88,20 @@ def note_changes(scene: bpy.types.Scene) -> None:
         text[CONTENTS], text[CHANGES] = _contents(archive), changes
 
 
-def write_take(archive: Archive, path: Path) -> None:
+def write_take(archive: Archive, path: Path, may_go: Callable[[Path], bool] | None = None) -> list[str]:
+    """Another take that is there is kept under a new name, which a notice gives. `may_go` is as for `guard`."""
     check_outputs([path], open_files())
     try:
-        with replacing(path) as scratch:
+        with writing_together() as notices, replacing(path) as scratch:
+            guard(path, may_go or (lambda there: there.read_bytes() == archive.content))
             scratch.write_bytes(archive.content)
     except OSError as error:
         raise InputError(f"{path}: cannot write here ({error.strerror}). Choose another folder.") from error
+    return notices
+
+
+class _Taken(Exception):
+    """By another take, perhaps only a moment ago."""
 
 
 def shelve_base(scene: bpy.types.Scene, shot_file: Path) -> str | None:
@@ -101,11 +109,16 @@ def shelve_base(scene: bpy.types.Scene, shot_file: Path) -> str | None:
     chosen, shelf = scene.vh.take, Shelf(shot_file)
     if not (archive := take_in(chosen) if chosen else baked_take(scene)):
         return None
+
+    def refuse_another(there: Path) -> bool:
+        if there.read_bytes() != archive.content:
+            raise _Taken
+        return True
+
     files = {fold(name): path for name, path in shelf.files().items()}
     for name in _numbered(_plain(chosen.name if chosen else "Baked")):
-        if fold(name) not in files:
-            write_take(archive, shelf.new_file(name))
-            break
-        if files[fold(name)].read_bytes() == archive.content:
+        with suppress(_Taken):
+            if not (fold(name) in files and refuse_another(files[fold(name)])):
+                write_take(archive, shelf.folder / f"{name}{SUFFIX}", refuse_another)
             break
     return name

@@ -189,8 +189,8 @@ class VH_OT_export_take(_OnOneTake, _TakeFile, ExportHelper):
         from .take_library import write_take
 
         path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext))
-        write_take(take_in(self.text(context.scene)), path)
-        self.report({"INFO"}, f"Exported {path.name}")
+        notices = write_take(take_in(self.text(context.scene)), path)
+        self.report({"WARNING" if notices else "INFO"}, ". ".join([f"Exported {path.name}", *notices]))
 
 
 class VH_OT_import_take(_TakeFile, ImportHelper):

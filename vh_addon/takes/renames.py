@@ -89,8 +89,10 @@ def new_names(archive: Archive, shot: Shot) -> dict[str, str]:
 
 
 def without_clashes(archive: Archive, names: Mapping[str, str]) -> dict[str, str]:
-    """A group that has gone makes way for one that takes its name."""
-    own, wanted = [group.name for group in groups_in(archive)], set(map(fold, names.values()))
+    """Those that the take has. A group that has gone makes way for one that takes its name."""
+    own = [group.name for group in groups_in(archive)]
+    names = {old: new for old, new in names.items() if old in own}
+    wanted = set(map(fold, names.values()))
     taken = {*own, *names.values()}
     return {**{name: _unused(name, taken) for name in own if fold(name) in wanted}, **names}
 
