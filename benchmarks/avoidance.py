@@ -49,7 +49,7 @@ def compare(count: int) -> tuple[float, float]:
         SPEED * ones, RADIUS * ones, ones, ones, numbers, numbers, ones, 0 * ones, PATIENCE * ones, 0 * numbers, solid
     )
     journeys, near = new_journeys(count), new_neighbourhoods(count)
-    avoidance = Avoidance(count, Workers(1), world.floors, world.walls, table)
+    avoidance = Avoidance(count, Workers(1), [(np.empty(0, np.bool_), world.floors, world.walls)], table)
     journeys.wanted[:] = wishes
     chosen = np.empty_like(motion.velocity)
 

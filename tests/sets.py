@@ -9,7 +9,7 @@ from vh_addon.crowd.simulation import simulate
 from vh_addon.progress import finish
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
-from vh_addon.world.build import build_world
+from vh_addon.world.keeping import Worlds
 from vh_addon.world.soup import join
 
 
@@ -61,7 +61,7 @@ def soup_of(*parts):
 
 def take_of(parts, groups, seconds, threads=None, fps=24, **more):
     shot = Shot(tuple(groups), frames=(1, 1 + round(seconds * fps)), fps=fps, **more)
-    return finish(simulate(shot, finish(build_world(soup_of(*parts), shot)), threads))
+    return finish(Worlds().run(soup_of(*parts), shot, lambda world: simulate(shot, world, threads)))
 
 
 def paths(take):

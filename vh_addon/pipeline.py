@@ -1,16 +1,20 @@
 """The stages that need no Blender, in order."""
 
+import numpy as np
+
+from .arrays import Floats
+from .crowd.outskirts import on_read_floor
 from .crowd.sites import check_places
 from .crowd.take import Take
 from .errors import InputError
 from .instances.costs import bake_mistakes, least_cost
-from .progress import Steps, timed
+from .progress import Progress, Steps, timed
 from .shot.model import Shot, size_mistakes
 from .takes.changes import prints_of
 from .takes.retaking import Earlier, retake
-from .world.build import build_world
 from .world.doubts import with_doubts
 from .world.keeping import Worlds
+from .world.model import World
 from .world.soup import Soup
 
 
@@ -26,13 +30,31 @@ def make_take(
     """Simulate the shot on a set, as far as earlier takes leave that to do, and add each stage's time to `seconds`."""
     if mistakes := size_mistakes(shot) or (bake_mistakes(shot, least_cost(shot)) if baking else []):
         raise InputError(*mistakes)
+    earlier = earlier or Earlier()
+
+    def simulate(world: World) -> Steps[Take]:
+        steps = retake(shot, world, prints_of(shot, soup), earlier, threads)
+        return on_read_floor((yield from timed(steps, seconds, "simulate")))
+
     with with_doubts(soup, shot):
-        world = yield from timed(worlds.of(soup, shot) if worlds else build_world(soup, shot), seconds, "world")
-        steps = retake(shot, world, prints_of(shot, soup), earlier or Earlier(), threads)
-        return (yield from timed(steps, seconds, "simulate"))
+        return (yield from (worlds or Worlds()).run(soup, shot, simulate, seconds, origin_of(earlier)))
 
 
-def check_floors(shot: Shot, soup: Soup) -> Steps[None]:
-    """Raises what simulating would, of the shot's places."""
+def origin_of(earlier: Earlier) -> Floats | None:
+    """What the earlier take's positions are measured from."""
+    if not (archive := earlier.named or earlier.last):
+        return None
+    with archive.reading():
+        return np.array(archive.header["origin"], np.float64).reshape(3)
+
+
+def check_floors(shot: Shot, soup: Soup) -> Steps[tuple[str, ...]]:
+    """Raises what simulating would, of the shot's places. Returns the warnings about them and the set."""
+
+    def check(world: World) -> Steps[tuple[str, ...]]:
+        yield Progress("Checking places", 0)
+        check_places(shot, world)
+        return world.scenery.warnings
+
     with with_doubts(soup, shot):
-        check_places(shot, (yield from build_world(soup, shot)))
+        return (yield from Worlds().run(soup, shot, check))

@@ -21,6 +21,7 @@ from vh_addon.shot.reader import read_shot
 from vh_addon.shot.trajectory_file import read_table
 from vh_addon.takes.archive import HEADER, Archive
 from vh_addon.takes.loading import load_take
+from vh_addon.takes.retaking import Earlier
 from vh_addon.takes.saving import take_bytes
 from vh_addon.world.soup import flat_ground
 
@@ -72,7 +73,7 @@ def test_trajectories(story):
 
 def test_all_of_a_take_is_read(story):
     shot, then = read_shot(story / "shot.yaml"), Archive("then", story / "take.vhtake")
-    world = finish(make_take(shot, flat_ground(shot.places), {})).world
+    world = finish(make_take(shot, flat_ground(shot.places), {}, earlier=Earlier(last=then))).world
     now = Archive("now", take_bytes(load_take(then, shot, world)))
     for name, array in then.header["arrays"].items():
         pair = [archive.array(name, float, *array["shape"]) for archive in (now, then)]

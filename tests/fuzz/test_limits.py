@@ -11,7 +11,7 @@ from vh_addon.script import english, steps
 from vh_addon.shot import direction, document, fields, model, replay_reader, trajectory_file
 from vh_addon.shot.reader import read_shot
 from vh_addon.takes import archive
-from vh_addon.world import build, soup
+from vh_addon.world import grid, soup
 
 LIMITS = {
     "a shot": {
@@ -27,7 +27,7 @@ LIMITS = {
     },
     "a set": {
         "triangles, with instances": soup.MOST_TRIANGLES,
-        "cells of floor": build.MOST_CELLS,
+        "cells of floor": grid.MOST_CELLS,
         "metres from the origin, of a vertex": evaluation.FARTHEST,
     },
     "a YAML file": {

@@ -136,7 +136,7 @@ def test_the_world_is_kept_until_the_set_or_its_rules_change():
     worlds, shot = Worlds(), shot_of(SHOT)
     world = finish(worlds.of(soup_of(floor()), shot))
     moved = replace(shot.groups[0], goal=replace(shot.groups[0].goal, at=(1, 2, 0)))
-    assert finish(worlds.of(soup_of(floor()), replace(shot, groups=(moved,), seed=3))) is world
+    assert finish(worlds.of(soup_of(floor()), replace(shot, groups=(moved, shot.groups[1]), seed=3))) is world
     for change in ({"ground": ()}, {"things": ()}, {"floors": replace(shot.floors, step=0.2)}):
         world = finish(worlds.of(soup_of(floor()), shot))
         assert finish(worlds.of(soup_of(floor()), replace(shot, **change))) is not world

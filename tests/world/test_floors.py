@@ -13,8 +13,9 @@ LANE = floor(-6, -2, 6, 2)
 
 def walk(parts, end, **limits):
     """The path from the lane's west end, or None if the goal is refused as out of reach."""
+    floors = FloorLimits(**limits)
     try:
-        take = take_of(parts, [walker((-4, 0, 0), end)], 14, floors=FloorLimits(**limits))
+        take = take_of(parts, [walker((-4, 0, 0), end)], 14, floors=floors, fixed_headroom="headroom" in limits)
     except InputError as error:
         assert "cannot reach its goal" in str(error)
         return None
@@ -96,7 +97,7 @@ def test_a_huge_ground_plane_is_read_only_near_the_places():
 
 
 def test_cost_follows_the_walkable_area():
-    take = take_of([LANE, floor(2000, 2000, 2012, 2004)], [walker((-4, 0), (4, 0))], 0)
+    take = take_of([LANE, floor(1000, 1000, 1012, 1004)], [walker((-4, 0), (4, 0))], 0)
     assert len(take.world.floors.heights) == pytest.approx(2 * 48 / 0.1**2, rel=0.05)
 
 

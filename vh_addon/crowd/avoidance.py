@@ -1,6 +1,7 @@
 """Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha): each of two takes part of the swerve."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -78,8 +79,11 @@ def new_lines(count: int, width: int = _LINE) -> Floats:
 
 
 class Avoidance:
-    def __init__(self, count: int, workers: Workers, floors: Floors, walls: Walls, table: Table) -> None:
-        self._split, self._setting, self._grid = workers.split, (floors, walls, table), new_grid(count)
+    def __init__(
+        self, count: int, workers: Workers, views: Sequence[tuple[Flags, Floors, Walls]], table: Table
+    ) -> None:
+        """`views` are as in `Ways`."""
+        self._split, self._views, self._table, self._grid = workers.split, views, table, new_grid(count)
         self._step = 0
         self._work = Workspace(
             guesses=np.full(count, NEIGHBOUR_RANGE / 2, np.float32),
@@ -99,7 +103,8 @@ class Avoidance:
         step = self._step = self._step + 1
         slots = sort_into_grid(motion.position, traits.presence, grid)
         split(_publish, len(out), step, motion, journeys.wanted, journeys.stalled, traits, grid.slots, work)
-        split(_avoid, slots, step, grid, work, *self._setting, traits.group, duties, least=400)
+        for view in self._views:
+            split(_avoid, slots, step, grid, work, *view, self._table, traits.group, duties, least=400)
         split(_collect, len(out), traits.presence, grid.slots, work, near, out)
 
 
@@ -236,8 +241,8 @@ def _wall_planes(
 
 @in_place
 def _avoid(
-    first: int, last: int, step: int, grid: Grid, work: Workspace, floors: Floors, walls: Walls, table: Table,
-    groups: Ints, duties: Duties,
+    first: int, last: int, step: int, grid: Grid, work: Workspace, chosen: Flags, floors: Floors, walls: Walls,
+    table: Table, groups: Ints, duties: Duties,
 ) -> None:  # fmt: skip
     blocks, keys = scratch((MOST_BLOCKS,), np.uint32), scratch((LANES,), np.int32)
     nearest, lanes = scratch((MOST_NEIGHBOURS,), np.uint32), scratch((SPREAD * LANES,), np.float32)
@@ -247,6 +252,8 @@ def _avoid(
     for slot in range(max(first, 0), last):
         prefetch_walls(walls, work.cells[min(slot + 2, last - 1)], work.cells[min(slot + 1, last - 1)])
         agent = grid.agents[slot]
+        if len(chosen) and not chosen[agent]:
+            continue
         x, y, vx, vy = shown[slot, _X], shown[slot, _Y], shown[slot, _VX], shown[slot, _VY]
         own_duties = duties.counts[agent] if len(duties.counts) else 0
         if shown[slot, _CONTENT] and not own_duties and _is_calm(work.stirred, step, x, y):

@@ -132,6 +132,7 @@ def keep_apart(
 def keep_out_of_walls(
     first: int,
     last: int,
+    chosen: Flags,
     floors: Floors,
     walls: Walls,
     labels: Ints,
@@ -142,10 +143,13 @@ def keep_out_of_walls(
 ) -> None:
     """Push bodies clear of walls, then allow only a move that is on linked floor all the way.
 
+    `chosen` says whose floors and walls these are; it is empty if they are everyone's.
     `forbidden` is (groups, labels + 1): ground that one may leave but not enter.
     """
     radius = traits.radius
     for agent in range(max(first, 0), last):
+        if len(chosen) and not chosen[agent]:
+            continue
         later, sooner = min(agent + 2 * AHEAD, last - 1), min(agent + AHEAD, last - 1)
         prefetch_walls(walls, motion.cell[later], motion.cell[sooner])
         prefetch_stride(floors, walls, motion.cell[sooner], motion.position[sooner, 0], motion.position[sooner, 1])

@@ -104,6 +104,7 @@ def make_goal(
 
     lacking = max(count - np.count_nonzero(~closed(cells)), 0)
     margin = 2 + 4 * radius * math.sqrt(lacking)
+    world.require(area.shape[:2] + area.shape[2:4] * [[-1], [1]], margin, more=margin)
     around = np.union1d(area.cells, cells_around(world, area.shape, margin))
     patches, _ = flood(world.floors, area.cells, around, math.inf)
     inside = np.ones(len(cells), np.bool_)

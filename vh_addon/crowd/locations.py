@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..world.floors import centres, flood
 from ..world.search import EVERYWHERE, Field, search
+from .outskirts import check_routes
 from .wayfinding import footholds
 
 if TYPE_CHECKING:
@@ -48,15 +49,17 @@ class Locations:
 
     def nearest(self, agents: Ints, label: str, barring: Ints) -> Floats:
         """(agents, 3): the point of the label with the cheapest way to it, on another patch than `barring`, or NaN."""
-        crowd, world = self._crowd, self._crowd.world
+        crowd = self._crowd
         points, kinds = np.full((len(agents), 3), np.nan), crowd.ways.of_agent[agents]
         for kind, barred in sorted(set(zip(kinds.tolist(), barring.tolist()))):
-            rows, regions = np.flatnonzero((kinds == kind) & (barring == barred)), crowd.ways.accesses[kind].now
+            rows, access = np.flatnonzero((kinds == kind) & (barring == barred)), crowd.ways.accesses[kind]
+            world, regions = access.world, access.now
             if (found := self._field(label, kind, barred)) is None:
                 continue
             field, seeds, cells = found
             some = agents[rows]
             starts, at = footholds(world.floors, world.walls, regions, crowd.motion.cell[some], crowd.position[some])
+            check_routes(world, regions, field, starts, seeds)
             ends = _ends(field, starts)
             high, low = regions.bounds[seeds, :2], regions.bounds[seeds, 2:]
             middles, inset = (high + low) / 2, np.minimum((high - low) / 2, _INSET)

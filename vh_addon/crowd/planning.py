@@ -11,14 +11,17 @@ from ..shot.places import Place
 from ..world.areas import depths
 from ..world.costs import best_sight
 from ..world.floors import Floors, centres, find_sorted
+from ..world.headroom import world_for_shortest
+from ..world.model import World
 from ..world.regions import Regions, clamp_into, region_near
 from ..world.routes import goal_region, trace_route
 from ..world.search import EVERYWHERE, Field, search
 from ..world.walls import Walls
 from .goals import Goal, entrances_of, make_goal, mark_entering
+from .outskirts import check_routes, keep_floor_ahead
 from .rims import shares_following, with_rim
 from .state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING
-from .wayfinding import MOST_FOR_A_STAR
+from .wayfinding import MOST_FOR_A_STAR, footholds
 
 if TYPE_CHECKING:
     from .crowd import Crowd
@@ -77,7 +80,8 @@ class Planner:
             agents = np.flatnonzero(np.array([group in bound for group in shot.groups])[self._crowd.groups])
             closed = partial(self._crowd.ways.lasting_closures, agents)
             count = min(count, _MOST_AIMS) if passing else count
-            self._goals.append(make_goal(self._world, place, radii, count, shot.seed, closed))
+            world = world_for_shortest(self._world, shot, bound)
+            self._goals.append(make_goal(world, place, radii, count, shot.seed, closed))
             self._numbers[place.name, passing] = len(self._goals) - 1
             self._passing = np.insert(self._passing, -1, passing)
             self._entrances = entrances_of(self._goals)
@@ -120,12 +124,13 @@ class Planner:
         """Give these the routes that they would take to a goal once nothing is shut, without setting them off."""
         ways = self._crowd.ways
         for kind in np.unique(ways.of_agent[agents]).tolist():
-            some = agents[ways.of_agent[agents] == kind]
-            self._plan(some, ways.accesses[kind].at_best, *self._way(number, kind, True, len(some)))
+            some, access = agents[ways.of_agent[agents] == kind], ways.accesses[kind]
+            self._plan(some, access.world, access.at_best, *self._way(number, kind, True, len(some)))
 
     def settle(self) -> None:
         """After a commit: those who have entered their goal arrive, and claim a spot."""
         crowd, journeys, traits, motion = self._crowd, self._journeys, self._traits, self._crowd.motion
+        keep_floor_ahead(crowd)
         entering, walkers = np.empty(crowd.count, np.bool_), (traits.goal, journeys.state, motion.position, motion.cell)
         crowd.workers.split(mark_entering, crowd.count, self._entrances, *walkers, entering, least=10_000)
         if not len(entered := entering.nonzero()[0]):
@@ -166,26 +171,27 @@ class Planner:
         for number, kind in sorted(set(zip(traits.goal[walking].tolist(), ways.of_agent[walking].tolist()))):
             agents = walking[(traits.goal[walking] == number) & (ways.of_agent[walking] == kind)]
             access = ways.accesses[kind]
-            self._plan(agents, access.now, *self._way(number, kind, False))
+            self._plan(agents, access.world, access.now, *self._way(number, kind, False))
             barred = agents[journeys.length[agents] == 0] if access.shut else agents[:0]
             if len(barred):
-                self._plan(barred, access.at_best, *self._way(number, kind, True))
+                self._plan(barred, access.world, access.at_best, *self._way(number, kind, True))
             journeys.barred[agents], journeys.stranded[agents] = False, journeys.length[agents] == 0
             journeys.barred[barred] = True
             roomy = self._passing[number] or np.count_nonzero(self._goals[number].free) > 1
             journeys.run_out[agents] = _RUN_OUT * roomy * (1 + 9 * self._passing[number])
         for agent in lost[journeys.state[lost] == ARRIVING]:
             goal, spot = self._goals[traits.goal[agent]], journeys.spot[agent]
-            regions = ways.accesses[ways.of_agent[agent]].now
-            self._plan(np.array([agent]), regions, _targets(regions, goal.spot_cells[[spot]], goal.spots[[spot]]), None)
+            access = ways.accesses[ways.of_agent[agent]]
+            targets = _targets(access.now, goal.spot_cells[[spot]], goal.spots[[spot]])
+            self._plan(np.array([agent]), access.world, access.now, targets, None)
             journeys.barred[agent] = False
             if journeys.length[agent] == 0:
                 journeys.state[agent] = ARRIVED
         journeys.lost[lost] = False
 
     def _way(self, number: int, kind: int, at_best: bool, more: int = 0) -> tuple[Targets, Field | None]:
-        access, floors = self._crowd.ways.accesses[kind], self._world.floors
-        regions = access.at_best if at_best else access.now
+        access = self._crowd.ways.accesses[kind]
+        floors, regions = access.world.floors, access.at_best if at_best else access.now
         if (number, kind, at_best) not in self._ways:
             goal = self._goals[number]
             cells, points = with_rim(floors, regions, goal.area, goal.spot_cells[goal.inside], goal.spots[goal.inside])
@@ -204,19 +210,24 @@ class Planner:
             self._ways[number, kind, at_best] = targets, field
         return targets, field
 
-    def _plan(self, agents: Ints, regions: Regions, targets: Targets, field: Field | None) -> None:
-        floors, walls, traits, journeys = self._world.floors, self._world.walls, self._traits, self._journeys
+    def _plan(self, agents: Ints, world: World, regions: Regions, targets: Targets, field: Field | None) -> None:
+        floors, walls, traits, journeys = world.floors, world.walls, self._traits, self._journeys
         motion = self._crowd.motion
         walkers = Walkers(motion.position, motion.cell, traits.luck, traits.margin, traits.lane)
         plans = Plans(journeys.waypoints, journeys.regions, journeys.length)
         common = floors, walls, regions, targets, walkers, plans
         journeys.current[agents], journeys.nearest[agents] = 0, np.inf
         if field is not None:
+            if world.is_open_ended:
+                starts, _ = footholds(floors, walls, regions, motion.cell[agents], self._crowd.position[agents])
+                check_routes(world, regions, field, starts, targets.regions)
             self._crowd.workers.split(_follow_field, len(agents), agents, field, *common, least=100)
             return
         for row, agent in enumerate(agents.tolist()):
             if (region := _plan_if_in_sight(agent, *common)) >= 0:
-                _follow_field(row, row + 1, agents, search(regions, floors.cell, *_seeds(targets), region), *common)
+                field = search(regions, floors.cell, *_seeds(targets), region)
+                check_routes(world, regions, field, np.array([region]), targets.regions)
+                _follow_field(row, row + 1, agents, field, *common)
 
 
 def _targets(regions: Regions, cells: Ints, points: Floats) -> Targets:

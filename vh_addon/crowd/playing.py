@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..shot.model import Character, Clip
 from ..shot.needs import played_roles, plays_clips
+from ..world.headroom import casts_differ
 from .casting import choose_characters
 from .state import STEP
 
@@ -32,7 +33,7 @@ class Playing:
             raise InputError(f"{shot.origin}: this shot plays clips that have not been read. Run it with `vh`.")
         self.characters: Sequence[Character] = (
             choose_characters(shot, crowd.motion.position)
-            if played_roles(shot) or shot.calls_of("joint_limits")
+            if played_roles(shot) or shot.calls_of("joint_limits") or casts_differ(shot, crowd.world)
             else ()
         )
         numbers = {character: number for number, character in enumerate(shot.characters)}

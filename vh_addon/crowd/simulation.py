@@ -75,7 +75,7 @@ class Loop:
         self._pins = Pins(crowd, pinned) if pinned else None
         self._duties = new_duties(crowd.count if world.movers else 0)
         self._headway = Headway(crowd.count, crowd.workers)
-        self._avoidance = Avoidance(crowd.count, crowd.workers, world.floors, world.walls, crowd.table)
+        self._avoidance = Avoidance(crowd.count, crowd.workers, crowd.ways.views, crowd.table)
         self._in_parties = np.flatnonzero(np.bincount(crowd.leaders, minlength=crowd.count)[crowd.leaders] > 1)
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
         self._labels = world.labels if shot.ground else np.empty(0, np.int8)  # of one kind, so as to compile once
@@ -121,17 +121,15 @@ class Loop:
             traits.speed[:] *= crowd.manner[:, 0]
             traits.space[:], traits.patience[:] = crowd.manner[:, 1], crowd.manner[:, 2]
         for access in crowd.ways.accesses:
-            free, barred = access.agents, access.agents[:0]
+            own, free, barred = (access.world.floors, access.world.walls), access.agents, access.agents[:0]
             if np.count_nonzero(journeys.barred):
                 free, barred = free[~journeys.barred[free]], free[journeys.barred[free]]
             for regions, agents in ((access.now, free), (access.at_best, barred)):
                 if len(agents):
-                    common = floors, walls, regions, traits, motion, journeys
+                    common = *own, regions, traits, motion, journeys
                     split(follow_routes, len(agents), agents, crowd.step, *common)
             if access.gates.any():
-                wait_at_doors(
-                    access.agents, floors, walls, access.at_best, access.gates, traits, crowd.near, motion, journeys
-                )
+                wait_at_doors(access.agents, *own, access.at_best, access.gates, traits, crowd.near, motion, journeys)
         self._headway.keep(traits, crowd.near, motion, journeys)
         if len(thinking := self._minds.thinking):
             steering = orders.route_gain, orders.pull, orders.fastest
@@ -193,7 +191,8 @@ class Loop:
         bodies = crowd.traits, crowd.motion, crowd.proposed
         if world.movers:
             split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies)
-        split(keep_out_of_walls, crowd.count, world.floors, world.walls, self._labels, self._forbidden, *bodies)
+        for view in crowd.ways.views:
+            split(keep_out_of_walls, crowd.count, *view, self._labels, self._forbidden, *bodies)
         crowd.director.enforce()
         self._impose(is_last=True)
 

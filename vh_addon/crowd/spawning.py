@@ -15,6 +15,7 @@ from ..shot.places import Box, Disc, Line, Marks, Surface
 from ..world.areas import Area, depths, find_area, on_low_prop
 from ..world.courses import Spots, headings_near, line_of, marks_of, spots_along, surface_of
 from ..world.floors import centres
+from ..world.headroom import world_for
 from ..world.model import World
 from ..world.spread import clear_of, pick_apart, scatter
 from .goals import goal_area
@@ -53,7 +54,7 @@ def find_starts(shot: Shot, world: World) -> Starts:
             continue
         takes_room = group.active and not group.rate and not group.replay
         try:
-            placed[number] = _spawn_group(shot, world, group, taken if takes_room else _NOBODY)
+            placed[number] = _spawn_group(shot, world_for(world, shot, group), group, taken if takes_room else _NOBODY)
         except InputError as error:
             mistakes += error.mistakes
             continue

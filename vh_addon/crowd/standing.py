@@ -16,6 +16,7 @@ from ..world.model import World
 from ..world.search import EVERYWHERE, search
 from ..world.tracks import Rest
 from .goals import goal_area
+from .outskirts import check_routes
 
 _MINOR_FLOOR = 0.25  # of the main floor's score; less is taken for the inside or top of a prop
 
@@ -32,9 +33,9 @@ def reaches_goal(shot: Shot, world: World, group: Group, cells: Ints, every: boo
     way = f"from '{group.spawn.name}' to '{group.goal.name}'"
     if not enough(reaching):
         limits = world.limits
-        cropped = ", or a place on the way, as this set is only read near its places" if world.cropped else ""
+        check_routes(world, regions, None, regions.of_cell[cells[~reaching]], regions.of_cell[goal])
         raise InputError(
-            f"{failure} no route leads {way}. Move a place, or add a door, ramp or stairs{cropped}. "
+            f"{failure} no route leads {way}. Move a place, or add a door, ramp or stairs. "
             f"A way must be {2 * group.radius + world.floors.cell:.2f} m wide, with steps up to {limits.step:g} m, "
             f"slopes up to {limits.slope:g}° and {limits.headroom:g} m of head room; `floors` sets these limits."
         )
@@ -45,6 +46,7 @@ def reaches_goal(shot: Shot, world: World, group: Group, cells: Ints, every: boo
         field = search(allowed, world.floors.cell, ends, centres(world.floors, goal[firsts])[:, :2].copy(), EVERYWHERE)
         reaching = field.towards[regions.of_cell[cells]] >= 0
         if not enough(reaching):
+            check_routes(world, allowed, None, regions.of_cell[cells[~reaching]], ends)
             names = ", ".join(f"'{label.name}'" for label, cost in zip(shot.ground, costs) if cost == math.inf)
             raise InputError(
                 f"{failure} every route {way} enters ground that is forbidden to it ({names}). Move a place, add a "

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,82 +11,72 @@ from ..errors import InputError
 from ..progress import Progress, Steps
 from ..shot.model import FloorLimits, Shot
 from .floors import Floors, link_cells
-from .ground import TILE, Ground, find_tiles, sort_into_tiles
+from .grid import choose_origin, first_window, lay_grid, square
+from .ground import Ground, sort_into_tiles
+from .headroom import all_headrooms
 from .labels import find_labels
 from .model import World
 from .outline import trace_walls
 from .raster import rasterise
-from .soup import Soup, bounds_of
+from .soup import Soup
 from .tracks import find_movers, find_rests
-from .walls import index_walls
+from .walls import Walls, index_walls
+from .water import find_drowned
 
 __all__ = ["World", "build_world"]
 
-FINE_CELL, COARSE_CELL = 0.1, 0.2
-MOST_FINE_AREA = 100_000  # m²
-MOST_CELLS = 60_000_000
-WINDOW_MARGIN = 100.0  # metres kept round the places, on a set too large to build whole
-_MOST_TILE_SLOTS = 40_000_000
 _TILES_PER_STEP = 4096
 _STAGE = "Finding floors"
-# The grid's origin is a multiple of the largest block of regions, so far objects do not shift it, plus an odd
-# offset, so that walls modelled at round numbers do not lie on a line of the grid.
-_LATTICE, _OFFSET = 6.4, np.array([0.0137, 0.0173])
+_PAST_THE_WINDOW = np.array([[-10.0], [10.0]])
 
 
-def build_world(soup: Soup, shot: Shot) -> Steps[World]:
+class _Cells(NamedTuple):
+    floors: Floors  # without links
+    ceilings: Floats
+    standable: Flags
+
+
+def build_world(
+    soup: Soup, shot: Shot, wanted: Floats | None = None, origin: Floats | None = None, may_grow: bool = False
+) -> Steps[World]:
+    """A large set is read within the rectangle `wanted`. To simulate on any set, go through `Worlds.run`."""
     yield Progress(_STAGE, 0)
-    limits = shot.floors
-    normals = np.cross(soup.corners[:, 1] - soup.corners[:, 0], soup.corners[:, 2] - soup.corners[:, 0])
+    wanted = first_window(soup, shot) if wanted is None else wanted
+    origin = choose_origin(soup, shot) if origin is None else origin
+    corners = square(wanted + _PAST_THE_WINDOW) if soup.endless else soup.corners
+    headrooms = all_headrooms(shot)
+    limits = replace(shot.floors, headroom=headrooms[0])
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     level = np.abs(normals[:, 2]) > np.linalg.norm(normals, axis=1) * math.cos(math.radians(limits.slope + 0.01))
     if not level.any():
         raise InputError(
             f"{shot.origin}: the set has no floor: no face that renders is flatter than {limits.slope:g}°. "
             "Add a floor mesh, or check that the set is upright (Z up)."
         )
-    origin, cell, tiles, cropped = _lay_grid(soup, level, np.abs(normals[:, 2]) / 2, shot)
-    ground = sort_into_tiles(soup.corners - origin, cell, tiles)
-    floors = yield from _find_floors(ground, level, limits)
-    yield Progress(_STAGE, 0.8)
-    walls = index_walls(floors, trace_walls(ground, floors, limits.step, limits.headroom))
+    main = soup.names[np.bincount(soup.owners, np.abs(normals[:, 2]) * level).argmax()]
+    grid = lay_grid(soup, corners[level], main, shot, origin, wanted)
+    ground = sort_into_tiles(corners - origin, grid.cell, grid.tiles)
+    cells = yield from _find_cells(ground, level, limits)
+    cells.standable[find_drowned(cells.floors, cells.ceilings, soup.waters, origin)] = False
+    yield Progress(_STAGE, 0.7)
+    floors, walls = _link(ground, cells, limits)
     movers = find_movers(shot, soup.scenery)
+    scenery = replace(soup.scenery, warnings=(*soup.scenery.warnings, *grid.warnings))
     unlabelled = np.broadcast_to(np.int8(-1), len(floors.heights))  # takes no memory
-    world = World(origin, limits, ground, floors, walls, cropped, soup.scenery, movers, find_rests(movers), unlabelled)
+    world = World(
+        origin, limits, ground, floors, walls, grid.window, scenery, movers, find_rests(movers), unlabelled,
+        soup.owners, soup.names, soup.digest, may_grow,
+    )  # fmt: skip
     if shot.ground:
         yield Progress(_STAGE, 0.9)
-        world = replace(world, labels=find_labels(world, soup.labels, shot.ground))
+        world = replace(world, labels=find_labels(world, soup.labels, shot.ground, soup.cover))
+    taller = yield from _taller_views(world, cells, headrooms[1:])
     yield Progress(_STAGE, 1)
-    return replace(world, digest=soup.digest)
+    return replace(world, taller=taller)
 
 
-def _lay_grid(soup: Soup, level: Flags, areas: Floats, shot: Shot) -> tuple[Floats, float, Ints, bool]:
-    """The finest grid that is affordable: over the whole set, else round the places."""
-    flat = soup.corners[level]
-    whole = np.array([flat[..., :2].min(axis=(0, 1)), flat[..., :2].max(axis=(0, 1))])
-    window = np.clip(bounds_of(shot.places, WINDOW_MARGIN, soup.scenery), *whole) if shot.places else whole
-    if shot.floors.cell:
-        choices = [(whole, shot.floors.cell, MOST_CELLS), (window, shot.floors.cell, MOST_CELLS)]
-    else:
-        fine = round(MOST_FINE_AREA / FINE_CELL**2)
-        choices = [(whole, FINE_CELL, fine), (window, FINE_CELL, fine)]
-        choices += [(whole, COARSE_CELL, fine), (window, COARSE_CELL, MOST_CELLS)]
-    for bounds, cell, most in choices:
-        origin = np.append((bounds[0] // _LATTICE - 1) * _LATTICE + _OFFSET, np.floor(np.median(flat[:, 0, 2])))
-        size = bounds[1] - origin[:2] + 1
-        if np.prod(size / (cell * TILE) + 1) <= _MOST_TILE_SLOTS:
-            tiles = find_tiles(flat - origin, np.ones(len(flat), np.bool_), cell, size)
-            if (int(tiles.max()) + 1) * TILE**2 <= most:
-                return origin, cell, tiles, not np.array_equal(bounds, whole)
-    largest = soup.names[np.bincount(soup.owners, areas * level).argmax()]
-    width, depth = window[1] - window[0]
-    raise InputError(
-        f"{shot.origin}: the floor round the places spans {width:,.0f} m × {depth:,.0f} m, most of it '{largest}', and "
-        f"is past the limit of {MOST_CELLS * cell**2:,.0f} m². Bring the places closer, or check the set's units."
-    )
-
-
-def _find_floors(ground: Ground, level: Flags, limits: FloorLimits) -> Steps[Floors]:
-    places = np.ascontiguousarray(np.argwhere(ground.tiles >= 0))
+def _find_cells(ground: Ground, level: Flags, limits: FloorLimits) -> Steps[_Cells]:
+    places = np.ascontiguousarray(np.argwhere(ground.tiles >= 0) - np.array(ground.tiles.shape) // 2)
     counts: list[Ints] = [np.zeros(1, np.int32)]
     parts: list[Floats] = [np.empty((0, 3), np.float32)]
     for first in range(0, len(places), _TILES_PER_STEP):
@@ -97,9 +88,39 @@ def _find_floors(ground: Ground, level: Flags, limits: FloorLimits) -> Steps[Flo
     heights, ceilings, standable = (np.concatenate([part[:, column] for part in parts]) for column in range(3))
     in_stack = np.concatenate(counts)
     stacks = np.repeat(np.arange(len(in_stack) - 1, dtype=np.int32), in_stack[1:])
-    links = np.full((len(heights), 4), -1, np.int32)
-    floors = Floors(ground.cell, ground.tiles, places, np.cumsum(in_stack, dtype=np.int32), stacks, heights, links)
-    # However low the step limit, a slope within its own limit must connect.
-    rise = max(limits.step, ground.cell * math.tan(math.radians(limits.slope))) + 1e-3
-    link_cells(floors, ceilings, standable > 0, rise, limits.step, limits.headroom)
-    return floors
+    starts, unlinked = np.cumsum(in_stack, dtype=np.int32), np.empty((0, 4), np.int32)
+    return _Cells(Floors(ground.cell, ground.tiles, places, starts, stacks, heights, unlinked), ceilings, standable > 0)
+
+
+def _rise(cell: float, limits: FloorLimits) -> float:
+    """However low the step limit, a slope within its own limit must connect."""
+    return max(limits.step, cell * math.tan(math.radians(limits.slope))) + 1e-3
+
+
+def _link(ground: Ground, cells: _Cells, limits: FloorLimits) -> tuple[Floors, Walls]:
+    floors = cells.floors._replace(links=np.full((len(cells.ceilings), 4), -1, np.int32))
+    link_cells(floors, cells.ceilings, cells.standable, _rise(ground.cell, limits), limits.step, limits.headroom)
+    return floors, index_walls(floors, trace_walls(ground, floors, limits.step, limits.headroom), limits.headroom)
+
+
+def _taller_views(world: World, cells: _Cells, headrooms: list[float]) -> Steps[tuple[World, ...]]:
+    """Bodies between whose heights the set has no ceiling share one view, so most sets have only one."""
+    if not headrooms:
+        return ()
+    heights, ceilings = world.floors.heights, cells.ceilings
+    low = np.flatnonzero(ceilings - heights < headrooms[-1] + _rise(world.floors.cell, world.limits))
+    rows, sides = np.nonzero(world.floors.links[low] >= 0)
+    here, there = low[rows], world.floors.links[low[rows], sides]
+    rooms = (np.minimum(ceilings[here], ceilings[there]) - np.maximum(heights[here], heights[there])).astype(float)
+    raised = max((rest.bottom - world.origin[2] for rest in world.rests), default=-math.inf)
+    raised -= heights.min(initial=math.inf)
+    views = [world]
+    for headroom in headrooms:
+        yield Progress(_STAGE, 0.95)
+        view, limits = views[-1], replace(world.limits, headroom=headroom)
+        if ((view.limits.headroom <= rooms) & (rooms < headroom)).any():
+            floors, walls = _link(world.ground, cells, limits)
+            views.append(replace(world, limits=limits, floors=floors, walls=walls))
+        elif raised >= view.limits.headroom:  # an object at rest may hang between the two
+            views.append(replace(view, limits=limits))
+    return tuple(views[1:])

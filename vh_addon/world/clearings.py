@@ -23,7 +23,7 @@ class Clearings(NamedTuple):
 
 def find_clearings(floors: Floors, walled: Flags, uneven: Flags, clearance: Ints) -> Clearings:
     """`walled` and `uneven` say which tiles have a wall in range, and which a link between two heights."""
-    starts, places = floors.starts[:: TILE * TILE], tuple(floors.places.T)
+    starts, places = floors.starts[:: TILE * TILE], tuple((floors.places + np.array(floors.tiles.shape) // 2).T)
     filled, whole = np.diff(starts) > 0, np.zeros(len(walled), np.bool_)
     whole[filled] = np.minimum.reduceat(clearance, starts[:-1][filled]) > 0
     whole &= ~walled & (np.diff(starts) == TILE * TILE)

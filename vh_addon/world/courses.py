@@ -164,8 +164,10 @@ def _hold_cells(
         ax, ay, bx, by = starts[segment, 0], starts[segment, 1], ends[segment, 0], ends[segment, 1]
         own = cells[segment]
         own_column, own_row = grid_position(floors, own)
-        for row in range(int((min(ay, by) - reach) / size), int((max(ay, by) + reach) / size) + 1):
-            for column in range(int((min(ax, bx) - reach) / size), int((max(ax, bx) + reach) / size) + 1):
+        near, far = math.floor((min(ay, by) - reach) / size), math.floor((max(ay, by) + reach) / size)
+        left, right = math.floor((min(ax, bx) - reach) / size), math.floor((max(ax, bx) + reach) / size)
+        for row in range(near, far + 1):
+            for column in range(left, right + 1):
                 x, y = (column + 0.5) * size, (row + 0.5) * size
                 share = share_along(x, y, ax, ay, bx, by)
                 if (ax + share * (bx - ax) - x) ** 2 + (ay + share * (by - ay) - y) ** 2 > reach * reach:

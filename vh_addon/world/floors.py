@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..kernel import inline, inner, kernel
-from .ground import TILE, tile_of
+from .ground import TILE, tile_of, tiles_within
 
 # The four sides of a cell, anticlockwise from +x.
 SIDE_X = (1, 0, -1, 0)
@@ -18,7 +18,7 @@ _WIDEST_BEVEL = 0.3
 class Floors(NamedTuple):
     cell: float
     tiles: Ints  # as in Ground
-    places: Ints  # tile → (row, column)
+    places: Ints  # tile → (row, column), counted from the origin
     starts: Ints  # stack (a tile's column of cells) → its range of cells
     stacks: Ints  # cell → stack
     heights: Floats  # cell → the highest point of the floor in it
@@ -57,8 +57,7 @@ def centres(floors: Floors, cells: Ints) -> Floats:
 
 def cells_within(floors: Floors, low: Floats, high: Floats) -> Ints:
     """The cells, in order, of all tiles that touch a rectangle."""
-    (left, near), (right, far) = np.maximum(np.array([low, high]) // (floors.cell * TILE) + [[0], [1]], 0).astype(int)
-    tiles = floors.tiles[near:far, left:right]
+    tiles = tiles_within(floors.tiles, floors.cell, low, high)
     tiles = tiles[tiles >= 0].astype(np.int64)
     first, last = floors.starts[tiles * TILE * TILE], floors.starts[(tiles + 1) * TILE * TILE]
     ends = np.cumsum(last - first)

@@ -1,6 +1,6 @@
 """The set's real triangles, sorted into tiles. Only tiles with something to stand on exist.
 
-Coordinates are metres from the world's origin, the low corner of the grid, so none is negative.
+Coordinates are metres from the world's origin, which is in the middle of the table of tiles however far that reaches.
 """
 
 import math
@@ -18,7 +18,7 @@ TILE = 8  # cells along a tile's side
 
 class Ground(NamedTuple):
     cell: float
-    tiles: Ints  # (rows, columns): the tile's number, or -1
+    tiles: Ints  # (rows, columns): the tile's number, or -1; read it with `tile_of`
     starts: Ints  # tile → its range of `members`
     members: Ints  # triangles
     corners: Floats  # (triangles, 3, 3)
@@ -31,34 +31,49 @@ def _visit_tiles(corners: Floats, chosen: Flags, side: float, tiles: Ints, curso
     Unless `members` is empty, the triangle is stored at the cursor.
     """
     triangle, strip = scratch((MOST_CORNERS, 3), np.float64), scratch((MOST_CORNERS, 3), np.float64)
-    rows, columns = tiles.shape
+    rows, columns = tiles.shape[0] // 2, tiles.shape[1] // 2
     for number in range(len(corners)):
         if not chosen[number]:
             continue
         load_triangle(corners, number, triangle)
         near, far = extent(triangle, 3, 1)
-        for row in range(max(math.floor(near / side), 0), min(math.floor(far / side) + 1, rows)):
+        for row in range(max(math.floor(near / side), -rows), min(math.floor(far / side) + 1, rows)):
             count = clip_between(triangle, 3, 1, row * side, (row + 1) * side, strip)
             if count == 0:
                 continue
             left, right = extent(strip, count, 0)
-            for column in range(max(math.floor(left / side), 0), min(math.floor(right / side) + 1, columns)):
-                tile = tiles[row, column]
+            for column in range(max(math.floor(left / side), -columns), min(math.floor(right / side) + 1, columns)):
+                tile = tiles[rows + row, columns + column]
                 if len(cursors) == 0:
-                    tiles[row, column] = 0
+                    tiles[rows + row, columns + column] = 0
                 elif tile >= 0:
                     if len(members):
                         members[cursors[tile]] = number
                     cursors[tile] += 1
 
 
-def find_tiles(corners: Floats, level: Flags, cell: float, size: Floats) -> Ints:
-    """Number the tiles that hold a level triangle."""
-    columns, rows = (size // (cell * TILE)).astype(int) + 1
-    tiles = np.full((rows, columns), -1, np.int32)
+def table_shape(cell: float, bounds: Floats) -> tuple[int, int]:
+    """The rows and columns of a table of tiles that covers a rectangle."""
+    columns, rows = 2 * (np.abs(bounds).max(axis=0) // (cell * TILE) + 1)
+    return int(rows), int(columns)
+
+
+def tiles_within(tiles: Ints, cell: float, low: Floats, high: Floats) -> Ints:
+    """The part of the table that touches a rectangle."""
+    ends = np.array([low, high]) // (cell * TILE) + [[0], [1]] + np.array(tiles.shape[::-1]) // 2
+    (left, near), (right, far) = np.maximum(ends, 0).astype(int)
+    return tiles[near:far, left:right]
+
+
+def find_tiles(corners: Floats, level: Flags, cell: float, high: Floats, low: Floats | None = None) -> Ints:
+    """Number the tiles that hold a level triangle, from the origin or `low` up to `high`."""
+    bounds = np.array([(0, 0) if low is None else low, high])
+    tiles = np.full(table_shape(cell, bounds), -1, np.int32)
     _visit_tiles(corners, level, cell * TILE, tiles, np.empty(0, np.int64), np.empty(0, np.int32))
-    used = tiles == 0
-    tiles[used] = np.arange(np.count_nonzero(used))
+    window = tiles_within(tiles, cell, *bounds)
+    used = window == 0
+    tiles[:] = -1
+    window[used] = np.arange(np.count_nonzero(used))
     return tiles
 
 
@@ -75,8 +90,9 @@ def sort_into_tiles(corners: Floats, cell: float, tiles: Ints) -> Ground:
 @inline
 def tile_of(tiles: Ints, column: int, row: int) -> int:
     """The tile that holds a column of cells, or -1."""
-    if 0 <= row // TILE < tiles.shape[0] and 0 <= column // TILE < tiles.shape[1]:
-        return tiles[row // TILE, column // TILE]
+    down, across = row // TILE + tiles.shape[0] // 2, column // TILE + tiles.shape[1] // 2
+    if 0 <= down < tiles.shape[0] and 0 <= across < tiles.shape[1]:
+        return tiles[down, across]
     return -1
 
 

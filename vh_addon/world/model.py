@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,23 +25,63 @@ _MOST_FINDINGS = 64
 Found = TypeVar("Found")
 
 
+class Outgrown(Exception):
+    """The shot needs floor beyond the window. `Worlds.run` reads more of the set, and starts the work again."""
+
+    def __init__(self, bounds: Floats) -> None:
+        self.bounds = bounds  # [[x, y], [x, y]], in Blender's axes
+
+
 @dataclass(frozen=True)
 class World:
+    """As the shortest body in the shot finds it. `under` gives it for the others."""
+
     origin: Floats  # (3,): what to add to a point here to get Blender's coordinates
     limits: FloorLimits
     ground: Ground
     floors: Floors
     walls: Walls
-    cropped: bool  # whether floor far from the places was left out
+    window: Floats  # [[x, y], [x, y]]: floor beyond it was left out; infinite on each side where there is none
     scenery: Scenery
     movers: tuple[Mover, ...]
     rests: tuple[Rest, ...]
     labels: Ints  # cell → its index in the shot's `ground`, or -1
-    digest: str = ""  # of the set's triangles
+    owners: Ints  # triangle of `ground` → its index in `names`
+    names: tuple[str, ...]  # of the set's objects
+    digest: str  # of the set's triangles
+    may_grow: bool  # whether to raise `Outgrown`
+    taller: tuple["World", ...] = ()  # by head room, rising; they have the same cells, and their own links and walls
     _regions: dict[float, Regions] = field(default_factory=dict, init=False)
     _covered: dict[float, list[Ints]] = field(default_factory=dict, init=False)
     _passable: dict[tuple[float, tuple[float, ...], frozenset[int]], Regions] = field(default_factory=dict, init=False)
     _findings: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def under(self, headroom: float) -> "World":
+        """As it is for a body that needs this head room."""
+        return next((view for view in reversed(self.taller) if view.limits.headroom <= headroom), self)
+
+    @cached_property
+    def is_open_ended(self) -> bool:
+        """Whether there is more floor, and it can be had."""
+        return self.may_grow and bool(np.isfinite(self.window).any())
+
+    def covers(self, points: Floats, margin: float) -> bool:
+        """Whether all the floor within `margin` of (n, 2 or 3) points has been read."""
+        (left, near), (right, far), x, y = *self.window.tolist(), points[:, 0], points[:, 1]
+        return not len(points) or bool(
+            x.min() - margin >= left
+            and y.min() - margin >= near
+            and x.max() + margin <= right
+            and y.max() + margin <= far
+        )
+
+    def require(self, points: Floats, margin: float, more: float = 0.0) -> None:
+        """Have the floor within `margin` of the points read, and if that must be done, `more` beyond it."""
+        if not self.is_open_ended or self.covers(points, margin):
+            return
+        if not self.covers(points := points[np.isfinite(points[:, :2]).all(axis=1)], margin):
+            ends = np.array([points[:, :2].min(axis=0) - margin - more, points[:, :2].max(axis=0) + margin + more])
+            raise Outgrown(ends + self.origin[:2])
 
     def remembered(self, key: Hashable, find: Callable[[], Found]) -> Found:
         """For what follows from this world and the key alone, and is never changed. A preview asks again and again."""
@@ -78,9 +119,19 @@ class World:
             del self._passable[next(iter(self._passable))]
         return found
 
-    def route(self, radius: float, start: tuple[int, Floats], end: tuple[int, Floats], margin: float) -> Route:
-        """A* between two (region, point) pairs, passing corners by up to `margin` more than the radius."""
-        regions, size = self.regions(radius), self.floors.cell
+    def route(
+        self,
+        radius: float,
+        start: tuple[int, Floats],
+        end: tuple[int, Floats],
+        margin: float,
+        regions: Regions | None = None,
+    ) -> Route:
+        """A* between two (region, point) pairs, passing corners by up to `margin` more than the radius.
+
+        `regions` are from `passable`; without them, every way is open.
+        """
+        regions, size = regions or self.regions(radius), self.floors.cell
         ends = np.array([start[1][:2], end[1][:2]], np.float64)
         found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
         first, last = map(tuple, ends)

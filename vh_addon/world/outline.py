@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..kernel import inline, inner, kernel
 from .clipping import MOST_CORNERS, clip_between, load_triangle
 from .floors import SIDE_X, SIDE_Y, Floors, grid_position
@@ -17,6 +17,7 @@ from .ground import Ground, tile_of
 _WALL_TOLERANCE = 0.015
 _HEIGHT_TOLERANCE = 0.3
 _LONGEST_RUN = 512  # points simplified at once; the work is quadratic at worst
+_PATCH = 256  # cells; walls are cut at a lattice this wide, so that their shape owes nothing to what is far away
 
 
 @inline
@@ -78,6 +79,30 @@ def _simplify(points: Floats, first: int, last: int, kept: Flags) -> None:
             kept[worst] = True
 
 
+@inner
+def _patch_of(floors: Floors, cell: int) -> int:
+    column, row = grid_position(floors, cell)
+    return ((row + _PATCH // 2) // _PATCH << 32) + (column + _PATCH // 2) // _PATCH
+
+
+@inner
+def _next_side(links: Ints, cell: int, side: int) -> tuple[int, int]:
+    """The blocked side that follows one, round the edge of the floor."""
+    side = (side + 1) % 4
+    while links[cell, side] >= 0:
+        cell, side = links[cell, side], (side + 3) % 4
+    return cell, side
+
+
+@inner
+def _first_side(floors: Floors, start: int, start_side: int) -> tuple[int, int]:
+    """Where an edge first passes into another patch, or else where it starts."""
+    cell, side = _next_side(floors.links, start, start_side)
+    while (cell != start or side != start_side) and _patch_of(floors, cell) == _patch_of(floors, start):
+        cell, side = _next_side(floors.links, cell, side)
+    return cell, side
+
+
 @kernel
 def trace_walls(ground: Ground, floors: Floors, step: float, headroom: float) -> Floats:
     """(walls, 6): the x, y and floor height of both ends."""
@@ -97,20 +122,21 @@ def trace_walls(ground: Ground, floors: Floors, step: float, headroom: float) ->
         for start_side in range(4):
             if not pending[start] & 1 << start_side:
                 continue
-            cell, side, count = start, start_side, 0
-            while count == 0 or cell != start or side != start_side:
-                if links[cell, side] >= 0:
-                    cell, side = links[cell, side], (side + 3) % 4
-                    continue
+            cell, side = _first_side(floors, start, start_side)
+            count, run, patch, is_cut = 0, 0, _patch_of(floors, cell), False
+            while pending[cell] & 1 << side:
                 pending[cell] ^= 1 << side
                 x, y, tolerance = _edge_point(ground, floors, cell, side, step, headroom, one, two)
                 points[count, 0], points[count, 1] = x, y
                 points[count, 2], points[count, 3] = floors.heights[cell], tolerance
-                kept[count] = count % _LONGEST_RUN == 0
-                count, side = count + 1, (side + 1) % 4
+                if _patch_of(floors, cell) != patch:
+                    run, patch, is_cut = 0, _patch_of(floors, cell), True
+                kept[count] = run % _LONGEST_RUN == 0
+                count, run = count + 1, run + 1
+                cell, side = _next_side(links, cell, side)
             for part in range(4):
                 points[count, part] = points[0, part]
-            kept[count] = kept[count // 2] = True
+            kept[count] = kept[count if is_cut else count // 2] = True
             _simplify(points, 0, count, kept)
             before = 0
             for point in range(1, count + 1):

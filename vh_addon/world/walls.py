@@ -10,7 +10,7 @@ from ..intrinsics import prefetch
 from ..kernel import in_place, inline
 from .clearings import STRIDE, Clearings, find_clearings, is_level, is_open, open_cell_at, prefetch_kind
 from .floors import Floors, grid_position, sweep
-from .ground import TILE
+from .ground import TILE, tile_of
 from .outline import share_along
 
 WALL_RANGE = 1.25  # metres; further walls are not seen
@@ -25,14 +25,18 @@ class Walls(NamedTuple):
     members: Ints  # the walls within WALL_RANGE of the tile
     clearance: Ints  # cell → the distance from its centre to a wall, in CLEARANCE_UNITs; 0 if it is not walkable
     clearings: Clearings
+    overhead: float  # a wall whose floor is this much higher than one's own is passed under
 
 
-def index_walls(floors: Floors, ends: Floats) -> Walls:
+def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
+    # By position, as the order in which they were traced follows from floor that may be far away.
+    ends = ends[np.lexsort(ends.T)]
     starts = np.zeros(len(floors.places) + 1, np.int64)
     _visit_tiles(floors, ends, starts[1:], np.empty(0, np.int32))
     starts = np.cumsum(starts)
     unknown = Clearings(np.empty(0, np.uint8), np.empty((0, 0), np.int32))
-    walls = Walls(ends, starts, np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8), unknown)
+    members, clearance = np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8)
+    walls = Walls(ends, starts, members, clearance, unknown, float(min(headroom, _SAME_LEVEL)))
     _visit_tiles(floors, ends, starts.copy(), walls.members)
     uneven = np.zeros(len(floors.places), np.bool_)
     _survey(floors, walls, uneven)
@@ -43,14 +47,13 @@ def index_walls(floors: Floors, ends: Floats) -> Walls:
 def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> None:
     """Advance the cursor of each tile near each wall, and store the wall there unless `members` is empty."""
     side = floors.cell * TILE
-    rows, columns = floors.tiles.shape
     for wall in range(len(ends)):
         ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
-        near, far = int((min(ay, by) - WALL_RANGE) / side), int((max(ay, by) + WALL_RANGE) / side)
-        left, right = int((min(ax, bx) - WALL_RANGE) / side), int((max(ax, bx) + WALL_RANGE) / side)
-        for row in range(max(near, 0), min(far + 1, rows)):
-            for column in range(max(left, 0), min(right + 1, columns)):
-                x, y, tile = (column + 0.5) * side, (row + 0.5) * side, floors.tiles[row, column]
+        near, far = math.floor((min(ay, by) - WALL_RANGE) / side), math.floor((max(ay, by) + WALL_RANGE) / side)
+        left, right = math.floor((min(ax, bx) - WALL_RANGE) / side), math.floor((max(ax, bx) + WALL_RANGE) / side)
+        for row in range(near, far + 1):
+            for column in range(left, right + 1):
+                x, y, tile = (column + 0.5) * side, (row + 0.5) * side, tile_of(floors.tiles, column * TILE, row * TILE)
                 share = share_along(x, y, ax, ay, bx, by)
                 distance = math.hypot(ax + share * (bx - ax) - x, ay + share * (by - ay) - y)
                 if tile >= 0 and distance < WALL_RANGE + 0.71 * side:
@@ -84,7 +87,8 @@ def prefetch_walls(walls: Walls, later: int, sooner: int) -> None:
 def prefetch_stride(floors: Floors, walls: Walls, cell: int, x: float, y: float) -> None:
     """Ask for what a `stride` from here will read, and for the height that it leads to."""
     per_tile, unless_open = 1 / (floors.cell * TILE), cell * (not is_open(walls.clearings, cell))
-    prefetch(walls.clearings.firsts, (int(y * per_tile), int(x * per_tile)))
+    rows, columns = walls.clearings.firsts.shape
+    prefetch(walls.clearings.firsts, (int(y * per_tile + rows // 2), int(x * per_tile + columns // 2)))
     prefetch(floors.heights, cell * (not is_level(walls.clearings, cell)))
     prefetch(floors.links, unless_open)
     prefetch(floors.stacks, unless_open)
@@ -107,7 +111,8 @@ def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> t
     ends, wall = walls.ends, walls.members[member]
     ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
     share = share_along(x, y, ax, ay, bx, by)
-    if abs(ends[wall, 2] + share * (ends[wall, 5] - ends[wall, 2]) - height) > _SAME_LEVEL:
+    rise = ends[wall, 2] + share * (ends[wall, 5] - ends[wall, 2]) - height
+    if rise > walls.overhead or rise < -_SAME_LEVEL:
         return math.inf, 0.0, 0.0
     away_x, away_y = x - ax - share * (bx - ax), y - ay - share * (by - ay)
     distance = math.sqrt(away_x * away_x + away_y * away_y) + 1e-9

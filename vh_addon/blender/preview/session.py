@@ -19,6 +19,7 @@ from .set_watch import SetWatch
 if TYPE_CHECKING:
     from ...preview.picture import Picture
     from ...world.keeping import Worlds
+    from ...world.model import World
 
 SLICE_SECONDS = 0.04
 # Blender does not announce edits to a behaviour's file. So the shot is also read now and then, for a share of the time.
@@ -104,6 +105,8 @@ class Session:
         self._asked = now
 
     def _simulate(self, shot: Shot) -> Steps[None]:
+        from ...crowd.outskirts import on_read_floor
+        from ...pipeline import origin_of
         from ...preview.picture import Picture
         from ...review.report import make_report
         from ...takes.changes import prints_of
@@ -125,12 +128,16 @@ class Session:
                 f"{MOST_PREVIEWED_AGENT_SECONDS:,}. Preview fewer agents or frames."
             )
         self._worlds = self._worlds or Worlds()
-        with with_doubts(soup, shot):
-            world, shown = (yield from self._worlds.of(soup, shot)), asked + fingerprint(shot)
+        shown = asked + fingerprint(shot)
+
+        def show(world: "World") -> Steps[None]:
             if not (self.picture and self.picture.take.world is world and shown == self._shown):
-                take = yield from retake(shot, world, prints_of(shot, soup), earlier, None)
+                take = on_read_floor((yield from retake(shot, world, prints_of(shot, soup), earlier, None)))
                 self.picture, self._shown = Picture(take), shown
                 self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
+
+        with with_doubts(soup, shot):
+            yield from self._worlds.run(soup, shot, show, origin=origin_of(earlier))
         self.mistakes = ()
 
 
