@@ -1,5 +1,8 @@
 """Making a Blender armature from plain bones."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 from mathutils import Matrix
@@ -8,15 +11,26 @@ from ..body.rig import Bones
 from ..body.rotations import to_matrices
 
 
-def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
-    """Bones can only be added in edit mode, which is entered in a scene of its own to leave the user's alone."""
-    scene, holder = bpy.data.scenes.new("Armature workshop"), bpy.data.objects.new("Armature workshop", armature)
+@contextmanager
+def editing(rig: bpy.types.Object) -> Iterator[None]:
+    """Bones can only be changed in edit mode, which is entered in a scene of its own to leave the user's alone."""
+    scene = bpy.data.scenes.new("Armature workshop")
     try:
-        scene.collection.objects.link(holder)
+        scene.collection.objects.link(rig)
         layer = scene.view_layers[0]
-        layer.objects.active = holder
-        with bpy.context.temp_override(scene=scene, view_layer=layer, active_object=holder, object=holder):
+        layer.objects.active = rig
+        with bpy.context.temp_override(scene=scene, view_layer=layer, active_object=rig, object=rig):
             bpy.ops.object.mode_set(mode="EDIT")
+            yield
+            bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        bpy.data.batch_remove([scene])
+
+
+def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
+    holder = bpy.data.objects.new("Armature workshop", armature)
+    try:
+        with editing(holder):
             made = []
             for name, parent, head, turn, length in zip(
                 bones.names, bones.parents, bones.heads, to_matrices(bones.turns), bones.lengths
@@ -26,9 +40,8 @@ def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
                 bone.matrix = Matrix(np.vstack([np.column_stack([turn, head]), (0, 0, 0, 1)]).tolist())
                 made.append(bone)
                 bone.parent = made[parent] if parent >= 0 else None
-            bpy.ops.object.mode_set(mode="OBJECT")
     finally:
-        bpy.data.batch_remove([holder, scene])
+        bpy.data.batch_remove([holder])
     armature.display_type = "STICK"
 
 

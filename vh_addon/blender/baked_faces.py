@@ -1,6 +1,6 @@
 """Faces in a bake. Only one that speaks or shows emotion gets a mesh of its own; the rest share theirs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import bpy
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..body.cast import luck_of
 from ..body.face import acting
-from ..body.face.key_names import recipes
+from ..body.face.key_names import facial_keys, recipes
 from ..body.mannequin.skeleton import FACE_JOINTS
 from ..body.rotations import unit
 from ..crowd.speaking import Utterance
@@ -47,23 +47,28 @@ class FaceBaker:
         if self._wardrobe.build_of(armature):
             self._key_lids(armature, acting.lids(felt, acting.blinks(luck, len(times), self._fps)))
             if weights:
-                self._animate(worn[0], *self._wardrobe.face(armature, weights), weights)
+                self._animate(worn[0], f"{armature.name} face", *self._wardrobe.face(armature, weights), weights)
             return
-        faces = [obj for obj in worn if self._shapes.get(obj.data)]
+        faces, name = [obj for obj in worn if self._key_names(obj)], f"{armature.name} face"
         self._note_lacks(agent, weights, faces)
         for obj in faces:
             if weights:
-                self._drive(obj, weights | {acting.BLINK: acting.blinks(luck, len(times), self._fps)})
+                self._drive(obj, name, weights | {acting.BLINK: acting.blinks(luck, len(times), self._fps)})
             elif (shared := (obj.data, int(luck * _BLINK_RHYTHMS))) in self._blinking:
                 obj.data = self._blinking[shared]
             else:
-                self._drive(
-                    obj, {acting.BLINK: acting.blinks((shared[1] + 0.5) / _BLINK_RHYTHMS, len(times), self._fps)}
-                )
+                blinks = acting.blinks((shared[1] + 0.5) / _BLINK_RHYTHMS, len(times), self._fps)
+                self._drive(obj, name, {acting.BLINK: blinks})
                 self._blinking[shared] = obj.data
 
+    def _key_names(self, obj: bpy.types.Object) -> Collection[str]:
+        """A frozen mesh has no keys until it needs them. Any other has kept its own."""
+        if obj.type == "MESH" and obj.data.shape_keys:
+            return sorted(facial_keys(obj.data.shape_keys.key_blocks.keys()[1:]))
+        return self._shapes.get(obj.data, {})
+
     def _note_lacks(self, agent: int, weights: Mapping[str, Floats], faces: Sequence[bpy.types.Object]) -> None:
-        known = {shape for obj in faces for shape in recipes(self._shapes[obj.data])} if weights else set()
+        known = {shape for obj in faces for shape in recipes(self._key_names(obj))} if weights else set()
         lacking = {each.emotion for each in self._take.expressions.get(agent, ())} & weights.keys() - known
         lacking |= {"speech"} if agent in self._take.utterances and weights and "aa" not in known else set()
         group = self._take.shot.groups[self._take.groups[agent]].name
@@ -74,22 +79,24 @@ class FaceBaker:
         if lacking and notice not in self.notices:
             self.notices.append(notice)
 
-    def _drive(self, obj: bpy.types.Object, weights: Mapping[str, Floats]) -> None:
+    def _drive(self, obj: bpy.types.Object, title: str, weights: Mapping[str, Floats]) -> None:
         """Through the character's own keys."""
-        shapes = self._shapes[obj.data]
         values: dict[str, Floats] = {}
-        for shape, recipe in recipes(shapes).items():
+        for shape, recipe in recipes(self._key_names(obj)).items():
             for name, amount in recipe.items() if shape in weights else ():
                 values[name] = np.minimum(values.get(name, 0) + amount * weights[shape], 1)
         if values:
-            self._animate(obj, obj.data, {name: shapes[name] for name in values}, values)
+            lacking = {} if obj.data.shape_keys else {name: self._shapes[obj.data][name] for name in values}
+            self._animate(obj, title, obj.data, lacking, values)
 
     def _animate(
-        self, obj: bpy.types.Object, mesh: bpy.types.Mesh, shapes: Shapes, values: Mapping[str, Floats]
+        self, obj: bpy.types.Object, name: str, mesh: bpy.types.Mesh, shapes: Shapes, values: Mapping[str, Floats]
     ) -> None:
-        name = f"{obj.parent.name} face"
-        obj.data = self._made.add(mesh.copy(), name)
-        add_shapes(obj, shapes)
+        """`shapes` are those that the mesh lacks."""
+        if shapes or mesh.users > 1:
+            obj.data = self._made.add(mesh.copy(), name)
+        if shapes:
+            add_shapes(obj, shapes)
         self._made.add(key_shapes(obj.data.shape_keys, values, self._frames), name)
 
     def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:

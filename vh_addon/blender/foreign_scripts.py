@@ -23,7 +23,7 @@ def disarm(blocks: Iterable[bpy.types.ID]) -> None:
             block.use_module = False
         for owner in (block, getattr(block, "node_tree", None)):
             for curve in getattr(getattr(owner, "animation_data", None), "drivers", ()):
-                if not curve.mute and not _is_arithmetic(curve.driver):
+                if not curve.mute and not is_arithmetic(curve.driver):
                     curve.mute = block[_MUTED] = True
 
 
@@ -34,7 +34,7 @@ def muted_drivers(blocks: Iterable[bpy.types.ID]) -> list[str]:
     return [f"Drivers that run Python were muted on {listed}. If you trust them, unmute them"] if names else []
 
 
-def _is_arithmetic(driver: bpy.types.Driver) -> bool:
+def is_arithmetic(driver: bpy.types.Driver) -> bool:
     """Much as Blender decides while Auto Run is off."""
     if driver.type != "SCRIPTED" or driver.is_simple_expression:
         return True

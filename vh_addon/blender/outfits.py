@@ -13,11 +13,15 @@ from ..body.rotations import to_matrices
 from ..errors import InputError, suggest
 from ..shot.model import Character, Prop
 from .armatures import copy_bending, fill_armature
+from .attachments import ancestry, deformers_of
+from .liveness import live_parts
+from .losses import prop_losses
 from .models import Model
 from .ownership import Made
-from .puppets import Part, ancestry, rendering, shapes
+from .puppets import Part, rendering, shapes
 from .sources import Source, find_name, open_source
 from .stages import open_stage
+from .trappings import Trappings
 
 Luck = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
 Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a matrix from the prop to the character
@@ -29,6 +33,7 @@ class Garment(NamedTuple):
     mesh: bpy.types.Mesh
     keeps_volume: bool
     materials: tuple[bpy.types.Material | None, ...]  # for each slot
+    trappings: Trappings | None = None  # has the part itself, where the frozen mesh is only a likeness of it
 
 
 class Outfit:
@@ -37,7 +42,7 @@ class Outfit:
     def __init__(self, model: Model, placement: Placement, made: Made) -> None:
         character, puppet = model.character, model.puppet
         self._made = made
-        names = [part.name for part in puppet.parts]
+        names = [puppet.source.name(obj) for obj in (*puppet.worn, *puppet.hair)]
         self._variants = [
             [name and _known(name, names, "mesh", puppet.origin) for name in choices] for choices in character.meshes
         ]
@@ -53,19 +58,43 @@ class Outfit:
             piece.mesh: {name: moves @ (matrix @ part.matrix)[:3, :3].T for name, moves in part.shapes.items()}
             for piece, part in zip(self._pieces, puppet.parts)
         }
+        self._trappings: Trappings | None = None
+        self._scalps = {
+            puppet.source.name(obj): {
+                puppet.source.name(each) for each in (obj.parent, *dict(deformers_of(obj))) if each
+            }
+            for obj in puppet.hair
+        }
+        if live := live_parts(puppet):
+            self._trappings = trappings = Trappings(puppet, live, self.armature, matrix, character.name, made)
+            self._pieces = [
+                piece._replace(trappings=trappings) if piece.name in trappings.parts else piece
+                for piece in self._pieces
+            ]
         puppet.source.keep([material for choices in self._swaps for material in choices], made)
 
-    def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
+    def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck, scale: float = 1) -> bpy.types.Object:
+        """`scale` is the one that the armature will be given."""
         armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
         crowd.objects.link(armature)
         for piece in self.garments(luck):
-            _wear(piece, armature, name, crowd, self._made)
+            if not piece.trappings:
+                _wear(piece, armature, name, crowd, self._made)
+        if self._trappings:
+            dropped, swaps = self._choices(luck)
+            worn = [part for part in self._trappings.parts if dropped.isdisjoint({part, *self._scalps.get(part, ())})]
+            for obj in self._trappings.wear(worn, armature, name, crowd, scale, self._made).values():
+                _give_materials(obj, [swaps.get(slot.material, slot.material) for slot in obj.material_slots])
         return armature
 
-    def garments(self, luck: Luck) -> list[Garment]:
+    def _choices(self, luck: Luck) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
+        """The parts that one agent does not wear, and the materials that it wears in place of others."""
         chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
         dropped = {mesh for choices in self._variants for mesh in choices} - chosen
-        swaps = {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
+        return dropped, {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
+
+    def garments(self, luck: Luck) -> list[Garment]:
+        dropped, swaps = self._choices(luck)
         return [
             piece._replace(materials=tuple(swaps.get(own, own) for own in piece.materials)) if swaps else piece
             for piece in self._pieces
@@ -79,9 +108,11 @@ class Props:
     def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
         self._made = made
         self._props: list[tuple[float, list[Garment]]] = []
+        self.notices: list[str] = []
         for prop in character.props:
             bone, matrix = seat(prop.bone)
-            self._props.append((prop.chance, _read_prop(prop, character, rig_bones.names[bone], matrix, made)))
+            pieces = _read_prop(prop, character, rig_bones.names[bone], matrix, made, self.notices)
+            self._props.append((prop.chance, pieces))
 
     def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
         for piece in self.garments(luck):
@@ -105,6 +136,7 @@ def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
     """The first of each set is one that the character wears; the others may also be in the open file."""
     source, origin = model.puppet.source, model.puppet.origin
     worn = {source.name(m): m for part in model.puppet.parts for m in part.mesh.materials if m}
+    worn |= {source.name(m): m for obj in model.puppet.hair for slot in obj.material_slots if (m := slot.material)}
     with open_source(None, origin) as scene:
         every = {source.name(material): material for material in (*scene.materials, *source.materials)} | worn
     return [
@@ -114,7 +146,9 @@ def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
     ]
 
 
-def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made: Made) -> list[Garment]:
+def _read_prop(
+    prop: Prop, character: Character, bone: str, matrix: Floats, made: Made, notices: list[str]
+) -> list[Garment]:
     origin = prop.origin or character.origin
     if prop.file is None and prop.object is None:
         raise InputError(f"{origin}: the prop on '{prop.bone}' has neither a file nor an object. Give it one.")
@@ -126,6 +160,9 @@ def _read_prop(prop: Prop, character: Character, bone: str, matrix: Floats, made
             found = find_name(prop.object, names) if prop.object else None
             if found or not prop.object:
                 top = source.objects[names.index(found)] if found else None
+                family = [obj for obj in source.objects if not obj.hide_render and (not top or top in ancestry(obj))]
+                # A whole file's lamps only light its preview.
+                notices += prop_losses(source, (obj for obj in family if top or obj.type != "LIGHT"))
                 return _prop_pieces(source, top, bone, matrix, origin, made)
     raise InputError(f"{origin}: there is no object '{prop.object}' for this prop. {suggest(prop.object or '', known)}")
 
@@ -192,9 +229,13 @@ def _wear(
     modifier = obj.modifiers.new("Armature", "ARMATURE")
     obj.parent = modifier.object = armature
     modifier.use_deform_preserve_volume = piece.keeps_volume
-    for slot, material in zip(obj.material_slots, piece.materials):
+    _give_materials(obj, piece.materials)
+    crowd.objects.link(obj)
+    return obj
+
+
+def _give_materials(obj: bpy.types.Object, materials: Sequence[bpy.types.Material | None]) -> None:
+    for slot, material in zip(obj.material_slots, materials):
         if material != slot.material:
             slot.link = "OBJECT"
             slot.material = material
-    crowd.objects.link(obj)
-    return obj

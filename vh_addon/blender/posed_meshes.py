@@ -7,9 +7,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..body.rig import Channels
+from .evaluation import matrix_of, transform
 from .mesh_arrays import column
 from .outfits import Garment
-from .stages import open_stage
+from .ownership import Made
+from .stages import Stage, open_stage, show_as_rendered
 
 _FINEST = np.float32(2.0**-14)  # metres; rounding to it lets the file compress
 
@@ -27,6 +29,7 @@ def posed_points(
         for obj in (rig, *skins.values()):
             stage.scrap.append(obj)
             stage.scene.collection.objects.link(obj)
+        parts = _live_parts(stage, rig, garments)
         graph = stage.go_to(1)
         order = [bones.index(bone.name) for bone in rig.pose.bones]
         points: dict[bpy.types.Mesh, list[Floats]] = {mesh: [] for mesh in skins}
@@ -36,6 +39,27 @@ def posed_points(
             rig.update_tag(refresh={"DATA"})
             graph.update()
             for mesh, skin in skins.items():
-                positions = skin.evaluated_get(graph).data.attributes["position"].data
-                points[mesh].append(column(positions, "vector", np.float32, 3))
+                posed = _points(parts.get(mesh, skin).evaluated_get(graph))
+                # A part whose modifiers change its number of points with the pose has only its frozen likeness.
+                points[mesh].append(posed if len(posed) == len(mesh.vertices) else _points(skin.evaluated_get(graph)))
     return {mesh: np.round(np.concatenate(poses) / _FINEST) * _FINEST for mesh, poses in points.items()}
+
+
+def _live_parts(
+    stage: Stage, rig: bpy.types.Object, garments: Collection[Garment]
+) -> dict[bpy.types.Mesh, bpy.types.Object]:
+    """By their frozen meshes. They go with the stage."""
+    made, meshes = Made(), {garment.name: garment.mesh for garment in garments if garment.trappings}
+    if not (trappings := next((garment.trappings for garment in garments if garment.trappings), None)):
+        return {}
+    parts = trappings.wear(meshes, rig, "Poser", stage.scene.collection, 1, made)
+    stage.scrap += made.since(0)
+    for part in parts.values():
+        show_as_rendered(part)
+    return {meshes[name]: part for name, part in parts.items()}
+
+
+def _points(evaluated: bpy.types.Object) -> Floats:
+    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh()
+    points = column(mesh.attributes["position"].data, "vector", np.float32, 3)
+    return transform(matrix_of(evaluated, 1).astype(np.float32), points) if evaluated.parent else points

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats
-from ..body.face.key_names import recipes
+from ..body.face.key_names import facial_keys
 from .stages import Stage
 
 Shapes = Mapping[str, Floats]  # by a key's name: how far it moves each vertex
@@ -24,7 +24,7 @@ def read_shapes(stage: Stage, obj: bpy.types.Object) -> Shapes:
     if obj.type != "MESH" or not double.data.shape_keys:
         return {}
     blocks = double.data.shape_keys.key_blocks
-    wanted = {name for recipe in recipes(blocks.keys()[1:]).values() for name in recipe}
+    wanted = facial_keys(blocks.keys()[1:])
 
     def evaluated() -> Floats:
         return _points(double.evaluated_get(stage.go_to(stage.scene.frame_current)).data)

@@ -13,8 +13,9 @@ from .copies import without_number
 from .evaluation import switched
 from .importing import all_blocks, append_blend, blocks_besides, import_file
 from .missing_files import missing_libraries
-from .ownership import Made, is_baked
+from .ownership import LIBRARY, Made, is_baked
 from .set_reader import frame_rate, metres_per_unit
+from .vrm_faces import name_expressions
 
 GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")
 SUFFIXES = (".blend", ".fbx", *GLTF_SUFFIXES, *HANIM_SUFFIXES)
@@ -46,21 +47,25 @@ class Source:
     def keep(self, blocks: Iterable[bpy.types.ID], made: Made) -> None:
         """Hand these and all that they use to the bake, if they came from the file."""
         users = bpy.data.user_map(subset=list(self.loaded)) if self.loaded else {}
-        found = {block for block in blocks if block in self.loaded}
+        found = set(blocks)
         while found:
-            for block in found:
+            for block in found.intersection(self.loaded):
                 self.doomed.discard(block.session_uid)
                 if block.library:
                     self.doomed.discard(block.library.session_uid)
                 else:
                     block.use_fake_user = False
                     made.add(block, self.name(block))
+                    if isinstance(block, bpy.types.Object):
+                        block[LIBRARY] = True
+            # Objects are kept only as stock that is instanced.
+            instancers = {block for block in found if block.id_type in ("COLLECTION", "PARTICLE")}
             found = {
                 block
                 for block, its_users in users.items()
                 if block.session_uid in self.doomed
-                and not its_users.isdisjoint(found)
-                and block.id_type not in ("OBJECT", "COLLECTION", "SCENE", "LIBRARY")
+                and not its_users.isdisjoint(instancers if block.id_type == "OBJECT" else found)
+                and block.id_type not in ("SCENE", "LIBRARY")
             }
 
 
@@ -141,6 +146,8 @@ def _load(source: Source, path: Path, origin: str) -> None:
         _unbaked(block for block in new if block.id_type == kind) for kind in ("OBJECT", "ACTION", "MATERIAL")
     )
     source.objects.sort(key=lambda obj: obj.library is not None)
+    if source.is_gltf:
+        name_expressions(path, source.objects, source.name)
     source.scenes = [block for block in true_names if block.id_type == "SCENE"] or [scene]
     if true_names and source.scenes == [scene]:
         scene.render.fps = 24  # a library with no scene: Blender's default

@@ -9,8 +9,9 @@ import bpy
 import numpy as np
 
 from ..arrays import Floats
+from .links import Twins, copy_object, needs_of, redirect, tied_blocks
 
-_SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION")
+SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION", "DYNAMIC_PAINT", "FLUID")
 
 
 class Stage:
@@ -18,7 +19,8 @@ class Stage:
         self.scene = scene
         self.doubles: dict[bpy.types.Object, bpy.types.Object] = {}  # by original
         self.scrap: list[bpy.types.ID] = [scene]
-        self._to_metres = np.diag([unit, unit, unit, 1])
+        self._twins: Twins = {}
+        self.to_metres = np.diag([unit, unit, unit, 1])
 
     def add(self, objects: Iterable[bpy.types.Object]) -> None:
         """Double these and all that they depend on. Doubles keep their drivers, but play no action."""
@@ -27,11 +29,9 @@ class Stage:
             obj = waiting.pop()
             if obj not in self.doubles:
                 self.doubles[obj] = self._double(obj)
-                waiting += [getattr(owner, name) for owner, name in _links(obj)]
+                waiting += needs_of(obj, bpy.data.objects)
         for double in self.doubles.values():
-            for owner, name in _links(double):
-                if target := self.doubles.get(getattr(owner, name)):
-                    _relink(owner, name, target)
+            redirect(double, self._twins)
 
     def go_to(self, frame: float) -> bpy.types.Depsgraph:
         """Unlike ViewLayer.update, this never writes animated values back, so no clip leaves a trace on the next."""
@@ -40,7 +40,7 @@ class Stage:
 
     def matrix(self, evaluated: bpy.types.Object) -> Floats:
         """From the object's own space to the world, in metres."""
-        return self._to_metres @ np.array(evaluated.matrix_world, np.float64)
+        return self.to_metres @ np.array(evaluated.matrix_world, np.float64)
 
     def freeze(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
         """A mesh with the results of the object's shape keys and modifiers, and its matrix."""
@@ -58,16 +58,14 @@ class Stage:
         return copy
 
     def _double(self, obj: bpy.types.Object) -> bpy.types.Object:
-        double = self.copy(obj)
-        if obj.type == "ARMATURE" or getattr(obj.data, "shape_keys", None):
-            double.data = self.copy(obj.data)
+        posable = [obj.data] if obj.type == "ARMATURE" or getattr(obj.data, "shape_keys", None) else []
+        double = copy_object(obj, dict.fromkeys([*posable, *tied_blocks(obj)]), self.copy, self._twins)
         for animation in _animations(double):
             animation.use_tweak_mode = animation.use_nla = False
             animation.action = None
             animation.action_influence, animation.action_blend_type = 1, "REPLACE"
             animation.action_extrapolation = "HOLD"
-        for modifier in double.modifiers:
-            modifier.show_viewport = modifier.show_render and modifier.type not in _SIMULATIONS
+        show_as_rendered(double)
         if obj.type == "ARMATURE":
             double.data.pose_position = "REST"
             for bone in double.pose.bones if double.pose else ():
@@ -75,6 +73,11 @@ class Stage:
         double.hide_viewport = False
         self.scene.collection.objects.link(double)
         return double
+
+
+def show_as_rendered(obj: bpy.types.Object) -> None:
+    for modifier in obj.modifiers:
+        modifier.show_viewport = modifier.show_render and modifier.type not in SIMULATIONS
 
 
 @contextmanager
@@ -89,24 +92,3 @@ def open_stage(unit: float) -> Iterator[Stage]:
 def _animations(obj: bpy.types.Object) -> list[bpy.types.AnimData]:
     owners = (obj, obj.data if obj.type == "ARMATURE" else getattr(obj.data, "shape_keys", None))
     return [owner.animation_data for owner in owners if owner and owner.animation_data]
-
-
-def _links(obj: bpy.types.Object) -> list[tuple[Any, str]]:
-    """Each place where the object names another, as (owner, property)."""
-    constraints = [*obj.constraints, *(c for bone in (obj.pose.bones if obj.pose else ()) for c in bone.constraints)]
-    owners = [*obj.modifiers, *constraints, *(target for c in constraints for target in getattr(c, "targets", ()))]
-    names = ("object", "target", "pole_target", "space_object", "mirror_object", "offset_object")
-    links = [(obj, "parent"), *((owner, name) for owner in owners for name in names)]
-    for animation in _animations(obj):
-        variables = [variable for curve in animation.drivers for variable in curve.driver.variables]
-        links += [(target, "id") for variable in variables for target in variable.targets]
-    return [(owner, name) for owner, name in links if isinstance(getattr(owner, name, None), bpy.types.Object)]
-
-
-def _relink(owner: Any, name: str, target: bpy.types.Object) -> None:
-    if name == "parent":  # setting a parent resets how the child hangs from it
-        kind, bone, inverse = owner.parent_type, owner.parent_bone, owner.matrix_parent_inverse.copy()
-        owner.parent = target
-        owner.parent_type, owner.parent_bone, owner.matrix_parent_inverse = kind, bone, inverse
-    else:
-        setattr(owner, name, target)

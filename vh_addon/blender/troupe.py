@@ -1,7 +1,6 @@
 """The shot's characters, loaded: each as players for the pose pass, and as costumes for the bake."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -31,16 +30,17 @@ from ..instances.costs import bake_mistakes, least_cost
 from ..shot.model import LIMITS, Character, Clip, Shot
 from ..shot.needs import played_roles
 from .character_prints import character_print
+from .losses import character_losses, instance_losses
 from .mannequin_mesh import MannequinWardrobe
 from .models import Model, open_model
 from .outfits import Garment, Outfit, Props
 from .ownership import Made, baked_crowds
 from .recordings import read_clip_file
 from .shape_keys import Shapes
-from .understudies import set_sources_hidden
+from .understudies import sources_shown
 
 Luck = Callable[[str], float]
-Dresser = Callable[[str, bpy.types.Collection, Luck], bpy.types.Object]
+Dresser = Callable[[str, bpy.types.Collection, Luck, float], bpy.types.Object]
 
 _MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the build is feminine
 
@@ -56,8 +56,12 @@ class Troupe:
         self._outfits: dict[Player, Outfit] = {}
         self._handy: dict[Player, Player] = {}
         self._borrowed: dict[Clip, Borrowed] = {}
+        self._lent: dict[Character, tuple[Borrowed, ...]] = {}  # actions of other armatures in its own file
+        self.notices: list[str] = []  # of what the bake cannot keep
+        self._lost_on_instances: dict[Player, list[str]] = {}
         mistakes: list[str] = []
-        with _sources_shown():
+        # A character is what renders of it, so the last bake's hiding is lifted while it is read.
+        with sources_shown(baked_crowds(bpy.context.scene)):
             for character in shot.characters:
                 try:
                     earlier = made.count
@@ -81,18 +85,31 @@ class Troupe:
         """For an agent that uses its hands. A mannequin has finger bones only then."""
         if player.build and player not in self._handy and isinstance(player.actor, Person):
             handy = self._handy[player] = replace(player, actor=with_jointed_hands(player.actor, player.build))
-            dresser = partial(self.wardrobe.dress, player.build, fingers=True)
+            dresser = partial(self._dress_mannequin, player.build, True)
             self._costumes[handy] = dresser, self._costumes[player][1]
         return self._handy.get(player, player)
 
-    def dress(self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck) -> bpy.types.Object:
-        """Make one agent's objects, and return its armature."""
+    def dress(
+        self, player: Player, name: str, crowd: bpy.types.Collection, luck: Luck, scale: float = 1
+    ) -> bpy.types.Object:
+        """Make one agent's objects, and return its armature, which is then to be given this scale."""
         dresser, props = self._costumes[player]
-        armature = dresser(name, crowd, luck)
+        armature = dresser(name, crowd, luck, scale)
         props.add(armature, name, crowd, luck)
         return armature
 
+    def _dress_mannequin(
+        self, build: str, fingers: bool, name: str, crowd: bpy.types.Collection, luck: Luck, _scale: float
+    ) -> bpy.types.Object:
+        return self.wardrobe.dress(build, name, crowd, luck, fingers=fingers)
+
+    def note_instances(self, player: Player) -> None:
+        """Some who play it are instances."""
+        self.notices += self._lost_on_instances.pop(player, ())
+
     def armature(self, player: Player) -> bpy.types.Armature:
+        """For instances to be posed on."""
+        self.note_instances(player)
         return self.wardrobe.for_instances(player.build)[0] if player.build else self._outfits[player].armature
 
     def garments(self, player: Player, luck: Luck) -> list[Garment]:
@@ -106,7 +123,7 @@ class Troupe:
         for clip in clips:
             if clip.file and clip not in self._borrowed:
                 self._borrowed[clip] = borrow(clip, read_clip_file(clip.file, clip.action, clip.origin))
-        return tuple(self._borrowed[clip] for clip in clips)
+        return (*(self._borrowed[clip] for clip in clips), *self._lent.get(character, ()))
 
     def _borrowed_acts(self, character: Character, person: Person, roles: set[str]) -> dict[Clip, Act]:
         body, loans = person.rig.body, [loan for loan in self._borrow(character) if loan.clip.role in roles]
@@ -123,12 +140,17 @@ class Troupe:
             players.append(Player(person, heights, self._borrowed_acts(character, person, roles), build=build))
             seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_turns)
             props = Props(character, person.bones, seat, self._made)
-            self._costumes[players[-1]] = partial(self.wardrobe.dress, build), props
+            self._costumes[players[-1]] = partial(self._dress_mannequin, build, False), props
+        self.notices += _about(character, props.notices)
         return players
 
     def _load(self, character: Character, roles: set[str]) -> Player:
         with open_model(character) as model:
-            own = _own_clips(character, model)
+            recorded = _own_clips(character, model)
+            own = [(clip, each) for clip, each in recorded if each.bones is model.bones]
+            self._lent[character] = tuple(
+                borrow(clip, each) for clip, each in recorded if each.bones is not model.bones
+            )
             actor, fitted = self._rehearse(character, model, own)
             played = [(clip, recording) for clip, recording in own if clip.role in roles]
             low, high = LIMITS["height"]
@@ -139,7 +161,7 @@ class Troupe:
                 )
             if isinstance(actor, Creature):
                 placement, mapped, upright = actor.placement, np.empty(0, int), actor.bones.turns
-                _refuse_loans(character, roles)
+                _refuse_loans(character, roles, self._lent[character])
                 player = Player(
                     actor, character.height, {}, {clip: make_creature_act(actor, each) for clip, each in played}
                 )
@@ -152,7 +174,11 @@ class Troupe:
             seat = partial(_seat, character, actor.bones, mapped, upright)
             outfit = self._outfits[player] = Outfit(model, placement, self._made)
             self.shapes |= outfit.shapes
-            self._costumes[player] = outfit.dress, Props(character, actor.bones, seat, self._made)
+            props = Props(character, actor.bones, seat, self._made)
+            self._costumes[player] = outfit.dress, props
+            losses = character_losses(model.puppet, mapped if fitted else None)
+            self.notices += _about(character, [*losses, *props.notices])
+            self._lost_on_instances[player] = _about(character, instance_losses(model.puppet))
         return player
 
     def _rehearse(
@@ -182,24 +208,17 @@ def _own_clips(character: Character, model: Model) -> list[tuple[Clip, Recording
     return [(clip, model.record(clip.action or "")) for clip in clips]
 
 
-def _refuse_loans(character: Character, roles: set[str]) -> None:
-    for clip in character.clips:
-        if clip.file and clip.role in roles:
+def _refuse_loans(character: Character, roles: set[str], lent: Iterable[Borrowed]) -> None:
+    for clip in (*(each for each in character.clips if each.file), *(loan.clip for loan in lent)):
+        if clip.role in roles:
             raise InputError(
-                f"{clip.origin}: character '{character.name}' is not humanoid, so it cannot play a clip from another "
-                f"file. Name one of its own actions for '{clip.role}'."
+                f"{clip.origin}: character '{character.name}' is not humanoid, so it cannot play a clip that was "
+                f"made for another skeleton. Name one of its own actions for '{clip.role}'."
             )
 
 
-@contextmanager
-def _sources_shown() -> Iterator[None]:
-    """A character is what renders of it, so the last bake's hiding is lifted while it is read."""
-    crowds = baked_crowds(bpy.context.scene)
-    set_sources_hidden(crowds, False)
-    try:
-        yield
-    finally:
-        set_sources_hidden(crowds, True)
+def _about(character: Character, notices: Iterable[str]) -> list[str]:
+    return [f"Character '{character.name}': {notice}" for notice in dict.fromkeys(notices)]
 
 
 def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Floats, name: str) -> tuple[int, Floats]:
@@ -249,10 +268,14 @@ def with_casting(take: Take) -> Take:
         made.discard()
 
 
-def check_characters(shot: Shot) -> None:
-    """Load every character and clip as a bake would, and keep nothing."""
+def check_characters(shot: Shot) -> list[str]:
+    """Load every character and clip as a bake would, and keep nothing. Returns notices of what a bake would lose."""
     made = Made()
     try:
-        Troupe(shot, made)
+        troupe = Troupe(shot, made)
     finally:
         made.discard()
+    for group in shot.groups:
+        for character in dict(group.cast) if (group.output or shot.output.mode) != "actions" else ():
+            troupe.note_instances(troupe.players[character][0])
+    return troupe.notices

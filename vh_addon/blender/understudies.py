@@ -7,6 +7,7 @@ import bpy
 
 from ..shot.model import Shot
 from .animation import curves_of
+from .attachments import ancestry, followers
 from .evaluation import blinks
 
 BOX_MARK = "vh_box"  # on an object that stands for one of the shot's boxes (0), posts (1) or balls (2)
@@ -37,10 +38,11 @@ def cast_sources(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
     names = {character.armature for character in present}
     if any(character.file and not character.armature for character in present):
         heroes = {thing.object.casefold() for thing in shot.things if thing.object}
-        rigs = (obj for obj in scene.objects if obj.type == "ARMATURE" and "vh_group" not in obj)  # not our agents
+        rigs = (obj for obj in scene.objects if obj.type == "ARMATURE")
+        rigs = (obj for obj in rigs if not any("vh_group" in each for each in ancestry(obj)))  # not our agents'
         names |= {obj.name for obj in rigs if obj.name.casefold() not in heroes}
-    sources = _with_children(scene, names) | scene_props(scene, shot) | _stand_ins(scene, shot)
-    return sources | {obj for obj in scene.objects if obj.find_armature() in sources} if sources else set()
+    sources = _with_children(scene, names) | scene_props(scene, shot)
+    return (followers(sources, scene.objects) if sources else sources) | _stand_ins(scene, shot)
 
 
 def hide_sources(sources: set[bpy.types.Object], crowd: bpy.types.Collection) -> None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import bpy
 
 from ...errors import InputError
+from ..attachments import ancestry
 from ..evaluation import SHAPES, rendering_objects
 from ..ownership import INSTANCES, is_baked
-from ..puppets import ancestry
 
 
 class Choice(NamedTuple):

@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...export.formats import FORMATS
 from ...progress import finish
 from ...shot.model import HANIM_SUFFIXES
+from ..attachments import ancestry
 from ..operators import ShotOperator
 from ..ownership import all_crowds
 from ..places import select_only
@@ -49,8 +50,7 @@ class VH_OT_export_crowd(ShotOperator, ExportHelper):
         return self.filepath != before
 
     def act(self, context: bpy.types.Context) -> None:
-        from ..puppets import ancestry  # these bring in numba
-        from .exporting import export_scene
+        from .exporting import export_scene  # brings in numba
 
         if self.properties.is_property_set("format"):
             self.check(context)

@@ -20,6 +20,15 @@ _WHOLE = {
     "blink": "blink fcleyeclose",
 }
 _PREFIX = re.compile(r"^(.*fclall|.*fclmth(?=[aeiou]$)|.*(?=fcleye)|(vrc)?viseme|vrcv?)")
+# As in models that were converted to VRM from MikuMikuDance.
+_JAPANESE = {
+    "あ": "a",
+    "い": "i",
+    "う": "u",
+    "え": "e",
+    "お": "o",
+    "まばたき": "blink",
+}
 _SIDE = re.compile(r"(left|right)$|(?<=[a-z]{5})[lr]$")
 # Both sides of each, where it has two.
 _ARKIT = {
@@ -45,7 +54,17 @@ _MIXED = {"fear": {"surprise": 0.6, "sadness": 0.6}, "disgust": {"anger": 0.6, "
 def _plain(name: str) -> str:
     """`blendShape1.eyeBlink_L` is `eyeblinkl`, and `Face.M_00_Fcl_MTH_A` is `a`."""
     name = re.sub(r"^blendshape\d*\.", "", name.casefold())
+    name = _JAPANESE.get(name, name)
     return _PREFIX.sub("", re.sub("[^a-z0-9]", "", name))
+
+
+def key_name(shape: str) -> str:
+    """The name that `recipes` takes for this shape before any other."""
+    return _WHOLE[shape].split()[0]
+
+
+def facial_keys(names: Iterable[str]) -> set[str]:
+    return {name for recipe in recipes(names).values() for name in recipe}
 
 
 def recipes(names: Iterable[str]) -> dict[str, dict[str, float]]:
