@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import bpy
 
 from ..arrays import Ints
+from ..body.mapping import NotHumanoid, fit_character
 from ..plurals import first_few
 from .attachments import active_constraints, hair_systems, skinning
 from .bone_roles import BoneRoles
@@ -12,6 +13,7 @@ from .deformers import is_control_rig
 from .foreign_scripts import is_arithmetic
 from .links import blocks_of, driver_links, drivers_of
 from .liveness import is_textured_in_space, shader_nodes
+from .models import Model
 from .puppets import Puppet, is_extra
 from .sources import Source
 
@@ -42,6 +44,16 @@ def character_losses(puppet: Puppet, mapped: Ints | None) -> list[str]:
                 "nearest joint. Use a corrective shape key, or add them again on the baked agents."
             )
     return found + puppet.notices
+
+
+def describe_losses(model: Model) -> list[str]:
+    """A section for `vh inspect`, unless all is kept."""
+    try:
+        mapped = fit_character(model.bones, model.skin, {}, None, model.puppet.origin).mapped
+    except NotHumanoid:
+        mapped = None
+    losses = dict.fromkeys([*character_losses(model.puppet, mapped), *instance_losses(model.puppet)])
+    return ["", "Not kept in a bake", *(f"  {loss[0].upper()}{loss[1:]}" for loss in losses)] if losses else []
 
 
 def prop_losses(source: Source, objects: Iterable[bpy.types.Object]) -> list[str]:
