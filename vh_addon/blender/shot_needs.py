@@ -4,6 +4,7 @@ from ..errors import InputError
 from ..shot.model import Shot
 from ..shot.needs import plays_clips, scene_mistakes
 from ..world.soup import Soup
+from .statures import with_statures
 
 
 def check_scene(shot: Shot, soup: Soup) -> None:
@@ -12,6 +13,8 @@ def check_scene(shot: Shot, soup: Soup) -> None:
 
 
 def with_clips_timed(shot: Shot) -> Shot:
+    """And with its characters measured."""
+    shot = with_statures(shot)
     if not plays_clips(shot):
         return shot
 

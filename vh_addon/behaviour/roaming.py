@@ -1,0 +1,19 @@
+"""A real floor to stand in for flat ground, wide enough that nobody finds its edge."""
+
+import math
+
+from ..shot.model import LIMITS, Shot
+from ..shot.places import Box
+from ..world.soup import Soup, bounds_of, flat_ground
+from .registry import entries, uses_plug_ins
+
+_ROAMING_ACTIONS = {"walk", "run", "accelerate", "set_speed"}
+
+
+def roomy_ground(shot: Shot) -> Soup:
+    """Those who only go from place to place need no more than the usual square."""
+    used = {call.entry for group in shot.groups for call in group.calls}
+    if used.isdisjoint({*entries("steering"), *_ROAMING_ACTIONS}) and not uses_plug_ins(shot):
+        return flat_ground(shot.places)
+    (left, near), (right, far) = bounds_of(shot.places, math.ceil(LIMITS["speed"][1] * (shot.seconds + shot.pre_roll)))
+    return flat_ground([Box("reach", (left, near, 0), (right, far, 0))])
