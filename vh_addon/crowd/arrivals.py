@@ -6,10 +6,16 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..draws import draw
-from ..shot.places import Marks, Place
+from ..plurals import counted
+from ..shot.operations import Who
+from ..shot.places import Disc, Marks, Place
+from ..shot.things import PEOPLE
 from ..world.floors import centres
 from ..world.locating import cells_near
+from ..world.spread import clear_of
 from .looking import nearest_bodies
+from .state import ARRIVED, IDLE, STEP
+from .take import Incident
 from .traffic import distances_out
 
 if TYPE_CHECKING:
@@ -17,6 +23,9 @@ if TYPE_CHECKING:
 
 _ROOM = 0.15
 _RETRY, _TRIES, _MOST_MOVED = 5, 16, 4  # steps, spots that are tried at once, and parties moved on a step
+_PATIENCE = 1.0  # seconds for which one waits for somebody who stands on one's spot
+_NEVER = 5.0  # seconds; one who has waited less when the shot ends was only next in turn
+_NOBODY = np.empty((0, 4))
 
 
 class Arrivals:
@@ -30,7 +39,7 @@ class Arrivals:
         self._times = np.concatenate(times)[crowd.leaders]
         self._emitted = np.array([bool(group.rate or group.start) for group in shot.groups])[crowd.groups]
         self.pending, self._refused = np.ones(crowd.count, np.bool_), np.zeros(crowd.count, np.bool_)
-        self.first_steps = np.full(crowd.count, -1)
+        self.first_steps, self._was_crowded = np.full(crowd.count, -1), np.zeros(crowd.count, np.bool_)
 
     def admit(self) -> Ints:
         """Those whose time has come, and whose spot is clear. A party waits until all its spots are."""
@@ -44,14 +53,48 @@ class Arrivals:
         if len(emitted):
             blocked = ~has_room(crowd, emitted, crowd.position[emitted])
             crowded, emitted = emitted[blocked], self._whole_parties(emitted, ~blocked)
+            self._was_crowded[crowd.leaders[crowded]] = True
             if crowd.director.minds_spots and crowd.step % (4 * _RETRY) == 0:  # the few good spots may be stood on
                 for leader in np.unique(crowd.leaders[crowded])[:_MOST_MOVED].tolist():
                     self._move(np.flatnonzero(crowd.leaders == leader))
+            elif len(crowded) and crowd.step % (2 * _RETRY) == 0:
+                self._move_off_standers(crowded[self._times[crowded] + _PATIENCE <= crowd.time])
             emitted = self._whole_parties(emitted, crowd.director.lets_in(emitted, crowd.position[emitted], fed=True))
             crowd.enter(emitted)
         due = np.union1d(there, emitted)
         self.pending[due], self.first_steps[due] = False, crowd.step
         return due
+
+    def _move_off_standers(self, agents: Ints) -> None:
+        """A walker will soon have passed, but one who stands may never go."""
+        crowd, radius = self._crowd, self._crowd.traits.radius
+        near = crowd.neighbours(agents, Who(PEOPLE), radius[agents] + radius.max() + _ROOM, 1)[:, 0]
+        agents, near = agents[(near >= 0) & (near < crowd.count)], near[(near >= 0) & (near < crowd.count)]
+        leaders = np.unique(crowd.leaders[agents[np.isin(crowd.planner.states()[near], (IDLE, ARRIVED))]])
+        for leader in leaders[:_MOST_MOVED].tolist():
+            place, people = crowd.shot.groups[crowd.groups[leader]].spawn, np.flatnonzero(crowd.present & crowd.active)
+            if not (isinstance(place, Disc) and place.radius < radius[leader]):  # that is one exact spot
+                taken = np.column_stack([crowd.position[people], radius[people] + _ROOM])
+                self._move(np.flatnonzero(crowd.leaders == leader), taken)
+
+    def incidents(self) -> list[Incident]:
+        """For each group, the first of those who are long overdue when the shot ends."""
+        crowd, shot = self._crowd, self._crowd.shot
+        last = crowd.pre_roll_steps + shot.seconds / STEP
+        kept_out = self._was_crowded[crowd.leaders] & (self.pending | (self.first_steps > last)) & ~self._refused
+        overdue, found = np.flatnonzero(kept_out & (self._times + _NEVER <= shot.seconds)), []
+        for number, first in zip(*np.unique(crowd.groups[overdue], return_index=True)):
+            group, agent = shot.groups[number], int(overdue[first])
+            count = np.count_nonzero(kept_out & (crowd.groups == number) & (self._times <= shot.seconds))
+            step = round(self._times[agent] / STEP)
+            frame = shot.frame_range.start + max(round(self._times[agent] * shot.frame_rate), 0)
+            message = (
+                f"{counted(count, 'agent')} of group '{group.name}', due from frame {frame}, cannot appear before the "
+                f"shot ends: there is no room in spawn place '{group.spawn.name}'. Enlarge it, or have those who are "
+                f"in it leave{', or lower the `rate`' if group.rate else ''}."
+            )
+            found.append(Incident("absent", agent, crowd.pre_roll_steps + step, message))
+        return found
 
     def _whole_parties(self, agents: Ints, allowed: Flags) -> Ints:
         leaders = self._crowd.leaders
@@ -70,7 +113,7 @@ class Arrivals:
             self._move(refused[crowd.leaders[refused] == leader])
         return allowed
 
-    def _move(self, party: Ints) -> None:
+    def _move(self, party: Ints, taken: Floats = _NOBODY) -> None:
         crowd, world, place = (
             self._crowd,
             self._crowd.world,
@@ -84,6 +127,7 @@ class Arrivals:
         points = centres(world.floors, cells)
         usable = crowd.sites.holds(place, cells, points) & crowd.ways.may_open(first, points)
         usable &= crowd.ways.may_stand(party[0], cells) & crowd.director.suits(first, points)
+        usable &= clear_of(points, float(crowd.traits.radius[party[0]]), taken)
         if usable.any():
             offsets = crowd.position[party, :2] - crowd.position[party[0], :2]
             points = crowd.ways.clip(party, np.tile(points[usable.argmax()], (len(party), 1)), offsets)

@@ -238,6 +238,9 @@ class Loop:
     def incidents(self) -> tuple[Incident, ...]:
         failures = self._minds.incidents()
         unmet = [Incident(*each) for each in self.crowd.director.finish()]
-        found, early = (*failures, *self._hits.values(), *unmet), self.crowd.pre_roll_steps
+        found, early = (
+            (*failures, *self._hits.values(), *unmet, *self.crowd.arrivals.incidents()),
+            self.crowd.pre_roll_steps,
+        )
         # One who gave up in the pre-roll is first seen to have on the first frame.
         return tuple(each._replace(step=max(each.step - early, 0)) for each in found)

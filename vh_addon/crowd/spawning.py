@@ -45,21 +45,33 @@ def spawn(shot: Shot, world: World) -> tuple[Floats, Ints]:
 
 def find_starts(shot: Shot, world: World) -> Starts:
     """For everyone, group after group. Raises one error for all groups that cannot be placed."""
+    try:
+        return _place_groups(shot, world, in_turn=False)
+    except InputError:
+        if len({group.start for group in shot.groups if group.count}) == 1:
+            raise
+    return _place_groups(shot, world, in_turn=True)
+
+
+def _place_groups(shot: Shot, world: World, in_turn: bool) -> Starts:
+    """Spots of one's own are never waited for. But `in_turn`, groups that start at different times share theirs."""
     placed: dict[int, Spots] = {}
-    taken = _NOBODY
+    taken: dict[float, Floats] = {}
     mistakes: list[str] = []
     # Those with the least choice go first.
     for number, group in sorted(enumerate(shot.groups), key=lambda pair: _freedom(pair[1], world)):
         if not group.count:
             continue
         takes_room = group.active and not group.rate and not group.replay
+        turn = group.start if in_turn else 0
+        others = taken.get(turn, _NOBODY) if takes_room else _NOBODY
         try:
-            placed[number] = _spawn_group(shot, world_for(world, shot, group), group, taken if takes_room else _NOBODY)
+            placed[number] = _spawn_group(shot, world_for(world, shot, group), group, others)
         except InputError as error:
             mistakes += error.mistakes
             continue
         if takes_room:
-            taken = np.concatenate([taken, np.insert(placed[number].points, 3, group.radius, axis=1)])
+            taken[turn] = np.concatenate([others, np.insert(placed[number].points, 3, group.radius, axis=1)])
     if mistakes:
         raise InputError(*dict.fromkeys(mistakes))
     return Starts(*map(np.concatenate, zip(*(placed[number] for number in sorted(placed)))))

@@ -18,6 +18,7 @@ from .grid import FINE_CELL, TooLarge, choose_origin, first_window, joined
 from .headroom import all_headrooms
 from .model import Outgrown, World
 from .soup import Soup
+from .strays import moved_places
 
 Result = TypeVar("Result")
 
@@ -59,11 +60,13 @@ class Worlds:
         world = yield from timed(self.of(soup, shot, origin), seconds, "world")
         while True:
             try:
-                return (yield from work(world))
+                return (yield from work(_warned(world, *moved_places(shot, world))))
             except Outgrown as outgrown:
                 more, origin = outgrown.bounds, world.origin
             except InputError as error:  # a limit that was met may be the cause
-                raise InputError(*dict.fromkeys([*error.mistakes, *world.scenery.warnings])) from error
+                raise InputError(
+                    *dict.fromkeys([*error.mistakes, *world.scenery.warnings, *moved_places(shot, world)])
+                ) from error
             del world
             self._world = None
             gc.collect()  # the crowd that held it is full of cycles
@@ -87,5 +90,9 @@ class Worlds:
             "would be past the limit of its size. People stop at that edge, and take no route beyond it. Keep them "
             "nearer their places, or shorten the shot."
         )
-        warned = replace(soup, scenery=replace(soup.scenery, warnings=(*soup.scenery.warnings, warning)))
-        return (yield from build_world(warned, shot, self._wanted, origin))
+        return _warned((yield from build_world(soup, shot, self._wanted, origin)), warning)
+
+
+def _warned(world: World, *warnings: str) -> World:
+    scenery = replace(world.scenery, warnings=(*world.scenery.warnings, *warnings))
+    return replace(world, scenery=scenery) if warnings else world
