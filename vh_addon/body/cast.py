@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Generic, TypeVar
 
@@ -20,7 +21,9 @@ from .acts import Act
 from .clips.repertoire import PLAYED_ROLES, Entry
 from .creature import Loop
 from .creature_acts import CreatureAct
+from .doubles import part_doubles
 from .gait import Manner
+from .mannequin.palettes import PALETTES
 
 _TEMPOS = (0.97, 1.05)
 
@@ -101,14 +104,43 @@ def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role
     played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
 
     # Those who still share a body and clips get the phases and tempos that are furthest apart.
-    kinds, phases = np.empty(len(everyone), np.int64), lucks_of(take, everyone, "gait")
-    for kind, agents in enumerate(gathered(zip(bodies, played)).values()):
-        kinds[agents] = kind
+    kinds, phases = kinds_of(bodies, played), lucks_of(take, everyone, "gait")
     spread_phases(kinds, near, phases)
+    part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
     stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
     manners = map(Manner, *(column.tolist() for column in (scales, tempos, stoops, phases)))
     return list(map(Role, characters, filter(None, bodies), played, manners))
+
+
+def kinds_of(bodies: Sequence[Player | None], clips: Sequence[tuple[Entry | Loop, ...]]) -> Ints:
+    """A number for each agent, shared by those with the same body and clips."""
+    kinds = np.empty(len(bodies), np.int64)
+    for kind, agents in enumerate(gathered(zip(bodies, clips)).values()):
+        kinds[agents] = kind
+    return kinds
+
+
+def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
+    """Likewise for those of one kind who are dressed alike."""
+    looks, count = np.empty(len(kinds), np.int64), 0
+    for kind in np.unique(kinds).tolist():  # each has one player, and so one character
+        agents = np.flatnonzero(kinds == kind)
+        own = np.zeros(len(agents), np.int64)
+        for choice in _worn(take, characters[agents[0]], agents):
+            own = np.unique(own * (choice.max() + 1) + choice, return_inverse=True)[1]
+        looks[agents], count = count + own, count + int(own.max()) + 1
+    return looks
+
+
+def _worn(take: Take, character: Character, agents: Ints) -> list[Ints]:
+    """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
+    luck = partial(lucks_of, take, agents)
+    choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
+    for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
+        choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
+    choices += [1.0 * (luck(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
+    return [choice.astype(np.int64) for choice in choices]
 
 
 class _Lottery(Generic[Option]):

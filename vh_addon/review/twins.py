@@ -1,33 +1,30 @@
 """Neighbours who look alike and move alike: what gives a crowd away as copies."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..body.cast import Role, gathered, lucks_of
-from ..body.mannequin.palettes import PALETTES
+from ..body.cast import Role, kinds_of, looks_of
+from ..body.doubles import BESIDE, IN_STEP, SAME_HEIGHT
 from ..crowd.state import STEP
 from ..crowd.take import Take
-from ..shot.model import Character
 from .findings import Findings, episodes, frames_of, who
 from .measuring import Measures
 from .pairs import near_pairs
 
-_BESIDE = 2.0  # metres
 _LONG_ENOUGH = 3.0  # seconds
 _EVERY = 10  # steps
 _SAME_WAY = np.cos(np.radians(30))
-_IN_STEP = 0.07  # of a stride, or of a stance's loop
-_SAME_HEIGHT = 0.04
 
 
 def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -> Findings:
-    steps, later, earlier, shares = near_pairs(take, np.where(take.shows, _looks(take, roles), -1), _BESIDE, _EVERY)
+    bodies, clips = [role.player for role in roles], [role.clips for role in roles]
+    looks = looks_of(take, [role.character for role in roles], kinds_of(bodies, clips))
+    steps, later, earlier, shares = near_pairs(take, np.where(take.shows, looks, -1), BESIDE, _EVERY)
     scales = np.array([role.manner.scale for role in roles])
     alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY
-    alike &= np.abs(scales[later] / scales[earlier] - 1) < _SAME_HEIGHT
+    alike &= np.abs(scales[later] / scales[earlier] - 1) < SAME_HEIGHT
     steps, later, earlier, shares = steps[alike], later[alike], earlier[alike], shares[alike]
     rows = episodes(earlier * len(roles) + later, steps, -shares, _EVERY)
     rows = rows[(steps[rows[:, 2]] - steps[rows[:, 0]]) * STEP >= _LONG_ENOUGH]
@@ -35,7 +32,7 @@ def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -
 
     lucks, fps = np.array([role.manner.luck for role in roles]), take.shot.frame_rate
     # Those who stand, and those with no poses of their own, are told apart only by where their loops start.
-    frames[np.abs((lucks[agents] - lucks[others] + 0.5) % 1 - 0.5) > _IN_STEP, 2] = -1
+    frames[np.abs((lucks[agents] - lucks[others] + 0.5) % 1 - 0.5) > IN_STEP, 2] = -1
     for row in np.flatnonzero(np.isin(agents, list(measured)) & np.isin(others, list(measured))).tolist():
         first, _, last = frames_of(take, steps[rows[row]])
         own, other = (np.array(measured[int(each[row])]["strides"]) for each in (agents, others))
@@ -58,27 +55,7 @@ def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -
 def _in_step(own: Floats, other: Floats) -> Ints:
     """The first, middle and last frame of the longest run of strides that the other matches."""
     offsets = np.abs(own[:, None] - other).min(axis=1, initial=np.inf)
-    matched = np.flatnonzero(offsets < _IN_STEP * np.median(np.diff(own)))
+    matched = np.flatnonzero(offsets < IN_STEP * np.median(np.diff(own)))
     runs = own[matched[episodes(0 * matched, matched, 0.0 * matched, 1)]]
     first, _, last = max(runs.tolist(), key=lambda run: run[2] - run[0], default=(0, 0, 0))
     return np.rint([first, (first + last) / 2, last]).astype(int)
-
-
-def _looks(take: Take, roles: Sequence[Role]) -> Ints:
-    """A number for each agent, shared by those with the same body, clips and clothes."""
-    numbers: dict[Hashable, int] = {}
-    looks = np.empty(len(roles), int)
-    for agents in gathered(id(role.character) for role in roles).values():  # a character is slow to hash
-        for agent, worn in zip(agents.tolist(), _worn(take, roles[agents[0]].character, agents)):
-            looks[agent] = numbers.setdefault((roles[agent].player, roles[agent].clips, *worn), len(numbers))
-    return looks
-
-
-def _worn(take: Take, character: Character, agents: Ints) -> list[list[int]]:
-    """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
-    luck = partial(lucks_of, take, agents)
-    choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
-    for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
-        choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
-    choices += [1.0 * (luck(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
-    return np.reshape(choices, (len(choices), len(agents))).astype(int).T.tolist()
