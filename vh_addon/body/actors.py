@@ -9,12 +9,13 @@ from ..arrays import Floats, Ints
 from ..shot.model import Clip
 from .clips.repertoire import PLAYED_ROLES, Repertoire
 from .clips.retarget import retarget
+from .clips.standing import fit_recording
 from .creature import Creature
 from .cycles import Gaits
 from .fingers import Hand, find_hands
 from .mannequin import Figure, make_figure
 from .mannequin.fingers import with_fingers
-from .mapping import Fitted, fit_character
+from .mapping import Fitted
 from .neutral import fit_rig
 from .rig import Bones, Recording, Rig, Skin, drive
 from .rotations import IDENTITY, arc, unit
@@ -72,7 +73,7 @@ class Borrowed:
 
 
 def borrow(clip: Clip, recording: Recording) -> Borrowed:
-    return Borrowed(clip, recording, fit_character(recording.bones, None, {}, None, f"{clip.origin}: {recording.name}"))
+    return Borrowed(clip, *fit_recording(recording, f"{clip.origin}: {recording.name}"))
 
 
 def mannequin(build: str, borrowed: tuple[Borrowed, ...] = ()) -> Person:

@@ -50,7 +50,7 @@ def angles_of(joint: int, turns: Floats) -> Floats:
     return np.degrees(radians) * _signs(joint)
 
 
-def _clamped(joint: int, turns: Floats, limit: Limit) -> Floats:
+def clamped(joint: int, turns: Floats, limit: Limit) -> Floats:
     middle = turn_of(joint, np.array([*limit.axis, 0.0]))
     angles = angles_of(joint, compose(inverse(middle), turns))
     held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
@@ -83,10 +83,10 @@ def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Flo
     local = local.copy()
     for name, limit in limits.items():
         joint = JOINTS.index(name)
-        held = _clamped(joint, local[:, joint], limit)
+        held = clamped(joint, local[:, joint], limit)
         if (stopped := np.abs((held * local[:, joint]).sum(axis=1)) < 1 - 1e-9).any():
             # A joint slows down before its stop, and passes smoothly from one end of its range to the other.
             eased = unit(blur(continuous(held), _BRAKING * fps))
-            held = _clamped(joint, mix(held, eased, cover(stopped.astype(float), _BRAKING * fps)), limit)
+            held = clamped(joint, mix(held, eased, cover(stopped.astype(float), _BRAKING * fps)), limit)
         local[:, joint] = held
     return local

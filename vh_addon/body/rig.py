@@ -3,7 +3,7 @@
 All is in character space: metres, facing -Y, standing on z = 0.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -63,6 +63,7 @@ class Recording:
     rate: float  # samples a second
     turns: Floats  # (samples, bones, 4)
     heads: Floats  # (samples, bones, 3)
+    in_blender: bool = False  # whether it was played there, where Z is up; a BVH file does not say which axis is
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Placement:
 
     def recording(self, motion: Recording) -> Recording:
         turns, heads = compose(self.turn, motion.turns), self.points(motion.heads)
-        return Recording(motion.name, self.bones(motion.bones), motion.rate, turns, heads)
+        return replace(motion, bones=self.bones(motion.bones), turns=turns, heads=heads)
 
 
 @dataclass(frozen=True, eq=False)

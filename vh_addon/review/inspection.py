@@ -1,11 +1,13 @@
 """What was found in a character or clip file, as lines of text."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from ..body.clips.naming import guess_role
 from ..body.clips.retarget import retarget
+from ..body.clips.standing import corrections_for, fit_recording
 from ..body.clips.strides import find_strides
 from ..body.clips.tables import make_cycle
 from ..body.creature import make_creature
@@ -20,19 +22,28 @@ _USUAL_LEG = 0.84  # metres; what a skeleton in unknown units is taken to have
 
 
 def describe(name: str, bones: Bones, skin: Skin | None, recordings: list[Recording]) -> list[str]:
+    if skin is None:  # a clip, whose rest pose may be no pose at all
+        recording, fitted = fit_recording(recordings[0], name)
+        return _describe_person(name, recording.bones, skin, [recording], fitted)
+    recordings = [each for each in recordings if each.bones is bones]  # not those of another armature in the file
     try:
         fitted = fit_character(bones, skin, {}, None, name)
     except NotHumanoid:
-        if skin is None:
-            raise
         return _describe_creature(name, bones, skin, recordings)
+    return _describe_person(name, bones, skin, recordings, fitted)
+
+
+def _describe_person(
+    name: str, bones: Bones, skin: Skin | None, recordings: list[Recording], fitted: Fitted
+) -> list[str]:
     doubts, body = list(fitted.doubts), fitted.rig.body
     if not LIMITS["height"][0] <= body.height <= LIMITS["height"][1]:
         unit = _USUAL_LEG / body.leg_length
         doubts.append(
             f"It is {body.height:.3g} units tall, so its unit is not the metre; {unit:.3g} m is assumed here."
         )
-        fitted = fit_character(bones, skin, {}, body.height * unit, name)
+        sized = fit_character(bones, skin, corrections_for(bones, fitted.mapped), body.height * unit, name)
+        fitted = replace(sized, rig=replace(sized.rig, neutral_turns=fitted.rig.neutral_turns))
     lines = [f"{name}: humanoid, {len(bones.names)} bones, height {fitted.rig.body.height:.2f} m", "", "Mapping"]
     lines += [f"  {joint:<23}{bones.names[bone] if bone >= 0 else '-'}" for joint, bone in zip(JOINTS, fitted.mapped)]
     return lines + _sections([(clip, _describe_clip(clip, fitted, skin is not None)) for clip in recordings], doubts)

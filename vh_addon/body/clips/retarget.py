@@ -8,8 +8,10 @@ from ...arrays import Floats, Ints
 from ..mapping import Fitted
 from ..rig import Recording, to_channels
 from ..rotations import arc, compose, continuous, inverse, rotate
-from ..skeleton import ANKLE, HIP, JOINTS, PARENTS, PELVIS, Body, Poses
+from ..skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, Body, Poses
 from .loops import without_lead_in
+from .sharing import with_shared_bends, with_true_hinges
+from .upright import AXES, canonical_points, up_axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +24,27 @@ class Motion:
     own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
 
 
-def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> Motion:
-    """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
-    motion = source.placement.recording(without_lead_in(recording))
+def joint_turns(motion: Recording, source: Fitted) -> Floats:
+    """(samples, JOINTS, 4), for a motion in the source's character space."""
     changes = compose(motion.turns, inverse(source.rig.neutral_turns))
     turns = np.empty((len(changes), len(JOINTS), 4))
     for joint, bone in enumerate(source.mapped):
         turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
-    hips = motion.heads[:, source.mapped[HIP]].mean(axis=1)
+    return turns
 
-    # The rest pose may lean or lie down, but the motion is upright along one of the file's own axes.
-    axes = rotate(source.placement.turn, np.concatenate([np.eye(3), -np.eye(3)]))
-    up = (hips - motion.heads[:, source.mapped[ANKLE]].mean(axis=1)).mean(axis=0)
-    upright = arc(axes[(axes @ up).argmax()], np.array([0.0, 0, 1]))
+
+def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> Motion:
+    """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
+    moving = without_lead_in(recording)
+    motion = source.placement.recording(moving)
+    turns, hips = joint_turns(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
+    if extras is None:  # a character's own clip plays as it was made
+        turns = with_shared_bends(with_true_hinges(turns, ELBOW.tolist()))
+
+    # The rest pose may lean or lie down, but up is along one of the file's own axes.
+    rest, moved = (canonical_points(heads, source.mapped) for heads in (recording.bones.heads[None], moving.heads))
+    up = rotate(source.placement.turn, AXES)[up_axis(moved, rest[0], recording.in_blender)]
+    upright = arc(up, np.array([0.0, 0, 1]))
     turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
 
     scale = body.leg_length / source.rig.body.leg_length

@@ -15,20 +15,20 @@ from .tree import Tree
 
 _PARTS = {"thigh": HIP, "shin": KNEE, "foot": ANKLE, "upper arm": SHOULDER, "forearm": ELBOW}
 _NEEDED = np.concatenate(list(_PARTS.values()))
-_UNUSUAL_COST = 25.0
+_HUMAN_COST, _UNUSUAL_COST = 18.0, 25.0
 
 
 class NotHumanoid(InputError):
     """The rig is a body of another kind, rather than a human one with a part missing."""
 
 
-def assign(tree: Tree, corrections: Mapping[str, str], origin: str) -> tuple[Ints, list[str]]:
-    """The bone of each joint, and any doubts."""
+def assign(tree: Tree, corrections: Mapping[str, str], origin: str, stands: bool = True) -> tuple[Ints, list[str]]:
+    """The bone of each joint, and any doubts. A body that need not stand must have plainly human proportions."""
     chosen = _read_corrections(tree, corrections, origin)
     joints, bones = list(chosen), list(chosen.values())
     mapped, doubts = np.full(len(JOINTS), -1), list[str]()
     limbs = find_limbs(tree) if tree.size > 0 else None
-    if limbs and (limbs.upright or chosen.keys() & set(HIP)):
+    if limbs and (limbs.upright or chosen.keys() & set(HIP) or (not stands and limbs.cost < _HUMAN_COST)):
         mapped = _sided(tree, limbs, chosen, doubts)
         if limbs.cost > _UNUSUAL_COST and not chosen.keys() >= set(_NEEDED):
             doubts.append("The proportions are far from a human's; check the bones found for the arms and legs.")
