@@ -11,14 +11,15 @@ from ..shot.model import Clip
 from ..world.ground import Ground, drop_to_surface
 from .acts import Act
 from .arms import mind_arms, steady_extras
-from .curves import blur, cover, sample
+from .curves import blur, cover, ease, sample
 from .footing import YAW
 from .footsteps import SPEED
 from .gait import LEAD_IN
 from .layers import Layer, lay_out, stillness
 from .legs import hip_positions
+from .lying import flesh, tilt_of
 from .planting import Aim, hold_feet, sole_points
-from .rotations import X, Z, about, arc, compose, frame, mix, rotate, unit
+from .rotations import IDENTITY, X, Z, about, arc, compose, frame, inverse, mix, rotate, unit
 from .skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
 from .tips import Tips
 
@@ -33,15 +34,15 @@ _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 
 
 def act_out(
     ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
-    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None,
+    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None, stirs: Floats,
 ) -> Poses:  # fmt: skip
     """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot."""
-    layers, weight = lay_out(plays, acts, times)
+    layers, weight = lay_out(plays, acts, times, stirs)
     if not weight.any():
         return gait
     body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
     still, facing, count = stillness(path[:, SPEED], fps), about(Z, path[:, YAW]), len(JOINTS)
-    pelvis, turns, feet = _layered(layers, acts, gait)
+    pelvis, turns, feet, down = _layered(layers, acts, gait)
     legs = weight * still
 
     # On the move, the trunk turns with the path, however the clip's hips were turned.
@@ -62,10 +63,34 @@ def act_out(
     for side in range(2):
         joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
         turns[:, joints] = compose(tilt[:, None], turns[:, joints])
-    pelvis = level + rotate(facing, pelvis * scale) + np.outer(blur(floors[..., -1].mean(axis=1), 0.3 * fps), _UP)
-    blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mix(gait.turns, turns, shares))
-    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, fps)
-    return _minded(ground, body, tips, planted, weight, fps)
+    floor = blur(floors[..., -1].mean(axis=1), 0.3 * fps)
+    pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, _UP)
+    if down.any():
+        pelvis, turns[:, :count] = _laid_down(ground, body, Poses(pelvis, turns[:, :count]), floor, down, fps)
+    mixed = mix(gait.turns, turns, shares)
+    if down.any():
+        mixed = mix(mixed, _mixed_about_pelvis(gait.turns, turns, shares), still[:, None])
+    blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
+    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, down * legs, fps)
+    return _minded(ground, body, tips, planted, weight * (1 - cover(down, fps)), fps)
+
+
+def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:
+    """A body that the clip lays on a level `floor`, tipped and lifted to lie on the real ground."""
+    centres, radii = flesh(body, poses)
+    middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, _UP)
+    around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
+    heights = _ground_under(ground, around, floor, body.height / 2)
+    tilt = mix(IDENTITY, tilt_of(around, heights, fps), down)
+    level = (centres[..., 2] - radii).min(axis=1) - floor
+    centres = middle[:, None] + rotate(tilt[:, None], centres - middle[:, None])
+    real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
+    lift = blur((level - real) * down, 0.12 * fps)
+    pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, _UP)
+    turns = poses.turns.copy()
+    carried = [*range(TRUNK), *HIP, *KNEE]  # the feet have a tilt of their own
+    turns[:, carried] = compose(tilt[:, None], turns[:, carried])
+    return Poses(pelvis, turns)
 
 
 def _minded(ground: Ground, body: Body, tips: Tips | None, poses: Poses, weight: Floats, fps: float) -> Poses:
@@ -79,26 +104,37 @@ def _minded(ground: Ground, body: Body, tips: Tips | None, poses: Poses, weight:
     return Poses(poses.pelvis, mix(poses.turns, turns, cover(weight, 0.2 * fps)[:, None]))
 
 
-def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats]:
-    """The clips' pelvis, turns and feet, in the body's axes. Extra bones that a clip lacks keep the gait's turns."""
+def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats, Floats]:
+    """The clips' pelvis, turns, feet and `down`, in the body's axes. Extra bones that a clip lacks keep the gait's."""
     frames = len(gait.pelvis)
     pelvis, turns, feet = np.zeros((frames, 3)), gait.turns.copy(), np.zeros((frames, 2, 3))
+    down = np.zeros(frames)
     for clip, rows, shares, weights in layers:
         act = acts[clip]
         at, own = shares * (len(act.pelvis) - 1), gait.turns[rows].copy()
         own[:, : act.turns.shape[1]] = sample(act.turns, at)
-        turns[rows] = mix(turns[rows], own, weights[:, None])
+        tumbles = act.down.any() or down[rows].any()
+        turns[rows] = (_mixed_about_pelvis if tumbles else mix)(turns[rows], own, weights[:, None])
         pelvis[rows] += weights[:, None] * (sample(act.pelvis, at) - pelvis[rows])
         feet[rows] += weights[:, None, None] * (sample(act.feet, at) - feet[rows])
-    return pelvis, turns, feet
+        down[rows] += weights * (sample(act.down, at) - down[rows])
+    return pelvis, turns, feet, down
 
 
-def _ground_under(ground: Ground, points: Floats, floor: Floats) -> Floats:
+def _mixed_about_pelvis(one: Floats, other: Floats, shares: Floats) -> Floats:
+    """Between lying and standing the whole body turns so far that each joint by itself might go another way round."""
+    count, mixed = len(JOINTS), mix(one, other, shares)
+    one, other = (compose(inverse(turns[:, :1]), turns[:, :count]) for turns in (one, other))
+    mixed[:, :count] = compose(mixed[:, :1], mix(one, other, shares[:, :count]))
+    return mixed
+
+
+def _ground_under(ground: Ground, points: Floats, floor: Floats, reach: float = _REACH) -> Floats:
     """Heights under (frames, …, 3) points, near the body's own floor on each frame."""
     dropped = points.copy()
     dropped[..., 2] = floor.reshape(-1, *(1,) * (points.ndim - 2))
     flat = np.ascontiguousarray(dropped.reshape(-1, 3))
-    drop_to_surface(ground, _REACH, flat)
+    drop_to_surface(ground, float(reach), flat)
     return flat[:, 2].reshape(points.shape[:-1])
 
 
@@ -111,9 +147,9 @@ def _tilt(heights: Floats, fps: float) -> Floats:
 
 def _planted(
     ground: Ground, body: Body, gait: Poses, blended: Poses, feet: Floats, floor: Floats, legs: Floats, still: Floats,
-    fps: float,
+    down: Floats, fps: float,
 ) -> Poses:  # fmt: skip
-    """`feet` holds the clips' ankles, with the soles' heights as z."""
+    """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held."""
     pelvis, turns = blended.pelvis.copy(), blended.turns.copy()
     walked = joint_positions(body.joints, Poses(gait.pelvis, gait.turns[:, : len(JOINTS)]))
 
@@ -131,7 +167,8 @@ def _planted(
         grounds.append(rest + sole[..., 2].min(axis=1))
         aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
         aims.append(Aim(aim[:, :2], np.arctan2(left[:, 1], left[:, 0]), sole_of(side, turns), aim[:, 2]))
-    hold = hold_feet(aims, legs, still, min(body.height / 1.75, 1.3), fps)
+    holds = [aim._replace(height=aim.height + down) for aim in aims]
+    hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
         twist, joints = about(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
         turns[:, joints] = compose(twist[:, None], turns[:, joints])
@@ -151,9 +188,17 @@ def _planted(
     solved = cover((changed | (dip > 0)).astype(float), 0.1 * fps)
     for side, hip in enumerate(hips - np.outer(dip, _UP)):
         joints = [HIP[side], KNEE[side]]
-        hinge = compose(about(Z, 0.6 * hold.twist[side]), rotate(turns[:, joints], _LEFT).sum(axis=1))
+        hinge = compose(about(Z, 0.6 * hold.twist[side]), _knee_axis(turns[:, joints]))
         turns[:, joints] = mix(turns[:, joints], reach_leg(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
     return Poses(pelvis, turns)
+
+
+def _knee_axis(leg: Floats) -> Floats:
+    """From the turns of thigh and shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
+    (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), unit(rotate(leg, _LEFT).sum(axis=1))
+    shown = unit(np.cross(thigh, shin))
+    trust = ease((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3) * ease(1 + 2 * np.einsum("fi,fi->f", shown, left))
+    return np.asarray(left + trust[:, None] * (shown - left))
 
 
 def _over_edges(rise: Floats, fps: float) -> Floats:

@@ -1,7 +1,7 @@
 """Played clips over a creature's gait. While it walks, its legs and what they hang from keep to the gait."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from .rig import Bones, Channels, Recording, to_channels
 from .rotations import continuous, mix
 
 _LOW = 0.2  # of the skeleton's height: a bone that rests this near the ground is a foot
+_DOWN = 0.6  # of its bones' mean height at rest
 _ROAMING = 0.3  # of its length; a clip that strays further has its travel taken out
 
 
@@ -27,6 +28,7 @@ class CreatureAct:
     seconds: float
     loops: bool
     channels: Channels
+    ends_down: bool = field(compare=False)  # it follows from the channels
 
 
 def make_creature_act(creature: Creature, recording: Recording) -> CreatureAct:
@@ -35,14 +37,15 @@ def make_creature_act(creature: Creature, recording: Recording) -> CreatureAct:
     if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
         heads = heads - blur(middle, 0.3 * motion.rate) + creature.bones.heads.mean(axis=0) * (1, 1, 0)
     channels = to_channels(creature.bones, motion.turns, heads)
-    return CreatureAct((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels)
+    sunk = heads[-1, :, 2].mean() < _DOWN * creature.bones.heads[:, 2].mean()
+    return CreatureAct((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels, bool(sunk))
 
 
 def act_out_creature(
     creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureAct],
-    times: Floats, fps: float,
+    times: Floats, fps: float, stirs: Floats,
 ) -> Channels:  # fmt: skip
-    layers, weight = lay_out(plays, acts, times)
+    layers, weight = lay_out(plays, acts, times, stirs)
     turns, moves = gait.turns.copy(), gait.moves.copy()
     for clip, rows, shares, weights in layers:
         own = acts[clip].channels

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..arrays import Floats
+from ..crowd.gestures import HEAD, NODDING, TALKING, Gesture
 from ..crowd.playing import Play
 from ..crowd.state import STEP
 from ..shot.model import Clip
@@ -14,6 +15,10 @@ from .curves import cover, ease
 _FADE, _QUICKEST_FADE = 0.5, 0.25  # seconds
 _JOINED = 0.3  # seconds; after a shorter pause, one clip fades straight into the next
 _BRAKING = 0.1  # seconds in which a clip that does not loop comes to rest
+RISING = 1.0  # seconds in which one who is down gets up
+_FEET_FIRST = 0.1  # seconds for which it then stands, before it moves
+_STIRRING = 0.05  # m/s
+_LYING_STILL = frozenset({HEAD, NODDING, TALKING})
 _STILL = 0.25  # m/s; any faster, and the legs are left to walk
 
 
@@ -24,6 +29,9 @@ class Timed(Protocol):
     @property
     def loops(self) -> bool: ...
 
+    @property
+    def ends_down(self) -> bool: ...
+
 
 class Layer(NamedTuple):
     clip: Clip
@@ -32,24 +40,40 @@ class Layer(NamedTuple):
     weights: Floats  # over the layers before it
 
 
-def lay_out(plays: Sequence[Play], acts: Mapping[Clip, Timed], times: Floats) -> tuple[list[Layer], Floats]:
-    """The layers in order, and their weight on each frame over the gait."""
-    layers, whole, rounds = [], np.zeros(len(times)), list(_rounds(plays, acts))
+def stirrings(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -> Floats:
+    """The seconds, in order, on which a body must be on its feet: to move, or to use its limbs for a skill."""
+    skills = [each.start for each in gestures if not _LYING_STILL.issuperset(each.parts)]
+    return np.sort(np.append(times[speeds > _STIRRING], skills))
+
+
+def lay_out(
+    plays: Sequence[Play], acts: Mapping[Clip, Timed], times: Floats, stirs: Floats
+) -> tuple[list[Layer], Floats]:
+    """The layers in order, and their weight on each frame over the gait.
+
+    A clip that ends down is held until the next one, or until the body gets up for the next of its `stirs`.
+    """
+    layers, whole, rounds, until = [], np.zeros(len(times)), list(_rounds(plays, acts)), -np.inf
     for number, (clip, start, end) in enumerate(rounds):
         act, fade = acts[clip], min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
-        follows = number > 0 and start - rounds[number - 1].end < _JOINED
-        leads = number + 1 < len(rounds) and rounds[number + 1].start - end < _JOINED
-        frames = slice(*np.searchsorted(times, (start if start else -np.inf, end + _JOINED + _FADE)))
+        following = rounds[number + 1].start if number + 1 < len(rounds) else np.inf
+        follows, until, out = start - until < _JOINED, end, fade
+        if act.ends_down:
+            stir = min(stirs[stirs >= end], default=np.inf)
+            out = min(max(stir - end, fade), RISING)
+            until = max(end, min(stir - out / 2 - _FEET_FIRST, following))
+        leads = following < until + _JOINED
+        frames = slice(*np.searchsorted(times, (start if start else -np.inf, until + _JOINED + max(out, _FADE))))
         since = times[frames] - start
         rising = ease(since / fade) if start else np.ones(len(since))
-        falling = 1 if leads else ease((end - times[frames]) / fade + 0.5)
+        falling = 1 if leads else ease((until - times[frames]) / out + 0.5)
         so_far = whole[frames] + (1 - whole[frames]) * rising if follows else rising
         whole[frames] = so_far * falling if follows else np.maximum(whole[frames], so_far * falling)
-        if act.loops:
-            shares = since / act.seconds % 1
-        else:
-            late = np.clip(since - act.seconds + _BRAKING, 0, 2 * _BRAKING)
-            shares = (np.minimum(since, act.seconds + _BRAKING) - late**2 / (4 * _BRAKING)) / act.seconds
+        if act.ends_down or not act.loops:
+            stop = end - start if act.loops else act.seconds
+            late = np.clip(since - stop + _BRAKING, 0, 2 * _BRAKING)
+            since = np.minimum(since, stop + _BRAKING) - late**2 / (4 * _BRAKING)
+        shares = since / act.seconds % 1 if act.loops else since / act.seconds
         layers.append(Layer(clip, frames, shares, rising if follows else np.ones(len(since))))
     return layers, whole
 

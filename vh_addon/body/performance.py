@@ -1,13 +1,14 @@
 """From a Take to what Blender keys for one agent."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
+from ..crowd.gestures import Gesture
 from ..crowd.holds import uses_hands
 from ..crowd.state import STEP
 from ..crowd.take import Paths, Take
@@ -15,14 +16,18 @@ from ..world.build import World
 from ..world.ground import drop_to_surface
 from .acting import act_out
 from .actors import Person
+from .ankles import spare_ankles
 from .cast import Role
 from .clips.repertoire import Entry
 from .creature import Loop, lie_of_the_land, play
 from .creature_acts import act_out_creature
-from .curves import sample
+from .curves import rate_of, sample
+from .footing import YAW
+from .footsteps import SPEED
 from .gait import LEAD_IN, make_track, perform
 from .grips import Shape
 from .handling import Handwork
+from .layers import stirrings
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
 from .shoulders import shoulder_turns
@@ -31,6 +36,7 @@ from .skills import lay_over
 from .skills.gaze import turn_eyes
 
 RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
+_TURNING = 0.2  # metres that count as much as a radian
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
 
 
@@ -143,6 +149,11 @@ def _floor_reach(world: World) -> float:
     return world.limits.step + 2 * world.floors.cell
 
 
+def _stirs(track: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
+    motion = track[:, SPEED] + _TURNING * np.abs(rate_of(track[:, YAW], STEP))
+    return stirrings(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
+
+
 def _pose(
     take: Take,
     agent: int,
@@ -159,6 +170,8 @@ def _pose(
     frames, fps = len(positions), take.shot.frame_rate
     plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
+    gestures, handwork = take.gestures.get(agent, ()), None
+    stirs = _stirs(track, times, gestures) if plays else times[:0]
     if not isinstance(actor, Person):
         size = actor.size * manner.scale
         heights, eulers[:, :2] = lie_of_the_land(world.ground, size, positions - world.origin, eulers[:, 2], fps)
@@ -166,7 +179,7 @@ def _pose(
         loops = [clip for clip in role.clips if isinstance(clip, Loop)]
         channels = play(actor, loops, manner, track, frames, fps)
         if plays:
-            channels = act_out_creature(actor, channels, track, plays, role.player.creature_acts, times, fps)
+            channels = act_out_creature(actor, channels, track, plays, role.player.creature_acts, times, fps, stirs)
         return Performance(positions / metres_per_unit, eulers, channels)
 
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
@@ -174,8 +187,8 @@ def _pose(
     poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
     if plays:
         body, acts = actor.rig.body, role.player.acts
-        poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips)
-    gestures, handwork = take.gestures.get(agent, ()), None
+        poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs)
+    poses = spare_ankles(actor.rig.body, manner.scale, poses, dict(role.character.joints))
     if actor.hands and uses_hands(gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)

@@ -18,6 +18,8 @@ _TOO_FAR, _OUT_OF_PLACE, _HOME = (
     0.008,
 )  # metres behind its target: while that moves, rests, or is the gait's
 _TWIST = 0.2  # metres that count as much as a radian
+_MOST_TWIST = 0.8  # radians; under a body that spins further, the foot pivots
+_FURTHEST = 0.6  # of the leg's length from its target; a body that is thrown further drags the foot
 _DOWN, _UP = 0.02, 0.045  # heights of a sole
 _CATCHING_UP = 0.07  # seconds, in the air
 
@@ -51,7 +53,8 @@ def sole_points(sole: Sole, turn: Floats, toe_turn: Floats) -> Floats:
 class _Foot:
     """Points on the ground are complex numbers."""
 
-    def __init__(self, aim: Aim, size: float) -> None:
+    def __init__(self, aim: Aim, size: float, leg: float) -> None:
+        self.furthest = _FURTHEST * leg
         points = aim.sole[..., 0] + 1j * aim.sole[..., 1]
         bearing = np.exp((aim.sole[..., 2].min(axis=1, keepdims=True) - aim.sole[..., 2]) / 0.005)[1:]
         bearing /= bearing.sum(axis=1, keepdims=True)
@@ -69,12 +72,13 @@ class _Foot:
     def advance(self, move: int, grip: float, dt: float) -> None:
         before, self.step = self.step, min(self.step + dt / _STEP_SECONDS, 1)
         held = grip * self.down[move] * (1 - _ease(min(self.step, 1 - self.step) / 0.2))
-        twist = self.twist - held * self.turns[move]
+        twist = min(max(self.twist - held * self.turns[move], -_MOST_TWIST), _MOST_TWIST)
         rolled = self.after[move] * cmath.exp(1j * twist) - self.before[move] * cmath.exp(1j * self.twist)
         kept = math.exp(-(1 - self.down[move]) * dt / _CATCHING_UP)
         if (left := 1 - _ease((before - 0.12) / 0.76)) > 0:
             kept *= (1 - _ease((self.step - 0.12) / 0.76)) / left
         self.shift, self.twist = (self.shift - held * (self.moves[move] + rolled)) * kept, twist * kept
+        self.shift *= min(self.furthest / (abs(self.shift) + 1e-12), 1)
 
 
 def _ease(share: float) -> float:
@@ -82,9 +86,9 @@ def _ease(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, fps: float) -> Hold:
+def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, leg: float, fps: float) -> Hold:
     """`playing` is the clips' weight on the legs; where it is 0, the targets are planted already."""
-    frames, feet = len(playing), [_Foot(aim, size) for aim in aims]
+    frames, feet = len(playing), [_Foot(aim, size, leg) for aim in aims]
     shift, twist, steps = np.zeros((2, frames), complex), np.zeros((2, frames)), np.ones((2, frames))
     gripping = np.maximum(playing[1:], playing[:-1]) > 1e-6
     for move, (grip, stands) in enumerate(zip(gripping.tolist(), (still[1:] > 0.5).tolist())):

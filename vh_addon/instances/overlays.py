@@ -16,7 +16,7 @@ from ..body.cast import Role
 from ..body.creature_acts import CreatureAct
 from ..body.curves import ease, sample
 from ..body.footsteps import STEEPNESS
-from ..body.layers import lay_out, stillness
+from ..body.layers import lay_out, stillness, stirrings
 from ..body.limits import within_limits
 from ..body.rig import Channels
 from ..body.rotations import unit
@@ -88,7 +88,8 @@ class Overlays:
         found = defaultdict(list)
         for column, agent in enumerate(self._agents.tolist()):
             if plays := self._take.plays.get(agent):
-                layers, showing = lay_out(plays, acts, times)
+                stirs = stirrings(times, np.abs(speeds[:, column]), self._take.gestures.get(agent, ()))
+                layers, showing = lay_out(plays, acts, times, stirs)
                 still, depth = stillness(np.abs(speeds[:, column]), self._fps), np.zeros(len(times), int)
                 for clip, rows, shares, weights in reversed(layers):
                     # A clip that fades in over another leaves that one its share of what shows.

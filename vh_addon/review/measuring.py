@@ -6,11 +6,18 @@ from typing import TypedDict
 import numpy as np
 
 from ..arrays import Flags, Floats, for_kernel
-from ..body.actors import height_of
+from ..body.actors import Person, height_of
 from ..body.cast import Role
+from ..body.clips.sharing import with_shared_bends, with_true_hinges
+from ..body.curves import cover
+from ..body.lying import off_feet
 from ..body.performance import Performance
+from ..body.rotations import IDENTITY, compose, inverse
+from ..body.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
+from ..body.skills.stage import to_local, to_world
 from ..crowd.take import Take
 from ..kernel import in_place
+from ..shot.model import Clip
 from ..world.ground import Ground, drop_to_surface
 from .findings import episodes
 from .markers import Markers, markers_of
@@ -58,10 +65,16 @@ def measure_agent(take: Take, agent: int, role: Role, performance: Performance, 
     held[:, 1:] = np.where(shown[1:] & shown[:-1], np.maximum(gaps[:, 1:], gaps[:, :-1]), np.inf)
     stillest = np.where(held < TOUCH, travel, np.inf).min(axis=0, initial=np.inf)
 
-    found = [_sunken(take, agent, markers, soles, gaps), _past_limits(markers, played.bends)]
+    clips = [each.clip for each in (*role.clips, *take.plays.get(agent, ()))]
+    clips += [each.detail for each in take.gestures.get(agent, ()) if isinstance(each.detail, Clip)]
+    as_made = any(clip.file is None for clip in clips)
+    found = [_sunken(take, agent, markers, soles, gaps), _past_limits(markers, played.bends, as_made)]
     if fps >= _LEAST_RATE:
         stature = max(height_of(role.player.actor) * scale / 1.8, 1.0)
-        found.append(_sliding(markers, np.where(held < _BEARING, travel, np.inf), fps))
+        bearing = held < _BEARING
+        if agent in take.plays and isinstance(actor := role.player.actor, Person):
+            bearing &= _on_feet(markers, parts, actor.rig.body.leg_length * scale, fps)
+        found.append(_sliding(markers, np.where(bearing, travel, np.inf), fps))
         found.append(_pops(markers, parts, shown, _POP * stature * max(24 / fps, 1) ** 2))
     return Measures(
         faults=[fault for kind, names, sizes in found for fault in _faults(kind, names, sizes, shown, first, fps)],
@@ -89,6 +102,14 @@ def _clearances(ground: Ground, points: Floats) -> Floats:
     drop_to_surface(ground, _PROBE, dropped)
     floors = dropped[:, 2].reshape(points.shape[:-1])
     return np.where(floors == points[..., 2] + _ASIDE, np.inf, points[..., 2] - floors)
+
+
+def _on_feet(markers: Markers, parts: Floats, leg: float, fps: float) -> Flags:
+    """Heels that a clip drags as the body lies or crawls bear no weight, so they do not skate."""
+    hips, knees, ankles = (
+        parts[[markers.parts.index(JOINTS[joint]) for joint in pair], :, 2].T for pair in (HIP, KNEE, ANKLE)
+    )
+    return np.asarray(cover(off_feet(hips, knees, ankles, leg), _LANDING * fps) == 0)
 
 
 def _sliding(markers: Markers, travel: Floats, fps: float) -> Found:
@@ -156,14 +177,28 @@ def _lengths(vectors: Floats) -> Floats:
     return np.sqrt(np.einsum("...i,...i", vectors, vectors))
 
 
-def _past_limits(markers: Markers, bends: Floats) -> Found:
+def _past_limits(markers: Markers, bends: Floats, as_made: bool) -> Found:
+    """A character's own clips are `as_made`: they put each twist and bend on whichever bone suited their rig."""
+    sizes = _excess(markers, bends)
+    if as_made and sizes.any():
+        joints, middles = [JOINTS.index(name) for name in markers.joints], markers.ranges.middles
+        local = np.tile(IDENTITY, (bends.shape[2], len(JOINTS), 1))
+        local[:, joints] = compose(middles, bends.transpose(2, 0, 1))
+        shared = to_local(with_shared_bends(with_true_hinges(to_world(local), [*ELBOW, *KNEE])))[:, joints]
+        shared = compose(inverse(middles), shared)
+        others = _excess(markers, (shared * np.sign(shared[..., :1])).transpose(1, 2, 0))
+        sizes = np.where(others.max(axis=0) < sizes.max(axis=0), others, sizes)
+    return "limit", markers.joints, sizes
+
+
+def _excess(markers: Markers, bends: Floats) -> Floats:
     """Angles are dear, so a joint is measured on every frame only if it is past a limit where it turns furthest."""
     sizes, joints = np.zeros((len(bends), bends.shape[2])), np.arange(len(bends))[:, None]
     furthest = bends[joints, :, np.hstack([bends.argmin(axis=2), bends.argmax(axis=2)])]
     if len(suspects := np.flatnonzero(markers.ranges.excess(furthest).max(axis=1) > _PAST_LIMIT / 2)):
         excess = markers.ranges.excess(bends[suspects].swapaxes(1, 2), suspects)
         sizes[suspects] = np.where(excess > _PAST_LIMIT, excess, 0)
-    return "limit", markers.joints, sizes
+    return sizes
 
 
 def _strides(soles: Floats, path: Floats, shown: Flags) -> Floats:
