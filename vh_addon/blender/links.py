@@ -82,7 +82,10 @@ def _block_links(block: bpy.types.ID) -> list[Link]:
     if isinstance(block, bpy.types.Object):
         posed = [each for bone in (block.pose.bones if block.pose else ()) for each in bone.constraints]
         links += [link for each in (*block.modifiers, *block.constraints, *posed) for link in links_in(each)]
-        return links + _made([Link(block, "parent")])
+        links += [Link(system, "reactor_target_object") for system in block.particle_systems]
+        return _made([*links, Link(block, "parent")])
+    if isinstance(block, bpy.types.Camera):
+        return links + _made([Link(block.dof, "focus_object")])
     if isinstance(block, bpy.types.NodeTree):
         sockets = [socket for node in block.nodes for socket in node.inputs if socket.type == "OBJECT"]
         held = [Link(node, name) for node in block.nodes for name in ("node_tree", "object") if hasattr(node, name)]
@@ -98,7 +101,7 @@ def _inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
     elif isinstance(block, bpy.types.NodeTree):
         inner = [node.node_tree for node in block.nodes if node.type == "GROUP"]
     else:
-        inner = [getattr(block, "shape_keys", None)]
+        inner = [getattr(block, name, None) for name in ("shape_keys", "node_tree")]
     return list(dict.fromkeys(filter(None, inner)))
 
 
