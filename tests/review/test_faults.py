@@ -180,7 +180,7 @@ def test_an_overlap_is_one_problem_for_the_pair(clean):
     assert found([problem]) == [("overlap", NEAR, 41)] and problem["other"] == STANDER
     assert problem["size"] == pytest.approx(39, abs=1) and problem["frames"] == [36, 46]
     assert problem["at"] == pytest.approx([-5, 4.05, 0], abs=0.06)
-    assert not make_report(brought_together(clean.take, STANDER, NEAR, 40, lift=3), {})["problems"]
+    assert make_report(brought_together(clean.take, STANDER, NEAR, 40, lift=3), {})["counts"] == {"air": 1}
 
 
 @pytest.mark.parametrize(

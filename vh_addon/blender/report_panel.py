@@ -27,6 +27,13 @@ _ICONS = {
     "pop": "IPO_CONSTANT",
     "limit": "CON_ROTLIMIT",
     "twins": "COMMUNITY",
+    "wall": "MOD_BUILD",
+    "hit": "MOD_PHYSICS",
+    "air": "EXPORT",
+    "adrift": "CON_FOLLOWPATH",
+    "seat": "CON_FLOOR",
+    "stalled": "PAUSE",
+    "absent": "GHOST_DISABLED",
 }
 _kind_items: list[tuple[str, str, str]] = []  # Blender does not keep the texts of a menu that a function makes
 
@@ -104,7 +111,9 @@ def mirror(context: bpy.types.Context) -> VH_PG_report:
 
 
 def _amount(problem: Problem) -> str:
-    return "" if problem["size"] is None else f" {problem['size']:.0f} {problem['unit']}".replace(" °", "°")
+    if (size := problem["size"]) is None:
+        return ""
+    return f" {size:.{int(size < 1)}f} {problem['unit']}".replace(" °", "°")
 
 
 class VH_UL_problems(bpy.types.UIList):

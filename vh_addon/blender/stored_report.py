@@ -8,6 +8,7 @@ import bpy
 
 from ..errors import InputError
 from ..review.format import FORMAT_VERSION, Report
+from ..takes.privacy import without_folders
 from .ownership import baked_crowds
 
 if TYPE_CHECKING:
@@ -53,7 +54,8 @@ def _version_of(text: str) -> int:
 
 
 def store_report(crowd: bpy.types.Collection, report: Report) -> None:
-    crowd[_KEY] = json.dumps(report, separators=(",", ":"))
+    problems = [{**problem, "message": without_folders(problem["message"])} for problem in report["problems"]]
+    crowd[_KEY] = json.dumps({**report, "problems": problems}, separators=(",", ":"))
 
 
 def stored_text(scene: bpy.types.Scene) -> str:

@@ -20,10 +20,10 @@ _SECOND = round(1 / STEP)
 _MANY_AGENT_STEPS = 2_000_000  # beyond which overlaps are looked for on every third step
 _LEAP = 0.25  # metres in one step, beyond the moves before and after it
 _WORDS = {
-    "hit": "{who} is caught inside '{detail}' on frame {frame}. Leave room to get out of its way.",
     "failed": "{who} gives up on frame {frame}: {detail}. Remove the cause, or use `try`.",
+    "stalled": "{who} gets no further from frame {frame}: {detail}",
     "unreachable": (
-        "{who} steers for a target that it has no way to, and stands from frame {frame}. "
+        "{who} makes for a target that it has no way to, and stands from frame {frame}. {cause}"
         "Open a way, move the target, or give it something else to do with `priority`."
     ),
 }
@@ -45,7 +45,8 @@ def _incident_message(take: Take, noted: Sequence[Incident], frames: Ints, row: 
     kind, agent, _, detail = noted[row][:4]
     if kind not in _WORDS:
         return detail
-    return _WORDS[kind].format(who=who(take, agent), detail=detail or "failed", frame=frames[row])
+    cause = f"{detail} " if detail else ""
+    return _WORDS[kind].format(who=who(take, agent), detail=detail or "failed", cause=cause, frame=frames[row])
 
 
 def overlaps(take: Take) -> Findings:

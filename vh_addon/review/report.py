@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ..arrays import Floats
-from ..body.actors import height_of
 from ..body.cast import Role
 from ..crowd.take import Take, steps_at
 from .direction import broken_direction
@@ -16,6 +15,8 @@ from .measuring import Measures
 from .missed_times import missed_by_notes
 from .paths import incidents, leaps, overlaps, stuck
 from .poses import posed_faults
+from .scene import against_the_scene
+from .statures import heights_of
 from .tallies import foot_figures
 from .twins import twins
 
@@ -29,11 +30,14 @@ def make_report(
     """`measured` holds what `measure_agent` gave for those that were posed. `roles` are everyone's, or nobody's."""
     measured, unposed = measured or {}, np.ones(len(take.groups), np.bool_)
     unposed[list(measured)] = False
-    found = list(incidents(take, (*take.incidents, *broken_direction(take), *missed_by_notes(take))))
+    # Takes of version 1 hold the hits of their own day, which are now found afresh.
+    noted = [incident for incident in take.incidents if incident.kind != "hit"]
+    found = list(incidents(take, (*noted, *broken_direction(take), *missed_by_notes(take))))
     found += [stuck(take), overlaps(take), leaps(take, unposed), *posed_faults(take, measured)]
     if roles:
         found.append(twins(take, roles, measured))
-    heights, counts = _heights(take, roles), Counter[str]()
+    heights, counts = heights_of(take, roles), Counter[str]()
+    found += against_the_scene(take, heights, roles)
     ranked: list[tuple[float, Problem]] = []
     for findings in found:
         counts[findings.kind] += len(findings.agents)
@@ -54,12 +58,6 @@ def make_report(
     if measured:
         report["feet"] = foot_figures([own["feet"] for own in measured.values()])
     return report
-
-
-def _heights(take: Take, roles: Sequence[Role]) -> Floats:
-    if roles:
-        return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
-    return take.usual_heights
 
 
 def _worst(take: Take, findings: Findings, heights: Floats) -> list[tuple[float, Problem]]:

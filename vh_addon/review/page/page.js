@@ -85,7 +85,7 @@ function drawHeader() {
 const worded = (message) => message.split(/`([\w-]+)`/).map((part, n) => (n % 2 ? html("code", {}, part) : part));
 
 function problemRow(problem) {
-  const size = problem.size === null ? "" : ` ${Math.round(problem.size)}${problem.unit === "°" ? "" : " "}${problem.unit}`;
+  const size = problem.size === null ? "" : ` ${problem.size < 1 ? problem.size : Math.round(problem.size)}${problem.unit === "°" ? "" : " "}${problem.unit}`;
   const seen = problem.on_camera === null ? "" : problem.on_camera ? ` · ${Math.ceil(100 * problem.on_camera)}% of the picture` : " · off camera";
   const button = html("button", { "aria-pressed": problem === view.problem, onclick: () => choose(problem) },
     html("strong", {}, capital(problem.kind) + size), html("small", {}, `frame ${problem.frame}${seen}`), html("p", {}, ...worded(problem.message)));

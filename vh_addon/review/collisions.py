@@ -1,0 +1,105 @@
+"""Upright bodies along their finished paths: in the set, in an object, or on air."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..crowd.reels import release_reels
+from ..crowd.take import Take
+from ..crowd.traffic import KNEE
+from .findings import last_step
+from .probes import CLEAR, cross_lines, enter_boxes, sweep_bodies
+from .solids import UP, Solids
+from .spells import NOTHING, Spells, Trouble, runs_of, spells_of
+from .statures import floor_reach
+
+HAIR = 0.04  # metres of a head that may graze a ceiling; a walker is lower than it stands by as much
+_CORE = 0.45  # of the radius: the rest is arms and elbow room, which may brush a wall
+_MANY_AGENT_STEPS = 2_000_000  # beyond which a body is swept over three steps at once
+_AT_ONCE = 500_000  # agent-steps
+_WIDEST_BLOCK = 3.0  # metres; a closed shape that is wider each way may be a room
+_TALLEST_BLOCK = 200.0
+
+
+def _cores(take: Take) -> Floats:
+    return _CORE * np.array([group.radius for group in take.shot.groups])[take.groups]
+
+
+def stretches(take: Take, every: int = 1) -> Iterator[Ints]:
+    """The shot's steps, a few at a time."""
+    steps, at_once = np.arange(0, last_step(take) + 1, every), max(_AT_ONCE // len(take.groups), 4)
+    for first in range(0, len(steps), at_once):
+        yield steps[first : first + at_once]
+        release_reels()
+
+
+def in_the_set(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+    world, cores, every = take.world, _cores(take), 3 if take.present.size > _MANY_AGENT_STEPS else 1
+    slope = math.tan(math.radians(min(world.limits.slope, 80)))
+    step = max(world.limits.step, slope * (float(cores.max()) + world.floors.cell)) + 0.03
+    tops = np.full(len(world.ground.starts), np.nan, np.float32)
+    for steps in stretches(take, every):
+        rows = np.append(steps, min(steps[-1] + every, last_step(take)))
+        points, present = np.ascontiguousarray(take.positions[rows], np.float32), take.present[rows] & judged
+        met, afloat = np.empty((len(steps), len(judged)), np.int32), np.empty((len(steps), len(judged)), np.bool_)
+        bodies = points, present, heights - HAIR, cores
+        sweep_bodies(world.ground, solids.drifting, tops, *bodies, step, floor_reach(take), met, afloat)
+        agents, firsts, lasts, codes = runs_of(met, steps)
+        troubles = np.where(codes % 2, Trouble.HEAD, Trouble.BODY)
+        yield spells_of(troubles, agents, firsts, lasts, world.owners[codes // 2], heights[agents])
+        yield spells_of(Trouble.AIR, *runs_of(afloat.view(np.int8) - 1, steps)[:3], NOTHING)
+
+
+def in_objects(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+    if not len(boxes := np.flatnonzero(solids.blocking.any(axis=0))):
+        return
+    kinds = solids.round[boxes], np.ascontiguousarray(solids.blocking[:, boxes]), take.groups.astype(np.int64)
+    sizes = np.minimum(KNEE, heights / 2), heights - HAIR, _cores(take)
+    for steps in stretches(take):
+        points, met = (
+            np.ascontiguousarray(take.positions[steps], np.float32),
+            np.empty((len(steps), len(judged)), np.int32),
+        )
+        poses = np.ascontiguousarray(solids.boxes[steps][:, boxes])
+        enter_boxes(poses, *kinds, points, take.present[steps] & judged, *sizes, met)
+        agents, firsts, lasts, codes = runs_of(met, steps)
+        yield spells_of(Trouble.BODY, agents, firsts, lasts, solids.first_box + boxes[codes])
+
+
+def walled_in(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+    """One who starts deep in a pillar or a crate touches none of its faces."""
+    world, present = take.world, take.present[: last_step(take) + 1]
+    starts = np.zeros(len(judged), int)
+    starts[~present[0]] = present[:, ~present[0]].argmax(axis=0)
+    agents = np.flatnonzero(judged & present[starts, np.arange(len(judged))])
+    middles = take.positions[starts[agents], agents] + np.outer(heights[agents] / 2, UP)
+    roofs = solids.in_still_set(middles, middles + _TALLEST_BLOCK * UP).objects
+    for roof in np.unique(roofs[roofs != NOTHING]).tolist():
+        corners = world.ground.corners[slice(*np.searchsorted(world.owners, np.array([roof, roof + 1], np.int32)))]
+        low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+        if (high - low)[:2].min() > _WIDEST_BLOCK or low[2] >= middles[roofs == roof, 2].max():
+            continue
+        for agent, middle in zip(agents[roofs == roof].tolist(), middles[roofs == roof]):
+            if _encloses(corners - middle) and _stands_on_another(take, roof, middle - heights[agent] / 2 * UP):
+                path = take.positions[starts[agent] : len(present), agent, :2]
+                within = ((path > low[:2]) & (path < high[:2])).all(axis=1) & present[starts[agent] :, agent]
+                first = starts[[agent]]
+                yield spells_of(
+                    Trouble.BODY, np.array([agent]), first, first + np.append(within, False).argmin() - 1, roof
+                )
+
+
+def _encloses(corners: Floats) -> bool:
+    """Whether triangles fill the whole view from the origin, by their winding number. A hollow wall cancels out."""
+    a, b, c = (corners / np.linalg.norm(corners, axis=2, keepdims=True)).swapaxes(0, 1)
+    angles = np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1))
+    return bool(angles.sum() / math.tau > 0.999)
+
+
+def _stands_on_another(take: Take, owner: int, feet: Floats) -> bool:
+    """A corridor may be one closed shape, but then it is its own floor."""
+    shares, met, reach = np.empty(1), np.empty(1, np.int64), floor_reach(take) * UP
+    cross_lines(take.world.ground, take.world.owners == owner, (feet + reach)[None], (feet - reach)[None], shares, met)
+    return bool(met[0] != CLEAR)

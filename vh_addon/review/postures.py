@@ -1,0 +1,142 @@
+"""Those who sit or lie, as the paths and the gestures tell it: on what, and through what."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..body.actors import Person, mannequin
+from ..body.cast import Role
+from ..body.mannequin import BUILDS
+from ..body.skills.stances import seated_hips
+from ..crowd.postures import FALLING, SITTING
+from ..crowd.state import STEP
+from ..crowd.take import Take
+from ..world.ground import drop_to_surface
+from .findings import last_step
+from .solids import UP, Solids
+from .spells import NOTHING, Spells, Trouble, spells_of
+from .statures import feet_of
+
+_MOST_LOOKS = 200_000  # at all who are down, where something in the scene moves
+_CUSHION = 0.08  # metres that a seat may be off, up or down
+_BUTTOCKS = (0.0, -0.1, 0.08)  # metres behind the hip joints, at any of which a seat will do
+_ARMREST = 0.5  # metres above the seat's proper height, from which the real one is looked for
+_LOWEST_SEAT = 0.1  # metres; what is lower is the floor
+_LYING = np.linspace(0, 0.92, 12)  # shares of the height, from the heels
+
+
+class Looks(NamedTuple):
+    """Rows of moments at which someone is looked at."""
+
+    rows: Ints  # into the spans that they are of
+    agents: Ints
+    steps: Ints
+    lasts: Ints  # the last step that each stands for
+
+
+def looks_at(take: Take, agents: Ints, starts: Floats, ends: Floats, every: int) -> Looks:
+    """Through spans of seconds, as far as those lie in the shot and the agent is there."""
+    firsts = np.ceil(np.maximum(starts, 0) / STEP - 1e-6).astype(int)
+    lasts = np.minimum(ends / STEP - 1e-6, last_step(take)).astype(int) - (ends <= 0)
+    counts = np.maximum((lasts - firsts) // every + 1, 0)
+    rows = np.repeat(np.arange(len(agents)), counts)
+    steps = firsts[rows] + every * (np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows])
+    looks = Looks(rows, agents[rows], steps, np.minimum(steps + every - 1, lasts[rows]))
+    return Looks(*(column[take.present[steps, agents[rows]]] for column in looks))
+
+
+def _down(
+    take: Take, solids: Solids, judged: Flags, roles: Sequence[Role], skill: str, going_down: float
+) -> tuple[Looks, Floats]:
+    """Looks at those who are down, and the height that was asked of each one's seat."""
+    spans = [
+        (agent, each.start + going_down, each.end, each.numbers.get("seat", np.nan))
+        for agent, gestures in take.gestures.items()
+        if judged[agent] and (not roles or isinstance(roles[agent].player.actor, Person))
+        for each in gestures
+        if each.skill == skill
+    ]
+    agents, starts, ends, seats = np.reshape(spans, (-1, 4)).T
+    steps = len(take.present)
+    every = steps if solids.hold_still else max(int((ends - starts).clip(0).sum() / STEP / _MOST_LOOKS), 2)
+    looks = looks_at(take, agents.astype(int), starts, ends, every)
+    return looks, seats[looks.rows]
+
+
+def _backwards(take: Take, looks: Looks) -> Floats:
+    headings = take.headings[looks.steps, looks.agents].astype(np.float64)
+    return -np.column_stack([np.cos(headings), np.sin(headings), 0 * headings])
+
+
+def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heights: Floats) -> Spells:
+    """`lines` is (looks, points, 3): a body, as a line through its middle."""
+    count = lines.shape[1] - 1
+    starts, ends = lines[:, :-1].reshape(-1, 3), lines[:, 1:].reshape(-1, 3)
+    met = solids.in_the_way(starts, ends, looks.steps.repeat(count), looks.agents.repeat(count))
+    objects = met.objects.reshape(-1, count)
+    objects = objects[np.arange(len(objects)), (objects != NOTHING).argmax(axis=1)]
+    found = spells_of(trouble, looks.agents, looks.steps, looks.lasts, objects, heights[looks.agents])
+    return Spells(*(column[objects != NOTHING] for column in found))
+
+
+def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+    looks, _ = _down(take, solids, judged, roles, "fall", 0.6 * FALLING[0])
+    if not len(looks.rows):
+        return
+    rise, line = max(take.world.limits.step, 0.2), [feet_of(take, looks.steps, looks.agents)]
+    lengths = _backwards(take, looks) * heights[looks.agents, None]
+    # It lies along stairs and slopes, so each point is set down from the height of the one before.
+    for share in np.diff(_LYING):
+        line.append(line[-1] + share * lengths)
+        drop_to_surface(take.world.ground, rise, line[-1])
+    yield through(solids, looks, np.stack(line, axis=1) + (rise + 0.01) * UP, Trouble.LYING, heights)
+
+
+def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+    looks, asked = _down(take, solids, judged, roles, "sit_down", SITTING[0])
+    if not len(looks.rows):
+        return
+    backs, hips, flesh = _hips(looks.agents, asked, heights, roles).T
+    feet, backwards = feet_of(take, looks.steps, looks.agents), _backwards(take, looks)
+    under = feet + backs[:, None] * backwards
+    chests = np.outer(hips + 0.2 * heights[looks.agents], UP)
+    crowns = np.outer(hips + 0.44 * heights[looks.agents], UP)
+    # A body is thicker than its line, so it may lean on a back rest.
+    spine = under - 0.5 * flesh[:, None] * backwards
+    yield through(solids, looks, np.stack([feet + chests, spine + chests, spine + crowns], 1), Trouble.SEATED, heights)
+    yield unseated(solids, looks, under, backwards, hips - flesh)
+
+
+def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[Role]) -> Floats:
+    """Rows of `seated_hips`, which is worked out once for those who are alike to a centimetre or two."""
+    anyone, known = mannequin(next(iter(BUILDS))), {}
+    found = np.empty((len(agents), 3))
+    sizes, seats = (heights[agents] / 0.02).round().tolist(), np.nan_to_num(asked, nan=-1).round(2).tolist()
+    for row, (agent, size, seat) in enumerate(zip(agents.tolist(), sizes, seats)):
+        actor = roles[agent].player.actor if roles else anyone
+        if (key := (id(actor), size, seat)) not in known:
+            assert isinstance(actor, Person)
+            body = actor.rig.body
+            known[key] = seated_hips(body.scaled(0.02 * size / body.height), seat if seat >= 0 else np.nan)
+        found[row] = known[key]
+    return found
+
+
+def unseated(solids: Solids, looks: Looks, under: Floats, backwards: Floats, wanted: Floats) -> Spells:
+    """`under` is below the hips, at the height of the feet. `wanted` is the height above that of a seat that fits."""
+    tops, length = under + np.outer(wanted + _ARMREST, UP), wanted + _ARMREST + _CUSHION
+    tried = [
+        solids.in_sight(tops + behind * backwards, under + behind * backwards - _CUSHION * UP, looks.steps)
+        for behind in _BUTTOCKS
+    ]
+    seats = wanted + _ARMREST - np.array([met.shares for met in tried]) * length
+    best = np.abs(seats - wanted).argmin(axis=0), np.arange(len(wanted))
+    wrong = np.abs(seats[best] - wanted) > _CUSHION
+    highest = np.where(np.isfinite(seats), seats, -1).argmax(axis=0), best[1]
+    seat, objects = seats[highest], np.array([met.objects for met in tried])[highest]
+    troubles = np.select([seat > wanted, seat > _LOWEST_SEAT], [Trouble.HIGH_SEAT, Trouble.LOW_SEAT], Trouble.NO_SEAT)
+    none = troubles == Trouble.NO_SEAT
+    objects, seat = np.where(none, NOTHING, objects), np.where(none, wanted, seat)
+    return Spells(*(column[wrong] for column in (troubles, looks.agents, looks.steps, looks.lasts, objects, seat)))

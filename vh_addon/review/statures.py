@@ -1,0 +1,44 @@
+"""Whose bodies are judged against the scene, and how large they are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..body.actors import height_of
+from ..body.cast import Role, lucks_of
+from ..crowd.take import Take
+from ..world.ground import drop_to_surface
+
+_USUAL_HEIGHT = 1.7
+
+
+def heights_of(take: Take, roles: Sequence[Role]) -> Floats:
+    """Before casting, the least that each may turn out, where the shot says."""
+    if roles:
+        return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
+    heights, usual = np.empty(len(take.groups)), (min(_USUAL_HEIGHT, take.shot.floors.headroom),) * 2
+    tallness = lucks_of(take, np.arange(len(heights)), "height")
+    for number, group in enumerate(take.shot.groups):
+        spans, rows = [group.height or each.height or usual for each, _ in group.cast], take.groups == number
+        heights[rows] = np.min([low + (high - low) * tallness[rows] for low, high in spans], axis=0)
+    return heights
+
+
+def are_judged(take: Take) -> Flags:
+    """Ghosts are meant to pass through things, and nobody sees the hidden."""
+    judged = np.array([group.active and group.show for group in take.shot.groups])[take.groups]
+    judged[[agent for member in take.shot.removed if (agent := take.shot.id_of(member)) is not None]] = False
+    return judged
+
+
+def floor_reach(take: Take) -> float:
+    """How far above and below a path the real floor is looked for, when a body is set down on it."""
+    return take.world.limits.step + 2 * take.world.floors.cell
+
+
+def feet_of(take: Take, steps: Ints, agents: Ints) -> Floats:
+    """(n, 3), from the world's origin."""
+    points = take.positions[steps, agents].astype(np.float64)
+    drop_to_surface(take.world.ground, floor_reach(take), points)
+    return points
