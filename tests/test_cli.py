@@ -85,7 +85,7 @@ def test_strict_exits_with_3_on_a_problem_and_still_writes(tmp_path, capfd):
 def test_an_unreachable_goal(tmp_path, capfd, command):
     write_obj(tmp_path / "set.obj", floor(), wall((0, -15), (0, 15)))
     message = refusal(capfd, *command, write_shot(tmp_path, WEST, EAST, scene="set.obj"))
-    assert "shot.yaml:17: group 'people' cannot reach its goal" in message and "add a door" in message
+    assert "shot.yaml:17: group 'people' cannot reach its goal" in message and "The wall 'set' at (" in message
 
 
 def test_a_spawn_too_small_for_its_count(tmp_path, capfd):

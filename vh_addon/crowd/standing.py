@@ -9,7 +9,8 @@ from ..errors import InputError
 from ..shot.model import Group, Shot
 from ..shot.places import Box, Disc
 from ..shot.things import TRIGGERS
-from ..world.areas import Area
+from ..world.areas import Area, find_area
+from ..world.blockers import middle_cell, what_blocks
 from ..world.closures import cells_under
 from ..world.floors import centres
 from ..world.model import World
@@ -29,30 +30,22 @@ def reaches_goal(shot: Shot, world: World, group: Group, cells: Ints, every: boo
     goal = goal_area(world, group.goal, group.radius).cells
     goal = goal[regions.of_cell[goal] >= 0]
     reaching = np.isin(regions.islands[regions.of_cell[cells]], regions.islands[regions.of_cell[goal]])
-    failure = f"{group.origin}: group '{group.name}' cannot reach its goal:"
-    way = f"from '{group.spawn.name}' to '{group.goal.name}'"
-    if not enough(reaching):
-        limits = world.limits
-        check_routes(world, regions, None, regions.of_cell[cells[~reaching]], regions.of_cell[goal])
-        raise InputError(
-            f"{failure} no route leads {way}. Move a place, or add a door, ramp or stairs. "
-            f"A way must be {2 * group.radius + world.floors.cell:.2f} m wide, with steps up to {limits.step:g} m, "
-            f"slopes up to {limits.slope:g}° and {limits.headroom:g} m of head room; `floors` sets these limits."
-        )
-    costs = shot.costs_for(group)
-    if math.inf in costs:
+    costs, allowed = shot.costs_for(group), regions
+    if math.inf in costs and enough(reaching):
         ends, firsts = np.unique(regions.of_cell[goal], return_index=True)
         allowed = world.passable(group.radius, costs, frozenset())
         field = search(allowed, world.floors.cell, ends, centres(world.floors, goal[firsts])[:, :2].copy(), EVERYWHERE)
         reaching = field.towards[regions.of_cell[cells]] >= 0
-        if not enough(reaching):
-            check_routes(world, allowed, None, regions.of_cell[cells[~reaching]], ends)
-            names = ", ".join(f"'{label.name}'" for label, cost in zip(shot.ground, costs) if cost == math.inf)
-            raise InputError(
-                f"{failure} every route {way} enters ground that is forbidden to it ({names}). Move a place, add a "
-                "crossing with a later label, or give that ground a cost."
-            )
-    return reaching
+    if enough(reaching):
+        return reaching
+    cut_off = cells[~reaching]
+    check_routes(world, allowed, None, regions.of_cell[cut_off], regions.of_cell[goal])
+    cut_off = cut_off[on_main_floor(world, group, find_area(world, group.spawn, group.radius), cut_off)]
+    start = middle_cell(world, cut_off)
+    raise InputError(
+        f"{group.origin}: group '{group.name}' cannot reach its goal: no route leads from '{group.spawn.name}' to "
+        f"'{group.goal.name}'. {what_blocks(world, group.radius, start, goal, list(zip(shot.ground, costs)))}"
+    )
 
 
 def on_allowed_ground(shot: Shot, world: World, group: Group, cells: Ints) -> Flags:

@@ -1,14 +1,16 @@
 """The floor as each agent may use it now, and how steering finds its way over it."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..shot.places import Place
+from ..world.blockers import what_blocks, what_is_ahead
 from ..world.closures import cells_under
-from ..world.floors import Floors
+from ..world.floors import Floors, cells_within, centres
 from ..world.headroom import casts_differ, headrooms_of
 from ..world.locating import cells_near
 from ..world.model import World
@@ -89,6 +91,7 @@ class Ways:
             for number, own in enumerate(worlds)
         ]
         self._standing: tuple[frozenset[int], frozenset[int]] = frozenset(), frozenset()
+        self._blockers: dict[Hashable, str] = {}
 
     def update(self, shut: frozenset[int], automatic: frozenset[int]) -> list[int]:
         """Close the routes through these rests. Returns the accesses whose routes changed."""
@@ -157,6 +160,33 @@ class Ways:
             )
             joined[rows] = (starts >= 0) & (goals >= 0) & (regions.islands[starts] == regions.islands[goals])
         return joined
+
+    def why_not(self, agent: int, target: Place | Floats) -> str:
+        """Sentences on what keeps the agent from a place or a point, or none if nothing does."""
+        crowd, kind = self._crowd, int(self.of_agent[agent])
+        access = self.accesses[kind]
+        world, regions = access.world, access.now
+        (start,), here = self._under(world, regions, np.array([agent]))
+        if isinstance(target, Place):
+            goals = crowd.sites.area(target).cells
+        else:
+            (end,), there = self._nearest(world, regions, np.array([target]))
+            goals = self._cells_at(world, regions, end, there[0])
+        islands = tuple(np.unique(regions.islands[regions.of_cell[goals]]).tolist())
+        key = kind, access.shut, int(regions.islands[start]), islands
+        if key not in self._blockers:
+            ground, starts = list(zip(crowd.shot.ground, access.costs)), self._cells_at(world, regions, start, here[0])
+            told = (what_blocks(world, access.radius, cell, goals, ground, access.shut) for cell in starts.tolist())
+            self._blockers[key] = next(told, "")
+        if self._blockers[key] or isinstance(target, Place):
+            return self._blockers[key]
+        return what_is_ahead(world, access.radius, crowd.position[agent], np.array(target, np.float64))
+
+    def _cells_at(self, world: World, regions: Regions, region: int, point: Floats) -> Ints:
+        """The one of a region that holds a point, or none for no region."""
+        cells = cells_within(world.floors, point, point)
+        cells = cells[(regions.of_cell[cells] == region) & (region >= 0)]
+        return np.asarray(cells[np.argsort(np.hypot(*(centres(world.floors, cells)[:, :2] - point).T))[:1]])
 
     def lasting_closures(self, agents: Ints, cells: Ints) -> Flags:
         """Which cells are forbidden to any of the agents or too low, or too near an object that stays to the end."""

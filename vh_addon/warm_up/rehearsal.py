@@ -29,6 +29,8 @@ from ..shot.reader import read_shot
 from ..takes.archive import Archive
 from ..takes.retaking import Earlier
 from ..takes.saving import take_bytes
+from ..world.blockers import what_is_ahead
+from ..world.probing import cast_probes
 from ..world.scenery import Patch, Scenery
 from ..world.soup import Soup, join
 from . import signatures
@@ -41,6 +43,7 @@ def rehearse() -> None:
     with scratch_folder() as folder:
         finish(write_trajectories(take, folder / "trajectories.csv"))
     _route(take)
+    _probe(take)
     _hide(take)
     _retake(take, soup)
     _pose(take)
@@ -63,6 +66,14 @@ def _route(take: Take) -> None:
     take.world.route(radius, end, end, 0)
 
 
+def _probe(take: Take) -> None:
+    world, radius = take.world, take.shot.groups[0].radius
+    cast_probes(
+        world.ground, world.owners, world.floors, world.walls, world.regions(radius), np.arange(1), 0.3, 2.0, 1.0
+    )
+    what_is_ahead(world, radius, np.zeros(3), np.ones(3))
+
+
 def _hide(take: Take) -> None:
     poses, rays = np.zeros((1, 0, 8), np.float32), np.ones((1, 1, 3))
     are_hidden(take.world.ground, poses, np.zeros(0, np.int64), rays, rays)
@@ -70,7 +81,7 @@ def _hide(take: Take) -> None:
 
 def _retake(take: Take, soup: Soup) -> None:
     name, kept = take.shot.groups[0].name, Earlier(Archive("", take_bytes(take)))
-    shot = replace(take.shot, lock=Lock((name,)), notes=(Note(Member(name, 0), delay=1),))
+    shot = replace(take.shot, seed=take.shot.seed + 1, lock=Lock((name,)), notes=(Note(Member(name, 0), delay=1),))
     finish(make_take(shot, soup, {}, earlier=kept))
 
 

@@ -65,7 +65,7 @@ def build_world(
     unlabelled = np.broadcast_to(np.int8(-1), len(floors.heights))  # takes no memory
     world = World(
         origin, limits, ground, floors, walls, grid.window, scenery, movers, find_rests(movers), unlabelled,
-        soup.owners, soup.names, soup.digest, may_grow,
+        soup.owners, soup.names, soup.waters, soup.digest, may_grow,
     )  # fmt: skip
     if shot.ground:
         yield Progress(_STAGE, 0.9)

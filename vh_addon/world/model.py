@@ -16,6 +16,7 @@ from .regions import Regions, merge_regions
 from .routes import Route, trace_route
 from .scenery import Scenery
 from .search import search
+from .soup import Water
 from .tracks import Mover, Rest
 from .walls import CLEARANCE_UNIT, SIDEWAYS, Walls
 
@@ -48,6 +49,7 @@ class World:
     labels: Ints  # cell → its index in the shot's `ground`, or -1
     owners: Ints  # triangle of `ground` → its index in `names`
     names: tuple[str, ...]  # of the set's objects
+    waters: tuple[Water, ...]
     digest: str  # of the set's triangles
     may_grow: bool  # whether to raise `Outgrown`
     taller: tuple["World", ...] = ()  # by head room, rising; they have the same cells, and their own links and walls
