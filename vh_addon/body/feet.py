@@ -10,6 +10,7 @@ from . import cycles, footing
 from .curves import blur, clamp, cover, ease, whipping
 from .cycles import Blend
 from .footsteps import Footsteps
+from .skirting import skirt
 from .sole import Sole
 from .striding import (
     BOW_X,
@@ -96,10 +97,15 @@ def move_foot(
     low = min(0.6 * leg.length, 0.5)
     margins = _CLEARANCE * np.sin(np.pi * course.swing) ** 2 * (low + (1 - low) * on_stairs)
     margins = np.maximum(margins, np.minimum(spring, skim))
-    # A foot that starts or ends against a riser grazes it, as to clear it would take a jump.
+    # A foot that starts or ends against a riser would have to jump to clear it, so it goes round instead.
     aloft = np.minimum(times - own[course.last + 1, LIFTS], own[course.last + 1, LANDS] - times)
     most = _FASTEST_LIFT * np.maximum(aloft, 0) + margins
-    ankle[:, 2] += np.minimum(footing.lift_needed(ground, underside, tops, margins, course.swing), most)
+    needed = footing.lift_needed(ground, underside, tops, margins, course.swing)
+    raised = np.minimum(needed, most)
+    ankle[:, 2] += raised
+    if (needed > most).any():
+        underside[..., 2] += raised[:, None]
+        ankle += skirt(ground, underside, needed - raised - margins, course.last, course.swing, rate)
     return Foot(ankle, turn, toe_turn, course.yaw, curves[:, cycles.KNEE_YAW], course.swing)
 
 
