@@ -81,8 +81,8 @@ def test_a_walk_that_its_root_turns_to_another_up_axis(tmp_path):
 
 def test_a_skeleton_with_no_limbs_is_still_refused(tmp_path):
     joints = "".join(f"JOINT j{n} {{ OFFSET 9 0 0 CHANNELS 1 Zrotation " for n in range(5))
-    text = f"HIERARCHY\nROOT r {{ OFFSET 0 0 0 CHANNELS 1 Xposition {joints}{'} ' * 6}\nMOTION\nFrames: 2\nFrame Time: 0.1\n"
-    (tmp_path / "snake.bvh").write_text(text + "0 9 9 9 9 9\n1 5 5 5 5 5\n")
+    text = f"HIERARCHY\nROOT r {{ OFFSET 0 0 0 CHANNELS 1 Xposition {joints}{'} ' * 6}\nMOTION\nFrames: 2\n"
+    (tmp_path / "snake.bvh").write_text(text + "Frame Time: 0.1\n0 9 9 9 9 9\n1 5 5 5 5 5\n")
     with pytest.raises(InputError, match=r"^shot.yaml:4: snake: the rig is not a humanoid"):
         played(tmp_path / "snake.bvh")
 

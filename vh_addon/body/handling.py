@@ -18,7 +18,7 @@ from .grips import Grip, Shape, hand_turn, knob_grip, prop_grips
 from .reaching import Goal, arm_length, move_arm, positions_of, reach, yaw_of
 from .rig import Channels
 from .rotations import Z, about, angles, compose, continuous, inverse, mix, rotate
-from .skeleton import CHEST, HEAD, NECK, SHOULDER, SIDES, Body, Poses
+from .skeleton import CHEST, HEAD, NECK, SHOULDER, SIDES, WRIST, Body, Poses
 
 _UP = np.array([0.0, 0, 1])
 _STAND_OFF = 0.05  # metres from which an open palm comes in
@@ -30,6 +30,14 @@ class _Fingers(NamedTuple):
     rows: slice
     turns: Floats  # (rows, bones, 4)
     weight: Floats
+
+
+class Miss(NamedTuple):
+    """Where a hand that should be on its target is furthest from it."""
+
+    side: int
+    seconds: float  # into the shot
+    metres: float
 
 
 class Handwork:
@@ -44,7 +52,7 @@ class Handwork:
         self._path, self._times, self._fps = path, times, fps
         self._gestures, self._holds = [each for each in gestures if each.skill in HAND_SKILLS], holds_of(gestures)
         self._fingers: list[_Fingers] = []
-        self._shapes = shapes
+        self._shapes, self.misses = shapes, list[Miss]()
         self._grips: dict[tuple[float, tuple[str, ...]], dict[int, Grip]] = {}
         latest: dict[float, dict[int, Grip]] = {}
         for gesture in (each for each in self._gestures if each.skill in (PICK_UP, PUT_DOWN)):
@@ -106,10 +114,18 @@ class Handwork:
                 for side in sides_of(gesture)
             ]
             part = reach(self._body, part, goals, self._fps)
+            self.misses += self._missed(part, goals, times)
             if gesture.skill != HANDSHAKE:
                 self._glance(part, points, weight)
             poses.pelvis[rows], poses.turns[rows] = part
         return poses
+
+    def _missed(self, poses: Poses, goals: Sequence[Goal], times: Floats) -> list[Miss]:
+        wrists, misses = positions_of(self._body, poses)[:, WRIST], []
+        for side, wrist, _, weight in goals:
+            gaps = np.linalg.norm(wrists[:, side] - wrist, axis=1) * (weight > 0.999)
+            misses.append(Miss(side, float(times[gaps.argmax()]), float(gaps.max())))
+        return misses
 
     def _goal(self, gesture: Gesture, side: int, rows: slice, points: Floats, poses: Poses, weight: Floats) -> Goal:
         hand, numbers, scale = self._hands[side], gesture.numbers, self._scale

@@ -26,7 +26,7 @@ from .footing import YAW
 from .footsteps import SPEED
 from .gait import LEAD_IN, make_track, perform
 from .grips import Shape
-from .handling import Handwork
+from .handling import Handwork, Miss
 from .layers import stirrings
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
@@ -44,6 +44,7 @@ class Performance(NamedTuple):
     locations: Floats  # (frames, 3), of the armature, in scene units
     eulers: Floats  # (frames, 3)
     channels: Channels
+    misses: tuple[Miss, ...] = ()
 
 
 def pose_agent(
@@ -58,16 +59,17 @@ def pose_agent(
         track = make_track(take.positions[:, agent], take.headings[:, agent])
         return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
-    rows, posed, count = np.zeros(len(frames), int), [], 0
+    rows, posed, misses, count = np.zeros(len(frames), int), [], list[Miss](), 0
     for number, visit in enumerate(visits):
         start, performance = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
         # Motion blur reads the frame before the first that shows.
         since = max(visit.frames.start - 1, visits[number - 1].frames.stop) if number else 0
         rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
         posed.append((performance.locations, performance.eulers, *performance.channels))
+        misses += performance.misses
         count += len(performance.locations)
     locations, eulers, turns, moves = (np.concatenate(parts)[rows] for parts in zip(*posed))
-    return Performance(locations, eulers, Channels(continuous(turns), moves))
+    return Performance(locations, eulers, Channels(continuous(turns), moves), tuple(misses))
 
 
 def pose_in_pre_roll(
@@ -76,7 +78,7 @@ def pose_in_pre_roll(
     """The one frame at or after a time below 0, of an agent that stays from then until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
-    start, (locations, eulers, channels) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+    start, (locations, eulers, channels, _) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
     row = [frame - start]
     return Performance(locations[row], eulers[row], Channels(channels.turns[row], channels.moves[row]))
 
@@ -202,4 +204,4 @@ def _pose(
         turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
     if handwork:
         handwork.close_fingers(channels)
-    return Performance(locations, eulers, channels)
+    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))

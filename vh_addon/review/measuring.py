@@ -1,6 +1,6 @@
 """What one agent's keys show. The result depends on no other agent and no camera, so it is kept with the keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..body.actors import Person, height_of
 from ..body.cast import Role
 from ..body.clips.sharing import with_shared_bends, with_true_hinges
 from ..body.curves import cover
+from ..body.handling import Miss
 from ..body.lying import off_feet
 from ..body.performance import Performance
 from ..body.rotations import IDENTITY, compose, inverse
@@ -33,6 +34,7 @@ _SUNK = 0.03
 _WAYS_OUT = _SUNK * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 _POP, _POP_PER_MOVE = 0.06, 0.5  # metres, and the share of a point's own travel in a frame that is added to them
 _PAST_LIMIT = 10.0  # degrees
+_SHORT = 0.1  # metres from its place at which a hand plainly does not touch
 _PAUSE = 0.5  # seconds that part two episodes
 
 
@@ -69,6 +71,8 @@ def measure_agent(take: Take, agent: int, role: Role, performance: Performance, 
     clips += [each.detail for each in take.gestures.get(agent, ()) if isinstance(each.detail, Clip)]
     as_made = any(clip.file is None for clip in clips)
     found = [_sunken(take, agent, markers, soles, gaps), _past_limits(markers, played.bends, as_made)]
+    if performance.misses:
+        found.append(_out_of_reach(performance.misses, len(shown), fps))
     if fps >= _LEAST_RATE:
         stature = max(height_of(role.player.actor) * scale / 1.8, 1.0)
         bearing = held < _BEARING
@@ -199,6 +203,14 @@ def _excess(markers: Markers, bends: Floats) -> Floats:
         excess = markers.ranges.excess(bends[suspects].swapaxes(1, 2), suspects)
         sizes[suspects] = np.where(excess > _PAST_LIMIT, excess, 0)
     return sizes
+
+
+def _out_of_reach(misses: Sequence[Miss], frames: int, fps: float) -> Found:
+    sizes = np.zeros((2, frames))
+    for side, seconds, metres in misses:
+        if metres > _SHORT and 0 <= (frame := round(seconds * fps)) < frames:
+            sizes[side, frame] = 100 * metres
+    return "reach", ["left hand", "right hand"], sizes
 
 
 def _strides(soles: Floats, path: Floats, shown: Flags) -> Floats:

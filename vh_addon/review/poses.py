@@ -42,6 +42,12 @@ _KINDS = {
         "{who} turns `{part}` {size:.0f}° past its limit on frame {frame}. "
         "Add the controller `joint_limits`, ease its way there, or widen the limit in the character's `joints`.",
     ),
+    "reach": _Kind(
+        "cm",
+        40,
+        "{who} stops its {part} {size:.0f} cm short of what it reaches for on frame {frame}, as its arm is too short. "
+        "Move the thing nearer or lower, or give the character a greater `height`.",
+    ),
 }
 
 
