@@ -7,10 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..arrays import Floats
 from ..body.bvh import read_bvh
 from ..body.rig import Recording
 from ..body.rotations import continuous
 from ..errors import InputError, suggest
+from ..plurals import first_few
 from .copies import without_number
 from .makers import armatures, curves_of, maker_of, named_slot, rig_slot
 from .puppets import Puppet, ancestry, choose_armature, plain_turns
@@ -20,6 +22,7 @@ from .stages import open_stage
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120
 LONGEST_SECONDS = 600
+_UNSEEN_SCALE = 0.15
 _AT_REST = {
     "location": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
@@ -101,8 +104,22 @@ class Recorder:
             posed.pose.bones.foreach_get("matrix", pose.ravel())
             matrices[sample] = puppet.stage.matrix(posed) @ pose[chosen].swapaxes(1, 2)
         rate = steps / seconds if seconds > 0 else SLOWEST_RATE
+        self._note_scaling(name, np.linalg.norm(matrices[..., :3, :3], axis=-2))
         turns, heads = continuous(plain_turns(matrices)), matrices[..., :3, 3].copy()
         return Recording(name, puppet.bones, rate, turns, heads, in_blender=True)
+
+    def _note_scaling(self, action: str, sizes: Floats) -> None:
+        """`sizes` is (samples, bones, axes). A bake keys no scale, and a rig's limbs stretch a little unseen."""
+        puppet = self._puppet
+        at_rest = puppet.bones.lengths / [puppet.double.data.bones[name].length for name in puppet.bones.names]
+        changed = (np.ptp(sizes, axis=0) > _UNSEEN_SCALE * sizes.max(axis=0)).any(axis=1)
+        changed |= (np.abs(sizes[..., 1] - at_rest) > _UNSEEN_SCALE * at_rest).any(axis=0)
+        tops = changed & ~np.append(changed, False)[puppet.bones.parents]
+        if names := [f"'{puppet.bones.names[bone]}'" for bone in np.flatnonzero(tops)]:
+            puppet.notices.append(
+                f"Action '{action}' scales {first_few(names)}, which the bake keeps at one size. "
+                "Move or turn the bones instead, or key the scale on the baked agents who need it."
+            )
 
     def _find(self, wanted: str, every_name: list[str]) -> str:
         """Among the rig's own actions first."""
