@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .crowd import Crowd
 
 _PLAIN_IDLE = 3.0  # seconds for which one with no idle clip plays `idle`
+_RISING, _TURNED = 0.8, 0.3  # seconds before the first step, and the radians of a turn that is worth getting up for
 _STRIDE = 1.22  # metres, at 1 m/s; it grows with the root of the speed
 
 
@@ -39,11 +40,12 @@ class Playing:
         numbers = {character: number for number, character in enumerate(shot.characters)}
         self._cast = np.array([numbers[character] for character in self.characters], int)
         table = shot.clip_seconds or ()
-        self._owners = np.array([numbers[character] for character, _, _ in table], int)
-        self._clips = [clip for _, clip, _ in table]
+        self._owners = np.array([numbers[character] for character, *_ in table], int)
+        self._clips = [clip for _, clip, *_ in table]
         # The last stands for the plain idle.
         self.roles = np.array([*(clip.role for clip in self._clips), "idle"])
-        self.seconds = np.array([*(max(seconds, STEP) for _, _, seconds in table), _PLAIN_IDLE])
+        self.seconds = np.array([*(max(seconds, STEP) for _, _, seconds, *_ in table), _PLAIN_IDLE])
+        self._ends_down = np.array([*(any(ends_down) for _, _, _, *ends_down in table), False])
         nothing: Ints = np.full(crowd.count, -1)
         self.held, self._holding = crowd.lease("clip") if self.characters else (nothing, nothing)
         self.began = crowd.memory.column("clip began", 0.0)
@@ -79,6 +81,19 @@ class Playing:
             np.where(clips >= 0, (self._crowd.time - self.began[agents]) / self.seconds[clips], self.strides[agents])
             % 1
         )
+
+    def keep_down(self) -> None:
+        """After the behaviours. One whom a clip leaves down is not jostled, and gets up before going anywhere."""
+        if not self._ends_down.any():
+            return
+        crowd, orders = self._crowd, self._crowd.orders
+        up_at = crowd.memory.column("clip up at", -np.inf)
+        plays = (self._holding >= 0) & (self._holding < len(self._clips))
+        turns = np.cos(orders.facing - crowd.motion.heading) < np.cos(_TURNED)
+        goes = (orders.goal >= 0) | orders.pull.any(axis=1) | turns
+        up_at[plays] = np.where(self._ends_down[self._holding] & ~goes, np.inf, -np.inf)[plays]
+        up_at[goes] = np.minimum(up_at[goes], crowd.time + _RISING)
+        crowd.postures.pin(np.flatnonzero(up_at > crowd.time))
 
     def note(self) -> None:
         """Record a step that has passed the controllers."""
