@@ -215,7 +215,7 @@ def test_centimetres_by_mistake_are_named_and_the_remedy_works(bake, tmp_path):
 
 def test_a_town_under_a_sky_is_not_taken_for_centimetres():
     plane("Ground", 5000)
-    add_box("Sky", (4000, 4000, 2000))
+    add_box("Backdrop", (4000, 4000, 2000))
     add_box("Tower", (40, 40, 300))
     for number in range(3):
         add_box("House", (10, 10, 9), (50 + 20 * number, 0, 0))

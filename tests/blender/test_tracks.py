@@ -131,11 +131,11 @@ def test_floors_and_skies_stay_in_the_set():
     key(ground, "location", ACROSS)
     add_box("Tree", at=(3, 3, 0), parent=ground)
     key(add_box("Car", (4, 2, 3), parent=ground), "location", {1: (-5, -5, 0), 49: (5, 0, 0)})
-    key(add_box("Sky", (90, 90, 50), (0, 0, -5)), "rotation_euler", {1: (0, 0, 0), 49: (0, 0, 1)})
+    key(add_box("Vault", (90, 90, 50), (0, 0, -5)), "rotation_euler", {1: (0, 0, 0), 49: (0, 0, 1)})
     key(add_box("Lift", (2, 2, 0.2)), "location", {1: (8, 8, 0), 49: (8, 8, 3)})
     key(add_box("Barge", (9, 4, 2)), "location", {1: (0, 20, 0), 49: (5, 20, 0)})
     soup = read(groups=(Group("crew", 1, spot(0, 20, 2), spot(-5, -5)),))
-    assert set(soup.names) == {"Floor", "Tree", "Sky", "Lift", "Barge"} and list(tracks_of(soup)) == ["Car"]
+    assert set(soup.names) == {"Floor", "Tree", "Vault", "Lift", "Barge"} and list(tracks_of(soup)) == ["Car"]
 
 
 @pytest.mark.parametrize("on_bones", [False, True])

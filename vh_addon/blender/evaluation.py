@@ -96,7 +96,7 @@ def mesh_instances(
 
 def matrix_of(placed: Any, unit: float) -> Floats:
     """From an evaluated object's or instance's own space to the world, in metres."""
-    matrix = np.array(placed.matrix_world, np.float64)
+    matrix = np.array([row[:] for row in placed.matrix_world])  # numpy is slow to read a Matrix itself
     matrix[:3] *= unit
     return matrix
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,15 @@ from mathutils.bvhtree import BVHTree
 from ..arrays import Flags, Floats
 from ..errors import InputError
 from ..shot.model import FloorLimits
-from ..world.soup import Soup
+from ..world.plumb import highest_at
+from ..world.soup import Soup, Water
 
 _REACH = 11.0  # metres searched each way
 _SAMPLES = 60  # along the longer side
 _LARGEST_RADIUS, _LEAST_RADIUS = 3.0, 0.25
 _WALK = 13.0  # metres: about what ten seconds of walking covers
 _ABOVE = 1e-3
+_DROWNED = 1e-6
 _MOST_TRIED = 4  # objects
 
 Cell = tuple[int, int]
@@ -36,12 +38,14 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     areas *= np.abs(normals[:, 2]) > areas * math.cos(math.radians(limits.slope))
+    if soup.waters:  # a triangle may have only its middle under water, so it still counts for a little
+        areas *= np.where(_are_dry(corners.mean(axis=1), soup.waters), 1, _DROWNED)
     if not areas.any():
         raise InputError("There is no floor: no mesh that renders is flat enough to walk on. Add a plane.")
     floors = np.bincount(soup.owners, areas)
     largest = [owner for owner in np.argsort(-floors, kind="stable")[:_MOST_TRIED] if floors[owner]]
     for owner in largest:
-        if spots := _spots_on(corners, areas, (soup.owners == owner) & (areas > 0), cursor, limits):
+        if spots := _spots_on(soup, areas, (soup.owners == owner) & (areas > 0), cursor, limits):
             return spots
     raise InputError(
         f"The floor, '{soup.names[largest[0]]}', has no room for two people to stand apart. "
@@ -49,7 +53,8 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
     )
 
 
-def _spots_on(corners: Floats, areas: Floats, own: Flags, cursor: Floats, limits: FloorLimits) -> Spots | None:
+def _spots_on(soup: Soup, areas: Floats, own: Flags, cursor: Floats, limits: FloorLimits) -> Spots | None:
+    corners = soup.corners
     low, high, middles = corners[own].min(axis=(0, 1)), corners[own].max(axis=(0, 1)), corners[own].mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas[own])
     anchors = [centre, middles[np.linalg.norm(middles - centre, axis=1).argmin()]]
@@ -57,12 +62,13 @@ def _spots_on(corners: Floats, areas: Floats, own: Flags, cursor: Floats, limits
         anchors.insert(0, cursor)
     for anchor in anchors:
         near, far = np.maximum(low, anchor - _REACH)[:2], np.minimum(high, anchor + _REACH)[:2]
-        if spots := _spots_between(corners, np.append(near, low[2]), far, limits):
+        if spots := _spots_between(soup, np.append(near, low[2]), far, limits):
             return spots
     return None
 
 
-def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:
+def _spots_between(soup: Soup, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:
+    corners = soup.corners
     overlap = (corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)
     corners = corners[overlap.all(axis=1)] - near  # as the tree holds float32
     size = far - near[:2]
@@ -75,6 +81,8 @@ def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimi
     for column, row in np.ndindex(shape):
         if floor := _floor_below(tree, Vector(((column + 0.5) * side, (row + 0.5) * side, top)), limits):
             points[column, row] = floor
+    is_dry = _are_dry(np.array(list(points.values())).reshape(-1, 3) + near, soup.waters)
+    points = dict(compress(points.items(), is_dry))
     rise, knee = max(limits.step, side * math.tan(math.radians(limits.slope))), Vector((0, 0, limits.step + 0.1))
 
     def joins(here: Cell, there: Cell) -> bool:
@@ -88,6 +96,13 @@ def _spots_between(corners: Floats, near: Floats, far: Floats, limits: FloorLimi
     inside[tuple(np.array(region).T)] = True
     room = (_depths(inside)[tuple(np.array(region).T)] - 0.5) * side
     return _farthest_apart(np.array([points[cell] for cell in region]) + near, room)
+
+
+def _are_dry(points: Floats, waters: tuple[Water, ...]) -> Flags:
+    is_dry = np.ones(len(points), np.bool_)
+    for water in waters:
+        is_dry &= highest_at(water.corners, points) <= points[:, 2] + water.wade
+    return is_dry
 
 
 def _floor_below(tree: BVHTree, point: Vector, limits: FloorLimits) -> Vector | None:

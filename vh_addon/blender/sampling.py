@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from .animation import may_deform
 from .evaluation import blinks, go_to, is_sound, matrix_of, mesh_instances, switched, transform
 from .lenses import Sight, sight_of, view_of
 from .mesh_arrays import points_of
+from .substances import Substances
 from .watching import Watch
 
 _LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
@@ -54,6 +56,26 @@ class Samples(NamedTuple):
     view: View | None
 
 
+class Outlines(NamedTuple):
+    """Which points of a moving object count. A headlamp's beam and falling rain do not."""
+
+    substances: Substances
+    named: set[bpy.types.Object]  # these have a shape even if none of it is solid, as a trigger does
+    unit: float
+
+    def points(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Floats:
+        solid = self.substances.solid_points(source, evaluated)
+        is_own = source in self.named and evaluated.original == source
+        return points_of(evaluated.data) if is_own and not len(solid) else solid
+
+    def instances(
+        self, graph: bpy.types.Depsgraph, sources: set[bpy.types.Object]
+    ) -> Iterator[tuple[bpy.types.Object, bpy.types.DepsgraphObjectInstance]]:
+        for source, instance in mesh_instances(graph, sources, self.substances.left_out - self.named):
+            if instance.object.data.polygons and not self.substances.is_mote(source, instance, self.unit):
+                yield source, instance
+
+
 def sample_scene(
     scene: bpy.types.Scene,
     shot: Shot,
@@ -63,12 +85,13 @@ def sample_scene(
     restless: set[bpy.types.ID],
     stiff: set[bpy.types.Object],
     watches: list[Watch],
+    outlines: Outlines,
 ) -> Samples:
     """The scene must be on the first frame, and is left on any. Of `stiff` objects, only the travel is followed."""
     early = math.ceil(-shot.earliest * shot.frame_rate - 1e-6)  # frames of pre-roll
     graph = go_to(scene, first - early) if early else bpy.context.evaluated_depsgraph_get()
     instancers = {each.parent.original for each in graph.object_instances if each.is_instance} if objects else set()
-    shapes = {obj: [shape] for obj, shape in _shapes(graph, objects, instancers, _FINE).items()}
+    shapes = {obj: [shape] for obj, shape in _shapes(graph, objects, instancers, outlines, _FINE).items()}
     matrices = {obj: [matrix_of(obj.evaluated_get(graph), unit)] for obj in objects}
     shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if blinks(obj)}
     values, cameras = {watch: [watch.read(graph)] for watch in watches}, [scene.camera]
@@ -97,7 +120,7 @@ def sample_scene(
                     matrices[obj].append(matrix_of(obj.evaluated_get(graph), unit))
                 for obj, flags in shown.items():
                     flags.append(not obj.evaluated_get(graph).hide_render)
-                now = _shapes(graph, deforming, instancers, _COARSE)
+                now = _shapes(graph, deforming, instancers, outlines, _COARSE)
                 for obj in deforming:
                     shapes[obj].append(now.get(obj, np.empty((0, 3))))
                 for watch, series in values.items():
@@ -120,22 +143,26 @@ def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> 
 
 
 def _shapes(
-    graph: bpy.types.Depsgraph, objects: set[bpy.types.Object], instancers: set[bpy.types.Object], directions: Floats
+    graph: bpy.types.Depsgraph,
+    objects: set[bpy.types.Object],
+    instancers: set[bpy.types.Object],
+    outlines: Outlines,
+    directions: Floats,
 ) -> dict[bpy.types.Object, Floats]:
     parts = defaultdict(list)
     for obj in objects - instancers:
-        if obj.type == "MESH" and (mesh := obj.evaluated_get(graph).data).polygons:
-            parts[obj].append(points_of(mesh))
+        if obj.type == "MESH" and (evaluated := obj.evaluated_get(graph)).data.polygons:
+            parts[obj].append(outlines.points(obj, evaluated))
     if listed := objects & instancers:
         inwards = {obj: np.linalg.pinv(np.nan_to_num(matrix_of(obj.evaluated_get(graph), 1))) for obj in listed}
-        outlines: dict[int, Floats] = {}
-        for source, instance in mesh_instances(graph, listed):
-            mesh = instance.object.data
-            if mesh.polygons:
-                if mesh.as_pointer() not in outlines:
-                    outlines[mesh.as_pointer()] = _outermost(points_of(mesh), directions)
-                parts[source].append(transform(inwards[source] @ matrix_of(instance, 1), outlines[mesh.as_pointer()]))
-    return {obj: _outermost(np.concatenate(points), directions) for obj, points in parts.items()}
+        known: dict[tuple[bpy.types.Object, int], Floats] = {}
+        for source, instance in outlines.instances(graph, listed):
+            key = instance.object.original, instance.object.data.as_pointer()
+            if key not in known:
+                known[key] = _outermost(outlines.points(source, instance.object), directions)
+            parts[source].append(transform(inwards[source] @ matrix_of(instance, 1), known[key]))
+    joined = {obj: np.concatenate(points) for obj, points in parts.items()}
+    return {obj: _outermost(points, directions) for obj, points in joined.items() if len(points)}
 
 
 def _outermost(points: Floats, directions: Floats) -> Floats:

@@ -1,58 +1,39 @@
 """The evaluated meshes of a scene as a soup of triangles in metres, with the scenery that a shot needs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..shot.model import Shot, size_mistakes
-from ..shot.places import Place
 from ..shot.things import Thing
 from ..world.doubts import set_doubts
+from ..world.fords import cover_of, find_fords
 from ..world.scenery import Scenery
-from ..world.soup import MOST_TRIANGLES, Soup, join
+from ..world.soup import Soup, join
 from .animation import find_restless
-from .evaluation import (
-    FARTHEST,
-    SHAPES,
-    blinks,
-    frame_kept,
-    go_to,
-    is_sound,
-    matrix_of,
-    mesh_instances,
-    rendering_objects,
-    shown,
-    switched,
-    transform,
-)
+from .drifts import find_drifts, may_travel
+from .evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
 from .families import Families, armature_of
 from .ground_labels import Labeller
+from .guesses import guess_notices, keep_floors, waters_of
 from .heroes import heroes_of
 from .knobs import read_knobs
-from .left_out import LEAVE_OUT, find_left_out, find_set_collection
+from .left_out import find_left_out, find_set_collection
 from .lookup import Lookup
-from .mesh_arrays import points_of, triangles_of
 from .missing_files import missing_libraries, missing_textures
 from .ownership import baked_crowds, is_baked
 from .place_shapes import find_guides, read_shapes
-from .sampling import sample_scene
-from .surroundings import Surroundings, is_vast
+from .sampling import Outlines, sample_scene
+from .solids import Part, SolidReader, Solids
+from .substances import Substances
+from .surroundings import Surroundings, is_vast, spots_of
 from .track_reader import TrackReader, camera_track
 from .understudies import cast_sources, sources_shown
 from .watching import Watched, find_watches
-
-
-class _Part(NamedTuple):
-    source: bpy.types.Object
-    corners: Floats
-    labels: Ints
-    unsound: int  # triangles that were left out
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -77,10 +58,12 @@ def read_set(
     shot: Shot | None = None,
     watched: Iterable[Watched] = (),
     leave_out: Iterable[str] = (),
+    fixed: Iterable[bpy.types.Object] = (),
 ) -> Soup:
-    """All that is in the collection or, without one, all that renders. Characters, props and bakes are left out.
+    """What is solid of the collection or, without one, of all that renders. The cast, props and bakes are left out.
 
-    With a shot, so is what moves, and the soup has labels and scenery. Raises one error that lists every mistake.
+    With a shot, so is what moves, and the soup has labels and scenery. Without one, so is every rigged mesh, and
+    `leave_out` and `fixed` stand for the shot's. Raises one error that lists every mistake.
     """
     if mistakes := shot and shot.groups and size_mistakes(shot):  # before the scene is played through its frames
         raise InputError(*mistakes)
@@ -94,8 +77,11 @@ def read_set(
         left_out = find_left_out(leave_out, Lookup(scene))
         members = {obj for obj in _candidates(collection) - left_out if not is_baked(obj) and not armature_of(obj)}
         with shown(members):
-            unit = metres_per_unit(scene)
-            return _soup(_parts(go_to(scene, frame), members, left_out, unit), set(), Scenery(), unit, [])
+            go_to(scene, frame)
+            unit, fixed = metres_per_unit(scene), {obj for head in fixed for obj in (head, *head.children_recursive)}
+            solids = SolidReader(Substances(scene, members, left_out, fixed), unit).read(members)
+            keep_floors(solids, np.empty((0, 3)))
+            return _soup(solids, set(), Scenery(), unit, Shot(()))
 
 
 def _candidates(collection: bpy.types.Collection | None) -> set[bpy.types.Object]:
@@ -118,7 +104,10 @@ def _read_for_shot(
         collection = find_set_collection(scene, shot.set_collection, lookup)
     candidates, left_out = _candidates(collection), find_left_out(shot.leave_out, lookup)
     visible = (rendering | candidates) - baked - aids - left_out - cast_sources(scene, shot)
-    members = {obj for obj in candidates & visible if not armature_of(obj)}
+    # A rigged mesh that stands still is part of the set, unless the shot names it.
+    members = (candidates & visible) - {obj for head in named.values() for obj in families.of(head) if armature_of(obj)}
+    fixed = {obj for thing, head in named.items() if thing.fixed for obj in families.of(head)}
+    substances = Substances(scene, lookup.objects.values(), left_out, fixed)
 
     restless = find_restless(baked)
     cameras = {scene.camera, *(marker.camera for marker in scene.timeline_markers)} - {None}
@@ -129,29 +118,35 @@ def _read_for_shot(
     owners = {watch.owner for watch in watches if isinstance(watch.owner, bpy.types.Object)}
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
-        parts = _parts(graph, members, left_out, unit, Labeller(shot.ground, members, families, graph, lookup))
+        labeller = Labeller(shot.ground, members, families, graph, lookup)
         scenery = replace(read_shapes(guides, unit, lookup), knobs=read_knobs(named, families, graph, unit, lookup))
         lookup.raise_mistakes()
+        solids, spots = SolidReader(substances, unit, labeller).read(members), spots_of(shot, scenery)
+        keep_floors(solids, spots)
         corners = defaultdict(list)
-        for part in parts:
+        for part in solids.parts:
             corners[part.source].append(part.corners)
+        passed = solids.sources - set(corners)
         # A sea or a meadow stays in the set whatever it does, and is costly to play.
         vast = {obj for obj in suspects - wanted if obj in corners and is_vast(np.concatenate(corners[obj]))}
-        idle = {obj for obj in vast - owners if obj.parent not in heads and not families.children[obj]}
+        idle = {obj for obj in vast if not may_travel(obj) and obj.parent not in heads} | (passed & suspects - wanted)
+        idle = {obj for obj in idle - owners if not families.children[obj]}
+        stiff = vast | {obj for obj in solids.plants if not armature_of(obj)}  # plants may wave as far as they like
         with switched(idle, "hide_viewport", True):
-            samples = sample_scene(scene, shot, frame, unit, (wanted | heads) - idle, restless, vast, watches)
-
-    surroundings = Surroundings(shot, scenery, corners)
-    reader = TrackReader(samples, families, named, visible, set(corners), left_out, surroundings)
-    scenery = replace(
-        scenery,
-        tracks=reader.read(shot.loose_objects),
-        markers={marker.name: marker.frame for marker in sorted(scene.timeline_markers, key=lambda m: -m.frame)},
-        camera=camera_track(samples),
-        view=samples.view,
-        properties={key: (samples.times, values) for key, values in samples.values.items()},
-    )
-    return _soup(parts, reader.taken, scenery, unit, shot.places)
+            played, outlines = (wanted | heads) - idle, Outlines(substances, wanted, unit)
+            samples = sample_scene(scene, shot, frame, unit, played, restless, stiff, watches, outlines)
+        surroundings = Surroundings(shot.floors, spots, corners)
+        reader = TrackReader(samples, families, named, visible - passed, set(corners), left_out, passed, surroundings)
+        scenery = replace(
+            scenery,
+            tracks=reader.read(shot.loose_objects),
+            drifts=tuple(find_drifts(members - passed - reader.taken, corners, samples, frame, unit)),
+            markers={marker.name: marker.frame for marker in sorted(scene.timeline_markers, key=lambda m: -m.frame)},
+            camera=camera_track(samples),
+            view=samples.view,
+            properties={key: (samples.times, values) for key, values in samples.values.items()},
+        )
+    return _soup(solids, reader.taken, scenery, unit, shot)
 
 
 def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
@@ -159,16 +154,29 @@ def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
     return {thing: obj for thing, obj in found.items() if obj}
 
 
-def _soup(read: list[_Part], moving: set[bpy.types.Object], scenery: Scenery, unit: float, places: list[Place]) -> Soup:
-    parts = [part for part in read if part.source not in moving]
-    labels = np.concatenate([np.empty(0, np.int32), *(part.labels for part in parts)])
-    soup = join((part.source.name, part.corners) for part in parts)
+def _soup(solids: Solids, moving: set[bpy.types.Object], scenery: Scenery, unit: float, shot: Shot) -> Soup:
+    parts, others = ([part for part in each if part.source not in moving] for each in (solids.parts, solids.others))
+    soup, waters = join((part.source.name, part.corners) for part in parts), waters_of(others)
+    plants = {obj.name: height for obj, height in solids.plants.items() if obj not in moving}
+    notices = [*solids.notices, *guess_notices(others, plants, waters, soup.corners)]
+    if fords := list(find_fords(waters, shot.ground, scenery, soup.corners)):
+        soup = join([*((part.source.name, part.corners) for part in parts), *fords])
+    added = sum(len(corners) for _, corners in fords)
+    labels = np.concatenate([*(part.labels for part in parts), np.full(added, -1, np.int32)])
+    is_clear = np.concatenate([*(part.is_clear for part in parts), np.ones(added, np.bool_)])
     textures = missing_textures(image for image in bpy.data.images if not is_baked(image))
-    warnings = (*missing_libraries(), *set_doubts(soup, unit, places), *_unsound(read), *textures)
-    return replace(soup, labels=labels, scenery=replace(scenery, warnings=warnings))
+    warnings = (
+        *missing_libraries(),
+        *set_doubts(soup, unit, shot.places),
+        *_unsound(solids.parts),
+        *textures,
+        *notices,
+    )
+    scenery = replace(scenery, warnings=warnings, see_through=is_clear if is_clear.any() else None)
+    return replace(soup, labels=labels, scenery=scenery, waters=waters, cover=cover_of(solids.roots))
 
 
-def _unsound(parts: list[_Part]) -> list[str]:
+def _unsound(parts: list[Part]) -> list[str]:
     names = list(dict.fromkeys(part.source.name for part in parts if part.unsound))
     if not names:
         return []
@@ -178,39 +186,3 @@ def _unsound(parts: list[_Part]) -> list[str]:
         f"corner is not a number or is over {FARTHEST / 1000:,.0f} km away. Delete those vertices, or correct "
         "the object's transform."
     ]
-
-
-def _parts(
-    graph: bpy.types.Depsgraph,
-    members: set[bpy.types.Object],
-    left_out: set[bpy.types.Object],
-    unit: float,
-    labeller: Labeller | None = None,
-) -> list[_Part]:
-    present = {obj for obj in members if not (blinks(obj) and obj.evaluated_get(graph).hide_render)}
-    _refuse_heavy(graph, present, left_out)
-    parts = []
-    for source, instance in mesh_instances(graph, present, left_out):
-        mesh = instance.object.data
-        points, triangles = transform(matrix_of(instance, unit), points_of(mesh)), triangles_of(mesh)
-        labels = labeller.label(source, instance.object) if labeller else np.full(len(triangles), -1, np.int32)
-        is_near = is_sound(points)
-        sound = slice(None) if is_near.all() else is_near.all(axis=1)[triangles].all(axis=1)
-        corners = points[triangles[sound]]
-        parts.append(_Part(source, corners, labels[sound], len(triangles) - len(corners)))
-    return parts
-
-
-def _refuse_heavy(graph: bpy.types.Depsgraph, members: set[bpy.types.Object], left_out: set[bpy.types.Object]) -> None:
-    """Counts before anything is copied, as a few instances can stand for more triangles than memory holds."""
-    counts, total = Counter[str](), 0
-    for source, instance in mesh_instances(graph, members, left_out):
-        mesh = instance.object.data
-        triangles = len(mesh.loops) - 2 * len(mesh.polygons)
-        counts[source.name] += triangles
-        total += triangles
-        if total > MOST_TRIANGLES:
-            raise InputError(
-                f"Object '{counts.most_common(1)[0][0]}' takes the set past the limit of {MOST_TRIANGLES:,} triangles. "
-                f"Use a lighter stand-in for it, or {LEAVE_OUT}."
-            )

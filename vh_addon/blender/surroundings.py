@@ -28,9 +28,9 @@ def is_vast(corners: Floats) -> bool:
 
 
 class Surroundings:
-    def __init__(self, shot: Shot, scenery: Scenery, corners: Mapping[Hashable, list[Floats]]) -> None:
+    def __init__(self, limits: FloorLimits, spots: Floats, corners: Mapping[Hashable, list[Floats]]) -> None:
         """`corners` holds each object's triangles on the first frame."""
-        self._limits, self._spots, self._corners = shot.floors, _spots(shot, scenery), corners
+        self._limits, self._spots, self._corners = limits, spots, corners
 
     def include(self, track: Track, objects: Collection[Hashable]) -> bool:
         """Whether people stand on or in the objects that make a track."""
@@ -61,7 +61,7 @@ def _beside_top(track: Track) -> list[Floats]:
     return [track.centres[0] + (0, 0, height) + side * reach for reach in reaches for side in (-1, 1)]
 
 
-def _spots(shot: Shot, scenery: Scenery) -> Floats:
+def spots_of(shot: Shot, scenery: Scenery) -> Floats:
     """A few points in each of the shot's places."""
     shapes = [curve.points for curve in scenery.curves.values()]
     shapes += [*scenery.vertices.values(), *(patch.corners.mean(axis=1) for patch in scenery.patches.values())]

@@ -28,6 +28,7 @@ class TrackReader:
     visible: set[bpy.types.Object]
     members: set[bpy.types.Object]  # those with triangles that may be in the set
     left_out: set[bpy.types.Object]
+    passed: set[bpy.types.Object]  # those that are all air, water or thin plants
     surroundings: Surroundings
     taken: set[bpy.types.Object] = field(default_factory=set)  # the members that turned out to be no part of the set
 
@@ -60,11 +61,8 @@ class TrackReader:
         meshes = [obj for obj in meshes if obj in self.visible] or meshes
         track = self._fit(name, head, meshes)
         in_set = all(obj in self.members for obj in meshes)
-        if (
-            fixed
-            or self.left_out.issuperset(meshes)
-            or (in_set and not loose and not any(self._travels(obj) for obj in meshes))
-        ):
+        is_bodiless = self.left_out.issuperset(meshes) or (self.passed.issuperset(meshes) and not loose)
+        if fixed or is_bodiless or (in_set and not loose and not any(self._travels(obj) for obj in meshes)):
             return replace(track, solid=False)
         self.taken.update(meshes)
         return track

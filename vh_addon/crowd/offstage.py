@@ -9,6 +9,7 @@ from ..shot.model import Shot
 from ..world.floors import centres
 from ..world.locating import cells_near
 from ..world.model import World
+from ..world.sight import opaque_ground
 from .looking import are_hidden
 from .shortfalls import UNMET, Shortfalls
 from .sightlines import body_heights, flat, pairs
@@ -40,7 +41,7 @@ class Onlooker:
         """Whether no frame would show them appear or vanish there on that step."""
         shot, hidden = self._shot, np.ones(len(agents), np.bool_)
         now, spare = (step - shot.pre_roll_steps) * STEP, STEP + 1 / shot.frame_rate
-        for time in (now - spare, now, now + spare) if 1e-6 < now <= shot.seconds else ():
+        for time in (now - spare, now, now + spare) if 1e-6 < now <= shot.seconds + 1e-6 else ():
             rows = np.flatnonzero(hidden & self._shown[agents])
             hidden[rows] = ~self._sees(step, time, points[rows], larger * self._heights[agents[rows]])
         return hidden
@@ -55,7 +56,7 @@ class Onlooker:
             left = 1j * np.exp(1j * np.angle(flat(eyes - feet)))
             spots = feet + np.dstack([pairs(left * heights * _ACROSS), heights / _LARGER * _UP])
             eyes = view.eyes_for(view.rows(time), spots + origin) - origin
-            seen[seen] = ~are_hidden(self._world.ground, self._poses[step:], self._screens, spots, eyes - spots)
+            seen[seen] = ~are_hidden(opaque_ground(self._world), self._poses[step:], self._screens, spots, eyes - spots)
         return seen
 
 

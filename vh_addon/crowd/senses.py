@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..world.sight import opaque_ground
 from .looking import CHEST, nearest_bodies, nearest_seen
 from .state import STEP
 from .traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT
@@ -98,7 +99,7 @@ class Perception:
         looks[crowd.count :, 0] = 0.75 * poses[:, HEIGHT] + 0.05
         looks[crowd.count :, 1] = np.hypot(poses[:, HALF_LENGTH], poses[:, HALF_WIDTH]) * self._in_set * 1.05
         eyes, seen = np.column_stack([crowd.heading[agents], sight]), np.empty(len(agents), np.int64)
-        scene = crowd.world.ground, traffic, self._screens, crowd.bodies.position, looks
+        scene = opaque_ground(crowd.world), traffic, self._screens, crowd.bodies.position, looks
         crowd.workers.split(nearest_seen, len(agents), *scene, agents, eyes, members, seen, least=200)
         return seen
 

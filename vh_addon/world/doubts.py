@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 
 import numpy as np
 
@@ -9,11 +10,16 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..shot.model import Shot
 from ..shot.places import Box, Disc, Place
+from .plumb import crossings
 from .soup import Soup, bounds_of
 
 COARSE_DISTANCE = 16_384  # metres from the origin, where Blender's 32-bit steps grow to 2 mm
 # A set in centimetres has walls of 200 m and furniture of 50. A town in metres has lower walls, or small things too.
 _GIANT_WALL, _GIANT_OBJECT = 120.0, 40.0
+# With no walls, it has kerbs 15 m high and hundreds long, and not even a stone is under 10 m.
+_GIANT_KERB, _GIANT_STEP, _LEAST_GIANT = 5.0, 150.0, 10.0
+_LONGEST_IN_CENTIMETRES = 8000.0  # of one face
+_ON_THE_FLOOR = 0.3  # metres
 _TINY_SET = 2.0  # metres, each way
 _UPRIGHT = 0.2  # the most that a wall's unit normal rises
 _NEEDLE = 0.05  # width over height, below which a triangle may be the work of a stray vertex
@@ -28,13 +34,21 @@ def set_doubts(soup: Soup, unit: float, places: Iterable[Place]) -> list[str]:
         return []
     every = len(soup.corners) // _SAMPLED + 1
     corners, owners = soup.corners[::every], soup.owners[::every]
-    doubts = [*_too_large(soup, corners, owners, unit), *_too_small(soup, unit)]
     plain = [place for place in places if isinstance(place, Disc | Box)]
+    signs = chain(_giant_walls(soup, corners, owners), _places_that_fit_smaller(soup, corners, plain))
+    doubts = [*(_too_large(*sign, unit) for sign in islice(signs, 1)), *_too_small(soup, unit)]
     is_played_near = plain and np.abs(bounds_of(plain, 0)).max() < COARSE_DISTANCE
     return doubts if is_played_near else [*doubts, *_too_far(soup, corners, owners)]
 
 
-def _too_large(soup: Soup, corners: Floats, owners: Ints, unit: float) -> Iterator[str]:
+def _too_large(sign: str, is_millimetres: bool, unit: float) -> str:
+    meant = ("millimetres", "mm", 0.001) if is_millimetres else ("centimetres", "cm", 0.01)
+    remedy = f"If the set is in {meant[0]}, {_SET_UNIT.format(*meant[1:])}." if unit >= 1 else "Scale the set down."
+    return f"{sign}, so people will look tiny. {remedy}"
+
+
+def _giant_walls(soup: Soup, corners: Floats, owners: Ints) -> Iterator[tuple[str, bool]]:
+    """Or, with no walls, giant kerbs, steps and slabs. With the sign, whether it points to millimetres."""
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     upright = np.abs(normals[:, 2]) < _UPRIGHT * areas
@@ -47,12 +61,36 @@ def _too_large(soup: Soup, corners: Floats, owners: Ints, unit: float) -> Iterat
     usual = order[np.searchsorted(areas[order].cumsum(), areas.sum() / 2)]
     firsts = np.unique(owners, return_index=True)[1]
     objects = np.maximum.reduceat(levels.max(axis=1), firsts) - np.minimum.reduceat(levels.min(axis=1), firsts)
-    if heights[usual] >= _GIANT_WALL and np.quantile(objects, 0.5, method="lower") >= _GIANT_OBJECT:
-        meant = ("millimetres", "mm", 0.001) if heights[usual] > 15 * _GIANT_WALL else ("centimetres", "cm", 0.01)
-        yield (
-            f"Object '{soup.names[owners[usual]]}' has walls {heights[usual]:,.0f} m high, so people will look tiny. "
-            + (f"If the set is in {meant[0]}, {_SET_UNIT.format(*meant[1:])}." if unit >= 1 else "Scale the set down.")
-        )
+    name, height, lengths = soup.names[owners[usual]], heights[usual], areas / heights
+    if height >= _GIANT_WALL and np.quantile(objects, 0.5, method="lower") >= _GIANT_OBJECT:
+        is_millimetres = height > 15 * _GIANT_WALL or lengths[usual] > _LONGEST_IN_CENTIMETRES
+        yield f"Object '{name}' has walls {height:,.0f} m high", is_millimetres
+    # A town's blocks and the skirt of a terrain are as high, but are made of shorter faces.
+    elif height >= _GIANT_KERB and np.quantile(lengths, 0.75) >= _GIANT_STEP and _has_only_giants(soup):
+        sign = f"Object '{name}' has a step or an edge {height:,.0f} m high, and nothing in the set is of human size"
+        yield sign, lengths[usual] > _LONGEST_IN_CENTIMETRES and height >= 10 * _GIANT_KERB
+
+
+def _has_only_giants(soup: Soup) -> bool:
+    firsts = np.unique(soup.owners, return_index=True)[1]
+    high, low = (end.reduceat(end.reduce(soup.corners, axis=1), firsts) for end in (np.maximum, np.minimum))
+    return bool((high - low).max(axis=1).min() >= _LEAST_GIANT)
+
+
+def _places_that_fit_smaller(soup: Soup, corners: Floats, places: list[Disc | Box]) -> Iterator[tuple[str, bool]]:
+    """Bare hills look alike at any size, but the places are in metres, and lie on the ground at only one."""
+    points = np.array([place.at for place in places if isinstance(place, Disc)]).reshape(-1, 3)
+    if len(points) < 2 or np.abs(points[:, 2]).max() < 2 * _ON_THE_FLOOR:
+        return
+    if np.median(np.linalg.norm(corners[:, 1] - corners[:, 0], axis=1)) < _GIANT_KERB:
+        return
+
+    def fit(scale: float) -> bool:
+        met, heights = crossings(soup.corners, points * scale)
+        return len(np.unique(met[np.abs(heights / scale - points[met, 2]) <= _ON_THE_FLOOR])) == len(points)
+
+    for scale in () if fit(1) else filter(fit, (100, 1000)):
+        yield f"Object '{_main_object(soup)}' is {scale:,} times too large for the places to be on it", scale == 1000
 
 
 def _too_small(soup: Soup, unit: float) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import bpy
 
-from ...fingerprints import fingerprint
+from ...fingerprints import fingerprint, gist
 from ...shot.model import Shot
 from ...shot.needs import played_roles
 from ...shot.places import Box, Disc
@@ -40,10 +40,16 @@ class SetWatch:
         if isinstance(block, bpy.types.Object):
             is_target = shot is not None and any(thing.object == block.name for thing in shot.things)
             return is_target or not (block.type == "EMPTY" and is_place(block))
-        return isinstance(block, bpy.types.Collection | bpy.types.Action)
+        return isinstance(
+            block, bpy.types.Collection | bpy.types.Action | bpy.types.Material | bpy.types.ShaderNodeTree
+        )
 
     def is_stale(self, shot: Shot) -> bool:
-        return self.touched or self._key != _key(shot)
+        return self.touched or self._key != _key(shot) or self._has_moved_fords(shot)
+
+    def _has_moved_fords(self, shot: Shot) -> bool:
+        """A label's place matters to the reading only where there is water."""
+        return bool(self._last and self._last[1].waters and gist(self._last[0].ground) != gist(shot.ground))
 
     def read(self, shot: Shot) -> tuple[Shot, Soup]:
         """The set, and the shot with the lengths of its clips."""
@@ -57,7 +63,7 @@ class SetWatch:
                 self._is_reading = False
         timed, soup = self._last
         check_scene(shot, soup)
-        return replace(shot, clip_seconds=timed.clip_seconds), soup
+        return replace(shot, clip_seconds=timed.clip_seconds, statures=timed.statures), soup
 
     def must_read(self, shot: Shot) -> bool:
         return self._last is None or self.is_stale(shot)
@@ -71,13 +77,14 @@ def _key(shot: Shot) -> bytes:
     shaped = [place for place in (*shot.places, *shot.noted_places) if not isinstance(place, Disc | Box)]
     labels = [replace(label, places=()) for label in shot.ground]
     cast = shot.characters, list(played_roles(shot).values())
+    bodies = shot.fixed_headroom, [bool(group.height) for group in shot.groups]
     asked = shot.things, shot.loose_objects, shot.watched, shot.floors, shot.frame_range, shot.frame_rate, shot.pre_roll
     chosen += shot.set_collection, shot.leave_out
     render = scene.render
     picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
     stamps = [file.stat().st_mtime_ns for file in shot.files if file != shot.scene and file.is_file()]
     return fingerprint(
-        picture, stamps, shot.heroes, markers, chosen, metres_per_unit(scene), shaped, labels, cast, asked
+        picture, stamps, shot.heroes, markers, chosen, metres_per_unit(scene), shaped, labels, cast, bodies, asked
     )
 
 
