@@ -76,7 +76,10 @@ def walled_in(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Ite
     agents = np.flatnonzero(judged & present[starts, np.arange(len(judged))])
     middles = take.positions[starts[agents], agents] + np.outer(heights[agents] / 2, UP)
     roofs = solids.in_still_set(middles, middles + _TALLEST_BLOCK * UP).objects
-    for roof in np.unique(roofs[roofs != NOTHING]).tolist():
+    agents, middles, roofs = (each[roofs != NOTHING] for each in (agents, middles, roofs))
+    ways = _WIDEST_BLOCK * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+    east, west, north, south = (solids.in_still_set(middles, middles + way).objects == roofs for way in ways)
+    for roof in np.unique(roofs[(east & west) | (north & south)]).tolist():
         corners = world.ground.corners[slice(*np.searchsorted(world.owners, np.array([roof, roof + 1], np.int32)))]
         low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
         if (high - low)[:2].min() > _WIDEST_BLOCK or low[2] >= middles[roofs == roof, 2].max():

@@ -10,17 +10,19 @@ from ..body.cast import Role, lucks_of
 from ..crowd.take import Take
 from ..world.ground import drop_to_surface
 
-_USUAL_HEIGHT = 1.7
+_SHORTER_BUILDS = (1.58, 1.77)  # of the mannequin, whose build is not chosen until the bake
 
 
 def heights_of(take: Take, roles: Sequence[Role]) -> Floats:
-    """Before casting, the least that each may turn out, where the shot says."""
+    """Before casting, the least that each may turn out."""
     if roles:
         return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
-    heights, usual = np.empty(len(take.groups)), (min(_USUAL_HEIGHT, take.shot.floors.headroom),) * 2
+    heights = np.empty(len(take.groups))
+    modelled = {character: (height, height) for character, height in take.shot.statures or () if height}
     tallness = lucks_of(take, np.arange(len(heights)), "height")
     for number, group in enumerate(take.shot.groups):
-        spans, rows = [group.height or each.height or usual for each, _ in group.cast], take.groups == number
+        spans = [group.height or each.height or modelled.get(each, _SHORTER_BUILDS) for each, _ in group.cast]
+        rows = take.groups == number
         heights[rows] = np.min([low + (high - low) * tallness[rows] for low, high in spans], axis=0)
     return heights
 
