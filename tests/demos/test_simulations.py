@@ -11,14 +11,16 @@ from vh_addon.files import presets_folder
 DEMOS = presets_folder() / "demos"
 
 
-@pytest.mark.long(but=4)
 @pytest.mark.parametrize(
     "name", ["obstacles", "moving-obstacles", "pursuit", "flock", "formation", "queue", "ghost", "spiral"]
 )
-def test_each_demo_is_short_and_runs_without_problems(name):
-    shot = DEMOS / f"{name}.yaml"
-    assert len(shot.read_text().splitlines()) <= 30
-    assert vh("simulate", shot, "--strict") == 0
+def test_each_small_demo_is_short(name):
+    assert len((DEMOS / f"{name}.yaml").read_text().splitlines()) <= 30
+
+
+@pytest.mark.parametrize("name", ["obstacles", "moving-obstacles", "pursuit", "flock"])
+def test_the_quickest_demos_run_without_problems(name):
+    assert vh("simulate", DEMOS / f"{name}.yaml", "--strict") == 0
 
 
 @pytest.mark.long

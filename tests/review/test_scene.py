@@ -123,6 +123,32 @@ def test_objects_that_may_be_passed_are_no_problem(walk, more):
     assert found(locked(walk, floor(), more=more)) == []
 
 
+def test_a_door_that_swings_into_someone_who_cannot_give_way_hits_them(tmp_path):
+    door = """
+objects:
+  door: {size: [1, 0.05, 2], at: [0.5, 0, 0], door: {swing: SWING, opens_for: mat}}
+  mat: {size: [4, 4, 2], at: [0, 0, 0], trigger: true}"""
+    text = replay(tmp_path, [(0.5, 0.6)] * 41) + door
+    (problem,) = found(Play(text.replace("SWING", "90"), 2).take)
+    assert problem["kind"] == "hit" and "'door'" in problem["message"] and 6 <= problem["frame"] <= 12
+    assert found(Play(text.replace("SWING", "-90"), 2).take) == []
+
+
+def test_carrying_and_pushing_things_is_no_problem():
+    text = f"""
+    places: {{a: {at(-3, 0)}, b: {at(3, 0)}, c: {at(-3, 5)}, d: {at(3, 5)}}}
+    objects:
+      box: {{size: [0.3, 0.3, 0.3], at: [-2, 0, 0]}}
+      crate: {{size: [0.8, 2, 1], at: [-2, 5, 0]}}
+    contacts: [{{between: [pusher, crate], response: push}}]
+    groups:
+      - {{name: porter, count: 1, spawn: a, do: [{{pick_up: box}}, {{go_to: b}}, put_down]}}
+      - {{name: pusher, count: 1, spawn: c, do: {{seek: d}}}}
+    """
+    take = Play(text, 16).take
+    assert [track.centres[-1, 0] > 1 for track in take.moved.values()] == [True, True] and found(take) == []
+
+
 def replay(folder, points, more=""):
     """One person at (x, y) on each frame."""
     rows = (f"0,{frame},{x},{y}" for frame, (x, y) in enumerate(points))

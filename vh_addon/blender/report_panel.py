@@ -26,6 +26,7 @@ _ICONS = {
     "early": "TIME",
     "pop": "IPO_CONSTANT",
     "limit": "CON_ROTLIMIT",
+    "reach": "VIEW_PAN",
     "twins": "COMMUNITY",
     "wall": "MOD_BUILD",
     "hit": "MOD_PHYSICS",

@@ -1,0 +1,118 @@
+"""What the report says of people against a Blender scene, from `vh simulate` and from bakes."""
+
+import json
+import math
+
+import bpy
+import pytest
+
+from tests.blender.staging import add_box, key, new_scene
+from tests.shots import vh
+
+STAND = """
+version: 1
+scene: set.blend
+frames: [1, 48]
+places: {a: {points: [[3, 0, 1]], facing: 0}}
+groups: [{name: a, count: 1, spawn: a, height: 1.8DO}]
+"""
+
+
+def problems(folder, text=STAND, command="simulate", *more, do=""):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "set.blend"), copy=True)
+    (folder / "shot.yaml").write_text(text.replace("DO", do and f", do: {do}"))
+    assert vh(command, folder / "shot.yaml", "--report", folder / "report.json", *more) == 0
+    return json.loads((folder / "report.json").read_text())["problems"]
+
+
+def deck(size=(8, 4, 0.1)):
+    new_scene()
+    return add_box("Deck", size, (0, 0, 0.9))
+
+
+@pytest.mark.parametrize(
+    ("path", "values", "size", "first"),
+    [
+        ("location", {10: (0, 0, 0.9), 48: (-6, 0, 1.2)}, (8, 4, 0.1), 11),
+        ("location", {10: (0, 0, 0.9), 48: (0, 0, 4)}, (8, 4, 0.1), 11),
+        ("location", {10: (0, 0, 0.9), 48: (0, 0, 0.52)}, (8, 4, 0.1), 16),
+        ("rotation_euler", {10: (0, 0, 0), 48: (0, 0, math.pi / 4)}, (20, 20, 0.1), 11),
+        ("hide_render", {1: False, 30: True}, (8, 4, 0.1), 30),
+    ],
+    ids=["deck", "lift", "sinking", "vast turntable", "vanishing"],
+)
+def test_a_floor_that_moves_without_its_passenger_is_named(tmp_path, path, values, size, first):
+    key(deck(size), path, values)
+    (problem,) = problems(tmp_path)
+    assert problem["kind"] == "adrift" and "'Deck'" in problem["message"]
+    assert abs(problem["frames"][0] - first) <= 1 and problem["frames"][1] >= 47
+
+
+def test_a_floor_that_a_shape_key_lifts_is_named(tmp_path):
+    lift = deck()
+    _, raised = lift.shape_key_add(), lift.shape_key_add()
+    for point in raised.data:
+        point.co.z += 2
+    key(raised, "value", {10: 0, 48: 1})
+    (problem,) = problems(tmp_path)
+    assert problem["kind"] == "adrift" and "'Deck'" in problem["message"] and abs(problem["frames"][0] - 11) <= 1
+
+
+def test_a_floor_that_appears_round_the_ankles_is_named(tmp_path):
+    deck()
+    key(add_box("Stage", (3, 3, 0.2), (3, 0, 1)), "hide_render", {1: True, 20: False})
+    (problem,) = problems(tmp_path)
+    assert problem["kind"] == "adrift" and "'Stage'" in problem["message"] and abs(problem["frames"][0] - 20) <= 1
+
+
+def test_a_floor_that_moves_with_nobody_on_it_or_under_another_is_no_problem(tmp_path):
+    deck()
+    key(add_box("Lift", (2, 2, 0.1)), "location", {1: (3, 3.3, 0.9), 48: (3, 3.3, 4)})
+    key(add_box("Belt", (9, 4, 0.1)), "location", {1: (0, 0, 0.88), 48: (2, 0, 0.88)})
+    assert problems(tmp_path) == []
+
+
+def test_a_wall_that_is_fixed_in_the_set_but_moves_through_someone_is_a_hit(tmp_path):
+    deck()
+    key(add_box("Gate", (0.02, 3, 3)), "location", {1: (0, 0, 1), 48: (6, 0, 1)})
+    (problem,) = problems(tmp_path, STAND + "objects: {Gate: {fixed: true}}")
+    assert problem["kind"] == "hit" and "'Gate'" in problem["message"] and abs(problem["frame"] - 24) <= 1
+
+
+BOW = "skills: {bow: {0: {humanoid_root: 0}, 0.8: {humanoid_root: 60}, 2: {humanoid_root: 60}}}\n"
+
+
+@pytest.mark.parametrize("mode", ["actions", "instances"])
+def test_a_bake_finds_a_bow_into_a_wall_that_was_added_since_the_last(tmp_path, mode):
+    text, bake = f"{STAND}{BOW}output: {{mode: {mode}}}", ("bake", "-o", tmp_path / "out.blend")
+    deck()
+    assert problems(tmp_path, text, *bake, do="{perform: bow}") == []
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    add_box("Shelf", (0.4, 2, 1), (3.6, 0, 2.1))
+    bpy.ops.wm.save_mainfile()
+    assert vh(bake[0], tmp_path / "shot.yaml", *bake[1:], "--update", "--report", tmp_path / "report.json") == 0
+    (problem,) = json.loads((tmp_path / "report.json").read_text())["problems"]
+    assert problem["kind"] == "wall" and "trunk or head in 'Shelf'" in problem["message"]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("clip", "behind", "kinds"),
+    [
+        ("Death01", None, []),
+        ("Death01", (0.1, 3, 2), ["wall"]),
+        ("Sitting_Idle_Loop", None, ["seat"]),
+        ("Sitting_Idle_Loop", (0.5, 1, 0.45), []),
+        ("Crouch_Idle_Loop", None, []),
+        ("Fixing_Kneeling", None, []),
+    ],
+)
+def test_a_downloaded_characters_clips_are_judged_against_the_set(tmp_path, data, clip, behind, kinds):
+    deck()
+    if behind:
+        add_box("Behind", behind, (2.5, 0, 1))
+    file = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    text = STAND.replace("DO", ", character: manDO").replace("48", "72")
+    text += f"characters: {{man: {{file: '{file}', clips: {{act: {clip}}}}}}}"
+    found = problems(tmp_path, text, "bake", "-o", tmp_path / "out.blend", do="{repeat: {play: act}}")
+    assert sorted({problem["kind"] for problem in found} & {"wall", "seat", "air"}) == kinds
