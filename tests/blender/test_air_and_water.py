@@ -21,6 +21,7 @@ from tests.blender.dressing import (
     wearing,
 )
 from tests.blender.staging import add_box, key, read, tracks_of
+from tests.blender.test_preview import take
 from tests.little_rig import add_object
 from tests.shots import read_paths, read_rows, vh
 from vh_addon.blender.long_operators import bake_steps
@@ -341,3 +342,14 @@ def test_so_is_a_platform_that_a_shape_key_lifts():
     key(lift, "value", {1: 0, 25: 1})
     (drift,) = read().scenery.drifts
     assert drift.matrices[[0, -1], 2, 3] == pytest.approx([0, 2], abs=1e-4)
+
+
+def test_the_preview_follows_a_change_of_material(scene):
+    look = principled()
+    wearing(add_box("Cube", at=(0, 9, 0)), look)
+    scene.frame_end = 5
+    bpy.ops.vh.add_group()
+    bpy.ops.vh.preview()
+    solid = take().world.digest
+    look.node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0
+    assert take().world.digest == read(leave_out=("Cube",)).digest != solid

@@ -26,7 +26,7 @@ from tests.blender.dressing import (
     wearing,
     wheat,
 )
-from tests.blender.staging import add_box, key, read
+from tests.blender.staging import add_box, add_faces, key, read
 from tests.little_rig import add_object
 from vh_addon.blender import solids
 from vh_addon.errors import InputError
@@ -65,7 +65,25 @@ def test_one_merged_mesh_of_ground_and_grass(kind, tmp_path, capsys):
     assert_walk_straight(*simulate(tmp_path, capsys, f"set.{kind}")[:2])
 
 
+def spike(radius, height):
+    foot = rod(radius, height, 3)[0]
+    return [foot, *(np.array([foot[n - 1], foot[n], (0, 0, height)]) for n in range(3))]
+
+
+def arching(height=0.7):
+    """A blade of several faces, whose tip droops."""
+    turns = np.linspace(0, 2, 6)
+    spine = np.column_stack([0 * turns, 0.3 * (1 - np.cos(turns)), height * np.sin(turns)])
+    sides = np.outer(np.linspace(0.01, 0.002, 6), (1, 0, 0))
+    left, right = spine - sides, spine + sides
+    return [np.array([left[n], right[n], right[n + 1], left[n + 1]]) for n in range(5)]
+
+
 PLANTS = {
+    "arching blades": (arching(), 40, {}),
+    "doubled blades": (tuft() + [face[::-1] for face in tuft()], 10, {}),
+    "solid blades": (spike(0.02, 0.5), 40, {"tilt": 0.2}),
+    "poppies": (rod(0.005, 0.5) + moved(rod(0.05, 0.05, 8), (0, 0, 0.5)), 10, {"tilt": 0.1}),
     "grass": (tuft(), 20, {}),
     "lone tufts": (tuft(), 0.5, {}),
     "short grass": (tuft(0.12), 20, {}),
@@ -92,9 +110,11 @@ def test_plants_leave_only_the_floor(name):
     assert triangles_by_name(soup) == {"Floor": 2} and soup.digest == before
 
 
-@pytest.mark.parametrize("density", [0.5, 10])
-def test_alpha_cards(density):
-    wearing(add_shape("Merged", strewn(crossed_cards(), density)), cut_out())
+@pytest.mark.parametrize(
+    ("shape", "density"), [(crossed_cards(), 0.5), (crossed_cards(), 10), (crossed_cards(1.1), 2), (panel(1.5, 0.5), 4)]
+)
+def test_alpha_cards(shape, density):
+    wearing(add_shape("Merged", strewn(shape, density)), cut_out())
     assert triangles_by_name(read()) == {"Floor": 2}
 
 
@@ -148,6 +168,7 @@ BARRIERS = {
     "bars in a ring": ring(rod(0.008, 1.1)),
     "flat pickets": row(panel(0.06, 1), 0.12),
     "stakes": row(rod(0.01, 1), 0.45),
+    "palisade": row(spike(0.03, 1.2), 0.1),
     "bollards": strewn(rod(0.06, 0.9, 8), 2),
     "posts": strewn(rod(0.02, 1.2, 6), 5),
     "trunks": strewn(rod(0.05, 4, 6), 3),
@@ -168,11 +189,17 @@ def test_what_is_built_stays_whole(name, in_grass):
 
 
 def test_a_fence_of_cut_out_panels_stays():
-    wearing(add_shape("Merged", pen(panel(0.7, 0.75), 0.75)[1::1]), cut_out())
+    wearing(add_shape("Merged", pen(panel(0.7, 0.75), 0.75)), cut_out())
     assert triangles_by_name(read())["Merged"] >= 2 * 12  # but for the panels that cross at the corners
 
 
+def test_a_row_of_tall_crossed_cards_is_a_hedge():
+    wearing(add_shape("Merged", row(crossed_cards(1.2), 0.4)), cut_out())
+    assert triangles_by_name(read())["Merged"] == 21 * 4
+
+
 def test_a_tiled_floor_stays():
+    lawn_of(tuft(), 10)
     tile = [np.array([(0, 0, 0), (0.19, 0, 0), (0.19, 0.19, 0), (0, 0.19, 0)])]
     add_shape("Mosaic", [face for x in range(12) for y in range(12) for face in moved(tile, (x / 5, y / 5, 0.05))])
     assert triangles_by_name(read())["Mosaic"] == 288
@@ -193,6 +220,24 @@ def test_a_lawn_that_is_only_its_blades_is_still_ground(tmp_path, capsys):
     assert_walk_straight(*simulate(tmp_path, capsys, spawn=(-4, 0, 1, 1), goal=(4, 0, 1, 1))[:2], height=1)
     lawn = bpy.data.objects["Patch"]
     assert lawn.modifiers[0].show_viewport
+
+
+@pytest.mark.parametrize("unit", [1, 0.01])
+def test_grass_on_a_hill_in_any_unit(scene, unit):
+    x, y = np.meshgrid(np.arange(-4, 4.1, 0.5), np.arange(-4, 4.1, 0.5))
+    faces = [(n, n + 1, n + 18, n + 17) for n in range(16 * 17) if n % 17 < 16]
+    hill = add_faces("Hill", np.column_stack([x.flat, y.flat, (2 + np.sin(x / 2) + 0.3 * y).flat]).tolist(), faces)
+    scatter_by_nodes(hill, unlinked(add_shape("Thing", tuft() + flower())), 10, keep=True)
+    hill.scale = scene.objects["Floor"].scale = (1 / unit,) * 3
+    scene.unit_settings.scale_length = unit
+    assert triangles_by_name(read()) == {"Floor": 2, "Hill": 512}
+
+
+def test_a_hedge_of_instanced_leaves_stays():
+    leaves = unlinked(add_shape("Thing", strewn(leaf(), 150, (0.2, 0.2), tilt=3, height=0.1)))
+    scatter_by_nodes(add_box("Thicket", (0.6, 4, 1)), leaves, 30)
+    soup = read()
+    assert (soup.corners[..., 2].min(axis=1) > 0.4).sum() > 0.5 * 30 * (2 * 2.4 + 9.2) * 12
 
 
 def test_heavy_grass_does_not_count_against_the_limit(monkeypatch):

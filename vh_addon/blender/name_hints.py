@@ -19,6 +19,7 @@ _PUDDLES = _words("puddle puddles wet wetness spill pfutze flaque charco poca po
 _FILLERS = _words(
     "plane surface surf mesh geo geometry grp obj object node mat material mtl shader sg sm m mi t lod inst instance "
     "body level low high poly main big small large deep shallow calm still flat new final copy base default cube "
+    "animated realistic stylized stylised procedural cartoon toon basic simple texture tex ripples waves top volume "
     "grid circle the a b c of de del la le flache oberflache"
 )
 _COLOURS = _words("blue green dark light clear murky dirty")
@@ -27,7 +28,8 @@ _GLASS = _words("glass glas window windows pane glazing verre vitre vidrio vidro
 _DRY = _words(
     "bridge floor ground terrain land island bed bottom bank shore side front edge walk walkway path road street deck "
     "pier dock quay jetty pavement stairs steps roof wall tower pipe pump mill wheel sand mud dirt soil rock rocks "
-    "stone gravel pebbles grass concrete asphalt tile tiles wood brick metal paint carpet boat over by near no"
+    "stone gravel pebbles grass concrete asphalt tile tiles wood brick metal paint carpet boat over by near no "
+    "beach plage playa avenue avenida rue calle via strasse promenade plaza square hotel house building"
 )
 _MIST = _words(
     "fog mist haze smoke steam cloud clouds godray godrays ray rays lightshaft shaft shafts sunbeam beam beams "
@@ -58,7 +60,7 @@ def says_water(name: str, is_material: bool = False) -> bool:
     if not words or says_dry(name) or says_glass(name):
         return False
     if not _WATER.isdisjoint(words):
-        return words[-1] in _WATER or set(words) <= _WATER | _BODIES | _COLOURS | {"pool", "fountain"}
+        return words[-1] in _WATER or set(words) <= _WATER | _BODIES | _COLOURS | {"pool"}
     return set(words) <= _BODIES if is_material else words[-1] in _BODIES
 
 
@@ -89,7 +91,7 @@ def says_glass(name: str) -> bool:
 
 
 def says_mist(name: str) -> bool:
-    words = [word for word in _parts(name) if word not in ("card", "cards", "sheet", "layer", "cone", "volume")]
+    words = [word for word in _parts(name) if word not in ("card", "cards", "sheet", "layer", "cone")]
     return bool(words) and words[-1] in _MIST
 
 

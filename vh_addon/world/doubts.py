@@ -18,7 +18,7 @@ COARSE_DISTANCE = 16_384  # metres from the origin, where Blender's 32-bit steps
 _GIANT_WALL, _GIANT_OBJECT = 120.0, 40.0
 # With no walls, it has kerbs 15 m high and hundreds long, and not even a stone is under 10 m.
 _GIANT_KERB, _GIANT_STEP, _LEAST_GIANT = 5.0, 150.0, 10.0
-_LONGEST_IN_CENTIMETRES = 8000.0  # of one face
+_WIDEST_IN_CENTIMETRES, _STEP_IN_MILLIMETRES = 8000.0, 201.0  # a wider set with no higher wall is in millimetres
 _ON_THE_FLOOR = 0.3  # metres
 _TINY_SET = 2.0  # metres, each way
 _UPRIGHT = 0.2  # the most that a wall's unit normal rises
@@ -62,13 +62,14 @@ def _giant_walls(soup: Soup, corners: Floats, owners: Ints) -> Iterator[tuple[st
     firsts = np.unique(owners, return_index=True)[1]
     objects = np.maximum.reduceat(levels.max(axis=1), firsts) - np.minimum.reduceat(levels.min(axis=1), firsts)
     name, height, lengths = soup.names[owners[usual]], heights[usual], areas / heights
+    is_vast = np.ptp(corners[..., :2], axis=(0, 1)).max() > _WIDEST_IN_CENTIMETRES
     if height >= _GIANT_WALL and np.quantile(objects, 0.5, method="lower") >= _GIANT_OBJECT:
-        is_millimetres = height > 15 * _GIANT_WALL or lengths[usual] > _LONGEST_IN_CENTIMETRES
+        is_millimetres = height > 15 * _GIANT_WALL or (is_vast and height <= _STEP_IN_MILLIMETRES)
         yield f"Object '{name}' has walls {height:,.0f} m high", is_millimetres
     # A town's blocks and the skirt of a terrain are as high, but are made of shorter faces.
     elif height >= _GIANT_KERB and np.quantile(lengths, 0.75) >= _GIANT_STEP and _has_only_giants(soup):
         sign = f"Object '{name}' has a step or an edge {height:,.0f} m high, and nothing in the set is of human size"
-        yield sign, lengths[usual] > _LONGEST_IN_CENTIMETRES and height >= 10 * _GIANT_KERB
+        yield sign, is_vast and height >= 10 * _GIANT_KERB
 
 
 def _has_only_giants(soup: Soup) -> bool:

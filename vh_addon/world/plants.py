@@ -17,6 +17,7 @@ _HAIR, _STALK, _BLADE, _NAMED_STALK = 0.022, 0.065, 0.1, 0.15
 _LITTER, _TUFT, _CROP, _REED = 0.35, 0.8, 1.5, 2.6  # heights
 _BUD, _BUD_AREA, _LEAF, _LEAF_AREA, _LONG_LEAF, _CARD = 0.35, 0.05, 0.7, 0.15, 1.2, 2.2
 _CROWN = 0.15  # how far a head or an ear stands above the stems
+_LEVEL, _PAVING = 0.002, 0.1  # the height of a level sheet, and how far above the floor it may lie as litter
 _CELL = 0.5  # a piece's neighbourhood is the 3 × 3 cells round it
 _FEW, _SOME, _MANY = 3, 8, 14  # pieces in a neighbourhood
 _LEAVES_TO_A_STEM = 25
@@ -73,6 +74,11 @@ def _are_stems(sprigs: Sprigs) -> Flags:
     return np.asarray((sprigs.height >= 0.4 * sprigs.length) & (sprigs.width <= widest) & (sprigs.length <= _REED))
 
 
+def _are_blades(sprigs: Sprigs) -> Flags:
+    """Of stems, those that nobody builds with. A thick cone may be a stake."""
+    return np.asarray(sprigs.tapers & (sprigs.is_sheet | (sprigs.width <= _HAIR)))
+
+
 def _are_panels(sprigs: Sprigs) -> Flags:
     is_thin = sprigs.is_card | (sprigs.is_sheet & sprigs.is_simple)
     return is_thin & (sprigs.height >= 0.2 * sprigs.length) & (sprigs.length <= _CARD)
@@ -109,7 +115,7 @@ def find_plants(sprigs: Sprigs, ground: Floats) -> tuple[Flags, Flags, Floats]:
     base = np.where(is_stranded, lowest, floor)
     rise, is_rooted = top - base, bottom - base <= roots
 
-    is_free = is_rooted & ~(is_loaded & ~sprigs.tapers)
+    is_free = is_rooted & (~is_loaded | _are_blades(sprigs))
     soft = _soft_stems(sprigs, patches, stems & is_free, rise)
     soft |= _soft_panels(sprigs, patches, panels & is_free & (sprigs.is_card | ~stems), rise)
     is_pebble = ~sprigs.is_sheet & ~sprigs.is_card & (bottom - base < 0.03)
@@ -121,7 +127,7 @@ def find_plants(sprigs: Sprigs, ground: Floats) -> tuple[Flags, Flags, Floats]:
 
 
 def _soft_stems(sprigs: Sprigs, patches: _Patches, stems: Flags, rise: Floats) -> Flags:
-    blades = stems & sprigs.tapers
+    blades = stems & _are_blades(sprigs)
     soft = _carried(sprigs, blades, blades & (patches.total(blades) >= _FEW))
     is_fine = sprigs.width <= _HAIR
     for kind, least in ((stems & ~blades & is_fine, _FEW), (stems & ~blades & ~is_fine, _SOME)):
@@ -142,11 +148,13 @@ def _soft_panels(sprigs: Sprigs, patches: _Patches, panels: Flags, rise: Floats)
         return facing < 0.6 * patches.total(panels, reach)
 
     near = patches.total(panels)
-    is_tuft = are_crossed(0) & (patches.total(panels, 0) >= 2) & (rise <= _TUFT) & (sprigs.is_card | (near >= _SOME))
+    is_star = panels & are_crossed(0) & (patches.total(panels, 0) >= 2) & (sprigs.is_card | (near >= _SOME))
+    is_tuft = is_star & (rise <= _TUFT)
     is_field = np.where(sprigs.is_card, near >= 5, (near >= _MANY) & are_crossed(1))
     free = panels & ~_in_line(sprigs, patches, panels, rise, _FEW)
-    soft = _carried(sprigs, free, free & (is_tuft | is_field | (sprigs.hint > 0)))
-    return soft | (panels & is_tuft & sprigs.is_card)
+    soft = _carried(sprigs, free, free & (is_star | is_field | (sprigs.hint > 0)))
+    # A few tall tufts may be in line by chance.
+    return soft | _carried(sprigs, is_star & sprigs.is_card, sprigs.is_card & (is_tuft | (soft & is_star)))
 
 
 def _carried(sprigs: Sprigs, among: Flags, soft: Flags) -> Flags:
@@ -186,13 +194,17 @@ def _crowns(sprigs: Sprigs, patches: _Patches, leaves: Flags, stems: Flags, rise
     is_borne = _LEAVES_TO_A_STEM * own.total(stems) >= np.maximum(own.total(high), 1)
     reached = rise <= patches.greatest(np.where(stems, rise, -np.inf)) + _CROWN
     own_reached = rise <= own.greatest(np.where(stems, rise, -np.inf)) + _CROWN
-    return leaves & ((reached & is_open) | (own_reached & is_borne))
+    top = sprigs.at[:, 2] + sprigs.height / 2  # a head may hang over the edge of its stem's floor
+    below = own.greatest(np.where(stems, top, -np.inf)) - top
+    reached |= (below >= -_CROWN) & (below <= _TUFT)
+    is_paving = (sprigs.height < _LEVEL) & (rise <= _PAVING)
+    return leaves & ~is_paving & ((reached & is_open) | (own_reached & is_borne))
 
 
 def _litter(sprigs: Sprigs, patches: _Patches, leaves: Flags, rise: Floats, is_stranded: Flags) -> Flags:
     """Fallen leaves and low plants. Level sheets that are the floor itself, or that tile it, stay."""
-    is_level = sprigs.height < 0.002
-    highest = np.where(is_level, 0.1, np.where(sprigs.hint > 0, _TUFT, _LITTER))
+    is_level = sprigs.height < _LEVEL
+    highest = np.where(is_level, _PAVING, np.where(sprigs.hint > 0, _TUFT, _LITTER))
     low = leaves & (sprigs.is_sheet | sprigs.is_card) & (rise <= highest)
     low &= ~(is_stranded & (is_level | ~sprigs.is_sown))
     count = np.maximum(patches.total(low), 1e-9)
@@ -206,6 +218,7 @@ def _motes(sprigs: Sprigs, patches: _Patches, loose: Flags, rise: Floats) -> Fla
     """Rain, snow and falling leaves: instances that hang thinly in the air, and not in a line as a chain's links do."""
     own = _Patches(sprigs.at, sprigs.weight, sprigs.family)
     is_thin = own.total(sprigs.area * loose) < _MOTES * 9 * _CELL**2
+    is_thin &= own.greatest(np.where(loose, rise, 0)) > _REED  # or it may be a straggly bush
     loose = loose & ~_in_line(sprigs, patches, loose, rise, _FEW)
     votes = np.bincount(sprigs.model, loose * sprigs.weight * np.where(is_thin, 1, -4))
     return loose & (votes[sprigs.model] >= 2 * _MANY)
