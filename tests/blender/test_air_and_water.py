@@ -195,6 +195,13 @@ def test_nobody_is_spawned_in_water_or_under_it(tmp_path, capsys):
     assert paths[..., 0].max() < -1.5 and not paths[..., 2].any()
 
 
+def test_a_flood_changes_the_set_so_that_takes_turn_stale():
+    dry, flood = read().digest, wearing(add_plane("Plane", (4, 4), (0, 0, 0.5)), water())
+    first = read().digest
+    flood.location.x = 2
+    assert len({dry, first, read().digest}) == 3
+
+
 def test_a_tunnel_under_a_river_is_dry(tmp_path, capsys):
     add_box("Bed", (3, 30, 0.2), (0, 0, 3))
     wearing(add_plane("Plane", (3, 30), (0, 0, 4)), water())

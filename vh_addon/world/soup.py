@@ -47,12 +47,15 @@ class Soup:
 
     @cached_property
     def digest(self) -> str:
-        """Of the triangles, in whatever order their objects come."""
+        """Of the triangles and the water, in whatever order their objects come."""
         ends = np.searchsorted(self.owners, np.arange(1, len(self.names)))
         parts = [
             hashlib.sha256(np.ascontiguousarray(part, "<f8").data).digest()
             for part in np.split(self.corners, ends)
             if len(part)
+        ]
+        parts += [
+            b"water" + hashlib.sha256(np.append(each.corners, each.wade).astype("<f8")).digest() for each in self.waters
         ]
         return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32]
 
