@@ -34,7 +34,7 @@ def path(take, agent=0):
     return take.positions[:, agent, :2] + take.world.origin[:2]
 
 
-def assert_can_be_walked(take, agent):
+def assert_can_be_walked(take, agent, walls=WALLS):
     there = take.present[:, agent]
     points, headings = path(take, agent)[there], take.headings[there, agent]
     velocities = np.diff(points, axis=0) / STEP
@@ -42,7 +42,7 @@ def assert_can_be_walked(take, agent):
     assert np.abs(np.diff(headings)).max() / STEP < 5
     ahead = velocities[:, 0] * np.cos(headings[1:]) + velocities[:, 1] * np.sin(headings[1:])
     assert (ahead > 0.6 * (speeds := np.hypot(*velocities.T)))[speeds > 0.9].all()
-    assert not crossings((take.positions[there, agent] + take.world.origin)[:, None], *WALLS)
+    assert not (walls and crossings((take.positions[there, agent] + take.world.origin)[:, None], *walls))
 
 
 def test_notes_change_nobody_else_with_or_without_a_take(approved):

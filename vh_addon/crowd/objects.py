@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..world.leaves import Leaf, leaf_of
 from ..world.scenery import Track
+from ..world.tracks import Mover
 from .contact_table import PUSHES
 from .state import STEP
 from .traffic import FORESIGHT, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Traffic, X, Y, Z, distances_out
@@ -31,6 +32,27 @@ def poses_of(tracks: Sequence[Track], times: Floats, origin: Floats) -> Floats:
             poses[:, number, part] = np.interp(times, track.times, column)
         latest = np.maximum(np.searchsorted(track.times, times + 1e-9) - 1, 0)
         poses[:, number, THERE] = track.present[latest]
+    return poses
+
+
+def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> Track:
+    """The other way round, for one."""
+    poses = poses.astype(np.float64)
+    centres, sizes = poses[:, :3] + origin, poses[:, HALF_LENGTH:THERE] * (2, 2, 1)
+    return replace(
+        mover.track, times=times, centres=centres, turns=poses[:, TURN], sizes=sizes, present=poses[:, THERE] > 0
+    )
+
+
+def door_poses(mover: Mover, shut: Floats, shares: Floats) -> Floats:
+    """Rows of (x, y, z, turn), for a door that is so far open."""
+    door, shut = mover.thing.door, shut.astype(float)
+    assert door
+    shares = shares * shares * (3 - 2 * shares)
+    turns = shut[TURN] + math.radians(door.swing) * shares
+    centres = complex(shut[X], shut[Y]) + complex(*mover.track.pivot) * (np.exp(1j * shut[TURN]) - np.exp(1j * turns))
+    poses = np.column_stack([centres.real, centres.imag, np.full(len(turns), shut[Z]), turns])
+    poses[:, :3] += np.outer(shares, door.slide)
     return poses
 
 
@@ -131,15 +153,7 @@ class Objects:
         return bool(len(workers))
 
     def door_poses(self, mover: int, shares: Floats) -> Floats:
-        """Rows of (x, y, z, turn), for a door that is so far open."""
-        door, shut = self.doors[mover], self._shut_poses[mover].astype(float)
-        shares = shares * shares * (3 - 2 * shares)
-        turns = shut[TURN] + math.radians(door.swing) * shares
-        pivot = complex(*self._movers[mover].track.pivot)
-        centres = complex(shut[X], shut[Y]) + pivot * (np.exp(1j * shut[TURN]) - np.exp(1j * turns))
-        poses = np.column_stack([centres.real, centres.imag, np.full(len(turns), shut[Z]), turns])
-        poses[:, :3] += np.outer(shares, door.slide)
-        return poses
+        return door_poses(self._movers[mover], self._shut_poses[mover], shares)
 
     def leaf(self, mover: int) -> Leaf:
         return leaf_of(self._movers[mover])
@@ -179,15 +193,8 @@ class Objects:
             self._moved.add(mover)
 
     def moved(self, steps: int) -> dict[int, Track]:
-        origin, tracks = self._crowd.world.origin, {}
-        for mover in sorted(self._moved):
-            poses = self.poses[:steps, mover].astype(np.float64)
-            tracks[mover] = replace(
-                self._movers[mover].track,
-                times=self._times[:steps],
-                centres=poses[:, :3] + origin,
-                turns=poses[:, TURN],
-                sizes=poses[:, HALF_LENGTH:THERE] * (2, 2, 1),
-                present=poses[:, THERE] > 0,
-            )
-        return tracks
+        times, origin = self._times[:steps], self._crowd.world.origin
+        return {
+            mover: track_of(self._movers[mover], times, self.poses[:steps, mover], origin)
+            for mover in sorted(self._moved)
+        }

@@ -61,6 +61,13 @@ class Squeeze(NamedTuple):
     tightness: bytes  # from 0 to 255, for every fourth step; it stops at the last that is not 0
 
 
+class Drawing(NamedTuple):
+    """What a note's lines were drawn for, kept so that they can follow when it moves."""
+
+    lines: str  # a hash of their points
+    path: Floats  # the agent's simulated path then, evenly spaced, in Blender's axes
+
+
 class Paths(NamedTuple):
     """(steps, agents), as in a Take."""
 
@@ -100,6 +107,7 @@ class Take:
     seeds: Ints | None = None  # by agent, if locked ones came from a shot with another seed
     noted: Mapping[int, str] = field(default_factory=dict)  # by agent: a hash of the notes that are in these arrays
     unnoted: "Take | None" = None  # those agents alone, as they were simulated
+    drawings: Mapping[Member, Drawing] = field(default_factory=dict)
     prints: Mapping[str, str] = field(default_factory=dict)  # hashes of the set and the files that it was made from
 
     def member(self, agent: int) -> Member:

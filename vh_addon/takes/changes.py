@@ -16,10 +16,10 @@ from .names import as_seeded, with_names
 from .privacy import Files, kept_text
 
 SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
-BASE = "the take that it builds on"
+STATURES, BASE = "a character's height", "the take that it builds on"
 # These act after the simulation, or are compared in other ways.
 _APART = ("groups", "scene", "frames", "fps", "clip_seconds", "notes", "output", "take", "lock")
-_WORDS = {"things": "objects"}
+_WORDS = {"things": "objects", "fixed_headroom": "floors"}
 
 
 def prints_of(shot: Shot, soup: Soup) -> dict[str, str]:
@@ -35,7 +35,8 @@ def prints_of(shot: Shot, soup: Soup) -> dict[str, str]:
     ]
     tracked = [*(group.replay for group in shot.groups), *(thing.replay for thing in shot.things)]
     replays = [replay.file for replay in tracked if replay]
-    return {
+    statures = {} if shot.statures is None else {STATURES: gist([round(height, 3) for _, height in shot.statures])}
+    return statures | {
         SET: soup.digest,
         OBJECTS: gist(tracks, shapes, scenery.markers, scenery.properties),
         CAMERA: gist(view.projections) if view and shot.heeds_camera else "",
@@ -100,7 +101,7 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
     for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
         found += [f"`{_WORDS.get(name, name)}`"] if gist(getattr(then, name)) != gist(getattr(now, name)) else []
     timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
-    return found + [f"`{name}`" for name in timing]
+    return list(dict.fromkeys(found + [f"`{name}`" for name in timing]))
 
 
 def _content(file: Path) -> bytes:

@@ -1,17 +1,17 @@
 """The path that a note asks of one agent, before it has been kept clear of other people."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..crowd.state import STEP
 from ..crowd.take import Paths
-from ..world.locating import cells_near
-from ..world.model import World
 
-_SQUEEZE = 0.8  # of its radius; a simulated path may pass this near to a wall
+if TYPE_CHECKING:
+    from .hazards import Hazards
+
 _PROBE = 0.1  # metres
 _TAPER = 0.3  # metres sideways for each metre walked, at which a move narrows before a wall
 _RUN_DOWN = 20.0  # steps over which one stops where the simulated path runs out
@@ -70,15 +70,16 @@ def retimed(course: Course, delay: float, pace: float) -> tuple[Course, int | No
     return course.at(eased), int((over > 0).argmax())
 
 
-def moved(world: World, course: Course, radius: float, offset: Floats) -> tuple[Course, Floats]:
+def moved(hazards: "Hazards", course: Course, offset: Floats) -> tuple[Course, Floats]:
     """Also the share of the offset on each step: where the whole path does not fit, it goes as far as the walls let."""
-    shares, points = np.ones(len(course.present)), on_floor(world, radius, course.poses[:, :3] + offset)
+    (world := hazards.world).require(course.poses[course.present, :3] + offset, 1)
+    shares, points = np.ones(len(course.present)), hazards.on_floor(course.poses[:, :3] + offset)
     jumps = np.abs(np.diff(points[:, 2])) > world.limits.step + 0.2
     if np.isnan(points[course.present]).any() or (jumps & course.present[1:] & course.present[:-1]).any():
         probes = np.linspace(0, 1, min(int(np.hypot(*offset[:2]) / _PROBE) + 2, 400))
         points, open_ = course.poses[:, :3].copy(), np.ones(len(shares), np.bool_)
         for before, share in pairwise(probes):
-            ahead = on_floor(world, radius, points + (share - before) * offset * (1, 1, 0))
+            ahead = hazards.on_floor(points + (share - before) * offset * (1, 1, 0))
             open_ &= np.abs(ahead[:, 2] - points[:, 2]) <= world.limits.step + 0.05
             points[open_], shares[~open_] = ahead[open_], np.minimum(shares[~open_], before)
         shares[~course.present] = 1
@@ -92,10 +93,3 @@ def moved(world: World, course: Course, radius: float, offset: Floats) -> tuple[
         rises = (points[:, 2] - course.poses[:, 2]) * shares
         points = course.poses[:, :3] + np.column_stack([np.outer(shares, offset[:2]), rises])
     return with_points(course, np.where(np.isnan(points), course.poses[:, :3], points)), shares
-
-
-def on_floor(world: World, radius: float, points: Floats) -> Floats:
-    """NaN where there is no room to stand."""
-    cells = cells_near(world.floors, world.walls, points, 0.0)
-    fits = (cells >= 0) & world.fits(_SQUEEZE * radius, cells)
-    return np.where(fits[:, None], np.column_stack([points[:, :2], world.floors.heights[cells]]), np.nan)

@@ -1,4 +1,4 @@
-"""Walking a noted path among people whose own paths stay as they are.
+"""Walking a noted path among people and objects whose own paths stay as they are.
 
 Their whole future is known, so this is a search and not a simulation: over time, and over a grid of offsets from the
 path, for the least straying that meets nobody. So the agent hangs back or steps aside early, and is never stuck.
@@ -16,13 +16,13 @@ from ..crowd.looking import nearest_bodies
 from ..crowd.state import STEP
 from ..crowd.take import Paths, Take
 from ..world.locating import cells_near
-from ..world.model import World
-from .courses import Course, course_of, on_floor, smoothed, with_points
+from .courses import Course, course_of, smoothed, with_points
+from .hazards import Hazards
 from .splicing import whole_paths, with_paths
 
 _KNOT = 4  # steps between the times at which the offset is chosen
 _SPACING, _RINGS, _STRIDE = 0.11, 20, 2  # metres; the grid's reach, and the most that one knot may change, in cells
-_ROOM, _SAME_LEVEL = 0.1, 1.2  # metres
+_ROOM, _BERTH, _SAME_LEVEL = 0.1, 0.2, 1.2  # metres
 _CONFLICT, _STRAYING, _HURRYING, _BARRED = 400.0, 0.25, 30.0, 1e6  # costs, against a change of velocity squared
 _BACKING, _SIDLING = 0.3, 0.6  # m/s
 _SMOOTHING = 7  # steps
@@ -84,7 +84,7 @@ def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
         rooted = rooted_at((steps - early) * STEP, take.gestures.get(agent, ()))
         rooted[: releases[agent] and releases[agent] + _SMOOTHING + _KNOT] = True
         others.present[:, agent] = False
-        poses = dodge(take.world, course_of(paths, agent), float(others.radii[agent]), others, rooted).poses
+        poses = dodge(Hazards(take, agent), course_of(paths, agent), others, rooted).poses
         free_steps = slice(releases[agent], None)
         paths.positions[free_steps, agent], paths.headings[free_steps, agent] = (
             poses[free_steps, :3],
@@ -94,17 +94,18 @@ def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
     return with_paths(take, paths)
 
 
-def dodge(world: World, course: Course, radius: float, others: Others, rooted: Flags) -> Course:
+def dodge(hazards: Hazards, course: Course, others: Others, rooted: Flags) -> Course:
     """With nobody in its way it keeps to the course exactly. It always does on `rooted` steps."""
-    steps = np.arange(len(course.present))
+    world, steps = hazards.world, np.arange(len(course.present))
     knots = np.append(steps[:-1:_KNOT], steps[-1])
-    costs = np.array([_crowding(course, radius, others, knot) for knot in knots])
-    if not costs[:, _RINGS, _RINGS].any():
+    costs = np.array([_crowding(course, hazards.radius, others, knot) for knot in knots])
+    if not costs[:, _RINGS, _RINGS].any() and (hazards.met(course) < 0).all():
         return course
+    costs += [_intruding(hazards, course, knot) for knot in knots.tolist()] if world.movers else 0
     # Between knots too, or it could hop a thin wall.
     halves = np.append(0, (knots[1:] + knots[:-1]) // 2)
     blocked, there = np.zeros(costs.shape, np.bool_), course.present[halves]
-    blocked[there] = ~_in_sight(world, course.poses[halves[there], :3], radius)
+    blocked[there] = ~_in_sight(hazards, course.poses[halves[there], :3])
     costs += _BARRED * (blocked | np.concatenate([blocked[1:], blocked[-1:]]))
     costs[rooted[knots]] += _BARRED * (_OFFSETS != 0)
     costs += _STRAYING * abs(_OFFSETS) ** 2
@@ -127,7 +128,17 @@ def _crowding(course: Course, radius: float, others: Others, knot: int) -> Float
     return _CONFLICT * (np.maximum(1 - gaps / rooms, 0) ** 3).sum(axis=-1)
 
 
-def _in_sight(world: World, points: Floats, radius: float) -> Flags:
+def _intruding(hazards: Hazards, course: Course, knot: int) -> Floats:
+    """For each offset, how far into objects it would be about then. Smoothing will cut its corners."""
+    costs = np.zeros(_OFFSETS.size)
+    for step in range(max(knot - 2, 0), min(knot + 3, len(course.present)), 2):
+        points = course.poses[step, :3] + np.pad(_CELLS.reshape(-1, 2) * _SPACING, ((0, 0), (0, 1)))
+        depths = hazards.depths(step, points)[0] if course.present[step] else costs - np.inf
+        costs += _CONFLICT * (depths.clip(0) + _ROOM * (depths / _BERTH + 1).clip(0, 1) ** 2 / 4) / hazards.radius
+    return costs.reshape(_OFFSETS.shape)
+
+
+def _in_sight(hazards: Hazards, points: Floats) -> Flags:
     """Whether one could walk straight from each point to each offset, found ring by ring."""
     heights = np.full((len(points), *_OFFSETS.shape), np.nan)
     heights[:, _RINGS, _RINGS], rings = points[:, 2], abs(_CELLS).max(axis=-1)
@@ -135,8 +146,8 @@ def _in_sight(world: World, points: Floats, radius: float) -> Flags:
         cells = _CELLS[rings == ring]
         inner = heights[:, *(np.round(cells * (ring - 1) / ring).astype(int) + _RINGS).T]
         tried = np.dstack([points[:, None, :2] + cells * _SPACING, inner])[open_ := ~np.isnan(inner)]
-        found = on_floor(world, radius, tried)[:, 2]
-        inner[open_] = np.where(abs(found - tried[:, 2]) <= world.limits.step + 0.05, found, np.nan)
+        found = hazards.on_floor(tried)[:, 2]
+        inner[open_] = np.where(abs(found - tried[:, 2]) <= hazards.world.limits.step + 0.05, found, np.nan)
         heights[:, *(cells + _RINGS).T] = inner
     return ~np.isnan(heights)
 

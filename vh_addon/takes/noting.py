@@ -1,30 +1,41 @@
 """Notes that remove an agent or change its path. They are given after the simulation, so nobody else is changed."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
-from ..crowd.gestures import Gesture
-from ..crowd.giving_way import Others
-from ..crowd.holds import uses_hands
-from ..crowd.speaking import Utterance
-from ..crowd.state import IDLE, STEP, WALKING
-from ..crowd.take import Incident, Paths, Take
+from ..arrays import Floats, Ints
+from ..crowd.pins import Pinned
+from ..crowd.simulation import simulate
+from ..crowd.state import ARRIVED, STEP
+from ..crowd.take import Incident, Take
 from ..fingerprints import gist
+from ..progress import Steps
 from ..shot.model import Shot
 from ..shot.notes import Note
 from ..world.soup import points_of
-from . import courses, traces
-from .courses import Course, course_of
-from .dodging import brushes, dodge, others_of, rooted_at, roots
-from .redrawing import redrawn
-from .splicing import SPELLS, Spell, ids_of, splice, subset, whole_paths, with_paths, without_lost_loads, without_notes
-
-_WORTH_TELLING = 0.25  # metres by which a move falls short
+from .courses import course_of
+from .dodging import brushes, others_of
+from .doors import opened_for
+from .drawings import carried_along
+from .noted_agent import NotedAgent
+from .privacy import without_folders
+from .splicing import (
+    SPELLS,
+    automatic_doors,
+    ids_of,
+    splice,
+    subset,
+    whole_paths,
+    with_paths,
+    without_lost_loads,
+    without_notes,
+)
 
 
 def note_prints(take: Take) -> dict[int, str]:
@@ -47,43 +58,90 @@ def _by_agent(shot: Shot) -> dict[int, list[Note]]:
     return found
 
 
-def give_notes(take: Take) -> Take:
-    """To those who have not had theirs yet. Removals come first, and the rest in the order of the notes."""
-    shot, prints = take.shot, note_prints(take)
-    due = {agent: notes for agent, notes in _by_agent(shot).items() if agent not in take.noted}
+def give_notes(
+    take: Take, fixed: Collection[int], last_path: Callable[[int], Floats | None], threads: int | None
+) -> Steps[Take]:
+    """To those who have not had theirs yet, and are not `fixed`. Removals come first, and the rest in their order.
+
+    `last_path` gives an agent's in the take that this one builds on.
+    """
+    shot, prints, noted = take.shot, note_prints(take), _by_agent(take.shot)
+    due = {agent: notes for agent, notes in noted.items() if agent not in take.noted and agent not in fixed}
     kept = [_from_today(take, each) for each in take.incidents if each.kind != "note" or each.agent >= 0]
+    drawn = {note.agent for note in shot.notes if note.path}
+    drawings = {member: each for member, each in take.drawings.items() if member in drawn}
     take = replace(take, incidents=(*kept, *(Incident("note", -1, 0, each) for each in _idle_notes(shot))))
     if not due:
-        return take
-    unnoted = subset(without_notes(take), np.array(sorted({*due, *take.noted})))
+        return _with_doors_opened(replace(take, drawings=drawings), take.noted)
+    plain = without_notes(take)
+    unnoted = subset(plain, np.array(sorted({*due, *take.noted})))
     removed = np.array([agent for agent in due if take.member(agent) in shot.removed], np.int64)
-    take = _without(take, removed)
-    paths, waiting = whole_paths(take), [agent for agent in due if agent not in removed]
-    others = others_of(take, paths)
+    take = _with_doors_opened(_without(take, removed), take.noted)
+    alone = {agent: subset(take, np.array([agent])) for agent in due if agent not in removed}
+    for agent, one in alone.items():
+        known = drawings.get(member := take.member(agent))
+        due[agent], drawing = carried_along(one, due[agent], known, partial(last_path, agent))
+        drawings |= {member: drawing} if drawing else {}
+    alone |= yield from _simulated_further(plain, {agent: due[agent] for agent in alone}, threads)
+    others, order = others_of(take, whole_paths(take)), list(noted)
     solid = others.present
-    solid[:, waiting] = False
-    order = list(_by_agent(shot))
-    for agent in waiting:
-        alone, later = subset(take, np.array([agent])), order[order.index(agent) + 1 :]
+    solid[:, list(alone)] = False
+    for agent, simulated in alone.items():
         # The locked whose notes come later went round it, and it must come out as it did then if it can.
+        later = order[order.index(agent) + 1 :]
         flags, solid[:, later] = solid[:, later], False
-        one = _Noted(alone).follow(due[agent], others)
+        one = NotedAgent(take, agent, simulated).follow(due[agent], others)
         solid[:, later] = flags
         if brushes(one, others, later):
-            one = _Noted(alone).follow(due[agent], others)
-        take = splice(take, one, np.array([agent]))
+            one = NotedAgent(take, agent, simulated).follow(due[agent], others)
+        take = _with_doors_opened(splice(take, one, np.array([agent])), [agent])
         positions, _, present = whole_paths(one)
         others.positions[:, agent], solid[:, agent] = positions[:, 0], present[:, 0] & shot.groups[one.groups[0]].active
-    return replace(take, unnoted=unnoted, noted={agent: prints[agent] for agent in ids_of(unnoted).tolist()})
+    given = {agent: take.noted[agent] if agent in take.noted else prints[agent] for agent in ids_of(unnoted).tolist()}
+    return replace(take, unnoted=unnoted, noted=given, drawings=drawings)
+
+
+def _with_doors_opened(take: Take, agents: Iterable[int]) -> Take:
+    for agent in agents if automatic_doors(take) else ():
+        course = course_of(whole_paths(subset(take, np.array([agent]))), 0)
+        take = replace(take, moved=opened_for(take, agent, course))
+    return take
+
+
+def _simulated_further(plain: Take, due: Mapping[int, list[Note]], threads: int | None) -> Steps[dict[int, Take]]:
+    """Each of those who would run out of path, alone, with enough of it. Simulating apart, this changes nobody else."""
+    shot, needs = plain.shot, {}
+    for agent, notes in due.items():
+        may_run_out = any(note.delay < 0 or note.pace > 1 or note.path for note in notes) and not _is_done(plain, agent)
+        if may_run_out and (steps := NotedAgent(plain, agent, subset(plain, np.array([agent]))).steps_needed(notes)):
+            needs[agent] = steps
+    if not needs:
+        return {}
+    paths, everyone, agents = whole_paths(plain), np.arange(len(plain.groups)), np.array(list(needs))
+    more = math.ceil((max(needs.values()) - len(paths.present)) * STEP * shot.frame_rate)
+    longer = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1] + more))
+    pinned = Pinned(everyone, np.full(len(everyone), len(paths.present)), paths, paths, plain.all_seeds != shot.seed)
+    further = subset((yield from simulate(longer, plain.world, threads, pinned)), agents)
+    joined = splice(further, subset(plain, agents), np.arange(len(agents)), np.full(len(agents), len(plain.positions)))
+    return {agent: subset(replace(joined, shot=shot), np.array([row])) for row, agent in enumerate(needs)}
+
+
+def _is_done(take: Take, agent: int) -> bool:
+    """Whether it stays as it ends: at its goal with nothing to do, or gone for good."""
+    group = take.shot.groups[take.groups[agent]]
+    if take.present[-1, agent]:
+        return not group.do and not group.replay and (not group.goal or take.states[-1, agent] == ARRIVED)
+    return bool(take.present[:, agent].any()) and not any(call.entry == "appear" for call in group.calls)
 
 
 def _idle_notes(shot: Shot) -> Iterator[str]:
     first, last = shot.frame_range[0], shot.frame_range[-1]
     for note in shot.notes:
+        origin = without_folders(note.origin)
         if shot.id_of(note.agent) is None:
-            yield f"{note.origin}: this take has no {note.agent}. Give its group its old name back, or remove the note."
+            yield f"{origin}: this take has no {note.agent}. Give its group `seeded_as: OLD NAME`, or drop the note."
         elif note.frames and (note.frames[1] < first or note.frames[0] > last):
-            yield f"{note.origin}: the look of {note.agent} is outside the shot. Give `frames` from {first} to {last}."
+            yield f"{origin}: the look of {note.agent} is outside the shot. Give `frames` from {first} to {last}."
 
 
 def _from_today(take: Take, incident: Incident) -> Incident:
@@ -93,7 +151,7 @@ def _from_today(take: Take, incident: Incident) -> Incident:
     member = take.member(incident.agent)
     _, found, what = incident.detail.partition(f": {member} ")
     origin = next((note.origin for note in take.shot.notes if note.agent == member and note.moves), None)
-    return incident._replace(detail=f"{origin}{found}{what}") if origin and found else incident
+    return incident._replace(detail=f"{without_folders(origin)}{found}{what}") if origin and found else incident
 
 
 def _without(take: Take, agents: Ints) -> Take:
@@ -105,103 +163,3 @@ def _without(take: Take, agents: Ints) -> Take:
     gone = replace(gone, incidents=(), arrival_steps=np.full(len(agents), np.inf), **emptied)
     gone = with_paths(gone, paths._replace(present=np.zeros_like(paths.present)))
     return without_lost_loads(splice(take, gone, agents), take)
-
-
-class _Noted:
-    def __init__(self, one: Take) -> None:
-        """`one` holds the agent alone."""
-        self._one, self._group, self._early = one, one.shot.groups[one.groups[0]], one.shot.pre_roll_steps
-        self._gestures, self._incidents = list(one.gestures.get(0, ())), list[Incident]()
-        self._course = course_of(whole_paths(one), 0)
-
-    def follow(self, notes: Sequence[Note], others: Others) -> Take:
-        one, steps = self._one, len(self._course.present)
-        if not self._course.present.any():
-            return one
-        if uses_hands(self._gestures):
-            self._tell(notes[0], 0, "takes hold of something, which a note cannot move. Retake it instead")
-            return replace(one, incidents=(*one.incidents, *self._incidents))
-        for note in notes:
-            self._shape(note)
-        self._course = self._course.at(np.arange(steps, dtype=float))
-        rooted = rooted_at((self._course.clock - self._early) * STEP, self._gestures)
-        if not self._group.active:
-            others = others._replace(present=np.zeros_like(others.present))
-        return self._on(dodge(one.world, self._course, float(self._group.radius), others, rooted))
-
-    def _shape(self, note: Note) -> None:
-        world, radius = self._one.world, float(self._group.radius)
-        if note.move:
-            offset = np.array(note.move, float)
-            self._course, shares = courses.moved(world, self._course, radius, offset)
-            seen = shares[self._early : self._early + self._one.step_of(self._one.shot.frame_range[-1]) + 1]
-            if (1 - seen.min()) * np.hypot(*offset[:2]) > _WORTH_TELLING:
-                fits = seen.min() * np.hypot(*offset[:2])
-                self._tell(
-                    note, int(seen.argmin()), f"has room to move only {fits:.1f} m. Move it less, or redraw its path"
-                )
-        if note.path:
-            speeds = np.hypot(*self._course.velocities.T)
-            usual = (
-                float(np.quantile(speeds[speeds > 0.5], 0.7)) if (speeds > 0.5).any() else sum(self._group.speed) / 2
-            )
-            self._course, walking = redrawn(world, self._course, note.path, radius, usual)
-            first, last = (self._course.clock[walking][[0, -1]] - self._early) * STEP
-            self._gestures = [
-                each for each in self._gestures if not (roots(each) and each.start < last and each.end > first)
-            ]
-        if note.delay or note.pace != 1:
-            delay = note.delay / self._one.shot.frame_rate / STEP
-            self._course, stopped = courses.retimed(self._course, delay, note.pace)
-            if stopped is not None:
-                self._tell(note, stopped - self._early, "comes to the end of what was simulated. Lengthen the shot")
-
-    def _tell(self, note: Note, step: int, what: str) -> None:
-        self._incidents.append(Incident("note", 0, max(step, 0), f"{note.origin}: {note.agent} {what}."))
-
-    def _on(self, course: Course) -> Take:
-        """The agent on its new course, with all that it does in step."""
-        one, early, clock = self._one, self._early, course.clock - self._early
-        steps = np.arange(len(clock)) - early
-
-        def to_step(simulated: Any) -> Any:
-            beyond = np.maximum(simulated - clock[-1], 0) + np.minimum(simulated - clock[0], 0)
-            return np.interp(simulated, clock + 1e-9 * np.arange(len(clock)), steps).round(3) + beyond
-
-        rows = clock[early:].astype(int).clip(0, len(one.states) - 1)
-        states, moving = one.states[rows], np.hypot(*course.velocities[early:].T) > 0.3
-        states[(moving & (states[:, 0] == IDLE))] = WALKING
-        states[np.append(np.diff(clock[early:]) == 0, False) & ~moving] = IDLE
-        poses = course.poses.astype(np.float32)[:, None]
-        given = {name: getattr(one, name).get(0, ()) for name in SPELLS} | {"gestures": self._gestures}
-        spells: dict[str, Any] = {
-            name: {0: _shifted(each, lambda time: float(to_step(time / STEP)) * STEP)} for name, each in given.items()
-        }
-        failures = [each._replace(step=int(to_step(each.step))) for each in one.incidents if each.kind == "failed"]
-        return replace(
-            with_paths(one, Paths(poses[..., :3], poses[..., 3], course.present[:, None])),
-            states=states,
-            moods=None if one.moods is None else one.moods[rows],
-            arrival_steps=to_step(one.arrival_steps),
-            incidents=(*failures, *self._incidents),
-            trace=traces.retimed(one.trace, to_step),
-            **spells,
-        )
-
-
-def _shifted(spells: Sequence[Spell], to_time: Callable[[float], float]) -> list[Spell]:
-    """A wave or a line keeps its own length, and what is held lasts as long as it should."""
-    found = []
-    for spell in spells:
-        start, end = to_time(spell.start), to_time(spell.end)
-        if isinstance(spell, Utterance):
-            found.append(
-                spell._replace(
-                    began=spell.began + start - spell.start, start=start, end=start + spell.end - spell.start
-                )
-            )
-        elif isinstance(spell, Gesture) and "times" in spell.numbers:
-            found.append(spell._replace(start=start, end=min(end, start + spell.end - spell.start)))
-        else:
-            found.append(spell._replace(start=start, end=end))
-    return found

@@ -1,13 +1,14 @@
 """From a shot and earlier takes to a new take: simulate only who is not locked, and then give the notes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import __version__
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..behaviour.registry import uses_plug_ins
 from ..crowd.pins import Pinned, are_in_step
 from ..crowd.simulation import simulate, step_count
@@ -22,6 +23,8 @@ from ..world.model import World
 from .archive import Archive
 from .changes import BASE, changed_prints, own_shot, shot_changes
 from .dodging import clear_of_locked
+from .drawings import drawings_in, walked_path
+from .heroes import HeroRig, following_rigs, unheeded_notes
 from .loading import load_take, timing_mistake
 from .misfits import doubtful_renames, lock_doubts, refuse_idle_lock
 from .names import with_names
@@ -38,6 +41,7 @@ class Earlier(NamedTuple):
     named: Archive | None = None  # the shot's `take`
     last: Archive | None = None  # that of the bake in the scene
     outdated: tuple[str, ...] = ()  # how the shot differs from that of a take that is baked as it is
+    heroes: Mapping[Member, HeroRig] = {}  # those that have been handed over
 
 
 def choose_take(shot: Shot, shelf: Shelf) -> tuple[Shot, Earlier]:
@@ -67,18 +71,40 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
     shot = with_old_luck(shot, base) if base else shot
     changes = [*earlier.outdated, *changed_prints(named, prints)] if named and is_as_kept else []
     prints = prints | {BASE: gist(named.checksums if named else None, lock)}
+    fixed = _ids(shot, earlier.heroes).tolist()
     if not is_as_kept and (current := _current(earlier, shot, prints)):
-        take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), threads)
+        take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), fixed, threads)
     elif base and (lock or (shot.heroes and not timing_mistake(base, shot))):
-        take = yield from _locked_to(load_take(base, shot, world), lock or Lock(), True, threads)
+        take = yield from _locked_to(load_take(base, shot, world), lock or Lock(), True, fixed, threads)
     else:
         take = yield from simulate(shot, world, threads)
     # A take that is baked as it is goes on knowing what it was made from.
-    take = give_notes(replace(take, prints=take.prints if is_as_kept and take.prints else prints))
+    prints = dict(take.prints) if is_as_kept and take.prints else prints
+    last_path, drawings = _last_paths(base, shot, world), drawings_in(base, shot) if base else {}
+    take = yield from give_notes(replace(take, drawings=drawings), fixed, last_path, threads)
+    if followed := following_rigs(take, earlier.heroes):
+        again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
+        take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
+    told = [Incident("note", -1, 0, each) for each in unheeded_notes(take, earlier.heroes, note_prints(take))]
     doubts = [_out_of_date(base, changes)] if base and changes else []
     doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
     doubts += lock_doubts(base, shot, shot.lock, world) if base and shot.lock else []
-    return replace(take, incidents=(*take.incidents, *(Incident("stale", -1, 0, each) for each in doubts)))
+    told += [Incident("stale", -1, 0, each) for each in doubts]
+    return replace(take, prints=prints, incidents=(*take.incidents, *told))
+
+
+def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int], Floats | None]:
+    """Gives an agent's simulated path in that take, which is opened only if one is asked for."""
+
+    @cache
+    def opened() -> Take | None:
+        return without_notes(load_take(base, shot, world)) if base and not timing_mistake(base, shot) else None
+
+    def path_of(agent: int) -> Floats | None:
+        rows = np.flatnonzero(ids_of(take) == agent).tolist() if (take := opened()) else []
+        return walked_path(take, rows[0]) if take and rows else None
+
+    return path_of
 
 
 def _out_of_date(archive: Archive, changes: list[str]) -> str:
@@ -103,14 +129,14 @@ def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | 
     return None
 
 
-def _locked_to(old: Take, lock: Lock, keeps_notes: bool, threads: int | None) -> Steps[Take]:
-    """With `keeps_notes`, those who are locked keep their noted paths, if their notes are the same."""
+def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threads: int | None) -> Steps[Take]:
+    """With `keeps_notes`, the locked keep their noted paths, if their notes are the same. The `fixed` do."""
     shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
     old, ids = _cut(old, steps), ids_of(old)
     until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
     wanted, kept = note_prints(old), np.zeros(len(ids), np.bool_)
-    for row, print_ in old.noted.items() if keeps_notes else ():
-        kept[row] = until[row] == steps and wanted.get(int(ids[row])) == print_
+    for row, print_ in old.noted.items():
+        kept[row] = until[row] == steps and (ids[row] in fixed or (keeps_notes and wanted.get(int(ids[row])) == print_))
     approved, old = old, without_notes(old, ~kept)
     if len(ids) == shot.agent_count and (until == steps).all():
         return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)

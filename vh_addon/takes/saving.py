@@ -40,7 +40,7 @@ def group_entry(group: Seeded) -> dict[str, Any]:
 
 def _write(take: Take, file: IO[bytes], compress: bool) -> None:
     shot, documents, arrays = take.shot, dict[str, Any](), dict[str, NDArray[Any]]()
-    source = shot.source
+    source, names = shot.source, [group.name for group in shot.groups]
     documents[HEADER] = {
         "release": __version__,
         "shot": source and {"text": kept_text(source), "line_names": [*map(without_folders, source.line_names)]},
@@ -51,6 +51,10 @@ def _write(take: Take, file: IO[bytes], compress: bool) -> None:
         "objects": [mover.thing.name for mover in take.world.movers],
         "origin": take.world.origin.tolist(),
         "prints": dict(take.prints),
+        "drawings": [
+            [names.index(member.group), member.number, each.lines, each.path.tolist()]
+            for member, each in take.drawings.items()
+        ],
     }
     for prefix, part in (("", take), (UNNOTED, take.unnoted)):
         if part:

@@ -13,6 +13,7 @@ from ..crowd.playing import Play
 from ..crowd.speaking import Expression, Utterance
 from ..crowd.state import STEP
 from ..crowd.take import Paths, Take
+from ..shot.fields import fold
 from ..world.scenery import Track
 from .traces import splice_traces, trace_of
 
@@ -118,7 +119,20 @@ def without_notes(take: Take, chosen: Flags | None = None) -> Take:
     undone = np.ones(len(agents), np.bool_) if chosen is None else chosen[agents]
     restored = splice(take, subset(take.unnoted, np.flatnonzero(undone)), agents[undone]) if undone.any() else take
     left = None if undone.all() else subset(take.unnoted, np.flatnonzero(~undone))
-    return replace(restored, unnoted=left, castings=take.castings)
+    doors = automatic_doors(take)  # as they were before they opened for noted agents
+    moved = {mover: track for mover, track in restored.moved.items() if mover not in doors}
+    moved |= {mover: track for mover, track in take.unnoted.moved.items() if mover in doors}
+    return replace(restored, unnoted=left, castings=take.castings, moved=moved)
+
+
+def automatic_doors(take: Take) -> dict[int, Flags]:
+    """Each one's sensors among the movers."""
+    things, found = [mover.thing for mover in take.world.movers], {}
+    for number, door in enumerate(thing.door for thing in things):
+        if door:
+            sensors = [t.name == door.opens_for or (t.trigger and fold(t.name) == door.opens_on) for t in things]
+            found |= {number: np.array(sensors)} if any(sensors) else {}
+    return found
 
 
 def movers_handled(gestures: Sequence[Gesture]) -> set[int]:
