@@ -1,48 +1,59 @@
-"""Whether each hero's rig still walks the path that the crowd goes round."""
-
-import json
-from collections.abc import Iterator, Mapping
+"""Where each hero's rig really goes, whatever the animator has done to it."""
 
 import bpy
 import numpy as np
 
-from ..arrays import Floats
-from ..crowd.take import Incident, Take
+from ..crowd.take import Take
+from ..shot.model import Shot
 from ..shot.notes import Member
-from .heroes import PATH
+from ..takes.heroes import HeroRig
+from ..takes.noting import note_prints
+from .evaluation import switched
+from .heroes import PATH, heroes_of
+from .set_reader import metres_per_unit
 
-_EVERY, _STRAYED = 3, 0.25  # frames and metres
-
-
-def _path_of(take: Take, agent: int) -> Floats:
-    """Rows of (frame, x, y) for when it is present, some frames apart."""
-    rows = np.column_stack([take.shot.frame_range, take.path(agent)[0][:, :2]])[take.presence(agent)]
-    return np.concatenate([rows[:-1:_EVERY], rows[-1:]])
+_NOTES = "notes "  # on older rigs, the mark holds something else
 
 
 def written_path(take: Take, agent: int) -> str:
-    return json.dumps(_path_of(take, agent).round(3).tolist(), separators=(",", ":"))
+    """The mark of a rig that is handed over: which notes have shaped its keys."""
+    return _NOTES + note_prints(take).get(agent, "")
 
 
-def _read_path(armature: bpy.types.Object) -> Floats:
+def hero_rigs(scene: bpy.types.Scene, shot: Shot) -> dict[Member, HeroRig]:
+    """They are played in a scene of their own, where the crowd and the set cost nothing."""
+    if not (heroes := heroes_of(scene, shot)):
+        return {}
+    stage, points = bpy.data.scenes.new("Heroes"), []
     try:
-        return np.array(json.loads(armature[PATH]), float).reshape(-1, 3)
-    except (KeyError, ValueError, TypeError):  # the animator has removed or changed it
-        return np.empty((0, 3))
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        for rig in heroes.values():
+            stage.collection.objects.link(rig)
+        with switched(set(heroes.values()), "hide_viewport", False):
+            for frame in shot.frame_range:
+                stage.frame_set(frame)
+                graph = stage.view_layers[0].depsgraph
+                points.append([rig.evaluated_get(graph).matrix_world.translation[:] for rig in heroes.values()])
+    finally:
+        bpy.data.scenes.remove(stage)
+    paths = np.nan_to_num(points).swapaxes(0, 1) * metres_per_unit(scene)
+    return {member: HeroRig(path, _keyed(rig, shot), _notes(rig)) for (member, rig), path in zip(heroes.items(), paths)}
 
 
-def strayed_heroes(take: Take, heroes: Mapping[Member, bpy.types.Object]) -> Iterator[Incident]:
-    """Before its first key and after its last, a rig stands."""
-    for member, armature in heroes.items():
-        then, agent = _read_path(armature), take.shot.id_of(member)
-        if agent is None or not len(then) or not len(now := _path_of(take, agent)):
-            continue
-        apart = np.hypot(*(np.interp(now[:, 0], then[:, 0], then[:, axis]) - now[:, axis] for axis in (1, 2)))
-        if apart.max() > _STRAYED:
-            frame = int(now[(apart > _STRAYED).argmax(), 0])
-            sentence = (
-                f"The hero {member} keeps its keys, but its path in the crowd has changed, by up to "
-                f"{apart.max():.1f} m from frame {frame}, so people may walk through it. Change its note to `remove` "
-                "to have them avoid the rig, or delete the rig to have it baked anew."
-            )
-            yield Incident("note", agent, take.step_of(frame), sentence)
+def _keyed(rig: bpy.types.Object, shot: Shot) -> tuple[float, float]:
+    """What a parent or a constraint does has no ends."""
+    animation = rig.animation_data
+    if rig.parent or rig.constraints or not animation:
+        return shot.frame_range[0], shot.frame_range[-1]
+    spans = [(strip.frame_start, strip.frame_end) for track in animation.nla_tracks for strip in track.strips]
+    spans += [tuple(animation.action.frame_range)] if animation.action else []
+    return min((first for first, _ in spans), default=0), max((last for _, last in spans), default=shot.frame_range[-1])
+
+
+def _notes(rig: bpy.types.Object) -> str | None:
+    mark = str(rig.get(PATH))
+    return mark.removeprefix(_NOTES) if mark.startswith(_NOTES) else None
+
+
+def strayed_heroes(*_: object) -> tuple[()]:
+    return ()

@@ -16,7 +16,7 @@ from .properties import active_group
 from .rebaking import agents_among
 from .runs import Message
 from .scene_shot import read_chosen_set, read_scene_shot
-from .shot_needs import with_clips_timed
+from .shot_needs import check_scene, with_clips_timed
 from .take_operators import undone_on_failure
 
 
@@ -161,23 +161,30 @@ class VH_OT_retake(_OnAgentsOrGroup, LongOperator):
             settings.lock.relist(members)
             settings.lock.others = True
             yield Progress("Reading the set", 0)
-            if not _has_changed(scene, {member.group for member in members}):
+            if not (yield from _has_changed(scene, members)):
                 settings.seed = (settings.seed + 1) % 2**31
             return (yield from bake_steps())
 
 
-def _has_changed(scene: bpy.types.Scene, groups: set[str]) -> bool:
-    """Whether these groups have reason to come out differently. A change to one that is locked is none."""
+def _has_changed(scene: bpy.types.Scene, members: list[Member]) -> Steps[bool]:
+    """Whether their own groups have, or else anything that gives one of them another path."""
+    from ..pipeline import make_take
     from ..takes.listing import summarise
+    from ..takes.retaking import have_new_paths
     from .scene_takes import with_earlier
 
     shot, earlier = with_earlier(scene, read_scene_shot(scene))
     if not (base := earlier.named or earlier.last):
         return True
     with agents_kept_selected():
-        changes = set(summarise(base, with_clips_timed(shot), read_chosen_set(shot)).changes)
-    idle = {f"group '{group.name}'" for group in shot.groups if group.name not in groups}
-    return bool(changes - idle - {"`frames`"})
+        shot, soup = with_clips_timed(shot), read_chosen_set(shot)
+    changes, groups = set(summarise(base, shot, soup).changes), {member.group for member in members}
+    if not changes.isdisjoint(f"group '{name}'" for name in groups):
+        return True
+    if not changes - {f"group '{group.name}'" for group in shot.groups} - {"`frames`"}:
+        return False
+    check_scene(shot, soup)
+    return have_new_paths((yield from make_take(shot, soup, {}, earlier=earlier)), base)
 
 
 CLASSES = (

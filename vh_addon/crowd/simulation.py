@@ -10,7 +10,6 @@ from ..shot.model import Shot
 from ..world.build import World
 from .avoidance import Avoidance, new_duties
 from .company import keep_together
-from .contact_table import PASS
 from .controllers import keep_out_of_walls, limit_body
 from .crowd import Crowd
 from .following import add_steering, follow_routes
@@ -22,7 +21,7 @@ from .reels import check_room, new_reel, release_reels
 from .replaying import Replays
 from .state import ABSENT, PATIENCE, STEP
 from .take import Incident, Paths, Take
-from .traffic import HEIGHT, KNEE, Z, distances_out, heed_objects, keep_out_of_objects
+from .traffic import heed_objects, keep_out_of_objects
 from .waiting import wait_at_doors
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
@@ -80,7 +79,6 @@ class Loop:
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
         self._labels = world.labels if shot.ground else np.empty(0, np.int8)  # of one kind, so as to compile once
         self._new: Ints = np.empty(0, np.int64)
-        self._hits: dict[int, Incident] = {}
         given = crowd.given_headings
         self._may_turn = np.isnan(given)
         crowd.motion.heading[:] = np.where(self._may_turn, crowd.drawn("heading", lambda _: (-math.pi, math.pi)), given)
@@ -220,27 +218,10 @@ class Loop:
         crowd.contacts.update()
         crowd.post.deliver(crowd.verdicts.vetoes > 0)
         crowd.verdicts.turn_over()
-        if crowd.world.movers and crowd.time >= 0:
-            self._note_hits()
-
-    def _note_hits(self) -> None:
-        """Walls have the last word, so someone with no way out can end up in an object."""
-        crowd = self.crowd
-        agents, bodies = crowd.contacts.pairs[crowd.contacts.pairs[:, 1] >= crowd.count].T
-        apart = distances_out(crowd.objects.traffic(crowd.step), bodies - crowd.count, crowd.position[agents])[:, 0]
-        solid = crowd.table.responses[crowd.groups[agents], crowd.party_of[bodies]] != PASS
-        poses = crowd.objects.poses[crowd.step, bodies - crowd.count]
-        tall = poses[:, Z] + poses[:, HEIGHT] > crowd.position[agents, Z] + KNEE
-        for agent, body in zip(*(part[(apart < 0) & solid & tall].tolist() for part in (agents, bodies))):
-            name = crowd.world.movers[body - crowd.count].thing.name
-            self._hits.setdefault(agent, Incident("hit", agent, crowd.step, name))
 
     def incidents(self) -> tuple[Incident, ...]:
         failures = self._minds.incidents()
         unmet = [Incident(*each) for each in self.crowd.director.finish()]
-        found, early = (
-            (*failures, *self._hits.values(), *unmet, *self.crowd.arrivals.incidents()),
-            self.crowd.pre_roll_steps,
-        )
+        found, early = (*failures, *unmet, *self.crowd.arrivals.incidents()), self.crowd.pre_roll_steps
         # One who gave up in the pre-roll is first seen to have on the first frame.
         return tuple(each._replace(step=max(each.step - early, 0)) for each in found)

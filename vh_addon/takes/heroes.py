@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats
 from ..crowd.state import IDLE, STEP, WALKING
@@ -18,6 +19,7 @@ from .splicing import ids_of, splice, subset, whole_paths, with_paths
 
 _STRAYED, _THINNED = 0.25, 0.03  # metres: worth simulating again for, and what keys may be off their path anyway
 _MOVING = 0.2  # m/s
+_OFF_THE_FLOOR, _LEVEL, _STEADY = 0.05, 0.01, 1.0  # metres, metres and seconds: it is no jump, and no stair
 
 
 class HeroRig(NamedTuple):
@@ -26,13 +28,20 @@ class HeroRig(NamedTuple):
     notes: str | None  # a hash of those that it was handed over with, if that is known
 
 
-def unheeded_notes(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[int, str]) -> Iterator[str]:
+def hero_troubles(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[int, str]) -> Iterator[str]:
+    """What has changed for heroes, and their keys cannot follow. `prints` are of today's notes."""
     for member, rig in rigs.items():
-        if (agent := take.shot.id_of(member)) is not None and rig.notes not in (None, prints.get(agent, "")):
-            yield (
-                f"The hero {member} keeps its keys, so a note cannot move, retime or redraw it. Edit its keys and put "
-                "its notes back as they were, or delete the rig to have it baked anew."
-            )
+        if (agent := take.shot.id_of(member)) is None:
+            continue
+        start, remedy = f"The hero {member} keeps its keys", "or delete the rig to have it baked anew."
+        if rig.notes not in (None, prints.get(agent, "")):
+            yield f"{start}, so no note can move, retime or redraw it. Take that back and edit its keys, {remedy}"
+        rises = np.where(take.presence(agent), rig.points[:, 2] - take.path(agent)[0][:, 2], 0)
+        spans = sliding_window_view(rises, min(round(_STEADY * take.shot.frame_rate) + 1, len(rises)))
+        if (is_off := (np.abs(spans[:, 0]) > _OFF_THE_FLOOR) & (np.ptp(spans, axis=1) < _LEVEL)).any():
+            rise, frame = spans[is_off.argmax(), 0], take.shot.frame_range[int(is_off.argmax())]
+            where = f"{100 * abs(rise):.0f} cm {'above' if rise > 0 else 'below'} the floor from frame {frame}"
+            yield f"{start}, and is {where}. Move its keys, {remedy}"
 
 
 def following_rigs(take: Take, rigs: Mapping[Member, HeroRig]) -> Take | None:

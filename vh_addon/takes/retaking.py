@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import __version__
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..behaviour.registry import uses_plug_ins
 from ..crowd.pins import Pinned, are_in_step
 from ..crowd.simulation import simulate, step_count
-from ..crowd.take import Incident, Take, steps_at
+from ..crowd.take import Incident, Paths, Take, steps_at
 from ..errors import InputError
 from ..fingerprints import gist
 from ..plurals import first_few
@@ -24,7 +24,7 @@ from .archive import Archive
 from .changes import BASE, changed_prints, own_shot, shot_changes
 from .dodging import clear_of_locked
 from .drawings import drawings_in, walked_path
-from .heroes import HeroRig, following_rigs, unheeded_notes
+from .heroes import HeroRig, following_rigs, hero_troubles
 from .loading import load_take, timing_mistake
 from .misfits import doubtful_renames, lock_doubts, refuse_idle_lock
 from .names import with_names
@@ -85,7 +85,7 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
     if followed := following_rigs(take, earlier.heroes):
         again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
         take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
-    told = [Incident("note", -1, 0, each) for each in unheeded_notes(take, earlier.heroes, note_prints(take))]
+    told = [Incident("note", -1, 0, each) for each in hero_troubles(take, earlier.heroes, note_prints(take))]
     doubts = [_out_of_date(base, changes)] if base and changes else []
     doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
     doubts += lock_doubts(base, shot, shot.lock, world) if base and shot.lock else []
@@ -148,10 +148,21 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threa
     releases, changed = np.zeros(len(new.groups), np.int64), np.ones(len(new.groups), np.bool_)
     releases[ids], take = until, splice(new, locked, ids[rows], until[rows])
     free = np.flatnonzero(until < len(old.positions))
-    now = whole_paths(subset(take, ids[free])).at(slice(len(before.present)))
-    changed[ids[free]] = ~are_in_step(now, before.at((slice(None), free))).all(axis=0)
+    changed[ids[free]] = _differ(whole_paths(subset(take, ids[free])), before.at((slice(None), free)))
     take = clear_of_locked(take, releases, changed)
     return replace(take, unnoted=old.unnoted and replace(old.unnoted, moved=take.moved))
+
+
+def have_new_paths(take: Take, base: Archive) -> bool:
+    """Whether anyone was simulated to go otherwise than in that take."""
+    old = without_notes(load_take(base, take.shot, take.world))
+    return bool(_differ(whole_paths(subset(without_notes(take), ids_of(old))), whole_paths(old)).any())
+
+
+def _differ(one: Paths, other: Paths) -> Flags:
+    """For each agent, over as long as both run."""
+    steps = slice(min(len(one.present), len(other.present)))
+    return np.asarray(~are_in_step(one.at(steps), other.at(steps)).all(axis=0))
 
 
 def _locked_until(shot: Shot, lock: Lock | None, steps: int, heroes: Iterable[Member] = ()) -> Ints:
