@@ -20,8 +20,9 @@ def written_path(take: Take, agent: int) -> str:
     return _NOTES + note_prints(take).get(agent, "")
 
 
-def hero_rigs(scene: bpy.types.Scene, shot: Shot) -> dict[Member, HeroRig]:
-    """They are played in a scene of their own, where the crowd and the set cost nothing."""
+def hero_rigs(shot: Shot) -> dict[Member, HeroRig]:
+    """Of the open scene. They are played in one of their own, where the crowd and the set cost nothing."""
+    scene = bpy.context.scene
     if not (heroes := heroes_of(scene, shot)):
         return {}
     stage, points = bpy.data.scenes.new("Heroes"), []
