@@ -103,6 +103,7 @@ WALLS = {
     "tinted": (lambda: material("Look", lambda t: node(t, "BsdfGlass"), lambda t: node(t, "VolumeAbsorption")), True),
     "thin glass": (lambda: veiled(lambda tree: node(tree, "Fresnel"), "BsdfAnisotropic"), True),
     "alpha glass": (lambda: principled(Alpha=0.1), True),
+    "glowing pane": (lambda: principled(Alpha=0.85, Emission_Strength=2), True),
     "named glass": (lambda: principled("Glass", Alpha=0), True),
     "fading in": (fading_in, True),
 }

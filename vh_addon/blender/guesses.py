@@ -17,7 +17,7 @@ _ABOVE_A_PLACE = 0.5
 _LARGEST_PUDDLE = 20.0  # m²
 _SOUNDINGS = 200
 _MOST_NAMED = 3
-_DOUBTFUL = (Substance.INVISIBLE, Substance.SKY, Substance.NAMED_WATER)
+_DOUBTFUL = (Substance.HAZE, Substance.INVISIBLE, Substance.SKY, Substance.NAMED_WATER)
 _FIXED = "list it under `objects` with `fixed: true`, or under Objects in the sidebar with Fixed on"
 _TAKEN_FOR = {
     Substance.HAZE: f"taken for light or mist. To make one solid, {_FIXED}.",

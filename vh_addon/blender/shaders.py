@@ -9,6 +9,7 @@ import numpy as np
 from .animation import all_curves
 
 _NOTHING = 0.01  # a share of the light
+_SHEER = 0.25  # what is nowhere this clear is a glowing pane
 _HAZE = 0.6  # the densest that a patchy card of mist gets
 _WATER = (1.32, 1.35)  # indices of refraction. Ice is 1.31, but a round 1.3 is meant as water
 _VOLUMES = ("PRINCIPLED_VOLUME", "VOLUME_ABSORPTION", "VOLUME_SCATTER", "VOLUME_COEFFICIENTS")
@@ -48,7 +49,7 @@ def look_of(material: bpy.types.Material | None, engine: str) -> Look:
         return Look(is_volume=has_volume, is_invisible=bool(found), is_clear=bool(found))
     is_cut = "clear" in found and any(mask.is_textured for mask in nodes.masks)
     images = [mask.image for mask in nodes.masks if mask.image]
-    is_light = found - {"volume"} == {"clear", "glow"} and all(map(_is_soft, images))
+    is_light = found - {"volume"} == {"clear", "glow"} and shares["clear"] >= _SHEER and all(map(_is_soft, images))
     is_mist = is_cut and found <= {"clear", "glow", "matt"} and shares["glow"] + shares["matt"] <= _HAZE
     return Look(
         is_haze=is_light or is_mist,

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..shot.model import FloorLimits, Shot
 from ..shot.places import Box, Disc, Line, Marks
+from ..world.plumb import meet, normals_of
 from ..world.scenery import Scenery, Track
 
 _VAST = 12.0  # metres each way, which no vehicle is
@@ -92,10 +93,6 @@ def _crossings(corners: Floats, point: Floats) -> tuple[Floats, Floats]:
     for axis in range(2):
         beyond = corners[..., axis] - point[axis]
         corners = corners[(beyond.min(axis=1) <= 0) & (beyond.max(axis=1) >= 0)]
-    x, y = np.moveaxis(corners[..., :2] - point[:2], -1, 0)
-    areas = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
-    total = areas.sum(axis=1)
-    hit = (np.abs(total) > 1e-12) & (areas * np.sign(total)[:, None] >= -1e-12).all(axis=1)
-    corners = corners[hit]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    return (areas[hit] * corners[..., 2]).sum(axis=1) / total[hit], normals[:, 2] / np.linalg.norm(normals, axis=1)
+    hit, heights = meet(corners, point)
+    normals = normals_of(corners[hit])
+    return heights, normals[:, 2] / np.linalg.norm(normals, axis=1)

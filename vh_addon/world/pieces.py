@@ -76,7 +76,7 @@ def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[Pieces, Ints
         area,
         total(np.abs(normals)),
         total(normals) / area[:, None],
-        rim,
+        rim.astype(np.float64),
         rim**2 >= _SHEET * area,
     )
     return pieces, of_triangle

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 
 _STRIP = 0.5  # metres
 _PAIRS_AT_ONCE = 500_000
@@ -18,6 +18,15 @@ def spell_out(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 def normals_of(corners: Floats) -> Floats:
     """(triangles, 3), each as long as its triangle's area."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
+    """Which triangles are straight above or below their own point, or the one for all, and at what heights."""
+    x, y = corners[..., 0] - points[..., :1], corners[..., 1] - points[..., 1:2]
+    shares = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
+    total = shares.sum(axis=1)
+    hit = (np.abs(total) > 1e-12) & (shares * np.sign(total)[:, None] >= -1e-12).all(axis=1)
+    return hit, (shares[hit] * corners[hit, :, 2]).sum(axis=1) / total[hit]
 
 
 def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
@@ -43,13 +52,9 @@ def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
     batches = (ends - firsts).cumsum() // _PAIRS_AT_ONCE
     for runs in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(batches)) + 1):
         run, place = spell_out(firsts[runs], ends[runs])
-        own, point = corners[triangles[runs[run]]], order[place]
-        x, y = own[..., 0] - points[point, :1], own[..., 1] - points[point, 1:2]
-        shares = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
-        total = shares.sum(axis=1)
-        hit = (np.abs(total) > 1e-12) & (shares * np.sign(total)[:, None] >= -1e-12).all(axis=1)
-        found.append(point[hit])
-        heights.append((shares[hit] * own[hit, :, 2]).sum(axis=1) / total[hit])
+        hit, own = meet(corners[triangles[runs[run]]], points[order[place]])
+        found.append(order[place][hit])
+        heights.append(own)
     return np.concatenate(found), np.concatenate(heights)
 
 

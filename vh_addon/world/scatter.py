@@ -107,7 +107,7 @@ class Scatter:
             yield self._measure(pieces[rows], placings[rows], weights[rows])
 
     def _measure(self, chosen: Ints, placings: Ints, weights: Floats) -> Sprigs:
-        pieces, matrices = Pieces(*(column[chosen] for column in self._pieces)), self._matrices[placings]
+        pieces, matrices = Pieces._make(column[chosen] for column in self._pieces), self._matrices[placings]
         turns = matrices[:, :3, :3]
         scales = np.sqrt(np.einsum("nij,nij->nj", turns, turns))
         growth = np.roll(scales, 1, axis=1) * np.roll(scales, 2, axis=1)  # of an area that faces along each axis

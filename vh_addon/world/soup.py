@@ -55,7 +55,8 @@ class Soup:
             if len(part)
         ]
         parts += [
-            b"water" + hashlib.sha256(np.append(each.corners, each.wade).astype("<f8")).digest() for each in self.waters
+            b"water" + hashlib.sha256(np.append(each.corners, each.wade).astype("<f8").data).digest()
+            for each in self.waters
         ]
         return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32]
 
