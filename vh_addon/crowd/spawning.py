@@ -15,6 +15,7 @@ from ..shot.places import Box, Disc, Line, Marks, Surface
 from ..world.areas import Area, depths, find_area, on_low_prop
 from ..world.courses import Spots, headings_near, line_of, marks_of, spots_along, surface_of
 from ..world.floors import centres
+from ..world.ground import TILE
 from ..world.headroom import world_for
 from ..world.model import World
 from ..world.spread import clear_of, pick_apart, scatter
@@ -29,6 +30,7 @@ _SPACINGS = (2.4, 1.7, 1.25, 0.95, 0.75, 0.6)
 _WIDEST_WEIGHTED = 0.75  # wider spacing would even out a painted density
 _ELBOW_ROOM = 0.02
 _STATION = 0.02  # metres between the spots tried along a line
+_MOST_CHOICES = 2_000_000  # cells of a place, beyond which a quarter of them is choice enough
 _NOBODY = np.empty((0, 4))
 
 
@@ -111,6 +113,8 @@ def _spawn_group(shot: Shot, world: World, group: Group, taken: Floats) -> Spots
 
 def _usable_cells(shot: Shot, world: World, group: Group, area: Area) -> Ints:
     cells = area.cells[world.fits(group.radius, area.cells)]
+    if len(cells) > _MOST_CHOICES and group.party[1] == 1 and not isinstance(group.spawn, Line):
+        cells = cells[world.floors.stacks[cells] & (TILE + 1) == 0]  # every other row and column
     if not _is_exact(group, world):
         allowed = on_allowed_ground(shot, world, group, cells)
         if not allowed.all() and (depths(area.shape, centres(world.floors, cells[allowed])) >= 0).any():

@@ -20,6 +20,7 @@ _SAME_FLOOR = 0.5
 _BOX_SLACK = 0.15  # so that a box drawn exactly from floor level holds that floor
 _WIDEST_PROP = 3.0
 _MARK_RADIUS = 0.3
+_BATCH = 20_000  # cells
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,12 @@ def cells_around(world: World, shape: Floats, margin: float) -> Ints:
     reach = np.abs([shape[4:6], shape[5:3:-1]]) @ (shape[2:4] + margin)
     cells = cells_within(world.floors, shape[:2] - reach, shape[:2] + reach)
     cells = cells[world.walls.clearance[cells] > 0]
-    return cells[depths(shape, centres(world.floors, cells)) >= -margin]
+    return np.concatenate([some[depths(shape, centres(world.floors, some)) >= -margin] for some in _in_batches(cells)])
+
+
+def _in_batches(cells: Ints) -> list[Ints]:
+    """Small enough that their points stay in the processor's cache."""
+    return np.array_split(cells, len(cells) // _BATCH + 1)
 
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
@@ -80,7 +86,7 @@ def find_area(world: World, place: Place, body_radius: float, least_radius: floa
 def _can_be_entered(world: World, area: Area, body_radius: float) -> bool:
     fitting = area.cells[world.fits(body_radius, area.cells)]
     if isinstance(area.place, Box):  # unlike a disc, it is not moved onto the floor
-        fitting = fitting[depths(area.shape, centres(world.floors, fitting)) >= 0]
+        return any((depths(area.shape, centres(world.floors, some)) >= 0).any() for some in _in_batches(fitting))
     return len(fitting) > 0
 
 
