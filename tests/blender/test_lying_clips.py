@@ -8,7 +8,7 @@ from tests import made_clips
 from tests.bakes import agents, bake, joint_paths, skin
 from tests.instanced import instances
 from tests.made_clips import NAMES, add_armature, key_clip, write_bvh
-from tests.stories import SPEED, X, Y, alone, simulate, write
+from tests.stories import SPEED, X, Y, alone, refusal, simulate, write
 from vh_addon.body.rotations import rotate
 
 FALLS = "characters: {mannequin: {clips: {fall: fall.bvh, up: up.bvh}}}"
@@ -99,3 +99,10 @@ def test_a_published_death(data, tmp_path, borrowed):
     head = joint_paths(agents()[0], "skullbase" if borrowed else "DEF-head")[0]
     assert head[0, 2] > 1.35 and head[-1, 0] < -0.8
     assert head[48:, 2] == pytest.approx(0.15, abs=0.04)
+
+
+@pytest.mark.parametrize(("role", "name"), [("idle", "lie"), ("walk", "crawl")])
+def test_a_clip_that_is_off_its_feet_cannot_be_a_gait(tmp_path, capsys, role, name):
+    write_bvh(tmp_path / "clip.bvh", getattr(made_clips, name)())
+    said = refusal(tmp_path, capsys, alone("wait", 1, f"characters: {{mannequin: {{clips: {{{role}: clip.bvh}}}}}}"))
+    assert f"'clip' lies, crawls or swims, so it cannot be the {role}" in said and "play: rest" in said

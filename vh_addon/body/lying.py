@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from .curves import blur, cover, ease
 from .planting import sole_points
-from .rotations import arc, compose, rotate
+from .rotations import arc, compose, rotate, unit
 from .skeleton import (
     ANKLE,
     BALL,
@@ -38,6 +38,14 @@ def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
     floor = ankles.min(axis=1)
     low, kneeling = (hips.mean(axis=1) - floor) / leg, (knees.min(axis=1) - floor) / leg
     return np.maximum(ease((0.36 - low) / 0.14), ease((0.14 - kneeling) / 0.1))
+
+
+def is_prone(body: Body, poses: Poses) -> bool:
+    """Whether it is off its feet, with its trunk nearer level than upright, for most of the time."""
+    joints = joint_positions(body.joints, poses)
+    down = off_feet(*(joints[:, pair, 2] for pair in (HIP, KNEE, ANKLE)), body.leg_length)
+    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    return bool(((down > 0.5) & (trunk[:, 2] < 0.4)).mean() > 0.7)
 
 
 def flesh(body: Body, poses: Poses) -> tuple[Floats, Floats]:

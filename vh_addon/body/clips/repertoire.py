@@ -10,6 +10,7 @@ from ...arrays import Floats
 from ...errors import InputError
 from ...shot.model import Clip
 from ..cycles import DUTY, LEAD, SECONDS, Curve, Cycle, Gaits, Stance
+from ..lying import is_prone
 from ..procedural import TOP_WALK, procedural_cycles, procedural_stance
 from ..rotations import unit
 from ..skeleton import TRUNK, Body
@@ -45,6 +46,11 @@ class Repertoire:
         self._ladders: dict[tuple[Entry, ...], Gaits] = {}
 
     def add(self, clip: Clip, motion: Motion) -> None:
+        if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
+            raise InputError(
+                f"{clip.origin}: '{motion.name}' lies, crawls or swims, so it cannot be the {clip.role}, which is "
+                "played on the feet. Give it a role of its own, such as `rest`, and then `{play: rest, loop: true}`."
+            )
         if clip.role == "idle":
             self.entries.append(Entry(clip, self._padded(make_stance(self.body, motion))))
         elif clip.role in MOVING_ROLES:

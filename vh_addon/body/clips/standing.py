@@ -11,6 +11,7 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...errors import InputError
 from ..curves import ease
+from ..limits import angles_of
 from ..mapping import Fitted, fit_character
 from ..mapping.assign import assign
 from ..mapping.tree import Tree
@@ -39,6 +40,7 @@ from .upright import AXES, canonical_points, up_axis
 
 _MOST_SAMPLES = 240
 _STRAINED = 30.0  # degrees; nobody holds a joint this far past its limit for half of a clip
+_FOREARM_TWIST = 120.0
 _JUDGED = (*range(PELVIS + 1, HEAD + 1), *SHOULDER, *ELBOW, *WRIST, *HIP, *KNEE, *ANKLE)
 _LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 
@@ -55,7 +57,8 @@ def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]
             return found[:2]
         raise
     strain = _strain(moving, fitted)
-    if strain > _STRAINED and (found := _from_motion(recording, moving, origin)) and found[2] < strain / 2:
+    doubted = strain > _STRAINED or not _is_symmetrical(fitted)
+    if doubted and (found := _from_motion(recording, moving, origin)) and found[2] < max(strain / 2, 0):
         return found[:2]
     return recording, fitted
 
@@ -65,9 +68,19 @@ def corrections_for(bones: Bones, mapped: Ints) -> dict[str, str]:
     return {joint: bones.names[bone] if bone >= 0 else "" for joint, bone in zip(JOINTS, mapped)}
 
 
+def _is_symmetrical(fitted: Fitted) -> bool:
+    """A rest pose that is not was taken from some moment of a motion, as in an FBX file with no bind pose."""
+    left, right = fitted.rig.bones.heads[fitted.mapped[np.array([ELBOW, KNEE, ANKLE]).T]]
+    return bool(np.abs(left * (-1, 1, 1) - right).max() < 0.1 * fitted.rig.body.leg_length)
+
+
 def _strain(moving: Recording, fitted: Fitted) -> float:
     turns = with_true_hinges(joint_turns(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
-    return max(float(np.median(excess(turns, joint))) for joint in _JUDGED)
+    strains = [excess(turns, joint) for joint in _JUDGED]
+    for arm in zip(ELBOW.tolist(), WRIST.tolist()):  # the two share one twist, and a fist hides which way a palm faces
+        twists = (angles_of(joint, compose(inverse(turns[:, joint - 1]), turns[:, joint]))[:, 2] for joint in arm)
+        strains.append(np.abs(sum(twists)) - _FOREARM_TWIST)
+    return float(np.median(strains, axis=1).max())
 
 
 def _from_motion(recording: Recording, moving: Recording, origin: str) -> tuple[Recording, Fitted, float] | None:
