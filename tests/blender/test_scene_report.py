@@ -79,6 +79,19 @@ def test_a_wall_that_is_fixed_in_the_set_but_moves_through_someone_is_a_hit(tmp_
     assert problem["kind"] == "hit" and "'Gate'" in problem["message"] and abs(problem["frame"] - 24) <= 1
 
 
+@pytest.mark.parametrize(
+    "more", ["leave_out: Chair", "objects: {Chair: {}}", ""], ids=["left out", "named", "rolled in"]
+)
+@pytest.mark.parametrize(("x", "kinds"), [(2.45, []), (1.5, ["seat"])])
+def test_a_chair_that_is_no_part_of_the_set_is_a_seat_all_the_same(tmp_path, more, x, kinds):
+    deck()
+    chair = add_box("Chair", (0.4, 0.5, 0.45), (x, 0, 1))
+    add_box("Back", (0.05, 0.5, 1.2), (-0.2, 0, 0), chair)
+    if not more:
+        key(chair, "location", {1: (x - 1, 0, 1), 10: (x, 0, 1)})
+    assert [problem["kind"] for problem in problems(tmp_path, STAND + more, do="sit_down")] == kinds
+
+
 BOW = "skills: {bow: {0: {humanoid_root: 0}, 0.8: {humanoid_root: 60}, 2: {humanoid_root: 60}}}\n"
 
 

@@ -259,18 +259,20 @@ def test_a_seat_that_is_pulled_away_is_missed_from_then_on():
     [
         ([block(-0.6, -5, -0.4, 5, 3)], "", "wall", "part 1"),
         ([wall((-1.5, -5), (-1.5, 5), top=1)], "", "wall", "part 1"),
+        ([block(-2, -1, -0.5, 1, 0.75, bottom=0.7)], "", "wall", "part 1"),
         ([], "objects: {cart: {size: [1, 1, 1], keys: {40: [-1.2, -5, 0], 80: [-1.2, 5, 0]}}}", "hit", "cart"),
     ],
-    ids=["wall", "fence at the head", "run over"],
+    ids=["wall", "fence at the head", "table top", "run over"],
 )
 def test_one_who_falls_or_lies_through_something_is_found(parts, more, kind, name):
     (problem,) = acting("fall", *parts, more=more)
     assert problem["kind"] == kind and f"lies through '{name}'" in problem["message"]
 
 
-def test_a_fall_with_room_or_up_a_stair_is_no_problem():
+def test_a_fall_with_room_up_a_stair_or_onto_a_bed_is_no_problem():
     assert acting("fall", wall((-1.9, -5), (-1.9, 5)), wall((0.3, -5), (0.3, 5))) == []
     assert acting("fall", turned(stairs(), 180) - (0.3, 0, 0)) == []
+    assert acting("fall", block(-2.5, -1, -0.5, 1, 0.5)) == []
 
 
 BOW = (

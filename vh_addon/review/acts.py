@@ -86,7 +86,8 @@ def _judge(
     if (joints := _joints(take, roles[model.agent], model)) is None:
         return
     joints = joints / heights[model.agent]
-    line, sits = _trunk(joints), _sits(joints) & (not _posture(take, model))
+    line, posture = _trunk(joints), _posture(take, model)
+    sits = _sits(joints) & (not posture)
     leaves = (np.hypot(line[..., 0], line[..., 1]).max(axis=1) > _UPRIGHT) | (line[:, -1, 2] > 1)
     if not (leaves | sits).any():
         return
@@ -100,7 +101,7 @@ def _judge(
         turned = _turned(sized, take.headings[some.steps, some.agents])
         return some, feet_of(take, some.steps, some.agents)[:, None] + turned
 
-    yield through(solids, *placed(line, leaves), Trouble.ACTING, heights)
+    yield through(solids, *placed(line, leaves), Trouble.ACTING, heights, bool(sits.any() or posture == "sit_down"))
     if sits.any():
         actor, hips = roles[model.agent].player.actor, joints[:, 1]
         assert isinstance(actor, Person)

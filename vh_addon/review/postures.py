@@ -25,6 +25,9 @@ _BUTTOCKS = (0.0, -0.1, 0.08)  # metres behind the hip joints, at any of which a
 _ARMREST = 0.5  # metres above the seat's proper height, from which the real one is looked for
 _LOWEST_SEAT = 0.1  # metres; what is lower is the floor
 _LYING = np.linspace(0, 0.92, 12)  # shares of the height, from the heels
+_HIPS = 5  # of those points
+_BED = 0.55  # metres, of the highest thing that one can fall back onto
+_OVERHEAD = 0.7  # of the height
 
 
 class Looks(NamedTuple):
@@ -70,13 +73,16 @@ def _backwards(take: Take, looks: Looks) -> Floats:
     return -np.column_stack([np.cos(headings), np.sin(headings), 0 * headings])
 
 
-def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heights: Floats) -> Spells:
+def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heights: Floats, seated: bool) -> Spells:
     """`lines` is (looks, points, 3): a body, as a line through its middle."""
     count = lines.shape[1] - 1
     starts, ends = lines[:, :-1].reshape(-1, 3), lines[:, 1:].reshape(-1, 3)
-    met = solids.in_the_way(starts, ends, looks.steps.repeat(count), looks.agents.repeat(count))
+    met = solids.in_the_way(starts, ends, looks.steps.repeat(count), looks.agents.repeat(count), seated)
     objects = met.objects.reshape(-1, count)
-    objects = objects[np.arange(len(objects)), (objects != NOTHING).argmax(axis=1)]
+    return _spells(looks, trouble, objects[np.arange(len(objects)), (objects != NOTHING).argmax(axis=1)], heights)
+
+
+def _spells(looks: Looks, trouble: Trouble, objects: Ints, heights: Floats) -> Spells:
     found = spells_of(trouble, looks.agents, looks.steps, looks.lasts, objects, heights[looks.agents])
     return Spells(*(column[objects != NOTHING] for column in found))
 
@@ -85,13 +91,23 @@ def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Seq
     looks, _ = _down(take, solids, judged, roles, "fall", 0.6 * FALLING[0])
     if not len(looks.rows):
         return
-    rise, line = max(take.world.limits.step, 0.2), [feet_of(take, looks.steps, looks.agents)]
-    lengths = _backwards(take, looks) * heights[looks.agents, None]
+    ground, rise, sizes = take.world.ground, max(take.world.limits.step, 0.2), heights[looks.agents]
+    feet, lengths = feet_of(take, looks.steps, looks.agents), _backwards(take, looks) * sizes[:, None]
+    hips = feet + _LYING[_HIPS] * lengths
+    drop_to_surface(ground, _BED, hips)
     # It lies along stairs and slopes, so each point is set down from the height of the one before.
-    for share in np.diff(_LYING):
+    line, is_on_a_bed = [feet], hips[:, 2:] > feet[:, 2:] + rise
+    for number, share in enumerate(np.diff(_LYING), 1):
         line.append(line[-1] + share * lengths)
-        drop_to_surface(take.world.ground, rise, line[-1])
-    yield through(solids, looks, np.stack(line, axis=1) + (rise + 0.01) * UP, Trouble.LYING, heights)
+        drop_to_surface(ground, rise, line[-1])
+        if number == _HIPS:
+            line = [np.where(is_on_a_bed, hips, point) for point in line]
+    points = np.stack(line, axis=1) + (rise + 0.01) * UP
+    yield through(solids, looks, points, Trouble.LYING, heights, False)
+    # A table top over it is passed on the way down.
+    for low in points[:, _HIPS::3].swapaxes(0, 1):
+        high = low + np.outer(np.maximum(feet[:, 2] + _OVERHEAD * sizes - low[:, 2], 0), UP)
+        yield _spells(looks, Trouble.LYING, solids.in_still_set(low, high).objects, heights)
 
 
 def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
@@ -105,7 +121,8 @@ def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: S
     crowns = np.outer(hips + 0.44 * heights[looks.agents], UP)
     # A body is thicker than its line, so it may lean on a back rest.
     spine = under - 0.5 * flesh[:, None] * backwards
-    yield through(solids, looks, np.stack([feet + chests, spine + chests, spine + crowns], 1), Trouble.SEATED, heights)
+    line = np.stack([feet + chests, spine + chests, spine + crowns], axis=1)
+    yield through(solids, looks, line, Trouble.SEATED, heights, True)
     yield unseated(solids, looks, under, backwards, hips - flesh)
 
 
@@ -134,6 +151,9 @@ def unseated(solids: Solids, looks: Looks, under: Floats, backwards: Floats, wan
     seats = wanted + _ARMREST - np.array([met.shares for met in tried]) * length
     best = np.abs(seats - wanted).argmin(axis=0), np.arange(len(wanted))
     wrong = np.abs(seats[best] - wanted) > _CUSHION
+    for behind in _BUTTOCKS:
+        points = under + behind * backwards + np.outer(wanted - _CUSHION, UP)
+        wrong[wrong] = ~solids.may_hold(points[wrong], looks.steps[wrong])
     highest = np.where(np.isfinite(seats), seats, -1).argmax(axis=0), best[1]
     seat, objects = seats[highest], np.array([met.objects for met in tried])[highest]
     troubles = np.select([seat > wanted, seat > _LOWEST_SEAT], [Trouble.HIGH_SEAT, Trouble.LOW_SEAT], Trouble.NO_SEAT)

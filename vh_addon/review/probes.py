@@ -26,6 +26,12 @@ def _tile_range(ground: Ground, axis: int, one: float, other: float, margin: flo
     return math.floor(max(low, -count)), math.floor(min(high, count)) + 1
 
 
+@inline
+def _members(ground: Ground, row: int, column: int) -> tuple[int, int]:
+    tile = tile_of(ground.tiles, column * TILE, row * TILE)
+    return ground.starts[max(tile, 0)], ground.starts[tile + 1]
+
+
 @inner
 def _crossing(corners: Floats, n: int, starts: Floats, ends: Floats, line: int) -> float:
     """How far along a line it passes through a triangle, or infinity."""
@@ -53,10 +59,8 @@ def cross_lines(ground: Ground, ignored: Flags, starts: Floats, ends: Floats, sh
         near, far = _tile_range(ground, 1, starts[line, 1], ends[line, 1], 0.0)
         for row in range(near, far):
             for column in range(left, right):
-                tile = tile_of(ground.tiles, column * TILE, row * TILE)
-                if tile < 0:
-                    continue
-                for member in range(ground.starts[tile], ground.starts[tile + 1]):
+                first, last = _members(ground, row, column)
+                for member in range(first, last):
                     n = ground.members[member]
                     share = _crossing(ground.corners, n, starts, ends, line)
                     if share < shares[line] and not (len(ignored) and ignored[n]):
@@ -96,10 +100,8 @@ def _touched(
     near, far = _tile_range(ground, 1, ay, by, radius)
     for row in range(near, far if low < high else near):
         for column in range(left, right):
-            tile = tile_of(ground.tiles, column * TILE, row * TILE)
-            if tile < 0:
-                continue
-            for member in range(ground.starts[tile], ground.starts[tile + 1]):
+            first, last = _members(ground, row, column)
+            for member in range(first, last):
                 n = ground.members[member]
                 if (
                     _is_beyond(corners, n, 2, low, high)

@@ -100,6 +100,7 @@ class Solids:
         self.round = np.array([track.round for track in tracks], np.bool_)
         self.blocking = make_table(take.shot, world.movers).responses[:, len(take.shot.groups) :] != PASS  # by group
         self.seen = np.array([each.track.solid and each.thing.show for each in world.movers], np.bool_)
+        self._outlines = np.array([bool(each.thing.object) for each in world.movers], np.bool_)  # of unknown shapes
         for gestures in take.gestures.values() if tracks else ():
             for hold in holds_of(gestures):  # what is in a hand is in nobody's way
                 held = (steps * STEP >= hold.taking.start) & (steps * STEP <= (hold.leaving or hold).end)
@@ -119,10 +120,10 @@ class Solids:
             met = met.or_sooner(drifter.crossed(starts, ends, steps), number)
         return met
 
-    def in_the_way(self, starts: Floats, ends: Floats, steps: Ints, agents: Ints) -> Met:
-        """Of all that these agents may not pass through."""
+    def in_the_way(self, starts: Floats, ends: Floats, steps: Ints, agents: Ints, seated: bool) -> Met:
+        """Of all that these agents may not pass through. One who is `seated` may be within the box round a chair."""
         met, groups = self.in_set(starts, ends, steps), self._take.groups[agents]
-        for box in np.flatnonzero(self.blocking.any(axis=0)).tolist():
+        for box in np.flatnonzero(self.blocking.any(axis=0) & ~(self._outlines & seated)).tolist():
             shares = np.where(self.blocking[groups, box], self._in_box(box, starts, ends, steps), np.inf)
             met = met.or_sooner(shares, self.first_box + box)
         return met
@@ -133,6 +134,20 @@ class Solids:
         for box in np.flatnonzero(self.seen).tolist():
             met = met.or_sooner(self._in_box(box, starts, ends, steps), self.first_box + box)
         return met
+
+    def may_hold(self, points: Floats, steps: Ints) -> Flags:
+        """Whether each point is within the bounds of something whose real shape is not known, and may be a seat."""
+        held = np.zeros(len(points), np.bool_)
+        for box in np.flatnonzero(self.seen & self._outlines).tolist():
+            held |= np.isfinite(self._in_box(box, points, points, steps))
+        if (dressing := self._take.world.scenery.dressing) is not None and len(points):
+            low, high = (dressing - self._take.world.origin).swapaxes(0, 1)
+            order = np.argsort(points[:, 0])
+            firsts, lasts = (np.searchsorted(points[order, 0], edge[:, 0]) for edge in (low, high))
+            for box in np.flatnonzero(lasts > firsts).tolist():
+                rows = order[firsts[box] : lasts[box]]
+                held[rows] |= ((points[rows] >= low[box]) & (points[rows] <= high[box])).all(axis=1)
+        return held
 
     def _in_box(self, box: int, starts: Floats, ends: Floats, steps: Ints) -> Floats:
         """A post counts as the square of its own area."""
