@@ -150,7 +150,7 @@ def write_shot(folder, character="file: person.blend", group="", top=""):
     shot.write_text(
         f"version: 1\nframes: [1, 20]\n{top}\ncharacters:\n  person: {{{character}}}\n"
         "places:\n  start: {at: [4, 3, 0], radius: 1}\n  end: {at: [12, 5, 0], radius: 1}\n"
-        f"groups:\n  - {{name: people, count: 2, character: person, spawn: start, goal: end, {group}}}\n"
+        f"groups:\n  - {{name: people, count: 2, character: person, spawn: start, {group or 'goal: end'}}}\n"
     )
     return shot
 

@@ -1,9 +1,12 @@
 """A character looks in the bake as it does in its own file, posed alike."""
 
 import bpy
+import numpy as np
 import pytest
 from mathutils import Matrix
 
+from tests.bakes import agents, bake
+from tests.blender.staging import new_scene, shot_of
 from tests.dressed import (
     BONES,
     LEGS,
@@ -13,13 +16,28 @@ from tests.dressed import (
     boxes,
     curves,
     drive,
+    gaps_from_source,
     node_modifier,
     on_bone,
     person,
     shape_key,
+    shown_parts,
+    write_shot,
 )
+from tests.instanced import instances
 from tests.little_rig import add_object
+from tests.rigify_human import bring_in, make_rigify_human
+from tests.shots import vh
+from vh_addon.blender.attachments import rendered_objects
+from vh_addon.blender.clearing import clear_bake
+from vh_addon.blender.importing import all_blocks
+from vh_addon.blender.mesh_arrays import points_of
+from vh_addon.blender.ownership import Made
+from vh_addon.blender.troupe import Troupe
+from vh_addon.shot.model import Character, Group
+from vh_addon.shot.places import Disc
 
+CAST = Character("person", armature="Rig")
 KNEE = ("ROTATION_DIFF", {"bone_target": "thigh.L"}, {"bone_target": "shin.L"})
 
 
@@ -159,7 +177,7 @@ def scaled_bones(rig, body):
     return {"Body", "Hat", "Glove", "Hair", "Plume"}
 
 
-COSTUMES = [hair, clothes, hangers, correctives, scaled_bones]
+COSTUMES = [hair, particles, clothes, hangers, correctives, scaled_bones]
 
 
 def displace(rig):
@@ -188,3 +206,216 @@ def test_so_does_one_that_stands_anywhere_in_a_set_of_centimetres(tmp_path, cost
     bpy.ops.mesh.primitive_plane_add(size=4000)
     gaps = baked_gaps(tmp_path, character="armature: Rig, height: [1.9, 2.2]", top="scene: person.blend")
     assert gaps == pytest.approx(dict.fromkeys(names, 0), abs=5e-4)
+
+
+def test_correctives_read_each_agents_own_knee_and_idle_keys_are_dropped(tmp_path):
+    correctives(*person())
+    bake(write_shot(tmp_path))
+    bpy.context.scene.frame_set(17)
+    graph, values = bpy.context.evaluated_depsgraph_get(), []
+    for agent in agents():
+        keys, bones = shown_parts(agent)["Body"].data.shape_keys.evaluated_get(graph).key_blocks, agent.pose.bones
+        bend = bones["thigh.L"].matrix.to_quaternion().rotation_difference(bones["shin.L"].matrix.to_quaternion())
+        assert keys["KneeFix.L"].value == pytest.approx(min(bend.angle, 1), abs=1e-4)
+        assert keys["still"].value == pytest.approx(0.7) and "unused" not in keys
+        values.append(keys["KneeFix.L"].value)
+    assert abs(values[0] - values[1]) > 0.01
+
+
+def test_what_freezing_does_not_change_stays_one_shared_mesh(tmp_path):
+    rig, body = person()
+    body.modifiers.new("Triangles", "TRIANGULATE")
+    rig["bulk"] = 0.5
+    drive(shape_key(body, "Bulk"), "value", "a", a=prop('["bulk"]'))
+    on_bone(boxes("Hat", ["head"]), "head").modifiers.new("Mirror", "MIRROR").mirror_object = on_bone(
+        add_object("Middle"), "head"
+    )
+    bake(write_shot(tmp_path))
+    first, second = (sorted(agent.children, key=lambda obj: obj.name) for agent in agents())
+    assert [obj.data for obj in first] == [obj.data for obj in second] and len(first) == 2
+    assert [[each.type for each in obj.modifiers] for obj in first] == [["ARMATURE"]] * 2
+    assert max(gaps_from_source(tmp_path / "person.blend").values()) < 5e-4
+
+
+def test_hair_that_no_bone_moves_rides_the_head_and_goes_with_its_variant(tmp_path):
+    _, body = person()
+    curves("Loose").parent = body
+    curves("Tassel").parent = on_bone(boxes("Hat", ["head"]), "head")
+    boxes("Cap", ["head"], skinned=True)
+    shot = write_shot(tmp_path, "file: person.blend, meshes: [Hat, Cap]")
+    shot.write_text(shot.read_text().replace("count: 2", "count: 6").replace("radius: 1", "radius: 2"))
+    bake(shot)
+    assert {tuple(sorted(shown_parts(agent))) for agent in agents()} == {
+        ("Body", "Hat", "Loose", "Tassel"),
+        ("Body", "Cap", "Loose"),
+    }
+    loose = shown_parts(agents()[0])["Loose"]
+    assert (loose.parent_bone, loose.material_slots[0].material.name) == ("head", "Blond")
+
+
+def test_helpers_never_render_and_hair_appears_with_its_agent(tmp_path):
+    rig, body = person()
+    names = clothes(rig, body) | hair(rig, body)
+    bake(write_shot(tmp_path, group="start: 0.3"))
+    for frame, shown in ((1, set()), (20, names)):
+        bpy.context.scene.frame_set(frame)
+        assert [set(shown_parts(agent)) for agent in agents()] == [shown] * 2
+
+
+def test_instances_wear_bound_clothes_and_correctives_and_their_lack_of_hair_is_named(tmp_path, capfd):
+    _, body = person()
+    bind(boxes("Trousers", LEGS, 0.012), "SURFACE_DEFORM", body)
+    drive(shape_key(body, "Fix"), "value", "0.5 + a / 1000", a=KNEE)
+    curves("Hair", body)
+    bake(write_shot(tmp_path, top="output: {mode: instances}"))
+    assert "instances lack the hair or scatter of 'Hair'" in capfd.readouterr().err
+    bpy.context.scene.frame_set(17)
+    for pieces in instances().values():
+        trousers, skin = sorted((piece["points"] for piece in pieces), key=len)
+        legs = skin.reshape(-1, 8, 3)[[list(BONES).index(bone) for bone in LEGS]]
+        assert trousers.reshape(-1, 8, 3).mean(axis=1) == pytest.approx(legs.mean(axis=1), abs=0.02)
+        assert np.linalg.norm(skin[2] - skin[0]) == pytest.approx(0.26 + 0.05, abs=2e-3)
+
+
+def test_what_cannot_be_kept_is_named_by_check_inspect_and_bake(tmp_path, capfd):
+    rig, body = person()
+    boxes("Skirt", ["hips"], 0.05, skinned=True).modifiers.new("Cloth", "CLOTH")
+    on_bone(add_object("Torch", bpy.data.lights.new("Torch", "SPOT")), "hand.R")
+    marker = tmp_path / "ran"
+    drive(shape_key(body, "Scripted"), "value", f"a + len(open({marker.as_posix()!r}, 'w').name)", a=KNEE)
+    add_bones(rig, {"kneecap": ((0.1, -0.01, 0.5), (0.1, -0.08, 0.5), "thigh.L")}, deform=True)
+    body.vertex_groups.new(name="kneecap").add([0], 0.1, "REPLACE")
+    copy = rig.pose.bones["kneecap"].constraints.new("COPY_ROTATION")
+    copy.target, copy.subtarget, copy.influence = rig, "shin.L", 0.5
+    shot = write_shot(tmp_path)
+    for command in (
+        ("check", shot),
+        ("inspect", tmp_path / "person.blend"),
+        ("bake", shot, "-o", tmp_path / "o.blend"),
+    ):
+        assert vh(*command) == 0
+        said = "".join(capfd.readouterr())
+        for words in (
+            "'Skirt' loses its cloth",
+            "'Torch' is a light",
+            "'Body' has a driver that runs Python",
+            "'kneecap'",
+        ):
+            assert words in said, command
+    assert not marker.exists()
+
+
+def test_a_character_that_is_kept_whole_raises_no_notice(tmp_path, capfd):
+    rig, body = person()
+    hair(rig, body), clothes(rig, body), particles(rig, body)
+    assert vh("check", write_shot(tmp_path)) == 0
+    assert "Character" not in "".join(capfd.readouterr())
+
+
+def test_a_pattern_in_generated_coordinates_keeps_its_objects_own_space(tmp_path):
+    rig, body = person()
+    rig.rotation_euler.z = 1
+    body.data.materials.append(material := bpy.data.materials.new("Checks"))
+    material.use_nodes = True
+    nodes = material.node_tree.nodes
+    material.node_tree.links.new(nodes.new("ShaderNodeTexChecker").outputs[0], nodes["Principled BSDF"].inputs[0])
+    modelled = points_of(body.data)
+    bake(write_shot(tmp_path, "file: person.blend, height: 1.2"))
+    assert (points_of(shown_parts(agents()[0])["Body"].data) == modelled).all()
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("costume", [correctives, hair, clothes, particles, hangers, scaled_bones])
+def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path, costume):
+    names = costume(*person())
+    shot = write_shot(tmp_path)
+    blend = bake(shot)
+    count, prints = len(all_blocks()), [agent["vh_print"] for agent in agents()]
+    assert vh("bake", shot, "-o", blend, "--update") == 0
+    assert [agent["vh_print"] for agent in agents()] == prints
+    shot.write_text(shot.read_text().replace("[12, 5, 0]", "[-5, 5, 0]"))
+    assert vh("bake", shot, "-o", blend, "--update") == 0
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    assert len(all_blocks()) == count
+    assert gaps_from_source(tmp_path / "person.blend") == pytest.approx(dict.fromkeys(names, 0), abs=5e-4)
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    clear_bake(bpy.context.scene)
+    assert [block for block in all_blocks() if "vh_bake" in block] == []
+
+
+@pytest.mark.parametrize("change", ["groom", "setting", "expression"])
+def test_a_change_to_a_character_in_the_scene_changes_its_print(change):
+    def read():
+        made = Made()
+        (print_,) = Troupe(
+            shot_of(groups=(Group("a", 1, Disc("here", (0, 0, 0)), cast=((CAST, 1),)),)), made
+        ).prints.values()
+        made.discard()
+        return print_
+
+    _, body = person()
+    strands, driver = curves("Hair", body), drive(shape_key(body, "Fix"), "value", "a", a=KNEE)
+    smooth = body.modifiers.new("Smooth", "CORRECTIVE_SMOOTH")
+    before = read()
+    smooth.show_expanded, bpy.data.objects["Rig"].pose.bones["shin.L"].rotation_quaternion = False, (0.9, 0.4, 0, 0)
+    assert read() == before
+    if change == "groom":
+        strands.data.points[2].position.z += 0.1
+    elif change == "setting":
+        smooth.factor = 0.9
+    else:
+        driver.expression = "a / 2"
+    assert read() != before
+
+
+@pytest.mark.parametrize("how", ["objects", "collection", "instance"])
+def test_a_source_that_is_linked_from_a_library_stops_rendering_until_cleared(tmp_path, how):
+    def rendered():
+        return {obj.name for obj in rendered_objects(bpy.context.scene.collection) if not obj.hide_render}
+
+    _, body = person()
+    curves("Hair", body)
+    add_object("Stool", bpy.data.meshes.new("Stool"))
+    cast = bpy.data.collections.new("Cast")
+    for obj in bpy.data.objects:
+        cast.objects.link(obj)
+    bpy.context.scene.collection.children.link(cast)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"), copy=True)
+    scene = new_scene()
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, taken):
+        taken.collections = ["Cast"]
+    (cast,) = taken.collections
+    if how == "collection":
+        scene.collection.children.link(cast)
+    elif how == "instance":
+        instance = add_object("Cast")
+        instance.instance_type, instance.instance_collection = "COLLECTION", cast
+    for obj in cast.objects if how == "objects" else ():
+        scene.collection.objects.link(obj)
+    before = rendered()
+    bake(write_shot(tmp_path, "armature: Rig", top="scene: person.blend"))
+    assert before - rendered() == ({"Cast"} if how == "instance" else {"Body", "Hair"})
+    assert set(shown_parts(agents()[0])) == {"Body", "Hair"}
+    clear_bake(bpy.context.scene)
+    assert rendered() == before
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("how", ["local", "override"])
+def test_correctives_on_a_rigify_rig_read_bones_that_its_light_copy_drops(tmp_path, how):
+    bring_in(make_rigify_human(tmp_path / "human.blend"), "local")
+    rig, body = bpy.data.objects["rig"], bpy.data.objects["Body"]
+    for name in ("ORG-shin.L", "shin_fk.L", "DEF-shin.L"):
+        kind, target = reading(name)
+        drive(shape_key(body, name), "value", "abs(a) / 2", a=(kind, target | {"id": rig}))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "fixed.blend"), copy=True)
+    bring_in(tmp_path / "fixed.blend", how)
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    bake(write_shot(tmp_path, "armature: rig", top="scene: person.blend"))
+    bpy.context.scene.frame_set(17)
+    for agent in agents():
+        keys = shown_parts(agent)["Body"].data.shape_keys.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        bend = abs(agent.pose.bones["DEF-shin.L"].matrix_basis.to_euler().x)
+        assert bend > 0.02
+        assert [key.value for key in keys.key_blocks[-3:]] == pytest.approx([bend / 2] * 3, abs=5e-3)
+        assert max(len(obj.data.bones) for obj in agent.children if obj.pose) < 20

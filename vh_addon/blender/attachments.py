@@ -76,3 +76,10 @@ def hair_systems(obj: bpy.types.Object) -> list[bpy.types.ParticleSystem]:
     """Those that render."""
     systems = [each.particle_system for each in obj.modifiers if each.type == "PARTICLE_SYSTEM" and each.show_render]
     return [system for system in systems if system.settings.type == "HAIR"]
+
+
+def rendered_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
+    if not collection.hide_render:
+        yield from collection.objects
+        for child in collection.children:
+            yield from rendered_objects(child)

@@ -1,6 +1,6 @@
 """An armature and its meshes, doubled on a stage and read at rest: world axes, metres."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import bpy
@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints
 from ..body.rig import Bones, Skin
 from ..body.rotations import from_matrices, rotate, unit
 from ..errors import InputError, suggest
-from .attachments import ancestry, deformers_of, followers, holding_bone, skinning
+from .attachments import ancestry, deformers_of, followers, holding_bone, rendered_objects, skinning
 from .deformers import Deformers
 from .mesh_arrays import points_of
 from .shape_keys import Shapes, read_shapes
@@ -198,7 +198,7 @@ def rendering(objects: list[bpy.types.Object], scene: bpy.types.Scene) -> list[b
     """Those that render. A character is often hidden as a whole, and that is no reason to leave it bare."""
     in_scene = set(scene.objects)
     objects = [obj for obj in objects if obj in in_scene] or objects
-    shown = set(_rendered_objects(scene.collection))
+    shown = set(rendered_objects(scene.collection))
     objects = [obj for obj in objects if obj in shown] or objects
     return [obj for obj in objects if not obj.hide_render] or objects
 
@@ -219,13 +219,6 @@ def _has_surface(obj: bpy.types.Object) -> bool:
     if obj.type == "CURVE":
         return bool(obj.data.bevel_depth or obj.data.bevel_object or obj.data.extrude or obj.data.dimensions == "2D")
     return obj.type != "MESH" or bool(obj.data.polygons or obj.modifiers)
-
-
-def _rendered_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
-    if not collection.hide_render:
-        yield from collection.objects
-        for child in collection.children:
-            yield from _rendered_objects(child)
 
 
 def _attached(source: Source, rig: bpy.types.Object) -> list[bpy.types.Object]:

@@ -247,12 +247,10 @@ def time_clips(shot: Shot) -> Shot:
     finally:
         made.discard()
     lengths = [
-        (character, clip, act.seconds) for character, (first, *_) in players.items() for clip, act in first.acts.items()
-    ]
-    lengths += [
-        (character, clip, act.seconds)
+        (character, clip, act.seconds, act.ends_down)
         for character, (first, *_) in players.items()
-        for clip, act in first.creature_acts.items()
+        for acts in (first.acts, first.creature_acts)
+        for clip, act in acts.items()
     ]
     return replace(shot, clip_seconds=tuple(lengths))
 

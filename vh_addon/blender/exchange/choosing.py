@@ -6,14 +6,14 @@ from typing import NamedTuple
 import bpy
 
 from ...errors import InputError
-from ..attachments import ancestry
+from ..attachments import ancestry, deformers_of
 from ..evaluation import SHAPES, rendering_objects
 from ..ownership import INSTANCES, is_baked
 
 
 class Choice(NamedTuple):
     label: str  # of the file, for messages
-    rigs: dict[bpy.types.Object, list[bpy.types.Object]]  # each armature, and the meshes that are skinned to it
+    rigs: dict[bpy.types.Object, list[bpy.types.Object]]  # each armature, and the meshes that bend with it
     rigid: list[bpy.types.Object]
     swarms: list[bpy.types.Object]
     agents: Collection[int]  # those who were asked for; empty for everyone
@@ -24,8 +24,10 @@ class Choice(NamedTuple):
 
 
 def skinning(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Those of its last armature. An earlier one only shapes it."""
     modifiers = obj.modifiers if obj.type == "MESH" else ()
-    return [each for each in modifiers if each.type == "ARMATURE" and each.show_render and each.object]
+    found = [each for each in modifiers if each.type == "ARMATURE" and each.show_render and each.object]
+    return [each for each in found if each.object == found[-1].object]
 
 
 def choose(agents: Collection[int], with_set: bool, agents_only: bool) -> Choice:
@@ -50,6 +52,8 @@ def choose(agents: Collection[int], with_set: bool, agents_only: bool) -> Choice
         rig = next((each.object for each in skinning(obj) if each.object.data.bones), None)
         owner = next(filter(_is_agent, [*ancestry(rig), *ancestry(obj)]), None)
         if owner:
+            if not rig and obj.type == "MESH" and deformers_of(obj):  # bound to its skin, a cage or a hook
+                rig = owner
             is_wanted = (not agents or owner["vh_agent"] in agents) and (rig == owner or not agents_only)
         else:
             is_wanted = not agents_only and (with_set or is_baked(obj))

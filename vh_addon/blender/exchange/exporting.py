@@ -18,6 +18,7 @@ from ..scene_shot import refuse_newer_crowd
 from .choosing import Choice, choose
 from .filming import film
 from .joint_names import joint_names
+from .omissions import omissions
 from .own_exporters import write_alembic, write_fbx
 from .surfaces import SurfaceReader
 
@@ -60,6 +61,7 @@ def export_scene(output: Path, *, agents: Collection[int] = (), with_set: bool =
 def _write_reel(choice: Choice, path: Path, alone: bool, notices: list[str]) -> Steps[None]:
     kind = format_of(path)
     reader = SurfaceReader(notices, None if kind in (".bvh", ".fbx") else path.parent.parent)
+    notices += omissions(choice) if kind != ".bvh" else []
     reel = yield from film(choice, reader, notices)
     if not (reel.figures or reel.swarms):
         raise InputError(

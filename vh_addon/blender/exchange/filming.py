@@ -15,9 +15,11 @@ from ...export.spaces import join, split, varies
 from ...progress import Progress, Steps
 from ..animation import find_restless, may_deform
 from ..evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
+from ..links import needs_of
 from ..mesh_arrays import column
 from ..set_reader import frame_rate, metres_per_unit
 from .choosing import Choice, skinning
+from .resting import is_modified, resting_surface
 from .surfaces import SurfaceReader, live_keys, moved, read_shapes, read_surface, read_weights
 from .swarms import SwarmCamera
 
@@ -33,12 +35,18 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
     notices += [
         f"'{obj.name}' may change its shape, but is exported as it is on frame {frames[0]}. Alembic holds such changes."
         for obj in choice.rigid
-        if may_deform(obj, restless)
+        if obj.type != "CURVES" and may_deform(obj, restless)
     ]
-    skins = [modifier for worn in choice.rigs.values() for obj in worn for modifier in skinning(obj)]
-    # Without their skinning, meshes are at rest, and play much faster.
+    modified = {}
+    for done, (rig, worn) in enumerate(choice.rigs.items(), 1):
+        if own := {obj: resting_surface(obj, rig, worn) for obj in worn if is_modified(obj)}:
+            modified |= own
+            yield Progress("Reading skins", done / len(choice.rigs))
+    bearing = _bearing(choice.rigid)
+    skins = [each for worn in choice.rigs.values() for obj in worn if obj not in bearing for each in skinning(obj)]
+    # Without their skinning, meshes play much faster.
     with frame_kept(scene), shown(choice.objects), switched(skins, "show_viewport", False):
-        camera = _Camera(choice, len(frames), unit, restless, reader, notices)
+        camera = _Camera(choice, len(frames), unit, restless, reader, modified)
         swarms = [SwarmCamera(obj, unit, choice.agents, reader) for obj in choice.swarms]
         for number, frame in enumerate(frames):
             graph = go_to(scene, frame)
@@ -48,6 +56,16 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
             yield Progress("Playing the scene", (number + 1) / len(frames))
         figures, pieces = list(camera.figures()), list(camera.pieces(go_to(scene, frames[0])))
     return Reel(frames, frame_rate(scene), figures, pieces, [each.swarm for each in swarms if each.swarm.models])
+
+
+def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
+    """All whose shape may place one of these, as a coat does a button on its vertices."""
+    found = [obj for obj in pieces if obj.constraints or obj.parent_type.startswith("VERTEX")]
+    seen = set(found)
+    for obj in found:
+        found += (more := [each for each in needs_of(obj, ()) if each not in seen])
+        seen.update(more)
+    return seen
 
 
 def _refuse_too_much(choice: Choice, frames: int) -> None:
@@ -64,9 +82,9 @@ def _refuse_too_much(choice: Choice, frames: int) -> None:
 class _Camera:
     def __init__(
         self, choice: Choice, count: int, unit: float, restless: set[bpy.types.ID], reader: SurfaceReader,
-        notices: list[str],
+        modified: dict[bpy.types.Object, Surface],
     ) -> None:  # fmt: skip
-        self._choice, self._count, self._unit, self._reader, self._notices = choice, count, unit, reader, notices
+        self._choice, self._count, self._unit, self._reader, self._modified = choice, count, unit, reader, modified
         movers = [*choice.rigs, *restless.intersection(choice.rigid)]
         worn = [obj for each in choice.rigs.values() for obj in each]
         self._places = {obj: np.empty((count, 4, 4)) for obj in movers}
@@ -123,19 +141,18 @@ class _Camera:
 
     def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> Part:
         keys, finishes = obj.data.shape_keys, self._reader.finishes(slot.material for slot in obj.material_slots)
-        is_modified = any(each.show_viewport for each in obj.modifiers)
-        if is_modified and keys:
-            self._notices.append(f"'{obj.name}' has shape keys, so it is exported without its other modifiers.")
-        mesh = obj.evaluated_get(graph).data if is_modified and not keys else obj.data
-        if (key := (mesh.as_pointer(), rig.data)) not in self._surfaces:
-            weights, shapes = read_weights(obj, mesh, rig.data), read_shapes(mesh) if keys else {}
-            self._surfaces[key] = replace(read_surface(mesh, len(finishes)), weights=weights, shapes=shapes)
-        surface = self._surfaces[key]
-        own, rigs = (matrix_of(each.evaluated_get(graph), 1) for each in (obj, rig))
-        if not np.allclose(own, rigs, rtol=0, atol=1e-6):
-            surface = moved(surface, np.linalg.pinv(rigs) @ own)
-        blends = self._blends[keys][:, live_keys(mesh)] if keys else np.zeros((self._count, 0))
+        surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(finishes))
+        blends = self._blends[keys][:, live_keys(obj.data)] if keys else np.zeros((self._count, 0))
         return Part(obj.name, surface, finishes, self._flags(obj), blends)
+
+    def _plain(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph, slots: int) -> Surface:
+        mesh = obj.data
+        if (key := (mesh.as_pointer(), rig.data)) not in self._surfaces:
+            weights, shapes = read_weights(obj, mesh, rig.data), read_shapes(mesh)
+            self._surfaces[key] = replace(read_surface(mesh, slots), weights=weights, shapes=shapes)
+        own, rigs = (matrix_of(each.evaluated_get(graph), 1) for each in (obj, rig))
+        is_in_place = np.allclose(own, rigs, rtol=0, atol=1e-6)
+        return self._surfaces[key] if is_in_place else moved(self._surfaces[key], np.linalg.pinv(rigs) @ own)
 
 
 def _read_skeleton(armature: bpy.types.Armature) -> Skeleton:

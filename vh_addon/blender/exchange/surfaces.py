@@ -13,6 +13,7 @@ from ...body.rotations import unit
 from ...export.reel import Finish, Surface, Texture, Weights, gather_weights
 from ..mesh_arrays import column, points_of
 
+MOST_WEIGHTS = 8  # on a point
 _READ_BY_ALL = (b"\x89PNG", b"\xff\xd8")
 
 
@@ -39,7 +40,7 @@ def read_weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, armature: bpy.type
     bones = {group.index: known[group.name] for group in obj.vertex_groups if group.name in known}
     rows = [(v.index, bones[g.group], g.weight) for v in mesh.vertices for g in v.groups if g.group in bones]
     points, chosen, shares = np.array(rows).reshape(-1, 3).T
-    return gather_weights(len(mesh.vertices), points.astype(int), chosen.astype(int), shares)
+    return gather_weights(len(mesh.vertices), points.astype(int), chosen.astype(int), shares, MOST_WEIGHTS)
 
 
 def live_keys(mesh: bpy.types.Mesh) -> list[int]:
