@@ -1,12 +1,16 @@
 """People and vehicles from trajectory files."""
 
+import csv
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.shots import vh
+from tests.shots import read_rows, vh
 from tests.stories import FRAME, HEADING, X, Y, alone, moment, refusal, simulate, write
+from vh_addon.shot.trajectory_file import read_table
 
 
 def replayed(replay, frames="[0, 100]", fps=20):
@@ -52,6 +56,8 @@ def test_our_own_trajectories_come_back(tmp_path):
         line(range(30), "\ufeffRun 3\r\nfps: 10\r\n\r\nID;Frame;X (cm);Y (cm)\r\n", "7;{};{:.0f},0;200,0\r\n", 100),
         line(reversed(range(30)), "# fps=10\ny,frame,x,id\n", '2,{},"{}",7.0\n'),
         "id\ttime\tx\ty\n7\t0\t0\t2\n7\t0.5\tNaN\t\n7\t2.9\t2.9\t2\n",
+        'id,note,time,x,y\n7,"slow,\n# then ""fast""\n\n8,a,1,1,1",0,0,2\n7,5" heels,1,1,2\n7,"a\r\nb",2.9,2.9,2\n',
+        '"Run 3\nof 4";;;\nid;"time\n(s)";"x\n(cm)";y\n7;0;0;200\n# a 6" step, "or so\n7;2,9;290;200\n',
     ],
 )
 def test_other_spellings(tmp_path, text):
@@ -91,11 +97,74 @@ def test_each_id_is_a_vehicle(tmp_path):
         (line(range(3), ""), "does not say its frame rate"),
         (line(range(3), "# fps 10\n", scale=100), "Give its `unit`"),
         ("", "no samples"),
+        ('id,time,x,y,note\n7,0,0,2,"a\nb"\n7,1,oops,2,\n', "in.txt:4: x is 'oops'"),
     ],
 )
 def test_mistakes(tmp_path, capsys, text, said):
     (tmp_path / "in.txt").write_text(text)
     assert said in refusal(tmp_path, capsys, replayed("in.txt"))
+
+
+@given(st.lists(st.text(' ab,;"\n\t#1', max_size=8), min_size=3, max_size=3), st.sampled_from(",;\t"))
+def test_any_notes_that_a_spreadsheet_writes(tmp_path_factory, notes, separator):
+    text, path = io.StringIO(), tmp_path_factory.mktemp("notes") / "in.csv"
+    rows = [(7, note, time, time / 2, 2) for time, note in enumerate(notes)]
+    csv.writer(text, delimiter=separator).writerows([("id", "note", "time", "x", "y"), *rows])
+    path.write_bytes(text.getvalue().encode())
+    assert read_table(path).bodies["7"].rows[:, :3].tolist() == [[0, 0, 2], [1, 0.5, 2], [2, 1, 2]]
+
+
+def test_our_own_file_with_a_line_break_in_a_name(tmp_path):
+    first = simulate(tmp_path, alone("{go_to: far}", 1))[0]
+    rows = read_rows(tmp_path / "out.csv")
+    with (tmp_path / "in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([rows[0], *((row | {"group": "the\nguests"}).values() for row in rows)])
+    again = simulate(tmp_path, replayed("{file: in.csv, only: the guests}", "[0, 20]"))[0]
+    assert again[:, [X, Y]] == pytest.approx(first[:, [X, Y]], abs=0.002)
+
+
+SINCE_1970 = "id,time,x,y\n" + "".join(f"7,{1700000000.25 + time},{time},2\n" for time in range(4))
+
+
+@pytest.mark.parametrize(
+    ("text", "keys", "cause", "first"),
+    [
+        (line(range(780, 810)), "", "starts after the shot ends", "780"),
+        (line(range(30)), "first: 500", "ends before the shot starts", "0"),
+        (SINCE_1970, "", "starts after the shot ends", "1700000000.25"),
+        (line(range(30)) + line(range(90, 99), "", "8 {} {} 2\n"), "only: 8", "starts after the shot ends", "90"),
+        (line([*range(5), *range(200, 205)]), "first: 50", "has a gap", "0"),
+    ],
+)
+def test_a_recording_that_misses_the_shot_says_where_to_start(tmp_path, capsys, text, keys, cause, first):
+    (tmp_path / "in.txt").write_text(text)
+    assert vh("simulate", write(tmp_path, replayed(f"{{file: in.txt, {keys}}}"))) == 2
+    said = capsys.readouterr().err
+    assert cause in said and f"`first: {first}`" in said
+    only = keys if "only" in keys else ""
+    (path,) = simulate(tmp_path, replayed(f"{{file: in.txt, first: {first}, {only}}}")).values()
+    assert path[0, FRAME] == 0
+
+
+@pytest.mark.parametrize(
+    ("more", "group", "said"),
+    [
+        ("objects: {cars: {replay: in.txt}}", "", "no vehicle of 'cars' appears"),
+        ("", "  - {name: tracked, replay: in.txt}", "`first: 780`"),
+        ("", "  - {name: tracked, replay: {file: in.txt, first: 780}, start: 3}", "`start` is 3 s"),
+        ("", "  - {name: late, count: 2, spawn: far, start: 48}", "`start` is 48 s and the shot lasts 1 s"),
+    ],
+)
+def test_those_who_never_appear_beside_others_who_do(tmp_path, capsys, more, group, said):
+    (tmp_path / "in.txt").write_text(line(range(780, 810)))
+    assert vh("simulate", write(tmp_path, alone("wait", 1, more) + group), "--strict") == 3
+    assert said in capsys.readouterr().err
+
+
+def test_an_only_that_matches_nobody(tmp_path, capsys):
+    (tmp_path / "in.txt").write_text(line(range(30)))
+    assert "no id or group '8'" in refusal(tmp_path, capsys, replayed("{file: in.txt, only: 8}"))
+    assert "names nobody" in refusal(tmp_path, capsys, replayed("{file: in.txt, only: []}"))
 
 
 _CELLS = st.sampled_from(["1", "2", "0.5", "-3,5", "1e400", "nan", "", "x", "y", "id", "frame", "time", '"', "#", "٣"])

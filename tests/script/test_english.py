@@ -52,7 +52,7 @@ SENTENCES = {
     "Dr Ng walks five steps.": "Dr Ng: walk 5",
     "Bob takes twenty-one steps forward.": "Bob: walk 21",
     "Bob runs for a hundred and two steps.": "Bob: run 102",
-    "Bob walks 7 metres.": "Bob: walk 10",
+    "Bob walks 7 metres.": "Bob: walk, metres 7",
     "Bob walks for two and a half seconds.": "Bob: play walk, seconds 2.5",
     "Bob strolls along the trail.": "Bob: follow_path trail, speed 0.8",
     "Bob follows the trail.": "Bob: follow_path trail",
@@ -75,7 +75,8 @@ SENTENCES = {
     "Nancy points at the painting for 4 seconds and describes it.": "Nancy: point painting, seconds 4"
     " | Nancy: describe painting",
     "Bob sat down on the bench. Then he stood up.": "Bob: sit_down, on bench | Bob: stand_up",
-    "Bob sits on the table for 1 minute.": "Bob: go_to table | Bob: sit_down | Bob: wait 60",
+    "Bob sits on the table for 1 minute.": "Bob: sit_down, on table | Bob: wait 60",
+    "Bob sits at the table.": "Bob: go_to table | Bob: sit_down",
     "Bob falls over.": "Bob: fall",
     "Bob picks the ball up and puts it on the table.": "Bob: pick_up ball | Bob: put_down table",
     "Bob carries the ball to the hall.": "Bob: pick_up ball | Bob: go_to hall",

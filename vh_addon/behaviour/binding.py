@@ -127,30 +127,30 @@ class Test:
     def __init__(self, crowd: "Crowd", condition: Condition, path: str) -> None:
         self.condition, self._crowd = condition, crowd
         self.parts: list[Test] = []
-        self._bound: Bound | None = None
+        self.bound: Bound | None = None
         self.events: list[str] = []
         if isinstance(condition, Logic):
             self.parts = [Test(crowd, part, f"{path}/{number}") for number, part in enumerate(condition.parts)]
             self.events = [event for part in self.parts for event in part.events]
         else:
-            self._bound = Bound(crowd, "condition", condition, path)
-            kinds = self._bound.entry.parameters
+            self.bound = Bound(crowd, "condition", condition, path)
+            kinds = self.bound.entry.parameters
             self.events = [value for name, value in condition.arguments if isinstance(kinds[name], Event)]
 
     def start(self, agents: Ints) -> None:
-        for part in [self._bound] if self._bound else self.parts:
+        for part in [self.bound] if self.bound else self.parts:
             part.start(agents)
 
     def degrees(self, agents: Ints) -> list[Floats]:
         """Its own degree, and then those of its parts, depth first."""
-        if self._bound:
+        if self.bound:
             return [self.degree(agents)]
         parts = [part.degrees(agents) for part in self.parts]
         return [self._combined([part[0] for part in parts], agents), *(degree for part in parts for degree in part)]
 
     def degree(self, agents: Ints) -> Floats:
-        if self._bound:
-            return self._bound.answer(self._bound(agents), agents.shape).astype(np.float32)
+        if self.bound:
+            return self.bound.answer(self.bound(agents), agents.shape).astype(np.float32)
         return self._combined([part.degree(agents) for part in self.parts], agents)
 
     def _combined(self, degrees: list[Floats], agents: Ints) -> Floats:

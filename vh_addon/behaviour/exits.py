@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Flags, Ints
+from ..shot.operations import Operation
+from .outlook import ENDS, Outlook
 from .statuses import FAILED, RUNNING
 
 if TYPE_CHECKING:
@@ -35,8 +37,10 @@ def wind_down_all(machines: Iterable["RunningMachine"], agents: Ints) -> tuple[F
 class Exiting:
     """An operation with machines in it. It ends only when those that it cut short have run their exits."""
 
-    def __init__(self, crowd: "Crowd", body: "Node", machines: list["RunningMachine"], path: str) -> None:
-        self._body, self._machines = body, machines
+    def __init__(
+        self, crowd: "Crowd", written: Operation, body: "Node", machines: list["RunningMachine"], path: str
+    ) -> None:
+        self._written, self._body, self._machines = written, body, machines
         self._ended = crowd.memory.column(f"{path}#ended", RUNNING, np.int8)  # how the body did
 
     def start(self, agents: Ints) -> None:
@@ -55,3 +59,10 @@ class Exiting:
             self._ended[agents[rows[failed]]] = FAILED
             statuses[rows] = np.where(busy, RUNNING, self._ended[agents[rows]])
         return statuses
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        outlooks, going = np.full(len(agents), ENDS), self._ended[agents] == RUNNING
+        outlook.may_run(self._written, agents[~going])
+        if going.any():
+            outlooks[going] = self._body.foresee(agents[going], outlook)
+        return outlooks

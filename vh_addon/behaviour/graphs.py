@@ -9,10 +9,11 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..crowd.trace import Link, Part
 from ..crowd.tracer import Activity
-from ..shot.operations import NOTHING, Graph, Operation, Situation
+from ..shot.operations import NOTHING, Graph, Operation, Situation, parts_of
 from .binding import Test
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
+from .outlook import ENDS, GOES_ON, Outlook
 from .sorting import rows_by_value
 from .statuses import DONE, FAILED, RUNNING, every
 from .wording import parts_in_words
@@ -60,6 +61,7 @@ class RunningGraph:
     ) -> None:
         """`above` holds the machines in the reaction that these situations take the place of."""
         self._crowd, self._tracer, self._strongest = crowd, crowd.tracer, graph.strongest
+        self._written = graph
         before = len(crowd.tracer.machines)
         self._situations = [self._built(each, f"{path}/{each.name!r}", build) for each in graph.situations]
         self._machines = [*above, *crowd.tracer.machines[before:]]
@@ -100,6 +102,12 @@ class RunningGraph:
             if number:
                 statuses[rows] = self._react(self._situations[number - 1], agents[rows])
         return statuses
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        """Any situation may yet come."""
+        outlook.may_run(self._written, agents)
+        has_end = any(isinstance(part, Situation) and part.end for part in parts_of(self._written))
+        return np.full(len(agents), ENDS if has_end else GOES_ON)
 
     def _traverse(self, agents: Ints) -> None:
         # All predicates are read on every step, as those over time must not miss one.

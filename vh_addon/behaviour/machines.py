@@ -12,6 +12,7 @@ from ..crowd.trace import Link
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
 from .exits import stop_all, wind_down_all
+from .outlook import ENDS, GOES_ON, RESTS, Outlook, either
 from .sorting import rows_by_value
 from .statuses import DONE, FAILED, RUNNING, done_where, every
 from .transitions import (
@@ -66,7 +67,7 @@ class RunningMachine:
     def __init__(self, crowd: "Crowd", machine: Machine, path: str, build: Build) -> None:
         self._crowd, self._tracer, self._build, self._history = crowd, crowd.tracer, build, machine.history
         self._numbers = {state.name: number for number, state in enumerate(machine.states)}
-        self._first, self._ticks = self._numbers[machine.start], 0
+        self._written, self._first, self._ticks = machine, self._numbers[machine.start], 0
         self._has_ended = False  # for anyone, on this tick
         self._edges: list[Edge] = []
         self._in_edges: list[RunningMachine] = []
@@ -148,6 +149,23 @@ class RunningMachine:
         states = self._state.take(agents)
         self._tracer.state[agents] = self._names.take(states)
         return states
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        """One who can leave its state at all may come to any other."""
+        outlooks = np.full(len(agents), ENDS)
+        for code, rows in rows_by_value(self._state[agents] * PHASES + self._phase[agents]):
+            (number, phase), some = divmod(code, PHASES), agents[rows]
+            state = self._states[number]
+            if node := {ENTERING: state.enter, DOING: state.do, EXITING: state.exit}.get(phase):
+                ways = [node.foresee(some, outlook)]
+            else:
+                ways = [np.full(len(some), RESTS if phase in (IS_DONE, HAS_FAILED) else ENDS)]
+            for option in state.options:
+                if option.open_in[phase] and not (option.from_any and option.edge.target == number):
+                    ways.append(option.edge.foresee(some, outlook))
+            outlooks[rows] = np.where(state.catches & (ways[0] == GOES_ON), ENDS, either(ways))
+        outlook.may_run(self._written, agents[outlooks == ENDS])
+        return outlooks if self._ends.any() else np.maximum(outlooks, GOES_ON)
 
     # For the operations round this one.
 
@@ -238,6 +256,7 @@ class RunningMachine:
     def _fire(self, state: _State, option: Option, agents: Ints, degrees: list[Floats]) -> None:
         self._tracer.fire(agents, option.link, degrees)
         self._crowd.post.clear(agents)
+        option.edge.taken[agents] = True
         state.left_on[agents], self._bound_for[agents] = self._ticks, option.edge.target
         if option.from_any:
             option.edge.start(agents)

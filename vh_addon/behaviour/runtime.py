@@ -14,6 +14,8 @@ from .binding import Bound, Quantity, Test
 from .exits import Exiting
 from .graphs import RunningGraph
 from .machines import RunningMachine
+from .outlook import ENDS, GOES_ON, Outlook, either
+from .sorting import rows_by_value
 from .statuses import DONE, FAILED, RUNNING, done_where, every
 
 if TYPE_CHECKING:
@@ -27,13 +29,16 @@ class Node(Protocol):
 
     def tick(self, agents: Ints) -> Ints: ...
 
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        """After the last step: note the calls that may yet run, and say whether it can end."""
+
 
 def build(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
     machines = crowd.tracer.machines
     before = len(machines)
     node = _node(crowd, operation, path)
     cuts_short = isinstance(node, _Until | _Parallel | RunningGraph)
-    return Exiting(crowd, node, machines[before:], path) if cuts_short and len(machines) > before else node
+    return Exiting(crowd, operation, node, machines[before:], path) if cuts_short and len(machines) > before else node
 
 
 def _node(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
@@ -67,7 +72,14 @@ def _node(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
 class _Leaf:
     def __init__(self, crowd: "Crowd", call: written.Call, path: str) -> None:
         self._crowd, self._bound = crowd, Bound(crowd, "operation", call, path)
-        self.start = self._bound.start
+        self._is_endless = False  # as is steering that never says who is done
+
+    def start(self, agents: Ints) -> None:
+        self._crowd.holdups.began[agents] = self._crowd.step
+        self._bound.start(agents)
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        return outlook.of_call(self._bound, agents, GOES_ON if self._is_endless else ENDS)
 
     def tick(self, agents: Ints) -> Ints:
         stopped = self._crowd.verdicts.take_stops(agents)
@@ -83,7 +95,10 @@ class _Leaf:
         result = bound(agents)
         if bound.entry.category == "action":
             return bound.answer(result, agents.shape).astype(np.int8)
-        velocities, done = result if isinstance(result, tuple) and np.ndim(result[0]) == 2 else (result, False)
+        self._is_endless = not (isinstance(result, tuple) and np.ndim(result[0]) == 2)
+        velocities, done = (result, False) if self._is_endless else result
+        if self._is_endless:
+            self._crowd.holdups.excuse(agents)
         velocities, done = bound.answer(velocities, (len(agents), 2)), bound.answer(done, agents.shape) > 0
         heard = np.isfinite(velocities).all(axis=1) & ~done
         self._crowd.orders.steer(agents[heard], velocities[heard])
@@ -95,7 +110,7 @@ class _OneAtATime:
 
     def __init__(self, crowd: "Crowd", parts: tuple[written.Operation, ...], path: str) -> None:
         self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(parts)]
-        self._at = crowd.memory.column(f"{path}#", 0, np.int32)
+        self._written, self._at = parts, crowd.memory.column(f"{path}#", 0, np.int32)
 
     def _enter(self, agents: Ints, number: int) -> None:
         self._at[agents] = number
@@ -117,6 +132,18 @@ class _OneAtATime:
                     at[moving] = number + 1
                     self._enter(agents[moving], number + 1)
         return statuses
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        outlooks = np.full(len(agents), ENDS)
+        for number, rows in rows_by_value(self._at[agents]):
+            if number < len(self._parts):
+                own = self._parts[number].foresee(agents[rows], outlook)
+                if (status := self._moves_on(number)) == FAILED:
+                    own[own == GOES_ON] = ENDS
+                for later in self._written[number + 1 :] if status is not None else ():
+                    outlook.may_run(later, agents[rows[own == ENDS]])
+                outlooks[rows] = own
+        return outlooks
 
 
 class _Sequence(_OneAtATime):
@@ -176,7 +203,7 @@ class _Parallel:
     """`together` ends with its last part, and the others with their first. Any failure fails the whole."""
 
     def __init__(self, crowd: "Crowd", compound: written.Compound, path: str) -> None:
-        self._orders, self._form = crowd.orders, compound.form
+        self._orders, self._form, self._written = crowd.orders, compound.form, compound
         self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(compound.parts)]
         self._running = [crowd.memory.column(f"{path}#{n}", False, np.bool_) for n in range(len(self._parts))]
 
@@ -203,13 +230,23 @@ class _Parallel:
         ended[(ended == RUNNING) & ~left] = DONE
         return ended
 
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        parts = [np.full(len(agents), ENDS) for _ in range(len(self._parts) or 1)]
+        for part, running, outlooks in zip(self._parts, self._running, parts):
+            if len(rows := np.flatnonzero(running[agents])):
+                outlooks[rows] = part.foresee(agents[rows], outlook)
+        if self._form == "together":
+            return np.max(parts, axis=0)
+        outlook.may_run(self._written, agents[(outlooks := either(parts)) == ENDS])
+        return outlooks
+
 
 class _Repeat:
     def __init__(self, crowd: "Crowd", repeat: written.Repeat, path: str) -> None:
         self._body = build(crowd, repeat.body, f"{path}/0")
         self._times = Quantity(crowd, repeat.times or (np.inf, np.inf), f"{path}*")
         self._left = crowd.memory.column(f"{path}#", 0.0)
-        self._crowd = crowd
+        self._crowd, self._written = crowd, repeat
         self._began = crowd.memory.column(f"{path}@", 0.0)
 
     def start(self, agents: Ints) -> None:
@@ -237,10 +274,16 @@ class _Repeat:
         statuses[self._left[agents] <= 0] = DONE
         return statuses
 
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        outlooks = self._body.foresee(agents, outlook)
+        outlook.may_run(self._written, agents[outlooks == ENDS])
+        return outlooks if self._written.times else np.maximum(outlooks, GOES_ON)
+
 
 class _Until:
     def __init__(self, crowd: "Crowd", until: written.Until, path: str) -> None:
         self._body, self._test = build(crowd, until.body, f"{path}/0"), Test(crowd, until.when, f"{path}?")
+        self._written, self._passed = until, np.zeros(crowd.count, np.bool_)
 
     def start(self, agents: Ints) -> None:
         self._test.start(agents)
@@ -248,11 +291,16 @@ class _Until:
 
     def tick(self, agents: Ints) -> Ints:
         over = self._test(agents)
-        self._test.use_up(agents[over])
-        statuses = done_where(over)
+        self._test.use_up(passing := agents[over])
+        self._passed[passing], statuses = True, done_where(over)
         if not over.all():
             statuses[~over] = self._body.tick(agents[~over])
         return statuses
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        test = outlook.of_wait(self._test, agents, self._passed)
+        outlook.may_run(self._written, agents[test == ENDS])
+        return either([self._body.foresee(agents, outlook), test])
 
 
 class _Paced:
@@ -273,6 +321,9 @@ class _Paced:
         orders.speed[agents[silent]] = before[silent]
         return statuses
 
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        return self._body.foresee(agents, outlook)
+
 
 class _Weighted:
     def __init__(self, crowd: "Crowd", weighted: written.Weighted, path: str) -> None:
@@ -289,3 +340,6 @@ class _Weighted:
         statuses = self._body.tick(agents)
         self._orders.gain[agents] = before
         return statuses
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        return self._body.foresee(agents, outlook)

@@ -8,8 +8,9 @@ from yaml import Node, ScalarNode
 
 from ..shot.fields import fold
 from ..shot.operations import Amount, Who
+from ..shot.places import Marks
 from ..shot.things import USER
-from .parameters import Number, Parameter, Target, Word
+from .parameters import Number, Parameter, Place, Target, Word
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -59,6 +60,24 @@ class Onlooker(Target):
 
     def fallback(self, reader: "Reader") -> Any:
         return Who(USER)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seats(Place):
+    """Marks, or else an object or a kind."""
+
+    shape: str = "marks"
+
+    def read(self, reader: "Reader", node: Node, what: str) -> Any:
+        name = fold(node.value) if isinstance(node, ScalarNode) else ""
+        is_marks = any(fold(key) == name and isinstance(place, Marks) for key, place in reader.scope.places.items())
+        if name in map(fold, reader.scope.bodies) and not is_marks:
+            return Who(name)
+        return super().read(reader, node, what)
+
+    @property
+    def allowed(self) -> str:
+        return f"an object, a kind, or {super().allowed}"
 
 
 @dataclass(frozen=True, kw_only=True)

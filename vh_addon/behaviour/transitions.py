@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..shot.operations import Transition
 from .binding import Quantity, Test
+from .outlook import ENDS, Outlook
 from .wording import parts_in_words
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Edge:
         self.parts = parts_in_words(written.when)
         self._test = Test(crowd, written.when, f"{path}?") if written.when else None
         self.weight = Quantity(crowd, written.weight, f"{path}*") if written.weight else None
+        self.taken = np.zeros(crowd.count, np.bool_)  # ever
 
     def start(self, agents: Ints) -> None:
         for part in (self._test, self.weight):
@@ -34,6 +36,9 @@ class Edge:
 
     def degrees(self, agents: Ints) -> list[Floats]:
         return self._test.degrees(agents) if self._test else []
+
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        return outlook.of_wait(self._test, agents, self.taken) if self._test else np.full(len(agents), ENDS)
 
 
 class Option(NamedTuple):

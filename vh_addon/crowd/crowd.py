@@ -21,14 +21,16 @@ from .avoidance import new_neighbourhoods
 from .contact_table import make_table, parties_named
 from .contacts import Contacts
 from .cruising import Cruising
-from .dead_ends import DeadEnds
 from .directing import Director
+from .facing_marks import has_facing, turn_on_marks
 from .forecast import Forecast
 from .gestures import Gestures
 from .handling import Handling
+from .holdups import Holdups
 from .locations import Locations
 from .looking import count_within, nearest_bodies
 from .memory import Memory
+from .no_shows import refuse_an_empty_shot
 from .objects import Objects
 from .orders import Orders
 from .parties import parties
@@ -63,6 +65,7 @@ class Bodies(NamedTuple):
 
 class Crowd:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
+        refuse_an_empty_shot(shot)
         self.shot, self.world, self.workers, self.step = shot, world, Workers(threads), 0
         self.origin, self.pre_roll_steps = world.origin, shot.pre_roll_steps
         counts = [group.count for group in shot.groups]
@@ -80,7 +83,7 @@ class Crowd:
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
-        self.dead_ends = DeadEnds(self.memory)
+        self.holdups = Holdups(self)
         self.tracer = Tracer(self.memory)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
@@ -104,6 +107,11 @@ class Crowd:
         self.playing, self.cruising = Playing(self), Cruising(self)
         self.gestures, self.postures = Gestures(self), Postures(self, steps)
         self.locations, self.forecast = Locations(self), Forecast(self)
+        self._bound_for_marks = [  # with a goal and no behaviour, which would turn them
+            (group.goal, np.flatnonzero(self.groups == number))
+            for number, group in enumerate(shot.groups)
+            if group.goal and group.count and not group.do and has_facing(group.goal)
+        ]
         self._set_up_data()
         self.speaking = Speaking(self)
         self.director = Director(self)
@@ -249,8 +257,11 @@ class Crowd:
     def inside(self, agents: Ints, place: Place) -> Flags:
         return self.sites.holds(place, self.motion.cell[agents], self.position[agents])
 
-    def towards(self, agents: Ints, points: Floats, memo: "Memo") -> tuple[Floats, Floats]:
-        return self.ways.towards(agents, np.broadcast_to(points, (len(agents), 3)), memo)
+    def towards(self, agents: Ints, points: Floats, memo: "Memo", exactly: bool = False) -> tuple[Floats, Floats]:
+        points = np.broadcast_to(points, (len(agents), 3))
+        directions, distances = self.ways.towards(agents, points, memo, exactly)
+        self.holdups.note_ways(agents, points, distances)
+        return directions, distances
 
     # What an agent keeps and tells.
 
@@ -284,8 +295,12 @@ class Crowd:
     def send(self, agents: Ints, event: str) -> None:
         self.post.send(fold(event), agents)
 
-    def fail(self, agents: Ints, reason: str) -> Ints:
+    def fail(self, agents: Ints, reason: str, aims: Place | Floats | None = None) -> Ints:
+        """`aims` is the place, or (agents, 3) points, that they found no way to."""
         self.verdicts.failures[agents] = self.verdicts.number(reason)
+        if aims is not None:
+            for row, agent in enumerate(agents.tolist()):
+                self.verdicts.aims[agent] = reason, aims[row] if isinstance(aims, np.ndarray) else aims
         return every(agents, FAILED)
 
     def lease(self, name: str) -> tuple[Ints, Ints]:
@@ -296,6 +311,9 @@ class Crowd:
 
     def begin(self) -> None:
         """Leases, notes and shouts last one step."""
+        self.holdups.look()
+        for place, agents in self._bound_for_marks:
+            turn_on_marks(self, agents, place)
         self.was_absent = ~self.present
         for held, holding in self._leases.values():
             held[:], holding[:] = holding, -1

@@ -42,6 +42,9 @@ class Cruising:
         kept[agents] = crowd.step
         return speed[agents]
 
+    def headings(self, agents: Ints) -> Floats:
+        return self._column("heading")[agents]
+
     def go_on(self, agents: Ints, *rates: str) -> None:
         """Keep these rates from the last step, where this step has given none."""
         for rate in rates:

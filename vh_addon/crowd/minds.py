@@ -8,11 +8,15 @@ import numpy as np
 
 from ..arrays import Flags, Ints, rows_of
 from ..behaviour.binding import Bound
+from ..behaviour.outlook import FIRST_BLAME, Outlook
 from ..behaviour.runtime import build
 from ..behaviour.statuses import FAILED, RUNNING
 from ..shot.model import Group
 from ..shot.operations import Call, Who
 from .crowd import Crowd
+from .dead_ends import dead_ends
+from .no_shows import no_shows
+from .state import STEP
 from .take import Incident
 
 Key = TypeVar("Key", bound=Hashable)
@@ -20,6 +24,7 @@ Key = TypeVar("Key", bound=Hashable)
 _COLLISION = Call("collision")
 _USUAL = Call("nearest", (("weight", (1.0, 1.0)),)), Call("least_crowded", (("weight", (0.5, 0.5)),))
 _SENSING = ("sees", "hears", "remembers")
+_IN_VAIN = 3.0  # seconds for which one must be seen to stand, in a wait that cannot end
 
 
 class Minds:
@@ -27,7 +32,7 @@ class Minds:
         self._crowd, self.failures = crowd, dict[int, tuple[int, str]]()  # agent → step and reason
         self._running = crowd.memory.column("running", False, np.bool_)
         self._programs = [
-            (build(crowd, do, crowd.memory.prefix("do")), flags)
+            (do, build(crowd, do, crowd.memory.prefix("do")), flags)
             for do, flags in self._alike(lambda g: g.do).items()
             if do
         ]
@@ -70,26 +75,50 @@ class Minds:
         for number in np.unique(crowd.groups[agents]).tolist():
             for target in self._sensed[number]:
                 crowd.senses.watch(target, agents[crowd.groups[agents] == number])
-        for program, flags in self._programs:
+        for _, program, flags in self._programs:
             if len(some := agents[flags[agents]]):
                 self._running[some] = True
                 program.start(some)
 
     def think(self) -> None:
         crowd = self._crowd
-        for program, flags in self._programs:
+        for _, program, flags in self._programs:
             if len(agents := (flags & self._running).nonzero()[0]):
                 crowd.tracer.begin(agents)
                 statuses = program.tick(agents)
                 self._running[rows_of(agents)] = statuses == RUNNING
                 for agent in agents[statuses == FAILED].tolist():
-                    self.failures[agent] = crowd.step, crowd.verdicts.reasons[crowd.verdicts.failures[agent]]
+                    self.failures[agent] = crowd.step, self._why_failed(agent)
+
+    def _why_failed(self, agent: int) -> str:
+        verdicts = self._crowd.verdicts
+        reason = verdicts.reasons[verdicts.failures[agent]]
+        of, aim = verdicts.aims.get(agent, ("", None))
+        return (
+            f"{reason}. {self._crowd.ways.why_not(agent, aim)}".rstrip(". ")
+            if aim is not None and of == reason
+            else reason
+        )
 
     def incidents(self) -> list[Incident]:
+        """After the last step: who gave up, who can never finish, and who never came. Each has one at most."""
+        crowd, holdups, outlook = self._crowd, self._crowd.holdups, Outlook(self._crowd)
+        outlooks = outlook.settle(
+            (do, program, np.flatnonzero(flags & self._running), np.flatnonzero(flags & crowd.arrivals.pending))
+            for do, program, flags in self._programs
+        )
         found = [Incident("failed", agent, step, reason) for agent, (step, reason) in self.failures.items()]
-        return found + [
-            Incident("unreachable", *stop, "") for stop in self._crowd.dead_ends.stopped(self._crowd.orders)
-        ]
+        found += dead_ends(crowd, outlook)
+        for agent, (step, ahead) in holdups.stalls.items():
+            why = crowd.ways.why_not(agent, ahead) or "Clear its way, or send fewer people."
+            found.append(Incident("stalled", agent, step, f"it presses on, but makes no headway. {why}"))
+        since = np.maximum(holdups.began, holdups.still_since * crowd.present)
+        for agent in np.flatnonzero((outlooks >= FIRST_BLAME) & ((crowd.step - since) * STEP >= _IN_VAIN)).tolist():
+            found.append(
+                Incident("stalled", agent, int(since[agent]), outlook.blames[outlooks[agent] - FIRST_BLAME].words)
+            )
+        firsts = {each.agent: each for each in reversed(found)}
+        return [*reversed(firsts.values()), *(Incident("absent", -1, 0, each) for each in no_shows(crowd.shot))]
 
     def control(self) -> None:
         """Everyone's first controller, then everyone's second, and so on."""

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..shot.operations import Who
+from ..shot.places import Marks
 from .footfalls import steps_a_second
 from .gestures import POSTURE
 from .state import STEP
 
 if TYPE_CHECKING:
     from ..behaviour.binding import Memo
+    from ..world.courses import Spots
     from .crowd import Crowd
 
 # Seconds to go down, and to get up.
@@ -18,6 +21,7 @@ SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)
 _SETTLING = 0.55  # seconds after stopping in which the feet come together
 _SETTING_OFF = 0.3  # seconds by which a first step comes before the body moves
 _AT_REST, _TURNED = 0.1, 0.3  # m/s or rad/s, and radians
+_FACED, _SWINGING = 0.05, 0.5  # radians, and rad/s
 
 
 class Postures:
@@ -26,6 +30,7 @@ class Postures:
 
         self._crowd, self._is_used = crowd, False
         self._seats: set[str] = set()
+        self._laid_out: dict[tuple[type, str], Spots] = {}
         self.steps = np.zeros(crowd.count)
         self._counts = any(crowd.shot.calls_of(entry) for entry in ("steps", "walk", "run"))
         self.moods = new_reel((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
@@ -61,6 +66,28 @@ class Postures:
     def are_pinned(self, agents: Ints) -> Flags:
         return self._column("pinned until")[agents] > self._crowd.time if self._is_used else agents < 0
 
+    def have_turned(self, agents: Ints, facings: Floats | float) -> Flags:
+        """Who has come round to face so, and is not swinging past. One who is down does not get up for a little."""
+        crowd = self._crowd
+        within = np.where(self.is_down(agents), _TURNED, _FACED) if self._is_used else _FACED
+        askew = np.cos(facings - crowd.heading[agents]) < np.cos(within)
+        return np.asarray(~askew & ((abs(crowd.motion.turning[agents]) < _SWINGING) | np.isnan(facings)))
+
+    def seats(self, among: Marks | Who, agent: int) -> "Spots":
+        """They are laid out once, for the first who comes to sit."""
+        from .seats import seats_at, seats_on  # it needs numba
+
+        if (key := (type(among), among.name)) not in self._laid_out:
+            crowd = self._crowd
+            self._laid_out[key] = (
+                seats_on(crowd, among, agent) if isinstance(among, Who) else seats_at(crowd, among, agent)
+            )
+        return self._laid_out[key]
+
+    def seat_kept(self, agents: Ints, lease: str) -> Floats:
+        """The slot that each sits on, or -1."""
+        return np.where(self.is_down(agents), self._column(lease, -1)[agents], -1)
+
     def go_down(self, agents: Ints, seconds: tuple[float, float]) -> None:
         """Keep the gesture that holds their posture, until they rise."""
         self._column("down")[agents] = self._crowd.gestures.lease(POSTURE)[1][agents]
@@ -88,6 +115,7 @@ class Postures:
 
     def steer(self) -> None:
         """After the behaviours. One who is down and is told to move gets up first."""
+        self._crowd.playing.keep_down()
         if not self._is_used:
             return
         crowd, orders = self._crowd, self._crowd.orders

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Flags, Floats, Ints
 from ..shot.fields import fold
+from ..shot.places import Place
 from .memory import Memory
 
 
@@ -13,6 +14,7 @@ class Verdicts:
         self.vetoes, self.stops = np.zeros(count, np.int32), np.zeros(count, np.int32)  # on this step
         self.last_vetoes = np.zeros(count, np.int32)
         self.failures = memory.column("failure", 0, np.int32)  # the latest
+        self.aims: dict[int, tuple[str, Place | Floats]] = {}  # where each last failed to get to, after the reason
         self._pending: Ints | None = None
 
     def number(self, reason: str) -> int:

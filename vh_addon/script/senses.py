@@ -10,7 +10,7 @@ from .steps import Cast, Document, Misread
 Action = dict[str, Document]
 
 _SPEEDS = {"walk": None, "stroll": 0.8, "jog": 2.3, "run": 3.2, "sprint": 5.5}
-_ADVERBS, _WALKING, _STEP_LENGTH = {"slowly": 0.6, "quickly": 1.35}, 1.3, 0.7
+_ADVERBS, _WALKING = {"slowly": 0.6, "quickly": 1.35}, 1.3
 _NO_SUCH_PART = {"left head", "right head", "both head", "left hands", "right hands", "both hand", "both leg"}
 _GLANCE = 1.0  # seconds
 _PLAIN = {"nod": "head", "clap": "hands", "cheer": ""}
@@ -111,11 +111,9 @@ def _travel(say: Reading) -> list[Action]:
     ahead, skill = say.has("forward"), "run" if verb in ("jog", "run", "sprint") else "walk"
     if seconds is not None:
         return [_doing("play", skill, seconds=seconds, speed=speed)]
-    if metres is not None:
-        steps = max(round(metres / (_STEP_LENGTH * (1.6 if skill == "run" else 1))), 1)
-    if steps is None and not ahead and say.left:
+    if steps is None and metres is None and not ahead and say.left:
         say.finish()
-    return [_doing(skill, steps, speed=speed if speed != _SPEEDS[skill] else None)]
+    return [_doing(skill, steps, metres=metres, speed=speed if speed != _SPEEDS[skill] else None)]
 
 
 def _approach(say: Reading) -> list[Action]:
@@ -165,8 +163,10 @@ def _stand(say: Reading) -> list[Action]:
 
 def _sit(say: Reading) -> list[Action]:
     say.has("down")
-    seat, seconds = say.noun("on at in"), say.amount("seconds")
-    if seat and say.cast.places.get(seat) != "marks":
+    upon = say.noun("on in")
+    seat, seconds = upon or say.noun("at"), say.amount("seconds")
+    is_object = upon in (*say.cast.objects, *say.cast.from_scene, *say.cast.kinds)
+    if seat and say.cast.places.get(seat) != "marks" and not is_object:
         sitting = [_doing("go_to", seat), _doing("sit_down")]
     else:
         sitting = [_doing("sit_down", on=seat)]

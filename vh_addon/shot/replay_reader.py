@@ -76,6 +76,8 @@ def _chosen(fields: Fields, node: Node | None, table: Table) -> list[str]:
         wanted.add(name := fold(fields.text(item, "an id or group")))
         if name not in folded:
             fields.complain(item, f"the file has no id or group '{name[:60]}'. {suggest(name, known)}")
+    if not wanted:
+        fields.complain(node, "`only` names nobody. List ids or groups of the file, or remove it.")
     return [name for name in names if wanted & {fold(name), fold(table.bodies[name].group)}]
 
 

@@ -52,7 +52,7 @@ class Table:
 
 def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
     """`columns` names each column, in place of the file's header."""
-    lines = _text(path).split("\n")
+    lines = _whole_rows(_text(path).split("\n"))
     start, header, separator = _find_start(path, lines)
     _refuse_newer(path, header, next((cells for _, cells in _rows(path, lines, start, separator)), []))
     names, units = zip(*map(_column, columns or header or _PLAIN))
@@ -105,6 +105,26 @@ def _text(path: Path) -> str:
     if VERSION_COLUMN not in text[:200]:  # our own numbers are plain, and our names must stay as they are
         text = text.replace("−", "-").replace("\xa0", " ")
     return text.rstrip("\x1a")
+
+
+def _whole_rows(lines: list[str]) -> list[str]:
+    """A row with a line break in a quoted cell is joined up on its first line. Other lines keep their numbers."""
+    for index, line in enumerate(lines):
+        if line.count('"') % 2 and not line.lstrip().startswith(("#", "%")):
+            count = max(_lines_in_row(lines, index, separator) for separator in ",;\t|")
+            lines[index : index + count] = [" ".join(lines[index : index + count]), *[""] * (count - 1)]
+    return lines
+
+
+def _lines_in_row(lines: list[str], first: int, separator: str) -> int:
+    """A stray quote opens no cell."""
+    rest = (lines[index] for index in range(first, len(lines)))
+    reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        next(reader)
+    except csv.Error:
+        return 1
+    return reader.line_num
 
 
 def _separator(line: str) -> str | None:

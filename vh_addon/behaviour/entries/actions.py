@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, rows_of
 from ...crowd.appointments import Appointment
+from ...crowd.facing_marks import has_facing, turn_on_marks
 from ...crowd.state import ABSENT, ARRIVED, ARRIVING
 from ...shot import operations, places
 from ...shot.things import PEOPLE
@@ -24,15 +25,17 @@ if TYPE_CHECKING:
 Choices = tuple[tuple[places.Place, float], ...]
 
 _THROUGH = Switch("Be done on entering, without slowing down or taking a spot", default=False)
-_FACED = 0.06  # radians
+_TRACKED = 0.15  # radians
 
 
-def _walk_to(crowd: Crowd, agents: Ints, goal: int) -> Ints:
+def _walk_to(crowd: Crowd, agents: Ints, goal: int, place: places.Place) -> Ints:
     journeys, own = crowd.journeys, rows_of(agents)
     bound = crowd.traits.goal[own] == goal
     statuses = done_where(bound & (journeys.state[own] == ARRIVED))
     if len(rows := (bound & journeys.stranded[own]).nonzero()[0]):
-        statuses[rows] = crowd.fail(agents[rows], "no route")
+        statuses[rows] = crowd.fail(agents[rows], "no route", place)
+    if has_facing(place) and len(rows := (statuses == DONE).nonzero()[0]):
+        statuses[rows] = done_where(crowd.postures.have_turned(agents[rows], turn_on_marks(crowd, agents[rows], place)))
     crowd.orders.head_for(agents[statuses == RUNNING] if statuses.any() else agents, goal)
     return statuses
 
@@ -43,7 +46,7 @@ def _walk_on_time(crowd: Crowd, agents: Ints, goal: int, through: bool, due: App
     timing.arrive(agents[going], due.of(going))
     if (away := ~going).any():
         going[away] = timing.walk(agents[away], due.of(away), goal, through)
-    statuses[going] = _walk_to(crowd, agents[going], goal)
+    statuses[going] = _walk_to(crowd, agents[going], goal, due.place)
     return statuses
 
 
@@ -60,7 +63,7 @@ def _travel(
                 crowd, some, goal, through, due._replace(place=place, frames=due.frames[rows])
             )
         else:
-            statuses[rows] = _walk_to(crowd, some, goal)
+            statuses[rows] = _walk_to(crowd, some, goal, place)
     return statuses
 
 
@@ -70,11 +73,12 @@ def _travel(
     arrive_on=frame_to_arrive("to enter it"),
 )
 def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, arrive_on: Floats | None, memo: Memo) -> Ints:
-    """Walk to a place and take a free spot in it, waiting at shut doors. Fails with `no route`."""
+    """Walk to a place and take a free spot in it, waiting at shut doors. On a mark with a `facing`, turn that way.
+    Fails with `no route`."""
     due = None if arrive_on is None else Appointment(place[0][0], arrive_on, memo)
     if len(place) == 1:
         goal = crowd.planner.goal(place[0][0], through)
-        return _walk_on_time(crowd, agents, goal, through, due) if due else _walk_to(crowd, agents, goal)
+        return _walk_on_time(crowd, agents, goal, through, due) if due else _walk_to(crowd, agents, goal, place[0][0])
     weights, choice = np.array([weight for _, weight in place]), memo["choice"]
     if len(new := agents[np.isnan(choice[agents])]):
         choice[new] = np.searchsorted(np.cumsum(weights), memo.draw(new) * weights.sum(), "right")
@@ -126,7 +130,10 @@ def face(crowd: Crowd, agents: Ints, target: operations.Target) -> Ints:
     """Turn on the spot towards the target. Done when facing it."""
     seen = crowd.locate(agents, target)
     crowd.orders.facing[agents[seen.known]] = angles_of(seen.position - crowd.position[agents])[seen.known]
-    return done_where(~(np.cos(crowd.orders.facing[agents] - crowd.heading[agents]) < np.cos(_FACED)))
+    # One who keeps up with a moving target never stops turning.
+    off = np.cos(crowd.orders.facing[agents] - crowd.heading[agents])
+    tracking = seen.velocity.any(axis=1) & (off > np.cos(_TRACKED))
+    return done_where(crowd.postures.have_turned(agents, crowd.orders.facing[agents]) | tracking)
 
 
 @action(to=Number("The speed", unit="m/s", least=0.1, most=8), instant=True)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 STILL, UP = np.zeros(2), np.array([0.0, 0, 1])
 OUT_OF_REACH = "out of reach"
-_LAST_STEP, _THERE, _FACED = 0.3, 0.05, 0.15  # metres, metres and radians
+_LAST_STEP, _THERE, _FACED = 0.3, 0.05, 0.06  # metres, metres and radians
 _PATIENCE = 6.0  # seconds without getting nearer
 
 

@@ -22,6 +22,12 @@ def _given(crowd: Crowd, name: str) -> Flags:
     return crowd.memory.column(f"cue {fold(name)}", False, np.bool_)
 
 
+def lacking_cue(crowd: Crowd, name: str, by: Who) -> Flags:
+    """For each agent, whether it is still waited for."""
+    busy = crowd.memory.column("running", False, np.bool_) | crowd.arrivals.pending
+    return crowd.is_one_of(by.name)[: crowd.count] & busy & ~_given(crowd, name)
+
+
 @action(name=Word("The cue"), instant=True)
 def cue(crowd: Crowd, agents: Ints, name: str) -> Ints:
     """Mark that one has got this far, for others who wait on `cued`."""
@@ -32,9 +38,7 @@ def cue(crowd: Crowd, agents: Ints, name: str) -> Ints:
 @condition(name=Word("The cue"), by=Target("Who must give it", or_place=False))
 def cued(crowd: Crowd, agents: Ints, name: str, by: Who) -> Flags:
     """All of them have given the cue, but for any whose behaviour has ended or failed without it."""
-    busy = crowd.memory.column("running", False, np.bool_) | crowd.arrivals.pending
-    lacking = crowd.is_one_of(by.name)[: crowd.count] & busy & ~_given(crowd, name)
-    return np.full(len(agents), not lacking.any())
+    return np.full(len(agents), not lacking_cue(crowd, name, by).any())
 
 
 @condition(whom=Target("Whom to ask about", or_place=False), when=OthersWhen("What must hold for each of them"))

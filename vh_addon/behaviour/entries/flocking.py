@@ -124,4 +124,5 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
     in_the_way = (lengths(carried) > 0.3) & (along > 0) & (along < 1 + 2 * lengths(carried)) & (np.abs(across) < 0.9)
     wanted[in_the_way] = (left_of(units(carried)) * (np.where(across > 0, 1, -1) * speed)[:, None])[in_the_way]
     velocities[rows] = capped(wanted, 1.35 * speed)
+    velocities[rows[np.isinf(distances)]] = np.nan
     return velocities

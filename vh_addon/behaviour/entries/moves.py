@@ -74,7 +74,7 @@ def round_walls(crowd: "Crowd", agents: Ints, velocities: Floats, seconds: float
 
 def approach(crowd: "Crowd", agents: Ints, points: Floats, memo: "Memo") -> tuple[Floats, Floats]:
     """Velocities that come to rest on the points, and the metres left."""
-    directions, distances = crowd.ways.towards(agents, np.broadcast_to(points, (len(agents), 3)), memo, exactly=True)
+    directions, distances = crowd.towards(agents, points, memo, exactly=True)
     return directions * np.minimum(crowd.speed(agents), stopping_speed(np.minimum(distances, 1e6)))[:, None], distances
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _AT_ONCE = 150  # who choose on one step
 _ROOM = 0.65  # metres between pairs, besides their own distance
-_IN_PLACE, _FACED = 0.35, 0.25  # metres and radians
+_IN_PLACE, _FACED = 0.35, 0.1  # metres and radians
 _PATIENCE, _WITHIN_REACH = 3.0, 1.35  # seconds after which two who are this many distances apart stay where they meet
 _SKEW = 1.4  # radians over which pairs are turned, so that they do not stand in rows
 _PLOTS = np.array(sorted((complex(x, y) for x in range(-24, 25) for y in range(-24, 25)), key=abs))

@@ -10,11 +10,12 @@ import numpy as np
 from ...arrays import Flags, Floats, Ints
 from ...crowd.appointments import Appointment
 from ...crowd.state import STEP
+from ...shot.operations import Who
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
 from ..registry import action, steering
-from ..statuses import DONE, FAILED, RUNNING, every
-from .moves import angles_of, approach, beside_line, dots, frame_to_arrive, keep_station, left_of, lengths
+from ..statuses import DONE, RUNNING, done_where, every
+from .moves import angles_of, approach, beside_line, capped, dots, frame_to_arrive, keep_station, left_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
 _ON_THE_SPOT = 0.25
+_EXACTLY, _EDGING, _STILL = 0.03, 0.28, 0.1  # metres, and m/s
+_MAKING_DO = 1.5, 8.0  # seconds over which one who is kept off its mark settles for less
+_HELD_UP, _MOST_SWAPS = 0.5, 10  # seconds, and tries on one step
 _FAR = 1e6
 _OUT_OF_PLACE = 0.5
 _OFF_THE_WALL = 0.15
@@ -34,24 +38,34 @@ def _roomy(crowd: Crowd, agents: Ints, spacing: Floats) -> Floats:
     return np.maximum(spacing, 2.4 * crowd.traits.radius[agents])
 
 
-def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo) -> Floats:
+def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo, exactly: bool = False) -> Floats:
     """Walk to the points and face as given. Returns the metres left."""
     velocities, distances = approach(crowd, agents, points, memo)
     if (barred := np.isinf(distances)).any():  # a shut door is waited for
         distances[barred] = np.where(crowd.ways.may_open(agents[barred], points[barred]), _FAR, np.inf)
     # Once there, a nudge is not worth a step back.
     settled = (distances < _ON_THE_SPOT) & (lengths(crowd.velocity[agents]) < 0.02)
-    crowd.orders.steer(agents, velocities * ~settled[:, None])
+    velocities[settled] = 0
+    if exactly and len(rows := np.flatnonzero(distances < _ON_THE_SPOT)):
+        off = (points[rows] - crowd.position[agents[rows]])[:, :2]
+        velocities[rows] = capped(3 * off, np.full(len(rows), _EDGING)) * (lengths(off) > _EXACTLY / 2)[:, None]
+    crowd.orders.steer(agents, velocities)
     crowd.orders.facing[agents] = np.where(distances < 0.8, facings, np.nan)
     return distances
 
 
-def _timed_stay(crowd: Crowd, agents: Ints, there: Flags, distances: Floats, seconds: Floats, memo: Memo) -> Ints:
+def _timed_stay(
+    crowd: Crowd, agents: Ints, there: Flags, points: Floats, distances: Floats, seconds: Floats, memo: Memo
+) -> Ints:
+    """It is not over before one has come round to face as `_stand_at` says."""
     since = memo["since"]
     since[agents[there & np.isnan(since[agents])]] = crowd.time
-    statuses = np.where(crowd.time - since[agents] >= seconds, DONE, RUNNING).astype(np.int8)
-    statuses[np.isinf(distances)] = FAILED
-    crowd.fail(agents[np.isinf(distances)], "no route")
+    over = crowd.time - since[agents] >= seconds
+    statuses, lost = (
+        done_where(over & crowd.postures.have_turned(agents, crowd.orders.facing[agents])),
+        np.isinf(distances),
+    )
+    statuses[lost] = crowd.fail(agents[lost], "no route", points[lost])
     return statuses
 
 
@@ -82,7 +96,8 @@ def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats
         first = agents[np.where(joining, distances, np.inf).argmin()]
         ticket[first] = tickets[-1] + 1 if len(tickets) else 0
     at_head = queued & (standing[agents] == 0) & (distances < _ON_THE_SPOT)
-    statuses = _timed_stay(crowd, agents, at_head, distances, serve, memo)
+    statuses = _timed_stay(crowd, agents, at_head, points, distances, serve, memo)
+    crowd.holdups.excuse(agents[standing[agents] > 0])
     holding[agents] = np.where(statuses == RUNNING, np.nan_to_num(ticket[agents], nan=-1), -1)
     return statuses
 
@@ -97,15 +112,55 @@ def occupy(
     crowd: Crowd, agents: Ints, marks: Marks, seconds: Floats | None, pick: str, if_full: str, memo: Memo
 ) -> Ints:
     """Claim a slot that nobody holds, go to it and stay. Whoever has waited longest chooses first, then the nearest."""
-    spots, slot = crowd.sites.marks(marks), memo["slot"]
-    held, holding = crowd.lease(f"marks {marks.name}")
+    return take_slots(crowd, agents, marks, seconds, pick, if_full, memo)
+
+
+def lease_of(among: Marks | Who) -> str:
+    return f"{'seats' if isinstance(among, Who) else 'marks'} {among.name}"
+
+
+def _swap_slots(crowd: Crowd, agents: Ints, lease: str, points: Floats, slot: Floats) -> None:
+    """One who is held up on the way to its slot swaps with a neighbour, of any group, if that shortens their ways."""
+    held, holding = crowd.lease(lease)
+    claimed = agents[~np.isnan(slot[agents]) & (held[agents] >= 0) & ~crowd.postures.are_pinned(agents)]
+    slot[claimed] = held[claimed]  # another may have swapped
+    for one in claimed[crowd.journeys.stalled[claimed] > _HELD_UP][:_MOST_SWAPS].tolist():
+        others = np.flatnonzero((held >= 0) & (lengths(crowd.position - crowd.position[one])[: crowd.count] < _JOINING))
+        here, there = crowd.position[others], points[held[others]]
+        own = lengths(here - there) ** 2
+        gains = (
+            own
+            + own[others == one]
+            - lengths(there - crowd.position[one]) ** 2
+            - lengths(here - points[held[one]]) ** 2
+        )
+        gains[crowd.postures.are_pinned(others) | (own < _ON_THE_SPOT**2)] = 0
+        if gains.max() > _ON_THE_SPOT**2:
+            pair = np.array([one, others[gains.argmax()]])
+            held[pair] = held[pair[::-1]]
+            holding[pair] = np.where(holding[pair] >= 0, held[pair], -1)
+            slot[claimed] = held[claimed]
+
+
+def take_slots(
+    crowd: Crowd, agents: Ints, among: Marks | Who, seconds: Floats | None, pick: str, if_full: str, memo: Memo,
+    exactly: bool = False,
+) -> Ints:  # fmt: skip
+    """Of marks, or of the seats on an object. One who is to sit must stand `exactly` on its slot."""
+    spots = crowd.postures.seats(among, agents[0]) if exactly or isinstance(among, Who) else crowd.sites.marks(among)
+    if not len(spots.points):
+        return crowd.fail(agents, "no seat")
+    (held, holding), slot = crowd.lease(lease_of(among)), memo["slot"]
+    middle = spots.points.mean(axis=0) if isinstance(among, Who) else crowd.sites.centre(among)
+    if pick == "nearest":
+        _swap_slots(crowd, agents, lease_of(among), spots.points, slot)
     seekers = agents[np.isnan(slot[agents])]
     if len(seekers):
         free = np.setdiff1d(np.arange(len(spots.points)), np.concatenate([held, holding]))  # not one just left, either
-        order = np.lexsort((lengths(crowd.position[seekers] - crowd.sites.centre(marks)), -memo.elapsed(seekers)))
+        order = np.lexsort((lengths(crowd.position[seekers] - middle), -memo.elapsed(seekers)))
         seekers = seekers[order[: len(free)]]
         for agent, luck in zip(seekers.tolist(), memo.draw(seekers).tolist()):
-            usable = free[crowd.ways.may_stand(agent, spots.cells[free])]
+            usable = free if isinstance(among, Who) else free[crowd.ways.may_stand(agent, spots.cells[free])]
             if len(usable):
                 nearest = np.linalg.norm(spots.points[usable] - crowd.position[agent], axis=1).argmin()
                 slot[agent] = usable[{"nearest": nearest, "first": 0, "any": int(luck * len(usable))}[pick]]
@@ -115,9 +170,15 @@ def occupy(
         statuses[np.isnan(slot[agents])] = crowd.fail(agents[np.isnan(slot[agents])], "full")
     if len(rows):
         agents, slots = agents[rows], slot[agents[rows]].astype(int)
-        distances = _stand_at(crowd, agents, spots.points[slots], spots.facings[slots], memo)
+        distances = _stand_at(crowd, agents, spots.points[slots], spots.facings[slots], memo, exactly)
         stay = np.full(len(rows), np.inf) if seconds is None else seconds[rows]
-        statuses[rows] = _timed_stay(crowd, agents, distances < _ON_THE_SPOT, distances, stay, memo)
+        statuses[rows] = _timed_stay(
+            crowd, agents, distances < _ON_THE_SPOT, spots.points[slots], distances, stay, memo
+        )
+        if exactly:
+            near_enough = np.interp(crowd.time - memo["since"][agents], _MAKING_DO, (_EXACTLY, _ON_THE_SPOT))
+            on_it = (distances < near_enough) & (lengths(crowd.velocity[agents]) < _STILL)
+            statuses[rows[(statuses[rows] == DONE) & ~on_it]] = RUNNING
         holding[agents] = np.where(statuses[rows] == RUNNING, slots, -1)
     return statuses
 
@@ -137,6 +198,7 @@ def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
     moves = middles + radius * np.exp(1j * outward) - spots
     points = crowd.ways.clip(agents, crowd.position[agents], np.column_stack([moves.real, moves.imag]))
     _stand_at(crowd, agents, points, np.where(size > 1, angles + np.pi, np.nan), memo)
+    crowd.holdups.excuse(agents)
     return every(agents, RUNNING)
 
 

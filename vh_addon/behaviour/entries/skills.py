@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
 _LOOKING_AROUND = 65.0  # degrees each way
 _STANDING = 0.15  # m/s
+_LONGEST_TURN = 2.5  # seconds; a target that circles, or an order beside this one, may keep one from coming round
 _GROUPS = {
     **{f"{side}_{joint}": part for side, part in (("l", LEFT_ARM), ("r", RIGHT_ARM)) for joint in ARM},
     **{f"{side}_{joint}": LEGS for side in "lr" for joint in LEG},
@@ -112,7 +113,8 @@ def _aim(
     crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], target: operations.Target, lasts: Floats,
     widest: float, memo: Memo,
 ) -> Ints:  # fmt: skip
-    """One who stands idle turns to a target that is more than `widest` degrees to the side."""
+    """One who stands idle turns to a target that is more than `widest` degrees to the side. The head leads such a
+    turn, and an arm waits for it."""
     seen = crowd.locate(agents, target)
     points, things = seen.position.copy(), seen.body >= crowd.count
     points[:, 2] += np.where(things, 0, np.where(seen.body >= 0, _EYES, _SIGN))
@@ -122,13 +124,16 @@ def _aim(
     free = (lengths(crowd.velocity[agents]) < _STANDING) & ~crowd.postures.is_down(agents)
     free &= np.isnan(crowd.orders.facing[agents]) & crowd.gestures.are_free(agents, (BODY,))
     lasts = np.where(seen.known, lasts, 0)
-    since = crowd.gestures.perform(
-        agents, skill, parts, memo, lasts=lasts, ready=seen.known, target=points,
-        angle=np.where(free, off.clip(-widest, widest), off),
-    )  # fmt: skip
     turning = memo["turning"]
     turning[agents[abs(off) > widest]], turning[agents[abs(off) < widest / 3]] = 1, 0
-    rows = free & (since < lasts) & (turning[agents] == 1)
+    stopping = (lengths(crowd.velocity[agents]) >= _STANDING) & ~crowd.journeys.wanted[agents].any(axis=1)
+    stopping |= crowd.holdups.began[agents] == crowd.step  # last step's walk may have just ended
+    waits = (turning[agents] == 1) & (free | stopping) & (HEAD not in parts) & (memo.elapsed(agents) < _LONGEST_TURN)
+    since = crowd.gestures.perform(
+        agents, skill, parts, memo, lasts=lasts, ready=seen.known & ~waits, target=points,
+        angle=np.where(free, off.clip(-widest, widest), off),
+    )  # fmt: skip
+    rows = free & seen.known & ((since < lasts) | waits) & (turning[agents] == 1)
     crowd.orders.facing[agents[rows]] = bearing[rows]
     statuses = done_where(since >= lasts)
     statuses[~seen.known] = crowd.fail(agents[~seen.known], "no target")

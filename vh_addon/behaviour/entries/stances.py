@@ -10,22 +10,35 @@ from ...arrays import Flags, Floats, Ints
 from ...crowd.footfalls import running_speed, walking_speed
 from ...crowd.gestures import BODY, LEGS, POSTURE
 from ...crowd.postures import FALLING, SITTING
+from ...crowd.state import STEP, SWERVING
+from ...shot.operations import Who
 from ...shot.places import Marks
-from ..parameters import Number, Place, Word
+from ..parameters import Number, Word
 from ..registry import action, condition
+from ..sorting import rows_by_value
 from ..statuses import DONE, RUNNING, done_where, every
-from .patterns import occupy
+from ..terms import Seats
+from .moves import dots, lengths, pointing
+from .patterns import lease_of, take_slots
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
     from ..binding import Memo
 
 _STEPS = Number("How many steps", least=0, most=1e6, default=5)
+_METRES = Number("How far, in place of `steps`", unit="m", least=0, most=1e6, default=None)
 _PACE = Number("Seconds for one step, which sets the speed", unit="s", least=0.2, most=3, default=None)
 _ANGLE = Number("How far", unit="°", least=0, most=3600, default=90)
-_SEAT_HEIGHT = Number("The seat's height; that of one's knees, if left out", unit="m", least=0, most=1, default=None)
+_SEAT_HEIGHT = Number(
+    "The seat's height; if left out, that of what is there, or else of one's knees",
+    unit="m",
+    least=0,
+    most=1,
+    default=None,
+)
 _RUN = 3.2  # m/s
 _STOPPING = 0.5  # steps taken while slowing down from 1 m/s
+_HALTED, _AT_A_WALL, _BLOCKED = 0.25, 0.5, 1.5  # m/s, metres of floor ahead, and the seconds after which one gives up
 _FACED, _MOST_AHEAD = 0.03, 1.0  # radians
 _QUICKEST_TURN, _SLOWEST_TURNING = 0.6, 30.0  # seconds, and degrees a second
 _SHUFFLING = 0.6  # seconds at a seat before sitting on it
@@ -51,31 +64,55 @@ def stand(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Ints:
     return done_where(since >= seconds)
 
 
-def _stride(crowd: Crowd, agents: Ints, skill: str, count: Floats, speeds: Floats, memo: Memo) -> Ints:
-    over = _steps_taken(crowd, agents, memo) >= np.maximum(
-        count - _STOPPING * speeds**1.2, 0.5 * count + 0.3 * (count > 0)
-    )
+def _stride(
+    crowd: Crowd, agents: Ints, skill: str, count: Floats, metres: Floats | None, speeds: Floats, memo: Memo
+) -> Ints:
+    pace, covered = lengths(crowd.velocity[agents]), memo["covered"]
+    if metres is None:
+        least = 0.5 * count + 0.3 * (count > 0)
+        over = _steps_taken(crowd, agents, memo) >= np.maximum(count - _STOPPING * speeds**1.2, least)
+    else:
+        covered[agents] = np.nan_to_num(covered[agents] + pace * STEP)
+        over = covered[agents] + pace * (STEP / 2 + pace / (2 * SWERVING)) >= metres
     going = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=np.where(over, 0, np.inf)) >= 0
-    memo["steps"][agents[~going]] = np.nan
+    memo["steps"][agents[~going]] = covered[agents[~going]] = np.nan
     walkers = agents[going & ~over]
     crowd.orders.speed[walkers] = speeds[going & ~over]
     crowd.cruising.keep(walkers)
     crowd.cruising.set_speed(walkers, crowd.speed(walkers))
-    return done_where(over)
+    statuses, halted = done_where(over), memo["halted"]
+    slow = going & ~over & (pace < np.minimum(_HALTED, speeds / 2)) & (crowd.traits.goal[agents] < 0)
+    slow &= ~crowd.postures.are_pinned(agents)
+    halted[agents] = np.where(slow, np.fmin(halted[agents], crowd.time), np.nan)
+    if len(rows := np.flatnonzero(crowd.time - halted[agents] > _BLOCKED)):
+        rows, aims = _at_a_wall(crowd, agents, rows)
+        statuses[rows] = crowd.fail(agents[rows], "blocked", aims)
+    return statuses
 
 
-@action(steps=_STEPS, cycle=_PACE)
-def walk(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, memo: Memo) -> Ints:
-    """Walk so many steps: straight on, or along the route of an operation beside it."""
+def _at_a_wall(crowd: Crowd, agents: Ints, rows: Ints) -> tuple[Ints, Floats]:
+    """Those rows whose way the set bars, and a point beyond. People and doors are waited for."""
+    here, ahead = crowd.position[agents[rows]], pointing(crowd.cruising.headings(agents[rows]))
+    ends = crowd.ways.clip(agents[rows], here, ahead)
+    beyond = np.column_stack([ends[:, :2] + 0.1 * ahead, ends[:, 2]])
+    walled = (dots(ends - here, ahead) < _AT_A_WALL) & ~crowd.ways.are_closed(agents[rows], beyond)
+    return rows[walled], np.column_stack([here[:, :2] + 1.5 * ahead, here[:, 2]])[walled]
+
+
+@action(steps=_STEPS, cycle=_PACE, metres=_METRES)
+def walk(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, metres: Floats | None, memo: Memo) -> Ints:
+    """Walk so many steps or metres: straight on, or along the route of an operation beside it. Fails at a wall, with
+    `blocked`."""
     speeds = crowd.orders.speed[agents] if cycle is None else walking_speed(cycle)
-    return _stride(crowd, agents, "walk", steps, speeds, memo)
+    return _stride(crowd, agents, "walk", steps, metres, speeds, memo)
 
 
-@action(steps=_STEPS, cycle=_PACE)
-def run(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, memo: Memo) -> Ints:
-    """Run so many steps: straight on, or along the route of an operation beside it."""
+@action(steps=_STEPS, cycle=_PACE, metres=_METRES)
+def run(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, metres: Floats | None, memo: Memo) -> Ints:
+    """Run so many steps or metres: straight on, or along the route of an operation beside it. Fails at a wall, with
+    `blocked`."""
     speeds = np.maximum(crowd.orders.speed[agents], _RUN) if cycle is None else running_speed(cycle)
-    return _stride(crowd, agents, "run", steps, speeds, memo)
+    return _stride(crowd, agents, "run", steps, metres, speeds, memo)
 
 
 def _turn(crowd: Crowd, agents: Ints, skill: str, degrees: Floats, memo: Memo) -> Ints:
@@ -133,41 +170,70 @@ def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, mem
     return _on_the_spot(crowd, agents, "kick", (LEGS,), times, cycle, memo, int(leg == "right"))
 
 
+def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
+    from ...crowd.seats import seat_heights  # it needs numba
+
+    return np.where(np.isnan(heights), seat_heights(crowd, agents), heights) if np.isnan(heights).any() else heights
+
+
 def _go_down(
-    crowd: Crowd, agents: Ints, skill: str, seconds: tuple[float, float], memo: Memo, seat: Floats | float = np.nan
+    crowd: Crowd, agents: Ints, skill: str, seconds: tuple[float, float], memo: Memo, seats: Floats | None = None
 ) -> Floats:
     """Seconds since each began. One who is down already gets up first."""
     begun, postures, gestures = memo["begun"], crowd.postures, crowd.gestures
     waiting = np.isnan(begun[agents])
     new = agents[waiting]
     ready = postures.settle(new, (BODY, LEGS), memo)
-    seats = np.broadcast_to(seat, agents.shape)[waiting]
-    going = new[gestures.perform(new, skill, (POSTURE,), memo, ready=ready, seat=seats) >= 0]
+    heights = np.full(len(new), np.nan)
+    if seats is not None:
+        heights[ready] = _measured(crowd, new[ready], seats[waiting][ready])
+    going = new[gestures.perform(new, skill, (POSTURE,), memo, ready=ready, seat=heights) >= 0]
     begun[going] = crowd.time
     postures.go_down(going, seconds)
     return np.subtract(crowd.time + 1e-9, begun[agents])
 
 
 @action(
-    on=Place("Spots in front of seats, facing away from them; here, if left out", shape="marks", default=None),
+    on=Seats("An object, or spots in front of seats, facing away from them; here, if left out", default=None),
     height=_SEAT_HEIGHT,
 )
-def sit_down(crowd: Crowd, agents: Ints, on: Marks | None, height: Floats | None, memo: Memo) -> Ints:
+def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats | None, memo: Memo) -> Ints:
     """Sit, after walking to a free seat if there are any. One stays seated, and keeps the seat, until `stand_up` or
-    until told to move. Fails with `no route`."""
+    until told to move. Fails with `no route`, or with `no seat` if the object has nowhere to sit."""
     statuses, there = every(agents, RUNNING), memo["there"]
+    if on and len(new := agents[np.isnan(memo["slot"][agents])]):
+        kept = crowd.postures.seat_kept(new, lease_of(on))
+        seated = new[kept >= 0]
+        there[seated], memo["slot"][seated], memo["begun"][seated] = 1, kept[kept >= 0], -np.inf
     if on and (seeking := np.isnan(there[agents])).any():
-        found = occupy(crowd, agents[seeking], on, np.full(seeking.sum(), _SHUFFLING), "nearest", "wait", memo)
+        stay = np.full(seeking.sum(), _SHUFFLING)
+        found = take_slots(crowd, agents[seeking], on, stay, "nearest", "wait", memo, exactly=True)
         there[agents[seeking][found == DONE]] = 1
         statuses[seeking] = np.where(found == DONE, RUNNING, found)
     rows = np.flatnonzero(~np.isnan(there[agents]) | (on is None))
     sitters = agents[rows]
-    since = _go_down(crowd, sitters, "sit_down", SITTING, memo, np.nan if height is None else height[rows])
+    since = _go_down(
+        crowd, sitters, "sit_down", SITTING, memo, np.full(len(rows), np.nan) if height is None else height[rows]
+    )
     if on:
-        crowd.lease(f"marks {on.name}")[1][sitters] = memo["slot"][sitters]
-        crowd.postures.keep_seat(sitters, f"marks {on.name}", memo["slot"][sitters])
+        crowd.postures.pin(sitters)  # or passers-by would push them off the mark as they settle
+        crowd.lease(lease_of(on))[1][sitters] = memo["slot"][sitters]
+        crowd.postures.keep_seat(sitters, lease_of(on), memo["slot"][sitters])
     statuses[rows] = done_where(since >= SITTING[0])
     return statuses
+
+
+def _keep_first_seats(crowd: Crowd, agents: Ints) -> None:
+    """Those who start on marks hold them, against others who look for one."""
+    sought = {
+        part for entry in ("sit_down", "occupy") for call in crowd.shot.calls_of(entry) for _, part in call.arguments
+    }
+    for number, rows in rows_by_value(crowd.groups[agents]):
+        if isinstance(marks := crowd.shot.groups[number].spawn, Marks) and marks in sought:
+            points = crowd.sites.marks(marks).points
+            slots = np.array([np.linalg.norm(points - at, axis=1).argmin() for at in crowd.position[agents[rows]]])
+            crowd.lease(lease_of(marks))[1][agents[rows]] = slots
+            crowd.postures.keep_seat(agents[rows], lease_of(marks), slots)
 
 
 @action(height=_SEAT_HEIGHT)
@@ -175,7 +241,9 @@ def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) 
     """Be seated already on first appearing, as if after `sit_down`. At any later time, it sits down."""
     seats = np.full(len(agents), np.nan) if height is None else height
     new = (crowd.arrivals.first_steps[agents] == crowd.step) & np.isnan(memo["begun"][agents])
-    seated = agents[new][crowd.gestures.perform(agents[new], "sit_down", (POSTURE,), memo, seat=seats[new]) >= 0]
+    heights = _measured(crowd, agents[new], seats[new])
+    seated = agents[new][crowd.gestures.perform(agents[new], "sit_down", (POSTURE,), memo, seat=heights) >= 0]
+    _keep_first_seats(crowd, seated)
     crowd.gestures.backdate(seated, POSTURE, SITTING[0])
     crowd.postures.go_down(seated, (0, SITTING[1]))
     memo["begun"][seated] = crowd.time - SITTING[0]

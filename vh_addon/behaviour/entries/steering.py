@@ -42,7 +42,6 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
     if known.any():
         directions[known], distances[known] = crowd.towards(agents[known], points[known], memo)
     directions[np.isinf(distances)] = np.nan
-    crowd.dead_ends.note(agents[known], np.isinf(distances[known]), crowd.step)
     return directions, distances
 
 
@@ -141,7 +140,8 @@ def offset_pursuit(
         forward = bearing(seen.velocity[rows], seen.heading[rows], agents[rows], memo)
         offsets = offset(forward, ahead[rows], left[rows])
         points = crowd.ways.clip(agents[rows], seen.position[rows], offsets)
-        velocities[rows] = keep_station(crowd, agents[rows], points, seen.velocity[rows], memo)[0]
+        velocities[rows], distances = keep_station(crowd, agents[rows], points, seen.velocity[rows], memo)
+        velocities[rows[np.isinf(distances)]] = np.nan
     return velocities
 
 
@@ -193,7 +193,8 @@ def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Flo
         soon = crowd.ways.clip(agents, crowd.position[agents], pointing(angles) * (0.5 + 1.2 * speed)[:, None])
         strayed, leaving = ~crowd.inside(agents, inside), ~crowd.sites.covers(inside, soon)
         if (turned := strayed | leaving).any():
-            way = crowd.towards(agents[turned], crowd.sites.centre(inside), memo)[0]
+            way, metres = crowd.towards(agents[turned], crowd.sites.centre(inside), memo)
+            crowd.holdups.strayed[agents[turned][strayed[turned] & np.isinf(metres)]] = crowd.step
             strayed[turned] &= way.any(axis=1)  # with no way there, one wanders where one is
             home = np.where(way.any(axis=1), angles_of(way), angles[turned])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi

@@ -1,0 +1,139 @@
+"""What may still happen when the shot is over, and so which waits can never end.
+
+Everyone is first taken to do nothing more. Each pass over the behaviours adds the calls that may yet run, given those
+found so far, until none is new. So two who wait for each other are both found out.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Ints
+from ..crowd.state import ARRIVING, WALKING
+from ..shot.operations import Call, Logic, Operation, parts_of
+from .registry import entries
+
+if TYPE_CHECKING:
+    from ..crowd.crowd import Crowd
+    from .binding import Bound, Test
+    from .runtime import Node
+
+# An operation may end; or it goes on for ever, or rests for ever, as it was told to. Higher numbers are blames.
+# For a condition, ENDS says that it may come to hold.
+ENDS, GOES_ON, RESTS, FIRST_BLAME = range(4)
+
+Forecast = Callable[..., Ints | int]
+FORECASTS: dict[tuple[str, str], Forecast] = {}  # by category and name. What has none may end, or hold
+
+_IN_PLACE = frozenset(
+    {"wait", "stay_in", "set", "increase", "set_speed", "send", "cue", "shout", "fail", "say", "describe", "express"}
+    | {"talk", "wave", "clap", "cheer", "nod", "shake_head", "turn_head", "look_around", "look_at", "point"}
+)
+_MOVING = 0.05  # m/s
+
+
+class Blame(NamedTuple):
+    words: str
+    by_chance: bool  # it may be meant for some only, so it is no fault if anyone got past
+
+
+def forecast(category: str, *names: str) -> Callable[[Forecast], Forecast]:
+    """Register `function(crowd, agents, outlook, **parameters)`, which tells the outlook of these entries."""
+
+    def register(function: Forecast) -> Forecast:
+        FORECASTS.update(dict.fromkeys(((category, name) for name in names), function))
+        return function
+
+    return register
+
+
+class Outlook:
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd, self.blames = crowd, list[Blame]()
+        self.may_end = np.zeros(crowd.count, np.bool_)  # its whole behaviour
+        self.replayed = np.array([bool(group.replay) for group in crowd.shot.groups])[crowd.groups]
+        self._callers: dict[int, tuple[Call, Flags]] = {}  # by the call's identity, as comparing calls is slow
+        self._calls: dict[int, list[Call]] = {}
+        self._is_new = False
+
+    def settle(self, programs: Iterable[tuple[Operation, "Node", Ints, Ints]]) -> Ints:
+        """Each agent's outlook. A program comes with those who run it and those who have yet to appear."""
+        programs, outlooks = list(programs), np.full(self._crowd.count, ENDS)
+        for written, _, _, coming in programs:
+            self.may_run(written, coming)
+            self.may_end[coming] = True
+        self._is_new = True
+        while self._is_new:
+            self._is_new = False
+            for _, node, agents, _ in programs:
+                if len(agents):
+                    outlooks[agents] = node.foresee(agents, self)
+                    self._add(self.may_end, agents[outlooks[agents] == ENDS])
+        return outlooks
+
+    def _add(self, flags: Flags, agents: Ints) -> None:
+        self._is_new |= not flags[agents].all()
+        flags[agents] = True
+
+    def may_run(self, operation: Operation, agents: Ints) -> None:
+        if not len(agents):
+            return
+        if id(operation) not in self._calls:
+            self._calls[id(operation)] = [part for part in parts_of(operation) if isinstance(part, Call)]
+        for call in self._calls[id(operation)]:
+            if id(call) not in self._callers:
+                self._callers[id(call)] = call, np.zeros(self._crowd.count, np.bool_)
+            self._add(self._callers[id(call)][1], agents)
+
+    def who_may(self, is_meant: Callable[[Call], bool]) -> Flags:
+        """For each agent, whether it may yet make such a call."""
+        found = np.zeros(self._crowd.count, np.bool_)
+        for call, flags in self._callers.values():
+            if is_meant(call):
+                found |= flags
+        return found
+
+    def movers(self) -> Flags:
+        """Who may yet go anywhere, get up or turn."""
+        crowd, operations = self._crowd, entries("operation")
+        on_the_way = np.isin(crowd.journeys.state, (WALKING, ARRIVING)) & ~crowd.journeys.stranded
+        going = crowd.present & (on_the_way | (np.hypot(*crowd.motion.velocity.T) > _MOVING))
+        told = self.who_may(lambda call: call.entry in operations and call.entry not in _IN_PLACE)
+        return np.asarray(told | going | self.replayed | crowd.arrivals.pending)
+
+    def blame(self, words: str, by_chance: bool = False) -> int:
+        if (blame := Blame(words, by_chance)) not in self.blames:
+            self.blames.append(blame)
+        return FIRST_BLAME + self.blames.index(blame)
+
+    def of_call(self, bound: "Bound", agents: Ints, usual: int) -> Ints:
+        outlooks = self._forecast(bound, agents, usual)
+        self.may_run(bound.call, agents[outlooks <= GOES_ON])
+        return outlooks
+
+    def of_wait(self, test: "Test", agents: Ints, passed: Flags) -> Ints:
+        """`passed` holds, for all agents, who has ever got past this condition. For them it has done its job."""
+        outlooks = self.of_test(test, agents)
+        by_chance = np.array([False] * FIRST_BLAME + [each.by_chance for each in self.blames])[outlooks]
+        return np.where((outlooks >= FIRST_BLAME) & (passed[agents] | (by_chance & passed.any())), RESTS, outlooks)
+
+    def of_test(self, test: "Test", agents: Ints) -> Ints:
+        if test.bound:
+            outlooks = self._forecast(test.bound, agents, ENDS)
+            return np.where(test(agents), ENDS, outlooks) if outlooks.any() else outlooks
+        assert isinstance(test.condition, Logic)
+        operator = test.condition.operator
+        if operator == "not" or not test.parts:
+            return np.full(len(agents), RESTS if operator == "or" else ENDS)
+        parts = [self.of_test(part, agents) for part in test.parts]
+        return either(parts) if operator == "or" else np.max(parts, axis=0)
+
+    def _forecast(self, bound: "Bound", agents: Ints, usual: int) -> Ints:
+        function = FORECASTS.get((bound.entry.category, bound.entry.name))
+        return np.broadcast_to(bound(agents, self, hook=function) if function else usual, agents.shape).copy()
+
+
+def either(outlooks: list[Ints]) -> Ints:
+    """Of something that ends when any of these does."""
+    return np.where(np.min(outlooks, axis=0) == ENDS, ENDS, np.max(outlooks, axis=0))
