@@ -10,10 +10,11 @@ from typing import Self
 
 import numpy as np
 
+from .arrays import Floats
 from .body.keying import Keys
 from .review.measuring import Measures
 
-_VERSION = 1
+_VERSION = 2
 _DAMAGE = (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error)
 
 
@@ -22,8 +23,8 @@ def _entry(agent: int, print_: str) -> str:
     return f"{_VERSION} {agent} {print_}"
 
 
-def add_keys(file: zipfile.ZipFile, agent: int, print_: str, keys: Keys, measures: Measures) -> None:
-    header = json.dumps([[part.tolist() for part in keys.start], keys.channels, keys.ends, measures])
+def add_keys(file: zipfile.ZipFile, agent: int, print_: str, keys: Keys, measures: Measures, sketch: Floats) -> None:
+    header = json.dumps([[part.tolist() for part in keys.start], keys.channels, keys.ends, measures, sketch.tolist()])
     file.writestr(_entry(agent, print_), header.encode() + b"\n" + keys.points.astype("<f4").tobytes())
 
 
@@ -42,13 +43,13 @@ class KeyFiles(ExitStack):
                 self._holders |= dict.fromkeys(file.namelist(), file)
         return self
 
-    def find(self, agent: int, print_: str) -> tuple[Keys, Measures] | None:
+    def find(self, agent: int, print_: str) -> tuple[Keys, Measures, Floats] | None:
         if file := self._holders.get(name := _entry(agent, print_)):
             with suppress(*_DAMAGE):
                 header, _, raw = file.read(name).partition(b"\n")
-                start, channels, ends, measures = json.loads(header)
+                start, channels, ends, measures, sketch = json.loads(header)
                 location, euler = np.array(start, np.float32)
                 points = np.frombuffer(raw, "<f4").astype(np.float32).reshape(-1, 2)
                 self.used += 1
-                return Keys((location, euler), tuple(map(tuple, channels)), ends, points), measures
+                return Keys((location, euler), tuple(map(tuple, channels)), ends, points), measures, np.array(sketch)
         return None

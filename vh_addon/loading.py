@@ -34,9 +34,9 @@ def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override]
 def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     if any(fold(key) == "scene" for key, _ in overrides):
         raise InputError(f"{path}: a .blend is its own scene. Export its shot to a file, and set `scene` there.")
-    from .blender.scene_shot import read_blend_shot
+    from .blender.scene_files import open_own_shot
 
-    shot = read_blend_shot(path)
+    shot = open_own_shot(path)
     if not overrides:
         return shot
     from .blender.scene_files import take_timing
@@ -61,13 +61,13 @@ def shelf_of(source: Path) -> "Shelf":
 def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
     """The set, and the shot with its timing filled in from that."""
     if is_blend(source):
-        from .blender.scene_shot import read_chosen_set
+        from .blender.scene_files import read_own_set
 
-        return shot, read_chosen_set(shot)
+        return shot, read_own_set(shot)
     if shot.scene or into_blender:
         from .blender.scene_files import stage_shot
 
-        return stage_shot(shot, over)
+        return stage_shot(shot, over, into_blender)
     from .world.soup import flat_ground
 
     return shot, flat_ground(shot.places)
@@ -82,4 +82,8 @@ def load_for_simulating(shot: Shot, source: Path, baking: bool, over: Path | Non
         from .blender.troupe import time_clips
 
         shot = time_clips(shot)
+    if shot.scene or is_blend(source):
+        from .blender.statures import with_statures
+
+        shot = with_statures(shot)
     return shot, soup

@@ -49,7 +49,7 @@ def test_a_baked_action_that_was_renamed_stays_in_the_file(scene, then):
     assert [(action.name, action.users) for action in bpy.data.actions if action.use_fake_user] == [("Approved", 1)]
 
 
-def test_new_meshes_take_the_place_of_the_old(scene):
+def test_meshes_keep_their_place_when_their_agents_are_keyed_again(scene):
     first, second, _ = bake_crowd(scene)
     holdout = add_collection(scene, "Holdout", [first, *first.children])
     (lighting := bpy.data.scenes.new("Lighting")).collection.objects.link(second.children[0])
@@ -58,7 +58,7 @@ def test_new_meshes_take_the_place_of_the_old(scene):
     badge.constraints.new("TRACK_TO").target = badge.modifiers.new("Fit", "SHRINKWRAP").target = second.children[0]
     old = first.children[0].session_uid
     bake_again(scene)
-    assert first.children[0].session_uid != old and set(holdout.objects) == {first, *first.children}
+    assert first.children[0].session_uid == old and set(holdout.objects) == {first, *first.children}
     assert lighting.objects[:] == [badge.constraints[0].target] == [badge.modifiers[0].target] == [*second.children]
     assert badge.parent == first.children[0] and badge.matrix_parent_inverse.translation.z == 1.5
 

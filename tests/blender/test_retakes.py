@@ -200,8 +200,11 @@ def test_work_that_goes_with_a_rig_is_named(job, capfd):
     for name in ("out 002", "back 001"):
         bpy.data.objects[name].pose.bones["l_elbow"].constraints.new("LIMIT_ROTATION")
     job.save()
-    job.bake("notes: [{agent: back 1, remove: true}]", "--update", text=SHOT.replace("name: out", "name: leaving"))
-    assert "on 'out 001', 'out 002' went with the rig" in "".join(capfd.readouterr())
+    other = SHOT.replace("name: out, count: 3, spawn: a, goal: b", "name: idle, count: 3, spawn: a")
+    job.bake("notes: [{agent: back 1, remove: true}]", "--update", text=other)
+    said = "".join(capfd.readouterr())
+    assert "What 'Hat' hung from" in said and "the collections 'back 001 edited', 'out 002 edited'" in said
+    assert bpy.data.collections["out 002 edited"].objects["out 002 edited"].pose.bones["l_elbow"].constraints
 
 
 @pytest.mark.parametrize(

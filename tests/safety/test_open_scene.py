@@ -8,7 +8,7 @@ import pytest
 from tests.bakes import agents
 from tests.blender.staging import add_box, key
 from tests.snapshots import open_file
-from vh_addon.blender import baking, homes, rebaking, rig_baking, shot_import
+from vh_addon.blender import baking, homes, rig_baking, shot_import, successors
 from vh_addon.blender.lock_operators import VH_OT_retake
 from vh_addon.blender.long_operators import bake_steps
 from vh_addon.blender.take_operators import VH_OT_use_take
@@ -107,8 +107,9 @@ STAGES = [
     (baking, "keep_with_bake"),
     (rig_baking, "store_measures"),
     (baking, "make_report"),
-    (baking, "spare_own_actions"),
-    (rebaking, "_swap_action"),
+    (baking, "keep_subtitle_edits"),
+    (successors, "swap_action"),
+    (baking, "claim"),
     (baking, "retire"),
     (baking, "hand_over"),
     (baking, "release_bake"),

@@ -17,13 +17,18 @@ from .set_reader import metres_per_unit
 
 def agent_of(obj: bpy.types.Object | None) -> Member | None:
     """The baked agent or hero that an object is, or is a part of."""
+    return member_of(rig) if (rig := _rig_of(obj)) else None
+
+
+def _rig_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
     while obj and not member_of(obj):
         obj = obj.parent
-    return member_of(obj) if obj else None
+    return obj
 
 
 def selected_agents(layer: bpy.types.ViewLayer) -> list[Member]:
-    return sorted(set(filter(None, map(agent_of, without_guests(layer.id_data, layer.objects.selected)))))
+    rigs = without_guests(layer.id_data, filter(None, map(_rig_of, layer.objects.selected)))
+    return sorted(set(filter(None, map(member_of, rigs))))
 
 
 def chosen_agents(context: bpy.types.Context, agent: int = -1) -> list[Member]:
@@ -78,7 +83,7 @@ def select_only_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) 
 
 @contextmanager
 def agents_kept_selected() -> Iterator[None]:
-    """Reading the set hides the crowd for a moment, and a bake gives an agent new meshes."""
+    """Reading the set hides the crowd for a moment, and a bake may give an agent new meshes."""
     layer = bpy.context.view_layer
     selected = {obj.session_uid: member for obj in layer.objects.selected if (member := agent_of(obj))}
     try:

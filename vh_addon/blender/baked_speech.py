@@ -11,9 +11,9 @@ from ..speech.mouthing import Mouthing
 from ..speech.sounds import Sound, excerpt, write_sound
 from ..speech.subtitles import Cue, cues_of, from_srt, to_srt
 from ..speech.voices import Delivery, Voices
-from .ownership import Made, all_crowds
+from .ownership import CONTENT, Made, all_crowds
 
-_SUBTITLES, _FIRST_FRAME = "vh_subtitles", "vh_first_frame"  # custom properties of the crowd's collection
+SUBTITLES, _FIRST_FRAME = "vh_subtitles", "vh_first_frame"  # custom properties of the crowd's collection
 _FULL_VOICE = 3.0  # metres within which a voice does not fade
 _MOUTH = 0.89  # of the height
 
@@ -48,9 +48,8 @@ class SpeechBaker:
             if sound and part[2] < sound.seconds - 0.01:
                 if part not in self._speakers:
                     self._speakers[part] = self._speaker(excerpt(sound, *part[2:]), line.text[:40])
-                obj = self._place(
-                    self._speakers[part], f"{armature.name} voice", start, min(end, began + sound.seconds)
-                )
+                name = f"{self._take.member(agent).rig_name} voice"
+                obj = self._place(self._speakers[part], name, start, min(end, began + sound.seconds))
                 obj.parent, obj.location = armature, (0, 0, _MOUTH * height)
                 speakers.append(obj)
         return spoken, speakers
@@ -65,8 +64,8 @@ class SpeechBaker:
         if self._cues:
             text = self._made.add(bpy.data.texts.new("Subtitles.srt"), "Subtitles.srt")
             text.from_string(to_srt(self._cues))
-            text.use_fake_user = False
-            self._crowd[_SUBTITLES], self._crowd[_FIRST_FRAME] = text, self._take.shot.frame_range.start
+            text[CONTENT], text.use_fake_user = text.as_string(), False
+            self._crowd[SUBTITLES], self._crowd[_FIRST_FRAME] = text, self._take.shot.frame_range.start
         return self._voices.notices if self._voices else []
 
     def _speaker(self, sound: Sound, name: str) -> bpy.types.Speaker:
@@ -110,6 +109,6 @@ def baked_subtitles(scene: bpy.types.Scene) -> list[Cue]:
     return [
         Cue(crowd[_FIRST_FRAME] + start * fps, crowd[_FIRST_FRAME] + end * fps, words)
         for crowd in all_crowds(scene)
-        if crowd.get(_SUBTITLES)
-        for start, end, words in from_srt(crowd[_SUBTITLES].as_string())
+        if crowd.get(SUBTITLES)
+        for start, end, words in from_srt(crowd[SUBTITLES].as_string())
     ]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -18,6 +19,7 @@ from ..instances.choosing import who_gets_a_rig
 from ..key_files import KeyFiles
 from ..progress import Progress, Steps, timed
 from ..review.report import make_report
+from ..shot.notes import Member
 from ..takes.looks import with_looks
 from ..takes.saving import take_bytes
 from .baked_instances import InstanceBaker
@@ -28,13 +30,26 @@ from .heroes import former_heroes, hand_over, heroes_of, retire
 from .homes import Home
 from .importing import block_ids, blocks_besides
 from .journal import Journal, undoable
+from .kept_work import KeptWork
 from .missing_files import missing_libraries, missing_textures
-from .ownership import Made, claim, is_baked, release_bake, remove_baked
-from .rebaking import baked_agents, graft, lost_work, spare_own_actions
+from .old_bakes import sign_old_bake
+from .ownership import (
+    Made,
+    baked_crowds,
+    claim,
+    hide_for_other_scenes,
+    is_baked,
+    own_objects,
+    release_bake,
+    remove_baked,
+)
+from .rebaking import Baked, baked_agents, lost_links
 from .rig_baking import RigBaker
+from .scene_copies import part_from_copies
 from .stored_report import store_report
 from .stored_takes import keep_with_bake
-from .successors import pass_on
+from .subtitle_edits import keep_subtitle_edits
+from .successors import Succession, with_libraries
 from .troupe import Troupe
 from .understudies import cast_sources, hide_sources, set_sources_hidden
 
@@ -49,41 +64,69 @@ def bake_take(
     made, shot, known = Made(), take.shot, block_ids()
     seconds["pose"] = seconds["write"] = 0.0
     try:
-        crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
-        yield Progress("Reading characters", 0)
-        start = time.perf_counter()
-        troupe = Troupe(shot, made)
-        kept, take, roles, rigged, agents = _cast(take, troupe)
-        keep_with_bake(take_bytes(kept), crowd, made)
-        disown_copies(scene)
-        earlier, heroes = baked_agents(scene, shot), heroes_of(scene, shot)
-        rigs = RigBaker(scene, take, roles, troupe, crowd, made, seconds)
-        seconds["pose"] += time.perf_counter() - start
-        yield from timed(InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd), seconds, "pose")
-        notices = yield from rigs.bake(agents, {} if everyone else earlier, heroes, ready or KeyFiles())
-        start = time.perf_counter()
-        replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
-        judged = replace(take, incidents=(*take.incidents, *strayed_heroes(take, heroes)))
-        store_report(crowd, make_report(judged, {}, rigs.measured, roles))
-        notices += former_heroes(scene, shot)
-        notices += lost_work(scene, {*map(take.member, rigs.kept | rigs.new), *shot.removed}, earlier)
-        home = Home(scene, earlier)
         with undoable() as journal:
-            leaving = _swap_in(scene, take, crowd, rigs, made, journal, home)
+            part_from_copies(scene, journal)
+            disown_copies(scene, journal)
+            home, heroes = Home(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
+            yield Progress("Reading characters", 0)
+            yield from sign_old_bake(scene, take, home, partial(_remake, scene), journal)
+            start = time.perf_counter()
+            crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(shot, made)
+            stored, take, roles, rigged, agents = _cast(take, troupe)
+            keep_with_bake(take_bytes(stored), crowd, made)
+            rigs = RigBaker(scene, take, roles, troupe, crowd, made, seconds)
+            seconds["pose"] += time.perf_counter() - start
+            yield from timed(InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd), seconds, "pose")
+            notices = yield from rigs.bake(agents, {} if everyone else home.agents, heroes, ready or KeyFiles())
+            start = time.perf_counter()
+            replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
+            judged = replace(take, incidents=(*take.incidents, *strayed_heroes(take, heroes)))
+            store_report(crowd, make_report(judged, {}, rigs.measured, roles))
+            notices += former_heroes(scene, shot)
+            expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
+            notices += lost_links([baked.armature for member, baked in home.agents.items() if member not in expected])
+            kept = KeptWork(journal)
+            succession = Succession(shot, crowd, made, journal, kept, everyone)
+            keep_subtitle_edits(home.collection, crowd, kept)
+            leaving = _swap_in(scene, take, crowd, rigs, succession, made, journal, home)
             journal.on_failure(set_sources_hidden, [crowd], False)
             hide_sources(cast_sources(scene, shot) | replaced, crowd)
-            claim(scene, crowd, journal)
+            scene.collection.children.link(crowd)
             home.take_in(crowd, journal)
     except BaseException:
         made.discard()
         _remove_orphans(known)
         raise
 
-    remove_baked([*leaving, *home.let_go(crowd)])
+    succession.finish()
+    remove_baked([*leaving, *succession.stand_ins, *home.let_go(crowd)])
+    hide_for_other_scenes(scene)
+    work = kept.finish()
     made.take_names()
     seconds["write"] += time.perf_counter() - start
     lost = [warning for warning in missing_libraries() if warning not in take.world.scenery.warnings]
-    return [*notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
+    return [*work, *notices, *troupe.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
+
+
+def _remake(
+    scene: bpy.types.Scene, take: Take, made: Made
+) -> Steps[tuple[dict[Member, Baked], list[bpy.types.Object]]]:
+    """A take's agents, things and instances, in no scene."""
+    crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
+    _, take, roles, rigged, agents = _cast(take, troupe)
+    rigs = RigBaker(scene, take, roles, troupe, crowd, made, {"pose": 0, "write": 0})
+    yield from InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd)
+    yield from rigs.bake(agents, {}, (), KeyFiles())
+    ThingBaker(scene, take, crowd, made, rigs.carried).bake()
+    return {take.member(agent): baked for agent, baked in rigs.new.items()}, _signed_others(crowd, rigs)
+
+
+def _signed_others(crowd: bpy.types.Collection, rigs: RigBaker) -> list[bpy.types.Object]:
+    """The things and instances."""
+    worn = {obj for baked in rigs.new.values() for obj in baked.objects}
+    others = with_libraries(obj for obj in crowd.objects if obj not in worn)
+    rigs.signer.sign(others)
+    return others
 
 
 def _remove_orphans(known: set[int]) -> None:
@@ -93,36 +136,33 @@ def _remove_orphans(known: set[int]) -> None:
 
 
 def _swap_in(
-    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, made: Made, journal: Journal,
-    home: Home,
+    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, succession: Succession, made: Made,
+    journal: Journal, home: Home,
 ) -> list[bpy.types.ID]:  # fmt: skip
     """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
-    shot, earlier = take.shot, home.agents
+    shot, earlier, own = take.shot, home.agents, [*own_objects(scene), *baked_crowds(scene)]
+    retire(scene, shot, journal)
+    heroes = heroes_of(scene, shot)
     standing = {take.member(agent): baked for agent, baked in (rigs.kept | rigs.new).items()}
-    spare_own_actions((baked.armature for member, baked in earlier.items() if member not in standing), journal)
-    stand_ins = []
-    again = [(earlier[each], baked) for agent, baked in rigs.new.items() if (each := take.member(agent)) in earlier]
-    pass_on(scene, again, journal)
-    for agent, baked in rigs.new.items():
-        if old := earlier.get(member := take.member(agent)):
-            graft(baked, old.armature, crowd, journal)
-            stand_ins.append(baked.armature)
-            standing[member] = baked._replace(armature=old.armature)
+    for baked in (baked for member, baked in earlier.items() if member not in standing):
+        succession.let_go(baked.objects)
+    again = [member for agent in rigs.new if (member := take.member(agent)) in earlier]
+    others = with_libraries(home.others), _signed_others(crowd, rigs)
+    standing |= zip(again, succession.succeed([(earlier[member], standing[member]) for member in again], others))
     for agent, baked in rigs.kept.items():
-        journal.remember_marks(baked.armature)
-        baked.armature["vh_agent"] = agent
+        journal.set_mark(baked.armature, "vh_agent", agent)
         for obj in baked.objects:
             crowd.objects.link(obj)
-    for member, armature in heroes_of(scene, shot).items():
-        journal.remember_marks(armature)
-        armature["vh_agent"] = shot.id_of(member)
+    for member, armature in heroes.items():
+        journal.set_mark(armature, "vh_agent", shot.id_of(member))
+    claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
+    succession.pass_on(scene)
     made.share_with_earlier()
-    retire(scene, shot, journal)
+    kept = set(crowd.objects)
     for agent in rigs.kept | rigs.new:
         if (member := take.member(agent)) in shot.heroes:
             hand_over(scene, standing[member], written_path(take, agent), crowd, journal)
-    kept = set(crowd.objects) - set(stand_ins)
-    return [*release_bake(scene, kept, journal, home.collection, home.moved_out), *stand_ins]
+    return release_bake(scene, kept, journal, home.collection, home.moved_out)
 
 
 def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:

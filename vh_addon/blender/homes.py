@@ -6,8 +6,8 @@ import bpy
 
 from ..shot.notes import Member
 from .journal import Journal
-from .ownership import baked_crowds, is_baked, take_marks
-from .rebaking import Baked
+from .ownership import baked_crowds, own_objects, take_marks
+from .rebaking import Baked, agents_among
 
 
 class Home:
@@ -17,8 +17,11 @@ class Home:
         self.agents, crowds = earlier, baked_crowds(scene)
         self.collection = next(iter(crowds), None)
         inside = {obj for crowd in crowds for obj in crowd.objects}
-        self.moved_out = {obj for baked in earlier.values() for obj in baked.objects} - inside
-        self._own = set(filter(is_baked, self.collection.objects)) if self.collection else set()
+        own = own_objects(scene)
+        worn = {obj for baked in agents_among(own).values() for obj in baked.objects}
+        self.others = [obj for obj in own if obj not in worn]  # things and instances
+        self.moved_out = {obj for baked in earlier.values() for obj in baked.objects}.union(self.others) - inside
+        self._own = set(own).intersection(self.collection.objects) if self.collection else set()
 
     def take_in(self, crowd: bpy.types.Collection, journal: Journal) -> None:
         """A rig that was moved out takes its new meshes with it."""

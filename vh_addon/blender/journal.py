@@ -32,6 +32,15 @@ class Journal:
         """Our custom properties."""
         self.on_failure(_set_marks, block, _marks(block))
 
+    def set_mark(self, block: bpy.types.ID, key: str, value: Any) -> None:
+        self.on_failure(*((block.__setitem__, key, _copied(block[key])) if key in block else (block.pop, key, None)))
+        block[key] = value
+
+    def unlink(self, members: Any, member: bpy.types.ID) -> None:
+        """A failure puts it back in its old place."""
+        self.on_failure(_reorder, members, list(members))
+        members.unlink(member)
+
     def link(self, members: Any, member: bpy.types.ID) -> None:
         """To a collection's objects or children."""
         members.link(member)
@@ -43,6 +52,15 @@ def undoable() -> Iterator[Journal]:
     with ExitStack() as undo:
         yield Journal(undo)
         undo.pop_all()
+
+
+def _reorder(members: Any, order: list[bpy.types.ID]) -> None:
+    now = list(members)
+    first = next((index for index, pair in enumerate(zip(now, order)) if pair[0] != pair[1]), len(now))
+    for member in now[first:]:
+        members.unlink(member)
+    for member in order[first:]:
+        members.link(member)
 
 
 def _put_back(owner: Any, name: str, value: Any) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..body.keying import Keys
+from ..body.sketches import mixed
+from .baked_actions import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
 from .ownership import Made
 
-_CONSTANT, _LINEAR = 0, 1
-_HIDING = ("hide_render", "hide_viewport")
 _OBJECT = "Object Transforms"
 _STILL = 1e-6
 
@@ -37,6 +37,7 @@ class ActionWriter:
         action = self._blanks[kind].copy()
         for curve, start, end in zip(_bag(action).fcurves, [0, *keys.ends], keys.ends):
             _set_keys(curve, keys.points[start:end])
+        add_checksum(action, [keys.points])
         armature.location, armature.rotation_euler = keys.start
         _assign(action, armature)
         return action
@@ -85,13 +86,16 @@ def add_bone_turns(armature: bpy.types.Object, bones: Sequence[str], turns: Floa
     rows, used = _moving((turns[1:] != turns[:-1]).any(axis=(1, 2))), turns.any(axis=0).tolist()
     keys = np.empty((len(bones), 4, len(rows), 2), np.float32)
     keys[..., 0], keys[..., 1] = rows + frames.start, turns[rows].transpose(1, 2, 0)
-    curves = (
+    curves = [
         _Curve(name, f'pose.bones["{name}"].rotation_quaternion', axis, keys[bone, axis])
         for bone, name in enumerate(bones)
         for axis in range(4)
         if used[bone][axis]
-    )
-    _fill(armature.animation_data.action, list(curves))
+    ]
+    _fill(action := armature.animation_data.action, curves)
+    if KEYS in action:
+        add_checksum(action, (curve.keys for curve in curves))
+        set_sketch(action, LIDS, mixed(turns))
 
 
 def _name(bones: tuple[str, ...], bone: int, turning: bool, axis: int) -> tuple[str, str, int]:
@@ -122,7 +126,7 @@ def _pairs(values: Floats | Flags, frames: range, rows: Ints) -> Floats:
 
 def _hiding(shown: Flags, frames: range) -> Iterator[_Curve]:
     keys = _pairs(~shown, frames, np.flatnonzero(np.append(True, shown[1:] != shown[:-1])))
-    for path in _HIDING:
+    for path in HIDING:
         yield _Curve("Visibility", path, 0, keys)
 
 
@@ -146,7 +150,7 @@ def _bag(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
 
 def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
     for added, curve in zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves):
-        _set_keys(added, curve.keys, _CONSTANT if curve.path in _HIDING else _LINEAR)
+        _set_keys(added, curve.keys, CONSTANT if curve.path in HIDING else LINEAR)
 
 
 def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:
@@ -161,7 +165,7 @@ def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str,
     return added
 
 
-def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = _LINEAR) -> None:
+def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR) -> None:
     points = curve.keyframe_points
     points.add(len(keys))
     set_all = points.foreach_set

@@ -9,10 +9,11 @@ from ..progress import Progress, Steps, finish
 from ..warm_up.waiting import kernels_compiled
 from .agent_selection import agents_kept_selected
 from .bake_memory import MEMORY
+from .journal import undoable
 from .operators import ShotOperator
-from .ownership import without_guests
-from .rebaking import PRINT, agents_among
+from .rebaking import keyings
 from .runs import Message, Run, is_mid_edit
+from .scene_copies import part_from_copies
 from .scene_shot import read_chosen_set, read_scene_shot
 from .seed_names import fix_seed_names
 from .shot_needs import check_scene
@@ -87,9 +88,9 @@ def check_steps() -> Steps[Message]:
 
     yield Progress("Reading characters", 0)
     check_scene(shot, soup)
-    check_characters(shot)
+    told = [*soup.scenery.warnings, *check_characters(shot)]
     yield from check_floors(shot, soup)
-    return ("WARNING", " ".join(soup.scenery.warnings)) if soup.scenery.warnings else ("INFO", "No mistakes found")
+    return ("WARNING", " ".join(told)) if told else ("INFO", "No mistakes found")
 
 
 def bake_steps(everyone: bool = False) -> Steps[Message]:
@@ -97,32 +98,30 @@ def bake_steps(everyone: bool = False) -> Steps[Message]:
         return (yield from _bake_steps(everyone))
 
 
-def _keyings(scene: bpy.types.Scene) -> set[tuple[object, ...]]:
-    """One for each agent. It changes when the agent is keyed again, as that gives it new meshes."""
-    agents = agents_among(without_guests(scene, scene.objects)).items()
-    return {(member, rig.get(PRINT), frozenset(part.session_uid for part in parts)) for member, (rig, parts) in agents}
-
-
 def _bake_steps(everyone: bool) -> Steps[Message]:
-    scene = bpy.context.scene
-    shot = read_scene_shot(scene)
-    yield Progress("Reading the set", 0)
+    scene, seconds = bpy.context.scene, dict[str, float]()
+    with undoable() as journal:
+        part_from_copies(scene, journal)
+        shot = read_scene_shot(scene)
+        yield Progress("Reading the set", 0)
 
-    from ..pipeline import make_take
-    from .baking import bake_take
-    from .scene_takes import old_names_explained, with_earlier
+        from ..pipeline import make_take
+        from .baking import bake_take
+        from .renamed_agents import follow_renames
+        from .scene_takes import old_names_explained, with_earlier
 
-    shot, earlier = with_earlier(scene, shot)
-    before, seconds = _keyings(scene), dict[str, float]()
-    if everyone:
-        MEMORY.forget()
-    with MEMORY.baking(scene) as (watch, worlds), old_names_explained(earlier):
-        shot, soup = watch.read(shot)
-        take = yield from make_take(shot, soup, seconds, baking=True, earlier=earlier, worlds=worlds)
-        notices = yield from bake_take(scene, take, seconds, everyone)
+        shot, earlier = with_earlier(scene, shot)
+        follow_renames(scene, shot)
+        before = keyings(scene)
+        if everyone:
+            MEMORY.forget()
+        with MEMORY.baking(scene) as (watch, worlds), old_names_explained(earlier):
+            shot, soup = watch.read(shot)
+            take = yield from make_take(shot, soup, seconds, baking=True, earlier=earlier, worlds=worlds)
+            notices = yield from bake_take(scene, take, seconds, everyone)
     fix_seed_names(scene)
     report = report_of_bake(take, seconds)
-    after = _keyings(scene) if before else before
+    after = keyings(scene) if before else before
     tally = f" ({len(after - before)} keyed again, {len(after & before)} kept)" if before else ""
     summary = f"Baked {counted(report['agents'], 'agent')}{tally}; {report['arrived']:,} arrived"
     if problems := report["problems"]:

@@ -7,8 +7,7 @@ import bpy
 
 from ..shot.fields import fold
 from ..shot.things import KINDS, USER
-from .nodes.edits import behaviour_trees, quietly
-from .nodes.wiring import levels, own_nodes
+from .nodes.sharing import rename_in_trees
 from .ownership import is_baked
 from .places import is_place
 from .property_kinds import stamp
@@ -57,27 +56,13 @@ def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None
                 setattr(holder, name, new)
         if sort == "target" and any("vh_group" in obj for obj in scene.objects):
             from .renamed_agents import rename_agents
+            from .scene_copies import make_own
 
+            make_own(scene)
             rename_agents(scene, old, new)
         for argument in _arguments(scene):
             argument.rename_in_text(old, new)
-        with quietly():
-            for value in _tree_values(scene):
-                if value.kind in (*_SORTS[sort], "any") and fold(value.text) == fold(old):
-                    value.rename(value.text, new)
-
-
-def _tree_values(scene: bpy.types.Scene) -> Iterator[Any]:
-    """Trees belong to the file. Those that only other scenes use mean those scenes' groups and labels."""
-
-    def used_in(user: bpy.types.Scene) -> set[bpy.types.NodeTree]:
-        return {level for group in user.vh.groups if group.tree for level in levels(group.tree)}
-
-    foreign = set().union(*map(used_in, bpy.data.scenes)) - used_in(scene)
-    for tree in behaviour_trees():
-        if tree.is_editable and tree not in foreign:
-            yield from (value for node in own_nodes(tree) for value in node.settings)
-            yield from (parameter.default for parameter in tree.parameters)
+        rename_in_trees(scene, old, new, (*_SORTS[sort], "any"))
 
 
 def _arguments(scene: bpy.types.Scene) -> Iterator[Any]:

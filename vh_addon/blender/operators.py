@@ -164,7 +164,9 @@ class VH_OT_clear(ShotOperator):
         return "" if baked_crowds(context.scene) else "Nothing is baked"
 
     def act(self, context: bpy.types.Context) -> None:
-        self.report({"INFO"}, f"Removed {counted(clear_bake(context.scene), 'agent')}")
+        notices: list[str] = []
+        summary = f"Removed {counted(clear_bake(context.scene, notices.append), 'agent')}"
+        self.report({"WARNING" if notices else "INFO"}, f"{summary}. {' '.join(notices)}" if notices else summary)
 
 
 CLASSES = (

@@ -4,10 +4,12 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from uuid import uuid4
 from zipfile import ZipFile
 
 import bpy
 
+from ..arrays import Floats
 from ..body.actors import height_of
 from ..body.carrying import Carry, carries
 from ..body.cast import Role, luck_of
@@ -15,16 +17,20 @@ from ..body.detail import shows_detail, without_detail
 from ..body.keying import Keys, key_agent
 from ..body.performance import Performance, pose_agent
 from ..body.prints import agent_print
+from ..body.sketches import agree, motion_sketch
 from ..crowd.holds import holds_of, uses_hands
 from ..crowd.take import Take
+from ..fingerprints import gist
 from ..key_files import KeyFiles, add_keys
 from ..progress import Progress, Steps
 from ..review.measuring import Measures, measure_agent
 from ..shot.notes import Member
+from .baked_actions import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
 from .baked_faces import FaceBaker
 from .baked_speech import SpeechBaker
 from .keys import ActionWriter, key_visibility
 from .ownership import Made
+from .part_marks import Signer
 from .prop_shapes import prop_shapes
 from .rebaking import Baked
 from .set_reader import metres_per_unit
@@ -44,6 +50,10 @@ class RigBaker:
         self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
         self._writer = ActionWriter(made)
         self._detailed: set[int] = set()  # those whose fingers and faces move
+        self._sketches: dict[int, Floats] = {}
+        self._earlier: Mapping[Member, Baked] = {}
+        self._writing = uuid4().hex
+        self.signer = Signer(made, take.shot.frame_range)
         self.new: dict[int, Baked] = {}
         self.kept: dict[int, Baked] = {}
         self.carried: list[Carry] = []
@@ -53,7 +63,7 @@ class RigBaker:
         self, agents: Sequence[int], earlier: Mapping[Member, Baked], heroes: Collection[Member], ready: KeyFiles
     ) -> Steps[list[str]]:
         """Returns notices for the user."""
-        take, prints = self._take, dict[int, str]()
+        take, prints, self._earlier = self._take, dict[int, str](), earlier
         for agent in agents:
             member, print_ = take.member(agent), self._print(agent)
             if member in earlier and earlier[member].is_as(print_):
@@ -76,6 +86,7 @@ class RigBaker:
         notices = yield from self._faces_and_voices(agents)
         for agent, print_ in prints.items():
             self.new[agent].sign(print_)
+            self.signer.sign(self.new[agent].parts, self.new[agent].armature)
         return notices
 
     def pose_into(self, file: ZipFile, agents: Sequence[int]) -> Steps[None]:
@@ -84,7 +95,7 @@ class RigBaker:
             role, print_ = self._role(agent), self._print(agent)
             if not holds_of(self._take.gestures.get(agent, ())) and (performance := self._pose(agent, role)):
                 keys = self._key(agent, role, performance)
-                add_keys(file, agent, print_, keys, self.measured[agent])
+                add_keys(file, agent, print_, keys, self.measured[agent], self._sketches[agent])
             yield Progress("Posing", done / len(agents))
 
     def _print(self, agent: int) -> str:
@@ -97,7 +108,7 @@ class RigBaker:
 
     def _keys(self, agent: int, role: Role, print_: str, ready: KeyFiles) -> Keys | None:
         if found := ready.find(agent, print_):
-            keys, self.measured[agent] = found
+            keys, self.measured[agent], self._sketches[agent] = found
             return keys
         return self._key(agent, role, performance) if (performance := self._pose(agent, role)) else None
 
@@ -117,21 +128,42 @@ class RigBaker:
 
     def _key(self, agent: int, role: Role, performance: Performance) -> Keys:
         self.measured[agent] = measure_agent(self._take, agent, role, performance, self._unit)
+        places, (turns, moves) = performance.locations * self._unit, performance.channels
+        sketch = self._sketches[agent] = motion_sketch(places, performance.eulers, turns, moves)
+        if agent not in self._detailed and self._had_detail(agent, role, sketch):
+            self._detailed.add(agent)
         shown = performance if agent in self._detailed else without_detail(role, performance)
         return key_agent(self._take, agent, role, shown, self._unit)
+
+    def _had_detail(self, agent: int, role: Role, sketch: Floats) -> bool:
+        """In the same motion. It loses none because the camera has moved away."""
+        old = self._earlier.get(self._take.member(agent))
+        action = old and baked_action(old.armature)
+        if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(role)):
+            return False
+        return (earlier := sketch_in(action)) is not None and agree(earlier, sketch, self._take.shot.frame_rate)
+
+    def _keying(self, role: Role) -> str:
+        shot, names = self._take.shot, "\n".join(role.player.actor.bones.names)
+        keying = shot.frame_range.start, shot.frame_rate, shot.output.tolerance, shot.output.detail
+        return gist(keying, names, self._unit, round(role.manner.scale, 6))
 
     def _write(self, agent: int, role: Role, keys: Keys | None) -> Baked:
         take, member = self._take, self._take.member(agent)
         name, earlier = member.rig_name, self._made.count
-        armature = self._troupe.dress(role.player, name, self._crowd, partial(luck_of, take, agent))
+        scale = role.manner.scale / self._unit
+        armature = self._troupe.dress(role.player, name, self._crowd, partial(luck_of, take, agent), scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
-        armature.scale = (role.manner.scale / self._unit,) * 3
+        armature.scale = (scale,) * 3
         if keys:
-            self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
+            action = self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
+            action[KEYING], action[DETAILED] = self._keying(role), agent in self._detailed
+            action[WRITING] = self._writing
+            set_sketch(action, MOTION, self._sketches.pop(agent))
             store_measures(armature, self.measured[agent])
         worn = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
         shown = take.presence(agent) & take.shot.groups[take.groups[agent]].show
-        key_visibility(worn, shown, take.shot.frame_range, self._made)
+        key_visibility([obj for obj in worn if not obj.hide_render], shown, take.shot.frame_range, self._made)
         return Baked(armature, worn)
 
     def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:

@@ -7,6 +7,7 @@ from ..shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
 from ..shot.output import Output
 from ..shot.writing import Document, character_document, given_only, short
 from .direction_settings import direction_document
+from .nodes.sharing import name_in_original
 from .output_modes import modes_document
 from .places import typed
 from .scene_groups import group_document
@@ -51,7 +52,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "leave_out": left_out_names(scene),
             "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
             "characters": {name: character_document(character) for name, character in characters.items()},
-            "places": {place.name: document for place, document in references.places.items()},
+            "places": _places(references),
             "ground": ground,
             "objects": objects,
             "contacts": trigger_contacts(references) + contacts,
@@ -71,6 +72,14 @@ def left_out_names(scene: bpy.types.Scene) -> list[str]:
     blocks = [entry.block for entry in scene.vh.left_out]
     present = {*scene.objects, *scene.collection.children_recursive} if blocks else set()
     return [block.name for block in blocks if block in present]
+
+
+def _places(references: References) -> Document:
+    """A Full Copy's scripts and files know its places by the original's names."""
+    settings, places = references.scene.vh, {place.name: document for place, document in references.places.items()}
+    if settings.script or any(group.script or group.behaviour in ("FILE", "NODES") for group in settings.groups):
+        places |= {name: each for place, each in references.places.items() if (name := name_in_original(place))}
+    return places
 
 
 def _objects(references: References) -> Document:

@@ -3,50 +3,130 @@
 import errno
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
 
+from ..crowd.outskirts import ground_under
 from ..crowd.take import Take
 from ..endings import check_whole
 from ..errors import InputError
 from ..files import is_same_file, replacing
 from ..key_files import KeyFiles
+from ..loading import is_blend
 from ..progress import Progress, Steps
 from ..seals import seal
 from ..shot.model import Shot
+from ..shot.reader import read_shot
 from ..takes.archive import Archive
+from ..takes.changes import SET
 from ..takes.shelf import Shelf
 from ..world.soup import Soup, flat_ground
 from .baking import bake_take
-from .importing import import_file, open_blend
+from .importing import all_blocks, append_scene, import_file, open_blend
 from .mannequin_mesh import paint
-from .path_remapping import remapping
+from .nodes import editor
 from .properties import readable
-from .scene_shot import refuse_newer_crowd
+from .renamed_agents import follow_renames
+from .scene_copies import make_own
+from .scene_shot import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
 from .set_reader import frame_rate, read_set, set_unit
+from .set_records import Record, key_of, mark_blocks, read_record, scene_settings, set_blocks
+from .set_updates import fit_ground, remember_set, update_set
+from .sources import working_in
 from .stored_takes import baked_take, scene_shelf
+from .tracked_paths import track_all
 
 
-def stage_shot(shot: Shot, over: Path | None = None) -> tuple[Shot, Soup]:
+def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
     """Make the shot's set the open scene, with the shot's timing. What the shot leaves out comes from a .blend.
 
-    `over` is an earlier bake of the shot, which is opened in its place.
+    `over` is an earlier bake of the shot, which is opened in its place and follows what has changed in the set.
     """
-    if blend := over or (shot.scene if shot.scene and shot.scene.suffix.lower() == ".blend" else None):
-        open_blend(blend)
-        scene = bpy.context.scene
-        refuse_newer_crowd(scene, str(blend))
-        shot = replace(
-            shot, frames=shot.frames or (scene.frame_start, scene.frame_end), fps=shot.fps or frame_rate(scene)
-        )
+    notices: list[str] = []
+    if over and not (shot.scene and is_same_file(shot.scene, over)):
+        _open(over)
+        record = read_record(bpy.context.scene) or _record_old_bake(shot, over)
+        timing, notices = update_set(bpy.context.scene, shot, record, partial(_load_set, shot))
+        shot = replace(shot, frames=(*timing["frames"],), fps=timing["fps"])
     else:
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        if shot.scene:
-            import_file(shot.scene)
-        else:
-            add_ground(flat_ground(shot.places))
+        is_timed = _open_set(shot)
+        scene = bpy.context.scene
+        if baking and not over:
+            remember_set(scene, shot)
+        if is_timed:
+            frames = shot.frames or (scene.frame_start, scene.frame_end)
+            shot = replace(shot, frames=frames, fps=shot.fps or frame_rate(scene))
+    follow_renames(bpy.context.scene, shot)
+    soup = _read(shot)
+    return shot, replace(soup, scenery=replace(soup.scenery, warnings=(*notices, *soup.scenery.warnings)))
+
+
+def _open(blend: Path) -> None:
+    open_blend(blend)
+    refuse_newer_crowd(bpy.context.scene, str(blend))
+    if len(bpy.data.scenes) > 1:
+        with readable():
+            make_own(bpy.context.scene)
+
+
+def _open_set(shot: Shot) -> bool:
+    """Returns whether it has frames and a rate of its own."""
+    if shot.scene and is_blend(shot.scene):
+        _open(shot.scene)
+        return True
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    _import_set(shot)
+    return False
+
+
+def _import_set(shot: Shot) -> None:
+    if shot.scene:
+        import_file(shot.scene)
+    else:
+        add_ground(flat_ground(shot.places))
+
+
+def _load_set(shot: Shot) -> bpy.types.Scene:
+    """Into the open file, as another scene."""
+    if shot.scene and is_blend(shot.scene):
+        return append_scene(shot.scene)[0]
+    scene = bpy.data.scenes.new("Set")
+    with working_in(scene):
+        _import_set(shot)
+    return scene
+
+
+def _record_old_bake(shot: Shot, blend: Path) -> Record:
+    """The first release noted nothing of the set, but its take has a hash of the triangles, and the shot of that day.
+
+    If either shot's `scene` still has those triangles, the bake came from it.
+    """
+    scene = bpy.context.scene
+    record, shots, digest = Record("?", {}, scene_settings(scene), {}), [shot], None
+    if archive := baked_take(scene):
+        with suppress(InputError), archive.reading():
+            header = archive.header
+            digest = header["prints"].get(SET)
+            record.settings.update(frames=list(header["frames"]), fps=header["fps"])
+            if shot.source and header["shot"]:
+                shots.insert(0, read_shot(shot.source.path, str(header["shot"]["text"])))
+    for each in shots if digest else ():
+        with suppress(InputError):
+            if stage_shot(each)[1].digest == digest and (found := read_record(bpy.context.scene)):
+                timing = {name: record.settings[name] for name in ("frames", "fps") if each.scene == shot.scene}
+                record = found._replace(source="?", settings=found.settings | timing)
+                break
+    _open(blend)
+    blocks = set_blocks(bpy.context.scene, all_blocks())
+    mark_blocks(block for block in blocks if not record.blocks or key_of(block) in record.blocks)
+    return record
+
+
+def _read(shot: Shot) -> Soup:
     scene, frames = bpy.context.scene, shot.frame_range
     set_unit(scene, shot.scene_unit)
     take_timing(shot)
@@ -56,7 +136,20 @@ def stage_shot(shot: Shot, over: Path | None = None) -> tuple[Shot, Soup]:
             f"{shot.scene}: this holds no mesh that renders. Give a scene with a floor, or check the file.",
             *soup.scenery.warnings,
         )
-    return shot, soup
+    return soup
+
+
+def open_own_shot(blend: Path) -> Shot:
+    """That of its active scene, which shares no crowd with another afterwards."""
+    shot = read_blend_shot(blend)
+    with readable(), editor.readable():
+        return read_scene_shot(bpy.context.scene, str(blend)) if make_own(bpy.context.scene) else shot
+
+
+def read_own_set(shot: Shot) -> Soup:
+    """Of the open scene, which the shot was set up in."""
+    follow_renames(bpy.context.scene, shot)
+    return read_chosen_set(shot)
 
 
 def open_shelf() -> Shelf:
@@ -105,9 +198,13 @@ def bake_to_file(
     with KeyFiles(posed) as ready:
         notices = yield from bake_take(bpy.context.scene, take, seconds, ready=ready)
     notices += [f"Other processes posed {ready.used} agents."] * bool(posed)
+    if not take.shot.scene:
+        fit_ground(bpy.context.scene, ground_under(take))
     yield Progress("Saving", 0)
     start = time.perf_counter()
-    with replacing(output.resolve()) as scratch, remapping():
+    if bpy.data.filepath:
+        track_all()
+    with replacing(output.resolve()) as scratch:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
         except RuntimeError as error:

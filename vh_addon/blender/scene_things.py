@@ -7,6 +7,7 @@ from ..shot.replays import Replay
 from ..shot.things import PEOPLE, Door, Thing
 from ..shot.writing import Document, Named, given_only, short
 from .boxes import box_document, is_plain_box
+from .nodes.sharing import name_in_original
 from .places import typed
 from .scene_references import References, numbers, tidy
 from .set_properties import VH_PG_contact, VH_PG_label, VH_PG_replay, VH_PG_thing
@@ -15,6 +16,10 @@ from .transforms import metres
 
 def thing_name(thing: VH_PG_thing) -> str:
     return tidy(thing.name if thing.replays else thing.object.name if thing.object else "")
+
+
+def _original_name(thing: VH_PG_thing) -> str | None:
+    return name_in_original(thing.object) if thing.object and not thing.replays else None
 
 
 def thing_document(references: References, thing: VH_PG_thing) -> Named:
@@ -35,7 +40,7 @@ def thing_document(references: References, thing: VH_PG_thing) -> Named:
         document |= {"fixed": thing.fixed or None, "door": _door(references, thing, what) if thing.door else None}
     document |= {
         "kind": tidy(thing.kind),
-        "title": thing.title.strip() or None,
+        "title": thing.title.strip() or _original_name(thing),
         "description": thing.description.strip() or None,
         "trigger": thing.trigger or None,
         "active": None if thing.active else False,
@@ -60,10 +65,12 @@ def trigger_contacts(references: References) -> list[Named]:
     return [
         references.named(
             f"object '{thing_name(thing)}'",
-            {"between": [PEOPLE, thing_name(thing)], "response": "event", "event": tidy(thing.event)},
+            {"between": [PEOPLE, thing_name(thing)], "response": "event", "event": event},
         )
         for thing in references.scene.vh.things
-        if thing.trigger and thing_name(thing) and fold(thing.event) not in ("", fold(thing_name(thing)))
+        if thing.trigger and thing_name(thing)
+        for event in dict.fromkeys([tidy(thing.event), _original_name(thing)])
+        if event and fold(event) != fold(thing_name(thing))
     ]
 
 

@@ -1,39 +1,264 @@
-"""An agent that is baked again gets new meshes, which take over what the animator did with the old ones."""
+"""What is baked again stays the same object wherever it can, so that the animator's work on it lasts.
 
-from collections.abc import Iterable
+The new bake is compared with the last piece by piece: an action, a mesh or a material that would come out the same is
+left as it is, edits and all.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import bpy
+import numpy as np
 
-from .copies import likeness
+from ..arrays import Floats
+from ..shot.model import Shot
+from .baked_actions import HIDING, baked_action, falls_short, is_idle, plays_alike, swap_action
+from .copies import is_renamed, likeness, without_number
+from .costumes import Costumes, Slot, baked_slots
+from .heirlooms import hand_down, has_additions
 from .journal import Journal
-from .ownership import baked_crowds, is_baked
+from .kept_work import KeptWork
+from .lengthening import lengthen
+from .links import Twins
+from .ownership import GIVEN_NAME, INSTANCES, LIBRARY, SHARED, Made, baked_crowds, is_baked, take_marks
+from .part_marks import PART, Part, has_edited_data, part_of, stack_of
+from .pointers import repoint
 from .rebaking import Baked
+from .trappings import scale_hair
+
+_AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0)}
+_NOTHING = Part("", "", [], [], ["Armature", "Instances"], {}, {})
 
 
-def pass_on(scene: bpy.types.Scene, agents: Iterable[tuple[Baked, Baked]], journal: Journal) -> None:
-    """Their collections, their children, and the constraints and modifiers that aim at them. Pairs are (old, new)."""
-    pairs = {part: (old, new) for old, new in agents for part in old.parts}
-    if not pairs:
-        return
+class _Pair(NamedTuple):
+    old: bpy.types.Object
+    new: bpy.types.Object
+    was: Part
+    now: Part
+    slots: dict[int, Slot]  # the animator's
 
-    def successor(part: bpy.types.Object) -> bpy.types.Object | None:
-        alike = [each for each in pairs[part][1].parts if each.type == part.type]
-        return max(alike, key=lambda each: likeness(each.name, part.name), default=None)
 
-    crowds = baked_crowds(scene)
-    for collection in (*bpy.data.collections, *(each.collection for each in bpy.data.scenes)):
-        if collection.is_editable and not collection.override_library and collection not in crowds:
-            held, wanted = set(collection.objects), list[bpy.types.Object | None]()
-            for part in filter(pairs.__contains__, collection.objects):
-                old, new = pairs[part]
-                wanted += new.parts if held.issuperset(old.parts) else [successor(part)]
-            for part in dict.fromkeys(each for each in wanted if each and each not in held):
-                journal.link(collection.objects, part)
-    for obj in (obj for obj in bpy.data.objects if obj.is_editable and not is_baked(obj)):
-        if obj.parent in pairs and (parent := successor(obj.parent)):
-            offset, kind = obj.matrix_parent_inverse.copy(), obj.parent_type
-            journal.set(obj, parent=parent, parent_type=kind, matrix_parent_inverse=offset)
-        for holder in (*obj.constraints, *obj.modifiers):
-            for name in ("target", "object"):
-                if (part := getattr(holder, name, None)) in pairs and (target := successor(part)):
-                    journal.set(holder, **{name: target})
+class Succession:
+    def __init__(
+        self, shot: Shot, crowd: bpy.types.Collection, made: Made, journal: Journal, kept: KeptWork, everyone: bool
+    ) -> None:
+        """With `everyone`, no action is left as it is."""
+        self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
+        self._everyone, self._costumes = everyone, Costumes(made, journal, kept)
+        self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
+        self._heirs: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
+        self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
+        self._growth: dict[bpy.types.Object, float] = {}  # by old part: how much larger its agent becomes
+        self._newcomers: list[tuple[Sequence[bpy.types.Object], list[bpy.types.Object]]] = []
+        self._short: dict[bpy.types.Action, tuple[bpy.types.Action, list[bpy.types.ID]]] = {}
+
+    @property
+    def stand_ins(self) -> list[bpy.types.Object]:
+        """The new objects that are not needed."""
+        return list(self._lasting)
+
+    def succeed(
+        self, agents: Sequence[tuple[Baked, Baked]], others: tuple[list[bpy.types.Object], list[bpy.types.Object]]
+    ) -> list[Baked]:
+        """Pairs are (old, new), and `others` are things and instances. Returns each agent as it then stands."""
+        kinds = [*((old.parts, new.parts) for old, new in agents), others]
+        pairs = [pair for olds, news in kinds for pair in self._pair(olds, news)]
+        for old, new in agents:
+            self._graft(old.armature, new.armature, old.parts)
+        for pair in pairs:
+            self._succeed(pair)
+        standing = [[self._lasting.get(obj, obj) for obj in news] for _, news in kinds]
+        for (olds, news), now in zip(kinds[:-1], standing):
+            self._newcomers.append((olds, [obj for obj in now if obj in news]))
+        repoint([obj for now in standing for obj in now], self._lasting | self._twins, self._journal)
+        for new, old in self._lasting.items():
+            self._crowd.objects.unlink(new)
+            self._crowd.objects.link(old)
+        return [Baked(old.armature, now) for (old, _), now in zip(agents, standing)]
+
+    def is_worked_on(self, obj: bpy.types.Object) -> bool:
+        """In other ways than by its keys."""
+        if has_additions(obj, (was := part_of(obj) or _NOTHING).stack) or has_edited_data(obj):
+            return True
+        slots = self._costumes.own_slots(obj, was) if was.role else {}
+        return any(not slot.is_edited for slot in slots.values()) or (
+            bool(obj.data and obj.data.users == 1) and self._costumes.has_edited_mesh(obj, was)
+        )
+
+    def let_go(self, objects: Sequence[bpy.types.Object]) -> None:
+        """An agent, or one object, that the new bake does not have."""
+        for obj in objects:
+            self._kept.actions_on(obj)
+        if any(map(self.is_worked_on, objects)):
+            self._kept.objects(objects)
+            return
+        for obj, was in ((obj, was) for obj in objects if (was := part_of(obj))):
+            for slot in self._costumes.own_slots(obj, was).values():
+                self._kept.if_unused(slot.material)
+            if self._costumes.has_edited_mesh(obj, was):
+                self._kept.if_unused(obj.data)
+
+    def _pair(self, olds: Sequence[bpy.types.Object], news: Sequence[bpy.types.Object]) -> list[_Pair]:
+        """By their roles. Where an agent's character has changed, the largest mesh stands for the body."""
+        marks = {obj: part_of(obj) for obj in (*olds, *news)}
+        roles = {mark.role: obj for obj in news if (mark := marks[obj])}
+        matched = {old: roles.pop(mark.role) for old in olds if (mark := marks[old]) and mark.role in roles}
+        free = list(roles.values())
+        for old in (old for old in olds if not marks[old]):
+            if new := namesake(old, free, self._made):
+                matched[old] = free.pop(free.index(new))
+        body, new_body = _body(olds), _body(news)
+        if body and body not in matched and new_body in free:
+            matched[body] = new_body
+        for old in (old for old in olds if old not in matched):
+            self.let_go([old])
+            if old.type == "MESH" and new_body:
+                self._heirs[old] = new_body
+        pairs = []
+        for old, new in matched.items():
+            now = marks[new]
+            assert now
+            was = marks[old] or now._replace(make="", tuning={}, stack=[*now.stack, *_NOTHING.stack])
+            pairs.append(_Pair(old, new, was, now, self._costumes.own_slots(old, was)))
+        return pairs
+
+    def _graft(self, old: bpy.types.Object, new: bpy.types.Object, parts: list[bpy.types.Object]) -> None:
+        """The old armature takes the new one's bones and keys."""
+        journal, is_same = self._journal, self._renew_action(old, baked_action(new))
+        for path, rest in _AT_REST.items() if old.pose and not is_same else ():
+            old.pose.bones.foreach_get(path, values := np.empty(len(rest) * len(old.pose.bones), np.float32))
+            journal.on_failure(_set_bones, old, path, values)
+        if old.data.get(SHARED) != new.data.get(SHARED):
+            journal.set(old, data=new.data)
+        journal.remember_marks(old)
+        take_marks(old, new)
+        self._lasting[new] = old
+        if not is_same:
+            self._growth |= dict.fromkeys(parts, new.scale.x / (old.scale.x or 1))
+            journal.set(old, location=new.location, rotation_euler=new.rotation_euler, scale=new.scale)
+        for path, rest in _AT_REST.items() if old.pose and not is_same else ():
+            # Or else a bone that is no longer keyed keeps its last pose.
+            _set_bones(old, path, np.tile(np.array(rest, np.float32), len(old.pose.bones)))
+
+    def _is_right(self, old: bpy.types.Action | None, new: bpy.types.Action | None) -> bool:
+        if not (old and new):
+            return not new and (not old or is_idle(old, self._shot.frame_range))
+        return not self._everyone and plays_alike(old, new, self._shot.frame_rate)
+
+    def _renew_action(self, owner: bpy.types.ID, new: bpy.types.Action | None) -> bool:
+        """Returns whether it keeps the one that it has."""
+        old = baked_action(owner)
+        if not self._is_right(old, new):
+            self._kept.action(old)
+            swap_action(owner, new, self._journal)
+            return False
+        if old and new and falls_short(old, new):
+            self._short.setdefault(old, (new, []))[1].append(owner)
+        return True
+
+    def _succeed(self, pair: _Pair) -> None:
+        old, new, was, now, slots = pair
+        journal, baked = self._journal, baked_slots(new)
+        lasts = (was.role, was.make) == (now.role, now.make) and LIBRARY not in old
+        obj, data = old if lasts else new, self._data(pair, lasts)
+        had, is_same = baked_action(old), self._renew_action(old, baked_action(new))
+        if lasts:
+            self._lasting[new] = old
+            journal.remember_marks(old)
+            for key in {PART, INSTANCES}.intersection(new.keys()):
+                old[key] = new[key]
+            if not is_same and (had or baked_action(new)):
+                journal.set(old, **{name: getattr(new, name) for name in HIDING})
+            for system in old.particle_systems if self._growth.get(old, 1) != 1 else ():
+                if is_baked(system.settings):
+                    settings = self._made.add(system.settings.copy(), system.settings.name)
+                    journal.set(system, settings=scale_hair(settings, self._growth[old]))
+            if INSTANCES in new and "Instances" in old.modifiers:
+                journal.set(old.modifiers["Instances"], node_group=new.modifiers["Instances"].node_group)
+        else:
+            self._heirs[old] = new
+            if baked_action(old) in self._short:
+                self._short[baked_action(old)][1].append(new)
+            if not hand_down(old, was, new) or has_edited_data(old):
+                self._kept.objects([old])
+            if is_renamed(old):
+                self._made.rename(new, old.name)
+        if obj.data != data:
+            journal.set(obj, data=data)
+        if was.role != now.role:  # what was changed in one character's material is no guide to another's
+            for index in [index for index, slot in slots.items() if slot.is_edited]:
+                self._kept.if_unused(slots.pop(index).material)
+        self._costumes.dress(obj, baked, slots, is_new=data != old.data)
+
+    def _data(self, pair: _Pair, lasts: bool) -> bpy.types.ID | None:
+        old, new, was, now, _ = pair
+        if not (was.mesh and now.mesh):
+            return old.data if lasts and INSTANCES not in new else new.data
+        had, face = (baked_action(obj.data.shape_keys) for obj in (old, new))
+        mesh = self._costumes.mesh(old, was, new, now, alone=not self._is_right(had, face))
+        for other in (each for each in (old.data, new.data) if each != mesh and each.users == 1):
+            self._twins[other] = mesh
+            if other.shape_keys and mesh.shape_keys:
+                self._twins[other.shape_keys] = mesh.shape_keys
+        if mesh != old.data and (mesh.users > 1 or not mesh.shape_keys):
+            self._kept.action(had)
+        elif mesh.shape_keys:
+            if mesh != old.data and had:
+                swap_action(mesh.shape_keys, had, self._journal)
+            self._renew_action(mesh.shape_keys, face)
+        return mesh
+
+    def pass_on(self, scene: bpy.types.Scene) -> None:
+        """New parts join the collections that their agent's were in; and all that named an old one names its heir."""
+        crowds, journal = baked_crowds(scene), self._journal
+        heirs = {old: self._lasting.get(new, new) for old, new in self._heirs.items()}
+        joining = defaultdict(list, {old: [new] for old, new in heirs.items()})
+        families = [(olds, news) for olds, news in self._newcomers if olds and news]
+        for collection in (*bpy.data.collections, *(each.collection for each in bpy.data.scenes)):
+            if (heirs or families) and collection.is_editable and not collection.override_library:
+                held = set(collection.objects) if collection not in crowds else set()
+                wanted = [new for old in held.intersection(joining) for new in joining[old]]
+                wanted += [new for olds, news in families if held.issuperset(olds) for new in news]
+                for obj in sorted(set(wanted) - held, key=lambda obj: obj.name):
+                    journal.link(collection.objects, obj)
+        if heirs := {old: new for old, new in heirs.items() if LIBRARY not in old}:
+            users = set().union(*bpy.data.user_map(subset=list(heirs)).values()) - set(heirs)
+            users |= {each.user for each in users if isinstance(each, bpy.types.Key)}
+            repoint((each for each in users if each.is_editable), heirs, journal)
+
+    def finish(self) -> None:
+        """Call when the bake is final, and before the stand-ins are removed."""
+        for old, (new, owners) in self._short.items():
+            lengthen(old, new, owners, self._shot.frame_range.start)
+
+
+def _body(objects: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
+    meshes = [obj for obj in objects if obj.type == "MESH" and obj.parent and "vh_group" in obj.parent]
+    return max(meshes, key=lambda obj: len(obj.data.vertices), default=None)
+
+
+def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made) -> bpy.types.Object | None:
+    """For an object that has no role, as an earlier release baked it. Its agent's name may have changed since."""
+    given = without_number(old.get(GIVEN_NAME, old.name))
+    ending = given.rpartition(" ")[2] if old.parent else given
+    alike = [obj for obj in news if obj.type == old.type and made.name_of(obj)[:63].endswith(ending)]
+    if old.parent and old.type == "MESH" and not alike:
+        alike = [obj for obj in news if obj.type == "MESH" and len(obj.data.vertices) == len(old.data.vertices)]
+    return max(alike, key=lambda obj: likeness(made.name_of(obj), given), default=None)
+
+
+def _set_bones(armature: bpy.types.Object, path: str, values: Floats) -> None:
+    armature.pose.bones.foreach_set(path, values)
+
+
+def with_libraries(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """And those, in no scene, that hold the meshes and materials of the instances that they play."""
+    found = list(objects)
+    players = [obj for obj in found if INSTANCES in obj]
+    trees = [each.node_group for obj in players for each in obj.modifiers if each.type == "NODES"]
+    for tree in (tree for tree in trees if tree and is_baked(tree)):
+        trees += [node.node_tree for node in tree.nodes if node.type == "GROUP"]
+        held = [node.inputs["Object"].default_value for node in tree.nodes if node.type == "OBJECT_INFO"]
+        found += [obj for obj in held if obj and LIBRARY in obj and stack_of(obj)]
+    return list(dict.fromkeys(found))

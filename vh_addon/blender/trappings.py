@@ -84,12 +84,12 @@ class Trappings:
             redirect(obj, twins)
             obj.hide_render = obj.hide_viewport = number >= len(names)
             for system in obj.particle_systems:
-                system.settings = _scaled(copy(system.settings), self._scale * scale)
+                system.settings = scale_hair(copy(system.settings), self._scale * scale)
             crowd.objects.link(obj)
         return dict(zip(names, copies))
 
 
-def _scaled(settings: bpy.types.ParticleSettings, scale: float) -> bpy.types.ParticleSettings:
+def scale_hair(settings: bpy.types.ParticleSettings, scale: float) -> bpy.types.ParticleSettings:
     for name in _HAIR_LENGTHS:
         setattr(settings, name, getattr(settings, name) * scale)
     settings.object_align_factor *= scale

@@ -15,6 +15,7 @@ from ...behaviour.registry import MODIFIERS, OPERATORS, entries
 from ...errors import InputError, suggest
 from ...files import find_file
 from ...shot.fields import fold
+from ..blend_paths import blend_path
 from . import edits, linking, sources
 from .forms import ARGUMENT, CONDITION, OPERATION
 from .plain import as_text, is_reference, is_scalar, listed, one_line
@@ -208,7 +209,7 @@ class Builder:
             node.inner = self.behaviour(use, inner_name(tree, word))
         elif as_text(use).casefold().endswith(SUFFIXES):
             path = (find_file(self._folder, use) or self._folder / use).absolute() if self._folder else use
-            node.source, node.file = "FILE", str(path)
+            node.source, node.file = "FILE", blend_path(path)
         else:
             node.source, node.preset = "PRESET", as_text(use)
         node.follow_form()

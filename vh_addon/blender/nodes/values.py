@@ -13,6 +13,7 @@ from ..places import is_place, typed
 from . import edits, suggestions
 from .forms import Field, titled
 from .plain import as_text, is_reference, is_scalar, one_line, parse
+from .sharing import counterpart
 from .wiring import own_nodes
 
 Resolve = Callable[[str], bpy.types.Object | None]
@@ -130,7 +131,7 @@ class VH_PG_value_entry(bpy.types.PropertyGroup):
 
     @property
     def current_name(self) -> str:
-        return self.object.name if self.object else self.text
+        return counterpart(self.object).name if self.object else self.text
 
 
 class VH_PG_value(bpy.types.PropertyGroup):
@@ -219,7 +220,7 @@ class VH_PG_value(bpy.types.PropertyGroup):
             case "TEXT" | "CHOICE":
                 return self.text or None
             case "OBJECT":
-                return self.object.name if self.object else None
+                return counterpart(self.object).name if self.object else None
             case "REFERENCE":
                 return f"${self.reference.removeprefix('$')}" if self.reference else None
             case "LIST":
@@ -237,7 +238,7 @@ class VH_PG_value(bpy.types.PropertyGroup):
 
     def objects(self) -> list[bpy.types.Object]:
         holders = [self] if self.mode == "OBJECT" else self.entries if self.mode in ("LIST", "YAML") else []
-        return [holder.object for holder in holders if holder.object]
+        return [counterpart(holder.object) for holder in holders if holder.object]
 
     def rename(self, old: str, new: str) -> None:
         if self.mode in ("TEXT", "CHOICE") and self.text == old:

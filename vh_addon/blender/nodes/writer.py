@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...shot.fields import fold
 from . import edits
 from .forms import ARGUMENT, COMBINATIONS, LOGIC
+from .sharing import sharing_advice
 from .sockets import PART
 from .wiring import Node, Wiring, nodes_of
 
@@ -85,7 +86,11 @@ class Writer:
 
     def _settings(self, owner: Any) -> dict[str, Any]:
         for value in owner.settings:
-            self.objects.update(value.objects() if value.kind != "owner" else ())
+            for obj in value.objects() if value.kind != "owner" else ():
+                if isinstance(owner, bpy.types.Node) and (advice := sharing_advice(obj, owner.id_data)):
+                    self.mistakes.append((owner, advice))
+                else:
+                    self.objects.add(obj)
         return {value.name: written for value in owner.settings if (written := value.read()) is not None}
 
     def _record(self, node: Node) -> dict[str, Any]:

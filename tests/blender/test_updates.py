@@ -1,0 +1,180 @@
+"""`--update` follows the shot's `scene`, and keeps what was done in the baked file."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+import zstandard
+
+from tests.bakes import agents, keys_of
+from tests.blender.staging import add_box, new_scene
+from tests.shots import read_paths, vh
+
+SHOT = """
+version: 1
+scene: SET
+places: {a: {at: [-2, 0, 0], radius: 0}, b: {at: [2, 0, 0], radius: 0.3}}
+groups: [{name: one, count: 1, spawn: a, goal: b, speed: 2}]
+"""
+
+
+class Studio:
+    def __init__(self, folder, capfd):
+        self.folder, self.out, self._capfd = folder, folder / "out.blend", capfd
+
+    def build(self, name="set.blend", wall=(0, 9, 0), frames=(1, 30), fps=10, more=lambda: None):
+        scene = new_scene()
+        scene.frame_start, scene.frame_end, scene.render.fps = *frames, fps
+        scene.collection.children.link(walls := bpy.data.collections.new("Walls"))
+        if wall:
+            walls.objects.link(box := add_box("Wall", (0.2, 2, 2), wall))
+            scene.collection.objects.unlink(box)
+            box.data.materials.append(bpy.data.materials.new("Brick"))
+        add_box("Bench", at=(0, -9, 0))
+        more()
+        operators = {
+            "blend": bpy.ops.wm.save_as_mainfile,
+            "obj": bpy.ops.wm.obj_export,
+            "glb": bpy.ops.export_scene.gltf,
+        }
+        operators[name.rpartition(".")[2]](filepath=str(self.folder / name))
+
+    def bake(self, *flags, name="set.blend", more=""):
+        """Returns what it said."""
+        more += "" if name.endswith(".blend") else "frames: [1, 30]\nfps: 10\n"
+        (shot := self.folder / "shot.yaml").write_text(SHOT.replace("SET", name) + more)
+        self._capfd.readouterr()
+        assert vh("bake", shot, "-o", self.out, "--trajectories", self.folder / "t.csv", *flags) == 0
+        said = self._capfd.readouterr().err
+        bpy.ops.wm.open_mainfile(filepath=str(self.out))
+        return said
+
+    def save(self):
+        bpy.ops.wm.save_mainfile(filepath=str(self.out))
+
+    def detour(self):
+        return np.abs(read_paths(self.folder / "t.csv")[..., 1]).max()
+
+
+@pytest.fixture
+def studio(tmp_path, capfd):
+    return Studio(tmp_path, capfd)
+
+
+def names(kind="objects"):
+    return sorted(block.name for block in getattr(bpy.data, kind) if "vh_bake" not in block)
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("set.blend", "set.blend"),
+        ("set.blend", "other.blend"),
+        ("set.obj", "set.obj"),
+        ("set.glb", "set.glb"),
+        ("set.obj", "set.blend"),
+    ],
+)
+def test_people_walk_round_the_new_set_s_walls(studio, first, then):
+    studio.build(first)
+    studio.bake(name=first)
+    assert studio.detour() < 0.1
+    add_box("Mine", at=(9, 9, 0)).constraints.new("TRACK_TO").target = bpy.data.objects["Wall"]
+    agents()[0].children[0].modifiers.new("Smooth", "SUBSURF")
+    studio.save()
+    studio.build(then, wall=(0, 0, 0))
+    said = studio.bake("--update", name=then)
+    assert studio.detour() > 1.1 and "edited" not in said
+    assert names() == ["Bench", "Floor", "Mine", "Wall"] == names("meshes") and names("materials") == ["Brick"]
+    assert bpy.data.objects["Mine"].constraints[0].target.name == "Wall" and len(bpy.data.scenes) == 1
+    assert "Smooth" in agents()[0].children[0].modifiers and not bpy.data.libraries
+    if then.endswith(".blend"):
+        assert [each.name for each in bpy.data.objects["Wall"].users_collection] == ["Walls"]
+        with zstandard.ZstdDecompressor().stream_reader(studio.out.open("rb"), read_across_frames=True) as file:
+            assert str(studio.folder / then).encode() not in file.read()
+
+
+def test_frames_and_rate_follow_the_scene_unless_the_shot_or_the_user_set_them(studio):
+    def timing():
+        scene = bpy.context.scene
+        return scene.frame_start, scene.frame_end, scene.render.fps
+
+    studio.build()
+    studio.bake()
+    studio.build(frames=(5, 20), fps=12)
+    studio.bake("--update")
+    assert timing() == (5, 20, 12) and agents()[0].animation_data.action.frame_range[:] == (5, 20)
+    studio.bake("--update", more="frames: [5, 10]")
+    assert timing() == (5, 10, 12)
+    studio.bake("--update")
+    assert timing() == (5, 20, 12)
+    bpy.context.scene.frame_end = 15
+    studio.save()
+    studio.build(frames=(5, 20), fps=12, wall=None)
+    studio.bake("--update")
+    assert timing() == (5, 15, 12) and "Wall" not in bpy.data.objects
+    studio.build(frames=(5, 25), fps=12)
+    assert "is followed: frames ([5, 15])" in studio.bake("--update") and timing() == (5, 25, 12)
+
+
+def test_edits_on_both_sides_are_merged(studio):
+    studio.build()
+    studio.bake()
+    before, objects = keys_of(agents()[0]), bpy.data.objects
+    objects["Wall"].modifiers.new("Round", "BEVEL")
+    objects["Floor"].data.materials.append(bpy.data.materials.new("Tiles"))
+    objects["Floor"].name, bpy.data.materials["Brick"].metallic = "Plaza", 1
+    objects.remove(objects["Bench"])
+    bpy.context.scene.timeline_markers.new("mine", frame=3)
+    studio.save()
+
+    def more():
+        bpy.context.scene.timeline_markers.new("theirs", frame=4)
+        bpy.data.objects["Floor"].scale.x = 2
+        add_box("Kiosk", at=(9, -9, 0))
+
+    studio.build(wall=(0, 12, 0), more=more)
+    assert "edited" not in studio.bake("--update")
+    wall, floor = bpy.data.objects["Wall"], bpy.data.objects["Plaza"]
+    assert names() == ["Kiosk", "Plaza", "Wall"] and wall.location.y == 12 and "Round" in wall.modifiers
+    assert wall.active_material.metallic == 1 and (floor.scale.x, floor.active_material.name) == (2, "Tiles")
+    assert sorted(bpy.context.scene.timeline_markers.keys()) == ["mine", "theirs"] and keys_of(agents()[0]) == before
+
+
+@pytest.mark.parametrize("wall", [(0, 0, 0), None], ids=["moved", "deleted"])
+def test_where_both_changed_one_thing_the_scene_wins_and_the_other_stays_in_the_file(studio, wall):
+    studio.build()
+    studio.bake()
+    bpy.data.objects["Wall"].location.y = 5
+    studio.save()
+    studio.build(wall=wall)
+    assert "differ in 'Wall'" in studio.bake("--update") and (studio.detour() > 1.1) == bool(wall)
+    assert bpy.data.collections["Set edited"].objects["Wall edited"].location.y == 5
+    assert "Wall edited" not in bpy.context.scene.objects and "differ" not in studio.bake("--update")
+
+
+def as_the_first_release_left_it(studio):
+    del bpy.context.scene["vh_set"]
+    for kind in (bpy.data.objects, bpy.data.collections, bpy.data.materials):
+        for block in kind:
+            block.pop("vh_set_name", None)
+    studio.save()
+
+
+@pytest.mark.parametrize("then", ["nothing", "set.blend", "other.blend"])
+def test_a_bake_that_remembers_nothing_of_its_set(studio, then):
+    studio.build()
+    studio.bake()
+    add_box("Mine", at=(9, 9, 0))
+    bpy.data.objects["Bench"].location.x = 4
+    as_the_first_release_left_it(studio)
+    name = "set.blend" if then == "nothing" else then
+    if then != "nothing":
+        studio.build(name, wall=(0, 0, 0), frames=(1, 32))
+    said = studio.bake("--update", name=name)
+    assert (studio.detour() > 1.1) == (then != "nothing") == (bpy.context.scene.frame_end == 32)
+    is_known = then != "set.blend"  # the file that it came from is still as it was
+    assert bpy.data.objects["Bench" if is_known else "Bench edited"].location.x == 4
+    assert ("'Mine'" in said) == ("differ in" in said) == (not is_known) and "Mine" in bpy.context.scene.objects
+    assert "OBJECT Mine" not in json.loads(bpy.context.scene["vh_set"])[1]

@@ -1,0 +1,174 @@
+"""Bringing the changes in a set's file into a baked file, beside those that the user has made there."""
+
+from typing import Any
+
+import bpy
+
+from ..plurals import first_few
+from .copies import SET_NAME
+from .digests import PLACEMENT
+from .ownership import disown
+from .set_records import Aspects, layers_in
+
+_ASIDE = "Set edited"
+_LOOKS = ("MATERIAL", "WORLD")
+
+
+class SetMerger:
+    """Three versions of each block meet: as it was, the user's, and the file's. Where both changed it, the file's wins,
+    so that the crowd walks the set that the shot names. Not so with materials, which change no path."""
+
+    def __init__(self, scene: bpy.types.Scene, mine: dict[str, bpy.types.ID], theirs: dict[str, bpy.types.ID]) -> None:
+        self._scene, self._mine, self._theirs = scene, mine, theirs
+        self.blocks: dict[str, bpy.types.ID] = {}  # by key, as merged
+        self._instead: dict[bpy.types.ID, bpy.types.ID | None] = {}  # by each block that goes
+        self.aside: list[bpy.types.ID] = []
+        self._overruled: list[str] = []
+
+    def merge(self, base: dict[str, Aspects], mine: dict[str, Aspects], theirs: dict[str, Aspects]) -> None:
+        changes = {}
+        for key in sorted(base.keys() | theirs.keys()):
+            changes[key] = self._merge_block(key, base.get(key), mine.get(key), theirs.get(key))
+        going = set(self._instead)
+        users = bpy.data.user_map(subset=list(going)) if going else {}
+        incoming = set(self._theirs.values())
+        for block, heir in self._instead.items():
+            # Remapping searches the whole file, and most of the file's objects are only in its collections.
+            needs = [each for each in users[block] if each not in going and not (block in incoming and _holds(each))]
+            if heir and needs:
+                block.user_remap(heir)
+            for child in needs if not heir else ():
+                if getattr(child, "parent", None) == block:
+                    child.parent, child.matrix_world = None, child.matrix_world.copy()
+        for key, block in self.blocks.items():
+            if block == self._theirs.get(key) and block.id_type == "COLLECTION" and block.is_editable:
+                _empty(block)
+        for key, block in self.blocks.items():
+            if "homes" in changes[key]:
+                self._rehouse(block, mine.get(key, {}).get("homes", ()), theirs[key]["homes"])
+        self._scene.view_layers[0].update()
+        for layer in layers_in(self._scene.view_layers[0].layer_collection):
+            key = f"COLLECTION {layer.collection.get(SET_NAME)}"
+            if "exclude" in changes.get(key, ()):
+                layer.exclude = theirs[key]["exclude"]
+        for collection in [each for each in going - incoming if each.id_type == "COLLECTION"]:
+            if set(collection.objects).union(collection.children) - going:  # it holds something of the user's
+                going.remove(collection)
+                disown(collection)
+        bpy.data.batch_remove(going)
+
+    def _merge_block(self, key: str, was: Aspects | None, mine: Aspects | None, theirs: Aspects | None) -> set[str]:
+        """Returns the aspects that it takes from the file."""
+        old, new = self._mine.get(key), self._theirs.get(key)
+        if not (old and mine):
+            if not (new and theirs):
+                return set()
+            if theirs == was:  # the user deleted it
+                self._instead[new] = None
+                return set()
+            self.blocks[key] = new
+            return set(theirs)
+        if not (new and theirs):
+            if old.id_type in _LOOKS or old.library:  # it goes by itself, unless the user wears it on something
+                self._rehouse(old, mine["homes"], [])
+                return set()
+            if _edits(was, mine) and old.id_type != "COLLECTION":
+                self._set_aside(old)
+            self._instead[old] = None
+            return set()
+        taken = {name for name in theirs if theirs[name] not in (mine.get(name), (was or {}).get(name, ...))}
+        if taken & _edits(was, mine) and old.id_type in _LOOKS:
+            self._overruled.append(f"'{old.name}'")
+            taken = set()
+        elif taken & _edits(was, mine) and old.id_type != "COLLECTION":
+            self._set_aside(old)
+        lasting, other = (new, old) if "rest" in taken else (old, new)
+        for name in set(theirs) - taken if lasting == new else taken:
+            _copy_aspect(name, other, lasting)
+        if lasting.id_type == "OBJECT" and lasting.is_editable and lasting != other:
+            _keep_slots(new if "slots" in taken else old, lasting, old.data if "data" not in taken else new.data)
+        self.blocks[key] = lasting
+        if other != lasting:
+            self._instead[other] = lasting
+        return taken
+
+    def _set_aside(self, block: bpy.types.ID) -> None:
+        copy = block.copy()
+        if getattr(copy, "data", None):
+            copy.data = copy.data.copy()
+        disown(copy)
+        copy[SET_NAME] = block[SET_NAME]
+        self.aside.append(copy)
+
+    def _rehouse(self, block: bpy.types.ID, had: list[str], homes: list[str]) -> None:
+        def members(key: str) -> Any:
+            collection = self.blocks.get(key) or self._mine.get(key) or self._scene.collection
+            return collection.objects if block.id_type == "OBJECT" else collection.children
+
+        for held in (members(key) for key in had if key not in homes):
+            if held.id_data.is_editable and held.get(block.name) == block:
+                held.unlink(block)
+        for held in map(members, homes):
+            if held.id_data.is_editable and held.get(block.name) != block:
+                held.link(block)
+
+    def finish(self, source: str) -> list[str]:
+        """Returns notices. `source` names the file."""
+        notices = []
+        if self.aside:
+            names = first_few([f"'{block[SET_NAME]}'" for block in self.aside])
+            collection = bpy.data.collections.new(_ASIDE)
+            collection.use_fake_user = True
+            for block in self.aside:
+                block.name = f"{block.pop(SET_NAME)[:50]} edited"
+                if block.id_type == "OBJECT":
+                    collection.objects.link(block)
+                else:
+                    block.use_fake_user = True
+            notices.append(
+                f"{source} and the baked file differ in {names}, and you had changed that here. The crowd now walks "
+                f"the set of {source}. Yours stay in the file, in no scene, in the collection '{collection.name}': "
+                "link it from the Outliner's Blender File view."
+            )
+        if self._overruled:
+            notices.append(
+                f"{source} has changed {first_few(self._overruled)}, which you had edited in the baked file. Yours "
+                f"stay in use: append from {source} to have the others."
+            )
+        return notices
+
+
+def _holds(user: bpy.types.ID) -> bool:
+    return user.id_type in ("COLLECTION", "SCENE")
+
+
+def _edits(was: Aspects | None, mine: Aspects) -> set[str]:
+    """The user's, other than moving it to another collection. Anything may be one, if it is not known how it was."""
+    return {name for name in mine if name != "homes" and (was is None or was.get(name) != mine[name])}
+
+
+def _empty(collection: bpy.types.Collection) -> None:
+    for members in (collection.objects, collection.children):
+        for member in list(members):
+            members.unlink(member)
+
+
+def _copy_aspect(name: str, source: bpy.types.ID, target: bpy.types.ID) -> None:
+    if name == "placement":
+        for each in ("rotation_mode", *PLACEMENT[:-1]):
+            setattr(target, each, getattr(source, each))
+    elif source.id_type == "COLLECTION" and name in source.bl_rna.properties and target.is_editable:
+        setattr(target, name, getattr(source, name))
+
+
+def _keep_slots(source: bpy.types.Object, target: bpy.types.Object, data: bpy.types.ID | None) -> None:
+    """The target takes this data, with the source's materials."""
+    slots = [(slot.link, slot.material) for slot in source.material_slots]
+    if target.data != data and getattr(target.data, "id_type", None) == getattr(data, "id_type", None):
+        target.data = data
+    for _ in slots[len(target.material_slots) :] if hasattr(target.data, "materials") else ():
+        target.data.materials.append(None)
+    for slot, (link, material) in zip(target.material_slots, slots):
+        if slot.material != material:
+            slot.link = link
+            slot.material = material
