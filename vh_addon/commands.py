@@ -47,18 +47,20 @@ def check(options: Namespace, bars: ProgressBars) -> int:
             shot, soup = load_set(shot, options.shot, into_blender=has_files)
             if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
                 raise InputError(*mistakes)
+        notices: list[str] = []
         if has_files:
+            from .blender.statures import with_statures
             from .blender.troupe import check_characters
 
-            check_characters(shot)
+            notices += check_characters(shot)
+            shot = with_statures(shot) if options.floors else shot
         if options.floors:
             from .pipeline import check_floors
 
-            finish(check_floors(shot, soup), bars)
-            bars.close()
-            for warning in soup.scenery.warnings:
-                say(warning)
+            notices += finish(check_floors(shot, soup), bars)
     bars.close()
+    for notice in notices:
+        say(notice)
     say(f"{options.shot}: no mistakes found.")
     return 0
 
@@ -102,11 +104,13 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
         shot, soup = load_for_simulating(_load(options), options.shot, baking=False)
 
         from .review import explanation
-        from .world.build import build_world
+        from .world.keeping import Worlds
 
         explanation.check_question(shot, options.agent, options.frame)
-        world = finish(build_world(soup, shot), bars)
-        answer = finish(explanation.explain(shot, world, options.agent, options.frame, options.threads), bars)
+        steps = Worlds().run(
+            soup, shot, lambda world: explanation.explain(shot, world, options.agent, options.frame, options.threads)
+        )
+        answer = finish(steps, bars)
     bars.close()
     stored = {"version": explanation.FORMAT_VERSION, **asdict(answer)}
     print(json.dumps(stored, indent=2) if options.json else "\n".join(explanation.as_lines(answer)))

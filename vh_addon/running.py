@@ -154,7 +154,7 @@ def _simulate(
         if min(request.threads or 2, cores()) > 1:  # alone, it is quicker to compile only what the shot needs
             yield from kernels_awaited(request.threads)
     take = yield from make_take(shot, soup, seconds, request.threads, baking, earlier)
-    return take, list(soup.scenery.warnings)
+    return take, list(take.world.scenery.warnings)
 
 
 def _bake_to_update(request: Request) -> Path | None:

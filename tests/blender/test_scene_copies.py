@@ -121,7 +121,9 @@ def test_a_full_copy_s_tree_means_its_own_places_and_objects(baked, renamed):
 def test_a_full_copy_s_script_and_trigger_go_by_the_original_s_names(baked):
     vh.add_object(kind="TRIGGER")
     baked.vh.things[0].object.name = "Mat"
-    with_tree(baked, {"states": {"idle": {"transitions": [{"when": {"event": "Mat"}, "to": "glad"}]}, "glad": {"do": "wave"}}})
+    with_tree(
+        baked, {"states": {"idle": {"transitions": [{"when": {"event": "Mat"}, "to": "glad"}]}, "glad": {"do": "wave"}}}
+    )
     vh.add_group(name="Nancy")
     nancy = baked.vh.groups[1]
     nancy.count, nancy.goal, nancy.script = 1, None, bpy.data.texts.new("Script")

@@ -129,7 +129,9 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     assert keys(groups) == set(group_reader.GROUP_KEYS)
     assert keys(group.get("senses", ()) for group in groups) == set(group_reader.SENSES)
     assert keys(group["replay"] for group in groups if "replay" in group) == set(replay_reader.REPLAY_KEYS)
-    assert keys(document["places"].values()) == keys([["seeded_as"], place_reader.SHAPES, *place_reader.SHAPES.values()])
+    assert keys(document["places"].values()) == keys(
+        [["seeded_as"], place_reader.SHAPES, *place_reader.SHAPES.values()]
+    )
     assert keys(document["ground"].values()) == set(place_reader.LABEL_KEYS)
     assert keys(things) == set(thing_reader.THING_KEYS)
     assert keys(thing.get("door", ()) for thing in things) == set(thing_reader.DOOR_KEYS)

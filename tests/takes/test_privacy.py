@@ -59,12 +59,12 @@ def test_a_bake_and_its_take_hold_no_comment_and_no_folder(shot, capfd):
     assert vh("bake", shot, "-o", blend, "--save-take", "one", "--set", "seed=3") == 0
     assert "shot.yaml:12: walkers 0 has room" in "".join(capfd.readouterr())
     bpy.ops.wm.open_mainfile(filepath=str(blend))
-    ours = [str(block[key]).encode() for kind in ("texts", "collections", "objects", "scenes") for block in getattr(bpy.data, kind) for key in block.keys()]  # fmt: skip # noqa: SIM118
+    blocks = [*bpy.data.texts, *bpy.data.collections, *bpy.data.objects, *bpy.data.scenes]
+    ours = [str(value).encode() for block in blocks for value in block.values()]
     for content in (unpacked(take), b"".join(ours)):
         assert b"Gate #4" in content and b"No. #1" in content
-        assert (
-            b"hush" not in content and b"ann smith" not in content and shot.parent.parent.name.encode() not in content
-        )
+        for private in ("hush", "ann smith", shot.parent.parent.name):
+            assert private.encode() not in content
 
 
 def test_such_a_take_is_up_to_date_and_plays_when_the_shot_has_changed_and_moved(shot, capfd):
@@ -75,20 +75,9 @@ def test_such_a_take_is_up_to_date_and_plays_when_the_shot_has_changed_and_moved
     assert vh("takes", shot) == 0 and "up to date" in capfd.readouterr().out
     moved = Path(shutil.move(shot.parent, shot.parent.with_name("elsewhere"))) / shot.name
     moved.write_text(SHOT.format(folder=".").replace("guards, count: 1", "guards, count: 2"))
-    assert (
-        vh(
-            "bake",
-            moved,
-            "-o",
-            moved.with_name("a.blend"),
-            "--take",
-            "one",
-            "--report",
-            report := moved.with_name("r.json"),
-        )
-        == 0
-    )
-    report = json.loads(report.read_text())
+    written = moved.with_name("r.json")
+    assert vh("bake", moved, "-o", moved.with_name("a.blend"), "--take", "one", "--report", written) == 0
+    report = json.loads(written.read_text())
     (stale,) = (each["message"] for each in report["problems"] if each["kind"] == "stale")
     assert report["agents"] == 3 and "changed since are group 'guards'." in stale
 

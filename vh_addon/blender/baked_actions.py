@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 import bpy
 import numpy as np
@@ -23,7 +24,7 @@ CONSTANT, LINEAR = 0, 1
 # The action's end comes twice, as each end is kept from passing the other.
 _STRIP_TIMES = ("action_frame_end", "action_frame_start", "action_frame_end", "frame_start_raw", "frame_end_raw")
 
-Player = bpy.types.AnimData | bpy.types.NlaStrip
+Player: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 
 
 def players(block: bpy.types.ID | None) -> list[Player]:
@@ -62,7 +63,7 @@ def add_checksum(action: bpy.types.Action, keys: Iterable[Floats]) -> None:
 def _checksum(keys: Iterable[Floats], so_far: str = "0") -> str:
     total = int(so_far)
     for each in keys:
-        total = zlib.crc32(np.ascontiguousarray(each, np.float32), total)
+        total = zlib.crc32(np.ascontiguousarray(each, np.float32).data, total)
     return str(total)
 
 

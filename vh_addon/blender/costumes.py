@@ -111,8 +111,8 @@ def baked_slots(new: bpy.types.Object) -> list[Slot]:
 
 def _nearest(mesh: bpy.types.Mesh, other: bpy.types.Mesh) -> list[int]:
     """For each vertex, the other's that stands for it."""
-    corners = [column(each.loops, "vertex_index") for each in (mesh, other)]
-    if len(mesh.vertices) == len(other.vertices) and np.array_equal(*corners):
+    corners, others = (column(each.loops, "vertex_index") for each in (mesh, other))
+    if len(mesh.vertices) == len(other.vertices) and np.array_equal(corners, others):
         return list(range(len(mesh.vertices)))
     tree = KDTree(len(other.vertices))
     for vertex in other.vertices:

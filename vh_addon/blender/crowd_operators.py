@@ -50,7 +50,8 @@ class VH_OT_add_crowd(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         scene, settings, unit = context.scene, context.scene.vh, metres_per_unit(context.scene)
-        soup = read_set(scene, settings.set_collection, scene.frame_start, leave_out=left_out_names(scene))
+        fixed = [thing.object for thing in settings.things if thing.object and thing.fixed]
+        soup = read_set(scene, settings.set_collection, scene.frame_start, leave_out=left_out_names(scene), fixed=fixed)
         limits = FloorLimits(settings.step, settings.slope, settings.headroom)
         try:
             spots = find_spots(soup, np.array(scene.cursor.location) * unit, limits)

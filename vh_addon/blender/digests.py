@@ -212,4 +212,4 @@ def keys_digest(mesh: bpy.types.Mesh) -> str:
 
 
 def _crc(values: Any) -> int:
-    return zlib.crc32(np.ascontiguousarray(values))
+    return zlib.crc32(np.ascontiguousarray(values).data)

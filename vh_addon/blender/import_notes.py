@@ -9,7 +9,8 @@ from ..shot.notes import CAMERA, Member, Note
 from ..shot.operations import Who
 from ..shot.places import Place
 from ..takes.shelf import SUFFIX, Shelf
-from .import_source import ShotSource, blend_path
+from .blend_paths import blend_path
+from .import_source import ShotSource
 from .note_properties import WHOLE_GROUP, VH_PG_note
 from .places import add_drawn_place
 from .take_library import kept_copy

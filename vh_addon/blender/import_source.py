@@ -14,7 +14,6 @@ from ..shot.operations import Who, parts_of
 from ..shot.place_reader import read_places
 from ..shot.reader import read_shot
 from ..shot.writing import Document, plain
-from .blend_paths import blend_path as blend_path
 from .lookup import matches
 
 _KINDS = ("objects", "collections", "materials", "actions")

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 
 import bpy
+import numpy as np
 
+from ..arrays import Floats
+from .evaluation import SHAPES, matrix_of
 from .families import Families
 from .lookup import Lookup
 from .ownership import is_baked
 
 LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
+_TALLEST_FURNITURE = 2.0  # metres
 
 
 def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]:
@@ -33,6 +37,18 @@ def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]
             if head.instance_collection and lookup.objects.get(head.name) != head:
                 heads += head.instance_collection.all_objects
     return left_out
+
+
+def furniture_bounds(objects: Iterable[bpy.types.Object], graph: bpy.types.Depsgraph, unit: float) -> Floats | None:
+    """(n, 2, 3): the low and high corners, in metres, of those that are low enough to be furniture."""
+    bounds = []
+    for obj in sorted((each for each in objects if each.type in SHAPES), key=lambda each: each.name):
+        placed = obj.evaluated_get(graph)
+        matrix = matrix_of(placed, unit)
+        corners = np.array(placed.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+        if np.ptp(corners[:, 2]) <= _TALLEST_FURNITURE:
+            bounds.append([corners.min(axis=0), corners.max(axis=0)])
+    return np.array(bounds) if bounds else None
 
 
 def find_set_collection(scene: bpy.types.Scene, name: str, lookup: Lookup) -> bpy.types.Collection | None:

@@ -84,12 +84,13 @@ def check_steps() -> Steps[Message]:
     soup = read_chosen_set(shot)
 
     from ..pipeline import check_floors
+    from .statures import with_statures
     from .troupe import check_characters
 
     yield Progress("Reading characters", 0)
     check_scene(shot, soup)
-    told = [*soup.scenery.warnings, *check_characters(shot)]
-    yield from check_floors(shot, soup)
+    told = check_characters(shot)
+    told += yield from check_floors(with_statures(shot), soup)
     return ("WARNING", " ".join(told)) if told else ("INFO", "No mistakes found")
 
 
@@ -126,7 +127,7 @@ def _bake_steps(everyone: bool) -> Steps[Message]:
     summary = f"Baked {counted(report['agents'], 'agent')}{tally}; {report['arrived']:,} arrived"
     if problems := report["problems"]:
         summary += f", with {counted(sum(report['counts'].values()), 'problem')}"
-    told = [*soup.scenery.warnings, *(problem["message"] for problem in problems[:1]), *notices]
+    told = [*take.world.scenery.warnings, *(problem["message"] for problem in problems[:1]), *notices]
     return ("WARNING", f"{summary}. {' '.join(told)}") if told else ("INFO", summary)
 
 

@@ -92,7 +92,8 @@ def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, is_
     unlike = [
         name
         for name in mine.keys() | baked.keys()
-        if np.shape(mine.get(name)) != np.shape(baked.get(name)) or np.abs(mine[name] - baked[name]).max() > _CLOSE
+        if np.shape(mine.get(name, ())) != np.shape(baked.get(name, ()))
+        or np.abs(mine[name] - baked[name]).max() > _CLOSE
     ]
     journal.remember_marks(old)
     for key in ACTION_MARKS:

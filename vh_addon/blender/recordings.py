@@ -13,9 +13,10 @@ from ..body.rig import Recording
 from ..body.rotations import continuous
 from ..errors import InputError, suggest
 from ..plurals import first_few
+from .attachments import ancestry
 from .copies import without_number
 from .makers import armatures, curves_of, maker_of, named_slot, rig_slot
-from .puppets import Puppet, ancestry, choose_armature, plain_turns
+from .puppets import Puppet, choose_armature, plain_turns
 from .sources import Source, find_name, open_source
 from .spins import find_spins, remove_spins
 from .stages import open_stage

@@ -29,7 +29,6 @@ def fix_seed_names(scene: bpy.types.Scene) -> None:
             settings.seeded_as = name
 
 
-@bpy.app.handlers.persistent
 def _fix_all(*_: object) -> None:
     """A saved file may have been baked from the command line."""
     for scene in bpy.data.scenes:
@@ -40,7 +39,7 @@ def _fix_all(*_: object) -> None:
 def register() -> None:
     for handlers in (bpy.app.handlers.load_post, bpy.app.handlers.save_pre):
         if _fix_all not in handlers:
-            handlers.append(_fix_all)
+            handlers.append(bpy.app.handlers.persistent(_fix_all))
 
 
 def unregister() -> None:

@@ -22,7 +22,7 @@ from .ground_labels import Labeller
 from .guesses import guess_notices, keep_floors, waters_of
 from .heroes import heroes_of
 from .knobs import read_knobs
-from .left_out import find_left_out, find_set_collection
+from .left_out import find_left_out, find_set_collection, furniture_bounds
 from .lookup import Lookup
 from .missing_files import missing_libraries, missing_textures
 from .ownership import baked_crowds, is_baked
@@ -119,7 +119,11 @@ def _read_for_shot(
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
         labeller = Labeller(shot.ground, members, families, graph, lookup)
-        scenery = replace(read_shapes(guides, unit, lookup), knobs=read_knobs(named, families, graph, unit, lookup))
+        scenery = replace(
+            read_shapes(guides, unit, lookup),
+            knobs=read_knobs(named, families, graph, unit, lookup),
+            dressing=furniture_bounds(rendering - members - baked - aids, graph, unit),
+        )
         lookup.raise_mistakes()
         solids, spots = SolidReader(substances, unit, labeller).read(members), spots_of(shot, scenery)
         keep_floors(solids, spots)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import bpy
 
+from ..behaviour.roaming import roomy_ground
 from ..errors import InputError
 from ..shot.things import PEOPLE
-from ..world.soup import flat_ground
 from .clearing import clear_bake
 from .foreign_scripts import muted_drivers
 from .import_characters import import_characters
@@ -77,7 +77,7 @@ def _bring_set(source: ShotSource, window: bpy.types.Window) -> None:
         if shot.scene:
             import_file(shot.scene)
         else:
-            add_ground(flat_ground(shot.places))
+            add_ground(roomy_ground(shot))
 
 
 def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.Object]) -> list[str]:

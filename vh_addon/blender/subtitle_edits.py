@@ -21,7 +21,7 @@ def keep_subtitle_edits(old: bpy.types.Collection | None, new: bpy.types.Collect
         return
     if CONTENT not in edited and _times(mine) != _times(now):  # an earlier release made it, and more has changed
         kept.data(edited)
-    elif baked == now:
+    elif fresh and baked == now:
         fresh.from_string(mine)
     else:
         cues, is_whole = _merged(from_srt(baked), from_srt(mine), from_srt(now))

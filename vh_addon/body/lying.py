@@ -43,7 +43,7 @@ def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
 def is_prone(body: Body, poses: Poses) -> bool:
     """Whether it is off its feet, with its trunk nearer level than upright, for most of the time."""
     joints = joint_positions(body.joints, poses)
-    down = off_feet(*(joints[:, pair, 2] for pair in (HIP, KNEE, ANKLE)), body.leg_length)
+    down = off_feet(joints[:, HIP, 2], joints[:, KNEE, 2], joints[:, ANKLE, 2], body.leg_length)
     trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
     return bool(((down > 0.5) & (trunk[:, 2] < 0.4)).mean() > 0.7)
 

@@ -82,7 +82,7 @@ def choose(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints, b
     legs = np.dstack([across, np.repeat(corners[:, None], aims.shape[1], axis=1)])
 
     # The seconds lost, for one who is going somewhere; for one who stands, those spent in moving.
-    further = abs(across - points) + abs(corners[:, :1] - across) - abs(corners[:, :1] - here)
+    further: Floats = abs(across - points) + abs(corners[:, :1] - across) - abs(corners[:, :1] - here)
     lost = (abs(points - here) + 1.2 * further * (wish[:, None] > 0)) / usual - 0.6 * (abs(points - last) < 0.01)
     # A wait grows dearer as it lasts, or one would keep putting the line off until beyond what one foresees.
     lost += np.minimum(pauses, _LONG_WAIT) + 2 * waited[:, None] * (pauses > 0)

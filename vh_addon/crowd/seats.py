@@ -7,10 +7,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..shot.operations import Who
 from ..shot.places import Marks
-from ..world.courses import Spots, points_of
+from ..world.courses import Spots
 from ..world.floors import centres
 from ..world.ground import drop_to_surface
 from ..world.locating import cells_near
+from ..world.soup import points_of
 from .traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z, distances_out
 
 if TYPE_CHECKING:

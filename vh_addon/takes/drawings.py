@@ -64,8 +64,8 @@ def carried_along(
     carried = list(notes)
     for at, points in lines.items():
         line: Any = notes[at].path
-        points = tuple(map(tuple, (carry(points - moved) + moved).tolist()))
-        carried[at] = replace(notes[at], path=replace(line, points=points, object=None))
+        followed = tuple(map(tuple, (carry(points - moved) + moved).tolist()))
+        carried[at] = replace(notes[at], path=replace(line, points=followed, object=None))
     return carried, Drawing(print_, then)
 
 

@@ -27,7 +27,7 @@ def mapped(part: Part, change: Callable[[Any], Any]) -> Part:
         if any(now is not then for now, then in zip(items, part)):
             new = getattr(part, "_make", tuple)(items)
         new = change(new) if hasattr(part, "_make") else new
-    return new  # type: ignore[no-any-return]
+    return new
 
 
 def with_names(part: Part, names: Mapping[str, str]) -> Part:

@@ -127,7 +127,7 @@ def without_notes(take: Take, chosen: Flags | None = None) -> Take:
 
 def automatic_doors(take: Take) -> dict[int, Flags]:
     """Each one's sensors among the movers."""
-    things, found = [mover.thing for mover in take.world.movers], {}
+    things, found = [mover.thing for mover in take.world.movers], dict[int, Flags]()
     for number, door in enumerate(thing.door for thing in things):
         if door:
             sensors = [t.name == door.opens_for or (t.trigger and fold(t.name) == door.opens_on) for t in things]

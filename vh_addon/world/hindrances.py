@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from .model import World
 from .painting import sort_faces
 from .probing import GAP, GRADE, JUMP, LENGTH, ROOM, SOLIDS, TURN, X, Z, solids_along
@@ -42,7 +42,7 @@ class Hindrances:
         total = solids + rises + gaps
         return np.asarray(np.where(total > 0, total, narrow) + 0.02 * probes[:, LENGTH])
 
-    def _is_ceiling(self, heights: Floats) -> Floats:
+    def _is_ceiling(self, heights: Floats) -> Flags:
         return np.asarray(heights > max(0.45 * self._limits.headroom, self._limits.step + 0.05))
 
     def _weigh(self, owner: int) -> float:

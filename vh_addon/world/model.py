@@ -69,7 +69,8 @@ class World:
 
     def covers(self, points: Floats, margin: float) -> bool:
         """Whether all the floor within `margin` of (n, 2 or 3) points has been read."""
-        (left, near), (right, far), x, y = *self.window.tolist(), points[:, 0], points[:, 1]
+        (left, near), (right, far) = self.window.tolist()
+        x, y = points[:, 0], points[:, 1]
         return not len(points) or bool(
             x.min() - margin >= left
             and y.min() - margin >= near

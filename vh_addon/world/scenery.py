@@ -60,3 +60,4 @@ class Scenery:
     warnings: tuple[str, ...] = ()  # of what was missing, left out or doubtful when the set was read
     drifts: tuple[Drift, ...] = ()
     see_through: Flags | None = None  # for each of the soup's triangles, if any is: glass, netting and the like
+    dressing: Floats | None = None  # (n, 2, 3): the bounds of furniture that is left out, and may still be sat on

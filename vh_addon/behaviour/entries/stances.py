@@ -85,8 +85,8 @@ def _stride(
     slow &= ~crowd.postures.are_pinned(agents)
     halted[agents] = np.where(slow, np.fmin(halted[agents], crowd.time), np.nan)
     if len(rows := np.flatnonzero(crowd.time - halted[agents] > _BLOCKED)):
-        rows, aims = _at_a_wall(crowd, agents, rows)
-        statuses[rows] = crowd.fail(agents[rows], "blocked", aims)
+        walled, aims = _at_a_wall(crowd, agents, rows)
+        statuses[walled] = crowd.fail(agents[walled], "blocked", aims)
     return statuses
 
 

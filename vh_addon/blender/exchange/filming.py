@@ -37,7 +37,7 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
         for obj in choice.rigid
         if obj.type != "CURVES" and may_deform(obj, restless)
     ]
-    modified = {}
+    modified: dict[bpy.types.Object, Surface] = {}
     for done, (rig, worn) in enumerate(choice.rigs.items(), 1):
         if own := {obj: resting_surface(obj, rig, worn) for obj in worn if is_modified(obj)}:
             modified |= own

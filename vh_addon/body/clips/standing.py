@@ -178,6 +178,7 @@ def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Flo
     hips, shoulders = (unit(points[:, pair[0]] - points[:, pair[1]]) for pair in (HIP, SHOULDER))
     for joint in (*range(HEAD + 1), *COLLAR):
         settle(joint, trunk, hips + (shoulders - hips) * min(joint / CHEST, 1))
+    limbs: list[tuple[tuple[int, ...], Floats, int]]
     limbs = [((SHOULDER[side], ELBOW[side], WRIST[side]), shoulders, -1) for side in range(2)]
     limbs += [((HIP[side], KNEE[side], ANKLE[side], BALL[side]), hips, 1) for side in range(2)]
     for (top, middle, *ends), left, way in limbs:
