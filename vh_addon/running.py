@@ -139,9 +139,10 @@ def _simulate(
     shot, earlier = choose_take(shot, shelf)
     shot, soup = load_for_simulating(shot, request.shot, baking, _bake_to_update(request))
     if baking or is_blend(request.shot) or shot.scene:
+        from .blender.hero_paths import hero_rigs
         from .blender.scene_files import last_take
 
-        earlier = earlier._replace(last=last_take())
+        earlier = earlier._replace(last=last_take(), heroes=hero_rigs(shot))
 
     from .kernel import is_first_run
     from .pipeline import make_take

@@ -147,7 +147,7 @@ def test_each_retake_changes_only_those_who_are_chosen(scene):
         click(member)
         vh.retake()
         assert changed(before) == {member}
-        assert agents()[member].armature.select_get()
+        assert bpy.context.selected_objects == [agents()[member].parts[0]]
     assert scene.vh.seed == 3 and "(0 keyed again, 4 kept)" in bake()
     assert_previewed_as_baked()
     before, scene.vh.groups[1].speed_max = spots(), 0.5

@@ -248,6 +248,7 @@ def test_a_variant_that_nobody_wears_does_not_upset_the_bake():
     with open_model(Character("little", armature="Rig", meshes=(("", "Hat"),))) as model:
         outfit = Outfit(model, AS_READ, made)
     crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
+    crowd.use_fake_user = True
     outfit.dress("Copy", crowd, lambda purpose: 0.0)
     clear_bake(bpy.context.scene)
     made.take_names()

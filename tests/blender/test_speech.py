@@ -79,7 +79,8 @@ def test_lips_follow_a_packed_voice_and_timing_needs_no_engine(tmp_path, monkeyp
 def test_text_stays_text_and_an_unknown_voice_is_replaced(tmp_path, capsys):
     text = "--version $(date) <break time='9s'/> [[a]]"
     bake(write(tmp_path, alone(f'{{say: "{text}", voice: nobody}}', 1)))
-    assert text in bpy.data.texts["Subtitles.srt"].as_string() and len(bpy.data.sounds) == 1
+    assert "--version $(date) ＜break time='9s'/＞ [[a]]" in bpy.data.texts["Subtitles.srt"].as_string()
+    assert len(bpy.data.sounds) == 1
     assert "no voice 'nobody'" in capsys.readouterr().err
 
 

@@ -268,7 +268,7 @@ def test_instances_wear_bound_clothes_and_correctives_and_their_lack_of_hair_is_
     drive(shape_key(body, "Fix"), "value", "0.5 + a / 1000", a=KNEE)
     curves("Hair", body)
     bake(write_shot(tmp_path, top="output: {mode: instances}"))
-    assert "instances lack the hair or scatter of 'Hair'" in capfd.readouterr().err
+    assert "instances lack the hair or instanced parts of 'Hair'" in capfd.readouterr().err
     bpy.context.scene.frame_set(17)
     for pieces in instances().values():
         trousers, skin = sorted((piece["points"] for piece in pieces), key=len)

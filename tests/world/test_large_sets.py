@@ -109,7 +109,7 @@ CAR = "objects: {car: {size: [2, 1, 1], keys: {1: [30, 30, 0], 20: [90, 70, 0]}}
 def test_flat_ground_has_no_edge(tmp_path):
     take = on_flat_ground(tmp_path, BOB, 45)
     assert paths(take)[-1, 0, 0] > 35
-    assert [gesture.skill for gesture in take.gestures[0]] == ["wave"] and not take.incidents
+    assert [gesture.skill for gesture in take.gestures[0]] == ["walk", "wave"] and not take.incidents
     assert ground_under(take).corners[..., 0].max() >= paths(take)[-1, 0, 0] + 5
 
 

@@ -13,7 +13,8 @@ _ROAMING_ACTIONS = {"walk", "run", "accelerate", "set_speed"}
 def roomy_ground(shot: Shot) -> Soup:
     """Those who only go from place to place need no more than the usual square."""
     used = {call.entry for group in shot.groups for call in group.calls}
-    if used.isdisjoint({*entries("steering"), *_ROAMING_ACTIONS}) and not uses_plug_ins(shot):
+    steering = {name for name, entry in entries("operation").items() if entry.category == "steering"}
+    if used.isdisjoint(steering | _ROAMING_ACTIONS) and not uses_plug_ins(shot):
         return flat_ground(shot.places)
     (left, near), (right, far) = bounds_of(shot.places, math.ceil(LIMITS["speed"][1] * (shot.seconds + shot.pre_roll)))
     return flat_ground([Box("reach", (left, near, 0), (right, far, 0))])

@@ -11,9 +11,9 @@ from ..speech.mouthing import Mouthing
 from ..speech.sounds import Sound, excerpt, write_sound
 from ..speech.subtitles import Cue, cues_of, from_srt, to_srt
 from ..speech.voices import Delivery, Voices
-from .ownership import CONTENT, Made, all_crowds
+from .ownership import CONTENT, SUBTITLES, Made, all_crowds
 
-SUBTITLES, _FIRST_FRAME = "vh_subtitles", "vh_first_frame"  # custom properties of the crowd's collection
+_FIRST_FRAME = "vh_first_frame"  # a custom property of the crowd's collection
 _FULL_VOICE = 3.0  # metres within which a voice does not fade
 _MOUTH = 0.89  # of the height
 

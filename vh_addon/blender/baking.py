@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
@@ -25,7 +24,7 @@ from ..takes.saving import take_bytes
 from .baked_instances import InstanceBaker
 from .baked_things import ThingBaker
 from .copies import disown_copies
-from .hero_paths import strayed_heroes, written_path
+from .hero_paths import written_path
 from .heroes import former_heroes, hand_over, heroes_of, retire
 from .homes import Home
 from .importing import block_ids, blocks_besides
@@ -80,8 +79,7 @@ def bake_take(
             notices = yield from rigs.bake(agents, {} if everyone else home.agents, heroes, ready or KeyFiles())
             start = time.perf_counter()
             replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
-            judged = replace(take, incidents=(*take.incidents, *strayed_heroes(take, heroes)))
-            store_report(crowd, make_report(judged, {}, rigs.measured, roles))
+            store_report(crowd, make_report(take, {}, rigs.measured, roles))
             notices += former_heroes(scene, shot)
             expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
             notices += lost_links([baked.armature for member, baked in home.agents.items() if member not in expected])

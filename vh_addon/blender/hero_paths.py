@@ -54,7 +54,3 @@ def _keyed(rig: bpy.types.Object, shot: Shot) -> tuple[float, float]:
 def _notes(rig: bpy.types.Object) -> str | None:
     mark = str(rig.get(PATH))
     return mark.removeprefix(_NOTES) if mark.startswith(_NOTES) else None
-
-
-def strayed_heroes(*_: object) -> tuple[()]:
-    return ()

@@ -16,7 +16,7 @@ from ..takes.loading import load_take
 from .baked_actions import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
 from .homes import Home
 from .journal import Journal
-from .ownership import CONTENT, GIVEN_NAME, SHARED, Made, is_baked
+from .ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
 from .part_marks import PART, part_of
 from .rebaking import Baked
 from .stored_takes import baked_take
@@ -45,7 +45,7 @@ def sign_old_bake(scene: bpy.types.Scene, take: Take, home: Home, remake: Remake
                 is_same_set = not changed_prints(archive, {SET: take.world.digest})
                 for member in home.agents.keys() & agents.keys():
                     (old, parts), (new, fresh) = home.agents[member], agents[member]
-                    is_same_body = old.data.get(SHARED) == new.data.get(SHARED)
+                    is_same_body = shared_content(old.data) == shared_content(new.data)
                     _sign_action(baked_action(old), baked_action(new), is_same_set and is_same_body, journal)
                     _sign_parts(parts, list(fresh), made, is_same_body, journal)
                 _sign_parts(with_libraries(home.others), others, made, True, journal)
@@ -80,7 +80,7 @@ def _sign_material(
 ) -> None:
     if not (old and new and is_baked(old) and CONTENT in new and CONTENT not in old):
         return
-    if old.get(SHARED, old.name) == new.get(SHARED, made.name_of(new)):
+    if (shared_content(old) or old.name) == (shared_content(new) or made.name_of(new)):
         journal.set_mark(old, CONTENT, new[CONTENT])
 
 

@@ -21,6 +21,7 @@ HERO = "vh_hero"  # on a hero's armature, and on the heroes' collection
 CONTENT = "vh_content"  # on a material, a text, or data other than a mesh: what it was baked as
 MEMBER_MARKS = ("vh_agent", "vh_group", "vh_number")
 INSTANCES = "vh_instances"  # on an object that plays instances: how many agents
+SUBTITLES = "vh_subtitles"  # on a crowd's collection: its text
 LIBRARY = "vh_library"  # on the objects that only its nodes use
 _VERSION = 1
 SHARED = "vh_shared"  # on data that agents share: two blocks with the same value are alike
@@ -88,6 +89,11 @@ class Made:
 
     def discard(self) -> None:
         bpy.data.batch_remove([block for block in self._names if _exists(block)])
+
+
+def shared_content(block: bpy.types.ID) -> str:
+    """What shared data was made from, whichever release made it. Empty for other data."""
+    return str(block.get(SHARED, "")).rpartition(" ")[0]
 
 
 def _exists(block: bpy.types.ID) -> bool:

@@ -11,7 +11,7 @@ from ..fingerprints import gist
 from .baked_actions import KEYS, baked_action, sign_action
 from .copies import without_number
 from .digests import block_digest, keys_digest, object_digests, paint_digest, plain, shape_digest, short_hash, values_of
-from .ownership import CONTENT, INSTANCES, LIBRARY, SHARED, Made, is_baked
+from .ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
 
 PART = "vh_part"
 _FLAGS = (
@@ -134,7 +134,7 @@ def _make(obj: bpy.types.Object, rig: bpy.types.Object | None, is_plain: bool) -
         sound = without_number(obj.data.name), obj.data.sound.packed_file.size
         return gist(hanging, sound, strip.frame_start, strip.frame_end, obj.location[:])
     if rig:
-        return gist(hanging, rig.data.get(SHARED))
+        return gist(hanging, shared_content(rig.data))
     if "vh_thing" in obj or INSTANCES in obj or LIBRARY in obj:
         return gist(hanging, obj.rotation_mode, obj.display_type, obj.location[:] if INSTANCES in obj else None)
     return gist(hanging, plain(obj.data), object_digests(obj))  # the double of one of the scene's objects

@@ -83,7 +83,8 @@ def read_scene_document(scene: bpy.types.Scene, origin: str = "") -> Document:
             f"{origin}: no crowd is set up here. Press Add Crowd in the Crowd tab of the 3D View's sidebar, "
             "or name this file as the `scene` of a shot file."
         )
-    return shot_document(scene, origin)
+    with bpy.context.temp_override(scene=scene):  # a shared behaviour means the open scene's objects
+        return shot_document(scene, origin)
 
 
 def scene_origin(scene: bpy.types.Scene) -> str:

@@ -9,13 +9,14 @@ import bpy
 from ..errors import InputError
 from ..shot.model import Shot
 from ..takes.retaking import Earlier, choose_take
+from .hero_paths import hero_rigs
 from .stored_takes import baked_take, scene_shelf
 
 
 def with_earlier(scene: bpy.types.Scene, shot: Shot) -> tuple[Shot, Earlier]:
     """A lock waits while there is no take to lock to, as after Clear."""
     shot, earlier = choose_take(shot, scene_shelf(scene)) if shot.take else (shot, Earlier())
-    earlier = earlier._replace(last=baked_take(scene))
+    earlier = earlier._replace(last=baked_take(scene), heroes=hero_rigs(shot))
     return shot if earlier.named or earlier.last else replace(shot, lock=None), earlier
 
 

@@ -5,9 +5,8 @@ from difflib import SequenceMatcher
 import bpy
 
 from ..speech.subtitles import Cue, from_srt, to_srt
-from .baked_speech import SUBTITLES
 from .kept_work import KeptWork
-from .ownership import CONTENT
+from .ownership import CONTENT, SUBTITLES
 
 
 def keep_subtitle_edits(old: bpy.types.Collection | None, new: bpy.types.Collection | None, kept: KeptWork) -> None:

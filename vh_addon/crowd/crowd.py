@@ -30,7 +30,7 @@ from .holdups import Holdups
 from .locations import Locations
 from .looking import count_within, nearest_bodies
 from .memory import Memory
-from .no_shows import refuse_an_empty_shot
+from .no_shows import refuse_an_empty_replay
 from .objects import Objects
 from .orders import Orders
 from .parties import parties
@@ -65,7 +65,7 @@ class Bodies(NamedTuple):
 
 class Crowd:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
-        refuse_an_empty_shot(shot)
+        refuse_an_empty_replay(shot)
         self.shot, self.world, self.workers, self.step = shot, world, Workers(threads), 0
         self.origin, self.pre_roll_steps = world.origin, shot.pre_roll_steps
         counts = [group.count for group in shot.groups]

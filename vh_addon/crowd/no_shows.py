@@ -15,7 +15,9 @@ from .state import STEP
 
 def no_shows(shot: Shot) -> Iterator[str]:
     """A sentence for each. They stop nothing, as a shot may have been shortened for a test."""
-    yield from filter(None, (_why_absent(shot, group) for group in shot.groups if group.count))
+    sooner = {note.agent.group for note in shot.notes if note.delay < 0 or note.pace > 1}
+    groups = [group for group in shot.groups if group.count and group.name not in sooner]
+    yield from filter(None, (_why_absent(shot, group) for group in groups))
     fleets: defaultdict[str, list[Replay]] = defaultdict(list)
     for thing in shot.things:
         if thing.replay:
@@ -26,9 +28,10 @@ def no_shows(shot: Shot) -> Iterator[str]:
             yield f"{whole.origin}: no vehicle of '{name}' appears, as {cause}"
 
 
-def refuse_an_empty_shot(shot: Shot) -> None:
-    causes = [_why_absent(shot, group) for group in shot.groups if group.count]
-    if all(causes):
+def refuse_an_empty_replay(shot: Shot) -> None:
+    """Unless the shot has others to show."""
+    causes = [_why_absent(shot, group) if group.replay else "" for group in shot.groups if group.count]
+    if causes and all(causes):
         raise InputError(*causes)
 
 

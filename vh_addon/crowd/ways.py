@@ -114,9 +114,6 @@ class Ways:
         for kind in np.unique(kinds).tolist() if len(self.accesses) > 1 else [0]:
             yield self.accesses[kind], np.flatnonzero(kinds == kind)
 
-    def world_of(self, agent: int) -> World:
-        return self.accesses[self.of_agent[agent]].world
-
     def _under(self, world: World, regions: Regions, agents: Ints) -> tuple[Ints, Floats]:
         motion = self._crowd.motion
         return footholds(world.floors, world.walls, regions, motion.cell[agents], self._crowd.position[agents])

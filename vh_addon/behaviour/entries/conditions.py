@@ -66,7 +66,8 @@ def wave_passes(
     """A wave that travels through the crowd has just reached one. The first sets off as the shot begins."""
     seen = crowd.locate(agents, centre)
     away = crowd.position[agents] - seen.position
-    laps = (np.degrees(angles_of(away)) - start) / (-360 if way == "clockwise" else 360) % 1
+    laps = (np.degrees(angles_of(away)) - start) / (-360 if way == "clockwise" else 360)
+    laps = laps.round(5) % 1  # or one who is on the starting line could be rounded to its far side
     since = crowd.time + 1e-9 - (np.hypot(away[:, 0], away[:, 1]) / pace if way == "outwards" else laps * every)
     return seen.known & (since >= 0) & (since % every < lasts)
 

@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import bpy
@@ -115,10 +116,10 @@ class Session:
         from ...world.keeping import Worlds
         from ..scene_takes import with_earlier
 
+        yield from _edit_ended(lambda: bool(shot.heroes))  # their rigs are played
         asked, (shot, earlier) = _print_of(shot), with_earlier(bpy.context.scene, shot)
         self._chosen = shot
-        while self.set.must_read(shot) and is_mid_edit():
-            yield Progress("Waiting for the edit to end", 0, waiting=True)
+        yield from _edit_ended(lambda: self.set.must_read(shot))
         shot, soup = self.set.read(shot)
         if mistakes := size_mistakes(shot):
             raise InputError(*mistakes)
@@ -128,7 +129,7 @@ class Session:
                 f"{MOST_PREVIEWED_AGENT_SECONDS:,}. Preview fewer agents or frames."
             )
         self._worlds = self._worlds or Worlds()
-        shown = asked + fingerprint(shot)
+        shown = asked + fingerprint(shot, list(earlier.heroes.values()))
 
         def show(world: "World") -> Steps[None]:
             if not (self.picture and self.picture.take.world is world and shown == self._shown):
@@ -139,6 +140,11 @@ class Session:
         with with_doubts(soup, shot):
             yield from self._worlds.run(soup, shot, show, origin=origin_of(earlier))
         self.mistakes = ()
+
+
+def _edit_ended(matters: Callable[[], bool]) -> Steps[None]:
+    while matters() and is_mid_edit():
+        yield Progress("Waiting for the edit to end", 0, waiting=True)
 
 
 def _print_of(shot: Shot) -> bytes:
