@@ -58,6 +58,7 @@ def test_the_armies_meet_on_frame_140_and_pair_off():
     """On a front of 8 files, as all 50 take long."""
     demo = presets_folder() / "demos" / "battle.yaml"
     text = demo.read_text().replace("count: 500", "count: 80").replace("columns: 50", "columns: 8")
+    text = text.replace("[1, 340]", "[1, 380]")  # enough blows for the number of falls to be more than luck
     take = finish(make_take(*stage_shot(read_shot(demo, text.replace("[10, 50]", "[10, 8]"))), {}, 1))
 
     def gaps(frame):

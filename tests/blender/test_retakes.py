@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from tests.bakes import agents, keys_of, sole_paths
+from tests.bakes import agents, each_frame, keys_of, sole_paths
 from tests.shots import read_rows, vh
 
 SHOT = """
@@ -190,6 +190,24 @@ def test_a_hero_whose_path_in_the_crowd_has_changed_is_reported(job, capfd):
         assert job.kinds() == ["note"] and "The hero out 2 keeps its keys" in "".join(capfd.readouterr())
     job.bake("", "--update")
     assert "'out 002' was a hero" in "".join(capfd.readouterr())
+
+
+def test_the_crowd_goes_round_where_a_hero_s_rig_really_is(job):
+    text, note = SHOT.replace("[1, 40]", "[1, 160]"), "notes: [{agent: out 2, hero: true}]"
+    job.bake(note, text=text)
+
+    def gap():
+        hero, others = bpy.data.objects["out 002"], [obj for obj in agents() if obj.name != "out 002"]
+        return min((obj.location - hero.location).length for _ in each_frame() for obj in others)
+
+    hero, walker = bpy.data.objects["out 002"], bpy.data.objects["back 000"]
+    bpy.context.scene.frame_set(60)
+    hero.animation_data_clear()
+    hero.location = walker.location
+    assert gap() < 0.01
+    job.save()
+    job.bake(note, "--update", text=text)
+    assert gap() > 0.35 and "overlap" not in job.kinds()
 
 
 def test_work_that_goes_with_a_rig_is_named(job, capfd):

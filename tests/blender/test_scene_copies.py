@@ -127,7 +127,8 @@ def test_a_full_copy_s_script_and_trigger_go_by_the_original_s_names(baked):
     vh.add_group(name="Nancy")
     nancy = baked.vh.groups[1]
     nancy.count, nancy.goal, nancy.script = 1, None, bpy.data.texts.new("Script")
-    nancy.script.from_string("Nancy walks to the start and looks at the mat.")
+    add_box("Statue", at=(0, 9, 0))
+    nancy.script.from_string("Nancy walks to the start and looks at the mat. She looks at the statue.")
     vh.bake()
     before = crowd_of(baked)[0]
     copy = copy_scene("FULL_COPY")

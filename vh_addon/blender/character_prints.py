@@ -61,6 +61,8 @@ def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[ob
     """All that an agent's copy of it takes over. What was made for the character counts by its place in `blocks`."""
 
     def plain(value: object) -> object:
+        if isinstance(value, bpy.types.Key):
+            return "keys", plain(value.user)
         if isinstance(value, bpy.types.ID):
             return blocks.index(value) if value in blocks else value.name
         return value if value is None or isinstance(value, str | set) else np.array(value).tolist()

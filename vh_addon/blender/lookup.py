@@ -6,6 +6,7 @@ import bpy
 
 from ..errors import InputError, suggest
 from ..shot.fields import fold
+from .copies import without_number
 from .ownership import is_baked
 
 
@@ -37,7 +38,7 @@ class Lookup:
         return None
 
     def object(self, name: str, origin: str, types: tuple[str, ...] = ()) -> bpy.types.Object | None:
-        found = self.name(name, self.objects, "object", origin)
+        found = self.name(self._as_copied(name), self.objects, "object", origin)
         obj = self.objects[found] if found else None
         if obj and types and obj.type not in types:
             wanted = " or ".join(types).lower()
@@ -45,6 +46,13 @@ class Lookup:
             self.note(origin, f"'{obj.name}' is of type {obj.type.lower()}, but a {wanted} is needed here. {remedy}")
             return None
         return obj
+
+    def _as_copied(self, name: str) -> str:
+        """Blender numbers the objects of a Full Copy, as the original scene has their names."""
+        if matches(name, self.objects) or not matches(name, bpy.data.objects.keys()):
+            return name
+        copies = [each for each in self.objects if fold(without_number(each)) == fold(name)]
+        return copies[0] if len(copies) == 1 else name
 
     def raise_mistakes(self) -> None:
         if self._mistakes:

@@ -25,7 +25,7 @@ from .successors import namesake, with_libraries
 Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, Baked], list[bpy.types.Object]]]]
 
 _FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
-_CLOSE = 1e-3
+_CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies what another machine rounds otherwise
 
 
 def sign_old_bake(scene: bpy.types.Scene, take: Take, home: Home, remake: Remake, journal: Journal) -> Steps[None]:

@@ -1,6 +1,7 @@
 """Text becomes sentences of tokens. The shot's own names are found here, as they may be any words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -57,7 +58,11 @@ class Tokeniser:
     def __init__(self, cast: Cast) -> None:
         self._cast = cast
         names = [*cast.clips, *cast.skills, *cast.places, *cast.kinds, *cast.objects, *cast.groups]
-        self._names = {_key(name): name for name in names if _key(name)}
+        # Blender numbers the names in a copy of a scene, as in Gate.001, and the script stays as it was.
+        bare = [(_key(re.sub(r"\.\d{3}$", "", name)), name) for name in names]
+        shared = Counter(key for key, _ in bare)
+        self._names = {key: name for key, name in bare if key and shared[key] == 1}
+        self._names |= {_key(name): name for name in names if _key(name)}
         self._longest = max(map(len, self._names), default=0)
 
     def tokens(self, pieces: list[Piece]) -> list[Token]:

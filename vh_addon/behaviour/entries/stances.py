@@ -245,7 +245,7 @@ def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) 
     seated = agents[new][crowd.gestures.perform(agents[new], "sit_down", (POSTURE,), memo, seat=heights) >= 0]
     _keep_first_seats(crowd, seated)
     crowd.gestures.backdate(seated, POSTURE, SITTING[0])
-    crowd.postures.go_down(seated, (0, SITTING[1]))
+    crowd.postures.go_down(seated, (STEP, SITTING[1]))  # a posture that ends on its first step is not recorded
     memo["begun"][seated] = crowd.time - SITTING[0]
     return done_where(_go_down(crowd, agents, "sit_down", SITTING, memo, seats) >= SITTING[0])
 

@@ -27,6 +27,7 @@ from .choosing import Choice, skinning
 from .scrubbing import blank_source, fbx_without_folders
 
 _GONE = 1e-6  # the scale of what is absent; at 0, its turn would be lost
+_FAR, _FLAT = 500.0, 0.01  # metres
 _ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
 
 
@@ -67,7 +68,10 @@ def _led_in(channels: Channels) -> Channels:
 
 
 def _travel(places: Floats, shown: Flags) -> Channels:
-    parts = split(np.concatenate([places[:1], np.broadcast_to(places, (len(shown), 4, 4))]))
+    # FBX binds in 32-bit world matrices, so one who is far away is bound at the origin. It drops a curve that is flat.
+    bound, spots = places[:1].copy(), places[:, :3, 3]
+    bound[0, :3, 3] *= (np.abs(spots[0]) < _FAR) | (np.ptp(spots, axis=0) < _FLAT)
+    parts = split(np.concatenate([bound, np.broadcast_to(places, (len(shown), 4, 4))]))
     return transform_channels(parts._replace(scales=parts.scales * np.where(np.append(True, shown), 1, _GONE)[:, None]))
 
 

@@ -11,6 +11,7 @@ _Z = 2
 # What each doubt about an axis costs.
 _NOT_THE_FORMATS, _NOT_THE_RESTS, _OFF_THE_FLOOR, _NO_LEVEL_FLOOR, _WALKS_ON_A_WALL = 1.1, 0.9, 2.5, 2.0, 12.0
 _TRUSTED = 3  # times as much, where the animator has seen the clip play in these axes
+_WITHOUT_A_REST = 1.5
 _FLESH = np.where(np.arange(len(JOINTS)) <= WAIST + 2, 0.11, 0.03)  # round each joint, in legs' lengths
 _STRIDE = 0.2  # of the leg's length, by which each foot in turn leads the other
 
@@ -31,7 +32,9 @@ def up_axis(points: Floats, rest: Floats | None, trusted: bool = False) -> int:
     lowest = (points @ AXES.T - _FLESH[:, None]).min(axis=1)
     floors = [np.zeros(len(AXES))]
     habits = _NOT_THE_FORMATS * (np.arange(len(AXES)) != _Z)
-    if rest is not None:
+    if rest is None:  # then the format's habit is all that there is to set against the body's own
+        habits *= _WITHOUT_A_REST
+    else:
         stands = AXES @ unit(rest[SHOULDER].mean(axis=0) - rest[ANKLE].mean(axis=0)) > 0.9
         if stands.any():
             habits = np.maximum(habits + _NOT_THE_RESTS, _NOT_THE_FORMATS) * ~stands
