@@ -182,6 +182,20 @@ def test_a_fox_that_cannot_be_used_says_why(data, tmp_path, capfd, character, me
     assert message in capfd.readouterr().err
 
 
+@pytest.mark.parametrize(("height", "radius", "advice"), [(0.4, 0.22, ""), (1.6, 0.22, "0.6"), (1.6, 0.5, "")])
+def test_a_body_far_larger_than_its_radius_is_named(data, tmp_path, capfd, height, radius, advice):
+    fox = {"file": str(data / "characters" / "Fox.glb"), "height": height, "clips": "auto"}
+    group = {"character": "fox", "radius": radius}
+    assert vh("check", write_shot(tmp_path, (0, 0, 0, 1), (9, 0, 0, 1), group=group, characters={"fox": fox})) == 0
+    assert capfd.readouterr().err.partition("`radius: ")[2][:3] == advice
+
+
+def test_giants_take_up_room_to_match(tmp_path):
+    bake(write_shot(tmp_path, (0, 0, 0, 2), (4, 0, 0, 0.5), 6, {"height": 4.4}, frames=[1, 150]))
+    bpy.context.scene.frame_set(150)
+    assert min((a.location - b.location).length for a in agents() for b in agents() if a != b) > 0.75
+
+
 def test_inspect_prints_the_mapping_and_the_speed(data, capfd):
     assert vh("inspect", data / "motions" / "walk_brisk_07_12.bvh") == 0
     printed = " ".join(capfd.readouterr().out.split())

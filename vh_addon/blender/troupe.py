@@ -16,6 +16,7 @@ from ..body.clips.repertoire import MOVING_ROLES
 from ..body.clips.retarget import retarget
 from ..body.creature import Creature, make_creature
 from ..body.creature_acts import make_creature_act
+from ..body.girth import oversized
 from ..body.mannequin import BUILDS
 from ..body.mapping import Fitted, NotHumanoid, fit_character
 from ..body.recasting import cast_take
@@ -73,6 +74,7 @@ class Troupe:
                     mistakes += error.mistakes
         if mistakes:
             raise InputError(*dict.fromkeys(mistakes))
+        self.notices += oversized(shot, self.players)
 
     def _players(self, character: Character, shot: Shot) -> list[Player]:
         roles = played_roles(shot).get(character, set())

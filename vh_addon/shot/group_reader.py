@@ -8,7 +8,7 @@ from ..behaviour.imports import read_behaviour
 from ..behaviour.reader import Reader
 from .characters import read_cast
 from .fields import Fields, fold
-from .model import MANNEQUIN, Character, Group, Senses, Span
+from .model import MANNEQUIN, Character, Group, Senses, Span, radius_for
 from .operations import Call, Compound, Operation
 from .output_reader import read_mode
 from .place_reader import read_cost
@@ -86,6 +86,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
                 values[key] = reader.calls("strategy", value)
     for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
+    if heights := [span for each, _ in values["cast"] if (span := values.get("height") or each.height)]:
+        values.setdefault("radius", radius_for(max(high for _, high in heights)))
     scope.library.begin_group()
     values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given, values.get("arrive_on"))
     own = dict((*values.get("data", ()), *values.get("group_data", ())))

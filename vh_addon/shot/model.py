@@ -33,6 +33,7 @@ MOST_AGENT_SECONDS = 120_000_000  # about 43 GB of disk
 MOST_PREVIEWED_AGENT_SECONDS = 10_000_000
 LONGEST_SECONDS = 14_400
 MOST_LABELS = 100
+_TALLEST_PERSON = 2.2
 # The least and the most that each number may be. The shot file and the panels share them.
 LIMITS: dict[str, Span] = {
     "count": (0, MOST_AGENTS),
@@ -348,6 +349,11 @@ class Shot:
     def earliest(self) -> float:
         """When the simulation starts, in seconds from the first frame."""
         return -self.pre_roll_steps / STEPS_A_SECOND
+
+
+def radius_for(height: float) -> float:
+    """The default for a body so tall. Only a giant's is larger than usual."""
+    return round(Group.radius * max(height / _TALLEST_PERSON, 1), 2)
 
 
 def size_mistakes(shot: Shot) -> list[str]:
