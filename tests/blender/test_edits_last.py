@@ -10,7 +10,7 @@ import pytest
 import vh_addon
 from tests import dressed
 from tests.bakes import agents, joint_paths, keys_of
-from tests.blender.staging import add_box, new_scene
+from tests.blender.staging import add_box, key, new_scene
 from tests.blender.test_retakes import SHOT, Job
 from tests.little_rig import add_object
 from tests.snapshots import open_file
@@ -355,3 +355,12 @@ def test_a_bake_of_the_first_release_loses_no_edit(first_release):
     assert list(spared()) == ["porter 000 edited"] and has_key(spared()["porter 000 edited"], key)
     assert_dressed_up(bpy.data.objects["Lead"])
     assert host.animation_data.action.name == "host 000"
+
+
+def test_a_later_end_changes_nobody_who_sees_a_car_coming(scene):
+    scene.frame_end, group = 48, scene.vh.groups[0]
+    group.spawn.location, group.goal.location = (0, -7, 0), (0, 9, 0)
+    key(add_box("Car", (4, 2, 1.5)), "location", {1: (-50, 0, 0), 241: (50, 0, 0)})
+    vh.bake()
+    scene.frame_end = 72
+    assert "(0 keyed again, 3 kept)" in finish(bake_steps())[1]

@@ -1,6 +1,7 @@
 """Every release opens the files in v1/. They are never made again: a new version gets a folder of its own."""
 
 import json
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -132,3 +133,12 @@ def test_a_bake_plays_and_can_be_built_on_and_cleared(scene, story):
     np.testing.assert_allclose(baked_paths(), paths, atol=0.03)
     bpy.ops.vh.clear()
     assert not [obj for obj in bpy.data.objects if "vh_bake" in obj] and not bpy.data.actions
+
+
+def test_a_take_whose_states_were_numbered_wrongly_gets_them_back(tmp_path):
+    """Its groups have states of the same names, and one has a note."""
+    shot, kept, fresh = Path(__file__).parent / "v1" / "noted" / "shot.yaml", tmp_path / "a.csv", tmp_path / "b.csv"
+    assert vh("simulate", shot, "--take", shot.with_name("noted.vhtake"), "--trajectories", kept) == 0
+    assert vh("simulate", shot, "--trajectories", fresh) == 0
+    states = [[row["state"] for row in read_rows(each)] for each in (kept, fresh)]
+    assert states[0] == states[1] and states[0][-2:] == ["glad", "glad"]

@@ -166,3 +166,16 @@ def test_a_lock_that_cannot_keep_what_was_approved_says_so(porter, changes, word
 def test_a_lock_needs_the_whole_pre_roll(porter):
     with pytest.raises(InputError, match="pre-roll of 1 s"):
         locked(porter, more="lock: all")
+
+
+@pytest.mark.parametrize("more", ["notes: [{agent: a 0, delay: 5}]", "lock: [a]", "lock: {before: 20}"])
+def test_groups_with_states_of_the_same_names_keep_them_through_a_splice(more):
+    machine = "{states: {calm: {do: {wait: %s}, transitions: [{to: glad, once: done}]}, glad: {do: wait}}}"
+    groups = ", ".join(
+        f"{{name: {n}, count: 1, spawn: p, behaviour: {machine % s}}}" for n, s in (("a", 0.5), ("b", 1))
+    )
+    text = f"places: {{p: {{at: [5, 0, 0], radius: 2}}}}\ngroups: [{groups}]\n"
+    take = take_of(text + more, 3, seed=1, over=take_of(text, 3))
+    take = take_of(text + "lock: all", 3, base=take)
+    states = [[take.trace.names[each] for each in take.trace.states_at(step, np.arange(2))] for step in (8, 18, 40)]
+    assert states == [["calm", "calm"], ["glad", "calm"], ["glad", "glad"]]

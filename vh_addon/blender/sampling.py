@@ -21,6 +21,7 @@ from .substances import Substances
 from .watching import Watch
 
 _LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
+_FORESIGHT = 5.0  # seconds more, which people see coming; or else a longer shot would change their last steps
 _LEAST_RATE = 20  # samples a second
 _POINTS_AT_ONCE = 20_000
 
@@ -54,6 +55,7 @@ class Samples(NamedTuple):
     cameras: list[bpy.types.Object | None]  # the scene's, which markers may switch
     values: dict[tuple[str, str], Floats]
     view: View | None
+    foreseen: "Samples | None" = None  # the motions again, and further on
 
 
 class Outlines(NamedTuple):
@@ -105,10 +107,14 @@ def sample_scene(
     is_cut = any(marker.camera for marker in scene.timeline_markers)
     times = np.array([-early / shot.frame_rate, shot.seconds + _LOOK_AHEAD])
     is_zoomed = bool(scene.camera) and scene.camera.data in restless
+    further = times[:0]
     if moving or is_cut or is_zoomed or (watches and restless):
         within = math.ceil(_LEAST_RATE / shot.frame_rate)
         frames = np.arange(-early * within, math.ceil(times[-1] * shot.frame_rate * within - 1e-6) + 1) / within
         times = frames / shot.frame_rate
+        if any(obj in shapes or obj in deforming for obj in moving):
+            more = frames[-1] + np.arange(1, math.ceil(_FORESIGHT * shot.frame_rate * within) + 1) / within
+            frames, further = np.append(frames, more), more / shot.frame_rate
         for obj in deforming:
             shapes.setdefault(obj, [np.empty((0, 3))])
         # Blender lists instances only all together, so a forest would be listed on each frame along with one car.
@@ -127,9 +133,16 @@ def sample_scene(
                     series.append(watch.read(graph))
                 cameras.append(scene.camera)
                 sights.append(sight_of(scene, graph, unit))
-    motions = {obj: _motion(matrices[obj], shown.get(obj, [True]), shapes.get(obj, [])) for obj in objects}
-    watched = {watch.key: np.resize(row, len(times)) for watch, row in values.items()}
-    return Samples(times, motions, cameras, watched, view_of(times, sights))
+
+    def motions(rows: slice) -> dict[bpy.types.Object, Motion]:
+        return {
+            obj: _motion(matrices[obj][rows], shown.get(obj, [True])[rows], shapes.get(obj, [])[rows])
+            for obj in objects
+        }
+
+    own, watched = slice(len(times)), {watch.key: np.resize(row, len(times)) for watch, row in values.items()}
+    foreseen = Samples(np.append(times, further), motions(slice(None)), [], {}, None) if len(further) else None
+    return Samples(times, motions(own), cameras[own], watched, view_of(times, sights[own]), foreseen)
 
 
 def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> Motion:

@@ -1,6 +1,6 @@
 """Sorting recorded objects into tracks and what stays in the set."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import bpy
@@ -104,13 +104,13 @@ class TrackReader:
         return bool(bent > (_STILL if armature_of(obj) else _SWAY))
 
     def _fit(self, name: str, head: bpy.types.Object, meshes: list[bpy.types.Object]) -> Track:
-        times, motions = self.samples.times, self.samples.motions
-        parts = [motions[obj] for obj in meshes]
-        box = box_track(name, times, motions[head].matrices, parts)
+        def fitted(fit: Callable[[str, Floats, Floats, list[Motion]], Track], samples: Samples) -> Track:
+            track = fit(name, samples.times, samples.motions[head].matrices, [samples.motions[obj] for obj in meshes])
+            return replace(track, foreseen=fitted(fit, samples.foreseen)) if samples.foreseen else track
+
+        box = fitted(box_track, self.samples)
         is_long = (box.sizes[:, :2].max(axis=1) > _LONG_BODY * box.sizes[:, 2]).all()
-        if is_long or not all(armature_of(obj) for obj in meshes):
-            return box
-        return body_track(name, times, motions[head].matrices, parts)
+        return box if is_long or not all(armature_of(obj) for obj in meshes) else fitted(body_track, self.samples)
 
 
 def _over(floor: Floats | None, motion: Motion) -> Motion:

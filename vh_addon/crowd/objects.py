@@ -26,7 +26,7 @@ _NOTICE = 6.0  # metres from an object's path within which people heed it
 def poses_of(tracks: Sequence[Track], times: Floats, origin: Floats) -> Floats:
     """(times, tracks, 8), with the columns of `traffic.py`."""
     poses = np.zeros((len(times), len(tracks), 8), np.float32)
-    for number, track in enumerate(tracks):
+    for number, track in enumerate(each.foreseen or each for each in tracks):
         columns = np.column_stack([track.centres - origin, track.turns, track.sizes * (0.5, 0.5, 1)])
         for part, column in enumerate(columns.T):
             poses[:, number, part] = np.interp(times, track.times, column)
@@ -39,9 +39,8 @@ def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> Trac
     """The other way round, for one."""
     poses = poses.astype(np.float64)
     centres, sizes = poses[:, :3] + origin, poses[:, HALF_LENGTH:THERE] * (2, 2, 1)
-    return replace(
-        mover.track, times=times, centres=centres, turns=poses[:, TURN], sizes=sizes, present=poses[:, THERE] > 0
-    )
+    turns, present = poses[:, TURN], poses[:, THERE] > 0
+    return replace(mover.track, times=times, centres=centres, turns=turns, sizes=sizes, present=present, foreseen=None)
 
 
 def door_poses(mover: Mover, shut: Floats, shares: Floats) -> Floats:

@@ -27,6 +27,7 @@ from .privacy import Files
 from .renames import successors
 from .saving import UNNOTED
 from .splicing import ids_of, subset, without_lost_loads
+from .traces import states_from_firings
 
 Value = TypeVar("Value")
 
@@ -212,14 +213,13 @@ class _Loader:
         )  # fmt: skip
         changes, fired = self._array("trace/changes", np.int64, None), self._array("trace/fired", np.int64, None, 3)
         changed_to = self._array("trace/changed_to", np.int32, len(changes))
-        ranges = (
-            (changes >> STEP_BITS, count),
-            (changed_to, len(names)),
-            (fired[:, 1], count),
-            (fired[:, 2], len(links)),
-        )
+        ranges = (changes >> STEP_BITS, count), (changed_to, np.inf), (fired[:, 1], count), (fired[:, 2], len(links))
         _require(names and all(((each >= 0) & (each < most)).all() for each, most in ranges), "the trace")
-        return Trace(names, links, changes, changed_to, fired, self._array("trace/degrees", np.float64, None))
+        trace = Trace(names, links, changes, changed_to, fired, self._array("trace/degrees", np.float64, None))
+        if (changed_to >= len(names)).any():  # after a note or a lock, release 0.1.0 could number them wrongly
+            _require(links, "the trace")
+            trace = replace(trace, changed_to=states_from_firings(trace).astype(np.int32))
+        return trace
 
     def _gestures(self) -> Iterable[tuple[int, Gesture]]:
         """Less those with an object that is gone."""

@@ -37,14 +37,25 @@ def splice_traces(base: Trace, other: Trace, agents: Ints, until: Floats, count:
     for rows, part in zip(fired, (early, late)):
         rows[:, 2] = np.array([*map(links.index, part.links)], np.int64)[rows[:, 2]]
     changes = [early.changes]
-    states = [np.array([*map(names.index, other.names)])[early.changed_to]]
+    # Groups that share a behaviour list the same names again.
+    of_base, of_other = (np.array([*map(names.index, part.names)]) for part in (base, other))
+    states = [of_other[early.changed_to]]
     for step in np.unique(until[np.isfinite(until)]).astype(int).tolist():
         freed = agents[until == step].astype(np.int64)
         changes.append(freed << STEP_BITS | step)
-        states.append(base.states_at(step, freed))
-    keys, changed_to = np.concatenate([*changes, late.changes]), np.concatenate([*states, late.changed_to])
+        states.append(of_base[base.states_at(step, freed)])
+    keys, changed_to = np.concatenate([*changes, late.changes]), np.concatenate([*states, of_base[late.changed_to]])
     order, degrees = np.argsort(keys, kind="stable"), np.concatenate([early.degrees, late.degrees])
     return Trace(tuple(names), tuple(links), keys[order], changed_to[order], np.concatenate(fired), degrees)
+
+
+def states_from_firings(trace: Trace) -> Ints:
+    """`changed_to`, worked out again: each change into a state is to the target of the agent's latest firing."""
+    keys = trace.fired[:, 1].astype(np.int64) << STEP_BITS | trace.fired[:, 0].clip(0)
+    order = np.argsort(keys, kind="stable")
+    targets = np.array([trace.names.index(link.target) if link.target in trace.names else 0 for link in trace.links])
+    latest = np.searchsorted(keys[order], trace.changes, "right")
+    return np.append(0, targets[trace.fired[order, 2]])[latest] * (trace.changed_to != 0)
 
 
 def _before(trace: Trace, limits: Floats) -> tuple[Flags, Flags]:

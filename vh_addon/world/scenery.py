@@ -31,6 +31,7 @@ class Track:
     round: bool = False
     solid: bool = True  # False for what has no mesh, or is in the set's triangles already
     pivot: tuple[float, float] = (0.0, 0.0)  # the object's origin, along and across from the centre
+    foreseen: "Track | None" = None  # the same, and on for as long as people look ahead from the last of `times`
 
 
 class Drift(NamedTuple):
