@@ -177,7 +177,53 @@ def scaled_bones(rig, body):
     return {"Body", "Hat", "Glove", "Hair", "Plume"}
 
 
-COSTUMES = [hair, particles, clothes, hangers, correctives, scaled_bones]
+def second_rig(name, kind, space, bones=BONES):
+    rig = bpy.data.objects["Rig"]
+    other = add_object(name, rig.data.copy())
+    bpy.context.view_layer.update()
+    for bone in bones:
+        copy = other.pose.bones[bone].constraints.new(kind)
+        copy.target, copy.subtarget, copy.target_space, copy.owner_space = rig, bone, space, space
+    return other
+
+
+def on_rig(obj, rig):
+    obj.parent = obj.modifiers["Armature"].object = rig
+    return obj
+
+
+def reading_the_body(name, kind, space="RELATIVE"):
+    """An object that nothing holds, a node of its modifier, and the body's geometry there."""
+    obj = boxes(name, ["hips"])
+    obj.parent = None
+    node = node_modifier(obj, kind)
+    info = node.id_data.nodes.new("GeometryNodeObjectInfo")
+    info.transform_space, info.inputs[0].default_value = space, bpy.data.objects["Body"]
+    return obj, node, info.outputs["Geometry"]
+
+
+def followers(rig, body):
+    on_rig(boxes("Trousers", LEGS, 0.012, skinned=True), second_rig("CoatRig", "COPY_TRANSFORMS", "WORLD"))
+    on_rig(boxes("Shirt", ["spine", "arm.L"], 0.01, skinned=True), second_rig("ShirtRig", "COPY_TRANSFORMS", "LOCAL"))
+    for name, space in (("Suit", "RELATIVE"), ("Lining", "ORIGINAL")):
+        _, node, geometry = reading_the_body(name, "GeometryNodeSubdivideMesh", space)
+        node.id_data.links.new(geometry, node.inputs[0])
+    belt, node, geometry = reading_the_body("Belt", "GeometryNodeSetPosition")
+    tree = node.id_data
+    sample, place, index = (
+        tree.nodes.new(f"GeometryNode{kind}") for kind in ("SampleIndex", "InputPosition", "InputIndex")
+    )
+    sample.data_type = "FLOAT_VECTOR"
+    given = tree.interface.new_socket("Body", socket_type="NodeSocketObject")
+    belt.modifiers[0][given.identifier], geometry.node.inputs[0].default_value = body, None
+    tree.links.new(tree.nodes["Group Input"].outputs["Body"], geometry.node.inputs[0])
+    for output, socket in zip((geometry, place.outputs[0], index.outputs[0]), sample.inputs):
+        tree.links.new(output, socket)
+    tree.links.new(sample.outputs[0], node.inputs["Position"])
+    return {"Body", "Trousers", "Shirt", "Suit", "Lining", "Belt"}
+
+
+COSTUMES = [hair, particles, clothes, hangers, correctives, scaled_bones, followers]
 
 
 def displace(rig):
@@ -206,6 +252,75 @@ def test_so_does_one_that_stands_anywhere_in_a_set_of_centimetres(tmp_path, cost
     bpy.ops.mesh.primitive_plane_add(size=4000)
     gaps = baked_gaps(tmp_path, character="armature: Rig, height: [1.9, 2.2]", top="scene: person.blend")
     assert gaps == pytest.approx(dict.fromkeys(names, 0), abs=5e-4)
+
+
+def test_what_only_reacts_to_a_character_is_not_worn(tmp_path):
+    person()
+    on_rig(boxes("Partner", LEGS, skinned=True), second_rig("Holder", "COPY_LOCATION", "WORLD", ["hand.L"]))
+    on_rig(boxes("Mimic", LEGS, skinned=True), second_rig("Aside", "COPY_ROTATION", "LOCAL")).parent.location.x = 2
+    lawn, node, geometry = reading_the_body("Lawn", "GeometryNodeSetPosition")
+    lawn.scale, near = (40, 40, 0.1), node.id_data.nodes.new("GeometryNodeProximity")
+    node.id_data.links.new(geometry, near.inputs[0])
+    node.id_data.links.new(near.outputs["Distance"], node.inputs["Offset"])
+    bake(write_shot(tmp_path))
+    assert set(shown_parts(agents()[0])) == {"Body"}
+
+
+def test_a_rig_that_only_poses_the_skinned_one_is_not_taken_for_the_character(tmp_path):
+    rig, body = person()
+    on_rig(body, second_rig("Deform", "COPY_TRANSFORMS", "WORLD"))
+    add_bones(rig, {"dial": ((0, 0, 0), (0, 0, 0.2), None)})
+    bake(write_shot(tmp_path))
+    assert [[each.type for each in obj.modifiers] for obj in agents()[0].children] == [["ARMATURE"]]
+
+
+def tinted(obj, kind, **settings):
+    obj.data.materials.append(material := bpy.data.materials.new(obj.name))
+    material.use_nodes = True
+    node = material.node_tree.nodes.new(kind)
+    for name, value in settings.items():
+        setattr(node, name, value)
+    material.node_tree.links.new(node.outputs["Color"], material.node_tree.nodes["Principled BSDF"].inputs[0])
+    return obj
+
+
+def with_looks():
+    """A green body, a blue bag and a red cap, each by its object's or its mesh's own values. Returns the character."""
+    _, body = person()
+    tinted(body, "ShaderNodeObjectInfo").color = (0, 1, 0, 1)
+    body.pass_index, body.visible_shadow, body.cycles.use_motion_blur = 4, False, False
+    boxes("Proxy", ["neck"], skinned=True).visible_camera = False
+    reader = {"attribute_type": "OBJECT", "attribute_name": "tint"}
+    tinted(boxes("Cap", ["head"], 0.02, skinned=True), "ShaderNodeAttribute", **reader).data["tint"] = (1.0, 0.0, 0.0)
+    bag = tinted(boxes("Bag", ["hips"]), "ShaderNodeAttribute", **reader)
+    bag.parent, bag["tint"], bag.is_holdout = None, (0.0, 0.0, 1.0), True
+    return "file: person.blend, props: [{object: Bag, bone: hand.L}]"
+
+
+def test_parts_and_props_keep_their_objects_look(tmp_path, capfd):
+    shot = write_shot(tmp_path, with_looks())
+    blend = bake(shot)
+    shown_parts(agents()[0])["Body"].color = (1, 1, 0, 1)
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend))
+    shot.write_text(shot.read_text().replace("[12, 5, 0]", "[-5, 5, 0]"))
+    assert vh("bake", shot, "-o", blend, "--update") == 0
+    said = "".join(capfd.readouterr())
+    assert "Character" not in said and "edited" not in said
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    for agent, color in zip(agents(), [(1, 1, 0, 1), (0, 1, 0, 1)]):
+        body, proxy, cap, bag = map(shown_parts(agent).get, ("Body", "Proxy", "Cap", "Bag"))
+        assert (body.color[:], body.pass_index, body.visible_shadow) == (color, 4, False)
+        assert not body.cycles.use_motion_blur and not proxy.visible_camera and bag.is_holdout
+        assert (list(cap["tint"]), list(bag["tint"])) == ([1, 0, 0], [0, 0, 1])
+
+
+def test_instances_keep_those_colours_and_the_rest_is_named(tmp_path, capfd):
+    bake(write_shot(tmp_path, with_looks(), top="output: {mode: instances}"))
+    said = capfd.readouterr().err
+    assert "instances lack 'Proxy'" in said and "'Bag' loses its own Holdout" in said and "'Cap'" not in said
+    shaders = [bpy.data.materials[each["materials"][0]].node_tree.nodes["Principled BSDF"] for each in instances()[0]]
+    colors = [shader.inputs[0].links[0].from_socket.default_value[:3] for shader in shaders]
+    assert sorted(colors) == [(0, 0, 1), (0, 1, 0), (1, 0, 0)]
 
 
 def test_correctives_read_each_agents_own_knee_and_idle_keys_are_dropped(tmp_path):
@@ -325,7 +440,7 @@ def test_a_pattern_in_generated_coordinates_keeps_its_objects_own_space(tmp_path
 
 
 @pytest.mark.long(but=1)
-@pytest.mark.parametrize("costume", [correctives, hair, clothes, particles, hangers, scaled_bones])
+@pytest.mark.parametrize("costume", [correctives, hair, clothes, particles, hangers, scaled_bones, followers])
 def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path, costume):
     names = costume(*person())
     shot = write_shot(tmp_path)

@@ -4,6 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..arrays import Floats
+from .mesh_arrays import points_of
+from .node_reads import geometry_reads
 
 # By a modifier that bends one object along with another: its setting for that other.
 _DEFORMERS = {
@@ -12,6 +18,7 @@ _DEFORMERS = {
     "WARP": "object_to",
 }
 _CARRYING = ("ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS")
+_NEAR = 0.25  # of a body's size: how far from it what it wears may reach
 
 Hold = tuple[bpy.types.Object, str]  # an object, and one of its bones or ""
 
@@ -45,6 +52,62 @@ def deformers_of(obj: bpy.types.Object) -> list[Hold]:
     return [hold for hold in found if hold[0]]
 
 
+def models_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that its Geometry Nodes make it from, or fit it to. A set that only reacts to one is larger."""
+    found = []
+    for source, is_output, is_relative in geometry_reads(obj) if obj.type in ("MESH", "CURVE", "CURVES") else ():
+        for model in getattr(source, "all_objects", [source]):
+            if model != obj and model.type == "MESH" and model.data.vertices:
+                own = _extent(obj) if obj.type == "MESH" and obj.data.vertices else None
+                if is_output and (is_relative or _stand_together(obj, model)):
+                    fits = own is None or np.ptp(own, axis=0).max() < 3 * max(_size(model), 1)
+                else:
+                    fits = not is_output and own is not None and _is_round(own, model)
+                found += [model] if fits else []
+    return found
+
+
+def bone_leaders(rig: bpy.types.Object) -> list[Hold]:
+    """What a second armature's bones copy, as a coat's copy the body's. One hand held, or a look, makes no follower."""
+    holds, led = [], set()
+    for bone in rig.pose.bones if rig.pose else ():
+        for each in active_constraints(bone):
+            is_carried = each.type in _CARRYING and each.target_space == "WORLD"
+            for aim in aims_of(each) if each.type in (*_CARRYING, "COPY_ROTATION") else ():
+                if aim[0] != rig and (is_carried or (aim[0].pose and _stand_together(rig, aim[0]))):
+                    holds.append(aim)
+                    led.add(bone.name)
+    bones = ([bone for bone in rig.data.bones if bone.use_deform] or rig.data.bones) if led else ()
+    moved = [bone for bone in bones if not led.isdisjoint(each.name for each in (bone, *bone.parent_recursive))]
+    return holds if 2 * len(moved) > len(bones) else []
+
+
+def _place(obj: bpy.types.Object) -> Matrix:
+    """Roughly. An object that has just been read from a file has no world matrix yet."""
+    return _place(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
+
+
+def _extent(obj: bpy.types.Object) -> Floats:
+    """The lowest and highest corners of a mesh or an armature at rest, in the world."""
+    ends = [end for bone in obj.data.bones for end in (bone.head_local, bone.tail_local)] if obj.pose else []
+    place = np.array(_place(obj))
+    points = (np.array(ends or [(0, 0, 0)]) if obj.pose else points_of(obj.data)) @ place[:3, :3].T + place[:3, 3]
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def _size(obj: bpy.types.Object) -> float:
+    return float(np.ptp(_extent(obj), axis=0).max())
+
+
+def _stand_together(obj: bpy.types.Object, other: bpy.types.Object) -> bool:
+    return bool((_place(obj).translation - _place(other).translation).length < _NEAR * _size(other))
+
+
+def _is_round(extent: Floats, model: bpy.types.Object) -> bool:
+    (low, high), spare = _extent(model), _NEAR * _size(model)
+    return bool((extent[0] > low - spare).all() and (extent[1] < high + spare).all())
+
+
 def skinning(obj: bpy.types.Object, rig: bpy.types.Object) -> list[bpy.types.Modifier]:
     return [modifier for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object == rig]
 
@@ -60,11 +123,12 @@ def holding_bone(obj: bpy.types.Object, rig: bpy.types.Object) -> str | None:
 
 
 def followers(heads: Iterable[bpy.types.Object], objects: Iterable[bpy.types.Object]) -> set[bpy.types.Object]:
-    """The heads, and all of the objects that hang from them, or that they carry or bend, at any remove."""
+    """The heads, and all of the objects that hang from them, or that they carry, bend or shape, at any remove."""
     led = defaultdict(list)
     for obj in objects:
         carriers = [aim for each in active_constraints(obj) if each.type in _CARRYING for aim in aims_of(each)]
-        for leader in (obj.parent, *(holder for holder, _ in (*carriers, *deformers_of(obj)))):
+        holds = (*carriers, *deformers_of(obj), *bone_leaders(obj))
+        for leader in (obj.parent, *(holder for holder, _ in holds), *models_of(obj)):
             led[leader].append(obj)
     found = list(heads)
     for obj in found:

@@ -14,6 +14,7 @@ from ..fingerprints import gist
 from ..loading import is_blend
 from ..shot.model import Character
 from .links import blocks_of, custom_inputs, drivers_of, settings_within
+from .looks import Look, look_of
 from .mesh_arrays import column, painted_values, points_of, triangles_of
 from .ownership import is_baked
 from .shape_keys import Shapes
@@ -23,9 +24,13 @@ _UNSEEN = ("active", "is_active", "name", "select_", "show_expanded", "open_", "
 
 
 def character_print(
-    character: Character, player: Player, blocks: Iterable[bpy.types.ID], shapes: Mapping[bpy.types.Mesh, Shapes]
+    character: Character,
+    player: Player,
+    blocks: Iterable[bpy.types.ID],
+    shapes: Mapping[bpy.types.Mesh, Shapes],
+    looks: Iterable[Mapping[str, Look]],
 ) -> str:
-    """`blocks` is the data that was made for it."""
+    """`blocks` is the data that was made for it, and `looks` are those of its parts and of its props."""
     actor, blocks = player.actor, list(blocks)
     # Only a character that has trappings gets a print of them, so that the others' prints stay as they were.
     patterns = [_pattern_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
@@ -42,6 +47,7 @@ def character_print(
         meshes,
         list(map(_stamp, files)),
         *patterns,
+        *map(repr, filter(None, looks)),
     )
 
 
@@ -81,6 +87,7 @@ def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[ob
     parts += [plain(value) for each in obj.modifiers for value in custom_inputs(each).values()]
     parts += [value for value in obj.values() if isinstance(value, float)]
     parts += [plain(slot.material) for slot in obj.material_slots]
+    parts += [repr(look)] if obj.type != "ARMATURE" and (look := look_of(obj)).settings else []
     for bone in obj.pose.bones if obj.pose else ():
         parts += [plain(bone.matrix_basis), [value for value in bone.values() if isinstance(value, float)]]
         structs += bone.constraints

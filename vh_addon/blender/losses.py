@@ -1,6 +1,6 @@
 """Naming what a bake cannot keep of a character or a prop, with the remedy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import bpy
 
@@ -13,7 +13,9 @@ from .deformers import is_control_rig
 from .foreign_scripts import is_arithmetic
 from .links import blocks_of, driver_links, drivers_of
 from .liveness import is_textured_in_space, shader_nodes
+from .looks import Look
 from .models import Model
+from .node_reads import geometry_reads
 from .puppets import Puppet, is_extra
 from .sources import Source
 
@@ -25,6 +27,7 @@ _LEFT_OUT = {
 }
 _SIMULATED = {"CLOTH": "cloth", "SOFT_BODY": "soft-body", "DYNAMIC_PAINT": "dynamic paint", "FLUID": "fluid"}
 _ON_HEROES = "Add it again on the baked agents who need it."
+_WITH_RIGS = "give its group `output: actions`."
 _CHILD_OF_AXES = [f"use_{channel}_{axis}" for channel in ("location", "rotation") for axis in "xyz"]
 
 
@@ -52,7 +55,10 @@ def describe_losses(model: Model) -> list[str]:
         mapped = fit_character(model.bones, model.skin, {}, None, model.puppet.origin).mapped
     except NotHumanoid:
         mapped = None
-    losses = dict.fromkeys([*character_losses(model.puppet, mapped), *instance_losses(model.puppet)])
+    looks = {part.name: part.look for part in model.puppet.parts}
+    losses = dict.fromkeys(
+        [*character_losses(model.puppet, mapped), *instance_losses(model.puppet), *look_losses(looks)]
+    )
     return ["", "Not kept in a bake", *(f"  {loss[0].upper()}{loss[1:]}" for loss in losses)] if losses else []
 
 
@@ -69,7 +75,7 @@ def prop_losses(source: Source, objects: Iterable[bpy.types.Object]) -> list[str
 
 def instance_losses(puppet: Puppet) -> list[str]:
     """What only those with a rig can show."""
-    name, rigs = puppet.source.name, "or give its group `output: actions`."
+    name, rigs = puppet.source.name, f"or {_WITH_RIGS}"
     hairy = [*puppet.hair, *filter(hair_systems, puppet.worn)]
     found = [
         f"instances lack the hair or instanced parts of '{name(obj)}'. Convert those to a mesh, {rigs}" for obj in hairy
@@ -79,6 +85,17 @@ def instance_losses(puppet: Puppet) -> list[str]:
         f"a UV map, {rigs}"
         for obj in filter(is_textured_in_space, puppet.worn)
     ]
+
+
+def look_losses(looks: Mapping[str, Look]) -> list[str]:
+    """On instances. `looks` are by part."""
+    settings, found = bpy.types.Object.bl_rna.properties, []
+    for name, look in looks.items():
+        if not look.is_seen:
+            found.append(f"instances lack '{name}', which the camera does not see. For its shadow, {_WITH_RIGS}")
+        elif lost := [settings[path].name for path in look.lost_on_instances]:
+            found.append(f"on instances, '{name}' loses its own {first_few(lost)} setting. To keep it, {_WITH_RIGS}")
+    return found
 
 
 def _simulations(obj: bpy.types.Object) -> Iterator[str]:
@@ -105,6 +122,9 @@ def _workings(obj: bpy.types.Object, rig: bpy.types.Object, source: Source) -> I
                 f"wears '{source.name(material)}', whose drivers cannot follow each agent's bones, as all share it. "
                 "Drive a custom property of the object, and read that with an Attribute node."
             )
+    for held in {read.source for read in geometry_reads(obj) if isinstance(read.source, bpy.types.Collection)}:
+        if any(skinning(each, rig) for each in held.all_objects):
+            yield "reads the body through a collection, which cannot follow each agent. Use an Object Info node."
     if any(node.type == "TEX_COORD" and node.object for node in shader_nodes(obj)):
         yield "has a texture that is placed by another object, which cannot follow each agent. Bake it to a UV map."
     if any(each.use_bone_envelopes and not each.use_vertex_groups for each in skinning(obj, rig)):

@@ -15,6 +15,7 @@ from ..shot.model import Character, Prop
 from .armatures import copy_bending, fill_armature
 from .attachments import ancestry, deformers_of
 from .liveness import live_parts
+from .looks import Look, give_look, look_of
 from .losses import prop_losses
 from .models import Model
 from .ownership import Made
@@ -34,6 +35,7 @@ class Garment(NamedTuple):
     keeps_volume: bool
     materials: tuple[bpy.types.Material | None, ...]  # for each slot
     trappings: Trappings | None = None  # has the part itself, where the frozen mesh is only a likeness of it
+    look: Look = Look()
 
 
 class Outfit:
@@ -72,6 +74,11 @@ class Outfit:
                 for piece in self._pieces
             ]
         puppet.source.keep([material for choices in self._swaps for material in choices], made)
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """By part, of those that have one."""
+        return {piece.name: piece.look for piece in self._pieces if any(piece.look)}
 
     def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck, scale: float = 1) -> bpy.types.Object:
         """`scale` is the one that the armature will be given."""
@@ -113,6 +120,11 @@ class Props:
             bone, matrix = seat(prop.bone)
             pieces = _read_prop(prop, character, rig_bones.names[bone], matrix, made, self.notices)
             self._props.append((prop.chance, pieces))
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """By part, of those that have one."""
+        return {piece.name: piece.look for _, pieces in self._props for piece in pieces if any(piece.look)}
 
     def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
         for piece in self.garments(luck):
@@ -182,7 +194,8 @@ def _prop_pieces(
         centring = np.eye(4)
         if top:
             centring[:3, 3] = -stage.matrix(stage.doubles[top].evaluated_get(graph))[:3, 3]
-        parts = [Part(source.name(obj), *stage.freeze(obj, graph), bone) for obj in objects]
+        looks = [look_of(stage.doubles[obj].evaluated_get(graph)) for obj in objects]
+        parts = [Part(source.name(obj), *stage.freeze(obj, graph), bone, look) for obj, look in zip(objects, looks)]
         return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
 
 
@@ -190,6 +203,9 @@ def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Sourc
     """`idle` names bones that do not deform in the source, whatever groups there are for them."""
     mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
     _transform(mesh, matrix @ part.matrix)
+    for key in list(mesh.keys()):  # its look has them, and on a baked mesh they would pass for the animator's
+        if not key.startswith("vh_"):
+            del mesh[key]
     holder = bpy.data.objects.new("Weights", mesh)  # only an object can edit a mesh's groups
     for group in list(holder.vertex_groups):
         if part.bone or group.name in idle:
@@ -198,7 +214,7 @@ def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Sourc
         holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
     bpy.data.objects.remove(holder)
     source.keep(filter(None, mesh.materials), made)
-    return Garment(part.name, mesh, part.keeps_volume, tuple(mesh.materials))
+    return Garment(part.name, mesh, part.keeps_volume, tuple(mesh.materials), look=part.look)
 
 
 def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
@@ -230,6 +246,7 @@ def _wear(
     obj.parent = modifier.object = armature
     modifier.use_deform_preserve_volume = piece.keeps_volume
     _give_materials(obj, piece.materials)
+    give_look(obj, piece.look)
     crowd.objects.link(obj)
     return obj
 

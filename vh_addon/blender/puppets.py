@@ -10,8 +10,18 @@ from ..arrays import Floats, Ints
 from ..body.rig import Bones, Skin
 from ..body.rotations import from_matrices, rotate, unit
 from ..errors import InputError, suggest
-from .attachments import ancestry, deformers_of, followers, holding_bone, rendered_objects, skinning
+from .attachments import (
+    ancestry,
+    bone_leaders,
+    deformers_of,
+    followers,
+    holding_bone,
+    models_of,
+    rendered_objects,
+    skinning,
+)
 from .deformers import Deformers
+from .looks import Look, look_of
 from .mesh_arrays import points_of
 from .shape_keys import Shapes, read_shapes
 from .sizing import at_its_size
@@ -27,6 +37,7 @@ class Part:
     mesh: bpy.types.Mesh  # lasts as long as the stage
     matrix: Floats  # from the mesh to the world
     bone: str | None  # the one that carries all of it; None where its vertex groups decide
+    look: Look
     keeps_volume: bool = False
     shapes: Shapes = field(default_factory=dict)  # those of a face
     is_bound: bool = False  # it has no weights of its own, but bends with something that has
@@ -42,7 +53,10 @@ def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.
     if not rigs:
         raise InputError(f"{origin}: {source.label} has no armature. Rig the mesh, or export it with its skeleton.")
     if name is None:
-        return max(rigs, key=lambda rig: (_vertex_count(source, rig), len(rig.data.bones)))
+        # One that only poses another, as controls or a capture do, is not the character's own.
+        posers = {leader for rig in rigs for leader, _ in bone_leaders(rig)}
+        posers -= {rig for rig in posers if any(skinning(obj, rig) for obj in shapes(source))}
+        return max(rigs, key=lambda rig: (0 if rig in posers else _vertex_count(source, rig), len(rig.data.bones)))
     names = [source.name(rig) for rig in rigs]
     if found := find_name(name, names):
         return rigs[names.index(found)]
@@ -118,15 +132,19 @@ class Puppet:
         mesh, matrix = self.stage.freeze(obj, graph)
         modifiers = skinning(obj, self.rig)
         bone = holding_bone(obj, self.rig)
-        part = Part(self.source.name(obj), mesh, matrix, None, any(m.use_deform_preserve_volume for m in modifiers))
+        look, keeps_volume = (
+            look_of(self.stage.doubles[obj].evaluated_get(graph)),
+            any(m.use_deform_preserve_volume for m in modifiers),
+        )
+        part = Part(self.source.name(obj), mesh, matrix, None, look, keeps_volume)
         if bone and not (modifiers and obj.vertex_groups):
             part.bone = self._deformers.carrier(bone)
         return part
 
     def _bending_bones(self, obj: bpy.types.Object, seen: set[bpy.types.Object]) -> set[str]:
-        """Those that reach it through cages, lattices, hooks and other meshes."""
+        """Those that reach it through cages, lattices, hooks, other armatures and other meshes."""
         rig, found = self.rig, set[str]()
-        for holder, bone in deformers_of(obj):
+        for holder, bone in (*deformers_of(obj), *bone_leaders(obj), *((model, "") for model in models_of(obj))):
             if holder == rig:
                 found |= {self._deformers.carrier(bone)} if bone in rig.data.bones else set()
             elif holder not in seen:

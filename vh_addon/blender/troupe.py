@@ -31,7 +31,8 @@ from ..instances.costs import bake_mistakes, least_cost
 from ..shot.model import LIMITS, Character, Clip, Shot
 from ..shot.needs import played_roles
 from .character_prints import character_print
-from .losses import character_losses, instance_losses
+from .looks import Look, with_look
+from .losses import character_losses, instance_losses, look_losses
 from .mannequin_mesh import MannequinWardrobe
 from .models import Model, open_model
 from .outfits import Garment, Outfit, Props
@@ -60,6 +61,7 @@ class Troupe:
         self._lent: dict[Character, tuple[Borrowed, ...]] = {}  # actions of other armatures in its own file
         self.notices: list[str] = []  # of what the bake cannot keep
         self._lost_on_instances: dict[Player, list[str]] = {}
+        self._instanced: dict[Garment, Garment] = {}
         mistakes: list[str] = []
         # A character is what renders of it, so the last bake's hiding is lifted while it is read.
         with sources_shown(baked_crowds(bpy.context.scene)):
@@ -67,8 +69,13 @@ class Troupe:
                 try:
                     earlier = made.count
                     self.players[character] = self._players(character, shot)
-                    blocks = made.since(earlier)
-                    self.prints[character] = character_print(character, self.players[character][0], blocks, self.shapes)
+                    blocks, player = made.since(earlier), self.players[character][0]
+                    for each in self.players[character]:
+                        lost = [loss for looks in self._looks(each) for loss in look_losses(looks)]
+                        self._lost_on_instances.setdefault(each, []).extend(_about(character, lost))
+                    self.prints[character] = character_print(
+                        character, player, blocks, self.shapes, self._looks(player)
+                    )
                     made.mark_shared(blocks, self.prints[character])
                 except InputError as error:
                     mistakes += error.mistakes
@@ -82,6 +89,9 @@ class Troupe:
         if character.height is None and all(heights):  # its size as modelled then does not matter
             character = replace(character, height=heights[0])
         return self._mannequins(character, roles) if character.is_mannequin else [self._load(character, roles)]
+
+    def _looks(self, player: Player) -> list[dict[str, Look]]:
+        return [{} if player.build else self._outfits[player].looks, self._costumes[player][1].looks]
 
     def with_fingers(self, player: Player) -> Player:
         """For an agent that uses its hands. A mannequin has finger bones only then."""
@@ -107,7 +117,7 @@ class Troupe:
 
     def note_instances(self, player: Player) -> None:
         """Some who play it are instances."""
-        self.notices += self._lost_on_instances.pop(player, ())
+        self.notices += [each for each in self._lost_on_instances.pop(player, ()) if each not in self.notices]
 
     def armature(self, player: Player) -> bpy.types.Armature:
         """For instances to be posed on."""
@@ -118,7 +128,14 @@ class Troupe:
         """What one agent wears and carries as an instance."""
         build = player.build
         worn = [self.wardrobe.for_instances(build)[1]] if build else self._outfits[player].garments(luck)
-        return worn + self._costumes[player][1].garments(luck)
+        worn += self._costumes[player][1].garments(luck)
+        return [self._as_instance(garment) for garment in worn if garment.look.is_seen]
+
+    def _as_instance(self, garment: Garment) -> Garment:
+        if garment not in self._instanced:
+            materials = tuple(with_look(material, garment.look, self._made) for material in garment.materials)
+            self._instanced[garment] = garment._replace(materials=materials)
+        return self._instanced[garment]
 
     def _borrow(self, character: Character) -> tuple[Borrowed, ...]:
         clips = [clip for clip in character.clips if clip.file]
