@@ -134,6 +134,50 @@ def test_further_frames_are_keyed_after_the_keys_that_were_edited(scene, more):
     assert list(spared()) == [f"{edited.name} edited"] and plain.animation_data.action.name == plain.name
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_strip_that_showed_its_action_to_the_end_goes_on_doing_so(scene, seed):
+    scene.vh.groups[0].count = 5
+    bake()
+    strips = []
+    for animation in (rig.animation_data for rig in agents()):
+        strips.append(animation.nla_tracks.new().strips.new("Walk", 1, animation.action))
+        animation.action = None
+    slipped, slowed, late, cut, followed = strips
+    slipped.frame_start_ui, slowed.scale, late.action_frame_start, cut.action_frame_end = 4, 2, 11, 20
+    wave = bpy.data.actions.new("Wave")
+    wave.use_frame_range, wave.frame_start, wave.frame_end = True, 1, 11
+    strips.append(followed.id_data.animation_data.nla_tracks[0].strips.new("Wave", 40, wave))
+    scene.frame_end, scene.vh.seed = 60, scene.vh.seed + seed
+    assert f"({5 * seed} keyed again" in bake()
+    times = [(each.frame_start, each.frame_end, each.action_frame_start, each.action_frame_end) for each in strips]
+    assert times == [(4, 63, 1, 60), (1, 119, 1, 60), (1, 50, 11, 60), (1, 20, 1, 20), (1, 40, 1, 40), (40, 50, 1, 11)]
+
+
+def test_a_slipped_strip_follows_a_new_first_frame(scene):
+    animation = agents()[0].animation_data
+    strip, animation.action = animation.nla_tracks.new().strips.new("Walk", 4, animation.action), None
+    for scene.frame_start, scene.frame_end in ((101, 120), (11, 40)):
+        bake()
+        assert (strip.frame_start, strip.frame_end) == (scene.frame_start + 3, scene.frame_end + 3)
+        assert (strip.action_frame_start, strip.action_frame_end) == (scene.frame_start, scene.frame_end)
+
+
+@pytest.mark.parametrize("is_noted", [True, False])
+def test_a_hero_is_named_until_its_keys_suit_the_frame_rate(scene, is_noted):
+    vh.note_hero(agent=1)
+    assert "fps" not in bake()
+    if not is_noted:  # as by the first release
+        del agents()[1]["vh_hero_timing"]
+    scene.render.fps = 48
+    for _ in range(2):
+        assert "Folk 1 keeps its keys, which are timed for 24 fps, so at 48 fps it moves at 200%" in bake()
+    animation = agents()[1].animation_data
+    animation.nla_tracks.new().strips.new("Walk", 1, animation.action).scale, animation.action = 2, None
+    assert "fps" not in bake()
+    scene.render.fps = 24
+    assert "Scale its keys in time by 0.5," in bake()
+
+
 def test_a_camera_that_comes_near_adds_the_lids_and_keeps_the_edits(scene):
     add_camera(scene, 900)
     scene.frame_end = 100

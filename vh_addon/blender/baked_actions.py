@@ -21,8 +21,9 @@ DETAILED = "vh_detailed"  # whether its fingers and lids move
 ACTION_MARKS = (KEYS, KEYING, MOTION, LIDS, DETAILED)
 HIDING = ("hide_render", "hide_viewport")
 CONSTANT, LINEAR = 0, 1
-# The action's end comes twice, as each end is kept from passing the other.
-_STRIP_TIMES = ("action_frame_end", "action_frame_start", "action_frame_end", "frame_start_raw", "frame_end_raw")
+# Some come twice: each end is kept from passing the other, and a strip that grows pushes the next one along.
+_STRIP_TIMES = ("frame_start_raw", *("action_frame_end", "action_frame_start") * 2, "frame_start_raw", "frame_end_raw")
+_SLACK = 0.01  # frames
 
 Player: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 
@@ -155,22 +156,50 @@ def swap_action(owner: bpy.types.ID, action: bpy.types.Action | None, journal: J
         journal.on_failure(animation.nla_tracks.remove, track)
         holders = [track.strips.new("Crowd", int(action.frame_range[0]), action)]
     for player in holders or [animation] * bool(action):
-        is_whole = action and player != animation and plays_whole(player)
-        journal.remember(player, "action", "action_slot", *(_STRIP_TIMES if is_whole else ()))
+        ends = open_ends(player) if action and player != animation else None
+        for strip in _with_metas(player) if ends else ():
+            journal.remember(strip, *(_STRIP_TIMES if strip == player else _STRIP_TIMES[-2:]))
+        journal.remember(player, "action", "action_slot")
         player.action = action
         if action:
             player.action_slot = action.slots[0]
-        if is_whole:
-            fit_strip(player)
+        if ends:
+            fit_strip(player, ends)
 
 
-def plays_whole(strip: bpy.types.NlaStrip) -> bool:
-    """As when it was pushed down: not trimmed, shifted or scaled since."""
-    span = tuple(strip.action.frame_range)
-    return span == (strip.action_frame_start, strip.action_frame_end) == (strip.frame_start, strip.frame_end)
-
-
-def fit_strip(strip: bpy.types.NlaStrip) -> None:
+def open_ends(strip: bpy.types.NlaStrip) -> tuple[bool, bool]:
+    """Whether it shows its action from the start, and whether to the end, however it has been slipped or scaled."""
     first, last = strip.action.frame_range
-    strip.action_frame_end, strip.action_frame_start, strip.action_frame_end = last, first, last
-    strip.frame_start_ui = first
+    if (sketch := sketch_in(strip.action)) is not None:  # the animator may have keyed beyond the motion
+        last = min(last, first + len(sketch) - 1)
+    return strip.action_frame_start <= first + _SLACK, strip.action_frame_end >= last - _SLACK
+
+
+def fit_strip(strip: bpy.types.NlaStrip, ends: tuple[bool, bool]) -> None:
+    """Its open ends follow its action's, as far as its neighbours allow. Each key plays when it did."""
+    (first, last), scale, metas = strip.action.frame_range, strip.scale, _with_metas(strip)
+    others = [each for meta in metas for each in _row_of(meta) if each != meta and each.type != "TRANSITION"]
+    before = max((each.frame_end for each in others if each.frame_start < strip.frame_start), default=-np.inf)
+    after = min((each.frame_start for each in others if each.frame_start > strip.frame_start), default=np.inf)
+    slip = strip.frame_start - scale * strip.action_frame_start
+    first = max(first, (before - slip) / scale) if ends[0] else strip.action_frame_start
+    start = slip + scale * first
+    last = min(last, first + (after - start) / (scale * strip.repeat)) if ends[1] else strip.action_frame_end
+    if last <= first:
+        return
+    strip.frame_start_raw = start
+    strip.action_frame_start, strip.action_frame_end, strip.action_frame_start = first, last, first
+    for meta in metas[1:]:
+        meta.frame_start_raw, meta.frame_end_raw = meta.strips[0].frame_start, meta.strips[-1].frame_end
+
+
+def _row_of(strip: bpy.types.NlaStrip) -> list[bpy.types.NlaStrip]:
+    """The strips of its track, or of its meta strip."""
+    holders = [*strip.id_data.animation_data.nla_tracks, *players(strip.id_data)[1:]]
+    return next(row for holder in holders if strip in (row := list(holder.strips)))
+
+
+def _with_metas(strip: bpy.types.NlaStrip) -> list[bpy.types.NlaStrip]:
+    """It, and the meta strips that it is in, from the inside out."""
+    meta = next((each for each in players(strip.id_data)[1:] if strip in list(each.strips)), None)
+    return [strip, *(_with_metas(meta) if meta else ())]

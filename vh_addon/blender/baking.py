@@ -24,7 +24,7 @@ from ..takes.saving import take_bytes
 from .baked_instances import InstanceBaker
 from .baked_things import ThingBaker
 from .copies import disown_copies
-from .hero_paths import written_path
+from .hero_paths import note_timing, written_path
 from .heroes import former_heroes, hand_over, heroes_of, retire
 from .homes import Home
 from .importing import block_ids, blocks_besides
@@ -153,6 +153,7 @@ def _swap_in(
             crowd.objects.link(obj)
     for member, armature in heroes.items():
         journal.set_mark(armature, "vh_agent", shot.id_of(member))
+        note_timing(scene, shot, armature, journal, is_new=False)
     claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
     succession.pass_on(scene)
     made.share_with_earlier()
@@ -160,6 +161,7 @@ def _swap_in(
     for agent in rigs.kept | rigs.new:
         if (member := take.member(agent)) in shot.heroes:
             hand_over(scene, standing[member], written_path(take, agent), crowd, journal)
+            note_timing(scene, shot, standing[member].armature, journal, is_new=True)
     return release_bake(scene, kept, journal, home.collection, home.moved_out)
 
 

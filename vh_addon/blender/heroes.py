@@ -11,6 +11,7 @@ from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_guests
 from .rebaking import Baked, member_of
 
 PATH = "vh_hero_path"  # on the armature: the path that it was handed over with, as `hero_paths.py` writes it
+TIMING = "vh_hero_timing"  # and the frame rate that its keys were last right for, and how many frames they spanned
 _COLLECTION = "Heroes"
 
 
@@ -78,5 +79,5 @@ def retire(scene: bpy.types.Scene, shot: Shot, journal: Journal) -> None:
     for obj in own_heroes(scene):
         if member_of(obj) not in shot.heroes:
             journal.remember_marks(obj)
-            for key in (HERO, PATH, CROWD, *MEMBER_MARKS):
+            for key in (HERO, PATH, TIMING, CROWD, *MEMBER_MARKS):
                 obj.pop(key, None)

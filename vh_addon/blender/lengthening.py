@@ -20,8 +20,8 @@ from .baked_actions import (
     gains_detail,
     is_edited,
     keys_in,
+    open_ends,
     players,
-    plays_whole,
     set_sketch,
     sketch_in,
 )
@@ -33,7 +33,7 @@ _AT_REST = 1e-5
 
 def lengthen(old: bpy.types.Action, new: bpy.types.Action, owners: Iterable[bpy.types.ID], first: int) -> None:
     """`owners` play it, and `first` is the frame that both start on."""
-    strips = [each for owner in owners for each in players(owner)[1:] if each.action == old and plays_whole(each)]
+    strips = [(each, open_ends(each)) for owner in owners for each in players(owner)[1:] if each.action == old]
     sketch, longer = sketch_in(old), sketch_in(new)
     assert sketch is not None and longer is not None
     edited, finer, last = is_edited(old), gains_detail(old, new), first + len(sketch) - 1
@@ -58,8 +58,8 @@ def lengthen(old: bpy.types.Action, new: bpy.types.Action, owners: Iterable[bpy.
     if not edited:
         del old[KEYS]
         add_checksum(old, map(keys_in, curves_in(old)))
-    for strip in strips:
-        fit_strip(strip)
+    for strip, ends in strips:
+        fit_strip(strip, ends)
 
 
 def _rests(curve: bpy.types.FCurve, last: int) -> bool:

@@ -26,6 +26,7 @@ class HeroRig(NamedTuple):
     points: Floats  # where it is on each of the shot's frames, in metres
     keyed: tuple[float, float]  # the first and the last frame of its animation
     notes: str | None  # a hash of those that it was handed over with, if that is known
+    rate: float | None = None  # the frame rate that its keys are timed for, if that is not the shot's
 
 
 def hero_troubles(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[int, str]) -> Iterator[str]:
@@ -36,6 +37,12 @@ def hero_troubles(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[in
         start, remedy = f"The hero {member} keeps its keys", "or delete the rig to have it baked anew."
         if rig.notes not in (None, prints.get(agent, "")):
             yield f"{start}, so no note can move, retime or redraw it. Take that back and edit its keys, {remedy}"
+        if rig.rate:
+            rate = take.shot.frame_rate
+            yield (
+                f"{start}, which are timed for {rig.rate:g} fps, so at {rate:g} fps it moves at {rate / rig.rate:.0%} "
+                f"of its speed. Scale its keys in time by {rate / rig.rate:.4g}, {remedy}"
+            )
         rises = np.where(take.presence(agent), rig.points[:, 2] - take.path(agent)[0][:, 2], 0)
         spans = sliding_window_view(rises, min(round(_STEADY * take.shot.frame_rate) + 1, len(rises)))
         if (is_off := (np.abs(spans[:, 0]) > _OFF_THE_FLOOR) & (np.ptp(spans, axis=1) < _LEVEL)).any():
