@@ -393,7 +393,9 @@ def test_a_bake_of_the_first_release_loses_no_edit(first_release):
     key = move_key(porter.animation_data.action)
     dress_up(porter.children[0])
     before = list(map(keys_of, agents()))
+    first_release.vh.lock.others = True  # or else this release would simulate it anew
     assert "(0 keyed again, 2 kept)" in bake() and list(map(keys_of, agents())) == before
+    vh.clear_locks()
     first_release.vh.seed += 1
     assert "(2 keyed again, 0 kept)" in (message := bake()) and "'porter 000 edited'" in message
     assert list(spared()) == ["porter 000 edited"] and has_key(spared()["porter 000 edited"], key)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.body.test_awkward_ground import world_of
 from tests.plays import Play, at
-from tests.sets import floor, spot, stairs, take_of, walker
+from tests.sets import floor, quad, spot, stairs, take_of, walker
 from vh_addon.body.actors import mannequin, with_jointed_hands
 from vh_addon.body.ankles import spare_ankles
 from vh_addon.body.cast import Player, Role, cast
@@ -28,19 +29,24 @@ def faults(take, person=None, **manner):
 
 
 @pytest.mark.parametrize("lean", [{"roll": 1.0}, {"roll": -1.0}, {"pitch": 1.15}])
-def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean):
+@pytest.mark.parametrize("slope", [0, 0.14, -0.14])
+def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     body = mannequin("average").rig.body
     turns = np.tile(IDENTITY, (2, len(JOINTS), 1))
     turns[1, HIP[0]], turns[1, KNEE[0]] = angles(**lean | {"pitch": lean.get("pitch", 0) - 0.5}), angles(**lean)
     before = Poses(np.tile(body.joints[PELVIS], (2, 1)), turns)
-    after = spare_ankles(body, 1, before, ())
+    world = world_of(quad(*((x, y, slope * x) for x, y in ((-4, -4), (4, -4), (4, 4), (-4, 4)))))
+    ankles = joint_positions(body.joints, before)[:, ANKLE[0]]
+    before = Poses(before.pelvis - ankles + (0, 0, 0.1) - world.origin, turns)
+    after = spare_ankles(world.ground, body, 1, before, ())
 
     def lowest(poses):
         sole = sole_points(body.soles[0], poses.turns[:, ANKLE[0]], poses.turns[:, BALL[0]])
-        return joint_positions(body.joints, poses)[:, ANKLE[0], 2] + sole[..., 2].min(axis=1)
+        return ((joint_positions(body.joints, poses)[:, ANKLE[0], None] + sole) @ (-slope, 0, 1)).min(axis=1)
 
     assert excess(before.turns, ANKLE[0])[1] > 10 > 5 > excess(after.turns, ANKLE[0])[1]
-    assert lowest(after) == pytest.approx(lowest(before), abs=0.005)
+    rise = lowest(after) - lowest(before)
+    assert rise.min() > -0.005 and rise.max() < (0.02 if slope else 0.005)  # downhill, the leg may be too short
     assert np.array_equal(after.turns[0], turns[0])
 
 

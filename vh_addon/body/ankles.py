@@ -6,20 +6,25 @@ import numpy as np
 
 from ..arrays import Floats
 from ..shot.joints import USUAL_LIMITS
+from ..world.ground import Ground, drop_to_surface
 from .acting import reach_leg
+from .curves import ease
 from .limits import clamped
 from .planting import sole_points
-from .rotations import compose, inverse, rotate, unit
+from .rotations import IDENTITY, compose, inverse, mix, rotate, unit
 from .skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, Body, Poses, joint_positions
 
 _LIMIT = USUAL_LIMITS[JOINTS[ANKLE[0]]]
 _FREE = np.cos(np.radians(np.abs([_LIMIT.bend, _LIMIT.side, _LIMIT.twist]).min()) / 2)  # no smaller turn reaches one
 _EDGE = 0.004  # metres above the sole's lowest point within which others share the weight
 _ROUNDS = 3  # a heel that rises tips the shin a little further
+_PROBES = np.array([(0, 0, 0), (0.01, 0, 0), (0, 0.01, 0)])
+_REACH, _STEEPEST = 0.4, 1.8  # metres, and a gradient
+_HILLSIDE = 0.3  # the gradient on which a foot stays flat whatever it costs, as on its edge it would slip
 _LEFT = np.array([1.0, 0, 0])
 
 
-def spare_ankles(body: Body, scale: float, poses: Poses, exempt: Collection[str]) -> Poses:
+def spare_ankles(ground: Ground, body: Body, scale: float, poses: Poses, exempt: Collection[str]) -> Poses:
     """For the body at `scale`. `exempt` names the joints that have limits of their own."""
     for side, (knee, ankle) in enumerate(zip(KNEE.tolist(), ANKLE.tolist())):
         for _ in range(0 if JOINTS[ankle] in exempt else _ROUNDS):
@@ -31,21 +36,34 @@ def spare_ankles(body: Body, scale: float, poses: Poses, exempt: Collection[str]
             if not (past := np.abs(np.einsum("fq,fq->f", held, local)) < 1 - 1e-9).any():
                 break
             rows, turns = rows[past], poses.turns.copy()
-            turns[rows] = _rolled(body.scaled(scale), side, Poses(poses.pelvis[rows], turns[rows]), held[past])
+            turns[rows] = _rolled(ground, body.scaled(scale), side, Poses(poses.pelvis[rows], turns[rows]), held[past])
             poses = Poses(poses.pelvis, turns)
     return poses
 
 
-def _rolled(body: Body, side: int, poses: Poses, held: Floats) -> Floats:
+def _away_from(ground: Ground, ankles: Floats) -> Floats:
+    """(n, 3): dotted with a move, how much it rises above the slope that is under each. A stair's edge is no slope."""
+    probes = (ankles[:, None] + _PROBES).reshape(-1, 3)
+    drop_to_surface(ground, _REACH, probes)
+    heights = probes[:, 2].reshape(-1, 3)
+    slopes = (heights[:, 1:] - heights[:, :1]) / _PROBES.max()
+    return np.insert(-slopes * (np.abs(slopes) < _STEEPEST), 2, 1, axis=1)
+
+
+def _rolled(ground: Ground, body: Body, side: int, poses: Poses, held: Floats) -> Floats:
     """The turns that give the ankle the `held` one, with the foot pivoting on its lowest point."""
     leg, foot, turns = [HIP[side], KNEE[side]], [ANKLE[side], BALL[side]], poses.turns.copy()
+    joints = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))
+    away = _away_from(ground, joints[:, ANKLE[side]])
+    share = ease((_HILLSIDE - np.hypot(*away[:, :2].T)) / (_HILLSIDE / 2))
     tip = compose(turns[:, KNEE[side]], held, inverse(turns[:, ANKLE[side]]))
+    tip = mix(np.broadcast_to(IDENTITY, tip.shape), tip, share)
     before = sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
     after = rotate(tip[:, None], before)
-    bearing = np.exp((after[..., 2].min(axis=1, keepdims=True) - after[..., 2]) / _EDGE)
+    heights = np.einsum("fpi,fi->fp", after, away)
+    bearing = np.exp((heights.min(axis=1, keepdims=True) - heights) / _EDGE)
     move = np.einsum("fp,fpi->fi", bearing / bearing.sum(axis=1, keepdims=True), before - after)
-    move[:, 2] = before[..., 2].min(axis=1) - after[..., 2].min(axis=1)
-    joints = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))
+    move[:, 2] += np.einsum("fpi,fi->fp", before, away).min(axis=1) - heights.min(axis=1) - (move * away).sum(axis=1)
     hip, ankle, hinge = joints[:, HIP[side]], joints[:, ANKLE[side]], unit(rotate(turns[:, leg], _LEFT).sum(axis=1))
     was, now = (reach_leg(body, side, hip, target, hinge) for target in (ankle, ankle + move))
     turns[:, leg], turns[:, foot] = compose(now, inverse(was), turns[:, leg]), compose(tip[:, None], turns[:, foot])

@@ -190,7 +190,7 @@ def _pose(
     if plays:
         body, acts = actor.rig.body, role.player.acts
         poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs)
-    poses = spare_ankles(actor.rig.body, manner.scale, poses, dict(role.character.joints))
+    poses = spare_ankles(world.ground, actor.rig.body, manner.scale, poses, dict(role.character.joints))
     if actor.hands and uses_hands(gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)

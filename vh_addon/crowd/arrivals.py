@@ -40,6 +40,7 @@ class Arrivals:
         self._emitted = np.array([bool(group.rate or group.start) for group in shot.groups])[crowd.groups]
         self.pending, self._refused = np.ones(crowd.count, np.bool_), np.zeros(crowd.count, np.bool_)
         self.first_steps, self._was_crowded = np.full(crowd.count, -1), np.zeros(crowd.count, np.bool_)
+        self._was_held = np.zeros(len(shot.groups), np.bool_)  # by a density, which makes the group a reserve
 
     def admit(self) -> Ints:
         """Those whose time has come, and whose spot is clear. A party waits until all its spots are."""
@@ -59,7 +60,9 @@ class Arrivals:
                     self._move(np.flatnonzero(crowd.leaders == leader))
             elif len(crowded) and crowd.step % (2 * _RETRY) == 0:
                 self._move_off_standers(crowded[self._times[crowded] + _PATIENCE <= crowd.time])
-            emitted = self._whole_parties(emitted, crowd.director.lets_in(emitted, crowd.position[emitted], fed=True))
+            let_in = crowd.director.lets_in(emitted, crowd.position[emitted], fed=True)
+            self._was_held[crowd.groups[emitted[~let_in]]] = True
+            emitted = self._whole_parties(emitted, let_in)
             crowd.enter(emitted)
         due = np.union1d(there, emitted)
         self.pending[due], self.first_steps[due] = False, crowd.step
@@ -82,6 +85,7 @@ class Arrivals:
         crowd, shot = self._crowd, self._crowd.shot
         last = crowd.pre_roll_steps + shot.seconds / STEP
         kept_out = self._was_crowded[crowd.leaders] & (self.pending | (self.first_steps > last)) & ~self._refused
+        kept_out &= ~self._was_held[crowd.groups]
         overdue, found = np.flatnonzero(kept_out & (self._times + _NEVER <= shot.seconds)), []
         for number, first in zip(*np.unique(crowd.groups[overdue], return_index=True)):
             group, agent = shot.groups[number], int(overdue[first])
