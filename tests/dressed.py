@@ -137,7 +137,7 @@ def drive(owner, path, expression, **variables):
         variable = driver.variables.new()
         variable.name, variable.type = name, kind
         for target, settings in zip(variable.targets, targets):
-            for setting, value in ({"id_type": "OBJECT", "id": bpy.data.objects["Rig"]} | settings).items():
+            for setting, value in ({"id_type": "OBJECT", "id": bpy.data.objects.get("Rig")} | settings).items():
                 if getattr(target, setting) != value:
                     setattr(target, setting, value)
     return driver

@@ -49,7 +49,8 @@ class Source:
         users = bpy.data.user_map(subset=list(self.loaded)) if self.loaded else {}
         found = set(blocks)
         while found:
-            for block in found.intersection(self.loaded):
+            # Two bakes know their shared data by its order.
+            for block in sorted(found.intersection(self.loaded), key=lambda each: (each.id_type, self.name(each))):
                 self.doomed.discard(block.session_uid)
                 if block.library:
                     self.doomed.discard(block.library.session_uid)
