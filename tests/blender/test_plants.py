@@ -83,6 +83,11 @@ PLANTS = {
     "arching blades": (arching(), 40, {}),
     "doubled blades": (tuft() + [face[::-1] for face in tuft()], 10, {}),
     "solid blades": (spike(0.02, 0.5), 40, {"tilt": 0.2}),
+    "low-poly blades": (spike(0.06, 0.5), 17, {}),
+    "stubby low-poly blades": (spike(0.06, 0.3), 30, {"tilt": 0.3}),
+    "tall low-poly blades": (spike(0.05, 0.95), 15, {"vary": 0}),
+    "low-poly clumps": ([f for n in range(3) for f in moved(spike(0.05, 0.4), turn=2 * n, tilt=0.3)], 1, {}),
+    "tall stalks": (rod(0.005, 1.4), 30, {"tilt": 0.1}),
     "poppies": (rod(0.005, 0.5) + moved(rod(0.05, 0.05, 8), (0, 0, 0.5)), 10, {"tilt": 0.1}),
     "grass": (tuft(), 20, {}),
     "lone tufts": (tuft(), 0.5, {}),
@@ -162,7 +167,20 @@ def ring(bar, radius=2.5, count=130):
     return [face for n in range(count) for face in moved(moved(bar, (radius, 0, 0)), turn=2 * np.pi * n / count)]
 
 
+def rows(bar, count, gap=0.15, spacing=0.12):
+    return [face for n in range(count) for face in moved(row(bar, spacing, 4), (gap * n, 0, 0))]
+
+
 BARRIERS = {
+    "three rows of bars": rows(rod(0.011, 2.2), 3),
+    "two rows of thin bars": rows(rod(0.004, 1.1), 2, 0.3),
+    "rows of flat bars": rows(panel(0.04, 1.8), 3),
+    "rows of bars with finials": rows(rod(0.01, 1.8) + moved(spike(0.03, 0.12), (0, 0, 1.8)), 3),
+    "a grid of bars": rows(rod(0.01, 1.2), 12, 0.2, 0.2),
+    "a band of uneven bars": strewn(rod(0.01, 2), 50, (0.4, 6)),
+    "rows of stakes": rows(spike(0.03, 1.6), 3),
+    "a row of spikes": row(spike(0.06, 0.6), 0.15),
+    "traffic cones": strewn(spike(0.17, 0.7), 4),
     "bars": row(rod(0.008, 1.1, 6), 0.12),
     "bars round a pen": pen(rod(0.006, 1.1), 0.11),
     "bars in a ring": ring(rod(0.008, 1.1)),

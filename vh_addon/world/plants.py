@@ -14,6 +14,7 @@ from .plumb import crossings
 
 # Metres. A piece's width is that of a strip, or the girth of a rod.
 _HAIR, _STALK, _BLADE, _NAMED_STALK = 0.022, 0.065, 0.1, 0.15
+_CONE, _LONGEST_CONE = 0.26, 1.1  # of a low-poly blade
 _LITTER, _TUFT, _CROP, _REED = 0.35, 0.8, 1.5, 2.6  # heights
 _BUD, _BUD_AREA, _LEAF, _LEAF_AREA, _LONG_LEAF, _CARD = 0.35, 0.05, 0.7, 0.15, 1.2, 2.2
 _CROWN = 0.15  # how far a head or an ear stands above the stems
@@ -71,7 +72,16 @@ class _Patches:
 
 def _are_stems(sprigs: Sprigs) -> Flags:
     widest = np.where(sprigs.hint > 0, _NAMED_STALK, np.where(sprigs.tapers, _BLADE, _STALK))
-    return np.asarray((sprigs.height >= 0.4 * sprigs.length) & (sprigs.width <= widest) & (sprigs.length <= _REED))
+    is_slender = (sprigs.height >= 0.4 * sprigs.length) & (sprigs.width <= widest) & (sprigs.length <= _REED)
+    return np.asarray(is_slender | _are_cones(sprigs))
+
+
+def _are_cones(sprigs: Sprigs) -> Flags:
+    """The blades of low-poly grass. A traffic cone is stouter, and a stake is longer."""
+    most = np.where(sprigs.hint > 0, 1.5, 1)
+    is_small = (sprigs.width <= most * _CONE) & (sprigs.length <= most * _LONGEST_CONE)
+    is_pointed = sprigs.tapers & (sprigs.height >= 0.75 * sprigs.length) & (sprigs.width <= 0.7 * sprigs.length)
+    return np.asarray(is_small & is_pointed & sprigs.is_simple & ~sprigs.is_sheet)
 
 
 def _are_blades(sprigs: Sprigs) -> Flags:
@@ -116,6 +126,7 @@ def find_plants(sprigs: Sprigs, ground: Floats) -> tuple[Flags, Flags, Floats]:
     rise, is_rooted = top - base, bottom - base <= roots
 
     is_free = is_rooted & (~is_loaded | _are_blades(sprigs))
+    is_free &= ~_are_bars(sprigs, patches, stems & is_rooted, slight & ~is_rooted & (rise > _TUFT), rise)
     soft = _soft_stems(sprigs, patches, stems & is_free, rise)
     soft |= _soft_panels(sprigs, patches, panels & is_free & (sprigs.is_card | ~stems), rise)
     is_pebble = ~sprigs.is_sheet & ~sprigs.is_card & (bottom - base < 0.03)
@@ -124,6 +135,24 @@ def find_plants(sprigs: Sprigs, ground: Floats) -> tuple[Flags, Flags, Floats]:
         soft |= _crowns(sprigs, patches, leaves, soft, rise) | _litter(sprigs, patches, leaves, rise, is_stranded)
         soft |= _motes(sprigs, patches, leaves & ~soft & sprigs.is_sown & (rise > _LITTER), rise)
     return soft, soft & is_stranded, rise
+
+
+def _are_bars(sprigs: Sprigs, patches: _Patches, stems: Flags, heads: Flags, rise: Floats) -> Flags:
+    """Tall rods that are cut to one height, or stand plumb in a band, as those of a cage do however many rows deep."""
+    rods = stems & (sprigs.hint <= 0) & ~sprigs.is_card & (rise > np.where(sprigs.tapers, _LONGEST_CONE, _TUFT))
+    rods &= (sprigs.width > _HAIR) | ~(sprigs.is_sheet | sprigs.tapers)
+    rods &= ~_are_blades(sprigs)
+    if not rods.any():
+        return rods
+    count = np.maximum(patches.total(rods), 1e-9)
+    mean = patches.total(rods * rise) / count
+    is_even = (count >= _FEW) & (patches.total(rods * rise**2) / count - mean**2 < (0.01 * mean) ** 2)
+    is_plumb = patches.total(rods & (sprigs.height >= 0.998 * sprigs.length)) >= 0.95 * count
+    is_bare = patches.total(heads) < 0.5 * count
+    # A crop may be as even and as plumb; but it is sown over a field, or has ears on fine stalks.
+    is_stout = sprigs.width > 2 * _HAIR
+    is_band = _in_line(sprigs, patches, rods, rise, _SOME, band=True) & (is_plumb | is_even) & (is_bare | is_stout)
+    return _carried(sprigs, rods, rods & (is_band | (is_even & is_bare & is_stout & ~sprigs.is_sown)))
 
 
 def _soft_stems(sprigs: Sprigs, patches: _Patches, stems: Flags, rise: Floats) -> Flags:
@@ -135,6 +164,8 @@ def _soft_stems(sprigs: Sprigs, patches: _Patches, stems: Flags, rise: Floats) -
         soft |= _carried(sprigs, kind, kind & (patches.total(kind) >= np.where(rise > _CROP, _MANY, least)))
     is_strewn = np.bincount(sprigs.model, stems * sprigs.weight)[sprigs.model] >= 2 * _MANY
     lone = stems & (rise <= _CROP) & ((sprigs.hint > 0) | (is_strewn & is_fine))
+    cones = stems & is_strewn & ~is_fine & _are_cones(sprigs) & (rise <= _TUFT)
+    soft |= _carried(sprigs, cones, cones & ~_in_line(sprigs, patches, cones, rise, 5))
     return soft | (lone & ~_in_line(sprigs, patches, lone, rise, _FEW))
 
 
@@ -163,8 +194,8 @@ def _carried(sprigs: Sprigs, among: Flags, soft: Flags) -> Flags:
     return soft | (among & (votes[sprigs.model] > 0))
 
 
-def _in_line(sprigs: Sprigs, patches: _Patches, among: Flags, rise: Floats, least: int) -> Flags:
-    """Whether each is one of a row, such as a railing's bars. A row's corners and ends count."""
+def _in_line(sprigs: Sprigs, patches: _Patches, among: Flags, rise: Floats, least: int, band: bool = False) -> Flags:
+    """Whether each is one of a row, such as a railing's bars, or of a `band` of a few rows. Corners and ends count."""
     if not among.any():
         return among
     count = np.maximum(patches.total(among), 1e-9)
@@ -178,8 +209,9 @@ def _in_line(sprigs: Sprigs, patches: _Patches, among: Flags, rise: Floats, leas
     lean = np.hypot((xx - yy) / 2, xy)
     along, across = (xx + yy) / 2 + lean, (xx + yy) / 2 - lean
     is_even = mean(rise**2) - mean_rise**2 < (0.02 * mean_rise) ** 2
-    is_row = among & (count >= least) & (along > 0.01) & (across < np.where(is_even, 0.2, 0.06) ** 2 * along)
-    return among & (patches.total(is_row, 2) > 0.15 * patches.total(among, 2))
+    widest, share = (0.55, 0.7) if band else (np.where(is_even, 0.2, 0.06), 0.15)
+    is_row = among & (count >= least) & (along > 0.01) & (across < widest**2 * along)
+    return among & (patches.total(is_row, 2) > share * patches.total(among, 2))
 
 
 def _crowns(sprigs: Sprigs, patches: _Patches, leaves: Flags, stems: Flags, rise: Floats) -> Flags:
