@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..shot.places import Label
 from .floors import centres
-from .hindrances import WALL, Hindrances
+from .hindrances import WALL, Hindrances, or_leave_out
 from .locating import cells_near
 from .model import World
 from .probing import ISLAND, X, Y, cast_probes
@@ -146,7 +146,7 @@ def _out_of_reach(world: World, hindrances: Hindrances, start: int, goal: int) -
         cause = f"lies {abs(rise):.1f} m {way}, and nothing leads to it. Add stairs or a ramp"
     else:
         cause = "is not joined to theirs. Add floor between them"
-    return f"{floor} at {hindrances.place(ends[1])} {cause}, or move a place."
+    return f"{floor} at {hindrances.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
 
 
 def _closed_ground(
@@ -172,7 +172,8 @@ def _closed_ground(
         if region in world.covered(radius, rest):
             thing = world.movers[world.rests[rest].mover].thing
             cause = "is shut. Give it `opens_for` or `opens_on`, or have someone `open` it"
-            return f"'{thing.name}' at {hindrances.place(point)} {cause if thing.door else 'blocks the way. Move it'}."
+            cause = cause if thing.door else "blocks the way. Move it"
+            return f"'{thing.name}' at {hindrances.place(point)} {cause}{or_leave_out(thing.object)}"
     name = hindrances.floor_name(point)
     return (
         f"Every way enters ground that is forbidden to it ('{ground[now.labels[region]][0].name}'), "

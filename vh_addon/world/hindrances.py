@@ -21,6 +21,11 @@ _CRACK = 0.2  # metres; anything narrower was never meant as a way
 _LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
 
 
+def or_leave_out(name: str | None) -> str:
+    """The end of a remedy, as any object may be one that was never meant to be solid."""
+    return f". To take '{name}' out of the set, {_LEAVE_OUT}." if name else "."
+
+
 class Hindrances:
     """For bodies of one radius."""
 
@@ -69,23 +74,28 @@ class Hindrances:
         if solids := self.solid_words(probe[SOLIDS:], point):
             return solids
         if water := self._water_on(point, turn, probe[LENGTH] / 2):
-            return [f"The water '{water}' at {at} lies across the way. Add a bridge or a ford, or move a place."]
+            return [
+                f"The water '{water}' at {at} lies across the way. Add a bridge or a ford, or move a place"
+                + or_leave_out(water)
+            ]
         cell = self._world.floors.cell
         if (probe[GRADE] or probe[GAP]) and (slope := self._slope_near(point + ahead * cell)):
             return [
                 f"The slope of '{slope[0]}' at {at} is {slope[1]:.0f}°, and people climb at most {limits.slope:g}°. "
-                "Make it gentler, or raise `floors.slope`."
+                f"Make it gentler, or raise `floors.slope`{or_leave_out(slope[0])}"
             ]
         if probe[GAP]:
+            name = self.floor_name(point - ahead * cell)
             return [
-                f"The floor{self._of_floor(point - ahead * cell)} ends at {at}, with a gap or a drop "
-                f"{probe[GAP] + cell:.1f} m across. Bridge it, or move a place."
+                f"The floor{_of(name)} ends at {at}, with a gap or a drop "
+                f"{probe[GAP] + cell:.1f} m across. Bridge it, or move a place{or_leave_out(name)}"
             ]
         if abs(jump := probe[JUMP]) > limits.step or probe[GRADE]:
-            higher = point + (ahead * cell + (0, 0, jump) if jump > 0 else -ahead * cell)
+            name = self.floor_name(point + (ahead * cell + (0, 0, jump) if jump > 0 else -ahead * cell))
             return [
-                f"The {'step' if jump > 0 else 'drop'}{self._of_floor(higher)} at {at} is {abs(jump):.2f} m high, and "
-                f"people take at most {limits.step:g} m. Add stairs or a ramp, or raise `floors.step`."
+                f"The {'step' if jump > 0 else 'drop'}{_of(name)} at {at} is {abs(jump):.2f} m high, and "
+                f"people take at most {limits.step:g} m. Add stairs or a ramp, or raise `floors.step`"
+                + or_leave_out(name)
             ]
         return [self.narrow_words(point)]
 
@@ -126,13 +136,16 @@ class Hindrances:
         opposite = nearest[nearest @ one < 0]
         sides = [one, opposite[np.hypot(*opposite.T).argmin()] if len(opposite) else -one]
         met = [self.solids_towards(point, math.atan2(y, x), math.hypot(x, y) + 0.2)[1] for x, y in sides]
-        names = [f"'{world.names[int(owner)]}'" for owner in dict.fromkeys(met) if owner >= 0]
-        what = f"The gap {'between' if len(names) > 1 else 'at'} {' and '.join(names)}" if names else "The way"
+        owners = [int(owner) for owner in dict.fromkeys(met) if owner >= 0]
+        names = [f"'{world.names[owner]}'" for owner in owners]
+        slightest = world.names[min(owners, key=self._trouble_of)] if owners else None
+        gap = f"The gap {'between' if len(names) > 1 else 'at'} {' and '.join(names)}"
+        what = gap if names else f"The way{_of(self.floor_name(point))}"
         needed = 2 * SIDEWAYS * self._radius + world.floors.cell
         return (
-            f"{what}{'' if names else self._of_floor(point)} at {self.place(point)} is {math.dist(*sides):.2f} m wide, "
+            f"{what} at {self.place(point)} is {math.dist(*sides):.2f} m wide, "
             f"and a body of radius {self._radius:g} m is only sure to pass {needed:.2f} m. Widen it, or lower `radius` "
-            "or `floors.cell`."
+            f"or `floors.cell`{or_leave_out(slightest)}"
         )
 
     def place(self, point: Floats) -> str:
@@ -147,9 +160,6 @@ class Hindrances:
             if owner >= 0:
                 return world.names[int(owner)]
         return None
-
-    def _of_floor(self, point: Floats) -> str:
-        return f" of '{name}'" if (name := self.floor_name(point)) else ""
 
     def _slope_near(self, point: Floats) -> tuple[str, float] | None:
         """The object and the degrees of a face there that is too steep to climb, though no wall."""
@@ -169,3 +179,7 @@ class Hindrances:
             if solids_along(surface, np.zeros(len(water.corners), np.int32), point, turn, length, -3.0, 3.0)[1] >= 0:
                 return water.name
         return None
+
+
+def _of(name: str | None) -> str:
+    return f" of '{name}'" if name else ""
