@@ -10,6 +10,7 @@ from ..world.plumb import highest_at, normals_of
 from ..world.soup import Water
 from .solids import Part, Solids
 from .substances import WATERS, Substance
+from .suspects import settle_suspects
 
 _WADE, _SHORE = 0.1, 0.005  # metres of water that people walk in: any, and that of a river, lake or sea
 _ANKLE = 0.3  # metres; nobody is surprised to see lower plants walked through
@@ -26,11 +27,17 @@ _TAKEN_FOR = {
 }
 
 
-def keep_floors(solids: Solids, spots: Floats) -> None:
-    """What looks like air or water is floor after all where there is no other.
+def settle_guesses(solids: Solids, spots: Floats) -> None:
+    """`spots` are points in the shot's places, if there is a shot."""
+    if names := _listed(settle_suspects(solids, spots)):
+        solids.notices.append(
+            f"People may walk on {names}, which could be water. If it is, name it Water. If not, {_FIXED}."
+        )
+    _keep_floors(solids, spots)
 
-    `spots` are points in the shot's places. With none, the question is whether the set has any other floor.
-    """
+
+def _keep_floors(solids: Solids, spots: Floats) -> None:
+    """What looks like air or water is floor after all where the spots, or with none the whole set, have no other."""
 
     def is_floor(part: Part) -> bool:
         if len(spots):

@@ -19,7 +19,7 @@ from .drifts import find_drifts, may_travel
 from .evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
 from .families import Families, armature_of
 from .ground_labels import Labeller
-from .guesses import guess_notices, keep_floors, waters_of
+from .guesses import guess_notices, settle_guesses, waters_of
 from .heroes import heroes_of
 from .knobs import read_knobs
 from .left_out import find_left_out, find_set_collection, furniture_bounds
@@ -80,7 +80,7 @@ def read_set(
             go_to(scene, frame)
             unit, fixed = metres_per_unit(scene), {obj for head in fixed for obj in (head, *head.children_recursive)}
             solids = SolidReader(Substances(scene, members, left_out, fixed), unit).read(members)
-            keep_floors(solids, np.empty((0, 3)))
+            settle_guesses(solids, np.empty((0, 3)))
             return _soup(solids, set(), Scenery(), unit, Shot(()))
 
 
@@ -126,7 +126,7 @@ def _read_for_shot(
         )
         lookup.raise_mistakes()
         solids, spots = SolidReader(substances, unit, labeller).read(members), spots_of(shot, scenery)
-        keep_floors(solids, spots)
+        settle_guesses(solids, spots)
         corners = defaultdict(list)
         for part in solids.parts:
             corners[part.source].append(part.corners)

@@ -6,11 +6,16 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
+from ..arrays import Floats
 from .animation import all_curves
 
 _NOTHING = 0.01  # a share of the light
 _SHEER = 0.25  # what is nowhere this clear is a glowing pane
 _HAZE = 0.6  # the densest that a patchy card of mist gets
+_BRIGHT = 1.0  # emission that outshines the lit surface under it
+_LIGHT, _FAINT_LIGHT = 0.5, 0.2  # the densest that a lit surface is taken for its glow: a bright one, and any
+_GLOSSY = 0.2  # roughness
+_CLOUDY = ("TEX_NOISE", "TEX_VORONOI", "TEX_GRADIENT", "TEX_WHITE_NOISE", "TEX_GABOR")
 _WATER = (1.32, 1.35)  # indices of refraction. Ice is 1.31, but a round 1.3 is meant as water
 _VOLUMES = ("PRINCIPLED_VOLUME", "VOLUME_ABSORPTION", "VOLUME_SCATTER", "VOLUME_COEFFICIENTS")
 
@@ -26,6 +31,13 @@ class Look(NamedTuple):
     is_clear: bool = False  # one sees through some of it
     is_cut: bool = False  # a texture says where
     is_water: bool = False
+    opacity: float = 1.0  # where it is densest. Glass counts as opaque
+    is_wispy: bool = False  # noise or a soft picture fades it
+    glows: bool = False
+    refracts: bool = False
+    is_glossy: bool = False
+    is_bumpy: bool = False
+    is_blue: bool = False
 
 
 class _Value(NamedTuple):
@@ -33,6 +45,7 @@ class _Value(NamedTuple):
     high: float = 1.0
     image: bpy.types.Image | None = None
     is_textured: bool = False
+    is_cloudy: bool = False
 
 
 def look_of(material: bpy.types.Material | None, engine: str) -> Look:
@@ -40,7 +53,7 @@ def look_of(material: bpy.types.Material | None, engine: str) -> Look:
     targets = ("CYCLES", "EEVEE") if engine == "CYCLES" else ("EEVEE", "CYCLES")
     output = next(filter(None, map(tree.get_output_node, targets)), None) if tree else None
     if output is None:
-        return Look()
+        return Look(is_blue=bool(material and _is_blue(np.array(material.diffuse_color[:3]))))
     nodes = _Nodes()
     shares = defaultdict(float, nodes.shares(output.inputs["Surface"], ()))
     found = {kind for kind, share in shares.items() if share > _NOTHING}
@@ -49,7 +62,8 @@ def look_of(material: bpy.types.Material | None, engine: str) -> Look:
         return Look(is_volume=has_volume, is_invisible=bool(found), is_clear=bool(found))
     is_cut = "clear" in found and any(mask.is_textured for mask in nodes.masks)
     images = [mask.image for mask in nodes.masks if mask.image]
-    is_light = found - {"volume"} == {"clear", "glow"} and shares["clear"] >= _SHEER and all(map(_is_soft, images))
+    is_soft = "clear" in found and all(map(_is_soft, images))
+    is_light = found - {"volume"} == {"clear", "glow"} and shares["clear"] >= _SHEER and is_soft
     is_mist = is_cut and found <= {"clear", "glow", "matt"} and shares["glow"] + shares["matt"] <= _HAZE
     return Look(
         is_haze=is_light or is_mist,
@@ -57,7 +71,20 @@ def look_of(material: bpy.types.Material | None, engine: str) -> Look:
         is_clear=shares["clear"] + shares["glass"] + shares["water"] >= 0.1,
         is_cut=is_cut,
         is_water=shares["water"] >= 0.3,
+        opacity=min(1, max(1 - shares["clear"], *(shares[kind] for kind in found - {"clear", "volume"}))),
+        is_wispy=is_cut and is_soft and bool(images or any(mask.is_cloudy for mask in nodes.masks)),
+        glows="glow" in found,
+        refracts=shares["glass"] + shares["water"] >= 0.3,
+        is_glossy=any(roughness.high <= _GLOSSY for roughness in nodes.roughnesses),
+        is_bumpy=nodes.is_bumpy or output.inputs["Displacement"].is_linked,
+        is_blue=bool(nodes.colours) and _is_blue(np.mean(nodes.colours, axis=0)),
     )
+
+
+def _is_blue(colour: Floats) -> bool:
+    """Or teal."""
+    red, green, blue = colour.tolist()
+    return bool(blue > 1.3 * red + 0.01 and green >= 0.9 * red and blue >= 0.6 * green)
 
 
 def _is_soft(image: bpy.types.Image) -> bool:
@@ -73,6 +100,9 @@ def _is_soft(image: bpy.types.Image) -> bool:
 class _Nodes:
     def __init__(self) -> None:
         self.masks: list[_Value] = []  # all that mix something with transparency
+        self.colours: list[Floats] = []  # of the surfaces, where no picture gives them
+        self.roughnesses: list[_Value] = []
+        self.is_bumpy = False
         self._links: dict[bpy.types.NodeTree, dict[bpy.types.NodeSocket, bpy.types.NodeSocket]] = {}
         self._shares: dict[tuple[bpy.types.NodeSocket, Groups], Shares] = {}
         self._values: dict[tuple[bpy.types.NodeSocket, Groups], _Value] = {}
@@ -116,13 +146,16 @@ class _Nodes:
         if node.type == "MIX_SHADER":
             first, second = (self.shares(socket, groups) for socket in node.inputs[1:])
             return self._mix(self.value(node.inputs[0], groups), first, second)
+        self._note_finish(node, groups)
         if node.type == "BSDF_PRINCIPLED":
-            names = "Emission Strength", "Emission Color", "Transmission Weight", "Alpha"
-            strength, colour, transmission, alpha = (self.value(node.inputs[name], groups) for name in names)
-            glows = strength.high * colour.high > _NOTHING
-            body = self._mix(transmission, {"glow" if glows else "matt": 1}, self._glass(node, groups))
-            # A lit window or a screen that is wholly opaque is no unlit backdrop.
-            return self._mix(alpha, {"clear": 1}, body | {"matt": 1} if glows and alpha.low >= 1 else body)
+            names = "Emission Strength", "Emission Color", "Transmission Weight", "Alpha", "Base Color"
+            strength, colour, transmission, alpha, base = (self.value(node.inputs[name], groups) for name in names)
+            glow = strength.high * colour.high
+            body = self._mix(transmission, {"glow" if glow > _NOTHING else "matt": 1}, self._glass(node, groups))
+            # A lit window, a screen or a frosted panel is a surface, though it glows.
+            is_dense = base.high > _NOTHING and alpha.low > (_LIGHT if glow >= _BRIGHT else _FAINT_LIGHT) + 1e-4
+            is_lit = glow > _NOTHING and (is_dense or alpha.low >= 1)
+            return self._mix(alpha, {"clear": 1}, body | {"matt": 1} if is_lit else body)
         if node.type in ("BSDF_GLASS", "BSDF_REFRACTION"):
             return self._glass(node, groups)
         if node.type == "BSDF_TRANSPARENT":
@@ -133,6 +166,26 @@ class _Nodes:
             return {"gloss": 1}
         is_shader = any(socket.type == "SHADER" for socket in node.outputs)
         return {"matt" if is_shader and node.type not in ("EMISSION", "BACKGROUND") else "glow": 1}
+
+    def _note_finish(self, node: bpy.types.Node, groups: Groups) -> None:
+        if node.type == "BSDF_TRANSPARENT" or not node.type.startswith("BSDF_"):
+            return
+        if colour := node.inputs.get("Base Color") or node.inputs.get("Color"):
+            self.colours += self._colours(colour, groups)
+        if node.type != "BSDF_DIFFUSE" and (roughness := node.inputs.get("Roughness")):
+            self.roughnesses.append(self.value(roughness, groups))
+        if normal := node.inputs.get("Normal"):
+            self.is_bumpy |= self.source(normal, groups)[0].is_output
+
+    def _colours(self, socket: bpy.types.NodeSocket, groups: Groups, depth: int = 3) -> list[Floats]:
+        socket, groups = self.source(socket, groups)
+        node = socket.node
+        if not socket.is_output or node.type == "RGB":
+            return [np.array(socket.default_value[:3])] if socket.type == "RGBA" else []
+        if node.type == "VALTORGB":
+            return [np.array(element.color[:3]) for element in node.color_ramp.elements]
+        mixed = [each for each in node.inputs if each.enabled and each.type == "RGBA"] if depth else []
+        return [colour for each in mixed for colour in self._colours(each, groups, depth - 1)]
 
     def _glass(self, node: bpy.types.Node, groups: Groups) -> Shares:
         low, high, *_ = self.value(node.inputs["IOR"], groups)
@@ -166,11 +219,11 @@ class _Nodes:
             number = float(socket.name == "Is Camera Ray")
             return _Value(number, number)
         if node.type.startswith("TEX_") or node.type in ("VERTEX_COLOR", "ATTRIBUTE"):
-            return _Value(image=getattr(node, "image", None), is_textured=True)
+            return _Value(image=getattr(node, "image", None), is_textured=True, is_cloudy=node.type in _CLOUDY)
         given = [self.value(each, groups) for each in node.inputs if each.enabled]
         low, high = _range(node, given)
         image = next((each.image for each in given if each.image), None)
-        return _Value(low, high, image, any(each.is_textured for each in given))
+        return _Value(low, high, image, any(each.is_textured for each in given), any(each.is_cloudy for each in given))
 
 
 def _range(node: bpy.types.Node, given: list[_Value]) -> tuple[float, float]:

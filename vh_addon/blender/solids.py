@@ -13,6 +13,7 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError
 from ..world.scatter import Model, Scatter, Verdict
 from ..world.soup import MOST_TRIANGLES
+from .clues import Clue
 from .evaluation import blinks, is_sound, matrix_of, mesh_instances, switched, transform
 from .ground_labels import Labeller
 from .left_out import LEAVE_OUT
@@ -35,6 +36,11 @@ class Part(NamedTuple):
     unsound: int = 0  # triangles that were left out
     substance: int = Substance.SOLID
     is_open_water: bool = False
+    suspects: tuple[tuple[Clue, Flags], ...] = ()  # triangles that may not be solid after all
+
+    def only(self, chosen: Flags) -> "Part":
+        corners, labels, is_clear = self.corners[chosen], self.labels[chosen], self.is_clear[chosen]
+        return self._replace(corners=corners, labels=labels, is_clear=is_clear, suspects=())
 
 
 @dataclass
@@ -55,6 +61,7 @@ class _Lot:
     labels: Ints
     is_open_water: bool
     is_sown: bool
+    suspects: list[tuple[Clue, Flags]]
     matrices: list[Floats] = field(default_factory=list)
     turns: list[int] = field(default_factory=list)  # of each placing, in Blender's order
 
@@ -130,9 +137,11 @@ class SolidReader:
             Substance.CLEAR
         )
         names = [evaluated.original.name, *(slot.name for slot in evaluated.material_slots)]
-        is_open = substances.max(initial=0) > Substance.PUDDLE and any(map(says_open_water, names))
+        suspects = self._substances.suspects(source, evaluated, (substances <= SOLIDS) & (labels < 0))
+        may_be_wet = bool(suspects) or substances.max(initial=0) > Substance.PUDDLE
+        is_open = may_be_wet and any(map(says_open_water, names))
         is_sown = is_instance or bool(_sowing(source))
-        return _Mesh(points, triangles, substances, hints), _Lot(source, labels, is_open, is_sown)
+        return _Mesh(points, triangles, substances, hints), _Lot(source, labels, is_open, is_sown, suspects)
 
     def _beds(self, lawns: list[bpy.types.Object]) -> list[Part]:
         """The faces that plants were scattered over, where the plants are all that is left of the ground."""
@@ -215,7 +224,8 @@ def _part(lot: _Lot, points: Floats, mesh: _Mesh, chosen: Ints | slice, kind: in
     sound = slice(None) if is_near.all() else is_near.all(axis=1)[triangles].all(axis=1)
     corners, is_clear = points[triangles[sound]], mesh.substances[chosen][sound] != Substance.SOLID
     unsound = len(triangles) - len(corners)
-    return Part(lot.source, corners, lot.labels[chosen][sound], is_clear, unsound, kind, lot.is_open_water)
+    suspects = tuple((clue, own[chosen][sound]) for clue, own in lot.suspects)
+    return Part(lot.source, corners, lot.labels[chosen][sound], is_clear, unsound, kind, lot.is_open_water, suspects)
 
 
 def _note_plants(solids: Solids, mesh: _Mesh, model: Model, verdict: Verdict) -> None:

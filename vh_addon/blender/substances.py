@@ -5,9 +5,11 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..world.plumb import normals_of
+from ..world.sheets import is_flat_topped
 from . import name_hints as hints
+from .clues import Clue, clue_of, is_mist
 from .evaluation import transform
 from .mesh_arrays import column, points_of, triangles_of
 from .shaders import Look, look_of
@@ -32,7 +34,7 @@ class Substance:
     INVISIBLE = 7
     PUDDLE = 8
     WATER = 9
-    NAMED_WATER = 10  # by its name alone
+    NAMED_WATER = 10  # by its name alone, or by clues that add up
 
 
 SOLIDS = Substance.CARD  # and all before it
@@ -80,6 +82,23 @@ class Substances:
             if not _could_be_water(corners, kind == Substance.WATER or kind in kinds):
                 found[is_wet] = Substance.CLEAR if kind == Substance.WATER else Substance.SOLID
         return found, plant
+
+    def suspects(
+        self, source: bpy.types.Object, evaluated: bpy.types.Object, is_solid: Flags
+    ) -> list[tuple[Clue, Flags]]:
+        """Those of a mesh's solid triangles that may yet be water, mist or grass, by how they lie in the set."""
+        own, materials = evaluated.original, _materials(evaluated)
+        clues = [
+            clue_of(own.name, each.name if each else "", self._look(each), not materials[1:]) for each in materials
+        ]
+        if not any(clues) or self._is_fixed(source, own) or own.hide_render:
+            return []
+        slots = column(evaluated.data.loop_triangles, "material_index").clip(0, len(clues) - 1)
+        return [
+            (clue, is_solid & np.array([each == clue for each in clues])[slots])
+            for clue in dict.fromkeys(clues)
+            if clue
+        ]
 
     def solid_points(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Floats:
         """Those of a moving mesh that people must keep clear of."""
@@ -140,7 +159,7 @@ class Substances:
             return Substance.AIR
         if look.is_invisible and not (is_glass or own.hide_render):  # which is in the set only as a stand-in
             return Substance.INVISIBLE
-        if (look.is_haze and not is_glass) or (look.is_clear and not is_glass and any(map(hints.says_mist, names))):
+        if is_mist(own.name, name, look):
             return Substance.HAZE
         if look.is_cut:
             return Substance.CARD
@@ -179,6 +198,9 @@ def _kind_of_water(own: bpy.types.Object, material: str, look: Look) -> int | No
     if any(map(hints.says_frozen, names)):
         return None
     is_named = hints.says_water(material, is_material=True)
+    if is_named and len(own.material_slots) == 1 and not (look.is_clear or hints.water_hint(own.name)):
+        # A rug in the colour 'Ocean'. Where it lies may still show that it is water.
+        is_named = not (hints.says_dry(own.name) or (hints.says_anything(own.name) and hints.may_be_a_colour(material)))
     is_ocean = any(each.type == "OCEAN" and each.show_render for each in own.modifiers) and not hints.says_dry(material)
     is_built = any(map(hints.says_glass, names)) or (len(own.material_slots) == 1 and hints.says_dry(own.name))
     is_clear_water = look.is_water and (hints.says_water(own.name) or not is_built)
@@ -195,14 +217,7 @@ def _names_water(name: str, material: bpy.types.Material | None) -> bool:
 
 def _could_be_water(corners: Floats, is_sure: bool) -> bool:
     """A name alone may be that of a basin, or of a whole landscape, so then it must be a sheet or have a lid."""
-    normals = np.abs(normals_of(corners))
-    areas, plan = np.linalg.norm(normals, axis=1), normals[:, 2]
-    if plan.sum() < _LEAST_WATER or is_sure:
-        return bool(plan.sum() >= _LEAST_WATER)
-    heights = corners[..., 2].mean(axis=1)
-    is_sheet = areas[plan > 0.9 * areas].sum() >= 0.98 * areas.sum()
-    lid, bottom = (plan[np.abs(heights - end) < 0.05].sum() for end in (heights.max(), heights.min()))
-    return bool(is_sheet or min(lid, bottom) >= 0.49 * plan.sum())
+    return bool(np.abs(normals_of(corners)[:, 2]).sum() >= _LEAST_WATER) and (is_sure or is_flat_topped(corners))
 
 
 def _is_round(points: Floats) -> bool:

@@ -31,9 +31,14 @@ def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
 
 def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
     """For each of (triangles, 3, 3) straight above or below one of (n, 2 or 3) points: which point, and the height."""
-    found, heights = [np.empty(0, np.int64)], [np.empty(0)]
+    return crossed(corners, points)[:2]
+
+
+def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
+    """As `crossings`, and which triangle."""
+    found, heights, faces = [np.empty(0, np.int64)], [np.empty(0)], [np.empty(0, np.int64)]
     if not (len(corners) and len(points)):
-        return found[0], heights[0]
+        return found[0], heights[0], faces[0]
     # The points are sorted by strip and then along it, so those under a triangle are a few runs.
     strips, of_point = np.unique(points[:, 0] // _STRIP, return_inverse=True)
     near, depth = points[:, 1].min(), np.ptp(points[:, 1])
@@ -52,10 +57,12 @@ def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
     batches = (ends - firsts).cumsum() // _PAIRS_AT_ONCE
     for runs in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(batches)) + 1):
         run, place = spell_out(firsts[runs], ends[runs])
-        hit, own = meet(corners[triangles[runs[run]]], points[order[place]])
+        tried = triangles[runs[run]]
+        hit, own = meet(corners[tried], points[order[place]])
+        faces.append(tried[hit])
         found.append(order[place][hit])
         heights.append(own)
-    return np.concatenate(found), np.concatenate(heights)
+    return np.concatenate(found), np.concatenate(heights), np.concatenate(faces)
 
 
 def highest_at(corners: Floats, points: Floats, tops: Floats | None = None) -> Floats:
