@@ -97,6 +97,11 @@ SKIPS_GO = "{if: {chance: 0}, then: {send: go}}"
         ("{meet: Bob, mutual: true}", "leave", "to meet it"),
         ("{meet: Bob, mutual: true}", "wander", "to meet it"),
         ("{pair_off: Bob}", "wait", "partner"),
+        ("[{follow: Bob, until: {near: c}}, nod]", "leave", "near 'c'"),
+        ("[{flee: Bob, until: {inside: far}}, nod]", "leave", "enter 'far'"),
+        ("[{wait: , until: {steps: 3}}, nod]", "wait", "nothing makes it walk"),
+        ("{repeat: {try: {go_to: far}}}", "wait", "each time: no route. The wall 'part 1'"),
+        ("{repeat: {try: {go_to: far}, else: {wait: 2}}}", "wait", "each time: no route"),
         ("{arrive: Bob}", "leave", "nobody is there"),
         ("{follow: nobody}", "wait", "nobody is there"),
         ("[{wait: 1}, {occupy: seat}]", "{occupy: seat}", "free spot of 'seat'"),
@@ -112,6 +117,35 @@ def test_waiting_for_what_will_never_come(do, other, said):
 def test_two_who_wait_for_each_other():
     played = play("[{wait: , until: {event: go}}, {send: ready}]", "[{wait: , until: {event: ready}}, {send: go}]")
     assert kinds(played) == [("stalled", 0), ("stalled", 1)]
+
+
+def test_two_who_follow_each_other():
+    played = play("{follow: Bob, until: {inside: far}}", "{follow: Ann, until: {inside: far}}", seconds=35)
+    assert kinds(played) == [("stalled", 0), ("stalled", 1)]
+
+
+def test_a_follower_whose_leader_stops_short():
+    assert kinds(play("{follow: Bob, until: {near: c, within: 0.5}}", seconds=15)) == [("stalled", 0)]
+
+
+@pytest.mark.parametrize(
+    ("do", "stalled"),
+    [
+        ("[{pair_off: Ann}, {go_to: c}]", 1),
+        ("{repeat: [{pair_off: Ann}, nod]}", 1),
+        ("{pair_off: Ann}", 0),
+        ("[{pair_off: Ann, for: 100}, {go_to: c}]", 0),
+        ("{repeat: [{pair_off: Ann}, {wait: 100}, fall]}", 0),
+    ],
+)
+def test_an_odd_one_out_is_a_problem_if_it_misses_something(do, stalled):
+    assert [kind for kind, _ in kinds(play(do, count=3, seconds=12))] == ["stalled"] * stalled
+
+
+def test_arriving_short_ends_the_order_whatever_its_until():
+    played = play("[{arrive: c, within: 3, until: {near: c, within: 0.5}}, wave]")
+    assert [each.skill for each in played.take.gestures[0]] == ["wave"]
+    assert kinds(played) == []
 
 
 def test_no_route_names_what_is_in_the_way():
@@ -138,6 +172,10 @@ def test_no_room_to_come_back():
         ("[wait, wave]", "huddle", 1),
         ("{follow: Bob}", "wait", 3),
         ("{seek: Bob}", "wait", 3),
+        ("{follow: Bob, until: {near: c, within: 0.5}}", "[{wait: 100}, {go_to: c}]", 1),
+        ("[{repeat: {try: {go_to: far}}, for: 2}, wait]", "wait", 1),
+        ("{repeat: {try: {go_to: far}}, for: 100}", "wait", 1),
+        ("{repeat: {try: {go_to: far}, else: [{go_to: c}, {go_to: seat}]}}", "wait", 1),
         ("{follow: Bob}", "[{wait: 2}, leave]", 1),
         ("{queue: line, serve: 12}", "{queue: line, serve: 12}", 3),
         (UNTIL_GO, "[{wait: 100}, {send: go}]", 1),

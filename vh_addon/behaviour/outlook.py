@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..arrays import Flags, Ints
-from ..crowd.state import ARRIVING, WALKING
-from ..shot.operations import Call, Logic, Operation, parts_of
+from ..crowd.state import ARRIVING, STEP, WALKING
+from ..shot.operations import Call, Logic, Operation, Who, parts_of
+from ..shot.things import PEOPLE
 from .registry import entries
 
 if TYPE_CHECKING:
@@ -30,7 +31,13 @@ _IN_PLACE = frozenset(
     {"wait", "stay_in", "set", "increase", "set_speed", "send", "cue", "shout", "fail", "say", "describe", "express"}
     | {"talk", "wave", "clap", "cheer", "nod", "shake_head", "turn_head", "look_around", "look_at", "point"}
 )
+# Steering that comes to rest, and stays so until those whom it heeds move.
+_RESPONSIVE = frozenset(
+    {"seek", "pursue", "offset_pursuit", "follow", "flee", "evade", "sidestep", "cohere", "separate", "align"}
+    | {"avoid_obstacles", "avoid_collisions"}
+)
 _MOVING = 0.05  # m/s
+_SETTLED = round(5 / STEP)
 
 
 class Blame(NamedTuple):
@@ -55,6 +62,9 @@ class Outlook:
         self.replayed = np.array([bool(group.replay) for group in crowd.shot.groups])[crowd.groups]
         self._callers: dict[int, tuple[Call, Flags]] = {}  # by the call's identity, as comparing calls is slow
         self._calls: dict[int, list[Call]] = {}
+        self._told_to_move = np.zeros(crowd.count, np.bool_)
+        self._settled = (crowd.step - crowd.holdups.still_since >= _SETTLED) | crowd.holdups.are_milling()
+        self.is_followed = False  # whether a sequence has more to do after the operation that is being asked
         self._is_new = False
 
     def settle(self, programs: Iterable[tuple[Operation, "Node", Ints, Ints]]) -> Ints:
@@ -76,7 +86,8 @@ class Outlook:
         self._is_new |= not flags[agents].all()
         flags[agents] = True
 
-    def may_run(self, operation: Operation, agents: Ints) -> None:
+    def may_run(self, operation: Operation, agents: Ints, moving: Ints | None = None) -> None:
+        """`moving` holds those whom it may move, if that is not all."""
         if not len(agents):
             return
         if id(operation) not in self._calls:
@@ -85,6 +96,8 @@ class Outlook:
             if id(call) not in self._callers:
                 self._callers[id(call)] = call, np.zeros(self._crowd.count, np.bool_)
             self._add(self._callers[id(call)][1], agents)
+            if call.entry not in _IN_PLACE and call.entry in entries("operation"):
+                self._add(self._told_to_move, agents if moving is None else moving)
 
     def who_may(self, is_meant: Callable[[Call], bool]) -> Flags:
         """For each agent, whether it may yet make such a call."""
@@ -96,11 +109,10 @@ class Outlook:
 
     def movers(self) -> Flags:
         """Who may yet go anywhere, get up or turn."""
-        crowd, operations = self._crowd, entries("operation")
+        crowd = self._crowd
         on_the_way = np.isin(crowd.journeys.state, (WALKING, ARRIVING)) & ~crowd.journeys.stranded
-        going = crowd.present & (on_the_way | (np.hypot(*crowd.motion.velocity.T) > _MOVING))
-        told = self.who_may(lambda call: call.entry in operations and call.entry not in _IN_PLACE)
-        return np.asarray(told | going | self.replayed | crowd.arrivals.pending)
+        going = crowd.present & (on_the_way | ((np.hypot(*crowd.motion.velocity.T) > _MOVING) & ~self._settled))
+        return np.asarray(self._told_to_move | going | self.replayed | crowd.arrivals.pending)
 
     def blame(self, words: str, by_chance: bool = False) -> int:
         if (blame := Blame(words, by_chance)) not in self.blames:
@@ -109,8 +121,21 @@ class Outlook:
 
     def of_call(self, bound: "Bound", agents: Ints, usual: int) -> Ints:
         outlooks = self._forecast(bound, agents, usual)
-        self.may_run(bound.call, agents[outlooks <= GOES_ON])
+        running = agents[outlooks <= GOES_ON]
+        self.may_run(bound.call, running, running[~self._have_come_to_rest(bound.call, running)])
         return outlooks
+
+    def _have_come_to_rest(self, call: Call, agents: Ints) -> Flags:
+        crowd = self._crowd
+        resting = self._settled[agents] & (crowd.step - crowd.holdups.began[agents] >= _SETTLED)
+        if call.entry not in _RESPONSIVE or not resting.any():
+            return np.zeros(len(agents), np.bool_)
+        given = dict(call.arguments)
+        target = given.get("target") or given.get("leader") or given.get("among") or Who(PEOPLE)
+        if not isinstance(target, Who):
+            return np.asarray(resting)
+        heeded = crowd.is_one_of(target.name)
+        return np.asarray(resting & ~(heeded[crowd.count :].any() | (heeded[: crowd.count] & self.movers()).any()))
 
     def of_wait(self, test: "Test", agents: Ints, passed: Flags) -> Ints:
         """`passed` holds, for all agents, who has ever got past this condition. For them it has done its job."""

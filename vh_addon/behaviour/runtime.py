@@ -137,8 +137,11 @@ class _OneAtATime:
         outlooks = np.full(len(agents), ENDS)
         for number, rows in rows_by_value(self._at[agents]):
             if number < len(self._parts):
+                status, was_followed = self._moves_on(number), outlook.is_followed
+                outlook.is_followed |= status == DONE and number + 1 < len(self._parts)
                 own = self._parts[number].foresee(agents[rows], outlook)
-                if (status := self._moves_on(number)) == FAILED:
+                outlook.is_followed = was_followed
+                if status == FAILED:
                     own[own == GOES_ON] = ENDS
                 for later in self._written[number + 1 :] if status is not None else ():
                     outlook.may_run(later, agents[rows[own == ENDS]])

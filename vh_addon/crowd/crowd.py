@@ -63,6 +63,9 @@ class Bodies(NamedTuple):
     sensed: Flags
 
 
+_FOR_GOOD = ("no route", "blocked", "no seat")  # failures that trying again from the same spot does not cure
+
+
 class Crowd:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None) -> None:
         refuse_an_empty_replay(shot)
@@ -295,9 +298,11 @@ class Crowd:
     def send(self, agents: Ints, event: str) -> None:
         self.post.send(fold(event), agents)
 
-    def fail(self, agents: Ints, reason: str, aims: Place | Floats | None = None) -> Ints:
-        """`aims` is the place, or (agents, 3) points, that they found no way to."""
+    def fail(self, agents: Ints, reason: str, aims: Place | Floats | str | None = None) -> Ints:
+        """`aims` is the place, or (agents, 3) points, that they found no way to, or else the cause in words."""
         self.verdicts.failures[agents] = self.verdicts.number(reason)
+        if len(agents) and reason in _FOR_GOOD:
+            self.holdups.note_failure(agents)
         if aims is not None:
             for row, agent in enumerate(agents.tolist()):
                 self.verdicts.aims[agent] = reason, aims[row] if isinstance(aims, np.ndarray) else aims

@@ -1,4 +1,4 @@
-"""Who gets nowhere: those who steer for a point that no way leads to, and those who press on without moving."""
+"""Who gets nowhere: those who steer for a point out of reach, press on without moving, or fail over and over."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _EVERY = 20  # steps between looks at the crowd
 _SPOT = 0.4  # metres within which one has not moved
+_PATCH, _MILLING = 2.0, round(22 / STEP)  # metres, and the steps in which the slowest walk goes further
 _PRESSING = 0.15  # m/s
 _HELD, _STALLED = round(2 / STEP), round(10 / STEP)
 
@@ -30,12 +31,28 @@ class Holdups:
         self.began = np.zeros(count, np.int32)  # its latest operation
         self.still_since = np.zeros(count, np.int32)
         self._spots = np.full((count, 2), np.inf, np.float32)
+        self.around_since, self._patches = self.still_since.copy(), self._spots.copy()
         self._pressing_since, self._excused = np.zeros(count, np.int32), np.zeros(count, np.bool_)
         self.stalls: dict[int, Stall] = {}  # by agent, its first
         # The steps between which it last found no way, or -1, and where to.
         self.lost_since, self.lost_until = np.full((2, count), -1, np.int32)
         self.lost_aims = np.zeros((count, 3))
         self.strayed = np.full(count, -1, np.int32)  # the last step on which it moved about for want of a way
+        self._failed = np.full((2, count), -1, np.int32)  # the last two steps on which the set made an order fail
+
+    def note_failure(self, agents: Ints) -> None:
+        agents = agents[self._failed[1, agents] < self._crowd.step]
+        self._failed[0, agents] = self._failed[1, agents]
+        self._failed[1, agents] = self._crowd.step
+
+    def keep_failing(self) -> Flags:
+        """Who has failed more than once where it stands, and has not left off trying."""
+        (before, last), step = self._failed, self._crowd.step
+        return np.asarray((before >= self.still_since) & (step - last <= 2 * (last - before) + _HELD))
+
+    def are_milling(self) -> Flags:
+        """Who has long kept to one patch of ground, as two do who follow each other."""
+        return self._crowd.step - self.around_since >= _MILLING
 
     def note_ways(self, agents: Ints, aims: Floats, distances: Floats) -> None:
         lost = np.isinf(distances)
@@ -58,6 +75,8 @@ class Holdups:
         here, orders = crowd.motion.position[:, :2], crowd.orders
         moved: Flags = ~crowd.present | ~(np.abs(here - self._spots).max(axis=1) < _SPOT)
         self._spots[moved], self.still_since[moved] = here[moved], step
+        left = moved & ~(crowd.present & (np.hypot(*(here - self._patches).T) < _PATCH))
+        self._patches[left], self.around_since[left] = here[left], step
         # Those who follow a route are judged from their paths, by the report.
         pressing = (np.hypot(*orders.pull.T) > _PRESSING) & (orders.goal < 0) & ~self._excused & ~moved
         # While some who were held up get going, the others of their group are only waiting their turn.

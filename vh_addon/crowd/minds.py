@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Ints, rows_of
 from ..behaviour.binding import Bound
-from ..behaviour.outlook import FIRST_BLAME, Outlook
+from ..behaviour.outlook import ENDS, FIRST_BLAME, Outlook
 from ..behaviour.runtime import build
 from ..behaviour.statuses import FAILED, RUNNING
 from ..shot.model import Group
@@ -94,11 +94,9 @@ class Minds:
         verdicts = self._crowd.verdicts
         reason = verdicts.reasons[verdicts.failures[agent]]
         of, aim = verdicts.aims.get(agent, ("", None))
-        return (
-            f"{reason}. {self._crowd.ways.why_not(agent, aim)}".rstrip(". ")
-            if aim is not None and of == reason
-            else reason
-        )
+        if aim is None or of != reason:
+            return reason
+        return f"{reason}. {aim if isinstance(aim, str) else self._crowd.ways.why_not(agent, aim)}".rstrip(". ")
 
     def incidents(self) -> list[Incident]:
         """After the last step: who gave up, who can never finish, and who never came. Each has one at most."""
@@ -112,7 +110,12 @@ class Minds:
         for agent, (step, ahead) in holdups.stalls.items():
             why = crowd.ways.why_not(agent, ahead) or "Clear its way, or send fewer people."
             found.append(Incident("stalled", agent, step, f"it presses on, but makes no headway. {why}"))
-        since = np.maximum(holdups.began, holdups.still_since * crowd.present)
+        standing = crowd.present & ((crowd.step - holdups.still_since) * STEP >= _IN_VAIN)
+        for agent in np.flatnonzero(holdups.keep_failing() & standing & (outlooks != ENDS)).tolist():
+            why = f"it tries again and again, and fails each time: {self._why_failed(agent)}. Remove the cause."
+            found.append(Incident("stalled", agent, int(holdups.still_since[agent]), why))
+        still_since = np.where(holdups.are_milling() & ~outlook.movers(), holdups.around_since, holdups.still_since)
+        since = np.maximum(holdups.began, still_since * crowd.present)
         for agent in np.flatnonzero((outlooks >= FIRST_BLAME) & ((crowd.step - since) * STEP >= _IN_VAIN)).tolist():
             found.append(
                 Incident("stalled", agent, int(since[agent]), outlook.blames[outlooks[agent] - FIRST_BLAME].words)

@@ -14,7 +14,7 @@ class Verdicts:
         self.vetoes, self.stops = np.zeros(count, np.int32), np.zeros(count, np.int32)  # on this step
         self.last_vetoes = np.zeros(count, np.int32)
         self.failures = memory.column("failure", 0, np.int32)  # the latest
-        self.aims: dict[int, tuple[str, Place | Floats]] = {}  # where each last failed to get to, after the reason
+        self.aims: dict[int, tuple[str, Place | Floats | str]] = {}  # each one's last reason, and its aim or cause
         self._pending: Ints | None = None
 
     def number(self, reason: str) -> int:

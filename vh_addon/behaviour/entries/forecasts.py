@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..binding import Memo, Test
 
 _LONG = 10.0  # seconds
+_PARTING = ("fall", "sit_down", "start_seated", "play", "leave")  # after which a partner may be free again
 
 
 def _gives(call: Call, kind: type[Event | Variable], name: str) -> bool:
@@ -146,10 +147,21 @@ def _meeting(crowd: Crowd, agents: Ints, outlook: Outlook, target: Who, mutual: 
 
 @forecast("action", "pair_off")
 def _pairing(crowd: Crowd, agents: Ints, outlook: Outlook, target: Who, **_: Any) -> Ints | int:
-    """An odd one out, or a winner with nobody left to fight, is no fault."""
+    """A winner with nobody left to fight is no fault, nor is an odd one out that has nothing more to do."""
     column = crowd.memory.column
-    if (_people(crowd, target) & ~np.isnan(column("pair x", np.nan))).any():
-        return ENDS
+    ever_paired = ~np.isnan(column("pair x", np.nan))
+    if (_people(crowd, target) & ever_paired).any():
+        standing = _people(crowd, target) & ~crowd.postures.is_down(np.arange(crowd.count))
+        if not outlook.is_followed or not standing.any():
+            return ENDS
+        willing = (column("pairing", -np.inf) >= crowd.step - 1) | outlook.who_may(lambda c: c.entry == "pair_off")
+        partners, parting = column("partner", -1, np.int64), outlook.who_may(lambda call: call.entry in _PARTING)
+        free = willing & _people(crowd, target) & ((partners < 0) | parting | parting[partners])
+        odd = (
+            f"it is left over when '{target.name}' pair off, so it never gets to what follows. "
+            "Make the numbers even, or end `pair_off` with `for`."
+        )
+        return np.where(ever_paired[agents] | (np.count_nonzero(free) > free[agents]), ENDS, outlook.blame(odd))
     may = _others_may(crowd, agents, outlook, target, column("pairing", -np.inf) >= crowd.step - 1, "pair_off")
     never = f"it waits for a partner, but nobody of '{target.name}' pairs off. Tell them to `pair_off` too."
     return np.where(may, ENDS, outlook.blame(never))
@@ -219,6 +231,12 @@ def _near(crowd: Crowd, agents: Ints, outlook: Outlook, target: Target, **_: Any
 @forecast("condition", "inside")
 def _inside(crowd: Crowd, agents: Ints, outlook: Outlook, place: places.Place) -> Ints:
     never = f"it waits for someone to enter '{place.name}' who will not. Send them there, or end the wait with `for`."
+    return np.where(outlook.movers()[agents], ENDS, outlook.blame(never, by_chance=True))
+
+
+@forecast("condition", "steps", "on")
+def _walking(crowd: Crowd, agents: Ints, outlook: Outlook, **_: Any) -> Ints:
+    never = "it waits until it has walked somewhere, but nothing makes it walk. End the wait with `for`."
     return np.where(outlook.movers()[agents], ENDS, outlook.blame(never, by_chance=True))
 
 
