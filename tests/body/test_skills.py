@@ -14,7 +14,7 @@ from vh_addon.body.gait import make_track, perform
 from vh_addon.body.limits import angles_of, turn_of
 from vh_addon.body.mannequin.builds import BUILDS
 from vh_addon.body.rotations import compose, inverse, rotate
-from vh_addon.body.skeleton import ANKLE, HEAD, JOINTS, WRIST, joint_positions
+from vh_addon.body.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions
 from vh_addon.body.skills import lay_over
 from vh_addon.body.skills.stage import to_local
 from vh_addon.shot.joints import limits_with
@@ -125,3 +125,11 @@ def test_mood_shows_and_its_absence_changes_nothing():
     assert 2 * np.ptp(low.angles("l_shoulder")[120:, 0]) < np.ptp(high.angles("l_shoulder")[120:, 0])
     plain = Posed("{go_to: side}", 3)
     assert plain.poses is plain.gait
+
+
+def test_one_who_is_too_short_for_a_seat_hops_onto_it_and_down_again():
+    posed = Posed("[{sit_down: , height: 0.95}, {wait: 1}, stand_up]")
+    hips, knees, ankles = (posed.joints[round(2.6 * FPS), joint].mean(axis=0) for joint in (HIP, KNEE, ANKLE))
+    assert (hips[0], hips[2]) == pytest.approx((-0.39, 1.04), abs=0.04)
+    assert abs(knees[2] - hips[2]) < 0.1 and abs(ankles[0] - knees[0]) < 0.1 and ankles[2] > 0.4
+    assert posed.joints[-1] == pytest.approx(posed.walked[-1], abs=1e-3)

@@ -16,6 +16,8 @@ _GRAVITY = 9.81
 _TAKE_OFF, _LANDING = 0.4, 0.72  # shares of a jump
 _SOFT = 0.18  # of the leg: the rise over which the feet gather the speed of the hips
 _SEAT, _BACK = 0.055, 0.068  # of the height: from the hip joints to what one sits on, and from the spine to the back
+_EDGE, _ON_IT = 0.26, 0.04  # metres from the feet back to a seat's edge, and the least from there to the hip joints
+_LOWEST_SEAT = 0.15  # metres
 
 
 def _in_body_axes(stage: Stage, turn: Floats) -> Floats:
@@ -91,11 +93,42 @@ def _between_feet(stage: Stage) -> Floats:
 
 def seated_hips(body: Body, seat: float) -> tuple[float, float, float]:
     """Metres from the feet back to the hip joints, their height, and the flesh under them. A NaN seat is knee-high."""
+    back, height, flesh = _hips_over_planted_feet(body, seat)
+    if not _must_hop(body, seat):
+        return back, height, flesh
+    return _EDGE + min(0.55 * (body.hip_height - body.joints[KNEE, 2].mean()), 0.13), seat + flesh, flesh
+
+
+def _must_hop(body: Body, seat: float) -> bool:
+    """Whether the legs are too short to put the hips on the seat with the feet where they stand."""
+    back, height, flesh = _hips_over_planted_feet(body, seat)
+    return seat >= _LOWEST_SEAT and (back < _EDGE + _ON_IT or height < seat + flesh)
+
+
+def _hips_over_planted_feet(body: Body, seat: float) -> tuple[float, float, float]:
     knee, ankle = body.joints[KNEE, 2].mean(), body.joints[ANKLE, 2].mean()
     flesh = _SEAT * min(body.height, 2.1 * body.leg_length)
     height = min(1.06 * knee if np.isnan(seat) else seat + flesh, 0.88 * body.hip_height)
     back = (body.hip_height - knee) * (0.88 + 0.7 * max(1 - height / knee, 0))
     return min(back, np.sqrt((0.96 * body.leg_length) ** 2 - (height - ankle) ** 2)), height, flesh
+
+
+def _hop_onto_seat(stage: Stage, figure: Figure, way: Floats, done: Floats, back: float, height: float) -> None:
+    """Dip, spring up and back, and let the shins hang. `way` leads from the standing hips to the seated ones."""
+    body, leg = stage.body, stage.body.leg_length
+    knee, ankle = body.joints[KNEE, 2].mean(), body.joints[ANKLE, 2].mean()
+    thigh, shin = body.hip_height - knee, knee - ankle
+    dip = through({0: 0, 0.25: 1, 0.45: 0, 1: 0}, done)
+    arc = through({0: 0, 0.35: 0, 0.62: 1, 0.9: 0, 1: 0}, done)
+    up, over = ease((done - 0.28) / 0.42), ease((done - 0.4) / 0.5)
+    figure.pelvis += way * np.column_stack([over, over, up]) + np.outer(0.08 * leg * (arc - dip), UP)
+    hanging = max(height - 0.15 * thigh - shin - ankle, 0)
+    # The feet leave with the hips, so the legs are never asked for more than their length.
+    risen = figure.joints[:, HIP, 2].mean(axis=1) - stage.joints[:, HIP, 2].mean(axis=1)
+    lift = np.maximum(hanging * ease((done - 0.3) / 0.55) + 0.12 * leg * arc, risen + 0.03 * leg * arc)
+    moves = rotate(stage.facing, vectors((min(1.05 * thigh, back) - back) * over, 0, lift))
+    tips = np.stack([_toes_down(stage, side, lift, 0.25) for side in range(2)], axis=1)
+    figure.plant(np.repeat(moves[:, None], 2, axis=1), tips)
 
 
 @skill("sit_down", order=STANCE, fade=0, after=SITTING[1])
@@ -106,8 +139,11 @@ def sit(stage: Stage) -> Poses:
     lean = through({0: 0, 0.55: 1, 1: 0}, done)
     _lean(stage, figure, 27 * lean - 7 * ease(done), 16 * lean + 11 * ease(done))
     way = seated - figure.joints[:, HIP].mean(axis=1)
-    figure.pelvis += way * np.column_stack([*[ease(done / 0.9) ** 1.15] * 2, ease(done / 0.9)])
-    figure.plant()
+    if _must_hop(body, stage.gesture.numbers["seat"]):
+        _hop_onto_seat(stage, figure, way, done, back, height)
+    else:
+        figure.pelvis += way * np.column_stack([*[ease(done / 0.9) ** 1.15] * 2, ease(done / 0.9)])
+        figure.plant()
     joints = figure.joints
     for side, sign in enumerate(SIDES):
         lap = np.average(joints[:, [HIP[side], KNEE[side]]], axis=1, weights=(0.55, 0.45))
