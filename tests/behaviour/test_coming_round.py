@@ -42,7 +42,7 @@ def test_one_ends_on_the_mark_facing_its_way_and_then_sits():
     play = lanes("do: {sit_down: MARK, height: 0.45}", FACINGS)
     for agent, facing in enumerate(FACINGS):
         frame, _ = begins(play, agent, "sit_down")
-        assert askew(play, frame, agent, facing) < 3
+        assert askew(play, frame, agent, facing) < 0.5
         assert play.to(agent, (3 * agent - 12, 3))[frame] < 0.04
         assert np.ptp(play.headings[frame:, agent]) == 0
 
@@ -168,7 +168,9 @@ def test_an_object_with_nowhere_to_sit():
         "groups: [{name: g, count: 1, spawn: a, do: {sit_down: wardrobe}}]",
         1,
     )
-    assert [(each.kind, each.detail) for each in play.take.incidents] == [("failed", "no seat")]
+    assert [(each.kind, each.detail) for each in play.take.incidents] == [
+        ("failed", "no seat. 'wardrobe' has no level part 0.15 to 0.85 m above the floor with room to sit on")
+    ]
 
 
 def test_those_who_start_seated_keep_their_seats():

@@ -22,6 +22,7 @@ _SETTLING = 0.55  # seconds after stopping in which the feet come together
 _SETTING_OFF = 0.3  # seconds by which a first step comes before the body moves
 _AT_REST, _TURNED = 0.1, 0.3  # m/s or rad/s, and radians
 _FACED, _SWINGING = 0.05, 0.5  # radians, and rad/s
+_SQUARING = 0.15  # rad/s
 
 
 class Postures:
@@ -31,6 +32,7 @@ class Postures:
         self._crowd, self._is_used = crowd, False
         self._seats: set[str] = set()
         self._laid_out: dict[tuple[type, str], Spots] = {}
+        self.why_no_seat: dict[str, str] = {}  # by the name of an object or a kind
         self.steps = np.zeros(crowd.count)
         self._counts = any(crowd.shot.calls_of(entry) for entry in ("steps", "walk", "run"))
         self.moods = new_reel((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
@@ -73,15 +75,20 @@ class Postures:
         askew = np.cos(facings - crowd.heading[agents]) < np.cos(within)
         return np.asarray(~askew & ((abs(crowd.motion.turning[agents]) < _SWINGING) | np.isnan(facings)))
 
+    def square_up(self, agents: Ints, facings: Floats) -> None:
+        """Have those who are pinned make up, on this step, some of the little that `have_turned` lets pass."""
+        off = np.nan_to_num((facings - self._crowd.heading[agents] + np.pi) % (2 * np.pi) - np.pi)
+        self._column("squaring", 0.0)[agents] = off.clip(-_SQUARING * STEP, _SQUARING * STEP)
+
     def seats(self, among: Marks | Who, agent: int) -> "Spots":
         """They are laid out once, for the first who comes to sit."""
         from .seats import seats_at, seats_on  # it needs numba
 
         if (key := (type(among), among.name)) not in self._laid_out:
-            crowd = self._crowd
-            self._laid_out[key] = (
-                seats_on(crowd, among, agent) if isinstance(among, Who) else seats_at(crowd, among, agent)
-            )
+            if isinstance(among, Who):
+                self._laid_out[key], self.why_no_seat[among.name] = seats_on(self._crowd, among, agent)
+            else:
+                self._laid_out[key] = seats_at(self._crowd, among, agent)
         return self._laid_out[key]
 
     def seat_kept(self, agents: Ints, lease: str) -> Floats:
@@ -137,7 +144,10 @@ class Postures:
     def hold(self) -> None:
         """After the controllers."""
         if self._is_used:
-            self._crowd.hold(np.flatnonzero(self._column("pinned until") > self._crowd.time))
+            crowd, squaring = self._crowd, self._column("squaring", 0.0)
+            crowd.hold(pinned := np.flatnonzero(self._column("pinned until") > crowd.time))
+            crowd.proposed.heading[pinned] += squaring[pinned]
+            squaring[:] = 0
 
     def feel(self, agents: Ints, moods: Floats) -> None:
         if self.moods is not None:

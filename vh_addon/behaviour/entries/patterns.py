@@ -149,7 +149,7 @@ def take_slots(
     """Of marks, or of the seats on an object. One who is to sit must stand `exactly` on its slot."""
     spots = crowd.postures.seats(among, agents[0]) if exactly or isinstance(among, Who) else crowd.sites.marks(among)
     if not len(spots.points):
-        return crowd.fail(agents, "no seat")
+        return crowd.fail(agents, "no seat", crowd.postures.why_no_seat.get(among.name))
     (held, holding), slot = crowd.lease(lease_of(among)), memo["slot"]
     middle = spots.points.mean(axis=0) if isinstance(among, Who) else crowd.sites.centre(among)
     if pick == "nearest":

@@ -217,6 +217,9 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats 
     )
     if on:
         crowd.postures.pin(sitters)  # or passers-by would push them off the mark as they settle
+        if len(settling := sitters[np.isnan(since)]):
+            facings = crowd.postures.seats(on, settling[0]).facings
+            crowd.postures.square_up(settling, facings[memo["slot"][settling].astype(int)])
         crowd.lease(lease_of(on))[1][sitters] = memo["slot"][sitters]
         crowd.postures.keep_seat(sitters, lease_of(on), memo["slot"][sitters])
     statuses[rows] = done_where(since >= SITTING[0])
