@@ -8,6 +8,7 @@ import pytest
 import zstandard
 
 from tests.bakes import agents, keys_of
+from tests.blender.set_pieces import PIECES, add_pieces, moving_tree, what_shows
 from tests.blender.staging import add_box, new_scene
 from tests.shots import read_paths, vh
 
@@ -45,13 +46,23 @@ class Studio:
         more += "" if name.endswith(".blend") else "frames: [1, 30]\nfps: 10\n"
         (shot := self.folder / "shot.yaml").write_text(SHOT.replace("SET", name) + more)
         self._capfd.readouterr()
-        assert vh("bake", shot, "-o", self.out, "--trajectories", self.folder / "t.csv", *flags) == 0
+        code = vh("bake", shot, "-o", self.out, "--trajectories", self.folder / "t.csv", *flags)
         said = self._capfd.readouterr().err
+        assert code == 0, said
         bpy.ops.wm.open_mainfile(filepath=str(self.out))
         return said
 
     def save(self):
         bpy.ops.wm.save_mainfile(filepath=str(self.out))
+
+    def edit_set(self, *changes):
+        """Returns what then shows in it."""
+        bpy.ops.wm.open_mainfile(filepath=str(self.folder / "set.blend"))
+        for change in changes:
+            change()
+        bpy.ops.wm.save_mainfile()
+        bpy.ops.wm.revert_mainfile()
+        return what_shows()
 
     def detour(self):
         return np.abs(read_paths(self.folder / "t.csv")[..., 1]).max()
@@ -178,3 +189,127 @@ def test_a_bake_that_remembers_nothing_of_its_set(studio, then):
     assert bpy.data.objects["Bench" if is_known else "Bench edited"].location.x == 4
     assert ("'Mine'" in said) == ("differ in" in said) == (not is_known) and "Mine" in bpy.context.scene.objects
     assert "OBJECT Mine" not in json.loads(bpy.context.scene["vh_set"])[1]
+
+
+def test_every_kind_of_thing_is_added_changed_and_removed(studio):
+    studio.build()
+    studio.bake()
+    changes = {}
+    added = studio.edit_set(lambda: changes.update(add_pieces()))
+    assert "edited" not in studio.bake("--update") and what_shows() == added
+    changed = studio.edit_set(*changes.values())
+    assert {name for name in PIECES if changed[name] == added[name]} == {"pose", "lattice"}  # they move others
+    assert "edited" not in studio.bake("--update") and what_shows() == changed
+    assert names("node_groups") == ["Inner", "nested_nodes"]
+    studio.build()
+    assert "edited" not in studio.bake("--update") and names() == ["Bench", "Floor", "Wall"]
+    assert not (names("node_groups") or names("particles") or names("curves"))
+
+
+def test_every_kind_of_work_on_the_set_stays_or_is_kept_and_named(studio):
+    changes = {}
+    studio.build(more=lambda: changes.update(add_pieces()))
+    studio.bake()
+    for change in changes.values():
+        change()
+    studio.save()
+    mine = what_shows()
+    studio.edit_set(lambda: add_box("Kiosk", at=(9, -9, 0)))
+    assert "edited" not in studio.bake("--update")
+    assert {name: each for name, each in what_shows().items() if name != "Kiosk"} == mine
+
+    def touch_all():
+        for obj in map(bpy.data.objects.get, PIECES):
+            obj.show_in_front = True
+            if obj.data:
+                obj.data["revision"] = 2
+
+    studio.edit_set(touch_all)
+    assert "differ in" in studio.bake("--update")
+    kept, shows = bpy.data.collections["Set edited"].objects, what_shows()
+    shared = {"nested_nodes", "particles", "texture", "instance", "swinging_door_s_size"}  # both changes apply
+    assert {obj.name.removesuffix(" edited") for obj in kept} == PIECES.keys() - shared
+    assert all(shows[name] == mine[name] and bpy.data.objects[name].show_in_front for name in shared)
+    assert (
+        kept["pose edited"].pose.bones[0].location.x == 1 and kept["bone_constraint edited"].pose.bones[0].constraints
+    )
+    assert kept["keyed_shape_key edited"].data.shape_keys.animation_data.action
+
+
+def test_a_node_group_that_both_changed_is_the_scene_s_and_an_edited_material_outlives_its_object(studio):
+    def shift(y):
+        bpy.data.node_groups["Shift"].nodes["Move"].inputs["Translation"].default_value.y = y
+
+    def more():
+        bpy.data.objects["Wall"].modifiers.new("Nodes", "NODES").node_group = moving_tree("Shift")
+        bpy.data.objects["Bench"].data.materials.append(bpy.data.materials.new("Oak"))
+
+    studio.build(more=more)
+    studio.bake()
+    shift(2)
+    bpy.data.materials["Oak"].metallic = 1
+    studio.save()
+    studio.edit_set(lambda: shift(-9), lambda: bpy.data.objects.remove(bpy.data.objects["Bench"]))
+    assert "differ in 'Shift' and 'Oak'" in studio.bake("--update").replace("', '", "' and '") and studio.detour() > 1.1
+    assert bpy.data.node_groups["Shift edited"].nodes["Move"].inputs["Translation"].default_value.y == 2
+    assert bpy.data.materials["Oak edited"].metallic == 1
+
+
+@pytest.mark.parametrize("how", ["child", "instance", "override"])
+def test_files_of_the_same_name_in_another_folder_are_followed_after_the_project_has_moved(tmp_path, capfd, how):
+    studio = Studio(tmp_path / "project", capfd)
+    for version, y in (("v1", 9), ("v2", 0)):
+        (studio.folder / version).mkdir(parents=True)
+        studio.build(f"{version}/env.blend", wall=(0, y, 0))
+        bpy.data.images.new("Poster", 2, 2).save(filepath=str(studio.folder / version / "poster.png"))
+
+    def build(version, lift=0):
+        studio.build(wall=None)
+        scene = bpy.context.scene
+        with bpy.data.libraries.load(str(studio.folder / version / "env.blend"), link=True, relative=True) as (_, to):
+            to.collections = ["Walls"]
+        if how == "child":
+            scene.collection.children.link(to.collections[0])
+        elif how == "instance":
+            scene.collection.objects.link(empty := bpy.data.objects.new("Walls", None))
+            empty.instance_type, empty.instance_collection = "COLLECTION", to.collections[0]
+        else:
+            to.collections[0].override_hierarchy_create(scene, scene.view_layers[0], do_fully_editable=True)
+            scene.objects["Wall"].scale.z += lift
+        bpy.data.objects["Bench"].data.materials.append(material := bpy.data.materials.new("Poster"))
+        material.use_nodes = True
+        material.node_tree.nodes.new("ShaderNodeTexImage").image = bpy.data.images.load(f"//{version}/poster.png")
+        bpy.ops.wm.save_mainfile()
+        return studio.edit_set()
+
+    build("v1")
+    studio.bake()
+    studio = Studio(studio.folder.rename(tmp_path / "moved"), capfd)
+    for version, lift in [("v2", 0), *[("v2", 1), ("v1", 1)] * (how == "override")]:
+        shows = build(version, lift)
+        assert "edited" not in studio.bake("--update") and (studio.detour() > 1.1) == (version == "v2")
+        files = [each.filepath for each in (*bpy.data.libraries, *bpy.data.images)]
+        assert what_shows() == shows and files == [f"//{version}/env.blend", f"//{version}/poster.png"]
+
+
+@pytest.mark.parametrize("release", ["this", "first"])
+@pytest.mark.parametrize("other", ["EMPTY", "LINK_COPY", "FULL_COPY", "lighting"])
+def test_the_shot_s_scene_is_updated_whichever_is_active(studio, other, release):
+    studio.build()
+    studio.bake()
+    if release == "first":
+        del bpy.context.scene["vh_baked_in"]
+        for obj in bpy.data.objects:
+            obj.pop("vh_crowd", None)
+        as_the_first_release_left_it(studio)
+    bpy.ops.scene.new(type="NEW" if other == "lighting" else other)
+    bpy.context.scene.name = "A"
+    if other == "lighting":
+        bpy.context.scene.collection.children.link(bpy.data.collections["Crowd"])
+    held = len(bpy.context.scene.objects)
+    studio.save()
+    studio.build(wall=(0, 0, 0), frames=(1, 32))
+    studio.bake("--update")
+    own, active = bpy.data.scenes["Scene"], bpy.context.scene
+    assert studio.detour() > 1.1 and (own.frame_end, own.objects["Wall"].location.y) == (32, 0)
+    assert (active.name, len(active.objects), len(bpy.data.scenes)) == ("A", held, 2) and active.frame_end != 32

@@ -1,4 +1,4 @@
-"""Hashes of what a mesh, a material or an object is like now, by which a later bake knows that it was edited."""
+"""Hashes of what a baked mesh, material or object is like now, by which a later bake knows that it was edited."""
 
 import hashlib
 import zlib

@@ -33,9 +33,11 @@ from .properties import readable
 from .renamed_agents import follow_renames
 from .scene_copies import make_own
 from .scene_shot import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
+from .set_digests import key_of
 from .set_reader import frame_rate, read_set, set_unit
-from .set_records import Record, key_of, mark_blocks, read_record, scene_settings, set_blocks
-from .set_updates import fit_ground, remember_set, update_set
+from .set_records import Record, mark_blocks, read_record, scene_settings, set_blocks, write_record
+from .set_updates import fit_ground, folder_of, remember_set, update_set
+from .shot_scenes import as_the_user_left_it, enter_shot_scene
 from .sources import working_in
 from .stored_takes import baked_take, scene_shelf
 from .tracked_paths import track_all
@@ -48,7 +50,7 @@ def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tup
     """
     notices: list[str] = []
     if over and not (shot.scene and is_same_file(shot.scene, over)):
-        _open(over)
+        _open(over, shot)
         record = read_record(bpy.context.scene) or _record_old_bake(shot, over)
         timing, notices = update_set(bpy.context.scene, shot, record, partial(_load_set, shot))
         shot = replace(shot, frames=(*timing["frames"],), fps=timing["fps"])
@@ -65,8 +67,10 @@ def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tup
     return shot, replace(soup, scenery=replace(soup.scenery, warnings=(*notices, *soup.scenery.warnings)))
 
 
-def _open(blend: Path) -> None:
+def _open(blend: Path, bake_of: Shot | None = None) -> None:
     open_blend(blend)
+    if bake_of:
+        enter_shot_scene(bake_of)
     refuse_newer_crowd(bpy.context.scene, str(blend))
     if len(bpy.data.scenes) > 1:
         with readable():
@@ -106,7 +110,8 @@ def _record_old_bake(shot: Shot, blend: Path) -> Record:
     If either shot's `scene` still has those triangles, the bake came from it.
     """
     scene = bpy.context.scene
-    record, shots, digest = Record("?", {}, scene_settings(scene), {}), [shot], None
+    record = Record("?", {}, scene_settings(scene, folder_of(shot)), {}, scene.name, None)
+    shots, digest = [shot], None
     if archive := baked_take(scene):
         with suppress(InputError), archive.reading():
             header = archive.header
@@ -120,9 +125,9 @@ def _record_old_bake(shot: Shot, blend: Path) -> Record:
                 timing = {name: record.settings[name] for name in ("frames", "fps") if each.scene == shot.scene}
                 record = found._replace(source="?", settings=found.settings | timing)
                 break
-    _open(blend)
-    blocks = set_blocks(bpy.context.scene, all_blocks())
-    mark_blocks(block for block in blocks if not record.blocks or key_of(block) in record.blocks)
+    _open(blend, shot)
+    blocks, folder = set_blocks(bpy.context.scene, all_blocks()), folder_of(shot, record)
+    mark_blocks((block for block in blocks if not record.blocks or key_of(block, folder) in record.blocks), folder)
     return record
 
 
@@ -204,7 +209,9 @@ def bake_to_file(
     start = time.perf_counter()
     if bpy.data.filepath:
         track_all()
-    with replacing(output.resolve()) as scratch:
+    if record := read_record(bpy.context.scene):
+        write_record(bpy.context.scene, record, output)
+    with replacing(output.resolve()) as scratch, as_the_user_left_it():
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
         except RuntimeError as error:

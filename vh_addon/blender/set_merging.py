@@ -6,12 +6,13 @@ import bpy
 
 from ..plurals import first_few
 from .copies import SET_NAME
-from .digests import PLACEMENT
 from .ownership import disown
+from .set_digests import PLACEMENT
 from .set_records import Aspects, layers_in
+from .set_shapes import SHAPE, reshaped_unseen
 
 _ASIDE = "Set edited"
-_LOOKS = ("MATERIAL", "WORLD")
+_LOOKS = ("MATERIAL", "WORLD", "LIGHT")
 
 
 class SetMerger:
@@ -23,10 +24,12 @@ class SetMerger:
         self.blocks: dict[str, bpy.types.ID] = {}  # by key, as merged
         self._instead: dict[bpy.types.ID, bpy.types.ID | None] = {}  # by each block that goes
         self.aside: list[bpy.types.ID] = []
+        self.dropped: list[bpy.types.ID] = []  # edited materials and the like, which the set no longer uses
         self._overruled: list[str] = []
 
     def merge(self, base: dict[str, Aspects], mine: dict[str, Aspects], theirs: dict[str, Aspects]) -> None:
         changes = {}
+        mine, theirs = _with_unseen(self._mine, base, mine, theirs), _with_unseen(self._theirs, base, theirs, mine)
         for key in sorted(base.keys() | theirs.keys()):
             changes[key] = self._merge_block(key, base.get(key), mine.get(key), theirs.get(key))
         going = set(self._instead)
@@ -35,20 +38,21 @@ class SetMerger:
         for block, heir in self._instead.items():
             # Remapping searches the whole file, and most of the file's objects are only in its collections.
             needs = [each for each in users[block] if each not in going and not (block in incoming and _holds(each))]
-            if heir and needs:
+            if heir and (needs or block.override_library):
                 block.user_remap(heir)
             for child in needs if not heir else ():
                 if getattr(child, "parent", None) == block:
                     child.parent, child.matrix_world = None, child.matrix_world.copy()
         for key, block in self.blocks.items():
-            if block == self._theirs.get(key) and block.id_type == "COLLECTION" and block.is_editable:
+            if block == self._theirs.get(key) and block.id_type == "COLLECTION" and _is_open(block):
                 _empty(block)
         for key, block in self.blocks.items():
             if "homes" in changes[key]:
                 self._rehouse(block, mine.get(key, {}).get("homes", ()), theirs[key]["homes"])
         self._scene.view_layers[0].update()
+        keys = {block: key for key, block in self.blocks.items()}
         for layer in layers_in(self._scene.view_layers[0].layer_collection):
-            key = f"COLLECTION {layer.collection.get(SET_NAME)}"
+            key = keys.get(layer.collection, "")
             if "exclude" in changes.get(key, ()):
                 layer.exclude = theirs[key]["exclude"]
         for collection in [each for each in going - incoming if each.id_type == "COLLECTION"]:
@@ -63,21 +67,22 @@ class SetMerger:
         if not (old and mine):
             if not (new and theirs):
                 return set()
-            if theirs == was:  # the user deleted it
+            if was and not _edits(was, theirs) and theirs["homes"] == was["homes"]:  # the user deleted it
                 self._instead[new] = None
                 return set()
             self.blocks[key] = new
             return set(theirs)
         if not (new and theirs):
-            if old.id_type in _LOOKS or old.library:  # it goes by itself, unless the user wears it on something
+            if old.id_type not in ("OBJECT", "COLLECTION") or old.library:  # it goes by itself, unless still in use
                 self._rehouse(old, mine["homes"], [])
+                self.dropped += [old] * bool(_edits(was, mine))
                 return set()
             if _edits(was, mine) and old.id_type != "COLLECTION":
                 self._set_aside(old)
             self._instead[old] = None
             return set()
         taken = {name for name in theirs if theirs[name] not in (mine.get(name), (was or {}).get(name, ...))}
-        if taken & _edits(was, mine) and old.id_type in _LOOKS:
+        if taken & _edits(was, mine) and _is_look(old):
             self._overruled.append(f"'{old.name}'")
             taken = set()
         elif taken & _edits(was, mine) and old.id_type != "COLLECTION":
@@ -94,10 +99,12 @@ class SetMerger:
 
     def _set_aside(self, block: bpy.types.ID) -> None:
         copy = block.copy()
+        if copy.override_library:  # Blender would clear it away, as it is in no hierarchy
+            copy = copy.make_local(clear_liboverride=True)
         if getattr(copy, "data", None):
             copy.data = copy.data.copy()
         disown(copy)
-        copy[SET_NAME] = block[SET_NAME]
+        copy[SET_NAME] = block.get(SET_NAME, block.name)
         self.aside.append(copy)
 
     def _rehouse(self, block: bpy.types.ID, had: list[str], homes: list[str]) -> None:
@@ -106,29 +113,31 @@ class SetMerger:
             return collection.objects if block.id_type == "OBJECT" else collection.children
 
         for held in (members(key) for key in had if key not in homes):
-            if held.id_data.is_editable and held.get(block.name) == block:
+            if _is_open(held.id_data) and held.get(block.name) == block:
                 held.unlink(block)
         for held in map(members, homes):
-            if held.id_data.is_editable and held.get(block.name) != block:
+            if _is_open(held.id_data) and held.get(block.name) != block:
                 held.link(block)
 
     def finish(self, source: str) -> list[str]:
         """Returns notices. `source` names the file."""
         notices = []
+        self.aside += [block for block in self.dropped if not block.users]
         if self.aside:
             names = first_few([f"'{block[SET_NAME]}'" for block in self.aside])
-            collection = bpy.data.collections.new(_ASIDE)
-            collection.use_fake_user = True
             for block in self.aside:
                 block.name = f"{block.pop(SET_NAME)[:50]} edited"
-                if block.id_type == "OBJECT":
-                    collection.objects.link(block)
-                else:
-                    block.use_fake_user = True
+                block.use_fake_user = block.id_type != "OBJECT"
+            where = f"under names such as '{self.aside[0].name}': see"
+            if objects := [block for block in self.aside if block.id_type == "OBJECT"]:
+                collection = bpy.data.collections.new(_ASIDE)
+                collection.use_fake_user = True
+                for obj in objects:
+                    collection.objects.link(obj)
+                where = f"in no scene, in the collection '{collection.name}': link it from"
             notices.append(
                 f"{source} and the baked file differ in {names}, and you had changed that here. The crowd now walks "
-                f"the set of {source}. Yours stay in the file, in no scene, in the collection '{collection.name}': "
-                "link it from the Outliner's Blender File view."
+                f"the set of {source}. Yours stay in the file, {where} the Outliner's Blender File view."
             )
         if self._overruled:
             notices.append(
@@ -136,6 +145,29 @@ class SetMerger:
                 f"stay in use: append from {source} to have the others."
             )
         return notices
+
+
+def _with_unseen(
+    blocks: dict[str, bpy.types.ID], base: dict[str, Aspects], side: dict[str, Aspects], other: dict[str, Aspects]
+) -> dict[str, Aspects]:
+    """One side's aspects. A change that shows only in an object's shape counts as one of its data and its settings."""
+    found = {key: {name: value for name, value in each.items() if name != SHAPE} for key, each in side.items()}
+    for key in reshaped_unseen(blocks, base, side):
+        if side[key][SHAPE] != other.get(key, {}).get(SHAPE):
+            found[key] |= dict.fromkeys(("data", "rest"), side[key][SHAPE])
+    return found
+
+
+def _is_look(block: bpy.types.ID) -> bool:
+    """A material or a world, or a picture or a node group that only such use."""
+    if block.id_type in ("IMAGE", "NODETREE"):
+        return all(map(_is_look, bpy.data.user_map(subset=[block])[block] - {block}))
+    return block.id_type in _LOOKS
+
+
+def _is_open(collection: bpy.types.Collection) -> bool:
+    """Whether what it holds can be changed."""
+    return collection.is_editable and not collection.override_library
 
 
 def _holds(user: bpy.types.ID) -> bool:
@@ -155,7 +187,7 @@ def _empty(collection: bpy.types.Collection) -> None:
 
 def _copy_aspect(name: str, source: bpy.types.ID, target: bpy.types.ID) -> None:
     if name == "placement":
-        for each in ("rotation_mode", *PLACEMENT[:-1]):
+        for each in PLACEMENT:
             setattr(target, each, getattr(source, each))
     elif source.id_type == "COLLECTION" and name in source.bl_rna.properties and target.is_editable:
         setattr(target, name, getattr(source, name))
