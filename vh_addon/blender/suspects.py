@@ -125,7 +125,8 @@ def _gather(parts: list[Part]) -> Iterator[_Suspect]:
             corners = part.corners[chosen]
             if _plan(corners) < _LEAST_TILE:
                 continue
-            is_airy = _may_be_air(clue) and (is_sheet(corners, _HILLSIDE) or is_hull(corners))
+            is_wide = np.ptp(corners[..., :2], axis=(0, 1)).min() >= _WIDE
+            is_airy = _may_be_air(clue) and (is_sheet(corners, _HILLSIDE) or (is_wide and is_hull(corners)))
             if is_airy or (clue.wet > 0 and is_flat_topped(corners)):
                 alike[clue].append(((number, chosen), corners))
     for clue, found in alike.items():

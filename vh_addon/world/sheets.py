@@ -9,10 +9,11 @@ from ..arrays import Flags, Floats, Ints
 from .plumb import crossed, crossings, normals_of
 
 # Metres.
-_FINEST, _FLUSH, _STEP, _BANK = 0.2, 0.025, 0.36, 1.5
+_SPACING, _BESIDE, _STOREY = 0.5, 0.1, 4.0
+_FLUSH, _STEP, _BANK = 0.025, 0.36, 1.5
 _LEAST_BED, _DEEPEST_BED, _HEAD = 0.2, 10.0, 2.2
 _ABOVE_A_PLACE = 0.5
-_MOST_ACROSS = 64  # soundings
+_LEAST_ACROSS, _MOST_ACROSS = 3, 64  # soundings
 
 
 class Land(NamedTuple):
@@ -65,21 +66,34 @@ def is_hull(corners: Floats) -> bool:
     )
 
 
-def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> Iterator[Lie]:
-    """For each sheet's triangles. The set is sounded once for them all."""
-    sizes = np.array([_bounds(sheet) for sheet in sheets])
-    rest = land.corners[land.sheet < 0]
+def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
+    """For each sheet's triangles. The set is sounded once for all that are on a storey."""
+    rest, lies = land.corners[land.sheet < 0], [Lie()] * len(sheets)
     reach = _bounds(rest if len(rest) else land.corners)
+    lows, highs = (end(end(*land.corners[:, :2, 2].T), land.corners[:, 2, 2]) for end in (np.minimum, np.maximum))
+    levels = np.array([(sheet[..., 2].min(), sheet[..., 2].max()) for sheet in sheets])
+    storeys = levels[:, 1] // _STOREY
+    for storey in np.unique(storeys):
+        numbers = np.flatnonzero(storeys == storey).tolist()
+        is_near = (highs >= levels[numbers].min() - _DEEPEST_BED) & (lows <= levels[numbers].max() + _BANK)
+        found = _sound({number: sheets[number] for number in numbers}, land, np.flatnonzero(is_near), reach, spots)
+        for number, lie in zip(numbers, found):
+            lies[number] = lie
+    return lies
+
+
+def _sound(sheets: dict[int, Floats], land: Land, faces: Ints, reach: Floats, spots: Floats) -> Iterator[Lie]:
+    sizes = [_bounds(sheet) for sheet in sheets.values()]
     grids = [_grid(bounds, reach) for bounds in sizes]
     near = [spots[((spots[:, :2] >= low) & (spots[:, :2] <= high)).all(axis=1)] for low, high in sizes]
     points = [np.concatenate([grid.reshape(-1, 2), own[:, :2]]) for grid, own in zip(grids, near)]
     firsts = np.cumsum([0, *map(len, points)])
-    met, heights, faces = crossed(land.corners, np.concatenate(points))
-    order = met.argsort()
-    for number, rows in enumerate(np.split(order, np.searchsorted(met[order], firsts[1:-1]))):
-        rows = rows[land.sheet[faces[rows]] != number]
-        soundings = _Soundings(met[rows] - firsts[number], heights[rows], faces[rows])
-        yield _lie(sheets[number], points[number], grids[number].shape[:2], near[number], soundings, land)
+    met, heights, hit = crossed(land.corners[faces], np.concatenate(points))
+    order, faces = met.argsort(), faces[hit]
+    runs = np.split(order, np.searchsorted(met[order], firsts[1:-1]))
+    for (number, sheet), run, first, own, grid, on in zip(sheets.items(), runs, firsts, points, grids, near):
+        rows = run[land.sheet[faces[run]] != number]
+        yield _lie(sheet, own, grid.shape[:2], on, _Soundings(met[rows] - first, heights[rows], faces[rows]), land)
 
 
 class _Soundings(NamedTuple):
@@ -100,10 +114,11 @@ def _bounds(corners: Floats) -> Floats:
 def _grid(bounds: Floats, reach: Floats) -> Floats:
     """(rows, columns, 2), with a border. A sea is sounded only where the rest of the set is."""
     low, high = np.maximum(bounds[0], reach[0] - 2), np.minimum(bounds[1], reach[1] + 2)
-    size = np.maximum(high - low, _FINEST)
-    counts = np.minimum(np.ceil(size / _FINEST), _MOST_ACROSS)
+    size = np.maximum(high - low, _BESIDE)
+    counts = np.ceil(size / _SPACING).clip(_LEAST_ACROSS, _MOST_ACROSS)
     # Off the middle of each cell, so as not to meet both triangles of a square.
-    x, y = (low[n] + (np.arange(-1, counts[n] + 1) + (0.47, 0.53)[n]) * size[n] / counts[n] for n in range(2))
+    inner = ((np.arange(counts[n]) + (0.47, 0.54)[n]) * size[n] / counts[n] for n in range(2))
+    x, y = (start + np.array([-_BESIDE, *own, end + _BESIDE]) for start, own, end in zip(low, inner, size))
     return np.stack(np.meshgrid(x, y), axis=-1)
 
 
