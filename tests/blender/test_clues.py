@@ -259,6 +259,26 @@ def test_the_lowest_shell_is_the_ground_where_there_is_no_other():
     assert len(corners) == 800 and corners[..., 2] == pytest.approx(np.sin(corners[..., 0] / 3), abs=1e-4)
 
 
+def test_a_label_on_shells_holds_for_the_floor_under_them(tmp_path, capsys):
+    look = noisy("TexVoronoi", "Grass")
+    for name, size, x in (("Bed", (2, 4), -1.5), ("Lawn", (2, 26), 1.5)):
+        for height in (0.1, 0.2, 0.3):
+            wearing(add_plane(name, size, (x, 0, height)), look)
+    ground = {"grass": {"material": "Grass", "cost": 1.1}, "bed": {"object": "Bed", "cost": "never"}}
+    paths, report, _ = simulate(tmp_path, capsys, spawn=(-5, 0, 0, 1), ground=ground)
+    assert report["arrived"] == 3 and not paths[..., 2].any()
+    assert np.abs(paths[np.abs(paths[..., 0] + 1.5) < 0.8, 1]).min() > 1.9
+
+
+def test_a_winding_river_in_a_wide_valley():
+    bpy.data.objects.remove(bpy.data.objects["Floor"])
+    add_terrain("Land", lambda x, y: np.minimum(0.4 * np.abs(x - 3 * np.sin(y / 3)) - 0.7, 0)).scale = 5, 5, 1
+    points = [(5 * (3 * np.sin(y / 3) + side), 5 * y, -0.25) for y in range(-10, 11) for side in (-1.5, 1.5)]
+    faces = [(n, n + 1, n + 3, n + 2) for n in range(0, 40, 2)]
+    wearing(add_faces("Curve", points, faces), principled(Alpha=0.3, **GLOSS))
+    assert verdict("Curve") == "water"
+
+
 def test_a_sheer_room_round_the_people_keeps_its_walls():
     walls = rod(12, 3, 8)
     wearing(add_shape("Cylinder", walls[1:-1]), principled(Alpha=0.15))

@@ -62,8 +62,10 @@ def _wetness(name: str, material: str, look: Look, is_whole: bool) -> float:
     if hints.says_frozen(name) or hints.says_frozen(material) or (is_whole and hints.says_glass(name)):
         return 0
     own, other = hints.water_hint(name), hints.water_hint(material)
-    is_tinted = look.is_clear and not look.is_cut and (look.is_blue or look.opacity > _SHEER)
-    points = 2 if look.refracts else is_tinted + look.is_glossy * (1 if look.is_bumpy or look.is_blue else 0.5)
+    is_tinted = look.is_clear and not look.is_cut and (look.is_blue or look.is_glossy or look.opacity > _SHEER)
+    points = (
+        2 if look.refracts else is_tinted + look.is_glossy * (1 if look.is_bumpy or look.is_blue or is_tinted else 0.5)
+    )
     points += look.is_blue
     # A pool's name is no clue to which of its materials is the water.
     points += max(own if is_whole or look.is_clear else 0, other)

@@ -137,7 +137,7 @@ class SolidReader:
             Substance.CLEAR
         )
         names = [evaluated.original.name, *(slot.name for slot in evaluated.material_slots)]
-        suspects = self._substances.suspects(source, evaluated, (substances <= SOLIDS) & (labels < 0))
+        suspects = self._substances.suspects(source, evaluated, substances <= SOLIDS)
         may_be_wet = bool(suspects) or substances.max(initial=0) > Substance.PUDDLE
         is_open = may_be_wet and any(map(says_open_water, names))
         is_sown = is_instance or bool(_sowing(source))

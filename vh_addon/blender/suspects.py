@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..world.plumb import highest_at, normals_of
+from ..arrays import Flags, Floats, Ints
+from ..world.plumb import crossed, highest_at, normals_of
 from ..world.sheets import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
 from .clues import Clue
 from .solids import Part, Solids
@@ -21,6 +21,7 @@ _TOUCH = np.array([0.05, 0.05, 0.12])  # metres between the tiles or the layers 
 _THICKEST_PANE, _WIDE, _TALLEST_SHELLS = 0.12, 3.0, 1.0  # metres
 _HILLSIDE = 0.6  # the least that its unit normal rises
 _STACK = 2.5  # layers
+_ROOT_GAP, _MOST_ROOTS = 0.4, 250_000
 
 
 @dataclass
@@ -57,6 +58,7 @@ def settle_suspects(solids: Solids, spots: Floats) -> list[str]:
             if is_shells:
                 chosen = chosen if lie.hovers else chosen & _are_above(part.corners, suspect.corners)
                 solids.plants[part.source] = max(solids.plants.get(part.source, 0), lie.depth)
+                solids.roots += _roots(part.corners[chosen], part.labels[chosen])
             else:
                 substance = Substance.NAMED_WATER if points >= _WATER else Substance.HAZE
                 solids.others.append(part.only(chosen)._replace(substance=substance, unsound=0))
@@ -68,7 +70,7 @@ def settle_suspects(solids: Solids, spots: Floats) -> list[str]:
 
 def _water_points(suspect: _Suspect, lie: Lie, spots: int) -> float:
     clue, corners = suspect.clue, suspect.corners
-    is_stood_on = lie.spots > 0 and 2 * lie.spots >= spots
+    is_stood_on = lie.spots > 0 and 2 * lie.spots >= spots and (clue.is_opaque or not lie.is_sunk)
     if clue.wet <= 0 or (is_stood_on and not clue.names_water) or not all(map(is_flat_topped, suspect.pieces)):
         return 0
     thickness = 0 if is_sheet(corners) else float(np.ptp(corners[..., 2]))
@@ -104,6 +106,18 @@ def _is_mist(suspect: _Suspect, lie: Lie, spots: Floats) -> bool:
     return bool(holds_people or is_bank)
 
 
+def _roots(corners: Floats, labels: Ints) -> list[tuple[Floats, Ints]]:
+    """Points all over the shells that have a label, which the floor under them takes."""
+    corners, labels = corners[labels >= 0], labels[labels >= 0]
+    if not len(corners):
+        return []
+    low, high = corners.min(axis=(0, 1))[:2], corners.max(axis=(0, 1))[:2]
+    gap = max(_ROOT_GAP, float(np.prod(high - low) / _MOST_ROOTS) ** 0.5)
+    points = np.stack(np.meshgrid(*map(np.arange, low + gap / 2, high, (gap, gap))), axis=-1).reshape(-1, 2)
+    met, heights, faces = crossed(corners, points)
+    return [(np.column_stack([points[met], heights]), labels[faces])]
+
+
 def _are_above(corners: Floats, others: Floats) -> Flags:
     middles = corners.mean(axis=1)
     return np.isfinite(highest_at(others, middles, middles[:, 2] - 1e-3))
@@ -122,6 +136,7 @@ def _gather(parts: list[Part]) -> Iterator[_Suspect]:
     alike = defaultdict(list)
     for number, part in enumerate(parts):
         for clue, chosen in part.suspects:
+            chosen = chosen if clue.is_grass else chosen & (part.labels < 0)  # a label says that it is floor
             corners = part.corners[chosen]
             if _plan(corners) < _LEAST_TILE:
                 continue

@@ -154,7 +154,7 @@ def _lie(sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, f
         is_flush=bool((~is_higher & (tops[border] >= -_FLUSH)).sum() > 0.05 * is_border.sum()),
         is_near_floor=bool((np.abs(tops[border]) <= _STEP).any()),
         is_laid=bool((depths <= 2 * _FLUSH).mean() > 0.8),
-        has_bed=bool(((depths > _LEAST_BED) & (depths < _DEEPEST_BED)).mean() > 0.5),
+        has_bed=bool(((depths > _LEAST_BED) & (depths < _DEEPEST_BED)).mean() > 0.3),
         hovers=bool(len(sounded) > 0.3 * len(depths) and _FLUSH < np.median(sounded) < _HEAD),
         depth=float(np.median(sounded)) if len(sounded) else 0.0,
         layers=len(own) / is_on.sum(),
