@@ -17,6 +17,7 @@ Relief = Callable[[Floats], Floats]  # the height at each point; far below where
 HIPS_IN = 0.12  # metres from the edge
 _NOTHING = -1e3
 _PITCH, _MOST_SAMPLES = 0.025, 2e5  # metres between samples, unless that makes too many
+_DENSE = 20_000  # triangles, for which smaller tiles pay
 _BRIDGE = 0.028  # metres; half of the widest gap between slats
 _DROP = 0.1  # metres below a seat at which it has ended
 _LEVEL = 0.06  # metres by which a seat may be uneven; what rises more is an arm or a back
@@ -46,7 +47,8 @@ def _below(corners: Floats, ceiling: float) -> Floats:
 
 
 def _relief_of(corners: Floats, half: complex) -> Relief:
-    cell, reach = max(0.01, abs(half) / 2000), np.array([half.real, half.imag]) + 0.1
+    finest = 0.01 if len(corners) < _DENSE else 0.002
+    cell, reach = max(finest, abs(half) / 2000), np.array([half.real, half.imag]) + 0.1
     tiles = find_tiles(corners, np.ones(len(corners), np.bool_), cell, reach, -reach)
     ground = sort_into_tiles(corners, cell, tiles)
 
@@ -184,4 +186,10 @@ def places_along(edges: Edges, along: Floats, width: float) -> Edges:
     wanted = (along.min() + along.max()) / 2 + (np.arange(count) - (count - 1) / 2) * width
     nearest = np.array([abs(along - each).argmin() for each in wanted])
     places = edges.at(nearest)
-    return places._replace(points=places.points + 1j * places.outwards * (wanted - along[nearest]))
+    # An edge may be ragged, so its direction is the commonest under the sitter.
+    turns = [
+        np.median(np.angle(edges.outwards[abs(edges.points - point) < _HALF_ROOM] / way))
+        for point, way in zip(places.points, places.outwards)
+    ]
+    ways = places.outwards * np.exp(1j * np.array(turns))
+    return places._replace(points=places.points + 1j * ways * (wanted - along[nearest]), outwards=ways)

@@ -1,5 +1,6 @@
 """What there is to sit on: the height of a seat behind someone, and the places on an object."""
 
+import hashlib
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
@@ -164,7 +165,10 @@ class _Furniture:
 
     def _rows(self, corners: Floats) -> list[Edges]:
         """The places along each edge at the height of its seats, the best edge first."""
-        edges, pitch = find_edges(corners, self._half, self._ceiling)
+        # A hall has hundreds of one chair. Adding 0 makes -0.0 and 0.0 alike.
+        corners, half, ceiling = corners.round(4) + 0.0, complex(np.round(self._half, 4)), round(self._ceiling, 2)
+        key = "seat edges", hashlib.sha256(corners.tobytes()).digest(), half, ceiling
+        edges, pitch = self._crowd.world.remembered(key, lambda: find_edges(corners, half, ceiling))
         rises = edges.heights - self._feet(edges)[:, 2]
         fit = (rises > _LOWEST - 0.005) & (rises < _HIGHEST + 0.005)
         if not fit.any():
