@@ -129,3 +129,61 @@ def test_a_downloaded_characters_clips_are_judged_against_the_set(tmp_path, data
     text += f"characters: {{man: {{file: '{file}', clips: {{act: {clip}}}}}}}"
     found = problems(tmp_path, text, "bake", "-o", tmp_path / "out.blend", do="{repeat: {play: act}}")
     assert sorted({problem["kind"] for problem in found} & {"wall", "seat", "air"}) == kinds
+
+
+def baked_kinds(folder, character, do="", more=""):
+    text = STAND.replace("DO", ", character: oneDO").replace("48", "120") + f"characters: {{one: {character}}}\n{more}"
+    found = problems(folder, text, "bake", "-o", folder / "out.blend", do=do)
+    return sorted({problem["kind"] for problem in found} & {"wall", "hit", "seat", "air"})
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("mode", ["actions", "instances"])
+@pytest.mark.parametrize(("x", "kinds"), [(3, []), (1, ["seat"])])
+def test_a_seated_idle_needs_a_seat(tmp_path, data, x, kinds, mode):
+    deck()
+    add_box("Bench", (0.5, 1, 0.42), (x, 0, 1))
+    man = f"{{file: '{data}/characters/AnimationLibrary_Godot_Standard.gltf', clips: {{idle: Sitting_Idle_Loop}}}}"
+    assert baked_kinds(tmp_path, man, more=f"leave_out: Bench\noutput: {{mode: {mode}}}") == kinds
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("top", "kinds"), [(0.42, []), (2, ["wall"])])
+def test_a_replay_that_idles_seated_may_be_within_its_seat(tmp_path, data, top, kinds):
+    deck()
+    add_box("Block", (0.4, 1, top), (3, 0, 1))
+    (tmp_path / "t.csv").write_text("id,time,x,y,z\n1,0,3,0,1\n1,3,3,0,1\n")
+    file = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    text = STAND.split("places")[0] + "groups: [{name: a, replay: t.csv, character: man}]\n"
+    text += f"characters: {{man: {{file: '{file}', clips: {{idle: Sitting_Idle_Loop}}}}}}"
+    found = problems(tmp_path, text, "bake", "-o", tmp_path / "out.blend")
+    assert sorted({problem["kind"] for problem in found} & {"wall", "hit"}) == kinds
+    assert bool(found) == bool(kinds)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("trouble", "kinds"), [("edge", ["air"]), ("gate", ["hit"])])
+def test_one_whom_a_clip_leaves_lying_needs_floor_and_room_from_then_on(tmp_path, data, trouble, kinds):
+    new_scene()
+    add_box("Deck", (0.8 if trouble == "edge" else 8, 8, 0.1), (3, 0, 0.9))
+    if trouble == "gate":
+        key(add_box("Gate", (0.05, 1, 2)), "location", {90: (2.2, 3, 1), 110: (2.2, 0, 1)})
+    man = f"{{file: '{data}/characters/AnimationLibrary_Godot_Standard.gltf', clips: {{act: Death01}}}}"
+    assert baked_kinds(tmp_path, man, "{play: act}") == kinds
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize(("wall", "end", "kinds"), [(0.8, 4, ["wall"]), (1.7, 4, []), (None, 0.26, ["air"])])
+def test_a_creature_is_as_long_as_it_looks(tmp_path, data, wall, end, kinds):
+    new_scene().objects["Floor"].location.z = -3
+    add_box("Deck", (8, 4, 0.1), (end - 1, 0, 0.9))
+    if wall:
+        add_box("Wall", (0.1, 3, 3), (3 + wall, 0, 1))
+    assert baked_kinds(tmp_path, f"{{file: '{data}/characters/Fox.glb', clips: auto}}") == kinds
+
+
+def test_a_door_of_the_scene_that_shuts_on_a_sitter_is_a_hit(tmp_path):
+    deck()
+    key(add_box("Door", (0.05, 1, 2)), "location", {20: (2.6, 1.5, 1), 40: (2.6, 0, 1)})
+    (problem,) = problems(tmp_path, do="{start_seated: , height: 0}")
+    assert problem["kind"] == "hit" and "'Door'" in problem["message"]

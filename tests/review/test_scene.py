@@ -297,3 +297,51 @@ def test_key_poses_that_sit_need_a_seat_too():
     (problem,) = acting("{perform: perch}", more=PERCH, posed=True)
     assert problem["kind"] == "seat" and "sits on nothing" in problem["message"]
     assert acting("{perform: perch}", bench(0.45), more=PERCH, posed=True) == []
+
+
+def on_a_stage(do, behind, height=1.8, posed=False, more=""):
+    """One person at x = 0 who faces +X, on a stage that ends so far behind."""
+    text = f"""
+    places: {{mark: {{points: [[0, 0, 0]], facing: 0}}}}
+    groups: [{{name: a, count: 1, spawn: mark, height: {height}, do: {do}}}]
+    {more}"""
+    return found(Play(text, 4, block(-behind, -4, 6, 4, 0, bottom=-5), floor(z=-5)).take, posed)
+
+
+@pytest.mark.parametrize("height", [1.1, 1.8, 4])
+@pytest.mark.parametrize(("room", "kinds"), [(0.3, ["air"]), (0.58, ["air"]), (0.82, [])])
+def test_one_who_falls_back_over_an_edge_lies_on_air_unless_only_the_head_hangs_over(height, room, kinds):
+    problems = on_a_stage("fall", room * height, height)
+    assert [problem["kind"] for problem in problems] == kinds
+    assert all("lies on air" in problem["message"] for problem in problems)
+
+
+def test_a_fall_on_boards_with_cracks_is_no_problem():
+    text = "places: {a: {points: [[0.1, 0, 0]], facing: 0}}\ngroups: [{name: a, count: 1, spawn: a, do: fall}]"
+    assert found(Play(text, 3, *(floor(left, -2, left + 0.22, 2) for left in np.arange(-3, 3, 0.3))).take) == []
+
+
+@pytest.mark.parametrize("posed", [False, True])
+def test_one_who_sits_astride_a_back_rest_is_found(posed):
+    (problem,) = acting("{start_seated: , height: 0.45}", bench(0.45), block(-0.28, -1, -0.24, 1, 0.8), posed=posed)
+    assert problem["kind"] == "wall" and "thighs or waist through 'part 2'" in problem["message"]
+
+
+@pytest.mark.parametrize("skill", ["kick", "{kick: left}"])
+def test_only_the_kick_that_reaches_a_wall_is_found(skill):
+    near, far = wall((0.5, 1.5), (0.5, 2.5)), wall((0.95, 3.5), (0.95, 4.5))
+    (problem,) = acting(skill, near, far, count=3, posed=True)
+    assert (problem["kind"], problem["at"][1]) == ("wall", 2) and "a leg in 'part 1'" in problem["message"]
+
+
+def test_a_kick_at_a_ball_or_over_an_edge_is_no_problem():
+    ball = "objects: {ball: {size: [0.22, 0.22, 0.22], at: [0.45, 0, 0], round: true}}"
+    assert acting("kick", more=ball, posed=True) == []
+    assert on_a_stage("kick", 0.3, posed=True) == []
+
+
+@pytest.mark.parametrize(("do", "x"), [("fall", -1.2), ("{start_seated: , height: 0}", -0.3)])
+def test_a_gate_that_shuts_on_one_who_is_down_is_a_hit(do, x):
+    gate = f"objects: {{gate: {{size: [0.05, 1, 2], keys: {{50: [{x}, 2, 0, 0], 60: [{x}, 0, 0, 0]}}}}}}"
+    (problem,) = acting(do, more=gate)
+    assert problem["kind"] == "hit" and "'gate'" in problem["message"] and 56 <= problem["frames"][0] <= 60

@@ -1,13 +1,11 @@
-"""Trunks and heads that a clip or a skill takes out of the upright: into the scene, or down onto no seat.
+"""Bodies that a clip or a skill takes out of the upright: into the scene, or down onto no seat or floor.
 
 Posing everyone again would double a bake, and instances and kept rigs are not posed at all. So each act is posed once
 for each body, and that is put wherever the act is played. Only those who then seem to be in trouble are posed too.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,81 +13,69 @@ from ..arrays import Flags, Floats
 from ..body.actors import Person
 from ..body.cast import Role
 from ..body.performance import pose_agent
-from ..body.skeleton import ANKLE, CHEST, HEAD, JOINTS, KNEE, NECK, PELVIS
+from ..body.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS
 from ..body.skills.stances import seated_hips
-from ..crowd.gestures import POSTURE
 from ..crowd.holds import HAND_SKILLS
 from ..crowd.state import STEP
 from ..crowd.take import Take
 from .markers import markers_of
-from .postures import Looks, looks_at, through, unseated
+from .postures import Looks, looks_at, overhanging, through, unseated
 from .solids import UP, Solids
-from .spells import Spells, Trouble
-from .statures import feet_of
+from .spells import NOTHING, Spells, Trouble, spells_of
+from .statures import feet_of, turned
+from .turns import UPRIGHT, Likeness, Turn, speeds_of, turns_of
 
-_SKILLS = ("perform", "play", "jump")  # that move the trunk, besides sitting and falling
 _MOST_POSED = 200  # to make sure; a crowd with more in trouble is judged by the likeness
 _MOST_LOOKS = 100_000  # at one act
-# The rest are shares of the height.
-_UPRIGHT = 0.1  # from the middle line, within which a trunk is judged with the path
-_CROWN, _LOW, _LIFT = 0.03, 0.3, 0.05
-_SEAT_BEHIND, _SHIN, _SEATED_HIPS = 0.14, 0.2, (0.2, 0.42)
 _SITTING_STILL = 1.0  # seconds
-
-
-class _Turn(NamedTuple):
-    """One agent's playing of an act."""
-
-    agent: int
-    start: float
-    end: float
+_RECLINED = 0.5  # of `_uprightness`
+_WALKING = 0.25  # m/s, above which the legs are the gait's
+# The points of a pose.
+_SPINE, _HIPS, _KNEES, _ANKLES, _BALLS = [0, 1, 2, 3], [4, 5], [6, 7], [8, 9], [10, 11]
+# The rest are shares of the height.
+_CROWN, _LOW, _LIFT = 0.03, 0.3, 0.05
+_HUMAN_HIPS = 0.52
+_SEAT_BEHIND, _SHIN, _SEATED_HIPS = 0.14, 0.2, (0.2, 0.42)
+_STANCE = 0.15  # from the middle line, within which legs are judged with the path
+_KERB = 0.15  # what is lower is stepped over, or is a ball to kick
+_BEARING, _HOVERING = 0.16, 0.3  # a joint that is lower than the first needs a floor within the second
 
 
 def acting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
     spare = _MOST_POSED
-    for turns in _turns(take, judged, roles).values():
+    for likeness, turns in turns_of(take, judged, roles).items():
         model = max(turns, key=lambda turn: turn.end - turn.start)
-        found = list(_judge(take, solids, heights, roles, model, turns))
-        suspects = {agent for spells in found for agent in spells.agents.tolist()}
+        found = list(_judge(take, solids, heights, roles, likeness, model, turns))
+        suspects = {agent for spells in found for agent in spells.agents[spells.troubles != Trouble.POSED].tolist()}
         own = [turn for turn in turns if turn.agent in suspects]
         if len(turns) == 1 or len(own) > spare:
             yield from found
             continue
         spare -= len(own)
+        yield from (spells for spells in found if Trouble.POSED in spells.troubles)
         for turn in own:
-            yield from _judge(take, solids, heights, roles, turn, [turn])
-
-
-def _turns(take: Take, judged: Flags, roles: Sequence[Role]) -> dict[Hashable, list[_Turn]]:
-    """By all that shapes the act."""
-    found: dict[Hashable, list[_Turn]] = defaultdict(list)
-    for agent in sorted({*take.plays, *take.gestures}) if roles else ():
-        gestures, player = take.gestures.get(agent, ()), roles[agent].player
-        acts: list[tuple[Hashable, float, float]] = [(play.clip, *play[1:]) for play in take.plays.get(agent, ())]
-        acts += [
-            ((each.skill, each.detail, each.parts, round(each.numbers.get("cycle", 0), 1)), each.start, each.end)
-            for each in gestures
-            if each.skill in _SKILLS
-        ]
-        for act, start, end in acts if judged[agent] and isinstance(player.actor, Person) else ():
-            if end > 0 and start < take.shot.seconds:
-                turn = _Turn(agent, max(start, 0), min(end, take.shot.seconds))
-                # What began in the pre-roll shows only its end.
-                found[id(player), act, _posture(take, turn), round(min(start, 0), 1)].append(turn)
-    return found
+            yield from _judge(take, solids, heights, roles, likeness, turn, [turn])
 
 
 def _judge(
-    take: Take, solids: Solids, heights: Floats, roles: Sequence[Role], model: _Turn, turns: Sequence[_Turn]
-) -> Iterator[Spells]:
+    take: Take, solids: Solids, heights: Floats, roles: Sequence[Role], likeness: Likeness, model: Turn,
+    turns: Sequence[Turn],
+) -> Iterator[Spells]:  # fmt: skip
     """As if all moved like the model."""
     if (joints := _joints(take, roles[model.agent], model)) is None:
         return
-    joints = joints / heights[model.agent]
-    line, posture = _trunk(joints), _posture(take, model)
-    sits = _sits(joints) & (not posture)
-    leaves = (np.hypot(line[..., 0], line[..., 1]).max(axis=1) > _UPRIGHT) | (line[:, -1, 2] > 1)
-    if not (leaves | sits).any():
+    actor, joints = roles[model.agent].player.actor, joints / heights[model.agent]
+    assert isinstance(actor, Person)
+    body = actor.rig.body
+    legginess = min(body.hip_height / body.height / _HUMAN_HIPS, 1)  # a cartoon stands as low as a human sits
+    sits = _sits(joints / legginess) & (not likeness.posture)
+    seated = bool(sits.any() or likeness.posture == "sit_down")
+    trunk, legs = _trunk(joints), _legs(joints, seated)
+    leaves = (_spread(trunk) > UPRIGHT) | (trunk[:, -1, 2] > 1) | sits
+    speeds = speeds_of(take, model.agent)
+    stands = speeds[(round(model.start / STEP) + np.arange(len(joints))).clip(0, len(speeds) - 1)] < _WALKING
+    strays = (_spread(legs) > _STANCE) & stands & (not likeness.posture)
+    if not (leaves | strays).any():
         return
     agents, starts, ends = np.array(turns).T
     looks = looks_at(take, agents.astype(int), starts, ends, int((ends - starts).sum() / STEP / _MOST_LOOKS) + 1)
@@ -98,33 +84,35 @@ def _judge(
     def placed(points: Floats, when: Flags) -> tuple[Looks, Floats]:
         some = Looks(*(column[when[moments]] for column in looks))
         sized = points[moments[when[moments]]] * heights[some.agents, None, None]
-        turned = _turned(sized, take.headings[some.steps, some.agents])
-        return some, feet_of(take, some.steps, some.agents)[:, None] + turned
+        facing = turned(sized, take.headings[some.steps, some.agents])
+        return some, feet_of(take, some.steps, some.agents)[:, None] + facing
 
-    yield through(solids, *placed(line, leaves), Trouble.ACTING, heights, bool(sits.any() or posture == "sit_down"))
+    yield through(solids, *placed(trunk, leaves), Trouble.ACTING, heights, seated)
+    yield through(solids, *placed(legs, strays), Trouble.LEG, heights, seated)
+    rests = (leaves | strays) & stands & ~sits & (not likeness.posture)
+    yield _unborne(solids, *placed(joints, rests), _on_the_floor(joints)[moments[rests[moments]]], heights)
     if sits.any():
-        actor, hips = roles[model.agent].player.actor, joints[:, 1]
-        assert isinstance(actor, Person)
-        flesh = seated_hips(actor.rig.body, np.nan)[2] / actor.rig.body.height
+        hips, flesh = joints[:, _SPINE[0]], seated_hips(body, np.nan)[2] / body.height
         under, behind = hips * (1, 1, 0), hips * (1, 1, 0) - (1, 0, 0)
         some, points = placed(np.stack([under, behind, hips - 1.5 * flesh * UP], axis=1), sits)
         backwards = (points[:, 1] - points[:, 0]) / heights[some.agents, None]
-        yield unseated(solids, some, points[:, 0], backwards, (points[:, 2] - points[:, 0])[:, 2])
+        none = Trouble.IDLE_SEAT if likeness.is_idle else Trouble.NO_SEAT
+        yield unseated(solids, some, points[:, 0], backwards, (points[:, 2] - points[:, 0])[:, 2], none)
+        firsts, lasts = np.diff(some.rows, prepend=-1) != 0, np.diff(some.rows, append=-1) != 0
+        yield spells_of(Trouble.POSED, some.agents[firsts], some.steps[firsts], some.lasts[lasts], NOTHING)
 
 
-def _posture(take: Take, turn: _Turn) -> str:
-    """The skill that has it sitting or lying meanwhile, if any."""
-    held = (each for each in take.gestures.get(turn.agent, ()) if POSTURE in each.parts)
-    return next((each.skill for each in held if each.start < turn.end and turn.start < each.end), "")
+def _unborne(solids: Solids, looks: Looks, joints: Floats, low: Flags, heights: Floats) -> Spells:
+    """`low` marks the joints that the pose lays on the floor. A head or the legs may hang over an edge."""
+    rows, borne = np.nonzero(low)[0], np.zeros_like(low)
+    borne[low] = solids.bear(joints[low], _HOVERING * heights[looks.agents[rows]], looks.steps[rows])
+    pelvis, chest, _, head = (low & ~borne)[:, _SPINE].T
+    afloat = (chest & head) | (pelvis & ~borne[:, _SPINE[1]]) | (low.any(axis=1) & ~borne.any(axis=1))
+    return overhanging(looks, afloat)
 
 
-def _turned(points: Floats, headings: Floats) -> Floats:
-    level = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * headings)[:, None]
-    return np.stack([level.real, level.imag, points[..., 2]], axis=-1)
-
-
-def _joints(take: Take, role: Role, turn: _Turn) -> Floats | None:
-    """(steps, 6, 3) through a turn, forwards, left and up from the path: knees, pelvis, chest, neck, brow, ankles."""
+def _joints(take: Take, role: Role, turn: Turn) -> Floats | None:
+    """(steps, 12, 3) through a turn, forwards, left and up from the path. The spine is pelvis, chest, neck and brow."""
     agent = turn.agent
     if not take.presence(agent).any():
         return None
@@ -140,27 +128,56 @@ def _joints(take: Take, role: Role, turn: _Turn) -> Floats | None:
     def joint(*choices: int) -> Floats:
         return next(by_name[JOINTS[each]] for each in choices if JOINTS[each] in by_name)
 
-    knees, ankles = ((joint(left) + joint(right)) / 2 for left, right in (KNEE, ANKLE))
     spine = joint(PELVIS), joint(CHEST, NECK, HEAD, PELVIS), joint(NECK, CHEST, HEAD, PELVIS), joint(HEAD, NECK, PELVIS)
-    joints = _turned(np.stack([knees, *spine, ankles], axis=1), -headings)
+    legs = *map(joint, (*HIP, *KNEE, *ANKLE)), *map(joint, BALL, ANKLE)
+    joints = turned(np.stack([*spine, *legs], axis=1), -headings)
     frames = np.arange(turn.start, turn.end + STEP / 2, STEP) * take.shot.frame_rate
     return joints[np.rint(frames).astype(int).clip(0, len(joints) - 1)]
 
 
+def _spread(line: Floats) -> Floats:
+    return np.asarray(np.hypot(line[..., 0], line[..., 1]).max(axis=1))
+
+
 def _trunk(joints: Floats) -> Floats:
     """From the knees to the crown. What lies low is lifted, as a body may press into the ground or a seat."""
-    line, spine = joints[:, :5].copy(), joints[:, 4] - joints[:, 1]
+    line = np.concatenate([joints[:, _KNEES].mean(axis=1, keepdims=True), joints[:, _SPINE]], axis=1)
+    spine = line[:, 4] - line[:, 1]
     line[:, 4] += _CROWN * spine / np.linalg.norm(spine, axis=1, keepdims=True).clip(1e-6)
     line[..., 2] += _LIFT * (line[..., 2] < _LOW)
     return line
 
 
+def _legs(joints: Floats, seated: bool) -> Floats:
+    """From one foot to the other, by the hips. Toes may go under things, and a sitter's shins against its seat."""
+    hips, knees, ankles, balls = (joints[:, pair] for pair in (_HIPS, _KNEES, _ANKLES, _BALLS))
+    feet = [] if seated else [ankles, np.where(balls[..., 2:] > _KERB, balls, ankles)]
+    left, right = np.stack([hips, knees, *feet], axis=2).swapaxes(0, 1)
+    line = np.concatenate([left[:, ::-1], right], axis=1)
+    line[..., 2] = np.maximum(line[..., 2] + _LIFT * (line[..., 2] < _LOW), _KERB)
+    return line
+
+
+def _uprightness(joints: Floats) -> Floats:
+    """1 for a trunk that stands, and 0 for one that is level."""
+    spine = joints[:, _SPINE[-1]] - joints[:, _SPINE[0]]
+    return np.asarray(spine[:, 2] / np.linalg.norm(spine, axis=1).clip(1e-6))
+
+
+def _on_the_floor(joints: Floats) -> Flags:
+    """A stout body's spine is well above the floor that it lies on."""
+    low, spine = joints[..., 2] < _BEARING, joints[:, _SPINE, 2]
+    low[:, _SPINE] |= ((_uprightness(joints) < _RECLINED) & (spine.max(axis=1) < _LOW))[:, None]
+    return low
+
+
 def _sits(joints: Floats) -> Flags:
     """When the hips rest low, and with the chest so far behind upright shins that only a seat could hold them there."""
-    knees, pelvis, chest, _, _, ankles = joints.swapaxes(0, 1)
+    pelvis, chest = joints[:, _SPINE[:2]].swapaxes(0, 1)
+    knees, ankles = (joints[:, pair].mean(axis=1) for pair in (_KNEES, _ANKLES))
     behind = np.hypot(*((pelvis + chest) / 2 - ankles)[:, :2].T) > _SEAT_BEHIND
     low = (pelvis[:, 2] > _SEATED_HIPS[0]) & (pelvis[:, 2] < _SEATED_HIPS[1])
-    sits = behind & low & (knees[:, 2] > _SHIN) & (chest[:, 2] > pelvis[:, 2] + _UPRIGHT)
+    sits = behind & low & (knees[:, 2] > _SHIN) & (_uprightness(joints) > _RECLINED)
     if not sits.any():
         return sits
     sits &= np.abs(pelvis[:, 2] - np.median(pelvis[sits, 2])) < 0.015

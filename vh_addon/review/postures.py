@@ -28,6 +28,10 @@ _LYING = np.linspace(0, 0.92, 12)  # shares of the height, from the heels
 _HIPS = 5  # of those points
 _BED = 0.55  # metres, of the highest thing that one can fall back onto
 _OVERHEAD = 0.7  # of the height
+_SLUMP = 0.7  # of the height: a fall lays the body on any ground that is so near the level of its feet
+_CHEST = 0.72  # of the height, from the heels
+_KNEE = 0.27  # of the height
+_LEAP = 0.4  # seconds
 
 
 class Looks(NamedTuple):
@@ -82,6 +86,14 @@ def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heigh
     return _spells(looks, trouble, objects[np.arange(len(objects)), (objects != NOTHING).argmax(axis=1)], heights)
 
 
+def overhanging(looks: Looks, afloat: Flags) -> Spells:
+    """Of those that are `afloat` for longer than a leap or a turn takes."""
+    runs = np.cumsum(~afloat | (np.diff(looks.rows, prepend=-1) != 0))
+    seconds = np.bincount(runs, afloat * (looks.lasts + 1 - looks.steps))[runs] * STEP
+    _, agents, steps, lasts = (column[afloat & (seconds >= _LEAP)] for column in looks)
+    return spells_of(Trouble.OVERHANG, agents, steps, lasts, NOTHING)
+
+
 def _spells(looks: Looks, trouble: Trouble, objects: Ints, heights: Floats) -> Spells:
     found = spells_of(trouble, looks.agents, looks.steps, looks.lasts, objects, heights[looks.agents])
     return Spells(*(column[objects != NOTHING] for column in found))
@@ -108,6 +120,13 @@ def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Seq
     for low in points[:, _HIPS::3].swapaxes(0, 1):
         high = low + np.outer(np.maximum(feet[:, 2] + _OVERHEAD * sizes - low[:, 2], 0), UP)
         yield _spells(looks, Trouble.LYING, solids.in_still_set(low, high).objects, heights)
+    # The head may hang over an edge, and the hips or the chest may span a gap.
+    seat, chest, head = (
+        solids.bear(feet + share * lengths, _SLUMP * sizes, looks.steps)
+        for share in (_LYING[_HIPS], _CHEST, _LYING[-1])
+    )
+    _, agents, steps, lasts = (column[~chest & ~(seat & head)] for column in looks)
+    yield spells_of(Trouble.FALLEN_OFF, agents, steps, lasts, NOTHING, heights[agents])
 
 
 def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
@@ -123,7 +142,11 @@ def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: S
     spine = under - 0.5 * flesh[:, None] * backwards
     line = np.stack([feet + chests, spine + chests, spine + crowns], axis=1)
     yield through(solids, looks, line, Trouble.SEATED, heights, True)
-    yield unseated(solids, looks, under, backwards, hips - flesh)
+    # The thighs are taken as level, and clear of any seat that will do.
+    laps = np.outer(np.maximum(hips + (_CUSHION + 0.01 - flesh).clip(0), _KNEE * heights[looks.agents]), UP)
+    line = np.stack([feet + laps, spine + laps, spine + np.maximum(chests, laps)], axis=1)
+    yield through(solids, looks, line, Trouble.LAP, heights, True)
+    yield unseated(solids, looks, under, backwards, hips - flesh, Trouble.NO_SEAT)
 
 
 def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[Role]) -> Floats:
@@ -141,7 +164,9 @@ def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[Role]) -
     return found
 
 
-def unseated(solids: Solids, looks: Looks, under: Floats, backwards: Floats, wanted: Floats) -> Spells:
+def unseated(
+    solids: Solids, looks: Looks, under: Floats, backwards: Floats, wanted: Floats, missing: Trouble
+) -> Spells:
     """`under` is below the hips, at the height of the feet. `wanted` is the height above that of a seat that fits."""
     tops, length = under + np.outer(wanted + _ARMREST, UP), wanted + _ARMREST + _CUSHION
     tried = [
@@ -156,7 +181,7 @@ def unseated(solids: Solids, looks: Looks, under: Floats, backwards: Floats, wan
         wrong[wrong] = ~solids.may_hold(points[wrong], looks.steps[wrong])
     highest = np.where(np.isfinite(seats), seats, -1).argmax(axis=0), best[1]
     seat, objects = seats[highest], np.array([met.objects for met in tried])[highest]
-    troubles = np.select([seat > wanted, seat > _LOWEST_SEAT], [Trouble.HIGH_SEAT, Trouble.LOW_SEAT], Trouble.NO_SEAT)
-    none = troubles == Trouble.NO_SEAT
+    troubles = np.select([seat > wanted, seat > _LOWEST_SEAT], [Trouble.HIGH_SEAT, Trouble.LOW_SEAT], missing)
+    none = troubles == missing
     objects, seat = np.where(none, NOTHING, objects), np.where(none, wanted, seat)
     return Spells(*(column[wrong] for column in (troubles, looks.agents, looks.steps, looks.lasts, objects, seat)))

@@ -8,6 +8,7 @@ from ..body.cast import Role
 from ..crowd.take import Take
 from .acts import acting
 from .collisions import in_objects, in_the_set, walled_in
+from .creatures import long_bodies
 from .findings import Findings
 from .moving_floors import on_moving_floors
 from .postures import lying, sitting
@@ -20,5 +21,5 @@ def against_the_scene(take: Take, heights: Floats, roles: Sequence[Role]) -> Ite
     solids = Solids(take)
     bodies = take, solids, are_judged(take), heights
     upright = (check(*bodies) for check in (in_the_set, walled_in, in_objects, on_moving_floors))
-    posed = (check(*bodies, roles) for check in (lying, sitting, acting))
+    posed = (check(*bodies, roles) for check in (lying, sitting, acting, long_bodies))
     return findings_of(take, chain(*upright, *posed), solids.names, solids.first_moving)

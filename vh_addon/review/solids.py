@@ -21,6 +21,8 @@ from .spells import NOTHING
 UP = np.array([0.0, 0.0, 1.0])
 _NONE_IGNORED = np.empty(0, np.bool_)
 _MOST_TILES_ACROSS = 256
+_FURNITURE = 1.5  # metres, of the highest chair or table
+_ROUND_ABOUT = 0.09 * np.array([(0, 0, 0), (1, 0.6, 0), (-1, -0.6, 0), (-0.6, 1, 0), (0.6, -1, 0)])  # to span a crack
 
 
 class Met(NamedTuple):
@@ -101,6 +103,10 @@ class Solids:
         self.blocking = make_table(take.shot, world.movers).responses[:, len(take.shot.groups) :] != PASS  # by group
         self.seen = np.array([each.track.solid and each.thing.show for each in world.movers], np.bool_)
         self._outlines = np.array([bool(each.thing.object) for each in world.movers], np.bool_)  # of unknown shapes
+        # By step, those that may be a chair or a table, with room for a sitter within their bounds.
+        is_still = (np.diff(self.boxes, axis=0, append=self.boxes[-1:]) == 0).all(axis=2)
+        doors = np.array([each.thing.door is not None for each in world.movers], np.bool_)
+        self._furniture = self._outlines & ~doors & (is_still | (self.boxes[..., HEIGHT] < _FURNITURE))
         for gestures in take.gestures.values() if tracks else ():
             for hold in holds_of(gestures):  # what is in a hand is in nobody's way
                 held = (steps * STEP >= hold.taking.start) & (steps * STEP <= (hold.leaving or hold).end)
@@ -123,8 +129,9 @@ class Solids:
     def in_the_way(self, starts: Floats, ends: Floats, steps: Ints, agents: Ints, seated: bool) -> Met:
         """Of all that these agents may not pass through. One who is `seated` may be within the box round a chair."""
         met, groups = self.in_set(starts, ends, steps), self._take.groups[agents]
-        for box in np.flatnonzero(self.blocking.any(axis=0) & ~(self._outlines & seated)).tolist():
-            shares = np.where(self.blocking[groups, box], self._in_box(box, starts, ends, steps), np.inf)
+        for box in np.flatnonzero(self.blocking.any(axis=0)).tolist():
+            blocks = self.blocking[groups, box] & ~(self._furniture[steps, box] & seated)
+            shares = np.where(blocks, self._in_box(box, starts, ends, steps), np.inf)
             met = met.or_sooner(shares, self.first_box + box)
         return met
 
@@ -134,6 +141,15 @@ class Solids:
         for box in np.flatnonzero(self.seen).tolist():
             met = met.or_sooner(self._in_box(box, starts, ends, steps), self.first_box + box)
         return met
+
+    def bear(self, points: Floats, reaches: Floats, steps: Ints) -> Flags:
+        """Whether anything that renders is within reach above or below each point."""
+        borne = np.zeros(len(points), np.bool_)
+        for aside in _ROUND_ABOUT:
+            if len(rows := np.flatnonzero(~borne)):
+                middles, reach = points[rows] + aside, np.outer(reaches[rows], UP)
+                borne[rows] = np.isfinite(self.in_sight(middles + reach, middles - reach, steps[rows]).shares)
+        return borne
 
     def may_hold(self, points: Floats, steps: Ints) -> Flags:
         """Whether each point is within the bounds of something whose real shape is not known, and may be a seat."""

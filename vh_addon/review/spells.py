@@ -14,6 +14,7 @@ from .findings import Findings, frames_of, who
 
 NOTHING = -1
 _PAUSE = round(0.5 / STEP)
+_SEATING = round(2 / STEP)  # to get into a seat, or out of it
 
 
 class Trouble(IntEnum):
@@ -26,9 +27,16 @@ class Trouble(IntEnum):
     ACTING = 4
     HEAD = 5
     AIR = 6
-    NO_SEAT = 7
-    LOW_SEAT = 8
-    HIGH_SEAT = 9
+    FALLEN_OFF = 7
+    OVERHANG = 8
+    IDLE_SEAT = 9
+    NO_SEAT = 10
+    LOW_SEAT = 11
+    HIGH_SEAT = 12
+    LAP = 13
+    LEG = 14
+    LONG_BODY = 15
+    POSED = 16  # none: it sits in a clip, and is judged by that pose rather than as a post
 
 
 class Spells(NamedTuple):
@@ -74,6 +82,24 @@ _WORDS = {
         "Raise that, lower its `height`, or send it another way."
     ),
     Trouble.AIR: "{who} stands on air on frame {frame}: the set has no floor at its feet. {remedy}",
+    Trouble.FALLEN_OFF: (
+        "{who} lies on air on frame {frame}, as it falls back over an edge. "
+        "Leave {height:.1f} m of floor behind it, or turn it."
+    ),
+    Trouble.OVERHANG: (
+        "{who} rests on air on frame {frame}: its body reaches out past the floor. Keep it further from the edge."
+    ),
+    Trouble.LAP: "{who} sits with its thighs or waist through '{name}' on frame {frame}. Move its mark, or turn it.",
+    Trouble.LEG: "{who} has a leg in '{name}' on frame {frame}, in a clip or skill. Give it more room there.",
+    Trouble.LONG_BODY: (
+        "{who} has its head or rump in '{name}' on frame {frame}. "
+        "Give it more room there, or give its group a larger `radius`."
+    ),
+    Trouble.IDLE_SEAT: (
+        "{who} sits on nothing on frame {frame}: its `idle` clip is a seated one, and plays wherever it stops. "
+        "Put a seat {height:.2f} m high on its spot, and name that in `leave_out` so that it may be there. Or give "
+        "the clip another role, and `play` it at a seat."
+    ),
     Trouble.NO_SEAT: (
         "{who} sits on nothing on frame {frame}. Put a seat {height:.2f} m high behind its heels, turn it to face "
         "away from the seat, or give `sit_down` a `height` of 0 to sit on the floor."
@@ -87,10 +113,11 @@ _WORDS = {
         "lower it, or give `sit_down` that `height`."
     ),
 }
+_ON_AIR = Trouble.AIR, Trouble.FALLEN_OFF, Trouble.OVERHANG
 _KINDS = {
     Trouble.ADRIFT: "adrift",
-    Trouble.AIR: "air",
-    **dict.fromkeys((Trouble.NO_SEAT, Trouble.LOW_SEAT, Trouble.HIGH_SEAT), "seat"),
+    **dict.fromkeys(_ON_AIR, "air"),
+    **dict.fromkeys((Trouble.IDLE_SEAT, Trouble.NO_SEAT, Trouble.LOW_SEAT, Trouble.HIGH_SEAT), "seat"),
 }
 
 
@@ -98,7 +125,10 @@ def findings_of(take: Take, found: Iterable[Spells], names: Sequence[str], movin
     """`names` from number `moving` on are of objects that move."""
     if not (parts := [each for each in found if len(each.agents)]):
         return
-    spells = _joined(Spells(*map(np.concatenate, zip(*parts))), names)
+    spells = _without_sitters(Spells(*map(np.concatenate, zip(*parts))))
+    if not len(spells.agents):
+        return
+    spells = _joined(spells, names)
     kinds = np.array([_KINDS.get(trouble, "") for trouble in Trouble])[spells.troubles]
     kinds = np.where(kinds == "", np.where(spells.objects >= moving, "hit", "wall"), kinds)
     for kind in np.unique(kinds).tolist():
@@ -108,13 +138,22 @@ def findings_of(take: Take, found: Iterable[Spells], names: Sequence[str], movin
         yield Findings(kind, own.agents, frames, describe, np.maximum(seconds, 0.1), "s", 0.5)
 
 
+def _without_sitters(spells: Spells) -> Spells:
+    """A seated clip may have its hips over its path, which is then rightly within the seat."""
+    kept, posts = spells.troubles != Trouble.POSED, spells.troubles == Trouble.BODY
+    for row in np.flatnonzero(~kept & np.isin(spells.agents, spells.agents[posts])).tolist():
+        meanwhile = (spells.firsts >= spells.firsts[row] - _SEATING) & (spells.lasts <= spells.lasts[row] + _SEATING)
+        kept &= ~(posts & (spells.agents == spells.agents[row]) & meanwhile)
+    return Spells(*(column[kept] for column in spells))
+
+
 def _joined(spells: Spells, names: Sequence[str]) -> Spells:
     """Those of one agent and one object become one, unless a pause parts them."""
     used, objects = np.unique(spells.objects, return_inverse=True)
     # The instances of one object have one name.
     named = [names[number] if number != NOTHING else "" for number in used.tolist()]
     objects = np.unique(named, return_inverse=True)[1][objects]
-    keys = (spells.agents.astype(np.int64) * len(used) + objects) * 2 + (spells.troubles == Trouble.AIR)
+    keys = (spells.agents.astype(np.int64) * len(used) + objects) * 2 + np.isin(spells.troubles, _ON_AIR)
     order = np.lexsort((spells.firsts, keys))
     spells, keys = Spells(*(column[order] for column in spells)), keys[order]
     # With the keys far apart on one time line, a spell that starts after all before it have ended is a new one.

@@ -44,3 +44,9 @@ def feet_of(take: Take, steps: Ints, agents: Ints) -> Floats:
     points = take.positions[steps, agents].astype(np.float64)
     drop_to_surface(take.world.ground, floor_reach(take), points)
     return points
+
+
+def turned(points: Floats, headings: Floats) -> Floats:
+    """(n, points, 3), each row about the vertical."""
+    level = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * headings)[:, None]
+    return np.stack([level.real, level.imag, points[..., 2]], axis=-1)

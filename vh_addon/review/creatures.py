@@ -1,0 +1,68 @@
+"""Bodies that are longer than the post that stands for them: their ends in the scene, or out over an edge."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..body.cast import Role, gathered
+from ..body.creature import Creature
+from ..body.kinematics import Chain, Hinges, Pins
+from ..crowd.state import STEP
+from ..crowd.take import Take
+from ..world.ground import drop_to_surface
+from .postures import Looks, looks_at, overhanging, through
+from .solids import Solids
+from .spells import Spells, Trouble
+from .statures import feet_of, turned
+
+_MOST_LOOKS = 200_000  # at one kind of creature
+_SNOUT = 0.6  # of the skin's reach beyond the foremost bone; the rest may graze a wall
+_BACK = 0.55  # of the height
+_FEET = 0.4  # of the length between its ends' feet, from the middle
+_SLOPE_REACH = 0.35  # metres that the ground under an end may be higher or lower, besides half the length
+
+
+def long_bodies(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+    beasts = [agent for agent, role in enumerate(roles) if isinstance(role.player.actor, Creature) and judged[agent]]
+    for creature, rows in gathered(roles[agent].player.actor for agent in beasts).items():
+        assert isinstance(creature, Creature)
+        agents, seconds = np.array(beasts)[rows], take.shot.seconds
+        every = int(len(agents) * seconds / STEP / _MOST_LOOKS) + 1
+        looks = looks_at(take, agents, np.zeros(len(agents)), np.full(len(agents), seconds + STEP), every)
+        yield from _judge(take, solids, heights, creature, looks)
+
+
+def _judge(take: Take, solids: Solids, heights: Floats, creature: Creature, looks: Looks) -> Iterator[Spells]:
+    scales, headings = heights[looks.agents] / creature.size[2], take.headings[looks.steps, looks.agents]
+    feet, lengths = feet_of(take, looks.steps, looks.agents), creature.size[1] * scales
+    ahead = turned(np.outer(lengths, (1, 0, 0))[:, None], headings)[:, 0]
+    # It tips to span the ground under its feet.
+    front, back = ends = np.array([feet + ahead / 2, feet - ahead / 2])
+    drop_to_surface(take.world.ground, _SLOPE_REACH + float(lengths.max(initial=0)) / 2, ends.reshape(-1, 3))
+    pitches, middles = np.arctan2((front - back)[:, 2], lengths).clip(-0.9, 0.9), (front + back) / 2
+    side_on = _line(creature) * (scales * np.exp(1j * pitches))[:, None]
+    line = middles[:, None] + turned(np.stack([side_on.real, 0 * side_on.real, side_on.imag], axis=-1), headings)
+    yield through(solids, looks, line, Trouble.LONG_BODY, heights, False)
+    reaches = _SLOPE_REACH + lengths / 2
+    fore, hind = (solids.bear(feet + way * _FEET * ahead, reaches, looks.steps) for way in (1, -1))
+    yield overhanging(looks, ~(fore & hind))
+
+
+def _line(creature: Creature) -> Floats:
+    """From the rump to the snout as it walks, in complex numbers: forwards, and up. A tail may brush a wall."""
+    bones, channels = creature.bones, next(loop for loop in creature.loops if loop.speed).channels
+    chain, still = Chain(bones, list(range(len(bones.names)))), np.zeros((len(channels.turns), 3))
+    pins = Pins(chain.rows[:-1], np.zeros((len(bones.names), 3)))
+    hinges = Hinges(np.empty((0, 2), np.int64), np.empty((0, 2, 4)))
+    _, behind, up = chain.play(still, still, 1.0, channels, pins, hinges).points.mean(axis=1).T
+    _, length, height = creature.size
+    line = [_BACK * height * 1j - length / 2, _BACK * height * 1j]
+    # Of the bones that carry skin, and are no part of a leg.
+    raised = np.flatnonzero((creature.reaches > 0) & (up > 0.3 * height))
+    if len(raised):
+        head = raised[behind[raised].argmin()]
+        skull = up[head] * 1j - behind[head]
+        # The reach is the same every way, so it says nothing of a body that is taller than it is long.
+        line += [skull, skull + _SNOUT * min(creature.reaches[head], max(skull.real, 0))]
+    return np.array(line)
