@@ -299,13 +299,13 @@ def test_key_poses_that_sit_need_a_seat_too():
     assert acting("{perform: perch}", bench(0.45), more=PERCH, posed=True) == []
 
 
-def on_a_stage(do, behind, height=1.8, posed=False, more=""):
+def on_a_stage(do, behind, height=1.8, posed=False, drop=5):
     """One person at x = 0 who faces +X, on a stage that ends so far behind."""
     text = f"""
     places: {{mark: {{points: [[0, 0, 0]], facing: 0}}}}
     groups: [{{name: a, count: 1, spawn: mark, height: {height}, do: {do}}}]
-    {more}"""
-    return found(Play(text, 4, block(-behind, -4, 6, 4, 0, bottom=-5), floor(z=-5)).take, posed)
+    """
+    return found(Play(text, 4, block(-behind, -4, 6, 4, 0, bottom=-drop), floor(z=-drop)).take, posed)
 
 
 @pytest.mark.parametrize("height", [1.1, 1.8, 4])
@@ -314,6 +314,16 @@ def test_one_who_falls_back_over_an_edge_lies_on_air_unless_only_the_head_hangs_
     problems = on_a_stage("fall", room * height, height)
     assert [problem["kind"] for problem in problems] == kinds
     assert all("lies on air" in problem["message"] for problem in problems)
+
+
+@pytest.mark.parametrize(("drop", "kinds"), [(1, ["air"]), (0.2, [])])
+def test_a_fall_off_a_low_stage_is_found_but_not_one_off_a_kerb(drop, kinds):
+    assert [problem["kind"] for problem in on_a_stage("fall", 0.9, drop=drop)] == kinds
+
+
+def test_a_fall_down_a_stair_is_no_problem():
+    text = "places: {a: {points: [[3.9, 0, 2.04]], facing: 0}}\ngroups: [{name: a, count: 1, spawn: a, do: fall}]"
+    assert found(Play(text, 3, floor(), stairs()).take) == []
 
 
 def test_a_fall_on_boards_with_cracks_is_no_problem():

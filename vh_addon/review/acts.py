@@ -28,7 +28,7 @@ from .turns import UPRIGHT, Likeness, Turn, speeds_of, turns_of
 _MOST_POSED = 200  # to make sure; a crowd with more in trouble is judged by the likeness
 _MOST_LOOKS = 100_000  # at one act
 _SITTING_STILL = 1.0  # seconds
-_RECLINED = 0.5  # of `_uprightness`
+_RECLINED = 0.7  # of `_uprightness`
 _WALKING = 0.25  # m/s, above which the legs are the gait's
 # The points of a pose.
 _SPINE, _HIPS, _KNEES, _ANKLES, _BALLS = [0, 1, 2, 3], [4, 5], [6, 7], [8, 9], [10, 11]

@@ -25,11 +25,10 @@ _BUTTOCKS = (0.0, -0.1, 0.08)  # metres behind the hip joints, at any of which a
 _ARMREST = 0.5  # metres above the seat's proper height, from which the real one is looked for
 _LOWEST_SEAT = 0.1  # metres; what is lower is the floor
 _LYING = np.linspace(0, 0.92, 12)  # shares of the height, from the heels
-_HIPS = 5  # of those points
+_HIPS, _CHEST = 5, 8  # of those points
 _BED = 0.55  # metres, of the highest thing that one can fall back onto
 _OVERHEAD = 0.7  # of the height
-_SLUMP = 0.7  # of the height: a fall lays the body on any ground that is so near the level of its feet
-_CHEST = 0.72  # of the height, from the heels
+_SLUMP = 0.22  # of the height, that the floor may drop away under a back
 _KNEE = 0.27  # of the height
 _LEAP = 0.4  # seconds
 
@@ -121,10 +120,7 @@ def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Seq
         high = low + np.outer(np.maximum(feet[:, 2] + _OVERHEAD * sizes - low[:, 2], 0), UP)
         yield _spells(looks, Trouble.LYING, solids.in_still_set(low, high).objects, heights)
     # The head may hang over an edge, and the hips or the chest may span a gap.
-    seat, chest, head = (
-        solids.bear(feet + share * lengths, _SLUMP * sizes, looks.steps)
-        for share in (_LYING[_HIPS], _CHEST, _LYING[-1])
-    )
+    seat, chest, head = (solids.bear(line[point], _SLUMP * sizes, looks.steps) for point in (_HIPS, _CHEST, -1))
     _, agents, steps, lasts = (column[~chest & ~(seat & head)] for column in looks)
     yield spells_of(Trouble.FALLEN_OFF, agents, steps, lasts, NOTHING, heights[agents])
 

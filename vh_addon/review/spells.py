@@ -83,7 +83,7 @@ _WORDS = {
     ),
     Trouble.AIR: "{who} stands on air on frame {frame}: the set has no floor at its feet. {remedy}",
     Trouble.FALLEN_OFF: (
-        "{who} lies on air on frame {frame}, as it falls back over an edge. "
+        "{who} falls back over an edge, and on frame {frame} lies on air or through that edge. "
         "Leave {height:.1f} m of floor behind it, or turn it."
     ),
     Trouble.OVERHANG: (
