@@ -1,6 +1,7 @@
 """`--update` follows the shot's `scene`, and keeps what was done in the baked file."""
 
 import json
+import shutil
 
 import bpy
 import numpy as np
@@ -37,6 +38,7 @@ class Studio:
         operators = {
             "blend": bpy.ops.wm.save_as_mainfile,
             "obj": bpy.ops.wm.obj_export,
+            "fbx": bpy.ops.export_scene.fbx,
             "glb": bpy.ops.export_scene.gltf,
         }
         operators[name.rpartition(".")[2]](filepath=str(self.folder / name))
@@ -313,3 +315,68 @@ def test_the_shot_s_scene_is_updated_whichever_is_active(studio, other, release)
     own, active = bpy.data.scenes["Scene"], bpy.context.scene
     assert studio.detour() > 1.1 and (own.frame_end, own.objects["Wall"].location.y) == (32, 0)
     assert (active.name, len(active.objects), len(bpy.data.scenes)) == ("A", held, 2) and active.frame_end != 32
+
+
+def test_the_set_gets_back_data_that_the_user_stopped_using_and_loses_a_material(studio):
+    def add_nodes(name):
+        tree = bpy.data.node_groups.get("Shift") or moving_tree("Shift")
+        tree.nodes["Move"].inputs["Translation"].default_value.y = -9
+        bpy.data.objects[name].modifiers.new("Nodes", "NODES").node_group = tree
+
+    studio.build(more=lambda: add_nodes("Bench"))
+    studio.bake()
+    bpy.data.objects["Bench"].modifiers.clear()
+    bpy.data.objects["Wall"].hide_set(True)
+    studio.save()
+    studio.edit_set(lambda: add_nodes("Wall"), lambda: bpy.data.objects["Wall"].data.materials.clear())
+    assert "edited" not in studio.bake("--update") and studio.detour() > 1.1
+    wall = bpy.data.objects["Wall"]
+    assert not (wall.material_slots or bpy.data.objects["Bench"].modifiers) and wall.hide_get()
+
+
+def test_a_copy_of_the_set_in_another_folder_links_its_own_library(studio):
+    for version, y in (("v1", 9), ("v2", 0)):
+        (studio.folder / version).mkdir()
+        studio.build(f"{version}/env.blend", wall=(0, y, 0))
+    studio.build("v1/set.blend", wall=None)
+    with bpy.data.libraries.load(str(studio.folder / "v1/env.blend"), link=True, relative=True) as (_, to):
+        to.collections = ["Walls"]
+    bpy.context.scene.collection.children.link(to.collections[0])
+    bpy.ops.wm.save_mainfile()
+    shutil.copy(studio.folder / "v1/set.blend", studio.folder / "v2")
+    studio.bake(name="v1/set.blend")
+    studio.bake("--update", name="v2/set.blend")
+    assert studio.detour() > 1.1 and [each.filepath for each in bpy.data.libraries] == ["//v2/env.blend"]
+
+
+@pytest.mark.parametrize("name", ["set.obj", "set.glb", "set.fbx"])
+def test_an_imported_set_keeps_its_one_picture_and_the_work_on_its_material(studio, name):
+    def more():
+        bpy.data.images.new("Poster", 2, 2).save(filepath=str(studio.folder / "poster.png"))
+        (brick := bpy.data.materials["Brick"]).use_nodes = True
+        picture = brick.node_tree.nodes.new("ShaderNodeTexImage")
+        picture.image = bpy.data.images.load(str(studio.folder / "poster.png"))
+        brick.node_tree.links.new(picture.outputs[0], brick.node_tree.nodes["Principled BSDF"].inputs[0])
+
+    studio.build(name, more=more)
+    studio.bake(name=name)
+    pictures, bpy.data.materials["Brick"].pass_index = names("images"), 3
+    studio.save()
+    for y in (5, 0):
+        studio.build(name, wall=(0, y, 0), more=more)
+        assert "edited" not in studio.bake("--update", name=name) and names("images") == pictures != []
+    assert studio.detour() > 1.1 and bpy.data.objects["Wall"].active_material.pass_index == 3
+
+
+def test_the_set_s_gravity_and_the_numbers_that_its_drivers_read_are_followed(studio):
+    def change():
+        bpy.context.scene["height"], bpy.context.scene.gravity.z = 5.0, -1
+        bpy.context.scene.rigidbody_world.time_scale = 0.5
+
+    studio.build(more=lambda: [PIECES[name](name) for name in ("driver", "rigid_body")])
+    for name in ("driver", "rigid_body"):
+        bpy.data.objects[name].location.y = 12
+    bpy.ops.wm.save_mainfile()
+    studio.bake()
+    shows = studio.edit_set(change)
+    assert "edited" not in studio.bake("--update") and what_shows() == shows

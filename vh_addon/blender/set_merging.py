@@ -12,6 +12,7 @@ from .set_records import Aspects, layers_in
 from .set_shapes import SHAPE, reshaped_unseen
 
 _ASIDE = "Set edited"
+_PLACED = ("OBJECT", "COLLECTION")
 _LOOKS = ("MATERIAL", "WORLD", "LIGHT")
 
 
@@ -68,12 +69,13 @@ class SetMerger:
             if not (new and theirs):
                 return set()
             if was and not _edits(was, theirs) and theirs["homes"] == was["homes"]:  # the user deleted it
-                self._instead[new] = None
+                if new.id_type in _PLACED:  # other data goes by itself, unless something new uses it
+                    self._instead[new] = None
                 return set()
             self.blocks[key] = new
             return set(theirs)
         if not (new and theirs):
-            if old.id_type not in ("OBJECT", "COLLECTION") or old.library:  # it goes by itself, unless still in use
+            if old.id_type not in _PLACED or old.library:  # it goes by itself, unless still in use
                 self._rehouse(old, mine["homes"], [])
                 self.dropped += [old] * bool(_edits(was, mine))
                 return set()
@@ -198,9 +200,15 @@ def _keep_slots(source: bpy.types.Object, target: bpy.types.Object, data: bpy.ty
     slots = [(slot.link, slot.material) for slot in source.material_slots]
     if target.data != data and getattr(target.data, "id_type", None) == getattr(data, "id_type", None):
         target.data = data
-    for _ in slots[len(target.material_slots) :] if hasattr(target.data, "materials") else ():
-        target.data.materials.append(None)
+    if hasattr(target.data, "materials") and target.data.is_editable:
+        for _ in slots[len(target.material_slots) :]:
+            target.data.materials.append(None)
+        for _ in target.data.materials[len(slots) :]:
+            target.data.materials.pop()
+        if target.material_slots and not slots:  # popping the last one leaves its slot
+            target.data.materials.clear()
     for slot, (link, material) in zip(target.material_slots, slots):
-        if slot.material != material:
+        if (slot.link, slot.material) != (link, material):
             slot.link = link
-            slot.material = material
+            if slot.material != material:
+                slot.material = material

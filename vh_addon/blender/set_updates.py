@@ -19,7 +19,7 @@ from .evaluation import rendering_objects
 from .foreign_scripts import muted_drivers
 from .importing import all_blocks, block_ids, blocks_besides
 from .ownership import GIVEN_NAME, baked_crowds
-from .set_digests import KINDS
+from .set_digests import KINDS, relative_path
 from .set_merging import SetMerger
 from .set_reader import set_unit
 from .set_records import (
@@ -41,11 +41,12 @@ from .understudies import sources_shown
 _TIMING = ("frames", "fps")
 
 
-def source_print(shot: Shot) -> str:
-    """What a .blend links stays in its own files."""
+def _source_print(shot: Shot, folder: Path) -> str:
+    """What a .blend links stays in its own files, but a copy in another folder may link others."""
     if not shot.scene:
         return ""
-    return gist(list(map(content_hash, [shot.scene] if is_blend(shot.scene) else with_companions([shot.scene]))))
+    files = [shot.scene] if is_blend(shot.scene) else with_companions([shot.scene])
+    return gist(list(map(content_hash, files)), relative_path(shot.scene.parent, folder))
 
 
 def given_settings(shot: Shot) -> dict[str, Any]:
@@ -63,7 +64,7 @@ def _record_of(scene: bpy.types.Scene, shot: Shot, blocks: dict[str, bpy.types.I
     if not (shot.scene and is_blend(shot.scene)):
         settings |= {"frames": list(DEFAULT_FRAMES), "fps": DEFAULT_FPS}
     found = survey(scene, blocks, folder)
-    return Record(source_print(shot), found, settings, given_settings(shot), scene.name, shot.scene and folder)
+    return Record(_source_print(shot, folder), found, settings, given_settings(shot), scene.name, shot.scene and folder)
 
 
 def remember_set(scene: bpy.types.Scene, shot: Shot) -> Record:
@@ -93,7 +94,7 @@ def update_set(
     folder = folder_of(shot, record)
     mine, now, notices = scene_settings(scene, folder), record, list[str]()
     source = shot.scene.name if shot.scene else "The flat ground"
-    if record.source != source_print(shot):
+    if record.source != _source_print(shot, folder):
         with sources_shown(baked_crowds(scene)):
             now, blocks, notices = _merge(scene, shot, record, load, source)
     else:
@@ -131,7 +132,10 @@ def _merge(
         if not block.library:
             block.name = f"vh {block.session_uid}"
     loaded = load()
-    new = mark_blocks(set_blocks(loaded, blocks_besides(known)), folder)
+    arrived = set_blocks(loaded, blocks_besides(known))
+    for block in (block for block in arrived if block.session_uid in names):  # an importer found its image here
+        block.name = block.get(SET_NAME, names[block.session_uid])
+    new = mark_blocks(arrived, folder)
     now, notices = _record_of(loaded, shot, new, folder), muted_drivers(blocks_besides(known))
     loaded.user_remap(scene)  # drivers may read it
     bpy.data.scenes.remove(loaded)
