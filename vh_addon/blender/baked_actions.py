@@ -141,12 +141,19 @@ def gains_detail(old: bpy.types.Action, new: bpy.types.Action) -> bool:
     return bool(new.get(DETAILED) and not old.get(DETAILED))
 
 
+def build_pose(block: bpy.types.ID) -> None:
+    """A rig that was never evaluated has none, and Blender crashes on taking an action from such a rig."""
+    if isinstance(block, bpy.types.Object) and block.type == "ARMATURE" and block.pose is None:
+        block.data = block.data
+
+
 def swap_action(owner: bpy.types.ID, action: bpy.types.Action | None, journal: Journal) -> None:
     """The new one goes where the last one was."""
     if not owner.animation_data:
         if not action:
             return
         journal.on_failure(owner.animation_data_clear)
+    build_pose(owner)
     animation = owner.animation_data_create()
     journal.set(animation, use_tweak_mode=False)
     journal.remember(animation, "action", "action_slot")

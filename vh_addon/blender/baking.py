@@ -68,7 +68,7 @@ def bake_take(
             disown_copies(scene, journal)
             home, heroes = Home(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
             yield Progress("Reading characters", 0)
-            yield from sign_old_bake(scene, take, home, partial(_remake, scene), journal)
+            yield from sign_old_bake(scene, shot, take.world, home, partial(remake, scene), journal)
             start = time.perf_counter()
             crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(shot, made)
             stored, take, roles, rigged, agents = _cast(take, troupe)
@@ -106,9 +106,7 @@ def bake_take(
     return [*work, *notices, *troupe.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
 
 
-def _remake(
-    scene: bpy.types.Scene, take: Take, made: Made
-) -> Steps[tuple[dict[Member, Baked], list[bpy.types.Object]]]:
+def remake(scene: bpy.types.Scene, take: Take, made: Made) -> Steps[tuple[dict[Member, Baked], list[bpy.types.Object]]]:
     """A take's agents, things and instances, in no scene."""
     crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
     _, take, roles, rigged, agents = _cast(take, troupe)
@@ -156,6 +154,7 @@ def _swap_in(
         note_timing(scene, shot, armature, journal, is_new=False)
     claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
     succession.pass_on(scene)
+    succession.keep_apart(standing.values())
     made.share_with_earlier()
     kept = set(crowd.objects)
     for agent in rigs.kept | rigs.new:

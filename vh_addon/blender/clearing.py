@@ -1,18 +1,39 @@
-"""Removing a scene's baked crowd. What the user added or reused stays, as do edited keys and subtitles."""
+"""Removing a scene's baked crowd. What the user added, reused or worked on stays in the file. Import this late."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import bpy
 
+from ..errors import InputError
+from ..pipeline import origin_of
+from ..progress import finish
+from ..shot.model import Shot
+from ..shot.reader import read_shot
+from ..takes.archive import Archive
+from ..takes.retaking import Earlier
+from ..world.keeping import Worlds
+from .baking import remake
 from .copies import disown_copies
+from .costumes import Costumes
+from .departures import Departures
 from .heroes import own_heroes
 from .homes import Home
-from .journal import undoable
+from .journal import Journal, undoable
 from .kept_work import KeptWork
-from .ownership import BAKED_IN, CROWD, INSTANCES, hide_for_other_scenes, release_bake, remove_baked
+from .old_bakes import sign_old_bake
+from .ownership import BAKED_IN, CROWD, INSTANCES, LIBRARY, Made, hide_for_other_scenes, release_bake, remove_baked
+from .part_marks import is_unsigned, part_of
+from .preview.set_watch import SetWatch
 from .rebaking import baked_agents
 from .scene_copies import part_from_copies
+from .scene_shot import read_scene_shot
+from .stored_takes import baked_take
 from .subtitle_edits import keep_subtitle_edits
+from .successors import with_libraries
 
 
 def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _: None) -> int:
@@ -21,8 +42,21 @@ def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _:
         part_from_copies(scene, journal)
         disown_copies(scene, journal)
         home, kept = Home(scene, baked_agents(scene)), KeptWork(journal)
+        families = _families(home)
+        if any(is_unsigned(obj) for family in families for obj in family):
+            with suppress(InputError), bpy.context.temp_override(scene=scene):
+                _sign(scene, home, journal)
+        departures, unjudged = Departures(Costumes(Made(), journal, kept), kept), []
+        for family in families:
+            if any(map(is_unsigned, family)):
+                unjudged += [obj for obj in family if LIBRARY not in obj]
+            else:
+                departures.let_go(family)
+        if unjudged:
+            kept.unjudged(home.collection.name if home.collection else "Crowd", unjudged)
         leaving = release_bake(scene, (), journal, moved_out=home.moved_out)
-        for obj in (block for block in leaving if isinstance(block, bpy.types.Object)):
+        judged = {obj for family in families for obj in family}
+        for obj in (block for block in leaving if isinstance(block, bpy.types.Object) and block not in judged):
             kept.actions_on(obj)
         keep_subtitle_edits(home.collection, None, kept)
     agents = sum(block.get(INSTANCES, "vh_agent" in block) for block in leaving)
@@ -33,3 +67,29 @@ def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _:
     for notice in kept.finish():
         tell(notice)
     return agents
+
+
+def _families(home: Home) -> list[list[bpy.types.Object]]:
+    """Each agent, and each other object. A crowd that has no agent, instance or thing was never baked."""
+    if not (home.agents or any(INSTANCES in obj or "vh_thing" in obj or part_of(obj) for obj in home.others)):
+        return []
+    return [*(baked.objects for baked in home.agents.values()), *([obj] for obj in with_libraries(home.others))]
+
+
+def _sign(scene: bpy.types.Scene, home: Home, journal: Journal) -> None:
+    """As a bake would."""
+    if not (archive := baked_take(scene)):
+        return
+    has_groups = hasattr(scene, "vh") and scene.vh.groups
+    shot, soup = SetWatch().read(read_scene_shot(scene) if has_groups else _written_shot(archive))
+    world = finish(Worlds().of(soup, shot, origin_of(Earlier(last=archive))))
+    finish(sign_old_bake(scene, shot, world, home, partial(remake, scene), journal, leaving=True))
+
+
+def _written_shot(archive: Archive) -> Shot:
+    """That of a bake from a shot file, or of groups that are gone, as if it lay beside the open file."""
+    path = Path(bpy.data.filepath or "untitled.blend")
+    with archive.reading():
+        written, (first, last) = archive.header["shot"], archive.header["frames"]
+        shot = read_shot(path, str(written["text"]), tuple(map(str, written["line_names"])))
+        return replace(shot, frames=(int(first), int(last)), fps=float(archive.header["fps"]))

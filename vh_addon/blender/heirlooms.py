@@ -11,10 +11,9 @@ from .part_marks import Part, flag_names, stack_of, tuning_of, usual_flag
 
 def has_additions(obj: bpy.types.Object, stack: list[str]) -> bool:
     """Modifiers, constraints, drivers or actions. `stack` names those that it was baked with."""
-    bones = obj.pose.bones if obj.pose else ()
     if any(player.action and not holds_baked(player) for player in players(obj)):
         return True
-    return bool(set(stack_of(obj)) - set(stack) or any(bone.constraints for bone in bones))
+    return bool(set(stack_of(obj)) - set(stack))
 
 
 def hand_down(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..plurals import first_few
-from .baked_actions import baked_action, holds_baked, is_edited, players
+from .baked_actions import baked_action, build_pose, holds_baked, is_edited, players
 from .copies import duplicate, is_renamed, without_number
 from .journal import Journal
 from .ownership import disown
@@ -16,9 +16,20 @@ _WHERE = {
     "MESH": "Meshes that you edited have been replaced, as the body has changed. They stay in the file as {}: pick one "
     "in the Data tab.",
     "MATERIAL": "Materials that you chose or edited have no slot in the new bake. They stay in the file as {}.",
+    "ARMATURE": "Bones that you edited have been replaced or removed. They stay in the file as the armatures {}.",
+    "NODETREE": "Your changes to the nodes that play instances do not fit the new bake. They stay in the file as the "
+    "node groups {}: copy them over, or put them in a modifier of your own.",
     "TEXT": "Some of your changes to the subtitles no longer fit what is said. They stay in the file as the text {}.",
     "COLLECTION": "What you had worked on has gone from the crowd, as it was removed, changed or made an instance. It "
     "stays in the file, in no scene, as the collections {}: link one from the Outliner's Blender File view.",
+}
+_TROUBLES = {
+    "LOST": "Your poses, constraints or settings on {} have no place in the new body or its motion. Put them on again "
+    "from the rig that was kept.",
+    "DOUBT": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
+    "and attach or key it anew.",
+    "UNSURE": "An earlier release made this bake, and it could not be made again to look for your edits. It stays in "
+    "the file, in no scene, as the collection {}: delete that if you edited nothing.",
 }
 
 
@@ -29,6 +40,10 @@ class KeptWork:
         self._kept: list[tuple[bpy.types.ID, str]] = []  # each with the name that it is to have
         self._spare: list[bpy.types.ID] = []
         self._renamed: list[bpy.types.Action] = []
+        self._told: dict[str, list[str]] = {kind: [] for kind in _TROUBLES}
+
+    def tell(self, kind: str, subject: str) -> None:
+        self._told[kind].append(subject)
 
     def _is_new(self, block: bpy.types.ID) -> bool:
         is_new = block.is_editable and block not in self._seen
@@ -54,7 +69,7 @@ class KeptWork:
                     self._journal.set(player.action, use_fake_user=True)
 
     def data(self, block: bpy.types.ID) -> None:
-        """A mesh, a material or a text."""
+        """A mesh, an armature, a material, a node tree or a text."""
         if self._is_new(block):
             self._keep(block)
 
@@ -76,17 +91,27 @@ class KeptWork:
     def objects(self, objects: Iterable[bpy.types.Object]) -> None:
         """As a collection that is named after the first."""
         objects = list(objects)
-        collection = bpy.data.collections.new(name := f"{objects[0].name[:50]} edited")
+        name = f"{objects[0].name[:50]} edited"
+        self._kept.append((self._collection(name, objects, "edited"), name))
+
+    def unjudged(self, name: str, objects: Iterable[bpy.types.Object]) -> None:
+        """Those that may or may not have been worked on, as one collection."""
+        self.tell("UNSURE", f"'{self._collection(f'{name[:50]} kept', objects, 'kept').name}'")
+
+    def _collection(self, name: str, members: Iterable[bpy.types.Object], ending: str) -> bpy.types.Collection:
+        objects, collection = dict.fromkeys(members), bpy.data.collections.new(name)
         self._journal.on_failure(bpy.data.collections.remove, collection)
         collection.use_fake_user = True
+        for obj in objects:
+            build_pose(obj)
         for original, copy in duplicate(objects, self._journal).items():
             disown(copy)
             if original in objects:
-                copy.name = f"{original.name[:50]} edited"
+                copy.name = f"{original.name[:50]} {ending}"
                 collection.objects.link(copy)
                 if copy.parent and original.parent not in objects:
                     copy.parent = None
-        self._kept.append((collection, name))
+        return collection
 
     def finish(self) -> list[str]:
         """Once the last bake has been removed. Returns the notices."""
@@ -103,4 +128,8 @@ class KeptWork:
             if block.name != name:
                 block.name = name
             names[block.id_type].append(f"'{block.name}'")
-        return [_WHERE[kind].format(first_few(sorted(found))) for kind, found in names.items() if found]
+        return [
+            (_WHERE | _TROUBLES)[kind].format(first_few(sorted(found)))
+            for kind, found in (names | self._told).items()
+            if found
+        ]

@@ -10,15 +10,21 @@ import numpy as np
 from ..crowd.take import Take
 from ..errors import InputError
 from ..progress import Steps
+from ..shot.model import Shot
 from ..shot.notes import Member
 from ..takes.changes import SET, changed_prints, own_shot
 from ..takes.loading import load_take
+from ..world.model import World
 from .baked_actions import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
+from .copies import without_number
 from .homes import Home
+from .instance_edits import NODES, trees_of
 from .journal import Journal
 from .ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
-from .part_marks import PART, part_of
+from .part_marks import PART, baked_actions_of, is_unsigned, part_of
 from .rebaking import Baked
+from .rig_work import SCALE
+from .skeletons import SKELETON, borrowed_mark
 from .stored_takes import baked_take
 from .successors import namesake, with_libraries
 
@@ -28,59 +34,82 @@ _FEW = 12  # curves: edits change few, and other ground under the feet changes a
 _CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies what another machine rounds otherwise
 
 
-def sign_old_bake(scene: bpy.types.Scene, take: Take, home: Home, remake: Remake, journal: Journal) -> Steps[None]:
-    """What cannot be compared counts as edited, so that it is kept."""
+def sign_old_bake(
+    scene: bpy.types.Scene, now: Shot, world: World, home: Home, remake: Remake, journal: Journal, leaving: bool = False
+) -> Steps[None]:
+    """What cannot be compared counts as edited, so that it is kept.
+
+    If it is `leaving`, it is compared even with characters that may have changed: no difference can come to be played.
+    """
     objects = [*(obj for baked in home.agents.values() for obj in baked.objects), *with_libraries(home.others)]
-    actions = {action for obj in objects for action in _actions(obj) if action and KEYS not in action}
-    if not actions and all(part_of(obj) for obj in objects if obj.type != "ARMATURE"):
+    if not (unsigned := list(filter(is_unsigned, objects))):
         return
     made = Made()
     try:
         with suppress(InputError):
             if archive := baked_take(scene):
                 with archive.reading():
-                    shot = own_shot(archive, take.shot) or replace(take.shot, frames=tuple(archive.header["frames"]))
-                then = load_take(archive, replace(shot, clip_seconds=take.shot.clip_seconds), take.world)
+                    shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
+                then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
                 agents, others = yield from remake(then, made)
-                is_same_set = not changed_prints(archive, {SET: take.world.digest})
+                is_same_set = not changed_prints(archive, {SET: world.digest})
                 for member in home.agents.keys() & agents.keys():
                     (old, parts), (new, fresh) = home.agents[member], agents[member]
                     is_same_body = shared_content(old.data) == shared_content(new.data)
+                    _sign_rig(old, new, is_same_body, journal)
                     _sign_action(baked_action(old), baked_action(new), is_same_set and is_same_body, journal)
-                    _sign_parts(parts, list(fresh), made, is_same_body, journal)
-                _sign_parts(with_libraries(home.others), others, made, True, journal)
+                    _sign_parts(parts, list(fresh), made, is_same_body, leaving, journal)
+                _sign_parts(with_libraries(home.others), others, made, True, leaving, journal)
     finally:
         made.discard()
-    for action in actions:
+    for action in (action for obj in unsigned for action in baked_actions_of(obj) if action and not leaving):
         if KEYS not in action:
             journal.set_mark(action, KEYS, "0")
 
 
-def _actions(obj: bpy.types.Object) -> list[bpy.types.Action | None]:
-    return [baked_action(obj), baked_action(getattr(obj.data, "shape_keys", None))]
+def _sign_rig(old: bpy.types.Object, new: bpy.types.Object, is_same_body: bool, journal: Journal) -> None:
+    """Its scale tells the animator's only if its bones and the scene's unit are as they were."""
+    if SKELETON not in old.data and old.data.is_editable and (mark := borrowed_mark(old.data, new.data, is_same_body)):
+        journal.set_mark(old.data, SKELETON, mark)
+    starts = [_start(action) for rig in (old, new) if (action := baked_action(rig))]
+    if SKELETON in old.data and SCALE not in old and len(starts) == 2 and np.allclose(starts[0], starts[1], 0.01, 0.01):
+        journal.set_mark(old, SCALE, new[SCALE])
+
+
+def _start(action: bpy.types.Action) -> list[float]:
+    curves = {curve.array_index: curve for curve in curves_in(action) if curve.data_path == "location"}
+    return [curves[axis].evaluate(action.frame_range[0]) if axis in curves else 0 for axis in (0, 1)]
 
 
 def _sign_parts(
-    olds: list[bpy.types.Object], news: list[bpy.types.Object], made: Made, is_same_body: bool, journal: Journal
+    olds: list[bpy.types.Object],
+    news: list[bpy.types.Object],
+    made: Made,
+    is_same_body: bool,
+    leaving: bool,
+    journal: Journal,
 ) -> None:
     for old in olds:
         if not part_of(old) and (new := namesake(old, news, made)):
             news.remove(new)
             journal.set_mark(old, GIVEN_NAME, old.get(GIVEN_NAME, made.name_of(new)))
-            for pair in zip(_actions(old), _actions(new)):
+            for pair in zip(baked_actions_of(old), baked_actions_of(new)):
                 _sign_action(*pair, True, journal)
-            if is_same_body:
+            for mine, baked in zip(trees_of(old), trees_of(new)):
+                journal.set_mark(mine, NODES, baked[NODES])
+            if is_same_body or leaving:
                 journal.set_mark(old, PART, new[PART])
                 for worn, fresh in zip(old.material_slots, new.material_slots):
-                    _sign_material(worn.material, fresh.material, made, journal)
+                    _sign_material(worn.material, fresh.material, made, leaving, journal)
 
 
 def _sign_material(
-    old: bpy.types.Material | None, new: bpy.types.Material | None, made: Made, journal: Journal
+    old: bpy.types.Material | None, new: bpy.types.Material | None, made: Made, leaving: bool, journal: Journal
 ) -> None:
     if not (old and new and is_baked(old) and CONTENT in new and CONTENT not in old):
         return
-    if (shared_content(old) or old.name) == (shared_content(new) or made.name_of(new)):
+    is_namesake = leaving and without_number(old.name) == without_number(made.name_of(new))
+    if is_namesake or (shared_content(old) or old.name) == (shared_content(new) or made.name_of(new)):
         journal.set_mark(old, CONTENT, new[CONTENT])
 
 

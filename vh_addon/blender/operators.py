@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ..errors import InputError, mishap
 from ..plurals import counted
 from ..shot.fields import fold
-from .clearing import clear_bake
 from .group_properties import VH_PG_group
 from .ownership import baked_crowds
 from .places import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
@@ -164,6 +163,8 @@ class VH_OT_clear(ShotOperator):
         return "" if baked_crowds(context.scene) else "Nothing is baked"
 
     def act(self, context: bpy.types.Context) -> None:
+        from .clearing import clear_bake  # it brings in numba
+
         notices: list[str] = []
         summary = f"Removed {counted(clear_bake(context.scene, notices.append), 'agent')}"
         self.report({"WARNING" if notices else "INFO"}, f"{summary}. {' '.join(notices)}" if notices else summary)

@@ -10,7 +10,18 @@ import bpy
 from ..fingerprints import gist
 from .baked_actions import KEYS, baked_action, sign_action
 from .copies import without_number
-from .digests import block_digest, keys_digest, object_digests, paint_digest, plain, shape_digest, short_hash, values_of
+from .digests import (
+    block_digest,
+    keys_digest,
+    object_digests,
+    paint_digest,
+    plain,
+    settings_of,
+    shape_digest,
+    short_hash,
+    values_of,
+)
+from .instance_edits import sign_nodes
 from .ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
 
 PART = "vh_part"
@@ -30,11 +41,26 @@ class Part(NamedTuple):
     flags: dict[str, Any]  # those of `flag_names` that are not as on a new object
 
 
+NO_PART = Part("", "", [], [], ["Armature", "Instances"], {}, {})  # for an object that has no mark
+
+
 def part_of(obj: bpy.types.Object) -> Part | None:
     try:
         return Part(*json.loads(obj[PART]))
     except (KeyError, ValueError, TypeError):  # an earlier release made it
         return None
+
+
+def baked_actions_of(obj: bpy.types.Object) -> list[bpy.types.Action | None]:
+    """Its own, and its face's."""
+    return [baked_action(obj), baked_action(getattr(obj.data, "shape_keys", None))]
+
+
+def is_unsigned(obj: bpy.types.Object) -> bool:
+    """Whether the first release made it, so that its edits cannot be told yet."""
+    if obj.type != "ARMATURE" and not part_of(obj):
+        return True
+    return any(action and KEYS not in action for action in baked_actions_of(obj))
 
 
 def flag_names() -> list[str]:
@@ -62,7 +88,15 @@ def material_mark(material: bpy.types.Material | None) -> str:
 
 def has_edited_data(obj: bpy.types.Object) -> bool:
     """Other than a mesh: hair, a lattice or a speaker."""
-    return bool(obj.data and CONTENT in obj.data and obj.data[CONTENT] != block_digest(obj.data))
+    return bool(obj.data and CONTENT in obj.data and obj.data[CONTENT] != _data_digest(obj.data))
+
+
+def _data_digest(data: bpy.types.ID) -> str:
+    """A speaker's sound gets its name only after the speaker is signed."""
+    if isinstance(data, bpy.types.Speaker):
+        size = data.sound and data.sound.packed_file and data.sound.packed_file.size
+        return short_hash(settings_of(data) | {"name": bool(data.animation_data), "sound": size})
+    return block_digest(data)
 
 
 def mesh_marks(mesh: bpy.types.Mesh, weights: dict[str, str] | None = None) -> list[str]:
@@ -86,9 +120,11 @@ class Signer:
         for obj in objects:
             name = self._made.name_of(obj).removeprefix(prefix)
             seen[name] += 1
-            for owner in (obj, getattr(obj.data, "shape_keys", None)):
-                if (action := baked_action(owner)) and KEYS not in action:
+            for action in baked_actions_of(obj):
+                if action and KEYS not in action:
                     sign_action(action, self._frames)
+            if not rig:
+                sign_nodes(obj)
             is_plain = bool(rig and _is_plain(obj))
             flags = {} if is_plain else {name: plain(getattr(obj, name)) for name in self._usual}
             part = Part(
@@ -104,7 +140,7 @@ class Signer:
 
     def _mesh(self, obj: bpy.types.Object) -> list[str]:
         if obj.data and obj.type not in ("MESH", "ARMATURE") and obj.data in self._made and CONTENT not in obj.data:
-            obj.data[CONTENT] = block_digest(obj.data)
+            obj.data[CONTENT] = _data_digest(obj.data)
         if obj.type != "MESH" or not is_baked(obj.data) or INSTANCES in obj or LIBRARY in obj:
             return []
         if obj.data not in self._meshes:

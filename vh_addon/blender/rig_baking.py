@@ -33,7 +33,9 @@ from .ownership import Made
 from .part_marks import Signer
 from .prop_shapes import prop_shapes
 from .rebaking import Baked
+from .rig_work import SCALE
 from .set_reader import metres_per_unit
+from .skeletons import SKELETON, mark_skeleton
 from .stored_report import store_measures, stored_measures
 from .troupe import Troupe
 
@@ -154,7 +156,9 @@ class RigBaker:
         scale = role.manner.scale / self._unit
         armature = self._troupe.dress(role.player, name, self._crowd, partial(luck_of, take, agent), scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
-        armature.scale = (scale,) * 3
+        armature.scale, armature[SCALE] = (scale,) * 3, scale
+        if SKELETON not in armature.data:
+            mark_skeleton(armature.data, role.player.actor)
         if keys:
             action = self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
             action[KEYING], action[DETAILED] = self._keying(role), agent in self._detailed

@@ -9,26 +9,24 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import bpy
-import numpy as np
 
-from ..arrays import Floats
 from ..shot.model import Shot
 from .baked_actions import HIDING, baked_action, falls_short, is_idle, plays_alike, swap_action
 from .copies import is_renamed, likeness, without_number
 from .costumes import Costumes, Slot, baked_slots
-from .heirlooms import hand_down, has_additions
+from .departures import Departures
+from .grafting import Grafting
+from .heirlooms import hand_down
+from .instance_edits import Rewirer, trees_of
 from .journal import Journal
 from .kept_work import KeptWork
 from .lengthening import lengthen
 from .links import Twins
-from .ownership import GIVEN_NAME, INSTANCES, LIBRARY, SHARED, Made, baked_crowds, is_baked, take_marks
-from .part_marks import PART, Part, has_edited_data, part_of, stack_of
+from .ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked, take_marks
+from .part_marks import NO_PART, PART, Part, has_edited_data, part_of, stack_of
 from .pointers import repoint
 from .rebaking import Baked
 from .trappings import scale_hair
-
-_AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0)}
-_NOTHING = Part("", "", [], [], ["Armature", "Instances"], {}, {})
 
 
 class _Pair(NamedTuple):
@@ -46,6 +44,7 @@ class Succession:
         """With `everyone`, no action is left as it is."""
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
         self._everyone, self._costumes = everyone, Costumes(made, journal, kept)
+        self._grafting, self.let_go = Grafting(made, journal, kept), Departures(self._costumes, kept).let_go
         self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
         self._heirs: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
         self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
@@ -63,9 +62,12 @@ class Succession:
     ) -> list[Baked]:
         """Pairs are (old, new), and `others` are things and instances. Returns each agent as it then stands."""
         kinds = [*((old.parts, new.parts) for old, new in agents), others]
+        for old, new in agents:
+            self._grafting.take_names(old.armature, new)
         pairs = [pair for olds, news in kinds for pair in self._pair(olds, news)]
         for old, new in agents:
             self._graft(old.armature, new.armature, old.parts)
+        self._grafting.relink()
         for pair in pairs:
             self._succeed(pair)
         standing = [[self._lasting.get(obj, obj) for obj in news] for _, news in kinds]
@@ -76,28 +78,6 @@ class Succession:
             self._crowd.objects.unlink(new)
             self._crowd.objects.link(old)
         return [Baked(old.armature, now) for (old, _), now in zip(agents, standing)]
-
-    def is_worked_on(self, obj: bpy.types.Object) -> bool:
-        """In other ways than by its keys."""
-        if has_additions(obj, (was := part_of(obj) or _NOTHING).stack) or has_edited_data(obj):
-            return True
-        slots = self._costumes.own_slots(obj, was) if was.role else {}
-        return any(not slot.is_edited for slot in slots.values()) or (
-            bool(obj.data and obj.data.users == 1) and self._costumes.has_edited_mesh(obj, was)
-        )
-
-    def let_go(self, objects: Sequence[bpy.types.Object]) -> None:
-        """An agent, or one object, that the new bake does not have."""
-        for obj in objects:
-            self._kept.actions_on(obj)
-        if any(map(self.is_worked_on, objects)):
-            self._kept.objects(objects)
-            return
-        for obj, was in ((obj, was) for obj in objects if (was := part_of(obj))):
-            for slot in self._costumes.own_slots(obj, was).values():
-                self._kept.if_unused(slot.material)
-            if self._costumes.has_edited_mesh(obj, was):
-                self._kept.if_unused(obj.data)
 
     def _pair(self, olds: Sequence[bpy.types.Object], news: Sequence[bpy.types.Object]) -> list[_Pair]:
         """By their roles. Where an agent's character has changed, the largest mesh stands for the body."""
@@ -119,27 +99,19 @@ class Succession:
         for old, new in matched.items():
             now = marks[new]
             assert now
-            was = marks[old] or now._replace(make="", tuning={}, stack=[*now.stack, *_NOTHING.stack])
+            was = marks[old] or now._replace(make="", tuning={}, stack=[*now.stack, *NO_PART.stack])
             pairs.append(_Pair(old, new, was, now, self._costumes.own_slots(old, was)))
         return pairs
 
     def _graft(self, old: bpy.types.Object, new: bpy.types.Object, parts: list[bpy.types.Object]) -> None:
         """The old armature takes the new one's bones and keys."""
-        journal, is_same = self._journal, self._renew_action(old, baked_action(new))
-        for path, rest in _AT_REST.items() if old.pose and not is_same else ():
-            old.pose.bones.foreach_get(path, values := np.empty(len(rest) * len(old.pose.bones), np.float32))
-            journal.on_failure(_set_bones, old, path, values)
-        if old.data.get(SHARED) != new.data.get(SHARED):
-            journal.set(old, data=new.data)
-        journal.remember_marks(old)
+        action = baked_action(new)
+        is_same = self._is_right(baked_action(old), action)
+        self._growth |= dict.fromkeys(parts, self._grafting.graft(old, new, is_same))
+        self._play(old, action, is_same)
+        self._journal.remember_marks(old)
         take_marks(old, new)
         self._lasting[new] = old
-        if not is_same:
-            self._growth |= dict.fromkeys(parts, new.scale.x / (old.scale.x or 1))
-            journal.set(old, location=new.location, rotation_euler=new.rotation_euler, scale=new.scale)
-        for path, rest in _AT_REST.items() if old.pose and not is_same else ():
-            # Or else a bone that is no longer keyed keeps its last pose.
-            _set_bones(old, path, np.tile(np.array(rest, np.float32), len(old.pose.bones)))
 
     def _is_right(self, old: bpy.types.Action | None, new: bpy.types.Action | None) -> bool:
         if not (old and new):
@@ -148,14 +120,16 @@ class Succession:
 
     def _renew_action(self, owner: bpy.types.ID, new: bpy.types.Action | None) -> bool:
         """Returns whether it keeps the one that it has."""
+        self._play(owner, new, is_same := self._is_right(baked_action(owner), new))
+        return is_same
+
+    def _play(self, owner: bpy.types.ID, new: bpy.types.Action | None, is_same: bool) -> None:
         old = baked_action(owner)
-        if not self._is_right(old, new):
+        if not is_same:
             self._kept.action(old)
             swap_action(owner, new, self._journal)
-            return False
-        if old and new and falls_short(old, new):
+        elif old and new and falls_short(old, new):
             self._short.setdefault(old, (new, []))[1].append(owner)
-        return True
 
     def _succeed(self, pair: _Pair) -> None:
         old, new, was, now, slots = pair
@@ -163,6 +137,8 @@ class Succession:
         lasts = (was.role, was.make) == (now.role, now.make) and LIBRARY not in old
         obj, data = old if lasts else new, self._data(pair, lasts)
         had, is_same = baked_action(old), self._renew_action(old, baked_action(new))
+        if trees_of(new):
+            self._rewire(old, new)
         if lasts:
             self._lasting[new] = old
             journal.remember_marks(old)
@@ -174,8 +150,6 @@ class Succession:
                 if is_baked(system.settings):
                     settings = self._made.add(system.settings.copy(), system.settings.name)
                     journal.set(system, settings=scale_hair(settings, self._growth[old]))
-            if INSTANCES in new and "Instances" in old.modifiers:
-                journal.set(old.modifiers["Instances"], node_group=new.modifiers["Instances"].node_group)
         else:
             self._heirs[old] = new
             if baked_action(old) in self._short:
@@ -190,6 +164,14 @@ class Succession:
             for index in [index for index, slot in slots.items() if slot.is_edited]:
                 self._kept.if_unused(slots.pop(index).material)
         self._costumes.dress(obj, baked, slots, is_new=data != old.data)
+
+    def _rewire(self, old: bpy.types.Object, new: bpy.types.Object) -> None:
+        """Both then play the new instances, through the nodes that the animator has added."""
+        rewirer = Rewirer(new, self._made, self._journal, self._kept)
+        for modifier in (each for each in old.modifiers if each.type == "NODES" and each.node_group):
+            self._journal.set(modifier, node_group=rewirer.renewed(modifier.node_group))
+            if modifier.name in new.modifiers:
+                new.modifiers[modifier.name].node_group = modifier.node_group
 
     def _data(self, pair: _Pair, lasts: bool) -> bpy.types.ID | None:
         old, new, was, now, _ = pair
@@ -227,8 +209,13 @@ class Succession:
             users |= {each.user for each in users if isinstance(each, bpy.types.Key)}
             repoint((each for each in users if each.is_editable), heirs, journal)
 
+    def keep_apart(self, agents: Iterable[Baked]) -> None:
+        """Call before new agents come to share the data of earlier ones."""
+        self._grafting.unshare(agents)
+
     def finish(self) -> None:
         """Call when the bake is final, and before the stand-ins are removed."""
+        self._grafting.finish()
         for old, (new, owners) in self._short.items():
             lengthen(old, new, owners, self._shot.frame_range.start)
 
@@ -248,17 +235,10 @@ def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made
     return max(alike, key=lambda obj: likeness(made.name_of(obj), given), default=None)
 
 
-def _set_bones(armature: bpy.types.Object, path: str, values: Floats) -> None:
-    armature.pose.bones.foreach_set(path, values)
-
-
 def with_libraries(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """And those, in no scene, that hold the meshes and materials of the instances that they play."""
     found = list(objects)
-    players = [obj for obj in found if INSTANCES in obj]
-    trees = [each.node_group for obj in players for each in obj.modifiers if each.type == "NODES"]
-    for tree in (tree for tree in trees if tree and is_baked(tree)):
-        trees += [node.node_tree for node in tree.nodes if node.type == "GROUP"]
+    for tree in [tree for obj in found if INSTANCES in obj for tree in trees_of(obj)]:
         held = [node.inputs["Object"].default_value for node in tree.nodes if node.type == "OBJECT_INFO"]
         found += [obj for obj in held if obj and LIBRARY in obj and stack_of(obj)]
     return list(dict.fromkeys(found))
