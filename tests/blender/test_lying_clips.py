@@ -101,6 +101,33 @@ def test_a_published_death(data, tmp_path, borrowed):
     assert head[48:, 2] == pytest.approx(0.15, abs=0.04)
 
 
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("clip", ["KayKit_Rogue.glb#Death_A", "KayKit_Rogue.glb#Death_B", "RobotExpressive.glb#Death"])
+def test_a_cartoons_death_lies_on_the_ground(data, tmp_path, clip):
+    man = f"{{clips: {{die: '{data / 'characters' / clip}'}}}}"
+    strict = ["--strict"] * clip.startswith("KayKit")  # the robot bends its neck further than a person can
+    bake(write(tmp_path, alone("{play: die}", 4, f"characters: {{mannequin: {man}}}")), *strict)
+    assert joint_paths(agents()[0], "humanoid_root", "skullbase")[:, -1, 2] == pytest.approx(0.14, abs=0.06)
+    assert abs(skin(agents()[0])[:, 2].min()) < 0.06
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("borrowed", [False, True])
+def test_a_swimmers_hand_is_not_flung_about(data, tmp_path, borrowed):
+    file = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    man = (
+        f"{{clips: {{it: '{file}#Swim_Fwd_Loop'}}}}" if borrowed else f"{{file: {file}, clips: {{it: Swim_Fwd_Loop}}}}"
+    )
+    bake(write(tmp_path, alone("{play: it, loop: true}", 3, f"characters: {{mannequin: {man}}}")))
+    rig, tips = agents()[0], []
+    hand = rig.pose.bones["l_radiocarpal" if borrowed else "DEF-hand.L"]
+    for frame in range(1, 60):
+        bpy.context.scene.frame_set(frame)
+        tips.append(rig.matrix_world @ (hand.head + 0.18 * hand.y_axis))
+    assert np.linalg.norm(np.diff(tips, 2, axis=0), axis=1).max() < 0.2
+    assert min(tip.z for tip in tips) > -0.03
+
+
 @pytest.mark.parametrize(("role", "name"), [("idle", "lie"), ("walk", "crawl")])
 def test_a_clip_that_is_off_its_feet_cannot_be_a_gait(tmp_path, capsys, role, name):
     write_bvh(tmp_path / "clip.bvh", getattr(made_clips, name)())

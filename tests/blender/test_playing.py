@@ -32,6 +32,23 @@ def test_a_wave_standing_and_then_walking(data, tmp_path):
     assert excess(data, blend) == {}
 
 
+@pytest.mark.parametrize("posture", ["{sit_down: {height: 0.45}}", "fall"])
+def test_one_who_sits_or_lies_waves_from_the_waist_up(data, tmp_path, posture):
+    bake(write(tmp_path, alone(f"[{posture}, {{wait: 1}}, {{play: wave}}]", 7, waver(data))))
+    joints = joint_paths(agents()[0], "l_radiocarpal", "r_radiocarpal", "humanoid_root", "l_talocrural", "r_talocrural")
+    before, hands = 45, joints[:2]
+    assert np.linalg.norm(hands[:, before:] - hands[:, before, None], axis=2).max() > 0.5
+    assert hands[:, -1] == pytest.approx(hands[:, before], abs=0.04) and hands[..., 2].min() > 0
+    assert np.ptp(joints[2:, before:], axis=1).max() < 0.02
+
+
+def test_a_clip_whose_skeleton_is_known_only_by_its_skin(data, tmp_path):
+    clips = f"characters: {{mannequin: {{clips: {{wave: '{data / 'characters' / 'RobotExpressive.glb'}#Wave'}}}}}}"
+    bake(write(tmp_path, alone("{play: wave}", 2, clips)), "--strict")
+    left, right, head = joint_paths(agents()[0], "l_radiocarpal", "r_radiocarpal", "skullbase")[..., 2]
+    assert head.min() > 1.35 and left.max() < 1.1 < 1.4 < right.max()
+
+
 @pytest.mark.long
 def test_a_mixed_cast_simulates_as_it_bakes(data, tmp_path):
     shot = write(

@@ -107,7 +107,9 @@ class Recorder:
         rate = steps / seconds if seconds > 0 else SLOWEST_RATE
         self._note_scaling(name, np.linalg.norm(matrices[..., :3, :3], axis=-2))
         turns, heads = continuous(plain_turns(matrices)), matrices[..., :3, 3].copy()
-        return Recording(name, puppet.bones, rate, turns, heads, in_blender=True)
+        return Recording(
+            name, puppet.bones, rate, turns, heads, in_blender=True, skin=puppet.skin() if puppet.parts else None
+        )
 
     def _note_scaling(self, action: str, sizes: Floats) -> None:
         """`sizes` is (samples, bones, axes). A bake keys no scale, and a rig's limbs stretch a little unseen."""

@@ -1,4 +1,4 @@
-"""Played clips over a person's gait: with the whole body while it stands, and from the waist up while it walks."""
+"""Played clips over a person's gait: with the whole body while it stands, and otherwise from the waist up."""
 
 from collections.abc import Mapping, Sequence
 
@@ -34,15 +34,22 @@ _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 
 
 def act_out(
     ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
-    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None, stirs: Floats,
+    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None, stirs: Floats, seated: Floats,
 ) -> Poses:  # fmt: skip
-    """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot."""
+    """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot.
+
+    `seated` is 1 where it sits or lies by a skill, which then has its legs.
+    """
     layers, weight = lay_out(plays, acts, times, stirs)
     if not weight.any():
         return gait
     body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
     still, facing, count = stillness(path[:, SPEED], fps), about(Z, path[:, YAW]), len(JOINTS)
     pelvis, turns, feet, down = _layered(layers, acts, gait)
+    if seated.any():
+        upright = compose(inverse(turns[:, :1]), turns[:, :TRUNK])  # a clip that lies cannot lay it down as well
+        turns[:, :TRUNK] = mix(turns[:, :TRUNK], upright, (seated * cover(down, fps))[:, None])
+        still = still * (1 - seated)
     legs = weight * still
 
     # On the move, the trunk turns with the path, however the clip's hips were turned.

@@ -10,10 +10,10 @@ from .clips.retarget import Motion
 from .clips.strides import headings
 from .curves import blur, ease
 from .layers import is_closed
-from .lying import bedded, clearance, off_feet
+from .lying import bedded, clearance, how_far_down, levelled, lowest_finger, with_legs_clear
 from .planting import sole_points
 from .rotations import X, Z, about, compose, continuous, inverse, rotate, unit
-from .skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, Body, Poses, joint_positions
+from .skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_positions
 
 _ROAMING = 0.6  # of a leg's length; a clip that strays further has its travel taken out
 _FALLING = 2.0  # the same, for one that falls or gets up
@@ -41,8 +41,10 @@ class Act:
 def make_act(body: Body, motion: Motion) -> Act:
     pelvis, turns = motion.poses.pelvis.copy(), motion.poses.turns.copy()
     count, leg = len(pelvis), body.leg_length
-    heights = joint_positions(body.joints, motion.poses)[..., 2]
-    down = off_feet(heights[:, HIP], heights[:, KNEE], heights[:, ANKLE], leg)
+    joints = joint_positions(body.joints, motion.poses)
+    heights, down = joints[..., 2], how_far_down(joints, leg)
+    if motion.is_stocky:
+        turns = levelled(body, motion.poses, down).turns
     stands = down == 0
     ever_stands = stands.sum() >= min(_FEWEST_STANDING, count)
     telling = stands if ever_stands else np.ones(count, bool)  # the samples that show its place and its floor
@@ -57,16 +59,13 @@ def make_act(body: Body, motion: Motion) -> Act:
         onward = np.pad(pelvis[:, :2], ((spare, spare), (0, 0)), "reflect", reflect_type="odd")
         pelvis[:, :2] -= blur(onward, 0.5 * motion.rate)[spare : spare + count]
     joints = joint_positions(body.joints, Poses(pelvis, turns))
-    feet = joints[:, ANKLE]
     tall = heights[:, HIP].mean(axis=1) - heights[:, ANKLE].min(axis=1) > _CROUCHING * leg
     flat_footed = stands & (tall | stands.all())  # the heels are up on the way to the ground
-    for side in range(2):
-        if not motion.own:
-            turns[:, ANKLE[side]], turns[:, BALL[side]] = _flat_foot(
-                body, side, feet[:, side, 2], turns[:, ANKLE[side]], flat_footed
-            )
-        sole = sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
-        feet[:, side, 2] += sole[..., 2].min(axis=1)
+    for side in () if motion.own else range(2):
+        turns[:, ANKLE[side]], turns[:, BALL[side]] = _flat_foot(
+            body, side, joints[:, ANKLE[side], 2], turns[:, ANKLE[side]], flat_footed
+        )
+    feet = _feet_of(body, Poses(pelvis, turns))
     middle = np.median(feet[telling, :, :2].mean(axis=1), axis=0)
     # So that its clips still join up.
     keeps_place = motion.own and np.hypot(*middle) < (_FALLING if falls or not ever_stands else _ROAMING) * leg
@@ -74,12 +73,21 @@ def make_act(body: Body, motion: Motion) -> Act:
     as_made = motion.own and (stands.all() or abs(floor) < _AS_MADE * leg)
     if as_made and not stands.all():
         floor = 0.0  # its skin was laid on the ground by eye, which is better than any guess
+    elif (
+        motion.own and not ever_stands
+    ):  # a swim, say: it is raised as a whole, so that its stroke stays as it was made
+        posed, as_made = Poses(pelvis, turns), True
+        floor = min(clearance(body, posed).min(), lowest_finger(body, posed))
     shift = np.append(middle * (not keeps_place), floor)
     pelvis, feet = pelvis - shift, feet - shift
     if down.any() and not as_made:
         level = pelvis[:, 2:]
         pelvis, turns = bedded(body, Poses(pelvis, turns), down, motion.rate)
         feet[..., 2] += down[:, None] * (pelvis[:, 2:] - level)
+        if motion.is_stocky:
+            sunk = Poses(pelvis, turns)
+            turns = with_legs_clear(body, sunk, down, motion.rate)
+            feet += _feet_of(body, Poses(pelvis, turns)) - _feet_of(body, sunk)
     if not motion.own:  # its soles are a guess, so one that hovers is taken to bear the weight
         lowest = feet[..., 2].min(axis=1, keepdims=True)
         feet[..., 2] -= lowest * ease((2 * _CLEAR - lowest / leg) / _CLEAR) * (1 - down[:, None])
@@ -92,6 +100,15 @@ def make_act(body: Body, motion: Motion) -> Act:
     hips = joints[:, HIP, 2].mean(axis=1) - floor
     sits = not loops and hips[-1] < _SEATED * min(body.hip_height, hips[0])
     return Act((count - 1) / motion.rate, loops, pelvis, unit(turns), feet, down, bool(down[-1] > 0.5 or sits))
+
+
+def _feet_of(body: Body, poses: Poses) -> Floats:
+    """As an Act holds them."""
+    feet = joint_positions(body.joints, poses)[:, ANKLE]
+    for side in range(2):
+        sole = sole_points(body.soles[side], poses.turns[:, ANKLE[side]], poses.turns[:, BALL[side]])
+        feet[:, side, 2] += sole[..., 2].min(axis=1)
+    return feet
 
 
 def _facing(poses: Poses, stands: Flags, ever_stands: bool) -> float:

@@ -12,6 +12,7 @@ from ..crowd.gestures import Gesture
 from ..crowd.holds import uses_hands
 from ..crowd.state import STEP
 from ..crowd.take import Paths, Take
+from ..shot.joints import limits_with
 from ..world.build import World
 from ..world.ground import drop_to_surface
 from .acting import act_out
@@ -27,13 +28,16 @@ from .footsteps import SPEED
 from .gait import LEAD_IN, make_track, perform
 from .grips import Shape
 from .handling import Handwork, Miss
-from .layers import stirrings
+from .layers import lay_out, stirrings
+from .limits import within_limits
 from .rig import Channels, drive
 from .rotations import Z, about, compose, continuous, rotate
+from .seated_acts import in_posture, with_played_arms
 from .shoulders import shoulder_turns
 from .skeleton import JOINTS, Poses
 from .skills import lay_over
 from .skills.gaze import turn_eyes
+from .skills.stage import to_local
 
 RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _TURNING = 0.2  # metres that count as much as a radian
@@ -187,14 +191,21 @@ def _pose(
     gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
     shoulders = shoulder_turns(take, agent, manner.luck, times)
     poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
+    body, acts, seated = actor.rig.body, role.player.acts, in_posture(gestures if plays else (), times)
     if plays:
-        body, acts = actor.rig.body, role.player.acts
-        poses = act_out(world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs)
-    poses = spare_ankles(world.ground, actor.rig.body, manner.scale, poses, dict(role.character.joints))
+        poses = act_out(
+            world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs, seated
+        )
+    poses = spare_ankles(world.ground, body, manner.scale, poses, dict(role.character.joints))
     if actor.hands and uses_hands(gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
-    poses = lay_over(take, agent, role, poses, track, times, handwork)
+    standing, poses = poses, lay_over(take, agent, role, poses, track, times, handwork)
+    if plays and seated.any():
+        played = to_local((handwork.carry(standing) if handwork else standing).turns)
+        played = within_limits(played, limits_with(role.character.joints), fps)
+        weight = seated * lay_out(plays, acts, times, stirs)[1]
+        poses = with_played_arms(world.ground, body.scaled(manner.scale), poses, played, weight, gestures, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)

@@ -3,7 +3,7 @@
 All is in character space: metres, facing -Y, standing on z = 0.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class Recording:
     turns: Floats  # (samples, bones, 4)
     heads: Floats  # (samples, bones, 3)
     in_blender: bool = False  # whether it was played there, where Z is up; a BVH file does not say which axis is
+    skin: Skin | None = field(default=None, compare=False)  # at rest; it tells limbs where bones alone do not
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,10 +8,12 @@ from ...arrays import Floats, Ints
 from ..mapping import Fitted
 from ..rig import Recording, to_channels
 from ..rotations import arc, compose, continuous, inverse, rotate
-from ..skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, Body, Poses
+from ..skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, SHOULDER, Body, Poses
 from .loops import without_lead_in
 from .sharing import with_shared_bends, with_true_hinges
 from .upright import AXES, canonical_points, up_axis
+
+_STOCKY = 1.5  # times the trunk that the target has, for legs of one length
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Motion:
     poses: Poses
     extras: Floats  # (samples, bones, 4): the keyed turns of fingers, tails and such, in a character's own clips
     own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
+    is_stocky: bool = False  # whether it was made for a cartoon's build, whose head props it up when it lies
 
 
 def joint_turns(motion: Recording, source: Fitted) -> Floats:
@@ -60,4 +63,9 @@ def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | No
         Poses(pelvis, turns),
         kept,
         extras is not None,
+        _trunk(source.rig.body) > _STOCKY * _trunk(body),
     )
+
+
+def _trunk(body: Body) -> float:
+    return float((body.joints[SHOULDER, 2].mean() - body.hip_height) / body.leg_length)

@@ -51,7 +51,7 @@ def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]
     every = slice(None, None, 1 + len(moving.heads) // _MOST_SAMPLES)
     moving = replace(moving, turns=moving.turns[every], heads=moving.heads[every])
     try:
-        fitted = fit_character(recording.bones, None, {}, None, origin)
+        fitted = _fit_at_rest(recording, origin)
     except InputError:
         if found := _from_motion(recording, moving, origin):
             return found[:2]
@@ -61,6 +61,16 @@ def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]
     if doubted and (found := _from_motion(recording, moving, origin)) and found[2] < max(strain / 2, 0):
         return found[:2]
     return recording, fitted
+
+
+def _fit_at_rest(recording: Recording, origin: str) -> Fitted:
+    """Where the bones alone show no humanoid, as with feet that hang from the root, the skin may."""
+    try:
+        return fit_character(recording.bones, None, {}, None, origin)
+    except InputError:
+        if recording.skin is None:
+            raise
+    return fit_character(recording.bones, recording.skin, {}, None, origin)
 
 
 def corrections_for(bones: Bones, mapped: Ints) -> dict[str, str]:
