@@ -191,6 +191,15 @@ def test_size_tilt_parent_and_unkeyed_poses_stay(scene):
     assert scaled == pytest.approx(1.2 * agents()[0].scale.x)
 
 
+def test_a_body_s_own_placement_goes_to_another_character_s(scene, folder):
+    body = agents()[0].children[0]
+    body.scale, body.location.z = (1.25, 1, 1), 0.5
+    recast(folder)
+    assert "edited" not in bake()
+    body, other = (rig.children[0] for rig in agents())
+    assert (*body.scale, body.location.z, *other.scale) == pytest.approx((1.25, 1, 1, 0.5, 1, 1, 1))
+
+
 def test_a_bone_that_was_renamed_goes_on_moving(scene):
     rig = agents()[0]
     rig.data.bones["l_knee"].name = "Knee"
@@ -255,6 +264,7 @@ WORK = {
     "material": lambda rig: setattr(rig.children[0].material_slots[0], "material", bpy.data.materials.new("Mine")),
     "modifier": lambda rig: rig.children[0].modifiers.new("Smooth", "SUBSURF"),
     "scale": lambda rig: setattr(rig, "scale", (2, 2, 2)),
+    "body's scale": lambda rig: setattr(rig.children[0], "scale", (2, 2, 2)),
     "property": lambda rig: rig.pose.bones[0].__setitem__("mine", 1),
     "bone": add_prop_bone,
 }

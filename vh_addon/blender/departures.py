@@ -9,7 +9,7 @@ from .digests import own_properties, plain
 from .heirlooms import has_additions
 from .instance_edits import has_edited_nodes
 from .kept_work import KeptWork
-from .part_marks import NO_PART, has_edited_data, part_of, usual_flag
+from .part_marks import NO_PART, has_edited_data, part_of, shift_of, usual_flag
 from .rig_work import RigWork
 from .skeletons import BoneEdits
 
@@ -40,7 +40,7 @@ class Departures:
     def _is_worked_on(self, obj: bpy.types.Object) -> bool:
         """In other ways than by its keys, or in data that it shares."""
         was, is_alone = part_of(obj) or NO_PART, bool(obj.data and obj.data.users == 1)
-        if has_additions(obj, was.stack) or has_edited_data(obj) or has_edited_nodes(obj):
+        if has_additions(obj, was.stack) or has_edited_data(obj) or has_edited_nodes(obj) or shift_of(obj, was):
             return True
         if any(plain(getattr(obj, name)) != was.flags.get(name, usual) for name, usual in self._usual.items()):
             return True

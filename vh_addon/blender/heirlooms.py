@@ -6,7 +6,7 @@ import bpy
 
 from .baked_actions import holds_baked, players
 from .digests import copy_settings, own_properties, plain, values_of
-from .part_marks import Part, flag_names, stack_of, tuning_of, usual_flag
+from .part_marks import Part, flag_names, shift_of, stack_of, tuning_of, usual_flag
 
 
 def has_additions(obj: bpy.types.Object, stack: list[str]) -> bool:
@@ -32,6 +32,10 @@ def hand_down(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> bool:
     for name in set(flag_names()) - keyed:
         if plain(getattr(old, name)) != was.flags.get(name, usual_flag(name)):
             setattr(new, name, getattr(old, name))
+    if shift := shift_of(old, was):
+        seat = new.matrix_parent_inverse
+        copied.append(new.parent_type == "OBJECT")
+        new.matrix_basis = seat.inverted_safe() @ shift @ seat @ new.matrix_basis if copied[-1] else new.matrix_basis
     if old.type != "SPEAKER" or new.type != "SPEAKER":
         _copy_animation(old, was, new)
     return all(copied) and not old.rigid_body

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
+from mathutils import Matrix
 
 from ..fingerprints import gist
 from .baked_actions import KEYS, baked_action, sign_action
@@ -25,6 +27,7 @@ from .instance_edits import sign_nodes
 from .ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
 
 PART = "vh_part"
+_IDENTITY = Matrix()
 _FLAGS = (
     *("visible_", "hide_", "show_", "lock_", "delta_", "display_", "is_holdout", "is_shadow_catcher", "pass_index"),
     *("color", "lightgroup", "shadow_terminator_"),
@@ -39,6 +42,7 @@ class Part(NamedTuple):
     stack: list[str]  # the names of its modifiers and constraints, and what it has drivers for
     tuning: dict[str, str]  # a hash of each modifier's settings, unless it is only skinned
     flags: dict[str, Any]  # those of `flag_names` that are not as on a new object
+    basis: list[list[float]] | None = None  # the matrix of an agent's part, unless that is the identity
 
 
 NO_PART = Part("", "", [], [], ["Armature", "Instances"], {}, {})  # for an object that has no mark
@@ -84,6 +88,16 @@ def tuning_of(modifier: bpy.types.Modifier) -> str:
 def material_mark(material: bpy.types.Material | None) -> str:
     """The same for the materials of two bakes that are alike."""
     return str(material.get(CONTENT, material.name) if is_baked(material) else material.name) if material else ""
+
+
+def shift_of(obj: bpy.types.Object, was: Part) -> Matrix | None:
+    """How the animator has moved, turned or scaled a skinned mesh, in its rig's space."""
+    if was.stack != ["Armature"] or not (obj.parent and "vh_group" in obj.parent and obj.parent_type == "OBJECT"):
+        return None
+    baked, seat = Matrix(was.basis or _IDENTITY), obj.matrix_parent_inverse
+    if np.allclose(obj.matrix_basis, baked, atol=1e-5):
+        return None
+    return seat @ obj.matrix_basis @ (seat @ baked).inverted_safe()
 
 
 def has_edited_data(obj: bpy.types.Object) -> bool:
@@ -135,6 +149,7 @@ class Signer:
                 stack_of(obj),
                 {} if is_plain else {each.name: tuning_of(each) for each in obj.modifiers},
                 {name: value for name, value in flags.items() if value != self._usual[name]},
+                plain(obj.matrix_basis) if rig and obj.matrix_basis != _IDENTITY else None,
             )
             obj[PART] = json.dumps(part, separators=(",", ":"))
 
