@@ -182,8 +182,18 @@ def test_a_creature_is_as_long_as_it_looks(tmp_path, data, wall, end, kinds):
     assert baked_kinds(tmp_path, f"{{file: '{data}/characters/Fox.glb', clips: auto}}") == kinds
 
 
-def test_a_door_of_the_scene_that_shuts_on_a_sitter_is_a_hit(tmp_path):
+@pytest.mark.long
+@pytest.mark.parametrize(("ceiling", "kinds"), [(1.84, ["wall"]), (2, [])])
+def test_a_cartoon_that_jumps_needs_room_for_its_whole_head(tmp_path, data, ceiling, kinds):
     deck()
-    key(add_box("Door", (0.05, 1, 2)), "location", {20: (2.6, 1.5, 1), 40: (2.6, 0, 1)})
+    add_box("Ceiling", (8, 4, 0.1), (0, 0, 1 + ceiling))
+    rogue = f"{{file: '{data}/characters/KayKit_Rogue.glb', clips: {{act: Jump_Full_Short}}}}"
+    assert baked_kinds(tmp_path, rogue, "{play: act}") == kinds
+
+
+@pytest.mark.parametrize("top", [2, 1])
+def test_a_door_of_the_scene_that_shuts_on_a_sitter_is_a_hit(tmp_path, top):
+    deck()
+    key(add_box("Door", (0.05, 1, top)), "location", {20: (2.6, 1.5, 1), 40: (2.6, 0, 1)})
     (problem,) = problems(tmp_path, do="{start_seated: , height: 0}")
     assert problem["kind"] == "hit" and "'Door'" in problem["message"]

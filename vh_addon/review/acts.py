@@ -34,6 +34,7 @@ _WALKING = 0.25  # m/s, above which the legs are the gait's
 _SPINE, _HIPS, _KNEES, _ANKLES, _BALLS = [0, 1, 2, 3], [4, 5], [6, 7], [8, 9], [10, 11]
 # The rest are shares of the height.
 _CROWN, _LOW, _LIFT = 0.03, 0.3, 0.05
+_BROW = 0.07  # of a large skull, what its marker takes up and what may graze
 _HUMAN_HIPS = 0.52
 _SEAT_BEHIND, _SHIN, _SEATED_HIPS = 0.14, 0.2, (0.2, 0.42)
 _STANCE = 0.15  # from the middle line, within which legs are judged with the path
@@ -70,7 +71,7 @@ def _judge(
     legginess = min(body.hip_height / body.height / _HUMAN_HIPS, 1)  # a cartoon stands as low as a human sits
     sits = _sits(joints / legginess) & (not likeness.posture)
     seated = bool(sits.any() or likeness.posture == "sit_down")
-    trunk, legs = _trunk(joints), _legs(joints, seated)
+    trunk, legs = _trunk(joints, 1 - body.joints[HEAD, 2] / body.height), _legs(joints, seated)
     leaves = (_spread(trunk) > UPRIGHT) | (trunk[:, -1, 2] > 1) | sits
     speeds = speeds_of(take, model.agent)
     stands = speeds[(round(model.start / STEP) + np.arange(len(joints))).clip(0, len(speeds) - 1)] < _WALKING
@@ -139,11 +140,11 @@ def _spread(line: Floats) -> Floats:
     return np.asarray(np.hypot(line[..., 0], line[..., 1]).max(axis=1))
 
 
-def _trunk(joints: Floats) -> Floats:
+def _trunk(joints: Floats, skull: float) -> Floats:
     """From the knees to the crown. What lies low is lifted, as a body may press into the ground or a seat."""
     line = np.concatenate([joints[:, _KNEES].mean(axis=1, keepdims=True), joints[:, _SPINE]], axis=1)
     spine = line[:, 4] - line[:, 1]
-    line[:, 4] += _CROWN * spine / np.linalg.norm(spine, axis=1, keepdims=True).clip(1e-6)
+    line[:, 4] += max(skull - _BROW, _CROWN) * spine / np.linalg.norm(spine, axis=1, keepdims=True).clip(1e-6)
     line[..., 2] += _LIFT * (line[..., 2] < _LOW)
     return line
 

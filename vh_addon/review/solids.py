@@ -21,7 +21,7 @@ from .spells import NOTHING
 UP = np.array([0.0, 0.0, 1.0])
 _NONE_IGNORED = np.empty(0, np.bool_)
 _MOST_TILES_ACROSS = 256
-_FURNITURE = 1.5  # metres, of the highest chair or table
+_FURNITURE, _LEAF = 1.5, 0.25  # metres: the height of the highest chair or table, and the depth of the thickest door
 _ROUND_ABOUT = 0.09 * np.array([(0, 0, 0), (1, 0.6, 0), (-1, -0.6, 0), (-0.6, 1, 0), (0.6, -1, 0)])  # to span a crack
 
 
@@ -106,7 +106,8 @@ class Solids:
         # By step, those that may be a chair or a table, with room for a sitter within their bounds.
         is_still = (np.diff(self.boxes, axis=0, append=self.boxes[-1:]) == 0).all(axis=2)
         doors = np.array([each.thing.door is not None for each in world.movers], np.bool_)
-        self._furniture = self._outlines & ~doors & (is_still | (self.boxes[..., HEIGHT] < _FURNITURE))
+        is_deep = 2 * self.boxes[..., HALF_LENGTH : HALF_WIDTH + 1].min(axis=2) > _LEAF
+        self._furniture = self._outlines & ~doors & is_deep & (is_still | (self.boxes[..., HEIGHT] < _FURNITURE))
         for gestures in take.gestures.values() if tracks else ():
             for hold in holds_of(gestures):  # what is in a hand is in nobody's way
                 held = (steps * STEP >= hold.taking.start) & (steps * STEP <= (hold.leaving or hold).end)
