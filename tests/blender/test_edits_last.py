@@ -410,3 +410,10 @@ def test_a_later_end_changes_nobody_who_sees_a_car_coming(scene):
     vh.bake()
     scene.frame_end = 72
     assert "(0 keyed again, 3 kept)" in finish(bake_steps())[1]
+
+
+def test_an_agent_that_hangs_from_another_is_still_its_own(scene):
+    first, second, _ = agents()
+    second.parent = first
+    scene.vh.seed += 1
+    assert "edited" not in bake() and second.parent == first and len(agents()) == 3

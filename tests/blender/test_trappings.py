@@ -215,7 +215,11 @@ def followers(rig, body):
     )
     sample.data_type = "FLOAT_VECTOR"
     given = tree.interface.new_socket("Body", socket_type="NodeSocketObject")
-    belt.modifiers[0][given.identifier], geometry.node.inputs[0].default_value = body, None
+    geometry.node.inputs[0].default_value = None
+    if hasattr(belt.modifiers[0], "properties"):  # Blender 5.2
+        getattr(belt.modifiers[0].properties.inputs, given.identifier).value = body
+    else:
+        belt.modifiers[0][given.identifier] = body
     tree.links.new(tree.nodes["Group Input"].outputs["Body"], geometry.node.inputs[0])
     for output, socket in zip((geometry, place.outputs[0], index.outputs[0]), sample.inputs):
         tree.links.new(output, socket)
@@ -312,6 +316,24 @@ def test_parts_and_props_keep_their_objects_look(tmp_path, capfd):
         assert (body.color[:], body.pass_index, body.visible_shadow) == (color, 4, False)
         assert not body.cycles.use_motion_blur and not proxy.visible_camera and bag.is_holdout
         assert (list(cap["tint"]), list(bag["tint"])) == ([1, 0, 0], [0, 0, 1])
+
+
+def test_a_changed_look_reaches_all_but_what_the_animator_changed(tmp_path, capfd):
+    shot = write_shot(tmp_path, with_looks())
+    blend = bake(shot)
+    parts = shown_parts(agents()[0])
+    parts["Body"].visible_shadow, parts["Bag"]["tint"] = True, (1.0, 1.0, 0.0)
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend))
+    character = with_looks()
+    bpy.data.objects["Body"].color, bpy.data.objects["Bag"]["tint"] = (1, 0, 1, 1), (0.0, 1.0, 1.0)
+    bpy.data.objects["Proxy"].visible_camera = True
+    assert vh("bake", write_shot(tmp_path, character), "-o", blend, "--update") == 0
+    assert "edited" not in "".join(capfd.readouterr())
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    for agent, shadow, tint in zip(agents(), (True, False), ([1, 1, 0], [0, 1, 1])):
+        body, proxy, bag = map(shown_parts(agent).get, ("Body", "Proxy", "Bag"))
+        assert (body.color[:], body.visible_shadow, list(bag["tint"])) == ((1, 0, 1, 1), shadow, tint)
+        assert proxy.visible_camera
 
 
 def test_instances_keep_those_colours_and_the_rest_is_named(tmp_path, capfd):

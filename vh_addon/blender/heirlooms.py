@@ -26,7 +26,8 @@ def hand_down(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> bool:
         _tune(old.modifiers.get(name), was.tuning[name], new, new.modifiers[name])
     _order_modifiers(old, was, new)
     for key, value in own_properties(old).items():
-        if key not in new:
+        baked = was.flags.get(f'["{key}"]')
+        if key not in new if baked is None else plain(value) != baked:
             new[key] = value
     keyed = {"hide_render", "hide_viewport"} if any(map(holds_baked, players(old))) else set()
     for name in set(flag_names()) - keyed:

@@ -16,6 +16,7 @@ from .digests import (
     block_digest,
     keys_digest,
     object_digests,
+    own_properties,
     paint_digest,
     plain,
     settings_of,
@@ -24,6 +25,7 @@ from .digests import (
     values_of,
 )
 from .instance_edits import sign_nodes
+from .looks import LOOK
 from .ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
 
 PART = "vh_part"
@@ -41,7 +43,7 @@ class Part(NamedTuple):
     materials: list[str]
     stack: list[str]  # the names of its modifiers and constraints, and what it has drivers for
     tuning: dict[str, str]  # a hash of each modifier's settings, unless it is only skinned
-    flags: dict[str, Any]  # those of `flag_names` that are not as on a new object
+    flags: dict[str, Any]  # those of `flag_names` that are not as on a new object, and a look's properties
     basis: list[list[float]] | None = None  # the matrix of an agent's part, unless that is the identity
 
 
@@ -140,7 +142,9 @@ class Signer:
             if not rig:
                 sign_nodes(obj)
             is_plain = bool(rig and _is_plain(obj))
-            flags = {} if is_plain else {name: plain(getattr(obj, name)) for name in self._usual}
+            flags = {} if is_plain and LOOK not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
+            if LOOK in obj:
+                flags |= {f'["{key}"]': plain(value) for key, value in own_properties(obj).items()}
             part = Part(
                 f"{name} {seen[name]}",
                 _make(obj, rig, is_plain),
@@ -148,7 +152,7 @@ class Signer:
                 [self._material(slot.material) for slot in obj.material_slots],
                 stack_of(obj),
                 {} if is_plain else {each.name: tuning_of(each) for each in obj.modifiers},
-                {name: value for name, value in flags.items() if value != self._usual[name]},
+                {name: value for name, value in flags.items() if value != self._usual.get(name)},
                 plain(obj.matrix_basis) if rig and obj.matrix_basis != _IDENTITY else None,
             )
             obj[PART] = json.dumps(part, separators=(",", ":"))
@@ -179,7 +183,8 @@ def _is_plain(obj: bpy.types.Object) -> bool:
 def _make(obj: bpy.types.Object, rig: bpy.types.Object | None, is_plain: bool) -> str:
     hanging = obj.type, obj.parent_type, obj.parent_bone, stack_of(obj)
     if is_plain:
-        return gist(hanging, obj.modifiers[0].use_deform_preserve_volume, repr(obj.matrix_parent_inverse))
+        look = [obj[LOOK]] if LOOK in obj else []
+        return gist(hanging, obj.modifiers[0].use_deform_preserve_volume, repr(obj.matrix_parent_inverse), *look)
     if obj.type == "SPEAKER":
         strip = obj.animation_data.nla_tracks[0].strips[0]
         sound = without_number(obj.data.name), obj.data.sound.packed_file.size

@@ -57,7 +57,8 @@ def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, Baked]:
     """Of an agent that has been duplicated, the first."""
     children, found = defaultdict(list), dict[Member, Baked]()
     for obj in objects:
-        children[obj.parent or armature_of(obj)].append(obj)
+        if not member_of(obj):  # one agent may hang from another
+            children[obj.parent or armature_of(obj)].append(obj)
         if obj.type == "ARMATURE" and (member := member_of(obj)):
             found.setdefault(member, Baked(obj, children[obj]))
     for baked in found.values():
