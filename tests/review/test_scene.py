@@ -355,3 +355,10 @@ def test_a_gate_that_shuts_on_one_who_is_down_is_a_hit(do, x):
     gate = f"objects: {{gate: {{size: [0.05, 1, 2], keys: {{50: [{x}, 2, 0, 0], 60: [{x}, 0, 0, 0]}}}}}}"
     (problem,) = acting(do, more=gate)
     assert problem["kind"] == "hit" and "'gate'" in problem["message"] and 56 <= problem["frames"][0] <= 60
+
+
+@pytest.mark.parametrize("shift", [0, 0.02, 0.04, 0.06])
+def test_a_slatted_bench_is_a_seat_wherever_its_gaps_fall(shift):
+    across = [block(x, -1, x + 0.06, 1, 0.45, bottom=0.42) for x in np.arange(-0.7, -0.3, 0.09) + shift]
+    along = [block(-0.6, y, -0.25, y + 0.06, 0.45, bottom=0.42) for y in np.arange(-0.9, 0.9, 0.09) + shift]
+    assert [acting("{start_seated: , height: 0.45}", *slats) for slats in (across, along)] == [[], []]

@@ -101,3 +101,12 @@ def test_children_elsewhere_change_no_adult():
     child = Group("child", 1, spot(-8, 5), height=(1.1, 1.1))
     alone, both = (take_of(doorway(1.5, arch=True), groups, 10) for groups in ([PEOPLE], [PEOPLE, child]))
     assert paths(both)[:, :6] == pytest.approx(paths(alone), abs=0.3)
+
+
+@pytest.mark.parametrize("height", [0.4, 0.6, 0.9, 1.1, 1.3])
+@pytest.mark.parametrize(("rise", "run"), [(0.17, 0.28), (0.12, 0.4), (0.22, 0.25)])
+def test_the_small_climb_stairs_whose_blocks_they_could_stand_inside(height, rise, run):
+    steps = [block(step * run, -3, (step + 1) * run, 3, rise * (step + 1)) for step in range(12)]
+    parts = [floor(-5, -3, 9, 3), *steps, block(12 * run, -3, 9, 3, 12 * rise)]
+    group = Group("small", 2, spot(-2, 0, 0, 1), spot(7, 0, 12 * rise, 1), height=(height, height))
+    assert np.isfinite(take_of(parts, [group], 14).arrival_steps).all()

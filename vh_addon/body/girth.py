@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..shot.model import LIMITS, Character, Shot, radius_for
+from ..shot.model import LIMITS, Character, Group, Shot, radius_for
 from .actors import Person, height_of
 from .cast import Player
 
@@ -18,7 +18,7 @@ def oversized(shot: Shot, players: Mapping[Character, Sequence[Player]]) -> Iter
             actor = players[character][0].actor
             tallest = (group.height or character.height or (0, height_of(actor)))[1]
             wanted = radius_for(tallest)
-            if group.radius > wanted:  # somebody has chosen it
+            if group.radius not in (Group.radius, wanted):  # somebody has chosen it
                 continue
             if not isinstance(actor, Person):
                 plan = np.maximum(np.ptp(actor.bones.heads[:, :2], axis=0), actor.size[:2])

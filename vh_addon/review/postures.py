@@ -21,7 +21,8 @@ from .statures import feet_of
 
 _MOST_LOOKS = 200_000  # at all who are down, where something in the scene moves
 _CUSHION = 0.08  # metres that a seat may be off, up or down
-_BUTTOCKS = (0.0, -0.1, 0.08)  # metres behind the hip joints, at any of which a seat will do
+# Metres behind the hip joints and to one side, at any of which a seat will do. They are uneven, to find any slats.
+_BUTTOCKS = ((0.0, 0.0), (-0.1, 0.045), (0.08, -0.07), (0.04, 0.09), (-0.055, -0.025))
 _ARMREST = 0.5  # metres above the seat's proper height, from which the real one is looked for
 _LOWEST_SEAT = 0.1  # metres; what is lower is the floor
 _LYING = np.linspace(0, 0.92, 12)  # shares of the height, from the heels
@@ -164,16 +165,14 @@ def unseated(
     solids: Solids, looks: Looks, under: Floats, backwards: Floats, wanted: Floats, missing: Trouble
 ) -> Spells:
     """`under` is below the hips, at the height of the feet. `wanted` is the height above that of a seat that fits."""
-    tops, length = under + np.outer(wanted + _ARMREST, UP), wanted + _ARMREST + _CUSHION
-    tried = [
-        solids.in_sight(tops + behind * backwards, under + behind * backwards - _CUSHION * UP, looks.steps)
-        for behind in _BUTTOCKS
-    ]
+    rises, length = np.outer(wanted + _ARMREST, UP), wanted + _ARMREST + _CUSHION
+    spots = [under + behind * backwards + aside * np.cross(backwards, UP) for behind, aside in _BUTTOCKS]
+    tried = [solids.in_sight(spot + rises, spot - _CUSHION * UP, looks.steps) for spot in spots]
     seats = wanted + _ARMREST - np.array([met.shares for met in tried]) * length
     best = np.abs(seats - wanted).argmin(axis=0), np.arange(len(wanted))
     wrong = np.abs(seats[best] - wanted) > _CUSHION
-    for behind in _BUTTOCKS:
-        points = under + behind * backwards + np.outer(wanted - _CUSHION, UP)
+    for spot in spots:
+        points = spot + np.outer(wanted - _CUSHION, UP)
         wrong[wrong] = ~solids.may_hold(points[wrong], looks.steps[wrong])
     highest = np.where(np.isfinite(seats), seats, -1).argmax(axis=0), best[1]
     seat, objects = seats[highest], np.array([met.objects for met in tried])[highest]

@@ -16,7 +16,7 @@ from .outline import share_along
 WALL_RANGE = 1.25  # metres; further walls are not seen
 CLEARANCE_UNIT = WALL_RANGE / 250
 SIDEWAYS = 0.9  # of its radius: the room that a body needs from a wall, with its shoulders turned
-_SAME_LEVEL = 1.0
+_SAME_LEVEL, _TWO_STAIRS, _LEAST_UNDERFOOT = 1.0, 0.4, 0.25
 
 
 class Walls(NamedTuple):
@@ -26,6 +26,7 @@ class Walls(NamedTuple):
     clearance: Ints  # cell → the distance from its centre to a wall, in CLEARANCE_UNITs; 0 if it is not walkable
     clearings: Clearings
     overhead: float  # a wall whose floor is this much higher than one's own is passed under
+    underfoot: float  # and one whose floor is this much lower is passed over, as inside a hollow stair
 
 
 def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
@@ -36,7 +37,8 @@ def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
     starts = np.cumsum(starts)
     unknown = Clearings(np.empty(0, np.uint8), np.empty((0, 0), np.int32))
     members, clearance = np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8)
-    walls = Walls(ends, starts, members, clearance, unknown, float(min(headroom, _SAME_LEVEL)))
+    underfoot = float(np.clip(headroom - _TWO_STAIRS, _LEAST_UNDERFOOT, _SAME_LEVEL))
+    walls = Walls(ends, starts, members, clearance, unknown, min(float(headroom), _SAME_LEVEL), underfoot)
     _visit_tiles(floors, ends, starts.copy(), walls.members)
     uneven = np.zeros(len(floors.places), np.bool_)
     _survey(floors, walls, uneven)
@@ -112,7 +114,7 @@ def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> t
     ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
     share = share_along(x, y, ax, ay, bx, by)
     rise = ends[wall, 2] + share * (ends[wall, 5] - ends[wall, 2]) - height
-    if rise > walls.overhead or rise < -_SAME_LEVEL:
+    if rise > walls.overhead or rise < -walls.underfoot:
         return math.inf, 0.0, 0.0
     away_x, away_y = x - ax - share * (bx - ax), y - ay - share * (by - ay)
     distance = math.sqrt(away_x * away_x + away_y * away_y) + 1e-9
