@@ -25,6 +25,7 @@ _IDLE = (
     *("select", "show_expanded", "show_options", "show_preview", "active", "is_active", "open_", "bl_", "tag"),
     *("use_fake_user", "use_extra_user", "is_runtime_data", "preview_render_type", "paint_", "texspace_", "dimensions"),
     *("matrix_world", "matrix_local", "is_override_data", "asset_data", "eval_time"),
+    "use_backface_culling_lightprobe_volume",  # Blender turns it off in the materials of an earlier version
 )
 _OF_NODES = {"location", "location_absolute", "width", "height", "hide", "parent"}
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale", "matrix_basis")
@@ -170,7 +171,14 @@ def block_digest(block: bpy.types.ID) -> str:
     ]
     more += [_crc(column(block.points, "position", "f", 3))] if block.id_type in ("CURVES", "POINTCLOUD") else []
     tree = block if isinstance(block, bpy.types.NodeTree) else getattr(block, "node_tree", None)
-    return short_hash(more or _unnamed(block), list(_nodes(tree)) if tree else None)
+    return short_hash(more or _in_use(_unnamed(block)), list(_nodes(tree)) if tree else None)
+
+
+def _in_use(settings: Any) -> Any:
+    """Less those that are off, as those are that another version of Blender adds or drops."""
+    if isinstance(settings, dict):
+        return [(key, _in_use(settings[key])) for key in sorted(settings) if settings[key]]
+    return list(map(_in_use, settings)) if isinstance(settings, list) else settings
 
 
 def _nodes(tree: bpy.types.NodeTree) -> Iterator[Any]:
@@ -180,9 +188,14 @@ def _nodes(tree: bpy.types.NodeTree) -> Iterator[Any]:
     for node in sorted(tree.nodes, key=lambda node: node.name):
         sockets = [each for each in (*node.inputs, *node.outputs) if hasattr(each, "default_value")]
         still = [each for each in sockets if not (moving and each.path_from_id("default_value") in moving)]
+        # Their defaults differ between versions of Blender, and they do nothing without a weight.
+        is_plain = node.type == "BSDF_PRINCIPLED" and not node.inputs["Subsurface Weight"].default_value
+        still = [each for each in still if not (is_plain and each.name.startswith("Subsurface"))]
+        idle = _OF_NODES | {"subsurface_method"} if is_plain else _OF_NODES
         used = [getattr(node, name, None) for name in ("node_tree", "image")]
-        yield {key: value for key, value in settings_of(node).items() if key not in _OF_NODES}
-        yield [plain(each.default_value) for each in still], [block_digest(each) for each in used if each]
+        yield _in_use({key: value for key, value in settings_of(node).items() if key not in idle})
+        yield _in_use({(each.is_output, each.identifier): plain(each.default_value) for each in still})
+        yield [block_digest(each) for each in used if each]
     yield sorted(
         (link.from_node.name, link.from_socket.identifier, link.to_node.name, link.to_socket.identifier, link.is_muted)
         for link in tree.links

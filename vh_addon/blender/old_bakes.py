@@ -1,5 +1,6 @@
 """Signing a bake of the first release, which noted nothing of what it made. Its take is baked again, to compare."""
 
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,9 +18,11 @@ from ..takes.loading import load_take
 from ..world.model import World
 from .baked_actions import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
 from .copies import without_number
+from .digests import keys_digest
 from .homes import Home
 from .instance_edits import NODES, trees_of
 from .journal import Journal
+from .mesh_arrays import column
 from .ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
 from .part_marks import PART, baked_actions_of, is_unsigned, part_of
 from .rebaking import Baked
@@ -31,6 +34,7 @@ from .successors import namesake, with_libraries
 Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, Baked], list[bpy.types.Object]]]]
 
 _FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
+_ROUNDING = 1e-4  # metres
 _CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies what another machine rounds otherwise
 
 
@@ -98,9 +102,21 @@ def _sign_parts(
             for mine, baked in zip(trees_of(old), trees_of(new)):
                 journal.set_mark(mine, NODES, baked[NODES])
             if is_same_body or leaving:
-                journal.set_mark(old, PART, new[PART])
+                journal.set_mark(old, PART, _mark_for(old, new))
                 for worn, fresh in zip(old.material_slots, new.material_slots):
                     _sign_material(worn.material, fresh.material, made, leaving, journal)
+
+
+def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
+    """A face's shapes are simulated, so another machine rounds them otherwise."""
+    keys = [getattr(getattr(obj.data, "shape_keys", None), "key_blocks", ()) for obj in (old, new)]
+    mine, baked = ({each.name: column(each.data, "co", np.float32, 3) for each in own} for own in keys)
+    if not (part := part_of(new)) or not part.mesh or not mine or mine.keys() != baked.keys():
+        return str(new[PART])
+    is_alike = all(
+        mine[name].shape == each.shape and np.abs(mine[name] - each).max() < _ROUNDING for name, each in baked.items()
+    )
+    return json.dumps(part._replace(mesh=[part.mesh[0], keys_digest(old.data)])) if is_alike else str(new[PART])
 
 
 def _sign_material(
