@@ -556,3 +556,19 @@ def test_correctives_on_a_rigify_rig_read_bones_that_its_light_copy_drops(tmp_pa
         assert bend > 0.02
         assert [key.value for key in keys.key_blocks[-3:]] == pytest.approx([bend / 2] * 3, abs=5e-3)
         assert max(len(obj.data.bones) for obj in agent.children if obj.pose) < 20
+
+
+def test_a_keyed_colour_and_clothes_that_follow_only_the_control_rig_are_named(tmp_path, capfd):
+    rig, body = person()
+    control, coat = second_rig("Control", "COPY_TRANSFORMS", "WORLD"), second_rig("CoatRig", "COPY_TRANSFORMS", "WORLD")
+    on_rig(boxes("Trousers", LEGS, 0.012, skinned=True), coat)
+    for bone in control.pose.bones:
+        bone.constraints.remove(bone.constraints[0])
+        coat.pose.bones[bone.name].constraints[0].target = control
+        copy = rig.pose.bones[bone.name].constraints.new("COPY_TRANSFORMS")
+        copy.target, copy.subtarget = control, bone.name
+    for frame, body.color in ((1, (1, 0, 0, 1)), (9, (0, 1, 0, 1))):
+        body.keyframe_insert("color", frame=frame)
+    assert vh("check", write_shot(tmp_path, "file: person.blend, armature: Rig")) == 0
+    said = capfd.readouterr().err
+    assert "'Trousers' follows another armature" in said and "'Body' has keys on color" in said

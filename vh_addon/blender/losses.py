@@ -7,7 +7,8 @@ import bpy
 from ..arrays import Ints
 from ..body.mapping import NotHumanoid, fit_character
 from ..plurals import first_few
-from .attachments import active_constraints, hair_systems, skinning
+from .animation import all_curves
+from .attachments import active_constraints, bone_leaders, followers, hair_systems, skinning
 from .bone_roles import BoneRoles
 from .deformers import is_control_rig
 from .foreign_scripts import is_arithmetic
@@ -46,7 +47,17 @@ def character_losses(puppet: Puppet, mapped: Ints | None) -> list[str]:
                 f"the constraints or drivers of the bones {first_few(worked)} are left out, so those move with the "
                 "nearest joint. Use a corrective shape key, or add them again on the baked agents."
             )
-    return found + puppet.notices
+    return found + list(_on_other_rigs(puppet)) + puppet.notices
+
+
+def _on_other_rigs(puppet: Puppet) -> Iterator[str]:
+    """What follows the control rig that leads this armature, and not the armature itself."""
+    source = puppet.source
+    if leaders := {leader for leader, _ in bone_leaders(puppet.rig) if leader.pose}:
+        strays = followers(leaders, source.objects) - followers([puppet.rig], source.objects)
+        shown = [obj for obj in strays if obj.type == "MESH" and obj.data.polygons and not obj.hide_render]
+        for name in sorted(map(source.name, shown)):
+            yield f"'{name}' follows another armature, and is left out. Skin it to '{source.name(puppet.rig)}'."
 
 
 def describe_losses(model: Model) -> list[str]:
@@ -125,6 +136,9 @@ def _workings(obj: bpy.types.Object, rig: bpy.types.Object, source: Source) -> I
     for held in {read.source for read in geometry_reads(obj) if isinstance(read.source, bpy.types.Collection)}:
         if any(skinning(each, rig) for each in held.all_objects):
             yield "reads the body through a collection, which cannot follow each agent. Use an Object Info node."
+    paths = {curve.data_path for curve in all_curves(obj) if not curve.driver and len(curve.keyframe_points) > 1}
+    if keyed := sorted(path for path in paths if path.startswith(("color", "visible_", '["'))):
+        yield f"has keys on {first_few(keyed)}, which keeps its present value. Key it again on the baked agents."
     if any(node.type == "TEX_COORD" and node.object for node in shader_nodes(obj)):
         yield "has a texture that is placed by another object, which cannot follow each agent. Bake it to a UV map."
     if any(each.use_bone_envelopes and not each.use_vertex_groups for each in skinning(obj, rig)):
