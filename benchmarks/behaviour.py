@@ -89,8 +89,8 @@ def measure(count: int, frames: int) -> tuple[float, float, float, int]:
     call = Bound.__call__
     timed_call = timed("entries", call)
 
-    def call_entry(bound: Bound, *arguments: Any) -> Any:
-        return (call if bound.entry.category == "controller" else timed_call)(bound, *arguments)
+    def call_entry(bound: Bound, *arguments: Any, **named: Any) -> Any:
+        return (call if bound.entry.category == "controller" else timed_call)(bound, *arguments, **named)
 
     with (
         patch.object(Bound, "__call__", call_entry),

@@ -9,7 +9,7 @@ from tests.body.test_awkward_ground import world_of
 from tests.plays import Play, at
 from tests.sets import floor, quad, spot, stairs, take_of, walker
 from vh_addon.body.actors import mannequin, with_jointed_hands
-from vh_addon.body.ankles import spare_ankles
+from vh_addon.body.ankles import leisure_of, spare_ankles
 from vh_addon.body.cast import Player, Role, cast
 from vh_addon.body.clips.sharing import excess
 from vh_addon.body.doubles import IN_STEP, part_doubles
@@ -38,7 +38,7 @@ def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     world = world_of(quad(*((x, y, slope * x) for x, y in ((-4, -4), (4, -4), (4, 4), (-4, 4)))))
     ankles = joint_positions(body.joints, before)[:, ANKLE[0]]
     before = Poses(before.pelvis - ankles + (0, 0, 0.1) - world.origin, turns)
-    after = spare_ankles(world.ground, body, 1, before, ())
+    after = spare_ankles(world.ground, body, 1, before, np.ones(2), ())
 
     def lowest(poses):
         sole = sole_points(body.soles[0], poses.turns[:, ANKLE[0]], poses.turns[:, BALL[0]])
@@ -48,6 +48,11 @@ def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     rise = lowest(after) - lowest(before)
     assert rise.min() > -0.005 and rise.max() < (0.02 if slope else 0.005)  # downhill, the leg may be too short
     assert np.array_equal(after.turns[0], turns[0])
+
+
+def test_a_runner_has_no_leisure_to_roll_a_foot():
+    path = np.outer(np.cumsum(np.repeat([1.4, 4], 48)) / 24, (1, 0, 0))
+    assert leisure_of(path, 24)[[20, 70]].tolist() == [1, 0]
 
 
 @pytest.mark.long(but=1)

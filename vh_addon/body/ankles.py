@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..shot.joints import USUAL_LIMITS
 from ..world.ground import Ground, drop_to_surface
 from .acting import reach_leg
-from .curves import ease
+from .curves import cover, ease
 from .limits import clamped
 from .planting import sole_points
 from .rotations import IDENTITY, compose, inverse, mix, rotate, unit
@@ -21,18 +21,31 @@ _ROUNDS = 3  # a heel that rises tips the shin a little further
 _PROBES = np.array([(0, 0, 0), (0.01, 0, 0), (0, 0.01, 0)])
 _REACH, _STEEPEST = 0.4, 1.8  # metres, and a gradient
 _HILLSIDE = 0.3  # the gradient on which a foot stays flat whatever it costs, as on its edge it would slip
+_RUNNING = 2.7  # m/s
+_LONGEST_FOOT = 0.45  # of the leg. A cartoon's is longer, and would be flung about by a roll
 _LEFT = np.array([1.0, 0, 0])
 
 
-def spare_ankles(ground: Ground, body: Body, scale: float, poses: Poses, exempt: Collection[str]) -> Poses:
-    """For the body at `scale`. `exempt` names the joints that have limits of their own."""
+def leisure_of(path: Floats, fps: float) -> Floats:
+    """From 0 to 1 along a (frames, 3) path. In a run, a roll would come and go so fast as to jolt."""
+    speeds = np.hypot(*np.diff(path[:, :2], axis=0, prepend=path[:1, :2]).T) * fps
+    return np.asarray(ease((_RUNNING - cover(speeds, 0.4 * fps)) / 0.5))
+
+
+def spare_ankles(
+    ground: Ground, body: Body, scale: float, poses: Poses, leisure: Floats, exempt: Collection[str]
+) -> Poses:
+    """For the body at `scale`, as far as each frame has `leisure`. `exempt` names joints with limits of their own."""
+    if np.ptp(body.soles[0].outline.reshape(8, 2)[:, 1]) > _LONGEST_FOOT * body.leg_length:
+        return poses
     for side, (knee, ankle) in enumerate(zip(KNEE.tolist(), ANKLE.tolist())):
         for _ in range(0 if JOINTS[ankle] in exempt else _ROUNDS):
-            rows = np.flatnonzero(np.abs(np.einsum("fq,fq->f", poses.turns[:, knee], poses.turns[:, ankle])) < _FREE)
+            is_bent = np.abs(np.einsum("fq,fq->f", poses.turns[:, knee], poses.turns[:, ankle])) < _FREE
+            rows = np.flatnonzero(is_bent & (leisure > 0))
             if not len(rows):
                 break
             local = compose(inverse(poses.turns[rows, knee]), poses.turns[rows, ankle])
-            held = clamped(ankle, local, _LIMIT)
+            held = mix(local, clamped(ankle, local, _LIMIT), leisure[rows])
             if not (past := np.abs(np.einsum("fq,fq->f", held, local)) < 1 - 1e-9).any():
                 break
             rows, turns = rows[past], poses.turns.copy()

@@ -17,7 +17,7 @@ from ..world.build import World
 from ..world.ground import drop_to_surface
 from .acting import act_out
 from .actors import Person
-from .ankles import spare_ankles
+from .ankles import leisure_of, spare_ankles
 from .cast import Role
 from .clips.repertoire import Entry
 from .creature import Loop, lie_of_the_land, play
@@ -196,7 +196,9 @@ def _pose(
         poses = act_out(
             world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs, seated
         )
-    poses = spare_ankles(world.ground, body, manner.scale, poses, dict(role.character.joints))
+    poses = spare_ankles(
+        world.ground, body, manner.scale, poses, leisure_of(positions, fps), dict(role.character.joints)
+    )
     if actor.hands and uses_hands(gestures):
         path = sample(track, (LEAD_IN + times - times[0]) / STEP)
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
