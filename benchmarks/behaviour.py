@@ -78,9 +78,9 @@ def measure(count: int, frames: int) -> tuple[float, float, float, int]:
     seconds: dict[str, float] = defaultdict(float)
 
     def timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def run(*arguments: Any) -> Any:
+        def run(*arguments: Any, **named: Any) -> Any:
             start = time.thread_time()
-            result = function(*arguments)
+            result = function(*arguments, **named)
             seconds[name] += time.thread_time() - start
             return result
 

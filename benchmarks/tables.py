@@ -37,7 +37,9 @@ def table_of(section: str) -> str:
 def in_new_process(function: Callable[..., Result], *arguments: Any) -> Result:
     """So that its peak memory is its own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+        result = pool.submit(function, *arguments).result()
+        pool.submit(os._exit, 0)  # the bpy module can hang while Python shuts down
+    return result
 
 
 def run_python(*arguments: object, **environment: str) -> tuple[float, resource.struct_rusage]:
