@@ -276,8 +276,11 @@ def test_files_of_the_same_name_in_another_folder_are_followed_after_the_project
             scene.collection.objects.link(empty := bpy.data.objects.new("Walls", None))
             empty.instance_type, empty.instance_collection = "COLLECTION", to.collections[0]
         else:
-            to.collections[0].override_hierarchy_create(scene, scene.view_layers[0], do_fully_editable=True)
-            next(obj for obj in scene.objects if obj.override_library).scale.z += lift
+            scene.collection.children.link(linked := to.collections[0])  # Blender 5.3 overrides only what is in use
+            walls = linked.override_hierarchy_create(scene, scene.view_layers[0], do_fully_editable=True)
+            if linked in scene.collection.children.values():
+                scene.collection.children.unlink(linked)
+            walls.objects[0].scale.z += lift
         bpy.data.objects["Bench"].data.materials.append(material := bpy.data.materials.new("Poster"))
         material.use_nodes = True
         material.node_tree.nodes.new("ShaderNodeTexImage").image = bpy.data.images.load(f"//{version}/poster.png")
