@@ -18,7 +18,10 @@ def fingerprint(*values: object) -> bytes:
 
 
 def gist(*values: object) -> str:
-    """Of what they mean: the same when lines are moved in a file, or the file is moved to another folder."""
+    """Hash what plain values mean: the same when lines are moved in a file, or the file is moved to another folder.
+
+    A dataclass goes in under its name. One whose hash is stored needs a `HASH_TAG`, so that it can be renamed.
+    """
     return _digest(values, whole=False)[:16].hex()
 
 
@@ -45,7 +48,7 @@ def _parts(value: object, whole: bool) -> Iterator[bytes]:
         yield from sorted(_digest(item, whole) for item in value)
     elif is_dataclass(value):
         kept = [getattr(value, field.name) for field in fields(value) if whole or field.compare]
-        yield from _parts([type(value).__name__, *kept], whole)
+        yield from _parts([getattr(value, "HASH_TAG", type(value).__name__), *kept], whole)
     else:
         plain = value.item() if isinstance(value, np.generic) else value  # numpy 1 and 2 print these differently
         yield _written(plain.name if isinstance(plain, PurePath) and not whole else plain)

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -30,8 +31,7 @@ single, double = cast(Callable[[float], float], np.float32), cast(Callable[[floa
 
 KERNELS: list[Any] = []  # of the modules imported so far
 
-_PACKAGE = Path(__file__).parent
-_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]+) import", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def _user_cache() -> Path:
@@ -48,25 +48,24 @@ def _user_cache() -> Path:
 
 @cache
 def _read(source: Path) -> tuple[bytes, list[Path]]:
-    """A module's hash, and the modules that it imports."""
-    text = source.read_bytes()
-    named = _RELATIVE_IMPORT.findall(text.decode())
-    imported = [source.parents[len(dots) - 1] / f"{module.replace('.', '/')}.py" for dots, module in named]
+    """A module's hash, and the modules of this package that it imports."""
+    text, imported = source.read_bytes(), []
+    for dots, module, names in _RELATIVE_IMPORT.findall(text.decode()):
+        target = source.parents[len(dots) - 1].joinpath(*module.split("."))
+        if target.is_dir():
+            imported += [target / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names))]
+        else:
+            imported.append(target.with_suffix(".py"))
     return hashlib.sha256(text).digest(), [path for path in imported if path.is_file()]
 
 
 def _sources(module: Path) -> list[Path]:
-    """The module, and all that it imports from its own folder, the world or the crowd.
-
-    Constants are frozen into machine code, so a module counts even if it has no kernel of its own.
-    """
-    folders = {module.parent, _PACKAGE / "world", _PACKAGE / "crowd"}
-    pending, found = [module], {Path(__file__), _PACKAGE / "intrinsics.py", module}
+    """The module and all that it imports. Constants are frozen into machine code, so one with no kernel counts too."""
+    pending, found = [module], {Path(__file__), module}
     while pending:
-        for imported in _read(pending.pop())[1]:
-            if imported.parent in folders and imported not in found:
-                found.add(imported)
-                pending.append(imported)
+        fresh = set(_read(pending.pop())[1]) - found
+        found |= fresh
+        pending += fresh
     return sorted(found)
 
 
@@ -149,6 +148,6 @@ def inline(function: Function) -> Function:
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
-def is_first_run() -> bool:
-    """Whether kernels have yet to be compiled, which is slow enough to tell the user."""
-    return not any(cache_folder(_PACKAGE / "crowd" / "avoidance.py").rglob("*.nbc"))
+def is_cached(module: ModuleType) -> bool:
+    """Whether the user's cache holds machine code of today's sources for a module's kernels."""
+    return any(cache_folder(Path(str(module.__file__))).rglob("*.nbc"))

@@ -144,12 +144,13 @@ def _simulate(
 
         earlier = earlier._replace(last=last_take(), heroes=hero_rigs(shot))
 
-    from .kernel import is_first_run
+    from .crowd import avoidance
+    from .kernel import is_cached
     from .pipeline import make_take
     from .warm_up.waiting import kernels_awaited
     from .workers import cores
 
-    if is_first_run():
+    if not is_cached(avoidance):  # which every simulation needs
         if tell:
             tell("First run: compiling kernels, which takes about a minute. Later runs reuse them.")
         if min(request.threads or 2, cores()) > 1:  # alone, it is quicker to compile only what the shot needs

@@ -33,6 +33,7 @@ class Member(NamedTuple):
 class Lock:
     """Who replays the take. Everyone does until `before`."""
 
+    HASH_TAG = "Lock"
     groups: tuple[str, ...] = ()
     agents: tuple[Member, ...] = ()
     others: bool = False  # those who are named are simulated again, and all others are locked

@@ -1,0 +1,45 @@
+"""Takes hold hashes of what they were made from. One that came out otherwise would make users' takes stale."""
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tests.shots import vh
+from vh_addon.fingerprints import gist
+from vh_addon.shot.notes import Lock, Member
+from vh_addon.shot.reader import read_shot
+from vh_addon.takes.archive import Archive
+from vh_addon.takes.changes import OBJECTS, prints_of
+from vh_addon.world.scenery import Curve, Patch, Scenery, Track
+from vh_addon.world.soup import flat_ground
+
+LOCK = ("a",), (Member("b", 1),), True, 12
+
+
+def test_a_take_of_the_first_release_has_todays_hashes_and_is_not_stale(story):
+    shot, then = read_shot(story / "shot.yaml"), Archive("then", story / "take.vhtake")
+    assert vh("simulate", story / "shot.yaml", "--save-take", story / "now.vhtake") == 0
+    assert then.header["prints"].items() <= Archive("now", story / "now.vhtake").header["prints"].items()
+    assert prints_of(shot, flat_ground(shot.places)).items() <= then.header["prints"].items()
+    assert vh("simulate", story / "shot.yaml", "--take", "take.vhtake", "--report", story / "now.json") == 0
+    assert "stale" not in {problem["kind"] for problem in json.loads((story / "now.json").read_text())["problems"]}
+
+
+def test_moving_objects_and_shapes_hash_as_in_the_first_release(story):
+    shot, rows = read_shot(story / "shot.yaml"), np.arange(6.0).reshape(2, 3)
+    scenery = Scenery(
+        curves={"west": Curve(rows, True)},
+        patches={"east": Patch(rows[None], rows)},
+        tracks=(Track("Van", rows[:, 0], rows, rows[:, 1], rows + 1, np.array([True, False])),),
+        markers={"go": 3},
+    )
+    assert (
+        prints_of(shot, replace(flat_ground(shot.places), scenery=scenery))[OBJECTS]
+        == "9e3cd5d6c66972d80bb871fd76b8f127"
+    )
+
+
+def test_a_lock_hashes_as_in_the_first_release_whatever_its_class_is_called():
+    renamed = dataclass(frozen=True)(type("Pin", (Lock,), {}))
+    assert gist(Lock(*LOCK)) == gist(renamed(*LOCK)) == "359ca4cc8e1ffc8c17cce47df216a5f5"
