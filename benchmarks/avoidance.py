@@ -7,17 +7,17 @@ import time
 
 import numpy as np
 
-from vh_addon.arrays import Floats
-from vh_addon.crowd.avoidance import Avoidance, new_duties, new_neighbourhoods
-from vh_addon.crowd.contact_table import make_table
+from vh_addon.base.arrays import Floats
+from vh_addon.base.progress import finish
+from vh_addon.crowd.avoidance.avoidance import Avoidance, new_duties, new_neighbourhoods
+from vh_addon.crowd.avoidance.contact_table import make_table
 from vh_addon.crowd.state import PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
-from vh_addon.progress import finish
+from vh_addon.jit.workers import Workers
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
-from vh_addon.workers import Workers
 from vh_addon.world.build import build_world
-from vh_addon.world.floors import cells_within
-from vh_addon.world.soup import flat_ground
+from vh_addon.world.geometry.soup import flat_ground
+from vh_addon.world.navmesh.floors import cells_within
 
 from .plans import RADIUS, SIZES, SPEED
 from .rvo2 import Rvo2

@@ -30,10 +30,10 @@ _ROOM = 4.0  # square metres for each agent as it starts
 
 def _bake(folder: Path, agents: int, frames: int, **output: float) -> dict[str, float]:
     """Seconds by stage. The bake is left in the open scene."""
+    from vh_addon.base.progress import finish
     from vh_addon.blender.scene_files import bake_to_file, stage_shot
-    from vh_addon.pipeline import make_take
-    from vh_addon.progress import finish
-    from vh_addon.shot.reader import read_shot
+    from vh_addon.pipeline.pipeline import make_take
+    from vh_addon.shotfile.readers.reader import read_shot
 
     radius = math.sqrt(_ROOM * agents / 2 / math.pi) + 1
     places = {name: {"at": [side * (radius + 3), 0, 0], "radius": radius} for name, side in (("west", -1), ("east", 1))}
@@ -147,7 +147,7 @@ def _keyframe_insert(rig: Any) -> float:
 
 
 def _quietly(work: Callable[..., dict[str, float]], *arguments: Any) -> dict[str, float]:
-    from vh_addon.terminal import muted_output
+    from vh_addon.base.terminal import muted_output
 
     time.perf_counter = time.process_time  # the clock that a bake times its stages by
     with tempfile.TemporaryDirectory() as scratch, muted_output():

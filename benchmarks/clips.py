@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.likeness import MOST_DEGREES, limb_error
-from vh_addon.blender.models import open_model
-from vh_addon.body.actors import Borrowed, Person, borrow, make_person, mannequin
-from vh_addon.body.bvh import read_bvh
-from vh_addon.body.clips.retarget import Motion, retarget
-from vh_addon.body.mapping import fit_character
+from vh_addon.animation.cast.actors import Borrowed, Person, borrow, make_person, mannequin
+from vh_addon.animation.clips.retarget import Motion, retarget
+from vh_addon.blender.characters.models import open_model
+from vh_addon.character.mapping import fit_character
+from vh_addon.formats.bvh_reader import read_bvh
 from vh_addon.shot.model import Character, Clip
 
 OWN_CLIPS = {

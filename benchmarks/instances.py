@@ -16,14 +16,14 @@ import bpy
 import numpy as np
 
 from tests.instanced import instances, players, rig_pieces
-from vh_addon.arrays import Floats
-from vh_addon.blender.baking import bake_take
+from vh_addon.base.arrays import Floats
+from vh_addon.base.files import presets_folder
+from vh_addon.base.progress import finish
+from vh_addon.base.terminal import muted_output
+from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.scene_files import stage_shot
-from vh_addon.files import presets_folder
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.shot.reader import read_shot
-from vh_addon.terminal import muted_output
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.shotfile.readers.reader import read_shot
 
 from .tables import markdown, run_python
 

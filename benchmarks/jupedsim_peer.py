@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vh_addon.arrays import Floats
+from vh_addon.base.arrays import Floats
 from vh_addon.crowd.state import STEP
 
 from .plans import RADIUS, SPEED, Hall

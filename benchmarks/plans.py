@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vh_addon.arrays import Floats
+from vh_addon.base.arrays import Floats
 from vh_addon.shot.model import Shot
-from vh_addon.shot.reader import read_shot
-from vh_addon.world.soup import Soup, join
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.world.geometry.soup import Soup, join
 
 SIZES = (1000, 10_000, 100_000)
 SPEED, RADIUS = 1.3, 0.22

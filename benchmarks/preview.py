@@ -18,10 +18,10 @@ from pathlib import Path
 import bpy
 
 import vh_addon
-from vh_addon.blender.preview.live import LIVE
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
+from vh_addon.base.terminal import muted_output
+from vh_addon.blender.viewport.live import LIVE
 from vh_addon.preview.picture import Look
-from vh_addon.terminal import muted_output
 
 _ENABLING = """
 import os, time, bpy

@@ -15,9 +15,9 @@ import pedpy
 from matplotlib.figure import Figure
 
 from tests.experiments import EXPERIMENTS, Experiment, lane_order, shuffled
-from vh_addon.arrays import Floats
-from vh_addon.export.trajectories import write_trajectories
-from vh_addon.progress import finish
+from vh_addon.base.arrays import Floats
+from vh_addon.base.progress import finish
+from vh_addon.formats.trajectories import write_trajectories
 
 TOLERANCE = 0.15
 LEAST_ORDER = 0.3  # above the shuffled baseline

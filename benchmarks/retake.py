@@ -71,7 +71,7 @@ def _by_the_command(shot: Path) -> list[list[float]]:
 
 
 def table() -> str:
-    from vh_addon.files import presets_folder
+    from vh_addon.base.files import presets_folder
 
     with tempfile.TemporaryDirectory() as folder:
         for name in ("concourse.blend", "concourse.yaml"):

@@ -2,7 +2,7 @@
 
 import time
 
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import bpy
 
 import vh_addon
-from vh_addon.blender.shot_import import import_shot
-from vh_addon.shot.reader import read_shot
+from vh_addon.blender.shot_files.shot_import import import_shot
+from vh_addon.shotfile.readers.reader import read_shot
 
 from .battlefield import build_battlefield
 from .concourse import build_concourse

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
-from vh_addon.world.floors import cells_within, centres
-from vh_addon.world.soup import join
+from vh_addon.world.geometry.soup import join
+from vh_addon.world.navmesh.floors import cells_within, centres
 
 RADIUS = 0.22
 MARGIN = 0.3

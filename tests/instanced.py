@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from tests.bakes import posed_points
-from vh_addon.blender.mesh_arrays import points_of
+from vh_addon.blender.utils.mesh_arrays import points_of
 
 
 def players():

@@ -3,11 +3,11 @@
 import numpy as np
 
 from tests.sets import floor, take_of, walker
-from vh_addon.body.clips.loops import around
-from vh_addon.body.clips.strides import find_strides
-from vh_addon.body.gait import Manner, make_track, perform
-from vh_addon.body.rotations import unit
-from vh_addon.body.skeleton import ELBOW, HIP, JOINTS, KNEE, SHOULDER, Poses, joint_positions
+from vh_addon.animation.clips.loops import around
+from vh_addon.animation.clips.strides import find_strides
+from vh_addon.animation.locomotion.gait import Manner, make_track, perform
+from vh_addon.character.skeleton import ELBOW, HIP, JOINTS, KNEE, SHOULDER, Poses, joint_positions
+from vh_addon.maths.rotations import unit
 
 LIMBS = np.concatenate([HIP, KNEE, SHOULDER, ELBOW])
 RATE = 48

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vh_addon.body.rotations import IDENTITY, X, Y, Z, about, arc, compose, inverse, rotate, to_matrices, unit
+from vh_addon.maths.rotations import IDENTITY, X, Y, Z, about, arc, compose, inverse, rotate, to_matrices, unit
 
 RATE = 30
 # Parents and heads, in metres: standing with hanging arms, facing -Y.

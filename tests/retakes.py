@@ -4,11 +4,11 @@ import numpy as np
 
 from tests.plays import shot_of
 from tests.sets import floor, soup_of, wall
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.takes.archive import Archive
-from vh_addon.takes.retaking import Earlier
-from vh_addon.takes.saving import take_bytes
+from vh_addon.base.progress import finish
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.retakes.files.archive import Archive
+from vh_addon.retakes.files.saving import take_bytes
+from vh_addon.retakes.retaking import Earlier
 
 WALLS = wall((0, -15), (0, -2.5)), wall((0, 2.5), (0, 15))
 SET = floor(), *WALLS

@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from vh_addon.body.rig import Bones, Skin
-from vh_addon.body.rotations import X, Y, about, arc, compose, rotate, unit
-from vh_addon.body.skeleton import JOINTS
+from vh_addon.character.rig import Bones, Skin
+from vh_addon.character.skeleton import JOINTS
+from vh_addon.maths.rotations import X, Y, about, arc, compose, rotate, unit
 
 HIP, KNEE, ANKLE, BALL = np.array([(0.09, 0, 0.93), (0.09, -0.01, 0.51), (0.09, 0.02, 0.09), (0.09, -0.11, 0.02)])
 COLLAR, SHOULDER, ELBOW, WRIST = np.array([(0.03, 0, 1.45), (0.18, 0.02, 1.44), (0.46, 0.03, 1.44), (0.72, 0.02, 1.44)])

@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 
-from vh_addon.body.rotations import IDENTITY, Y, about, compose, inverse, rotate, to_matrices
+from vh_addon.maths.rotations import IDENTITY, Y, about, compose, inverse, rotate, to_matrices
 
 WIDTHS = {"VEC3": 3, "VEC4": 4, "MAT4": 16}
 FLOAT = 5126

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from vh_addon.crowd.simulation import simulate
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
+from vh_addon.simulation.simulation import simulate
+from vh_addon.world.geometry.soup import join
 from vh_addon.world.keeping import Worlds
-from vh_addon.world.soup import join
 
 
 def quad(*corners):

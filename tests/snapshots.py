@@ -5,8 +5,8 @@ import hashlib
 import bpy
 import numpy as np
 
-from vh_addon.blender.animation import all_curves
-from vh_addon.blender.importing import all_blocks
+from vh_addon.blender.files.importing import all_blocks
+from vh_addon.blender.utils.animation import all_curves
 
 _OF_OBJECTS = (
     *("data", "parent", "parent_type", "parent_bone", "matrix_parent_inverse", "users_collection"),

@@ -25,11 +25,10 @@ def test_the_documented_examples_run(tmp_path, monkeypatch):
     exec(compile(code, "api.md", "exec"), {})
 
 
-def test_the_names_load_late_and_no_subpackage_hides_one(tmp_path):
+def test_the_names_load_late(tmp_path):
     code = """
 import sys, vh_addon
 print({"numpy", "yaml"} & set(sys.modules))
-import vh_addon.export.formats
 from vh_addon import *
 print(load(sys.argv[1]).groups, callable(export), {"numba", "bpy"} & set(sys.modules))
 """
@@ -70,7 +69,7 @@ def test_progress_may_print_and_may_stop_a_bake(tmp_path, capfd):
         (lambda shot: vh_addon.simulate(shot, trajectories=shot), "is an input"),
         (lambda shot: vh_addon.simulate(shot).positions(6), "from 1 to 5"),
         (lambda shot: vh_addon.bake(shot, shot.with_suffix(".glb")), "End its name with .blend"),
-        (lambda shot: vh_addon.export(shot, shot.with_suffix(".glb"), agents=[]), "`agents` is empty"),
+        (lambda shot: vh_addon.formats(shot, shot.with_suffix(".glb"), agents=[]), "`agents` is empty"),
     ],
 )
 def test_wrong_input_is_an_input_error(tmp_path, call, message):

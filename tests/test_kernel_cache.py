@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import vh_addon
-from vh_addon import kernel
+from vh_addon.jit import kernel
 
 DECORATORS = f"from {kernel.__name__.replace('vh_addon', '.')} import inner, kernel\n"
 RUN = "from vh_addon.near.caller import answer; print(answer(1), sum(answer.stats.cache_hits.values()))"

@@ -10,8 +10,8 @@ from jsonschema import Draft7Validator
 
 from tests.shots import vh
 from vh_addon import vocabulary
-from vh_addon.files import presets_folder
-from vh_addon.shot.fields import Fields
+from vh_addon.base.files import presets_folder
+from vh_addon.yaml_io.fields import Fields
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCHEMA = json.loads((DOCS / "schema.json").read_text())

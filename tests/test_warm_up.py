@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import vh_addon
-from vh_addon.warm_up.waiting import kernel_modules
+from vh_addon.pipeline.warm_up.waiting import kernel_modules
 
 PACKAGE = Path(vh_addon.__file__).parent
 
@@ -15,10 +15,10 @@ PACKAGE = Path(vh_addon.__file__).parent
 AUDIT = """
 import importlib, json, os, sys
 from dataclasses import replace
-from vh_addon import kernel
-from vh_addon.files import presets_folder
-from vh_addon.warm_up import signatures
-from vh_addon.warm_up.rehearsal import rehearse
+from vh_addon.jit import kernel
+from vh_addon.base.files import presets_folder
+from vh_addon.pipeline.warm_up import signatures
+from vh_addon.pipeline.warm_up.rehearsal import rehearse
 
 def known():
     return {(f"{each.__module__}.{each.__name__}", str(kinds)) for each in kernel.KERNELS for kinds in each.signatures}
@@ -28,15 +28,15 @@ for module in sys.argv[1:]:
 rehearse()
 unused, rehearsed = [each.__name__ for each in kernel.KERNELS if not each.signatures], known()
 listed = {(f"{each.__module__}.{each.__name__}", str(kinds)) for each, kinds in signatures.read_calls()}
-assert listed == rehearsed, "run: python -m vh_addon.warm_up.rehearsal"
+assert listed == rehearsed, "run: python -m vh_addon.pipeline.warm_up.rehearsal"
 
 import bpy
-from vh_addon.blender.baking import bake_take
-from vh_addon.loading import load_for_simulating
-from vh_addon.pipeline import make_take
+from vh_addon.blender.bake.baking import bake_take
+from vh_addon.app.loading import load_for_simulating
+from vh_addon.pipeline.pipeline import make_take
 from vh_addon.preview.picture import Look, Picture
-from vh_addon.progress import finish
-from vh_addon.shot.reader import read_shot
+from vh_addon.base.progress import finish
+from vh_addon.shotfile.readers.reader import read_shot
 
 for path in sorted((presets_folder() / "demos").glob("*.yaml")):
     shot = read_shot(path)
@@ -53,7 +53,7 @@ os._exit(0)
 
 CANCEL = """
 import subprocess, sys
-from vh_addon.warm_up.waiting import kernels_compiled, marks
+from vh_addon.pipeline.warm_up.waiting import kernels_compiled, marks
 steps = kernels_compiled(2)
 assert next(progress for progress in steps if progress.waiting).stage.startswith("Compiling")
 children = steps.gi_yieldfrom.gi_frame.f_locals["children"]

@@ -10,9 +10,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .api import Exported, InputError, Report, Result, Shot, bake, export, load, simulate
 else:
-    # A subpackage takes its name here when it is first imported. After this, it cannot hide the function.
-    import_module(".export", __name__)
-    globals().pop("export", None)
 
     def __getattr__(name):
         """Late, so that importing the package and enabling the add-on stay quick."""

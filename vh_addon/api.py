@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
-from .export.formats import format_of
-from .loading import load_shot
-from .progress import Steps, finish
+from .app.loading import load_shot
+from .app.running import Request, run_shot
+from .base.errors import InputError
+from .base.progress import Steps, finish
+from .base.terminal import muted_output
+from .formats.formats import format_of
+from .jit.workers import THREADS
 from .review.format import Report
-from .running import Request, run_shot
 from .shot.model import LIMITS, Span
-from .terminal import muted_output
-from .workers import THREADS
 
 if TYPE_CHECKING:
-    from .crowd.take import Take
+    from .take.take import Take
 
 __all__ = ["Exported", "InputError", "Report", "Result", "Shot", "bake", "export", "load", "simulate"]
 
@@ -170,7 +170,7 @@ def _finish(steps: Steps[_Done], progress: OnProgress | None) -> _Done:
 @contextmanager
 def _headless() -> Iterator[None]:
     if "bpy" in sys.modules:
-        from .blender.importing import has_interface
+        from .blender.files.importing import has_interface
 
         if has_interface():
             raise InputError(

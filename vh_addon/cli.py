@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import __version__
-from .errors import status_and_message
-from .export.formats import FORMATS
+from .base.errors import status_and_message
+from .base.terminal import ProgressBars, say
+from .formats.formats import FORMATS
+from .jit.workers import THREADS
 from .shot.model import LIMITS
-from .terminal import ProgressBars, say
-from .workers import THREADS
 
 _DEFAULT_DEMO = "plaza"
 

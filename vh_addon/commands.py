@@ -6,18 +6,18 @@ from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from .app.loading import load_for_simulating, load_set, load_shot, shelf_of
+from .app.running import Request, run_shot
+from .base.errors import HAS_PROBLEMS, InputError, suggest
+from .base.files import check_outputs, presets_folder, replacing
+from .base.progress import finish
+from .base.terminal import ProgressBars, muted_output, say
 from .behaviour.reference import reference_page
-from .errors import HAS_PROBLEMS, InputError, suggest
-from .export.formats import format_of
-from .files import check_outputs, presets_folder, replacing
-from .loading import load_for_simulating, load_set, load_shot, shelf_of
-from .progress import finish
+from .formats.formats import format_of
 from .review.format import headline
-from .running import Request, run_shot
-from .script.showing import word_list
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.needs import reads_scene, scene_mistakes
-from .terminal import ProgressBars, muted_output, say
+from .shotfile.english.showing import word_list
 
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
@@ -49,13 +49,13 @@ def check(options: Namespace, bars: ProgressBars) -> int:
                 raise InputError(*mistakes)
         notices: list[str] = []
         if has_files:
-            from .blender.statures import with_statures
-            from .blender.troupe import check_characters
+            from .blender.characters.statures import with_statures
+            from .blender.characters.troupe import check_characters
 
             notices += check_characters(shot)
             shot = with_statures(shot) if options.floors else shot
         if options.floors:
-            from .pipeline import check_floors
+            from .pipeline.pipeline import check_floors
 
             notices += finish(check_floors(shot, soup), bars)
     bars.close()
@@ -85,7 +85,7 @@ def takes(options: Namespace, _bars: ProgressBars) -> int:
         shot, lines = load_shot(options.shot), []
         shelf = shelf_of(options.shot)
         if names := shelf.names():
-            from .takes.listing import summarise
+            from .retakes.files.listing import summarise
 
             shot, soup = load_for_simulating(shot, options.shot, baking=False)
             for name in names:
@@ -118,7 +118,7 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
 
 
 def schema(options: Namespace, _bars: ProgressBars) -> int:
-    from .schema.files import schema_text
+    from .shotfile.schema.files import schema_text
 
     if options.output is None:
         print(schema_text(), end="")
@@ -135,7 +135,7 @@ def render(options: Namespace, bars: ProgressBars) -> int:
         raise InputError(f"{options.output}: cannot render this kind of file. End its name with .png or .mp4.")
     check_outputs([options.output], [options.blend])
     with muted_output():
-        from .blender.rendering import render_file
+        from .blender.render.rendering import render_file
 
         render_file(options.blend, options.output, options.frame, options.width, options.engine, options.threads, bars)
     bars.close()
@@ -163,7 +163,7 @@ def inspect(options: Namespace, _bars: ProgressBars) -> int:
     if options.file.suffix.lower() not in _INSPECTED:
         raise InputError(f"{options.file}: this is not a character or a clip. Give one of {', '.join(_INSPECTED)}.")
     with muted_output():
-        from .blender.inspecting import inspect_file
+        from .blender.characters.inspecting import inspect_file
 
         lines = inspect_file(options.file, options.armature, options.action)
     print(*lines, sep="\n")

@@ -2,7 +2,7 @@
 
 from .behaviour.parameters import Event, Label, Number, Place, Places, Switch, Target, Variable, When, Word
 from .behaviour.registry import action, callback, condition, controller, steering, strategy, unregister
-from .behaviour.statuses import DONE, FAILED, RUNNING
+from .crowd.statuses import DONE, FAILED, RUNNING
 
 __all__ = [
     "DONE", "FAILED", "RUNNING",

@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 
 from tests.shots import python, read_rows, vh
+from vh_addon.base.progress import finish
 from vh_addon.behaviour import library
 from vh_addon.behaviour.imports import read_behaviour
 from vh_addon.behaviour.reader import Reader
 from vh_addon.behaviour.scope import Scope
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
+from vh_addon.pipeline.pipeline import make_take
 from vh_addon.review.explanation import explain_frames, transitions_of
-from vh_addon.shot.document import load_document
-from vh_addon.shot.fields import Fields
 from vh_addon.shot.operations import parts_of
 from vh_addon.shot.places import Disc
-from vh_addon.shot.reader import read_shot
-from vh_addon.world.soup import flat_ground
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.world.geometry.soup import flat_ground
+from vh_addon.yaml_io.document import load_document
+from vh_addon.yaml_io.fields import Fields
 
 SHOT = """\
 version: 1

@@ -6,7 +6,7 @@ import pytest
 from tests.plays import Play, at, first
 from tests.sets import floor, wall
 from vh_addon import vocabulary
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from tests.cameras import FPS, camera, directed, frames_of, unmet
 from tests.plays import shot_of
 from tests.sets import floor, wall
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 _PLACES = """
 places:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.plays import Play, at, first
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 PLACES = f"""
     places:

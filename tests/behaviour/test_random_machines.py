@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.one_agent import Agent
 from tests.plays import Play
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 STEPS, PING, PONG = 100, 7, 11
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 
 from tests.stories import alone, refusal, simulate, write
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.shot.reader import read_shot
-from vh_addon.world.soup import flat_ground
+from vh_addon.base.progress import finish
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.world.geometry.soup import flat_ground
 
 OBJECTS = """objects:
   vase: {at: [3, 0, 0], kind: exhibit, title: The vase, description: "It is\\n  blue."}

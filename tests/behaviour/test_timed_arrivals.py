@@ -8,7 +8,7 @@ import pytest
 from tests.cameras import FPS, directed, frames_of
 from tests.plays import shot_of
 from tests.sets import floor, stairs, wall
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 from vh_addon.review.report import make_report
 
 _ENDS = "places: {a: {at: [-6, 0, 0], radius: 0}, b: {at: [6, 0, 0], radius: 1}}\n"

@@ -12,7 +12,7 @@ import pytest
 from tests.plays import Play, at, shot_of
 from tests.shots import read_paths, vh
 from vh_addon import vocabulary
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from tests.little_rig import add_object
 from tests.sets import walker
-from vh_addon.blender.set_reader import read_set
+from vh_addon.blender.scene.set_reader import read_set
 from vh_addon.shot.model import Shot
 
 

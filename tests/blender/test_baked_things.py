@@ -7,12 +7,12 @@ import pytest
 from tests.bakes import agents, each_frame, joint_paths
 from tests.blender.staging import add_box, key, new_scene, shot_of, tracks_of
 from tests.sets import walker
-from vh_addon.blender.baking import bake_take
-from vh_addon.blender.clearing import clear_bake
-from vh_addon.blender.framing import add_camera
-from vh_addon.blender.set_reader import read_set
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
+from vh_addon.blender.bake.baking import bake_take
+from vh_addon.blender.bake.clearing import clear_bake
+from vh_addon.blender.render.framing import add_camera
+from vh_addon.blender.scene.set_reader import read_set
+from vh_addon.pipeline.pipeline import make_take
 from vh_addon.shot.things import Door, Key, Thing
 
 

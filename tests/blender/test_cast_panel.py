@@ -4,13 +4,14 @@ import bpy
 import pytest
 
 import vh_addon
-from vh_addon.blender import long_operators, runs
-from vh_addon.blender.character_properties import JOINT_NAMES
-from vh_addon.blender.scene_shot import read_blend_shot, read_scene_shot
-from vh_addon.body.skeleton import JOINTS
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.blender.props.character_properties import JOINT_NAMES
+from vh_addon.blender.shot.scene_shot import read_blend_shot, read_scene_shot
+from vh_addon.blender.ui import runs
+from vh_addon.blender.ui.operators import long_operators
+from vh_addon.character.skeleton import JOINTS
 from vh_addon.shot.model import MANNEQUIN
-from vh_addon.shot.reader import read_shot
+from vh_addon.shotfile.readers.reader import read_shot
 
 CHARACTERS = Path(__file__).resolve().parents[3] / "shared" / "data" / "characters"
 needs_characters = pytest.mark.skipif(not CHARACTERS.is_dir(), reason="../shared/data/characters is absent")

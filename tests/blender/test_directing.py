@@ -8,13 +8,13 @@ import vh_addon
 from tests.blender.staging import add_box, new_scene
 from tests.little_rig import add_object
 from vh_addon import cli
-from vh_addon.blender import long_operators
-from vh_addon.blender.lock_operators import VH_OT_retake
-from vh_addon.blender.places import add_drawn_place
-from vh_addon.blender.preview.live import LIVE
-from vh_addon.blender.rebaking import agents_among
-from vh_addon.blender.scene_shot import read_scene_shot
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
+from vh_addon.blender.props.places import add_drawn_place
+from vh_addon.blender.shot.scene_shot import read_scene_shot
+from vh_addon.blender.stored.rebaking import agents_among
+from vh_addon.blender.ui.operators import long_operators
+from vh_addon.blender.ui.operators.lock_operators import VH_OT_retake
+from vh_addon.blender.viewport.live import LIVE
 from vh_addon.shot.notes import Lock, Member
 
 vh, LAST = bpy.ops.vh, 36

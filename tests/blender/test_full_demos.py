@@ -8,7 +8,7 @@ import pytest
 
 from tests.blender.test_retakes import Job, changed, stock
 from tests.shots import vh
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 pytestmark = pytest.mark.long
 DEMOS = presets_folder() / "demos"

@@ -10,16 +10,16 @@ import pytest
 from tests.bakes import agents
 from tests.instanced import instances, players, rig_pieces
 from tests.sets import quad, write_obj
-from vh_addon.blender.baking import bake_take
-from vh_addon.blender.clearing import clear_bake
-from vh_addon.blender.framing import add_camera
-from vh_addon.blender.set_reader import read_set
-from vh_addon.errors import InputError
+from vh_addon.app.loading import load_for_simulating
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
+from vh_addon.blender.bake.baking import bake_take
+from vh_addon.blender.bake.clearing import clear_bake
+from vh_addon.blender.render.framing import add_camera
+from vh_addon.blender.scene.set_reader import read_set
 from vh_addon.instances import costs
-from vh_addon.loading import load_for_simulating
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.shot.reader import read_shot
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.shotfile.readers.reader import read_shot
 
 PEOPLE = """
 version: 1

@@ -9,7 +9,7 @@ from tests.bakes import agents, bake, joint_paths, skin
 from tests.instanced import instances
 from tests.made_clips import NAMES, add_armature, key_clip, write_bvh
 from tests.stories import SPEED, X, Y, alone, refusal, simulate, write
-from vh_addon.body.rotations import rotate
+from vh_addon.maths.rotations import rotate
 
 FALLS = "characters: {mannequin: {clips: {fall: fall.bvh, up: up.bvh}}}"
 

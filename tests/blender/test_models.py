@@ -6,14 +6,14 @@ import pytest
 
 from tests.little_rig import add_action, add_mesh, add_object, little_rig, skin_points
 from tests.rigify_human import bring_in, make_rigify_human
-from vh_addon.blender.clearing import clear_bake
-from vh_addon.blender.importing import all_blocks
-from vh_addon.blender.models import open_model
-from vh_addon.blender.outfits import Outfit, Props
-from vh_addon.blender.ownership import Made
-from vh_addon.body.rig import Placement, to_channels
-from vh_addon.body.rotations import IDENTITY, Z, about
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.blender.bake.clearing import clear_bake
+from vh_addon.blender.characters.models import open_model
+from vh_addon.blender.characters.outfits import Outfit, Props
+from vh_addon.blender.files.importing import all_blocks
+from vh_addon.blender.stored.ownership import Made
+from vh_addon.character.rig import Placement, to_channels
+from vh_addon.maths.rotations import IDENTITY, Z, about
 from vh_addon.shot.model import Character, Prop
 
 CHARACTERS = Path(__file__).parents[3] / "shared" / "data" / "characters"

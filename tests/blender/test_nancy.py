@@ -5,7 +5,7 @@ import numpy as np
 
 from tests.bakes import agents, each_frame
 from tests.shots import vh
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 DEMOS = presets_folder() / "demos"
 KNOB_RADIUS = 0.032

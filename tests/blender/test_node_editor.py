@@ -13,16 +13,16 @@ import yaml
 import vh_addon
 from tests.plays import Play
 from vh_addon import vocabulary
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
 from vh_addon.behaviour.library import presets
-from vh_addon.blender.arguments import set_values
 from vh_addon.blender.nodes import checking, edits, highlights, plain, suggestions
 from vh_addon.blender.nodes.documents import document_to_tree, tree_parameters, tree_to_document
 from vh_addon.blender.nodes.forms import titled
 from vh_addon.blender.nodes.sockets import keyed
 from vh_addon.blender.nodes.wiring import levels, nodes_of, own_nodes
-from vh_addon.blender.scene_shot import read_scene_shot
-from vh_addon.errors import InputError
-from vh_addon.progress import finish
+from vh_addon.blender.props.arguments import set_values
+from vh_addon.blender.shot.scene_shot import read_scene_shot
 from vh_addon.review.explanation import explain
 
 NESTED = """

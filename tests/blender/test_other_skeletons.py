@@ -9,8 +9,8 @@ from tests.bakes import agents, bake, joint_paths
 from tests.made_clips import add_armature, key_clip, write_bvh
 from tests.shots import vh
 from tests.stories import alone, write
-from vh_addon.blender.models import open_model
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.blender.characters.models import open_model
 from vh_addon.shot.model import Character
 
 HERO = Character("hero", armature="Hero", origin="here")

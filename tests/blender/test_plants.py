@@ -28,8 +28,8 @@ from tests.blender.dressing import (
 )
 from tests.blender.staging import add_box, add_faces, key, read
 from tests.little_rig import add_object
-from vh_addon.blender import solids
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.blender.scene.materials import solids
 from vh_addon.shot.things import Thing
 
 pytestmark = pytest.mark.usefixtures("scene")

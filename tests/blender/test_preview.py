@@ -12,12 +12,12 @@ from mathutils import Vector
 
 import vh_addon
 from tests.blender.staging import add_box, key, new_scene
-from vh_addon.blender import long_operators
 from vh_addon.blender.nodes import highlights
 from vh_addon.blender.nodes.documents import document_to_tree
-from vh_addon.blender.preview.live import LIVE
-from vh_addon.blender.preview.operators import agent_along, choose
-from vh_addon.blender.runs import Run
+from vh_addon.blender.ui.operators import long_operators
+from vh_addon.blender.ui.runs import Run
+from vh_addon.blender.viewport.live import LIVE
+from vh_addon.blender.viewport.operators import agent_along, choose
 
 
 @pytest.fixture
@@ -217,7 +217,7 @@ def test_cancelling_at_any_step_changes_nothing(scene, steps):
 
 DISABLING = """
 import os, bpy, vh_addon
-from vh_addon.blender.preview import live
+from vh_addon.blender.viewport import live
 
 def handlers():
     lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from tests.little_rig import add_action, add_object, little_rig
-from vh_addon.blender.importing import all_blocks
-from vh_addon.blender.models import open_model
-from vh_addon.blender.recordings import read_clip_file
-from vh_addon.body.rotations import X, about, compose, inverse
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.blender.characters.models import open_model
+from vh_addon.blender.characters.recordings import read_clip_file
+from vh_addon.blender.files.importing import all_blocks
+from vh_addon.maths.rotations import X, about, compose, inverse
 from vh_addon.shot.model import Character
 
 IN_SCENE = Character("little", armature="Rig", origin="shot.yaml:4")

@@ -16,9 +16,9 @@ from tests.blender.staging import add_box, new_scene
 from tests.blender.test_edits_last import bake, has_key, move_key, spared
 from tests.little_rig import add_object
 from tests.snapshots import open_file
-from vh_addon.blender import baking
-from vh_addon.blender.animation import all_curves
-from vh_addon.blender.clearing import clear_bake
+from vh_addon.blender.bake import baking
+from vh_addon.blender.bake.clearing import clear_bake
+from vh_addon.blender.utils.animation import all_curves
 
 vh = bpy.ops.vh
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from tests.blender.staging import add_box, add_faces, add_object, add_strip, key, new_scene, read
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 from vh_addon.shot.places import Label, Line, Marks, Surface
 from vh_addon.shot.things import Thing
 

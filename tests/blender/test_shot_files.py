@@ -12,18 +12,26 @@ import vh_addon
 from tests.blender.staging import add_box, add_strip, new_scene
 from tests.little_rig import add_object
 from vh_addon import cli, vocabulary
+from vh_addon.base.errors import InputError
+from vh_addon.base.files import presets_folder
+from vh_addon.base.progress import finish
 from vh_addon.behaviour.registry import unregister
 from vh_addon.blender.scene_files import stage_shot
-from vh_addon.blender.scene_shot import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
-from vh_addon.blender.shot_import import import_shot
-from vh_addon.errors import InputError
-from vh_addon.files import presets_folder
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.shot import characters, group_reader, note_reader, place_reader, reader, replay_reader, thing_reader
-from vh_addon.shot.reader import read_shot
-from vh_addon.shot.writing import with_scalars
-from vh_addon.takes.archive import HEADER, write_archive
+from vh_addon.blender.shot.scene_shot import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
+from vh_addon.blender.shot_files.shot_import import import_shot
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.retakes.files.archive import HEADER, write_archive
+from vh_addon.shotfile.readers import (
+    characters,
+    group_reader,
+    note_reader,
+    place_reader,
+    reader,
+    replay_reader,
+    thing_reader,
+)
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.writing import with_scalars
 
 DEMOS = sorted((presets_folder() / "demos").glob("*.yaml"))
 ROUND = """

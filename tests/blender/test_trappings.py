@@ -28,12 +28,12 @@ from tests.instanced import instances
 from tests.little_rig import add_object
 from tests.rigify_human import bring_in, make_rigify_human
 from tests.shots import vh
-from vh_addon.blender.attachments import rendered_objects
-from vh_addon.blender.clearing import clear_bake
-from vh_addon.blender.importing import all_blocks
-from vh_addon.blender.mesh_arrays import points_of
-from vh_addon.blender.ownership import Made
-from vh_addon.blender.troupe import Troupe
+from vh_addon.blender.bake.clearing import clear_bake
+from vh_addon.blender.characters.troupe import Troupe
+from vh_addon.blender.files.importing import all_blocks
+from vh_addon.blender.stored.ownership import Made
+from vh_addon.blender.utils.attachments import rendered_objects
+from vh_addon.blender.utils.mesh_arrays import points_of
 from vh_addon.shot.model import Character, Group
 from vh_addon.shot.places import Disc
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from tests.bakes import agents, bake
 from tests.dressed import boxes, curves, person, shape_key, shown_parts, write_shot
-from vh_addon.blender.mesh_arrays import points_of
-from vh_addon.body.face.vrm import read_document, read_morphs
+from vh_addon.blender.utils.mesh_arrays import points_of
+from vh_addon.character.face.vrm import read_document, read_morphs
 
 ACTING = "do: {express: joy, seconds: 2}"
 

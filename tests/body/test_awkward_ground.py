@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, soup_of, stairs
-from vh_addon.body.actors import mannequin
-from vh_addon.body.gait import Manner, make_track, perform
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.body.skeleton import ANKLE, BALL, joint_positions
+from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.locomotion.gait import Manner, make_track, perform
+from vh_addon.base.progress import finish
+from vh_addon.character.mannequin import BUILDS
+from vh_addon.character.skeleton import ANKLE, BALL, joint_positions
 from vh_addon.crowd.state import STEP
-from vh_addon.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
-from vh_addon.world.ground import drop_to_surface
+from vh_addon.world.geometry.ground import drop_to_surface
 
 FPS, RISE, RUN = 24, 0.17, 0.3
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from vh_addon.body import bvh
-from vh_addon.body.bvh import read_bvh
-from vh_addon.body.rotations import compose, inverse, rotate, to_matrices
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
+from vh_addon.formats import bvh_reader
+from vh_addon.formats.bvh_reader import read_bvh
+from vh_addon.maths.rotations import compose, inverse, rotate, to_matrices
 
 MOTIONS = Path(__file__).parents[3] / "shared" / "data" / "motions"
 SAMPLE = """HIERARCHY
@@ -116,7 +116,7 @@ def test_mistakes_name_the_file_the_line_and_what_is_missing(path, text, message
 
 
 def test_a_file_past_the_size_limit_is_refused(path, monkeypatch):
-    monkeypatch.setattr(bvh, "MOST_BYTES", 100)
+    monkeypatch.setattr(bvh_reader, "MOST_BYTES", 100)
     with pytest.raises(InputError, match="past the limit"):
         read(path, SAMPLE)
 

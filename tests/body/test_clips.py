@@ -5,13 +5,13 @@ import pytest
 
 from tests.likeness import MOST_DEGREES, RATE, joints_of, limb_error
 from tests.sets import floor, spot, take_of, walker
-from vh_addon.body.actors import borrow, mannequin
-from vh_addon.body.bvh import read_bvh
-from vh_addon.body.cast import Player, cast
-from vh_addon.body.clips.naming import guess_role
-from vh_addon.body.clips.retarget import retarget
-from vh_addon.body.skeleton import BALL
-from vh_addon.errors import InputError
+from vh_addon.animation.cast.actors import borrow, mannequin
+from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.clips.naming import guess_role
+from vh_addon.animation.clips.retarget import retarget
+from vh_addon.base.errors import InputError
+from vh_addon.character.skeleton import BALL
+from vh_addon.formats.bvh_reader import read_bvh
 from vh_addon.shot.model import Character, Clip, Group
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from vh_addon.body.face.integrators import INTEGRATORS
-from vh_addon.body.face.key_names import recipes
-from vh_addon.body.face.muscles import SHAPES, warp_of
-from vh_addon.body.face.tissue import MOUTH_X, MOUTH_Z, STILL
-from vh_addon.body.mannequin import make_figure
+from vh_addon.character.face.integrators import INTEGRATORS
+from vh_addon.character.face.key_names import recipes
+from vh_addon.character.face.muscles import SHAPES, warp_of
+from vh_addon.character.face.tissue import MOUTH_X, MOUTH_Z, STILL
+from vh_addon.character.mannequin import make_figure
 
 
 def move(shape, x, z):

@@ -10,14 +10,14 @@ from tests.bakes import agents, bake, joint_paths, sole_paths
 from tests.mocap import mean_cycle
 from tests.sets import floor, soup_of
 from tests.shots import write_shot
-from vh_addon.body.actors import mannequin
-from vh_addon.body.gait import Manner, make_track, perform
-from vh_addon.body.legs import bend_leg
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.body.rotations import rotate
-from vh_addon.body.skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, joint_positions
+from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.locomotion.gait import Manner, make_track, perform
+from vh_addon.animation.locomotion.legs import bend_leg
+from vh_addon.base.progress import finish
+from vh_addon.character.mannequin import BUILDS
+from vh_addon.character.skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, joint_positions
 from vh_addon.crowd.state import STEP, TURNING
-from vh_addon.progress import finish
+from vh_addon.maths.rotations import rotate
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
 

@@ -8,19 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sets import floor, take_of, walker
-from vh_addon.body.actors import mannequin, with_jointed_hands
-from vh_addon.body.cast import Player, cast
-from vh_addon.body.detail import without_detail
-from vh_addon.body.keying import PLANTED, key_agent
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.body.performance import Performance, pose_agent
-from vh_addon.body.rig import Channels
-from vh_addon.body.rotations import IDENTITY, X, Y, Z, about, compose, inverse, rotate, unit
-from vh_addon.body.skeleton import ANKLE, BALL, WRIST
-from vh_addon.crowd.gestures import Gesture
-from vh_addon.crowd.holds import HAND_SKILLS
+from vh_addon.animation.cast.actors import mannequin, with_jointed_hands
+from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.keys.detail import without_detail
+from vh_addon.animation.keys.keying import PLANTED, key_agent
+from vh_addon.animation.performance import Performance, pose_agent
+from vh_addon.character.mannequin import BUILDS
+from vh_addon.character.rig import Channels
+from vh_addon.character.skeleton import ANKLE, BALL, WRIST
+from vh_addon.crowd.activities.gestures import Gesture
+from vh_addon.maths.rotations import IDENTITY, X, Y, Z, about, compose, inverse, rotate, unit
 from vh_addon.shot.model import MANNEQUIN
 from vh_addon.shot.output import Output
+from vh_addon.take.holds import HAND_SKILLS
 
 BUILD = next(iter(BUILDS))
 PERSON = mannequin(BUILD)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from vh_addon.body.mannequin import BUILDS, PALETTES, PARTS, make_figure
+from vh_addon.character.mannequin import BUILDS, PALETTES, PARTS, make_figure
 
 
 @pytest.fixture(scope="module", params=BUILDS)

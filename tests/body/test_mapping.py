@@ -10,14 +10,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests import rig_families as families
-from vh_addon.body.actors import mannequin
-from vh_addon.body.bvh import read_bvh
-from vh_addon.body.mannequin import make_figure
-from vh_addon.body.mapping import NotHumanoid, fit_character
-from vh_addon.body.rig import Skin, drive
-from vh_addon.body.rotations import IDENTITY, X, Z, about, compose, inverse, rotate, unit
-from vh_addon.body.skeleton import ANKLE, BALL, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, Poses, joint_positions
-from vh_addon.errors import InputError
+from vh_addon.animation.cast.actors import mannequin
+from vh_addon.base.errors import InputError
+from vh_addon.character.mannequin import make_figure
+from vh_addon.character.mapping import NotHumanoid, fit_character
+from vh_addon.character.rig import Skin, drive
+from vh_addon.character.skeleton import ANKLE, BALL, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, Poses, joint_positions
+from vh_addon.formats.bvh_reader import read_bvh
+from vh_addon.maths.rotations import IDENTITY, X, Z, about, compose, inverse, rotate, unit
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the third-party characters and clips are not here")
@@ -222,7 +222,7 @@ def test_other_bodies_are_not_humanoids():
 
 
 def read_character(file):
-    models = pytest.importorskip("vh_addon.blender.models")
+    models = pytest.importorskip("vh_addon.blender.characters.models")
     from vh_addon.shot.model import Character
 
     with models.open_model(Character("hero", file=DATA / "characters" / file)) as model:

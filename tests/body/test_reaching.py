@@ -4,13 +4,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vh_addon.body.actors import mannequin_rig
-from vh_addon.body.curves import ease
-from vh_addon.body.grips import hand_turn
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.body.reaching import Goal, positions_of, reach
-from vh_addon.body.rotations import IDENTITY
-from vh_addon.body.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
+from vh_addon.animation.cast.actors import mannequin_rig
+from vh_addon.animation.hands.grips import hand_turn
+from vh_addon.animation.hands.reaching import Goal, positions_of, reach
+from vh_addon.character.mannequin import BUILDS
+from vh_addon.character.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
+from vh_addon.maths.curves import ease
+from vh_addon.maths.rotations import IDENTITY
 
 FRAMES = 41
 

@@ -7,13 +7,13 @@ import pytest
 
 from tests import made_clips
 from tests.made_clips import NAMES, Y_UP, axes_along, random_axes, write_bvh
-from vh_addon.body.actors import borrow, mannequin, mannequin_rig
-from vh_addon.body.bvh import read_bvh
-from vh_addon.body.clips.retarget import retarget
-from vh_addon.body.clips.sharing import excess
-from vh_addon.body.rotations import IDENTITY, X, Y, about, compose, rotate, unit
-from vh_addon.body.skeleton import ELBOW, HEAD, HIP, PELVIS, SHOULDER, TRUNK, WRIST, joint_positions
-from vh_addon.errors import InputError
+from vh_addon.animation.cast.actors import borrow, mannequin, mannequin_rig
+from vh_addon.animation.clips.retarget import retarget
+from vh_addon.animation.clips.sharing import excess
+from vh_addon.base.errors import InputError
+from vh_addon.character.skeleton import ELBOW, HEAD, HIP, PELVIS, SHOULDER, TRUNK, WRIST, joint_positions
+from vh_addon.formats.bvh_reader import read_bvh
+from vh_addon.maths.rotations import IDENTITY, X, Y, about, compose, rotate, unit
 from vh_addon.shot.model import Clip
 
 WORLDS = {"y": Y_UP, "z": IDENTITY, "x": about(Y, np.pi / 2), "-y": about(X, np.pi / 2)}

@@ -9,12 +9,14 @@ import pytest
 
 from tests.sets import floor, pillar, spot, take_of
 from tests.shots import read_rows
-from vh_addon.crowd import avoidance, goals, reels
-from vh_addon.errors import InputError
-from vh_addon.export.trajectories import COLUMNS, write_trajectories
-from vh_addon.progress import finish
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
+from vh_addon.crowd.avoidance import avoidance
+from vh_addon.crowd.navigation import goals
+from vh_addon.formats.trajectories import COLUMNS, write_trajectories
+from vh_addon.jit.workers import Workers
 from vh_addon.shot.model import Group
-from vh_addon.workers import Workers
+from vh_addon.take import reels
 
 SET = [floor(), pillar(0, 3, 1)]
 STANDING = Group("standing", 120, spot(0, 0, 0, 7))

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from tests.sets import floor, soup_of, spot, take_of, wall
-from vh_addon.crowd.goals import make_goal
-from vh_addon.crowd.spawning import find_starts, parties, spawn
-from vh_addon.errors import InputError
-from vh_addon.progress import finish
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
+from vh_addon.crowd.navigation.goals import make_goal
+from vh_addon.crowd.spawn.spawning import find_starts, parties, spawn
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Box, Label, Line, Marks, Surface
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
-from vh_addon.world.scenery import Patch, Scenery
+from vh_addon.world.geometry.scenery import Patch, Scenery
 
 MARKS = Marks("marks", ((1.03, 2, 0), (-4, 0.51, 0), (6, -3, 0)), facing=90)
 FILE = Line("file", ((-5, 0, 0), (5, 0, 0)), width=0.5)

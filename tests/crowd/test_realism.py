@@ -6,10 +6,10 @@ import pytest
 from tests.experiments import EXPERIMENTS, lane_order, shuffled
 from tests.plays import Play, at
 from tests.sets import floor, wall
-from vh_addon.body.shoulders import shoulder_turns
+from vh_addon.animation.locomotion.shoulders import shoulder_turns
+from vh_addon.base.progress import finish
 from vh_addon.crowd.state import STEP
-from vh_addon.export.trajectories import write_trajectories
-from vh_addon.progress import finish
+from vh_addon.formats.trajectories import write_trajectories
 
 
 @pytest.fixture(scope="module")

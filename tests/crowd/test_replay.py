@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.shots import read_rows, vh
 from tests.stories import FRAME, HEADING, X, Y, alone, moment, refusal, simulate, write
-from vh_addon.shot.trajectory_file import read_table
+from vh_addon.shotfile.trajectory_file import read_table
 
 
 def replayed(replay, frames="[0, 100]", fps=20):

@@ -8,9 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vh_addon.crowd.half_planes import least_harm, solve
-from vh_addon.crowd.lanes import LANES
-from vh_addon.crowd.neighbours import (
+from vh_addon.crowd.avoidance.neighbours import (
     MOST_BLOCKS,
     MOST_NEIGHBOURS,
     NEIGHBOUR_RANGE,
@@ -19,6 +17,8 @@ from vh_addon.crowd.neighbours import (
     sort_into_grid,
 )
 from vh_addon.crowd.state import SOLID
+from vh_addon.jit.lanes import LANES
+from vh_addon.maths.half_planes import least_harm, solve
 
 TOP = 1.5
 _AXIS = np.linspace(-TOP, TOP, 201)

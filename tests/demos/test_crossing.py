@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.shots import read_paths, read_rows, vh
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 DEMOS = presets_folder() / "demos"
 KERB, ZEBRA = 3.5, 3.0  # half the road's width, and half the crosswalk's

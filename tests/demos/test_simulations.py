@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.shots import read_paths, vh
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 DEMOS = presets_folder() / "demos"
 

@@ -12,9 +12,9 @@ import pytest
 
 from tests.exchange.hanim_files import FILES, node, vrml, x3d
 from tests.shots import vh
-from vh_addon.blender.exchange.hanim_import import import_humanoids
-from vh_addon.errors import InputError
-from vh_addon.hanim.humanoids import read_humanoids
+from vh_addon.base.errors import InputError
+from vh_addon.blender.files.hanim_import import import_humanoids
+from vh_addon.formats.hanim.humanoids import read_humanoids
 
 HEAD = "#VRML V2.0 utf8\n"
 _POINTS = node("Coordinate", "points", point=np.eye(4)[:, :3])

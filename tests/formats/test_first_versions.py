@@ -12,19 +12,19 @@ from tests.blender.test_shot_files import comparable
 from tests.formats.surface import pinned
 from tests.instanced import instances
 from tests.shots import read_paths, read_rows, vh
-from vh_addon.blender.baked_speech import baked_subtitles
-from vh_addon.blender.report_panel import mirror
-from vh_addon.blender.scene_shot import read_blend_shot
-from vh_addon.blender.stored_report import read_report, stored_measures
-from vh_addon.pipeline import make_take
-from vh_addon.progress import finish
-from vh_addon.shot.reader import read_shot
-from vh_addon.shot.trajectory_file import read_table
-from vh_addon.takes.archive import HEADER, Archive
-from vh_addon.takes.loading import load_take
-from vh_addon.takes.retaking import Earlier
-from vh_addon.takes.saving import take_bytes
-from vh_addon.world.soup import flat_ground
+from vh_addon.base.progress import finish
+from vh_addon.blender.bake.baked_speech import baked_subtitles
+from vh_addon.blender.shot.scene_shot import read_blend_shot
+from vh_addon.blender.stored.stored_report import read_report, stored_measures
+from vh_addon.blender.ui.panels.report_panel import mirror
+from vh_addon.pipeline.pipeline import make_take
+from vh_addon.retakes.files.archive import HEADER, Archive
+from vh_addon.retakes.files.loading import load_take
+from vh_addon.retakes.files.saving import take_bytes
+from vh_addon.retakes.retaking import Earlier
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.trajectory_file import read_table
+from vh_addon.world.geometry.soup import flat_ground
 
 GROUPS = ["porter", "host", "=1+1"]
 

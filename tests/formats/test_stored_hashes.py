@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tests.shots import vh
-from vh_addon.fingerprints import gist
+from vh_addon.base.fingerprints import gist
+from vh_addon.retakes.changes import OBJECTS, prints_of
+from vh_addon.retakes.files.archive import Archive
 from vh_addon.shot.notes import Lock, Member
-from vh_addon.shot.reader import read_shot
-from vh_addon.takes.archive import Archive
-from vh_addon.takes.changes import OBJECTS, prints_of
-from vh_addon.world.scenery import Curve, Patch, Scenery, Track
-from vh_addon.world.soup import flat_ground
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.world.geometry.scenery import Curve, Patch, Scenery, Track
+from vh_addon.world.geometry.soup import flat_ground
 
 LOCK = ("a",), (Member("b", 1),), True, 12
 

@@ -3,7 +3,7 @@
 import bpy
 
 from tests.formats.surface import pinned, surface
-from vh_addon.blender.operators import VH_OT_clear
+from vh_addon.blender.ui.operators.set_up import VH_OT_clear
 
 
 def test_nothing_public_has_gone(scene):

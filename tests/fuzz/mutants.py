@@ -10,7 +10,7 @@ from tests.fuzz.samples import behaviours, demos, yard, yard_with
 from tests.shots import vh
 from vh_addon.behaviour import parameters
 from vh_addon.behaviour.registry import entries
-from vh_addon.script.lexicon import VERB_FORMS, WORDS
+from vh_addon.shotfile.english.lexicon import VERB_FORMS, WORDS
 
 SHOT = "shot.yaml"
 _ENGLISH = sorted({*VERB_FORMS, *WORDS, "Bob", "Nancy", "ball", "door", "hall", "trail", ".", ",", '"'})

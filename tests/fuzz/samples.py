@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from vh_addon.files import presets_folder
+from vh_addon.base.files import presets_folder
 
 YARD = Path(__file__).with_name("yard.yaml")
 SENTENCES = (

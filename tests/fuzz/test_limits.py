@@ -4,14 +4,18 @@ import re
 from pathlib import Path
 
 from vh_addon.behaviour import library
-from vh_addon.blender import evaluation, recordings
+from vh_addon.blender.characters import recordings
 from vh_addon.blender.nodes import builder
-from vh_addon.body import bvh
-from vh_addon.script import english, steps
-from vh_addon.shot import direction, document, fields, model, replay_reader, trajectory_file
-from vh_addon.shot.reader import read_shot
-from vh_addon.takes import archive
-from vh_addon.world import grid, soup
+from vh_addon.blender.utils import evaluation
+from vh_addon.formats import bvh_reader
+from vh_addon.retakes.files import archive
+from vh_addon.shot import direction, model
+from vh_addon.shotfile import trajectory_file
+from vh_addon.shotfile.english import english, steps
+from vh_addon.shotfile.readers import replay_reader
+from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.world.geometry import grid, soup
+from vh_addon.yaml_io import document, fields
 
 LIMITS = {
     "a shot": {
@@ -58,9 +62,9 @@ LIMITS = {
     },
     "a clip": {
         "seconds of an action": recordings.LONGEST_SECONDS,
-        "bytes of BVH": bvh.MOST_BYTES,
-        "joints of BVH": bvh.MOST_JOINTS,
-        "joints × frames of BVH": bvh.MOST_JOINT_FRAMES,
+        "bytes of BVH": bvh_reader.MOST_BYTES,
+        "joints of BVH": bvh_reader.MOST_JOINTS,
+        "joints × frames of BVH": bvh_reader.MOST_JOINT_FRAMES,
     },
     "a take": {
         "bytes of one document, unpacked": archive._MOST_JSON_BYTES,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from vh_addon.errors import InputError
-from vh_addon.shot.trajectory_file import read_table
+from vh_addon.base.errors import InputError
+from vh_addon.shotfile.trajectory_file import read_table
 
 SAME = {
     "names with spaces between commas": "Track ID,time (s),x (cm),y (cm)\nA,0.5,20,30\n",

@@ -5,13 +5,13 @@ import pytest
 
 from tests.plays import Play, at, shot_of
 from tests.sets import floor, soup_of
-from vh_addon.crowd.simulation import simulate
-from vh_addon.fingerprints import fingerprint
+from vh_addon.base.fingerprints import fingerprint
+from vh_addon.base.progress import finish
 from vh_addon.preview import people
 from vh_addon.preview.figure import walker
 from vh_addon.preview.floor import floor_tiles
 from vh_addon.preview.picture import Look, Picture
-from vh_addon.progress import finish
+from vh_addon.simulation.simulation import simulate
 from vh_addon.world.keeping import Worlds
 
 SHOT = f"""

@@ -12,19 +12,19 @@ from hypothesis import strategies as st
 
 from tests.plays import Play, at
 from tests.sets import floor, spot, stairs, take_of, walker, wall
-from vh_addon.body.actors import mannequin
-from vh_addon.body.cast import Player, cast
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.body.performance import pose_agent
-from vh_addon.body.rotations import X, about, compose
-from vh_addon.body.skeleton import HEAD, JOINTS
+from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.performance import pose_agent
+from vh_addon.character.mannequin import BUILDS
+from vh_addon.character.skeleton import HEAD, JOINTS
 from vh_addon.crowd.state import WALKING
-from vh_addon.crowd.take import Incident
+from vh_addon.maths.rotations import X, about, compose
 from vh_addon.review.measuring import measure_agent
 from vh_addon.review.pairs import near_pairs
 from vh_addon.review.report import MOST_OF_A_KIND, make_report
 from vh_addon.shot.model import MANNEQUIN, Character, Group
-from vh_addon.world.view import View
+from vh_addon.take.take import Incident
+from vh_addon.world.geometry.view import View
 
 CLIMBER, NEAR, FAR, STANDER = range(4)
 

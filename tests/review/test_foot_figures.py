@@ -8,7 +8,7 @@ import pytest
 from tests.real_scenes import measure
 from tests.sets import floor, stairs, write_obj
 from tests.shots import vh
-from vh_addon.blender import rig_baking
+from vh_addon.blender.bake import rig_baking
 
 SHOT = """
 version: 1

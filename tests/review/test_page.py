@@ -12,10 +12,10 @@ from selenium.webdriver.common.by import By
 
 from tests.sets import block, floor, spot, stairs, take_of, wall, write_obj
 from tests.shots import vh
-from vh_addon.crowd.take import Incident
 from vh_addon.review.report import make_report
 from vh_addon.review.writing import write_report
 from vh_addon.shot.model import Group
+from vh_addon.take.take import Incident
 
 NAME = '<b>&"x'
 SPITEFUL = "</script><img src=x onerror=alert(1)><!-- $data"

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.shots import read_rows, vh, write_shot
-from vh_addon.cells import as_text, from_text
-from vh_addon.shot.trajectory_file import read_table
+from vh_addon.base.cells import as_text, from_text
+from vh_addon.shotfile.trajectory_file import read_table
 
 
 def is_formula(cell):

@@ -8,10 +8,12 @@ import pytest
 from tests.bakes import agents
 from tests.blender.staging import add_box, key
 from tests.snapshots import open_file
-from vh_addon.blender import baking, homes, rig_baking, shot_import, successors
-from vh_addon.blender.lock_operators import VH_OT_retake
-from vh_addon.blender.long_operators import bake_steps
-from vh_addon.blender.take_operators import VH_OT_use_take
+from vh_addon.blender.bake import baking, rig_baking
+from vh_addon.blender.rebake import homes, successors
+from vh_addon.blender.shot_files import shot_import
+from vh_addon.blender.ui.operators.lock_operators import VH_OT_retake
+from vh_addon.blender.ui.operators.long_operators import bake_steps
+from vh_addon.blender.ui.operators.take_operators import VH_OT_use_take
 from vh_addon.shot.notes import Member
 
 vh = bpy.ops.vh

@@ -17,8 +17,8 @@ import pytest
 from tests.bakes import agents, keys_of
 from tests.shots import python, vh, write_shot
 from tests.snapshots import files_in
-from vh_addon.files import replacing, writing_together
-from vh_addon.takes.archive import Archive
+from vh_addon.base.files import replacing, writing_together
+from vh_addon.retakes.files.archive import Archive
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
@@ -194,7 +194,7 @@ def test_a_run_leaves_alone_what_another_is_writing(tmp_path):
 @pytest.mark.long
 def test_a_damaged_or_unwritable_kernel_cache_costs_only_a_compile(tmp_path, monkeypatch):
     monkeypatch.setitem(os.environ, "VH_CACHE_DIR", str(cache := tmp_path / "cache"))
-    (tmp_path / "sums.py").write_text("from vh_addon.kernel import kernel\n@kernel\ndef twice(x): return 2 * x")
+    (tmp_path / "sums.py").write_text("from vh_addon.jit.kernel import kernel\n@kernel\ndef twice(x): return 2 * x")
     code = """
 import importlib, pathlib, resource, sys
 sys.path.append(sys.argv[1])

@@ -10,9 +10,9 @@ import vh_addon
 from tests.bakes import agents
 from tests.shots import vh, write_shot
 from tests.snapshots import files_in
-from vh_addon.errors import InputError
-from vh_addon.progress import finish
-from vh_addon.running import Request, run_shot
+from vh_addon.app.running import Request, run_shot
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
 
 
 @pytest.fixture

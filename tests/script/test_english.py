@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.plays import shot_of
-from vh_addon.script.english import compile_english
-from vh_addon.script.lexicon import VERB_FORMS, WORDS
-from vh_addon.script.planner import Plan
-from vh_addon.script.showing import excerpt, step_in_words
-from vh_addon.script.steps import Cast
+from vh_addon.shotfile.english.english import compile_english
+from vh_addon.shotfile.english.lexicon import VERB_FORMS, WORDS
+from vh_addon.shotfile.english.planner import Plan
+from vh_addon.shotfile.english.showing import excerpt, step_in_words
+from vh_addon.shotfile.english.steps import Cast
 
 
 def cast(has_scene=False):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.plays import Play, at, first, shot_of
 from tests.shots import vh
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 
 def shot(script, own=""):

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.plays import shot_of
+from vh_addon.base.errors import InputError
 from vh_addon.behaviour.registry import FORMS, MODIFIERS, OPERATORS, entries
-from vh_addon.errors import InputError
 
 BASE = "places: {a: {at: [0, 0, 0]}, lane: {path: [[0, 0, 0], [5, 0, 0]]}}\n"
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.shots import vh
-from vh_addon.errors import InputError
-from vh_addon.fingerprints import gist
-from vh_addon.loading import load_shot
+from vh_addon.app.loading import load_shot
+from vh_addon.base.errors import InputError
+from vh_addon.base.fingerprints import gist
 
 ROOT = Path(__file__).parents[2]
 SHOT = """\

@@ -3,7 +3,7 @@ import pytest
 
 from tests.retakes import CROSSING, SET, WALLS, closest, members, story, take_of
 from tests.sets import block, crossings
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 
 
 @pytest.fixture(scope="module")

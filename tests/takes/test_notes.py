@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from tests.plays import shot_of
 from tests.retakes import CROSSING, WALLS, closest, story, take_of
 from tests.sets import crossings
+from vh_addon.base.errors import InputError
 from vh_addon.crowd.state import STEP
-from vh_addon.errors import InputError
-from vh_addon.takes.looks import with_looks
+from vh_addon.retakes.notes.looks import with_looks
 
 ALONE = """
 places: {a: {at: [-9, 0, 0], radius: 0}, b: {at: [9, 0, 0], radius: 0.3}}

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from tests.sets import floor, write_obj
 from tests.shots import vh
+from vh_addon.retakes.files.privacy import kept_path, kept_text, without_folders
 from vh_addon.shot.notes import Source
-from vh_addon.takes.privacy import kept_path, kept_text, without_folders
 
 SHOT = """\
 # hush: for the client's eyes only

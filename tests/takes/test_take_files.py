@@ -8,10 +8,10 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.retakes import story, take_of
-from vh_addon.errors import InputError
-from vh_addon.takes.archive import Archive
-from vh_addon.takes.loading import load_take
-from vh_addon.takes.saving import take_bytes
+from vh_addon.base.errors import InputError
+from vh_addon.retakes.files.archive import Archive
+from vh_addon.retakes.files.loading import load_take
+from vh_addon.retakes.files.saving import take_bytes
 
 BUSY = """
 pre_roll: 1

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, quad, spot, stairs, turned, wall
-from vh_addon.crowd.simulation import Loop
-from vh_addon.errors import InputError
-from vh_addon.pipeline import check_floors
-from vh_addon.progress import finish
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
+from vh_addon.pipeline.pipeline import check_floors
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Box, Label
 from vh_addon.shot.things import Key, Thing
+from vh_addon.simulation.simulation import Loop
 from vh_addon.world.build import build_world
-from vh_addon.world.soup import Water, join
+from vh_addon.world.geometry.soup import Water, join
 
 FLOOR = {"Floor": floor(-9, -4, 9, 4)}
 BANKS = {"West": floor(-9, -4, -1, 4), "East": floor(1, -4, 9, 4)}

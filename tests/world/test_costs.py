@@ -9,16 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sets import block, floor, soup_of, turned, wall
-from vh_addon.progress import finish
+from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.shot.places import Box, Label
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
-from vh_addon.world.costs import best_sight
-from vh_addon.world.floors import centres
-from vh_addon.world.locating import cells_near
-from vh_addon.world.routes import trace_route
-from vh_addon.world.search import EVERYWHERE, search
+from vh_addon.world.navmesh.floors import centres
+from vh_addon.world.navmesh.locating import cells_near
+from vh_addon.world.routing.costs import best_sight
+from vh_addon.world.routing.routes import trace_route
+from vh_addon.world.routing.search import EVERYWHERE, search
 
 RADIUS = 0.22
 OPEN = frozenset()

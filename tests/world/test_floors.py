@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.sets import block, crossings, floor, paths, quad, spot, stairs, take_of, walker, wall
-from vh_addon.errors import InputError
+from vh_addon.base.errors import InputError
 from vh_addon.shot.model import FloorLimits, Group
 from vh_addon.shot.places import Box
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, paths, spot, take_of, wall
-from vh_addon.body.actors import height_of, mannequin
-from vh_addon.body.cast import Player, cast
-from vh_addon.body.mannequin import BUILDS
-from vh_addon.errors import InputError
+from vh_addon.animation.cast.actors import height_of, mannequin
+from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.base.errors import InputError
+from vh_addon.character.mannequin import BUILDS
 from vh_addon.shot.model import Character, FloorLimits, Group
 from vh_addon.shot.operations import Call, Who
 from vh_addon.shot.places import Box

@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, quad, soup_of
-from vh_addon.errors import InputError
-from vh_addon.progress import finish
+from vh_addon.base.errors import InputError
+from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
 from vh_addon.shot.places import Label, Line, Marks, Surface
-from vh_addon.world.areas import find_area
 from vh_addon.world.build import build_world
-from vh_addon.world.courses import line_of, marks_of
-from vh_addon.world.floors import centres
-from vh_addon.world.locating import cells_near
-from vh_addon.world.scenery import Curve, Patch, Scenery
-from vh_addon.world.soup import bounds_of
+from vh_addon.world.geometry.scenery import Curve, Patch, Scenery
+from vh_addon.world.geometry.soup import bounds_of
+from vh_addon.world.navmesh.floors import centres
+from vh_addon.world.navmesh.locating import cells_near
+from vh_addon.world.places.areas import find_area
+from vh_addon.world.places.courses import line_of, marks_of
 
 BRIDGE = [floor(), floor(-8, -1, 8, 1, 3)]
 SCENERY = Scenery(

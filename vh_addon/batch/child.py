@@ -10,12 +10,12 @@ import sys
 from dataclasses import replace
 from threading import Thread
 
-from ..companions import with_companions
-from ..errors import WRONG_INPUT, status_and_message
-from ..files import check_outputs
-from ..progress import finish
-from ..running import Request, open_shot, pose_share, run_shot
-from ..terminal import ProgressBars, say
+from ..app.running import Request, open_shot, pose_share, run_shot
+from ..base.errors import WRONG_INPUT, status_and_message
+from ..base.files import check_outputs
+from ..base.progress import finish
+from ..base.terminal import ProgressBars, say
+from ..pipeline.companions import with_companions
 from .inputs import named_files
 from .jobs import Outcome, Task
 from .records import claim, hashes, outputs_as_left, write_record
@@ -36,7 +36,7 @@ def _end_with_parent() -> None:
 
 
 def _do(task: Task) -> Outcome:
-    from ..takes.retaking import choose_take  # late, as it brings in numba
+    from ..retakes.retaking import choose_take  # late, as it brings in numba
 
     job, (blend, trajectories, report) = task.job, task.job.outputs
     posed = job.key_files(task.shares)

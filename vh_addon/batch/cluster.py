@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from distributed import Client, Future, KilledWorker, as_completed, get_worker
 
-from ..errors import InputError
-from ..terminal import say
+from ..base.errors import InputError
+from ..base.terminal import say
 from .jobs import Outcome, Task
 from .launching import run_task
 

@@ -9,10 +9,10 @@ from functools import cache
 from importlib.util import find_spec
 from textwrap import indent
 
-from ..errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
-from ..files import check_outputs, content_hash
-from ..plurals import counted
-from ..terminal import say
+from ..base.errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
+from ..base.files import check_outputs, content_hash
+from ..base.plurals import counted
+from ..base.terminal import say
 from .jobs import Job, Outcome, Task, plan
 from .launching import run_task
 from .local import local_pool

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from ..app.running import files_of
 from ..behaviour.registry import plug_in_files, uses_plug_ins
-from ..running import files_of
+from ..retakes.files.shelf import Shelf
 from ..shot.model import Shot
-from ..takes.shelf import Shelf
 
 
 def named_files(shot: Shot, shelf: Shelf) -> list[Path]:

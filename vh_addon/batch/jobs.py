@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from .. import __version__
-from ..errors import InputError
-from ..fingerprints import gist
-from ..shot.fields import fold
-from ..shot.overrides import Override, read_values
+from ..base.errors import InputError
+from ..base.fingerprints import gist
+from ..shotfile.overrides import Override, read_values
+from ..yaml_io.fields import fold
 
 MOST_JOBS = 100_000
 _LONGEST_NAME = 150  # bytes

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import __version__
-from ..errors import InputError
+from ..base.errors import InputError
 from .jobs import Outcome, Task
 from .records import up_to_date
 

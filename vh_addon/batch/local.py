@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from threading import Event
 
-from ..workers import cores
+from ..jit.workers import cores
 from .jobs import Outcome, Task
 from .launching import run_task
 

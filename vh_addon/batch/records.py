@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError
-from ..files import check_outputs, content_hash, replacing
-from ..loading import is_blend, load_shot
+from ..app.loading import is_blend, load_shot
+from ..base.errors import InputError
+from ..base.files import check_outputs, content_hash, replacing
+from ..retakes.files.shelf import Shelf
 from ..review.format import Report, headline
-from ..takes.shelf import Shelf
 from .inputs import named_files
 from .jobs import Job, Outcome
 

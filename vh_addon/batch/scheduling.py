@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from ..terminal import say
+from ..base.terminal import say
 from .jobs import Job, Outcome, Task
 
 TRIES = 3

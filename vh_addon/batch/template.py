@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import check_outputs, replacing
-from ..shot.writing import to_yaml
+from ..base.errors import InputError
+from ..base.files import check_outputs, replacing
+from ..shotfile.writing import to_yaml
 from .jobs import Job, shared_folder
 
 _MOST_TASKS = 1024  # of a step, by the specification

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from ..errors import suggest
-from ..shot.fields import Fields, fold, is_blank
+from ..base.errors import suggest
+from ..yaml_io.fields import Fields, fold, is_blank
 from .parameters import Label, Number, Place, Places, Switch, Target, Word
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..errors import InputError
+from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import InputError
 from ..shot.operations import Amount, Call, Condition, Logic, Variable
 from .parameters import Event, Number, OthersWhen, When
 from .registry import entries

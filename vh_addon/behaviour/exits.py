@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..base.arrays import Flags, Ints
+from ..crowd.statuses import FAILED, RUNNING
 from ..shot.operations import Operation
 from .outlook import ENDS, Outlook
-from .statuses import FAILED, RUNNING
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..crowd.trace import Link, Part
+from ..base.arrays import Flags, Floats, Ints
+from ..crowd.statuses import DONE, FAILED, RUNNING, every
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Graph, Operation, Situation, parts_of
+from ..take.trace import Link, Part
 from .binding import Test
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
 from .outlook import ENDS, GOES_ON, Outlook
 from .sorting import rows_by_value
-from .statuses import DONE, FAILED, RUNNING, every
 from .wording import parts_in_words
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from yaml import MappingNode, Node, ScalarNode
 
-from ..errors import InputError, suggest
-from ..files import find_file, presets_folder
-from ..shot.document import load_document
-from ..shot.fields import Fields, fold
+from ..base.errors import InputError, suggest
+from ..base.files import find_file, presets_folder
 from ..shot.model import Span
+from ..yaml_io.document import load_document
+from ..yaml_io.fields import Fields, fold
 
 VERSION = 1
 SUFFIXES = (".yaml", ".yml")

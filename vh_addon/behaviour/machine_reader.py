@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from yaml import MappingNode, Node, ScalarNode
 
-from ..shot.fields import Fields, fold, is_blank
 from ..shot.operations import NEVER, NOTHING, Machine, Operation, State, Transition
+from ..yaml_io.fields import Fields, fold, is_blank
 from .checks import machine_mistakes
 from .parameters import Number
 

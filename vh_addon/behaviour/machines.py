@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..crowd.trace import Link
+from ..base.arrays import Flags, Floats, Ints
+from ..crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
+from ..take.trace import Link
 from .exits import stop_all, wind_down_all
 from .outlook import ENDS, GOES_ON, RESTS, Outlook, either
 from .sorting import rows_by_value
-from .statuses import DONE, FAILED, RUNNING, done_where, every
 from .transitions import (
     ABANDONING,
     CROSSING,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..base.arrays import Flags, Ints
 from ..crowd.state import ARRIVING, STEP, WALKING
 from ..shot.operations import Call, Logic, Operation, Who, parts_of
 from ..shot.things import PEOPLE

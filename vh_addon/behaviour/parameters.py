@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..shot import places
-from ..shot.fields import fold
 from ..shot.operations import Amount, Who
 from ..shot.operations import Variable as Lookup
+from ..yaml_io.fields import fold
 
 if TYPE_CHECKING:
     from .reader import Reader

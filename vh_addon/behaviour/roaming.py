@@ -4,7 +4,7 @@ import math
 
 from ..shot.model import LIMITS, Shot
 from ..shot.places import Box
-from ..world.soup import Soup, bounds_of, flat_ground
+from ..world.geometry.soup import Soup, bounds_of, flat_ground
 from .registry import entries, uses_plug_ins
 
 _ROAMING_ACTIONS = {"walk", "run", "accelerate", "set_speed"}

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from ..arrays import Ints
+from ..base.arrays import Ints
+from ..crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ..shot import operations as written
 from .binding import Bound, Quantity, Test
 from .exits import Exiting
@@ -16,7 +17,6 @@ from .graphs import RunningGraph
 from .machines import RunningMachine
 from .outlook import ENDS, GOES_ON, Outlook, either
 from .sorting import rows_by_value
-from .statuses import DONE, FAILED, RUNNING, done_where, every
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

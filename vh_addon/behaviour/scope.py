@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from yaml import Node
 
-from ..errors import suggest
-from ..shot.fields import Fields, fold
+from ..base.errors import suggest
 from ..shot.joints import KeyPoses
 from ..shot.places import Place
+from ..yaml_io.fields import Fields, fold
 from .library import Library
 
 _HOW_TO_GIVE = {

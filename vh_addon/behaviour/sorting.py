@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Ints
+from ..base.arrays import Ints
 
 _FEW = 5
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from yaml import Node
 
-from ..errors import InputError
+from ..base.errors import InputError
 from ..speech.wav import read_layout
 from .parameters import Word
 

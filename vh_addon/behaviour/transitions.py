@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..shot.operations import Transition
 from .binding import Quantity, Test
 from .outlook import ENDS, Outlook

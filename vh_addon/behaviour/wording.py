@@ -1,7 +1,7 @@
 """Conditions in words, for the trace."""
 
-from ..crowd.trace import Part
 from ..shot.operations import Call, Condition, Logic, Variable
+from ..take.trace import Part
 
 
 def parts_in_words(condition: Condition | None, depth: int = 0) -> tuple[Part, ...]:

@@ -4,23 +4,15 @@ import atexit
 
 import bpy
 
-from . import (
-    character_operators,
-    directing,
-    long_operators,
-    operators,
-    panels,
-    properties,
-    report_panel,
-    seed_names,
-    setting_up,
-    tracked_paths,
-)
+from . import directing, setting_up
 from .nodes import editor
-from .preview import registration as preview
-from .runs import Run
+from .props import properties, seed_names, tracked_paths
+from .ui.operators import character_operators, long_operators, set_up
+from .ui.panels import panels, report_panel
+from .ui.runs import Run
+from .viewport import registration as preview
 
-_CLASSES = (*operators.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
+_CLASSES = (*set_up.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
 _commands: list[object] = []
 
 

@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import lock_operators, note_operators, note_panels, path_operators, take_operators, take_panels
+from .ui.operators import lock_operators, note_operators, path_operators, take_operators
+from .ui.panels import note_panels, take_panels
 
 _MODULES = (take_operators, lock_operators, note_operators, path_operators, take_panels, note_panels)
 _CLASSES = [kind for module in _MODULES for kind in module.CLASSES]

@@ -10,37 +10,37 @@ from pathlib import Path
 
 import bpy
 
-from ..crowd.outskirts import ground_under
-from ..crowd.take import Take
-from ..endings import check_whole
-from ..errors import InputError
-from ..files import is_same_file, replacing
-from ..key_files import KeyFiles
-from ..loading import is_blend
-from ..progress import Progress, Steps
-from ..seals import seal
+from ..app.loading import is_blend
+from ..base.endings import check_whole
+from ..base.errors import InputError
+from ..base.files import is_same_file, replacing
+from ..base.progress import Progress, Steps
+from ..base.seals import seal
+from ..crowd.navigation.outskirts import ground_under
+from ..pipeline.key_files import KeyFiles
+from ..retakes.changes import SET
+from ..retakes.files.archive import Archive
+from ..retakes.files.shelf import Shelf
 from ..shot.model import Shot
-from ..shot.reader import read_shot
-from ..takes.archive import Archive
-from ..takes.changes import SET
-from ..takes.shelf import Shelf
-from ..world.soup import Soup, flat_ground
-from .baking import bake_take
-from .importing import all_blocks, append_scene, import_file, open_blend
-from .mannequin_mesh import paint
+from ..shotfile.readers.reader import read_shot
+from ..take.take import Take
+from ..world.geometry.soup import Soup, flat_ground
+from .bake.baking import bake_take
+from .characters.mannequin_mesh import paint
+from .characters.sources import working_in
+from .files.importing import all_blocks, append_scene, import_file, open_blend
 from .nodes import editor
-from .properties import readable
-from .renamed_agents import follow_renames
-from .scene_copies import make_own
-from .scene_shot import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
-from .set_digests import key_of
-from .set_reader import frame_rate, read_set, set_unit
-from .set_records import Record, mark_blocks, read_record, scene_settings, set_blocks, write_record
-from .set_updates import fit_ground, folder_of, remember_set, update_set
-from .shot_scenes import as_the_user_left_it, enter_shot_scene
-from .sources import working_in
-from .stored_takes import baked_take, scene_shelf
-from .tracked_paths import track_all
+from .props.properties import readable
+from .props.tracked_paths import track_all
+from .scene.set_reader import frame_rate, read_set, set_unit
+from .shot.scene_shot import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
+from .stored.renamed_agents import follow_renames
+from .stored.stored_takes import baked_take, scene_shelf
+from .update.scene_copies import make_own
+from .update.set_digests import key_of
+from .update.set_records import Record, mark_blocks, read_record, scene_settings, set_blocks, write_record
+from .update.set_updates import fit_ground, folder_of, remember_set, update_set
+from .update.shot_scenes import as_the_user_left_it, enter_shot_scene
 
 
 def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:

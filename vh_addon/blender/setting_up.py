@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import crowd_operators, file_operators, leaving_out, list_operators
+from .ui.operators import crowd_operators, file_operators, leaving_out, list_operators
 
 _CLASSES = (*crowd_operators.CLASSES, *list_operators.CLASSES, *file_operators.CLASSES, leaving_out.VH_OT_leave_out)
 _MENU_ENTRIES = file_operators.MENU_ENTRIES | {

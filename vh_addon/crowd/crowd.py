@@ -7,46 +7,46 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..behaviour.statuses import FAILED, every
-from ..draws import between, draw, draw_keyed, keys_of
-from ..shot.fields import fold
+from ..base.arrays import Flags, Floats, Ints
+from ..base.draws import between, draw, draw_keyed, keys_of
+from ..jit.workers import Workers
 from ..shot.model import Group, Shot
 from ..shot.operations import Target, Who
 from ..shot.places import Place
-from ..workers import Workers
 from ..world.build import World
-from .arrivals import Arrivals
-from .avoidance import new_neighbourhoods
-from .contact_table import make_table, parties_named
-from .contacts import Contacts
-from .cruising import Cruising
-from .directing import Director
-from .facing_marks import has_facing, turn_on_marks
-from .forecast import Forecast
-from .gestures import Gestures
-from .handling import Handling
-from .holdups import Holdups
-from .locations import Locations
-from .looking import count_within, nearest_bodies
+from ..yaml_io.fields import fold
+from .activities.cruising import Cruising
+from .activities.gestures import Gestures
+from .activities.handling import Handling
+from .activities.playing import Playing
+from .activities.postures import Postures
+from .activities.speaking import Speaking
+from .avoidance.avoidance import new_neighbourhoods
+from .avoidance.contact_table import make_table, parties_named
+from .avoidance.traffic import THERE, TURN, distances_out
+from .direction.directing import Director
 from .memory import Memory
-from .no_shows import refuse_an_empty_replay
-from .objects import Objects
+from .navigation.facing_marks import has_facing, turn_on_marks
+from .navigation.holdups import Holdups
+from .navigation.locations import Locations
+from .navigation.planning import Planner
+from .navigation.sites import Sites
+from .navigation.ways import Ways
 from .orders import Orders
-from .parties import parties
-from .planning import Planner
-from .playing import Playing
+from .perception.contacts import Contacts
+from .perception.forecast import Forecast
+from .perception.looking import count_within, nearest_bodies
+from .perception.objects import Objects
+from .perception.senses import Perception, Sighting
 from .post import Post
-from .postures import Postures
-from .senses import Perception, Sighting
-from .sites import Sites
-from .spawning import find_starts
-from .speaking import Speaking
+from .spawn.arrivals import Arrivals
+from .spawn.no_shows import refuse_an_empty_replay
+from .spawn.parties import parties
+from .spawn.spawning import find_starts
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
+from .statuses import FAILED, every
 from .tracer import Tracer
-from .traffic import THERE, TURN, distances_out
 from .verdicts import Verdicts
-from .ways import Ways
 
 if TYPE_CHECKING:
     from ..behaviour.binding import Bound, Memo

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..arrays import Flags, Ints
+from ..base.arrays import Flags, Ints
 
 Column = NDArray[Any]
 

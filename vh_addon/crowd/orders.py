@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, rows_of
+from ..base.arrays import Floats, Ints, rows_of
 from ..shot.places import Place
 
 

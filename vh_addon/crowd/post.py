@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from .memory import Memory
 
 

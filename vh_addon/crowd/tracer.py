@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
+from ..take.trace import STEP_BITS, Link, Trace
 from .memory import Memory
-from .trace import STEP_BITS, Link, Trace
 
 if TYPE_CHECKING:
     from ..behaviour.machines import RunningMachine

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..shot.fields import fold
+from ..base.arrays import Flags, Floats, Ints
 from ..shot.places import Place
+from ..yaml_io.fields import fold
 from .memory import Memory
 
 

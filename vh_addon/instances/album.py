@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..body.actors import Actor, Person, height_of
-from ..body.creature_acts import bearing_bones
-from ..body.rig import Bones, Channels, drive
-from ..body.rotations import IDENTITY, compose, inverse, mix, rotate
-from ..body.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions
-from ..body.skills.stage import to_local, to_world
+from ..animation.cast.actors import Actor, Person, height_of
+from ..animation.layers.creature_acts import bearing_bones
+from ..animation.skills.stage import to_local, to_world
+from ..base.arrays import Flags, Floats, Ints
+from ..character.rig import Bones, Channels, drive
+from ..character.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions
+from ..maths.rotations import IDENTITY, compose, inverse, mix, rotate
 
 _ALIKE = 0.012  # of the height: the root of the sum of the squares of how far the marks of two poses are apart
 _POINTERS = {HEAD: 0.15, **dict.fromkeys((*WRIST, *BALL), 0.04)}  # of the height; these joints' turns move no other

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..crowd.holds import PICK_UP
+from ..base.arrays import Flags, Floats, Ints
 from ..crowd.state import STEP
-from ..crowd.take import Take
 from ..shot.output import ACTIONS, AUTO
+from ..take.holds import PICK_UP
+from ..take.take import Take
 
 _GLANCE = 5  # steps between looks through the camera
 

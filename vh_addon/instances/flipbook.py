@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.actors import Person
-from ..body.cast import Role, gathered
-from ..body.rig import Channels
-from ..body.skills.stage import SKILLS
-from ..crowd.take import Take
-from ..progress import Progress, Steps
+from ..animation.cast.actors import Person
+from ..animation.cast.cast import Role, gathered
+from ..animation.skills.stage import SKILLS
+from ..base.arrays import Floats, Ints
+from ..base.progress import Progress, Steps
+from ..character.rig import Channels
+from ..take.take import Take
 from .album import Album
 from .gaits import level_ground, stand_and_walk
 from .moments import calm_for, sort_gestures

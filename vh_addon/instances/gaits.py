@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.actors import Person
-from ..body.cast import Role
-from ..body.clips.loops import around
-from ..body.clips.repertoire import Entry
-from ..body.creature import Loop
-from ..body.curves import blur, sample
-from ..body.gait import Manner, make_track, perform
-from ..body.rig import Channels
-from ..body.rotations import IDENTITY, continuous, unit
-from ..body.skeleton import ANKLE, JOINTS, Poses, joint_positions
+from ..animation.cast.actors import Person
+from ..animation.cast.cast import Role
+from ..animation.clips.loops import around
+from ..animation.clips.repertoire import Entry
+from ..animation.locomotion.creature import Loop
+from ..animation.locomotion.gait import Manner, make_track, perform
+from ..base.arrays import Floats, Ints
+from ..character.rig import Channels
+from ..character.skeleton import ANKLE, JOINTS, Poses, joint_positions
 from ..crowd.state import STEP
-from ..world.ground import Ground
+from ..maths.curves import blur, sample
+from ..maths.rotations import IDENTITY, continuous, unit
+from ..world.geometry.ground import Ground
 from .album import Album, blend, from_poses, rows_of
 from .tracks import BLOCK
 

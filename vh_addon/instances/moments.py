@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.acts import Act
-from ..body.skills.stage import SKILLS
-from ..crowd.demands import LEAD
-from ..crowd.gestures import POSTURE, Gesture
-from ..crowd.postures import FALLING
+from ..animation.clips.acts import Act
+from ..animation.skills.stage import SKILLS
+from ..base.arrays import Floats, Ints
+from ..crowd.activities.gestures import POSTURE, Gesture
+from ..crowd.activities.postures import FALLING
 from ..crowd.state import STEP
-from ..crowd.take import Take
 from ..shot.model import Clip
+from ..take.demands import LEAD
+from ..take.take import Take
 from .gaits import CALM
 
 _WITH_LEAD = ("wave", "clap", "cheer")

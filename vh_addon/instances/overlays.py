@@ -9,23 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.actors import Person
-from ..body.acts import Act
-from ..body.cast import Role
-from ..body.creature_acts import CreatureAct
-from ..body.curves import ease, sample
-from ..body.footsteps import STEEPNESS
-from ..body.layers import lay_out, stillness, stirrings
-from ..body.limits import within_limits
-from ..body.rig import Channels
-from ..body.rotations import unit
-from ..body.skeleton import JOINTS, Poses
-from ..body.skills.mood import carry
-from ..body.skills.stage import Skill, Stage
-from ..crowd.gestures import Gesture
-from ..crowd.take import Take
+from ..animation.cast.actors import Person
+from ..animation.cast.cast import Role
+from ..animation.clips.acts import Act
+from ..animation.layers.creature_acts import CreatureAct
+from ..animation.layers.layers import lay_out, stillness, stirrings
+from ..animation.locomotion.footsteps import STEEPNESS
+from ..animation.skills.mood import carry
+from ..animation.skills.stage import Skill, Stage
+from ..base.arrays import Floats, Ints
+from ..character.limits import within_limits
+from ..character.rig import Channels
+from ..character.skeleton import JOINTS, Poses
+from ..crowd.activities.gestures import Gesture
+from ..maths.curves import ease, sample
+from ..maths.rotations import unit
 from ..shot.joints import limits_with
+from ..take.take import Take
 from .album import Album, as_poses, blend, from_poses, rows_of
 from .gaits import no_ground
 from .moments import AIMS, Bouts, Kind, aims_of, fold, frames_between

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
+from ..base.arrays import Ints
 
 BLOCK = 16
 

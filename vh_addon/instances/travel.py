@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..body.actors import Actor
-from ..body.creature import Creature, lie_of_the_land
-from ..body.curves import blur, ease, sample
-from ..body.rotations import Z, about, rotate
-from ..crowd.gestures import Gesture
-from ..crowd.postures import FALLING
+from ..animation.cast.actors import Actor
+from ..animation.locomotion.creature import Creature, lie_of_the_land
+from ..base.arrays import Flags, Floats, Ints
+from ..crowd.activities.gestures import Gesture
+from ..crowd.activities.postures import FALLING
 from ..crowd.state import STEP
-from ..crowd.take import Take
-from ..world.ground import drop_to_surface
+from ..maths.curves import blur, ease, sample
+from ..maths.rotations import Z, about, rotate
+from ..take.take import Take
+from ..world.geometry.ground import drop_to_surface
 from .tracks import Track, join, pack
 
 _SMOOTHING = 0.22  # seconds, as for the path that a rig's hips follow

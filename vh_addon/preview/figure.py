@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from .meshes import shading
 
 LONGEST_STRIDE = 1.3  # two steps, in body heights

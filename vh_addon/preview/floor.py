@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import Shot
 from ..world.build import World
-from ..world.floors import centres
+from ..world.navmesh.floors import centres
 from .colours import Entry, palette
 from .meshes import Mesh, copies, lines
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 
 _LIGHT = np.array([0.35, 0.25, 0.9])
 _AMBIENT = 0.42

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
+from ..base.draws import between, draw
 from ..crowd.state import STEP
-from ..crowd.take import Take
-from ..draws import between, draw
 from ..shot.model import Group, Span
+from ..take.take import Take
 from .figure import LONGEST_STRIDE, PHASES, STRIDES, pawn, walker
 from .meshes import Mesh, copies, placed
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..crowd.take import Take
+from ..base.arrays import Floats
+from ..take.take import Take
 from . import floor
 from .colours import Colouring, Entry
 from .meshes import Mesh

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Ints
-from ..crowd.take import Take
+from ..base.arrays import Ints
+from ..take.take import Take
 from .colours import Colouring
 from .meshes import Mesh, lines
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..crowd.take import Take
+from ..base.arrays import Floats, Ints
+from ..take.take import Take
 from .meshes import Mesh, copies, lines, placed, shading
 
 _POST_SIDES = 16

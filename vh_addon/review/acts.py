@@ -9,15 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..body.actors import Person
-from ..body.cast import Role
-from ..body.performance import pose_agent
-from ..body.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS
-from ..body.skills.stances import seated_hips
-from ..crowd.holds import HAND_SKILLS
+from ..animation.cast.actors import Person
+from ..animation.cast.cast import Role
+from ..animation.performance import pose_agent
+from ..animation.skills.stances import seated_hips
+from ..base.arrays import Flags, Floats
+from ..character.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..take.holds import HAND_SKILLS
+from ..take.take import Take
 from .markers import markers_of
 from .postures import Looks, looks_at, overhanging, through, unseated
 from .solids import UP, Solids

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..crowd.reels import release_reels
-from ..crowd.take import Take
-from ..crowd.traffic import KNEE
+from ..base.arrays import Flags, Floats, Ints
+from ..crowd.avoidance.traffic import KNEE
+from ..take.reels import release_reels
+from ..take.take import Take
 from .findings import last_step
 from .probes import CLEAR, cross_lines, enter_boxes, sweep_bodies
 from .solids import UP, Solids

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..body.cast import Role, gathered
-from ..body.creature import Creature
-from ..body.kinematics import Chain, Hinges, Pins
+from ..animation.cast.cast import Role, gathered
+from ..animation.locomotion.creature import Creature
+from ..base.arrays import Flags, Floats
+from ..character.kinematics import Chain, Hinges, Pins
 from ..crowd.state import STEP
-from ..crowd.take import Take
-from ..world.ground import drop_to_surface
+from ..take.take import Take
+from ..world.geometry.ground import drop_to_surface
 from .postures import Looks, looks_at, overhanging, through
 from .solids import Solids
 from .spells import Spells, Trouble

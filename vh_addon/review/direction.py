@@ -5,18 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats
-from ..crowd.densities import capacity
-from ..crowd.objects import poses_of
-from ..crowd.offstage import Onlooker
-from ..crowd.reels import release_reels
-from ..crowd.shortfalls import UNMET
-from ..crowd.sightlines import Line, Sightlines, flat
-from ..crowd.sites import Sites
+from ..base.arrays import Floats
+from ..crowd.direction.densities import capacity
+from ..crowd.direction.offstage import Onlooker
+from ..crowd.direction.shortfalls import UNMET
+from ..crowd.direction.sightlines import Line, Sightlines, flat
+from ..crowd.navigation.sites import Sites
+from ..crowd.perception.objects import poses_of
 from ..crowd.state import STEP
-from ..crowd.take import Incident, Take
 from ..shot.direction import Density
-from ..world.areas import depths
+from ..take.reels import release_reels
+from ..take.take import Incident, Take
+from ..world.places.areas import depths
 from .findings import frames_of, last_step, who
 
 _AT_ONCE = 200_000  # agent-steps

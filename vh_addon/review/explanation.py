@@ -11,14 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..crowd.simulation import Loop, step_count
+from ..base.errors import InputError
+from ..base.progress import Progress, Steps
 from ..crowd.state import STATE_NAMES, STEP
-from ..crowd.take import steps_at
-from ..crowd.trace import Link, Trace
 from ..crowd.tracer import Reading
-from ..errors import InputError
-from ..progress import Progress, Steps
 from ..shot.model import Shot
+from ..simulation.simulation import Loop, step_count
+from ..take.take import steps_at
+from ..take.trace import Link, Trace
 from ..world.build import World
 
 FORMAT_VERSION = 1  # of an explanation as JSON

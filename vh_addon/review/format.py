@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from ..plurals import counted
+from ..base.plurals import counted
 
 FORMAT_VERSION = 1
 

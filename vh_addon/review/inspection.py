@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..body.clips.naming import guess_role
-from ..body.clips.retarget import retarget
-from ..body.clips.standing import corrections_for, fit_recording
-from ..body.clips.strides import find_strides
-from ..body.clips.tables import make_cycle
-from ..body.creature import make_creature
-from ..body.cycles import DUTY
-from ..body.mapping import Fitted, NotHumanoid, fit_character
-from ..body.rig import Bones, Recording, Skin
-from ..body.skeleton import JOINTS
-from ..errors import InputError
+from ..animation.clips.naming import guess_role
+from ..animation.clips.retarget import retarget
+from ..animation.clips.standing import corrections_for, fit_recording
+from ..animation.clips.strides import find_strides
+from ..animation.clips.tables import make_cycle
+from ..animation.locomotion.creature import make_creature
+from ..animation.locomotion.cycles import DUTY
+from ..base.errors import InputError
+from ..character.mapping import Fitted, NotHumanoid, fit_character
+from ..character.rig import Bones, Recording, Skin
+from ..character.skeleton import JOINTS
 from ..shot.model import LIMITS, Clip
 
 _USUAL_LEG = 0.84  # metres; what a skeleton in unknown units is taken to have

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.actors import Actor, Person
-from ..body.creature import Creature
-from ..body.kinematics import Chain, Hinges, Pins
-from ..body.limits import Ranges
-from ..body.rotations import compose, inverse, rotate
-from ..body.skeleton import HEAD, HIP, JOINTS, PARENTS, WRIST
+from ..animation.cast.actors import Actor, Person
+from ..animation.locomotion.creature import Creature
+from ..base.arrays import Floats, Ints
+from ..character.kinematics import Chain, Hinges, Pins
+from ..character.limits import Ranges
+from ..character.skeleton import HEAD, HIP, JOINTS, PARENTS, WRIST
+from ..maths.rotations import compose, inverse, rotate
 from ..shot.joints import Limit, limits_with
 
 # From a joint to a point off its bone's axis, so that a twist moves it too. In shares of the body's height.

@@ -5,21 +5,21 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..arrays import Flags, Floats, for_kernel
-from ..body.actors import Person, height_of
-from ..body.cast import Role
-from ..body.clips.sharing import with_shared_bends, with_true_hinges
-from ..body.curves import cover
-from ..body.handling import Miss
-from ..body.lying import off_feet
-from ..body.performance import Performance
-from ..body.rotations import IDENTITY, compose, inverse
-from ..body.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
-from ..body.skills.stage import to_local, to_world
-from ..crowd.take import Take
-from ..kernel import in_place
+from ..animation.cast.actors import Person, height_of
+from ..animation.cast.cast import Role
+from ..animation.clips.sharing import with_shared_bends, with_true_hinges
+from ..animation.hands.handling import Miss
+from ..animation.layers.lying import off_feet
+from ..animation.performance import Performance
+from ..animation.skills.stage import to_local, to_world
+from ..base.arrays import Flags, Floats, for_kernel
+from ..character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
+from ..jit.kernel import in_place
+from ..maths.curves import cover
+from ..maths.rotations import IDENTITY, compose, inverse
 from ..shot.model import Clip
-from ..world.ground import Ground, drop_to_surface
+from ..take.take import Take
+from ..world.geometry.ground import Ground, drop_to_surface
 from .findings import episodes
 from .markers import Markers, markers_of
 from .tallies import TOUCH, Tally, tally

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from ..behaviour.entries.paths import NEAR_THE_END
-from ..crowd.shortfalls import EARLY, LATE, UNMET
-from ..crowd.sites import Sites
+from ..crowd.direction.shortfalls import EARLY, LATE, UNMET
+from ..crowd.direction.timing import is_due, slack_of
+from ..crowd.navigation.sites import Sites
 from ..crowd.state import STEP
-from ..crowd.take import Incident, Take
-from ..crowd.timing import is_due, slack_of
+from ..retakes.splicing import ids_of
 from ..shot.places import Line, Place
-from ..takes.splicing import ids_of
+from ..take.take import Incident, Take
 from .findings import who
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..take.take import Take
 from .collisions import HAIR, stretches
 from .findings import last_step
 from .solids import UP, Drifter, Solids

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..crowd.take import Take
-from ..kernel import kernel
+from ..base.arrays import Floats, Ints
+from ..jit.kernel import kernel
+from ..take.take import Take
 from .findings import last_step
 
 _SAME_LEVEL = 1.0

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.registry import entries
-from ..crowd.contact_table import PASS, make_table
+from ..crowd.avoidance.contact_table import PASS, make_table
 from ..crowd.state import STEP, WALKING
-from ..crowd.take import Incident, Take
+from ..take.take import Incident, Take
 from .findings import Findings, episodes, frames_of, last_step, who
 from .pairs import near_pairs
 

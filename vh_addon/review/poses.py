@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..crowd.take import Take
+from ..take.take import Take
 from .findings import Findings, who
 from .measuring import Fault, Measures
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..body.actors import Person, mannequin
-from ..body.cast import Role
-from ..body.mannequin import BUILDS
-from ..body.skills.stances import seated_hips
-from ..crowd.postures import FALLING, SITTING
+from ..animation.cast.actors import Person, mannequin
+from ..animation.cast.cast import Role
+from ..animation.skills.stances import seated_hips
+from ..base.arrays import Flags, Floats, Ints
+from ..character.mannequin import BUILDS
+from ..crowd.activities.postures import FALLING, SITTING
 from ..crowd.state import STEP
-from ..crowd.take import Take
-from ..world.ground import drop_to_surface
+from ..take.take import Take
+from ..world.geometry.ground import drop_to_surface
 from .findings import last_step
 from .solids import UP, Solids
 from .spells import NOTHING, Spells, Trouble, spells_of

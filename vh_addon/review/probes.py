@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..intrinsics import scratch
-from ..kernel import in_place, inline, inner
-from ..world.clipping import MOST_CORNERS, clip_between, load_triangle
-from ..world.ground import TILE, Ground, surface_under, tile_of
-from ..world.outline import share_along
+from ..base.arrays import Flags, Floats, Ints
+from ..jit.intrinsics import scratch
+from ..jit.kernel import in_place, inline, inner
+from ..world.geometry.clipping import MOST_CORNERS, clip_between, load_triangle
+from ..world.geometry.ground import TILE, Ground, surface_under, tile_of
+from ..world.navmesh.outline import share_along
 
 CLEAR = -1
 _CRACK = 0.2  # metres from the middle of a body within which a floor bears it

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Floats
-from ..body.cast import Role
-from ..crowd.take import Take, steps_at
+from ..animation.cast.cast import Role
+from ..base.arrays import Floats
+from ..take.take import Take, steps_at
 from .direction import broken_direction
 from .findings import Findings, name_of
 from .format import FORMAT_VERSION, Problem, Report

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from ..arrays import Floats
-from ..body.cast import Role
-from ..crowd.take import Take
+from ..animation.cast.cast import Role
+from ..base.arrays import Floats
+from ..take.take import Take
 from .acts import acting
 from .collisions import in_objects, in_the_set, walled_in
 from .creatures import long_bodies

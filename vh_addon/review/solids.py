@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, for_kernel
-from ..crowd.contact_table import PASS, make_table
-from ..crowd.holds import holds_of
-from ..crowd.objects import poses_of
+from ..base.arrays import Flags, Floats, Ints, for_kernel
+from ..crowd.avoidance.contact_table import PASS, make_table
+from ..crowd.avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
+from ..crowd.perception.objects import poses_of
 from ..crowd.state import STEP
-from ..crowd.take import Take
-from ..crowd.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
-from ..world.ground import TILE, Ground, find_tiles, sort_into_tiles
-from ..world.scenery import Drift
+from ..take.holds import holds_of
+from ..take.take import Take
+from ..world.geometry.ground import TILE, Ground, find_tiles, sort_into_tiles
+from ..world.geometry.scenery import Drift
 from .findings import last_step
 from .probes import cross_lines
 from .spells import NOTHING

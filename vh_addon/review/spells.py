@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..take.take import Take
 from .findings import Findings, frames_of, who
 
 NOTHING = -1

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..body.actors import height_of
-from ..body.cast import Role, lucks_of
-from ..crowd.take import Take
-from ..world.ground import drop_to_surface
+from ..animation.cast.actors import height_of
+from ..animation.cast.cast import Role, lucks_of
+from ..base.arrays import Flags, Floats, Ints
+from ..take.take import Take
+from ..world.geometry.ground import drop_to_surface
 
 _SHORTER_BUILDS = (1.58, 1.77)  # of the mannequin, whose build is not chosen until the bake
 

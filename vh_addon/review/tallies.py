@@ -5,7 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .format import Feet
 
 TOUCH = 0.02  # metres; a point of a sole that is nearer the ground than this is on it

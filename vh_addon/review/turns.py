@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..body.actors import Person
-from ..body.cast import Role
-from ..body.clips.repertoire import Entry
-from ..body.cycles import Stance
-from ..body.layers import RISING, stirrings
-from ..body.rotations import IDENTITY
-from ..body.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
-from ..crowd.gestures import POSTURE
+from ..animation.cast.actors import Person
+from ..animation.cast.cast import Role
+from ..animation.clips.repertoire import Entry
+from ..animation.layers.layers import RISING, stirrings
+from ..animation.locomotion.cycles import Stance
+from ..base.arrays import Flags, Floats
+from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
+from ..crowd.activities.gestures import POSTURE
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..maths.rotations import IDENTITY
+from ..take.take import Take
 from .findings import last_step
 
 UPRIGHT = 0.1  # of the height from the middle line, within which a trunk is judged with the path

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..body.cast import Role, kinds_of, looks_of
-from ..body.doubles import BESIDE, IN_STEP, SAME_HEIGHT
+from ..animation.cast.cast import Role, kinds_of, looks_of
+from ..animation.cast.doubles import BESIDE, IN_STEP, SAME_HEIGHT
+from ..base.arrays import Floats, Ints
 from ..crowd.state import STEP
-from ..crowd.take import Take
+from ..take.take import Take
 from .findings import Findings, episodes, frames_of, who
 from .measuring import Measures
 from .pairs import near_pairs

@@ -7,8 +7,8 @@ import json
 from pathlib import Path
 from string import Template
 
-from ..crowd.take import Take
-from ..files import replacing
+from ..base.files import replacing
+from ..take.take import Take
 from .format import Report
 from .page.contents import page_contents
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from ..errors import suggest
-from .fields import fold
+from ..base.errors import suggest
+from ..yaml_io.fields import fold
 from .model import Character, Shot
 from .operations import Who
 from .things import OBJECTS, PEOPLE, USER

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..arrays import Floats
+    from ..base.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

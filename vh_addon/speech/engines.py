@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..scratch import scratch_folder
+from ..base.scratch import scratch_folder
 from .lines import Sentence
 from .mouthing import Mouthing, from_phonemes
 from .sounds import Sound, read_sound, trimmed

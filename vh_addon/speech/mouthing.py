@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .sounds import HOP, Sound, audible, windows
 
 REST = ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..base.arrays import Flags, Floats
 from .wav import FLOAT, read_layout
 
 HOP = 0.01  # seconds between measures of a sound

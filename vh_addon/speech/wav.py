@@ -4,7 +4,7 @@ import struct
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..base.errors import InputError
 
 WHOLE, FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
 _WIDTHS = {WHOLE: (1, 2, 3, 4), FLOAT: (4, 8)}

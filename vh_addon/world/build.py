@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..errors import InputError
-from ..progress import Progress, Steps
+from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import InputError
+from ..base.progress import Progress, Steps
 from ..shot.model import FloorLimits, Shot
-from .floors import Floors, link_cells
-from .grid import choose_origin, first_window, lay_grid, square
-from .ground import Ground, sort_into_tiles
+from .geometry.grid import choose_origin, first_window, lay_grid, square
+from .geometry.ground import Ground, sort_into_tiles
+from .geometry.soup import Soup
+from .geometry.tracks import find_movers, find_rests
 from .headroom import all_headrooms
-from .labels import find_labels
 from .model import World
-from .outline import trace_walls
-from .raster import rasterise
-from .soup import Soup
-from .tracks import find_movers, find_rests
-from .walls import Walls, index_walls
-from .water import find_drowned
+from .navmesh.floors import Floors, link_cells
+from .navmesh.outline import trace_walls
+from .navmesh.raster import rasterise
+from .navmesh.walls import Walls, index_walls
+from .navmesh.water import find_drowned
+from .places.labels import find_labels
 
 __all__ = ["World", "build_world"]
 

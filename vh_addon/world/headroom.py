@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..arrays import Floats
-from ..draws import between, draw
+from ..base.arrays import Floats
+from ..base.draws import between, draw
 from ..shot.model import Character, Group, Shot, Span
 from .model import World
 

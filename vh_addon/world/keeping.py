@@ -8,17 +8,17 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..fingerprints import fingerprint
-from ..progress import Steps, timed
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.fingerprints import fingerprint
+from ..base.progress import Steps, timed
 from ..shot.model import Shot
 from .build import build_world
-from .grid import FINE_CELL, TooLarge, choose_origin, first_window, joined
+from .geometry.grid import FINE_CELL, TooLarge, choose_origin, first_window, joined
+from .geometry.soup import Soup
 from .headroom import all_headrooms
 from .model import Outgrown, World
-from .soup import Soup
-from .strays import moved_places
+from .places.strays import moved_places
 
 Result = TypeVar("Result")
 

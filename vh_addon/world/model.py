@@ -7,18 +7,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import FloorLimits
-from .closures import cells_under, cover_growth, restrict
-from .floors import Floors
-from .ground import Ground
-from .regions import Regions, merge_regions
-from .routes import Route, trace_route
-from .scenery import Scenery
-from .search import search
-from .soup import Water
-from .tracks import Mover, Rest
-from .walls import CLEARANCE_UNIT, SIDEWAYS, Walls
+from .geometry.ground import Ground
+from .geometry.scenery import Scenery
+from .geometry.soup import Water
+from .geometry.tracks import Mover, Rest
+from .navmesh.closures import cells_under, cover_growth, restrict
+from .navmesh.floors import Floors
+from .navmesh.regions import Regions, merge_regions
+from .navmesh.walls import CLEARANCE_UNIT, SIDEWAYS, Walls
+from .routing.routes import Route, trace_route
+from .routing.search import search
 
 _MOST_REMEMBERED = 16
 _MOST_FINDINGS = 64

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .ground import Ground
+from .geometry.ground import Ground
 from .model import World
 
 

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints, rows_of
-from ...crowd.appointments import Appointment
-from ...crowd.facing_marks import has_facing, turn_on_marks
+from ...base.arrays import Floats, Ints, rows_of
+from ...crowd.direction.appointments import Appointment
+from ...crowd.navigation.facing_marks import has_facing, turn_on_marks
 from ...crowd.state import ABSENT, ARRIVED, ARRIVING
+from ...crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
 from ..registry import action
 from ..sorting import rows_by_value
-from ..statuses import DONE, FAILED, RUNNING, done_where, every
 from .moves import angles_of, frame_to_arrive
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...crowd.state import STEP
-from ..statuses import DONE, RUNNING
+from ...crowd.statuses import DONE, RUNNING
 from .moves import approach, capped, lengths
 
 if TYPE_CHECKING:

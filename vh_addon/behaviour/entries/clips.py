@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.gestures import CLIP_PARTS
+from ...base.arrays import Floats, Ints
+from ...crowd.activities.gestures import CLIP_PARTS
 from ...crowd.state import STEP
+from ...crowd.statuses import done_where
 from ...shot.needs import GAITS
 from ..parameters import Number, Switch, Word
 from ..registry import action
 from ..sorting import rows_by_value
-from ..statuses import done_where
 from ..terms import Role
 
 if TYPE_CHECKING:

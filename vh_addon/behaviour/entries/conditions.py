@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Label, Number, Place, Target, Variable, Word

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Ints
-from ...shot.fields import fold
+from ...base.arrays import Flags, Ints
+from ...crowd.statuses import DONE, every
 from ...shot.operations import Who
+from ...yaml_io.fields import fold
 from ..parameters import OthersWhen, Target, Word
 from ..registry import action, condition
-from ..statuses import DONE, every
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...shot import operations
 from ...shot.things import OBJECTS, PEOPLE
 from ..parameters import Number, Target

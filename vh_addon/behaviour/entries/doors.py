@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.holds import ARM_PARTS, CLOSING, TURN_KNOB
+from ...base.arrays import Floats, Ints
 from ...crowd.state import STEP
+from ...crowd.statuses import DONE, RUNNING
 from ...shot.operations import Who
+from ...take.holds import ARM_PARTS, CLOSING, TURN_KNOB
 from ..parameters import Target, Word
 from ..registry import action
-from ..statuses import DONE, RUNNING
 from .approaches import OUT_OF_REACH, free_hands, give_up, one_by_one, seconds_out, step_up
 from .moves import capped, lengths
 
@@ -85,7 +85,7 @@ def _begin(crowd: Crowd, agent: int, target: Who, hand: str, memo: Memo) -> str 
 
 
 def _work(crowd: Crowd, agent: int, target: Who, hand: str, goal: int, memo: Memo) -> int:
-    from ...crowd.footholds import in_reach  # it needs numba
+    from ...crowd.navigation.footholds import in_reach  # it needs numba
 
     if np.isnan(memo["mover"][agent]) and (reason := _begin(crowd, agent, target, hand, memo)):
         return give_up(crowd, agent, reason)

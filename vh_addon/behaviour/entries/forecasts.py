@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...crowd.contact_table import rules_of
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.avoidance.contact_table import rules_of
 from ...crowd.state import STEP
 from ...shot import places
-from ...shot.fields import fold
 from ...shot.operations import Call, Target, Who
+from ...yaml_io.fields import fold
 from ..outlook import ENDS, GOES_ON, RESTS, Outlook, forecast
 from ..parameters import Event, Variable
 from ..registry import entries, uses_plug_ins

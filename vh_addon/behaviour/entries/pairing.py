@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.statuses import done_where
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import action
-from ..statuses import done_where
 from .moves import angles_of, approach, lengths
 
 if TYPE_CHECKING:

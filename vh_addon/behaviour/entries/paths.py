@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...crowd.appointments import Appointment
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.direction.appointments import Appointment
 from ...shot import places
 from ..parameters import Place, Places, Switch
 from ..registry import steering

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...crowd.appointments import Appointment
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.direction.appointments import Appointment
 from ...crowd.state import STEP
+from ...crowd.statuses import DONE, RUNNING, done_where, every
 from ...shot.operations import Who
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
 from ..registry import action, steering
-from ..statuses import DONE, RUNNING, done_where, every
 from .moves import angles_of, approach, beside_line, capped, dots, frame_to_arrive, keep_station, left_of, lengths
 
 if TYPE_CHECKING:

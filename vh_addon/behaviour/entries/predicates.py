@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
 from ...shot import operations
 from ..parameters import Number, Target, When

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...crowd.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
+from ...base.arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
+from ...crowd.statuses import DONE, RUNNING
 from ...shot import operations, places
 from ...shot.operations import Who
+from ...take.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
 from ..parameters import Number, Target, Word
 from ..registry import action, condition
-from ..statuses import DONE, RUNNING
 from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
 from .moves import angles_of, lengths, pointing
 
@@ -58,7 +58,7 @@ def _point_of(crowd: Crowd, place: places.Place) -> Floats:
 
 def _go_to(crowd: Crowd, agent: int, point: Floats, sides: list[int], memo: Memo, mover: int, period: float = 0) -> int:
     """Done once it stands with the point in reach, and from then on."""
-    from ...crowd.footholds import find_stand  # it needs numba
+    from ...crowd.navigation.footholds import find_stand  # it needs numba
 
     if not np.isnan(memo["facing"][agent]):
         crowd.handling.lead(agent, STILL, memo["facing"][agent])
@@ -238,7 +238,7 @@ def _aims(crowd: Crowd) -> list[Floats]:
 
 
 def _resting_place(crowd: Crowd, agent: int, side: int, target: operations.Target | None) -> Floats | None:
-    from ...world.ground import drop_to_surface  # it needs numba
+    from ...world.geometry.ground import drop_to_surface  # it needs numba
 
     here, mover, under = crowd.position[agent], int(crowd.handling.hand(side)[agent]), -1
     radius = float(lengths(_box(crowd, mover)[2])) / 2

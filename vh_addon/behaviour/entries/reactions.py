@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...crowd.state import ARRIVED, STEP
+from ...crowd.statuses import DONE, RUNNING, done_where, every
 from ..parameters import Label, Number
 from ..registry import action
-from ..statuses import DONE, RUNNING, done_where, every
 from ..terms import NumberOrTerm
 from .moves import stopping_speed
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
 from ...shot import operations, places
-from ...shot.fields import fold
 from ...shot.things import OBJECTS
+from ...yaml_io.fields import fold
 from ..parameters import Number, Place, Target, Word
 from ..registry import condition
 from ..terms import Onlooker

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.demands import LEAD, demands
-from ...crowd.gestures import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
+from ...base.arrays import Floats, Ints
+from ...crowd.activities.gestures import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
+from ...crowd.statuses import done_where
 from ...shot import operations
 from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
+from ...take.demands import LEAD, demands
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
-from ..statuses import done_where
 from ..terms import SkillName
 from .moves import angles_of, lengths
 

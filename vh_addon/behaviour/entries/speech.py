@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.speaking import EMOTIONS
+from ...base.arrays import Floats, Ints
+from ...crowd.activities.speaking import EMOTIONS
 from ...crowd.state import STEP
-from ...shot.fields import fold
+from ...crowd.statuses import RUNNING, done_where, every
 from ...shot.operations import Who
 from ...speech.lines import Line
+from ...yaml_io.fields import fold
 from ..parameters import Number, Target, Word
 from ..registry import action
 from ..speech_kinds import Prose, SoundFile, Voice
-from ..statuses import RUNNING, done_where, every
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
-from ...crowd.footfalls import running_speed, walking_speed
-from ...crowd.gestures import BODY, LEGS, POSTURE
-from ...crowd.postures import FALLING, SITTING
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.activities.footfalls import running_speed, walking_speed
+from ...crowd.activities.gestures import BODY, LEGS, POSTURE
+from ...crowd.activities.postures import FALLING, SITTING
 from ...crowd.state import STEP, SWERVING
+from ...crowd.statuses import DONE, RUNNING, done_where, every
 from ...shot.operations import Who
 from ...shot.places import Marks
 from ..parameters import Number, Word
 from ..registry import action, condition
 from ..sorting import rows_by_value
-from ..statuses import DONE, RUNNING, done_where, every
 from ..terms import Seats
 from .moves import dots, lengths, pointing
 from .patterns import lease_of, take_slots
@@ -171,7 +171,7 @@ def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, mem
 
 
 def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
-    from ...crowd.seats import seat_heights  # it needs numba
+    from ...crowd.activities.seats import seat_heights  # it needs numba
 
     return np.where(np.isnan(heights), seat_heights(crowd, agents), heights) if np.isnan(heights).any() else heights
 

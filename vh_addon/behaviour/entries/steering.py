@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...crowd.state import STEP
 from ...shot.operations import Who
 from ...shot.things import PEOPLE
@@ -16,7 +16,7 @@ from .moves import THERE, angles_of, dots, keep_station, lengths, offset, pointi
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ...crowd.senses import Sighting
+    from ...crowd.perception.senses import Sighting
     from ...shot import operations, places
     from ..binding import Memo
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...shot import operations, places
 from ..parameters import Number, Place, Switch, Target, Variable
 from ..registry import strategy

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import bpy
 
-from ...errors import InputError
-from ..attachments import ancestry, deformers_of
-from ..evaluation import SHAPES, rendering_objects
-from ..ownership import INSTANCES, is_baked
+from ...base.errors import InputError
+from ..stored.ownership import INSTANCES, is_baked
+from ..utils.attachments import ancestry, deformers_of
+from ..utils.evaluation import SHAPES, rendering_objects
 
 
 class Choice(NamedTuple):

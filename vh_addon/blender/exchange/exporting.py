@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import bpy
 
-from ...errors import InputError
-from ...export.bvh import write_bvh
-from ...export.formats import format_of
-from ...export.gltf import write_gltf
-from ...export.publishing import publishing
-from ...export.x3d import write_x3d
-from ...progress import Steps
-from ..importing import open_blend, open_files
-from ..scene_shot import refuse_newer_crowd
+from ...base.errors import InputError
+from ...base.progress import Steps
+from ...formats.bvh_writer import write_bvh
+from ...formats.formats import format_of
+from ...formats.gltf import write_gltf
+from ...formats.publishing import publishing
+from ...formats.x3d import write_x3d
+from ..files.importing import open_blend, open_files
+from ..shot.scene_shot import refuse_newer_crowd
 from .choosing import Choice, choose
 from .filming import film
 from .joint_names import joint_names
@@ -77,7 +77,7 @@ def _write_reel(choice: Choice, path: Path, alone: bool, notices: list[str]) -> 
     elif kind in _USD:
         bpy.utils.expose_bundled_modules()
         try:
-            from ...export.usd import write_usd
+            from ...formats.usd import write_usd
         except ImportError as error:
             raise InputError(
                 f"{path.name}: this build of Blender has no USD module ({error}). Use one from blender.org."

@@ -8,16 +8,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Flags
-from ...errors import InputError
-from ...export.reel import Figure, Part, Piece, Reel, Skeleton, Surface
-from ...export.spaces import join, split, varies
-from ...progress import Progress, Steps
-from ..animation import find_restless, may_deform
-from ..evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
-from ..links import needs_of
-from ..mesh_arrays import column
-from ..set_reader import frame_rate, metres_per_unit
+from ...base.arrays import Flags
+from ...base.errors import InputError
+from ...base.progress import Progress, Steps
+from ...formats.reel import Figure, Part, Piece, Reel, Skeleton, Surface
+from ...maths.spaces import join, split, varies
+from ..scene.set_reader import frame_rate, metres_per_unit
+from ..utils.animation import find_restless, may_deform
+from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
+from ..utils.links import needs_of
+from ..utils.mesh_arrays import column
 from .choosing import Choice, skinning
 from .resting import is_modified, resting_surface
 from .surfaces import SurfaceReader, live_keys, moved, read_shapes, read_surface, read_weights

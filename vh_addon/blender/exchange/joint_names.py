@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...body.mapping import NotHumanoid, fit_character
-from ...body.rig import Skin
-from ...body.skeleton import JOINTS
-from ...export.reel import Figure, Skeleton
-from .building import bones_of
+from ...character.mapping import NotHumanoid, fit_character
+from ...character.rig import Skin
+from ...character.skeleton import JOINTS
+from ...formats.reel import Figure, Skeleton
+from ..files.building import bones_of
 
 _THUMB = ("carpometacarpal", "metacarpophalangeal", "carpal_interphalangeal")
 _FINGER = ("metacarpophalangeal", "carpal_proximal_interphalangeal", "carpal_distal_interphalangeal")

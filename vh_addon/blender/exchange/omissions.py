@@ -5,10 +5,10 @@ from functools import cache
 
 import bpy
 
-from ...plurals import first_few
-from ..attachments import hair_systems
-from ..links import drivers_of
-from ..stages import SIMULATIONS
+from ...base.plurals import first_few
+from ..utils.attachments import hair_systems
+from ..utils.links import drivers_of
+from ..utils.stages import SIMULATIONS
 from .choosing import Choice, skinning
 from .surfaces import MOST_WEIGHTS
 

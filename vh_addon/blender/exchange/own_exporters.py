@@ -11,18 +11,18 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...arrays import Flags, Floats
-from ...export.reel import Finish, Reel
-from ...export.spaces import split
-from ...progress import Progress, Steps
-from ..animation import curves_of
-from ..evaluation import blinks, frame_kept, go_to, shown, switched
-from ..importing import block_ids, blocks_besides, reason_of
-from ..keys import key_paths
+from ...base.arrays import Flags, Floats
+from ...base.progress import Progress, Steps
+from ...formats.reel import Finish, Reel
+from ...maths.spaces import split
+from ..bake.keys import key_paths
+from ..characters.sources import working_in
+from ..files.building import Builder, Channels, pose_channels, transform_channels
+from ..files.importing import block_ids, blocks_besides, reason_of
+from ..scene.set_reader import metres_per_unit
 from ..scene_files import set_timing
-from ..set_reader import metres_per_unit
-from ..sources import working_in
-from .building import Builder, Channels, pose_channels, transform_channels
+from ..utils.animation import curves_of
+from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
 from .choosing import Choice, skinning
 from .scrubbing import blank_source, fbx_without_folders
 

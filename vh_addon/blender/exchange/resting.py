@@ -9,12 +9,12 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from mathutils.interpolate import poly_3d_calc
 
-from ...arrays import Floats
-from ...export.reel import Surface, Weights, gather_weights
-from ..attachments import deformers_of
-from ..evaluation import matrix_of, switched
-from ..mesh_arrays import points_of
-from ..stages import Stage, open_stage, show_as_rendered
+from ...base.arrays import Floats
+from ...formats.reel import Surface, Weights, gather_weights
+from ..utils.attachments import deformers_of
+from ..utils.evaluation import matrix_of, switched
+from ..utils.mesh_arrays import points_of
+from ..utils.stages import Stage, open_stage, show_as_rendered
 from .choosing import skinning
 from .surfaces import live_keys, moved, read_surface, read_weights
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...arrays import Floats
-from ...body.rotations import unit
-from ...export.reel import Finish, Surface, Texture, Weights, gather_weights
-from ..mesh_arrays import column, points_of
+from ...base.arrays import Floats
+from ...formats.reel import Finish, Surface, Texture, Weights, gather_weights
+from ...maths.rotations import unit
+from ..utils.mesh_arrays import column, points_of
 
 MOST_WEIGHTS = 8  # on a point
 _READ_BY_ALL = (b"\x89PNG", b"\xff\xd8")

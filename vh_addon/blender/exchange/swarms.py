@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...export.reel import Copies, Part, Swarm
-from ..evaluation import matrix_of
-from ..instance_nodes import AGENT, PIECE, POSE, TINT
-from ..mesh_arrays import column
+from ...formats.reel import Copies, Part, Swarm
+from ..bake.instance_nodes import AGENT, PIECE, POSE, TINT
+from ..utils.evaluation import matrix_of
+from ..utils.mesh_arrays import column
 from .surfaces import SurfaceReader, read_surface
 
 

@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 
 import bpy
 
+from ...base.errors import InputError, suggest
+from ...base.files import find_file
 from ...behaviour.arguments import PARAMETER_KEYS, TYPES
 from ...behaviour.graph_reader import GRAPH_KEYS
 from ...behaviour.imports import NESTED_KEYS
@@ -12,10 +14,8 @@ from ...behaviour.library import SUFFIXES
 from ...behaviour.machine_reader import MACHINE_KEYS
 from ...behaviour.reader import FORM_KEYS, as_word
 from ...behaviour.registry import MODIFIERS, OPERATORS, entries
-from ...errors import InputError, suggest
-from ...files import find_file
-from ...shot.fields import fold
-from ..blend_paths import blend_path
+from ...yaml_io.fields import fold
+from ..utils.blend_paths import blend_path
 from . import edits, linking, sources
 from .forms import ARGUMENT, CONDITION, OPERATION
 from .plain import as_text, is_reference, is_scalar, listed, one_line

@@ -10,15 +10,15 @@ from typing import Any
 import bpy
 import yaml
 
+from ...base.errors import InputError
 from ...behaviour.imports import read_behaviour
 from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
-from ...errors import InputError
-from ...shot.fields import Fields
 from ...shot.operations import Operation
 from ...shot.places import Disc, Line, Marks, Place
-from ..names import body_names, label_names
-from ..places import is_place, scene_places, shape_of
+from ...yaml_io.fields import Fields
+from ..props.names import body_names, label_names
+from ..props.places import is_place, scene_places, shape_of
 from . import edits, suggestions
 from .plain import as_text
 from .wiring import Node, levels, own_nodes

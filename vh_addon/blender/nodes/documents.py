@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import yaml
 
-from ...errors import InputError
+from ...base.errors import InputError
 from . import edits
 from .arranging import arrange
 from .builder import Builder

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ...errors import InputError
+from ...base.errors import InputError
 
 TREE_TYPE = "VH_behaviour"
 FORMAT_VERSION = 1

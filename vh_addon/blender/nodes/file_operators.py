@@ -7,10 +7,10 @@ import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ...base.errors import InputError, suggest
+from ...base.files import check_outputs, replacing
 from ...behaviour.library import VERSION, presets
-from ...errors import InputError, suggest
-from ...files import check_outputs, replacing
-from ..importing import open_files
+from ..files.importing import open_files
 from . import edits, sources
 from .documents import files_used, tree_to_document
 from .framing import view_all

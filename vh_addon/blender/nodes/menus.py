@@ -2,10 +2,10 @@
 
 import bpy
 
+from ...base.plurals import counted
 from ...behaviour.library import presets
 from ...behaviour.registry import entries
-from ...plurals import counted
-from ..layout import Layout
+from ..ui.layout import Layout
 from . import checking, edits, forms
 from .forms import CONDITION, OPERATION, titled
 from .operators import in_editor

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...errors import InputError, mishap
-from ..operators import unused_name
+from ...base.errors import InputError, mishap
+from ..ui.operators.set_up import unused_name
 from . import checking, edits, forms, linking, sources, suggestions
 from .arranging import arrange
 from .builder import inner_name

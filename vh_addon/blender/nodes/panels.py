@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...plurals import counted
-from ..layout import Layout, field, paragraph
+from ...base.plurals import counted
+from ..ui.layout import Layout, field, paragraph
 from . import checking, edits, linking
 from .forms import Field
 from .operators import in_editor

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from ...errors import InputError
-from ...shot.document import load_document
-from ...shot.fields import Fields, is_blank
+from ...base.errors import InputError
+from ...yaml_io.document import load_document
+from ...yaml_io.fields import Fields, is_blank
 
 
 def from_yaml(root: yaml.Node) -> Any:

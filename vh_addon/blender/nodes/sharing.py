@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ...shot.fields import fold
-from ..copies import without_number
-from ..ownership import is_baked
-from ..places import is_place
+from ...yaml_io.fields import fold
+from ..props.places import is_place
+from ..stored.copies import without_number
+from ..stored.ownership import is_baked
 from . import edits
 from .wiring import levels, own_nodes
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ...base.errors import InputError
 from ...behaviour.library import VERSION, presets
 from ...behaviour.reader import as_word
-from ...errors import InputError
-from ...shot.document import load_document
-from ...shot.fields import fold
+from ...yaml_io.document import load_document
+from ...yaml_io.fields import fold
 from .plain import as_text, from_yaml
 
 _NEEDS = "A behaviour needs `version: 1`, and `states`, `situations` or `do`."

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import bpy
 
 from ...behaviour.registry import entries
-from ...shot.fields import fold
 from ...shot.needs import BUILT_IN_ROLES
-from ..names import body_names, group_names, label_names, object_names
-from ..ownership import is_baked
-from ..places import scene_places
+from ...yaml_io.fields import fold
+from ..props.names import body_names, group_names, label_names, object_names
+from ..props.places import scene_places
+from ..stored.ownership import is_baked
 from . import edits
 from .wiring import levels, nodes_of, own_nodes
 

@@ -8,8 +8,8 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...behaviour.reader import as_word
-from ..ownership import is_baked
-from ..places import is_place, typed
+from ..props.places import is_place, typed
+from ..stored.ownership import is_baked
 from . import edits, suggestions
 from .forms import Field, titled
 from .plain import as_text, is_reference, is_scalar, one_line, parse

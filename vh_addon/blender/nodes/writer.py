@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...base.errors import InputError
 from ...behaviour.imports import BODY_KEYS
 from ...behaviour.reader import as_word
 from ...behaviour.registry import entries
-from ...errors import InputError
-from ...shot.fields import fold
+from ...yaml_io.fields import fold
 from . import edits
 from .forms import ARGUMENT, COMBINATIONS, LOGIC
 from .sharing import sharing_advice

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...crowd.state import STEP
-from ...crowd.take import Take
 from ...preview.colours import Colouring, palette
+from ...take.take import Take
 from ..findings import last_step, name_of
 from ..format import Report
 from .storeys import Storeys, picture

@@ -7,10 +7,10 @@ import zlib
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...crowd.take import Take
-from ...world.floors import cells_within, centres
-from ...world.locating import cells_near
+from ...base.arrays import Floats, Ints
+from ...take.take import Take
+from ...world.navmesh.floors import cells_within, centres
+from ...world.navmesh.locating import cells_near
 
 _MOST_STOREYS = 12
 _MOST_PIXELS = 1000  # along a side

@@ -1,0 +1,82 @@
+"""How much of each shape a face has on each frame, and where its lids are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..crowd.activities.speaking import Expression, Utterance
+from ..speech.mouthing import REST, Mouthing
+
+BLINK = "blink"
+_ONSET, _RELEASE = 0.25, 0.45  # seconds for an emotion to come and to go
+_BLEND, _LEAD = 0.09, 0.02  # seconds over which mouth shapes run together, and by which they precede their sound
+_BLINK_GAPS = (1.8, 5.5)  # seconds
+_SHUT = 59.0  # degrees
+# Degrees by which the lid drops, and by which its outer end does.
+_LIDS = {
+    "joy": (-2, 3),
+    "sadness": (13, 15),
+    "anger": (12, -20),
+    "fear": (-16, 8),
+    "surprise": (-20, 0),
+    "disgust": (20, -7),
+}
+
+
+def _eased(share: Floats) -> Floats:
+    share = share.clip(0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floats]:
+    """One gives way to the next as fast as that comes, so together they never pass 1."""
+    weights: dict[str, Floats] = {}
+    for each, following in zip(expressions, [*expressions[1:], None]):
+        rise = _eased((times - each.start) / _ONSET)
+        for shown in weights.values():
+            shown *= 1 - rise
+        held = following is not None and following.start <= each.end
+        fall = 1 if held else 1 - _eased((times - each.end) / _RELEASE)
+        weights.setdefault(each.emotion, np.zeros(len(times)))[:] += each.amount * rise * fall
+    weights.pop("neutral", None)
+    return weights
+
+
+def mouth(spoken: Sequence[tuple[Utterance, Mouthing]], times: Floats) -> dict[str, Floats]:
+    weights: dict[str, Floats] = {}
+    for utterance, (shapes, starts) in spoken:
+        edges = np.clip(utterance.began + starts, utterance.start, utterance.end) - _LEAD
+        for shape in sorted(set(shapes) - {REST}):
+            # The time spent in this shape so far; its slope over a window is the shape's share of that window.
+            spent = np.append(0, np.cumsum(np.diff(edges) * (np.array(shapes[:-1]) == shape)))
+            share = (np.interp(times + _BLEND / 2, edges, spent) - np.interp(times - _BLEND / 2, edges, spent)) / _BLEND
+            weights[shape] = weights.get(shape, 0) + share
+    if "pp" in weights:  # lips must meet, however briefly
+        shut = np.minimum(2 * weights["pp"], 1)
+        weights = {shape: share * (1 - shut) for shape, share in weights.items()} | {"pp": shut}
+    return {shape: share.round(3) for shape, share in weights.items()}
+
+
+def together(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:
+    """Speech takes some of the face from an emotion, or an open mouth would open twice."""
+    if not said:
+        return felt
+    talking = np.minimum(np.sum(list(said.values()), axis=0), 1)
+    talking = np.convolve(np.pad(talking, 4, "edge"), np.ones(9) / 9, "valid")
+    return {name: share * (1 - 0.35 * talking) for name, share in felt.items()} | said
+
+
+def blinks(luck: float, frames: int, fps: float) -> Floats:
+    """0 to 1 for each frame. Lids shut fast, are fully shut on a frame, and open slowly."""
+    count = int(frames / fps / _BLINK_GAPS[0]) + 2
+    gaps = np.random.default_rng(int(luck * 2**53)).uniform(*_BLINK_GAPS, count)
+    shut = np.round((gaps.cumsum() - luck * gaps[0]) * fps)
+    moments = (shut[:, None] + np.array([-0.08, 0, 0.17]) * fps).ravel()
+    return np.interp(np.arange(frames), moments, np.tile((0.0, 1, 0), count))
+
+
+def lids(felt: dict[str, Floats], blink: Floats) -> Floats:
+    """(frames, 2): radians by which a lid drops, and by which its outer end does."""
+    angles = sum((np.outer(share, _LIDS[name]) for name, share in felt.items()), np.zeros((len(blink), 2)))
+    return np.radians(angles + blink[:, None] * ((_SHUT, 0) - angles))

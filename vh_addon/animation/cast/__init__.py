@@ -1,0 +1,1 @@
+"""Which character, size and clips each agent gets."""

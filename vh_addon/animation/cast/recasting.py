@@ -1,0 +1,99 @@
+"""Roles that outlast a bake: those kept in a take, and those that a note changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...retakes.splicing import without_notes
+from ...shot.model import Character, Clip, Span
+from ...take.take import Casting, Take
+from ..clips.repertoire import Entry
+from ..locomotion.creature import Loop
+from ..locomotion.gait import Manner
+from ..performance import without_absences
+from .actors import Actor, Person
+from .cast import Player, Role, cast, luck_of
+
+Players = Mapping[Character, Sequence[Player]]
+
+
+def cast_take(take: Take, players: Players) -> tuple[Take, list[Role]]:
+    """The take, with its casting written in, and everyone's role. Notes on one agent recast no other."""
+    kept = {agent: role for agent, each in take.castings.items() if (role := _restored(take, agent, each, players))}
+    count = len(take.groups)
+    fresh = cast(without_absences(without_notes(take)), players) if len(kept) < count else []
+    roles = [kept.get(agent) or fresh[agent] for agent in range(count)]
+    castings = {agent: _casting(take, agent, role, players) for agent, role in enumerate(roles)}
+    swaps: dict[int, Character] = {}
+    for note in take.shot.notes:
+        if (agent := take.shot.id_of(note.agent)) is not None and (note.character or note.clips):
+            swaps[agent] = note.recast(swaps.get(agent, roles[agent].character))
+    for agent, character in swaps.items():
+        roles[agent] = _swapped(take, agent, roles[agent], character, players)
+    return replace(take, castings=castings), roles
+
+
+def with_own_clips(take: Take, roles: Sequence[Role]) -> Take:
+    """Each agent plays its own character's clips, where a note or a lock has left it with another's."""
+
+    def own(agent: int, clip: Clip) -> Clip | None:
+        player = roles[agent].player
+        options = [each for each in (*player.acts, *player.creature_acts) if each.role == clip.role]
+        return next(iter([each for each in options if each.key == clip.key] or options), None)
+
+    plays = {
+        agent: [play._replace(clip=clip) for play in each if (clip := own(agent, play.clip))]
+        for agent, each in take.plays.items()
+    }
+    gestures = dict(take.gestures)
+    for agent, each in take.gestures.items():
+        if any(isinstance(gesture.detail, Clip) for gesture in each):
+            details = [own(agent, one.detail) if isinstance(one.detail, Clip) else one.detail for one in each]
+            gestures[agent] = [
+                one._replace(detail=detail) for one, detail in zip(each, details) if detail or not one.detail
+            ]
+    return replace(take, plays=plays, gestures=gestures)
+
+
+def _heights(take: Take, agent: int, player: Player) -> Span:
+    return player.heights_in(take.shot.groups[take.groups[agent]])
+
+
+def _scale(take: Take, agent: int, player: Player) -> float:
+    return float(player.scales_in(take.shot.groups[take.groups[agent]], np.array(luck_of(take, agent, "height"))))
+
+
+def loops_of(actor: Actor) -> Sequence[Entry | Loop]:
+    return actor.repertoire.entries if isinstance(actor, Person) else actor.loops
+
+
+def _casting(take: Take, agent: int, role: Role, players: Players) -> Casting:
+    manner, build = role.manner, players[role.character].index(role.player)
+    clips, heights = tuple(each.clip.key for each in role.clips), _heights(take, agent, role.player)
+    return Casting(role.character.name, build, clips, heights, manner.scale, manner.tempo, manner.stoop, manner.luck)
+
+
+def _restored(take: Take, agent: int, casting: Casting, players: Players) -> Role | None:
+    """None if the group is no longer played by that character."""
+    named = [each for each, _ in take.shot.groups[take.groups[agent]].cast if each.name == casting.character]
+    if not named or casting.build >= len(players[named[0]]):
+        return None
+    player = players[named[0]][casting.build]
+    known = {each.clip.key: each for each in loops_of(player.actor)}
+    if not known.keys() >= set(casting.clips) or (known and not casting.clips):
+        return None
+    scale = casting.scale if _heights(take, agent, player) == casting.heights else _scale(take, agent, player)
+    manner = Manner(scale, casting.tempo, casting.stoop, casting.luck)
+    return Role(named[0], player, tuple(known[key] for key in casting.clips), manner)
+
+
+def _swapped(take: Take, agent: int, role: Role, character: Character, players: Players) -> Role:
+    """It keeps all that it can: its manner and, if only clips differ, its build and size."""
+    builds, is_same = players[character], character.name == role.character.name
+    build = players[role.character].index(role.player) if is_same else int(luck_of(take, agent, "build") * len(builds))
+    player, had = builds[build], {each.clip.key for each in role.clips}
+    loops = sorted(loops_of(player.actor), key=lambda each: (each.clip.key in had, each.clip.weight))
+    clips = tuple({each.clip.role: each for each in loops}.values())
+    scale = role.manner.scale if is_same else _scale(take, agent, player)
+    return Role(character, player, clips, replace(role.manner, scale=scale, stoop=0.0 if clips else role.manner.stoop))

@@ -1,0 +1,71 @@
+"""A recording on any mapped skeleton becomes motion of the canonical skeleton, in another body's proportions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...character.mapping import Fitted
+from ...character.rig import Recording, to_channels
+from ...character.skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, SHOULDER, Body, Poses
+from ...maths.rotations import arc, compose, continuous, inverse, rotate
+from .loops import without_lead_in
+from .sharing import with_shared_bends, with_true_hinges
+from .upright import AXES, canonical_points, up_axis
+
+_STOCKY = 1.5  # times the trunk that the target has, for legs of one length
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    name: str
+    rate: float
+    body: Body  # the target, but with feet like those that the motion was made with
+    poses: Poses
+    extras: Floats  # (samples, bones, 4): the keyed turns of fingers, tails and such, in a character's own clips
+    own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
+    is_stocky: bool = False  # whether it was made for a cartoon's build, whose head props it up when it lies
+
+
+def joint_turns(motion: Recording, source: Fitted) -> Floats:
+    """(samples, JOINTS, 4), for a motion in the source's character space."""
+    changes = compose(motion.turns, inverse(source.rig.neutral_turns))
+    turns = np.empty((len(changes), len(JOINTS), 4))
+    for joint, bone in enumerate(source.mapped):
+        turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
+    return turns
+
+
+def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> Motion:
+    """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
+    moving = without_lead_in(recording)
+    motion = source.placement.recording(moving)
+    turns, hips = joint_turns(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
+    if extras is None:  # a character's own clip plays as it was made
+        turns = with_shared_bends(with_true_hinges(turns, ELBOW.tolist()))
+
+    # The rest pose may lean or lie down, but up is along one of the file's own axes.
+    rest, moved = (canonical_points(heads, source.mapped) for heads in (recording.bones.heads[None], moving.heads))
+    up = rotate(source.placement.turn, AXES)[up_axis(moved, rest[0], recording.in_blender)]
+    upright = arc(up, np.array([0.0, 0, 1]))
+    turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
+
+    scale = body.leg_length / source.rig.body.leg_length
+    hips *= scale
+    pelvis = hips + rotate(turns[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
+    kept = (
+        to_channels(motion.bones, motion.turns, motion.heads).turns[:, extras] if extras is not None else turns[:, :0]
+    )
+    return Motion(
+        recording.name,
+        recording.rate,
+        replace(body, soles=source.rig.body.scaled(scale).soles),
+        Poses(pelvis, turns),
+        kept,
+        extras is not None,
+        _trunk(source.rig.body) > _STOCKY * _trunk(body),
+    )
+
+
+def _trunk(body: Body) -> float:
+    return float((body.joints[SHOULDER, 2].mean() - body.hip_height) / body.leg_length)

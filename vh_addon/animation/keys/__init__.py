@@ -1,0 +1,1 @@
+"""From poses on every frame to the keys that a bake writes."""

@@ -1,0 +1,107 @@
+"""From a value on every frame to the keys that a bake writes."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+from ...character.rig import Bones
+from ...character.skeleton import ANKLE, BALL, WRIST
+from ...take.holds import uses_hands
+from ...take.take import Take
+from ..cast.actors import Actor, Person, height_of
+from ..cast.cast import Role
+from ..performance import Performance
+from .thinning import MOVE, NUMBERS, TURN, Nodes, choose_keys, gather_keys
+
+PLANTED = 5e-6  # metres by which a foot, or a hand that holds something, may stray
+_STILL = 1e-6
+_LEAST_REACH = 0.1  # of the body's height: so an eye or a finger keeps its direction too
+_PAWS = 0.2  # of a creature's height: a bone that rests this low may bear it
+_SMOOTH_FPS = 30  # above this, the same error would make a sharper jolt at each key
+
+
+class Keys(NamedTuple):
+    """Curve by curve. What stays at rest has no curve, and what holds still has one key."""
+
+    start: tuple[Floats, Floats]  # the object's location and Euler angles on the first frame
+    channels: tuple[tuple[int, bool, int], ...]  # bone, turning or else moving, and axis. Bone -1 is the object
+    ends: list[int]  # of each curve's rows of `points`
+    points: Floats  # (keys, 2): frame and value, as float32
+
+
+def key_agent(take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float = 1.0) -> Keys:
+    """Straight lines between these keys keep the skin within the shot's tolerance of the performance."""
+    shot, scale, numbers = take.shot, role.manner.scale, _numbers(performance)
+    least, most = numbers.min(axis=1), numbers.max(axis=1)
+    changes, kept = most - least > _STILL, np.zeros(numbers.shape, bool)
+    slots = np.flatnonzero(changes)
+    if tolerance := shot.output.tolerance * min(_SMOOTH_FPS / shot.frame_rate, 1) ** 2 / scale:
+        handy = uses_hands(take.gestures.get(agent, ()))
+        nodes, pinned, levers, shared = _frame_of(role.player.actor, handy)
+        allowed, unit = np.where(pinned, min(PLANTED / scale, tolerance), tolerance), metres_per_unit / scale
+        levers = np.where((slots >= MOVE) & (slots < NUMBERS), unit, levers[slots])
+        nodes = nodes._replace(allowed=allowed, unit=unit)
+        kept[slots] = choose_keys(nodes, numbers, slots, levers, shared[slots], tolerance)
+    else:
+        kept[slots] = True
+    curves = _wanted(least, most)
+    ends, points = np.empty(len(curves), np.int64), np.empty((np.count_nonzero(kept) + len(curves), 2), np.float32)
+    gather_keys(numbers, kept, curves, not tolerance, ends, points)
+    points = points[: ends[-1]]
+    points[:, 0] += shot.frame_range.start
+    owners, columns = np.divmod(curves, NUMBERS)
+    channels = tuple(zip((owners - 1).tolist(), (columns < MOVE).tolist(), (columns % MOVE).tolist()))
+    return Keys((numbers[MOVE:NUMBERS, 0].copy(), numbers[:3, 0].copy()), channels, ends.tolist(), points)
+
+
+def _numbers(performance: Performance) -> Floats:
+    """(nodes × 7, frames)"""
+    turns, moves = performance.channels
+    numbers = np.zeros((turns.shape[1] + 1, NUMBERS, len(turns)), np.float32)
+    numbers[0, TURN : TURN + 3], numbers[0, MOVE:] = performance.eulers.T, performance.locations.T
+    numbers[1:, :MOVE], numbers[1:, MOVE:] = turns.transpose(1, 2, 0), moves.transpose(1, 2, 0)
+    return numbers.reshape(-1, len(turns))
+
+
+def _wanted(least: Floats, most: Floats) -> Ints:
+    """The numbers that get a curve, with each node's move before its turn. A bone's axes go together."""
+    away = np.maximum(-least, most).reshape(-1, NUMBERS)
+    wanted = np.empty(away.shape, bool)
+    wanted[:, :3] = (away[:, MOVE:] > 10 * _STILL).any(axis=1, keepdims=True)
+    wanted[:, 3:] = (away[:, TURN + 1 : MOVE] > _STILL).any(axis=1, keepdims=True)
+    tilts = away[0, :2].any()
+    wanted[0] = True, True, True, tilts, tilts, True, False
+    nodes, places = wanted.nonzero()
+    return nodes * NUMBERS + (places + MOVE) % NUMBERS
+
+
+def levers_of(bones: Bones, reaches: Floats) -> Floats:
+    """How far from each bone's head the skin that it moves can get, with the limbs below it straight."""
+    levers = reaches.copy()
+    for bone in np.flatnonzero(bones.parents >= 0)[::-1]:
+        parent = bones.parents[bone]
+        levers[parent] = max(levers[parent], levers[bone] + np.linalg.norm(bones.heads[bone] - bones.heads[parent]))
+    return levers
+
+
+@lru_cache(maxsize=64)
+def _frame_of(actor: Actor, handy: bool) -> tuple[Nodes, Flags, Floats, Flags]:
+    """Its nodes, and which of them are pinned; and for each of their numbers, its lever and whether it bears a pin."""
+    bones, height = actor.bones, height_of(actor)
+    if isinstance(actor, Person):
+        pinned = np.isin(actor.rig.joints, [*ANKLE, *BALL, *(WRIST if handy else ())])
+        pinned[[hand.bone for hand in actor.hands if handy]] = True
+        pinned[[bone for hand in actor.hands for bone in hand.bones]] = False
+    else:
+        pinned = bones.heads[:, 2] < _PAWS * height
+    bearing = np.zeros(len(pinned), bool)
+    bearing[[above for bone in np.flatnonzero(pinned) for above in bones.lineage(bone)]] = True
+    reaches = np.maximum(actor.reaches, _LEAST_REACH * height)
+    spans, levers = levers_of(bones, reaches), np.ones((len(pinned) + 1, NUMBERS))
+    levers[0, :MOVE], levers[1:, :MOVE] = height, 2 * spans[:, None]
+    seat_turns, seats = (np.concatenate([part[:, :1], part], axis=1) for part in bones.seats)
+    parents = np.append(-1, bones.parents + 1).astype(np.int64)
+    nodes = Nodes(parents, seat_turns, seats, np.append(0.0, reaches), np.empty(0), 1.0)
+    return nodes, np.append(False, pinned), levers.ravel(), np.append(True, bearing).repeat(NUMBERS)

@@ -1,0 +1,44 @@
+"""A few numbers for each frame of a motion, which tell whether another is the same as far as both go.
+
+A hash cannot: it changes with the last bit, and with one frame more.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...base.arrays import Floats
+
+_MIXES = 2
+_SAME = 2e-3  # metres; or about a fifth of a degree, of any one joint
+_LAST_SECONDS, _SAME_AT_THE_END = (
+    0.5,
+    0.1,
+)  # smoothing looks past the last frame, so a longer shot ends a little otherwise
+
+
+@lru_cache(maxsize=64)
+def _weights(count: int) -> Floats:
+    """From 0.5 to 1.5 either way. The same in every release, unlike random numbers."""
+    waves = np.sin(np.square(np.arange(1.0, count * _MIXES + 1))).reshape(count, _MIXES)
+    return waves + np.copysign(0.5, waves)
+
+
+def mixed(values: Floats) -> Floats:
+    """(frames, …) → (frames, 2)"""
+    rows = values.reshape(len(values), -1)
+    return rows @ _weights(rows.shape[1])
+
+
+def motion_sketch(places: Floats, *channels: Floats) -> Floats:
+    """`places` is (frames, 3), in metres."""
+    return np.column_stack([places, sum(map(mixed, channels))])
+
+
+def agree(one: Floats, other: Floats, fps: float) -> bool:
+    """Both start on the same frame."""
+    frames = min(len(one), len(other))
+    allowed = np.full((frames, 1), _SAME)
+    if len(one) != len(other):
+        allowed[-round(_LAST_SECONDS * fps + 1) :] = _SAME_AT_THE_END
+    return one.shape[1:] == other.shape[1:] and bool((np.abs(one[:frames] - other[:frames]) <= allowed).all())

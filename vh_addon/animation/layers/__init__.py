@@ -1,0 +1,1 @@
+"""Played clips over the gait, and the foot locking and ground contact that they need."""

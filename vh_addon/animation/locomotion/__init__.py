@@ -1,0 +1,1 @@
+"""Walking and running along a root trajectory, with planted feet."""

@@ -1,0 +1,105 @@
+"""Ways of stepping and standing, as tables that blend with each other in phase.
+
+A foot's phase runs from 0 at landing, through 1 at lift-off, to 2 at the next landing. The trunk's runs from 0 when
+the left foot lands, through 1 when the right does, to 2. Tables have SAMPLES rows from 0 to 2.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...maths.curves import blur, sample, sample_between
+
+SAMPLES = 65
+PHASES = np.linspace(0, 2, SAMPLES)
+
+# Columns of a foot's table. Angles are in radians, from the footprint; lengths in metres.
+PITCH, TOE_PITCH, PROGRESS, LIFT, ASIDE, YAW, ROLL, KNEE_YAW = range(8)
+FOOT_COLUMNS = 8
+# Columns of the timing, for each foot: seconds since the other foot landed; the share of the cycle spent on the
+# ground; the share of a step after landing at which the body passes over it; and the footprint's x, y and yaw then.
+SECONDS, DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW = range(6)
+
+
+@dataclass(frozen=True, eq=False)
+class Cycle:
+    speed: float
+    timing: Floats  # (2, 6)
+    feet: Floats  # (SAMPLES, 2, FOOT_COLUMNS)
+    pelvis: Floats  # (SAMPLES, 3): offset from the neutral pose
+    trunk: Floats  # (SAMPLES, TRUNK and any extra bones, 4)
+    authored: float = 0.0  # 1 for a clip at its own speed, and less the further it is stretched
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    """A loop of standing, with the feet still."""
+
+    seconds: float
+    prints: Floats  # (2, 3): x, y and yaw
+    pelvis: Floats  # (samples, 3)
+    trunk: Floats  # (samples, TRUNK, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A cycle that was recorded on a bend."""
+
+    turning: float  # rad/s, to the left
+    cycle: Cycle
+
+
+class Gaits:
+    """Cycles in order of speed, and the stance to which they come to rest."""
+
+    def __init__(
+        self, cycles: list[Cycle], stance: Stance, curves: tuple[Curve, ...] = (), plain: "Gaits | None" = None
+    ) -> None:
+        """`plain` holds the procedural gaits, if these are made of clips."""
+        self.stance, self.curves, self.plain = stance, curves, plain
+        self.speeds = np.array([cycle.speed for cycle in cycles])
+        self.timing = np.array([cycle.timing for cycle in cycles])
+        self.timing[0, :, PRINT_X:] = stance.prints
+        self.authored = np.array([cycle.authored for cycle in cycles])
+        self.feet = np.array([cycle.feet for cycle in cycles])
+        self.pelvis = np.array([cycle.pelvis for cycle in cycles])
+        self.trunk = np.array([cycle.trunk for cycle in cycles])
+
+    def blend_at(self, speeds: Floats) -> Floats:
+        """The fractional number of the cycle for each speed."""
+        return np.interp(speeds, self.speeds, np.arange(len(self.speeds)))
+
+
+def _look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
+    """Sample (cycles, SAMPLES, …) tables between cycles and between phases."""
+    return sample_between(tables, blend, phase % 2 * (SAMPLES - 1) / 2)
+
+
+class Blend:
+    """Which cycles play at each moment. On steep ground, a clip's legs give way to procedural ones."""
+
+    def __init__(self, gaits: Gaits, speeds: Floats, steepness: Floats, smoothing: float) -> None:
+        self._gaits, self._steepness = gaits, steepness
+        self._own = blur(gaits.blend_at(speeds), smoothing)
+        self._plain = blur(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
+
+    def authored(self) -> Floats:
+        """1 where a clip plays just as it was made, so that any sharpness in it is meant."""
+        return sample(self._gaits.authored, self._own) * (1 - self._steepness)
+
+    def trunk(self, phase: Floats) -> Floats:
+        return _look_up(self._gaits.trunk, self._own, phase)
+
+    def pelvis(self, phase: Floats) -> Floats:
+        return self._on_terrain(lambda gaits: gaits.pelvis, phase)
+
+    def foot(self, side: int, phase: Floats) -> Floats:
+        return self._on_terrain(lambda gaits: gaits.feet[:, :, side], phase)
+
+    def _on_terrain(self, tables: Callable[[Gaits], Floats], phase: Floats) -> Floats:
+        level = _look_up(tables(self._gaits), self._own, phase)
+        if self._gaits.plain is None or not self._steepness.any():
+            return level
+        return level + self._steepness[:, None] * (_look_up(tables(self._gaits.plain), self._plain, phase) - level)

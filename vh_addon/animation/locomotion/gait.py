@@ -1,0 +1,220 @@
+"""One body's motion along its whole path, in the world's axes."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.skeleton import (
+    ANKLE,
+    BALL,
+    HEAD,
+    HIP,
+    JOINTS,
+    KNEE,
+    NECK,
+    PELVIS,
+    SHOULDER,
+    TRUNK,
+    WAIST,
+    Body,
+    Poses,
+    joint_positions,
+)
+from ...character.tips import Tips, gaps
+from ...crowd.state import STEP
+from ...maths.curves import blur, clamp, cover, ease, rate_of, sample
+from ...maths.rotations import Z, about, angles, compose, mix, rotate
+from ...world.geometry.ground import Ground
+from .arms import mind_arms, steady_extras
+from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
+from .feet import Leg, between_feet, move_foot
+from .footing import YAW
+from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
+from .leaning import lift_hem, slope_under, tip_hips
+from .legs import bend_leg, calm_leg, hip_positions, settle
+from .procedural import TOP_WALK
+
+LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
+_COMFORTABLE_REACH = 0.994
+_WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each joint of the trunk's share of their turn
+_LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
+
+
+@dataclass(frozen=True)
+class Manner:
+    """What sets one person's gait apart from another's with the same body."""
+
+    scale: float = 1.0
+    tempo: float = 1.0
+    stoop: float = 0.0  # radians
+    luck: float = 0.0  # in [0, 1): picks the first foot, and the point in the stance's loop
+
+
+def make_track(positions: Floats, headings: Floats) -> Floats:
+    """A simulated path, smoothed, with the columns that footsteps read."""
+    raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
+    track = blur(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
+    velocity = rate_of(track[:, :3], STEP)
+    speed = np.hypot(velocity[:, 0], velocity[:, 1])
+    grade = cover(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
+    return np.column_stack([track, speed, ease((grade - 0.1) / 0.25)])
+
+
+def perform(
+    ground: Ground,
+    body: Body,
+    gaits: Gaits,
+    manner: Manner,
+    track: Floats,
+    frames: int,
+    fps: float,
+    tips: Tips | None = None,
+    shoulders: Floats | None = None,
+) -> Poses:
+    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
+
+    `shoulders` holds their turn from the heading on each frame, in radians.
+    """
+    within = math.ceil(_LEAST_RATE / fps)
+    rate, spare = fps * within, within * math.ceil(0.4 * fps)
+    times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
+    body, quickness = body.scaled(manner.scale), math.sqrt(manner.scale)
+    steps = _plan(ground, body, gaits, manner, track)
+
+    path = sample(track, times / STEP)
+    velocity = rate_of(path[:, :3], 1 / rate)
+    forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
+    blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
+    phase, stepping = _rhythm(steps, times)
+    activity = blur(stepping, 0.3 * rate)
+
+    turning = rate_of(blur(path[:, YAW], 0.5 * rate), 1 / rate)
+    offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
+    offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
+    trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
+    trunk = _follow_through(trunk, track, times, path, steps, manner.stoop, body.stubbiness, rate)
+    if shoulders is not None and shoulders.any():
+        turn = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
+        trunk = compose(about(Z, np.outer(turn, _WITH_THE_SHOULDERS)), trunk)
+    pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
+    pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
+
+    if tips is not None:
+        tips, slope = tips.scaled(manner.scale), slope_under(steps, times, path[:, YAW], rate)
+        tip_hips(body, slope, path[:, YAW], trunk)
+
+    hips = hip_positions(body, pelvis, trunk[:, PELVIS])
+    authored = blend.authored()
+    calm = (40 + 10 * np.square(path[:, SPEED])) * (1 + 0.6 * authored)
+    legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
+    feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
+    effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
+    # Running legs, short legs in a rush, and any leg that drops onto lower ground, would snap straight.
+    running = ease((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
+    rushing = (1 - authored) * np.maximum(0.5 * running, body.stubbiness * ease((effort - 0.45) / 0.2))
+    hurry = blur(np.maximum(rushing, 0.4 * ease(-velocity[:, 2] / 0.3)), 0.3 * rate)
+    dip, ankles = settle(body, hips, feet, rate, hurry, running)
+    knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
+    if tips is not None and tips.has_low_cuffs(body):
+        for side, hip in enumerate(hips - np.outer(dip, (0, 0, 1))):
+            shin = bend_leg(body, side, hip, ankles[side], knee_yaws[side])[1]
+            digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], tips.cuffs[side]))
+            if digging.max() > 0:
+                feet[side] = move_foot(ground, legs[side], steps, blend, manner.scale, times, digging)
+        dip, ankles = settle(body, hips, feet, rate, hurry, running)
+    pelvis[:, 2] -= dip
+
+    if tips is not None:
+        if len(tips.hem):
+            lift_hem(ground, body, tips, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
+        mind_arms(ground, body, tips, _trunk_joints(body, pelvis, trunk)[:, SHOULDER], trunk, calm, rate)
+        steady_extras(tips, extras, calm, rate)
+
+    shown = slice(spare, len(times) - spare, within)
+    turns = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
+    turns[:, :TRUNK], turns[:, len(JOINTS) :] = trunk[shown], extras[shown]
+    for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
+        thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
+        turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
+        turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
+    return Poses(pelvis[shown], turns)
+
+
+def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
+    any_legs = trunk[:, : len(JOINTS) - TRUNK]
+    return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
+
+
+def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:
+    plain, quickness = gaits.plain or gaits, math.sqrt(manner.scale)
+    timing = np.array([gaits.timing, sample(plain.timing, plain.blend_at(gaits.speeds))])
+    timing[1, 0] = timing[0, 0]  # the stance is the same on any ground
+    timing[..., SECONDS] *= quickness / manner.tempo
+    timing[..., PRINT_X:PRINT_YAW] *= manner.scale
+    outlines, speeds = np.array([sole.outline for sole in body.soles]), gaits.speeds * quickness
+    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), int(manner.luck * 2))
+    return plan_footsteps(ground, track, stepper)
+
+
+def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
+    """The trunk's phase, and 1 while a step is under way."""
+    feet = steps.feet[2:]
+    if not len(feet):
+        return np.zeros(len(times)), np.zeros(len(times))
+    landings = feet[0] + 2 + np.concatenate([[0], np.cumsum(np.where(np.diff(feet), 1, 2))])
+    starts, lands = steps.starts[2:], steps.lands[2:]
+    # The same foot twice needs a step's worth of phase in between; take it gently from the pause and the step.
+    again = np.append(False, np.diff(feet) == 0)
+    knots = np.column_stack([np.where(again, (starts + lands) / 2, starts + 1e-6), lands]).ravel()
+    phase = np.interp(times, knots, np.column_stack([landings - np.where(again, 0.5, 1), landings]).ravel())
+    current = np.minimum(np.searchsorted(lands, times), len(lands) - 1)
+    return phase, ((times >= starts[current]) & (times <= lands[current])).astype(float)
+
+
+def _stepping_trunk(gaits: Gaits, blend: Blend, phase: Floats, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
+    """The pelvis's offset and the trunk's turns, in the body's axes. Mixing gives the turns their unit length."""
+    trunk = blend.trunk(phase)
+    for curve in gaits.curves:
+        share = ease(turning / curve.turning) * ease(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
+        trunk = mix(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
+    return blend.pelvis(phase), trunk
+
+
+def _from_standing(
+    stance: Stance, manner: Manner, times: Floats, activity: Floats, offset: Floats, trunk: Floats
+) -> tuple[Floats, Floats]:
+    loop = (manner.luck + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
+    standing = sample(stance.pelvis, loop)
+    return standing + activity[:, None] * (offset - standing), mix(sample(stance.trunk, loop), trunk, activity[:, None])
+
+
+def _follow_through(
+    trunk: Floats,
+    track: Floats,
+    times: Floats,
+    path: Floats,
+    steps: Footsteps,
+    stoop: float,
+    stubbiness: float,
+    rate: float,
+) -> Floats:
+    """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
+    yaw = path[:, YAW]
+    velocity = rate_of(blur(path[:, :3], 0.4 * rate), 1 / rate)
+    left, back, _ = rotate(about(Z, -yaw), rate_of(velocity, 1 / rate)).T
+    grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
+    pitch = clamp(-0.04 * back, -0.05, 0.1) + clamp(0.3 * grade, -0.02, 0.25) + stoop
+    pitch += stubbiness * clamp(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
+    roll = clamp(0.035 * left, -0.12, 0.12)
+    ahead = clamp(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
+    lag = clamp(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
+
+    turns = np.repeat(angles(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
+    turns[:, PELVIS] = angles(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
+    turns[:, WAIST] = angles(0.8 * pitch, roll, yaw + 0.35 * lag)
+    looking_down = clamp(-0.35 * grade, 0, 0.25)
+    turns[:, NECK] = angles(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
+    turns[:, HEAD] = angles(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
+    return compose(turns, trunk)

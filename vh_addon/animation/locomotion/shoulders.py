@@ -1,0 +1,117 @@
+"""Shoulders that turn to slip through a gap, between walls or people."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.arrays import Flags, Floats, Ints
+from ...base.fingerprints import gist
+from ...crowd.state import STEP
+from ...jit.kernel import in_place, inner
+from ...maths.curves import blur, cover, ease
+from ...retakes.splicing import without_notes
+from ...take.take import Squeeze, Take
+
+_EVERY = 4  # steps between looks
+_AHEAD = 0.25  # metres: one turns before the gap, not in it
+_ROOMY, _TIGHT = 1.65, 1.1  # the gap, in widths of the body, at which the turn starts and is whole
+_FURTHEST = 0.8  # radians
+_RANGE = 1.0  # metres; nothing further off narrows a gap
+_SAME_LEVEL = 1.0
+
+
+def shoulder_turns(take: Take, agent: int, luck: float, times: Floats) -> Floats:
+    """Radians from the heading, at `times` seconds into the shot. `luck` picks the shoulder that leads."""
+    looks, squeeze = len(take.positions[::_EVERY]), take.squeezes.get(agent)
+    stored = squeeze.tightness if squeeze else _tightness(take, agent)
+    if not stored:
+        return np.zeros(len(times))
+    tightness = np.frombuffer(stored.ljust(looks, b"\0"), np.uint8, looks) / 255
+    tightness = blur(cover(tightness, 0.3 / (_EVERY * STEP)), 0.3 / (_EVERY * STEP))
+    return np.copysign(_FURTHEST, luck - 0.5) * np.interp(times / (_EVERY * STEP), np.arange(looks), tightness)
+
+
+def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
+    """Measure them for those whose path is new. Notes on one agent change no other's."""
+    paths = {agent: _path_print(take, agent) for agent in agents}
+    due = [agent for agent, path in paths.items() if agent not in take.squeezes or take.squeezes[agent].path != path]
+    noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)
+    fresh = {agent: Squeeze(paths[agent], _tightness(noted if agent in take.noted else plain, agent)) for agent in due}
+    return replace(take, squeezes={**take.squeezes, **fresh})
+
+
+def _in_order(take: Take) -> Take:
+    """A spliced take's arrays may not be, and would then be copied for each agent."""
+    return replace(take, positions=np.ascontiguousarray(take.positions), present=np.ascontiguousarray(take.present))
+
+
+def _path_print(take: Take, agent: int) -> str:
+    present = take.present[::_EVERY, agent]
+    return gist(present, take.positions[::_EVERY, agent][present])
+
+
+def _tightness(take: Take, agent: int) -> bytes:
+    own = take.positions[::_EVERY, agent].astype(np.float64)
+    speed = np.hypot(*np.diff(own[:, :2], axis=0, append=own[-1:, :2]).T) / (_EVERY * STEP)
+    looks = np.flatnonzero(take.present[::_EVERY, agent] & (speed > 0.1))
+    if not len(looks):
+        return b""
+    radii = np.array([group.radius for group in take.shot.groups], np.float64)[take.groups]
+    headings = take.headings[_EVERY * looks, agent].astype(np.float64)
+    eyes = np.column_stack([own[looks], np.cos(headings), np.sin(headings)])
+    eyes[:, :2] += _AHEAD * eyes[:, 3:]
+    room = np.full((len(looks), 2), _RANGE)
+    positions, present = _read_only(take.positions, np.float32), _read_only(take.present, np.bool_)
+    _among_people(eyes, _EVERY * looks, agent, positions, present, radii, room)
+    bounds = np.append(eyes[:, :2].min(axis=0) - _RANGE, eyes[:, :2].max(axis=0) + _RANGE)
+    _among_walls(eyes, bounds, take.world.walls.ends, room)
+
+    tightness, gap = np.zeros(len(own)), room.sum(axis=1) / (2 * radii[agent])
+    tightness[looks] = ease((_ROOMY - gap) / (_ROOMY - _TIGHT)) * ease((speed[looks] - 0.1) / 0.3)
+    return np.rint(255 * tightness).astype(np.uint8).tobytes().rstrip(b"\0")
+
+
+def _read_only(array: NDArray[Any], kind: type) -> NDArray[Any]:
+    """One type for the kernel, whether the take is in memory or on disk, without copying it."""
+    view: NDArray[Any] = np.ascontiguousarray(array, kind).view()
+    view.flags.writeable = False
+    return view
+
+
+@inner
+def _narrow(eyes: Floats, look: int, x: float, y: float, z: float, bulk: float, room: Floats) -> None:
+    """Lessen the room to the right or left, if this is abreast. An eye is x, y, z, and the way that it faces."""
+    x, y, cos, sin = x - eyes[look, 0], y - eyes[look, 1], eyes[look, 3], eyes[look, 4]
+    ahead, left = x * cos + y * sin, y * cos - x * sin
+    if abs(ahead) < bulk + 0.15 and abs(left) > bulk and abs(z - eyes[look, 2]) < _SAME_LEVEL:
+        room[look, int(left > 0)] = min(room[look, int(left > 0)], abs(left) - bulk)
+
+
+@in_place
+def _among_people(
+    eyes: Floats, steps: Ints, agent: int, positions: Floats, present: Flags, radii: Floats, room: Floats
+) -> None:
+    for look in range(len(eyes)):
+        step, x, y = steps[look], eyes[look, 0], eyes[look, 1]
+        for other in range(len(radii)):
+            at_x, at_y = positions[step, other, 0], positions[step, other, 1]
+            if max(abs(at_x - x), abs(at_y - y)) < _RANGE + radii[other] and present[step, other] and other != agent:
+                _narrow(eyes, look, at_x, at_y, positions[step, other, 2], radii[other], room)
+
+
+@in_place
+def _among_walls(eyes: Floats, bounds: Floats, ends: Floats, room: Floats) -> None:
+    left, near, right, far = bounds[0], bounds[1], bounds[2], bounds[3]
+    for wall in range(len(ends)):
+        x, y, z = ends[wall, 0], ends[wall, 1], ends[wall, 2]
+        to_x, to_y, to_z = ends[wall, 3], ends[wall, 4], ends[wall, 5]
+        if max(x, to_x) < left or min(x, to_x) > right or max(y, to_y) < near or min(y, to_y) > far:
+            continue
+        run_x, run_y = to_x - x, to_y - y
+        for look in range(len(eyes)):
+            share = (eyes[look, 0] - x) * run_x + (eyes[look, 1] - y) * run_y
+            share = min(max(share / (run_x * run_x + run_y * run_y + 1e-12), 0.0), 1.0)
+            _narrow(eyes, look, x + share * run_x, y + share * run_y, z + share * (to_z - z), 0.0, room)

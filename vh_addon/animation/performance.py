@@ -1,0 +1,220 @@
+"""From a Take to what Blender keys for one agent."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..character.limits import within_limits
+from ..character.rig import Channels, drive
+from ..character.skeleton import JOINTS, Poses
+from ..crowd.activities.gestures import Gesture
+from ..crowd.state import STEP
+from ..maths.curves import rate_of, sample
+from ..maths.rotations import Z, about, compose, continuous, rotate
+from ..shot.joints import limits_with
+from ..take.holds import uses_hands
+from ..take.take import Paths, Take
+from ..world.build import World
+from ..world.geometry.ground import drop_to_surface
+from .cast.actors import Person
+from .cast.cast import Role
+from .clips.repertoire import Entry
+from .hands.grips import Shape
+from .hands.handling import Handwork, Miss
+from .layers.acting import act_out
+from .layers.ankles import leisure_of, spare_ankles
+from .layers.creature_acts import act_out_creature
+from .layers.layers import lay_out, stirrings
+from .layers.seated_acts import in_posture, with_played_arms
+from .locomotion.creature import Loop, lie_of_the_land, play
+from .locomotion.footing import YAW
+from .locomotion.footsteps import SPEED
+from .locomotion.gait import LEAD_IN, make_track, perform
+from .locomotion.shoulders import shoulder_turns
+from .skills import lay_over
+from .skills.gaze import turn_eyes
+from .skills.stage import to_local
+
+RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
+_TURNING = 0.2  # metres that count as much as a radian
+_EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
+
+
+class Performance(NamedTuple):
+    locations: Floats  # (frames, 3), of the armature, in scene units
+    eulers: Floats  # (frames, 3)
+    channels: Channels
+    misses: tuple[Miss, ...] = ()
+
+
+def pose_agent(
+    take: Take, agent: int, role: Role, metres_per_unit: float = 1.0, shapes: Mapping[int, Shape] | None = None
+) -> Performance:
+    """The agent must be present on some frame. While it is absent, its pose is held.
+
+    `shapes` holds, by mover, those of the things that it picks up.
+    """
+    shapes = shapes or {}
+    if take.pre_roll is None and take.present[:, agent].all():
+        track = make_track(take.positions[:, agent], take.headings[:, agent])
+        return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
+    frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
+    rows, posed, misses, count = np.zeros(len(frames), int), [], list[Miss](), 0
+    for number, visit in enumerate(visits):
+        start, performance = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+        # Motion blur reads the frame before the first that shows.
+        since = max(visit.frames.start - 1, visits[number - 1].frames.stop) if number else 0
+        rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
+        posed.append((performance.locations, performance.eulers, *performance.channels))
+        misses += performance.misses
+        count += len(performance.locations)
+    locations, eulers, turns, moves = (np.concatenate(parts)[rows] for parts in zip(*posed))
+    return Performance(locations, eulers, Channels(continuous(turns), moves), tuple(misses))
+
+
+def pose_in_pre_roll(
+    take: Take, agent: int, role: Role, time: float, metres_per_unit: float, shapes: Mapping[int, Shape]
+) -> Performance:
+    """The one frame at or after a time below 0, of an agent that stays from then until the first frame."""
+    frame = math.ceil(time * take.shot.frame_rate - 1e-6)
+    visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
+    start, (locations, eulers, channels, _) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+    row = [frame - start]
+    return Performance(locations[row], eulers[row], Channels(channels.turns[row], channels.moves[row]))
+
+
+def without_absences(take: Take) -> Take:
+    """The Take with each agent starting where it first appears, and moving only while present."""
+    if take.present.all():
+        return take
+    both = (take.present[1:] & take.present[:-1])[..., None]
+    moves = np.where(both, np.diff(take.positions, axis=0), 0)
+    starts = take.positions[take.present.argmax(axis=0), np.arange(len(take.groups))]
+    return replace(take, positions=np.concatenate([np.nan_to_num(starts)[None], moves]).cumsum(axis=0))
+
+
+class _Visit(NamedTuple):
+    steps: range  # below 0 in the pre-roll
+    frames: range  # counted from the shot's first
+
+
+def _visits(take: Take, agent: int) -> Iterator[_Visit]:
+    """Each unbroken stay that lasts to a frame."""
+    steps = take.frame_steps
+    before = take.pre_roll.present[:, agent] if take.pre_roll else np.empty(0, np.bool_)
+    edges = np.flatnonzero(np.diff(np.append(before, take.present[:, agent]), prepend=False, append=False))
+    for first, stop in edges.reshape(-1, 2) - len(before):
+        if frames := range(*np.searchsorted(steps, (first, stop))):
+            yield _Visit(range(first, stop), frames)
+
+
+def _pose_visit(
+    take: Take, agent: int, role: Role, visit: _Visit, metres_per_unit: float, shapes: Mapping[int, Shape]
+) -> tuple[int, Performance]:
+    """A performance that starts and ends out of sight, and the frame that it starts on."""
+    world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
+    stay = _stay(take, agent, steps)
+    start = frames.start - math.ceil(RUN_UP * fps) if steps.start or take.pre_roll else 0
+    spare = math.ceil((RUN_UP + 1 / fps) / STEP)
+    path = np.concatenate([_carry_on(world, stay[::-1], spare)[::-1], stay, _carry_on(world, stay, spare)])
+    offset = start / fps / STEP - steps.start + spare
+    stepped = sample(path, np.arange(offset, len(path)))
+    framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
+    positions, track = framed[:, :3].copy(), make_track(stepped[:, :3], stepped[:, 3])
+    drop_to_surface(world.ground, _floor_reach(world), positions)
+    return start, _pose(
+        take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit, shapes
+    )
+
+
+def _stay(take: Take, agent: int, steps: range) -> Floats:
+    """Rows of (x, y, z, heading)."""
+    parts = [(take.pre_roll, slice(steps.start, None))] if take.pre_roll and steps.start < 0 else []
+    parts.append((Paths(take.positions, take.headings, take.present), slice(max(steps.start, 0), steps.stop)))
+    rows = [np.column_stack([paths.positions[span, agent], paths.headings[span, agent]]) for paths, span in parts]
+    return np.concatenate(rows, dtype=np.float64)
+
+
+def _carry_on(world: World, stay: Floats, count: int) -> Floats:
+    """Further (x, y, z, heading) steps in a straight line: on the floor, and level where there is none."""
+    recent = stay[-1 - _EDGE_STEPS :]
+    move = (recent[-1] - recent[0]) * (1, 1, 0, 0) / max(len(recent) - 1, 1)
+    onward = stay[-1] + np.outer(np.arange(1, count + 1), move)
+    points = onward[:, :3].copy()
+    for step in range(count):
+        drop_to_surface(world.ground, _floor_reach(world), points[step : step + 1])
+        points[step:, 2] = points[step, 2]
+    return np.column_stack([points, onward[:, 3]])
+
+
+def _floor_reach(world: World) -> float:
+    return world.limits.step + 2 * world.floors.cell
+
+
+def _stirs(track: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
+    motion = track[:, SPEED] + _TURNING * np.abs(rate_of(track[:, YAW], STEP))
+    return stirrings(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
+
+
+def _pose(
+    take: Take,
+    agent: int,
+    role: Role,
+    start: int,
+    track: Floats,
+    positions: Floats,
+    headings: Floats,
+    metres_per_unit: float,
+    shapes: Mapping[int, Shape],
+) -> Performance:
+    """`positions` and `headings` are for each frame from the track's start, which is `start` frames into the shot."""
+    actor, manner, world = role.player.actor, role.manner, take.world
+    frames, fps = len(positions), take.shot.frame_rate
+    plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
+    eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
+    gestures, handwork = take.gestures.get(agent, ()), None
+    stirs = _stirs(track, times, gestures) if plays else times[:0]
+    if not isinstance(actor, Person):
+        size = actor.size * manner.scale
+        heights, eulers[:, :2] = lie_of_the_land(world.ground, size, positions - world.origin, eulers[:, 2], fps)
+        positions[:, 2] = heights + world.origin[2]
+        loops = [clip for clip in role.clips if isinstance(clip, Loop)]
+        channels = play(actor, loops, manner, track, frames, fps)
+        if plays:
+            channels = act_out_creature(actor, channels, track, plays, role.player.creature_acts, times, fps, stirs)
+        return Performance(positions / metres_per_unit, eulers, channels)
+
+    gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
+    shoulders = shoulder_turns(take, agent, manner.luck, times)
+    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
+    body, acts, seated = actor.rig.body, role.player.acts, in_posture(gestures if plays else (), times)
+    if plays:
+        poses = act_out(
+            world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs, seated
+        )
+    poses = spare_ankles(
+        world.ground, body, manner.scale, poses, leisure_of(positions, fps), dict(role.character.joints)
+    )
+    if actor.hands and uses_hands(gestures):
+        path = sample(track, (LEAD_IN + times - times[0]) / STEP)
+        handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
+    standing, poses = poses, lay_over(take, agent, role, poses, track, times, handwork)
+    if plays and seated.any():
+        played = to_local((handwork.carry(standing) if handwork else standing).turns)
+        played = within_limits(played, limits_with(role.character.joints), fps)
+        weight = seated * lay_out(plays, acts, times, stirs)[1]
+        poses = with_played_arms(world.ground, body.scaled(manner.scale), poses, played, weight, gestures, times, fps)
+    # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
+    locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
+    pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
+    channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.turns[:, : len(JOINTS)])))
+    channels.turns[:, actor.extras] = continuous(poses.turns[:, len(JOINTS) :])
+    if gestures:
+        turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
+    if handwork:
+        handwork.close_fingers(channels)
+    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))

@@ -1,0 +1,101 @@
+"""Waving, cheering, clapping, pointing and talking."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, SHOULDER, SIDES, WRIST, Poses
+from ...maths.curves import blur, ease, through
+from ...maths.rotations import X, Z, about, angles, compose, inverse, rotate
+from ...take.demands import CHEER, LEAD, WAVE
+from .figure import Figure, arms_of, vectors
+from .gaze import bearings
+from .stage import MANNER, Stage, skill
+
+_ACROSS, _OUT, _STEEPEST = np.radians([45, 115, 70])  # how far an arm points
+_BEAT, _PHRASE = 0.42, 1.5  # seconds between a speaker's stresses, and between changes of the hands
+
+
+def _swing(stage: Stage, late: float = 0) -> Floats:
+    """From 0 to 1 and back in each round."""
+    return (1 - np.cos(2 * np.pi * stage.rounds(LEAD + late))) / 2
+
+
+def _arm_length(stage: Stage) -> float:
+    return float(np.linalg.norm(stage.body.joints[SHOULDER[0]] - stage.body.joints[WRIST[0]]))
+
+
+@skill("wave")
+def wave(stage: Stage) -> Poses:
+    figure, out, (bend, side, twist) = Figure(stage), _swing(stage), WAVE["shoulder"]
+    for arm in arms_of(stage):
+        figure.set(COLLAR[arm], side=7)
+        figure.set(SHOULDER[arm], bend, side + 4 - 8 * out, twist)
+        figure.set(ELBOW[arm], WAVE["elbow"][0] - 42 * out - 30 * stage.body.stubbiness)
+        figure.set(WRIST[arm], 10 - 26 * _swing(stage, 0.05), 8, -10)
+        figure.curve_spine(side=-2.5 * SIDES[arm])
+        figure.add(HEAD, -2, 4 * SIDES[arm])
+    return figure.poses
+
+
+@skill("cheer", fade=0.55)
+def cheer(stage: Stage) -> Poses:
+    figure, up, (bend, side, twist) = Figure(stage), _swing(stage), CHEER["shoulder"]
+    for arm in range(2):
+        figure.set(COLLAR[arm], side=8 + 10 * up)
+        figure.set(SHOULDER[arm], bend, side - 8 - 44 * (1 - up) - 25 * stage.body.stubbiness, twist)
+        figure.set(ELBOW[arm], CHEER["elbow"][0] - 60 * up)
+        figure.set(WRIST[arm], twist=15)
+    figure.curve_spine(-2 - 7 * up)
+    figure.add(HEAD, -6 - 6 * up)
+    return figure.poses
+
+
+@skill("clap")
+def clap(stage: Stage) -> Poses:
+    figure, length = Figure(stage), _arm_length(stage)
+    apart = np.abs(np.cos(np.pi * stage.rounds(LEAD))) ** 1.4
+    figure.curve_spine(2 - apart)
+    chest, middle = figure.turn(CHEST), figure.joints[:, SHOULDER].mean(axis=1)
+    half_width = abs(stage.body.joints[SHOULDER[0], 0])
+    ahead = np.sqrt(max(min(0.56 * length + 0.03, 0.9 * length) ** 2 - 0.1 * half_width**2, 0.01))
+    for arm, sign in enumerate(SIDES):
+        wrist = middle + rotate(chest, vectors(ahead, sign * length * (0.04 + 0.22 * apart), -0.36 * length))
+        figure.reach(arm, wrist, rotate(chest, vectors(-0.3, 0.6 * sign, -1)))
+        figure.aim(WRIST[arm], compose(chest, about(Z, sign * (0.3 * apart - 0.04)), about(X, -2.15)))
+    return figure.poses
+
+
+@skill("point", fade=0.55)
+def point(stage: Stage) -> Poses:
+    figure, joints, chest = Figure(stage), stage.joints, stage.poses.turns[:, CHEST]
+    for arm in arms_of(stage):
+        sign = SIDES[arm]
+        yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - joints[:, SHOULDER[arm]]))
+        yaw = sign * blur(np.clip(sign * yaw, -_ACROSS, _OUT), 0.35 * stage.fps)
+        way = compose(chest, angles(pitch.clip(-_STEEPEST, _STEEPEST), 0, yaw))
+        wrist = joints[:, SHOULDER[arm]] + rotate(way, vectors(0.985 * _arm_length(stage)))
+        figure.reach(arm, wrist, rotate(way, vectors(0, 0.6 * sign, -1)))
+        figure.aim(WRIST[arm], compose(way, about(X, -np.pi / 2), about(Z, -sign * 0.8)))
+    return figure.poses
+
+
+def _wandering(stage: Stage, seconds: float, series: int) -> Floats:
+    """Smooth chance from 0 to 1, with a new value about so often. Each gesture has its own."""
+    draws = np.random.default_rng([series, int(stage.luck * 1e6), int(stage.gesture.start * 100)])
+    gaps, values = draws.random((int((stage.lasts + 2) / seconds / 0.6) + 2, 2)).T
+    times = np.cumsum(np.append(0, seconds * (0.6 + 0.8 * gaps[1:])))
+    return through(dict(zip(times.tolist(), values.tolist())), np.minimum(stage.since, times[-1]))
+
+
+@skill("talk", order=MANNER, fade=0.6)
+def talk(stage: Stage) -> Poses:
+    figure, beat = Figure(stage), blur(_wandering(stage, _BEAT, 0) - 0.5, 0.05 * stage.fps)
+    leading, spread = _wandering(stage, _PHRASE, 1), np.degrees(stage.body.arm_spread)
+    for arm, share in enumerate((1 - leading, leading)):
+        busy, wide = 0.35 + 0.65 * ease(1.6 * share), _wandering(stage, 0.9, 2 + arm)
+        figure.set(SHOULDER[arm], 14.0 * busy - 6.0 * beat * busy, spread + 3 + 8 * wide * busy, 45 * wide * busy - 24)
+        figure.set(ELBOW[arm], 42.0 + busy * (46.0 - 38.0 * beat))
+        figure.set(WRIST[arm], -18.0 * beat * busy, 12.0 * busy, 65.0 * busy * (0.3 + 0.7 * wide))
+    figure.curve_spine(1 + 2.5 * beat, 0, 10 * (leading - 0.5))
+    figure.add(HEAD, 9 * beat, 9 * (_wandering(stage, 1.2, 4) - 0.5))
+    return figure.poses

@@ -1,0 +1,118 @@
+"""Turning the head, with the spine's help and the eyes'."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.rig import Channels, Rig
+from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
+from ...crowd.activities.gestures import Gesture
+from ...crowd.state import STEP
+from ...maths.curves import blur, ease, sample, through
+from ...maths.rotations import angles, compose, continuous, inverse, mix, rotate, unit
+from ...take.demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
+from . import stage as orders
+from .figure import Figure
+from .stage import Stage, skill
+
+_EYE = re.compile(r"eye(?!.*(lid|brow|lash|target|track|ik))", re.IGNORECASE)
+_WIDEST, _STEEPEST, _LOSING, _EYE_RANGE = np.radians([125, 60, 50, 30])
+_FOLLOWING, _GLANCING = 0.3, 0.15  # seconds
+
+
+def _yaw_and_pitch(offsets: Floats) -> tuple[Floats, Floats]:
+    """What passes behind is let go on one side and picked up on the other."""
+    left, back, up = offsets.T
+    yaw = np.arctan2(left, -back)
+    return yaw.clip(-_WIDEST, _WIDEST) * ease((np.pi - abs(yaw)) / _LOSING), -np.arctan2(up, np.hypot(left, back))
+
+
+def bearings(stage: Stage, offsets: Floats) -> tuple[Floats, Floats]:
+    """The yaw and pitch of offsets in a body's axes, as smoothly as a limb follows them."""
+    yaw, pitch = blur(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * stage.fps).T
+    return yaw, pitch
+
+
+def _eyes(body: Body, head: Floats, turn: Floats) -> Floats:
+    return head + rotate(turn, np.array([0, 0, 0.4 * (body.height - body.joints[HEAD, 2])]))
+
+
+def _steady_chest(stage: Stage) -> Floats:
+    """Without the sway of the gait."""
+    return unit(blur(continuous(stage.poses.turns[:, CHEST]), 0.35 * stage.fps))
+
+
+def _facing(stage: Stage, yaw: Floats, pitch: Floats, spine: float) -> Poses:
+    figure, head = Figure(stage), compose(_steady_chest(stage), angles(pitch, 0, yaw))
+    figure.curve_spine(np.degrees(0.6 * spine * pitch), 0, np.degrees(spine * yaw))
+    figure.aim(NECK, mix(figure.turn(CHEST), head, 0.5))
+    figure.aim(HEAD, head)
+    return figure.poses
+
+
+@skill("point", order=orders.ATTENTION, fade=0.5)
+@skill("look_at", order=orders.GAZE, fade=0.55)
+def look_at(stage: Stage) -> Poses:
+    chest = _steady_chest(stage)
+    yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - _eyes(stage.body, stage.joints[:, HEAD], chest)))
+    return _facing(stage, HEAD_SHARE * yaw, HEAD_SHARE * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_SHARE)
+
+
+@skill("turn_head", "look_around", order=orders.GAZE, fade=0.35)
+def turn_head(stage: Stage) -> Poses:
+    once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
+    if stage.gesture.skill == "look_around":
+        once = {0: 0, 0.2: 1, 0.32: 1, 0.64: -1, 0.78: -1, 1: 0}
+    yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * through(once, stage.rounds() % 1)
+    return _facing(stage, yaw, 0 * yaw, SPINE_SHARE / 2)
+
+
+@skill("nod", "shake_head", "talk", "clap", "wave", order=orders.ATTENTION)
+def attend(stage: Stage) -> Poses:
+    """One who addresses others stops glancing about."""
+    figure = Figure(stage)
+    for joint in (NECK, HEAD):
+        figure.local[:, joint] = unit(figure.local[:, joint] * (1, 1, 1, 0.2))
+    return figure.poses
+
+
+@skill("nod", "shake_head", order=orders.NOD, fade=0.2)
+def nod(stage: Stage) -> Poses:
+    figure, rounds = Figure(stage), stage.rounds()
+    ends = ease(4 * rounds) * ease(4 * (stage.gesture.numbers["times"] - rounds))
+    for joint in (NECK, HEAD):
+        if stage.gesture.skill == "nod":
+            figure.add(joint, NOD / 2 * np.sin(np.pi * rounds) ** 2)
+        else:
+            figure.add(joint, twist=SHAKE / 2 * ends * np.sin(2 * np.pi * rounds))
+    return figure.poses
+
+
+def turn_eyes(
+    rig: Rig, scale: float, poses: Poses, gestures: Sequence[Gesture], times: Floats, channels: Channels
+) -> None:
+    """Turn any eye bones by what the head leaves of a look. They get there before it."""
+    eyes = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
+    eyes = [bone for bone in eyes if rig.bones.parents[bone] not in eyes]
+    looks = [gesture for gesture in gestures if gesture.skill in ("point", "look_at", "turn_head", "look_around")]
+    if not (eyes and looks):
+        return
+    body, head, turned = rig.body.scaled(scale), poses.turns[:, HEAD], np.zeros((len(times), 2))
+    places = _eyes(
+        body, joint_positions(body.joints, Poses(poses.pelvis, poses.turns[:, : len(JOINTS)]))[:, HEAD], head
+    )
+    for gesture in sorted(looks, key=lambda each: each.skill != "point"):
+        rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + _GLANCING)))
+        since = times[rows] - gesture.start
+        if gesture.target is None:
+            ahead = rotate(compose(inverse(poses.turns[rows, CHEST]), head[rows]), np.array([0.0, -1, 0]))
+            wanted = 0.3 * np.column_stack(_yaw_and_pitch(ahead))
+        else:
+            points = sample(np.concatenate([gesture.target, gesture.target[-1:]]), since / STEP)
+            wanted = np.column_stack(_yaw_and_pitch(rotate(inverse(head[rows]), points - places[rows])))
+        weight = ease(since / _GLANCING) * ease(1 + (gesture.end - times[rows]) / _GLANCING)
+        turned[rows] += weight[:, None] * (wanted.clip(-_EYE_RANGE, _EYE_RANGE) - turned[rows])
+    turn, own = angles(turned[:, 1], 0, turned[:, 0])[:, None], rig.neutral_turns[eyes]
+    channels.turns[:, eyes] = continuous(compose(inverse(own), turn, own, channels.turns[:, eyes]))

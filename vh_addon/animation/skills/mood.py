@@ -1,0 +1,34 @@
+"""How a mood shows in the way that one stands and walks."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.limits import turn_of
+from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST
+from ...maths.curves import blur
+from ...maths.rotations import compose, continuous, mix, unit
+from .stage import to_local, to_world
+
+# Bend, side and twist at a mood of -1, and of 1.
+_CARRIAGE = {
+    (WAIST,): ((3, 0, 0), (-1, 0, 0)),
+    (RIBS, CHEST): ((7, 0, 0), (-3, 0, 0)),
+    (NECK, HEAD): ((9, 0, 0), (-1.5, 0, 0)),
+    tuple(COLLAR): ((0, -6, -11), (0, 2, 5)),
+    tuple(SHOULDER): ((14, 5, 0), (-5, 1, 0)),
+    tuple(ELBOW): ((-5, 0, 0), (9, 0, 0)),
+}
+_SWING = 0.6  # the share of the arms' swing that is lost or gained
+
+
+def carry(turns: Floats, moods: Floats, fps: float) -> Floats:
+    """The low slump, hang their heads and hardly swing their arms. The happy walk tall and swing them wide."""
+    local, moods = to_local(turns), blur(moods, 0.6 * fps)
+    arms = [*SHOULDER, *ELBOW]
+    usual = unit(blur(continuous(local[:, arms]), 1.1 * fps))
+    local[:, arms] = mix(usual, local[:, arms], 1.0 + _SWING * moods[:, None])
+    for joints, (low, high) in _CARRIAGE.items():
+        degrees = np.abs(moods[:, None]) * np.where(moods[:, None] < 0, low, high)
+        for joint in joints:
+            local[:, joint] = compose(turn_of(joint, degrees), local[:, joint])
+    return to_world(local)

@@ -1,0 +1,89 @@
+"""A shot and its set, from a shot file or a .blend. Blender is imported only when one of them needs it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..base.errors import InputError
+from ..shot.model import Shot
+from ..shot.needs import plays_clips, scene_mistakes
+from ..shotfile.overrides import Override, overridden
+from ..shotfile.readers.reader import read_shot
+from ..yaml_io.document import read_yaml_text
+from ..yaml_io.fields import fold
+
+if TYPE_CHECKING:
+    from ..retakes.files.shelf import Shelf
+    from ..world.geometry.soup import Soup
+
+
+def is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"
+
+
+def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override] = ()) -> Shot:
+    """A .blend is left open."""
+    if is_blend(path):
+        shot = _load_blend(path, overrides)
+    else:
+        shot = read_shot(path, overridden(path, read_yaml_text(path), overrides) if overrides else None)
+    return shot if seed is None else replace(shot, seed=seed)
+
+
+def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
+    if any(fold(key) == "scene" for key, _ in overrides):
+        raise InputError(f"{path}: a .blend is its own scene. Export its shot to a file, and set `scene` there.")
+    from ..blender.scene_files import open_own_shot
+
+    shot = open_own_shot(path)
+    if not overrides:
+        return shot
+    from ..blender.scene_files import take_timing
+
+    assert shot.source
+    source, text, line_names = shot.source
+    shot = replace(read_shot(source, overridden(path, text, overrides), line_names), scene=shot.scene)
+    take_timing(shot)
+    return shot
+
+
+def shelf_of(source: Path) -> "Shelf":
+    if is_blend(source):
+        from ..blender.scene_files import open_shelf
+
+        return open_shelf()
+    from ..retakes.files.shelf import Shelf
+
+    return Shelf(source)
+
+
+def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
+    """The set, and the shot with its timing filled in from that."""
+    if is_blend(source):
+        from ..blender.scene_files import read_own_set
+
+        return shot, read_own_set(shot)
+    if shot.scene or into_blender:
+        from ..blender.scene_files import stage_shot
+
+        return stage_shot(shot, over, into_blender)
+    from ..world.geometry.soup import flat_ground
+
+    return shot, flat_ground(shot.places)
+
+
+def load_for_simulating(shot: Shot, source: Path, baking: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
+    """As `load_set`, with the lengths of the clips that it plays."""
+    shot, soup = load_set(shot, source, baking or plays_clips(shot), over)
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+    if plays_clips(shot):
+        from ..blender.characters.troupe import time_clips
+
+        shot = time_clips(shot)
+    if shot.scene or is_blend(source):
+        from ..blender.characters.statures import with_statures
+
+        shot = with_statures(shot)
+    return shot, soup

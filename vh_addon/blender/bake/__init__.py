@@ -1,0 +1,1 @@
+"""A Take becomes armatures, meshes, actions and instances."""

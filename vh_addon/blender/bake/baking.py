@@ -1,0 +1,188 @@
+"""A Take becomes armatures, skinned meshes and actions, built beside the last bake and swapped in whole."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from zipfile import ZipFile
+
+import bpy
+
+from ...animation.cast.cast import Role
+from ...animation.cast.recasting import cast_take, with_own_clips
+from ...animation.locomotion.shoulders import with_squeezes
+from ...base.arrays import Flags
+from ...base.files import replacing
+from ...base.progress import Progress, Steps, timed
+from ...instances.choosing import who_gets_a_rig
+from ...pipeline.key_files import KeyFiles
+from ...retakes.files.saving import take_bytes
+from ...retakes.notes.looks import with_looks
+from ...review.report import make_report
+from ...shot.notes import Member
+from ...take.take import Take
+from ..characters.troupe import Troupe
+from ..files.importing import block_ids, blocks_besides
+from ..files.missing_files import missing_libraries, missing_textures
+from ..rebake.homes import Home
+from ..rebake.kept_work import KeptWork
+from ..rebake.old_bakes import sign_old_bake
+from ..rebake.subtitle_edits import keep_subtitle_edits
+from ..rebake.successors import Succession, with_libraries
+from ..stored.copies import disown_copies
+from ..stored.heroes import former_heroes, hand_over, heroes_of, retire
+from ..stored.ownership import (
+    Made,
+    baked_crowds,
+    claim,
+    hide_for_other_scenes,
+    is_baked,
+    own_objects,
+    release_bake,
+    remove_baked,
+)
+from ..stored.rebaking import Baked, baked_agents, lost_links
+from ..stored.stored_report import store_report
+from ..stored.stored_takes import keep_with_bake
+from ..stored.understudies import cast_sources, hide_sources, set_sources_hidden
+from ..update.scene_copies import part_from_copies
+from ..utils.journal import Journal, undoable
+from .baked_instances import InstanceBaker
+from .baked_things import ThingBaker
+from .hero_paths import note_timing, written_path
+from .rig_baking import RigBaker
+
+
+def bake_take(
+    scene: bpy.types.Scene, take: Take, seconds: dict[str, float], everyone: bool = False, ready: KeyFiles | None = None
+) -> Steps[list[str]]:
+    """Returns notices for the user. If the steps fail or are closed early, the scene is left as it was.
+
+    Agents that would come out the same are left as they are, unless `everyone`. `ready` has agents that are posed.
+    """
+    made, shot, known = Made(), take.shot, block_ids()
+    seconds["pose"] = seconds["write"] = 0.0
+    try:
+        with undoable() as journal:
+            part_from_copies(scene, journal)
+            disown_copies(scene, journal)
+            home, heroes = Home(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
+            yield Progress("Reading characters", 0)
+            yield from sign_old_bake(scene, shot, take.world, home, partial(remake, scene), journal)
+            start = time.perf_counter()
+            crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(shot, made)
+            stored, take, roles, rigged, agents = _cast(take, troupe)
+            keep_with_bake(take_bytes(stored), crowd, made)
+            rigs = RigBaker(scene, take, roles, troupe, crowd, made, seconds)
+            seconds["pose"] += time.perf_counter() - start
+            yield from timed(InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd), seconds, "pose")
+            notices = yield from rigs.bake(agents, {} if everyone else home.agents, heroes, ready or KeyFiles())
+            start = time.perf_counter()
+            replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
+            store_report(crowd, make_report(take, {}, rigs.measured, roles))
+            notices += former_heroes(scene, shot)
+            expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
+            notices += lost_links([baked.armature for member, baked in home.agents.items() if member not in expected])
+            kept = KeptWork(journal)
+            succession = Succession(shot, crowd, made, journal, kept, everyone)
+            keep_subtitle_edits(home.collection, crowd, kept)
+            leaving = _swap_in(scene, take, crowd, rigs, succession, made, journal, home)
+            journal.on_failure(set_sources_hidden, [crowd], False)
+            hide_sources(cast_sources(scene, shot) | replaced, crowd)
+            scene.collection.children.link(crowd)
+            home.take_in(crowd, journal)
+    except BaseException:
+        made.discard()
+        _remove_orphans(known)
+        raise
+
+    succession.finish()
+    remove_baked([*leaving, *succession.stand_ins, *home.let_go(crowd)])
+    hide_for_other_scenes(scene)
+    work = kept.finish()
+    made.take_names()
+    seconds["write"] += time.perf_counter() - start
+    lost = [warning for warning in missing_libraries() if warning not in take.world.scenery.warnings]
+    return [*work, *notices, *troupe.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
+
+
+def remake(scene: bpy.types.Scene, take: Take, made: Made) -> Steps[tuple[dict[Member, Baked], list[bpy.types.Object]]]:
+    """A take's agents, things and instances, in no scene."""
+    crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
+    _, take, roles, rigged, agents = _cast(take, troupe)
+    rigs = RigBaker(scene, take, roles, troupe, crowd, made, {"pose": 0, "write": 0})
+    yield from InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd)
+    yield from rigs.bake(agents, {}, (), KeyFiles())
+    ThingBaker(scene, take, crowd, made, rigs.carried).bake()
+    return {take.member(agent): baked for agent, baked in rigs.new.items()}, _signed_others(crowd, rigs)
+
+
+def _signed_others(crowd: bpy.types.Collection, rigs: RigBaker) -> list[bpy.types.Object]:
+    """The things and instances."""
+    worn = {obj for baked in rigs.new.values() for obj in baked.objects}
+    others = with_libraries(obj for obj in crowd.objects if obj not in worn)
+    rigs.signer.sign(others)
+    return others
+
+
+def _remove_orphans(known: set[int]) -> None:
+    """What was half made when the bake failed, and so not yet handed to `Made`."""
+    while orphans := [block for block in blocks_besides(known) if not block.users]:
+        bpy.data.batch_remove(orphans)
+
+
+def _swap_in(
+    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, succession: Succession, made: Made,
+    journal: Journal, home: Home,
+) -> list[bpy.types.ID]:  # fmt: skip
+    """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
+    shot, earlier, own = take.shot, home.agents, [*own_objects(scene), *baked_crowds(scene)]
+    retire(scene, shot, journal)
+    heroes = heroes_of(scene, shot)
+    standing = {take.member(agent): baked for agent, baked in (rigs.kept | rigs.new).items()}
+    for baked in (baked for member, baked in earlier.items() if member not in standing):
+        succession.let_go(baked.objects)
+    again = [member for agent in rigs.new if (member := take.member(agent)) in earlier]
+    others = with_libraries(home.others), _signed_others(crowd, rigs)
+    standing |= zip(again, succession.succeed([(earlier[member], standing[member]) for member in again], others))
+    for agent, baked in rigs.kept.items():
+        journal.set_mark(baked.armature, "vh_agent", agent)
+        for obj in baked.objects:
+            crowd.objects.link(obj)
+    for member, armature in heroes.items():
+        journal.set_mark(armature, "vh_agent", shot.id_of(member))
+        note_timing(scene, shot, armature, journal, is_new=False)
+    claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
+    succession.pass_on(scene)
+    succession.keep_apart(standing.values())
+    made.share_with_earlier()
+    kept = set(crowd.objects)
+    for agent in rigs.kept | rigs.new:
+        if (member := take.member(agent)) in shot.heroes:
+            hand_over(scene, standing[member], written_path(take, agent), crowd, journal)
+            note_timing(scene, shot, standing[member].armature, journal, is_new=True)
+    return release_bake(scene, kept, journal, home.collection, home.moved_out)
+
+
+def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:
+    """Pose a share of the agents that get a rig, for a bake in another process."""
+    made = Made()
+    try:
+        crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
+        _, take, roles, _, agents = _cast(take, troupe, share)
+        rigs = RigBaker(bpy.context.scene, take, roles, troupe, crowd, made, {})
+        with replacing(path) as scratch, ZipFile(scratch, "w") as file:
+            yield from rigs.pose_into(file, agents)
+    finally:
+        made.discard()
+
+
+def _cast(
+    take: Take, troupe: Troupe, share: slice = slice(None)
+) -> tuple[Take, Take, Sequence[Role], Flags, list[int]]:
+    """The take as it is kept, and as it is posed; the roles; who gets a rig; and a share of those to bake."""
+    take, roles = cast_take(take, troupe.players)
+    rigged = who_gets_a_rig(take)
+    agents = [agent for agent in rigged.nonzero()[0].tolist() if take.member(agent) not in take.shot.removed][share]
+    take = with_squeezes(take, agents)
+    return take, with_looks(with_own_clips(take, roles)), roles, rigged, agents

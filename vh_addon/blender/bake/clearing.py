@@ -1,0 +1,104 @@
+"""Removing a scene's baked crowd. What the user added, reused or worked on stays in the file. Import this late."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import bpy
+
+from ...base.errors import InputError
+from ...base.progress import finish
+from ...pipeline.pipeline import origin_of
+from ...retakes.files.archive import Archive
+from ...retakes.retaking import Earlier
+from ...shot.model import Shot
+from ...shotfile.readers.reader import read_shot
+from ...world.keeping import Worlds
+from ..rebake.costumes import Costumes
+from ..rebake.departures import Departures
+from ..rebake.homes import Home
+from ..rebake.kept_work import KeptWork
+from ..rebake.old_bakes import sign_old_bake
+from ..rebake.part_marks import is_unsigned, part_of
+from ..rebake.subtitle_edits import keep_subtitle_edits
+from ..rebake.successors import with_libraries
+from ..shot.scene_shot import read_scene_shot
+from ..stored.copies import disown_copies
+from ..stored.heroes import own_heroes
+from ..stored.ownership import (
+    BAKED_IN,
+    CROWD,
+    INSTANCES,
+    LIBRARY,
+    Made,
+    hide_for_other_scenes,
+    release_bake,
+    remove_baked,
+)
+from ..stored.rebaking import baked_agents
+from ..stored.stored_takes import baked_take
+from ..update.scene_copies import part_from_copies
+from ..utils.journal import Journal, undoable
+from .baking import remake
+from .set_watch import SetWatch
+
+
+def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _: None) -> int:
+    """Returns how many agents went. `tell` gets a notice of each kind of work that stays."""
+    with undoable() as journal:
+        part_from_copies(scene, journal)
+        disown_copies(scene, journal)
+        home, kept = Home(scene, baked_agents(scene)), KeptWork(journal)
+        families = _families(home)
+        if any(is_unsigned(obj) for family in families for obj in family):
+            with suppress(InputError), bpy.context.temp_override(scene=scene):
+                _sign(scene, home, journal)
+        departures, unjudged = Departures(Costumes(Made(), journal, kept), kept), []
+        for family in families:
+            if any(map(is_unsigned, family)):
+                unjudged += [obj for obj in family if LIBRARY not in obj]
+            else:
+                departures.let_go(family)
+        if unjudged:
+            kept.unjudged(home.collection.name if home.collection else "Crowd", unjudged)
+        leaving = release_bake(scene, (), journal, moved_out=home.moved_out)
+        judged = {obj for family in families for obj in family}
+        for obj in (block for block in leaving if isinstance(block, bpy.types.Object) and block not in judged):
+            kept.actions_on(obj)
+        keep_subtitle_edits(home.collection, None, kept)
+    agents = sum(block.get(INSTANCES, "vh_agent" in block) for block in leaving)
+    remove_baked(leaving)
+    hide_for_other_scenes(scene)
+    for key in () if own_heroes(scene) else (CROWD, BAKED_IN):
+        scene.pop(key, None)
+    for notice in kept.finish():
+        tell(notice)
+    return agents
+
+
+def _families(home: Home) -> list[list[bpy.types.Object]]:
+    """Each agent, and each other object. A crowd that has no agent, instance or thing was never baked."""
+    if not (home.agents or any(INSTANCES in obj or "vh_thing" in obj or part_of(obj) for obj in home.others)):
+        return []
+    return [*(baked.objects for baked in home.agents.values()), *([obj] for obj in with_libraries(home.others))]
+
+
+def _sign(scene: bpy.types.Scene, home: Home, journal: Journal) -> None:
+    """As a bake would."""
+    if not (archive := baked_take(scene)):
+        return
+    has_groups = hasattr(scene, "vh") and scene.vh.groups
+    shot, soup = SetWatch().read(read_scene_shot(scene) if has_groups else _written_shot(archive))
+    world = finish(Worlds().of(soup, shot, origin_of(Earlier(last=archive))))
+    finish(sign_old_bake(scene, shot, world, home, partial(remake, scene), journal, leaving=True))
+
+
+def _written_shot(archive: Archive) -> Shot:
+    """That of a bake from a shot file, or of groups that are gone, as if it lay beside the open file."""
+    path = Path(bpy.data.filepath or "untitled.blend")
+    with archive.reading():
+        written, (first, last) = archive.header["shot"], archive.header["frames"]
+        shot = read_shot(path, str(written["text"]), tuple(map(str, written["line_names"])))
+        return replace(shot, frames=(int(first), int(last)), fps=float(archive.header["fps"]))

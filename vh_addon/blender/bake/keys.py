@@ -1,0 +1,184 @@
+"""Writing performances, travel and visibility as actions."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...animation.keys.keying import Keys
+from ...animation.keys.sketches import mixed
+from ...base.arrays import Flags, Floats, Ints
+from ..stored.baked_actions import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
+from ..stored.ownership import Made
+
+_OBJECT = "Object Transforms"
+_STILL = 1e-6
+
+
+class _Curve(NamedTuple):
+    group: str
+    path: str
+    axis: int
+    keys: Floats  # (frame, value) pairs, as float32
+
+
+class ActionWriter:
+    def __init__(self, made: Made) -> None:
+        self._made, self._blanks = made, dict[Hashable, bpy.types.Action]()
+
+    def write(self, armature: bpy.types.Object, bones: tuple[str, ...], keys: Keys) -> bpy.types.Action:
+        # Copying an action with the same curves is many times as fast as adding them. Unused, it goes with the bake.
+        if (kind := (bones, keys.channels)) not in self._blanks:
+            self._blanks[kind] = self._made.add(_new_action(armature), "Blank")
+            _add_curves(_bag(self._blanks[kind]), (_name(bones, *channel) for channel in keys.channels))
+        action = self._blanks[kind].copy()
+        for curve, start, end in zip(_bag(action).fcurves, [0, *keys.ends], keys.ends):
+            _set_keys(curve, keys.points[start:end])
+        add_checksum(action, [keys.points])
+        armature.location, armature.rotation_euler = keys.start
+        _assign(action, armature)
+        return action
+
+
+def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: Made) -> None:
+    """One action for all the objects, unless they show on every frame."""
+    if objects and not shown.all():
+        action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
+        for obj in objects:
+            obj.hide_render = obj.hide_viewport = not shown[0]
+            _assign(action, obj)
+
+
+def key_channels(
+    obj: bpy.types.Object, channels: dict[tuple[str, int], Floats], shown: Flags | None, frames: range
+) -> bpy.types.Action:
+    """`channels` holds a value for each frame, by property and axis. Keys in the middle of a rest are left out."""
+    curves = [] if shown is None or shown.all() else list(_hiding(shown, frames))
+    for (path, axis), values in channels.items():
+        getattr(obj, path)[axis] = values[0]
+        curves.append(_Curve(_OBJECT, path, axis, _sparse(values, frames)))
+    return _keyed_action(obj, curves)
+
+
+def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: range) -> bpy.types.Action:
+    """`values` holds one for each frame, by a shape key's name."""
+    curves = []
+    for name, column in values.items():
+        shapes.key_blocks[name].value = column[0]
+        curves.append(_Curve("Face", shapes.key_blocks[name].path_from_id("value"), 0, _sparse(column, frames)))
+    return _keyed_action(shapes, curves)
+
+
+def key_paths(owner: bpy.types.ID, channels: Mapping[tuple[str, int], Floats], frames: range) -> bpy.types.Action:
+    """`channels` holds a value for each frame, by data path and axis. What holds still gets one key."""
+    curves = []
+    for (path, axis), values in channels.items():
+        keys = _pairs(values, frames, np.arange(len(frames) if np.ptp(values) > _STILL else 1))
+        curves.append(_Curve(path.rpartition(".")[0][:60] or _OBJECT, path, axis, keys))
+    return _keyed_action(owner, curves)
+
+
+def add_bone_turns(armature: bpy.types.Object, bones: Sequence[str], turns: Floats, frames: range) -> None:
+    """Add (frames, bones, 4) turns to its action, for bones that have no curves."""
+    rows, used = _moving((turns[1:] != turns[:-1]).any(axis=(1, 2))), turns.any(axis=0).tolist()
+    keys = np.empty((len(bones), 4, len(rows), 2), np.float32)
+    keys[..., 0], keys[..., 1] = rows + frames.start, turns[rows].transpose(1, 2, 0)
+    curves = [
+        _Curve(name, f'pose.bones["{name}"].rotation_quaternion', axis, keys[bone, axis])
+        for bone, name in enumerate(bones)
+        for axis in range(4)
+        if used[bone][axis]
+    ]
+    _fill(action := armature.animation_data.action, curves)
+    if KEYS in action:
+        add_checksum(action, (curve.keys for curve in curves))
+        set_sketch(action, LIDS, mixed(turns))
+
+
+def _name(bones: tuple[str, ...], bone: int, turning: bool, axis: int) -> tuple[str, str, int]:
+    if bone < 0:
+        return _OBJECT, "rotation_euler" if turning else "location", axis
+    path = f'pose.bones["{bpy.utils.escape_identifier(bones[bone])}"]'
+    return bones[bone], f"{path}.{'rotation_quaternion' if turning else 'location'}", axis
+
+
+def _sparse(values: Floats, frames: range) -> Floats:
+    """(frame, value) pairs, less those in the middle of a rest."""
+    return _pairs(values, frames, _moving(values[1:] != values[:-1]))
+
+
+def _moving(changes: Flags) -> Ints:
+    """The first frame, and those on either side of each change."""
+    kept = np.ones(len(changes) + 1, bool)
+    kept[1:] = changes
+    kept[:-1] |= changes
+    return kept.nonzero()[0]
+
+
+def _pairs(values: Floats | Flags, frames: range, rows: Ints) -> Floats:
+    pairs = np.empty((len(rows), 2), np.float32)
+    pairs[:, 0], pairs[:, 1] = rows + frames.start, values[rows]
+    return pairs
+
+
+def _hiding(shown: Flags, frames: range) -> Iterator[_Curve]:
+    keys = _pairs(~shown, frames, np.flatnonzero(np.append(True, shown[1:] != shown[:-1])))
+    for path in HIDING:
+        yield _Curve("Visibility", path, 0, keys)
+
+
+def _keyed_action(owner: bpy.types.ID, curves: Iterable[_Curve]) -> bpy.types.Action:
+    action = _new_action(owner)
+    _fill(action, list(curves))
+    _assign(action, owner)
+    return action
+
+
+def _new_action(owner: bpy.types.ID) -> bpy.types.Action:
+    action = bpy.data.actions.new("Agent")
+    slot = action.slots.new(owner.id_type, "Agent")
+    action.layers.new("Crowd").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    return action
+
+
+def _bag(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
+    return action.layers[0].strips[0].channelbags[0]
+
+
+def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
+    for added, curve in zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves):
+        _set_keys(added, curve.keys, CONSTANT if curve.path in HIDING else LINEAR)
+
+
+def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:
+    """Each has a group, a path and an axis. Those of one group come together."""
+    added = []
+    for name, members in groupby(names, lambda each: each[0]):
+        group = bag.groups.new(name)
+        for _, path, axis in members:
+            added.append(bag.fcurves.new(path, index=axis))
+            # Smoothing the handles, which linear keys do not use, would be a fifth of the work of writing them.
+            added[-1].group, added[-1].auto_smoothing = group, "NONE"
+    return added
+
+
+def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR) -> None:
+    points = curve.keyframe_points
+    points.add(len(keys))
+    set_all = points.foreach_set
+    set_all("interpolation", _repeated(interpolation, len(keys)))
+    set_all("co", keys.ravel())
+    points.handles_recalc()
+
+
+@lru_cache(maxsize=512)
+def _repeated(number: int, count: int) -> Ints:
+    return np.full(count, number, np.int32)
+
+
+def _assign(action: bpy.types.Action, obj: bpy.types.ID) -> None:
+    animation = obj.animation_data_create()
+    animation.action, animation.action_slot = action, action.slots[0]

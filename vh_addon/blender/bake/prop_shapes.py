@@ -1,0 +1,67 @@
+"""The real meshes of the things that people pick up, for their fingers to close on."""
+
+import bpy
+import numpy as np
+
+from ...animation.hands.grips import Shape
+from ...base.arrays import Floats
+from ...maths.rotations import Z, about, rotate
+from ...maths.surface import ball
+from ...take.holds import PICK_UP
+from ...take.take import Take
+from ...world.geometry.tracks import Mover
+from ..scene.set_reader import metres_per_unit
+from ..stored.lookup import Lookup
+from ..stored.ownership import baked_crowds
+from ..stored.understudies import sources_shown
+from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, shown, transform
+from ..utils.families import Families
+from ..utils.mesh_arrays import points_of, triangles_of
+from .baked_things import fill_solid
+
+_MOST_TRIANGLES = 6000
+
+
+def prop_shapes(scene: bpy.types.Scene, take: Take) -> dict[int, Shape]:
+    """By mover."""
+    picked = {int(each.numbers["mover"]) for own in take.gestures.values() for each in own if each.skill == PICK_UP}
+    shapes = {}
+    for index in picked:
+        mover = take.world.movers[index]
+        triangles = _of_scene(scene, take, mover) if mover.thing.object else _made(mover)
+        shapes[index] = Shape(_lighter(triangles) if len(triangles) else ball(0.02), mover.track.round)
+    return shapes
+
+
+def _made(mover: Mover) -> Floats:
+    mesh = bpy.data.meshes.new("Prop")
+    try:
+        fill_solid(mesh, mover.thing, 1.0)
+        return points_of(mesh)[triangles_of(mesh)].astype(float)
+    finally:
+        bpy.data.meshes.remove(mesh)
+
+
+def _of_scene(scene: bpy.types.Scene, take: Take, mover: Mover) -> Floats:
+    lookup, unit = Lookup(scene), metres_per_unit(scene)
+    named = {lookup.object(each.thing.object, "") for each in take.world.movers if each.thing.object}
+    family = set(Families(lookup.objects.values()).of(lookup.object(mover.thing.object or "", ""), named))
+    with frame_kept(scene), sources_shown(baked_crowds(scene)), shown(family):
+        parts = [
+            transform(matrix_of(each, unit), points_of(each.object.data))[triangles_of(each.object.data)]
+            for _, each in mesh_instances(go_to(scene, take.shot.frame_range[0]), family)
+        ]
+    corners = np.concatenate([np.empty((0, 3, 3)), *parts])
+    return rotate(about(Z, -mover.track.turns[0]), corners - mover.track.centres[0])
+
+
+def _lighter(triangles: Floats) -> Floats:
+    """A scan's corners are merged in ever larger cells, each at the mean of its own, until few triangles are left."""
+    points, cell = triangles.reshape(-1, 3), 0.002
+    while len(triangles) > _MOST_TRIANGLES:
+        cells = np.floor((points - points.min(axis=0)) / cell).astype(np.int64) @ (1, 1 << 20, 1 << 40)
+        _, merged, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        means = np.column_stack([np.bincount(merged, axis) for axis in points.T]) / counts[:, None]
+        faces = np.sort(merged.reshape(-1, 3), axis=1)
+        triangles, cell = means[np.unique(faces[np.diff(faces, axis=1).all(axis=1)], axis=0)], 1.5 * cell
+    return triangles

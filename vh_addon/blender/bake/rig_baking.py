@@ -1,0 +1,190 @@
+"""Posing, dressing and keying the agents that get a rig, where the last bake does not have them already."""
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from uuid import uuid4
+from zipfile import ZipFile
+
+import bpy
+
+from ...animation.cast.actors import height_of
+from ...animation.cast.cast import Role, luck_of
+from ...animation.hands.carrying import Carry, carries
+from ...animation.keys.detail import shows_detail, without_detail
+from ...animation.keys.keying import Keys, key_agent
+from ...animation.keys.prints import agent_print
+from ...animation.keys.sketches import agree, motion_sketch
+from ...animation.performance import Performance, pose_agent
+from ...base.arrays import Floats
+from ...base.fingerprints import gist
+from ...base.progress import Progress, Steps
+from ...pipeline.key_files import KeyFiles, add_keys
+from ...review.measuring import Measures, measure_agent
+from ...shot.notes import Member
+from ...take.holds import holds_of, uses_hands
+from ...take.take import Take
+from ..characters.troupe import Troupe
+from ..rebake.part_marks import Signer
+from ..rebake.rig_work import SCALE
+from ..scene.set_reader import metres_per_unit
+from ..stored.baked_actions import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
+from ..stored.ownership import Made
+from ..stored.rebaking import Baked
+from ..stored.skeletons import SKELETON, mark_skeleton
+from ..stored.stored_report import store_measures, stored_measures
+from .baked_faces import FaceBaker
+from .baked_speech import SpeechBaker
+from .keys import ActionWriter, key_visibility
+from .prop_shapes import prop_shapes
+
+# Several agents are posed, and then written, as each stage pushes the other out of the processor's caches.
+_AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
+
+
+class RigBaker:
+    def __init__(
+        self, scene: bpy.types.Scene, take: Take, roles: Sequence[Role], troupe: Troupe, crowd: bpy.types.Collection,
+        made: Made, seconds: dict[str, float],
+    ) -> None:  # fmt: skip
+        self._take, self._roles, self._troupe, self._crowd, self._made = take, roles, troupe, crowd, made
+        self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
+        self._writer = ActionWriter(made)
+        self._detailed: set[int] = set()  # those whose fingers and faces move
+        self._sketches: dict[int, Floats] = {}
+        self._earlier: Mapping[Member, Baked] = {}
+        self._writing = uuid4().hex
+        self.signer = Signer(made, take.shot.frame_range)
+        self.new: dict[int, Baked] = {}
+        self.kept: dict[int, Baked] = {}
+        self.carried: list[Carry] = []
+        self.measured: dict[int, Measures] = {}
+
+    def bake(
+        self, agents: Sequence[int], earlier: Mapping[Member, Baked], heroes: Collection[Member], ready: KeyFiles
+    ) -> Steps[list[str]]:
+        """Returns notices for the user."""
+        take, prints, self._earlier = self._take, dict[int, str](), earlier
+        for agent in agents:
+            member, print_ = take.member(agent), self._print(agent)
+            if member in earlier and earlier[member].is_as(print_):
+                self.kept[agent] = earlier[member]
+                if measures := stored_measures(earlier[member].armature):
+                    self.measured[agent] = measures
+            elif member not in heroes:
+                prints[agent] = print_
+            if agent not in prints and holds_of(take.gestures.get(agent, ())):
+                self._pose(agent, self._role(agent))  # what it carries follows its hand
+        due, at_once = list(prints), min(max(_FRAMES_AT_ONCE // len(take.shot.frame_range), 1), _AGENTS_AT_ONCE)
+        for first in range(0, len(due), at_once):
+            start, roles = time.perf_counter(), {agent: self._role(agent) for agent in due[first : first + at_once]}
+            keys = {agent: self._keys(agent, role, prints[agent], ready) for agent, role in roles.items()}
+            posed = time.perf_counter()
+            self.new |= {agent: self._write(agent, role, keys[agent]) for agent, role in roles.items()}
+            self._seconds["pose"] += posed - start
+            self._seconds["write"] += time.perf_counter() - posed
+            yield Progress("Posing and keying", len(self.new) / len(due))
+        notices = yield from self._faces_and_voices(agents)
+        for agent, print_ in prints.items():
+            self.new[agent].sign(print_)
+            self.signer.sign(self.new[agent].parts, self.new[agent].armature)
+        return notices
+
+    def pose_into(self, file: ZipFile, agents: Sequence[int]) -> Steps[None]:
+        """For another process to bake. That one poses those who carry things, which follow their hands."""
+        for done, agent in enumerate(agents, 1):
+            role, print_ = self._role(agent), self._print(agent)
+            if not holds_of(self._take.gestures.get(agent, ())) and (performance := self._pose(agent, role)):
+                keys = self._key(agent, role, performance)
+                add_keys(file, agent, print_, keys, self.measured[agent], self._sketches[agent])
+            yield Progress("Posing", done / len(agents))
+
+    def _print(self, agent: int) -> str:
+        take, role = self._take, self._roles[agent]
+        print_ = agent_print(take, agent, role, self._troupe.prints[role.character], self._unit, self._shapes)
+        if not shows_detail(take, agent, role):
+            return f"{print_} far"
+        self._detailed.add(agent)
+        return print_
+
+    def _keys(self, agent: int, role: Role, print_: str, ready: KeyFiles) -> Keys | None:
+        if found := ready.find(agent, print_):
+            keys, self.measured[agent], self._sketches[agent] = found
+            return keys
+        return self._key(agent, role, performance) if (performance := self._pose(agent, role)) else None
+
+    def _role(self, agent: int) -> Role:
+        role = self._roles[agent]
+        if uses_hands(self._take.gestures.get(agent, ())):
+            return replace(role, player=self._troupe.with_fingers(role.player))
+        return role
+
+    def _pose(self, agent: int, role: Role) -> Performance | None:
+        take = self._take
+        if not (take.shot.groups[take.groups[agent]].show and take.presence(agent).any()):
+            return None
+        performance = pose_agent(take, agent, role, self._unit, self._shapes)
+        self.carried += carries(take, agent, role, performance, self._unit, self._shapes)
+        return performance
+
+    def _key(self, agent: int, role: Role, performance: Performance) -> Keys:
+        self.measured[agent] = measure_agent(self._take, agent, role, performance, self._unit)
+        places, (turns, moves) = performance.locations * self._unit, performance.channels
+        sketch = self._sketches[agent] = motion_sketch(places, performance.eulers, turns, moves)
+        if agent not in self._detailed and self._had_detail(agent, role, sketch):
+            self._detailed.add(agent)
+        shown = performance if agent in self._detailed else without_detail(role, performance)
+        return key_agent(self._take, agent, role, shown, self._unit)
+
+    def _had_detail(self, agent: int, role: Role, sketch: Floats) -> bool:
+        """In the same motion. It loses none because the camera has moved away."""
+        old = self._earlier.get(self._take.member(agent))
+        action = old and baked_action(old.armature)
+        if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(role)):
+            return False
+        return (earlier := sketch_in(action)) is not None and agree(earlier, sketch, self._take.shot.frame_rate)
+
+    def _keying(self, role: Role) -> str:
+        shot, names = self._take.shot, "\n".join(role.player.actor.bones.names)
+        keying = shot.frame_range.start, shot.frame_rate, shot.output.tolerance, shot.output.detail
+        return gist(keying, names, self._unit, round(role.manner.scale, 6))
+
+    def _write(self, agent: int, role: Role, keys: Keys | None) -> Baked:
+        take, member = self._take, self._take.member(agent)
+        name, earlier = member.rig_name, self._made.count
+        scale = role.manner.scale / self._unit
+        armature = self._troupe.dress(role.player, name, self._crowd, partial(luck_of, take, agent), scale)
+        armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
+        armature.scale, armature[SCALE] = (scale,) * 3, scale
+        if SKELETON not in armature.data:
+            mark_skeleton(armature.data, role.player.actor)
+        if keys:
+            action = self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
+            action[KEYING], action[DETAILED] = self._keying(role), agent in self._detailed
+            action[WRITING] = self._writing
+            set_sketch(action, MOTION, self._sketches.pop(agent))
+            store_measures(armature, self.measured[agent])
+        worn = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
+        shown = take.presence(agent) & take.shot.groups[take.groups[agent]].show
+        key_visibility([obj for obj in worn if not obj.hide_render], shown, take.shot.frame_range, self._made)
+        return Baked(armature, worn)
+
+    def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:
+        take, wardrobe, start = self._take, self._troupe.wardrobe, time.perf_counter()
+        speech = SpeechBaker(take, self._crowd, self._unit, self._made)
+        faces = FaceBaker(take, wardrobe, self._troupe.shapes, self._made)
+        for agent in agents:
+            speech.subtitle(agent)
+        for done, (agent, (armature, parts)) in enumerate(self.new.items(), 1):
+            voice = "female" if "feminine" in (wardrobe.build_of(armature) or "") else "male"
+            spoken, speakers = yield from speech.bake(
+                agent, armature, height_of(self._roles[agent].player.actor), voice
+            )
+            if agent in self._detailed:
+                faces.bake(agent, armature, parts, spoken)
+            parts += speakers
+            if spoken or agent in take.expressions:
+                yield Progress("Faces and voices", done / len(self.new))
+        self._seconds["write"] += time.perf_counter() - start
+        return [*speech.finish(), *faces.notices]

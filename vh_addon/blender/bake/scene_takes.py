@@ -1,0 +1,35 @@
+"""The takes that the scene builds on, for the bake, the preview and the notes alike. Import this late."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import bpy
+
+from ...base.errors import InputError
+from ...retakes.retaking import Earlier, choose_take
+from ...shot.model import Shot
+from ..stored.stored_takes import baked_take, scene_shelf
+from .hero_paths import hero_rigs
+
+
+def with_earlier(scene: bpy.types.Scene, shot: Shot) -> tuple[Shot, Earlier]:
+    """A lock waits while there is no take to lock to, as after Clear."""
+    shot, earlier = choose_take(shot, scene_shelf(scene)) if shot.take else (shot, Earlier())
+    earlier = earlier._replace(last=baked_take(scene), heroes=hero_rigs(shot))
+    return shot if earlier.named or earlier.last else replace(shot, lock=None), earlier
+
+
+@contextmanager
+def old_names_explained(earlier: Earlier) -> Iterator[None]:
+    """A take that is baked as it was brings its own shot, whose mistakes the sidebar does not show."""
+    try:
+        yield
+    except InputError as error:
+        if not (earlier.named and earlier.outdated):
+            raise
+        remedy = (
+            f"The settings are those of {earlier.named.label}, with the names that things had when it was kept. "
+            "Give back any name that has changed since."
+        )
+        raise InputError(*error.mistakes, remedy) from None

@@ -1,0 +1,143 @@
+"""The mannequin's figure as a skinned Blender mesh, and plain coloured materials."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...animation.cast.actors import mannequin_rig
+from ...base.arrays import Floats
+from ...character.face.muscles import warp_of
+from ...character.face.tissue import STILL
+from ...character.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
+from ..bake.instance_nodes import TINT
+from ..stored.ownership import Made
+from ..utils.armatures import fill_armature
+from .outfits import Garment
+
+
+class MannequinWardrobe:
+    """Makes each mannequin's objects. Armatures, meshes and materials are shared."""
+
+    def __init__(self, made: Made) -> None:
+        self._made = made
+        self._bodies: dict[tuple[str, bool], tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
+        self._materials: dict[tuple[str, int], bpy.types.Material] = {}
+        self._figures: dict[bpy.types.Armature, tuple[str, Figure]] = {}
+        self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
+        self._tinted: dict[str, tuple[bpy.types.Armature, Garment]] = {}
+
+    def dress(
+        self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float], fingers: bool = False
+    ) -> bpy.types.Object:
+        bones, mesh = self._body(build, fingers)
+        armature = self._made.add(bpy.data.objects.new(name, bones), name)
+        body = self._made.add(bpy.data.objects.new(f"{name} body", mesh), f"{name} body")
+        body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
+        for slot, part in zip(body.material_slots, PARTS):
+            slot.link = "OBJECT"
+            slot.material = self._material(part, int(luck(_purpose(part)) * len(PALETTES[part])))
+        crowd.objects.link(armature)
+        crowd.objects.link(body)
+        return armature
+
+    def for_instances(self, build: str) -> tuple[bpy.types.Armature, Garment]:
+        """Its materials take each instance's `tints`. Solid shading cannot, and shows one outfit for each build."""
+        if build not in self._tinted:
+            armature, mesh = self._body(build, False)
+            materials = tuple(self._tinted_material(build, part) for part in PARTS)
+            self._tinted[build] = armature, Garment("body", mesh, False, materials)
+        return self._tinted[build]
+
+    def _tinted_material(self, build: str, part: str) -> bpy.types.Material:
+        name, palette = f"Instances {build} {part}", PALETTES[part]
+        material = self._made.add(bpy.data.materials.new(name), name)
+        shader = paint(material, palette[[*BUILDS].index(build) * max(len(palette) // len(BUILDS), 1) % len(palette)])
+        if len(palette) > 1:
+            tree = material.node_tree
+            tint = tree.nodes.new("ShaderNodeAttribute")
+            tint.attribute_type, tint.attribute_name, tint.location = "INSTANCER", TINT + part, (-250, 250)
+            tree.links.new(tint.outputs["Color"], shader.inputs["Base Color"])
+        return material
+
+    def _body(self, build: str, fingers: bool) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
+        if (build, fingers) not in self._bodies:
+            name, (figure, rig) = f"Mannequin {build}{' with fingers' * fingers}", mannequin_rig(build, fingers)
+            armature = self._made.add(bpy.data.armatures.new(name), name)
+            mesh = self._made.add(bpy.data.meshes.new(name), name)
+            self._figures[armature] = build, figure
+            fill_armature(armature, rig.bones)
+            _fill_mesh(mesh, figure)
+            self._bodies[build, fingers] = armature, mesh
+            self._made.mark_shared((armature, mesh), name)
+        return self._bodies[build, fingers]
+
+    def _material(self, part: str, shade: int) -> bpy.types.Material:
+        if (part, shade) not in self._materials:
+            name = f"Mannequin {part} {shade + 1}"
+            self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
+            paint(self._materials[part, shade], PALETTES[part][shade])
+            self._made.mark_shared([self._materials[part, shade]], name)
+        return self._materials[part, shade]
+
+    def build_of(self, armature: bpy.types.Object) -> str | None:
+        """None for one that is no mannequin."""
+        return self._figures[armature.data][0] if armature.data in self._figures else None
+
+    def face(self, armature: bpy.types.Object, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
+        """Its mesh with the finer face, and how far each of these shapes moves the vertices."""
+        build, body = self._figures[armature.data]
+        if armature.data not in self._faces:
+            figure, mesh = make_figure(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
+            _fill_mesh(mesh, _skinned_as(figure, body))
+            self._faces[armature.data] = mesh, figure.vertices, {}
+        mesh, rest, moves = self._faces[armature.data]
+        moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
+        return mesh, {shape: moves[shape] for shape in shapes}
+
+
+def _purpose(part: str) -> str:
+    return "skin" if part == "lips" else part
+
+
+def tints(lucks: Callable[[str], Floats]) -> dict[str, Floats]:
+    """By attribute, the colours that these agents would have as rigs."""
+    return {
+        TINT + part: np.insert(palette, 3, 1, axis=1)[(lucks(_purpose(part)) * len(palette)).astype(int)]
+        for part, palette in PALETTES.items()
+        if len(palette) > 1
+    }
+
+
+def _skinned_as(figure: Figure, body: Figure) -> Figure:
+    """`body` may have further joints. The two have the same vertices up to those of the face."""
+    same = int((figure.vertices[: len(body.vertices)] != body.vertices).any(axis=1).argmax())
+    weights = np.pad(figure.weights, ((0, 0), (0, len(body.joints) - len(figure.joints))))
+    weights[:same] = body.weights[:same]
+    return replace(figure, joints=body.joints, weights=weights)
+
+
+def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
+    mesh.from_pydata(figure.vertices.tolist(), [], figure.faces)
+    for _ in PARTS:
+        mesh.materials.append(None)
+    mesh.polygons.foreach_set("material_index", figure.face_parts.astype(np.int32))
+    mesh.shade_smooth()
+    holder = bpy.data.objects.new("Weights", mesh)  # weights live on the mesh, but are written through an object
+    for joint, weights in zip(figure.joints, figure.weights.T):
+        group = holder.vertex_groups.new(name=joint)
+        for vertex in np.flatnonzero(weights).tolist():
+            group.add([vertex], weights[vertex], "REPLACE")
+    bpy.data.objects.remove(holder)
+
+
+def paint(material: bpy.types.Material, colour: tuple[float, float, float]) -> bpy.types.Node:
+    """The same matt colour in the viewport and in every renderer. Returns the shader."""
+    material.diffuse_color, material.roughness = (*colour, 1), 0.75
+    if material.node_tree is None:
+        material.use_nodes = True
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Base Color"].default_value = material.diffuse_color
+    shader.inputs["Roughness"].default_value = material.roughness
+    return shader

@@ -1,0 +1,43 @@
+"""The animator's character, open for reading: its bones, skin and clips as plain data."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...base.errors import InputError
+from ...character.rig import Recording
+from ...shot.model import Character
+from ..utils.stages import open_stage
+from .puppets import Puppet, choose_armature
+from .recordings import Recorder
+from .sources import open_source
+
+
+class Model:
+    """All is in world axes and metres. `bones`, `skin` and recordings outlast `open_model`."""
+
+    def __init__(self, character: Character, puppet: Puppet) -> None:
+        self.character, self.puppet = character, puppet
+        self.bones, self.skin = puppet.bones, puppet.skin()
+        self._recorder = Recorder(puppet)
+        self.clip_names = self._recorder.names
+
+    def record(self, action_name: str) -> Recording:
+        return self._recorder.record(action_name)
+
+
+@contextmanager
+def open_model(character: Character) -> Iterator[Model]:
+    """The open file is left as it was, but for what an Outfit has handed to the bake."""
+    origin = character.origin or f"Character '{character.name}'"
+    with open_source(character.file, origin) as source:
+        rig = choose_armature(source, character.armature, origin)
+        variants = [name for names in character.meshes for name in names if name]
+        props = [prop.object for prop in character.props if prop.object and prop.file in (None, character.file)]
+        with open_stage(source.units(rig)[0]) as stage:
+            puppet = Puppet(source, stage, rig, origin, variants, props)
+            if not puppet.has_skin:
+                raise InputError(
+                    f"{origin}: armature '{source.name(rig)}' in {source.label} has no mesh skinned to it. "
+                    "Parent a mesh to it with weights, or use this file as a clip for another character."
+                )
+            yield Model(character, puppet)

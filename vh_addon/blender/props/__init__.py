@@ -1,0 +1,1 @@
+"""The settings that are stored under `scene.vh` and `object.vh`."""

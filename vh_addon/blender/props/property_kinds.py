@@ -1,0 +1,94 @@
+"""The kinds of property that settings are made of. Changing any of them marks the scene with the format's version."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+
+from ...shot.model import LIMITS
+from ..stored.ownership import is_baked
+
+FORMAT_VERSION = 1
+
+
+def stamp(scene: bpy.types.Scene) -> None:
+    """Blender stores no value that was never set, so a default would read as the version of whoever opens the file."""
+    if scene.vh.version < FORMAT_VERSION:
+        scene.vh.version = FORMAT_VERSION
+
+
+def _changed(self: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
+    if isinstance(self.id_data, bpy.types.Scene):
+        stamp(self.id_data)
+
+
+def described(name: str, description: str, **others: Any) -> dict[str, Any]:
+    return {"name": name, "description": description, "options": set(), "update": _changed} | others
+
+
+def number(limit: str, default: float, name: str, description: str, **others: Any) -> Any:
+    low, high = LIMITS[limit]
+    return FloatProperty(default=default, min=low, max=high, **described(name, description, **others))
+
+
+def whole(limit: str, default: int, name: str, description: str, **others: Any) -> Any:
+    low, high = map(int, LIMITS[limit])
+    return IntProperty(default=default, min=low, max=high, **described(name, description, **others))
+
+
+def switch(name: str, description: str, default: bool = False, **others: Any) -> Any:
+    return BoolProperty(default=default, **described(name, description, **others))
+
+
+def ranged(limits: tuple[float, float], default: float, name: str, description: str, **others: Any) -> Any:
+    return FloatProperty(default=default, min=limits[0], max=limits[1], **described(name, description, **others))
+
+
+def file_path(description: str, update: Callable[[Any, bpy.types.Context], None] = _changed) -> Any:
+    def chosen(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+        from .tracked_paths import path_chosen  # which reads these settings
+
+        update(self, context)
+        path_chosen(self.id_data)
+
+    options = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+    return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, update=chosen))
+
+
+def suggested(name: str, description: str, names: Callable[[Any], Iterable[str]], **others: Any) -> Any:
+    """Any text, with some to choose from."""
+    return StringProperty(
+        search=lambda self, _context, _text: list(dict.fromkeys(names(self))),
+        search_options={"SUGGESTION"},
+        **described(name, description, **others),
+    )
+
+
+def scene_object(name: str, description: str, suits: Callable[[Any], bool] = bool, **others: Any) -> Any:
+    def offered(self: bpy.types.PropertyGroup, obj: bpy.types.Object) -> bool:
+        scene = self.id_data if isinstance(self.id_data, bpy.types.Scene) else bpy.context.scene
+        return suits(obj) and not is_baked(obj) and obj.name in scene.objects
+
+    return PointerProperty(type=bpy.types.Object, poll=offered, **described(name, description, **others))
+
+
+def script_block(description: str, name: str = "Script") -> Any:
+    def offered(_self: bpy.types.PropertyGroup, text: bpy.types.Text) -> bool:
+        return not is_baked(text) and "vh_take" not in text
+
+    return PointerProperty(type=bpy.types.Text, poll=offered, **described(name, description))
+
+
+def row_number(name: str) -> Any:
+    return IntProperty(name=name, min=0, options=set())
+
+
+def hidden_text(description: str) -> Any:
+    return StringProperty(description=description, options={"HIDDEN"})
+
+
+def active_item(settings: bpy.types.PropertyGroup, plural: str) -> Any:
+    """The chosen row of a list such as `labels`, whose number is in `active_label`."""
+    items, index = getattr(settings, plural), getattr(settings, f"active_{plural[:-1]}")
+    return items[index] if index < len(items) else None

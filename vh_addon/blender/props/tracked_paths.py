@@ -1,0 +1,131 @@
+"""Making our paths follow Blender's: Save As, appending, Make Paths Relative, and Find or Report Missing Files.
+
+Blender does not look into an add-on's settings. So each scene and behaviour points at a hidden shader node group, its
+tracker, with a node for each of its paths. Blender edits those, even where the add-on is not enabled, and the
+settings then take over what it did.
+"""
+
+import filecmp
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+
+from ...base.files import is_same_file
+from ..nodes import edits
+from ..shot.skill_texts import skill_files
+from .group_properties import found_file
+from .named_paths import file_settings
+from .properties import readable
+
+_TRACKER = "vh_files"  # on a scene or a behaviour tree
+_WRITTEN = "vh_written"  # on a tracker's node: the path as the settings have it
+
+
+def track_paths(owner: bpy.types.ID) -> None:
+    """Bring a scene's or a tree's paths and its tracker into step, both ways."""
+    if not owner.is_editable:
+        return
+    with edits.quietly():
+        _rewrite(owner, {old: new for old, new in _moves(owner).items() if not _came_along(owner, old, new)})
+    paths, old = _paths(owner), owner.get(_TRACKER)
+    if paths == {node[_WRITTEN] for node in _nodes(owner)} and not _moves(owner):
+        return
+    owner.pop(_TRACKER, None)  # it is never edited, as a copy of the owner shares it
+    if old and not old.users:
+        bpy.data.node_groups.remove(old)
+    if paths:
+        owner[_TRACKER] = tracker = bpy.data.node_groups.new(".Crowd files", "ShaderNodeTree")
+        for path in sorted(paths):
+            node = tracker.nodes.new("ShaderNodeTexIES")
+            node.mode, node.filepath, node[_WRITTEN] = "EXTERNAL", path, path
+        owner.update_tag()
+
+
+def path_chosen(owner: bpy.types.ID) -> None:
+    if not edits.is_quiet():
+        track_paths(owner)
+
+
+def track_all(*_: object) -> None:
+    from ..nodes import editor  # its operators import this module
+
+    with readable(), editor.readable():
+        for owner in _owners():
+            track_paths(owner)
+
+
+def follow_moves(*_: object) -> None:
+    """Costs next to nothing while Blender has changed no path."""
+    for owner in filter(_moves, _owners()):
+        track_paths(owner)
+
+
+def _owners() -> Iterator[bpy.types.ID]:
+    yield from (scene for scene in bpy.data.scenes if scene.is_property_set("vh"))
+    yield from list(edits.behaviour_trees())
+
+
+def _nodes(owner: bpy.types.ID) -> list[bpy.types.Node]:
+    return list(tracker.nodes) if (tracker := owner.get(_TRACKER)) else []
+
+
+def _moves(owner: bpy.types.ID) -> dict[str, str]:
+    return {node[_WRITTEN]: node.filepath for node in _nodes(owner) if node.filepath != node[_WRITTEN]}
+
+
+def _came_along(owner: bpy.types.ID, old: str, new: str) -> bool:
+    """Whether the file was copied or moved to where the old path now leads, as when a project is packed."""
+    here, there = found_file(owner, old), found_file(owner, new)
+    with suppress(OSError):
+        if here and not (there and is_same_file(here, there)):
+            return not there or filecmp.cmp(here, there, shallow=False)
+    return False
+
+
+def _settings(owner: bpy.types.ID) -> list[tuple[bpy.types.bpy_struct, str]]:
+    return file_settings([owner], []) if isinstance(owner, bpy.types.Scene) else file_settings([], [owner])
+
+
+def _skill_files(owner: bpy.types.ID) -> list[tuple[bpy.types.TextLine, slice, str]]:
+    text = owner.vh.skills if isinstance(owner, bpy.types.Scene) else None
+    return skill_files(text) if text and text.is_editable else []
+
+
+def _paths(owner: bpy.types.ID) -> set[str]:
+    written = [getattr(holder, name) for holder, name in _settings(owner)]
+    written += [path for _, _, path in _skill_files(owner)]
+    return {path for each in written if (path := each.strip()).startswith("//") or Path(path).is_absolute()}
+
+
+def _rewrite(owner: bpy.types.ID, moves: dict[str, str]) -> None:
+    if not moves:
+        return
+    for holder, name in _settings(owner):
+        if path := moves.get(getattr(holder, name).strip()):
+            setattr(holder, name, path)
+    for line, columns, written in reversed(_skill_files(owner)):
+        if path := moves.get(written.strip()):
+            line.body = line.body[: columns.start] + json.dumps(path, ensure_ascii=False) + line.body[columns.stop :]
+
+
+_HANDLERS = {
+    "load_post": track_all,
+    "save_pre": track_all,
+    "save_post": follow_moves,
+    "depsgraph_update_post": follow_moves,
+}
+
+
+def register() -> None:
+    for event, handler in _HANDLERS.items():
+        if handler not in (handlers := getattr(bpy.app.handlers, event)):
+            handlers.append(bpy.app.handlers.persistent(handler))
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS.items():
+        if handler in (handlers := getattr(bpy.app.handlers, event)):
+            handlers.remove(handler)

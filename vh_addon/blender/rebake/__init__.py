@@ -1,0 +1,1 @@
+"""Keeping the animator's work when a crowd is baked again."""

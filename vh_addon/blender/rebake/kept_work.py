@@ -1,0 +1,135 @@
+"""The animator's work that has no place in the new bake stays in the file, and a notice names it."""
+
+from collections.abc import Iterable
+
+import bpy
+
+from ...base.plurals import first_few
+from ..stored.baked_actions import baked_action, build_pose, holds_baked, is_edited, players
+from ..stored.copies import duplicate, is_renamed, without_number
+from ..stored.ownership import disown
+from ..utils.journal import Journal
+
+_WHERE = {
+    "ACTION": "The keys that you edited no longer play, as that motion has changed or gone. They stay in the file as "
+    "the actions {}: pick one in the Action Editor, or make the agent a hero before you change the shot.",
+    "MESH": "Meshes that you edited have been replaced, as the body has changed. They stay in the file as {}: pick one "
+    "in the Data tab.",
+    "MATERIAL": "Materials that you chose or edited have no slot in the new bake. They stay in the file as {}.",
+    "ARMATURE": "Bones that you edited have been replaced or removed. They stay in the file as the armatures {}.",
+    "NODETREE": "Your changes to the nodes that play instances do not fit the new bake. They stay in the file as the "
+    "node groups {}: copy them over, or put them in a modifier of your own.",
+    "TEXT": "Some of your changes to the subtitles no longer fit what is said. They stay in the file as the text {}.",
+    "COLLECTION": "What you had worked on has gone from the crowd, as it was removed, changed or made an instance. It "
+    "stays in the file, in no scene, as the collections {}: link one from the Outliner's Blender File view.",
+}
+_TROUBLES = {
+    "LOST": "Your poses, constraints or settings on {} have no place in the new body or its motion. Put them on again "
+    "from the rig that was kept.",
+    "DOUBT": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
+    "and attach or key it anew.",
+    "UNSURE": "An earlier release made this bake, and it could not be made again to look for your edits. It stays in "
+    "the file, in no scene, as the collection {}: delete that if you edited nothing.",
+}
+
+
+class KeptWork:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._seen: set[bpy.types.ID] = set()
+        self._kept: list[tuple[bpy.types.ID, str]] = []  # each with the name that it is to have
+        self._spare: list[bpy.types.ID] = []
+        self._renamed: list[bpy.types.Action] = []
+        self._told: dict[str, list[str]] = {kind: [] for kind in _TROUBLES}
+
+    def tell(self, kind: str, subject: str) -> None:
+        self._told[kind].append(subject)
+
+    def _is_new(self, block: bpy.types.ID) -> bool:
+        is_new = block.is_editable and block not in self._seen
+        self._seen.add(block)
+        return bool(is_new)
+
+    def action(self, action: bpy.types.Action | None) -> None:
+        """A baked one that is to stop playing."""
+        if action and self._is_new(action):
+            if is_renamed(action):
+                self._journal.set(action, use_fake_user=True)
+                self._renamed.append(action)
+                self._kept += [(action, action.name)] * is_edited(action)
+            elif is_edited(action):
+                self._keep(action)
+
+    def actions_on(self, obj: bpy.types.Object) -> None:
+        """Of an object that is about to go. Blender would drop the animator's own on saving."""
+        for owner in (obj, getattr(obj.data, "shape_keys", None)):
+            self.action(baked_action(owner))
+            for player in players(owner):
+                if player.action and player.action.is_editable and not holds_baked(player):
+                    self._journal.set(player.action, use_fake_user=True)
+
+    def data(self, block: bpy.types.ID) -> None:
+        """A mesh, an armature, a material, a node tree or a text."""
+        if self._is_new(block):
+            self._keep(block)
+
+    def if_unused(self, block: bpy.types.ID | None) -> None:
+        """A mesh or a material that others may go on wearing."""
+        if block and not block.use_fake_user and self._is_new(block):
+            self._journal.set(block, use_fake_user=True)
+            self._spare.append(block)
+
+    def _keep(self, block: bpy.types.ID) -> None:
+        """A copy, as the block itself may have other users."""
+        copy = block.copy()
+        self._journal.on_failure(bpy.data.batch_remove, [copy])
+        disown(copy)
+        copy.use_fake_user = True
+        stem, dot, ending = without_number(block.name).partition(".srt")
+        self._kept.append((copy, f"{stem[:50]} edited{dot}{ending}"))
+
+    def objects(self, objects: Iterable[bpy.types.Object]) -> None:
+        """As a collection that is named after the first."""
+        objects = list(objects)
+        name = f"{objects[0].name[:50]} edited"
+        self._kept.append((self._collection(name, objects, "edited"), name))
+
+    def unjudged(self, name: str, objects: Iterable[bpy.types.Object]) -> None:
+        """Those that may or may not have been worked on, as one collection."""
+        self.tell("UNSURE", f"'{self._collection(f'{name[:50]} kept', objects, 'kept').name}'")
+
+    def _collection(self, name: str, members: Iterable[bpy.types.Object], ending: str) -> bpy.types.Collection:
+        objects, collection = dict.fromkeys(members), bpy.data.collections.new(name)
+        self._journal.on_failure(bpy.data.collections.remove, collection)
+        collection.use_fake_user = True
+        for obj in objects:
+            build_pose(obj)
+        for original, copy in duplicate(objects, self._journal).items():
+            disown(copy)
+            if original in objects:
+                copy.name = f"{original.name[:50]} {ending}"
+                collection.objects.link(copy)
+                if copy.parent and original.parent not in objects:
+                    copy.parent = None
+        return collection
+
+    def finish(self) -> list[str]:
+        """Once the last bake has been removed. Returns the notices."""
+        for action in self._renamed:
+            if action.users == 1:
+                disown(action)
+        for block in self._spare:
+            block.use_fake_user = block.users == 1
+            if block.use_fake_user:
+                self._kept.append((block, block.name if is_renamed(block) else f"{block.name[:50]} edited"))
+                disown(block)
+        names: dict[str, list[str]] = {kind: [] for kind in _WHERE}
+        for block, name in self._kept:
+            if block.name != name:
+                block.name = name
+            names[block.id_type].append(f"'{block.name}'")
+        return [
+            (_WHERE | _TROUBLES)[kind].format(first_few(sorted(found)))
+            for kind, found in (names | self._told).items()
+            if found
+        ]

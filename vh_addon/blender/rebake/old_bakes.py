@@ -1,0 +1,147 @@
+"""Signing a bake of the first release, which noted nothing of what it made. Its take is baked again, to compare."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from ...base.errors import InputError
+from ...base.progress import Steps
+from ...retakes.changes import SET, changed_prints, own_shot
+from ...retakes.files.loading import load_take
+from ...shot.model import Shot
+from ...shot.notes import Member
+from ...take.take import Take
+from ...world.model import World
+from ..stored.baked_actions import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
+from ..stored.copies import without_number
+from ..stored.digests import keys_digest
+from ..stored.ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
+from ..stored.rebaking import Baked
+from ..stored.skeletons import SKELETON, borrowed_mark
+from ..stored.stored_takes import baked_take
+from ..utils.journal import Journal
+from ..utils.mesh_arrays import column
+from .homes import Home
+from .instance_edits import NODES, trees_of
+from .part_marks import PART, baked_actions_of, is_unsigned, part_of
+from .rig_work import SCALE
+from .successors import namesake, with_libraries
+
+Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, Baked], list[bpy.types.Object]]]]
+
+_FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
+_ROUNDING = 1e-4  # metres
+_CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies what another machine rounds otherwise
+
+
+def sign_old_bake(
+    scene: bpy.types.Scene, now: Shot, world: World, home: Home, remake: Remake, journal: Journal, leaving: bool = False
+) -> Steps[None]:
+    """What cannot be compared counts as edited, so that it is kept.
+
+    If it is `leaving`, it is compared even with characters that may have changed: no difference can come to be played.
+    """
+    objects = [*(obj for baked in home.agents.values() for obj in baked.objects), *with_libraries(home.others)]
+    if not (unsigned := list(filter(is_unsigned, objects))):
+        return
+    made = Made()
+    try:
+        with suppress(InputError):
+            if archive := baked_take(scene):
+                with archive.reading():
+                    shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
+                then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
+                agents, others = yield from remake(then, made)
+                is_same_set = not changed_prints(archive, {SET: world.digest})
+                for member in home.agents.keys() & agents.keys():
+                    (old, parts), (new, fresh) = home.agents[member], agents[member]
+                    is_same_body = shared_content(old.data) == shared_content(new.data)
+                    _sign_rig(old, new, is_same_body, journal)
+                    _sign_action(baked_action(old), baked_action(new), is_same_set and is_same_body, journal)
+                    _sign_parts(parts, list(fresh), made, is_same_body, leaving, journal)
+                _sign_parts(with_libraries(home.others), others, made, True, leaving, journal)
+    finally:
+        made.discard()
+    for action in (action for obj in unsigned for action in baked_actions_of(obj) if action and not leaving):
+        if KEYS not in action:
+            journal.set_mark(action, KEYS, "0")
+
+
+def _sign_rig(old: bpy.types.Object, new: bpy.types.Object, is_same_body: bool, journal: Journal) -> None:
+    """Its scale tells the animator's only if its bones and the scene's unit are as they were."""
+    if SKELETON not in old.data and old.data.is_editable and (mark := borrowed_mark(old.data, new.data, is_same_body)):
+        journal.set_mark(old.data, SKELETON, mark)
+    starts = [_start(action) for rig in (old, new) if (action := baked_action(rig))]
+    if SKELETON in old.data and SCALE not in old and len(starts) == 2 and np.allclose(starts[0], starts[1], 0.01, 0.01):
+        journal.set_mark(old, SCALE, new[SCALE])
+
+
+def _start(action: bpy.types.Action) -> list[float]:
+    curves = {curve.array_index: curve for curve in curves_in(action) if curve.data_path == "location"}
+    return [curves[axis].evaluate(action.frame_range[0]) if axis in curves else 0 for axis in (0, 1)]
+
+
+def _sign_parts(
+    olds: list[bpy.types.Object],
+    news: list[bpy.types.Object],
+    made: Made,
+    is_same_body: bool,
+    leaving: bool,
+    journal: Journal,
+) -> None:
+    for old in olds:
+        if not part_of(old) and (new := namesake(old, news, made)):
+            news.remove(new)
+            journal.set_mark(old, GIVEN_NAME, old.get(GIVEN_NAME, made.name_of(new)))
+            for pair in zip(baked_actions_of(old), baked_actions_of(new)):
+                _sign_action(*pair, True, journal)
+            for mine, baked in zip(trees_of(old), trees_of(new)):
+                journal.set_mark(mine, NODES, baked[NODES])
+            if is_same_body or leaving:
+                journal.set_mark(old, PART, _mark_for(old, new))
+                for worn, fresh in zip(old.material_slots, new.material_slots):
+                    _sign_material(worn.material, fresh.material, made, leaving, journal)
+
+
+def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
+    """A face's shapes are simulated, so another machine rounds them otherwise."""
+    keys = [getattr(getattr(obj.data, "shape_keys", None), "key_blocks", ()) for obj in (old, new)]
+    mine, baked = ({each.name: column(each.data, "co", np.float32, 3) for each in own} for own in keys)
+    if not (part := part_of(new)) or not part.mesh or not mine or mine.keys() != baked.keys():
+        return str(new[PART])
+    is_alike = all(
+        mine[name].shape == each.shape and np.abs(mine[name] - each).max() < _ROUNDING for name, each in baked.items()
+    )
+    return json.dumps(part._replace(mesh=[part.mesh[0], keys_digest(old.data)])) if is_alike else str(new[PART])
+
+
+def _sign_material(
+    old: bpy.types.Material | None, new: bpy.types.Material | None, made: Made, leaving: bool, journal: Journal
+) -> None:
+    if not (old and new and is_baked(old) and CONTENT in new and CONTENT not in old):
+        return
+    is_namesake = leaving and without_number(old.name) == without_number(made.name_of(new))
+    if is_namesake or (shared_content(old) or old.name) == (shared_content(new) or made.name_of(new)):
+        journal.set_mark(old, CONTENT, new[CONTENT])
+
+
+def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, is_sure: bool, journal: Journal) -> None:
+    """With `is_sure`, all that it was made from is as it was, so it has the same motion whatever its keys."""
+    if not (old and new) or KEYS in old:
+        return
+    mine, baked = ({(each.data_path, each.array_index): keys_in(each) for each in curves_in(one)} for one in (old, new))
+    unlike = [
+        name
+        for name in mine.keys() | baked.keys()
+        if np.shape(mine.get(name, ())) != np.shape(baked.get(name, ()))
+        or np.abs(mine[name] - baked[name]).max() > _CLOSE
+    ]
+    journal.remember_marks(old)
+    for key in ACTION_MARKS:
+        if key in new and key != KEYS and (key != MOTION or is_sure or len(unlike) <= _FEW):
+            old[key] = new[key]
+    add_checksum(old, () if unlike else mine.values())

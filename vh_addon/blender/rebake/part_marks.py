@@ -1,0 +1,196 @@
+"""What a bake notes on each object but an armature, so that the next can tell the animator's changes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...base.fingerprints import gist
+from ..stored.baked_actions import KEYS, baked_action, sign_action
+from ..stored.copies import without_number
+from ..stored.digests import (
+    block_digest,
+    keys_digest,
+    object_digests,
+    own_properties,
+    paint_digest,
+    plain,
+    settings_of,
+    shape_digest,
+    short_hash,
+    values_of,
+)
+from ..stored.looks import LOOK
+from ..stored.ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
+from .instance_edits import sign_nodes
+
+PART = "vh_part"
+_IDENTITY = Matrix()
+_FLAGS = (
+    *("visible_", "hide_", "show_", "lock_", "delta_", "display_", "is_holdout", "is_shadow_catcher", "pass_index"),
+    *("color", "lightgroup", "shadow_terminator_"),
+)
+
+
+class Part(NamedTuple):
+    role: str  # its name, less its agent's
+    make: str  # two with the same are alike but for their data, materials and action
+    mesh: list[str]  # hashes of its shape and weights, and of its shape keys; none where it is not the bake's to keep
+    materials: list[str]
+    stack: list[str]  # the names of its modifiers and constraints, and what it has drivers for
+    tuning: dict[str, str]  # a hash of each modifier's settings, unless it is only skinned
+    flags: dict[str, Any]  # those of `flag_names` that are not as on a new object, and a look's properties
+    basis: list[list[float]] | None = None  # the matrix of an agent's part, unless that is the identity
+
+
+NO_PART = Part("", "", [], [], ["Armature", "Instances"], {}, {})  # for an object that has no mark
+
+
+def part_of(obj: bpy.types.Object) -> Part | None:
+    try:
+        return Part(*json.loads(obj[PART]))
+    except (KeyError, ValueError, TypeError):  # an earlier release made it
+        return None
+
+
+def baked_actions_of(obj: bpy.types.Object) -> list[bpy.types.Action | None]:
+    """Its own, and its face's."""
+    return [baked_action(obj), baked_action(getattr(obj.data, "shape_keys", None))]
+
+
+def is_unsigned(obj: bpy.types.Object) -> bool:
+    """Whether the first release made it, so that its edits cannot be told yet."""
+    if obj.type != "ARMATURE" and not part_of(obj):
+        return True
+    return any(action and KEYS not in action for action in baked_actions_of(obj))
+
+
+def flag_names() -> list[str]:
+    return [each.identifier for each in bpy.types.Object.bl_rna.properties if each.identifier.startswith(_FLAGS)]
+
+
+def usual_flag(name: str) -> Any:
+    setting = bpy.types.Object.bl_rna.properties[name]
+    return plain(setting.default_array if getattr(setting, "is_array", False) else setting.default)
+
+
+def stack_of(obj: bpy.types.Object) -> list[str]:
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    return [*obj.modifiers.keys(), *obj.constraints.keys(), *(curve.data_path for curve in drivers)]
+
+
+def tuning_of(modifier: bpy.types.Modifier) -> str:
+    return short_hash([row[1:] for row in values_of(modifier)])
+
+
+def material_mark(material: bpy.types.Material | None) -> str:
+    """The same for the materials of two bakes that are alike."""
+    return str(material.get(CONTENT, material.name) if is_baked(material) else material.name) if material else ""
+
+
+def shift_of(obj: bpy.types.Object, was: Part) -> Matrix | None:
+    """How the animator has moved, turned or scaled a skinned mesh, in its rig's space."""
+    if was.stack != ["Armature"] or not (obj.parent and "vh_group" in obj.parent and obj.parent_type == "OBJECT"):
+        return None
+    baked, seat = Matrix(was.basis or _IDENTITY), obj.matrix_parent_inverse
+    if np.allclose(obj.matrix_basis, baked, atol=1e-5):
+        return None
+    return seat @ obj.matrix_basis @ (seat @ baked).inverted_safe()
+
+
+def has_edited_data(obj: bpy.types.Object) -> bool:
+    """Other than a mesh: hair, a lattice or a speaker."""
+    return bool(obj.data and CONTENT in obj.data and obj.data[CONTENT] != _data_digest(obj.data))
+
+
+def _data_digest(data: bpy.types.ID) -> str:
+    """A speaker's sound gets its name only after the speaker is signed."""
+    if isinstance(data, bpy.types.Speaker):
+        size = data.sound and data.sound.packed_file and data.sound.packed_file.size
+        return short_hash(settings_of(data) | {"name": bool(data.animation_data), "sound": size})
+    return block_digest(data)
+
+
+def mesh_marks(mesh: bpy.types.Mesh, weights: dict[str, str] | None = None) -> list[str]:
+    """`weights` remembers them by shape, for the many copies of one mesh in a new bake."""
+    shape, weights = shape_digest(mesh), {} if weights is None else weights
+    if shape not in weights:
+        weights[shape] = paint_digest(mesh)
+    return [gist(shape, weights[shape], len(mesh.materials)), keys_digest(mesh)]
+
+
+class Signer:
+    def __init__(self, made: Made, frames: range) -> None:
+        self._made, self._frames = made, frames
+        self._meshes: dict[bpy.types.Mesh, list[str]] = {}
+        self._weights: dict[str, str] = {}
+        self._usual = {name: usual_flag(name) for name in flag_names()}
+
+    def sign(self, objects: Iterable[bpy.types.Object], rig: bpy.types.Object | None = None) -> None:
+        """The parts of one rig, or else all that belongs to none."""
+        seen, prefix = Counter[str](), f"{self._made.name_of(rig)} " if rig else ""
+        for obj in objects:
+            name = self._made.name_of(obj).removeprefix(prefix)
+            seen[name] += 1
+            for action in baked_actions_of(obj):
+                if action and KEYS not in action:
+                    sign_action(action, self._frames)
+            if not rig:
+                sign_nodes(obj)
+            is_plain = bool(rig and _is_plain(obj))
+            flags = {} if is_plain and LOOK not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
+            if LOOK in obj:
+                flags |= {f'["{key}"]': plain(value) for key, value in own_properties(obj).items()}
+            part = Part(
+                f"{name} {seen[name]}",
+                _make(obj, rig, is_plain),
+                self._mesh(obj),
+                [self._material(slot.material) for slot in obj.material_slots],
+                stack_of(obj),
+                {} if is_plain else {each.name: tuning_of(each) for each in obj.modifiers},
+                {name: value for name, value in flags.items() if value != self._usual.get(name)},
+                plain(obj.matrix_basis) if rig and obj.matrix_basis != _IDENTITY else None,
+            )
+            obj[PART] = json.dumps(part, separators=(",", ":"))
+
+    def _mesh(self, obj: bpy.types.Object) -> list[str]:
+        if obj.data and obj.type not in ("MESH", "ARMATURE") and obj.data in self._made and CONTENT not in obj.data:
+            obj.data[CONTENT] = _data_digest(obj.data)
+        if obj.type != "MESH" or not is_baked(obj.data) or INSTANCES in obj or LIBRARY in obj:
+            return []
+        if obj.data not in self._meshes:
+            self._meshes[obj.data] = mesh_marks(obj.data, self._weights)
+        return self._meshes[obj.data]
+
+    def _material(self, material: bpy.types.Material | None) -> str:
+        if material and CONTENT not in material and material in self._made:
+            material[CONTENT] = f"{block_digest(material)} {self._made.name_of(material)}"
+        return material_mark(material)
+
+
+def _is_plain(obj: bpy.types.Object) -> bool:
+    """A mesh that is skinned, and no more."""
+    animation = obj.animation_data
+    if obj.type != "MESH" or obj.constraints or (animation.drivers if animation else obj.hide_render):
+        return False
+    return [modifier.type for modifier in obj.modifiers] == ["ARMATURE"]
+
+
+def _make(obj: bpy.types.Object, rig: bpy.types.Object | None, is_plain: bool) -> str:
+    hanging = obj.type, obj.parent_type, obj.parent_bone, stack_of(obj)
+    if is_plain:
+        look = [obj[LOOK]] if LOOK in obj else []
+        return gist(hanging, obj.modifiers[0].use_deform_preserve_volume, repr(obj.matrix_parent_inverse), *look)
+    if obj.type == "SPEAKER":
+        strip = obj.animation_data.nla_tracks[0].strips[0]
+        sound = without_number(obj.data.name), obj.data.sound.packed_file.size
+        return gist(hanging, sound, strip.frame_start, strip.frame_end, obj.location[:])
+    if rig:
+        return gist(hanging, shared_content(rig.data))
+    if "vh_thing" in obj or INSTANCES in obj or LIBRARY in obj:
+        return gist(hanging, obj.rotation_mode, obj.display_type, obj.location[:] if INSTANCES in obj else None)
+    return gist(hanging, plain(obj.data), object_digests(obj))  # the double of one of the scene's objects

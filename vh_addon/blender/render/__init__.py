@@ -1,0 +1,1 @@
+"""Quick pictures and movies of a baked file."""

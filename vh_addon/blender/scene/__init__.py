@@ -1,0 +1,1 @@
+"""Reading the set, its objects and its camera from a scene."""

@@ -1,0 +1,87 @@
+"""Which of the shot's kinds of ground each triangle is."""
+
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...base.arrays import Ints
+from ...shot.places import Label
+from ..stored.lookup import Lookup
+from ..stored.ownership import is_baked
+from ..utils.evaluation import SHAPES, mesh_instances
+from ..utils.families import Families
+from ..utils.mesh_arrays import column, face_values, painted_names
+
+
+class _Rule(NamedTuple):
+    materials: set[str | None]
+    attributes: set[str | None]
+    objects: set[bpy.types.Object]
+
+
+class Labeller:
+    def __init__(
+        self,
+        ground: tuple[Label, ...],
+        members: set[bpy.types.Object],
+        families: Families,
+        graph: bpy.types.Depsgraph,
+        lookup: Lookup,
+    ) -> None:
+        materials = [material.name for material in bpy.data.materials if not is_baked(material)]
+        painted: set[str] = set()
+        if any(label.attributes for label in ground):
+            painted = {name for _, each in mesh_instances(graph, members) for name in painted_names(each.object)}
+        self._rules = [
+            _Rule(
+                {lookup.name(name, materials, "material", label.origin) for name in label.materials},
+                {
+                    lookup.name(name, sorted(painted), "attribute or vertex group", label.origin, "the set")
+                    for name in label.attributes
+                },
+                {obj for name in label.objects for obj in _labelled(name, label, members, families, lookup)},
+            )
+            for label in ground
+        ]
+
+    def label(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Ints:
+        """For each triangle of a mesh that `source` puts in the scene: the last label that fits, or -1."""
+        mesh = evaluated.data
+        if not (self._rules and mesh.polygons):
+            return np.full(len(mesh.loop_triangles), -1, np.int32)
+        labels = np.full(len(mesh.polygons), -1, np.int32)
+        worn = [slot.material.name if slot.material else "" for slot in evaluated.material_slots]
+        for number, rule in enumerate(self._rules):
+            if source in rule.objects or evaluated.original in rule.objects:
+                labels[:] = number
+            if not rule.materials.isdisjoint(worn):
+                fits = np.array([name in rule.materials for name in worn])
+                labels[fits.take(column(mesh.polygons, "material_index"), mode="clip")] = number
+            for name in painted_names(evaluated) if rule.attributes else ():
+                if name in rule.attributes:
+                    labels[face_values(evaluated, name) > 0.5] = number
+        return labels[column(mesh.loop_triangles, "polygon_index")]
+
+
+def _labelled(
+    name: str, label: Label, members: set[bpy.types.Object], families: Families, lookup: Lookup
+) -> list[bpy.types.Object]:
+    head = lookup.object(name, label.origin)
+    if head is None:
+        return []
+    family = families.of(head)
+    shapes = [obj for obj in family if obj.type in SHAPES or obj.instance_collection]
+    if not shapes:
+        lookup.note(label.origin, f"'{head.name}' has no faces to be the ground '{label.name}'. Name a mesh.")
+    elif members.isdisjoint(shapes) and not _is_instanced(head):
+        lookup.note(
+            label.origin,
+            f"'{head.name}' is no part of the set, so it cannot be the ground '{label.name}'. "
+            "Make it render and do not leave it out, or make a place of it and give the label that place.",
+        )
+    return family
+
+
+def _is_instanced(obj: bpy.types.Object) -> bool:
+    return any(collection.users_dupli_group for collection in obj.users_collection)

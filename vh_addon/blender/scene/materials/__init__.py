@@ -1,0 +1,1 @@
+"""Telling solid faces from air, water and plants by their materials and names."""

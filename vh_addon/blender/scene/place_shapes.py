@@ -1,0 +1,115 @@
+"""The shapes of the places that name an object: curves, vertices and patches."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...shot.places import Line, Marks, Place, Surface
+from ...world.geometry.scenery import Curve, Patch, Scenery
+from ..stored.lookup import Lookup
+from ..utils.evaluation import matrix_of, transform
+from ..utils.mesh_arrays import column, corner_values, painted_names, points_of, triangles_of
+
+Guides = dict[Line | Marks | Surface, bpy.types.Object]
+
+_LEAST_RESOLUTION = 12
+_BENDING = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "WARP"}
+
+
+def find_guides(places: Iterable[Place], lookup: Lookup) -> Guides:
+    guides: Guides = {}
+    for place in places:
+        if isinstance(place, Line | Marks | Surface) and place.object:
+            types = ("CURVE", "MESH") if isinstance(place, Line) else ("MESH",)
+            if obj := lookup.object(place.object, place.origin, types):
+                guides[place] = obj
+    return guides
+
+
+def read_shapes(guides: Guides, unit: float, lookup: Lookup) -> Scenery:
+    """As they are on the current frame."""
+    curves, vertices, patches = {}, {}, {}
+    for place, obj in guides.items():
+        evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        matrix = matrix_of(evaluated, unit)
+        local, edges = _centre_line(obj) if obj.type == "CURVE" else _wire(evaluated.data)
+        points = transform(matrix, local)
+        if not (len(points) and np.isfinite(points).all()):
+            lookup.note(place.origin, f"'{obj.name}' has no points, or one that is not a number. Model it again.")
+        elif isinstance(place, Marks):
+            vertices[place.name] = points
+        elif isinstance(place, Surface):
+            if patch := _patch(place, evaluated, points, lookup):
+                patches[place.name] = patch
+        elif curve := _chain(points, edges):
+            curves[place.name] = curve
+        else:
+            lookup.note(
+                place.origin,
+                f"'{obj.name}' is not one unbroken line, as the place '{place.name}' needs. "
+                "Give it a single spline, or a single chain of edges with no branches.",
+            )
+    return Scenery(curves, vertices, patches)
+
+
+def _wire(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
+    return points_of(mesh), column(mesh.edges, "vertices", width=2)
+
+
+def _centre_line(obj: bpy.types.Object) -> tuple[Floats, Ints]:
+    """Evaluates a double that has no thickness."""
+    double, curve = obj.copy(), obj.data.copy()
+    try:
+        double.data = curve
+        curve.animation_data_clear()
+        curve.dimensions, curve.bevel_object = "3D", None
+        curve.bevel_depth = curve.extrude = curve.offset = 0
+        for spline in curve.splines:
+            spline.resolution_u = max(spline.resolution_u, _LEAST_RESOLUTION)
+        for modifier in [modifier for modifier in double.modifiers if modifier.type not in _BENDING]:
+            double.modifiers.remove(modifier)
+        bpy.context.scene.collection.objects.link(double)
+        mesh = double.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+        return _wire(mesh) if mesh else (np.empty((0, 3)), np.empty((0, 2), int))
+    finally:
+        bpy.data.batch_remove([double, curve])
+
+
+def _chain(points: Floats, edges: Ints) -> Curve | None:
+    """In order from the end with the lower number, if the edges make one line."""
+    neighbours = defaultdict(list)
+    for first, second in edges.tolist():
+        neighbours[first].append(second)
+        neighbours[second].append(first)
+    if not neighbours or max(map(len, neighbours.values())) > 2:
+        return None
+    ends = [vertex for vertex, others in neighbours.items() if len(others) == 1]
+    order = [min(ends or neighbours)]
+    seen = set(order)
+    while onward := [vertex for vertex in neighbours[order[-1]] if vertex not in seen]:
+        order.append(min(onward))
+        seen.add(order[-1])
+    line = points[order]
+    line = line[np.append(True, np.linalg.norm(np.diff(line, axis=0), axis=1) > 1e-6)]
+    return Curve(line, not ends) if len(order) == len(neighbours) and len(line) > 1 else None
+
+
+def _patch(place: Surface, evaluated: bpy.types.Object, points: Floats, lookup: Lookup) -> Patch | None:
+    mesh = evaluated.data
+    corners = points[triangles_of(mesh)]
+    if not len(corners):
+        lookup.note(place.origin, f"'{evaluated.name}' has no faces for the place '{place.name}'. Fill it.")
+        return None
+    if not place.weight:
+        return Patch(corners, np.ones((len(corners), 3)))
+    known, owner = painted_names(evaluated), f"'{evaluated.name}'"
+    name = lookup.name(place.weight, known, "attribute or vertex group", place.origin, owner)
+    if name is None:
+        return None
+    weights = corner_values(evaluated, name)[column(mesh.loop_triangles, "loops", width=3)].clip(0, 1)
+    if not weights.any():
+        lookup.note(place.origin, f"'{name}' is 0 all over {owner}, so nobody can be placed. Paint some weight.")
+    return Patch(corners, weights)

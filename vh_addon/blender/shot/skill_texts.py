@@ -1,0 +1,76 @@
+"""A shot's `skills` and a character's `joints`, each as YAML in one of Blender's text blocks."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import yaml
+
+from ...base.errors import InputError
+from ...shot.joints import Limit
+from ...shotfile.readers.joint_reader import read_limits
+from ...shotfile.writing import Named, plain, to_yaml
+from ...yaml_io.document import load_document
+from ...yaml_io.fields import Fields
+from ..utils.blend_paths import blend_path
+from .scene_references import References
+
+
+def yaml_text(name: str, value: Any) -> bpy.types.Text | None:
+    if not value:
+        return None
+    text = bpy.data.texts.new(name)
+    text.from_string(to_yaml(value))
+    text.cursor_set(0)
+    return text
+
+
+def _items(skills: Any) -> list[Any]:
+    return skills if isinstance(skills, list) else [skills] if skills else []
+
+
+def skills_text(shot_file: Path, skills: Any) -> bpy.types.Text | None:
+    items = [blend_path(shot_file.parent / item) if isinstance(item, str) else item for item in _items(skills)]
+    return yaml_text(f"{shot_file.stem} skills", items)
+
+
+def skills_document(references: References, text: bpy.types.Text | None) -> Named | None:
+    if not (text and text.as_string().strip()):
+        return None
+    what = f"skills '{text.name}'"
+    try:
+        written = plain(load_document(Path(what), text.as_string(), "Write a skill, or clear the setting."))
+    except InputError as error:
+        references.complain(str(error))
+        return None
+    items = [Path(bpy.path.abspath(item)) if isinstance(item, str) else item for item in _items(written)]
+    return references.named(what, items)
+
+
+def skill_files(text: bpy.types.Text) -> list[tuple[bpy.types.TextLine, slice, str]]:
+    """Each path that it lists, in order, after its line and its columns there."""
+    try:
+        root = load_document(Path(text.name), text.as_string())
+    except InputError:
+        return []
+    found, lines = [], text.lines[:]
+    for item in root.value if isinstance(root, yaml.SequenceNode) else [root]:
+        start, end = item.start_mark, item.end_mark
+        if isinstance(item, yaml.ScalarNode) and start.line == end.line < len(lines):
+            found.append((lines[start.line], slice(start.column, end.column), item.value))
+    return found
+
+
+def limits_in(text: bpy.types.Text | None, mistakes: list[str]) -> tuple[tuple[str, Limit], ...]:
+    if not (text and text.as_string().strip()):
+        return ()
+    fields = Fields(Path(f"joint limits '{text.name}'"))
+    try:
+        limits = read_limits(
+            fields, load_document(fields.path, text.as_string(), "Name a joint, or clear the setting.")
+        )
+    except InputError as error:
+        mistakes += error.mistakes
+        return ()
+    mistakes += fields.mistakes
+    return limits

@@ -1,0 +1,1 @@
+"""Importing a shot file into a scene, and exporting one."""

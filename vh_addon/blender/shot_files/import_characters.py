@@ -1,0 +1,63 @@
+"""Listing a shot file's characters in a scene."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...shot.model import MANNEQUIN, Character
+from ...shotfile.readers.characters import read_characters
+from ...shotfile.writing import limits_document
+from ...yaml_io.fields import Fields
+from ..props.character_properties import JOINT_NAMES, VH_PG_character, is_in_scene
+from ..shot.skill_texts import yaml_text
+from ..utils.blend_paths import blend_path
+from .import_source import ShotSource
+
+
+def import_characters(source: ShotSource) -> dict[Character, int]:
+    """Returns the key of each, for casts."""
+    characters = read_characters(Fields(source.path), source.nodes.get("characters"), True).values()
+    keys = {MANNEQUIN: 0}
+    for character in characters:
+        if character != MANNEQUIN:
+            settings = source.scene.vh.characters.add()
+            settings.key = keys[character] = len(keys)
+            is_of_set = character.file == source.shot.scene and character.armature
+            _fill(source, replace(character, file=None) if is_of_set else character, settings)
+    return keys
+
+
+def _fill(source: ShotSource, character: Character, settings: VH_PG_character) -> None:
+    settings.name, settings.auto_clips = character.name, character.auto_clips
+    settings.source = "FILE" if character.file else "SCENE" if character.armature else "MANNEQUIN"
+    settings.file = blend_path(character.file)
+
+    def point(entry: Any, pointer: str, name: str | None) -> None:
+        if not is_in_scene(settings, entry):
+            setattr(entry, f"{pointer}_name", name or "")
+        elif pointer in ("object", "armature"):
+            setattr(entry, pointer, source.set_object(name))
+        else:
+            setattr(entry, pointer, source.block(f"{pointer}s", name))
+
+    point(settings, "armature", character.armature)
+    if character.height:
+        settings.use_height, (settings.height_min, settings.height_max) = True, character.height
+    bones = dict(character.bones)
+    for name in dict.fromkeys([*JOINT_NAMES, *bones]):
+        joint = settings.joints.add()
+        joint.name, joint.use, joint.correction = name, bones.get(name) != "", bones.get(name, "")
+    for clip in character.clips:
+        added = settings.clips.add()
+        added.role, added.file, added.weight = clip.role, blend_path(clip.file), clip.weight
+        point(added, "action", clip.action)
+    for choices, pointer in (("meshes", "object"), ("materials", "material")):
+        for number, names in enumerate(getattr(character, choices), 1):
+            for name in names:
+                added = getattr(settings, choices).add()
+                added.set = number
+                point(added, pointer, name)
+    settings.limits = yaml_text(f"{character.name} joints", limits_document(character))
+    for prop in character.props:
+        added = settings.props.add()
+        added.bone, added.file, added.chance = prop.bone, blend_path(prop.file), prop.chance
+        point(added, "object", prop.object)

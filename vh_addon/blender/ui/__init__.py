@@ -1,0 +1,1 @@
+"""The sidebar, its operators and its menus."""

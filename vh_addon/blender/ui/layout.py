@@ -1,0 +1,136 @@
+"""What the sidebar's panels are built from."""
+
+import textwrap
+from typing import Any, TypeAlias
+
+import bpy
+
+from ..props.property_kinds import FORMAT_VERSION, active_item
+
+Layout: TypeAlias = bpy.types.UILayout
+
+_LETTER, _MARGINS = 5.8, 80  # pixels, at an interface scale of 1
+
+
+class Panel(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Crowd"
+
+
+class Section(Panel):
+    bl_parent_id = "VH_PT_shot"
+    bl_order = 1  # below the preview
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return context.scene.vh.version <= FORMAT_VERSION
+
+
+class OnceSetUp(Section):
+    bl_order = 0
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and bool(context.scene.vh.groups)
+
+
+def field(layout: Layout, label: str) -> Layout:
+    """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
+    split = layout.split(factor=0.44, align=True)
+    split.label(text=label)
+    return split.row(align=True)
+
+
+def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch: str) -> Layout:
+    split = layout.split(factor=0.44, align=True)
+    split.prop(owner, switch, text=label)
+    row = split.row(align=True)
+    row.active = getattr(owner, switch)
+    return row
+
+
+def span(row: Layout, owner: bpy.types.PropertyGroup, name: str) -> None:
+    row.prop(owner, f"{name}_min", text="")
+    row.prop(owner, f"{name}_max", text="")
+
+
+def paragraph(layout: Layout, context: bpy.types.Context, text: str, icon: str) -> None:
+    """A label does not wrap by itself."""
+    letters = int((context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -> None:
+    button = layout.operator("vh.add_entry", text=text, icon="ADD")
+    button.kind, button.set = kind, set_number
+
+
+def remove_button(layout: Layout, kind: str, index: int) -> None:
+    button = layout.operator("vh.remove_entry", text="", icon="REMOVE")
+    button.kind, button.index = kind, index
+
+
+def item_button(layout: Layout, action: str, owner: Any, name: str, index: int = 0, text: str = "") -> None:
+    """`action` is "ADD", "REMOVE", "UP" or "DOWN", for the list `name` of `owner`."""
+    verb, icon = (action.lower(), action) if action in ("ADD", "REMOVE") else ("move", f"TRIA_{action}")
+    row = layout.row(align=True)
+    row.enabled = action == "ADD" or index < len(getattr(owner, name))
+    button = row.operator(f"vh.{verb}_item", text=text, icon=icon)
+    button.path = f"{owner.path_from_id()}.{name}"
+    if action != "ADD":
+        button.index = index
+    if verb == "move":
+        button.direction = action
+
+
+def item_list(layout: Layout, settings: Any, name: str, add_menu: str = "") -> Any:
+    """One of the scene's lists, with its buttons. Returns the active item."""
+    row, active = layout.row(), f"active_{name[:-1]}"
+    is_ordered = len(getattr(settings, name)) > 1
+    row.template_list(f"VH_UL_{name}", "", settings, name, settings, active, rows=4 if is_ordered else 2)
+    buttons = row.column(align=True)
+    if add_menu:
+        buttons.menu(add_menu, text="", icon="ADD")
+    else:
+        item_button(buttons, "ADD", settings, name)
+    item_button(buttons, "REMOVE", settings, name, getattr(settings, active))
+    if is_ordered:
+        buttons.separator()
+        for way in ("UP", "DOWN"):
+            item_button(buttons, way, settings, name, getattr(settings, active))
+    return active_item(settings, name)
+
+
+def fields(layout: Layout, owner: Any, labels: dict[str, str]) -> None:
+    for name, label in labels.items():
+        field(layout, label).prop(owner, name, text="")
+
+
+def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
+    field(layout, label).column(align=True).prop(owner, name, text="")
+
+
+def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
+    """A place and its weight. Returns the end of the row, for a button."""
+    split = layout.split(factor=0.66, align=True)
+    split.prop(owner, place, text="", placeholder=place.title())
+    row = split.row(align=True)
+    row.prop(owner, weight, text="")
+    return row
+
+
+def cost_row(row: Layout, settings: Any) -> None:
+    cost = row.row(align=True)
+    cost.active = not settings.never
+    cost.prop(settings, "cost", text="")
+    row.prop(settings, "never", toggle=True)
+
+
+def script_row(layout: Layout, owner: Any, of_group: bool) -> None:
+    row = layout.row(align=True)
+    row.prop(owner, "script", text="", placeholder="Script")
+    row.operator("vh.edit_script", text="", icon="GREASEPENCIL" if owner.script else "ADD").of_group = of_group

@@ -1,0 +1,66 @@
+"""The sidebar's list of objects and collections that are no part of the set, and its button."""
+
+import bpy
+from bpy.props import StringProperty
+
+from ....base.errors import InputError, suggest
+from ....base.plurals import first_few
+from ...props.places import is_place
+from ...props.property_kinds import stamp
+from ...stored.ownership import is_baked
+from ..layout import Layout, item_button
+from .set_up import ShotOperator
+
+
+def leave_out(scene: bpy.types.Scene, block: bpy.types.Object | bpy.types.Collection) -> None:
+    if all(entry.block != block for entry in scene.vh.left_out):
+        setattr(scene.vh.left_out.add(), block.id_type.lower(), block)
+
+
+class VH_OT_leave_out(ShotOperator):
+    """Let people ignore the selected objects, or with none the active collection. They still render"""
+
+    bl_idname = "vh.leave_out"
+    bl_label = "Leave Out of the Crowd's Set"
+
+    name: StringProperty(name="Name", description="An object or a collection", options={"HIDDEN", "SKIP_SAVE"})
+
+    def act(self, context: bpy.types.Context) -> None:
+        blocks = self._chosen(context)
+        stamp(context.scene)
+        for block in blocks:
+            leave_out(context.scene, block)
+        self.report({"INFO"}, f"People now ignore {first_few([repr(block.name) for block in blocks])}")
+
+    def _chosen(self, context: bpy.types.Context) -> list[bpy.types.ID]:
+        scene, layer = context.scene, context.view_layer
+        known = [
+            block
+            for block in (*scene.objects, *scene.collection.children_recursive)
+            if not is_baked(block) and not is_place(block)
+        ]
+        if self.name:
+            if named := [block for block in known if block.name == self.name]:
+                return named
+            names = [block.name for block in known]
+            raise InputError(f"This scene has no object or collection '{self.name}'. {suggest(self.name, names)}")
+        in_outliner = context.selected_ids if context.area and context.area.type == "OUTLINER" else ()
+        chosen = {*(in_outliner or layer.objects.selected)} or {layer.active_layer_collection.collection}
+        if blocks := [block for block in known if block in chosen]:
+            return blocks
+        raise InputError("Nothing of the set is chosen. Select objects, or click a collection in the Outliner.")
+
+
+def draw_left_out(layout: Layout, scene: bpy.types.Scene) -> None:
+    column = layout.column(align=True)
+    column.operator("vh.leave_out", text="Leave Out", icon="GHOST_ENABLED")
+    for index, entry in enumerate(scene.vh.left_out):
+        row = column.row(align=True)
+        row.prop(entry, "collection" if entry.collection else "object", text="")
+        item_button(row, "REMOVE", scene.vh, "left_out", index)
+
+
+def outliner_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    if context.scene.vh.groups:
+        menu.layout.separator()
+        menu.layout.operator("vh.leave_out", icon="GHOST_ENABLED")

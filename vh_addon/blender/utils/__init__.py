@@ -1,0 +1,1 @@
+"""Small tools over Blender's data that know nothing of crowds."""

@@ -1,0 +1,49 @@
+"""Reading the facial shape keys of a user's mesh, and giving a mesh shape keys."""
+
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.face.key_names import facial_keys
+from .stages import Stage
+
+Shapes = Mapping[str, Floats]  # by a key's name: how far it moves each vertex
+
+
+def _points(mesh: bpy.types.Mesh) -> Floats:
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    return points
+
+
+def read_shapes(stage: Stage, obj: bpy.types.Object) -> Shapes:
+    """As they are after the modifiers, which a bake applies."""
+    double = stage.doubles[obj]
+    if obj.type != "MESH" or not double.data.shape_keys:
+        return {}
+    blocks = double.data.shape_keys.key_blocks
+    wanted = facial_keys(blocks.keys()[1:])
+
+    def evaluated() -> Floats:
+        return _points(double.evaluated_get(stage.go_to(stage.scene.frame_current)).data)
+
+    for name in wanted:
+        blocks[name].driver_remove("value")
+    rest, shapes = evaluated() if wanted else None, {}
+    for block in (block for block in blocks if block.name in wanted):
+        before, block.value = block.value, 1
+        points, block.value = evaluated(), before
+        if rest is not None and points.shape == rest.shape and (points != rest).any():
+            shapes[block.name] = points - rest
+    return shapes
+
+
+def add_shapes(obj: bpy.types.Object, shapes: Shapes) -> None:
+    rest = _points(obj.data)
+    obj.shape_key_add(name="Basis", from_mix=False)
+    for name, moves in shapes.items():
+        block = obj.shape_key_add(name=name, from_mix=False)
+        block.data.foreach_set("co", (rest + moves).astype(np.float32).ravel())
+        block.value = 0

@@ -1,0 +1,148 @@
+"""Drawing the picture in the 3D View, through the gpu module."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import bpy
+import gpu
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Matrix
+
+from ..scene.set_reader import metres_per_unit
+from . import captions
+from .live import LIVE
+from .settings import chosen_agent
+
+if TYPE_CHECKING:
+    from ...preview.meshes import Mesh
+    from ...preview.picture import Layers, Look, Picture
+
+_LINE_WIDTH = 1.5  # pixels
+
+
+class _Batch(NamedTuple):
+    batch: Any
+    is_lines: bool
+
+
+class _Uploaded(NamedTuple):
+    key: object
+    layers: "Layers"
+    solid: list[_Batch]
+    sheer: list[_Batch]
+
+
+_uploads: "WeakKeyDictionary[Picture, dict[str, _Uploaded]]" = WeakKeyDictionary()
+_handles: list[object] = []
+
+
+def look_of(context: bpy.types.Context, picture: "Picture") -> "Look":
+    from ...preview.picture import Look
+
+    settings, chosen = context.scene.vh_preview, chosen_agent(context, len(picture.take.groups))
+    overlays = {name: getattr(settings, name) for name in ("figures", "floor", "labels", "routes", "cones")}
+    return Look(by_state=settings.colour == "STATE", chosen=chosen, **overlays)
+
+
+def shown_picture(context: bpy.types.Context) -> "Picture | None":
+    """In this 3D View. It is hidden along with Blender's own overlays."""
+    session = LIVE.session_of(context.scene)
+    is_shown = context.scene.vh_preview.show and context.space_data.overlay.show_overlays
+    return session.picture if session and is_shown else None
+
+
+def _upload(mesh: "Mesh") -> _Batch:
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
+    layout.attr_add(id="color", comp_type="F32", len=4, fetch_mode="FLOAT")
+    points = gpu.types.GPUVertBuf(layout, len(mesh.points))
+    points.attr_fill("pos", mesh.points)
+    points.attr_fill("color", mesh.colours)
+    if mesh.triangles is None:
+        return _Batch(gpu.types.GPUBatch(type="LINES", buf=points), True)
+    triangles = gpu.types.GPUIndexBuf(type="TRIS", seq=mesh.triangles)
+    return _Batch(gpu.types.GPUBatch(type="TRIS", buf=points, elem=triangles), False)
+
+
+def upload(meshes: list["Mesh"]) -> list[_Batch]:
+    return [_upload(mesh) for mesh in meshes if len(mesh.points)]
+
+
+def _uploaded(context: bpy.types.Context, picture: "Picture") -> list[_Uploaded]:
+    """The still layers and the moving ones. Orbiting the view builds nothing."""
+    look, frame, kept = look_of(context, picture), context.scene.frame_current, _uploads.setdefault(picture, {})
+
+    def part(name: str, key: object, build: Callable[[], "Layers"]) -> _Uploaded:
+        if name not in kept or kept[name].key != key:
+            layers = build()
+            kept[name] = _Uploaded(key, layers._replace(solid=[], sheer=[]), upload(layers.solid), upload(layers.sheer))
+        return kept[name]
+
+    return [
+        part("still", look, lambda: picture.still(look)),
+        part("moving", (look, frame), lambda: picture.moving(frame, look)),
+    ]
+
+
+def _to_scene(scene: bpy.types.Scene, picture: "Picture") -> Matrix:
+    return Matrix.Scale(1 / metres_per_unit(scene), 4) @ Matrix.Translation(picture.take.world.origin)
+
+
+def _draw_batches(batches: list[_Batch], context: bpy.types.Context) -> None:
+    for batch, is_lines in batches:
+        shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR" if is_lines else "SMOOTH_COLOR")
+        shader.bind()
+        if is_lines:
+            shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            shader.uniform_float("lineWidth", _LINE_WIDTH * context.preferences.system.ui_scale)
+        batch.draw(shader)
+
+
+def _draw_crowd() -> None:
+    context = bpy.context
+    if not (picture := shown_picture(context)):
+        return
+    parts = _uploaded(context, picture)
+    try:
+        with gpu.matrix.push_pop():
+            gpu.matrix.multiply_matrix(_to_scene(context.scene, picture))
+            gpu.state.depth_test_set("LESS_EQUAL")
+            gpu.state.depth_mask_set(True)
+            _draw_batches([batch for part in parts for batch in part.solid], context)
+            gpu.state.depth_mask_set(False)
+            gpu.state.blend_set("ALPHA")
+            _draw_batches([batch for part in parts for batch in part.sheer], context)
+    finally:
+        gpu.state.blend_set("NONE")
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("NONE")
+
+
+def _draw_captions() -> None:
+    context = bpy.context
+    if not (picture := shown_picture(context)):
+        session = LIVE.session_of(context.scene)
+        if session and session.mistakes and context.scene.vh_preview.show and context.space_data.overlay.show_overlays:
+            captions.draw_notice(context, "The crowd cannot be previewed. The Crowd tab says why.")
+        return
+    still, moving = (part.layers for part in _uploaded(context, picture))
+    if context.scene.vh_preview.legend:
+        captions.draw_legend(context, [moving.legend, still.legend])
+    if moving.tag:
+        point = (moving.tag[0] + picture.take.world.origin) / metres_per_unit(context.scene)
+        if pixel := location_3d_to_region_2d(context.region, context.region_data, point):
+            captions.draw_tag(context, moving.tag[1], *pixel)
+
+
+def start() -> None:
+    if bpy.app.background:  # nothing is drawn, and the bpy module crashes at exit with a draw handler
+        return
+    for draw, stage in ((_draw_crowd, "POST_VIEW"), (_draw_captions, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def stop() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    _uploads.clear()

@@ -1,0 +1,138 @@
+"""The timer and the handlers that drive the preview and the debugger of the active scene."""
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...base.progress import Progress, Steps
+from ...pipeline.warm_up.waiting import kernels_compiled
+from ..bake.bake_memory import MEMORY
+from ..ui.runs import Run, redraw
+from .debugger import Debugger
+from .session import Session
+from .settings import chosen_agent
+
+# Seconds between ticks.
+_OFF, _WATCHING, _WORKING = 0.25, 0.03, 0.001
+
+
+class Live:
+    def __init__(self) -> None:
+        self.debugger = Debugger()
+        self.is_compiled = False
+        self._session: Session | None = None
+        self._compiler: Steps[None] | None = None
+        self._compiling: Progress | None = None
+        self._drawn: tuple[object, ...] = ()
+        self._listed: tuple[object, ...] = ()
+
+    @property
+    def progress(self) -> Progress | None:
+        return self._compiling or (self._session.progress if self._session else None)
+
+    def session_of(self, scene: bpy.types.Scene) -> Session | None:
+        return self._session if self._session and self._session.scene_id == scene.session_uid else None
+
+    def open(self, scene: bpy.types.Scene) -> Session:
+        if not (session := self.session_of(scene)):
+            self.close()
+            session = self._session = Session(scene)
+        return session
+
+    def close(self) -> None:
+        self._stop_work()
+        self.debugger.close()
+        self._session = None
+
+    def suspect_all(self) -> None:
+        if self._session:
+            self._session.suspect_all()
+
+    def tick(self) -> float:
+        """Returns the seconds until the next."""
+        if Run.current:  # it has its own compiler, and changes the scene
+            self._stop_work()
+            return _OFF
+        scene = bpy.context.scene
+        if scene.vh_preview.show or scene.vh_preview.debug:
+            pause = self._work(self.open(scene))
+        else:
+            self.close()
+            pause = _OFF
+        self._redraw_changes()
+        return pause
+
+    def _work(self, session: Session) -> float:
+        if not self.is_compiled:
+            self._compiler = self._compiler or kernels_compiled()
+            self._compiling = next(self._compiler, None)
+            self.is_compiled = self._compiling is None
+            return _OFF if self._compiling and self._compiling.waiting else _WATCHING
+        session.advance()
+        take = session.picture.take if session.picture else None
+        self.debugger.follow(take, chosen_agent(bpy.context, len(take.groups)) if take else None)
+        is_simulating = session.progress is not None and not session.progress.waiting
+        if not is_simulating:
+            self.debugger.advance()
+        self.debugger.light_up(bpy.context.scene.frame_current)
+        return _WORKING if is_simulating or self.debugger.progress else _WATCHING
+
+    def _stop_work(self) -> None:
+        if self._compiler:
+            self._compiler.close()
+        self._compiler = self._compiling = None
+        if self._session:
+            self._session.stop()
+
+    def _redraw_changes(self) -> None:
+        """The viewport can be slow to draw, so progress redraws the sidebar alone."""
+        session, debugger = self._session, self.debugger
+        drawn = (session.picture, session.mistakes, debugger.agent) if session else ()
+        listed = drawn, self.progress, debugger.progress, id(debugger.on(bpy.context.scene.frame_current))
+        redraw(*["WINDOW"] * (drawn != self._drawn), *["UI"] * (listed != self._listed))
+        self._drawn, self._listed = drawn, listed
+
+
+LIVE = Live()
+
+
+def _tick() -> float:
+    return LIVE.tick()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _edited(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+    MEMORY.note(scene, graph)
+    if session := LIVE.session_of(scene):
+        session.note(graph)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _undone(*_: object) -> None:
+    MEMORY.forget()
+    LIVE.suspect_all()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _loading(*_: object) -> None:
+    MEMORY.forget()
+    LIVE.close()
+
+
+_HANDLERS = {"depsgraph_update_post": _edited, "undo_post": _undone, "redo_post": _undone, "load_pre": _loading}
+
+
+def start() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+    bpy.app.timers.register(_tick, first_interval=_OFF, persistent=True)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_tick):
+        bpy.app.timers.unregister(_tick)
+    for name, handler in _HANDLERS.items():
+        if handler in getattr(bpy.app.handlers, name):
+            getattr(bpy.app.handlers, name).remove(handler)
+    LIVE.close()
+    MEMORY.forget()
+    LIVE.is_compiled = False

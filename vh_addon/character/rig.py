@@ -1,0 +1,139 @@
+"""A character's own bones, and how a pose of the canonical skeleton drives them.
+
+All is in character space: metres, facing -Y, standing on z = 0.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..jit.kernel import kernel
+from ..maths.quaternions import product, put_turn, put_vector, turn_at, turned, vector_at
+from ..maths.rotations import IDENTITY, compose, inverse, match_signs, rotate
+from .skeleton import Body, Poses, joint_positions
+
+
+@dataclass(frozen=True, eq=False)
+class Bones:
+    """At rest, with parents before their children. A bone points along its own Y."""
+
+    names: tuple[str, ...]
+    parents: Ints
+    heads: Floats
+    turns: Floats
+    lengths: Floats
+
+    @cached_property
+    def seats(self) -> tuple[Floats, Floats]:
+        """Each bone's turn and head at rest, in its parent's axes, as (1, bones, …)."""
+        is_root = (self.parents < 0)[:, None]
+        undo = np.where(is_root, IDENTITY, inverse(self.turns[self.parents]))
+        heads = self.heads - np.where(is_root, 0, self.heads[self.parents])
+        return compose(undo, self.turns)[None], rotate(undo, heads)[None]
+
+    def lineage(self, bone: int) -> list[int]:
+        """The bone, its parent, and so on up to a root."""
+        line = []
+        while bone >= 0:
+            line.append(bone)
+            bone = int(self.parents[bone])
+        return line
+
+
+class Skin(NamedTuple):
+    points: Floats  # (n, 3), at rest
+    bones: Ints  # the bone that moves each the most
+
+    def reaches(self, bones: Bones) -> Floats:
+        """How far from each bone's head its own part of the skin lies."""
+        reaches = np.zeros(len(bones.names))
+        np.maximum.at(reaches, self.bones, np.linalg.norm(self.points - bones.heads[self.bones], axis=1))
+        return reaches
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """A skeleton's motion, in the same space as its rest pose. It includes any motion of the armature's object."""
+
+    name: str
+    bones: Bones
+    rate: float  # samples a second
+    turns: Floats  # (samples, bones, 4)
+    heads: Floats  # (samples, bones, 3)
+    in_blender: bool = False  # whether it was played there, where Z is up; a BVH file does not say which axis is
+    skin: Skin | None = field(default=None, compare=False)  # at rest; it tells limbs where bones alone do not
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """From the space that a skeleton was read in to character space: turn, then scale, then shift."""
+
+    turn: Floats
+    scale: float
+    shift: Floats
+
+    def points(self, points: Floats) -> Floats:
+        return rotate(self.turn, points) * self.scale + self.shift
+
+    def bones(self, bones: Bones) -> Bones:
+        turns = compose(self.turn, bones.turns)
+        return Bones(bones.names, bones.parents, self.points(bones.heads), turns, bones.lengths * self.scale)
+
+    def recording(self, motion: Recording) -> Recording:
+        turns, heads = compose(self.turn, motion.turns), self.points(motion.heads)
+        return replace(motion, bones=self.bones(motion.bones), turns=turns, heads=heads)
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    bones: Bones
+    body: Body
+    joints: Ints  # bone → the joint that carries it, or -1 for one that stays with the object
+    neutral_turns: Floats  # bone → its turn in the neutral pose
+    offsets: Floats  # bone → from its joint to its head, in the neutral pose
+
+
+class Channels(NamedTuple):
+    """What Blender keys: each bone's turn and move from rest, in its own axes. Arrays are (frames, bones, …)."""
+
+    turns: Floats
+    moves: Floats
+
+
+def drive(rig: Rig, poses: Poses) -> Channels:
+    by_joint, loose = poses.turns.take(rig.joints, axis=1), rig.joints < 0
+    turns, heads = compose(by_joint, rig.neutral_turns), rotate(by_joint, rig.offsets)
+    heads += joint_positions(rig.body.joints, poses).take(rig.joints, axis=1)
+    turns[:, loose], heads[:, loose] = rig.bones.turns[loose], rig.bones.heads[loose]
+    return _into_channels(rig.bones, turns, heads)
+
+
+@kernel
+def _from_parents(parents: Ints, seat_turns: Floats, seats: Floats, turns: Floats, heads: Floats) -> None:
+    """Turns and heads in character space become channels. Children go first, as they read their parents."""
+    for frame in range(len(turns)):
+        for bone in range(len(parents) - 1, -1, -1):
+            parent, (w, x, y, z), seat = parents[bone], turn_at(seat_turns, 0, bone), vector_at(seats, 0, bone)
+            start = (0.0, 0.0, 0.0)
+            if parent >= 0:
+                above, start = turn_at(turns, frame, parent), vector_at(heads, frame, parent)
+                (w, x, y, z), seat = product(above, (w, x, y, z)), turned(above, seat)
+            head, undo = vector_at(heads, frame, bone), (w, -x, -y, -z)
+            move = head[0] - start[0] - seat[0], head[1] - start[1] - seat[1], head[2] - start[2] - seat[2]
+            put_vector(heads, frame, bone, turned(undo, move))
+            put_turn(turns, frame, bone, product(undo, turn_at(turns, frame, bone)))
+
+
+def to_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
+    """From each bone's turn and head in character space."""
+    return _into_channels(bones, np.array(turns, np.float64, order="C"), np.array(heads, np.float64, order="C"))
+
+
+def _into_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
+    """Overwrites both arrays."""
+    _from_parents(bones.parents.astype(np.int64), *bones.seats, turns, heads)
+    match_signs(turns)
+    return Channels(turns, heads)

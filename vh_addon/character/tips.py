@@ -1,0 +1,105 @@
+"""The outermost points of a character's skin, which stand for it when it is kept out of the ground."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..maths.rotations import compose, inverse, rotate
+from ..world.geometry.ground import Ground, drop_to_surface
+from .rig import Bones, Recording, Rig, Skin
+from .skeleton import ANKLE, CHEST, ELBOW, KNEE, WAIST, WRIST, Body
+
+_DIRECTIONS = np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0
+_DOWNWARD = _DIRECTIONS[:, 2] < 0
+_POSES = 6  # taken from each clip
+NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair or a slope
+
+
+@dataclass(frozen=True, eq=False)
+class Tips:
+    """In the neutral pose."""
+
+    hands: Floats  # (2, n, 3): what each hand is and carries, from its wrist
+    wrists: bool  # whether the hands turn on joints of their own
+    hem: Floats  # (n, 3): what hangs low from the spine, such as a cape, each from its joint
+    hem_joints: Ints
+    cuffs: Floats  # (2, n, 3): the bottom of each shin, from its ankle
+    levers: Floats  # how far the skin that each extra bone moves reaches from it
+
+    def scaled(self, scale: float) -> "Tips":
+        return replace(
+            self, hands=self.hands * scale, hem=self.hem * scale, cuffs=self.cuffs * scale, levers=self.levers * scale
+        )
+
+    def has_low_cuffs(self, body: Body) -> bool:
+        """Whether a shin is wide enough, low enough down, to meet a slope that its foot stands on."""
+        heights = self.cuffs[..., 2] + body.joints[ANKLE, 2:]
+        return bool((heights < np.linalg.norm(self.cuffs[..., :2], axis=2)).any())
+
+
+def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
+    """Hands hold things as they do in its own clips, if it has any."""
+    bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
+    neutral = [(rig.neutral_turns, joints[rig.joints] + rig.offsets)]
+    played = [(clip.turns[at], clip.heads[at]) for clip in own for at in np.arange(_POSES) * len(clip.turns) // _POSES]
+
+    def outermost(joint: int, origin: int, poses: list[tuple[Floats, Floats]]) -> Floats:
+        held = carriers == joint
+        if not held.any():
+            return np.zeros(_DIRECTIONS.shape)
+        owners, bone, clouds = skin.bones[held], int(np.argmax(rig.joints == joint)), []
+        for turns, heads in poses:
+            change = compose(turns, inverse(bones.turns))[owners]
+            points = heads[owners] + rotate(change, skin.points[held] - bones.heads[owners])
+            clouds.append(rotate(compose(rig.neutral_turns[bone], inverse(turns[bone])), points - heads[bone]))
+        points = np.concatenate(clouds) + joints[joint] + rig.offsets[bone] - joints[origin]
+        return points[(points @ _DIRECTIONS.T).argmax(axis=0)]
+
+    wrists = bool(np.isin(WRIST, carriers).all())
+    hands = [
+        outermost(WRIST[side] if WRIST[side] in carriers else ELBOW[side], WRIST[side], played or neutral)
+        for side in range(2)
+    ]
+    cuffs = [outermost(KNEE[side], ANKLE[side], neutral)[_DOWNWARD] for side in range(2)]
+    spine = np.arange(WAIST, CHEST + 1)
+    hem = np.concatenate([outermost(joint, joint, neutral)[_DOWNWARD] for joint in spine])
+    hem_joints = np.repeat(spine, _DOWNWARD.sum())
+    low = (hem + joints[hem_joints])[:, 2] < min(NEAR_GROUND, 0.7 * rig.body.hip_height)
+    return Tips(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), _levers(bones, skin)[extras])
+
+
+def _levers(bones: Bones, skin: Skin) -> Floats:
+    levers = np.zeros(len(bones.names))
+    for bone in np.unique(skin.bones):
+        line = bones.lineage(int(bone))
+        reach = np.linalg.norm(skin.points[skin.bones == bone, None] - bones.heads[line], axis=2).max(axis=0)
+        levers[line] = np.maximum(levers[line], reach)
+    return levers
+
+
+def gaps(ground: Ground, points: Floats) -> Floats:
+    """How high the lowest of each sample's (samples, n, 3) points is above the ground."""
+    under = points.reshape(-1, 3) - (0, 0, 0.4)
+    drop_to_surface(ground, 0.9, under)
+    return (points[..., 2] - under[:, 2].reshape(points.shape[:2])).min(axis=1)
+
+
+def turns_about(axes: Floats, radians: Floats) -> Floats:
+    return np.column_stack([np.cos(radians / 2), axes * np.sin(radians / 2)[:, None]])
+
+
+def turn_needed(ground: Ground, pivots: Floats, axes: Floats, held: Floats, most: float, clearance: float) -> Floats:
+    """The least turn about each pivot that lifts all (samples, n, 3) held points clear, else the best there is."""
+    needed, best = np.zeros(len(pivots)), gaps(ground, pivots[:, None] + held)
+    angles, step = np.linspace(0, most, 11, retstep=True)
+    for angle in angles[1:]:
+        low = np.flatnonzero(best < clearance)
+        if not len(low):
+            break
+        turns = turns_about(axes[low], np.full(len(low), angle))
+        now = gaps(ground, pivots[low, None] + rotate(turns[:, None], held[low]))
+        spare = np.maximum(now - clearance, 0) / np.maximum(now - best[low], 1e-9)
+        needed[low] = np.where(now > best[low], angle - step * spare, needed[low])
+        best[low] = np.maximum(now, best[low])
+    return needed

@@ -1,0 +1,1 @@
+"""What agents do besides going somewhere: skills, clips, speech, sitting and holding."""

@@ -1,0 +1,123 @@
+"""Who performs which skill, with which parts of the body. A part serves one skill at a time, and a later one waits."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+from ..state import STEP
+
+if TYPE_CHECKING:
+    from ...behaviour.binding import Memo
+    from ..crowd import Crowd
+
+# The five groups of Petriu, Yang and Whalen, and others for what goes with any of them.
+BODY, LEFT_ARM, RIGHT_ARM, LEGS, HEAD = "body", "left_arm", "right_arm", "legs", "head"
+POSTURE, NODDING, TALKING = "posture", "nodding", "talking"
+ARMS = {"left": (LEFT_ARM,), "right": (RIGHT_ARM,), "both": (LEFT_ARM, RIGHT_ARM)}
+CLIP_PARTS = {
+    **{part: (part,) for part in (LEFT_ARM, RIGHT_ARM, HEAD)},
+    "arms": ARMS["both"],
+    "upper_body": ("spine", HEAD, *ARMS["both"]),
+}
+
+
+class Gesture(NamedTuple):
+    skill: str
+    parts: tuple[str, ...]
+    start: float  # seconds from the first frame
+    end: float
+    numbers: Mapping[str, float]  # as they were at the start
+    detail: Hashable = None  # whatever else the skill's pose needs
+    target: Floats | None = None  # (steps, 3), from the world's origin: a point for each step from the start
+
+
+class Gestures:
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd = crowd
+        self._begun: list[tuple[int, Gesture]] = []  # with its agent; those that a veto took back are never held
+        self._starts, self._ends = np.empty(0), np.empty(0)
+        self._parts: dict[str, tuple[Ints, Ints]] = {}
+        self._aimed: list[tuple[Ints, Floats]] = []
+        self._paths: list[tuple[Ints, Floats]] = []
+
+    def perform(
+        self, agents: Ints, skill: str, parts: tuple[str, ...], memo: "Memo", *, lasts: Floats | float = np.inf,
+        ready: Flags | bool = True, target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
+    ) -> Floats:  # fmt: skip
+        """Perform on this step, unless it has `lasts` seconds behind it. `target` is (agents, 3).
+
+        Returns the seconds since each began, which are NaN while it waits for the parts or to be `ready`.
+        """
+        crowd, own = self._crowd, memo[f"gesture {skill} {parts}"]
+        leases = [self.lease(part) for part in parts]
+        free = np.isnan(own[agents]) & ready & self.are_free(agents, parts)
+        if len(rows := np.flatnonzero(free)):
+            own[agents[rows]] = len(self._begun) + np.arange(len(rows))
+            columns = {name: np.broadcast_to(values, agents.shape) for name, values in numbers.items()}
+            for row in rows.tolist():
+                given = {name: float(values[row]) for name, values in columns.items()}
+                self._begun.append((int(agents[row]), Gesture(skill, parts, crowd.time, crowd.time, given, detail)))
+            self._starts = np.append(self._starts, np.full(len(rows), crowd.time))
+            self._ends = np.append(self._ends, np.full(len(rows), -np.inf))
+        begun, since = ~np.isnan(own[agents]), np.full(len(agents), np.nan)
+        since[begun] = crowd.time - self._starts[own[agents[begun]].astype(int)] + 1e-9
+        going, over = since < lasts, agents[since >= lasts]
+        chosen = own[agents[going]].astype(int)
+        for held, holding in leases:
+            holding[agents[going]] = chosen
+            held[over[held[over] == own[over]]] = -1  # so that the next can begin on this step
+        if target is not None:
+            self._aimed.append((chosen, np.broadcast_to(target, (len(agents), 3))[going]))
+        return since
+
+    def backdate(self, agents: Ints, part: str, seconds: float) -> None:
+        """Their gestures with this part, which begin on this step, show as if they began so much earlier."""
+        for number in self.lease(part)[1][agents].tolist():
+            agent, gesture = self._begun[number]
+            self._begun[number] = agent, gesture._replace(start=gesture.start - seconds)
+
+    def are_free(self, agents: Ints, parts: tuple[str, ...]) -> Flags:
+        return np.all([lease[agents] < 0 for part in parts for lease in self.lease(part)], axis=0)
+
+    def beginning(self, agents: Ints) -> list[tuple[int, Gesture]]:
+        """Their gestures that begin on this step."""
+        new, among = self._begun[self._first_new() :], set(agents.tolist())
+        return [(agent, gesture) for agent, gesture in new if agent in among]
+
+    def drop_new(self, agents: Ints) -> None:
+        """Leave no trace of those."""
+        for _, holding in self._parts.values():
+            holding[agents[holding[agents] >= self._first_new()]] = -1
+
+    def _first_new(self) -> int:
+        return int(np.searchsorted(self._starts, self._crowd.time))
+
+    def lease(self, part: str) -> tuple[Ints, Ints]:
+        if part not in self._parts:
+            self._parts[part] = self._crowd.lease(f"part {part}")
+        return self._parts[part]
+
+    def note(self) -> None:
+        """Record a step that has passed the controllers."""
+        crowd = self._crowd
+        for _, holding in self._parts.values():
+            self._ends[holding[(holding >= 0) & crowd.present]] = crowd.step - crowd.pre_roll_steps
+        self._paths += [(numbers, points) for numbers, points in self._aimed if len(numbers)]
+        self._aimed.clear()
+
+    def finish(self) -> dict[int, list[Gesture]]:
+        """Each agent's gestures, in order of starting."""
+        paths: dict[int, Floats] = {}
+        if self._paths:
+            numbers, points = (np.concatenate(column) for column in zip(*self._paths))
+            order = np.argsort(numbers, kind="stable")
+            names, firsts = np.unique(numbers[order], return_index=True)
+            paths = dict(zip(names.tolist(), np.split(points[order], firsts[1:])))
+        found = defaultdict(list)
+        for number in np.flatnonzero(np.isfinite(self._ends)).tolist():
+            agent, gesture = self._begun[number]
+            found[agent].append(gesture._replace(end=float(self._ends[number] + 1) * STEP, target=paths.get(number)))
+        return dict(found)

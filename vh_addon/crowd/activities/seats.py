@@ -1,0 +1,230 @@
+"""What there is to sit on: the height of a seat behind someone, and the places on an object."""
+
+import hashlib
+from functools import cached_property
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+from ...shot.operations import Who
+from ...shot.places import Marks
+from ...world.geometry.ground import drop_to_surface, tiles_within
+from ...world.geometry.soup import points_of
+from ...world.navmesh.floors import centres
+from ...world.navmesh.locating import cells_near
+from ...world.places.courses import Spots
+from ..avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z, distances_out
+from .seat_edges import Edges, are_open, find_edges, places_along, stretches
+
+if TYPE_CHECKING:
+    from ..crowd import Crowd
+
+_LOWEST, _HIGHEST = 0.15, 0.85  # metres above the feet
+_HIPS = (0.34, 0.3, 0.38, 0.42, 0.26)  # metres behind the feet, the likeliest first; a slatted seat has gaps
+_ASIDE = (0.0, 0.045)  # metres, for slats that run from front to back
+_WIDTH = 0.6  # metres of seat for each
+_USUAL, _ALIKE = 0.45, 0.15  # metres: a seat's height, and how far those of one object differ. The rest is table or arm
+_APART = 1.2  # metres from a seat with a backrest, within which an edge with none is only its side
+_HEAD_ROOM = 1.5  # metres above the floor; what is higher is a roof
+_MARGIN = (0.05, 0.05, 0.15)  # metres round an object's bounds that hold its parts and cushions
+
+
+def seat_heights(crowd: "Crowd", agents: Ints) -> Floats:
+    """Of the set or the object just behind each, to the centimetre. NaN where there is nothing."""
+    heights, feet = np.full(len(agents), np.nan), crowd.position[agents]
+    drop_to_surface(crowd.world.ground, _LOWEST, feet)
+    backwards = -np.column_stack([np.cos(crowd.heading[agents]), np.sin(crowd.heading[agents]), np.zeros(len(agents))])
+    sideways = np.cross(backwards, (0, 0, 1))
+    for aside, behind in product(_ASIDE, _HIPS):
+        if len(rows := np.flatnonzero(np.isnan(heights))):
+            heights[rows] = _tops(crowd, feet[rows] + behind * backwards[rows] + aside * sideways[rows])
+    return heights.round(2)
+
+
+def _tops(crowd: "Crowd", points: Floats) -> Floats:
+    """How far above each point the highest surface is, from `_LOWEST` to `_HIGHEST`, or NaN."""
+    middle, reach = (_HIGHEST + _LOWEST) / 2, (_HIGHEST - _LOWEST) / 2
+    middle += 1.234e-5  # a probe that does not move has found nothing, so it must not start at a seat's height
+    probes = np.add(points, (0, 0, middle))
+    start = probes[:, 2].copy()
+    drop_to_surface(crowd.world.ground, reach, probes)
+    tops, poses = np.where(probes[:, 2] == start, np.nan, probes[:, 2] - points[:, 2]), crowd.objects.poses[crowd.step]
+    for mover, each in enumerate(crowd.world.movers):
+        rise = poses[mover, Z] + poses[mover, HEIGHT] - points[:, 2]
+        if each.track.solid and not each.thing.trigger and poses[mover, THERE]:
+            rows = np.flatnonzero((rise >= _LOWEST) & (rise <= _HIGHEST))
+            outside = distances_out(crowd.objects.traffic(crowd.step), np.full(len(rows), mover), points[rows])[:, 0]
+            tops[rows[outside < 0]] = np.fmax(tops, rise)[rows[outside < 0]]
+    return tops
+
+
+def seats_at(crowd: "Crowd", marks: Marks, agent: int) -> Spots:
+    """A mark that was moved to where a body has room goes back towards its seat, as far as one can stand."""
+    spots = crowd.sites.marks(marks)
+    back = (points_of(marks, crowd.world.scenery) - crowd.origin - spots.points)[:, :2]
+    points, rows = spots.points.copy(), np.flatnonzero(back.any(axis=1))
+    if len(rows):
+        points[rows] = crowd.ways.clip(np.full(len(rows), agent), points[rows], back[rows])
+    return spots._replace(points=points)
+
+
+def seats_on(crowd: "Crowd", target: Who, agent: int) -> tuple[Spots, str]:
+    """Where to stand to sit on these objects as they are now, and why not on the first that has no seat.
+
+    Of two good sides, it is the one nearer `agent`.
+    """
+    movers = crowd.members(target.name) - crowd.count
+    found = [_Furniture(crowd, mover, agent).seats() for mover in movers[movers >= 0].tolist()]
+    none = Spots(np.empty((0, 3)), np.empty(0, np.int64), np.empty(0))
+    spots = Spots(*map(np.concatenate, zip(none, *(each for each in found if isinstance(each, Spots)))))
+    return spots, next((each for each in found if isinstance(each, str)), f"No object of '{target.name}' is there")
+
+
+class _Furniture:
+    """One object. Edges are in its own axes, with the world's heights."""
+
+    def __init__(self, crowd: "Crowd", mover: int, agent: int) -> None:
+        self._crowd, self._mover, self._agent = crowd, mover, agent
+        self._pose = pose = crowd.objects.poses[crowd.step, mover].astype(float)
+        self._middle, self._spin = complex(*pose[:2]), np.exp(1j * pose[TURN])
+        self._half, self._track = complex(*pose[[HALF_LENGTH, HALF_WIDTH]]), crowd.world.movers[mover].track
+        self._radius = float(crowd.traits.radius[agent])
+
+    def seats(self) -> Spots | str:
+        """Or the reason why it has none."""
+        name, corners = self._track.name, self._box() if self._track.solid else self._triangles()
+        if not len(corners):
+            return f"'{name}' is no solid part of the set, so its shape is not known. Give marks in front of it"
+        rows = self._rows(corners)
+        if not rows:
+            return f"'{name}' has no level part {_LOWEST} to {_HIGHEST} m above the floor with room to sit on"
+        taken, backed = rows[0].at(np.empty(0, np.int64)), np.empty(0, complex)
+        for row in rows:
+            # A chair that is blocked in front keeps its place, so that nobody sits on it sideways.
+            if row.backs.any():
+                backed = np.append(backed, row.hips)
+            else:
+                row = row.at(self._spots(row)[1] & (abs(row.hips[:, None] - backed) > _APART).all(axis=1))
+            for number in range(len(row.points)):
+                if self._has_room(place := row.at(np.array([number])), taken):
+                    taken = Edges(*map(np.concatenate, zip(taken, place)))
+        spots, free = self._spots(taken)
+        return spots.at(free) if free.any() else f"'{name}' {self._hindrance(rows[0])}"
+
+    def _box(self) -> Floats:
+        """The top of a box or a post."""
+        is_round, half = self._crowd.objects.round[self._mover], self._half
+        rim = np.exp(1j * np.arange(64) * np.pi / 32) if is_round else np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+        fan = np.column_stack([0 * rim, rim, np.roll(rim, -1)])
+        top = np.full(fan.shape, self._pose[Z] + self._pose[HEIGHT])
+        return np.stack([fan.real * half.real, fan.imag * half.imag, top], axis=-1)
+
+    def _triangles(self) -> Floats:
+        """Of the set's objects that lie wholly within its bounds, as its children do."""
+        world, half = self._crowd.world, self._half
+        reach = np.array([half.real, half.imag, self._pose[HEIGHT] / 2])
+        middle = np.array([0, 0, self._pose[Z] + reach[2]])
+
+        def within(points: Floats) -> Flags:
+            return np.asarray((abs(self._own(points) - middle) <= reach + _MARGIN).all(axis=-1))
+
+        firsts = np.flatnonzero(np.diff(world.owners, prepend=-1))
+        ends, parts = np.append(firsts[1:], len(world.owners)), [np.empty((0, 3, 3))]
+        for number in np.flatnonzero(within(world.ground.corners[firsts, 0])).tolist():
+            corners = world.ground.corners[firsts[number] : ends[number]]
+            if within(corners).all() or world.names[world.owners[firsts[number]]] == self._track.name:
+                parts.append(self._own(corners))
+        return np.concatenate(parts)
+
+    def _own(self, points: Floats) -> Floats:
+        level = (points[..., 0] + 1j * points[..., 1] - self._middle) / self._spin
+        return np.stack([level.real, level.imag, points[..., 2]], axis=-1)
+
+    def _in_world(self, points: Floats, heights: Floats) -> Floats:
+        level = self._middle + points * self._spin
+        return np.column_stack([level.real, level.imag, heights])
+
+    @cached_property
+    def _ceiling(self) -> float:
+        world, half = self._crowd.world, self._half
+        around = (half + 0.5 + 0.5j) * np.array([1, -1])
+        around = self._in_world(np.append(around, around.conj()), np.full(4, self._pose[Z]))
+        cells = cells_near(world.floors, world.walls, around, 1.0)
+        floor = np.median(centres(world.floors, cells[cells >= 0])[:, 2]) if (cells >= 0).any() else self._pose[Z]
+        return float(floor) + _HEAD_ROOM
+
+    @cached_property
+    def _nearby(self) -> Ints:
+        """The set's triangles, its own among them."""
+        ground, reach = self._crowd.world.ground, abs(self._half) + 2 * self._radius + 0.3
+        tiles = tiles_within(ground.tiles, ground.cell, self._pose[:2] - reach, self._pose[:2] + reach)
+        members = (ground.members[ground.starts[tile] : ground.starts[tile + 1]] for tile in tiles[tiles >= 0])
+        return np.unique(np.concatenate([np.empty(0, np.int32), *members]))
+
+    def _rows(self, corners: Floats) -> list[Edges]:
+        """The places along each edge at the height of its seats, the best edge first."""
+        # A hall has hundreds of one chair. Adding 0 makes -0.0 and 0.0 alike.
+        corners, half, ceiling = corners.round(4) + 0.0, complex(np.round(self._half, 4)), round(self._ceiling, 2)
+        key = "seat edges", hashlib.sha256(corners.tobytes()).digest(), half, ceiling
+        edges, pitch = self._crowd.world.remembered(key, lambda: find_edges(corners, half, ceiling))
+        rises = edges.heights - self._feet(edges)[:, 2]
+        fit = (rises > _LOWEST - 0.005) & (rises < _HIGHEST + 0.005)
+        if not fit.any():
+            return []
+        likely = rises[fit & (edges.backs > 0)] if edges.backs[fit].any() else rises[fit]
+        edges = edges.at(fit & (abs(rises - likely[abs(likely - _USUAL).argmin()]) < _ALIKE))
+        start = complex(*self._own(self._crowd.position[self._agent])[:2])
+        ranked = []
+        for stretch, along in stretches(edges, pitch, start):
+            row = places_along(stretch, along, _WIDTH)
+            # Of sides that are much alike in length, the nearest is taken.
+            length = float(np.ptp(along)) + 0.3
+            nearness = 0.13 * ((start - row.points.mean()) / row.outwards.mean()).real / (abs(start) + 1e-6)
+            back = round(float(np.median(stretch.backs)), 1)
+            ranked.append(((back, len(row.points), np.log(length) + np.clip(nearness, -0.2, 0.2)), row))
+        return [row for _, row in sorted(ranked, key=lambda each: each[0], reverse=True)]
+
+    def _feet(self, places: Edges) -> Floats:
+        """Where one stands to sit down, on whatever is below the seat there."""
+        feet = self._in_world(places.points + places.outwards * (self._radius + 0.04), places.heights - 1.1)
+        drop_to_surface(self._crowd.world.ground, 1.0, feet)
+        return feet
+
+    def _spots(self, places: Edges) -> tuple[Spots, Flags]:
+        """And which of them one can walk to and sit back from."""
+        crowd, world, feet = self._crowd, self._crowd.world, self._feet(places)
+        cells = cells_near(world.floors, world.walls, feet, 0.3)
+        floor = centres(world.floors, np.maximum(cells, 0))
+        free = (cells >= 0) & (np.abs(floor - feet).max(axis=1) <= world.floors.cell)
+        feet[free, 2] = floor[free, 2]
+        if len(feet):
+            free &= crowd.ways.may_open(np.full(len(feet), self._agent), feet)
+        if free.any():
+            around = self._own(world.ground.corners[self._nearby])
+            free &= are_open(places, around, self._half, self._ceiling, self._radius)
+        return Spots(feet, cells, np.angle(places.outwards * self._spin)), free
+
+    def _has_room(self, place: Edges, taken: Edges) -> bool:
+        side_by_side = (taken.outwards / place.outwards).real > 0.7
+        room = np.where(side_by_side, min(2 * self._radius + 0.02, _WIDTH - 0.02), _WIDTH)
+        feet, others = (each.points + each.outwards * self._radius for each in (place, taken))
+        return bool((np.minimum(abs(taken.hips - place.hips), abs(others - feet)) >= room).all())
+
+    def _hindrance(self, row: Edges) -> str:
+        """What keeps one from the middle of a row."""
+        world, place = self._crowd.world, row.at(np.array([len(row.points) // 2]))
+        feet, corners = self._feet(place)[0], world.ground.corners[self._nearby]
+        low, high = corners.min(axis=1), corners.max(axis=1)
+        gaps = np.linalg.norm(np.maximum(np.maximum(low - feet, feet - high), 0)[:, :2], axis=1)
+        near = (gaps < self._radius + world.floors.cell) & (low[:, 2] < feet[2] + _HEAD_ROOM)
+        near &= high[:, 2] > feet[2] + _LOWEST
+        names = [
+            world.names[owner] for owner in world.owners[self._nearby[near]][np.argsort(gaps[near], kind="stable")]
+        ]
+        room = f"{2 * self._radius + world.floors.cell + 0.04:.1f} m"
+        if other := next((name for name in names if name != self._track.name), None):
+            return f"has '{other}' in the way: one needs {room} of clear floor in front of a seat. Move them apart"
+        why = self._crowd.ways.why_not(self._agent, feet)
+        return f"has no {room} of clear floor in front of its seat that one can walk to. {why}"

@@ -1,0 +1,101 @@
+"""Who says what, and who shows which emotion."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...speech.lines import Line, line_seconds
+
+if TYPE_CHECKING:
+    from ..crowd import Crowd
+
+EMOTIONS = ("joy", "sadness", "anger", "fear", "surprise", "disgust", "neutral")
+
+
+class Utterance(NamedTuple):
+    line: Line
+    began: float  # when its first word was due, in seconds from the first frame
+    start: float  # later than that if it is taken up again after a break
+    end: float  # early if it was cut short
+
+
+class Expression(NamedTuple):
+    emotion: str
+    amount: float
+    start: float
+    end: float
+
+
+class _Spells:
+    """Runs of steps on which an agent is given the same order: a choice, and a number with it."""
+
+    def __init__(self, crowd: "Crowd", name: str) -> None:
+        self._crowd, self._holding = crowd, crowd.lease(name)[1]
+        self._values = crowd.memory.column(f"{name} value", 0.0)
+        self._open, self._open_values = np.full(crowd.count, -1), np.zeros(crowd.count)
+        self._since = np.zeros(crowd.count)
+        self._closed: list[tuple[int, int, float, float, float]] = []
+
+    def order(self, agents: Ints, choices: Ints | int, values: Floats) -> None:
+        self._holding[agents], self._values[agents] = choices, values
+
+    def note(self) -> None:
+        self._change_to(np.where(self._crowd.present, self._holding, -1))
+
+    def _change_to(self, choices: Ints) -> None:
+        changed, now = (choices != self._open) | (self._values != self._open_values), self._crowd.time
+        for agent in np.flatnonzero(changed & (self._open >= 0)).tolist():
+            spell = int(self._open[agent]), float(self._open_values[agent]), float(self._since[agent]), now
+            self._closed.append((agent, *spell))
+        self._open, self._open_values, self._since[changed] = choices, self._values.copy(), now
+
+    def finish(self) -> Iterator[tuple[int, int, float, float, float]]:
+        """Agent, choice, number, start and end."""
+        self._change_to(np.full(self._crowd.count, -1))
+        return iter(self._closed)
+
+
+class Speaking:
+    def __init__(self, crowd: "Crowd") -> None:
+        self._crowd = crowd
+        self._spells: dict[str, _Spells] = {}  # made on first use, so that a silent crowd pays nothing
+        self._numbers: dict[Line, int] = {}
+        self.seconds: Floats = np.empty(0)  # by a line's number
+
+    def number(self, line: Line) -> int:
+        if line not in self._numbers:
+            self._numbers[line], self.seconds = len(self._numbers), np.append(self.seconds, line_seconds(line))
+        return self._numbers[line]
+
+    def say(self, agents: Ints, lines: Ints, began: Floats) -> None:
+        """On this step."""
+        self._of("line").order(agents, lines, began)
+
+    def express(self, agents: Ints, emotion: str, amounts: Floats) -> None:
+        """On this step."""
+        self._of("emotion").order(agents, EMOTIONS.index(emotion), amounts)
+
+    def _of(self, name: str) -> _Spells:
+        if name not in self._spells:
+            self._spells[name] = _Spells(self._crowd, name)
+        return self._spells[name]
+
+    def note(self) -> None:
+        """Record a step that has passed the controllers."""
+        for spells in self._spells.values():
+            spells.note()
+
+    def utterances(self) -> dict[int, list[Utterance]]:
+        found: dict[int, list[Utterance]] = {}
+        lines = list(self._numbers)
+        for agent, line, began, start, end in self._of("line").finish():
+            found.setdefault(agent, []).append(Utterance(lines[line], began, start, end))
+        return found
+
+    def expressions(self) -> dict[int, list[Expression]]:
+        found: dict[int, list[Expression]] = {}
+        for agent, emotion, amount, start, end in self._of("emotion").finish():
+            found.setdefault(agent, []).append(Expression(EMOTIONS[emotion], amount, start, end))
+        return found

@@ -1,0 +1,1 @@
+"""Keeping clear of people, objects and walls at close range."""

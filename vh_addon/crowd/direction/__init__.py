@@ -1,0 +1,1 @@
+"""The shot's `direction`: timed arrivals, densities, sightlines and unseen entrances."""

@@ -1,0 +1,1 @@
+"""Goals, routes, and following them."""

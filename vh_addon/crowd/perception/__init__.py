@@ -1,0 +1,1 @@
+"""What agents see, hear and touch, and where objects are."""

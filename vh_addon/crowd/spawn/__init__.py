@@ -1,0 +1,1 @@
+"""Who starts where, when, and as which character."""

@@ -1,0 +1,37 @@
+"""X3D's transforms, as matrices."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...maths.rotations import unit
+from ...maths.spaces import join, shift
+from .nodes import Node
+
+Tracks = Mapping[str, Floats]  # by field, a value for each sample; a rotation is a quaternion
+_PLACING = {"translation", "rotation", "scale"}
+
+
+def turns_of(axis_angles: Floats) -> Floats:
+    halves = axis_angles[..., 3:] / 2 * axis_angles[..., :3].any(axis=-1, keepdims=True)
+    return unit(np.concatenate([np.cos(halves), unit(axis_angles[..., :3]) * np.sin(halves)], axis=-1))
+
+
+def turning(turns: Floats) -> Floats:
+    return join(np.zeros(3), turns, np.ones(3))
+
+
+def matrix_of(node: Node, tracks: Tracks | None = None) -> Floats:
+    """(4, 4), or one for each sample of the `tracks`, which take the place of its fields."""
+    if not tracks and _PLACING.isdisjoint(node.fields):
+        return np.eye(4)
+    own = {"translation": node.vector("translation", 0, 0, 0), "scale": node.vector("scale", 1, 1, 1)}
+    own |= {"rotation": turns_of(node.vector("rotation", 0, 0, 1, 0)), **(tracks or {})}
+    centre, slant = node.vector("center", 0, 0, 0), turning(turns_of(node.vector("scaleOrientation", 0, 0, 1, 0)))
+    stretch = slant @ join(np.zeros(3), np.array([1.0, 0, 0, 0]), own["scale"]) @ slant.T
+    return join(own["translation"] + centre, own["rotation"], np.ones(3)) @ stretch @ shift(-centre)
+
+
+def placed(matrix: Floats, points: Floats) -> Floats:
+    return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -1,0 +1,150 @@
+"""What a scene plays, sampled on every frame, as plain data: metres, Z up, and matrices that act on columns."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Flags, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    name: str
+    data: bytes  # a picture's file; PNG or JPEG when exported
+
+    @property
+    def kind(self) -> str:
+        return "jpeg" if self.data.startswith(b"\xff\xd8") else "png"
+
+
+@dataclass(frozen=True, eq=False)
+class Finish:
+    """What all formats can say of a material. Colours are linear."""
+
+    name: str = "Material"
+    colour: tuple[float, ...] = (0.8, 0.8, 0.8)
+    alpha: float = 1.0
+    roughness: float = 0.5
+    metallic: float = 0.0
+    texture: Texture | None = None  # takes the place of the colour
+    is_cut_out: bool = False  # by the texture's alpha
+    normal_map: Texture | None = None
+    tint: str = ""  # an instance's attribute that takes the place of the colour
+
+
+class Weights(NamedTuple):
+    """(points, influences), strongest first. Each row's shares add up to 1."""
+
+    bones: Ints
+    shares: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    points: Floats
+    corners: Ints  # the point of each corner, face after face
+    sizes: Ints  # the number of corners of each face
+    slots: Ints  # the finish of each face
+    normals: Floats | None = None  # by corner
+    uvs: Floats | None = None  # by corner
+    triangles: Ints = field(default_factory=lambda: np.empty((0, 3), int))  # of corners; for exports
+    weights: Weights | None = None
+    shapes: dict[str, Floats] = field(default_factory=dict)  # how far each moves the points
+    crease: float = np.pi  # with no normals, edges that bend more than this are sharp
+
+    @property
+    def corner_slots(self) -> Ints:
+        return np.repeat(self.slots, self.sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str
+    surface: Surface
+    finishes: tuple[Finish, ...]
+    shown: Flags = field(default_factory=lambda: np.ones(1, bool))  # by frame
+    blends: Floats = field(default_factory=lambda: np.zeros((1, 0)))  # (frames, shapes)
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Parents come before their children."""
+
+    names: tuple[str, ...]
+    parents: Ints
+    rest: Floats  # (bones, 4, 4), in the figure's space
+    lengths: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """An armature and its skin, whose points are in the figure's space."""
+
+    name: str
+    skeleton: Skeleton
+    parts: list[Part]
+    places: Floats  # (frames, 4, 4), from the figure's space to the world
+    poses: Floats  # (frames, bones, 4, 4), in the figure's space
+    agent: int | None = None
+    group: str = ""
+
+    @property
+    def shown(self) -> Flags:
+        return np.any([part.shown for part in self.parts], axis=0)
+
+    @property
+    def labels(self) -> dict[str, int | str]:
+        return {} if self.agent is None else {"vh_agent": self.agent, "vh_group": self.group}
+
+
+class Piece(NamedTuple):
+    """A rigid mesh."""
+
+    part: Part
+    places: Floats  # (frames, 4, 4), or only one if it stands still
+
+
+class Copies(NamedTuple):
+    """A swarm's instances on one frame."""
+
+    ids: Ints
+    agents: Ints
+    models: Ints
+    places: Floats  # (copies, 4, 4), in the swarm's space
+    tints: dict[str, Floats]
+
+
+class Swarm(NamedTuple):
+    """Agents that are played as instances of posed meshes."""
+
+    name: str
+    place: Floats
+    models: list[Part]
+    frames: list[Copies]
+
+
+class Reel(NamedTuple):
+    frames: range
+    fps: float
+    figures: list[Figure]
+    pieces: list[Piece]
+    swarms: list[Swarm]
+
+    @property
+    def times(self) -> Floats:
+        """Seconds since the first frame."""
+        return np.arange(len(self.frames)) / self.fps
+
+
+def gather_weights(count: int, points: Ints, bones: Ints, shares: Floats, most: int = 8) -> Weights:
+    """From a row for each influence. A point that has none follows the first bone."""
+    order = np.lexsort((-shares, points))
+    order = order[shares[order] > 0]
+    points, bones, shares = points[order], bones[order], shares[order]
+    ranks = np.arange(len(points)) - np.searchsorted(points, points)
+    kept, width = ranks < most, min(int(ranks.max(initial=0)) + 1, most)
+    chosen, parts = np.zeros((count, width), int), np.zeros((count, width))
+    chosen[points[kept], ranks[kept]], parts[points[kept], ranks[kept]] = bones[kept], shares[kept]
+    parts[parts[:, 0] == 0, 0] = 1
+    return Weights(chosen, parts / parts.sum(axis=1, keepdims=True))

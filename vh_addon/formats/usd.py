@@ -1,0 +1,206 @@
+"""USD: a SkelRoot for each rig, and a PointInstancer for each swarm. Metres, Z up, and time codes that are frames.
+
+Import this only once Blender's `pxr` has been exposed.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
+
+from ..base.arrays import Flags, Floats
+from ..base.progress import Progress, Steps
+from ..maths.spaces import changes, local_parts, split, varies
+from .naming import Names
+from .reel import Figure, Part, Piece, Reel, Surface, Swarm
+from .usd_materials import Materials
+
+_TYPES = Sdf.ValueTypeNames
+_TOP = "/Shot"
+
+
+def write_usd(reel: Reel, path: Path) -> Steps[None]:
+    writer = _Writer(reel, path)
+    for done, figure in enumerate(reel.figures, 1):
+        writer.add_figure(figure)
+        yield Progress("Writing USD", done / len(reel.figures))
+    for swarm in reel.swarms:
+        writer.add_swarm(swarm)
+    for piece in reel.pieces:
+        writer.add_piece(piece)
+    try:
+        if not writer.stage.GetRootLayer().Export(str(path)):
+            raise OSError(f"cannot write {path.name}")
+    except Tf.ErrorException as error:
+        raise OSError(f"cannot write {path.name} ({str(error).strip()})") from error
+
+
+def _vectors(values: Floats) -> Any:
+    return Vt.Vec3fArray.FromNumpy(np.ascontiguousarray(values, np.float32))
+
+
+def _turns(values: Floats) -> Any:
+    return Vt.QuatfArray.FromNumpy(np.roll(values, -1, axis=-1).astype(np.float32))
+
+
+def _matrices(values: Floats) -> Any:
+    return Vt.Matrix4dArray.FromNumpy(np.ascontiguousarray(values.swapaxes(-1, -2), np.float64))
+
+
+def _integers(values: Any) -> Any:
+    return Vt.IntArray.FromNumpy(np.ascontiguousarray(values, np.int32).ravel())
+
+
+def _reals(values: Floats) -> Any:
+    return Vt.FloatArray.FromNumpy(np.ascontiguousarray(values, np.float32).ravel())
+
+
+def _bounds(points: Floats, margin: float = 0) -> Floats:
+    return np.stack([points.min(axis=-2) - margin, points.max(axis=-2) + margin], axis=-2)
+
+
+class _Writer:
+    def __init__(self, reel: Reel, path: Path) -> None:
+        self.stage, self._frames = Usd.Stage.CreateInMemory(), reel.frames
+        self.stage.SetStartTimeCode(reel.frames[0])
+        self.stage.SetEndTimeCode(reel.frames[-1])
+        self.stage.SetTimeCodesPerSecond(reel.fps)
+        self.stage.SetFramesPerSecond(reel.fps)
+        UsdGeom.SetStageUpAxis(self.stage, "Z")
+        UsdGeom.SetStageMetersPerUnit(self.stage, 1.0)
+        self.stage.SetDefaultPrim(UsdGeom.Xform.Define(self.stage, _TOP).GetPrim())
+        self._name, self._materials = Names("Materials"), Materials(self.stage, f"{_TOP}/Materials", path)
+
+    def add_figure(self, figure: Figure) -> None:
+        bones, name = figure.skeleton, Names("Motion")
+        root = self._define(UsdSkel.Root, f"{_TOP}/{self._name(figure.name)}", figure.name)
+        for key, value in figure.labels.items():
+            kind = _TYPES.Int if isinstance(value, int) else _TYPES.String
+            root.GetPrim().CreateAttribute(f"userProperties:{key}", kind).Set(value)
+        self._place(root, figure.places)
+        self._show(root, figure.shown)
+        self._sample(root.CreateExtentAttr(), _bounds(figure.poses[..., :3, 3], _reach(figure)), _vectors)
+
+        joint_name, joints = Names(), list[str]()
+        for bone, parent in zip(bones.names, bones.parents):
+            joints.append(joint_name(bone) if parent < 0 else f"{joints[parent]}/{joint_name(bone)}")
+        skeleton = UsdSkel.Skeleton.Define(self.stage, root.GetPath().AppendChild(name(f"{figure.name} skeleton")))
+        above = np.where(bones.parents[:, None, None] < 0, np.eye(4), bones.rest[bones.parents])
+        skeleton.CreateJointsAttr(joints)
+        skeleton.CreateJointNamesAttr(list(bones.names))
+        skeleton.CreateBindTransformsAttr(_matrices(bones.rest))
+        skeleton.CreateRestTransformsAttr(_matrices(np.linalg.inv(above) @ bones.rest))
+        motion = UsdSkel.Animation.Define(self.stage, skeleton.GetPath().AppendChild("Motion"))
+        UsdSkel.BindingAPI.Apply(skeleton.GetPrim()).CreateAnimationSourceRel().AddTarget(motion.GetPath())
+        moves, turns, scales = local_parts(figure.poses, bones.parents)
+        motion.CreateJointsAttr(joints)
+        self._sample(motion.CreateTranslationsAttr(), moves, _vectors)
+        self._sample(motion.CreateRotationsAttr(), turns, _turns)
+        self._sample(motion.CreateScalesAttr(), scales.astype(np.float16), Vt.Vec3hArray.FromNumpy)
+
+        shapes = []
+        for part in figure.parts:
+            mesh = self._mesh(f"{root.GetPath()}/{name(part.name)}", part)
+            if (part.shown != figure.shown).any():
+                self._show(mesh, part.shown)
+            shapes += self._bind(mesh, part.surface, skeleton, name)
+        if shapes:
+            motion.CreateBlendShapesAttr(shapes)
+            self._sample(motion.CreateBlendShapeWeightsAttr(), np.hstack([p.blends for p in figure.parts]), _reals)
+
+    def add_piece(self, piece: Piece) -> None:
+        mesh = self._mesh(f"{_TOP}/{self._name(piece.part.name)}", piece.part)
+        self._place(mesh, piece.places)
+        self._show(mesh, piece.part.shown)
+
+    def add_swarm(self, swarm: Swarm) -> None:
+        """Those who are absent on a frame are not among its points."""
+        points = self._define(UsdGeom.PointInstancer, f"{_TOP}/{self._name(swarm.name)}", swarm.name)
+        self._place(points, swarm.place[None])
+        shelf, name = UsdGeom.Scope.Define(self.stage, points.GetPath().AppendChild("Poses")).GetPath(), Names()
+        models = [self._mesh(f"{shelf}/{name(part.name)}", part, tinted=True) for part in swarm.models]
+        points.CreatePrototypesRel().SetTargets([model.GetPath() for model in models])
+        reach = max(float(np.linalg.norm(part.surface.points, axis=1).max()) for part in swarm.models)
+        primvars = UsdGeom.PrimvarsAPI(points)
+        for frame, copies in zip(self._frames, swarm.frames):
+            moves, turns, scales = (each[0] for each in split(copies.places[None]))
+            points.CreateIdsAttr().Set(Vt.Int64Array.FromNumpy(copies.ids.astype(np.int64)), frame)
+            points.CreateProtoIndicesAttr().Set(_integers(copies.models), frame)
+            points.CreatePositionsAttr().Set(_vectors(moves), frame)
+            halves = Vt.QuathArray.FromNumpy(np.roll(turns, -1, axis=-1).astype(np.float16))
+            points.CreateOrientationsAttr().Set(halves, frame)
+            points.CreateScalesAttr().Set(_vectors(scales), frame)
+            if len(moves):
+                points.CreateExtentAttr().Set(_vectors(_bounds(moves, reach * np.abs(scales).max())), frame)
+            primvars.CreatePrimvar("vh_agent", _TYPES.IntArray, "vertex").Set(_integers(copies.agents), frame)
+            for tint, colours in copies.tints.items():
+                primvars.CreatePrimvar(tint, _TYPES.Color3fArray, "vertex").Set(_vectors(colours), frame)
+
+    def _define(self, kind: Any, path: str, name: str) -> Any:
+        defined = kind.Define(self.stage, path)
+        defined.GetPrim().SetMetadata("displayName", name)
+        return defined
+
+    def _mesh(self, path: str, part: Part, tinted: bool = False) -> Any:
+        """A .usdc file keeps one copy of arrays that are alike, so agents' meshes cost little."""
+        mesh, surface = self._define(UsdGeom.Mesh, path, part.name), part.surface
+        mesh.CreatePointsAttr(_vectors(surface.points))
+        mesh.CreateExtentAttr(_vectors(_bounds(surface.points)))
+        mesh.CreateFaceVertexCountsAttr(_integers(surface.sizes))
+        mesh.CreateFaceVertexIndicesAttr(_integers(surface.corners))
+        mesh.CreateSubdivisionSchemeAttr("none")
+        mesh.CreateDoubleSidedAttr(True)
+        if surface.normals is not None:
+            mesh.CreateNormalsAttr(_vectors(surface.normals))
+            mesh.SetNormalsInterpolation("faceVarying")
+        if surface.uvs is not None:
+            uvs = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar("st", _TYPES.TexCoord2fArray, "faceVarying")
+            uvs.Set(Vt.Vec2fArray.FromNumpy(surface.uvs.astype(np.float32)))
+        binding, name = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()), Names()
+        slots = np.unique(surface.slots).tolist()
+        binding.Bind(self._materials.of(part.finishes[slots[0]], tinted))
+        for slot in slots if len(slots) > 1 else ():
+            faces = _integers(np.flatnonzero(surface.slots == slot))
+            subset = binding.CreateMaterialBindSubset(name(f"faces {part.finishes[slot].name}"), faces)
+            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(self._materials.of(part.finishes[slot], tinted))
+        return mesh
+
+    def _bind(self, mesh: Any, surface: Surface, skeleton: Any, name: Names) -> list[str]:
+        """Returns the names of its blend shapes."""
+        assert surface.weights
+        binding, (bones, shares) = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), surface.weights
+        binding.CreateSkeletonRel().AddTarget(skeleton.GetPath())
+        binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
+        binding.CreateJointIndicesPrimvar(False, bones.shape[1]).Set(_integers(bones))
+        binding.CreateJointWeightsPrimvar(False, bones.shape[1]).Set(_reals(shares))
+        shapes = [name(shape) for shape in surface.shapes]
+        for title, moves in zip(shapes, surface.shapes.values()):
+            shape = UsdSkel.BlendShape.Define(self.stage, mesh.GetPath().AppendChild(title))
+            moved = np.flatnonzero(moves.any(axis=1))
+            shape.CreateOffsetsAttr(_vectors(moves[moved]))
+            shape.CreatePointIndicesAttr(_integers(moved))
+            binding.CreateBlendShapeTargetsRel().AddTarget(shape.GetPath())
+            binding.CreateBlendShapesAttr(shapes)
+        return shapes
+
+    def _place(self, prim: Any, places: Floats) -> None:
+        self._sample(prim.AddTransformOp().GetAttr(), places, lambda matrix: Gf.Matrix4d(matrix.T.tolist()))
+
+    def _show(self, prim: Any, shown: Flags) -> None:
+        for frame in () if shown.all() else changes(shown).tolist():
+            prim.CreateVisibilityAttr().Set("inherited" if shown[frame] else "invisible", self._frames[frame])
+
+    def _sample(self, attribute: Any, values: Floats, convert: Any) -> None:
+        if not varies(values):
+            attribute.Set(convert(values[0]))
+            return
+        for frame, value in zip(self._frames, values):
+            attribute.Set(convert(value), frame)
+
+
+def _reach(figure: Figure) -> float:
+    """The furthest that its skin is from a joint that carries it."""
+    heads, surfaces = figure.skeleton.rest[:, :3, 3], [part.surface for part in figure.parts]
+    gaps = [surface.points - heads[surface.weights.bones[:, 0]] for surface in surfaces if surface.weights]
+    return float(np.linalg.norm(np.vstack(gaps), axis=1).max())

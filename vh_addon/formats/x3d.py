@@ -1,0 +1,222 @@
+"""X3D 4, with a skinned H-Anim humanoid for each agent, and one clock that drives their interpolators."""
+
+import base64
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import __version__
+from ..base.arrays import Flags, Floats
+from ..base.progress import Progress, Steps
+from ..maths.rotations import unit
+from ..maths.spaces import Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
+from .naming import Names
+from .reel import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
+
+Lines = Iterator[str]
+
+_CLOCK = "Shot"
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CREASE = 1.05  # radians; readers make the normals, so that they follow the skin
+_HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE X3D PUBLIC "ISO//Web3D//DTD X3D 4.0//EN" "https://www.web3d.org/specifications/x3d-4.0.dtd">
+<X3D profile="Immersive" version="4.0">
+<head>
+<component name="HAnim" level="2"/>
+<meta name="generator" content="Virtual Humans {__version__}"/>
+</head>
+<Scene>
+"""
+
+
+def write_x3d(reel: Reel, path: Path, joints: Mapping[Skeleton, Mapping[str, str]]) -> Steps[None]:
+    """`joints` gives the H-Anim names of bones that have one."""
+    scene = _Scene(reel)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(_HEAD)
+        file.writelines(scene.start())
+        for done, figure in enumerate(reel.figures, 1):
+            file.writelines(scene.figure(figure, joints[figure.skeleton]))
+            yield Progress("Writing X3D", done / len(reel.figures))
+        for piece in reel.pieces:
+            file.writelines(scene.piece(piece))
+        file.write("</Scene>\n</X3D>\n")
+
+
+def _value(value: Any) -> str:
+    if not isinstance(value, np.ndarray):
+        return _NOT_XML.sub("\ufffd", str(value))
+    if value.dtype.kind != "f":
+        return " ".join(map(str, value.ravel().tolist()))
+    return " ".join(["%.9g"] * value.size) % tuple((value.astype(np.float64).ravel().round(6) + 0.0).tolist())
+
+
+def _tag(kind: str, inside: Iterable[str] | None = None, /, **fields: Any) -> Lines:
+    opening = "".join(f" {name}={quoteattr(_value(value))}" for name, value in fields.items())
+    yield f"<{kind}{opening}{'/' if inside is None else ''}>\n"
+    if inside is not None:
+        yield from inside
+        yield f"</{kind}>\n"
+
+
+def _quoted(*texts: str) -> str:
+    return " ".join('"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts)
+
+
+def _axis_angles(turns: Floats) -> Floats:
+    turns = turns * np.where(turns[..., :1] < 0, -1, 1)
+    sines = np.linalg.norm(turns[..., 1:], axis=-1, keepdims=True)
+    axes = np.where(sines > 1e-9, unit(turns[..., 1:]), (0, 0, 1))
+    return np.concatenate([axes, 2 * np.arctan2(sines, turns[..., :1])], axis=-1)
+
+
+def _face_list(corners: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
+    return np.insert(corners, np.cumsum(sizes), -1)
+
+
+class _Scene:
+    def __init__(self, reel: Reel) -> None:
+        self._reel, self._name = reel, Names(_CLOCK)
+        self._seconds = max(len(reel.frames) - 1, 1) / reel.fps
+        self._keys = _value(reel.times / self._seconds)
+        self._defined: dict[object, str] = {}
+        self._wiring: list[str] = []
+
+    def start(self) -> Lines:
+        """The clock, and a view of the crowd."""
+        yield from _tag("TimeSensor", DEF=_CLOCK, cycleInterval=f"{self._seconds:.9g}", loop="true")
+        if spots := [figure.places[figure.shown, :3, 3] for figure in self._reel.figures]:
+            low, high = (y_up_points(bound(np.vstack(spots), axis=0)) for bound in (np.min, np.max))
+            middle, distance = (low + high) / 2 + (0, 1, 0), 1.2 * np.linalg.norm(high - low) + 4
+            eye = middle + distance * np.array([0, np.sin(0.4), np.cos(0.4)])
+            yield from _tag(
+                "Viewpoint", description="Crowd", position=eye, orientation="1 0 0 -0.4", centerOfRotation=middle
+            )
+
+    def figure(self, figure: Figure, joints: Mapping[str, str]) -> Lines:
+        name = self._name(figure.name)
+        info = _quoted(f"name={figure.name}", *(f"{key}={value}" for key, value in figure.labels.items()))
+        place = self._moving(name, split(y_up(figure.places)))
+        body = self._body(name, figure, joints)
+        yield from self._switched(
+            name, figure.shown, _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
+        )
+
+    def piece(self, piece: Piece) -> Lines:
+        part, name = piece.part, self._name(piece.part.name)
+        shapes = self._shapes(part, 0, "children", part.surface, y_up_points(part.surface.points))
+        moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(piece.places))))
+        yield from self._switched(name, part.shown, moved)
+
+    def _body(self, owner: str, figure: Figure, joints: Mapping[str, str]) -> Lines:
+        skeleton, plain = figure.skeleton, Names(*joints.values())
+        names = [joints.get(bone) or plain(bone) for bone in skeleton.names]
+        nodes = [self._name(f"{owner}_{name}") for name in names]
+        centres = y_up_points(skeleton.rest[:, :3, 3])
+        # An H-Anim joint has no axes of its own: it turns the skin about its centre.
+        local = local_parts(y_up(figure.poses @ np.linalg.inv(skeleton.rest)), skeleton.parents, centres)
+        surfaces = [part.surface for part in figure.parts]
+        starts = np.cumsum([0, *(len(surface.points) for surface in surfaces)])
+        weights = [surface.weights for surface in surfaces if surface.weights]
+
+        def joint(bone: int, **fields: Any) -> Lines:
+            shares = np.concatenate([(each.shares * (each.bones == bone)).sum(axis=1) for each in weights])
+            if (moved := np.flatnonzero(shares)).size:
+                fields |= {"skinCoordIndex": moved, "skinCoordWeight": np.minimum(shares[moved], 1)}
+            moves, turns, scales = (each[:, bone] for each in local)
+            fields |= self._moving(nodes[bone], Parts(moves - centres[bone], turns, scales))
+            inside = [line for child in np.flatnonzero(skeleton.parents == bone) for line in joint(child)]
+            for part, start in zip(figure.parts, starts):
+                inside += self._displacers(owner, part, start, bone)
+            yield from _tag("HAnimJoint", inside, DEF=nodes[bone], name=names[bone], center=centres[bone], **fields)
+
+        for root in np.flatnonzero(skeleton.parents < 0):
+            yield from joint(root, containerField="skeleton")
+        points = y_up_points(np.vstack([surface.points for surface in surfaces]))
+        yield from self._once(figure, f"{owner}_skin", "Coordinate", containerField="skinCoord", point=points)
+        for part, start in zip(figure.parts, starts):
+            yield from self._shapes(part, start, "skin", figure, points)
+        for node in nodes:
+            yield from _tag("HAnimJoint", USE=node, containerField="joints")
+
+    def _displacers(self, owner: str, part: Part, start: int, bone: int) -> Lines:
+        """A displacer acts in its joint's space, so a shape goes on the bone that carries the most of it."""
+        assert part.surface.weights
+        for (shape, moves), values in zip(part.surface.shapes.items(), part.blends.T):
+            moved = np.flatnonzero(np.abs(moves).max(axis=1) > 1e-6)
+            if moved.size and np.bincount(part.surface.weights.bones[moved, 0]).argmax() == bone:
+                node = self._name(f"{owner}_{shape}")
+                fields = {"coordIndex": moved + start, "displacements": y_up_points(moves[moved]), "weight": values[:1]}
+                yield from _tag("HAnimDisplacer", DEF=node, name=Names()(shape), containerField="displacers", **fields)
+                if varies(values):
+                    self._drive("ScalarInterpolator", node, "weight", self._keys, values)
+
+    def _shapes(self, part: Part, start: int, holder: str, owner: Figure | Surface, points: Floats) -> Lines:
+        """One for each finish. They share their owner's points."""
+        surface = part.surface
+        for slot in np.unique(surface.slots).tolist():
+            finish, corners = part.finishes[slot], np.flatnonzero(surface.corner_slots == slot)
+            sizes = surface.sizes[surface.slots == slot]
+            fields = {"coordIndex": _face_list(surface.corners[corners] + start, sizes), "creaseAngle": _CREASE}
+            inside = list(self._once(owner, f"{part.name}_points", "Coordinate", point=points))
+            if finish.texture and surface.uvs is not None:
+                uvs, indices = np.unique(surface.uvs[corners], axis=0, return_inverse=True)
+                fields["texCoordIndex"] = _face_list(indices.ravel(), sizes)
+                inside += _tag("TextureCoordinate", point=uvs)
+            faces = _tag("IndexedFaceSet", inside, solid="false", convex=str(sizes.max() <= 3).lower(), **fields)
+            look = self._once(finish, finish.name, "Appearance", self._appearance(finish))
+            yield from _tag("Shape", [*look, *faces], containerField=holder)
+
+    def _appearance(self, finish: Finish) -> Lines:
+        colour = np.ones(3) if finish.texture else to_screen(np.array(finish.colour))
+        yield from _tag("Material", diffuseColor=colour, transparency=np.array([1.0 - finish.alpha]))
+        if finish.texture:
+            yield from self._once(finish.texture, finish.texture.name, "ImageTexture", url=_data_url(finish.texture))
+
+    def _once(self, key: object, name: str, kind: str, inside: Lines | None = None, /, **fields: Any) -> Lines:
+        if key in self._defined:
+            return _tag(kind, USE=self._defined[key])
+        self._defined[key] = self._name(name)
+        return _tag(kind, inside, DEF=self._defined[key], **fields)
+
+    def _moving(self, node: str, parts: Parts) -> dict[str, Floats]:
+        """The node's fields on the first frame."""
+        tracks = {"translation": parts.moves, "rotation": _axis_angles(parts.turns), "scale": parts.scales}
+        for (field, values), source in zip(tracks.items(), parts):
+            if varies(source):
+                kind = "OrientationInterpolator" if field == "rotation" else "PositionInterpolator"
+                self._drive(kind, node, field, self._keys, values)
+        return {field: values[0] for field, values in tracks.items()}
+
+    def _switched(self, name: str, shown: Flags, inside: Lines) -> Lines:
+        """With the interpolators and routes of all that is inside."""
+        if not shown.all():
+            switch, choices = self._name(f"{name}_present"), shown[changes(shown)].astype(int) - 1
+            keys = np.append(switch_times(shown, self._reel.fps) / self._seconds, 1)
+            self._drive("IntegerSequencer", switch, "whichChoice", _value(keys), np.append(choices, choices[-1]))
+            inside = _tag("Switch", inside, DEF=switch, whichChoice=choices[0])
+        yield from inside
+        yield from self._wiring
+        self._wiring.clear()
+
+    def _drive(self, kind: str, node: str, field: str, keys: str, values: NDArray[Any]) -> None:
+        name = self._name(f"{node}_{field}")
+        self._wiring += _tag(kind, DEF=name, key=keys, keyValue=values)
+        self._wiring += _tag(
+            "ROUTE", fromNode=_CLOCK, fromField="fraction_changed", toNode=name, toField="set_fraction"
+        )
+        self._wiring += _tag("ROUTE", fromNode=name, fromField="value_changed", toNode=node, toField=f"set_{field}")
+
+
+def _data_url(texture: Texture) -> str:
+    return _quoted(f"data:image/{texture.kind};base64,{base64.b64encode(texture.data).decode()}")
+
+
+def to_screen(colour: Floats) -> Floats:
+    """X3D's colours are sRGB."""
+    return np.where(colour < 0.0031308, 12.92 * colour, 1.055 * colour ** (1 / 2.4) - 0.055)

@@ -1,0 +1,1 @@
+"""Rotations, filters, matrices and small solvers, on arrays."""

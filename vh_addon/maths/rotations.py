@@ -1,0 +1,161 @@
+"""Unit quaternions (w, x, y, z) in the last axis of arrays that broadcast."""
+
+import math
+from functools import reduce
+
+import numpy as np
+
+from ..base.arrays import Floats, for_kernel
+from ..jit.kernel import kernel
+from .quaternions import agreement, blended, product, put_turn, put_vector, turn_at, turned, vector_at
+
+IDENTITY = np.array([1.0, 0, 0, 0])
+X, Y, Z = range(3)
+_CONJUGATE = np.array([1.0, -1, -1, -1])
+
+
+def about(axis: int, radians: Floats | float) -> Floats:
+    half = np.asarray(radians) / 2
+    turns = np.zeros((*half.shape, 4))
+    turns[..., 0], turns[..., 1 + axis] = np.cos(half), np.sin(half)
+    return turns
+
+
+@kernel
+def _from_angles(radians: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        pitch, roll, yaw = radians[row, 0] / 2, radians[row, 1] / 2, radians[row, 2] / 2
+        a, b, c, d = math.cos(pitch), math.sin(pitch), math.cos(roll), math.sin(roll)
+        put_turn(out, row, 0, product((math.cos(yaw), 0.0, 0.0, math.sin(yaw)), (a * c, b * c, a * d, b * d)))
+
+
+def angles(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
+    """For a body that faces -Y: positive pitch tips it forward, roll to its left, and yaw turns it to its left."""
+    shape = np.broadcast(pitch, roll, yaw).shape
+    radians, out = np.empty((*shape, 3)), np.empty((*shape, 4))
+    radians[..., 0], radians[..., 1], radians[..., 2] = pitch, roll, yaw
+    _from_angles(radians.reshape(-1, 3), out.reshape(-1, 1, 4))
+    return out
+
+
+@kernel
+def _apply(turns: Floats, others: Floats, out: Floats) -> None:
+    """Turn quaternions, or vectors. Arrays have three axes, and either of the first two may be 1 long, to broadcast."""
+    for row in range(out.shape[0]):
+        i, k = min(row, turns.shape[0] - 1), min(row, others.shape[0] - 1)
+        for column in range(out.shape[1]):
+            turn, n = turn_at(turns, i, min(column, turns.shape[1] - 1)), min(column, others.shape[1] - 1)
+            if out.shape[2] == 4:
+                put_turn(out, row, column, product(turn, turn_at(others, k, n)))
+            else:
+                put_vector(out, row, column, turned(turn, vector_at(others, k, n)))
+
+
+def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
+    if len(shape) > 2:
+        array = np.broadcast_to(array, (*shape, array.shape[-1])).reshape(-1, shape[-1], array.shape[-1])
+    array = for_kernel(array)
+    return array if array.ndim == 3 else array.reshape(1, -1, array.shape[-1])
+
+
+def rotate(turns: Floats, others: Floats) -> Floats:
+    """Turn vectors, or other turns."""
+    shape = turns.shape[:-1]
+    if shape != others.shape[:-1]:
+        shape = np.broadcast(turns[..., 0], others[..., 0]).shape
+    out = np.empty((*shape, others.shape[-1]))
+    if out.size:
+        flat = out.reshape(-1, shape[-1] if shape else 1, out.shape[-1])
+        _apply(_with_three_axes(turns, shape), _with_three_axes(others, shape), flat)
+    return out
+
+
+def compose(*turns: Floats) -> Floats:
+    """The product: the last turn is applied first."""
+    return reduce(rotate, turns)
+
+
+def inverse(turns: Floats) -> Floats:
+    return turns * _CONJUGATE
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
+
+
+@kernel
+def _mix(ones: Floats, others: Floats, shares: Floats, out: Floats) -> None:
+    """Arrays broadcast as for `_apply`."""
+    for row in range(out.shape[0]):
+        i, j, k = min(row, ones.shape[0] - 1), min(row, others.shape[0] - 1), min(row, shares.shape[0] - 1)
+        for column in range(out.shape[1]):
+            one = turn_at(ones, i, min(column, ones.shape[1] - 1))
+            other = turn_at(others, j, min(column, others.shape[1] - 1))
+            put_turn(out, row, column, blended(one, other, shares[k, min(column, shares.shape[1] - 1), 0]))
+
+
+def mix(one: Floats, other: Floats, share: Floats | float) -> Floats:
+    """From `one` at 0 to `other` at 1, the short way. `share` has no last axis."""
+    shape = np.broadcast(one[..., 0], other[..., 0], share).shape
+    out = np.empty((*shape, 4))
+    if out.size:
+        one, other, shares = (_with_three_axes(part, shape) for part in (one, other, np.asarray(share)[..., None]))
+        _mix(one, other, shares, out.reshape(-1, shape[-1] if shape else 1, 4))
+    return out
+
+
+def arc(start: Floats, end: Floats) -> Floats:
+    """The least turn that takes one direction to another."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    cosine = np.einsum("...i,...i", start, end)[..., None]
+    axis = np.where(cosine > 1e-9 - 1, np.cross(start, end), np.cross(start, [0.6, 0.48, 0.64]))
+    return unit(np.concatenate([1 + cosine, axis], axis=-1))
+
+
+@kernel
+def match_signs(turns: Floats) -> None:
+    """As `continuous`, in place, for (rows, columns, 4) turns."""
+    for row in range(len(turns)):
+        for column in range(turns.shape[1]):
+            w, x, y, z = turn = turn_at(turns, row, column)
+            if (agreement(turn, turn_at(turns, row - 1, column)) if row else w) < 0:
+                put_turn(turns, row, column, (-w, -x, -y, -z))
+
+
+def continuous(turns: Floats) -> Floats:
+    """The same turns with no change of sign along the first axis, starting from a positive w."""
+    out = np.array(turns, np.float64, order="C")
+    if out.size:
+        match_signs(out.reshape(len(out), -1, 4))
+    return out
+
+
+def from_matrices(matrices: Floats) -> Floats:
+    """The nearest turns to (..., 3, 3) matrices, whose scale is ignored."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(unit(np.swapaxes(matrices, -1, -2)), (-1, -2), (0, 1))
+    rows = np.moveaxis(
+        np.array(
+            [
+                [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+                [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+                [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+                [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+            ]
+        ),
+        (0, 1),
+        (-2, -1),
+    )
+    # Every row is a multiple of the answer; the largest is the most exact.
+    best = np.diagonal(rows, axis1=-2, axis2=-1).argmax(axis=-1)
+    return unit(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
+
+
+def to_matrices(turns: Floats) -> Floats:
+    return np.swapaxes(rotate(turns[..., None, :], np.eye(3)), -1, -2)
+
+
+def frame(up: Floats, left: Floats) -> Floats:
+    """The turn that takes +Z to `up`, and +X as near to `left` as it can."""
+    up = unit(up)
+    back = unit(np.cross(up, left))
+    return from_matrices(np.stack(np.broadcast_arrays(np.cross(back, up), back, up), axis=-1))

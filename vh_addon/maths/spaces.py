@@ -1,0 +1,83 @@
+"""Matrices as the moves, turns and scales that files hold."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Flags, Floats, Ints
+from .rotations import continuous, from_matrices
+
+# From Blender's axes to those of glTF, BVH and X3D. A body that faces -Y comes to face +Z.
+Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+_LEAST_SCALE = 1e-9
+_STILL = 2e-6
+
+
+class Parts(NamedTuple):
+    moves: Floats
+    turns: Floats  # w, x, y, z
+    scales: Floats
+
+
+def y_up(matrices: Floats) -> Floats:
+    """The same transforms, between spaces that both have Y up."""
+    return Y_UP @ matrices @ Y_UP.T
+
+
+def y_up_points(points: Floats) -> Floats:
+    return points @ Y_UP[:3, :3].T
+
+
+def split(matrices: Floats) -> Parts:
+    """(frames, …, 4, 4). Shear is lost, and a mirror becomes a negative scale along X."""
+    linear = matrices[..., :3, :3].astype(np.float64)
+    scales = np.maximum(np.linalg.norm(linear, axis=-2), _LEAST_SCALE)
+    scales[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
+    return Parts(matrices[..., :3, 3], continuous(from_matrices(linear / scales[..., None, :])), scales)
+
+
+def join(moves: Floats, turns: Floats, scales: Floats) -> Floats:
+    w, x, y, z = np.moveaxis(turns, -1, 0)
+    rows = [
+        [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
+        [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
+        [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
+    ]
+    linear = 2 * np.moveaxis(np.array(rows), (0, 1), (-2, -1)) * scales[..., None, :]
+    matrices = np.zeros((*np.broadcast_shapes(linear.shape[:-2], moves.shape[:-1]), 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, moves, 1
+    return matrices
+
+
+def shift(moves: Floats) -> Floats:
+    return join(moves, np.array([1.0, 0, 0, 0]), np.ones(3))
+
+
+def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> Parts:
+    """(frames, bones, …), each in its parent's space.
+
+    A bone is measured from its parent as a reader will rebuild it, so that lost shear never displaces a joint. With
+    `pivots`, it is those points of the bones' spaces that stay true, and moves are theirs.
+    """
+    rebuilt, found = np.empty(poses.shape), []
+    for bone, parent in enumerate(parents):
+        pivot = np.zeros(3) if pivots is None else pivots[bone]
+        local: Floats = poses[:, bone] @ shift(pivot)
+        found.append(split(local if parent < 0 else np.linalg.inv(rebuilt[:, parent]) @ local))
+        local = join(*found[-1]) @ shift(-pivot)
+        rebuilt[:, bone] = local if parent < 0 else rebuilt[:, parent] @ local
+    return Parts(*(np.stack(column, axis=1) for column in zip(*found)))
+
+
+def varies(values: Floats) -> bool:
+    return bool(np.abs(values - values[0]).max(initial=0) > _STILL)
+
+
+def changes(shown: Flags) -> Ints:
+    """The first frame, and those that differ from the one before."""
+    return np.flatnonzero(np.append(True, shown[1:] != shown[:-1]))
+
+
+def switch_times(shown: Flags, fps: float) -> Floats:
+    """Of `changes`, a little early, so that no reader's rounding puts one after its frame."""
+    return np.maximum(changes(shown) - 0.02, 0) / fps

@@ -1,0 +1,55 @@
+"""The files that sets and characters name in turn: buffers, pictures, materials and libraries."""
+
+import json
+import re
+import struct
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from ..app.loading import is_blend
+from ..base.errors import InputError
+from ..shot.model import HANIM_SUFFIXES
+
+_MATERIALS = re.compile(rb"\s*mtllib\s+(.+)")
+
+
+def with_companions(files: Iterable[Path]) -> list[Path]:
+    """Missing ones too, since a bake changes when they turn up. Each .blend is opened."""
+    found = dict.fromkeys(files)
+    for file in list(found):
+        with suppress(InputError, OSError, ValueError, LookupError, TypeError, AttributeError, struct.error):
+            found |= dict.fromkeys(_companions(file))  # a file that is damaged is the bake's to report
+    return list(found)
+
+
+def _companions(file: Path) -> list[Path]:
+    suffix = file.suffix.lower()
+    if is_blend(file):
+        from ..blender.props.named_paths import paths_in_blend
+
+        return paths_in_blend(file)
+    if suffix in HANIM_SUFFIXES:
+        from ..formats.hanim.loading import Graph
+
+        return Graph(file).files()
+    if suffix == ".obj":
+        return [file.with_suffix(".mtl"), *(file.parent / name for name in _material_libraries(file))]
+    if suffix in (".gltf", ".glb", ".vrm"):
+        return [file.parent / unquote(uri) for uri in _gltf_uris(file) if not uri.startswith("data:")]
+    return []
+
+
+def _material_libraries(file: Path) -> list[str]:
+    with file.open("rb") as lines:
+        names = [found[1] for line in lines if b"mtllib" in line and (found := _MATERIALS.match(line))]
+    return [name.decode(errors="surrogateescape").strip().strip('"').replace("\\", "/") for name in names]
+
+
+def _gltf_uris(file: Path) -> list[str]:
+    with file.open("rb") as stream:
+        head = stream.read(20)
+        text = stream.read(struct.unpack_from("<I", head, 12)[0]) if head[:4] == b"glTF" else head + stream.read()
+    document = json.loads(text)
+    return [each["uri"] for kind in ("buffers", "images") for each in document.get(kind, ()) if "uri" in each]

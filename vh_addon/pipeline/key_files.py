@@ -1,0 +1,55 @@
+"""Agents' keys on their way from the processes that posed them to the one that bakes. These files last one batch."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..animation.keys.keying import Keys
+from ..base.arrays import Floats
+from ..review.measuring import Measures
+
+_VERSION = 2
+_DAMAGE = (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error)
+
+
+def _entry(agent: int, print_: str) -> str:
+    """The print covers all that the keys were made from, so keys of another shot or release are never found."""
+    return f"{_VERSION} {agent} {print_}"
+
+
+def add_keys(file: zipfile.ZipFile, agent: int, print_: str, keys: Keys, measures: Measures, sketch: Floats) -> None:
+    header = json.dumps([[part.tolist() for part in keys.start], keys.channels, keys.ends, measures, sketch.tolist()])
+    file.writestr(_entry(agent, print_), header.encode() + b"\n" + keys.points.astype("<f4").tobytes())
+
+
+class KeyFiles(ExitStack):
+    """What is missing or damaged is left for the bake to pose."""
+
+    def __init__(self, paths: Iterable[Path] = ()) -> None:
+        super().__init__()
+        self._paths, self._holders = paths, dict[str, zipfile.ZipFile]()
+        self.used = 0
+
+    def __enter__(self) -> Self:
+        for path in self._paths:
+            with suppress(*_DAMAGE):
+                file = self.enter_context(zipfile.ZipFile(path))
+                self._holders |= dict.fromkeys(file.namelist(), file)
+        return self
+
+    def find(self, agent: int, print_: str) -> tuple[Keys, Measures, Floats] | None:
+        if file := self._holders.get(name := _entry(agent, print_)):
+            with suppress(*_DAMAGE):
+                header, _, raw = file.read(name).partition(b"\n")
+                start, channels, ends, measures, sketch = json.loads(header)
+                location, euler = np.array(start, np.float32)
+                points = np.frombuffer(raw, "<f4").astype(np.float32).reshape(-1, 2)
+                self.used += 1
+                return Keys((location, euler), tuple(map(tuple, channels)), ends, points), measures, np.array(sketch)
+        return None

@@ -1,0 +1,111 @@
+"""What has changed under a take since it was made."""
+
+import hashlib
+from dataclasses import fields, replace
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.fingerprints import gist
+from ..shot.model import Shot
+from ..shot.places import Seeded
+from ..shotfile.readers.reader import read_shot
+from ..world.geometry.soup import Soup
+from ..yaml_io.document import load_document
+from .files.archive import Archive, whole
+from .files.privacy import Files, kept_text
+from .names import as_seeded, with_names
+
+SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
+STATURES, BASE = "a character's height", "the take that it builds on"
+# These act after the simulation, or are compared in other ways.
+_APART = ("groups", "scene", "frames", "fps", "clip_seconds", "notes", "output", "take", "lock")
+_WORDS = {"things": "objects", "fixed_headroom": "floors"}
+
+
+def prints_of(shot: Shot, soup: Soup) -> dict[str, str]:
+    """Hashes of bare numbers, so that a later release comes to the same."""
+    scenery, view = soup.scenery, soup.scenery.view
+    tracks = [(each.name, each.centres, each.turns, each.sizes, each.present) for each in scenery.tracks]
+    noted = {place.name for place in shot.noted_places}
+    kinds = scenery.curves, scenery.vertices, scenery.patches, scenery.knobs
+    seeds = {place.name: place.seed_name for place in shot.places}
+    shapes = [
+        sorted((seeds.get(name, name), gist(shape)) for name, shape in each.items() if name not in noted)
+        for each in kinds
+    ]
+    tracked = [*(group.replay for group in shot.groups), *(thing.replay for thing in shot.things)]
+    replays = [replay.file for replay in tracked if replay]
+    statures = {} if shot.statures is None else {STATURES: gist([round(height, 3) for _, height in shot.statures])}
+    return statures | {
+        SET: soup.digest,
+        OBJECTS: gist(tracks, shapes, scenery.markers, scenery.properties),
+        CAMERA: gist(view.projections) if view and shot.heeds_camera else "",
+        FILES: gist([*map(_content, (*shot.behaviour_files, *replays))], [each[2] for each in shot.clip_seconds or ()]),
+    }
+
+
+def changed_prints(archive: Archive, prints: dict[str, str]) -> list[str]:
+    with archive.reading():
+        return [name for name, print_ in prints.items() if archive.header["prints"].get(name, print_) != print_]
+
+
+def groups_in(archive: Archive) -> list[Seeded]:
+    with archive.reading():
+        groups = archive.header["groups"]
+        return [Seeded(str(each["name"]), seeded_as=str(each.get("seeded_as", each["name"]))) for each in groups]
+
+
+def written_shot(archive: Archive, shot: Shot) -> Shot | None:
+    """What the take's text says, as if it were in the place of today's. None if that can no longer be read."""
+    with archive.reading():
+        header = archive.header
+        if not (header["shot"] and shot.source):
+            return None
+        text, line_names = str(header["shot"]["text"]), tuple(map(str, header["shot"]["line_names"]))
+        if text == shot.source.text or text == kept_text(shot.source):
+            own = shot
+        else:
+            try:
+                load_document(shot.source.path, text)  # it may be no YAML at all
+                own = read_shot(shot.source.path, Files(shot).text(text), line_names)
+            except InputError:
+                return None
+        return own if len(own.groups) == len(header["groups"]) else None
+
+
+def own_shot(archive: Archive, shot: Shot) -> Shot | None:
+    """The shot that the take was made from, on today's set, and with the names that the take has for its groups."""
+    if not (own := written_shot(archive, shot)):
+        return None
+    with archive.reading():
+        header, known = archive.header, groups_in(archive)
+        first, last = map(whole, header["frames"])
+        if not (0 <= first <= last and 1 <= header["fps"] <= 1000):
+            raise ValueError("its frames cannot be right")
+        own = with_names(own, {group.name: each.name for group, each in zip(own.groups, known)})
+        groups = tuple(replace(group, seeded_as=each.seeded_as) for group, each in zip(own.groups, known))
+        fps, seed = float(header["fps"]), whole(header["seed"])
+        return replace(own, groups=groups, scene=shot.scene, frames=(first, last), fps=fps, seed=seed)
+
+
+def shot_changes(then: Shot | None, now: Shot) -> list[str]:
+    """A new name is no change, if the old one still seeds."""
+    if then is None:
+        return ["the shot"]
+    called = {group.seed_name: group.name for group in (*then.groups, *now.groups)}
+    then, now = (as_seeded(replace(shot, notes=(), lock=None, clip_seconds=None)) for shot in (then, now))
+    before, after = ({group.name: gist(group) for group in shot.groups} for shot in (then, now))
+    changed = [called[name] for name in before | after if before.get(name) != after.get(name)]
+    found = [f"group '{name}'" for name in dict.fromkeys(changed)]
+    found += ["the order of the groups"] if not found and list(before) != list(after) else []
+    for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
+        found += [f"`{_WORDS.get(name, name)}`"] if gist(getattr(then, name)) != gist(getattr(now, name)) else []
+    timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
+    return list(dict.fromkeys(found + [f"`{name}`" for name in timing]))
+
+
+def _content(file: Path) -> bytes:
+    try:
+        return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).digest()
+    except OSError:
+        return b""

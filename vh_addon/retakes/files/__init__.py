@@ -1,0 +1,1 @@
+"""Take files: their container, what they hold, and where they are kept."""

@@ -1,0 +1,1 @@
+"""Notes that change single agents, after the simulation."""

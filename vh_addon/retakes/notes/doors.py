@@ -1,0 +1,49 @@
+"""Automatic doors open for a noted agent when it comes, and not only when it was simulated to."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats
+from ...crowd.avoidance.traffic import TURN
+from ...crowd.perception.objects import door_poses, poses_of, track_of
+from ...crowd.state import STEP
+from ...shot.things import Door
+from ...take.take import Take
+from ...world.geometry.scenery import Track
+from ..splicing import automatic_doors
+from .courses import Course
+from .hazards import Hazards, tracks_on_steps
+
+_TOUCH, _IN_THE_DOORWAY = 0.06, 0.3  # metres beyond the room that one keeps
+_MAT = -0.1  # a sensor may be flat, or sunk in the floor
+
+
+def opened_for(take: Take, agent: int, course: Course) -> Mapping[int, Track]:
+    """The take's `moved`, with no door less open than it was."""
+    moved, world, early = dict(take.moved), take.world, take.shot.pre_roll_steps
+    times = (np.arange(early + len(take.positions)) - early) * STEP
+    for number, sensors in automatic_doors(take).items() if take.shot.groups[take.groups[agent]].active else ():
+        mover, calls = world.movers[number], Hazards(take, agent, sensors, _MAT).met(course, _TOUCH) >= 0
+        if not (mover.thing.door and calls.any()):
+            continue
+        doorway = Hazards(replace(take, moved={}), agent, np.arange(len(sensors)) == number)
+        shut = poses_of([mover.track], times[:1], world.origin)[0, 0]
+        shares = _openness(mover.thing.door, calls, doorway.met(course, _IN_THE_DOORWAY) >= 0)
+        poses, wanted = tracks_on_steps(take, len(times))[:, number], door_poses(mover, shut, shares)
+        was, now = (np.abs(each[:, : TURN + 1] - shut[: TURN + 1]).sum(axis=1) for each in (poses, wanted))
+        if (wider := now > was + 1e-3).any():
+            poses[wider, : TURN + 1] = wanted[wider]
+            moved[number] = track_of(mover, times, poses, world.origin)
+    return moved
+
+
+def _openness(door: Door, calls: Flags, in_the_way: Flags) -> Floats:
+    """A call opens it all the way, and it shuts on nobody."""
+    shares, until, rate = np.zeros(len(calls)), -1.0, STEP / door.seconds
+    for step in range(int(calls.argmax()), len(calls) - 1):
+        if calls[step] or (shares[step] and in_the_way[step]):
+            until = max(until, step + (door.stay if calls[step] else 0.2) / STEP + (1 - shares[step]) / rate)
+        shares[step + 1] = min(max(shares[step] + (rate if step <= until else -rate), 0), 1)
+    return shares

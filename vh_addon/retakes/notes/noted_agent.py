@@ -1,0 +1,206 @@
+"""One agent doing as its notes ask, as far as walls, objects and other people let it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+from ...crowd.activities.gestures import Gesture
+from ...crowd.activities.speaking import Utterance
+from ...crowd.avoidance.giving_way import Others
+from ...crowd.state import IDLE, STEP, WALKING
+from ...shot.notes import Note
+from ...take.holds import uses_hands
+from ...take.take import Incident, Paths, Take
+from ...world.places.courses import line_of
+from .. import traces
+from ..files.privacy import without_folders
+from ..splicing import SPELLS, Spell, whole_paths, with_paths
+from . import courses
+from .arriving import arrival_step, goals_of
+from .courses import Course, course_of
+from .dodging import dodge, rooted_at, roots
+from .doors import opened_for
+from .going_round import gone_round
+from .hazards import Hazards
+from .redrawing import JOINS, joins, redrawn
+from .waiting import waited
+
+_WORTH_TELLING = 0.25  # metres by which a move falls short
+_SHORT_WAIT = 3.0  # seconds; rather than wait longer, it steps aside if that will do
+_SPARE = 30  # steps past the last frame that poses look at, or that a stop takes
+
+
+class NotedAgent:
+    def __init__(self, take: Take, agent: int, one: Take) -> None:
+        """`one` holds that agent of the take alone, and may have been simulated for longer."""
+        self._take, self._agent, self._one, self._group = take, agent, one, one.shot.groups[one.groups[0]]
+        self._early = early = one.shot.pre_roll_steps
+        self._steps, self._seen = early + len(take.positions), early + take.step_of(take.shot.frame_range[-1]) + 1
+        self._gestures, self._incidents = list(one.gestures.get(0, ())), list[Incident]()
+        self._course, self._hazards = course_of(whole_paths(one), 0), Hazards(take, agent)
+        self._astray: Note | None = None  # its line may have been meant to join the path
+
+    def steps_needed(self, notes: Sequence[Note]) -> int:
+        """How many of the simulation's steps the notes use up, or 0 if it has enough."""
+        longer = np.arange(4 * self._steps + 1200, dtype=float)
+        self._course = self._course.at(longer)._replace(clock=longer)
+        for note in () if uses_hands(self._gestures) else notes:
+            self._shape(note)
+        clock = self._course.at(np.array([self._seen + _SPARE, self._steps + _SPARE], float)).clock
+        return int(clock[1]) + _SPARE if clock[0] >= self._steps else 0
+
+    def follow(self, notes: Sequence[Note], others: Others) -> Take:
+        if uses_hands(self._gestures):
+            self._tell(notes[0], 0, "takes hold of something, which a note cannot move. Retake it instead")
+            return replace(self._one, incidents=(*self._one.incidents, *self._incidents))
+        trespassed = self._hazards.trespasses(self._course).any()
+        for note in notes:
+            self._shape(note)
+        if not self._course.present.any():
+            return self._on(self._heed())
+        if not self._group.active:
+            others = others._replace(present=np.zeros_like(others.present))
+        course = self._kept_clear(notes[-1], others)
+        if not trespassed and (forbidden := self._hazards.trespasses(course)[self._early : self._seen]).any():
+            remedy = "Keep its note's path off that ground, or lower the ground's `cost`"
+            self._tell(notes[-1], int(forbidden.argmax()), f"has no way round ground that is forbidden. {remedy}")
+        return self._on(course)
+
+    def _shape(self, note: Note) -> None:
+        if note.move and self._course.present.any():
+            offset = np.array(note.move, float)
+            self._course, shares = courses.moved(self._hazards, self._course, offset)
+            seen = shares[self._early : self._seen]
+            if (1 - seen.min()) * np.hypot(*offset[:2]) > _WORTH_TELLING:
+                fits = seen.min() * np.hypot(*offset[:2])
+                self._tell(
+                    note, int(seen.argmin()), f"has room to move only {fits:.1f} m. Move it less, or redraw its path"
+                )
+        if note.path and self._course.present.any():
+            drawn = line_of(self._hazards.world, note.path).points
+            leaves, rejoins = ends = joins(self._course, drawn, JOINS)
+            # A line that leads off its path to somewhere well apart is plainly meant to end there.
+            is_plain = rejoins is not None or (leaves is not None and joins(self._course, drawn, 2 * JOINS)[1] is None)
+            self._astray = self._astray if is_plain else note
+            self._take_over(*redrawn(self._hazards, self._course, note.path, drawn, ends, self._usual_speed()))
+        if note.delay or note.pace != 1:
+            delay = note.delay / self._one.shot.frame_rate / STEP
+            self._course, stopped = courses.retimed(self._course, delay, note.pace)
+            if stopped is not None and stopped < self._seen:
+                self._tell(note, stopped - self._early, "comes to the end of what was simulated. Lengthen the shot")
+
+    def _usual_speed(self) -> float:
+        speeds = np.hypot(*self._course.velocities.T)
+        return float(np.quantile(speeds[speeds > 0.5], 0.7)) if (speeds > 0.5).any() else sum(self._group.speed) / 2
+
+    def _take_over(self, course: Course, walking: slice) -> None:
+        """It no longer stops for what it did where it now walks a line."""
+        first, last = (course.clock[walking][[0, -1]] - self._early) * STEP
+        self._gestures = [
+            each for each in self._gestures if not (roots(each) and each.start < last and each.end > first)
+        ]
+        self._course = course
+
+    def _rooted(self, course: Course) -> Flags:
+        return rooted_at((course.clock - self._early) * STEP, self._gestures)
+
+    def _heed(self) -> Course:
+        """The course over the take's steps, with doors opening as it comes to them."""
+        course = self._course.at(np.arange(self._steps, dtype=float))
+        self._hazards = Hazards(replace(self._take, moved=opened_for(self._take, self._agent, course)), self._agent)
+        return course
+
+    def _kept_clear(self, note: Note, others: Others) -> Course:
+        """It goes round what stays, waits for what passes, and steps aside for the rest."""
+        course, done = self._heed(), 0
+        while detour := gone_round(self._hazards, self._course, done, self._usual_speed()):
+            self._take_over(*detour)
+            course, done = self._heed(), detour[1].stop
+        hazards = self._hazards
+        if ((met := hazards.met(course)) < 0).all():
+            return dodge(hazards, course, others, self._rooted(course))
+        patient, lags = waited(course, hazards, self._rooted(course))
+        ways = [dodge(hazards, patient, others, self._rooted(patient))]
+        if lags.max() * STEP > _SHORT_WAIT or (hazards.met(ways[0]) >= 0).any():
+            ways.insert(0, dodge(hazards, course, others, self._rooted(course)))
+        best = min(ways, key=lambda way: np.count_nonzero(hazards.met(way) >= 0))
+        if best is ways[-1] and lags[self._seen - 1] * STEP > _SHORT_WAIT:
+            self._tell_of_a_vain_wait(note, met[self._seen - 1 - int(lags[self._seen - 1]) : self._seen], lags)
+        return best
+
+    def _tell_of_a_vain_wait(self, note: Note, ahead: Ints, lags: Floats) -> None:
+        """`ahead` is what it would have met since the point of its course that it has come to on the last frame."""
+        for mover in ahead[ahead >= 0][:1].tolist():
+            if np.isinf(self._hazards.stays(mover, self._seen - 1)):
+                name, since = (
+                    self._take.world.movers[mover].thing.name,
+                    np.flatnonzero(np.diff(lags[: self._seen]) < 0.5),
+                )
+                what = (
+                    f"finds '{name}' in its way, with no way round, and waits. Change the note, or clear the way then"
+                )
+                self._tell(note, int(since.max(initial=0)) - self._early, what)
+
+    def _tell(self, note: Note, step: int, what: str) -> None:
+        self._incidents.append(
+            Incident("note", 0, max(step, 0), f"{without_folders(note.origin)}: {note.agent} {what}.")
+        )
+
+    def _on(self, course: Course) -> Take:
+        """The agent on its new course, with all that it does in step."""
+        one, early, clock = self._one, self._early, course.clock - self._early
+        steps = np.arange(len(clock)) - early
+
+        def to_step(simulated: Any) -> Any:
+            beyond = np.maximum(simulated - clock[-1], 0) + np.minimum(simulated - clock[0], 0)
+            return np.interp(simulated, clock + 1e-9 * np.arange(len(clock)), steps).round(3) + beyond
+
+        rows = clock[early:].astype(int).clip(0, len(one.states) - 1)
+        states, moving = one.states[rows], np.hypot(*course.velocities[early:].T) > 0.3
+        states[(moving & (states[:, 0] == IDLE))] = WALKING
+        states[np.append(np.diff(clock[early:]) < 1e-3, False) & ~moving] = IDLE
+        poses = course.poses.astype(np.float32)[:, None]
+        given = {name: getattr(one, name).get(0, ()) for name in SPELLS} | {"gestures": self._gestures}
+        shifted = {
+            name: _shifted(each, lambda time: float(to_step(time / STEP)) * STEP) for name, each in given.items()
+        }
+        end = (steps[-1] + 1) * STEP
+        spells: dict[str, Any] = {name: {0: [s for s in each if s.start < end]} for name, each in shifted.items()}
+        failures = [each._replace(step=int(to_step(each.step))) for each in one.incidents if each.kind == "failed"]
+        arrival = arrival_step(one, course, float(to_step(one.arrival_steps[0])))
+        if self._astray and np.isinf(arrival) and (goals := goals_of(one)):
+            what = (
+                f"stops at the end of its line, which does not meet its path, and so never reaches '{goals[0].name}'. "
+                f"Bring the line's ends within {JOINS:g} m of the path, or to have it elsewhere, `move` it there"
+            )
+            self._tell(self._astray, 0, what)
+        return replace(
+            with_paths(one, Paths(poses[..., :3], poses[..., 3], course.present[:, None])),
+            states=states,
+            moods=None if one.moods is None else one.moods[rows],
+            arrival_steps=np.array([arrival]),
+            incidents=(*failures, *self._incidents),
+            trace=traces.retimed(one.trace, to_step),
+            **spells,
+        )
+
+
+def _shifted(spells: Sequence[Spell], to_time: Callable[[float], float]) -> list[Spell]:
+    """A wave or a line keeps its own length, and what is held lasts as long as it should."""
+    found = []
+    for spell in spells:
+        start, end = to_time(spell.start), to_time(spell.end)
+        if isinstance(spell, Utterance):
+            found.append(
+                spell._replace(
+                    began=spell.began + start - spell.start, start=start, end=start + spell.end - spell.start
+                )
+            )
+        elif isinstance(spell, Gesture) and "times" in spell.numbers:
+            found.append(spell._replace(start=start, end=min(end, start + spell.end - spell.start)))
+        else:
+            found.append(spell._replace(start=start, end=end))
+    return found

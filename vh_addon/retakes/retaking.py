@@ -1,0 +1,189 @@
+"""From a shot and earlier takes to a new take: simulate only who is not locked, and then give the notes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import __version__
+from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import InputError
+from ..base.fingerprints import gist
+from ..base.plurals import first_few
+from ..base.progress import Steps
+from ..behaviour.registry import uses_plug_ins
+from ..shot.model import Shot
+from ..shot.notes import Lock, Member
+from ..simulation.pins import Pinned, are_in_step
+from ..simulation.simulation import simulate, step_count
+from ..take.take import Incident, Paths, Take, steps_at
+from ..world.model import World
+from .changes import BASE, changed_prints, own_shot, shot_changes
+from .files.archive import Archive
+from .files.loading import load_take, timing_mistake
+from .files.privacy import without_folders
+from .files.shelf import Shelf
+from .heroes import HeroRig, following_rigs, hero_troubles
+from .misfits import doubtful_renames, lock_doubts, refuse_idle_lock
+from .names import with_names
+from .notes.dodging import clear_of_locked
+from .notes.drawings import drawings_in, walked_path
+from .notes.noting import give_notes, note_prints
+from .renames import new_names, with_old_luck
+from .splicing import ids_of, splice, subset, whole_paths, with_paths, without_notes
+
+_EVERYONE = Lock(others=True)
+
+
+class Earlier(NamedTuple):
+    named: Archive | None = None  # the shot's `take`
+    last: Archive | None = None  # that of the bake in the scene
+    outdated: tuple[str, ...] = ()  # how the shot differs from that of a take that is baked as it is
+    heroes: Mapping[Member, HeroRig] = {}  # those that have been handed over
+
+
+def choose_take(shot: Shot, shelf: Shelf) -> tuple[Shot, Earlier]:
+    """Call before reading the set. A take that is named with no lock brings its shot, with today's names and notes."""
+    if not shot.take:
+        return shot, Earlier()
+    named = shelf.open(shot.take, shot.origin)
+    if shot.lock:
+        return shot, Earlier(named)
+    own, today = own_shot(named, shot), with_old_luck(shot, named)
+    chosen = with_names(own, new_names(named, today)) if own else today
+    chosen = replace(chosen, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
+    return chosen, Earlier(named, None, tuple(shot_changes(own, today)))
+
+
+def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, threads: int | None) -> Steps[Take]:
+    named, last = earlier.named, earlier.last
+    is_as_kept = bool(named and not shot.lock)
+    lock, base = _EVERYONE if is_as_kept else shot.lock, named or last
+    if lock and not base:
+        raise InputError(
+            f"{lock.origin}: there is no take to lock to. Name one with `take:`, or bake the shot without the lock "
+            "first, and then over that bake (`--update`)."
+        )
+    if shot.lock:
+        refuse_idle_lock(shot, shot.lock)
+    shot = with_old_luck(shot, base) if base else shot
+    changes = [*earlier.outdated, *changed_prints(named, prints)] if named and is_as_kept else []
+    prints = prints | {BASE: gist(named.checksums if named else None, lock)}
+    fixed = _ids(shot, earlier.heroes).tolist()
+    if not is_as_kept and (current := _current(earlier, shot, prints)):
+        take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), fixed, threads)
+    elif base and (lock or (shot.heroes and not timing_mistake(base, shot))):
+        take = yield from _locked_to(load_take(base, shot, world), lock or Lock(), True, fixed, threads)
+    else:
+        take = yield from simulate(shot, world, threads)
+    # A take that is baked as it is goes on knowing what it was made from.
+    prints = dict(take.prints) if is_as_kept and take.prints else prints
+    last_path, drawings = _last_paths(base, shot, world), drawings_in(base, shot) if base else {}
+    take = yield from give_notes(replace(take, drawings=drawings), fixed, last_path, threads)
+    if followed := following_rigs(take, earlier.heroes):
+        again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
+        take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
+    told = [Incident("note", -1, 0, each) for each in hero_troubles(take, earlier.heroes, note_prints(take))]
+    doubts = [_out_of_date(base, changes)] if base and changes else []
+    doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
+    doubts += lock_doubts(base, shot, shot.lock, world) if base and shot.lock else []
+    told += [Incident("stale", -1, 0, each) for each in doubts]
+    return replace(take, prints=prints, incidents=(*take.incidents, *told))
+
+
+def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int], Floats | None]:
+    """Gives an agent's simulated path in that take, which is opened only if one is asked for."""
+
+    @cache
+    def opened() -> Take | None:
+        return without_notes(load_take(base, shot, world)) if base and not timing_mistake(base, shot) else None
+
+    def path_of(agent: int) -> Floats | None:
+        rows = np.flatnonzero(ids_of(take) == agent).tolist() if (take := opened()) else []
+        return walked_path(take, rows[0]) if take and rows else None
+
+    return path_of
+
+
+def _out_of_date(archive: Archive, changes: list[str]) -> str:
+    label, listed = without_folders(archive.label), first_few(changes)
+    return f"{label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
+
+
+def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | None:
+    """A take that simulating again would only give back: of this shot, with this lock or with fewer people locked."""
+    if uses_plug_ins(shot):  # their code may have changed unseen
+        return None
+    timed = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1]), fps=shot.frame_rate)
+    for archive in filter(None, (earlier.last, earlier.named)):
+        changed = set(changed_prints(archive, prints))
+        if archive.header.get("release") != __version__ or not archive.header["prints"] or changed - {BASE}:
+            continue
+        if not (own := own_shot(archive, shot)) or shot_changes(own, timed):
+            continue
+        then, now = (_locked_until(each, lock, step_count(shot)) for each, lock in ((own, own.lock), (shot, shot.lock)))
+        if not changed or (archive is (earlier.named or earlier.last) and (then <= now).all()):
+            return archive
+    return None
+
+
+def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threads: int | None) -> Steps[Take]:
+    """With `keeps_notes`, the locked keep their noted paths, if their notes are the same. The `fixed` do."""
+    shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
+    old, ids = _cut(old, steps), ids_of(old)
+    until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
+    wanted, kept = note_prints(old), np.zeros(len(ids), np.bool_)
+    for row, print_ in old.noted.items():
+        kept[row] = until[row] == steps and (ids[row] in fixed or (keeps_notes and wanted.get(int(ids[row])) == print_))
+    approved, old = old, without_notes(old, ~kept)
+    if len(ids) == shot.agent_count and (until == steps).all():
+        return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)
+    rows = np.flatnonzero(until > 0)
+    locked, early, before = subset(old, rows), shot.pre_roll_steps, whole_paths(without_notes(approved))
+    simulated = before.at((slice(None), rows))
+    pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked), simulated, locked.all_seeds != shot.seed)
+    new = yield from simulate(shot, old.world, threads, pinned if len(rows) else None)
+    releases, changed = np.zeros(len(new.groups), np.int64), np.ones(len(new.groups), np.bool_)
+    releases[ids], take = until, splice(new, locked, ids[rows], until[rows])
+    free = np.flatnonzero(until < len(old.positions))
+    changed[ids[free]] = _differ(whole_paths(subset(take, ids[free])), before.at((slice(None), free)))
+    take = clear_of_locked(take, releases, changed)
+    return replace(take, unnoted=old.unnoted and replace(old.unnoted, moved=take.moved))
+
+
+def have_new_paths(take: Take, base: Archive) -> bool:
+    """Whether anyone was simulated to go otherwise than in that take."""
+    old = without_notes(load_take(base, take.shot, take.world))
+    return bool(_differ(whole_paths(subset(without_notes(take), ids_of(old))), whole_paths(old)).any())
+
+
+def _differ(one: Paths, other: Paths) -> Flags:
+    """For each agent, over as long as both run."""
+    steps = slice(min(len(one.present), len(other.present)))
+    return np.asarray(~are_in_step(one.at(steps), other.at(steps)).all(axis=0))
+
+
+def _locked_until(shot: Shot, lock: Lock | None, steps: int, heroes: Iterable[Member] = ()) -> Ints:
+    """The step on which each of the shot's agents is let go, of a take that has so many."""
+    lock, counts = lock or Lock(), [group.count for group in shot.groups]
+    whole = np.repeat([group.name in lock.groups for group in shot.groups], counts)
+    whole[_ids(shot, lock.agents)] = True
+    whole ^= lock.others
+    whole[_ids(shot, heroes)] = True
+    has_start = lock.before is not None and lock.before > shot.frame_range[0]
+    return np.where(whole, steps, min(int(steps_at(shot, np.array(lock.before))) + 1, steps) if has_start else 0)
+
+
+def _ids(shot: Shot, members: Iterable[Member]) -> Ints:
+    return np.array([agent for agent in map(shot.id_of, members) if agent is not None], np.int64)
+
+
+def _cut(take: Take, steps: int) -> Take:
+    """For a shot that has been shortened."""
+    if len(take.positions) <= steps:
+        return take
+    paths = whole_paths(take).at(slice(take.shot.pre_roll_steps + steps))
+    moods, unnoted = None if take.moods is None else take.moods[:steps], take.unnoted and _cut(take.unnoted, steps)
+    return replace(with_paths(take, paths), states=take.states[:steps], moods=moods, unnoted=unnoted)

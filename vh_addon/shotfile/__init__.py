@@ -1,0 +1,1 @@
+"""Shot files: reading, overriding and writing them, their scripts and their schema."""

@@ -1,0 +1,185 @@
+"""A shot file's `characters`, and the cast of each group.
+
+Names of bones, joints, actions, meshes and materials are checked later, by whatever opens the character.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
+from ...yaml_io.fields import Fields, fold, is_blank
+from .joint_reader import read_limits
+
+Cast = tuple[tuple[Character, float], ...]
+
+CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints")
+CLIP_KEYS = ("file", "action", "weight")
+PROP_KEYS = ("file", "object", "bone", "chance")
+_FILE_AND_ACTION = re.compile(
+    rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE | re.DOTALL
+)
+
+
+def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Character]:
+    """By name. The mannequin is among them, as the file defines it or else as it is built in."""
+    characters = {MANNEQUIN.name: MANNEQUIN}
+    for key, value in fields.pairs(node, "characters"):
+        name = fields.text(key, "a character's name")
+        characters[MANNEQUIN.name if fold(name) == MANNEQUIN.name else name] = _character(
+            fields, name, fields.where(key), value, has_scene
+        )
+    return characters
+
+
+def read_cast(fields: Fields, node: Node, characters: Mapping[str, Character]) -> Cast:
+    """From one name, a list of names, or names with weights."""
+    shares: list[tuple[Node, float]] = []
+    for item in fields.one_or_more(node):
+        if isinstance(item, MappingNode):
+            shares += [(key, _weight(fields, weight)) for key, weight in fields.pairs(item, "the cast")]
+        else:
+            shares.append((item, 1.0))
+    if not any(weight for _, weight in shares):
+        fields.complain(node, "nobody plays this group. Name a character, with a weight above 0.")
+    found = [(fields.lookup(name, "character", characters), weight) for name, weight in shares]
+    return merged_cast((character, weight) for character, weight in found if character)
+
+
+def merged_cast(shares: Iterable[tuple[Character, float]]) -> Cast:
+    """Each character once, without those of weight 0."""
+    weights: dict[Character, float] = {}
+    for character, weight in shares:
+        weights[character] = weights.get(character, 0.0) + weight
+    return tuple((character, weight) for character, weight in weights.items() if weight)
+
+
+def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bool) -> Character:
+    what = f"character '{name}'"
+    only_file = isinstance(node, ScalarNode) and not is_blank(node)
+    given = {"file": node} if only_file else fields.record(node, what, CHARACTER_KEYS)
+    rigged = "file" in given or "armature" in given or _has_unknown_key(node, CHARACTER_KEYS)
+    if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node, CHARACTER_KEYS):
+        fields.complain(
+            given["armature"], f"{what} names an armature, but nothing holds it. Add its `file`, or a .blend `scene`."
+        )
+    for key in ("bones", "meshes", "materials"):
+        if key in given and not rigged:
+            fields.complain(given[key], f"{what} is the mannequin, whose {key} are fixed. Add a `file` or `armature`.")
+    clips, auto_clips = read_clips(fields, given.get("clips"), rigged)
+    return Character(
+        name=name,
+        file=fields.file(given["file"], "the character", CHARACTER_SUFFIXES) if "file" in given else None,
+        armature=fields.text(given["armature"], "the armature") if "armature" in given else None,
+        height=fields.span(given["height"], "height") if "height" in given else None,
+        clips=clips,
+        auto_clips=auto_clips,
+        bones=_bones(fields, given.get("bones")),
+        meshes=_sets(fields, given.get("meshes"), "mesh"),
+        materials=_sets(fields, given.get("materials"), "material"),
+        props=tuple(_prop(fields, item) for item in fields.one_or_more(given.get("props"))),
+        origin=origin,
+        joints=read_limits(fields, given.get("joints")),
+    )
+
+
+def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
+    """It may be a misspelt `file`, which is one mistake and should not look like several."""
+    return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*keys, "<<") for key, _ in node.value)
+
+
+def _weight(fields: Fields, node: Node | None) -> float:
+    return 1.0 if node is None or is_blank(node) else fields.number(node, "weight")
+
+
+def read_clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
+    """The clips, and whether `auto` is among them."""
+    clips, auto = [], False
+    for part in fields.one_or_more(node):
+        if isinstance(part, MappingNode):
+            for key, value in fields.pairs(part, "clips"):
+                role = fold(fields.text(key, "a role"))
+                clips += [_clip(fields, role, item, has_actions) for item in fields.one_or_more(value)]
+        elif isinstance(part, ScalarNode) and fold(part.value) in ("auto", "none"):
+            auto |= fold(part.value) == "auto"
+        else:
+            fields.complain(part, "each clip needs a role. Write `clips: {walk: walk.bvh}`, or `clips: auto`.")
+    return tuple(clip for clip in clips if clip.weight), auto
+
+
+def _clip(fields: Fields, role: str, node: Node, has_actions: bool) -> Clip:
+    if isinstance(node, MappingNode) and len(node.value) == 1 and _is_clip_file(node.value[0][0]):
+        given = {key: value for key, value in zip(("file", "action"), node.value[0]) if not is_blank(value)}
+    elif isinstance(node, MappingNode):
+        given = fields.record(node, f"a clip for '{role}'", CLIP_KEYS)
+        if "file" not in given and "action" not in given and not _has_unknown_key(node, CLIP_KEYS):
+            fields.complain(node, f"a clip for '{role}' names nothing to play. Add a `file`, an `action`, or both.")
+    else:
+        given = _clip_in_short(node)
+    action = fields.text(given["action"], "the action") if "action" in given else None
+    if action and "file" not in given and not has_actions:
+        fields.complain(
+            node,
+            f"'{action[:60]}' is not a clip file, and the mannequin has no actions of its own. "
+            f"Name a file that ends in {', '.join(CLIP_SUFFIXES)}.",
+        )
+    file = fields.file(given["file"], "the clip", CLIP_SUFFIXES) if "file" in given else None
+    return Clip(role, file, action, _weight(fields, given.get("weight")), fields.where(node))
+
+
+def _clip_in_short(node: Node) -> dict[str, Node]:
+    """The keys that "walk.bvh", "moves.glb#Stroll" or "Stroll" stands for."""
+    written = node.value.strip() if isinstance(node, ScalarNode) else ""
+    if both := _FILE_AND_ACTION.fullmatch(written):
+        parts = zip(("file", "action"), both.groups())
+        return {key: ScalarNode(node.tag, text, node.start_mark, node.end_mark) for key, text in parts if text}
+    return {"file" if _is_clip_file(node) else "action": node}
+
+
+def _is_clip_file(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and fold(node.value).endswith(CLIP_SUFFIXES)
+
+
+def _name_or_none(fields: Fields, node: Node, what: str) -> str:
+    """Quotes make "none" a name."""
+    if is_blank(node) or (isinstance(node, ScalarNode) and not node.style and fold(node.value) == "none"):
+        return ""
+    return fields.text(node, what)
+
+
+def _bones(fields: Fields, node: Node | None) -> tuple[tuple[str, str], ...]:
+    pairs = [(joint, bone) for joint, bone in fields.pairs(node, "bones") if bone.value != ""]
+    return tuple(
+        sorted((fold(fields.text(joint, "a joint")), _name_or_none(fields, bone, "a bone")) for joint, bone in pairs)
+    )
+
+
+def _sets(fields: Fields, node: Node | None, kind: str) -> tuple[tuple[str, ...], ...]:
+    if node is None:
+        return ()
+    nested = isinstance(node, SequenceNode) and any(isinstance(item, SequenceNode) for item in node.value)
+    sets = []
+    for choices in fields.one_or_more(node) if nested else [node]:
+        if not isinstance(choices, SequenceNode) or len(choices.value) == 1:
+            other = "none" if kind == "mesh" else "Other"
+            fields.complain(choices, f"a {kind} set is a list of two or more names. Write [Name, {other}].")
+            continue
+        names = tuple(_name_or_none(fields, item, f"a {kind}") for item in choices.value)
+        if kind == "material" and "" in names:
+            fields.complain(choices, "a material set cannot offer none. Name a material for each choice.")
+        sets.append(names)
+    return tuple(names for names in sets if names)
+
+
+def _prop(fields: Fields, node: Node) -> Prop:
+    given = fields.record(node, "a prop", PROP_KEYS, needs=("bone",))
+    if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, PROP_KEYS):
+        fields.complain(node, "a prop names nothing to carry. Add a `file`, an `object`, or both.")
+    return Prop(
+        bone=fields.text(given["bone"], "the bone") if "bone" in given else "",
+        file=fields.file(given["file"], "the prop", SCENE_SUFFIXES) if "file" in given else None,
+        object=fields.text(given["object"], "the object") if "object" in given else None,
+        chance=fields.number(given["chance"], "chance") if "chance" in given else Prop.chance,
+        origin=fields.where(node),
+    )

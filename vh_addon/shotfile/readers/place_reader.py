@@ -1,0 +1,138 @@
+"""The `places` and `ground` of a shot file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from ...shot.model import MOST_AGENTS, MOST_LABELS
+from ...shot.places import Box, Disc, Label, Line, Marks, Place, Point, Surface
+from ...yaml_io.fields import Fields, fold
+
+SHAPES = {
+    "box": ("turn",),
+    "path": ("width", "loop"),
+    "curve": ("width", "loop"),
+    "points": ("facing",),
+    "vertices": ("facing",),
+    "grid": ("at", "spacing", "turn", "facing"),
+    "faces": ("weight",),
+    "at": ("radius",),
+}
+_FROM_SCENE = ("curve", "vertices", "faces")
+LABEL_KEYS = ("material", "attribute", "object", "place", "cost")
+_SHAPELESS = (
+    "has no shape. Write `at: [x, y, z]`, or `box: [[x, y, z], [x, y, z]]`, "
+    "or one of `path`, `curve`, `points`, `grid`, `vertices` and `faces`."
+)
+
+
+def read_places(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Place]:
+    return {
+        key.value: _place(fields, key.value.strip(), value, has_scene) for key, value in fields.pairs(node, "places")
+    }
+
+
+def need_scene(fields: Fields, node: Node, what: str, has_scene: bool) -> None:
+    if not has_scene:
+        fields.complain(node, f"{what} names a part of the scene, but the shot has none. Add `scene`.")
+
+
+def _place(fields: Fields, name: str, node: Node, has_scene: bool) -> Place:
+    what = f"place '{name}'"
+    written = [fold(str(key.value)) for key, _ in fields.pairs(node, what)]
+    shape = next((shape for shape in SHAPES if shape in written), "")
+    keys = (shape, *SHAPES[shape]) if shape else (*SHAPES, "radius", "width")
+    given = fields.record(node, what, (*keys, "seeded_as"), needs=("at",) if shape == "grid" else ())
+    place = _shaped(fields, name, node, shape, given, has_scene)
+    return replace(place, seeded_as=fields.text(given["seeded_as"], "seeded_as")) if "seeded_as" in given else place
+
+
+def _shaped(fields: Fields, name: str, node: Node, shape: str, given: Mapping[str, Node], has_scene: bool) -> Place:
+    what, origin, value = f"place '{name}'", fields.where(node), given.get(shape)
+    if value is None or (shape == "box" and not (isinstance(value, SequenceNode) and len(value.value) == 2)):
+        fields.complain(node, f"{what} {_SHAPELESS}")
+        return Disc(name, (0, 0, 0))
+    source = None
+    if shape in _FROM_SCENE:
+        source = fields.text(value, shape)
+        need_scene(fields, value, what, has_scene)
+    turn = fields.number(given["turn"], "turn") if "turn" in given else 0.0
+    if shape == "at":
+        radius = fields.number(given["radius"], "radius", "place radius") if "radius" in given else Disc.radius
+        return Disc(name, fields.point(value, "at"), radius, origin)
+    if shape == "box":
+        x, y, z = map(sorted, zip(*(fields.point(corner, "a corner") for corner in value.value)))
+        return Box(name, (x[0], y[0], z[0]), (x[1], y[1], z[1]), turn, origin)
+    if shape == "faces":
+        return Surface(
+            name, source or "", fields.text(given["weight"], "weight") if "weight" in given else None, origin
+        )
+    if shape in ("path", "curve"):
+        width = fields.number(given["width"], "width") if "width" in given else Line.width
+        loop = "loop" in given and fields.flag(given["loop"], "loop")
+        return Line(name, () if source else _points(fields, value, shape, 2), source, width, loop, origin)
+    points = _grid(fields, given, turn) if shape == "grid" else () if source else _points(fields, value, shape, 1)
+    return Marks(name, points, source, _facing(fields, given.get("facing")), origin)
+
+
+def _points(fields: Fields, node: Node, what: str, least: int) -> tuple[Point, ...]:
+    before = len(fields.mistakes)
+    points = tuple(fields.point(item, "a point") for item in fields.items(node, what))
+    if len({point[:2] for point in points}) < least and len(fields.mistakes) == before:
+        fields.complain(node, f"{what} needs {least} or more different points. Write [[x, y, z], [x, y, z]].")
+    return points
+
+
+def _facing(fields: Fields, node: Node | None) -> float | Point | None:
+    if node is None:
+        return None
+    return fields.number(node, "facing", "turn") if isinstance(node, ScalarNode) else fields.point(node, "facing")
+
+
+def _grid(fields: Fields, given: Mapping[str, Node], turn: float) -> tuple[Point, ...]:
+    columns, rows = map(int, fields.numbers(given["grid"], "grid", "grid", "[columns, rows]", whole=True))
+    if columns * rows > MOST_AGENTS:
+        fields.complain(given["grid"], f"the grid is past the limit of {MOST_AGENTS:,} marks. Use fewer.")
+        return ()
+    across = along = 1.0
+    if isinstance(spacing := given.get("spacing"), ScalarNode):
+        across = along = fields.number(spacing, "spacing")
+    elif spacing:
+        across, along = fields.numbers(spacing, "spacing", "spacing", "[between columns, between rows]")
+    x, y, z = fields.point(given["at"], "at") if "at" in given else (0, 0, 0)
+    cos, sin = math.cos(math.radians(turn)), math.sin(math.radians(turn))
+    offsets = [
+        ((column - (columns - 1) / 2) * across, (row - (rows - 1) / 2) * along)
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return tuple((x + u * cos - v * sin, y + u * sin + v * cos, z) for u, v in offsets)
+
+
+def read_cost(fields: Fields, node: Node) -> float:
+    never = isinstance(node, ScalarNode) and fold(node.value) == "never"
+    return math.inf if never else fields.number(node, "cost (a number, or never)", "cost")
+
+
+def read_ground(fields: Fields, node: Node | None, places: dict[str, Place], has_scene: bool) -> tuple[Label, ...]:
+    labels = []
+    for key, value in fields.pairs(node, "ground"):
+        what = f"label '{key.value}'"
+        given = fields.record(value, what, LABEL_KEYS)
+        materials, attributes, objects = (
+            tuple(fields.text(item, source) for item in fields.one_or_more(given.get(source)))
+            for source in LABEL_KEYS[:3]
+        )
+        found = [fields.lookup(item, "place", places) for item in fields.one_or_more(given.get("place"))]
+        if materials or attributes or objects:
+            need_scene(fields, value, what, has_scene)
+        elif not found and (not isinstance(value, MappingNode) or len(value.value) == len(given)):
+            fields.complain(key, f"{what} covers nothing. Give it a `material`, `attribute`, `object` or `place`.")
+        cost = read_cost(fields, given["cost"]) if "cost" in given else Label.cost
+        covered = tuple(place for place in found if place)
+        labels.append(Label(key.value.strip(), materials, attributes, objects, covered, cost, fields.where(key)))
+    if node and len(labels) > MOST_LABELS:
+        fields.complain(node, f"ground is past the limit of {MOST_LABELS} labels. Merge some.")
+    return tuple(labels)

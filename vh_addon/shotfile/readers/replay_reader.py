@@ -1,0 +1,93 @@
+"""The `replay` of a group or an object."""
+
+import math
+
+import numpy as np
+from yaml import Node, ScalarNode
+
+from ...base.errors import InputError, suggest
+from ...shot.model import LIMITS
+from ...shot.places import Box
+from ...shot.replays import Replay, Trail
+from ...shot.units import UNITS
+from ...yaml_io.fields import Fields, fold
+from ..trajectory_file import LARGEST_NUMBER, Table, read_table
+
+MOST_VEHICLES = 500
+FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit
+_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+REPLAY_KEYS = ("file", "unit", "fps", "columns", "only", "first", "offset", "turn", "gap", "smooth")
+
+
+def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
+    given = (
+        {"file": node} if isinstance(node, ScalarNode) else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
+    )
+    spans = {"fps": (0.01, 1000), "first": (-LARGEST_NUMBER, LARGEST_NUMBER), "gap": (0.05, 1e6), "smooth": (0, 10)}
+    numbers = {
+        key: fields.number(given[key], key, span)
+        for key, span in (spans | {"turn": (-360, 360)}).items()
+        if key in given
+    }
+    offset = fields.point(given["offset"], "offset") if "offset" in given else (0.0, 0.0, 0.0)
+    unit = fields.lookup(given["unit"], "unit", UNITS) if "unit" in given else None
+    columns = [fields.text(item, "a column") for item in fields.one_or_more(given.get("columns"))]
+    path = fields.file(given["file"], "the trajectory file", _SUFFIXES) if "file" in given else None
+    if path is None:
+        return None
+    try:
+        table = read_table(path, columns)
+    except InputError as error:
+        fields.complain(node, str(error))
+        return None
+    fps, turn = numbers.get("fps", table.fps), math.radians(numbers.get("turn", 0))
+    if fps is None and not table.is_ours:
+        fields.complain(node, f"{path.name} does not say its frame rate. Write `replay: {{file: …, fps: 25}}`.")
+        return None
+    trails = []
+    for name in _chosen(fields, given.get("only"), table):
+        rows, scale = table.bodies[name].rows, unit or table.unit or 1.0
+        level = (rows[:, 1] + 1j * rows[:, 2]) * scale * np.exp(1j * turn)
+        points = np.column_stack([level.real, level.imag, np.nan_to_num(rows[:, 3]) * scale]) + offset
+        headings = np.unwrap(np.radians(rows[:, 4])) + turn if np.isfinite(rows[:, 4]).all() else None
+        trails.append(Trail(name, rows[:, 0], points, headings))
+    if not trails:
+        return None
+    if (speed := _usual_speed(trails) * (fps or 24)) > fastest:
+        fields.complain(
+            node, f"in {path.name} they move at {speed:,.0f} m/s. Give its `unit`, such as cm, or its `fps`."
+        )
+    elif max(np.abs(trail.points).max() for trail in trails) > LIMITS["coordinate"][1]:
+        fields.complain(node, f"{path.name} leads more than 1,000 km from the origin. Subtract its own origin from it.")
+    first = numbers.get("first", None if table.is_ours else 0.0)
+    return Replay(
+        path, tuple(trails), fps, first, numbers.get("gap", Replay.gap), numbers.get("smooth", 0), fields.where(node)
+    )
+
+
+def _chosen(fields: Fields, node: Node | None, table: Table) -> list[str]:
+    """Ids, in numerical order."""
+    names = sorted(table.bodies, key=lambda name: (len(name), name))
+    if node is None:
+        return names
+    known = dict.fromkeys([*(body.group for body in table.bodies.values() if body.group), *names])
+    folded, wanted = set(map(fold, known)), set()
+    for item in fields.one_or_more(node):
+        wanted.add(name := fold(fields.text(item, "an id or group")))
+        if name not in folded:
+            fields.complain(item, f"the file has no id or group '{name[:60]}'. {suggest(name, known)}")
+    if not wanted:
+        fields.complain(node, "`only` names nobody. List ids or groups of the file, or remove it.")
+    return [name for name in names if wanted & {fold(name), fold(table.bodies[name].group)}]
+
+
+def _usual_speed(trails: list[Trail]) -> float:
+    """In metres a frame."""
+    speeds = np.concatenate([np.hypot(*np.diff(trail.points[:, :2].T)) / np.diff(trail.frames) for trail in trails])
+    return float(np.median(speeds[speeds > 0])) if speeds.any() else 0.0
+
+
+def bounds_place(replay: Replay) -> Box:
+    points = np.concatenate([trail.points for trail in replay.trails])
+    (left, near, low), (right, far, high) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return Box(replay.file.name, (left, near, low), (right, far, high), origin=replay.origin)

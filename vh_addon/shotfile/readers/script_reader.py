@@ -1,0 +1,42 @@
+"""The `script` keys of a shot file, and the names that they may use."""
+
+from yaml import Node, SequenceNode
+
+from ...behaviour.scope import Scope
+from ...shot.model import Character
+from ...shot.places import Line, Marks
+from ...shot.things import NOBODY, Thing
+from ...yaml_io.fields import Fields
+from ..english.reading import Scripts, read_scripts
+from ..english.steps import Cast
+
+
+def deal_scripts(
+    fields: Fields, given: dict[str, Node], records: list[dict[str, Node]], scope: Scope, things: tuple[Thing, ...],
+    characters: dict[str, Character], has_scene: bool,
+) -> Scripts:  # fmt: skip
+    """Each group's `script` becomes its part in all the scripts that name it."""
+    acting = {
+        fields.text(each["name"], "the name"): each for each in records if "name" in each and "replay" not in each
+    }
+    written = [(name, record.get("script")) for name, record in ((None, given), *acting.items())]
+    if not any(node for _, node in written):
+        return Scripts()
+    counts = {
+        name: int(fields.number(each["count"], "count", whole=True)) if "count" in each else 1
+        for name, each in acting.items()
+    }
+    shapes = {
+        name: "path" if isinstance(place, Line) else "marks" if isinstance(place, Marks) else "area"
+        for name, place in scope.places.items()
+    }
+    objects = [thing.name for thing in things]
+    others = [name for name in scope.bodies if name not in counts and name not in objects and name != NOBODY]
+    clips = [clip.role for character in characters.values() for clip in character.clips]
+    cast = Cast(counts, objects, shapes, others, list(scope.skills), clips, has_scene)
+    scripts = read_scripts(fields, [(name, node) for name, node in written if node], cast)
+    for name, record in acting.items():
+        record.pop("script", None)
+        if operations := scripts.operations.get(name):
+            record["script"] = SequenceNode("tag:yaml.org,2002:seq", operations, operations[0].start_mark)
+    return scripts

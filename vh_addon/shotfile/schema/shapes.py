@@ -1,0 +1,70 @@
+"""Small pieces of schema."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...shot.model import LIMITS, Span
+
+Schema = dict[str, Any]
+Described = Mapping[str, tuple[Schema, str]]  # by key: its value, and its help
+
+ANYTHING: Schema = {}
+
+
+def ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+TEXT, FLAG, POINT, AMOUNT = ref("text"), ref("flag"), ref("point"), ref("amount")
+OPERATION, CONDITION = ref("operation"), ref("condition")
+OPEN = ref("open")  # left empty, or `$name`
+
+
+def either(*schemas: Schema) -> Schema:
+    return {"anyOf": list(schemas)}
+
+
+def words(choices: Iterable[str]) -> Schema:
+    return {"enum": list(choices)}
+
+
+def number(limit: str | Span, whole: bool = False) -> Schema:
+    low, high = LIMITS[limit] if isinstance(limit, str) else limit
+    return {"type": "integer" if whole else "number", "minimum": low, "maximum": high}
+
+
+def list_of(item: Schema, length: int | None = None) -> Schema:
+    return {"type": "array", "items": item} | ({"minItems": length, "maxItems": length} if length else {})
+
+
+def one_or_more(item: Schema) -> Schema:
+    return either(item, list_of(item))
+
+
+def span(limit: str | Span, whole: bool = False) -> Schema:
+    return either(number(limit, whole), list_of(either(number(limit, whole), OPEN), 2))
+
+
+def named(value: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": either(value, OPEN)}
+
+
+def explained(value: Schema, help_: str) -> Schema:
+    return {"description": help_} | (either(*value.get("anyOf", [value]), OPEN) if value else {})
+
+
+def record(keys: Iterable[str], described: Described, needs: Iterable[str] = ()) -> Schema:
+    """`keys` come from the reader. One that is not described yet takes anything, and a test finds it."""
+    properties = {key: explained(*described[key]) if key in described else ANYTHING for key in keys}
+    required = {"required": list(needs)} if needs else {}
+    merges = {"patternProperties": {"^<<$": ANYTHING}}
+    return {"type": "object", "properties": properties, **required, **merges, "additionalProperties": False}
+
+
+BASICS: dict[str, Schema] = {
+    "open": {"type": ["null", "string"], "pattern": r"^\$"},
+    "text": {"type": ["string", "number", "boolean"]},  # an editor takes `010` and `no` for what they look like
+    "flag": {"enum": [True, False, "yes", "no", "on", "off"]},
+    "point": list_of(number("coordinate"), 3),
+    "amount": span((-1e9, 1e9)),
+}

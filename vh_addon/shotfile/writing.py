@@ -1,0 +1,198 @@
+"""A shot as plain dicts and lists: from YAML nodes or the model, and to text."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode
+
+from ..shot.model import Character
+from ..shot.operations import Call, Logic, Variable, Who
+from ..shot.places import Place
+from ..yaml_io.fields import Fields, is_blank
+
+Document = dict[str, Any]
+
+_UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Named:
+    """A part of a document, with what messages call it."""
+
+    name: str
+    value: Any
+
+
+def plain(node: Node | None) -> Any:
+    """A scalar becomes a number or a switch only if that is written back letter for letter."""
+    if node is None or is_blank(node):
+        return None
+    if isinstance(node, MappingNode):
+        return {key.value: plain(value) for key, value in Fields(Path()).pairs(node, "")}
+    if not isinstance(node, ScalarNode):
+        return [plain(item) for item in node.value]
+    text = node.value
+    if not node.style and text in ("true", "false"):
+        return text == "true"
+    if not node.style and _NUMBER.fullmatch(text):
+        number = float(text) if "." in text else int(text)
+        return number if str(number) == text else text
+    return text
+
+
+def short(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def span_value(low: float, high: float) -> float | list[float]:
+    return short(low) if low == high else [short(low), short(high)]
+
+
+def call_value(entry: str, first: str, values: Document) -> Document | str:
+    """In short, with the first parameter's value after the entry's name."""
+    others = {name: value for name, value in values.items() if name != first or isinstance(value, dict)}
+    return {entry: None if first in others else values.get(first)} | others if values else entry
+
+
+def plain_value(value: Any) -> Any:
+    """An argument of the model as a file would give it."""
+    match value:
+        case Variable():
+            return f"${value.name}"
+        case Call():
+            given = {name: plain_value(each) for name, each in value.arguments if each is not None and each != ""}
+            return call_value(value.entry, value.arguments[0][0] if value.arguments else "", given)
+        case Logic():
+            parts = [plain_value(part) for part in value.parts]
+            return {value.operator: parts[0] if value.operator == "not" else parts}
+        case (int() | float() as low, int() | float() as high):
+            return span_value(low, high)
+        case tuple() if all(isinstance(pair, tuple) for pair in value):
+            return {place.name: short(weight) for place, weight in value}
+    return value.name if isinstance(value, Who | Place) else value
+
+
+def with_scalars(value: Any, change: Callable[[Any], Any]) -> Any:
+    """A copy, without `Named`, in which each key and scalar has been through `change`."""
+    if isinstance(value, Named):
+        return with_scalars(value.value, change)
+    if isinstance(value, dict):
+        return {change(key): with_scalars(each, change) for key, each in value.items()}
+    return [with_scalars(each, change) for each in value] if isinstance(value, list | tuple) else change(value)
+
+
+def with_behaviour_files(value: Any, change: Callable[[str], Any]) -> Any:
+    """A copy in which the name of each behaviour file has been through `change`."""
+    if isinstance(value, list):
+        return [with_behaviour_files(each, change) for each in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: change(each)
+        if str(key).casefold() == "behaviour" and isinstance(each, str) and each.casefold().endswith((".yaml", ".yml"))
+        else with_behaviour_files(each, change)
+        for key, each in value.items()
+    }
+
+
+def given_only(document: Document) -> Document:
+    return {key: value for key, value in document.items() if value not in (None, "", [], {})}
+
+
+def limits_document(character: Character) -> Document:
+    return {
+        joint: {"twist": span_value(*limit.twist)}
+        | (
+            {"bend": span_value(*limit.bend), "side": span_value(*limit.side)}
+            if limit.cone is None
+            else {"cone": short(limit.cone), "axis": list(map(short, limit.axis))}
+        )
+        for joint, limit in character.joints
+    }
+
+
+def character_document(character: Character) -> Document:
+    clips = [
+        {clip.role: given_only({"file": clip.file, "action": clip.action, "weight": short(clip.weight)})}
+        for clip in character.clips
+    ]
+    return given_only(
+        {
+            "file": character.file,
+            "armature": character.armature,
+            "height": character.height and span_value(*character.height),
+            "clips": ["auto"] * character.auto_clips + clips,
+            "bones": {joint: bone or None for joint, bone in character.bones},
+            "meshes": [[name or None for name in names] for names in character.meshes],
+            "materials": list(map(list, character.materials)),
+            "joints": limits_document(character),
+            "props": [
+                given_only({"file": prop.file, "object": prop.object, "bone": prop.bone, "chance": short(prop.chance)})
+                for prop in character.props
+            ],
+        }
+    )
+
+
+def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
+    """Text for the reader, with each `Named` part on lines of its own, and the name of each line."""
+    pieces, names = list[str](), [name]
+
+    def break_line(name: str) -> None:
+        pieces.append("\n ")
+        names.append(name)
+
+    def write(value: Any, key: str = "") -> None:
+        if isinstance(value, Named) and isinstance(value.value, Named):
+            write(value.value, key)
+        elif isinstance(value, Named):
+            outer = names[-1]
+            break_line(value.name)
+            write(value.value, key)
+            break_line(outer)
+        elif isinstance(value, dict):
+            pieces.append(key + "{")
+            for inner, each in value.items():
+                write(each, f"{scalar_text(inner)}: ")
+                pieces.append(", ")
+            pieces.append("}")
+        elif isinstance(value, list | tuple):
+            pieces.append(key + "[")
+            for each in value:
+                write(each)
+                pieces.append(", ")
+            pieces.append("]")
+        else:
+            pieces.append(key + scalar_text(value))
+
+    write(document)
+    return "".join(pieces), names
+
+
+def scalar_text(value: Any) -> str:
+    text = json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def to_yaml(value: Any, one_line: bool = False) -> str:
+    """For people to read."""
+    style, width = (True, 10**9) if one_line else (None, 116)
+    text = yaml.dump(value, None, _Dumper, default_flow_style=style, width=width, sort_keys=False, allow_unicode=True)
+    return text.removesuffix("...\n").strip() if one_line else text

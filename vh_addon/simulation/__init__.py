@@ -1,0 +1,1 @@
+"""The step loop, which builds the systems of a crowd and runs them in order."""

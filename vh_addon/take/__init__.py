@@ -1,0 +1,1 @@
+"""The Take: the record of a simulation, which all later stages read."""

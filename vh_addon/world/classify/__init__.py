@@ -1,0 +1,1 @@
+"""Telling plants and water from solid things by their shape."""

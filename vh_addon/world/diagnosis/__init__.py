@@ -1,0 +1,1 @@
+"""Why no route exists, and what to change."""

@@ -1,0 +1,182 @@
+"""Why no route leads somewhere: the least that would have to change, with its name, where it is and the remedy."""
+
+import heapq
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...shot.places import Label
+from ..model import World
+from ..navmesh.floors import centres
+from ..navmesh.locating import cells_near
+from ..navmesh.regions import Regions
+from .hindrances import WALL, Hindrances, or_leave_out
+from .probing import ISLAND, X, Y, cast_probes
+
+_MOST_TOLD, _MOST_ISLANDS = 3, 2000
+_THIN = 0.12  # metres; a body of this radius finds passages that are too narrow, however they wind
+_DETOUR = 0.01  # the trouble of a metre
+_DEAR = 1000.0
+
+
+def what_blocks(
+    world: World,
+    radius: float,
+    start: int,
+    goals: Ints,
+    ground: Sequence[tuple[Label, float]] = (),
+    shut: frozenset[int] = frozenset(),
+) -> str:
+    """Sentences on what parts the cell `start` from the cells `goals`, or none if nothing does.
+
+    `ground` holds each label with its cost, and `shut` the rests that are in the way.
+    """
+    regions, hindrances = world.regions(radius), Hindrances(world, radius)
+    goals = goals[regions.of_cell[goals] >= 0]
+    if regions.of_cell[start] < 0 or not len(goals):
+        return ""
+    joined = goals[regions.islands[regions.of_cell[goals]] == regions.islands[regions.of_cell[start]]]
+    if len(joined):
+        costs = tuple(cost for _, cost in ground)
+        now = world.passable(radius, costs, shut)
+        if (now.islands[regions.of_cell[joined]] == now.islands[regions.of_cell[start]]).any():
+            return ""
+        return _closed_ground(world, hindrances, radius, start, middle_cell(world, joined), now, ground, shut)
+    trouble, probes = _least_trouble(world, hindrances, regions, start, goals)
+    if trouble >= WALL - 1 and (narrowest := _narrowest(world, radius, start, goals)) is not None:
+        return hindrances.narrow_words(narrowest)
+    if not probes:
+        return _out_of_reach(world, hindrances, start, middle_cell(world, goals))
+    # One object may be met twice, on the way into it and out again.
+    told = {words.split(" at (")[0]: words for probe in probes[::-1] for words in hindrances.words(probe)[::-1]}
+    return " ".join(list(told.values())[::-1][:_MOST_TOLD])
+
+
+def what_is_ahead(world: World, radius: float, start: Floats, end: Floats) -> str:
+    """Sentences on what a straight walk between two points runs into, or none."""
+    hindrances, limits, (x, y) = Hindrances(world, radius), world.limits, (end - start)[:2]
+    turn, length, start = math.atan2(y, x), math.hypot(x, y), np.array(start, np.float64)
+    ahead = np.array([math.cos(turn), math.sin(turn), 0])
+    found = hindrances.solids_towards(start, turn, length)
+    if found[1] >= 0:
+        return hindrances.solid_words(found[1:], start + found[0] * ahead)[0]
+    points = start + ahead * np.arange(0, length, world.floors.cell)[:, None]
+    cells = cells_near(world.floors, world.walls, points, 0.0)
+    off = (cells < 0) | (np.abs(np.diff(world.floors.heights[cells], prepend=start[2])) > limits.step + 0.01)
+    if not off.any():
+        return ""
+    name = hindrances.floor_name(start)
+    floor = f"The floor of '{name}'" if name else "The floor"
+    return f"{floor} ends at {hindrances.place(points[off.argmax()])}. Extend it, or send them another way."
+
+
+def middle_cell(world: World, cells: Ints) -> int:
+    points = centres(world.floors, cells)
+    return int(cells[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
+
+
+def _walked(world: World, radius: float, start: int, goal: int, regions: Regions) -> Ints:
+    """The cells along the route between two."""
+    ends = zip(regions.of_cell[[start, goal]].tolist(), centres(world.floors, np.array([start, goal])))
+    corners, cells = world.route(radius, next(ends), next(ends), 0, regions).points, [start]
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(corners, axis=0).T)))
+    stations = np.arange(0, along[-1], world.floors.cell / 2)
+    for x, y in zip(*(np.interp(stations, along, axis) for axis in corners.T)):
+        point = np.array([[x, y, world.floors.heights[cells[-1]]]])
+        cells.append(int(cells_near(world.floors, world.walls, point, 1.0)[0]))
+    return np.array(cells)
+
+
+def _least_trouble(
+    world: World, hindrances: Hindrances, regions: Regions, start: int, goals: Ints
+) -> tuple[float, list[Floats]]:
+    """Dijkstra's search over islands. Returns the probes that lead from the start's to a goal's, if any do."""
+    limits, islands = world.limits, regions.islands
+    order = np.argsort(islands, kind="stable")
+    ranked, wanted = islands[order], set(np.unique(islands[regions.of_cell[goals]]).tolist())
+    here, there = centres(world.floors, np.array([start, middle_cell(world, goals)]))[:, :2]
+    waiting: list[tuple[float, int, int, list[Floats]]] = [(0.0, int(islands[regions.of_cell[start]]), -1, [])]
+    done: set[int] = set()
+    while waiting and len(done) < _MOST_ISLANDS:
+        trouble, island, _, way = heapq.heappop(waiting)
+        if island in wanted:
+            return trouble, way
+        if island in done:
+            continue
+        done.add(island)
+        own = order[np.searchsorted(ranked, island) : np.searchsorted(ranked, island, "right")]
+        rules = float(limits.step), float(limits.headroom), math.tan(math.radians(limits.slope))
+        probes = cast_probes(world.ground, world.owners, world.floors, world.walls, regions, own, *rules)
+        if not len(probes):
+            continue
+        points = probes[:, X : Y + 1]
+        detours = np.hypot(*(points - here).T) + np.hypot(*(points - there).T) - math.dist(here, there)
+        troubles = (
+            trouble + hindrances.troubles(probes, way[-1] if way else None) + _DETOUR * detours / (1 + 9 * len(way))
+        )
+        best = np.argsort(troubles, kind="stable")
+        for row in best[np.unique(probes[best, ISLAND], return_index=True)[1]].tolist():
+            heapq.heappush(waiting, (float(troubles[row]), int(probes[row, ISLAND]), island, [*way, probes[row]]))
+    return math.inf, []
+
+
+def _narrowest(world: World, radius: float, start: int, goals: Ints) -> Floats | None:
+    """The tightest point on the way that a thin body would take, if it has one."""
+    thin = world.regions(min(_THIN, radius))
+    goals = goals[thin.islands[thin.of_cell[goals]] == thin.islands[thin.of_cell[start]]]
+    if not len(goals):
+        return None
+    # The route brushes every corner, so the place is the middle of the stretch where no room is found nearby either.
+    roomy = _walked(world, min(_THIN, radius), start, middle_cell(world, goals), thin)
+    for _ in range(math.ceil(radius / world.floors.cell) + 1):
+        around = np.column_stack([roomy, world.floors.links[roomy]])
+        roomy = around[np.arange(len(roomy)), np.where(around >= 0, world.walls.clearance[around], 0).argmax(axis=1)]
+    tight = roomy[world.walls.clearance[roomy] == world.walls.clearance[roomy].min()]
+    return np.asarray(centres(world.floors, tight[len(tight) // 2][None])[0])
+
+
+def _out_of_reach(world: World, hindrances: Hindrances, start: int, goal: int) -> str:
+    ends = centres(world.floors, np.array([start, goal]))
+    name, rise = hindrances.floor_name(ends[1]), ends[1, 2] - ends[0, 2]
+    floor = f"The floor of '{name}'" if name else "The floor"
+    if abs(rise) > world.limits.step:
+        way = "higher" if rise > 0 else "lower"
+        cause = f"lies {abs(rise):.1f} m {way}, and nothing leads to it. Add stairs or a ramp"
+    else:
+        cause = "is not joined to theirs. Add floor between them"
+    return f"{floor} at {hindrances.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
+
+
+def _closed_ground(
+    world: World,
+    hindrances: Hindrances,
+    radius: float,
+    start: int,
+    goal: int,
+    now: Regions,
+    ground: Sequence[tuple[Label, float]],
+    shut: frozenset[int],
+) -> str:
+    """The first closed region on the way that crosses the least of them."""
+    closed = np.isinf(now.costs)
+    priced = world.regions(radius)._replace(costs=np.where(closed, _DEAR, 1.0), plain=False)
+    cells = _walked(world, radius, start, goal, priced)
+    cells = cells[now.of_cell[cells] >= 0]
+    entering = closed[now.of_cell[cells]] & ~np.minimum.accumulate(closed[now.of_cell[cells]])
+    if not entering.any():
+        return ""
+    region, point = now.of_cell[cells[entering][0]], centres(world.floors, cells[entering])[0]
+    for rest in sorted(shut):
+        if region in world.covered(radius, rest):
+            thing = world.movers[world.rests[rest].mover].thing
+            cause = "is shut. Give it `opens_for` or `opens_on`, or have someone `open` it"
+            cause = cause if thing.door else "blocks the way. Move it"
+            return f"'{thing.name}' at {hindrances.place(point)} {cause}{or_leave_out(thing.object)}"
+    name = hindrances.floor_name(point)
+    return (
+        f"Every way enters ground that is forbidden to it ('{ground[now.labels[region]][0].name}'), "
+        f"{f'on {name!r} ' if name else ''}at {hindrances.place(point)}. Move a place, add a crossing with a later "
+        "label, or give that ground a cost."
+    )

@@ -1,0 +1,1 @@
+"""The set and its objects as plain triangles, boxes and curves."""

@@ -1,0 +1,73 @@
+"""Where upright lines meet triangles. It needs no kernels, so a set can be read before they are compiled."""
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+
+_STRIP = 0.5  # metres
+_PAIRS_AT_ONCE = 500_000
+
+
+def spell_out(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Every number of each range, after the number of its range."""
+    counts = np.maximum(ends - firsts, 0).astype(np.int64)
+    ranges = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
+    return ranges, np.arange(len(ranges), dtype=np.int64) + (firsts - (counts.cumsum() - counts))[ranges]
+
+
+def normals_of(corners: Floats) -> Floats:
+    """(triangles, 3), each as long as its triangle's area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+
+
+def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
+    """Which triangles are straight above or below their own point, or the one for all, and at what heights."""
+    x, y = corners[..., 0] - points[..., :1], corners[..., 1] - points[..., 1:2]
+    shares = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
+    total = shares.sum(axis=1)
+    hit = (np.abs(total) > 1e-12) & (shares * np.sign(total)[:, None] >= -1e-12).all(axis=1)
+    return hit, (shares[hit] * corners[hit, :, 2]).sum(axis=1) / total[hit]
+
+
+def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
+    """For each of (triangles, 3, 3) straight above or below one of (n, 2 or 3) points: which point, and the height."""
+    return crossed(corners, points)[:2]
+
+
+def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
+    """As `crossings`, and which triangle."""
+    found, heights, faces = [np.empty(0, np.int64)], [np.empty(0)], [np.empty(0, np.int64)]
+    if not (len(corners) and len(points)):
+        return found[0], heights[0], faces[0]
+    # The points are sorted by strip and then along it, so those under a triangle are a few runs.
+    strips, of_point = np.unique(points[:, 0] // _STRIP, return_inverse=True)
+    near, depth = points[:, 1].min(), np.ptp(points[:, 1])
+    keys = of_point * (depth + 4) + (points[:, 1] - near)
+    order = keys.argsort()
+    keys = keys[order]
+    first, second, third = corners[:, 0, :2], corners[:, 1, :2], corners[:, 2, :2]
+    low, high = np.minimum(np.minimum(first, second), third), np.maximum(np.maximum(first, second), third)
+    triangles, strip = spell_out(
+        np.searchsorted(strips, low[:, 0] // _STRIP), np.searchsorted(strips, high[:, 0] // _STRIP, "right")
+    )
+    firsts, ends = (
+        np.searchsorted(keys, strip * (depth + 4) + np.clip(edge[triangles, 1] - near + slack, -1, depth + 1))
+        for edge, slack in ((low, -1e-4), (high, 1e-4))
+    )
+    batches = (ends - firsts).cumsum() // _PAIRS_AT_ONCE
+    for runs in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(batches)) + 1):
+        run, place = spell_out(firsts[runs], ends[runs])
+        tried = triangles[runs[run]]
+        hit, own = meet(corners[tried], points[order[place]])
+        faces.append(tried[hit])
+        found.append(order[place][hit])
+        heights.append(own)
+    return np.concatenate(found), np.concatenate(heights), np.concatenate(faces)
+
+
+def highest_at(corners: Floats, points: Floats, tops: Floats | None = None) -> Floats:
+    """For each point, the height of the highest triangle there that is not above its top, or -inf."""
+    met, heights = crossings(corners, points)
+    highest, kept = np.full(len(points), -np.inf), slice(None) if tops is None else heights <= tops[met]
+    np.maximum.at(highest, met[kept], heights[kept])
+    return highest

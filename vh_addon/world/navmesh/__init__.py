@@ -1,0 +1,1 @@
+"""The walkable floor: cells, walls, and regions joined by portals."""

@@ -1,0 +1,1 @@
+"""The shot's places and ground labels, set down on the floor."""

@@ -1,0 +1,1 @@
+"""Shortest and cheapest routes over regions."""

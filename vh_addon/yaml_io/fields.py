@@ -1,0 +1,210 @@
+"""Typed values from YAML nodes. A mistake is noted and a stand-in returned, so one run finds them all."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from ..base.errors import InputError, suggest
+from ..base.files import find_file
+from ..shot.model import LIMITS, Span
+from ..shot.places import Point
+from .document import BACKSLASH_IN_QUOTES
+
+Named = TypeVar("Named")
+
+MOST_MISTAKES = 200
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_LONGEST_PROSE = 5000
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def fold(name: str) -> str:
+    """The form in which names are compared."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def is_blank(node: Node) -> bool:
+    return node.tag == "tag:yaml.org,2002:null"
+
+
+def _shown(node: Node) -> str:
+    if isinstance(node, ScalarNode):
+        return f"'{node.value[:60]}'" if node.value else "nothing"
+    return f"a list of {len(node.value)}" if isinstance(node, SequenceNode) else "keys and values"
+
+
+class Fields:
+    def __init__(self, path: Path, line_names: Sequence[str] = ()) -> None:
+        self.path, self._line_names = path, line_names
+        self._mistakes: list[tuple[tuple[bool, str, int], str]] = []
+        self._distinct: set[str] = set()
+        self.excused: set[Node] = set()  # already found wrong, and not to be reported at each use
+
+    @property
+    def mistakes(self) -> list[str]:
+        return list(dict.fromkeys(message for _, message in sorted(self._mistakes, key=lambda noted: noted[0])))
+
+    @property
+    def complaints(self) -> int:
+        return len(self._mistakes)
+
+    def source(self, node: Node) -> Path:
+        """The file that a node is from, which for an imported behaviour is not the shot's."""
+        name = node.start_mark.name
+        return self.path if name.startswith("<") else Path(name)
+
+    def where(self, node: Node) -> str:
+        if self._line_names and self.source(node) == self.path:
+            return self._line_names[node.start_mark.line]
+        return f"{self.source(node)}:{node.start_mark.line + 1}"
+
+    def note(self, path: Path, line: int, mistake: str) -> None:
+        self._mistakes.append(((path != self.path, str(path), line), mistake))
+        self._distinct.add(mistake)
+        if len(self._distinct) >= MOST_MISTAKES:
+            raise InputError(
+                *self.mistakes, f"{self.path}: reading stops at {MOST_MISTAKES} mistakes. Correct these first."
+            )
+
+    def complain(self, node: Node, message: str) -> None:
+        if node not in self.excused:
+            self.note(self.source(node), node.start_mark.line, f"{self.where(node)}: {message}")
+
+    def pairs(self, node: Node | None, what: str) -> list[tuple[ScalarNode, Node]]:
+        """A mapping's keys and values, with those merged in by `<<`."""
+        if node is None or is_blank(node):
+            return []
+        if not isinstance(node, MappingNode):
+            self.complain(node, f"{what} must be keys and values, not {_shown(node)}. Write `key: value` lines.")
+            return []
+        merged: dict[str, tuple[ScalarNode, Node]] = {}
+        own: dict[str, tuple[ScalarNode, Node]] = {}
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                self.complain(key, f"a key in {what} is {_shown(key)}. Write a name.")
+            elif key.value == "<<":
+                for source in reversed(value.value if isinstance(value, SequenceNode) else [value]):
+                    merged |= {fold(pair[0].value): pair for pair in self.pairs(source, what)}
+            elif fold(key.value) in own:
+                first = own[fold(key.value)][0].start_mark.line + 1
+                self.complain(key, f"'{key.value}' is already given on line {first}. Remove or rename one of them.")
+            else:
+                own[fold(key.value)] = key, value
+        return list((merged | own).values())
+
+    def record(self, node: Node, what: str, keys: Collection[str], needs: Collection[str] = ()) -> dict[str, Node]:
+        """A mapping with known keys. A key without a value counts as left out."""
+        found, excused = {}, ""
+        for key, value in self.pairs(node, what):
+            if fold(key.value) in keys:
+                if not is_blank(value):
+                    found[fold(key.value)] = value
+            elif key.value.isdigit() and is_blank(value):
+                self.complain(key, f"',{key.value}' looks like a decimal comma. Write a point, as in 1.5.")
+            else:
+                remedy = suggest(key.value, keys)
+                excused += remedy
+                self.complain(key, f"{what} has no key '{key.value[:60]}'. {remedy}")
+        for needed in needs:
+            if needed not in found and f"'{needed}'" not in excused and isinstance(node, MappingNode):
+                self.complain(node, f"{what} lacks '{needed}'. Add it.")
+        return found
+
+    def items(self, node: Node, what: str) -> list[Node]:
+        if isinstance(node, SequenceNode):
+            return [item for item in node.value if not is_blank(item)]
+        self.complain(node, f"{what} must be a list, not {_shown(node)}. Start each item with a dash.")
+        return []
+
+    def one_or_more(self, node: Node | None) -> list[Node]:
+        items = node.value if isinstance(node, SequenceNode) else [node] if node else []
+        return [item for item in items if not is_blank(item)]
+
+    def flag(self, node: Node, what: str) -> bool:
+        written = fold(node.value) if isinstance(node, ScalarNode) else ""
+        if written not in _FLAGS:
+            self.complain(node, f"{what} is {_shown(node)}. Write true or false.")
+        return _FLAGS.get(written, False)
+
+    def text(self, node: Node, what: str) -> str:
+        if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
+            return unicodedata.normalize("NFC", node.value.strip())
+        if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
+            self.complain(node, f"{what} must be one line of text: {BACKSLASH_IN_QUOTES}")
+            return ""
+        self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
+        return ""
+
+    def prose(self, node: Node, what: str) -> str:
+        """Words to be spoken, on any number of lines."""
+        text = " ".join(_CONTROL.sub(" ", node.value).split()) if isinstance(node, ScalarNode) else ""
+        if not 0 < len(text) <= _LONGEST_PROSE:
+            self.complain(node, f"{what} is {_shown(node)}. Write 1 to {_LONGEST_PROSE} characters, in quotes.")
+        return unicodedata.normalize("NFC", text)
+
+    def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
+        name = self.text(node, f"the {what}")
+        if name in known:
+            return known[name]
+        wanted = fold(name)
+        for candidate, thing in known.items():
+            if fold(candidate) == wanted:
+                return thing
+        if name:
+            self.complain(node, f"there is no {what} named '{name[:60]}'. {suggest(name, known)}")
+        return None
+
+    def number(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> float:
+        low, high = limit if isinstance(limit, tuple) else LIMITS[limit or what]
+        written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
+        value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
+        if re.fullmatch(r"[-+]?\d+,\d+", written):
+            self.complain(node, f"{what} is '{written}', with a comma. Write decimals with a point, as in 1.5.")
+        elif limit == "coordinate" and abs(value) > high:
+            self.complain(
+                node,
+                f"{what} is {_shown(node)}. Write a number from {low:.10g} to {high:.10g}; "
+                "a set in map coordinates must first be moved to the origin.",
+            )
+        elif not low <= value <= high or (whole and value != int(value)):
+            kind = "a whole number" if whole else "a number"
+            self.complain(node, f"{what} is {_shown(node)}. Write {kind} from {low:.10g} to {high:.10g}.")
+        else:
+            return value
+        return max(low, min(1, high))
+
+    def numbers(self, node: Node, what: str, limit: str | Span, form: str, whole: bool = False) -> list[float]:
+        """As many numbers as `form`, such as "[x, y, z]", shows."""
+        count = form.count(",") + 1
+        if isinstance(node, SequenceNode) and len(node.value) == count:
+            return [self.number(item, what, limit, whole) for item in node.value]
+        self.complain(node, f"{what} is {_shown(node)}. Write {form}, with a point for decimals.")
+        return [1.0] * count
+
+    def point(self, node: Node, what: str) -> Point:
+        x, y, z = self.numbers(node, what, "coordinate", "[x, y, z]")
+        return x, y, z
+
+    def span(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> Span:
+        if isinstance(node, ScalarNode):
+            return (self.number(node, what, limit, whole),) * 2
+        low, high = sorted(self.numbers(node, what, limit, "one number or [least, most]", whole))
+        return low, high
+
+    def file(self, node: Node, what: str, suffixes: Collection[str]) -> Path | None:
+        written = self.text(node, what)
+        if not written:
+            return None
+        if Path(written).suffix.lower() not in suffixes:
+            self.complain(node, f"{what} '{written}' is not a kind that can be read. Use {', '.join(suffixes)}.")
+        elif found := find_file(self.source(node).parent, written):
+            return found.resolve()
+        else:
+            self.complain(node, f"{what} '{written}' was not found. Correct the path; it is relative to this file.")
+        return None
