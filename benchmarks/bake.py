@@ -31,9 +31,9 @@ _ROOM = 4.0  # square metres for each agent as it starts
 def _bake(folder: Path, agents: int, frames: int, **output: float) -> dict[str, float]:
     """Seconds by stage. The bake is left in the open scene."""
     from vh_addon.base.progress import finish
-    from vh_addon.blender.scene_files import bake_to_file, stage_shot
-    from vh_addon.pipeline.pipeline import make_take
-    from vh_addon.shotfile.readers.reader import read_shot
+    from vh_addon.blender.headless import bake_to_file, stage_shot
+    from vh_addon.pipeline.stages import make_take
+    from vh_addon.shotfile.readers.shot import read_shot
 
     radius = math.sqrt(_ROOM * agents / 2 / math.pi) + 1
     places = {name: {"at": [side * (radius + 3), 0, 0], "radius": radius} for name, side in (("west", -1), ("east", 1))}

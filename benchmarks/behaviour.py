@@ -13,11 +13,11 @@ from unittest.mock import patch
 
 from vh_addon.base.progress import finish
 from vh_addon.behaviour.binding import Bound
-from vh_addon.crowd.avoidance.avoidance import Avoidance
+from vh_addon.crowd.avoidance.orca import Avoidance
 from vh_addon.crowd.tracer import Tracer
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
-from vh_addon.simulation.minds import Minds
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
+from vh_addon.simulation.behaviour_runner import Minds
 from vh_addon.world.geometry.soup import flat_ground
 
 from .tables import markdown

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.likeness import MOST_DEGREES, limb_error
-from vh_addon.animation.cast.actors import Borrowed, Person, borrow, make_person, mannequin
+from vh_addon.animation.cast.assets import Borrowed, Person, borrow, make_person, mannequin
 from vh_addon.animation.clips.retarget import Motion, retarget
 from vh_addon.blender.characters.models import open_model
 from vh_addon.character.mapping import fit_character

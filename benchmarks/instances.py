@@ -21,9 +21,9 @@ from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
 from vh_addon.base.terminal import muted_output
 from vh_addon.blender.bake.baking import bake_take
-from vh_addon.blender.scene_files import stage_shot
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.headless import stage_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 
 from .tables import markdown, run_python
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vh_addon.base.arrays import Floats
 from vh_addon.shot.model import Shot
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.soup import Soup, join
 
 SIZES = (1000, 10_000, 100_000)

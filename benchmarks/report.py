@@ -5,15 +5,15 @@ import tempfile
 from pathlib import Path
 
 from tests.sets import floor, spot, take_of
-from vh_addon.animation.cast.actors import mannequin
-from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.cast.assets import mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.review.measuring import measure_agent
 from vh_addon.review.report import make_report
 from vh_addon.review.writing import write_report
 from vh_addon.shot.model import MANNEQUIN, Group
-from vh_addon.take.take import Take
+from vh_addon.take.model import Take
 
 from .tables import timed
 

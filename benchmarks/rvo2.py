@@ -5,8 +5,8 @@ import time
 import pyrvo
 
 from vh_addon.base.arrays import Floats
-from vh_addon.crowd.avoidance.avoidance import HORIZON, HURRY
 from vh_addon.crowd.avoidance.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
+from vh_addon.crowd.avoidance.orca import HORIZON, HURRY
 from vh_addon.crowd.state import STEP, Motion
 
 from .plans import RADIUS, SPEED

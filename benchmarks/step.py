@@ -12,12 +12,12 @@ from unittest.mock import patch
 import numpy as np
 
 from vh_addon.base.progress import finish
-from vh_addon.crowd.avoidance.avoidance import Avoidance
+from vh_addon.crowd.avoidance.orca import Avoidance
 from vh_addon.crowd.state import STEP, at_rest
 from vh_addon.jit.workers import Workers
 from vh_addon.shot.model import Shot
-from vh_addon.simulation.simulation import Loop, simulate
-from vh_addon.take.take import Take
+from vh_addon.simulation.loop import Loop, simulate
+from vh_addon.take.model import Take
 from vh_addon.world.build import World, build_world
 
 from . import jupedsim_peer

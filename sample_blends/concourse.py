@@ -8,10 +8,10 @@ import bpy
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.scene_files import set_timing
+from vh_addon.blender.headless import set_timing
 from vh_addon.character.mannequin import PARTS
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.soup import flat_ground
 
 from .lighting import add_camera_and_light

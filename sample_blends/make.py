@@ -13,7 +13,7 @@ import bpy
 
 import vh_addon
 from vh_addon.blender.shot_files.shot_import import import_shot
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 from .battlefield import build_battlefield
 from .concourse import build_concourse

@@ -35,9 +35,9 @@ def use(archive: Path) -> None:
     bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
     assert PACKAGE in bpy.context.preferences.addons and "numba" not in sys.modules
     assert importlib.import_module(f"{PACKAGE}.cli").main(["demo", "--list"]) == 0
-    importlib.import_module(f"{PACKAGE}.script.grammar")  # a bake with no script need not import lark
+    importlib.import_module(f"{PACKAGE}.shotfile.english.grammar")  # a bake with no script need not import lark
 
-    for _ in importlib.import_module(f"{PACKAGE}.warm_up.waiting").kernels_compiled():
+    for _ in importlib.import_module(f"{PACKAGE}.pipeline.warm_up.compiling").kernels_compiled():
         time.sleep(0.2)
     cache = Path(os.environ["VH_CACHE_DIR"])
     compiled = set(cache.rglob("*.nbc"))

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from tests.shots import vh
-from vh_addon.blender.utils.animation import all_curves
+from vh_addon.blender.utils.animated import all_curves
 
 
 def bake(shot, *more):

@@ -8,14 +8,14 @@ import numpy as np
 
 from tests.sets import floor, soup_of
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
 from vh_addon.retakes.retaking import Earlier
 from vh_addon.review.report import make_report
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
+from vh_addon.world.geometry.camera_view import View
 from vh_addon.world.geometry.scenery import Scenery
-from vh_addon.world.geometry.view import View
 
 FPS, ZOOM, ASPECT = 24, 2.0, 16 / 9
 

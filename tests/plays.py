@@ -9,9 +9,9 @@ import numpy as np
 from tests.sets import floor, soup_of
 from vh_addon.base.progress import finish
 from vh_addon.crowd.state import STEP
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.review.report import make_report
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 
 def shot_of(text, seconds=10, seed=0):

@@ -5,7 +5,7 @@ import numpy as np
 from tests.plays import shot_of
 from tests.sets import floor, soup_of, wall
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
 from vh_addon.retakes.retaking import Earlier

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from tests.sets import quad
-from vh_addon.animation.cast.actors import mannequin_rig
+from vh_addon.animation.cast.assets import mannequin_rig
 from vh_addon.animation.locomotion.gait import make_track, perform
 from vh_addon.character.skeleton import JOINTS, Poses, joint_positions
 from vh_addon.crowd.state import SPEEDING_UP, STEP, SWERVING, TURNING

@@ -8,9 +8,9 @@ import numpy as np
 from vh_addon.base.progress import finish
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
-from vh_addon.simulation.simulation import simulate
+from vh_addon.simulation.loop import simulate
+from vh_addon.world.cache import Worlds
 from vh_addon.world.geometry.soup import join
-from vh_addon.world.keeping import Worlds
 
 
 def quad(*corners):

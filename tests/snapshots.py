@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from vh_addon.blender.files.importing import all_blocks
-from vh_addon.blender.utils.animation import all_curves
+from vh_addon.blender.utils.animated import all_curves
 
 _OF_OBJECTS = (
     *("data", "parent", "parent_type", "parent_bone", "matrix_parent_inverse", "users_collection"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import vh_addon
-from vh_addon.pipeline.warm_up.waiting import kernel_modules
+from vh_addon.pipeline.warm_up.compiling import kernel_modules
 
 PACKAGE = Path(vh_addon.__file__).parent
 
@@ -33,10 +33,10 @@ assert listed == rehearsed, "run: python -m vh_addon.pipeline.warm_up.rehearsal"
 import bpy
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.app.loading import load_for_simulating
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.preview.picture import Look, Picture
 from vh_addon.base.progress import finish
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 for path in sorted((presets_folder() / "demos").glob("*.yaml")):
     shot = read_shot(path)
@@ -53,7 +53,7 @@ os._exit(0)
 
 CANCEL = """
 import subprocess, sys
-from vh_addon.pipeline.warm_up.waiting import kernels_compiled, marks
+from vh_addon.pipeline.warm_up.compiling import kernels_compiled, marks
 steps = kernels_compiled(2)
 assert next(progress for progress in steps if progress.waiting).stage.startswith("Compiling")
 children = steps.gi_yieldfrom.gi_frame.f_locals["children"]

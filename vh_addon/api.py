@@ -18,13 +18,13 @@ from .app.running import Request, run_shot
 from .base.errors import InputError
 from .base.progress import Steps, finish
 from .base.terminal import muted_output
-from .formats.formats import format_of
+from .formats.kinds import format_of
 from .jit.workers import THREADS
 from .review.format import Report
 from .shot.model import LIMITS, Span
 
 if TYPE_CHECKING:
-    from .take.take import Take
+    from .take.model import Take
 
 __all__ = ["Exported", "InputError", "Report", "Result", "Shot", "bake", "export", "load", "simulate"]
 

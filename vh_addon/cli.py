@@ -9,7 +9,7 @@ from pathlib import Path
 from . import __version__
 from .base.errors import status_and_message
 from .base.terminal import ProgressBars, say
-from .formats.formats import FORMATS
+from .formats.kinds import FORMATS
 from .jit.workers import THREADS
 from .shot.model import LIMITS
 

@@ -13,11 +13,11 @@ from .base.files import check_outputs, presets_folder, replacing
 from .base.progress import finish
 from .base.terminal import ProgressBars, muted_output, say
 from .behaviour.reference import reference_page
-from .formats.formats import format_of
+from .formats.kinds import format_of
 from .review.format import headline
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.needs import reads_scene, scene_mistakes
-from .shotfile.english.showing import word_list
+from .shotfile.english.feedback import word_list
 
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
@@ -49,13 +49,13 @@ def check(options: Namespace, bars: ProgressBars) -> int:
                 raise InputError(*mistakes)
         notices: list[str] = []
         if has_files:
-            from .blender.characters.statures import with_statures
-            from .blender.characters.troupe import check_characters
+            from .blender.characters.heights import with_statures
+            from .blender.characters.loader import check_characters
 
             notices += check_characters(shot)
             shot = with_statures(shot) if options.floors else shot
         if options.floors:
-            from .pipeline.pipeline import check_floors
+            from .pipeline.stages import check_floors
 
             notices += finish(check_floors(shot, soup), bars)
     bars.close()
@@ -104,7 +104,7 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
         shot, soup = load_for_simulating(_load(options), options.shot, baking=False)
 
         from .review import explanation
-        from .world.keeping import Worlds
+        from .world.cache import Worlds
 
         explanation.check_question(shot, options.agent, options.frame)
         steps = Worlds().run(

@@ -16,7 +16,7 @@ from tests.sets import floor, write_obj
 from tests.shots import vh, write_shot
 from vh_addon.app.running import Request, pose_share, run_shot
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.companions import with_companions
+from vh_addon.pipeline.file_dependencies import with_companions
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 FIRST_SHOT = "version: 1\nplaces: {gate: {at: [0, 0, 0]}}\ngroups: [{name: guard, count: 1, spawn: gate}]\n"

@@ -13,11 +13,11 @@ from vh_addon.behaviour import library
 from vh_addon.behaviour.imports import read_behaviour
 from vh_addon.behaviour.reader import Reader
 from vh_addon.behaviour.scope import Scope
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.review.explanation import explain_frames, transitions_of
 from vh_addon.shot.operations import parts_of
 from vh_addon.shot.places import Disc
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.soup import flat_ground
 from vh_addon.yaml_io.document import load_document
 from vh_addon.yaml_io.fields import Fields

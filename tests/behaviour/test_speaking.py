@@ -6,8 +6,8 @@ import pytest
 
 from tests.stories import alone, refusal, simulate, write
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.soup import flat_ground
 
 OBJECTS = """objects:

@@ -26,7 +26,7 @@ from tests.little_rig import add_object
 from tests.shots import read_paths, read_rows, vh
 from vh_addon.base.progress import finish
 from vh_addon.blender.scene.materials.name_hints import says_water
-from vh_addon.blender.ui.operators.long_operators import bake_steps
+from vh_addon.blender.ui.operators.baking import bake_steps
 from vh_addon.shot.things import Thing
 
 pytestmark = pytest.mark.usefixtures("scene")

@@ -12,7 +12,7 @@ from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.render.framing import add_camera
 from vh_addon.blender.scene.set_reader import read_set
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.shot.things import Door, Key, Thing
 
 

@@ -5,13 +5,13 @@ import pytest
 
 import vh_addon
 from vh_addon.base.errors import InputError
-from vh_addon.blender.props.character_properties import JOINT_NAMES
-from vh_addon.blender.shot.scene_shot import read_blend_shot, read_scene_shot
-from vh_addon.blender.ui import runs
-from vh_addon.blender.ui.operators import long_operators
+from vh_addon.blender.props.characters import JOINT_NAMES
+from vh_addon.blender.shot.reading import read_blend_shot, read_scene_shot
+from vh_addon.blender.ui import modal_jobs
+from vh_addon.blender.ui.operators import baking
 from vh_addon.character.skeleton import JOINTS
 from vh_addon.shot.model import MANNEQUIN
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 CHARACTERS = Path(__file__).resolve().parents[3] / "shared" / "data" / "characters"
 needs_characters = pytest.mark.skipif(not CHARACTERS.is_dir(), reason="../shared/data/characters is absent")
@@ -231,7 +231,7 @@ def test_an_imported_character_bakes_at_once_and_can_be_drawn_meanwhile(scene):
     bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / "Mannequiny.glb"))
     bpy.ops.vh.add_character()
     scene.vh.groups[0].count = 2
-    run = runs.Run(bpy.context, long_operators.bake_steps())
+    run = modal_jobs.Run(bpy.context, baking.bake_steps())
     with pytest.raises(StopIteration):
         while True:
             run.advance()

@@ -12,7 +12,7 @@ from tests.rigify_human import bring_in, make_rigify_human
 from tests.scrambling import scramble
 from tests.sets import floor, quad, stairs, write_obj
 from tests.shots import vh, write_shot
-from vh_addon.animation.cast.actors import make_person
+from vh_addon.animation.cast.assets import make_person
 from vh_addon.animation.clips.retarget import retarget
 from vh_addon.blender.characters.models import open_model
 from vh_addon.character.mapping import fit_character

@@ -6,8 +6,8 @@ import numpy as np
 
 from vh_addon import cli
 from vh_addon.base.files import presets_folder
-from vh_addon.blender.shot.scene_shot import read_blend_shot
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.shot.reading import read_blend_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 DEMO = presets_folder() / "demos" / "plaza.yaml"
 SAMPLE = Path(__file__).parents[2] / "sample_blends" / "plaza.blend"

@@ -8,9 +8,9 @@ from tests.blender.staging import add_box, key, new_scene, read, tracks_of
 from tests.stories import write
 from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
-from vh_addon.blender.scene_files import stage_shot
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.headless import stage_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 
 
 def test_a_pre_roll_opens_in_mid_stride_with_what_was_picked_up_in_hand(tmp_path):

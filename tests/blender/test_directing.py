@@ -9,11 +9,11 @@ from tests.blender.staging import add_box, new_scene
 from tests.little_rig import add_object
 from vh_addon import cli
 from vh_addon.base.progress import finish
-from vh_addon.blender.props.places import add_drawn_place
-from vh_addon.blender.shot.scene_shot import read_scene_shot
-from vh_addon.blender.stored.rebaking import agents_among
-from vh_addon.blender.ui.operators import long_operators
-from vh_addon.blender.ui.operators.lock_operators import VH_OT_retake
+from vh_addon.blender.props.place_objects import add_drawn_place
+from vh_addon.blender.shot.reading import read_scene_shot
+from vh_addon.blender.stored.baked_agents import agents_among
+from vh_addon.blender.ui.operators import baking
+from vh_addon.blender.ui.operators.locks import VH_OT_retake
 from vh_addon.blender.viewport.live import LIVE
 from vh_addon.shot.notes import Lock, Member
 
@@ -67,7 +67,7 @@ def changed(before, frame=LAST):
 
 
 def bake():
-    return finish(long_operators.bake_steps())[1]
+    return finish(baking.bake_steps())[1]
 
 
 def assert_previewed_as_baked():

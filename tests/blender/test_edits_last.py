@@ -15,10 +15,10 @@ from tests.blender.test_retakes import SHOT, Job
 from tests.little_rig import add_object
 from tests.snapshots import open_file
 from vh_addon.base.progress import finish
-from vh_addon.blender.bake.baked_speech import baked_subtitles
-from vh_addon.blender.stored.baked_actions import curves_in
-from vh_addon.blender.ui.operators.long_operators import bake_steps
-from vh_addon.blender.utils.animation import all_curves
+from vh_addon.blender.bake.speech import baked_subtitles
+from vh_addon.blender.stored.action_marks import curves_in
+from vh_addon.blender.ui.operators.baking import bake_steps
+from vh_addon.blender.utils.animated import all_curves
 
 vh, LAST = bpy.ops.vh, 30
 ELBOW = 'pose.bones["l_elbow"].rotation_quaternion'

@@ -3,7 +3,7 @@ import pytest
 
 from tests.blender.staging import shot_of, tracks_of
 from vh_addon.base.files import presets_folder
-from vh_addon.blender.scene_files import stage_shot
+from vh_addon.blender.headless import stage_shot
 from vh_addon.shot.places import Label, Line
 
 

@@ -18,8 +18,8 @@ from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.render.framing import add_camera
 from vh_addon.blender.scene.set_reader import read_set
 from vh_addon.instances import costs
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 
 PEOPLE = """
 version: 1

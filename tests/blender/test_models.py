@@ -9,7 +9,7 @@ from tests.rigify_human import bring_in, make_rigify_human
 from vh_addon.base.errors import InputError
 from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.characters.models import open_model
-from vh_addon.blender.characters.outfits import Outfit, Props
+from vh_addon.blender.characters.shared_meshes import Outfit, Props
 from vh_addon.blender.files.importing import all_blocks
 from vh_addon.blender.stored.ownership import Made
 from vh_addon.character.rig import Placement, to_channels

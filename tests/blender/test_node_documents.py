@@ -18,11 +18,11 @@ from vh_addon.base.files import presets_folder
 from vh_addon.behaviour import parameters as kinds
 from vh_addon.behaviour.library import presets
 from vh_addon.behaviour.registry import COMPOUNDS, entries
-from vh_addon.behaviour.speech_kinds import Voice
+from vh_addon.behaviour.speech_parameters import Voice
 from vh_addon.blender.nodes import edits, plain, sources
 from vh_addon.blender.nodes.documents import document_to_tree, objects_used, tree_to_document
 from vh_addon.blender.nodes.wiring import levels, own_nodes
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.yaml_io.document import load_document
 
 ROOT = Path(__file__).parents[2]

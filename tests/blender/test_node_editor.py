@@ -21,8 +21,8 @@ from vh_addon.blender.nodes.documents import document_to_tree, tree_parameters, 
 from vh_addon.blender.nodes.forms import titled
 from vh_addon.blender.nodes.sockets import keyed
 from vh_addon.blender.nodes.wiring import levels, nodes_of, own_nodes
-from vh_addon.blender.props.arguments import set_values
-from vh_addon.blender.shot.scene_shot import read_scene_shot
+from vh_addon.blender.props.argument_values import set_values
+from vh_addon.blender.shot.reading import read_scene_shot
 from vh_addon.review.explanation import explain
 
 NESTED = """

@@ -14,8 +14,8 @@ import vh_addon
 from tests.blender.staging import add_box, key, new_scene
 from vh_addon.blender.nodes import highlights
 from vh_addon.blender.nodes.documents import document_to_tree
-from vh_addon.blender.ui.operators import long_operators
-from vh_addon.blender.ui.runs import Run
+from vh_addon.blender.ui.modal_jobs import Run
+from vh_addon.blender.ui.operators import baking
 from vh_addon.blender.viewport.live import LIVE
 from vh_addon.blender.viewport.operators import agent_along, choose
 
@@ -200,7 +200,7 @@ def test_editing_a_node_simulates_again_on_the_same_world(tree):
     assert LIVE.debugger.on(40).state == "stray"
 
 
-@pytest.mark.parametrize("steps", [long_operators.bake_steps, long_operators.check_steps])
+@pytest.mark.parametrize("steps", [baking.bake_steps, baking.check_steps])
 def test_cancelling_at_any_step_changes_nothing(scene, steps):
     before = set(bpy.data.user_map())
     count = sum(1 for _ in steps())

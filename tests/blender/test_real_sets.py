@@ -16,8 +16,8 @@ from tests.real_scenes import JOURNEYS
 from tests.shots import read_paths, vh, write_shot
 from vh_addon.base.progress import finish
 from vh_addon.blender.scene import set_reader
-from vh_addon.blender.ui.operators.long_operators import bake_steps, check_steps
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.ui.operators.baking import bake_steps, check_steps
+from vh_addon.shotfile.readers.shot import read_shot
 
 START, GOAL = np.array([-3.0, 0, 0]), np.array([3.0, 0, 0])
 NAN, INF = float("nan"), float("inf")

@@ -7,7 +7,7 @@ import pytest
 
 import vh_addon
 from tests.shots import vh
-from vh_addon.blender.ui.panels.report_panel import VH_PT_report, mirror
+from vh_addon.blender.ui.panels.report import VH_PT_report, mirror
 
 SHOT = """
 version: 1

@@ -18,7 +18,7 @@ from tests.little_rig import add_object
 from tests.snapshots import open_file
 from vh_addon.blender.bake import baking
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.utils.animation import all_curves
+from vh_addon.blender.utils.animated import all_curves
 
 vh = bpy.ops.vh
 

@@ -9,8 +9,8 @@ import vh_addon
 from tests.blender.staging import add_box, add_faces, key
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.blender.shot.scene_shot import read_chosen_set, read_scene_shot
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.blender.shot.reading import read_chosen_set, read_scene_shot
+from vh_addon.pipeline.stages import make_take
 from vh_addon.review.report import make_report
 from vh_addon.shot.places import Box, Disc, Line, Marks, Surface
 

@@ -16,21 +16,16 @@ from vh_addon.base.errors import InputError
 from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
 from vh_addon.behaviour.registry import unregister
-from vh_addon.blender.scene_files import stage_shot
-from vh_addon.blender.shot.scene_shot import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
+from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.shot.reading import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
 from vh_addon.blender.shot_files.shot_import import import_shot
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import HEADER, write_archive
-from vh_addon.shotfile.readers import (
-    characters,
-    group_reader,
-    note_reader,
-    place_reader,
-    reader,
-    replay_reader,
-    thing_reader,
-)
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers import characters, notes, places, replays
+from vh_addon.shotfile.readers import groups as group_reader
+from vh_addon.shotfile.readers import shot as reader
+from vh_addon.shotfile.readers import things as thing_reader
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.shotfile.writing import with_scalars
 
 DEMOS = sorted((presets_folder() / "demos").glob("*.yaml"))
@@ -136,16 +131,14 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     assert {"scene", "scene_unit", "set_collection", *document} == set(reader.SHOT_KEYS)
     assert keys(groups) == set(group_reader.GROUP_KEYS)
     assert keys(group.get("senses", ()) for group in groups) == set(group_reader.SENSES)
-    assert keys(group["replay"] for group in groups if "replay" in group) == set(replay_reader.REPLAY_KEYS)
-    assert keys(document["places"].values()) == keys(
-        [["seeded_as"], place_reader.SHAPES, *place_reader.SHAPES.values()]
-    )
-    assert keys(document["ground"].values()) == set(place_reader.LABEL_KEYS)
+    assert keys(group["replay"] for group in groups if "replay" in group) == set(replays.REPLAY_KEYS)
+    assert keys(document["places"].values()) == keys([["seeded_as"], places.SHAPES, *places.SHAPES.values()])
+    assert keys(document["ground"].values()) == set(places.LABEL_KEYS)
     assert keys(things) == set(thing_reader.THING_KEYS)
     assert keys(thing.get("door", ()) for thing in things) == set(thing_reader.DOOR_KEYS)
     assert keys(document["contacts"]) == set(thing_reader.CONTACT_KEYS)
     assert set(document["floors"]) == set(vars(read_shot(every_key).floors))
-    assert keys(document["notes"]) == set(note_reader.NOTE_KEYS)
+    assert keys(document["notes"]) == set(notes.NOTE_KEYS)
     assert keys(cast) == set(characters.CHARACTER_KEYS)
     assert keys(clips) == set(characters.CLIP_KEYS)
     assert keys(prop for one in cast for prop in one.get("props", ())) == set(characters.PROP_KEYS)

@@ -8,8 +8,8 @@ import pytest
 
 import vh_addon
 from vh_addon import cli
-from vh_addon.blender.shot.scene_shot import read_blend_shot
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.shot.reading import read_blend_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 SHOT = """
 version: 1

@@ -12,9 +12,9 @@ from tests.stories import alone, write
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.scene_files import stage_shot
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.blender.headless import stage_shot
+from vh_addon.pipeline.stages import make_take
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.speech.engines import find_espeak
 
 needs_espeak = pytest.mark.skipif(not find_espeak(), reason="needs eSpeak NG")

@@ -29,7 +29,7 @@ from tests.little_rig import add_object
 from tests.rigify_human import bring_in, make_rigify_human
 from tests.shots import vh
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.characters.troupe import Troupe
+from vh_addon.blender.characters.loader import Troupe
 from vh_addon.blender.files.importing import all_blocks
 from vh_addon.blender.stored.ownership import Made
 from vh_addon.blender.utils.attachments import rendered_objects

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, soup_of, stairs
-from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.locomotion.gait import Manner, make_track, perform
 from vh_addon.base.progress import finish
 from vh_addon.character.mannequin import BUILDS

@@ -5,10 +5,10 @@ import pytest
 
 from tests.likeness import MOST_DEGREES, RATE, joints_of, limb_error
 from tests.sets import floor, spot, take_of, walker
-from vh_addon.animation.cast.actors import borrow, mannequin
-from vh_addon.animation.cast.cast import Player, cast
-from vh_addon.animation.clips.naming import guess_role
+from vh_addon.animation.cast.assets import borrow, mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.clips.retarget import retarget
+from vh_addon.animation.clips.role_names import guess_role
 from vh_addon.base.errors import InputError
 from vh_addon.character.skeleton import BALL
 from vh_addon.formats.bvh_reader import read_bvh

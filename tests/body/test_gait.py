@@ -10,7 +10,7 @@ from tests.bakes import agents, bake, joint_paths, sole_paths
 from tests.mocap import mean_cycle
 from tests.sets import floor, soup_of
 from tests.shots import write_shot
-from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.locomotion.gait import Manner, make_track, perform
 from vh_addon.animation.locomotion.legs import bend_leg
 from vh_addon.base.progress import finish

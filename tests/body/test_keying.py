@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sets import floor, take_of, walker
-from vh_addon.animation.cast.actors import mannequin, with_jointed_hands
-from vh_addon.animation.cast.cast import Player, cast
-from vh_addon.animation.keys.detail import without_detail
+from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.keys.keying import PLANTED, key_agent
+from vh_addon.animation.keys.lod import without_detail
 from vh_addon.animation.performance import Performance, pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.rig import Channels

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests import rig_families as families
-from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.cast.assets import mannequin
 from vh_addon.base.errors import InputError
 from vh_addon.character.mannequin import make_figure
 from vh_addon.character.mapping import NotHumanoid, fit_character

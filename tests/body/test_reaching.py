@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vh_addon.animation.cast.actors import mannequin_rig
+from vh_addon.animation.cast.assets import mannequin_rig
+from vh_addon.animation.hands.arm_ik import Goal, positions_of, reach
 from vh_addon.animation.hands.grips import hand_turn
-from vh_addon.animation.hands.reaching import Goal, positions_of, reach
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
-from vh_addon.maths.curves import ease
+from vh_addon.maths.filters import ease
 from vh_addon.maths.rotations import IDENTITY
 
 FRAMES = 41

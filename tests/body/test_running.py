@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.running import COURSES, course, land, run, slides_and_lows, soles
-from vh_addon.animation.cast.actors import borrow, mannequin
+from vh_addon.animation.cast.assets import borrow, mannequin
 from vh_addon.animation.locomotion.gait import Manner
 from vh_addon.character.skeleton import PELVIS
 from vh_addon.formats.bvh_reader import read_bvh

@@ -8,12 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.plays import Play
-from vh_addon.animation.cast.actors import mannequin
-from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.cast.assets import mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.locomotion.gait import make_track, perform
 from vh_addon.animation.skills import lay_over
-from vh_addon.animation.skills.stage import to_local
-from vh_addon.character.limits import angles_of, turn_of
+from vh_addon.animation.skills.context import to_local
+from vh_addon.character.joint_limits import angles_of, turn_of
 from vh_addon.character.mannequin.builds import BUILDS
 from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions
 from vh_addon.maths.rotations import compose, inverse, rotate

@@ -8,18 +8,18 @@ import pytest
 from tests.body.test_awkward_ground import world_of
 from tests.plays import Play, at
 from tests.sets import floor, quad, spot, stairs, take_of, walker
-from vh_addon.animation.cast.actors import mannequin, with_jointed_hands
-from vh_addon.animation.cast.cast import Player, Role, cast
-from vh_addon.animation.cast.doubles import IN_STEP, part_doubles
-from vh_addon.animation.clips.sharing import excess
-from vh_addon.animation.layers.ankles import leisure_of, spare_ankles
-from vh_addon.animation.layers.planting import sole_points
+from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
+from vh_addon.animation.cast.casting import Player, Role, cast
+from vh_addon.animation.cast.lookalikes import IN_STEP, part_doubles
+from vh_addon.animation.clips.bend_distribution import excess
+from vh_addon.animation.layers.ankle_roll import leisure_of, spare_ankles
+from vh_addon.animation.layers.foot_lock import sole_points
 from vh_addon.animation.locomotion.gait import Manner
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, Poses, joint_positions
 from vh_addon.maths.rotations import IDENTITY, angles
+from vh_addon.review.lookalikes import twins
 from vh_addon.review.measuring import measure_agent
-from vh_addon.review.twins import twins
 from vh_addon.shot.model import MANNEQUIN, Group
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from tests import made_clips
 from tests.made_clips import NAMES, Y_UP, axes_along, random_axes, write_bvh
-from vh_addon.animation.cast.actors import borrow, mannequin, mannequin_rig
+from vh_addon.animation.cast.assets import borrow, mannequin, mannequin_rig
+from vh_addon.animation.clips.bend_distribution import excess
 from vh_addon.animation.clips.retarget import retarget
-from vh_addon.animation.clips.sharing import excess
 from vh_addon.base.errors import InputError
 from vh_addon.character.skeleton import ELBOW, HEAD, HIP, PELVIS, SHOULDER, TRUNK, WRIST, joint_positions
 from vh_addon.formats.bvh_reader import read_bvh

@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from tests.plays import Play, shot_of
 from tests.sets import floor, soup_of
-from vh_addon.animation.cast.actors import mannequin
+from vh_addon.animation.cast.assets import mannequin
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.crowd.spawn.mingling import neighbours
+from vh_addon.crowd.spawn.variety import neighbours
+from vh_addon.instances.block_table import BLOCK, pack
 from vh_addon.instances.choosing import who_gets_a_rig
 from vh_addon.instances.costs import bake_mistakes, least_cost
-from vh_addon.instances.tracks import BLOCK, pack
 from vh_addon.instances.travel import travel
-from vh_addon.pipeline.pipeline import make_take
-from vh_addon.world.geometry.view import View
+from vh_addon.pipeline.stages import make_take
+from vh_addon.world.geometry.camera_view import View
 
 ROW = "places: {row: {grid: [8, 1], at: [0, 0, 0], spacing: 2}, back: {grid: [3, 1], at: [0, 9, 0]}}\n"
 

@@ -11,12 +11,12 @@ from tests.sets import floor, pillar, spot, take_of
 from tests.shots import read_rows
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.crowd.avoidance import avoidance
+from vh_addon.crowd.avoidance import orca
 from vh_addon.crowd.navigation import goals
 from vh_addon.formats.trajectories import COLUMNS, write_trajectories
 from vh_addon.jit.workers import Workers
 from vh_addon.shot.model import Group
-from vh_addon.take import reels
+from vh_addon.take import mapped_arrays
 
 SET = [floor(), pillar(0, 3, 1)]
 STANDING = Group("standing", 120, spot(0, 0, 0, 7))
@@ -29,35 +29,35 @@ def take():
 
 
 def test_sleeping_changes_nothing(take, monkeypatch):
-    avoid, sleepers = avoidance.Avoidance.avoid, []
+    avoid, sleepers = orca.Avoidance.avoid, []
 
     def counting(self, *arguments):
         avoid(self, *arguments)
-        sleepers.append(np.count_nonzero(self._work.found[:, avoidance._COUNT] == avoidance._ASLEEP))
+        sleepers.append(np.count_nonzero(self._work.found[:, orca._COUNT] == orca._ASLEEP))
 
     def waking(self, *arguments):
         self._work.resting[:] = False
         counting(self, *arguments)
 
-    monkeypatch.setattr(avoidance.Avoidance, "avoid", waking)
+    monkeypatch.setattr(orca.Avoidance, "avoid", waking)
     assert np.array_equal(take_of(SET, [STANDING, PASSING], 16).positions, take.positions) and not any(sleepers)
-    monkeypatch.setattr(avoidance.Avoidance, "avoid", counting)
+    monkeypatch.setattr(orca.Avoidance, "avoid", counting)
     take_of(SET, [STANDING, PASSING], 1)
     assert max(sleepers) == STANDING.count
     assert np.ptp(take.positions[:, : STANDING.count], axis=0).max() > 0.1, "some woke to make way"
 
 
 def test_a_take_on_disk_is_the_same_and_leaves_no_file(take, monkeypatch, tmp_path):
-    monkeypatch.setattr(reels, "MOST_IN_MEMORY", 1000)
-    monkeypatch.setattr(reels, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(mapped_arrays, "MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr(mapped_arrays, "cache_root", lambda: tmp_path)
     streamed = take_of(SET, [STANDING, PASSING], 16)
-    assert len(reels._MAPS) == 4 and not list(tmp_path.iterdir())
+    assert len(mapped_arrays._MAPS) == 4 and not list(tmp_path.iterdir())
     for name in ("positions", "headings", "states", "present"):
         assert np.array_equal(getattr(streamed, name), getattr(take, name))
 
 
 def test_a_take_that_the_disk_cannot_hold_is_refused(monkeypatch):
-    monkeypatch.setattr(reels, "MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr(mapped_arrays, "MOST_IN_MEMORY", 1000)
     usage = shutil.disk_usage(".")._replace(free=2000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     with pytest.raises(InputError, match=r"GB of disk.*VH_CACHE_DIR"):

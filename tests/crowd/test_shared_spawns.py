@@ -6,7 +6,7 @@ import pytest
 from tests.sets import block, floor, soup_of, spot, take_of
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.pipeline import check_floors, make_take
+from vh_addon.pipeline.stages import check_floors, make_take
 from vh_addon.review.report import make_report
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Line, Marks

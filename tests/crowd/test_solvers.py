@@ -17,7 +17,7 @@ from vh_addon.crowd.avoidance.neighbours import (
     sort_into_grid,
 )
 from vh_addon.crowd.state import SOLID
-from vh_addon.jit.lanes import LANES
+from vh_addon.jit.simd import LANES
 from vh_addon.maths.half_planes import least_harm, solve
 
 TOP = 1.5

@@ -13,7 +13,7 @@ from tests.exchange import hanim_files
 from tests.exchange.hanim_files import FILES, HEIGHT, JOINTS, SWING
 from tests.exchange.playback import MILLIMETRE, all_points, export, joint_gap, played, skin_gap
 from tests.shots import vh, write_shot
-from vh_addon.maths.spaces import Y_UP
+from vh_addon.maths.matrices import Y_UP
 
 Z_UP = Y_UP[:3, :3]  # for rows of points
 SKIN = np.vstack([hanim_files.corners(name) for name in JOINTS]) @ Z_UP

@@ -20,7 +20,7 @@ from vh_addon.behaviour.registry import entries
 from vh_addon.shotfile.schema.files import schema_text
 
 PINNED = Path(__file__).with_name("surface.txt")
-_NOT_STORED = "vh_addon.blender.ui.panels.report_panel"  # its list is made from the report as it is drawn
+_NOT_STORED = "vh_addon.blender.ui.panels.report"  # its list is made from the report as it is drawn
 _ROLES = ("operation", "condition", "controller", "strategy")
 
 

@@ -13,16 +13,16 @@ from tests.formats.surface import pinned
 from tests.instanced import instances
 from tests.shots import read_paths, read_rows, vh
 from vh_addon.base.progress import finish
-from vh_addon.blender.bake.baked_speech import baked_subtitles
-from vh_addon.blender.shot.scene_shot import read_blend_shot
-from vh_addon.blender.stored.stored_report import read_report, stored_measures
-from vh_addon.blender.ui.panels.report_panel import mirror
-from vh_addon.pipeline.pipeline import make_take
+from vh_addon.blender.bake.speech import baked_subtitles
+from vh_addon.blender.shot.reading import read_blend_shot
+from vh_addon.blender.stored.report import read_report, stored_measures
+from vh_addon.blender.ui.panels.report import mirror
+from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import HEADER, Archive
 from vh_addon.retakes.files.loading import load_take
 from vh_addon.retakes.files.saving import take_bytes
 from vh_addon.retakes.retaking import Earlier
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.shotfile.trajectory_file import read_table
 from vh_addon.world.geometry.soup import flat_ground
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.shots import vh
 from tests.snapshots import files_in, open_file
-from vh_addon.blender.stored.stored_takes import replace_baked_take
+from vh_addon.blender.stored.takes import replace_baked_take
 
 
 def assert_refused(capfd, folder, named, *command):

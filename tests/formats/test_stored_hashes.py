@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tests.shots import vh
-from vh_addon.base.fingerprints import gist
+from vh_addon.base.hashing import gist
 from vh_addon.retakes.changes import OBJECTS, prints_of
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.shot.notes import Lock, Member
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.scenery import Curve, Patch, Scenery, Track
 from vh_addon.world.geometry.soup import flat_ground
 

@@ -26,7 +26,7 @@ from numba.core import event
 from tests.fuzz.mutants import KINDS, SHOT
 from tests.shots import vh
 from vh_addon import cli
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.soup import bounds_of
 
 MOST_SECONDS, MOST_BYTES = 20, 2 << 30  # of processor time and of memory, for a mutant

@@ -11,9 +11,9 @@ from vh_addon.formats import bvh_reader
 from vh_addon.retakes.files import archive
 from vh_addon.shot import direction, model
 from vh_addon.shotfile import trajectory_file
-from vh_addon.shotfile.english import english, steps
-from vh_addon.shotfile.readers import replay_reader
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.english import compiler, steps
+from vh_addon.shotfile.readers import replays
+from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry import grid, soup
 from vh_addon.yaml_io import document, fields
 
@@ -51,14 +51,14 @@ LIMITS = {
         "nodes that a file may open as": builder._MOST_NODES,
     },
     "a script": {
-        "characters": english.MOST_CHARACTERS,
+        "characters": compiler.MOST_CHARACTERS,
         "steps": steps.MOST_STEPS,
-        "words in a sentence": english._MOST_WORDS,
+        "words in a sentence": compiler._MOST_WORDS,
     },
     "a trajectory file": {
         "bytes": trajectory_file.MOST_BYTES,
         "lines before the first sample": trajectory_file._LONGEST_PREAMBLE,
-        "vehicles": replay_reader.MOST_VEHICLES,
+        "vehicles": replays.MOST_VEHICLES,
     },
     "a clip": {
         "seconds of an action": recordings.LONGEST_SECONDS,

@@ -5,14 +5,14 @@ import pytest
 
 from tests.plays import Play, at, shot_of
 from tests.sets import floor, soup_of
-from vh_addon.base.fingerprints import fingerprint
+from vh_addon.base.hashing import fingerprint
 from vh_addon.base.progress import finish
 from vh_addon.preview import people
 from vh_addon.preview.figure import walker
 from vh_addon.preview.floor import floor_tiles
 from vh_addon.preview.picture import Look, Picture
-from vh_addon.simulation.simulation import simulate
-from vh_addon.world.keeping import Worlds
+from vh_addon.simulation.loop import simulate
+from vh_addon.world.cache import Worlds
 
 SHOT = f"""
 places: {{west: {at(-6, 0, 2)}, east: {at(6, 0, 2)}, spot: {at(-6, 6)}, far: {at(8, 6)}, pond: {at(0, -6, 2)}}}

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from tests.plays import Play, at
 from tests.sets import floor, spot, stairs, take_of, walker, wall
-from vh_addon.animation.cast.actors import mannequin
-from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.cast.assets import mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import HEAD, JOINTS
@@ -23,8 +23,8 @@ from vh_addon.review.measuring import measure_agent
 from vh_addon.review.pairs import near_pairs
 from vh_addon.review.report import MOST_OF_A_KIND, make_report
 from vh_addon.shot.model import MANNEQUIN, Character, Group
-from vh_addon.take.take import Incident
-from vh_addon.world.geometry.view import View
+from vh_addon.take.model import Incident
+from vh_addon.world.geometry.camera_view import View
 
 CLIMBER, NEAR, FAR, STANDER = range(4)
 

@@ -15,7 +15,7 @@ from tests.shots import vh
 from vh_addon.review.report import make_report
 from vh_addon.review.writing import write_report
 from vh_addon.shot.model import Group
-from vh_addon.take.take import Incident
+from vh_addon.take.model import Incident
 
 NAME = '<b>&"x'
 SPITEFUL = "</script><img src=x onerror=alert(1)><!-- $data"

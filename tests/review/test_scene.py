@@ -9,8 +9,8 @@ from tests.plays import Play, at
 from tests.real_scenes import JOURNEYS
 from tests.retakes import take_of
 from tests.sets import block, floor, load_obj, quad, stairs, turned, wall
-from vh_addon.animation.cast.actors import mannequin
-from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.cast.assets import mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.review.report import make_report
 from vh_addon.shot.model import MANNEQUIN

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.shots import read_rows, vh, write_shot
-from vh_addon.base.cells import as_text, from_text
+from vh_addon.base.csv_escape import as_text, from_text
 from vh_addon.shotfile.trajectory_file import read_table
 
 

@@ -9,11 +9,11 @@ from tests.bakes import agents
 from tests.blender.staging import add_box, key
 from tests.snapshots import open_file
 from vh_addon.blender.bake import baking, rig_baking
-from vh_addon.blender.rebake import homes, successors
+from vh_addon.blender.rebake import bake_collections, handover
 from vh_addon.blender.shot_files import shot_import
-from vh_addon.blender.ui.operators.lock_operators import VH_OT_retake
-from vh_addon.blender.ui.operators.long_operators import bake_steps
-from vh_addon.blender.ui.operators.take_operators import VH_OT_use_take
+from vh_addon.blender.ui.operators.baking import bake_steps
+from vh_addon.blender.ui.operators.locks import VH_OT_retake
+from vh_addon.blender.ui.operators.takes import VH_OT_use_take
 from vh_addon.shot.notes import Member
 
 vh = bpy.ops.vh
@@ -110,13 +110,13 @@ STAGES = [
     (rig_baking, "store_measures"),
     (baking, "make_report"),
     (baking, "keep_subtitle_edits"),
-    (successors, "swap_action"),
+    (handover, "swap_action"),
     (baking, "claim"),
     (baking, "retire"),
     (baking, "hand_over"),
     (baking, "release_bake"),
     (baking, "hide_sources"),
-    (homes.Home, "take_in"),
+    (bake_collections.Home, "take_in"),
 ]
 
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.plays import shot_of
-from vh_addon.shotfile.english.english import compile_english
+from vh_addon.shotfile.english.compiler import compile_english
+from vh_addon.shotfile.english.feedback import excerpt, step_in_words
 from vh_addon.shotfile.english.lexicon import VERB_FORMS, WORDS
 from vh_addon.shotfile.english.planner import Plan
-from vh_addon.shotfile.english.showing import excerpt, step_in_words
 from vh_addon.shotfile.english.steps import Cast
 
 

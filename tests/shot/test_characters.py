@@ -7,7 +7,7 @@ import pytest
 import vh_addon
 from vh_addon.base.errors import InputError
 from vh_addon.shot.model import MANNEQUIN, Character, Clip, Prop
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def test_mistakes_in_a_cast(folder, cast, message):
 def test_reading_imports_nothing_heavy(folder):
     script = f"""
 import pathlib, sys
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 read_shot(pathlib.Path({str(write(folder, "man: man.glb"))!r}))
 assert not {{"numpy", "numba", "bpy"}} & set(sys.modules)
 """

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.shots import vh
 from vh_addon.app.loading import load_shot
 from vh_addon.base.errors import InputError
-from vh_addon.base.fingerprints import gist
+from vh_addon.base.hashing import gist
 
 ROOT = Path(__file__).parents[2]
 SHOT = """\

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from vh_addon.base.errors import InputError
 from vh_addon.shot.model import FloorLimits, Group, Shot
 from vh_addon.shot.places import Box, Disc
-from vh_addon.shotfile.readers.reader import read_shot
+from vh_addon.shotfile.readers.shot import read_shot
 
 SHOT = """\
 version: 1

@@ -10,11 +10,11 @@ import pytest
 from tests.sets import block, floor, quad, spot, stairs, turned, wall
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.pipeline import check_floors
+from vh_addon.pipeline.stages import check_floors
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Box, Label
 from vh_addon.shot.things import Key, Thing
-from vh_addon.simulation.simulation import Loop
+from vh_addon.simulation.loop import Loop
 from vh_addon.world.build import build_world
 from vh_addon.world.geometry.soup import Water, join
 

@@ -10,8 +10,8 @@ from tests.sets import block, floor, pillar, quad, soup_of, stairs, wall
 from vh_addon.base.progress import finish
 from vh_addon.shot.model import FloorLimits, Shot
 from vh_addon.world.build import build_world
-from vh_addon.world.navmesh.clearings import STRIDE, are_level
 from vh_addon.world.navmesh.floors import centres, sweep
+from vh_addon.world.navmesh.open_floor_cache import STRIDE, are_level
 from vh_addon.world.navmesh.walls import stride
 
 BRIDGE, RAMP = floor(-12, 6, 12, 11, 3), quad((-14, -14, 0), (-4, -14, 2), (-4, -7, 2), (-14, -7, 0))

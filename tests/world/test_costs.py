@@ -15,7 +15,7 @@ from vh_addon.shot.places import Box, Label
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
 from vh_addon.world.navmesh.floors import centres
-from vh_addon.world.navmesh.locating import cells_near
+from vh_addon.world.navmesh.nearest_floor import cells_near
 from vh_addon.world.routing.costs import best_sight
 from vh_addon.world.routing.routes import trace_route
 from vh_addon.world.routing.search import EVERYWHERE, search

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, paths, spot, take_of, wall
-from vh_addon.animation.cast.actors import height_of, mannequin
-from vh_addon.animation.cast.cast import Player, cast
+from vh_addon.animation.cast.assets import height_of, mannequin
+from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.base.errors import InputError
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.shot.model import Character, FloorLimits, Group

@@ -9,18 +9,18 @@ import pytest
 from tests.sets import block, crossings, floor, paths, pillar, soup_of, spot, take_of, turned, walker, wall
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
-from vh_addon.crowd.navigation.outskirts import ground_under
-from vh_addon.pipeline.pipeline import check_floors, make_take
+from vh_addon.crowd.navigation.set_bounds import ground_under
+from vh_addon.pipeline.stages import check_floors, make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
 from vh_addon.retakes.retaking import Earlier
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Label
-from vh_addon.shotfile.readers.reader import read_shot
-from vh_addon.simulation.simulation import simulate
+from vh_addon.shotfile.readers.shot import read_shot
+from vh_addon.simulation.loop import simulate
+from vh_addon.world.cache import Worlds
 from vh_addon.world.geometry import grid
 from vh_addon.world.geometry.soup import flat_ground
-from vh_addon.world.keeping import Worlds
 
 FENCE = wall((0.3, -3), (1, 0), (0, 70))
 YARD = [FENCE, pillar(-3, -2, 0.7), turned(block(2, -6, 4, -4, 1), 20)]

@@ -13,9 +13,9 @@ from vh_addon.world.build import build_world
 from vh_addon.world.geometry.scenery import Curve, Patch, Scenery
 from vh_addon.world.geometry.soup import bounds_of
 from vh_addon.world.navmesh.floors import centres
-from vh_addon.world.navmesh.locating import cells_near
+from vh_addon.world.navmesh.nearest_floor import cells_near
 from vh_addon.world.places.areas import find_area
-from vh_addon.world.places.courses import line_of, marks_of
+from vh_addon.world.places.projection import line_of, marks_of
 
 BRIDGE = [floor(), floor(-8, -1, 8, 1, 3)]
 SCENERY = Scenery(

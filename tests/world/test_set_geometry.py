@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests.sets import block, floor, load_obj, quad, soup_of, spot
-from vh_addon.world.classify.pieces import find_pieces
-from vh_addon.world.geometry.doubts import set_doubts
-from vh_addon.world.geometry.plumb import crossings
+from vh_addon.world.classify.loose_parts import find_pieces
+from vh_addon.world.geometry.set_warnings import set_doubts
+from vh_addon.world.geometry.vertical_rays import crossings
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,36 +8,36 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..character.limits import within_limits
+from ..character.joint_limits import within_limits
 from ..character.rig import Channels, drive
 from ..character.skeleton import JOINTS, Poses
 from ..crowd.activities.gestures import Gesture
 from ..crowd.state import STEP
-from ..maths.curves import rate_of, sample
+from ..maths.filters import rate_of, sample
 from ..maths.rotations import Z, about, compose, continuous, rotate
 from ..shot.joints import limits_with
 from ..take.holds import uses_hands
-from ..take.take import Paths, Take
+from ..take.model import Paths, Take
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
-from .cast.actors import Person
-from .cast.cast import Role
-from .clips.repertoire import Entry
+from .cast.assets import Person
+from .cast.casting import Role
+from .clips.blend_space import Entry
 from .hands.grips import Shape
-from .hands.handling import Handwork, Miss
-from .layers.acting import act_out
-from .layers.ankles import leisure_of, spare_ankles
-from .layers.creature_acts import act_out_creature
-from .layers.layers import lay_out, stirrings
-from .layers.seated_acts import in_posture, with_played_arms
+from .hands.hand_layer import Handwork, Miss
+from .layers.ankle_roll import leisure_of, spare_ankles
+from .layers.clip_layer import act_out
+from .layers.clip_timing import lay_out, stirrings
+from .layers.creature_layer import act_out_creature
+from .layers.seated_layer import in_posture, with_played_arms
 from .locomotion.creature import Loop, lie_of_the_land, play
-from .locomotion.footing import YAW
+from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, make_track, perform
 from .locomotion.shoulders import shoulder_turns
 from .skills import lay_over
+from .skills.context import to_local
 from .skills.gaze import turn_eyes
-from .skills.stage import to_local
 
 RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _TURNING = 0.2  # metres that count as much as a radian

@@ -9,12 +9,12 @@ from ..base.errors import InputError
 from ..shot.model import Shot
 from ..shot.needs import plays_clips, scene_mistakes
 from ..shotfile.overrides import Override, overridden
-from ..shotfile.readers.reader import read_shot
+from ..shotfile.readers.shot import read_shot
 from ..yaml_io.document import read_yaml_text
 from ..yaml_io.fields import fold
 
 if TYPE_CHECKING:
-    from ..retakes.files.shelf import Shelf
+    from ..retakes.files.store import Shelf
     from ..world.geometry.soup import Soup
 
 
@@ -34,12 +34,12 @@ def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override]
 def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     if any(fold(key) == "scene" for key, _ in overrides):
         raise InputError(f"{path}: a .blend is its own scene. Export its shot to a file, and set `scene` there.")
-    from ..blender.scene_files import open_own_shot
+    from ..blender.headless import open_own_shot
 
     shot = open_own_shot(path)
     if not overrides:
         return shot
-    from ..blender.scene_files import take_timing
+    from ..blender.headless import take_timing
 
     assert shot.source
     source, text, line_names = shot.source
@@ -50,10 +50,10 @@ def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
 
 def shelf_of(source: Path) -> "Shelf":
     if is_blend(source):
-        from ..blender.scene_files import open_shelf
+        from ..blender.headless import open_shelf
 
         return open_shelf()
-    from ..retakes.files.shelf import Shelf
+    from ..retakes.files.store import Shelf
 
     return Shelf(source)
 
@@ -61,11 +61,11 @@ def shelf_of(source: Path) -> "Shelf":
 def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
     """The set, and the shot with its timing filled in from that."""
     if is_blend(source):
-        from ..blender.scene_files import read_own_set
+        from ..blender.headless import read_own_set
 
         return shot, read_own_set(shot)
     if shot.scene or into_blender:
-        from ..blender.scene_files import stage_shot
+        from ..blender.headless import stage_shot
 
         return stage_shot(shot, over, into_blender)
     from ..world.geometry.soup import flat_ground
@@ -79,11 +79,11 @@ def load_for_simulating(shot: Shot, source: Path, baking: bool, over: Path | Non
     if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
         raise InputError(*mistakes)
     if plays_clips(shot):
-        from ..blender.characters.troupe import time_clips
+        from ..blender.characters.loader import time_clips
 
         shot = time_clips(shot)
     if shot.scene or is_blend(source):
-        from ..blender.characters.statures import with_statures
+        from ..blender.characters.heights import with_statures
 
         shot = with_statures(shot)
     return shot, soup

@@ -16,8 +16,8 @@ from ..shotfile.overrides import Override
 from .loading import is_blend, load_for_simulating, load_shot, shelf_of
 
 if TYPE_CHECKING:
-    from ..retakes.files.shelf import Shelf
-    from ..take.take import Take
+    from ..retakes.files.store import Shelf
+    from ..take.model import Take
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,13 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     from ..review.writing import write_report
 
     if saved:
-        from ..blender.characters.troupe import with_casting
+        from ..blender.characters.loader import with_casting
         from ..retakes.files.saving import save_take
 
         save_take(take := with_casting(take), saved)
     if blend:
-        from ..blender.scene_files import bake_to_file
-        from ..blender.stored.stored_report import report_of_bake
+        from ..blender.headless import bake_to_file
+        from ..blender.stored.report import report_of_bake
 
         notices += yield from bake_to_file(take, blend, seconds, request.posed, holds_no_work)
     report = report_of_bake(take, seconds) if blend else make_report(take, seconds)
@@ -140,17 +140,17 @@ def _simulate(
     shot, soup = load_for_simulating(shot, request.shot, baking, _bake_to_update(request))
     if baking or is_blend(request.shot) or shot.scene:
         from ..blender.bake.hero_paths import hero_rigs
-        from ..blender.scene_files import last_take
+        from ..blender.headless import last_take
 
         earlier = earlier._replace(last=last_take(), heroes=hero_rigs(shot))
 
-    from ..crowd.avoidance import avoidance
+    from ..crowd.avoidance import orca
     from ..jit.kernel import is_cached
     from ..jit.workers import cores
-    from ..pipeline.pipeline import make_take
-    from ..pipeline.warm_up.waiting import kernels_awaited
+    from ..pipeline.stages import make_take
+    from ..pipeline.warm_up.compiling import kernels_awaited
 
-    if not is_cached(avoidance):  # which every simulation needs
+    if not is_cached(orca):  # which every simulation needs
         if tell:
             tell("First run: compiling kernels, which takes about a minute. Later runs reuse them.")
         if min(request.threads or 2, cores()) > 1:  # alone, it is quicker to compile only what the shot needs

@@ -9,7 +9,7 @@ import struct
 from pathlib import Path
 from typing import BinaryIO
 
-from .endings import SEEK_TABLE_END
+from .truncation_check import SEEK_TABLE_END
 
 _PAIR = struct.Struct("<II")  # a skipped frame's mark and size; or a frame's size as stored, and unpacked
 _WORDS = b"As Virtual Humans baked it"

@@ -15,7 +15,7 @@ from ..base.errors import WRONG_INPUT, status_and_message
 from ..base.files import check_outputs
 from ..base.progress import finish
 from ..base.terminal import ProgressBars, say
-from ..pipeline.companions import with_companions
+from ..pipeline.file_dependencies import with_companions
 from .inputs import named_files
 from .jobs import Outcome, Task
 from .records import claim, hashes, outputs_as_left, write_record

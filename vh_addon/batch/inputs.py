@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..app.running import files_of
 from ..behaviour.registry import plug_in_files, uses_plug_ins
-from ..retakes.files.shelf import Shelf
+from ..retakes.files.store import Shelf
 from ..shot.model import Shot
 
 

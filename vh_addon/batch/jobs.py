@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from .. import __version__
 from ..base.errors import InputError
-from ..base.fingerprints import gist
+from ..base.hashing import gist
 from ..shotfile.overrides import Override, read_values
 from ..yaml_io.fields import fold
 

@@ -10,7 +10,7 @@ from .. import __version__
 from ..app.loading import is_blend, load_shot
 from ..base.errors import InputError
 from ..base.files import check_outputs, content_hash, replacing
-from ..retakes.files.shelf import Shelf
+from ..retakes.files.store import Shelf
 from ..review.format import Report, headline
 from .inputs import named_files
 from .jobs import Job, Outcome

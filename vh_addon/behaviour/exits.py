@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Flags, Ints
 from ..crowd.statuses import FAILED, RUNNING
 from ..shot.operations import Operation
-from .outlook import ENDS, Outlook
+from .wait_analysis import ENDS, Outlook
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

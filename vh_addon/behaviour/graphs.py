@@ -14,8 +14,8 @@ from ..take.trace import Link, Part
 from .binding import Test
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
-from .outlook import ENDS, GOES_ON, Outlook
-from .sorting import rows_by_value
+from .partition import rows_by_value
+from .wait_analysis import ENDS, GOES_ON, Outlook
 from .wording import parts_in_words
 
 if TYPE_CHECKING:

@@ -13,8 +13,7 @@ from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
 from ..take.trace import Link
 from .exits import stop_all, wind_down_all
-from .outlook import ENDS, GOES_ON, RESTS, Outlook, either
-from .sorting import rows_by_value
+from .partition import rows_by_value
 from .transitions import (
     ABANDONING,
     CROSSING,
@@ -34,6 +33,7 @@ from .transitions import (
     open_phases,
     rank,
 )
+from .wait_analysis import ENDS, GOES_ON, RESTS, Outlook, either
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

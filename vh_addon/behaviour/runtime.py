@@ -15,8 +15,8 @@ from .binding import Bound, Quantity, Test
 from .exits import Exiting
 from .graphs import RunningGraph
 from .machines import RunningMachine
-from .outlook import ENDS, GOES_ON, Outlook, either
-from .sorting import rows_by_value
+from .partition import rows_by_value
+from .wait_analysis import ENDS, GOES_ON, Outlook, either
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

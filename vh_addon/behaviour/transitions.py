@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.operations import Transition
 from .binding import Quantity, Test
-from .outlook import ENDS, Outlook
+from .wait_analysis import ENDS, Outlook
 from .wording import parts_in_words
 
 if TYPE_CHECKING:

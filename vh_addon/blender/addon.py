@@ -6,13 +6,13 @@ import bpy
 
 from . import directing, setting_up
 from .nodes import editor
-from .props import properties, seed_names, tracked_paths
-from .ui.operators import character_operators, long_operators, set_up
-from .ui.panels import panels, report_panel
-from .ui.runs import Run
+from .props import seed_names, shot, tracked_paths
+from .ui.modal_jobs import Run
+from .ui.operators import baking, characters, set_up
+from .ui.panels import main, report
 from .viewport import registration as preview
 
-_CLASSES = (*set_up.CLASSES, *long_operators.CLASSES, *character_operators.CLASSES, *panels.CLASSES)
+_CLASSES = (*set_up.CLASSES, *baking.CLASSES, *characters.CLASSES, *main.CLASSES)
 _commands: list[object] = []
 
 
@@ -23,7 +23,7 @@ def _command(arguments: list[str]) -> int:
 
 
 def register() -> None:
-    properties.register()
+    shot.register()
     editor.register()
     for kind in _CLASSES:
         if not kind.is_registered:
@@ -31,7 +31,7 @@ def register() -> None:
     setting_up.register()
     preview.register()
     directing.register()
-    report_panel.register()
+    report.register()
     seed_names.register()
     tracked_paths.register()
     if not _commands:
@@ -45,7 +45,7 @@ def unregister() -> None:
     Run.abandon()
     tracked_paths.unregister()
     seed_names.unregister()
-    report_panel.unregister()
+    report.unregister()
     directing.unregister()
     preview.unregister()
     while _commands:
@@ -55,4 +55,4 @@ def unregister() -> None:
         if kind.is_registered:
             bpy.utils.unregister_class(kind)
     editor.unregister()
-    properties.unregister()
+    shot.unregister()

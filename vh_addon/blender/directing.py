@@ -2,10 +2,11 @@
 
 import bpy
 
-from .ui.operators import lock_operators, note_operators, path_operators, take_operators
-from .ui.panels import note_panels, take_panels
+from .ui.operators import locks, notes, paths, takes
+from .ui.panels import notes as note_panels
+from .ui.panels import takes as take_panels
 
-_MODULES = (take_operators, lock_operators, note_operators, path_operators, take_panels, note_panels)
+_MODULES = (takes, locks, notes, paths, take_panels, note_panels)
 _CLASSES = [kind for module in _MODULES for kind in module.CLASSES]
 
 

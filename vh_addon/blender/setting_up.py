@@ -2,10 +2,10 @@
 
 import bpy
 
-from .ui.operators import crowd_operators, file_operators, leaving_out, list_operators
+from .ui.operators import crowds, files, leaving_out, lists
 
-_CLASSES = (*crowd_operators.CLASSES, *list_operators.CLASSES, *file_operators.CLASSES, leaving_out.VH_OT_leave_out)
-_MENU_ENTRIES = file_operators.MENU_ENTRIES | {
+_CLASSES = (*crowds.CLASSES, *lists.CLASSES, *files.CLASSES, leaving_out.VH_OT_leave_out)
+_MENU_ENTRIES = files.MENU_ENTRIES | {
     "OUTLINER_MT_object": leaving_out.outliner_entry,
     "OUTLINER_MT_collection": leaving_out.outliner_entry,
 }

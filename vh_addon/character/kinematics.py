@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import kernel
-from ..maths.quaternions import product, put_turn, put_vector, turn_at, turned, vector_at
+from ..maths.rotation_kernels import product, put_turn, put_vector, turn_at, turned, vector_at
 from ..maths.rotations import X, Y, Z, about, compose
 from .rig import Bones, Channels
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..jit.kernel import kernel
-from ..maths.quaternions import product, put_turn, put_vector, turn_at, turned, vector_at
+from ..maths.rotation_kernels import product, put_turn, put_vector, turn_at, turned, vector_at
 from ..maths.rotations import IDENTITY, compose, inverse, match_signs, rotate
 from .skeleton import Body, Poses, joint_positions
 

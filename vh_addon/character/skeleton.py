@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import kernel
-from ..maths.quaternions import put_vector, turn_at, turned, vector_at
+from ..maths.rotation_kernels import put_vector, turn_at, turned, vector_at
 from .sole import Sole
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")

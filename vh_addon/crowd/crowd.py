@@ -8,39 +8,39 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..base.draws import between, draw, draw_keyed, keys_of
+from ..base.rng import between, draw, draw_keyed, keys_of
 from ..jit.workers import Workers
 from ..shot.model import Group, Shot
 from ..shot.operations import Target, Who
 from ..shot.places import Place
 from ..world.build import World
 from ..yaml_io.fields import fold
+from .activities.clip_playback import Playing
 from .activities.cruising import Cruising
 from .activities.gestures import Gestures
 from .activities.handling import Handling
-from .activities.playing import Playing
 from .activities.postures import Postures
 from .activities.speaking import Speaking
-from .avoidance.avoidance import new_neighbourhoods
 from .avoidance.contact_table import make_table, parties_named
-from .avoidance.traffic import THERE, TURN, distances_out
-from .direction.directing import Director
+from .avoidance.moving_obstacles import THERE, TURN, distances_out
+from .avoidance.orca import new_neighbourhoods
+from .direction.director import Director
+from .events import Post
 from .memory import Memory
 from .navigation.facing_marks import has_facing, turn_on_marks
-from .navigation.holdups import Holdups
-from .navigation.locations import Locations
+from .navigation.label_patches import Locations
+from .navigation.nav_query import Ways
 from .navigation.planning import Planner
 from .navigation.sites import Sites
-from .navigation.ways import Ways
+from .navigation.stuck_detection import Holdups
 from .orders import Orders
 from .perception.contacts import Contacts
 from .perception.forecast import Forecast
-from .perception.looking import count_within, nearest_bodies
 from .perception.objects import Objects
-from .perception.senses import Perception, Sighting
-from .post import Post
-from .spawn.arrivals import Arrivals
-from .spawn.no_shows import refuse_an_empty_replay
+from .perception.perception import Perception, Sighting
+from .perception.spatial_queries import count_within, nearest_bodies
+from .spawn.emitter import Arrivals
+from .spawn.late_starts import refuse_an_empty_replay
 from .spawn.parties import parties
 from .spawn.spawning import find_starts
 from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.progress import Progress, Steps
-from ..maths.spaces import changes, join, local_parts, split, y_up, y_up_points
+from ..maths.matrices import changes, join, local_parts, split, y_up, y_up_points
 from .naming import Names
-from .reel import Figure, Reel
+from .scene_data import Figure, Reel
 
 _VERSION = 1
 _RIGID = 1e-5  # metres; a joint that strays further from its offset gets position channels

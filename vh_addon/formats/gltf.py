@@ -14,9 +14,9 @@ from .. import __version__
 from ..base.arrays import Flags, Floats
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
+from ..maths.matrices import Y_UP, Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from ..maths.rotations import unit
-from ..maths.spaces import Y_UP, Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
-from .reel import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
+from .scene_data import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
 
 Json = dict[str, Any]
 

@@ -11,9 +11,9 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from ..base.arrays import Flags, Floats
 from ..base.progress import Progress, Steps
-from ..maths.spaces import changes, local_parts, split, varies
+from ..maths.matrices import changes, local_parts, split, varies
 from .naming import Names
-from .reel import Figure, Part, Piece, Reel, Surface, Swarm
+from .scene_data import Figure, Part, Piece, Reel, Surface, Swarm
 from .usd_materials import Materials
 
 _TYPES = Sdf.ValueTypeNames

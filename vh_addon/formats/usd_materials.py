@@ -7,7 +7,7 @@ from typing import Any
 from pxr import Gf, Sdf, UsdGeom, UsdShade
 
 from .naming import Names
-from .reel import Finish, Texture
+from .scene_data import Finish, Texture
 
 _TYPES = Sdf.ValueTypeNames
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from .. import __version__
 from ..base.arrays import Flags, Floats
 from ..base.progress import Progress, Steps
+from ..maths.matrices import Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from ..maths.rotations import unit
-from ..maths.spaces import Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from .naming import Names
-from .reel import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
+from .scene_data import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
 
 Lines = Iterator[str]
 

@@ -6,7 +6,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..crowd.state import STEP
 from ..shot.output import ACTIONS, AUTO
 from ..take.holds import PICK_UP
-from ..take.take import Take
+from ..take.model import Take
 
 _GLANCE = 5  # steps between looks through the camera
 

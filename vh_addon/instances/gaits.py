@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..animation.cast.actors import Person
-from ..animation.cast.cast import Role
+from ..animation.cast.assets import Person
+from ..animation.cast.casting import Role
+from ..animation.clips.blend_space import Entry
 from ..animation.clips.loops import around
-from ..animation.clips.repertoire import Entry
 from ..animation.locomotion.creature import Loop
 from ..animation.locomotion.gait import Manner, make_track, perform
 from ..base.arrays import Floats, Ints
 from ..character.rig import Channels
 from ..character.skeleton import ANKLE, JOINTS, Poses, joint_positions
 from ..crowd.state import STEP
-from ..maths.curves import blur, sample
+from ..maths.filters import blur, sample
 from ..maths.rotations import IDENTITY, continuous, unit
 from ..world.geometry.ground import Ground
-from .album import Album, blend, from_poses, rows_of
-from .tracks import BLOCK
+from .block_table import BLOCK
+from .pose_library import Album, blend, from_poses, rows_of
 
 CALM = 3  # levels between standing at ease and holding still for a skill
 _PHASES = 32

@@ -9,26 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from ..animation.cast.actors import Person
-from ..animation.cast.cast import Role
-from ..animation.clips.acts import Act
-from ..animation.layers.creature_acts import CreatureAct
-from ..animation.layers.layers import lay_out, stillness, stirrings
+from ..animation.cast.assets import Person
+from ..animation.cast.casting import Role
+from ..animation.clips.in_place import Act
+from ..animation.layers.clip_timing import lay_out, stillness, stirrings
+from ..animation.layers.creature_layer import CreatureAct
 from ..animation.locomotion.footsteps import STEEPNESS
+from ..animation.skills.context import Skill, Stage
 from ..animation.skills.mood import carry
-from ..animation.skills.stage import Skill, Stage
 from ..base.arrays import Floats, Ints
-from ..character.limits import within_limits
+from ..character.joint_limits import within_limits
 from ..character.rig import Channels
 from ..character.skeleton import JOINTS, Poses
 from ..crowd.activities.gestures import Gesture
-from ..maths.curves import ease, sample
+from ..maths.filters import ease, sample
 from ..maths.rotations import unit
 from ..shot.joints import limits_with
-from ..take.take import Take
-from .album import Album, as_poses, blend, from_poses, rows_of
+from ..take.model import Take
 from .gaits import no_ground
-from .moments import AIMS, Bouts, Kind, aims_of, fold, frames_between
+from .gesture_samples import AIMS, Bouts, Kind, aims_of, fold, frames_between
+from .pose_library import Album, as_poses, blend, from_poses, rows_of
 
 _TICK, _COARSEST = 0.025, 16  # seconds between poses, and how many ticks may be taken as one
 _MOST_CASES = 8000  # of one layer, past which its time is made coarser

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.cast.actors import Actor
+from ..animation.cast.assets import Actor
 from ..animation.locomotion.creature import Creature, lie_of_the_land
 from ..base.arrays import Flags, Floats, Ints
 from ..crowd.activities.gestures import Gesture
 from ..crowd.activities.postures import FALLING
 from ..crowd.state import STEP
-from ..maths.curves import blur, ease, sample
+from ..maths.filters import blur, ease, sample
 from ..maths.rotations import Z, about, rotate
-from ..take.take import Take
+from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
-from .tracks import Track, join, pack
+from .block_table import Track, join, pack
 
 _SMOOTHING = 0.22  # seconds, as for the path that a rig's hips follow
 _MARGIN = round(_SMOOTHING / STEP) + 2  # steps

@@ -22,7 +22,7 @@ import numba
 import numpy as np
 
 from ..base.scratch import scratch_folder
-from .kernel_files import KernelFiles
+from .cache_files import KernelFiles
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats, for_kernel
 from ..jit.kernel import kernel
-from .quaternions import agreement, blended, product, put_turn, put_vector, turn_at, turned, vector_at
+from .rotation_kernels import agreement, blended, product, put_turn, put_vector, turn_at, turned, vector_at
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 X, Y, Z = range(3)

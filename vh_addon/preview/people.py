@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.draws import between, draw
+from ..base.rng import between, draw
 from ..crowd.state import STEP
 from ..shot.model import Group, Span
-from ..take.take import Take
+from ..take.model import Take
 from .figure import LONGEST_STRIDE, PHASES, STRIDES, pawn, walker
 from .meshes import Mesh, copies, placed
 

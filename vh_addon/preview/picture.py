@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..take.take import Take
+from ..take.model import Take
 from . import floor
 from .colours import Colouring, Entry
 from .meshes import Mesh

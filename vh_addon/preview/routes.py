@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Ints
-from ..take.take import Take
+from ..take.model import Take
 from .colours import Colouring
 from .meshes import Mesh, lines
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..take.take import Take
+from ..take.model import Take
 from .meshes import Mesh, copies, lines, placed, shading
 
 _POST_SIDES = 16

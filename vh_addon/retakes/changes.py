@@ -5,15 +5,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.fingerprints import gist
+from ..base.hashing import gist
 from ..shot.model import Shot
 from ..shot.places import Seeded
-from ..shotfile.readers.reader import read_shot
+from ..shotfile.readers.shot import read_shot
 from ..world.geometry.soup import Soup
 from ..yaml_io.document import load_document
 from .files.archive import Archive, whole
 from .files.privacy import Files, kept_text
-from .names import as_seeded, with_names
+from .shot_renaming import as_seeded, with_names
 
 SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
 STATURES, BASE = "a character's height", "the take that it builds on"

@@ -10,11 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..base.arrays import Floats
 from ..crowd.state import IDLE, STEP, WALKING
 from ..shot.notes import Member
-from ..take.take import Incident, Paths, Take
-from ..world.navmesh.locating import cells_near
-from .notes.arriving import arrival_step
-from .notes.courses import course_of
-from .notes.dodging import roots
+from ..take.model import Incident, Paths, Take
+from ..world.navmesh.nearest_floor import cells_near
+from .notes.arrival_times import arrival_step
+from .notes.noted_path import course_of
+from .notes.path_avoidance import roots
 from .splicing import ids_of, splice, subset, whole_paths, with_paths
 
 _STRAYED, _THINNED = 0.25, 0.03  # metres: worth simulating again for, and what keys may be off their path anyway

@@ -10,28 +10,28 @@ import numpy as np
 from .. import __version__
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
-from ..base.fingerprints import gist
+from ..base.hashing import gist
 from ..base.plurals import first_few
 from ..base.progress import Steps
 from ..behaviour.registry import uses_plug_ins
 from ..shot.model import Shot
 from ..shot.notes import Lock, Member
+from ..simulation.loop import simulate, step_count
 from ..simulation.pins import Pinned, are_in_step
-from ..simulation.simulation import simulate, step_count
-from ..take.take import Incident, Paths, Take, steps_at
+from ..take.model import Incident, Paths, Take, steps_at
 from ..world.model import World
 from .changes import BASE, changed_prints, own_shot, shot_changes
 from .files.archive import Archive
 from .files.loading import load_take, timing_mistake
 from .files.privacy import without_folders
-from .files.shelf import Shelf
+from .files.store import Shelf
+from .group_matching import new_names, with_old_luck
 from .heroes import HeroRig, following_rigs, hero_troubles
-from .misfits import doubtful_renames, lock_doubts, refuse_idle_lock
-from .names import with_names
-from .notes.dodging import clear_of_locked
+from .lock_checks import doubtful_renames, lock_doubts, refuse_idle_lock
+from .notes.applying import give_notes, note_prints
 from .notes.drawings import drawings_in, walked_path
-from .notes.noting import give_notes, note_prints
-from .renames import new_names, with_old_luck
+from .notes.path_avoidance import clear_of_locked
+from .shot_renaming import with_names
 from .splicing import ids_of, splice, subset, whole_paths, with_paths, without_notes
 
 _EVERYONE = Lock(others=True)

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Flags, Ints
+from ..crowd.activities.clip_playback import Play
 from ..crowd.activities.gestures import Gesture
-from ..crowd.activities.playing import Play
 from ..crowd.activities.speaking import Expression, Utterance
 from ..crowd.state import STEP
-from ..take.take import Paths, Take
+from ..take.model import Paths, Take
 from ..world.geometry.scenery import Track
 from ..yaml_io.fields import fold
-from .traces import splice_traces, trace_of
+from .trace_splicing import splice_traces, trace_of
 
 Spell = TypeVar("Spell", Gesture, Play, Utterance, Expression)
 Value = TypeVar("Value")

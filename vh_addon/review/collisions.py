@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.avoidance.traffic import KNEE
-from ..take.reels import release_reels
-from ..take.take import Take
+from ..crowd.avoidance.moving_obstacles import KNEE
+from ..take.mapped_arrays import release_reels
+from ..take.model import Take
+from .body_sizes import floor_reach
 from .findings import last_step
 from .probes import CLEAR, cross_lines, enter_boxes, sweep_bodies
+from .scene_faults import NOTHING, Spells, Trouble, runs_of, spells_of
 from .solids import UP, Solids
-from .spells import NOTHING, Spells, Trouble, runs_of, spells_of
-from .statures import floor_reach
 
 HAIR = 0.04  # metres of a head that may graze a ceiling; a walker is lower than it stands by as much
 _CORE = 0.45  # of the radius: the rest is arms and elbow room, which may brush a wall

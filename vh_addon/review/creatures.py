@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..animation.cast.cast import Role, gathered
+from ..animation.cast.casting import Role, gathered
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Flags, Floats
 from ..character.kinematics import Chain, Hinges, Pins
 from ..crowd.state import STEP
-from ..take.take import Take
+from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
+from .body_sizes import feet_of, turned
 from .postures import Looks, looks_at, overhanging, through
+from .scene_faults import Spells, Trouble
 from .solids import Solids
-from .spells import Spells, Trouble
-from .statures import feet_of, turned
 
 _MOST_LOOKS = 200_000  # at one kind of creature
 _SNOUT = 0.6  # of the skin's reach beyond the foremost bone; the rest may graze a wall

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..crowd.direction.densities import capacity
-from ..crowd.direction.offstage import Onlooker
+from ..crowd.direction.off_camera import Onlooker
 from ..crowd.direction.shortfalls import UNMET
 from ..crowd.direction.sightlines import Line, Sightlines, flat
 from ..crowd.navigation.sites import Sites
 from ..crowd.perception.objects import poses_of
 from ..crowd.state import STEP
 from ..shot.direction import Density
-from ..take.reels import release_reels
-from ..take.take import Incident, Take
+from ..take.mapped_arrays import release_reels
+from ..take.model import Incident, Take
 from ..world.places.areas import depths
 from .findings import frames_of, last_step, who
 

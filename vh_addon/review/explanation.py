@@ -16,8 +16,8 @@ from ..base.progress import Progress, Steps
 from ..crowd.state import STATE_NAMES, STEP
 from ..crowd.tracer import Reading
 from ..shot.model import Shot
-from ..simulation.simulation import Loop, step_count
-from ..take.take import steps_at
+from ..simulation.loop import Loop, step_count
+from ..take.model import steps_at
 from ..take.trace import Link, Trace
 from ..world.build import World
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..crowd.state import STEP
-from ..take.take import Take
+from ..take.model import Take
 
 
 class Findings(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..animation.clips.naming import guess_role
+from ..animation.clips.cycle_fitting import make_cycle
+from ..animation.clips.rest_pose import corrections_for, fit_recording
 from ..animation.clips.retarget import retarget
-from ..animation.clips.standing import corrections_for, fit_recording
+from ..animation.clips.role_names import guess_role
 from ..animation.clips.strides import find_strides
-from ..animation.clips.tables import make_cycle
 from ..animation.locomotion.creature import make_creature
 from ..animation.locomotion.cycles import DUTY
 from ..base.errors import InputError

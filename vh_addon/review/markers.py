@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..animation.cast.actors import Actor, Person
+from ..animation.cast.assets import Actor, Person
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Floats, Ints
+from ..character.joint_limits import Ranges
 from ..character.kinematics import Chain, Hinges, Pins
-from ..character.limits import Ranges
 from ..character.skeleton import HEAD, HIP, JOINTS, PARENTS, WRIST
 from ..maths.rotations import compose, inverse, rotate
 from ..shot.joints import Limit, limits_with

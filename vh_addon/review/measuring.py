@@ -5,24 +5,24 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..animation.cast.actors import Person, height_of
-from ..animation.cast.cast import Role
-from ..animation.clips.sharing import with_shared_bends, with_true_hinges
-from ..animation.hands.handling import Miss
-from ..animation.layers.lying import off_feet
+from ..animation.cast.assets import Person, height_of
+from ..animation.cast.casting import Role
+from ..animation.clips.bend_distribution import with_shared_bends, with_true_hinges
+from ..animation.hands.hand_layer import Miss
+from ..animation.layers.ground_poses import off_feet
 from ..animation.performance import Performance
-from ..animation.skills.stage import to_local, to_world
+from ..animation.skills.context import to_local, to_world
 from ..base.arrays import Flags, Floats, for_kernel
 from ..character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
 from ..jit.kernel import in_place
-from ..maths.curves import cover
+from ..maths.filters import cover
 from ..maths.rotations import IDENTITY, compose, inverse
 from ..shot.model import Clip
-from ..take.take import Take
+from ..take.model import Take
 from ..world.geometry.ground import Ground, drop_to_surface
 from .findings import episodes
+from .foot_statistics import TOUCH, Tally, tally
 from .markers import Markers, markers_of
-from .tallies import TOUCH, Tally, tally
 
 _PROBE = 0.3  # metres above a sole from which the ground is looked for
 _ASIDE = 1e-4 / 3  # a point with no ground is not dropped, so one that is exactly on it is first lifted this far

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..crowd.state import STEP
-from ..take.take import Take
+from ..take.model import Take
+from .body_sizes import feet_of, floor_reach
 from .collisions import HAIR, stretches
 from .findings import last_step
+from .scene_faults import Spells, Trouble, spells_of
 from .solids import UP, Drifter, Solids
-from .spells import Spells, Trouble, spells_of
-from .statures import feet_of, floor_reach
 
 _SOLE = 0.05  # metres that a floor may stray from under a foot, any way
 _CREEP = 0.02  # m/s

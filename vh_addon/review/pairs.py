@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..jit.kernel import kernel
-from ..take.take import Take
+from ..take.model import Take
 from .findings import last_step
 
 _SAME_LEVEL = 1.0

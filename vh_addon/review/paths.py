@@ -10,7 +10,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.registry import entries
 from ..crowd.avoidance.contact_table import PASS, make_table
 from ..crowd.state import STEP, WALKING
-from ..take.take import Incident, Take
+from ..take.model import Incident, Take
 from .findings import Findings, episodes, frames_of, last_step, who
 from .pairs import near_pairs
 

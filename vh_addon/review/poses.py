@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..take.take import Take
+from ..take.model import Take
 from .findings import Findings, who
 from .measuring import Fault, Measures
 

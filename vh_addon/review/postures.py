@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.cast.actors import Person, mannequin
-from ..animation.cast.cast import Role
+from ..animation.cast.assets import Person, mannequin
+from ..animation.cast.casting import Role
 from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats, Ints
 from ..character.mannequin import BUILDS
 from ..crowd.activities.postures import FALLING, SITTING
 from ..crowd.state import STEP
-from ..take.take import Take
+from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
+from .body_sizes import feet_of
 from .findings import last_step
+from .scene_faults import NOTHING, Spells, Trouble, spells_of
 from .solids import UP, Solids
-from .spells import NOTHING, Spells, Trouble, spells_of
-from .statures import feet_of
 
 _MOST_LOOKS = 200_000  # at all who are down, where something in the scene moves
 _CUSHION = 0.08  # metres that a seat may be off, up or down

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..animation.cast.cast import Role
+from ..animation.cast.casting import Role
 from ..base.arrays import Floats
-from ..take.take import Take, steps_at
+from ..take.model import Take, steps_at
+from .body_sizes import heights_of
 from .direction import broken_direction
 from .findings import Findings, name_of
+from .foot_statistics import foot_figures
 from .format import FORMAT_VERSION, Problem, Report
+from .lookalikes import twins
 from .measuring import Measures
 from .missed_times import missed_by_notes
 from .paths import incidents, leaps, overlaps, stuck
 from .poses import posed_faults
 from .scene import against_the_scene
-from .statures import heights_of
-from .tallies import foot_figures
-from .twins import twins
 
 MOST_OF_A_KIND = 200  # that are listed; all are counted
 _GLIMPSES = np.linspace(0, 1, 4)  # through an episode, besides its worst frame

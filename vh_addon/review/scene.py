@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from ..animation.cast.cast import Role
+from ..animation.cast.casting import Role
 from ..base.arrays import Floats
-from ..take.take import Take
-from .acts import acting
+from ..take.model import Take
+from .body_sizes import are_judged
 from .collisions import in_objects, in_the_set, walled_in
 from .creatures import long_bodies
 from .findings import Findings
 from .moving_floors import on_moving_floors
+from .non_upright import acting
 from .postures import lying, sitting
+from .scene_faults import findings_of
 from .solids import Solids
-from .spells import findings_of
-from .statures import are_judged
 
 
 def against_the_scene(take: Take, heights: Floats, roles: Sequence[Role]) -> Iterator[Findings]:

@@ -7,16 +7,16 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints, for_kernel
 from ..crowd.avoidance.contact_table import PASS, make_table
-from ..crowd.avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
+from ..crowd.avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
 from ..crowd.perception.objects import poses_of
 from ..crowd.state import STEP
 from ..take.holds import holds_of
-from ..take.take import Take
+from ..take.model import Take
 from ..world.geometry.ground import TILE, Ground, find_tiles, sort_into_tiles
 from ..world.geometry.scenery import Drift
 from .findings import last_step
 from .probes import cross_lines
-from .spells import NOTHING
+from .scene_faults import NOTHING
 
 UP = np.array([0.0, 0.0, 1.0])
 _NONE_IGNORED = np.empty(0, np.bool_)

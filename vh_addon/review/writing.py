@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 
 from ..base.files import replacing
-from ..take.take import Take
+from ..take.model import Take
 from .format import Report
 from .page.contents import page_contents
 

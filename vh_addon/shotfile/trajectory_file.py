@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.cells import from_text
+from ..base.csv_escape import from_text
 from ..base.errors import InputError
 from ..base.texts import read_text
 from ..shot.units import UNITS

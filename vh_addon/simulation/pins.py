@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.avoidance.giving_way import HORIZON, Others, give_way
+from ..crowd.avoidance.pinned_avoidance import HORIZON, Others, give_way
 from ..crowd.state import ABSENT, STEP, Motion
-from ..take.take import Paths
-from ..world.navmesh.locating import cells_near
+from ..take.model import Paths
+from ..world.navmesh.nearest_floor import cells_near
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd

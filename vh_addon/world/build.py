@@ -12,8 +12,8 @@ from ..base.progress import Progress, Steps
 from ..shot.model import FloorLimits, Shot
 from .geometry.grid import choose_origin, first_window, lay_grid, square
 from .geometry.ground import Ground, sort_into_tiles
+from .geometry.movers import find_movers, find_rests
 from .geometry.soup import Soup
-from .geometry.tracks import find_movers, find_rests
 from .headroom import all_headrooms
 from .model import World
 from .navmesh.floors import Floors, link_cells

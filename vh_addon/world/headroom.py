@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.draws import between, draw
+from ..base.rng import between, draw
 from ..shot.model import Character, Group, Shot, Span
 from .model import World
 

@@ -10,9 +10,9 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import FloorLimits
 from .geometry.ground import Ground
+from .geometry.movers import Mover, Rest
 from .geometry.scenery import Scenery
 from .geometry.soup import Water
-from .geometry.tracks import Mover, Rest
 from .navmesh.closures import cells_under, cover_growth, restrict
 from .navmesh.floors import Floors
 from .navmesh.regions import Regions, merge_regions

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...retakes.splicing import without_notes
 from ...shot.model import Character, Clip, Span
-from ...take.take import Casting, Take
-from ..clips.repertoire import Entry
+from ...take.model import Casting, Take
+from ..clips.blend_space import Entry
 from ..locomotion.creature import Loop
 from ..locomotion.gait import Manner
 from ..performance import without_absences
-from .actors import Actor, Person
-from .cast import Player, Role, cast, luck_of
+from .assets import Actor, Person
+from .casting import Player, Role, cast, luck_of
 
 Players = Mapping[Character, Sequence[Player]]
 

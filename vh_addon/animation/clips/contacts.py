@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, BALL, HIP, KNEE, Body, Poses, joint_positions
-from ...maths.curves import blur
+from ...maths.filters import blur
 from ...maths.rotations import Z, about, angles, compose, inverse, rotate, unit
 
 _TOE_BEND, _PUSH_OFF = np.radians([30, 45])

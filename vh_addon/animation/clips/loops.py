@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.rig import Recording
-from ...maths.curves import sample
+from ...maths.filters import sample
 
 _LONGEST_LEAD_IN = 12  # samples
 

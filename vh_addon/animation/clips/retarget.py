@@ -9,9 +9,9 @@ from ...character.mapping import Fitted
 from ...character.rig import Recording, to_channels
 from ...character.skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, SHOULDER, Body, Poses
 from ...maths.rotations import arc, compose, continuous, inverse, rotate
+from .bend_distribution import with_shared_bends, with_true_hinges
 from .loops import without_lead_in
-from .sharing import with_shared_bends, with_true_hinges
-from .upright import AXES, canonical_points, up_axis
+from .up_axis import AXES, canonical_points, up_axis
 
 _STOCKY = 1.5  # times the trunk that the target has, for legs of one length
 

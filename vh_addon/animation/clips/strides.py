@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, PELVIS, Body, Poses, joint_positions
-from ...maths.curves import blur
+from ...maths.filters import blur
 from ...maths.rotations import Z, about, compose, rotate, unit
 from .loops import best_loop, closed, softened
 from .retarget import Motion

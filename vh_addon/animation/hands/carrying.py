@@ -9,12 +9,12 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones
 from ...crowd.activities.gestures import Gesture
-from ...maths.curves import ease
+from ...maths.filters import ease
 from ...maths.rotations import IDENTITY, Z, about, compose, inverse, mix, rotate
 from ...take.holds import CLOSING, holds_of, sides_of
-from ...take.take import Take
-from ..cast.actors import Person
-from ..cast.cast import Role
+from ...take.model import Take
+from ..cast.assets import Person
+from ..cast.casting import Role
 from ..performance import Performance, pose_in_pre_roll
 from .grips import Shape
 

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.fingers import Digit, Hand
 from ...character.skeleton import SIDES
+from ...maths.mesh_distance import Surface
 from ...maths.rotations import IDENTITY, X, Y, Z, about, arc, compose, inverse, unit
-from ...maths.surface import Surface
 
 Gaps = Callable[[Floats], Floats]
 Bend = Callable[[Floats], Floats]  # from (tries, links) angles to turns

@@ -9,8 +9,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.fingers import Hand
 from ...character.skeleton import SIDES
+from ...maths.mesh_distance import ball
 from ...maths.rotations import X, Z, about, compose, inverse, rotate
-from ...maths.surface import ball
 from .grasp import grasp
 
 _MOST_ASKEW = np.radians(50)

@@ -9,11 +9,11 @@ from ...base.arrays import Flags, Floats, Ints
 from ...character.rig import Bones
 from ...character.skeleton import ANKLE, BALL, WRIST
 from ...take.holds import uses_hands
-from ...take.take import Take
-from ..cast.actors import Actor, Person, height_of
-from ..cast.cast import Role
+from ...take.model import Take
+from ..cast.assets import Actor, Person, height_of
+from ..cast.casting import Role
 from ..performance import Performance
-from .thinning import MOVE, NUMBERS, TURN, Nodes, choose_keys, gather_keys
+from .key_reduction import MOVE, NUMBERS, TURN, Nodes, choose_keys, gather_keys
 
 PLANTED = 5e-6  # metres by which a foot, or a hand that holds something, may stray
 _STILL = 1e-6

@@ -9,13 +9,13 @@ from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...character.rig import Bones, Channels, Placement, Recording, Skin, to_channels
 from ...crowd.state import STEP
-from ...maths.curves import blur, sample
+from ...maths.filters import blur, sample
 from ...maths.rotations import IDENTITY, Z, about, continuous, mix, rotate, unit
 from ...shot.model import Clip
 from ...world.geometry.ground import Ground, drop_to_surface
 from ..clips.contacts import ground_velocity
 from ..clips.loops import around, best_loop, closed, without_lead_in
-from .footing import YAW
+from .foot_placement import YAW
 from .footsteps import SPEED
 from .gait import LEAD_IN, Manner
 

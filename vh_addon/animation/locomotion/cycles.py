@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.curves import blur, sample, sample_between
+from ...maths.filters import blur, sample, sample_between
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)

@@ -6,13 +6,11 @@ import numpy as np
 
 from ...base.arrays import Floats, for_kernel
 from ...character.sole import Sole
-from ...maths.curves import blur, clamp, cover, ease, whipping
+from ...maths.filters import blur, clamp, cover, ease, whipping
 from ...world.geometry.ground import Ground
-from . import cycles, footing
+from . import cycles, foot_placement
 from .cycles import Blend
-from .footsteps import Footsteps
-from .skirting import skirt
-from .striding import (
+from .foot_kernels import (
     BOW_X,
     BOW_Y,
     LANDS,
@@ -28,6 +26,8 @@ from .striding import (
     pose_foot,
     time_steps,
 )
+from .footsteps import Footsteps
+from .swing_clearance import skirt
 
 _CLEARANCE, _MAY_DIG = 0.025, 0.005
 _SKIM = 0.023  # metres: a sole that travels any lower than this seems to slide
@@ -93,14 +93,14 @@ def move_foot(
         pitch += cover(clamp((digging - _MAY_DIG) / lever, 0, MOST_HEEL_RISE), 0.1 * rate)
     (ankle,), (turn, toe_turn), underside = pitched(pitch)
 
-    tops = (np.maximum(own[:-1, footing.Z], own[1:, footing.Z]) + 0.36)[course.last]
+    tops = (np.maximum(own[:-1, foot_placement.Z], own[1:, foot_placement.Z]) + 0.36)[course.last]
     low = min(0.6 * leg.length, 0.5)
     margins = _CLEARANCE * np.sin(np.pi * course.swing) ** 2 * (low + (1 - low) * on_stairs)
     margins = np.maximum(margins, np.minimum(spring, skim))
     # A foot that starts or ends against a riser would have to jump to clear it, so it goes round instead.
     aloft = np.minimum(times - own[course.last + 1, LIFTS], own[course.last + 1, LANDS] - times)
     most = _FASTEST_LIFT * np.maximum(aloft, 0) + margins
-    needed = footing.lift_needed(ground, underside, tops, margins, course.swing)
+    needed = foot_placement.lift_needed(ground, underside, tops, margins, course.swing)
     raised = np.minimum(needed, most)
     ankle[:, 2] += raised
     if (needed > most).any():
@@ -120,7 +120,7 @@ def _own_steps(steps: Footsteps, leg: Leg) -> Floats:
     own = table[steps.feet == leg.side]
 
     # How much each step climbs beyond what the slopes of its two footprints explain.
-    moves, slopes = own[1:, :3] - own[:-1, :3], own[:, footing.RISE_X : footing.RISE_Y + 1]
+    moves, slopes = own[1:, :3] - own[:-1, :3], own[:, foot_placement.RISE_X : foot_placement.RISE_Y + 1]
     if moves[:, 2].any():
         sloped = (moves[:, :2] * (slopes[1:] + slopes[:-1]) / 2).sum(axis=1)
         bumps = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more

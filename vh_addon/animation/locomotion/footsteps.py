@@ -10,7 +10,7 @@ from ...crowd.state import STEP
 from ...jit.kernel import inner, kernel
 from ...world.geometry.ground import Ground
 from .cycles import DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW, SECONDS
-from .footing import YAW, X, Y, Z, set_down
+from .foot_placement import YAW, X, Y, Z, set_down
 
 # Columns of a track, whose rows are a STEP apart. The first four are those of a footprint.
 SPEED, STEEPNESS = 4, 5

@@ -22,15 +22,15 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...character.tips import Tips, gaps
+from ...character.skin_extremes import Tips, gaps
 from ...crowd.state import STEP
-from ...maths.curves import blur, clamp, cover, ease, rate_of, sample
+from ...maths.filters import blur, clamp, cover, ease, rate_of, sample
 from ...maths.rotations import Z, about, angles, compose, mix, rotate
 from ...world.geometry.ground import Ground
-from .arms import mind_arms, steady_extras
+from .arm_clearance import mind_arms, steady_extras
 from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
 from .feet import Leg, between_feet, move_foot
-from .footing import YAW
+from .foot_placement import YAW
 from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
 from .leaning import lift_hem, slope_under, tip_hips
 from .legs import bend_leg, calm_leg, hip_positions, settle

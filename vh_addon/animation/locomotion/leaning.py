@@ -4,12 +4,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, CHEST, HEAD, NECK, PELVIS, WAIST, Body
-from ...character.tips import Tips, turn_needed, turns_about
-from ...maths.curves import blur, cover
+from ...character.skin_extremes import Tips, turn_needed, turns_about
+from ...maths.filters import blur, cover
 from ...maths.rotations import Z, about, compose, rotate
 from ...world.geometry.ground import Ground
 from .feet import between_feet
-from .footing import RISE_X, RISE_Y
+from .foot_placement import RISE_X, RISE_Y
 from .footsteps import Footsteps
 
 _LEVEL_HIPS = 0.2  # of the leg's length: the difference in height between the feet that bending one knee takes up

@@ -7,8 +7,8 @@ import numpy as np
 from ...base.arrays import Floats, for_kernel
 from ...character.skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 from ...jit.kernel import inner, kernel
-from ...maths.curves import blur, cover, ease, whipping
-from ...maths.quaternions import product, put_turn, turned
+from ...maths.filters import blur, cover, ease, whipping
+from ...maths.rotation_kernels import product, put_turn, turned
 from ...maths.rotations import compose, continuous, inverse, mix, rotate, unit
 from .feet import Foot
 

@@ -21,7 +21,7 @@ from ...character.skeleton import (
     WRIST,
     Body,
 )
-from ...maths.curves import ease, through
+from ...maths.filters import ease, through
 from ...maths.rotations import IDENTITY, X, Z, about, angles, compose
 from .cycles import FOOT_COLUMNS, LIFT, PHASES, PITCH, PROGRESS, SAMPLES, TOE_PITCH, Cycle, Stance
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Flags, Floats, Ints
-from ...base.fingerprints import gist
+from ...base.hashing import gist
 from ...crowd.state import STEP
 from ...jit.kernel import in_place, inner
-from ...maths.curves import blur, cover, ease
+from ...maths.filters import blur, cover, ease
 from ...retakes.splicing import without_notes
-from ...take.take import Squeeze, Take
+from ...take.model import Squeeze, Take
 
 _EVERY = 4  # steps between looks
 _AHEAD = 0.25  # metres: one turns before the gap, not in it

@@ -4,12 +4,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, SHOULDER, SIDES, WRIST, Poses
-from ...maths.curves import blur, ease, through
+from ...maths.filters import blur, ease, through
 from ...maths.rotations import X, Z, about, angles, compose, inverse, rotate
-from ...take.demands import CHEER, LEAD, WAVE
-from .figure import Figure, arms_of, vectors
+from ...take.joint_demands import CHEER, LEAD, WAVE
+from .context import MANNER, Stage, skill
 from .gaze import bearings
-from .stage import MANNER, Stage, skill
+from .pose_editor import Figure, arms_of, vectors
 
 _ACROSS, _OUT, _STEEPEST = np.radians([45, 115, 70])  # how far an arm points
 _BEAT, _PHRASE = 0.42, 1.5  # seconds between a speaker's stresses, and between changes of the hands

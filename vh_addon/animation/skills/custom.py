@@ -5,13 +5,13 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, TRUNK, WAIST, WRIST, Poses
 from ...crowd.activities import gestures
-from ...maths.curves import blur, ease, sample, through
+from ...maths.filters import blur, ease, sample, through
 from ...maths.rotations import continuous, rotate, unit
 from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ..locomotion.legs import hip_positions
-from .figure import Figure, vectors
-from .stage import HAND_OVER, MANNER, Stage, skill, to_local
+from .context import HAND_OVER, MANNER, Stage, skill, to_local
+from .pose_editor import Figure, vectors
 
 _JOINTS_OF = {
     "spine": range(WAIST, CHEST + 1),

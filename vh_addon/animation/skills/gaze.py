@@ -10,12 +10,12 @@ from ...character.rig import Channels, Rig
 from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
 from ...crowd.activities.gestures import Gesture
 from ...crowd.state import STEP
-from ...maths.curves import blur, ease, sample, through
+from ...maths.filters import blur, ease, sample, through
 from ...maths.rotations import angles, compose, continuous, inverse, mix, rotate, unit
-from ...take.demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
-from . import stage as orders
-from .figure import Figure
-from .stage import Stage, skill
+from ...take.joint_demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
+from . import context as orders
+from .context import Stage, skill
+from .pose_editor import Figure
 
 _EYE = re.compile(r"eye(?!.*(lid|brow|lash|target|track|ik))", re.IGNORECASE)
 _WIDEST, _STEEPEST, _LOSING, _EYE_RANGE = np.radians([125, 60, 50, 30])

@@ -3,19 +3,19 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.limits import within_limits
+from ...character.joint_limits import within_limits
 from ...character.skeleton import JOINTS, Poses
 from ...crowd.state import STEP
-from ...maths.curves import cover, ease, sample
+from ...maths.filters import cover, ease, sample
 from ...maths.rotations import continuous, mix, unit
 from ...shot.joints import limits_with
-from ...take.take import Take
-from ..cast.actors import Person
-from ..cast.cast import Role
-from ..hands.handling import Handwork
+from ...take.model import Take
+from ..cast.assets import Person
+from ..cast.casting import Role
+from ..hands.hand_layer import Handwork
 from ..locomotion.gait import LEAD_IN
+from .context import SKILLS, Stage, to_local, to_world
 from .mood import carry
-from .stage import SKILLS, Stage, to_local, to_world
 
 
 def lay_over(

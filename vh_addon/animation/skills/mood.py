@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.limits import turn_of
+from ...character.joint_limits import turn_of
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST
-from ...maths.curves import blur
+from ...maths.filters import blur
 from ...maths.rotations import compose, continuous, mix, unit
-from .stage import to_local, to_world
+from .context import to_local, to_world
 
 # Bend, side and twist at a mood of -1, and of 1.
 _CARRIAGE = {

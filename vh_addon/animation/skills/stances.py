@@ -20,12 +20,12 @@ from ...character.skeleton import (
     Poses,
 )
 from ...crowd.activities.postures import FALLING, SITTING
-from ...maths.curves import ease, through
+from ...maths.filters import ease, through
 from ...maths.rotations import IDENTITY, X, Y, about, compose, inverse, mix, rotate
 from ...world.geometry.ground import drop_to_surface
-from ..layers.planting import sole_points
-from .figure import UP, Figure, vectors
-from .stage import HAND_OVER, LEGS, STANCE, Stage, skill
+from ..layers.foot_lock import sole_points
+from .context import HAND_OVER, LEGS, STANCE, Stage, skill
+from .pose_editor import UP, Figure, vectors
 
 _GRAVITY = 9.81
 _TAKE_OFF, _LANDING = 0.4, 0.72  # shares of a jump

@@ -2,14 +2,13 @@
 
 from . import (
     actions,
+    avoidance,
     clips,
     conditions,
     controllers,
     cues,
-    dodging,
     doors,
     flocking,
-    forecasts,
     meetings,
     pairing,
     paths,
@@ -23,6 +22,7 @@ from . import (
     stances,
     steering,
     strategies,
+    wait_forecasts,
 )
 
 __all__ = [
@@ -31,10 +31,10 @@ __all__ = [
     "conditions",
     "controllers",
     "cues",
-    "dodging",
+    "avoidance",
     "doors",
     "flocking",
-    "forecasts",
+    "wait_forecasts",
     "meetings",
     "pairing",
     "paths",

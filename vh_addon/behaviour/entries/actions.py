@@ -14,9 +14,9 @@ from ...crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
+from ..partition import rows_by_value
 from ..registry import action
-from ..sorting import rows_by_value
-from .moves import angles_of, frame_to_arrive
+from .movement import angles_of, frame_to_arrive
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING
-from .moves import approach, capped, lengths
+from .movement import approach, capped, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

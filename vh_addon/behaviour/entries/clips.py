@@ -12,9 +12,9 @@ from ...crowd.state import STEP
 from ...crowd.statuses import done_where
 from ...shot.needs import GAITS
 from ..parameters import Number, Switch, Word
+from ..partition import rows_by_value
 from ..registry import action
-from ..sorting import rows_by_value
-from ..terms import Role
+from ..word_parameters import Role
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -11,7 +11,7 @@ from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Label, Number, Place, Target, Variable, Word
 from ..registry import condition
-from .moves import angles_of
+from .movement import angles_of
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

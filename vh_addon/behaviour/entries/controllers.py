@@ -11,7 +11,7 @@ from ...crowd.state import PATIENCE, STEP
 from ...shot import places
 from ..parameters import Number, Place, Variable, When, Word
 from ..registry import controller
-from .moves import capped, dots, pointing
+from .movement import capped, dots, pointing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -16,7 +16,7 @@ from ...take.holds import ARM_PARTS, CLOSING, TURN_KNOB
 from ..parameters import Target, Word
 from ..registry import action
 from .approaches import OUT_OF_REACH, free_hands, give_up, one_by_one, seconds_out, step_up
-from .moves import capped, lengths
+from .movement import capped, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -85,7 +85,7 @@ def _begin(crowd: Crowd, agent: int, target: Who, hand: str, memo: Memo) -> str 
 
 
 def _work(crowd: Crowd, agent: int, target: Who, hand: str, goal: int, memo: Memo) -> int:
-    from ...crowd.navigation.footholds import in_reach  # it needs numba
+    from ...crowd.navigation.reach_spots import in_reach  # it needs numba
 
     if np.isnan(memo["mover"][agent]) and (reason := _begin(crowd, agent, target, hand, memo)):
         return give_up(crowd, agent, reason)

@@ -10,7 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import steering
-from .moves import capped, dots, keep_station, left_of, lengths, pointing, round_walls, silent, units
+from .movement import capped, dots, keep_station, left_of, lengths, pointing, round_walls, silent, units
 from .steering import bearing
 
 if TYPE_CHECKING:

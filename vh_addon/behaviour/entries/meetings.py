@@ -18,7 +18,7 @@ from ...take.holds import ARM_PARTS, HANDSHAKE
 from ..parameters import Number, Switch, Target
 from ..registry import action
 from .approaches import OUT_OF_REACH, STILL, UP, elapsed, free_hands, give_up, is_facing, one_by_one
-from .moves import angles_of, lengths, pointing, stopping_speed
+from .movement import angles_of, lengths, pointing, stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -120,7 +120,7 @@ def meet(crowd: Crowd, agents: Ints, target: Who, distance: Floats, mutual: bool
 @action(target=_WHOM, times=Number("How many shakes", least=1, most=20, default=3))
 def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Memo) -> Ints:
     """Meet someone and shake hands, whether one or both are told to. Fails as `meet` does, or with `hands full`."""
-    from ...crowd.navigation.footholds import stature  # it needs numba
+    from ...crowd.navigation.reach_spots import stature  # it needs numba
 
     shakes = dict(zip(agents.tolist(), np.round(times).tolist()))
 

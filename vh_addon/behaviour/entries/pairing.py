@@ -11,7 +11,7 @@ from ...crowd.statuses import done_where
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import action
-from .moves import angles_of, approach, lengths
+from .movement import angles_of, approach, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -11,7 +11,7 @@ from ...crowd.direction.appointments import Appointment
 from ...shot import places
 from ..parameters import Place, Places, Switch
 from ..registry import steering
-from .moves import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, units
+from .movement import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, units
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -15,7 +15,7 @@ from ...shot.operations import Who
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
 from ..registry import action, steering
-from .moves import angles_of, approach, beside_line, capped, dots, frame_to_arrive, keep_station, left_of, lengths
+from .movement import angles_of, approach, beside_line, capped, dots, frame_to_arrive, keep_station, left_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

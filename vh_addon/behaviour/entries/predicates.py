@@ -11,8 +11,8 @@ from ...crowd.state import STEP
 from ...shot import operations
 from ..parameters import Number, Target, When
 from ..registry import condition
-from ..terms import Role, Term
-from .moves import angles_of, dots, lengths, units
+from ..word_parameters import Role, Term
+from .movement import angles_of, dots, lengths, units
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

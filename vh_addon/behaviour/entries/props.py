@@ -15,7 +15,7 @@ from ...take.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
 from ..parameters import Number, Target, Word
 from ..registry import action, condition
 from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
-from .moves import angles_of, lengths, pointing
+from .movement import angles_of, lengths, pointing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -58,7 +58,7 @@ def _point_of(crowd: Crowd, place: places.Place) -> Floats:
 
 def _go_to(crowd: Crowd, agent: int, point: Floats, sides: list[int], memo: Memo, mover: int, period: float = 0) -> int:
     """Done once it stands with the point in reach, and from then on."""
-    from ...crowd.navigation.footholds import find_stand  # it needs numba
+    from ...crowd.navigation.reach_spots import find_stand  # it needs numba
 
     if not np.isnan(memo["facing"][agent]):
         crowd.handling.lead(agent, STILL, memo["facing"][agent])

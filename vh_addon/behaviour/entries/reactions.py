@@ -11,8 +11,8 @@ from ...crowd.state import ARRIVED, STEP
 from ...crowd.statuses import DONE, RUNNING, done_where, every
 from ..parameters import Label, Number
 from ..registry import action
-from ..terms import NumberOrTerm
-from .moves import stopping_speed
+from ..word_parameters import NumberOrTerm
+from .movement import stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

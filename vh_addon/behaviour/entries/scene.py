@@ -13,9 +13,9 @@ from ...shot.things import OBJECTS
 from ...yaml_io.fields import fold
 from ..parameters import Number, Place, Target, Word
 from ..registry import condition
-from ..terms import Onlooker
+from ..word_parameters import Onlooker
 from .conditions import compared
-from .moves import angles_of, lengths
+from .movement import angles_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

@@ -11,11 +11,11 @@ from ...crowd.activities.gestures import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDI
 from ...crowd.statuses import done_where
 from ...shot import operations
 from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
-from ...take.demands import LEAD, demands
+from ...take.joint_demands import LEAD, demands
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
-from ..terms import SkillName
-from .moves import angles_of, lengths
+from ..word_parameters import SkillName
+from .movement import angles_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

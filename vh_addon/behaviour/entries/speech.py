@@ -15,7 +15,7 @@ from ...speech.lines import Line
 from ...yaml_io.fields import fold
 from ..parameters import Number, Target, Word
 from ..registry import action
-from ..speech_kinds import Prose, SoundFile, Voice
+from ..speech_parameters import Prose, SoundFile, Voice
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd

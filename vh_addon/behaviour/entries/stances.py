@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.activities.footfalls import running_speed, walking_speed
+from ...crowd.activities.cadence import running_speed, walking_speed
 from ...crowd.activities.gestures import BODY, LEGS, POSTURE
 from ...crowd.activities.postures import FALLING, SITTING
 from ...crowd.state import STEP, SWERVING
@@ -15,10 +15,10 @@ from ...crowd.statuses import DONE, RUNNING, done_where, every
 from ...shot.operations import Who
 from ...shot.places import Marks
 from ..parameters import Number, Word
+from ..partition import rows_by_value
 from ..registry import action, condition
-from ..sorting import rows_by_value
-from ..terms import Seats
-from .moves import dots, lengths, pointing
+from ..word_parameters import Seats
+from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
 
 if TYPE_CHECKING:

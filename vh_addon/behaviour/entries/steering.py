@@ -12,11 +12,22 @@ from ...shot.operations import Who
 from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
-from .moves import THERE, angles_of, dots, keep_station, lengths, offset, pointing, round_walls, silent, stopping_speed
+from .movement import (
+    THERE,
+    angles_of,
+    dots,
+    keep_station,
+    lengths,
+    offset,
+    pointing,
+    round_walls,
+    silent,
+    stopping_speed,
+)
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ...crowd.perception.senses import Sighting
+    from ...crowd.perception.perception import Sighting
     from ...shot import operations, places
     from ..binding import Memo
 

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import bpy
 
-from ...animation.cast.cast import Role
+from ...animation.cast.casting import Role
 from ...animation.cast.recasting import cast_take, with_own_clips
 from ...animation.locomotion.shoulders import with_squeezes
 from ...base.arrays import Flags
@@ -17,18 +17,19 @@ from ...base.progress import Progress, Steps, timed
 from ...instances.choosing import who_gets_a_rig
 from ...pipeline.key_files import KeyFiles
 from ...retakes.files.saving import take_bytes
-from ...retakes.notes.looks import with_looks
+from ...retakes.notes.look_at import with_looks
 from ...review.report import make_report
 from ...shot.notes import Member
-from ...take.take import Take
-from ..characters.troupe import Troupe
+from ...take.model import Take
+from ..characters.loader import Troupe
 from ..files.importing import block_ids, blocks_besides
 from ..files.missing_files import missing_libraries, missing_textures
-from ..rebake.homes import Home
+from ..rebake.bake_collections import Home
+from ..rebake.handover import Succession, with_libraries
 from ..rebake.kept_work import KeptWork
 from ..rebake.old_bakes import sign_old_bake
 from ..rebake.subtitle_edits import keep_subtitle_edits
-from ..rebake.successors import Succession, with_libraries
+from ..stored.baked_agents import Baked, baked_agents, lost_links
 from ..stored.copies import disown_copies
 from ..stored.heroes import former_heroes, hand_over, heroes_of, retire
 from ..stored.ownership import (
@@ -41,16 +42,15 @@ from ..stored.ownership import (
     release_bake,
     remove_baked,
 )
-from ..stored.rebaking import Baked, baked_agents, lost_links
-from ..stored.stored_report import store_report
-from ..stored.stored_takes import keep_with_bake
-from ..stored.understudies import cast_sources, hide_sources, set_sources_hidden
+from ..stored.report import store_report
+from ..stored.source_visibility import cast_sources, hide_sources, set_sources_hidden
+from ..stored.takes import keep_with_bake
 from ..update.scene_copies import part_from_copies
 from ..utils.journal import Journal, undoable
-from .baked_instances import InstanceBaker
-from .baked_things import ThingBaker
 from .hero_paths import note_timing, written_path
+from .instances import InstanceBaker
 from .rig_baking import RigBaker
+from .things import ThingBaker
 
 
 def bake_take(

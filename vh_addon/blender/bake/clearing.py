@@ -10,21 +10,22 @@ import bpy
 
 from ...base.errors import InputError
 from ...base.progress import finish
-from ...pipeline.pipeline import origin_of
+from ...pipeline.stages import origin_of
 from ...retakes.files.archive import Archive
 from ...retakes.retaking import Earlier
 from ...shot.model import Shot
-from ...shotfile.readers.reader import read_shot
-from ...world.keeping import Worlds
-from ..rebake.costumes import Costumes
-from ..rebake.departures import Departures
-from ..rebake.homes import Home
+from ...shotfile.readers.shot import read_shot
+from ...world.cache import Worlds
+from ..rebake.bake_collections import Home
+from ..rebake.handover import with_libraries
 from ..rebake.kept_work import KeptWork
+from ..rebake.mesh_edits import Costumes
 from ..rebake.old_bakes import sign_old_bake
 from ..rebake.part_marks import is_unsigned, part_of
+from ..rebake.removed_agents import Departures
 from ..rebake.subtitle_edits import keep_subtitle_edits
-from ..rebake.successors import with_libraries
-from ..shot.scene_shot import read_scene_shot
+from ..shot.reading import read_scene_shot
+from ..stored.baked_agents import baked_agents
 from ..stored.copies import disown_copies
 from ..stored.heroes import own_heroes
 from ..stored.ownership import (
@@ -37,8 +38,7 @@ from ..stored.ownership import (
     release_bake,
     remove_baked,
 )
-from ..stored.rebaking import baked_agents
-from ..stored.stored_takes import baked_take
+from ..stored.takes import baked_take
 from ..update.scene_copies import part_from_copies
 from ..utils.journal import Journal, undoable
 from .baking import remake

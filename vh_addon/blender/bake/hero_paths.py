@@ -7,13 +7,13 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...retakes.heroes import HeroRig
-from ...retakes.notes.noting import note_prints
+from ...retakes.notes.applying import note_prints
 from ...shot.model import Shot
 from ...shot.notes import Member
-from ...take.take import Take
+from ...take.model import Take
 from ..scene.set_reader import metres_per_unit
 from ..stored.heroes import PATH, TIMING, heroes_of
-from ..stored.stored_takes import baked_take
+from ..stored.takes import baked_take
 from ..utils.evaluation import switched
 from ..utils.journal import Journal
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 
-from ...instances.tracks import BLOCK, block_count
+from ...instances.block_table import BLOCK, block_count
 
 AGENT, POSE, PIECE, SCALE, TURN = "vh_agent", "vh_pose", "vh_piece", "vh_scale", "vh_turn"
 PATH_ENTRY, POSE_ENTRY = "vh_path_entry", "vh_pose_entry"

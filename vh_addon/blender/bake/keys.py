@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 
 from ...animation.keys.keying import Keys
-from ...animation.keys.sketches import mixed
+from ...animation.keys.motion_signature import mixed
 from ...base.arrays import Flags, Floats, Ints
-from ..stored.baked_actions import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
+from ..stored.action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
 from ..stored.ownership import Made
 
 _OBJECT = "Object Transforms"

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.rig import Channels
-from ..characters.outfits import Garment
+from ..characters.shared_meshes import Garment
 from ..stored.ownership import Made
 from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import column
-from ..utils.stages import Stage, open_stage, show_as_rendered
+from ..utils.temp_scene import Stage, open_stage, show_as_rendered
 
 _FINEST = np.float32(2.0**-14)  # metres; rounding to it lets the file compress
 

@@ -5,19 +5,19 @@ import numpy as np
 
 from ...animation.hands.grips import Shape
 from ...base.arrays import Floats
+from ...maths.mesh_distance import ball
 from ...maths.rotations import Z, about, rotate
-from ...maths.surface import ball
 from ...take.holds import PICK_UP
-from ...take.take import Take
-from ...world.geometry.tracks import Mover
+from ...take.model import Take
+from ...world.geometry.movers import Mover
 from ..scene.set_reader import metres_per_unit
 from ..stored.lookup import Lookup
 from ..stored.ownership import baked_crowds
-from ..stored.understudies import sources_shown
+from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, shown, transform
-from ..utils.families import Families
+from ..utils.hierarchy import Families
 from ..utils.mesh_arrays import points_of, triangles_of
-from .baked_things import fill_solid
+from .things import fill_solid
 
 _MOST_TRIANGLES = 6000
 

@@ -9,35 +9,35 @@ from zipfile import ZipFile
 
 import bpy
 
-from ...animation.cast.actors import height_of
-from ...animation.cast.cast import Role, luck_of
+from ...animation.cast.assets import height_of
+from ...animation.cast.casting import Role, luck_of
 from ...animation.hands.carrying import Carry, carries
-from ...animation.keys.detail import shows_detail, without_detail
+from ...animation.keys.bake_hash import agent_print
 from ...animation.keys.keying import Keys, key_agent
-from ...animation.keys.prints import agent_print
-from ...animation.keys.sketches import agree, motion_sketch
+from ...animation.keys.lod import shows_detail, without_detail
+from ...animation.keys.motion_signature import agree, motion_sketch
 from ...animation.performance import Performance, pose_agent
 from ...base.arrays import Floats
-from ...base.fingerprints import gist
+from ...base.hashing import gist
 from ...base.progress import Progress, Steps
 from ...pipeline.key_files import KeyFiles, add_keys
 from ...review.measuring import Measures, measure_agent
 from ...shot.notes import Member
 from ...take.holds import holds_of, uses_hands
-from ...take.take import Take
-from ..characters.troupe import Troupe
+from ...take.model import Take
+from ..characters.loader import Troupe
 from ..rebake.part_marks import Signer
-from ..rebake.rig_work import SCALE
+from ..rebake.rig_edits import SCALE
 from ..scene.set_reader import metres_per_unit
-from ..stored.baked_actions import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
+from ..stored.action_marks import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
+from ..stored.armature_marks import SKELETON, mark_skeleton
+from ..stored.baked_agents import Baked
 from ..stored.ownership import Made
-from ..stored.rebaking import Baked
-from ..stored.skeletons import SKELETON, mark_skeleton
-from ..stored.stored_report import store_measures, stored_measures
-from .baked_faces import FaceBaker
-from .baked_speech import SpeechBaker
+from ..stored.report import store_measures, stored_measures
+from .faces import FaceBaker
 from .keys import ActionWriter, key_visibility
 from .prop_shapes import prop_shapes
+from .speech import SpeechBaker
 
 # Several agents are posed, and then written, as each stage pushes the other out of the processor's caches.
 _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000

@@ -9,7 +9,7 @@ import bpy
 from ...base.errors import InputError
 from ...retakes.retaking import Earlier, choose_take
 from ...shot.model import Shot
-from ..stored.stored_takes import baked_take, scene_shelf
+from ..stored.takes import baked_take, scene_shelf
 from .hero_paths import hero_rigs
 
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import bpy
 
-from ...base.fingerprints import fingerprint, gist
+from ...base.hashing import fingerprint, gist
 from ...shot.model import Shot
 from ...shot.needs import played_roles
 from ...shot.places import Box, Disc
 from ...world.geometry.soup import Soup
-from ..props.places import is_place
+from ..props.place_objects import is_place
 from ..scene.set_reader import metres_per_unit
-from ..shot.scene_shot import read_chosen_set
-from ..shot.shot_needs import check_scene, with_clips_timed
+from ..shot.needs import check_scene, with_clips_timed
+from ..shot.reading import read_chosen_set
 from ..stored.ownership import is_baked
 
 _TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import bpy
 
 from ..utils.attachments import active_constraints, aims_of
-from ..utils.links import drivers_of
+from ..utils.references import drivers_of
 
 _COPYING = ("COPY_TRANSFORMS", "COPY_ROTATION")
 CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")

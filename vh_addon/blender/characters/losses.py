@@ -8,16 +8,16 @@ from ...base.arrays import Ints
 from ...base.plurals import first_few
 from ...character.mapping import NotHumanoid, fit_character
 from ..files.foreign_scripts import is_arithmetic
-from ..stored.looks import Look
-from ..utils.animation import all_curves
+from ..stored.appearance import Look
+from ..utils.animated import all_curves
 from ..utils.attachments import active_constraints, bone_leaders, followers, hair_systems, skinning
-from ..utils.links import blocks_of, driver_links, drivers_of
 from ..utils.node_reads import geometry_reads
+from ..utils.references import blocks_of, driver_links, drivers_of
 from .bone_roles import BoneRoles
+from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
-from .liveness import is_textured_in_space, shader_nodes
 from .models import Model
-from .puppets import Puppet, is_extra
+from .rig_reader import Puppet, is_extra
 from .sources import Source
 
 _LEFT_OUT = {

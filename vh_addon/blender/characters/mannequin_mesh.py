@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ...animation.cast.actors import mannequin_rig
+from ...animation.cast.assets import mannequin_rig
 from ...base.arrays import Floats
 from ...character.face.muscles import warp_of
 from ...character.face.tissue import STILL
@@ -14,7 +14,7 @@ from ...character.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
 from ..bake.instance_nodes import TINT
 from ..stored.ownership import Made
 from ..utils.armatures import fill_armature
-from .outfits import Garment
+from .shared_meshes import Garment
 
 
 class MannequinWardrobe:

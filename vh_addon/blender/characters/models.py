@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from ...base.errors import InputError
 from ...character.rig import Recording
 from ...shot.model import Character
-from ..utils.stages import open_stage
-from .puppets import Puppet, choose_armature
+from ..utils.temp_scene import open_stage
 from .recordings import Recorder
+from .rig_reader import Puppet, choose_armature
 from .sources import open_source
 
 

@@ -15,10 +15,10 @@ from ...formats.bvh_reader import read_bvh
 from ...maths.rotations import continuous
 from ..stored.copies import without_number
 from ..utils.attachments import ancestry
-from ..utils.spins import find_spins, remove_spins
-from ..utils.stages import open_stage
-from .makers import armatures, curves_of, maker_of, named_slot, rig_slot
-from .puppets import Puppet, choose_armature, plain_turns
+from ..utils.rotation_flips import find_spins, remove_spins
+from ..utils.temp_scene import open_stage
+from .action_rigs import armatures, curves_of, maker_of, named_slot, rig_slot
+from .rig_reader import Puppet, choose_armature, plain_turns
 from .sources import Source, find_name, open_source
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120

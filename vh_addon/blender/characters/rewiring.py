@@ -2,10 +2,10 @@
 
 import bpy
 
-from ..utils.links import Link, blocks_of, drivers_of, links_of
+from ..utils.references import Link, blocks_of, drivers_of, links_of
 from .bone_roles import BoneRoles
-from .driving import bone_channel
-from .stand_ins import StandIns
+from .drivers import bone_channel
+from .proxy_bones import StandIns
 
 # By the setting that names an armature: the one that names its bone.
 _BONE_SETTINGS = {

@@ -9,17 +9,17 @@ import bpy
 from ...base.errors import InputError
 from ...base.progress import Steps
 from ...formats.bvh_writer import write_bvh
-from ...formats.formats import format_of
 from ...formats.gltf import write_gltf
+from ...formats.kinds import format_of
 from ...formats.publishing import publishing
 from ...formats.x3d import write_x3d
 from ..files.importing import open_blend, open_files
-from ..shot.scene_shot import refuse_newer_crowd
+from ..shot.reading import refuse_newer_crowd
 from .choosing import Choice, choose
-from .filming import film
 from .joint_names import joint_names
 from .omissions import omissions
 from .own_exporters import write_alembic, write_fbx
+from .sampling import film
 from .surfaces import SurfaceReader
 
 _USD = (".usdc", ".usda")

@@ -7,8 +7,8 @@ import numpy as np
 from ...character.mapping import NotHumanoid, fit_character
 from ...character.rig import Skin
 from ...character.skeleton import JOINTS
-from ...formats.reel import Figure, Skeleton
-from ..files.building import bones_of
+from ...formats.scene_data import Figure, Skeleton
+from ..files.hanim_objects import bones_of
 
 _THUMB = ("carpometacarpal", "metacarpophalangeal", "carpal_interphalangeal")
 _FINGER = ("metacarpophalangeal", "carpal_proximal_interphalangeal", "carpal_distal_interphalangeal")

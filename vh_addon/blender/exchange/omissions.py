@@ -7,8 +7,8 @@ import bpy
 
 from ...base.plurals import first_few
 from ..utils.attachments import hair_systems
-from ..utils.links import drivers_of
-from ..utils.stages import SIMULATIONS
+from ..utils.references import drivers_of
+from ..utils.temp_scene import SIMULATIONS
 from .choosing import Choice, skinning
 from .surfaces import MOST_WEIGHTS
 

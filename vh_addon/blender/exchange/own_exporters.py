@@ -13,18 +13,18 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...base.progress import Progress, Steps
-from ...formats.reel import Finish, Reel
-from ...maths.spaces import split
+from ...formats.scene_data import Finish, Reel
+from ...maths.matrices import split
 from ..bake.keys import key_paths
 from ..characters.sources import working_in
-from ..files.building import Builder, Channels, pose_channels, transform_channels
+from ..files.hanim_objects import Builder, Channels, pose_channels, transform_channels
 from ..files.importing import block_ids, blocks_besides, reason_of
+from ..headless import set_timing
 from ..scene.set_reader import metres_per_unit
-from ..scene_files import set_timing
-from ..utils.animation import curves_of
+from ..utils.animated import curves_of
 from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
 from .choosing import Choice, skinning
-from .scrubbing import blank_source, fbx_without_folders
+from .path_scrubbing import blank_source, fbx_without_folders
 
 _GONE = 1e-6  # the scale of what is absent; at 0, its turn would be lost
 _FAR, _FLAT = 500.0, 0.01  # metres

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Floats
-from ...formats.reel import Finish, Surface, Texture, Weights, gather_weights
+from ...formats.scene_data import Finish, Surface, Texture, Weights, gather_weights
 from ...maths.rotations import unit
 from ..utils.mesh_arrays import column, points_of
 

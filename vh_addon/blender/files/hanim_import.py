@@ -7,11 +7,11 @@ import bpy
 from mathutils import Matrix
 
 from ...formats.hanim.humanoids import read_humanoids
-from ...formats.reel import Finish, Texture
+from ...formats.scene_data import Finish, Texture
 from ..bake.keys import key_paths
 from ..characters.mannequin_mesh import paint
 from ..scene.set_reader import frame_rate, metres_per_unit
-from .building import Builder, pose_channels
+from .hanim_objects import Builder, pose_channels
 
 
 def import_humanoids(path: Path) -> list[bpy.types.Object]:

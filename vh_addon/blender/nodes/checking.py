@@ -18,7 +18,7 @@ from ...shot.operations import Operation
 from ...shot.places import Disc, Line, Marks, Place
 from ...yaml_io.fields import Fields
 from ..props.names import body_names, label_names
-from ..props.places import is_place, scene_places, shape_of
+from ..props.place_objects import is_place, scene_places, shape_of
 from . import edits, suggestions
 from .plain import as_text
 from .wiring import Node, levels, own_nodes

@@ -8,7 +8,7 @@ from ...behaviour import parameters as kinds
 from ...behaviour.graph_reader import PREFERENCES
 from ...behaviour.machine_reader import ENDINGS
 from ...behaviour.registry import Entry, entries
-from ...behaviour.terms import Role
+from ...behaviour.word_parameters import Role
 from .plain import as_text, listed
 
 OPERATION, CONDITION = "operation", "condition"

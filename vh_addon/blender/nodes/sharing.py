@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...yaml_io.fields import fold
-from ..props.places import is_place
+from ..props.place_objects import is_place
 from ..stored.copies import without_number
 from ..stored.ownership import is_baked
 from . import edits

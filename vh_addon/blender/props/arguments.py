@@ -1,116 +1,182 @@
-"""Keeping a list of argument settings in step with the parameters, and putting plain values into them."""
+"""The settings that call on the vocabulary. Entries and parameters are held by string, so unknown ones are kept."""
 
-from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from ...behaviour.reader import as_word
-from ...shotfile.writing import to_yaml
+from ...base.errors import InputError
+from ...behaviour.registry import entries
+from ...shotfile.writing import plain, to_yaml, with_scalars
+from ...yaml_io.document import load_document
 from ...yaml_io.fields import fold
-from .signatures import Slot, entry_slots
-
-CALLS = ("condition", "operation")
-
-
-def is_fitted(arguments: bpy.types.bpy_prop_collection, slots: Sequence[Slot]) -> bool:
-    return all(slot.name in arguments and arguments[slot.name].sort == slot.sort for slot in slots)
-
-
-def fit_arguments(arguments: bpy.types.bpy_prop_collection, slots: Sequence[Slot]) -> None:
-    """One for each slot, showing its default. Values that were given to a parameter of that name and sort stay."""
-    sorts = {slot.name: slot.sort for slot in slots}
-    for index in reversed(range(len(arguments))):
-        if not arguments[index].use or sorts.get(arguments[index].name) != arguments[index].sort:
-            arguments.remove(index)
-    for slot in slots:
-        if slot.name not in arguments:
-            added = arguments.add()
-            added.name, added.sort = slot.name, slot.sort
-            added.as_text = slot.sort == "any" or (slot.sort in CALLS and not hasattr(added, "entry"))
-            if slot.default is not None:
-                set_value(added, slot.default)
-            elif slot.sort == "places":
-                added.shares.add()
-            added.use = slot.required
-        arguments[slot.name].choices = "\n".join(slot.choices)
+from ..nodes.suggestions import given_by_scene
+from .argument_values import fit_arguments
+from .kinds import described, hidden_text, number, scene_object, stamp, suggested, switch
+from .names import body_names, label_names, object_named, object_names
+from .place_objects import is_place
+from .signatures import entry_slots
 
 
-def set_values(arguments: bpy.types.bpy_prop_collection, values: dict[str, Any]) -> None:
-    for name, value in values.items():
-        if value is not None:
-            set_value(arguments[name], value)
+def place_picker(name: str, description: str, **others: Any) -> Any:
+    return scene_object(name, description, is_place, **others)
 
 
-def set_value(argument: Any, value: Any) -> None:
-    """What its fields cannot show is kept as text."""
-    argument.as_text = not _fill(argument, value)
-    if argument.as_text:
-        argument.text = to_yaml(value, one_line=True)
-    argument.use = True
+def share_weight(description: str) -> Any:
+    return number("weight", 1, "Weight", description, soft_max=10)
 
 
-def _fill(argument: Any, value: Any) -> bool:
-    scene, is_scalar = argument.id_data, not isinstance(value, dict | list)
-    match argument.sort:
-        case "number":
-            return _fill_number(argument, value)
-        case "switch":
-            argument.flag = fold(str(value)) in ("true", "yes", "on")
-            return is_scalar
-        case "place":
-            argument.object = scene.objects.get(str(value))
-            return argument.object is not None
-        case "places":
-            return _fill_shares(argument, value)
-        case "target" | "body" | "owner" | "label" | "variable" | "event" | "text" if is_scalar:
-            argument.choice = str(value).lower() if isinstance(value, bool) else str(value)
-            return True
-        case "condition" | "operation" if hasattr(argument, "entry"):
-            return _fill_call(argument, {value: None} if is_scalar else value)
-    return False
+class VH_PG_share(bpy.types.PropertyGroup):
+    place: place_picker("Place", "One of the places that people choose among")
+    weight: share_weight("How many choose it, against the other places")
 
 
-def _as_number(value: Any) -> float | None:
-    try:
-        return float(value)
-    except (TypeError, ValueError):
-        return None
+def _shown_name(self: Any) -> str:
+    return self.object.name if self.object else self.word
 
 
-def _fill_number(argument: Any, value: Any) -> bool:
-    ends = [_as_number(end) for end in (value if isinstance(value, list) else [value] * 2)]
-    if len(ends) == 2 and None not in ends:
-        argument.form, (argument.low, argument.high) = "RANGE" if isinstance(value, list) else "ONE", ends
-    elif isinstance(value, str):
-        argument.form, argument.word = "WORD", value
+def _choose_body(self: Any, name: str) -> None:
+    self.object = object_named(self.id_data, name)
+    self.word = "" if self.object else name
+
+
+class VH_PG_body(bpy.types.PropertyGroup):
+    """A group or a kind by name, or an object by pointer."""
+
+    word: hidden_text("A group or a kind")
+    object: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    choice: suggested(
+        "Who",
+        "A group, an object or a kind",
+        lambda self: [*body_names(self.id_data), *object_names(self.id_data, places=False)],
+        get=_shown_name,
+        set=_choose_body,
+    )
+
+
+class VH_PG_mention(bpy.types.PropertyGroup):
+    """An object that an argument's text calls `name`."""
+
+    object: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+
+
+def _edited(self: Any, _context: bpy.types.Context) -> None:
+    stamp(self.id_data)
+    self.use = True
+
+
+def _offered(self: Any) -> list[str]:
+    scene = self.id_data
+    if self.sort in ("target", "body"):
+        return [*body_names(scene), *object_names(scene, places=self.sort == "target")]
+    if self.sort == "owner":
+        return ["scene", *object_names(scene, places=True)]
+    if self.sort in ("variable", "event"):
+        return list(given_by_scene(scene, self.sort))
+    if self.sort == "number":
+        return [*self.choices.splitlines(), *(f"${name}" for name in given_by_scene(scene, "variable"))]
+    return label_names(scene) if self.sort == "label" else self.choices.splitlines()
+
+
+def _choose(self: Any, name: str) -> None:
+    if self.sort in ("target", "body", "owner"):
+        _choose_body(self, name)
     else:
-        return False
-    return True
+        self.object, self.word = None, name
 
 
-def _fill_shares(argument: Any, value: Any) -> bool:
-    names = value if isinstance(value, list) else [value]
-    pairs = value.items() if isinstance(value, dict) else [(name, 1) for name in names]
-    found = [(argument.id_data.objects.get(str(name)), _as_number(weight)) for name, weight in pairs]
-    if any(None in pair for pair in found):
-        return False
-    argument.shares.clear()
-    for place, weight in found:
-        share = argument.shares.add()
-        share.place, share.weight = place, weight
-    return True
+def _shown_text(self: Any) -> str:
+    if all(not mention.object or mention.object.name == mention.name for mention in self.mentions):
+        return self.written
+    return to_yaml(self.parsed(), one_line=True)
 
 
-def _fill_call(argument: Any, value: Any) -> bool:
-    """One entry with plain arguments, as `{near: hero, within: 2}`."""
-    if not (isinstance(value, dict) and value):
-        return False
-    (entry, first), *others = ((as_word(str(key)), each) for key, each in value.items())
-    slots, given = entry_slots(argument.sort, entry), dict(others)
-    if slots is None or isinstance(first, dict) or not given.keys() <= {slot.name for slot in slots}:
-        return False
-    argument.arguments.clear()
-    argument.entry = entry
-    set_values(argument.arguments, given | ({slots[0].name: first} if slots and first is not None else {}))
-    return True
+def _write_text(self: Any, text: str) -> None:
+    self.written = text
+    self.mentions.clear()
+    words: list[Any] = []
+    try:
+        with_scalars(self.parsed(), words.append)
+    except InputError:  # a check reports it, and the text is kept
+        return
+    for word in dict.fromkeys(map(str, words)):
+        if obj := object_named(self.id_data, word):
+            mention = self.mentions.add()
+            mention.name, mention.object = word, obj
+
+
+class _Argument:
+    """`sort` says which of the values counts."""
+
+    sort: hidden_text("The kind of parameter")
+    choices: hidden_text("The words that it may be, one a line")
+    use: switch("Use", "Give this value, in place of the default")
+    form: EnumProperty(
+        items=[
+            ("ONE", "Number", "The same for everyone", "DOT", 0),
+            ("RANGE", "Range", "Each person draws from between two numbers", "ARROW_LEFTRIGHT", 1),
+            ("WORD", "Variable", "A variable, such as $hunger", "RNA", 2),
+        ],
+        **described("Form", "How the number is given"),
+    )
+    low: FloatProperty(**described("Value", "The number, or the least of a range", update=_edited))
+    high: FloatProperty(**described("Most", "The most of a range", update=_edited))
+    flag: switch("On", "Whether it holds", update=_edited)
+    word: hidden_text("A name or a text")
+    object: place_picker("Place", "A place", update=_edited)
+    choice: suggested("Value", "Choose or type one", _offered, get=_shown_name, set=_choose, update=_edited)
+    shares: CollectionProperty(type=VH_PG_share, name="Places")
+    as_text: switch("As Text", "Write it as in a shot file, to combine several")
+    written: hidden_text("The text as it was typed")
+    mentions: CollectionProperty(type=VH_PG_mention, options={"HIDDEN"})
+    text: StringProperty(
+        get=_shown_text, set=_write_text, **described("Value", "Written as in a shot file", update=_edited)
+    )
+
+    def parsed(self) -> Any:
+        """The text as plain data, with objects by their present names."""
+        if not self.written.strip():
+            return None
+        names = {mention.name: mention.object.name for mention in self.mentions if mention.object}
+        return with_scalars(plain(load_document(Path(), self.written)), lambda word: names.get(word, word))
+
+    def rename_in_text(self, old: str, new: str) -> None:
+        try:
+            before = self.parsed()
+        except InputError:
+            return
+        after = with_scalars(before, lambda word: new if fold(str(word)) == fold(old) else word)
+        if after != before:
+            _write_text(self, to_yaml(after, one_line=True))
+
+
+class VH_PG_inner_argument(_Argument, bpy.types.PropertyGroup):
+    """Blender's properties cannot nest without end, so a condition inside a condition is given as text."""
+
+
+def _entry_chosen(self: "VH_PG_argument", context: bpy.types.Context) -> None:
+    _edited(self, context)
+    if (slots := entry_slots(self.sort, self.entry)) is not None:
+        fit_arguments(self.arguments, slots)
+
+
+class VH_PG_argument(_Argument, bpy.types.PropertyGroup):
+    entry: suggested("Entry", "One of the vocabulary", lambda self: entries(self.sort), update=_entry_chosen)
+    arguments: CollectionProperty(type=VH_PG_inner_argument, name="Arguments")
+
+
+class VH_PG_call(bpy.types.PropertyGroup):
+    """A controller or a strategy."""
+
+    name: hidden_text("Its name in the vocabulary")
+    use: switch("Use", "Switched off, it is kept but does nothing", default=True)
+    expanded: switch("Expanded", "Show its parameters", default=True)
+    arguments: CollectionProperty(type=VH_PG_argument, name="Arguments")
+
+    @property
+    def entry(self) -> str:
+        return self.name
+
+
+CLASSES = (VH_PG_share, VH_PG_body, VH_PG_mention, VH_PG_inner_argument, VH_PG_argument, VH_PG_call)

@@ -7,7 +7,7 @@ import bpy
 
 from ..files.importing import open_blend, open_files
 from ..nodes.edits import TREE_TYPE
-from .properties import readable
+from .shot import readable
 
 _Setting = tuple[bpy.types.bpy_struct, str]  # its owner and its name
 

@@ -9,8 +9,8 @@ from ...shot.things import KINDS, USER
 from ...yaml_io.fields import fold
 from ..nodes.sharing import rename_in_trees
 from ..stored.ownership import is_baked
-from .places import is_place
-from .property_kinds import stamp
+from .kinds import stamp
+from .place_objects import is_place
 
 _SORTS = {"target": ("target", "body"), "label": ("label",)}  # of the parameters that may hold each
 

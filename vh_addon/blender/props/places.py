@@ -1,128 +1,49 @@
-"""Places as objects: an empty is a round place or a box, and a curve or a mesh is a path, marks or faces."""
-
-from collections.abc import Sequence
+"""What a place's transform cannot say, stored as `object.vh`, so that it goes with a duplicate or an append."""
 
 import bpy
-from mathutils import Vector
+from bpy.props import EnumProperty
 
-from ...shot.model import Span
-from ...shot.places import Point
+from ...shot.places import Line
 from ..scene.set_reader import metres_per_unit
-from ..stored.ownership import is_baked
-
-MARK = "vh_place"  # a custom property, so that a duplicate of a place is a place too
-_FLOAT32_STEP = 2.0**-23
-_ROUND_RADIUS, _BOX_HALVES = 2.0, (2.0, 2.0, 1.0)
-_MOST_DRAWN = 10_000
-_FIRST_POINTS: dict[str, list[Point]] = {
-    "PATH": [(-3, 0, 0), (0, 0, 0), (3, 0, 0)],
-    "MARKS": [(-1.5, 0, 0), (-0.5, 0, 0), (0.5, 0, 0), (1.5, 0, 0)],
-    "GRID": [],
-    "FACES": [(-2, -2, 0), (2, -2, 0), (2, 2, 0), (-2, 2, 0)],
-}
-SHAPES = [
-    ("ROUND", "Round", "The floor within a radius of its centre", "SPHERE", 0),
-    ("BOX", "Box", "The floor inside a box", "CUBE", 1),
-    ("PATH", "Path", "A strip of floor along a curve, to follow or queue on", "CURVE_DATA", 2),
-    ("MARKS", "Marks", "A spot for one person at each vertex of a mesh", "VERTEXSEL", 3),
-    ("GRID", "Grid", "Spots for one person each, in columns and rows", "MESH_GRID", 4),
-    ("FACES", "Faces", "The floor at a mesh's faces, as thickly as a weight is painted", "FACESEL", 5),
-]
-SOURCE_TYPES = {"PATH": ("CURVE", "MESH"), "MARKS": ("MESH",), "FACES": ("MESH",)}
+from .kinds import described, hidden_text, number, scene_object, suggested, switch, whole
+from .place_objects import SHAPES, draw_grid
 
 
-def typed(value: float) -> float:
-    """The shortest decimal that float32 could have rounded to this value: 1.1 for 1.10000002."""
-    decimals = (float(f"{value:.{digits}g}") for digits in range(1, 10))
-    return next((decimal for decimal in decimals if abs(decimal - value) <= abs(value) * _FLOAT32_STEP), value)
+def _redraw(self: "VH_PG_place", context: bpy.types.Context) -> None:
+    if self.shape == "GRID" and self.id_data.type == "MESH" and self.id_data.mode == "OBJECT":
+        draw_grid(self.id_data, metres_per_unit(context.scene))
 
 
-def typed_span(first: float, second: float) -> Span:
-    return typed(min(first, second)), typed(max(first, second))
+def painted_on(obj: bpy.types.Object) -> list[str]:
+    if obj.type != "MESH":
+        return []
+    own = [each.name for each in obj.data.attributes if not (each.is_internal or each.is_required)]
+    return [*obj.vertex_groups.keys(), *own]
 
 
-def is_place(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and MARK in obj and not is_baked(obj)
-
-
-def shape_of(place: bpy.types.Object) -> str:
-    """One of SHAPES. An empty with no source is what it looks like."""
-    if place.type == "EMPTY" and place.vh.shape == "PLAIN":
-        return "BOX" if place.empty_display_type == "CUBE" else "ROUND"
-    return "PATH" if place.type == "CURVE" or place.vh.shape == "PLAIN" else place.vh.shape
-
-
-def scene_places(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return [obj for obj in scene.objects if is_place(obj)]
-
-
-def add_place(scene: bpy.types.Scene, name: str, shape: str = "ROUND", along_x: float = 0.0) -> bpy.types.Object:
-    """A new place, standing on the 3D cursor or `along_x` metres from it."""
-    unit = metres_per_unit(scene)
-    if shape in ("ROUND", "BOX"):
-        place = new_place(scene, name, None)
-        place.empty_display_type, place.empty_display_size = "CUBE" if shape == "BOX" else "SPHERE", 1 / unit
-        place.scale = _BOX_HALVES if shape == "BOX" else (_ROUND_RADIUS,) * 3
-    else:
-        place = add_drawn_place(scene, name, shape, _FIRST_POINTS[shape])
-    # A box reaches a little below the cursor, to hold floor that is not quite level.
-    place.location = scene.cursor.location + Vector((along_x, 0, 0.5 if shape == "BOX" else 0)) / unit
-    place.lock_rotation = (shape in ("ROUND", "BOX", "GRID"),) * 2 + (False,)
-    return place
-
-
-def add_drawn_place(scene: bpy.types.Scene, name: str, shape: str, points: Sequence[Point]) -> bpy.types.Object:
-    """A curve or a mesh through points in metres."""
-    corners = [Vector(point) / metres_per_unit(scene) for point in points]
-    if shape == "PATH":
-        data = bpy.data.curves.new(name, "CURVE")
-        data.dimensions, spline = "3D", data.splines.new("POLY")
-        spline.points.add(len(corners) - 1)
-        for point, corner in zip(spline.points, corners):
-            point.co = (*corner, 1)
-    else:
-        data = bpy.data.meshes.new(name)
-        data.from_pydata(corners, [], [range(len(corners))] if shape == "FACES" else [])
-    place = new_place(scene, name, data)
-    place.vh.shape, place.hide_render, place.display_type, place.show_in_front = shape, True, "WIRE", True
-    if shape == "GRID":
-        draw_grid(place, metres_per_unit(scene))
-    return place
-
-
-def new_place(scene: bpy.types.Scene, name: str, data: bpy.types.ID | None) -> bpy.types.Object:
-    place = bpy.data.objects.new(name, data)
-    place[MARK] = place.show_name = True
-    scene.collection.objects.link(place)
-    return place
-
-
-def add_place_from(scene: bpy.types.Scene, name: str, shape: str, source: bpy.types.Object) -> bpy.types.Object:
-    """A handle that takes its shape from an object, which stays as it is, and so may be linked or shared."""
-    place = new_place(scene, name, None)
-    place.vh.shape, place.vh.source, place.parent = shape, source, source
-    place.lock_location = place.lock_rotation = place.lock_scale = (True,) * 3
-    return place
-
-
-def draw_grid(place: bpy.types.Object, unit: float) -> None:
-    """Marks a metre apart, so that the object's scale is their spacing."""
-    columns, rows = place.vh.columns, place.vh.rows
-    if columns * rows > _MOST_DRAWN:  # only its outline
-        across, along = [0, columns - 1], [0, rows - 1]
-    else:
-        across, along = list(range(columns)), list(range(rows))
-    points = [((x - (columns - 1) / 2) / unit, (y - (rows - 1) / 2) / unit, 0) for y in along for x in across]
-    wide = len(across)
-    edges = [(n, n + 1) for n in range(len(points)) if (n + 1) % wide]
-    place.data.clear_geometry()
-    place.data.from_pydata(points, edges + [(n, n + wide) for n in range(len(points) - wide)], [])
-
-
-def select_only(empty: bpy.types.Object, layer: bpy.types.ViewLayer) -> None:
-    layer.update()
-    if empty.name in layer.objects:
-        for obj in list(layer.objects.selected):
-            obj.select_set(False, view_layer=layer)
-        empty.select_set(True, view_layer=layer)
-        layer.objects.active = empty
+class VH_PG_place(bpy.types.PropertyGroup):
+    shape: EnumProperty(
+        items=[("PLAIN", "Round or Box", "As the empty is drawn", "SPHERE", 0), *SHAPES[2:]],
+        **described("Shape", "What its geometry stands for"),
+    )
+    source: scene_object("Source", "The object that gives its shape", lambda obj: obj.type in ("MESH", "CURVE"))
+    seeded_as: hidden_text("The name that seeds where people stand in it; its own, while this is empty")
+    width: number("width", Line.width, "Width", "How wide the path is, in metres")
+    loop: switch("Loop", "Join its end to its start. A cyclic curve loops anyway")
+    columns: whole("grid", 4, "Columns", "Marks along its X axis", soft_max=50, update=_redraw)
+    rows: whole("grid", 3, "Rows", "Marks along its Y axis", soft_max=50, update=_redraw)
+    facing: EnumProperty(
+        items=[
+            ("NONE", "Any Way", "People stay as they arrive"),
+            ("ANGLE", "Angle", "All face one way, which turns with the place"),
+            ("OBJECT", "Object", "All look towards one point"),
+        ],
+        **described("Facing", "Which way people on the marks face"),
+    )
+    angle: number("turn", 0, "Angle", "Degrees anticlockwise from the place's X axis")
+    focus: scene_object("Focus", "People look towards this object's origin")
+    weight: suggested(
+        "Weight",
+        "A vertex group or attribute. People are placed as thickly as it is painted",
+        lambda self: painted_on(self.source or self.id_data),
+    )

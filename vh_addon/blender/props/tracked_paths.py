@@ -16,9 +16,9 @@ import bpy
 from ...base.files import is_same_file
 from ..nodes import edits
 from ..shot.skill_texts import skill_files
-from .group_properties import found_file
+from .groups import found_file
 from .named_paths import file_settings
-from .properties import readable
+from .shot import readable
 
 _TRACKER = "vh_files"  # on a scene or a behaviour tree
 _WRITTEN = "vh_written"  # on a tracker's node: the path as the settings have it

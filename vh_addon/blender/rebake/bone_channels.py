@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from ..stored.baked_actions import Player, holds_baked, keys_in, players
-from .counterparts import Counterpart, Counterparts
+from ..stored.action_marks import Player, holds_baked, keys_in, players
+from .bone_matching import Counterpart, Counterparts
 
 AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_euler": (0, 0, 0), "scale": (1, 1, 1)}
 _BONE = re.compile(r'^((?:pose\.|data\.)?bones\[")((?:[^"\\]|\\.)*)("\].*)$')

@@ -8,9 +8,9 @@ from mathutils import Matrix
 
 from ..stored.ownership import is_baked
 from ..utils.journal import Journal
-from ..utils.links import drivers_of, settings_within
+from ..utils.references import drivers_of, settings_within
 from .bone_channels import bone_in, own_names, with_bone
-from .counterparts import Counterparts
+from .bone_matching import Counterparts
 from .part_marks import part_of, stack_of
 
 # The settings that name a bone, and those that name its rig.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..stored.copies import is_renamed
-from ..stored.digests import plain, short_hash
+from ..stored.data_hashes import plain, short_hash
 from ..stored.ownership import INSTANCES, LIBRARY, Made, is_baked
 from ..utils.journal import Journal
 from .kept_work import KeptWork

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import bpy
 
 from ...base.plurals import first_few
-from ..stored.baked_actions import baked_action, build_pose, holds_baked, is_edited, players
+from ..stored.action_marks import baked_action, build_pose, holds_baked, is_edited, players
 from ..stored.copies import duplicate, is_renamed, without_number
 from ..stored.ownership import disown
 from ..utils.journal import Journal

@@ -14,22 +14,22 @@ from ...retakes.changes import SET, changed_prints, own_shot
 from ...retakes.files.loading import load_take
 from ...shot.model import Shot
 from ...shot.notes import Member
-from ...take.take import Take
+from ...take.model import Take
 from ...world.model import World
-from ..stored.baked_actions import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
+from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
+from ..stored.armature_marks import SKELETON, borrowed_mark
+from ..stored.baked_agents import Baked
 from ..stored.copies import without_number
-from ..stored.digests import keys_digest
+from ..stored.data_hashes import keys_digest
 from ..stored.ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
-from ..stored.rebaking import Baked
-from ..stored.skeletons import SKELETON, borrowed_mark
-from ..stored.stored_takes import baked_take
+from ..stored.takes import baked_take
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column
-from .homes import Home
+from .bake_collections import Home
+from .handover import namesake, with_libraries
 from .instance_edits import NODES, trees_of
 from .part_marks import PART, baked_actions_of, is_unsigned, part_of
-from .rig_work import SCALE
-from .successors import namesake, with_libraries
+from .rig_edits import SCALE
 
 Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, Baked], list[bpy.types.Object]]]]
 

@@ -9,10 +9,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...base.fingerprints import gist
-from ..stored.baked_actions import KEYS, baked_action, sign_action
+from ...base.hashing import gist
+from ..stored.action_marks import KEYS, baked_action, sign_action
+from ..stored.appearance import LOOK
 from ..stored.copies import without_number
-from ..stored.digests import (
+from ..stored.data_hashes import (
     block_digest,
     keys_digest,
     object_digests,
@@ -24,7 +25,6 @@ from ..stored.digests import (
     short_hash,
     values_of,
 )
-from ..stored.looks import LOOK
 from ..stored.ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
 from .instance_edits import sign_nodes
 

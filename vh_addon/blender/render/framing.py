@@ -14,7 +14,7 @@ from ...base.arrays import Floats
 from ..scene.set_reader import metres_per_unit, read_set
 from ..stored.ownership import INSTANCES
 from ..utils.evaluation import matrix_of, transform
-from ..utils.families import Families
+from ..utils.hierarchy import Families
 from ..utils.mesh_arrays import points_of
 
 _SENSOR, _LENS, _WIDEST_LENS = 36.0, 40.0, 14.0  # mm

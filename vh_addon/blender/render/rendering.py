@@ -9,13 +9,13 @@ from pathlib import Path
 import bpy
 from mathutils import Vector
 
-from ...base.endings import check_whole
 from ...base.errors import InputError
 from ...base.files import check_outputs, replacing
 from ...base.progress import Progress
 from ...base.scratch import scratch_folder
 from ...base.terminal import say
-from ..bake.baked_speech import baked_subtitles
+from ...base.truncation_check import check_whole
+from ..bake.speech import baked_subtitles
 from ..files.importing import open_blend, open_files
 from ..scene.set_reader import metres_per_unit
 from ..stored.ownership import INSTANCES

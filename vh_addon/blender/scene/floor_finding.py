@@ -12,8 +12,8 @@ from mathutils.bvhtree import BVHTree
 from ...base.arrays import Flags, Floats
 from ...base.errors import InputError
 from ...shot.model import FloorLimits
-from ...world.geometry.plumb import highest_at
 from ...world.geometry.soup import Soup, Water
+from ...world.geometry.vertical_rays import highest_at
 
 _REACH = 11.0  # metres searched each way
 _SAMPLES = 60  # along the longer side

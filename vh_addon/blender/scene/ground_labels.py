@@ -10,7 +10,7 @@ from ...shot.places import Label
 from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
 from ..utils.evaluation import SHAPES, mesh_instances
-from ..utils.families import Families
+from ..utils.hierarchy import Families
 from ..utils.mesh_arrays import column, face_values, painted_names
 
 

@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...shot.things import Thing
 from ..stored.lookup import Lookup
 from ..utils.evaluation import matrix_of, transform
-from ..utils.families import Families
+from ..utils.hierarchy import Families
 
 _WORDS = ("knob", "handle")
 

@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
 from ..utils.evaluation import SHAPES, matrix_of
-from ..utils.families import Families
+from ..utils.hierarchy import Families
 
 LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
 _TALLEST_FURNITURE = 2.0  # metres

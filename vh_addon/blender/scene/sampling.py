@@ -12,13 +12,13 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...shot.model import Shot
-from ...world.geometry.view import View
-from ..utils.animation import may_deform
+from ...world.geometry.camera_view import View
+from ..utils.animated import may_deform
 from ..utils.evaluation import blinks, go_to, is_sound, matrix_of, mesh_instances, switched, transform
 from ..utils.mesh_arrays import points_of
-from .lenses import Sight, sight_of, view_of
+from .cameras import Sight, sight_of, view_of
 from .materials.substances import Substances
-from .watching import Watch
+from .watched_properties import Watch
 
 _LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
 _FORESIGHT = 5.0  # seconds more, which people see coming; or else a longer shot would change their last steps

@@ -11,29 +11,29 @@ from ...base.errors import InputError
 from ...shot.model import Shot, size_mistakes
 from ...shot.things import Thing
 from ...world.classify.fords import cover_of, find_fords
-from ...world.geometry.doubts import set_doubts
 from ...world.geometry.scenery import Scenery
+from ...world.geometry.set_warnings import set_doubts
 from ...world.geometry.soup import Soup, join
 from ..files.missing_files import missing_libraries, missing_textures
 from ..stored.heroes import heroes_of
 from ..stored.lookup import Lookup
 from ..stored.ownership import baked_crowds, is_baked
-from ..stored.understudies import cast_sources, sources_shown
-from ..utils.animation import find_restless
+from ..stored.source_visibility import cast_sources, sources_shown
+from ..utils.animated import find_restless
 from ..utils.evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
-from ..utils.families import Families, armature_of
-from .drifts import find_drifts, may_travel
+from ..utils.hierarchy import Families, armature_of
 from .ground_labels import Labeller
 from .knobs import read_knobs
 from .left_out import find_left_out, find_set_collection, furniture_bounds
 from .materials.guesses import guess_notices, settle_guesses, waters_of
 from .materials.solids import Part, SolidReader, Solids
 from .materials.substances import Substances
+from .moving_set import find_drifts, may_travel
 from .place_shapes import find_guides, read_shapes
 from .sampling import Outlines, sample_scene
 from .surroundings import Surroundings, is_vast, spots_of
 from .track_reader import TrackReader, camera_track
-from .watching import Watched, find_watches
+from .watched_properties import Watched, find_watches
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:

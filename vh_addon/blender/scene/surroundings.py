@@ -8,8 +8,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...shot.model import FloorLimits, Shot
 from ...shot.places import Box, Disc, Line, Marks
-from ...world.geometry.plumb import meet, normals_of
 from ...world.geometry.scenery import Scenery, Track
+from ...world.geometry.vertical_rays import meet, normals_of
 
 _VAST = 12.0  # metres each way, which no vehicle is
 _STANDING_ROOM = 1.0  # metres each way

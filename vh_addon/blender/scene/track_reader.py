@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...shot.things import Thing
 from ...world.geometry.scenery import Track
-from ..utils.families import Families, armature_of
+from ..utils.hierarchy import Families, armature_of
 from .sampling import Motion, Samples
 from .surroundings import Surroundings
 from .track_fitting import body_track, box_track, marker_track, view_track

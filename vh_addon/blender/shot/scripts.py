@@ -8,7 +8,7 @@ import bpy
 from ...base.errors import InputError
 from ...shotfile.writing import Named, plain, to_yaml
 from ...yaml_io.document import load_document
-from .scene_references import References
+from .names import References
 
 
 def script_document(references: References, text: bpy.types.Text | None) -> Named | None:

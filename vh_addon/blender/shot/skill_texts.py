@@ -8,12 +8,12 @@ import yaml
 
 from ...base.errors import InputError
 from ...shot.joints import Limit
-from ...shotfile.readers.joint_reader import read_limits
+from ...shotfile.readers.joints import read_limits
 from ...shotfile.writing import Named, plain, to_yaml
 from ...yaml_io.document import load_document
 from ...yaml_io.fields import Fields
 from ..utils.blend_paths import blend_path
-from .scene_references import References
+from .names import References
 
 
 def yaml_text(name: str, value: Any) -> bpy.types.Text | None:

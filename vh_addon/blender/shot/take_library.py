@@ -12,10 +12,10 @@ from ...base.errors import InputError
 from ...base.files import check_outputs, guard, replacing, writing_together
 from ...base.plurals import counted
 from ...retakes.files.archive import Archive
-from ...retakes.files.shelf import SUFFIX, Shelf
+from ...retakes.files.store import SUFFIX, Shelf
 from ...yaml_io.fields import fold
 from ..files.importing import open_files
-from ..stored.stored_takes import baked_take, keep_take, kept_takes, take_in
+from ..stored.takes import baked_take, keep_take, kept_takes, take_in
 
 # On a take's text, since a panel must not open a take as it draws.
 CONTENTS, CHANGES = "vh_contents", "vh_changes"
@@ -77,8 +77,8 @@ def kept_copy(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.
 def note_changes(scene: bpy.types.Scene) -> None:
     """Write on each take what has changed since it was made."""
     from ...retakes.files.listing import summarise
-    from .scene_shot import read_chosen_set, read_scene_shot
-    from .shot_needs import with_clips_timed
+    from .needs import with_clips_timed
+    from .reading import read_chosen_set, read_scene_shot
 
     shot = read_scene_shot(scene)
     shot, soup = with_clips_timed(shot), read_chosen_set(shot)

@@ -7,7 +7,7 @@ from ...shot.model import MANNEQUIN, Character
 from ...shotfile.readers.characters import read_characters
 from ...shotfile.writing import limits_document
 from ...yaml_io.fields import Fields
-from ..props.character_properties import JOINT_NAMES, VH_PG_character, is_in_scene
+from ..props.characters import JOINT_NAMES, VH_PG_character, is_in_scene
 from ..shot.skill_texts import yaml_text
 from ..utils.blend_paths import blend_path
 from .import_source import ShotSource

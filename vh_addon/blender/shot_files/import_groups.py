@@ -14,8 +14,8 @@ from ...yaml_io.fields import fold
 from ..nodes.documents import document_to_tree
 from ..nodes.edits import quietly
 from ..nodes.wiring import levels, own_nodes
-from ..props.arguments import fit_arguments, set_values
-from ..props.group_properties import VH_PG_group
+from ..props.argument_values import fit_arguments, set_values
+from ..props.groups import VH_PG_group
 from ..props.signatures import entry_slots
 from ..shot.scripts import script_text
 from ..utils.blend_paths import blend_path

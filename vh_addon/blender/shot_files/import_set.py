@@ -12,9 +12,9 @@ from ...shot.places import Box, Disc, Line, Marks, Place, Surface
 from ...shot.things import OBJECTS, TRIGGERS, Thing
 from ...shotfile.writing import Document
 from ...yaml_io.fields import fold
-from ..props.boxes import add_box
-from ..props.places import MARK, add_drawn_place, add_place, add_place_from
-from ..props.set_properties import VH_PG_replay, VH_PG_thing
+from ..props.box_objects import add_box
+from ..props.place_objects import MARK, add_drawn_place, add_place, add_place_from
+from ..props.set_items import VH_PG_replay, VH_PG_thing
 from ..props.transforms import turn_of, world_matrix
 from ..scene.set_reader import metres_per_unit
 from ..utils.blend_paths import blend_path

@@ -9,8 +9,8 @@ import bpy
 
 from ...shot.model import Group
 from ...shot.operations import Who, parts_of
-from ...shotfile.readers.place_reader import read_places
-from ...shotfile.readers.reader import read_shot
+from ...shotfile.readers.places import read_places
+from ...shotfile.readers.shot import read_shot
 from ...shotfile.writing import Document, plain
 from ...yaml_io.document import load_document
 from ...yaml_io.fields import Fields, fold, is_blank

@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ...base.files import check_outputs, replacing
 from ...shotfile.writing import given_only, to_yaml, with_behaviour_files, with_scalars
 from ..files.importing import open_files
-from ..shot.scene_shot import read_scene_document, read_scene_shot
+from ..shot.reading import read_scene_document, read_scene_shot
 
 
 def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:

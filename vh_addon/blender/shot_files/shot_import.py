@@ -7,20 +7,20 @@ from pathlib import Path
 import bpy
 
 from ...base.errors import InputError
-from ...behaviour.roaming import roomy_ground
+from ...behaviour.flat_floor import roomy_ground
 from ...shot.things import PEOPLE
 from ..bake.clearing import clear_bake
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
+from ..headless import add_ground, set_timing
+from ..props.kinds import stamp
 from ..props.output_modes import import_modes
-from ..props.places import scene_places
-from ..props.property_kinds import stamp
+from ..props.place_objects import scene_places
 from ..scene.set_reader import set_unit
-from ..scene_files import add_ground, set_timing
-from ..shot.scene_shot import read_scene_shot, refuse_newer
+from ..shot.reading import read_scene_shot, refuse_newer
 from ..shot.scripts import script_text
 from ..shot.skill_texts import skills_text
-from ..stored.understudies import BOX_MARK
+from ..stored.source_visibility import BOX_MARK
 from ..ui.operators.leaving_out import leave_out
 from .import_characters import import_characters
 from .import_groups import import_group

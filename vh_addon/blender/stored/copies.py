@@ -8,10 +8,10 @@ from typing import Any
 
 import bpy
 
-from ..utils.animation import actions_of
+from ..utils.animated import actions_of
 from ..utils.journal import Journal
-from ..utils.links import Twins, copy_object, redirect, tied_blocks
-from .baked_actions import players
+from ..utils.references import Twins, copy_object, redirect, tied_blocks
+from .action_marks import players
 from .ownership import CROWD, GIVEN_NAME, HERO, MARK, MEMBER_MARKS, is_baked, own_objects, without_guests
 
 SET_NAME = "vh_set_name"  # on what came from a shot's `scene`: its name there

@@ -4,11 +4,11 @@ import bpy
 
 from ...shot.model import Shot
 from ...shot.notes import Member
-from ..utils.animation import actions_of
+from ..utils.animated import actions_of
 from ..utils.journal import Journal
+from .baked_agents import Baked, member_of
 from .copies import agent_identity, copies_among
 from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_guests
-from .rebaking import Baked, member_of
 
 PATH = "vh_hero_path"  # on the armature: the path that it was handed over with, as `hero_paths.py` writes it
 TIMING = "vh_hero_timing"  # and the frame rate that its keys were last right for, and how many frames they spanned

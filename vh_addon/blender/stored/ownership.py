@@ -9,9 +9,9 @@ import bpy
 
 from ... import __version__
 from ...base.errors import InputError
-from ..utils.animation import actions_of
+from ..utils.animated import actions_of
 from ..utils.journal import Journal
-from .understudies import set_sources_hidden
+from .source_visibility import set_sources_hidden
 
 MARK = "vh_bake"  # a custom property on all that a bake makes; its value is the version of the bake's layout
 CROWD = "vh_crowd"  # on a scene, its crowd, their objects and its heroes: the same random text, new with each bake

@@ -6,12 +6,12 @@ from contextlib import suppress
 import bpy
 
 from ...base.errors import InputError
-from ...retakes.renames import new_names, renamed_take, without_clashes
+from ...retakes.group_matching import new_names, renamed_take, without_clashes
 from ...shot.model import Shot
 from ...shot.notes import Member
-from ..utils.animation import actions_of
+from ..utils.animated import actions_of
 from .ownership import GIVEN_NAME, refuse_newer_bake, without_guests
-from .stored_takes import baked_take, replace_baked_take
+from .takes import baked_take, replace_baked_take
 
 
 def follow_renames(scene: bpy.types.Scene, shot: Shot) -> None:

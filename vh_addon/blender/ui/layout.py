@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import bpy
 
-from ..props.property_kinds import FORMAT_VERSION, active_item
+from ..props.kinds import FORMAT_VERSION, active_item
 
 Layout: TypeAlias = bpy.types.UILayout
 

@@ -6,7 +6,7 @@ from ..stored.copies import duplicate
 from ..stored.heroes import own_heroes
 from ..stored.ownership import BAKED_IN, CROWD, baked_crowds, claim, own_objects
 from ..utils.journal import Journal, undoable
-from ..utils.pointers import repoint
+from ..utils.remapping import repoint
 from .set_records import layers_in
 
 _LAYER_SETTINGS = ("exclude", "holdout", "indirect_only", "hide_viewport")

@@ -7,7 +7,7 @@ import bpy
 from ...base.plurals import first_few
 from ..stored.copies import SET_NAME
 from ..stored.ownership import disown
-from .set_digests import PLACEMENT
+from .set_hashes import PLACEMENT
 from .set_records import Aspects, layers_in
 from .set_shapes import SHAPE, reshaped_unseen
 

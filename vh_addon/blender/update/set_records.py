@@ -10,10 +10,10 @@ import bpy
 
 from ..scene.set_reader import frame_rate, metres_per_unit
 from ..stored.copies import SET_NAME
-from ..stored.digests import own_properties, plain, short_hash
+from ..stored.data_hashes import own_properties, plain, short_hash
 from ..stored.ownership import is_baked
-from ..utils.animation import all_curves
-from .set_digests import KINDS, Digests, key_of, relative_path
+from ..utils.animated import all_curves
+from .set_hashes import KINDS, Digests, key_of, relative_path
 from .set_shapes import SHAPE, evaluated_shapes
 
 _RECORD = "vh_set"  # on the scene

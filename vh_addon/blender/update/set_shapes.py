@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import bpy
 
 from ..characters.sources import working_in
-from ..utils.animation import find_restless
+from ..utils.animated import find_restless
 from ..utils.mesh_arrays import points_of
 
 SHAPE = "shape"  # among an object's aspects: the conditions that it was evaluated in, and a hash of the result

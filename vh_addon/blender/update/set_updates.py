@@ -9,9 +9,9 @@ import bpy
 
 from ...app.loading import is_blend
 from ...base.files import content_hash
-from ...base.fingerprints import gist
+from ...base.hashing import gist
 from ...base.plurals import first_few
-from ...pipeline.companions import with_companions
+from ...pipeline.file_dependencies import with_companions
 from ...shot.model import DEFAULT_FPS, DEFAULT_FRAMES, Shot
 from ...world.geometry.soup import Soup
 from ..characters.sources import working_in
@@ -20,9 +20,9 @@ from ..files.importing import all_blocks, block_ids, blocks_besides
 from ..scene.set_reader import set_unit
 from ..stored.copies import SET_NAME, without_number
 from ..stored.ownership import GIVEN_NAME, baked_crowds
-from ..stored.understudies import sources_shown
+from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import rendering_objects
-from .set_digests import KINDS, relative_path
+from .set_hashes import KINDS, relative_path
 from .set_merging import SetMerger
 from .set_records import (
     PROPERTY,

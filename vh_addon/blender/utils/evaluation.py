@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...shot.model import LIMITS
-from .animation import curves_of
+from .animated import curves_of
 
 SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
 FARTHEST = 10 * LIMITS["coordinate"][1]  # from the origin

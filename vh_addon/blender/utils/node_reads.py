@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from .links import blocks_of, links_in
+from .references import blocks_of, links_in
 
 _READERS = {"OBJECT_INFO": ("Geometry", bpy.types.Object), "COLLECTION_INFO": ("Instances", bpy.types.Collection)}
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys
-from .stages import Stage
+from .temp_scene import Stage
 
 Shapes = Mapping[str, Floats]  # by a key's name: how far it moves each vertex
 

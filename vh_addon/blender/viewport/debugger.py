@@ -13,7 +13,7 @@ from .session import SLICE_SECONDS
 
 if TYPE_CHECKING:
     from ...review.explanation import Explanation
-    from ...take.take import Take
+    from ...take.model import Take
 
 
 class Debugger:

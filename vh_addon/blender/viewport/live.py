@@ -4,9 +4,9 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...base.progress import Progress, Steps
-from ...pipeline.warm_up.waiting import kernels_compiled
-from ..bake.bake_memory import MEMORY
-from ..ui.runs import Run, redraw
+from ...pipeline.warm_up.compiling import kernels_compiled
+from ..bake.set_cache import MEMORY
+from ..ui.modal_jobs import Run, redraw
 from .debugger import Debugger
 from .session import Session
 from .settings import chosen_agent

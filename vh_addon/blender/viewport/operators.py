@@ -10,8 +10,8 @@ from ...base.progress import Steps
 from ..scene.set_reader import metres_per_unit
 from ..stored.ownership import is_baked
 from ..ui.agent_selection import agent_of
-from ..ui.operators.long_operators import LongOperator
-from ..ui.runs import Message
+from ..ui.modal_jobs import Message
+from ..ui.operators.baking import LongOperator
 from .drawing import shown_picture
 from .live import LIVE
 from .settings import NOBODY

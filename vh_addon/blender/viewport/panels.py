@@ -10,7 +10,7 @@ import bpy
 from ...base.plurals import counted
 from ...base.progress import Progress
 from ..scene.set_reader import metres_per_unit
-from ..shot.scene_shot import scene_origin
+from ..shot.reading import scene_origin
 from ..ui.layout import Layout, OnceSetUp, field, paragraph
 from .live import LIVE
 from .session import Session
@@ -19,7 +19,7 @@ from .transitions import title
 
 if TYPE_CHECKING:
     from ...review.explanation import Explanation, Way
-    from ...take.take import Take
+    from ...take.model import Take
 
 _MOST_MESSAGES = 3
 _LETTER, _MARGINS = 5.8, 65  # unscaled pixels

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ...base.errors import InputError
-from ...base.fingerprints import fingerprint
+from ...base.hashing import fingerprint
 from ...base.progress import Progress, Steps
 from ...shot.model import MOST_PREVIEWED_AGENT_SECONDS, Shot, size_mistakes
 from ..bake.set_watch import SetWatch
 from ..nodes import edits
-from ..shot.scene_shot import read_scene_shot
+from ..shot.reading import read_scene_shot
 from ..stored.ownership import baked_crowds
-from ..ui.runs import is_mid_edit
+from ..ui.modal_jobs import is_mid_edit
 
 if TYPE_CHECKING:
     from ...preview.picture import Picture
-    from ...world.keeping import Worlds
+    from ...world.cache import Worlds
     from ...world.model import World
 
 SLICE_SECONDS = 0.04
@@ -106,14 +106,14 @@ class Session:
         self._asked = now
 
     def _simulate(self, shot: Shot) -> Steps[None]:
-        from ...crowd.navigation.outskirts import on_read_floor
-        from ...pipeline.pipeline import origin_of
+        from ...crowd.navigation.set_bounds import on_read_floor
+        from ...pipeline.stages import origin_of
         from ...preview.picture import Picture
         from ...retakes.changes import prints_of
         from ...retakes.retaking import retake
         from ...review.report import make_report
-        from ...world.geometry.doubts import with_doubts
-        from ...world.keeping import Worlds
+        from ...world.cache import Worlds
+        from ...world.geometry.set_warnings import with_doubts
         from ..bake.scene_takes import with_earlier
 
         yield from _edit_ended(lambda: bool(shot.heroes))  # their rigs are played

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...base.arrays import Ints
 from ...maths.rotations import frame, inverse
-from ..neutral import fit_rig
+from ..neutral_pose import fit_rig
 from ..rig import Bones, Placement, Rig, Skin
 from ..skeleton import ANKLE, HIP, KNEE
 from .assign import NotHumanoid, assign
 from .facing import body_axes
 from .hands import settle_hands
-from .stand_in import stand_in_foot, stand_in_skin
+from .proxy_skin import stand_in_foot, stand_in_skin
 from .tree import Tree
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ..avoidance.contact_table import PASS
-from ..avoidance.traffic import FORESIGHT, THERE, TURN
+from ..avoidance.moving_obstacles import FORESIGHT, THERE, TURN
 from ..state import STEP, SWERVING, TURNING, TURNING_CHANGE
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from ...base.arrays import Flags, Floats, Ints
 from ...shot.operations import Who
 from ...shot.places import Marks
 from ..state import STEP
-from .footfalls import steps_a_second
+from .cadence import steps_a_second
 from .gestures import POSTURE
 
 if TYPE_CHECKING:
     from ...behaviour.binding import Memo
-    from ...world.places.courses import Spots
+    from ...world.places.projection import Spots
     from ..crowd import Crowd
 
 # Seconds to go down, and to get up.
@@ -27,7 +27,7 @@ _SQUARING = 0.15  # rad/s
 
 class Postures:
     def __init__(self, crowd: "Crowd", steps: int) -> None:
-        from ...take.reels import new_reel  # it brings numba, and `vh check` reads this module
+        from ...take.mapped_arrays import new_reel  # it brings numba, and `vh check` reads this module
 
         self._crowd, self._is_used = crowd, False
         self._seats: set[str] = set()

@@ -13,9 +13,9 @@ from ...shot.places import Marks
 from ...world.geometry.ground import drop_to_surface, tiles_within
 from ...world.geometry.soup import points_of
 from ...world.navmesh.floors import centres
-from ...world.navmesh.locating import cells_near
-from ...world.places.courses import Spots
-from ..avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z, distances_out
+from ...world.navmesh.nearest_floor import cells_near
+from ...world.places.projection import Spots
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z, distances_out
 from .seat_edges import Edges, are_open, find_edges, places_along, stretches
 
 if TYPE_CHECKING:

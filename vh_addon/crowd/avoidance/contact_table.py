@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Flags, Ints
 from ...shot.model import Shot
 from ...shot.things import OBJECTS, PEOPLE, USER, Contact
-from ...world.geometry.tracks import Mover
+from ...world.geometry.movers import Mover
 from ...yaml_io.fields import fold
 
 SLIDE, BLOCK, PUSHES, PUSHED, PASS = range(5)

@@ -10,12 +10,12 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...jit.intrinsics import prefetch, scratch
 from ...jit.kernel import in_place, inline, single
-from ...jit.lanes import LANES, SPREAD, spread_rows
+from ...jit.simd import LANES, SPREAD, spread_rows
 from ...jit.workers import Workers
-from ..navigation.following import SHUFFLE, way_of
+from ..navigation.path_following import SHUFFLE, way_of
 from ..state import AHEAD, WALKING, Journeys, Motion, Traits
-from .avoidance import Neighbourhoods, new_lines
 from .neighbours import MOST_NEIGHBOURS
+from .orca import Neighbourhoods, new_lines
 
 # Fitted to the experiments in docs/realism.md.
 _HEADWAY, _KEEPING_UP = 0.23, 0.6  # seconds to close the gap to the one in front, on top of this share of their speed

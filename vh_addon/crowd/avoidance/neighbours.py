@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...jit.intrinsics import scratch
 from ...jit.kernel import in_place, inline, single
-from ...jit.lanes import LANES, NO_KEY, TAG_BITS, keep_nearest
+from ...jit.simd import LANES, NO_KEY, TAG_BITS, keep_nearest
 from ..state import ABSENT, SOLID
 
 MOST_NEIGHBOURS = 10

@@ -13,7 +13,7 @@ from ...shot.direction import MOST_HEROES, Sightline
 from ...shot.model import Shot
 from ...world.model import World
 from ..avoidance.contact_table import parties_named
-from ..avoidance.traffic import HEIGHT, THERE
+from ..avoidance.moving_obstacles import HEIGHT, THERE
 from ..state import STEP
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...behaviour.entries.forecasts import may_be_raised
-from ...behaviour.outlook import Outlook
+from ...behaviour.entries.wait_forecasts import may_be_raised
+from ...behaviour.wait_analysis import Outlook
 from ...shot.operations import Call, Who
-from ...take.take import Incident
-from ...world.geometry.tracks import Rest
+from ...take.model import Incident
+from ...world.geometry.movers import Rest
 from ..state import STEP
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from ...world.build import World
 from ...world.navmesh.floors import centres, find_sorted, flood
 from ...world.navmesh.walls import CLEARANCE_UNIT
 from ...world.places.areas import Area, cells_around, depth_in, depths, find_area
-from ...world.places.courses import cells_along, line_of, marks_of, spots_along
-from ...world.places.spread import pick_apart, scatter
+from ...world.places.point_sampling import pick_apart, scatter
+from ...world.places.projection import cells_along, line_of, marks_of, spots_along
 from ..state import WALKING
 
 LEAST_RADIUS = 0.25  # of a goal; nobody lands on an exact point

@@ -18,10 +18,10 @@ from ...world.routing.costs import best_sight
 from ...world.routing.routes import goal_region, trace_route
 from ...world.routing.search import EVERYWHERE, Field, search
 from ..state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING
+from .goal_edges import shares_following, with_rim
 from .goals import Goal, entrances_of, make_goal, mark_entering
-from .outskirts import check_routes, keep_floor_ahead
-from .rims import shares_following, with_rim
-from .wayfinding import MOST_FOR_A_STAR, footholds
+from .nav_kernels import MOST_FOR_A_STAR, footholds
+from .set_bounds import check_routes, keep_floor_ahead
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

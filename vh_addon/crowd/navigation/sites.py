@@ -12,9 +12,9 @@ from ...shot.model import Shot
 from ...shot.places import Line, Marks, Place
 from ...world.build import World
 from ...world.navmesh.floors import centres
-from ...world.navmesh.locating import cells_near
+from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import Area, depths
-from ...world.places.courses import Course, Spots, line_of, marks_of
+from ...world.places.projection import Course, Spots, line_of, marks_of
 from ..spawn.spawning import spawn
 from .goals import goal_area
 

@@ -8,10 +8,10 @@ from ...base.arrays import Floats, Ints
 from ...behaviour.binding import Bound
 from ...jit.kernel import kernel
 from ...shot.operations import Call
-from ..avoidance.avoidance import Neighbourhoods
+from ..avoidance.constraints import TOUCH, keep_apart
 from ..avoidance.contact_table import rules_of
-from ..avoidance.controllers import TOUCH, keep_apart
-from ..avoidance.traffic import touching_objects
+from ..avoidance.moving_obstacles import touching_objects
+from ..avoidance.orca import Neighbourhoods
 from ..state import SOLID, Traits
 
 if TYPE_CHECKING:

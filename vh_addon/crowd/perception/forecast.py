@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.places import Place
 from ...world.navmesh.floors import centres
-from ..avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z
 from ..state import STEP
 
 if TYPE_CHECKING:

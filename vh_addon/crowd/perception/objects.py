@@ -8,11 +8,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...world.geometry.leaves import Leaf, leaf_of
+from ...world.geometry.door_geometry import Leaf, leaf_of
+from ...world.geometry.movers import Mover
 from ...world.geometry.scenery import Track
-from ...world.geometry.tracks import Mover
 from ..avoidance.contact_table import PUSHES
-from ..avoidance.traffic import FORESIGHT, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Traffic, X, Y, Z, distances_out
+from ..avoidance.moving_obstacles import (
+    FORESIGHT,
+    HALF_LENGTH,
+    HALF_WIDTH,
+    HEIGHT,
+    THERE,
+    TURN,
+    Traffic,
+    X,
+    Y,
+    Z,
+    distances_out,
+)
 from ..state import STEP
 
 if TYPE_CHECKING:

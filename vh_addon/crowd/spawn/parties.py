@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.draws import draw
+from ...base.rng import draw
 from ...shot.model import Group
 from ...world.model import World
-from ...world.navmesh.locating import cells_near
+from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import Area, depths
-from ...world.places.spread import clear_of, pick_apart
+from ...world.places.point_sampling import clear_of, pick_apart
 
 _SHOULDER_TO_SHOULDER = 0.6
 _GAPS = (3.0, 2.0, 1.2, 0.7, 0.2)  # between parties, from a roomy place to a full one

@@ -7,11 +7,11 @@ import numpy as np
 from ...base.arrays import Ints
 from ...base.errors import InputError
 from ...shot.model import Group
-from ...world.geometry.trails import follow
+from ...world.geometry.replay_paths import follow
 from ...world.model import World
 from ...world.navmesh.floors import centres
-from ...world.navmesh.locating import cells_near
-from ...world.places.courses import Spots
+from ...world.navmesh.nearest_floor import cells_near
+from ...world.places.projection import Spots
 from ..state import ABSENT, STEERING, STEP, Motion
 
 if TYPE_CHECKING:

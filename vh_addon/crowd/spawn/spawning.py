@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.draws import draw
 from ...base.errors import InputError
+from ...base.rng import draw
 from ...shot.model import Group, Shot
 from ...shot.places import Box, Disc, Line, Marks, Surface
 from ...world.geometry.ground import TILE
@@ -17,12 +17,12 @@ from ...world.headroom import world_for
 from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.places.areas import Area, depths, find_area, on_low_prop
-from ...world.places.courses import Spots, headings_near, line_of, marks_of, spots_along, surface_of
-from ...world.places.spread import clear_of, pick_apart, scatter
+from ...world.places.point_sampling import clear_of, pick_apart, scatter
+from ...world.places.projection import Spots, headings_near, line_of, marks_of, spots_along, surface_of
 from ..navigation.goals import goal_area
 from .parties import parties, party_spacing, place_rows, winding_order
 from .replaying import first_spots
-from .standing import clear_of_objects, on_allowed_ground, on_main_floor, reaches_goal
+from .spawn_floor import clear_of_objects, on_allowed_ground, on_main_floor, reaches_goal
 
 __all__ = ["Starts", "find_starts", "parties", "spawn"]
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ...base.arrays import Floats
-from ..reel import Finish
+from ..scene_data import Finish
 from .loading import Graph
 from .nodes import Node
 

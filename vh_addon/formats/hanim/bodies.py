@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.spaces import join
-from ..reel import Finish, Part, Surface, Weights, gather_weights
+from ...maths.matrices import join
+from ..scene_data import Finish, Part, Surface, Weights, gather_weights
 from .appearances import Appearances, mapped
 from .geometry import Faces, faces_of
 from .loading import Graph

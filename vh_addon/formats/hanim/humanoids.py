@@ -9,10 +9,10 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
+from ...maths.matrices import Y_UP, join, split
 from ...maths.rotations import unit
-from ...maths.spaces import Y_UP, join, split
 from ..naming import Names
-from ..reel import Figure, Part, Skeleton
+from ..scene_data import Figure, Part, Skeleton
 from .appearances import Appearances
 from .bodies import HOLDING, Body
 from .loading import Graph

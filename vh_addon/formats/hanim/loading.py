@@ -13,10 +13,10 @@ from urllib.parse import unquote
 
 from ...base.errors import InputError
 from ...base.files import find_file
-from ..reel import Texture
+from ..scene_data import Texture
 from .classic import read_classic
-from .markup import read_markup
 from .nodes import LIMITS, Budget, Is, Node, Scope, Use, Value, check_depth
+from .xml_encoding import read_markup
 
 Port = tuple[Node, str]
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...base.arrays import Floats
+from ...maths.matrices import join, shift
 from ...maths.rotations import unit
-from ...maths.spaces import join, shift
 from .nodes import Node
 
 Tracks = Mapping[str, Floats]  # by field, a value for each sample; a rotation is a quaternion

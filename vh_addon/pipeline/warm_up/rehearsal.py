@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ...animation.cast.actors import mannequin
-from ...animation.cast.cast import Player, cast
+from ...animation.cast.assets import mannequin
+from ...animation.cast.casting import Player, cast
 from ...animation.keys.keying import key_agent
 from ...animation.performance import pose_agent, without_absences
 from ...base.progress import finish
 from ...base.scratch import scratch_folder
 from ...character.mannequin import BUILDS
-from ...crowd.perception.looking import are_hidden
+from ...crowd.perception.spatial_queries import are_hidden
 from ...formats.trajectories import write_trajectories
 from ...jit.kernel import KERNELS
 from ...retakes.files.archive import Archive
@@ -26,13 +26,13 @@ from ...review.report import make_report
 from ...shot.model import MANNEQUIN, Group
 from ...shot.notes import Lock, Member, Note
 from ...shot.places import Surface
-from ...shotfile.readers.reader import read_shot
-from ...take.take import Take
+from ...shotfile.readers.shot import read_shot
+from ...take.model import Take
 from ...world.diagnosis.blockers import what_is_ahead
 from ...world.diagnosis.probing import cast_probes
 from ...world.geometry.scenery import Patch, Scenery
 from ...world.geometry.soup import Soup, join
-from ..pipeline import make_take
+from ..stages import make_take
 from . import signatures
 
 

@@ -6,7 +6,7 @@ from ...base.plurals import counted
 from ...shot.model import Shot
 from ...world.geometry.soup import Soup
 from ..changes import FILES, changed_prints, own_shot, prints_of, shot_changes
-from ..renames import with_old_luck
+from ..group_matching import with_old_luck
 from .archive import Archive
 
 

@@ -11,20 +11,20 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Floats
 from ...base.errors import InputError
+from ...crowd.activities.clip_playback import Play
 from ...crowd.activities.gestures import Gesture
-from ...crowd.activities.playing import Play
 from ...crowd.activities.speaking import EMOTIONS, Expression, Utterance
 from ...crowd.state import STATE_NAMES
 from ...shot.joints import KeyPoses
 from ...shot.model import LIMITS, LONGEST_SECONDS, MOST_AGENTS, STEPS_A_SECOND, Clip, Shot
 from ...speech.lines import Line
-from ...take.take import Casting, Incident, Paths, Squeeze, Take
+from ...take.model import Casting, Incident, Paths, Squeeze, Take
 from ...take.trace import STEP_BITS, Link, Part, Trace
 from ...world.geometry.scenery import Track
 from ...world.model import World
-from ..renames import successors
+from ..group_matching import successors
 from ..splicing import ids_of, subset, without_lost_loads
-from ..traces import states_from_firings
+from ..trace_splicing import states_from_firings
 from .archive import Archive, whole
 from .privacy import Files
 from .saving import UNNOTED

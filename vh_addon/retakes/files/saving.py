@@ -15,7 +15,7 @@ from ...shot.joints import KeyPoses
 from ...shot.model import Clip, Shot
 from ...shot.places import Seeded
 from ...speech.lines import Line
-from ...take.take import Take
+from ...take.model import Take
 from ...take.trace import Link
 from .archive import HEADER, write_archive
 from .privacy import kept_path, kept_text, without_folders

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...crowd.avoidance.traffic import TURN
+from ...crowd.avoidance.moving_obstacles import TURN
 from ...crowd.perception.objects import door_poses, poses_of, track_of
 from ...crowd.state import STEP
 from ...shot.things import Door
-from ...take.take import Take
+from ...take.model import Take
 from ...world.geometry.scenery import Track
 from ..splicing import automatic_doors
-from .courses import Course
 from .hazards import Hazards, tracks_on_steps
+from .noted_path import Course
 
 _TOUCH, _IN_THE_DOORWAY = 0.06, 0.3  # metres beyond the room that one keeps
 _MAT = -0.1  # a sensor may be flat, or sunk in the floor

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.fingerprints import gist
+from ...base.hashing import gist
 from ...shot.model import Shot
 from ...shot.notes import Member, Note
-from ...take.take import Drawing, Take
+from ...take.model import Drawing, Take
 from ...world.geometry.soup import points_of
 from ..files.archive import Archive, whole
-from ..renames import successors
+from ..group_matching import successors
 from .redrawing import JOINS, lengths
 
 _SPACING, _MOST_POINTS = 0.25, 400

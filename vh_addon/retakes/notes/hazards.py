@@ -4,14 +4,24 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...crowd.avoidance.contact_table import PASS, PUSHES, make_table
-from ...crowd.avoidance.traffic import HALF_LENGTH, HALF_WIDTH, HEIGHT, KNEE, THERE, TURN, Traffic, Z, distances_out
+from ...crowd.avoidance.moving_obstacles import (
+    HALF_LENGTH,
+    HALF_WIDTH,
+    HEIGHT,
+    KNEE,
+    THERE,
+    TURN,
+    Traffic,
+    Z,
+    distances_out,
+)
 from ...crowd.perception.objects import poses_of
 from ...crowd.state import STEP
-from ...take.take import Take
+from ...take.model import Take
 from ...world.headroom import world_for
-from ...world.navmesh.locating import cells_near
+from ...world.navmesh.nearest_floor import cells_near
 from ...world.navmesh.regions import Regions
-from .courses import Course
+from .noted_path import Course
 
 _SQUEEZE = 0.8  # of its radius; a simulated path may pass this near to a wall
 _HEAD = 1.8

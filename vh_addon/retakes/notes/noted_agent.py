@@ -9,24 +9,24 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...crowd.activities.gestures import Gesture
 from ...crowd.activities.speaking import Utterance
-from ...crowd.avoidance.giving_way import Others
+from ...crowd.avoidance.pinned_avoidance import Others
 from ...crowd.state import IDLE, STEP, WALKING
 from ...shot.notes import Note
 from ...take.holds import uses_hands
-from ...take.take import Incident, Paths, Take
-from ...world.places.courses import line_of
-from .. import traces
+from ...take.model import Incident, Paths, Take
+from ...world.places.projection import line_of
+from .. import trace_splicing
 from ..files.privacy import without_folders
 from ..splicing import SPELLS, Spell, whole_paths, with_paths
-from . import courses
-from .arriving import arrival_step, goals_of
-from .courses import Course, course_of
-from .dodging import dodge, rooted_at, roots
+from . import noted_path
+from .arrival_times import arrival_step, goals_of
 from .doors import opened_for
-from .going_round import gone_round
 from .hazards import Hazards
+from .noted_path import Course, course_of
+from .path_avoidance import dodge, rooted_at, roots
 from .redrawing import JOINS, joins, redrawn
-from .waiting import waited
+from .rerouting import gone_round
+from .retiming import waited
 
 _WORTH_TELLING = 0.25  # metres by which a move falls short
 _SHORT_WAIT = 3.0  # seconds; rather than wait longer, it steps aside if that will do
@@ -72,7 +72,7 @@ class NotedAgent:
     def _shape(self, note: Note) -> None:
         if note.move and self._course.present.any():
             offset = np.array(note.move, float)
-            self._course, shares = courses.moved(self._hazards, self._course, offset)
+            self._course, shares = noted_path.moved(self._hazards, self._course, offset)
             seen = shares[self._early : self._seen]
             if (1 - seen.min()) * np.hypot(*offset[:2]) > _WORTH_TELLING:
                 fits = seen.min() * np.hypot(*offset[:2])
@@ -88,7 +88,7 @@ class NotedAgent:
             self._take_over(*redrawn(self._hazards, self._course, note.path, drawn, ends, self._usual_speed()))
         if note.delay or note.pace != 1:
             delay = note.delay / self._one.shot.frame_rate / STEP
-            self._course, stopped = courses.retimed(self._course, delay, note.pace)
+            self._course, stopped = noted_path.retimed(self._course, delay, note.pace)
             if stopped is not None and stopped < self._seen:
                 self._tell(note, stopped - self._early, "comes to the end of what was simulated. Lengthen the shot")
 
@@ -183,7 +183,7 @@ class NotedAgent:
             moods=None if one.moods is None else one.moods[rows],
             arrival_steps=np.array([arrival]),
             incidents=(*failures, *self._incidents),
-            trace=traces.retimed(one.trace, to_step),
+            trace=trace_splicing.retimed(one.trace, to_step),
             **spells,
         )
 

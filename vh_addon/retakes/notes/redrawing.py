@@ -9,9 +9,9 @@ from ...base.errors import InputError
 from ...crowd.state import SPEEDING_UP, STEP, TURNING
 from ...shot.places import Line
 from ...world.model import World
-from ...world.navmesh.locating import cells_near
-from .courses import Course, smoothed
+from ...world.navmesh.nearest_floor import cells_near
 from .hazards import Hazards
+from .noted_path import Course, smoothed
 
 JOINS = 1.5  # metres from the old path within which an end of the line joins it
 _SPACING = 0.05

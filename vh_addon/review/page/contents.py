@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...crowd.state import STEP
 from ...preview.colours import Colouring, palette
-from ...take.take import Take
+from ...take.model import Take
 from ..findings import last_step, name_of
 from ..format import Report
 from .storeys import Storeys, picture

@@ -8,9 +8,9 @@ import zlib
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...take.take import Take
+from ...take.model import Take
 from ...world.navmesh.floors import cells_within, centres
-from ...world.navmesh.locating import cells_near
+from ...world.navmesh.nearest_floor import cells_near
 
 _MOST_STOREYS = 12
 _MOST_PIXELS = 1000  # along a side

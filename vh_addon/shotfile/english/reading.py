@@ -11,8 +11,8 @@ from ...behaviour.reader import FORM_KEYS, as_word
 from ...behaviour.registry import entries
 from ...shot.things import Door, Thing
 from ...yaml_io.fields import Fields, fold, is_blank
+from .feedback import describe, excerpt
 from .planner import Plan, text_of
-from .showing import describe, excerpt
 from .steps import MOST_STEPS, Cast, Document, Step
 
 STEP_KEYS = ("who", "name", "during", "after", "facing")
@@ -49,7 +49,7 @@ def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: C
 
 
 def _english(fields: Fields, node: ScalarNode, cast: Cast, owner: str | None) -> list[Step]:
-    from .english import compile_english  # the parser takes a while to import
+    from .compiler import compile_english  # the parser takes a while to import
 
     steps, mistakes = compile_english(node.value, cast, owner)
     for mistake in mistakes:

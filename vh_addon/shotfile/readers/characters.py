@@ -10,7 +10,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
 from ...yaml_io.fields import Fields, fold, is_blank
-from .joint_reader import read_limits
+from .joints import read_limits
 
 Cast = tuple[tuple[Character, float], ...]
 

@@ -8,8 +8,8 @@ from ...behaviour.library import VERSION, presets
 from ...behaviour.machine_reader import ENDINGS, STATE_KEYS, TRANSITION_KEYS
 from ...behaviour.reader import FORM_KEYS
 from ...behaviour.registry import MODIFIERS, OPERATORS, Entry, entries
-from ...behaviour.terms import NumberOrTerm, Role
-from .shapes import (
+from ...behaviour.word_parameters import NumberOrTerm, Role
+from .fragments import (
     AMOUNT,
     ANYTHING,
     CONDITION,

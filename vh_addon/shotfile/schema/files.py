@@ -3,7 +3,7 @@
 import json
 
 from .behaviours import behaviour_definitions
-from .shapes import BASICS, either, ref
+from .fragments import BASICS, either, ref
 from .shots import shot_definitions
 
 

@@ -1,7 +1,7 @@
 """The schema of takes, locks and notes."""
 
-from ..readers.note_reader import LOCK_KEYS, NOTE_KEYS
-from .shapes import FLAG, POINT, TEXT, Described, Schema, either, list_of, number, one_or_more, record, ref
+from ..readers.notes import LOCK_KEYS, NOTE_KEYS
+from .fragments import FLAG, POINT, TEXT, Described, Schema, either, list_of, number, one_or_more, record, ref
 
 _AGENT = either(TEXT, number("count", whole=True))
 _LOCK: Described = {

@@ -7,16 +7,15 @@ from ...shot.output import DETAILS, MODES, TOLERANCES
 from ...shot.things import RESPONSES
 from ...shot.units import UNITS
 from ..readers.characters import CHARACTER_KEYS, CLIP_KEYS, PROP_KEYS
-from ..readers.direction_reader import DENSITY_KEYS, DIRECTION_KEYS, SIGHTLINE_KEYS
-from ..readers.group_reader import GROUP_KEYS, SENSES
-from ..readers.joint_reader import ANGLE_KEYS, LIMIT_KEYS
-from ..readers.place_reader import LABEL_KEYS, SHAPES
-from ..readers.reader import SHOT_KEYS
-from ..readers.replay_reader import REPLAY_KEYS
-from ..readers.thing_reader import DOOR_KEYS, THING_KEYS
+from ..readers.direction import DENSITY_KEYS, DIRECTION_KEYS, SIGHTLINE_KEYS
+from ..readers.groups import GROUP_KEYS, SENSES
+from ..readers.joints import ANGLE_KEYS, LIMIT_KEYS
+from ..readers.places import LABEL_KEYS, SHAPES
+from ..readers.replays import REPLAY_KEYS
+from ..readers.shot import SHOT_KEYS
+from ..readers.things import DOOR_KEYS, THING_KEYS
 from .behaviours import USE
-from .notes import TAKES, note_schema
-from .shapes import (
+from .fragments import (
     AMOUNT,
     FLAG,
     OPERATION,
@@ -34,6 +33,7 @@ from .shapes import (
     span,
     words,
 )
+from .notes import TAKES, note_schema
 
 _NAMES, _COST = one_or_more(TEXT), either(number("cost"), words(["never"]))
 _SHARES = one_or_more(either(TEXT, named(number("weight"))))

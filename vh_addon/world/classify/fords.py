@@ -7,9 +7,9 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.places import Box, Disc, Label, Line, Marks, Place, Surface
-from ..geometry.plumb import crossings, highest_at
 from ..geometry.scenery import Scenery
 from ..geometry.soup import Cover, Water, points_of
+from ..geometry.vertical_rays import crossings, highest_at
 
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _HALVES = [[0, 1, 2], [0, 2, 3]]

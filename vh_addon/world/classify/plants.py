@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Flags, Floats, Ints
-from ..geometry.plumb import crossings
+from ..geometry.vertical_rays import crossings
 
 # Metres. A piece's width is that of a strip, or the girth of a rod.
 _HAIR, _STALK, _BLADE, _NAMED_STALK = 0.022, 0.065, 0.1, 0.15

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..geometry.plumb import normals_of, spell_out
-from .pieces import Pieces, find_pieces
+from ..geometry.vertical_rays import normals_of, spell_out
+from .loose_parts import Pieces, find_pieces
 from .plants import Sprigs, are_slight, find_plants
 
 _PROBES = 8  # placings of a mesh that are tried for slight pieces

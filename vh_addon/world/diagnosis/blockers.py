@@ -10,9 +10,9 @@ from ...base.arrays import Floats, Ints
 from ...shot.places import Label
 from ..model import World
 from ..navmesh.floors import centres
-from ..navmesh.locating import cells_near
+from ..navmesh.nearest_floor import cells_near
 from ..navmesh.regions import Regions
-from .hindrances import WALL, Hindrances, or_leave_out
+from .blocker_causes import WALL, Hindrances, or_leave_out
 from .probing import ISLAND, X, Y, cast_probes
 
 _MOST_TOLD, _MOST_ISLANDS = 3, 2000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...base.arrays import Flags, Floats
-from .view import View
+from .camera_view import View
 
 
 class Curve(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.model import FloorLimits
-from ..geometry.tracks import Rest
+from ..geometry.movers import Rest
 from .floors import Floors, cells_within, centres
 from .regions import Regions, number_islands
 

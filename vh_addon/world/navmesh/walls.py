@@ -9,8 +9,8 @@ from ...base.arrays import Flags, Floats, Ints
 from ...jit.intrinsics import prefetch
 from ...jit.kernel import in_place, inline
 from ..geometry.ground import TILE, tile_of
-from .clearings import STRIDE, Clearings, find_clearings, is_level, is_open, open_cell_at, prefetch_kind
 from .floors import Floors, grid_position, sweep
+from .open_floor_cache import STRIDE, Clearings, find_clearings, is_level, is_open, open_cell_at, prefetch_kind
 from .outline import share_along
 
 WALL_RANGE = 1.25  # metres; further walls are not seen

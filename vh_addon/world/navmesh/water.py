@@ -5,8 +5,8 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ..geometry.ground import drop_to_surface
 from ..geometry.soup import Water
+from .face_values import cells_in_tiles, sort_faces
 from .floors import Floors, centres
-from .painting import cells_in_tiles, sort_faces
 
 _REACH = 1e5  # metres; deeper than any sea
 _CELLS_AT_ONCE = 1_000_000

@@ -11,9 +11,9 @@ from ...base.errors import InputError
 from ...jit.kernel import inline, kernel
 from ...shot.places import Box, Disc, Line, Marks, Place, Surface
 from ..model import World
-from ..navmesh.clearings import are_level
 from ..navmesh.floors import cells_within, centres, flood
-from .courses import cells_along, line_of, marks_of, surface_of
+from ..navmesh.open_floor_cache import are_level
+from .projection import cells_along, line_of, marks_of, surface_of
 
 _SEARCH = 5.0  # how far beyond a disc's rim its floor is looked for
 _SAME_FLOOR = 0.5

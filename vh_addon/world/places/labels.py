@@ -7,8 +7,8 @@ from ...shot.places import Label
 from ..geometry.ground import drop_to_surface
 from ..geometry.soup import Cover
 from ..model import World
+from ..navmesh.face_values import cells_in_tiles, sample_faces, sort_faces
 from ..navmesh.floors import centres
-from ..navmesh.painting import cells_in_tiles, sample_faces, sort_faces
 from ..navmesh.walls import CLEARANCE_UNIT
 from .areas import depths, find_area
 

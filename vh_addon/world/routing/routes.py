@@ -10,9 +10,9 @@ from ...jit.kernel import inner, kernel
 from ..navmesh.floors import Floors
 from ..navmesh.regions import INSET, Regions, clamp_into, cross, sight
 from ..navmesh.walls import Walls
-from .bending import bend
+from .corner_offset import ease_corners
+from .cost_refinement import bend
 from .costs import even_sight
-from .easing import ease_corners
 from .search import Field
 
 _SHORTCUT_PASSES = 4

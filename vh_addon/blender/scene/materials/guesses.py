@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ....base.arrays import Floats
-from ....world.geometry.plumb import highest_at, normals_of
 from ....world.geometry.soup import Water
+from ....world.geometry.vertical_rays import highest_at, normals_of
 from .solids import Part, Solids
 from .substances import WATERS, Substance
 from .suspects import settle_suspects

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ....base.arrays import Floats
-from ...utils.animation import all_curves
+from ...utils.animated import all_curves
 
 _NOTHING = 0.01  # a share of the light
 _SHEER = 0.25  # what is nowhere this clear is a glowing pane

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
-from ....world.classify.sheets import is_flat_topped
-from ....world.geometry.plumb import normals_of
+from ....world.classify.flat_surfaces import is_flat_topped
+from ....world.geometry.vertical_rays import normals_of
 from ...utils.evaluation import transform
 from ...utils.mesh_arrays import column, points_of, triangles_of
 from . import name_hints as hints

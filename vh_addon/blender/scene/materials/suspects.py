@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
-from ....world.classify.sheets import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
-from ....world.geometry.plumb import crossed, highest_at, normals_of
+from ....world.classify.flat_surfaces import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
+from ....world.geometry.vertical_rays import crossed, highest_at, normals_of
 from .clues import Clue
 from .solids import Part, Solids
 from .substances import Substance

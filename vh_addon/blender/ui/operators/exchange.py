@@ -8,9 +8,9 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....base.errors import InputError
 from ....base.progress import finish
-from ....formats.formats import FORMATS
+from ....formats.kinds import FORMATS
 from ....shot.model import HANIM_SUFFIXES
-from ...props.places import select_only
+from ...props.place_objects import select_only
 from ...stored.ownership import all_crowds
 from ...utils.attachments import ancestry
 from .set_up import ShotOperator

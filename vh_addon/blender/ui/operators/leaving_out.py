@@ -5,8 +5,8 @@ from bpy.props import StringProperty
 
 from ....base.errors import InputError, suggest
 from ....base.plurals import first_few
-from ...props.places import is_place
-from ...props.property_kinds import stamp
+from ...props.kinds import stamp
+from ...props.place_objects import is_place
 from ...stored.ownership import is_baked
 from ..layout import Layout, item_button
 from .set_up import ShotOperator

@@ -8,13 +8,13 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ....base.errors import InputError, mishap
 from ....base.plurals import counted
 from ....yaml_io.fields import fold
-from ...props.group_properties import VH_PG_group
-from ...props.places import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
-from ...props.properties import active_group
-from ...props.property_kinds import stamp
-from ...shot.scene_shot import refuse_newer
+from ...props.groups import VH_PG_group
+from ...props.kinds import stamp
+from ...props.place_objects import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
+from ...props.shot import active_group
+from ...shot.reading import refuse_newer
 from ...stored.ownership import baked_crowds
-from ..runs import Run
+from ..modal_jobs import Run
 
 _FIRST_WALK = 6.0  # metres between the places made for a first group
 

@@ -1,0 +1,167 @@
+"""Who plays each agent: the body, its size, its clips and its manner, chosen so that neighbours differ."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.rng import draw, draw_one
+from ...character.mannequin.palettes import PALETTES
+from ...crowd.spawn.character_choice import choose_characters
+from ...crowd.spawn.variety import neighbours, share_out, spread_phases
+from ...crowd.state import STEP
+from ...shot.model import Character, Clip, Group, Span
+from ...take.model import Take
+from ..clips.blend_space import PLAYED_ROLES, Entry
+from ..clips.in_place import Act
+from ..layers.creature_layer import CreatureAct
+from ..locomotion.creature import Loop
+from ..locomotion.gait import Manner
+from .assets import Actor, Person, height_of
+from .lookalikes import part_doubles
+
+_TEMPOS = (0.97, 1.05)
+
+Option = TypeVar("Option", bound=Hashable)
+
+
+@dataclass(frozen=True, eq=False)
+class Player:
+    """One way to play a character. The mannequin has one for each build."""
+
+    actor: Actor
+    heights: Span | None  # None: the actor's own
+    acts: Mapping[Clip, Act] = field(default_factory=dict)  # what `play` may ask of a person
+    creature_acts: Mapping[Clip, CreatureAct] = field(default_factory=dict)
+    build: str = ""
+
+    def heights_in(self, group: Group) -> Span:
+        return group.height or self.heights or (height_of(self.actor),) * 2
+
+    def scales_in(self, group: Group, tallness: Floats) -> Floats:
+        """`tallness` runs from 0 for the group's shortest to 1 for its tallest."""
+        shortest, tallest = self.heights_in(group)
+        return (shortest + (tallest - shortest) * tallness) / height_of(self.actor)
+
+
+@dataclass(frozen=True)
+class Role:
+    character: Character
+    player: Player
+    clips: tuple[Entry | Loop, ...]
+    manner: Manner
+
+
+def luck_of(take: Take, agent: int, purpose: str) -> float:
+    group = take.shot.groups[take.groups[agent]]
+    return draw_one(take.seed_of(agent), group.seed_name, purpose, int(take.numbers[agent]))
+
+
+def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
+    """`luck_of`, for many."""
+    lucks, groups = np.empty(len(agents)), take.groups[agents]
+    seeds = take.all_seeds[agents]
+    for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
+        rows = (groups == group) & (seeds == seed)
+        lucks[rows] = draw(seed, take.shot.groups[group].seed_name, purpose, take.numbers[agents[rows]])
+    return lucks
+
+
+def gathered(keys: Iterable[Option]) -> dict[Option, Ints]:
+    """Where each key stands among them."""
+    found = defaultdict(list)
+    for row, key in enumerate(keys):
+        found[key].append(row)
+    return {key: np.array(rows) for key, rows in found.items()}
+
+
+def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role]:
+    """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
+    characters = take.characters or choose_characters(take.shot, take.positions[0])
+    everyone, near, groups = np.arange(len(characters)), neighbours(take.positions[0]), take.groups.tolist()
+    builds = _Lottery[Player](take, "build", near)
+    for agents in gathered(zip(groups, map(id, characters))).values():  # a character is slow to hash
+        builds.draw(agents, dict.fromkeys(players[characters[agents[0]]], 1.0))
+    bodies = builds.drawn()
+
+    scales, tallness = np.empty(len(everyone)), lucks_of(take, everyone, "height")
+    clips = {role: _Lottery[Entry | Loop](take, role, near) for role in PLAYED_ROLES}
+    for (group, player), agents in gathered(zip(groups, bodies)).items():
+        assert player
+        scales[agents] = player.scales_in(take.shot.groups[group], tallness[agents])
+        if roles := [role for role in PLAYED_ROLES if _choices(player.actor, role, 1)]:
+            moves = np.diff(take.positions[::10, agents, :2], axis=0)
+            speeds = np.hypot(moves[..., 0], moves[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
+            for role in roles:
+                suited = gathered(tuple(_choices(player.actor, role, speed)) for speed in speeds.tolist())
+                for options, rows in suited.items():
+                    clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
+    played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
+
+    # Those who still share a body and clips get the phases and tempos that are furthest apart.
+    kinds, phases = kinds_of(bodies, played), lucks_of(take, everyone, "gait")
+    spread_phases(kinds, near, phases)
+    part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
+    tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
+    stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
+    manners = map(Manner, *(column.tolist() for column in (scales, tempos, stoops, phases)))
+    return list(map(Role, characters, filter(None, bodies), played, manners))
+
+
+def kinds_of(bodies: Sequence[Player | None], clips: Sequence[tuple[Entry | Loop, ...]]) -> Ints:
+    """A number for each agent, shared by those with the same body and clips."""
+    kinds = np.empty(len(bodies), np.int64)
+    for kind, agents in enumerate(gathered(zip(bodies, clips)).values()):
+        kinds[agents] = kind
+    return kinds
+
+
+def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
+    """Likewise for those of one kind who are dressed alike."""
+    looks, count = np.empty(len(kinds), np.int64), 0
+    for kind in np.unique(kinds).tolist():  # each has one player, and so one character
+        agents = np.flatnonzero(kinds == kind)
+        own = np.zeros(len(agents), np.int64)
+        for choice in _worn(take, characters[agents[0]], agents):
+            own = np.unique(own * (choice.max() + 1) + choice, return_inverse=True)[1]
+        looks[agents], count = count + own, count + int(own.max()) + 1
+    return looks
+
+
+def _worn(take: Take, character: Character, agents: Ints) -> list[Ints]:
+    """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
+    luck = partial(lucks_of, take, agents)
+    choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
+    for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
+        choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
+    choices += [1.0 * (luck(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
+    return [choice.astype(np.int64) for choice in choices]
+
+
+class _Lottery(Generic[Option]):
+    """One thing that is shared out among the crowd, a pool of agents at a time."""
+
+    def __init__(self, take: Take, purpose: str, near: Ints) -> None:
+        self._take, self._purpose, self._near = take, purpose, near
+        self._numbers: dict[Option, int] = {}
+        self._chosen = np.full(len(near), -1)
+
+    def draw(self, agents: Ints, weights: Mapping[Option, float]) -> None:
+        options = np.array([self._numbers.setdefault(option, len(self._numbers)) for option in weights])
+        luck = [lucks_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
+        share_out(agents, options, np.array([*weights.values()], float), np.stack(luck, 1), self._near, self._chosen)
+
+    def drawn(self) -> list[Option | None]:
+        options = [*self._numbers, None]
+        return [options[number] for number in self._chosen.tolist()]
+
+
+def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:
+    if isinstance(actor, Person):
+        return actor.repertoire.choices(role, speed)
+    return [loop for loop in actor.loops if loop.clip.role == role]

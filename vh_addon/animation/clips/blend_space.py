@@ -1,0 +1,132 @@
+"""A body's clips by role, and the ladder of gaits that a choice among them makes with the procedural ones."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.errors import InputError
+from ...character.skeleton import TRUNK, Body
+from ...maths.rotations import unit
+from ...shot.model import Clip
+from ..layers.ground_poses import is_prone
+from ..locomotion.cycles import DUTY, LEAD, SECONDS, Curve, Cycle, Gaits, Stance
+from ..locomotion.procedural import TOP_WALK, procedural_cycles, procedural_stance
+from .cycle_fitting import make_cycle, make_stance
+from .loops import softened
+from .retarget import Motion
+from .strides import find_strides
+
+MOVING_ROLES = ("walk", "jog", "run", "sprint")
+PLAYED_ROLES = ("idle", *MOVING_ROLES)
+
+_SLOWEST, _FADED = 0.6, 0.3  # shares of a clip's speed: it plays down to the first, and is gone by the second
+_SUITED = 1.5  # how far a walker's speed may be from a clip's, as a factor, while another clip is nearer
+
+Table = TypeVar("Table", Cycle, Stance)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    clip: Clip
+    table: Cycle | Stance
+    curves: tuple[Curve, ...] = ()
+
+
+class Repertoire:
+    def __init__(self, body: Body, resting_extras: Floats | None = None) -> None:
+        """`resting_extras` holds the turn of each extra bone for when no clip moves it."""
+        self.body, self.entries = body, list[Entry]()
+        self._extras = np.empty((0, 4)) if resting_extras is None else resting_extras
+        self._cycles = [self._padded(cycle) for cycle in procedural_cycles(body)]
+        self._stance = self._padded(procedural_stance(body))
+        self._size = math.sqrt(body.height / 1.75)
+        self._ladders: dict[tuple[Entry, ...], Gaits] = {}
+
+    def add(self, clip: Clip, motion: Motion) -> None:
+        if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
+            raise InputError(
+                f"{clip.origin}: '{motion.name}' lies, crawls or swims, so it cannot be the {clip.role}, which is "
+                "played on the feet. Give it a role of its own, such as `rest`, and then `{play: rest, loop: true}`."
+            )
+        if clip.role == "idle":
+            self.entries.append(Entry(clip, self._padded(make_stance(self.body, motion))))
+        elif clip.role in MOVING_ROLES:
+            strides = find_strides(self.body, motion)
+            cycles = [make_cycle(self.body, motion, stride, clip.role == "walk") for stride in strides]
+            if not cycles or cycles[0] is None:
+                raise InputError(
+                    f"{clip.origin}: '{motion.name}' holds no forward stride, so it cannot be the {clip.role}. "
+                    "Choose a clip with at least two steps, or give this one another role."
+                )
+            curves = [Curve(stride.turning, self._padded(cycle)) for stride, cycle in zip(strides, cycles) if cycle]
+            self.entries.append(Entry(clip, curves[0].cycle, tuple(curves[1:])))
+
+    def _padded(self, table: Table) -> Table:
+        extras = table.trunk[:, TRUNK:]
+        if extras.shape[1] < len(self._extras):
+            extras = np.broadcast_to(self._extras, (len(extras), *self._extras.shape))
+        agreeing = np.where((extras.mean(axis=0) * self._extras).sum(axis=1, keepdims=True) < 0, -1, 1)
+        return replace(table, trunk=np.concatenate([table.trunk[:, :TRUNK], extras * agreeing], axis=1))
+
+    def choices(self, role: str, speed: float) -> list[Entry]:
+        """The role's clips that suit a speed; all of them if none does."""
+        entries = [entry for entry in self.entries if entry.clip.role == role]
+        speeds = [entry.table.speed if isinstance(entry.table, Cycle) else speed for entry in entries]
+        return [entry for entry, own in zip(entries, speeds) if own / _SUITED <= speed <= own * _SUITED] or entries
+
+    def gaits(self, chosen: tuple[Entry, ...] = ()) -> Gaits:
+        if chosen not in self._ladders:
+            stance = next((entry.table for entry in chosen if isinstance(entry.table, Stance)), self._stance)
+            moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]
+            curves = tuple(curve for entry in chosen for curve in entry.curves)
+            self._ladders[chosen] = Gaits(self._ladder(moving), stance, curves, self.gaits() if moving else None)
+        return self._ladders[chosen]
+
+    def _ladder(self, moving: list[tuple[str, Cycle]]) -> list[Cycle]:
+        """Each clip plays alone over a range of speeds, with blends between; procedural cycles fill what is left."""
+        top = TOP_WALK * self._size
+        walks = [cycle for role, cycle in moving if role == "walk" and cycle.speed <= top]
+        runs = sorted((cycle for _, cycle in moving if cycle not in walks), key=lambda cycle: cycle.speed)
+        if runs:
+            top = min(top, max(0.85 * runs[0].speed, 1.45 * self._size, *(1.1 * walk.speed for walk in walks)))
+        ladder = [cycle for cycle in self._cycles if cycle.speed <= top]
+        for walk in walks:
+            slowest = min(_SLOWEST * walk.speed, 0.75 * self._size)
+            ladder = [cycle for cycle in ladder if cycle.speed <= slowest * _FADED / _SLOWEST]
+            ladder += self._stretched(walk, slowest, top)
+        start = 1.09 * top
+        for number, run in enumerate(runs):
+            faster = runs[number + 1].speed if number + 1 < len(runs) else math.inf
+            end = max(min(math.sqrt(run.speed * faster) / 1.08, self._cycles[-1].speed), 1.01 * start)
+            ladder += self._stretched(run, start, end)
+            start = 1.16 * end
+        return ladder if runs else ladder + [cycle for cycle in self._cycles if cycle.speed > top]
+
+    def _stretched(self, cycle: Cycle, slowest: float, fastest: float) -> list[Cycle]:
+        """The clip at other speeds. Steps lengthen as people's do, but no further than this body's can."""
+        speeds = np.unique(np.clip([*np.geomspace(slowest, fastest, 6), cycle.speed], slowest, fastest))
+        own_step = cycle.speed * cycle.timing[:, SECONDS].mean()
+        usual = [(made.speed, made.speed * made.timing[0, SECONDS]) for made in self._cycles]
+        usual_steps = np.interp(speeds, *np.transpose(usual))
+        steps = np.minimum(own_step * (speeds / cycle.speed) ** 0.55, np.maximum(own_step, 1.05 * usual_steps))
+        steps = np.maximum(steps, np.minimum(0.9 * usual_steps, own_step * speeds / cycle.speed))
+        # A foot can stay down for only so much ground. Past that a run flies further, or else it would crouch.
+        duty = cycle.timing[:, DUTY].mean()
+        usual_duties = np.interp(speeds, *np.transpose([(made.speed, made.timing[0, DUTY]) for made in self._cycles]))
+        shares_down = np.minimum(np.maximum(own_step, usual_steps * usual_duties / duty) / steps, 1)
+        rungs = []
+        for speed, step, share_down in zip(speeds, steps, shares_down):
+            timing, pace = cycle.timing.copy(), own_step / step * speed / cycle.speed
+            timing[:, SECONDS] /= pace
+            if duty < 0.5:
+                timing[:, [DUTY, LEAD]] *= share_down
+            authored = max(1 - abs(math.log(speed / cycle.speed)) / math.log(_SUITED), 0)
+            rung = replace(cycle, speed=float(speed), timing=timing, authored=authored)
+            if pace > 1.01:  # a nod or a bounce that is played faster becomes a jerk
+                half = 0.3 * (1 - 1 / pace)
+                rung = replace(rung, pelvis=softened(cycle.pelvis, half), trunk=unit(softened(cycle.trunk, half)))
+            rungs.append(rung)
+        return rungs

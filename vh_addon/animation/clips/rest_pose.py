@@ -1,0 +1,208 @@
+"""The skeleton of a clip, mapped and stood upright, even where its rest pose is no pose at all.
+
+Many files lay every bone along one axis at rest, or give each joint axes of its own. The motion then shows how the
+skeleton stands: the line of the trunk, and the axis of each elbow and knee, are measured in each bone's own axes.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.errors import InputError
+from ...character.joint_limits import angles_of
+from ...character.mapping import Fitted, fit_character
+from ...character.mapping.assign import assign
+from ...character.mapping.tree import Tree
+from ...character.rig import Bones, Placement, Recording
+from ...character.skeleton import (
+    ANKLE,
+    BALL,
+    CHEST,
+    COLLAR,
+    ELBOW,
+    HEAD,
+    HIP,
+    JOINTS,
+    KNEE,
+    PARENTS,
+    PELVIS,
+    SHOULDER,
+    TRUNK,
+    WRIST,
+)
+from ...maths.filters import ease
+from ...maths.rotations import arc, compose, frame, inverse, rotate, unit
+from .bend_distribution import excess, with_true_hinges
+from .loops import without_lead_in
+from .retarget import joint_turns
+from .up_axis import AXES, canonical_points, up_axis
+
+_MOST_SAMPLES = 240
+_STRAINED = 30.0  # degrees; nobody holds a joint this far past its limit for half of a clip
+_FOREARM_TWIST = 120.0
+_JUDGED = (*range(PELVIS + 1, HEAD + 1), *SHOULDER, *ELBOW, *WRIST, *HIP, *KNEE, *ANKLE)
+_LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
+
+
+def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]:
+    """The rest pose is believed unless it is no humanoid's, or would leave the clip's joints out of their sockets."""
+    moving = without_lead_in(recording)
+    every = slice(None, None, 1 + len(moving.heads) // _MOST_SAMPLES)
+    moving = replace(moving, turns=moving.turns[every], heads=moving.heads[every])
+    try:
+        fitted = _fit_at_rest(recording, origin)
+    except InputError:
+        if found := _from_motion(recording, moving, origin):
+            return found[:2]
+        raise
+    strain = _strain(moving, fitted)
+    doubted = strain > _STRAINED or not _is_symmetrical(fitted)
+    if doubted and (found := _from_motion(recording, moving, origin)) and found[2] < max(strain / 2, 0):
+        return found[:2]
+    return recording, fitted
+
+
+def _fit_at_rest(recording: Recording, origin: str) -> Fitted:
+    """Where the bones alone show no humanoid, as with feet that hang from the root, the skin may."""
+    try:
+        return fit_character(recording.bones, None, {}, None, origin)
+    except InputError:
+        if recording.skin is None:
+            raise
+    return fit_character(recording.bones, recording.skin, {}, None, origin)
+
+
+def corrections_for(bones: Bones, mapped: Ints) -> dict[str, str]:
+    """Those that give exactly this mapping."""
+    return {joint: bones.names[bone] if bone >= 0 else "" for joint, bone in zip(JOINTS, mapped)}
+
+
+def _is_symmetrical(fitted: Fitted) -> bool:
+    """A rest pose that is not was taken from some moment of a motion, as in an FBX file with no bind pose."""
+    left, right = fitted.rig.bones.heads[fitted.mapped[np.array([ELBOW, KNEE, ANKLE]).T]]
+    return bool(np.abs(left * (-1, 1, 1) - right).max() < 0.1 * fitted.rig.body.leg_length)
+
+
+def _strain(moving: Recording, fitted: Fitted) -> float:
+    turns = with_true_hinges(joint_turns(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
+    strains = [excess(turns, joint) for joint in _JUDGED]
+    for arm in zip(ELBOW.tolist(), WRIST.tolist()):  # the two share one twist, and a fist hides which way a palm faces
+        twists = (angles_of(joint, compose(inverse(turns[:, joint - 1]), turns[:, joint]))[:, 2] for joint in arm)
+        strains.append(np.abs(sum(twists)) - _FOREARM_TWIST)
+    return float(np.median(strains, axis=1).max())
+
+
+def _from_motion(recording: Recording, moving: Recording, origin: str) -> tuple[Recording, Fitted, float] | None:
+    """The recording on a skeleton that stands, with Z up; its fit; and its strain."""
+    if (mapped := _mapping(moving, origin)) is None:
+        return None
+    points = canonical_points(moving.heads, mapped)
+    bones = _standing(moving, mapped, points)
+    fitted = fit_character(bones, None, corrections_for(bones, mapped), None, origin)
+    above = (fitted.rig.joints < TRUNK)[:, None]  # the fit would take a leaning pelvis for a pose, and straighten it
+    neutral = np.where(above, bones.turns, fitted.rig.neutral_turns)
+    fitted = replace(fitted, rig=replace(fitted.rig, neutral_turns=neutral))
+    upright = Placement(arc(AXES[up_axis(points, None, recording.in_blender)], _UP), 1.0, np.zeros(3))
+    return replace(upright.recording(recording), bones=bones), fitted, _strain(moving, fitted)
+
+
+def _mapping(moving: Recording, origin: str) -> Ints | None:
+    """From the mean of its most outstretched poses or, failing that, from single ones."""
+    if not moving.bones.names:
+        return None
+    spread = np.linalg.norm(moving.heads - moving.heads.mean(axis=1, keepdims=True), axis=2).mean(axis=1)
+    order = np.argsort(-spread.round(9), kind="stable")
+    tries = [np.flatnonzero(spread >= 0.9 * spread.max()), *order[:: 1 + len(order) // 4, None]]
+    for samples, stands in (*((each, True) for each in tries), (tries[0], False)):
+        try:
+            return assign(Tree(_mean_pose(moving, samples), None), {}, origin, stands)[0]
+        except InputError:
+            continue
+    return None
+
+
+def _mean_turn(turns: Floats, weights: Floats) -> Floats:
+    return np.asarray(np.linalg.eigh((turns.T * weights) @ turns)[1][:, -1])
+
+
+def _seat(moving: Recording, bone: int, anchor: int, weights: Floats) -> tuple[Floats, Floats]:
+    """A bone's mean turn and head in the axes of another."""
+    undo = inverse(moving.turns[:, anchor])
+    head = weights @ rotate(undo, moving.heads[:, bone] - moving.heads[:, anchor])
+    return _mean_turn(compose(undo, moving.turns[:, bone]), weights), head
+
+
+def _mean_pose(moving: Recording, samples: Ints) -> Bones:
+    turns, heads = moving.turns[samples[0]].copy(), moving.heads[samples[0]].copy()
+    weights = np.bincount(samples, minlength=len(moving.heads)) / len(samples)
+    for bone, parent in enumerate(moving.bones.parents.tolist()):
+        if parent >= 0:
+            turn, head = _seat(moving, bone, parent, weights)
+            turns[bone], heads[bone] = compose(turns[parent], turn), heads[parent] + rotate(turns[parent], head)
+    return replace(moving.bones, turns=turns, heads=heads)
+
+
+def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
+    """The bones in the neutral pose, facing -Y."""
+    reach = np.linalg.norm(points[:, SHOULDER].mean(axis=1, keepdims=True) - points[:, ANKLE], axis=2).max(axis=1)
+    weights = np.exp((reach / reach.max() - 1) / 0.1)  # the straighter the body, the more that a sample counts
+    weights /= weights.sum()
+    neutral, bones = _neutral_turns(moving, mapped, points, weights), moving.bones
+    turns, heads = np.empty(bones.turns.shape), np.zeros(bones.heads.shape)
+    root = int(mapped[PELVIS])
+    turns[root] = neutral[root]
+    anchors = {
+        int(bone): int(next(mapped[above] for above in _lineage(joint) if mapped[above] >= 0))
+        for joint, bone in enumerate(mapped)
+        if bone >= 0 and joint != PELVIS
+    }
+    for bone in range(len(turns)):
+        if bone not in neutral:
+            anchors[bone] = next((above for above in bones.lineage(bone) if above in neutral), root)
+    for bone, anchor in anchors.items():
+        turn, head = _seat(moving, bone, anchor, weights)
+        heads[bone] = heads[anchor] + rotate(turns[anchor], head)
+        turns[bone] = neutral.get(bone, compose(turns[anchor], turn))
+    return replace(bones, turns=turns, heads=heads)
+
+
+def _lineage(joint: int) -> list[int]:
+    return [PARENTS[joint], *_lineage(PARENTS[joint])] if joint != PELVIS else []
+
+
+def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Floats) -> dict[int, Floats]:
+    """By bone. Each is found from where up and left lie, on average, in the bone's own axes."""
+    neutral: dict[int, Floats] = {}
+
+    def settle(joint: int, up: Floats, left: Floats) -> Floats:
+        """Returns how the joint is turned on each sample."""
+        if (bone := int(mapped[joint])) < 0:
+            return frame(up, left)
+        undo = inverse(moving.turns[:, bone])
+        own = frame(weights @ rotate(undo, up), weights @ rotate(undo, left))
+        neutral[bone] = inverse(own)
+        return compose(moving.turns[:, bone], own)
+
+    trunk = unit(points[:, SHOULDER].mean(axis=1) - points[:, HIP].mean(axis=1))
+    hips, shoulders = (unit(points[:, pair[0]] - points[:, pair[1]]) for pair in (HIP, SHOULDER))
+    for joint in (*range(HEAD + 1), *COLLAR):
+        settle(joint, trunk, hips + (shoulders - hips) * min(joint / CHEST, 1))
+    limbs: list[tuple[tuple[int, ...], Floats, int]]
+    limbs = [((SHOULDER[side], ELBOW[side], WRIST[side]), shoulders, -1) for side in range(2)]
+    limbs += [((HIP[side], KNEE[side], ANKLE[side], BALL[side]), hips, 1) for side in range(2)]
+    for (top, middle, *ends), left, way in limbs:
+        end = points[:, ends[0]] if mapped[ends[0]] >= 0 else _far_end(moving, int(mapped[middle]))
+        upper, lower = unit(points[:, top] - points[:, middle]), unit(points[:, middle] - end)
+        # A limb that hardly bends is taken to have swung by the shortest way from hanging.
+        bent = ease((np.degrees(np.arccos(np.einsum("fi,fi->f", upper, lower).clip(-1, 1))) - 15) / 30)
+        hinge = way * bent[:, None] * np.cross(upper, lower) + 0.03 * rotate(arc(trunk, upper), left)
+        settle(top, upper, hinge)
+        turn = settle(middle, lower, hinge)
+        for joint in ends:
+            turn = settle(joint, rotate(turn, _UP), rotate(turn, _LEFT))
+    return neutral
+
+
+def _far_end(moving: Recording, bone: int) -> Floats:
+    return moving.heads[:, bone] + rotate(moving.turns[:, bone], np.array([0, moving.bones.lengths[bone], 0]))

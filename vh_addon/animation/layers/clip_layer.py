@@ -1,0 +1,238 @@
+"""Played clips over a person's gait: with the whole body while it stands, and otherwise from the waist up."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.skeleton import (
+    ANKLE,
+    BALL,
+    HIP,
+    JOINTS,
+    KNEE,
+    PELVIS,
+    SHOULDER,
+    TRUNK,
+    WAIST,
+    Body,
+    Poses,
+    joint_positions,
+)
+from ...character.skin_extremes import Tips
+from ...crowd.activities.clip_playback import Play
+from ...crowd.state import STEP
+from ...maths.filters import blur, cover, ease, sample
+from ...maths.rotations import IDENTITY, X, Z, about, arc, compose, frame, inverse, mix, rotate, unit
+from ...shot.model import Clip
+from ...world.geometry.ground import Ground, drop_to_surface
+from ..clips.in_place import Act
+from ..locomotion.arm_clearance import mind_arms, steady_extras
+from ..locomotion.foot_placement import YAW
+from ..locomotion.footsteps import SPEED
+from ..locomotion.gait import LEAD_IN
+from ..locomotion.legs import hip_positions
+from .clip_timing import Layer, lay_out, stillness
+from .foot_lock import Aim, hold_feet, sole_points
+from .ground_poses import flesh, tilt_of
+
+_LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
+_REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
+_BARE_HAND = 0.17  # of the height
+_LIVELY = 80.0  # m/s² at which what is carried may swing
+_LEAST_RATE = 13  # frames a second; below this, whipping cannot be judged
+_STRAIGHTEST = 0.992
+_PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
+
+
+def act_out(
+    ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
+    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None, stirs: Floats, seated: Floats,
+) -> Poses:  # fmt: skip
+    """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot.
+
+    `seated` is 1 where it sits or lies by a skill, which then has its legs.
+    """
+    layers, weight = lay_out(plays, acts, times, stirs)
+    if not weight.any():
+        return gait
+    body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
+    still, facing, count = stillness(path[:, SPEED], fps), about(Z, path[:, YAW]), len(JOINTS)
+    pelvis, turns, feet, down = _layered(layers, acts, gait)
+    if seated.any():
+        upright = compose(inverse(turns[:, :1]), turns[:, :TRUNK])  # a clip that lies cannot lay it down as well
+        turns[:, :TRUNK] = mix(turns[:, :TRUNK], upright, (seated * cover(down, fps))[:, None])
+        still = still * (1 - seated)
+    legs = weight * still
+
+    # On the move, the trunk turns with the path, however the clip's hips were turned.
+    left = rotate(turns[:, PELVIS], _LEFT)
+    squared = compose(about(Z, -np.arctan2(left[:, 1], left[:, 0]))[:, None], turns[:, :TRUNK])
+    turns[:, :TRUNK] = mix(squared, turns[:, :TRUNK], still[:, None])
+    turns[:, :count] = compose(facing[:, None], turns[:, :count])
+    shares = np.repeat(weight[:, None], turns.shape[1], axis=1)
+    shares[:, PELVIS], shares[:, WAIST], shares[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
+    tips = tips.scaled(scale) if tips else None
+    if not legs.any():
+        return _minded(ground, body, tips, Poses(gait.pelvis, mix(gait.turns, turns, shares)), weight, fps)
+
+    level = path[:, :3] * (1, 1, 0)
+    feet = level[:, None] + rotate(facing[:, None], feet * scale)
+    spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
+    floors = _ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
+    for side in range(2):
+        joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
+        turns[:, joints] = compose(tilt[:, None], turns[:, joints])
+    floor = blur(floors[..., -1].mean(axis=1), 0.3 * fps)
+    pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, _UP)
+    if down.any():
+        pelvis, turns[:, :count] = _laid_down(ground, body, Poses(pelvis, turns[:, :count]), floor, down, fps)
+    mixed = mix(gait.turns, turns, shares)
+    if down.any():
+        mixed = mix(mixed, _mixed_about_pelvis(gait.turns, turns, shares), still[:, None])
+    blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
+    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, down * legs, fps)
+    return _minded(ground, body, tips, planted, weight * (1 - cover(down, fps)), fps)
+
+
+def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:
+    """A body that the clip lays on a level `floor`, tipped and lifted to lie on the real ground."""
+    centres, radii = flesh(body, poses)
+    middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, _UP)
+    around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
+    heights = _ground_under(ground, around, floor, body.height / 2)
+    tilt = mix(IDENTITY, tilt_of(around, heights, fps), down)
+    level = (centres[..., 2] - radii).min(axis=1) - floor
+    centres = middle[:, None] + rotate(tilt[:, None], centres - middle[:, None])
+    real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
+    lift = blur((level - real) * down, 0.12 * fps)
+    pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, _UP)
+    turns = poses.turns.copy()
+    carried = [*range(TRUNK), *HIP, *KNEE]  # the feet have a tilt of their own
+    turns[:, carried] = compose(tilt[:, None], turns[:, carried])
+    return Poses(pelvis, turns)
+
+
+def _minded(ground: Ground, body: Body, tips: Tips | None, poses: Poses, weight: Floats, fps: float) -> Poses:
+    """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
+    if tips is None or np.linalg.norm(tips.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
+        return poses
+    turns, calm = poses.turns.copy(), np.full(len(weight), _LIVELY)
+    shoulders = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))[:, SHOULDER]
+    mind_arms(ground, body, tips, shoulders, turns[:, :TRUNK], calm, fps)
+    steady_extras(tips, turns[:, len(JOINTS) :], calm, fps)
+    return Poses(poses.pelvis, mix(poses.turns, turns, cover(weight, 0.2 * fps)[:, None]))
+
+
+def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats, Floats]:
+    """The clips' pelvis, turns, feet and `down`, in the body's axes. Extra bones that a clip lacks keep the gait's."""
+    frames = len(gait.pelvis)
+    pelvis, turns, feet = np.zeros((frames, 3)), gait.turns.copy(), np.zeros((frames, 2, 3))
+    down = np.zeros(frames)
+    for clip, rows, shares, weights in layers:
+        act = acts[clip]
+        at, own = shares * (len(act.pelvis) - 1), gait.turns[rows].copy()
+        own[:, : act.turns.shape[1]] = sample(act.turns, at)
+        tumbles = act.down.any() or down[rows].any()
+        turns[rows] = (_mixed_about_pelvis if tumbles else mix)(turns[rows], own, weights[:, None])
+        pelvis[rows] += weights[:, None] * (sample(act.pelvis, at) - pelvis[rows])
+        feet[rows] += weights[:, None, None] * (sample(act.feet, at) - feet[rows])
+        down[rows] += weights * (sample(act.down, at) - down[rows])
+    return pelvis, turns, feet, down
+
+
+def _mixed_about_pelvis(one: Floats, other: Floats, shares: Floats) -> Floats:
+    """Between lying and standing the whole body turns so far that each joint by itself might go another way round."""
+    count, mixed = len(JOINTS), mix(one, other, shares)
+    one, other = (compose(inverse(turns[:, :1]), turns[:, :count]) for turns in (one, other))
+    mixed[:, :count] = compose(mixed[:, :1], mix(one, other, shares[:, :count]))
+    return mixed
+
+
+def _ground_under(ground: Ground, points: Floats, floor: Floats, reach: float = _REACH) -> Floats:
+    """Heights under (frames, …, 3) points, near the body's own floor on each frame."""
+    dropped = points.copy()
+    dropped[..., 2] = floor.reshape(-1, *(1,) * (points.ndim - 2))
+    flat = np.ascontiguousarray(dropped.reshape(-1, 3))
+    drop_to_surface(ground, float(reach), flat)
+    return flat[:, 2].reshape(points.shape[:-1])
+
+
+def _tilt(heights: Floats, fps: float) -> Floats:
+    """The turn that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
+    ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
+    slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
+    return arc(_UP, np.insert(-blur(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
+
+
+def _planted(
+    ground: Ground, body: Body, gait: Poses, blended: Poses, feet: Floats, floor: Floats, legs: Floats, still: Floats,
+    down: Floats, fps: float,
+) -> Poses:  # fmt: skip
+    """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held."""
+    pelvis, turns = blended.pelvis.copy(), blended.turns.copy()
+    walked = joint_positions(body.joints, Poses(gait.pelvis, gait.turns[:, : len(JOINTS)]))
+
+    def sole_of(side: int, turns: Floats) -> Floats:
+        return sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
+
+    def resting(ankle: Floats, sole: Floats) -> Floats:
+        """The ankle's height when the sole touches the ground."""
+        return np.asarray((_ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
+
+    aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
+    for side, ankle in enumerate(ankles):
+        sole = sole_of(side, gait.turns)
+        own = ankle - np.outer(rest := resting(ankle, sole), _UP)
+        grounds.append(rest + sole[..., 2].min(axis=1))
+        aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
+        aims.append(Aim(aim[:, :2], np.arctan2(left[:, 1], left[:, 0]), sole_of(side, turns), aim[:, 2]))
+    holds = [aim._replace(height=aim.height + down) for aim in aims]
+    hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
+    for side, (ankle, target) in enumerate(zip(ankles, aims)):
+        twist, joints = about(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
+        turns[:, joints] = compose(twist[:, None], turns[:, joints])
+        ankle[:, :2] = target.ankle + hold.shift[side]
+        sole = sole_of(side, turns)
+        rest = resting(ankle, sole)
+        clearing = _over_edges(rest + sole[..., 2].min(axis=1) - grounds[side], fps)
+        ankle[:, 2] = rest + target.height + hold.lift[side] + clearing
+
+    hips, lengths = hip_positions(body, pelvis, turns[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
+    stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
+    longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
+    upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
+    changed = np.abs(ankles - walked[:, ANKLE].swapaxes(0, 1)).max(axis=(0, 2)) + legs > 1e-5
+    dip = cover(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
+    pelvis[:, 2] -= dip
+    solved = cover((changed | (dip > 0)).astype(float), 0.1 * fps)
+    for side, hip in enumerate(hips - np.outer(dip, _UP)):
+        joints = [HIP[side], KNEE[side]]
+        hinge = compose(about(Z, 0.6 * hold.twist[side]), _knee_axis(turns[:, joints]))
+        turns[:, joints] = mix(turns[:, joints], reach_leg(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
+    return Poses(pelvis, turns)
+
+
+def _knee_axis(leg: Floats) -> Floats:
+    """From the turns of thigh and shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
+    (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), unit(rotate(leg, _LEFT).sum(axis=1))
+    shown = unit(np.cross(thigh, shin))
+    trust = ease((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3) * ease(1 + 2 * np.einsum("fi,fi->f", shown, left))
+    return np.asarray(left + trust[:, None] * (shown - left))
+
+
+def _over_edges(rise: Floats, fps: float) -> Floats:
+    """The lift that clears, in good time, each jump in the ground's height over that under the gait's foot."""
+    jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
+    return cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
+
+
+def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
+    """(frames, 2, 4): thigh and shin, with the knee bending about `hinge`, whichever way the leg points."""
+    thigh, shin = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
+    reach = np.clip(
+        np.linalg.norm(hip - ankle, axis=1), abs(thigh - shin) + 0.1 * (thigh + shin), 0.9995 * (thigh + shin)
+    )
+    at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
+    at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
+    return compose(frame(hip - ankle, hinge)[:, None], about(X, np.column_stack([-at_hip, at_ankle])))

@@ -1,0 +1,62 @@
+"""Played clips over a creature's gait. While it walks, its legs and what they hang from keep to the gait."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats
+from ...character.rig import Bones, Channels, Recording, to_channels
+from ...crowd.activities.clip_playback import Play
+from ...crowd.state import STEP
+from ...maths.filters import blur, sample
+from ...maths.rotations import continuous, mix
+from ...shot.model import Clip
+from ..clips.loops import without_lead_in
+from ..locomotion.creature import Creature
+from ..locomotion.footsteps import SPEED
+from ..locomotion.gait import LEAD_IN
+from .clip_timing import is_closed, lay_out, stillness
+
+_LOW = 0.2  # of the skeleton's height: a bone that rests this near the ground is a foot
+_DOWN = 0.6  # of its bones' mean height at rest
+_ROAMING = 0.3  # of its length; a clip that strays further has its travel taken out
+
+
+@dataclass(frozen=True, eq=False)
+class CreatureAct:
+    seconds: float
+    loops: bool
+    channels: Channels
+    ends_down: bool = field(compare=False)  # it follows from the channels
+
+
+def make_creature_act(creature: Creature, recording: Recording) -> CreatureAct:
+    motion = creature.placement.recording(without_lead_in(recording))
+    heads, middle = motion.heads, motion.heads.mean(axis=1, keepdims=True) * (1, 1, 0)
+    if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
+        heads = heads - blur(middle, 0.3 * motion.rate) + creature.bones.heads.mean(axis=0) * (1, 1, 0)
+    channels = to_channels(creature.bones, motion.turns, heads)
+    sunk = heads[-1, :, 2].mean() < _DOWN * creature.bones.heads[:, 2].mean()
+    return CreatureAct((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels, bool(sunk))
+
+
+def act_out_creature(
+    creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureAct],
+    times: Floats, fps: float, stirs: Floats,
+) -> Channels:  # fmt: skip
+    layers, weight = lay_out(plays, acts, times, stirs)
+    turns, moves = gait.turns.copy(), gait.moves.copy()
+    for clip, rows, shares, weights in layers:
+        own = acts[clip].channels
+        at = shares * (len(own.turns) - 1)
+        turns[rows] = mix(turns[rows], sample(own.turns, at), weights[:, None])
+        moves[rows] += weights[:, None, None] * (sample(own.moves, at) - moves[rows])
+    still = stillness(sample(track, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
+    shares = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
+    return Channels(continuous(mix(gait.turns, turns, shares)), gait.moves + shares[..., None] * (moves - gait.moves))
+
+
+def bearing_bones(bones: Bones) -> Flags:
+    feet = np.flatnonzero(bones.heads[:, 2] < _LOW * bones.heads[:, 2].max())
+    return np.isin(np.arange(len(bones.names)), [bone for foot in feet.tolist() for bone in bones.lineage(foot)])

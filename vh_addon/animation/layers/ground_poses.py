@@ -1,0 +1,160 @@
+"""A body that is off its feet: one that kneels, crawls, sits on the ground or lies on it."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.skeleton import (
+    ANKLE,
+    BALL,
+    CHEST,
+    ELBOW,
+    HEAD,
+    HIP,
+    JOINTS,
+    KNEE,
+    PELVIS,
+    RIBS,
+    SHOULDER,
+    TRUNK,
+    WAIST,
+    WRIST,
+    Body,
+    Poses,
+    joint_positions,
+)
+from ...maths.filters import blur, cover, ease
+from ...maths.rotations import X, about, arc, compose, mix, rotate, unit
+from .foot_lock import sole_points
+
+# The flesh round joints, in shares of a human's height.
+_TRUNK = {PELVIS: 0.055, WAIST: 0.055, RIBS: 0.06, CHEST: 0.055, **dict.fromkeys(HIP.tolist(), 0.05)}
+_TRUNK |= dict.fromkeys(SHOULDER.tolist(), 0.033)
+_KNEE, _ELBOW, _WRIST, _FINGERS, _HAND = 0.033, 0.024, 0.018, 0.008, 0.1
+_POINTED_FOOT, _POINTING = 0.075, 0.6  # from the ground up to the ankle of one who lies face down, and radians
+_FLIGHT = 0.35  # seconds each way; a body that stays clear of the ground for longer is not flying, but badly fitted
+_SWEEP = 0.3  # seconds each way
+_UP = np.array([0.0, 0, 1])
+
+
+def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
+    """From 0 while the feet bear the body to 1 where they cannot. Each array holds (samples, 2) heights."""
+    floor = ankles.min(axis=1)
+    low, kneeling = (hips.mean(axis=1) - floor) / leg, (knees.min(axis=1) - floor) / leg
+    return np.maximum(ease((0.36 - low) / 0.14), ease((0.14 - kneeling) / 0.1))
+
+
+def how_far_down(joints: Floats, leg: float) -> Floats:
+    """As `off_feet`, for a clip's (samples, JOINTS, 3) positions, which may have been made for any build."""
+    heights = (joints[..., 2] - joints[:, ANKLE, 2].min(axis=1, keepdims=True)) / leg
+    hips, shoulders = heights[:, HIP].mean(axis=1), heights[:, SHOULDER].mean(axis=1)
+    low = off_feet(joints[:, HIP, 2], joints[:, KNEE, 2], joints[:, ANKLE, 2], leg)
+    # A thick body lies with its hips well above its ankles, but no feet can bear a trunk that is low and far from them.
+    trunk = joints[:, [*HIP, *SHOULDER], :2].mean(axis=1, keepdims=True)
+    away = np.linalg.norm(joints[:, ANKLE, :2] - trunk, axis=2).min(axis=1) / leg
+    return np.maximum(low, ease((away - 0.55) / 0.2) * ease((0.85 - np.maximum(hips, shoulders)) / 0.2))
+
+
+def is_prone(body: Body, poses: Poses) -> bool:
+    """Whether it is off its feet, with its trunk nearer level than upright, for most of the time."""
+    joints = joint_positions(body.joints, poses)
+    down = how_far_down(joints, body.leg_length)
+    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    return bool(((down > 0.5) & (trunk[:, 2] < 0.4)).mean() > 0.7)
+
+
+def flesh(body: Body, poses: Poses) -> tuple[Floats, Floats]:
+    """Balls that stand for the trunk, the head and then the knees: (samples, n, 3) centres, and (n,) radii."""
+    joints = joint_positions(body.joints, Poses(poses.pelvis, poses.turns[:, : len(JOINTS)]))
+    skull = (body.height - body.joints[HEAD, 2]) / 2
+    head = joints[:, HEAD] + rotate(poses.turns[:, HEAD], 0.8 * skull * _UP)
+    radii = np.array([*(body.height * share for share in _TRUNK.values()), skull, *[_KNEE * body.height] * 2])
+    return np.concatenate([joints[:, list(_TRUNK)], head[:, None], joints[:, KNEE]], axis=1), radii
+
+
+def clearance(body: Body, poses: Poses) -> Floats:
+    """The height of whatever would bear the body. Knees, hands and feet do only while they are under it."""
+    centres, radii = flesh(body, poses)
+    joints = joint_positions(body.joints, poses)
+    bottoms, heights = centres[..., 2] - radii, joints[..., 2]
+    arm = body.joints[SHOULDER[0], 2] - body.joints[WRIST[0], 2]
+    hands = np.minimum(heights[:, WRIST] - _WRIST * body.height, heights[:, ELBOW] - _ELBOW * body.height)
+    soles = [sole_points(body.soles[side], poses.turns[:, ANKLE[side]], poses.turns[:, BALL[side]]) for side in (0, 1)]
+    tucked = np.linalg.norm((joints[:, ANKLE] - joints[:, HIP])[..., :2], axis=2) / body.leg_length
+    props = [
+        (bottoms[:, -2:], ease(((heights[:, HIP] - bottoms[:, -2:]) / body.leg_length - 0.3) / 0.2)),
+        (hands, ease(((heights[:, SHOULDER] - hands) / arm - 0.3) / 0.2)),
+        (heights[:, ANKLE] + np.array(soles)[..., 2].min(axis=2).T, ease((0.5 - tucked) / 0.2)),
+    ]
+    lowest = bottoms[:, :-2].min(axis=1)
+    for bottom, propping in props:
+        lowest = lowest + (propping * np.minimum(bottom - lowest[:, None], 0)).min(axis=1)
+    return np.asarray(lowest)
+
+
+def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
+    """With a trunk that nearly lies laid flat, as a cartoon's would be but for its great head."""
+    joints, turns = joint_positions(body.joints, poses), poses.turns.copy()
+    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    share = down * ease((0.75 - abs(trunk[:, 2])) / 0.4)
+    turns[:, :TRUNK] = compose(arc(trunk, unit(trunk - np.outer(share * trunk[:, 2], _UP)))[:, None], turns[:, :TRUNK])
+    return Poses(poses.pelvis, turns)
+
+
+def lowest_finger(body: Body, poses: Poses) -> float:
+    wrists = joint_positions(body.joints, poses)[:, WRIST, 2]
+    tips = wrists + _HAND * body.height * rotate(poses.turns[:, WRIST], -_UP)[..., 2]
+    return float(np.minimum(wrists, tips).min())
+
+
+def bedded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
+    """Another skeleton's motion, on this body's own thickness: neither in the ground at z = 0, nor hovering over it."""
+    gap = clearance(body, poses)
+    hovering = down * np.clip(-cover(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
+    pelvis = poses.pelvis + np.outer(cover(np.maximum(-gap, 0), 0.05 * rate) - hovering, _UP)
+    return Poses(pelvis, with_arms_clear(body, pelvis, poses.turns, rate))
+
+
+def with_arms_clear(body: Body, pelvis: Floats, turns: Floats, rate: float) -> Floats:
+    """Each part of an arm, from the shoulder on, is raised until its far end is out of the ground."""
+    turns = turns.copy()
+    for arm in zip(SHOULDER.tolist(), ELBOW.tolist(), WRIST.tolist()):
+        for joint, radius in zip(arm, (_ELBOW, _WRIST, _FINGERS)):
+            turns[:, joint] = _raised(body, Poses(pelvis, turns), joint, radius, rate)
+    return turns
+
+
+def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floats:
+    """The same for legs that were made to hang from thicker hips. A knee that points up can bend to spare its foot."""
+    turns = poses.turns.copy()
+    share = down * ease(0.5 + 2 * rotate(turns[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
+    share = blur(-cover(-share, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
+    for side, (hip, knee) in enumerate(zip(HIP.tolist(), KNEE.tolist())):
+        foot = [ANKLE[side], BALL[side]]
+        for joint, radius in ((hip, _KNEE), (knee, _POINTED_FOOT)):
+            raised = _raised(body, Poses(poses.pelvis, turns), joint, radius, rate)
+            turns[:, joint] = mix(turns[:, joint], raised, share)
+        pointed = compose(turns[:, knee], about(X, _POINTING))
+        turns[:, foot] = mix(turns[:, foot], pointed[:, None], share[:, None])
+    return turns
+
+
+def _raised(body: Body, poses: Poses, joint: int, radius: float, rate: float) -> Floats:
+    length = _HAND * body.height if joint in WRIST else body.joints[joint, 2] - body.joints[joint + 1, 2]
+    spare = joint_positions(body.joints, poses)[:, joint, 2] - radius * body.height
+    way = rotate(poses.turns[:, joint], -_UP)
+    rise = np.clip(-spare / length, way[:, 2], 1)
+    # A part that swings through straight down would be flung from one side to the other, so it sweeps round.
+    bearing = np.unwrap(np.arctan2(way[:, 1], way[:, 0]))
+    steep = cover(ease((-way[:, 2] - 0.8) / 0.15), _SWEEP * rate) * ease((rise - way[:, 2]) / 0.2)
+    bearing += steep * (blur(bearing, _SWEEP * rate) - bearing)
+    level = np.sqrt(np.maximum(1 - rise**2, 0))
+    lift = arc(way, np.column_stack([level * np.cos(bearing), level * np.sin(bearing), rise]))
+    return compose(lift, poses.turns[:, joint])
+
+
+def tilt_of(centres: Floats, heights: Floats, fps: float) -> Floats:
+    """The turn that lays a body on the plane through the ground's `heights` under its (frames, n, 3) centres."""
+    across = centres[..., :2] - centres[..., :2].mean(axis=1, keepdims=True)
+    spread = across.swapaxes(1, 2) @ across + 1e-3 * np.eye(2)
+    slopes = np.linalg.solve(spread, across.swapaxes(1, 2) @ heights[..., None])[..., 0]
+    return arc(_UP, np.insert(-blur(slopes.clip(-1, 1), 0.2 * fps), 2, 1, axis=1))

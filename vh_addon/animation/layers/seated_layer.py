@@ -1,0 +1,46 @@
+"""A clip played by one who sits or lies: it has the body from the waist up, and the posture has the rest."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses
+from ...crowd.activities.gestures import ARMS, POSTURE, Gesture
+from ...crowd.activities.postures import FALLING, SITTING
+from ...maths.filters import ease
+from ...maths.rotations import mix
+from ...world.geometry.ground import Ground, drop_to_surface
+from ..skills.context import HAND_OVER, to_local, to_world
+from .ground_poses import with_arms_clear
+
+
+def in_posture(gestures: Sequence[Gesture], times: Floats) -> Floats:
+    """1 from starting to sit or fall until standing again, and 0 well clear of that."""
+    held = [each for each in gestures if POSTURE in each.parts]
+    return _during(((each.start, each.end + (FALLING if each.skill == "fall" else SITTING)[1]) for each in held), times)
+
+
+def with_played_arms(
+    ground: Ground, body: Body, posed: Poses, played: Floats, weight: Floats, gestures: Sequence[Gesture],
+    times: Floats, fps: float,
+) -> Poses:  # fmt: skip
+    """A posture lays the hands in the lap or on the ground. They go back to the local turns `played`, by `weight`."""
+    local, count = to_local(posed.turns), len(JOINTS)
+    arms = np.array([SHOULDER, ELBOW, WRIST]).T
+    wanted = local.copy()
+    wanted[:, arms] = played[:, arms]
+    if any(each.skill == "fall" for each in gestures):
+        floor = posed.pelvis.copy()
+        drop_to_surface(ground, float(body.height), floor)
+        above = posed.pelvis - floor
+        wanted[:, :count] = to_local(with_arms_clear(body, above, to_world(wanted[:, :count]), fps))
+    for joints, part in zip(arms, ARMS["both"]):
+        busy = _during(((each.start, each.end) for each in gestures if part in each.parts), times - HAND_OVER / 2)
+        local[:, joints] = mix(local[:, joints], wanted[:, joints], (weight * (1 - busy))[:, None])
+    return Poses(posed.pelvis, to_world(local))
+
+
+def _during(spans: Iterable[tuple[float, float]], times: Floats) -> Floats:
+    shares = [ease(np.minimum(times - start, end - times) / HAND_OVER + 1) for start, end in spans]
+    return np.max([np.zeros(len(times)), *shares], axis=0)

@@ -1,0 +1,111 @@
+"""Faces in a bake. Only one that speaks or shows emotion gets a mesh of its own; the rest share theirs."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import bpy
+import numpy as np
+
+from ...animation import facial
+from ...animation.cast.casting import luck_of
+from ...base.arrays import Floats
+from ...character.face.key_names import facial_keys, recipes
+from ...character.mannequin.skeleton import FACE_JOINTS
+from ...crowd.activities.speaking import Utterance
+from ...maths.rotations import unit
+from ...speech.mouthing import Mouthing
+from ...take.model import Take
+from ..characters.mannequin_mesh import MannequinWardrobe
+from ..stored.ownership import Made
+from ..utils.shape_keys import Shapes, add_shapes
+from .keys import add_bone_turns, key_shapes
+
+_LIDS = FACE_JOINTS[2:]
+_BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one character shares this many
+
+
+class FaceBaker:
+    def __init__(
+        self, take: Take, wardrobe: MannequinWardrobe, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
+    ) -> None:
+        self._take, self._wardrobe, self._shapes, self._made = take, wardrobe, shapes, made
+        self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
+        self._blinking: dict[tuple[bpy.types.Mesh, int], bpy.types.Mesh] = {}
+        self._hinges: dict[bpy.types.Armature, Floats] = {}  # the axes of a lid's two angles, in each lid's own
+        self.notices: list[str] = []
+
+    def bake(
+        self,
+        agent: int,
+        armature: bpy.types.Object,
+        worn: Sequence[bpy.types.Object],
+        spoken: Sequence[tuple[Utterance, Mouthing]],
+    ) -> None:
+        times, luck = np.arange(len(self._frames)) / self._fps, luck_of(self._take, agent, "blink")
+        felt = facial.emotions(self._take.expressions.get(agent, ()), times)
+        weights = facial.together(felt, facial.mouth(spoken, times))
+        weights = {name: shares for name, shares in weights.items() if shares.any()}
+        if self._wardrobe.build_of(armature):
+            self._key_lids(armature, facial.lids(felt, facial.blinks(luck, len(times), self._fps)))
+            if weights:
+                self._animate(worn[0], f"{armature.name} face", *self._wardrobe.face(armature, weights), weights)
+            return
+        faces, name = [obj for obj in worn if self._key_names(obj)], f"{armature.name} face"
+        self._note_lacks(agent, weights, faces)
+        for obj in faces:
+            if weights:
+                self._drive(obj, name, weights | {facial.BLINK: facial.blinks(luck, len(times), self._fps)})
+            elif (shared := (obj.data, int(luck * _BLINK_RHYTHMS))) in self._blinking:
+                obj.data = self._blinking[shared]
+            else:
+                blinks = facial.blinks((shared[1] + 0.5) / _BLINK_RHYTHMS, len(times), self._fps)
+                self._drive(obj, name, {facial.BLINK: blinks})
+                self._blinking[shared] = obj.data
+
+    def _key_names(self, obj: bpy.types.Object) -> Collection[str]:
+        """A frozen mesh has no keys until it needs them. Any other has kept its own."""
+        if obj.type == "MESH" and obj.data.shape_keys:
+            return sorted(facial_keys(obj.data.shape_keys.key_blocks.keys()[1:]))
+        return self._shapes.get(obj.data, {})
+
+    def _note_lacks(self, agent: int, weights: Mapping[str, Floats], faces: Sequence[bpy.types.Object]) -> None:
+        known = {shape for obj in faces for shape in recipes(self._key_names(obj))} if weights else set()
+        lacking = {each.emotion for each in self._take.expressions.get(agent, ())} & weights.keys() - known
+        lacking |= {"speech"} if agent in self._take.utterances and weights and "aa" not in known else set()
+        group = self._take.shot.groups[self._take.groups[agent]].name
+        notice = (
+            f"A character in '{group}' has no shape keys for {', '.join(sorted(lacking))}, so its face does not show "
+            "that. Give it keys with ARKit or VRM names."
+        )
+        if lacking and notice not in self.notices:
+            self.notices.append(notice)
+
+    def _drive(self, obj: bpy.types.Object, title: str, weights: Mapping[str, Floats]) -> None:
+        """Through the character's own keys."""
+        values: dict[str, Floats] = {}
+        for shape, recipe in recipes(self._key_names(obj)).items():
+            for name, amount in recipe.items() if shape in weights else ():
+                values[name] = np.minimum(values.get(name, 0) + amount * weights[shape], 1)
+        if values:
+            lacking = {} if obj.data.shape_keys else {name: self._shapes[obj.data][name] for name in values}
+            self._animate(obj, title, obj.data, lacking, values)
+
+    def _animate(
+        self, obj: bpy.types.Object, name: str, mesh: bpy.types.Mesh, shapes: Shapes, values: Mapping[str, Floats]
+    ) -> None:
+        """`shapes` are those that the mesh lacks."""
+        if shapes or mesh.users > 1:
+            obj.data = self._made.add(mesh.copy(), name)
+        if shapes:
+            add_shapes(obj, shapes)
+        self._made.add(key_shapes(obj.data.shape_keys, values, self._frames), name)
+
+    def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:
+        if armature.animation_data:
+            if armature.data not in self._hinges:
+                axes = np.array([armature.data.bones[name].matrix_local for name in _LIDS])[:, :2, :3].round(4)
+                self._hinges[armature.data] = (
+                    (axes * np.array([(1, 1), (1, -1)])[..., None]).swapaxes(0, 1).reshape(2, 6)
+                )
+            turns = np.ones((len(angles), len(_LIDS), 4))
+            turns[..., 1:] = (np.tan(angles / 2) @ self._hinges[armature.data]).reshape(-1, len(_LIDS), 3)
+            add_bone_turns(armature, _LIDS, unit(turns), self._frames)

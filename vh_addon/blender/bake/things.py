@@ -1,0 +1,170 @@
+"""The things that a shot makes, and doubles of the scene's objects that the simulation moved."""
+
+from collections.abc import Sequence
+
+import bmesh
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...animation.hands.carrying import Carry
+from ...base.arrays import Flags, Floats
+from ...maths.rotations import Z, about, continuous
+from ...shot.things import Thing
+from ...take.model import Take
+from ...world.geometry.door_geometry import KNOB_RADIUS, Leaf, leaf_of
+from ...world.geometry.scenery import Track
+from ..characters.mannequin_mesh import paint
+from ..props.box_objects import plain_solid
+from ..props.place_objects import is_place
+from ..scene.set_reader import metres_per_unit
+from ..stored.lookup import Lookup
+from ..stored.ownership import Made, baked_crowds
+from ..stored.source_visibility import sources_shown
+from ..utils.evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
+from ..utils.hierarchy import Families
+from .keys import key_channels, key_visibility
+
+_BEVEL, _BEVEL_SHARE = 0.04, 0.15  # metres, and at most this much of the shortest side
+_BRASS = (0.6, 0.42, 0.12)
+
+Channels = dict[tuple[str, int], Floats]
+
+
+class ThingBaker:
+    def __init__(
+        self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: Made, carried: Sequence[Carry] = ()
+    ) -> None:
+        self._carried = carried
+        self._scene, self._take, self._crowd, self._made = scene, take, crowd, made
+        self._unit, self._frames = metres_per_unit(scene), take.shot.frame_range
+        self._times = np.arange(len(self._frames)) / take.shot.frame_rate
+
+    def bake(self) -> set[bpy.types.Object]:
+        """Returns the scene's objects that must stop rendering."""
+        take, replaced = self._take, set()
+        lookup = Lookup(self._scene, take.shot.origin)
+        heads = {
+            index: lookup.object(mover.thing.object, mover.thing.origin)
+            for index, mover in enumerate(take.world.movers)
+            if mover.thing.object
+        }
+        lookup.raise_mistakes()
+        families, apart = Families(lookup.objects.values() if heads else ()), set(heads.values())
+        for index, mover in enumerate(take.world.movers):
+            if index not in heads:
+                self._make(index, take.moved.get(index, mover.track))
+            elif index in take.moved or not mover.thing.show:
+                family = [obj for obj in families.of(heads[index], apart) if obj.type != "CAMERA" and not is_place(obj)]
+                replaced.update(family)
+                if mover.thing.show:
+                    self._double(index, family, mover.track, take.moved[index])
+        return replaced
+
+    def _make(self, index: int, track: Track) -> None:
+        mover = self._take.world.movers[index]
+        thing = mover.thing
+        mesh = self._made.add(bpy.data.meshes.new(thing.name), thing.name)
+        fill_solid(mesh, thing, self._unit)
+        mesh.materials.append(self._made.add(bpy.data.materials.new(thing.name), thing.name))
+        paint(mesh.materials[0], thing.colour)
+        obj = self._follower(thing.name, mesh, index, track)
+        by_hand = self._take.shot.targets_of("open", "close") & {thing.name.casefold(), thing.kind}
+        if thing.door and (thing.door.knob or by_hand):
+            _add_knobs(mesh, leaf_of(mover), self._unit)
+            mesh.materials.append(self._made.add(bpy.data.materials.new("Knob"), f"{thing.name} knob"))
+            paint(mesh.materials[1], _BRASS)
+        if not thing.show:
+            obj.hide_render, obj.display_type = True, "WIRE"
+
+    def _double(self, index: int, family: list[bpy.types.Object], before: Track, track: Track) -> None:
+        """Still copies, as on the first frame, on an empty that follows the track."""
+        carrier = self._follower(f"{self._take.world.movers[index].thing.name} moved", None, index, track)
+        first = np.searchsorted(before.times, -1e-6)
+        start = Matrix.Translation(before.centres[first] / self._unit) @ Matrix.Rotation(before.turns[first], 4, "Z")
+        with frame_kept(self._scene), sources_shown(baked_crowds(self._scene)), shown(set(family)):
+            rendering, graph = rendering_objects(), go_to(self._scene, self._frames[0])
+            matrices = [np.linalg.inv(start) @ matrix_of(obj.evaluated_get(graph), 1) for obj in family]
+            doubles = {obj: self._made.add(obj.copy(), f"{obj.name} double") for obj in family}
+        for (obj, double), matrix in zip(doubles.items(), matrices):
+            _pin(double, carrier, Matrix(matrix.tolist()))
+            for modifier in double.modifiers:
+                for link in ("object", "mirror_object", "offset_object", "target"):
+                    if getattr(modifier, link, None) in doubles:
+                        setattr(modifier, link, doubles[getattr(modifier, link)])
+            double.hide_render, double.hide_viewport = obj not in rendering, obj.hide_viewport
+            self._crowd.objects.link(double)
+        key_visibility(
+            [doubles[obj] for obj in family if obj in rendering], self._present(index, track), self._frames, self._made
+        )
+
+    def _follower(self, name: str, mesh: bpy.types.Mesh | None, index: int, track: Track) -> bpy.types.Object:
+        thing = self._take.world.movers[index].thing
+        obj = self._made.add(bpy.data.objects.new(name, mesh), name)
+        obj["vh_thing"] = thing.name
+        series = {("location", axis): values / self._unit for axis, values in enumerate(track.centres.T)}
+        series["rotation_euler", 2] = track.turns
+        channels = {channel: np.interp(self._times, track.times, values) for channel, values in series.items()}
+        if carried := [carry for carry in self._carried if carry.mover == index]:
+            obj.rotation_mode, channels = "QUATERNION", self._in_hand(channels, carried)
+        present = self._present(index, track) if mesh and thing.show else None
+        self._made.add(key_channels(obj, channels, present, self._frames), name)
+        self._crowd.objects.link(obj)
+        return obj
+
+    def _in_hand(self, channels: Channels, carried: list[Carry]) -> Channels:
+        locations = np.column_stack([channels["location", axis] for axis in range(3)])
+        turns = about(Z, channels["rotation_euler", 2])
+        for carry in carried:
+            locations[carry.rows], turns[carry.rows] = carry.centres / self._unit, carry.turns
+        columns = {"location": locations.T, "rotation_quaternion": continuous(turns).T}
+        return {(path, axis): values for path, each in columns.items() for axis, values in enumerate(each)}
+
+    def _present(self, index: int, track: Track) -> Flags:
+        present = track.present[np.maximum(np.searchsorted(track.times, self._times + 1e-6) - 1, 0)]
+        for carry in self._carried:
+            if carry.mover == index:
+                present[carry.rows] &= carry.shown
+        return present
+
+
+def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) -> None:
+    double.animation_data_clear()
+    double.constraints.clear()
+    double.parent, double.parent_type = carrier, "OBJECT"
+    double.delta_location, double.delta_scale = (0, 0, 0), (1, 1, 1)
+    double.delta_rotation_euler, double.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
+    # Only the parent's inverse can hold a shear.
+    double.matrix_basis, double.matrix_parent_inverse = Matrix(), matrix
+
+
+def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
+    """A ball, or a bevelled box or post, with its origin in the middle of its underside."""
+    solid = plain_solid(thing, Matrix.Diagonal((*(side / unit for side in thing.size), 1)))
+    solid.normal_update()
+    sharp = [edge for edge in solid.edges if edge.calc_face_angle(0) > 1]
+    width = min(_BEVEL, _BEVEL_SHARE * min(thing.size)) / unit
+    bmesh.ops.bevel(solid, geom=sharp, offset=width, segments=2, profile=0.5, affect="EDGES")
+    solid.to_mesh(mesh)
+    solid.free()
+    if thing.ball:
+        mesh.shade_smooth()
+
+
+def _add_knobs(mesh: bpy.types.Mesh, leaf: Leaf, unit: float) -> None:
+    """One on each face, and a spindle between them."""
+    solid = bmesh.new()
+    solid.from_mesh(mesh)
+    before = len(solid.faces)
+    one, other = (Vector((knob.real, knob.imag, leaf.height)) / unit for knob in leaf.knobs.values())
+    for at in (one, other):
+        bmesh.ops.create_uvsphere(
+            solid, u_segments=16, v_segments=8, radius=KNOB_RADIUS / unit, matrix=Matrix.Translation(at)
+        )
+    matrix = Matrix.LocRotScale((one + other) / 2, (one - other).to_track_quat("Z", "Y"), None)
+    radius = 0.35 * KNOB_RADIUS / unit
+    bmesh.ops.create_cone(solid, segments=12, radius1=radius, radius2=radius, depth=(one - other).length, matrix=matrix)
+    for face in list(solid.faces)[before:]:
+        face.material_index, face.smooth = 1, True
+    solid.to_mesh(mesh)
+    solid.free()

@@ -1,0 +1,121 @@
+"""A hash of a loaded character, which changes when its agents would be baked differently."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...animation.cast.casting import Player
+from ...animation.cast.recasting import loops_of
+from ...app.loading import is_blend
+from ...base.hashing import gist
+from ...pipeline.file_dependencies import with_companions
+from ...shot.model import Character
+from ..stored.appearance import Look, look_of
+from ..stored.ownership import is_baked
+from ..utils.mesh_arrays import column, painted_values, points_of, triangles_of
+from ..utils.references import blocks_of, custom_inputs, drivers_of, settings_within
+from ..utils.shape_keys import Shapes
+
+# Settings that change with a click in a panel, or with what else is in the file.
+_UNSEEN = ("active", "is_active", "name", "select_", "show_expanded", "open_", "use_extra_user", "use_fake_user", "tag")
+
+
+def character_print(
+    character: Character,
+    player: Player,
+    blocks: Iterable[bpy.types.ID],
+    shapes: Mapping[bpy.types.Mesh, Shapes],
+    looks: Iterable[Mapping[str, Look]],
+) -> str:
+    """`blocks` is the data that was made for it, and `looks` are those of its parts and of its props."""
+    actor, blocks = player.actor, list(blocks)
+    # Only a character that has trappings gets a print of them, so that the others' prints stay as they were.
+    patterns = [_pattern_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
+    meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
+    files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
+    files += with_companions(file for file in files if not is_blend(file))  # those of a .blend stay in their files
+    files = list(dict.fromkeys(files))
+    return gist(
+        character,
+        actor.bones,
+        list(loops_of(actor)),
+        player.acts,
+        player.creature_acts,
+        meshes,
+        list(map(_stamp, files)),
+        *patterns,
+        *map(repr, filter(None, looks)),
+    )
+
+
+def _mesh_parts(mesh: bpy.types.Mesh, shapes: Shapes) -> tuple[object, ...]:
+    weights = np.array([(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups])
+    faces, corners = np.empty(len(mesh.polygons), np.int32), np.empty((len(mesh.uv_layers), 2 * len(mesh.loops)), "f")
+    mesh.polygons.foreach_get("material_index", faces)
+    for layer, row in zip(mesh.uv_layers, corners):
+        layer.uv.foreach_get("vector", row)
+    own = [material.name for material in mesh.materials if material and not is_baked(material)]
+    normals = column(mesh.corner_normals, "vector", np.float32, 3)
+    looks = faces, corners, own, normals, sorted(painted_values(mesh).items())
+    return points_of(mesh), triangles_of(mesh), weights, looks, list(shapes.items())
+
+
+def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[object]:
+    """All that an agent's copy of it takes over. What was made for the character counts by its place in `blocks`."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, bpy.types.Key):
+            return "keys", plain(value.user)
+        if isinstance(value, bpy.types.ID):
+            return blocks.index(value) if value in blocks else value.name
+        return value if value is None or isinstance(value, str | set) else np.array(value).tolist()
+
+    def settings(struct: Any) -> list[object]:
+        names = [
+            each.identifier
+            for each in struct.bl_rna.properties
+            if not (each.is_readonly or each.type == "COLLECTION" or each.identifier.startswith(_UNSEEN))
+            and (each.type != "POINTER" or isinstance(getattr(struct, each.identifier), bpy.types.ID))
+        ]
+        return [plain(getattr(struct, name)) for name in names]
+
+    structs = [inner for each in (*obj.modifiers, *obj.constraints) for inner in settings_within(each)]
+    parts = [plain(getattr(obj, name)) for name in ("parent", "parent_bone", "matrix_parent_inverse", "matrix_basis")]
+    parts += [plain(value) for each in obj.modifiers for value in custom_inputs(each).values()]
+    parts += [value for value in obj.values() if isinstance(value, float)]
+    parts += [plain(slot.material) for slot in obj.material_slots]
+    parts += [repr(look)] if obj.type != "ARMATURE" and (look := look_of(obj)).settings else []
+    for bone in obj.pose.bones if obj.pose else ():
+        parts += [plain(bone.matrix_basis), [value for value in bone.values() if isinstance(value, float)]]
+        structs += bone.constraints
+    for system in obj.particle_systems:
+        structs += [system, system.settings]
+        parts += [column(each.hair_keys, "co_local", np.float32, 3) for each in system.particles if system.is_edited]
+    for block in blocks_of(obj):
+        for curve in drivers_of(block):
+            variables = curve.driver.variables
+            structs += [curve.driver, *variables, *(target for each in variables for target in each.targets)]
+            structs += [*curve.modifiers, *curve.keyframe_points]
+        if isinstance(block, bpy.types.Key):
+            parts += [(each.name, each.value, column(each.data, "co", np.float32, 3)) for each in block.key_blocks]
+        elif isinstance(block, bpy.types.Lattice):
+            parts.append(column(block.points, "co_deform", np.float32, 3))
+        elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
+            parts += [
+                column(block.attributes["position"].data, "vector", np.float32, 3),
+                *painted_values(block).items(),
+            ]
+        elif isinstance(block, bpy.types.NodeTree) and block in blocks:
+            parts += [plain(getattr(socket, "default_value", None)) for node in block.nodes for socket in node.inputs]
+    return [*parts, *map(settings, structs)]
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    """For materials and textures. The open file's own are worn as they are, and it changes with every save."""
+    if not file.is_file() or (bpy.data.filepath and file == Path(bpy.data.filepath).resolve()):
+        return None
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,24 @@
+"""How tall the characters are as modelled, which decides the ceilings that they pass under."""
+
+from dataclasses import replace
+
+from ...shot.model import Shot
+from ..stored.ownership import Made
+
+
+def with_statures(shot: Shot) -> Shot:
+    """The shot, knowing the height of each character that nobody has given one."""
+    cast = [(group, character) for group in shot.groups if group.count for character, _ in group.cast]
+    unsized = [(group, each) for group, each in cast if not (group.height or each.height or each.is_mannequin)]
+    if shot.fixed_headroom or not unsized:
+        return shot
+
+    from ...animation.cast.assets import height_of
+    from .loader import Troupe
+
+    made, groups = Made(), tuple(replace(group, cast=((character, 1.0),)) for group, character in unsized)
+    try:
+        players = Troupe(replace(shot, groups=groups, notes=()), made).players
+    finally:
+        made.discard()
+    return replace(shot, statures=tuple((each, height_of(first.actor)) for each, (first, *_) in players.items()))

@@ -1,0 +1,258 @@
+"""Light copies of a character and its props. Agents share the armature, meshes and materials."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...base.arrays import Floats
+from ...base.errors import InputError, suggest
+from ...character.rig import Bones, Placement
+from ...maths.rotations import to_matrices
+from ...shot.model import Character, Prop
+from ..stored.appearance import Look, give_look, look_of
+from ..stored.ownership import Made
+from ..utils.armatures import copy_bending, fill_armature
+from ..utils.attachments import ancestry, deformers_of
+from ..utils.temp_scene import open_stage
+from .deform_checks import live_parts
+from .live_parts import Trappings
+from .losses import prop_losses
+from .models import Model
+from .rig_reader import Part, rendering, shapes
+from .sources import Source, find_name, open_source
+
+Luck = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
+Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a matrix from the prop to the character
+Choice = TypeVar("Choice")
+
+
+class Garment(NamedTuple):
+    name: str
+    mesh: bpy.types.Mesh
+    keeps_volume: bool
+    materials: tuple[bpy.types.Material | None, ...]  # for each slot
+    trappings: Trappings | None = None  # has the part itself, where the frozen mesh is only a likeness of it
+    look: Look = Look()
+
+
+class Outfit:
+    """Make it while the model is open; it can dress agents afterwards."""
+
+    def __init__(self, model: Model, placement: Placement, made: Made) -> None:
+        character, puppet = model.character, model.puppet
+        self._made = made
+        names = [puppet.source.name(obj) for obj in (*puppet.worn, *puppet.hair)]
+        self._variants = [
+            [name and _known(name, names, "mesh", puppet.origin) for name in choices] for choices in character.meshes
+        ]
+        self._swaps = _material_swaps(model)
+        self.armature = made.add(bpy.data.armatures.new(character.name), character.name)
+        fill_armature(self.armature, placement.bones(model.bones))
+        copy_bending(self.armature, puppet.double.data)
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
+        idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
+        self._pieces = [_piece(part, character.name, matrix, idle, puppet.source, made) for part in puppet.parts]
+        self.shapes = {
+            piece.mesh: {name: moves @ (matrix @ part.matrix)[:3, :3].T for name, moves in part.shapes.items()}
+            for piece, part in zip(self._pieces, puppet.parts)
+        }
+        self._trappings: Trappings | None = None
+        self._scalps = {
+            puppet.source.name(obj): {
+                puppet.source.name(each) for each in (obj.parent, *dict(deformers_of(obj))) if each
+            }
+            for obj in puppet.hair
+        }
+        if live := live_parts(puppet):
+            self._trappings = trappings = Trappings(puppet, live, self.armature, matrix, character.name, made)
+            self._pieces = [
+                piece._replace(trappings=trappings) if piece.name in trappings.parts else piece
+                for piece in self._pieces
+            ]
+        puppet.source.keep([material for choices in self._swaps for material in choices], made)
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """By part, of those that have one."""
+        return {piece.name: piece.look for piece in self._pieces if any(piece.look)}
+
+    def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck, scale: float = 1) -> bpy.types.Object:
+        """`scale` is the one that the armature will be given."""
+        armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
+        crowd.objects.link(armature)
+        for piece in self.garments(luck):
+            if not piece.trappings:
+                _wear(piece, armature, name, crowd, self._made)
+        if self._trappings:
+            dropped, swaps = self._choices(luck)
+            worn = [part for part in self._trappings.parts if dropped.isdisjoint({part, *self._scalps.get(part, ())})]
+            for obj in self._trappings.wear(worn, armature, name, crowd, scale, self._made).values():
+                _give_materials(obj, [swaps.get(slot.material, slot.material) for slot in obj.material_slots])
+        return armature
+
+    def _choices(self, luck: Luck) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
+        """The parts that one agent does not wear, and the materials that it wears in place of others."""
+        chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
+        dropped = {mesh for choices in self._variants for mesh in choices} - chosen
+        return dropped, {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
+
+    def garments(self, luck: Luck) -> list[Garment]:
+        dropped, swaps = self._choices(luck)
+        return [
+            piece._replace(materials=tuple(swaps.get(own, own) for own in piece.materials)) if swaps else piece
+            for piece in self._pieces
+            if piece.name not in dropped
+        ]
+
+
+class Props:
+    """What a character's copies may carry, on any rig."""
+
+    def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
+        self._made = made
+        self._props: list[tuple[float, list[Garment]]] = []
+        self.notices: list[str] = []
+        for prop in character.props:
+            bone, matrix = seat(prop.bone)
+            pieces = _read_prop(prop, character, rig_bones.names[bone], matrix, made, self.notices)
+            self._props.append((prop.chance, pieces))
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """By part, of those that have one."""
+        return {piece.name: piece.look for _, pieces in self._props for piece in pieces if any(piece.look)}
+
+    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
+        for piece in self.garments(luck):
+            _wear(piece, armature, name, crowd, self._made)
+
+    def garments(self, luck: Luck) -> list[Garment]:
+        return [piece for n, (chance, own) in enumerate(self._props) if luck(f"prop {n}") < chance for piece in own]
+
+
+def _pick(choices: Sequence[Choice], luck: float) -> Choice:
+    return choices[int(luck * len(choices))]
+
+
+def _known(name: str, names: list[str], kind: str, origin: str) -> str:
+    if found := find_name(name, names):
+        return found
+    raise InputError(f"{origin}: the character has no {kind} '{name}'. {suggest(name, names)}")
+
+
+def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
+    """The first of each set is one that the character wears; the others may also be in the open file."""
+    source, origin = model.puppet.source, model.puppet.origin
+    worn = {source.name(m): m for part in model.puppet.parts for m in part.mesh.materials if m}
+    worn |= {source.name(m): m for obj in model.puppet.hair for slot in obj.material_slots if (m := slot.material)}
+    with open_source(None, origin) as scene:
+        every = {source.name(material): material for material in (*scene.materials, *source.materials)} | worn
+    return [
+        [worn[_known(first, list(worn), "material", origin)]]
+        + [every[_known(name, list(every), "material", origin)] for name in others]
+        for first, *others in filter(None, model.character.materials)
+    ]
+
+
+def _read_prop(
+    prop: Prop, character: Character, bone: str, matrix: Floats, made: Made, notices: list[str]
+) -> list[Garment]:
+    origin = prop.origin or character.origin
+    if prop.file is None and prop.object is None:
+        raise InputError(f"{origin}: the prop on '{prop.bone}' has neither a file nor an object. Give it one.")
+    known: list[str] = []
+    for file in [prop.file] if prop.file else dict.fromkeys([character.file, None]):
+        with open_source(file, origin) as source:
+            names = [source.name(obj) for obj in source.objects]
+            known += names
+            found = find_name(prop.object, names) if prop.object else None
+            if found or not prop.object:
+                top = source.objects[names.index(found)] if found else None
+                family = [obj for obj in source.objects if not obj.hide_render and (not top or top in ancestry(obj))]
+                # A whole file's lamps only light its preview.
+                notices += prop_losses(source, (obj for obj in family if top or obj.type != "LIGHT"))
+                return _prop_pieces(source, top, bone, matrix, origin, made)
+    raise InputError(f"{origin}: there is no object '{prop.object}' for this prop. {suggest(prop.object or '', known)}")
+
+
+def _prop_pieces(
+    source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
+) -> list[Garment]:
+    """The object and all that hangs from it or, with no object, all that the source holds."""
+    objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
+    if not objects:
+        what = f"'{source.name(top)}'" if top else source.label
+        raise InputError(f"{origin}: the prop {what} has no mesh. Choose something that renders.")
+    objects = rendering(objects, source.scene_of(objects[0]))
+    with open_stage(source.units(objects[0])[0]) as stage:
+        stage.add(objects)
+        graph = stage.go_to(source.scene_of(objects[0]).frame_current)
+        centring = np.eye(4)
+        if top:
+            centring[:3, 3] = -stage.matrix(stage.doubles[top].evaluated_get(graph))[:3, 3]
+        looks = [look_of(stage.doubles[obj].evaluated_get(graph)) for obj in objects]
+        parts = [Part(source.name(obj), *stage.freeze(obj, graph), bone, look) for obj, look in zip(objects, looks)]
+        return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
+
+
+def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> Garment:
+    """`idle` names bones that do not deform in the source, whatever groups there are for them."""
+    mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
+    _transform(mesh, matrix @ part.matrix)
+    for key in list(mesh.keys()):  # its look has them, and on a baked mesh they would pass for the animator's
+        if not key.startswith("vh_"):
+            del mesh[key]
+    holder = bpy.data.objects.new("Weights", mesh)  # only an object can edit a mesh's groups
+    for group in list(holder.vertex_groups):
+        if part.bone or group.name in idle:
+            holder.vertex_groups.remove(group)
+    if part.bone:
+        holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
+    bpy.data.objects.remove(holder)
+    source.keep(filter(None, mesh.materials), made)
+    return Garment(part.name, mesh, part.keeps_volume, tuple(mesh.materials), look=part.look)
+
+
+def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
+    """Custom normals are stored relative to the faces, which a mirror or an uneven scale upsets."""
+    linear, normals = matrix[:3, :3], np.empty((len(mesh.loops), 3), np.float32)
+    stretches, mirrored = np.linalg.svd(linear, compute_uv=False), np.linalg.det(linear) < 0
+    renew = mesh.has_custom_normals and (mirrored or np.ptp(stretches) > 1e-3 * stretches[0])
+    if renew:
+        mesh.corner_normals.foreach_get("vector", normals.ravel())
+        turned = (normals @ np.linalg.pinv(linear)).astype(np.float32)
+        # As an attribute, they follow their corners when the faces are flipped.
+        mesh.attributes.new("vh_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", turned.ravel())
+    mesh.transform(Matrix(matrix.tolist()))
+    if mirrored:
+        mesh.flip_normals()
+    if renew:
+        mesh.attributes["vh_normal"].data.foreach_get("vector", normals.ravel())
+        mesh.attributes.remove(mesh.attributes["vh_normal"])
+        mesh.normals_split_custom_set((normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30)).tolist())
+    mesh.update()
+
+
+def _wear(
+    piece: Garment, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
+) -> bpy.types.Object:
+    name = f"{agent} {piece.name}"
+    obj = made.add(bpy.data.objects.new(name, piece.mesh), name)
+    modifier = obj.modifiers.new("Armature", "ARMATURE")
+    obj.parent = modifier.object = armature
+    modifier.use_deform_preserve_volume = piece.keeps_volume
+    _give_materials(obj, piece.materials)
+    give_look(obj, piece.look)
+    crowd.objects.link(obj)
+    return obj
+
+
+def _give_materials(obj: bpy.types.Object, materials: Sequence[bpy.types.Material | None]) -> None:
+    for slot, material in zip(obj.material_slots, materials):
+        if material != slot.material:
+            slot.link = "OBJECT"
+            slot.material = material

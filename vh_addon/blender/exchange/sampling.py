@@ -1,0 +1,167 @@
+"""Playing the scene frame by frame, and writing down what it shows. So NLA layers and constraints count."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...base.arrays import Flags
+from ...base.errors import InputError
+from ...base.progress import Progress, Steps
+from ...formats.scene_data import Figure, Part, Piece, Reel, Skeleton, Surface
+from ...maths.matrices import join, split, varies
+from ..scene.set_reader import frame_rate, metres_per_unit
+from ..utils.animated import find_restless, may_deform
+from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
+from ..utils.mesh_arrays import column
+from ..utils.references import needs_of
+from .choosing import Choice, skinning
+from .instancers import SwarmCamera
+from .rest_meshes import is_modified, resting_surface
+from .surfaces import SurfaceReader, live_keys, moved, read_shapes, read_surface, read_weights
+
+MOST_BONE_FRAMES = 50_000_000  # 64 bytes each
+MOST_INSTANCE_FRAMES = 30_000_000  # about 300 bytes each, with USD's copy
+
+
+def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Reel]:
+    scene = bpy.context.scene
+    frames, unit = range(scene.frame_start, scene.frame_end + 1), metres_per_unit(scene)
+    _refuse_too_much(choice, len(frames))
+    restless = find_restless(set())
+    notices += [
+        f"'{obj.name}' may change its shape, but is exported as it is on frame {frames[0]}. Alembic holds such changes."
+        for obj in choice.rigid
+        if obj.type != "CURVES" and may_deform(obj, restless)
+    ]
+    modified: dict[bpy.types.Object, Surface] = {}
+    for done, (rig, worn) in enumerate(choice.rigs.items(), 1):
+        if own := {obj: resting_surface(obj, rig, worn) for obj in worn if is_modified(obj)}:
+            modified |= own
+            yield Progress("Reading skins", done / len(choice.rigs))
+    bearing = _bearing(choice.rigid)
+    skins = [each for worn in choice.rigs.values() for obj in worn if obj not in bearing for each in skinning(obj)]
+    # Without their skinning, meshes play much faster.
+    with frame_kept(scene), shown(choice.objects), switched(skins, "show_viewport", False):
+        camera = _Camera(choice, len(frames), unit, restless, reader, modified)
+        swarms = [SwarmCamera(obj, unit, choice.agents, reader) for obj in choice.swarms]
+        for number, frame in enumerate(frames):
+            graph = go_to(scene, frame)
+            camera.shoot(graph, number)
+            for swarm in swarms:
+                swarm.shoot(graph)
+            yield Progress("Playing the scene", (number + 1) / len(frames))
+        figures, pieces = list(camera.figures()), list(camera.pieces(go_to(scene, frames[0])))
+    return Reel(frames, frame_rate(scene), figures, pieces, [each.swarm for each in swarms if each.swarm.models])
+
+
+def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
+    """All whose shape may place one of these, as a coat does a button on its vertices."""
+    found = [obj for obj in pieces if obj.constraints or obj.parent_type.startswith("VERTEX")]
+    seen = set(found)
+    for obj in found:
+        found += (more := [each for each in needs_of(obj, ()) if each not in seen])
+        seen.update(more)
+    return seen
+
+
+def _refuse_too_much(choice: Choice, frames: int) -> None:
+    bones = sum(len(rig.data.bones) for rig in choice.rigs)
+    instances = min(sum(len(obj.data.vertices) for obj in choice.swarms), len(choice.agents) or np.inf)
+    for what, count, most in (("bones", bones, MOST_BONE_FRAMES), ("instances", instances, MOST_INSTANCE_FRAMES)):
+        if count * frames > most:
+            raise InputError(
+                f"{choice.label}: its {what} times its frames come to {count * frames:,}, past the limit of {most:,} "
+                "for one export. Export some of the agents at a time, or shorten the scene's frame range."
+            )
+
+
+class _Camera:
+    def __init__(
+        self, choice: Choice, count: int, unit: float, restless: set[bpy.types.ID], reader: SurfaceReader,
+        modified: dict[bpy.types.Object, Surface],
+    ) -> None:  # fmt: skip
+        self._choice, self._count, self._unit, self._reader, self._modified = choice, count, unit, reader, modified
+        movers = [*choice.rigs, *restless.intersection(choice.rigid)]
+        worn = [obj for each in choice.rigs.values() for obj in each]
+        self._places = {obj: np.empty((count, 4, 4)) for obj in movers}
+        self._poses = {rig: np.empty((count, len(rig.data.bones), 4, 4), np.float32) for rig in choice.rigs}
+        self._shown = {obj: np.empty(count, bool) for obj in (*worn, *choice.rigid) if blinks(obj)}
+        keys = {obj.data.shape_keys for obj in worn} - {None}
+        self._blends = {each: np.empty((count, len(each.key_blocks))) for each in keys}
+        self._skeleton = cache(_read_skeleton)
+        self._surfaces: dict[Any, Surface] = {}
+
+    def shoot(self, graph: bpy.types.Depsgraph, frame: int) -> None:
+        for obj, places in self._places.items():
+            places[frame] = matrix_of(obj.evaluated_get(graph), self._unit)
+        for rig, poses in self._poses.items():
+            rig.evaluated_get(graph).pose.bones.foreach_get("matrix", poses[frame].ravel())
+        for obj, flags in self._shown.items():
+            flags[frame] = not obj.evaluated_get(graph).hide_render
+        for keys, values in self._blends.items():
+            values[frame] = column(keys.evaluated_get(graph).key_blocks, "value", np.float32)
+
+    def figures(self) -> Iterator[Figure]:
+        """Those who never show are left out."""
+        graph = bpy.context.evaluated_depsgraph_get()
+        for rig, worn in self._choice.rigs.items():
+            parts = [self._worn(obj, rig, graph) for obj in worn if self._flags(obj).any()]
+            if parts := [part for part in parts if len(part.surface.sizes)]:
+                skeleton = self._skeleton(rig.data)
+                order = [rig.pose.bones.find(name) for name in skeleton.names]
+                poses, places = self._poses.pop(rig)[:, order].swapaxes(2, 3), self._places[rig]
+                _refuse_nonsense(rig, poses, places)
+                yield Figure(rig.name, skeleton, parts, places, poses, rig.get("vh_agent"), rig.get("vh_group", ""))
+
+    def pieces(self, graph: bpy.types.Depsgraph) -> Iterator[Piece]:
+        """`graph` is on the first frame."""
+        sources = {obj for obj in self._choice.rigid if self._flags(obj).any()}
+        for source, instance in mesh_instances(graph, sources) if sources else ():
+            mesh, places = instance.object.data, matrix_of(instance, self._unit)[None]
+            if not mesh.polygons:
+                continue
+            if source in self._places and varies(path := self._places[source]):
+                places = path @ np.linalg.pinv(path[0]) @ places if instance.is_instance else path
+            _refuse_nonsense(source, places)
+            finishes = self._reader.finishes(slot.material for slot in instance.object.material_slots)
+            if (key := (mesh.as_pointer(), len(finishes))) not in self._surfaces:
+                self._surfaces[key] = read_surface(mesh, len(finishes))
+            surface, plain = self._surfaces[key], join(*split(places))
+            if not np.allclose(plain[0], places[0], atol=1e-5 * self._unit):  # sheared, which only its points can be
+                shear = np.linalg.inv(plain[0]) @ places[0]
+                surface, places = moved(surface, shear), places @ np.linalg.pinv(shear)
+            yield Piece(Part(source.name, surface, finishes, self._flags(source)), places)
+
+    def _flags(self, obj: bpy.types.Object) -> Flags:
+        return self._shown.get(obj, np.ones(self._count, bool))
+
+    def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> Part:
+        keys, finishes = obj.data.shape_keys, self._reader.finishes(slot.material for slot in obj.material_slots)
+        surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(finishes))
+        blends = self._blends[keys][:, live_keys(obj.data)] if keys else np.zeros((self._count, 0))
+        return Part(obj.name, surface, finishes, self._flags(obj), blends)
+
+    def _plain(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph, slots: int) -> Surface:
+        mesh = obj.data
+        if (key := (mesh.as_pointer(), rig.data)) not in self._surfaces:
+            weights, shapes = read_weights(obj, mesh, rig.data), read_shapes(mesh)
+            self._surfaces[key] = replace(read_surface(mesh, slots), weights=weights, shapes=shapes)
+        own, rigs = (matrix_of(each.evaluated_get(graph), 1) for each in (obj, rig))
+        is_in_place = np.allclose(own, rigs, rtol=0, atol=1e-6)
+        return self._surfaces[key] if is_in_place else moved(self._surfaces[key], np.linalg.pinv(rigs) @ own)
+
+
+def _read_skeleton(armature: bpy.types.Armature) -> Skeleton:
+    bones = armature.bones
+    parents = np.array([bones.find(bone.parent.name) if bone.parent else -1 for bone in bones])
+    rest = np.array([bone.matrix_local for bone in bones], np.float64)
+    return Skeleton(tuple(bones.keys()), parents, rest, np.array([bone.length for bone in bones]))
+
+
+def _refuse_nonsense(obj: bpy.types.Object, *arrays: Any) -> None:
+    if not all(np.isfinite(each).all() for each in arrays):
+        raise InputError(f"Object '{obj.name}' has a transform that is not a number. Mend its keys or drivers.")

@@ -1,0 +1,107 @@
+"""Making Blender's objects and actions from plain figures and parts."""
+
+from collections.abc import Callable
+from functools import cache
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...base.arrays import Floats
+from ...character.rig import Bones
+from ...formats.scene_data import Figure, Finish, Part, Skeleton, Surface
+from ...maths.matrices import Parts, join, local_parts, split
+from ...maths.rotations import from_matrices
+from ..utils.armatures import fill_armature
+from ..utils.shape_keys import add_shapes
+
+Channels = dict[tuple[str, int], Floats]  # a value for each frame, by property and axis
+
+
+def bones_of(skeleton: Skeleton) -> Bones:
+    rest = skeleton.rest
+    return Bones(skeleton.names, skeleton.parents, rest[:, :3, 3], from_matrices(rest[:, :3, :3]), skeleton.lengths)
+
+
+class Builder:
+    def __init__(self, scene: bpy.types.Scene, material: Callable[[Finish], bpy.types.Material | None]) -> None:
+        self._scene, self._material, self._armature = scene, material, cache(_new_armature)
+        self._meshes: dict[tuple[Surface, tuple[Finish, ...]], bpy.types.Mesh] = {}
+
+    def add_figure(self, figure: Figure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
+        """Its armature, at rest in its first place, and its meshes."""
+        rig = self._object(figure.name, self._armature(figure.skeleton))
+        rig.matrix_basis = Matrix(figure.places[0].tolist())
+        for key, value in figure.labels.items():
+            rig[key] = value
+        worn = [self.add_part(part, figure.skeleton.names) for part in figure.parts]
+        for obj in worn:
+            obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
+        return rig, worn
+
+    def add_part(self, part: Part, bones: tuple[str, ...] = ()) -> bpy.types.Object:
+        surface, key = part.surface, (part.surface, part.finishes)
+        if key in self._meshes:
+            # FBX binds a skeleton to a mesh, not to its object, so no two figures can share one.
+            return self._object(part.name, self._meshes[key].copy() if surface.weights else self._meshes[key])
+        obj = self._object(part.name, _new_mesh(part.name, surface))
+        for finish in part.finishes:
+            obj.data.materials.append(self._material(finish))
+        if surface.weights:
+            groups = {bone: obj.vertex_groups.new(name=bones[bone]) for bone in np.unique(surface.weights.bones)}
+            points, ranks = np.nonzero(surface.weights.shares)
+            for point, bone, share in zip(points.tolist(), *(each[points, ranks].tolist() for each in surface.weights)):
+                groups[bone].add([point], share, "ADD")
+        if surface.shapes:
+            add_shapes(obj, surface.shapes)
+        else:
+            self._meshes[key] = obj.data
+        return obj
+
+    def _object(self, name: str, data: bpy.types.ID) -> bpy.types.Object:
+        obj = bpy.data.objects.new(name, data)
+        obj.rotation_mode = "QUATERNION"
+        self._scene.collection.objects.link(obj)
+        return obj
+
+
+def _new_armature(skeleton: Skeleton) -> bpy.types.Armature:
+    armature = bpy.data.armatures.new("Skeleton")
+    fill_armature(armature, bones_of(skeleton))
+    return armature
+
+
+def _new_mesh(name: str, surface: Surface) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(surface.points))
+    mesh.vertices.foreach_set("co", surface.points.astype(np.float32).ravel())
+    mesh.loops.add(len(surface.corners))
+    mesh.loops.foreach_set("vertex_index", surface.corners.astype(np.int32))
+    mesh.polygons.add(len(surface.sizes))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(surface.sizes) - surface.sizes).astype(np.int32))
+    mesh.polygons.foreach_set("material_index", surface.slots.astype(np.int32))
+    if surface.uvs is not None:
+        mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", surface.uvs.astype(np.float32).ravel())
+    mesh.update(calc_edges=True)
+    mesh.validate()
+    mesh.shade_smooth()
+    if surface.normals is not None and len(mesh.loops) == len(surface.normals):
+        mesh.normals_split_custom_set(surface.normals.tolist())
+    elif surface.crease < np.pi:
+        mesh.set_sharp_from_angle(angle=max(surface.crease, 0))
+    return mesh
+
+
+def transform_channels(parts: Parts, prefix: str = "") -> Channels:
+    paths = (prefix + name for name in ("location", "rotation_quaternion", "scale"))
+    return {(path, axis): column for path, values in zip(paths, parts) for axis, column in enumerate(values.T)}
+
+
+def pose_channels(skeleton: Skeleton, poses: Floats) -> Channels:
+    rest = join(*local_parts(skeleton.rest[None], skeleton.parents))
+    basis = split(np.linalg.inv(rest) @ join(*local_parts(poses, skeleton.parents)))
+    channels: Channels = {}
+    for bone, name in enumerate(skeleton.names):
+        prefix = f'pose.bones["{bpy.utils.escape_identifier(name)}"].'
+        channels |= transform_channels(Parts(*(each[:, bone] for each in basis)), prefix)
+    return channels

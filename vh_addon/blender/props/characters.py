@@ -1,0 +1,230 @@
+"""The settings of characters and casts, stored under `scene.vh`.
+
+What is in the scene is held by pointer, so it can be renamed. What is in another file is held by name.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+
+from ...shot.model import MANNEQUIN, Clip, Prop
+from ...yaml_io.fields import fold
+from ..nodes.edits import is_quiet
+from ..stored.ownership import is_baked
+from .kinds import described, file_path, number, scene_object, script_block, stamp, suggested, switch
+
+_SPINE = {
+    "humanoid_root": "Pelvis",
+    "vl5": "Waist",
+    "vt10": "Ribs",
+    "vt4": "Chest",
+    "vc4": "Neck",
+    "skullbase": "Head",
+}
+_ARM = {"sternoclavicular": "Collar", "shoulder": "Upper Arm", "elbow": "Forearm", "radiocarpal": "Hand"}
+_LEG = {"hip": "Thigh", "knee": "Shin", "talocrural": "Foot", "metatarsophalangeal": "Toes"}
+# The H-Anim joints, each with the part that it turns. The skeleton's own list would import numba.
+BODY_PARTS = {"Trunk": _SPINE} | {
+    f"{side} {limb}": {f"{side[0].lower()}_{joint}": word for joint, word in joints.items()}
+    for limb, joints in (("Arm", _ARM), ("Leg", _LEG))
+    for side in ("Left", "Right")
+}
+JOINT_NAMES = tuple(joint for joints in BODY_PARTS.values() for joint in joints)
+NEEDED_PARTS = ("Pelvis", "Upper Arm", "Forearm", "Thigh", "Shin", "Foot")
+
+SOURCES = [
+    ("SCENE", "Armature", "An armature in this scene, with the meshes that it moves", "ARMATURE_DATA", 0),
+    ("FILE", "File", "A rigged character in a .blend, glTF, VRM or FBX file", "FILE", 1),
+    ("MANNEQUIN", "Mannequin", "The built-in figure, to give it clips or props", "USER", 2),
+]
+
+
+def in_plain_words(text: str) -> str:
+    """With each quoted joint named as the panel labels it."""
+    for part, words in BODY_PARTS.items():
+        for joint, word in words.items():
+            text = text.replace(f"'{joint}'", word if part == "Trunk" else f"{part.split()[0]} {word}")
+    return text
+
+
+def _owner(entry: bpy.types.PropertyGroup) -> "VH_PG_character":
+    return entry.id_data.path_resolve(entry.path_from_id().rpartition(".")[0])
+
+
+def _object(name: str, description: str, kinds: tuple[str, ...], **others: Any) -> Any:
+    return scene_object(name, description, lambda obj: obj.type in kinds, **others)
+
+
+def _unbaked(kind: type, name: str, description: str) -> Any:
+    return PointerProperty(type=kind, poll=lambda _self, block: not is_baked(block), **described(name, description))
+
+
+def _set_number() -> Any:
+    return IntProperty(default=1, min=1, **described("Set", "Entries with the same number are alternatives"))
+
+
+def _bone_names(entry: bpy.types.PropertyGroup) -> list[str]:
+    character = _owner(entry)
+    if character.source == "SCENE" and character.armature and character.armature.type == "ARMATURE":
+        return character.armature.data.bones.keys()
+    return character.found_bones.splitlines()
+
+
+class VH_PG_clip(bpy.types.PropertyGroup):
+    role: suggested(
+        "Role", "What it is played for: idle, walk, run or any name", lambda _: ["idle", "walk", "run"], default="walk"
+    )
+    file: file_path("A BVH, FBX, glTF or .blend file, made for any humanoid. Without one, the character's own action")
+    action: _unbaked(bpy.types.Action, "Action", "An action in this file")
+    action_name: suggested(
+        "Action",
+        "The action's name in its file. It can be left out where the clip's file has only one",
+        lambda clip: [] if clip.file else _owner(clip).found_actions.splitlines(),
+    )
+    weight: number("weight", Clip.weight, "Weight", "How often it is chosen, against others of its role", soft_max=10)
+
+
+def _shown_bone(self: "VH_PG_joint") -> str:
+    return self.correction or self.found
+
+
+def _correct_bone(self: "VH_PG_joint", name: str) -> None:
+    self.correction = name
+
+
+class VH_PG_joint(bpy.types.PropertyGroup):
+    use: switch("Use", "Give this joint a bone", default=True)
+    bone: suggested(
+        "Bone", "Choose a bone to correct it; clear it to go back", _bone_names, get=_shown_bone, set=_correct_bone
+    )
+    correction: StringProperty(name="Corrected Bone", options={"HIDDEN"})
+    found: StringProperty(name="Found Bone", options={"HIDDEN"})
+
+
+class VH_PG_mesh_choice(bpy.types.PropertyGroup):
+    set: _set_number()
+    object: _object("Mesh", "One of the character's meshes. Empty stands for showing none of the set", ("MESH",))
+    object_name: StringProperty(**described("Mesh", "A mesh object in the character's file. Empty stands for none"))
+
+
+class VH_PG_material_choice(bpy.types.PropertyGroup):
+    set: _set_number()
+    material: _unbaked(bpy.types.Material, "Material", "The first of a set is swapped for any of the set")
+    material_name: StringProperty(**described("Material", "A material in the character's file"))
+
+
+class VH_PG_prop(bpy.types.PropertyGroup):
+    file: file_path("The file that holds the prop. Without one, the character's own file or this scene")
+    object: _object("Object", "What is carried. Its origin sits on the joint", ("MESH", "EMPTY"))
+    object_name: StringProperty(**described("Object", "Its name in the file. Empty: all that the prop's file holds"))
+    bone: suggested(
+        "Bone",
+        "One of the character's bones, or an H-Anim joint",
+        lambda prop: [*JOINT_NAMES, *_bone_names(prop)],
+        default="r_radiocarpal",
+    )
+    chance: number("chance", Prop.chance, "Chance", "The share of copies that carry it", subtype="FACTOR")
+
+
+def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
+    stamp(self.id_data)
+    if is_quiet():
+        return
+    self.found_bones = self.found_actions = self.doubts = ""
+    for joint in self.joints:
+        joint.found = ""
+
+
+class VH_PG_character(bpy.types.PropertyGroup):
+    name: StringProperty(default="Character", **described("Name", "What casts call this character"))
+    key: IntProperty(name="Key", description="What casts hold, so that it can be renamed", options={"HIDDEN"})
+    source: EnumProperty(items=SOURCES, **described("Source", "Where the character is", update=_rig_changed))
+    armature: _object("Armature", "The character's armature", ("ARMATURE",), update=_rig_changed)
+    file: file_path("A .blend, glTF, VRM or FBX file", update=_rig_changed)
+    armature_name: StringProperty(**described("Armature", "Empty: the one with the most skin", update=_rig_changed))
+    use_height: switch("Set Height", "Choose the range of heights. Otherwise each copy is as tall as it was modelled")
+    height_min: number("height", 1.6, "Least Height", "The shortest copy's height, in metres")
+    height_max: number("height", 1.9, "Most Height", "The tallest copy's height, in metres")
+    auto_clips: switch("Find by Name", "Also play its own actions whose names say idle, walk or run")
+    clips: CollectionProperty(type=VH_PG_clip, name="Clips")
+    joints: CollectionProperty(type=VH_PG_joint, name="Joints")
+    meshes: CollectionProperty(type=VH_PG_mesh_choice, name="Mesh Variants")
+    materials: CollectionProperty(type=VH_PG_material_choice, name="Material Variants")
+    props: CollectionProperty(type=VH_PG_prop, name="Props")
+    limits: script_block("A text that says in YAML how far joints turn, as `elbow: {bend: [0, 100]}`", "Joint Limits")
+    # What Find Bones last found, one a line, since a panel must not open files as it draws.
+    doubts: StringProperty(name="Doubts", options={"HIDDEN"})
+    found_bones: StringProperty(name="Found Bones", options={"HIDDEN"})
+    found_actions: StringProperty(name="Found Actions", options={"HIDDEN"})
+
+
+def active_character(scene: bpy.types.Scene) -> VH_PG_character | None:
+    settings = scene.vh
+    return (
+        settings.characters[settings.active_character] if settings.active_character < len(settings.characters) else None
+    )
+
+
+def character_named(scene: bpy.types.Scene, name: str) -> VH_PG_character | None:
+    return next((character for character in scene.vh.characters if fold(character.name) == fold(name)), None)
+
+
+def player(member: Any) -> VH_PG_character | None:
+    """None stands for the mannequin."""
+    return next((character for character in member.id_data.vh.characters if character.key == member.key), None)
+
+
+def is_in_scene(character: VH_PG_character, entry: bpy.types.PropertyGroup) -> bool:
+    """Whether a clip, variant or prop is given by its pointer rather than by its name."""
+    return character.source != "FILE" and not getattr(entry, "file", "").strip()
+
+
+def choice_sets(choices: bpy.types.bpy_prop_collection) -> dict[int, list[int]]:
+    """The indices of each set's entries."""
+    sets: dict[int, list[int]] = {}
+    for index, choice in enumerate(choices):
+        sets.setdefault(choice.set, []).append(index)
+    return sets
+
+
+def _player_name(self: Any) -> str:
+    character = player(self)
+    return character.name if character else MANNEQUIN.name
+
+
+def _choose_player(self: Any, name: str) -> None:
+    if character := character_named(self.id_data, name):
+        self.key = character.key
+    elif fold(name) in ("", MANNEQUIN.name):
+        self.key = 0
+
+
+def _player_names(self: Any, _context: bpy.types.Context, _text: str) -> list[str]:
+    return list(dict.fromkeys([*self.id_data.vh.characters.keys(), MANNEQUIN.name]))
+
+
+class Played:
+    key: IntProperty(name="Key", description="The character's key, or 0 for the mannequin", options={"HIDDEN"})
+    character: StringProperty(
+        get=_player_name,
+        set=_choose_player,
+        search=_player_names,
+        search_options=set(),
+        **described("Character", "Who plays them"),
+    )
+
+
+class VH_PG_cast_member(Played, bpy.types.PropertyGroup):
+    weight: number("weight", 1, "Weight", "Its share of the group, against the rest of the cast", soft_max=10)
+
+
+CLASSES = (
+    VH_PG_clip,
+    VH_PG_joint,
+    VH_PG_mesh_choice,
+    VH_PG_material_choice,
+    VH_PG_prop,
+    VH_PG_character,
+    VH_PG_cast_member,
+)

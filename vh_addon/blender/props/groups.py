@@ -1,0 +1,143 @@
+"""The settings of a group, stored in `scene.vh.groups`."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+
+from ...base.files import find_file
+from ...behaviour.library import presets
+from ...shot.model import Group, Senses
+from ..nodes.documents import TREE_TYPE, tree_parameters
+from ..nodes.edits import is_quiet
+from .argument_values import fit_arguments
+from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, share_weight
+from .characters import VH_PG_cast_member
+from .kinds import described, file_path, hidden_text, number, script_block, stamp, suggested, switch, whole
+from .names import label_names, renamed
+from .output_modes import GROUP_MODE_ITEMS
+from .set_items import Costed, VH_PG_replay, kind_name
+from .signatures import Slot, declared_slots, file_heading
+
+
+class VH_PG_cost(Costed, bpy.types.PropertyGroup):
+    label: suggested("Label", "A label of the ground", lambda self: label_names(self.id_data))
+
+
+class VH_PG_variable(bpy.types.PropertyGroup):
+    name: StringProperty(default="variable", **described("Name", "What behaviours call it"))
+    value_min: FloatProperty(**described("Least", "Its first value is drawn from this range"))
+    value_max: FloatProperty(**described("Most", "Its first value is drawn from this range"))
+    shared: switch("Shared", "The group has one value, in place of one for each person")
+
+
+def found_file(owner: bpy.types.ID, written: str) -> Path | None:
+    found = find_file(Path(bpy.data.filepath).parent, bpy.path.abspath(written.strip(), library=owner.library))
+    return found.resolve() if found else None
+
+
+def behaviour_path(group: Any) -> Path | None:
+    """The file of its preset, or its own."""
+    if group.behaviour == "PRESET":
+        return presets().get(group.preset)
+    return found_file(group.id_data, group.file) if group.behaviour == "FILE" else None
+
+
+def behaviour_slots(group: Any) -> list[Slot] | None:
+    """None while there is no behaviour to read."""
+    if group.behaviour == "NODES":
+        return declared_slots(tree_parameters(group.tree)) if group.tree else None
+    path = behaviour_path(group)
+    heading = file_heading(path) if path else None
+    return heading[1] if heading else None
+
+
+def _behaviour_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
+    stamp(self.id_data)
+    if not is_quiet() and (slots := behaviour_slots(self)) is not None:
+        fit_arguments(self.arguments, slots)
+
+
+def _tree_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
+    if self.tree:
+        self.behaviour = "NODES"
+
+
+def _renamed(self: "VH_PG_group", _context: bpy.types.Context) -> None:
+    scene = self.id_data
+    is_previewed = hasattr(scene, "vh_preview") and scene.vh_preview.show
+    if not self.seeded_as and (is_previewed or any(obj.get("vh_group") == self.known_as for obj in scene.objects)):
+        self.seeded_as = "" if any(other.seeded_as == self.known_as for other in scene.vh.groups) else self.known_as
+    renamed(self, scene.vh.groups, "target")
+
+
+class VH_PG_group(bpy.types.PropertyGroup):
+    name: StringProperty(default="Group", **described("Name", "Names the people", update=_renamed))
+    seeded_as: hidden_text("The name that seeds its random choices; its own, while this is empty")
+    known_as: hidden_text("The name that its users hold")
+    count: whole("count", 10, "Count", "How many people")
+    spawn: place_picker("Spawn", "Where they are on the first frame")
+    goal: place_picker("Goal", "Where they walk to first. With nothing else to do, they stay there")
+    goal_weight: share_weight("How many choose this goal, against the others")
+    more_goals: CollectionProperty(type=VH_PG_share, name="More Goals")
+    exit: place_picker("Exit", "Where they go last, and vanish on entering")
+    exit_weight: share_weight("How many choose this exit, against the others")
+    more_exits: CollectionProperty(type=VH_PG_share, name="More Exits")
+    use_arrive_on: switch(
+        "Set Arrival", "They wait or hurry, so as to enter their goal, or else their exit, on a frame"
+    )
+    arrive_on_min: whole("frame", 100, "First Arrival", "Each one's frame of arrival is drawn from this range")
+    arrive_on_max: whole("frame", 100, "Last Arrival", "Each one's frame of arrival is drawn from this range")
+    speed_min: number("speed", Group.speed[0], "Least Speed", "The slowest person's speed, in metres a second")
+    speed_max: number("speed", Group.speed[1], "Most Speed", "The fastest person's speed, in metres a second")
+    radius: number("radius", Group.radius, "Radius", "The room that a body takes, in metres from its centre")
+    use_height: switch("Set Height", "Choose the range of heights, in place of the character's own")
+    height_min: number("height", 1.6, "Least Height", "The shortest person's height, in metres")
+    height_max: number("height", 1.9, "Most Height", "The tallest person's height, in metres")
+    cast: CollectionProperty(type=VH_PG_cast_member, name="Cast")
+
+    behaviour: EnumProperty(
+        items=[
+            ("NONE", "None", "They only walk to their goal and exit"),
+            ("PRESET", "Preset", "A behaviour that comes with the add-on"),
+            ("NODES", "Nodes", "A behaviour made in the node editor"),
+            ("FILE", "File", "A behaviour in a YAML file"),
+        ],
+        **described("Behaviour", "What they do, after their goal and before their exit", update=_behaviour_chosen),
+    )
+    preset: suggested("Preset", "A behaviour that comes with the add-on", lambda _: presets(), update=_behaviour_chosen)
+    file: file_path("A behaviour's .yaml file", update=_behaviour_chosen)
+    tree: PointerProperty(
+        type=bpy.types.NodeTree,
+        poll=lambda _self, tree: tree.bl_idname == TREE_TYPE,
+        **described("Node Tree", "The behaviour's nodes", update=_tree_chosen),
+    )
+    arguments: CollectionProperty(type=VH_PG_argument, name="Arguments")
+    script: script_block("A text that says in English what they do, after their behaviour")
+
+    use_rate: switch("Set Rate", "They appear one after another, in place of all at once")
+    rate: number("rate", 1, "Rate", "People a second. Each appears, already walking, when its spot is clear")
+    start: number("seconds", Group.start, "Delay", "Seconds before the first appears")
+    party_min: whole("party", 1, "Smallest Party", "The fewest who walk together")
+    party_max: whole("party", 1, "Largest Party", "The most who walk together")
+    kind: kind_name()
+    active: switch("Active", "Others sense them and touch them", default=True)
+    show: switch("Renders", "They render in the bake. Others heed them either way", default=True)
+    output: EnumProperty(items=GROUP_MODE_ITEMS, **described("Output", "What a bake makes of them"))
+
+    sight: number("range", Senses.sight, "Sight", "How far they see, in metres")
+    view: number("view", Senses.view, "View", "Degrees from side to side")
+    vertical: number("vertical", Senses.vertical, "Vertical View", "Degrees from top to bottom")
+    hearing: number("range", Senses.hearing, "Hearing", "How far off they hear what moves, in metres")
+    memory: number("seconds", Senses.memory, "Memory", "Seconds for which a target is remembered")
+
+    costs: CollectionProperty(type=VH_PG_cost, name="Costs")
+    variables: CollectionProperty(type=VH_PG_variable, name="Variables")
+    controllers: CollectionProperty(type=VH_PG_call, name="Controllers")
+    strategies: CollectionProperty(type=VH_PG_call, name="Strategies")
+    replays: switch("Replay", "Tracked people from a trajectory file, in place of simulated ones")
+    replay: PointerProperty(type=VH_PG_replay, name="Replay")
+
+
+CLASSES = (VH_PG_cost, VH_PG_variable, VH_PG_group)

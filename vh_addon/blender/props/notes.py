@@ -1,0 +1,132 @@
+"""The settings of locks and notes, stored under `scene.vh`. An agent is held by its group's name and its number."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, IntProperty
+
+from ...shot.model import LIMITS, MOST_AGENTS, Clip
+from ...shot.notes import Member
+from ...yaml_io.fields import fold
+from ..stored.ownership import is_baked
+from .characters import Played
+from .kinds import described, file_path, number, scene_object, suggested, switch, whole
+from .names import body_names, group_names
+from .place_objects import is_place, shape_of
+
+WHOLE_GROUP = -1
+ASKS = [
+    ("REMOVE", "Remove", "Leave the agent out", "X", 1),
+    ("MOVE", "Move", "Shift its whole path", "CURSOR", 2),
+    ("RETIME", "Retime", "Make it earlier, later, faster or slower", "TIME", 4),
+    ("PATH", "Path", "Have it walk along a curve", "CURVE_DATA", 8),
+    ("CHARACTER", "Character", "Have another character play it", "USER", 16),
+    ("CLIPS", "Clip", "Give it other clips", "ACTION", 32),
+    ("LOOK", "Look", "Have it look at something", "HIDE_OFF", 64),
+    ("HERO", "Hero", "Hand it over, so that no bake touches it again", "SOLO_ON", 128),
+]
+LOOKS = [
+    ("CAMERA", "Camera", "The scene's camera"),
+    ("OBJECT", "Object", "An object or a place"),
+    ("AGENT", "Agent", "Another agent"),
+    ("GROUP", "Group", "The nearest of a group or a kind"),
+    ("POINT", "Point", "A point in the scene"),
+]
+
+
+def group_named(scene: bpy.types.Scene, name: str) -> Any:
+    return next((group for group in scene.vh.groups if fold(group.name) == fold(name)), None)
+
+
+def is_in_shot(scene: bpy.types.Scene, name: str, number: int) -> bool:
+    """A replay's count is in its file, so there the reader decides."""
+    group = group_named(scene, name)
+    return group is not None and (group.replays or number < group.count)
+
+
+def action_names(scene: bpy.types.Scene) -> list[str]:
+    in_files = [name for character in scene.vh.characters for name in character.found_actions.splitlines()]
+    return [*(action.name for action in bpy.data.actions if not is_baked(action)), *in_files]
+
+
+def _group_name() -> Any:
+    return suggested("Group", "The agent's group", lambda self: group_names(self.id_data))
+
+
+def _agent_number(least: int = 0) -> Any:
+    return IntProperty(min=least, max=MOST_AGENTS, **described("Number", "Its number within its group, from 0"))
+
+
+def _metres(name: str, description: str) -> Any:
+    low, high = LIMITS["coordinate"]
+    return FloatVectorProperty(min=low, max=high, subtype="XYZ", **described(name, description))
+
+
+class VH_PG_lock_entry(bpy.types.PropertyGroup):
+    group: _group_name()
+    number: _agent_number(WHOLE_GROUP)
+
+
+class VH_PG_lock(bpy.types.PropertyGroup):
+    entries: CollectionProperty(type=VH_PG_lock_entry, name="Groups and Agents")
+    active_entry: IntProperty(name="Active Entry", min=0, options=set())
+    others: switch("Lock All Others", "Those who are listed are simulated again, and everyone else is locked")
+    use_before: switch("Lock Before", "Everyone replays the take until a frame")
+    before: whole("frame", 1, "Before", "The frame until which everyone replays the take")
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.others or self.use_before or self.entries)
+
+    @property
+    def listed(self) -> set[Member]:
+        return {Member(entry.group, entry.number) for entry in self.entries}
+
+    def relist(self, members: Iterable[Member]) -> None:
+        self.entries.clear()
+        for member in members:
+            entry = self.entries.add()
+            entry.group, entry.number = member
+
+    def locked_among(self, members: Iterable[Member]) -> list[Member]:
+        listed = self.listed
+        return [each for each in members if bool({each, Member(each.group, WHOLE_GROUP)} & listed) != self.others]
+
+    def release(self) -> None:
+        self.entries.clear()
+        self.others = self.use_before = False
+
+
+class VH_PG_note_clip(bpy.types.PropertyGroup):
+    role: suggested("Role", "The role whose clips it replaces", lambda _: ["idle", "walk", "run"], default="walk")
+    file: file_path("A BVH, FBX, glTF or .blend file. Without one, an action of the agent's character")
+    action: suggested("Action", "The action's name", lambda self: [] if self.file else action_names(self.id_data))
+    weight: number("weight", Clip.weight, "Weight", "How often it is chosen, against others of its role", soft_max=10)
+
+
+class VH_PG_note(Played, bpy.types.PropertyGroup):
+    group: _group_name()
+    number: _agent_number()
+    mute: switch("Mute", "Bake as if this note had not been given")
+    asks: EnumProperty(items=ASKS, **described("Asks", "What the note changes", options={"ENUM_FLAG"}))
+    move: _metres("Move", "How far its path is shifted, in metres")
+    delay: number("key frame", 0, "Delay", "Frames by which it is later, or earlier if below 0", step=100, precision=1)
+    pace: number("pace", 1, "Pace", "How fast it goes, against how it was simulated")
+    path: scene_object("Path", "The line that it walks", lambda obj: is_place(obj) and shape_of(obj) == "PATH")
+    clips: CollectionProperty(type=VH_PG_note_clip, name="Clips")
+    look_at: EnumProperty(items=LOOKS, **described("Look At", "What it looks at"))
+    target: scene_object("Target", "The object or place that it looks at")
+    target_group: suggested("Group", "The group that it looks at", lambda self: body_names(self.id_data))
+    target_number: _agent_number()
+    point: _metres("Point", "Where it looks, in metres")
+    use_frames: switch("Set Frames", "Look only between two frames")
+    frames_min: whole("frame", 1, "First Frame", "When the look starts")
+    frames_max: whole("frame", 48, "Last Frame", "When the look ends")
+
+    @property
+    def member(self) -> Member:
+        return Member(self.group, self.number)
+
+
+CLASSES = (VH_PG_lock_entry, VH_PG_lock, VH_PG_note_clip, VH_PG_note)

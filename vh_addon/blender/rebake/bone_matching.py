@@ -1,0 +1,77 @@
+"""Which bone of a new body stands for each bone of the old one, and how their axes differ."""
+
+from typing import NamedTuple
+
+import bpy
+from mathutils import Matrix, Quaternion
+
+from ..stored.armature_marks import BoneEdits, Skeleton, skeleton_of
+
+_TURNED, _RESIZED = 0.26, 1.3  # radians, and a ratio: the mannequin's builds differ by less
+
+
+class Counterpart(NamedTuple):
+    name: str  # empty for the rig itself
+    is_own: bool  # or else the new body lacks the bone, and this is what would carry it
+    change: Matrix  # from the old bone's space to this one's, with both bodies in the neutral pose
+    lengths: tuple[float, float]  # the old bone's, and this one's
+    eases: tuple[Quaternion, Quaternion] = (Quaternion(), Quaternion())  # their rotations in the neutral pose
+
+    @property
+    def is_turned(self) -> bool:
+        return _angle(self.change.to_quaternion()) > _TURNED
+
+    @property
+    def is_alike(self) -> bool:
+        """Whether what suits the one suits the other as it is."""
+        ratios = self.change.median_scale, self.lengths[1] / self.lengths[0]
+        is_as_large = all(1 / _RESIZED < ratio < _RESIZED for ratio in ratios)
+        return self.is_own and is_as_large and not self.is_turned
+
+    @property
+    def rests_alike(self) -> bool:
+        return _angle(self.eases[0].rotation_difference(self.eases[1])) < _TURNED
+
+
+Counterparts = dict[str, Counterpart]  # by the old bone
+
+
+def _angle(turn: Quaternion) -> float:
+    return float(min(turn.angle, (-turn).angle))
+
+
+def counterparts(old: bpy.types.Armature, edits: BoneEdits, new: bpy.types.Armature) -> Counterparts:
+    """The bone of the same joint, or else of the same name. Bones that the animator added have none yet."""
+    was, now = edits.skeleton, skeleton_of(new)
+    by_joint = {bone.joint: name for name, bone in now.bones.items() if bone.joint}
+    names = {
+        name: by_joint[joint] for name, baked in edits.baked.items() if (joint := was.bones[baked].joint) in by_joint
+    }
+    free = now.bones.keys() - names.values()
+    names |= {name: baked for name, baked in edits.baked.items() if name not in names and baked in free}
+    sizing, found = Matrix.Scale(now.height / was.height if was.height > 0 else 1, 4), Counterparts()
+    for bone in old.bones:  # parents come first
+        if name := names.get(bone.name):
+            baked = edits.baked[bone.name]
+            turn = _neutral(now, name).inverted() @ _neutral(was, baked)
+            eases = _ease(bone, was, edits.baked), _ease(new.bones[name], now, {each: each for each in now.bones})
+            lengths = bone.length, new.bones[name].length
+            found[bone.name] = Counterpart(name, True, sizing @ turn.to_matrix().to_4x4(), lengths, eases)
+        elif bone.parent:
+            above, seat = found[bone.parent.name], bone.parent.matrix_local.inverted() @ bone.matrix_local
+            found[bone.name] = Counterpart(above.name, False, above.change @ seat, (bone.length, above.lengths[1]))
+        else:
+            found[bone.name] = Counterpart("", False, sizing @ bone.matrix_local, (bone.length, 0))
+    return found
+
+
+def _neutral(skeleton: Skeleton, name: str) -> Quaternion:
+    return Matrix(skeleton.bones[name].neutral).to_quaternion()
+
+
+def _ease(bone: bpy.types.Bone, skeleton: Skeleton, baked: dict[str, str]) -> Quaternion:
+    rest, neutral = bone.matrix_local.to_quaternion(), _neutral(skeleton, baked[bone.name])
+    if bone.parent and bone.parent.name in baked:
+        rest = bone.parent.matrix_local.to_quaternion().inverted() @ rest
+        neutral = _neutral(skeleton, baked[bone.parent.name]).inverted() @ neutral
+    return rest.inverted() @ neutral

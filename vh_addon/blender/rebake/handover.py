@@ -1,0 +1,244 @@
+"""What is baked again stays the same object wherever it can, so that the animator's work on it lasts.
+
+The new bake is compared with the last piece by piece: an action, a mesh or a material that would come out the same is
+left as it is, edits and all.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import bpy
+
+from ...shot.model import Shot
+from ..characters.live_parts import scale_hair
+from ..stored.action_marks import HIDING, baked_action, falls_short, is_idle, plays_alike, swap_action
+from ..stored.baked_agents import Baked
+from ..stored.copies import is_renamed, likeness, without_number
+from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked, take_marks
+from ..utils.journal import Journal
+from ..utils.references import Twins
+from ..utils.remapping import repoint
+from .action_extension import lengthen
+from .instance_edits import Rewirer, trees_of
+from .kept_work import KeptWork
+from .mesh_edits import Costumes, Slot, baked_slots
+from .object_edits import hand_down
+from .part_marks import NO_PART, PART, Part, has_edited_data, part_of, stack_of
+from .removed_agents import Departures
+from .rig_replacement import Grafting
+
+
+class _Pair(NamedTuple):
+    old: bpy.types.Object
+    new: bpy.types.Object
+    was: Part
+    now: Part
+    slots: dict[int, Slot]  # the animator's
+
+
+class Succession:
+    def __init__(
+        self, shot: Shot, crowd: bpy.types.Collection, made: Made, journal: Journal, kept: KeptWork, everyone: bool
+    ) -> None:
+        """With `everyone`, no action is left as it is."""
+        self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
+        self._everyone, self._costumes = everyone, Costumes(made, journal, kept)
+        self._grafting, self.let_go = Grafting(made, journal, kept), Departures(self._costumes, kept).let_go
+        self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
+        self._heirs: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
+        self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
+        self._growth: dict[bpy.types.Object, float] = {}  # by old part: how much larger its agent becomes
+        self._newcomers: list[tuple[Sequence[bpy.types.Object], list[bpy.types.Object]]] = []
+        self._short: dict[bpy.types.Action, tuple[bpy.types.Action, list[bpy.types.ID]]] = {}
+
+    @property
+    def stand_ins(self) -> list[bpy.types.Object]:
+        """The new objects that are not needed."""
+        return list(self._lasting)
+
+    def succeed(
+        self, agents: Sequence[tuple[Baked, Baked]], others: tuple[list[bpy.types.Object], list[bpy.types.Object]]
+    ) -> list[Baked]:
+        """Pairs are (old, new), and `others` are things and instances. Returns each agent as it then stands."""
+        kinds = [*((old.parts, new.parts) for old, new in agents), others]
+        for old, new in agents:
+            self._grafting.take_names(old.armature, new)
+        pairs = [pair for olds, news in kinds for pair in self._pair(olds, news)]
+        for old, new in agents:
+            self._graft(old.armature, new.armature, old.parts)
+        self._grafting.relink()
+        for pair in pairs:
+            self._succeed(pair)
+        standing = [[self._lasting.get(obj, obj) for obj in news] for _, news in kinds]
+        for (olds, news), now in zip(kinds[:-1], standing):
+            self._newcomers.append((olds, [obj for obj in now if obj in news]))
+        repoint([obj for now in standing for obj in now], self._lasting | self._twins, self._journal)
+        for new, old in self._lasting.items():
+            self._crowd.objects.unlink(new)
+            self._crowd.objects.link(old)
+        return [Baked(old.armature, now) for (old, _), now in zip(agents, standing)]
+
+    def _pair(self, olds: Sequence[bpy.types.Object], news: Sequence[bpy.types.Object]) -> list[_Pair]:
+        """By their roles. Where an agent's character has changed, the largest mesh stands for the body."""
+        marks = {obj: part_of(obj) for obj in (*olds, *news)}
+        roles = {mark.role: obj for obj in news if (mark := marks[obj])}
+        matched = {old: roles.pop(mark.role) for old in olds if (mark := marks[old]) and mark.role in roles}
+        free = list(roles.values())
+        for old in (old for old in olds if not marks[old]):
+            if new := namesake(old, free, self._made):
+                matched[old] = free.pop(free.index(new))
+        body, new_body = _body(olds), _body(news)
+        if body and body not in matched and new_body in free:
+            matched[body] = new_body
+        for old in (old for old in olds if old not in matched):
+            self.let_go([old])
+            if old.type == "MESH" and new_body:
+                self._heirs[old] = new_body
+        pairs = []
+        for old, new in matched.items():
+            now = marks[new]
+            assert now
+            was = marks[old] or now._replace(make="", tuning={}, stack=[*now.stack, *NO_PART.stack])
+            pairs.append(_Pair(old, new, was, now, self._costumes.own_slots(old, was)))
+        return pairs
+
+    def _graft(self, old: bpy.types.Object, new: bpy.types.Object, parts: list[bpy.types.Object]) -> None:
+        """The old armature takes the new one's bones and keys."""
+        action = baked_action(new)
+        is_same = self._is_right(baked_action(old), action)
+        self._growth |= dict.fromkeys(parts, self._grafting.graft(old, new, is_same))
+        self._play(old, action, is_same)
+        self._journal.remember_marks(old)
+        take_marks(old, new)
+        self._lasting[new] = old
+
+    def _is_right(self, old: bpy.types.Action | None, new: bpy.types.Action | None) -> bool:
+        if not (old and new):
+            return not new and (not old or is_idle(old, self._shot.frame_range))
+        return not self._everyone and plays_alike(old, new, self._shot.frame_rate)
+
+    def _renew_action(self, owner: bpy.types.ID, new: bpy.types.Action | None) -> bool:
+        """Returns whether it keeps the one that it has."""
+        self._play(owner, new, is_same := self._is_right(baked_action(owner), new))
+        return is_same
+
+    def _play(self, owner: bpy.types.ID, new: bpy.types.Action | None, is_same: bool) -> None:
+        old = baked_action(owner)
+        if not is_same:
+            self._kept.action(old)
+            swap_action(owner, new, self._journal)
+        elif old and new and falls_short(old, new):
+            self._short.setdefault(old, (new, []))[1].append(owner)
+
+    def _succeed(self, pair: _Pair) -> None:
+        old, new, was, now, slots = pair
+        journal, baked = self._journal, baked_slots(new)
+        lasts = (was.role, was.make) == (now.role, now.make) and LIBRARY not in old
+        obj, data = old if lasts else new, self._data(pair, lasts)
+        had, is_same = baked_action(old), self._renew_action(old, baked_action(new))
+        if trees_of(new):
+            self._rewire(old, new)
+        if lasts:
+            self._lasting[new] = old
+            journal.remember_marks(old)
+            for key in {PART, INSTANCES}.intersection(new.keys()):
+                old[key] = new[key]
+            if not is_same and (had or baked_action(new)):
+                journal.set(old, **{name: getattr(new, name) for name in HIDING})
+            for system in old.particle_systems if self._growth.get(old, 1) != 1 else ():
+                if is_baked(system.settings):
+                    settings = self._made.add(system.settings.copy(), system.settings.name)
+                    journal.set(system, settings=scale_hair(settings, self._growth[old]))
+        else:
+            self._heirs[old] = new
+            if baked_action(old) in self._short:
+                self._short[baked_action(old)][1].append(new)
+            if not hand_down(old, was, new) or has_edited_data(old):
+                self._kept.objects([old])
+            if is_renamed(old):
+                self._made.rename(new, old.name)
+        if obj.data != data:
+            journal.set(obj, data=data)
+        if was.role != now.role:  # what was changed in one character's material is no guide to another's
+            for index in [index for index, slot in slots.items() if slot.is_edited]:
+                self._kept.if_unused(slots.pop(index).material)
+        self._costumes.dress(obj, baked, slots, is_new=data != old.data)
+
+    def _rewire(self, old: bpy.types.Object, new: bpy.types.Object) -> None:
+        """Both then play the new instances, through the nodes that the animator has added."""
+        rewirer = Rewirer(new, self._made, self._journal, self._kept)
+        for modifier in (each for each in old.modifiers if each.type == "NODES" and each.node_group):
+            self._journal.set(modifier, node_group=rewirer.renewed(modifier.node_group))
+            if modifier.name in new.modifiers:
+                new.modifiers[modifier.name].node_group = modifier.node_group
+
+    def _data(self, pair: _Pair, lasts: bool) -> bpy.types.ID | None:
+        old, new, was, now, _ = pair
+        if not (was.mesh and now.mesh):
+            return old.data if lasts and INSTANCES not in new else new.data
+        had, face = (baked_action(obj.data.shape_keys) for obj in (old, new))
+        mesh = self._costumes.mesh(old, was, new, now, alone=not self._is_right(had, face))
+        for other in (each for each in (old.data, new.data) if each != mesh and each.users == 1):
+            self._twins[other] = mesh
+            if other.shape_keys and mesh.shape_keys:
+                self._twins[other.shape_keys] = mesh.shape_keys
+        if mesh != old.data and (mesh.users > 1 or not mesh.shape_keys):
+            self._kept.action(had)
+        elif mesh.shape_keys:
+            if mesh != old.data and had:
+                swap_action(mesh.shape_keys, had, self._journal)
+            self._renew_action(mesh.shape_keys, face)
+        return mesh
+
+    def pass_on(self, scene: bpy.types.Scene) -> None:
+        """New parts join the collections that their agent's were in; and all that named an old one names its heir."""
+        crowds, journal = baked_crowds(scene), self._journal
+        heirs = {old: self._lasting.get(new, new) for old, new in self._heirs.items()}
+        joining = defaultdict(list, {old: [new] for old, new in heirs.items()})
+        families = [(olds, news) for olds, news in self._newcomers if olds and news]
+        for collection in (*bpy.data.collections, *(each.collection for each in bpy.data.scenes)):
+            if (heirs or families) and collection.is_editable and not collection.override_library:
+                held = set(collection.objects) if collection not in crowds else set()
+                wanted = [new for old in held.intersection(joining) for new in joining[old]]
+                wanted += [new for olds, news in families if held.issuperset(olds) for new in news]
+                for obj in sorted(set(wanted) - held, key=lambda obj: obj.name):
+                    journal.link(collection.objects, obj)
+        if heirs := {old: new for old, new in heirs.items() if LIBRARY not in old}:
+            users = set().union(*bpy.data.user_map(subset=list(heirs)).values()) - set(heirs)
+            users |= {each.user for each in users if isinstance(each, bpy.types.Key)}
+            repoint((each for each in users if each.is_editable), heirs, journal)
+
+    def keep_apart(self, agents: Iterable[Baked]) -> None:
+        """Call before new agents come to share the data of earlier ones."""
+        self._grafting.unshare(agents)
+
+    def finish(self) -> None:
+        """Call when the bake is final, and before the stand-ins are removed."""
+        self._grafting.finish()
+        for old, (new, owners) in self._short.items():
+            lengthen(old, new, owners, self._shot.frame_range.start)
+
+
+def _body(objects: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
+    meshes = [obj for obj in objects if obj.type == "MESH" and obj.parent and "vh_group" in obj.parent]
+    return max(meshes, key=lambda obj: len(obj.data.vertices), default=None)
+
+
+def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made) -> bpy.types.Object | None:
+    """For an object that has no role, as an earlier release baked it. Its agent's name may have changed since."""
+    given = without_number(old.get(GIVEN_NAME, old.name))
+    ending = given.rpartition(" ")[2] if old.parent else given
+    alike = [obj for obj in news if obj.type == old.type and made.name_of(obj)[:63].endswith(ending)]
+    if old.parent and old.type == "MESH" and not alike:
+        alike = [obj for obj in news if obj.type == "MESH" and len(obj.data.vertices) == len(old.data.vertices)]
+    return max(alike, key=lambda obj: likeness(made.name_of(obj), given), default=None)
+
+
+def with_libraries(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """And those, in no scene, that hold the meshes and materials of the instances that they play."""
+    found = list(objects)
+    for tree in [tree for obj in found if INSTANCES in obj for tree in trees_of(obj)]:
+        held = [node.inputs["Object"].default_value for node in tree.nodes if node.type == "OBJECT_INFO"]
+        found += [obj for obj in held if obj and LIBRARY in obj and stack_of(obj)]
+    return list(dict.fromkeys(found))

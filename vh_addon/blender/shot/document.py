@@ -1,0 +1,94 @@
+"""A scene's settings as the document of a shot file. The one reader checks it, so the two cannot disagree."""
+
+import bpy
+
+from ...base.errors import InputError
+from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
+from ...shot.output import Output
+from ...shotfile.writing import Document, character_document, given_only, short
+from ..nodes.sharing import name_in_original
+from ..props.direction import direction_document
+from ..props.output_modes import modes_document
+from ..props.place_objects import typed
+from ..props.seed_names import group_seed_names
+from ..scene.set_reader import frame_rate
+from .groups import group_document
+from .names import References, numbers, tidy
+from .notes import notes_document
+from .scripts import script_document
+from .skill_texts import skills_document
+from .things import contact_document, label_document, thing_document, thing_name, trigger_contacts
+
+
+def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
+    """Raises one error that lists what is unfinished in the panels, in their words."""
+    settings, references = scene.vh, References(scene, origin)
+    characters: dict[str, Character] = {}
+    groups = [group_document(references, *each, characters) for each in zip(settings.groups, group_seed_names(scene))]
+    references.check_names((group.name for group in settings.groups), "a group", "groups")
+    ground = {tidy(label.name): label_document(references, label) for label in settings.labels}
+    references.check_names((label.name for label in settings.labels), "a ground label", "ground labels")
+    contacts = [contact_document(references, each, number) for number, each in enumerate(settings.contacts, 1)]
+    direction, notes = direction_document(references, settings), notes_document(references, characters)
+    objects = _objects(references)
+    references.check_names((place.name for place in references.places), "a place", "places")
+    user = references.object(settings.user.object, "the user") if settings.user.object else tidy(settings.user.word)
+    script = script_document(references, settings.script)
+    skills = skills_document(references, settings.skills)
+    fps, (slowest, fastest) = frame_rate(scene), LIMITS["fps"]
+    if not slowest <= fps <= fastest:
+        references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
+    if references.mistakes:
+        raise InputError(*dict.fromkeys(references.mistakes))
+    floors = numbers(settings, FloorLimits, "step", "slope")
+    floors |= {"headroom": short(typed(settings.headroom))} if settings.use_headroom else {}
+    return given_only(
+        {
+            "version": FORMAT_VERSION,
+            "frames": [scene.frame_start, scene.frame_end],
+            "fps": short(fps),
+            "seed": settings.seed,
+            "pre_roll": typed(settings.pre_roll) or None,
+            "leave_out": left_out_names(scene),
+            "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
+            "characters": {name: character_document(character) for name, character in characters.items()},
+            "places": _places(references),
+            "ground": ground,
+            "objects": objects,
+            "contacts": trigger_contacts(references) + contacts,
+            "user": references.named("User", user) if user else None,
+            "direction": direction,
+            "groups": groups,
+            "script": script,
+            "skills": skills,
+            **notes,
+            "output": modes_document(settings) | numbers(settings, Output, "tolerance", "detail"),
+        }
+    )
+
+
+def left_out_names(scene: bpy.types.Scene) -> list[str]:
+    """What has been deleted is out of the set anyway."""
+    blocks = [entry.block for entry in scene.vh.left_out]
+    present = {*scene.objects, *scene.collection.children_recursive} if blocks else set()
+    return [block.name for block in blocks if block in present]
+
+
+def _places(references: References) -> Document:
+    """A Full Copy's scripts and files know its places by the original's names."""
+    settings, places = references.scene.vh, {place.name: document for place, document in references.places.items()}
+    if settings.script or any(group.script or group.behaviour in ("FILE", "NODES") for group in settings.groups):
+        places |= {name: each for place, each in references.places.items() if (name := name_in_original(place))}
+    return places
+
+
+def _objects(references: References) -> Document:
+    """Those that are listed, and then those that anything else points at."""
+    things = [thing for thing in references.scene.vh.things if thing.object or thing.replays]
+    objects = [(thing_name(thing), thing_document(references, thing)) for thing in things]
+    listed = {thing.object for thing in things if not thing.replays}
+    for obj in references.targets:
+        if obj not in listed:
+            objects.append((obj.name, references.named(f"object '{obj.name}'", {"object": obj.name})))
+    references.check_names((name for name, _ in objects), "a replay of vehicles", "entries of Objects")
+    return dict(objects)

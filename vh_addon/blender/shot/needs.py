@@ -1,0 +1,23 @@
+"""What a shot must learn from the open scene before it is simulated."""
+
+from ...base.errors import InputError
+from ...shot.model import Shot
+from ...shot.needs import plays_clips, scene_mistakes
+from ...world.geometry.soup import Soup
+from ..characters.heights import with_statures
+
+
+def check_scene(shot: Shot, soup: Soup) -> None:
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+
+
+def with_clips_timed(shot: Shot) -> Shot:
+    """And with its characters measured."""
+    shot = with_statures(shot)
+    if not plays_clips(shot):
+        return shot
+
+    from ..characters.loader import time_clips
+
+    return time_clips(shot)

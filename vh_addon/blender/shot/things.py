@@ -1,0 +1,125 @@
+"""The settings of objects, contacts, ground labels and replays become their entries in a shot's document."""
+
+from typing import Any
+
+from ...shot.replays import Replay
+from ...shot.things import PEOPLE, Door, Thing
+from ...shotfile.writing import Document, Named, given_only, short
+from ...yaml_io.fields import fold
+from ..nodes.sharing import name_in_original
+from ..props.box_objects import box_document, is_plain_box
+from ..props.place_objects import typed
+from ..props.set_items import VH_PG_contact, VH_PG_label, VH_PG_replay, VH_PG_thing
+from ..props.transforms import metres
+from .names import References, numbers, tidy
+
+
+def thing_name(thing: VH_PG_thing) -> str:
+    return tidy(thing.name if thing.replays else thing.object.name if thing.object else "")
+
+
+def _original_name(thing: VH_PG_thing) -> str | None:
+    return name_in_original(thing.object) if thing.object and not thing.replays else None
+
+
+def thing_document(references: References, thing: VH_PG_thing) -> Named:
+    what = f"object '{thing_name(thing)}'"
+    document: Document
+    if thing.replays:
+        colour = metres(thing.colour, 1)
+        document = {
+            "replay": replay_document(references, thing.replay, f"the replay of {what}"),
+            "size": metres(thing.size, 1),
+            "round": thing.round or None,
+            "colour": None if tuple(colour) == Thing.colour else colour,
+        }
+    else:
+        document = {"object": references.object(thing.object, "an entry of Objects")}
+        if is_plain_box(thing.object, references.unit):
+            document = box_document(thing.object, thing.faces_travel, references.unit)
+        document |= {"fixed": thing.fixed or None, "door": _door(references, thing, what) if thing.door else None}
+    document |= {
+        "kind": tidy(thing.kind),
+        "title": thing.title.strip() or _original_name(thing),
+        "description": thing.description.strip() or None,
+        "trigger": thing.trigger or None,
+        "active": None if thing.active else False,
+        "show": thing.show if thing.show == thing.trigger else None,
+    }
+    return references.named(what, given_only(document))
+
+
+def _door(references: References, thing: VH_PG_thing, what: str) -> Document:
+    if not (any(thing.slide) or thing.swing):
+        references.complain(f"{what} is a door that does not move. Give it a Slide or a Swing.")
+    knob = metres(thing.knob_at, 1) if thing.use_knob_at else thing.knob.name if thing.knob else None
+    if not (thing.opens_for or thing.opens_on.strip() or thing.swing or knob):
+        references.complain(f"{what} is a door that nothing opens. Choose a trigger for Opens For, an event or a Knob.")
+    opener = references.target(thing.opens_for, f"what opens {what}") if thing.opens_for else None
+    door = {"slide": metres(thing.slide, 1) if any(thing.slide) else None, "opens_for": opener, "knob": knob}
+    return given_only(door | {"opens_on": tidy(thing.opens_on)} | numbers(thing, Door, "swing", "seconds", "stay"))
+
+
+def trigger_contacts(references: References) -> list[Named]:
+    """A trigger raises an event of its own name. One whose event has another name needs a rule for it."""
+    return [
+        references.named(
+            f"object '{thing_name(thing)}'",
+            {"between": [PEOPLE, thing_name(thing)], "response": "event", "event": event},
+        )
+        for thing in references.scene.vh.things
+        if thing.trigger and thing_name(thing)
+        for event in dict.fromkeys([tidy(thing.event), _original_name(thing)])
+        if event and fold(event) != fold(thing_name(thing))
+    ]
+
+
+def contact_document(references: References, contact: VH_PG_contact, number: int) -> Named:
+    what = f"contact {number}"
+    between = [references.body(side, f"a side of {what}") for side in (contact.first, contact.second)]
+    if None in between:
+        references.complain(f"{what} lacks a side. Choose both, or remove it.")
+    document = {
+        "between": between,
+        "response": contact.response.lower(),
+        "avoid": contact.avoid if contact.avoid == (contact.response in ("PASS", "EVENT")) else None,
+        "event": tidy(contact.event),
+        "call": tidy(contact.call),
+    }
+    return references.named(what, given_only(document))
+
+
+def cost_value(settings: Any) -> str | float:
+    return "never" if settings.never else short(typed(settings.cost))
+
+
+def label_document(references: References, label: VH_PG_label) -> Named:
+    what = f"ground label '{tidy(label.name)}'"
+    document: Document = {}
+    for cover in label.covers:
+        by = cover.by.lower()
+        if not (chosen := getattr(cover, by)):
+            continue
+        if by in ("place", "object"):
+            chosen = getattr(references, by)(chosen, f"the {by} of {what}")
+        document.setdefault(by, []).append(getattr(chosen, "name", chosen))
+    if not document:
+        references.complain(f"{what} covers nothing. Give it a material, an object, an attribute or a place.")
+    return references.named(what, document | {"cost": cost_value(label)})
+
+
+def replay_document(references: References, replay: VH_PG_replay, what: str) -> Named:
+    document = {
+        "file": references.file(replay.file, what),
+        "unit": None if replay.unit == "AUTO" else replay.unit.lower(),
+        "fps": short(typed(replay.fps)) if replay.use_fps else None,
+        "first": replay.first if replay.use_first else None,
+        "columns": _listed(replay.columns),
+        "only": _listed(replay.only),
+        "offset": metres(replay.offset, 1) if any(replay.offset) else None,
+    }
+    return references.named(what, given_only(document | numbers(replay, Replay, "turn", "gap", "smooth")))
+
+
+def _listed(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]

@@ -1,0 +1,104 @@
+"""What a bake notes on each armature's data: which joint each bone is, and how it was made."""
+
+import json
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+
+from ...animation.cast.assets import Actor, Person, height_of
+from ...character.skeleton import JOINTS
+from ...maths.rotations import to_matrices
+from .data_hashes import own_properties
+from .ownership import shared_content
+
+SKELETON = "vh_skeleton"
+_MOVED = 2e-3  # Edit Mode alone changes a roll a little
+
+
+class BakedBone(NamedTuple):
+    joint: str  # the same in every humanoid; empty for a bone that only this body has
+    neutral: list[list[float]]  # its axes in the pose that all bodies share
+    rest: list[float]
+    parent: str
+
+
+class Skeleton(NamedTuple):
+    body: str  # what it was made from
+    height: float
+    bones: dict[str, BakedBone]
+
+
+def mark_skeleton(armature: bpy.types.Armature, actor: Actor) -> None:
+    turns, joints = (actor.rig.neutral_turns, _joints(actor)) if isinstance(actor, Person) else (actor.bones.turns, {})
+    bones = {}
+    for number, (name, axes) in enumerate(zip(actor.bones.names, to_matrices(turns).round(6).tolist())):
+        bones[name] = _as_it_is(armature.bones[name])._replace(joint=joints.get(number, ""), neutral=axes)
+    armature[SKELETON] = json.dumps(Skeleton(shared_content(armature), float(height_of(actor)), bones))
+
+
+def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body: bool) -> str | None:
+    """For one that has none, from one that is known to be the same or has no bone that the first lacks."""
+    skeleton = skeleton_of(new)
+    if is_same_body or all(
+        name in old.bones and _rests_alike(_as_it_is(old.bones[name]), bone) for name, bone in skeleton.bones.items()
+    ):
+        return json.dumps(skeleton._replace(body=shared_content(old)))
+    return None
+
+
+def _joints(person: Person) -> dict[int, str]:
+    """By bone. Of those that a joint carries, its own is the one that most hangs from."""
+    below = np.bincount([each for bone in range(len(person.bones.names)) for each in person.bones.lineage(bone)])
+    carried = (np.flatnonzero(person.rig.joints == joint) for joint in range(len(JOINTS)))
+    found = {int(own[below[own].argmax()]): name for name, own in zip(JOINTS, carried) if len(own)}
+    for hand in person.hands:
+        fingers = sorted(hand.fingers, key=lambda finger: finger.points[0, 1])
+        for place, digit in enumerate((hand.thumb, *fingers)):
+            for link, bone in enumerate(digit.bones.tolist() if digit else ()):
+                found.setdefault(bone, f"digit {hand.side} {place} {link}")
+    return found
+
+
+def _as_it_is(bone: bpy.types.Bone) -> BakedBone:
+    axes = np.array(bone.matrix_local)[:3, :3].round(6)
+    rest = np.round([*bone.head_local, *bone.tail_local, *axes[:, 0]], 6).tolist()
+    return BakedBone(bone.name * (bone.name in JOINTS), axes.tolist(), rest, bone.parent.name if bone.parent else "")
+
+
+def skeleton_of(armature: bpy.types.Armature) -> Skeleton:
+    """One that no bake has marked counts as baked just as it is."""
+    try:
+        body, height, bones = json.loads(armature[SKELETON])
+        return Skeleton(body, height, {name: BakedBone(*each) for name, each in bones.items()})
+    except (KeyError, ValueError, TypeError):
+        height = max((max(bone.head_local.z, bone.tail_local.z) for bone in armature.bones), default=0)
+        return Skeleton(shared_content(armature), height, {bone.name: _as_it_is(bone) for bone in armature.bones})
+
+
+class BoneEdits:
+    """What the animator has done to an armature's data."""
+
+    def __init__(self, armature: bpy.types.Armature) -> None:
+        self.skeleton = skeleton = skeleton_of(armature)
+        now = {bone.name: _as_it_is(bone) for bone in armature.bones}
+        self.baked = {name: name for name in now if name in skeleton.bones}  # what each was baked as
+        self.renamed: dict[str, str] = {}  # by the name that it was baked with
+        for was in (name for name in skeleton.bones if name not in now):
+            alike = (name for name in now if name not in self.baked and _rests_alike(now[name], skeleton.bones[was]))
+            if name := next(alike, None):
+                self.baked[name], self.renamed[was] = was, name
+        self.added = [name for name in now if name not in self.baked]
+        self.is_reshaped = len(self.baked) < len(skeleton.bones) or any(
+            not _rests_alike(now[name], skeleton.bones[was])
+            or self.baked.get(now[name].parent, now[name].parent) != skeleton.bones[was].parent
+            or own_properties(armature.bones[name])
+            for name, was in self.baked.items()
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.renamed or self.is_reshaped)
+
+
+def _rests_alike(one: BakedBone, other: BakedBone) -> bool:
+    return bool(np.abs(np.subtract(one.rest, other.rest)).max() < _MOVED)

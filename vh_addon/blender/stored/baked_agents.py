@@ -1,0 +1,87 @@
+"""The agents of the last bake, as a new one finds them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import bpy
+
+from ...base.plurals import first_few
+from ...shot.model import Shot
+from ...shot.notes import Member
+from ..utils.animated import actions_of
+from ..utils.hierarchy import armature_of
+from .action_marks import WRITING, baked_action
+from .ownership import baked_crowds, is_baked, own_objects, without_guests
+
+PRINT = "vh_print"  # on an agent's armature: a hash of all that its keys and its costume were made from
+
+
+class Baked(NamedTuple):
+    armature: bpy.types.Object
+    parts: list[bpy.types.Object]  # its meshes and speakers
+
+    @property
+    def objects(self) -> list[bpy.types.Object]:
+        return [self.armature, *self.parts]
+
+    def is_as(self, wanted: str) -> bool:
+        """Whether it was baked from the same, and none of it has been deleted since."""
+        has_keys = not self.armature.get("vh_keyed") or baked_action(self.armature) is not None
+        return self.armature.get(PRINT) == f"{wanted} {len(self.parts)}" and has_keys
+
+    def sign(self, print_: str) -> None:
+        self.armature[PRINT], self.armature["vh_keyed"] = (
+            f"{print_} {len(self.parts)}",
+            bool(self.armature.animation_data),
+        )
+
+
+def member_of(armature: bpy.types.Object) -> Member | None:
+    return (
+        Member(armature["vh_group"], armature["vh_number"]) if {"vh_group", "vh_number"} <= {*armature.keys()} else None
+    )
+
+
+def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Member, Baked]:
+    """Also those that the animator has moved out of the crowd's collection: all of them, or else the shot's."""
+    inside = {obj for crowd in baked_crowds(scene) for obj in crowd.objects}
+    return {
+        each: baked
+        for each, baked in agents_among(own_objects(scene)).items()
+        if not shot or baked.armature in inside or shot.id_of(each) is not None
+    }
+
+
+def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, Baked]:
+    """Of an agent that has been duplicated, the first."""
+    children, found = defaultdict(list), dict[Member, Baked]()
+    for obj in objects:
+        if not member_of(obj):  # one agent may hang from another
+            children[obj.parent or armature_of(obj)].append(obj)
+        if obj.type == "ARMATURE" and (member := member_of(obj)):
+            found.setdefault(member, Baked(obj, children[obj]))
+    for baked in found.values():
+        for part in baked.parts:
+            baked.parts.extend(children[part])
+    return found
+
+
+def keyings(scene: bpy.types.Scene) -> set[tuple[Member, str]]:
+    """One for each agent and hero. It changes when the agent is keyed again."""
+    agents = agents_among(without_guests(scene, scene.objects)).items()
+    return {
+        (member, max((each.get(WRITING, "") for each in actions_of(rig)), default="")) for member, (rig, _) in agents
+    }
+
+
+def lost_links(going: Collection[bpy.types.Object]) -> list[str]:
+    """A notice of the animator's objects that hang from, or aim at, objects that are about to go."""
+    users = bpy.data.user_map(subset=list(going), value_types={"OBJECT"}) if going else {}
+    names = sorted({f"'{user.name}'" for each in users.values() for user in each if not is_baked(user)})
+    if not names:
+        return []
+    return [
+        f"What {first_few(names)} hung from or aimed at has gone from the crowd, as it was removed or made an "
+        "instance. Attach each anew. To keep a rig, make it a hero first."
+    ]

@@ -1,0 +1,96 @@
+"""The Crowd tab of the 3D View's sidebar."""
+
+import bpy
+
+from ...props.kinds import FORMAT_VERSION
+from ...props.output_modes import draw_modes
+from ...props.shot import VH_PG_shot
+from ...stored.ownership import baked_crowds
+from ..layout import Panel, Section, field, optional, script_row
+from ..modal_jobs import Run
+from ..operators.leaving_out import draw_left_out
+from . import characters, groups, places, set_items
+from .direction import VH_PT_direction
+
+
+class VH_MT_add(bpy.types.Menu):
+    bl_label = "Crowd"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.operator("vh.add_crowd", text="Crowd", icon="COMMUNITY")
+        self.layout.separator()
+        self.layout.menu("VH_MT_add_place", text="Place", icon="SPHERE")
+        self.layout.menu("VH_MT_add_object", text="Object", icon="OBJECT_DATA")
+
+
+class VH_PT_shot(Panel):
+    bl_label = "Virtual Humans"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, context.scene.vh
+        if settings.version > FORMAT_VERSION:
+            layout.label(text="Set up by a newer release.", icon="ERROR")
+            layout.label(text="Upgrade Virtual Humans.", icon="BLANK1")
+            return
+        field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
+        draw_left_out(field(layout, ""), context.scene)
+        field(layout, "Seed").prop(settings, "seed", text="")
+        main = layout.row()
+        main.scale_y = 1.5
+        if run := Run.current:
+            main.progress(factor=run.progress.done, text=run.progress.stage)
+            layout.label(text="Esc cancels", icon="INFO")
+            return
+        if not settings.groups:
+            main.operator("vh.add_crowd", icon="COMMUNITY")
+            layout.operator("vh.import_shot", icon="IMPORT")
+        else:
+            main.operator("vh.bake", text="Bake", icon="PLAY")
+            row = layout.row(align=True)
+            row.operator("vh.check", text="Check", icon="CHECKMARK")
+            row.operator("vh.clear", text="Clear", icon="TRASH")
+        if settings.groups or baked_crowds(context.scene):  # a file baked from a shot file has no groups
+            layout.operator("vh.export_crowd", text="Export Crowd…", icon="EXPORT")
+
+
+class VH_PT_floors(Section):
+    bl_label = "Floor Limits"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout.column()
+        settings: VH_PG_shot = context.scene.vh
+        field(layout, "Step (m)").prop(settings, "step", text="")
+        field(layout, "Slope (°)").prop(settings, "slope", text="")
+        optional(layout, "Head Room (m)", settings, "use_headroom").prop(settings, "headroom", text="")
+        optional(layout, "Cell (m)", settings, "use_cell").prop(settings, "cell", text="")
+
+
+class VH_PT_shot_file(Section):
+    bl_label = "Shot"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout.column(), context.scene.vh
+        script_row(layout, settings, of_group=False)
+        field(layout, "Skills").prop(settings, "skills", text="")
+        field(layout, "User").prop(settings.user, "choice", text="", placeholder="Camera")
+        draw_modes(layout, settings)
+        field(layout, "Tolerance (m)").prop(settings, "tolerance", text="")
+        field(layout, "Detail From").prop(settings, "detail", text="")
+        row = self.layout.row(align=True)
+        row.operator("vh.import_shot", text="Import", icon="IMPORT")
+        row.operator("vh.export_shot", text="Export", icon="EXPORT")
+
+
+CLASSES = (
+    VH_MT_add,
+    VH_PT_shot,
+    *groups.CLASSES,
+    *places.CLASSES,
+    *characters.CLASSES,
+    *set_items.CLASSES,
+    VH_PT_direction,
+    VH_PT_floors,
+    VH_PT_shot_file,
+)

@@ -1,0 +1,182 @@
+"""The sidebar's Objects, Ground and Contacts sections."""
+
+from typing import Any
+
+import bpy
+
+from ...props.kinds import active_item
+from ...props.set_items import VH_PG_replay, VH_PG_thing
+from ...stored.source_visibility import BOX_MARK
+from ..layout import Layout, Section, cost_row, field, fields, item_button, item_list, optional, vector
+
+
+def draw_replay(layout: Layout, replay: VH_PG_replay) -> None:
+    layout.prop(replay, "file", text="", placeholder="Trajectory File")
+    field(layout, "Unit").prop(replay, "unit", text="")
+    optional(layout, "FPS", replay, "use_fps").prop(replay, "fps", text="")
+    optional(layout, "First", replay, "use_first").prop(replay, "first", text="")
+    field(layout, "Columns").prop(replay, "columns", text="", placeholder="From Header")
+    field(layout, "Only").prop(replay, "only", text="", placeholder="All")
+    vector(layout, "Offset (m)", replay, "offset")
+    fields(layout, replay, {"turn": "Turn (°)", "gap": "Gap (s)", "smooth": "Smooth (s)"})
+
+
+class VH_UL_things(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
+    ) -> None:
+        if item.replays:
+            layout.prop(item, "name", text="", emboss=False, icon="AUTO")
+        elif item.object:
+            icon = "MOD_BUILD" if item.door else "LIGHTPROBE_VOLUME" if item.trigger else "OBJECT_DATA"
+            layout.prop(item.object, "name", text="", emboss=False, icon=icon)
+        else:
+            layout.label(text="No Object", icon="ERROR")
+
+
+class VH_MT_add_object(bpy.types.Menu):
+    bl_label = "Add Object"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.operator_enum("vh.add_object", "kind")
+
+
+class VH_PT_things(Section):
+    bl_label = "Objects"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if thing := item_list(self.layout, context.scene.vh, "things", "VH_MT_add_object"):
+            _draw_thing(self.layout.column(), thing)
+
+
+def _draw_thing(layout: Layout, thing: VH_PG_thing) -> None:
+    if thing.replays:
+        draw_replay(layout, thing.replay)
+        vector(layout, "Size (m)", thing, "size")
+        field(layout, "Colour").prop(thing, "colour", text="")
+        field(layout, "").prop(thing, "round")
+    else:
+        layout.prop(thing, "object", text="")
+    is_box = thing.object and BOX_MARK in thing.object
+    if is_box:
+        field(layout, "Colour").prop(thing.object, "color", text="")
+    field(layout, "Kind").prop(thing, "kind", text="", placeholder="triggers" if thing.trigger else "objects")
+    field(layout, "Title").prop(thing, "title", text="")
+    field(layout, "Description").prop(thing, "description", text="")
+    row = layout.row()
+    row.prop(thing, "active")
+    row.prop(thing, "show")
+    if not thing.replays:
+        layout.prop(thing, "faces_travel" if is_box else "fixed")
+
+
+class _ThingPart(Section):
+    """A sub-panel about the active object, with a switch in its header."""
+
+    bl_parent_id = "VH_PT_things"
+    bl_options = {"DEFAULT_CLOSED"}
+    switch: str
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        thing = active_item(context.scene.vh, "things")
+        return thing is not None and not (thing.replays and cls.switch == "door")
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        self.layout.prop(active_item(context.scene.vh, "things"), self.switch, text="")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        thing, layout = active_item(context.scene.vh, "things"), self.layout.column()
+        layout.active = getattr(thing, self.switch)
+        self.draw_thing(layout, thing)
+
+    def draw_thing(self, layout: Layout, thing: VH_PG_thing) -> None:
+        raise NotImplementedError
+
+
+class VH_PT_trigger(_ThingPart):
+    bl_label = "Trigger"
+    switch = "trigger"
+
+    def draw_thing(self, layout: Layout, thing: VH_PG_thing) -> None:
+        field(layout, "Event").prop(thing, "event", text="", placeholder="Its Name")
+
+
+class VH_PT_door(_ThingPart):
+    bl_label = "Door"
+    switch = "door"
+
+    def draw_thing(self, layout: Layout, thing: VH_PG_thing) -> None:
+        field(layout, "Opens For").prop(thing, "opens_for", text="")
+        field(layout, "Opens On").prop(thing, "opens_on", text="", placeholder="Event")
+        field(layout, "Swing (°)").prop(thing, "swing", text="")
+        vector(layout, "Slide (m)", thing, "slide")
+        fields(layout, thing, {"seconds": "Time (s)", "stay": "Stay (s)"})
+        layout.prop(thing, "use_knob_at")
+        if thing.use_knob_at:
+            vector(layout, "Knob (m)", thing, "knob_at")
+        else:
+            field(layout, "Knob").prop(thing, "knob", text="")
+
+
+class VH_UL_labels(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
+    ) -> None:
+        layout.prop(item, "name", text="", emboss=False, icon="CANCEL" if item.never else "TEXTURE")
+
+
+class VH_PT_ground(Section):
+    bl_label = "Ground"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        label = item_list(self.layout, context.scene.vh, "labels")
+        if not label:
+            return
+        layout = self.layout.column()
+        cost_row(field(layout, "Cost"), label)
+        header = layout.row()
+        header.label(text="Covers")
+        item_button(header, "ADD", label, "covers")
+        for index, cover in enumerate(label.covers):
+            row = layout.row(align=True)
+            row.prop(cover, "by", text="", icon_only=True)
+            row.prop(cover, cover.by.lower(), text="", placeholder=cover.by.title())
+            item_button(row, "REMOVE", label, "covers", index)
+
+
+class VH_UL_contacts(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
+    ) -> None:
+        layout.label(text=f"{item.first.choice or '?'}, {item.second.choice or '?'}", translate=False)
+
+
+class VH_PT_contacts(Section):
+    bl_label = "Contacts"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if contact := item_list(self.layout, context.scene.vh, "contacts"):
+            layout = self.layout.column()
+            field(layout, "First").prop(contact.first, "choice", text="")
+            field(layout, "Second").prop(contact.second, "choice", text="")
+            field(layout, "Response").prop(contact, "response", text="")
+            field(layout, "").prop(contact, "avoid")
+            field(layout, "Event").prop(contact, "event", text="", placeholder="None")
+            field(layout, "Callback").prop(contact, "call", text="", placeholder="None")
+
+
+CLASSES = (
+    VH_UL_things,
+    VH_UL_labels,
+    VH_UL_contacts,
+    VH_MT_add_object,
+    VH_PT_things,
+    VH_PT_trigger,
+    VH_PT_door,
+    VH_PT_ground,
+    VH_PT_contacts,
+)

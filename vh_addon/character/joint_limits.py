@@ -1,0 +1,92 @@
+"""Joint angles as turns, and turns held within their limits. `shot/joints.py` says what the angles mean."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, for_kernel
+from ..jit.kernel import in_place
+from ..maths.filters import blur, cover
+from ..maths.rotation_kernels import product
+from ..maths.rotations import Z, about, compose, continuous, inverse, mix, unit
+from ..shot.joints import Limit
+from .skeleton import HEAD, JOINTS, KNEE
+
+_BRAKING = 0.15  # seconds
+
+
+def _signs(joint: int) -> Floats:
+    """From bend, side and twist to turns about X, Y and Z."""
+    if joint <= HEAD:
+        return np.ones(3)
+    side = 1 if JOINTS[joint].startswith("l_") else -1
+    return np.array([1.0 if joint in KNEE else -1.0, -side, side])
+
+
+def turn_of(joint: int, degrees: Floats) -> Floats:
+    """(…, 3) angles as the joint's turn from its parent."""
+    x, y, twist = np.moveaxis(np.radians(degrees) * _signs(joint), -1, 0)
+    half = np.hypot(x, y) / 2
+    scale = np.sinc(half / np.pi) / 2
+    return compose(np.stack([np.cos(half), x * scale, y * scale, 0 * half], axis=-1), about(Z, twist))
+
+
+@in_place
+def _swing_and_twist(turns: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        sign = -1.0 if turns[row, 0] < 0 else 1.0
+        w, x, y, z = sign * turns[row, 0], sign * turns[row, 1], sign * turns[row, 2], sign * turns[row, 3]
+        half = math.atan2(z, w)
+        w, x, y, _ = product((w, x, y, z), (math.cos(half), 0.0, 0.0, -math.sin(half)))
+        swing = math.atan2(math.hypot(x, y), w)
+        scale = 2 * swing / math.sin(swing) if swing else 2.0
+        out[row, 0], out[row, 1], out[row, 2] = x * scale, y * scale, 2 * half
+
+
+def angles_of(joint: int, turns: Floats) -> Floats:
+    radians = np.empty((*turns.shape[:-1], 3))
+    _swing_and_twist(for_kernel(turns).reshape(-1, 4), radians.reshape(-1, 3))
+    return np.degrees(radians) * _signs(joint)
+
+
+def clamped(joint: int, turns: Floats, limit: Limit) -> Floats:
+    middle = turn_of(joint, np.array([*limit.axis, 0.0]))
+    angles = angles_of(joint, compose(inverse(middle), turns))
+    held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
+    if limit.cone is not None:
+        held[:, :2] *= np.minimum(limit.cone / (np.hypot(*held[:, :2].T) + 1e-9), 1)[:, None]
+    return compose(middle, turn_of(joint, held))
+
+
+class Ranges:
+    """The limits of several joints, to measure all at once."""
+
+    def __init__(self, joints: Sequence[int], limits: Mapping[str, Limit]) -> None:
+        own = [limits[JOINTS[joint]] for joint in joints]
+        middles = [turn_of(joint, np.array([*limit.axis, 0.0])) for joint, limit in zip(joints, own)]
+        self.middles = np.reshape(middles, (-1, 4))
+        self._signs = np.reshape([_signs(joint) for joint in joints], (-1, 1, 3))
+        self._ends = np.reshape([(limit.bend, limit.side, limit.twist) for limit in own], (-1, 1, 3, 2))
+        self._cones = np.reshape([np.inf if limit.cone is None else limit.cone for limit in own], (-1, 1))
+
+    def excess(self, turns: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """The degrees by which (joints, frames, 4) turns from `middles` are past the limits of these `rows`."""
+        angles, ends = angles_of(HEAD, turns) * self._signs[rows], self._ends[rows]
+        past = np.maximum(ends[..., 0] - angles, angles - ends[..., 1])
+        wide = np.hypot(angles[..., 0], angles[..., 1]) - self._cones[rows]
+        return np.maximum(np.maximum(past[..., 0], past[..., 1]), np.maximum(past[..., 2], wide))
+
+
+def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Floats:
+    """(frames, joints, 4) turns from each joint's parent, clamped."""
+    local = local.copy()
+    for name, limit in limits.items():
+        joint = JOINTS.index(name)
+        held = clamped(joint, local[:, joint], limit)
+        if (stopped := np.abs((held * local[:, joint]).sum(axis=1)) < 1 - 1e-9).any():
+            # A joint slows down before its stop, and passes smoothly from one end of its range to the other.
+            eased = unit(blur(continuous(held), _BRAKING * fps))
+            held = clamped(joint, mix(held, eased, cover(stopped.astype(float), _BRAKING * fps)), limit)
+        local[:, joint] = held
+    return local

@@ -1,0 +1,147 @@
+"""Keeping people out of the sightlines: they plan round them, are not jostled towards them, and never step in."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats, Ints
+from ...world.navmesh.nearest_floor import cells_near
+from ..state import STEP, WALKING
+from .shortfalls import UNMET, Shortfalls
+from .sightline_detours import BERTH, MOMENTS, choose, plain_paths
+from .sightlines import Sightlines, flat, pairs
+
+if TYPE_CHECKING:
+    from ..crowd import Crowd
+
+_BEATS = 8  # steps between looks ahead
+_AT_ONCE = 64  # agents whose plans are tried together
+_NEXT, _SOON = np.arange(2), np.arange(0, 41, 4)  # steps ahead
+_SKIN = 0.08  # metres, for the frames between two steps
+_EASING, _FASTEST_RETREAT = 0.5, 3.0  # seconds and m/s
+_FASTEST_SHOVE = 2.0  # m/s
+_HELD_UP = 10.0  # seconds of waiting that are reported
+_ASIDE = (np.linspace(0.3, 6, 200) * np.exp(2.4j * np.arange(200))).astype(complex)  # a spiral, nearest first
+
+
+class ClearLines:
+    def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
+        self._crowd, self._shortfalls = crowd, shortfalls
+        self._sight = Sightlines(crowd.shot, crowd.world, crowd.groups)
+        self._points, self._speeds = np.full(crowd.count, np.nan, complex), np.zeros(crowd.count)
+        self._waited, self._near = np.zeros(crowd.count), np.empty(0, np.int64)
+        self._heeds = np.any([np.zeros(crowd.count, np.bool_), *self._sight.heeding], axis=0)
+        self._step_aside()
+
+    def are_clear(self, agents: Ints, points: Floats) -> Flags:
+        """Whether no line comes near these points for a while."""
+        paths = np.repeat(flat(points)[:, None], len(_SOON), axis=1)
+        gaps = self._sight.gaps(self._sight.ahead(self._crowd, _SOON), agents, paths, points[:, 2:], swept=True)
+        return np.asarray(gaps.min(axis=1) > BERTH)
+
+    def _step_aside(self) -> None:
+        """Whoever would start in a line starts on the nearest free floor instead, in its own place if it can."""
+        crowd, motion, world = self._crowd, self._crowd.motion, self._crowd.world
+        there = np.flatnonzero([not (group.rate or group.start or group.replay) for group in crowd.shot.groups])
+        there = np.flatnonzero(np.isin(crowd.groups, there))
+        for agent in there[~self.are_clear(there, crowd.position[there])].tolist():
+            each = np.full(len(_ASIDE), agent)
+            points = crowd.ways.clip(each, crowd.position[each], pairs(_ASIDE))
+            others = there[(np.abs(motion.position[there] - motion.position[agent]) < (8, 8, 2)).all(axis=1)]
+            others = others[others != agent]
+            room = np.abs(flat(points)[:, None] - flat(motion.position[others])) - crowd.traits.radius[others]
+            points = points[self.are_clear(each, points) & (room > crowd.traits.radius[agent] + 0.05).all(axis=1)]
+            if len(points):
+                point = points[[crowd.sites.covers(crowd.shot.groups[crowd.groups[agent]].spawn, points).argmax()]]
+                motion.position[agent], motion.cell[agent] = (
+                    point[0],
+                    cells_near(world.floors, world.walls, point, 1.0)[0],
+                )
+        crowd.refresh()
+
+    def steer(self) -> None:
+        crowd, journeys = self._crowd, self._crowd.journeys
+        there = crowd.present & self._heeds
+        self._points[~there] = np.nan
+        if crowd.step % _BEATS == 0:
+            self._look_ahead(np.flatnonzero(there))
+        agents = np.flatnonzero(~np.isnan(self._points))
+        off = self._points[agents] - flat(crowd.position[agents])
+        speeds = np.minimum(self._speeds[agents], 2.5 * np.abs(off)) * (np.abs(off) > 0.12)
+        waiting = (speeds < 0.3) & journeys.wanted[agents].any(axis=1)
+        journeys.wanted[agents] = pairs(off / (np.abs(off) + 1e-9) * speeds)
+        crowd.traits.speed[agents] = np.maximum(crowd.traits.speed[agents], speeds)
+        walking = journeys.state[agents] == WALKING
+        journeys.stalled[agents[walking]], journeys.nearest[agents[walking]] = 0, np.inf
+        journeys.waiting[agents[waiting & walking]] = True
+        self._waited[agents[waiting]] += STEP
+        self._waited[np.isnan(self._points)] = 0
+        for agent in agents[waiting & (np.abs(self._waited[agents] - _HELD_UP) < STEP / 2)].tolist():
+            self._report_wait(agent)
+
+    def _look_ahead(self, agents: Ints) -> None:
+        crowd, sight, lines = self._crowd, self._sight, self._sight.ahead(self._crowd, MOMENTS)
+        here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2:]
+        reach = np.hypot(*crowd.journeys.wanted[agents].T)[:, None] * MOMENTS[::6] * STEP + 5
+        coarse = [line._replace(**{name: getattr(line, name)[::6] for name in line._fields[:4]}) for line in lines]
+        turning_on = any(line.holds.any() and not line.holds[::6].any() for line in lines)
+        agents = agents[(sight.gaps(coarse, agents, here, floors) < reach).any(axis=1) | turning_on]
+        gaps = sight.gaps(lines, agents, plain_paths(crowd, agents), crowd.position[agents, 2:], swept=True)
+        blocked = agents[np.broadcast_to(gaps, (len(agents), len(MOMENTS))).min(axis=1) < 0.7 * BERTH]
+        before = self._points.copy()
+        self._points[:] = np.nan
+        for first in range(0, len(blocked), _AT_ONCE):
+            some = blocked[first : first + _AT_ONCE]
+            self._points[some], self._speeds[some] = choose(crowd, sight, lines, some, before[some], self._waited[some])
+
+    def restrain(self) -> None:
+        """Nobody nears a line faster than it can stop, however it is crowded."""
+        crowd, sight = self._crowd, self._sight
+        agents, velocity = np.flatnonzero(crowd.present & self._heeds), crowd.proposed.velocity
+        here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2:]
+        near, wanted = np.zeros(len(agents), np.bool_), crowd.journeys.wanted
+        for line, heeding in zip(sight.ahead(crowd, 4 * _NEXT), sight.heeding):
+            gaps, outs = line.gaps(here, floors, sight.heights[agents, None])
+            gaps = gaps - crowd.traits.radius[agents, None] - 1.5 * _SKIN
+            rows = np.flatnonzero(heeding[agents] & (gaps.min(axis=1) < 2.5))
+            some, (now, soon), out = agents[rows], np.minimum(gaps[rows], 2.5).T, outs[rows, 0]
+            coming = (now - soon) / (4 * STEP)
+            least = np.minimum(coming - now / _EASING, _FASTEST_RETREAT)
+            lacking = np.maximum(least - (flat(velocity[some]) * out.conj()).real, 0) * (now < 2.5)
+            velocity[some] += pairs(lacking * out)
+            # One whom the line drives before it turns that way, as nobody steps fast sideways or back.
+            short = np.maximum(least - (flat(wanted[some]) * out.conj()).real, 0) * (least > 0)
+            wanted[some] += pairs(short * out)
+            crowd.traits.speed[some], near[rows] = np.maximum(crowd.traits.speed[some], least), True
+        self._near = agents[near]
+
+    def enforce(self) -> None:
+        crowd, sight, agents = self._crowd, self._sight, self._near
+        if not len(agents):
+            return
+        now = crowd.position[agents]
+        for line, heeding in zip(sight.ahead(crowd, _NEXT), sight.heeding):
+            heights, radius = sight.heights[agents, None], crowd.traits.radius[agents, None]
+            outs = line.gaps(flat(now)[:, None], now[:, 2:], heights)[1]
+            then = crowd.proposed.position[agents].astype(np.float64)
+            depths = _SKIN + (radius - line.gaps(flat(then)[:, None], then[:, 2:], heights)[0])[:, 1]
+            if len(rows := np.flatnonzero(heeding[agents] & (depths > 0) & ~crowd.postures.are_pinned(agents))):
+                self._shove(agents[rows], then[rows], outs[rows, 1] * np.minimum(depths[rows], _FASTEST_SHOVE * STEP))
+
+    def _shove(self, agents: Ints, points: Floats, offsets: Floats) -> None:
+        """As far as walls allow."""
+        crowd, world = self._crowd, self._crowd.world
+        reached = crowd.ways.clip(agents, points, pairs(offsets))
+        cells = cells_near(world.floors, world.walls, reached, 0.0)
+        moved = (cells >= 0) & (np.abs(flat(reached - points)) < 2 * _FASTEST_SHOVE * STEP)
+        crowd.proposed.position[agents[moved]], crowd.proposed.cell[agents[moved]] = reached[moved], cells[moved]
+
+    def _report_wait(self, agent: int) -> None:
+        notes, time = self._shortfalls, self._crowd.time
+        if 0 <= time <= self._crowd.shot.seconds:
+            sentence = (
+                f"{notes.who(agent)} waits from frame {notes.frame(max(time - _HELD_UP, 0))} for a way past "
+                "a line that is kept clear. Leave room behind the camera or the hero, raise the camera, "
+                "or give the line `frames`."
+            )
+            notes.add(("held by a line", agent), UNMET, agent, time - _HELD_UP, sentence)

@@ -1,0 +1,21 @@
+"""Which character plays each agent. The simulation needs it to time clips, and the pose pass to dress them."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.rng import draw
+from ...shot.model import Character, Shot
+from .variety import neighbours, share_out
+
+
+def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
+    """Each depends only on those before it, so adding an agent recasts nobody."""
+    characters, near, chosen, first = shot.characters, neighbours(starts), np.full(len(starts), -1), 0
+    for group in shot.groups:
+        if group.count:
+            weights, numbers = dict(group.cast), np.arange(group.count)
+            options = np.array([characters.index(character) for character in weights])
+            luck = [draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))]
+            share_out(first + numbers, options, np.array([*weights.values()], float), np.stack(luck, 1), near, chosen)
+            first += group.count
+    return [characters[number] for number in chosen.tolist()]

@@ -1,0 +1,128 @@
+"""Gestures sorted into a few kinds, and their frames into the moments of each kind, so that agents can share poses."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..animation.clips.in_place import Act
+from ..animation.skills.context import SKILLS
+from ..base.arrays import Floats, Ints
+from ..crowd.activities.gestures import POSTURE, Gesture
+from ..crowd.activities.postures import FALLING
+from ..crowd.state import STEP
+from ..shot.model import Clip
+from ..take.joint_demands import LEAD
+from ..take.model import Take
+from .gaits import CALM
+
+_WITH_LEAD = ("wave", "clap", "cheer")
+_ROUNDS = 3  # the first, the last, and one for all between
+_SETTLED = FALLING[0]  # seconds after which a stance or a look has stopped changing
+_TALK = 3.0  # seconds of it, played to and fro
+_TEMPO, _GRAINS = 1.25, {"seat": 0.04, "angle": 15.0}
+_CALMING = 0.15  # seconds for each level
+_EYES = 1.5
+AIMS = 24  # directions in a circle
+
+
+class Kind(NamedTuple):
+    skill: str
+    parts: tuple[str, ...]
+    detail: Hashable
+    numbers: tuple[tuple[str, float], ...]
+
+
+class Bouts(NamedTuple):
+    """The gestures of one kind."""
+
+    columns: Ints  # of their agents
+    starts: Floats
+    ends: Floats
+    gestures: list[Gesture]
+
+
+def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[Kind, Bouts]:
+    found = defaultdict(list)
+    for column, (agent, scale) in enumerate(zip(agents.tolist(), scales.tolist())):
+        for gesture in take.gestures.get(agent, ()):
+            if gesture.skill in SKILLS and (gesture.skill != "play" or gesture.detail):
+                found[_kind_of(gesture, scale)].append((column, gesture.start, gesture.end, gesture))
+    bouts = {}
+    for kind, rows in found.items():
+        columns, starts, ends, gestures = zip(*rows)
+        bouts[kind] = Bouts(np.array(columns), np.array(starts), np.array(ends), list(gestures))
+    return bouts
+
+
+def _kind_of(gesture: Gesture, scale: float) -> Kind:
+    numbers = []
+    for name, value in gesture.numbers.items() if gesture.target is None else ():
+        if name == "times":
+            value = min(value, _ROUNDS)
+        elif name == "cycle":
+            value = max(round(_TEMPO ** round(math.log(value, _TEMPO)) / STEP), 1) * STEP
+        elif math.isnan(value):
+            value = math.nan  # the same object, which a tuple takes to be equal to itself
+        elif name in _GRAINS:
+            value = round(value / (scale if name == "seat" else 1) / _GRAINS[name]) * _GRAINS[name]
+        numbers.append((name, value))
+    return Kind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers))
+
+
+def frames_between(starts: Floats, ends: Floats, frames: int, fps: float) -> tuple[Ints, Ints]:
+    """For each frame of each span of seconds: the span, and the frame."""
+    firsts, stops = (np.ceil(times * fps - 1e-6).clip(0, frames).astype(int) for times in (starts, ends))
+    counts = np.maximum(stops - firsts, 0)
+    spans = np.repeat(np.arange(len(counts)), counts)
+    return spans, np.arange(len(spans)) - (counts.cumsum() - counts - firsts)[spans]
+
+
+def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) -> Ints:
+    """(frames, agents). A body stops swaying for a skill, or each sway would need each of the skill's poses."""
+    calm = np.zeros((frames, agents), np.int8)
+    for level in range(1, CALM + 1):
+        margin = (CALM - level) * _CALMING
+        for kind, (columns, starts, ends, _) in bouts.items():
+            over = ends + max(max(layer.fade, layer.after) for layer in SKILLS[kind.skill])
+            sits = POSTURE in kind.parts and kind.skill != "fall"
+            for start, end in ((starts, starts + _SETTLED), (ends, over)) if sits else ((starts, over),):
+                spans, rows = frames_between(start - margin, end + margin, frames, fps)
+                calm[rows, columns[spans]] = level
+    return calm
+
+
+def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Clip, Act]) -> Floats:
+    """From seconds into each gesture, to seconds into one that stands for its kind."""
+    numbers = dict(kind.numbers)
+    if "cycle" in numbers:
+        cycles, times = np.array([(each.numbers["cycle"], each.numbers["times"]) for each in bouts.gestures])[spans].T
+        lead = LEAD if kind.skill in _WITH_LEAD else 0
+        rounds = np.clip((since - lead) / cycles, 0, times)
+        folded = np.where(rounds >= times - 1, rounds - times + numbers["times"], np.minimum(rounds, 1 + rounds % 1))
+        return np.asarray(since - rounds * cycles + folded * numbers["cycle"])
+    if isinstance(kind.detail, Clip):
+        act = acts[kind.detail]
+        if not act.loops:
+            times = np.maximum(np.ceil((bouts.ends - bouts.starts) / act.seconds - 0.1), 1)[spans]
+            since = np.minimum(since, times * act.seconds - STEP)
+        return np.minimum(since, math.ceil(1 / act.seconds) * act.seconds + since % act.seconds)
+    if kind.skill == "talk":
+        return np.minimum(since, 1 + _TALK - np.abs((since - 1) % (2 * _TALK) - _TALK) + _TALK * (since < 1))
+    return np.minimum(since, _SETTLED + np.maximum(since - (bouts.ends - bouts.starts)[spans], 0))
+
+
+def aims_of(take: Take, agents: Ints, bouts: Bouts, spans: Ints, since: Floats) -> tuple[Ints, Ints]:
+    """The way to each target from its agent, in AIMS to a circle: to the left of ahead, and up from straight down."""
+    paths = [each.target for each in bouts.gestures if each.target is not None]
+    if not paths:
+        return np.zeros(len(spans), int), np.zeros(len(spans), int)
+    lengths = np.array([len(path) for path in paths])
+    rows = (lengths.cumsum() - lengths)[spans] + np.minimum((since / STEP).astype(int), lengths[spans] - 1)
+    steps, who = ((bouts.starts[spans] + since) / STEP).astype(int), agents[bouts.columns[spans]]
+    x, y, z = np.nan_to_num(np.concatenate(paths)[rows] - take.positions[steps, who]).T
+    turns = np.arctan2(y, x) - take.headings[steps, who], np.arctan2(np.hypot(x, y), _EYES - z)
+    yaws, pitches = (np.round(np.nan_to_num(turn) / math.tau * AIMS).astype(int) % AIMS for turn in turns)
+    return yaws, pitches

@@ -1,0 +1,60 @@
+"""The stages that need no Blender, in order."""
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.progress import Progress, Steps, timed
+from ..crowd.navigation.set_bounds import on_read_floor
+from ..crowd.navigation.sites import check_places
+from ..instances.costs import bake_mistakes, least_cost
+from ..retakes.changes import prints_of
+from ..retakes.retaking import Earlier, retake
+from ..shot.model import Shot, size_mistakes
+from ..take.model import Take
+from ..world.cache import Worlds
+from ..world.geometry.set_warnings import with_doubts
+from ..world.geometry.soup import Soup
+from ..world.model import World
+
+
+def make_take(
+    shot: Shot,
+    soup: Soup,
+    seconds: dict[str, float],
+    threads: int | None = None,
+    baking: bool = False,
+    earlier: Earlier | None = None,
+    worlds: Worlds | None = None,
+) -> Steps[Take]:
+    """Simulate the shot on a set, as far as earlier takes leave that to do, and add each stage's time to `seconds`."""
+    if mistakes := size_mistakes(shot) or (bake_mistakes(shot, least_cost(shot)) if baking else []):
+        raise InputError(*mistakes)
+    earlier = earlier or Earlier()
+
+    def simulate(world: World) -> Steps[Take]:
+        steps = retake(shot, world, prints_of(shot, soup), earlier, threads)
+        return on_read_floor((yield from timed(steps, seconds, "simulate")))
+
+    with with_doubts(soup, shot):
+        return (yield from (worlds or Worlds()).run(soup, shot, simulate, seconds, origin_of(earlier)))
+
+
+def origin_of(earlier: Earlier) -> Floats | None:
+    """What the earlier take's positions are measured from."""
+    if not (archive := earlier.named or earlier.last):
+        return None
+    with archive.reading():
+        return np.array(archive.header["origin"], np.float64).reshape(3)
+
+
+def check_floors(shot: Shot, soup: Soup) -> Steps[tuple[str, ...]]:
+    """Raises what simulating would, of the shot's places. Returns the warnings about them and the set."""
+
+    def check(world: World) -> Steps[tuple[str, ...]]:
+        yield Progress("Checking places", 0)
+        check_places(shot, world)
+        return world.scenery.warnings
+
+    with with_doubts(soup, shot):
+        return (yield from Worlds().run(soup, shot, check))

@@ -1,0 +1,47 @@
+"""When a noted agent arrives, judged on the path that it finally walks."""
+
+import numpy as np
+
+from ...crowd.navigation.sites import Sites
+from ...crowd.state import IDLE
+from ...shot.places import Place
+from ...take.model import Take
+from .noted_path import Course
+
+_SAME_SPOT = 0.1  # metres
+
+
+def goals_of(one: Take) -> list[Place]:
+    """Of a take's one agent: the places that it entered as it arrived, or else its group's goal."""
+    group = one.shot.groups[one.groups[0]]
+    if not group.do or not 0 <= one.arrival_steps[0] < len(one.positions):
+        return [group.goal] if group.goal else []
+    sites, spot = Sites(one.shot, one.world), one.positions[int(one.arrival_steps[0])]
+    return [place for place in group.places if sites.covers(place, spot)[0]]
+
+
+def arrival_step(one: Take, course: Course, expected: float) -> float:
+    """`expected` is the step of the course that stands for the one on which it arrived in the simulation."""
+    early, simulated = one.shot.pre_roll_steps, one.arrival_steps[0]
+    if simulated < 0 and expected < 0:
+        return expected
+    points, present = course.poses[early:, :3], course.present[early:]
+    there = np.zeros(len(points), np.bool_)
+    if 0 <= simulated < len(one.positions):
+        there = np.linalg.norm(points - one.positions[int(simulated), 0], axis=1) < _SAME_SPOT
+        if expected < len(points) and there[max(round(expected), 0) :][:1].all():
+            return expected
+    sites = Sites(one.shot, one.world)
+    for place in goals_of(one):
+        there |= sites.covers(place, points)
+    there &= present | np.append(False, present[:-1])  # one who takes an exit is gone as it arrives
+    if one.shot.groups[one.groups[0]].do:  # it may have passed through before it was bound there
+        there &= course.clock[early:] - early >= _setting_off(one)
+    return float(there.argmax()) if there.any() else np.inf
+
+
+def _setting_off(one: Take) -> float:
+    """The step from which it walked without a break to where it arrived."""
+    if not 0 <= one.arrival_steps[0] < len(one.positions):
+        return 0
+    return float(np.flatnonzero(np.append(True, one.states[: int(one.arrival_steps[0]), 0] == IDLE))[-1])

@@ -1,0 +1,128 @@
+"""When each person plays a clip, a skill or an idle that may take it out of the upright."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..animation.cast.assets import Person
+from ..animation.cast.casting import Role
+from ..animation.clips.blend_space import Entry
+from ..animation.layers.clip_timing import RISING, stirrings
+from ..animation.locomotion.cycles import Stance
+from ..base.arrays import Flags, Floats
+from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
+from ..crowd.activities.gestures import POSTURE
+from ..crowd.state import STEP
+from ..maths.rotations import IDENTITY
+from ..take.model import Take
+from .findings import last_step
+
+UPRIGHT = 0.1  # of the height from the middle line, within which a trunk is judged with the path
+_SKILLS = ("perform", "play", "jump", "kick")  # that move the trunk or the legs, besides sitting and falling
+_STILL = 0.1  # m/s
+_SETTLING = 0.5  # seconds that an idle takes to come and to go
+
+
+class Turn(NamedTuple):
+    """One agent's playing of an act."""
+
+    agent: int
+    start: float
+    end: float
+
+
+class Likeness(NamedTuple):
+    """All that shapes an act."""
+
+    player: int
+    act: Hashable
+    posture: str  # the skill that has it sitting or lying meanwhile, if any
+    walks: bool
+    missed: float  # seconds; what began in the pre-roll shows only its end
+
+    @property
+    def is_idle(self) -> bool:
+        return isinstance(self.act, Entry)
+
+
+_Span = tuple[Hashable, float, float]  # an act, from and to
+
+
+def turns_of(take: Take, judged: Flags, roles: Sequence[Role]) -> dict[Likeness, list[Turn]]:
+    found: dict[Likeness, list[Turn]] = defaultdict(list)
+    idles = _odd_idles(roles)
+    for agent in sorted({*take.plays, *take.gestures, *idles}) if roles else ():
+        role, gestures = roles[agent], take.gestures.get(agent, ())
+        if not judged[agent] or not isinstance(role.player.actor, Person):
+            continue
+        spans = list(_clips(take, agent, role))
+        postures = [each for each in gestures if POSTURE in each.parts]
+        if agent in idles:
+            busy = [*(span[1:] for span in spans), *((each.start, each.end) for each in postures)]
+            spans += [(idles[agent], *span) for span in _rests(take, agent, busy)]
+        for skill, parts, start, end, numbers, detail, _ in gestures:
+            if skill in _SKILLS:
+                spans.append(
+                    ((skill, detail, parts, round(numbers.get("cycle", 0), 1), numbers.get("leg")), start, end)
+                )
+        for act, start, end in spans:
+            if end > 0 and start < take.shot.seconds:
+                turn = Turn(agent, max(start, 0), min(end, take.shot.seconds))
+                posture = next((each.skill for each in postures if each.start < turn.end and turn.start < each.end), "")
+                middle = int((turn.start + turn.end) / 2 / STEP)
+                walks = bool((speeds_of(take, agent, slice(middle, middle + 2)) > _STILL).any())
+                found[Likeness(id(role.player), act, posture, walks, round(min(start, 0), 1))].append(turn)
+    return found
+
+
+def speeds_of(take: Take, agent: int, steps: slice = slice(None)) -> Floats:
+    return np.asarray(np.hypot(*np.diff(take.positions[steps, agent, :2], axis=0).T) / STEP)
+
+
+def _clips(take: Take, agent: int, role: Role) -> Iterator[_Span]:
+    """One that ends lying or sitting is held until the body has something else to do."""
+    plays = take.plays.get(agent, ())
+    for number, (clip, start, end) in enumerate(plays):
+        if clip not in role.player.acts or not role.player.acts[clip].ends_down:
+            yield clip, start, end
+            continue
+        speeds = speeds_of(take, agent)
+        stirs = stirrings(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
+        following = plays[number + 1].start if number + 1 < len(plays) else np.inf
+        until = min(stirs[stirs >= end].min(initial=np.inf) - RISING, following)
+        yield (clip, round(min(end - start, role.player.acts[clip].seconds))), start, max(end, until)
+
+
+def _odd_idles(roles: Sequence[Role]) -> dict[int, Entry]:
+    """By agent, the idle clips that sit, crouch or lean."""
+
+    @cache
+    def is_odd(body: Body, stance: Stance) -> bool:
+        turns = np.tile(IDENTITY, (len(stance.trunk), len(JOINTS), 1))
+        turns[:, :TRUNK] = stance.trunk[:, :TRUNK]
+        joints = joint_positions(body.joints, Poses(body.joints[PELVIS] + stance.pelvis, turns))[:, [PELVIS, HEAD]]
+        leans = np.hypot(joints[..., 0], joints[..., 1]).max() > UPRIGHT * body.height
+        return bool(leans or stance.pelvis[:, 2].min() < -0.15 * body.hip_height)
+
+    return {
+        agent: entry
+        for agent, role in enumerate(roles)
+        for entry in role.clips
+        if isinstance(entry, Entry) and isinstance(entry.table, Stance) and isinstance(role.player.actor, Person)
+        if is_odd(role.player.actor.rig.body, entry.table)
+    }
+
+
+def _rests(take: Take, agent: int, busy: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The spans of seconds in which it stands still with nothing else to play."""
+    count = last_step(take) + 1
+    rests = take.present[:count, agent] & ~(speeds_of(take, agent)[:count] > _STILL)
+    times = np.arange(count) * STEP
+    for start, end in busy:
+        rests &= (times < start) | (times > end)
+    edges = np.flatnonzero(np.diff(rests, prepend=False, append=False)).reshape(-1, 2)
+    spans = edges * STEP + ((edges > 0) & (edges < count)) * (_SETTLING, -_SETTLING)
+    return [(start, end) for start, end in spans.tolist() if end > start]

@@ -1,0 +1,187 @@
+"""Spells in which a body is at odds with the scene, and their words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..crowd.state import STEP
+from ..take.model import Take
+from .findings import Findings, frames_of, who
+
+NOTHING = -1
+_PAUSE = round(0.5 / STEP)
+_SEATING = round(2 / STEP)  # to get into a seat, or out of it
+
+
+class Trouble(IntEnum):
+    """Of two with one object at one time, the first is told."""
+
+    ADRIFT = 0
+    BODY = 1
+    LYING = 2
+    SEATED = 3
+    ACTING = 4
+    HEAD = 5
+    AIR = 6
+    FALLEN_OFF = 7
+    OVERHANG = 8
+    IDLE_SEAT = 9
+    NO_SEAT = 10
+    LOW_SEAT = 11
+    HIGH_SEAT = 12
+    LAP = 13
+    LEG = 14
+    LONG_BODY = 15
+    POSED = 16  # none: it sits in a clip, and is judged by that pose rather than as a post
+
+
+class Spells(NamedTuple):
+    """Arrays have a row for each."""
+
+    troubles: Ints
+    agents: Ints
+    firsts: Ints  # steps
+    lasts: Ints
+    objects: Ints  # into the Solids' `names`, or NOTHING
+    heights: Floats  # metres: of the seat that is there, or of the body
+
+
+def spells_of(
+    troubles: Ints | int, agents: Ints, firsts: Ints, lasts: Ints, objects: Ints | int, heights: Floats | float = 0.0
+) -> Spells:
+    return Spells(*np.broadcast_arrays(troubles, agents, firsts, lasts, objects, heights))
+
+
+def runs_of(codes: Ints, steps: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The agent, first step, last step and code of each run of one code in (steps, agents). Those below 0 are none."""
+    agents = np.flatnonzero(codes.max(axis=0) >= 0)
+    own = codes[:, agents].T
+    rows, firsts = np.nonzero((np.diff(own, prepend=-1) != 0) & (own >= 0))
+    lasts = np.nonzero((np.diff(own, append=-1) != 0) & (own >= 0))[1]
+    return agents[rows], steps[firsts], steps[lasts], own[rows, firsts]
+
+
+_WORDS = {
+    Trouble.ADRIFT: (
+        "{who} is on '{name}', which moves, appears or vanishes and does not take it along: on frame {frame} it is in "
+        "the air, in that floor, or skating on it. People keep to floors as they are on the first frame. Hold it "
+        "still while anyone is on it, or keep them off it."
+    ),
+    Trouble.BODY: "{who} is inside '{name}' on frame {frame}. {remedy}",
+    Trouble.LYING: "{who} falls or lies through '{name}' on frame {frame}. Leave {height:.1f} m clear behind it.",
+    Trouble.SEATED: "{who} sits with its body in '{name}' on frame {frame}. Move its mark away, or turn it.",
+    Trouble.ACTING: (
+        "{who} has its trunk or head in '{name}' on frame {frame}, in a clip or skill. Give it more room there."
+    ),
+    Trouble.HEAD: (
+        "{who}, who is {height:.2f} m tall, has its head in '{name}' on frame {frame}. "
+        "Raise that, lower its `height`, or send it another way."
+    ),
+    Trouble.AIR: "{who} stands on air on frame {frame}: the set has no floor at its feet. {remedy}",
+    Trouble.FALLEN_OFF: (
+        "{who} falls back over an edge, and on frame {frame} lies on air or through that edge. "
+        "Leave {height:.1f} m of floor behind it, or turn it."
+    ),
+    Trouble.OVERHANG: (
+        "{who} rests on air on frame {frame}: its body reaches out past the floor. Keep it further from the edge."
+    ),
+    Trouble.LAP: "{who} sits with its thighs or waist through '{name}' on frame {frame}. Move its mark, or turn it.",
+    Trouble.LEG: "{who} has a leg in '{name}' on frame {frame}, in a clip or skill. Give it more room there.",
+    Trouble.LONG_BODY: (
+        "{who} has its head or rump in '{name}' on frame {frame}. "
+        "Give it more room there, or give its group a larger `radius`."
+    ),
+    Trouble.IDLE_SEAT: (
+        "{who} sits on nothing on frame {frame}: its `idle` clip is a seated one, and plays wherever it stops. "
+        "Put a seat {height:.2f} m high on its spot, and name that in `leave_out` so that it may be there. Or give "
+        "the clip another role, and `play` it at a seat."
+    ),
+    Trouble.NO_SEAT: (
+        "{who} sits on nothing on frame {frame}. Put a seat {height:.2f} m high behind its heels, turn it to face "
+        "away from the seat, or give `sit_down` a `height` of 0 to sit on the floor."
+    ),
+    Trouble.LOW_SEAT: (
+        "{who} sits in the air above '{name}' on frame {frame}. That seat is {height:.2f} m high: "
+        "raise it, or give `sit_down` that `height`."
+    ),
+    Trouble.HIGH_SEAT: (
+        "{who} sits inside '{name}' on frame {frame}. That seat is {height:.2f} m high: "
+        "lower it, or give `sit_down` that `height`."
+    ),
+}
+_ON_AIR = Trouble.AIR, Trouble.FALLEN_OFF, Trouble.OVERHANG
+_KINDS = {
+    Trouble.ADRIFT: "adrift",
+    **dict.fromkeys(_ON_AIR, "air"),
+    **dict.fromkeys((Trouble.IDLE_SEAT, Trouble.NO_SEAT, Trouble.LOW_SEAT, Trouble.HIGH_SEAT), "seat"),
+}
+
+
+def findings_of(take: Take, found: Iterable[Spells], names: Sequence[str], moving: int) -> Iterator[Findings]:
+    """`names` from number `moving` on are of objects that move."""
+    if not (parts := [each for each in found if len(each.agents)]):
+        return
+    spells = _without_sitters(Spells(*map(np.concatenate, zip(*parts))))
+    if not len(spells.agents):
+        return
+    spells = _joined(spells, names)
+    kinds = np.array([_KINDS.get(trouble, "") for trouble in Trouble])[spells.troubles]
+    kinds = np.where(kinds == "", np.where(spells.objects >= moving, "hit", "wall"), kinds)
+    for kind in np.unique(kinds).tolist():
+        own = Spells(*(column[kinds == kind] for column in spells))
+        frames = frames_of(take, np.column_stack([own.firsts, (own.firsts + own.lasts + 1) // 2, own.lasts]))
+        seconds, describe = (own.lasts + 1 - own.firsts) * STEP, partial(_message, take, own, frames, names)
+        yield Findings(kind, own.agents, frames, describe, np.maximum(seconds, 0.1), "s", 0.5)
+
+
+def _without_sitters(spells: Spells) -> Spells:
+    """A seated clip may have its hips over its path, which is then rightly within the seat."""
+    kept, posts = spells.troubles != Trouble.POSED, spells.troubles == Trouble.BODY
+    for row in np.flatnonzero(~kept & np.isin(spells.agents, spells.agents[posts])).tolist():
+        meanwhile = (spells.firsts >= spells.firsts[row] - _SEATING) & (spells.lasts <= spells.lasts[row] + _SEATING)
+        kept &= ~(posts & (spells.agents == spells.agents[row]) & meanwhile)
+    return Spells(*(column[kept] for column in spells))
+
+
+def _joined(spells: Spells, names: Sequence[str]) -> Spells:
+    """Those of one agent and one object become one, unless a pause parts them."""
+    used, objects = np.unique(spells.objects, return_inverse=True)
+    # The instances of one object have one name.
+    named = [names[number] if number != NOTHING else "" for number in used.tolist()]
+    objects = np.unique(named, return_inverse=True)[1][objects]
+    keys = (spells.agents.astype(np.int64) * len(used) + objects) * 2 + np.isin(spells.troubles, _ON_AIR)
+    order = np.lexsort((spells.firsts, keys))
+    spells, keys = Spells(*(column[order] for column in spells)), keys[order]
+    # With the keys far apart on one time line, a spell that starts after all before it have ended is a new one.
+    shift = np.cumsum(np.diff(keys, prepend=keys[0]) != 0) * (int(spells.lasts.max()) + 2 * _PAUSE)
+    begins = spells.firsts + shift > np.append(-1, np.maximum.accumulate(spells.lasts + shift + _PAUSE))[:-1]
+    starts = np.flatnonzero(begins)
+    told = np.lexsort((spells.troubles, np.cumsum(begins)))[starts]
+    joined = Spells(*(column[told] for column in spells))
+    return joined._replace(firsts=spells.firsts[starts], lasts=np.maximum.reduceat(spells.lasts, starts))
+
+
+def _message(take: Take, spells: Spells, frames: Ints, names: Sequence[str], row: int) -> str:
+    agent, trouble, number = int(spells.agents[row]), Trouble(spells.troubles[row]), spells.objects[row]
+    return _WORDS[trouble].format(
+        who=who(take, agent),
+        name=names[number] if number != NOTHING else "",
+        frame=frames[row, 1],
+        height=spells.heights[row],
+        remedy=_remedy(take, agent, "add a floor" if trouble == Trouble.AIR else "move that out of its way"),
+    )
+
+
+def _remedy(take: Take, agent: int, in_the_scene: str) -> str:
+    """By what made its path."""
+    if take.shot.groups[take.groups[agent]].replay:
+        return f"Correct its track or the replay's `offset`, or {in_the_scene}."
+    if agent in take.noted:
+        return f"Change its note, or {in_the_scene}."
+    if take.shot.take or take.shot.lock:
+        return f"If it is locked or plays a take, simulate it again. Otherwise, {in_the_scene}."
+    return f"Give it more room there, or {in_the_scene}."

@@ -1,0 +1,143 @@
+"""The `groups` of a shot file."""
+
+from typing import Any
+
+from yaml import MappingNode, Node, ScalarNode
+
+from ...behaviour.imports import read_behaviour
+from ...behaviour.reader import Reader
+from ...shot.model import MANNEQUIN, Character, Group, Senses, Span, radius_for
+from ...shot.operations import Call, Compound, Operation
+from ...yaml_io.fields import Fields, fold
+from .characters import read_cast
+from .output import read_mode
+from .places import read_cost
+
+GROUP_KEYS = (
+    *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
+    *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
+    *("behaviour", "with", "replay", "script", "arrive_on", "output", "seeded_as"),
+)
+_BESIDE_REPLAY = (
+    *("name", "seeded_as", "replay", "character", "radius", "height"),
+    *("kind", "active", "show", "start", "output"),
+)
+SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
+
+
+def group_records(fields: Fields, node: Node | None) -> list[tuple[Node, dict[str, Node]]]:
+    items = fields.items(node, "groups") if node else []
+    return [(item, fields.record(item, "a group", GROUP_KEYS, needs=_needs(item))) for item in items]
+
+
+def _needs(item: Node) -> tuple[str, ...]:
+    replays = isinstance(item, MappingNode) and any(fold(str(key.value)) == "replay" for key, _ in item.value)
+    return ("name", "replay") if replays else ("name", "count", "spawn")
+
+
+def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
+    fields, scope = reader.fields, reader.scope
+    values: dict[str, Any] = {"name": "", "cast": ((characters[MANNEQUIN.name], 1.0),)}
+    for key, value in given.items():
+        match key:
+            case "name":
+                values[key] = fields.text(value, "the name")
+            case "seeded_as":
+                values[key] = fields.text(value, key)
+            case "kind":
+                values[key] = fold(fields.text(value, key))
+            case "spawn":
+                values[key] = fields.lookup(value, "place", scope.places)
+            case "speed" | "height":
+                values[key] = fields.span(value, key)
+            case "radius" | "rate":
+                values[key] = fields.number(value, key)
+            case "start":
+                values[key] = fields.number(value, key, "seconds")
+            case "arrive_on":
+                values[key] = fields.span(value, key, "frame", whole=True)
+            case "count":
+                values[key] = int(fields.number(value, key, whole=True))
+            case "party":
+                values[key] = tuple(map(int, fields.span(value, key, whole=True)))
+            case "active" | "show":
+                values[key] = fields.flag(value, key)
+            case "output":
+                values[key] = read_mode(fields, value)
+            case "character":
+                values["cast"] = read_cast(fields, value, characters)
+            case "costs":
+                labels = {name: name for name in scope.labels}
+                pairs = fields.pairs(value, key)
+                values[key] = tuple(
+                    (fields.lookup(name, "label", labels), read_cost(fields, cost)) for name, cost in pairs
+                )
+            case "senses":
+                senses = fields.record(value, key, SENSES)
+                values[key] = Senses(**{name: fields.number(node, name, SENSES[name]) for name, node in senses.items()})
+            case "data" | "group_data":
+                values[key] = tuple(
+                    (scope.give("variable", name.value), fields.span(amount, f"'{name.value}'", (-1e9, 1e9)))
+                    for name, amount in fields.pairs(value, key)
+                )
+            case "controllers":
+                values[key] = reader.calls("controller", value)
+            case "strategy":
+                values[key] = reader.calls("strategy", value)
+    for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
+        fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
+    if heights := [span for each, _ in values["cast"] if (span := values.get("height") or each.height)]:
+        values.setdefault("radius", radius_for(max(high for _, high in heights)))
+    scope.library.begin_group()
+    values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given, values.get("arrive_on"))
+    own = dict((*values.get("data", ()), *values.get("group_data", ())))
+    values["data"] = (
+        *values.get("data", ()),
+        *(pair for pair in scope.library.variables.items() if pair[0] not in own),
+    )
+    return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
+
+
+def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
+    from .replays import FASTEST_PERSON, bounds_place, read_replay  # it needs numpy
+
+    for key, value in given.items():
+        if key not in _BESIDE_REPLAY:
+            fields.complain(value, f"a group with `replay` does only what its file says. Remove `{key}`.")
+    replay = read_replay(fields, given["replay"], FASTEST_PERSON)
+    return {"replay": replay, "count": len(replay.trails), "spawn": bounds_place(replay)} if replay else {}
+
+
+def _purpose(reader: Reader, given: dict[str, Node], arrive_on: Span | None) -> dict[str, Any]:
+    """`goal`, `do`, `script` and `exit`, in that order, are one sequence. A single goal alone needs no behaviour."""
+    if "with" in given and "behaviour" not in given:
+        reader.fields.complain(given["with"], "`with` gives arguments to a behaviour. Add `behaviour`, or remove it.")
+    for key in given.keys() & {"goal", "do"} if "behaviour" in given else ():
+        reader.fields.complain(given[key], f"`behaviour` stands in place of `{key}`. Remove one of them.")
+    plain = {}
+    if given.keys().isdisjoint(("do", "exit", "behaviour", "script")) and isinstance(given.get("goal"), ScalarNode):
+        plain = {"goal": reader.fields.lookup(given["goal"], "place", reader.scope.places)}
+        if not arrive_on:
+            return plain
+    if arrive_on and given.keys().isdisjoint(("goal", "exit")):
+        remedy = "Add one, or give `arrive_on` to `go_to`, `follow_path` or `formation`."
+        reader.fields.complain(given["arrive_on"], f"`arrive_on` times the walk to a `goal` or an `exit`. {remedy}")
+    timed = {"arrive_on": arrive_on} if arrive_on else {}
+    parts: list[Operation] = []
+    if "goal" in given:
+        parts.append(_going(reader, given["goal"], **timed))
+    if "do" in given:
+        parts.append(reader.operation(given["do"]))
+    if "behaviour" in given:
+        parts.append(read_behaviour(reader, given["behaviour"], given.get("with")))
+    if "script" in given:
+        parts.append(reader.operation(given["script"]))
+    if "exit" in given:
+        way_out = _going(reader, given["exit"], through=True, **({} if "goal" in given else timed))
+        parts += [way_out, Call("leave", (), way_out.origin)]
+    return plain | {"do": parts[0] if len(parts) == 1 else Compound("do", tuple(parts))} if parts else {}
+
+
+def _going(reader: Reader, place: Node, **more: Any) -> Call:
+    call = reader.call("operation", "go_to", place, place=place)
+    return Call("go_to", tuple((dict(call.arguments) | more).items()), call.origin)
