@@ -11,8 +11,9 @@ from vh_addon.base.arrays import Floats
 from vh_addon.base.progress import finish
 from vh_addon.crowd.avoidance.contact_table import make_table
 from vh_addon.crowd.avoidance.orca import Avoidance, new_duties, new_neighbourhoods
-from vh_addon.crowd.state import PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
+from vh_addon.crowd.state import PATIENCE, SOLID, Traits, at_rest, new_journeys
 from vh_addon.jit.workers import Workers
+from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
 from vh_addon.world.build import build_world

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from vh_addon.base.arrays import Floats
-from vh_addon.crowd.state import STEP
+from vh_addon.shot.clock import STEP
 
 from .plans import RADIUS, SPEED, Hall
 

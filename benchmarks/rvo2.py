@@ -7,7 +7,8 @@ import pyrvo
 from vh_addon.base.arrays import Floats
 from vh_addon.crowd.avoidance.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
 from vh_addon.crowd.avoidance.orca import HORIZON, HURRY
-from vh_addon.crowd.state import STEP, Motion
+from vh_addon.crowd.state import Motion
+from vh_addon.shot.clock import STEP
 
 from .plans import RADIUS, SPEED
 

@@ -13,8 +13,9 @@ import numpy as np
 
 from vh_addon.base.progress import finish
 from vh_addon.crowd.avoidance.orca import Avoidance
-from vh_addon.crowd.state import STEP, at_rest
+from vh_addon.crowd.state import at_rest
 from vh_addon.jit.workers import Workers
+from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
 from vh_addon.simulation.loop import Loop, simulate
 from vh_addon.take.model import Take

@@ -56,6 +56,6 @@ def run_python(*arguments: object, **environment: str) -> tuple[float, resource.
 
 def compile_kernels(**environment: str) -> float:
     """Seconds to compile those that are not in the cache."""
-    return run_python("-c", "from vh_addon.pipeline.warm_up import compiling; compiling.compile_kernels()", **environment)[
-        0
-    ]
+    return run_python(
+        "-c", "from vh_addon.pipeline.warm_up import compiling; compiling.compile_kernels()", **environment
+    )[0]

@@ -8,7 +8,7 @@ import bpy
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.headless import set_timing
+from vh_addon.blender.utils.units import set_timing
 from vh_addon.character.mannequin import PARTS
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot

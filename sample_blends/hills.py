@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from vh_addon.base.arrays import Floats
-from vh_addon.blender.bake.keys import key_channels
+from vh_addon.blender.stored.actions import key_channels
 
 from .lighting import add_camera_and_light
 from .shapes import Model, material

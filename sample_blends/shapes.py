@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import bmesh
 import bpy
 
-from vh_addon.blender.characters.mannequin_mesh import paint
+from vh_addon.blender.utils.materials import paint
 
 Point = Sequence[float]
 Span = tuple[float, float]

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from vh_addon.base.arrays import Floats
-from vh_addon.blender.bake.keys import key_channels
+from vh_addon.blender.stored.actions import key_channels
 
 from .lighting import add_camera_and_light
 from .plaza import BLOSSOM, GLASS, IRON, LEAVES, PAVING, STONE, TRIM, house, lamp, tree

@@ -62,17 +62,17 @@ def until(holds: Callable[[], object], what: str, seconds: float = 120) -> Pause
 
 def work(operator: Any) -> Pauses:
     press(operator, modal=True)
-    yield from until(lambda: not ours("runs").Run.current, operator.idname_py(), 1500)
+    yield from until(lambda: not ours("modal_jobs").Run.current, operator.idname_py(), 1500)
 
 
 def picture() -> Any:
-    session = ours("preview.live").LIVE.session_of(bpy.context.scene)
+    session = ours("viewport.live").LIVE.session_of(bpy.context.scene)
     assert not (session and session.mistakes), session.mistakes
     return session and session.picture
 
 
 def is_drawn() -> bool:
-    return bool(picture()) and "moving" in ours("preview.drawing")._uploads.get(picture(), {})
+    return bool(picture()) and "moving" in ours("viewport.drawing")._uploads.get(picture(), {})
 
 
 def machine() -> Any:

@@ -8,9 +8,9 @@ import numpy as np
 
 from tests.sets import floor, soup_of
 from vh_addon.base.progress import finish
-from vh_addon.crowd.state import STEP
 from vh_addon.pipeline.stages import make_take
 from vh_addon.review.report import make_report
+from vh_addon.shot.clock import STEP
 from vh_addon.shotfile.readers.shot import read_shot
 
 

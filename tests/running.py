@@ -8,8 +8,9 @@ from tests.sets import quad
 from vh_addon.animation.cast.assets import mannequin_rig
 from vh_addon.animation.locomotion.gait import make_track, perform
 from vh_addon.character.skeleton import JOINTS, Poses, joint_positions
-from vh_addon.crowd.state import SPEEDING_UP, STEP, SWERVING, TURNING
+from vh_addon.crowd.state import SPEEDING_UP, SWERVING, TURNING
 from vh_addon.maths.rotations import compose, inverse, rotate
+from vh_addon.shot.clock import STEP
 from vh_addon.world.geometry.ground import drop_to_surface, find_tiles, sort_into_tiles
 
 SECONDS, TOUCH = 14, 0.02

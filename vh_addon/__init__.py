@@ -7,6 +7,8 @@ Every other submodule is private and may change in any release.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .base.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from .api import Exported, InputError, Report, Result, Shot, bake, export, load, simulate
 else:
@@ -21,18 +23,23 @@ else:
         return sorted({*globals(), *__all__})
 
 
-__version__ = "0.2.0"
 __all__ = [
     "Exported", "InputError", "Report", "Result", "Shot",
     "bake", "export", "load", "register", "simulate", "unregister",
 ]  # fmt: skip
 
 
+def _command(arguments: list[str]) -> int:
+    from . import cli  # late, as it would double the time that enabling takes
+
+    return cli.main(arguments)
+
+
 def register() -> None:
     """Add the operators, the sidebar panel and the `vh` command to Blender."""
     from .blender import addon
 
-    addon.register()
+    addon.register(_command)
 
 
 def unregister() -> None:

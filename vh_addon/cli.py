@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import __version__
 from .base.errors import status_and_message
 from .base.terminal import ProgressBars, say
+from .base.version import __version__
 from .formats.kinds import FORMATS
 from .jit.workers import THREADS
 from .shot.model import LIMITS

@@ -16,7 +16,8 @@ from tests.sets import floor, write_obj
 from tests.shots import vh, write_shot
 from vh_addon.app.running import Request, pose_share, run_shot
 from vh_addon.base.progress import finish
-from vh_addon.pipeline.file_dependencies import with_companions
+from vh_addon.blender.props.named_paths import paths_in_blend
+from vh_addon.pipeline.file_dependencies import with_dependencies
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 FIRST_SHOT = "version: 1\nplaces: {gate: {at: [0, 0, 0]}}\ngroups: [{name: guard, count: 1, spawn: gate}]\n"
@@ -132,7 +133,7 @@ def test_the_files_that_sets_and_characters_name_are_inputs_too(tmp_path, reques
     (tmp_path / "a.png").touch()
     (tmp_path / "damaged.glb").write_bytes(b"glTF")
     given = [tmp_path / name for name in ("a set.gltf", "shot.blend", "man.wrl", "damaged.glb")]
-    found = {path.resolve() for path in with_companions(given)} - set(given)
+    found = {path.resolve() for path in with_dependencies(given, paths_in_blend)} - set(given)
     assert found == {tmp_path / name for name in ("a set.bin", "library.blend", "latest.bvh", "arm.wrl", "a.png")}
 
 

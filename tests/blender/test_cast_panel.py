@@ -5,9 +5,9 @@ import pytest
 
 import vh_addon
 from vh_addon.base.errors import InputError
+from vh_addon.blender import modal_jobs
 from vh_addon.blender.props.characters import JOINT_NAMES
 from vh_addon.blender.shot.reading import read_blend_shot, read_scene_shot
-from vh_addon.blender.ui import modal_jobs
 from vh_addon.blender.ui.operators import baking
 from vh_addon.character.skeleton import JOINTS
 from vh_addon.shot.model import MANNEQUIN

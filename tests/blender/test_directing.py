@@ -9,7 +9,7 @@ from tests.blender.staging import add_box, new_scene
 from tests.little_rig import add_object
 from vh_addon import cli
 from vh_addon.base.progress import finish
-from vh_addon.blender.props.place_objects import add_drawn_place
+from vh_addon.blender.scene.place_objects import add_drawn_place
 from vh_addon.blender.shot.reading import read_scene_shot
 from vh_addon.blender.stored.baked_agents import agents_among
 from vh_addon.blender.ui.operators import baking

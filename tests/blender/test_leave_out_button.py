@@ -5,7 +5,7 @@ import pytest
 
 from tests.blender.staging import add_box
 from tests.shots import read_paths, vh
-from vh_addon.blender.props.place_objects import select_only
+from vh_addon.blender.scene.place_objects import select_only
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ from mathutils import Vector
 
 import vh_addon
 from tests.blender.staging import add_box, key, new_scene
+from vh_addon.blender.modal_jobs import Run
 from vh_addon.blender.nodes import highlights
 from vh_addon.blender.nodes.documents import document_to_tree
-from vh_addon.blender.ui.modal_jobs import Run
 from vh_addon.blender.ui.operators import baking
+from vh_addon.blender.ui.operators.preview import agent_along, choose
 from vh_addon.blender.viewport.live import LIVE
-from vh_addon.blender.viewport.operators import agent_along, choose
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from tests.blender.staging import add_box, new_scene
 from tests.blender.test_housekeeping import add_collection, bake_again
 from tests.snapshots import open_file
 from vh_addon.blender.nodes.documents import document_to_tree
-from vh_addon.blender.props.place_objects import add_place
+from vh_addon.blender.scene.place_objects import add_place
 from vh_addon.blender.shot.reading import read_scene_shot
 from vh_addon.blender.stored.report import stored_text
 from vh_addon.blender.stored.takes import baked_take

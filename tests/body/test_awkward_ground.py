@@ -9,7 +9,7 @@ from vh_addon.animation.locomotion.gait import Manner, make_track, perform
 from vh_addon.base.progress import finish
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, BALL, joint_positions
-from vh_addon.crowd.state import STEP
+from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
 from vh_addon.world.geometry.ground import drop_to_surface

@@ -16,8 +16,9 @@ from vh_addon.animation.locomotion.legs import bend_leg
 from vh_addon.base.progress import finish
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, joint_positions
-from vh_addon.crowd.state import STEP, TURNING
+from vh_addon.crowd.state import TURNING
 from vh_addon.maths.rotations import rotate
+from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
 from vh_addon.world.build import build_world
 

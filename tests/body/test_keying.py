@@ -16,11 +16,11 @@ from vh_addon.animation.performance import Performance, pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.rig import Channels
 from vh_addon.character.skeleton import ANKLE, BALL, WRIST
-from vh_addon.crowd.activities.gestures import Gesture
 from vh_addon.maths.rotations import IDENTITY, X, Y, Z, about, compose, inverse, rotate, unit
 from vh_addon.shot.model import MANNEQUIN
 from vh_addon.shot.output import Output
 from vh_addon.take.holds import HAND_SKILLS
+from vh_addon.take.records import Gesture
 
 BUILD = next(iter(BUILDS))
 PERSON = mannequin(BUILD)

@@ -8,8 +8,8 @@ from tests.plays import Play, at
 from tests.sets import floor, wall
 from vh_addon.animation.locomotion.shoulders import shoulder_turns
 from vh_addon.base.progress import finish
-from vh_addon.crowd.state import STEP
 from vh_addon.formats.trajectories import write_trajectories
+from vh_addon.shot.clock import STEP
 
 
 @pytest.fixture(scope="module")

@@ -17,13 +17,13 @@ from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import HEAD, JOINTS
-from vh_addon.crowd.state import WALKING
 from vh_addon.maths.rotations import X, about, compose
 from vh_addon.review.measuring import measure_agent
 from vh_addon.review.pairs import near_pairs
 from vh_addon.review.report import MOST_OF_A_KIND, make_report
 from vh_addon.shot.model import MANNEQUIN, Character, Group
 from vh_addon.take.model import Incident
+from vh_addon.take.records import WALKING
 from vh_addon.world.geometry.camera_view import View
 
 CLIMBER, NEAR, FAR, STANDER = range(4)

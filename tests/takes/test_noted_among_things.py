@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tests.retakes import story, take_of
 from tests.sets import floor, wall
 from tests.takes.test_notes import assert_can_be_walked, path
-from vh_addon.crowd.state import STEP
 from vh_addon.review.report import make_report
+from vh_addon.shot.clock import STEP
 
 OPEN = (floor(-30, -30, 30, 30),)
 WALKER = """

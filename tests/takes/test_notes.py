@@ -7,8 +7,8 @@ from tests.plays import shot_of
 from tests.retakes import CROSSING, WALLS, closest, story, take_of
 from tests.sets import crossings
 from vh_addon.base.errors import InputError
-from vh_addon.crowd.state import STEP
 from vh_addon.retakes.notes.look_at import with_looks
+from vh_addon.shot.clock import STEP
 
 ALONE = """
 places: {a: {at: [-9, 0, 0], radius: 0}, b: {at: [9, 0, 0], radius: 0.3}}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Floats
-from ..crowd.activities.speaking import Expression, Utterance
 from ..speech.mouthing import REST, Mouthing
+from ..take.records import Expression, Utterance
 
 BLINK = "blink"
 _ONSET, _RELEASE = 0.25, 0.45  # seconds for an emotion to come and to go

@@ -11,13 +11,13 @@ from ..base.arrays import Floats
 from ..character.joint_limits import within_limits
 from ..character.rig import Channels, drive
 from ..character.skeleton import JOINTS, Poses
-from ..crowd.activities.gestures import Gesture
-from ..crowd.state import STEP
 from ..maths.filters import rate_of, sample
 from ..maths.rotations import Z, about, compose, continuous, rotate
+from ..shot.clock import STEP
 from ..shot.joints import limits_with
 from ..take.holds import uses_hands
 from ..take.model import Paths, Take
+from ..take.records import RUN_UP, Gesture
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
 from .cast.assets import Person
@@ -39,7 +39,6 @@ from .skills import lay_over
 from .skills.context import to_local
 from .skills.gaze import turn_eyes
 
-RUN_UP = 2.0  # seconds walked unseen before appearing and after leaving
 _TURNING = 0.2  # metres that count as much as a radian
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
 

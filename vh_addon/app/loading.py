@@ -6,20 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.errors import InputError
+from ..base.files import is_blend
+from ..base.names import fold
 from ..shot.model import Shot
 from ..shot.needs import plays_clips, scene_mistakes
 from ..shotfile.overrides import Override, overridden
 from ..shotfile.readers.shot import read_shot
 from ..yaml_io.document import read_yaml_text
-from ..yaml_io.fields import fold
 
 if TYPE_CHECKING:
     from ..retakes.files.store import Shelf
     from ..world.geometry.soup import Soup
-
-
-def is_blend(path: Path) -> bool:
-    return path.suffix.lower() == ".blend"
 
 
 def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override] = ()) -> Shot:

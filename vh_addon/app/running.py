@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.errors import InputError
-from ..base.files import check_outputs, content_hash, guard, is_same_file, writing_together
+from ..base.files import check_outputs, content_hash, guard, is_blend, is_same_file, writing_together
 from ..base.progress import Steps, finish
 from ..base.seals import is_sealed
 from ..review.format import Report
 from ..shot.model import Shot
 from ..shotfile.overrides import Override
-from .loading import is_blend, load_for_simulating, load_shot, shelf_of
+from .loading import load_for_simulating, load_shot, shelf_of
 
 if TYPE_CHECKING:
     from ..retakes.files.store import Shelf

@@ -11,9 +11,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .errors import InputError
 from .scratch import Claim
+
+if TYPE_CHECKING:
+    pass
 
 
 def presets_folder() -> Path:
@@ -247,3 +251,7 @@ def blamed_on(output: Path) -> Iterator[None]:
         if error.errno is None or not (error.filename is None or ".vh-" in str(error.filename)):
             raise
         raise OSError(error.errno, error.strerror, str(output)) from error
+
+
+def is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"

@@ -15,7 +15,7 @@ from ..base.errors import WRONG_INPUT, status_and_message
 from ..base.files import check_outputs
 from ..base.progress import finish
 from ..base.terminal import ProgressBars, say
-from ..pipeline.file_dependencies import with_companions
+from ..pipeline.file_dependencies import with_dependencies
 from .inputs import named_files
 from .jobs import Outcome, Task
 from .records import claim, hashes, outputs_as_left, write_record
@@ -46,10 +46,12 @@ def _do(task: Task) -> Outcome:
     if task.share is not None:
         finish(pose_share(request, task.share, say), ProgressBars())
         return Outcome("posed", "")
+    from ..blender.props.named_paths import paths_in_blend
+
     # Hashed before they are read, so that a file that is edited meanwhile counts as changed.
     inputs = hashes([job.shot])
     shot, shelf = open_shot(request)
-    files = with_companions([*named_files(shot, shelf), *choose_take(shot, shelf)[0].files])
+    files = with_dependencies([*named_files(shot, shelf), *choose_take(shot, shelf)[0].files], paths_in_blend)
     inputs = hashes(files) | inputs
     check_outputs(job.outputs, [job.shot, *files])
     claim(job)

@@ -9,11 +9,11 @@ from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .. import __version__
 from ..base.errors import InputError
 from ..base.hashing import gist
+from ..base.names import fold
+from ..base.version import __version__
 from ..shotfile.overrides import Override, read_values
-from ..yaml_io.fields import fold
 
 MOST_JOBS = 100_000
 _LONGEST_NAME = 150  # bytes

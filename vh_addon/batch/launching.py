@@ -13,8 +13,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from .. import __version__
 from ..base.errors import InputError
+from ..base.version import __version__
 from .jobs import Outcome, Task
 from .records import up_to_date
 

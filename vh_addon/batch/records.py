@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..app.loading import is_blend, load_shot
+from ..app.loading import load_shot
 from ..base.errors import InputError
-from ..base.files import check_outputs, content_hash, replacing
+from ..base.files import check_outputs, content_hash, is_blend, replacing
+from ..base.version import __version__
 from ..retakes.files.store import Shelf
 from ..review.format import Report, headline
 from .inputs import named_files

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..base.errors import suggest
-from ..yaml_io.fields import Fields, fold, is_blank
+from ..base.names import fold
+from ..yaml_io.fields import Fields, is_blank
 from .parameters import Label, Number, Place, Places, Switch, Target, Word
 
 if TYPE_CHECKING:

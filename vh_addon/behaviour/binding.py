@@ -4,7 +4,7 @@
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -12,43 +12,13 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
+from ..crowd.memory import Memo
 from ..shot.operations import Amount, Call, Condition, Logic, Variable
 from .parameters import Event, Number, OthersWhen, When
 from .registry import entries
 
 if TYPE_CHECKING:
     from ..crowd.crowd import Crowd
-
-
-class Memo:
-    """What one use of an entry keeps for each agent. `memo[name]` is an array over all agents, NaN at each start."""
-
-    def __init__(self, crowd: "Crowd", path: str, written: Mapping[str, Any] | None = None) -> None:
-        self._crowd, self._path, self.written = crowd, path, written or {}  # the arguments, before any is drawn
-        self._columns: dict[str, Floats] = {}
-        self._started = crowd.memory.column(f"{path}@", 0.0)
-
-    def __getitem__(self, name: str) -> Floats:
-        if name not in self._columns:
-            self._columns[name] = self._crowd.memory.column(f"{self._path}.{name}", np.nan)
-        return self._columns[name]
-
-    def lasting(self, name: str) -> Floats:
-        """An array that is NaN at first, and is kept from one start to the next."""
-        return self._crowd.memory.column(f"{self._path}!{name}", np.nan)
-
-    def start(self, agents: Ints) -> None:
-        self._started[agents] = self._crowd.time
-        for column in self._columns.values():
-            column[agents] = np.nan
-
-    def elapsed(self, agents: Ints) -> Floats:
-        """Seconds since each started."""
-        return self._crowd.time - self._started[agents] + 1e-9
-
-    def draw(self, agents: Ints) -> Floats:
-        """A new random number in [0, 1) for each."""
-        return self._crowd.draw(agents, self._path)
 
 
 class Quantity:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from ..base.names import fold
 from ..shot.operations import NOTHING, Operation
-from ..yaml_io.fields import fold
 from .arguments import bind, check_types, measure, read_declarations, read_help, substitute
 from .graph_reader import GRAPH_KEYS, read_graph
 from .library import MOST_LEVELS, is_readable

@@ -9,9 +9,10 @@ from yaml import MappingNode, Node, ScalarNode
 
 from ..base.errors import InputError, suggest
 from ..base.files import find_file, presets_folder
+from ..base.names import fold
 from ..shot.model import Span
 from ..yaml_io.document import load_document
-from ..yaml_io.fields import Fields, fold
+from ..yaml_io.fields import Fields
 
 VERSION = 1
 SUFFIXES = (".yaml", ".yml")

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from yaml import MappingNode, Node, ScalarNode
 
+from ..base.names import fold
 from ..shot.operations import NEVER, NOTHING, Machine, Operation, State, Transition
-from ..yaml_io.fields import Fields, fold, is_blank
+from ..yaml_io.fields import Fields, is_blank
 from .checks import machine_mistakes
 from .parameters import Number
 

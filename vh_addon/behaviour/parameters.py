@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from ..base.names import fold
 from ..shot import places
 from ..shot.operations import Amount, Who
 from ..shot.operations import Variable as Lookup
-from ..yaml_io.fields import fold
 
 if TYPE_CHECKING:
     from .reader import Reader

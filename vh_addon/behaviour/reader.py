@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..base.errors import suggest
+from ..base.names import fold
 from ..shot.operations import (
     NEVER,
     NOTHING,
@@ -20,7 +21,7 @@ from ..shot.operations import (
     Until,
     Weighted,
 )
-from ..yaml_io.fields import Fields, fold, is_blank
+from ..yaml_io.fields import Fields, is_blank
 from .imports import NESTED_KEYS, read_nested
 from .parameters import REQUIRED, Number
 from .registry import COMPOUNDS, MODIFIERS, OPERATORS, Entry, broken_plug_ins, entries

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from yaml import Node
 
 from ..base.errors import suggest
+from ..base.names import fold
 from ..shot.joints import KeyPoses
 from ..shot.places import Place
-from ..yaml_io.fields import Fields, fold
+from ..yaml_io.fields import Fields
 from .library import Library
 
 _HOW_TO_GIVE = {

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Ints
-from ..crowd.state import ARRIVING, STEP, WALKING
+from ..shot.clock import STEP
 from ..shot.operations import Call, Logic, Operation, Who, parts_of
 from ..shot.things import PEOPLE
+from ..take.records import ARRIVING, WALKING
 from .registry import entries
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from yaml import Node, ScalarNode
 
+from ..base.names import fold
 from ..shot.operations import Amount, Who
 from ..shot.places import Marks
 from ..shot.things import USER
-from ..yaml_io.fields import fold
 from .parameters import Number, Parameter, Place, Target, Word
 
 if TYPE_CHECKING:

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import bpy
 
-from ..app.loading import is_blend
 from ..base.errors import InputError
-from ..base.files import is_same_file, replacing
+from ..base.files import is_blend, is_same_file, replacing
 from ..base.progress import Progress, Steps
 from ..base.seals import seal
 from ..base.truncation_check import check_whole
@@ -26,13 +25,12 @@ from ..shotfile.readers.shot import read_shot
 from ..take.model import Take
 from ..world.geometry.soup import Soup, flat_ground
 from .bake.baking import bake_take
-from .characters.mannequin_mesh import paint
 from .characters.sources import working_in
 from .files.importing import all_blocks, append_scene, import_file, open_blend
 from .nodes import editor
 from .props.shot import readable
 from .props.tracked_paths import track_all
-from .scene.set_reader import frame_rate, read_set, set_unit
+from .scene.set_reader import read_set, set_unit
 from .shot.reading import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
 from .stored.renamed_agents import follow_renames
 from .stored.takes import baked_take, scene_shelf
@@ -41,6 +39,8 @@ from .update.set_hashes import key_of
 from .update.set_records import Record, mark_blocks, read_record, scene_settings, set_blocks, write_record
 from .update.set_updates import fit_ground, folder_of, remember_set, update_set
 from .update.shot_scenes import as_the_user_left_it, enter_shot_scene
+from .utils.materials import paint
+from .utils.units import frame_rate, set_timing
 
 
 def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
@@ -164,13 +164,6 @@ def open_shelf() -> Shelf:
 
 def last_take() -> Archive | None:
     return baked_take(bpy.context.scene)
-
-
-def set_timing(scene: bpy.types.Scene, frames: tuple[int, int], fps: float | None) -> None:
-    if fps and abs(frame_rate(scene) - fps) > 1e-4:
-        scene.render.fps = round(fps)
-        scene.render.fps_base = scene.render.fps / fps
-    scene.frame_start, scene.frame_end, scene.frame_current = *frames, frames[0]
 
 
 def take_timing(shot: Shot) -> None:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..base.names import fold
 from ..base.rng import between, draw, draw_keyed, keys_of
 from ..jit.workers import Workers
+from ..shot.clock import STEP
 from ..shot.model import Group, Shot
 from ..shot.operations import Target, Who
 from ..shot.places import Place
 from ..world.build import World
-from ..yaml_io.fields import fold
 from .activities.clip_playback import Playing
 from .activities.cruising import Cruising
 from .activities.gestures import Gestures
@@ -43,13 +44,14 @@ from .spawn.emitter import Arrivals
 from .spawn.late_starts import refuse_an_empty_replay
 from .spawn.parties import parties
 from .spawn.spawning import find_starts
-from .state import ABSENT, GHOST, PATIENCE, SOLID, STEP, Traits, at_rest, new_journeys
+from .state import ABSENT, GHOST, PATIENCE, SOLID, Traits, at_rest, new_journeys
 from .statuses import FAILED, every
 from .tracer import Tracer
 from .verdicts import Verdicts
 
 if TYPE_CHECKING:
-    from ..behaviour.binding import Bound, Memo
+    from ..behaviour.binding import Bound
+    from .memory import Memo
 
 _FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.55, 2.2
 

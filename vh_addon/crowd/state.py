@@ -5,11 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..take.records import IDLE
 
-STEP = 0.05  # seconds, whatever the frame rate
-
-STATE_NAMES = ("idle", "walking", "arriving", "arrived", "waiting", "steering")
-IDLE, WALKING, ARRIVING, ARRIVED, WAITING, STEERING = range(6)  # a journey is in one of the first four
 ABSENT, GHOST, SOLID = range(3)
 
 PATIENCE = 2.0  # seconds without progress after which one insists that bystanders make way

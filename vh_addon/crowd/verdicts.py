@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..base.names import fold
 from ..shot.places import Place
-from ..yaml_io.fields import fold
 from .memory import Memory
 
 

@@ -10,10 +10,10 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import __version__
 from ..base.arrays import Flags, Floats
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
+from ..base.version import __version__
 from ..maths.matrices import Y_UP, Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from ..maths.rotations import unit
 from .scene_data import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture

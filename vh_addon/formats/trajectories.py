@@ -8,11 +8,11 @@ from ..base.arrays import Floats, Ints
 from ..base.csv_escape import as_text
 from ..base.files import replacing
 from ..base.progress import Progress, Steps
-from ..crowd.state import STATE_NAMES
 from ..jit.kernel import in_place, inner
 from ..shotfile.trajectory_file import FORMAT_VERSION, VERSION_COLUMN
 from ..take.mapped_arrays import release_reels
 from ..take.model import Take
+from ..take.records import STATE_NAMES
 
 COLUMNS = ("id", "frame", "x", "y", "z", "heading", "speed", "group", "state", VERSION_COLUMN)
 _DECIMALS = np.array([0, 0, 4, 4, 4, 2, 3])

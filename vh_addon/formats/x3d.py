@@ -10,9 +10,9 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import __version__
 from ..base.arrays import Flags, Floats
 from ..base.progress import Progress, Steps
+from ..base.version import __version__
 from ..maths.matrices import Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from ..maths.rotations import unit
 from .naming import Names

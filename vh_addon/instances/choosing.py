@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..shot.output import ACTIONS, AUTO
 from ..take.holds import PICK_UP
 from ..take.model import Take

@@ -13,9 +13,9 @@ from ..animation.locomotion.gait import Manner, make_track, perform
 from ..base.arrays import Floats, Ints
 from ..character.rig import Channels
 from ..character.skeleton import ANKLE, JOINTS, Poses, joint_positions
-from ..crowd.state import STEP
 from ..maths.filters import blur, sample
 from ..maths.rotations import IDENTITY, continuous, unit
+from ..shot.clock import STEP
 from ..world.geometry.ground import Ground
 from .block_table import BLOCK
 from .pose_library import Album, blend, from_poses, rows_of

@@ -10,12 +10,12 @@ import numpy as np
 from ..animation.clips.in_place import Act
 from ..animation.skills.context import SKILLS
 from ..base.arrays import Floats, Ints
-from ..crowd.activities.gestures import POSTURE, Gesture
 from ..crowd.activities.postures import FALLING
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..shot.model import Clip
 from ..take.joint_demands import LEAD
 from ..take.model import Take
+from ..take.records import POSTURE, Gesture
 from .gaits import CALM
 
 _WITH_LEAD = ("wave", "clap", "cheer")

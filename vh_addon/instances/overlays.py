@@ -21,11 +21,11 @@ from ..base.arrays import Floats, Ints
 from ..character.joint_limits import within_limits
 from ..character.rig import Channels
 from ..character.skeleton import JOINTS, Poses
-from ..crowd.activities.gestures import Gesture
 from ..maths.filters import ease, sample
 from ..maths.rotations import unit
 from ..shot.joints import limits_with
 from ..take.model import Take
+from ..take.records import Gesture
 from .gaits import no_ground
 from .gesture_samples import AIMS, Bouts, Kind, aims_of, fold, frames_between
 from .pose_library import Album, as_poses, blend, from_poses, rows_of

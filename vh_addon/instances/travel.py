@@ -7,12 +7,12 @@ import numpy as np
 from ..animation.cast.assets import Actor
 from ..animation.locomotion.creature import Creature, lie_of_the_land
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.activities.gestures import Gesture
 from ..crowd.activities.postures import FALLING
-from ..crowd.state import STEP
 from ..maths.filters import blur, ease, sample
 from ..maths.rotations import Z, about, rotate
+from ..shot.clock import STEP
 from ..take.model import Take
+from ..take.records import Gesture
 from ..world.geometry.ground import drop_to_surface
 from .block_table import Track, join, pack
 

@@ -3,33 +3,30 @@
 import json
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from ..app.loading import is_blend
 from ..base.errors import InputError
+from ..base.files import is_blend
 from ..shot.model import HANIM_SUFFIXES
 
 _MATERIALS = re.compile(rb"\s*mtllib\s+(.+)")
 
 
-def with_companions(files: Iterable[Path]) -> list[Path]:
-    """Missing ones too, since a bake changes when they turn up. Each .blend is opened."""
+def with_dependencies(files: Iterable[Path], read_blend: Callable[[Path], list[Path]] = lambda _: []) -> list[Path]:
+    """List files and those that they name, missing ones too. `read_blend` lists those that a .blend names."""
     found = dict.fromkeys(files)
     for file in list(found):
+        # A file that is damaged is the bake's to report.
         with suppress(InputError, OSError, ValueError, LookupError, TypeError, AttributeError, struct.error):
-            found |= dict.fromkeys(_companions(file))  # a file that is damaged is the bake's to report
+            found |= dict.fromkeys(read_blend(file) if is_blend(file) else _named_in(file))
     return list(found)
 
 
-def _companions(file: Path) -> list[Path]:
+def _named_in(file: Path) -> list[Path]:
     suffix = file.suffix.lower()
-    if is_blend(file):
-        from ..blender.props.named_paths import paths_in_blend
-
-        return paths_in_blend(file)
     if suffix in HANIM_SUFFIXES:
         from ..formats.hanim.loading import Graph
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..crowd.state import STATE_NAMES
 from ..take.model import Take
+from ..take.records import STATE_NAMES
 
 # No orange: in Blender that means selected.
 _DISTINCT = (0x4FA3F7, 0x5BD17A, 0xF06A8A, 0xF2DC55, 0xB08AF5, 0x45D9D0, 0xE8E8E8, 0xB5835A, 0xF79BE0, 0xA8C43C)

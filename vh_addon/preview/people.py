@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.rng import between, draw
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..shot.model import Group, Span
 from ..take.model import Take
 from .figure import LONGEST_STRIDE, PHASES, STRIDES, pawn, walker

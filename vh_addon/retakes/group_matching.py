@@ -9,9 +9,9 @@ from itertools import count
 from typing import Any
 
 from ..base.hashing import gist
+from ..base.names import fold
 from ..shot.model import Group, Shot
 from ..shot.places import Place, Seeded
-from ..yaml_io.fields import fold
 from .changes import groups_in, own_shot, written_shot
 from .files.archive import HEADER, Archive
 from .files.saving import group_entry

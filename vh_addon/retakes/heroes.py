@@ -8,9 +8,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Floats
-from ..crowd.state import IDLE, STEP, WALKING
+from ..shot.clock import STEP
 from ..shot.notes import Member
 from ..take.model import Incident, Paths, Take
+from ..take.records import IDLE, WALKING
 from ..world.navmesh.nearest_floor import cells_near
 from .notes.arrival_times import arrival_step
 from .notes.noted_path import course_of

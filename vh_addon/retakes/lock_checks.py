@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..animation.performance import RUN_UP
 from ..base.errors import InputError
 from ..base.plurals import first_few
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..shot.model import Group, Shot
 from ..shot.notes import Lock
+from ..take.records import RUN_UP
 from ..world.model import World
 from .changes import groups_in, own_shot
 from .files.archive import Archive, whole

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import __version__
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
 from ..base.hashing import gist
 from ..base.plurals import first_few
 from ..base.progress import Steps
+from ..base.version import __version__
 from ..behaviour.registry import uses_plug_ins
 from ..shot.model import Shot
 from ..shot.notes import Lock, Member

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from ..base.names import fold
 from ..shot.direction import Sightline
 from ..shot.model import Group, Shot
 from ..shot.notes import Lock, Member
 from ..shot.operations import Who
 from ..shot.places import Seeded
 from ..shot.things import Contact
-from ..yaml_io.fields import fold
 
 Part = TypeVar("Part")
 

@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Flags, Ints
-from ..crowd.activities.clip_playback import Play
-from ..crowd.activities.gestures import Gesture
-from ..crowd.activities.speaking import Expression, Utterance
-from ..crowd.state import STEP
+from ..base.names import fold
+from ..shot.clock import STEP
 from ..take.model import Paths, Take
+from ..take.records import Expression, Gesture, Play, Utterance
 from ..world.geometry.scenery import Track
-from ..yaml_io.fields import fold
 from .trace_splicing import splice_traces, trace_of
 
 Spell = TypeVar("Spell", Gesture, Play, Utterance, Expression)

@@ -8,7 +8,7 @@ from ..animation.cast.casting import Role, gathered
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Flags, Floats
 from ..character.kinematics import Chain, Hinges, Pins
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
 from .body_sizes import feet_of, turned

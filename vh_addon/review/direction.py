@@ -12,7 +12,7 @@ from ..crowd.direction.shortfalls import UNMET
 from ..crowd.direction.sightlines import Line, Sightlines, flat
 from ..crowd.navigation.sites import Sites
 from ..crowd.perception.objects import poses_of
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..shot.direction import Density
 from ..take.mapped_arrays import release_reels
 from ..take.model import Incident, Take

@@ -13,11 +13,12 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
-from ..crowd.state import STATE_NAMES, STEP
 from ..crowd.tracer import Reading
+from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..simulation.loop import Loop, step_count
 from ..take.model import steps_at
+from ..take.records import STATE_NAMES
 from ..take.trace import Link, Trace
 from ..world.build import World
 

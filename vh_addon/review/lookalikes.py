@@ -7,7 +7,7 @@ import numpy as np
 from ..animation.cast.casting import Role, kinds_of, looks_of
 from ..animation.cast.lookalikes import BESIDE, IN_STEP, SAME_HEIGHT
 from ..base.arrays import Floats, Ints
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.model import Take
 from .findings import Findings, episodes, frames_of, who
 from .measuring import Measures

@@ -9,8 +9,8 @@ from ..behaviour.entries.paths import NEAR_THE_END
 from ..crowd.direction.shortfalls import EARLY, LATE, UNMET
 from ..crowd.direction.timed_arrivals import is_due, slack_of
 from ..crowd.navigation.sites import Sites
-from ..crowd.state import STEP
 from ..retakes.splicing import ids_of
+from ..shot.clock import STEP
 from ..shot.places import Line, Place
 from ..take.model import Incident, Take
 from .findings import who

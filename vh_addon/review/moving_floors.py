@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.model import Take
 from .body_sizes import feet_of, floor_reach
 from .collisions import HAIR, stretches

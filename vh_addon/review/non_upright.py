@@ -15,7 +15,7 @@ from ..animation.performance import pose_agent
 from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats
 from ..character.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.holds import HAND_SKILLS
 from ..take.model import Take
 from .body_sizes import feet_of, turned

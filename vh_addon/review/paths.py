@@ -9,8 +9,9 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.registry import entries
 from ..crowd.avoidance.contact_table import PASS, make_table
-from ..crowd.state import STEP, WALKING
+from ..shot.clock import STEP
 from ..take.model import Incident, Take
+from ..take.records import WALKING
 from .findings import Findings, episodes, frames_of, last_step, who
 from .pairs import near_pairs
 

@@ -14,10 +14,10 @@ from ..animation.layers.clip_timing import RISING, stirrings
 from ..animation.locomotion.cycles import Stance
 from ..base.arrays import Flags, Floats
 from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
-from ..crowd.activities.gestures import POSTURE
-from ..crowd.state import STEP
 from ..maths.rotations import IDENTITY
+from ..shot.clock import STEP
 from ..take.model import Take
+from ..take.records import POSTURE
 from .findings import last_step
 
 UPRIGHT = 0.1  # of the height from the middle line, within which a trunk is judged with the path

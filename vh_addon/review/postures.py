@@ -11,7 +11,7 @@ from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats, Ints
 from ..character.mannequin import BUILDS
 from ..crowd.activities.postures import FALLING, SITTING
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
 from .body_sizes import feet_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.model import Take
 from .findings import Findings, frames_of, who
 

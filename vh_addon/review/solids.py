@@ -9,7 +9,7 @@ from ..base.arrays import Flags, Floats, Ints, for_kernel
 from ..crowd.avoidance.contact_table import PASS, make_table
 from ..crowd.avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
 from ..crowd.perception.objects import poses_of
-from ..crowd.state import STEP
+from ..shot.clock import STEP
 from ..take.holds import holds_of
 from ..take.model import Take
 from ..world.geometry.ground import TILE, Ground, find_tiles, sort_into_tiles

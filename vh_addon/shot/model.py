@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from .clock import STEPS_A_SECOND
 from .direction import Direction
 from .joints import Limit
 from .notes import Lock, Member, Note, Source
@@ -24,7 +25,6 @@ SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
 HANIM_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".x3dz", ".x3dvz", ".wrz")
 CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", *HANIM_SUFFIXES)
 CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend", *HANIM_SUFFIXES)
-STEPS_A_SECOND = 20  # of the simulation
 DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 

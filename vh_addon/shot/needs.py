@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from ..base.errors import suggest
-from ..yaml_io.fields import fold
+from ..base.names import fold
 from .model import Character, Shot
 from .operations import Who
 from .things import OBJECTS, PEOPLE, USER

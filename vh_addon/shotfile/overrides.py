@@ -8,8 +8,9 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from yaml.error import Mark
 
 from ..base.errors import InputError, suggest
+from ..base.names import fold
 from ..yaml_io.document import load_document
-from ..yaml_io.fields import Fields, fold, is_blank
+from ..yaml_io.fields import Fields, is_blank
 from .writing import scalar_text
 
 Override = tuple[str, str]  # a key such as `groups.visitors.count`, and its value as YAML

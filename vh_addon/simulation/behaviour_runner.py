@@ -11,13 +11,13 @@ from ..behaviour.binding import Bound
 from ..behaviour.runtime import build
 from ..behaviour.wait_analysis import ENDS, FIRST_BLAME, Outlook
 from ..crowd.crowd import Crowd
-from ..crowd.navigation.dead_ends import dead_ends
 from ..crowd.spawn.late_starts import no_shows
-from ..crowd.state import STEP
 from ..crowd.statuses import FAILED, RUNNING
+from ..shot.clock import STEP
 from ..shot.model import Group
 from ..shot.operations import Call, Who
 from ..take.model import Incident
+from .dead_ends import dead_ends
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -16,7 +16,8 @@ from ..crowd.navigation.door_waiting import wait_at_doors
 from ..crowd.navigation.path_following import add_steering, follow_routes
 from ..crowd.navigation.settling import move_along
 from ..crowd.spawn.replaying import Replays
-from ..crowd.state import ABSENT, PATIENCE, STEP
+from ..crowd.state import ABSENT, PATIENCE
+from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..take.mapped_arrays import check_room, new_reel, release_reels
 from ..take.model import Incident, Paths, Take

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..crowd.avoidance.pinned_avoidance import HORIZON, Others, give_way
-from ..crowd.state import ABSENT, STEP, Motion
+from ..crowd.state import ABSENT, Motion
+from ..shot.clock import STEP
 from ..take.model import Paths
 from ..world.navmesh.nearest_floor import cells_near
 

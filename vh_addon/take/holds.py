@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..crowd.activities.gestures import LEFT_ARM, RIGHT_ARM, Gesture
-from ..crowd.state import STEP
+from ..shot.clock import STEP
+from .records import LEFT_ARM, RIGHT_ARM, Gesture
 
 # Each has the number `out`: the seconds that the hand takes to get there. It comes back after the gesture's end.
 HAND_SKILLS = REACH, PICK_UP, PUT_DOWN, TURN_KNOB, HANDSHAKE = "reach", "pick_up", "put_down", "knob", "handshake"

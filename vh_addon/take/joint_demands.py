@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..crowd.activities.gestures import HEAD, LEFT_ARM, RIGHT_ARM, Gesture
 from ..shot.joints import HIPS, ROOT, Angles, KeyPoses, named
+from .records import HEAD, LEFT_ARM, RIGHT_ARM, Gesture
 
 LEAD = 0.45  # seconds in which a skill takes its joints, before its first round
 

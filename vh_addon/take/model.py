@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.activities.clip_playback import Play
-from ..crowd.activities.gestures import Gesture
-from ..crowd.activities.speaking import Expression, Utterance
-from ..crowd.state import STATE_NAMES, STEP
+from ..shot.clock import STEP
 from ..shot.model import Character, Shot, Span
 from ..shot.notes import Member
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import Track
+from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from .trace import Trace
 
 _USUAL_HEIGHT = 1.75

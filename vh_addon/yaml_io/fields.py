@@ -11,6 +11,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..base.errors import InputError, suggest
 from ..base.files import find_file
+from ..base.names import fold
 from ..shot.model import LIMITS, Span
 from ..shot.places import Point
 from .document import BACKSLASH_IN_QUOTES
@@ -22,11 +23,6 @@ _NUMBER = re.compile(r"[-+]?(\d[\d_]*+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _LONGEST_PROSE = 5000
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-
-
-def fold(name: str) -> str:
-    """The form in which names are compared."""
-    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def is_blank(node: Node) -> bool:

@@ -14,7 +14,7 @@ from ...base.rng import draw, draw_one
 from ...character.mannequin.palettes import PALETTES
 from ...crowd.spawn.character_choice import choose_characters
 from ...crowd.spawn.variety import neighbours, share_out, spread_phases
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...shot.model import Character, Clip, Group, Span
 from ...take.model import Take
 from ..clips.blend_space import PLAYED_ROLES, Entry

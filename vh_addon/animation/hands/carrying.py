@@ -8,11 +8,11 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones
-from ...crowd.activities.gestures import Gesture
 from ...maths.filters import ease
 from ...maths.rotations import IDENTITY, Z, about, compose, inverse, mix, rotate
 from ...take.holds import CLOSING, holds_of, sides_of
 from ...take.model import Take
+from ...take.records import Gesture
 from ..cast.assets import Person
 from ..cast.casting import Role
 from ..performance import Performance, pose_in_pre_roll

@@ -9,11 +9,11 @@ from ...base.arrays import Floats
 from ...character.fingers import Hand
 from ...character.rig import Channels
 from ...character.skeleton import CHEST, HEAD, NECK, SHOULDER, SIDES, WRIST, Body, Poses
-from ...crowd.activities.gestures import Gesture
-from ...crowd.state import STEP
 from ...maths.filters import blur, ease, sample
 from ...maths.rotations import Z, about, angles, compose, continuous, inverse, mix, rotate
+from ...shot.clock import STEP
 from ...take.holds import CLOSING, HAND_SKILLS, HANDSHAKE, PICK_UP, PUT_DOWN, TURN_KNOB, holds_of, sides_of
+from ...take.records import Gesture
 from ...world.geometry.door_geometry import KNOB_RADIUS
 from ..locomotion.foot_placement import YAW
 from .arm_ik import Goal, arm_length, move_arm, positions_of, reach, yaw_of

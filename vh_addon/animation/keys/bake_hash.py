@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ... import __version__
 from ...base.hashing import gist
+from ...base.version import __version__
 from ...take.holds import holds_of
 from ...take.model import Take
 from ..cast.casting import Role

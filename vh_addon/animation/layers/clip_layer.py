@@ -20,11 +20,11 @@ from ...character.skeleton import (
     joint_positions,
 )
 from ...character.skin_extremes import Tips
-from ...crowd.activities.clip_playback import Play
-from ...crowd.state import STEP
 from ...maths.filters import blur, cover, ease, sample
 from ...maths.rotations import IDENTITY, X, Z, about, arc, compose, frame, inverse, mix, rotate, unit
+from ...shot.clock import STEP
 from ...shot.model import Clip
+from ...take.records import Play
 from ...world.geometry.ground import Ground, drop_to_surface
 from ..clips.in_place import Act
 from ..locomotion.arm_clearance import mind_arms, steady_extras

@@ -6,11 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...base.arrays import Floats
-from ...crowd.activities.clip_playback import Play
-from ...crowd.activities.gestures import HEAD, NODDING, TALKING, Gesture
-from ...crowd.state import STEP
 from ...maths.filters import cover, ease
+from ...shot.clock import STEP
 from ...shot.model import Clip
+from ...take.records import HEAD, NODDING, TALKING, Gesture, Play
 
 _FADE, _QUICKEST_FADE = 0.5, 0.25  # seconds
 _JOINED = 0.3  # seconds; after a shorter pause, one clip fades straight into the next

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones, Channels, Recording, to_channels
-from ...crowd.activities.clip_playback import Play
-from ...crowd.state import STEP
 from ...maths.filters import blur, sample
 from ...maths.rotations import continuous, mix
+from ...shot.clock import STEP
 from ...shot.model import Clip
+from ...take.records import Play
 from ..clips.loops import without_lead_in
 from ..locomotion.creature import Creature
 from ..locomotion.footsteps import SPEED

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses
-from ...crowd.activities.gestures import ARMS, POSTURE, Gesture
 from ...crowd.activities.postures import FALLING, SITTING
 from ...maths.filters import ease
 from ...maths.rotations import mix
+from ...take.records import ARMS, POSTURE, Gesture
 from ...world.geometry.ground import Ground, drop_to_surface
 from ..skills.context import HAND_OVER, to_local, to_world
 from .ground_poses import with_arms_clear

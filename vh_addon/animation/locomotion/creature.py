@@ -8,9 +8,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...character.rig import Bones, Channels, Placement, Recording, Skin, to_channels
-from ...crowd.state import STEP
 from ...maths.filters import blur, sample
 from ...maths.rotations import IDENTITY, Z, about, continuous, mix, rotate, unit
+from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...world.geometry.ground import Ground, drop_to_surface
 from ..clips.contacts import ground_velocity

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import STEP
 from ...jit.kernel import inner, kernel
+from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
 from .cycles import DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW, SECONDS
 from .foot_placement import YAW, X, Y, Z, set_down

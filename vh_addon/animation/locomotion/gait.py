@@ -23,9 +23,9 @@ from ...character.skeleton import (
     joint_positions,
 )
 from ...character.skin_extremes import Tips, gaps
-from ...crowd.state import STEP
 from ...maths.filters import blur, clamp, cover, ease, rate_of, sample
 from ...maths.rotations import Z, about, angles, compose, mix, rotate
+from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
 from .arm_clearance import mind_arms, steady_extras
 from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance

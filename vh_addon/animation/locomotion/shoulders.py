@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Flags, Floats, Ints
 from ...base.hashing import gist
-from ...crowd.state import STEP
 from ...jit.kernel import in_place, inner
 from ...maths.filters import blur, cover, ease
 from ...retakes.splicing import without_notes
+from ...shot.clock import STEP
 from ...take.model import Squeeze, Take
 
 _EVERY = 4  # steps between looks

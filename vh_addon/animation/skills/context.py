@@ -9,11 +9,11 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
-from ...crowd.activities.gestures import Gesture
-from ...crowd.state import STEP
 from ...maths.filters import ease, sample
 from ...maths.rotations import Z, about, compose, inverse
+from ...shot.clock import STEP
 from ...shot.model import Clip
+from ...take.records import Gesture
 from ...world.geometry.ground import Ground
 from ..cast.assets import Person
 from ..clips.in_place import Act

@@ -4,20 +4,20 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, TRUNK, WAIST, WRIST, Poses
-from ...crowd.activities import gestures
 from ...maths.filters import blur, ease, sample, through
 from ...maths.rotations import continuous, rotate, unit
 from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
+from ...take import records
 from ..locomotion.legs import hip_positions
 from .context import HAND_OVER, MANNER, Stage, skill, to_local
 from .pose_editor import Figure, vectors
 
 _JOINTS_OF = {
     "spine": range(WAIST, CHEST + 1),
-    gestures.HEAD: range(NECK, HEAD + 1),
-    gestures.LEFT_ARM: range(COLLAR[0], WRIST[0] + 1),
-    gestures.RIGHT_ARM: range(COLLAR[1], WRIST[1] + 1),
+    records.HEAD: range(NECK, HEAD + 1),
+    records.LEFT_ARM: range(COLLAR[0], WRIST[0] + 1),
+    records.RIGHT_ARM: range(COLLAR[1], WRIST[1] + 1),
 }
 _SEAM = 0.15  # seconds each way, over which the end of a round is joined to the start of the next
 

@@ -8,11 +8,11 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.rig import Channels, Rig
 from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
-from ...crowd.activities.gestures import Gesture
-from ...crowd.state import STEP
 from ...maths.filters import blur, ease, sample, through
 from ...maths.rotations import angles, compose, continuous, inverse, mix, rotate, unit
+from ...shot.clock import STEP
 from ...take.joint_demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
+from ...take.records import Gesture
 from . import context as orders
 from .context import Stage, skill
 from .pose_editor import Figure

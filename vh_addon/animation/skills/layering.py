@@ -5,9 +5,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.joint_limits import within_limits
 from ...character.skeleton import JOINTS, Poses
-from ...crowd.state import STEP
 from ...maths.filters import cover, ease, sample
 from ...maths.rotations import continuous, mix, unit
+from ...shot.clock import STEP
 from ...shot.joints import limits_with
 from ...take.model import Take
 from ..cast.assets import Person

@@ -20,8 +20,8 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...crowd.activities.gestures import LEFT_ARM, RIGHT_ARM
 from ...maths.rotations import X, about, compose, frame, inverse, mix, rotate, unit
+from ...take.records import LEFT_ARM, RIGHT_ARM
 from ..layers.clip_layer import reach_leg
 from .context import Stage, to_local, to_world
 

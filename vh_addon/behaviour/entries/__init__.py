@@ -1,6 +1,6 @@
 """The built-in vocabulary. Entries need numpy alone, so that checking a shot stays quick."""
 
-from . import (
+from . import (  # noqa: F401 (importing them registers their entries)
     actions,
     avoidance,
     clips,
@@ -24,28 +24,3 @@ from . import (
     strategies,
     wait_forecasts,
 )
-
-__all__ = [
-    "actions",
-    "clips",
-    "conditions",
-    "controllers",
-    "cues",
-    "avoidance",
-    "doors",
-    "flocking",
-    "wait_forecasts",
-    "meetings",
-    "pairing",
-    "paths",
-    "patterns",
-    "predicates",
-    "props",
-    "reactions",
-    "scene",
-    "skills",
-    "speech",
-    "stances",
-    "steering",
-    "strategies",
-]

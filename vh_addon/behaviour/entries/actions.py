@@ -9,10 +9,11 @@ import numpy as np
 from ...base.arrays import Floats, Ints, rows_of
 from ...crowd.direction.appointments import Appointment
 from ...crowd.navigation.facing_marks import has_facing, turn_on_marks
-from ...crowd.state import ABSENT, ARRIVED, ARRIVING
+from ...crowd.state import ABSENT
 from ...crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ...shot import operations, places
 from ...shot.things import PEOPLE
+from ...take.records import ARRIVED, ARRIVING
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
 from ..partition import rows_by_value
 from ..registry import action
@@ -20,7 +21,7 @@ from .movement import angles_of, frame_to_arrive
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 Choices = tuple[tuple[places.Place, float], ...]
 

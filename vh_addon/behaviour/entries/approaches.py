@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING
+from ...shot.clock import STEP
 from .movement import approach, capped, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 STILL, UP = np.zeros(2), np.array([0.0, 0, 1])
 OUT_OF_REACH = "out of reach"

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.activities.gestures import CLIP_PARTS
-from ...crowd.state import STEP
 from ...crowd.statuses import done_where
+from ...shot.clock import STEP
 from ...shot.needs import GAITS
+from ...take.records import CLIP_PARTS
 from ..parameters import Number, Switch, Word
 from ..partition import rows_by_value
 from ..registry import action
@@ -18,7 +18,7 @@ from ..word_parameters import Role
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _LEAST_SPEEDS = {"walk": 0.0, "jog": 2.5, "run": 3.2, "sprint": 5.0}
 _STRIDE = 1.0  # seconds that one round of a gait lasts

@@ -15,7 +15,7 @@ from .movement import angles_of
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _BODY = Target("Whom or what; of a group, anyone", or_place=False)
 _REASON = Word("The reason; any, if left out", default=None)

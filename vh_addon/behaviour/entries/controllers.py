@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import PATIENCE, STEP
+from ...crowd.state import PATIENCE
 from ...shot import places
+from ...shot.clock import STEP
 from ..parameters import Number, Place, Variable, When, Word
 from ..registry import controller
 from .movement import capped, dots, pointing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 CONTACT = "contact"
 _VERDICT = Word("Veto the step, or also stop the operation, which then fails", choices=("veto", "stop"), default="veto")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Ints
+from ...base.names import fold
 from ...crowd.statuses import DONE, every
 from ...shot.operations import Who
-from ...yaml_io.fields import fold
 from ..parameters import OthersWhen, Target, Word
 from ..registry import action, condition
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, CLOSING, TURN_KNOB
 from ..parameters import Target, Word
@@ -20,7 +20,7 @@ from .movement import capped, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _DOOR = Target("The door; of a kind, the nearest", or_place=False)
 _HAND = Word("Which hand", choices=("either", "right", "left"), default="either")

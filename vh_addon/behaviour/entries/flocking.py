@@ -15,7 +15,7 @@ from .steering import bearing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _MATES = 7  # starlings heed about this many
 _AMONG = Target("Whom to mind; one's own group, if left out", or_place=False, default=None)

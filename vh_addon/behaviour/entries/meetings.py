@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, HANDSHAKE
 from ..parameters import Number, Switch, Target
@@ -22,7 +22,7 @@ from .movement import angles_of, lengths, pointing, stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 Together = Callable[[int, int], float | str]  # for host and guest: the seconds that are left, or why they cannot
 

@@ -11,7 +11,7 @@ from ..parameters import Number
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 THERE = 0.08  # metres; nobody takes a step for less
 _BRAKING = 0.8  # m/s²

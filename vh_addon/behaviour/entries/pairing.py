@@ -15,7 +15,7 @@ from .movement import angles_of, approach, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _AT_ONCE = 150  # who choose on one step
 _ROOM = 0.65  # metres between pairs, besides their own distance

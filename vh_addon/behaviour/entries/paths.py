@@ -15,7 +15,7 @@ from .movement import beside_line, dots, frame_to_arrive, left_of, lengths, roun
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 NEAR_THE_END = 0.5
 _CAUGHT_UP = 0.3  # an aim is this near only where the path has left the floor

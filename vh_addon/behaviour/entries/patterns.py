@@ -9,8 +9,8 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...crowd.direction.appointments import Appointment
-from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
@@ -19,7 +19,7 @@ from .movement import angles_of, approach, beside_line, capped, dots, frame_to_a
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
 _ON_THE_SPOT = 0.25

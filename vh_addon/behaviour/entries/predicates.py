@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import STEP
 from ...shot import operations
+from ...shot.clock import STEP
 from ..parameters import Number, Target, When
 from ..registry import condition
 from ..word_parameters import Role, Term
@@ -16,7 +16,7 @@ from .movement import angles_of, dots, lengths, units
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 # Where each word starts to hold, holds fully, starts to fade and is gone, in multiples of the normal value.
 # Neighbours overlap so that degrees add up to 1.

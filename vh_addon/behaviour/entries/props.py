@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import STEP
 from ...crowd.statuses import DONE, RUNNING
 from ...shot import operations, places
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
 from ..parameters import Number, Target, Word
@@ -19,7 +19,7 @@ from .movement import angles_of, lengths, pointing
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _HANDS = ("either", "right", "left", "both")
 _HANDY = 1.0  # metres above the floor

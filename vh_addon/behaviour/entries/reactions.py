@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import ARRIVED, STEP
 from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...shot.clock import STEP
+from ...take.records import ARRIVED
 from ..parameters import Label, Number
 from ..registry import action
 from ..word_parameters import NumberOrTerm
@@ -16,7 +17,7 @@ from .movement import stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _ACCELERATIONS = {"zero": 0.0, "small": 0.1, "normal": 0.3, "high": 0.6, "very_high": 1.2, "brake": -1.5}
 _USUAL_TURNING = 60.0  # degrees a second

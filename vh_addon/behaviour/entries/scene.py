@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import STEP
+from ...base.names import fold
 from ...shot import operations, places
+from ...shot.clock import STEP
 from ...shot.things import OBJECTS
-from ...yaml_io.fields import fold
 from ..parameters import Number, Place, Target, Word
 from ..registry import condition
 from ..word_parameters import Onlooker

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.activities.gestures import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
 from ...crowd.statuses import done_where
 from ...shot import operations
 from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
 from ...take.joint_demands import LEAD, demands
+from ...take.records import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
 from ..word_parameters import SkillName
@@ -19,7 +19,7 @@ from .movement import angles_of, lengths
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
 _LOOKING_AROUND = 65.0  # degrees each way

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...base.names import fold
 from ...crowd.activities.speaking import EMOTIONS
-from ...crowd.state import STEP
 from ...crowd.statuses import RUNNING, done_where, every
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...speech.lines import Line
-from ...yaml_io.fields import fold
 from ..parameters import Number, Target, Word
 from ..registry import action
 from ..speech_parameters import Prose, SoundFile, Voice
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _VOICE = Voice("The voice; else one that suits the speaker", default=None)
 

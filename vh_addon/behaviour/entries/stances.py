@@ -8,12 +8,13 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...crowd.activities.cadence import running_speed, walking_speed
-from ...crowd.activities.gestures import BODY, LEGS, POSTURE
 from ...crowd.activities.postures import FALLING, SITTING
-from ...crowd.state import STEP, SWERVING
+from ...crowd.state import SWERVING
 from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Marks
+from ...take.records import BODY, LEGS, POSTURE
 from ..parameters import Number, Word
 from ..partition import rows_by_value
 from ..registry import action, condition
@@ -23,7 +24,7 @@ from .patterns import lease_of, take_slots
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _METRES = Number("How far, in place of `steps`", unit="m", least=0, most=1e6, default=None)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
@@ -27,9 +27,9 @@ from .movement import (
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
+    from ...crowd.memory import Memo
     from ...crowd.perception.perception import Sighting
     from ...shot import operations, places
-    from ..binding import Memo
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
 _REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge

@@ -13,7 +13,7 @@ from ..registry import strategy
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo
+    from ...crowd.memory import Memo
 
 _WEIGHT = Number("How much it counts", default=1)
 

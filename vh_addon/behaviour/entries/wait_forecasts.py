@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...base.names import fold
 from ...crowd.avoidance.contact_table import rules_of
-from ...crowd.state import STEP
 from ...shot import places
+from ...shot.clock import STEP
 from ...shot.operations import Call, Target, Who
-from ...yaml_io.fields import fold
 from ..parameters import Event, Variable
 from ..registry import entries, uses_plug_ins
 from ..wait_analysis import ENDS, GOES_ON, RESTS, Outlook, forecast
@@ -20,7 +20,8 @@ from .patterns import lease_of
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
-    from ..binding import Memo, Test
+    from ...crowd.memory import Memo
+    from ..binding import Test
 
 _LONG = 10.0  # seconds
 _PARTING = ("fall", "sit_down", "start_seated", "play", "leave")  # after which a partner may be free again

@@ -10,14 +10,14 @@ from ...animation.cast.casting import luck_of
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys, recipes
 from ...character.mannequin.skeleton import FACE_JOINTS
-from ...crowd.activities.speaking import Utterance
 from ...maths.rotations import unit
 from ...speech.mouthing import Mouthing
 from ...take.model import Take
+from ...take.records import Utterance
 from ..characters.mannequin_mesh import MannequinWardrobe
+from ..stored.actions import add_bone_turns, key_shapes
 from ..stored.ownership import Made
 from ..utils.shape_keys import Shapes, add_shapes
-from .keys import add_bone_turns, key_shapes
 
 _LIDS = FACE_JOINTS[2:]
 _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one character shares this many

@@ -11,11 +11,11 @@ from ...retakes.notes.applying import note_prints
 from ...shot.model import Shot
 from ...shot.notes import Member
 from ...take.model import Take
-from ..scene.set_reader import metres_per_unit
 from ..stored.heroes import PATH, TIMING, heroes_of
 from ..stored.takes import baked_take
 from ..utils.evaluation import switched
 from ..utils.journal import Journal
+from ..utils.units import metres_per_unit
 
 _NOTES = "notes "  # on older rigs, the mark holds something else
 _SAME_RATE = 0.005  # as 24 and 23.976 are

@@ -12,7 +12,6 @@ from ...instances.block_table import BLOCK, block_count
 
 AGENT, POSE, PIECE, SCALE, TURN = "vh_agent", "vh_pose", "vh_piece", "vh_scale", "vh_turn"
 PATH_ENTRY, POSE_ENTRY = "vh_path_entry", "vh_pose_entry"
-TINT = "vh_colour_"  # and then a part of the mannequin
 
 # Blender blurs only what stays the same mesh, so a pose is held while the shutter is open.
 _POSE_LEADS = {"CENTER": 0.499, "START": 0.01, "END": 0.99}

@@ -19,8 +19,8 @@ from ...take.model import Take
 from ..characters.loader import Troupe
 from ..characters.mannequin_mesh import tints
 from ..characters.shared_meshes import Garment
-from ..scene.set_reader import metres_per_unit
 from ..stored.ownership import INSTANCES, LIBRARY, Made
+from ..utils.units import metres_per_unit
 from .instance_nodes import (
     AGENT,
     PATH_ENTRY,

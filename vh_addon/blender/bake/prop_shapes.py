@@ -10,13 +10,13 @@ from ...maths.rotations import Z, about, rotate
 from ...take.holds import PICK_UP
 from ...take.model import Take
 from ...world.geometry.movers import Mover
-from ..scene.set_reader import metres_per_unit
 from ..stored.lookup import Lookup
 from ..stored.ownership import baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, shown, transform
 from ..utils.hierarchy import Families
 from ..utils.mesh_arrays import points_of, triangles_of
+from ..utils.units import metres_per_unit
 from .things import fill_solid
 
 _MOST_TRIANGLES = 6000

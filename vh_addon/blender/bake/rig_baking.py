@@ -28,14 +28,14 @@ from ...take.model import Take
 from ..characters.loader import Troupe
 from ..rebake.part_marks import Signer
 from ..rebake.rig_edits import SCALE
-from ..scene.set_reader import metres_per_unit
 from ..stored.action_marks import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
+from ..stored.actions import ActionWriter, key_visibility
 from ..stored.armature_marks import SKELETON, mark_skeleton
 from ..stored.baked_agents import Baked
 from ..stored.ownership import Made
 from ..stored.report import store_measures, stored_measures
+from ..utils.units import metres_per_unit
 from .faces import FaceBaker
-from .keys import ActionWriter, key_visibility
 from .prop_shapes import prop_shapes
 from .speech import SpeechBaker
 

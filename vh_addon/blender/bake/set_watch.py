@@ -11,11 +11,11 @@ from ...shot.model import Shot
 from ...shot.needs import played_roles
 from ...shot.places import Box, Disc
 from ...world.geometry.soup import Soup
-from ..props.place_objects import is_place
-from ..scene.set_reader import metres_per_unit
+from ..scene.place_objects import is_place
 from ..shot.needs import check_scene, with_clips_timed
 from ..shot.reading import read_chosen_set
 from ..stored.ownership import is_baked
+from ..utils.units import metres_per_unit
 
 _TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 

@@ -4,13 +4,13 @@ import bpy
 
 from ...base.progress import Progress, Steps
 from ...base.scratch import scratch_folder
-from ...crowd.activities.speaking import Utterance
 from ...speech.lines import Line
 from ...speech.mouthing import Mouthing
 from ...speech.sounds import Sound, excerpt, write_sound
 from ...speech.subtitles import Cue, cues_of, from_srt, to_srt
 from ...speech.voices import Delivery, Voices
 from ...take.model import Take
+from ...take.records import Utterance
 from ..stored.ownership import CONTENT, SUBTITLES, Made, all_crowds
 
 _FIRST_FRAME = "vh_first_frame"  # a custom property of the crowd's collection

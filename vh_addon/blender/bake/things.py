@@ -14,16 +14,16 @@ from ...shot.things import Thing
 from ...take.model import Take
 from ...world.geometry.door_geometry import KNOB_RADIUS, Leaf, leaf_of
 from ...world.geometry.scenery import Track
-from ..characters.mannequin_mesh import paint
 from ..props.box_objects import plain_solid
-from ..props.place_objects import is_place
-from ..scene.set_reader import metres_per_unit
+from ..scene.place_objects import is_place
+from ..stored.actions import key_channels, key_visibility
 from ..stored.lookup import Lookup
 from ..stored.ownership import Made, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
 from ..utils.hierarchy import Families
-from .keys import key_channels, key_visibility
+from ..utils.materials import paint
+from ..utils.units import metres_per_unit
 
 _BEVEL, _BEVEL_SHARE = 0.04, 0.15  # metres, and at most this much of the shortest side
 _BRASS = (0.6, 0.42, 0.12)

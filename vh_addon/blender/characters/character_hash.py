@@ -9,9 +9,8 @@ import numpy as np
 
 from ...animation.cast.casting import Player
 from ...animation.cast.recasting import loops_of
-from ...app.loading import is_blend
 from ...base.hashing import gist
-from ...pipeline.file_dependencies import with_companions
+from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import Character
 from ..stored.appearance import Look, look_of
 from ..stored.ownership import is_baked
@@ -36,7 +35,7 @@ def character_print(
     patterns = [_pattern_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
     meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
     files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
-    files += with_companions(file for file in files if not is_blend(file))  # those of a .blend stay in their files
+    files += with_dependencies(files)  # those of a .blend stay in their files
     files = list(dict.fromkeys(files))
     return gist(
         character,

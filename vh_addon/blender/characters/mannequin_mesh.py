@@ -11,10 +11,12 @@ from ...base.arrays import Floats
 from ...character.face.muscles import warp_of
 from ...character.face.tissue import STILL
 from ...character.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
-from ..bake.instance_nodes import TINT
 from ..stored.ownership import Made
 from ..utils.armatures import fill_armature
+from ..utils.materials import paint
 from .shared_meshes import Garment
+
+TINT = "vh_colour_"  # and then a part of the mannequin
 
 
 class MannequinWardrobe:
@@ -130,14 +132,3 @@ def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
         for vertex in np.flatnonzero(weights).tolist():
             group.add([vertex], weights[vertex], "REPLACE")
     bpy.data.objects.remove(holder)
-
-
-def paint(material: bpy.types.Material, colour: tuple[float, float, float]) -> bpy.types.Node:
-    """The same matt colour in the viewport and in every renderer. Returns the shader."""
-    material.diffuse_color, material.roughness = (*colour, 1), 0.75
-    if material.node_tree is None:
-        material.use_nodes = True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = material.diffuse_color
-    shader.inputs["Roughness"].default_value = material.roughness
-    return shader

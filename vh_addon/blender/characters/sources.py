@@ -11,10 +11,10 @@ from ...base.errors import InputError
 from ...shot.model import HANIM_SUFFIXES
 from ..files.importing import all_blocks, append_blend, blocks_besides, import_file
 from ..files.missing_files import missing_libraries
-from ..scene.set_reader import frame_rate, metres_per_unit
 from ..stored.copies import without_number
 from ..stored.ownership import LIBRARY, Made, is_baked
 from ..utils.evaluation import switched
+from ..utils.units import frame_rate, metres_per_unit
 from .vrm_faces import name_expressions
 
 GLTF_SUFFIXES = (".glb", ".gltf", ".vrm")

@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 
 from ...formats.scene_data import Copies, Part, Swarm
-from ..bake.instance_nodes import AGENT, PIECE, POSE, TINT
+from ..bake.instance_nodes import AGENT, PIECE, POSE
+from ..characters.mannequin_mesh import TINT
 from ..utils.evaluation import matrix_of
 from ..utils.mesh_arrays import column
 from .surfaces import SurfaceReader, read_surface

@@ -15,14 +15,13 @@ from ...base.arrays import Flags, Floats
 from ...base.progress import Progress, Steps
 from ...formats.scene_data import Finish, Reel
 from ...maths.matrices import split
-from ..bake.keys import key_paths
 from ..characters.sources import working_in
 from ..files.hanim_objects import Builder, Channels, pose_channels, transform_channels
 from ..files.importing import block_ids, blocks_besides, reason_of
-from ..headless import set_timing
-from ..scene.set_reader import metres_per_unit
+from ..stored.actions import key_paths
 from ..utils.animated import curves_of
 from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
+from ..utils.units import metres_per_unit, set_timing
 from .choosing import Choice, skinning
 from .path_scrubbing import blank_source, fbx_without_folders
 

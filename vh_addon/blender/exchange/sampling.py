@@ -13,11 +13,11 @@ from ...base.errors import InputError
 from ...base.progress import Progress, Steps
 from ...formats.scene_data import Figure, Part, Piece, Reel, Skeleton, Surface
 from ...maths.matrices import join, split, varies
-from ..scene.set_reader import frame_rate, metres_per_unit
 from ..utils.animated import find_restless, may_deform
 from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
 from ..utils.mesh_arrays import column
 from ..utils.references import needs_of
+from ..utils.units import frame_rate, metres_per_unit
 from .choosing import Choice, skinning
 from .instancers import SwarmCamera
 from .rest_meshes import is_modified, resting_surface

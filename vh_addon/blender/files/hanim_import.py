@@ -8,9 +8,9 @@ from mathutils import Matrix
 
 from ...formats.hanim.humanoids import read_humanoids
 from ...formats.scene_data import Finish, Texture
-from ..bake.keys import key_paths
-from ..characters.mannequin_mesh import paint
-from ..scene.set_reader import frame_rate, metres_per_unit
+from ..stored.actions import key_paths
+from ..utils.materials import paint
+from ..utils.units import frame_rate, metres_per_unit
 from .hanim_objects import Builder, pose_channels
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ...yaml_io.fields import fold
+from ...base.names import fold
 from .plain import as_text, listed
 from .wiring import Node, nodes_of
 

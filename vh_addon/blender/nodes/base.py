@@ -5,7 +5,7 @@ import textwrap
 import bpy
 from bpy.props import BoolProperty, CollectionProperty
 
-from ..ui.layout import Layout
+from ..utils.widgets import Layout
 from . import checking, edits
 from .forms import Field, Form, titled
 from .sockets import PART, add_socket, keyed

@@ -7,6 +7,7 @@ import bpy
 
 from ...base.errors import InputError, suggest
 from ...base.files import find_file
+from ...base.names import fold
 from ...behaviour.arguments import PARAMETER_KEYS, TYPES
 from ...behaviour.graph_reader import GRAPH_KEYS
 from ...behaviour.imports import NESTED_KEYS
@@ -14,7 +15,6 @@ from ...behaviour.library import SUFFIXES
 from ...behaviour.machine_reader import MACHINE_KEYS
 from ...behaviour.reader import FORM_KEYS, as_word
 from ...behaviour.registry import MODIFIERS, OPERATORS, entries
-from ...yaml_io.fields import fold
 from ..utils.blend_paths import blend_path
 from . import edits, linking, sources
 from .forms import ARGUMENT, CONDITION, OPERATION

@@ -17,8 +17,8 @@ from ...behaviour.scope import Scope
 from ...shot.operations import Operation
 from ...shot.places import Disc, Line, Marks, Place
 from ...yaml_io.fields import Fields
-from ..props.names import body_names, label_names
-from ..props.place_objects import is_place, scene_places, shape_of
+from ..scene.names import body_names, label_names
+from ..scene.place_objects import is_place, scene_places, shape_of
 from . import edits, suggestions
 from .plain import as_text
 from .wiring import Node, levels, own_nodes

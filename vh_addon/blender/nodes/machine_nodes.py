@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, PointerProperty, StringProperty
 
-from ...yaml_io.fields import fold
-from ..ui.layout import Layout
+from ...base.names import fold
+from ..utils.widgets import Layout
 from . import edits, forms
 from .base import BehaviourNode, refit
 from .sockets import ARROW, PART, WAY, add_socket, keyed

@@ -5,7 +5,7 @@ import bpy
 from ...base.plurals import counted
 from ...behaviour.library import presets
 from ...behaviour.registry import entries
-from ..ui.layout import Layout
+from ..utils.widgets import Layout
 from . import checking, edits, forms
 from .forms import CONDITION, OPERATION, titled
 from .operators import in_editor

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...base.errors import InputError, mishap
-from ..ui.operators.set_up import unused_name
+from ...base.names import unused_name
 from . import checking, edits, forms, linking, sources, suggestions
 from .arranging import arrange
 from .builder import inner_name

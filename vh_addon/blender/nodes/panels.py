@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...base.plurals import counted
-from ..ui.layout import Layout, field, paragraph
+from ..utils.widgets import Layout, field, paragraph
 from . import checking, edits, linking
 from .forms import Field
 from .operators import in_editor

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...yaml_io.fields import fold
-from ..props.place_objects import is_place
+from ...base.names import fold
+from ..scene.place_objects import is_place
 from ..stored.copies import without_number
 from ..stored.ownership import is_baked
 from . import edits

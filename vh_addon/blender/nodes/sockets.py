@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from ..ui.layout import Layout
+from ..utils.widgets import Layout
 from .forms import CONDITION, OPERATION
 
 WAY, ARROW = "way", "arrow"  # from a state to its transitions; and from those on to a state, which no link stays in

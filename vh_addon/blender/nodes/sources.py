@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour.library import VERSION, presets
 from ...behaviour.reader import as_word
 from ...yaml_io.document import load_document
-from ...yaml_io.fields import fold
 from .plain import as_text, from_yaml
 
 _NEEDS = "A behaviour needs `version: 1`, and `states`, `situations` or `do`."

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import bpy
 
+from ...base.names import fold
 from ...behaviour.registry import entries
 from ...shot.needs import BUILT_IN_ROLES
-from ...yaml_io.fields import fold
-from ..props.names import body_names, group_names, label_names, object_names
-from ..props.place_objects import scene_places
+from ..scene.names import body_names, group_names, label_names, object_names
+from ..scene.place_objects import scene_places
 from ..stored.ownership import is_baked
 from . import edits
 from .wiring import levels, nodes_of, own_nodes

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from ...yaml_io.fields import fold
+from ...base.names import fold
 from . import edits, linking
 from .forms import ARGUMENT, Field, declared_field
 from .plain import as_text, listed, parse

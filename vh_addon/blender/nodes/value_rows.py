@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..ui.layout import Layout
+from ..utils.widgets import Layout
 from .forms import Field
 from .plain import one_line
 from .values import VH_PG_value, modes_of

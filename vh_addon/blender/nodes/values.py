@@ -8,7 +8,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...behaviour.reader import as_word
-from ..props.place_objects import is_place, typed
+from ..scene.place_objects import is_place, typed
 from ..stored.ownership import is_baked
 from . import edits, suggestions
 from .forms import Field, titled

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...behaviour.library import presets
 from ...behaviour.registry import entries
-from ..ui.layout import Layout
+from ..utils.widgets import Layout
 from . import edits, forms, sources
 from .base import BehaviourNode, refit
 from .forms import ARGUMENT, CONDITION, OPERATION, Form, titled

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour.imports import BODY_KEYS
 from ...behaviour.reader import as_word
 from ...behaviour.registry import entries
-from ...yaml_io.fields import fold
 from . import edits
 from .forms import ARGUMENT, COMBINATIONS, LOGIC
 from .sharing import sharing_advice

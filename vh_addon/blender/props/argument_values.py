@@ -5,9 +5,9 @@ from typing import Any
 
 import bpy
 
+from ...base.names import fold
 from ...behaviour.reader import as_word
 from ...shotfile.writing import to_yaml
-from ...yaml_io.fields import fold
 from .signatures import Slot, entry_slots
 
 CALLS = ("condition", "operation")

@@ -7,15 +7,15 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour.registry import entries
 from ...shotfile.writing import plain, to_yaml, with_scalars
 from ...yaml_io.document import load_document
-from ...yaml_io.fields import fold
 from ..nodes.suggestions import given_by_scene
+from ..scene.names import body_names, label_names, object_named, object_names
+from ..scene.place_objects import is_place
 from .argument_values import fit_arguments
 from .kinds import described, hidden_text, number, scene_object, stamp, suggested, switch
-from .names import body_names, label_names, object_named, object_names
-from .place_objects import is_place
 from .signatures import entry_slots
 
 

@@ -9,9 +9,9 @@ from mathutils import Matrix
 
 from ...shot.things import Thing
 from ...shotfile.writing import Document, given_only, short
-from ..scene.set_reader import metres_per_unit
 from ..stored.source_visibility import BOX_MARK
 from ..utils.animated import all_curves
+from ..utils.units import metres_per_unit
 from .transforms import is_tilted, metres, sides, turn_of
 
 _POST_SIDES = 32

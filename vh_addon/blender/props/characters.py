@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from ...base.names import fold
 from ...shot.model import MANNEQUIN, Clip, Prop
-from ...yaml_io.fields import fold
 from ..nodes.edits import is_quiet
 from ..stored.ownership import is_baked
 from .kinds import described, file_path, number, scene_object, script_block, stamp, suggested, switch

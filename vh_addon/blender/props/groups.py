@@ -11,12 +11,13 @@ from ...behaviour.library import presets
 from ...shot.model import Group, Senses
 from ..nodes.documents import TREE_TYPE, tree_parameters
 from ..nodes.edits import is_quiet
+from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, share_weight
 from .characters import VH_PG_cast_member
 from .kinds import described, file_path, hidden_text, number, script_block, stamp, suggested, switch, whole
-from .names import label_names, renamed
 from .output_modes import GROUP_MODE_ITEMS
+from .renaming import renamed
 from .set_items import Costed, VH_PG_replay, kind_name
 from .signatures import Slot, declared_slots, file_heading
 

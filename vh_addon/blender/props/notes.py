@@ -6,14 +6,14 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, IntProperty
 
+from ...base.names import fold
 from ...shot.model import LIMITS, MOST_AGENTS, Clip
 from ...shot.notes import Member
-from ...yaml_io.fields import fold
+from ..scene.names import body_names, group_names
+from ..scene.place_objects import is_place, shape_of
 from ..stored.ownership import is_baked
 from .characters import Played
 from .kinds import described, file_path, number, scene_object, suggested, switch, whole
-from .names import body_names, group_names
-from .place_objects import is_place, shape_of
 
 WHOLE_GROUP = -1
 ASKS = [

@@ -3,11 +3,8 @@
 import re
 from typing import Any
 
-import bpy
-
 from ...shot.output import Output
 from ...shotfile.writing import Document, given_only
-from ..ui.layout import field
 
 MODE_ITEMS = [
     ("ACTIONS", "Actions", "Each person is an armature with an action"),
@@ -32,13 +29,3 @@ def modes_document(settings: Any) -> Document:
 def import_modes(settings: Any, output: Output) -> None:
     settings.output_mode, settings.output_rigs, settings.output_poses = output.mode.upper(), output.rigs, output.poses
     settings.output_promote = ", ".join(map(str, output.promote))
-
-
-def draw_modes(layout: bpy.types.UILayout, settings: Any) -> None:
-    field(layout, "Output").prop(settings, "output_mode", text="")
-    modes = {settings.output_mode, *(group.output for group in settings.groups)}
-    if "AUTO" in modes:
-        field(layout, "Rigs").prop(settings, "output_rigs", text="")
-    if modes & {"AUTO", "INSTANCES"} or settings.output_promote:
-        field(layout, "Poses").prop(settings, "output_poses", text="")
-        field(layout, "Promote").prop(settings, "output_promote", text="", placeholder="Ids")

@@ -4,9 +4,9 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...shot.places import Line
-from ..scene.set_reader import metres_per_unit
+from ..scene.place_objects import SHAPES, draw_grid
+from ..utils.units import metres_per_unit
 from .kinds import described, hidden_text, number, scene_object, suggested, switch, whole
-from .place_objects import SHAPES, draw_grid
 
 
 def _redraw(self: "VH_PG_place", context: bpy.types.Context) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .place_objects import scene_places
+from ..scene.place_objects import scene_places
 
 
 def group_seed_names(scene: bpy.types.Scene) -> list[str]:

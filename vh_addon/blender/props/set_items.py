@@ -11,12 +11,13 @@ from ...shot.model import LIMITS
 from ...shot.places import Label
 from ...shot.replays import Replay
 from ...shot.things import Door, Thing
+from ..scene.names import kind_names
+from ..scene.place_objects import is_place
 from ..stored.ownership import is_baked
 from .arguments import VH_PG_body, place_picker
 from .kinds import described, file_path, hidden_text, number, ranged, scene_object, stamp, suggested, switch
-from .names import kind_names, renamed
-from .place_objects import is_place
 from .places import painted_on
+from .renaming import renamed
 
 
 def _vector(name: str, description: str, limit: str = "coordinate", subtype: str = "XYZ", **others: Any) -> Any:
@@ -181,3 +182,8 @@ class VH_PG_left_out(bpy.types.PropertyGroup):
 
 
 CLASSES = (VH_PG_left_out, VH_PG_cover, VH_PG_label, VH_PG_replay, VH_PG_thing, VH_PG_contact)
+
+
+def leave_out(scene: bpy.types.Scene, block: bpy.types.Object | bpy.types.Collection) -> None:
+    if all(entry.block != block for entry in scene.vh.left_out):
+        setattr(scene.vh.left_out.add(), block.id_type.lower(), block)

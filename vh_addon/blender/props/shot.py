@@ -3,14 +3,16 @@
 Lengths are metres whatever the scene's units, so they carry no Blender unit, which would rescale them on screen.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...shot.model import FloorLimits
+from ...shot.notes import Member
 from ...shot.output import DETAILS, TOLERANCES, Output
+from ..scene.place_objects import is_place, select_only, typed
 from ..stored.ownership import is_baked
 from . import arguments, direction, set_items
 from . import characters as character_properties
@@ -23,9 +25,10 @@ from .groups import VH_PG_group
 from .kinds import active_item, described, number, ranged, row_number, script_block, switch, whole
 from .notes import VH_PG_lock, VH_PG_note
 from .output_modes import MODE_ITEMS
-from .place_objects import is_place, select_only, typed
 from .places import VH_PG_place
 from .set_items import VH_PG_contact, VH_PG_label, VH_PG_left_out, VH_PG_thing
+
+note_chosen: list[Callable[[bpy.types.Context, Member], None]] = []  # told whose note has become the active one
 
 
 def active_group(scene: bpy.types.Scene) -> VH_PG_group | None:
@@ -63,11 +66,10 @@ def _activate_take(self: bpy.types.PropertyGroup, index: int) -> None:
 
 
 def _activate_note(self: bpy.types.PropertyGroup, index: int) -> None:
-    from ..ui.agent_selection import go_to_agent  # which reads these settings
-
     self.note_row = index
     if bpy.context.mode == "OBJECT" and bpy.context.scene == self.id_data and index < len(self.notes):
-        go_to_agent(bpy.context, self.notes[index].member)
+        for handler in note_chosen:
+            handler(bpy.context, self.notes[index].member)
 
 
 def _has_headroom(self: bpy.types.PropertyGroup) -> bool:

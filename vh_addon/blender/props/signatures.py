@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour import parameters
 from ...behaviour.arguments import read_declarations
 from ...behaviour.registry import entries
 from ...shotfile.writing import plain, plain_value
 from ...yaml_io.document import load_document
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 
 
 class Slot(NamedTuple):

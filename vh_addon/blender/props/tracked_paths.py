@@ -12,10 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import bpy
+import yaml
 
+from ...base.errors import InputError
 from ...base.files import is_same_file
+from ...yaml_io.document import load_document
 from ..nodes import edits
-from ..shot.skill_texts import skill_files
 from .groups import found_file
 from .named_paths import file_settings
 from .shot import readable
@@ -129,3 +131,17 @@ def unregister() -> None:
     for event, handler in _HANDLERS.items():
         if handler in (handlers := getattr(bpy.app.handlers, event)):
             handlers.remove(handler)
+
+
+def skill_files(text: bpy.types.Text) -> list[tuple[bpy.types.TextLine, slice, str]]:
+    """Each path that it lists, in order, after its line and its columns there."""
+    try:
+        root = load_document(Path(text.name), text.as_string())
+    except InputError:
+        return []
+    found, lines = [], text.lines[:]
+    for item in root.value if isinstance(root, yaml.SequenceNode) else [root]:
+        start, end = item.start_mark, item.end_mark
+        if isinstance(item, yaml.ScalarNode) and start.line == end.line < len(lines):
+            found.append((lines[start.line], slice(start.column, end.column), item.value))
+    return found

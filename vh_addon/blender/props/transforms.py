@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ...shot.model import LIMITS
 from ...shotfile.writing import short
-from .place_objects import typed
+from ..scene.place_objects import typed
 
 
 def world_matrix(obj: bpy.types.Object) -> Matrix:

@@ -11,11 +11,12 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
 from ...base.arrays import Floats
-from ..scene.set_reader import metres_per_unit, read_set
+from ..scene.set_reader import read_set
 from ..stored.ownership import INSTANCES
 from ..utils.evaluation import matrix_of, transform
 from ..utils.hierarchy import Families
 from ..utils.mesh_arrays import points_of
+from ..utils.units import metres_per_unit
 
 _SENSOR, _LENS, _WIDEST_LENS = 36.0, 40.0, 14.0  # mm
 _MARGIN = 1.12

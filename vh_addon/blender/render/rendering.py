@@ -17,8 +17,8 @@ from ...base.terminal import say
 from ...base.truncation_check import check_whole
 from ..bake.speech import baked_subtitles
 from ..files.importing import open_blend, open_files
-from ..scene.set_reader import metres_per_unit
 from ..stored.ownership import INSTANCES
+from ..utils.units import metres_per_unit
 from .framing import add_camera
 from .lighting import add_daylight, is_lit
 from .subtitling import cutting_room, mix_sound

@@ -22,6 +22,7 @@ from ..stored.source_visibility import cast_sources, sources_shown
 from ..utils.animated import find_restless
 from ..utils.evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
 from ..utils.hierarchy import Families, armature_of
+from ..utils.units import metres_per_unit
 from .ground_labels import Labeller
 from .knobs import read_knobs
 from .left_out import find_left_out, find_set_collection, furniture_bounds
@@ -36,19 +37,10 @@ from .track_reader import TrackReader, camera_track
 from .watched_properties import Watched, find_watches
 
 
-def metres_per_unit(scene: bpy.types.Scene) -> float:
-    units = scene.unit_settings
-    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
-
-
 def set_unit(scene: bpy.types.Scene, metres: float | None) -> None:
     if metres and metres != metres_per_unit(scene):
         units = scene.unit_settings
         units.system, units.scale_length = "METRIC" if units.system == "NONE" else units.system, metres
-
-
-def frame_rate(scene: bpy.types.Scene) -> float:
-    return round(scene.render.fps / scene.render.fps_base, 5)
 
 
 def read_set(

@@ -5,8 +5,8 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...shotfile.writing import Document, Named, call_value, short, span_value
-from ..props.place_objects import typed
 from ..props.signatures import Slot, entry_slots, title_of
+from ..scene.place_objects import typed
 from .names import References
 
 

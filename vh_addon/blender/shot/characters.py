@@ -8,9 +8,9 @@ from pathlib import Path
 import bpy
 
 from ...base.files import find_file
+from ...base.names import fold
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
 from ...shotfile.readers.characters import Cast, merged_cast
-from ...yaml_io.fields import fold
 from ..props.characters import (
     VH_PG_character,
     VH_PG_clip,
@@ -21,7 +21,7 @@ from ..props.characters import (
     player,
 )
 from ..props.groups import VH_PG_group
-from ..props.place_objects import typed, typed_span
+from ..scene.place_objects import typed, typed_span
 from .skill_texts import limits_in
 
 

@@ -7,11 +7,11 @@ from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
 from ...shot.output import Output
 from ...shotfile.writing import Document, character_document, given_only, short
 from ..nodes.sharing import name_in_original
-from ..props.direction import direction_document
 from ..props.output_modes import modes_document
-from ..props.place_objects import typed
 from ..props.seed_names import group_seed_names
-from ..scene.set_reader import frame_rate
+from ..scene.place_objects import typed
+from ..utils.units import frame_rate
+from .direction import direction_document
 from .groups import group_document
 from .names import References, numbers, tidy
 from .notes import notes_document

@@ -9,7 +9,7 @@ from ...shot.model import MANNEQUIN, Character, Group, Senses
 from ...shotfile.writing import Document, Named, given_only, short, span_value
 from ..nodes.writer import Owned, Writer, disowned
 from ..props.groups import VH_PG_group, behaviour_slots
-from ..props.place_objects import typed, typed_span
+from ..scene.place_objects import typed, typed_span
 from .arguments import arguments_document, calls_document
 from .characters import read_cast
 from .names import References, numbers, seeded, tidy

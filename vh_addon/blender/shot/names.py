@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...shotfile.writing import Document, Named, short
-from ...yaml_io.fields import fold
 from ..props.groups import found_file
-from ..props.place_objects import is_place, typed
-from ..scene.set_reader import metres_per_unit
+from ..scene.place_objects import is_place, typed
+from ..utils.units import metres_per_unit
 from .places import place_document
 
 

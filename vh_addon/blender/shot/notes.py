@@ -8,15 +8,15 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ...base.names import fold
 from ...shot.model import MANNEQUIN, Character
 from ...shot.notes import CAMERA
 from ...shotfile.writing import Document, given_only, short
-from ...yaml_io.fields import fold
 from ..props.characters import character_named, player
-from ..props.names import body_names
 from ..props.notes import WHOLE_GROUP, VH_PG_note, group_named, is_in_shot
-from ..props.place_objects import is_place, typed
 from ..props.transforms import metres, world_matrix
+from ..scene.names import body_names
+from ..scene.place_objects import is_place, typed
 from .characters import CharacterReader
 from .names import References, tidy
 

@@ -8,8 +8,8 @@ from mathutils import Matrix
 from ...base.errors import InputError
 from ...shot.model import LIMITS
 from ...shotfile.writing import Document, given_only, short
-from ..props.place_objects import SOURCE_TYPES, shape_of, typed
 from ..props.transforms import is_tilted, metres, sides, turn_of, world_matrix
+from ..scene.place_objects import SOURCE_TYPES, shape_of, typed
 
 _MOST_LISTED = 500  # points; a larger shape is read with the set
 

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import yaml
 
 from ...base.errors import InputError
 from ...shot.joints import Limit
@@ -45,20 +44,6 @@ def skills_document(references: References, text: bpy.types.Text | None) -> Name
         return None
     items = [Path(bpy.path.abspath(item)) if isinstance(item, str) else item for item in _items(written)]
     return references.named(what, items)
-
-
-def skill_files(text: bpy.types.Text) -> list[tuple[bpy.types.TextLine, slice, str]]:
-    """Each path that it lists, in order, after its line and its columns there."""
-    try:
-        root = load_document(Path(text.name), text.as_string())
-    except InputError:
-        return []
-    found, lines = [], text.lines[:]
-    for item in root.value if isinstance(root, yaml.SequenceNode) else [root]:
-        start, end = item.start_mark, item.end_mark
-        if isinstance(item, yaml.ScalarNode) and start.line == end.line < len(lines):
-            found.append((lines[start.line], slice(start.column, end.column), item.value))
-    return found
 
 
 def limits_in(text: bpy.types.Text | None, mistakes: list[str]) -> tuple[tuple[str, Limit], ...]:

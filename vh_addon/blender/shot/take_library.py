@@ -10,10 +10,10 @@ import bpy
 
 from ...base.errors import InputError
 from ...base.files import check_outputs, guard, replacing, writing_together
+from ...base.names import fold
 from ...base.plurals import counted
 from ...retakes.files.archive import Archive
 from ...retakes.files.store import SUFFIX, Shelf
-from ...yaml_io.fields import fold
 from ..files.importing import open_files
 from ..stored.takes import baked_take, keep_take, kept_takes, take_in
 

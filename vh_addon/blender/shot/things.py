@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from ...base.names import fold
 from ...shot.replays import Replay
 from ...shot.things import PEOPLE, Door, Thing
 from ...shotfile.writing import Document, Named, given_only, short
-from ...yaml_io.fields import fold
 from ..nodes.sharing import name_in_original
 from ..props.box_objects import box_document, is_plain_box
-from ..props.place_objects import typed
 from ..props.set_items import VH_PG_contact, VH_PG_label, VH_PG_replay, VH_PG_thing
 from ..props.transforms import metres
+from ..scene.place_objects import typed
 from .names import References, numbers, tidy
 
 

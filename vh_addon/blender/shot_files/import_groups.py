@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ...base.files import find_file
+from ...base.names import fold
 from ...behaviour.library import SUFFIXES, presets
 from ...behaviour.reader import as_word
 from ...shot.model import Character, Group
 from ...shot.operations import Call
 from ...shotfile.writing import Document, plain_value, with_scalars
-from ...yaml_io.fields import fold
 from ..nodes.documents import document_to_tree
 from ..nodes.edits import quietly
 from ..nodes.wiring import levels, own_nodes

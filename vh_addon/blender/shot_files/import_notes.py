@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...retakes.files.store import SUFFIX, Shelf
 from ...shot.model import Character
 from ...shot.notes import CAMERA, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Place
-from ...yaml_io.fields import fold
 from ..props.notes import WHOLE_GROUP, VH_PG_note
-from ..props.place_objects import add_drawn_place
+from ..scene.place_objects import add_drawn_place
 from ..shot.take_library import kept_copy
 from ..utils.blend_paths import blend_path
 from .import_source import ShotSource

@@ -8,16 +8,16 @@ import bpy
 import numpy as np
 
 from ...base.files import presets_folder
+from ...base.names import fold
 from ...shot.places import Box, Disc, Line, Marks, Place, Surface
 from ...shot.things import OBJECTS, TRIGGERS, Thing
 from ...shotfile.writing import Document
-from ...yaml_io.fields import fold
 from ..props.box_objects import add_box
-from ..props.place_objects import MARK, add_drawn_place, add_place, add_place_from
 from ..props.set_items import VH_PG_replay, VH_PG_thing
 from ..props.transforms import turn_of, world_matrix
-from ..scene.set_reader import metres_per_unit
+from ..scene.place_objects import MARK, add_drawn_place, add_place, add_place_from
 from ..utils.blend_paths import blend_path
+from ..utils.units import metres_per_unit
 from .import_source import ShotSource, record
 
 FOCUS_MARK = "vh_focus"  # on an empty that an import made, and that the next may replace

@@ -7,13 +7,14 @@ from typing import Any
 
 import bpy
 
+from ...base.names import fold
 from ...shot.model import Group
 from ...shot.operations import Who, parts_of
 from ...shotfile.readers.places import read_places
 from ...shotfile.readers.shot import read_shot
 from ...shotfile.writing import Document, plain
 from ...yaml_io.document import load_document
-from ...yaml_io.fields import Fields, fold, is_blank
+from ...yaml_io.fields import Fields, is_blank
 from ..stored.lookup import matches
 
 _KINDS = ("objects", "collections", "materials", "actions")

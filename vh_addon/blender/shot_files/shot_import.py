@@ -12,16 +12,17 @@ from ...shot.things import PEOPLE
 from ..bake.clearing import clear_bake
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
-from ..headless import add_ground, set_timing
+from ..headless import add_ground
 from ..props.kinds import stamp
 from ..props.output_modes import import_modes
-from ..props.place_objects import scene_places
+from ..props.set_items import leave_out
+from ..scene.place_objects import scene_places
 from ..scene.set_reader import set_unit
 from ..shot.reading import read_scene_shot, refuse_newer
 from ..shot.scripts import script_text
 from ..shot.skill_texts import skills_text
 from ..stored.source_visibility import BOX_MARK
-from ..ui.operators.leaving_out import leave_out
+from ..utils.units import set_timing
 from .import_characters import import_characters
 from .import_groups import import_group
 from .import_notes import import_notes

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import bpy
 
 from ...base.errors import InputError, suggest
-from ...yaml_io.fields import fold
+from ...base.names import fold
 from .copies import without_number
 from .ownership import is_baked
 

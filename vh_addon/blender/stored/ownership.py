@@ -7,8 +7,8 @@ from uuid import uuid4
 
 import bpy
 
-from ... import __version__
 from ...base.errors import InputError
+from ...base.version import __version__
 from ..utils.animated import actions_of
 from ..utils.journal import Journal
 from .source_visibility import set_sources_hidden

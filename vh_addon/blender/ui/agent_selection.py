@@ -9,10 +9,10 @@ from ...base.errors import InputError
 from ...shot.model import Shot
 from ...shot.notes import Member
 from ..props.notes import is_in_shot
-from ..scene.set_reader import metres_per_unit
 from ..shot.reading import read_scene_shot
 from ..stored.baked_agents import agents_among, member_of
 from ..stored.ownership import without_guests
+from ..utils.units import metres_per_unit
 
 
 def agent_of(obj: bpy.types.Object | None) -> Member | None:

@@ -1,15 +1,11 @@
 """What the sidebar's panels are built from."""
 
-import textwrap
-from typing import Any, TypeAlias
+from typing import Any
 
 import bpy
 
 from ..props.kinds import FORMAT_VERSION, active_item
-
-Layout: TypeAlias = bpy.types.UILayout
-
-_LETTER, _MARGINS = 5.8, 80  # pixels, at an interface scale of 1
+from ..utils.widgets import Layout, field
 
 
 class Panel(bpy.types.Panel):
@@ -35,13 +31,6 @@ class OnceSetUp(Section):
         return super().poll(context) and bool(context.scene.vh.groups)
 
 
-def field(layout: Layout, label: str) -> Layout:
-    """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
-    split = layout.split(factor=0.44, align=True)
-    split.label(text=label)
-    return split.row(align=True)
-
-
 def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch: str) -> Layout:
     split = layout.split(factor=0.44, align=True)
     split.prop(owner, switch, text=label)
@@ -53,15 +42,6 @@ def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch:
 def span(row: Layout, owner: bpy.types.PropertyGroup, name: str) -> None:
     row.prop(owner, f"{name}_min", text="")
     row.prop(owner, f"{name}_max", text="")
-
-
-def paragraph(layout: Layout, context: bpy.types.Context, text: str, icon: str) -> None:
-    """A label does not wrap by itself."""
-    letters = int((context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
-        column.label(text=line, icon="BLANK1" if number else icon)
 
 
 def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -> None:

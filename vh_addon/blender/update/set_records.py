@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..scene.set_reader import frame_rate, metres_per_unit
 from ..stored.copies import SET_NAME
 from ..stored.data_hashes import own_properties, plain, short_hash
 from ..stored.ownership import is_baked
 from ..utils.animated import all_curves
+from ..utils.units import frame_rate, metres_per_unit
 from .set_hashes import KINDS, Digests, key_of, relative_path
 from .set_shapes import SHAPE, evaluated_shapes
 

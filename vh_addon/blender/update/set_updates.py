@@ -7,11 +7,10 @@ from typing import Any
 
 import bpy
 
-from ...app.loading import is_blend
-from ...base.files import content_hash
+from ...base.files import content_hash, is_blend
 from ...base.hashing import gist
 from ...base.plurals import first_few
-from ...pipeline.file_dependencies import with_companions
+from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import DEFAULT_FPS, DEFAULT_FRAMES, Shot
 from ...world.geometry.soup import Soup
 from ..characters.sources import working_in
@@ -45,7 +44,7 @@ def _source_print(shot: Shot, folder: Path) -> str:
     """What a .blend links stays in its own files, but a copy in another folder may link others."""
     if not shot.scene:
         return ""
-    files = [shot.scene] if is_blend(shot.scene) else with_companions([shot.scene])
+    files = with_dependencies([shot.scene])
     return gist(list(map(content_hash, files)), relative_path(shot.scene.parent, folder))
 
 

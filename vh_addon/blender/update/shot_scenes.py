@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import bpy
 
-from ...app.loading import is_blend
+from ...base.files import is_blend
 from ...shot.model import Shot
 from ..stored.ownership import BAKED_IN, baked_crowds
 from .set_records import read_record

@@ -9,7 +9,7 @@ import gpu
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix
 
-from ..scene.set_reader import metres_per_unit
+from ..utils.units import metres_per_unit
 from . import captions
 from .live import LIVE
 from .settings import chosen_agent

@@ -6,7 +6,7 @@ from bpy.app.handlers import persistent
 from ...base.progress import Progress, Steps
 from ...pipeline.warm_up.compiling import kernels_compiled
 from ..bake.set_cache import MEMORY
-from ..ui.modal_jobs import Run, redraw
+from ..modal_jobs import Run, redraw
 from .debugger import Debugger
 from .session import Session
 from .settings import chosen_agent

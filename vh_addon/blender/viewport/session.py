@@ -12,10 +12,10 @@ from ...base.hashing import fingerprint
 from ...base.progress import Progress, Steps
 from ...shot.model import MOST_PREVIEWED_AGENT_SECONDS, Shot, size_mistakes
 from ..bake.set_watch import SetWatch
+from ..modal_jobs import is_mid_edit
 from ..nodes import edits
 from ..shot.reading import read_scene_shot
 from ..stored.ownership import baked_crowds
-from ..ui.modal_jobs import is_mid_edit
 
 if TYPE_CHECKING:
     from ...preview.picture import Picture

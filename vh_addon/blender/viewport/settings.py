@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ...shot.model import MOST_AGENTS
-from ..ui.modal_jobs import redraw
+from ..modal_jobs import redraw
 
 NOBODY = -1
 

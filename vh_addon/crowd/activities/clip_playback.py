@@ -1,17 +1,18 @@
 """Who plays which clip, and how far into a clip or a stride each agent is."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
+from ...shot.clock import STEP
 from ...shot.model import Character, Clip
 from ...shot.needs import played_roles, plays_clips
+from ...take.records import Play
 from ...world.headroom import casts_differ
 from ..spawn.character_choice import choose_characters
-from ..state import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd
@@ -19,12 +20,6 @@ if TYPE_CHECKING:
 _PLAIN_IDLE = 3.0  # seconds for which one with no idle clip plays `idle`
 _RISING, _TURNED = 0.8, 0.3  # seconds before the first step, and the radians of a turn that is worth getting up for
 _STRIDE = 1.22  # metres, at 1 m/s; it grows with the root of the speed
-
-
-class Play(NamedTuple):
-    clip: Clip
-    start: float  # seconds from the first frame
-    end: float  # the clip goes round again until then
 
 
 class Playing:

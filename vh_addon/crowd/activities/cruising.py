@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ..state import STEP
+from ...shot.clock import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

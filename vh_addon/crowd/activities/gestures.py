@@ -1,37 +1,18 @@
 """Who performs which skill, with which parts of the body. A part serves one skill at a time, and a later one waits."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..state import STEP
+from ...shot.clock import STEP
+from ...take.records import Gesture
 
 if TYPE_CHECKING:
-    from ...behaviour.binding import Memo
     from ..crowd import Crowd
-
-# The five groups of Petriu, Yang and Whalen, and others for what goes with any of them.
-BODY, LEFT_ARM, RIGHT_ARM, LEGS, HEAD = "body", "left_arm", "right_arm", "legs", "head"
-POSTURE, NODDING, TALKING = "posture", "nodding", "talking"
-ARMS = {"left": (LEFT_ARM,), "right": (RIGHT_ARM,), "both": (LEFT_ARM, RIGHT_ARM)}
-CLIP_PARTS = {
-    **{part: (part,) for part in (LEFT_ARM, RIGHT_ARM, HEAD)},
-    "arms": ARMS["both"],
-    "upper_body": ("spine", HEAD, *ARMS["both"]),
-}
-
-
-class Gesture(NamedTuple):
-    skill: str
-    parts: tuple[str, ...]
-    start: float  # seconds from the first frame
-    end: float
-    numbers: Mapping[str, float]  # as they were at the start
-    detail: Hashable = None  # whatever else the skill's pose needs
-    target: Floats | None = None  # (steps, 3), from the world's origin: a point for each step from the start
+    from ..memory import Memo
 
 
 class Gestures:

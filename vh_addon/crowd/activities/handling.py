@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...shot.clock import STEP
 from ..avoidance.contact_table import PASS
 from ..avoidance.moving_obstacles import FORESIGHT, THERE, TURN
-from ..state import STEP, SWERVING, TURNING, TURNING_CHANGE
+from ..state import SWERVING, TURNING, TURNING_CHANGE
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

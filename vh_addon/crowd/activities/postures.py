@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Marks
-from ..state import STEP
+from ...take.records import POSTURE
 from .cadence import steps_a_second
-from .gestures import POSTURE
 
 if TYPE_CHECKING:
-    from ...behaviour.binding import Memo
     from ...world.places.projection import Spots
     from ..crowd import Crowd
+    from ..memory import Memo
 
 # Seconds to go down, and to get up.
 SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)

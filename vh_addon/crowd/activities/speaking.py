@@ -1,31 +1,18 @@
 """Who says what, and who shows which emotion."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...speech.lines import Line, line_seconds
+from ...take.records import Expression, Utterance
 
 if TYPE_CHECKING:
     from ..crowd import Crowd
 
 EMOTIONS = ("joy", "sadness", "anger", "fear", "surprise", "disgust", "neutral")
-
-
-class Utterance(NamedTuple):
-    line: Line
-    began: float  # when its first word was due, in seconds from the first frame
-    start: float  # later than that if it is taken up again after a break
-    end: float  # early if it was cut short
-
-
-class Expression(NamedTuple):
-    emotion: str
-    amount: float
-    start: float
-    end: float
 
 
 class _Spells:

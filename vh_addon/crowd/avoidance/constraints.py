@@ -4,6 +4,8 @@ import math
 
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import double, in_place, inline, single
+from ...shot.clock import STEP
+from ...take.records import WALKING
 from ...world.geometry.ground import TILE
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.open_floor_cache import is_level
@@ -15,11 +17,9 @@ from ..state import (
     BACKING,
     SIDE_STEPPING,
     SPEEDING_UP,
-    STEP,
     SWERVING,
     TURNING,
     TURNING_CHANGE,
-    WALKING,
     Journeys,
     Motion,
     Traits,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Ints
+from ...base.names import fold
 from ...shot.model import Shot
 from ...shot.things import OBJECTS, PEOPLE, USER, Contact
 from ...world.geometry.movers import Mover
-from ...yaml_io.fields import fold
 
 SLIDE, BLOCK, PUSHES, PUSHED, PASS = range(5)
 _RESPONSES = {"slide": (SLIDE, SLIDE), "block": (BLOCK, BLOCK), "push": (PUSHES, PUSHED)}

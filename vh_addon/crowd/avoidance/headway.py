@@ -12,8 +12,9 @@ from ...jit.intrinsics import prefetch, scratch
 from ...jit.kernel import in_place, inline, single
 from ...jit.simd import LANES, SPREAD, spread_rows
 from ...jit.workers import Workers
+from ...take.records import WALKING
 from ..navigation.path_following import SHUFFLE, way_of
-from ..state import AHEAD, WALKING, Journeys, Motion, Traits
+from ..state import AHEAD, Journeys, Motion, Traits
 from .neighbours import MOST_NEIGHBOURS
 from .orca import Neighbourhoods, new_lines
 

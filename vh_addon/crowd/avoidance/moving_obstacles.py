@@ -12,7 +12,8 @@ from ...base.arrays import Flags, Floats, Ints
 from ...jit.intrinsics import scratch
 from ...jit.kernel import in_place, inner, kernel
 from ...maths.half_planes import solve
-from ..state import ABSENT, SOLID, STEP, Journeys, Motion, Traits
+from ...shot.clock import STEP
+from ..state import ABSENT, SOLID, Journeys, Motion, Traits
 from .constraints import TOUCH
 from .contact_table import BLOCK, PASS, Table
 from .orca import HURRY, MOST_DUTIES, Duties

@@ -12,9 +12,10 @@ from ...jit.kernel import double, in_place, inline, single
 from ...jit.simd import LANES, SPREAD, spread_rows
 from ...jit.workers import Workers
 from ...maths.half_planes import least_harm, solve
+from ...shot.clock import STEP
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.walls import SIDEWAYS, Walls, away_from, prefetch_walls, walls_near
-from ..state import ABSENT, AHEAD, STEP, Journeys, Motion, Traits
+from ..state import ABSENT, AHEAD, Journeys, Motion, Traits
 from .contact_table import PUSHED, Table
 from .neighbours import MOST_BLOCKS, MOST_NEIGHBOURS, NEIGHBOUR_RANGE, Grid, find_nearest, new_grid, sort_into_grid
 

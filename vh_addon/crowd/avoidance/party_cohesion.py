@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...take.records import IDLE, WALKING
 from ...world.navmesh.walls import CLEARANCE_UNIT, Walls
-from ..state import IDLE, WALKING, Journeys, Motion, Traits
+from ..state import Journeys, Motion, Traits
 
 _ELBOW, _ROW = 0.2, 0.9  # metres between shoulders, and between rows
 _GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the share of one's speed

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import inner, kernel
+from ...shot.clock import STEP
 from ...world.navmesh.floors import Floors, sweep
-from ..state import STEP
 
 HORIZON, _EVERY = 48, 3  # steps
 _MOST_NEAR = 48

@@ -6,7 +6,7 @@ from ...base.arrays import Flags, Floats
 from ...shot.places import Place
 
 if TYPE_CHECKING:
-    from ...behaviour.binding import Memo
+    from ..memory import Memo
 
 
 class Appointment(NamedTuple):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...shot.direction import Density
 from ...world.navmesh.floors import Floors, centres
 from ...world.places.areas import Area, depths
-from ..state import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

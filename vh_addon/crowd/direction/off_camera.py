@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.occlusion import opaque_ground
 from ..perception.spatial_queries import are_hidden
-from ..state import STEP
 from .shortfalls import UNMET, Shortfalls
 from .sightlines import body_heights, flat, pairs
 
 if TYPE_CHECKING:
-    from ...behaviour.binding import Memo
     from ..crowd import Crowd
+    from ..memory import Memo
 
 _LARGER = 1.2  # a body is judged as larger than it is, as it moves between a step and a frame
 _ACROSS, _UP = (part.ravel() for part in np.meshgrid((0, -0.14, 0.14, -0.28, 0.28), (1.03, 0.75, 0.45, 0.1)))

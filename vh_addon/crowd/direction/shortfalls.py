@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from ..state import STEP
+from ...shot.clock import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ..state import ARRIVING, MOST_WAYPOINTS, STEP, WALKING
+from ...shot.clock import STEP
+from ...take.records import ARRIVING, WALKING
+from ..state import MOST_WAYPOINTS
 from .sightlines import Line, Sightlines, flat, pairs
 
 if TYPE_CHECKING:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
+from ...take.records import WALKING
 from ...world.navmesh.nearest_floor import cells_near
-from ..state import STEP, WALKING
 from .shortfalls import UNMET, Shortfalls
 from .sightline_detours import BERTH, MOMENTS, choose, plain_paths
 from .sightlines import Sightlines, flat, pairs

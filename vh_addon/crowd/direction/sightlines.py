@@ -9,12 +9,12 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
+from ...shot.clock import STEP
 from ...shot.direction import MOST_HEROES, Sightline
 from ...shot.model import Shot
 from ...world.model import World
 from ..avoidance.contact_table import parties_named
 from ..avoidance.moving_obstacles import HEIGHT, THERE
-from ..state import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

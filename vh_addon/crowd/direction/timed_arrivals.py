@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...shot.places import Line, Place
+from ...take.records import WALKING
 from ..navigation.route_lengths import survey_routes
-from ..state import MOST_WAYPOINTS, STEP, WALKING
+from ..state import MOST_WAYPOINTS
 from .appointments import Appointment
 from .arrival_spread import fan_out
 from .shortfalls import EARLY, LATE, UNMET, Shortfalls

@@ -4,11 +4,12 @@ import math
 
 from ...base.arrays import Flags, Ints
 from ...jit.kernel import in_place, inner
+from ...take.records import WALKING
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.regions import Regions, clamp_into, cross, region_near
 from ...world.navmesh.walls import Walls
 from ..avoidance.orca import Neighbourhoods
-from ..state import MOST_WAYPOINTS, WALKING, Journeys, Motion, Traits
+from ..state import MOST_WAYPOINTS, Journeys, Motion, Traits
 
 _AT_THE_DOOR, _HANGING_BACK = 0.7, 1.6  # metres
 _BRAKING = 0.35  # seconds

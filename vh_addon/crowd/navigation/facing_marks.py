@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.places import Marks, Place
-from ..state import ARRIVED
+from ...take.records import ARRIVED
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

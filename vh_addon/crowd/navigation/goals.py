@@ -13,13 +13,13 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import in_place, kernel
 from ...shot.places import Box, Disc, Line, Marks, Place
+from ...take.records import WALKING
 from ...world.build import World
 from ...world.navmesh.floors import centres, find_sorted, flood
 from ...world.navmesh.walls import CLEARANCE_UNIT
 from ...world.places.areas import Area, cells_around, depth_in, depths, find_area
 from ...world.places.point_sampling import pick_apart, scatter
 from ...world.places.projection import cells_along, line_of, marks_of, spots_along
-from ..state import WALKING
 
 LEAST_RADIUS = 0.25  # of a goal; nobody lands on an exact point
 _INSET = 0.25

@@ -31,8 +31,8 @@ from .nav_kernels import (
 from .set_bounds import check_routes
 
 if TYPE_CHECKING:
-    from ...behaviour.binding import Memo
     from ..crowd import Crowd
+    from ..memory import Memo
 
 _FLOOR_SEARCH, _BEYOND_A_TARGET = 4.0, 40.0
 _REPLANNING = 0.5  # seconds

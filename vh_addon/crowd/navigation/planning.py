@@ -8,6 +8,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import double, in_place, kernel
 from ...shot.places import Place
+from ...take.records import ARRIVED, ARRIVING, IDLE, STEERING, WAITING, WALKING
 from ...world.headroom import world_for_shortest
 from ...world.model import World
 from ...world.navmesh.floors import Floors, centres, find_sorted
@@ -17,7 +18,7 @@ from ...world.places.areas import depths
 from ...world.routing.costs import best_sight
 from ...world.routing.routes import goal_region, trace_route
 from ...world.routing.search import EVERYWHERE, Field, search
-from ..state import ARRIVED, ARRIVING, IDLE, MOST_WAYPOINTS, STEERING, WAITING, WALKING
+from ..state import MOST_WAYPOINTS
 from .goal_edges import shares_following, with_rim
 from .goals import Goal, entrances_of, make_goal, mark_entering
 from .nav_kernels import MOST_FOR_A_STAR, footholds

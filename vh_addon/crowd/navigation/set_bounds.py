@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...world.geometry.grid import square
 from ...world.geometry.soup import Soup, flat_ground, join
 from ...world.model import World
 from ...world.navmesh.regions import Regions
 from ...world.routing.search import EVERYWHERE, Field, search
-from ..state import STEP
 from .nav_kernels import straight_costs
 
 if TYPE_CHECKING:

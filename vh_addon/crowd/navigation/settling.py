@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..state import ARRIVED, ARRIVING
+from ...take.records import ARRIVED, ARRIVING
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

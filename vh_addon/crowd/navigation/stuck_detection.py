@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..state import STEP
+from ...shot.clock import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...shot.clock import STEP
 from ...shot.places import Place
 from ...world.navmesh.floors import centres
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z
-from ..state import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...shot.clock import STEP
 from ...world.geometry.door_geometry import Leaf, leaf_of
 from ...world.geometry.movers import Mover
 from ...world.geometry.scenery import Track
@@ -25,7 +26,6 @@ from ..avoidance.moving_obstacles import (
     Z,
     distances_out,
 )
-from ..state import STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

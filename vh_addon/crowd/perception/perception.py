@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.clock import STEP
 from ...world.occlusion import opaque_ground
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT
-from ..state import STEP
 from .spatial_queries import CHEST, nearest_bodies, nearest_seen
 
 if TYPE_CHECKING:

@@ -7,16 +7,17 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...base.plurals import counted
 from ...base.rng import draw
+from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Disc, Marks, Place
 from ...shot.things import PEOPLE
 from ...take.model import Incident
+from ...take.records import ARRIVED, IDLE
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.point_sampling import clear_of
 from ..avoidance.moving_obstacles import distances_out
 from ..perception.spatial_queries import nearest_bodies
-from ..state import ARRIVED, IDLE, STEP
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.errors import InputError
+from ...shot.clock import STEP
 from ...shot.model import Group, Shot
 from ...shot.replays import Replay, Trail
 from ...world.geometry.replay_paths import follow
-from ..state import STEP
 
 
 def no_shows(shot: Shot) -> Iterator[str]:

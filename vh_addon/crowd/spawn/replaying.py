@@ -6,13 +6,15 @@ import numpy as np
 
 from ...base.arrays import Ints
 from ...base.errors import InputError
+from ...shot.clock import STEP
 from ...shot.model import Group
+from ...take.records import STEERING
 from ...world.geometry.replay_paths import follow
 from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.projection import Spots
-from ..state import ABSENT, STEERING, STEP, Motion
+from ..state import ABSENT, Motion
 
 if TYPE_CHECKING:
     from ..crowd import Crowd

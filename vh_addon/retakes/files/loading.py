@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Floats
 from ...base.errors import InputError
-from ...crowd.activities.clip_playback import Play
-from ...crowd.activities.gestures import Gesture
-from ...crowd.activities.speaking import EMOTIONS, Expression, Utterance
-from ...crowd.state import STATE_NAMES
+from ...crowd.activities.speaking import EMOTIONS
+from ...shot.clock import STEPS_A_SECOND
 from ...shot.joints import KeyPoses
-from ...shot.model import LIMITS, LONGEST_SECONDS, MOST_AGENTS, STEPS_A_SECOND, Clip, Shot
+from ...shot.model import LIMITS, LONGEST_SECONDS, MOST_AGENTS, Clip, Shot
 from ...speech.lines import Line
 from ...take.model import Casting, Incident, Paths, Squeeze, Take
+from ...take.records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from ...take.trace import STEP_BITS, Link, Part, Trace
 from ...world.geometry.scenery import Track
 from ...world.model import World

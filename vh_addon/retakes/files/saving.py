@@ -8,14 +8,14 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ... import __version__
 from ...base.files import replacing
-from ...crowd.activities.gestures import Gesture
+from ...base.version import __version__
 from ...shot.joints import KeyPoses
 from ...shot.model import Clip, Shot
 from ...shot.places import Seeded
 from ...speech.lines import Line
 from ...take.model import Take
+from ...take.records import Gesture
 from ...take.trace import Link
 from .archive import HEADER, write_archive
 from .privacy import kept_path, kept_text, without_folders

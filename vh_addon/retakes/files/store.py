@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...base.errors import InputError, suggest
 from ...base.files import find_file
-from ...yaml_io.fields import fold
+from ...base.names import fold
 from .archive import Archive
 
 SUFFIX = ".vhtake"

@@ -12,12 +12,13 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.hashing import gist
 from ...base.progress import Steps
-from ...crowd.state import ARRIVED, STEP
+from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...shot.notes import Note
 from ...simulation.loop import simulate
 from ...simulation.pins import Pinned
 from ...take.model import Incident, Take
+from ...take.records import ARRIVED
 from ...world.geometry.soup import points_of
 from ..files.privacy import without_folders
 from ..splicing import (

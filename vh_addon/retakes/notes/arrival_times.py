@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...crowd.navigation.sites import Sites
-from ...crowd.state import IDLE
 from ...shot.places import Place
 from ...take.model import Take
+from ...take.records import IDLE
 from .noted_path import Course
 
 _SAME_SPOT = 0.1  # metres

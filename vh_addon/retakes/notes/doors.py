@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ...crowd.avoidance.moving_obstacles import TURN
 from ...crowd.perception.objects import door_poses, poses_of, track_of
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...shot.things import Door
 from ...take.model import Take
 from ...world.geometry.scenery import Track

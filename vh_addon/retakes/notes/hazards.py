@@ -16,7 +16,7 @@ from ...crowd.avoidance.moving_obstacles import (
     distances_out,
 )
 from ...crowd.perception.objects import poses_of
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...take.model import Take
 from ...world.headroom import world_for
 from ...world.navmesh.nearest_floor import cells_near

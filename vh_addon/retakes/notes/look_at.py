@@ -6,14 +6,14 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
-from ...crowd.activities.gestures import HEAD, Gesture
 from ...crowd.avoidance.contact_table import parties_named
 from ...crowd.navigation.sites import Sites
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...shot.notes import CAMERA, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Place
 from ...take.model import Take
+from ...take.records import HEAD, Gesture
 from ...world.geometry.scenery import Track
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.activities.gestures import Gesture
-from ...crowd.activities.speaking import Utterance
 from ...crowd.avoidance.pinned_avoidance import Others
-from ...crowd.state import IDLE, STEP, WALKING
+from ...shot.clock import STEP
 from ...shot.notes import Note
 from ...take.holds import uses_hands
 from ...take.model import Incident, Paths, Take
+from ...take.records import IDLE, WALKING, Gesture, Utterance
 from ...world.places.projection import line_of
 from .. import trace_splicing
 from ..files.privacy import without_folders

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...take.model import Paths
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.activities.gestures import BODY, LEGS, POSTURE, Gesture
 from ...crowd.avoidance.pinned_avoidance import Others
 from ...crowd.perception.spatial_queries import nearest_bodies
-from ...crowd.state import STEP
+from ...shot.clock import STEP
 from ...take.holds import HAND_SKILLS
 from ...take.model import Paths, Take
+from ...take.records import BODY, LEGS, POSTURE, Gesture
 from ...world.navmesh.nearest_floor import cells_near
 from ..splicing import whole_paths, with_paths
 from .hazards import Hazards

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
-from ...crowd.state import SPEEDING_UP, STEP, TURNING
+from ...crowd.state import SPEEDING_UP, TURNING
+from ...shot.clock import STEP
 from ...shot.places import Line
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.state import STEP
 from ...preview.colours import Colouring, palette
+from ...shot.clock import STEP
 from ...take.model import Take
 from ..findings import last_step, name_of
 from ..format import Report

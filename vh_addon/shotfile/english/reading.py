@@ -7,10 +7,11 @@ from typing import Any
 from yaml import MappingNode, Mark, Node, ScalarNode, SequenceNode
 
 from ...base.errors import suggest
+from ...base.names import fold
 from ...behaviour.reader import FORM_KEYS, as_word
 from ...behaviour.registry import entries
 from ...shot.things import Door, Thing
-from ...yaml_io.fields import Fields, fold, is_blank
+from ...yaml_io.fields import Fields, is_blank
 from .feedback import describe, excerpt
 from .planner import Plan, text_of
 from .steps import MOST_STEPS, Cast, Document, Step

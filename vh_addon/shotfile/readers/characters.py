@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from ...base.names import fold
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
-from ...yaml_io.fields import Fields, fold, is_blank
+from ...yaml_io.fields import Fields, is_blank
 from .joints import read_limits
 
 Cast = tuple[tuple[Character, float], ...]

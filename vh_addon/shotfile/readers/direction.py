@@ -2,10 +2,11 @@
 
 from yaml import MappingNode, Node, ScalarNode
 
+from ...base.names import fold
 from ...behaviour.scope import Scope
 from ...shot.direction import Density, Direction, Sightline
 from ...shot.places import Marks
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 
 DIRECTION_KEYS = ("keep_clear", "out_of_view", "density")
 SIGHTLINE_KEYS = ("hero", "width", "frames")

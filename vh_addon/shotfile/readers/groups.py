@@ -4,11 +4,12 @@ from typing import Any
 
 from yaml import MappingNode, Node, ScalarNode
 
+from ...base.names import fold
 from ...behaviour.imports import read_behaviour
 from ...behaviour.reader import Reader
 from ...shot.model import MANNEQUIN, Character, Group, Senses, Span, radius_for
 from ...shot.operations import Call, Compound, Operation
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 from .characters import read_cast
 from .output import read_mode
 from .places import read_cost

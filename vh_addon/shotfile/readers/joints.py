@@ -6,9 +6,10 @@ from pathlib import Path
 from yaml import MappingNode, Node, ScalarNode
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...shot.joints import ANY, ARM, HIPS, LEG, ROOT, USUAL_LIMITS, Angles, KeyPoses, Limit, named
 from ...yaml_io.document import load_document
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 
 SKILLS_VERSION = 1
 ANGLE_KEYS = ("bend", "side", "twist")

@@ -7,12 +7,13 @@ from typing import Any
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.errors import suggest
+from ...base.names import fold
 from ...behaviour.scope import Scope
 from ...shot.model import MOST_AGENTS, Character, Shot
 from ...shot.notes import CAMERA, Lock, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Line, Place, Point
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 from .characters import read_clips
 
 TAKE_KEYS = ("take", "lock", "retake", "notes")

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from ...base.names import fold
 from ...shot.model import MOST_AGENTS, MOST_LABELS
 from ...shot.places import Box, Disc, Label, Line, Marks, Place, Point, Surface
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 
 SHAPES = {
     "box": ("turn",),

@@ -6,11 +6,12 @@ import numpy as np
 from yaml import Node, ScalarNode
 
 from ...base.errors import InputError, suggest
+from ...base.names import fold
 from ...shot.model import LIMITS
 from ...shot.places import Box
 from ...shot.replays import Replay, Trail
 from ...shot.units import UNITS
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 from ..trajectory_file import LARGEST_NUMBER, Table, read_table
 
 MOST_VEHICLES = 500

@@ -7,6 +7,7 @@ from pathlib import Path
 from yaml import Node, ScalarNode
 
 from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
 from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
@@ -15,7 +16,7 @@ from ...shot.notes import Source
 from ...shot.things import KINDS, USER, Thing
 from ...shot.units import UNITS
 from ...yaml_io.document import load_document, read_yaml_text
-from ...yaml_io.fields import Fields, fold
+from ...yaml_io.fields import Fields
 from .characters import read_characters
 from .direction import read_direction
 from .groups import group_records, read_group

@@ -5,10 +5,11 @@ from typing import Any
 
 from yaml import Node, ScalarNode, SequenceNode
 
+from ...base.names import fold
 from ...behaviour.registry import entries
 from ...behaviour.scope import Scope
 from ...shot.things import OBJECTS, RESPONSES, TRIGGERS, Contact, Door, Key, Thing
-from ...yaml_io.fields import Fields, fold, is_blank
+from ...yaml_io.fields import Fields, is_blank
 from .places import need_scene
 
 THING_KEYS = (

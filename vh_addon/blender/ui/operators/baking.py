@@ -8,6 +8,7 @@ from ....base.plurals import counted
 from ....base.progress import Progress, Steps, finish
 from ....pipeline.warm_up.compiling import kernels_compiled
 from ...bake.set_cache import MEMORY
+from ...modal_jobs import Message, Run, is_mid_edit
 from ...props.seed_names import fix_seed_names
 from ...shot.needs import check_scene
 from ...shot.reading import read_chosen_set, read_scene_shot
@@ -16,7 +17,6 @@ from ...stored.report import report_of_bake
 from ...update.scene_copies import part_from_copies
 from ...utils.journal import undoable
 from ..agent_selection import agents_kept_selected
-from ..modal_jobs import Message, Run, is_mid_edit
 from .set_up import ShotOperator
 
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError
+from ....base.names import unused_name
 from ....shot.model import CHARACTER_SUFFIXES, MANNEQUIN
 from ...props.characters import JOINT_NAMES, SOURCES, VH_PG_character, active_character, choice_sets, in_plain_words
 from ...props.shot import active_group
@@ -14,7 +15,7 @@ from ...shot.characters import CharacterReader
 from ...shot.reading import scene_origin
 from ...stored.ownership import is_baked
 from ...utils.blend_paths import blend_path
-from .set_up import ShotOperator, add_group, unused_name
+from .set_up import ShotOperator, add_group
 
 _LISTS = [
     ("CAST", "Cast", "A character in the active group's cast"),

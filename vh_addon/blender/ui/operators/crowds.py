@@ -7,6 +7,7 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ....base.errors import InputError
+from ....base.names import unused_name
 from ....shot.model import LIMITS, FloorLimits
 from ....shot.things import Key, Thing
 from ...nodes.documents import TREE_TYPE, document_to_tree
@@ -14,14 +15,15 @@ from ...nodes.framing import view_all
 from ...nodes.operators import load_tree
 from ...props.box_objects import add_box
 from ...props.groups import behaviour_path
-from ...props.place_objects import add_place, is_place, select_only
 from ...props.set_items import VH_PG_thing
 from ...props.shot import active_group
 from ...scene.floor_finding import find_spots
-from ...scene.set_reader import metres_per_unit, read_set
+from ...scene.place_objects import add_place, is_place, select_only
+from ...scene.set_reader import read_set
 from ...shot.document import left_out_names
 from ...stored.ownership import is_baked
-from .set_up import ShotOperator, add_group, unused_name
+from ...utils.units import metres_per_unit
+from .set_up import ShotOperator, add_group
 
 _FIRST_COUNT = 20
 _FIRST_BEHAVIOUR = {"states": {"Stroll": {"do": "wander"}}}

@@ -10,7 +10,7 @@ from ....base.errors import InputError
 from ....base.progress import finish
 from ....formats.kinds import FORMATS
 from ....shot.model import HANIM_SUFFIXES
-from ...props.place_objects import select_only
+from ...scene.place_objects import select_only
 from ...stored.ownership import all_crowds
 from ...utils.attachments import ancestry
 from .set_up import ShotOperator

@@ -6,15 +6,12 @@ from bpy.props import StringProperty
 from ....base.errors import InputError, suggest
 from ....base.plurals import first_few
 from ...props.kinds import stamp
-from ...props.place_objects import is_place
+from ...props.set_items import leave_out
+from ...scene.place_objects import is_place
 from ...stored.ownership import is_baked
-from ..layout import Layout, item_button
+from ...utils.widgets import Layout
+from ..layout import item_button
 from .set_up import ShotOperator
-
-
-def leave_out(scene: bpy.types.Scene, block: bpy.types.Object | bpy.types.Collection) -> None:
-    if all(entry.block != block for entry in scene.vh.left_out):
-        setattr(scene.vh.left_out.add(), block.id_type.lower(), block)
 
 
 class VH_OT_leave_out(ShotOperator):

@@ -6,15 +6,16 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError, suggest
+from ....base.names import unused_name
 from ....behaviour.registry import entries
 from ....shot.things import OBJECTS, PEOPLE
 from ...props.argument_values import fit_arguments
 from ...props.groups import behaviour_slots
 from ...props.kinds import stamp
-from ...props.names import label_names
 from ...props.shot import active_group
 from ...props.signatures import entry_slots
-from .set_up import ShotOperator, unused_name
+from ...scene.names import label_names
+from .set_up import ShotOperator
 
 ROLE_LISTS = {"controller": "controllers", "strategy": "strategies"}
 _PLAIN_LISTS = (

@@ -6,6 +6,7 @@ from bpy.props import BoolProperty, IntProperty
 from ....base.errors import InputError
 from ....base.progress import Progress, Steps
 from ....shot.notes import Member
+from ...modal_jobs import Message
 from ...props.notes import WHOLE_GROUP
 from ...props.shot import active_group
 from ...shot.needs import check_scene, with_clips_timed
@@ -13,7 +14,6 @@ from ...shot.reading import read_chosen_set, read_scene_shot
 from ...stored.baked_agents import agents_among
 from ...stored.ownership import baked_crowds, without_guests
 from ..agent_selection import agents_kept_selected, chosen_agents, select_only_agents
-from ..modal_jobs import Message
 from .baking import LongOperator, bake_steps
 from .notes import OnAgents, listed
 from .set_up import ShotOperator

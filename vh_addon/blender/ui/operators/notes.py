@@ -7,14 +7,14 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError, suggest
+from ....base.names import fold
 from ....shot.model import CLIP_SUFFIXES, MANNEQUIN
 from ....shot.notes import Member
-from ....yaml_io.fields import fold
 from ...props.characters import character_named
 from ...props.groups import found_file
 from ...props.kinds import file_path, number, suggested, whole
-from ...props.names import object_names
 from ...props.notes import WHOLE_GROUP, VH_PG_note, action_names
+from ...scene.names import object_names
 from ..agent_selection import agent_of, chosen_agents
 from .set_up import ShotOperator
 

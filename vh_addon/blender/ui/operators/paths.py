@@ -12,12 +12,12 @@ from ....base.errors import InputError
 from ....base.progress import Progress, Steps
 from ....shot.model import Shot
 from ....shot.notes import Member
-from ...props.place_objects import add_drawn_place, add_place_from, is_place, select_only
-from ...scene.set_reader import metres_per_unit
+from ...modal_jobs import Message
+from ...scene.place_objects import add_drawn_place, add_place_from, is_place, select_only
 from ...shot.needs import check_scene, with_clips_timed
 from ...shot.reading import read_chosen_set, read_scene_shot
+from ...utils.units import metres_per_unit
 from ..agent_selection import agents_kept_selected, chosen_agents
-from ..modal_jobs import Message
 from .baking import LongOperator
 from .notes import NOTE_PATH, OnAgents, add_note, listed, note_for, noted
 

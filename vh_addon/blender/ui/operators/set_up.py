@@ -1,20 +1,18 @@
 """The operators that set up a shot."""
 
-import itertools
-
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ....base.errors import InputError, mishap
+from ....base.names import unused_name
 from ....base.plurals import counted
-from ....yaml_io.fields import fold
+from ...modal_jobs import Run
 from ...props.groups import VH_PG_group
 from ...props.kinds import stamp
-from ...props.place_objects import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
 from ...props.shot import active_group
+from ...scene.place_objects import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
 from ...shot.reading import refuse_newer
 from ...stored.ownership import baked_crowds
-from ..modal_jobs import Run
 
 _FIRST_WALK = 6.0  # metres between the places made for a first group
 
@@ -104,12 +102,6 @@ class VH_OT_remove_place(ShotOperator):
         if users := [f"'{group.name}'" for group in context.scene.vh.groups if empty in _places_of(group)]:
             self.report({"WARNING"}, f"'{empty.name}' was in use. Choose another place for {', '.join(users)}")
         bpy.data.objects.remove(empty)
-
-
-def unused_name(name: str, others: bpy.types.bpy_prop_collection) -> str:
-    taken = {fold(other.name) for other in others}
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return next(name for name in names if fold(name) not in taken)
 
 
 def add_group(scene: bpy.types.Scene, name: str) -> VH_PG_group:

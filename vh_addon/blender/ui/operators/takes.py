@@ -11,11 +11,11 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....base.errors import InputError, suggest
 from ....base.progress import Steps
+from ...modal_jobs import Message
 from ...props.kinds import stamp
 from ...stored.lookup import matches
 from ...stored.ownership import baked_crowds
 from ..agent_selection import agents_kept_selected
-from ..modal_jobs import Message
 from .baking import LongOperator, bake_steps
 from .set_up import ShotOperator
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...props.argument_values import CALLS, is_fitted
 from ...props.signatures import Slot, entry_slots
-from ..layout import Layout, item_button, share_row
+from ...utils.widgets import Layout
+from ..layout import item_button, share_row
 
 _SHORT_TITLE = 9  # letters that fit beside a field
 

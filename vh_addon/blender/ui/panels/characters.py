@@ -14,7 +14,8 @@ from ...props.characters import (
     choice_sets,
     is_in_scene,
 )
-from ..layout import Layout, Section, add_button, field, optional, paragraph, remove_button, span
+from ...utils.widgets import Layout, field, paragraph
+from ..layout import Section, add_button, optional, remove_button, span
 
 _ICONS = {source: icon for source, _, _, icon, _ in SOURCES}
 

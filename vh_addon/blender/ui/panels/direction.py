@@ -2,7 +2,8 @@
 
 import bpy
 
-from ..layout import Layout, Section, field, item_button, optional, span
+from ...utils.widgets import Layout, field
+from ..layout import Section, item_button, optional, span
 
 
 class VH_PT_direction(Section):

@@ -8,16 +8,14 @@ from ....behaviour.registry import entries
 from ...props.groups import VH_PG_group, behaviour_path, behaviour_slots
 from ...props.shot import active_group
 from ...props.signatures import entry_slots, file_heading, title_of
+from ...utils.widgets import Layout, field, paragraph
 from ..layout import (
-    Layout,
     Section,
     add_button,
     cost_row,
-    field,
     fields,
     item_button,
     optional,
-    paragraph,
     remove_button,
     script_row,
     share_row,

@@ -1,13 +1,15 @@
 """The Crowd tab of the 3D View's sidebar."""
 
+from typing import Any
+
 import bpy
 
+from ...modal_jobs import Run
 from ...props.kinds import FORMAT_VERSION
-from ...props.output_modes import draw_modes
 from ...props.shot import VH_PG_shot
 from ...stored.ownership import baked_crowds
-from ..layout import Panel, Section, field, optional, script_row
-from ..modal_jobs import Run
+from ...utils.widgets import field
+from ..layout import Panel, Section, optional, script_row
 from ..operators.leaving_out import draw_left_out
 from . import characters, groups, places, set_items
 from .direction import VH_PT_direction
@@ -94,3 +96,13 @@ CLASSES = (
     VH_PT_floors,
     VH_PT_shot_file,
 )
+
+
+def draw_modes(layout: bpy.types.UILayout, settings: Any) -> None:
+    field(layout, "Output").prop(settings, "output_mode", text="")
+    modes = {settings.output_mode, *(group.output for group in settings.groups)}
+    if "AUTO" in modes:
+        field(layout, "Rigs").prop(settings, "output_rigs", text="")
+    if modes & {"AUTO", "INSTANCES"} or settings.output_promote:
+        field(layout, "Poses").prop(settings, "output_poses", text="")
+        field(layout, "Promote").prop(settings, "output_promote", text="", placeholder="Ids")

@@ -7,8 +7,9 @@ import bpy
 from ...props.kinds import active_item
 from ...props.notes import ASKS, VH_PG_note
 from ...shot.notes import unfinished
+from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents
-from ..layout import Layout, OnceSetUp, field, fields, optional, paragraph, span, vector
+from ..layout import OnceSetUp, fields, optional, span, vector
 from ..operators.notes import listed
 
 _BUTTONS = {

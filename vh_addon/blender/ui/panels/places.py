@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...props.place_objects import SHAPES, SOURCE_TYPES, is_place, shape_of
-from ..layout import Layout, Section, field, fields
+from ...scene.place_objects import SHAPES, SOURCE_TYPES, is_place, shape_of
+from ...utils.widgets import Layout, field
+from ..layout import Section, fields
 
 _ICONS = {shape: icon for shape, _, _, icon, _ in SHAPES}
 

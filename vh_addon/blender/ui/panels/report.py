@@ -4,15 +4,16 @@ import zlib
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError
 from ....review.format import Problem, Report
-from ...props.place_objects import select_only
-from ...scene.set_reader import metres_per_unit
+from ...scene.place_objects import select_only
 from ...stored.ownership import baked_crowds
 from ...stored.report import read_report, stored_text
-from ..layout import Section, field, paragraph
+from ...utils.units import metres_per_unit
+from ...utils.widgets import field, paragraph
+from ..layout import Section
 from ..operators.set_up import ShotOperator
 
 _ALL = "ALL"
@@ -178,18 +179,4 @@ class VH_PT_report(Section):
             field(column, "Feet Sink").label(text=f"{feet['sink_p99_cm']:g} cm")
 
 
-_CLASSES = (VH_PG_problem, VH_PG_report, VH_UL_problems, VH_OT_show_problem, VH_PT_report)
-
-
-def register() -> None:
-    if not VH_PG_report.is_registered:
-        for kind in _CLASSES:
-            bpy.utils.register_class(kind)
-        bpy.types.WindowManager.vh_report = PointerProperty(type=VH_PG_report)
-
-
-def unregister() -> None:
-    if VH_PG_report.is_registered:
-        del bpy.types.WindowManager.vh_report
-        for kind in reversed(_CLASSES):
-            bpy.utils.unregister_class(kind)
+CLASSES = (VH_PG_problem, VH_PG_report, VH_UL_problems, VH_OT_show_problem, VH_PT_report)

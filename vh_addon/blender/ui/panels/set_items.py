@@ -7,7 +7,8 @@ import bpy
 from ...props.kinds import active_item
 from ...props.set_items import VH_PG_replay, VH_PG_thing
 from ...stored.source_visibility import BOX_MARK
-from ..layout import Layout, Section, cost_row, field, fields, item_button, item_list, optional, vector
+from ...utils.widgets import Layout, field
+from ..layout import Section, cost_row, fields, item_button, item_list, optional, vector
 
 
 def draw_replay(layout: Layout, replay: VH_PG_replay) -> None:

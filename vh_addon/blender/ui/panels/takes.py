@@ -7,7 +7,8 @@ import bpy
 from ...props.notes import WHOLE_GROUP, is_in_shot
 from ...props.shot import active_group
 from ...stored.ownership import baked_crowds
-from ..layout import Layout, OnceSetUp, optional, paragraph
+from ...utils.widgets import Layout, paragraph
+from ..layout import OnceSetUp, optional
 from .notes import has_chosen
 
 

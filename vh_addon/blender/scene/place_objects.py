@@ -7,8 +7,8 @@ from mathutils import Vector
 
 from ...shot.model import Span
 from ...shot.places import Point
-from ..scene.set_reader import metres_per_unit
 from ..stored.ownership import is_baked
+from ..utils.units import metres_per_unit
 
 MARK = "vh_place"  # a custom property, so that a duplicate of a place is a place too
 _FLOAT32_STEP = 2.0**-23

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats, Ints
-from ...behaviour.entries.wait_forecasts import may_be_raised
-from ...behaviour.wait_analysis import Outlook
-from ...shot.operations import Call, Who
-from ...take.model import Incident
-from ...world.geometry.movers import Rest
-from ..state import STEP
+from ..base.arrays import Flags, Floats, Ints
+from ..behaviour.entries.wait_forecasts import may_be_raised
+from ..behaviour.wait_analysis import Outlook
+from ..shot.clock import STEP
+from ..shot.operations import Call, Who
+from ..take.model import Incident
+from ..world.geometry.movers import Rest
 
 if TYPE_CHECKING:
-    from ..crowd import Crowd
+    from ..crowd.crowd import Crowd
 
 _NEVER = 3.0  # seconds; a target may be out of reach for less as it passes behind something
 _AT_A_DOOR = 10.0  # seconds; a keyed one may open just after the shot

@@ -5,16 +5,16 @@ import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
-from ...base.plurals import counted
-from ...base.progress import Steps
-from ..scene.set_reader import metres_per_unit
-from ..stored.ownership import is_baked
-from ..ui.agent_selection import agent_of
-from ..ui.modal_jobs import Message
-from ..ui.operators.baking import LongOperator
-from .drawing import shown_picture
-from .live import LIVE
-from .settings import NOBODY
+from ....base.plurals import counted
+from ....base.progress import Steps
+from ...modal_jobs import Message
+from ...stored.ownership import is_baked
+from ...utils.units import metres_per_unit
+from ...viewport.drawing import shown_picture
+from ...viewport.live import LIVE
+from ...viewport.settings import NOBODY
+from ..agent_selection import agent_of
+from .baking import LongOperator
 
 _SUNK = 0.3  # metres by which a figure may be behind what the click hits first, as the floor at its feet is
 

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import bpy
 
-from ...base.progress import Progress, Steps
-from ..stored.ownership import is_baked
+from ..base.progress import Progress, Steps
+from .stored.ownership import is_baked
 
 Message = tuple[str, str]  # a report's level and text
 

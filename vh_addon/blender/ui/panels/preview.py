@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from ...base.plurals import counted
-from ...base.progress import Progress
-from ..scene.set_reader import metres_per_unit
-from ..shot.reading import scene_origin
-from ..ui.layout import Layout, OnceSetUp, field, paragraph
-from .live import LIVE
-from .session import Session
-from .settings import selected_rig
-from .transitions import title
+from ....base.plurals import counted
+from ....base.progress import Progress
+from ...shot.reading import scene_origin
+from ...utils.units import metres_per_unit
+from ...utils.widgets import Layout, field, paragraph
+from ...viewport.live import LIVE
+from ...viewport.session import Session
+from ...viewport.settings import selected_rig
+from ...viewport.transitions import title
+from ..layout import OnceSetUp
 
 if TYPE_CHECKING:
-    from ...review.explanation import Explanation, Way
-    from ...take.model import Take
+    from ....review.explanation import Explanation, Way
+    from ....take.model import Take
 
 _MOST_MESSAGES = 3
 _LETTER, _MARGINS = 5.8, 65  # unscaled pixels

@@ -11,8 +11,8 @@ import numpy as np
 from ...animation.keys.keying import Keys
 from ...animation.keys.motion_signature import mixed
 from ...base.arrays import Flags, Floats, Ints
-from ..stored.action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
-from ..stored.ownership import Made
+from .action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
+from .ownership import Made
 
 _OBJECT = "Object Transforms"
 _STILL = 1e-6

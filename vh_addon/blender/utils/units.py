@@ -1,0 +1,19 @@
+"""A scene's length and time: its unit, its frames and its rate."""
+
+import bpy
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return round(scene.render.fps / scene.render.fps_base, 5)
+
+
+def set_timing(scene: bpy.types.Scene, frames: tuple[int, int], fps: float | None) -> None:
+    if fps and abs(frame_rate(scene) - fps) > 1e-4:
+        scene.render.fps = round(fps)
+        scene.render.fps_base = scene.render.fps / fps
+    scene.frame_start, scene.frame_end, scene.frame_current = *frames, frames[0]

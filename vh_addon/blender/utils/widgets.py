@@ -1,0 +1,26 @@
+"""Rows that the sidebar and the node editor both draw."""
+
+import textwrap
+from typing import TypeAlias
+
+import bpy
+
+Layout: TypeAlias = bpy.types.UILayout
+
+_LETTER, _MARGINS = 5.8, 80  # pixels, at an interface scale of 1
+
+
+def field(layout: Layout, label: str) -> Layout:
+    """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
+    split = layout.split(factor=0.44, align=True)
+    split.label(text=label)
+    return split.row(align=True)
+
+
+def paragraph(layout: Layout, context: bpy.types.Context, text: str, icon: str) -> None:
+    """A label does not wrap by itself."""
+    letters = int((context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(letters, 12))):
+        column.label(text=line, icon="BLANK1" if number else icon)
