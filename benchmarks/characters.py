@@ -11,9 +11,9 @@ from pathlib import Path
 
 import yaml
 
-from tests.real_scenes import MOST_FOR_CHARACTERS, measure
-from tests.scrambling import scramble
-from tests.sets import floor, stairs, write_obj
+from tests.support.real_scenes import MOST_FOR_CHARACTERS, measure
+from tests.support.scrambling import scramble
+from tests.support.sets import floor, stairs, write_obj
 
 OWN_CLIPS = {
     "AnimationLibrary_Godot_Standard.gltf": {"walk": "Walk_Loop", "idle": "Idle_Loop"},

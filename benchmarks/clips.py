@@ -8,7 +8,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from tests.likeness import MOST_DEGREES, limb_error
+from tests.support.likeness import MOST_DEGREES, limb_error
 from vh_addon.animation.cast.assets import Borrowed, Person, borrow, make_person, mannequin
 from vh_addon.animation.clips.retarget import Motion, retarget
 from vh_addon.blender.characters.models import open_model

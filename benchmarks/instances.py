@@ -15,7 +15,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from tests.instanced import instances, players, rig_pieces
+from tests.support.instanced import instances, players, rig_pieces
 from vh_addon.base.arrays import Floats
 from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.real_scenes import JOURNEYS, MOST, measure, write_journey
+from tests.support.real_scenes import JOURNEYS, MOST, measure, write_journey
 
 LEAST_ARRIVING = 0.98
 RUNNING, RUNNING_SECONDS, RUNNING_SPEEDS = "running", 40, [2.5, 4.5]  # over `undulating`

@@ -14,7 +14,7 @@ import pandas as pd
 import pedpy
 from matplotlib.figure import Figure
 
-from tests.experiments import EXPERIMENTS, Experiment, lane_order, shuffled
+from tests.support.experiments import EXPERIMENTS, Experiment, lane_order, shuffled
 from vh_addon.base.arrays import Floats
 from vh_addon.base.progress import finish
 from vh_addon.formats.trajectories import write_trajectories

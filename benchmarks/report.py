@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.sets import floor, spot, take_of
+from tests.support.sets import floor, spot, take_of
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.performance import pose_agent

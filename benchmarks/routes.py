@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.grid_maps import MARGIN, RADIUS, grid_world, length, locate, read_map, read_scenarios
+from tests.support.grid_maps import MARGIN, RADIUS, grid_world, length, locate, read_map, read_scenarios
 
 MAPS = ("lak304d", "Berlin_0_256", "64room_000")
 

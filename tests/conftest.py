@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.paths import DATA
+
 # The same examples on every run, and no deadline, as a first example may compile kernels.
 settings.register_profile(
     "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -35,7 +37,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="session")
 def data() -> Path:
     """Third-party scenes, maps, characters and motions, which are kept outside the repository."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
+    folder = DATA
     if not folder.is_dir():
         pytest.skip("needs the third-party test data in ../shared/data")
     return folder

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import vh_addon
-from tests.shots import python, read_paths, vh, write_shot
+from tests.support.paths import ROOT
+from tests.support.shots import python, read_paths, vh, write_shot
 
-PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 
 

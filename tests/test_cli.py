@@ -4,8 +4,8 @@ import os
 import numpy as np
 import pytest
 
-from tests.sets import floor, wall, write_obj
-from tests.shots import python, read_paths, read_rows, vh, write_shot
+from tests.support.sets import floor, wall, write_obj
+from tests.support.shots import python, read_paths, read_rows, vh, write_shot
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from tests.shots import vh
+from tests.support.paths import ROOT
+from tests.support.shots import vh
 
-ROOT = Path(__file__).parents[1]
 README, GALLERY = ROOT / "README.md", ROOT / "docs" / "gallery.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -7,10 +7,10 @@ import bpy
 import psutil
 import pytest
 
-from tests.bakes import agents, keys_of
-from tests.batch.farm import ROOT, batch, cluster, ending, has_ended, hung_process, snapshot, until
-from tests.sets import floor, wall, write_obj
-from tests.shots import vh, write_shot
+from tests.support.bakes import agents, keys_of
+from tests.support.farm import ROOT, batch, cluster, ending, has_ended, hung_process, snapshot, until
+from tests.support.sets import floor, wall, write_obj
+from tests.support.shots import vh, write_shot
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 

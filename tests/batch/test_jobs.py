@@ -9,11 +9,11 @@ import bpy
 import pytest
 
 import vh_addon
-from tests.bakes import agents, keys_of
-from tests.batch.farm import ROOT, snapshot
-from tests.blender.staging import new_scene
-from tests.sets import floor, write_obj
-from tests.shots import vh, write_shot
+from tests.support.bakes import agents, keys_of
+from tests.support.blender.staging import new_scene
+from tests.support.farm import ROOT, snapshot
+from tests.support.sets import floor, write_obj
+from tests.support.shots import vh, write_shot
 from vh_addon.app.running import Request, pose_share, run_shot
 from vh_addon.base.progress import finish
 from vh_addon.blender.props.named_paths import paths_in_blend

@@ -8,8 +8,8 @@ import pytest
 import yaml
 from openjd.model import StepParameterSpaceIterator, create_job, decode_job_template, preprocess_job_parameters
 
-from tests.batch.farm import VH, environment
-from tests.shots import read_rows, vh, write_shot
+from tests.support.farm import VH, environment
+from tests.support.shots import read_rows, vh, write_shot
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)
 ODD = 'it\'s "a"; $(echo b) {{Param.Command}} {{{ é'

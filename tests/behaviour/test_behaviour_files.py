@@ -7,7 +7,7 @@ from textwrap import dedent
 import numpy as np
 import pytest
 
-from tests.shots import python, read_rows, vh
+from tests.support.shots import python, read_rows, vh
 from vh_addon.base.progress import finish
 from vh_addon.behaviour import library
 from vh_addon.behaviour.imports import read_behaviour

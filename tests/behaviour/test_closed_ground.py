@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at
-from tests.sets import floor, wall
+from tests.support.plays import Play, at
+from tests.support.sets import floor, wall
 
 PLACES = f"""
 places:

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at
-from tests.sets import block, floor, turned
-from tests.shots import read_rows, vh
-from tests.stories import write
+from tests.support.plays import Play, at
+from tests.support.sets import block, floor, turned
+from tests.support.shots import read_rows, vh
+from tests.support.stories import write
 
 BENCH = "objects: {bench: {size: [1.9, 0.5, 0.42], at: [0, 3, 0], turn: 30}}"
 

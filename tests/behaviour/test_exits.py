@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.plays import Play, at
+from tests.support.plays import Play, at
 
 # Each `say` leaves a line in the take, so they show what ran, and when.
 BUSY = "states: {busy: {do: wait, exit: {say: out}}}"

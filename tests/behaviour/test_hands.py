@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, first
-from tests.sets import block, floor, wall
-from tests.stories import alone, refusal
+from tests.support.plays import Play, first
+from tests.support.sets import block, floor, wall
+from tests.support.stories import alone, refusal
 
 WALLS = floor(-5, -5, 5, 5), wall((-5, 0), (-0.5, 0)), wall((0.5, 0), (5, 0))
 

@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 import numpy as np
 import pytest
 
-from tests.plays import Play
+from tests.support.plays import Play
 from vh_addon import vocabulary
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, first
-from tests.sets import floor, wall
+from tests.support.plays import Play, at, first
+from tests.support.sets import floor, wall
 from vh_addon import vocabulary
 
 TWO_DOORS = [

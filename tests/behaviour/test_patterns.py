@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, first
-from tests.sets import crossings, floor, wall
+from tests.support.plays import Play, at, first
+from tests.support.sets import crossings, floor, wall
 
 GAP = [wall((0, side * 0.6), (0, side * 15)) for side in (-1, 1)]
 

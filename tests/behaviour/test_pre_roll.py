@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, first
+from tests.support.plays import Play, at, first
 from vh_addon.base.progress import finish
 from vh_addon.review.explanation import explain
 

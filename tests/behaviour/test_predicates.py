@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.stories import alone, moment, refusal
+from tests.support.stories import alone, moment, refusal
 
 # Its middle passes 3 m in front of the person after 5 s, at 8 m/s.
 CAR = "objects: {car: {size: [4, 2, 1.5], kind: cars, keys: {0: [3, -40, 0], 200: [3, 40, 0]}}}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, first
+from tests.support.plays import Play, at, first
 from vh_addon.base.files import presets_folder
 
 PLACES = f"""

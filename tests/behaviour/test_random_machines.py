@@ -6,8 +6,8 @@ import yaml
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.one_agent import Agent
-from tests.plays import Play
+from tests.support.one_agent import Agent
+from tests.support.plays import Play
 from vh_addon.base.errors import InputError
 
 STEPS, PING, PONG = 100, 7, 11

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.stories import HEADING, SPEED, X, Y, alone, simulate
+from tests.support.stories import HEADING, SPEED, X, Y, alone, simulate
 
 STREET = {
     "places": "a: {box: [[3, -9, 0], [4, 9, 1]]}, b: {box: [[9, -9, 0], [10, 9, 1]]}",

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from tests.plays import at
-from tests.sets import block, floor, quad, turned, wall
-from tests.shots import read_rows, vh
-from tests.stories import write
+from tests.support.plays import at
+from tests.support.sets import block, floor, quad, turned, wall
+from tests.support.shots import read_rows, vh
+from tests.support.stories import write
 
 
 def chair(half=0.23, back=0.9):

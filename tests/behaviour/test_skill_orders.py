@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play
-from tests.shots import vh
-from tests.stories import HEADING, X, alone, moment, refusal, simulate, write
+from tests.support.plays import Play
+from tests.support.shots import vh
+from tests.support.stories import HEADING, X, alone, moment, refusal, simulate, write
 
 BOW = "skills: {bow: {0: {vl5: 0}, 1: {vl5: 40, r_elbow: [90, 0, 0]}, 2: {vl5: 0}}}"
 

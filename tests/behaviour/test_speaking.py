@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.stories import alone, refusal, simulate, write
+from tests.support.stories import alone, refusal, simulate, write
 from vh_addon.base.progress import finish
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot

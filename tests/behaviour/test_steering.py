@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, first
-from tests.sets import crossings, floor, pillar, wall
+from tests.support.plays import Play, at, first
+from tests.support.sets import crossings, floor, pillar, wall
 
 WIDE = floor(-40, -40, 40, 40)
 ROOM = [floor(-6, -6, 6, 6), wall((-6, -6), (6, -6), (6, 6), (-6, 6), (-6, -6))]

@@ -4,17 +4,17 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, shot_of
-from tests.shots import read_paths, vh
+from tests.support.paths import ROOT
+from tests.support.plays import Play, at, shot_of
+from tests.support.shots import read_paths, vh
 from vh_addon import vocabulary
 from vh_addon.base.errors import InputError
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 
 def blocks(page, language):

@@ -1,7 +1,7 @@
 import pytest
 
 import vh_addon
-from tests.blender.staging import new_scene
+from tests.support.blender.staging import new_scene
 
 
 @pytest.fixture

@@ -4,17 +4,16 @@ from pathlib import Path
 import pytest
 
 from tests.blender.conftest import scene
+from tests.support.paths import FIRST_VERSIONS
 from vh_addon import vocabulary
 
 __all__ = ["scene"]
-
-FIRST = Path(__file__).with_name("v1")
 
 
 @pytest.fixture
 def story(tmp_path):
     """A short shot, and all that the first release made of it."""
-    return Path(shutil.copytree(FIRST / "story", tmp_path / "story"))
+    return Path(shutil.copytree(FIRST_VERSIONS / "story", tmp_path / "story"))
 
 
 @pytest.fixture
@@ -25,5 +24,5 @@ def every_key(tmp_path):
     def on_touch(crowd, agents, others):
         """Does nothing."""
 
-    yield Path(shutil.copytree(FIRST / "every_key", tmp_path / "every_key"))
+    yield Path(shutil.copytree(FIRST_VERSIONS / "every_key", tmp_path / "every_key"))
     vocabulary.unregister(on_touch)

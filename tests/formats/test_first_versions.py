@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 import yaml
 
-from tests.bakes import agents, each_frame
-from tests.blender.test_shot_files import comparable
+from tests.blender.shot_files.test_shot_files import comparable
 from tests.formats.surface import pinned
-from tests.instanced import instances
-from tests.shots import read_paths, read_rows, vh
+from tests.support.bakes import agents, each_frame
+from tests.support.instanced import instances
+from tests.support.shots import read_paths, read_rows, vh
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.speech import baked_subtitles
 from vh_addon.blender.shot.reading import read_blend_shot

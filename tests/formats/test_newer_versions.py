@@ -6,8 +6,8 @@ import zipfile
 import bpy
 import pytest
 
-from tests.shots import vh
-from tests.snapshots import files_in, open_file
+from tests.support.shots import vh
+from tests.support.snapshots import files_in, open_file
 from vh_addon.blender.stored.takes import replace_baked_take
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tests.shots import vh
+from tests.support.shots import vh
 from vh_addon.base.hashing import gist
 from vh_addon.retakes.changes import OBJECTS, prints_of
 from vh_addon.retakes.files.archive import Archive

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.plays import Play, at, shot_of
-from tests.sets import floor, soup_of
+from tests.support.plays import Play, at, shot_of
+from tests.support.sets import floor, soup_of
 from vh_addon.base.hashing import fingerprint
 from vh_addon.base.progress import finish
 from vh_addon.preview import people

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from tests.plays import Play, at
-from tests.sets import floor, spot, stairs, take_of, walker, wall
+from tests.support.plays import Play, at
+from tests.support.sets import floor, spot, stairs, take_of, walker, wall
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.animation.performance import pose_agent

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from tests.real_scenes import measure
-from tests.sets import floor, stairs, write_obj
-from tests.shots import vh
+from tests.support.real_scenes import measure
+from tests.support.sets import floor, stairs, write_obj
+from tests.support.shots import vh
 from vh_addon.blender.bake import rig_baking
 
 SHOT = """

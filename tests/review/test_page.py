@@ -10,8 +10,8 @@ import yaml
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 
-from tests.sets import block, floor, spot, stairs, take_of, wall, write_obj
-from tests.shots import vh
+from tests.support.sets import block, floor, spot, stairs, take_of, wall, write_obj
+from tests.support.shots import vh
 from vh_addon.review.report import make_report
 from vh_addon.review.writing import write_report
 from vh_addon.shot.model import Group

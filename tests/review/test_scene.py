@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.plays import Play, at
-from tests.real_scenes import JOURNEYS
-from tests.retakes import take_of
-from tests.sets import block, floor, load_obj, quad, stairs, turned, wall
+from tests.support.plays import Play, at
+from tests.support.real_scenes import JOURNEYS
+from tests.support.retakes import take_of
+from tests.support.sets import block, floor, load_obj, quad, stairs, turned, wall
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.character.mannequin import BUILDS

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.sets import block, floor, paths, spot, take_of, wall
+from tests.support.sets import block, floor, paths, spot, take_of, wall
 from vh_addon.animation.cast.assets import height_of, mannequin
 from vh_addon.animation.cast.casting import Player, cast
 from vh_addon.base.errors import InputError

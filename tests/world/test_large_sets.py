@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.sets import block, crossings, floor, paths, pillar, soup_of, spot, take_of, turned, walker, wall
+from tests.support.sets import block, crossings, floor, paths, pillar, soup_of, spot, take_of, turned, walker, wall
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
 from vh_addon.crowd.navigation.set_bounds import ground_under
