@@ -17,7 +17,7 @@ from vh_addon.crowd.avoidance.orca import Avoidance
 from vh_addon.crowd.tracer import Tracer
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot
-from vh_addon.simulation.behaviour_runner import Minds
+from vh_addon.simulation.behaviour_runner import BehaviourRunner
 from vh_addon.world.geometry.soup import flat_ground
 
 from .tables import markdown
@@ -94,7 +94,7 @@ def measure(count: int, frames: int) -> tuple[float, float, float, int]:
 
     with (
         patch.object(Bound, "__call__", call_entry),
-        patch.object(Minds, "think", timed("behaviour", Minds.think)),
+        patch.object(BehaviourRunner, "think", timed("behaviour", BehaviourRunner.think)),
         patch.object(Tracer, "commit", timed("behaviour", Tracer.commit)),
         patch.object(Avoidance, "avoid", timed("avoidance", Avoidance.avoid)),
     ):

@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tests.support.likeness import MOST_DEGREES, limb_error
-from vh_addon.animation.cast.assets import Borrowed, Person, borrow, make_person, mannequin
-from vh_addon.animation.clips.retarget import Motion, retarget
+from vh_addon.animation.cast.assets import BorrowedClip, Humanoid, borrow, make_humanoid, mannequin
+from vh_addon.animation.clips.retarget import RetargetedClip, retarget
 from vh_addon.blender.characters.models import open_model
 from vh_addon.character.mapping import fit_character
 from vh_addon.formats.bvh_reader import read_bvh
@@ -29,17 +29,17 @@ OWN_CLIPS = {
 CAPTURED = ("walk_02_01", "walk_slow_07_04", "walk_brisk_07_12", "walk_veer_left_16_11", "jog_02_03", "run_09_01")
 
 
-def cell(person: Person, motion: Motion) -> str:
+def cell(person: Humanoid, motion: RetargetedClip) -> str:
     error, unlifted = limb_error(person, motion), limb_error(replace(person, tips=None), motion)
     return f"{error:.1f}°{' !' * (error > MOST_DEGREES)}{f' ({unlifted:.1f}°)' * (error > unlifted + 1)}"
 
 
-def captured(data: Path, name: str) -> Borrowed:
+def captured(data: Path, name: str) -> BorrowedClip:
     path = data / "motions" / f"{name}.bvh"
     return borrow(Clip(name.split("_")[0], path), read_bvh(path))
 
 
-def borrowed_cell(person: Person, loan: Borrowed) -> str:
+def borrowed_cell(person: Humanoid, loan: BorrowedClip) -> str:
     return cell(person, retarget(loan.recording, loan.source, person.rig.body))
 
 
@@ -55,9 +55,9 @@ def main() -> None:
             recordings = {role: model.record(action) for role, action in clips.items()}
         fitted, own = fit_character(model.bones, model.skin, {}, 1.8, name), []
         for role, recording in recordings.items():
-            person = make_person(fitted, model.skin, [(Clip(role), recording)], ())
+            person = make_humanoid(fitted, model.skin, [(Clip(role), recording)], ())
             own.append(f"{role} {cell(person, retarget(recording, fitted, person.rig.body, person.extras))}")
-        on_loan = borrowed_cell(make_person(fitted, model.skin, [], (walk,)), walk)
+        on_loan = borrowed_cell(make_humanoid(fitted, model.skin, [], (walk,)), walk)
         print(f"| {Path(name).stem} | {', '.join(own)} | {on_loan} |", flush=True)
     print("\n| CMU clip | on the mannequin |\n|---|---|")
     for name, loan in loans.items():

@@ -21,7 +21,7 @@ import vh_addon
 from vh_addon.base.files import presets_folder
 from vh_addon.base.terminal import muted_output
 from vh_addon.blender.viewport.live import LIVE
-from vh_addon.preview.picture import Look
+from vh_addon.preview.picture import DisplayOptions
 
 _ENABLING = """
 import os, time, bpy
@@ -104,7 +104,10 @@ def main() -> None:
     costs["one slice of that"] = ticks
     picture = LIVE.open(bpy.context.scene).picture
     assert picture
-    for name, look in (("preparing a frame", Look()), ("with view cones", Look(cones=True, chosen=0))):
+    for name, look in (
+        ("preparing a frame", DisplayOptions()),
+        ("with view cones", DisplayOptions(cones=True, chosen=0)),
+    ):
         costs[name] = [cost_of(partial(picture.moving, frame, look)) for frame in picture.take.shot.frame_range]
     print(f"| {options.agents:,} agents × {options.frames} frames | median, ms | slowest, ms | median CPU, ms |")
     print("|---|---|---|---|")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.support.sets import floor, spot, take_of
 from vh_addon.animation.cast.assets import mannequin
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.review.measuring import measure_agent
@@ -27,7 +27,7 @@ def two_streams(count: int, seconds: float) -> Take:
 
 def bake(count: int) -> None:
     take = two_streams(count, 15)
-    roles = cast(take, {MANNEQUIN: [Player(mannequin(build), (1.6, 1.9)) for build in BUILDS]})
+    roles = cast(take, {MANNEQUIN: [CharacterVariant(mannequin(build), (1.6, 1.9)) for build in BUILDS]})
     measured, posing, measuring = {}, [], []
     for agent, role in enumerate(roles):
         keys, spent = timed(pose_agent, take, agent, role)

@@ -17,7 +17,7 @@ from vh_addon.crowd.state import at_rest
 from vh_addon.jit.workers import Workers
 from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
-from vh_addon.simulation.loop import Loop, simulate
+from vh_addon.simulation.loop import StepLoop, simulate
 from vh_addon.take.model import Take
 from vh_addon.world.build import World, build_world
 
@@ -28,7 +28,7 @@ from .tables import in_new_process, markdown, peak_megabytes
 
 FRAMES = 192
 _PEER_SAMPLES = 5
-_TIMED = ((Loop, "decide"), (Loop, "propose"), (Avoidance, "avoid"), (Loop, "check"), (Workers, "split"))
+_TIMED = ((StepLoop, "decide"), (StepLoop, "propose"), (Avoidance, "avoid"), (StepLoop, "check"), (Workers, "split"))
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,14 @@ def run(shot: Shot, world: World, threads: int, clock: Callable[[], float]) -> t
 
         return call
 
-    def commit(loop: Loop, commit: Callable[[Loop], None] = Loop.commit) -> None:
+    def commit(loop: StepLoop, commit: Callable[[StepLoop], None] = StepLoop.commit) -> None:
         commit(loop)
         ends.append(clock())
 
     with ExitStack() as patches:
         for owner, name in _TIMED:
             patches.enter_context(patch.object(owner, name, timed(name, getattr(owner, name))))
-        patches.enter_context(patch.object(Loop, "commit", commit))
+        patches.enter_context(patch.object(StepLoop, "commit", commit))
         began = clock()
         take = finish(simulate(shot, world, threads))
     seconds["whole"] = ends[-1] - ends[0]

@@ -104,10 +104,10 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
         shot, soup = load_for_simulating(_load(options), options.shot, baking=False)
 
         from .review import explanation
-        from .world.cache import Worlds
+        from .world.cache import WorldCache
 
         explanation.check_question(shot, options.agent, options.frame)
-        steps = Worlds().run(
+        steps = WorldCache().run(
             soup, shot, lambda world: explanation.explain(shot, world, options.agent, options.frame, options.threads)
         )
         answer = finish(steps, bars)

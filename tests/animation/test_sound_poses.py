@@ -9,22 +9,22 @@ from tests.animation.locomotion.test_awkward_ground import world_of
 from tests.support.plays import Play, at
 from tests.support.sets import floor, quad, spot, stairs, take_of, walker
 from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
-from vh_addon.animation.cast.casting import Player, Role, cast
+from vh_addon.animation.cast.casting import AgentCasting, CharacterVariant, cast
 from vh_addon.animation.cast.lookalikes import IN_STEP, part_doubles
 from vh_addon.animation.clips.bend_distribution import excess
 from vh_addon.animation.layers.ankle_roll import leisure_of, spare_ankles
 from vh_addon.animation.layers.foot_lock import sole_points
-from vh_addon.animation.locomotion.gait import Manner
+from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, Poses, joint_positions
-from vh_addon.maths.rotations import IDENTITY, angles
+from vh_addon.maths.rotations import IDENTITY, from_euler
 from vh_addon.review.lookalikes import twins
 from vh_addon.review.measuring import measure_agent
 from vh_addon.shot.model import MANNEQUIN, Group
 
 
 def faults(take, person=None, **manner):
-    role = Role(MANNEQUIN, Player(person or mannequin("average"), None), (), Manner(**manner))
+    role = AgentCasting(MANNEQUIN, CharacterVariant(person or mannequin("average"), None), (), GaitStyle(**manner))
     return measure_agent(take, 0, role, pose_agent(take, 0, role))["faults"]
 
 
@@ -33,7 +33,7 @@ def faults(take, person=None, **manner):
 def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     body = mannequin("average").rig.body
     turns = np.tile(IDENTITY, (2, len(JOINTS), 1))
-    turns[1, HIP[0]], turns[1, KNEE[0]] = angles(**lean | {"pitch": lean.get("pitch", 0) - 0.5}), angles(**lean)
+    turns[1, HIP[0]], turns[1, KNEE[0]] = from_euler(**lean | {"pitch": lean.get("pitch", 0) - 0.5}), from_euler(**lean)
     before = Poses(np.tile(body.joints[PELVIS], (2, 1)), turns)
     world = world_of(quad(*((x, y, slope * x) for x, y in ((-4, -4), (4, -4), (4, 4), (-4, 4)))))
     ankles = joint_positions(body.joints, before)[:, ANKLE[0]]
@@ -41,13 +41,13 @@ def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     after = spare_ankles(world.ground, body, 1, before, np.ones(2), ())
 
     def lowest(poses):
-        sole = sole_points(body.soles[0], poses.turns[:, ANKLE[0]], poses.turns[:, BALL[0]])
+        sole = sole_points(body.soles[0], poses.rotations[:, ANKLE[0]], poses.rotations[:, BALL[0]])
         return ((joint_positions(body.joints, poses)[:, ANKLE[0], None] + sole) @ (-slope, 0, 1)).min(axis=1)
 
-    assert excess(before.turns, ANKLE[0])[1] > 10 > 5 > excess(after.turns, ANKLE[0])[1]
+    assert excess(before.rotations, ANKLE[0])[1] > 10 > 5 > excess(after.rotations, ANKLE[0])[1]
     rise = lowest(after) - lowest(before)
     assert rise.min() > -0.005 and rise.max() < (0.02 if slope else 0.005)  # downhill, the leg may be too short
-    assert np.array_equal(after.turns[0], turns[0])
+    assert np.array_equal(after.rotations[0], turns[0])
 
 
 def test_a_runner_has_no_leisure_to_roll_a_foot():
@@ -79,7 +79,7 @@ def test_an_arm_that_is_too_short_is_reported(scale, missed):
 def test_a_packed_crowd_has_no_twins():
     take = take_of([floor(-20, -20, 20, 20)], [Group("all", 2500, spot(0, 0, 0, 15), radius=0.15)], 3.5)
     take = replace(take, headings=np.zeros_like(take.headings))
-    roles = cast(take, {MANNEQUIN: [Player(mannequin("average"), None)]})
+    roles = cast(take, {MANNEQUIN: [CharacterVariant(mannequin("average"), None)]})
     assert len(twins(take, roles, {}).agents) == 0
 
 

@@ -4,11 +4,11 @@ import pytest
 from tests.support.blender.staging import shot_of, tracks_of
 from vh_addon.base.files import presets_folder
 from vh_addon.blender.headless import stage_shot
-from vh_addon.shot.places import Label, Line
+from vh_addon.shot.places import GroundLabel, Line
 
 
 def staged(name):
-    ground = Label("trail", ("Trail",)), Label("way", places=(Line("way", object="Trail Path"),))
+    ground = GroundLabel("trail", ("Trail",)), GroundLabel("way", places=(Line("way", object="Trail Path"),))
     return stage_shot(shot_of(scene=presets_folder() / "demos" / f"{name}.blend", frames=None, ground=ground))[1]
 
 
@@ -30,4 +30,4 @@ def test_the_traffic_crosses_the_middle_in_time():
     for track in tracks.values():
         middle = np.abs(track.centres[:, 1]).argmin()
         assert 150 < middle < 330 and 2 < abs(track.centres[middle + 12, 1] - track.centres[middle - 12, 1]) < 5
-        assert track.sizes.max() < 3 and np.ptp(track.turns) < 0.1
+        assert track.sizes.max() < 3 and np.ptp(track.yaws) < 0.1

@@ -116,7 +116,7 @@ STAGES = [
     (baking, "hand_over"),
     (baking, "release_bake"),
     (baking, "hide_sources"),
-    (bake_collections.Home, "take_in"),
+    (bake_collections.BakeCollections, "take_in"),
 ]
 
 

@@ -88,7 +88,7 @@ def test_a_door_is_opened_passed_and_shut_while_another_waits(opening):
     play = Play(shot(door, (-1, -2, opener), (3, -4, "{go_to: north}")), 28, *WALLS)
     assert reasons(play) == []
     track = play.take.moved[0]
-    opened = np.abs(track.turns) + np.abs(track.centres[:, 0])
+    opened = np.abs(track.yaws) + np.abs(track.centres[:, 0])
     assert first(opened > 0.6) < first(play.xy[:, 1, 1] > 0) < 20
     assert opened[-1] < 1e-4 < 0.89 < opened.max()
     assert (play.xy[-1, :, 1] > 0).all()

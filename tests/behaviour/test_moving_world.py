@@ -71,7 +71,7 @@ def test_an_inactive_trigger_opens_nothing():
 def depth_in(play, mover):
     """How far each body reaches into an object, on each frame."""
     track, times = play.take.world.movers[mover].track, np.arange(len(play.xy)) / 20
-    x, y, turn = (np.interp(times, track.times, column)[:, None] for column in (*track.centres.T[:2], track.turns))
+    x, y, turn = (np.interp(times, track.times, column)[:, None] for column in (*track.centres.T[:2], track.yaws))
     local = (play.xy[..., 0] - x + 1j * (play.xy[..., 1] - y)) * np.exp(-1j * turn)
     half = track.sizes[0] / 2
     if track.round:

@@ -54,10 +54,10 @@ def test_bones_are_z_up_and_point_to_their_child(path):
     motion = read(path, SAMPLE)
     bones = motion.bones
     assert (bones.names, bones.parents.tolist(), motion.rate) == (("Hips", "Leg", "Foot"), [-1, 0, 1], 30)
-    tails = bones.heads + rotate(bones.turns, np.array([0.0, 1, 0])) * bones.lengths[:, None]
+    tails = bones.heads + rotate(bones.rotations, np.array([0.0, 1, 0])) * bones.lengths[:, None]
     assert tails == pytest.approx(np.array([[3, 0, 9], [3, -1, 1], [3, -3, 1]]))
     assert motion.heads[0] == pytest.approx(bones.heads)
-    assert to_matrices(motion.turns[0]) == pytest.approx(to_matrices(bones.turns))
+    assert to_matrices(motion.rotations[0]) == pytest.approx(to_matrices(bones.rotations))
 
 
 @pytest.mark.parametrize("name", [None, "jog_02_03.bvh", "kick_ball_10_03.bvh"])
@@ -72,7 +72,7 @@ def test_motion_agrees_with_blenders_importer(path, name):
         theirs = [bpy.context.object.pose.bones[bone] for bone in motion.bones.names]
         assert motion.heads[sample] == pytest.approx(np.array([bone.head for bone in theirs]), abs=2e-3)
         changes = np.array([(bone.matrix @ bone.bone.matrix_local.inverted()).to_3x3() for bone in theirs])
-        ours = compose(motion.turns[sample], inverse(motion.bones.turns))
+        ours = compose(motion.rotations[sample], inverse(motion.bones.rotations))
         assert to_matrices(ours) == pytest.approx(changes, abs=1e-3)
 
 
@@ -136,4 +136,4 @@ def test_a_damaged_file_gives_a_sound_recording_or_an_input_error(path, edits):
         assert str(error).startswith(f"{path}:")
     else:
         assert np.isfinite(motion.heads).all() and (motion.bones.lengths > 0).all()
-        assert np.linalg.norm(motion.turns, axis=-1) == pytest.approx(1)
+        assert np.linalg.norm(motion.rotations, axis=-1) == pytest.approx(1)

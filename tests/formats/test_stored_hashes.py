@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tests.support.shots import vh
-from vh_addon.base.hashing import gist
-from vh_addon.retakes.changes import OBJECTS, prints_of
+from vh_addon.base.hashing import content_hash
+from vh_addon.retakes.changes import OBJECTS, input_hashes
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.shot.notes import Lock, Member
 from vh_addon.shotfile.readers.shot import read_shot
-from vh_addon.world.geometry.scenery import Curve, Patch, Scenery, Track
+from vh_addon.world.geometry.scenery import Curve, ObjectTrack, Patch, Scenery
 from vh_addon.world.geometry.soup import flat_ground
 
 LOCK = ("a",), (Member("b", 1),), True, 12
@@ -21,7 +21,7 @@ def test_a_take_of_the_first_release_has_todays_hashes_and_is_not_stale(story):
     shot, then = read_shot(story / "shot.yaml"), Archive("then", story / "take.vhtake")
     assert vh("simulate", story / "shot.yaml", "--save-take", story / "now.vhtake") == 0
     assert then.header["prints"].items() <= Archive("now", story / "now.vhtake").header["prints"].items()
-    assert prints_of(shot, flat_ground(shot.places)).items() <= then.header["prints"].items()
+    assert input_hashes(shot, flat_ground(shot.places)).items() <= then.header["prints"].items()
     assert vh("simulate", story / "shot.yaml", "--take", "take.vhtake", "--report", story / "now.json") == 0
     assert "stale" not in {problem["kind"] for problem in json.loads((story / "now.json").read_text())["problems"]}
 
@@ -31,15 +31,15 @@ def test_moving_objects_and_shapes_hash_as_in_the_first_release(story):
     scenery = Scenery(
         curves={"west": Curve(rows, True)},
         patches={"east": Patch(rows[None], rows)},
-        tracks=(Track("Van", rows[:, 0], rows, rows[:, 1], rows + 1, np.array([True, False])),),
+        tracks=(ObjectTrack("Van", rows[:, 0], rows, rows[:, 1], rows + 1, np.array([True, False])),),
         markers={"go": 3},
     )
     assert (
-        prints_of(shot, replace(flat_ground(shot.places), scenery=scenery))[OBJECTS]
+        input_hashes(shot, replace(flat_ground(shot.places), scenery=scenery))[OBJECTS]
         == "9e3cd5d6c66972d80bb871fd76b8f127"
     )
 
 
 def test_a_lock_hashes_as_in_the_first_release_whatever_its_class_is_called():
     renamed = dataclass(frozen=True)(type("Pin", (Lock,), {}))
-    assert gist(Lock(*LOCK)) == gist(renamed(*LOCK)) == "359ca4cc8e1ffc8c17cce47df216a5f5"
+    assert content_hash(Lock(*LOCK)) == content_hash(renamed(*LOCK)) == "359ca4cc8e1ffc8c17cce47df216a5f5"

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from tests.support.plays import Play, at
 from tests.support.sets import floor, spot, stairs, take_of, walker, wall
 from vh_addon.animation.cast.assets import mannequin
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import HEAD, JOINTS
-from vh_addon.maths.rotations import X, about, compose
+from vh_addon.maths.rotations import X, compose, from_axis_angle
 from vh_addon.review.measuring import measure_agent
 from vh_addon.review.pairs import near_pairs
 from vh_addon.review.report import MOST_OF_A_KIND, make_report
@@ -33,8 +33,8 @@ class Shown:
     """A take at 20 frames a second from frame 1, so that a step is a frame less 1, with everyone posed."""
 
     def __init__(self, take):
-        self.take, self.player = take, Player(mannequin(next(iter(BUILDS))), None)
-        self.roles = cast(take, {MANNEQUIN: [self.player]})
+        self.take, self.variant = take, CharacterVariant(mannequin(next(iter(BUILDS))), None)
+        self.roles = cast(take, {MANNEQUIN: [self.variant]})
         self.keys = [pose_agent(take, agent, role) for agent, role in enumerate(self.roles)]
 
     def problems(self, spoilt=None, take=None):
@@ -50,9 +50,9 @@ class Shown:
         return {agent: keys}
 
     def bent(self, agent, joint, frames, degrees):
-        keys, bone = deepcopy(self.keys[agent]), self.player.actor.bones.names.index(JOINTS[joint])
-        turn = about(X, np.radians(np.interp(self.take.shot.frame_range, frames, degrees)))
-        keys.channels.turns[:, bone] = compose(keys.channels.turns[:, bone], turn)
+        keys, bone = deepcopy(self.keys[agent]), self.variant.asset.bones.names.index(JOINTS[joint])
+        turn = from_axis_angle(X, np.radians(np.interp(self.take.shot.frame_range, frames, degrees)))
+        keys.channels.rotations[:, bone] = compose(keys.channels.rotations[:, bone], turn)
         return {agent: keys}
 
 
@@ -93,8 +93,10 @@ def test_one_foot_that_drags_is_not_hidden_by_the_other(clean):
 
 
 def dragged(clean):
-    keys, bones = deepcopy(clean.keys[STANDER]), clean.player.actor.bones
-    keys.channels.moves[:, bones.names.index("r_hip"), 0] = np.interp(clean.take.shot.frame_range, [40, 50], [0, 0.1])
+    keys, bones = deepcopy(clean.keys[STANDER]), clean.variant.asset.bones
+    keys.channels.translations[:, bones.names.index("r_hip"), 0] = np.interp(
+        clean.take.shot.frame_range, [40, 50], [0, 0.1]
+    )
     return {STANDER: keys}
 
 
@@ -274,7 +276,8 @@ def test_twins_look_alike_and_walk_side_by_side_in_step(abreast, phase, material
     roles = [
         role,
         replace(
-            role, manner=replace(role.manner, luck=(role.manner.luck + phase) % 1, tempo=role.manner.tempo + phase)
+            role,
+            style=replace(role.style, variation=(role.style.variation + phase) % 1, tempo=role.style.tempo + phase),
         ),
         role,
     ]

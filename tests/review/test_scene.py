@@ -10,7 +10,7 @@ from tests.support.real_scenes import JOURNEYS
 from tests.support.retakes import take_of
 from tests.support.sets import block, floor, load_obj, quad, stairs, turned, wall
 from vh_addon.animation.cast.assets import mannequin
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.review.report import make_report
 from vh_addon.shot.model import MANNEQUIN
@@ -24,7 +24,7 @@ groups: [{{name: walker, count: 1, spawn: west, goal: east, speed: 1.3, height: 
 
 
 def found(take, posed=False):
-    roles = cast(take, {MANNEQUIN: [Player(mannequin(next(iter(BUILDS))), None)]}) if posed else ()
+    roles = cast(take, {MANNEQUIN: [CharacterVariant(mannequin(next(iter(BUILDS))), None)]}) if posed else ()
     return [problem for problem in make_report(take, {}, None, roles)["problems"] if problem["kind"] in KINDS]
 
 

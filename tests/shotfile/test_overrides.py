@@ -10,7 +10,7 @@ from tests.support.paths import ROOT
 from tests.support.shots import vh
 from vh_addon.app.loading import load_shot
 from vh_addon.base.errors import InputError
-from vh_addon.base.hashing import gist
+from vh_addon.base.hashing import content_hash
 
 SHOT = """\
 # A comment, so that the shot does not start on the first line.
@@ -38,7 +38,7 @@ def shot(tmp_path_factory):
 @pytest.mark.parametrize("demo", sorted((ROOT / "presets" / "demos").glob("*.yaml")), ids=lambda path: path.stem)
 def test_all_else_in_a_shot_stays_as_it_was(demo):
     changed, wanted = load_shot(demo, overrides=[("seed", "123")]), load_shot(demo, seed=123)
-    assert gist(changed) == gist(wanted)
+    assert content_hash(changed) == content_hash(wanted)
     assert [group.origin for group in changed.groups] == [group.origin for group in wanted.groups]
 
 

@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from vh_addon.maths.rotations import IDENTITY, X, Y, Z, about, arc, compose, inverse, rotate, to_matrices, unit
+from vh_addon.maths.rotations import (
+    IDENTITY,
+    X,
+    Y,
+    Z,
+    compose,
+    from_axis_angle,
+    inverse,
+    normalise,
+    rotate,
+    shortest_arc,
+    to_matrices,
+)
 
 RATE = 30
 # Parents and heads, in metres: standing with hanging arms, facing -Y.
@@ -37,7 +49,7 @@ def motion(pelvis, **degrees):
     turns = np.empty((len(pelvis), len(NAMES), 4))
     for bone, (name, parent) in enumerate(zip(NAMES, PARENTS)):
         own = degrees.get("whole" if parent < 0 else name, degrees.get(name.split("_")[0], 0))
-        own = own if np.ndim(own) == 2 else about(X, np.radians(own + np.zeros(len(pelvis))))
+        own = own if np.ndim(own) == 2 else from_axis_angle(X, np.radians(own + np.zeros(len(pelvis))))
         turns[:, bone] = compose(turns[:, parent], own) if parent >= 0 else own
     return np.array(pelvis, float), turns
 
@@ -50,7 +62,10 @@ def walk(elbow_slant=0, elbows=20):
     """`elbow_slant` turns the elbows' axes about the upper arms, as many captures have them."""
     phase, bends = np.arange(100) * 2 * np.pi / 33, {}
     for side, sign, own in (("l", 1, phase), ("r", -1, phase + np.pi)):
-        slant, bend = about(Z, np.radians(sign * elbow_slant)), about(X, np.radians(-elbows + 10 * np.sin(own)))
+        slant, bend = (
+            from_axis_angle(Z, np.radians(sign * elbow_slant)),
+            from_axis_angle(X, np.radians(-elbows + 10 * np.sin(own))),
+        )
         bends |= {
             f"thigh_{side}": -9 - 23 * np.sin(own),
             f"shin_{side}": 5 + 50 * np.maximum(np.cos(own + 0.5), 0) ** 2,
@@ -102,14 +117,14 @@ def sit_on_the_floor():
 
 def axes_along(axis):
     """Joint axes that lay every bone along one axis at rest."""
-    return arc(np.array(axis, float), REACHES)
+    return shortest_arc(np.array(axis, float), REACHES)
 
 
 def random_axes(random):
-    return unit(random.normal(size=(len(NAMES), 4)))
+    return normalise(random.normal(size=(len(NAMES), 4)))
 
 
-Y_UP = about(X, -np.pi / 2)
+Y_UP = from_axis_angle(X, -np.pi / 2)
 
 
 def write_bvh(path, clip, axes=IDENTITY, world=Y_UP, channels=3, ends=True):
@@ -122,7 +137,7 @@ def write_bvh(path, clip, axes=IDENTITY, world=Y_UP, channels=3, ends=True):
     m = to_matrices(local)
     about_y = np.arctan2(-m[..., 2, 0], np.hypot(m[..., 0, 0], m[..., 1, 0]))
     about_z = np.arctan2(m[..., 1, 0], m[..., 0, 0])
-    rest = to_matrices(compose(about(Y, -about_y), about(Z, -about_z), local))
+    rest = to_matrices(compose(from_axis_angle(Y, -about_y), from_axis_angle(Z, -about_z), local))
     eulers = np.degrees(np.stack([about_z, about_y, np.arctan2(rest[..., 2, 1], rest[..., 1, 1])], axis=-1))
     lines, columns = ["HIERARCHY"], []
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from vh_addon.character.rig import Bones, Skin
 from vh_addon.character.skeleton import JOINTS
-from vh_addon.maths.rotations import X, Y, about, arc, compose, rotate, unit
+from vh_addon.maths.rotations import X, Y, compose, from_axis_angle, normalise, rotate, shortest_arc
 
 HIP, KNEE, ANKLE, BALL = np.array([(0.09, 0, 0.93), (0.09, -0.01, 0.51), (0.09, 0.02, 0.09), (0.09, -0.11, 0.02)])
 COLLAR, SHOULDER, ELBOW, WRIST = np.array([(0.03, 0, 1.45), (0.18, 0.02, 1.44), (0.46, 0.03, 1.44), (0.72, 0.02, 1.44)])
@@ -23,8 +23,8 @@ class Sketch:
         tail = head + np.array([0, 0, 0.03]) if tail is None else np.array(tail, float)
         points = np.array(skin, float).reshape(-1, 3)
         if radius:
-            ring = rotate(about(Y, np.arange(8) * np.pi / 4), np.array([radius, 0, 0]))
-            ring = rotate(arc(np.array([0.0, 1, 0]), tail - head), ring)
+            ring = rotate(from_axis_angle(Y, np.arange(8) * np.pi / 4), np.array([radius, 0, 0]))
+            ring = rotate(shortest_arc(np.array([0.0, 1, 0]), tail - head), ring)
             points = np.vstack([ring + head + share * (tail - head) for share in (0.1, 0.5, 0.95)])
         for side in range(1 + ("*" in name)):
             own, mirror = name.replace("*", self.sides[side]), (1 - 2 * side, 1, 1)
@@ -95,7 +95,7 @@ class Sketch:
         names = tuple(self.parents)
         parents = np.array([names.index(parent) if parent else -1 for parent in self.parents.values()])
         heads, tails = (np.array([places[name] for name in names]) for places in (self.heads, self.tails))
-        turns, lengths = arc(np.array([0.0, 1, 0]), tails - heads), np.linalg.norm(tails - heads, axis=1)
+        turns, lengths = shortest_arc(np.array([0.0, 1, 0]), tails - heads), np.linalg.norm(tails - heads, axis=1)
         owners = np.concatenate([np.full(len(self.skin[name]), bone) for bone, name in enumerate(names)])
         return Bones(names, parents, heads, turns, lengths), Skin(np.vstack([self.skin[n] for n in names]), owners)
 
@@ -132,7 +132,7 @@ def rigify():
     rig.chain("nose", "head", (0, -0.09, 1.71), (0, -0.11, 1.65), 4, 0.01)
     for name, z in (("jaw", 1.62), ("lip", 1.64), ("cheek", 1.67), ("lid", 1.7), ("brow", 1.73)):
         rig.chain(f"{name}.*", "head", (0.07, -0.02, z), (0.01, -0.09, z), 4, 0.01)
-    return rig.bend("arm.*", about(Y, 0.5)).bend("forearm.*", about(2, -0.2))
+    return rig.bend("arm.*", from_axis_angle(Y, 0.5)).bend("forearm.*", from_axis_angle(2, -0.2))
 
 
 def unreal():
@@ -152,7 +152,7 @@ def unreal():
         rig.skin[f"{name}.L"] = rig.skin[f"{name}.R"] = np.zeros((0, 3))
     rig.add("ik_foot.*", rig.add("ik_foot_root", "root", (0, 0, 0)), ANKLE)
     rig.add("ik_hand.*", rig.add("ik_gun", rig.add("ik_hand_root", "root", (0, 0, 0)), WRIST * (-1, 1, 1)), WRIST)
-    return rig.bend("forearm.*", about(2, -0.6)).bend("arm.*", about(Y, 0.85))
+    return rig.bend("forearm.*", from_axis_angle(2, -0.6)).bend("arm.*", from_axis_angle(Y, 0.85))
 
 
 def biped():
@@ -163,7 +163,7 @@ def biped():
     rig.legs("spine0"), rig.arms("neck")
     rig.add("head_nub", "head", (0, 0, 1.8))
     rig.chain("fore_twist.*", "arm.*", ELBOW, WRIST, 2, 0.036)
-    return rig.bend("arm.*", about(Y, 0.7))
+    return rig.bend("arm.*", from_axis_angle(Y, 0.7))
 
 
 def vrm():
@@ -190,7 +190,7 @@ def winged():
 def many_vertebrae():
     rig, chest = _trunk(None, np.linspace(1.02, 1.38, 13), ("vl5", *[None] * 5, "vt10", *[None] * 5, "vt4"))
     rig.head(chest, necks=5), rig.legs("hips"), rig.arms(chest)
-    return rig.bend("arm.*", about(Y, 1.5))
+    return rig.bend("arm.*", from_axis_angle(Y, 1.5))
 
 
 def bare():
@@ -221,22 +221,34 @@ def legs_beside_hips():
 
 
 def on_tiptoe():
-    return plain().bend("foot.*", about(X, 0.6)).bend("thigh.*", about(Y, -0.2)).bend("hand.*", about(Y, 0.5))
+    return (
+        plain()
+        .bend("foot.*", from_axis_angle(X, 0.6))
+        .bend("thigh.*", from_axis_angle(Y, -0.2))
+        .bend("hand.*", from_axis_angle(Y, 0.5))
+    )
 
 
 def palms_forward():
-    return plain().bend("forearm.*", about(X, -1.5))
+    return plain().bend("forearm.*", from_axis_angle(X, -1.5))
 
 
 def leaping():
-    rig = plain().bend("shin.L", about(X, 1.1)).bend("thigh.L", about(X, -0.9)).bend("foot.R", about(X, 0.4))
-    rig.bend("forearm.R", about(2, 1.2)).bend("arm.L", about(Y, -0.6))
-    return rig.bend("spine1", compose(about(2, 0.3), about(Y, 0.2))).bend("hips", about(X, 0.3))
+    rig = (
+        plain()
+        .bend("shin.L", from_axis_angle(X, 1.1))
+        .bend("thigh.L", from_axis_angle(X, -0.9))
+        .bend("foot.R", from_axis_angle(X, 0.4))
+    )
+    rig.bend("forearm.R", from_axis_angle(2, 1.2)).bend("arm.L", from_axis_angle(Y, -0.6))
+    return rig.bend("spine1", compose(from_axis_angle(2, 0.3), from_axis_angle(Y, 0.2))).bend(
+        "hips", from_axis_angle(X, 0.3)
+    )
 
 
 def quadruped():
-    rig = plain().bend("arm.*", about(2, -np.pi / 2)).bend("thigh.*", about(X, -np.pi / 2))
-    return rig.bend("hips", about(X, np.pi / 2))
+    rig = plain().bend("arm.*", from_axis_angle(2, -np.pi / 2)).bend("thigh.*", from_axis_angle(X, -np.pi / 2))
+    return rig.bend("hips", from_axis_angle(X, np.pi / 2))
 
 
 FAMILIES = (
@@ -250,9 +262,9 @@ def disguise(bones, skin, random, turn, scale):
     count = len(bones.names)
     order = sorted(random.permutation(count), key=lambda bone: len(bones.lineage(bone)))
     number, shift = np.append(np.argsort(order), -1), random.uniform(-20, 20, 3) * scale
-    turns = compose(turn, bones.turns, about(Y, random.uniform(-np.pi, np.pi, count)))
+    turns = compose(turn, bones.rotations, from_axis_angle(Y, random.uniform(-np.pi, np.pi, count)))
     if skin:
-        turns = unit(random.normal(size=(count, 4)))  # a skinned rig's tails are only an importer's guess
+        turns = normalise(random.normal(size=(count, 4)))  # a skinned rig's tails are only an importer's guess
         skin = Skin(rotate(turn, skin.points) * scale + shift, number[skin.bones])
     names = tuple(f"n{n}" for n in random.permutation(count))
     heads = rotate(turn, bones.heads) * scale + shift

@@ -6,7 +6,7 @@ import numpy as np
 
 from tests.support.sets import quad
 from vh_addon.animation.cast.assets import mannequin_rig
-from vh_addon.animation.locomotion.gait import make_track, perform
+from vh_addon.animation.locomotion.gait import perform, root_trajectory
 from vh_addon.character.skeleton import JOINTS, Poses, joint_positions
 from vh_addon.crowd.state import SPEEDING_UP, SWERVING, TURNING
 from vh_addon.maths.rotations import compose, inverse, rotate
@@ -48,21 +48,21 @@ def course(ground, name, speed):
     moves = (speeds * STEP)[:, None] * np.column_stack([np.cos(headings), np.sin(headings), 0 * times])
     positions = np.cumsum(moves, axis=0) + np.array([8, 30, 0])
     positions[:, 2] = heights(ground, positions)
-    return make_track(positions, headings)
+    return root_trajectory(positions, headings)
 
 
 def run(person, ground, track, manner, fps):
-    gaits = person.repertoire.gaits(tuple(person.repertoire.entries))
+    gaits = person.blend_space.gaits(tuple(person.blend_space.entries))
     poses = perform(ground, person.rig.body, gaits, manner, track, SECONDS * fps, fps, person.tips)
-    return Poses(poses.pelvis, poses.turns[:, : len(JOINTS)])
+    return Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)])
 
 
 def soles(poses, scale):
     """(frames, points, 3): the lowest skin of the average mannequin."""
     figure, rig = mannequin_rig("average")
-    low, turns = figure.vertices[:, 2] < 0.035, poses.turns[:, rig.joints]
+    low, turns = figure.vertices[:, 2] < 0.035, poses.rotations[:, rig.joints]
     heads = joint_positions(rig.body.joints * scale, poses)[:, rig.joints] + rotate(turns, rig.offsets * scale)
-    turns = compose(turns, rig.neutral_turns, inverse(rig.bones.turns))
+    turns = compose(turns, rig.neutral_rotations, inverse(rig.bones.rotations))
     return sum(
         figure.weights[low, bone, None]
         * (heads[:, bone, None] + rotate(turns[:, bone, None], (figure.vertices[low] - rig.bones.heads[bone]) * scale))

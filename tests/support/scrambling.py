@@ -6,7 +6,7 @@ import struct
 
 import numpy as np
 
-from vh_addon.maths.rotations import IDENTITY, Y, about, compose, inverse, rotate, to_matrices
+from vh_addon.maths.rotations import IDENTITY, Y, compose, from_axis_angle, inverse, rotate, to_matrices
 
 WIDTHS = {"VEC3": 3, "VEC4": 4, "MAT4": 16}
 FLOAT = 5126
@@ -61,7 +61,7 @@ def scramble(source, path, seed=0):
     parents = {child: number for number, node in enumerate(nodes) for child in node.get("children", ())}
     rolls = {}
     for joint in sorted({joint for skin in skins for joint in skin["joints"]}):
-        rolls[joint] = about(Y, random.uniform(-np.pi, np.pi))
+        rolls[joint] = from_axis_angle(Y, random.uniform(-np.pi, np.pi))
         nodes[joint]["name"] = "".join(random.choice(list("bcdfghjkmnpqstvwxz"), 10))
 
     def rolled(node, channel, values):

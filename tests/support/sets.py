@@ -9,7 +9,7 @@ from vh_addon.base.progress import finish
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Disc
 from vh_addon.simulation.loop import simulate
-from vh_addon.world.cache import Worlds
+from vh_addon.world.cache import WorldCache
 from vh_addon.world.geometry.soup import join
 
 
@@ -61,7 +61,7 @@ def soup_of(*parts):
 
 def take_of(parts, groups, seconds, threads=None, fps=24, **more):
     shot = Shot(tuple(groups), frames=(1, 1 + round(seconds * fps)), fps=fps, **more)
-    return finish(Worlds().run(soup_of(*parts), shot, lambda world: simulate(shot, world, threads)))
+    return finish(WorldCache().run(soup_of(*parts), shot, lambda world: simulate(shot, world, threads)))
 
 
 def paths(take):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.sets import block, floor, paths, spot, take_of, wall
 from vh_addon.animation.cast.assets import height_of, mannequin
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.base.errors import InputError
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.shot.model import Character, FloorLimits, Group
@@ -36,8 +36,8 @@ def by_the_door(take):
 
 def heights(take):
     person = mannequin(BUILDS[0])
-    roles = cast(take, {each: [Player(person, each.height)] for each in take.shot.characters})
-    return np.array([role.manner.scale * height_of(person) for role in roles])
+    roles = cast(take, {each: [CharacterVariant(person, each.height)] for each in take.shot.characters})
+    return np.array([role.style.scale * height_of(person) for role in roles])
 
 
 GIANT, ELF = Character("giant", height=(2.2, 2.2)), Character("elf", height=(1.3, 1.3))

@@ -15,10 +15,10 @@ from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
 from vh_addon.retakes.retaking import Earlier
 from vh_addon.shot.model import Group, Shot
-from vh_addon.shot.places import Label
+from vh_addon.shot.places import GroundLabel
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.simulation.loop import simulate
-from vh_addon.world.cache import Worlds
+from vh_addon.world.cache import WorldCache
 from vh_addon.world.geometry import grid
 from vh_addon.world.geometry.soup import flat_ground
 
@@ -57,7 +57,7 @@ def river(half, bridge):
 
 
 def test_a_far_bridge_is_taken_rather_than_a_dear_ford():
-    shot = Shot(tuple(FAR_BANK), frames=(1, 80), fps=1, ground=(Label("ford", cost=1000),))
+    shot = Shot(tuple(FAR_BANK), frames=(1, 80), fps=1, ground=(GroundLabel("ford", cost=1000),))
     take = finish(make_take(shot, replace(river(200, 131), labels=np.repeat([-1, -1, -1, 0], 2)), {}))
     walked = paths(take)[:, 0]
     assert len(take.arrived) == 1 and not take.world.scenery.warnings
@@ -89,7 +89,7 @@ def test_past_the_limit_coarser_cells_and_a_cut_floor_are_told_of(monkeypatch):
 
 
 def test_a_walled_in_goal_is_refused_without_reading_the_whole_plane():
-    worlds, shot = Worlds(), Shot(tuple(FAR_BANK))
+    worlds, shot = WorldCache(), Shot(tuple(FAR_BANK))
     soup = soup_of(floor(-5000, -5000, 5000, 5000), wall((8, -2), (12, -2), (12, 2), (8, 2), (8, -2)))
     with pytest.raises(InputError, match="no route"):
         finish(make_take(shot, soup, {}, worlds=worlds))
@@ -138,7 +138,7 @@ def test_wanderers_on_flat_ground_walk_as_on_a_wide_floor(tmp_path):
 def test_a_kept_take_has_floor_under_it_and_keeps_its_origin(tmp_path):
     shot = on_flat_ground(tmp_path, BOB, 1).shot
     shot, soup, corner = replace(shot, frames=(1, 80)), flat_ground(shot.places), np.array([-31.9863, -31.9827, 0])
-    old = finish(Worlds().run(soup, shot, lambda world: simulate(shot, world), origin=corner))
+    old = finish(WorldCache().run(soup, shot, lambda world: simulate(shot, world), origin=corner))
     again = finish(make_take(shot, soup, {}, earlier=Earlier(Archive("", take_bytes(old)))))
     assert np.array_equal(again.world.origin, corner) and np.array_equal(again.positions, old.positions)
     assert again.world.covers(again.positions[:, 0], 5)

@@ -11,8 +11,8 @@ from ..base.arrays import Floats
 from ..character.joint_limits import within_limits
 from ..character.rig import Channels, drive
 from ..character.skeleton import JOINTS, Poses
-from ..maths.filters import rate_of, sample
-from ..maths.rotations import Z, about, compose, continuous, rotate
+from ..maths.filters import derivative, sample
+from ..maths.rotations import Z, compose, continuous, from_axis_angle, rotate
 from ..shot.clock import STEP
 from ..shot.joints import limits_with
 from ..take.holds import uses_hands
@@ -20,20 +20,20 @@ from ..take.model import Paths, Take
 from ..take.records import RUN_UP, Gesture
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
-from .cast.assets import Person
-from .cast.casting import Role
-from .clips.blend_space import Entry
-from .hands.grips import Shape
+from .cast.assets import Humanoid
+from .cast.casting import AgentCasting
+from .clips.blend_space import GaitClip
+from .hands.grips import PropShape
 from .hands.hand_layer import Handwork, Miss
 from .layers.ankle_roll import leisure_of, spare_ankles
-from .layers.clip_layer import act_out
+from .layers.clip_layer import layer_clips
 from .layers.clip_timing import lay_out, stirrings
-from .layers.creature_layer import act_out_creature
+from .layers.creature_layer import layer_creature_clips
 from .layers.seated_layer import in_posture, with_played_arms
-from .locomotion.creature import Loop, lie_of_the_land, play
+from .locomotion.creature import CreatureCycle, lie_of_the_land, play
 from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
-from .locomotion.gait import LEAD_IN, make_track, perform
+from .locomotion.gait import LEAD_IN, perform, root_trajectory
 from .locomotion.shoulders import shoulder_turns
 from .skills import lay_over
 from .skills.context import to_local
@@ -51,7 +51,11 @@ class Performance(NamedTuple):
 
 
 def pose_agent(
-    take: Take, agent: int, role: Role, metres_per_unit: float = 1.0, shapes: Mapping[int, Shape] | None = None
+    take: Take,
+    agent: int,
+    role: AgentCasting,
+    metres_per_unit: float = 1.0,
+    shapes: Mapping[int, PropShape] | None = None,
 ) -> Performance:
     """The agent must be present on some frame. While it is absent, its pose is held.
 
@@ -59,7 +63,7 @@ def pose_agent(
     """
     shapes = shapes or {}
     if take.pre_roll is None and take.present[:, agent].all():
-        track = make_track(take.positions[:, agent], take.headings[:, agent])
+        track = root_trajectory(take.positions[:, agent], take.headings[:, agent])
         return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
     rows, posed, misses, count = np.zeros(len(frames), int), [], list[Miss](), 0
@@ -76,14 +80,14 @@ def pose_agent(
 
 
 def pose_in_pre_roll(
-    take: Take, agent: int, role: Role, time: float, metres_per_unit: float, shapes: Mapping[int, Shape]
+    take: Take, agent: int, role: AgentCasting, time: float, metres_per_unit: float, shapes: Mapping[int, PropShape]
 ) -> Performance:
     """The one frame at or after a time below 0, of an agent that stays from then until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
     start, (locations, eulers, channels, _) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
     row = [frame - start]
-    return Performance(locations[row], eulers[row], Channels(channels.turns[row], channels.moves[row]))
+    return Performance(locations[row], eulers[row], Channels(channels.rotations[row], channels.translations[row]))
 
 
 def without_absences(take: Take) -> Take:
@@ -112,7 +116,7 @@ def _visits(take: Take, agent: int) -> Iterator[_Visit]:
 
 
 def _pose_visit(
-    take: Take, agent: int, role: Role, visit: _Visit, metres_per_unit: float, shapes: Mapping[int, Shape]
+    take: Take, agent: int, role: AgentCasting, visit: _Visit, metres_per_unit: float, shapes: Mapping[int, PropShape]
 ) -> tuple[int, Performance]:
     """A performance that starts and ends out of sight, and the frame that it starts on."""
     world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
@@ -123,7 +127,7 @@ def _pose_visit(
     offset = start / fps / STEP - steps.start + spare
     stepped = sample(path, np.arange(offset, len(path)))
     framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
-    positions, track = framed[:, :3].copy(), make_track(stepped[:, :3], stepped[:, 3])
+    positions, track = framed[:, :3].copy(), root_trajectory(stepped[:, :3], stepped[:, 3])
     drop_to_surface(world.ground, _floor_reach(world), positions)
     return start, _pose(
         take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit, shapes
@@ -155,44 +159,46 @@ def _floor_reach(world: World) -> float:
 
 
 def _stirs(track: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
-    motion = track[:, SPEED] + _TURNING * np.abs(rate_of(track[:, YAW], STEP))
+    motion = track[:, SPEED] + _TURNING * np.abs(derivative(track[:, YAW], STEP))
     return stirrings(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
 
 
 def _pose(
     take: Take,
     agent: int,
-    role: Role,
+    role: AgentCasting,
     start: int,
     track: Floats,
     positions: Floats,
     headings: Floats,
     metres_per_unit: float,
-    shapes: Mapping[int, Shape],
+    shapes: Mapping[int, PropShape],
 ) -> Performance:
     """`positions` and `headings` are for each frame from the track's start, which is `start` frames into the shot."""
-    actor, manner, world = role.player.actor, role.manner, take.world
+    actor, manner, world = role.variant.asset, role.style, take.world
     frames, fps = len(positions), take.shot.frame_rate
     plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
     gestures, handwork = take.gestures.get(agent, ()), None
     stirs = _stirs(track, times, gestures) if plays else times[:0]
-    if not isinstance(actor, Person):
+    if not isinstance(actor, Humanoid):
         size = actor.size * manner.scale
         heights, eulers[:, :2] = lie_of_the_land(world.ground, size, positions - world.origin, eulers[:, 2], fps)
         positions[:, 2] = heights + world.origin[2]
-        loops = [clip for clip in role.clips if isinstance(clip, Loop)]
+        loops = [clip for clip in role.clips if isinstance(clip, CreatureCycle)]
         channels = play(actor, loops, manner, track, frames, fps)
         if plays:
-            channels = act_out_creature(actor, channels, track, plays, role.player.creature_acts, times, fps, stirs)
+            channels = layer_creature_clips(
+                actor, channels, track, plays, role.variant.creature_clips, times, fps, stirs
+            )
         return Performance(positions / metres_per_unit, eulers, channels)
 
-    gaits = actor.repertoire.gaits(tuple(clip for clip in role.clips if isinstance(clip, Entry)))
-    shoulders = shoulder_turns(take, agent, manner.luck, times)
+    gaits = actor.blend_space.gaits(tuple(clip for clip in role.clips if isinstance(clip, GaitClip)))
+    shoulders = shoulder_turns(take, agent, manner.variation, times)
     poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
-    body, acts, seated = actor.rig.body, role.player.acts, in_posture(gestures if plays else (), times)
+    body, acts, seated = actor.rig.body, role.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
-        poses = act_out(
+        poses = layer_clips(
             world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs, seated
         )
     poses = spare_ankles(
@@ -203,15 +209,18 @@ def _pose(
         handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
     standing, poses = poses, lay_over(take, agent, role, poses, track, times, handwork)
     if plays and seated.any():
-        played = to_local((handwork.carry(standing) if handwork else standing).turns)
+        played = to_local((handwork.carry(standing) if handwork else standing).rotations)
         played = within_limits(played, limits_with(role.character.joints), fps)
         weight = seated * lay_out(plays, acts, times, stirs)[1]
         poses = with_played_arms(world.ground, body.scaled(manner.scale), poses, played, weight, gestures, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
-    locations, undo = (positions / metres_per_unit).astype(np.float32), about(Z, -eulers[:, 2].astype(np.float64))
+    locations, undo = (
+        (positions / metres_per_unit).astype(np.float32),
+        from_axis_angle(Z, -eulers[:, 2].astype(np.float64)),
+    )
     pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
-    channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.turns[:, : len(JOINTS)])))
-    channels.turns[:, actor.extras] = continuous(poses.turns[:, len(JOINTS) :])
+    channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
+    channels.rotations[:, actor.extras] = continuous(poses.rotations[:, len(JOINTS) :])
     if gestures:
         turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
     if handwork:

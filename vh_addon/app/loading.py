@@ -15,7 +15,7 @@ from ..shotfile.readers.shot import read_shot
 from ..yaml_io.document import read_yaml_text
 
 if TYPE_CHECKING:
-    from ..retakes.files.store import Shelf
+    from ..retakes.files.store import TakeStore
     from ..world.geometry.soup import Soup
 
 
@@ -45,14 +45,14 @@ def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     return shot
 
 
-def shelf_of(source: Path) -> "Shelf":
+def shelf_of(source: Path) -> "TakeStore":
     if is_blend(source):
         from ..blender.headless import open_shelf
 
         return open_shelf()
-    from ..retakes.files.store import Shelf
+    from ..retakes.files.store import TakeStore
 
-    return Shelf(source)
+    return TakeStore(source)
 
 
 def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.errors import InputError
-from ..base.files import check_outputs, content_hash, guard, is_blend, is_same_file, writing_together
+from ..base.files import check_outputs, file_hash, guard, is_blend, is_same_file, writing_together
 from ..base.progress import Steps, finish
 from ..base.seals import is_sealed
 from ..review.format import Report
@@ -16,7 +16,7 @@ from ..shotfile.overrides import Override
 from .loading import load_for_simulating, load_shot, shelf_of
 
 if TYPE_CHECKING:
-    from ..retakes.files.store import Shelf
+    from ..retakes.files.store import TakeStore
     from ..take.model import Take
 
 
@@ -58,7 +58,7 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     if blend and not is_blend(blend):
         raise InputError(f"{blend}: a bake is a Blender file. End its name with .blend.")
     base = blend if blend and (request.update or request.in_place) and blend.is_file() else None
-    left = {**request.left, base: content_hash(base)} if base else request.left  # before it is opened
+    left = {**request.left, base: file_hash(base)} if base else request.left  # before it is opened
     holds_no_work = not request.in_place and (base is None or is_sealed(base))
     shot, shelf = open_shot(request)
     saved = shelf.new_file(request.save_take) if request.save_take else None
@@ -72,7 +72,7 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     for path in filter(None, {blend, *left}):
         guard(path, partial(_may_go, left.get(path)))
     if saved and request.save_take:
-        guard(saved, partial(_may_take_go, shelf, request.save_take, content_hash(saved)))
+        guard(saved, partial(_may_take_go, shelf, request.save_take, file_hash(saved)))
 
     seconds: dict[str, float] = {}
     take, notices = yield from _simulate(request, shot, shelf, seconds, tell)
@@ -101,10 +101,10 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
 
 def _may_go(known: str | None, output: Path) -> bool:
     """Whether it holds nobody's work, or is the very file that this run builds on or that the last one left."""
-    return is_sealed(output) or not output.stat().st_size or (known is not None and content_hash(output) == known)
+    return is_sealed(output) or not output.stat().st_size or (known is not None and file_hash(output) == known)
 
 
-def _may_take_go(shelf: "Shelf", name: str, known: str | None, take: Path) -> bool:
+def _may_take_go(shelf: "TakeStore", name: str, known: str | None, take: Path) -> bool:
     shelf.new_file(name)  # refuses a name that another run has taken meanwhile
     return _may_go(known, take)
 
@@ -118,19 +118,19 @@ def pose_share(request: Request, share: int, tell: Callable[[str], None] | None 
     yield from pose_to_file(take, slice(share, None, len(request.posed)), request.posed[share])
 
 
-def open_shot(request: Request) -> tuple[Shot, "Shelf"]:
+def open_shot(request: Request) -> tuple[Shot, "TakeStore"]:
     shot = load_shot(request.shot, request.seed, request.overrides)
     return replace(shot, take=request.take or shot.take), shelf_of(request.shot)
 
 
-def files_of(shot: Shot, shelf: "Shelf") -> list[Path]:
+def files_of(shot: Shot, shelf: "TakeStore") -> list[Path]:
     """Those that it names, with its take."""
     taken = shelf.place_of(shot.take, shot.origin) if shot.take else None
     return [*shot.files, *([taken] if isinstance(taken, Path) else [])]
 
 
 def _simulate(
-    request: Request, shot: Shot, shelf: "Shelf", seconds: dict[str, float], tell: Callable[[str], None] | None
+    request: Request, shot: Shot, shelf: "TakeStore", seconds: dict[str, float], tell: Callable[[str], None] | None
 ) -> Steps[tuple["Take", list[str]]]:
     """With warnings about the set."""
     from ..retakes.retaking import choose_take

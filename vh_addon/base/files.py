@@ -50,7 +50,7 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def content_hash(path: Path) -> str | None:
+def file_hash(path: Path) -> str | None:
     """None for what is missing, or is no plain file."""
     try:
         if not path.is_file():

@@ -12,12 +12,12 @@ _PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
 _name = cache(str)  # numpy works out the name of a type anew each time
 
 
-def fingerprint(*values: object) -> bytes:
+def exact_hash(*values: object) -> bytes:
     """Of all that they hold, even where things were written."""
     return _digest(values, whole=True)
 
 
-def gist(*values: object) -> str:
+def content_hash(*values: object) -> str:
     """Hash what plain values mean: the same when lines are moved in a file, or the file is moved to another folder.
 
     A dataclass goes in under its name. One whose hash is stored needs a `HASH_TAG`, so that it can be renamed.

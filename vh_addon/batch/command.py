@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from textwrap import indent
 
 from ..base.errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
-from ..base.files import check_outputs, content_hash
+from ..base.files import check_outputs, file_hash
 from ..base.plurals import counted
 from ..base.terminal import say
 from .jobs import Job, Outcome, Task, plan
@@ -82,7 +82,7 @@ def _flags(options: Namespace) -> list[str]:
 
 def _settled(jobs: Sequence[Job], force: bool) -> dict[Job, Outcome]:
     """The jobs that need no worker."""
-    settled, hashed = dict[Job, Outcome](), cache(content_hash)
+    settled, hashed = dict[Job, Outcome](), cache(file_hash)
     shots = {shot.resolve() for shot in {job.shot for job in jobs}}
     for job in jobs:
         try:

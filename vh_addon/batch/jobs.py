@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..base.errors import InputError
-from ..base.hashing import gist
+from ..base.hashing import content_hash
 from ..base.names import fold
 from ..base.version import __version__
 from ..shotfile.overrides import Override, read_values
@@ -89,7 +89,7 @@ def plan(shots: Sequence[Path], seeds: Sequence[range], varied: Sequence[tuple[s
         short = name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
         if counts[fold(name)] > 1 or short != name:
             within = shot.relative_to(root) if root else shot  # the same wherever a farm mounts the shots
-            name = f"{short}-{gist(within.parts, seed, overrides)[:8]}"
+            name = f"{short}-{content_hash(within.parts, seed, overrides)[:8]}"
         jobs.append(Job(name, shot, seed, overrides, folder))
     return jobs
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..app.loading import load_shot
 from ..base.errors import InputError
-from ..base.files import check_outputs, content_hash, is_blend, replacing
+from ..base.files import check_outputs, file_hash, is_blend, replacing
 from ..base.version import __version__
-from ..retakes.files.store import Shelf
+from ..retakes.files.store import TakeStore
 from ..review.format import Report, headline
 from .inputs import named_files
 from .jobs import Job, Outcome
@@ -21,7 +21,7 @@ Hasher = Callable[[Path], str | None]
 
 
 def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
-    return {str(path): content_hash(path) for path in paths}
+    return {str(path): file_hash(path) for path in paths}
 
 
 def claim(job: Job) -> None:
@@ -43,13 +43,13 @@ def outputs_as_left(job: Job) -> dict[Path, str | None]:
 
 def write_record(job: Job, inputs: dict[str, str | None], report: Report, notices: Iterable[str]) -> Outcome:
     outcome = Outcome("baked", headline(report), len(report["problems"]), "\n".join(notices))
-    outputs = {path.name: content_hash(path) for path in job.outputs}
+    outputs = {path.name: file_hash(path) for path in job.outputs}
     made = {"inputs": inputs, "outputs": outputs}
     _write(job, {"job": _identity(job), **made, "summary": outcome.message, "problems": outcome.problems})
     return outcome
 
 
-def up_to_date(job: Job, hashed: Hasher = content_hash) -> Outcome | None:
+def up_to_date(job: Job, hashed: Hasher = file_hash) -> Outcome | None:
     """None if the job must run. A record from a newer release is refused."""
     record = read_record(job.record)
     try:
@@ -86,7 +86,7 @@ def _named_now(job: Job) -> list[Path]:
 
     The inputs of a .blend are recorded by the names that it gives them, so it need not be opened.
     """
-    return [] if is_blend(job.shot) else named_files(load_shot(job.shot, job.seed, job.overrides), Shelf(job.shot))
+    return [] if is_blend(job.shot) else named_files(load_shot(job.shot, job.seed, job.overrides), TakeStore(job.shot))
 
 
 def _identity(job: Job) -> dict[str, Any]:

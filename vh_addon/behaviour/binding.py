@@ -13,7 +13,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
 from ..crowd.memory import Memo
-from ..shot.operations import Amount, Call, Condition, Logic, Variable
+from ..shot.operations import Amount, Call, Condition, Logic, VariableRef
 from .parameters import Event, Number, OthersWhen, When
 from .registry import entries
 
@@ -24,16 +24,16 @@ if TYPE_CHECKING:
 class Quantity:
     def __init__(self, crowd: "Crowd", amount: Amount, path: str, limits: tuple[float, float] = (0, np.inf)) -> None:
         self._crowd, self._amount, self._path, self._limits = crowd, amount, path, limits
-        varies = not isinstance(amount, Variable) and amount[0] != amount[1]
+        varies = not isinstance(amount, VariableRef) and amount[0] != amount[1]
         self._drawn = crowd.memory.column(path, 0.0) if varies else None
 
     def start(self, agents: Ints) -> None:
-        if self._drawn is not None and not isinstance(self._amount, Variable):
+        if self._drawn is not None and not isinstance(self._amount, VariableRef):
             low, high = self._amount
             self._drawn[agents] = low + (high - low) * self._crowd.draw(agents, self._path)
 
     def __call__(self, agents: Ints) -> Floats:
-        if isinstance(self._amount, Variable):
+        if isinstance(self._amount, VariableRef):
             return np.clip(self._crowd.get(self._amount.name, agents), *self._limits)
         return np.full(len(agents), self._amount[0]) if self._drawn is None else self._drawn[agents]
 

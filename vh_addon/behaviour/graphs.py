@@ -10,7 +10,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..crowd.statuses import DONE, FAILED, RUNNING, every
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Graph, Operation, Situation, parts_of
-from ..take.trace import Link, Part
+from ..take.trace import ConditionPart, TracedTransition
 from .binding import Test
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
@@ -49,7 +49,7 @@ class _Situation:
     written: Situation
     name: int  # in the trace
     test: Test | None
-    parts: tuple[Part, ...]
+    parts: tuple[ConditionPart, ...]
     do: _Reaction | None
     always: _Reaction | None
     specialised: "RunningGraph | None"
@@ -183,7 +183,7 @@ class RunningGraph:
                 "" if each == _NONE else self._tracer.names[self._situations[each].name] for each in (source, target)
             )
             cause = self._situations[source if target == _NONE else target]
-            link = Link("situation", next(names), next(names), cause.written.origin, cause.parts)
+            link = TracedTransition("situation", next(names), next(names), cause.written.origin, cause.parts)
             self._links[source, target] = self._tracer.add_link(link)
         return self._links[source, target]
 

@@ -11,7 +11,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..crowd.statuses import DONE, FAILED, RUNNING, done_where, every
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
-from ..take.trace import Link
+from ..take.trace import TracedTransition
 from .exits import stop_all, wind_down_all
 from .partition import rows_by_value
 from .transitions import (
@@ -110,7 +110,7 @@ class RunningMachine:
             for place, (number, edge) in enumerate(edges.items()):
                 written = edge.written
                 kind, target = "interrupt" if written.interrupt else "transition", tracer.full_name(written.to)
-                link = Link(kind, name, target, written.origin, edge.parts, written.once, from_any, place)
+                link = TracedTransition(kind, name, target, written.origin, edge.parts, written.once, from_any, place)
                 options.append(Option(edge, number, tracer.add_link(link), from_any, open_phases(written, from_any)))
         catches = any(
             option.edge.written.once == "failed" and not (option.from_any and option.edge.written.to == state.name)
@@ -118,7 +118,8 @@ class RunningMachine:
         )
         return _State(
             state, tracer.add_name(name), path, enter, do, exit_, inner, list(own.values()), sorted(options, key=rank),
-            tracer.add_link(Link("start", "", name, state.origin)), catches, np.zeros(self._crowd.count, np.int32),
+            tracer.add_link(TracedTransition("start", "", name, state.origin)), catches,
+            np.zeros(self._crowd.count, np.int32),
         )  # fmt: skip
 
     def start(self, agents: Ints) -> None:

@@ -8,7 +8,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ..base.names import fold
 from ..shot import places
 from ..shot.operations import Amount, Who
-from ..shot.operations import Variable as Lookup
+from ..shot.operations import VariableRef as Lookup
 
 if TYPE_CHECKING:
     from .reader import Reader

@@ -45,7 +45,7 @@ class NumberOrTerm(Number):
 
 
 @dataclass(frozen=True)
-class Role(Parameter):
+class ClipRole(Parameter):
     """Checked against the cast once the whole shot is read."""
 
     allowed = "a role of the character's `clips`"
@@ -55,7 +55,7 @@ class Role(Parameter):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Onlooker(Target):
+class Observer(Target):
     """The user, unless another is named."""
 
     def fallback(self, reader: "Reader") -> Any:

@@ -1,17 +1,17 @@
 """Conditions in words, for the trace."""
 
-from ..shot.operations import Call, Condition, Logic, Variable
-from ..take.trace import Part
+from ..shot.operations import Call, Condition, Logic, VariableRef
+from ..take.trace import ConditionPart
 
 
-def parts_in_words(condition: Condition | None, depth: int = 0) -> tuple[Part, ...]:
+def parts_in_words(condition: Condition | None, depth: int = 0) -> tuple[ConditionPart, ...]:
     """In the order of `Test.degrees`."""
     if condition is None:
         return ()
     if isinstance(condition, Call):
-        return (Part(_in_words(condition), depth, condition.origin),)
+        return (ConditionPart(_in_words(condition), depth, condition.origin),)
     inner = (part for each in condition.parts for part in parts_in_words(each, depth + 1))
-    return (Part(condition.operator if condition.parts else _in_words(condition), depth, ""), *inner)
+    return (ConditionPart(condition.operator if condition.parts else _in_words(condition), depth, ""), *inner)
 
 
 def _in_words(value: object) -> str:
@@ -25,7 +25,7 @@ def _in_words(value: object) -> str:
             return "always" if value.operator == "and" else "never"
         case Logic():
             return f"{value.operator} ({'; '.join(map(_in_words, value.parts))})"
-        case Variable():
+        case VariableRef():
             return f"${value.name}"
         case bool():
             return str(value).lower()

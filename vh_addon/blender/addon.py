@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import bpy
 
-from .modal_jobs import Run
+from .modal_jobs import ModalJob
 from .nodes import editor
 from .props import seed_names, shot, tracked_paths
 from .ui import registration
@@ -27,7 +27,7 @@ def register(command: Callable[[list[str]], int]) -> None:
 def unregister() -> None:
     """Disable the add-on, and abandon any work in hand."""
     atexit.unregister(unregister)
-    Run.abandon()
+    ModalJob.abandon()
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     for part in reversed(_PARTS):

@@ -19,7 +19,7 @@ from ..crowd.navigation.set_bounds import ground_under
 from ..pipeline.key_files import KeyFiles
 from ..retakes.changes import SET
 from ..retakes.files.archive import Archive
-from ..retakes.files.store import Shelf
+from ..retakes.files.store import TakeStore
 from ..shot.model import Shot
 from ..shotfile.readers.shot import read_shot
 from ..take.model import Take
@@ -157,7 +157,7 @@ def read_own_set(shot: Shot) -> Soup:
     return read_chosen_set(shot)
 
 
-def open_shelf() -> Shelf:
+def open_shelf() -> TakeStore:
     with readable():
         return scene_shelf(bpy.context.scene)
 

@@ -14,9 +14,9 @@ _SLICE_SECONDS = 0.25  # Blender redraws between slices, which can itself be slo
 _BUSY_TICK, _WAITING_TICK = 0.01, 0.2
 
 
-class Run:
+class ModalJob:
     BUSY = "Virtual Humans is at work. Wait, or press Esc"
-    current: ClassVar["Run | None"] = None
+    current: ClassVar["ModalJob | None"] = None
 
     def __init__(self, context: bpy.types.Context, steps: Steps[Message]) -> None:
         self.steps, self.progress = steps, Progress("", 0)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..maths.rotations import IDENTITY, compose, inverse, rotate, unit
+from ..maths.rotations import IDENTITY, compose, inverse, normalise, rotate
 from .mapping.hands import HandBones
 from .mapping.tree import Tree
 from .rig import Rig, Skin, drive
@@ -16,7 +16,7 @@ from .skeleton import JOINTS, PELVIS, SIDES, Poses
 
 _ALONG = np.array([0.55, 1.0])  # where on each link its two large sensors sit
 _SMALL = 0.002  # metres: the radius of those under the skin of a tip, which is seldom as round as one sphere
-_CORNERS = unit(np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0)
+_CORNERS = normalise(np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Hand:
 def find_hands(rig: Rig, mapped: Ints, skin: Skin) -> tuple[Hand, Hand]:
     """Fingers are found by the skeleton's shape, not by name. A hand with none still has a palm."""
     tree = Tree(rig.bones, skin)
-    at_ease = drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).turns[0]
+    at_ease = drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]
     left, right = (_hand(HandBones(rig, tree, mapped, side), at_ease) for side in range(2))
     return left, right
 
@@ -84,7 +84,7 @@ def find_hands(rig: Rig, mapped: Ints, skin: Skin) -> tuple[Hand, Hand]:
 def _hand(bones: HandBones, at_ease: Floats) -> Hand:
     chain, chains = bones.thumb_and_fingers()
     fingers = tuple(digit for each in chains if (digit := _digit(bones, bones.joints(each))))
-    fingers = tuple(digit for digit in fingers if unit(digit.points[-1] - digit.points[0])[2] < -0.3)
+    fingers = tuple(digit for digit in fingers if normalise(digit.points[-1] - digit.points[0])[2] < -0.3)
     skin, inwards = bones.skin(), -SIDES[bones.side]
     length = max(float(-skin[:, 2].min(initial=0)), 0.3 * bones.size)
     if fingers:
@@ -96,7 +96,7 @@ def _hand(bones: HandBones, at_ease: Floats) -> Hand:
         if len(middle):
             palm[:2] = inwards * np.percentile(inwards * middle[:, 0], 85), np.median(middle[:, 1])
     bone = bones.bone if bones.bone >= 0 else bones.forearm
-    return Hand(bones.side, bone, fingers, _digit(bones, chain), palm, length, bones.rig.neutral_turns, at_ease)
+    return Hand(bones.side, bone, fingers, _digit(bones, chain), palm, length, bones.rig.neutral_rotations, at_ease)
 
 
 def _digit(bones: HandBones, chain: list[int]) -> Digit | None:
@@ -105,18 +105,18 @@ def _digit(bones: HandBones, chain: list[int]) -> Digit | None:
     if len(chain := chain[-3:]) < 2:
         return None
     heads, tip = np.array([bones.head(bone) for bone in chain]), bones.skin_of(chain[-1])
-    depths = (tip - heads[-1]) @ unit(tip.mean(axis=0) - heads[-1])
+    depths = (tip - heads[-1]) @ normalise(tip.mean(axis=0) - heads[-1])
     end = tip[depths >= 0.6 * depths.max()]
-    along = unit((end.min(axis=0) + end.max(axis=0)) / 2 - heads[-1])
+    along = normalise((end.min(axis=0) + end.max(axis=0)) / 2 - heads[-1])
     points = np.vstack([heads, heads[-1] + along * ((tip - heads[-1]) @ along).max()])
     radii = []
-    for bone, start, way in zip(chain, points, unit(np.diff(points, axis=0))):
+    for bone, start, way in zip(chain, points, normalise(np.diff(points, axis=0))):
         offs = (own if len(own := bones.skin_of(bone)) else tip) - start
         radii.append(0.85 * np.median(np.linalg.norm(offs - np.outer(offs @ way, way), axis=1)))
     points[-1] -= along * min(0.75 * radii[-1], 0.6 * np.linalg.norm(points[-1] - points[-2]))
     large = points[:-1, None] + np.diff(points, axis=0)[:, None] * _ALONG[:, None]
     outermost = tip[np.unique((tip @ _CORNERS[_CORNERS @ along > 0.2].T).argmax(axis=0))]
-    small = outermost - _SMALL * unit(outermost - points[-1])
+    small = outermost - _SMALL * normalise(outermost - points[-1])
     sizes = np.append(np.repeat(np.minimum(radii, 1.5 * radii[-1]), 2), np.full(len(small), _SMALL))
     links = np.minimum(np.arange(len(sizes)) // 2, len(chain) - 1)
     return Digit(np.array(chain), points, np.vstack([*large, small]), sizes, links)

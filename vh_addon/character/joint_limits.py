@@ -7,9 +7,9 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import in_place
-from ..maths.filters import blur, cover
+from ..maths.filters import running_max, smooth
 from ..maths.rotation_kernels import product
-from ..maths.rotations import Z, about, compose, continuous, inverse, mix, unit
+from ..maths.rotations import Z, compose, continuous, from_axis_angle, inverse, nlerp, normalise
 from ..shot.joints import Limit
 from .skeleton import HEAD, JOINTS, KNEE
 
@@ -29,7 +29,7 @@ def turn_of(joint: int, degrees: Floats) -> Floats:
     x, y, twist = np.moveaxis(np.radians(degrees) * _signs(joint), -1, 0)
     half = np.hypot(x, y) / 2
     scale = np.sinc(half / np.pi) / 2
-    return compose(np.stack([np.cos(half), x * scale, y * scale, 0 * half], axis=-1), about(Z, twist))
+    return compose(np.stack([np.cos(half), x * scale, y * scale, 0 * half], axis=-1), from_axis_angle(Z, twist))
 
 
 @in_place
@@ -86,7 +86,7 @@ def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Flo
         held = clamped(joint, local[:, joint], limit)
         if (stopped := np.abs((held * local[:, joint]).sum(axis=1)) < 1 - 1e-9).any():
             # A joint slows down before its stop, and passes smoothly from one end of its range to the other.
-            eased = unit(blur(continuous(held), _BRAKING * fps))
-            held = clamped(joint, mix(held, eased, cover(stopped.astype(float), _BRAKING * fps)), limit)
+            eased = normalise(smooth(continuous(held), _BRAKING * fps))
+            held = clamped(joint, nlerp(held, eased, running_max(stopped.astype(float), _BRAKING * fps)), limit)
         local[:, joint] = held
     return local

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import kernel
-from ..maths.rotation_kernels import product, put_turn, put_vector, turn_at, turned, vector_at
-from ..maths.rotations import X, Y, Z, about, compose
+from ..maths.rotation_kernels import product, put_rotation, put_vector, rotated, rotation_at, vector_at
+from ..maths.rotations import X, Y, Z, compose, from_axis_angle
 from .rig import Bones, Channels
 
 
-class Pins(NamedTuple):
+class BonePoints(NamedTuple):
     """Points that bones carry."""
 
     rows: Ints  # of a `Chain`
@@ -25,7 +25,7 @@ class Hinges(NamedTuple):
     frames: Floats  # (n, 2, 4): the turns to apply after and before it
 
 
-class Played(NamedTuple):
+class PlayedBones(NamedTuple):
     path: Floats  # (frames, 3), of the armature's object
     points: Floats  # (pins, frames, 3)
     bends: Floats  # (hinges, 4, frames), with w above 0
@@ -34,27 +34,30 @@ class Played(NamedTuple):
 @kernel
 def _play(
     bones: Ints, parents: Ints, rests: Floats, offsets: Floats, keys: Channels, roots: Floats, scale: float,
-    pins: Pins, hinges: Hinges, out: Played,
+    pins: BonePoints, hinges: Hinges, out: PlayedBones,
 ) -> None:  # fmt: skip
     turns, heads = np.empty((len(bones) + 1, 1, 4)), np.empty((len(bones) + 1, 1, 3))
     for frame in range(len(roots)):
-        put_turn(turns, 0, 0, turn_at(roots, frame, 0))
+        put_rotation(turns, 0, 0, rotation_at(roots, frame, 0))
         put_vector(heads, 0, 0, (0.0, 0.0, 0.0))
         for link in range(len(bones)):
-            above, at = turn_at(turns, parents[link], 0), vector_at(heads, parents[link], 0)
-            rest = product(above, turn_at(rests, link, 0))
-            a, b = turned(above, vector_at(offsets, link, 0)), turned(rest, vector_at(keys.moves, frame, bones[link]))
-            put_turn(turns, link + 1, 0, product(rest, turn_at(keys.turns, frame, bones[link])))
+            above, at = rotation_at(turns, parents[link], 0), vector_at(heads, parents[link], 0)
+            rest = product(above, rotation_at(rests, link, 0))
+            a, b = (
+                rotated(above, vector_at(offsets, link, 0)),
+                rotated(rest, vector_at(keys.translations, frame, bones[link])),
+            )
+            put_rotation(turns, link + 1, 0, product(rest, rotation_at(keys.rotations, frame, bones[link])))
             put_vector(heads, link + 1, 0, (at[0] + a[0] + b[0], at[1] + a[1] + b[1], at[2] + a[2] + b[2]))
         for pin in range(len(pins.rows)):
             row = pins.rows[pin]
-            a = turned(turn_at(turns, row, 0), (pins.offsets[pin, 0], pins.offsets[pin, 1], pins.offsets[pin, 2]))
+            a = rotated(rotation_at(turns, row, 0), (pins.offsets[pin, 0], pins.offsets[pin, 1], pins.offsets[pin, 2]))
             for axis in range(3):
                 out.points[pin, frame, axis] = out.path[frame, axis] + scale * (heads[row, 0, axis] + a[axis])
         for hinge in range(len(hinges.rows)):
-            w, x, y, z = turn_at(turns, hinges.rows[hinge, 0], 0)
-            bend = product((w, -x, -y, -z), turn_at(turns, hinges.rows[hinge, 1], 0))
-            bend = product(turn_at(hinges.frames, hinge, 0), product(bend, turn_at(hinges.frames, hinge, 1)))
+            w, x, y, z = rotation_at(turns, hinges.rows[hinge, 0], 0)
+            bend = product((w, -x, -y, -z), rotation_at(turns, hinges.rows[hinge, 1], 0))
+            bend = product(rotation_at(hinges.frames, hinge, 0), product(bend, rotation_at(hinges.frames, hinge, 1)))
             for axis in range(4):
                 out.bends[hinge, axis, frame] = bend[axis] if bend[0] > 0 else -bend[axis]
 
@@ -69,10 +72,16 @@ class Chain:
         parents, (rests, offsets) = bones.parents[self._bones], (part[0, self._bones] for part in bones.seats)
         self._links = self._bones, self.rows[parents], rests.reshape(-1, 1, 4), offsets.reshape(-1, 1, 3)
 
-    def play(self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: Pins, hinges: Hinges) -> Played:
+    def play(
+        self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: BonePoints, hinges: Hinges
+    ) -> PlayedBones:
         eulers, frames = for_kernel(eulers), len(path)
-        roots = compose(*(about(axis, eulers[:, axis]) for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any()))
-        out = Played(for_kernel(path), np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames)))
-        keys = Channels(for_kernel(keys.turns), for_kernel(keys.moves))
+        roots = compose(
+            *(from_axis_angle(axis, eulers[:, axis]) for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any())
+        )
+        out = PlayedBones(
+            for_kernel(path), np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames))
+        )
+        keys = Channels(for_kernel(keys.rotations), for_kernel(keys.translations))
         _play(*self._links, keys, roots.reshape(-1, 1, 4), float(scale), pins, hinges, out)
         return out

@@ -5,7 +5,18 @@ import math
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..maths.rotations import IDENTITY, X, Z, about, arc, compose, frame, inverse, rotate, unit
+from ..maths.rotations import (
+    IDENTITY,
+    X,
+    Z,
+    compose,
+    from_axis_angle,
+    from_up_and_left,
+    inverse,
+    normalise,
+    rotate,
+    shortest_arc,
+)
 from .rig import Bones, Rig, Skin
 from .skeleton import (
     ANKLE,
@@ -70,7 +81,7 @@ def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
         [_treads(points, np.flatnonzero(skin_joints == joint)) for joint in sorted([*ANKLE, *BALL])]
     )
     body = Body(joints, (left, right), float(height), spread, points[treads], skin_joints[treads])
-    return Rig(bones, body, carriers, compose(turns[carriers], bones.turns), offsets)
+    return Rig(bones, body, carriers, compose(turns[carriers], bones.rotations), offsets)
 
 
 def _rest_joints(bones: Bones, mapped: Ints, skin: Skin) -> Floats:
@@ -97,7 +108,7 @@ def _forearm(bones: Bones, skin: Skin, bone: int, upper_arm: Floats) -> Floats:
         return np.asarray(np.median(fingers[reach > 0.7 * reach.max()], axis=0))
     if len(own) < 4:
         return 0.9 * upper_arm
-    along = unit(own.mean(axis=0) - bones.heads[bone])
+    along = normalise(own.mean(axis=0) - bones.heads[bone])
     return np.asarray(0.7 * ((own - bones.heads[bone]) @ along).max() * along)
 
 
@@ -117,8 +128,8 @@ def _along_limb(rest: Floats, head: Floats, middle: Floats, otherwise: int) -> i
     for joint in (*SHOULDER, *ELBOW, *HIP, *KNEE):
         part = rest[joint + 1] - rest[joint]
         places = (np.array([head, middle]) - rest[joint]) / np.linalg.norm(part)
-        along = places @ unit(part)
-        off_line = np.linalg.norm(places - np.outer(along, unit(part)), axis=1)
+        along = places @ normalise(part)
+        off_line = np.linalg.norm(places - np.outer(along, normalise(part)), axis=1)
         if -0.02 < along[0] < 0.9 and 0.1 < along[1] < 1 and off_line[0] < 0.03 and off_line[1] < 0.15:
             return int(joint)
     return int(otherwise)
@@ -126,8 +137,8 @@ def _along_limb(rest: Floats, head: Floats, middle: Floats, otherwise: int) -> i
 
 def _posed(rest: Floats) -> bool:
     """A trunk that was modelled standing keeps its own curves."""
-    sideways = unit(rest[[HIP[0], SHOULDER[0]]] - rest[[HIP[1], SHOULDER[1]]])
-    up = unit(rest[SHOULDER].mean(axis=0) - rest[HIP].mean(axis=0))
+    sideways = normalise(rest[[HIP[0], SHOULDER[0]]] - rest[[HIP[1], SHOULDER[1]]])
+    up = normalise(rest[SHOULDER].mean(axis=0) - rest[HIP].mean(axis=0))
     return bool(min(sideways[:, 0].min(), math.sqrt(1 - up[0] ** 2)) < math.cos(_ASKEW) or up[2] < math.cos(_STOOPED))
 
 
@@ -135,7 +146,7 @@ def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
     trunk = rest[SHOULDER].mean(axis=0) - rest[HIP].mean(axis=0)
     short = 0.08 * np.linalg.norm(trunk)
     tops = COLLAR if np.linalg.norm(rest[COLLAR[0]] - rest[COLLAR[1]]) > short / 2 else SHOULDER
-    low, high = unit(rest[HIP[0]] - rest[HIP[1]]), unit(rest[tops[0]] - rest[tops[1]])
+    low, high = normalise(rest[HIP[0]] - rest[HIP[1]]), normalise(rest[tops[0]] - rest[tops[1]])
     for joint, lean in _LEANS.items():
         up = rest[joint + 1] - rest[joint]
         if np.linalg.norm(up) < short:
@@ -146,7 +157,7 @@ def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
         left = low + (high - low) * min(joint / CHEST, 1)
         if joint in (PELVIS, CHEST):
             up = up - (up @ left) * left
-        turns[joint] = compose(about(X, lean), inverse(frame(up, left)))
+        turns[joint] = compose(from_axis_angle(X, lean), inverse(from_up_and_left(up, left)))
     turns[HEAD] = turns[NECK]
     if len(head_skin) > 20:
         # A head's plane of symmetry holds its joint, and is square to one of its principal axes.
@@ -154,30 +165,30 @@ def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
         spreads, axes = np.linalg.eigh(np.cov(points.T))
         nearest = np.abs(axes[0]).argmax()
         left, distinct = axes[:, nearest], np.sort(np.abs(spreads / spreads[nearest] - 1))[1] > 0.1
-        if distinct and abs(unit(points.mean(axis=0)) @ left) < 0.05:
-            turns[HEAD] = compose(arc(left * np.sign(left[0]), _LEFT), turns[NECK])
+        if distinct and abs(normalise(points.mean(axis=0)) @ left) < 0.05:
+            turns[HEAD] = compose(shortest_arc(left * np.sign(left[0]), _LEFT), turns[NECK])
     collars = rotate(turns[CHEST], rest[SHOULDER] - rest[COLLAR])
     turns[COLLAR] = turns[CHEST]
     if np.linalg.norm(collars, axis=1).min() > short:
-        turns[COLLAR] = compose(arc(collars, collars + collars[::-1] * [-1, 1, 1]), turns[CHEST])
+        turns[COLLAR] = compose(shortest_arc(collars, collars + collars[::-1] * [-1, 1, 1]), turns[CHEST])
 
 
 def _hang(upper: Floats, lower: Floats, hinge_if_straight: Floats, bends_back: bool) -> tuple[Floats, Floats]:
     """The turns that make both parts of a limb point down, with its hinge along X."""
-    upper, lower = unit(upper), unit(lower)
-    hinge = unit(np.cross(upper, lower)) * (1 if bends_back else -1)
-    straightness, agreement = upper @ lower, hinge @ unit(hinge_if_straight)
+    upper, lower = normalise(upper), normalise(lower)
+    hinge = normalise(np.cross(upper, lower)) * (1 if bends_back else -1)
+    straightness, agreement = upper @ lower, hinge @ normalise(hinge_if_straight)
     # A slight bend in an odd direction is the modeller's style, not the way that the joint works.
     if straightness > math.cos(_CLEARLY_BENT) or agreement < (-0.5 if straightness < math.cos(_FOLDED) else 0.5):
         hinge = hinge_if_straight
-    return inverse(frame(-upper, hinge)), inverse(frame(-lower, hinge))
+    return inverse(from_up_and_left(-upper, hinge)), inverse(from_up_and_left(-lower, hinge))
 
 
 def _hang_arm(rest: Floats, side: int, turns: Floats) -> None:
     shoulder, elbow, wrist = SHOULDER[side], ELBOW[side], WRIST[side]
     upper, lower = rest[elbow] - rest[shoulder], rest[wrist] - rest[elbow]
     # An arm held out straight got there by the shortest way from hanging, so its palm faces down.
-    hinge = rotate(compose(arc(rotate(inverse(turns[CHEST]), _DOWN), upper), inverse(turns[CHEST])), _LEFT)
+    hinge = rotate(compose(shortest_arc(rotate(inverse(turns[CHEST]), _DOWN), upper), inverse(turns[CHEST])), _LEFT)
     turns[shoulder], turns[elbow] = _hang(upper, lower, hinge, bends_back=False)
     turns[wrist] = turns[elbow]
 
@@ -192,7 +203,7 @@ def _straighten_leg(rest: Floats, side: int, foot: Floats, turns: Floats) -> Non
     hip, knee, ankle = HIP[side], KNEE[side], ANKLE[side]
     thigh, shin = rest[knee] - rest[hip], rest[ankle] - rest[knee]
     hips_left = rotate(inverse(turns[PELVIS]), _LEFT)
-    standing = not _posed(rest) and -unit(shin)[2] > math.cos(_STANDING)
+    standing = not _posed(rest) and -normalise(shin)[2] > math.cos(_STANDING)
     turn = IDENTITY if standing else _hang(thigh, shin, hips_left, bends_back=True)[1]
     turn = compose(level(rotate(turn, foot - rest[ankle])), turn)
     flat = rotate(turn, foot - rest[ankle])[:, :2]
@@ -200,8 +211,10 @@ def _straighten_leg(rest: Floats, side: int, foot: Floats, turns: Floats) -> Non
     toe_out = math.atan2(ahead[0], -ahead[1])
     if abs(toe_out) > _WIDEST_TOE_OUT or np.linalg.norm(ahead) < 0.08 * np.ptp(flat, axis=0).max():
         toe_out = 0.0
-    turns[ankle] = turns[BALL[side]] = compose(about(Z, -toe_out), turn)
-    hinge = rotate(about(Z, toe_out / 2), _LEFT) if standing else hips_left + rotate(inverse(turns[ankle]), _LEFT)
+    turns[ankle] = turns[BALL[side]] = compose(from_axis_angle(Z, -toe_out), turn)
+    hinge = (
+        rotate(from_axis_angle(Z, toe_out / 2), _LEFT) if standing else hips_left + rotate(inverse(turns[ankle]), _LEFT)
+    )
     turns[hip], turns[knee] = _hang(thigh, shin, hinge, bends_back=True)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..jit.kernel import kernel
-from ..maths.rotation_kernels import product, put_turn, put_vector, turn_at, turned, vector_at
+from ..maths.rotation_kernels import product, put_rotation, put_vector, rotated, rotation_at, vector_at
 from ..maths.rotations import IDENTITY, compose, inverse, match_signs, rotate
 from .skeleton import Body, Poses, joint_positions
 
@@ -23,16 +23,16 @@ class Bones:
     names: tuple[str, ...]
     parents: Ints
     heads: Floats
-    turns: Floats
+    rotations: Floats
     lengths: Floats
 
     @cached_property
     def seats(self) -> tuple[Floats, Floats]:
         """Each bone's turn and head at rest, in its parent's axes, as (1, bones, …)."""
         is_root = (self.parents < 0)[:, None]
-        undo = np.where(is_root, IDENTITY, inverse(self.turns[self.parents]))
+        undo = np.where(is_root, IDENTITY, inverse(self.rotations[self.parents]))
         heads = self.heads - np.where(is_root, 0, self.heads[self.parents])
-        return compose(undo, self.turns)[None], rotate(undo, heads)[None]
+        return compose(undo, self.rotations)[None], rotate(undo, heads)[None]
 
     def lineage(self, bone: int) -> list[int]:
         """The bone, its parent, and so on up to a root."""
@@ -61,7 +61,7 @@ class Recording:
     name: str
     bones: Bones
     rate: float  # samples a second
-    turns: Floats  # (samples, bones, 4)
+    rotations: Floats  # (samples, bones, 4)
     heads: Floats  # (samples, bones, 3)
     in_blender: bool = False  # whether it was played there, where Z is up; a BVH file does not say which axis is
     skin: Skin | None = field(default=None, compare=False)  # at rest; it tells limbs where bones alone do not
@@ -71,20 +71,20 @@ class Recording:
 class Placement:
     """From the space that a skeleton was read in to character space: turn, then scale, then shift."""
 
-    turn: Floats
+    rotation: Floats
     scale: float
     shift: Floats
 
     def points(self, points: Floats) -> Floats:
-        return rotate(self.turn, points) * self.scale + self.shift
+        return rotate(self.rotation, points) * self.scale + self.shift
 
     def bones(self, bones: Bones) -> Bones:
-        turns = compose(self.turn, bones.turns)
+        turns = compose(self.rotation, bones.rotations)
         return Bones(bones.names, bones.parents, self.points(bones.heads), turns, bones.lengths * self.scale)
 
     def recording(self, motion: Recording) -> Recording:
-        turns, heads = compose(self.turn, motion.turns), self.points(motion.heads)
-        return replace(motion, bones=self.bones(motion.bones), turns=turns, heads=heads)
+        turns, heads = compose(self.rotation, motion.rotations), self.points(motion.heads)
+        return replace(motion, bones=self.bones(motion.bones), rotations=turns, heads=heads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,22 +92,22 @@ class Rig:
     bones: Bones
     body: Body
     joints: Ints  # bone → the joint that carries it, or -1 for one that stays with the object
-    neutral_turns: Floats  # bone → its turn in the neutral pose
+    neutral_rotations: Floats  # bone → its turn in the neutral pose
     offsets: Floats  # bone → from its joint to its head, in the neutral pose
 
 
 class Channels(NamedTuple):
     """What Blender keys: each bone's turn and move from rest, in its own axes. Arrays are (frames, bones, …)."""
 
-    turns: Floats
-    moves: Floats
+    rotations: Floats
+    translations: Floats
 
 
 def drive(rig: Rig, poses: Poses) -> Channels:
-    by_joint, loose = poses.turns.take(rig.joints, axis=1), rig.joints < 0
-    turns, heads = compose(by_joint, rig.neutral_turns), rotate(by_joint, rig.offsets)
+    by_joint, loose = poses.rotations.take(rig.joints, axis=1), rig.joints < 0
+    turns, heads = compose(by_joint, rig.neutral_rotations), rotate(by_joint, rig.offsets)
     heads += joint_positions(rig.body.joints, poses).take(rig.joints, axis=1)
-    turns[:, loose], heads[:, loose] = rig.bones.turns[loose], rig.bones.heads[loose]
+    turns[:, loose], heads[:, loose] = rig.bones.rotations[loose], rig.bones.heads[loose]
     return _into_channels(rig.bones, turns, heads)
 
 
@@ -116,15 +116,15 @@ def _from_parents(parents: Ints, seat_turns: Floats, seats: Floats, turns: Float
     """Turns and heads in character space become channels. Children go first, as they read their parents."""
     for frame in range(len(turns)):
         for bone in range(len(parents) - 1, -1, -1):
-            parent, (w, x, y, z), seat = parents[bone], turn_at(seat_turns, 0, bone), vector_at(seats, 0, bone)
+            parent, (w, x, y, z), seat = parents[bone], rotation_at(seat_turns, 0, bone), vector_at(seats, 0, bone)
             start = (0.0, 0.0, 0.0)
             if parent >= 0:
-                above, start = turn_at(turns, frame, parent), vector_at(heads, frame, parent)
-                (w, x, y, z), seat = product(above, (w, x, y, z)), turned(above, seat)
+                above, start = rotation_at(turns, frame, parent), vector_at(heads, frame, parent)
+                (w, x, y, z), seat = product(above, (w, x, y, z)), rotated(above, seat)
             head, undo = vector_at(heads, frame, bone), (w, -x, -y, -z)
             move = head[0] - start[0] - seat[0], head[1] - start[1] - seat[1], head[2] - start[2] - seat[2]
-            put_vector(heads, frame, bone, turned(undo, move))
-            put_turn(turns, frame, bone, product(undo, turn_at(turns, frame, bone)))
+            put_vector(heads, frame, bone, rotated(undo, move))
+            put_rotation(turns, frame, bone, product(undo, rotation_at(turns, frame, bone)))
 
 
 def to_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:

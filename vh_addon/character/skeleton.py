@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import kernel
-from ..maths.rotation_kernels import put_vector, turn_at, turned, vector_at
+from ..maths.rotation_kernels import put_vector, rotated, rotation_at, vector_at
 from .sole import Sole
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
@@ -63,7 +63,7 @@ class Body:
 
 class Poses(NamedTuple):
     pelvis: Floats  # (frames, 3)
-    turns: Floats  # (frames, JOINTS, 4)
+    rotations: Floats  # (frames, JOINTS, 4)
 
 
 @kernel
@@ -72,12 +72,12 @@ def _chain(offsets: Floats, pelvis: Floats, turns: Floats, out: Floats) -> None:
         put_vector(out, frame, PELVIS, (pelvis[frame, 0], pelvis[frame, 1], pelvis[frame, 2]))
         for joint in range(1, len(_PARENTS)):
             x, y, z = vector_at(out, frame, _PARENTS[joint])
-            along = turned(turn_at(turns, frame, _PARENTS[joint]), vector_at(offsets, 0, joint))
+            along = rotated(rotation_at(turns, frame, _PARENTS[joint]), vector_at(offsets, 0, joint))
             put_vector(out, frame, joint, (x + along[0], y + along[1], z + along[2]))
 
 
 def joint_positions(unposed: Floats, poses: Poses) -> Floats:
     """(frames, JOINTS, 3)"""
     positions, offsets = np.empty((len(poses.pelvis), len(JOINTS), 3)), unposed - unposed[_PARENTS]
-    _chain(for_kernel(offsets)[None], for_kernel(poses.pelvis), for_kernel(poses.turns), positions)
+    _chain(for_kernel(offsets)[None], for_kernel(poses.pelvis), for_kernel(poses.rotations), positions)
     return positions

@@ -17,7 +17,7 @@ NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair 
 
 
 @dataclass(frozen=True, eq=False)
-class Tips:
+class SkinExtremes:
     """In the neutral pose."""
 
     hands: Floats  # (2, n, 3): what each hand is and carries, from its wrist
@@ -27,7 +27,7 @@ class Tips:
     cuffs: Floats  # (2, n, 3): the bottom of each shin, from its ankle
     levers: Floats  # how far the skin that each extra bone moves reaches from it
 
-    def scaled(self, scale: float) -> "Tips":
+    def scaled(self, scale: float) -> "SkinExtremes":
         return replace(
             self, hands=self.hands * scale, hem=self.hem * scale, cuffs=self.cuffs * scale, levers=self.levers * scale
         )
@@ -38,11 +38,13 @@ class Tips:
         return bool((heights < np.linalg.norm(self.cuffs[..., :2], axis=2)).any())
 
 
-def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
+def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinExtremes:
     """Hands hold things as they do in its own clips, if it has any."""
     bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
-    neutral = [(rig.neutral_turns, joints[rig.joints] + rig.offsets)]
-    played = [(clip.turns[at], clip.heads[at]) for clip in own for at in np.arange(_POSES) * len(clip.turns) // _POSES]
+    neutral = [(rig.neutral_rotations, joints[rig.joints] + rig.offsets)]
+    played = [
+        (clip.rotations[at], clip.heads[at]) for clip in own for at in np.arange(_POSES) * len(clip.rotations) // _POSES
+    ]
 
     def outermost(joint: int, origin: int, poses: list[tuple[Floats, Floats]]) -> Floats:
         held = carriers == joint
@@ -50,9 +52,9 @@ def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
             return np.zeros(_DIRECTIONS.shape)
         owners, bone, clouds = skin.bones[held], int(np.argmax(rig.joints == joint)), []
         for turns, heads in poses:
-            change = compose(turns, inverse(bones.turns))[owners]
+            change = compose(turns, inverse(bones.rotations))[owners]
             points = heads[owners] + rotate(change, skin.points[held] - bones.heads[owners])
-            clouds.append(rotate(compose(rig.neutral_turns[bone], inverse(turns[bone])), points - heads[bone]))
+            clouds.append(rotate(compose(rig.neutral_rotations[bone], inverse(turns[bone])), points - heads[bone]))
         points = np.concatenate(clouds) + joints[joint] + rig.offsets[bone] - joints[origin]
         return points[(points @ _DIRECTIONS.T).argmax(axis=0)]
 
@@ -66,7 +68,9 @@ def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> Tips:
     hem = np.concatenate([outermost(joint, joint, neutral)[_DOWNWARD] for joint in spine])
     hem_joints = np.repeat(spine, _DOWNWARD.sum())
     low = (hem + joints[hem_joints])[:, 2] < min(NEAR_GROUND, 0.7 * rig.body.hip_height)
-    return Tips(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), _levers(bones, skin)[extras])
+    return SkinExtremes(
+        np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), _levers(bones, skin)[extras]
+    )
 
 
 def _levers(bones: Bones, skin: Skin) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats, for_kernel
 from ..jit.kernel import inner, kernel
-from ..maths.rotations import IDENTITY, arc, compose, rotate
+from ..maths.rotations import IDENTITY, compose, rotate, shortest_arc
 
 _PITCHES = np.radians(np.arange(-90.0, 181.0))
 _FLAT = 90  # the index of no pitch
@@ -86,7 +86,7 @@ def level(foot: Floats) -> Floats:
         slopes = np.stack(np.meshgrid(_SLOPES * most_roll, _SLOPES * most_pitch), axis=-1).reshape(-1, 2)
         under = (turned[:, 2] - slopes @ turned[:, :2].T).min(axis=1)
         best = (under - 0.01 * length * np.abs(slopes).sum(axis=1)).argmax()
-        turn = compose(arc(np.append(-slopes[best], 1), np.array([0.0, 0, 1])), turn)
+        turn = compose(shortest_arc(np.append(-slopes[best], 1), np.array([0.0, 0, 1])), turn)
     return turn if abs(turn[0]) < np.cos(_LEAST_TILT / 2) else IDENTITY
 
 

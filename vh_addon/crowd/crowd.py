@@ -16,31 +16,31 @@ from ..shot.model import Group, Shot
 from ..shot.operations import Target, Who
 from ..shot.places import Place
 from ..world.build import World
-from .activities.clip_playback import Playing
+from .activities.clip_playback import ClipPlayback
 from .activities.cruising import Cruising
 from .activities.gestures import Gestures
 from .activities.handling import Handling
 from .activities.postures import Postures
 from .activities.speaking import Speaking
 from .avoidance.contact_table import make_table, parties_named
-from .avoidance.moving_obstacles import THERE, TURN, distances_out
+from .avoidance.moving_obstacles import THERE, YAW, distances_out
 from .avoidance.orca import new_neighbourhoods
 from .direction.director import Director
-from .events import Post
+from .events import EventQueue
 from .memory import Memory
 from .navigation.facing_marks import has_facing, turn_on_marks
-from .navigation.label_patches import Locations
-from .navigation.nav_query import Ways
+from .navigation.label_patches import LabelPatches
+from .navigation.nav_query import NavQuery
 from .navigation.planning import Planner
 from .navigation.sites import Sites
-from .navigation.stuck_detection import Holdups
+from .navigation.stuck_detection import StuckDetector
 from .orders import Orders
 from .perception.contacts import Contacts
 from .perception.forecast import Forecast
 from .perception.objects import Objects
 from .perception.perception import Perception, Sighting
 from .perception.spatial_queries import count_within, nearest_bodies
-from .spawn.emitter import Arrivals
+from .spawn.emitter import Emitter
 from .spawn.late_starts import refuse_an_empty_replay
 from .spawn.parties import parties
 from .spawn.spawning import find_starts
@@ -88,7 +88,7 @@ class Crowd:
 
         self._named: dict[str, Flags] = {}
         self.memory, self.orders = Memory(self.count), Orders(self.count)
-        self.holdups = Holdups(self)
+        self.holdups = StuckDetector(self)
         self.tracer = Tracer(self.memory)
         self.usual_speed = self.traits.speed.copy()
         self.manner = np.tile((1.0, 0.0, PATIENCE), (self.count, 1))  # as controllers last set it; see `adjust`
@@ -98,20 +98,20 @@ class Crowd:
         kept = self.journeys._asdict() | {"goal": self.traits.goal, "presence": self.traits.presence}
         for name, column in (kept | {"speed": self.usual_speed}).items():
             self.memory.adopt(name, column)
-        self.verdicts, self.post = Verdicts(self.count, self.memory), Post(self.memory, self.groups)
+        self.verdicts, self.post = Verdicts(self.count, self.memory), EventQueue(self.memory, self.groups)
         self.table, self.sites = make_table(shot, world.movers), Sites(shot, world)
         self.handling = Handling(self)
-        self.objects, self.ways = Objects(self, steps), Ways(self)
+        self.objects, self.ways = Objects(self, steps), NavQuery(self)
         self.planner = Planner(self)
         self.contacts, self.senses = Contacts(self), Perception(self)
-        self.arrivals, self.was_absent = Arrivals(self), ~self.present
+        self.arrivals, self.was_absent = Emitter(self), ~self.present
         self.strategies: dict[int, list[Bound]] = {}  # by group
         self._members: dict[str, Ints] = {}
         self._notes: dict[str, Floats] = {}
         self._leases: dict[str, tuple[Ints, Ints]] = {}
-        self.playing, self.cruising = Playing(self), Cruising(self)
+        self.playing, self.cruising = ClipPlayback(self), Cruising(self)
         self.gestures, self.postures = Gestures(self), Postures(self, steps)
-        self.locations, self.forecast = Locations(self), Forecast(self)
+        self.locations, self.forecast = LabelPatches(self), Forecast(self)
         self._bound_for_marks = [  # with a goal and no behaviour, which would turn them
             (group.goal, np.flatnonzero(self.groups == number))
             for number, group in enumerate(shot.groups)
@@ -138,7 +138,7 @@ class Crowd:
             lane=self.drawn("lane", lambda group: (0.12 if group.count > _FEW else 0.6, 1))[self.leaders],
             goal=np.full(self.count, -1),
             beat=self.numbers,
-            luck=self.drawn("luck", lambda _: (0, 1))[self.leaders],
+            variation=self.drawn("luck", lambda _: (0, 1))[self.leaders],
             space=np.zeros(self.count),
             patience=np.full(self.count, PATIENCE),
             group=self.groups,
@@ -173,7 +173,7 @@ class Crowd:
         return Bodies(
             np.concatenate([motion.position, now[:, :3]], dtype=np.float64),
             np.concatenate([motion.velocity, (then[:, :2] - now[:, :2]) / STEP], dtype=np.float64),
-            np.concatenate([motion.heading, now[:, TURN]], dtype=np.float64),
+            np.concatenate([motion.heading, now[:, YAW]], dtype=np.float64),
             np.concatenate([self.traits.presence == SOLID, self.objects.active & (now[:, THERE] > 0)]),
         )
 

@@ -8,7 +8,7 @@ from ..base.arrays import Flags, Floats, Ints
 from .memory import Memory
 
 
-class Post:
+class EventQueue:
     def __init__(self, memory: Memory, groups: Ints) -> None:
         self._memory, self._groups = memory, groups
         self._inboxes: dict[str, Flags] = {}

@@ -33,7 +33,7 @@ class Traits(NamedTuple):
     lane: Floats  # where in that fan it walks, 0 to 1
     goal: Ints  # or -1
     beat: Ints  # staggers work that is not done on every step
-    luck: Floats  # in [0, 1)
+    variation: Floats  # in [0, 1)
     space: Floats  # room that it wants round its body
     patience: Floats
     group: Ints

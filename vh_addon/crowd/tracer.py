@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..take.trace import STEP_BITS, Link, Trace
+from ..take.trace import STEP_BITS, Trace, TracedTransition
 from .memory import Memory
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ class Activity(NamedTuple):
     origin: str
 
 
-class Reading(NamedTuple):
-    link: Link
+class ConditionValues(NamedTuple):
+    link: TracedTransition
     degrees: tuple[float, ...]
     holds: bool
     open: bool  # whether it could be taken, were it to hold
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 class Tracer:
     def __init__(self, memory: Memory) -> None:
-        self.names, self.links = [""], list[Link]()
+        self.names, self.links = [""], list[TracedTransition]()
         self.state = memory.column("state", 0, np.int32)  # the innermost, as an index into `names`
         self.beat = memory.column("beat", 0, np.int32)  # steps of thought; unlike time, a veto takes one back
         self.outer = ""  # while nodes are built: the full name of the state that they are in
@@ -41,7 +41,7 @@ class Tracer:
         # For one agent, what is worked out anyway is also kept, so watching changes nothing.
         self.watched: int | None = None
         self.activities: list[Activity] = []
-        self.readings: dict[int, Reading] = {}
+        self.readings: dict[int, ConditionValues] = {}
 
     def full_name(self, name: str) -> str:
         return f"{self.outer}/{name}" if self.outer else name
@@ -50,7 +50,7 @@ class Tracer:
         self.names.append(name)
         return len(self.names) - 1
 
-    def add_link(self, link: Link) -> int:
+    def add_link(self, link: TracedTransition) -> int:
         self.links.append(link)
         return len(self.links) - 1
 
@@ -81,7 +81,7 @@ class Tracer:
 
     def read(self, row: int, link: int, degrees: Sequence[Floats], holds: Flags, open_: Flags) -> None:
         values = tuple(float(degree[row]) for degree in degrees)
-        self.readings[link] = Reading(self.links[link], values, bool(holds[row]), bool(open_[row]))
+        self.readings[link] = ConditionValues(self.links[link], values, bool(holds[row]), bool(open_[row]))
 
     def commit(self, step: int, vetoes: Ints) -> None:
         """`step` counts from the first frame."""

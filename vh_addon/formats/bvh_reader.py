@@ -10,13 +10,13 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.texts import read_text
 from ..character.rig import Bones, Recording
-from ..maths.rotations import IDENTITY, X, about, arc, compose, continuous, rotate
+from ..maths.rotations import IDENTITY, X, compose, continuous, from_axis_angle, rotate, shortest_arc
 
 MOST_BYTES = 100_000_000
 MOST_JOINTS = 2000
 MOST_JOINT_FRAMES = 5_000_000
 _LARGEST = 1e9
-_Z_UP = about(X, math.pi / 2)
+_Z_UP = from_axis_angle(X, math.pi / 2)
 _CHANNELS = tuple(axis + kind for kind in ("position", "rotation") for axis in "xyz")
 _AGAIN = "Export or download the clip again."
 
@@ -96,7 +96,7 @@ def read_bvh(path: Path) -> Recording:
     bones = _rest(joints)
     turns, heads = _play(joints, values)
     # `turns` start in the file's axes, while the bones at rest are already in Blender's.
-    turns = compose(_Z_UP, turns, about(X, -math.pi / 2), bones.turns)
+    turns = compose(_Z_UP, turns, from_axis_angle(X, -math.pi / 2), bones.rotations)
     return Recording(path.stem, bones, rate, continuous(turns), _to_z_up(heads))
 
 
@@ -209,7 +209,7 @@ def _rest(joints: list[_Joint]) -> Bones:
         # Children often sit on their parent's head, and then give it no direction.
         stub = reaches[joint.parent] / np.linalg.norm(reaches[joint.parent]) if joint.parent >= 0 else np.eye(3)[1]
         reaches[n] = next((reach for reach in joint.reaches if math.hypot(*reach) > 1e-5 * size), stub * size / 20)
-    turns = compose(_Z_UP, arc(np.array([0.0, 1, 0]), reaches))
+    turns = compose(_Z_UP, shortest_arc(np.array([0.0, 1, 0]), reaches))
     names, parents = tuple(joint.name for joint in joints), np.array([joint.parent for joint in joints])
     return Bones(names, parents, _to_z_up(heads), turns, np.linalg.norm(reaches, axis=1))
 
@@ -225,7 +225,7 @@ def _play(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
             if channel < 3:
                 offset[:, channel] = next(columns)  # a position takes the offset's place, as in Blender's importer
             else:
-                turn = compose(turn, about(channel - 3, np.radians(next(columns))))
+                turn = compose(turn, from_axis_angle(channel - 3, np.radians(next(columns))))
         turns[:, n] = turn
         heads[:, n] = heads[:, joint.parent] + rotate(turns[:, joint.parent], offset) if joint.parent >= 0 else offset
     return turns, heads

@@ -12,13 +12,13 @@ from ..base.arrays import Floats
 from ..base.progress import Progress, Steps
 from ..maths.matrices import changes, join, local_parts, split, y_up, y_up_points
 from .naming import Names
-from .scene_data import Figure, Reel
+from .scene_data import SampledScene, SkinnedFigure
 
 _VERSION = 1
 _RIGID = 1e-5  # metres; a joint that strays further from its offset gets position channels
 
 
-def write_bvh(reel: Reel, path: Path, alone: bool) -> Steps[None]:
+def write_bvh(reel: SampledScene, path: Path, alone: bool) -> Steps[None]:
     """OUT_0007.bvh for agent 7, and the list OUT.bvh.json. One who was asked for `alone` is written to OUT.bvh."""
     listed, seen = [], Counter[int | None]()
     for done, figure in enumerate(reel.figures, 1):
@@ -36,14 +36,14 @@ def write_bvh(reel: Reel, path: Path, alone: bool) -> Steps[None]:
         path.with_name(f"{path.name}.json").write_text(json.dumps(index, indent=2) + "\n", encoding="utf-8")
 
 
-def _lines(figure: Figure, fps: float) -> Iterator[str]:
+def _lines(figure: SkinnedFigure, fps: float) -> Iterator[str]:
     skeleton, size = figure.skeleton, np.abs(split(figure.places).scales).mean(axis=1).max()
     names, parents = list(skeleton.names), skeleton.parents
     heads = y_up_points(skeleton.rest[:, :3, 3]) * size
     tips = y_up_points(skeleton.rest[:, :3, 1] * skeleton.lengths[:, None]) * size
     world = figure.places[:, None] @ figure.poses
     # A BVH joint has no scale, and no turn at rest.
-    world = y_up(join(world[..., :3, 3], split(world @ np.linalg.inv(skeleton.rest)).turns, np.ones(3)))
+    world = y_up(join(world[..., :3, 3], split(world @ np.linalg.inv(skeleton.rest)).rotations, np.ones(3)))
     if (parents < 0).sum() > 1:  # readers take one root only
         names, parents = ["root", *names], np.append(-1, parents + 1)
         heads, tips = np.insert(heads, 0, 0, axis=0), np.insert(tips, 0, 0, axis=0)

@@ -14,9 +14,9 @@ from ..base.arrays import Flags, Floats
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
 from ..base.version import __version__
-from ..maths.matrices import Y_UP, Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
-from ..maths.rotations import unit
-from .scene_data import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
+from ..maths.matrices import Y_UP, Transforms, changes, local_parts, split, switch_times, varies, y_up, y_up_points
+from ..maths.rotations import normalise
+from .scene_data import Geometry, Material, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart, Texture
 
 Json = dict[str, Any]
 
@@ -26,7 +26,7 @@ _VERTICES, _INDICES = 34962, 34963
 _LARGEST_GLB = 2**32 - 1
 
 
-def write_gltf(reel: Reel, path: Path) -> Steps[None]:
+def write_gltf(reel: SampledScene, path: Path) -> Steps[None]:
     document = _Document(reel)
     for done, figure in enumerate(reel.figures, 1):
         document.add_figure(figure)
@@ -49,7 +49,7 @@ def write_gltf(reel: Reel, path: Path) -> Steps[None]:
 
 
 class _Document:
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, reel: SampledScene) -> None:
         self.data, self._reel = bytearray(), reel
         self._lists: dict[str, list[Json]] = {}
         self._roots: list[int] = []
@@ -68,28 +68,32 @@ class _Document:
             document["animations"] = [{"name": "Shot", "channels": self._channels, "samplers": self._samplers}]
         return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
 
-    def add_figure(self, figure: Figure) -> None:
+    def add_figure(self, figure: SkinnedFigure) -> None:
         skeleton, nodes = figure.skeleton, self._lists.setdefault("nodes", [])
         top = self._node({"name": figure.name, "extras": figure.labels}, split(y_up(figure.places)), figure.shown)
         self._roots.append(top)
         local, joints = local_parts(Y_UP @ figure.poses, skeleton.parents), list[int]()
         for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents)):
-            joints.append(self._node({"name": name}, Parts(*(each[:, bone] for each in local))))
+            joints.append(self._node({"name": name}, Transforms(*(each[:, bone] for each in local))))
             nodes[joints[parent] if parent >= 0 else top].setdefault("children", []).append(joints[-1])
         skin = self._add("skins", name=figure.name, joints=joints, inverseBindMatrices=self._binding(skeleton))
         for part in figure.parts:
             # A skinned mesh takes its place from its joints alone, so the format wants it at the top.
-            node = self._add("nodes", name=part.name, mesh=self._mesh(part.surface, part.finishes), skin=skin)
+            node = self._add("nodes", name=part.name, mesh=self._mesh(part.surface, part.materials), skin=skin)
             self._roots.append(node)
             self._blend(node, part)
 
-    def add_piece(self, piece: Piece) -> None:
+    def add_piece(self, piece: RigidMesh) -> None:
         part = piece.part
-        node = {"name": part.name, "mesh": self._mesh(part.surface, part.finishes)}
+        node = {"name": part.name, "mesh": self._mesh(part.surface, part.materials)}
         self._roots.append(self._node(node, split(y_up(piece.places)), part.shown))
 
-    def _node(self, node: Json, parts: Parts, shown: Flags | None = None) -> int:
-        tracks = {"translation": parts.moves, "rotation": np.roll(parts.turns, -1, axis=1), "scale": parts.scales}
+    def _node(self, node: Json, parts: Transforms, shown: Flags | None = None) -> int:
+        tracks = {
+            "translation": parts.translations,
+            "rotation": np.roll(parts.rotations, -1, axis=1),
+            "scale": parts.scales,
+        }
         index = self._add("nodes", **node, **{path: values[0].tolist() for path, values in tracks.items()})
         if shown is not None and not shown.all():  # glTF has no visibility, so what is absent has no size
             sizes, times = tracks.pop("scale") * shown[:, None], self._reel.times - 0.02 / self._reel.fps
@@ -101,7 +105,7 @@ class _Document:
                 self._animate(index, path, values, self._every_frame())
         return index
 
-    def _blend(self, node: int, part: Part) -> None:
+    def _blend(self, node: int, part: SkinPart) -> None:
         if part.surface.shapes:
             self._lists["nodes"][node]["weights"] = part.blends[0].tolist()
             if varies(part.blends):
@@ -116,7 +120,7 @@ class _Document:
         inverses[:, 3] = 0, 0, 0, 1
         return self._accessor(inverses.swapaxes(1, 2).reshape(-1, 16))
 
-    def _new_mesh(self, surface: Surface, finishes: tuple[Finish, ...]) -> int:
+    def _new_mesh(self, surface: Geometry, finishes: tuple[Material, ...]) -> int:
         primitives = [
             faces | {"material": self._material(finishes[slot], surface.uvs is not None)}
             for slot, faces in self._primitives(surface).items()
@@ -124,11 +128,11 @@ class _Document:
         extras = {"extras": {"targetNames": list(surface.shapes)}} if surface.shapes else {}
         return self._add("meshes", primitives=primitives, **extras)
 
-    def _new_faces(self, surface: Surface) -> dict[int, Json]:
+    def _new_faces(self, surface: Geometry) -> dict[int, Json]:
         slots = surface.corner_slots[surface.triangles[:, 0]]
         return {slot: self._primitive(surface, surface.triangles[slots == slot]) for slot in np.unique(slots).tolist()}
 
-    def _primitive(self, surface: Surface, triangles: NDArray[Any]) -> Json:
+    def _primitive(self, surface: Geometry, triangles: NDArray[Any]) -> Json:
         assert surface.normals is not None
         corners = triangles.ravel()
         traits = [surface.corners, surface.normals.round(4), *([] if surface.uvs is None else [surface.uvs])]
@@ -137,7 +141,10 @@ class _Document:
         corners = corners[firsts]
         points, normals = surface.corners[corners], y_up_points(surface.normals[corners])
         normals[np.linalg.norm(normals, axis=1) < 0.5] = 0, 1, 0  # a face with no area
-        columns: dict[str, NDArray[Any]] = {"POSITION": y_up_points(surface.points[points]), "NORMAL": unit(normals)}
+        columns: dict[str, NDArray[Any]] = {
+            "POSITION": y_up_points(surface.points[points]),
+            "NORMAL": normalise(normals),
+        }
         if surface.uvs is not None:
             columns["TEXCOORD_0"] = surface.uvs[corners] * (1, -1) + (0, 1)
         if surface.weights:
@@ -154,7 +161,7 @@ class _Document:
             primitive["targets"] = [{"POSITION": self._accessor(each, _VERTICES, True)} for each in moves]
         return primitive
 
-    def _new_material(self, finish: Finish, has_uvs: bool) -> int:
+    def _new_material(self, finish: Material, has_uvs: bool) -> int:
         texture = finish.texture if has_uvs else None
         shading: Json = {"baseColorFactor": [*((1, 1, 1) if texture else finish.colour), finish.alpha]}
         shading |= {"metallicFactor": finish.metallic, "roughnessFactor": finish.roughness}

@@ -19,7 +19,7 @@ class Texture:
 
 
 @dataclass(frozen=True, eq=False)
-class Finish:
+class Material:
     """What all formats can say of a material. Colours are linear."""
 
     name: str = "Material"
@@ -37,11 +37,11 @@ class Weights(NamedTuple):
     """(points, influences), strongest first. Each row's shares add up to 1."""
 
     bones: Ints
-    shares: Floats
+    amounts: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class Geometry:
     points: Floats
     corners: Ints  # the point of each corner, face after face
     sizes: Ints  # the number of corners of each face
@@ -59,10 +59,10 @@ class Surface:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class SkinPart:
     name: str
-    surface: Surface
-    finishes: tuple[Finish, ...]
+    surface: Geometry
+    materials: tuple[Material, ...]
     shown: Flags = field(default_factory=lambda: np.ones(1, bool))  # by frame
     blends: Floats = field(default_factory=lambda: np.zeros((1, 0)))  # (frames, shapes)
 
@@ -78,12 +78,12 @@ class Skeleton:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class SkinnedFigure:
     """An armature and its skin, whose points are in the figure's space."""
 
     name: str
     skeleton: Skeleton
-    parts: list[Part]
+    parts: list[SkinPart]
     places: Floats  # (frames, 4, 4), from the figure's space to the world
     poses: Floats  # (frames, bones, 4, 4), in the figure's space
     agent: int | None = None
@@ -98,10 +98,10 @@ class Figure:
         return {} if self.agent is None else {"vh_agent": self.agent, "vh_group": self.group}
 
 
-class Piece(NamedTuple):
+class RigidMesh(NamedTuple):
     """A rigid mesh."""
 
-    part: Part
+    part: SkinPart
     places: Floats  # (frames, 4, 4), or only one if it stands still
 
 
@@ -115,21 +115,21 @@ class Copies(NamedTuple):
     tints: dict[str, Floats]
 
 
-class Swarm(NamedTuple):
+class Instancer(NamedTuple):
     """Agents that are played as instances of posed meshes."""
 
     name: str
     place: Floats
-    models: list[Part]
+    models: list[SkinPart]
     frames: list[Copies]
 
 
-class Reel(NamedTuple):
+class SampledScene(NamedTuple):
     frames: range
     fps: float
-    figures: list[Figure]
-    pieces: list[Piece]
-    swarms: list[Swarm]
+    figures: list[SkinnedFigure]
+    pieces: list[RigidMesh]
+    instancers: list[Instancer]
 
     @property
     def times(self) -> Floats:

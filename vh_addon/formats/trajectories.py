@@ -10,7 +10,7 @@ from ..base.files import replacing
 from ..base.progress import Progress, Steps
 from ..jit.kernel import in_place, inner
 from ..shotfile.trajectory_file import FORMAT_VERSION, VERSION_COLUMN
-from ..take.mapped_arrays import release_reels
+from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Take
 from ..take.records import STATE_NAMES
 
@@ -37,7 +37,7 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
             states = np.where(in_states > 0, len(STATE_NAMES) + in_states, now.state[agents])
             names = np.vstack([take.groups[agents], len(groups) + states, np.full(len(agents), len(cells) - 1)])
             file.write(text[: _spell(numbers, _DECIMALS, names, letters, starts, text)].data)
-            release_reels()
+            release_mapped_pages()
             yield Progress("Writing trajectories", done / len(frames))
 
 

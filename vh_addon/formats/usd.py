@@ -13,19 +13,19 @@ from ..base.arrays import Flags, Floats
 from ..base.progress import Progress, Steps
 from ..maths.matrices import changes, local_parts, split, varies
 from .naming import Names
-from .scene_data import Figure, Part, Piece, Reel, Surface, Swarm
-from .usd_materials import Materials
+from .scene_data import Geometry, Instancer, RigidMesh, SampledScene, SkinnedFigure, SkinPart
+from .usd_materials import UsdMaterials
 
 _TYPES = Sdf.ValueTypeNames
 _TOP = "/Shot"
 
 
-def write_usd(reel: Reel, path: Path) -> Steps[None]:
+def write_usd(reel: SampledScene, path: Path) -> Steps[None]:
     writer = _Writer(reel, path)
     for done, figure in enumerate(reel.figures, 1):
         writer.add_figure(figure)
         yield Progress("Writing USD", done / len(reel.figures))
-    for swarm in reel.swarms:
+    for swarm in reel.instancers:
         writer.add_swarm(swarm)
     for piece in reel.pieces:
         writer.add_piece(piece)
@@ -61,7 +61,7 @@ def _bounds(points: Floats, margin: float = 0) -> Floats:
 
 
 class _Writer:
-    def __init__(self, reel: Reel, path: Path) -> None:
+    def __init__(self, reel: SampledScene, path: Path) -> None:
         self.stage, self._frames = Usd.Stage.CreateInMemory(), reel.frames
         self.stage.SetStartTimeCode(reel.frames[0])
         self.stage.SetEndTimeCode(reel.frames[-1])
@@ -70,9 +70,9 @@ class _Writer:
         UsdGeom.SetStageUpAxis(self.stage, "Z")
         UsdGeom.SetStageMetersPerUnit(self.stage, 1.0)
         self.stage.SetDefaultPrim(UsdGeom.Xform.Define(self.stage, _TOP).GetPrim())
-        self._name, self._materials = Names("Materials"), Materials(self.stage, f"{_TOP}/Materials", path)
+        self._name, self._materials = Names("Materials"), UsdMaterials(self.stage, f"{_TOP}/Materials", path)
 
-    def add_figure(self, figure: Figure) -> None:
+    def add_figure(self, figure: SkinnedFigure) -> None:
         bones, name = figure.skeleton, Names("Motion")
         root = self._define(UsdSkel.Root, f"{_TOP}/{self._name(figure.name)}", figure.name)
         for key, value in figure.labels.items():
@@ -109,12 +109,12 @@ class _Writer:
             motion.CreateBlendShapesAttr(shapes)
             self._sample(motion.CreateBlendShapeWeightsAttr(), np.hstack([p.blends for p in figure.parts]), _reals)
 
-    def add_piece(self, piece: Piece) -> None:
+    def add_piece(self, piece: RigidMesh) -> None:
         mesh = self._mesh(f"{_TOP}/{self._name(piece.part.name)}", piece.part)
         self._place(mesh, piece.places)
         self._show(mesh, piece.part.shown)
 
-    def add_swarm(self, swarm: Swarm) -> None:
+    def add_swarm(self, swarm: Instancer) -> None:
         """Those who are absent on a frame are not among its points."""
         points = self._define(UsdGeom.PointInstancer, f"{_TOP}/{self._name(swarm.name)}", swarm.name)
         self._place(points, swarm.place[None])
@@ -142,7 +142,7 @@ class _Writer:
         defined.GetPrim().SetMetadata("displayName", name)
         return defined
 
-    def _mesh(self, path: str, part: Part, tinted: bool = False) -> Any:
+    def _mesh(self, path: str, part: SkinPart, tinted: bool = False) -> Any:
         """A .usdc file keeps one copy of arrays that are alike, so agents' meshes cost little."""
         mesh, surface = self._define(UsdGeom.Mesh, path, part.name), part.surface
         mesh.CreatePointsAttr(_vectors(surface.points))
@@ -159,14 +159,14 @@ class _Writer:
             uvs.Set(Vt.Vec2fArray.FromNumpy(surface.uvs.astype(np.float32)))
         binding, name = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()), Names()
         slots = np.unique(surface.slots).tolist()
-        binding.Bind(self._materials.of(part.finishes[slots[0]], tinted))
+        binding.Bind(self._materials.of(part.materials[slots[0]], tinted))
         for slot in slots if len(slots) > 1 else ():
             faces = _integers(np.flatnonzero(surface.slots == slot))
-            subset = binding.CreateMaterialBindSubset(name(f"faces {part.finishes[slot].name}"), faces)
-            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(self._materials.of(part.finishes[slot], tinted))
+            subset = binding.CreateMaterialBindSubset(name(f"faces {part.materials[slot].name}"), faces)
+            UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(self._materials.of(part.materials[slot], tinted))
         return mesh
 
-    def _bind(self, mesh: Any, surface: Surface, skeleton: Any, name: Names) -> list[str]:
+    def _bind(self, mesh: Any, surface: Geometry, skeleton: Any, name: Names) -> list[str]:
         """Returns the names of its blend shapes."""
         assert surface.weights
         binding, (bones, shares) = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), surface.weights
@@ -199,7 +199,7 @@ class _Writer:
             attribute.Set(convert(value), frame)
 
 
-def _reach(figure: Figure) -> float:
+def _reach(figure: SkinnedFigure) -> float:
     """The furthest that its skin is from a joint that carries it."""
     heads, surfaces = figure.skeleton.rest[:, :3, 3], [part.surface for part in figure.parts]
     gaps = [surface.points - heads[surface.weights.bones[:, 0]] for surface in surfaces if surface.weights]

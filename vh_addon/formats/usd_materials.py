@@ -7,18 +7,18 @@ from typing import Any
 from pxr import Gf, Sdf, UsdGeom, UsdShade
 
 from .naming import Names
-from .scene_data import Finish, Texture
+from .scene_data import Material, Texture
 
 _TYPES = Sdf.ValueTypeNames
 
 
-class Materials:
+class UsdMaterials:
     def __init__(self, stage: Any, scope: str, file: Path) -> None:
         self._stage, self._scope = stage, UsdGeom.Scope.Define(stage, scope).GetPath()
         self._folder, self._name = file.with_name(f"{file.stem}_textures"), Names()
         self.of, self._file = cache(self._new_material), cache(self._new_file)
 
-    def _new_material(self, finish: Finish, tinted: bool) -> Any:
+    def _new_material(self, finish: Material, tinted: bool) -> Any:
         material = UsdShade.Material.Define(self._stage, self._scope.AppendChild(self._name(finish.name)))
         surface = self._shader(material, "Surface", "UsdPreviewSurface")
         material.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", _TYPES.Token))

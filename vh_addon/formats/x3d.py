@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from ..base.arrays import Flags, Floats
 from ..base.progress import Progress, Steps
 from ..base.version import __version__
-from ..maths.matrices import Parts, changes, local_parts, split, switch_times, varies, y_up, y_up_points
-from ..maths.rotations import unit
+from ..maths.matrices import Transforms, changes, local_parts, split, switch_times, varies, y_up, y_up_points
+from ..maths.rotations import normalise
 from .naming import Names
-from .scene_data import Figure, Finish, Part, Piece, Reel, Skeleton, Surface, Texture
+from .scene_data import Geometry, Material, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart, Texture
 
 Lines = Iterator[str]
 
@@ -34,7 +34,7 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-def write_x3d(reel: Reel, path: Path, joints: Mapping[Skeleton, Mapping[str, str]]) -> Steps[None]:
+def write_x3d(reel: SampledScene, path: Path, joints: Mapping[Skeleton, Mapping[str, str]]) -> Steps[None]:
     """`joints` gives the H-Anim names of bones that have one."""
     scene = _Scene(reel)
     with path.open("w", encoding="utf-8", newline="\n") as file:
@@ -71,7 +71,7 @@ def _quoted(*texts: str) -> str:
 def _axis_angles(turns: Floats) -> Floats:
     turns = turns * np.where(turns[..., :1] < 0, -1, 1)
     sines = np.linalg.norm(turns[..., 1:], axis=-1, keepdims=True)
-    axes = np.where(sines > 1e-9, unit(turns[..., 1:]), (0, 0, 1))
+    axes = np.where(sines > 1e-9, normalise(turns[..., 1:]), (0, 0, 1))
     return np.concatenate([axes, 2 * np.arctan2(sines, turns[..., :1])], axis=-1)
 
 
@@ -80,7 +80,7 @@ def _face_list(corners: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
 
 
 class _Scene:
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, reel: SampledScene) -> None:
         self._reel, self._name = reel, Names(_CLOCK)
         self._seconds = max(len(reel.frames) - 1, 1) / reel.fps
         self._keys = _value(reel.times / self._seconds)
@@ -98,7 +98,7 @@ class _Scene:
                 "Viewpoint", description="Crowd", position=eye, orientation="1 0 0 -0.4", centerOfRotation=middle
             )
 
-    def figure(self, figure: Figure, joints: Mapping[str, str]) -> Lines:
+    def figure(self, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
         name = self._name(figure.name)
         info = _quoted(f"name={figure.name}", *(f"{key}={value}" for key, value in figure.labels.items()))
         place = self._moving(name, split(y_up(figure.places)))
@@ -107,13 +107,13 @@ class _Scene:
             name, figure.shown, _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
         )
 
-    def piece(self, piece: Piece) -> Lines:
+    def piece(self, piece: RigidMesh) -> Lines:
         part, name = piece.part, self._name(piece.part.name)
         shapes = self._shapes(part, 0, "children", part.surface, y_up_points(part.surface.points))
         moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(piece.places))))
         yield from self._switched(name, part.shown, moved)
 
-    def _body(self, owner: str, figure: Figure, joints: Mapping[str, str]) -> Lines:
+    def _body(self, owner: str, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
         skeleton, plain = figure.skeleton, Names(*joints.values())
         names = [joints.get(bone) or plain(bone) for bone in skeleton.names]
         nodes = [self._name(f"{owner}_{name}") for name in names]
@@ -125,11 +125,11 @@ class _Scene:
         weights = [surface.weights for surface in surfaces if surface.weights]
 
         def joint(bone: int, **fields: Any) -> Lines:
-            shares = np.concatenate([(each.shares * (each.bones == bone)).sum(axis=1) for each in weights])
+            shares = np.concatenate([(each.amounts * (each.bones == bone)).sum(axis=1) for each in weights])
             if (moved := np.flatnonzero(shares)).size:
                 fields |= {"skinCoordIndex": moved, "skinCoordWeight": np.minimum(shares[moved], 1)}
             moves, turns, scales = (each[:, bone] for each in local)
-            fields |= self._moving(nodes[bone], Parts(moves - centres[bone], turns, scales))
+            fields |= self._moving(nodes[bone], Transforms(moves - centres[bone], turns, scales))
             inside = [line for child in np.flatnonzero(skeleton.parents == bone) for line in joint(child)]
             for part, start in zip(figure.parts, starts):
                 inside += self._displacers(owner, part, start, bone)
@@ -144,7 +144,7 @@ class _Scene:
         for node in nodes:
             yield from _tag("HAnimJoint", USE=node, containerField="joints")
 
-    def _displacers(self, owner: str, part: Part, start: int, bone: int) -> Lines:
+    def _displacers(self, owner: str, part: SkinPart, start: int, bone: int) -> Lines:
         """A displacer acts in its joint's space, so a shape goes on the bone that carries the most of it."""
         assert part.surface.weights
         for (shape, moves), values in zip(part.surface.shapes.items(), part.blends.T):
@@ -156,11 +156,13 @@ class _Scene:
                 if varies(values):
                     self._drive("ScalarInterpolator", node, "weight", self._keys, values)
 
-    def _shapes(self, part: Part, start: int, holder: str, owner: Figure | Surface, points: Floats) -> Lines:
+    def _shapes(
+        self, part: SkinPart, start: int, holder: str, owner: SkinnedFigure | Geometry, points: Floats
+    ) -> Lines:
         """One for each finish. They share their owner's points."""
         surface = part.surface
         for slot in np.unique(surface.slots).tolist():
-            finish, corners = part.finishes[slot], np.flatnonzero(surface.corner_slots == slot)
+            finish, corners = part.materials[slot], np.flatnonzero(surface.corner_slots == slot)
             sizes = surface.sizes[surface.slots == slot]
             fields = {"coordIndex": _face_list(surface.corners[corners] + start, sizes), "creaseAngle": _CREASE}
             inside = list(self._once(owner, f"{part.name}_points", "Coordinate", point=points))
@@ -172,7 +174,7 @@ class _Scene:
             look = self._once(finish, finish.name, "Appearance", self._appearance(finish))
             yield from _tag("Shape", [*look, *faces], containerField=holder)
 
-    def _appearance(self, finish: Finish) -> Lines:
+    def _appearance(self, finish: Material) -> Lines:
         colour = np.ones(3) if finish.texture else to_screen(np.array(finish.colour))
         yield from _tag("Material", diffuseColor=colour, transparency=np.array([1.0 - finish.alpha]))
         if finish.texture:
@@ -184,9 +186,9 @@ class _Scene:
         self._defined[key] = self._name(name)
         return _tag(kind, inside, DEF=self._defined[key], **fields)
 
-    def _moving(self, node: str, parts: Parts) -> dict[str, Floats]:
+    def _moving(self, node: str, parts: Transforms) -> dict[str, Floats]:
         """The node's fields on the first frame."""
-        tracks = {"translation": parts.moves, "rotation": _axis_angles(parts.turns), "scale": parts.scales}
+        tracks = {"translation": parts.translations, "rotation": _axis_angles(parts.rotations), "scale": parts.scales}
         for (field, values), source in zip(tracks.items(), parts):
             if varies(source):
                 kind = "OrientationInterpolator" if field == "rotation" else "PositionInterpolator"

@@ -15,7 +15,7 @@ from ..base.arrays import Ints
 BLOCK = 16
 
 
-class Track(NamedTuple):
+class BlockTable(NamedTuple):
     entries: Ints  # (agents, blocks)
     rows: NDArray[Any]  # (rows, width)
 
@@ -24,11 +24,11 @@ def block_count(frames: int) -> int:
     return (frames - 1) // BLOCK + 1
 
 
-def pack(values: NDArray[Any], frames: int) -> Track:
+def pack(values: NDArray[Any], frames: int) -> BlockTable:
     """From (frames, agents, width) values, of which the last holds for any further frames. Like blocks share rows."""
     entries, rows, count = [], [], 0
     if len(values) == 1:
-        return Track(np.repeat(2 * np.arange(values.shape[1])[:, None], block_count(frames), axis=1), values[0])
+        return BlockTable(np.repeat(2 * np.arange(values.shape[1])[:, None], block_count(frames), axis=1), values[0])
     spans = np.minimum(BLOCK * np.arange(block_count(frames))[:, None] + np.arange(BLOCK + 1), len(values) - 1)
     blocks = np.moveaxis(values, 1, 0)[:, spans]
     changes = (blocks != blocks[:, :, :1]).any(axis=(2, 3))
@@ -41,13 +41,13 @@ def pack(values: NDArray[Any], frames: int) -> Track:
         count += len(rows[-1])
     table = np.empty(changes.shape, np.int64)
     table[~changes], table[changes] = entries
-    return Track(table, np.concatenate(rows))
+    return BlockTable(table, np.concatenate(rows))
 
 
-def join(parts: Sequence[tuple[Ints, Track]]) -> Track:
+def join(parts: Sequence[tuple[Ints, BlockTable]]) -> BlockTable:
     """Each comes with the places of its agents among them all."""
     entries, count = np.empty((sum(len(places) for places, _ in parts), parts[0][1].entries.shape[1]), np.int64), 0
     for places, track in parts:
         entries[places] = track.entries + 2 * count
         count += len(track.rows)
-    return Track(entries, np.concatenate([track.rows for _, track in parts]))
+    return BlockTable(entries, np.concatenate([track.rows for _, track in parts]))

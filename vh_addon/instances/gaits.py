@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..animation.cast.assets import Person
-from ..animation.cast.casting import Role
-from ..animation.clips.blend_space import Entry
+from ..animation.cast.assets import Humanoid
+from ..animation.cast.casting import AgentCasting
+from ..animation.clips.blend_space import GaitClip
 from ..animation.clips.loops import around
-from ..animation.locomotion.creature import Loop
-from ..animation.locomotion.gait import Manner, make_track, perform
+from ..animation.locomotion.creature import CreatureCycle
+from ..animation.locomotion.gait import GaitStyle, perform, root_trajectory
 from ..base.arrays import Floats, Ints
 from ..character.rig import Channels
 from ..character.skeleton import ANKLE, JOINTS, Poses, joint_positions
-from ..maths.filters import blur, sample
-from ..maths.rotations import IDENTITY, continuous, unit
+from ..maths.filters import sample, smooth
+from ..maths.rotations import IDENTITY, continuous, normalise
 from ..shot.clock import STEP
 from ..world.geometry.ground import Ground
 from .block_table import BLOCK
-from .pose_library import Album, blend, from_poses, rows_of
+from .pose_library import PoseLibrary, blend, from_poses, rows_of
 
 CALM = 3  # levels between standing at ease and holding still for a skill
 _PHASES = 32
@@ -42,9 +42,11 @@ def level_ground(ground: Ground) -> Ground:
     return Ground(float(side), tiles, np.arange(2, dtype=ground.starts.dtype), members, corners)
 
 
-def stand_and_walk(album: Album, ground: Ground, roles: Sequence[Role], speeds: Floats, calm: Ints, fps: float) -> Ints:
+def stand_and_walk(
+    album: PoseLibrary, ground: Ground, roles: Sequence[AgentCasting], speeds: Floats, calm: Ints, fps: float
+) -> Ints:
     """Each agent's pose on each frame. The roles have the same clips; `speeds` and `calm` are (frames, agents)."""
-    scales, lucks = np.array([(role.manner.scale, role.manner.luck) for role in roles]).T
+    scales, lucks = np.array([(role.style.scale, role.style.variation) for role in roles]).T
     idle, seconds = _idle(album, ground, roles[0].clips)
     marks = album.marks(idle)
     rest = rows_of(idle, np.square(marks - marks.mean(axis=0)).sum(axis=1).argmin(keepdims=True))
@@ -62,17 +64,19 @@ def stand_and_walk(album: Album, ground: Ground, roles: Sequence[Role], speeds: 
 
 
 def _step(
-    album: Album, ground: Ground, clips: Sequence[Entry | Loop], rest: Channels, speeds: Floats, scales: Floats,
-    lucks: Floats, fps: float,
+    album: PoseLibrary, ground: Ground, clips: Sequence[GaitClip | CreatureCycle], rest: Channels, speeds: Floats,
+    scales: Floats, lucks: Floats, fps: float,
 ) -> Ints:  # fmt: skip
     """-1 for one who stands."""
-    actor, steady = album.actor, np.maximum(blur(np.abs(speeds), 0.3 * fps), _WALKING)
-    if isinstance(actor, Person):
+    actor, steady = album.actor, np.maximum(smooth(np.abs(speeds), 0.3 * fps), _WALKING)
+    if isinstance(actor, Humanoid):
         rungs = np.round(np.log(steady / np.sqrt(scales) / _USUAL) / np.log(_RUNG)).astype(int)
         lowest, rungs = rungs.min(), rungs - rungs.min()
         cycles = [_cycle(actor, ground, clips, _USUAL * _RUNG ** float(lowest + n)) for n in range(rungs.max() + 1)]
     else:
-        loops = sorted((loop for loop in clips if isinstance(loop, Loop) and loop.speed), key=lambda loop: loop.speed)
+        loops = sorted(
+            (loop for loop in clips if isinstance(loop, CreatureCycle) and loop.speed), key=lambda loop: loop.speed
+        )
         own = np.array([loop.speed for loop in loops])
         rungs = np.searchsorted(np.sqrt(own[1:] * own[:-1]), steady / scales)
         cycles = [(_resampled(loop.channels, _PHASES), loop.speed * loop.seconds) for loop in loops]
@@ -85,38 +89,40 @@ def _step(
 
 def _resampled(loop: Channels, count: int) -> Channels:
     shares = np.arange(count) / count
-    return Channels(unit(around(loop.turns, shares)), around(loop.moves, shares))
+    return Channels(normalise(around(loop.rotations, shares)), around(loop.translations, shares))
 
 
-def _idle(album: Album, ground: Ground, clips: Sequence[Entry | Loop]) -> tuple[Channels, float]:
+def _idle(album: PoseLibrary, ground: Ground, clips: Sequence[GaitClip | CreatureCycle]) -> tuple[Channels, float]:
     """Evenly over a loop, and its seconds."""
     actor = album.actor
-    if isinstance(actor, Person):
-        seconds = actor.repertoire.gaits(_entries(clips)).stance.seconds
+    if isinstance(actor, Humanoid):
+        seconds = actor.blend_space.gaits(_entries(clips)).stance.seconds
         count = max(round(seconds * _IDLE_RATE), 2)
         return from_poses(_rehearse(actor, ground, clips, 0, count, count / seconds)), seconds
     for loop in clips:
-        if isinstance(loop, Loop) and not loop.speed:
+        if isinstance(loop, CreatureCycle) and not loop.speed:
             return _resampled(loop.channels, max(round(loop.seconds * _IDLE_RATE), 2)), loop.seconds
     return Channels(np.tile(IDENTITY, (1, len(actor.bones.names), 1)), np.zeros((1, len(actor.bones.names), 3))), 1
 
 
-def _entries(clips: Sequence[Entry | Loop]) -> tuple[Entry, ...]:
-    return tuple(clip for clip in clips if isinstance(clip, Entry))
+def _entries(clips: Sequence[GaitClip | CreatureCycle]) -> tuple[GaitClip, ...]:
+    return tuple(clip for clip in clips if isinstance(clip, GaitClip))
 
 
 def _rehearse(
-    actor: Person, ground: Ground, clips: Sequence[Entry | Loop], speed: float, frames: int, fps: float
+    actor: Humanoid, ground: Ground, clips: Sequence[GaitClip | CreatureCycle], speed: float, frames: int, fps: float
 ) -> Poses:
     """A rig's own gait, straight along -Y."""
     times = np.arange(0, frames / fps + 2, STEP)
-    track = make_track(_MIDDLE + np.outer(times, (0, -speed, 0)), np.full(len(times), -np.pi / 2))
-    gaits = actor.repertoire.gaits(_entries(clips))
-    pelvis, turns = perform(ground, actor.rig.body, gaits, Manner(), track, frames, fps, actor.tips)
+    track = root_trajectory(_MIDDLE + np.outer(times, (0, -speed, 0)), np.full(len(times), -np.pi / 2))
+    gaits = actor.blend_space.gaits(_entries(clips))
+    pelvis, turns = perform(ground, actor.rig.body, gaits, GaitStyle(), track, frames, fps, actor.tips)
     return Poses(pelvis - _MIDDLE, turns)
 
 
-def _cycle(actor: Person, ground: Ground, clips: Sequence[Entry | Loop], speed: float) -> tuple[Channels, float]:
+def _cycle(
+    actor: Humanoid, ground: Ground, clips: Sequence[GaitClip | CreatureCycle], speed: float
+) -> tuple[Channels, float]:
     """Two steps on the spot, from when the left foot passes the right; and how far they go."""
     pelvis, turns = _rehearse(actor, ground, clips, speed, round(_REHEARSAL * _RATE), _RATE)
     pelvis[:, 1] += speed * np.arange(len(pelvis)) / _RATE
@@ -127,4 +133,6 @@ def _cycle(actor: Person, ground: Ground, clips: Sequence[Entry | Loop], speed: 
     passes = rising + lead[rising] / (lead[rising] - lead[rising + 1])
     first, last = passes[-2:] if len(passes) > 1 else (len(lead) / 2, len(lead) - 1)
     at = np.linspace(first, last, _PHASES, endpoint=False)
-    return from_poses(Poses(sample(pelvis, at), unit(sample(continuous(turns), at)))), speed * (last - first) / _RATE
+    return from_poses(Poses(sample(pelvis, at), normalise(sample(continuous(turns), at)))), speed * (
+        last - first
+    ) / _RATE

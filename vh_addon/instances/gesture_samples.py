@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.clips.in_place import Act
+from ..animation.clips.in_place import InPlaceClip
 from ..animation.skills.context import SKILLS
 from ..base.arrays import Floats, Ints
 from ..crowd.activities.postures import FALLING
@@ -94,7 +94,7 @@ def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) 
     return calm
 
 
-def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Clip, Act]) -> Floats:
+def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Clip, InPlaceClip]) -> Floats:
     """From seconds into each gesture, to seconds into one that stands for its kind."""
     numbers = dict(kind.numbers)
     if "cycle" in numbers:

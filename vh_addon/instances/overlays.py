@@ -9,26 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from ..animation.cast.assets import Person
-from ..animation.cast.casting import Role
-from ..animation.clips.in_place import Act
+from ..animation.cast.assets import Humanoid
+from ..animation.cast.casting import AgentCasting
+from ..animation.clips.in_place import InPlaceClip
 from ..animation.layers.clip_timing import lay_out, stillness, stirrings
-from ..animation.layers.creature_layer import CreatureAct
+from ..animation.layers.creature_layer import CreatureClip
 from ..animation.locomotion.footsteps import STEEPNESS
-from ..animation.skills.context import Skill, Stage
+from ..animation.skills.context import Skill, SkillContext
 from ..animation.skills.mood import carry
 from ..base.arrays import Floats, Ints
 from ..character.joint_limits import within_limits
 from ..character.rig import Channels
 from ..character.skeleton import JOINTS, Poses
-from ..maths.filters import ease, sample
-from ..maths.rotations import unit
+from ..maths.filters import sample, smoothstep
+from ..maths.rotations import normalise
 from ..shot.joints import limits_with
 from ..take.model import Take
 from ..take.records import Gesture
 from .gaits import no_ground
 from .gesture_samples import AIMS, Bouts, Kind, aims_of, fold, frames_between
-from .pose_library import Album, as_poses, blend, from_poses, rows_of
+from .pose_library import PoseLibrary, as_poses, blend, from_poses, rows_of
 
 _TICK, _COARSEST = 0.025, 16  # seconds between poses, and how many ticks may be taken as one
 _MOST_CASES = 8000  # of one layer, past which its time is made coarser
@@ -40,7 +40,7 @@ Cells = tuple[Ints, Ints]  # frames, and columns of agents
 
 
 @dataclass(frozen=True, eq=False)
-class _Moments(Stage):
+class _Moments(SkillContext):
     """A stage whose every row is a moment of another agent's gesture."""
 
     lengths: Any
@@ -56,7 +56,7 @@ class _Moments(Stage):
 
 
 class Overlays:
-    def __init__(self, take: Take, agents: Ints, role: Role, album: Album, poses: Ints) -> None:
+    def __init__(self, take: Take, agents: Ints, role: AgentCasting, album: PoseLibrary, poses: Ints) -> None:
         """`poses` is (frames, agents), and is changed in place. `role` is that of any of the agents."""
         self._take, self._agents, self._role, self._album, self._poses = take, agents, role, album, poses
         self._fps = take.shot.frame_rate
@@ -83,8 +83,8 @@ class Overlays:
         self._poses[cells] = self._album.add(rows_of(posed, kept))[nearest[cases]]
 
     def play_clips(self, speeds: Floats) -> None:
-        player, times = self._role.player, np.arange(len(self._poses)) / self._fps
-        acts: Mapping[Any, Act | CreatureAct] = player.acts or player.creature_acts
+        player, times = self._role.variant, np.arange(len(self._poses)) / self._fps
+        acts: Mapping[Any, InPlaceClip | CreatureClip] = player.in_place_clips or player.creature_clips
         found = defaultdict(list)
         for column, agent in enumerate(self._agents.tolist()):
             if plays := self._take.plays.get(agent):
@@ -105,14 +105,16 @@ class Overlays:
             levels = [np.round(values * _LEVELS).astype(int) for values in (weights, stills)]
             self._lay((frames, columns), [shares * acts[clip].seconds], levels, partial(self._played, acts[clip]))
 
-    def _played(self, act: Act | CreatureAct, before: Channels, since: Floats, level: Ints, still: Ints) -> Channels:
-        table = from_poses(Poses(act.pelvis, act.turns)) if isinstance(act, Act) else act.channels
-        at, turns = since / max(act.seconds, _TICK) * (len(table.turns) - 1), before.turns.copy()
-        turns[:, : table.turns.shape[1]] = unit(sample(table.turns, at))
+    def _played(
+        self, act: InPlaceClip | CreatureClip, before: Channels, since: Floats, level: Ints, still: Ints
+    ) -> Channels:
+        table = from_poses(Poses(act.pelvis, act.rotations)) if isinstance(act, InPlaceClip) else act.channels
+        at, turns = since / max(act.seconds, _TICK) * (len(table.rotations) - 1), before.rotations.copy()
+        turns[:, : table.rotations.shape[1]] = normalise(sample(table.rotations, at))
         shares = (
             level[:, None] * np.where(own, still[:, None] / _LEVELS, 1) / _LEVELS for own in self._album.bearing()
         )
-        return blend(before, Channels(turns, sample(table.moves, at)), *shares)
+        return blend(before, Channels(turns, sample(table.translations, at)), *shares)
 
     def carry_moods(self) -> None:
         def carried(before: Channels, levels: Ints) -> Channels:
@@ -134,7 +136,7 @@ class Overlays:
             spans, frames = frames_between(bouts.starts, own, len(self._poses), self._fps)
             since = np.maximum(frames / self._fps - bouts.starts[spans], 0)
             over = np.maximum(frames / self._fps - bouts.ends[spans], 0)
-            ticks = [fold(kind, bouts, spans, since, self._role.player.acts), over]
+            ticks = [fold(kind, bouts, spans, since, self._role.variant.in_place_clips), over]
             aims = aims_of(self._take, self._agents, bouts, spans, since)
             self._lay((frames, bouts.columns[spans]), ticks, [*aims], partial(self._performed, kind, layer))
 
@@ -142,21 +144,24 @@ class Overlays:
         self, kind: Kind, layer: Skill, before: Channels, since: Floats, over: Floats, yaws: Ints, pitches: Ints
     ) -> Channels:
         actor, long = self._album.actor, float(since.max()) + 2
-        assert isinstance(actor, Person)
+        assert isinstance(actor, Humanoid)
         yaw, pitch, body = yaws * math.tau / AIMS, pitches * math.tau / AIMS, actor.rig.body
         ways = np.column_stack([np.sin(yaw) * np.sin(pitch), -np.cos(yaw) * np.sin(pitch), -np.cos(pitch)])
         stage = _Moments(
             Gesture(kind.skill, kind.parts, 0, long, dict(kind.numbers), kind.detail), actor, body,
             no_ground(self._take.world.ground), as_poses(before), np.zeros((len(since), STEEPNESS + 1)), since,
-            _NO_RATE, 0.25, self._role.player.acts, long if layer.fade else np.where(over > 0, since - over, long),
-            _FAR * ways + (0, 0, 0.85 * body.height),
+            _NO_RATE, 0.25, self._role.variant.in_place_clips,
+            long if layer.fade else np.where(over > 0, since - over, long), _FAR * ways + (0, 0, 0.85 * body.height),
         )  # fmt: skip
         posed = from_poses(layer.pose(stage))
         if layer.fade:
-            posed = blend(before, posed, (ease(since / layer.fade) * ease(1.0 - over / layer.fade))[:, None])
-        changed = np.abs(np.einsum("fjq,fjq->fj", posed.turns, before.turns)) < 1 - 1e-9
+            posed = blend(
+                before, posed, (smoothstep(since / layer.fade) * smoothstep(1.0 - over / layer.fade))[:, None]
+            )
+        changed = np.abs(np.einsum("fjq,fjq->fj", posed.rotations, before.rotations)) < 1 - 1e-9
         limits = limits_with(self._role.character.joints)
         limits = {name: limit for name, limit in limits.items() if changed[:, JOINTS.index(name)].any()}
         return Channels(
-            np.where(changed[..., None], within_limits(posed.turns, limits, _NO_RATE), posed.turns), posed.moves
+            np.where(changed[..., None], within_limits(posed.rotations, limits, _NO_RATE), posed.rotations),
+            posed.translations,
         )

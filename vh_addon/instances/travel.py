@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.cast.assets import Actor
+from ..animation.cast.assets import CharacterAsset
 from ..animation.locomotion.creature import Creature, lie_of_the_land
 from ..base.arrays import Flags, Floats, Ints
 from ..crowd.activities.postures import FALLING
-from ..maths.filters import blur, ease, sample
-from ..maths.rotations import Z, about, rotate
+from ..maths.filters import sample, smooth, smoothstep
+from ..maths.rotations import Z, from_axis_angle, rotate
 from ..shot.clock import STEP
 from ..take.model import Take
 from ..take.records import Gesture
 from ..world.geometry.ground import drop_to_surface
-from .block_table import Track, join, pack
+from .block_table import BlockTable, join, pack
 
 _SMOOTHING = 0.22  # seconds, as for the path that a rig's hips follow
 _MARGIN = round(_SMOOTHING / STEP) + 2  # steps
@@ -25,7 +25,7 @@ _FINEST = 2.0**-13  # metres and radians; what is finer would only keep blocks f
 
 
 class Travel(NamedTuple):
-    path: Track  # x, y and z from the world's origin, and an Euler turn
+    path: BlockTable  # x, y and z from the world's origin, and an Euler turn
     speeds: Floats  # (frames, agents), of the feet; negative backwards
     shown: Flags  # (frames, agents)
 
@@ -39,7 +39,7 @@ def moves_at_all(take: Take, agents: Ints) -> Flags:
     return moved
 
 
-def travel(take: Take, agents: Ints, actor: Actor, scales: Floats) -> Travel:
+def travel(take: Take, agents: Ints, actor: CharacterAsset, scales: Floats) -> Travel:
     steps, falls = take.frame_steps, _falls(take, agents)
     moving = moves_at_all(take, agents) | np.isin(agents, list(falls))
     speeds, parts = np.zeros((len(steps), len(agents)), np.float32), []
@@ -75,10 +75,10 @@ def _tilts_of_the_fallen(take: Take, rows: Floats, falls: list[Gesture]) -> Floa
     times, tilts = np.arange(len(rows)) / take.shot.frame_rate, np.zeros((len(rows), 2))
     for fall in falls:
         feet = rows[min(np.searchsorted(times, fall.start + FALLING[0]), len(rows) - 1)]
-        points = feet[:3] + rotate(about(Z, feet[5]), _LYING)
+        points = feet[:3] + rotate(from_axis_angle(Z, feet[5]), _LYING)
         drop_to_surface(take.world.ground, _LYING[0, 1], points)
         back, left, right = points[:, 2] - feet[2]
-        lying = ease((times - fall.start) / FALLING[0]) * ease(1.0 - (times - fall.end) / FALLING[1])
+        lying = smoothstep((times - fall.start) / FALLING[0]) * smoothstep(1.0 - (times - fall.end) / FALLING[1])
         tilts += np.outer(lying, np.arctan2((back, right - left), (_LYING[0, 1], 2 * _LYING[1, 0])).clip(-0.7, 0.7))
     return tilts
 
@@ -106,9 +106,9 @@ def _walked(take: Take, agents: Ints, steps: Floats) -> tuple[Floats, Floats]:
     moves, walking = np.diff(raw, axis=0), present[1:] & present[:-1]
     moves = np.take_along_axis(moves * walking[..., None], _nearest(walking)[..., None], axis=0)
     unbroken = np.pad(moves, ((_MARGIN + 1, _MARGIN), (0, 0), (0, 0)), "edge").cumsum(axis=0)
-    smooth, own = blur(unbroken, _SMOOTHING / STEP), slice(_MARGIN, -_MARGIN)
-    places = sample(raw + (smooth - unbroken)[own], steps)
-    rates = sample(np.gradient(smooth, STEP, axis=0)[own] * present[..., None], steps)
+    smoothed, own = smooth(unbroken, _SMOOTHING / STEP), slice(_MARGIN, -_MARGIN)
+    places = sample(raw + (smoothed - unbroken)[own], steps)
+    rates = sample(np.gradient(smoothed, STEP, axis=0)[own] * present[..., None], steps)
     ahead = rates[..., 0] * np.sin(places[..., 3]) - rates[..., 1] * np.cos(places[..., 3])
     speeds = np.hypot(rates[..., 0], rates[..., 1])
     return places, np.where(ahead < -0.5 * speeds, -1, 1) * np.maximum(speeds, _SHUFFLE * np.abs(rates[..., 3]))

@@ -13,14 +13,14 @@ def clamp(values: Floats, least: Floats | float, most: Floats | float) -> Floats
     return np.minimum(np.maximum(values, least), most)
 
 
-def rate_of(values: Floats, seconds: float) -> Floats:
+def derivative(values: Floats, seconds: float) -> Floats:
     """As `np.gradient` along the first axis, for samples that many seconds apart."""
     rates = np.empty(values.shape)
     rates[1:-1], rates[0], rates[-1] = (values[2:] - values[:-2]) / 2, values[1] - values[0], values[-1] - values[-2]
     return rates / seconds
 
 
-def ease(share: Floats) -> Floats:
+def smoothstep(share: Floats) -> Floats:
     """From 0 to 1 with no speed at either end, and flat beyond them."""
     share = clamp(share, 0, 1)
     return share * share * (3 - 2 * share)
@@ -55,16 +55,16 @@ def _along_time(values: Floats, half: float, highest: bool) -> Floats:
     return _slide(for_kernel(values.reshape(len(values), -1).T), float(half), highest).T.reshape(values.shape)
 
 
-def blur(values: Floats, half: float) -> Floats:
+def smooth(values: Floats, half: float) -> Floats:
     """A bell-shaped average over `half` samples each way."""
     return _along_time(values, half, highest=False)
 
 
-def cover(values: Floats, half: float) -> Floats:
+def running_max(values: Floats, half: float) -> Floats:
     """A smooth curve that is nowhere below the values."""
     if not np.count_nonzero(values):
         return np.zeros(values.shape)
-    return blur(_along_time(values, half, highest=True), half)
+    return smooth(_along_time(values, half, highest=True), half)
 
 
 @kernel
@@ -100,7 +100,7 @@ def sample(table: Floats, at: Floats) -> Floats:
     return sample_between(table[None], np.zeros(at.size), at)
 
 
-def through(keys: dict[float, float], at: Floats) -> Floats:
+def monotone_curve(keys: dict[float, float], at: Floats) -> Floats:
     """A smooth curve through the keys that never overshoots them, level at both ends."""
     times, values = np.array(list(keys.items())).T
     widths = np.diff(times)
@@ -110,7 +110,7 @@ def through(keys: dict[float, float], at: Floats) -> Floats:
     key = np.clip(np.searchsorted(times, at) - 1, 0, len(widths) - 1)
     share = (at - times[key]) / widths[key]
     bend = share * (1 - share) * widths[key] * (tangents[key] * (1 - share) - tangents[key + 1] * share)
-    return values[key] + (values[key + 1] - values[key]) * ease(share) + bend
+    return values[key] + (values[key + 1] - values[key]) * smoothstep(share) + bend
 
 
 @kernel
@@ -130,9 +130,9 @@ def _excess(points: Floats, allowed: Floats, apart: int, rate: float, out: Float
     return found
 
 
-def whipping(points: Floats, allowed: Floats, rate: float) -> Floats:
+def overacceleration_weight(points: Floats, allowed: Floats, rate: float) -> Floats:
     """A smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
     points, excess = for_kernel(points).reshape(len(points), -1, points.shape[-1]), np.zeros(len(points))
     if _excess(points, for_kernel(allowed), round(rate / 24), float(rate), excess):
-        return cover(ease(excess / 0.6), 0.06 * rate)
+        return running_max(smoothstep(excess / 0.6), 0.06 * rate)
     return np.zeros(len(points))

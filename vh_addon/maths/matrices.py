@@ -13,9 +13,9 @@ _LEAST_SCALE = 1e-9
 _STILL = 2e-6
 
 
-class Parts(NamedTuple):
-    moves: Floats
-    turns: Floats  # w, x, y, z
+class Transforms(NamedTuple):
+    translations: Floats
+    rotations: Floats  # w, x, y, z
     scales: Floats
 
 
@@ -28,12 +28,12 @@ def y_up_points(points: Floats) -> Floats:
     return points @ Y_UP[:3, :3].T
 
 
-def split(matrices: Floats) -> Parts:
+def split(matrices: Floats) -> Transforms:
     """(frames, …, 4, 4). Shear is lost, and a mirror becomes a negative scale along X."""
     linear = matrices[..., :3, :3].astype(np.float64)
     scales = np.maximum(np.linalg.norm(linear, axis=-2), _LEAST_SCALE)
     scales[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
-    return Parts(matrices[..., :3, 3], continuous(from_matrices(linear / scales[..., None, :])), scales)
+    return Transforms(matrices[..., :3, 3], continuous(from_matrices(linear / scales[..., None, :])), scales)
 
 
 def join(moves: Floats, turns: Floats, scales: Floats) -> Floats:
@@ -53,7 +53,7 @@ def shift(moves: Floats) -> Floats:
     return join(moves, np.array([1.0, 0, 0, 0]), np.ones(3))
 
 
-def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> Parts:
+def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> Transforms:
     """(frames, bones, …), each in its parent's space.
 
     A bone is measured from its parent as a reader will rebuild it, so that lost shear never displaces a joint. With
@@ -66,7 +66,7 @@ def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> P
         found.append(split(local if parent < 0 else np.linalg.inv(rebuilt[:, parent]) @ local))
         local = join(*found[-1]) @ shift(-pivot)
         rebuilt[:, bone] = local if parent < 0 else rebuilt[:, parent] @ local
-    return Parts(*(np.stack(column, axis=1) for column in zip(*found)))
+    return Transforms(*(np.stack(column, axis=1) for column in zip(*found)))
 
 
 def varies(values: Floats) -> bool:

@@ -9,7 +9,7 @@ def _dots(ones: Floats, others: Floats) -> Floats:
     return np.asarray(np.einsum("...i,...i", ones, others))
 
 
-class Surface:
+class MeshDistance:
     def __init__(self, triangles: Floats) -> None:
         """(n, 3, 3), with at least one."""
         self._corners, self._middles = triangles, triangles.mean(axis=1)

@@ -5,12 +5,12 @@ import math
 from ..base.arrays import Floats
 from ..jit.kernel import inline
 
-Turn = tuple[float, float, float, float]
+Quaternion = tuple[float, float, float, float]
 Vector = tuple[float, float, float]
 
 
 @inline
-def turn_at(turns: Floats, row: int, column: int) -> Turn:
+def rotation_at(turns: Floats, row: int, column: int) -> Quaternion:
     return turns[row, column, 0], turns[row, column, 1], turns[row, column, 2], turns[row, column, 3]
 
 
@@ -20,7 +20,7 @@ def vector_at(vectors: Floats, row: int, column: int) -> Vector:
 
 
 @inline
-def put_turn(turns: Floats, row: int, column: int, turn: Turn) -> None:
+def put_rotation(turns: Floats, row: int, column: int, turn: Quaternion) -> None:
     turns[row, column, 0], turns[row, column, 1], turns[row, column, 2], turns[row, column, 3] = turn
 
 
@@ -30,7 +30,7 @@ def put_vector(vectors: Floats, row: int, column: int, vector: Vector) -> None:
 
 
 @inline
-def product(last: Turn, first: Turn) -> Turn:
+def product(last: Quaternion, first: Quaternion) -> Quaternion:
     (w, x, y, z), (a, b, c, d) = last, first
     return (
         w * a - x * b - y * c - z * d,
@@ -41,7 +41,7 @@ def product(last: Turn, first: Turn) -> Turn:
 
 
 @inline
-def turned(turn: Turn, vector: Vector) -> Vector:
+def rotated(turn: Quaternion, vector: Vector) -> Vector:
     (w, x, y, z), (b, c, d) = turn, vector
     cross_x, cross_y, cross_z = 2 * (y * d - z * c), 2 * (z * b - x * d), 2 * (x * c - y * b)
     return (
@@ -52,25 +52,25 @@ def turned(turn: Turn, vector: Vector) -> Vector:
 
 
 @inline
-def agreement(one: Turn, other: Turn) -> float:
+def dot(one: Quaternion, other: Quaternion) -> float:
     return one[0] * other[0] + one[1] * other[1] + one[2] * other[2] + one[3] * other[3]
 
 
 @inline
-def normalised(turn: Turn) -> Turn:
-    scale = 1 / math.sqrt(agreement(turn, turn) + 1e-30)
+def normalised(turn: Quaternion) -> Quaternion:
+    scale = 1 / math.sqrt(dot(turn, turn) + 1e-30)
     return turn[0] * scale, turn[1] * scale, turn[2] * scale, turn[3] * scale
 
 
 @inline
-def blended(one: Turn, other: Turn, share: float) -> Turn:
+def nlerped(one: Quaternion, other: Quaternion, share: float) -> Quaternion:
     """From `one` at 0 to `other` at 1, the short way."""
     (w, x, y, z), (a, b, c, d) = one, other
-    keep, take = 1 - share, -share if agreement(one, other) < 0 else share
+    keep, take = 1 - share, -share if dot(one, other) < 0 else share
     return normalised((w * keep + a * take, x * keep + b * take, y * keep + c * take, z * keep + d * take))
 
 
 @inline
-def apart(one: Vector, other: Vector) -> float:
+def distance(one: Vector, other: Vector) -> float:
     x, y, z = one[0] - other[0], one[1] - other[1], one[2] - other[2]
     return math.sqrt(x * x + y * y + z * z)

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..base.arrays import Floats, for_kernel
 from ..jit.kernel import kernel
-from .rotation_kernels import agreement, blended, product, put_turn, put_vector, turn_at, turned, vector_at
+from .rotation_kernels import dot, nlerped, product, put_rotation, put_vector, rotated, rotation_at, vector_at
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 X, Y, Z = range(3)
 _CONJUGATE = np.array([1.0, -1, -1, -1])
 
 
-def about(axis: int, radians: Floats | float) -> Floats:
+def from_axis_angle(axis: int, radians: Floats | float) -> Floats:
     half = np.asarray(radians) / 2
     turns = np.zeros((*half.shape, 4))
     turns[..., 0], turns[..., 1 + axis] = np.cos(half), np.sin(half)
@@ -26,10 +26,10 @@ def _from_angles(radians: Floats, out: Floats) -> None:
     for row in range(len(out)):
         pitch, roll, yaw = radians[row, 0] / 2, radians[row, 1] / 2, radians[row, 2] / 2
         a, b, c, d = math.cos(pitch), math.sin(pitch), math.cos(roll), math.sin(roll)
-        put_turn(out, row, 0, product((math.cos(yaw), 0.0, 0.0, math.sin(yaw)), (a * c, b * c, a * d, b * d)))
+        put_rotation(out, row, 0, product((math.cos(yaw), 0.0, 0.0, math.sin(yaw)), (a * c, b * c, a * d, b * d)))
 
 
-def angles(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
+def from_euler(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
     """For a body that faces -Y: positive pitch tips it forward, roll to its left, and yaw turns it to its left."""
     shape = np.broadcast(pitch, roll, yaw).shape
     radians, out = np.empty((*shape, 3)), np.empty((*shape, 4))
@@ -44,11 +44,11 @@ def _apply(turns: Floats, others: Floats, out: Floats) -> None:
     for row in range(out.shape[0]):
         i, k = min(row, turns.shape[0] - 1), min(row, others.shape[0] - 1)
         for column in range(out.shape[1]):
-            turn, n = turn_at(turns, i, min(column, turns.shape[1] - 1)), min(column, others.shape[1] - 1)
+            turn, n = rotation_at(turns, i, min(column, turns.shape[1] - 1)), min(column, others.shape[1] - 1)
             if out.shape[2] == 4:
-                put_turn(out, row, column, product(turn, turn_at(others, k, n)))
+                put_rotation(out, row, column, product(turn, rotation_at(others, k, n)))
             else:
-                put_vector(out, row, column, turned(turn, vector_at(others, k, n)))
+                put_vector(out, row, column, rotated(turn, vector_at(others, k, n)))
 
 
 def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
@@ -79,7 +79,7 @@ def inverse(turns: Floats) -> Floats:
     return turns * _CONJUGATE
 
 
-def unit(vectors: Floats) -> Floats:
+def normalise(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
 
 
@@ -89,12 +89,12 @@ def _mix(ones: Floats, others: Floats, shares: Floats, out: Floats) -> None:
     for row in range(out.shape[0]):
         i, j, k = min(row, ones.shape[0] - 1), min(row, others.shape[0] - 1), min(row, shares.shape[0] - 1)
         for column in range(out.shape[1]):
-            one = turn_at(ones, i, min(column, ones.shape[1] - 1))
-            other = turn_at(others, j, min(column, others.shape[1] - 1))
-            put_turn(out, row, column, blended(one, other, shares[k, min(column, shares.shape[1] - 1), 0]))
+            one = rotation_at(ones, i, min(column, ones.shape[1] - 1))
+            other = rotation_at(others, j, min(column, others.shape[1] - 1))
+            put_rotation(out, row, column, nlerped(one, other, shares[k, min(column, shares.shape[1] - 1), 0]))
 
 
-def mix(one: Floats, other: Floats, share: Floats | float) -> Floats:
+def nlerp(one: Floats, other: Floats, share: Floats | float) -> Floats:
     """From `one` at 0 to `other` at 1, the short way. `share` has no last axis."""
     shape = np.broadcast(one[..., 0], other[..., 0], share).shape
     out = np.empty((*shape, 4))
@@ -104,12 +104,12 @@ def mix(one: Floats, other: Floats, share: Floats | float) -> Floats:
     return out
 
 
-def arc(start: Floats, end: Floats) -> Floats:
+def shortest_arc(start: Floats, end: Floats) -> Floats:
     """The least turn that takes one direction to another."""
-    start, end = np.broadcast_arrays(unit(start), unit(end))
+    start, end = np.broadcast_arrays(normalise(start), normalise(end))
     cosine = np.einsum("...i,...i", start, end)[..., None]
     axis = np.where(cosine > 1e-9 - 1, np.cross(start, end), np.cross(start, [0.6, 0.48, 0.64]))
-    return unit(np.concatenate([1 + cosine, axis], axis=-1))
+    return normalise(np.concatenate([1 + cosine, axis], axis=-1))
 
 
 @kernel
@@ -117,9 +117,9 @@ def match_signs(turns: Floats) -> None:
     """As `continuous`, in place, for (rows, columns, 4) turns."""
     for row in range(len(turns)):
         for column in range(turns.shape[1]):
-            w, x, y, z = turn = turn_at(turns, row, column)
-            if (agreement(turn, turn_at(turns, row - 1, column)) if row else w) < 0:
-                put_turn(turns, row, column, (-w, -x, -y, -z))
+            w, x, y, z = turn = rotation_at(turns, row, column)
+            if (dot(turn, rotation_at(turns, row - 1, column)) if row else w) < 0:
+                put_rotation(turns, row, column, (-w, -x, -y, -z))
 
 
 def continuous(turns: Floats) -> Floats:
@@ -132,7 +132,7 @@ def continuous(turns: Floats) -> Floats:
 
 def from_matrices(matrices: Floats) -> Floats:
     """The nearest turns to (..., 3, 3) matrices, whose scale is ignored."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(unit(np.swapaxes(matrices, -1, -2)), (-1, -2), (0, 1))
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(normalise(np.swapaxes(matrices, -1, -2)), (-1, -2), (0, 1))
     rows = np.moveaxis(
         np.array(
             [
@@ -147,15 +147,15 @@ def from_matrices(matrices: Floats) -> Floats:
     )
     # Every row is a multiple of the answer; the largest is the most exact.
     best = np.diagonal(rows, axis1=-2, axis2=-1).argmax(axis=-1)
-    return unit(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
+    return normalise(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
 
 
 def to_matrices(turns: Floats) -> Floats:
     return np.swapaxes(rotate(turns[..., None, :], np.eye(3)), -1, -2)
 
 
-def frame(up: Floats, left: Floats) -> Floats:
+def from_up_and_left(up: Floats, left: Floats) -> Floats:
     """The turn that takes +Z to `up`, and +X as near to `left` as it can."""
-    up = unit(up)
-    back = unit(np.cross(up, left))
+    up = normalise(up)
+    back = normalise(np.cross(up, left))
     return from_matrices(np.stack(np.broadcast_arrays(np.cross(back, up), back, up), axis=-1))

@@ -28,9 +28,9 @@ def with_dependencies(files: Iterable[Path], read_blend: Callable[[Path], list[P
 def _named_in(file: Path) -> list[Path]:
     suffix = file.suffix.lower()
     if suffix in HANIM_SUFFIXES:
-        from ..formats.hanim.loading import Graph
+        from ..formats.hanim.loading import SceneGraph
 
-        return Graph(file).files()
+        return SceneGraph(file).files()
     if suffix == ".obj":
         return [file.with_suffix(".mtl"), *(file.parent / name for name in _material_libraries(file))]
     if suffix in (".gltf", ".glb", ".vrm"):

@@ -8,12 +8,12 @@ from ..base.progress import Progress, Steps, timed
 from ..crowd.navigation.set_bounds import on_read_floor
 from ..crowd.navigation.sites import check_places
 from ..instances.costs import bake_mistakes, least_cost
-from ..retakes.changes import prints_of
+from ..retakes.changes import input_hashes
 from ..retakes.retaking import Earlier, retake
 from ..shot.model import Shot, size_mistakes
 from ..take.model import Take
-from ..world.cache import Worlds
-from ..world.geometry.set_warnings import with_doubts
+from ..world.cache import WorldCache
+from ..world.geometry.set_warnings import with_warnings
 from ..world.geometry.soup import Soup
 from ..world.model import World
 
@@ -25,7 +25,7 @@ def make_take(
     threads: int | None = None,
     baking: bool = False,
     earlier: Earlier | None = None,
-    worlds: Worlds | None = None,
+    worlds: WorldCache | None = None,
 ) -> Steps[Take]:
     """Simulate the shot on a set, as far as earlier takes leave that to do, and add each stage's time to `seconds`."""
     if mistakes := size_mistakes(shot) or (bake_mistakes(shot, least_cost(shot)) if baking else []):
@@ -33,11 +33,11 @@ def make_take(
     earlier = earlier or Earlier()
 
     def simulate(world: World) -> Steps[Take]:
-        steps = retake(shot, world, prints_of(shot, soup), earlier, threads)
+        steps = retake(shot, world, input_hashes(shot, soup), earlier, threads)
         return on_read_floor((yield from timed(steps, seconds, "simulate")))
 
-    with with_doubts(soup, shot):
-        return (yield from (worlds or Worlds()).run(soup, shot, simulate, seconds, origin_of(earlier)))
+    with with_warnings(soup, shot):
+        return (yield from (worlds or WorldCache()).run(soup, shot, simulate, seconds, origin_of(earlier)))
 
 
 def origin_of(earlier: Earlier) -> Floats | None:
@@ -56,5 +56,5 @@ def check_floors(shot: Shot, soup: Soup) -> Steps[tuple[str, ...]]:
         check_places(shot, world)
         return world.scenery.warnings
 
-    with with_doubts(soup, shot):
-        return (yield from Worlds().run(soup, shot, check))
+    with with_warnings(soup, shot):
+        return (yield from WorldCache().run(soup, shot, check))

@@ -14,7 +14,7 @@ _DISTINCT = (0x4FA3F7, 0x5BD17A, 0xF06A8A, 0xF2DC55, 0xB08AF5, 0x45D9D0, 0xE8E8E
 _GOLDEN = 0.618034
 
 
-class Entry(NamedTuple):
+class LegendRow(NamedTuple):
     text: str
     colour: tuple[float, ...]
 
@@ -48,11 +48,11 @@ class Colouring:
         keys = self._of_state[self._take.trace.states_at(step, agents)]
         return np.where(keys >= 0, keys, self._of_body[self._take.states[step, agents]])
 
-    def legend(self, keys: Ints) -> list[Entry]:
+    def legend(self, keys: Ints) -> list[LegendRow]:
         """What these keys use, with how many have each."""
         counts = np.bincount(keys, minlength=len(self.names)).tolist()
         return [
-            Entry(f"{name}  ({count:,})", tuple(colour))
+            LegendRow(f"{name}  ({count:,})", tuple(colour))
             for name, colour, count in zip(self.names, self.palette.tolist(), counts)
             if count
         ]

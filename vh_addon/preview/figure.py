@@ -21,14 +21,14 @@ _ROUND = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])  # a ring's corners: ahe
 Ring = tuple[Floats, float, float]  # its centre in each pose, and its half depth and half width
 
 
-class Figure(NamedTuple):
+class PreviewFigure(NamedTuple):
     poses: Floats  # (STRIDES, PHASES, points, 3)
     shades: Floats  # (points, 4)
     triangles: Ints
 
 
 @cache
-def walker() -> Figure:
+def walker() -> PreviewFigure:
     """Over half a cycle each foot is down, and goes back by half a stride: as far as the body goes forward."""
     stride, phase = np.meshgrid(np.linspace(0, LONGEST_STRIDE, STRIDES), np.arange(PHASES) / PHASES, indexing="ij")
     # The hips sink as the legs part, or the feet could not reach the floor.
@@ -46,7 +46,7 @@ def walker() -> Figure:
 
 
 @cache
-def pawn() -> Figure:
+def pawn() -> PreviewFigure:
     """For crowds so large that limbs would be slow to draw, and too small to see."""
     centres = [_point(np.zeros((STRIDES, PHASES)), 0, height) for height in (0, 1)]
     return _figure([[(centres[0], 0.07, 0.11), (centres[1], 0.04, 0.06)]])
@@ -83,7 +83,7 @@ def _arm(shoulder: Floats, stride: Floats, phase: Floats) -> list[Ring]:
     return [(hand, 0.018, 0.014), (elbow, 0.023, 0.019), (shoulder, 0.028, 0.022)]
 
 
-def _figure(tubes: list[list[Ring]]) -> Figure:
+def _figure(tubes: list[list[Ring]]) -> PreviewFigure:
     """Each tube is a chain of four-cornered rings from the bottom up, closed on top."""
     points, normals, quads = list[Floats](), list[tuple[float, float, float]](), list[list[int]]()
     for rings in tubes:
@@ -95,4 +95,4 @@ def _figure(tubes: list[list[Ring]]) -> Figure:
                 quads.append([first - 4 + one, first - 4 + other, first + other, first + one])
         quads.append([*range(len(points) - 4, len(points))])
     triangles = np.array(quads, np.int32)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    return Figure(np.stack(points, axis=2).astype(np.float32), shading(np.array(normals)), triangles)
+    return PreviewFigure(np.stack(points, axis=2).astype(np.float32), shading(np.array(normals)), triangles)

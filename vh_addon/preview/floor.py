@@ -9,8 +9,8 @@ from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import Shot
 from ..world.build import World
 from ..world.navmesh.floors import centres
-from .colours import Entry, palette
-from .meshes import Mesh, copies, lines
+from .colours import LegendRow, palette
+from .meshes import DrawnMesh, copies, lines
 
 _LIFT = 0.02
 _LEVEL, _KINK = 0.005, 0.03  # metres
@@ -63,24 +63,24 @@ def _quads(left: Floats, right: Floats, near: Floats, far: Floats, left_z: Float
     return np.array(corners, np.float32).transpose(2, 0, 1) + np.array([0, 0, _LIFT], np.float32)
 
 
-def walkable(tiles: Tiles) -> Mesh:
+def walkable(tiles: Tiles) -> DrawnMesh:
     return copies(tiles.corners, np.array(_WALKABLE), _QUAD)
 
 
-def edges(world: World) -> Mesh:
+def edges(world: World) -> DrawnMesh:
     """Walls and drops."""
     return lines(world.walls.ends.reshape(-1, 2, 3) + np.array([0, 0, _LIFT]), np.array(_EDGE))
 
 
-def labelled(tiles: Tiles, shot: Shot) -> Mesh:
+def labelled(tiles: Tiles, shot: Shot) -> DrawnMesh:
     chosen = tiles.labels >= 0
     colours = _label_colours(shot) * np.array([1, 1, 1, _LABEL_OPACITY])
     return copies(tiles.corners[chosen], colours[tiles.labels[chosen], None], _QUAD)
 
 
-def label_legend(shot: Shot) -> list[Entry]:
+def label_legend(shot: Shot) -> list[LegendRow]:
     return [
-        Entry(f"{label.name}  ({'never' if math.isinf(label.cost) else f'cost {label.cost:g}'})", tuple(colour))
+        LegendRow(f"{label.name}  ({'never' if math.isinf(label.cost) else f'cost {label.cost:g}'})", tuple(colour))
         for label, colour in zip(shot.ground, _label_colours(shot).tolist())
     ]
 

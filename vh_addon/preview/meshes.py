@@ -10,24 +10,24 @@ _LIGHT = np.array([0.35, 0.25, 0.9])
 _AMBIENT = 0.42
 
 
-class Mesh(NamedTuple):
+class DrawnMesh(NamedTuple):
     points: Floats  # (n, 3)
     colours: Floats  # (n, 4), as displayed, with opacity
     triangles: Ints | None = None  # (m, 3); None: each two points are a line
 
 
-def lines(ends: Floats, colours: Floats) -> Mesh:
+def lines(ends: Floats, colours: Floats) -> DrawnMesh:
     """From (lines, 2, 3) ends, and a colour for each line or one for all."""
     spread = np.broadcast_to(np.reshape(colours, (-1, 1, 4)), (len(ends), 2, 4))
-    return Mesh(_packed(ends, 3), _packed(spread, 4))
+    return DrawnMesh(_packed(ends, 3), _packed(spread, 4))
 
 
-def copies(points: Floats, colours: Floats, triangles: Ints) -> Mesh:
+def copies(points: Floats, colours: Floats, triangles: Ints) -> DrawnMesh:
     """From (copies, n, 3) points and colours that broadcast to them, and the triangles of one copy."""
     count, each, _ = points.shape
     firsts = np.arange(count, dtype=np.int32)[:, None] * np.int32(each)
     indices = (firsts + triangles.astype(np.int32).ravel()).reshape(-1, 3)
-    return Mesh(_packed(points, 3), _packed(np.broadcast_to(colours, (count, each, 4)), 4), indices)
+    return DrawnMesh(_packed(points, 3), _packed(np.broadcast_to(colours, (count, each, 4)), 4), indices)
 
 
 def placed(shapes: Floats, positions: Floats, turns: Floats, scales: Floats | float = 1) -> Floats:

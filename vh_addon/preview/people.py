@@ -10,7 +10,7 @@ from ..shot.clock import STEP
 from ..shot.model import Group, Span
 from ..take.model import Take
 from .figure import LONGEST_STRIDE, PHASES, STRIDES, pawn, walker
-from .meshes import Mesh, copies, placed
+from .meshes import DrawnMesh, copies, placed
 
 MOST_WALKERS = 5000
 _USUAL_HEIGHTS = (1.6, 1.85)
@@ -57,7 +57,7 @@ class People:
             step, agents, positions, headings, self._strides[step, agents], (before + share * (after - before)) % 1
         )
 
-    def figures(self, stances: Stances, palette: Floats, keys: Ints) -> Mesh:
+    def figures(self, stances: Stances, palette: Floats, keys: Ints) -> DrawnMesh:
         """`keys` holds, for each stance, a row of the (colours, 4) `palette`."""
         figure = self._figure
         stride = np.rint(stances.strides * ((STRIDES - 1) / LONGEST_STRIDE)).astype(int)
@@ -65,7 +65,7 @@ class People:
         points = placed(poses, stances.positions, stances.headings, self.heights[stances.agents])
         return copies(points, (palette[:, None].astype(np.float32) * figure.shades)[keys], figure.triangles)
 
-    def cones(self, stances: Stances, colours: Floats, chosen: int | None) -> Mesh:
+    def cones(self, stances: Stances, colours: Floats, chosen: int | None) -> DrawnMesh:
         """The chosen agent's is as long as its sight. The rest are short, or they would cover everything."""
         groups = self.take.groups[stances.agents]
         angles = self._views[:, None] * np.linspace(-0.5, 0.5, _CONE_SIDES + 1)

@@ -8,8 +8,8 @@ import numpy as np
 from ..base.arrays import Floats
 from ..take.model import Take
 from . import floor
-from .colours import Colouring, Entry
-from .meshes import Mesh
+from .colours import Colouring, LegendRow
+from .meshes import DrawnMesh
 from .people import People
 from .routes import routes
 from .things import things
@@ -18,7 +18,7 @@ _CHOSEN = (1.0, 0.62, 0.15, 1.0)
 _UNSEEN_BRIGHTNESS = 0.45
 
 
-class Look(NamedTuple):
+class DisplayOptions(NamedTuple):
     """What to show."""
 
     figures: bool = True
@@ -31,9 +31,9 @@ class Look(NamedTuple):
 
 
 class Layers(NamedTuple):
-    solid: list[Mesh]
-    sheer: list[Mesh]  # drawn afterwards, in order, and hiding nothing
-    legend: list[Entry]
+    solid: list[DrawnMesh]
+    sheer: list[DrawnMesh]  # drawn afterwards, in order, and hiding nothing
+    legend: list[LegendRow]
     tag: tuple[Floats, str] | None = None  # a point above the chosen agent, and what to write there
 
 
@@ -47,7 +47,7 @@ class Picture:
     def _tiles(self) -> floor.Tiles:
         return floor.floor_tiles(self.take.world, self.take.shot)
 
-    def still(self, look: Look) -> Layers:
+    def still(self, look: DisplayOptions) -> Layers:
         """What is the same on every frame."""
         take, colouring, sheer = self.take, self._colourings[look.by_state], []
         if look.floor:
@@ -60,11 +60,11 @@ class Picture:
             sheer.append(routes(take, np.array([look.chosen]), colouring, 1))
         return Layers([], sheer, floor.label_legend(take.shot) if look.labels else [])
 
-    def moving(self, frame: float, look: Look) -> Layers:
+    def moving(self, frame: float, look: DisplayOptions) -> Layers:
         people, colouring = self.people, self._colourings[look.by_state]
         stances = people.on(frame)
         keys, is_chosen = colouring.keys(stances.step, stances.agents), stances.agents == look.chosen
-        solid, sheer, tag = list[Mesh](), list[Mesh](), None
+        solid, sheer, tag = list[DrawnMesh](), list[DrawnMesh](), None
         if look.figures:
             dimmed = colouring.palette * np.array([*[_UNSEEN_BRIGHTNESS] * 3, 1])
             rows = np.where(is_chosen, -1, keys + self._unseen[stances.agents] * len(dimmed))

@@ -5,14 +5,14 @@ import numpy as np
 from ..base.arrays import Ints
 from ..take.model import Take
 from .colours import Colouring
-from .meshes import Mesh, lines
+from .meshes import DrawnMesh, lines
 
 _MOST_LINES = 150_000
 _LEAST_STEPS = 5  # to a line
 _LIFT = 0.05
 
 
-def routes(take: Take, agents: Ints, colouring: Colouring, opacity: float) -> Mesh:
+def routes(take: Take, agents: Ints, colouring: Colouring, opacity: float) -> DrawnMesh:
     """Over the whole shot. Each stretch has the colour that its agent has there."""
     last = take.step_of(take.shot.frame_range[-1])
     steps = np.append(np.arange(0, last, max(_LEAST_STEPS, last * len(agents) // _MOST_LINES)), last)

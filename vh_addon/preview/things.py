@@ -4,7 +4,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..take.model import Take
-from .meshes import Mesh, copies, lines, placed, shading
+from .meshes import DrawnMesh, copies, lines, placed, shading
 
 _POST_SIDES = 16
 _GROWTH = (0.04, 0.04, 0.02)  # or it would flicker against the object that stands for it in the scene
@@ -12,7 +12,7 @@ _UNSEEN = (0.85, 0.85, 0.85, 0.7)
 _DISPLAY_GAMMA = 2.2
 
 
-def things(take: Take, frame: float) -> list[Mesh]:
+def things(take: Take, frame: float) -> list[DrawnMesh]:
     """Those that will not render, such as triggers, are outlines."""
     frames, meshes = take.shot.frame_range, []
     time = (min(max(frame, frames[0]), frames[-1]) - frames[0]) / take.shot.frame_rate
@@ -21,7 +21,7 @@ def things(take: Take, frame: float) -> list[Mesh]:
         is_there = track.present[max(int(np.searchsorted(track.times, time + 1e-6)) - 1, 0)]
         if not is_there or (thing.object and number not in take.moved):
             continue
-        columns = np.column_stack([track.centres - take.world.origin, track.turns, track.sizes]).T
+        columns = np.column_stack([track.centres - take.world.origin, track.yaws, track.sizes]).T
         pose = np.array([np.interp(time, track.times, column) for column in columns])
         rims = placed(_rims(track.round) * (pose[4:] + _GROWTH), pose[None, :3], pose[3:4])
         if thing.show:
@@ -39,7 +39,7 @@ def _rims(is_round: bool) -> Floats:
     return np.array([np.column_stack([radius * np.cos(angles), radius * np.sin(angles), [z] * sides]) for z in (0, 1)])
 
 
-def _solid(rims: Floats, colour: Floats) -> Mesh:
+def _solid(rims: Floats, colour: Floats) -> DrawnMesh:
     """Each triangle has points of its own, so that faces are flat."""
     bottom, top = rims
     following: Ints = np.roll(np.arange(len(top)), -1)

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.hashing import gist
+from ..base.hashing import content_hash
 from ..shot.model import Shot
 from ..shot.places import Seeded
 from ..shotfile.readers.shot import read_shot
@@ -22,29 +22,33 @@ _APART = ("groups", "scene", "frames", "fps", "clip_seconds", "notes", "output",
 _WORDS = {"things": "objects", "fixed_headroom": "floors"}
 
 
-def prints_of(shot: Shot, soup: Soup) -> dict[str, str]:
+def input_hashes(shot: Shot, soup: Soup) -> dict[str, str]:
     """Hashes of bare numbers, so that a later release comes to the same."""
     scenery, view = soup.scenery, soup.scenery.view
-    tracks = [(each.name, each.centres, each.turns, each.sizes, each.present) for each in scenery.tracks]
+    tracks = [(each.name, each.centres, each.yaws, each.sizes, each.present) for each in scenery.tracks]
     noted = {place.name for place in shot.noted_places}
     kinds = scenery.curves, scenery.vertices, scenery.patches, scenery.knobs
     seeds = {place.name: place.seed_name for place in shot.places}
     shapes = [
-        sorted((seeds.get(name, name), gist(shape)) for name, shape in each.items() if name not in noted)
+        sorted((seeds.get(name, name), content_hash(shape)) for name, shape in each.items() if name not in noted)
         for each in kinds
     ]
     tracked = [*(group.replay for group in shot.groups), *(thing.replay for thing in shot.things)]
     replays = [replay.file for replay in tracked if replay]
-    statures = {} if shot.statures is None else {STATURES: gist([round(height, 3) for _, height in shot.statures])}
+    statures = (
+        {} if shot.statures is None else {STATURES: content_hash([round(height, 3) for _, height in shot.statures])}
+    )
     return statures | {
         SET: soup.digest,
-        OBJECTS: gist(tracks, shapes, scenery.markers, scenery.properties),
-        CAMERA: gist(view.projections) if view and shot.heeds_camera else "",
-        FILES: gist([*map(_content, (*shot.behaviour_files, *replays))], [each[2] for each in shot.clip_seconds or ()]),
+        OBJECTS: content_hash(tracks, shapes, scenery.markers, scenery.properties),
+        CAMERA: content_hash(view.projections) if view and shot.heeds_camera else "",
+        FILES: content_hash(
+            [*map(_content, (*shot.behaviour_files, *replays))], [each[2] for each in shot.clip_seconds or ()]
+        ),
     }
 
 
-def changed_prints(archive: Archive, prints: dict[str, str]) -> list[str]:
+def changed_inputs(archive: Archive, prints: dict[str, str]) -> list[str]:
     with archive.reading():
         return [name for name, print_ in prints.items() if archive.header["prints"].get(name, print_) != print_]
 
@@ -94,12 +98,16 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
         return ["the shot"]
     called = {group.seed_name: group.name for group in (*then.groups, *now.groups)}
     then, now = (as_seeded(replace(shot, notes=(), lock=None, clip_seconds=None)) for shot in (then, now))
-    before, after = ({group.name: gist(group) for group in shot.groups} for shot in (then, now))
+    before, after = ({group.name: content_hash(group) for group in shot.groups} for shot in (then, now))
     changed = [called[name] for name in before | after if before.get(name) != after.get(name)]
     found = [f"group '{name}'" for name in dict.fromkeys(changed)]
     found += ["the order of the groups"] if not found and list(before) != list(after) else []
     for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
-        found += [f"`{_WORDS.get(name, name)}`"] if gist(getattr(then, name)) != gist(getattr(now, name)) else []
+        found += (
+            [f"`{_WORDS.get(name, name)}`"]
+            if content_hash(getattr(then, name)) != content_hash(getattr(now, name))
+            else []
+        )
     timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
     return list(dict.fromkeys(found + [f"`{name}`" for name in timing]))
 

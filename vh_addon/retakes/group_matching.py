@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
-from ..base.hashing import gist
+from ..base.hashing import content_hash
 from ..base.names import fold
 from ..shot.model import Group, Shot
 from ..shot.places import Place, Seeded
@@ -52,7 +52,11 @@ def _tweaks(then: Group, now: Group) -> float:
     then = with_names(then, {then.name: now.name})
     views = [(mapped(then, view), mapped(now, view)) for view in (_by_name, _by_shape)]
     settings = {each.name for each in fields(Group) if each.compare} - {"name", "seeded_as"}
-    unlike = {name for name in settings if all(gist(getattr(a, name)) != gist(getattr(b, name)) for a, b in views)}
+    unlike = {
+        name
+        for name in settings
+        if all(content_hash(getattr(a, name)) != content_hash(getattr(b, name)) for a, b in views)
+    }
     return float("inf") if unlike & _TELLING else len(unlike)
 
 
@@ -64,7 +68,7 @@ def _by_shape(part: Any) -> Any:
     return replace(part, name="", seeded_as=None) if isinstance(part, Place) else part
 
 
-def with_old_luck(shot: Shot, archive: Archive) -> Shot:
+def with_old_seed_names(shot: Shot, archive: Archive) -> Shot:
     """Groups that have been renamed, with no `seeded_as` written, go on drawing what they drew in the take."""
     then, seeds = groups_in(archive), dict[int, str]()
     for old, number in successors(archive, shot).items():

@@ -39,7 +39,7 @@ def doubtful_renames(archive: Archive, shot: Shot) -> Iterator[str]:
             )
 
 
-def lock_doubts(archive: Archive, shot: Shot, lock: Lock, world: World) -> Iterator[str]:
+def lock_warnings(archive: Archive, shot: Shot, lock: Lock, world: World) -> Iterator[str]:
     with archive.reading():
         objects, gestures = archive.header["objects"], archive.document("agents.json")["gestures"]
         handled = {str(objects[whole(numbers["mover"])]) for *_, numbers, _, _ in gestures if "mover" in numbers}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
-from ..base.hashing import gist
+from ..base.hashing import content_hash
 from ..base.plurals import first_few
 from ..base.progress import Steps
 from ..base.version import __version__
@@ -20,15 +20,15 @@ from ..simulation.loop import simulate, step_count
 from ..simulation.pins import Pinned, are_in_step
 from ..take.model import Incident, Paths, Take, steps_at
 from ..world.model import World
-from .changes import BASE, changed_prints, own_shot, shot_changes
+from .changes import BASE, changed_inputs, own_shot, shot_changes
 from .files.archive import Archive
 from .files.loading import load_take, timing_mistake
 from .files.privacy import without_folders
-from .files.store import Shelf
-from .group_matching import new_names, with_old_luck
+from .files.store import TakeStore
+from .group_matching import new_names, with_old_seed_names
 from .heroes import HeroRig, following_rigs, hero_troubles
-from .lock_checks import doubtful_renames, lock_doubts, refuse_idle_lock
-from .notes.applying import give_notes, note_prints
+from .lock_checks import doubtful_renames, lock_warnings, refuse_idle_lock
+from .notes.applying import give_notes, note_hashes
 from .notes.drawings import drawings_in, walked_path
 from .notes.path_avoidance import clear_of_locked
 from .shot_renaming import with_names
@@ -44,14 +44,14 @@ class Earlier(NamedTuple):
     heroes: Mapping[Member, HeroRig] = {}  # those that have been handed over
 
 
-def choose_take(shot: Shot, shelf: Shelf) -> tuple[Shot, Earlier]:
+def choose_take(shot: Shot, shelf: TakeStore) -> tuple[Shot, Earlier]:
     """Call before reading the set. A take that is named with no lock brings its shot, with today's names and notes."""
     if not shot.take:
         return shot, Earlier()
     named = shelf.open(shot.take, shot.origin)
     if shot.lock:
         return shot, Earlier(named)
-    own, today = own_shot(named, shot), with_old_luck(shot, named)
+    own, today = own_shot(named, shot), with_old_seed_names(shot, named)
     chosen = with_names(own, new_names(named, today)) if own else today
     chosen = replace(chosen, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
     return chosen, Earlier(named, None, tuple(shot_changes(own, today)))
@@ -68,9 +68,9 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
         )
     if shot.lock:
         refuse_idle_lock(shot, shot.lock)
-    shot = with_old_luck(shot, base) if base else shot
-    changes = [*earlier.outdated, *changed_prints(named, prints)] if named and is_as_kept else []
-    prints = prints | {BASE: gist(named.checksums if named else None, lock)}
+    shot = with_old_seed_names(shot, base) if base else shot
+    changes = [*earlier.outdated, *changed_inputs(named, prints)] if named and is_as_kept else []
+    prints = prints | {BASE: content_hash(named.checksums if named else None, lock)}
     fixed = _ids(shot, earlier.heroes).tolist()
     if not is_as_kept and (current := _current(earlier, shot, prints)):
         take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), fixed, threads)
@@ -79,18 +79,18 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
     else:
         take = yield from simulate(shot, world, threads)
     # A take that is baked as it is goes on knowing what it was made from.
-    prints = dict(take.prints) if is_as_kept and take.prints else prints
+    prints = dict(take.input_hashes) if is_as_kept and take.input_hashes else prints
     last_path, drawings = _last_paths(base, shot, world), drawings_in(base, shot) if base else {}
     take = yield from give_notes(replace(take, drawings=drawings), fixed, last_path, threads)
     if followed := following_rigs(take, earlier.heroes):
         again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
         take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
-    told = [Incident("note", -1, 0, each) for each in hero_troubles(take, earlier.heroes, note_prints(take))]
+    told = [Incident("note", -1, 0, each) for each in hero_troubles(take, earlier.heroes, note_hashes(take))]
     doubts = [_out_of_date(base, changes)] if base and changes else []
     doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
-    doubts += lock_doubts(base, shot, shot.lock, world) if base and shot.lock else []
+    doubts += lock_warnings(base, shot, shot.lock, world) if base and shot.lock else []
     told += [Incident("stale", -1, 0, each) for each in doubts]
-    return replace(take, prints=prints, incidents=(*take.incidents, *told))
+    return replace(take, input_hashes=prints, incidents=(*take.incidents, *told))
 
 
 def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int], Floats | None]:
@@ -118,7 +118,7 @@ def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | 
         return None
     timed = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1]), fps=shot.frame_rate)
     for archive in filter(None, (earlier.last, earlier.named)):
-        changed = set(changed_prints(archive, prints))
+        changed = set(changed_inputs(archive, prints))
         if archive.header.get("release") != __version__ or not archive.header["prints"] or changed - {BASE}:
             continue
         if not (own := own_shot(archive, shot)) or shot_changes(own, timed):
@@ -134,7 +134,7 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threa
     shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
     old, ids = _cut(old, steps), ids_of(old)
     until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
-    wanted, kept = note_prints(old), np.zeros(len(ids), np.bool_)
+    wanted, kept = note_hashes(old), np.zeros(len(ids), np.bool_)
     for row, print_ in old.noted.items():
         kept[row] = until[row] == steps and (ids[row] in fixed or (keeps_notes and wanted.get(int(ids[row])) == print_))
     approved, old = old, without_notes(old, ~kept)

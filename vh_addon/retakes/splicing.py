@@ -12,7 +12,7 @@ from ..base.names import fold
 from ..shot.clock import STEP
 from ..take.model import Paths, Take
 from ..take.records import Expression, Gesture, Play, Utterance
-from ..world.geometry.scenery import Track
+from ..world.geometry.scenery import ObjectTrack
 from .trace_splicing import splice_traces, trace_of
 
 Spell = TypeVar("Spell", Gesture, Play, Utterance, Expression)
@@ -143,7 +143,7 @@ def without_lost_loads(take: Take, before: Take) -> Take:
     return replace(take, moved={mover: track for mover, track in take.moved.items() if mover not in then - now})
 
 
-def _handled(take: Take, whole: Flags) -> dict[int, Track]:
+def _handled(take: Take, whole: Flags) -> dict[int, ObjectTrack]:
     movers = {mover for agent, each in take.gestures.items() if whole[agent] for mover in movers_handled(each)}
     return {mover: track for mover, track in take.moved.items() if mover in movers}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..animation.cast.assets import height_of
-from ..animation.cast.casting import Role, lucks_of
+from ..animation.cast.casting import AgentCasting, lucks_of
 from ..base.arrays import Flags, Floats, Ints
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
@@ -13,10 +13,10 @@ from ..world.geometry.ground import drop_to_surface
 _SHORTER_BUILDS = (1.58, 1.77)  # of the mannequin, whose build is not chosen until the bake
 
 
-def heights_of(take: Take, roles: Sequence[Role]) -> Floats:
+def heights_of(take: Take, roles: Sequence[AgentCasting]) -> Floats:
     """Before casting, the least that each may turn out."""
     if roles:
-        return np.array([height_of(role.player.actor) * role.manner.scale for role in roles])
+        return np.array([height_of(role.variant.asset) * role.style.scale for role in roles])
     heights = np.empty(len(take.groups))
     modelled = {character: (height, height) for character, height in take.shot.statures or () if height}
     tallness = lucks_of(take, np.arange(len(heights)), "height")

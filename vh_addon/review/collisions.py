@@ -7,13 +7,13 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..crowd.avoidance.moving_obstacles import KNEE
-from ..take.mapped_arrays import release_reels
+from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Take
 from .body_sizes import floor_reach
 from .findings import last_step
 from .probes import CLEAR, cross_lines, enter_boxes, sweep_bodies
-from .scene_faults import NOTHING, Spells, Trouble, runs_of, spells_of
-from .solids import UP, Solids
+from .scene_faults import NOTHING, SceneFaults, Trouble, runs_of, spells_of
+from .solids import UP, Colliders
 
 HAIR = 0.04  # metres of a head that may graze a ceiling; a walker is lower than it stands by as much
 _CORE = 0.45  # of the radius: the rest is arms and elbow room, which may brush a wall
@@ -32,10 +32,10 @@ def stretches(take: Take, every: int = 1) -> Iterator[Ints]:
     steps, at_once = np.arange(0, last_step(take) + 1, every), max(_AT_ONCE // len(take.groups), 4)
     for first in range(0, len(steps), at_once):
         yield steps[first : first + at_once]
-        release_reels()
+        release_mapped_pages()
 
 
-def in_the_set(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+def in_the_set(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     world, cores, every = take.world, _cores(take), 3 if take.present.size > _MANY_AGENT_STEPS else 1
     slope = math.tan(math.radians(min(world.limits.slope, 80)))
     step = max(world.limits.step, slope * (float(cores.max()) + world.floors.cell)) + 0.03
@@ -52,7 +52,7 @@ def in_the_set(take: Take, solids: Solids, judged: Flags, heights: Floats) -> It
         yield spells_of(Trouble.AIR, *runs_of(afloat.view(np.int8) - 1, steps)[:3], NOTHING)
 
 
-def in_objects(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+def in_objects(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     if not len(boxes := np.flatnonzero(solids.blocking.any(axis=0))):
         return
     kinds = solids.round[boxes], np.ascontiguousarray(solids.blocking[:, boxes]), take.groups.astype(np.int64)
@@ -68,7 +68,7 @@ def in_objects(take: Take, solids: Solids, judged: Flags, heights: Floats) -> It
         yield spells_of(Trouble.BODY, agents, firsts, lasts, solids.first_box + boxes[codes])
 
 
-def walled_in(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+def walled_in(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     """One who starts deep in a pillar or a crate touches none of its faces."""
     world, present = take.world, take.present[: last_step(take) + 1]
     starts = np.zeros(len(judged), int)

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..animation.cast.casting import Role, gathered
+from ..animation.cast.casting import AgentCasting, gathered
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Flags, Floats
-from ..character.kinematics import Chain, Hinges, Pins
+from ..character.kinematics import BonePoints, Chain, Hinges
 from ..shot.clock import STEP
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
 from .body_sizes import feet_of, turned
 from .postures import Looks, looks_at, overhanging, through
-from .scene_faults import Spells, Trouble
-from .solids import Solids
+from .scene_faults import SceneFaults, Trouble
+from .solids import Colliders
 
 _MOST_LOOKS = 200_000  # at one kind of creature
 _SNOUT = 0.6  # of the skin's reach beyond the foremost bone; the rest may graze a wall
@@ -23,9 +23,11 @@ _FEET = 0.4  # of the length between its ends' feet, from the middle
 _SLOPE_REACH = 0.35  # metres that the ground under an end may be higher or lower, besides half the length
 
 
-def long_bodies(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
-    beasts = [agent for agent, role in enumerate(roles) if isinstance(role.player.actor, Creature) and judged[agent]]
-    for creature, rows in gathered(roles[agent].player.actor for agent in beasts).items():
+def long_bodies(
+    take: Take, solids: Colliders, judged: Flags, heights: Floats, roles: Sequence[AgentCasting]
+) -> Iterator[SceneFaults]:
+    beasts = [agent for agent, role in enumerate(roles) if isinstance(role.variant.asset, Creature) and judged[agent]]
+    for creature, rows in gathered(roles[agent].variant.asset for agent in beasts).items():
         assert isinstance(creature, Creature)
         agents, seconds = np.array(beasts)[rows], take.shot.seconds
         every = int(len(agents) * seconds / STEP / _MOST_LOOKS) + 1
@@ -33,7 +35,7 @@ def long_bodies(take: Take, solids: Solids, judged: Flags, heights: Floats, role
         yield from _judge(take, solids, heights, creature, looks)
 
 
-def _judge(take: Take, solids: Solids, heights: Floats, creature: Creature, looks: Looks) -> Iterator[Spells]:
+def _judge(take: Take, solids: Colliders, heights: Floats, creature: Creature, looks: Looks) -> Iterator[SceneFaults]:
     scales, headings = heights[looks.agents] / creature.size[2], take.headings[looks.steps, looks.agents]
     feet, lengths = feet_of(take, looks.steps, looks.agents), creature.size[1] * scales
     ahead = turned(np.outer(lengths, (1, 0, 0))[:, None], headings)[:, 0]
@@ -52,8 +54,8 @@ def _judge(take: Take, solids: Solids, heights: Floats, creature: Creature, look
 def _line(creature: Creature) -> Floats:
     """From the rump to the snout as it walks, in complex numbers: forwards, and up. A tail may brush a wall."""
     bones, channels = creature.bones, next(loop for loop in creature.loops if loop.speed).channels
-    chain, still = Chain(bones, list(range(len(bones.names)))), np.zeros((len(channels.turns), 3))
-    pins = Pins(chain.rows[:-1], np.zeros((len(bones.names), 3)))
+    chain, still = Chain(bones, list(range(len(bones.names)))), np.zeros((len(channels.rotations), 3))
+    pins = BonePoints(chain.rows[:-1], np.zeros((len(bones.names), 3)))
     hinges = Hinges(np.empty((0, 2), np.int64), np.empty((0, 2, 4)))
     _, behind, up = chain.play(still, still, 1.0, channels, pins, hinges).points.mean(axis=1).T
     _, length, height = creature.size

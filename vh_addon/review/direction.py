@@ -7,14 +7,14 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..crowd.direction.densities import capacity
-from ..crowd.direction.off_camera import Onlooker
+from ..crowd.direction.off_camera import CameraVisibility
 from ..crowd.direction.shortfalls import UNMET
-from ..crowd.direction.sightlines import Line, Sightlines, flat
+from ..crowd.direction.sightlines import LineSamples, Sightlines, flat
 from ..crowd.navigation.sites import Sites
 from ..crowd.perception.objects import poses_of
 from ..shot.clock import STEP
 from ..shot.direction import Density
-from ..take.mapped_arrays import release_reels
+from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Incident, Take
 from ..world.places.areas import depths
 from .findings import frames_of, last_step, who
@@ -31,7 +31,7 @@ def broken_direction(take: Take) -> Iterator[Incident]:
         poses = poses_of(tracks, times, take.world.origin)
         yield from _in_lines(take, poses[take.shot.pre_roll_steps :])
         if direction.out_of_view:
-            yield from _in_view(take, Onlooker(take.shot, take.world, take.groups, poses))
+            yield from _in_view(take, CameraVisibility(take.shot, take.world, take.groups, poses))
     for density in direction.density:
         yield from _off_density(take, density)
 
@@ -40,7 +40,7 @@ def _spans(take: Take) -> Iterator[slice]:
     end, length = last_step(take) + 1, max(_AT_ONCE // len(take.groups), 1)
     for first in range(0, end, length):
         yield slice(first, min(first + length, end))
-        release_reels()
+        release_mapped_pages()
 
 
 def _frame(take: Take, step: int) -> int:
@@ -59,7 +59,7 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
     sight, count = Sightlines(take.shot, take.world, take.groups), len(take.groups)
     inside: dict[tuple[int, str], tuple[int, int]] = {}  # by agent and hero: the first step, and the last
 
-    def line_of(number: int, steps: slice) -> Line:
+    def line_of(number: int, steps: slice) -> LineSamples:
         (wanted, body), times = sight.heroes[number], np.arange(steps.start, steps.stop) * STEP
         if body >= count:
             return sight.to_object(wanted, times, poses[steps, body - count])
@@ -84,7 +84,7 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
         yield Incident(UNMET, agent, first, sentence + remedy)
 
 
-def _in_view(take: Take, onlooker: Onlooker) -> Iterator[Incident]:
+def _in_view(take: Take, onlooker: CameraVisibility) -> Iterator[Incident]:
     told = np.zeros(len(take.groups), np.bool_)
     for step in range(1, last_step(take) + 1):
         if len(agents := np.flatnonzero((take.present[step] != take.present[step - 1]) & ~told)):
@@ -94,7 +94,7 @@ def _in_view(take: Take, onlooker: Onlooker) -> Iterator[Incident]:
                 remedy = _remedy(take, agent, "Reframe, or leave it out.")
                 sentence = f"{who(take, agent)} {verb} in view on frame {_frame(take, step)}. {remedy}"
                 yield Incident(UNMET, agent, step, sentence)
-        release_reels()
+        release_mapped_pages()
 
 
 def _off_density(take: Take, density: Density) -> Iterator[Incident]:
@@ -108,7 +108,7 @@ def _off_density(take: Take, density: Density) -> Iterator[Incident]:
         if len(inside) > room and not crowding:
             crowding = int(np.setdiff1d(inside, before)[0]), step
         counts[step], before = len(inside), inside
-        release_reels()
+        release_mapped_pages()
     if crowding:
         sentence = (
             f"'{place.name}' holds more than {density.limit:g} people per m² from frame {_frame(take, crowding[1])}, "

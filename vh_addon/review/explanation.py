@@ -13,13 +13,13 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
-from ..crowd.tracer import Reading
+from ..crowd.tracer import ConditionValues
 from ..shot.clock import STEP
 from ..shot.model import Shot
-from ..simulation.loop import Loop, step_count
+from ..simulation.loop import StepLoop, step_count
 from ..take.model import steps_at
 from ..take.records import STATE_NAMES
-from ..take.trace import Link, Trace
+from ..take.trace import Trace, TracedTransition
 from ..world.build import World
 
 FORMAT_VERSION = 1  # of an explanation as JSON
@@ -93,7 +93,7 @@ def explain_frames(
     for frame in (min(frames), max(frames)):
         check_question(shot, agent, frame)
     steps = {frame: int(steps_at(shot, np.array(frame))) + shot.pre_roll_steps for frame in frames}
-    loop = Loop(shot, world, step_count(shot), threads)
+    loop = StepLoop(shot, world, step_count(shot), threads)
     crowd, tracer, seen, last = loop.crowd, loop.crowd.tracer, {}, max(steps.values())
     tracer.watched, one, wanted = agent, np.array([agent]), set(steps.values())
     at_once = min(max(20_000 // crowd.count, 1), 100)
@@ -139,13 +139,13 @@ def transitions_of(shot: Shot, trace: Trace, agent: int) -> tuple[Way, ...]:
     )
 
 
-def _verdict(reading: Reading, fired: list[Link]) -> str:
+def _verdict(reading: ConditionValues, fired: list[TracedTransition]) -> str:
     if any(link is reading.link for link in fired):
         return "fired"
     return "does not hold" if not reading.holds else "holds" if reading.open else "must wait"
 
 
-def _way(frame: int, link: Link, degrees: Sequence[float], verdict: str) -> Way:
+def _way(frame: int, link: TracedTransition, degrees: Sequence[float], verdict: str) -> Way:
     values = tuple(Value(part.text, round(x, 4), part.depth, part.origin) for part, x in zip(link.parts, degrees))
     return Way(
         frame, link.kind, link.source, link.target, link.origin, link.once, link.from_any, link.number, values, verdict

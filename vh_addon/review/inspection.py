@@ -36,14 +36,14 @@ def describe(name: str, bones: Bones, skin: Skin | None, recordings: list[Record
 def _describe_person(
     name: str, bones: Bones, skin: Skin | None, recordings: list[Recording], fitted: Fitted
 ) -> list[str]:
-    doubts, body = list(fitted.doubts), fitted.rig.body
+    doubts, body = list(fitted.warnings), fitted.rig.body
     if not LIMITS["height"][0] <= body.height <= LIMITS["height"][1]:
         unit = _USUAL_LEG / body.leg_length
         doubts.append(
             f"It is {body.height:.3g} units tall, so its unit is not the metre; {unit:.3g} m is assumed here."
         )
         sized = fit_character(bones, skin, corrections_for(bones, fitted.mapped), body.height * unit, name)
-        fitted = replace(sized, rig=replace(sized.rig, neutral_turns=fitted.rig.neutral_turns))
+        fitted = replace(sized, rig=replace(sized.rig, neutral_rotations=fitted.rig.neutral_rotations))
     lines = [f"{name}: humanoid, {len(bones.names)} bones, height {fitted.rig.body.height:.2f} m", "", "Mapping"]
     lines += [f"  {joint:<23}{bones.names[bone] if bone >= 0 else '-'}" for joint, bone in zip(JOINTS, fitted.mapped)]
     return lines + _sections([(clip, _describe_clip(clip, fitted, skin is not None)) for clip in recordings], doubts)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..animation.cast.casting import Role, kinds_of, looks_of
+from ..animation.cast.casting import AgentCasting, kinds_of, looks_of
 from ..animation.cast.lookalikes import BESIDE, IN_STEP, SAME_HEIGHT
 from ..base.arrays import Floats, Ints
 from ..shot.clock import STEP
@@ -18,11 +18,11 @@ _EVERY = 10  # steps
 _SAME_WAY = np.cos(np.radians(30))
 
 
-def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -> Findings:
-    bodies, clips = [role.player for role in roles], [role.clips for role in roles]
+def twins(take: Take, roles: Sequence[AgentCasting], measured: Mapping[int, Measures]) -> Findings:
+    bodies, clips = [role.variant for role in roles], [role.clips for role in roles]
     looks = looks_of(take, [role.character for role in roles], kinds_of(bodies, clips))
     steps, later, earlier, shares = near_pairs(take, np.where(take.shows, looks, -1), BESIDE, _EVERY)
-    scales = np.array([role.manner.scale for role in roles])
+    scales = np.array([role.style.scale for role in roles])
     alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY
     alike &= np.abs(scales[later] / scales[earlier] - 1) < SAME_HEIGHT
     steps, later, earlier, shares = steps[alike], later[alike], earlier[alike], shares[alike]
@@ -30,7 +30,7 @@ def twins(take: Take, roles: Sequence[Role], measured: Mapping[int, Measures]) -
     rows = rows[(steps[rows[:, 2]] - steps[rows[:, 0]]) * STEP >= _LONG_ENOUGH]
     agents, others, frames = earlier[rows[:, 0]], later[rows[:, 0]], frames_of(take, steps[rows])
 
-    lucks, fps = np.array([role.manner.luck for role in roles]), take.shot.frame_rate
+    lucks, fps = np.array([role.style.variation for role in roles]), take.shot.frame_rate
     # Those who stand, and those with no poses of their own, are told apart only by where their loops start.
     frames[np.abs((lucks[agents] - lucks[others] + 0.5) % 1 - 0.5) > IN_STEP, 2] = -1
     for row in np.flatnonzero(np.isin(agents, list(measured)) & np.isin(others, list(measured))).tolist():

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..animation.cast.assets import Actor, Person
+from ..animation.cast.assets import CharacterAsset, Humanoid
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Floats, Ints
 from ..character.joint_limits import Ranges
-from ..character.kinematics import Chain, Hinges, Pins
+from ..character.kinematics import BonePoints, Chain, Hinges
 from ..character.skeleton import HEAD, HIP, JOINTS, PARENTS, WRIST
 from ..maths.rotations import compose, inverse, rotate
 from ..shot.joints import Limit, limits_with
@@ -22,7 +22,7 @@ _MOST_CREATURE_BONES = 48
 @dataclass(frozen=True, eq=False)
 class Markers:
     chain: Chain
-    pins: Pins  # those of the soles, and then one for each of `parts`
+    pins: BonePoints  # those of the soles, and then one for each of `parts`
     feet: dict[str, slice]  # of the soles' pins, by name
     parts: list[str]
     joints: list[str]  # the canonical joints that have a bone, as their parents do
@@ -31,11 +31,11 @@ class Markers:
 
 
 @lru_cache(maxsize=64)
-def markers_of(actor: Actor, own_limits: tuple[tuple[str, Limit], ...]) -> Markers:
-    return _of_person(actor, limits_with(own_limits)) if isinstance(actor, Person) else _of_creature(actor)
+def markers_of(actor: CharacterAsset, own_limits: tuple[tuple[str, Limit], ...]) -> Markers:
+    return _of_person(actor, limits_with(own_limits)) if isinstance(actor, Humanoid) else _of_creature(actor)
 
 
-def _of_person(person: Person, limits: dict[str, Limit]) -> Markers:
+def _of_person(person: Humanoid, limits: dict[str, Limit]) -> Markers:
     rig, body = person.rig, person.rig.body
     # Of the bones that a joint carries, the nearest to it is the one that was mapped.
     carried = np.setdiff1d(np.flatnonzero(rig.joints >= 0), person.extras)
@@ -47,13 +47,13 @@ def _of_person(person: Person, limits: dict[str, Limit]) -> Markers:
     outriggers = body.height * np.array([_OUTRIGGERS.get(joint, (0, 0, 0)) for joint in marked])
     offsets: Floats = np.vstack([body.treads - body.joints[body.tread_joints], outriggers])
     bones = np.array([bone_of[joint] for joint in joints.tolist()])
-    pins = Pins(chain.rows[bones], rotate(inverse(rig.neutral_turns[bones]), offsets - rig.offsets[bones]))
+    pins = BonePoints(chain.rows[bones], rotate(inverse(rig.neutral_rotations[bones]), offsets - rig.offsets[bones]))
     left = int((body.tread_joints < HIP[1]).sum())
     feet = {"left foot": slice(left), "right foot": slice(left, None)}
 
     limited = [joint for joint in marked if PARENTS[joint] in bone_of]
     pairs = np.array([(bone_of[PARENTS[joint]], bone_of[joint]) for joint in limited], int).reshape(-1, 2)
-    ranges, (above, own) = Ranges(limited, limits), rig.neutral_turns[pairs.T]
+    ranges, (above, own) = Ranges(limited, limits), rig.neutral_rotations[pairs.T]
     hinges = Hinges(chain.rows[pairs], np.stack([compose(inverse(ranges.middles), above), inverse(own)], axis=1))
     parts, names = ([JOINTS[joint] for joint in some] for some in (marked, limited))
     return Markers(chain, pins, feet, parts, names, hinges, ranges)
@@ -65,7 +65,7 @@ def _of_creature(creature: Creature) -> Markers:
     marked = np.arange(len(bones.names))[:: 1 + len(bones.names) // _MOST_CREATURE_BONES]
     pinned = np.append(carriers, marked)
     chain, offsets = Chain(bones, pinned.tolist()), np.vstack([points, bones.heads[marked]]) - bones.heads[pinned]
-    pins = Pins(chain.rows[pinned], rotate(inverse(bones.turns[pinned]), offsets))
+    pins = BonePoints(chain.rows[pinned], rotate(inverse(bones.rotations[pinned]), offsets))
     feet, parts = {"feet": slice(None)} if len(points) else {}, [bones.names[bone] for bone in marked]
     return Markers(
         chain, pins, feet, parts, [], Hinges(np.empty((0, 2), np.int64), np.empty((0, 2, 4))), Ranges([], {})

@@ -5,8 +5,8 @@ from typing import TypedDict
 
 import numpy as np
 
-from ..animation.cast.assets import Person, height_of
-from ..animation.cast.casting import Role
+from ..animation.cast.assets import Humanoid, height_of
+from ..animation.cast.casting import AgentCasting
 from ..animation.clips.bend_distribution import with_shared_bends, with_true_hinges
 from ..animation.hands.hand_layer import Miss
 from ..animation.layers.ground_poses import off_feet
@@ -15,7 +15,7 @@ from ..animation.skills.context import to_local, to_world
 from ..base.arrays import Flags, Floats, for_kernel
 from ..character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
 from ..jit.kernel import in_place
-from ..maths.filters import cover
+from ..maths.filters import running_max
 from ..maths.rotations import IDENTITY, compose, inverse
 from ..shot.model import Clip
 from ..take.model import Take
@@ -54,8 +54,8 @@ class Measures(TypedDict):
 Found = tuple[str, list[str], Floats]  # a kind, its parts, and (parts, frames) sizes that are 0 where all is well
 
 
-def measure_agent(take: Take, agent: int, role: Role, performance: Performance, unit: float = 1.0) -> Measures:
-    markers, scale = markers_of(role.player.actor, role.character.joints), role.manner.scale
+def measure_agent(take: Take, agent: int, role: AgentCasting, performance: Performance, unit: float = 1.0) -> Measures:
+    markers, scale = markers_of(role.variant.asset, role.character.joints), role.style.scale
     shown, first, fps = take.presence(agent), take.shot.frame_range.start, take.shot.frame_rate
     path = performance.locations.astype(np.float64) * unit - take.world.origin
     played = markers.chain.play(path, performance.eulers, scale, performance.channels, markers.pins, markers.hinges)
@@ -74,9 +74,9 @@ def measure_agent(take: Take, agent: int, role: Role, performance: Performance, 
     if performance.misses:
         found.append(_out_of_reach(performance.misses, len(shown), fps))
     if fps >= _LEAST_RATE:
-        stature = max(height_of(role.player.actor) * scale / 1.8, 1.0)
+        stature = max(height_of(role.variant.asset) * scale / 1.8, 1.0)
         bearing = held < _BEARING
-        if agent in take.plays and isinstance(actor := role.player.actor, Person):
+        if agent in take.plays and isinstance(actor := role.variant.asset, Humanoid):
             bearing &= _on_feet(markers, parts, actor.rig.body.leg_length * scale, fps)
         found.append(_sliding(markers, np.where(bearing, travel, np.inf), fps))
         found.append(_pops(markers, parts, shown, _POP * stature * max(24 / fps, 1) ** 2))
@@ -113,7 +113,7 @@ def _on_feet(markers: Markers, parts: Floats, leg: float, fps: float) -> Flags:
     hips, knees, ankles = (
         parts[[markers.parts.index(JOINTS[joint]) for joint in pair], :, 2].T for pair in (HIP, KNEE, ANKLE)
     )
-    return np.asarray(cover(off_feet(hips, knees, ankles, leg), _LANDING * fps) == 0)
+    return np.asarray(running_max(off_feet(hips, knees, ankles, leg), _LANDING * fps) == 0)
 
 
 def _sliding(markers: Markers, travel: Floats, fps: float) -> Found:

@@ -10,8 +10,8 @@ from ..take.model import Take
 from .body_sizes import feet_of, floor_reach
 from .collisions import HAIR, stretches
 from .findings import last_step
-from .scene_faults import Spells, Trouble, spells_of
-from .solids import UP, Drifter, Solids
+from .scene_faults import SceneFaults, Trouble, spells_of
+from .solids import UP, Colliders, Drifter
 
 _SOLE = 0.05  # metres that a floor may stray from under a foot, any way
 _CREEP = 0.02  # m/s
@@ -19,7 +19,7 @@ _MOST_AGENT_STEPS = 400_000  # beyond which fewer steps are looked at
 _LONGEST_GAP = 10  # steps
 
 
-def on_moving_floors(take: Take, solids: Solids, judged: Flags, heights: Floats) -> Iterator[Spells]:
+def on_moving_floors(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     every, last = min(1 + take.present.size // _MOST_AGENT_STEPS, _LONGEST_GAP), last_step(take)
     for some in stretches(take, every) if solids.drifters else ():
         points, present = take.positions[some], take.present[some] & judged
@@ -43,7 +43,7 @@ def on_moving_floors(take: Take, solids: Solids, judged: Flags, heights: Floats)
             yield spells_of(troubles, agents[found], steps[found], steps[found], number)
 
 
-def _is_adrift(take: Take, solids: Solids, drifter: Drifter, feet: Floats, steps: Ints) -> Flags:
+def _is_adrift(take: Take, solids: Colliders, drifter: Drifter, feet: Floats, steps: Ints) -> Flags:
     above, below, step = feet + _SOLE * UP, feet - _SOLE * UP, max(take.world.limits.step, 2 * _SOLE)
     then, now = (drifter.crossed(above, below, when) for when in (0 * steps, steps))
     has_left = np.isfinite(then) & np.isinf(solids.in_set(above, below, steps).shares)

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..animation.cast.assets import Person
-from ..animation.cast.casting import Role
+from ..animation.cast.assets import Humanoid
+from ..animation.cast.casting import AgentCasting
 from ..animation.performance import pose_agent
 from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats
@@ -20,10 +20,10 @@ from ..take.holds import HAND_SKILLS
 from ..take.model import Take
 from .body_sizes import feet_of, turned
 from .markers import markers_of
-from .play_times import UPRIGHT, Likeness, Turn, speeds_of, turns_of
+from .play_times import UPRIGHT, Likeness, PlayTime, speeds_of, turns_of
 from .postures import Looks, looks_at, overhanging, through, unseated
-from .scene_faults import NOTHING, Spells, Trouble, spells_of
-from .solids import UP, Solids
+from .scene_faults import NOTHING, SceneFaults, Trouble, spells_of
+from .solids import UP, Colliders
 
 _MOST_POSED = 200  # to make sure; a crowd with more in trouble is judged by the likeness
 _MOST_LOOKS = 100_000  # at one act
@@ -42,7 +42,9 @@ _KERB = 0.15  # what is lower is stepped over, or is a ball to kick
 _BEARING, _HOVERING = 0.16, 0.3  # a joint that is lower than the first needs a floor within the second
 
 
-def acting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+def acting(
+    take: Take, solids: Colliders, judged: Flags, heights: Floats, roles: Sequence[AgentCasting]
+) -> Iterator[SceneFaults]:
     spare = _MOST_POSED
     for likeness, turns in turns_of(take, judged, roles).items():
         model = max(turns, key=lambda turn: turn.end - turn.start)
@@ -59,14 +61,14 @@ def acting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Se
 
 
 def _judge(
-    take: Take, solids: Solids, heights: Floats, roles: Sequence[Role], likeness: Likeness, model: Turn,
-    turns: Sequence[Turn],
-) -> Iterator[Spells]:  # fmt: skip
+    take: Take, solids: Colliders, heights: Floats, roles: Sequence[AgentCasting], likeness: Likeness, model: PlayTime,
+    turns: Sequence[PlayTime],
+) -> Iterator[SceneFaults]:  # fmt: skip
     """As if all moved like the model."""
     if (joints := _joints(take, roles[model.agent], model)) is None:
         return
-    actor, joints = roles[model.agent].player.actor, joints / heights[model.agent]
-    assert isinstance(actor, Person)
+    actor, joints = roles[model.agent].variant.asset, joints / heights[model.agent]
+    assert isinstance(actor, Humanoid)
     body = actor.rig.body
     legginess = min(body.hip_height / body.height / _HUMAN_HIPS, 1)  # a cartoon stands as low as a human sits
     sits = _sits(joints / legginess) & (not likeness.posture)
@@ -103,7 +105,7 @@ def _judge(
         yield spells_of(Trouble.POSED, some.agents[firsts], some.steps[firsts], some.lasts[lasts], NOTHING)
 
 
-def _unborne(solids: Solids, looks: Looks, joints: Floats, low: Flags, heights: Floats) -> Spells:
+def _unborne(solids: Colliders, looks: Looks, joints: Floats, low: Flags, heights: Floats) -> SceneFaults:
     """`low` marks the joints that the pose lays on the floor. A head or the legs may hang over an edge."""
     rows, borne = np.nonzero(low)[0], np.zeros_like(low)
     borne[low] = solids.bear(joints[low], _HOVERING * heights[looks.agents[rows]], looks.steps[rows])
@@ -112,7 +114,7 @@ def _unborne(solids: Solids, looks: Looks, joints: Floats, low: Flags, heights: 
     return overhanging(looks, afloat)
 
 
-def _joints(take: Take, role: Role, turn: Turn) -> Floats | None:
+def _joints(take: Take, role: AgentCasting, turn: PlayTime) -> Floats | None:
     """(steps, 12, 3) through a turn, forwards, left and up from the path. The spine is pelvis, chest, neck and brow."""
     agent = turn.agent
     if not take.presence(agent).any():
@@ -120,8 +122,8 @@ def _joints(take: Take, role: Role, turn: Turn) -> Floats | None:
     # Hands need their things' meshes, and are of no account here.
     gestures = [each for each in take.gestures.get(agent, ()) if each.skill not in HAND_SKILLS]
     performance = pose_agent(replace(take, gestures={agent: gestures}), agent, role)
-    markers = markers_of(role.player.actor, role.character.joints)
-    keys = performance.eulers, role.manner.scale, performance.channels, markers.pins, markers.hinges
+    markers = markers_of(role.variant.asset, role.character.joints)
+    keys = performance.eulers, role.style.scale, performance.channels, markers.pins, markers.hinges
     path, headings = take.path(agent)
     points = markers.chain.play(performance.locations - path, *keys).points[-len(markers.parts) :]
     by_name = dict(zip(markers.parts, points))

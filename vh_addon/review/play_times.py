@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.cast.assets import Person
-from ..animation.cast.casting import Role
-from ..animation.clips.blend_space import Entry
+from ..animation.cast.assets import Humanoid
+from ..animation.cast.casting import AgentCasting
+from ..animation.clips.blend_space import GaitClip
 from ..animation.layers.clip_timing import RISING, stirrings
-from ..animation.locomotion.cycles import Stance
+from ..animation.locomotion.cycles import IdleCycle
 from ..base.arrays import Flags, Floats
 from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
 from ..maths.rotations import IDENTITY
@@ -26,7 +26,7 @@ _STILL = 0.1  # m/s
 _SETTLING = 0.5  # seconds that an idle takes to come and to go
 
 
-class Turn(NamedTuple):
+class PlayTime(NamedTuple):
     """One agent's playing of an act."""
 
     agent: int
@@ -37,26 +37,26 @@ class Turn(NamedTuple):
 class Likeness(NamedTuple):
     """All that shapes an act."""
 
-    player: int
-    act: Hashable
+    variant: int
+    in_place: Hashable
     posture: str  # the skill that has it sitting or lying meanwhile, if any
     walks: bool
     missed: float  # seconds; what began in the pre-roll shows only its end
 
     @property
     def is_idle(self) -> bool:
-        return isinstance(self.act, Entry)
+        return isinstance(self.in_place, GaitClip)
 
 
 _Span = tuple[Hashable, float, float]  # an act, from and to
 
 
-def turns_of(take: Take, judged: Flags, roles: Sequence[Role]) -> dict[Likeness, list[Turn]]:
-    found: dict[Likeness, list[Turn]] = defaultdict(list)
+def turns_of(take: Take, judged: Flags, roles: Sequence[AgentCasting]) -> dict[Likeness, list[PlayTime]]:
+    found: dict[Likeness, list[PlayTime]] = defaultdict(list)
     idles = _odd_idles(roles)
     for agent in sorted({*take.plays, *take.gestures, *idles}) if roles else ():
         role, gestures = roles[agent], take.gestures.get(agent, ())
-        if not judged[agent] or not isinstance(role.player.actor, Person):
+        if not judged[agent] or not isinstance(role.variant.asset, Humanoid):
             continue
         spans = list(_clips(take, agent, role))
         postures = [each for each in gestures if POSTURE in each.parts]
@@ -70,11 +70,11 @@ def turns_of(take: Take, judged: Flags, roles: Sequence[Role]) -> dict[Likeness,
                 )
         for act, start, end in spans:
             if end > 0 and start < take.shot.seconds:
-                turn = Turn(agent, max(start, 0), min(end, take.shot.seconds))
+                turn = PlayTime(agent, max(start, 0), min(end, take.shot.seconds))
                 posture = next((each.skill for each in postures if each.start < turn.end and turn.start < each.end), "")
                 middle = int((turn.start + turn.end) / 2 / STEP)
                 walks = bool((speeds_of(take, agent, slice(middle, middle + 2)) > _STILL).any())
-                found[Likeness(id(role.player), act, posture, walks, round(min(start, 0), 1))].append(turn)
+                found[Likeness(id(role.variant), act, posture, walks, round(min(start, 0), 1))].append(turn)
     return found
 
 
@@ -82,25 +82,25 @@ def speeds_of(take: Take, agent: int, steps: slice = slice(None)) -> Floats:
     return np.asarray(np.hypot(*np.diff(take.positions[steps, agent, :2], axis=0).T) / STEP)
 
 
-def _clips(take: Take, agent: int, role: Role) -> Iterator[_Span]:
+def _clips(take: Take, agent: int, role: AgentCasting) -> Iterator[_Span]:
     """One that ends lying or sitting is held until the body has something else to do."""
     plays = take.plays.get(agent, ())
     for number, (clip, start, end) in enumerate(plays):
-        if clip not in role.player.acts or not role.player.acts[clip].ends_down:
+        if clip not in role.variant.in_place_clips or not role.variant.in_place_clips[clip].ends_down:
             yield clip, start, end
             continue
         speeds = speeds_of(take, agent)
         stirs = stirrings(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
         following = plays[number + 1].start if number + 1 < len(plays) else np.inf
         until = min(stirs[stirs >= end].min(initial=np.inf) - RISING, following)
-        yield (clip, round(min(end - start, role.player.acts[clip].seconds))), start, max(end, until)
+        yield (clip, round(min(end - start, role.variant.in_place_clips[clip].seconds))), start, max(end, until)
 
 
-def _odd_idles(roles: Sequence[Role]) -> dict[int, Entry]:
+def _odd_idles(roles: Sequence[AgentCasting]) -> dict[int, GaitClip]:
     """By agent, the idle clips that sit, crouch or lean."""
 
     @cache
-    def is_odd(body: Body, stance: Stance) -> bool:
+    def is_odd(body: Body, stance: IdleCycle) -> bool:
         turns = np.tile(IDENTITY, (len(stance.trunk), len(JOINTS), 1))
         turns[:, :TRUNK] = stance.trunk[:, :TRUNK]
         joints = joint_positions(body.joints, Poses(body.joints[PELVIS] + stance.pelvis, turns))[:, [PELVIS, HEAD]]
@@ -111,8 +111,10 @@ def _odd_idles(roles: Sequence[Role]) -> dict[int, Entry]:
         agent: entry
         for agent, role in enumerate(roles)
         for entry in role.clips
-        if isinstance(entry, Entry) and isinstance(entry.table, Stance) and isinstance(role.player.actor, Person)
-        if is_odd(role.player.actor.rig.body, entry.table)
+        if isinstance(entry, GaitClip)
+        and isinstance(entry.table, IdleCycle)
+        and isinstance(role.variant.asset, Humanoid)
+        if is_odd(role.variant.asset.rig.body, entry.table)
     }
 
 

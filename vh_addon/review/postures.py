@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..animation.cast.assets import Person, mannequin
-from ..animation.cast.casting import Role
+from ..animation.cast.assets import Humanoid, mannequin
+from ..animation.cast.casting import AgentCasting
 from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats, Ints
 from ..character.mannequin import BUILDS
@@ -16,8 +16,8 @@ from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
 from .body_sizes import feet_of
 from .findings import last_step
-from .scene_faults import NOTHING, Spells, Trouble, spells_of
-from .solids import UP, Solids
+from .scene_faults import NOTHING, SceneFaults, Trouble, spells_of
+from .solids import UP, Colliders
 
 _MOST_LOOKS = 200_000  # at all who are down, where something in the scene moves
 _CUSHION = 0.08  # metres that a seat may be off, up or down
@@ -55,13 +55,13 @@ def looks_at(take: Take, agents: Ints, starts: Floats, ends: Floats, every: int)
 
 
 def _down(
-    take: Take, solids: Solids, judged: Flags, roles: Sequence[Role], skill: str, going_down: float
+    take: Take, solids: Colliders, judged: Flags, roles: Sequence[AgentCasting], skill: str, going_down: float
 ) -> tuple[Looks, Floats]:
     """Looks at those who are down, and the height that was asked of each one's seat."""
     spans = [
         (agent, each.start + going_down, each.end, each.numbers.get("seat", np.nan))
         for agent, gestures in take.gestures.items()
-        if judged[agent] and (not roles or isinstance(roles[agent].player.actor, Person))
+        if judged[agent] and (not roles or isinstance(roles[agent].variant.asset, Humanoid))
         for each in gestures
         if each.skill == skill
     ]
@@ -77,7 +77,9 @@ def _backwards(take: Take, looks: Looks) -> Floats:
     return -np.column_stack([np.cos(headings), np.sin(headings), 0 * headings])
 
 
-def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heights: Floats, seated: bool) -> Spells:
+def through(
+    solids: Colliders, looks: Looks, lines: Floats, trouble: Trouble, heights: Floats, seated: bool
+) -> SceneFaults:
     """`lines` is (looks, points, 3): a body, as a line through its middle."""
     count = lines.shape[1] - 1
     starts, ends = lines[:, :-1].reshape(-1, 3), lines[:, 1:].reshape(-1, 3)
@@ -86,7 +88,7 @@ def through(solids: Solids, looks: Looks, lines: Floats, trouble: Trouble, heigh
     return _spells(looks, trouble, objects[np.arange(len(objects)), (objects != NOTHING).argmax(axis=1)], heights)
 
 
-def overhanging(looks: Looks, afloat: Flags) -> Spells:
+def overhanging(looks: Looks, afloat: Flags) -> SceneFaults:
     """Of those that are `afloat` for longer than a leap or a turn takes."""
     runs = np.cumsum(~afloat | (np.diff(looks.rows, prepend=-1) != 0))
     seconds = np.bincount(runs, afloat * (looks.lasts + 1 - looks.steps))[runs] * STEP
@@ -94,12 +96,14 @@ def overhanging(looks: Looks, afloat: Flags) -> Spells:
     return spells_of(Trouble.OVERHANG, agents, steps, lasts, NOTHING)
 
 
-def _spells(looks: Looks, trouble: Trouble, objects: Ints, heights: Floats) -> Spells:
+def _spells(looks: Looks, trouble: Trouble, objects: Ints, heights: Floats) -> SceneFaults:
     found = spells_of(trouble, looks.agents, looks.steps, looks.lasts, objects, heights[looks.agents])
-    return Spells(*(column[objects != NOTHING] for column in found))
+    return SceneFaults(*(column[objects != NOTHING] for column in found))
 
 
-def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+def lying(
+    take: Take, solids: Colliders, judged: Flags, heights: Floats, roles: Sequence[AgentCasting]
+) -> Iterator[SceneFaults]:
     looks, _ = _down(take, solids, judged, roles, "fall", 0.6 * FALLING[0])
     if not len(looks.rows):
         return
@@ -126,7 +130,9 @@ def lying(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Seq
     yield spells_of(Trouble.FALLEN_OFF, agents, steps, lasts, NOTHING, heights[agents])
 
 
-def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: Sequence[Role]) -> Iterator[Spells]:
+def sitting(
+    take: Take, solids: Colliders, judged: Flags, heights: Floats, roles: Sequence[AgentCasting]
+) -> Iterator[SceneFaults]:
     looks, asked = _down(take, solids, judged, roles, "sit_down", SITTING[0])
     if not len(looks.rows):
         return
@@ -146,15 +152,15 @@ def sitting(take: Take, solids: Solids, judged: Flags, heights: Floats, roles: S
     yield unseated(solids, looks, under, backwards, hips - flesh, Trouble.NO_SEAT)
 
 
-def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[Role]) -> Floats:
+def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[AgentCasting]) -> Floats:
     """Rows of `seated_hips`, which is worked out once for those who are alike to a centimetre or two."""
     anyone, known = mannequin(next(iter(BUILDS))), {}
     found = np.empty((len(agents), 3))
     sizes, seats = (heights[agents] / 0.02).round().tolist(), np.nan_to_num(asked, nan=-1).round(2).tolist()
     for row, (agent, size, seat) in enumerate(zip(agents.tolist(), sizes, seats)):
-        actor = roles[agent].player.actor if roles else anyone
+        actor = roles[agent].variant.asset if roles else anyone
         if (key := (id(actor), size, seat)) not in known:
-            assert isinstance(actor, Person)
+            assert isinstance(actor, Humanoid)
             body = actor.rig.body
             known[key] = seated_hips(body.scaled(0.02 * size / body.height), seat if seat >= 0 else np.nan)
         found[row] = known[key]
@@ -162,8 +168,8 @@ def _hips(agents: Ints, asked: Floats, heights: Floats, roles: Sequence[Role]) -
 
 
 def unseated(
-    solids: Solids, looks: Looks, under: Floats, backwards: Floats, wanted: Floats, missing: Trouble
-) -> Spells:
+    solids: Colliders, looks: Looks, under: Floats, backwards: Floats, wanted: Floats, missing: Trouble
+) -> SceneFaults:
     """`under` is below the hips, at the height of the feet. `wanted` is the height above that of a seat that fits."""
     rises, length = np.outer(wanted + _ARMREST, UP), wanted + _ARMREST + _CUSHION
     spots = [under + behind * backwards + aside * np.cross(backwards, UP) for behind, aside in _BUTTOCKS]
@@ -179,4 +185,4 @@ def unseated(
     troubles = np.select([seat > wanted, seat > _LOWEST_SEAT], [Trouble.HIGH_SEAT, Trouble.LOW_SEAT], missing)
     none = troubles == missing
     objects, seat = np.where(none, NOTHING, objects), np.where(none, wanted, seat)
-    return Spells(*(column[wrong] for column in (troubles, looks.agents, looks.steps, looks.lasts, objects, seat)))
+    return SceneFaults(*(column[wrong] for column in (troubles, looks.agents, looks.steps, looks.lasts, objects, seat)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..animation.cast.casting import Role
+from ..animation.cast.casting import AgentCasting
 from ..base.arrays import Floats
 from ..take.model import Take, steps_at
 from .body_sizes import heights_of
@@ -25,7 +25,10 @@ _GLIMPSES = np.linspace(0, 1, 4)  # through an episode, besides its worst frame
 
 
 def make_report(
-    take: Take, seconds: dict[str, float], measured: Mapping[int, Measures] | None = None, roles: Sequence[Role] = ()
+    take: Take,
+    seconds: dict[str, float],
+    measured: Mapping[int, Measures] | None = None,
+    roles: Sequence[AgentCasting] = (),
 ) -> Report:
     """`measured` holds what `measure_agent` gave for those that were posed. `roles` are everyone's, or nobody's."""
     measured, unposed = measured or {}, np.ones(len(take.groups), np.bool_)

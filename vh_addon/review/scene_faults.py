@@ -39,7 +39,7 @@ class Trouble(IntEnum):
     POSED = 16  # none: it sits in a clip, and is judged by that pose rather than as a post
 
 
-class Spells(NamedTuple):
+class SceneFaults(NamedTuple):
     """Arrays have a row for each."""
 
     troubles: Ints
@@ -52,8 +52,8 @@ class Spells(NamedTuple):
 
 def spells_of(
     troubles: Ints | int, agents: Ints, firsts: Ints, lasts: Ints, objects: Ints | int, heights: Floats | float = 0.0
-) -> Spells:
-    return Spells(*np.broadcast_arrays(troubles, agents, firsts, lasts, objects, heights))
+) -> SceneFaults:
+    return SceneFaults(*np.broadcast_arrays(troubles, agents, firsts, lasts, objects, heights))
 
 
 def runs_of(codes: Ints, steps: Ints) -> tuple[Ints, Ints, Ints, Ints]:
@@ -121,33 +121,33 @@ _KINDS = {
 }
 
 
-def findings_of(take: Take, found: Iterable[Spells], names: Sequence[str], moving: int) -> Iterator[Findings]:
+def findings_of(take: Take, found: Iterable[SceneFaults], names: Sequence[str], moving: int) -> Iterator[Findings]:
     """`names` from number `moving` on are of objects that move."""
     if not (parts := [each for each in found if len(each.agents)]):
         return
-    spells = _without_sitters(Spells(*map(np.concatenate, zip(*parts))))
+    spells = _without_sitters(SceneFaults(*map(np.concatenate, zip(*parts))))
     if not len(spells.agents):
         return
     spells = _joined(spells, names)
     kinds = np.array([_KINDS.get(trouble, "") for trouble in Trouble])[spells.troubles]
     kinds = np.where(kinds == "", np.where(spells.objects >= moving, "hit", "wall"), kinds)
     for kind in np.unique(kinds).tolist():
-        own = Spells(*(column[kinds == kind] for column in spells))
+        own = SceneFaults(*(column[kinds == kind] for column in spells))
         frames = frames_of(take, np.column_stack([own.firsts, (own.firsts + own.lasts + 1) // 2, own.lasts]))
         seconds, describe = (own.lasts + 1 - own.firsts) * STEP, partial(_message, take, own, frames, names)
         yield Findings(kind, own.agents, frames, describe, np.maximum(seconds, 0.1), "s", 0.5)
 
 
-def _without_sitters(spells: Spells) -> Spells:
+def _without_sitters(spells: SceneFaults) -> SceneFaults:
     """A seated clip may have its hips over its path, which is then rightly within the seat."""
     kept, posts = spells.troubles != Trouble.POSED, spells.troubles == Trouble.BODY
     for row in np.flatnonzero(~kept & np.isin(spells.agents, spells.agents[posts])).tolist():
         meanwhile = (spells.firsts >= spells.firsts[row] - _SEATING) & (spells.lasts <= spells.lasts[row] + _SEATING)
         kept &= ~(posts & (spells.agents == spells.agents[row]) & meanwhile)
-    return Spells(*(column[kept] for column in spells))
+    return SceneFaults(*(column[kept] for column in spells))
 
 
-def _joined(spells: Spells, names: Sequence[str]) -> Spells:
+def _joined(spells: SceneFaults, names: Sequence[str]) -> SceneFaults:
     """Those of one agent and one object become one, unless a pause parts them."""
     used, objects = np.unique(spells.objects, return_inverse=True)
     # The instances of one object have one name.
@@ -155,17 +155,17 @@ def _joined(spells: Spells, names: Sequence[str]) -> Spells:
     objects = np.unique(named, return_inverse=True)[1][objects]
     keys = (spells.agents.astype(np.int64) * len(used) + objects) * 2 + np.isin(spells.troubles, _ON_AIR)
     order = np.lexsort((spells.firsts, keys))
-    spells, keys = Spells(*(column[order] for column in spells)), keys[order]
+    spells, keys = SceneFaults(*(column[order] for column in spells)), keys[order]
     # With the keys far apart on one time line, a spell that starts after all before it have ended is a new one.
     shift = np.cumsum(np.diff(keys, prepend=keys[0]) != 0) * (int(spells.lasts.max()) + 2 * _PAUSE)
     begins = spells.firsts + shift > np.append(-1, np.maximum.accumulate(spells.lasts + shift + _PAUSE))[:-1]
     starts = np.flatnonzero(begins)
     told = np.lexsort((spells.troubles, np.cumsum(begins)))[starts]
-    joined = Spells(*(column[told] for column in spells))
+    joined = SceneFaults(*(column[told] for column in spells))
     return joined._replace(firsts=spells.firsts[starts], lasts=np.maximum.reduceat(spells.lasts, starts))
 
 
-def _message(take: Take, spells: Spells, frames: Ints, names: Sequence[str], row: int) -> str:
+def _message(take: Take, spells: SceneFaults, frames: Ints, names: Sequence[str], row: int) -> str:
     agent, trouble, number = int(spells.agents[row]), Trouble(spells.troubles[row]), spells.objects[row]
     return _WORDS[trouble].format(
         who=who(take, agent),

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints, for_kernel
 from ..crowd.avoidance.contact_table import PASS, make_table
-from ..crowd.avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN
+from ..crowd.avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW
 from ..crowd.perception.objects import poses_of
 from ..shot.clock import STEP
 from ..take.holds import holds_of
@@ -85,7 +85,7 @@ def _through(matrices: Floats, points: Floats) -> Floats:
     return np.asarray(np.einsum("nij,nj->ni", matrices[:, :3, :3], points) + matrices[:, :3, 3])
 
 
-class Solids:
+class Colliders:
     """Coordinates are from the world's origin, and time is in steps."""
 
     def __init__(self, take: Take) -> None:
@@ -172,7 +172,7 @@ class Solids:
         reach = (poses[:, HALF_LENGTH] + poses[:, HALF_WIDTH])[steps] + np.abs(ends[:, 0] - starts[:, 0])
         near = np.flatnonzero((np.abs(starts[:, 0] - poses[steps, 0]) <= reach) & (poses[steps, THERE] > 0))
         poses, lines = poses[steps[near]], np.array([starts[near], ends[near]]) - poses[steps[near], :3]
-        level = (lines[..., 0] + 1j * lines[..., 1]) * np.exp(-1j * poses[:, TURN])
+        level = (lines[..., 0] + 1j * lines[..., 1]) * np.exp(-1j * poses[:, YAW])
         start, end = np.stack([level.real, level.imag, lines[..., 2] - poses[:, HEIGHT] / 2], axis=-1)
         halves = poses[:, HALF_LENGTH : HEIGHT + 1] * (*[np.pi**0.5 / 2 if self.round[box] else 1] * 2, 0.5)
         faces = (np.array([-halves, halves]) - start) / np.where(end == start, 1e-12, end - start)

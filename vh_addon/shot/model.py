@@ -11,10 +11,10 @@ from pathlib import Path
 from .clock import STEPS_A_SECOND
 from .direction import Direction
 from .joints import Limit
-from .notes import Lock, Member, Note, Source
+from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
 from .output import Output
-from .places import Label, Place, Seeded
+from .places import GroundLabel, Place, Seeded
 from .replays import Replay
 from .things import PEOPLE, USER, Contact, Thing
 
@@ -194,7 +194,7 @@ class Shot:
     floors: FloorLimits = FloorLimits()
     origin: str = field(default="", compare=False)
     things: tuple[Thing, ...] = ()
-    ground: tuple[Label, ...] = ()
+    ground: tuple[GroundLabel, ...] = ()
     contacts: tuple[Contact, ...] = ()
     behaviour_files: tuple[Path, ...] = field(default=(), compare=False)
     understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
@@ -207,7 +207,7 @@ class Shot:
     take: str | None = None  # a name or a file. With no `lock`, it is baked as it is; None: the last bake's
     lock: Lock | None = None
     notes: tuple[Note, ...] = ()
-    source: Source | None = field(default=None, compare=False, repr=False)
+    source: ShotText | None = field(default=None, compare=False, repr=False)
     leave_out: tuple[str, ...] = ()  # objects and collections that are neither floor nor obstacle
     set_collection: str | None = field(default=None, compare=False)  # None: all that renders
     fixed_headroom: bool = False  # whether `floors.headroom` was written; else it follows each body
@@ -313,9 +313,9 @@ class Shot:
     def characters(self) -> list[Character]:
         """Those that someone plays."""
         cast = [character for group in self.groups if group.count for character, _ in group.cast]
-        return list(dict.fromkeys([*cast, *(each for group in self.groups for each in self.understudies(group))]))
+        return list(dict.fromkeys([*cast, *(each for group in self.groups for each in self.note_characters(group))]))
 
-    def understudies(self, group: Group) -> list[Character]:
+    def note_characters(self, group: Group) -> list[Character]:
         """Those that notes may put in place of a member of the group."""
         latest: dict[Member, list[Character]] = {}
         for note in self.notes:

@@ -50,7 +50,7 @@ def played_roles(shot: Shot) -> dict[Character, set[str]]:
     found: dict[Character, set[str]] = {}
     for group in shot.groups:
         roles = {dict(call.arguments).get("clip", "") for call in group.calls if call.entry == "play"} - set(GAITS)
-        for character in (*dict(group.cast), *shot.understudies(group)) if roles and group.count else ():
+        for character in (*dict(group.cast), *shot.note_characters(group)) if roles and group.count else ():
             found.setdefault(character, set()).update(roles)
     return found
 

@@ -66,7 +66,7 @@ class Note:
         return replace(character, clips=(*(clip for clip in character.clips if clip.role not in roles), *self.clips))
 
 
-class Source(NamedTuple):
+class ShotText(NamedTuple):
     """A shot as it was written, from which it can be read again."""
 
     path: Path

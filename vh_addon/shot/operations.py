@@ -8,7 +8,7 @@ from .places import Place
 
 
 @dataclass(frozen=True)
-class Variable:
+class VariableRef:
     """A number that is looked up for each agent whenever it is needed."""
 
     name: str
@@ -21,7 +21,7 @@ class Who:
     name: str
 
 
-Amount = tuple[float, float] | Variable  # a span is drawn from for each agent, on each start
+Amount = tuple[float, float] | VariableRef  # a span is drawn from for each agent, on each start
 Target = Who | Place
 
 

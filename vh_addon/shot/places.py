@@ -70,7 +70,7 @@ Place = Disc | Box | Line | Marks | Surface
 
 
 @dataclass(frozen=True)
-class Label:
+class GroundLabel:
     """A kind of ground. Where labels overlap, the later one holds."""
 
     name: str

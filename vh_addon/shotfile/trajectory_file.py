@@ -37,20 +37,20 @@ _RATE = re.compile(r"(?:frame[ _]?rate|fps)\s*+[:=]?\s*(\d{1,4}(?:[.,]\d+)?)", r
 _UNIT = re.compile(r"\s*[/(\[]\s*(\w+)\s*[)\]]?$")
 
 
-class Samples(NamedTuple):
+class TrackedBody(NamedTuple):
     group: str
     rows: Floats  # (n, 5), in order: frame or time, x, y, z, heading; the last two are NaN if there are none
 
 
 @dataclass(frozen=True)
-class Table:
-    bodies: dict[str, Samples]  # by id, in order of appearance
+class TrajectoryTable:
+    bodies: dict[str, TrackedBody]  # by id, in order of appearance
     fps: float | None  # 1 if it counts in seconds
     unit: float | None  # metres
     is_ours: bool  # written by `vh`, so in metres, with z on the floor and a shot's frame numbers
 
 
-def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
+def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
     """`columns` names each column, in place of the file's header."""
     lines = _whole_rows(_text(path).split("\n"))
     start, header, separator = _find_start(path, lines)
@@ -85,8 +85,8 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> Table:
             groups[name] = from_text(cells[group]) if group is not None and group < len(cells) else ""
     if not found:
         raise InputError(f"{path}: no row has a position. Give a file with at least one.")
-    bodies = {name: Samples(groups[name], _in_order(path, name, np.array(rows))) for name, rows in found.items()}
-    return Table(bodies, fps, UNITS.get(written, 1.0 if ours else None), ours)
+    bodies = {name: TrackedBody(groups[name], _in_order(path, name, np.array(rows))) for name, rows in found.items()}
+    return TrajectoryTable(bodies, fps, UNITS.get(written, 1.0 if ours else None), ours)
 
 
 def _refuse_newer(path: Path, header: list[str], cells: list[str]) -> None:

@@ -11,7 +11,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 
 from ..shot.model import Character
-from ..shot.operations import Call, Logic, Variable, Who
+from ..shot.operations import Call, Logic, VariableRef, Who
 from ..shot.places import Place
 from ..yaml_io.fields import Fields, is_blank
 
@@ -63,7 +63,7 @@ def call_value(entry: str, first: str, values: Document) -> Document | str:
 def plain_value(value: Any) -> Any:
     """An argument of the model as a file would give it."""
     match value:
-        case Variable():
+        case VariableRef():
             return f"${value.name}"
         case Call():
             given = {name: plain_value(each) for name, each in value.arguments if each is not None and each != ""}

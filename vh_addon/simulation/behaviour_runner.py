@@ -27,7 +27,7 @@ _SENSING = ("sees", "hears", "remembers")
 _IN_VAIN = 3.0  # seconds for which one must be seen to stand, in a wait that cannot end
 
 
-class Minds:
+class BehaviourRunner:
     def __init__(self, crowd: Crowd) -> None:
         self._crowd, self.failures = crowd, dict[int, tuple[int, str]]()  # agent → step and reason
         self._running = crowd.memory.column("running", False, np.bool_)

@@ -19,10 +19,10 @@ from ..crowd.spawn.replaying import Replays
 from ..crowd.state import ABSENT, PATIENCE
 from ..shot.clock import STEP
 from ..shot.model import Shot
-from ..take.mapped_arrays import check_room, new_reel, release_reels
+from ..take.mapped_arrays import check_room, new_mapped_array, release_mapped_pages
 from ..take.model import Incident, Paths, Take
 from ..world.build import World
-from .behaviour_runner import Minds
+from .behaviour_runner import BehaviourRunner
 from .pins import Pinned, Pins
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
@@ -39,10 +39,10 @@ def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinne
     yield Progress(_STAGE, 0)
     steps = step_count(shot)
     check_room(shot, steps, shot.agent_count)
-    loop = Loop(shot, world, steps, threads, pinned)
+    loop = StepLoop(shot, world, steps, threads, pinned)
     crowd, count = loop.crowd, loop.crowd.count
-    positions, headings = new_reel((steps, count, 3), np.float32), new_reel((steps, count), np.float32)
-    states, present = new_reel((steps, count), np.uint8), new_reel((steps, count), np.bool_)
+    positions, headings = new_mapped_array((steps, count, 3), np.float32), new_mapped_array((steps, count), np.float32)
+    states, present = new_mapped_array((steps, count), np.uint8), new_mapped_array((steps, count), np.bool_)
     at_once = min(max(_AGENT_STEPS_PER_SLICE // count, 1), 100)
     for first in range(0, steps, at_once):
         yield Progress(_STAGE, first / steps)
@@ -55,7 +55,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinne
                 states[step], present[step] = crowd.planner.states(), crowd.present
                 loop.replays.mark_moving(states[step])
                 loop.commit()
-        release_reels()
+        release_mapped_pages()
     yield Progress(_STAGE, 1)
     early, moods = shot.pre_roll_steps, crowd.postures.moods
     return Take(
@@ -68,10 +68,10 @@ def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinne
     )  # fmt: skip
 
 
-class Loop:
+class StepLoop:
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None, pinned: Pinned | None = None) -> None:
         self.crowd = crowd = Crowd(shot, world, steps, threads)
-        self._minds, self.replays = Minds(crowd), Replays(crowd, steps)
+        self._minds, self.replays = BehaviourRunner(crowd), Replays(crowd, steps)
         self._pins = Pins(crowd, pinned) if pinned else None
         self._duties = new_duties(crowd.count if world.movers else 0)
         self._headway = Headway(crowd.count, crowd.workers)

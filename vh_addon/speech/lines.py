@@ -12,7 +12,7 @@ _SYLLABLE, _LETTER, _COMMA, _ONSET = 0.09, 0.04, 0.2, 0.15  # seconds
 _END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!\bMrs\.)\s+(?![a-z])|(?<=[。！？])(?=.)")
 
 
-class Line(NamedTuple):
+class SpokenLine(NamedTuple):
     text: str
     voice: str | None = None
     file: str | None = None  # a recording of it
@@ -36,7 +36,7 @@ def speaking_time(text: str) -> float:
     return _ONSET + _SYLLABLE * syllables + _LETTER * letters + _COMMA * len(re.findall(r"[,;:—–]\s", plain))
 
 
-def sentences(line: Line) -> list[Sentence]:
+def sentences(line: SpokenLine) -> list[Sentence]:
     """A recording is taken whole."""
     if line.file:
         return [Sentence(line.text, 0.0, wav_seconds(Path(line.file)))]
@@ -53,5 +53,5 @@ def sentences(line: Line) -> list[Sentence]:
     return found
 
 
-def line_seconds(line: Line) -> float:
+def line_seconds(line: SpokenLine) -> float:
     return sum(sentence.seconds + PAUSE for sentence in sentences(line))

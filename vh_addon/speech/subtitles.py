@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .lines import PAUSE, Line, sentences, speaking_time
+from .lines import PAUSE, SpokenLine, sentences, speaking_time
 
 _LONGEST = 84  # characters on screen at once: two rows
 _TIME = r"(\d+):(\d\d):(\d\d)[,.](\d\d\d)"
@@ -22,7 +22,7 @@ class Cue(NamedTuple):
     text: str
 
 
-def cues_of(line: Line, began: float, start: float, end: float) -> Iterator[Cue]:
+def cues_of(line: SpokenLine, began: float, start: float, end: float) -> Iterator[Cue]:
     """Those of a line that `began` then, and is heard from `start` to `end`."""
     for sentence in sentences(line):
         count, time = math.ceil(len(sentence.text) / _LONGEST), began + sentence.start

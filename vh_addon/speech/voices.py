@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .engines import EngineError, espeak, find_espeak, piper, piper_models
-from .lines import Line, Sentence, sentences
+from .lines import Sentence, SpokenLine, sentences
 from .mouthing import Mouthing, aligned, from_spelling, over_speech
 from .sounds import Sound, read_sound, stretched
 
@@ -34,7 +34,7 @@ class Voices:
         self.notices: list[str] = []
         self._library, self._models = find_espeak(), piper_models()
 
-    def deliver(self, line: Line, usual: str) -> Delivery:
+    def deliver(self, line: SpokenLine, usual: str) -> Delivery:
         """`usual` is female or male, for a line that names no voice, or one that this computer lacks."""
         parts, voice = sentences(line), line.voice or usual
         if line.file:

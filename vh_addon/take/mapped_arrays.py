@@ -31,7 +31,7 @@ def check_room(shot: Shot, steps: int, agents: int) -> None:
         )
 
 
-def new_reel(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+def new_mapped_array(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """As `np.zeros`."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size <= MOST_IN_MEMORY:
@@ -46,7 +46,7 @@ def new_reel(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return np.frombuffer(pages, dtype).reshape(shape)
 
 
-def release_reels() -> None:
+def release_mapped_pages() -> None:
     """Give back the memory of the rows used so far, as Windows does by itself. Call it in each loop over all steps."""
     for pages, due in list(_MAPS.items()) if hasattr(mmap, "MADV_DONTNEED") else ():
         if time.monotonic() >= due:

@@ -12,7 +12,7 @@ from ..shot.model import Character, Shot, Span
 from ..shot.notes import Member
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
-from ..world.geometry.scenery import Track
+from ..world.geometry.scenery import ObjectTrack
 from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from .trace import Trace
 
@@ -39,7 +39,7 @@ class Incident(NamedTuple):
     detail: str  # the reason, or the object; of a direction, the whole message
 
 
-class Casting(NamedTuple):
+class CastingRecord(NamedTuple):
     """Who played an agent, kept so that a locked one looks and walks the same whoever is beside it."""
 
     character: str
@@ -49,7 +49,7 @@ class Casting(NamedTuple):
     scale: float
     tempo: float
     stoop: float
-    luck: float
+    variation: float
 
 
 class Squeeze(NamedTuple):
@@ -89,7 +89,7 @@ class Take:
     headings: Floats
     states: Ints
     present: Flags  # while absent, an agent's position means nothing
-    moved: Mapping[int, Track]  # by index into `world.movers`: the doors and loads that the simulation moved
+    moved: Mapping[int, ObjectTrack]  # by index into `world.movers`: the doors and loads that the simulation moved
     arrival_steps: Floats  # agent → the step on which it first entered a goal, or infinity
     incidents: tuple[Incident, ...]
     trace: Trace
@@ -100,13 +100,15 @@ class Take:
     utterances: Mapping[int, Sequence[Utterance]] = field(default_factory=dict)  # by agent, in order
     expressions: Mapping[int, Sequence[Expression]] = field(default_factory=dict)
     pre_roll: Paths | None = None  # the steps before the first frame; what began in them has times below 0
-    castings: Mapping[int, Casting] = field(default_factory=dict)  # before any note; a bake fills in the rest
+    castings: Mapping[int, CastingRecord] = field(default_factory=dict)  # before any note; a bake fills in the rest
     squeezes: Mapping[int, Squeeze] = field(default_factory=dict)  # a bake fills them in for those who get a rig
     seeds: Ints | None = None  # by agent, if locked ones came from a shot with another seed
     noted: Mapping[int, str] = field(default_factory=dict)  # by agent: a hash of the notes that are in these arrays
     unnoted: "Take | None" = None  # those agents alone, as they were simulated
     drawings: Mapping[Member, Drawing] = field(default_factory=dict)
-    prints: Mapping[str, str] = field(default_factory=dict)  # hashes of the set and the files that it was made from
+    input_hashes: Mapping[str, str] = field(
+        default_factory=dict
+    )  # hashes of the set and the files that it was made from
 
     def member(self, agent: int) -> Member:
         return Member(self.shot.groups[self.groups[agent]].name, int(self.numbers[agent]))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.arrays import Floats
 from ..shot.model import Clip
-from ..speech.lines import Line
+from ..speech.lines import SpokenLine
 
 if TYPE_CHECKING:
     pass
@@ -47,7 +47,7 @@ class Play(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    line: Line
+    line: SpokenLine
     began: float  # when its first word was due, in seconds from the first frame
     start: float  # later than that if it is taken up again after a break
     end: float  # early if it was cut short

@@ -10,7 +10,7 @@ from ..base.arrays import Floats, Ints
 STEP_BITS = 32  # of a key in `Trace.changes`
 
 
-class Part(NamedTuple):
+class ConditionPart(NamedTuple):
     """Of a condition. The whole comes first, and then its parts, depth first."""
 
     text: str
@@ -19,14 +19,14 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Link:
+class TracedTransition:
     """A transition as written, the start of a machine, or a way into or out of a situation."""
 
     kind: str  # "start", "transition", "interrupt" or "situation"
     source: str  # the full name; "" before the start, and where no situation held
     target: str
     origin: str
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ConditionPart, ...] = ()
     once: str | None = None
     from_any: bool = False
     number: int = 0  # its place in its `transitions` or `from_any`
@@ -34,14 +34,14 @@ class Link:
 
 class Firing(NamedTuple):
     step: int
-    link: Link
+    link: TracedTransition
     degrees: tuple[float, ...]  # of each of the link's parts
 
 
 @dataclass(frozen=True)
 class Trace:
     names: tuple[str, ...]  # of states and situations, in full; the first is "", for none
-    links: tuple[Link, ...]
+    links: tuple[TracedTransition, ...]
     changes: Ints  # sorted keys, agent << STEP_BITS | step; those of the pre-roll have step 0
     changed_to: Ints  # for each, an index into `names`
     fired: Ints  # (firings, 3): step, agent and link, in the order in which they happened

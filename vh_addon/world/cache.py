@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.errors import InputError
-from ..base.hashing import fingerprint
+from ..base.hashing import exact_hash
 from ..base.progress import Steps, timed
 from ..shot.model import Shot
 from .build import build_world
@@ -23,7 +23,7 @@ from .places.off_floor import moved_places
 Result = TypeVar("Result")
 
 
-class Worlds:
+class WorldCache:
     def __init__(self) -> None:
         self._soup: Soup | None = None
         self._soup_print = self._key = b""
@@ -34,10 +34,10 @@ class Worlds:
         """The World to start on. `origin` is that of an earlier take."""
         origin, first = choose_origin(soup, shot, origin), first_window(soup, shot)
         if soup is not self._soup:
-            self._soup, self._soup_print = soup, fingerprint(soup)
+            self._soup, self._soup_print = soup, exact_hash(soup)
         timing = shot.frame_range, shot.frame_rate, shot.pre_roll
         asked = shot.floors, all_headrooms(shot), shot.ground, shot.things, bool(shot.camera_calls), timing, origin
-        key = fingerprint(self._soup_print, asked)
+        key = exact_hash(self._soup_print, asked)
         if self._world is None or key != self._key or not self._still_serves(self._world, first):
             self._world = None  # a large one should not be held beside its successor
             self._key, self._wanted = key, first

@@ -6,7 +6,7 @@ import pytest
 from tests.support.likeness import MOST_DEGREES, RATE, joints_of, limb_error
 from tests.support.sets import floor, spot, take_of, walker
 from vh_addon.animation.cast.assets import borrow, mannequin
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.clips.retarget import retarget
 from vh_addon.animation.clips.role_names import guess_role
 from vh_addon.base.errors import InputError
@@ -34,7 +34,7 @@ def loan(data, name, role="walk", weight=1.0):
 def test_a_clip_plays_at_its_own_speed_as_it_was_recorded(data, name, role, speed, duty):
     borrowed = loan(data, name, role)
     person = mannequin("average", (borrowed,))
-    cycle, body = person.repertoire.entries[0].table, person.rig.body
+    cycle, body = person.blend_space.entries[0].table, person.rig.body
     assert cycle.speed == pytest.approx(speed, rel=0.1)
     assert duty[0] < cycle.timing[:, 1].mean() < duty[1]
 
@@ -42,7 +42,7 @@ def test_a_clip_plays_at_its_own_speed_as_it_was_recorded(data, name, role, spee
 
 
 def test_a_clip_that_veers_gives_a_cycle_for_bends(data):
-    (curve,) = mannequin("average", (loan(data, "walk_veer_left_16_11"),)).repertoire.entries[0].curves
+    (curve,) = mannequin("average", (loan(data, "walk_veer_left_16_11"),)).blend_space.entries[0].curves
     assert 12 < np.degrees(curve.turning) < 40
 
 
@@ -69,22 +69,25 @@ def casting(count, weights, players):
 
 def test_a_cast_follows_its_weights_and_parts_twins():
     one, other = Character("one", Path("one.glb")), Character("other", Path("other.glb"))
-    players = {one: [Player(mannequin("average"), (1.5, 1.6))], other: [Player(mannequin("slim"), None)]}
+    players = {
+        one: [CharacterVariant(mannequin("average"), (1.5, 1.6))],
+        other: [CharacterVariant(mannequin("slim"), None)],
+    }
     take, roles = casting(80, {one: 3, other: 1}, players)
-    ones = [role for role in roles if role.player is players[one][0]]
+    ones = [role for role in roles if role.variant is players[one][0]]
     assert 57 <= len(ones) <= 63
-    assert all(1.5 <= role.manner.scale * 1.75 <= 1.6 for role in ones)
+    assert all(1.5 <= role.style.scale * 1.75 <= 1.6 for role in ones)
     apart = np.linalg.norm(take.positions[0, :, None] - take.positions[0], axis=2) + 99 * np.eye(80)
     for role, nearest in zip(roles, apart.argmin(axis=1)):
-        if roles[nearest].player is role.player:
-            assert abs((role.manner.luck - roles[nearest].manner.luck + 0.5) % 1 - 0.5) > 0.05
+        if roles[nearest].variant is role.variant:
+            assert abs((role.style.variation - roles[nearest].style.variation + 0.5) % 1 - 0.5) > 0.05
     assert casting(81, {one: 3, other: 1}, players)[1][:80] == roles
 
 
 def test_clips_of_one_role_are_shared_out_by_weight(data):
     loans = (loan(data, "walk_02_01", weight=3), loan(data, "walk_veer_left_16_11", weight=1))
     extra = Character("extra", Path("extra.glb"))
-    _, roles = casting(40, {extra: 1}, {extra: [Player(mannequin("average", loans), None)]})
+    _, roles = casting(40, {extra: 1}, {extra: [CharacterVariant(mannequin("average", loans), None)]})
     assert 27 <= sum(role.clips[0].clip is loans[0].clip for role in roles) <= 33
 
 

@@ -13,10 +13,10 @@ from vh_addon.animation.clips.retarget import retarget
 from vh_addon.base.errors import InputError
 from vh_addon.character.skeleton import ELBOW, HEAD, HIP, PELVIS, SHOULDER, TRUNK, WRIST, joint_positions
 from vh_addon.formats.bvh_reader import read_bvh
-from vh_addon.maths.rotations import IDENTITY, X, Y, about, compose, rotate, unit
+from vh_addon.maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, normalise, rotate
 from vh_addon.shot.model import Clip
 
-WORLDS = {"y": Y_UP, "z": IDENTITY, "x": about(Y, np.pi / 2), "-y": about(X, np.pi / 2)}
+WORLDS = {"y": Y_UP, "z": IDENTITY, "x": from_axis_angle(Y, np.pi / 2), "-y": from_axis_angle(X, np.pi / 2)}
 
 
 def played(path):
@@ -29,7 +29,9 @@ def shape(motion):
     """Joints from the hips, with the body turned to face the same way."""
     joints = joint_positions(motion.body.joints, motion.poses)
     left = (joints[:, HIP[0]] - joints[:, HIP[1]]).mean(axis=0)
-    return rotate(about(2, -np.arctan2(left[1], left[0])), joints - joints[:, HIP].mean(axis=1, keepdims=True))
+    return rotate(
+        from_axis_angle(2, -np.arctan2(left[1], left[0])), joints - joints[:, HIP].mean(axis=1, keepdims=True)
+    )
 
 
 def gap(folder, clip, **written):
@@ -52,9 +54,9 @@ def test_a_walk_in_random_joint_axes(tmp_path, seed):
 
 
 def test_only_the_head_has_axes_of_its_own(tmp_path):
-    axes = np.tile(about(X, np.pi / 2), (len(NAMES), 1))
-    axes[NAMES.index("head")] = compose(about(Y, np.pi / 2), axes[0])
-    turns = played(write_bvh(tmp_path / "walk.bvh", made_clips.walk(), axes)).poses.turns
+    axes = np.tile(from_axis_angle(X, np.pi / 2), (len(NAMES), 1))
+    axes[NAMES.index("head")] = compose(from_axis_angle(Y, np.pi / 2), axes[0])
+    turns = played(write_bvh(tmp_path / "walk.bvh", made_clips.walk(), axes)).poses.rotations
     assert rotate(turns[:, HEAD], np.array([0.0, 0, 1]))[:, 2].min() > 0.99
 
 
@@ -65,17 +67,17 @@ def test_a_body_that_is_down_is_not_stood_up(tmp_path, name, written):
     keys = {"with Z up": {"world": IDENTITY}, "along X": {"axes": axes_along((1, 0, 0))}}.get(written, {})
     motion = played(write_bvh(tmp_path / "clip.bvh", clip, **keys))
     joints, up = joint_positions(motion.body.joints, motion.poses), np.array([0.0, 0, 1])
-    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
     assert trunk[:, 2] == pytest.approx(rotate(clip[1][:, 0], up)[:, 2], abs=0.12)
     ahead = np.array([0.0, -1, 0])
-    assert rotate(motion.poses.turns[:, PELVIS], ahead)[:, 2] == pytest.approx(
+    assert rotate(motion.poses.rotations[:, PELVIS], ahead)[:, 2] == pytest.approx(
         rotate(clip[1][:, 0], ahead)[:, 2], abs=0.2
     )
 
 
 def test_a_walk_that_its_root_turns_to_another_up_axis(tmp_path):
     """Its zero pose stands along Y, and its motion along Z."""
-    axes = np.tile(about(X, np.pi / 2), (len(NAMES), 1))
+    axes = np.tile(from_axis_angle(X, np.pi / 2), (len(NAMES), 1))
     assert gap(tmp_path, made_clips.walk(), axes=axes, world=IDENTITY) < 1e-4
 
 
@@ -90,12 +92,12 @@ def test_a_skeleton_with_no_limbs_is_still_refused(tmp_path):
 @pytest.mark.parametrize("slant", [30, -45, 70])
 def test_an_elbow_on_a_slanting_axis_bends_straight_and_leaves_the_hand_in_place(tmp_path, slant):
     clip = made_clips.walk(slant, elbows=80)
-    path = write_bvh(tmp_path / "walk.bvh", clip, np.tile(about(X, np.pi / 2), (len(NAMES), 1)))
+    path = write_bvh(tmp_path / "walk.bvh", clip, np.tile(from_axis_angle(X, np.pi / 2), (len(NAMES), 1)))
     motion = played(path)
-    assert max(excess(motion.poses.turns, joint).max() for joint in range(1, TRUNK)) < 0
+    assert max(excess(motion.poses.rotations, joint).max() for joint in range(1, TRUNK)) < 0
     joints = joint_positions(motion.body.joints, motion.poses)
     forearms = rotate(clip[1][:, [NAMES.index("forearm_l"), NAMES.index("forearm_r")]], np.array([0.0, 0, -1]))
-    assert unit(joints[:, WRIST] - joints[:, ELBOW]) == pytest.approx(forearms, abs=0.06)
+    assert normalise(joints[:, WRIST] - joints[:, ELBOW]) == pytest.approx(forearms, abs=0.06)
 
 
 @pytest.mark.parametrize(("name", "speed"), [("Male1_B3_Walk", 1.2), ("Female1_B03_Walk1", 1.3)])
@@ -103,7 +105,7 @@ def test_captured_walks_keep_their_joints_in_range(data, tmp_path, name, speed):
     """The man's spine and arms lie along X at rest; the woman's collar bones rest shrugged."""
     path = tmp_path / "walk.bvh"
     path.write_bytes(lzma.decompress((data / "capture" / "accad" / f"{name}.bvh.xz").read_bytes()))
-    turns = played(path).poses.turns
+    turns = played(path).poses.rotations
     assert max(excess(turns, joint).max() for joint in range(1, TRUNK)) < 6
     person = mannequin("average", (borrow(Clip("walk", path), read_bvh(path)),))
-    assert person.repertoire.entries[0].table.speed == pytest.approx(speed, rel=0.2)
+    assert person.blend_space.entries[0].table.speed == pytest.approx(speed, rel=0.2)

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vh_addon.animation.cast.assets import mannequin_rig
-from vh_addon.animation.hands.arm_ik import Goal, positions_of, reach
-from vh_addon.animation.hands.grips import hand_turn
+from vh_addon.animation.hands.arm_ik import WristTarget, positions_of, reach
+from vh_addon.animation.hands.grips import hand_rotation
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
-from vh_addon.maths.filters import ease
+from vh_addon.maths.filters import smoothstep
 from vh_addon.maths.rotations import IDENTITY
 
 FRAMES = 41
@@ -18,8 +18,10 @@ FRAMES = 41
 def reached(side, point):
     body = mannequin_rig(BUILDS[0])[1].body
     standing = Poses(np.tile(body.joints[PELVIS], (FRAMES, 1)), np.tile(IDENTITY, (FRAMES, len(JOINTS), 1)))
-    turn, weight = np.tile(hand_turn(side, 0.3, 1), (FRAMES, 1)), ease(np.linspace(0, 1, FRAMES))
-    return body, positions_of(body, reach(body, standing, [Goal(side, np.tile(point, (FRAMES, 1)), turn, weight)], 30))
+    turn, weight = np.tile(hand_rotation(side, 0.3, 1), (FRAMES, 1)), smoothstep(np.linspace(0, 1, FRAMES))
+    return body, positions_of(
+        body, reach(body, standing, [WristTarget(side, np.tile(point, (FRAMES, 1)), turn, weight)], 30)
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from tests.support.sets import floor, take_of, walker
 from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
-from vh_addon.animation.cast.casting import Player, cast
+from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.keys.keying import PLANTED, key_agent
 from vh_addon.animation.keys.lod import without_detail
 from vh_addon.animation.performance import Performance, pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.rig import Channels
 from vh_addon.character.skeleton import ANKLE, BALL, WRIST
-from vh_addon.maths.rotations import IDENTITY, X, Y, Z, about, compose, inverse, rotate, unit
+from vh_addon.maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, inverse, normalise, rotate
 from vh_addon.shot.model import MANNEQUIN
 from vh_addon.shot.output import Output
 from vh_addon.take.holds import HAND_SKILLS
@@ -30,7 +30,7 @@ BONES, FEET = PERSON.bones, np.isin(PERSON.rig.joints, [*ANKLE, *BALL])
 @pytest.fixture(scope="module")
 def walk():
     take = take_of([floor()], [walker((-2, 0), (2, 1))], 9)
-    (role,) = cast(take, {MANNEQUIN: [Player(PERSON, (1.6, 1.6))]})
+    (role,) = cast(take, {MANNEQUIN: [CharacterVariant(PERSON, (1.6, 1.6))]})
     return take, role, pose_agent(take, 0, role)
 
 
@@ -51,12 +51,12 @@ def played(keys, count):
 def corners(performance, scale, metres=1.0):
     """(frames, bones, 3, 3): points as far from each bone's head as its skin reaches."""
     locations, eulers, (turns, moves), _ = performance
-    facing = compose(*(about(axis, eulers[:, axis].astype(float)) for axis in (Z, Y, X)))
+    facing = compose(*(from_axis_angle(axis, eulers[:, axis].astype(float)) for axis in (Z, Y, X)))
     posed = {-1: (locations.astype(float) * metres / scale, facing, np.zeros(3))}
     for bone, parent in enumerate(BONES.parents):
         head, change, rest = posed[parent]
-        head = head + rotate(change, BONES.heads[bone] - rest + rotate(BONES.turns[bone], moves[:, bone]))
-        change = compose(change, BONES.turns[bone], unit(turns[:, bone]), inverse(BONES.turns[bone]))
+        head = head + rotate(change, BONES.heads[bone] - rest + rotate(BONES.rotations[bone], moves[:, bone]))
+        change = compose(change, BONES.rotations[bone], normalise(turns[:, bone]), inverse(BONES.rotations[bone]))
         posed[bone] = head, change, BONES.heads[bone]
     points = [
         posed[bone][0][:, None] + rotate(posed[bone][1][:, None], np.eye(3) * reach)
@@ -67,7 +67,7 @@ def corners(performance, scale, metres=1.0):
 
 def strays(walk, keys, performance=None, metres=1.0):
     """The worst for each bone."""
-    performance, scale = performance or walk[2], walk[1].manner.scale
+    performance, scale = performance or walk[2], walk[1].style.scale
     thinned = played(keys, len(performance.locations))
     return np.linalg.norm(corners(thinned, scale, metres) - corners(performance, scale, metres), axis=-1).max((0, 2))
 
@@ -102,8 +102,8 @@ def test_any_motion_keeps_within_the_tolerance(walk, seed, count, vigour, tolera
         pushes = random.normal(0, vigour, (count, *shape)) * (random.random((count, *shape)) < 0.1)
         return pushes.cumsum(axis=0).cumsum(axis=0)
 
-    channels = Channels(unit(IDENTITY + wander(len(BONES.names), 4)), 0.1 * wander(len(BONES.names), 3))
-    channels.moves[:] += 0.001
+    channels = Channels(normalise(IDENTITY + wander(len(BONES.names), 4)), 0.1 * wander(len(BONES.names), 3))
+    channels.translations[:] += 0.001
     performance = Performance(((away + wander(3)) / metres).astype(np.float32), wander(3).astype(np.float32), channels)
     errors = strays(walk, keys_of(walk, performance, metres, tolerance=tolerance), performance, metres)
     assert errors.max() <= tolerance + 5e-6 and errors[FEET].max() <= PLANTED + 5e-6
@@ -111,8 +111,8 @@ def test_any_motion_keeps_within_the_tolerance(walk, seed, count, vigour, tolera
 
 def test_without_detail_only_fingers_and_eyes_hold_still(walk):
     person = with_jointed_hands(PERSON, BUILD)
-    role, names = replace(walk[1], player=Player(person, None)), person.bones.names
-    turns = unit(IDENTITY + np.random.default_rng(0).normal(0, 0.1, (5, len(names), 4)))
+    role, names = replace(walk[1], variant=CharacterVariant(person, None)), person.bones.names
+    turns = normalise(IDENTITY + np.random.default_rng(0).normal(0, 0.1, (5, len(names), 4)))
     lighter = without_detail(role, Performance(None, None, Channels(turns, np.zeros((5, len(names), 3)))))
-    still = {name for name, change in zip(names, np.ptp(lighter.channels.turns, axis=0)) if not change.any()}
+    still = {name for name, change in zip(names, np.ptp(lighter.channels.rotations, axis=0)) if not change.any()}
     assert still == set(names[22:]) and len(still) > 20

@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.running import COURSES, course, land, run, slides_and_lows, soles
 from vh_addon.animation.cast.assets import borrow, mannequin
-from vh_addon.animation.locomotion.gait import Manner
+from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.character.skeleton import PELVIS
 from vh_addon.formats.bvh_reader import read_bvh
 from vh_addon.shot.model import Clip
@@ -12,7 +12,7 @@ from vh_addon.shot.model import Clip
 def assert_sure_footed(person, speed, fps):
     for hilly in (False, True):
         for number, name in enumerate(COURSES):
-            ground, manner = land(hilly), Manner(scale=0.94 + 0.06 * number, luck=number / 3)
+            ground, manner = land(hilly), GaitStyle(scale=0.94 + 0.06 * number, variation=number / 3)
             poses = run(person, ground, course(ground, name, speed), manner, fps)
             slides, lows = slides_and_lows(ground, soles(poses, manner.scale), fps)
             where = f"{name}, {'on hills' if hilly else 'level'}"
@@ -39,5 +39,5 @@ def test_a_captured_run_does_not_slide(data, name):
 
 def test_a_jog_played_at_a_sprint_does_not_crouch(data):
     person, ground = with_clip(data, "jog_02_03"), land(False)
-    poses = run(person, ground, course(ground, "straight", 6), Manner(), 30)
+    poses = run(person, ground, course(ground, "straight", 6), GaitStyle(), 30)
     assert poses.pelvis[:, 2].min() > person.rig.body.joints[PELVIS, 2] - 0.2

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.support.plays import Play
 from vh_addon.animation.cast.assets import mannequin
-from vh_addon.animation.cast.casting import Player, cast
-from vh_addon.animation.locomotion.gait import make_track, perform
+from vh_addon.animation.cast.casting import CharacterVariant, cast
+from vh_addon.animation.locomotion.gait import perform, root_trajectory
 from vh_addon.animation.skills import lay_over
 from vh_addon.animation.skills.context import to_local
 from vh_addon.character.joint_limits import angles_of, turn_of
@@ -46,11 +46,11 @@ class Posed:
             seconds,
         )
         take = replace(self.play.take, shot=replace(self.play.take.shot, fps=FPS, frames=(0, seconds * FPS)))
-        (role,) = cast(take, {take.shot.characters[0]: [Player(PERSON, None)]})
-        times, track = np.arange(seconds * FPS + 1) / FPS, make_track(take.positions[:, 0], take.headings[:, 0])
-        self.gait = perform(take.world.ground, PERSON.rig.body, PERSON.gaits, role.manner, track, len(times), FPS)
+        (role,) = cast(take, {take.shot.characters[0]: [CharacterVariant(PERSON, None)]})
+        times, track = np.arange(seconds * FPS + 1) / FPS, root_trajectory(take.positions[:, 0], take.headings[:, 0])
+        self.gait = perform(take.world.ground, PERSON.rig.body, PERSON.gaits, role.style, track, len(times), FPS)
         self.poses = lay_over(take, 0, role, self.gait, track, times)
-        self.limits, self.local = limits_with(role.character.joints), to_local(self.poses.turns)
+        self.limits, self.local = limits_with(role.character.joints), to_local(self.poses.rotations)
         self.joints, self.walked = (
             joint_positions(PERSON.rig.body.joints, poses) + take.world.origin for poses in (self.poses, self.gait)
         )
@@ -114,7 +114,7 @@ def test_looking_and_pointing_find_the_target():
     arm = posed.joints[at, WRIST[0]] - posed.joints[at, WRIST[0] - 2]
     wanted = (2, 2, 1.3) - posed.joints[at, WRIST[0] - 2]
     assert arm @ wanted / np.linalg.norm(arm) / np.linalg.norm(wanted) > np.cos(np.radians(3))
-    x, y, _ = rotate(posed.poses.turns[at, HEAD], np.array([0.0, -1, 0]))
+    x, y, _ = rotate(posed.poses.rotations[at, HEAD], np.array([0.0, -1, 0]))
     assert 30 < np.degrees(np.arctan2(y, x)) < 42  # of 45; the eyes do the rest
     assert posed.angles("vt10")[at, 2] > 2
 

@@ -106,7 +106,7 @@ def test_a_moved_object_is_doubled_until_the_bake_is_cleared(scene):
         assert track.sizes[0] == pytest.approx((2, 0.1, 2)) and track.solid
         assert tracks_of(take.world)["Ghost"].present[[0, -1]].tolist() == [True, False]
         share = np.minimum(track.times, 1)
-        opened = replace(track, centres=track.centres + np.outer(share, (0, 2, 0)), turns=share * np.pi / 2)
+        opened = replace(track, centres=track.centres + np.outer(share, (0, 2, 0)), yaws=share * np.pi / 2)
         bake(scene, replace(take, moved={0: opened}))
         double = scene.objects["Knob double"]
         for frame, at in ((1, (1.8, 3, 1)), (40, (1, 5.8, 1))):

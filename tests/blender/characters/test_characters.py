@@ -12,7 +12,7 @@ from tests.support.rigify_human import bring_in, make_rigify_human
 from tests.support.scrambling import scramble
 from tests.support.sets import floor, quad, stairs, write_obj
 from tests.support.shots import vh, write_shot
-from vh_addon.animation.cast.assets import make_person
+from vh_addon.animation.cast.assets import make_humanoid
 from vh_addon.animation.clips.retarget import retarget
 from vh_addon.blender.characters.models import open_model
 from vh_addon.character.mapping import fit_character
@@ -120,7 +120,7 @@ def test_a_clip_whose_feet_skate_keeps_its_poses(data, name, role, action):
     with open_model(Character(name, data / "characters" / name)) as model:
         recording = model.record(action)
     fitted = fit_character(model.bones, model.skin, {}, 1.8, name)
-    person = make_person(fitted, model.skin, [(Clip(role), recording)], ())
+    person = make_humanoid(fitted, model.skin, [(Clip(role), recording)], ())
     assert limb_error(person, retarget(recording, fitted, person.rig.body, person.extras)) < MOST_DEGREES
 
 

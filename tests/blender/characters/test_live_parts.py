@@ -29,7 +29,7 @@ from tests.support.little_rig import add_object
 from tests.support.rigify_human import bring_in, make_rigify_human
 from tests.support.shots import vh
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.characters.loader import Troupe
+from vh_addon.blender.characters.loader import LoadedCharacters
 from vh_addon.blender.files.importing import all_blocks
 from vh_addon.blender.stored.ownership import Made
 from vh_addon.blender.utils.attachments import rendered_objects
@@ -484,9 +484,9 @@ def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path,
 def test_a_change_to_a_character_in_the_scene_changes_its_print(change):
     def read():
         made = Made()
-        (print_,) = Troupe(
+        (print_,) = LoadedCharacters(
             shot_of(groups=(Group("a", 1, Disc("here", (0, 0, 0)), cast=((CAST, 1),)),)), made
-        ).prints.values()
+        ).hashes.values()
         made.discard()
         return print_
 

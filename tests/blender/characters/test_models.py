@@ -8,11 +8,11 @@ from tests.support.rigify_human import bring_in, make_rigify_human
 from vh_addon.base.errors import InputError
 from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.characters.models import open_model
-from vh_addon.blender.characters.shared_meshes import Outfit, Props
+from vh_addon.blender.characters.shared_meshes import Props, SharedBody
 from vh_addon.blender.files.importing import all_blocks
 from vh_addon.blender.stored.ownership import Made
 from vh_addon.character.rig import Placement, to_channels
-from vh_addon.maths.rotations import IDENTITY, Z, about
+from vh_addon.maths.rotations import IDENTITY, Z, from_axis_angle
 from vh_addon.shot.model import Character, Prop
 
 CHARACTERS = DATA / "characters"
@@ -35,10 +35,10 @@ def posed_copy(character, action, placement=AS_READ):
     """A copy in the action's last pose, and its meshes in the order of their names."""
     made = Made()
     with open_model(character) as model:
-        outfit, motion = Outfit(model, placement, made), placement.recording(model.record(action))
+        outfit, motion = SharedBody(model, placement, made), placement.recording(model.record(action))
     copy = outfit.dress("Copy", new_crowd(made), lambda purpose: 0.0)
     bpy.context.view_layer.update()
-    turns, moves = to_channels(motion.bones, motion.turns, motion.heads)
+    turns, moves = to_channels(motion.bones, motion.rotations, motion.heads)
     for name, turn, move in zip(motion.bones.names, turns[-1], moves[-1]):
         copy.pose.bones[name].rotation_quaternion, copy.pose.bones[name].location = turn, move
     return copy, sorted(copy.children, key=lambda obj: obj.name)
@@ -77,7 +77,7 @@ def test_rig_body_and_hat_under_a_moved_scaled_empty_keep_their_places(scale):
     (base,) = named("Base")
     base.location, base.rotation_euler, base.scale = np.multiply((3, -2, 1), scale), (0.2, 0.1, 1), scale
     bpy.context.scene.frame_set(13)
-    placement = Placement(about(Z, 0.7), 1 / abs(scale[0]), np.array([1, 2, 3]))
+    placement = Placement(from_axis_angle(Z, 0.7), 1 / abs(scale[0]), np.array([1, 2, 3]))
     _, meshes = posed_copy(IN_SCENE, "Nod", placement)
     assert skin_points(meshes) == pytest.approx(placement.points(skin_points(named("Body", "Hat"))), abs=1e-4)
 
@@ -147,7 +147,7 @@ def test_a_file_is_read_while_it_is_open_or_linked_and_a_mesh_is_being_edited(tm
         for path in paths:
             made = Made()
             with open_model(Character("little", path, "Rig")) as model:
-                Outfit(model, AS_READ, made)
+                SharedBody(model, AS_READ, made)
                 assert len(model.record("nod").heads) > 10
             made.discard()
             assert state() == before
@@ -181,7 +181,7 @@ def test_the_open_file_is_unchanged(tmp_path, suffix, fails):
     before, made = state(), Made()
     try:
         with open_model(character) as model:
-            Outfit(model, AS_READ, made)
+            SharedBody(model, AS_READ, made)
             model.record("missing" if fails else "nod")
     except InputError:
         assert fails
@@ -227,7 +227,7 @@ def test_luck_picks_meshes_materials_and_props(tmp_path):
     # The open file has the same names, so Blender numbers those that it loads.
     character, made = Character("little", save(tmp_path / "little.blend"), **variety), Made()
     with open_model(character) as model:
-        outfit = Outfit(model, AS_READ, made)
+        outfit = SharedBody(model, AS_READ, made)
     seat = np.eye(4)
     seat[:3, 3] = (1, 0, 1)
     props, crowd, worn = Props(character, model.bones, lambda bone: (2, seat), made), new_crowd(made), []
@@ -245,7 +245,7 @@ def test_a_variant_that_nobody_wears_does_not_upset_the_bake():
     little_rig()
     made = Made()
     with open_model(Character("little", armature="Rig", meshes=(("", "Hat"),))) as model:
-        outfit = Outfit(model, AS_READ, made)
+        outfit = SharedBody(model, AS_READ, made)
     crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
     crowd.use_fake_user = True
     outfit.dress("Copy", crowd, lambda purpose: 0.0)
@@ -271,7 +271,7 @@ def test_mistakes_name_what_is_missing(tmp_path, removed, fields, message):
     bpy.data.batch_remove(named(*removed))
     character = Character("little", save(tmp_path / "little.blend"), origin="shot.yaml:4", **fields)
     with pytest.raises(InputError, match=f"^shot.yaml:4: .*{message}"), open_model(character) as model:
-        Outfit(model, AS_READ, Made())
+        SharedBody(model, AS_READ, Made())
         Props(character, model.bones, lambda bone: (0, np.eye(4)), Made())
 
 

@@ -7,12 +7,12 @@ from vh_addon.base.errors import InputError
 from vh_addon.blender.characters.models import open_model
 from vh_addon.blender.characters.recordings import read_clip_file
 from vh_addon.blender.files.importing import all_blocks
-from vh_addon.maths.rotations import X, about, compose, inverse
+from vh_addon.maths.rotations import X, compose, from_axis_angle, inverse
 from vh_addon.shot.model import Character
 
 IN_SCENE = Character("little", armature="Rig", origin="shot.yaml:4")
 WALK = {(None, "location"): {1: (0, 0, 0), 31: (0, -1.5, 0)}, ("head", "location"): {1: (0, 0, 0), 31: (0, 0.1, 0)}}
-KICK = {("leg", "rotation_quaternion"): {1: about(X, 0.5), 13: about(X, 1)}}
+KICK = {("leg", "rotation_quaternion"): {1: from_axis_angle(X, 0.5), 13: from_axis_angle(X, 1)}}
 
 
 def record(*actions):
@@ -23,7 +23,7 @@ def record(*actions):
 def angles(motion, bone):
     """From rest, in radians."""
     index = motion.bones.names.index(bone)
-    change = compose(motion.turns[:, index], inverse(motion.bones.turns[index]))
+    change = compose(motion.rotations[:, index], inverse(motion.bones.rotations[index]))
     return 2 * np.arctan2(np.linalg.norm(change[:, 1:], axis=1), np.abs(change[:, 0]))
 
 
@@ -46,7 +46,7 @@ def test_what_a_clip_does_not_key_is_at_rest_whatever_played_before():
     rig.animation_data.nla_tracks.new().strips.new("Kick", 1, kick)
     rig.pose.bones["hips"].location.x = 1
     first, kicked, again, kicked_again = record("Walk", "Kick", "Walk", "Kick")
-    assert np.array_equal(first.heads, again.heads) and np.array_equal(first.turns, again.turns)
+    assert np.array_equal(first.heads, again.heads) and np.array_equal(first.rotations, again.rotations)
     assert np.array_equal(kicked.heads, kicked_again.heads)
     assert angles(first, "leg").max() < 1e-5
     assert kicked.heads[-1, :2] == pytest.approx(kicked.bones.heads[:2], abs=1e-6)
@@ -72,13 +72,15 @@ def test_mixed_rotation_modes_and_changes_of_sign_give_no_spins():
     keys = {
         ("head", "rotation_euler"): {1: (0, 0, 0), 2: (0.05 - 2 * np.pi, 0, 0), 13: (0.6 - 2 * np.pi, 0, 0)},
         ("leg_end", "rotation_axis_angle"): {1: (0, 1, 0, 0), 13: (0.3, 1, 0, 0)},
-        ("leg", "rotation_quaternion"): {frame: about(X, (frame - 1) / 12) * (-1) ** frame for frame in (1, 4, 7, 13)},
+        ("leg", "rotation_quaternion"): {
+            frame: from_axis_angle(X, (frame - 1) / 12) * (-1) ** frame for frame in (1, 4, 7, 13)
+        },
     }
     add_action(rig, "Bend", keys)
     bpy.data.actions["Bend"].copy().name = "Other"
     (motion,) = record("Bend")
     assert [angles(motion, bone)[-1] for bone in ("head", "leg")] == pytest.approx([0.6, 1], abs=1e-4)
-    assert np.einsum("sbi,sbi->sb", motion.turns[1:], motion.turns[:-1]).min() > np.cos(0.1)
+    assert np.einsum("sbi,sbi->sb", motion.rotations[1:], motion.rotations[:-1]).min() > np.cos(0.1)
     rig.pose.bones["head"].rotation_mode = "QUATERNION"
     assert angles(record("Other")[0], "head")[-1] == pytest.approx(0.6, abs=1e-4)
 
@@ -130,7 +132,7 @@ def test_the_rigs_own_slot_is_picked_from_several():
 def test_a_character_and_its_clips_survive_fbx(tmp_path):
     rig = little_rig()
     add_action(rig, "Kick", KICK)
-    add_action(rig, "Nod", {("head", "rotation_quaternion"): {1: about(X, 0), 13: about(X, 1)}})
+    add_action(rig, "Nod", {("head", "rotation_quaternion"): {1: from_axis_angle(X, 0), 13: from_axis_angle(X, 1)}})
     path = export(tmp_path / "little.fbx")
     with open_model(IN_SCENE) as original, open_model(Character("little", path)) as model:
         assert np.sort(model.skin.points, axis=0) == pytest.approx(np.sort(original.skin.points, axis=0), abs=1e-4)

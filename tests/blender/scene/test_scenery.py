@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.blender.staging import add_box, add_faces, add_object, add_strip, key, new_scene, read
 from vh_addon.base.errors import InputError
-from vh_addon.shot.places import Label, Line, Marks, Surface
+from vh_addon.shot.places import GroundLabel, Line, Marks, Surface
 from vh_addon.shot.things import Thing
 
 
@@ -18,7 +18,7 @@ def labels_of(soup, name):
 
 
 def shapes(*places):
-    return read(ground=(Label("places", places=places),))
+    return read(ground=(GroundLabel("places", places=places),))
 
 
 def test_later_labels_win_and_broken_triangles_keep_them_in_step():
@@ -29,7 +29,11 @@ def test_later_labels_win_and_broken_triangles_keep_them_in_step():
     strip.data.attributes.new("zebra", "BOOLEAN", "FACE").data[2].value = True
     strip.data.vertices[0].co.x = strip.data.vertices[1].co.x = np.nan
     add_box("Kerb", parent=add_object("Pavement"))
-    ground = Label("road", ("road",)), Label("crossing", attributes=("Zebra",)), Label("path", objects=("pavement",))
+    ground = (
+        GroundLabel("road", ("road",)),
+        GroundLabel("crossing", attributes=("Zebra",)),
+        GroundLabel("path", objects=("pavement",)),
+    )
     soup = read(ground=ground)
     assert len(soup.labels) == len(soup.corners)
     assert labels_of(soup, "Street") == [0, 0, 1, 1, -1, -1]
@@ -50,7 +54,7 @@ def test_anything_painted_labels_whole_faces(domain):
         values = mesh.attributes.new("mud", "FLOAT", domain).data
         for index in chosen:
             values[index].value = 1
-    assert labels_of(read(ground=(Label("mud", attributes=("mud",)),)), "Strip") == [0, 0] + [-1] * 6
+    assert labels_of(read(ground=(GroundLabel("mud", attributes=("mud",)),)), "Strip") == [0, 0] + [-1] * 6
 
 
 def test_instances_carry_their_labels():
@@ -61,7 +65,7 @@ def test_instances_carry_their_labels():
     for name in ("A", "B"):
         holder = add_object(name)
         holder.instance_type, holder.instance_collection = "COLLECTION", tiles
-    soup = read(ground=(Label("slate", ("Slate",)), Label("b", objects=("B",))))
+    soup = read(ground=(GroundLabel("slate", ("Slate",)), GroundLabel("b", objects=("B",))))
     assert (labels_of(soup, "A"), labels_of(soup, "B")) == ([0, 0], [1, 1])
 
 
@@ -104,7 +108,7 @@ def test_every_mistake_is_in_one_error_and_the_scene_is_as_found(scene):
     places = Line("a", object="Gate", origin="s:3"), Marks("b", object="Lamp", origin="s:4")
     with pytest.raises(InputError) as caught:
         read(
-            ground=(Label("x", ("Gras",), ("mud",), ("Flor",), places, origin="s:1"),),
+            ground=(GroundLabel("x", ("Gras",), ("mud",), ("Flor",), places, origin="s:1"),),
             things=(Thing("t", "gate", origin="s:2"), Thing("u", "GATE")),
             watched=[("Lamp", "locaton", "s:5"), ("Lamp", "location", "s:6"), ("Lump", "hide_render", "s:7")],
         )
@@ -133,4 +137,4 @@ def test_watched_properties_markers_and_the_camera(scene):
     for pair, end in ends.items():
         assert np.interp([0, 1], *scenery.properties[pair]) == pytest.approx([0, end]), pair
     assert scenery.markers == {"Go": 30} and not scenery.tracks
-    assert not scenery.camera.solid and scenery.camera.turns == pytest.approx(np.pi / 2)
+    assert not scenery.camera.solid and scenery.camera.yaws == pytest.approx(np.pi / 2)

@@ -40,7 +40,7 @@ def test_a_car_and_its_wheels_are_one_turned_box(scene):
     soup = read()
     (track,) = soup.scenery.tracks
     assert (track.name, soup.names, len(track.times), track.times[-1]) == ("Car", ("Floor",), 97, 4)
-    assert track.turns[[24, 48]] == pytest.approx([4, 8], abs=1e-4) and track.pivot == pytest.approx((-0.5, 0))
+    assert track.yaws[[24, 48]] == pytest.approx([4, 8], abs=1e-4) and track.pivot == pytest.approx((-0.5, 0))
     assert np.allclose(track.sizes[:, :2], (4, 2), atol=1e-4) and track.solid and not track.round
     assert track.centres[48, :2] == pytest.approx((4 + math.cos(8) / 2, math.sin(8) / 2), abs=1e-4)
 
@@ -123,7 +123,7 @@ def test_named_objects_are_loose_fixed_or_bodiless():
     tracks = tracks_of(soup)
     assert set(soup.names) == {"Floor", "Mill"} and [name for name in tracks if tracks[name].solid] == ["Door"]
     assert tracks["Pad"].sizes[0] == pytest.approx((4, 2, 2)) and tracks["Pad"].centres[0, 2] == -1
-    assert np.cos(tracks["Eye"].turns) == pytest.approx(-1)
+    assert np.cos(tracks["Eye"].yaws) == pytest.approx(-1)
 
 
 def test_floors_and_skies_stay_in_the_set():
@@ -149,7 +149,7 @@ def test_a_hero_is_a_smooth_post_that_holds_it(scene, on_bones):
     key(leg, "rotation_euler", {1 + 12 * n: (0.5 * (-1) ** n, 0, 0) for n in range(9)})
     (track,) = read().scenery.tracks
     assert track.name == "Rig" and track.round and track.sizes[:, 0].max() < 1.6
-    assert np.sin(track.turns).min() > 0.95 and np.abs(np.diff(track.centres[:, 1], 2)).max() * 24**2 < 3
+    assert np.sin(track.yaws).min() > 0.95 and np.abs(np.diff(track.centres[:, 1], 2)).max() * 24**2 < 3
     for frame in range(1, 97, 5):
         bpy.context.scene.frame_set(frame)
         skin = body.evaluated_get(bpy.context.evaluated_depsgraph_get())

@@ -230,7 +230,7 @@ def test_an_imported_character_bakes_at_once_and_can_be_drawn_meanwhile(scene):
     bpy.ops.import_scene.gltf(filepath=str(CHARACTERS / "Mannequiny.glb"))
     bpy.ops.vh.add_character()
     scene.vh.groups[0].count = 2
-    run = modal_jobs.Run(bpy.context, baking.bake_steps())
+    run = modal_jobs.ModalJob(bpy.context, baking.bake_steps())
     with pytest.raises(StopIteration):
         while True:
             run.advance()

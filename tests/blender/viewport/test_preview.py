@@ -12,7 +12,7 @@ from mathutils import Vector
 
 import vh_addon
 from tests.support.blender.staging import add_box, key, new_scene
-from vh_addon.blender.modal_jobs import Run
+from vh_addon.blender.modal_jobs import ModalJob
 from vh_addon.blender.nodes import highlights
 from vh_addon.blender.nodes.documents import document_to_tree
 from vh_addon.blender.ui.operators import baking
@@ -207,11 +207,11 @@ def test_cancelling_at_any_step_changes_nothing(scene, steps):
     if bpy.ops.vh.clear.poll():
         bpy.ops.vh.clear()
     for taken in range(1, count + 1):
-        Run.current = run = Run(bpy.context, steps())
+        ModalJob.current = run = ModalJob(bpy.context, steps())
         for _ in range(taken):
             next(run.steps)
         assert not bpy.ops.vh.preview.poll()
-        Run.abandon()
+        ModalJob.abandon()
         assert set(bpy.data.user_map()) == before
 
 

@@ -7,7 +7,7 @@ from vh_addon.character.face.integrators import INTEGRATORS
 from vh_addon.character.face.key_names import recipes
 from vh_addon.character.face.muscles import SHAPES, warp_of
 from vh_addon.character.face.tissue import MOUTH_X, MOUTH_Z, STILL
-from vh_addon.character.mannequin import make_figure
+from vh_addon.character.mannequin import make_mannequin
 
 
 def move(shape, x, z):
@@ -21,7 +21,7 @@ def gap(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_three_integrators_settle_on_the_same_face(shape):
-    faces = np.array([warp_of(shape, integrator).moves for integrator in INTEGRATORS])
+    faces = np.array([warp_of(shape, integrator).translations for integrator in INTEGRATORS])
     assert len(faces) == 3 and 1e-3 < np.abs(faces).max() < 0.03
     assert np.ptp(faces, axis=0).max() < 1e-4
 
@@ -36,7 +36,7 @@ def test_muscles_move_the_landmarks_that_tell_emotions_apart():
 
 
 def test_a_shape_moves_only_the_head():
-    rest, moved = (make_figure("heavy_feminine", warp) for warp in (STILL, warp_of("surprise")))
+    rest, moved = (make_mannequin("heavy_feminine", warp) for warp in (STILL, warp_of("surprise")))
     assert rest.faces == moved.faces and np.isfinite(moved.vertices).all()
     assert rest.vertices[(rest.vertices != moved.vertices).any(axis=1), 2].min() > 1.5
 

@@ -6,12 +6,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from vh_addon.character.mannequin import BUILDS, PALETTES, PARTS, make_figure
+from vh_addon.character.mannequin import BUILDS, PALETTES, PARTS, make_mannequin
 
 
 @pytest.fixture(scope="module", params=BUILDS)
 def figure(request):
-    return make_figure(request.param)
+    return make_mannequin(request.param)
 
 
 def other_side(figure):
@@ -145,11 +145,11 @@ def test_every_part_is_used_and_has_colours(figure):
 
 def test_builds_differ():
     assert BUILDS[0] == "average"
-    for a, b in combinations(map(make_figure, BUILDS), 2):
+    for a, b in combinations(map(make_mannequin, BUILDS), 2):
         first, second = (f.vertices[vertices_of(f, "trousers")] for f in (a, b))
         assert np.linalg.norm(first[:, None] - second, axis=2).min(axis=1).max() > 0.008
 
 
 def test_unknown_build_lists_the_choices():
     with pytest.raises(ValueError, match=r"'giant'.*average"):
-        make_figure("giant")
+        make_mannequin("giant")

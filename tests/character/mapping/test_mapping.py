@@ -12,12 +12,12 @@ from tests.support import rig_families as families
 from tests.support.paths import DATA
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.base.errors import InputError
-from vh_addon.character.mannequin import make_figure
+from vh_addon.character.mannequin import make_mannequin
 from vh_addon.character.mapping import NotHumanoid, fit_character
 from vh_addon.character.rig import Skin, drive
 from vh_addon.character.skeleton import ANKLE, BALL, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, Poses, joint_positions
 from vh_addon.formats.bvh_reader import read_bvh
-from vh_addon.maths.rotations import IDENTITY, X, Z, about, compose, inverse, rotate, unit
+from vh_addon.maths.rotations import IDENTITY, X, Z, compose, from_axis_angle, inverse, normalise, rotate
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the third-party characters and clips are not here")
 each_family = pytest.mark.parametrize("family", families.FAMILIES)
@@ -46,8 +46,8 @@ def play(rig, turns):
         change, head = IDENTITY, bones.heads[bone]
         if parent >= 0:
             change, head = changes[parent], heads[parent] + rotate(changes[parent], head - bones.heads[parent])
-        heads.append(head + rotate(compose(change, bones.turns[bone]), moves[bone]))
-        changes.append(compose(change, bones.turns[bone], own[bone], inverse(bones.turns[bone])))
+        heads.append(head + rotate(compose(change, bones.rotations[bone]), moves[bone]))
+        changes.append(compose(change, bones.rotations[bone], own[bone], inverse(bones.rotations[bone])))
     return np.array(changes), np.array(heads), joint_positions(rig.body.joints, poses)[0]
 
 
@@ -64,8 +64,8 @@ def check_stands(fitted, skin):
     assert joints[HIP[0], 0] > 0 and joints[SHOULDER[0], 0] > 0
     assert joints[SHOULDER[0]] == pytest.approx(joints[SHOULDER[1]] * (-1, 1, 1), abs=0.04)
     for upper, lower in ((HIP, KNEE), (KNEE, ANKLE), (SHOULDER, ELBOW), (ELBOW, WRIST)):
-        assert unit(joints[lower] - joints[upper])[:, 2] == pytest.approx(-1)
-    _, heads, wanted = play(rig, unit(np.random.default_rng(1).normal(size=(len(JOINTS), 4))))
+        assert normalise(joints[lower] - joints[upper])[:, 2] == pytest.approx(-1)
+    _, heads, wanted = play(rig, normalise(np.random.default_rng(1).normal(size=(len(JOINTS), 4))))
     assert heads[fitted.mapped[ANKLE]] == pytest.approx(wanted[ANKLE], abs=1e-5)
     for side in range(2 if skin else 0):
         foot = neutral_skin(fitted, skin)[np.isin(rig.joints[skin.bones], [ANKLE[side], BALL[side]])]
@@ -74,7 +74,7 @@ def check_stands(fitted, skin):
 
 
 def check_disguised(bones, skin, fitted, seed, yaw=2.0, tip=0, scale=1.0):
-    turn = compose(about(X, tip * np.pi / 2), about(Z, yaw))
+    turn = compose(from_axis_angle(X, tip * np.pi / 2), from_axis_angle(Z, yaw))
     *rig, number = families.disguise(bones, skin, np.random.default_rng(seed), turn, scale)
     again = fit(*rig)
     assert again.mapped.tolist() == number[fitted.mapped].tolist()
@@ -123,7 +123,7 @@ def test_children_giants_and_dwarves_map_too(family, legs, head, width):
 
 
 def test_the_mannequin_maps_to_its_own_joints():
-    rig, figure = mannequin("average").rig, make_figure("average")
+    rig, figure = mannequin("average").rig, make_mannequin("average")
     fitted = fit(rig.bones, Skin(figure.vertices, figure.weights.argmax(axis=1)), None)
     assert named(fitted) == {joint: joint for joint in JOINTS}
     assert fitted.placement.scale == 1
@@ -135,8 +135,8 @@ def test_hands_hang_with_thumbs_ahead_and_fingers_curled_in(family):
     bones, _, fitted = fitted_family(family)
     heads = dict(zip(bones.names, play(fitted.rig, np.tile(IDENTITY, (len(JOINTS), 1)))[1]))
     for side, inwards in (("L", -1), ("R", 1)):
-        assert unit(heads[f"index.{side}"] - heads[f"little.{side}"])[1] < -0.95
-        assert unit(heads[f"middle.{side}"] - heads[f"hand.{side}"])[2] < -0.97
+        assert normalise(heads[f"index.{side}"] - heads[f"little.{side}"])[1] < -0.95
+        assert normalise(heads[f"middle.{side}"] - heads[f"hand.{side}"])[2] < -0.97
         assert (heads[f"middle.{side}2"] - heads[f"middle.{side}"])[0] * inwards > 0.015
 
 
@@ -166,7 +166,7 @@ def test_feet_without_skin_get_a_guessed_sole():
         rig.skin[name] = np.zeros((0, 3))
     fitted = fit(*rig.build())
     assert named(fitted)["l_talocrural"] == "foot.L"
-    assert "sole is a guess" in fitted.doubts[-1]
+    assert "sole is a guess" in fitted.warnings[-1]
 
 
 def test_corrections_win():

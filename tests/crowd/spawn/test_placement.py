@@ -10,7 +10,7 @@ from vh_addon.base.progress import finish
 from vh_addon.crowd.navigation.goals import make_goal
 from vh_addon.crowd.spawn.spawning import find_starts, parties, spawn
 from vh_addon.shot.model import Group, Shot
-from vh_addon.shot.places import Box, Label, Line, Marks, Surface
+from vh_addon.shot.places import Box, GroundLabel, Line, Marks, Surface
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
 from vh_addon.world.geometry.scenery import Patch, Scenery
@@ -21,7 +21,7 @@ STRIP = Line("strip", ((0, -8, 0), (0, 8, 0)), width=3)
 LAWN = Surface("lawn", "Lawn", "density")
 _FACES = np.concatenate([floor(-14, -14, -4, 14), floor(-4, -14, 4, 14), floor(4, -14, 14, 14)])
 SCENERY = Scenery(patches={"lawn": Patch(_FACES, np.repeat([1, 0, 0.25], 6).reshape(6, 3))})
-ROAD = Label("road", places=(Box("road", (-2, -16, 0), (2, 16, 1)),), cost=math.inf)
+ROAD = GroundLabel("road", places=(Box("road", (-2, -16, 0), (2, 16, 1)),), cost=math.inf)
 
 
 def staged(*groups, parts=(), **more):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from tests.support.sets import floor, write_obj
 from tests.support.shots import vh
 from vh_addon.retakes.files.privacy import kept_path, kept_text, without_folders
-from vh_addon.shot.notes import Source
+from vh_addon.shot.notes import ShotText
 
 SHOT = """\
 # hush: for the client's eyes only
@@ -119,7 +119,7 @@ VALUES = st.sampled_from(
 def test_without_comments_a_shot_means_the_same_on_the_same_lines(values, end):
     lines = [f"§\nkey{number}: {value}{'' if value[0] == '|' else '§'}\n" for number, value in enumerate(values)]
     text = "".join(lines).replace("\n§", "\n# hush").replace("§", " # hush 'é\"").replace("\n", end)
-    kept = kept_text(Source(Path("shot.yaml"), text))
+    kept = kept_text(ShotText(Path("shot.yaml"), text))
     assert "hush" not in kept and yaml.safe_load(kept) == yaml.safe_load(text)
     assert [key.start_mark.line for key, _ in yaml.compose(kept).value] == [
         key.start_mark.line for key, _ in yaml.compose(text).value

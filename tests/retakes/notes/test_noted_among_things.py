@@ -31,7 +31,7 @@ def noted(things, note, seconds=26, parts=OPEN, text=WALKER, **more):
 def gap(take, mover=0):
     """The least distance from the walker's middle to a box."""
     track, times = take.moved.get(mover, take.world.movers[mover].track), np.arange(len(take.present)) * STEP
-    x, y, turn = (np.interp(times, track.times, each) for each in (*track.centres.T[:2], track.turns))
+    x, y, turn = (np.interp(times, track.times, each) for each in (*track.centres.T[:2], track.yaws))
     own = (path(take) @ (1, 1j) - x - 1j * y) * np.exp(-1j * turn)
     return np.hypot(*(np.abs([own.real, own.imag]) - track.sizes[0, :2, None] / 2).clip(0)).min()
 

@@ -12,9 +12,9 @@ from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
 from vh_addon.pipeline.stages import check_floors
 from vh_addon.shot.model import Group, Shot
-from vh_addon.shot.places import Box, Label
+from vh_addon.shot.places import Box, GroundLabel
 from vh_addon.shot.things import Key, Thing
-from vh_addon.simulation.loop import Loop
+from vh_addon.simulation.loop import StepLoop
 from vh_addon.world.build import build_world
 from vh_addon.world.geometry.soup import Water, join
 
@@ -96,7 +96,7 @@ CASES = {
     ),
     "forbidden ground": (
         FLOOR,
-        {"ground": (Label("road", places=(Box("road", (-1, -5, 0), (1, 5, 1)),), cost=math.inf),)},
+        {"ground": (GroundLabel("road", places=(Box("road", (-1, -5, 0), (1, 5, 1)),), cost=math.inf),)},
         r"forbidden to it \('road'\), on 'Floor'",
         (-1, 0),
     ),
@@ -122,7 +122,7 @@ def test_each_of_two_doors_is_named_however_the_set_is_turned(degrees):
 def test_a_walker_is_told_of_a_parked_van_a_wall_ahead_and_the_floor_s_end():
     van = Thing("van", size=(2, 3, 2), keys=(Key(1, (0, 2, 0)),))
     shot = Shot((Group("a", 1, spot(-2, -3)),), things=(van,))
-    loop = Loop(shot, world := finish(build_world(join({**FLOOR, **doorway()}.items()), shot)), 10, 1)
+    loop = StepLoop(shot, world := finish(build_world(join({**FLOOR, **doorway()}.items()), shot)), 10, 1)
     loop.decide()
     why = [loop.crowd.ways.why_not(0, at - world.origin) for at in ((-2, 0, 0), (-2, -5, 0))]
     assert why[0] == "" and why[1].startswith("The floor of 'Floor' ends at (-2.0, -4.")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.sets import block, floor, load_obj, quad, soup_of, spot
 from vh_addon.world.classify.loose_parts import find_pieces
-from vh_addon.world.geometry.set_warnings import set_doubts
+from vh_addon.world.geometry.set_warnings import set_warnings
 from vh_addon.world.geometry.vertical_rays import crossings
 
 
@@ -59,16 +59,16 @@ OPEN_SETS = {
 @pytest.mark.parametrize(("scale", "unit"), [(100, "cm"), (1000, "mm")])
 @pytest.mark.parametrize("name", OPEN_SETS)
 def test_a_set_with_no_walls_in_the_wrong_unit(name, scale, unit):
-    assert not set_doubts(soup_of(*OPEN_SETS[name]), 1, [])
-    (doubt,) = set_doubts(soup_of(*(part * scale for part in OPEN_SETS[name])), 1, [])
+    assert not set_warnings(soup_of(*OPEN_SETS[name]), 1, [])
+    (doubt,) = set_warnings(soup_of(*(part * scale for part in OPEN_SETS[name])), 1, [])
     assert f"`scene_unit: {unit}`" in doubt
 
 
 def test_bare_hills_in_centimetres_are_told_by_their_places():
     land, at = hills(40, 1, 1)
     places = [spot(*at(-8, 3)), spot(*at(9, -5))]
-    assert not set_doubts(soup_of(land), 1, places)
-    assert ["`scene_unit: cm`" in doubt for doubt in set_doubts(soup_of(100 * land), 1, places)] == [True]
+    assert not set_warnings(soup_of(land), 1, places)
+    assert ["`scene_unit: cm`" in doubt for doubt in set_warnings(soup_of(100 * land), 1, places)] == [True]
 
 
 def test_large_sets_in_metres_raise_no_alarm():
@@ -81,10 +81,10 @@ def test_large_sets_in_metres_raise_no_alarm():
         [block(-1e3, -1e3, 1e3, 1e3, 0, -20), *town],
     ):
         for places in ([spot(-8, 3), spot(9, -5)], [spot(*at(-8, 3)), spot(*at(9, -5))]):
-            assert not set_doubts(soup_of(*parts), 1, places)
+            assert not set_warnings(soup_of(*parts), 1, places)
 
 
 @pytest.mark.parametrize("level", ["nav_test", "dungeon", "undulating"])
 def test_real_levels_raise_no_alarm_even_enlarged(level, data):
     corners = load_obj(data / "scenes" / f"{level}.obj")
-    assert not any(set_doubts(soup_of(scale * corners), 1, []) for scale in (1, 3))
+    assert not any(set_warnings(soup_of(scale * corners), 1, []) for scale in (1, 3))

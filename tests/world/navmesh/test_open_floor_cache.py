@@ -40,6 +40,6 @@ def test_a_stride_ends_where_a_sweep_does_and_level_floor_is_level(world, seed):
     moves, ends = random.uniform(-1, 1, starts.shape), np.empty((2, len(cells)), np.int64)
     walk_both_ways(floors, world.walls, cells, np.hstack([starts, starts + moves]), ends)
     assert np.array_equal(*ends) and 0 < np.mean(ends < 0) < 0.5
-    level = are_level(world.walls.clearings, cells) & (ends[0] >= 0) & (np.hypot(*moves.T) <= STRIDE)
+    level = are_level(world.walls.open_floor, cells) & (ends[0] >= 0) & (np.hypot(*moves.T) <= STRIDE)
     assert level.any() and np.array_equal(floors.heights[cells[level]], floors.heights[ends[0, level]])
-    assert (world.walls.clearings.firsts >= 0).any()
+    assert (world.walls.open_floor.firsts >= 0).any()

@@ -8,7 +8,7 @@ from tests.support.sets import block, floor, quad, soup_of
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
-from vh_addon.shot.places import Label, Line, Marks, Surface
+from vh_addon.shot.places import GroundLabel, Line, Marks, Surface
 from vh_addon.world.build import build_world
 from vh_addon.world.geometry.scenery import Curve, Patch, Scenery
 from vh_addon.world.geometry.soup import bounds_of
@@ -84,7 +84,7 @@ def test_a_surface_holds_the_floor_at_its_weighted_faces():
 
 def test_any_place_can_carry_a_label():
     places = Line("ring", object="Ring"), Marks("mark", ((-9, -9, 0),)), Surface("lawn", "Lawn")
-    world = world_of(floor(), ground=tuple(Label(place.name, places=(place,)) for place in places))
+    world = world_of(floor(), ground=tuple(GroundLabel(place.name, places=(place,)) for place in places))
     assert np.bincount(world.labels + 1)[1:] * 0.01 == pytest.approx([11.3, 0.28, 16], rel=0.15)
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.support.sets import block, floor, soup_of, turned, wall
 from vh_addon.base.progress import finish
 from vh_addon.shot.model import Shot
-from vh_addon.shot.places import Box, Label
+from vh_addon.shot.places import Box, GroundLabel
 from vh_addon.shot.things import Key, Thing
 from vh_addon.world.build import build_world
 from vh_addon.world.navmesh.floors import centres
@@ -30,7 +30,7 @@ def looks(regions, region, x, y, to_x, to_y):
 
 
 def patch(left, near, right, far, cost, turn=0):
-    return Label("patch", places=(Box("box", (left, near, 0), (right, far, 1), turn),), cost=cost)
+    return GroundLabel("patch", places=(Box("box", (left, near, 0), (right, far, 1), turn),), cost=cost)
 
 
 def parked(x, y, size, turn=0, z=0):
@@ -91,7 +91,7 @@ def dijkstra(world, regions, start, end):
 
 def test_a_cell_takes_the_last_label_of_the_surface_that_one_stands_on():
     parts = [floor(), floor(0, 0, 4, 4, 0.001), floor(-4, 0, -1, 4), floor(5, 0, 8, 4, 3), block(0, -6, 4, -2, 0.15)]
-    ground = [patch(-9, -9, -7, -7, 1), Label("road"), Label("paint"), patch(3, 3, 6, 6, 1)]
+    ground = [patch(-9, -9, -7, -7, 1), GroundLabel("road"), GroundLabel("paint"), patch(3, 3, 6, 6, 1)]
     world = world_of(parts, ground, labels=[1, 2, 2, -1, -1])
     points = [(-8, -8), (1, 1), (-2, 2), (7, 1, 3), (7, 1), (2, -4, 0.15), (3.5, 3.5)]
     assert world.labels[cells_at(world, *points)].tolist() == [1, 2, 2, -1, 1, -1, 3]

@@ -7,16 +7,16 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...character.fingers import Hand, find_hands
-from ...character.mannequin import Figure, make_figure
+from ...character.mannequin import Mannequin, make_mannequin
 from ...character.mannequin.fingers import with_fingers
 from ...character.mapping import Fitted
 from ...character.neutral_pose import fit_rig
 from ...character.rig import Bones, Recording, Rig, Skin, drive
 from ...character.skeleton import JOINTS, PELVIS, TRUNK, Poses
-from ...character.skin_extremes import Tips, find_tips
-from ...maths.rotations import IDENTITY, arc, unit
+from ...character.skin_extremes import SkinExtremes, find_tips
+from ...maths.rotations import IDENTITY, normalise, shortest_arc
 from ...shot.model import Clip
-from ..clips.blend_space import PLAYED_ROLES, Repertoire
+from ..clips.blend_space import PLAYED_ROLES, BlendSpace
 from ..clips.rest_pose import fit_recording
 from ..clips.retarget import retarget
 from ..locomotion.creature import Creature
@@ -24,12 +24,12 @@ from ..locomotion.cycles import Gaits
 
 
 @dataclass(frozen=True, eq=False)
-class Person:
+class Humanoid:
     rig: Rig
-    repertoire: Repertoire
+    blend_space: BlendSpace
     reaches: Floats  # bone → how far its own skin lies from its head
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
-    tips: Tips | None = None
+    tips: SkinExtremes | None = None
     hands: tuple[Hand, ...] = ()  # left and right
 
     @property
@@ -39,32 +39,32 @@ class Person:
     @property
     def gaits(self) -> Gaits:
         """The procedural ones."""
-        return self.repertoire.gaits()
+        return self.blend_space.gaits()
 
 
-Actor = Person | Creature
+CharacterAsset = Humanoid | Creature
 
 
-def height_of(actor: Actor) -> float:
-    return actor.rig.body.height if isinstance(actor, Person) else float(actor.size[2])
+def height_of(actor: CharacterAsset) -> float:
+    return actor.rig.body.height if isinstance(actor, Humanoid) else float(actor.size[2])
 
 
 @cache
-def mannequin_rig(build: str, fingers: bool = False) -> tuple[Figure, Rig]:
-    figure = with_fingers(mannequin_rig(build)[0], build) if fingers else make_figure(build)
+def mannequin_rig(build: str, fingers: bool = False) -> tuple[Mannequin, Rig]:
+    figure = with_fingers(mannequin_rig(build)[0], build) if fingers else make_mannequin(build)
     along = figure.tails - figure.heads
-    turns = arc(np.array([0.0, 1, 0]), along)
+    turns = shortest_arc(np.array([0.0, 1, 0]), along)
     bones = Bones(figure.joints, figure.parents, figure.heads, turns, np.linalg.norm(along, axis=1))
     mapped = np.array([figure.joints.index(joint) for joint in JOINTS])
     return figure, fit_rig(bones, mapped, _skin_of(figure))
 
 
-def _skin_of(figure: Figure) -> Skin:
+def _skin_of(figure: Mannequin) -> Skin:
     return Skin(figure.vertices, figure.weights.argmax(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
-class Borrowed:
+class BorrowedClip:
     """A clip that was made for another skeleton."""
 
     clip: Clip
@@ -72,16 +72,16 @@ class Borrowed:
     source: Fitted
 
 
-def borrow(clip: Clip, recording: Recording) -> Borrowed:
-    return Borrowed(clip, *fit_recording(recording, f"{clip.origin}: {recording.name}"))
+def borrow(clip: Clip, recording: Recording) -> BorrowedClip:
+    return BorrowedClip(clip, *fit_recording(recording, f"{clip.origin}: {recording.name}"))
 
 
-def mannequin(build: str, borrowed: tuple[Borrowed, ...] = ()) -> Person:
+def mannequin(build: str, borrowed: tuple[BorrowedClip, ...] = ()) -> Humanoid:
     figure, rig = mannequin_rig(build)
-    return _rehearse(Person(rig, Repertoire(rig.body), _skin_of(figure).reaches(rig.bones)), borrowed)
+    return _rehearse(Humanoid(rig, BlendSpace(rig.body), _skin_of(figure).reaches(rig.bones)), borrowed)
 
 
-def with_jointed_hands(person: Person, build: str) -> Person:
+def with_jointed_hands(person: Humanoid, build: str) -> Humanoid:
     """A mannequin of that build, with finger bones."""
     figure, rig = mannequin_rig(build, fingers=True)
     skin = _skin_of(figure)
@@ -89,9 +89,9 @@ def with_jointed_hands(person: Person, build: str) -> Person:
     return replace(person, rig=replace(rig, body=person.rig.body), reaches=skin.reaches(rig.bones), hands=hands)
 
 
-def make_person(
-    fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[Borrowed, ...]
-) -> Person:
+def make_humanoid(
+    fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[BorrowedClip, ...]
+) -> Humanoid:
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
     placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]
@@ -100,17 +100,17 @@ def make_person(
     motions = [(clip, retarget(recording, fitted, rig.body, extras)) for clip, recording in own]
     # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
     played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
-    usual = unit(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
+    usual = normalise(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
     hands = find_hands(rig, fitted.mapped, skin)
-    person = Person(rig, Repertoire(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
+    person = Humanoid(rig, BlendSpace(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
     for clip, motion in motions:
-        person.repertoire.add(clip, motion)
+        person.blend_space.add(clip, motion)
     return _rehearse(person, borrowed)
 
 
-def _rehearse(person: Person, borrowed: tuple[Borrowed, ...]) -> Person:
+def _rehearse(person: Humanoid, borrowed: tuple[BorrowedClip, ...]) -> Humanoid:
     for loan in borrowed:
-        person.repertoire.add(loan.clip, retarget(loan.recording, loan.source, person.rig.body))
+        person.blend_space.add(loan.clip, retarget(loan.recording, loan.source, person.rig.body))
     return person
 
 
@@ -123,4 +123,4 @@ def _extra_bones(fitted: Fitted) -> Ints:
 
 
 def _resting_turns(rig: Rig) -> Floats:
-    return drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).turns[0]
+    return drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]

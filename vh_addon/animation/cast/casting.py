@@ -17,12 +17,12 @@ from ...crowd.spawn.variety import neighbours, share_out, spread_phases
 from ...shot.clock import STEP
 from ...shot.model import Character, Clip, Group, Span
 from ...take.model import Take
-from ..clips.blend_space import PLAYED_ROLES, Entry
-from ..clips.in_place import Act
-from ..layers.creature_layer import CreatureAct
-from ..locomotion.creature import Loop
-from ..locomotion.gait import Manner
-from .assets import Actor, Person, height_of
+from ..clips.blend_space import PLAYED_ROLES, GaitClip
+from ..clips.in_place import InPlaceClip
+from ..layers.creature_layer import CreatureClip
+from ..locomotion.creature import CreatureCycle
+from ..locomotion.gait import GaitStyle
+from .assets import CharacterAsset, Humanoid, height_of
 from .lookalikes import part_doubles
 
 _TEMPOS = (0.97, 1.05)
@@ -31,33 +31,33 @@ Option = TypeVar("Option", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False)
-class Player:
+class CharacterVariant:
     """One way to play a character. The mannequin has one for each build."""
 
-    actor: Actor
+    asset: CharacterAsset
     heights: Span | None  # None: the actor's own
-    acts: Mapping[Clip, Act] = field(default_factory=dict)  # what `play` may ask of a person
-    creature_acts: Mapping[Clip, CreatureAct] = field(default_factory=dict)
+    in_place_clips: Mapping[Clip, InPlaceClip] = field(default_factory=dict)  # what `play` may ask of a person
+    creature_clips: Mapping[Clip, CreatureClip] = field(default_factory=dict)
     build: str = ""
 
     def heights_in(self, group: Group) -> Span:
-        return group.height or self.heights or (height_of(self.actor),) * 2
+        return group.height or self.heights or (height_of(self.asset),) * 2
 
     def scales_in(self, group: Group, tallness: Floats) -> Floats:
         """`tallness` runs from 0 for the group's shortest to 1 for its tallest."""
         shortest, tallest = self.heights_in(group)
-        return (shortest + (tallest - shortest) * tallness) / height_of(self.actor)
+        return (shortest + (tallest - shortest) * tallness) / height_of(self.asset)
 
 
 @dataclass(frozen=True)
-class Role:
+class AgentCasting:
     character: Character
-    player: Player
-    clips: tuple[Entry | Loop, ...]
-    manner: Manner
+    variant: CharacterVariant
+    clips: tuple[GaitClip | CreatureCycle, ...]
+    style: GaitStyle
 
 
-def luck_of(take: Take, agent: int, purpose: str) -> float:
+def variation_of(take: Take, agent: int, purpose: str) -> float:
     group = take.shot.groups[take.groups[agent]]
     return draw_one(take.seed_of(agent), group.seed_name, purpose, int(take.numbers[agent]))
 
@@ -80,25 +80,25 @@ def gathered(keys: Iterable[Option]) -> dict[Option, Ints]:
     return {key: np.array(rows) for key, rows in found.items()}
 
 
-def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role]:
+def cast(take: Take, players: Mapping[Character, Sequence[CharacterVariant]]) -> list[AgentCasting]:
     """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
     characters = take.characters or choose_characters(take.shot, take.positions[0])
     everyone, near, groups = np.arange(len(characters)), neighbours(take.positions[0]), take.groups.tolist()
-    builds = _Lottery[Player](take, "build", near)
+    builds = _Lottery[CharacterVariant](take, "build", near)
     for agents in gathered(zip(groups, map(id, characters))).values():  # a character is slow to hash
         builds.draw(agents, dict.fromkeys(players[characters[agents[0]]], 1.0))
     bodies = builds.drawn()
 
     scales, tallness = np.empty(len(everyone)), lucks_of(take, everyone, "height")
-    clips = {role: _Lottery[Entry | Loop](take, role, near) for role in PLAYED_ROLES}
+    clips = {role: _Lottery[GaitClip | CreatureCycle](take, role, near) for role in PLAYED_ROLES}
     for (group, player), agents in gathered(zip(groups, bodies)).items():
         assert player
         scales[agents] = player.scales_in(take.shot.groups[group], tallness[agents])
-        if roles := [role for role in PLAYED_ROLES if _choices(player.actor, role, 1)]:
+        if roles := [role for role in PLAYED_ROLES if _choices(player.asset, role, 1)]:
             moves = np.diff(take.positions[::10, agents, :2], axis=0)
             speeds = np.hypot(moves[..., 0], moves[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
             for role in roles:
-                suited = gathered(tuple(_choices(player.actor, role, speed)) for speed in speeds.tolist())
+                suited = gathered(tuple(_choices(player.asset, role, speed)) for speed in speeds.tolist())
                 for options, rows in suited.items():
                     clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
     played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
@@ -109,11 +109,11 @@ def cast(take: Take, players: Mapping[Character, Sequence[Player]]) -> list[Role
     part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
     stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
-    manners = map(Manner, *(column.tolist() for column in (scales, tempos, stoops, phases)))
-    return list(map(Role, characters, filter(None, bodies), played, manners))
+    manners = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
+    return list(map(AgentCasting, characters, filter(None, bodies), played, manners))
 
 
-def kinds_of(bodies: Sequence[Player | None], clips: Sequence[tuple[Entry | Loop, ...]]) -> Ints:
+def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]) -> Ints:
     """A number for each agent, shared by those with the same body and clips."""
     kinds = np.empty(len(bodies), np.int64)
     for kind, agents in enumerate(gathered(zip(bodies, clips)).values()):
@@ -161,7 +161,7 @@ class _Lottery(Generic[Option]):
         return [options[number] for number in self._chosen.tolist()]
 
 
-def _choices(actor: Actor, role: str, speed: float) -> Sequence[Entry | Loop]:
-    if isinstance(actor, Person):
-        return actor.repertoire.choices(role, speed)
+def _choices(actor: CharacterAsset, role: str, speed: float) -> Sequence[GaitClip | CreatureCycle]:
+    if isinstance(actor, Humanoid):
+        return actor.blend_space.choices(role, speed)
     return [loop for loop in actor.loops if loop.clip.role == role]

@@ -12,8 +12,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.joint_limits import Ranges, angles_of, clamped
 from ...character.skeleton import CHEST, COLLAR, HEAD, JOINTS, KNEE, NECK, PARENTS, RIBS, WAIST
-from ...maths.filters import ease
-from ...maths.rotations import Z, about, compose, inverse
+from ...maths.filters import smoothstep
+from ...maths.rotations import Z, compose, from_axis_angle, inverse
 from ...shot.joints import USUAL_LIMITS
 
 _SLIGHT = 5.0  # degrees past a limit that are left as they are
@@ -48,9 +48,9 @@ def _rolled(turns: Floats, joint: int, steady: bool) -> Floats:
     bend, side, _ = (angles_of(HEAD, _local(turns, joint)) * (1 if joint in KNEE else -1)).T
     swings, turns = bend + 1j * side, turns.copy()
     # A joint that is nearly straight shows no axis, and one that bends backwards is at fault.
-    clear = ease((abs(swings) - _STRAIGHT) / 25) * ease((160 - abs(np.angle(swings, deg=True))) / 40)
+    clear = smoothstep((abs(swings) - _STRAIGHT) / 25) * smoothstep((160 - abs(np.angle(swings, deg=True))) / 40)
     roll = np.angle((clear * swings).sum()) if steady else clear * np.angle(swings)
-    turns[:, PARENTS[joint]] = compose(turns[:, PARENTS[joint]], about(Z, roll))
+    turns[:, PARENTS[joint]] = compose(turns[:, PARENTS[joint]], from_axis_angle(Z, roll))
     return turns
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...character.skeleton import TRUNK, Body
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from ...shot.model import Clip
 from ..layers.ground_poses import is_prone
-from ..locomotion.cycles import DUTY, LEAD, SECONDS, Curve, Cycle, Gaits, Stance
+from ..locomotion.cycles import DUTY, LEAD, SECONDS, Cycle, Gaits, IdleCycle, TurningCycle
 from ..locomotion.procedural import TOP_WALK, procedural_cycles, procedural_stance
 from .cycle_fitting import make_cycle, make_stance
 from .loops import softened
-from .retarget import Motion
+from .retarget import RetargetedClip
 from .strides import find_strides
 
 MOVING_ROLES = ("walk", "jog", "run", "sprint")
@@ -25,34 +25,34 @@ PLAYED_ROLES = ("idle", *MOVING_ROLES)
 _SLOWEST, _FADED = 0.6, 0.3  # shares of a clip's speed: it plays down to the first, and is gone by the second
 _SUITED = 1.5  # how far a walker's speed may be from a clip's, as a factor, while another clip is nearer
 
-Table = TypeVar("Table", Cycle, Stance)
+Table = TypeVar("Table", Cycle, IdleCycle)
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class GaitClip:
     clip: Clip
-    table: Cycle | Stance
-    curves: tuple[Curve, ...] = ()
+    table: Cycle | IdleCycle
+    curves: tuple[TurningCycle, ...] = ()
 
 
-class Repertoire:
+class BlendSpace:
     def __init__(self, body: Body, resting_extras: Floats | None = None) -> None:
         """`resting_extras` holds the turn of each extra bone for when no clip moves it."""
-        self.body, self.entries = body, list[Entry]()
+        self.body, self.entries = body, list[GaitClip]()
         self._extras = np.empty((0, 4)) if resting_extras is None else resting_extras
         self._cycles = [self._padded(cycle) for cycle in procedural_cycles(body)]
         self._stance = self._padded(procedural_stance(body))
         self._size = math.sqrt(body.height / 1.75)
-        self._ladders: dict[tuple[Entry, ...], Gaits] = {}
+        self._ladders: dict[tuple[GaitClip, ...], Gaits] = {}
 
-    def add(self, clip: Clip, motion: Motion) -> None:
+    def add(self, clip: Clip, motion: RetargetedClip) -> None:
         if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
             raise InputError(
                 f"{clip.origin}: '{motion.name}' lies, crawls or swims, so it cannot be the {clip.role}, which is "
                 "played on the feet. Give it a role of its own, such as `rest`, and then `{play: rest, loop: true}`."
             )
         if clip.role == "idle":
-            self.entries.append(Entry(clip, self._padded(make_stance(self.body, motion))))
+            self.entries.append(GaitClip(clip, self._padded(make_stance(self.body, motion))))
         elif clip.role in MOVING_ROLES:
             strides = find_strides(self.body, motion)
             cycles = [make_cycle(self.body, motion, stride, clip.role == "walk") for stride in strides]
@@ -61,8 +61,10 @@ class Repertoire:
                     f"{clip.origin}: '{motion.name}' holds no forward stride, so it cannot be the {clip.role}. "
                     "Choose a clip with at least two steps, or give this one another role."
                 )
-            curves = [Curve(stride.turning, self._padded(cycle)) for stride, cycle in zip(strides, cycles) if cycle]
-            self.entries.append(Entry(clip, curves[0].cycle, tuple(curves[1:])))
+            curves = [
+                TurningCycle(stride.turning, self._padded(cycle)) for stride, cycle in zip(strides, cycles) if cycle
+            ]
+            self.entries.append(GaitClip(clip, curves[0].cycle, tuple(curves[1:])))
 
     def _padded(self, table: Table) -> Table:
         extras = table.trunk[:, TRUNK:]
@@ -71,15 +73,15 @@ class Repertoire:
         agreeing = np.where((extras.mean(axis=0) * self._extras).sum(axis=1, keepdims=True) < 0, -1, 1)
         return replace(table, trunk=np.concatenate([table.trunk[:, :TRUNK], extras * agreeing], axis=1))
 
-    def choices(self, role: str, speed: float) -> list[Entry]:
+    def choices(self, role: str, speed: float) -> list[GaitClip]:
         """The role's clips that suit a speed; all of them if none does."""
         entries = [entry for entry in self.entries if entry.clip.role == role]
         speeds = [entry.table.speed if isinstance(entry.table, Cycle) else speed for entry in entries]
         return [entry for entry, own in zip(entries, speeds) if own / _SUITED <= speed <= own * _SUITED] or entries
 
-    def gaits(self, chosen: tuple[Entry, ...] = ()) -> Gaits:
+    def gaits(self, chosen: tuple[GaitClip, ...] = ()) -> Gaits:
         if chosen not in self._ladders:
-            stance = next((entry.table for entry in chosen if isinstance(entry.table, Stance)), self._stance)
+            stance = next((entry.table for entry in chosen if isinstance(entry.table, IdleCycle)), self._stance)
             moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]
             curves = tuple(curve for entry in chosen for curve in entry.curves)
             self._ladders[chosen] = Gaits(self._ladder(moving), stance, curves, self.gaits() if moving else None)
@@ -127,6 +129,6 @@ class Repertoire:
             rung = replace(cycle, speed=float(speed), timing=timing, authored=authored)
             if pace > 1.01:  # a nod or a bounce that is played faster becomes a jerk
                 half = 0.3 * (1 - 1 / pace)
-                rung = replace(rung, pelvis=softened(cycle.pelvis, half), trunk=unit(softened(cycle.trunk, half)))
+                rung = replace(rung, pelvis=softened(cycle.pelvis, half), trunk=normalise(softened(cycle.trunk, half)))
             rungs.append(rung)
         return rungs

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, BALL, HIP, KNEE, Body, Poses, joint_positions
-from ...maths.filters import blur
-from ...maths.rotations import Z, about, angles, compose, inverse, rotate, unit
+from ...maths.filters import smooth
+from ...maths.rotations import Z, compose, from_axis_angle, from_euler, inverse, normalise, rotate
 
 _TOE_BEND, _PUSH_OFF = np.radians([30, 45])
 _LEAST_DUTY, _MOST_DUTY = 0.16, 0.72
@@ -26,21 +26,21 @@ class FootTrace:
 
 def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
     joints, sole = joint_positions(body.joints, poses), body.soles[side]
-    ankle, turn = joints[:, ANKLE[side]], poses.turns[:, ANKLE[side]]
+    ankle, turn = joints[:, ANKLE[side]], poses.rotations[:, ANKLE[side]]
     if not own:
         turn = compose(turn, _flattening(ankle[:, 2], turn))
     # Yaw and roll come from the sideways axis, which stays put however far the foot pitches.
     left = rotate(turn, np.array([1.0, 0, 0]))
     yaw, roll = np.arctan2(left[:, 1], np.maximum(left[:, 0], 0.3)), -np.arcsin(np.clip(left[:, 2], -1, 1))
-    level = inverse(angles(roll=roll, yaw=yaw))
+    level = inverse(from_euler(roll=roll, yaw=yaw))
     pitch = _pitch(compose(level, turn))
-    toes = _pitch(compose(level, poses.turns[:, BALL[side]])) if own else pitch - _TOE_BEND
+    toes = _pitch(compose(level, poses.rotations[:, BALL[side]])) if own else pitch - _TOE_BEND
     toe_pitch = sole.toe_pitch(pitch, toes)
     base = _base(body, side, ankle, yaw, pitch, toe_pitch)
 
-    thigh, shin = unit(joints[:, KNEE[side]] - joints[:, HIP[side]]), unit(ankle - joints[:, KNEE[side]])
-    hinge = unit(np.cross(thigh, shin) + 0.25 * rotate(poses.turns[:, KNEE[side]], np.array([1.0, 0, 0])))
-    line = unit(thigh + shin)
+    thigh, shin = normalise(joints[:, KNEE[side]] - joints[:, HIP[side]]), normalise(ankle - joints[:, KNEE[side]])
+    hinge = normalise(np.cross(thigh, shin) + 0.25 * rotate(poses.rotations[:, KNEE[side]], np.array([1.0, 0, 0])))
+    line = normalise(thigh + shin)
     hinge -= line * (hinge[:, 2] / np.minimum(line[:, 2], -0.5))[:, None]
     knee_yaw = np.clip(np.arctan2(hinge[:, 1], np.maximum(hinge[:, 0], 0.3)), -0.9, 0.9)
     return FootTrace(pitch, toe_pitch, yaw, roll, knee_yaw, ankle, base)
@@ -62,7 +62,7 @@ def as_played(foot: FootTrace, made_for: Body, body: Body, side: int, yaw: float
 
 def _base(body: Body, side: int, ankle: Floats, yaw: Floats | float, pitch: Floats, toe_pitch: Floats) -> Floats:
     sole = body.soles[side]
-    base = ankle - rotate(about(Z, yaw), sole.ankle_at(pitch, toe_pitch))
+    base = ankle - rotate(from_axis_angle(Z, yaw), sole.ankle_at(pitch, toe_pitch))
     base[:, 2] += sole.ankle - body.joints[ANKLE[side], 2]
     return base
 
@@ -74,12 +74,12 @@ def _pitch(turns: Floats) -> Floats:
 
 def _flattening(heights: Floats, turns: Floats) -> Floats:
     """A skeleton has no sole to show when its foot is flat, so take it to be when the foot is low and stillest."""
-    stirring = blur(np.linalg.norm(np.gradient(turns, axis=0), axis=1), len(turns) / 30)
+    stirring = smooth(np.linalg.norm(np.gradient(turns, axis=0), axis=1), len(turns) / 30)
     low = np.flatnonzero(heights <= np.percentile(heights, 35))
     still = low[np.argsort(stirring[low])[: max(len(low) // 3, 1)]]
-    flat = unit(turns[still].mean(axis=0))
+    flat = normalise(turns[still].mean(axis=0))
     ahead = rotate(flat, np.array([0.0, -1, 0]))
-    return compose(inverse(flat), about(Z, np.arctan2(ahead[0], -ahead[1])))
+    return compose(inverse(flat), from_axis_angle(Z, np.arctan2(ahead[0], -ahead[1])))
 
 
 def velocities(base: Floats, seconds: float) -> Floats:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import PELVIS, TRUNK, Body, Poses
-from ...maths.filters import ease
-from ...maths.rotations import Z, about, compose, rotate
+from ...maths.filters import smoothstep
+from ...maths.rotations import Z, compose, from_axis_angle, rotate
 from ..locomotion.cycles import (
     ASIDE,
     FOOT_COLUMNS,
@@ -21,11 +21,11 @@ from ..locomotion.cycles import (
     TOE_PITCH,
     YAW,
     Cycle,
-    Stance,
+    IdleCycle,
 )
 from .contacts import FootTrace, as_played, find_contact, ground_velocity, trace_foot
 from .loops import around, best_loop
-from .retarget import Motion
+from .retarget import RetargetedClip
 from .skate_removal import Carrier
 from .strides import Stride, headings, lift_out, shapes
 
@@ -40,10 +40,10 @@ _DOWN = PHASES[PHASES <= 1]
 
 
 def _turned(poses: Poses, yaw: float) -> Poses:
-    return Poses(rotate(about(Z, yaw), poses.pelvis), compose(about(Z, yaw), poses.turns))
+    return Poses(rotate(from_axis_angle(Z, yaw), poses.pelvis), compose(from_axis_angle(Z, yaw), poses.rotations))
 
 
-def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cycle | None:
+def make_cycle(body: Body, motion: RetargetedClip, stride: Stride, walking: bool) -> Cycle | None:
     """None if the stride does not carry the body forwards."""
     poses, seconds, leg = stride.poses, stride.seconds, body.leg_length
     by_feet = -ground_velocity([trace_foot(motion.body, poses, side, motion.own).base for side in range(2)], seconds)
@@ -68,7 +68,10 @@ def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cyc
         if carried.misfit < _FAIR_FIT * leg:
             break
     (speed, shifts, _), lands, duties, feet = min(tried, key=lambda attempt: attempt[0].misfit)
-    poses, feet = Poses(poses.pelvis + shifts, poses.turns), [replace(foot, base=foot.base + shifts) for foot in feet]
+    poses, feet = (
+        Poses(poses.pelvis + shifts, poses.rotations),
+        [replace(foot, base=foot.base + shifts) for foot in feet],
+    )
 
     shares = _shares(lands)
     made = [_foot_table(foot, land, duty, speed * seconds) for foot, land, duty in zip(feet, lands, duties)]
@@ -77,7 +80,7 @@ def make_cycle(body: Body, motion: Motion, stride: Stride, walking: bool) -> Cyc
     timing = np.column_stack([shares * seconds, duties, leads, prints[:, 0], np.zeros(2), prints[:, 3]])
     when = np.interp(PHASES, [0, 1, 2], [lands[0], lands[1], lands[0] + 1])
     pelvis = around(poses.pelvis, when) - body.joints[PELVIS] - (0, 0, prints[:, 2].mean())
-    trunk = around(np.concatenate([poses.turns[:, :TRUNK], stride.extras], axis=1), when)
+    trunk = around(np.concatenate([poses.rotations[:, :TRUNK], stride.extras], axis=1), when)
     tables = np.stack([table for table, _ in made], axis=1)
     return Cycle(speed, timing, tables, pelvis, trunk)
 
@@ -108,7 +111,9 @@ def _foot_table(foot: FootTrace, land: float, duty: float, length: float) -> tup
     curves -= footprint
     # What the foot strays while it is down is dropped, and eased back in over the swing.
     strays_at_lift, strays_at_landing = curves[SAMPLES // 2].copy(), curves[0].copy()
-    curves -= np.outer(1 - ease(_SWING / 0.4), strays_at_lift) + np.outer(ease(_SWING / 0.4 - 1.5), strays_at_landing)
+    curves -= np.outer(1 - smoothstep(_SWING / 0.4), strays_at_lift) + np.outer(
+        smoothstep(_SWING / 0.4 - 1.5), strays_at_landing
+    )
     curves[PHASES <= 1] = 0
 
     table = np.zeros((SAMPLES, FOOT_COLUMNS))
@@ -119,7 +124,7 @@ def _foot_table(foot: FootTrace, land: float, duty: float, length: float) -> tup
     return table, footprint[:4]
 
 
-def make_stance(body: Body, motion: Motion) -> Stance:
+def make_stance(body: Body, motion: RetargetedClip) -> IdleCycle:
     facing = headings(motion.poses)
     first, last = best_loop(shapes(body, motion.poses, facing), motion.rate)
     loop = lift_out(motion, first, last, int(np.clip(30 * (last - first) / motion.rate, 9, _LONGEST_STANCE)))
@@ -129,5 +134,5 @@ def make_stance(body: Body, motion: Motion) -> Stance:
     feet = [trace_foot(motion.body, poses, side, motion.own) for side in range(2)]
     prints = np.array([[*np.median(foot.base, axis=0), np.median(foot.yaw)] for foot in feet])
     pelvis = poses.pelvis - body.joints[PELVIS] - (0, 0, prints[:, 2].min())
-    trunk = np.concatenate([poses.turns[:, :TRUNK], loop.extras], axis=1)
-    return Stance(loop.seconds, prints[:, [0, 1, 3]], pelvis, trunk)
+    trunk = np.concatenate([poses.rotations[:, :TRUNK], loop.extras], axis=1)
+    return IdleCycle(loop.seconds, prints[:, [0, 1, 3]], pelvis, trunk)

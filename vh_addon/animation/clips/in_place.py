@@ -6,13 +6,13 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...character.skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_positions
-from ...maths.filters import blur, ease
-from ...maths.rotations import X, Z, about, compose, continuous, inverse, rotate, unit
+from ...maths.filters import smooth, smoothstep
+from ...maths.rotations import X, Z, compose, continuous, from_axis_angle, inverse, normalise, rotate
 from ..layers.clip_timing import is_closed
 from ..layers.foot_lock import sole_points
 from ..layers.ground_poses import bedded, clearance, how_far_down, levelled, lowest_finger, with_legs_clear
 from .loops import closed
-from .retarget import Motion
+from .retarget import RetargetedClip
 from .strides import headings
 
 _ROAMING = 0.6  # of a leg's length; a clip that strays further has its travel taken out
@@ -27,24 +27,24 @@ _CAPTURE_RATE = 90  # samples a second
 
 
 @dataclass(frozen=True, eq=False)
-class Act:
+class InPlaceClip:
     seconds: float
     loops: bool
     pelvis: Floats  # (samples, 3)
-    turns: Floats  # (samples, joints and then extra bones, 4)
+    rotations: Floats  # (samples, joints and then extra bones, 4)
     feet: Floats  # (samples, 2, 3): each ankle's x and y, and its sole's height
     # These follow from the rest, so they are no part of a character's print.
     down: Floats = field(compare=False)  # (samples,): how far it is off its feet, from 0 to 1
     ends_down: bool = field(compare=False)  # lying or sitting, so that it stays so afterwards
 
 
-def make_act(body: Body, motion: Motion) -> Act:
-    pelvis, turns = motion.poses.pelvis.copy(), motion.poses.turns.copy()
+def make_in_place_clip(body: Body, motion: RetargetedClip) -> InPlaceClip:
+    pelvis, turns = motion.poses.pelvis.copy(), motion.poses.rotations.copy()
     count, leg = len(pelvis), body.leg_length
     joints = joint_positions(body.joints, motion.poses)
     heights, down = joints[..., 2], how_far_down(joints, leg)
     if motion.is_stocky:
-        turns = levelled(body, motion.poses, down).turns
+        turns = levelled(body, motion.poses, down).rotations
     stands = down == 0
     ever_stands = stands.sum() >= min(_FEWEST_STANDING, count)
     telling = stands if ever_stands else np.ones(count, bool)  # the samples that show its place and its floor
@@ -52,12 +52,12 @@ def make_act(body: Body, motion: Motion) -> Act:
     # A character's own clip may stand side-on by design; a captured one just faces wherever it was filmed.
     facing = (_facing(motion.poses, stands, ever_stands) + np.pi) % (2 * np.pi) - np.pi
     if not (motion.own and (abs(facing) < 1.1 or not ever_stands)):
-        pelvis, turns = rotate(about(Z, -facing), pelvis), compose(about(Z, -facing), turns)
+        pelvis, turns = rotate(from_axis_angle(Z, -facing), pelvis), compose(from_axis_angle(Z, -facing), turns)
     falls = abs(down[-1] - down[0]) > 0.5  # or gets up: either takes the hips away from the feet
     if np.ptp(pelvis[:, :2], axis=0).max() > (_FALLING if falls else _ROAMING) * leg:
         spare = round(motion.rate)
         onward = np.pad(pelvis[:, :2], ((spare, spare), (0, 0)), "reflect", reflect_type="odd")
-        pelvis[:, :2] -= blur(onward, 0.5 * motion.rate)[spare : spare + count]
+        pelvis[:, :2] -= smooth(onward, 0.5 * motion.rate)[spare : spare + count]
     joints = joint_positions(body.joints, Poses(pelvis, turns))
     tall = heights[:, HIP].mean(axis=1) - heights[:, ANKLE].min(axis=1) > _CROUCHING * leg
     flat_footed = stands & (tall | stands.all())  # the heels are up on the way to the ground
@@ -90,8 +90,8 @@ def make_act(body: Body, motion: Motion) -> Act:
             feet += _feet_of(body, Poses(pelvis, turns)) - _feet_of(body, sunk)
     if not motion.own:  # its soles are a guess, so one that hovers is taken to bear the weight
         lowest = feet[..., 2].min(axis=1, keepdims=True)
-        feet[..., 2] -= lowest * ease((2 * _CLEAR - lowest / leg) / _CLEAR) * (1 - down[:, None])
-    feet[..., 2] *= ease((feet[..., 2] / leg - _TOUCHING) / (_CLEAR - _TOUCHING))
+        feet[..., 2] -= lowest * smoothstep((2 * _CLEAR - lowest / leg) / _CLEAR) * (1 - down[:, None])
+    feet[..., 2] *= smoothstep((feet[..., 2] / leg - _TOUCHING) / (_CLEAR - _TOUCHING))
 
     loops = is_closed(joints - joints[:, :1] * (1, 1, 0), motion.rate)
     parts = [pelvis, continuous(np.concatenate([turns, motion.extras], axis=1)), feet]
@@ -99,14 +99,16 @@ def make_act(body: Body, motion: Motion) -> Act:
     feet[..., 2] = np.maximum(feet[..., 2], 0)
     hips = joints[:, HIP, 2].mean(axis=1) - floor
     sits = not loops and hips[-1] < _SEATED * min(body.hip_height, hips[0])
-    return Act((count - 1) / motion.rate, loops, pelvis, unit(turns), feet, down, bool(down[-1] > 0.5 or sits))
+    return InPlaceClip(
+        (count - 1) / motion.rate, loops, pelvis, normalise(turns), feet, down, bool(down[-1] > 0.5 or sits)
+    )
 
 
 def _feet_of(body: Body, poses: Poses) -> Floats:
     """As an Act holds them."""
     feet = joint_positions(body.joints, poses)[:, ANKLE]
     for side in range(2):
-        sole = sole_points(body.soles[side], poses.turns[:, ANKLE[side]], poses.turns[:, BALL[side]])
+        sole = sole_points(body.soles[side], poses.rotations[:, ANKLE[side]], poses.rotations[:, BALL[side]])
         feet[:, side, 2] += sole[..., 2].min(axis=1)
     return feet
 
@@ -114,28 +116,28 @@ def _feet_of(body: Body, poses: Poses) -> Floats:
 def _facing(poses: Poses, stands: Flags, ever_stands: bool) -> float:
     """The way that it faces while on its feet. One that never is faces square to its hips, or to where its head is."""
     if ever_stands:
-        return float(np.median(headings(Poses(poses.pelvis[stands], poses.turns[stands]))))
-    left, up = (rotate(poses.turns[:, PELVIS], axis).mean(axis=0) for axis in np.eye(3)[[0, 2]])
+        return float(np.median(headings(Poses(poses.pelvis[stands], poses.rotations[stands]))))
+    left, up = (rotate(poses.rotations[:, PELVIS], axis).mean(axis=0) for axis in np.eye(3)[[0, 2]])
     return float(np.arctan2(left[1], left[0]) if np.hypot(*left[:2]) > 0.5 else np.arctan2(up[0], -up[1]))
 
 
 def _smoothed(values: Floats, rate: float, loops: bool) -> Floats:
     count, half = len(values), rate * (_CAPTURED if rate >= _CAPTURE_RATE else _KEYED)
     if not loops:
-        return blur(values, half)
+        return smooth(values, half)
     # A turn that ends with the other sign has gone right round, which is closed already.
     if values.shape[-1] == 4 and ((values[0] * values[-1]).sum(axis=-1) < 0).any():
         return values
     ring = closed(values, 0, count - 1, count)[:-1]
-    return blur(np.concatenate([ring] * 3), half)[count - 1 : 2 * count - 1]
+    return smooth(np.concatenate([ring] * 3), half)[count - 1 : 2 * count - 1]
 
 
 def _flat_foot(body: Body, side: int, heights: Floats, turns: Floats, stands: Flags) -> tuple[Floats, Floats]:
     """The foot's and the toes' turns. Another skeleton has no sole, so its foot is taken to be flat while lowest."""
     if stands.any():
         low = stands & (heights <= np.percentile(heights[stands], 40))
-        up = unit(np.median(rotate(inverse(turns[low]), np.array([0.0, 0, 1])), axis=0))
-        turns = compose(turns, unit(np.array([1 + up[2], -up[1], up[0], 0])))
+        up = normalise(np.median(rotate(inverse(turns[low]), np.array([0.0, 0, 1])), axis=0))
+        turns = compose(turns, normalise(np.array([1 + up[2], -up[1], up[0], 0])))
     ahead = rotate(turns, np.array([0.0, -1, 0]))
     bend = np.clip(np.arcsin(np.clip(-ahead[:, 2], -1, 1)), 0, 0.5) * body.soles[side].bends
-    return turns, compose(turns, about(X, -bend))
+    return turns, compose(turns, from_axis_angle(X, -bend))

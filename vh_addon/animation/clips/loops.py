@@ -20,7 +20,7 @@ def without_lead_in(recording: Recording) -> Recording:
     size = np.ptp(recording.heads[-1], axis=0).max()
     sudden = np.flatnonzero(jumps[:early] > max(4 * np.percentile(jumps[early:], 95), 0.05 * size))
     first = sudden[-1] + 1 if len(sudden) else 0
-    return replace(recording, turns=recording.turns[first:], heads=recording.heads[first:])
+    return replace(recording, rotations=recording.rotations[first:], heads=recording.heads[first:])
 
 
 def best_loop(shapes: Floats, rate: float) -> tuple[int, int]:

@@ -31,11 +31,11 @@ from ...character.skeleton import (
     TRUNK,
     WRIST,
 )
-from ...maths.filters import ease
-from ...maths.rotations import arc, compose, frame, inverse, rotate, unit
+from ...maths.filters import smoothstep
+from ...maths.rotations import compose, from_up_and_left, inverse, normalise, rotate, shortest_arc
 from .bend_distribution import excess, with_true_hinges
 from .loops import without_lead_in
-from .retarget import joint_turns
+from .retarget import joint_rotations
 from .up_axis import AXES, canonical_points, up_axis
 
 _MOST_SAMPLES = 240
@@ -49,7 +49,7 @@ def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]
     """The rest pose is believed unless it is no humanoid's, or would leave the clip's joints out of their sockets."""
     moving = without_lead_in(recording)
     every = slice(None, None, 1 + len(moving.heads) // _MOST_SAMPLES)
-    moving = replace(moving, turns=moving.turns[every], heads=moving.heads[every])
+    moving = replace(moving, rotations=moving.rotations[every], heads=moving.heads[every])
     try:
         fitted = _fit_at_rest(recording, origin)
     except InputError:
@@ -85,7 +85,7 @@ def _is_symmetrical(fitted: Fitted) -> bool:
 
 
 def _strain(moving: Recording, fitted: Fitted) -> float:
-    turns = with_true_hinges(joint_turns(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
+    turns = with_true_hinges(joint_rotations(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
     strains = [excess(turns, joint) for joint in _JUDGED]
     for arm in zip(ELBOW.tolist(), WRIST.tolist()):  # the two share one twist, and a fist hides which way a palm faces
         twists = (angles_of(joint, compose(inverse(turns[:, joint - 1]), turns[:, joint]))[:, 2] for joint in arm)
@@ -101,9 +101,9 @@ def _from_motion(recording: Recording, moving: Recording, origin: str) -> tuple[
     bones = _standing(moving, mapped, points)
     fitted = fit_character(bones, None, corrections_for(bones, mapped), None, origin)
     above = (fitted.rig.joints < TRUNK)[:, None]  # the fit would take a leaning pelvis for a pose, and straighten it
-    neutral = np.where(above, bones.turns, fitted.rig.neutral_turns)
-    fitted = replace(fitted, rig=replace(fitted.rig, neutral_turns=neutral))
-    upright = Placement(arc(AXES[up_axis(points, None, recording.in_blender)], _UP), 1.0, np.zeros(3))
+    neutral = np.where(above, bones.rotations, fitted.rig.neutral_rotations)
+    fitted = replace(fitted, rig=replace(fitted.rig, neutral_rotations=neutral))
+    upright = Placement(shortest_arc(AXES[up_axis(points, None, recording.in_blender)], _UP), 1.0, np.zeros(3))
     return replace(upright.recording(recording), bones=bones), fitted, _strain(moving, fitted)
 
 
@@ -128,19 +128,19 @@ def _mean_turn(turns: Floats, weights: Floats) -> Floats:
 
 def _seat(moving: Recording, bone: int, anchor: int, weights: Floats) -> tuple[Floats, Floats]:
     """A bone's mean turn and head in the axes of another."""
-    undo = inverse(moving.turns[:, anchor])
+    undo = inverse(moving.rotations[:, anchor])
     head = weights @ rotate(undo, moving.heads[:, bone] - moving.heads[:, anchor])
-    return _mean_turn(compose(undo, moving.turns[:, bone]), weights), head
+    return _mean_turn(compose(undo, moving.rotations[:, bone]), weights), head
 
 
 def _mean_pose(moving: Recording, samples: Ints) -> Bones:
-    turns, heads = moving.turns[samples[0]].copy(), moving.heads[samples[0]].copy()
+    turns, heads = moving.rotations[samples[0]].copy(), moving.heads[samples[0]].copy()
     weights = np.bincount(samples, minlength=len(moving.heads)) / len(samples)
     for bone, parent in enumerate(moving.bones.parents.tolist()):
         if parent >= 0:
             turn, head = _seat(moving, bone, parent, weights)
             turns[bone], heads[bone] = compose(turns[parent], turn), heads[parent] + rotate(turns[parent], head)
-    return replace(moving.bones, turns=turns, heads=heads)
+    return replace(moving.bones, rotations=turns, heads=heads)
 
 
 def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
@@ -149,7 +149,7 @@ def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
     weights = np.exp((reach / reach.max() - 1) / 0.1)  # the straighter the body, the more that a sample counts
     weights /= weights.sum()
     neutral, bones = _neutral_turns(moving, mapped, points, weights), moving.bones
-    turns, heads = np.empty(bones.turns.shape), np.zeros(bones.heads.shape)
+    turns, heads = np.empty(bones.rotations.shape), np.zeros(bones.heads.shape)
     root = int(mapped[PELVIS])
     turns[root] = neutral[root]
     anchors = {
@@ -164,7 +164,7 @@ def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
         turn, head = _seat(moving, bone, anchor, weights)
         heads[bone] = heads[anchor] + rotate(turns[anchor], head)
         turns[bone] = neutral.get(bone, compose(turns[anchor], turn))
-    return replace(bones, turns=turns, heads=heads)
+    return replace(bones, rotations=turns, heads=heads)
 
 
 def _lineage(joint: int) -> list[int]:
@@ -178,14 +178,14 @@ def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Flo
     def settle(joint: int, up: Floats, left: Floats) -> Floats:
         """Returns how the joint is turned on each sample."""
         if (bone := int(mapped[joint])) < 0:
-            return frame(up, left)
-        undo = inverse(moving.turns[:, bone])
-        own = frame(weights @ rotate(undo, up), weights @ rotate(undo, left))
+            return from_up_and_left(up, left)
+        undo = inverse(moving.rotations[:, bone])
+        own = from_up_and_left(weights @ rotate(undo, up), weights @ rotate(undo, left))
         neutral[bone] = inverse(own)
-        return compose(moving.turns[:, bone], own)
+        return compose(moving.rotations[:, bone], own)
 
-    trunk = unit(points[:, SHOULDER].mean(axis=1) - points[:, HIP].mean(axis=1))
-    hips, shoulders = (unit(points[:, pair[0]] - points[:, pair[1]]) for pair in (HIP, SHOULDER))
+    trunk = normalise(points[:, SHOULDER].mean(axis=1) - points[:, HIP].mean(axis=1))
+    hips, shoulders = (normalise(points[:, pair[0]] - points[:, pair[1]]) for pair in (HIP, SHOULDER))
     for joint in (*range(HEAD + 1), *COLLAR):
         settle(joint, trunk, hips + (shoulders - hips) * min(joint / CHEST, 1))
     limbs: list[tuple[tuple[int, ...], Floats, int]]
@@ -193,10 +193,10 @@ def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Flo
     limbs += [((HIP[side], KNEE[side], ANKLE[side], BALL[side]), hips, 1) for side in range(2)]
     for (top, middle, *ends), left, way in limbs:
         end = points[:, ends[0]] if mapped[ends[0]] >= 0 else _far_end(moving, int(mapped[middle]))
-        upper, lower = unit(points[:, top] - points[:, middle]), unit(points[:, middle] - end)
+        upper, lower = normalise(points[:, top] - points[:, middle]), normalise(points[:, middle] - end)
         # A limb that hardly bends is taken to have swung by the shortest way from hanging.
-        bent = ease((np.degrees(np.arccos(np.einsum("fi,fi->f", upper, lower).clip(-1, 1))) - 15) / 30)
-        hinge = way * bent[:, None] * np.cross(upper, lower) + 0.03 * rotate(arc(trunk, upper), left)
+        bent = smoothstep((np.degrees(np.arccos(np.einsum("fi,fi->f", upper, lower).clip(-1, 1))) - 15) / 30)
+        hinge = way * bent[:, None] * np.cross(upper, lower) + 0.03 * rotate(shortest_arc(trunk, upper), left)
         settle(top, upper, hinge)
         turn = settle(middle, lower, hinge)
         for joint in ends:
@@ -205,4 +205,4 @@ def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Flo
 
 
 def _far_end(moving: Recording, bone: int) -> Floats:
-    return moving.heads[:, bone] + rotate(moving.turns[:, bone], np.array([0, moving.bones.lengths[bone], 0]))
+    return moving.heads[:, bone] + rotate(moving.rotations[:, bone], np.array([0, moving.bones.lengths[bone], 0]))

@@ -8,7 +8,7 @@ from ...base.arrays import Floats, Ints
 from ...character.mapping import Fitted
 from ...character.rig import Recording, to_channels
 from ...character.skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, SHOULDER, Body, Poses
-from ...maths.rotations import arc, compose, continuous, inverse, rotate
+from ...maths.rotations import compose, continuous, inverse, rotate, shortest_arc
 from .bend_distribution import with_shared_bends, with_true_hinges
 from .loops import without_lead_in
 from .up_axis import AXES, canonical_points, up_axis
@@ -17,7 +17,7 @@ _STOCKY = 1.5  # times the trunk that the target has, for legs of one length
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class RetargetedClip:
     name: str
     rate: float
     body: Body  # the target, but with feet like those that the motion was made with
@@ -27,36 +27,38 @@ class Motion:
     is_stocky: bool = False  # whether it was made for a cartoon's build, whose head props it up when it lies
 
 
-def joint_turns(motion: Recording, source: Fitted) -> Floats:
+def joint_rotations(motion: Recording, source: Fitted) -> Floats:
     """(samples, JOINTS, 4), for a motion in the source's character space."""
-    changes = compose(motion.turns, inverse(source.rig.neutral_turns))
+    changes = compose(motion.rotations, inverse(source.rig.neutral_rotations))
     turns = np.empty((len(changes), len(JOINTS), 4))
     for joint, bone in enumerate(source.mapped):
         turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
     return turns
 
 
-def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> Motion:
+def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> RetargetedClip:
     """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
     moving = without_lead_in(recording)
     motion = source.placement.recording(moving)
-    turns, hips = joint_turns(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
+    turns, hips = joint_rotations(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
     if extras is None:  # a character's own clip plays as it was made
         turns = with_shared_bends(with_true_hinges(turns, ELBOW.tolist()))
 
     # The rest pose may lean or lie down, but up is along one of the file's own axes.
     rest, moved = (canonical_points(heads, source.mapped) for heads in (recording.bones.heads[None], moving.heads))
-    up = rotate(source.placement.turn, AXES)[up_axis(moved, rest[0], recording.in_blender)]
-    upright = arc(up, np.array([0.0, 0, 1]))
+    up = rotate(source.placement.rotation, AXES)[up_axis(moved, rest[0], recording.in_blender)]
+    upright = shortest_arc(up, np.array([0.0, 0, 1]))
     turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
 
     scale = body.leg_length / source.rig.body.leg_length
     hips *= scale
     pelvis = hips + rotate(turns[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
     kept = (
-        to_channels(motion.bones, motion.turns, motion.heads).turns[:, extras] if extras is not None else turns[:, :0]
+        to_channels(motion.bones, motion.rotations, motion.heads).rotations[:, extras]
+        if extras is not None
+        else turns[:, :0]
     )
-    return Motion(
+    return RetargetedClip(
         recording.name,
         recording.rate,
         replace(body, soles=source.rig.body.scaled(scale).soles),

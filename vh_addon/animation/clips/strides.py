@@ -7,10 +7,10 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, PELVIS, Body, Poses, joint_positions
-from ...maths.filters import blur
-from ...maths.rotations import Z, about, compose, rotate, unit
+from ...maths.filters import smooth
+from ...maths.rotations import Z, compose, from_axis_angle, normalise, rotate
 from .loops import best_loop, closed, softened
-from .retarget import Motion
+from .retarget import RetargetedClip
 
 LOOP_SAMPLES = 97
 _TURNING = np.radians(12)  # a second; a stride that turns faster is used in curves
@@ -30,18 +30,18 @@ class Stride:
 
 
 def headings(poses: Poses) -> Floats:
-    left = rotate(poses.turns[:, PELVIS], np.array([1.0, 0, 0]))
+    left = rotate(poses.rotations[:, PELVIS], np.array([1.0, 0, 0]))
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))
 
 
 def shapes(body: Body, poses: Poses, yaws: Floats) -> Floats:
     """Joints' positions from the pelvis, facing -Y."""
-    return rotate(about(Z, -yaws)[:, None], joint_positions(body.joints, poses) - poses.pelvis[:, None])
+    return rotate(from_axis_angle(Z, -yaws)[:, None], joint_positions(body.joints, poses) - poses.pelvis[:, None])
 
 
-def find_strides(body: Body, motion: Motion) -> list[Stride]:
+def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
     """The best straight stride, then the sharpest to each side if it turns. None if the feet never pass."""
-    yaws = blur(headings(motion.poses), 0.4 * motion.rate)
+    yaws = smooth(headings(motion.poses), 0.4 * motion.rate)
     shape = shapes(body, motion.poses, yaws)
     lead = shape[:, ANKLE[1], 1] - shape[:, ANKLE[0], 1]
     lead -= (lead.max() + lead.min()) / 2
@@ -71,12 +71,12 @@ def find_strides(body: Body, motion: Motion) -> list[Stride]:
     return [strides[best], *(strides[number] for number in curved)]
 
 
-def lift_out(motion: Motion, first: float, last: float, samples: int) -> Stride:
+def lift_out(motion: RetargetedClip, first: float, last: float, samples: int) -> Stride:
     seconds, pelvis, count = max(last - first, 1) / motion.rate, motion.poses.pelvis, len(motion.poses.pelvis)
     facing = np.interp(np.linspace(first, last, samples), np.arange(count), headings(motion.poses))
     turned = facing[-1] - facing[0]
     yaws = facing.mean() + turned * ((np.arange(count) - first) / max(last - first, 1) - 0.5)
-    moves = rotate(about(Z, -(yaws[1:] + yaws[:-1]) / 2), np.diff(pelvis, axis=0))
+    moves = rotate(from_axis_angle(Z, -(yaws[1:] + yaws[:-1]) / 2), np.diff(pelvis, axis=0))
     straightened = pelvis[0] + np.concatenate([np.zeros((1, 3)), np.cumsum(moves, axis=0)])
     travel = np.array([np.diff(np.interp([first, last], np.arange(count), axis))[0] for axis in straightened.T[:2]])
 
@@ -85,6 +85,8 @@ def lift_out(motion: Motion, first: float, last: float, samples: int) -> Stride:
 
     path = looped(straightened)
     path[:, :2] -= path[:-1, :2].mean(axis=0)
-    turns = unit(looped(compose(about(Z, -yaws)[:, None], motion.poses.turns)))
+    turns = normalise(looped(compose(from_axis_angle(Z, -yaws)[:, None], motion.poses.rotations)))
     poses = Poses(path, turns * np.sign(turns[..., :1].mean(axis=0)))
-    return Stride(first / motion.rate, seconds, travel / seconds, turned / seconds, poses, unit(looped(motion.extras)))
+    return Stride(
+        first / motion.rate, seconds, travel / seconds, turned / seconds, poses, normalise(looped(motion.extras))
+    )

@@ -26,8 +26,20 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...maths.filters import cover, ease
-from ...maths.rotations import X, Y, Z, about, angles, compose, frame, inverse, mix, rotate, unit
+from ...maths.filters import running_max, smoothstep
+from ...maths.rotations import (
+    X,
+    Y,
+    Z,
+    compose,
+    from_axis_angle,
+    from_euler,
+    from_up_and_left,
+    inverse,
+    nlerp,
+    normalise,
+    rotate,
+)
 
 _LEFT, _BACK, _UP = np.eye(3)
 _EASY = 0.92  # of the arm's length; for more than this, the trunk helps
@@ -40,15 +52,15 @@ _TWIST_SHARES = np.array([0.1, 0.35, 0.7, 1, 0.6, 0.2, *(1,) * 8])
 _FOREARM_TWIST = 0.6  # its share of the hand's, so that neither elbow nor wrist is wrung
 
 
-class Goal(NamedTuple):
+class WristTarget(NamedTuple):
     side: int
     wrist: Floats  # (frames, 3)
-    turn: Floats  # (frames, 4), of the hand
+    rotation: Floats  # (frames, 4), of the hand
     weight: Floats  # (frames,): how far the hand has come from where the poses have it
 
 
 def positions_of(body: Body, poses: Poses) -> Floats:
-    return joint_positions(body.joints, Poses(poses.pelvis, poses.turns[:, : len(JOINTS)]))
+    return joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))
 
 
 def yaw_of(turns: Floats) -> Floats:
@@ -60,7 +72,7 @@ def arm_length(body: Body, side: int) -> float:
     return float(body.joints[SHOULDER[side], 2] - body.joints[WRIST[side], 2])
 
 
-def reach(body: Body, poses: Poses, goals: Sequence[Goal], fps: float) -> Poses:
+def reach(body: Body, poses: Poses, goals: Sequence[WristTarget], fps: float) -> Poses:
     """The feet stay where the poses have them. A goal that is too far is pointed at."""
     before = positions_of(body, poses)
     helped = _with_trunk(body, poses, before, goals, fps)
@@ -69,8 +81,8 @@ def reach(body: Body, poses: Poses, goals: Sequence[Goal], fps: float) -> Poses:
     return helped
 
 
-def move_arm(body: Body, poses: Poses, goal: Goal) -> Poses:
-    side, weight, turns = goal.side, goal.weight, poses.turns.copy()
+def move_arm(body: Body, poses: Poses, goal: WristTarget) -> Poses:
+    side, weight, turns = goal.side, goal.weight, poses.rotations.copy()
     chest, joints = turns[:, CHEST], [SHOULDER[side], ELBOW[side], WRIST[side]]
     shoulder, _, wrist = positions_of(body, poses)[:, joints].swapaxes(0, 1)
     length = arm_length(body, side)
@@ -78,7 +90,8 @@ def move_arm(body: Body, poses: Poses, goal: Goal) -> Poses:
     # The shoulder itself goes a little towards what is far or high.
     _, back, up = (rotate(inverse(chest), goal.wrist - shoulder) / length).T
     shrug = compose(
-        about(Z, -SIDES[side] * 0.2 * weight * ease(-2 * back - 0.9)), about(Y, -SIDES[side] * 0.3 * weight * ease(up))
+        from_axis_angle(Z, -SIDES[side] * 0.2 * weight * smoothstep(-2 * back - 0.9)),
+        from_axis_angle(Y, -SIDES[side] * 0.3 * weight * smoothstep(up)),
     )
     turns[:, COLLAR[side]] = compose(chest, shrug, inverse(chest), turns[:, COLLAR[side]])
     shoulder = positions_of(body, Poses(poses.pelvis, turns))[:, SHOULDER[side]]
@@ -86,12 +99,12 @@ def move_arm(body: Body, poses: Poses, goal: Goal) -> Poses:
     # A hand comes from above, which clears the edge of a table.
     rise = np.minimum(0.45 * np.linalg.norm(goal.wrist - wrist, axis=1), 0.4 * length) * 4 * weight**2 * (1 - weight)
     line = wrist + weight[:, None] * (goal.wrist - wrist) + np.outer(rise, _UP) - shoulder
-    hand = mix(turns[:, WRIST[side]], goal.turn, ease(1.25 * weight))
+    hand = nlerp(turns[:, WRIST[side]], goal.rotation, smoothstep(1.25 * weight))
     # The elbow hangs, and goes out as the palm turns down.
     pronation = np.clip(rotate(hand, SIDES[side] * _LEFT)[:, 2], 0, 1)
     pole = rotate(chest, np.outer(0.3 + 0.35 * pronation, SIDES[side] * _LEFT) + 0.6 * _BACK) - 0.8 * _UP
-    hinge = unit(np.cross(line, pole))
-    hinge = unit(rotate(turns[:, SHOULDER[side]], _LEFT) * (1 - weight[:, None]) + hinge * weight[:, None])
+    hinge = normalise(np.cross(line, pole))
+    hinge = normalise(rotate(turns[:, SHOULDER[side]], _LEFT) * (1 - weight[:, None]) + hinge * weight[:, None])
     # Near full stretch a millimetre moves the elbow by centimetres, so the last of the reach is given slowly.
     far = np.linalg.norm(line, axis=1, keepdims=True) / length
     line = (
@@ -100,8 +113,8 @@ def move_arm(body: Body, poses: Poses, goal: Goal) -> Poses:
     upper, lower = _limb(-np.diff(body.joints[joints, 2]), line, hinge, -1)
     wrung = compose(inverse(lower), hand)
     wrung *= np.where(wrung[:, :1] < 0, -1, 1)
-    lower = compose(lower, about(Z, _FOREARM_TWIST * 2 * np.arctan2(wrung[:, 3], wrung[:, 0])))
-    turns[:, joints] = mix(turns[:, joints], np.stack([upper, lower, hand], axis=1), ease(4 * weight)[:, None])
+    lower = compose(lower, from_axis_angle(Z, _FOREARM_TWIST * 2 * np.arctan2(wrung[:, 3], wrung[:, 0])))
+    turns[:, joints] = nlerp(turns[:, joints], np.stack([upper, lower, hand], axis=1), smoothstep(4 * weight)[:, None])
     return Poses(poses.pelvis, turns)
 
 
@@ -111,16 +124,16 @@ def _limb(lengths: Floats, line: Floats, hinge: Floats, sign: int) -> tuple[Floa
     far = np.clip(np.linalg.norm(line, axis=1), abs(upper - lower) + 0.15 * (upper + lower), 0.998 * (upper + lower))
     at_root = np.arccos(np.clip((upper**2 + far**2 - lower**2) / (2 * upper * far), -1, 1))
     at_end = np.arccos(np.clip((lower**2 + far**2 - upper**2) / (2 * lower * far), -1, 1))
-    along = frame(-line, hinge)
-    return compose(along, about(X, -sign * at_root)), compose(along, about(X, sign * at_end))
+    along = from_up_and_left(-line, hinge)
+    return compose(along, from_axis_angle(X, -sign * at_root)), compose(along, from_axis_angle(X, sign * at_end))
 
 
 def _bent(body: Body, poses: Poses, effort: Floats, lowness: Floats, twist: Floats) -> Poses:
     """The trunk alone."""
-    facing, turns = about(Z, yaw_of(poses.turns[:, PELVIS]))[:, None], poses.turns.copy()
+    facing, turns = from_axis_angle(Z, yaw_of(poses.rotations[:, PELVIS]))[:, None], poses.rotations.copy()
     lean = _LEAN * effort
-    bend = angles(pitch=np.outer(lean, _LEAN_SHARES))
-    wring = about(Z, np.outer(twist * _TWIST * np.minimum(4 * effort, 1), _TWIST_SHARES))
+    bend = from_euler(pitch=np.outer(lean, _LEAN_SHARES))
+    wring = from_axis_angle(Z, np.outer(twist * _TWIST * np.minimum(4 * effort, 1), _TWIST_SHARES))
     turns[:, :TRUNK] = compose(facing, bend, wring, inverse(facing), turns[:, :TRUNK])
     # The hips go back as the chest goes forward, which keeps the weight over the feet.
     back = np.sin(lean) * (0.1 + 0.14 * lowness)
@@ -128,12 +141,12 @@ def _bent(body: Body, poses: Poses, effort: Floats, lowness: Floats, twist: Floa
     return Poses(poses.pelvis + body.leg_length * rotate(facing[:, 0], np.column_stack([0 * back, back, -down])), turns)
 
 
-def _with_trunk(body: Body, poses: Poses, before: Floats, goals: Sequence[Goal], fps: float) -> Poses:
+def _with_trunk(body: Body, poses: Poses, before: Floats, goals: Sequence[WristTarget], fps: float) -> Poses:
     count, floor = len(poses.pelvis), before[:, ANKLE, 2].min(axis=1) - body.joints[ANKLE, 2].mean()
     weights = np.array([goal.weight for goal in goals])
     shares = weights / (weights.sum(axis=0) + 1e-12)
     heights = (shares * np.array([goal.wrist[:, 2] for goal in goals])).sum(axis=0) - floor
-    lowness = ease((0.95 - heights / body.hip_height) / 0.7)
+    lowness = smoothstep((0.95 - heights / body.hip_height) / 0.7)
     twist = -SIDES[[goal.side for goal in goals]] @ shares
 
     def tiled(values: Floats) -> Floats:
@@ -146,17 +159,17 @@ def _with_trunk(body: Body, poses: Poses, before: Floats, goals: Sequence[Goal],
         lacking = np.minimum.accumulate(lacking - _EASY * arm_length(body, goal.side))
         # Each rung counts as far as it is needed, and only while it brings the shoulder nearer.
         gains = -np.diff(lacking, axis=0)
-        needed = (np.clip(lacking[:-1] / (gains + 1e-9), 0, 1) * ease(gains / 0.004)).mean(axis=0)
-        effort = np.maximum(effort, cover(needed, 0.15 * fps) * goal.weight)
+        needed = (np.clip(lacking[:-1] / (gains + 1e-9), 0, 1) * smoothstep(gains / 0.004)).mean(axis=0)
+        effort = np.maximum(effort, running_max(needed, 0.15 * fps) * goal.weight)
     if not effort.any():
         return poses
     bent = _bent(body, poses, effort, lowness, twist)
     hips = positions_of(body, bent)[:, HIP]
     for side in range(2):
         leg = [HIP[side], KNEE[side]]
-        apart = about(Z, SIDES[side] * 0.3 * effort * lowness)
-        hinge = rotate(apart, unit(rotate(poses.turns[:, leg], _LEFT).sum(axis=1)))
+        apart = from_axis_angle(Z, SIDES[side] * 0.3 * effort * lowness)
+        hinge = rotate(apart, normalise(rotate(poses.rotations[:, leg], _LEFT).sum(axis=1)))
         lengths = -np.diff(body.joints[[*leg, ANKLE[side]], 2])
         solved = np.stack(_limb(lengths, before[:, ANKLE[side]] - hips[:, side], hinge, 1), axis=1)
-        bent.turns[:, leg] = mix(poses.turns[:, leg], solved, ease(effort / 0.005)[:, None])
+        bent.rotations[:, leg] = nlerp(poses.rotations[:, leg], solved, smoothstep(effort / 0.005)[:, None])
     return bent

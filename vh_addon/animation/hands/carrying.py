@@ -8,30 +8,35 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones
-from ...maths.filters import ease
-from ...maths.rotations import IDENTITY, Z, about, compose, inverse, mix, rotate
+from ...maths.filters import smoothstep
+from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, rotate
 from ...take.holds import CLOSING, holds_of, sides_of
 from ...take.model import Take
 from ...take.records import Gesture
-from ..cast.assets import Person
-from ..cast.casting import Role
+from ..cast.assets import Humanoid
+from ..cast.casting import AgentCasting
 from ..performance import Performance, pose_in_pre_roll
-from .grips import Shape
+from .grips import PropShape
 
 
 class Carry(NamedTuple):
     mover: int
     rows: slice  # of the shot's frames
     centres: Floats  # the middle of its underside, in metres in Blender's axes
-    turns: Floats
+    rotations: Floats
     shown: Flags  # it goes with one who leaves with it
 
 
 def carries(
-    take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float, shapes: Mapping[int, Shape]
+    take: Take,
+    agent: int,
+    role: AgentCasting,
+    performance: Performance,
+    metres_per_unit: float,
+    shapes: Mapping[int, PropShape],
 ) -> Iterator[Carry]:
-    actor, times = role.player.actor, np.arange(len(performance.locations)) / take.shot.frame_rate
-    if not isinstance(actor, Person) or not actor.hands:
+    actor, times = role.variant.asset, np.arange(len(performance.locations)) / take.shot.frame_rate
+    if not isinstance(actor, Humanoid) or not actor.hands:
         return
     for hold in holds_of(take.gestures.get(agent, ())):
         # It outlasts the hold a little, as the simulation sets the thing down a step later.
@@ -50,25 +55,25 @@ def carries(
             # An arm that is too short leaves a gap, which the thing crosses in the last moment.
             (at, spin), last = _rest(take, hold.leaving), int(np.searchsorted(times[rows], hold.end - 1e-6))
             last = min(last, len(centres) - 1)
-            share = ease((times[rows] - hold.end) / CLOSING + 1)
+            share = smoothstep((times[rows] - hold.end) / CLOSING + 1)
             centres += share[:, None] * (at - centres[last])
-            spins = compose(mix(IDENTITY, compose(spin, inverse(spins[last])), share), spins)
+            spins = compose(nlerp(IDENTITY, compose(spin, inverse(spins[last])), share), spins)
             centres[last:], spins[last:] = at, spin
         yield Carry(hold.mover, rows, centres, spins, take.presence(agent)[rows] | bool(hold.leaving))
 
 
 def _rest(take: Take, gesture: Gesture) -> tuple[Floats, Floats]:
     assert gesture.target is not None
-    return gesture.target[-1] + take.world.origin, about(Z, gesture.numbers["turn"])
+    return gesture.target[-1] + take.world.origin, from_axis_angle(Z, gesture.numbers["turn"])
 
 
 def _hand_path(
-    bones: Bones, hand: int, role: Role, metres_per_unit: float, performance: Performance, rows: slice
+    bones: Bones, hand: int, role: AgentCasting, metres_per_unit: float, performance: Performance, rows: slice
 ) -> tuple[Floats, Floats]:
     """In metres in Blender's axes."""
     heads, turns = _bone_path(bones, performance, hand, rows)
-    facing = about(Z, performance.eulers[rows, 2].astype(float))
-    heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.manner.scale)
+    facing = from_axis_angle(Z, performance.eulers[rows, 2].astype(float))
+    heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.style.scale)
     return heads, compose(facing, turns)
 
 
@@ -77,6 +82,9 @@ def _bone_path(bones: Bones, performance: Performance, last: int, rows: slice) -
     head, change, before = np.zeros(3), IDENTITY, np.zeros(3)
     for bone in reversed(bones.lineage(last)):
         turns, moves = (part[rows, bone] for part in performance.channels)
-        head = head + rotate(change, bones.heads[bone] - before + rotate(bones.turns[bone], moves))
-        change, before = compose(change, bones.turns[bone], turns, inverse(bones.turns[bone])), bones.heads[bone]
+        head = head + rotate(change, bones.heads[bone] - before + rotate(bones.rotations[bone], moves))
+        change, before = (
+            compose(change, bones.rotations[bone], turns, inverse(bones.rotations[bone])),
+            bones.heads[bone],
+        )
     return head, change

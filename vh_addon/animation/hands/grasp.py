@@ -12,8 +12,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.fingers import Digit, Hand
 from ...character.skeleton import SIDES
-from ...maths.mesh_distance import Surface
-from ...maths.rotations import IDENTITY, X, Y, Z, about, arc, compose, inverse, unit
+from ...maths.mesh_distance import MeshDistance
+from ...maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, inverse, normalise, shortest_arc
 
 Gaps = Callable[[Floats], Floats]
 Bend = Callable[[Floats], Floats]  # from (tries, links) angles to turns
@@ -33,7 +33,7 @@ _DOWN = np.array([0.0, 0, -1])
 
 class Grasp(NamedTuple):
     centre: Floats  # where the mesh's origin lies
-    turns: Floats  # (hand.bones, 4)
+    rotations: Floats  # (hand.bones, 4)
     miss: float  # the tips' typical distance from the surface
 
 
@@ -54,7 +54,7 @@ def grasp(hand: Hand, triangles: Floats, support: Floats | None = None) -> Grasp
     """Seat the mesh's origin before the palm, and close. `support` is the plane that the mesh stands on, as its
     upward normal and its height along that; fingers stay above it."""
     near = np.linalg.norm(np.clip(0, triangles.min(axis=1), triangles.max(axis=1))[:, 1:], axis=1) < 1.3 * hand.length
-    surface = Surface(triangles[near] if near.any() else triangles)
+    surface = MeshDistance(triangles[near] if near.any() else triangles)
     # Fingers need the far side within their length, to wrap round it.
     back = np.clip(-triangles[..., 2].min() - 0.17 * hand.length, 0.05 * hand.length, 0.25 * hand.length)
     clear = float((triangles @ -hand.normal).max()) + 0.3 * hand.length
@@ -68,7 +68,7 @@ def grasp(hand: Hand, triangles: Floats, support: Floats | None = None) -> Grasp
     return min(tried, key=lambda each: each.miss)
 
 
-def _seated(hand: Hand, surface: Surface, centre: Floats, most: float) -> Floats:
+def _seated(hand: Hand, surface: MeshDistance, centre: Floats, most: float) -> Floats:
     """Slide the mesh towards the open hand until it touches."""
     pad = 0.07 * hand.length
     pads = [hand.palm * (1, 1, up) + (0, across * pad, 0) for up in (0.35, 0.55, 0.75, 0.95) for across in (-2, 0, 2)]
@@ -85,7 +85,7 @@ def _seated(hand: Hand, surface: Surface, centre: Floats, most: float) -> Floats
     return centre
 
 
-def _closed(hand: Hand, surface: Surface, centre: Floats, support: Floats | None) -> Grasp:
+def _closed(hand: Hand, surface: MeshDistance, centre: Floats, support: Floats | None) -> Grasp:
     def gaps(points: Floats) -> Floats:
         apart = surface.distances(points - centre)
         return apart if support is None else np.minimum(apart, (points - centre) @ support[:3] - support[3])
@@ -130,18 +130,18 @@ def _close(digit: Digit, bend: Bend, speeds: Floats, most: Floats, gaps: Gaps) -
 def _finger_bend(hand: Hand, digit: Digit) -> Bend:
     steps, sign = np.diff(digit.points, axis=0), SIDES[hand.side]
     at_ease = np.diff(np.arctan2(steps @ hand.normal, -steps[:, 2]), prepend=0)
-    return lambda angles: about(Y, sign * (angles - at_ease))
+    return lambda angles: from_axis_angle(Y, sign * (angles - at_ease))
 
 
 def _thumb_bend(hand: Hand, thumb: Digit, oppositions: Floats) -> Bend:
     """It stands straight out, swung round the hand's length by an opposition, and closes towards the fingers."""
     out = np.array([0, -np.sin(_THUMB_OUT), -np.cos(_THUMB_OUT)])
-    ways = unit(np.diff(thumb.points, axis=0))
-    straight = arc(ways, out)
-    swing = about(Z, -SIDES[hand.side] * oppositions)
+    ways = normalise(np.diff(thumb.points, axis=0))
+    straight = shortest_arc(ways, out)
+    swing = from_axis_angle(Z, -SIDES[hand.side] * oppositions)
 
     def bend(angles: Floats) -> Floats:
-        totals = compose(swing[:, None], about(X, np.cumsum(angles, axis=1)), straight)
+        totals = compose(swing[:, None], from_axis_angle(X, np.cumsum(angles, axis=1)), straight)
         before = np.concatenate([np.broadcast_to(IDENTITY, (len(angles), 1, 4)), totals[:, :-1]], axis=1)
         return compose(inverse(before), totals)
 

@@ -10,14 +10,14 @@ from ...base.arrays import Floats
 from ...character.fingers import Hand
 from ...character.skeleton import SIDES
 from ...maths.mesh_distance import ball
-from ...maths.rotations import X, Z, about, compose, inverse, rotate
+from ...maths.rotations import X, Z, compose, from_axis_angle, inverse, rotate
 from .grasp import grasp
 
 _MOST_ASKEW = np.radians(50)
 _UP = np.array([0.0, 0, 1])
 
 
-class Shape(NamedTuple):
+class PropShape(NamedTuple):
     triangles: Floats  # in metres, from the middle of its underside, with its turn undone
     round: bool
 
@@ -26,19 +26,19 @@ class Grip(NamedTuple):
     """In the thing's own space."""
 
     wrist: Floats
-    turn: Floats
+    rotation: Floats
     fingers: Floats
     yaw: float = 0.0  # of the way that the hand comes from
     upright: bool = False  # it is carried as it stood
 
 
-def hand_turn(side: int, pitch: float, roll: float) -> Floats:
+def hand_rotation(side: int, pitch: float, roll: float) -> Floats:
     """From fingers ahead and thumb up: `pitch` lowers the fingers, and `roll` turns the palm down."""
-    return compose(about(X, pitch - np.pi / 2), about(Z, -SIDES[side] * roll))
+    return compose(from_axis_angle(X, pitch - np.pi / 2), from_axis_angle(Z, -SIDES[side] * roll))
 
 
 def prop_grips(
-    hands: Sequence[Hand], scale: float, shape: Shape, height: float, yaw: float, rise: float
+    hands: Sequence[Hand], scale: float, shape: PropShape, height: float, yaw: float, rise: float
 ) -> dict[int, Grip]:
     """By side. The grip is `height` up the thing and `rise` statures above the floor; the body is at `yaw` to it."""
     size = np.ptp(shape.triangles.reshape(-1, 3), axis=0)
@@ -51,16 +51,16 @@ def prop_grips(
     pitch = float(np.interp(rise, (0.1, 0.5, 0.7), (0.6, 0.2, 0) if from_side else (0.55, 0.25, 0)))
     middle, grips = np.array([0, 0, height]), {}
     for hand in hands:
-        turn = compose(about(Z, yaw), hand_turn(hand.side, pitch, 0 if from_side else np.pi / 2))
+        turn = compose(from_axis_angle(Z, yaw), hand_rotation(hand.side, pitch, 0 if from_side else np.pi / 2))
         undo = inverse(turn)
         support = np.append(rotate(undo, _UP), -height / scale)
         found = grasp(hand, rotate(undo, shape.triangles - middle) / scale, support)
-        grips[hand.side] = Grip(middle - scale * rotate(turn, found.centre), turn, found.turns, yaw, from_side)
+        grips[hand.side] = Grip(middle - scale * rotate(turn, found.centre), turn, found.rotations, yaw, from_side)
     return grips
 
 
 @lru_cache(maxsize=16)
 def knob_grip(hand: Hand, scale: float, radius: float) -> Grip:
     """For a door that lies ahead, along -Y."""
-    turn, found = hand_turn(hand.side, -0.1, 1.0), grasp(hand, ball(radius / scale))
-    return Grip(-scale * rotate(turn, found.centre), turn, found.turns)
+    turn, found = hand_rotation(hand.side, -0.1, 1.0), grasp(hand, ball(radius / scale))
+    return Grip(-scale * rotate(turn, found.centre), turn, found.rotations)

@@ -9,16 +9,16 @@ from ...base.arrays import Floats
 from ...character.fingers import Hand
 from ...character.rig import Channels
 from ...character.skeleton import CHEST, HEAD, NECK, SHOULDER, SIDES, WRIST, Body, Poses
-from ...maths.filters import blur, ease, sample
-from ...maths.rotations import Z, about, angles, compose, continuous, inverse, mix, rotate
+from ...maths.filters import sample, smooth, smoothstep
+from ...maths.rotations import Z, compose, continuous, from_axis_angle, from_euler, inverse, nlerp, rotate
 from ...shot.clock import STEP
 from ...take.holds import CLOSING, HAND_SKILLS, HANDSHAKE, PICK_UP, PUT_DOWN, TURN_KNOB, holds_of, sides_of
 from ...take.records import Gesture
 from ...world.geometry.door_geometry import KNOB_RADIUS
 from ..locomotion.foot_placement import YAW
-from .arm_ik import Goal, arm_length, move_arm, positions_of, reach, yaw_of
+from .arm_ik import WristTarget, arm_length, move_arm, positions_of, reach, yaw_of
 from .grasp import curled, open_hand
-from .grips import Grip, Shape, hand_turn, knob_grip, prop_grips
+from .grips import Grip, PropShape, hand_rotation, knob_grip, prop_grips
 
 _UP = np.array([0.0, 0, 1])
 _STAND_OFF = 0.05  # metres from which an open palm comes in
@@ -28,7 +28,7 @@ _SHAKE_HEIGHT = 0.03
 class _Fingers(NamedTuple):
     side: int
     rows: slice
-    turns: Floats  # (rows, bones, 4)
+    rotations: Floats  # (rows, bones, 4)
     weight: Floats
 
 
@@ -45,7 +45,7 @@ class Handwork:
 
     def __init__(
         self, body: Body, hands: Sequence[Hand], scale: float, gestures: Sequence[Gesture],
-        shapes: Mapping[int, Shape], path: Floats, times: Floats, fps: float,
+        shapes: Mapping[int, PropShape], path: Floats, times: Floats, fps: float,
     ) -> None:  # fmt: skip
         """`path` holds the track's row for each of `times`."""
         self._body, self._hands, self._scale = body.scaled(scale), hands, scale
@@ -70,44 +70,48 @@ class Handwork:
         return slice(*np.searchsorted(self._times, (start - 1e-6, end - 1e-6)))
 
     def carry(self, poses: Poses) -> Poses:
-        body, turns = self._body, poses.turns.copy()
+        body, turns = self._body, poses.rotations.copy()
         for hold in self._holds:
             rows, grips = self._rows(hold.start - CLOSING, hold.end + CLOSING), self._grips_of(hold.taking)
             if not len(times := self._times[rows]):
                 continue
             part = Poses(poses.pelvis[rows], turns[rows])
-            weight = ease((times - hold.start) / CLOSING + 1) * ease((hold.end - times) / CLOSING + 1)
-            facing = about(Z, blur(np.unwrap(yaw_of(part.turns[:, CHEST])), 0.2 * self._fps))
+            weight = smoothstep((times - hold.start) / CLOSING + 1) * smoothstep((hold.end - times) / CLOSING + 1)
+            facing = from_axis_angle(Z, smooth(np.unwrap(yaw_of(part.rotations[:, CHEST])), 0.2 * self._fps))
             shoulders = positions_of(body, part)[:, SHOULDER]
             for side, grip in grips.items():
                 length = arm_length(body, side)
                 if len(grips) == 2:
-                    square = about(Z, -grip.yaw)
+                    square = from_axis_angle(Z, -grip.yaw)
                     points = rotate(square, self._shapes[hold.mover].triangles.reshape(-1, 3))
                     middle = (0, -0.36 * length - points[:, 1].max(), -0.72 * length - hold.taking.numbers["grip"])
                     wrist = shoulders.mean(axis=1) + rotate(facing, middle + rotate(square, grip.wrist))
-                    turn = compose(square, grip.turn)
+                    turn = compose(square, grip.rotation)
                 else:
                     out, ahead, down = (0.08, 0.48, 0.66) if grip.upright else (0.17, 0.3, 0.89)
                     wrist = shoulders[:, side] + rotate(facing, length * np.array([SIDES[side] * out, -ahead, -down]))
-                    turn = compose(about(Z, -grip.yaw), grip.turn) if grip.upright else hand_turn(side, 0.95, 0.1)
-                part = move_arm(body, part, Goal(side, wrist, compose(facing, turn), weight))
-            turns[rows] = part.turns
+                    turn = (
+                        compose(from_axis_angle(Z, -grip.yaw), grip.rotation)
+                        if grip.upright
+                        else hand_rotation(side, 0.95, 0.1)
+                    )
+                part = move_arm(body, part, WristTarget(side, wrist, compose(facing, turn), weight))
+            turns[rows] = part.rotations
         return Poses(poses.pelvis, turns)
 
     def _grips_of(self, gesture: Gesture) -> dict[int, Grip]:
         return self._grips[gesture.start, gesture.parts]
 
     def touch(self, poses: Poses) -> Poses:
-        poses = Poses(poses.pelvis.copy(), poses.turns.copy())
+        poses = Poses(poses.pelvis.copy(), poses.rotations.copy())
         for gesture in self._gestures:
             out = gesture.numbers["out"]
             rows = self._rows(gesture.start, gesture.end + out)
             if not len(times := self._times[rows]):
                 continue
             assert gesture.target is not None
-            since, part = times - gesture.start, Poses(poses.pelvis[rows], poses.turns[rows])
-            weight = ease(since / out) * ease(1 - (times - gesture.end) / out)
+            since, part = times - gesture.start, Poses(poses.pelvis[rows], poses.rotations[rows])
+            weight = smoothstep(since / out) * smoothstep(1 - (times - gesture.end) / out)
             points = sample(np.concatenate([gesture.target, gesture.target[-1:]]), since / STEP)
             goals = [
                 self._let_go(self._goal(gesture, side, rows, points, part, weight), gesture, rows)
@@ -117,74 +121,82 @@ class Handwork:
             self.misses += self._missed(part, goals, times)
             if gesture.skill != HANDSHAKE:
                 self._glance(part, points, weight)
-            poses.pelvis[rows], poses.turns[rows] = part
+            poses.pelvis[rows], poses.rotations[rows] = part
         return poses
 
-    def _missed(self, poses: Poses, goals: Sequence[Goal], times: Floats) -> list[Miss]:
+    def _missed(self, poses: Poses, goals: Sequence[WristTarget], times: Floats) -> list[Miss]:
         wrists, misses = positions_of(self._body, poses)[:, WRIST], []
         for side, wrist, _, weight in goals:
             gaps = np.linalg.norm(wrists[:, side] - wrist, axis=1) * (weight > 0.999)
             misses.append(Miss(side, float(times[gaps.argmax()]), float(gaps.max())))
         return misses
 
-    def _goal(self, gesture: Gesture, side: int, rows: slice, points: Floats, poses: Poses, weight: Floats) -> Goal:
+    def _goal(
+        self, gesture: Gesture, side: int, rows: slice, points: Floats, poses: Poses, weight: Floats
+    ) -> WristTarget:
         hand, numbers, scale = self._hands[side], gesture.numbers, self._scale
         since: Floats = self._times[rows] - gesture.start
         lasts = gesture.end - gesture.start
         there: Floats = since - numbers["out"]
         loose = open_hand(hand)
-        shut = ease(there / CLOSING + 0.15) * ease((lasts - since) / CLOSING)
-        near = ease(there / 0.4 + 0.9) * ease((lasts - since) / 0.4 + 0.8)
+        shut = smoothstep(there / CLOSING + 0.15) * smoothstep((lasts - since) / CLOSING)
+        near = smoothstep(there / 0.4 + 0.9) * smoothstep((lasts - since) / 0.4 + 0.8)
         away = points - positions_of(self._body, poses)[:, SHOULDER[side]]
-        toward = about(Z, blur(np.unwrap(np.arctan2(away[:, 0], -away[:, 1])), 0.3 * self._fps))
+        toward = from_axis_angle(Z, smooth(np.unwrap(np.arctan2(away[:, 0], -away[:, 1])), 0.3 * self._fps))
         if gesture.skill in (PICK_UP, PUT_DOWN):
-            grip, spin = self._grips_of(gesture)[side], about(Z, numbers["turn"])
-            turn, wrist, closed = compose(spin, grip.turn), points + rotate(spin, grip.wrist), grip.fingers
+            grip, spin = self._grips_of(gesture)[side], from_axis_angle(Z, numbers["turn"])
+            turn, wrist, closed = compose(spin, grip.rotation), points + rotate(spin, grip.wrist), grip.fingers
             if gesture.skill == PUT_DOWN:
-                shut, near = ease(1.0 - there / CLOSING), ease(1.4 - there / 0.4)
+                shut, near = smoothstep(1.0 - there / CLOSING), smoothstep(1.4 - there / 0.4)
             elif any(hold.taking is gesture for hold in self._holds):
-                shut, near = ease(there / CLOSING), ease(there / 0.4 + 0.9)
+                shut, near = smoothstep(there / CLOSING), smoothstep(there / 0.4 + 0.9)
         elif gesture.skill == TURN_KNOB:
             grip, loose = knob_grip(hand, scale, KNOB_RADIUS), curled(hand, 0.12, 0.1)
             # The hand swivels on the knob as the door turns.
-            turn, wrist, closed = compose(toward, grip.turn), points + rotate(toward, grip.wrist), grip.fingers
+            turn, wrist, closed = compose(toward, grip.rotation), points + rotate(toward, grip.wrist), grip.fingers
         elif gesture.skill == HANDSHAKE:
             shakes = np.clip((there - CLOSING) / numbers["cycle"], 0, numbers["times"])
-            lift = _SHAKE_HEIGHT * np.sin(2 * np.pi * shakes) * ease(4 * np.minimum(shakes, numbers["times"] - shakes))
-            turn = compose(about(Z, numbers["toward"] + np.pi / 2 - SIDES[side] * 0.1), hand_turn(side, 0.35, 0))
+            lift = (
+                _SHAKE_HEIGHT
+                * np.sin(2 * np.pi * shakes)
+                * smoothstep(4 * np.minimum(shakes, numbers["times"] - shakes))
+            )
+            turn = compose(
+                from_axis_angle(Z, numbers["toward"] + np.pi / 2 - SIDES[side] * 0.1), hand_rotation(side, 0.35, 0)
+            )
             wrist = (
                 points + np.outer(lift, _UP) - rotate(turn, scale * (hand.palm * (1, 1, 0.62) + 0.004 * hand.normal))
             )
             closed, loose = curled(hand, 0.5, 0.45), curled(hand, 0.05, 0.1)
         else:
             slope = np.arctan2(-away[:, 2], np.hypot(away[:, 0], away[:, 1])).mean()
-            turn = compose(toward, hand_turn(side, float(np.clip(0.7 * slope - 0.2, -1, 0.9)), 1.2))
+            turn = compose(toward, hand_rotation(side, float(np.clip(0.7 * slope - 0.2, -1, 0.9)), 1.2))
             closed = loose = curled(hand, 0.12, 0.25)
             apart = (len(sides_of(gesture)) - 1) * 0.07 * SIDES[side]
             wrist = points - rotate(turn, scale * _fingertip(hand, closed)) + rotate(toward, np.array([apart, 0, 0]))
         turn = np.broadcast_to(turn, (len(since), 4))
         wrist = wrist - rotate(turn, hand.normal) * _STAND_OFF * (1 - near)[:, None]
         grasping = np.minimum(2 * weight, 1)
-        self._fingers.append(_Fingers(side, rows, mix(loose, closed, shut[:, None]), grasping))
-        return Goal(side, wrist, turn, weight)
+        self._fingers.append(_Fingers(side, rows, nlerp(loose, closed, shut[:, None]), grasping))
+        return WristTarget(side, wrist, turn, weight)
 
-    def _let_go(self, goal: Goal, gesture: Gesture, rows: slice) -> Goal:
+    def _let_go(self, goal: WristTarget, gesture: Gesture, rows: slice) -> WristTarget:
         """A hand that is on its way back goes along with a body that walks off."""
         path = self._path[rows]
         last = np.minimum(np.arange(len(path)), np.searchsorted(self._times[rows], gesture.end))
-        spin = about(Z, path[:, YAW] - path[last, YAW])
+        spin = from_axis_angle(Z, path[:, YAW] - path[last, YAW])
         wrist = path[:, :3] + rotate(spin, goal.wrist - path[last, :3])
-        return goal._replace(wrist=wrist, turn=compose(spin, goal.turn))
+        return goal._replace(wrist=wrist, rotation=compose(spin, goal.rotation))
 
     def _glance(self, poses: Poses, points: Floats, weight: Floats) -> None:
         """The head goes part of the way towards the hand's work."""
-        head = poses.turns[:, HEAD].copy()
+        head = poses.rotations[:, HEAD].copy()
         left, back, up = rotate(inverse(head), points - positions_of(self._body, poses)[:, HEAD]).T
         pitch, yaw = np.arctan2(-up, np.hypot(left, back)), np.arctan2(left, np.abs(back) + 0.2)
         pitch, yaw = np.clip(0.5 * pitch, -0.4, 0.45) * weight, np.clip(0.5 * yaw, -0.5, 0.5) * weight
         for joint, share in ((NECK, 0.5), (HEAD, 1.0)):
-            look = compose(head, angles(pitch=share * pitch, yaw=share * yaw), inverse(head))
-            poses.turns[:, joint] = compose(look, poses.turns[:, joint])
+            look = compose(head, from_euler(pitch=share * pitch, yaw=share * yaw), inverse(head))
+            poses.rotations[:, joint] = compose(look, poses.rotations[:, joint])
 
     def close_fingers(self, channels: Channels) -> None:
         """Call after `touch`."""
@@ -196,10 +208,10 @@ class Handwork:
         for side, rows, turns, weight in (*self._fingers, *held):
             hand = self._hands[side]
             if len(hand.bones) and rows.stop > rows.start:
-                own = mix(channels.turns[rows, hand.bones], hand.channels(turns), weight[:, None])
-                channels.turns[rows, hand.bones] = own
+                own = nlerp(channels.rotations[rows, hand.bones], hand.channels(turns), weight[:, None])
+                channels.rotations[rows, hand.bones] = own
         for hand in self._hands:
-            channels.turns[:, hand.bones] = continuous(channels.turns[:, hand.bones])
+            channels.rotations[:, hand.bones] = continuous(channels.rotations[:, hand.bones])
 
 
 def _fingertip(hand: Hand, turns: Floats) -> Floats:

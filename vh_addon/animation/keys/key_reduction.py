@@ -11,7 +11,16 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import inline, inner, kernel
-from ...maths.rotation_kernels import apart, normalised, product, put_turn, put_vector, turn_at, turned, vector_at
+from ...maths.rotation_kernels import (
+    distance,
+    normalised,
+    product,
+    put_rotation,
+    put_vector,
+    rotated,
+    rotation_at,
+    vector_at,
+)
 
 TURN, MOVE, NUMBERS = 0, 4, 7
 _OWN_SLACK, _SHARED_SLACK = 0.25, 0.06  # of the tolerance, for one curve at first; more saves few keys, and costs time
@@ -23,7 +32,7 @@ class Nodes(NamedTuple):
     """Lengths are in character space."""
 
     parents: Ints
-    seat_turns: Floats  # (1, nodes, 4): at rest, in the parent's axes
+    seat_rotations: Floats  # (1, nodes, 4): at rest, in the parent's axes
     seats: Floats  # (1, nodes, 3)
     reaches: Floats  # how far its own skin lies from it
     allowed: Floats  # how far that may stray
@@ -43,7 +52,7 @@ class Curves(NamedTuple):
 
 class _Work(NamedTuple):
     numbers: Floats  # (nodes × 7,)
-    turns: Floats  # (frames + 1, nodes, 4): the true poses, and one on trial
+    rotations: Floats  # (frames + 1, nodes, 4): the true poses, and one on trial
     heads: Floats
     strays: Floats  # (frames + 1,): the worst node's error over what it is allowed; negative until measured
     worst: Ints  # that node
@@ -79,30 +88,30 @@ def _pose(nodes: Nodes, slots: Ints, values: Floats, frame: int, work: _Work, ro
     if numbers[0] or numbers[1]:
         turn = product(turn, (math.cos(numbers[1] / 2), 0.0, math.sin(numbers[1] / 2), 0.0))
         turn = product(turn, (math.cos(numbers[0] / 2), math.sin(numbers[0] / 2), 0.0, 0.0))
-    put_turn(work.turns, row, 0, turn)
+    put_rotation(work.rotations, row, 0, turn)
     put_vector(work.heads, row, 0, (numbers[4] * nodes.unit, numbers[5] * nodes.unit, numbers[6] * nodes.unit))
     for node in range(1, len(nodes.parents)):
-        at, above = NUMBERS * node, turn_at(work.turns, row, nodes.parents[node])
+        at, above = NUMBERS * node, rotation_at(work.rotations, row, nodes.parents[node])
         seated, own = (
-            product(above, turn_at(nodes.seat_turns, 0, node)),
+            product(above, rotation_at(nodes.seat_rotations, 0, node)),
             (numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]),
         )
-        put_turn(work.turns, row, node, product(seated, normalised(own)))
+        put_rotation(work.rotations, row, node, product(seated, normalised(own)))
         x, y, z = vector_at(work.heads, row, nodes.parents[node])
-        seat = turned(above, vector_at(nodes.seats, 0, node))
-        move = turned(seated, (numbers[at + 4], numbers[at + 5], numbers[at + 6]))
+        seat = rotated(above, vector_at(nodes.seats, 0, node))
+        move = rotated(seated, (numbers[at + 4], numbers[at + 5], numbers[at + 6]))
         put_vector(work.heads, row, node, (x + seat[0] + move[0], y + seat[1] + move[1], z + seat[2] + move[2]))
 
 
 @inner
 def _measure(nodes: Nodes, curves: Curves, frame: int, work: _Work) -> None:
-    trial = len(work.turns) - 1
+    trial = len(work.rotations) - 1
     _pose(nodes, curves.slots, curves.drawn, frame, work, trial)
     work.strays[frame] = 0
     for node in range(1, len(nodes.parents)):
-        w, x, y, z = turn_at(work.turns, frame, node)
-        _, x, y, z = product(turn_at(work.turns, trial, node), (w, -x, -y, -z))
-        stray = apart(vector_at(work.heads, frame, node), vector_at(work.heads, trial, node))
+        w, x, y, z = rotation_at(work.rotations, frame, node)
+        _, x, y, z = product(rotation_at(work.rotations, trial, node), (w, -x, -y, -z))
+        stray = distance(vector_at(work.heads, frame, node), vector_at(work.heads, trial, node))
         stray = (stray + 2 * math.sqrt(x * x + y * y + z * z) * nodes.reaches[node]) / nodes.allowed[node]
         if stray > work.strays[frame]:
             work.strays[frame], work.worst[frame] = stray, node

@@ -10,8 +10,8 @@ from ...character.rig import Bones
 from ...character.skeleton import ANKLE, BALL, WRIST
 from ...take.holds import uses_hands
 from ...take.model import Take
-from ..cast.assets import Actor, Person, height_of
-from ..cast.casting import Role
+from ..cast.assets import CharacterAsset, Humanoid, height_of
+from ..cast.casting import AgentCasting
 from ..performance import Performance
 from .key_reduction import MOVE, NUMBERS, TURN, Nodes, choose_keys, gather_keys
 
@@ -31,15 +31,17 @@ class Keys(NamedTuple):
     points: Floats  # (keys, 2): frame and value, as float32
 
 
-def key_agent(take: Take, agent: int, role: Role, performance: Performance, metres_per_unit: float = 1.0) -> Keys:
+def key_agent(
+    take: Take, agent: int, role: AgentCasting, performance: Performance, metres_per_unit: float = 1.0
+) -> Keys:
     """Straight lines between these keys keep the skin within the shot's tolerance of the performance."""
-    shot, scale, numbers = take.shot, role.manner.scale, _numbers(performance)
+    shot, scale, numbers = take.shot, role.style.scale, _numbers(performance)
     least, most = numbers.min(axis=1), numbers.max(axis=1)
     changes, kept = most - least > _STILL, np.zeros(numbers.shape, bool)
     slots = np.flatnonzero(changes)
     if tolerance := shot.output.tolerance * min(_SMOOTH_FPS / shot.frame_rate, 1) ** 2 / scale:
         handy = uses_hands(take.gestures.get(agent, ()))
-        nodes, pinned, levers, shared = _frame_of(role.player.actor, handy)
+        nodes, pinned, levers, shared = _frame_of(role.variant.asset, handy)
         allowed, unit = np.where(pinned, min(PLANTED / scale, tolerance), tolerance), metres_per_unit / scale
         levers = np.where((slots >= MOVE) & (slots < NUMBERS), unit, levers[slots])
         nodes = nodes._replace(allowed=allowed, unit=unit)
@@ -87,10 +89,10 @@ def levers_of(bones: Bones, reaches: Floats) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def _frame_of(actor: Actor, handy: bool) -> tuple[Nodes, Flags, Floats, Flags]:
+def _frame_of(actor: CharacterAsset, handy: bool) -> tuple[Nodes, Flags, Floats, Flags]:
     """Its nodes, and which of them are pinned; and for each of their numbers, its lever and whether it bears a pin."""
     bones, height = actor.bones, height_of(actor)
-    if isinstance(actor, Person):
+    if isinstance(actor, Humanoid):
         pinned = np.isin(actor.rig.joints, [*ANKLE, *BALL, *(WRIST if handy else ())])
         pinned[[hand.bone for hand in actor.hands if handy]] = True
         pinned[[bone for hand in actor.hands for bone in hand.bones]] = False

@@ -19,14 +19,26 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...character.skin_extremes import Tips
-from ...maths.filters import blur, cover, ease, sample
-from ...maths.rotations import IDENTITY, X, Z, about, arc, compose, frame, inverse, mix, rotate, unit
+from ...character.skin_extremes import SkinExtremes
+from ...maths.filters import running_max, sample, smooth, smoothstep
+from ...maths.rotations import (
+    IDENTITY,
+    X,
+    Z,
+    compose,
+    from_axis_angle,
+    from_up_and_left,
+    inverse,
+    nlerp,
+    normalise,
+    rotate,
+    shortest_arc,
+)
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Play
 from ...world.geometry.ground import Ground, drop_to_surface
-from ..clips.in_place import Act
+from ..clips.in_place import InPlaceClip
 from ..locomotion.arm_clearance import mind_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
@@ -45,9 +57,10 @@ _STRAIGHTEST = 0.992
 _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
 
 
-def act_out(
+def layer_clips(
     ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
-    acts: Mapping[Clip, Act], times: Floats, fps: float, tips: Tips | None, stirs: Floats, seated: Floats,
+    acts: Mapping[Clip, InPlaceClip], times: Floats, fps: float, tips: SkinExtremes | None, stirs: Floats,
+    seated: Floats,
 ) -> Poses:  # fmt: skip
     """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot.
 
@@ -57,24 +70,24 @@ def act_out(
     if not weight.any():
         return gait
     body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
-    still, facing, count = stillness(path[:, SPEED], fps), about(Z, path[:, YAW]), len(JOINTS)
+    still, facing, count = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
     pelvis, turns, feet, down = _layered(layers, acts, gait)
     if seated.any():
         upright = compose(inverse(turns[:, :1]), turns[:, :TRUNK])  # a clip that lies cannot lay it down as well
-        turns[:, :TRUNK] = mix(turns[:, :TRUNK], upright, (seated * cover(down, fps))[:, None])
+        turns[:, :TRUNK] = nlerp(turns[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
         still = still * (1 - seated)
     legs = weight * still
 
     # On the move, the trunk turns with the path, however the clip's hips were turned.
     left = rotate(turns[:, PELVIS], _LEFT)
-    squared = compose(about(Z, -np.arctan2(left[:, 1], left[:, 0]))[:, None], turns[:, :TRUNK])
-    turns[:, :TRUNK] = mix(squared, turns[:, :TRUNK], still[:, None])
+    squared = compose(from_axis_angle(Z, -np.arctan2(left[:, 1], left[:, 0]))[:, None], turns[:, :TRUNK])
+    turns[:, :TRUNK] = nlerp(squared, turns[:, :TRUNK], still[:, None])
     turns[:, :count] = compose(facing[:, None], turns[:, :count])
     shares = np.repeat(weight[:, None], turns.shape[1], axis=1)
     shares[:, PELVIS], shares[:, WAIST], shares[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
     tips = tips.scaled(scale) if tips else None
     if not legs.any():
-        return _minded(ground, body, tips, Poses(gait.pelvis, mix(gait.turns, turns, shares)), weight, fps)
+        return _minded(ground, body, tips, Poses(gait.pelvis, nlerp(gait.rotations, turns, shares)), weight, fps)
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
@@ -83,16 +96,16 @@ def act_out(
     for side in range(2):
         joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
         turns[:, joints] = compose(tilt[:, None], turns[:, joints])
-    floor = blur(floors[..., -1].mean(axis=1), 0.3 * fps)
+    floor = smooth(floors[..., -1].mean(axis=1), 0.3 * fps)
     pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, _UP)
     if down.any():
         pelvis, turns[:, :count] = _laid_down(ground, body, Poses(pelvis, turns[:, :count]), floor, down, fps)
-    mixed = mix(gait.turns, turns, shares)
+    mixed = nlerp(gait.rotations, turns, shares)
     if down.any():
-        mixed = mix(mixed, _mixed_about_pelvis(gait.turns, turns, shares), still[:, None])
+        mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, turns, shares), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
     planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, down * legs, fps)
-    return _minded(ground, body, tips, planted, weight * (1 - cover(down, fps)), fps)
+    return _minded(ground, body, tips, planted, weight * (1 - running_max(down, fps)), fps)
 
 
 def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:
@@ -101,40 +114,42 @@ def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Fl
     middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, _UP)
     around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
     heights = _ground_under(ground, around, floor, body.height / 2)
-    tilt = mix(IDENTITY, tilt_of(around, heights, fps), down)
+    tilt = nlerp(IDENTITY, tilt_of(around, heights, fps), down)
     level = (centres[..., 2] - radii).min(axis=1) - floor
     centres = middle[:, None] + rotate(tilt[:, None], centres - middle[:, None])
     real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
-    lift = blur((level - real) * down, 0.12 * fps)
+    lift = smooth((level - real) * down, 0.12 * fps)
     pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, _UP)
-    turns = poses.turns.copy()
+    turns = poses.rotations.copy()
     carried = [*range(TRUNK), *HIP, *KNEE]  # the feet have a tilt of their own
     turns[:, carried] = compose(tilt[:, None], turns[:, carried])
     return Poses(pelvis, turns)
 
 
-def _minded(ground: Ground, body: Body, tips: Tips | None, poses: Poses, weight: Floats, fps: float) -> Poses:
+def _minded(ground: Ground, body: Body, tips: SkinExtremes | None, poses: Poses, weight: Floats, fps: float) -> Poses:
     """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
     if tips is None or np.linalg.norm(tips.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
         return poses
-    turns, calm = poses.turns.copy(), np.full(len(weight), _LIVELY)
+    turns, calm = poses.rotations.copy(), np.full(len(weight), _LIVELY)
     shoulders = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))[:, SHOULDER]
     mind_arms(ground, body, tips, shoulders, turns[:, :TRUNK], calm, fps)
     steady_extras(tips, turns[:, len(JOINTS) :], calm, fps)
-    return Poses(poses.pelvis, mix(poses.turns, turns, cover(weight, 0.2 * fps)[:, None]))
+    return Poses(poses.pelvis, nlerp(poses.rotations, turns, running_max(weight, 0.2 * fps)[:, None]))
 
 
-def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tuple[Floats, Floats, Floats, Floats]:
+def _layered(
+    layers: list[Layer], acts: Mapping[Clip, InPlaceClip], gait: Poses
+) -> tuple[Floats, Floats, Floats, Floats]:
     """The clips' pelvis, turns, feet and `down`, in the body's axes. Extra bones that a clip lacks keep the gait's."""
     frames = len(gait.pelvis)
-    pelvis, turns, feet = np.zeros((frames, 3)), gait.turns.copy(), np.zeros((frames, 2, 3))
+    pelvis, turns, feet = np.zeros((frames, 3)), gait.rotations.copy(), np.zeros((frames, 2, 3))
     down = np.zeros(frames)
     for clip, rows, shares, weights in layers:
         act = acts[clip]
-        at, own = shares * (len(act.pelvis) - 1), gait.turns[rows].copy()
-        own[:, : act.turns.shape[1]] = sample(act.turns, at)
+        at, own = shares * (len(act.pelvis) - 1), gait.rotations[rows].copy()
+        own[:, : act.rotations.shape[1]] = sample(act.rotations, at)
         tumbles = act.down.any() or down[rows].any()
-        turns[rows] = (_mixed_about_pelvis if tumbles else mix)(turns[rows], own, weights[:, None])
+        turns[rows] = (_mixed_about_pelvis if tumbles else nlerp)(turns[rows], own, weights[:, None])
         pelvis[rows] += weights[:, None] * (sample(act.pelvis, at) - pelvis[rows])
         feet[rows] += weights[:, None, None] * (sample(act.feet, at) - feet[rows])
         down[rows] += weights * (sample(act.down, at) - down[rows])
@@ -143,9 +158,9 @@ def _layered(layers: list[Layer], acts: Mapping[Clip, Act], gait: Poses) -> tupl
 
 def _mixed_about_pelvis(one: Floats, other: Floats, shares: Floats) -> Floats:
     """Between lying and standing the whole body turns so far that each joint by itself might go another way round."""
-    count, mixed = len(JOINTS), mix(one, other, shares)
+    count, mixed = len(JOINTS), nlerp(one, other, shares)
     one, other = (compose(inverse(turns[:, :1]), turns[:, :count]) for turns in (one, other))
-    mixed[:, :count] = compose(mixed[:, :1], mix(one, other, shares[:, :count]))
+    mixed[:, :count] = compose(mixed[:, :1], nlerp(one, other, shares[:, :count]))
     return mixed
 
 
@@ -162,7 +177,7 @@ def _tilt(heights: Floats, fps: float) -> Floats:
     """The turn that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
     ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
     slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
-    return arc(_UP, np.insert(-blur(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
+    return shortest_arc(_UP, np.insert(-smooth(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
 
 
 def _planted(
@@ -170,8 +185,8 @@ def _planted(
     down: Floats, fps: float,
 ) -> Poses:  # fmt: skip
     """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held."""
-    pelvis, turns = blended.pelvis.copy(), blended.turns.copy()
-    walked = joint_positions(body.joints, Poses(gait.pelvis, gait.turns[:, : len(JOINTS)]))
+    pelvis, turns = blended.pelvis.copy(), blended.rotations.copy()
+    walked = joint_positions(body.joints, Poses(gait.pelvis, gait.rotations[:, : len(JOINTS)]))
 
     def sole_of(side: int, turns: Floats) -> Floats:
         return sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
@@ -182,7 +197,7 @@ def _planted(
 
     aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
     for side, ankle in enumerate(ankles):
-        sole = sole_of(side, gait.turns)
+        sole = sole_of(side, gait.rotations)
         own = ankle - np.outer(rest := resting(ankle, sole), _UP)
         grounds.append(rest + sole[..., 2].min(axis=1))
         aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
@@ -190,7 +205,7 @@ def _planted(
     holds = [aim._replace(height=aim.height + down) for aim in aims]
     hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
-        twist, joints = about(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
+        twist, joints = from_axis_angle(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
         turns[:, joints] = compose(twist[:, None], turns[:, joints])
         ankle[:, :2] = target.ankle + hold.shift[side]
         sole = sole_of(side, turns)
@@ -203,28 +218,32 @@ def _planted(
     longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
     upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
     changed = np.abs(ankles - walked[:, ANKLE].swapaxes(0, 1)).max(axis=(0, 2)) + legs > 1e-5
-    dip = cover(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
+    dip = running_max(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
     pelvis[:, 2] -= dip
-    solved = cover((changed | (dip > 0)).astype(float), 0.1 * fps)
+    solved = running_max((changed | (dip > 0)).astype(float), 0.1 * fps)
     for side, hip in enumerate(hips - np.outer(dip, _UP)):
         joints = [HIP[side], KNEE[side]]
-        hinge = compose(about(Z, 0.6 * hold.twist[side]), _knee_axis(turns[:, joints]))
-        turns[:, joints] = mix(turns[:, joints], reach_leg(body, side, hip, ankles[side], unit(hinge)), solved[:, None])
+        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(turns[:, joints]))
+        turns[:, joints] = nlerp(
+            turns[:, joints], reach_leg(body, side, hip, ankles[side], normalise(hinge)), solved[:, None]
+        )
     return Poses(pelvis, turns)
 
 
 def _knee_axis(leg: Floats) -> Floats:
     """From the turns of thigh and shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
-    (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), unit(rotate(leg, _LEFT).sum(axis=1))
-    shown = unit(np.cross(thigh, shin))
-    trust = ease((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3) * ease(1 + 2 * np.einsum("fi,fi->f", shown, left))
+    (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), normalise(rotate(leg, _LEFT).sum(axis=1))
+    shown = normalise(np.cross(thigh, shin))
+    trust = smoothstep((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3) * smoothstep(
+        1 + 2 * np.einsum("fi,fi->f", shown, left)
+    )
     return np.asarray(left + trust[:, None] * (shown - left))
 
 
 def _over_edges(rise: Floats, fps: float) -> Floats:
     """The lift that clears, in good time, each jump in the ground's height over that under the gait's foot."""
     jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
-    return cover(jumps.astype(float), 0.12 * fps) * (cover(rise, 0.12 * fps) - rise)
+    return running_max(jumps.astype(float), 0.12 * fps) * (running_max(rise, 0.12 * fps) - rise)
 
 
 def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
@@ -235,4 +254,6 @@ def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) 
     )
     at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
     at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
-    return compose(frame(hip - ankle, hinge)[:, None], about(X, np.column_stack([-at_hip, at_ankle])))
+    return compose(
+        from_up_and_left(hip - ankle, hinge)[:, None], from_axis_angle(X, np.column_stack([-at_hip, at_ankle]))
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.filters import cover, ease
+from ...maths.filters import running_max, smoothstep
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import HEAD, NODDING, TALKING, Gesture, Play
@@ -35,7 +35,7 @@ class Timed(Protocol):
 class Layer(NamedTuple):
     clip: Clip
     frames: slice
-    shares: Floats  # how far through the clip, 0 to 1
+    progress: Floats  # how far through the clip, 0 to 1
     weights: Floats  # over the layers before it
 
 
@@ -64,8 +64,8 @@ def lay_out(
         leads = following < until + _JOINED
         frames = slice(*np.searchsorted(times, (start if start else -np.inf, until + _JOINED + max(out, _FADE))))
         since = times[frames] - start
-        rising = ease(since / fade) if start else np.ones(len(since))
-        falling = 1 if leads else ease((until - times[frames]) / out + 0.5)
+        rising = smoothstep(since / fade) if start else np.ones(len(since))
+        falling = 1 if leads else smoothstep((until - times[frames]) / out + 0.5)
         so_far = whole[frames] + (1 - whole[frames]) * rising if follows else rising
         whole[frames] = so_far * falling if follows else np.maximum(whole[frames], so_far * falling)
         if act.ends_down or not act.loops:
@@ -95,7 +95,7 @@ def _rounds(plays: Sequence[Play], acts: Mapping[Clip, Timed]) -> Iterator[Play]
 
 def stillness(speeds: Floats, fps: float) -> Floats:
     """1 where the whole body is free to play, and 0 where it walks."""
-    return np.clip(1 - cover((speeds > _STILL).astype(float), 0.25 * fps), 0, 1)
+    return np.clip(1 - running_max((speeds > _STILL).astype(float), 0.25 * fps), 0, 1)
 
 
 def is_closed(shapes: Floats, rate: float) -> bool:

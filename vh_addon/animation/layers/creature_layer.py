@@ -7,8 +7,8 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones, Channels, Recording, to_channels
-from ...maths.filters import blur, sample
-from ...maths.rotations import continuous, mix
+from ...maths.filters import sample, smooth
+from ...maths.rotations import continuous, nlerp
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Play
@@ -24,37 +24,40 @@ _ROAMING = 0.3  # of its length; a clip that strays further has its travel taken
 
 
 @dataclass(frozen=True, eq=False)
-class CreatureAct:
+class CreatureClip:
     seconds: float
     loops: bool
     channels: Channels
     ends_down: bool = field(compare=False)  # it follows from the channels
 
 
-def make_creature_act(creature: Creature, recording: Recording) -> CreatureAct:
+def make_creature_clip(creature: Creature, recording: Recording) -> CreatureClip:
     motion = creature.placement.recording(without_lead_in(recording))
     heads, middle = motion.heads, motion.heads.mean(axis=1, keepdims=True) * (1, 1, 0)
     if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
-        heads = heads - blur(middle, 0.3 * motion.rate) + creature.bones.heads.mean(axis=0) * (1, 1, 0)
-    channels = to_channels(creature.bones, motion.turns, heads)
+        heads = heads - smooth(middle, 0.3 * motion.rate) + creature.bones.heads.mean(axis=0) * (1, 1, 0)
+    channels = to_channels(creature.bones, motion.rotations, heads)
     sunk = heads[-1, :, 2].mean() < _DOWN * creature.bones.heads[:, 2].mean()
-    return CreatureAct((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels, bool(sunk))
+    return CreatureClip((len(heads) - 1) / motion.rate, is_closed(heads, motion.rate), channels, bool(sunk))
 
 
-def act_out_creature(
-    creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureAct],
+def layer_creature_clips(
+    creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureClip],
     times: Floats, fps: float, stirs: Floats,
 ) -> Channels:  # fmt: skip
     layers, weight = lay_out(plays, acts, times, stirs)
-    turns, moves = gait.turns.copy(), gait.moves.copy()
+    turns, moves = gait.rotations.copy(), gait.translations.copy()
     for clip, rows, shares, weights in layers:
         own = acts[clip].channels
-        at = shares * (len(own.turns) - 1)
-        turns[rows] = mix(turns[rows], sample(own.turns, at), weights[:, None])
-        moves[rows] += weights[:, None, None] * (sample(own.moves, at) - moves[rows])
+        at = shares * (len(own.rotations) - 1)
+        turns[rows] = nlerp(turns[rows], sample(own.rotations, at), weights[:, None])
+        moves[rows] += weights[:, None, None] * (sample(own.translations, at) - moves[rows])
     still = stillness(sample(track, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
     shares = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
-    return Channels(continuous(mix(gait.turns, turns, shares)), gait.moves + shares[..., None] * (moves - gait.moves))
+    return Channels(
+        continuous(nlerp(gait.rotations, turns, shares)),
+        gait.translations + shares[..., None] * (moves - gait.translations),
+    )
 
 
 def bearing_bones(bones: Bones) -> Flags:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.sole import Sole
-from ...maths.filters import ease
+from ...maths.filters import smoothstep
 from ...maths.rotations import rotate
 
 _STEP_SECONDS, _STEP_HEIGHT = 0.4, 0.055
@@ -33,7 +33,7 @@ class Aim(NamedTuple):
     height: Floats  # of the sole above the ground
 
 
-class Hold(NamedTuple):
+class FootOffsets(NamedTuple):
     """What to add to the targets. Arrays are (2, frames, …)."""
 
     shift: Floats
@@ -62,7 +62,7 @@ class _Foot:
         self.before, self.after = ((bearing * part).sum(axis=1).tolist() for part in (points[:-1], points[1:]))
         self.moves = np.diff(aim.ankle[:, 0] + 1j * aim.ankle[:, 1]).tolist()
         self.turns = np.diff(np.unwrap(aim.yaw)).tolist()
-        self.down = ease((_UP - aim.height[1:] / size) / (_UP - _DOWN)).tolist()
+        self.down = smoothstep((_UP - aim.height[1:] / size) / (_UP - _DOWN)).tolist()
         self.shift, self.twist, self.step = 0j, 0.0, 1.0
 
     @property
@@ -86,7 +86,7 @@ def _ease(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, leg: float, fps: float) -> Hold:
+def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, leg: float, fps: float) -> FootOffsets:
     """`playing` is the clips' weight on the legs; where it is 0, the targets are planted already."""
     frames, feet = len(playing), [_Foot(aim, size, leg) for aim in aims]
     shift, twist, steps = np.zeros((2, frames), complex), np.zeros((2, frames)), np.ones((2, frames))
@@ -103,4 +103,6 @@ def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, leg:
         for side, foot in enumerate(feet):
             foot.advance(move, grip, 1 / fps)
             shift[side, move + 1], twist[side, move + 1], steps[side, move + 1] = foot.shift, foot.twist, foot.step
-    return Hold(np.stack([shift.real, shift.imag], axis=-1), twist, size * _STEP_HEIGHT * np.sin(np.pi * steps) ** 2)
+    return FootOffsets(
+        np.stack([shift.real, shift.imag], axis=-1), twist, size * _STEP_HEIGHT * np.sin(np.pi * steps) ** 2
+    )

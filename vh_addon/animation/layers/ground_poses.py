@@ -22,8 +22,8 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...maths.filters import blur, cover, ease
-from ...maths.rotations import X, about, arc, compose, mix, rotate, unit
+from ...maths.filters import running_max, smooth, smoothstep
+from ...maths.rotations import X, compose, from_axis_angle, nlerp, normalise, rotate, shortest_arc
 from .foot_lock import sole_points
 
 # The flesh round joints, in shares of a human's height.
@@ -40,7 +40,7 @@ def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
     """From 0 while the feet bear the body to 1 where they cannot. Each array holds (samples, 2) heights."""
     floor = ankles.min(axis=1)
     low, kneeling = (hips.mean(axis=1) - floor) / leg, (knees.min(axis=1) - floor) / leg
-    return np.maximum(ease((0.36 - low) / 0.14), ease((0.14 - kneeling) / 0.1))
+    return np.maximum(smoothstep((0.36 - low) / 0.14), smoothstep((0.14 - kneeling) / 0.1))
 
 
 def how_far_down(joints: Floats, leg: float) -> Floats:
@@ -51,22 +51,22 @@ def how_far_down(joints: Floats, leg: float) -> Floats:
     # A thick body lies with its hips well above its ankles, but no feet can bear a trunk that is low and far from them.
     trunk = joints[:, [*HIP, *SHOULDER], :2].mean(axis=1, keepdims=True)
     away = np.linalg.norm(joints[:, ANKLE, :2] - trunk, axis=2).min(axis=1) / leg
-    return np.maximum(low, ease((away - 0.55) / 0.2) * ease((0.85 - np.maximum(hips, shoulders)) / 0.2))
+    return np.maximum(low, smoothstep((away - 0.55) / 0.2) * smoothstep((0.85 - np.maximum(hips, shoulders)) / 0.2))
 
 
 def is_prone(body: Body, poses: Poses) -> bool:
     """Whether it is off its feet, with its trunk nearer level than upright, for most of the time."""
     joints = joint_positions(body.joints, poses)
     down = how_far_down(joints, body.leg_length)
-    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
     return bool(((down > 0.5) & (trunk[:, 2] < 0.4)).mean() > 0.7)
 
 
 def flesh(body: Body, poses: Poses) -> tuple[Floats, Floats]:
     """Balls that stand for the trunk, the head and then the knees: (samples, n, 3) centres, and (n,) radii."""
-    joints = joint_positions(body.joints, Poses(poses.pelvis, poses.turns[:, : len(JOINTS)]))
+    joints = joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))
     skull = (body.height - body.joints[HEAD, 2]) / 2
-    head = joints[:, HEAD] + rotate(poses.turns[:, HEAD], 0.8 * skull * _UP)
+    head = joints[:, HEAD] + rotate(poses.rotations[:, HEAD], 0.8 * skull * _UP)
     radii = np.array([*(body.height * share for share in _TRUNK.values()), skull, *[_KNEE * body.height] * 2])
     return np.concatenate([joints[:, list(_TRUNK)], head[:, None], joints[:, KNEE]], axis=1), radii
 
@@ -78,12 +78,15 @@ def clearance(body: Body, poses: Poses) -> Floats:
     bottoms, heights = centres[..., 2] - radii, joints[..., 2]
     arm = body.joints[SHOULDER[0], 2] - body.joints[WRIST[0], 2]
     hands = np.minimum(heights[:, WRIST] - _WRIST * body.height, heights[:, ELBOW] - _ELBOW * body.height)
-    soles = [sole_points(body.soles[side], poses.turns[:, ANKLE[side]], poses.turns[:, BALL[side]]) for side in (0, 1)]
+    soles = [
+        sole_points(body.soles[side], poses.rotations[:, ANKLE[side]], poses.rotations[:, BALL[side]])
+        for side in (0, 1)
+    ]
     tucked = np.linalg.norm((joints[:, ANKLE] - joints[:, HIP])[..., :2], axis=2) / body.leg_length
     props = [
-        (bottoms[:, -2:], ease(((heights[:, HIP] - bottoms[:, -2:]) / body.leg_length - 0.3) / 0.2)),
-        (hands, ease(((heights[:, SHOULDER] - hands) / arm - 0.3) / 0.2)),
-        (heights[:, ANKLE] + np.array(soles)[..., 2].min(axis=2).T, ease((0.5 - tucked) / 0.2)),
+        (bottoms[:, -2:], smoothstep(((heights[:, HIP] - bottoms[:, -2:]) / body.leg_length - 0.3) / 0.2)),
+        (hands, smoothstep(((heights[:, SHOULDER] - hands) / arm - 0.3) / 0.2)),
+        (heights[:, ANKLE] + np.array(soles)[..., 2].min(axis=2).T, smoothstep((0.5 - tucked) / 0.2)),
     ]
     lowest = bottoms[:, :-2].min(axis=1)
     for bottom, propping in props:
@@ -93,25 +96,27 @@ def clearance(body: Body, poses: Poses) -> Floats:
 
 def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
     """With a trunk that nearly lies laid flat, as a cartoon's would be but for its great head."""
-    joints, turns = joint_positions(body.joints, poses), poses.turns.copy()
-    trunk = unit(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
-    share = down * ease((0.75 - abs(trunk[:, 2])) / 0.4)
-    turns[:, :TRUNK] = compose(arc(trunk, unit(trunk - np.outer(share * trunk[:, 2], _UP)))[:, None], turns[:, :TRUNK])
+    joints, turns = joint_positions(body.joints, poses), poses.rotations.copy()
+    trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
+    share = down * smoothstep((0.75 - abs(trunk[:, 2])) / 0.4)
+    turns[:, :TRUNK] = compose(
+        shortest_arc(trunk, normalise(trunk - np.outer(share * trunk[:, 2], _UP)))[:, None], turns[:, :TRUNK]
+    )
     return Poses(poses.pelvis, turns)
 
 
 def lowest_finger(body: Body, poses: Poses) -> float:
     wrists = joint_positions(body.joints, poses)[:, WRIST, 2]
-    tips = wrists + _HAND * body.height * rotate(poses.turns[:, WRIST], -_UP)[..., 2]
+    tips = wrists + _HAND * body.height * rotate(poses.rotations[:, WRIST], -_UP)[..., 2]
     return float(np.minimum(wrists, tips).min())
 
 
 def bedded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
     """Another skeleton's motion, on this body's own thickness: neither in the ground at z = 0, nor hovering over it."""
     gap = clearance(body, poses)
-    hovering = down * np.clip(-cover(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
-    pelvis = poses.pelvis + np.outer(cover(np.maximum(-gap, 0), 0.05 * rate) - hovering, _UP)
-    return Poses(pelvis, with_arms_clear(body, pelvis, poses.turns, rate))
+    hovering = down * np.clip(-running_max(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
+    pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, _UP)
+    return Poses(pelvis, with_arms_clear(body, pelvis, poses.rotations, rate))
 
 
 def with_arms_clear(body: Body, pelvis: Floats, turns: Floats, rate: float) -> Floats:
@@ -125,31 +130,31 @@ def with_arms_clear(body: Body, pelvis: Floats, turns: Floats, rate: float) -> F
 
 def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floats:
     """The same for legs that were made to hang from thicker hips. A knee that points up can bend to spare its foot."""
-    turns = poses.turns.copy()
-    share = down * ease(0.5 + 2 * rotate(turns[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
-    share = blur(-cover(-share, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
+    turns = poses.rotations.copy()
+    share = down * smoothstep(0.5 + 2 * rotate(turns[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
+    share = smooth(-running_max(-share, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
     for side, (hip, knee) in enumerate(zip(HIP.tolist(), KNEE.tolist())):
         foot = [ANKLE[side], BALL[side]]
         for joint, radius in ((hip, _KNEE), (knee, _POINTED_FOOT)):
             raised = _raised(body, Poses(poses.pelvis, turns), joint, radius, rate)
-            turns[:, joint] = mix(turns[:, joint], raised, share)
-        pointed = compose(turns[:, knee], about(X, _POINTING))
-        turns[:, foot] = mix(turns[:, foot], pointed[:, None], share[:, None])
+            turns[:, joint] = nlerp(turns[:, joint], raised, share)
+        pointed = compose(turns[:, knee], from_axis_angle(X, _POINTING))
+        turns[:, foot] = nlerp(turns[:, foot], pointed[:, None], share[:, None])
     return turns
 
 
 def _raised(body: Body, poses: Poses, joint: int, radius: float, rate: float) -> Floats:
     length = _HAND * body.height if joint in WRIST else body.joints[joint, 2] - body.joints[joint + 1, 2]
     spare = joint_positions(body.joints, poses)[:, joint, 2] - radius * body.height
-    way = rotate(poses.turns[:, joint], -_UP)
+    way = rotate(poses.rotations[:, joint], -_UP)
     rise = np.clip(-spare / length, way[:, 2], 1)
     # A part that swings through straight down would be flung from one side to the other, so it sweeps round.
     bearing = np.unwrap(np.arctan2(way[:, 1], way[:, 0]))
-    steep = cover(ease((-way[:, 2] - 0.8) / 0.15), _SWEEP * rate) * ease((rise - way[:, 2]) / 0.2)
-    bearing += steep * (blur(bearing, _SWEEP * rate) - bearing)
+    steep = running_max(smoothstep((-way[:, 2] - 0.8) / 0.15), _SWEEP * rate) * smoothstep((rise - way[:, 2]) / 0.2)
+    bearing += steep * (smooth(bearing, _SWEEP * rate) - bearing)
     level = np.sqrt(np.maximum(1 - rise**2, 0))
-    lift = arc(way, np.column_stack([level * np.cos(bearing), level * np.sin(bearing), rise]))
-    return compose(lift, poses.turns[:, joint])
+    lift = shortest_arc(way, np.column_stack([level * np.cos(bearing), level * np.sin(bearing), rise]))
+    return compose(lift, poses.rotations[:, joint])
 
 
 def tilt_of(centres: Floats, heights: Floats, fps: float) -> Floats:
@@ -157,4 +162,4 @@ def tilt_of(centres: Floats, heights: Floats, fps: float) -> Floats:
     across = centres[..., :2] - centres[..., :2].mean(axis=1, keepdims=True)
     spread = across.swapaxes(1, 2) @ across + 1e-3 * np.eye(2)
     slopes = np.linalg.solve(spread, across.swapaxes(1, 2) @ heights[..., None])[..., 0]
-    return arc(_UP, np.insert(-blur(slopes.clip(-1, 1), 0.2 * fps), 2, 1, axis=1))
+    return shortest_arc(_UP, np.insert(-smooth(slopes.clip(-1, 1), 0.2 * fps), 2, 1, axis=1))

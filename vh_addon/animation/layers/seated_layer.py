@@ -7,8 +7,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses
 from ...crowd.activities.postures import FALLING, SITTING
-from ...maths.filters import ease
-from ...maths.rotations import mix
+from ...maths.filters import smoothstep
+from ...maths.rotations import nlerp
 from ...take.records import ARMS, POSTURE, Gesture
 from ...world.geometry.ground import Ground, drop_to_surface
 from ..skills.context import HAND_OVER, to_local, to_world
@@ -26,7 +26,7 @@ def with_played_arms(
     times: Floats, fps: float,
 ) -> Poses:  # fmt: skip
     """A posture lays the hands in the lap or on the ground. They go back to the local turns `played`, by `weight`."""
-    local, count = to_local(posed.turns), len(JOINTS)
+    local, count = to_local(posed.rotations), len(JOINTS)
     arms = np.array([SHOULDER, ELBOW, WRIST]).T
     wanted = local.copy()
     wanted[:, arms] = played[:, arms]
@@ -37,10 +37,10 @@ def with_played_arms(
         wanted[:, :count] = to_local(with_arms_clear(body, above, to_world(wanted[:, :count]), fps))
     for joints, part in zip(arms, ARMS["both"]):
         busy = _during(((each.start, each.end) for each in gestures if part in each.parts), times - HAND_OVER / 2)
-        local[:, joints] = mix(local[:, joints], wanted[:, joints], (weight * (1 - busy))[:, None])
+        local[:, joints] = nlerp(local[:, joints], wanted[:, joints], (weight * (1 - busy))[:, None])
     return Poses(posed.pelvis, to_world(local))
 
 
 def _during(spans: Iterable[tuple[float, float]], times: Floats) -> Floats:
-    shares = [ease(np.minimum(times - start, end - times) / HAND_OVER + 1) for start, end in spans]
+    shares = [smoothstep(np.minimum(times - start, end - times) / HAND_OVER + 1) for start, end in spans]
     return np.max([np.zeros(len(times)), *shares], axis=0)

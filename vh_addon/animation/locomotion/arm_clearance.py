@@ -4,9 +4,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import CHEST, ELBOW, SHOULDER, SIDES, WRIST, Body
-from ...character.skin_extremes import NEAR_GROUND, Tips, turn_needed, turns_about
-from ...maths.filters import blur, cover, whipping
-from ...maths.rotations import compose, continuous, mix, rotate, unit
+from ...character.skin_extremes import NEAR_GROUND, SkinExtremes, turn_needed, turns_about
+from ...maths.filters import overacceleration_weight, running_max, smooth
+from ...maths.rotations import compose, continuous, nlerp, normalise, rotate
 from ...world.geometry.ground import Ground
 
 _CLEARANCE = 0.03
@@ -16,7 +16,7 @@ _SECONDS = 0.4
 
 
 def mind_arms(
-    ground: Ground, body: Body, tips: Tips, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
+    ground: Ground, body: Body, tips: SkinExtremes, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
 ) -> None:
     """Change the arms in `trunk`. `shoulders` is (samples, 2, 3); `calm` is the acceleration allowed at each sample."""
     for side, hand in enumerate(tips.hands):
@@ -24,11 +24,11 @@ def mind_arms(
         upper, lower = np.diff(body.joints[arm], axis=0)
         turns = continuous(trunk[:, arm])
         held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], hand[::5])
-        share = whipping(rotate(turns[:, :1], upper) + held, calm, rate)
-        turns = mix(turns, unit(blur(turns, 0.12 * rate)), share[:, None])
+        share = overacceleration_weight(rotate(turns[:, :1], upper) + held, calm, rate)
+        turns = nlerp(turns, normalise(smooth(turns, 0.12 * rate)), share[:, None])
         # What is long enough to whip even then is carried steadier, for as long as that lasts.
         held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], hand[::2])
-        share = whipping(shoulders[:, side, None] + rotate(turns[:, :1], upper) + held, 1.2 * calm, rate)
+        share = overacceleration_weight(shoulders[:, side, None] + rotate(turns[:, :1], upper) + held, 1.2 * calm, rate)
         turns = _steadied(turns, share, rate)
         if body.joints[WRIST[side], 2] - np.linalg.norm(hand, axis=1).max() < NEAR_GROUND:
             elbows = shoulders[:, side] + rotate(turns[:, 0], upper)
@@ -39,20 +39,20 @@ def mind_arms(
                 wrists = elbows + rotate(turns[:, 1], lower)
                 pivots = wrists if joint == 2 else elbows
                 held = (wrists - pivots)[:, None] + rotate(turns[:, 2:], hand)
-                raised = cover(turn_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
+                raised = running_max(turn_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
                 turns[:, joint:] = compose(turns_about(axes, raised)[:, None], turns[:, joint:])
         trunk[:, arm] = turns
 
 
-def steady_extras(tips: Tips, extras: Floats, calm: Floats, rate: float) -> None:
+def steady_extras(tips: SkinExtremes, extras: Floats, calm: Floats, rate: float) -> None:
     """Calm those of the (samples, bones, 4) extra bones that swing something long, such as a sword."""
     for bone in np.flatnonzero(tips.levers > _LONG):
         turns = continuous(extras[:, bone, None])
-        share = whipping(2 * tips.levers[bone] * turns, 0.5 * calm, rate)
+        share = overacceleration_weight(2 * tips.levers[bone] * turns, 0.5 * calm, rate)
         extras[:, bone] = _steadied(turns, share, rate)[:, 0]
 
 
 def _steadied(turns: Floats, share: Floats, rate: float) -> Floats:
     if not share.any():
         return turns
-    return mix(turns, unit(blur(turns, 0.25 * rate)), cover(share, _SECONDS * rate)[:, None])
+    return nlerp(turns, normalise(smooth(turns, 0.25 * rate)), running_max(share, _SECONDS * rate)[:, None])

@@ -8,8 +8,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...character.rig import Bones, Channels, Placement, Recording, Skin, to_channels
-from ...maths.filters import blur, sample
-from ...maths.rotations import IDENTITY, Z, about, continuous, mix, rotate, unit
+from ...maths.filters import sample, smooth
+from ...maths.rotations import IDENTITY, Z, continuous, from_axis_angle, nlerp, normalise, rotate
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...world.geometry.ground import Ground, drop_to_surface
@@ -17,7 +17,7 @@ from ..clips.contacts import ground_velocity
 from ..clips.loops import around, best_loop, closed, without_lead_in
 from .foot_placement import YAW
 from .footsteps import SPEED
-from .gait import LEAD_IN, Manner
+from .gait import LEAD_IN, GaitStyle
 
 _SAMPLES = 65
 _SOLE_POINTS = 48
@@ -25,7 +25,7 @@ _LOW = 0.2  # of the skeleton's height: a bone that gets this near the ground is
 
 
 @dataclass(frozen=True, eq=False)
-class Loop:
+class CreatureCycle:
     clip: Clip
     seconds: float
     speed: float
@@ -37,7 +37,7 @@ class Creature:
     bones: Bones
     placement: Placement
     size: Floats  # width, length and height
-    loops: tuple[Loop, ...]
+    loops: tuple[CreatureCycle, ...]
     soles: Skin  # a few of its lowest points
     reaches: Floats  # bone → how far its own skin lies from its head
 
@@ -52,7 +52,12 @@ def _in_place(recording: Recording, samples: int) -> tuple[Floats, Floats, float
     heads = closed(recording.heads, first, last, samples)
     if np.hypot(*travel[:2]) > 0.05 * np.ptp(recording.bones.heads, axis=0).max():
         heads -= (heads.mean(axis=(0, 1)) - recording.bones.heads.mean(axis=0)) * (1, 1, 0)
-    return unit(closed(continuous(recording.turns), first, last, samples)), heads, seconds, travel[:2] / seconds
+    return (
+        normalise(closed(continuous(recording.rotations), first, last, samples)),
+        heads,
+        seconds,
+        travel[:2] / seconds,
+    )
 
 
 def _feet(heads: Floats) -> list[Floats]:
@@ -74,7 +79,7 @@ def _facing(recording: Recording) -> float:
 
 def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]], height: float | None) -> Creature:
     """At least one of the clips must move."""
-    turn = about(Z, _facing(next(recording for clip, recording in clips if clip.role != "idle")))
+    turn = from_axis_angle(Z, _facing(next(recording for clip, recording in clips if clip.role != "idle")))
     points = rotate(turn, skin.points)
     scale = height / np.ptp(points[:, 2]) if height else 1.0
     standing = points[points[:, 2] < points[:, 2].min() + 0.1 * np.ptp(points[:, 2])]
@@ -97,7 +102,9 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
             start = int(min(feet, key=lambda foot: (foot[:, 1] - foot[:, 0]).mean())[:, 1].argmin()) / (samples - 1)
         shares = start + np.linspace(0, 1, samples)
         loops.append(
-            Loop(clip, seconds, speed, to_channels(placed, unit(around(turns, shares)), around(heads, shares)))
+            CreatureCycle(
+                clip, seconds, speed, to_channels(placed, normalise(around(turns, shares)), around(heads, shares))
+            )
         )
     size = np.append(np.ptp(standing[:, :2], axis=0), np.ptp(points[:, 2])) * scale
     low = np.flatnonzero((points[:, 2] <= centre[2] + 0.02 * np.ptp(points[:, 2])) & (skin.bones >= 0))
@@ -107,7 +114,9 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
     return Creature(placed, placement, np.maximum(size, 0.1 * size.max()), tuple(loops), soles, reaches)
 
 
-def play(creature: Creature, loops: list[Loop], manner: Manner, track: Floats, frames: int, fps: float) -> Channels:
+def play(
+    creature: Creature, loops: list[CreatureCycle], manner: GaitStyle, track: Floats, frames: int, fps: float
+) -> Channels:
     """`loops` holds at most one for each role."""
     path = sample(track, (LEAD_IN + np.arange(frames + 1) / fps) / STEP)
     # Turning on the spot moves the feet too.
@@ -116,28 +125,28 @@ def play(creature: Creature, loops: list[Loop], manner: Manner, track: Floats, f
     shares = [np.clip((pace - 0.02) / min(0.25, 0.4 * moving[0].speed), 0, 1)]
     for slower, faster in pairwise(moving):
         shares.append(np.clip((pace / np.sqrt(slower.speed * faster.speed) - 0.88) / 0.24, 0, 1))
-    shares = [blur(share, 0.2 * fps) for share in shares]
+    shares = [smooth(share, 0.2 * fps) for share in shares]
     stride = np.full(len(pace), moving[0].speed * moving[0].seconds)
     for loop, share in zip(moving[1:], shares[1:]):
         stride += share * (loop.speed * loop.seconds - stride)
-    phase = manner.luck + np.cumsum(pace / stride) / fps
+    phase = manner.variation + np.cumsum(pace / stride) / fps
 
     turns, moves = np.tile(IDENTITY, (len(pace), len(creature.bones.names), 1)), np.zeros(3)
     for loop in loops:
         if not loop.speed:
-            when = manner.luck + np.arange(len(pace)) * manner.tempo / (fps * loop.seconds)
-            turns, moves = around(loop.channels.turns, when), around(loop.channels.moves, when)
+            when = manner.variation + np.arange(len(pace)) * manner.tempo / (fps * loop.seconds)
+            turns, moves = around(loop.channels.rotations, when), around(loop.channels.translations, when)
     for loop, share in zip(moving, shares):
-        turns = mix(turns, around(loop.channels.turns, phase), share[:, None])
-        moves = moves + share[:, None, None] * (around(loop.channels.moves, phase) - moves)
+        turns = nlerp(turns, around(loop.channels.rotations, phase), share[:, None])
+        moves = moves + share[:, None, None] * (around(loop.channels.translations, phase) - moves)
     return Channels(continuous(turns[:frames]), moves[:frames])
 
 
 def lie_of_the_land(ground: Ground, size: Floats, positions: Floats, yaws: Floats, fps: float) -> tuple[Floats, Floats]:
     """The height, and the (pitch, roll), of a body that spans the ground under its feet."""
     reach = np.array([(0, -size[1], 0), (0, size[1], 0), (size[0], 0, 0), (-size[0], 0, 0)]) / 2
-    feet = (positions[:, None] + rotate(about(Z, yaws)[:, None], reach)).reshape(-1, 3)
+    feet = (positions[:, None] + rotate(from_axis_angle(Z, yaws)[:, None], reach)).reshape(-1, 3)
     drop_to_surface(ground, 0.35 + float(size[1]) / 2, feet)
-    front, back, left, right = blur(feet[:, 2].reshape(-1, 4), 0.15 * fps).T
+    front, back, left, right = smooth(feet[:, 2].reshape(-1, 4), 0.15 * fps).T
     tilts = np.column_stack([np.arctan2(back - front, size[1]), np.arctan2(right - left, size[0])])
     return (front + back) / 2, np.clip(tilts, (-0.9, -0.35), (0.9, 0.35))

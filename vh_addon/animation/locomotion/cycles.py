@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.filters import blur, sample, sample_between
+from ...maths.filters import sample, sample_between, smooth
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
@@ -20,7 +20,7 @@ PITCH, TOE_PITCH, PROGRESS, LIFT, ASIDE, YAW, ROLL, KNEE_YAW = range(8)
 FOOT_COLUMNS = 8
 # Columns of the timing, for each foot: seconds since the other foot landed; the share of the cycle spent on the
 # ground; the share of a step after landing at which the body passes over it; and the footprint's x, y and yaw then.
-SECONDS, DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW = range(6)
+SECONDS, DUTY, LEAD, FOOTPRINT_X, FOOTPRINT_Y, FOOTPRINT_YAW = range(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +34,17 @@ class Cycle:
 
 
 @dataclass(frozen=True, eq=False)
-class Stance:
+class IdleCycle:
     """A loop of standing, with the feet still."""
 
     seconds: float
-    prints: Floats  # (2, 3): x, y and yaw
+    footprints: Floats  # (2, 3): x, y and yaw
     pelvis: Floats  # (samples, 3)
     trunk: Floats  # (samples, TRUNK, 4)
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class TurningCycle:
     """A cycle that was recorded on a bend."""
 
     turning: float  # rad/s, to the left
@@ -55,13 +55,17 @@ class Gaits:
     """Cycles in order of speed, and the stance to which they come to rest."""
 
     def __init__(
-        self, cycles: list[Cycle], stance: Stance, curves: tuple[Curve, ...] = (), plain: "Gaits | None" = None
+        self,
+        cycles: list[Cycle],
+        stance: IdleCycle,
+        curves: tuple[TurningCycle, ...] = (),
+        plain: "Gaits | None" = None,
     ) -> None:
         """`plain` holds the procedural gaits, if these are made of clips."""
         self.stance, self.curves, self.plain = stance, curves, plain
         self.speeds = np.array([cycle.speed for cycle in cycles])
         self.timing = np.array([cycle.timing for cycle in cycles])
-        self.timing[0, :, PRINT_X:] = stance.prints
+        self.timing[0, :, FOOTPRINT_X:] = stance.footprints
         self.authored = np.array([cycle.authored for cycle in cycles])
         self.feet = np.array([cycle.feet for cycle in cycles])
         self.pelvis = np.array([cycle.pelvis for cycle in cycles])
@@ -82,8 +86,8 @@ class Blend:
 
     def __init__(self, gaits: Gaits, speeds: Floats, steepness: Floats, smoothing: float) -> None:
         self._gaits, self._steepness = gaits, steepness
-        self._own = blur(gaits.blend_at(speeds), smoothing)
-        self._plain = blur(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
+        self._own = smooth(gaits.blend_at(speeds), smoothing)
+        self._plain = smooth(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
 
     def authored(self) -> Floats:
         """1 where a clip plays just as it was made, so that any sharpness in it is meant."""

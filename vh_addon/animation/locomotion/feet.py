@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, for_kernel
 from ...character.sole import Sole
-from ...maths.filters import blur, clamp, cover, ease, whipping
+from ...maths.filters import clamp, overacceleration_weight, running_max, smooth, smoothstep
 from ...world.geometry.ground import Ground
 from . import cycles, foot_placement
 from .cycles import Blend
@@ -20,8 +20,8 @@ from .foot_kernels import (
     RUNS_ON,
     STAIRS,
     TRIED,
-    Course,
-    Posed,
+    FootPoses,
+    RootSamples,
     lay_course,
     pose_foot,
     time_steps,
@@ -47,8 +47,8 @@ class Leg(NamedTuple):
 
 class Foot(NamedTuple):
     ankle: Floats  # (samples, 3)
-    turn: Floats  # (samples, 4)
-    toe_turn: Floats
+    rotation: Floats  # (samples, 4)
+    toe_rotation: Floats
     yaw: Floats
     knee_yaw: Floats
     swing: Floats  # the share of its swing; 0 on the ground
@@ -58,7 +58,7 @@ def between_feet(steps: Footsteps, times: Floats, column: int) -> Floats:
     """The mean of one column of the footprints that the two feet are on, or between."""
     mean = np.zeros(len(times))
     for own in (steps.feet == 0, steps.feet == 1):
-        values = steps.prints[own, column].repeat(2)
+        values = steps.footprints[own, column].repeat(2)
         knots, values[1:] = np.empty(len(values)), values[:-1]
         knots[::2], knots[1::2] = steps.lifts[own], steps.lands[own]
         mean += np.interp(times, knots, values)
@@ -69,7 +69,7 @@ def move_foot(
     ground: Ground, leg: Leg, steps: Footsteps, blend: Blend, scale: float, times: Floats, digging: Floats | None = None
 ) -> Foot:
     """`digging` is how deep the shin went into the ground on an earlier try; the heel rises to lift it out."""
-    own, course, rate = _own_steps(steps, leg), Course.blank(len(times)), 1 / (times[1] - times[0])
+    own, course, rate = _own_steps(steps, leg), RootSamples.blank(len(times)), 1 / (times[1] - times[0])
     time_steps(own, times, course)
     curves = blend.foot(leg.side, course.phase)
     curves[:, cycles.LIFT] *= scale
@@ -82,15 +82,15 @@ def move_foot(
     on_stairs = np.interp(times, own[:-1, LANDS], np.abs(own[:-1, STAIRS]))
     lay_course(own, times, curves, on_stairs, leg.sole, for_kernel(leg.hips), leg.length, course)
 
-    def pitched(pitch: Floats) -> Posed:
-        posed = Posed(np.empty((1, len(times), 3)), np.empty((2, len(times), 4)), np.empty((len(times), 8, 3)))
+    def pitched(pitch: Floats) -> FootPoses:
+        posed = FootPoses(np.empty((1, len(times), 3)), np.empty((2, len(times), 4)), np.empty((len(times), 8, 3)))
         pose_foot(leg.sole, curves, course, pitch, posed)
         return posed
 
-    pitch = course.pitch + blur(cover(course.rise, 0.04 * rate), 0.08 * rate)
+    pitch = course.pitch + smooth(running_max(course.rise, 0.04 * rate), 0.08 * rate)
     if digging is not None:
         lever = np.maximum((pitched(pitch + TRIED).ankle - pitched(pitch).ankle)[0, :, 2] / TRIED, 0.02)
-        pitch += cover(clamp((digging - _MAY_DIG) / lever, 0, MOST_HEEL_RISE), 0.1 * rate)
+        pitch += running_max(clamp((digging - _MAY_DIG) / lever, 0, MOST_HEEL_RISE), 0.1 * rate)
     (ankle,), (turn, toe_turn), underside = pitched(pitch)
 
     tops = (np.maximum(own[:-1, foot_placement.Z], own[1:, foot_placement.Z]) + 0.36)[course.last]
@@ -111,8 +111,8 @@ def move_foot(
 
 def _own_steps(steps: Footsteps, leg: Leg) -> Floats:
     """With the columns of `striding.py`."""
-    table, strides = np.zeros((len(steps.feet), BOW_Y + 1)), steps.prints[1:] - steps.prints[:-1]
-    table[:, :LIFTS], table[:, LIFTS], table[:, LANDS] = steps.prints, steps.lifts, steps.lands
+    table, strides = np.zeros((len(steps.feet), BOW_Y + 1)), steps.footprints[1:] - steps.footprints[:-1]
+    table[:, :LIFTS], table[:, LIFTS], table[:, LANDS] = steps.footprints, steps.lifts, steps.lands
     table[:, BOW_X:] = steps.bows
     fast = _BRISK * (9.81 * leg.length) ** 0.5 * (steps.lands[1:] - steps.lands[:-1])
     running = steps.lifts[1:] - steps.lands[:-1] < _BRIEFEST_HANDOVER * (np.hypot(strides[:, 0], strides[:, 1]) > fast)
@@ -124,22 +124,22 @@ def _own_steps(steps: Footsteps, leg: Leg) -> Floats:
     if moves[:, 2].any():
         sloped = (moves[:, :2] * (slopes[1:] + slopes[:-1]) / 2).sum(axis=1)
         bumps = 0.05 + 0.08 * np.maximum(np.hypot(moves[:, 0], moves[:, 1]) - 1.8, 0)  # a long stride spans more
-        own[1:, STAIRS] = np.sign(moves[:, 2]) * ease((np.abs(moves[:, 2] - sloped) - bumps) / 0.08)
+        own[1:, STAIRS] = np.sign(moves[:, 2]) * smoothstep((np.abs(moves[:, 2] - sloped) - bumps) / 0.08)
     own = np.concatenate([own, own[-1:]])
     own[-1, LIFTS], own[-1, RUNS_INTO] = _NEVER, 0
     return own
 
 
-def _calm(curves: Floats, own: Floats, course: Course, leg: Leg, rate: float) -> None:
+def _calm(curves: Floats, own: Floats, course: RootSamples, leg: Leg, rate: float) -> None:
     """Smooth the foot's curves where they would snap it round, or jerk it along."""
-    snapping = whipping(curves[:, :1] * leg.sole.length, 0.6 * leg.calm, rate)
+    snapping = overacceleration_weight(curves[:, :1] * leg.sole.length, 0.6 * leg.calm, rate)
     for pitch in (curves[:, cycles.PITCH], curves[:, cycles.TOE_PITCH]) if snapping.any() else ():
-        pitch += snapping * (blur(pitch, 0.12 * rate) - pitch)
+        pitch += snapping * (smooth(pitch, 0.12 * rate) - pitch)
     progress, lift, (last, swing, *_) = curves[:, cycles.PROGRESS], curves[:, cycles.LIFT], course
     flight = own[:, :3].take(last, axis=0) + (own[1:, :3] - own[:-1, :3]).take(last, axis=0) * progress[:, None]
     flight[:, 2] += lift
-    if (jerks := whipping(flight, leg.calm, rate) * (swing > 0)).any():
+    if (jerks := overacceleration_weight(flight, leg.calm, rate) * (swing > 0)).any():
         jerking = np.zeros(len(own))  # for each whole swing, so that calming it adds no bump of its own
         np.maximum.at(jerking, last, jerks)
-        progress += jerking[last] * (ease(swing) - progress)
-        lift += jerking[last] * (np.sin(np.pi * swing) ** 1.5 * blur(lift, 0.15 * rate) - lift)
+        progress += jerking[last] * (smoothstep(swing) - progress)
+        lift += jerking[last] * (np.sin(np.pi * swing) ** 1.5 * smooth(lift, 0.15 * rate) - lift)

@@ -9,16 +9,16 @@ from ...base.arrays import Floats, Ints
 from ...character.sole import Sole, rolled
 from ...jit.kernel import inline, inner, kernel
 from ...maths.rotation_kernels import (
-    Turn,
+    Quaternion,
     Vector,
-    apart,
-    blended,
+    distance,
+    nlerped,
     normalised,
     product,
-    put_turn,
+    put_rotation,
     put_vector,
-    turn_at,
-    turned,
+    rotated,
+    rotation_at,
 )
 from . import cycles, foot_placement
 
@@ -35,7 +35,7 @@ RUNS_INTO, RUNS_ON = 9, 10  # 1 if the body is running as the other foot lands b
 BOW_X, BOW_Y = 11, 12
 
 
-class Course(NamedTuple):
+class RootSamples(NamedTuple):
     """For each sample."""
 
     last: Ints  # the step that the foot last landed from
@@ -49,15 +49,15 @@ class Course(NamedTuple):
     rise: Floats  # of the heel, beyond that pitch, for the leg to reach
 
     @classmethod
-    def blank(cls, count: int) -> "Course":
+    def blank(cls, count: int) -> "RootSamples":
         swing, phase, spring, yaw, pitch, rise = np.empty((6, count))
         base, plane = np.empty((count, 1, 3)), np.empty((count, 1, 4))
         return cls(np.empty(count, np.int64), swing, phase, spring, base, plane, yaw, pitch, rise)
 
 
-class Posed(NamedTuple):
+class FootPoses(NamedTuple):
     ankle: Floats  # (1, samples, 3)
-    turns: Floats  # (2, samples, 4): the foot's, and the toes'
+    rotations: Floats  # (2, samples, 4): the foot's, and the toes'
     underside: Floats  # (samples, 8, 3): the sole's outline
 
 
@@ -68,7 +68,7 @@ def _ease(share: float) -> float:
 
 
 @kernel
-def time_steps(steps: Floats, times: Floats, course: Course) -> None:
+def time_steps(steps: Floats, times: Floats, course: RootSamples) -> None:
     """Fill in `last`, `swing`, `phase` and `spring`.
 
     In a long stand the foot settles, waits flat, then peels off. A running one rises before it travels, and stops
@@ -98,17 +98,17 @@ def _between(steps: Floats, last: int, column: int, share: float) -> float:
 
 
 @inner
-def _tilt(rise_x: float, rise_y: float) -> Turn:
+def _tilt(rise_x: float, rise_y: float) -> Quaternion:
     return normalised((1 + math.sqrt(1 + rise_x * rise_x + rise_y * rise_y), rise_y, -rise_x, 0.0))
 
 
 @inner
-def _ankle(sole: Sole, curves: Floats, course: Course, at: int, pitch: float) -> tuple[Vector, float]:
+def _ankle(sole: Sole, curves: Floats, course: RootSamples, at: int, pitch: float) -> tuple[Vector, float]:
     """Where it is with the foot at this pitch, and the pitch of the toes."""
     wanted = curves[at, cycles.TOE_PITCH] + min(pitch - curves[at, cycles.PITCH], 0.0)
     toes = min(max(wanted, 0.0), pitch) if sole.bends else pitch
     back, up = rolled(sole, pitch, toes)
-    x, y, z = turned(turn_at(course.plane, at, 0), (curves[at, cycles.ASIDE], back, up))
+    x, y, z = rotated(rotation_at(course.plane, at, 0), (curves[at, cycles.ASIDE], back, up))
     base = course.base
     return (base[at, 0, 0] + x, base[at, 0, 1] + y, base[at, 0, 2] + z + curves[at, cycles.LIFT]), toes
 
@@ -122,7 +122,7 @@ def lay_course(
     sole: Sole,
     hips: Floats,
     leg: float,
-    course: Course,
+    course: RootSamples,
 ) -> None:
     """Fill in the rest of the course, for a leg of that length."""
     for at in range(len(times)):
@@ -139,7 +139,7 @@ def lay_course(
         cos, sin = math.cos(yaw / 2), math.sin(yaw / 2)
         before = _tilt(steps[last, foot_placement.RISE_X], steps[last, foot_placement.RISE_Y])
         after = _tilt(steps[last + 1, foot_placement.RISE_X], steps[last + 1, foot_placement.RISE_Y])
-        put_turn(course.plane, at, 0, product(blended(before, after, eased), (cos, 0.0, 0.0, sin)))
+        put_rotation(course.plane, at, 0, product(nlerped(before, after, eased), (cos, 0.0, 0.0, sin)))
 
         pitch = curves[at, cycles.PITCH]
         pitch *= 1 - (min(2 * on_stairs[at], 1.0) if pitch < 0 else 0.3 * on_stairs[at])
@@ -149,33 +149,33 @@ def lay_course(
 
         # A trailing leg that falls short rises on its toes before it pulls the pelvis down.
         hip, ankle = (hips[at, 0], hips[at, 1], hips[at, 2]), _ankle(sole, curves, course, at, pitch)[0]
-        far = apart(hip, ankle)
+        far = distance(hip, ankle)
         if pitch >= 0 and far > leg:
-            gain = max(far - apart(hip, _ankle(sole, curves, course, at, pitch + TRIED)[0]), 0.01) / TRIED
+            gain = max(far - distance(hip, _ankle(sole, curves, course, at, pitch + TRIED)[0]), 0.01) / TRIED
             behind = (hip[0] - ankle[0]) * 2 * sin * cos - (hip[1] - ankle[1]) * (cos * cos - sin * sin)
             rise = min((far - leg) / gain, max(_HIGHEST_HEEL - pitch, 0.0), MOST_HEEL_RISE)
             course.rise[at] = rise * _ease(behind / (0.15 * leg)) * (1 - _ease(swing / 0.4))
 
 
 @kernel
-def pose_foot(sole: Sole, curves: Floats, course: Course, pitches: Floats, out: Posed) -> None:
+def pose_foot(sole: Sole, curves: Floats, course: RootSamples, pitches: Floats, out: FootPoses) -> None:
     for at in range(len(pitches)):
         ankle, toes = _ankle(sole, curves, course, at, pitches[at])
-        free, roll, yaw = turn_at(course.plane, at, 0), curves[at, cycles.ROLL] / 2, curves[at, cycles.YAW] / 2
+        free, roll, yaw = rotation_at(course.plane, at, 0), curves[at, cycles.ROLL] / 2, curves[at, cycles.YAW] / 2
         if roll or yaw:
             a, b, c, d = math.cos(yaw), math.sin(yaw), math.cos(roll), math.sin(roll)
             free = product(free, (a * c, -b * d, a * d, b * c))
         foot = product(free, (math.cos(pitches[at] / 2), math.sin(pitches[at] / 2), 0.0, 0.0))
         toe = product(free, (math.cos(toes / 2), math.sin(toes / 2), 0.0, 0.0))
-        put_turn(out.turns, 0, at, foot)
-        put_turn(out.turns, 1, at, toe)
+        put_rotation(out.rotations, 0, at, foot)
+        put_rotation(out.rotations, 1, at, toe)
         put_vector(out.ankle, 0, at, ankle)
-        ball = turned(foot, (0.0, sole.ball[0], sole.ball[1] - sole.ankle))
+        ball = rotated(foot, (0.0, sole.ball[0], sole.ball[1] - sole.ankle))
         for point in range(8):
             across, along = sole.outline[point // 2, point % 2, 0], sole.outline[point // 2, point % 2, 1]
             if along < sole.ball[0]:
-                x, y, z = turned(toe, (across, along - sole.ball[0], -sole.ball[1]))
+                x, y, z = rotated(toe, (across, along - sole.ball[0], -sole.ball[1]))
                 x, y, z = x + ball[0], y + ball[1], z + ball[2]
             else:
-                x, y, z = turned(foot, (across, along, -sole.ankle))
+                x, y, z = rotated(foot, (across, along, -sole.ankle))
             put_vector(out.underside, at, point, (ankle[0] + x, ankle[1] + y, ankle[2] + z))

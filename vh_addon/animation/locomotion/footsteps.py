@@ -9,7 +9,7 @@ from ...base.arrays import Floats, Ints
 from ...jit.kernel import inner, kernel
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
-from .cycles import DUTY, LEAD, PRINT_X, PRINT_Y, PRINT_YAW, SECONDS
+from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_Y, FOOTPRINT_YAW, LEAD, SECONDS
 from .foot_placement import YAW, X, Y, Z, set_down
 
 # Columns of a track, whose rows are a STEP apart. The first four are those of a footprint.
@@ -48,7 +48,7 @@ class Footsteps(NamedTuple):
     starts: Floats  # when the step's share of the rhythm begins
     lifts: Floats
     lands: Floats
-    prints: Floats  # (steps, 6)
+    footprints: Floats  # (steps, 6)
     bows: Floats  # (steps, 2): how far the middle of the swing is from the straight line to the print
 
 
@@ -83,10 +83,10 @@ def _suit_terrain(stepper: Stepper, steepness: float) -> None:
 def _under_body(track: Floats, stepper: Stepper, foot: int, time: float, out: Floats) -> None:
     """Where a foot belongs at a time, before the ground and the other foot have their say."""
     speed, yaw = _along(track, SPEED, time), _along(track, YAW, time)
-    left, back = _timing(stepper, speed, foot, PRINT_X), _timing(stepper, speed, foot, PRINT_Y)
+    left, back = _timing(stepper, speed, foot, FOOTPRINT_X), _timing(stepper, speed, foot, FOOTPRINT_Y)
     out[X] = _along(track, X, time) + left * math.cos(yaw) - back * math.sin(yaw)
     out[Y] = _along(track, Y, time) + left * math.sin(yaw) + back * math.cos(yaw)
-    out[Z], out[YAW] = _along(track, Z, time), yaw + _timing(stepper, speed, foot, PRINT_YAW)
+    out[Z], out[YAW] = _along(track, Z, time), yaw + _timing(stepper, speed, foot, FOOTPRINT_YAW)
 
 
 @inner
@@ -123,8 +123,10 @@ def _is_left_behind(track: Floats, stepper: Stepper, foot: int, spot: Floats, ti
     """Whether a foot that is still down would pull the body into a lunge."""
     speed = _along(track, SPEED, time)
     share = _timing(stepper, speed, foot, DUTY) - _timing(stepper, speed, foot, LEAD) / 2
-    back = speed * _cycle_seconds(stepper, speed) * share + _timing(stepper, speed, foot, PRINT_Y)
-    furthest = max(_LUNGE * stepper.hip_height, _PAST_USUAL * math.hypot(back, _timing(stepper, speed, foot, PRINT_X)))
+    back = speed * _cycle_seconds(stepper, speed) * share + _timing(stepper, speed, foot, FOOTPRINT_Y)
+    furthest = max(
+        _LUNGE * stepper.hip_height, _PAST_USUAL * math.hypot(back, _timing(stepper, speed, foot, FOOTPRINT_X))
+    )
     return math.hypot(spot[X] - _along(track, X, time), spot[Y] - _along(track, Y, time)) > furthest
 
 
@@ -137,7 +139,7 @@ def _catch_up(
         lifts = time + 1.2 * seconds
         yaw, x, y = _along(track, YAW, lifts), _along(track, X, lifts), _along(track, Y, lifts)
         aside = (other[X] - x) * math.cos(yaw) + (other[Y] - y) * math.sin(yaw)
-        swerves = abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, PRINT_X])
+        swerves = abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, FOOTPRINT_X])
         pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         down = _timing(stepper, speed, 1 - foot, DUTY) * pair
         # A running foot need not wait for this one to land, and simply lifts sooner.
@@ -168,7 +170,7 @@ def _keep_clear(stepper: Stepper, foot: int, speed: float, other: Floats, out: F
 @inner
 def _bow(stepper: Stepper, foot: int, speed: float, start: Floats, other: Floats, end: Floats) -> tuple[float, float]:
     """In a turn the straight way from print to print leads through the other leg, so the foot swings round it."""
-    splay = _timing(stepper, speed, 0, PRINT_YAW) + _timing(stepper, speed, 1, PRINT_YAW)
+    splay = _timing(stepper, speed, 0, FOOTPRINT_YAW) + _timing(stepper, speed, 1, FOOTPRINT_YAW)
     yaw = (start[YAW] + 2 * other[YAW] + end[YAW]) / 4 - splay / 2
     cos, sin = (1 - 2 * foot) * math.cos(yaw), (1 - 2 * foot) * math.sin(yaw)
     from_x, from_y, x, y = start[X] - other[X], start[Y] - other[Y], end[X] - start[X], end[Y] - start[Y]
@@ -177,7 +179,7 @@ def _bow(stepper: Stepper, foot: int, speed: float, start: Floats, other: Floats
         return 0.0, 0.0
     passing = min(max((from_x * sin - from_y * cos) / onward, 0), 1)
     width = stepper.outlines[foot, 0, 1, 0] - stepper.outlines[foot, 0, 0, 0]
-    usual = _timing(stepper, speed, 0, PRINT_X) - _timing(stepper, speed, 1, PRINT_X)
+    usual = _timing(stepper, speed, 0, FOOTPRINT_X) - _timing(stepper, speed, 1, FOOTPRINT_X)
     lacking = min(usual, width + _FOOT_ROOM) - (from_x + passing * x) * cos - (from_y + passing * y) * sin
     arch = 4 * passing * (1 - passing)
     size = min(max(lacking, 0) * arch / max(arch, 0.6) ** 2, _WIDEST_BOW * stepper.hip_height)
@@ -193,9 +195,9 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
     latest, hip = np.arange(2), stepper.hip_height
     for foot in range(2):
         _under_body(track, stepper, foot, 0.0, aims[foot])
-        _under_body(track, stepper, foot, 0.0, steps.prints[foot])
+        _under_body(track, stepper, foot, 0.0, steps.footprints[foot])
         facing = (math.sin(track[0, YAW]), -math.cos(track[0, YAW]))
-        set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, aims[foot], points, steps.prints[foot])
+        set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, aims[foot], points, steps.footprints[foot])
         steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
     count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
     while time < len(track) * STEP and count < most:
@@ -215,7 +217,7 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
             if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
                 foot = 1 - foot
         if stepping:
-            seconds = _catch_up(track, stepper, foot, speed, steps.prints[latest[1 - foot]], time, seconds)
+            seconds = _catch_up(track, stepper, foot, speed, steps.footprints[latest[1 - foot]], time, seconds)
         pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         land = time + seconds
         over = land + _timing(stepper, speed, foot, LEAD) * pair / 2
@@ -223,7 +225,7 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         for axis in range(2):  # one speeds up from a foot set behind, and brakes or turns against one set out
             change = _along(track, axis, land + 0.3) - 2 * _along(track, axis, land) + _along(track, axis, land - 0.3)
             wanted[axis] -= min(_BRACING * speed, _BRACING) * hip * min(max(change / 0.3**2, -1.3), 1.3)
-        out, other = steps.prints[count], steps.prints[latest[1 - foot]]
+        out, other = steps.footprints[count], steps.footprints[latest[1 - foot]]
         _keep_clear(stepper, foot, speed, other, wanted)
         if stepping and speed < 0.15 and _urge(stepper, aims[foot], wanted) < 0.7:
             stepping, time = False, time + _WAIT
@@ -245,13 +247,15 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         if not (stepping and duty_allows_flight):
             earliest = max(earliest, time + 0.08 * seconds)
         lift = land - swing
-        while lift > earliest and _is_left_behind(track, stepper, foot, steps.prints[latest[foot]], lift):
+        while lift > earliest and _is_left_behind(track, stepper, foot, steps.footprints[latest[foot]], lift):
             lift -= _SOONER
         lift = max(lift, earliest)
         steps.feet[count], steps.starts[count], steps.lifts[count], steps.lands[count] = foot, time, lift, land
-        steps.bows[count, X], steps.bows[count, Y] = _bow(stepper, foot, speed, steps.prints[latest[foot]], other, out)
+        steps.bows[count, X], steps.bows[count, Y] = _bow(
+            stepper, foot, speed, steps.footprints[latest[foot]], other, out
+        )
         latest[foot], count = count, count + 1
         time, foot, stepping = land, 1 - foot, True
     return Footsteps(
-        steps.feet[:count], starts[:count], lifts[:count], lands[:count], steps.prints[:count], steps.bows[:count]
+        steps.feet[:count], starts[:count], lifts[:count], lands[:count], steps.footprints[:count], steps.bows[:count]
     )

@@ -22,13 +22,13 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...character.skin_extremes import Tips, gaps
-from ...maths.filters import blur, clamp, cover, ease, rate_of, sample
-from ...maths.rotations import Z, about, angles, compose, mix, rotate
+from ...character.skin_extremes import SkinExtremes, gaps
+from ...maths.filters import clamp, derivative, running_max, sample, smooth, smoothstep
+from ...maths.rotations import Z, compose, from_axis_angle, from_euler, nlerp, rotate
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
 from .arm_clearance import mind_arms, steady_extras
-from .cycles import PRINT_X, PRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, Stance
+from .cycles import FOOTPRINT_X, FOOTPRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, IdleCycle
 from .feet import Leg, between_feet, move_foot
 from .foot_placement import YAW
 from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
@@ -43,34 +43,34 @@ _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the f
 
 
 @dataclass(frozen=True)
-class Manner:
+class GaitStyle:
     """What sets one person's gait apart from another's with the same body."""
 
     scale: float = 1.0
     tempo: float = 1.0
     stoop: float = 0.0  # radians
-    luck: float = 0.0  # in [0, 1): picks the first foot, and the point in the stance's loop
+    variation: float = 0.0  # in [0, 1): picks the first foot, and the point in the stance's loop
 
 
-def make_track(positions: Floats, headings: Floats) -> Floats:
+def root_trajectory(positions: Floats, headings: Floats) -> Floats:
     """A simulated path, smoothed, with the columns that footsteps read."""
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
-    track = blur(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
-    velocity = rate_of(track[:, :3], STEP)
+    track = smooth(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
+    velocity = derivative(track[:, :3], STEP)
     speed = np.hypot(velocity[:, 0], velocity[:, 1])
-    grade = cover(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
-    return np.column_stack([track, speed, ease((grade - 0.1) / 0.25)])
+    grade = running_max(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
+    return np.column_stack([track, speed, smoothstep((grade - 0.1) / 0.25)])
 
 
 def perform(
     ground: Ground,
     body: Body,
     gaits: Gaits,
-    manner: Manner,
+    manner: GaitStyle,
     track: Floats,
     frames: int,
     fps: float,
-    tips: Tips | None = None,
+    tips: SkinExtremes | None = None,
     shoulders: Floats | None = None,
 ) -> Poses:
     """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
@@ -84,22 +84,22 @@ def perform(
     steps = _plan(ground, body, gaits, manner, track)
 
     path = sample(track, times / STEP)
-    velocity = rate_of(path[:, :3], 1 / rate)
-    forward = np.maximum(-rotate(about(Z, -path[:, YAW]), velocity)[:, 1], 0)
+    velocity = derivative(path[:, :3], 1 / rate)
+    forward = np.maximum(-rotate(from_axis_angle(Z, -path[:, YAW]), velocity)[:, 1], 0)
     blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
     phase, stepping = _rhythm(steps, times)
-    activity = blur(stepping, 0.3 * rate)
+    activity = smooth(stepping, 0.3 * rate)
 
-    turning = rate_of(blur(path[:, YAW], 0.5 * rate), 1 / rate)
+    turning = derivative(smooth(path[:, YAW], 0.5 * rate), 1 / rate)
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
     offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
     trunk = _follow_through(trunk, track, times, path, steps, manner.stoop, body.stubbiness, rate)
     if shoulders is not None and shoulders.any():
         turn = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
-        trunk = compose(about(Z, np.outer(turn, _WITH_THE_SHOULDERS)), trunk)
-    pelvis = path[:, :3] + rotate(about(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
-    pelvis[:, 2] += blur(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
+        trunk = compose(from_axis_angle(Z, np.outer(turn, _WITH_THE_SHOULDERS)), trunk)
+    pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
+    pelvis[:, 2] += smooth(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
     if tips is not None:
         tips, slope = tips.scaled(manner.scale), slope_under(steps, times, path[:, YAW], rate)
@@ -112,9 +112,9 @@ def perform(
     feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     # Running legs, short legs in a rush, and any leg that drops onto lower ground, would snap straight.
-    running = ease((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
-    rushing = (1 - authored) * np.maximum(0.5 * running, body.stubbiness * ease((effort - 0.45) / 0.2))
-    hurry = blur(np.maximum(rushing, 0.4 * ease(-velocity[:, 2] / 0.3)), 0.3 * rate)
+    running = smoothstep((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
+    rushing = (1 - authored) * np.maximum(0.5 * running, body.stubbiness * smoothstep((effort - 0.45) / 0.2))
+    hurry = smooth(np.maximum(rushing, 0.4 * smoothstep(-velocity[:, 2] / 0.3)), 0.3 * rate)
     dip, ankles = settle(body, hips, feet, rate, hurry, running)
     knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
     if tips is not None and tips.has_low_cuffs(body):
@@ -138,7 +138,7 @@ def perform(
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
         thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
         turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
-        turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.turn[shown], foot.toe_turn[shown]
+        turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.rotation[shown], foot.toe_rotation[shown]
     return Poses(pelvis[shown], turns)
 
 
@@ -147,14 +147,16 @@ def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
     return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
 
 
-def _plan(ground: Ground, body: Body, gaits: Gaits, manner: Manner, track: Floats) -> Footsteps:
+def _plan(ground: Ground, body: Body, gaits: Gaits, manner: GaitStyle, track: Floats) -> Footsteps:
     plain, quickness = gaits.plain or gaits, math.sqrt(manner.scale)
     timing = np.array([gaits.timing, sample(plain.timing, plain.blend_at(gaits.speeds))])
     timing[1, 0] = timing[0, 0]  # the stance is the same on any ground
     timing[..., SECONDS] *= quickness / manner.tempo
-    timing[..., PRINT_X:PRINT_YAW] *= manner.scale
+    timing[..., FOOTPRINT_X:FOOTPRINT_YAW] *= manner.scale
     outlines, speeds = np.array([sole.outline for sole in body.soles]), gaits.speeds * quickness
-    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), int(manner.luck * 2))
+    stepper = Stepper(
+        body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), int(manner.variation * 2)
+    )
     return plan_footsteps(ground, track, stepper)
 
 
@@ -177,17 +179,19 @@ def _stepping_trunk(gaits: Gaits, blend: Blend, phase: Floats, speed: Floats, tu
     """The pelvis's offset and the trunk's turns, in the body's axes. Mixing gives the turns their unit length."""
     trunk = blend.trunk(phase)
     for curve in gaits.curves:
-        share = ease(turning / curve.turning) * ease(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
-        trunk = mix(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
+        share = smoothstep(turning / curve.turning) * smoothstep(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
+        trunk = nlerp(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
     return blend.pelvis(phase), trunk
 
 
 def _from_standing(
-    stance: Stance, manner: Manner, times: Floats, activity: Floats, offset: Floats, trunk: Floats
+    stance: IdleCycle, manner: GaitStyle, times: Floats, activity: Floats, offset: Floats, trunk: Floats
 ) -> tuple[Floats, Floats]:
-    loop = (manner.luck + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
+    loop = (manner.variation + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
     standing = sample(stance.pelvis, loop)
-    return standing + activity[:, None] * (offset - standing), mix(sample(stance.trunk, loop), trunk, activity[:, None])
+    return standing + activity[:, None] * (offset - standing), nlerp(
+        sample(stance.trunk, loop), trunk, activity[:, None]
+    )
 
 
 def _follow_through(
@@ -202,19 +206,19 @@ def _follow_through(
 ) -> Floats:
     """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
     yaw = path[:, YAW]
-    velocity = rate_of(blur(path[:, :3], 0.4 * rate), 1 / rate)
-    left, back, _ = rotate(about(Z, -yaw), rate_of(velocity, 1 / rate)).T
+    velocity = derivative(smooth(path[:, :3], 0.4 * rate), 1 / rate)
+    left, back, _ = rotate(from_axis_angle(Z, -yaw), derivative(velocity, 1 / rate)).T
     grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
     pitch = clamp(-0.04 * back, -0.05, 0.1) + clamp(0.3 * grade, -0.02, 0.25) + stoop
     pitch += stubbiness * clamp(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
     roll = clamp(0.035 * left, -0.12, 0.12)
     ahead = clamp(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
-    lag = clamp(blur(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
+    lag = clamp(smooth(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
 
-    turns = np.repeat(angles(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
-    turns[:, PELVIS] = angles(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
-    turns[:, WAIST] = angles(0.8 * pitch, roll, yaw + 0.35 * lag)
+    turns = np.repeat(from_euler(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
+    turns[:, PELVIS] = from_euler(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
+    turns[:, WAIST] = from_euler(0.8 * pitch, roll, yaw + 0.35 * lag)
     looking_down = clamp(-0.35 * grade, 0, 0.25)
-    turns[:, NECK] = angles(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
-    turns[:, HEAD] = angles(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
+    turns[:, NECK] = from_euler(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
+    turns[:, HEAD] = from_euler(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
     return compose(turns, trunk)

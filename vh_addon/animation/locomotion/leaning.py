@@ -4,9 +4,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, CHEST, HEAD, NECK, PELVIS, WAIST, Body
-from ...character.skin_extremes import Tips, turn_needed, turns_about
-from ...maths.filters import blur, cover
-from ...maths.rotations import Z, about, compose, rotate
+from ...character.skin_extremes import SkinExtremes, turn_needed, turns_about
+from ...maths.filters import running_max, smooth
+from ...maths.rotations import Z, compose, from_axis_angle, rotate
 from ...world.geometry.ground import Ground
 from .feet import between_feet
 from .foot_placement import RISE_X, RISE_Y
@@ -20,7 +20,7 @@ _MOST_BOW, _MORE_IF_STUBBY = 0.12, 0.6  # radians
 def slope_under(steps: Footsteps, times: Floats, yaw: Floats, rate: float) -> Floats:
     """(samples, 3): the rise of the footprints to the body's left and to its back. Stairs have none."""
     rises = np.column_stack([between_feet(steps, times, RISE_X), between_feet(steps, times, RISE_Y), 0 * times])
-    return rotate(about(Z, -yaw), blur(rises, 0.3 * rate))
+    return rotate(from_axis_angle(Z, -yaw), smooth(rises, 0.3 * rate))
 
 
 def tip_hips(body: Body, slope: Floats, yaw: Floats, trunk: Floats) -> None:
@@ -28,23 +28,30 @@ def tip_hips(body: Body, slope: Floats, yaw: Floats, trunk: Floats) -> None:
     taken_up = _LEVEL_HIPS * body.leg_length / max(np.ptp(body.joints[ANKLE, 0]), 1e-3)
     roll = np.arctan(slope[:, 0] - np.clip(slope[:, 0], -taken_up, taken_up))
     if roll.any():
-        ahead = rotate(about(Z, yaw), np.array([0.0, -1, 0]))
+        ahead = rotate(from_axis_angle(Z, yaw), np.array([0.0, -1, 0]))
         for joints, share in ((slice(PELVIS, WAIST), 1), (slice(WAIST, None), 0.6)):
             trunk[:, joints] = compose(turns_about(ahead, share * roll)[:, None], trunk[:, joints])
 
 
 def lift_hem(
-    ground: Ground, body: Body, tips: Tips, joints: Floats, slope: Floats, yaw: Floats, trunk: Floats, rate: float
+    ground: Ground,
+    body: Body,
+    tips: SkinExtremes,
+    joints: Floats,
+    slope: Floats,
+    yaw: Floats,
+    trunk: Floats,
+    rate: float,
 ) -> None:
     """Bow forward and away from the hill until a cape or a low back clears it. Only a toy can bow far."""
     waists = joints[:, WAIST]
     hem = joints[:, tips.hem_joints] + rotate(trunk[:, tips.hem_joints], tips.hem) - waists[:, None]
     most = _MOST_BOW + _MORE_IF_STUBBY * body.stubbiness
     # Sideways, it goes no further than square to the slope: any more would look like falling.
-    up = rotate(compose(about(Z, -yaw), trunk[:, CHEST]), np.array([0.0, 0, 1]))
-    aside = np.clip((-np.arctan(slope[:, 0]) - blur(np.arcsin(up[:, 0]), 0.5 * rate)) / most, -0.8, 0.8)
-    axes = rotate(about(Z, yaw), np.column_stack([np.sqrt(1 - aside**2), aside, 0 * yaw]))
-    bow = cover(turn_needed(ground, waists, axes, hem, most, _HEM_CLEARANCE), 0.4 * rate)
+    up = rotate(compose(from_axis_angle(Z, -yaw), trunk[:, CHEST]), np.array([0.0, 0, 1]))
+    aside = np.clip((-np.arctan(slope[:, 0]) - smooth(np.arcsin(up[:, 0]), 0.5 * rate)) / most, -0.8, 0.8)
+    axes = rotate(from_axis_angle(Z, yaw), np.column_stack([np.sqrt(1 - aside**2), aside, 0 * yaw]))
+    bow = running_max(turn_needed(ground, waists, axes, hem, most, _HEM_CLEARANCE), 0.4 * rate)
     head = trunk[:, [NECK, HEAD]]
     trunk[:, WAIST:] = compose(turns_about(axes, bow)[:, None], trunk[:, WAIST:])
     trunk[:, [NECK, HEAD]] = compose(turns_about(axes, 0.3 * bow)[:, None], head)

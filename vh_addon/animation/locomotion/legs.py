@@ -7,9 +7,9 @@ import numpy as np
 from ...base.arrays import Floats, for_kernel
 from ...character.skeleton import ANKLE, HIP, KNEE, PELVIS, Body
 from ...jit.kernel import inner, kernel
-from ...maths.filters import blur, cover, ease, whipping
-from ...maths.rotation_kernels import product, put_turn, turned
-from ...maths.rotations import compose, continuous, inverse, mix, rotate, unit
+from ...maths.filters import overacceleration_weight, running_max, smooth, smoothstep
+from ...maths.rotation_kernels import product, put_rotation, rotated
+from ...maths.rotations import compose, continuous, inverse, nlerp, normalise, rotate
 from .feet import Foot
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
@@ -43,15 +43,15 @@ def settle(
     for _ in range(2):
         upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
-        dip = cover(
+        dip = running_max(
             np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0),
             _DIP_SECONDS * body.hip_height * rate,
         )
         if (dip > room).any():
-            dip = dip - cover(np.maximum(dip - room, 0), _KNEE_SECONDS * rate)
+            dip = dip - running_max(np.maximum(dip - room, 0), _KNEE_SECONDS * rate)
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
         now = np.maximum(2 * np.arccos(np.minimum(stretch, 1)), bends)
-        bends = np.minimum(blur(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
+        bends = np.minimum(smooth(now.T, _KNEE_SECONDS * rate).T, np.maximum(bends, _SNAPS_BELOW + hurry))
     away[..., 2] -= dip
     given = 1 - np.minimum(np.cos(np.maximum(now, bends) / 2) / stretch, 1)
     free = np.minimum(8 / (1 + 1.5 * running) * np.sqrt(airborne), 1)
@@ -62,16 +62,16 @@ def settle(
 def _bend(thigh: float, shin: float, lines: Floats, yaws: Floats, out: Floats) -> None:
     for at in range(len(yaws)):
         cos, sin = math.cos(yaws[at] / 2), math.sin(yaws[at] / 2)
-        left, back, up = turned((cos, 0.0, 0.0, -sin), (lines[at, 0], lines[at, 1], lines[at, 2]))
+        left, back, up = rotated((cos, 0.0, 0.0, -sin), (lines[at, 0], lines[at, 1], lines[at, 2]))
         reach, pitch = math.sqrt(left * left + back * back + up * up), math.atan2(back, -up) / 2
         a, b = _halved(math.sqrt(back * back + up * up) / reach)
         line = product((cos, 0.0, 0.0, sin), (math.cos(pitch), math.sin(pitch), 0.0, 0.0))
         line = product(line, (a, 0.0, -math.copysign(b, left), 0.0))
         reach = min(max(reach, abs(thigh - shin) + 0.15 * (thigh + shin)), 0.9995 * (thigh + shin))
         a, b = _halved((thigh * thigh + reach * reach - shin * shin) / (2 * thigh * reach))
-        put_turn(out, 0, at, product(line, (a, -b, 0.0, 0.0)))
+        put_rotation(out, 0, at, product(line, (a, -b, 0.0, 0.0)))
         a, b = _halved((shin * shin + reach * reach - thigh * thigh) / (2 * shin * reach))
-        put_turn(out, 1, at, product(line, (a, b, 0.0, 0.0)))
+        put_rotation(out, 1, at, product(line, (a, b, 0.0, 0.0)))
 
 
 @inner
@@ -95,18 +95,18 @@ def calm_leg(
     """As `bend_leg`, but smoothed where a swinging knee would whip, as when the foot passes close under the hip."""
     thigh, shin = bend_leg(body, side, hip, ankle, yaw)
     top, middle, bottom = (body.joints[joint[side]] for joint in (HIP, KNEE, ANKLE))
-    upper, lower, free = middle - top, bottom - middle, ease(5 * np.minimum(swing, 1 - swing))
-    share = whipping(hip + rotate(thigh, upper), calm, rate) * free
+    upper, lower, free = middle - top, bottom - middle, smoothstep(5 * np.minimum(swing, 1 - swing))
+    share = overacceleration_weight(hip + rotate(thigh, upper), calm, rate) * free
     if not share.any():
         return thigh, shin
     at = np.flatnonzero(share)
     for part in (thigh, shin):
-        part[at] = mix(part[at], unit(blur(continuous(part), 0.09 * rate)[at]), share[at])
+        part[at] = nlerp(part[at], normalise(smooth(continuous(part), 0.09 * rate)[at]), share[at])
     # Smoothing cuts the corner that cleared the ground, so the leg folds to win that height back.
     calmed, lost = hip[at] + rotate(thigh[at], upper) + rotate(shin[at], lower), np.zeros(len(hip))
     lost[at] = np.maximum(ankle[at, 2] - calmed[:, 2], 0)
     if lost.max() > _UNSEEN:
-        raised = calmed + np.outer((blur(lost, 0.04 * rate) * free)[at], (0, 0, 1))
+        raised = calmed + np.outer((smooth(lost, 0.04 * rate) * free)[at], (0, 0, 1))
         before, after = (bend_leg(body, side, hip[at], target, yaw[at]) for target in (calmed, raised))
         for part, old, new in zip((thigh, shin), before, after):
             part[at] = compose(new, inverse(old), part[at])

@@ -21,9 +21,9 @@ from ...character.skeleton import (
     WRIST,
     Body,
 )
-from ...maths.filters import ease, through
-from ...maths.rotations import IDENTITY, X, Z, about, angles, compose
-from .cycles import FOOT_COLUMNS, LIFT, PHASES, PITCH, PROGRESS, SAMPLES, TOE_PITCH, Cycle, Stance
+from ...maths.filters import monotone_curve, smoothstep
+from ...maths.rotations import IDENTITY, X, Z, compose, from_axis_angle, from_euler
+from .cycles import FOOT_COLUMNS, LIFT, PHASES, PITCH, PROGRESS, SAMPLES, TOE_PITCH, Cycle, IdleCycle
 
 _GRAVITY = 9.81
 # For a person of 1.75 m, in m/s.
@@ -58,12 +58,12 @@ def _timing(body: Body, seconds: float, duty: float, lead: float, width: float, 
 def _feet(pitch: dict[float, float], lift: dict[float, float], leaving: float, landing: float) -> Floats:
     """The lower `leaving` and `landing` are, the more briskly the foot gathers its speed and loses it."""
     feet = np.zeros((SAMPLES, FOOT_COLUMNS))
-    feet[:, PITCH] = np.radians(through(pitch, PHASES))
-    bend = np.minimum(feet[:, PITCH], math.radians(27.0)) * (1 - ease(_SWING / 0.51))
+    feet[:, PITCH] = np.radians(monotone_curve(pitch, PHASES))
+    bend = np.minimum(feet[:, PITCH], math.radians(27.0)) * (1 - smoothstep(_SWING / 0.51))
     feet[:, TOE_PITCH] = feet[:, PITCH] - bend
     speeds = _SWING**leaving * (1 - _SWING) ** landing
     feet[1:, PROGRESS] = np.cumsum(speeds[1:] + speeds[:-1]) / (2 * speeds.sum())
-    feet[:, LIFT] = through({0: 0, 1: 0, **lift, 2: 0}, PHASES)
+    feet[:, LIFT] = monotone_curve({0: 0, 1: 0, **lift, 2: 0}, PHASES)
     return np.stack([feet, feet], axis=1)
 
 
@@ -72,13 +72,15 @@ def _trunk(body: Body, hips: Floats, chest: Floats, head: Floats, swings: Floats
     trunk = np.tile(IDENTITY, (len(hips), TRUNK, 1))
     spine = {PELVIS: hips, WAIST: 0.55 * hips + 0.45 * chest, RIBS: 0.15 * hips + 0.85 * chest, CHEST: chest}
     for joint, turn in (spine | {NECK: (chest + head) / 2, HEAD: head}).items():
-        trunk[:, joint] = angles(*np.radians(turn).T)
+        trunk[:, joint] = from_euler(*np.radians(turn).T)
     swings, bends = np.radians(swings), np.radians(bends)
-    trunk[:, COLLAR] = compose(trunk[:, CHEST, None], about(Z, 0.1 * SIDES * swings))
-    upper = angles(swings, -SIDES * (body.arm_spread + 0.07 * bends), np.radians(chest[:, 2:]))
-    trunk[:, SHOULDER] = upper = compose(upper, about(Z, -SIDES * math.radians(tuck)))
-    trunk[:, ELBOW] = compose(upper, about(X, -bends))
-    trunk[:, WRIST] = compose(trunk[:, ELBOW], about(Z, -SIDES * 0.2), about(X, 0.12 * (swings - swings.mean())))
+    trunk[:, COLLAR] = compose(trunk[:, CHEST, None], from_axis_angle(Z, 0.1 * SIDES * swings))
+    upper = from_euler(swings, -SIDES * (body.arm_spread + 0.07 * bends), np.radians(chest[:, 2:]))
+    trunk[:, SHOULDER] = upper = compose(upper, from_axis_angle(Z, -SIDES * math.radians(tuck)))
+    trunk[:, ELBOW] = compose(upper, from_axis_angle(X, -bends))
+    trunk[:, WRIST] = compose(
+        trunk[:, ELBOW], from_axis_angle(Z, -SIDES * 0.2), from_axis_angle(X, 0.12 * (swings - swings.mean()))
+    )
     return trunk
 
 
@@ -153,14 +155,14 @@ def _run(body: Body, speed: float) -> Cycle:
     )
 
 
-def procedural_stance(body: Body) -> Stance:
+def procedural_stance(body: Body) -> IdleCycle:
     """The weight goes from leg to leg, the chest breathes and the head looks about."""
     seconds = 32.0
     time = np.linspace(0, seconds, 513)
-    weight = through(
+    weight = monotone_curve(
         {0: 1, 3.5: 0.9, 5.3: -1, 11: -0.8, 13: 0.9, 17: 1, 18.7: -0.3, 21: -0.4, 23: -1, 28: -0.9, 30: 1, 32: 1}, time
     )
-    glance = through(
+    glance = monotone_curve(
         {0: 0, 2: 2, 3: 24, 6: 20, 7: -3, 14: 0, 15: -28, 17.5: -24, 18.6: 5, 25: 8, 26: -12, 29: -10, 30: 0, 32: 0},
         time,
     )
@@ -172,4 +174,4 @@ def procedural_stance(body: Body) -> Stance:
     head = _columns(2 + 0.4 * breath, -weight, glance)
     arms = np.outer(breath, [0.6, 0.6]) + np.outer(weight, SIDES)
     prints = _columns(xs, body.joints[ANKLE, 1] + 0.01 * body.height, SIDES * math.radians(9))
-    return Stance(seconds, prints, pelvis, _trunk(body, hips, chest, head, 2.0 + arms, 14.0 + arms, 9))
+    return IdleCycle(seconds, prints, pelvis, _trunk(body, hips, chest, head, 2.0 + arms, 14.0 + arms, 9))

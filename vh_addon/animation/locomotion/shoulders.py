@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Flags, Floats, Ints
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ...jit.kernel import in_place, inner
-from ...maths.filters import blur, cover, ease
+from ...maths.filters import running_max, smooth, smoothstep
 from ...retakes.splicing import without_notes
 from ...shot.clock import STEP
 from ...take.model import Squeeze, Take
@@ -30,7 +30,7 @@ def shoulder_turns(take: Take, agent: int, luck: float, times: Floats) -> Floats
     if not stored:
         return np.zeros(len(times))
     tightness = np.frombuffer(stored.ljust(looks, b"\0"), np.uint8, looks) / 255
-    tightness = blur(cover(tightness, 0.3 / (_EVERY * STEP)), 0.3 / (_EVERY * STEP))
+    tightness = smooth(running_max(tightness, 0.3 / (_EVERY * STEP)), 0.3 / (_EVERY * STEP))
     return np.copysign(_FURTHEST, luck - 0.5) * np.interp(times / (_EVERY * STEP), np.arange(looks), tightness)
 
 
@@ -50,7 +50,7 @@ def _in_order(take: Take) -> Take:
 
 def _path_print(take: Take, agent: int) -> str:
     present = take.present[::_EVERY, agent]
-    return gist(present, take.positions[::_EVERY, agent][present])
+    return content_hash(present, take.positions[::_EVERY, agent][present])
 
 
 def _tightness(take: Take, agent: int) -> bytes:
@@ -70,7 +70,7 @@ def _tightness(take: Take, agent: int) -> bytes:
     _among_walls(eyes, bounds, take.world.walls.ends, room)
 
     tightness, gap = np.zeros(len(own)), room.sum(axis=1) / (2 * radii[agent])
-    tightness[looks] = ease((_ROOMY - gap) / (_ROOMY - _TIGHT)) * ease((speed[looks] - 0.1) / 0.3)
+    tightness[looks] = smoothstep((_ROOMY - gap) / (_ROOMY - _TIGHT)) * smoothstep((speed[looks] - 0.1) / 0.3)
     return np.rint(255 * tightness).astype(np.uint8).tobytes().rstrip(b"\0")
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.filters import cover, ease
+from ...maths.filters import running_max, smoothstep
 from ...world.geometry.ground import Ground, drop_to_surface
 
 _GRAZE = 0.02  # metres of rise that a foot may lack
@@ -18,8 +18,8 @@ def skirt(ground: Ground, soles: Floats, lacking: Floats, steps: Ints, swing: Fl
     moves, blocked = np.zeros((len(soles), 3)), (lacking > _GRAZE) & (swing > 0)
     for step in np.unique(steps[blocked]).tolist():
         rows = np.flatnonzero((steps == step) & (swing > 0))
-        free = ease(np.minimum(swing[rows], 1 - swing[rows]) / 0.2)
-        tried = _WAYS[:, None] * (cover(blocked[rows].astype(float), 0.08 * rate) * free)[:, None]
+        free = smoothstep(np.minimum(swing[rows], 1 - swing[rows]) / 0.2)
+        tried = _WAYS[:, None] * (running_max(blocked[rows].astype(float), 0.08 * rate) * free)[:, None]
         points = soles[rows] + tried[:, :, None]
         under = points.reshape(-1, 3).copy()
         drop_to_surface(ground, _REACH, under)

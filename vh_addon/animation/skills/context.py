@@ -9,14 +9,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
-from ...maths.filters import ease, sample
-from ...maths.rotations import Z, about, compose, inverse
+from ...maths.filters import sample, smoothstep
+from ...maths.rotations import Z, compose, from_axis_angle, inverse
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Gesture
 from ...world.geometry.ground import Ground
-from ..cast.assets import Person
-from ..clips.in_place import Act
+from ..cast.assets import Humanoid
+from ..clips.in_place import InPlaceClip
 from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
@@ -27,19 +27,19 @@ _PARENTS = list(PARENTS[1:])
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class SkillContext:
     """The frames of one gesture and of its hand-over. All is in the world's axes, from its origin."""
 
     gesture: Gesture
-    actor: Person
+    asset: Humanoid
     body: Body  # at the agent's size
     ground: Ground
     poses: Poses  # so far; turns of extra bones follow those of the joints
     path: Floats  # rows of the track
     since: Floats  # seconds from the gesture's start
     fps: float
-    luck: float
-    acts: Mapping[Clip, Act]
+    variation: float
+    in_place_clips: Mapping[Clip, InPlaceClip]
 
     @property
     def lasts(self) -> float:
@@ -48,7 +48,7 @@ class Stage:
     @property
     def ending(self) -> Floats:
         """1 until the end, and then down to 0."""
-        return ease(1.0 + (self.lasts - self.since) / HAND_OVER)
+        return smoothstep(1.0 + (self.lasts - self.since) / HAND_OVER)
 
     def rounds(self, lead: float = 0) -> Floats:
         """How many of its `times` are done, each in its `cycle`, the first starting `lead` seconds in."""
@@ -57,12 +57,12 @@ class Stage:
     @cached_property
     def facing(self) -> Floats:
         """(frames, 4): from the body's axes to the world's."""
-        return about(Z, self.path[:, YAW])
+        return from_axis_angle(Z, self.path[:, YAW])
 
     @cached_property
     def joints(self) -> Floats:
         """(frames, JOINTS, 3), so far."""
-        return joint_positions(self.body.joints, Poses(self.poses.pelvis, self.poses.turns[:, : len(JOINTS)]))
+        return joint_positions(self.body.joints, Poses(self.poses.pelvis, self.poses.rotations[:, : len(JOINTS)]))
 
     @cached_property
     def target(self) -> Floats:
@@ -72,7 +72,7 @@ class Stage:
         return sample(np.concatenate([points, points[-1:]]), self.since / STEP)
 
 
-Pose = Callable[[Stage], Poses]
+Pose = Callable[[SkillContext], Poses]
 
 
 class Skill(NamedTuple):

@@ -4,14 +4,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, TRUNK, WAIST, WRIST, Poses
-from ...maths.filters import blur, ease, sample, through
-from ...maths.rotations import continuous, rotate, unit
+from ...maths.filters import monotone_curve, sample, smooth, smoothstep
+from ...maths.rotations import continuous, normalise, rotate
 from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ...take import records
 from ..locomotion.legs import hip_positions
-from .context import HAND_OVER, MANNER, Stage, skill, to_local
-from .pose_editor import Figure, vectors
+from .context import HAND_OVER, MANNER, SkillContext, skill, to_local
+from .pose_editor import PoseEditor, vectors
 
 _JOINTS_OF = {
     "spine": range(WAIST, CHEST + 1),
@@ -22,26 +22,28 @@ _JOINTS_OF = {
 _SEAM = 0.15  # seconds each way, over which the end of a round is joined to the start of the next
 
 
-def _seamless(stage: Stage, values: Floats, rounds: Floats, seconds: float, times: float) -> Floats:
+def _seamless(stage: SkillContext, values: Floats, rounds: Floats, seconds: float, times: float) -> Floats:
     seam = np.clip(np.round(rounds), 1, max(times - 1, 1))
-    near = ease(2.0 - abs(rounds - seam) * seconds / _SEAM) * (times > 1)
-    return values + near.reshape(-1, *(1,) * (values.ndim - 1)) * (blur(values, 1.5 * _SEAM * stage.fps) - values)
+    near = smoothstep(2.0 - abs(rounds - seam) * seconds / _SEAM) * (times > 1)
+    return values + near.reshape(-1, *(1,) * (values.ndim - 1)) * (smooth(values, 1.5 * _SEAM * stage.fps) - values)
 
 
-def _curve(stage: Stage, keys: tuple[tuple[float, Angles], ...], seconds: float) -> Floats:
+def _curve(stage: SkillContext, keys: tuple[tuple[float, Angles], ...], seconds: float) -> Floats:
     """(frames, 3). A joint is held before its first key and after its last."""
     rounds, numbers = stage.rounds(), stage.gesture.numbers
     at = (rounds - np.minimum(np.floor(rounds), numbers["times"] - 1)) * seconds
     held = {0.0: keys[0][1], **dict(keys), seconds: keys[-1][1]}
-    values = np.column_stack([through({time: held[time][axis] for time in sorted(held)}, at) for axis in range(3)])
+    values = np.column_stack(
+        [monotone_curve({time: held[time][axis] for time in sorted(held)}, at) for axis in range(3)]
+    )
     return _seamless(stage, values, rounds, numbers["cycle"], numbers["times"])
 
 
 @skill("perform", order=MANNER + 0.5, fade=0, after=HAND_OVER)
-def perform(stage: Stage) -> Poses:
-    figure, poses = Figure(stage), stage.gesture.detail
+def perform(stage: SkillContext) -> Poses:
+    figure, poses = PoseEditor(stage), stage.gesture.detail
     assert isinstance(poses, KeyPoses)
-    weight = ease(stage.since / HAND_OVER) * stage.ending
+    weight = smoothstep(stage.since / HAND_OVER) * stage.ending
     curves = {joint: _curve(stage, keys, poses.seconds) for joint, keys in poses.curves}
     if ROOT in curves or HIPS in curves:
         root, hips = (weight[:, None] * curves.pop(name, np.zeros(3)) for name in (ROOT, HIPS))
@@ -55,26 +57,26 @@ def perform(stage: Stage) -> Poses:
     return figure.poses
 
 
-def _overstretch(stage: Stage, figure: Figure) -> Floats:
+def _overstretch(stage: SkillContext, figure: PoseEditor) -> Floats:
     """How far the hips must sink for both feet to stay down."""
     ankles = stage.joints[:, ANKLE]
-    away = hip_positions(stage.body, figure.pelvis, figure.turn(PELVIS)).swapaxes(0, 1) - ankles
+    away = hip_positions(stage.body, figure.pelvis, figure.rotate(PELVIS)).swapaxes(0, 1) - ankles
     longest = np.linalg.norm(stage.joints[:, HIP] - ankles, axis=-1)
     upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.1 * longest**2))
     return np.asarray(np.maximum(away[..., 2] - upright, 0).max(axis=1))
 
 
 @skill("play")
-def play(stage: Stage) -> Poses:
+def play(stage: SkillContext) -> Poses:
     if not isinstance(stage.gesture.detail, Clip):
         return stage.poses
-    figure, act = Figure(stage), stage.acts[stage.gesture.detail]
+    figure, act = PoseEditor(stage), stage.in_place_clips[stage.gesture.detail]
     times = np.inf if act.loops else max(np.ceil(stage.lasts / act.seconds - 0.1), 1)
     rounds = np.minimum(stage.since / act.seconds, times - 1e-6)
-    turns = continuous(to_local(unit(sample(act.turns, rounds % 1 * (len(act.turns) - 1)))))
-    turns = turns if act.loops else unit(_seamless(stage, turns, rounds, act.seconds, times))
+    turns = continuous(to_local(normalise(sample(act.rotations, rounds % 1 * (len(act.rotations) - 1)))))
+    turns = turns if act.loops else normalise(_seamless(stage, turns, rounds, act.seconds, times))
     joints = [joint for part in stage.gesture.parts for joint in _JOINTS_OF[part] if joint < TRUNK]
-    carried = np.flatnonzero(np.isin(stage.actor.rig.joints[stage.actor.extras], joints)) + len(JOINTS)
+    carried = np.flatnonzero(np.isin(stage.asset.rig.joints[stage.asset.extras], joints)) + len(JOINTS)
     joints += carried[carried < turns.shape[1]].tolist()
     figure.local[:, joints] = turns[:, joints]
     return figure.poses

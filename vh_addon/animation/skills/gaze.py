@@ -8,14 +8,14 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.rig import Channels, Rig
 from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
-from ...maths.filters import blur, ease, sample, through
-from ...maths.rotations import angles, compose, continuous, inverse, mix, rotate, unit
+from ...maths.filters import monotone_curve, sample, smooth, smoothstep
+from ...maths.rotations import compose, continuous, from_euler, inverse, nlerp, normalise, rotate
 from ...shot.clock import STEP
 from ...take.joint_demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
 from ...take.records import Gesture
 from . import context as orders
-from .context import Stage, skill
-from .pose_editor import Figure
+from .context import SkillContext, skill
+from .pose_editor import PoseEditor
 
 _EYE = re.compile(r"eye(?!.*(lid|brow|lash|target|track|ik))", re.IGNORECASE)
 _WIDEST, _STEEPEST, _LOSING, _EYE_RANGE = np.radians([125, 60, 50, 30])
@@ -26,12 +26,12 @@ def _yaw_and_pitch(offsets: Floats) -> tuple[Floats, Floats]:
     """What passes behind is let go on one side and picked up on the other."""
     left, back, up = offsets.T
     yaw = np.arctan2(left, -back)
-    return yaw.clip(-_WIDEST, _WIDEST) * ease((np.pi - abs(yaw)) / _LOSING), -np.arctan2(up, np.hypot(left, back))
+    return yaw.clip(-_WIDEST, _WIDEST) * smoothstep((np.pi - abs(yaw)) / _LOSING), -np.arctan2(up, np.hypot(left, back))
 
 
-def bearings(stage: Stage, offsets: Floats) -> tuple[Floats, Floats]:
+def bearings(stage: SkillContext, offsets: Floats) -> tuple[Floats, Floats]:
     """The yaw and pitch of offsets in a body's axes, as smoothly as a limb follows them."""
-    yaw, pitch = blur(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * stage.fps).T
+    yaw, pitch = smooth(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * stage.fps).T
     return yaw, pitch
 
 
@@ -39,49 +39,51 @@ def _eyes(body: Body, head: Floats, turn: Floats) -> Floats:
     return head + rotate(turn, np.array([0, 0, 0.4 * (body.height - body.joints[HEAD, 2])]))
 
 
-def _steady_chest(stage: Stage) -> Floats:
+def _steady_chest(stage: SkillContext) -> Floats:
     """Without the sway of the gait."""
-    return unit(blur(continuous(stage.poses.turns[:, CHEST]), 0.35 * stage.fps))
+    return normalise(smooth(continuous(stage.poses.rotations[:, CHEST]), 0.35 * stage.fps))
 
 
-def _facing(stage: Stage, yaw: Floats, pitch: Floats, spine: float) -> Poses:
-    figure, head = Figure(stage), compose(_steady_chest(stage), angles(pitch, 0, yaw))
+def _facing(stage: SkillContext, yaw: Floats, pitch: Floats, spine: float) -> Poses:
+    figure, head = PoseEditor(stage), compose(_steady_chest(stage), from_euler(pitch, 0, yaw))
     figure.curve_spine(np.degrees(0.6 * spine * pitch), 0, np.degrees(spine * yaw))
-    figure.aim(NECK, mix(figure.turn(CHEST), head, 0.5))
+    figure.aim(NECK, nlerp(figure.rotate(CHEST), head, 0.5))
     figure.aim(HEAD, head)
     return figure.poses
 
 
 @skill("point", order=orders.ATTENTION, fade=0.5)
 @skill("look_at", order=orders.GAZE, fade=0.55)
-def look_at(stage: Stage) -> Poses:
+def look_at(stage: SkillContext) -> Poses:
     chest = _steady_chest(stage)
     yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - _eyes(stage.body, stage.joints[:, HEAD], chest)))
     return _facing(stage, HEAD_SHARE * yaw, HEAD_SHARE * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_SHARE)
 
 
 @skill("turn_head", "look_around", order=orders.GAZE, fade=0.35)
-def turn_head(stage: Stage) -> Poses:
+def turn_head(stage: SkillContext) -> Poses:
     once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
     if stage.gesture.skill == "look_around":
         once = {0: 0, 0.2: 1, 0.32: 1, 0.64: -1, 0.78: -1, 1: 0}
-    yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * through(once, stage.rounds() % 1)
+    yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * monotone_curve(
+        once, stage.rounds() % 1
+    )
     return _facing(stage, yaw, 0 * yaw, SPINE_SHARE / 2)
 
 
 @skill("nod", "shake_head", "talk", "clap", "wave", order=orders.ATTENTION)
-def attend(stage: Stage) -> Poses:
+def attend(stage: SkillContext) -> Poses:
     """One who addresses others stops glancing about."""
-    figure = Figure(stage)
+    figure = PoseEditor(stage)
     for joint in (NECK, HEAD):
-        figure.local[:, joint] = unit(figure.local[:, joint] * (1, 1, 1, 0.2))
+        figure.local[:, joint] = normalise(figure.local[:, joint] * (1, 1, 1, 0.2))
     return figure.poses
 
 
 @skill("nod", "shake_head", order=orders.NOD, fade=0.2)
-def nod(stage: Stage) -> Poses:
-    figure, rounds = Figure(stage), stage.rounds()
-    ends = ease(4 * rounds) * ease(4 * (stage.gesture.numbers["times"] - rounds))
+def nod(stage: SkillContext) -> Poses:
+    figure, rounds = PoseEditor(stage), stage.rounds()
+    ends = smoothstep(4 * rounds) * smoothstep(4 * (stage.gesture.numbers["times"] - rounds))
     for joint in (NECK, HEAD):
         if stage.gesture.skill == "nod":
             figure.add(joint, NOD / 2 * np.sin(np.pi * rounds) ** 2)
@@ -99,20 +101,20 @@ def turn_eyes(
     looks = [gesture for gesture in gestures if gesture.skill in ("point", "look_at", "turn_head", "look_around")]
     if not (eyes and looks):
         return
-    body, head, turned = rig.body.scaled(scale), poses.turns[:, HEAD], np.zeros((len(times), 2))
+    body, head, turned = rig.body.scaled(scale), poses.rotations[:, HEAD], np.zeros((len(times), 2))
     places = _eyes(
-        body, joint_positions(body.joints, Poses(poses.pelvis, poses.turns[:, : len(JOINTS)]))[:, HEAD], head
+        body, joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))[:, HEAD], head
     )
     for gesture in sorted(looks, key=lambda each: each.skill != "point"):
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + _GLANCING)))
         since = times[rows] - gesture.start
         if gesture.target is None:
-            ahead = rotate(compose(inverse(poses.turns[rows, CHEST]), head[rows]), np.array([0.0, -1, 0]))
+            ahead = rotate(compose(inverse(poses.rotations[rows, CHEST]), head[rows]), np.array([0.0, -1, 0]))
             wanted = 0.3 * np.column_stack(_yaw_and_pitch(ahead))
         else:
             points = sample(np.concatenate([gesture.target, gesture.target[-1:]]), since / STEP)
             wanted = np.column_stack(_yaw_and_pitch(rotate(inverse(head[rows]), points - places[rows])))
-        weight = ease(since / _GLANCING) * ease(1 + (gesture.end - times[rows]) / _GLANCING)
+        weight = smoothstep(since / _GLANCING) * smoothstep(1 + (gesture.end - times[rows]) / _GLANCING)
         turned[rows] += weight[:, None] * (wanted.clip(-_EYE_RANGE, _EYE_RANGE) - turned[rows])
-    turn, own = angles(turned[:, 1], 0, turned[:, 0])[:, None], rig.neutral_turns[eyes]
-    channels.turns[:, eyes] = continuous(compose(inverse(own), turn, own, channels.turns[:, eyes]))
+    turn, own = from_euler(turned[:, 1], 0, turned[:, 0])[:, None], rig.neutral_rotations[eyes]
+    channels.rotations[:, eyes] = continuous(compose(inverse(own), turn, own, channels.rotations[:, eyes]))

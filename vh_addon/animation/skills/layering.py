@@ -5,38 +5,44 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.joint_limits import within_limits
 from ...character.skeleton import JOINTS, Poses
-from ...maths.filters import cover, ease, sample
-from ...maths.rotations import continuous, mix, unit
+from ...maths.filters import running_max, sample, smoothstep
+from ...maths.rotations import continuous, nlerp, normalise
 from ...shot.clock import STEP
 from ...shot.joints import limits_with
 from ...take.model import Take
-from ..cast.assets import Person
-from ..cast.casting import Role
+from ..cast.assets import Humanoid
+from ..cast.casting import AgentCasting
 from ..hands.hand_layer import Handwork
 from ..locomotion.gait import LEAD_IN
-from .context import SKILLS, Stage, to_local, to_world
+from .context import SKILLS, SkillContext, to_local, to_world
 from .mood import carry
 
 
 def lay_over(
-    take: Take, agent: int, role: Role, gait: Poses, track: Floats, times: Floats, handwork: Handwork | None = None
+    take: Take,
+    agent: int,
+    role: AgentCasting,
+    gait: Poses,
+    track: Floats,
+    times: Floats,
+    handwork: Handwork | None = None,
 ) -> Poses:
     """`gait` is for the body at its manner's scale, from the track's start. `times` are seconds into the shot."""
     fps, posed = take.shot.frame_rate, gait
     if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
-        gait = posed = Poses(gait.pelvis, carry(gait.turns, sample(moods, times / STEP), fps))
+        gait = posed = Poses(gait.pelvis, carry(gait.rotations, sample(moods, times / STEP), fps))
     if agent in take.gestures:
         posed = _performed(take, agent, role, handwork.carry(gait) if handwork else gait, track, times)
         posed = handwork.touch(posed) if handwork else posed
     always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
     if posed is gait and not always:
         return gait
-    local = to_local(posed.turns)
+    local = to_local(posed.rotations)
     held = within_limits(local, limits_with(role.character.joints), fps)
     if not always:  # what no skill touches is left as the gait or the clip has it
-        changed = np.abs(np.einsum("fjq,fjq->fj", local, to_local(gait.turns))) < 1 - 1e-9
+        changed = np.abs(np.einsum("fjq,fjq->fj", local, to_local(gait.rotations))) < 1 - 1e-9
         changed[:, len(JOINTS) :] = False
-        held = mix(local, held, cover(changed.astype(float), 0.2 * fps))
+        held = nlerp(local, held, running_max(changed.astype(float), 0.2 * fps))
     return Poses(posed.pelvis, to_world(held))
 
 
@@ -44,27 +50,36 @@ def _between(one: Floats, other: Floats, share: Floats) -> Floats:
     """As `mix`, but the same way round on every frame, even where the other way is shorter."""
     one, other = continuous(one), continuous(other)
     way = np.where(np.einsum("fjq,fjq->j", one, other) < 0, -1, 1)
-    return unit(one * (1 - share[..., None]) + other * (share * way)[..., None])
+    return normalise(one * (1 - share[..., None]) + other * (share * way)[..., None])
 
 
-def _performed(take: Take, agent: int, role: Role, gait: Poses, track: Floats, times: Floats) -> Poses:
-    actor, manner, fps = role.player.actor, role.manner, take.shot.frame_rate
-    assert isinstance(actor, Person)
+def _performed(take: Take, agent: int, role: AgentCasting, gait: Poses, track: Floats, times: Floats) -> Poses:
+    actor, manner, fps = role.variant.asset, role.style, take.shot.frame_rate
+    assert isinstance(actor, Humanoid)
     body, path = actor.rig.body.scaled(manner.scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
-    pelvis, turns = gait.pelvis.copy(), gait.turns.copy()
+    pelvis, turns = gait.pelvis.copy(), gait.rotations.copy()
     layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in SKILLS.get(gesture.skill, ())]
     for (pose, _, fade, after), gesture in sorted(layers, key=lambda pair: pair[0].order):
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + max(fade, after))))
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), turns[rows].copy())
-        stage = Stage(
-            gesture, actor, body, take.world.ground, before, path[rows], since, fps, manner.luck, role.player.acts
+        stage = SkillContext(
+            gesture,
+            actor,
+            body,
+            take.world.ground,
+            before,
+            path[rows],
+            since,
+            fps,
+            manner.variation,
+            role.variant.in_place_clips,
         )
         posed = pose(stage)
         if fade:
-            weight = (ease(since / fade) * ease(1.0 + (stage.lasts - since) / fade))[:, None]
-            mixed = to_world(_between(to_local(before.turns), to_local(posed.turns), weight))
+            weight = (smoothstep(since / fade) * smoothstep(1.0 + (stage.lasts - since) / fade))[:, None]
+            mixed = to_world(_between(to_local(before.rotations), to_local(posed.rotations), weight))
             posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
         pelvis[rows], turns[rows] = posed
     return Poses(pelvis, turns)

@@ -5,8 +5,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.joint_limits import turn_of
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST
-from ...maths.filters import blur
-from ...maths.rotations import compose, continuous, mix, unit
+from ...maths.filters import smooth
+from ...maths.rotations import compose, continuous, nlerp, normalise
 from .context import to_local, to_world
 
 # Bend, side and twist at a mood of -1, and of 1.
@@ -23,10 +23,10 @@ _SWING = 0.6  # the share of the arms' swing that is lost or gained
 
 def carry(turns: Floats, moods: Floats, fps: float) -> Floats:
     """The low slump, hang their heads and hardly swing their arms. The happy walk tall and swing them wide."""
-    local, moods = to_local(turns), blur(moods, 0.6 * fps)
+    local, moods = to_local(turns), smooth(moods, 0.6 * fps)
     arms = [*SHOULDER, *ELBOW]
-    usual = unit(blur(continuous(local[:, arms]), 1.1 * fps))
-    local[:, arms] = mix(usual, local[:, arms], 1.0 + _SWING * moods[:, None])
+    usual = normalise(smooth(continuous(local[:, arms]), 1.1 * fps))
+    local[:, arms] = nlerp(usual, local[:, arms], 1.0 + _SWING * moods[:, None])
     for joints, (low, high) in _CARRIAGE.items():
         degrees = np.abs(moods[:, None]) * np.where(moods[:, None] < 0, low, high)
         for joint in joints:

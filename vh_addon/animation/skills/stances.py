@@ -20,12 +20,12 @@ from ...character.skeleton import (
     Poses,
 )
 from ...crowd.activities.postures import FALLING, SITTING
-from ...maths.filters import ease, through
-from ...maths.rotations import IDENTITY, X, Y, about, compose, inverse, mix, rotate
+from ...maths.filters import monotone_curve, smoothstep
+from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse, nlerp, rotate
 from ...world.geometry.ground import drop_to_surface
 from ..layers.foot_lock import sole_points
-from .context import HAND_OVER, LEGS, STANCE, Stage, skill
-from .pose_editor import UP, Figure, vectors
+from .context import HAND_OVER, LEGS, STANCE, SkillContext, skill
+from .pose_editor import UP, PoseEditor, vectors
 
 _GRAVITY = 9.81
 _TAKE_OFF, _LANDING = 0.4, 0.72  # shares of a jump
@@ -35,52 +35,56 @@ _EDGE, _ON_IT = 0.26, 0.04  # metres from the feet back to a seat's edge, and th
 _LOWEST_SEAT = 0.15  # metres
 
 
-def _in_body_axes(stage: Stage, turn: Floats) -> Floats:
+def _in_body_axes(stage: SkillContext, turn: Floats) -> Floats:
     return compose(stage.facing, turn, inverse(stage.facing))
 
 
-def _lean(stage: Stage, figure: Figure, degrees: Floats, curl: Floats | float = 0) -> None:
+def _lean(stage: SkillContext, figure: PoseEditor, degrees: Floats, curl: Floats | float = 0) -> None:
     """Tip the pelvis, and curl the spine on top of that. The head stays more level."""
-    figure.local[:, PELVIS] = compose(_in_body_axes(stage, about(X, np.radians(degrees))), figure.local[:, PELVIS])
+    figure.local[:, PELVIS] = compose(
+        _in_body_axes(stage, from_axis_angle(X, np.radians(degrees))), figure.local[:, PELVIS]
+    )
     figure.curve_spine(curl)
     for joint in (NECK, HEAD):
         figure.add(joint, -0.28 * (np.maximum(degrees, -15) + curl))
 
 
-def _toes_down(stage: Stage, side: int, lift: Floats, most: Floats | float) -> Floats:
+def _toes_down(stage: SkillContext, side: int, lift: Floats, most: Floats | float) -> Floats:
     """As much of the turn as a lifted foot has room for."""
-    return _in_body_axes(stage, about(X, most * ease(lift / stage.body.foot_length)))
+    return _in_body_axes(stage, from_axis_angle(X, most * smoothstep(lift / stage.body.foot_length)))
 
 
 @skill("jump", order=LEGS, fade=0, after=HAND_OVER)
-def jump(stage: Stage) -> Poses:
-    figure, leg, share, weight = Figure(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
+def jump(stage: SkillContext) -> Poses:
+    figure, leg, share, weight = PoseEditor(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     flight = (_LANDING - _TAKE_OFF) * stage.gesture.numbers["cycle"]
     top = min(_GRAVITY * flight**2 / 8 + 0.08 * leg, 0.6 * leg) / leg
-    rise = through({0: 0, 0.25: -0.2, _TAKE_OFF: 0, 0.56: top, _LANDING: 0, 0.86: -0.17, 1: 0}, share)
-    crouch: Floats = weight * through({0: 0, 0.25: 0.2, 0.52: 0, 0.62: 0, 0.86: 0.15, 1: 0}, share)
+    rise = monotone_curve({0: 0, 0.25: -0.2, _TAKE_OFF: 0, 0.56: top, _LANDING: 0, 0.86: -0.17, 1: 0}, share)
+    crouch: Floats = weight * monotone_curve({0: 0, 0.25: 0.2, 0.52: 0, 0.62: 0, 0.86: 0.15, 1: 0}, share)
     # The feet leave gently and the knees stay soft, or they would snap straight.
     early = np.maximum(rise + 0.13, 0) * ((share > 0.25) & (share < 0.86))
     lift = weight * leg * np.where(early < _SOFT, early**2 / (2 * _SOFT), early - _SOFT / 2)
     rise = weight * rise
     figure.pelvis += rotate(stage.facing, leg * vectors(-0.5 * crouch, 0, rise))
     _lean(stage, figure, 120.0 * crouch, 45.0 * crouch)
-    swing: Floats = weight * through({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
+    swing: Floats = weight * monotone_curve({0: 0, 0.2: -32, 0.58: 68, 1: 0}, share)
     for side in range(2):
         figure.add(SHOULDER[side], swing, swing**2 / 500)
-        figure.add(ELBOW[side], weight * through({0: 0, 0.5: 35, 1: 0}, share))
+        figure.add(ELBOW[side], weight * monotone_curve({0: 0, 0.5: 35, 1: 0}, share))
     tips = np.stack([_toes_down(stage, side, lift, 0.5) for side in range(2)], axis=1)
     figure.plant(np.repeat(np.outer(lift, UP)[:, None], 2, axis=1), tips)
     return figure.poses
 
 
 @skill("kick", order=LEGS, fade=0, after=HAND_OVER)
-def kick(stage: Stage) -> Poses:
-    figure, leg, share, weight = Figure(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
+def kick(stage: SkillContext) -> Poses:
+    figure, leg, share, weight = PoseEditor(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     side = int(stage.gesture.numbers["leg"])
-    over = weight * through({0: 0, 0.2: 1, 0.8: 1, 1: 0}, share)
-    ahead: Floats = weight * weight * through({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
-    lift = weight * through({0: 0, 0.1: 0, 0.33: 0.27, 0.43: 0.2, 0.56: 0.52, 0.76: 0.16, 0.92: 0, 1: 0}, share)
+    over = weight * monotone_curve({0: 0, 0.2: 1, 0.8: 1, 1: 0}, share)
+    ahead: Floats = (
+        weight * weight * monotone_curve({0: 0, 0.17: 0, 0.35: -0.3, 0.54: 0.8, 0.58: 0.8, 0.82: 0, 1: 0}, share)
+    )
+    lift = weight * monotone_curve({0: 0, 0.1: 0, 0.33: 0.27, 0.43: 0.2, 0.56: 0.52, 0.76: 0.16, 0.92: 0, 1: 0}, share)
     support = (stage.joints[:, ANKLE[1 - side]] - figure.pelvis) * (1, 1, 0)
     figure.pelvis += over[:, None] * (0.7 * support - 0.025 * leg * UP)
     _lean(stage, figure, -16 * ahead, 8 * ahead)
@@ -95,13 +99,13 @@ def kick(stage: Stage) -> Poses:
     return figure.poses
 
 
-def _progress(stage: Stage, seconds: tuple[float, float]) -> Floats:
+def _progress(stage: SkillContext, seconds: tuple[float, float]) -> Floats:
     """From 0 to 1 while going down, and back while getting up."""
     down = np.minimum(np.minimum(stage.since, stage.lasts) / seconds[0], 1)
     return down * np.clip(1 - (stage.since - stage.lasts) / seconds[1], 0, 1)
 
 
-def _between_feet(stage: Stage) -> Floats:
+def _between_feet(stage: SkillContext) -> Floats:
     ankles = stage.joints[:, ANKLE] - np.outer(stage.body.joints[ANKLE, 2], UP)
     return np.asarray(ankles.mean(axis=1))
 
@@ -128,48 +132,50 @@ def _hips_over_planted_feet(body: Body, seat: float) -> tuple[float, float, floa
     return min(back, np.sqrt((0.96 * body.leg_length) ** 2 - (height - ankle) ** 2)), height, flesh
 
 
-def _hop_onto_seat(stage: Stage, figure: Figure, way: Floats, done: Floats, back: float, height: float) -> None:
+def _hop_onto_seat(
+    stage: SkillContext, figure: PoseEditor, way: Floats, done: Floats, back: float, height: float
+) -> None:
     """Dip, spring up and back, and let the shins hang. `way` leads from the standing hips to the seated ones."""
     body, leg = stage.body, stage.body.leg_length
     knee, ankle = body.joints[KNEE, 2].mean(), body.joints[ANKLE, 2].mean()
     thigh, shin = body.hip_height - knee, knee - ankle
-    dip = through({0: 0, 0.25: 1, 0.45: 0, 1: 0}, done)
-    arc = through({0: 0, 0.35: 0, 0.62: 1, 0.9: 0, 1: 0}, done)
-    up, over = ease((done - 0.28) / 0.42), ease((done - 0.4) / 0.5)
+    dip = monotone_curve({0: 0, 0.25: 1, 0.45: 0, 1: 0}, done)
+    arc = monotone_curve({0: 0, 0.35: 0, 0.62: 1, 0.9: 0, 1: 0}, done)
+    up, over = smoothstep((done - 0.28) / 0.42), smoothstep((done - 0.4) / 0.5)
     figure.pelvis += way * np.column_stack([over, over, up]) + np.outer(0.08 * leg * (arc - dip), UP)
     hanging = max(height - 0.15 * thigh - shin - ankle, 0)
     # The feet leave with the hips, so the legs are never asked for more than their length.
     risen = figure.joints[:, HIP, 2].mean(axis=1) - stage.joints[:, HIP, 2].mean(axis=1)
-    lift = np.maximum(hanging * ease((done - 0.3) / 0.55) + 0.12 * leg * arc, risen + 0.03 * leg * arc)
+    lift = np.maximum(hanging * smoothstep((done - 0.3) / 0.55) + 0.12 * leg * arc, risen + 0.03 * leg * arc)
     moves = rotate(stage.facing, vectors((min(1.05 * thigh, back) - back) * over, 0, lift))
     tips = np.stack([_toes_down(stage, side, lift, 0.25) for side in range(2)], axis=1)
     figure.plant(np.repeat(moves[:, None], 2, axis=1), tips)
 
 
 @skill("sit_down", order=STANCE, fade=0, after=SITTING[1])
-def sit(stage: Stage) -> Poses:
-    figure, body, done = Figure(stage), stage.body, _progress(stage, SITTING)
+def sit(stage: SkillContext) -> Poses:
+    figure, body, done = PoseEditor(stage), stage.body, _progress(stage, SITTING)
     back, height, flesh = seated_hips(body, stage.gesture.numbers["seat"])
     seated = _between_feet(stage) + rotate(stage.facing, vectors(-back, 0, height))
-    lean = through({0: 0, 0.55: 1, 1: 0}, done)
-    _lean(stage, figure, 27 * lean - 7 * ease(done), 16 * lean + 11 * ease(done))
+    lean = monotone_curve({0: 0, 0.55: 1, 1: 0}, done)
+    _lean(stage, figure, 27 * lean - 7 * smoothstep(done), 16 * lean + 11 * smoothstep(done))
     way = seated - figure.joints[:, HIP].mean(axis=1)
     if _must_hop(body, stage.gesture.numbers["seat"]):
         _hop_onto_seat(stage, figure, way, done, back, height)
     else:
-        figure.pelvis += way * np.column_stack([*[ease(done / 0.9) ** 1.15] * 2, ease(done / 0.9)])
+        figure.pelvis += way * np.column_stack([*[smoothstep(done / 0.9) ** 1.15] * 2, smoothstep(done / 0.9)])
         figure.plant()
     joints = figure.joints
     for side, sign in enumerate(SIDES):
         lap = np.average(joints[:, [HIP[side], KNEE[side]]], axis=1, weights=(0.55, 0.45))
         lap += rotate(stage.facing, vectors(0, 0.25 * sign * flesh, 1.15 * flesh))
-        resting = ease(done / 0.7)
+        resting = smoothstep(done / 0.7)
         figure.reach(side, lap, rotate(stage.facing, vectors(-1, 0.55 * sign, 0)), resting)
         figure.set(WRIST[side], 0, 22, -70, resting)
     return figure.poses
 
 
-def _floor(stage: Stage, points: Floats) -> Floats:
+def _floor(stage: SkillContext, points: Floats) -> Floats:
     """The height of the ground under (frames, 3) points, or that of the feet where there is none."""
     feet = _between_feet(stage)
     dropped = np.column_stack([points[:, :2], feet[:, 2]])
@@ -178,9 +184,9 @@ def _floor(stage: Stage, points: Floats) -> Floats:
 
 
 @skill("fall", order=STANCE, fade=0, after=FALLING[1])
-def fall(stage: Stage) -> Poses:
-    figure, body, done = Figure(stage), stage.body, _progress(stage, FALLING)
-    leg, thick, rising = body.leg_length, _BACK * body.height, ease((stage.since - stage.lasts) / 0.4)
+def fall(stage: SkillContext) -> Poses:
+    figure, body, done = PoseEditor(stage), stage.body, _progress(stage, FALLING)
+    leg, thick, rising = body.leg_length, _BACK * body.height, smoothstep((stage.since - stage.lasts) / 0.4)
     # One frame's ground serves for all, as the idle sway would make a stair's edge flicker.
     key = min(int(FALLING[0] * stage.fps), len(done) - 1)
     feet = _between_feet(stage)
@@ -202,15 +208,15 @@ def fall(stage: Stage) -> Poses:
     middle = far + lengths[0] / 2
     roll = np.clip(np.arctan2(ground(middle, 0.2) - ground(middle, -0.2), 0.4), -0.6, 0.6)
 
-    back = through({0: 0, 0.3: 0.27, 0.56: 0.66, 0.85: 0.97, 1: 1}, done)
-    down = through({0: 0, 0.3: 0.42, 0.6: 1, 1: 1}, done)
-    flat = through({0: 0, 0.42: 0, 0.62: 0.3, 0.9: 1, 1: 1}, done)
-    hunch = through({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
+    back = monotone_curve({0: 0, 0.3: 0.27, 0.56: 0.66, 0.85: 0.97, 1: 1}, done)
+    down = monotone_curve({0: 0, 0.3: 0.42, 0.6: 1, 1: 1}, done)
+    flat = monotone_curve({0: 0, 0.42: 0, 0.62: 0.3, 0.9: 1, 1: 1}, done)
+    hunch = monotone_curve({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
     tip = (8 + 20 * rising) * hunch * (1 - flat) + (np.degrees(slope) - 90) * flat
     _lean(stage, figure, tip, (28 + 16 * rising) * hunch)
-    figure.local[:, PELVIS] = compose(_in_body_axes(stage, about(Y, -roll * flat)), figure.local[:, PELVIS])
+    figure.local[:, PELVIS] = compose(_in_body_axes(stage, from_axis_angle(Y, -roll * flat)), figure.local[:, PELVIS])
     figure.add(NECK, 22 * hunch * flat - 4 * flat)
-    figure.add(HEAD, -4 * flat, 0, 25 * ease((done - 0.75) / 0.25) * (1 if stage.luck < 0.5 else -1))
+    figure.add(HEAD, -4 * flat, 0, 25 * smoothstep((done - 0.75) / 0.25) * (1 if stage.variation < 0.5 else -1))
     under = np.interp(back, np.linspace(0, 1, 5), [ground(far * share) for share in np.linspace(0, 1, 5)])
     lying = feet + rotate(stage.facing, vectors(-far * back, 0, under + thick / np.cos(slope)))
     figure.pelvis += down[:, None] * (lying - figure.joints[:, HIP].mean(axis=1))
@@ -225,19 +231,19 @@ def fall(stage: Stage) -> Poses:
             stage.facing, arm * vectors(0.76 - 0.08 * side, (0.58 + 0.06 * side) * sign)
         )
         hand[:, 2] = feet[:, 2] + (_floor(stage, hand)[key] - feet[key, 2]) + 0.032 * body.height
-        resting = ease((done - 0.6) / 0.4)
-        figure.reach(side, hand, rotate(figure.turn(CHEST), vectors(-0.1, sign)), resting)
+        resting = smoothstep((done - 0.6) / 0.4)
+        figure.reach(side, hand, rotate(figure.rotate(CHEST), vectors(-0.1, sign)), resting)
         figure.set(WRIST[side], 0, 12, 10, resting)
     return figure.poses
 
 
-def _rest_on_heels(stage: Stage, figure: Figure, share: Floats) -> None:
+def _rest_on_heels(stage: SkillContext, figure: PoseEditor, share: Floats) -> None:
     """Roll each foot back on the point of its heel."""
     moves, tips = [], []
     for side in range(2):
-        turn = stage.poses.turns[:, ANKLE[side]]
-        sole = sole_points(stage.body.soles[side], turn, stage.poses.turns[:, BALL[side]])
+        turn = stage.poses.rotations[:, ANKLE[side]]
+        sole = sole_points(stage.body.soles[side], turn, stage.poses.rotations[:, BALL[side]])
         heel = sole[:, stage.body.soles[side].outline.reshape(8, 2)[:, 1].argmax()]
-        tips.append(compose(turn, mix(IDENTITY, about(X, -0.8), share), inverse(turn)))
+        tips.append(compose(turn, nlerp(IDENTITY, from_axis_angle(X, -0.8), share), inverse(turn)))
         moves.append(heel - rotate(tips[-1], heel))
     figure.plant(np.stack(moves, axis=1), np.stack(tips, axis=1))

@@ -14,7 +14,7 @@ from ...take.records import CLIP_PARTS
 from ..parameters import Number, Switch, Word
 from ..partition import rows_by_value
 from ..registry import action
-from ..word_parameters import Role
+from ..word_parameters import ClipRole
 
 if TYPE_CHECKING:
     from ...crowd.crowd import Crowd
@@ -25,7 +25,7 @@ _STRIDE = 1.0  # seconds that one round of a gait lasts
 
 
 @action(
-    clip=Role("The role. Of several clips with it, each agent draws one by weight"),
+    clip=ClipRole("The role. Of several clips with it, each agent draws one by weight"),
     times=Number("How often", least=0, most=1e6, default=1),
     loop=Switch("Go round until something else ends it", default=False),
     seconds=Number("Go round for this long, in place of `times`", unit="s", least=0, default=None),

@@ -83,13 +83,13 @@ def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats
     ranks = np.where(queued, np.searchsorted(tickets, ticket[agents]), len(tickets))
     # Each moves up a moment after the one in front, so a wave runs down the line.
     noticed = (ranks < standing[agents]) & np.isnan(moves_at[agents])
-    moves_at[agents[noticed]] = (crowd.time + 0.3 + 0.2 * np.minimum(ranks, 8) + 0.3 * crowd.traits.luck[agents])[
+    moves_at[agents[noticed]] = (crowd.time + 0.3 + 0.2 * np.minimum(ranks, 8) + 0.3 * crowd.traits.variation[agents])[
         noticed
     ]
     moving = ~queued | (moves_at[agents] <= crowd.time)
     standing[agents[moving]], moves_at[agents[moving]] = ranks[moving], np.nan
     metres = crowd.sites.course(line).lengths[-1] - standing[agents] * _roomy(crowd, agents, spacing).mean()
-    sway = 0.16 * (crowd.traits.luck[agents] - 0.5) * (standing[agents] > 0)
+    sway = 0.16 * (crowd.traits.variation[agents] - 0.5) * (standing[agents] > 0)
     points, ahead = beside_line(crowd, agents, line, metres, sway)
     distances = _stand_at(crowd, agents, points, np.where(queued, angles_of(ahead), np.nan), memo)
     if (joining := ~queued & (distances < _JOINING)).any():

@@ -11,7 +11,7 @@ from ...shot import operations
 from ...shot.clock import STEP
 from ..parameters import Number, Target, When
 from ..registry import condition
-from ..word_parameters import Role, Term
+from ..word_parameters import ClipRole, Term
 from .movement import angles_of, dots, lengths, units
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def recently(crowd: Crowd, agents: Ints, when: Flags, seconds: Floats, memo: Mem
     return crowd.time - last[agents] <= seconds + 1e-9
 
 
-@condition(what=Role("`standing`, `walking`, `running`, or a clip's role"), of=_OTHER)
+@condition(what=ClipRole("`standing`, `walking`, `running`, or a clip's role"), of=_OTHER)
 def doing(crowd: Crowd, agents: Ints, what: str, of: operations.Who | None) -> Flags:
     """One stands (below 0.15 m/s), walks, runs (from 2.2 m/s), or plays a clip of this role. One who waves while
     walking does both."""

@@ -13,7 +13,7 @@ from ...shot.clock import STEP
 from ...shot.things import OBJECTS
 from ..parameters import Number, Place, Target, Word
 from ..registry import condition
-from ..word_parameters import Onlooker
+from ..word_parameters import Observer
 from .conditions import compared
 from .movement import angles_of, lengths
 
@@ -48,7 +48,7 @@ def property_(
 
 
 @condition(
-    by=Onlooker("Who looks; the user, if left out. Of a group, the nearest", or_place=False, default=None),
+    by=Observer("Who looks; the user, if left out. Of a group, the nearest", or_place=False, default=None),
     view=Number("The width of its gaze, from side to side", unit="°", least=1, most=360, default=40),
     within=Number("How far it looks", unit="m", least=0, most=1000, default=30),
 )

@@ -12,7 +12,7 @@ from ...crowd.activities.speaking import EMOTIONS
 from ...crowd.statuses import RUNNING, done_where, every
 from ...shot.clock import STEP
 from ...shot.operations import Who
-from ...speech.lines import Line
+from ...speech.lines import SpokenLine
 from ..parameters import Number, Target, Word
 from ..registry import action
 from ..speech_parameters import Prose, SoundFile, Voice
@@ -34,7 +34,7 @@ def _speak(crowd: Crowd, agents: Ints, lines: Ints, memo: Memo) -> Ints:
 @action(text=Prose("The words"), voice=_VOICE, file=SoundFile("A recording of them", default=None))
 def say(crowd: Crowd, agents: Ints, text: str, voice: str | None, file: str | None, memo: Memo) -> Ints:
     """Speak, with subtitles and lip sync. It lasts as long as the words or the recording, whatever the voice."""
-    return _speak(crowd, agents, np.full(len(agents), crowd.speaking.number(Line(text, voice, file))), memo)
+    return _speak(crowd, agents, np.full(len(agents), crowd.speaking.number(SpokenLine(text, voice, file))), memo)
 
 
 @action(target=Target("An object, or a kind for the nearest of it", or_place=False), voice=_VOICE)
@@ -43,12 +43,12 @@ def describe(crowd: Crowd, agents: Ints, target: Who, voice: str | None, memo: M
     chosen = memo["line"]
     if len(new := agents[np.isnan(chosen[agents])]):
         if named := next((thing for thing in crowd.shot.things if fold(thing.name) == target.name), None):
-            chosen[new] = crowd.speaking.number(Line(named.spoken, voice))
+            chosen[new] = crowd.speaking.number(SpokenLine(named.spoken, voice))
         else:
             bodies = crowd.locate(new, target).body
             for body in np.unique(bodies[bodies >= crowd.count]).tolist():
                 if (thing := crowd.world.movers[body - crowd.count].thing).description:
-                    chosen[new[bodies == body]] = crowd.speaking.number(Line(thing.spoken, voice))
+                    chosen[new[bodies == body]] = crowd.speaking.number(SpokenLine(thing.spoken, voice))
     statuses, lost = every(agents, RUNNING), np.isnan(chosen[agents])
     if lost.any():
         statuses[lost] = crowd.fail(agents[lost], "nothing to describe")

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import bpy
 
-from ...animation.cast.casting import Role
+from ...animation.cast.casting import AgentCasting
 from ...animation.cast.recasting import cast_take, with_own_clips
 from ...animation.locomotion.shoulders import with_squeezes
 from ...base.arrays import Flags
@@ -21,15 +21,15 @@ from ...retakes.notes.look_at import with_looks
 from ...review.report import make_report
 from ...shot.notes import Member
 from ...take.model import Take
-from ..characters.loader import Troupe
+from ..characters.loader import LoadedCharacters
 from ..files.importing import block_ids, blocks_besides
 from ..files.missing_files import missing_libraries, missing_textures
-from ..rebake.bake_collections import Home
-from ..rebake.handover import Succession, with_libraries
+from ..rebake.bake_collections import BakeCollections
+from ..rebake.handover import Handover, with_libraries
 from ..rebake.kept_work import KeptWork
 from ..rebake.old_bakes import sign_old_bake
 from ..rebake.subtitle_edits import keep_subtitle_edits
-from ..stored.baked_agents import Baked, baked_agents, lost_links
+from ..stored.baked_agents import BakedAgent, baked_agents, lost_links
 from ..stored.copies import disown_copies
 from ..stored.heroes import former_heroes, hand_over, heroes_of, retire
 from ..stored.ownership import (
@@ -66,11 +66,11 @@ def bake_take(
         with undoable() as journal:
             part_from_copies(scene, journal)
             disown_copies(scene, journal)
-            home, heroes = Home(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
+            home, heroes = BakeCollections(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
             yield Progress("Reading characters", 0)
             yield from sign_old_bake(scene, shot, take.world, home, partial(remake, scene), journal)
             start = time.perf_counter()
-            crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(shot, made)
+            crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(shot, made)
             stored, take, roles, rigged, agents = _cast(take, troupe)
             keep_with_bake(take_bytes(stored), crowd, made)
             rigs = RigBaker(scene, take, roles, troupe, crowd, made, seconds)
@@ -84,7 +84,7 @@ def bake_take(
             expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
             notices += lost_links([baked.armature for member, baked in home.agents.items() if member not in expected])
             kept = KeptWork(journal)
-            succession = Succession(shot, crowd, made, journal, kept, everyone)
+            succession = Handover(shot, crowd, made, journal, kept, everyone)
             keep_subtitle_edits(home.collection, crowd, kept)
             leaving = _swap_in(scene, take, crowd, rigs, succession, made, journal, home)
             journal.on_failure(set_sources_hidden, [crowd], False)
@@ -106,9 +106,11 @@ def bake_take(
     return [*work, *notices, *troupe.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
 
 
-def remake(scene: bpy.types.Scene, take: Take, made: Made) -> Steps[tuple[dict[Member, Baked], list[bpy.types.Object]]]:
+def remake(
+    scene: bpy.types.Scene, take: Take, made: Made
+) -> Steps[tuple[dict[Member, BakedAgent], list[bpy.types.Object]]]:
     """A take's agents, things and instances, in no scene."""
-    crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
+    crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
     _, take, roles, rigged, agents = _cast(take, troupe)
     rigs = RigBaker(scene, take, roles, troupe, crowd, made, {"pose": 0, "write": 0})
     yield from InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd)
@@ -132,8 +134,8 @@ def _remove_orphans(known: set[int]) -> None:
 
 
 def _swap_in(
-    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, succession: Succession, made: Made,
-    journal: Journal, home: Home,
+    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, succession: Handover, made: Made,
+    journal: Journal, home: BakeCollections,
 ) -> list[bpy.types.ID]:  # fmt: skip
     """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
     shot, earlier, own = take.shot, home.agents, [*own_objects(scene), *baked_crowds(scene)]
@@ -168,7 +170,7 @@ def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:
     """Pose a share of the agents that get a rig, for a bake in another process."""
     made = Made()
     try:
-        crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), Troupe(take.shot, made)
+        crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
         _, take, roles, _, agents = _cast(take, troupe, share)
         rigs = RigBaker(bpy.context.scene, take, roles, troupe, crowd, made, {})
         with replacing(path) as scratch, ZipFile(scratch, "w") as file:
@@ -178,10 +180,10 @@ def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:
 
 
 def _cast(
-    take: Take, troupe: Troupe, share: slice = slice(None)
-) -> tuple[Take, Take, Sequence[Role], Flags, list[int]]:
+    take: Take, troupe: LoadedCharacters, share: slice = slice(None)
+) -> tuple[Take, Take, Sequence[AgentCasting], Flags, list[int]]:
     """The take as it is kept, and as it is posed; the roles; who gets a rig; and a share of those to bake."""
-    take, roles = cast_take(take, troupe.players)
+    take, roles = cast_take(take, troupe.variants)
     rigged = who_gets_a_rig(take)
     agents = [agent for agent in rigged.nonzero()[0].tolist() if take.member(agent) not in take.shot.removed][share]
     take = with_squeezes(take, agents)

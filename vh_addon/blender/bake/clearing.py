@@ -15,14 +15,14 @@ from ...retakes.files.archive import Archive
 from ...retakes.retaking import Earlier
 from ...shot.model import Shot
 from ...shotfile.readers.shot import read_shot
-from ...world.cache import Worlds
-from ..rebake.bake_collections import Home
+from ...world.cache import WorldCache
+from ..rebake.bake_collections import BakeCollections
 from ..rebake.handover import with_libraries
 from ..rebake.kept_work import KeptWork
-from ..rebake.mesh_edits import Costumes
+from ..rebake.mesh_edits import MeshEdits
 from ..rebake.old_bakes import sign_old_bake
 from ..rebake.part_marks import is_unsigned, part_of
-from ..rebake.removed_agents import Departures
+from ..rebake.removed_agents import RemovedAgents
 from ..rebake.subtitle_edits import keep_subtitle_edits
 from ..shot.reading import read_scene_shot
 from ..stored.baked_agents import baked_agents
@@ -50,12 +50,12 @@ def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _:
     with undoable() as journal:
         part_from_copies(scene, journal)
         disown_copies(scene, journal)
-        home, kept = Home(scene, baked_agents(scene)), KeptWork(journal)
+        home, kept = BakeCollections(scene, baked_agents(scene)), KeptWork(journal)
         families = _families(home)
         if any(is_unsigned(obj) for family in families for obj in family):
             with suppress(InputError), bpy.context.temp_override(scene=scene):
                 _sign(scene, home, journal)
-        departures, unjudged = Departures(Costumes(Made(), journal, kept), kept), []
+        departures, unjudged = RemovedAgents(MeshEdits(Made(), journal, kept), kept), []
         for family in families:
             if any(map(is_unsigned, family)):
                 unjudged += [obj for obj in family if LIBRARY not in obj]
@@ -78,20 +78,20 @@ def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _:
     return agents
 
 
-def _families(home: Home) -> list[list[bpy.types.Object]]:
+def _families(home: BakeCollections) -> list[list[bpy.types.Object]]:
     """Each agent, and each other object. A crowd that has no agent, instance or thing was never baked."""
     if not (home.agents or any(INSTANCES in obj or "vh_thing" in obj or part_of(obj) for obj in home.others)):
         return []
     return [*(baked.objects for baked in home.agents.values()), *([obj] for obj in with_libraries(home.others))]
 
 
-def _sign(scene: bpy.types.Scene, home: Home, journal: Journal) -> None:
+def _sign(scene: bpy.types.Scene, home: BakeCollections, journal: Journal) -> None:
     """As a bake would."""
     if not (archive := baked_take(scene)):
         return
     has_groups = hasattr(scene, "vh") and scene.vh.groups
     shot, soup = SetWatch().read(read_scene_shot(scene) if has_groups else _written_shot(archive))
-    world = finish(Worlds().of(soup, shot, origin_of(Earlier(last=archive))))
+    world = finish(WorldCache().of(soup, shot, origin_of(Earlier(last=archive))))
     finish(sign_old_bake(scene, shot, world, home, partial(remake, scene), journal, leaving=True))
 
 

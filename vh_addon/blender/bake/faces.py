@@ -6,16 +6,16 @@ import bpy
 import numpy as np
 
 from ...animation import facial
-from ...animation.cast.casting import luck_of
+from ...animation.cast.casting import variation_of
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys, recipes
 from ...character.mannequin.skeleton import FACE_JOINTS
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from ...speech.mouthing import Mouthing
 from ...take.model import Take
 from ...take.records import Utterance
-from ..characters.mannequin_mesh import MannequinWardrobe
-from ..stored.actions import add_bone_turns, key_shapes
+from ..characters.mannequin_mesh import MannequinMeshes
+from ..stored.actions import add_bone_rotations, key_shapes
 from ..stored.ownership import Made
 from ..utils.shape_keys import Shapes, add_shapes
 
@@ -25,7 +25,7 @@ _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one 
 
 class FaceBaker:
     def __init__(
-        self, take: Take, wardrobe: MannequinWardrobe, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
+        self, take: Take, wardrobe: MannequinMeshes, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
     ) -> None:
         self._take, self._wardrobe, self._shapes, self._made = take, wardrobe, shapes, made
         self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
@@ -40,7 +40,7 @@ class FaceBaker:
         worn: Sequence[bpy.types.Object],
         spoken: Sequence[tuple[Utterance, Mouthing]],
     ) -> None:
-        times, luck = np.arange(len(self._frames)) / self._fps, luck_of(self._take, agent, "blink")
+        times, luck = np.arange(len(self._frames)) / self._fps, variation_of(self._take, agent, "blink")
         felt = facial.emotions(self._take.expressions.get(agent, ()), times)
         weights = facial.together(felt, facial.mouth(spoken, times))
         weights = {name: shares for name, shares in weights.items() if shares.any()}
@@ -108,4 +108,4 @@ class FaceBaker:
                 )
             turns = np.ones((len(angles), len(_LIDS), 4))
             turns[..., 1:] = (np.tan(angles / 2) @ self._hinges[armature.data]).reshape(-1, len(_LIDS), 3)
-            add_bone_turns(armature, _LIDS, unit(turns), self._frames)
+            add_bone_rotations(armature, _LIDS, normalise(turns), self._frames)

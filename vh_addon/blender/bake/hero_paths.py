@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...retakes.heroes import HeroRig
-from ...retakes.notes.applying import note_prints
+from ...retakes.notes.applying import note_hashes
 from ...shot.model import Shot
 from ...shot.notes import Member
 from ...take.model import Take
@@ -23,7 +23,7 @@ _SAME_RATE = 0.005  # as 24 and 23.976 are
 
 def written_path(take: Take, agent: int) -> str:
     """The mark of a rig that is handed over: which notes have shaped its keys."""
-    return _NOTES + note_prints(take).get(agent, "")
+    return _NOTES + note_hashes(take).get(agent, "")
 
 
 def hero_rigs(shot: Shot) -> dict[Member, HeroRig]:

@@ -8,17 +8,17 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...animation.cast.casting import Player, Role, gathered, lucks_of
+from ...animation.cast.casting import AgentCasting, CharacterVariant, gathered, lucks_of
 from ...base.arrays import Flags, Ints
 from ...base.errors import InputError
 from ...base.progress import Progress, Steps
 from ...instances.costs import Cost, bake_mistakes, cost_of
-from ...instances.instance_animation import make_flipbook
+from ...instances.instance_animation import make_instance_animation
 from ...instances.travel import moves_at_all
 from ...take.model import Take
-from ..characters.loader import Troupe
+from ..characters.loader import LoadedCharacters
 from ..characters.mannequin_mesh import tints
-from ..characters.shared_meshes import Garment
+from ..characters.shared_meshes import SharedMesh
 from ..stored.ownership import INSTANCES, LIBRARY, Made
 from ..utils.units import metres_per_unit
 from .instance_nodes import (
@@ -47,21 +47,23 @@ _KINDS = {
 
 
 class InstanceBaker:
-    def __init__(self, take: Take, roles: Sequence[Role], rigged: Flags, troupe: Troupe, made: Made) -> None:
+    def __init__(
+        self, take: Take, roles: Sequence[AgentCasting], rigged: Flags, troupe: LoadedCharacters, made: Made
+    ) -> None:
         """Raises an error if the whole bake, with its rigs, cannot fit in memory."""
         self._take, self._roles, self._rigged, self._troupe, self._made = take, roles, rigged, troupe, made
         seen = take.present[np.unique(take.frame_steps.astype(int))].any(axis=0)
         agents = np.flatnonzero(~rigged & seen & take.shows)
-        bodies = gathered(roles[agent].player for agent in agents.tolist())
+        bodies = gathered(roles[agent].variant for agent in agents.tolist())
         self._agents = {player: agents[rows] for player, rows in bodies.items()}
         self._garments = {player: self._dress(player, own) for player, own in self._agents.items()}
         if mistakes := bake_mistakes(take.shot, self.cost()):
             raise InputError(*mistakes)
 
-    def _dress(self, player: Player, agents: Ints) -> dict[Garment, Flags]:
+    def _dress(self, player: CharacterVariant, agents: Ints) -> dict[SharedMesh, Flags]:
         """Who wears each."""
         lucks = cache(partial(lucks_of, self._take, agents))
-        worn: dict[Garment, Flags] = {}
+        worn: dict[SharedMesh, Flags] = {}
         for row in range(len(agents)):
             for garment in self._troupe.garments(player, lambda purpose: lucks(purpose)[row]):  # noqa: B023
                 if garment not in worn:
@@ -71,7 +73,7 @@ class InstanceBaker:
 
     def cost(self) -> Cost:
         take, rigs = self._take, np.flatnonzero(self._rigged).tolist()
-        bones = sum(len(self._roles[agent].player.actor.bones.names) for agent in rigs)
+        bones = sum(len(self._roles[agent].variant.asset.bones.names) for agent in rigs)
         moving = sum(int(moves_at_all(take, agents).sum()) for agents in self._agents.values())
         meshes = [mesh for worn in self._garments.values() for mesh in {garment.mesh for garment in worn}]
         vertices = take.shot.output.poses * sum(len(mesh.vertices) for mesh in meshes)
@@ -85,12 +87,12 @@ class InstanceBaker:
                 )
 
     def _bake_body(
-        self, scene: bpy.types.Scene, crowd: bpy.types.Collection, player: Player, progress: Progress
+        self, scene: bpy.types.Scene, crowd: bpy.types.Collection, player: CharacterVariant, progress: Progress
     ) -> Steps[None]:
         take, agents, worn = self._take, self._agents[player], self._garments[player]
         roles, unit = [self._roles[agent] for agent in agents.tolist()], metres_per_unit(scene)
-        channels, scales, path, poses = yield from make_flipbook(take, agents, roles, progress)
-        points = posed_points(self._troupe.armature(player), player.actor.bones.names, worn, channels)
+        channels, scales, path, poses = yield from make_instance_animation(take, agents, roles, progress)
+        points = posed_points(self._troupe.armature(player), player.asset.bones.names, worn, channels)
         yield progress
         name = f"Instances {player.build or roles[0].character.name[:30]}"
         posed = {mesh: self._table(f"{name} vertices", {"position": own}) for mesh, own in points.items()}
@@ -116,7 +118,7 @@ class InstanceBaker:
         fill_player(self._nodes_on(obj, name), tables, pieces, take.shot.frame_range, scene.render.motion_blur_position)
         crowd.objects.link(obj)
 
-    def _library(self, name: str, garment: Garment, posed: bpy.types.Object) -> bpy.types.Object:
+    def _library(self, name: str, garment: SharedMesh, posed: bpy.types.Object) -> bpy.types.Object:
         """It has an instance for each pose. Blender makes them once, as nothing in it depends on the frame."""
         mesh = self._made.add(garment.mesh.copy(), name)
         obj = self._made.add(bpy.data.objects.new(name, mesh), name)

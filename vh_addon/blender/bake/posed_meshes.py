@@ -7,20 +7,20 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.rig import Channels
-from ..characters.shared_meshes import Garment
+from ..characters.shared_meshes import SharedMesh
 from ..stored.ownership import Made
 from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import column
-from ..utils.temp_scene import Stage, open_stage, show_as_rendered
+from ..utils.temp_scene import TempScene, open_temp_scene, show_as_rendered
 
 _FINEST = np.float32(2.0**-14)  # metres; rounding to it lets the file compress
 
 
 def posed_points(
-    armature: bpy.types.Armature, bones: Sequence[str], garments: Collection[Garment], channels: Channels
+    armature: bpy.types.Armature, bones: Sequence[str], garments: Collection[SharedMesh], channels: Channels
 ) -> dict[bpy.types.Mesh, Floats]:
     """(poses × vertices, 3) for each of the garments' meshes."""
-    with open_stage(1.0) as stage:
+    with open_temp_scene(1.0) as stage:
         rig, skins = bpy.data.objects.new("Poser", armature), {}
         for mesh, keeps_volume in {garment.mesh: garment.keeps_volume for garment in garments}.items():
             skins[mesh] = bpy.data.objects.new("Skin", mesh)
@@ -46,11 +46,11 @@ def posed_points(
 
 
 def _live_parts(
-    stage: Stage, rig: bpy.types.Object, garments: Collection[Garment]
+    stage: TempScene, rig: bpy.types.Object, garments: Collection[SharedMesh]
 ) -> dict[bpy.types.Mesh, bpy.types.Object]:
     """By their frozen meshes. They go with the stage."""
-    made, meshes = Made(), {garment.name: garment.mesh for garment in garments if garment.trappings}
-    if not (trappings := next((garment.trappings for garment in garments if garment.trappings), None)):
+    made, meshes = Made(), {garment.name: garment.mesh for garment in garments if garment.live_parts}
+    if not (trappings := next((garment.live_parts for garment in garments if garment.live_parts), None)):
         return {}
     parts = trappings.wear(meshes, rig, "Poser", stage.scene.collection, 1, made)
     stage.scrap += made.since(0)

@@ -3,10 +3,10 @@
 import bpy
 import numpy as np
 
-from ...animation.hands.grips import Shape
+from ...animation.hands.grips import PropShape
 from ...base.arrays import Floats
 from ...maths.mesh_distance import ball
-from ...maths.rotations import Z, about, rotate
+from ...maths.rotations import Z, from_axis_angle, rotate
 from ...take.holds import PICK_UP
 from ...take.model import Take
 from ...world.geometry.movers import Mover
@@ -14,7 +14,7 @@ from ..stored.lookup import Lookup
 from ..stored.ownership import baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, shown, transform
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import points_of, triangles_of
 from ..utils.units import metres_per_unit
 from .things import fill_solid
@@ -22,14 +22,14 @@ from .things import fill_solid
 _MOST_TRIANGLES = 6000
 
 
-def prop_shapes(scene: bpy.types.Scene, take: Take) -> dict[int, Shape]:
+def prop_shapes(scene: bpy.types.Scene, take: Take) -> dict[int, PropShape]:
     """By mover."""
     picked = {int(each.numbers["mover"]) for own in take.gestures.values() for each in own if each.skill == PICK_UP}
     shapes = {}
     for index in picked:
         mover = take.world.movers[index]
         triangles = _of_scene(scene, take, mover) if mover.thing.object else _made(mover)
-        shapes[index] = Shape(_lighter(triangles) if len(triangles) else ball(0.02), mover.track.round)
+        shapes[index] = PropShape(_lighter(triangles) if len(triangles) else ball(0.02), mover.track.round)
     return shapes
 
 
@@ -45,14 +45,14 @@ def _made(mover: Mover) -> Floats:
 def _of_scene(scene: bpy.types.Scene, take: Take, mover: Mover) -> Floats:
     lookup, unit = Lookup(scene), metres_per_unit(scene)
     named = {lookup.object(each.thing.object, "") for each in take.world.movers if each.thing.object}
-    family = set(Families(lookup.objects.values()).of(lookup.object(mover.thing.object or "", ""), named))
+    family = set(Hierarchy(lookup.objects.values()).of(lookup.object(mover.thing.object or "", ""), named))
     with frame_kept(scene), sources_shown(baked_crowds(scene)), shown(family):
         parts = [
             transform(matrix_of(each, unit), points_of(each.object.data))[triangles_of(each.object.data)]
             for _, each in mesh_instances(go_to(scene, take.shot.frame_range[0]), family)
         ]
     corners = np.concatenate([np.empty((0, 3, 3)), *parts])
-    return rotate(about(Z, -mover.track.turns[0]), corners - mover.track.centres[0])
+    return rotate(from_axis_angle(Z, -mover.track.yaws[0]), corners - mover.track.centres[0])
 
 
 def _lighter(triangles: Floats) -> Floats:

@@ -10,28 +10,28 @@ from zipfile import ZipFile
 import bpy
 
 from ...animation.cast.assets import height_of
-from ...animation.cast.casting import Role, luck_of
+from ...animation.cast.casting import AgentCasting, variation_of
 from ...animation.hands.carrying import Carry, carries
-from ...animation.keys.bake_hash import agent_print
+from ...animation.keys.bake_hash import agent_hash
 from ...animation.keys.keying import Keys, key_agent
 from ...animation.keys.lod import shows_detail, without_detail
 from ...animation.keys.motion_signature import agree, motion_sketch
 from ...animation.performance import Performance, pose_agent
 from ...base.arrays import Floats
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ...base.progress import Progress, Steps
 from ...pipeline.key_files import KeyFiles, add_keys
 from ...review.measuring import Measures, measure_agent
 from ...shot.notes import Member
 from ...take.holds import holds_of, uses_hands
 from ...take.model import Take
-from ..characters.loader import Troupe
+from ..characters.loader import LoadedCharacters
 from ..rebake.part_marks import Signer
 from ..rebake.rig_edits import SCALE
 from ..stored.action_marks import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
 from ..stored.actions import ActionWriter, key_visibility
 from ..stored.armature_marks import SKELETON, mark_skeleton
-from ..stored.baked_agents import Baked
+from ..stored.baked_agents import BakedAgent
 from ..stored.ownership import Made
 from ..stored.report import store_measures, stored_measures
 from ..utils.units import metres_per_unit
@@ -45,24 +45,24 @@ _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
 
 class RigBaker:
     def __init__(
-        self, scene: bpy.types.Scene, take: Take, roles: Sequence[Role], troupe: Troupe, crowd: bpy.types.Collection,
-        made: Made, seconds: dict[str, float],
+        self, scene: bpy.types.Scene, take: Take, roles: Sequence[AgentCasting], troupe: LoadedCharacters,
+        crowd: bpy.types.Collection, made: Made, seconds: dict[str, float],
     ) -> None:  # fmt: skip
         self._take, self._roles, self._troupe, self._crowd, self._made = take, roles, troupe, crowd, made
         self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
         self._writer = ActionWriter(made)
         self._detailed: set[int] = set()  # those whose fingers and faces move
         self._sketches: dict[int, Floats] = {}
-        self._earlier: Mapping[Member, Baked] = {}
+        self._earlier: Mapping[Member, BakedAgent] = {}
         self._writing = uuid4().hex
         self.signer = Signer(made, take.shot.frame_range)
-        self.new: dict[int, Baked] = {}
-        self.kept: dict[int, Baked] = {}
+        self.new: dict[int, BakedAgent] = {}
+        self.kept: dict[int, BakedAgent] = {}
         self.carried: list[Carry] = []
         self.measured: dict[int, Measures] = {}
 
     def bake(
-        self, agents: Sequence[int], earlier: Mapping[Member, Baked], heroes: Collection[Member], ready: KeyFiles
+        self, agents: Sequence[int], earlier: Mapping[Member, BakedAgent], heroes: Collection[Member], ready: KeyFiles
     ) -> Steps[list[str]]:
         """Returns notices for the user."""
         take, prints, self._earlier = self._take, dict[int, str](), earlier
@@ -102,25 +102,25 @@ class RigBaker:
 
     def _print(self, agent: int) -> str:
         take, role = self._take, self._roles[agent]
-        print_ = agent_print(take, agent, role, self._troupe.prints[role.character], self._unit, self._shapes)
+        print_ = agent_hash(take, agent, role, self._troupe.hashes[role.character], self._unit, self._shapes)
         if not shows_detail(take, agent, role):
             return f"{print_} far"
         self._detailed.add(agent)
         return print_
 
-    def _keys(self, agent: int, role: Role, print_: str, ready: KeyFiles) -> Keys | None:
+    def _keys(self, agent: int, role: AgentCasting, print_: str, ready: KeyFiles) -> Keys | None:
         if found := ready.find(agent, print_):
             keys, self.measured[agent], self._sketches[agent] = found
             return keys
         return self._key(agent, role, performance) if (performance := self._pose(agent, role)) else None
 
-    def _role(self, agent: int) -> Role:
+    def _role(self, agent: int) -> AgentCasting:
         role = self._roles[agent]
         if uses_hands(self._take.gestures.get(agent, ())):
-            return replace(role, player=self._troupe.with_fingers(role.player))
+            return replace(role, variant=self._troupe.with_fingers(role.variant))
         return role
 
-    def _pose(self, agent: int, role: Role) -> Performance | None:
+    def _pose(self, agent: int, role: AgentCasting) -> Performance | None:
         take = self._take
         if not (take.shot.groups[take.groups[agent]].show and take.presence(agent).any()):
             return None
@@ -128,7 +128,7 @@ class RigBaker:
         self.carried += carries(take, agent, role, performance, self._unit, self._shapes)
         return performance
 
-    def _key(self, agent: int, role: Role, performance: Performance) -> Keys:
+    def _key(self, agent: int, role: AgentCasting, performance: Performance) -> Keys:
         self.measured[agent] = measure_agent(self._take, agent, role, performance, self._unit)
         places, (turns, moves) = performance.locations * self._unit, performance.channels
         sketch = self._sketches[agent] = motion_sketch(places, performance.eulers, turns, moves)
@@ -137,7 +137,7 @@ class RigBaker:
         shown = performance if agent in self._detailed else without_detail(role, performance)
         return key_agent(self._take, agent, role, shown, self._unit)
 
-    def _had_detail(self, agent: int, role: Role, sketch: Floats) -> bool:
+    def _had_detail(self, agent: int, role: AgentCasting, sketch: Floats) -> bool:
         """In the same motion. It loses none because the camera has moved away."""
         old = self._earlier.get(self._take.member(agent))
         action = old and baked_action(old.armature)
@@ -145,22 +145,22 @@ class RigBaker:
             return False
         return (earlier := sketch_in(action)) is not None and agree(earlier, sketch, self._take.shot.frame_rate)
 
-    def _keying(self, role: Role) -> str:
-        shot, names = self._take.shot, "\n".join(role.player.actor.bones.names)
+    def _keying(self, role: AgentCasting) -> str:
+        shot, names = self._take.shot, "\n".join(role.variant.asset.bones.names)
         keying = shot.frame_range.start, shot.frame_rate, shot.output.tolerance, shot.output.detail
-        return gist(keying, names, self._unit, round(role.manner.scale, 6))
+        return content_hash(keying, names, self._unit, round(role.style.scale, 6))
 
-    def _write(self, agent: int, role: Role, keys: Keys | None) -> Baked:
+    def _write(self, agent: int, role: AgentCasting, keys: Keys | None) -> BakedAgent:
         take, member = self._take, self._take.member(agent)
         name, earlier = member.rig_name, self._made.count
-        scale = role.manner.scale / self._unit
-        armature = self._troupe.dress(role.player, name, self._crowd, partial(luck_of, take, agent), scale)
+        scale = role.style.scale / self._unit
+        armature = self._troupe.dress(role.variant, name, self._crowd, partial(variation_of, take, agent), scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
         armature.scale, armature[SCALE] = (scale,) * 3, scale
         if SKELETON not in armature.data:
-            mark_skeleton(armature.data, role.player.actor)
+            mark_skeleton(armature.data, role.variant.asset)
         if keys:
-            action = self._made.add(self._writer.write(armature, role.player.actor.bones.names, keys), name)
+            action = self._made.add(self._writer.write(armature, role.variant.asset.bones.names, keys), name)
             action[KEYING], action[DETAILED] = self._keying(role), agent in self._detailed
             action[WRITING] = self._writing
             set_sketch(action, MOTION, self._sketches.pop(agent))
@@ -168,7 +168,7 @@ class RigBaker:
         worn = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
         shown = take.presence(agent) & take.shot.groups[take.groups[agent]].show
         key_visibility([obj for obj in worn if not obj.hide_render], shown, take.shot.frame_range, self._made)
-        return Baked(armature, worn)
+        return BakedAgent(armature, worn)
 
     def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:
         take, wardrobe, start = self._take, self._troupe.wardrobe, time.perf_counter()
@@ -179,7 +179,7 @@ class RigBaker:
         for done, (agent, (armature, parts)) in enumerate(self.new.items(), 1):
             voice = "female" if "feminine" in (wardrobe.build_of(armature) or "") else "male"
             spoken, speakers = yield from speech.bake(
-                agent, armature, height_of(self._roles[agent].player.actor), voice
+                agent, armature, height_of(self._roles[agent].variant.asset), voice
             )
             if agent in self._detailed:
                 faces.bake(agent, armature, parts, spoken)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import bpy
 
-from ...base.hashing import fingerprint, gist
+from ...base.hashing import content_hash, exact_hash
 from ...shot.model import Shot
 from ...shot.needs import played_roles
 from ...shot.places import Box, Disc
@@ -49,7 +49,9 @@ class SetWatch:
 
     def _has_moved_fords(self, shot: Shot) -> bool:
         """A label's place matters to the reading only where there is water."""
-        return bool(self._last and self._last[1].waters and gist(self._last[0].ground) != gist(shot.ground))
+        return bool(
+            self._last and self._last[1].waters and content_hash(self._last[0].ground) != content_hash(shot.ground)
+        )
 
     def read(self, shot: Shot) -> tuple[Shot, Soup]:
         """The set, and the shot with the lengths of its clips."""
@@ -83,7 +85,7 @@ def _key(shot: Shot) -> bytes:
     render = scene.render
     picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
     stamps = [file.stat().st_mtime_ns for file in shot.files if file != shot.scene and file.is_file()]
-    return fingerprint(
+    return exact_hash(
         picture, stamps, shot.heroes, markers, chosen, metres_per_unit(scene), shaped, labels, cast, bodies, asked
     )
 

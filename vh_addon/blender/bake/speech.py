@@ -4,7 +4,7 @@ import bpy
 
 from ...base.progress import Progress, Steps
 from ...base.scratch import scratch_folder
-from ...speech.lines import Line
+from ...speech.lines import SpokenLine
 from ...speech.mouthing import Mouthing
 from ...speech.sounds import Sound, excerpt, write_sound
 from ...speech.subtitles import Cue, cues_of, from_srt, to_srt
@@ -22,8 +22,8 @@ class SpeechBaker:
     def __init__(self, take: Take, crowd: bpy.types.Collection, unit: float, made: Made) -> None:
         self._take, self._crowd, self._unit, self._made = take, crowd, unit, made
         self._voices = Voices() if take.utterances else None
-        self._deliveries: dict[tuple[Line, str], Delivery] = {}
-        self._speakers: dict[tuple[Line, str, float, float], bpy.types.Speaker] = {}
+        self._deliveries: dict[tuple[SpokenLine, str], Delivery] = {}
+        self._speakers: dict[tuple[SpokenLine, str, float, float], bpy.types.Speaker] = {}
         self._example: bpy.types.Object | None = None
         self._cues: list[Cue] = []
 

@@ -9,11 +9,11 @@ from mathutils import Matrix, Vector
 
 from ...animation.hands.carrying import Carry
 from ...base.arrays import Flags, Floats
-from ...maths.rotations import Z, about, continuous
+from ...maths.rotations import Z, continuous, from_axis_angle
 from ...shot.things import Thing
 from ...take.model import Take
-from ...world.geometry.door_geometry import KNOB_RADIUS, Leaf, leaf_of
-from ...world.geometry.scenery import Track
+from ...world.geometry.door_geometry import KNOB_RADIUS, DoorLeaf, leaf_of
+from ...world.geometry.scenery import ObjectTrack
 from ..props.box_objects import plain_solid
 from ..scene.place_objects import is_place
 from ..stored.actions import key_channels, key_visibility
@@ -21,7 +21,7 @@ from ..stored.lookup import Lookup
 from ..stored.ownership import Made, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 from ..utils.materials import paint
 from ..utils.units import metres_per_unit
 
@@ -50,7 +50,7 @@ class ThingBaker:
             if mover.thing.object
         }
         lookup.raise_mistakes()
-        families, apart = Families(lookup.objects.values() if heads else ()), set(heads.values())
+        families, apart = Hierarchy(lookup.objects.values() if heads else ()), set(heads.values())
         for index, mover in enumerate(take.world.movers):
             if index not in heads:
                 self._make(index, take.moved.get(index, mover.track))
@@ -61,7 +61,7 @@ class ThingBaker:
                     self._double(index, family, mover.track, take.moved[index])
         return replaced
 
-    def _make(self, index: int, track: Track) -> None:
+    def _make(self, index: int, track: ObjectTrack) -> None:
         mover = self._take.world.movers[index]
         thing = mover.thing
         mesh = self._made.add(bpy.data.meshes.new(thing.name), thing.name)
@@ -77,11 +77,11 @@ class ThingBaker:
         if not thing.show:
             obj.hide_render, obj.display_type = True, "WIRE"
 
-    def _double(self, index: int, family: list[bpy.types.Object], before: Track, track: Track) -> None:
+    def _double(self, index: int, family: list[bpy.types.Object], before: ObjectTrack, track: ObjectTrack) -> None:
         """Still copies, as on the first frame, on an empty that follows the track."""
         carrier = self._follower(f"{self._take.world.movers[index].thing.name} moved", None, index, track)
         first = np.searchsorted(before.times, -1e-6)
-        start = Matrix.Translation(before.centres[first] / self._unit) @ Matrix.Rotation(before.turns[first], 4, "Z")
+        start = Matrix.Translation(before.centres[first] / self._unit) @ Matrix.Rotation(before.yaws[first], 4, "Z")
         with frame_kept(self._scene), sources_shown(baked_crowds(self._scene)), shown(set(family)):
             rendering, graph = rendering_objects(), go_to(self._scene, self._frames[0])
             matrices = [np.linalg.inv(start) @ matrix_of(obj.evaluated_get(graph), 1) for obj in family]
@@ -98,12 +98,12 @@ class ThingBaker:
             [doubles[obj] for obj in family if obj in rendering], self._present(index, track), self._frames, self._made
         )
 
-    def _follower(self, name: str, mesh: bpy.types.Mesh | None, index: int, track: Track) -> bpy.types.Object:
+    def _follower(self, name: str, mesh: bpy.types.Mesh | None, index: int, track: ObjectTrack) -> bpy.types.Object:
         thing = self._take.world.movers[index].thing
         obj = self._made.add(bpy.data.objects.new(name, mesh), name)
         obj["vh_thing"] = thing.name
         series = {("location", axis): values / self._unit for axis, values in enumerate(track.centres.T)}
-        series["rotation_euler", 2] = track.turns
+        series["rotation_euler", 2] = track.yaws
         channels = {channel: np.interp(self._times, track.times, values) for channel, values in series.items()}
         if carried := [carry for carry in self._carried if carry.mover == index]:
             obj.rotation_mode, channels = "QUATERNION", self._in_hand(channels, carried)
@@ -114,13 +114,13 @@ class ThingBaker:
 
     def _in_hand(self, channels: Channels, carried: list[Carry]) -> Channels:
         locations = np.column_stack([channels["location", axis] for axis in range(3)])
-        turns = about(Z, channels["rotation_euler", 2])
+        turns = from_axis_angle(Z, channels["rotation_euler", 2])
         for carry in carried:
-            locations[carry.rows], turns[carry.rows] = carry.centres / self._unit, carry.turns
+            locations[carry.rows], turns[carry.rows] = carry.centres / self._unit, carry.rotations
         columns = {"location": locations.T, "rotation_quaternion": continuous(turns).T}
         return {(path, axis): values for path, each in columns.items() for axis, values in enumerate(each)}
 
-    def _present(self, index: int, track: Track) -> Flags:
+    def _present(self, index: int, track: ObjectTrack) -> Flags:
         present = track.present[np.maximum(np.searchsorted(track.times, self._times + 1e-6) - 1, 0)]
         for carry in self._carried:
             if carry.mover == index:
@@ -151,7 +151,7 @@ def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
         mesh.shade_smooth()
 
 
-def _add_knobs(mesh: bpy.types.Mesh, leaf: Leaf, unit: float) -> None:
+def _add_knobs(mesh: bpy.types.Mesh, leaf: DoorLeaf, unit: float) -> None:
     """One on each face, and a spindle between them."""
     solid = bmesh.new()
     solid.from_mesh(mesh)

@@ -14,7 +14,7 @@ _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
 _SAME_AXES, _SAME_PLACE = 0.03, 0.01  # radians, and a share of the skeleton's size
 
 
-class Claim(NamedTuple):
+class ActionMatch(NamedTuple):
     """Of an armature to an action. The greatest is the likeliest."""
 
     plays: bool
@@ -82,14 +82,14 @@ def maker_of(source: Source, action: bpy.types.Action, likeliest: bpy.types.Obje
     return likeliest if likeliest in claims and _rest_alike(maker, likeliest, keyed[maker]) else maker
 
 
-def _claim(source: Source, action: bpy.types.Action, rig: bpy.types.Object, keyed: set[str]) -> Claim:
+def _claim(source: Source, action: bpy.types.Action, rig: bpy.types.Object, keyed: set[str]) -> ActionMatch:
     animation, names, title = rig.animation_data, {rig.name, source.name(rig)}, source.name(action)
     played = [animation.action, *(s.action for t in animation.nla_tracks for s in t.strips)] if animation else []
     # Blender names a new slot and a new action after their object, and importers put its name in the action's.
     marks = {slot.name_display for slot in action.slots} | {title.partition("|")[0]}
     marks |= {without_number(title).removesuffix("Action")}
     is_named = bool(names & marks) or title.endswith(tuple(f"_{name}" for name in names))
-    return Claim(action in played, is_named, len(keyed & set(rig.data.bones.keys())))
+    return ActionMatch(action in played, is_named, len(keyed & set(rig.data.bones.keys())))
 
 
 def _rest_alike(one: bpy.types.Object, other: bpy.types.Object, keyed: set[str]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..utils.animated import all_curves
 from ..utils.mesh_arrays import column
-from ..utils.temp_scene import Stage
+from ..utils.temp_scene import TempScene
 
 _NOTICED = 0.005  # less is the stretch that a control rig has at rest
 _SMALLEST = 1e-3  # a bone that is scaled to nothing must still have a direction
@@ -21,7 +21,7 @@ _AT_REST = {
 
 
 @contextmanager
-def at_its_size(stage: Stage, rig: bpy.types.Object, frame: float) -> Iterator[bool]:
+def at_its_size(stage: TempScene, rig: bpy.types.Object, frame: float) -> Iterator[bool]:
     """The rig's double stands at rest, but for the scales of its bones, which it keeps. Gives whether it has any."""
     double = stage.doubles[rig]
     stage.go_to(frame)

@@ -7,12 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...animation.cast.casting import Player
+from ...animation.cast.casting import CharacterVariant
 from ...animation.cast.recasting import loops_of
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import Character
-from ..stored.appearance import Look, look_of
+from ..stored.appearance import Appearance, look_of
 from ..stored.ownership import is_baked
 from ..utils.mesh_arrays import column, painted_values, points_of, triangles_of
 from ..utils.references import blocks_of, custom_inputs, drivers_of, settings_within
@@ -22,27 +22,27 @@ from ..utils.shape_keys import Shapes
 _UNSEEN = ("active", "is_active", "name", "select_", "show_expanded", "open_", "use_extra_user", "use_fake_user", "tag")
 
 
-def character_print(
+def character_hash(
     character: Character,
-    player: Player,
+    player: CharacterVariant,
     blocks: Iterable[bpy.types.ID],
     shapes: Mapping[bpy.types.Mesh, Shapes],
-    looks: Iterable[Mapping[str, Look]],
+    looks: Iterable[Mapping[str, Appearance]],
 ) -> str:
     """`blocks` is the data that was made for it, and `looks` are those of its parts and of its props."""
-    actor, blocks = player.actor, list(blocks)
+    actor, blocks = player.asset, list(blocks)
     # Only a character that has trappings gets a print of them, so that the others' prints stay as they were.
     patterns = [_pattern_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
     meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
     files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
     files += with_dependencies(files)  # those of a .blend stay in their files
     files = list(dict.fromkeys(files))
-    return gist(
+    return content_hash(
         character,
         actor.bones,
         list(loops_of(actor)),
-        player.acts,
-        player.creature_acts,
+        player.in_place_clips,
+        player.creature_clips,
         meshes,
         list(map(_stamp, files)),
         *patterns,

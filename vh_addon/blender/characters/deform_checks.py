@@ -11,23 +11,23 @@ from ..utils.attachments import active_constraints, ancestry, hair_systems, hold
 from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import points_of
 from ..utils.references import blocks_of, drivers_of, links_in, needs_of
-from ..utils.temp_scene import SIMULATIONS, Stage, open_stage
+from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
 from .bone_roles import BoneRoles
 from .drivers import Driving
-from .rig_reader import Part, Puppet
+from .rig_reader import SourceMesh, SourceRig
 
 _UNSEEN = 3e-4  # of the character's size: half a millimetre on a person
 _TRIAL_TURN, _TRIAL_FRAMES = 1.2, 7  # radians, as in a deep bend
 
 
-def live_parts(puppet: Puppet) -> list[bpy.types.Object]:
+def live_parts(puppet: SourceRig) -> list[bpy.types.Object]:
     """In the order of `puppet.worn`, and then its hair."""
     rig = puppet.rig
     is_driven = _driven(puppet)
     live = {obj for obj in puppet.worn if obj in is_driven or _renders_otherwise(obj)}
     doubtful = {obj: part for obj, part in zip(puppet.worn, puppet.parts) if obj not in live and _may_differ(obj, rig)}
     if doubtful:
-        with open_stage(1.0) as stage:
+        with open_temp_scene(1.0) as stage:
             live.update(_differing(stage, puppet, doubtful))
     return [obj for obj in puppet.worn if obj in live] + puppet.hair
 
@@ -56,7 +56,7 @@ def _renders_otherwise(obj: bpy.types.Object) -> bool:
     return is_finer or bool(hair_systems(obj)) or is_textured_in_space(obj)
 
 
-def _driven(puppet: Puppet) -> set[bpy.types.Object]:
+def _driven(puppet: SourceRig) -> set[bpy.types.Object]:
     """Those with a driver that follows the pose, or that depend on an object with one."""
     rig = puppet.rig
     others = [obj for obj in puppet.stage.doubles if obj != rig]
@@ -87,7 +87,9 @@ def _may_differ(obj: bpy.types.Object, rig: bpy.types.Object) -> bool:
     return any(each.type in ("NODES", "WAVE") or links_in(each) for each in stack if each not in skins)
 
 
-def _differing(stage: Stage, puppet: Puppet, parts: dict[bpy.types.Object, Part]) -> Iterator[bpy.types.Object]:
+def _differing(
+    stage: TempScene, puppet: SourceRig, parts: dict[bpy.types.Object, SourceMesh]
+) -> Iterator[bpy.types.Object]:
     """Bends every bone, and compares each object with what its frozen mesh would do."""
     stage.add([puppet.rig, *parts])
     rig, graph = stage.doubles[puppet.rig], stage.go_to(puppet.frame)

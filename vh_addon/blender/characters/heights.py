@@ -14,11 +14,11 @@ def with_statures(shot: Shot) -> Shot:
         return shot
 
     from ...animation.cast.assets import height_of
-    from .loader import Troupe
+    from .loader import LoadedCharacters
 
     made, groups = Made(), tuple(replace(group, cast=((character, 1.0),)) for group, character in unsized)
     try:
-        players = Troupe(replace(shot, groups=groups, notes=()), made).players
+        players = LoadedCharacters(replace(shot, groups=groups, notes=()), made).variants
     finally:
         made.discard()
-    return replace(shot, statures=tuple((each, height_of(first.actor)) for each, (first, *_) in players.items()))
+    return replace(shot, statures=tuple((each, height_of(first.asset)) for each, (first, *_) in players.items()))

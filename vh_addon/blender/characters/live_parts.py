@@ -28,27 +28,27 @@ from ..utils.references import (
     redirect,
     tied_blocks,
 )
-from ..utils.temp_scene import SIMULATIONS, Stage, open_stage
+from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
 from .bone_roles import CHANNELS, BoneRoles
 from .bone_scale import at_its_size
 from .drivers import Driving
-from .proxy_bones import StandIns
+from .proxy_bones import ProxyBones
 from .rewiring import Rewiring
-from .rig_reader import Puppet, nearest_bones
+from .rig_reader import SourceRig, nearest_bones
 
 # Particle hair is measured in the world, whatever its object's scale.
 _HAIR_LENGTHS = ("normal_factor", "tangent_factor", "factor_random", "child_radius", "kink_amplitude")
 
 
-class Trappings:
+class LiveParts:
     def __init__(
-        self, puppet: Puppet, live: Sequence[bpy.types.Object], armature: bpy.types.Armature, placing: Floats,
+        self, puppet: SourceRig, live: Sequence[bpy.types.Object], armature: bpy.types.Armature, placing: Floats,
         owner: str, made: Made,
     ) -> None:  # fmt: skip
         """`placing` leads from the source's world, in metres, to the space of the light `armature`."""
         placing = placing @ puppet.stage.to_metres
         self._scale = abs(np.linalg.det(placing)) ** (1 / 3)
-        with open_stage(1.0) as stage:
+        with open_temp_scene(1.0) as stage:
             stage.add([puppet.rig, *live])
             with at_its_size(stage, puppet.rig, puppet.frame) as is_sized:
                 cutter = _Cutter(puppet, stage, armature, placing, is_sized, owner, made)
@@ -100,8 +100,8 @@ class _Cutter:
     """Makes the patterns from a stage's doubles, which stand at rest."""
 
     def __init__(
-        self, puppet: Puppet, stage: Stage, armature: bpy.types.Armature, placing: Floats, is_sized: bool, owner: str,
-        made: Made,
+        self, puppet: SourceRig, stage: TempScene, armature: bpy.types.Armature, placing: Floats, is_sized: bool,
+        owner: str, made: Made,
     ) -> None:  # fmt: skip
         self._puppet, self._stage, self._owner, self._made = puppet, stage, owner, made
         self._rig = stage.doubles[puppet.rig]
@@ -110,7 +110,7 @@ class _Cutter:
         self.agent = self._add(bpy.data.objects.new("Agent", armature), "pattern")
         self._roles = BoneRoles(self._rig, puppet.bones.names)
         self._driving = Driving(self._rig, self._roles)
-        self._stand_ins = StandIns(self._rig, stage.go_to(puppet.frame), self._roles, self.agent, placing, self._add)
+        self._stand_ins = ProxyBones(self._rig, stage.go_to(puppet.frame), self._roles, self.agent, placing, self._add)
         self._rewiring = Rewiring(self._rig, self.agent, self._roles, self._stand_ins, is_sized)
         self._twins: Twins = {}
 

@@ -8,7 +8,7 @@ from ...base.arrays import Ints
 from ...base.plurals import first_few
 from ...character.mapping import NotHumanoid, fit_character
 from ..files.foreign_scripts import is_arithmetic
-from ..stored.appearance import Look
+from ..stored.appearance import Appearance
 from ..utils.animated import all_curves
 from ..utils.attachments import active_constraints, bone_leaders, followers, hair_systems, skinning
 from ..utils.node_reads import geometry_reads
@@ -17,7 +17,7 @@ from .bone_roles import BoneRoles
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
 from .models import Model
-from .rig_reader import Puppet, is_extra
+from .rig_reader import SourceRig, is_extra
 from .sources import Source
 
 _LEFT_OUT = {
@@ -32,7 +32,7 @@ _WITH_RIGS = "give its group `output: actions`."
 _CHILD_OF_AXES = [f"use_{channel}_{axis}" for channel in ("location", "rotation") for axis in "xyz"]
 
 
-def character_losses(puppet: Puppet, mapped: Ints | None) -> list[str]:
+def character_losses(puppet: SourceRig, mapped: Ints | None) -> list[str]:
     """`mapped` numbers the bones that a humanoid's gait turns. With None, all its bones play its own clips."""
     source, rig = puppet.source, puppet.rig
     found = [f"'{source.name(obj)}' {_LEFT_OUT[obj.type]}" for obj in puppet.extras if obj.type in _LEFT_OUT]
@@ -50,7 +50,7 @@ def character_losses(puppet: Puppet, mapped: Ints | None) -> list[str]:
     return found + list(_on_other_rigs(puppet)) + puppet.notices
 
 
-def _on_other_rigs(puppet: Puppet) -> Iterator[str]:
+def _on_other_rigs(puppet: SourceRig) -> Iterator[str]:
     """What follows the control rig that leads this armature, and not the armature itself."""
     source = puppet.source
     if leaders := {leader for leader, _ in bone_leaders(puppet.rig) if leader.pose}:
@@ -84,7 +84,7 @@ def prop_losses(source: Source, objects: Iterable[bpy.types.Object]) -> list[str
     return found
 
 
-def instance_losses(puppet: Puppet) -> list[str]:
+def instance_losses(puppet: SourceRig) -> list[str]:
     """What only those with a rig can show."""
     name, rigs = puppet.source.name, f"or {_WITH_RIGS}"
     hairy = [*puppet.hair, *filter(hair_systems, puppet.worn)]
@@ -98,7 +98,7 @@ def instance_losses(puppet: Puppet) -> list[str]:
     ]
 
 
-def look_losses(looks: Mapping[str, Look]) -> list[str]:
+def look_losses(looks: Mapping[str, Appearance]) -> list[str]:
     """On instances. `looks` are by part."""
     settings, found = bpy.types.Object.bl_rna.properties, []
     for name, look in looks.items():

@@ -10,25 +10,25 @@ from ...animation.cast.assets import mannequin_rig
 from ...base.arrays import Floats
 from ...character.face.muscles import warp_of
 from ...character.face.tissue import STILL
-from ...character.mannequin import BUILDS, PALETTES, PARTS, Figure, make_figure
+from ...character.mannequin import BUILDS, PALETTES, PARTS, Mannequin, make_mannequin
 from ..stored.ownership import Made
 from ..utils.armatures import fill_armature
 from ..utils.materials import paint
-from .shared_meshes import Garment
+from .shared_meshes import SharedMesh
 
 TINT = "vh_colour_"  # and then a part of the mannequin
 
 
-class MannequinWardrobe:
+class MannequinMeshes:
     """Makes each mannequin's objects. Armatures, meshes and materials are shared."""
 
     def __init__(self, made: Made) -> None:
         self._made = made
         self._bodies: dict[tuple[str, bool], tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
         self._materials: dict[tuple[str, int], bpy.types.Material] = {}
-        self._figures: dict[bpy.types.Armature, tuple[str, Figure]] = {}
+        self._figures: dict[bpy.types.Armature, tuple[str, Mannequin]] = {}
         self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
-        self._tinted: dict[str, tuple[bpy.types.Armature, Garment]] = {}
+        self._tinted: dict[str, tuple[bpy.types.Armature, SharedMesh]] = {}
 
     def dress(
         self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float], fingers: bool = False
@@ -44,12 +44,12 @@ class MannequinWardrobe:
         crowd.objects.link(body)
         return armature
 
-    def for_instances(self, build: str) -> tuple[bpy.types.Armature, Garment]:
+    def for_instances(self, build: str) -> tuple[bpy.types.Armature, SharedMesh]:
         """Its materials take each instance's `tints`. Solid shading cannot, and shows one outfit for each build."""
         if build not in self._tinted:
             armature, mesh = self._body(build, False)
             materials = tuple(self._tinted_material(build, part) for part in PARTS)
-            self._tinted[build] = armature, Garment("body", mesh, False, materials)
+            self._tinted[build] = armature, SharedMesh("body", mesh, False, materials)
         return self._tinted[build]
 
     def _tinted_material(self, build: str, part: str) -> bpy.types.Material:
@@ -91,11 +91,13 @@ class MannequinWardrobe:
         """Its mesh with the finer face, and how far each of these shapes moves the vertices."""
         build, body = self._figures[armature.data]
         if armature.data not in self._faces:
-            figure, mesh = make_figure(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
+            figure, mesh = make_mannequin(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
             _fill_mesh(mesh, _skinned_as(figure, body))
             self._faces[armature.data] = mesh, figure.vertices, {}
         mesh, rest, moves = self._faces[armature.data]
-        moves |= {shape: make_figure(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves}
+        moves |= {
+            shape: make_mannequin(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves
+        }
         return mesh, {shape: moves[shape] for shape in shapes}
 
 
@@ -112,7 +114,7 @@ def tints(lucks: Callable[[str], Floats]) -> dict[str, Floats]:
     }
 
 
-def _skinned_as(figure: Figure, body: Figure) -> Figure:
+def _skinned_as(figure: Mannequin, body: Mannequin) -> Mannequin:
     """`body` may have further joints. The two have the same vertices up to those of the face."""
     same = int((figure.vertices[: len(body.vertices)] != body.vertices).any(axis=1).argmax())
     weights = np.pad(figure.weights, ((0, 0), (0, len(body.joints) - len(figure.joints))))
@@ -120,7 +122,7 @@ def _skinned_as(figure: Figure, body: Figure) -> Figure:
     return replace(figure, joints=body.joints, weights=weights)
 
 
-def _fill_mesh(mesh: bpy.types.Mesh, figure: Figure) -> None:
+def _fill_mesh(mesh: bpy.types.Mesh, figure: Mannequin) -> None:
     mesh.from_pydata(figure.vertices.tolist(), [], figure.faces)
     for _ in PARTS:
         mesh.materials.append(None)

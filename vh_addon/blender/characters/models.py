@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from ...base.errors import InputError
 from ...character.rig import Recording
 from ...shot.model import Character
-from ..utils.temp_scene import open_stage
+from ..utils.temp_scene import open_temp_scene
 from .recordings import Recorder
-from .rig_reader import Puppet, choose_armature
+from .rig_reader import SourceRig, choose_armature
 from .sources import open_source
 
 
 class Model:
     """All is in world axes and metres. `bones`, `skin` and recordings outlast `open_model`."""
 
-    def __init__(self, character: Character, puppet: Puppet) -> None:
+    def __init__(self, character: Character, puppet: SourceRig) -> None:
         self.character, self.puppet = character, puppet
         self.bones, self.skin = puppet.bones, puppet.skin()
         self._recorder = Recorder(puppet)
@@ -33,8 +33,8 @@ def open_model(character: Character) -> Iterator[Model]:
         rig = choose_armature(source, character.armature, origin)
         variants = [name for names in character.meshes for name in names if name]
         props = [prop.object for prop in character.props if prop.object and prop.file in (None, character.file)]
-        with open_stage(source.units(rig)[0]) as stage:
-            puppet = Puppet(source, stage, rig, origin, variants, props)
+        with open_temp_scene(source.units(rig)[0]) as stage:
+            puppet = SourceRig(source, stage, rig, origin, variants, props)
             if not puppet.has_skin:
                 raise InputError(
                     f"{origin}: armature '{source.name(rig)}' in {source.label} has no mesh skinned to it. "

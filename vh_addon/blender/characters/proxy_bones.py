@@ -17,7 +17,7 @@ from .drivers import bone_channel
 Namer = Callable[[Any, str], Any]  # hands a new block to the bake under a name, and returns it
 
 
-class StandIns:
+class ProxyBones:
     """An agent is moved, turned and scaled, but drivers expect the source's own axes and units.
 
     So they read a gauge: a few of the source's bones, which stand where the source did, and pose as the agent does.

@@ -15,10 +15,10 @@ from ...formats.bvh_reader import read_bvh
 from ...maths.rotations import continuous
 from ..stored.copies import without_number
 from ..utils.attachments import ancestry
-from ..utils.rotation_flips import find_spins, remove_spins
-from ..utils.temp_scene import open_stage
+from ..utils.rotation_flips import find_flips, remove_flips
+from ..utils.temp_scene import open_temp_scene
 from .action_rigs import armatures, curves_of, maker_of, named_slot, rig_slot
-from .rig_reader import Puppet, choose_armature, plain_turns
+from .rig_reader import SourceRig, choose_armature, plain_rotations
 from .sources import Source, find_name, open_source
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120
@@ -44,8 +44,8 @@ def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
         skinned = choose_armature(source, None, origin)
         rigs = [skinned, *(rig for rig in armatures(source) if rig != skinned)]
         rig = next((rig for rig in rigs if any(rig_slot(a, rig, source.name(rig)) for a in source.actions)), skinned)
-        with open_stage(source.units(rig)[0]) as stage:
-            recorder = Recorder(Puppet(source, stage, rig, origin))
+        with open_temp_scene(source.units(rig)[0]) as stage:
+            recorder = Recorder(SourceRig(source, stage, rig, origin))
             names = recorder.every_name()
             if not names:
                 raise InputError(f"{origin}: {path.name} has no animation on its armature. Export it with its action.")
@@ -56,7 +56,7 @@ def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
 
 
 class Recorder:
-    def __init__(self, puppet: Puppet) -> None:
+    def __init__(self, puppet: SourceRig) -> None:
         self._puppet = puppet
         source, rig = puppet.source, puppet.rig
         self._actions = _actions_for(source, [rig])
@@ -81,8 +81,8 @@ class Recorder:
         maker = maker_of(source, actions[name], puppet.rig, puppet.origin)
         if maker == puppet.rig:
             return self._record(name, actions[name])
-        with open_stage(source.units(maker)[0]) as stage:
-            return Recorder(Puppet(source, stage, maker, puppet.origin))._record(name, actions[name])
+        with open_temp_scene(source.units(maker)[0]) as stage:
+            return Recorder(SourceRig(source, stage, maker, puppet.origin))._record(name, actions[name])
 
     def _record(self, name: str, action: bpy.types.Action) -> Recording:
         puppet = self._puppet
@@ -106,7 +106,7 @@ class Recorder:
             matrices[sample] = puppet.stage.matrix(posed) @ pose[chosen].swapaxes(1, 2)
         rate = steps / seconds if seconds > 0 else SLOWEST_RATE
         self._note_scaling(name, np.linalg.norm(matrices[..., :3, :3], axis=-2))
-        turns, heads = continuous(plain_turns(matrices)), matrices[..., :3, 3].copy()
+        turns, heads = continuous(plain_rotations(matrices)), matrices[..., :3, 3].copy()
         return Recording(
             name, puppet.bones, rate, turns, heads, in_blender=True, skin=puppet.skin() if puppet.parts else None
         )
@@ -146,9 +146,9 @@ class Recorder:
             _match_mode(bone, self._modes[bone.name], paths)
         _match_mode(puppet.double, puppet.rig.rotation_mode, paths)
         played = action
-        if spins := find_spins(curves):
+        if spins := find_flips(curves):
             played = puppet.stage.copy(action)
-            remove_spins(curves_of(played, played.slots[slot.identifier]), spins)
+            remove_flips(curves_of(played, played.slots[slot.identifier]), spins)
         is_current = puppet.rig.animation_data and puppet.rig.animation_data.action == action
         for obj, double in puppet.stage.doubles.items():
             if obj.type == "ARMATURE":

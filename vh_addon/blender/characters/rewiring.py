@@ -2,10 +2,10 @@
 
 import bpy
 
-from ..utils.references import Link, blocks_of, drivers_of, links_of
+from ..utils.references import Reference, blocks_of, drivers_of, links_of
 from .bone_roles import BoneRoles
 from .drivers import bone_channel
-from .proxy_bones import StandIns
+from .proxy_bones import ProxyBones
 
 # By the setting that names an armature: the one that names its bone.
 _BONE_SETTINGS = {
@@ -21,7 +21,7 @@ _NOT_EULER = ("QUATERNION", "AXIS_ANGLE")
 
 class Rewiring:
     def __init__(
-        self, rig: bpy.types.Object, agent: bpy.types.Object, roles: BoneRoles, stand_ins: StandIns, is_sized: bool
+        self, rig: bpy.types.Object, agent: bpy.types.Object, roles: BoneRoles, stand_ins: ProxyBones, is_sized: bool
     ) -> None:
         self._rig, self._agent, self._roles, self._stand_ins, self._is_sized = rig, agent, roles, stand_ins, is_sized
         self._is_mirrored = rig.matrix_world.is_negative
@@ -50,7 +50,7 @@ class Rewiring:
                 setattr(sizing, name, getattr(modifier, name))
             part.modifiers.move(part.modifiers.find(sizing.name), part.modifiers.find(modifier.name))
 
-    def _aim(self, link: Link) -> None:
+    def _aim(self, link: Reference) -> None:
         owner, setting = link.owner, _BONE_SETTINGS.get(link.name, "")
         bone = getattr(owner, setting, "")
         if isinstance(owner, bpy.types.ConstraintTargetBone):
@@ -61,7 +61,7 @@ class Rewiring:
         else:
             link.point_at(self._stand_ins.marker(bone, getattr(owner, "head_tail", 0)))
             if bone:
-                Link(owner, setting).point_at("")
+                Reference(owner, setting).point_at("")
 
     def _read_from_agent(self, variable: bpy.types.DriverVariable) -> None:
         if variable.type == "CONTEXT_PROP":

@@ -9,8 +9,8 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError, suggest
 from ...character.rig import Bones, Skin
-from ...maths.rotations import from_matrices, rotate, unit
-from ..stored.appearance import Look, look_of
+from ...maths.rotations import from_matrices, normalise, rotate
+from ..stored.appearance import Appearance, look_of
 from ..utils.attachments import (
     ancestry,
     bone_leaders,
@@ -23,7 +23,7 @@ from ..utils.attachments import (
 )
 from ..utils.mesh_arrays import points_of
 from ..utils.shape_keys import Shapes, read_shapes
-from ..utils.temp_scene import Stage
+from ..utils.temp_scene import TempScene
 from .bone_scale import at_its_size
 from .deformers import Deformers
 from .sources import Source, find_name
@@ -32,12 +32,12 @@ SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")
 
 
 @dataclass(eq=False)
-class Part:
+class SourceMesh:
     name: str
     mesh: bpy.types.Mesh  # lasts as long as the stage
     matrix: Floats  # from the mesh to the world
     bone: str | None  # the one that carries all of it; None where its vertex groups decide
-    look: Look
+    look: Appearance
     keeps_volume: bool = False
     shapes: Shapes = field(default_factory=dict)  # those of a face
     is_bound: bool = False  # it has no weights of its own, but bends with something that has
@@ -65,11 +65,11 @@ def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.
     raise InputError(f"{origin}: {source.label} has no armature '{name}'. {suggest(name, names)}")
 
 
-class Puppet:
+class SourceRig:
     def __init__(
         self,
         source: Source,
-        stage: Stage,
+        stage: TempScene,
         rig: bpy.types.Object,
         origin: str,
         shown: Collection[str] = (),
@@ -128,7 +128,7 @@ class Puppet:
             bones.append(np.array([*map(self.bones.names.index, names), 0])[strongest])
         return Skin(np.concatenate(points), np.concatenate(bones))
 
-    def _part(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> Part:
+    def _part(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> SourceMesh:
         mesh, matrix = self.stage.freeze(obj, graph)
         modifiers = skinning(obj, self.rig)
         bone = holding_bone(obj, self.rig)
@@ -136,7 +136,7 @@ class Puppet:
             look_of(self.stage.doubles[obj].evaluated_get(graph)),
             any(m.use_deform_preserve_volume for m in modifiers),
         )
-        part = Part(self.source.name(obj), mesh, matrix, None, look, keeps_volume)
+        part = SourceMesh(self.source.name(obj), mesh, matrix, None, look, keeps_volume)
         if bone and not (modifiers and obj.vertex_groups):
             part.bone = self._deformers.carrier(bone)
         return part
@@ -159,7 +159,7 @@ class Puppet:
                     found.add(self._deformers.carrier(held))
         return found
 
-    def _lend_weights(self, part: Part, names: list[str]) -> None:
+    def _lend_weights(self, part: SourceMesh, names: list[str]) -> None:
         """Each vertex goes to the nearest of these bones: enough to tell a shoe from a sleeve."""
         nearest = nearest_bones(self.bones, names, part.points)
         holder = bpy.data.objects.new("Weights", part.mesh)
@@ -192,23 +192,23 @@ class Puppet:
         matrices = matrix @ np.array([rests[name] for name in names])
         lengths = np.linalg.norm(matrices[:, :3, 1], axis=1) * [bone.length for bone in bones]
         parents = np.array([names.index(parent) if parent else -1 for parent in tree.values()])
-        return Bones(names, parents, matrices[:, :3, 3], plain_turns(matrices), lengths)
+        return Bones(names, parents, matrices[:, :3, 3], plain_rotations(matrices), lengths)
 
 
 def nearest_bones(bones: Bones, names: Sequence[str], points: Floats) -> Ints:
     """For each point, the place in `names` of the bone that passes closest to it."""
     least, nearest = np.full(len(points), np.inf), np.zeros(len(points), int)
     for place, bone in enumerate(map(bones.names.index, names)):
-        along, offsets = rotate(bones.turns[bone], np.array([0.0, 1, 0])), points - bones.heads[bone]
+        along, offsets = rotate(bones.rotations[bone], np.array([0.0, 1, 0])), points - bones.heads[bone]
         gaps = np.linalg.norm(offsets - (offsets @ along).clip(0, bones.lengths[bone])[:, None] * along, axis=1)
         nearest[gaps < least], least = place, np.minimum(gaps, least)
     return nearest
 
 
-def plain_turns(matrices: Floats) -> Floats:
+def plain_rotations(matrices: Floats) -> Floats:
     """The turns of bones' matrices that may be sheared or mirrored. Each bone keeps its direction."""
-    along = unit(matrices[..., :3, 1])
-    across = unit(np.cross(matrices[..., :3, 0], along))
+    along = normalise(matrices[..., :3, 1])
+    across = normalise(np.cross(matrices[..., :3, 0], along))
     return from_matrices(np.stack([np.cross(along, across), along, across], axis=-1))
 
 

@@ -12,33 +12,33 @@ from ...base.errors import InputError, suggest
 from ...character.rig import Bones, Placement
 from ...maths.rotations import to_matrices
 from ...shot.model import Character, Prop
-from ..stored.appearance import Look, give_look, look_of
+from ..stored.appearance import Appearance, give_look, look_of
 from ..stored.ownership import Made
 from ..utils.armatures import copy_bending, fill_armature
 from ..utils.attachments import ancestry, deformers_of
-from ..utils.temp_scene import open_stage
+from ..utils.temp_scene import open_temp_scene
 from .deform_checks import live_parts
-from .live_parts import Trappings
+from .live_parts import LiveParts
 from .losses import prop_losses
 from .models import Model
-from .rig_reader import Part, rendering, shapes
+from .rig_reader import SourceMesh, rendering, shapes
 from .sources import Source, find_name, open_source
 
-Luck = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
+Variation = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
 Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a matrix from the prop to the character
 Choice = TypeVar("Choice")
 
 
-class Garment(NamedTuple):
+class SharedMesh(NamedTuple):
     name: str
     mesh: bpy.types.Mesh
     keeps_volume: bool
     materials: tuple[bpy.types.Material | None, ...]  # for each slot
-    trappings: Trappings | None = None  # has the part itself, where the frozen mesh is only a likeness of it
-    look: Look = Look()
+    live_parts: LiveParts | None = None  # has the part itself, where the frozen mesh is only a likeness of it
+    look: Appearance = Appearance()
 
 
-class Outfit:
+class SharedBody:
     """Make it while the model is open; it can dress agents afterwards."""
 
     def __init__(self, model: Model, placement: Placement, made: Made) -> None:
@@ -53,14 +53,14 @@ class Outfit:
         fill_armature(self.armature, placement.bones(model.bones))
         copy_bending(self.armature, puppet.double.data)
         matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.turn) * placement.scale, placement.shift
+        matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.rotation) * placement.scale, placement.shift
         idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
         self._pieces = [_piece(part, character.name, matrix, idle, puppet.source, made) for part in puppet.parts]
         self.shapes = {
             piece.mesh: {name: moves @ (matrix @ part.matrix)[:3, :3].T for name, moves in part.shapes.items()}
             for piece, part in zip(self._pieces, puppet.parts)
         }
-        self._trappings: Trappings | None = None
+        self._trappings: LiveParts | None = None
         self._scalps = {
             puppet.source.name(obj): {
                 puppet.source.name(each) for each in (obj.parent, *dict(deformers_of(obj))) if each
@@ -68,24 +68,24 @@ class Outfit:
             for obj in puppet.hair
         }
         if live := live_parts(puppet):
-            self._trappings = trappings = Trappings(puppet, live, self.armature, matrix, character.name, made)
+            self._trappings = trappings = LiveParts(puppet, live, self.armature, matrix, character.name, made)
             self._pieces = [
-                piece._replace(trappings=trappings) if piece.name in trappings.parts else piece
+                piece._replace(live_parts=trappings) if piece.name in trappings.parts else piece
                 for piece in self._pieces
             ]
         puppet.source.keep([material for choices in self._swaps for material in choices], made)
 
     @property
-    def looks(self) -> dict[str, Look]:
+    def looks(self) -> dict[str, Appearance]:
         """By part, of those that have one."""
         return {piece.name: piece.look for piece in self._pieces if any(piece.look)}
 
-    def dress(self, name: str, crowd: bpy.types.Collection, luck: Luck, scale: float = 1) -> bpy.types.Object:
+    def dress(self, name: str, crowd: bpy.types.Collection, luck: Variation, scale: float = 1) -> bpy.types.Object:
         """`scale` is the one that the armature will be given."""
         armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
         crowd.objects.link(armature)
         for piece in self.garments(luck):
-            if not piece.trappings:
+            if not piece.live_parts:
                 _wear(piece, armature, name, crowd, self._made)
         if self._trappings:
             dropped, swaps = self._choices(luck)
@@ -94,13 +94,13 @@ class Outfit:
                 _give_materials(obj, [swaps.get(slot.material, slot.material) for slot in obj.material_slots])
         return armature
 
-    def _choices(self, luck: Luck) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
+    def _choices(self, luck: Variation) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
         """The parts that one agent does not wear, and the materials that it wears in place of others."""
         chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
         dropped = {mesh for choices in self._variants for mesh in choices} - chosen
         return dropped, {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
 
-    def garments(self, luck: Luck) -> list[Garment]:
+    def garments(self, luck: Variation) -> list[SharedMesh]:
         dropped, swaps = self._choices(luck)
         return [
             piece._replace(materials=tuple(swaps.get(own, own) for own in piece.materials)) if swaps else piece
@@ -114,7 +114,7 @@ class Props:
 
     def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
         self._made = made
-        self._props: list[tuple[float, list[Garment]]] = []
+        self._props: list[tuple[float, list[SharedMesh]]] = []
         self.notices: list[str] = []
         for prop in character.props:
             bone, matrix = seat(prop.bone)
@@ -122,15 +122,15 @@ class Props:
             self._props.append((prop.chance, pieces))
 
     @property
-    def looks(self) -> dict[str, Look]:
+    def looks(self) -> dict[str, Appearance]:
         """By part, of those that have one."""
         return {piece.name: piece.look for _, pieces in self._props for piece in pieces if any(piece.look)}
 
-    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Luck) -> None:
+    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Variation) -> None:
         for piece in self.garments(luck):
             _wear(piece, armature, name, crowd, self._made)
 
-    def garments(self, luck: Luck) -> list[Garment]:
+    def garments(self, luck: Variation) -> list[SharedMesh]:
         return [piece for n, (chance, own) in enumerate(self._props) if luck(f"prop {n}") < chance for piece in own]
 
 
@@ -160,7 +160,7 @@ def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
 
 def _read_prop(
     prop: Prop, character: Character, bone: str, matrix: Floats, made: Made, notices: list[str]
-) -> list[Garment]:
+) -> list[SharedMesh]:
     origin = prop.origin or character.origin
     if prop.file is None and prop.object is None:
         raise InputError(f"{origin}: the prop on '{prop.bone}' has neither a file nor an object. Give it one.")
@@ -181,25 +181,27 @@ def _read_prop(
 
 def _prop_pieces(
     source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
-) -> list[Garment]:
+) -> list[SharedMesh]:
     """The object and all that hangs from it or, with no object, all that the source holds."""
     objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
     if not objects:
         what = f"'{source.name(top)}'" if top else source.label
         raise InputError(f"{origin}: the prop {what} has no mesh. Choose something that renders.")
     objects = rendering(objects, source.scene_of(objects[0]))
-    with open_stage(source.units(objects[0])[0]) as stage:
+    with open_temp_scene(source.units(objects[0])[0]) as stage:
         stage.add(objects)
         graph = stage.go_to(source.scene_of(objects[0]).frame_current)
         centring = np.eye(4)
         if top:
             centring[:3, 3] = -stage.matrix(stage.doubles[top].evaluated_get(graph))[:3, 3]
         looks = [look_of(stage.doubles[obj].evaluated_get(graph)) for obj in objects]
-        parts = [Part(source.name(obj), *stage.freeze(obj, graph), bone, look) for obj, look in zip(objects, looks)]
+        parts = [
+            SourceMesh(source.name(obj), *stage.freeze(obj, graph), bone, look) for obj, look in zip(objects, looks)
+        ]
         return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
 
 
-def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> Garment:
+def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> SharedMesh:
     """`idle` names bones that do not deform in the source, whatever groups there are for them."""
     mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
     _transform(mesh, matrix @ part.matrix)
@@ -214,7 +216,7 @@ def _piece(part: Part, owner: str, matrix: Floats, idle: set[str], source: Sourc
         holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
     bpy.data.objects.remove(holder)
     source.keep(filter(None, mesh.materials), made)
-    return Garment(part.name, mesh, part.keeps_volume, tuple(mesh.materials), look=part.look)
+    return SharedMesh(part.name, mesh, part.keeps_volume, tuple(mesh.materials), look=part.look)
 
 
 def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
@@ -238,7 +240,7 @@ def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
 
 
 def _wear(
-    piece: Garment, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
+    piece: SharedMesh, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
 ) -> bpy.types.Object:
     name = f"{agent} {piece.name}"
     obj = made.add(bpy.data.objects.new(name, piece.mesh), name)

@@ -25,12 +25,14 @@ from .surfaces import SurfaceReader
 _USD = (".usdc", ".usda")
 
 
-class Exported(NamedTuple):
+class ExportResult(NamedTuple):
     files: list[Path]
     notices: list[str]  # for the user, of what the format could not hold
 
 
-def export_file(blend: Path, output: Path, *, agents: Collection[int] = (), with_set: bool = True) -> Steps[Exported]:
+def export_file(
+    blend: Path, output: Path, *, agents: Collection[int] = (), with_set: bool = True
+) -> Steps[ExportResult]:
     """Open `blend`, in place of the open file, and export it in the format that `output` ends in.
 
     `agents` are ids; with none, everyone is exported.
@@ -40,9 +42,9 @@ def export_file(blend: Path, output: Path, *, agents: Collection[int] = (), with
     return (yield from export_scene(output, agents=agents, with_set=with_set))
 
 
-def export_scene(output: Path, *, agents: Collection[int] = (), with_set: bool = True) -> Steps[Exported]:
+def export_scene(output: Path, *, agents: Collection[int] = (), with_set: bool = True) -> Steps[ExportResult]:
     """The scene is left as it was."""
-    kind, done = format_of(output), Exported([], [])
+    kind, done = format_of(output), ExportResult([], [])
     refuse_newer_crowd(bpy.context.scene)
     choice = choose(agents, with_set, agents_only=kind == ".bvh")
     if choice.swarms and kind not in _USD:
@@ -63,7 +65,7 @@ def _write_reel(choice: Choice, path: Path, alone: bool, notices: list[str]) -> 
     reader = SurfaceReader(notices, None if kind in (".bvh", ".fbx") else path.parent.parent)
     notices += omissions(choice) if kind != ".bvh" else []
     reel = yield from film(choice, reader, notices)
-    if not (reel.figures or reel.swarms):
+    if not (reel.figures or reel.instancers):
         raise InputError(
             f"{choice.label}: nobody to export shows on frames {reel.frames[0]} to {reel.frames[-1]}. "
             "Check the scene's frame range, and that the crowd renders."

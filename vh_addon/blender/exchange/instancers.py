@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...formats.scene_data import Copies, Part, Swarm
+from ...formats.scene_data import Copies, Instancer, SkinPart
 from ..bake.instance_nodes import AGENT, PIECE, POSE
 from ..characters.mannequin_mesh import TINT
 from ..utils.evaluation import matrix_of
@@ -14,12 +14,12 @@ from ..utils.mesh_arrays import column
 from .surfaces import SurfaceReader, read_surface
 
 
-class SwarmCamera:
+class InstancerSampler:
     """Only the poses that show become models."""
 
     def __init__(self, obj: bpy.types.Object, unit: float, agents: Collection[int], reader: SurfaceReader) -> None:
         self._obj, self._unit, self._agents, self._reader = obj, unit, list(agents), reader
-        self.swarm = Swarm(obj.name, np.eye(4), [], [])
+        self.swarm = Instancer(obj.name, np.eye(4), [], [])
         self._models: dict[int, int] = {}
         self._tints = [each.name for each in obj.data.attributes if each.name.startswith(TINT)]
 
@@ -54,9 +54,9 @@ class SwarmCamera:
         self.swarm.frames.append(_sharing(copies, self.swarm.frames[-1]) if self.swarm.frames else copies)
 
     def _add_model(self, look: int, mesh: bpy.types.Mesh) -> None:
-        finishes, self._models[look] = self._reader.finishes(mesh.materials), len(self.swarm.models)
+        finishes, self._models[look] = self._reader.read_materials(mesh.materials), len(self.swarm.models)
         name = f"piece {look >> 32} pose {look & 0xFFFFFFFF}"
-        self.swarm.models.append(Part(name, read_surface(mesh, len(finishes)), finishes))
+        self.swarm.models.append(SkinPart(name, read_surface(mesh, len(finishes)), finishes))
 
 
 def _sharing(now: Copies, before: Copies) -> Copies:

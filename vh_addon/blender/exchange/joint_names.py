@@ -7,7 +7,7 @@ import numpy as np
 from ...character.mapping import NotHumanoid, fit_character
 from ...character.rig import Skin
 from ...character.skeleton import JOINTS
-from ...formats.scene_data import Figure, Skeleton
+from ...formats.scene_data import Skeleton, SkinnedFigure
 from ..files.hanim_objects import bones_of
 
 _THUMB = ("carpometacarpal", "metacarpophalangeal", "carpal_interphalangeal")
@@ -20,12 +20,12 @@ _DIGITS = {  # the mannequin's fingers have the names of H-Anim 1
 }
 
 
-def joint_names(figures: Iterable[Figure]) -> dict[Skeleton, dict[str, str]]:
+def joint_names(figures: Iterable[SkinnedFigure]) -> dict[Skeleton, dict[str, str]]:
     wearers = {figure.skeleton: figure for figure in figures}
     return {skeleton: _DIGITS | _mapped(figure) for skeleton, figure in wearers.items()}
 
 
-def _mapped(figure: Figure) -> dict[str, str]:
+def _mapped(figure: SkinnedFigure) -> dict[str, str]:
     names, surfaces = figure.skeleton.names, [part.surface for part in figure.parts]
     if set(JOINTS) <= set(names):
         return dict(zip(JOINTS, JOINTS))

@@ -13,10 +13,10 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ...base.progress import Progress, Steps
-from ...formats.scene_data import Finish, Reel
+from ...formats.scene_data import Material, SampledScene
 from ...maths.matrices import split
 from ..characters.sources import working_in
-from ..files.hanim_objects import Builder, Channels, pose_channels, transform_channels
+from ..files.hanim_objects import Channels, ObjectBuilder, pose_channels, transform_channels
 from ..files.importing import block_ids, blocks_besides, reason_of
 from ..stored.actions import key_paths
 from ..utils.animated import curves_of
@@ -30,7 +30,7 @@ _FAR, _FLAT = 500.0, 0.01  # metres
 _ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
 
 
-def write_fbx(reel: Reel, path: Path, materials: Mapping[Finish, bpy.types.Material]) -> Steps[None]:
+def write_fbx(reel: SampledScene, path: Path, materials: Mapping[Material, bpy.types.Material]) -> Steps[None]:
     """From plain copies in a scene of their own, so that the file has one take, is in metres, and hides the absent."""
     # Skins are bound on the frame before the first, where everything has its size.
     frames = range(reel.frames[0] - 1, reel.frames[-1] + 1)
@@ -39,7 +39,7 @@ def write_fbx(reel: Reel, path: Path, materials: Mapping[Finish, bpy.types.Mater
     with _names_lent(names), _new_data_removed():
         scene = bpy.data.scenes.new("Export workshop")
         set_timing(scene, (reel.frames[0], reel.frames[-1]), reel.fps)
-        builder = Builder(scene, materials.get)
+        builder = ObjectBuilder(scene, materials.get)
         for done, figure in enumerate(reel.figures, 1):
             rig, worn = builder.add_figure(figure)
             posing = _led_in(pose_channels(figure.skeleton, figure.poses))

@@ -10,11 +10,11 @@ from mathutils.bvhtree import BVHTree
 from mathutils.interpolate import poly_3d_calc
 
 from ...base.arrays import Floats
-from ...formats.scene_data import Surface, Weights, gather_weights
+from ...formats.scene_data import Geometry, Weights, gather_weights
 from ..utils.attachments import deformers_of
 from ..utils.evaluation import matrix_of, switched
 from ..utils.mesh_arrays import points_of
-from ..utils.temp_scene import Stage, open_stage, show_as_rendered
+from ..utils.temp_scene import TempScene, open_temp_scene, show_as_rendered
 from .choosing import skinning
 from .surfaces import live_keys, moved, read_surface, read_weights
 
@@ -26,9 +26,9 @@ def is_modified(obj: bpy.types.Object) -> bool:
     return bool(not skins or is_masked or any(each.show_render and each not in skins for each in obj.modifiers))
 
 
-def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, worn: Sequence[bpy.types.Object]) -> Surface:
+def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, worn: Sequence[bpy.types.Object]) -> Geometry:
     """In the rig's space. One with no weights takes those of the nearest skin, among all that is `worn`."""
-    with open_stage(1.0) as stage, switched([rig.data], "pose_position", "REST"):
+    with open_temp_scene(1.0) as stage, switched([rig.data], "pose_position", "REST"):
         surface = _surface(stage, obj, rig)
         if skinning(obj):
             return surface
@@ -38,7 +38,7 @@ def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, worn: Sequence
         )
 
 
-def _surface(stage: Stage, obj: bpy.types.Object, rig: bpy.types.Object) -> Surface:
+def _surface(stage: TempScene, obj: bpy.types.Object, rig: bpy.types.Object) -> Geometry:
     copy = stage.copy(obj)
     copy.animation_data_clear()
     copy.hide_viewport = False
@@ -64,7 +64,7 @@ def _surface(stage: Stage, obj: bpy.types.Object, rig: bpy.types.Object) -> Surf
     return moved(replace(surface, weights=weights, shapes=shapes), place)
 
 
-def _nearest_weights(points: Floats, skins: Sequence[Surface]) -> Weights:
+def _nearest_weights(points: Floats, skins: Sequence[Geometry]) -> Weights:
     rows, least = dict[int, list[tuple[int, int, float]]](), np.full(len(points), np.inf)
     for skin in (each for each in skins if len(each.triangles)):
         assert skin.weights
@@ -75,7 +75,7 @@ def _nearest_weights(points: Floats, skins: Sequence[Surface]) -> Weights:
             if spot is not None and gap < least[number]:
                 corners, least[number] = triangles[face], gap
                 parts = poly_3d_calc([Vector(each) for each in skin.points[corners]], spot)
-                shares = skin.weights.shares[corners] * np.array(parts)[:, None]
+                shares = skin.weights.amounts[corners] * np.array(parts)[:, None]
                 totals = np.bincount(skin.weights.bones[corners].ravel(), shares.ravel())
                 rows[number] = [(number, bone, totals[bone]) for bone in totals.nonzero()[0]]
     numbers, bones, shares = np.array([row for own in rows.values() for row in own]).reshape(-1, 3).T

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.arrays import Flags
 from ...base.errors import InputError
 from ...base.progress import Progress, Steps
-from ...formats.scene_data import Figure, Part, Piece, Reel, Skeleton, Surface
+from ...formats.scene_data import Geometry, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart
 from ...maths.matrices import join, split, varies
 from ..utils.animated import find_restless, may_deform
 from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
@@ -19,7 +19,7 @@ from ..utils.mesh_arrays import column
 from ..utils.references import needs_of
 from ..utils.units import frame_rate, metres_per_unit
 from .choosing import Choice, skinning
-from .instancers import SwarmCamera
+from .instancers import InstancerSampler
 from .rest_meshes import is_modified, resting_surface
 from .surfaces import SurfaceReader, live_keys, moved, read_shapes, read_surface, read_weights
 
@@ -27,7 +27,7 @@ MOST_BONE_FRAMES = 50_000_000  # 64 bytes each
 MOST_INSTANCE_FRAMES = 30_000_000  # about 300 bytes each, with USD's copy
 
 
-def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Reel]:
+def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[SampledScene]:
     scene = bpy.context.scene
     frames, unit = range(scene.frame_start, scene.frame_end + 1), metres_per_unit(scene)
     _refuse_too_much(choice, len(frames))
@@ -37,7 +37,7 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
         for obj in choice.rigid
         if obj.type != "CURVES" and may_deform(obj, restless)
     ]
-    modified: dict[bpy.types.Object, Surface] = {}
+    modified: dict[bpy.types.Object, Geometry] = {}
     for done, (rig, worn) in enumerate(choice.rigs.items(), 1):
         if own := {obj: resting_surface(obj, rig, worn) for obj in worn if is_modified(obj)}:
             modified |= own
@@ -47,7 +47,7 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
     # Without their skinning, meshes play much faster.
     with frame_kept(scene), shown(choice.objects), switched(skins, "show_viewport", False):
         camera = _Camera(choice, len(frames), unit, restless, reader, modified)
-        swarms = [SwarmCamera(obj, unit, choice.agents, reader) for obj in choice.swarms]
+        swarms = [InstancerSampler(obj, unit, choice.agents, reader) for obj in choice.swarms]
         for number, frame in enumerate(frames):
             graph = go_to(scene, frame)
             camera.shoot(graph, number)
@@ -55,7 +55,9 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Ree
                 swarm.shoot(graph)
             yield Progress("Playing the scene", (number + 1) / len(frames))
         figures, pieces = list(camera.figures()), list(camera.pieces(go_to(scene, frames[0])))
-    return Reel(frames, frame_rate(scene), figures, pieces, [each.swarm for each in swarms if each.swarm.models])
+    return SampledScene(
+        frames, frame_rate(scene), figures, pieces, [each.swarm for each in swarms if each.swarm.models]
+    )
 
 
 def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
@@ -82,7 +84,7 @@ def _refuse_too_much(choice: Choice, frames: int) -> None:
 class _Camera:
     def __init__(
         self, choice: Choice, count: int, unit: float, restless: set[bpy.types.ID], reader: SurfaceReader,
-        modified: dict[bpy.types.Object, Surface],
+        modified: dict[bpy.types.Object, Geometry],
     ) -> None:  # fmt: skip
         self._choice, self._count, self._unit, self._reader, self._modified = choice, count, unit, reader, modified
         movers = [*choice.rigs, *restless.intersection(choice.rigid)]
@@ -93,7 +95,7 @@ class _Camera:
         keys = {obj.data.shape_keys for obj in worn} - {None}
         self._blends = {each: np.empty((count, len(each.key_blocks))) for each in keys}
         self._skeleton = cache(_read_skeleton)
-        self._surfaces: dict[Any, Surface] = {}
+        self._surfaces: dict[Any, Geometry] = {}
 
     def shoot(self, graph: bpy.types.Depsgraph, frame: int) -> None:
         for obj, places in self._places.items():
@@ -105,7 +107,7 @@ class _Camera:
         for keys, values in self._blends.items():
             values[frame] = column(keys.evaluated_get(graph).key_blocks, "value", np.float32)
 
-    def figures(self) -> Iterator[Figure]:
+    def figures(self) -> Iterator[SkinnedFigure]:
         """Those who never show are left out."""
         graph = bpy.context.evaluated_depsgraph_get()
         for rig, worn in self._choice.rigs.items():
@@ -115,9 +117,11 @@ class _Camera:
                 order = [rig.pose.bones.find(name) for name in skeleton.names]
                 poses, places = self._poses.pop(rig)[:, order].swapaxes(2, 3), self._places[rig]
                 _refuse_nonsense(rig, poses, places)
-                yield Figure(rig.name, skeleton, parts, places, poses, rig.get("vh_agent"), rig.get("vh_group", ""))
+                yield SkinnedFigure(
+                    rig.name, skeleton, parts, places, poses, rig.get("vh_agent"), rig.get("vh_group", "")
+                )
 
-    def pieces(self, graph: bpy.types.Depsgraph) -> Iterator[Piece]:
+    def pieces(self, graph: bpy.types.Depsgraph) -> Iterator[RigidMesh]:
         """`graph` is on the first frame."""
         sources = {obj for obj in self._choice.rigid if self._flags(obj).any()}
         for source, instance in mesh_instances(graph, sources) if sources else ():
@@ -127,25 +131,25 @@ class _Camera:
             if source in self._places and varies(path := self._places[source]):
                 places = path @ np.linalg.pinv(path[0]) @ places if instance.is_instance else path
             _refuse_nonsense(source, places)
-            finishes = self._reader.finishes(slot.material for slot in instance.object.material_slots)
+            finishes = self._reader.read_materials(slot.material for slot in instance.object.material_slots)
             if (key := (mesh.as_pointer(), len(finishes))) not in self._surfaces:
                 self._surfaces[key] = read_surface(mesh, len(finishes))
             surface, plain = self._surfaces[key], join(*split(places))
             if not np.allclose(plain[0], places[0], atol=1e-5 * self._unit):  # sheared, which only its points can be
                 shear = np.linalg.inv(plain[0]) @ places[0]
                 surface, places = moved(surface, shear), places @ np.linalg.pinv(shear)
-            yield Piece(Part(source.name, surface, finishes, self._flags(source)), places)
+            yield RigidMesh(SkinPart(source.name, surface, finishes, self._flags(source)), places)
 
     def _flags(self, obj: bpy.types.Object) -> Flags:
         return self._shown.get(obj, np.ones(self._count, bool))
 
-    def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> Part:
-        keys, finishes = obj.data.shape_keys, self._reader.finishes(slot.material for slot in obj.material_slots)
+    def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> SkinPart:
+        keys, finishes = obj.data.shape_keys, self._reader.read_materials(slot.material for slot in obj.material_slots)
         surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(finishes))
         blends = self._blends[keys][:, live_keys(obj.data)] if keys else np.zeros((self._count, 0))
-        return Part(obj.name, surface, finishes, self._flags(obj), blends)
+        return SkinPart(obj.name, surface, finishes, self._flags(obj), blends)
 
-    def _plain(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph, slots: int) -> Surface:
+    def _plain(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph, slots: int) -> Geometry:
         mesh = obj.data
         if (key := (mesh.as_pointer(), rig.data)) not in self._surfaces:
             weights, shapes = read_weights(obj, mesh, rig.data), read_shapes(mesh)

@@ -9,18 +9,18 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Floats
-from ...formats.scene_data import Finish, Surface, Texture, Weights, gather_weights
-from ...maths.rotations import unit
+from ...formats.scene_data import Geometry, Material, Texture, Weights, gather_weights
+from ...maths.rotations import normalise
 from ..utils.mesh_arrays import column, points_of
 
 MOST_WEIGHTS = 8  # on a point
 _READ_BY_ALL = (b"\x89PNG", b"\xff\xd8")
 
 
-def read_surface(mesh: bpy.types.Mesh, slots: int) -> Surface:
+def read_surface(mesh: bpy.types.Mesh, slots: int) -> Geometry:
     """Points that are not numbers go to the origin, as no format can hold them."""
     layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
-    return Surface(
+    return Geometry(
         _finite(points_of(mesh)),
         column(mesh.loops, "vertex_index"),
         column(mesh.polygons, "loop_total"),
@@ -56,12 +56,12 @@ def read_shapes(mesh: bpy.types.Mesh) -> dict[str, Floats]:
     }
 
 
-def moved(surface: Surface, matrix: Floats) -> Surface:
+def moved(surface: Geometry, matrix: Floats) -> Geometry:
     linear = matrix[:3, :3]
     return replace(
         surface,
         points=surface.points @ linear.T + matrix[:3, 3],
-        normals=None if surface.normals is None else unit(surface.normals @ np.linalg.pinv(linear)),
+        normals=None if surface.normals is None else normalise(surface.normals @ np.linalg.pinv(linear)),
         shapes={name: moves @ linear.T for name, moves in surface.shapes.items()},
     )
 
@@ -69,20 +69,20 @@ def moved(surface: Surface, matrix: Floats) -> Surface:
 class SurfaceReader:
     def __init__(self, notices: list[str], scratch: Path | None) -> None:
         """Pictures are read only if there is a `scratch` folder to convert them in."""
-        self.materials: dict[Finish, bpy.types.Material] = {}
+        self.materials: dict[Material, bpy.types.Material] = {}
         self._notices, self._scratch = notices, scratch
         self._finish, self._texture = cache(self._read_finish), cache(self._read_texture)
 
-    def finishes(self, materials: Iterable[bpy.types.Material | None]) -> tuple[Finish, ...]:
+    def read_materials(self, materials: Iterable[bpy.types.Material | None]) -> tuple[Material, ...]:
         return tuple(self._finish(each and each.original) for each in list(materials) or [None])
 
-    def _read_finish(self, material: bpy.types.Material | None) -> Finish:
+    def _read_finish(self, material: bpy.types.Material | None) -> Material:
         if material is None:
-            return Finish()
+            return Material()
         *colour, alpha, roughness, metallic = _unit_range(
             (*material.diffuse_color, material.roughness, material.metallic)
         )
-        finish = Finish(material.name, tuple(colour), alpha, roughness, metallic)
+        finish = Material(material.name, tuple(colour), alpha, roughness, metallic)
         nodes = material.node_tree.nodes if material.node_tree and getattr(material, "use_nodes", True) else ()
         outputs = [node.inputs[0] for node in nodes if node.type == "OUTPUT_MATERIAL" and node.is_active_output]
         shaders = [node for output in outputs for node in _upstream(output) if "Color" in _colour_name(node)]
@@ -91,7 +91,7 @@ class SurfaceReader:
         self.materials[finish] = material
         return finish
 
-    def _shaded(self, finish: Finish, shader: bpy.types.Node) -> Finish:
+    def _shaded(self, finish: Material, shader: bpy.types.Node) -> Material:
         colour = shader.inputs[_colour_name(shader)]
         tints = (node for node in _upstream(colour) if node.type == "ATTRIBUTE" and node.attribute_type == "INSTANCER")
         finish = replace(finish, colour=_unit_range(colour.default_value[:3]), texture=self._picture(colour))

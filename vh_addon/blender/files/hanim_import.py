@@ -7,11 +7,11 @@ import bpy
 from mathutils import Matrix
 
 from ...formats.hanim.humanoids import read_humanoids
-from ...formats.scene_data import Finish, Texture
+from ...formats.scene_data import Material, Texture
 from ..stored.actions import key_paths
 from ..utils.materials import paint
 from ..utils.units import frame_rate, metres_per_unit
-from .hanim_objects import Builder, pose_channels
+from .hanim_objects import ObjectBuilder, pose_channels
 
 
 def import_humanoids(path: Path) -> list[bpy.types.Object]:
@@ -19,10 +19,10 @@ def import_humanoids(path: Path) -> list[bpy.types.Object]:
     scene, image = bpy.context.scene, cache(_new_image)
 
     @cache
-    def material(finish: Finish) -> bpy.types.Material:
+    def material(finish: Material) -> bpy.types.Material:
         return _new_material(finish, finish.texture and image(finish.texture))
 
-    humanoids, builder = read_humanoids(path, frame_rate(scene)), Builder(scene, material)
+    humanoids, builder = read_humanoids(path, frame_rate(scene)), ObjectBuilder(scene, material)
     rigs = [builder.add_figure(each.figure)[0] for each in humanoids]
     bpy.context.view_layer.update()  # Blender crashes if an action is taken off an armature that has no pose yet
     for rig, (figure, clips) in zip(rigs, humanoids):
@@ -43,7 +43,7 @@ def _new_image(texture: Texture) -> bpy.types.Image | None:
     return image if all(image.size) else None
 
 
-def _new_material(finish: Finish, image: bpy.types.Image | None) -> bpy.types.Material:
+def _new_material(finish: Material, image: bpy.types.Image | None) -> bpy.types.Material:
     material, (red, green, blue) = bpy.data.materials.new(finish.name), finish.colour
     shader = paint(material, (red, green, blue))
     tree = material.node_tree

@@ -9,8 +9,8 @@ from mathutils import Matrix
 
 from ...base.arrays import Floats
 from ...character.rig import Bones
-from ...formats.scene_data import Figure, Finish, Part, Skeleton, Surface
-from ...maths.matrices import Parts, join, local_parts, split
+from ...formats.scene_data import Geometry, Material, Skeleton, SkinnedFigure, SkinPart
+from ...maths.matrices import Transforms, join, local_parts, split
 from ...maths.rotations import from_matrices
 from ..utils.armatures import fill_armature
 from ..utils.shape_keys import add_shapes
@@ -23,12 +23,12 @@ def bones_of(skeleton: Skeleton) -> Bones:
     return Bones(skeleton.names, skeleton.parents, rest[:, :3, 3], from_matrices(rest[:, :3, :3]), skeleton.lengths)
 
 
-class Builder:
-    def __init__(self, scene: bpy.types.Scene, material: Callable[[Finish], bpy.types.Material | None]) -> None:
+class ObjectBuilder:
+    def __init__(self, scene: bpy.types.Scene, material: Callable[[Material], bpy.types.Material | None]) -> None:
         self._scene, self._material, self._armature = scene, material, cache(_new_armature)
-        self._meshes: dict[tuple[Surface, tuple[Finish, ...]], bpy.types.Mesh] = {}
+        self._meshes: dict[tuple[Geometry, tuple[Material, ...]], bpy.types.Mesh] = {}
 
-    def add_figure(self, figure: Figure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
+    def add_figure(self, figure: SkinnedFigure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
         """Its armature, at rest in its first place, and its meshes."""
         rig = self._object(figure.name, self._armature(figure.skeleton))
         rig.matrix_basis = Matrix(figure.places[0].tolist())
@@ -39,17 +39,17 @@ class Builder:
             obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
         return rig, worn
 
-    def add_part(self, part: Part, bones: tuple[str, ...] = ()) -> bpy.types.Object:
-        surface, key = part.surface, (part.surface, part.finishes)
+    def add_part(self, part: SkinPart, bones: tuple[str, ...] = ()) -> bpy.types.Object:
+        surface, key = part.surface, (part.surface, part.materials)
         if key in self._meshes:
             # FBX binds a skeleton to a mesh, not to its object, so no two figures can share one.
             return self._object(part.name, self._meshes[key].copy() if surface.weights else self._meshes[key])
         obj = self._object(part.name, _new_mesh(part.name, surface))
-        for finish in part.finishes:
+        for finish in part.materials:
             obj.data.materials.append(self._material(finish))
         if surface.weights:
             groups = {bone: obj.vertex_groups.new(name=bones[bone]) for bone in np.unique(surface.weights.bones)}
-            points, ranks = np.nonzero(surface.weights.shares)
+            points, ranks = np.nonzero(surface.weights.amounts)
             for point, bone, share in zip(points.tolist(), *(each[points, ranks].tolist() for each in surface.weights)):
                 groups[bone].add([point], share, "ADD")
         if surface.shapes:
@@ -71,7 +71,7 @@ def _new_armature(skeleton: Skeleton) -> bpy.types.Armature:
     return armature
 
 
-def _new_mesh(name: str, surface: Surface) -> bpy.types.Mesh:
+def _new_mesh(name: str, surface: Geometry) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(surface.points))
     mesh.vertices.foreach_set("co", surface.points.astype(np.float32).ravel())
@@ -92,7 +92,7 @@ def _new_mesh(name: str, surface: Surface) -> bpy.types.Mesh:
     return mesh
 
 
-def transform_channels(parts: Parts, prefix: str = "") -> Channels:
+def transform_channels(parts: Transforms, prefix: str = "") -> Channels:
     paths = (prefix + name for name in ("location", "rotation_quaternion", "scale"))
     return {(path, axis): column for path, values in zip(paths, parts) for axis, column in enumerate(values.T)}
 
@@ -103,5 +103,5 @@ def pose_channels(skeleton: Skeleton, poses: Floats) -> Channels:
     channels: Channels = {}
     for bone, name in enumerate(skeleton.names):
         prefix = f'pose.bones["{bpy.utils.escape_identifier(name)}"].'
-        channels |= transform_channels(Parts(*(each[:, bone] for each in basis)), prefix)
+        channels |= transform_channels(Transforms(*(each[:, bone] for each in basis)), prefix)
     return channels

@@ -44,7 +44,7 @@ def key_of(node: Node) -> Key:
 
 
 @dataclass
-class Findings:
+class TreeMistakes:
     general: list[str] = field(default_factory=list)
     of_nodes: defaultdict[Key, list[str]] = field(default_factory=lambda: defaultdict(list))
     inside: set[Key] = field(default_factory=set)  # nodes with a mistake on a level within them
@@ -68,7 +68,7 @@ class Findings:
 class _Fields(Fields):
     """Each YAML node's line number is that of its owner in a list."""
 
-    def __init__(self, found: Findings) -> None:
+    def __init__(self, found: TreeMistakes) -> None:
         super().__init__(Path(bpy.data.filepath or "untitled.blend").absolute())
         self.found, self.owners = found, list[Node | None]([None])
         self.reading: Node | None = None  # to blame for what is wrong inside a preset or a file
@@ -121,7 +121,7 @@ def _stand_in(place: bpy.types.Object) -> Place:
     return Marks(place.name) if shape in ("MARKS", "GRID") else Disc(place.name, (0, 0, 0))
 
 
-def _read(document: Any, scope: Scope, found: Findings, stand_ins: Any = None) -> None:
+def _read(document: Any, scope: Scope, found: TreeMistakes, stand_ins: Any = None) -> None:
     fields = _Fields(found)
     root = fields.composed(document)
     fields.excused.add(root)  # its arguments come from whoever uses it
@@ -138,8 +138,8 @@ def _other_behaviours(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Itera
             yield Writer().behaviour(other)
 
 
-def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Findings:
-    found, writer = Findings(), Writer()
+def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> TreeMistakes:
+    found, writer = TreeMistakes(), Writer()
     try:
         document = writer.behaviour(tree)
         for node, message in writer.mistakes:
@@ -170,17 +170,17 @@ def _gather_given(tree: bpy.types.NodeTree, scene: bpy.types.Scene, scope: Scope
     if scope.has_unmet_needs:
         with suppress(InputError):  # another behaviour's mistakes are shown in it
             for document in _other_behaviours(tree, scene):
-                _read(document, Scope(scope.places, scope.bodies, scope.labels, scope.given), Findings())
+                _read(document, Scope(scope.places, scope.bodies, scope.labels, scope.given), TreeMistakes())
 
 
-_kept: dict[tuple[int, int, int], Findings] = {}
+_kept: dict[tuple[int, int, int], TreeMistakes] = {}
 
 
-def findings(context: bpy.types.Context) -> Findings:
+def findings(context: bpy.types.Context) -> TreeMistakes:
     """For the behaviour that the editor shows, checked once for each edit."""
     tree = edits.outermost_tree(context)
     if tree is None:
-        return Findings()
+        return TreeMistakes()
     key = edits.count, tree.session_uid, context.scene.session_uid
     if key not in _kept:
         if any(count != edits.count for count, _, _ in _kept):

@@ -8,7 +8,7 @@ from ...behaviour import parameters as kinds
 from ...behaviour.graph_reader import PREFERENCES
 from ...behaviour.machine_reader import ENDINGS
 from ...behaviour.registry import Entry, entries
-from ...behaviour.word_parameters import Role
+from ...behaviour.word_parameters import ClipRole
 from .plain import as_text, listed
 
 OPERATION, CONDITION = "operation", "condition"
@@ -181,7 +181,7 @@ _KINDS: dict[type[kinds.Parameter], str] = {
     kinds.Target: "target",
     kinds.Label: "label",
     kinds.When: CONDITION,
-    Role: "clip",
+    ClipRole: "clip",
 }
 # Words to the Reader, but the editor has pickers for them.
 _PICKED = {("marker", "name"): "marker", ("marker", "before"): "marker", ("property", "of"): "owner"}

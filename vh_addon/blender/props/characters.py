@@ -204,7 +204,7 @@ def _player_names(self: Any, _context: bpy.types.Context, _text: str) -> list[st
     return list(dict.fromkeys([*self.id_data.vh.characters.keys(), MANNEQUIN.name]))
 
 
-class Played:
+class CastChoice:
     key: IntProperty(name="Key", description="The character's key, or 0 for the mannequin", options={"HIDDEN"})
     character: StringProperty(
         get=_player_name,
@@ -215,7 +215,7 @@ class Played:
     )
 
 
-class VH_PG_cast_member(Played, bpy.types.PropertyGroup):
+class VH_PG_cast_member(CastChoice, bpy.types.PropertyGroup):
     weight: number("weight", 1, "Weight", "Its share of the group, against the rest of the cast", soft_max=10)
 
 

@@ -12,7 +12,7 @@ from ...shot.notes import Member
 from ..scene.names import body_names, group_names
 from ..scene.place_objects import is_place, shape_of
 from ..stored.ownership import is_baked
-from .characters import Played
+from .characters import CastChoice
 from .kinds import described, file_path, number, scene_object, suggested, switch, whole
 
 WHOLE_GROUP = -1
@@ -105,7 +105,7 @@ class VH_PG_note_clip(bpy.types.PropertyGroup):
     weight: number("weight", Clip.weight, "Weight", "How often it is chosen, against others of its role", soft_max=10)
 
 
-class VH_PG_note(Played, bpy.types.PropertyGroup):
+class VH_PG_note(CastChoice, bpy.types.PropertyGroup):
     group: _group_name()
     number: _agent_number()
     mute: switch("Mute", "Bake as if this note had not been given")

@@ -8,7 +8,7 @@ from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, Poi
 
 from ...behaviour.registry import entries
 from ...shot.model import LIMITS
-from ...shot.places import Label
+from ...shot.places import GroundLabel
 from ...shot.replays import Replay
 from ...shot.things import Door, Thing
 from ..scene.names import kind_names
@@ -39,7 +39,7 @@ def _painted(self: bpy.types.PropertyGroup) -> Iterator[str]:
 
 
 class Costed:
-    cost: number("cost", Label.cost, "Cost", "How many metres of plain floor a metre of it is worth", soft_max=10)
+    cost: number("cost", GroundLabel.cost, "Cost", "How many metres of plain floor a metre of it is worth", soft_max=10)
     never: switch("Never", "People are neither led nor pushed onto it")
 
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import bpy
 
 from ...shot.notes import Member
-from ..stored.baked_agents import Baked, agents_among
+from ..stored.baked_agents import BakedAgent, agents_among
 from ..stored.ownership import baked_crowds, own_objects, take_marks
 from ..utils.journal import Journal
 
 
-class Home:
+class BakeCollections:
     """Where the last bake's objects are, noted before the new one is swapped in."""
 
-    def __init__(self, scene: bpy.types.Scene, earlier: Mapping[Member, Baked]) -> None:
+    def __init__(self, scene: bpy.types.Scene, earlier: Mapping[Member, BakedAgent]) -> None:
         self.agents, crowds = earlier, baked_crowds(scene)
         self.collection = next(iter(crowds), None)
         inside = {obj for crowd in crowds for obj in crowd.objects}

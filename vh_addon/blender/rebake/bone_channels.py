@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
 from ..stored.action_marks import Player, holds_baked, keys_in, players
-from .bone_matching import Counterpart, Counterparts
+from .bone_matching import BoneMatch, Counterparts
 
 AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_euler": (0, 0, 0), "scale": (1, 1, 1)}
 _BONE = re.compile(r'^((?:pose\.|data\.)?bones\[")((?:[^"\\]|\\.)*)("\].*)$')
@@ -30,7 +30,7 @@ def own_names(moves: Counterparts) -> dict[str, str]:
     return {name: move.name for name, move in moves.items() if move.is_own}
 
 
-def converted(move: Counterpart, channel: str, values: Sequence[float], is_whole: bool, order: str) -> list[float]:
+def converted(move: BoneMatch, channel: str, values: Sequence[float], is_whole: bool, order: str) -> list[float]:
     """With `is_whole` it is the bone's pose, and else what a layer adds to that. `order` is of Euler angles."""
     if move.is_alike and (move.rests_alike or not is_whole):
         return list(values)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import bpy
 from mathutils import Matrix, Quaternion
 
-from ..stored.armature_marks import BoneEdits, Skeleton, skeleton_of
+from ..stored.armature_marks import ArmatureMarks, BoneEdits, skeleton_of
 
 _TURNED, _RESIZED = 0.26, 1.3  # radians, and a ratio: the mannequin's builds differ by less
 
 
-class Counterpart(NamedTuple):
+class BoneMatch(NamedTuple):
     name: str  # empty for the rig itself
     is_own: bool  # or else the new body lacks the bone, and this is what would carry it
     change: Matrix  # from the old bone's space to this one's, with both bodies in the neutral pose
@@ -33,7 +33,7 @@ class Counterpart(NamedTuple):
         return _angle(self.eases[0].rotation_difference(self.eases[1])) < _TURNED
 
 
-Counterparts = dict[str, Counterpart]  # by the old bone
+Counterparts = dict[str, BoneMatch]  # by the old bone
 
 
 def _angle(turn: Quaternion) -> float:
@@ -56,20 +56,20 @@ def counterparts(old: bpy.types.Armature, edits: BoneEdits, new: bpy.types.Armat
             turn = _neutral(now, name).inverted() @ _neutral(was, baked)
             eases = _ease(bone, was, edits.baked), _ease(new.bones[name], now, {each: each for each in now.bones})
             lengths = bone.length, new.bones[name].length
-            found[bone.name] = Counterpart(name, True, sizing @ turn.to_matrix().to_4x4(), lengths, eases)
+            found[bone.name] = BoneMatch(name, True, sizing @ turn.to_matrix().to_4x4(), lengths, eases)
         elif bone.parent:
             above, seat = found[bone.parent.name], bone.parent.matrix_local.inverted() @ bone.matrix_local
-            found[bone.name] = Counterpart(above.name, False, above.change @ seat, (bone.length, above.lengths[1]))
+            found[bone.name] = BoneMatch(above.name, False, above.change @ seat, (bone.length, above.lengths[1]))
         else:
-            found[bone.name] = Counterpart("", False, sizing @ bone.matrix_local, (bone.length, 0))
+            found[bone.name] = BoneMatch("", False, sizing @ bone.matrix_local, (bone.length, 0))
     return found
 
 
-def _neutral(skeleton: Skeleton, name: str) -> Quaternion:
+def _neutral(skeleton: ArmatureMarks, name: str) -> Quaternion:
     return Matrix(skeleton.bones[name].neutral).to_quaternion()
 
 
-def _ease(bone: bpy.types.Bone, skeleton: Skeleton, baked: dict[str, str]) -> Quaternion:
+def _ease(bone: bpy.types.Bone, skeleton: ArmatureMarks, baked: dict[str, str]) -> Quaternion:
     rest, neutral = bone.matrix_local.to_quaternion(), _neutral(skeleton, baked[bone.name])
     if bone.parent and bone.parent.name in baked:
         rest = bone.parent.matrix_local.to_quaternion().inverted() @ rest

@@ -13,7 +13,7 @@ import bpy
 from ...shot.model import Shot
 from ..characters.live_parts import scale_hair
 from ..stored.action_marks import HIDING, baked_action, falls_short, is_idle, plays_alike, swap_action
-from ..stored.baked_agents import Baked
+from ..stored.baked_agents import BakedAgent
 from ..stored.copies import is_renamed, likeness, without_number
 from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked, take_marks
 from ..utils.journal import Journal
@@ -22,29 +22,29 @@ from ..utils.remapping import repoint
 from .action_extension import lengthen
 from .instance_edits import Rewirer, trees_of
 from .kept_work import KeptWork
-from .mesh_edits import Costumes, Slot, baked_slots
+from .mesh_edits import MaterialSlot, MeshEdits, baked_slots
 from .object_edits import hand_down
-from .part_marks import NO_PART, PART, Part, has_edited_data, part_of, stack_of
-from .removed_agents import Departures
-from .rig_replacement import Grafting
+from .part_marks import NO_PART, PART, PartMarks, has_edited_data, part_of, stack_of
+from .removed_agents import RemovedAgents
+from .rig_replacement import RigReplacement
 
 
 class _Pair(NamedTuple):
     old: bpy.types.Object
     new: bpy.types.Object
-    was: Part
-    now: Part
-    slots: dict[int, Slot]  # the animator's
+    was: PartMarks
+    now: PartMarks
+    slots: dict[int, MaterialSlot]  # the animator's
 
 
-class Succession:
+class Handover:
     def __init__(
         self, shot: Shot, crowd: bpy.types.Collection, made: Made, journal: Journal, kept: KeptWork, everyone: bool
     ) -> None:
         """With `everyone`, no action is left as it is."""
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
-        self._everyone, self._costumes = everyone, Costumes(made, journal, kept)
-        self._grafting, self.let_go = Grafting(made, journal, kept), Departures(self._costumes, kept).let_go
+        self._everyone, self._costumes = everyone, MeshEdits(made, journal, kept)
+        self._grafting, self.let_go = RigReplacement(made, journal, kept), RemovedAgents(self._costumes, kept).let_go
         self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
         self._heirs: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
         self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
@@ -58,8 +58,10 @@ class Succession:
         return list(self._lasting)
 
     def succeed(
-        self, agents: Sequence[tuple[Baked, Baked]], others: tuple[list[bpy.types.Object], list[bpy.types.Object]]
-    ) -> list[Baked]:
+        self,
+        agents: Sequence[tuple[BakedAgent, BakedAgent]],
+        others: tuple[list[bpy.types.Object], list[bpy.types.Object]],
+    ) -> list[BakedAgent]:
         """Pairs are (old, new), and `others` are things and instances. Returns each agent as it then stands."""
         kinds = [*((old.parts, new.parts) for old, new in agents), others]
         for old, new in agents:
@@ -77,7 +79,7 @@ class Succession:
         for new, old in self._lasting.items():
             self._crowd.objects.unlink(new)
             self._crowd.objects.link(old)
-        return [Baked(old.armature, now) for (old, _), now in zip(agents, standing)]
+        return [BakedAgent(old.armature, now) for (old, _), now in zip(agents, standing)]
 
     def _pair(self, olds: Sequence[bpy.types.Object], news: Sequence[bpy.types.Object]) -> list[_Pair]:
         """By their roles. Where an agent's character has changed, the largest mesh stands for the body."""
@@ -209,7 +211,7 @@ class Succession:
             users |= {each.user for each in users if isinstance(each, bpy.types.Key)}
             repoint((each for each in users if each.is_editable), heirs, journal)
 
-    def keep_apart(self, agents: Iterable[Baked]) -> None:
+    def keep_apart(self, agents: Iterable[BakedAgent]) -> None:
         """Call before new agents come to share the data of earlier ones."""
         self._grafting.unshare(agents)
 

@@ -13,29 +13,29 @@ from ..utils.animated import all_curves
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column, points_of
 from .kept_work import KeptWork
-from .part_marks import Part, material_mark, mesh_marks
+from .part_marks import PartMarks, material_mark, mesh_marks
 
 
-class Slot(NamedTuple):
+class MaterialSlot(NamedTuple):
     link: str
     material: bpy.types.Material | None
     is_edited: bool  # in place, rather than swapped
 
 
-class Costumes:
+class MeshEdits:
     def __init__(self, made: Made, journal: Journal, kept: KeptWork) -> None:
         self._made, self._journal, self._kept = made, journal, kept
         self._meshes: dict[bpy.types.Mesh, list[str]] = {}
         self._materials: dict[bpy.types.Material, bool] = {}
 
-    def own_slots(self, old: bpy.types.Object, was: Part) -> dict[int, Slot]:
+    def own_slots(self, old: bpy.types.Object, was: PartMarks) -> dict[int, MaterialSlot]:
         """By index, those that are not as they were baked. Ask before any mesh changes, as agents share them."""
         found = {}
         for index, slot in enumerate(old.material_slots):
             if was.materials[index : index + 1] != [material_mark(slot.material)]:
-                found[index] = Slot(slot.link, slot.material, False)
+                found[index] = MaterialSlot(slot.link, slot.material, False)
             elif slot.material and self._is_edited(slot.material):
-                found[index] = Slot(slot.link, slot.material, True)
+                found[index] = MaterialSlot(slot.link, slot.material, True)
         return found
 
     def _is_edited(self, material: bpy.types.Material) -> bool:
@@ -44,14 +44,16 @@ class Costumes:
             self._materials[material] = is_renamed(material) or not is_same
         return self._materials.get(material, False)
 
-    def has_edited_mesh(self, old: bpy.types.Object, was: Part) -> bool:
+    def has_edited_mesh(self, old: bpy.types.Object, was: PartMarks) -> bool:
         if not was.mesh or old.type != "MESH":
             return False
         if old.data not in self._meshes:
             self._meshes[old.data] = mesh_marks(old.data)
         return self._meshes[old.data] != was.mesh or bool(own_properties(old.data))
 
-    def mesh(self, old: bpy.types.Object, was: Part, new: bpy.types.Object, now: Part, alone: bool) -> bpy.types.Mesh:
+    def mesh(
+        self, old: bpy.types.Object, was: PartMarks, new: bpy.types.Object, now: PartMarks, alone: bool
+    ) -> bpy.types.Mesh:
         """With `alone`, its shape keys are to play another action, so it cannot stay shared."""
         if was.mesh == now.mesh and not (alone and old.data.users > 1):
             return old.data
@@ -88,7 +90,9 @@ class Costumes:
         bpy.data.batch_remove([giver, taker])
         return mesh
 
-    def dress(self, obj: bpy.types.Object, baked: list[Slot], own: dict[int, Slot], is_new: bool) -> None:
+    def dress(
+        self, obj: bpy.types.Object, baked: list[MaterialSlot], own: dict[int, MaterialSlot], is_new: bool
+    ) -> None:
         """With `is_new` it has another mesh now, which others may wear."""
         data = obj.data
         is_shared = is_new and data and (SHARED in data or getattr(data, "shape_keys", None) or not is_baked(data))
@@ -105,8 +109,8 @@ class Costumes:
                     self._journal.set(slot, material=wanted.material)
 
 
-def baked_slots(new: bpy.types.Object) -> list[Slot]:
-    return [Slot(slot.link, slot.material, False) for slot in new.material_slots]
+def baked_slots(new: bpy.types.Object) -> list[MaterialSlot]:
+    return [MaterialSlot(slot.link, slot.material, False) for slot in new.material_slots]
 
 
 def _nearest(mesh: bpy.types.Mesh, other: bpy.types.Mesh) -> list[int]:

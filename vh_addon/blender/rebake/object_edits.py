@@ -6,7 +6,7 @@ import bpy
 
 from ..stored.action_marks import holds_baked, players
 from ..stored.data_hashes import copy_settings, own_properties, plain, values_of
-from .part_marks import Part, flag_names, shift_of, stack_of, tuning_of, usual_flag
+from .part_marks import PartMarks, flag_names, shift_of, stack_of, tuning_of, usual_flag
 
 
 def has_additions(obj: bpy.types.Object, stack: list[str]) -> bool:
@@ -16,7 +16,7 @@ def has_additions(obj: bpy.types.Object, stack: list[str]) -> bool:
     return bool(set(stack_of(obj)) - set(stack))
 
 
-def hand_down(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> bool:
+def hand_down(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> bool:
     """Returns whether all of it could be."""
     copied = [_copy_modifier(old, each, new) for each in old.modifiers if each.name not in was.stack]
     for constraint in old.constraints:
@@ -75,7 +75,7 @@ def _tune(mine: bpy.types.Modifier | None, baked: str, obj: bpy.types.Object, mo
                 modifier[name] = value
 
 
-def _order_modifiers(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> None:
+def _order_modifiers(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> None:
     """Each of the animator's goes above the first of the bake's that it was above."""
     names = old.modifiers.keys()
     for index, name in enumerate(names):
@@ -84,7 +84,7 @@ def _order_modifiers(old: bpy.types.Object, was: Part, new: bpy.types.Object) ->
             new.modifiers.move(new.modifiers.find(name), new.modifiers.find(below[0]))
 
 
-def _copy_animation(old: bpy.types.Object, was: Part, new: bpy.types.Object) -> None:
+def _copy_animation(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> None:
     if not (source := old.animation_data):
         return
     animation = new.animation_data_create()

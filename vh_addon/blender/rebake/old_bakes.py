@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.progress import Steps
-from ...retakes.changes import SET, changed_prints, own_shot
+from ...retakes.changes import SET, changed_inputs, own_shot
 from ...retakes.files.loading import load_take
 from ...shot.model import Shot
 from ...shot.notes import Member
@@ -18,20 +18,20 @@ from ...take.model import Take
 from ...world.model import World
 from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
 from ..stored.armature_marks import SKELETON, borrowed_mark
-from ..stored.baked_agents import Baked
+from ..stored.baked_agents import BakedAgent
 from ..stored.copies import without_number
 from ..stored.data_hashes import keys_digest
 from ..stored.ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
 from ..stored.takes import baked_take
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column
-from .bake_collections import Home
+from .bake_collections import BakeCollections
 from .handover import namesake, with_libraries
 from .instance_edits import NODES, trees_of
 from .part_marks import PART, baked_actions_of, is_unsigned, part_of
 from .rig_edits import SCALE
 
-Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, Baked], list[bpy.types.Object]]]]
+Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, BakedAgent], list[bpy.types.Object]]]]
 
 _FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
 _ROUNDING = 1e-4  # metres
@@ -39,7 +39,13 @@ _CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies wh
 
 
 def sign_old_bake(
-    scene: bpy.types.Scene, now: Shot, world: World, home: Home, remake: Remake, journal: Journal, leaving: bool = False
+    scene: bpy.types.Scene,
+    now: Shot,
+    world: World,
+    home: BakeCollections,
+    remake: Remake,
+    journal: Journal,
+    leaving: bool = False,
 ) -> Steps[None]:
     """What cannot be compared counts as edited, so that it is kept.
 
@@ -56,7 +62,7 @@ def sign_old_bake(
                     shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
                 then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
                 agents, others = yield from remake(then, made)
-                is_same_set = not changed_prints(archive, {SET: world.digest})
+                is_same_set = not changed_inputs(archive, {SET: world.digest})
                 for member in home.agents.keys() & agents.keys():
                     (old, parts), (new, fresh) = home.agents[member], agents[member]
                     is_same_body = shared_content(old.data) == shared_content(new.data)

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ..stored.action_marks import KEYS, baked_action, sign_action
 from ..stored.appearance import LOOK
 from ..stored.copies import without_number
@@ -36,7 +36,7 @@ _FLAGS = (
 )
 
 
-class Part(NamedTuple):
+class PartMarks(NamedTuple):
     role: str  # its name, less its agent's
     make: str  # two with the same are alike but for their data, materials and action
     mesh: list[str]  # hashes of its shape and weights, and of its shape keys; none where it is not the bake's to keep
@@ -47,12 +47,12 @@ class Part(NamedTuple):
     basis: list[list[float]] | None = None  # the matrix of an agent's part, unless that is the identity
 
 
-NO_PART = Part("", "", [], [], ["Armature", "Instances"], {}, {})  # for an object that has no mark
+NO_PART = PartMarks("", "", [], [], ["Armature", "Instances"], {}, {})  # for an object that has no mark
 
 
-def part_of(obj: bpy.types.Object) -> Part | None:
+def part_of(obj: bpy.types.Object) -> PartMarks | None:
     try:
-        return Part(*json.loads(obj[PART]))
+        return PartMarks(*json.loads(obj[PART]))
     except (KeyError, ValueError, TypeError):  # an earlier release made it
         return None
 
@@ -92,7 +92,7 @@ def material_mark(material: bpy.types.Material | None) -> str:
     return str(material.get(CONTENT, material.name) if is_baked(material) else material.name) if material else ""
 
 
-def shift_of(obj: bpy.types.Object, was: Part) -> Matrix | None:
+def shift_of(obj: bpy.types.Object, was: PartMarks) -> Matrix | None:
     """How the animator has moved, turned or scaled a skinned mesh, in its rig's space."""
     if was.stack != ["Armature"] or not (obj.parent and "vh_group" in obj.parent and obj.parent_type == "OBJECT"):
         return None
@@ -120,7 +120,7 @@ def mesh_marks(mesh: bpy.types.Mesh, weights: dict[str, str] | None = None) -> l
     shape, weights = shape_digest(mesh), {} if weights is None else weights
     if shape not in weights:
         weights[shape] = paint_digest(mesh)
-    return [gist(shape, weights[shape], len(mesh.materials)), keys_digest(mesh)]
+    return [content_hash(shape, weights[shape], len(mesh.materials)), keys_digest(mesh)]
 
 
 class Signer:
@@ -145,7 +145,7 @@ class Signer:
             flags = {} if is_plain and LOOK not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
             if LOOK in obj:
                 flags |= {f'["{key}"]': plain(value) for key, value in own_properties(obj).items()}
-            part = Part(
+            part = PartMarks(
                 f"{name} {seen[name]}",
                 _make(obj, rig, is_plain),
                 self._mesh(obj),
@@ -184,13 +184,15 @@ def _make(obj: bpy.types.Object, rig: bpy.types.Object | None, is_plain: bool) -
     hanging = obj.type, obj.parent_type, obj.parent_bone, stack_of(obj)
     if is_plain:
         look = [obj[LOOK]] if LOOK in obj else []
-        return gist(hanging, obj.modifiers[0].use_deform_preserve_volume, repr(obj.matrix_parent_inverse), *look)
+        return content_hash(
+            hanging, obj.modifiers[0].use_deform_preserve_volume, repr(obj.matrix_parent_inverse), *look
+        )
     if obj.type == "SPEAKER":
         strip = obj.animation_data.nla_tracks[0].strips[0]
         sound = without_number(obj.data.name), obj.data.sound.packed_file.size
-        return gist(hanging, sound, strip.frame_start, strip.frame_end, obj.location[:])
+        return content_hash(hanging, sound, strip.frame_start, strip.frame_end, obj.location[:])
     if rig:
-        return gist(hanging, shared_content(rig.data))
+        return content_hash(hanging, shared_content(rig.data))
     if "vh_thing" in obj or INSTANCES in obj or LIBRARY in obj:
-        return gist(hanging, obj.rotation_mode, obj.display_type, obj.location[:] if INSTANCES in obj else None)
-    return gist(hanging, plain(obj.data), object_digests(obj))  # the double of one of the scene's objects
+        return content_hash(hanging, obj.rotation_mode, obj.display_type, obj.location[:] if INSTANCES in obj else None)
+    return content_hash(hanging, plain(obj.data), object_digests(obj))  # the double of one of the scene's objects

@@ -8,16 +8,16 @@ from ..stored.armature_marks import BoneEdits
 from ..stored.data_hashes import own_properties, plain
 from .instance_edits import has_edited_nodes
 from .kept_work import KeptWork
-from .mesh_edits import Costumes
+from .mesh_edits import MeshEdits
 from .object_edits import has_additions
 from .part_marks import NO_PART, has_edited_data, part_of, shift_of, usual_flag
-from .rig_edits import RigWork
+from .rig_edits import RigEdits
 
 _DELTAS = ("delta_location", "delta_rotation_euler", "delta_scale")
 
 
-class Departures:
-    def __init__(self, costumes: Costumes, kept: KeptWork) -> None:
+class RemovedAgents:
+    def __init__(self, costumes: MeshEdits, kept: KeptWork) -> None:
         self._costumes, self._kept = costumes, kept
         self._armatures: dict[bpy.types.Armature, bool] = {}
         self._usual = {name: usual_flag(name) for name in _DELTAS}
@@ -45,7 +45,9 @@ class Departures:
         if any(plain(getattr(obj, name)) != was.flags.get(name, usual) for name, usual in self._usual.items()):
             return True
         if "vh_group" in obj:
-            return bool(obj.parent or own_properties(obj) or RigWork(obj) or (is_alone and self._has_edited_bones(obj)))
+            return bool(
+                obj.parent or own_properties(obj) or RigEdits(obj) or (is_alone and self._has_edited_bones(obj))
+            )
         slots = self._costumes.own_slots(obj, was) if was.role else {}
         return any(not slot.is_edited for slot in slots.values()) or (
             is_alone and self._costumes.has_edited_mesh(obj, was)

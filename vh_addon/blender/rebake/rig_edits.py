@@ -13,7 +13,7 @@ from ..stored.data_hashes import own_properties
 from ..utils.mesh_arrays import column
 from ..utils.references import drivers_of
 from .bone_channels import AT_REST, converted
-from .bone_matching import Counterpart
+from .bone_matching import BoneMatch
 
 SCALE = "vh_scale"  # on a rig: the one that it was baked with
 _SETTINGS = ("custom_shape", "use_custom_shape", "lock_", "ik_", "use_ik_", "bbone_", "rotation_mode")
@@ -24,7 +24,7 @@ _STILL = 1e-5
 Poses = dict[tuple[str, str], tuple[float, ...]]  # by bone and channel
 
 
-class RigWork:
+class RigEdits:
     """Ask before its action is replaced."""
 
     def __init__(self, rig: bpy.types.Object) -> None:
@@ -98,11 +98,11 @@ def copy_properties(source: Any, target: Any) -> None:
             target.id_properties_ui(key).update_from(source.id_properties_ui(key))
 
 
-def set_pose(bone: bpy.types.PoseBone, channel: str, values: tuple[float, ...], move: Counterpart | None) -> None:
+def set_pose(bone: bpy.types.PoseBone, channel: str, values: tuple[float, ...], move: BoneMatch | None) -> None:
     setattr(bone, channel, converted(move, channel, values, True, bone.rotation_mode) if move else values)
 
 
-def turn_axes(bone: bpy.types.PoseBone, move: Counterpart) -> bool:
+def turn_axes(bone: bpy.types.PoseBone, move: BoneMatch) -> bool:
     """Its shape and its tracking point as they did on the old bone. Returns whether no other constraint minds."""
     if not move.is_turned:
         return True

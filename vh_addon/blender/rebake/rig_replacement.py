@@ -11,7 +11,7 @@ from ...base.arrays import Floats
 from ...base.plurals import first_few
 from ..stored.action_marks import baked_action, build_pose, curves_in
 from ..stored.armature_marks import SKELETON, BoneEdits
-from ..stored.baked_agents import Baked
+from ..stored.baked_agents import BakedAgent
 from ..stored.ownership import SHARED, Made, is_baked, shared_content
 from ..utils.armatures import editing
 from ..utils.journal import Journal
@@ -19,9 +19,9 @@ from ..utils.mesh_arrays import column
 from ..utils.references import redirect
 from .bone_channels import AT_REST, bags_of, bone_in, convert_layers, layers_of, own_names, with_bone
 from .bone_links import BoneLinks
-from .bone_matching import Counterpart, Counterparts, counterparts
+from .bone_matching import BoneMatch, Counterparts, counterparts
 from .kept_work import KeptWork
-from .rig_edits import SCALE, RigWork, copy_bone, copy_properties, set_pose, turn_axes
+from .rig_edits import SCALE, RigEdits, copy_bone, copy_properties, set_pose, turn_axes
 
 _KEYED = ("location", "rotation_quaternion")
 _OF_BONES = (
@@ -36,7 +36,7 @@ _OF_BONES = (
 )
 
 
-class Grafting:
+class RigReplacement:
     def __init__(self, made: Made, journal: Journal, kept: KeptWork) -> None:
         self._made, self._journal, self._kept = made, journal, kept
         self._edits: dict[bpy.types.Armature, BoneEdits] = {}
@@ -58,7 +58,7 @@ class Grafting:
             return edits.skeleton.body == shared_content(new.data)
         return bool(old.data.get(SHARED) == new.data.get(SHARED))
 
-    def take_names(self, old: bpy.types.Object, new: Baked) -> None:
+    def take_names(self, old: bpy.types.Object, new: BakedAgent) -> None:
         """The new keys and meshes go by the names that the animator has given to bones. Call before they are used."""
         if not (self._keeps_bones(old, new.armature) and (names := self._edits_of(old.data).renamed)):
             return
@@ -77,7 +77,7 @@ class Grafting:
         keeps_bones = self._keeps_bones(old, new)
         if keeps_bones and is_same:
             return 1
-        work = RigWork(old)
+        work = RigEdits(old)
         data, moves = (old.data, {}) if keeps_bones else self._body(old.data, new.data)
         self._keep_lost(old, work, moves, None if is_same else baked_action(new))
         for channel in _KEYED if old.pose else ():
@@ -98,7 +98,7 @@ class Grafting:
         return float(growth)
 
     def _keep_lost(
-        self, rig: bpy.types.Object, work: RigWork, moves: Counterparts, action: bpy.types.Action | None
+        self, rig: bpy.types.Object, work: RigEdits, moves: Counterparts, action: bpy.types.Action | None
     ) -> None:
         """Work on bones that the new body lacks, and poses that the new keys override."""
         lacking = {name for name, move in moves.items() if not move.is_own}
@@ -131,7 +131,12 @@ class Grafting:
         return self._bodies[old, new]
 
     def _swap_bones(
-        self, rig: bpy.types.Object, new: bpy.types.Object, work: RigWork, data: bpy.types.Armature, moves: Counterparts
+        self,
+        rig: bpy.types.Object,
+        new: bpy.types.Object,
+        work: RigEdits,
+        data: bpy.types.Armature,
+        moves: Counterparts,
     ) -> None:
         """Blender keeps the pose bones whose names the new data has, and drops the rest."""
         self._moves[rig], names = moves, own_names(moves)
@@ -163,7 +168,7 @@ class Grafting:
             if doubts:
                 self._kept.tell("DOUBT", f"'{rig.name}' ({first_few(sorted(doubts))})")
 
-    def unshare(self, agents: Iterable[Baked]) -> None:
+    def unshare(self, agents: Iterable[BakedAgent]) -> None:
         """Bones that the animator has changed are not for others, nor are the meshes that go by their names."""
         older = [each for each in bpy.data.armatures if is_baked(each) and SKELETON in each and each not in self._made]
         blocks = [each for each in older if SHARED in each and each.is_editable and self._edits_of(each)]
@@ -210,7 +215,7 @@ def _add_bones(armature: bpy.types.Armature, models: Sequence[bpy.types.Bone], m
                 copy_properties(model, bone)
                 for group in model.collections:
                     (armature.collections_all.get(group.name) or armature.collections.new(group.name)).assign(bone)
-                added[model.name] = Counterpart(bone.name, True, Matrix.Scale(size, 4), (model.length, bone.length))
+                added[model.name] = BoneMatch(bone.name, True, Matrix.Scale(size, 4), (model.length, bone.length))
     finally:
         bpy.data.batch_remove([holder])
     return added

@@ -14,7 +14,7 @@ from ...base.arrays import Floats
 from ..scene.set_reader import read_set
 from ..stored.ownership import INSTANCES
 from ..utils.evaluation import matrix_of, transform
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import points_of
 from ..utils.units import metres_per_unit
 
@@ -76,7 +76,7 @@ def _bodies(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequ
 def _sightings(
     scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequence[int]
 ) -> Iterator[tuple[Floats, bool]]:
-    worn = Families(scene.objects).children
+    worn = Hierarchy(scene.objects).children
     for index in np.linspace(0, len(frames) - 1, min(len(frames), _MOST_FRAMES)).astype(int):
         scene.frame_set(frames[index])
         for agent in agents:

@@ -26,13 +26,13 @@ _MOST_TRIED = 4  # objects
 Cell = tuple[int, int]
 
 
-class Spots(NamedTuple):
+class StartAndGoal(NamedTuple):
     start: Floats
     goal: Floats
     radius: float
 
 
-def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
+def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> StartAndGoal:
     """On the largest floor that has room: round the cursor if that is over it, or else round its middle."""
     corners = soup.corners
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -53,7 +53,7 @@ def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> Spots:
     )
 
 
-def _spots_on(soup: Soup, areas: Floats, own: Flags, cursor: Floats, limits: FloorLimits) -> Spots | None:
+def _spots_on(soup: Soup, areas: Floats, own: Flags, cursor: Floats, limits: FloorLimits) -> StartAndGoal | None:
     corners = soup.corners
     low, high, middles = corners[own].min(axis=(0, 1)), corners[own].max(axis=(0, 1)), corners[own].mean(axis=1)
     centre = np.average(middles, axis=0, weights=areas[own])
@@ -67,7 +67,7 @@ def _spots_on(soup: Soup, areas: Floats, own: Flags, cursor: Floats, limits: Flo
     return None
 
 
-def _spots_between(soup: Soup, near: Floats, far: Floats, limits: FloorLimits) -> Spots | None:
+def _spots_between(soup: Soup, near: Floats, far: Floats, limits: FloorLimits) -> StartAndGoal | None:
     corners = soup.corners
     overlap = (corners.max(axis=1)[:, :2] >= near[:2]) & (corners.min(axis=1)[:, :2] <= far)
     corners = corners[overlap.all(axis=1)] - near  # as the tree holds float32
@@ -142,7 +142,7 @@ def _depths(inside: Flags) -> Floats:
     return depths
 
 
-def _farthest_apart(points: Floats, room: Floats) -> Spots | None:
+def _farthest_apart(points: Floats, room: Floats) -> StartAndGoal | None:
     radius = min(_LARGEST_RADIUS, room.max())
     while radius >= _LEAST_RADIUS:
         roomy = points[room >= radius]
@@ -151,6 +151,6 @@ def _farthest_apart(points: Floats, room: Floats) -> Spots | None:
         if (apart := float(np.linalg.norm(goal - start))) >= 3 * radius:
             inset = (goal - start) * max(0.0, 1 - _WALK / apart) / 2
             start, goal = (roomy[np.linalg.norm(roomy - end, axis=1).argmin()] for end in (start + inset, goal - inset))
-            return Spots(start, goal, math.floor(radius * 20) / 20)
+            return StartAndGoal(start, goal, math.floor(radius * 20) / 20)
         radius *= 0.85
     return None

@@ -6,11 +6,11 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Ints
-from ...shot.places import Label
+from ...shot.places import GroundLabel
 from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
 from ..utils.evaluation import SHAPES, mesh_instances
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import column, face_values, painted_names
 
 
@@ -23,9 +23,9 @@ class _Rule(NamedTuple):
 class Labeller:
     def __init__(
         self,
-        ground: tuple[Label, ...],
+        ground: tuple[GroundLabel, ...],
         members: set[bpy.types.Object],
-        families: Families,
+        families: Hierarchy,
         graph: bpy.types.Depsgraph,
         lookup: Lookup,
     ) -> None:
@@ -65,7 +65,7 @@ class Labeller:
 
 
 def _labelled(
-    name: str, label: Label, members: set[bpy.types.Object], families: Families, lookup: Lookup
+    name: str, label: GroundLabel, members: set[bpy.types.Object], families: Hierarchy, lookup: Lookup
 ) -> list[bpy.types.Object]:
     head = lookup.object(name, label.origin)
     if head is None:

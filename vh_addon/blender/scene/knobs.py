@@ -9,13 +9,17 @@ from ...base.arrays import Floats
 from ...shot.things import Thing
 from ..stored.lookup import Lookup
 from ..utils.evaluation import matrix_of, transform
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 
 _WORDS = ("knob", "handle")
 
 
 def read_knobs(
-    named: Mapping[Thing, bpy.types.Object], families: Families, graph: bpy.types.Depsgraph, unit: float, lookup: Lookup
+    named: Mapping[Thing, bpy.types.Object],
+    families: Hierarchy,
+    graph: bpy.types.Depsgraph,
+    unit: float,
+    lookup: Lookup,
 ) -> dict[str, Floats]:
     """By the thing's name: the middle of the child that its door names, or else of one that is named like a knob."""
     knobs = {}

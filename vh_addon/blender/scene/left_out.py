@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
 from ..utils.evaluation import SHAPES, matrix_of
-from ..utils.hierarchy import Families
+from ..utils.hierarchy import Hierarchy
 
 LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
 _TALLEST_FURNITURE = 2.0  # metres
@@ -28,7 +28,7 @@ def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]
     found = {lookup.name(name, known, "object or collection", "", "for `leave_out`, the scene") for name in names}
     heads = [obj for obj in objects if obj.name in found]
     heads += [obj for each in collections if each.name in found for obj in each.all_objects]
-    families, left_out = Families(objects), set()
+    families, left_out = Hierarchy(objects), set()
     while heads:
         if (head := heads.pop()) not in left_out:
             left_out.add(head)

@@ -12,7 +12,7 @@ from ...world.geometry.vertical_rays import normals_of
 from ..utils.animated import all_curves
 from ..utils.evaluation import go_to, matrix_of, transform
 from ..utils.mesh_arrays import points_of, triangles_of
-from .sampling import Motion, Samples
+from .sampling import ObjectSamples, SceneSamples
 
 _STILL, _BENT = 0.005, 0.05  # metres
 _PLATFORM = 1.0  # m² of level faces
@@ -27,7 +27,7 @@ def may_travel(obj: bpy.types.Object) -> bool:
 def find_drifts(
     staying: Iterable[bpy.types.Object],
     corners: Mapping[bpy.types.Object, list[Floats]],
-    samples: Samples,
+    samples: SceneSamples,
     first: int,
     unit: float,
 ) -> Iterator[Drift]:
@@ -48,7 +48,7 @@ def find_drifts(
         yield Drift(obj.name, own, samples.times, motions[obj].matrices, motions[obj].shown)
 
 
-def _bends_folded_in(motion: Motion, corners: list[Floats]) -> Motion:
+def _bends_folded_in(motion: ObjectSamples, corners: list[Floats]) -> ObjectSamples:
     """A platform that a shape key or a modifier moves is followed by its bounds. A tree that sways is no platform."""
     if motion.shape is None or len(motion.shape) == 1 or not corners:
         return motion
@@ -63,7 +63,7 @@ def _bends_folded_in(motion: Motion, corners: list[Floats]) -> Motion:
     return replace(motion, matrices=motion.matrices @ bends)
 
 
-def _drifts(motion: Motion) -> bool:
+def _drifts(motion: ObjectSamples) -> bool:
     if motion.shape is None or not motion.shown.any():
         return False
     return not motion.shown.all() or bool(np.ptp(transform(motion.matrices, motion.shape[:1]), axis=0).max() > _STILL)

@@ -36,7 +36,7 @@ _FINE, _COARSE = _directions(4), _directions(2)
 
 
 @dataclass(frozen=True)
-class Motion:
+class ObjectSamples:
     """One object. Arrays have a row for each sample, or one row for all."""
 
     matrices: Floats  # to the world, in metres
@@ -49,13 +49,13 @@ class Motion:
         return transform(self.matrices, self.shape)
 
 
-class Samples(NamedTuple):
+class SceneSamples(NamedTuple):
     times: Floats
-    motions: dict[bpy.types.Object, Motion]
+    motions: dict[bpy.types.Object, ObjectSamples]
     cameras: list[bpy.types.Object | None]  # the scene's, which markers may switch
     values: dict[tuple[str, str], Floats]
     view: View | None
-    foreseen: "Samples | None" = None  # the motions again, and further on
+    foreseen: "SceneSamples | None" = None  # the motions again, and further on
 
 
 class Outlines(NamedTuple):
@@ -88,7 +88,7 @@ def sample_scene(
     stiff: set[bpy.types.Object],
     watches: list[Watch],
     outlines: Outlines,
-) -> Samples:
+) -> SceneSamples:
     """The scene must be on the first frame, and is left on any. Of `stiff` objects, only the travel is followed."""
     early = math.ceil(-shot.earliest * shot.frame_rate - 1e-6)  # frames of pre-roll
     graph = go_to(scene, first - early) if early else bpy.context.evaluated_depsgraph_get()
@@ -134,25 +134,25 @@ def sample_scene(
                 cameras.append(scene.camera)
                 sights.append(sight_of(scene, graph, unit))
 
-    def motions(rows: slice) -> dict[bpy.types.Object, Motion]:
+    def motions(rows: slice) -> dict[bpy.types.Object, ObjectSamples]:
         return {
             obj: _motion(matrices[obj][rows], shown.get(obj, [True])[rows], shapes.get(obj, [])[rows])
             for obj in objects
         }
 
     own, watched = slice(len(times)), {watch.key: np.resize(row, len(times)) for watch, row in values.items()}
-    foreseen = Samples(np.append(times, further), motions(slice(None)), [], {}, None) if len(further) else None
-    return Samples(times, motions(own), cameras[own], watched, view_of(times, sights[own]), foreseen)
+    foreseen = SceneSamples(np.append(times, further), motions(slice(None)), [], {}, None) if len(further) else None
+    return SceneSamples(times, motions(own), cameras[own], watched, view_of(times, sights[own]), foreseen)
 
 
-def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> Motion:
+def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> ObjectSamples:
     stacked, filled = np.array(matrices), np.array([len(shape) > 0 for shape in shapes])
     sound = is_sound(stacked).all(axis=(1, 2))
     stacked[~sound] = np.eye(4)
     if not filled.any():
-        return Motion(stacked, np.array(shown), None)
+        return ObjectSamples(stacked, np.array(shown), None)
     most = max(map(len, shapes))
-    return Motion(stacked, sound & filled & shown, np.array([np.resize(shape, (most, 3)) for shape in shapes]))
+    return ObjectSamples(stacked, sound & filled & shown, np.array([np.resize(shape, (most, 3)) for shape in shapes]))
 
 
 def _shapes(

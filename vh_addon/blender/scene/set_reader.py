@@ -12,7 +12,7 @@ from ...shot.model import Shot, size_mistakes
 from ...shot.things import Thing
 from ...world.classify.fords import cover_of, find_fords
 from ...world.geometry.scenery import Scenery
-from ...world.geometry.set_warnings import set_doubts
+from ...world.geometry.set_warnings import set_warnings
 from ...world.geometry.soup import Soup, join
 from ..files.missing_files import missing_libraries, missing_textures
 from ..stored.heroes import heroes_of
@@ -21,13 +21,13 @@ from ..stored.ownership import baked_crowds, is_baked
 from ..stored.source_visibility import cast_sources, sources_shown
 from ..utils.animated import find_restless
 from ..utils.evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
-from ..utils.hierarchy import Families, armature_of
+from ..utils.hierarchy import Hierarchy, armature_of
 from ..utils.units import metres_per_unit
 from .ground_labels import Labeller
 from .knobs import read_knobs
 from .left_out import find_left_out, find_set_collection, furniture_bounds
 from .materials.guesses import guess_notices, settle_guesses, waters_of
-from .materials.solids import Part, SolidReader, Solids
+from .materials.solids import PlacedFaces, SolidReader, Solids
 from .materials.substances import Substances
 from .moving_set import find_drifts, may_travel
 from .place_shapes import find_guides, read_shapes
@@ -88,7 +88,7 @@ def _read_for_shot(
     lookup, unit, rendering = Lookup(scene, shot.origin), metres_per_unit(scene), rendering_objects()
     guides, watches = find_guides([*shot.places, *shot.noted_places], lookup), find_watches(scene, watched, lookup)
     named = _find_things(shot, lookup)
-    families = Families(lookup.objects.values())
+    families = Hierarchy(lookup.objects.values())
     baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
     baked = baked.union(*map(families.of, set(heroes_of(scene, shot).values()) - set(named.values())))
     aids = {obj for obj in guides.values() if obj.type == "CURVE" or obj not in rendering}
@@ -163,7 +163,7 @@ def _soup(solids: Solids, moving: set[bpy.types.Object], scenery: Scenery, unit:
     textures = missing_textures(image for image in bpy.data.images if not is_baked(image))
     warnings = (
         *missing_libraries(),
-        *set_doubts(soup, unit, shot.places),
+        *set_warnings(soup, unit, shot.places),
         *_unsound(solids.parts),
         *textures,
         *notices,
@@ -172,7 +172,7 @@ def _soup(solids: Solids, moving: set[bpy.types.Object], scenery: Scenery, unit:
     return replace(soup, labels=labels, scenery=scenery, waters=waters, cover=cover_of(solids.roots))
 
 
-def _unsound(parts: list[Part]) -> list[str]:
+def _unsound(parts: list[PlacedFaces]) -> list[str]:
     names = list(dict.fromkeys(part.source.name for part in parts if part.unsound))
     if not names:
         return []

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...shot.model import FloorLimits, Shot
 from ...shot.places import Box, Disc, Line, Marks
-from ...world.geometry.scenery import Scenery, Track
+from ...world.geometry.scenery import ObjectTrack, Scenery
 from ...world.geometry.vertical_rays import meet, normals_of
 
 _VAST = 12.0  # metres each way, which no vehicle is
@@ -33,7 +33,7 @@ class Surroundings:
         """`corners` holds each object's triangles on the first frame."""
         self._limits, self._spots, self._corners = limits, spots, corners
 
-    def include(self, track: Track, objects: Collection[Hashable]) -> bool:
+    def include(self, track: ObjectTrack, objects: Collection[Hashable]) -> bool:
         """Whether people stand on or in the objects that make a track."""
         (length, width, height), limits, bottom = track.sizes[0], self._limits, track.centres[0]
         if min(length, width) < _STANDING_ROOM:
@@ -54,9 +54,9 @@ class Surroundings:
         return min((_gap(_crossings(part, point)[0], point) for part in others), default=math.inf)
 
 
-def _beside_top(track: Track) -> list[Floats]:
+def _beside_top(track: ObjectTrack) -> list[Floats]:
     """A point off each side of its top on the first frame, where a floor would be if it were a piston."""
-    (length, width, height), turn = track.sizes[0], track.turns[0]
+    (length, width, height), turn = track.sizes[0], track.yaws[0]
     along, across = np.array([(math.cos(turn), math.sin(turn), 0), (-math.sin(turn), math.cos(turn), 0)])
     reaches = (along * (length / 2 + _BESIDE), across * (width / 2 + _BESIDE))
     return [track.centres[0] + (0, 0, height) + side * reach for reach in reaches for side in (-1, 1)]

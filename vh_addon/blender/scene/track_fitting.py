@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...base.arrays import Flags, Floats
-from ...world.geometry.scenery import Track
+from ...world.geometry.scenery import ObjectTrack
 from ..utils.evaluation import transform
-from .sampling import Motion
+from .sampling import ObjectSamples
 
 _LEVEL = 0.7  # the sine of the steepest tilt at which an axis still says where an object points
 _SWING = 0.5  # seconds each way over which a body's swinging limbs are evened out
@@ -18,12 +18,12 @@ _TRAVELLING = 0.25  # m/s
 _CUBE = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 
 
-def box_track(name: str, times: Floats, matrices: Floats, parts: list[Motion]) -> Track:
+def box_track(name: str, times: Floats, matrices: Floats, parts: list[ObjectSamples]) -> ObjectTrack:
     points, present = _gather(parts, len(times))
     return _box(name, times, matrices, _turns(times, matrices), points, present)
 
 
-def body_track(name: str, times: Floats, matrices: Floats, parts: list[Motion]) -> Track:
+def body_track(name: str, times: Floats, matrices: Floats, parts: list[ObjectSamples]) -> ObjectTrack:
     """A post round a rigged body, which neither sways nor swells with each stride."""
     points, present = _gather(parts, len(times))
     low, high, spread = points.min(axis=1), points.max(axis=1), round(_SWING / (times[1] - times[0]))
@@ -32,10 +32,10 @@ def body_track(name: str, times: Floats, matrices: Floats, parts: list[Motion]) 
     bottoms, tops = -_cover(-low[:, 2], spread // 2), _cover(high[:, 2], spread // 2)
     turns = _facing_travel(times, middles, _turns(times, matrices) - math.pi / 2)  # characters are modelled facing -Y
     centres, sizes = np.column_stack([middles, bottoms]), np.column_stack([widths, widths, tops - bottoms])
-    return Track(name, times, centres, turns, sizes, present, round=True)
+    return ObjectTrack(name, times, centres, turns, sizes, present, round=True)
 
 
-def marker_track(name: str, times: Floats, matrices: Floats, reach: float = 0.0, is_ball: bool = False) -> Track:
+def marker_track(name: str, times: Floats, matrices: Floats, reach: float = 0.0, is_ball: bool = False) -> ObjectTrack:
     """For an object with no mesh, drawn as a cube or ball that reaches so far in its own space."""
     matrices = _rows(matrices, len(times))
     corners = transform(matrices, reach * _CUBE)
@@ -45,23 +45,23 @@ def marker_track(name: str, times: Floats, matrices: Floats, reach: float = 0.0,
         corners = matrices[:, None, :3, 3] + radii[:, None] * _CUBE
     turns, present = _turns(times, matrices), np.ones(len(times), np.bool_)
     track = _box(name, times, matrices, 0 * turns if is_ball else turns, corners, present)
-    return replace(track, turns=turns, round=is_ball, solid=False)
+    return replace(track, yaws=turns, round=is_ball, solid=False)
 
 
-def view_track(name: str, times: Floats, matrices: Floats) -> Track:
+def view_track(name: str, times: Floats, matrices: Floats) -> ObjectTrack:
     """For a camera or a light, turned where it looks. Straight down, that is the top of its picture."""
     matrices = _rows(matrices, len(times))
     ahead, up = -matrices[:, :3, 2], matrices[:, :3, 1]
     is_plumb = np.hypot(*ahead[:, :2].T) < 1e-3 * np.abs(ahead[:, 2])
     x, y, _ = np.where(is_plumb[:, None], up, ahead).T
-    return replace(marker_track(name, times, matrices), turns=np.unwrap(np.arctan2(y, x)))
+    return replace(marker_track(name, times, matrices), yaws=np.unwrap(np.arctan2(y, x)))
 
 
 def _rows(values: Floats, count: int) -> Floats:
     return np.broadcast_to(values, (count, *values.shape[1:]))
 
 
-def _gather(parts: list[Motion], count: int) -> tuple[Floats, Flags]:
+def _gather(parts: list[ObjectSamples], count: int) -> tuple[Floats, Flags]:
     """(samples, n, 3) points, and whether any show. Those of a hidden part are moved onto one that shows."""
     points = np.concatenate([_rows(part.points, count) for part in parts], axis=1)
     shown = np.column_stack([np.broadcast_to(part.shown, count) for part in parts])
@@ -72,7 +72,7 @@ def _gather(parts: list[Motion], count: int) -> tuple[Floats, Flags]:
     return points, present & (np.ptp(points, axis=1).max(axis=1) > 1e-4)
 
 
-def _box(name: str, times: Floats, matrices: Floats, turns: Floats, points: Floats, present: Flags) -> Track:
+def _box(name: str, times: Floats, matrices: Floats, turns: Floats, points: Floats, present: Flags) -> ObjectTrack:
     axes = np.tile(np.eye(3), (len(times), 1, 1))
     axes[:, 0, 0] = axes[:, 1, 1] = np.cos(turns)
     axes[:, 1, 0], axes[:, 0, 1] = np.sin(turns), -np.sin(turns)
@@ -81,7 +81,7 @@ def _box(name: str, times: Floats, matrices: Floats, turns: Floats, points: Floa
     low, high = local.min(axis=1), local.max(axis=1)
     underside = np.column_stack([(low + high)[:, :2] / 2, low[:, 2]])
     centres, (along, across, _) = origins + (axes @ underside[..., None])[..., 0], underside[0].tolist()
-    return Track(name, times, centres, turns, high - low, present, pivot=(-along, -across))
+    return ObjectTrack(name, times, centres, turns, high - low, present, pivot=(-along, -across))
 
 
 def _turns(times: Floats, matrices: Floats) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...shot.things import Thing
-from ...world.geometry.scenery import Track
-from ..utils.hierarchy import Families, armature_of
-from .sampling import Motion, Samples
+from ...world.geometry.scenery import ObjectTrack
+from ..utils.hierarchy import Hierarchy, armature_of
+from .sampling import ObjectSamples, SceneSamples
 from .surroundings import Surroundings
 from .track_fitting import body_track, box_track, marker_track, view_track
 
@@ -22,8 +22,8 @@ _VIEWERS = ("CAMERA", "LIGHT")
 
 @dataclass
 class TrackReader:
-    samples: Samples
-    families: Families
+    samples: SceneSamples
+    families: Hierarchy
     named: Mapping[Thing, bpy.types.Object]
     visible: set[bpy.types.Object]
     members: set[bpy.types.Object]  # those with triangles that may be in the set
@@ -32,7 +32,7 @@ class TrackReader:
     surroundings: Surroundings
     taken: set[bpy.types.Object] = field(default_factory=set)  # the members that turned out to be no part of the set
 
-    def read(self, loose: set[str]) -> tuple[Track, ...]:
+    def read(self, loose: set[str]) -> tuple[ObjectTrack, ...]:
         tracks = {}
         loose_heads = {head for thing, head in self.named.items() if thing.object in loose}
         for thing, head in self.named.items():
@@ -49,7 +49,7 @@ class TrackReader:
         motions = self.samples.motions
         return [obj for obj in family if obj in motions and motions[obj].shape is not None]
 
-    def _named(self, name: str, head: bpy.types.Object, fixed: bool, loose: bool) -> Track:
+    def _named(self, name: str, head: bpy.types.Object, fixed: bool, loose: bool) -> ObjectTrack:
         times, matrices = self.samples.times, self.samples.motions[head].matrices
         meshes = self._meshes(self._family(head))
         if head.type in _VIEWERS:
@@ -67,7 +67,7 @@ class TrackReader:
         self.taken.update(meshes)
         return track
 
-    def _unnamed(self) -> list[Track]:
+    def _unnamed(self) -> list[ObjectTrack]:
         """A family begins at the topmost object that moves. On a moving floor, that is one that moves over it."""
         tracks, named = [], {obj for head in self.named.values() for obj in self._family(head)}
         waiting: list[tuple[bpy.types.Object, Floats | None]] = [(obj, None) for obj in self.families.children[None]]
@@ -103,8 +103,10 @@ class TrackReader:
         bent = max(np.ptp(points.min(axis=1), axis=0).max(), np.ptp(points.max(axis=1), axis=0).max())
         return bool(bent > (_STILL if armature_of(obj) else _SWAY))
 
-    def _fit(self, name: str, head: bpy.types.Object, meshes: list[bpy.types.Object]) -> Track:
-        def fitted(fit: Callable[[str, Floats, Floats, list[Motion]], Track], samples: Samples) -> Track:
+    def _fit(self, name: str, head: bpy.types.Object, meshes: list[bpy.types.Object]) -> ObjectTrack:
+        def fitted(
+            fit: Callable[[str, Floats, Floats, list[ObjectSamples]], ObjectTrack], samples: SceneSamples
+        ) -> ObjectTrack:
             track = fit(name, samples.times, samples.motions[head].matrices, [samples.motions[obj] for obj in meshes])
             return replace(track, foreseen=fitted(fit, samples.foreseen)) if samples.foreseen else track
 
@@ -113,14 +115,14 @@ class TrackReader:
         return box if is_long or not all(armature_of(obj) for obj in meshes) else fitted(body_track, self.samples)
 
 
-def _over(floor: Floats | None, motion: Motion) -> Motion:
+def _over(floor: Floats | None, motion: ObjectSamples) -> ObjectSamples:
     """As it would be if the floor stayed as on the first frame."""
     if floor is None:
         return motion
     return replace(motion, matrices=floor[0] @ np.linalg.pinv(floor) @ motion.matrices)
 
 
-def camera_track(samples: Samples) -> Track | None:
+def camera_track(samples: SceneSamples) -> ObjectTrack | None:
     first = samples.cameras[0]
     if first is None:
         return None

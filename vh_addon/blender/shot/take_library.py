@@ -13,7 +13,7 @@ from ...base.files import check_outputs, guard, replacing, writing_together
 from ...base.names import fold
 from ...base.plurals import counted
 from ...retakes.files.archive import Archive
-from ...retakes.files.store import SUFFIX, Shelf
+from ...retakes.files.store import SUFFIX, TakeStore
 from ..files.importing import open_files
 from ..stored.takes import baked_take, keep_take, kept_takes, take_in
 
@@ -106,7 +106,7 @@ class _Taken(Exception):
 
 def shelve_base(scene: bpy.types.Scene, shot_file: Path) -> str | None:
     """Put the take that the shot builds on where that file will find it, over no other. Returns its name there."""
-    chosen, shelf = scene.vh.take, Shelf(shot_file)
+    chosen, shelf = scene.vh.take, TakeStore(shot_file)
     if not (archive := take_in(chosen) if chosen else baked_take(scene)):
         return None
 

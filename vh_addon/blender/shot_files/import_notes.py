@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.names import fold
-from ...retakes.files.store import SUFFIX, Shelf
+from ...retakes.files.store import SUFFIX, TakeStore
 from ...shot.model import Character
 from ...shot.notes import CAMERA, Member, Note
 from ...shot.operations import Who
@@ -33,7 +33,7 @@ def import_notes(source: ShotSource, keys: dict[Character, int]) -> None:
 
 def _import_take(source: ShotSource, name: str) -> None:
     try:
-        archive = Shelf(source.path).open(name, source.path.name)
+        archive = TakeStore(source.path).open(name, source.path.name)
         stem = Path(name).stem if name.lower().endswith(SUFFIX) else name
         source.scene.vh.take = kept_copy(source.scene, stem, archive)
     except InputError as error:

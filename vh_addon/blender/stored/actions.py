@@ -81,7 +81,7 @@ def key_paths(owner: bpy.types.ID, channels: Mapping[tuple[str, int], Floats], f
     return _keyed_action(owner, curves)
 
 
-def add_bone_turns(armature: bpy.types.Object, bones: Sequence[str], turns: Floats, frames: range) -> None:
+def add_bone_rotations(armature: bpy.types.Object, bones: Sequence[str], turns: Floats, frames: range) -> None:
     """Add (frames, bones, 4) turns to its action, for bones that have no curves."""
     rows, used = _moving((turns[1:] != turns[:-1]).any(axis=(1, 2))), turns.any(axis=0).tolist()
     keys = np.empty((len(bones), 4, len(rows), 2), np.float32)

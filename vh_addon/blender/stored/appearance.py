@@ -19,7 +19,7 @@ _RENDERERS = ("cycles", "lineart")
 _SURFACES = ("visible_", "is_holdout", "is_shadow_catcher", "pass_index", "lightgroup")
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     settings: tuple[tuple[str, Any], ...] = ()  # by path, those that are not as on a new object
     properties: tuple[tuple[str, Any], ...] = ()  # those that a shader can read
 
@@ -33,7 +33,7 @@ class Look(NamedTuple):
         return [path for path, _ in self.settings if path.startswith(_SURFACES)]
 
 
-def look_of(obj: bpy.types.Object) -> Look:
+def look_of(obj: bpy.types.Object) -> Appearance:
     """A shader looks for a property on the object and then on its data, so both come to be the object's."""
     settings = [(path, _value(attrgetter(path)(obj))) for path in _usual()]
     properties = {
@@ -42,10 +42,12 @@ def look_of(obj: bpy.types.Object) -> Look:
         for key, value in block.items()
         if _is_numeric(value) and not key.startswith("vh_") and key not in block.bl_rna.properties
     }
-    return Look(tuple(each for each in settings if each[1] != _usual()[each[0]]), tuple(sorted(properties.items())))
+    return Appearance(
+        tuple(each for each in settings if each[1] != _usual()[each[0]]), tuple(sorted(properties.items()))
+    )
 
 
-def give_look(obj: bpy.types.Object, look: Look) -> None:
+def give_look(obj: bpy.types.Object, look: Appearance) -> None:
     for path, value in look.settings:
         owner, _, name = path.rpartition(".")
         setattr(getattr(obj, owner) if owner else obj, name, value)
@@ -55,7 +57,7 @@ def give_look(obj: bpy.types.Object, look: Look) -> None:
         obj[LOOK] = repr(tuple(look))
 
 
-def with_look(material: bpy.types.Material | None, look: Look, made: Made) -> bpy.types.Material | None:
+def with_look(material: bpy.types.Material | None, look: Appearance, made: Made) -> bpy.types.Material | None:
     """For an instance, which has no object of its own: a copy that holds the values which it would read from one."""
     if not (material and material.node_tree and _reads(material.node_tree, look)):
         return material
@@ -74,11 +76,11 @@ def with_look(material: bpy.types.Material | None, look: Look, made: Made) -> bp
     return copy
 
 
-def _reads(tree: bpy.types.NodeTree, look: Look) -> bool:
+def _reads(tree: bpy.types.NodeTree, look: Appearance) -> bool:
     return any(any(_readings(each, look)) for each in blocks_of(tree))
 
 
-def _readings(tree: bpy.types.NodeTree, look: Look) -> Iterator[tuple[bpy.types.NodeSocket, Any]]:
+def _readings(tree: bpy.types.NodeTree, look: Appearance) -> Iterator[tuple[bpy.types.NodeSocket, Any]]:
     settings = dict(look.settings)
     known = settings | dict(look.properties)
     for node in tree.nodes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ...animation.cast.assets import Actor, Person, height_of
+from ...animation.cast.assets import CharacterAsset, Humanoid, height_of
 from ...character.skeleton import JOINTS
 from ...maths.rotations import to_matrices
 from .data_hashes import own_properties
@@ -23,18 +23,20 @@ class BakedBone(NamedTuple):
     parent: str
 
 
-class Skeleton(NamedTuple):
+class ArmatureMarks(NamedTuple):
     body: str  # what it was made from
     height: float
     bones: dict[str, BakedBone]
 
 
-def mark_skeleton(armature: bpy.types.Armature, actor: Actor) -> None:
-    turns, joints = (actor.rig.neutral_turns, _joints(actor)) if isinstance(actor, Person) else (actor.bones.turns, {})
+def mark_skeleton(armature: bpy.types.Armature, actor: CharacterAsset) -> None:
+    turns, joints = (
+        (actor.rig.neutral_rotations, _joints(actor)) if isinstance(actor, Humanoid) else (actor.bones.rotations, {})
+    )
     bones = {}
     for number, (name, axes) in enumerate(zip(actor.bones.names, to_matrices(turns).round(6).tolist())):
         bones[name] = _as_it_is(armature.bones[name])._replace(joint=joints.get(number, ""), neutral=axes)
-    armature[SKELETON] = json.dumps(Skeleton(shared_content(armature), float(height_of(actor)), bones))
+    armature[SKELETON] = json.dumps(ArmatureMarks(shared_content(armature), float(height_of(actor)), bones))
 
 
 def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body: bool) -> str | None:
@@ -47,7 +49,7 @@ def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body
     return None
 
 
-def _joints(person: Person) -> dict[int, str]:
+def _joints(person: Humanoid) -> dict[int, str]:
     """By bone. Of those that a joint carries, its own is the one that most hangs from."""
     below = np.bincount([each for bone in range(len(person.bones.names)) for each in person.bones.lineage(bone)])
     carried = (np.flatnonzero(person.rig.joints == joint) for joint in range(len(JOINTS)))
@@ -66,14 +68,14 @@ def _as_it_is(bone: bpy.types.Bone) -> BakedBone:
     return BakedBone(bone.name * (bone.name in JOINTS), axes.tolist(), rest, bone.parent.name if bone.parent else "")
 
 
-def skeleton_of(armature: bpy.types.Armature) -> Skeleton:
+def skeleton_of(armature: bpy.types.Armature) -> ArmatureMarks:
     """One that no bake has marked counts as baked just as it is."""
     try:
         body, height, bones = json.loads(armature[SKELETON])
-        return Skeleton(body, height, {name: BakedBone(*each) for name, each in bones.items()})
+        return ArmatureMarks(body, height, {name: BakedBone(*each) for name, each in bones.items()})
     except (KeyError, ValueError, TypeError):
         height = max((max(bone.head_local.z, bone.tail_local.z) for bone in armature.bones), default=0)
-        return Skeleton(shared_content(armature), height, {bone.name: _as_it_is(bone) for bone in armature.bones})
+        return ArmatureMarks(shared_content(armature), height, {bone.name: _as_it_is(bone) for bone in armature.bones})
 
 
 class BoneEdits:

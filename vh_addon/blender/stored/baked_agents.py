@@ -14,10 +14,10 @@ from ..utils.hierarchy import armature_of
 from .action_marks import WRITING, baked_action
 from .ownership import baked_crowds, is_baked, own_objects, without_guests
 
-PRINT = "vh_print"  # on an agent's armature: a hash of all that its keys and its costume were made from
+BAKE_HASH = "vh_print"  # on an agent's armature: a hash of all that its keys and its costume were made from
 
 
-class Baked(NamedTuple):
+class BakedAgent(NamedTuple):
     armature: bpy.types.Object
     parts: list[bpy.types.Object]  # its meshes and speakers
 
@@ -28,10 +28,10 @@ class Baked(NamedTuple):
     def is_as(self, wanted: str) -> bool:
         """Whether it was baked from the same, and none of it has been deleted since."""
         has_keys = not self.armature.get("vh_keyed") or baked_action(self.armature) is not None
-        return self.armature.get(PRINT) == f"{wanted} {len(self.parts)}" and has_keys
+        return self.armature.get(BAKE_HASH) == f"{wanted} {len(self.parts)}" and has_keys
 
     def sign(self, print_: str) -> None:
-        self.armature[PRINT], self.armature["vh_keyed"] = (
+        self.armature[BAKE_HASH], self.armature["vh_keyed"] = (
             f"{print_} {len(self.parts)}",
             bool(self.armature.animation_data),
         )
@@ -43,7 +43,7 @@ def member_of(armature: bpy.types.Object) -> Member | None:
     )
 
 
-def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Member, Baked]:
+def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Member, BakedAgent]:
     """Also those that the animator has moved out of the crowd's collection: all of them, or else the shot's."""
     inside = {obj for crowd in baked_crowds(scene) for obj in crowd.objects}
     return {
@@ -53,14 +53,14 @@ def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Membe
     }
 
 
-def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, Baked]:
+def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, BakedAgent]:
     """Of an agent that has been duplicated, the first."""
-    children, found = defaultdict(list), dict[Member, Baked]()
+    children, found = defaultdict(list), dict[Member, BakedAgent]()
     for obj in objects:
         if not member_of(obj):  # one agent may hang from another
             children[obj.parent or armature_of(obj)].append(obj)
         if obj.type == "ARMATURE" and (member := member_of(obj)):
-            found.setdefault(member, Baked(obj, children[obj]))
+            found.setdefault(member, BakedAgent(obj, children[obj]))
     for baked in found.values():
         for part in baked.parts:
             baked.parts.extend(children[part])

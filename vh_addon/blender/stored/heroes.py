@@ -6,7 +6,7 @@ from ...shot.model import Shot
 from ...shot.notes import Member
 from ..utils.animated import actions_of
 from ..utils.journal import Journal
-from .baked_agents import Baked, member_of
+from .baked_agents import BakedAgent, member_of
 from .copies import agent_identity, copies_among
 from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_guests
 
@@ -51,7 +51,9 @@ def hero_home(scene: bpy.types.Scene) -> bpy.types.Collection | None:
     return None
 
 
-def hand_over(scene: bpy.types.Scene, agent: Baked, path: str, crowd: bpy.types.Collection, journal: Journal) -> None:
+def hand_over(
+    scene: bpy.types.Scene, agent: BakedAgent, path: str, crowd: bpy.types.Collection, journal: Journal
+) -> None:
     home = hero_home(scene)
     if not home:
         home = bpy.data.collections.new(_COLLECTION)

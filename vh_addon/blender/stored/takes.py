@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 
 from ...retakes.files.archive import Archive
-from ...retakes.files.store import Shelf
+from ...retakes.files.store import TakeStore
 from .ownership import Made, baked_crowds
 
 _TAKE = "vh_take"  # on a text: the file's bytes; on a crowd's collection: the text of its bake's take
@@ -63,6 +63,6 @@ def keep_take(scene: bpy.types.Scene, name: str, content: bytes) -> bpy.types.Te
     return text
 
 
-def scene_shelf(scene: bpy.types.Scene) -> Shelf:
+def scene_shelf(scene: bpy.types.Scene) -> TakeStore:
     path = Path(bpy.data.filepath or "untitled.blend")
-    return Shelf(path, {text.name: text[_TAKE] for text in kept_takes(scene)})
+    return TakeStore(path, {text.name: text[_TAKE] for text in kept_takes(scene)})

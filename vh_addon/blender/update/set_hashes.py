@@ -115,7 +115,7 @@ def relative_path(path: str | Path, folder: Path) -> str:
         return str(path)
 
 
-class Digests:
+class SetHashes:
     """Of the file as it is now: it remembers those that it has worked out."""
 
     def __init__(self, folder: Path) -> None:
@@ -164,7 +164,7 @@ def _unlisted(block: bpy.types.ID) -> Any:
 class _Reading:
     """Of one block, as plain values. What its animation plays is left out, as that changes with the frame."""
 
-    def __init__(self, block: bpy.types.ID, digests: Digests) -> None:
+    def __init__(self, block: bpy.types.ID, digests: SetHashes) -> None:
         self._digests, self._seen = digests, dict[bpy.types.bpy_struct, int]()
         self._moving: dict[bpy.types.bpy_struct, dict[str, set[int]]] = {}
         for curve in _playing(block):

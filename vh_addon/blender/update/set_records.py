@@ -13,7 +13,7 @@ from ..stored.data_hashes import own_properties, plain, short_hash
 from ..stored.ownership import is_baked
 from ..utils.animated import all_curves
 from ..utils.units import frame_rate, metres_per_unit
-from .set_hashes import KINDS, Digests, key_of, relative_path
+from .set_hashes import KINDS, SetHashes, key_of, relative_path
 from .set_shapes import SHAPE, evaluated_shapes
 
 _RECORD = "vh_set"  # on the scene
@@ -88,7 +88,7 @@ def marked_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> dict[str, bpy
 
 
 def survey(scene: bpy.types.Scene, blocks: dict[str, bpy.types.ID], folder: Path) -> dict[str, Aspects]:
-    homes, digests = defaultdict(list), Digests(folder)
+    homes, digests = defaultdict(list), SetHashes(folder)
     holders = {"": scene.collection} | {key: each for key, each in blocks.items() if each.id_type == "COLLECTION"}
     for key, collection in holders.items():
         for member in (*collection.objects, *collection.children):

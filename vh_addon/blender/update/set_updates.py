@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ...base.files import content_hash, is_blend
-from ...base.hashing import gist
+from ...base.files import file_hash, is_blend
+from ...base.hashing import content_hash
 from ...base.plurals import first_few
 from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import DEFAULT_FPS, DEFAULT_FRAMES, Shot
@@ -45,7 +45,7 @@ def _source_print(shot: Shot, folder: Path) -> str:
     if not shot.scene:
         return ""
     files = with_dependencies([shot.scene])
-    return gist(list(map(content_hash, files)), relative_path(shot.scene.parent, folder))
+    return content_hash(list(map(file_hash, files)), relative_path(shot.scene.parent, folder))
 
 
 def given_settings(shot: Shot) -> dict[str, Any]:

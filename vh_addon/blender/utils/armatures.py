@@ -33,7 +33,7 @@ def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
         with editing(holder):
             made = []
             for name, parent, head, turn, length in zip(
-                bones.names, bones.parents, bones.heads, to_matrices(bones.turns), bones.lengths
+                bones.names, bones.parents, bones.heads, to_matrices(bones.rotations), bones.lengths
             ):
                 bone = armature.edit_bones.new(name)
                 bone.tail = (0, max(length, 0.005), 0)

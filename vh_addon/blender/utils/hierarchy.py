@@ -16,7 +16,7 @@ def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
     return obj.parent if obj.parent.type == "ARMATURE" else armature_of(obj.parent)
 
 
-class Families:
+class Hierarchy:
     """Blender's own `children` searches the whole file on each call."""
 
     def __init__(self, objects: Iterable[bpy.types.Object]) -> None:

@@ -16,7 +16,7 @@ _RESET_BY = {
 }
 
 
-class Link(NamedTuple):
+class Reference(NamedTuple):
     owner: Any
     name: str
     is_custom: bool = False  # as the inputs of a node modifier are before Blender 5.2
@@ -56,42 +56,44 @@ def settings_within(struct: Any, depth: int = _DEPTH) -> Iterator[Any]:
                     yield from settings_within(inner, depth - 1)
 
 
-def links_in(struct: Any) -> list[Link]:
+def links_in(struct: Any) -> list[Reference]:
     """Those of a modifier or a constraint."""
     links = [
-        Link(owner, each.identifier)
+        Reference(owner, each.identifier)
         for owner in settings_within(struct)
         for each in owner.bl_rna.properties
         if each.type == "POINTER" and not each.is_readonly
     ]
     if isinstance(struct, bpy.types.Modifier):
-        links += [Link(struct, name, True) for name in custom_inputs(struct)]
+        links += [Reference(struct, name, True) for name in custom_inputs(struct)]
     return _made(links)
 
 
-def driver_links(curve: bpy.types.FCurve) -> list[Link]:
-    return _made(Link(target, "id") for variable in curve.driver.variables for target in variable.targets)
+def driver_links(curve: bpy.types.FCurve) -> list[Reference]:
+    return _made(Reference(target, "id") for variable in curve.driver.variables for target in variable.targets)
 
 
-def _made(links: Iterable[Link]) -> list[Link]:
+def _made(links: Iterable[Reference]) -> list[Reference]:
     return [link for link in links if isinstance(link.target, bpy.types.ID)]
 
 
-def _block_links(block: bpy.types.ID) -> list[Link]:
+def _block_links(block: bpy.types.ID) -> list[Reference]:
     links = [link for curve in drivers_of(block) for link in driver_links(curve)]
     if isinstance(block, bpy.types.Object):
         posed = [each for bone in (block.pose.bones if block.pose else ()) for each in bone.constraints]
         links += [link for each in (*block.modifiers, *block.constraints, *posed) for link in links_in(each)]
-        links += [Link(system, "reactor_target_object") for system in block.particle_systems]
-        return _made([*links, Link(block, "parent")])
+        links += [Reference(system, "reactor_target_object") for system in block.particle_systems]
+        return _made([*links, Reference(block, "parent")])
     if isinstance(block, bpy.types.Camera):
-        return links + _made([Link(block.dof, "focus_object")])
+        return links + _made([Reference(block.dof, "focus_object")])
     if isinstance(block, bpy.types.NodeTree):
         sockets = [socket for node in block.nodes for socket in node.inputs if socket.type == "OBJECT"]
-        held = [Link(node, name) for node in block.nodes for name in ("node_tree", "object") if hasattr(node, name)]
-        return links + _made([*held, *(Link(socket, "default_value") for socket in sockets)])
+        held = [
+            Reference(node, name) for node in block.nodes for name in ("node_tree", "object") if hasattr(node, name)
+        ]
+        return links + _made([*held, *(Reference(socket, "default_value") for socket in sockets)])
     return links + _made(
-        Link(block, name) for name in ("surface", "bevel_object", "taper_object") if hasattr(block, name)
+        Reference(block, name) for name in ("surface", "bevel_object", "taper_object") if hasattr(block, name)
     )
 
 
@@ -113,7 +115,7 @@ def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
     return found
 
 
-def links_of(block: bpy.types.ID) -> list[Link]:
+def links_of(block: bpy.types.ID) -> list[Reference]:
     return [link for each in blocks_of(block) for link in _block_links(each)]
 
 

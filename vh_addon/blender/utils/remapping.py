@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from .journal import Journal
-from .references import Link, links_of
+from .references import Reference, links_of
 
 
 def repoint(blocks: Iterable[bpy.types.ID], successors: Mapping[bpy.types.ID, bpy.types.ID], journal: Journal) -> None:
@@ -19,12 +19,12 @@ def repoint(blocks: Iterable[bpy.types.ID], successors: Mapping[bpy.types.ID, bp
                 link.point_at(successor)
 
 
-def _setting_links(settings: Any) -> Iterator[Link]:
+def _setting_links(settings: Any) -> Iterator[Reference]:
     for each in settings.bl_rna.properties:
         if each.is_runtime and each.type in ("POINTER", "COLLECTION") and settings.is_property_set(each.identifier):
             held = getattr(settings, each.identifier)
             if isinstance(held, bpy.types.ID):
-                yield Link(settings, each.identifier)
+                yield Reference(settings, each.identifier)
             for inner in held if each.type == "COLLECTION" else [held]:
                 if isinstance(inner, bpy.types.PropertyGroup):
                     yield from _setting_links(inner)

@@ -5,12 +5,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 
-Spins = dict[int, tuple[Floats, Floats]]  # a curve's place in the list → a factor and a shift for each of its keys
+Flips = dict[int, tuple[Floats, Floats]]  # a curve's place in the list → a factor and a shift for each of its keys
 _NEXT_FRAME = 1.01  # Euler keys further apart than this may be meant to go the long way
 
 
-def find_spins(curves: list[bpy.types.FCurve]) -> Spins:
-    spins: Spins = {}
+def find_flips(curves: list[bpy.types.FCurve]) -> Flips:
+    spins: Flips = {}
     quaternions: dict[str, list[int]] = {}
     for index, curve in enumerate(curves):
         if curve.data_path.endswith("rotation_quaternion"):
@@ -31,7 +31,7 @@ def find_spins(curves: list[bpy.types.FCurve]) -> Spins:
     return spins
 
 
-def remove_spins(curves: list[bpy.types.FCurve], spins: Spins) -> None:
+def remove_flips(curves: list[bpy.types.FCurve], spins: Flips) -> None:
     """Edits the curves, so give it those of a copy."""
     for index, (factors, shifts) in spins.items():
         for name in ("co", "handle_left", "handle_right"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys
-from .temp_scene import Stage
+from .temp_scene import TempScene
 
 Shapes = Mapping[str, Floats]  # by a key's name: how far it moves each vertex
 
@@ -18,7 +18,7 @@ def _points(mesh: bpy.types.Mesh) -> Floats:
     return points
 
 
-def read_shapes(stage: Stage, obj: bpy.types.Object) -> Shapes:
+def read_shapes(stage: TempScene, obj: bpy.types.Object) -> Shapes:
     """As they are after the modifiers, which a bake applies."""
     double = stage.doubles[obj]
     if obj.type != "MESH" or not double.data.shape_keys:

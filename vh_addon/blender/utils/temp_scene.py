@@ -14,7 +14,7 @@ from .references import Twins, copy_object, needs_of, redirect, tied_blocks
 SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION", "DYNAMIC_PAINT", "FLUID")
 
 
-class Stage:
+class TempScene:
     def __init__(self, scene: bpy.types.Scene, unit: float) -> None:
         self.scene = scene
         self.doubles: dict[bpy.types.Object, bpy.types.Object] = {}  # by original
@@ -81,8 +81,8 @@ def show_as_rendered(obj: bpy.types.Object) -> None:
 
 
 @contextmanager
-def open_stage(unit: float) -> Iterator[Stage]:
-    stage = Stage(bpy.data.scenes.new("Character workshop"), unit)
+def open_temp_scene(unit: float) -> Iterator[TempScene]:
+    stage = TempScene(bpy.data.scenes.new("Character workshop"), unit)
     try:
         yield stage
     finally:

@@ -9,7 +9,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 
 if TYPE_CHECKING:
-    from ...preview.colours import Entry
+    from ...preview.colours import LegendRow
 
 _FONT = 0
 _MARGIN, _PAD, _ROW, _SWATCH = 12, 7, 17, 10
@@ -17,7 +17,7 @@ _MOST_ROWS = 12
 _BACKING, _INK = (0.08, 0.08, 0.08, 0.75), (0.93, 0.93, 0.93, 1)
 
 
-def draw_legend(context: bpy.types.Context, sections: Sequence[Sequence["Entry"]]) -> None:
+def draw_legend(context: bpy.types.Context, sections: Sequence[Sequence["LegendRow"]]) -> None:
     rows: list[tuple[str, Sequence[float] | None]] = []
     for entries in filter(None, sections):
         rows += [("", None)] * bool(rows)

@@ -15,8 +15,8 @@ from .live import LIVE
 from .settings import chosen_agent
 
 if TYPE_CHECKING:
-    from ...preview.meshes import Mesh
-    from ...preview.picture import Layers, Look, Picture
+    from ...preview.meshes import DrawnMesh
+    from ...preview.picture import DisplayOptions, Layers, Picture
 
 _LINE_WIDTH = 1.5  # pixels
 
@@ -37,12 +37,12 @@ _uploads: "WeakKeyDictionary[Picture, dict[str, _Uploaded]]" = WeakKeyDictionary
 _handles: list[object] = []
 
 
-def look_of(context: bpy.types.Context, picture: "Picture") -> "Look":
-    from ...preview.picture import Look
+def look_of(context: bpy.types.Context, picture: "Picture") -> "DisplayOptions":
+    from ...preview.picture import DisplayOptions
 
     settings, chosen = context.scene.vh_preview, chosen_agent(context, len(picture.take.groups))
     overlays = {name: getattr(settings, name) for name in ("figures", "floor", "labels", "routes", "cones")}
-    return Look(by_state=settings.colour == "STATE", chosen=chosen, **overlays)
+    return DisplayOptions(by_state=settings.colour == "STATE", chosen=chosen, **overlays)
 
 
 def shown_picture(context: bpy.types.Context) -> "Picture | None":
@@ -52,7 +52,7 @@ def shown_picture(context: bpy.types.Context) -> "Picture | None":
     return session.picture if session and is_shown else None
 
 
-def _upload(mesh: "Mesh") -> _Batch:
+def _upload(mesh: "DrawnMesh") -> _Batch:
     layout = gpu.types.GPUVertFormat()
     layout.attr_add(id="pos", comp_type="F32", len=3, fetch_mode="FLOAT")
     layout.attr_add(id="color", comp_type="F32", len=4, fetch_mode="FLOAT")
@@ -65,7 +65,7 @@ def _upload(mesh: "Mesh") -> _Batch:
     return _Batch(gpu.types.GPUBatch(type="TRIS", buf=points, elem=triangles), False)
 
 
-def upload(meshes: list["Mesh"]) -> list[_Batch]:
+def upload(meshes: list["DrawnMesh"]) -> list[_Batch]:
     return [_upload(mesh) for mesh in meshes if len(mesh.points)]
 
 

@@ -6,7 +6,7 @@ from bpy.app.handlers import persistent
 from ...base.progress import Progress, Steps
 from ...pipeline.warm_up.compiling import kernels_compiled
 from ..bake.set_cache import MEMORY
-from ..modal_jobs import Run, redraw
+from ..modal_jobs import ModalJob, redraw
 from .debugger import Debugger
 from .session import Session
 from .settings import chosen_agent
@@ -49,7 +49,7 @@ class Live:
 
     def tick(self) -> float:
         """Returns the seconds until the next."""
-        if Run.current:  # it has its own compiler, and changes the scene
+        if ModalJob.current:  # it has its own compiler, and changes the scene
             self._stop_work()
             return _OFF
         scene = bpy.context.scene

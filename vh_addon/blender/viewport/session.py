@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import bpy
 
 from ...base.errors import InputError
-from ...base.hashing import fingerprint
+from ...base.hashing import exact_hash
 from ...base.progress import Progress, Steps
 from ...shot.model import MOST_PREVIEWED_AGENT_SECONDS, Shot, size_mistakes
 from ..bake.set_watch import SetWatch
@@ -19,7 +19,7 @@ from ..stored.ownership import baked_crowds
 
 if TYPE_CHECKING:
     from ...preview.picture import Picture
-    from ...world.cache import Worlds
+    from ...world.cache import WorldCache
     from ...world.model import World
 
 SLICE_SECONDS = 0.04
@@ -35,7 +35,7 @@ class Session:
         self.mistakes: tuple[str, ...] = ()
         self.problems: list[str] = []  # of the report
         self.set = SetWatch()
-        self._worlds: Worlds | None = None
+        self._worlds: WorldCache | None = None
         self._work: Steps[None] | None = None
         self._asked = self._shown = b""
         self._chosen: Shot | None = None  # what the set is read for: a take that is baked as it is has its own shot
@@ -109,11 +109,11 @@ class Session:
         from ...crowd.navigation.set_bounds import on_read_floor
         from ...pipeline.stages import origin_of
         from ...preview.picture import Picture
-        from ...retakes.changes import prints_of
+        from ...retakes.changes import input_hashes
         from ...retakes.retaking import retake
         from ...review.report import make_report
-        from ...world.cache import Worlds
-        from ...world.geometry.set_warnings import with_doubts
+        from ...world.cache import WorldCache
+        from ...world.geometry.set_warnings import with_warnings
         from ..bake.scene_takes import with_earlier
 
         yield from _edit_ended(lambda: bool(shot.heroes))  # their rigs are played
@@ -128,16 +128,16 @@ class Session:
                 f"{shot.origin}: {size:,.0f} agent-seconds is past the preview's limit of "
                 f"{MOST_PREVIEWED_AGENT_SECONDS:,}. Preview fewer agents or frames."
             )
-        self._worlds = self._worlds or Worlds()
-        shown = asked + fingerprint(shot, list(earlier.heroes.values()))
+        self._worlds = self._worlds or WorldCache()
+        shown = asked + exact_hash(shot, list(earlier.heroes.values()))
 
         def show(world: "World") -> Steps[None]:
             if not (self.picture and self.picture.take.world is world and shown == self._shown):
-                take = on_read_floor((yield from retake(shot, world, prints_of(shot, soup), earlier, None)))
+                take = on_read_floor((yield from retake(shot, world, input_hashes(shot, soup), earlier, None)))
                 self.picture, self._shown = Picture(take), shown
                 self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
 
-        with with_doubts(soup, shot):
+        with with_warnings(soup, shot):
             yield from self._worlds.run(soup, shot, show, origin=origin_of(earlier))
         self.mistakes = ()
 
@@ -151,4 +151,4 @@ def _print_of(shot: Shot) -> bytes:
     """With the takes that it builds on. Each bake has a new collection."""
     scene = bpy.context.scene
     bases = [scene.vh.take, *(baked_crowds(scene) if shot.lock or shot.heroes else ())]
-    return fingerprint(shot, [base.session_uid for base in bases if base])
+    return exact_hash(shot, [base.session_uid for base in bases if base])

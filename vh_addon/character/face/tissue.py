@@ -35,7 +35,7 @@ class Tissue:
 class Warp:
     """How far the epidermis has moved."""
 
-    moves: Floats  # (rows, columns, 3)
+    translations: Floats  # (rows, columns, 3)
 
     def at(self, x: Floats, z: Floats) -> Floats:
         """(points, 3), for points at rest."""
@@ -48,7 +48,7 @@ class Warp:
         columns = np.interp(np.abs(x), _XS, np.arange(len(_XS)))
         by_row = np.maximum(1 - np.abs(rows[:, None] - np.arange(len(_ZS))), 0)
         by_column = np.maximum(1 - np.abs(columns[:, None] - np.arange(len(_XS))), 0)
-        moves: Floats = np.einsum("pr,pc,rca->pa", by_row, by_column, self.moves)
+        moves: Floats = np.einsum("pr,pc,rca->pa", by_row, by_column, self.translations)
         moves[:, 0] *= np.sign(x)
         return moves
 

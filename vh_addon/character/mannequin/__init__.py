@@ -4,7 +4,7 @@ Metres, Z up, facing -Y, the figure's left at +X, soles at z = 0 and the crown a
 """
 
 from .builds import BUILDS
-from .figure import Figure, make_figure
+from .figure import Mannequin, make_mannequin
 from .palettes import PALETTES, PARTS
 
-__all__ = ["BUILDS", "PALETTES", "PARTS", "Figure", "make_figure"]
+__all__ = ["BUILDS", "PALETTES", "PARTS", "Mannequin", "make_mannequin"]

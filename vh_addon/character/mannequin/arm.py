@@ -3,7 +3,7 @@
 import numpy as np
 
 from .builds import Build
-from .mesh import Mesh, Ring, Weights, around, circle
+from .mesh import LoftMesh, Ring, Weights, around, circle
 from .palettes import SKIN, TOP
 from .skeleton import ARM_AXES, FOREARM, UPPER_ARM, Floats, arm_points
 
@@ -42,7 +42,7 @@ def _weights(along: float) -> Weights:
     return {"l_shoulder": 1 - elbow, "l_elbow": elbow - wrist, "l_radiocarpal": wrist}
 
 
-def add_arm(mesh: Mesh, build: Build, ring: Ring) -> None:
+def add_arm(mesh: LoftMesh, build: Build, ring: Ring) -> None:
     shoulder, _, wrist, _ = arm_points(build)
     girth = build.vary(1.0, -0.13, 0.20)
     cos, sin = np.cos(_ANGLES), np.sin(_ANGLES)
@@ -74,7 +74,7 @@ def hand_axes(build: Build) -> Floats:
     return ARM_AXES * build.vary(1.0, -0.09, 0.05)
 
 
-def _add_hand(mesh: Mesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
+def _add_hand(mesh: LoftMesh, ring: Ring, wrist: Floats, axes: Floats) -> None:
     # Five vertices across the back and five across the palm: one quad between them for each finger.
     out = around([1, 0.92, 0.55, -0.55, -0.92, -1])
     back = around([0, -0.52, -1, -1, -0.52, 0], -1)

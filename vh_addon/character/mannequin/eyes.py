@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .mesh import Mesh, circle
+from .mesh import LoftMesh, circle
 from .palettes import EYES, SKIN, WHITES
 from .skeleton import EYE, ON_HEAD, Floats
 
@@ -10,7 +10,7 @@ _RADIUS = 0.021
 _LID_EDGE, _LASH = 25.0, 6.0  # degrees above level, and wide
 
 
-def _cap(mesh: Mesh, radius: float, splay: float, spans: Floats, sides: int, joint: str, part: int) -> None:
+def _cap(mesh: LoftMesh, radius: float, splay: float, spans: Floats, sides: int, joint: str, part: int) -> None:
     """Part of the ball, `splay` degrees out from straight ahead, with a ring at each of `spans`."""
     sin, cos, turn = np.sin(np.radians(splay)), np.cos(np.radians(splay)), circle(sides)
     axis = np.array([sin, -cos, 0])
@@ -19,7 +19,7 @@ def _cap(mesh: Mesh, radius: float, splay: float, spans: Floats, sides: int, joi
     mesh.shell(EYE + 0.2 * radius * axis, rings, EYE + radius * axis, {joint: 1.0}, part)
 
 
-def _lid(mesh: Mesh, radius: float, steps: int) -> None:
+def _lid(mesh: LoftMesh, radius: float, steps: int) -> None:
     def arc(azimuth: float, rises: Floats) -> Floats:
         sin, cos = np.sin(azimuth), np.cos(azimuth)
         return EYE + radius * np.column_stack([np.full(len(rises), sin), -cos * np.cos(rises), cos * np.sin(rises)])
@@ -33,7 +33,7 @@ def _lid(mesh: Mesh, radius: float, steps: int) -> None:
         mesh.parts[face] = mesh.parts[face + 1] = EYES
 
 
-def add_eye(mesh: Mesh, fine: bool) -> None:
+def add_eye(mesh: LoftMesh, fine: bool) -> None:
     (head,) = ON_HEAD
     _cap(mesh, _RADIUS, 20, np.linspace(62, 0, 6 if fine else 3)[:-1], 20 if fine else 10, head, WHITES)
     # The white shows more on its outer side, so an iris that looked straight ahead would seem to squint.

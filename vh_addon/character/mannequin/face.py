@@ -5,7 +5,7 @@ import numpy as np
 from ..face.tissue import MOUTH_X, MOUTH_Z, STILL, Warp
 from .builds import Build
 from .eyes import add_eye
-from .mesh import Mesh, around, circle
+from .mesh import LoftMesh, around, circle
 from .palettes import EYES, HAIR, LIPS, SKIN, WHITES
 from .skeleton import ON_HEAD, Floats
 
@@ -22,7 +22,7 @@ def _on_skin(skin: Floats, outline: Floats, proud: Floats | float) -> Floats:
     return np.column_stack([outline[:, 0], y - proud, outline[:, 1]])
 
 
-def _stroke(mesh: Mesh, skin: Floats, line: Floats, part: int) -> None:
+def _stroke(mesh: LoftMesh, skin: Floats, line: Floats, part: int) -> None:
     """A raised line across the face through (x, z, half thickness) points, in order of rising x."""
     x, z, thick = line.T
     edges = [
@@ -33,7 +33,7 @@ def _stroke(mesh: Mesh, skin: Floats, line: Floats, part: int) -> None:
     mesh.shell(rings[0][0], rings[1:-1], rings[-1][0], ON_HEAD, part)
 
 
-def _ear(mesh: Mesh, build: Build) -> None:
+def _ear(mesh: LoftMesh, build: Build) -> None:
     x, turn = build.vary(0.085, -0.002, 0.003), circle(8)
     back, up = np.cos(turn), np.sin(turn)
     # The rim stands further out at the back, so the ear shows from the front.
@@ -43,7 +43,7 @@ def _ear(mesh: Mesh, build: Build) -> None:
     mesh.shell((x - 0.025, 0.012, 1.607), [rim], (x + 0.009, 0.002, 1.609), ON_HEAD, SKIN)
 
 
-def _nose(mesh: Mesh, skin: Floats, build: Build, warp: Warp) -> None:
+def _nose(mesh: LoftMesh, skin: Floats, build: Build, warp: Warp) -> None:
     size = build.vary(1.0, -0.16, 0.08)
     centre = np.array([(0, 1.594)])
     centre += 0.5 * warp.at(*centre.T)[:, ::2]  # cartilage yields less than skin
@@ -56,7 +56,7 @@ def _nose(mesh: Mesh, skin: Floats, build: Build, warp: Warp) -> None:
     mesh.shell(_on_skin(skin, centre, -0.01), [root, ridge], _on_skin(skin, centre, 0.019 * size), ON_HEAD, SKIN)
 
 
-def _mouth(mesh: Mesh, skin: Floats, build: Build, warp: Warp, fine: bool) -> None:
+def _mouth(mesh: LoftMesh, skin: Floats, build: Build, warp: Warp, fine: bool) -> None:
     """From top to bottom: the upper lip, the teeth, the dark between, and the lower lip."""
     along = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 17) if fine else np.linspace(-1.1, 1.1, 7))
     along /= along[-1]
@@ -91,7 +91,7 @@ def _smoothed(warp: Warp, x: Floats, z: float) -> Floats:
     return np.vander(x / MOUTH_X, len(fit)) @ fit
 
 
-def add_face(mesh: Mesh, build: Build, skin: Floats, warp: Warp | None) -> None:
+def add_face(mesh: LoftMesh, build: Build, skin: Floats, warp: Warp | None) -> None:
     """`skin` is the front of the head as a (triangles, 3, 3) array. A face that can move is made finer."""
     fine, warp = warp is not None, warp or STILL
     brow = np.array([(0.018, 1.649, 0), (0.022, 1.651, 1), (0.035, 1.653, 1), (0.046, 1.651, 1), (0.055, 1.646, 0)])

@@ -11,13 +11,13 @@ from .builds import BUILDS, BY_NAME
 from .hair import add_hair
 from .head import add_head
 from .leg import add_leg, add_shoe
-from .mesh import Mesh
+from .mesh import LoftMesh
 from .skeleton import JOINTS, PARENTS, Floats, bones
 from .torso import add_torso
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Mannequin:
     """A skinned figure in its rest pose."""
 
     joints: tuple[str, ...]  # parents before children
@@ -30,12 +30,12 @@ class Figure:
     weights: Floats  # (n, joints); rows sum to 1 and have at most 4 non-zero
 
 
-def make_figure(build: str, warp: Warp | None = None) -> Figure:
+def make_mannequin(build: str, warp: Warp | None = None) -> Mannequin:
     """Make one of BUILDS. With a `warp` its face is finer, and has the same vertices whatever the warp."""
     if build not in BY_NAME:
         raise ValueError(f"Unknown mannequin build {build!r}; choose from {', '.join(BUILDS)}")
     shape = BY_NAME[build]
-    mesh = Mesh()
+    mesh = LoftMesh()
     openings = add_torso(mesh, shape)
     with mesh.mirrored(openings.twins):
         add_arm(mesh, shape, openings.arm)
@@ -50,7 +50,7 @@ def make_figure(build: str, warp: Warp | None = None) -> Figure:
     weights = np.array(mesh.weights)[used]
     weights[weights < 1e-6] = 0
     heads, tails = bones(shape)
-    return Figure(
+    return Mannequin(
         joints=JOINTS,
         parents=np.array(PARENTS, dtype=np.int64),
         heads=heads,

@@ -6,13 +6,13 @@ import numpy as np
 
 from .arm import THUMB_BASE, THUMB_TIP, finger_rings, hand_axes, thumb_rings
 from .builds import BY_NAME
-from .figure import Figure
+from .figure import Mannequin
 from .skeleton import MIRROR, arm_points
 
 _DIGITS = ("index", "middle", "ring", "pinky", "thumb")
 
 
-def with_fingers(figure: Figure, build: str) -> Figure:
+def with_fingers(figure: Mannequin, build: str) -> Mannequin:
     """The same surface, with H-Anim's `l_index1` to `r_thumb3` after the other joints."""
     wrist, axes = arm_points(BY_NAME[build])[2], hand_axes(BY_NAME[build])
     digits = [*finger_rings(), (THUMB_BASE, thumb_rings())]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .builds import Build, HairStyle
-from .mesh import Mesh, around, circle, oval
+from .mesh import LoftMesh, around, circle, oval
 from .palettes import HAIR
 from .skeleton import HEIGHT, ON_HEAD, Floats
 
@@ -53,7 +53,7 @@ def _surface(style: _Style, z: Floats) -> Floats:
     return points
 
 
-def add_hair(mesh: Mesh, build: Build) -> None:
+def add_hair(mesh: LoftMesh, build: Build) -> None:
     style = _STYLES[build.hair]
     hairline = around(style.hairline) + style.sweep * np.sin(2 * _ANGLES) * (np.cos(_ANGLES) > 0.5)
     edge = _surface(style, hairline)
@@ -75,7 +75,7 @@ def add_hair(mesh: Mesh, build: Build) -> None:
         _add_lock(mesh, [*path, (0.137, 1.717, 0.022), (0.142, 1.720, 0)])
 
 
-def _add_lock(mesh: Mesh, path: list[tuple[float, float, float]]) -> None:
+def _add_lock(mesh: LoftMesh, path: list[tuple[float, float, float]]) -> None:
     """A round lock through (y, z, radius) points on the centre line."""
     centres = np.array([(0, y, z) for y, z, _ in path])
     turn = circle(10)

@@ -5,7 +5,7 @@ import numpy as np
 from ..face.tissue import Warp
 from .builds import Build
 from .face import add_face
-from .mesh import Mesh, Ring, around, circle, oval
+from .mesh import LoftMesh, Ring, around, circle, oval
 from .palettes import SKIN, TOP
 from .skeleton import ON_HEAD, Floats
 
@@ -23,7 +23,7 @@ _SKULL = np.array(
 )
 
 
-def add_head(mesh: Mesh, build: Build, ring: Ring, warp: Warp | None) -> None:
+def add_head(mesh: LoftMesh, build: Build, ring: Ring, warp: Warp | None) -> None:
     neck = build.vary(1.0, -0.13, 0.18)
     jaw = build.vary(1.0, -0.05, 0.10)
     tilt = -np.cos(_ANGLES)
@@ -52,7 +52,7 @@ def add_head(mesh: Mesh, build: Build, ring: Ring, warp: Warp | None) -> None:
     add_face(mesh, build, _front_triangles(mesh, first_face), warp)
 
 
-def _front_triangles(mesh: Mesh, first_face: int) -> Floats:
+def _front_triangles(mesh: LoftMesh, first_face: int) -> Floats:
     corners = [(f[0], f[i], f[i + 1]) for f in mesh.faces[first_face:] for i in range(1, len(f) - 1)]
     triangles: Floats = np.array(mesh.points)[corners]
     return np.compress(triangles[:, :, 1].max(axis=1) < -0.03, triangles, axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .builds import Build
-from .mesh import Mesh, Ring, Weights, circle, oval
+from .mesh import LoftMesh, Ring, Weights, circle, oval
 from .palettes import SHOES, TROUSERS
 from .skeleton import BALL_Y, HIP_X, TOE_Y, Floats
 
@@ -37,7 +37,7 @@ _SHOE = (
 )
 
 
-def add_leg(mesh: Mesh, build: Build, ring: Ring) -> None:
+def add_leg(mesh: LoftMesh, build: Build, ring: Ring) -> None:
     for row, (z, width, front, back, feminine, heavy, shin, foot) in enumerate(_TROUSER_LEG):
         girth = build.vary(1.0, feminine, heavy)
         points = oval(_ANGLES, width * girth, front * girth, back * girth, z)
@@ -60,7 +60,7 @@ def _foot(y: float, z: Floats | float = 0.0) -> Weights:
     return {"l_talocrural" if y > BALL_Y else "l_metatarsophalangeal": 1.0}
 
 
-def add_shoe(mesh: Mesh, build: Build) -> None:
+def add_shoe(mesh: LoftMesh, build: Build) -> None:
     girth = build.vary(1.0, -0.1, 0.06)
     ring: Ring = []
     for y, width, height, lift in _SHOE:

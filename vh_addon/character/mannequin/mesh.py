@@ -15,7 +15,7 @@ Weights = Mapping[str, float | Floats]
 _OTHER_SIDE = [JOINTS.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in JOINTS]
 
 
-class Mesh:
+class LoftMesh:
     """Rings run anticlockwise seen from the end that a loft grows towards; its faces then point outwards."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .builds import Build
-from .mesh import Mesh, Ring, around, oval
+from .mesh import LoftMesh, Ring, around, oval
 from .palettes import TOP, TROUSERS
 from .skeleton import Floats
 
@@ -49,7 +49,7 @@ def _section(build: Build, name: str, z: float | Floats, square: float = 2.4, ea
     return oval(angles, width + ease, front - ease, back + ease, z, square)
 
 
-def _add(mesh: Mesh, points: Floats, **limbs: list[float]) -> Ring:
+def _add(mesh: LoftMesh, points: Floats, **limbs: list[float]) -> Ring:
     """Add a ring. `limbs` gives limb joints' weights round the left half; the spine takes the rest."""
     weights: dict[str, Floats] = {}
     left = np.array([0.5, *[1] * 7, 0.5, *[0] * 7], dtype=np.float64)
@@ -62,7 +62,7 @@ def _add(mesh: Mesh, points: Floats, **limbs: list[float]) -> Ring:
     return mesh.add(points, weights)
 
 
-def _pelvis(mesh: Mesh, build: Build) -> tuple[Ring, Ring, Ring]:
+def _pelvis(mesh: LoftMesh, build: Build) -> tuple[Ring, Ring, Ring]:
     """The trousers above the legs: returns the groin ring, the crotch seam from back to front, and the belt."""
     # The groin ring rises towards the hips like the crease that a lifted thigh makes.
     points = _section(build, "groin", around([0.855, 0.865, 0.88, 0.89, 0.89, 0.875, 0.86, 0.853, 0.855]))
@@ -87,7 +87,7 @@ def _hem(build: Build) -> float:
     return build.vary(0.972, 0.018)
 
 
-def add_torso(mesh: Mesh, build: Build) -> Openings:
+def add_torso(mesh: LoftMesh, build: Build) -> Openings:
     groin, seam, belt = _pelvis(mesh, build)
     hem = _hem(build)
     bust = build.feminine * around([0.1, 0.8, 1, 0.15, 0, 0, 0, 0, 0])

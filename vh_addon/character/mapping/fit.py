@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.arrays import Ints
-from ...maths.rotations import frame, inverse
+from ...maths.rotations import from_up_and_left, inverse
 from ..neutral_pose import fit_rig
 from ..rig import Bones, Placement, Rig, Skin
 from ..skeleton import ANKLE, HIP, KNEE
@@ -22,7 +22,7 @@ class Fitted:
     rig: Rig
     placement: Placement
     mapped: Ints  # joint → its bone, or -1
-    doubts: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def fit_character(
@@ -36,7 +36,7 @@ def fit_character(
     tree = Tree(bones, skin)
     mapped, doubts = assign(tree, corrections, origin)
 
-    turned = Placement(inverse(frame(*body_axes(tree, mapped))), 1.0, np.zeros(3))
+    turned = Placement(inverse(from_up_and_left(*body_axes(tree, mapped))), 1.0, np.zeros(3))
     upright = turned.bones(bones)
     skin = Skin(turned.points(skin.points), skin.bones) if skin else stand_in_skin(Tree(upright, None), mapped)
     skin = _shod(upright, mapped, skin, doubts)
@@ -44,7 +44,9 @@ def fit_character(
 
     scale = 1.0 if height is None else height / rig.body.height
     floor = (upright.heads[mapped[ANKLE], 2] - rig.body.joints[ANKLE, 2]).min()
-    placement = Placement(turned.turn, scale, -scale * np.append(upright.heads[mapped[HIP], :2].mean(axis=0), floor))
+    placement = Placement(
+        turned.rotation, scale, -scale * np.append(upright.heads[mapped[HIP], :2].mean(axis=0), floor)
+    )
     body = replace(rig.body.scaled(scale), height=height or rig.body.height)
     rig = replace(rig, bones=placement.bones(bones), body=body, offsets=rig.offsets * scale)
     return Fitted(rig, placement, mapped, tuple(doubts))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.rotations import Y, Z, about, arc, compose, inverse, rotate, unit
+from ...maths.rotations import Y, Z, compose, from_axis_angle, inverse, normalise, rotate, shortest_arc
 from ..rig import Rig, Skin
 from ..skeleton import ELBOW, SIDES, WRIST
 from .tree import Tree, span
@@ -44,7 +44,7 @@ class HandBones:
         return np.asarray(self.rig.body.joints[self.rig.joints[bone]] + self.rig.offsets[bone] - self.wrist)
 
     def skin_of(self, bone: int) -> Floats:
-        change = compose(self.rig.neutral_turns[bone], inverse(self.rig.bones.turns[bone]))
+        change = compose(self.rig.neutral_rotations[bone], inverse(self.rig.bones.rotations[bone]))
         return self.head(bone) + rotate(change, self.tree.own[bone] - self.rig.bones.heads[bone])
 
     def skin(self) -> Floats:
@@ -55,20 +55,20 @@ class HandBones:
                 parts.append(part)
         return np.concatenate(parts)
 
-    def turn(self, bones: list[int], turn: Floats, pivot: Floats) -> None:
+    def rotation(self, bones: list[int], turn: Floats, pivot: Floats) -> None:
         for bone in bones:
             lever = self.head(bone) - pivot
             self.rig.offsets[bone] += rotate(turn, lever) - lever
-            self.rig.neutral_turns[bone] = compose(turn, self.rig.neutral_turns[bone])
+            self.rig.neutral_rotations[bone] = compose(turn, self.rig.neutral_rotations[bone])
 
     def thumb_and_fingers(self) -> tuple[list[int], list[list[int]]]:
         """The thumb stands out from the line of the others, and stops short of them."""
         if len(self.digits) < 2:
             return [], self.digits
         ends = np.array([self.head(digit[-1]) for digit in self.digits])
-        thumb = int((ends @ unit(ends.sum(axis=0)) / np.sqrt(np.linalg.norm(ends, axis=1))).argmin())
+        thumb = int((ends @ normalise(ends.sum(axis=0)) / np.sqrt(np.linalg.norm(ends, axis=1))).argmin())
         fingers = self.digits[:thumb] + self.digits[thumb + 1 :]
-        if unit(ends[thumb]) @ unit(ends.sum(axis=0) - ends[thumb]) > math.cos(math.radians(15)):
+        if normalise(ends[thumb]) @ normalise(ends.sum(axis=0) - ends[thumb]) > math.cos(math.radians(15)):
             return [], self.digits
         return self.digits[thumb], fingers
 
@@ -85,8 +85,8 @@ class HandBones:
         points = self.knuckles(fingers) if len(fingers) > 2 else self.skin()
         if self.bone >= 0 and len(points) > 2:
             along = (points.min(axis=0) + points.max(axis=0)) / 2
-            if span(along) > 0.1 * self.size and 0 < unit(along) @ _DOWN < math.cos(_IN_LINE):
-                self.turn(self.bones, arc(along, _DOWN), np.zeros(3))
+            if span(along) > 0.1 * self.size and 0 < normalise(along) @ _DOWN < math.cos(_IN_LINE):
+                self.rotation(self.bones, shortest_arc(along, _DOWN), np.zeros(3))
 
     def twist(self) -> float:
         """About Z, from a hand with its thumb's edge forward."""
@@ -109,20 +109,22 @@ class HandBones:
             # The forearm shares the twist, so that neither the elbow nor the wrist is wrung.
             share = 0.5 if self.bone >= 0 else 1.0
             arm = np.flatnonzero(self.rig.joints == ELBOW[self.side]).tolist()
-            self.turn([bone for bone in arm if bone not in self.bones], about(Z, -share * twist), np.zeros(3))
-            self.turn(self.bones, about(Z, -twist), np.zeros(3))
+            self.rotation(
+                [bone for bone in arm if bone not in self.bones], from_axis_angle(Z, -share * twist), np.zeros(3)
+            )
+            self.rotation(self.bones, from_axis_angle(Z, -twist), np.zeros(3))
 
     def curl(self) -> None:
         thumb, fingers = self.thumb_and_fingers()
         for finger in map(self.joints, fingers if thumb or len(fingers) > 2 else []):
-            steps = unit(np.diff([self.head(bone) for bone in finger], axis=0))
+            steps = normalise(np.diff([self.head(bone) for bone in finger], axis=0))
             if len(steps) and np.abs(steps[:, 0]).max() < math.sin(_STRAIGHT) and steps[:, 2].max() < -0.7:
                 for joint, curl in enumerate(_CURLS[: len(finger)]):
-                    self.turn(finger[joint:], about(Y, SIDES[self.side] * curl), self.head(finger[joint]))
+                    self.rotation(finger[joint:], from_axis_angle(Y, SIDES[self.side] * curl), self.head(finger[joint]))
 
 
 def settle_hands(rig: Rig, mapped: Ints, skin: Skin) -> Rig:
-    rig = replace(rig, neutral_turns=rig.neutral_turns.copy(), offsets=rig.offsets.copy())
+    rig = replace(rig, neutral_rotations=rig.neutral_rotations.copy(), offsets=rig.offsets.copy())
     tree = Tree(rig.bones, skin)
     for side in range(2):
         hand = HandBones(rig, tree, mapped, side)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from ..skeleton import (
     ANKLE,
     BALL,
@@ -63,7 +63,7 @@ def other_joints(tree: Tree, limbs: Ints) -> Ints:
     """Adds the trunk, collars and toes to a mapping that has its limbs."""
     mapped = limbs.copy()
     hips, shoulders = (tree.heads[mapped[joint]].mean(axis=0) for joint in (HIP, SHOULDER))
-    trunk, up = span(shoulders - hips), unit(shoulders - hips)
+    trunk, up = span(shoulders - hips), normalise(shoulders - hips)
     chest, base = tree.fork(*mapped[SHOULDER]), tree.fork(*mapped[HIP], *mapped[SHOULDER])
     line = tree.bones.lineage(chest)[::-1]
     spine = line[line.index(base) + 1 :] if base >= 0 else line[1:]
@@ -110,7 +110,7 @@ def _standard_neck(tree: Tree, chest: int) -> list[int]:
 
 def _neck(tree: Tree, mapped: Ints, chest: int, shoulders: Floats, trunk: Floats) -> list[int]:
     """The bones from the chest up to the head, short of any hair, face or end marker."""
-    up, left = unit(trunk), unit(tree.heads[mapped[SHOULDER[0]]] - shoulders)
+    up, left = normalise(trunk), normalise(tree.heads[mapped[SHOULDER[0]]] - shoulders)
     taken = {bone for joint in (*SHOULDER, *HIP) for bone in tree.bones.lineage(int(mapped[joint]))}
 
     def top(bone: int) -> float:
@@ -131,7 +131,7 @@ def _neck(tree: Tree, mapped: Ints, chest: int, shoulders: Floats, trunk: Floats
     while not (len(own := tree.own[neck[-1]]) and ((own - shoulders) @ up).max() > 0.8 * crown):
         onward = []
         for child in tree.live_children(neck[-1]):
-            step = unit(tree.heads[child] - tree.heads[neck[-1]])
+            step = normalise(tree.heads[child] - tree.heads[neck[-1]])
             rises = tree.together(child, neck[-1]) or step @ up > (0.8 if len(neck) > 1 else 0.55)
             low = (tree.heads[child] - shoulders) @ up < (0.6 if len(neck) > 1 else 0.75) * crown
             if rises and low and not _paired(tree, child, left):
@@ -162,8 +162,8 @@ def _ball(tree: Tree, mapped: Ints, side: int) -> int:
     ankle, below = tree.heads[foot], [bone for bone in tree.below(foot)[1:] if tree.weight[bone]]
     if not below:
         return -1
-    shin = unit(tree.heads[mapped[KNEE[side]]] - ankle)
-    ahead = unit(across(np.cross(body_axes(tree, mapped)[1], shin), shin))
+    shin = normalise(tree.heads[mapped[KNEE[side]]] - ankle)
+    ahead = normalise(across(np.cross(body_axes(tree, mapped)[1], shin), shin))
     points = tree.skin_below(foot) if tree.skin else np.vstack([tree.heads[below], tree.tips[below]])
     length = float(((points - ankle) @ ahead).max())
     forward = {bone: float((tree.heads[bone] - ankle) @ ahead) for bone in below}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from .names import sounds_extra
 from .tree import Tree, across, span
 
@@ -19,7 +19,7 @@ _LONGEST_CHAIN = 14  # joints further out than this are fingers or strands
 _LEAST_REACH = 0.1  # of the skeleton's size
 
 
-class Build(NamedTuple):
+class Proportions(NamedTuple):
     """A kind of limb's usual proportions."""
 
     lower: float  # over the upper part
@@ -29,11 +29,11 @@ class Build(NamedTuple):
     endless: float  # the cost of having no bone for the hand or foot
 
 
-ARM, LEG = Build(0.92, 0.36, 0.33, 1, 3), Build(1.0, 0.24, 0.13, 3, 8)
+ARM, LEG = Proportions(0.92, 0.36, 0.33, 1, 3), Proportions(1.0, 0.24, 0.13, 3, 8)
 
 
 @dataclass(frozen=True, eq=False)
-class Chain:
+class LimbChain:
     bones: list[int]
     points: Floats  # the heads, then the tip
 
@@ -44,7 +44,7 @@ class Chain:
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    chain: Chain
+    chain: LimbChain
     joints: tuple[int, int, int]  # bones: shoulder, elbow and wrist, or hip, knee and ankle; the last may be -1
     points: Floats  # (3, 3)
     cost: float
@@ -59,7 +59,7 @@ def surprise(value: float, usual: float, spread: float) -> float:
     return 4 * math.log1p((math.log(max(value, 1e-3) / usual) / spread) ** 2 / 4)
 
 
-def follow(tree: Tree, bone: int) -> Chain:
+def follow(tree: Tree, bone: int) -> LimbChain:
     """From a bone to the furthest tip, stepping across to a foot or hand that hangs from the root."""
     bones = _descend(tree, bone)
     if (stray := _stray_end(tree, bones)) >= 0:
@@ -69,8 +69,8 @@ def follow(tree: Tree, bone: int) -> Chain:
     heads, tip = tree.heads[bones], tree.tips[bones[-1]]
     longest = np.linalg.norm(np.diff(heads, axis=0), axis=1).max(initial=0)
     if len(bones) > 2 and span(tip - heads[-1]) > 2.4 * longest:  # a sword, not a hand
-        tip = heads[-1] + 0.5 * longest * unit(tip - heads[-1])
-    return Chain(bones, np.vstack([heads, tip]))
+        tip = heads[-1] + 0.5 * longest * normalise(tip - heads[-1])
+    return LimbChain(bones, np.vstack([heads, tip]))
 
 
 def _descend(tree: Tree, bone: int) -> list[int]:
@@ -91,7 +91,7 @@ def _strand(tree: Tree, bones: list[int]) -> bool:
     if len(bones) < 4:
         return False
     steps = np.diff(tree.heads[bones], axis=0)
-    lengths, straightness = np.linalg.norm(steps, axis=1), (unit(steps[1:]) * unit(steps[:-1])).sum(axis=1)
+    lengths, straightness = np.linalg.norm(steps, axis=1), (normalise(steps[1:]) * normalise(steps[:-1])).sum(axis=1)
     return bool(lengths.min() > 0.6 * lengths.max() and straightness.min() > 0.85)
 
 
@@ -123,7 +123,7 @@ def _bare_end(tree: Tree, bone: int) -> int:
     return max(ends, key=lambda child: shares[child], default=-1)
 
 
-def branches(tree: Tree) -> list[list[Chain]]:
+def branches(tree: Tree) -> list[list[LimbChain]]:
     """For each fork, the chains that leave it and are long enough to be limbs."""
     forks = [tree.live_children(bone) for bone in tree.children]
     chains = [[follow(tree, child) for child in children] for children in forks if len(children) > 1]
@@ -131,7 +131,7 @@ def branches(tree: Tree) -> list[list[Chain]]:
     return [[chain for chain in fork if len(chain.bones) > 1 and chain.length > least] for fork in chains]
 
 
-def read_limb(tree: Tree, chain: Chain, build: Build, twin: Chain | None = None) -> Limb | None:
+def read_limb(tree: Tree, chain: LimbChain, build: Proportions, twin: LimbChain | None = None) -> Limb | None:
     """The likeliest three joints. A twin on the other side of the body shows where the midline is."""
     count, points = min(len(chain.bones), _LONGEST_CHAIN), chain.points
     gaps = np.linalg.norm(points[:, None] - points, axis=-1).tolist()
@@ -168,7 +168,7 @@ def read_limb(tree: Tree, chain: Chain, build: Build, twin: Chain | None = None)
     return best and replace(best, cost=best.cost + kind)
 
 
-def _fingered(tree: Tree, chain: Chain) -> bool:
+def _fingered(tree: Tree, chain: LimbChain) -> bool:
     near_end = (bone for bone in chain.bones[1:] if tree.reach[bone] < 0.4 * chain.length)
     return any(sum(bool(tree.children[child]) for child in tree.children[bone]) > 2 for bone in near_end)
 
@@ -178,13 +178,13 @@ def _passing(points: Floats) -> float:
     if len(points) == 2:
         return 0.0
     along = points[-1] - points[0]
-    off_line = np.linalg.norm(across(points[1:-1] - points[0], unit(along)), axis=1) / max(span(along), 1e-12)
+    off_line = np.linalg.norm(across(points[1:-1] - points[0], normalise(along)), axis=1) / max(span(along), 1e-12)
     # They also divide it evenly, so a head close to either end is more likely the joint itself.
     near_end = np.abs((points[1:-1] - points[0]) @ along / max(float(along @ along), 1e-24) - 0.5) > 0.31
     return float((0.4 + near_end + np.minimum(40 * off_line, 10)).sum())
 
 
-def pairs(tree: Tree, forks: list[list[Chain]], build: Build) -> list[tuple[float, Limb, Limb]]:
+def pairs(tree: Tree, forks: list[list[LimbChain]], build: Proportions) -> list[tuple[float, Limb, Limb]]:
     """Limbs that leave one fork and match each other, with the cost of each pair."""
     found = []
     for chains in forks:
@@ -196,7 +196,7 @@ def pairs(tree: Tree, forks: list[list[Chain]], build: Build) -> list[tuple[floa
     return found
 
 
-def _twins(chains: list[Chain]) -> list[tuple[Chain, Chain]]:
+def _twins(chains: list[LimbChain]) -> list[tuple[LimbChain, LimbChain]]:
     """Each chain with the few that are most like it, so that a skirt of many strands stays cheap."""
     steps = np.zeros((len(chains), 4))
     for row, chain in zip(steps, chains, strict=True):

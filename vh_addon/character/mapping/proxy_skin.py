@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from ..rig import Skin
 from ..skeleton import ANKLE, BALL, HEAD, HIP, KNEE, SHOULDER
 from .tree import Tree, across, span
@@ -28,14 +28,14 @@ def stand_in_skin(tree: Tree, mapped: Ints) -> Skin:
 def stand_in_foot(tree: Tree, mapped: Ints, side: int) -> list[tuple[Floats, int]]:
     hip, knee, ankle = (tree.heads[mapped[joint[side]]] for joint in (HIP, KNEE, ANKLE))
     foot, toes = int(mapped[ANKLE[side]]), int(mapped[BALL[side]])
-    leg, shin = span(knee - hip) + span(ankle - knee), unit(knee - ankle)
+    leg, shin = span(knee - hip) + span(ankle - knee), normalise(knee - ankle)
     # Legs that were swung apart took their feet with them; a standing shin's lean says nothing of the foot.
     splayed = abs(shin[0]) > 0.2
-    up = shin if abs(shin[1]) > 0.4 else unit(shin * [1, 0, 1]) if splayed else _UP
-    ahead = unit(np.cross(_LEFT, up))
+    up = shin if abs(shin[1]) > 0.4 else normalise(shin * [1, 0, 1]) if splayed else _UP
+    ahead = normalise(np.cross(_LEFT, up))
     to_ball = tree.heads[toes] - ankle if toes >= 0 else 0.16 * leg * ahead - 0.065 * leg * up
     if to_ball @ ahead > 0.05 * leg:
-        ahead = unit(across(to_ball, up))
+        ahead = normalise(across(to_ball, up))
     ball, drop = max(float(to_ball @ ahead), 0.1 * leg), max(0.025 * leg - float(to_ball @ up), 0.07 * leg)
 
     def rim(*stations: float) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from .limbs import ARM, LEG, Limb, branches, pairs, read_limb, surprise
 from .tree import Tree, across, span
 
@@ -25,11 +25,11 @@ class Limbs:
 
     @property
     def up(self) -> Floats:
-        return unit(_middle(self.arms, 0) - _middle(self.legs, 0))
+        return normalise(_middle(self.arms, 0) - _middle(self.legs, 0))
 
     @property
     def upright(self) -> bool:
-        return float(unit(_middle(self.legs, 0) - _middle(self.legs, 2)) @ self.up) > _UPRIGHT
+        return float(normalise(_middle(self.legs, 0) - _middle(self.legs, 2)) @ self.up) > _UPRIGHT
 
 
 def _middle(limbs: tuple[Limb, ...], joint: int) -> Floats:
@@ -76,12 +76,12 @@ def _apart(legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> bool:
 def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> float:
     """The cost of these limbs' sitting on one trunk."""
     hips, shoulders = _middle(legs, 0), _middle(arms, 0)
-    trunk, up = span(shoulders - hips), unit(shoulders - hips)
+    trunk, up = span(shoulders - hips), normalise(shoulders - hips)
     leg, arm = legs[0].length, arms[0].length
     cost = surprise(trunk / leg, 0.65, 0.4) + surprise(arm / max(trunk, 1e-12), 1.05, 0.35)
-    cost += 3 * (1 - float(unit(hips - _middle(legs, 2)) @ up)) + 0.75 * (1 - float(up[2]))
+    cost += 3 * (1 - float(normalise(hips - _middle(legs, 2)) @ up)) + 0.75 * (1 - float(up[2]))
     cost += 4 * max(0.0, math.log(0.8 * tree.size / (leg + trunk + arm)))
-    sideways = [unit(limbs[0].points[0] - limbs[1].points[0]) for limbs in (legs, arms) if len(limbs) == 2]
+    sideways = [normalise(limbs[0].points[0] - limbs[1].points[0]) for limbs in (legs, arms) if len(limbs) == 2]
     cost += sum(20 * float(side @ up) ** 2 for side in sideways) + 20 * (1 - float(sideways[0] @ sideways[-1]) ** 2)
     for limbs, others in ((legs, arms), (arms, legs)):
         if len(limbs) == 1:  # a tail or a neck is on the midline
@@ -97,7 +97,7 @@ def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> 
         cost += 4 * (len(tree.live_children(chest)) < 3)
         cost += 6 * float((tree.heads[chest] - shoulders) @ up > 0.25 * trunk)  # pigtails hang from higher up
         if 0 <= root != chest:  # wings and coat tails start behind the spine
-            spine = unit(tree.heads[chest] - tree.heads[root])
+            spine = normalise(tree.heads[chest] - tree.heads[root])
             off_spine = np.linalg.norm(across(np.array([hips, shoulders]) - tree.heads[root], spine), axis=1)
             cost += float(3 * np.log1p((off_spine / max(trunk, 1e-12) / 0.2) ** 2).sum())
     cost += 8 * float(((tree.tips - shoulders) @ up).max() < 0.22 * trunk)
@@ -108,6 +108,6 @@ def _footlessness(tree: Tree, leg: Limb, up: Floats) -> float:
     """A skirt's strands hang like legs, but stop short of the ground and do not turn forward at the end."""
     _, knee, ankle = leg.points
     chain = leg.chain
-    turned = span(across(chain.points[-1] - ankle, unit(ankle - knee))) / leg.length
+    turned = span(across(chain.points[-1] - ankle, normalise(ankle - knee))) / leg.length
     short = float((chain.points @ up).min() - (tree.heads[tree.weight > 0] @ up).min()) / leg.length
     return 6 * max(0.0, 1 - turned / 0.1) + min(6.0, 15 * max(0.0, short - 0.1))

@@ -43,7 +43,7 @@ class Tree:
             return np.asarray(points[away >= 0.88 * away.max()].mean(axis=0))
         if self.skin or self.children[bone]:
             return np.asarray(head)
-        return np.asarray(head + rotate(self.bones.turns[bone], np.array([0, self.bones.lengths[bone], 0])))
+        return np.asarray(head + rotate(self.bones.rotations[bone], np.array([0, self.bones.lengths[bone], 0])))
 
     def way(self, bone: int, child: int) -> float:
         return span(self.heads[child] - self.heads[bone]) + float(self.reach[child])

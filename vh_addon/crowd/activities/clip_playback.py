@@ -22,7 +22,7 @@ _RISING, _TURNED = 0.8, 0.3  # seconds before the first step, and the radians of
 _STRIDE = 1.22  # metres, at 1 m/s; it grows with the root of the speed
 
 
-class Playing:
+class ClipPlayback:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd, shot = crowd, crowd.shot
         if plays_clips(shot) and shot.clip_seconds is None:

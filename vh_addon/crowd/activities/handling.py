@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ..avoidance.contact_table import PASS
-from ..avoidance.moving_obstacles import FORESIGHT, THERE, TURN
+from ..avoidance.moving_obstacles import FORESIGHT, THERE, YAW
 from ..state import SWERVING, TURNING, TURNING_CHANGE
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Handling:
         carriers = {int(hands[side, agent]): int(side * crowd.count + agent) for side, agent in np.argwhere(hands >= 0)}
         for mover in self._carriers.keys() - carriers.keys():
             side, agent = divmod(self._carriers[mover], crowd.count)
-            crowd.objects.move(mover)[:, : TURN + 1] = [part[agent] for part in self.spot(side)]
+            crowd.objects.move(mover)[:, : YAW + 1] = [part[agent] for part in self.spot(side)]
             column = len(crowd.shot.groups) + mover
             crowd.table.responses[:, column], crowd.table.avoids[:, column] = (part[:, column] for part in self._table)
         for mover, holder in carriers.items():

@@ -12,7 +12,7 @@ from ...take.records import POSTURE
 from .cadence import steps_a_second
 
 if TYPE_CHECKING:
-    from ...world.places.projection import Spots
+    from ...world.places.projection import FloorMarks
     from ..crowd import Crowd
     from ..memory import Memo
 
@@ -27,15 +27,15 @@ _SQUARING = 0.15  # rad/s
 
 class Postures:
     def __init__(self, crowd: "Crowd", steps: int) -> None:
-        from ...take.mapped_arrays import new_reel  # it brings numba, and `vh check` reads this module
+        from ...take.mapped_arrays import new_mapped_array  # it brings numba, and `vh check` reads this module
 
         self._crowd, self._is_used = crowd, False
         self._seats: set[str] = set()
-        self._laid_out: dict[tuple[type, str], Spots] = {}
+        self._laid_out: dict[tuple[type, str], FloorMarks] = {}
         self.why_no_seat: dict[str, str] = {}  # by the name of an object or a kind
         self.steps = np.zeros(crowd.count)
         self._counts = any(crowd.shot.calls_of(entry) for entry in ("steps", "walk", "run"))
-        self.moods = new_reel((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
+        self.moods = new_mapped_array((steps, crowd.count), np.float16) if crowd.shot.calls_of("mood") else None
 
     def _column(self, name: str, fill: float = -np.inf) -> Floats:
         self._is_used = True
@@ -80,7 +80,7 @@ class Postures:
         off = np.nan_to_num((facings - self._crowd.heading[agents] + np.pi) % (2 * np.pi) - np.pi)
         self._column("squaring", 0.0)[agents] = off.clip(-_SQUARING * STEP, _SQUARING * STEP)
 
-    def seats(self, among: Marks | Who, agent: int) -> "Spots":
+    def seats(self, among: Marks | Who, agent: int) -> "FloorMarks":
         """They are laid out once, for the first who comes to sit."""
         from .seats import seats_at, seats_on  # it needs numba
 

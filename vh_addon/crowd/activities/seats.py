@@ -14,8 +14,8 @@ from ...world.geometry.ground import drop_to_surface, tiles_within
 from ...world.geometry.soup import points_of
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
-from ...world.places.projection import Spots
-from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z, distances_out
+from ...world.places.projection import FloorMarks
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, Z, distances_out
 from .seat_edges import Edges, are_open, find_edges, places_along, stretches
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def _tops(crowd: "Crowd", points: Floats) -> Floats:
     return tops
 
 
-def seats_at(crowd: "Crowd", marks: Marks, agent: int) -> Spots:
+def seats_at(crowd: "Crowd", marks: Marks, agent: int) -> FloorMarks:
     """A mark that was moved to where a body has room goes back towards its seat, as far as one can stand."""
     spots = crowd.sites.marks(marks)
     back = (points_of(marks, crowd.world.scenery) - crowd.origin - spots.points)[:, :2]
@@ -70,15 +70,15 @@ def seats_at(crowd: "Crowd", marks: Marks, agent: int) -> Spots:
     return spots._replace(points=points)
 
 
-def seats_on(crowd: "Crowd", target: Who, agent: int) -> tuple[Spots, str]:
+def seats_on(crowd: "Crowd", target: Who, agent: int) -> tuple[FloorMarks, str]:
     """Where to stand to sit on these objects as they are now, and why not on the first that has no seat.
 
     Of two good sides, it is the one nearer `agent`.
     """
     movers = crowd.members(target.name) - crowd.count
     found = [_Furniture(crowd, mover, agent).seats() for mover in movers[movers >= 0].tolist()]
-    none = Spots(np.empty((0, 3)), np.empty(0, np.int64), np.empty(0))
-    spots = Spots(*map(np.concatenate, zip(none, *(each for each in found if isinstance(each, Spots)))))
+    none = FloorMarks(np.empty((0, 3)), np.empty(0, np.int64), np.empty(0))
+    spots = FloorMarks(*map(np.concatenate, zip(none, *(each for each in found if isinstance(each, FloorMarks)))))
     return spots, next((each for each in found if isinstance(each, str)), f"No object of '{target.name}' is there")
 
 
@@ -88,11 +88,11 @@ class _Furniture:
     def __init__(self, crowd: "Crowd", mover: int, agent: int) -> None:
         self._crowd, self._mover, self._agent = crowd, mover, agent
         self._pose = pose = crowd.objects.poses[crowd.step, mover].astype(float)
-        self._middle, self._spin = complex(*pose[:2]), np.exp(1j * pose[TURN])
+        self._middle, self._spin = complex(*pose[:2]), np.exp(1j * pose[YAW])
         self._half, self._track = complex(*pose[[HALF_LENGTH, HALF_WIDTH]]), crowd.world.movers[mover].track
         self._radius = float(crowd.traits.radius[agent])
 
-    def seats(self) -> Spots | str:
+    def seats(self) -> FloorMarks | str:
         """Or the reason why it has none."""
         name, corners = self._track.name, self._box() if self._track.solid else self._triangles()
         if not len(corners):
@@ -192,7 +192,7 @@ class _Furniture:
         drop_to_surface(self._crowd.world.ground, 1.0, feet)
         return feet
 
-    def _spots(self, places: Edges) -> tuple[Spots, Flags]:
+    def _spots(self, places: Edges) -> tuple[FloorMarks, Flags]:
         """And which of them one can walk to and sit back from."""
         crowd, world, feet = self._crowd, self._crowd.world, self._feet(places)
         cells = cells_near(world.floors, world.walls, feet, 0.3)
@@ -204,7 +204,7 @@ class _Furniture:
         if free.any():
             around = self._own(world.ground.corners[self._nearby])
             free &= are_open(places, around, self._half, self._ceiling, self._radius)
-        return Spots(feet, cells, np.angle(places.outwards * self._spin)), free
+        return FloorMarks(feet, cells, np.angle(places.outwards * self._spin)), free
 
     def _has_room(self, place: Edges, taken: Edges) -> bool:
         side_by_side = (taken.outwards / place.outwards).real > 0.7

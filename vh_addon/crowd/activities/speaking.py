@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...speech.lines import Line, line_seconds
+from ...speech.lines import SpokenLine, line_seconds
 from ...take.records import Expression, Utterance
 
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ class Speaking:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd = crowd
         self._spells: dict[str, _Spells] = {}  # made on first use, so that a silent crowd pays nothing
-        self._numbers: dict[Line, int] = {}
+        self._numbers: dict[SpokenLine, int] = {}
         self.seconds: Floats = np.empty(0)  # by a line's number
 
-    def number(self, line: Line) -> int:
+    def number(self, line: SpokenLine) -> int:
         if line not in self._numbers:
             self._numbers[line], self.seconds = len(self._numbers), np.append(self.seconds, line_seconds(line))
         return self._numbers[line]

@@ -24,7 +24,7 @@ from ..state import (
     Motion,
     Traits,
 )
-from .contact_table import BLOCK, PASS, PUSHED, PUSHES, Table
+from .contact_table import BLOCK, PASS, PUSHED, PUSHES, ContactTable
 from .orca import Neighbourhoods
 
 TOUCH = 0.03  # metres between bodies that count as touching
@@ -94,7 +94,7 @@ def keep_apart(
     first: int,
     last: int,
     agents: Ints,
-    table: Table,
+    table: ContactTable,
     traits: Traits,
     near: Neighbourhoods,
     start: Floats,
@@ -184,5 +184,5 @@ def keep_out_of_walls(
             proposed.velocity[agent, 0] += 0.5 * (new_x - free_x) / STEP
             proposed.velocity[agent, 1] += 0.5 * (new_y - free_y) / STEP
         proposed.position[agent, 0], proposed.position[agent, 1] = new_x, new_y
-        level = is_level(walls.clearings, cell) and reached // TILE**2 == cell // TILE**2
+        level = is_level(walls.open_floor, cell) and reached // TILE**2 == cell // TILE**2
         proposed.position[agent, 2], proposed.cell[agent] = z if level else floors.heights[reached], reached

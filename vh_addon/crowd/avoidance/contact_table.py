@@ -14,7 +14,7 @@ SLIDE, BLOCK, PUSHES, PUSHED, PASS = range(5)
 _RESPONSES = {"slide": (SLIDE, SLIDE), "block": (BLOCK, BLOCK), "push": (PUSHES, PUSHED)}
 
 
-class Table(NamedTuple):
+class ContactTable(NamedTuple):
     """Arrays are (groups, parties). The parties are the groups, and then the world's movers."""
 
     responses: Ints
@@ -35,7 +35,7 @@ def rules_of(shot: Shot) -> list[Contact]:
     return [*(Contact(PEOPLE, name, "event", fold(name), avoid=False) for name in triggers), *shot.contacts]
 
 
-def make_table(shot: Shot, movers: tuple[Mover, ...]) -> Table:
+def make_table(shot: Shot, movers: tuple[Mover, ...]) -> ContactTable:
     count = len(shot.groups)
     responses = np.full((count, count + len(movers)), SLIDE, np.int8)
     avoids = np.ones(responses.shape, np.bool_)
@@ -53,4 +53,4 @@ def make_table(shot: Shot, movers: tuple[Mover, ...]) -> Table:
     responses[:, count:][:, untouched], avoids[:, count:][:, untouched] = PASS, False
     ghosts = [not group.active for group in shot.groups]
     responses[ghosts, count:], avoids[ghosts, count:] = PASS, False
-    return Table(responses, avoids, bool((among == SLIDE).all() and avoids[:, :count].all()))
+    return ContactTable(responses, avoids, bool((among == SLIDE).all() and avoids[:, :count].all()))

@@ -15,10 +15,10 @@ from ...maths.half_planes import solve
 from ...shot.clock import STEP
 from ..state import ABSENT, SOLID, Journeys, Motion, Traits
 from .constraints import TOUCH
-from .contact_table import BLOCK, PASS, Table
+from .contact_table import BLOCK, PASS, ContactTable
 from .orca import HURRY, MOST_DUTIES, Duties
 
-X, Y, Z, TURN, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE = range(8)
+X, Y, Z, YAW, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE = range(8)
 FORESIGHT = 100  # steps
 _STRIDE = 4  # steps between the moments that are looked at
 _MOST_LANES = 4
@@ -29,7 +29,7 @@ _YIELDING = 0.2  # the share of its headway below which one stops
 KNEE, _HEAD = 0.25, 1.8
 
 
-class Traffic(NamedTuple):
+class MovingObstacles(NamedTuple):
     poses: Floats  # (steps from now, movers, 8)
     round: Flags
     active: Flags
@@ -39,7 +39,7 @@ class Traffic(NamedTuple):
 @inner
 def outside(poses: Floats, step: int, mover: int, round: bool, x: float, y: float) -> tuple[float, float, float]:
     """How far a point is outside an object, negative within, and the direction out."""
-    cos, sin = math.cos(poses[step, mover, TURN]), math.sin(poses[step, mover, TURN])
+    cos, sin = math.cos(poses[step, mover, YAW]), math.sin(poses[step, mover, YAW])
     x, y = x - poses[step, mover, X], y - poses[step, mover, Y] + 1e-9
     if round:
         apart = math.hypot(x, y)
@@ -69,7 +69,7 @@ def _on_level(poses: Floats, step: int, mover: int, z: float, slack: float) -> b
 def _extent(poses: Floats, step: int, mover: int, round: bool, x: float, y: float) -> float:
     """How far the object reaches from its centre along a unit direction."""
     length, width = poses[step, mover, HALF_LENGTH], poses[step, mover, HALF_WIDTH]
-    cos, sin = math.cos(poses[step, mover, TURN]), math.sin(poses[step, mover, TURN])
+    cos, sin = math.cos(poses[step, mover, YAW]), math.sin(poses[step, mover, YAW])
     return max(length, width) if round else length * abs(x * cos + y * sin) + width * abs(y * cos - x * sin)
 
 
@@ -140,7 +140,7 @@ def _choose_sides(
 
 @in_place
 def heed_objects(
-    first: int, last: int, traffic: Traffic, swept: Floats, table: Table, traits: Traits, motion: Motion,
+    first: int, last: int, traffic: MovingObstacles, swept: Floats, table: ContactTable, traits: Traits, motion: Motion,
     journeys: Journeys, duties: Duties,
 ) -> None:  # fmt: skip
     """Give each agent the half-planes that keep it clear of objects, and turn its wish to obey them.
@@ -202,7 +202,13 @@ def heed_objects(
 
 @in_place
 def keep_out_of_objects(
-    first: int, last: int, traffic: Traffic, table: Table, traits: Traits, motion: Motion, proposed: Motion
+    first: int,
+    last: int,
+    traffic: MovingObstacles,
+    table: ContactTable,
+    traits: Traits,
+    motion: Motion,
+    proposed: Motion,
 ) -> None:
     """Move each proposed position out of the objects, as they will be after this step."""
     poses, groups, position = traffic.poses, len(table.avoids), proposed.position
@@ -225,7 +231,7 @@ def keep_out_of_objects(
 
 
 @kernel
-def touching_objects(traffic: Traffic, traits: Traits, position: Floats) -> Ints:
+def touching_objects(traffic: MovingObstacles, traits: Traits, position: Floats) -> Ints:
     """Rows of (agent, mover)."""
     poses, pairs, found = traffic.poses, np.empty((16, 2), np.int64), 0
     for agent in range(len(position)):
@@ -243,7 +249,7 @@ def touching_objects(traffic: Traffic, traits: Traits, position: Floats) -> Ints
 
 
 @kernel
-def distances_out(traffic: Traffic, movers: Ints, points: Floats) -> Floats:
+def distances_out(traffic: MovingObstacles, movers: Ints, points: Floats) -> Floats:
     """For each point and its mover: rows of (distance outside, direction out)."""
     found = np.empty((len(movers), 3))
     for row in range(len(movers)):

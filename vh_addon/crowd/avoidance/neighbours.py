@@ -20,7 +20,7 @@ _SPARE = NEIGHBOUR_RANGE + 1
 _LEAST_SIDE = 16
 
 
-class Grid(NamedTuple):
+class ProximityGrid(NamedTuple):
     """Agents in the order of their squares, row by row, so that neighbours are near in memory too.
 
     The grid wraps round, so crowds that are far apart cost nothing for the space between them.
@@ -35,10 +35,10 @@ class Grid(NamedTuple):
     z: Floats
 
 
-def new_grid(count: int) -> Grid:
+def new_grid(count: int) -> ProximityGrid:
     squares = max(16 * count, _LEAST_SIDE**2) + 2
     starts, slots, agents = (np.zeros(length, np.uint32) for length in (squares, count, count))
-    return Grid(np.zeros(2, np.int64), starts, slots, agents, *np.zeros((3, count + LANES), np.float32))
+    return ProximityGrid(np.zeros(2, np.int64), starts, slots, agents, *np.zeros((3, count + LANES), np.float32))
 
 
 @inline
@@ -47,7 +47,7 @@ def _square(x: float, y: float) -> tuple[int, int]:
 
 
 @in_place
-def sort_into_grid(position: Floats, presence: Ints, grid: Grid) -> int:
+def sort_into_grid(position: Floats, presence: Ints, grid: ProximityGrid) -> int:
     """Returns the number of slots."""
     ends, starts, slots = scratch((4,), np.float32), grid.starts, grid.slots
     ends[0] = ends[1] = math.inf
@@ -86,7 +86,7 @@ def sort_into_grid(position: Floats, presence: Ints, grid: Grid) -> int:
 
 
 @inline
-def _gather(grid: Grid, slot: int, reach: float, blocks: Ints, keys: Ints) -> int:
+def _gather(grid: ProximityGrid, slot: int, reach: float, blocks: Ints, keys: Ints) -> int:
     """Count the others on this level within `reach`, and keep the nearest. A key's tag leads to one of `blocks`."""
     x, y, columns, rows = grid.x[np.uint64(slot)], grid.y[np.uint64(slot)], grid.size[0], grid.size[1]
     limits = single(reach * reach), single(_SAME_LEVEL**2)
@@ -110,7 +110,9 @@ def _gather(grid: Grid, slot: int, reach: float, blocks: Ints, keys: Ints) -> in
 
 
 @inline
-def find_nearest(grid: Grid, slot: int, guess: float, blocks: Ints, keys: Ints, out: Ints) -> tuple[int, float]:
+def find_nearest(
+    grid: ProximityGrid, slot: int, guess: float, blocks: Ints, keys: Ints, out: Ints
+) -> tuple[int, float]:
     """Write the nearest neighbours' slots to `out`, nearest first. Returns how many, and a `guess` for next time.
 
     `guess` is a range that probably holds enough of them; it affects only the speed. `blocks` and `keys` are scratch.

@@ -16,8 +16,16 @@ from ...shot.clock import STEP
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.walls import SIDEWAYS, Walls, away_from, prefetch_walls, walls_near
 from ..state import ABSENT, AHEAD, Journeys, Motion, Traits
-from .contact_table import PUSHED, Table
-from .neighbours import MOST_BLOCKS, MOST_NEIGHBOURS, NEIGHBOUR_RANGE, Grid, find_nearest, new_grid, sort_into_grid
+from .contact_table import PUSHED, ContactTable
+from .neighbours import (
+    MOST_BLOCKS,
+    MOST_NEIGHBOURS,
+    NEIGHBOUR_RANGE,
+    ProximityGrid,
+    find_nearest,
+    new_grid,
+    sort_into_grid,
+)
 
 HORIZON = 2.0  # seconds ahead for which a velocity must be clear of others
 HURRY = 1.15  # how much faster than usual one will go to get out of the way
@@ -81,7 +89,7 @@ def new_lines(count: int, width: int = _LINE) -> Floats:
 
 class Avoidance:
     def __init__(
-        self, count: int, workers: Workers, views: Sequence[tuple[Flags, Floors, Walls]], table: Table
+        self, count: int, workers: Workers, views: Sequence[tuple[Flags, Floors, Walls]], table: ContactTable
     ) -> None:
         """`views` are as in `Ways`."""
         self._split, self._views, self._table, self._grid = workers.split, views, table, new_grid(count)
@@ -242,8 +250,8 @@ def _wall_planes(
 
 @in_place
 def _avoid(
-    first: int, last: int, step: int, grid: Grid, work: Workspace, chosen: Flags, floors: Floors, walls: Walls,
-    table: Table, groups: Ints, duties: Duties,
+    first: int, last: int, step: int, grid: ProximityGrid, work: Workspace, chosen: Flags, floors: Floors, walls: Walls,
+    table: ContactTable, groups: Ints, duties: Duties,
 ) -> None:  # fmt: skip
     blocks, keys = scratch((MOST_BLOCKS,), np.uint32), scratch((LANES,), np.int32)
     nearest, lanes = scratch((MOST_NEIGHBOURS,), np.uint32), scratch((SPREAD * LANES,), np.float32)

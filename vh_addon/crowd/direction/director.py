@@ -8,10 +8,10 @@ from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...shot.needs import direction_mistakes
 from .densities import Gate
-from .off_camera import Offstage
+from .off_camera import OffCamera
 from .shortfalls import Shortfalls
-from .sightline_guard import ClearLines
-from .timed_arrivals import Timing
+from .sightline_guard import SightlineGuard
+from .timed_arrivals import TimedArrivals
 
 if TYPE_CHECKING:
     from ..crowd import Crowd
@@ -23,11 +23,11 @@ class Director:
         if mistakes := direction_mistakes(crowd.shot, has_camera=crowd.world.scenery.view is not None):
             raise InputError(*mistakes)
         self._shortfalls = shortfalls = Shortfalls(crowd)
-        self.timing = Timing(crowd, shortfalls)
-        self.offstage = Offstage(crowd, shortfalls) if direction.out_of_view else None
-        self._lines = [ClearLines(crowd, shortfalls)] if direction.keep_clear else []
+        self.timing = TimedArrivals(crowd, shortfalls)
+        self.offstage = OffCamera(crowd, shortfalls) if direction.out_of_view else None
+        self._lines = [SightlineGuard(crowd, shortfalls)] if direction.keep_clear else []
         self._gates = [Gate(crowd, density) for density in direction.density]
-        self._keepers: list[ClearLines | Gate] = [*self._lines, *self._gates]
+        self._keepers: list[SightlineGuard | Gate] = [*self._lines, *self._gates]
         self.minds_spots = direction.needs_camera  # whether a spot may be refused for good
 
     def suits(self, agents: Ints, points: Floats) -> Flags:

@@ -27,7 +27,7 @@ _SECOND_THOUGHTS = 1.5  # seconds
 _TURNING_BACK = 1.5  # metres that it is worth not to
 
 
-class Onlooker:
+class CameraVisibility:
     """What the camera sees of bodies, past the set and the objects that are sure to fill their outlines."""
 
     def __init__(self, shot: Shot, world: World, groups: Ints, poses: Floats) -> None:
@@ -60,10 +60,10 @@ class Onlooker:
         return seen
 
 
-class Offstage:
+class OffCamera:
     def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
         self._crowd, self._shortfalls, self._present = crowd, shortfalls, crowd.present
-        self._onlooker = Onlooker(crowd.shot, crowd.world, crowd.groups, crowd.objects.poses)
+        self._onlooker = CameraVisibility(crowd.shot, crowd.world, crowd.groups, crowd.objects.poses)
         self._stranded: dict[int, float] = {}  # since when each has had nowhere to leave by
         self.refused = np.full(crowd.count, np.nan)  # since when each has had nowhere to appear
 

@@ -11,7 +11,7 @@ from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...take.records import ARRIVING, WALKING
 from ..state import MOST_WAYPOINTS
-from .sightlines import Line, Sightlines, flat, pairs
+from .sightlines import LineSamples, Sightlines, flat, pairs
 
 if TYPE_CHECKING:
     from ..crowd import Crowd
@@ -32,7 +32,7 @@ _FAN = 1.4  # and up to so many more, so that a crowd does not meet at one point
 _LONG_WAIT = 7.0  # seconds that a wait with no end in sight is taken to last
 
 
-class Plans(NamedTuple):
+class Detours(NamedTuple):
     points: Floats
     speeds: Floats
 
@@ -65,7 +65,9 @@ def plain_paths(crowd: "Crowd", agents: Ints) -> Floats:
     return walked(flat(crowd.position[agents]), corners, np.outer(speeds, _TIMES))
 
 
-def choose(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints, before: Floats, waited: Floats) -> Plans:
+def choose(
+    crowd: "Crowd", sight: Sightlines, lines: list[LineSamples], agents: Ints, before: Floats, waited: Floats
+) -> Detours:
     """`before` holds the points of their last plans, or NaN; `waited`, the seconds for which they have stood."""
     here, (corners, wish) = flat(crowd.position[agents])[:, None], intentions(crowd, agents)
     # A corner by a line, as of the way round a hero who stands, is no place to make for.
@@ -89,7 +91,7 @@ def choose(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints, b
     # A wait grows dearer as it lasts, or one would keep putting the line off until beyond what one foresees.
     lost += np.minimum(pauses, _LONG_WAIT) + 2 * waited[:, None] * (pauses > 0)
 
-    plans, least, times = Plans(here[:, 0].copy(), usual[:, 0].copy()), np.full(count, np.inf), _TIMES - _LAG
+    plans, least, times = Detours(here[:, 0].copy(), usual[:, 0].copy()), np.full(count, np.inf), _TIMES - _LAG
     for hurry, cost in _HURRIES:
         if not len(rows := np.flatnonzero(least > lost.min(axis=1) + cost + _SECOND_BEST * (cost > 0))):
             break
@@ -115,7 +117,7 @@ def choose(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints, b
     return plans
 
 
-def _ends(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints) -> Floats:
+def _ends(crowd: "Crowd", sight: Sightlines, lines: list[LineSamples], agents: Ints) -> Floats:
     """(agents, ends, sides, moments): just past each end of the nearest line, as it is now and a little later."""
     here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2, None]
     found, least = np.repeat(here, 12, axis=1), np.full(len(agents), np.inf)
@@ -126,7 +128,7 @@ def _ends(crowd: "Crowd", sight: Sightlines, lines: list[Line], agents: Ints) ->
             line.half_width
             + crowd.traits.radius[agents, None]
             + _ROUND_THE_END
-            + _FAN * crowd.traits.luck[agents, None]
+            + _FAN * crowd.traits.variation[agents, None]
         )
         points = np.hstack(
             [tip + way * out * (1 + side) for tip, way in ((start, -1), (end, 1)) for side in (-1j, 0, 1j)]

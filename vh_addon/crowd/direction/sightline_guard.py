@@ -25,7 +25,7 @@ _HELD_UP = 10.0  # seconds of waiting that are reported
 _ASIDE = (np.linspace(0.3, 6, 200) * np.exp(2.4j * np.arange(200))).astype(complex)  # a spiral, nearest first
 
 
-class ClearLines:
+class SightlineGuard:
     def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
         self._crowd, self._shortfalls = crowd, shortfalls
         self._sight = Sightlines(crowd.shot, crowd.world, crowd.groups)

@@ -40,7 +40,7 @@ def body_heights(shot: Shot) -> Floats:
     return np.array([max(tallest(group.height or each.height) for each, _ in group.cast) for group in shot.groups])
 
 
-class Line(NamedTuple):
+class LineSamples(NamedTuple):
     """Arrays have a row for each of some moments."""
 
     eye: Floats
@@ -98,7 +98,7 @@ class Sightlines:
             )
         return bodies
 
-    def ahead(self, crowd: "Crowd", steps: Ints) -> list[Line]:
+    def ahead(self, crowd: "Crowd", steps: Ints) -> list[LineSamples]:
         """Each hero's line, so many steps from now. One who is simulated is taken to keep going as it is."""
         times, lines = crowd.time + steps * STEP, []
         for line, body in self.heroes:
@@ -110,11 +110,13 @@ class Sightlines:
                 lines.append(self.to_object(line, times, poses[:, body - crowd.count]))
         return lines
 
-    def to_object(self, line: Sightline, times: Floats, poses: Floats) -> Line:
+    def to_object(self, line: Sightline, times: Floats, poses: Floats) -> LineSamples:
         poses = poses.astype(np.float64)
         return self.to(line, times, poses[:, :3], poses[:, HEIGHT], poses[:, THERE] > 0)
 
-    def to(self, line: Sightline, times: Floats, feet: Floats, height: Floats | float, there: Flags | bool) -> Line:
+    def to(
+        self, line: Sightline, times: Floats, feet: Floats, height: Floats | float, there: Flags | bool
+    ) -> LineSamples:
         shot, view, origin = self._shot, self._world.scenery.view, self._world.origin
         assert view
         frames = shot.frame_range.start + times * shot.frame_rate
@@ -124,9 +126,11 @@ class Sightlines:
         spare = 1 + STEP * shot.frame_rate  # frames lie between steps
         holds = there & (frames > first - spare) & (frames < min(last, shot.frame_range[-1]) + spare)
         heights = np.column_stack([eyes[:, 2], feet[:, 2] + height / 2, feet[:, 2] + height])
-        return Line(flat(eyes), flat(feet), heights, holds, line.width / 2)
+        return LineSamples(flat(eyes), flat(feet), heights, holds, line.width / 2)
 
-    def gaps(self, lines: list[Line], agents: Ints, paths: Floats, floors: Floats, swept: bool = False) -> Floats:
+    def gaps(
+        self, lines: list[LineSamples], agents: Ints, paths: Floats, floors: Floats, swept: bool = False
+    ) -> Floats:
         """From each body to the nearest line that it heeds. Agents are the first axis, and moments the last."""
         column = agents.reshape(-1, *[1] * (paths.ndim - 1))
         least = np.full(1, np.inf)

@@ -42,7 +42,7 @@ def is_due(who: str, place: Place, first: float, last: float) -> str:
     return f"{who} is due at '{place.name}' on {asked}"
 
 
-class Timing:
+class TimedArrivals:
     def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
         self._crowd, self._shortfalls = crowd, shortfalls
         # Of appointments that have run out: by agent and frame, the latest word on them.

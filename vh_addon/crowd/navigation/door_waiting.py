@@ -58,7 +58,7 @@ def wait_at_doors(
         region = region_near(floors, walls, regions, motion.cell[agent])
         if not waits and region >= 0:
             x, y = clamp_into(regions, region, x, y)
-            reach = _AT_THE_DOOR + braking + barred * (0.3 + _HANGING_BACK * traits.luck[agent])
+            reach = _AT_THE_DOOR + braking + barred * (0.3 + _HANGING_BACK * traits.variation[agent])
             waits = _meets_gate(regions, gates, region, x, y, reach, journeys, agent)
         journeys.waiting[agent] = waits
         if waits:

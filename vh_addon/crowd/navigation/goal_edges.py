@@ -23,7 +23,7 @@ def _is_wide(area: Area) -> bool:
     return isinstance(area.place, Box) and 2 * area.shape[2:4].max() > _WIDE
 
 
-def with_rim(floors: Floors, regions: Regions, area: Area, cells: Ints, points: Floats) -> tuple[Ints, Floats]:
+def with_edge(floors: Floors, regions: Regions, area: Area, cells: Ints, points: Floats) -> tuple[Ints, Floats]:
     """A goal's spots, with those at the edge of a wide box replaced by its rim. A region's middlemost comes first."""
     if not _is_wide(area):
         return cells, points

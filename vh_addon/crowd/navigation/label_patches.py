@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...world.navmesh.floors import centres, flood
-from ...world.routing.search import EVERYWHERE, Field, search
+from ...world.routing.search import EVERYWHERE, FlowField, search
 from .nav_kernels import footholds
 from .set_bounds import check_routes
 
@@ -18,18 +18,18 @@ _INSET, _CLOSE = 0.3, 4.0  # metres
 _MOST_FIELDS = 64
 
 
-def _ends(field: Field, regions: Ints) -> Ints:
+def _ends(field: FlowField, regions: Ints) -> Ints:
     """Where the field leads from each region, or -1."""
     while ((onward := np.where(regions >= 0, field.towards[regions], -1)) != regions).any():
         regions = onward
     return regions
 
 
-class Locations:
+class LabelPatches:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd = crowd
         self._patches: dict[str, tuple[Ints, Ints]] = {}
-        self._fields: dict[object, tuple[Field, Ints, Ints] | None] = {}
+        self._fields: dict[object, tuple[FlowField, Ints, Ints] | None] = {}
 
     def _of(self, label: str) -> tuple[Ints, Ints]:
         """The label's cells, sorted, and the patch of each."""
@@ -74,7 +74,7 @@ class Locations:
                 points[rows[bound]] = np.column_stack([tried[np.arange(len(best)), best], heights])
         return points
 
-    def _field(self, label: str, kind: int, barred: int) -> tuple[Field, Ints, Ints] | None:
+    def _field(self, label: str, kind: int, barred: int) -> tuple[FlowField, Ints, Ints] | None:
         """The ways to the label, the regions where they end, and a cell of each."""
         access = self._crowd.ways.accesses[kind]
         key, regions = (label, kind, access.shut, barred), access.now

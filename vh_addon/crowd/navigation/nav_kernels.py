@@ -12,7 +12,7 @@ from ...world.navmesh.regions import Regions, cell_in, clamp_into, cross, region
 from ...world.navmesh.walls import Walls
 from ...world.routing.costs import line_cost
 from ...world.routing.routes import trace_route
-from ...world.routing.search import Field
+from ...world.routing.search import FlowField
 
 MOST_FOR_A_STAR = 3  # more walkers than this share a flow field
 _FAN = math.radians(15)
@@ -172,7 +172,7 @@ def ways_out(regions: Regions, starts: Ints, points: Floats, threats: Floats, be
 
 @kernel
 def next_corners(
-    floors: Floors, walls: Walls, regions: Regions, field: Field, starts: Ints, points: Floats, ends: Floats
+    floors: Floors, walls: Walls, regions: Regions, field: FlowField, starts: Ints, points: Floats, ends: Floats
 ) -> Floats:
     """Rows of (x, y, metres on from there) of the corner to walk at. The last is infinite where there is no way."""
     corners = np.full((len(starts), 3), np.inf)

@@ -69,7 +69,7 @@ def _worlds_of(crowd: "Crowd") -> tuple[list[World], Ints]:
     return [views[first] for first in firsts], kinds[numbers]
 
 
-class Ways:
+class NavQuery:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd, shot = crowd, crowd.shot
         keys = [

@@ -103,7 +103,7 @@ def follow_routes(
         journeys.waiting[agent] &= journeys.barred[agent]
         if journeys.state[agent] != WALKING and journeys.state[agent] != ARRIVING:
             continue
-        if step * STEP < _SLOWEST_START * traits.luck[agent]:
+        if step * STEP < _SLOWEST_START * traits.variation[agent]:
             continue
         x, y, cell, speed = (
             motion.position[agent, 0],
@@ -118,7 +118,7 @@ def follow_routes(
             )
             continue
         # Far from the next corner, or from any wall, there is time to look less often.
-        ample = 1.5 + speed if regions.plain and is_open(walls.clearings, cell) else _FORESIGHT
+        ample = 1.5 + speed if regions.plain and is_open(walls.open_floor, cell) else _FORESIGHT
         far_off = ample < journeys.nearest[agent] < math.inf
         looks = (step + traits.beat[agent]) % (4 * _BEATS) == 0 if far_off else on_beat
         region = region_near(floors, walls, regions, cell) if looks else -1
@@ -129,7 +129,7 @@ def follow_routes(
         distance = math.sqrt(ahead_x * ahead_x + ahead_y * ahead_y) + 1e-9
         ahead_x, ahead_y = ahead_x / distance, ahead_y / distance
         if on_beat:
-            level = is_level(walls.clearings, cell)
+            level = is_level(walls.open_floor, cell)
             pace = 1.0 if level else pace_on(floors, walls, cell, x, y, ahead_x, ahead_y, speed)
             journeys.pace[agent] += 0.5 * (pace - journeys.pace[agent])
         speed *= journeys.pace[agent]
@@ -148,7 +148,7 @@ def follow_routes(
             if there or journeys.stalled[agent] > min(0.5 + 2 * distance, _GIVING_UP):
                 journeys.state[agent], journeys.lost[agent] = ARRIVED, False
                 continue
-        elif journeys.stalled[agent] > _JAMMED and (step * STEP / _ROUND + traits.luck[agent]) % 1 > _OWN_TURN:
+        elif journeys.stalled[agent] > _JAMMED and (step * STEP / _ROUND + traits.variation[agent]) % 1 > _OWN_TURN:
             continue  # people who all press towards one spot lock like an arch, so they take turns
 
         nudge_x = nudge_y = 0.0
@@ -179,7 +179,7 @@ def add_steering(
         if (
             fastest[agent] > 0
             and traits.presence[agent] != ABSENT
-            and step * STEP >= _SLOWEST_START * traits.luck[agent]
+            and step * STEP >= _SLOWEST_START * traits.variation[agent]
         ):
             length = math.hypot(pull[agent, 0], pull[agent, 1]) + 1e-9
             if limit == 0 and (step + traits.beat[agent]) % _BEATS == 0:

@@ -17,9 +17,9 @@ from ...world.navmesh.walls import Walls
 from ...world.places.areas import depths
 from ...world.routing.costs import best_sight
 from ...world.routing.routes import goal_region, trace_route
-from ...world.routing.search import EVERYWHERE, Field, search
+from ...world.routing.search import EVERYWHERE, FlowField, search
 from ..state import MOST_WAYPOINTS
-from .goal_edges import shares_following, with_rim
+from .goal_edges import shares_following, with_edge
 from .goals import Goal, entrances_of, make_goal, mark_entering
 from .nav_kernels import MOST_FOR_A_STAR, footholds
 from .set_bounds import check_routes, keep_floor_ahead
@@ -44,7 +44,7 @@ class Walkers(NamedTuple):
 
     position: Floats
     cell: Ints
-    luck: Floats
+    variation: Floats
     margin: Floats
     lane: Floats
 
@@ -64,7 +64,7 @@ class Planner:
         self._numbers: dict[tuple[str, bool], int] = {}
         self._passing = np.zeros(1, np.bool_)  # by goal; the last stands for none
         self._entrances = entrances_of([])
-        self._ways: dict[tuple[int, int, bool], tuple[Targets, Field | None]] = {}
+        self._ways: dict[tuple[int, int, bool], tuple[Targets, FlowField | None]] = {}
         self.arrival_steps = np.full(crowd.count, np.inf)
         given = [self.goal(group.goal) if group.goal and group.count else -1 for group in crowd.shot.groups]
         crowd.orders.goal[:] = np.array(given)[crowd.groups]
@@ -190,12 +190,12 @@ class Planner:
                 journeys.state[agent] = ARRIVED
         journeys.lost[lost] = False
 
-    def _way(self, number: int, kind: int, at_best: bool, more: int = 0) -> tuple[Targets, Field | None]:
+    def _way(self, number: int, kind: int, at_best: bool, more: int = 0) -> tuple[Targets, FlowField | None]:
         access = self._crowd.ways.accesses[kind]
         floors, regions = access.world.floors, access.at_best if at_best else access.now
         if (number, kind, at_best) not in self._ways:
             goal = self._goals[number]
-            cells, points = with_rim(floors, regions, goal.area, goal.spot_cells[goal.inside], goal.spots[goal.inside])
+            cells, points = with_edge(floors, regions, goal.area, goal.spot_cells[goal.inside], goal.spots[goal.inside])
             # A corner of the place with no spot in it may be the only part that someone can reach.
             fitting = goal.area.cells[regions.of_cell[goal.area.cells] >= 0]
             served = regions.islands[regions.of_cell[cells][regions.of_cell[cells] >= 0]]
@@ -211,10 +211,10 @@ class Planner:
             self._ways[number, kind, at_best] = targets, field
         return targets, field
 
-    def _plan(self, agents: Ints, world: World, regions: Regions, targets: Targets, field: Field | None) -> None:
+    def _plan(self, agents: Ints, world: World, regions: Regions, targets: Targets, field: FlowField | None) -> None:
         floors, walls, traits, journeys = world.floors, world.walls, self._traits, self._journeys
         motion = self._crowd.motion
-        walkers = Walkers(motion.position, motion.cell, traits.luck, traits.margin, traits.lane)
+        walkers = Walkers(motion.position, motion.cell, traits.variation, traits.margin, traits.lane)
         plans = Plans(journeys.waypoints, journeys.regions, journeys.length)
         common = floors, walls, regions, targets, walkers, plans
         journeys.current[agents], journeys.nearest[agents] = 0, np.inf
@@ -247,8 +247,8 @@ def _seeds(targets: Targets) -> tuple[Ints, Floats]:
 
 @kernel
 def _follow_field(
-    first: int, last: int, agents: Ints, field: Field, floors: Floors, walls: Walls, regions: Regions, targets: Targets,
-    walkers: Walkers, plans: Plans,
+    first: int, last: int, agents: Ints, field: FlowField, floors: Floors, walls: Walls, regions: Regions,
+    targets: Targets, walkers: Walkers, plans: Plans,
 ) -> None:  # fmt: skip
     for index in range(first, last):
         agent = agents[index]
@@ -258,7 +258,9 @@ def _follow_field(
         if end < 0:
             continue
         index = find_sorted(targets.regions, 0, len(targets.regions), end)
-        point = targets.starts[index] + int(walkers.luck[agent] * (targets.starts[index + 1] - targets.starts[index]))
+        point = targets.starts[index] + int(
+            walkers.variation[agent] * (targets.starts[index + 1] - targets.starts[index])
+        )
         start = (double(walkers.position[agent, 0]), double(walkers.position[agent, 1]))
         finish = (targets.points[point, 0], targets.points[point, 1])
         route = trace_route(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats
 from ..avoidance.contact_table import PASS
-from ..avoidance.moving_obstacles import HEIGHT, THERE, TURN, Z, distances_out
+from ..avoidance.moving_obstacles import HEIGHT, THERE, YAW, Z, distances_out
 from ..perception.spatial_queries import EYES, nearest_seen
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def find_stand(crowd: "Crowd", agent: int, point: Floats, mover: int = -1, perio
         costs = np.linalg.norm(stands - here, axis=1) + 8 * np.abs(np.abs(offs) - easiest)
         if period:
             sizes, turn = (
-                crowd.objects.poses[crowd.step, mover, TURN + 1 : TURN + 3],
+                crowd.objects.poses[crowd.step, mover, YAW + 1 : YAW + 3],
                 crowd.heading[crowd.count + mover],
             )
             askew = np.angle(offs) - turn - (np.pi / 2 if sizes[0] > sizes[1] else 0)

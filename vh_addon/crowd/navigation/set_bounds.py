@@ -14,7 +14,7 @@ from ...world.geometry.grid import square
 from ...world.geometry.soup import Soup, flat_ground, join
 from ...world.model import World
 from ...world.navmesh.regions import Regions
-from ...world.routing.search import EVERYWHERE, Field, search
+from ...world.routing.search import EVERYWHERE, FlowField, search
 from .nav_kernels import straight_costs
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class _Exits(NamedTuple):
     distances: Floats  # region → what it costs to get to one of those
 
 
-def check_routes(world: World, regions: Regions, field: Field | None, starts: Ints, goals: Ints) -> None:
+def check_routes(world: World, regions: Regions, field: FlowField | None, starts: Ints, goals: Ints) -> None:
     """Ask for more floor, unless no way out of the window and back can beat the field's from `starts` to `goals`.
 
     Both are regions. With no field, there is no way at all.

@@ -14,12 +14,12 @@ from ...world.build import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import Area, depths
-from ...world.places.projection import Course, Spots, line_of, marks_of
+from ...world.places.projection import FloorMarks, FloorPath, line_of, marks_of
 from ..spawn.spawning import spawn
 from .goals import goal_area
 
 
-class Stance(NamedTuple):
+class PathPoints(NamedTuple):
     """Points on a course."""
 
     position: Floats  # (n, 3)
@@ -31,8 +31,8 @@ class Sites:
         self._world, self._radius = world, min(group.radius for group in shot.groups)
         self._areas: dict[str, Area] = {}
         self._centres: dict[str, Floats] = {}
-        self._courses: dict[str, Course] = {}
-        self._marks: dict[str, Spots] = {}
+        self._courses: dict[str, FloorPath] = {}
+        self._marks: dict[str, FloorMarks] = {}
 
     def area(self, place: Place) -> Area:
         if place.name not in self._areas:
@@ -64,17 +64,17 @@ class Sites:
             self._centres[place.name] = point
         return self._centres[place.name]
 
-    def course(self, place: Line) -> Course:
+    def course(self, place: Line) -> FloorPath:
         if place.name not in self._courses:
             self._courses[place.name] = line_of(self._world, place)
         return self._courses[place.name]
 
-    def marks(self, place: Marks) -> Spots:
+    def marks(self, place: Marks) -> FloorMarks:
         if place.name not in self._marks:
             self._marks[place.name] = marks_of(self._world, place, self._radius)
         return self._marks[place.name]
 
-    def along(self, place: Line, metres: Floats) -> Stance:
+    def along(self, place: Line, metres: Floats) -> PathPoints:
         """Beyond the ends of an open course, its end points."""
         course = self.course(place)
         whole = course.lengths[-1]
@@ -85,7 +85,7 @@ class Sites:
 
         middle = metres if course.loop else np.clip(metres, 0, whole)
         ahead = (at(middle + 0.6) - at(middle - 0.6))[:, :2]
-        return Stance(at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9))
+        return PathPoints(at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9))
 
     def project(self, place: Line, points: Floats, near: Floats | None = None) -> Floats:
         """How far along the course each point is: at its nearest or, so that a crossing is no short cut, by `near`."""

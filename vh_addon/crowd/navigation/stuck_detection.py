@@ -22,7 +22,7 @@ class Stall(NamedTuple):
     ahead: Floats  # a point that it was making for
 
 
-class Holdups:
+class StuckDetector:
     """Steps count from the start of the pre-roll."""
 
     def __init__(self, crowd: "Crowd") -> None:

@@ -8,7 +8,7 @@ from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...shot.places import Place
 from ...world.navmesh.floors import centres
-from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Z
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, Z
 
 if TYPE_CHECKING:
     from ..crowd import Crowd
@@ -49,7 +49,7 @@ class Forecast:
         near = np.flatnonzero(gaps <= WIDEST_MARGIN)
         for steps in np.array_split(near, len(near) * len(points) // _PAIRS_AT_ONCE + 1):
             pose = poses[steps].T[..., None]
-            off = (points[:, 0] - pose[0] + 1j * (points[:, 1] - pose[1])) * np.exp(-1j * pose[TURN])
+            off = (points[:, 0] - pose[0] + 1j * (points[:, 1] - pose[1])) * np.exp(-1j * pose[YAW])
             if objects.round[mover]:
                 apart = np.abs(off) - np.maximum(pose[HALF_LENGTH], pose[HALF_WIDTH])
             else:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
-from ...world.geometry.door_geometry import Leaf, leaf_of
+from ...world.geometry.door_geometry import DoorLeaf, leaf_of
 from ...world.geometry.movers import Mover
-from ...world.geometry.scenery import Track
+from ...world.geometry.scenery import ObjectTrack
 from ..avoidance.contact_table import PUSHES
 from ..avoidance.moving_obstacles import (
     FORESIGHT,
@@ -19,8 +19,8 @@ from ..avoidance.moving_obstacles import (
     HALF_WIDTH,
     HEIGHT,
     THERE,
-    TURN,
-    Traffic,
+    YAW,
+    MovingObstacles,
     X,
     Y,
     Z,
@@ -35,11 +35,11 @@ _FASTEST_PUSH = 0.8  # m/s
 _NOTICE = 6.0  # metres from an object's path within which people heed it
 
 
-def poses_of(tracks: Sequence[Track], times: Floats, origin: Floats) -> Floats:
+def poses_of(tracks: Sequence[ObjectTrack], times: Floats, origin: Floats) -> Floats:
     """(times, tracks, 8), with the columns of `traffic.py`."""
     poses = np.zeros((len(times), len(tracks), 8), np.float32)
     for number, track in enumerate(each.foreseen or each for each in tracks):
-        columns = np.column_stack([track.centres - origin, track.turns, track.sizes * (0.5, 0.5, 1)])
+        columns = np.column_stack([track.centres - origin, track.yaws, track.sizes * (0.5, 0.5, 1)])
         for part, column in enumerate(columns.T):
             poses[:, number, part] = np.interp(times, track.times, column)
         latest = np.maximum(np.searchsorted(track.times, times + 1e-9) - 1, 0)
@@ -47,12 +47,12 @@ def poses_of(tracks: Sequence[Track], times: Floats, origin: Floats) -> Floats:
     return poses
 
 
-def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> Track:
+def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> ObjectTrack:
     """The other way round, for one."""
     poses = poses.astype(np.float64)
     centres, sizes = poses[:, :3] + origin, poses[:, HALF_LENGTH:THERE] * (2, 2, 1)
-    turns, present = poses[:, TURN], poses[:, THERE] > 0
-    return replace(mover.track, times=times, centres=centres, turns=turns, sizes=sizes, present=present, foreseen=None)
+    turns, present = poses[:, YAW], poses[:, THERE] > 0
+    return replace(mover.track, times=times, centres=centres, yaws=turns, sizes=sizes, present=present, foreseen=None)
 
 
 def door_poses(mover: Mover, shut: Floats, shares: Floats) -> Floats:
@@ -60,8 +60,8 @@ def door_poses(mover: Mover, shut: Floats, shares: Floats) -> Floats:
     door, shut = mover.thing.door, shut.astype(float)
     assert door
     shares = shares * shares * (3 - 2 * shares)
-    turns = shut[TURN] + math.radians(door.swing) * shares
-    centres = complex(shut[X], shut[Y]) + complex(*mover.track.pivot) * (np.exp(1j * shut[TURN]) - np.exp(1j * turns))
+    turns = shut[YAW] + math.radians(door.swing) * shares
+    centres = complex(shut[X], shut[Y]) + complex(*mover.track.pivot) * (np.exp(1j * shut[YAW]) - np.exp(1j * turns))
     poses = np.column_stack([centres.real, centres.imag, np.full(len(turns), shut[Z]), turns])
     poses[:, :3] += np.outer(shares, door.slide)
     return poses
@@ -83,8 +83,8 @@ class Objects:
         self._by_hand, self._in_hand = bool(crowd.shot.targets_of("open", "close")), set[int]()
         self._rests = np.array([(rest.mover, rest.start, rest.end) for rest in world.rests]).reshape(-1, 3)
 
-    def traffic(self, step: int) -> Traffic:
-        return Traffic(self.poses[step : step + FORESIGHT + 1], self.round, self.active, self._resting)
+    def traffic(self, step: int) -> MovingObstacles:
+        return MovingObstacles(self.poses[step : step + FORESIGHT + 1], self.round, self.active, self._resting)
 
     def is_worked(self, mover: int) -> bool:
         """Whether the simulation may still change its future."""
@@ -149,7 +149,7 @@ class Objects:
 
     def _swing(self, mover: int, shares: Floats) -> None:
         self.openness[mover] = shares[0]
-        self.move(mover)[: len(shares), : TURN + 1] = self.door_poses(mover, shares)
+        self.move(mover)[: len(shares), : YAW + 1] = self.door_poses(mover, shares)
 
     def _follow_hand(self, mover: int) -> bool:
         """Whether someone is working the door."""
@@ -166,7 +166,7 @@ class Objects:
     def door_poses(self, mover: int, shares: Floats) -> Floats:
         return door_poses(self._movers[mover], self._shut_poses[mover], shares)
 
-    def leaf(self, mover: int) -> Leaf:
+    def leaf(self, mover: int) -> DoorLeaf:
         return leaf_of(self._movers[mover])
 
     def move(self, mover: int) -> Floats:
@@ -195,7 +195,7 @@ class Objects:
         # Its corners stay on the floor, less the room that the floor keeps for a body.
         inset = np.maximum(now[HALF_LENGTH : HALF_WIDTH + 1] - crowd.traits.radius[pushers[0]], 0)
         corners = (np.array([0, 1, 1, -1, -1]) * inset[0] + np.array([0, 1j, -1j, 1j, -1j]) * inset[1]) * np.exp(
-            1j * now[TURN]
+            1j * now[YAW]
         )
         offsets = np.column_stack([corners.real, corners.imag]) + push
         reached = crowd.ways.clip(np.repeat(pushers[0], 5), np.tile(now[:3].astype(float), (5, 1)), offsets)
@@ -203,7 +203,7 @@ class Objects:
             self.poses[crowd.step + 1 :, mover, :3] = reached[0]
             self._moved.add(mover)
 
-    def moved(self, steps: int) -> dict[int, Track]:
+    def moved(self, steps: int) -> dict[int, ObjectTrack]:
         times, origin = self._times[:steps], self._crowd.world.origin
         return {
             mover: track_of(self._movers[mover], times, self.poses[:steps, mover], origin)

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import inner, kernel
 from ...world.geometry.ground import TILE, Ground, tile_of
-from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, TURN, Traffic, X, Y, Z
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, MovingObstacles, X, Y, Z
 
 EYES, CHEST = 1.6, 1.3
 _STOREY = 2.0
@@ -105,7 +105,7 @@ def _set_hides(ground: Ground, x: float, y: float, z: float, dx: float, dy: floa
 
 @inner
 def _object_hides(poses: Floats, mover: int, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
-    cos, sin = math.cos(poses[0, mover, TURN]), math.sin(poses[0, mover, TURN])
+    cos, sin = math.cos(poses[0, mover, YAW]), math.sin(poses[0, mover, YAW])
     x, y, half = x - poses[0, mover, X], y - poses[0, mover, Y], poses[0, mover, HEIGHT] / 2
     enters, leaves = 0.0, 1.0
     for start, move, extent in (
@@ -120,7 +120,7 @@ def _object_hides(poses: Floats, mover: int, x: float, y: float, z: float, dx: f
 
 @kernel
 def nearest_seen(
-    first: int, last: int, ground: Ground, traffic: Traffic, screens: Ints, position: Floats, looks: Floats,
+    first: int, last: int, ground: Ground, traffic: MovingObstacles, screens: Ints, position: Floats, looks: Floats,
     agents: Ints, eyes: Floats, candidates: Ints, out: Ints,
 ) -> None:  # fmt: skip
     """The nearest candidate in each agent's frustum that neither the set nor one of the movers `screens` hides.

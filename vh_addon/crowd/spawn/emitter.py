@@ -29,7 +29,7 @@ _NEVER = 5.0  # seconds; one who has waited less when the shot ends was only nex
 _NOBODY = np.empty((0, 4))
 
 
-class Arrivals:
+class Emitter:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd, shot = crowd, crowd.shot
         times = []

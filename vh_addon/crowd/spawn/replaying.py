@@ -13,7 +13,7 @@ from ...world.geometry.replay_paths import follow
 from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
-from ...world.places.projection import Spots
+from ...world.places.projection import FloorMarks
 from ..state import ABSENT, Motion
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _OFF_THE_FLOOR = 2.0  # metres; a tracked head may lean over a wall, but not by 
 _SHUFFLING = 0.1  # m/s
 
 
-def first_spots(world: World, group: Group) -> Spots:
+def first_spots(world: World, group: Group) -> FloorMarks:
     assert group.replay
     points = np.array([trail.points[0] for trail in group.replay.trails]) - world.origin
     cells = cells_near(world.floors, world.walls, points, _OFF_THE_FLOOR)
@@ -34,7 +34,7 @@ def first_spots(world: World, group: Group) -> Spots:
             f"{trail.points[0, 1]:.1f}), where the set has no floor. Correct the replay's `offset`, `turn` or `unit`."
         )
     points[:, 2] = centres(world.floors, cells)[:, 2]
-    return Spots(points, cells, np.zeros(len(cells)))
+    return FloorMarks(points, cells, np.zeros(len(cells)))
 
 
 class Replays:

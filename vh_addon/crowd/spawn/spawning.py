@@ -18,7 +18,7 @@ from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.places.areas import Area, depths, find_area, on_low_prop
 from ...world.places.point_sampling import clear_of, pick_apart, scatter
-from ...world.places.projection import Spots, headings_near, line_of, marks_of, spots_along, surface_of
+from ...world.places.projection import FloorMarks, headings_near, line_of, marks_of, spots_along, surface_of
 from ..navigation.goals import goal_area
 from .parties import parties, party_spacing, place_rows, winding_order
 from .replaying import first_spots
@@ -57,7 +57,7 @@ def find_starts(shot: Shot, world: World) -> Starts:
 
 def _place_groups(shot: Shot, world: World, in_turn: bool) -> Starts:
     """Spots of one's own are never waited for. But `in_turn`, groups that start at different times share theirs."""
-    placed: dict[int, Spots] = {}
+    placed: dict[int, FloorMarks] = {}
     taken: dict[float, Floats] = {}
     mistakes: list[str] = []
     # Those with the least choice go first.
@@ -91,7 +91,7 @@ def _freedom(group: Group, world: World) -> int:
     return 0 if _is_exact(group, world) or isinstance(group.spawn, Marks) else 1 if _is_single_file(group) else 2
 
 
-def _spawn_group(shot: Shot, world: World, group: Group, taken: Floats) -> Spots:
+def _spawn_group(shot: Shot, world: World, group: Group, taken: Floats) -> FloorMarks:
     if group.replay:
         return first_spots(world, group)
     if isinstance(group.spawn, Marks):
@@ -100,7 +100,7 @@ def _spawn_group(shot: Shot, world: World, group: Group, taken: Floats) -> Spots
         spots = _in_single_file(shot, world, group, group.spawn, taken)
     else:
         points, cells = _over_area(shot, world, group, taken)
-        spots = Spots(points, cells, _headings_at(world, group, points))
+        spots = FloorMarks(points, cells, _headings_at(world, group, points))
     room = len(spots.cells)
     if room < (1 if group.rate else group.count):
         remedy = "Add marks" if isinstance(group.spawn, Marks) else "Enlarge the place"
@@ -126,7 +126,7 @@ def _usable_cells(shot: Shot, world: World, group: Group, area: Area) -> Ints:
     return np.asarray(cells[clear_of_objects(world, group, cells)])
 
 
-def _on_marks(shot: Shot, world: World, group: Group, place: Marks, taken: Floats) -> Spots:
+def _on_marks(shot: Shot, world: World, group: Group, place: Marks, taken: Floats) -> FloorMarks:
     """The first marks that are free."""
     spots = marks_of(world, place, group.radius)
     allowed = on_allowed_ground(shot, world, group, spots.cells)
@@ -136,7 +136,7 @@ def _on_marks(shot: Shot, world: World, group: Group, place: Marks, taken: Float
     return spots
 
 
-def _in_single_file(shot: Shot, world: World, group: Group, place: Line, taken: Floats) -> Spots:
+def _in_single_file(shot: Shot, world: World, group: Group, place: Line, taken: Floats) -> FloorMarks:
     """Evenly over the parts of the line that are free."""
     course, closest = line_of(world, place), np.array([2 * group.radius + _ELBOW_ROOM])
     usable = _usable_cells(shot, world, group, find_area(world, place, group.radius))

@@ -8,11 +8,11 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...maths.matrices import join
-from ..scene_data import Finish, Part, Surface, Weights, gather_weights
+from ..scene_data import Geometry, Material, SkinPart, Weights, gather_weights
 from .appearances import Appearances, mapped
 from .geometry import Faces, faces_of
-from .loading import Graph
-from .nodes import Node
+from .loading import SceneGraph
+from .nodes import X3dNode
 from .transforms import Tracks, matrix_of, placed, turns_of
 
 HOLDING = ("humanoidBody", "skeleton", "children", "choice", "level", "skin", "humanoid")
@@ -20,30 +20,30 @@ MOST_JOINTS = 2_000
 
 
 class Joint(NamedTuple):
-    node: Node
+    node: X3dNode
     parent: int
     lead: Floats  # the transforms between its parent and itself
 
 
 class _Batch(NamedTuple):
     faces: Faces
-    finish: Finish
+    finish: Material
     joint: int
     matrix: Floats  # to its joint's space
 
 
-class Body:
-    def __init__(self, node: Node, graph: Graph, looks: Appearances) -> None:
+class HanimBody:
+    def __init__(self, node: X3dNode, graph: SceneGraph, looks: Appearances) -> None:
         """`node` is a Humanoid or, as in H-Anim 1.0, a root Joint that stands alone."""
         self.node, self.joints, self._graph, self._looks = node, list[Joint](), graph, looks
         self._skin = node.node("skinCoord", "coord")
         self._batches: dict[str, list[_Batch]] = defaultdict(list)
-        self._displacers: dict[Node | None, list[Node]] = defaultdict(list)
-        self._seen: set[Node] = set()
+        self._displacers: dict[X3dNode | None, list[X3dNode]] = defaultdict(list)
+        self._seen: set[X3dNode] = set()
         for child in node.nodes(*HOLDING) if node.kind == "Humanoid" else [node]:
             self._gather(child, -1, np.eye(4), "body")
 
-    def _gather(self, node: Node, joint: int, matrix: Floats, part: str) -> None:
+    def _gather(self, node: X3dNode, joint: int, matrix: Floats, part: str) -> None:
         below = node.nodes(*HOLDING)
         if node in self._seen and (node.kind == "Joint" or joint < 0):  # a humanoid's list, in the wrong field
             return
@@ -74,7 +74,7 @@ class Body:
         for child in below:
             self._gather(child, joint, matrix, part)
 
-    def _add_shape(self, shape: Node, joint: int, matrix: Floats, part: str) -> None:
+    def _add_shape(self, shape: X3dNode, joint: int, matrix: Floats, part: str) -> None:
         self._graph.budget.spend("shapes")
         geometry, look = shape.node("geometry"), shape.node("appearance")
         if geometry and shape.flag("visible") and (faces := faces_of(geometry, self._graph.budget)):
@@ -113,17 +113,17 @@ class Body:
         )
         return join(moves, turns_of(turns), scales)
 
-    def parts(self, rest: Floats, space: Floats) -> Iterator[Part]:
+    def parts(self, rest: Floats, space: Floats) -> Iterator[SkinPart]:
         """`space` leads from the humanoid's to the one that they are wanted in."""
         for name, batches in self._batches.items():
-            sources: dict[tuple[Node, int, bytes], list[_Batch]] = defaultdict(list)
+            sources: dict[tuple[X3dNode, int, bytes], list[_Batch]] = defaultdict(list)
             for batch in batches:  # shapes that share their points stay joined
                 sources[batch.faces.source, batch.joint, batch.matrix.tobytes()].append(batch)
             finishes = {finish: slot for slot, finish in enumerate(dict.fromkeys(each.finish for each in batches))}
             surfaces = [self._surface(own, finishes, rest, space) for own in sources.values()]
-            yield Part(name, self._joined(surfaces), tuple(finishes))
+            yield SkinPart(name, self._joined(surfaces), tuple(finishes))
 
-    def _surface(self, batches: list[_Batch], slots: dict[Finish, int], rest: Floats, space: Floats) -> Surface:
+    def _surface(self, batches: list[_Batch], slots: dict[Material, int], rest: Floats, space: Floats) -> Geometry:
         (source, points, *_), _, joint, matrix = batches[0]
         matrix = space @ (matrix if joint < 0 else rest[joint] @ matrix)
         faces = [each.faces.flipped() if np.linalg.det(matrix) < 0 else each.faces for each in batches]
@@ -132,12 +132,12 @@ class Body:
         weights = Weights(np.full((len(used), 1), max(joint, 0)), np.ones((len(used), 1)))
         if source is self._skin:
             whole = self._weights(len(points))
-            weights = Weights(whole.bones[used], whole.shares[used])
+            weights = Weights(whole.bones[used], whole.amounts[used])
             if (bindings := self._bindings()) is not None:
                 each_joint = (rest @ bindings)[:, :3]
                 blend = sum(each_joint[bones] * shares[:, None, None] for bones, shares in zip(*(w.T for w in weights)))
                 kept = np.einsum("pij,pj->pi", blend, np.insert(kept, 3, 1, axis=1))
-        return Surface(
+        return Geometry(
             placed(matrix, kept),
             corners,
             np.concatenate([each.sizes for each in faces]),
@@ -161,7 +161,7 @@ class Body:
         points, bones, shares = map(np.concatenate, zip(*rows))
         return gather_weights(count, points, bones, shares)
 
-    def _shapes(self, source: Node, count: int, used: Ints) -> dict[str, Floats]:
+    def _shapes(self, source: X3dNode, count: int, used: Ints) -> dict[str, Floats]:
         shapes: dict[str, Floats] = {}
         for displacer in self._displacers.get(source, ()):
             self._graph.budget.spend("displacers")
@@ -174,7 +174,7 @@ class Body:
                 shapes[name] = shapes.get(name, 0) + dense[used]
         return shapes
 
-    def _joined(self, surfaces: list[Surface]) -> Surface:
+    def _joined(self, surfaces: list[Geometry]) -> Geometry:
         starts = np.cumsum([0, *(len(each.points) for each in surfaces)])
         names = dict.fromkeys(name for each in surfaces for name in each.shapes)
         self._graph.budget.spend("displaced points", len(names) * int(starts[-1] + 100 * len(surfaces)))
@@ -184,7 +184,7 @@ class Body:
             np.vstack([np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in own]) for own in zip(*weights)
         )
         uvs = np.vstack([each.uvs for each in surfaces if each.uvs is not None])
-        return Surface(
+        return Geometry(
             np.vstack([each.points for each in surfaces]),
             np.concatenate([each.corners + start for each, start in zip(surfaces, starts)]),
             np.concatenate([each.sizes for each in surfaces]),

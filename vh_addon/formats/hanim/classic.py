@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...base.errors import InputError
-from .nodes import QUOTED, Budget, Is, Node, Proto, Scope, Use, Value, check_depth, new_node, unescape
+from .nodes import QUOTED, Budget, Is, Proto, ProtoScope, Use, Value, X3dNode, check_depth, new_node, unescape
 
 _TOKEN = re.compile(
     r"(?P<gap>(?:[\s,]++|#/\*.*?(?:\*/#|\Z)|#[^\n]*+)++)"
@@ -20,8 +20,8 @@ _DECLARING = (*_WITH_VALUE, "eventIn", "eventOut", "inputOnly", "outputOnly")
 _FLAGS = ("TRUE", "FALSE", "true", "false")
 
 
-def read_classic(text: str, path: Path, budget: Budget) -> Scope:
-    scope = Scope()
+def read_classic(text: str, path: Path, budget: Budget) -> ProtoScope:
+    scope = ProtoScope()
     _Parser(text.replace("\r\n", "\n").replace("\r", "\n"), path, budget).statements(scope, "", 0)
     return scope
 
@@ -59,13 +59,13 @@ class _Parser:
             raise InputError(f"{self._where}: {found} where {what} should be. Correct it, or export the file again.")
         return self._next()
 
-    def statements(self, scope: Scope, end: str, depth: int) -> None:
+    def statements(self, scope: ProtoScope, end: str, depth: int) -> None:
         while self._text != end:
             if not self._declaration(scope, depth):
                 scope.roots += self._node(scope, depth)
         self._next()
 
-    def _declaration(self, scope: Scope, depth: int) -> bool:
+    def _declaration(self, scope: ProtoScope, depth: int) -> bool:
         """Read one if it comes next: anything but a node or a field."""
         if self._took("ROUTE"):
             start, _ = self._port(scope), self._expect("word")
@@ -86,13 +86,13 @@ class _Parser:
             return False
         return True
 
-    def _port(self, scope: Scope) -> tuple[Node | Use, str]:
+    def _port(self, scope: ProtoScope) -> tuple[X3dNode | Use, str]:
         node, _ = scope.use(self._expect("word"), self._where), self._expect(".")
         return node, self._expect("word")
 
-    def _proto(self, scope: Scope, depth: int) -> None:
+    def _proto(self, scope: ProtoScope, depth: int) -> None:
         check_depth(depth, self._where)
-        is_here, name, proto = self._next() == "PROTO", self._expect("word"), Proto({}, Scope(outer=scope))
+        is_here, name, proto = self._next() == "PROTO", self._expect("word"), Proto({}, ProtoScope(outer=scope))
         self._expect("[")
         while not self._took("]"):
             has_value, _, field = self._expect("word") in _WITH_VALUE, self._expect("word"), self._expect("word")
@@ -105,7 +105,7 @@ class _Parser:
             self._value(scope, depth)  # where it is; we know H-Anim's by their names
         scope.protos[name] = proto
 
-    def _node(self, scope: Scope, depth: int) -> list[Node | Use]:
+    def _node(self, scope: ProtoScope, depth: int) -> list[X3dNode | Use]:
         where = self._where
         check_depth(depth, where)
         if self._took("NULL"):
@@ -127,7 +127,7 @@ class _Parser:
             node.fields[field] = Is(self._expect("word")) if self._took("IS") else self._value(scope, depth + 1)
         return [node]
 
-    def _value(self, scope: Scope, depth: int) -> Value:
+    def _value(self, scope: ProtoScope, depth: int) -> Value:
         is_list, words = self._took("["), []
         if self._kind == "string":
             while self._kind == "string":

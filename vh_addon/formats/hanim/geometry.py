@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...maths.rotations import unit
-from .nodes import Budget, Node
+from ...maths.rotations import normalise
+from .nodes import Budget, X3dNode
 from .transforms import turning, turns_of
 
 _STRIDES = {"TriangleSet": 3, "QuadSet": 4}
@@ -18,7 +18,7 @@ _SMOOTH = 1.05  # radians
 
 
 class Faces(NamedTuple):
-    source: Node  # of the points
+    source: X3dNode  # of the points
     points: Floats
     corners: Ints
     sizes: Ints
@@ -30,7 +30,7 @@ class Faces(NamedTuple):
         return self._replace(corners=self.corners[::-1], sizes=self.sizes[::-1], uvs=uvs)
 
 
-def faces_of(node: Node, budget: Budget) -> Faces | None:
+def faces_of(node: X3dNode, budget: Budget) -> Faces | None:
     """None for lines, points and text, and for what is empty."""
     if node.kind in _LISTED:
         faces = _listed(node, budget)
@@ -44,7 +44,7 @@ def faces_of(node: Node, budget: Budget) -> Faces | None:
     return faces if node.flag("ccw") else faces.flipped()
 
 
-def _listed(node: Node, budget: Budget) -> Faces | None:
+def _listed(node: X3dNode, budget: Budget) -> Faces | None:
     if not (source := node.node("coord")):
         return None
     points, kind = source.rows("point", 3), node.kind.removeprefix("Indexed")
@@ -73,7 +73,7 @@ def _listed(node: Node, budget: Budget) -> Faces | None:
     return Faces(source, points, index[chosen], sizes, uvs, crease)
 
 
-def _rings(node: Node) -> Floats:
+def _rings(node: X3dNode) -> Floats:
     """(rings, points, 3), from the bottom up, each anticlockwise from above."""
     if node.kind == "Box":
         square = np.array([[1, 0, 1], [1, 0, -1], [-1, 0, -1], [-1, 0, 1]])
@@ -90,7 +90,7 @@ def _rings(node: Node) -> Floats:
     return np.stack(np.broadcast_arrays(across, heights[:, None], along), axis=-1)
 
 
-def _extruded(node: Node, budget: Budget) -> Floats:
+def _extruded(node: X3dNode, budget: Budget) -> Floats:
     def given(name: str, *default: tuple[float, ...]) -> Floats:
         rows = node.rows(name, len(default[0]))
         return rows if len(rows) else np.array(default, float)
@@ -102,19 +102,19 @@ def _extruded(node: Node, budget: Budget) -> Floats:
         return np.empty((0, 3, 3))
     sizes, turns = given("scale", (1, 1)), turns_of(given("orientation", (0, 0, 1, 0)))
     sizes, turns = (each[np.arange(len(spine)).clip(0, len(each) - 1)] for each in (sizes, turns))
-    ups, steps = unit(np.gradient(spine, axis=0)), np.diff(spine, axis=0)
-    bends = np.pad(unit(np.cross(steps[1:], -steps[:-1])), ((1, 1), (0, 0)))
+    ups, steps = normalise(np.gradient(spine, axis=0)), np.diff(spine, axis=0)
+    bends = np.pad(normalise(np.cross(steps[1:], -steps[:-1])), ((1, 1), (0, 0)))
     if (bent := np.flatnonzero(np.abs(bends).max(axis=1) > 0.5)).size:
         sides = bends[bent[(np.searchsorted(bent, np.arange(len(spine)), "right") - 1).clip(0)]]
         sides *= np.cumprod(np.append(1, np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1)))[:, None]
     else:  # Z, after the least turn that takes Y along the spine
         least = np.array([1 + ups[0, 1], ups[0, 2] + 1e-9, 0, -ups[0, 0]])
-        sides = np.broadcast_to(turning(unit(least))[:3, 2], ups.shape)
+        sides = np.broadcast_to(turning(normalise(least))[:3, 2], ups.shape)
     axes = np.stack([np.cross(ups, sides), ups, sides], axis=-1) @ turning(turns)[:, :3, :3]
     return spine[:, None] + np.insert(section * sizes[:, None], 1, 0, axis=-1) @ axes.swapaxes(1, 2)
 
 
-def _lofted(node: Node, rings: Floats) -> Faces:
+def _lofted(node: X3dNode, rings: Floats) -> Faces:
     """Quads from ring to ring, with a cap on each end."""
     grid = np.arange(rings.shape[0] * rings.shape[1]).reshape(rings.shape[:2])
     after = np.roll(grid, -1, axis=1)

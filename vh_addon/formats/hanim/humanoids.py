@@ -10,34 +10,34 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
 from ...maths.matrices import Y_UP, join, split
-from ...maths.rotations import unit
+from ...maths.rotations import normalise
 from ..naming import Names
-from ..scene_data import Figure, Part, Skeleton
+from ..scene_data import Skeleton, SkinnedFigure, SkinPart
 from .appearances import Appearances
-from .bodies import HOLDING, Body
-from .loading import Graph
-from .motions import Clip, folded, motion_clip, shared_clips
-from .nodes import Node
+from .bodies import HOLDING, HanimBody
+from .loading import SceneGraph
+from .motions import HanimClip, folded, motion_clip, shared_clips
+from .nodes import X3dNode
 from .transforms import matrix_of
 
 _LARGEST = 1e9
 _UNPRINTABLE = re.compile(r"[\x00-\x1f]")
 
 
-class Humanoid(NamedTuple):
-    figure: Figure
+class HanimHumanoid(NamedTuple):
+    figure: SkinnedFigure
     clips: dict[str, Floats]  # its poses, from the first sample to the last
 
 
-def read_humanoids(path: Path, rate: float) -> list[Humanoid]:
+def read_humanoids(path: Path, rate: float) -> list[HanimHumanoid]:
     """Clips get `rate` samples a second."""
-    graph = Graph(path)
-    looks, clips, found = Appearances(graph), shared_clips(graph), dict[Node, Floats]()
+    graph = SceneGraph(path)
+    looks, clips, found = Appearances(graph), shared_clips(graph), dict[X3dNode, Floats]()
     with np.errstate(all="ignore"):
         for node, above in _find(graph.top, np.eye(4)):
             found.setdefault(node, above)
         graph.budget.spend("humanoids", sum(node.kind == "Humanoid" for node in found))
-        bodies = [body for node in found if (body := Body(node, graph, looks)).joints]
+        bodies = [body for node in found if (body := HanimBody(node, graph, looks)).joints]
         # H-Anim 1.0's Humanoid only lists joints that stand elsewhere, as a later one may too.
         inner = {joint.node for body in bodies for joint in body.joints if joint.node is not body.node}
         if not (bodies := [body for body in bodies if body.node not in inner]):
@@ -46,7 +46,7 @@ def read_humanoids(path: Path, rate: float) -> list[Humanoid]:
         return [_humanoid(body, found[body.node], clips, rate, graph) for body in bodies]
 
 
-def _find(node: Node, above: Floats) -> Iterator[tuple[Node, Floats]]:
+def _find(node: X3dNode, above: Floats) -> Iterator[tuple[X3dNode, Floats]]:
     """Also those that a Switch hides, as it does an agent who is yet to come."""
     if node.kind in ("Humanoid", "Joint"):
         yield node, above
@@ -56,7 +56,7 @@ def _find(node: Node, above: Floats) -> Iterator[tuple[Node, Floats]]:
             yield from _find(child, above)
 
 
-def _humanoid(body: Body, above: Floats, clips: list[Clip], rate: float, graph: Graph) -> Humanoid:
+def _humanoid(body: HanimBody, above: Floats, clips: list[HanimClip], rate: float, graph: SceneGraph) -> HanimHumanoid:
     node, is_whole = body.node, body.node.kind == "Humanoid"
     world = _sound(Y_UP.T @ above @ (matrix_of(node) if is_whole else np.eye(4)), node)
     # Its object gets its place and its heading, and its bones and skin get its size.
@@ -82,16 +82,18 @@ def _humanoid(body: Body, above: Floats, clips: list[Clip], rate: float, graph: 
             name = _plain(clip.name) + f".{len(poses):03}" * (_plain(clip.name) in poses)
             poses[name] = _finite(top[:, None] @ body.poses([*tracks], count) @ seats, node)
     name = _plain(node.text("name") or node.name) if is_whole else ""
-    return Humanoid(Figure(name or graph.path.stem, skeleton, parts, place[None], skeleton.rest[None]), poses)
+    return HanimHumanoid(
+        SkinnedFigure(name or graph.path.stem, skeleton, parts, place[None], skeleton.rest[None]), poses
+    )
 
 
-def _finite(values: Floats, node: Node) -> Floats:
+def _finite(values: Floats, node: X3dNode) -> Floats:
     if not (np.abs(values) < _LARGEST).all():
         raise node.mistake(f"transforms multiply to a size past {_LARGEST:g}. Correct their scales.")
     return values
 
 
-def _sound(matrices: Floats, node: Node) -> Floats:
+def _sound(matrices: Floats, node: X3dNode) -> Floats:
     stretches = np.linalg.svd(_finite(matrices, node)[..., :3, :3], compute_uv=False)
     if not (stretches[..., 2] > np.maximum(1e-6 * stretches[..., 0], 1e-9)).all():
         raise node.mistake("a scale flattens the body or a joint to nothing. Give it a size.")
@@ -102,11 +104,11 @@ def _plain(name: str) -> str:
     return _UNPRINTABLE.sub("", name).strip()[:50]
 
 
-def _name(joint: Node) -> str:
+def _name(joint: X3dNode) -> str:
     return _plain(joint.text("name") or joint.name.removeprefix("hanim_")) or "joint"
 
 
-def _skeleton(body: Body, spaces: Floats, parts: list[Part]) -> Skeleton:
+def _skeleton(body: HanimBody, spaces: Floats, parts: list[SkinPart]) -> Skeleton:
     """A joint is only a point, so each bone is aimed at its children, or else through its skin."""
     parents, name = np.array([joint.parent for joint in body.joints]), Names()
     centres = np.array([[*joint.node.vector("center", 0, 0, 0), 1] for joint in body.joints])
@@ -115,12 +117,12 @@ def _skeleton(body: Body, spaces: Floats, parts: list[Part]) -> Skeleton:
     reaches = [_mean_reach(heads, parents[has_parent], heads[has_parent])]
     if skins := [(each.surface.weights.bones[:, 0], each.surface.points) for each in parts if each.surface.weights]:
         reaches.append(2 * _mean_reach(heads, *map(np.concatenate, zip(*skins))))
-    reaches.append(0.04 * size * unit(heads - heads[parents]) * has_parent[:, None])
+    reaches.append(0.04 * size * normalise(heads - heads[parents]) * has_parent[:, None])
     aims = np.tile([0, 0, 0.04 * size], (len(heads), 1))
     for reach in reversed(reaches):
         aims = np.where(np.linalg.norm(reach, axis=1, keepdims=True) > 1e-3 * size, reach, aims)
-    along = unit(aims)
-    third = unit(np.cross(np.where(np.abs(along[:, :1]) < 0.9, (1, 0, 0), (0, 0, 1)), along))
+    along = normalise(aims)
+    third = normalise(np.cross(np.where(np.abs(along[:, :1]) < 0.9, (1, 0, 0), (0, 0, 1)), along))
     rest = np.tile(np.eye(4), (len(heads), 1, 1))
     rest[:, :3] = np.stack([np.cross(along, third), along, third, heads], axis=-1)
     names = tuple(name(_name(joint.node)) for joint in body.joints)

@@ -15,10 +15,10 @@ from ...base.errors import InputError
 from ...base.files import find_file
 from ..scene_data import Texture
 from .classic import read_classic
-from .nodes import LIMITS, Budget, Is, Node, Scope, Use, Value, check_depth
+from .nodes import LIMITS, Budget, Is, ProtoScope, Use, Value, X3dNode, check_depth
 from .xml_encoding import read_markup
 
-Port = tuple[Node, str]
+Port = tuple[X3dNode, str]
 
 # These mean what the H-Anim standard or the Virtual Human Architecture says, whatever body their PROTO has.
 _KNOWN = ("Humanoid", "Joint", "Segment", "Site", "Displacer", "VHA", "Interpolators")
@@ -27,7 +27,7 @@ _SCENES = (".x3d", ".x3dv", ".wrl", ".wrz", ".x3dz", ".x3dvz", ".gz")
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 
 
-def port(node: Node, name: str) -> Port:
+def port(node: X3dNode, name: str) -> Port:
     """`set_x`, `x` and `x_changed` are one."""
     return node, name.removeprefix("set_").removesuffix("_changed")
 
@@ -36,29 +36,29 @@ def port(node: Node, name: str) -> Port:
 class _Copying:
     """Of one scope: a file, or one instance of a PROTO."""
 
-    scope: Scope
+    scope: ProtoScope
     folder: Path
     given: dict[str, Value] = field(default_factory=dict)
-    instance: Node | None = None
-    copies: dict[Node, Node | None] = field(default_factory=dict)
-    instances: dict[Node, Node] = field(default_factory=dict)  # what a route to a PROTO's instance reaches
+    instance: X3dNode | None = None
+    copies: dict[X3dNode, X3dNode | None] = field(default_factory=dict)
+    instances: dict[X3dNode, X3dNode] = field(default_factory=dict)  # what a route to a PROTO's instance reaches
 
 
-class Graph:
+class SceneGraph:
     def __init__(self, path: Path) -> None:
         self.path, self.budget = path, Budget(path)
         self.wires: dict[Port, list[Port]] = defaultdict(list)
-        self.made: list[Node] = []
-        self._folders: dict[Node, Path] = {}
-        self._sizes: dict[Node, tuple[int, int, int]] = {}  # the count, depth and text of all that each unfolds to
-        self._files: dict[Path, Node | None] = {path.resolve(): None}
+        self.made: list[X3dNode] = []
+        self._folders: dict[X3dNode, Path] = {}
+        self._sizes: dict[X3dNode, tuple[int, int, int]] = {}  # the count, depth and text of all that each unfolds to
+        self._files: dict[Path, X3dNode | None] = {path.resolve(): None}
         self._pictures: dict[Path, Texture] = {}
         scope = self._parse(path)
         self.budget.left["nodes"] = LIMITS["nodes"]
         self.top = self._file(scope, path, 0)
         if not any(node.kind == "Joint" for node in self.made):  # an avatar's file may hold only its PROTO
-            unused = [Node(name, str(path), proto=proto) for name, proto in scope.protos.items()]
-            self.top = self._file(Scope([*unused], units=scope.units), path, 0)
+            unused = [X3dNode(name, str(path), proto=proto) for name, proto in scope.protos.items()]
+            self.top = self._file(ProtoScope([*unused], units=scope.units), path, 0)
 
     def files(self) -> list[Path]:
         """Those that are inlined, and the pictures that any of them names."""
@@ -75,7 +75,7 @@ class Graph:
         self.budget.spend("bytes", len(data))
         return data
 
-    def _parse(self, path: Path) -> Scope:
+    def _parse(self, path: Path) -> ProtoScope:
         data = self._read(path).removeprefix(b"\xef\xbb\xbf")
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
             text = data.decode("utf-16", "replace").lstrip()
@@ -87,26 +87,26 @@ class Graph:
             raise InputError(f"{path}: this does not start as X3D or VRML 2.0 does. Export it as one of those.")
         return read_classic(data.decode(errors="replace"), path, self.budget)
 
-    def _file(self, scope: Scope, path: Path, depth: int) -> Node:
-        top = Node("Transform", str(path), fields={**scope.units}, budget=self.budget)
+    def _file(self, scope: ProtoScope, path: Path, depth: int) -> X3dNode:
+        top = X3dNode("Transform", str(path), fields={**scope.units}, budget=self.budget)
         if abs(top.number("angle", 1) - 1) > 1e-6:
             raise InputError(f"{path}: its unit of angle is not the radian. Export it with X3D's own units.")
         top.fields = {"scale": f"{top.number('length', 1)} " * 3}
         top.fields["children"] = self._scope(_Copying(scope, path.parent), depth)
         return self._measured(top)
 
-    def _scope(self, copying: _Copying, depth: int) -> list[Node | Use]:
+    def _scope(self, copying: _Copying, depth: int) -> list[X3dNode | Use]:
         roots = self._nodes(copying.scope.roots, copying, depth)
         self.budget.spend("events", len(copying.scope.routes))
         for start, start_field, end, end_field in copying.scope.routes:
-            named = (each if isinstance(each, Node) else copying.scope.names.get(each.name) for each in (start, end))
+            named = (each if isinstance(each, X3dNode) else copying.scope.names.get(each.name) for each in (start, end))
             source, target = (each and (copying.instances.get(each) or copying.copies.get(each)) for each in named)
             if source and target:
                 self.wires[port(source, start_field)].append(port(target, end_field))
         return roots
 
-    def _nodes(self, written: list[Node | Use], copying: _Copying, depth: int) -> list[Node | Use]:
-        found: list[Node | Use] = []
+    def _nodes(self, written: list[X3dNode | Use], copying: _Copying, depth: int) -> list[X3dNode | Use]:
+        found: list[X3dNode | Use] = []
         self.budget.spend("words", len(written))
         for each in written:
             if isinstance(each, Use) and each.name not in copying.scope.names:
@@ -119,10 +119,10 @@ class Graph:
                 found.append(copy)
         return found
 
-    def _copy(self, node: Node, copying: _Copying, depth: int) -> Node | None:
+    def _copy(self, node: X3dNode, copying: _Copying, depth: int) -> X3dNode | None:
         check_depth(depth, node.where)
         self.budget.spend("nodes")
-        copy, proto = Node(node.kind, node.where, node.name, budget=self.budget), node.proto
+        copy, proto = X3dNode(node.kind, node.where, node.name, budget=self.budget), node.proto
         self.budget.spend("words", len(node.fields) + (len(proto.interface) if proto else 0))
         if copy.kind == "TimeSensor" and copying.instance:
             copy.name = copying.instance.name or copying.instance.kind
@@ -145,14 +145,14 @@ class Graph:
                     copy.fields[name] = self._nodes(value, inside, depth) if isinstance(value, list) else value
             if proto.body.roots and copy.kind not in _KNOWN and "interpolators" not in copy.fields:
                 copying.instances[node] = copy
-                return next((each for each in self._scope(inside, depth) if isinstance(each, Node)), None)
+                return next((each for each in self._scope(inside, depth) if isinstance(each, X3dNode)), None)
         self._folders[copy] = copying.folder
         if copy.kind == "Inline":
             copy.fields["children"] = self._inlined(copy, depth)
         self.made.append(copy)
         return self._measured(copy)
 
-    def _measured(self, node: Node) -> Node:
+    def _measured(self, node: X3dNode) -> X3dNode:
         """A few USEs can stand for billions of nodes, so they are counted before anything walks them."""
         below = [self._sizes[each] for each in node.nodes(*(node.fields.keys() - {"joints"}))]
         self.budget.spend("words", len(below))
@@ -166,7 +166,7 @@ class Graph:
         self._sizes[node] = count, depth, text
         return node
 
-    def _inlined(self, node: Node, depth: int) -> list[Node | Use]:
+    def _inlined(self, node: X3dNode, depth: int) -> list[X3dNode | Use]:
         for path in self._local_files(node, _SCENES):
             if path not in self._files:
                 self._files[path] = None
@@ -175,7 +175,7 @@ class Graph:
                 return [top]
         return []
 
-    def _local_files(self, node: Node, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    def _local_files(self, node: X3dNode, suffixes: tuple[str, ...]) -> Iterator[Path]:
         """Only paths that are relative to the file are followed."""
         for url in node.strings("url"):
             name = unquote(url.partition("#")[0][:1000]).strip()
@@ -183,7 +183,7 @@ class Graph:
             if is_relative and name.lower().endswith(suffixes) and (path := find_file(self._folders[node], name)):
                 yield path.resolve()
 
-    def texture(self, node: Node) -> Texture | None:
+    def texture(self, node: X3dNode) -> Texture | None:
         for url in node.strings("url"):
             if url.startswith("data:image/"):
                 self.budget.spend("bytes", len(url) // 4)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.rotations import X, about, continuous, from_matrices, unit
-from .loading import Graph, Port
-from .nodes import Node
+from ...maths.rotations import X, continuous, from_axis_angle, from_matrices, normalise
+from .loading import Port, SceneGraph
+from .nodes import X3dNode
 from .transforms import turning, turns_of
 
 Curve = Callable[[Floats], Floats]  # shares of the clip's length → values
@@ -21,10 +21,10 @@ _CLOCK_WORDS = re.compile(r"^Time(?:r|Sensor)?_?(?=[A-Z_])|_?(?:Time(?:r|Sensor)
 _CHANNEL = re.compile(r"([xyz])(position|rotation|scale)")
 
 
-class Clip(NamedTuple):
+class HanimClip(NamedTuple):
     name: str
     seconds: float
-    curves: dict[Node | str, dict[str, Curve]]  # by a node or by a joint's folded name, and then by field
+    curves: dict[X3dNode | str, dict[str, Curve]]  # by a node or by a joint's folded name, and then by field
 
 
 def folded(name: str) -> str:
@@ -32,13 +32,13 @@ def folded(name: str) -> str:
     return name.casefold().replace("_", "")
 
 
-def shared_clips(graph: Graph) -> list[Clip]:
+def shared_clips(graph: SceneGraph) -> list[HanimClip]:
     clips = [_timed(node, graph) for node in graph.made if node.kind == "TimeSensor"]
     clips += [_stored(node, graph) for node in graph.made if node.kind == "Animation"]
     return [clip for clip in clips if clip.curves and clip.seconds > 0]
 
 
-def _reached(start: Port, graph: Graph) -> Iterator[Port]:
+def _reached(start: Port, graph: SceneGraph) -> Iterator[Port]:
     found, waiting = {start}, [start]
     while waiting:
         onward = graph.wires.get(waiting.pop(), ())
@@ -50,8 +50,8 @@ def _reached(start: Port, graph: Graph) -> Iterator[Port]:
                 yield each
 
 
-def _timed(clock: Node, graph: Graph) -> Clip:
-    curves: dict[Node | str, dict[str, Curve]] = defaultdict(dict)
+def _timed(clock: X3dNode, graph: SceneGraph) -> HanimClip:
+    curves: dict[X3dNode | str, dict[str, Curve]] = defaultdict(dict)
     for source, event in _reached((clock, "fraction"), graph):
         fields = (
             _FIELDS.get(source.kind.removeprefix("Spline").removeprefix("Squad"), ()) if event == "fraction" else ()
@@ -59,22 +59,22 @@ def _timed(clock: Node, graph: Graph) -> Clip:
         for target, field in _reached((source, "value"), graph) if fields else ():
             if field in fields and len(source.numbers("key")):
                 curves[target][field] = partial(_keyed, source, "key", "keyValue", field == "rotation")
-    return Clip(
+    return HanimClip(
         _CLOCK_WORDS.sub("", clock.name[:200]) or clock.name or "Clip", clock.number("cycleInterval", 1), curves
     )
 
 
-def _stored(animation: Node, graph: Graph) -> Clip:
-    curves: dict[Node | str, dict[str, Curve]] = {}
+def _stored(animation: X3dNode, graph: SceneGraph) -> HanimClip:
+    curves: dict[X3dNode | str, dict[str, Curve]] = {}
     for table in animation.nodes("interpolators"):
         graph.budget.spend("events", len(table.fields))
         for field in table.fields:
             if field.endswith("_K") and len(table.numbers(field)):
                 curves[folded(field[:-2])] = {"rotation": partial(_keyed, table, field, f"{field}V", True)}
-    return Clip(animation.text("name") or animation.name or "Clip", animation.number("duration", 0), curves)
+    return HanimClip(animation.text("name") or animation.name or "Clip", animation.number("duration", 0), curves)
 
 
-def _keyed(node: Node, keys_field: str, values_field: str, is_turn: bool, shares: Floats) -> Floats:
+def _keyed(node: X3dNode, keys_field: str, values_field: str, is_turn: bool, shares: Floats) -> Floats:
     keys, values = node.numbers(keys_field), node.rows(values_field, 4 if is_turn else 3)
     node.spend("numbers", len(keys))  # one interpolator can drive many joints
     if len(values) < len(keys):
@@ -90,10 +90,10 @@ def _between(keys: Floats, values: Floats, shares: Floats) -> Floats:
         return start + (end - start) * share
     agreement = (start * end).sum(axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.abs(agreement).clip(0, 1)), 1e-6)
-    return unit(start * np.sin((1 - share) * angle) + end * np.sin(share * angle) * np.where(agreement < 0, -1, 1))
+    return normalise(start * np.sin((1 - share) * angle) + end * np.sin(share * angle) * np.where(agreement < 0, -1, 1))
 
 
-def motion_clip(motion: Node, graph: Graph) -> Clip:
+def motion_clip(motion: X3dNode, graph: SceneGraph) -> HanimClip:
     """Its channels are those of a BVH file."""
     graph.budget.spend("words", len(motion.text("joints")) + len(motion.text("channels")))
     joints = motion.text("joints").replace(",", " ").replace('"', " ").split()
@@ -101,7 +101,7 @@ def motion_clip(motion: Node, graph: Graph) -> Clip:
     width = sum(map(len, groups))
     if len(groups) != len(joints) or not width:
         raise motion.mistake(f"`channels` has {len(groups)} groups for {len(joints)} joints. Give each joint one.")
-    values, curves = motion.rows("values", width), dict[Node | str, dict[str, Curve]]()
+    values, curves = motion.rows("values", width), dict[X3dNode | str, dict[str, Curve]]()
     graph.budget.spend("joint poses", values.size // 3)
     keys, columns = np.linspace(0, 1, len(values)), iter(values.T)
     for joint, channels in zip(joints, groups) if len(values) else ():
@@ -109,11 +109,11 @@ def motion_clip(motion: Node, graph: Graph) -> Clip:
         for (letter, kind), column in zip(channels, columns):
             axis = X + "xyz".index(letter)
             if kind == "rotation":
-                turn = turn @ turning(about(axis, np.radians(column)))
+                turn = turn @ turning(from_axis_angle(axis, np.radians(column)))
                 tracks["rotation"] = continuous(from_matrices(turn[:, :3, :3]))
             else:
                 field, plain = ("scale", 1.0) if kind == "scale" else ("translation", 0.0)
                 tracks.setdefault(field, np.full((len(values), 3), plain))[:, axis] = column
         curves[folded(joint)] = {field: partial(_between, keys, track) for field, track in tracks.items()}
     name = motion.text("name") or motion.name or "Motion"
-    return Clip(name, motion.number("frameDuration", 0.1) * (len(values) - 1), curves)
+    return HanimClip(name, motion.number("frameDuration", 0.1) * (len(values) - 1), curves)

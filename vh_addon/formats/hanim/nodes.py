@@ -68,21 +68,21 @@ class Use(NamedTuple):
 
 
 # Text as written, which gets its type when it is asked for; or strings; or nodes.
-Value: TypeAlias = "str | tuple[str, ...] | list[Node | Use] | Is"
+Value: TypeAlias = "str | tuple[str, ...] | list[X3dNode | Use] | Is"
 
 
 @dataclass(eq=False)
-class Scope:
+class ProtoScope:
     """A file, or a PROTO's body."""
 
-    roots: list["Node | Use"] = field(default_factory=list)
-    names: dict[str, "Node"] = field(default_factory=dict)
-    routes: list[tuple["Node | Use", str, "Node | Use", str]] = field(default_factory=list)
+    roots: list["X3dNode | Use"] = field(default_factory=list)
+    names: dict[str, "X3dNode"] = field(default_factory=dict)
+    routes: list[tuple["X3dNode | Use", str, "X3dNode | Use", str]] = field(default_factory=list)
     protos: dict[str, "Proto"] = field(default_factory=dict)
-    outer: "Scope | None" = None
+    outer: "ProtoScope | None" = None
     units: dict[str, str] = field(default_factory=dict)
 
-    def use(self, name: str, where: str) -> "Node | Use":
+    def use(self, name: str, where: str) -> "X3dNode | Use":
         return self.names.get(name) or Use(name, where)
 
     def proto(self, name: str) -> "Proto | None":
@@ -92,11 +92,11 @@ class Scope:
 @dataclass(eq=False)
 class Proto:
     interface: dict[str, Value]
-    body: Scope
+    body: ProtoScope
 
 
 @dataclass(eq=False)
-class Node:
+class X3dNode:
     kind: str  # with no HAnim in front
     where: str
     name: str = ""  # from DEF
@@ -108,11 +108,11 @@ class Node:
     def mistake(self, text: str) -> InputError:
         return InputError(f"{self.where}: in this {self.kind[:40]}, {text}")
 
-    def nodes(self, *names: str) -> list["Node"]:
+    def nodes(self, *names: str) -> list["X3dNode"]:
         lists = [value for name in names if isinstance(value := self.fields.get(name), list)]
-        return [each for value in lists for each in value if isinstance(each, Node)]
+        return [each for value in lists for each in value if isinstance(each, X3dNode)]
 
-    def node(self, *names: str) -> "Node | None":
+    def node(self, *names: str) -> "X3dNode | None":
         return next(iter(self.nodes(*names)), None)
 
     def text(self, name: str) -> str:
@@ -179,8 +179,8 @@ class Node:
         return values
 
 
-def new_node(kind: str, where: str, name: str, scope: Scope) -> Node:
-    node = Node(kind.removeprefix("HAnim"), where, name, scope.proto(kind))
+def new_node(kind: str, where: str, name: str, scope: ProtoScope) -> X3dNode:
+    node = X3dNode(kind.removeprefix("HAnim"), where, name, scope.proto(kind))
     if name:
         scope.names[name] = node
     return node

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...maths.matrices import join, shift
-from ...maths.rotations import unit
-from .nodes import Node
+from ...maths.rotations import normalise
+from .nodes import X3dNode
 
 Tracks = Mapping[str, Floats]  # by field, a value for each sample; a rotation is a quaternion
 _PLACING = {"translation", "rotation", "scale"}
@@ -15,14 +15,14 @@ _PLACING = {"translation", "rotation", "scale"}
 
 def turns_of(axis_angles: Floats) -> Floats:
     halves = axis_angles[..., 3:] / 2 * axis_angles[..., :3].any(axis=-1, keepdims=True)
-    return unit(np.concatenate([np.cos(halves), unit(axis_angles[..., :3]) * np.sin(halves)], axis=-1))
+    return normalise(np.concatenate([np.cos(halves), normalise(axis_angles[..., :3]) * np.sin(halves)], axis=-1))
 
 
 def turning(turns: Floats) -> Floats:
     return join(np.zeros(3), turns, np.ones(3))
 
 
-def matrix_of(node: Node, tracks: Tracks | None = None) -> Floats:
+def matrix_of(node: X3dNode, tracks: Tracks | None = None) -> Floats:
     """(4, 4), or one for each sample of the `tracks`, which take the place of its fields."""
     if not tracks and _PLACING.isdisjoint(node.fields):
         return np.eye(4)

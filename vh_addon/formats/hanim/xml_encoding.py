@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from ...base.errors import InputError
 from .geometry import GEOMETRY
-from .nodes import Budget, Is, Node, Proto, Scope, Use, Value, check_depth, new_node
+from .nodes import Budget, Is, Proto, ProtoScope, Use, Value, X3dNode, check_depth, new_node
 
 _HOLDERS = {
     **dict.fromkeys(GEOMETRY, "geometry"),
@@ -39,11 +39,11 @@ class _Element(NamedTuple):
         return found
 
 
-def read_markup(data: bytes, path: Path, budget: Budget) -> Scope:
+def read_markup(data: bytes, path: Path, budget: Budget) -> ProtoScope:
     top = _parse(data, path, budget)
     if not (scenes := top.below("X3D", "Scene")):
         raise InputError(f"{path}: this XML has no <Scene> inside <X3D>. Export it as X3D.")
-    scope = Scope(
+    scope = ProtoScope(
         units={unit.get("category"): unit.get("conversionFactor") for unit in top.below("X3D", "head", "unit")}
     )
     scope.roots = _nodes(scenes[0], scope)
@@ -77,7 +77,7 @@ def _parse(data: bytes, path: Path, budget: Budget) -> _Element:
     return opened[0]
 
 
-def _nodes(parent: _Element, scope: Scope) -> list[Node | Use]:
+def _nodes(parent: _Element, scope: ProtoScope) -> list[X3dNode | Use]:
     found = []
     for element in parent.children:
         if node := _statement(element, scope):
@@ -85,12 +85,12 @@ def _nodes(parent: _Element, scope: Scope) -> list[Node | Use]:
     return found
 
 
-def _statement(element: _Element, scope: Scope) -> Node | Use | None:
+def _statement(element: _Element, scope: ProtoScope) -> X3dNode | Use | None:
     if element.tag == "ROUTE":
         start, end = (scope.use(element.get(name), element.where) for name in ("fromNode", "toNode"))
         scope.routes.append((start, element.get("fromField"), end, element.get("toField")))
     elif element.tag in ("ProtoDeclare", "ExternProtoDeclare"):
-        proto = Proto({}, Scope(outer=scope))
+        proto = Proto({}, ProtoScope(outer=scope))
         for field in element.below("ProtoInterface", "field"):
             proto.interface[field.get("name")] = _value(field, proto.body)
         for body in element.below("ProtoBody"):
@@ -103,11 +103,11 @@ def _statement(element: _Element, scope: Scope) -> Node | Use | None:
     return None
 
 
-def _value(element: _Element, scope: Scope) -> Value:
+def _value(element: _Element, scope: ProtoScope) -> Value:
     return _nodes(element, scope) or element.get("value")
 
 
-def _node(element: _Element, scope: Scope) -> Node:
+def _node(element: _Element, scope: ProtoScope) -> X3dNode:
     node = new_node(_kind(element), element.where, element.get("DEF"), scope)
     if element.tag != "ProtoInstance":
         node.fields |= element.given

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...animation.cast.assets import mannequin
-from ...animation.cast.casting import Player, cast
+from ...animation.cast.casting import CharacterVariant, cast
 from ...animation.keys.keying import key_agent
 from ...animation.performance import pose_agent, without_absences
 from ...base.progress import finish
@@ -86,7 +86,7 @@ def _retake(take: Take, soup: Soup) -> None:
 
 
 def _pose(take: Take) -> None:
-    roles = cast(without_absences(take), {MANNEQUIN: [Player(mannequin(next(iter(BUILDS))), None)]})
+    roles = cast(without_absences(take), {MANNEQUIN: [CharacterVariant(mannequin(next(iter(BUILDS))), None)]})
     for agent, role in enumerate(roles):
         if take.presence(agent).any():
             performance = pose_agent(take, agent, role)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ...base.plurals import counted
 from ...shot.model import Shot
 from ...world.geometry.soup import Soup
-from ..changes import FILES, changed_prints, own_shot, prints_of, shot_changes
-from ..group_matching import with_old_luck
+from ..changes import FILES, changed_inputs, input_hashes, own_shot, shot_changes
+from ..group_matching import with_old_seed_names
 from .archive import Archive
 
 
@@ -26,7 +26,7 @@ def summarise(archive: Archive, shot: Shot, soup: Soup) -> Summary:
     with archive.reading():
         header = archive.header
         agents, (first, last) = sum(int(group["count"]) for group in header["groups"]), header["frames"]
-        changes = shot_changes(own_shot(archive, shot), with_old_luck(shot, archive))
+        changes = shot_changes(own_shot(archive, shot), with_old_seed_names(shot, archive))
         # A shot that has changed may read other files, which is no news.
-        changes += [each for each in changed_prints(archive, prints_of(shot, soup)) if each != FILES or not changes]
+        changes += [each for each in changed_inputs(archive, input_hashes(shot, soup)) if each != FILES or not changes]
         return Summary(agents, (int(first), int(last)), int(header["seed"]), changes)

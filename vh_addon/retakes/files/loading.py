@@ -15,11 +15,11 @@ from ...crowd.activities.speaking import EMOTIONS
 from ...shot.clock import STEPS_A_SECOND
 from ...shot.joints import KeyPoses
 from ...shot.model import LIMITS, LONGEST_SECONDS, MOST_AGENTS, Clip, Shot
-from ...speech.lines import Line
-from ...take.model import Casting, Incident, Paths, Squeeze, Take
+from ...speech.lines import SpokenLine
+from ...take.model import CastingRecord, Incident, Paths, Squeeze, Take
 from ...take.records import STATE_NAMES, Expression, Gesture, Play, Utterance
-from ...take.trace import STEP_BITS, Link, Part, Trace
-from ...world.geometry.scenery import Track
+from ...take.trace import STEP_BITS, ConditionPart, Trace, TracedTransition
+from ...world.geometry.scenery import ObjectTrack
 from ...world.model import World
 from ..group_matching import successors
 from ..splicing import ids_of, subset, without_lost_loads
@@ -98,10 +98,12 @@ def _detail(written: Any) -> Hashable:
     return KeyPoses(str(name), _number(seconds), tuple(zip((str(joint) for joint, _ in curves), keys)))
 
 
-def _casting(character: str, build: int, clips: list[str], heights: list[float], *manner: float) -> Casting:
+def _casting(character: str, build: int, clips: list[str], heights: list[float], *manner: float) -> CastingRecord:
     (shortest, tallest), (scale, tempo, stoop, luck) = map(_number, heights), map(_number, manner)
     _require(build >= 0 and 1e-6 < scale < 1e6 and 0.5 < tempo < 2 and abs(stoop) < 1 and 0 <= luck < 1, "a casting")
-    return Casting(str(character), whole(build), tuple(map(str, clips)), (shortest, tallest), scale, tempo, stoop, luck)
+    return CastingRecord(
+        str(character), whole(build), tuple(map(str, clips)), (shortest, tallest), scale, tempo, stoop, luck
+    )
 
 
 class _Loader:
@@ -147,7 +149,7 @@ class _Loader:
             },
             seeds=self._array("seeds", np.int64, count) if self._has("seeds") else np.full(count, seed),
             noted={whole(who): str(print_) for who, print_ in written["noted"]},
-            prints={str(name): str(print_) for name, print_ in header["prints"].items()},
+            input_hashes={str(name): str(print_) for name, print_ in header["prints"].items()},
         )  # fmt: skip
         counts = np.array([*(group.count for group in shot.groups), 0])
         known = np.flatnonzero(numbers < counts[groups])
@@ -156,8 +158,8 @@ class _Loader:
         general = [each for each in take.incidents if each.agent < 0 and each.kind not in ("stale", "note")]
         return replace(left, incidents=(*left.incidents, *(each._replace(agent=-1) for each in general)))
 
-    def _line(self, text: str, voice: str | None, file: str | None) -> Line:
-        return Line(str(text), voice and str(voice), file and self._files.path(str(file)))
+    def _line(self, text: str, voice: str | None, file: str | None) -> SpokenLine:
+        return SpokenLine(str(text), voice and str(voice), file and self._files.path(str(file)))
 
     def _has(self, name: str) -> bool:
         return self._archive.has(self._prefix + name)
@@ -186,7 +188,7 @@ class _Loader:
         own = self._paths("pre_roll/", count) if self._has("pre_roll/present") else paths.at(slice(1))
         return own.at(np.arange(len(own.present) - wanted, len(own.present)).clip(0))
 
-    def _moved(self) -> dict[int, Track]:
+    def _moved(self) -> dict[int, ObjectTrack]:
         tracks = {}
         for stored in self._agents["moved"]:
             if (mover := self._movers[stored]) >= 0:
@@ -196,7 +198,7 @@ class _Loader:
                     self._world.movers[mover].track,
                     times=times,
                     centres=self._bounded(f"moved/{stored}/centres", np.float64, len(times), 3),
-                    turns=self._bounded(f"moved/{stored}/turns", np.float64, len(times)),
+                    yaws=self._bounded(f"moved/{stored}/turns", np.float64, len(times)),
                     sizes=self._bounded(f"moved/{stored}/sizes", np.float64, len(times), 3),
                     present=self._array(f"moved/{stored}/present", np.bool_, len(times)),
                 )
@@ -205,9 +207,9 @@ class _Loader:
     def _trace(self, count: int) -> Trace:
         names = tuple(map(str, self._agents["state_names"]))
         links = tuple(
-            Link(str(kind), str(source), str(target), str(origin),
-                 tuple(Part(str(a), whole(b), str(c)) for a, b, c in parts), once and str(once), bool(from_any),
-                 whole(number))
+            TracedTransition(str(kind), str(source), str(target), str(origin),
+                 tuple(ConditionPart(str(a), whole(b), str(c)) for a, b, c in parts), once and str(once),
+                 bool(from_any), whole(number))
             for kind, source, target, origin, parts, once, from_any, number in self._agents["links"]
         )  # fmt: skip
         changes, fired = self._array("trace/changes", np.int64, None), self._array("trace/fired", np.int64, None, 3)

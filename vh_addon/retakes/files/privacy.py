@@ -10,7 +10,7 @@ import yaml
 
 from ...base.files import find_file
 from ...shot.model import Shot
-from ...shot.notes import Source
+from ...shot.notes import ShotText
 from ...shotfile.writing import scalar_text
 from ...yaml_io.document import LOADER, tidied
 
@@ -26,7 +26,7 @@ def without_folders(message: str) -> str:
     return _FOLDERS.sub("", message)
 
 
-def kept_text(source: Source) -> str:
+def kept_text(source: ShotText) -> str:
     """All is on the line that it was on."""
 
     def change(value: str) -> str:

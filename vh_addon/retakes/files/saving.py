@@ -13,10 +13,10 @@ from ...base.version import __version__
 from ...shot.joints import KeyPoses
 from ...shot.model import Clip, Shot
 from ...shot.places import Seeded
-from ...speech.lines import Line
+from ...speech.lines import SpokenLine
 from ...take.model import Take
 from ...take.records import Gesture
-from ...take.trace import Link
+from ...take.trace import TracedTransition
 from .archive import HEADER, write_archive
 from .privacy import kept_path, kept_text, without_folders
 
@@ -50,7 +50,7 @@ def _write(take: Take, file: IO[bytes], compress: bool) -> None:
         "groups": [group_entry(group) | {"count": group.count} for group in shot.groups],
         "objects": [mover.thing.name for mover in take.world.movers],
         "origin": take.world.origin.tolist(),
-        "prints": dict(take.prints),
+        "prints": dict(take.input_hashes),
         "drawings": [
             [names.index(member.group), member.number, each.lines, each.path.tolist()]
             for member, each in take.drawings.items()
@@ -71,8 +71,8 @@ def _agents(take: Take, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     arrays |= {f"pre_roll/{name}": values for name, values in take.pre_roll._asdict().items()} if take.pre_roll else {}
     arrays |= {f"trace/{name}": getattr(trace, name) for name in ("changes", "changed_to", "fired", "degrees")}
     for mover, track in take.moved.items():
-        parts = ("times", "centres", "turns", "sizes", "present")
-        arrays |= {f"moved/{mover}/{name}": np.asarray(getattr(track, name)) for name in parts}
+        parts = {"times": "times", "centres": "centres", "turns": "yaws", "sizes": "sizes", "present": "present"}
+        arrays |= {f"moved/{mover}/{stored}": np.asarray(getattr(track, name)) for stored, name in parts.items()}
     gestures = [(agent, gesture) for agent, each in take.gestures.items() for gesture in each]
     arrays["targets"] = np.concatenate([np.empty((0, 3)), *(g.target for _, g in gestures if g.target is not None)])
     details = {detail: number for number, detail in enumerate(dict.fromkeys(each.detail for _, each in gestures))}
@@ -96,12 +96,12 @@ def _agents(take: Take, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     }
 
 
-def _link(link: Link) -> list[Any]:
+def _link(link: TracedTransition) -> list[Any]:
     origin, parts = without_folders(link.origin), [(*part[:2], without_folders(part.origin)) for part in link.parts]
     return [link.kind, link.source, link.target, origin, parts, link.once, link.from_any, link.number]
 
 
-def _line(line: Line, shot: Shot) -> Line:
+def _line(line: SpokenLine, shot: Shot) -> SpokenLine:
     return line._replace(file=kept_path(Path(line.file), shot.source.path)) if line.file and shot.source else line
 
 

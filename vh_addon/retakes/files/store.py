@@ -15,7 +15,7 @@ _PLAIN_NAME = re.compile(r'[^\x00-\x1f<>:"/\\|?*. ][^\x00-\x1f<>:"/\\|?*]{0,59}'
 
 
 @dataclass(frozen=True)
-class Shelf:
+class TakeStore:
     shot: Path
     inside: Mapping[str, bytes] = field(default_factory=dict)  # of a .blend
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ...base.progress import Steps
 from ...shot.clock import STEP
 from ...shot.model import Shot
@@ -39,8 +39,10 @@ from .noted_path import course_of
 from .path_avoidance import brushes, others_of
 
 
-def note_prints(take: Take) -> dict[int, str]:
-    return {agent: gist([_motion(note, take) for note in notes]) for agent, notes in _by_agent(take.shot).items()}
+def note_hashes(take: Take) -> dict[int, str]:
+    return {
+        agent: content_hash([_motion(note, take) for note in notes]) for agent, notes in _by_agent(take.shot).items()
+    }
 
 
 def _motion(note: Note, take: Take) -> tuple[object, ...]:
@@ -66,7 +68,7 @@ def give_notes(
 
     `last_path` gives an agent's in the take that this one builds on.
     """
-    shot, prints, noted = take.shot, note_prints(take), _by_agent(take.shot)
+    shot, prints, noted = take.shot, note_hashes(take), _by_agent(take.shot)
     due = {agent: notes for agent, notes in noted.items() if agent not in take.noted and agent not in fixed}
     kept = [_from_today(take, each) for each in take.incidents if each.kind != "note" or each.agent >= 0]
     drawn = {note.agent for note in shot.notes if note.path}

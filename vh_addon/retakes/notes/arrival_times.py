@@ -6,7 +6,7 @@ from ...crowd.navigation.sites import Sites
 from ...shot.places import Place
 from ...take.model import Take
 from ...take.records import IDLE
-from .noted_path import Course
+from .noted_path import NotedPath
 
 _SAME_SPOT = 0.1  # metres
 
@@ -20,7 +20,7 @@ def goals_of(one: Take) -> list[Place]:
     return [place for place in group.places if sites.covers(place, spot)[0]]
 
 
-def arrival_step(one: Take, course: Course, expected: float) -> float:
+def arrival_step(one: Take, course: NotedPath, expected: float) -> float:
     """`expected` is the step of the course that stands for the one on which it arrived in the simulation."""
     early, simulated = one.shot.pre_roll_steps, one.arrival_steps[0]
     if simulated < 0 and expected < 0:

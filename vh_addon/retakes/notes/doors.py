@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...crowd.avoidance.moving_obstacles import TURN
+from ...crowd.avoidance.moving_obstacles import YAW
 from ...crowd.perception.objects import door_poses, poses_of, track_of
 from ...shot.clock import STEP
 from ...shot.things import Door
 from ...take.model import Take
-from ...world.geometry.scenery import Track
+from ...world.geometry.scenery import ObjectTrack
 from ..splicing import automatic_doors
 from .hazards import Hazards, tracks_on_steps
-from .noted_path import Course
+from .noted_path import NotedPath
 
 _TOUCH, _IN_THE_DOORWAY = 0.06, 0.3  # metres beyond the room that one keeps
 _MAT = -0.1  # a sensor may be flat, or sunk in the floor
 
 
-def opened_for(take: Take, agent: int, course: Course) -> Mapping[int, Track]:
+def opened_for(take: Take, agent: int, course: NotedPath) -> Mapping[int, ObjectTrack]:
     """The take's `moved`, with no door less open than it was."""
     moved, world, early = dict(take.moved), take.world, take.shot.pre_roll_steps
     times = (np.arange(early + len(take.positions)) - early) * STEP
@@ -32,9 +32,9 @@ def opened_for(take: Take, agent: int, course: Course) -> Mapping[int, Track]:
         shut = poses_of([mover.track], times[:1], world.origin)[0, 0]
         shares = _openness(mover.thing.door, calls, doorway.met(course, _IN_THE_DOORWAY) >= 0)
         poses, wanted = tracks_on_steps(take, len(times))[:, number], door_poses(mover, shut, shares)
-        was, now = (np.abs(each[:, : TURN + 1] - shut[: TURN + 1]).sum(axis=1) for each in (poses, wanted))
+        was, now = (np.abs(each[:, : YAW + 1] - shut[: YAW + 1]).sum(axis=1) for each in (poses, wanted))
         if (wider := now > was + 1e-3).any():
-            poses[wider, : TURN + 1] = wanted[wider]
+            poses[wider, : YAW + 1] = wanted[wider]
             moved[number] = track_of(mover, times, poses, world.origin)
     return moved
 

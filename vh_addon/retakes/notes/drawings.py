@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.hashing import gist
+from ...base.hashing import content_hash
 from ...shot.model import Shot
 from ...shot.notes import Member, Note
 from ...take.model import Drawing, Take
@@ -53,7 +53,7 @@ def carried_along(
     lines = {at: points_of(note.path, one.world.scenery) for at, note in enumerate(notes) if note.path}
     if not lines or not len(now := walked_path(one, 0)):
         return list(notes), None
-    first, print_ = min(lines), gist(*lines.values())
+    first, print_ = min(lines), content_hash(*lines.values())
     moved = sum((np.array(note.move) for note in notes[: first + 1] if note.move), np.zeros(3))
     ends, is_same = lines[first][[0, -1]] - moved, bool(known and known.lines == print_)
     then = known.path if known else last_path() if None in _joins(ends, now) else None

@@ -10,8 +10,8 @@ from ...crowd.avoidance.moving_obstacles import (
     HEIGHT,
     KNEE,
     THERE,
-    TURN,
-    Traffic,
+    YAW,
+    MovingObstacles,
     Z,
     distances_out,
 )
@@ -21,7 +21,7 @@ from ...take.model import Take
 from ...world.headroom import world_for
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.navmesh.regions import Regions
-from .noted_path import Course
+from .noted_path import NotedPath
 
 _SQUEEZE = 0.8  # of its radius; a simulated path may pass this near to a wall
 _HEAD = 1.8
@@ -63,7 +63,7 @@ class Hazards:
         near = np.flatnonzero(self._there[step] & around.all(axis=1))
         if not len(near):
             return np.full(len(points), -np.inf), np.full(len(points), -1)
-        traffic = Traffic(self._poses[step : step + 1], self._round, self._round, self._round)
+        traffic = MovingObstacles(self._poses[step : step + 1], self._round, self._round, self._round)
         tried = np.ascontiguousarray(np.tile(points[:, :3], (len(near), 1)), np.float64)
         apart = distances_out(traffic, np.repeat(near, len(points)), tried)[:, 0].reshape(len(near), -1)
         bottoms, heights = poses[near, Z, None] - points[:, 2], poses[near, HEIGHT, None]
@@ -72,7 +72,7 @@ class Hazards:
         )
         return depths.max(axis=0), near[depths.argmax(axis=0)]
 
-    def met(self, course: Course, margin: float = 0.0) -> Ints:
+    def met(self, course: NotedPath, margin: float = 0.0) -> Ints:
         """On each of the take's steps, the object that the course comes too near to, or -1."""
         steps, met = min(len(course.present), len(self._poses)), np.full(len(self._poses), -1)
         off = np.abs(self._poses[:steps, :, :2] - course.poses[:steps, None, :2]).max(axis=2)
@@ -85,7 +85,7 @@ class Hazards:
     def stays(self, mover: int, step: int) -> float:
         """Seconds for which it stands where it is then."""
         poses = self._poses[step:, mover]
-        gone = (np.abs(poses[:, : TURN + 1] - poses[0, : TURN + 1]).max(axis=1) > _STILL) | (poses[:, THERE] == 0)
+        gone = (np.abs(poses[:, : YAW + 1] - poses[0, : YAW + 1]).max(axis=1) > _STILL) | (poses[:, THERE] == 0)
         return float(gone.argmax() * STEP if gone.any() else np.inf)
 
     def ways(self, step: int) -> Regions:
@@ -97,7 +97,7 @@ class Hazards:
                 shut.add(number)
         return self.world.passable(self.radius, self._costs, frozenset(shut))
 
-    def trespasses(self, course: Course) -> Flags:
+    def trespasses(self, course: NotedPath) -> Flags:
         """On each step, whether it is on forbidden ground."""
         if not self._forbidden.any():
             return np.zeros(len(course.present), np.bool_)

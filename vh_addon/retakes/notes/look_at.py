@@ -14,7 +14,7 @@ from ...shot.operations import Who
 from ...shot.places import Place
 from ...take.model import Take
 from ...take.records import HEAD, Gesture
-from ...world.geometry.scenery import Track
+from ...world.geometry.scenery import ObjectTrack
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
 _BEFORE = 1.0  # seconds by which a look that is there on the first frame has begun
@@ -64,6 +64,6 @@ def _target(take: Take, agent: int, note: Note, steps: Ints) -> Floats | None:
     return every[:, apart.argmin()] if len(apart) else None
 
 
-def _middles(track: Track, times: Floats) -> Floats:
+def _middles(track: ObjectTrack, times: Floats) -> Floats:
     points = track.centres + track.sizes * (0, 0, 0.5)
     return np.column_stack([np.interp(times, track.times, axis) for axis in points.T])

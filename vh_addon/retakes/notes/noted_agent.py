@@ -21,7 +21,7 @@ from . import noted_path
 from .arrival_times import arrival_step, goals_of
 from .doors import opened_for
 from .hazards import Hazards
-from .noted_path import Course, course_of
+from .noted_path import NotedPath, course_of
 from .path_avoidance import dodge, rooted_at, roots
 from .redrawing import JOINS, joins, redrawn
 from .rerouting import gone_round
@@ -95,7 +95,7 @@ class NotedAgent:
         speeds = np.hypot(*self._course.velocities.T)
         return float(np.quantile(speeds[speeds > 0.5], 0.7)) if (speeds > 0.5).any() else sum(self._group.speed) / 2
 
-    def _take_over(self, course: Course, walking: slice) -> None:
+    def _take_over(self, course: NotedPath, walking: slice) -> None:
         """It no longer stops for what it did where it now walks a line."""
         first, last = (course.clock[walking][[0, -1]] - self._early) * STEP
         self._gestures = [
@@ -103,16 +103,16 @@ class NotedAgent:
         ]
         self._course = course
 
-    def _rooted(self, course: Course) -> Flags:
+    def _rooted(self, course: NotedPath) -> Flags:
         return rooted_at((course.clock - self._early) * STEP, self._gestures)
 
-    def _heed(self) -> Course:
+    def _heed(self) -> NotedPath:
         """The course over the take's steps, with doors opening as it comes to them."""
         course = self._course.at(np.arange(self._steps, dtype=float))
         self._hazards = Hazards(replace(self._take, moved=opened_for(self._take, self._agent, course)), self._agent)
         return course
 
-    def _kept_clear(self, note: Note, others: Others) -> Course:
+    def _kept_clear(self, note: Note, others: Others) -> NotedPath:
         """It goes round what stays, waits for what passes, and steps aside for the rest."""
         course, done = self._heed(), 0
         while detour := gone_round(self._hazards, self._course, done, self._usual_speed()):
@@ -148,7 +148,7 @@ class NotedAgent:
             Incident("note", 0, max(step, 0), f"{without_folders(note.origin)}: {note.agent} {what}.")
         )
 
-    def _on(self, course: Course) -> Take:
+    def _on(self, course: NotedPath) -> Take:
         """The agent on its new course, with all that it does in step."""
         one, early, clock = self._one, self._early, course.clock - self._early
         steps = np.arange(len(clock)) - early

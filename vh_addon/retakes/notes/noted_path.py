@@ -17,20 +17,20 @@ _TAPER = 0.3  # metres sideways for each metre walked, at which a move narrows b
 _RUN_DOWN = 20.0  # steps over which one stops where the simulated path runs out
 
 
-class Course(NamedTuple):
+class NotedPath(NamedTuple):
     """A row for each step, from the start of the pre-roll."""
 
     poses: Floats  # x, y, z and heading
     present: Flags
     clock: Floats  # the simulated step that this one stands for; it never runs backwards
 
-    def at(self, steps: Floats) -> "Course":
+    def at(self, steps: Floats) -> "NotedPath":
         """Beyond its ends, it stands still."""
         before = np.floor(steps).astype(int).clip(0, len(self.present) - 1)
         after = np.minimum(before + 1, len(self.present) - 1)
         share = ((steps - before).clip(0, 1) * self.present[after])[:, None]
         poses = self.poses[before] + share * (self.poses[after] - self.poses[before])
-        return Course(poses, self.present[before], np.interp(steps, np.arange(len(self.clock)), self.clock))
+        return NotedPath(poses, self.present[before], np.interp(steps, np.arange(len(self.clock)), self.clock))
 
     @property
     def velocities(self) -> Floats:
@@ -38,9 +38,11 @@ class Course(NamedTuple):
         return np.concatenate([moves, moves[-1:]]) / STEP
 
 
-def course_of(paths: Paths, agent: int) -> Course:
+def course_of(paths: Paths, agent: int) -> NotedPath:
     positions, headings, present = paths.at((slice(None), agent))
-    return Course(np.column_stack([positions, headings]).astype(float), present, np.arange(len(present), dtype=float))
+    return NotedPath(
+        np.column_stack([positions, headings]).astype(float), present, np.arange(len(present), dtype=float)
+    )
 
 
 def smoothed(values: Floats, half: int) -> Floats:
@@ -50,7 +52,7 @@ def smoothed(values: Floats, half: int) -> Floats:
     return np.column_stack([np.convolve(column, window / window.sum(), "valid") for column in padded.T])
 
 
-def with_points(course: Course, points: Floats) -> Course:
+def with_points(course: NotedPath, points: Floats) -> NotedPath:
     """Turned by as much as its direction of travel has."""
     moved = course._replace(poses=np.column_stack([points, course.poses[:, 3]]))
     was, now = (each.velocities @ (1, 1j) for each in (course, moved))
@@ -59,7 +61,7 @@ def with_points(course: Course, points: Floats) -> Course:
     return moved
 
 
-def retimed(course: Course, delay: float, pace: float) -> tuple[Course, int | None]:
+def retimed(course: NotedPath, delay: float, pace: float) -> tuple[NotedPath, int | None]:
     """`delay` is in steps. Also the step on which it has had to stop, for want of more path."""
     steps, first = np.arange(len(course.present), dtype=float), int(course.present.argmax())
     clock, last = first + (steps - first - delay) * pace, steps[-1]
@@ -70,7 +72,7 @@ def retimed(course: Course, delay: float, pace: float) -> tuple[Course, int | No
     return course.at(eased), int((over > 0).argmax())
 
 
-def moved(hazards: "Hazards", course: Course, offset: Floats) -> tuple[Course, Floats]:
+def moved(hazards: "Hazards", course: NotedPath, offset: Floats) -> tuple[NotedPath, Floats]:
     """Also the share of the offset on each step: where the whole path does not fit, it goes as far as the walls let."""
     (world := hazards.world).require(course.poses[course.present, :3] + offset, 1)
     shares, points = np.ones(len(course.present)), hazards.on_floor(course.poses[:, :3] + offset)

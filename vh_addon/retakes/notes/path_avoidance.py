@@ -18,7 +18,7 @@ from ...take.records import BODY, LEGS, POSTURE, Gesture
 from ...world.navmesh.nearest_floor import cells_near
 from ..splicing import whole_paths, with_paths
 from .hazards import Hazards
-from .noted_path import Course, course_of, smoothed, with_points
+from .noted_path import NotedPath, course_of, smoothed, with_points
 
 _KNOT = 4  # steps between the times at which the offset is chosen
 _SPACING, _RINGS, _STRIDE = 0.11, 20, 2  # metres; the grid's reach, and the most that one knot may change, in cells
@@ -94,7 +94,7 @@ def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
     return with_paths(take, paths)
 
 
-def dodge(hazards: Hazards, course: Course, others: Others, rooted: Flags) -> Course:
+def dodge(hazards: Hazards, course: NotedPath, others: Others, rooted: Flags) -> NotedPath:
     """With nobody in its way it keeps to the course exactly. It always does on `rooted` steps."""
     world, steps = hazards.world, np.arange(len(course.present))
     knots = np.append(steps[:-1:_KNOT], steps[-1])
@@ -117,7 +117,7 @@ def dodge(hazards: Hazards, course: Course, others: Others, rooted: Flags) -> Co
     return with_points(course, points)
 
 
-def _crowding(course: Course, radius: float, others: Others, knot: int) -> Floats:
+def _crowding(course: NotedPath, radius: float, others: Others, knot: int) -> Floats:
     """For each offset, how far into others it would be about then."""
     steps = np.arange(max(knot - 1, 0), min(knot + 2, len(course.present)), 2)
     apart = others.positions[steps] - course.poses[steps, None, :3].astype(np.float32)
@@ -128,7 +128,7 @@ def _crowding(course: Course, radius: float, others: Others, knot: int) -> Float
     return _CONFLICT * (np.maximum(1 - gaps / rooms, 0) ** 3).sum(axis=-1)
 
 
-def _intruding(hazards: Hazards, course: Course, knot: int) -> Floats:
+def _intruding(hazards: Hazards, course: NotedPath, knot: int) -> Floats:
     """For each offset, how far into objects it would be about then. Smoothing will cut its corners."""
     costs = np.zeros(_OFFSETS.size)
     for step in range(max(knot - 2, 0), min(knot + 3, len(course.present)), 2):
@@ -152,7 +152,7 @@ def _in_sight(hazards: Hazards, points: Floats) -> Flags:
     return ~np.isnan(heights)
 
 
-def _move_costs(course: Course, knots: Ints) -> Floats:
+def _move_costs(course: NotedPath, knots: Ints) -> Floats:
     """(knots - 1, moves). A body goes forwards more easily than sideways or back."""
     seconds, changes = np.diff(knots)[:, None] * STEP, _MOVES @ (1, 1j) * _SPACING
     own = (course.velocities[knots[:-1]] @ (1, 1j) * np.exp(-1j * course.poses[knots[:-1], 3]))[:, None]

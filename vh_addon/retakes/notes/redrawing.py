@@ -12,7 +12,7 @@ from ...shot.places import Line
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
 from .hazards import Hazards
-from .noted_path import Course, smoothed
+from .noted_path import NotedPath, smoothed
 
 JOINS = 1.5  # metres from the old path within which an end of the line joins it
 _SPACING = 0.05
@@ -22,7 +22,7 @@ _CORNERING = 1.2  # rad/s
 _LEAD = 1.0  # metres of the old path kept on each side, so that the joins are rounded too
 
 
-def joins(course: Course, drawn: Floats, within: float) -> tuple[int | None, int | None]:
+def joins(course: NotedPath, drawn: Floats, within: float) -> tuple[int | None, int | None]:
     """The steps on which the course comes to the line's start, and then to its end, if it does."""
     there = np.flatnonzero(course.present)
     leaves = _nearest(course, there, drawn[0], within)
@@ -30,8 +30,8 @@ def joins(course: Course, drawn: Floats, within: float) -> tuple[int | None, int
 
 
 def redrawn(
-    hazards: Hazards, course: Course, line: Line, drawn: Floats, ends: tuple[int | None, int | None], speed: float
-) -> tuple[Course, slice]:
+    hazards: Hazards, course: NotedPath, line: Line, drawn: Floats, ends: tuple[int | None, int | None], speed: float
+) -> tuple[NotedPath, slice]:
     """Also the steps on which it walks the line. It starts or stops at an end that does not join the old path."""
     there, (leaves, rejoins) = np.flatnonzero(course.present), ends
     walked = np.append(0, np.cumsum(np.hypot(*course.velocities[:-1].T) * STEP))
@@ -50,18 +50,18 @@ def redrawn(
     poses = _walk(points, speed, entering, leaving, heading)
     after = course.at(np.arange(last + 1, len(walked) + 1, dtype=float))
     if rejoins is None:  # it stands at the end, or leaves if it was to leave
-        after = Course(poses[-1:], course.present[-1:], course.clock[-1:])
+        after = NotedPath(poses[-1:], course.present[-1:], course.clock[-1:])
     else:
         gap = after.poses[0, 3] - poses[-1, 3]
         after.poses[:, 3] -= round(gap / np.pi / 2) * 2 * np.pi
         poses[:, 3] += (after.poses[0, 3] - poses[-1, 3]) * np.linspace(1 - len(poses) / 12, 1, len(poses)).clip(0)
     # Its gestures keep their order. With no end to rejoin at, they keep their times too.
     end = course.clock[last if rejoins is not None else min(first + len(poses), last)]
-    middle = Course(poses, np.ones(len(poses), np.bool_), np.linspace(course.clock[first], end, len(poses)))
+    middle = NotedPath(poses, np.ones(len(poses), np.bool_), np.linspace(course.clock[first], end, len(poses)))
     if rejoins is None:
         rest = course.clock[min(first + len(poses), last) :]
-        after = Course(np.repeat(after.poses, len(rest), 0), np.repeat(after.present, len(rest)), rest)
-    whole = Course(*(np.concatenate([old[:first], *new]) for old, *new in zip(course, middle, after)))
+        after = NotedPath(np.repeat(after.poses, len(rest), 0), np.repeat(after.present, len(rest)), rest)
+    whole = NotedPath(*(np.concatenate([old[:first], *new]) for old, *new in zip(course, middle, after)))
     return whole, slice(first, first + len(poses))
 
 
@@ -70,7 +70,7 @@ def _between(first: int, last: int) -> Ints:
     return np.rint(np.linspace(first, last, 6)).astype(int)
 
 
-def _nearest(course: Course, steps: Ints, point: Floats, within: float) -> int | None:
+def _nearest(course: NotedPath, steps: Ints, point: Floats, within: float) -> int | None:
     apart = np.linalg.norm((course.poses[steps, :3] - point) * (1, 1, 0.7), axis=1)
     return int(steps[apart.argmin()]) if len(steps) and apart.min() < within else None
 

@@ -6,7 +6,7 @@ from ...shot.places import Line
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.projection import line_of
 from .hazards import Hazards
-from .noted_path import Course
+from .noted_path import NotedPath
 from .redrawing import lengths, redrawn
 
 _EARLY = 2.5  # metres before and after what is in the way, at which it leaves its path and comes back
@@ -14,7 +14,7 @@ _MARGIN = 0.7  # metres from its corners, which rounding will cut
 _LEAST_WAIT = 1.5  # seconds
 
 
-def gone_round(hazards: Hazards, course: Course, done: int, speed: float) -> tuple[Course, slice] | None:
+def gone_round(hazards: Hazards, course: NotedPath, done: int, speed: float) -> tuple[NotedPath, slice] | None:
     """The first such thing from step `done` on. Also the steps on which it goes round."""
     world, met, forbidden = hazards.world, hazards.met(course)[: len(course.present)], hazards.trespasses(course)
     blocked = forbidden[: len(met)] | (met >= 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from .hazards import Hazards
-from .noted_path import Course, smoothed
+from .noted_path import NotedPath, smoothed
 
 _KNOT = 4  # steps between the times at which the lag is chosen
 _MOST_AHEAD, _MOST_BEHIND = 20, 2400  # steps
@@ -19,7 +19,7 @@ _NEAR, _SOON = 6, 3  # steps along the course, and knots, that count as close
 _SMOOTHING = 12  # steps
 
 
-def waited(course: Course, hazards: Hazards, rooted: Flags) -> tuple[Course, Floats]:
+def waited(course: NotedPath, hazards: Hazards, rooted: Flags) -> tuple[NotedPath, Floats]:
     """Also how many steps it is behind on each. It keeps its pace on `rooted` steps."""
     steps = np.arange(len(course.present))
     knots, lags = np.arange(0, len(steps) + _KNOT - 1, _KNOT), np.arange(-_MOST_AHEAD, min(len(steps), _MOST_BEHIND))

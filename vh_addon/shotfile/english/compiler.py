@@ -1,10 +1,10 @@
 """Controlled English becomes the steps of a script."""
 
-from .grammar import Clause, Part, Timing, parse
+from .grammar import Clause, Phrase, TimePhrase, parse
 from .references import EACH_OTHER, Mentions
 from .steps import MOST_STEPS, Cast, Document, Misread, Step
 from .tokens import Token, Tokeniser, split_sentences
-from .verbs import Action, Reading, actions_of, condition_of, measure
+from .verbs import Action, ClausePhrases, actions_of, condition_of, measure
 
 MOST_CHARACTERS = 20_000
 _MOST_WORDS = 120  # in a sentence
@@ -55,7 +55,7 @@ class _Story:
 
     def _add_clause(self, clause: Clause, who: tuple[str, ...], during: str | None) -> str | None:
         """Returns the step that it goes on during, for the clauses that follow it."""
-        say, until, ending = Reading(clause, who, self._mentions, self._cast), None, None
+        say, until, ending = ClausePhrases(clause, who, self._mentions, self._cast), None, None
         after, later = list[Document](), list[Clause]()
         if frame := say.take("frame", "at on"):
             after.append({"frame": float(frame.tokens[1].meaning)})
@@ -69,7 +69,7 @@ class _Story:
             during = self._alongside(word, clause.at_once is not None)
         for timing in clause.timings:
             word, what = timing.word, timing.what
-            if isinstance(what, Part):
+            if isinstance(what, Phrase):
                 test = self._measured(timing, what)
             else:
                 test = self._test(what, who) if word.meaning in ("when", "until") else None
@@ -100,7 +100,7 @@ class _Story:
         first = self._clause[0]
         return first.name if of_the_clause else first.during or first.name
 
-    def _measured(self, timing: Timing, part: Part) -> Document:
+    def _measured(self, timing: TimePhrase, part: Phrase) -> Document:
         word, unit = timing.word.meaning, part.tokens[-1].meaning
         if word in ("after", "until") and part.kind == "frame":
             return {"frame": float(unit)}
@@ -114,7 +114,7 @@ class _Story:
 
     def _test(self, aside: Clause, who: tuple[str, ...]) -> Document:
         subjects = self._subjects(aside, who)
-        test = condition_of(Reading(aside, subjects, self._mentions, self._cast))
+        test = condition_of(ClausePhrases(aside, subjects, self._mentions, self._cast))
         if test is None:
             return None
         if aside.timings or aside.at_once:

@@ -39,7 +39,7 @@ _WANTED = {
 
 
 @dataclass
-class Part:
+class Phrase:
     """A noun, an amount, a frame, a part or side of the body, a particle, an adverb, an emotion or a quotation."""
 
     kind: str
@@ -50,17 +50,17 @@ class Part:
 
 
 @dataclass
-class Timing:
+class TimePhrase:
     word: Token
-    what: "Part | Clause"
+    what: "Phrase | Clause"
 
 
 @dataclass
 class Clause:
     verb: Token
     subjects: list[Token] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
-    timings: list[Timing] = field(default_factory=list)
+    parts: list[Phrase] = field(default_factory=list)
+    timings: list[TimePhrase] = field(default_factory=list)
     meanwhile: Token | None = None
     then: bool = False
     at_once: Token | None = None  # "at the same time" at its end, which ties it to the clause before
@@ -128,7 +128,7 @@ def _clause(tree: Any) -> Clause:
             clause.subjects = [token for token in _leaves(child) if token.kind in ("NAME", "PRONOUN")]
         elif kind == "timing":
             what = child.children[1]
-            clause.timings.append(Timing(first, _clause(what) if what.data == "aside" else _part(what)))
+            clause.timings.append(TimePhrase(first, _clause(what) if what.data == "aside" else _part(what)))
         elif kind in ("part", "ADVERB"):
             clause.parts.append(_part(child))
         elif kind == "MEANWHILE" and first.at < clause.verb.at:
@@ -140,10 +140,10 @@ def _clause(tree: Any) -> Clause:
     return clause
 
 
-def _part(tree: Any) -> Part:
+def _part(tree: Any) -> Phrase:
     leaves = _leaves(tree)
     core = [token for token in leaves if token.kind not in ("PREP", "DET")]
     kinds = {"NAME": "noun", "PRONOUN": "noun", "NUMBER": "amount", "SIDE": "body", "PART": "body"}
     text = " ".join({token.at: token.text for token in leaves}.values())
     preposition = leaves[0].meaning if leaves[0].kind == "PREP" else ""
-    return Part(kinds.get(core[0].kind, core[0].kind.lower()), core, preposition, leaves[0], text)
+    return Phrase(kinds.get(core[0].kind, core[0].kind.lower()), core, preposition, leaves[0], text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .grammar import Clause, Part
+from .grammar import Clause, Phrase
 from .references import Mentions
 from .steps import Cast, Document, Misread
 
@@ -16,7 +16,7 @@ _GLANCE = 1.0  # seconds
 _PLAIN = {"nod": "head", "clap": "hands", "cheer": ""}
 
 
-class Reading:
+class ClausePhrases:
     """A clause's parts, each of which must be taken."""
 
     def __init__(self, clause: Clause, who: tuple[str, ...], mentions: Mentions, cast: Cast) -> None:
@@ -24,7 +24,7 @@ class Reading:
         self._who, self._mentions = who, mentions
         self.facing: str | None = None
 
-    def take(self, kind: str, prepositions: str = "", meanings: str = "") -> Part | None:
+    def take(self, kind: str, prepositions: str = "", meanings: str = "") -> Phrase | None:
         """`prepositions` and `meanings` list what is allowed. A dash stands for no preposition."""
         for part in self.left:
             fits = part.kind == kind and (part.preposition or "-") in (prepositions or "-").split()
@@ -78,7 +78,7 @@ class Reading:
             raise Misread(self.left[0].first.at, f"'{text[:60]}' means nothing with '{verb}'. Remove it, or reword it.")
 
 
-def measure(part: Part) -> float:
+def measure(part: Phrase) -> float:
     number, unit = part.tokens
     value = float(number.meaning) * (60 if unit.meaning == "minutes" else 1)
     if unit.meaning in ("times", "steps") and (value < 1 or value != int(value)):
@@ -90,7 +90,7 @@ def _doing(verb: str, value: Document = None, **more: Document) -> Action:
     return {verb: value, **{key.rstrip("_"): each for key, each in more.items() if each is not None}}
 
 
-def _travel(say: Reading) -> list[Action]:
+def _travel(say: ClausePhrases) -> list[Action]:
     verb = say.verb.meaning
     speed = say.speed(_SPEEDS[verb])
     if (away := say.has("away")) or (any(part.preposition == "from" for part in say.left) and len(say.left) == 1):
@@ -116,52 +116,52 @@ def _travel(say: Reading) -> list[Action]:
     return [_doing(skill, steps, metres=metres, speed=speed if speed != _SPEEDS[skill] else None)]
 
 
-def _approach(say: Reading) -> list[Action]:
+def _approach(say: ClausePhrases) -> list[Action]:
     return [_doing("go_to", say.noun("- at in", "the hall"), speed=say.speed())]
 
 
-def _leave(say: Reading) -> list[Action]:
+def _leave(say: ClausePhrases) -> list[Action]:
     way_out = say.noun("by")
     return [*([_doing("go_to", way_out, through=True, speed=say.speed())] if way_out else []), _doing("leave")]
 
 
-def _follow(say: Reading) -> list[Action]:
+def _follow(say: ClausePhrases) -> list[Action]:
     target = say.noun("", "the guide")
     verb = "follow_path" if say.cast.places.get(target) == "path" else "follow"
     return [_doing(verb, target, speed=say.speed(), for_=say.amount("seconds"))]
 
 
-def _chase(say: Reading) -> list[Action]:
+def _chase(say: ClausePhrases) -> list[Action]:
     return [_doing("pursue", say.noun("", "the thief"), speed=say.speed(_SPEEDS["run"]), for_=say.amount("seconds"))]
 
 
-def _flee(say: Reading) -> list[Action]:
+def _flee(say: ClausePhrases) -> list[Action]:
     threat, speed = say.noun("- from", "from the dog"), say.speed(_SPEEDS["run"])
     return [_doing("evade", threat, sensed=False, speed=speed, for_=say.amount("seconds"))]
 
 
-def _wander(say: Reading) -> list[Action]:
+def _wander(say: ClausePhrases) -> list[Action]:
     say.has("around")
     return [_doing("wander", say.noun("- in by"), speed=say.speed(), for_=say.amount("seconds"))]
 
 
-def _queue(say: Reading) -> list[Action]:
+def _queue(say: ClausePhrases) -> list[Action]:
     say.has("up")
     return [_doing("queue", say.noun("at in along", "at the counter"))]
 
 
-def _wait(say: Reading) -> list[Action]:
+def _wait(say: ClausePhrases) -> list[Action]:
     say.has("still")
     place, other = say.noun("at in near by on"), say.noun("for")
     wait = _doing("wait", say.amount("seconds"), until={"near": other} if other else None)
     return [*([_doing("go_to", place)] if place else []), wait]
 
 
-def _stand(say: Reading) -> list[Action]:
+def _stand(say: ClausePhrases) -> list[Action]:
     return [_doing("stand_up")] if say.has("up") or say.verb.text.lower().startswith(("ris", "ros")) else _wait(say)
 
 
-def _sit(say: Reading) -> list[Action]:
+def _sit(say: ClausePhrases) -> list[Action]:
     say.has("down")
     upon = say.noun("on in")
     seat, seconds = upon or say.noun("at"), say.amount("seconds")
@@ -173,12 +173,12 @@ def _sit(say: Reading) -> list[Action]:
     return [*sitting, *([] if seconds is None else [_doing("wait", seconds)])]
 
 
-def _fall(say: Reading) -> list[Action]:
+def _fall(say: ClausePhrases) -> list[Action]:
     say.has("down over")
     return [_doing("fall")]
 
 
-def _turn(say: Reading) -> list[Action]:
+def _turn(say: ClausePhrases) -> list[Action]:
     if say.take("body", "", "head"):
         if target := say.noun("to at"):
             return [_doing("look_at", target, seconds=say.amount("seconds"))]
@@ -194,12 +194,12 @@ def _turn(say: Reading) -> list[Action]:
     return [_doing(f"turn_{side or 'left'}", angle)]
 
 
-def _turn_head(say: Reading) -> list[Action]:
+def _turn_head(say: ClausePhrases) -> list[Action]:
     side = say.side("", "- to") or "left"
     return [_doing("turn_head", side, angle=say.amount("degrees", "- by"), times=say.amount("times"))]
 
 
-def _look(say: Reading) -> list[Action]:
+def _look(say: ClausePhrases) -> list[Action]:
     if say.has("around"):
         return [_doing("look_around", say.amount("times"))]
     if any(part.kind == "emotion" for part in say.left):
@@ -209,19 +209,19 @@ def _look(say: Reading) -> list[Action]:
     return [_doing("look_at", say.noun("at to", "at the painting"), seconds=say.amount("seconds"))]
 
 
-def _watch(say: Reading) -> list[Action]:
+def _watch(say: ClausePhrases) -> list[Action]:
     target, seconds = say.noun("", "the guide"), say.amount("seconds")
     return [_doing("look_at", target, seconds=seconds or (_GLANCE if say.verb.meaning == "see" else None))]
 
 
-def _wave(say: Reading) -> list[Action]:
+def _wave(say: ClausePhrases) -> list[Action]:
     say.facing = say.noun("", "the guide") if say.verb.meaning == "greet" else say.noun("at to")
     say.has("back")
     hand, seconds = say.side("hand hands"), say.amount("seconds")
     return [_doing("wave", hand or "right", times=say.amount("times") or (seconds and 1000), for_=seconds)]
 
 
-def _gesture(say: Reading) -> list[Action]:
+def _gesture(say: ClausePhrases) -> list[Action]:
     verb = say.verb.meaning
     if _PLAIN[verb]:
         say.take("body", "", _PLAIN[verb])
@@ -229,7 +229,7 @@ def _gesture(say: Reading) -> list[Action]:
     return [_doing(verb, say.amount("times") or (seconds and 1000), for_=seconds)]
 
 
-def _shake(say: Reading) -> list[Action]:
+def _shake(say: ClausePhrases) -> list[Action]:
     if say.take("body", "", "head"):
         say.facing = say.noun("at")
         return [_doing("shake_head", say.amount("times"))]
@@ -238,17 +238,17 @@ def _shake(say: Reading) -> list[Action]:
     return [_doing("shake_hands", say.noun("with") or "each other")]
 
 
-def _point(say: Reading) -> list[Action]:
+def _point(say: ClausePhrases) -> list[Action]:
     hand = say.side("hand")
     return [_doing("point", say.noun("at to", "at the painting"), hand=hand, seconds=say.amount("seconds"))]
 
 
-def _talk(say: Reading) -> list[Action]:
+def _talk(say: ClausePhrases) -> list[Action]:
     say.facing = say.noun("to with")
     return [_doing("talk", say.amount("seconds"))]
 
 
-def _say(say: Reading) -> list[Action]:
+def _say(say: ClausePhrases) -> list[Action]:
     say.facing, words = say.noun("- to at"), say.word("quote")
     if not words and say.verb.meaning == "shout":
         return [_doing("shout", say.amount("seconds"))]
@@ -258,12 +258,12 @@ def _say(say: Reading) -> list[Action]:
     return [_doing("say", words)]
 
 
-def _describe(say: Reading) -> list[Action]:
+def _describe(say: ClausePhrases) -> list[Action]:
     target, say.facing = say.noun("", "the painting"), say.noun("to")
     return [_doing("describe", target)]
 
 
-def _pick_up(say: Reading) -> list[Action]:
+def _pick_up(say: ClausePhrases) -> list[Action]:
     if say.verb.text.lower().startswith(("tak", "took")) and (steps := say.amount("steps", "-")):
         say.has("forward")
         return [_doing("walk", steps)]
@@ -273,19 +273,19 @@ def _pick_up(say: Reading) -> list[Action]:
     return [taking, *([_doing("go_to", goal)] if goal else [])]
 
 
-def _put_down(say: Reading) -> list[Action]:
+def _put_down(say: ClausePhrases) -> list[Action]:
     say.has("down back")
     say.noun()  # what one holds
     return [_doing("put_down", say.noun("on in at to near"))]
 
 
-def _reach(say: Reading) -> list[Action]:
+def _reach(say: ClausePhrases) -> list[Action]:
     if say.verb.meaning == "reach" and not any(part.preposition for part in say.left):
         return _approach(say)
     return [_doing("reach", say.noun("- for to", "the handle"), hand=say.side("hand", "with"))]
 
 
-def _feel(say: Reading) -> list[Action]:
+def _feel(say: ClausePhrases) -> list[Action]:
     emotion = {"smile": "joy", "frown": "anger"}.get(say.verb.meaning) or say.word("emotion")
     if not emotion:
         say.finish()
@@ -294,7 +294,7 @@ def _feel(say: Reading) -> list[Action]:
     return [_doing("express", emotion, seconds=say.amount("seconds"))]
 
 
-def _perform(say: Reading) -> list[Action]:
+def _perform(say: ClausePhrases) -> list[Action]:
     name = say.noun("", "the bow")
     if name not in (*say.cast.skills, *say.cast.clips):
         raise Misread(say.verb.at, f"'{name}' is no skill or clip. Add it to `skills`, or to a character's `clips`.")
@@ -303,11 +303,11 @@ def _perform(say: Reading) -> list[Action]:
     return [_doing("play", name, times=say.amount("times"), seconds=say.amount("seconds"))]
 
 
-def _unspoken(say: Reading) -> list[Action]:
+def _unspoken(say: ClausePhrases) -> list[Action]:
     raise Misread(say.verb.at, f"'{say.verb.text}' is not something to do. Put 'when' or 'until' before it.")
 
 
-_SENSES: dict[str, Callable[[Reading], list[Action]]] = {
+_SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     **dict.fromkeys(_SPEEDS, _travel),
     **dict.fromkeys(("approach", "enter", "arrive"), _approach),
     **dict.fromkeys(("leave", "vanish"), _leave),
@@ -343,14 +343,14 @@ _SENSES: dict[str, Callable[[Reading], list[Action]]] = {
 }
 
 
-def actions_of(say: Reading) -> list[Action]:
+def actions_of(say: ClausePhrases) -> list[Action]:
     say.has("again")
     actions = _SENSES[say.verb.meaning](say)
     say.finish()
     return actions
 
 
-def condition_of(say: Reading) -> Document:
+def condition_of(say: ClausePhrases) -> Document:
     """What a clause after "when" or "until" tests, or None if it tells of something done."""
     verb = say.verb.meaning
     if verb in ("see", "hear", "touch"):

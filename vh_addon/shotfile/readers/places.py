@@ -8,7 +8,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.names import fold
 from ...shot.model import MOST_AGENTS, MOST_LABELS
-from ...shot.places import Box, Disc, Label, Line, Marks, Place, Point, Surface
+from ...shot.places import Box, Disc, GroundLabel, Line, Marks, Place, Point, Surface
 from ...yaml_io.fields import Fields
 
 SHAPES = {
@@ -117,7 +117,9 @@ def read_cost(fields: Fields, node: Node) -> float:
     return math.inf if never else fields.number(node, "cost (a number, or never)", "cost")
 
 
-def read_ground(fields: Fields, node: Node | None, places: dict[str, Place], has_scene: bool) -> tuple[Label, ...]:
+def read_ground(
+    fields: Fields, node: Node | None, places: dict[str, Place], has_scene: bool
+) -> tuple[GroundLabel, ...]:
     labels = []
     for key, value in fields.pairs(node, "ground"):
         what = f"label '{key.value}'"
@@ -131,9 +133,9 @@ def read_ground(fields: Fields, node: Node | None, places: dict[str, Place], has
             need_scene(fields, value, what, has_scene)
         elif not found and (not isinstance(value, MappingNode) or len(value.value) == len(given)):
             fields.complain(key, f"{what} covers nothing. Give it a `material`, `attribute`, `object` or `place`.")
-        cost = read_cost(fields, given["cost"]) if "cost" in given else Label.cost
+        cost = read_cost(fields, given["cost"]) if "cost" in given else GroundLabel.cost
         covered = tuple(place for place in found if place)
-        labels.append(Label(key.value.strip(), materials, attributes, objects, covered, cost, fields.where(key)))
+        labels.append(GroundLabel(key.value.strip(), materials, attributes, objects, covered, cost, fields.where(key)))
     if node and len(labels) > MOST_LABELS:
         fields.complain(node, f"ground is past the limit of {MOST_LABELS} labels. Merge some.")
     return tuple(labels)

@@ -12,7 +12,7 @@ from ...shot.places import Box
 from ...shot.replays import Replay, Trail
 from ...shot.units import UNITS
 from ...yaml_io.fields import Fields
-from ..trajectory_file import LARGEST_NUMBER, Table, read_table
+from ..trajectory_file import LARGEST_NUMBER, TrajectoryTable, read_table
 
 MOST_VEHICLES = 500
 FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit
@@ -66,7 +66,7 @@ def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
     )
 
 
-def _chosen(fields: Fields, node: Node | None, table: Table) -> list[str]:
+def _chosen(fields: Fields, node: Node | None, table: TrajectoryTable) -> list[str]:
     """Ids, in numerical order."""
     names = sorted(table.bodies, key=lambda name: (len(name), name))
     if node is None:

@@ -12,7 +12,7 @@ from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
 from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
 from ...shot.needs import description_mistakes, handling_mistakes, role_mistakes, sceneless_mistakes
-from ...shot.notes import Source
+from ...shot.notes import ShotText
 from ...shot.things import KINDS, USER, Thing
 from ...shot.units import UNITS
 from ...yaml_io.document import load_document, read_yaml_text
@@ -96,7 +96,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     if "output" in given:
         agents = None if fields.complaints else shot.agent_count
         shot = replace(shot, output=read_output(fields, given["output"], agents))
-    shot = read_notes(fields, given, replace(shot, source=Source(path, text, tuple(line_names))), scope, characters)
+    shot = read_notes(fields, given, replace(shot, source=ShotText(path, text, tuple(line_names))), scope, characters)
     unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]
     unmet += _shared_seeds(shot)
     unmet += [] if has_scene else sceneless_mistakes(shot)

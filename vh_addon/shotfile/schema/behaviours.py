@@ -8,7 +8,7 @@ from ...behaviour.library import VERSION, presets
 from ...behaviour.machine_reader import ENDINGS, STATE_KEYS, TRANSITION_KEYS
 from ...behaviour.reader import FORM_KEYS
 from ...behaviour.registry import MODIFIERS, OPERATORS, Entry, entries
-from ...behaviour.word_parameters import NumberOrTerm, Role
+from ...behaviour.word_parameters import ClipRole, NumberOrTerm
 from .fragments import (
     AMOUNT,
     ANYTHING,
@@ -154,7 +154,7 @@ def _value(kind: kinds.Parameter) -> Schema:
     match kind:
         case NumberOrTerm():
             return either(span((kind.least, kind.most)), words(kind.terms))
-        case Role():
+        case ClipRole():
             return TEXT
         case kinds.Number():
             return AMOUNT if (kind.least, kind.most) == (-1e9, 1e9) else span((kind.least, kind.most))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...shot.places import Box, Disc, Label, Line, Marks, Place, Surface
+from ...shot.places import Box, Disc, GroundLabel, Line, Marks, Place, Surface
 from ..geometry.scenery import Scenery
 from ..geometry.soup import Cover, Water, points_of
 from ..geometry.vertical_rays import crossings, highest_at
@@ -19,7 +19,7 @@ _BRIDGE = 5.0  # metres above water, within which a place is on what spans it
 
 
 def find_fords(
-    waters: Iterable[Water], ground: Iterable[Label], scenery: Scenery, solids: Floats
+    waters: Iterable[Water], ground: Iterable[GroundLabel], scenery: Scenery, solids: Floats
 ) -> Iterator[tuple[str, Floats]]:
     """The name of a water, and its surface within a place whose middle is on it."""
     places = [place for label in ground if label.cost < math.inf for place in label.places]

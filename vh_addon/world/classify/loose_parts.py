@@ -13,7 +13,7 @@ _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93],
 _SHEET = 10  # rim² over area. It is 4π or more for anything flat, and 2π for a dome
 
 
-class Pieces(NamedTuple):
+class LooseParts(NamedTuple):
     """A row for each, mesh by mesh, in its mesh's own space."""
 
     mesh: Ints
@@ -29,20 +29,20 @@ class Pieces(NamedTuple):
     is_sheet: Flags
 
 
-def find_pieces(meshes: Sequence[tuple[Floats, Ints]]) -> tuple[Pieces, list[Ints]]:
+def find_pieces(meshes: Sequence[tuple[Floats, Ints]]) -> tuple[LooseParts, list[Ints]]:
     """Of (points, triangles) pairs, none of them empty. Also, for each mesh, the piece that each triangle is in."""
     counts = np.array([len(triangles) for _, triangles in meshes], np.int64)
     batches = np.split(np.arange(len(meshes)), np.flatnonzero(np.diff(counts.cumsum() // _TRIANGLES_AT_ONCE)) + 1)
-    tables: list[Pieces] = []
+    tables: list[LooseParts] = []
     of_triangles: list[Ints] = []
     for batch in batches:
         table, of_triangle = _find([meshes[number] for number in batch], counts[batch])
         of_triangles += np.split(of_triangle + sum(len(each.mesh) for each in tables), counts[batch].cumsum()[:-1])
         tables.append(table._replace(mesh=table.mesh + batch[0]))
-    return Pieces(*map(np.concatenate, zip(*tables))), of_triangles
+    return LooseParts(*map(np.concatenate, zip(*tables))), of_triangles
 
 
-def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[Pieces, Ints]:
+def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[LooseParts, Ints]:
     sizes = np.array([len(points) for points, _ in meshes], np.int64)
     points = np.concatenate([points for points, _ in meshes], dtype=np.float32) + np.float32(0)  # -0 becomes 0
     triangles = np.concatenate([own for _, own in meshes]) + np.repeat(sizes.cumsum() - sizes, counts)[:, None]
@@ -66,7 +66,7 @@ def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[Pieces, Ints
         np.bincount(of_triangle[owners], lengths, len(firsts)),
         np.searchsorted(counts.cumsum(), firsts, "right"),
     )
-    pieces = Pieces(
+    pieces = LooseParts(
         mesh,
         firsts - (counts.cumsum() - counts)[mesh],
         members,

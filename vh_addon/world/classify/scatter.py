@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ..geometry.vertical_rays import normals_of, spell_out
-from .loose_parts import Pieces, find_pieces
+from .loose_parts import LooseParts, find_pieces
 from .plants import Sprigs, are_slight, find_plants
 
 _PROBES = 8  # placings of a mesh that are tried for slight pieces
@@ -16,7 +16,7 @@ _AT_ONCE = 200_000
 _STEEPEST = 0.3  # the least that the unit normal of a bank with plants on it rises
 
 
-class Model(NamedTuple):
+class InstancedMesh(NamedTuple):
     """A mesh, and each placing of it."""
 
     points: Floats
@@ -40,7 +40,7 @@ class Verdict(NamedTuple):
 
 
 class Scatter:
-    def __init__(self, models: Sequence[Model]) -> None:
+    def __init__(self, models: Sequence[InstancedMesh]) -> None:
         self._models = models
         self._judged = [number for number, model in enumerate(models) if (model.hints >= 0).any()]
         self.slight: dict[int, Flags] = {}  # by model, where any is: the triangles that may be soft
@@ -107,7 +107,7 @@ class Scatter:
             yield self._measure(pieces[rows], placings[rows], weights[rows])
 
     def _measure(self, chosen: Ints, placings: Ints, weights: Floats) -> Sprigs:
-        pieces, matrices = Pieces._make(column[chosen] for column in self._pieces), self._matrices[placings]
+        pieces, matrices = LooseParts._make(column[chosen] for column in self._pieces), self._matrices[placings]
         turns = matrices[:, :3, :3]
         scales = np.sqrt(np.einsum("nij,nij->nj", turns, turns))
         growth = np.roll(scales, 1, axis=1) * np.roll(scales, 2, axis=1)  # of an area that faces along each axis

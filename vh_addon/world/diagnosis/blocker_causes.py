@@ -26,7 +26,7 @@ def or_leave_out(name: str | None) -> str:
     return f". To take '{name}' out of the set, {_LEAVE_OUT}." if name else "."
 
 
-class Hindrances:
+class BlockerCauses:
     """For bodies of one radius."""
 
     def __init__(self, world: World, radius: float) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...shot.places import Label
+from ...shot.places import GroundLabel
 from ..model import World
 from ..navmesh.floors import centres
 from ..navmesh.nearest_floor import cells_near
 from ..navmesh.regions import Regions
-from .blocker_causes import WALL, Hindrances, or_leave_out
+from .blocker_causes import WALL, BlockerCauses, or_leave_out
 from .probing import ISLAND, X, Y, cast_probes
 
 _MOST_TOLD, _MOST_ISLANDS = 3, 2000
@@ -26,14 +26,14 @@ def what_blocks(
     radius: float,
     start: int,
     goals: Ints,
-    ground: Sequence[tuple[Label, float]] = (),
+    ground: Sequence[tuple[GroundLabel, float]] = (),
     shut: frozenset[int] = frozenset(),
 ) -> str:
     """Sentences on what parts the cell `start` from the cells `goals`, or none if nothing does.
 
     `ground` holds each label with its cost, and `shut` the rests that are in the way.
     """
-    regions, hindrances = world.regions(radius), Hindrances(world, radius)
+    regions, hindrances = world.regions(radius), BlockerCauses(world, radius)
     goals = goals[regions.of_cell[goals] >= 0]
     if regions.of_cell[start] < 0 or not len(goals):
         return ""
@@ -56,7 +56,7 @@ def what_blocks(
 
 def what_is_ahead(world: World, radius: float, start: Floats, end: Floats) -> str:
     """Sentences on what a straight walk between two points runs into, or none."""
-    hindrances, limits, (x, y) = Hindrances(world, radius), world.limits, (end - start)[:2]
+    hindrances, limits, (x, y) = BlockerCauses(world, radius), world.limits, (end - start)[:2]
     turn, length, start = math.atan2(y, x), math.hypot(x, y), np.array(start, np.float64)
     ahead = np.array([math.cos(turn), math.sin(turn), 0])
     found = hindrances.solids_towards(start, turn, length)
@@ -90,7 +90,7 @@ def _walked(world: World, radius: float, start: int, goal: int, regions: Regions
 
 
 def _least_trouble(
-    world: World, hindrances: Hindrances, regions: Regions, start: int, goals: Ints
+    world: World, hindrances: BlockerCauses, regions: Regions, start: int, goals: Ints
 ) -> tuple[float, list[Floats]]:
     """Dijkstra's search over islands. Returns the probes that lead from the start's to a goal's, if any do."""
     limits, islands = world.limits, regions.islands
@@ -137,7 +137,7 @@ def _narrowest(world: World, radius: float, start: int, goals: Ints) -> Floats |
     return np.asarray(centres(world.floors, tight[len(tight) // 2][None])[0])
 
 
-def _out_of_reach(world: World, hindrances: Hindrances, start: int, goal: int) -> str:
+def _out_of_reach(world: World, hindrances: BlockerCauses, start: int, goal: int) -> str:
     ends = centres(world.floors, np.array([start, goal]))
     name, rise = hindrances.floor_name(ends[1]), ends[1, 2] - ends[0, 2]
     floor = f"The floor of '{name}'" if name else "The floor"
@@ -151,12 +151,12 @@ def _out_of_reach(world: World, hindrances: Hindrances, start: int, goal: int) -
 
 def _closed_ground(
     world: World,
-    hindrances: Hindrances,
+    hindrances: BlockerCauses,
     radius: float,
     start: int,
     goal: int,
     now: Regions,
-    ground: Sequence[tuple[Label, float]],
+    ground: Sequence[tuple[GroundLabel, float]],
     shut: frozenset[int],
 ) -> str:
     """The first closed region on the way that crosses the least of them."""

@@ -10,7 +10,7 @@ KNOB_RADIUS = 0.027
 _HEIGHT, _INSET, _STAND_OFF, _THICKEST = 1.0, 0.08, 0.065, 0.06
 
 
-class Leaf(NamedTuple):
+class DoorLeaf(NamedTuple):
     hinge: complex
     outwards: complex  # a unit, from the hinge to the free edge
     width: float
@@ -18,10 +18,10 @@ class Leaf(NamedTuple):
     height: float  # of the knobs, above the underside
 
 
-def leaf_of(mover: Mover) -> Leaf:
+def leaf_of(mover: Mover) -> DoorLeaf:
     track, door = mover.track, mover.thing.door
     assert door
-    (length, width, tall), hinge, undo = track.sizes[0], complex(*track.pivot), np.exp(-1j * track.turns[0])
+    (length, width, tall), hinge, undo = track.sizes[0], complex(*track.pivot), np.exp(-1j * track.yaws[0])
     along = 1 + 0j if length >= width else 1j
     behind = hinge if door.swing else complex(*door.slide[:2]) * undo
     outwards = -along if (behind / along).real > 0 else along
@@ -35,4 +35,4 @@ def leaf_of(mover: Mover) -> Leaf:
         # A point in or on the leaf only says where along it the knobs are.
         knob = complex(given.real, abs(given.imag) if abs(given.imag) > _THICKEST / 2 + 0.005 else knob.imag)
     knobs = {1: knob * outwards, -1: knob.conjugate() * outwards}
-    return Leaf(hinge, outwards, float(half - (hinge / outwards).real), knobs, float(height))
+    return DoorLeaf(hinge, outwards, float(half - (hinge / outwards).real), knobs, float(height))

@@ -10,7 +10,7 @@ from ...base.arrays import Floats
 from ...shot.model import Shot
 from ...shot.things import USER, Thing
 from .replay_paths import follow
-from .scenery import Scenery, Track
+from .scenery import ObjectTrack, Scenery
 
 _SAMPLE = 0.05
 _LEAST_REST = 1.5  # seconds; people wait out or step round a shorter stop
@@ -22,7 +22,7 @@ _FORESEEN = 10.0  # seconds past the last frame
 @dataclass(frozen=True)
 class Mover:
     thing: Thing  # made up for an animated object that the shot does not name
-    track: Track
+    track: ObjectTrack
 
 
 class Rest(NamedTuple):
@@ -52,13 +52,13 @@ def _with_knob(thing: Thing, scenery: Scenery) -> Thing:
     return thing
 
 
-def _keyed(thing: Thing, shot: Shot) -> Track:
+def _keyed(thing: Thing, shot: Shot) -> ObjectTrack:
     if thing.replay:
         times = np.arange(shot.earliest, shot.seconds + _FORESEEN, _SAMPLE)
         centres, turns, there = follow(
             thing.replay, thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate
         )
-        return Track(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
+        return ObjectTrack(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)
     times = np.arange(shot.earliest, min(max(moments[-1], 0), shot.seconds + _FORESEEN) + 2 * _SAMPLE, _SAMPLE)
@@ -66,7 +66,7 @@ def _keyed(thing: Thing, shot: Shot) -> Track:
     turned = [(moment, math.radians(key.turn)) for moment, key in zip(moments, thing.keys) if key.turn is not None]
     turns = np.interp(times, *zip(*turned)) if turned else _facing_travel(centres)
     sizes, present = np.tile(np.array(thing.size, float), (len(times), 1)), np.ones(len(times), np.bool_)
-    return Track(thing.name, times, centres, turns, sizes, present, thing.round, pivot=(-thing.size[0] / 2, 0))
+    return ObjectTrack(thing.name, times, centres, turns, sizes, present, thing.round, pivot=(-thing.size[0] / 2, 0))
 
 
 def _facing_travel(centres: Floats) -> Floats:
@@ -87,14 +87,14 @@ def find_rests(movers: tuple[Mover, ...]) -> tuple[Rest, ...]:
         track = mover.track
         if not (track.solid and mover.thing.active):
             continue
-        poses = np.column_stack([track.centres, track.turns * track.sizes[:, :2].max() / 2, track.present]).tolist()
+        poses = np.column_stack([track.centres, track.yaws * track.sizes[:, :2].max() / 2, track.present]).tolist()
         first = 0
         for last in range(1, len(poses) + 1):
             if last < len(poses) and math.dist(poses[last], poses[first]) < _AT_REST:
                 continue
             end = track.times[last] if last < len(poses) else math.inf
             if track.present[first] and end - track.times[first] >= _LEAST_REST:
-                (x, y, z), size, turn = track.centres[first], track.sizes[first], track.turns[first]
+                (x, y, z), size, turn = track.centres[first], track.sizes[first], track.yaws[first]
                 shape = np.array([x, y, *size[:2] / 2, math.cos(turn), math.sin(turn), track.round])
                 rests.append(Rest(number, shape, z, z + size[2], track.times[first], end))
             first = last

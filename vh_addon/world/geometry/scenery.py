@@ -19,19 +19,19 @@ class Patch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Track:
+class ObjectTrack:
     """An upright box or post over time. Arrays have a row for each of `times`, and hold their ends beyond them."""
 
     name: str  # the scene object's, or that of a thing that the shot makes
     times: Floats  # seconds from the first frame
     centres: Floats  # (n, 3): the middle of the underside
-    turns: Floats  # radians, never wrapped
+    yaws: Floats  # radians, never wrapped
     sizes: Floats  # (n, 3): whole length (along the turn), width and height
     present: Flags
     round: bool = False
     solid: bool = True  # False for what has no mesh, or is in the set's triangles already
     pivot: tuple[float, float] = (0.0, 0.0)  # the object's origin, along and across from the centre
-    foreseen: "Track | None" = None  # the same, and on for as long as people look ahead from the last of `times`
+    foreseen: "ObjectTrack | None" = None  # the same, and on for as long as people look ahead from the last of `times`
 
 
 class Drift(NamedTuple):
@@ -51,10 +51,10 @@ class Scenery:
     curves: Mapping[str, Curve] = field(default_factory=dict)
     vertices: Mapping[str, Floats] = field(default_factory=dict)
     patches: Mapping[str, Patch] = field(default_factory=dict)
-    tracks: tuple[Track, ...] = ()  # of the objects that the shot names, and of all others that move
+    tracks: tuple[ObjectTrack, ...] = ()  # of the objects that the shot names, and of all others that move
     knobs: Mapping[str, Floats] = field(default_factory=dict)  # by the name of the shot's door
     markers: Mapping[str, int] = field(default_factory=dict)  # the frame of each of the timeline's
-    camera: Track | None = None
+    camera: ObjectTrack | None = None
     view: View | None = None  # of that camera
     # By (owner, data path): seconds from the first frame, and the value at each.
     properties: Mapping[tuple[str, str], tuple[Floats, Floats]] = field(default_factory=dict)

@@ -28,7 +28,7 @@ _SAMPLED = 200_000  # triangles
 _SET_UNIT = "write `scene_unit: {}` in the shot file, or set Unit Scale to {:g} in Scene Properties"
 
 
-def set_doubts(soup: Soup, unit: float, places: Iterable[Place]) -> list[str]:
+def set_warnings(soup: Soup, unit: float, places: Iterable[Place]) -> list[str]:
     """`unit` is the metres in each of the scene's units."""
     if not len(soup.corners):
         return []
@@ -138,7 +138,7 @@ def _stray_places(soup: Soup, shot: Shot) -> Iterator[str]:
 
 
 @contextmanager
-def with_doubts(soup: Soup, shot: Shot) -> Iterator[None]:
+def with_warnings(soup: Soup, shot: Shot) -> Iterator[None]:
     """A mistake that is found on the floor may only be the symptom, so the set's doubts are told with it."""
     try:
         yield

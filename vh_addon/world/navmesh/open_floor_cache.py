@@ -16,12 +16,12 @@ _CLOSE, _UNEVEN = 1, 2
 _RUN_BITS = 6
 
 
-class Clearings(NamedTuple):
+class OpenFloor(NamedTuple):
     kinds: Ints  # for each run of cell numbers: _CLOSE if any is near a wall, _UNEVEN if within a STRIDE of a rise
     firsts: Ints  # (rows, columns): the first cell of a tile that is open and has one storey, or -1
 
 
-def find_clearings(floors: Floors, walled: Flags, uneven: Flags, clearance: Ints) -> Clearings:
+def find_open_floor(floors: Floors, walled: Flags, uneven: Flags, clearance: Ints) -> OpenFloor:
     """`walled` and `uneven` say which tiles have a wall in range, and which a link between two heights."""
     starts, places = floors.starts[:: TILE * TILE], tuple((floors.places + np.array(floors.tiles.shape) // 2).T)
     filled, whole = np.diff(starts) > 0, np.zeros(len(walled), np.bool_)
@@ -38,32 +38,32 @@ def find_clearings(floors: Floors, walled: Flags, uneven: Flags, clearance: Ints
         begun = np.bincount(starts[tiles] >> _RUN_BITS, minlength=len(kinds) + 1)
         ended = np.bincount((starts[tiles + 1] - 1 >> _RUN_BITS) + 1, minlength=len(kinds) + 1)
         kinds[np.cumsum(begun - ended)[:-1] > 0] |= kind
-    return Clearings(kinds, firsts)
+    return OpenFloor(kinds, firsts)
 
 
-def are_level(clearings: Clearings, cells: Ints) -> Flags:
+def are_level(clearings: OpenFloor, cells: Ints) -> Flags:
     return clearings.kinds[cells >> _RUN_BITS] & _UNEVEN == 0
 
 
 @inline
-def is_level(clearings: Clearings, cell: int) -> bool:
+def is_level(clearings: OpenFloor, cell: int) -> bool:
     """True only if a walk of a STRIDE from the cell keeps to its height."""
     return not clearings.kinds[np.uint64(cell >> _RUN_BITS)] & _UNEVEN
 
 
 @inline
-def is_open(clearings: Clearings, cell: int) -> bool:
+def is_open(clearings: OpenFloor, cell: int) -> bool:
     """True only if no wall is in range of the cell."""
     return not clearings.kinds[np.uint64(cell >> _RUN_BITS)] & _CLOSE
 
 
 @inline
-def prefetch_kind(clearings: Clearings, cell: int) -> None:
+def prefetch_kind(clearings: OpenFloor, cell: int) -> None:
     prefetch(clearings.kinds, cell >> _RUN_BITS)
 
 
 @inline
-def open_cell_at(floors: Floors, clearings: Clearings, x: float, y: float) -> int:
+def open_cell_at(floors: Floors, clearings: OpenFloor, x: float, y: float) -> int:
     """The cell at a point in the open, or -1. A walk of up to a STRIDE from one such cell to another meets no wall."""
     column, row = math.floor(x / floors.cell), math.floor(y / floors.cell)
     first = tile_of(clearings.firsts, column, row)

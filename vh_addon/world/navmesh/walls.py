@@ -10,7 +10,7 @@ from ...jit.intrinsics import prefetch
 from ...jit.kernel import in_place, inline
 from ..geometry.ground import TILE, tile_of
 from .floors import Floors, grid_position, sweep
-from .open_floor_cache import STRIDE, Clearings, find_clearings, is_level, is_open, open_cell_at, prefetch_kind
+from .open_floor_cache import STRIDE, OpenFloor, find_open_floor, is_level, is_open, open_cell_at, prefetch_kind
 from .outline import share_along
 
 WALL_RANGE = 1.25  # metres; further walls are not seen
@@ -24,7 +24,7 @@ class Walls(NamedTuple):
     starts: Ints  # tile → its range of `members`
     members: Ints  # the walls within WALL_RANGE of the tile
     clearance: Ints  # cell → the distance from its centre to a wall, in CLEARANCE_UNITs; 0 if it is not walkable
-    clearings: Clearings
+    open_floor: OpenFloor
     overhead: float  # a wall whose floor is this much higher than one's own is passed under
     underfoot: float  # and one whose floor is this much lower is passed over, as inside a hollow stair
 
@@ -35,14 +35,14 @@ def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
     starts = np.zeros(len(floors.places) + 1, np.int64)
     _visit_tiles(floors, ends, starts[1:], np.empty(0, np.int32))
     starts = np.cumsum(starts)
-    unknown = Clearings(np.empty(0, np.uint8), np.empty((0, 0), np.int32))
+    unknown = OpenFloor(np.empty(0, np.uint8), np.empty((0, 0), np.int32))
     members, clearance = np.empty(starts[-1], np.int32), np.zeros(len(floors.heights), np.uint8)
     underfoot = float(np.clip(headroom - _TWO_STAIRS, _LEAST_UNDERFOOT, _SAME_LEVEL))
     walls = Walls(ends, starts, members, clearance, unknown, min(float(headroom), _SAME_LEVEL), underfoot)
     _visit_tiles(floors, ends, starts.copy(), walls.members)
     uneven = np.zeros(len(floors.places), np.bool_)
     _survey(floors, walls, uneven)
-    return walls._replace(clearings=find_clearings(floors, np.diff(starts) > 0, uneven, walls.clearance))
+    return walls._replace(open_floor=find_open_floor(floors, np.diff(starts) > 0, uneven, walls.clearance))
 
 
 @in_place
@@ -67,7 +67,7 @@ def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> 
 @inline
 def walls_near(floors: Floors, walls: Walls, cell: int, reach: float) -> tuple[int, int]:
     """A range of `walls.members` that holds all those within `reach` of any point in the cell."""
-    if is_open(walls.clearings, cell) or walls.clearance[cell] * CLEARANCE_UNIT > reach + floors.cell:
+    if is_open(walls.open_floor, cell) or walls.clearance[cell] * CLEARANCE_UNIT > reach + floors.cell:
         return 0, 0
     return _walls_of_tile(floors, walls, cell)
 
@@ -81,17 +81,17 @@ def _walls_of_tile(floors: Floors, walls: Walls, cell: int) -> tuple[int, int]:
 @inline
 def prefetch_walls(walls: Walls, later: int, sooner: int) -> None:
     """Ask for what `walls_near` will read, in two stages. A cell comes first as `later`, and then as `sooner`."""
-    prefetch_kind(walls.clearings, later)
-    prefetch(walls.clearance, sooner * (not is_open(walls.clearings, sooner)))
+    prefetch_kind(walls.open_floor, later)
+    prefetch(walls.clearance, sooner * (not is_open(walls.open_floor, sooner)))
 
 
 @inline
 def prefetch_stride(floors: Floors, walls: Walls, cell: int, x: float, y: float) -> None:
     """Ask for what a `stride` from here will read, and for the height that it leads to."""
-    per_tile, unless_open = 1 / (floors.cell * TILE), cell * (not is_open(walls.clearings, cell))
-    rows, columns = walls.clearings.firsts.shape
-    prefetch(walls.clearings.firsts, (int(y * per_tile + rows // 2), int(x * per_tile + columns // 2)))
-    prefetch(floors.heights, cell * (not is_level(walls.clearings, cell)))
+    per_tile, unless_open = 1 / (floors.cell * TILE), cell * (not is_open(walls.open_floor, cell))
+    rows, columns = walls.open_floor.firsts.shape
+    prefetch(walls.open_floor.firsts, (int(y * per_tile + rows // 2), int(x * per_tile + columns // 2)))
+    prefetch(floors.heights, cell * (not is_level(walls.open_floor, cell)))
     prefetch(floors.links, unless_open)
     prefetch(floors.stacks, unless_open)
 
@@ -99,7 +99,7 @@ def prefetch_stride(floors: Floors, walls: Walls, cell: int, x: float, y: float)
 @inline
 def stride(floors: Floors, walls: Walls, cell: int, x: float, y: float, to_x: float, to_y: float) -> int:
     """As `sweep`, but a short walk in the open need not follow the links."""
-    clearings = walls.clearings
+    clearings = walls.open_floor
     if is_open(clearings, cell) and (to_x - x) ** 2 + (to_y - y) ** 2 < (STRIDE + 0.01) ** 2:
         end = open_cell_at(floors, clearings, to_x, to_y)
         if end >= 0 and open_cell_at(floors, clearings, x, y) == cell:

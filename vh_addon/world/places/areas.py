@@ -151,7 +151,7 @@ def _on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     around = cells_around(world, area.shape, _WIDEST_PROP)
     smooth = 1.1 * floors.cell
     leads_on, leads_down = np.zeros((2, len(around)), np.bool_)
-    uneven = np.flatnonzero(~are_level(world.walls.clearings, around))
+    uneven = np.flatnonzero(~are_level(world.walls.open_floor, around))
     for neighbours in floors.links[around[uneven]].T:
         rises = np.where(neighbours >= 0, floors.heights[neighbours] - floors.heights[around[uneven]], 0)
         leads_on[uneven[rises > smooth]] = leads_down[uneven[rises < -smooth]] = True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...shot.places import Label
+from ...shot.places import GroundLabel
 from ..geometry.ground import drop_to_surface
 from ..geometry.soup import Cover
 from ..model import World
@@ -17,7 +17,9 @@ _ROOTS = 0.5  # metres that a plant's patch may be above or below its floor
 _CELLS_AT_ONCE = 1_000_000
 
 
-def find_labels(world: World, of_triangle: Ints | None, ground: tuple[Label, ...], cover: Cover | None = None) -> Ints:
+def find_labels(
+    world: World, of_triangle: Ints | None, ground: tuple[GroundLabel, ...], cover: Cover | None = None
+) -> Ints:
     """For each cell, the last label whose faces, plants or places hold it, or -1."""
     floors = world.floors
     labels = np.full(len(floors.heights), -1, np.int8)

@@ -25,7 +25,7 @@ _SAME_FLOOR = 0.5
 _LONGEST_LINE = 100_000.0
 
 
-class Course(NamedTuple):
+class FloorPath(NamedTuple):
     points: Floats  # (n, 3); a loop's last repeats its first
     cells: Ints  # the walkable cell nearest to each
     lengths: Floats  # metres from the first point, as seen from above
@@ -33,16 +33,16 @@ class Course(NamedTuple):
     width: float
 
 
-class Spots(NamedTuple):
+class FloorMarks(NamedTuple):
     points: Floats  # (n, 3)
     cells: Ints
     facings: Floats  # radians, or NaN
 
-    def at(self, chosen: Ints | Flags) -> "Spots":
-        return Spots(self.points[chosen], self.cells[chosen], self.facings[chosen])
+    def at(self, chosen: Ints | Flags) -> "FloorMarks":
+        return FloorMarks(self.points[chosen], self.cells[chosen], self.facings[chosen])
 
 
-def line_of(world: World, place: Line) -> Course:
+def line_of(world: World, place: Line) -> FloorPath:
     drawn = points_of(place, world.scenery) - world.origin
     loop = place.loop or bool(place.object and world.scenery.curves[place.name].loop)
     if loop:
@@ -63,7 +63,7 @@ def line_of(world: World, place: Line) -> Course:
     if loop:
         cells[-1] = cells[0]
     points[:, 2] = world.floors.heights[cells]
-    return Course(points, cells, _lengths(points), loop, float(place.width))
+    return FloorPath(points, cells, _lengths(points), loop, float(place.width))
 
 
 def _lengths(points: Floats) -> Floats:
@@ -88,7 +88,7 @@ def _follow_floor(floors: Floors, walls: Walls, points: Floats, reach: float) ->
     return cells
 
 
-def spots_along(world: World, course: Course, spacing: float) -> Spots:
+def spots_along(world: World, course: FloorPath, spacing: float) -> FloorMarks:
     """About every `spacing` where a course is over floor, facing along it."""
     stations = np.linspace(0, course.lengths[-1], math.ceil(course.lengths[-1] / spacing) + 1)
     points = np.column_stack([np.interp(stations, course.lengths, axis) for axis in course.points.T])
@@ -96,11 +96,11 @@ def spots_along(world: World, course: Course, spacing: float) -> Spots:
     points[:, 2] = world.floors.heights[cells]
     legs = np.searchsorted(course.lengths[1:-1], stations, "right")
     x, y, _ = np.diff(course.points, axis=0)[legs].T
-    return Spots(points, cells, np.arctan2(y, x)).at(cells >= 0)
+    return FloorMarks(points, cells, np.arctan2(y, x)).at(cells >= 0)
 
 
 @kernel
-def headings_near(course: Course, points: Floats) -> Floats:
+def headings_near(course: FloorPath, points: Floats) -> Floats:
     """The course's direction where it is nearest to each of (n, 3) points."""
     headings, line = np.empty(len(points)), course.points
     for point in range(len(points)):
@@ -114,7 +114,7 @@ def headings_near(course: Course, points: Floats) -> Floats:
     return headings
 
 
-def marks_of(world: World, place: Marks, radius: float) -> Spots:
+def marks_of(world: World, place: Marks, radius: float) -> FloorMarks:
     """Each mark, or the nearest floor to it that a body of this radius fits on."""
     floors, points = world.floors, points_of(place, world.scenery) - world.origin
     cells = _settle(floors, world.walls, points, round(radius / CLEARANCE_UNIT))
@@ -131,8 +131,10 @@ def marks_of(world: World, place: Marks, radius: float) -> Spots:
     points[moved], points[:, 2] = middles[moved], middles[:, 2]
     if isinstance(place.facing, tuple):
         x, y, _ = (place.facing - world.origin - points).T
-        return Spots(points, cells, np.arctan2(y, x))
-    return Spots(points, cells, np.full(len(cells), math.nan if place.facing is None else math.radians(place.facing)))
+        return FloorMarks(points, cells, np.arctan2(y, x))
+    return FloorMarks(
+        points, cells, np.full(len(cells), math.nan if place.facing is None else math.radians(place.facing))
+    )
 
 
 @kernel

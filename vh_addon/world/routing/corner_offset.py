@@ -68,7 +68,7 @@ def _is_clear(regions: Regions, taut: Floats, taut_owners: Ints, points: Floats,
 
 
 @inner
-def ease_corners(
+def offset_corners(
     floors: Floors, walls: Walls, regions: Regions, taut: Floats, taut_owners: Ints, margin: float, share: float,
     points: Floats, owners: Ints,
 ) -> None:  # fmt: skip

@@ -10,10 +10,10 @@ from ...jit.kernel import inner, kernel
 from ..navmesh.floors import Floors
 from ..navmesh.regions import INSET, Regions, clamp_into, cross, sight
 from ..navmesh.walls import Walls
-from .corner_offset import ease_corners
+from .corner_offset import offset_corners
 from .cost_refinement import bend
 from .costs import even_sight
-from .search import Field
+from .search import FlowField
 
 _SHORTCUT_PASSES = 4
 
@@ -128,7 +128,7 @@ def _straighten(
 
 
 @inner
-def _follow(regions: Regions, field: Field, region: int, corridor: Ints) -> int:
+def _follow(regions: Regions, field: FlowField, region: int, corridor: Ints) -> int:
     """Write the regions that the field leads through, and return their number."""
     corridor[0], count, points = region, 1, field.points
     while field.towards[region] != region:
@@ -145,7 +145,7 @@ def _follow(regions: Regions, field: Field, region: int, corridor: Ints) -> int:
 
 
 @inner
-def _length(field: Field, region: int) -> float:
+def _length(field: FlowField, region: int) -> float:
     length, points = 0.0, field.points
     while field.towards[region] != region:
         ahead = field.towards[region]
@@ -155,7 +155,7 @@ def _length(field: Field, region: int) -> float:
 
 
 @inner
-def goal_region(field: Field, region: int) -> int:
+def goal_region(field: FlowField, region: int) -> int:
     """Where the field leads from a region, or -1."""
     while region >= 0 and field.towards[region] != region:
         region = field.towards[region]
@@ -167,7 +167,7 @@ def trace_route(
     floors: Floors,
     walls: Walls,
     regions: Regions,
-    field: Field,
+    field: FlowField,
     region: int,
     start: tuple[float, float],
     end: tuple[float, float],
@@ -198,5 +198,5 @@ def trace_route(
     if not regions.plain:
         corners = bend(regions, points, owners, corners)
     eased = Route(points[:corners].copy(), owners[:corners].copy())
-    ease_corners(floors, walls, regions, points, owners, margin, share, eased.points, eased.regions)
+    offset_corners(floors, walls, regions, points, owners, margin, share, eased.points, eased.regions)
     return eased

@@ -19,7 +19,7 @@ EVERYWHERE = -1
 _LONGEST_SIGHT = 200  # cells; checking longer lines costs more than it gains
 
 
-class Field(NamedTuple):
+class FlowField(NamedTuple):
     points: Floats  # (regions, 2): the spot that stands for each region
     towards: Ints  # region → a region nearer the goal, in sight or adjacent; itself at the goal; -1 if not reached
     distances: Floats  # region → metres to the goal, each times its cost
@@ -66,8 +66,8 @@ def _step_cost(regions: Regions, points: Floats, region: int, other: int, side: 
 
 @inner
 def _offer_ways(
-    regions: Regions, field: Field, closed: Flags, region: int, walker: int, furthest: float, keys: Floats, items: Ints,
-    size: int,
+    regions: Regions, field: FlowField, closed: Flags, region: int, walker: int, furthest: float, keys: Floats,
+    items: Ints, size: int,
 ) -> int:  # fmt: skip
     """Offer each neighbour the cheaper way: through `region`, or straight to its waypoint. Returns the heap's size."""
     points, towards, distances = field
@@ -92,14 +92,14 @@ def _offer_ways(
 
 
 @kernel
-def search(regions: Regions, cell: float, goals: Ints, goal_points: Floats, walker: int) -> Field:
+def search(regions: Regions, cell: float, goals: Ints, goal_points: Floats, walker: int) -> FlowField:
     """Search from the `goals` regions until the region `walker` is reached, or EVERYWHERE."""
     count, bounds = len(regions.bounds), regions.bounds
     points, towards, distances = np.empty((count, 2)), np.full(count, -1, np.int32), np.full(count, math.inf)
     for region in range(count):
         points[region, 0] = (bounds[region, 0] + bounds[region, 2]) / 2
         points[region, 1] = (bounds[region, 1] + bounds[region, 3]) / 2
-    field, closed = Field(points, towards, distances), np.zeros(count, np.bool_)
+    field, closed = FlowField(points, towards, distances), np.zeros(count, np.bool_)
     keys, items, size = (
         np.empty(len(regions.beyond) + len(goals)),
         np.empty(len(regions.beyond) + len(goals), np.int32),

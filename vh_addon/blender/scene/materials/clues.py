@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from . import name_hints as hints
-from .shaders import Look
+from .shaders import ShaderTraits
 
 _THIN, _SHEER = 0.51, 0.36  # opacities
 _AGAINST, _GLASS = 2.0, 1.5  # points off for the name of something else, and for a material that water may borrow
@@ -21,7 +21,7 @@ class Clue(NamedTuple):
     is_grass: bool
 
 
-def is_mist(name: str, material: str, look: Look) -> bool:
+def is_mist(name: str, material: str, look: ShaderTraits) -> bool:
     """Or light. The less sure a name is, the thinner it must look."""
     if hints.says_glass(name) or hints.says_glass(material):
         return False
@@ -37,7 +37,7 @@ def is_mist(name: str, material: str, look: Look) -> bool:
 
 
 @lru_cache(4096)
-def clue_of(name: str, material: str, look: Look, is_whole: bool) -> Clue | None:
+def clue_of(name: str, material: str, look: ShaderTraits, is_whole: bool) -> Clue | None:
     """`is_whole` if the object has no other material, so that its name is that of this surface."""
     names = (name, material) if is_whole else (material,)
     is_built = any(hints.says_built(each) or hints.says_glass(each) for each in names)
@@ -58,7 +58,7 @@ def clue_of(name: str, material: str, look: Look, is_whole: bool) -> Clue | None
     )
 
 
-def _wetness(name: str, material: str, look: Look, is_whole: bool) -> float:
+def _wetness(name: str, material: str, look: ShaderTraits, is_whole: bool) -> float:
     if hints.says_frozen(name) or hints.says_frozen(material) or (is_whole and hints.says_glass(name)):
         return 0
     own, other = hints.water_hint(name), hints.water_hint(material)

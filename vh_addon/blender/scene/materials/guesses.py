@@ -8,7 +8,7 @@ import numpy as np
 from ....base.arrays import Floats
 from ....world.geometry.soup import Water
 from ....world.geometry.vertical_rays import highest_at, normals_of
-from .solids import Part, Solids
+from .solids import PlacedFaces, Solids
 from .substances import WATERS, Substance
 from .suspects import settle_suspects
 
@@ -39,12 +39,12 @@ def settle_guesses(solids: Solids, spots: Floats) -> None:
 def _keep_floors(solids: Solids, spots: Floats) -> None:
     """What looks like air or water is floor after all where the spots, or with none the whole set, have no other."""
 
-    def is_floor(part: Part) -> bool:
+    def is_floor(part: PlacedFaces) -> bool:
         if len(spots):
             return bool(np.isfinite(highest_at(part.corners, spots, spots[:, 2] + _ABOVE_A_PLACE)).any())
         return bool(normals_of(part.corners)[:, 2].any())
 
-    def keep(parts: list[Part]) -> None:
+    def keep(parts: list[PlacedFaces]) -> None:
         kept = set(map(id, parts))
         solids.parts += parts
         solids.others = [part for part in solids.others if id(part) not in kept]
@@ -60,7 +60,7 @@ def _keep_floors(solids: Solids, spots: Floats) -> None:
             solids.notices.append(f"People walk on {wet}, as there is no other floor. If that is water, add land.")
 
 
-def waters_of(others: list[Part]) -> tuple[Water, ...]:
+def waters_of(others: list[PlacedFaces]) -> tuple[Water, ...]:
     found = defaultdict(list)
     for part in others:
         if part.substance >= WATERS and len(part.corners):
@@ -69,7 +69,7 @@ def waters_of(others: list[Part]) -> tuple[Water, ...]:
 
 
 def guess_notices(
-    others: list[Part], plants: dict[str, float], waters: tuple[Water, ...], solid: Floats
+    others: list[PlacedFaces], plants: dict[str, float], waters: tuple[Water, ...], solid: Floats
 ) -> Iterator[str]:
     for substance, words in _TAKEN_FOR.items():
         if names := _listed(part.source.name for part in others if part.substance == substance):

@@ -23,7 +23,7 @@ Groups = tuple[bpy.types.Node, ...]  # the group nodes that lead to a tree, oute
 Shares = dict[str, float]  # the most of the light that each kind of shader gets anywhere
 
 
-class Look(NamedTuple):
+class ShaderTraits(NamedTuple):
     is_volume: bool = False  # it has no surface
     is_invisible: bool = False
     is_haze: bool = False  # a light shaft, a flame or a card of mist
@@ -48,24 +48,24 @@ class _Value(NamedTuple):
     is_cloudy: bool = False
 
 
-def look_of(material: bpy.types.Material | None, engine: str) -> Look:
+def look_of(material: bpy.types.Material | None, engine: str) -> ShaderTraits:
     tree = material.node_tree if material and getattr(material, "use_nodes", True) else None
     targets = ("CYCLES", "EEVEE") if engine == "CYCLES" else ("EEVEE", "CYCLES")
     output = next(filter(None, map(tree.get_output_node, targets)), None) if tree else None
     if output is None:
-        return Look(is_blue=bool(material and _is_blue(np.array(material.diffuse_color[:3]))))
+        return ShaderTraits(is_blue=bool(material and _is_blue(np.array(material.diffuse_color[:3]))))
     nodes = _Nodes()
     shares = defaultdict(float, nodes.shares(output.inputs["Surface"], ()))
     found = {kind for kind, share in shares.items() if share > _NOTHING}
     if found <= {"clear", "volume"}:
         has_volume = "volume" in found or nodes.source(output.inputs["Volume"], ())[0].is_output
-        return Look(is_volume=has_volume, is_invisible=bool(found), is_clear=bool(found))
+        return ShaderTraits(is_volume=has_volume, is_invisible=bool(found), is_clear=bool(found))
     is_cut = "clear" in found and any(mask.is_textured for mask in nodes.masks)
     images = [mask.image for mask in nodes.masks if mask.image]
     is_soft = "clear" in found and all(map(_is_soft, images))
     is_light = found - {"volume"} == {"clear", "glow"} and shares["clear"] >= _SHEER and is_soft
     is_mist = is_cut and found <= {"clear", "glow", "matt"} and shares["glow"] + shares["matt"] <= _HAZE
-    return Look(
+    return ShaderTraits(
         is_haze=is_light or is_mist,
         only_glows=found == {"glow"},
         is_clear=shares["clear"] + shares["glass"] + shares["water"] >= 0.1,

@@ -11,7 +11,7 @@ import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
 from ....base.errors import InputError
-from ....world.classify.scatter import Model, Scatter, Verdict
+from ....world.classify.scatter import InstancedMesh, Scatter, Verdict
 from ....world.geometry.soup import MOST_TRIANGLES
 from ...utils.evaluation import blinks, is_sound, matrix_of, mesh_instances, switched, transform
 from ...utils.mesh_arrays import points_of, triangles_of
@@ -26,7 +26,7 @@ _MOST_ROOTS = 2_000_000  # that are kept of one object's labelled plants
 _MANY_STRANDED = 0.2  # of a lawn's plants; fewer only hang over its edge
 
 
-class Part(NamedTuple):
+class PlacedFaces(NamedTuple):
     """Of one mesh, in one place."""
 
     source: bpy.types.Object
@@ -38,7 +38,7 @@ class Part(NamedTuple):
     is_open_water: bool = False
     suspects: tuple[tuple[Clue, Flags], ...] = ()  # triangles that may not be solid after all
 
-    def only(self, chosen: Flags) -> "Part":
+    def only(self, chosen: Flags) -> "PlacedFaces":
         corners, labels, is_clear = self.corners[chosen], self.labels[chosen], self.is_clear[chosen]
         return self._replace(corners=corners, labels=labels, is_clear=is_clear, suspects=())
 
@@ -46,8 +46,8 @@ class Part(NamedTuple):
 @dataclass
 class Solids:
     sources: set[bpy.types.Object]  # all that put any triangle in the scene
-    parts: list[Part] = field(default_factory=list)
-    others: list[Part] = field(default_factory=list)  # of air and water
+    parts: list[PlacedFaces] = field(default_factory=list)
+    others: list[PlacedFaces] = field(default_factory=list)  # of air and water
     plants: dict[bpy.types.Object, float] = field(default_factory=dict)  # the height of each object's tallest
     roots: list[tuple[Floats, Ints]] = field(default_factory=list)  # points in plants that have a label, and the labels
     notices: list[str] = field(default_factory=list)
@@ -103,7 +103,7 @@ class SolidReader:
         _refuse_heavy(meshes, {number: verdict.soft_counts() for number, verdict in verdicts.items()})
 
         solids = Solids({lot.source for mesh in meshes for lot in mesh.lots if len(mesh.triangles)})
-        placed: list[tuple[int, Part]] = []
+        placed: list[tuple[int, PlacedFaces]] = []
         for number, mesh in enumerate(meshes):
             placed += _place(mesh, verdicts.get(number))
             if verdict := verdicts.get(number):
@@ -143,7 +143,7 @@ class SolidReader:
         is_sown = is_instance or bool(_sowing(source))
         return _Mesh(points, triangles, substances, hints), _Lot(source, labels, is_open, is_sown, suspects)
 
-    def _beds(self, lawns: list[bpy.types.Object]) -> list[Part]:
+    def _beds(self, lawns: list[bpy.types.Object]) -> list[PlacedFaces]:
         """The faces that plants were scattered over, where the plants are all that is left of the ground."""
         if not lawns:
             return []
@@ -164,7 +164,7 @@ def _sowing(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
     return list(obj.modifiers)[len(kinds) - 1 - kinds[::-1].index("NODES") :] if "NODES" in kinds else []
 
 
-def _models(meshes: list[_Mesh]) -> Iterator[Model]:
+def _models(meshes: list[_Mesh]) -> Iterator[InstancedMesh]:
     families: dict[bpy.types.Object, int] = {}
     for mesh in meshes:
         solid, counts = mesh.is_solid, [len(lot.turns) for lot in mesh.lots]
@@ -172,7 +172,7 @@ def _models(meshes: list[_Mesh]) -> Iterator[Model]:
         matrices[~is_sound(matrices).all(axis=(1, 2))] = 0
         is_sane = np.abs(mesh.points) <= _LARGEST
         heads = [families.setdefault(lot.source.parent or lot.source, len(families)) for lot in mesh.lots]
-        yield Model(
+        yield InstancedMesh(
             mesh.points if is_sane.all() else np.where(is_sane, mesh.points, 0),
             mesh.triangles[solid],
             mesh.substances[solid] == Substance.CARD,
@@ -203,7 +203,7 @@ def _is_copied(mesh: _Mesh) -> Flags:
     return np.asarray(mesh.substances != Substance.AIR)
 
 
-def _place(mesh: _Mesh, verdict: Verdict | None) -> Iterator[tuple[int, Part]]:
+def _place(mesh: _Mesh, verdict: Verdict | None) -> Iterator[tuple[int, PlacedFaces]]:
     solid = np.flatnonzero(mesh.is_solid)
     whole = slice(None) if len(solid) == len(mesh.triangles) else solid
     kinds = [] if isinstance(whole, slice) else np.unique(mesh.substances[~mesh.is_solid & _is_copied(mesh)]).tolist()
@@ -219,16 +219,18 @@ def _place(mesh: _Mesh, verdict: Verdict | None) -> Iterator[tuple[int, Part]]:
                     yield lot.turns[row], _part(lot, points, mesh, chosen, kind)
 
 
-def _part(lot: _Lot, points: Floats, mesh: _Mesh, chosen: Ints | slice, kind: int) -> Part:
+def _part(lot: _Lot, points: Floats, mesh: _Mesh, chosen: Ints | slice, kind: int) -> PlacedFaces:
     triangles, is_near = mesh.triangles[chosen], is_sound(points)
     sound = slice(None) if is_near.all() else is_near.all(axis=1)[triangles].all(axis=1)
     corners, is_clear = points[triangles[sound]], mesh.substances[chosen][sound] != Substance.SOLID
     unsound = len(triangles) - len(corners)
     suspects = tuple((clue, own[chosen][sound]) for clue, own in lot.suspects)
-    return Part(lot.source, corners, lot.labels[chosen][sound], is_clear, unsound, kind, lot.is_open_water, suspects)
+    return PlacedFaces(
+        lot.source, corners, lot.labels[chosen][sound], is_clear, unsound, kind, lot.is_open_water, suspects
+    )
 
 
-def _note_plants(solids: Solids, mesh: _Mesh, model: Model, verdict: Verdict) -> None:
+def _note_plants(solids: Solids, mesh: _Mesh, model: InstancedMesh, verdict: Verdict) -> None:
     for lot, rows in mesh.spans():
         if verdict.is_soft[rows].any():
             solids.plants[lot.source] = max(solids.plants.get(lot.source, 0), verdict.tallest)

@@ -12,7 +12,7 @@ from ...utils.evaluation import transform
 from ...utils.mesh_arrays import column, points_of, triangles_of
 from . import name_hints as hints
 from .clues import Clue, clue_of, is_mist
-from .shaders import Look, look_of
+from .shaders import ShaderTraits, look_of
 
 _LEAST_WATER = 0.5  # m², seen from above; less is a drink or a drop
 _LEAST_SKY = 40.0  # metres across
@@ -52,7 +52,7 @@ class Substances:
         """`fixed` objects are solid whatever they look like."""
         self.left_out, self._fixed, self._engine = left_out, fixed, scene.render.engine
         self._cutters = {cutter for obj in members for cutter in _cutters_of(obj)}
-        self._looks: dict[bpy.types.Material | None, Look] = {}
+        self._looks: dict[bpy.types.Material | None, ShaderTraits] = {}
 
     def of_triangles(
         self, source: bpy.types.Object, evaluated: bpy.types.Object, matrix: Floats, points: Floats, triangles: Ints
@@ -119,7 +119,7 @@ class Substances:
     def _is_fixed(self, source: bpy.types.Object, own: bpy.types.Object) -> bool:
         return (source in self._fixed or own in self._fixed) and not (own in self._cutters and own.hide_render)
 
-    def _look(self, material: bpy.types.Material | None) -> Look:
+    def _look(self, material: bpy.types.Material | None) -> ShaderTraits:
         if material not in self._looks:
             self._looks[material] = look_of(material, self._engine)
         return self._looks[material]
@@ -193,7 +193,7 @@ def _cutters_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return single + [cutter for collection in collections for cutter in collection.all_objects if cutter != obj]
 
 
-def _kind_of_water(own: bpy.types.Object, material: str, look: Look) -> int | None:
+def _kind_of_water(own: bpy.types.Object, material: str, look: ShaderTraits) -> int | None:
     names = own.name, material
     if any(map(hints.says_frozen, names)):
         return None

@@ -11,7 +11,7 @@ from ....base.arrays import Flags, Floats, Ints
 from ....world.classify.flat_surfaces import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
 from ....world.geometry.vertical_rays import crossed, highest_at, normals_of
 from .clues import Clue
-from .solids import Part, Solids
+from .solids import PlacedFaces, Solids
 from .substances import Substance
 
 _WATER, _DOUBT = 4.0, 3.0  # points
@@ -131,7 +131,7 @@ def _may_be_air(clue: Clue) -> bool:
     return clue.is_sheer or clue.is_cut
 
 
-def _gather(parts: list[Part]) -> Iterator[_Suspect]:
+def _gather(parts: list[PlacedFaces]) -> Iterator[_Suspect]:
     """Tiles and layers that are alike, and touch, are judged as one."""
     alike = defaultdict(list)
     for number, part in enumerate(parts):
@@ -159,7 +159,7 @@ def _gather(parts: list[Part]) -> Iterator[_Suspect]:
                 yield suspect
 
 
-def _land(parts: list[Part], suspects: list[_Suspect]) -> Land:
+def _land(parts: list[PlacedFaces], suspects: list[_Suspect]) -> Land:
     counts = np.array([len(part.corners) for part in parts])
     corners, firsts = np.concatenate([part.corners for part in parts]), counts.cumsum() - counts
     sheet, is_veil = np.full(len(corners), -1, np.int32), np.zeros(len(corners), np.bool_)

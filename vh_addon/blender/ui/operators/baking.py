@@ -8,7 +8,7 @@ from ....base.plurals import counted
 from ....base.progress import Progress, Steps, finish
 from ....pipeline.warm_up.compiling import kernels_compiled
 from ...bake.set_cache import MEMORY
-from ...modal_jobs import Message, Run, is_mid_edit
+from ...modal_jobs import Message, ModalJob, is_mid_edit
 from ...props.seed_names import fix_seed_names
 from ...shot.needs import check_scene
 from ...shot.reading import read_chosen_set, read_scene_shot
@@ -27,7 +27,7 @@ class LongOperator(ShotOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return Run.BUSY if Run.current else ""
+        return ModalJob.BUSY if ModalJob.current else ""
 
     def steps(self) -> Steps[Message]:
         raise NotImplementedError
@@ -46,12 +46,12 @@ class LongOperator(ShotOperator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if bpy.app.background:
             return self.execute(context)
-        Run.current = Run(context, self._steps_once_compiled())
+        ModalJob.current = ModalJob(context, self._steps_once_compiled())
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        run = Run.current
+        run = ModalJob.current
         if (event.type, event.value) == ("ESC", "PRESS") or not run:
             return self._end("CANCELLED", ("INFO", "Cancelled; nothing was changed"))
         if event.type != "TIMER":
@@ -65,15 +65,15 @@ class LongOperator(ShotOperator):
         except (OSError, MemoryError) as error:
             return self._end("CANCELLED", ("ERROR", mishap(error)))
         except BaseException:
-            Run.abandon()
+            ModalJob.abandon()
             raise
         return {"RUNNING_MODAL" if run.holds_data else "PASS_THROUGH"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
-        Run.abandon()
+        ModalJob.abandon()
 
     def _end(self, status: str, message: Message) -> set[str]:
-        Run.abandon()
+        ModalJob.abandon()
         self.report({message[0]}, message[1])
         return {status}
 

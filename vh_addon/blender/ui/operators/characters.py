@@ -140,7 +140,7 @@ class VH_OT_find_bones(_CharacterOperator):
             self.report({"WARNING"}, f"'{character.name}' is not a humanoid, so it can only play its own clips")
             return
         found = {joint: bones.names[bone] for joint, bone in zip(JOINT_NAMES, fit.mapped) if bone >= 0}
-        _note(settings, found, list(fit.doubts))
+        _note(settings, found, list(fit.warnings))
         self.report({"INFO"}, f"{len(found)} of {len(JOINT_NAMES)} joints have a bone")
 
 

@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ....base.errors import InputError, mishap
 from ....base.names import unused_name
 from ....base.plurals import counted
-from ...modal_jobs import Run
+from ...modal_jobs import ModalJob
 from ...props.groups import VH_PG_group
 from ...props.kinds import stamp
 from ...props.shot import active_group
@@ -25,8 +25,8 @@ class ShotOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         obstacle = cls.obstacle(context)
-        if Run.current and Run.current.holds_data:
-            obstacle = Run.BUSY
+        if ModalJob.current and ModalJob.current.holds_data:
+            obstacle = ModalJob.BUSY
         elif context.mode != "OBJECT":
             obstacle = "Switch to Object Mode"
         elif not context.scene.is_editable:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...modal_jobs import Run
+from ...modal_jobs import ModalJob
 from ...props.kinds import FORMAT_VERSION
 from ...props.shot import VH_PG_shot
 from ...stored.ownership import baked_crowds
@@ -39,7 +39,7 @@ class VH_PT_shot(Panel):
         field(layout, "Seed").prop(settings, "seed", text="")
         main = layout.row()
         main.scale_y = 1.5
-        if run := Run.current:
+        if run := ModalJob.current:
             main.progress(factor=run.progress.done, text=run.progress.stage)
             layout.label(text="Esc cancels", icon="INFO")
             return
