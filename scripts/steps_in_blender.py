@@ -62,7 +62,7 @@ def until(holds: Callable[[], object], what: str, seconds: float = 120) -> Pause
 
 def work(operator: Any) -> Pauses:
     press(operator, modal=True)
-    yield from until(lambda: not ours("modal_jobs").Run.current, operator.idname_py(), 1500)
+    yield from until(lambda: not ours("modal_jobs").ModalJob.current, operator.idname_py(), 1500)
 
 
 def picture() -> Any:

@@ -70,7 +70,7 @@ def test_progress_may_print_and_may_stop_a_bake(tmp_path, capfd):
         (lambda shot: vh_addon.simulate(shot, trajectories=shot), "is an input"),
         (lambda shot: vh_addon.simulate(shot).positions(6), "from 1 to 5"),
         (lambda shot: vh_addon.bake(shot, shot.with_suffix(".glb")), "End its name with .blend"),
-        (lambda shot: vh_addon.formats(shot, shot.with_suffix(".glb"), agents=[]), "`agents` is empty"),
+        (lambda shot: vh_addon.export(shot, shot.with_suffix(".glb"), agents=[]), "`agents` is empty"),
     ],
 )
 def test_wrong_input_is_an_input_error(tmp_path, call, message):

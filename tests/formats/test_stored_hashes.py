@@ -1,14 +1,24 @@
 """Takes hold hashes of what they were made from. One that came out otherwise would make users' takes stale."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
+import pytest
 
 from tests.support.shots import vh
+from vh_addon.animation.clips.blend_space import GaitClip
+from vh_addon.animation.clips.in_place import InPlaceClip
+from vh_addon.animation.layers.creature_layer import CreatureClip
+from vh_addon.animation.locomotion.creature import CreatureCycle
+from vh_addon.animation.locomotion.cycles import Cycle, IdleCycle, TurningCycle
+from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.base.hashing import content_hash
+from vh_addon.character.rig import Bones
 from vh_addon.retakes.changes import OBJECTS, input_hashes
 from vh_addon.retakes.files.archive import Archive
+from vh_addon.shot.joints import KeyPoses
+from vh_addon.shot.model import Character, Clip, FloorLimits, Prop
 from vh_addon.shot.notes import Lock, Member
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.scenery import Curve, ObjectTrack, Patch, Scenery
@@ -43,3 +53,17 @@ def test_moving_objects_and_shapes_hash_as_in_the_first_release(story):
 def test_a_lock_hashes_as_in_the_first_release_whatever_its_class_is_called():
     renamed = dataclass(frozen=True)(type("Pin", (Lock,), {}))
     assert content_hash(Lock(*LOCK)) == content_hash(renamed(*LOCK)) == "359ca4cc8e1ffc8c17cce47df216a5f5"
+
+
+@pytest.mark.parametrize(
+    ("tag", "kind"),
+    {
+        "Act": InPlaceClip, "Bones": Bones, "Character": Character, "Clip": Clip, "CreatureAct": CreatureClip,
+        "Curve": TurningCycle, "Cycle": Cycle, "Entry": GaitClip, "FloorLimits": FloorLimits, "KeyPoses": KeyPoses,
+        "Loop": CreatureCycle, "Manner": GaitStyle, "Prop": Prop, "Stance": IdleCycle,
+    }.items(),
+)  # fmt: skip
+def test_what_a_bake_hashes_of_characters_and_agents_keeps_its_first_name(tag, kind):
+    blank = object.__new__(kind)
+    vars(blank).update({each.name: None for each in fields(kind)})
+    assert content_hash(blank) == content_hash([tag, *(None for each in fields(kind) if each.compare)])

@@ -30,6 +30,7 @@ Table = TypeVar("Table", Cycle, IdleCycle)
 
 @dataclass(frozen=True, eq=False)
 class GaitClip:
+    HASH_TAG = "Entry"
     clip: Clip
     table: Cycle | IdleCycle
     curves: tuple[TurningCycle, ...] = ()

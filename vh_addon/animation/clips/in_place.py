@@ -28,6 +28,7 @@ _CAPTURE_RATE = 90  # samples a second
 
 @dataclass(frozen=True, eq=False)
 class InPlaceClip:
+    HASH_TAG = "Act"
     seconds: float
     loops: bool
     pelvis: Floats  # (samples, 3)

@@ -25,6 +25,7 @@ _ROAMING = 0.3  # of its length; a clip that strays further has its travel taken
 
 @dataclass(frozen=True, eq=False)
 class CreatureClip:
+    HASH_TAG = "CreatureAct"
     seconds: float
     loops: bool
     channels: Channels

@@ -26,6 +26,7 @@ _LOW = 0.2  # of the skeleton's height: a bone that gets this near the ground is
 
 @dataclass(frozen=True, eq=False)
 class CreatureCycle:
+    HASH_TAG = "Loop"
     clip: Clip
     seconds: float
     speed: float

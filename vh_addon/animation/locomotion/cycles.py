@@ -37,6 +37,7 @@ class Cycle:
 class IdleCycle:
     """A loop of standing, with the feet still."""
 
+    HASH_TAG = "Stance"
     seconds: float
     footprints: Floats  # (2, 3): x, y and yaw
     pelvis: Floats  # (samples, 3)
@@ -47,6 +48,7 @@ class IdleCycle:
 class TurningCycle:
     """A cycle that was recorded on a bend."""
 
+    HASH_TAG = "Curve"
     turning: float  # rad/s, to the left
     cycle: Cycle
 

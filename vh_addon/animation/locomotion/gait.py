@@ -46,6 +46,7 @@ _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the f
 class GaitStyle:
     """What sets one person's gait apart from another's with the same body."""
 
+    HASH_TAG = "Manner"
     scale: float = 1.0
     tempo: float = 1.0
     stoop: float = 0.0  # radians

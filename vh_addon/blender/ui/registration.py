@@ -60,4 +60,5 @@ def unregister() -> None:
     for menu, draw in _MENU_ENTRIES.items():
         getattr(bpy.types, menu).remove(draw)
     for kind in reversed(_CLASSES):
-        bpy.utils.unregister_class(kind)
+        if kind.is_registered:
+            bpy.utils.unregister_class(kind)
