@@ -14,7 +14,6 @@ Range = tuple[float, float]
 
 ANY: Range = (-180.0, 180.0)
 ROOT, HIPS = "humanoid_root", "hips"  # the second is no joint: it moves the pelvis, in metres forward, left and up
-SPINE = ("vl5", "vt10", "vt4", "vc4", "skullbase")
 ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
 LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
 

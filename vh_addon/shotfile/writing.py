@@ -1,8 +1,10 @@
 """A shot as plain dicts and lists: from YAML nodes or the model, and to text."""
 
 import json
+import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 import yaml
 from yaml import MappingNode, Node, ScalarNode
 
+from ..base.errors import InputError
 from ..shot.model import Character
 from ..shot.operations import Call, Logic, VariableRef, Who
 from ..shot.places import Place
@@ -18,7 +21,7 @@ from ..yaml_io.fields import Fields, is_blank
 Document = dict[str, Any]
 
 _UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
+_TYPED = re.compile(r"true|false|-?\d{1,15}(\.\d{1,15})?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,40 @@ class Named:
     value: Any
 
 
-def plain(node: Node | None) -> Any:
-    """A scalar becomes a number or a switch only if that is written back letter for letter."""
-    if node is None or is_blank(node):
-        return None
-    if isinstance(node, MappingNode):
-        return {key.value: plain(value) for key, value in Fields(Path()).pairs(node, "")}
-    if not isinstance(node, ScalarNode):
-        return [plain(item) for item in node.value]
-    text = node.value
-    if not node.style and text in ("true", "false"):
-        return text == "true"
-    if not node.style and _NUMBER.fullmatch(text):
-        number = float(text) if "." in text else int(text)
-        return number if str(number) == text else text
-    return text
+def plain(root: Node | None, strict: bool = False) -> Any:
+    """Convert YAML to dicts, lists and scalars. `010` or `no` may be a name, so it stays text.
+
+    `strict` is for the node editor: a faulty key raises an error, and even a quoted or long number gets its type.
+    """
+    fields = Fields(Path(root.start_mark.name)) if root and strict else None
+
+    def convert(node: Node | None) -> Any:
+        if node is None or is_blank(node):
+            return None
+        if isinstance(node, MappingNode):
+            return {key.value: convert(value) for key, value in (fields or Fields(Path())).pairs(node, "it")}
+        if not isinstance(node, ScalarNode):
+            return [convert(item) for item in node.value]
+        return _typed(node.value) if strict or (not node.style and _TYPED.fullmatch(node.value)) else node.value
+
+    found = convert(root)
+    if fields and fields.mistakes:
+        raise InputError(*fields.mistakes)
+    return found
+
+
+def _typed(text: str) -> Any:
+    """Return a number or a switch only if that is written back letter for letter."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            if str(number := kind(text)) == text and math.isfinite(float(text)):
+                return number
+    return {"true": True, "false": False}.get(text, text)
+
+
+def as_text(scalar: Any) -> str:
+    """Return the text that `plain` made a scalar from."""
+    return str(scalar).lower() if isinstance(scalar, bool) else str(scalar)
 
 
 def short(value: float) -> float:
@@ -187,12 +209,15 @@ class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
 
+
+class _BlockDumper(_Dumper):
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> ScalarNode:
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
-def to_yaml(value: Any, one_line: bool = False) -> str:
-    """For people to read."""
-    style, width = (True, 10**9) if one_line else (None, 116)
-    text = yaml.dump(value, None, _Dumper, default_flow_style=style, width=width, sort_keys=False, allow_unicode=True)
+def to_yaml(value: Any, one_line: bool = False, width: int = 116, blocks: bool = True) -> str:
+    """Write plain data for people to read. With `blocks`, a text of several lines is written after a `|`."""
+    dumper = _BlockDumper if blocks else _Dumper
+    style, width = (True, 10**9) if one_line else (None, width)
+    text = yaml.dump(value, None, dumper, default_flow_style=style, width=width, sort_keys=False, allow_unicode=True)
     return text.removesuffix("...\n").strip() if one_line else text

@@ -21,7 +21,7 @@ Named = TypeVar("Named")
 MOST_MISTAKES = 200
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _LONGEST_PROSE = 5000
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAGS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
@@ -124,9 +124,9 @@ class Fields:
 
     def flag(self, node: Node, what: str) -> bool:
         written = fold(node.value) if isinstance(node, ScalarNode) else ""
-        if written not in _FLAGS:
+        if written not in FLAGS:
             self.complain(node, f"{what} is {_shown(node)}. Write true or false.")
-        return _FLAGS.get(written, False)
+        return FLAGS.get(written, False)
 
     def text(self, node: Node, what: str) -> str:
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):

@@ -12,7 +12,7 @@ from ...shot.model import Group
 from ...shot.operations import Who, parts_of
 from ...shotfile.readers.places import read_places
 from ...shotfile.readers.shot import read_shot
-from ...shotfile.writing import Document, plain
+from ...shotfile.writing import Document, as_text, plain
 from ...yaml_io.document import load_document
 from ...yaml_io.fields import Fields, is_blank
 from ..stored.lookup import matches
@@ -72,7 +72,7 @@ class ShotSource:
 
     def group(self, group: Group) -> Document:
         records = map(record, self.document["groups"])
-        return next(each for each in records if each and fold(_as_text(each["name"])) == fold(group.name))
+        return next(each for each in records if each and fold(as_text(each["name"])) == fold(group.name))
 
     def set_object(self, name: str | None) -> bpy.types.Object | None:
         return self._find(name, self._set, "object")
@@ -108,7 +108,3 @@ class ShotSource:
         """The place or object that a behaviour means. As a target, a group or an object wins over a place."""
         place, thing = self.place_objects.get(fold(name)), self.thing_objects.get(fold(name))
         return thing if not place or (group and Who(fold(name)) in parts_of(group)) else place
-
-
-def _as_text(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)

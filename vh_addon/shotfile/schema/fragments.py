@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...shot.model import LIMITS, Span
+from ...yaml_io.fields import FLAGS
 
 Schema = dict[str, Any]
 Described = Mapping[str, tuple[Schema, str]]  # by key: its value, and its help
@@ -64,7 +65,7 @@ def record(keys: Iterable[str], described: Described, needs: Iterable[str] = ())
 BASICS: dict[str, Schema] = {
     "open": {"type": ["null", "string"], "pattern": r"^\$"},
     "text": {"type": ["string", "number", "boolean"]},  # an editor takes `010` and `no` for what they look like
-    "flag": {"enum": [True, False, "yes", "no", "on", "off"]},
+    "flag": {"enum": [True, False, *(word for word in FLAGS if word not in ("true", "false"))]},
     "point": list_of(number("coordinate"), 3),
     "amount": span((-1e9, 1e9)),
 }
