@@ -17,6 +17,9 @@ MANIFEST = "blender_manifest.toml"
 _EVERYWHERE = ("PyYAML==6.0.5", "lark==1.3.1")
 PINNED = ("numba==0.68.1", "llvmlite==0.50.0", *_EVERYWHERE)
 PINNED_FOR_INTEL_MACS = ("numba==0.62.1", "llvmlite==0.45.1", *_EVERYWHERE)  # the last numba built for them
+# Blender's own builds have this, for requests, but a Linux distribution's may not. It stays out under Python 3.11,
+# where it would take the place of the 2.0 that Blender 4.5's requests asks for.
+_FOR_LINUX_DISTRIBUTIONS = "charset-normalizer==3.5.3"
 
 
 class Target(NamedTuple):
@@ -52,10 +55,11 @@ def stage(folder: Path, platform: str) -> None:
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
     download += ["--only-binary=:all:", f"--dest={folder / 'wheels'}", *(f"--platform={tag}" for tag in target.tags)]
     for python in target.pythons:
-        subprocess.run([*download, f"--python-version={python}", *target.requirements], check=True)
+        added = [_FOR_LINUX_DISTRIBUTIONS] if platform == "linux-x64" and python != "3.11" else []
+        subprocess.run([*download, f"--python-version={python}", *target.requirements, *added], check=True)
     wheels = sorted(f"./wheels/{wheel.name}" for wheel in (folder / "wheels").iterdir())
-    added = f'platforms = ["{platform}"]\nwheels = {json.dumps(wheels, indent=2)}\n'
-    (folder / MANIFEST).write_text(added + (ROOT / MANIFEST).read_text(encoding="utf-8"), encoding="utf-8")
+    head = f'platforms = ["{platform}"]\nwheels = {json.dumps(wheels, indent=2)}\n'
+    (folder / MANIFEST).write_text(head + (ROOT / MANIFEST).read_text(encoding="utf-8"), encoding="utf-8")
 
 
 def build(platform: str, output: Path) -> Path:

@@ -1,13 +1,25 @@
 """Reading a text file as any editor may have saved it."""
 
-import codecs
 from pathlib import Path
 
 from .errors import InputError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def decode(content: bytes, path: Path) -> str:
+    """Return the text of a file's bytes, which may be UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    from charset_normalizer import from_bytes  # late, as enabling the add-on reads no text
+
+    # With no sample to judge, it takes the first encoding that fits, and cannot refuse or misread an unusual text.
+    found = from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if not found:
+        raise InputError(f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(found.best())
+
 
 def read_text(path: Path, most_bytes: int, remedy: str) -> str:
-    """With plain line ends. `remedy` is for a file that is too large, which is refused unread."""
+    """Read a user's text file, with plain line ends. One that is too large is refused unread, with `remedy`."""
     try:
         with path.open("rb") as file:
             is_large = path.stat().st_size > most_bytes
@@ -17,8 +29,4 @@ def read_text(path: Path, most_bytes: int, remedy: str) -> str:
         raise InputError(f"{path}: cannot read this file ({reason}). Check the path.") from error
     if is_large or len(content) > most_bytes:
         raise InputError(f"{path}: the file is past the limit of {most_bytes / 1e6:g} MB. {remedy}")
-    try:
-        text = content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return decode(content, path).replace("\r\n", "\n").replace("\r", "\n")
