@@ -6,23 +6,8 @@ from typing import Any
 
 import bpy
 
-from . import (
-    checking,
-    edits,
-    file_operators,
-    framing,
-    highlights,
-    machine_nodes,
-    menus,
-    operators,
-    overlay,
-    panels,
-    sockets,
-    tree,
-    value_operators,
-    values,
-    word_nodes,
-)
+from . import checking, edits, highlights, machine_nodes, sockets, tree, values, word_nodes
+from .ui import file_operators, framing, menus, operators, overlay, panels, value_operators
 from .wiring import own_nodes
 
 _STORED = (*values.CLASSES, *tree.CLASSES, *sockets.CLASSES, *machine_nodes.CLASSES, *word_nodes.CLASSES)

@@ -11,8 +11,8 @@ from ....base.names import unused_name
 from ....shot.model import LIMITS, FloorLimits
 from ....shot.things import Key, Thing
 from ...nodes.documents import TREE_TYPE, document_to_tree
-from ...nodes.framing import view_all
-from ...nodes.operators import load_tree
+from ...nodes.ui.framing import view_all
+from ...nodes.ui.operators import load_tree
 from ...props.box_objects import add_box
 from ...props.groups import behaviour_path
 from ...props.set_items import VH_PG_thing

@@ -6,15 +6,15 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...base.errors import InputError, mishap
-from ...base.names import unused_name
-from . import checking, edits, forms, linking, sources, suggestions
-from .arranging import arrange
-from .builder import inner_name
-from .documents import document_to_tree
-from .forms import CONDITION, OPERATION
+from ....base.errors import InputError, mishap
+from ....base.names import unused_name
+from .. import checking, edits, forms, linking, sources, suggestions
+from ..arranging import arrange
+from ..builder import inner_name
+from ..documents import document_to_tree
+from ..forms import CONDITION, OPERATION
+from ..wiring import Node, levels, nodes_of
 from .framing import view_all
-from .wiring import Node, levels, nodes_of
 
 _FORMS = {
     "state": forms.STATE,

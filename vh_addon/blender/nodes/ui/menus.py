@@ -2,14 +2,14 @@
 
 import bpy
 
-from ...base.plurals import counted
-from ...behaviour.library import presets
-from ...behaviour.registry import entries
-from ..utils.widgets import Layout
-from . import checking, edits, forms
-from .forms import CONDITION, OPERATION, titled
+from ....base.plurals import counted
+from ....behaviour.library import presets
+from ....behaviour.registry import entries
+from ...utils.widgets import Layout
+from .. import checking, edits, forms
+from ..forms import CONDITION, OPERATION, titled
+from ..wiring import levels
 from .operators import in_editor
-from .wiring import levels
 
 _COLUMN = 18  # items
 

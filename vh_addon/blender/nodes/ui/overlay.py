@@ -9,9 +9,9 @@ import blf
 import bpy
 import gpu
 
-from . import checking, edits, highlights
+from .. import checking, edits, highlights
+from ..wiring import Node, own_nodes
 from .arrows import Point, arrows
-from .wiring import Node, own_nodes
 
 Colour = tuple[float, float, float, float]
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import bpy
 
-from ...base.names import fold
-from .plain import as_text, listed
-from .wiring import Node, nodes_of
+from ....base.names import fold
+from ..plain import as_text, listed
+from ..wiring import Node, nodes_of
 
 Point = tuple[float, float]
 

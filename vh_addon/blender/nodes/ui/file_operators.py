@@ -7,15 +7,15 @@ import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...base.errors import InputError, suggest
-from ...base.files import check_outputs, replacing
-from ...behaviour.library import VERSION, presets
-from ..files.importing import open_files
-from . import edits, sources
-from .documents import files_used, tree_to_document
+from ....base.errors import InputError, suggest
+from ....base.files import check_outputs, replacing
+from ....behaviour.library import VERSION, presets
+from ...files.importing import open_files
+from .. import edits, sources
+from ..documents import files_used, tree_to_document
+from ..plain import as_file
 from .framing import view_all
 from .operators import EditorOperator, in_editor, load_tree, starter_tree
-from .plain import as_file
 
 
 def _show(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:

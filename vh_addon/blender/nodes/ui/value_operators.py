@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from . import edits
-from .values import modes_of
+from .. import edits
+from ..values import modes_of
 
 
 class _OnValue(bpy.types.Operator):

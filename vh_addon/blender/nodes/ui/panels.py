@@ -4,13 +4,13 @@ from typing import Any
 
 import bpy
 
-from ...base.plurals import counted
-from ..utils.widgets import Layout, field, paragraph
-from . import checking, edits, linking
-from .forms import Field
+from ....base.plurals import counted
+from ...utils.widgets import Layout, field, paragraph
+from .. import checking, edits, linking
+from ..forms import Field
+from ..tree import FIRST_VALUE, LIMITS
+from ..value_rows import draw_value
 from .operators import in_editor
-from .tree import FIRST_VALUE, LIMITS
-from .value_rows import draw_value
 
 _LABELS = 0.36  # their share of a row
 

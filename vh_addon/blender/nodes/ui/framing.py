@@ -2,8 +2,8 @@
 
 import bpy
 
-from . import checking, edits
-from .wiring import own_nodes
+from .. import checking, edits
+from ..wiring import own_nodes
 
 _MARGIN = 70
 _waiting: list[tuple[bpy.types.Window, bpy.types.Area]] = []
