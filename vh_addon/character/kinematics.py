@@ -6,7 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..jit.kernel import kernel
-from ..maths.rotation_kernels import product, put_rotation, put_vector, rotated, rotation_at, vector_at
+from ..maths.forward_kinematics import frame_to_model
+from ..maths.rotation_kernels import product, put_rotation, put_vector, rotation_at, transformed, vector_at
 from ..maths.rotations import X, Y, Z, compose, from_axis_angle
 from .rig import Bones, Channels
 
@@ -19,10 +20,10 @@ class BonePoints(NamedTuple):
 
 
 class Hinges(NamedTuple):
-    """Turns of one bone from another."""
+    """Rotations of one bone from another."""
 
     rows: Ints  # (n, 2), of a `Chain`: the other, and the bone
-    frames: Floats  # (n, 2, 4): the turns to apply after and before it
+    frames: Floats  # (n, 2, 4): the rotations to apply after and before it
 
 
 class PlayedBones(NamedTuple):
@@ -36,27 +37,21 @@ def _play(
     bones: Ints, parents: Ints, rests: Floats, offsets: Floats, keys: Channels, roots: Floats, scale: float,
     pins: BonePoints, hinges: Hinges, out: PlayedBones,
 ) -> None:  # fmt: skip
-    turns, heads = np.empty((len(bones) + 1, 1, 4)), np.empty((len(bones) + 1, 1, 3))
+    rotations, heads = np.empty((1, len(parents), 4)), np.zeros((1, len(parents), 3))
     for frame in range(len(roots)):
-        put_rotation(turns, 0, 0, rotation_at(roots, frame, 0))
-        put_vector(heads, 0, 0, (0.0, 0.0, 0.0))
+        put_rotation(rotations, 0, 0, rotation_at(roots, frame, 0))
         for link in range(len(bones)):
-            above, at = rotation_at(turns, parents[link], 0), vector_at(heads, parents[link], 0)
-            rest = product(above, rotation_at(rests, link, 0))
-            a, b = (
-                rotated(above, vector_at(offsets, link, 0)),
-                rotated(rest, vector_at(keys.translations, frame, bones[link])),
-            )
-            put_rotation(turns, link + 1, 0, product(rest, rotation_at(keys.rotations, frame, bones[link])))
-            put_vector(heads, link + 1, 0, (at[0] + a[0] + b[0], at[1] + a[1] + b[1], at[2] + a[2] + b[2]))
+            put_rotation(rotations, 0, link + 1, rotation_at(keys.rotations, frame, bones[link]))
+            put_vector(heads, 0, link + 1, vector_at(keys.translations, frame, bones[link]))
+        frame_to_model(parents, (rests, offsets), rotations, heads, 0)
         for pin in range(len(pins.rows)):
-            row = pins.rows[pin]
-            a = rotated(rotation_at(turns, row, 0), (pins.offsets[pin, 0], pins.offsets[pin, 1], pins.offsets[pin, 2]))
+            row, offset = pins.rows[pin], (pins.offsets[pin, 0], pins.offsets[pin, 1], pins.offsets[pin, 2])
+            point = transformed(rotation_at(rotations, 0, row), vector_at(heads, 0, row), offset)
             for axis in range(3):
-                out.points[pin, frame, axis] = out.path[frame, axis] + scale * (heads[row, 0, axis] + a[axis])
+                out.points[pin, frame, axis] = out.path[frame, axis] + scale * point[axis]
         for hinge in range(len(hinges.rows)):
-            w, x, y, z = rotation_at(turns, hinges.rows[hinge, 0], 0)
-            bend = product((w, -x, -y, -z), rotation_at(turns, hinges.rows[hinge, 1], 0))
+            w, x, y, z = rotation_at(rotations, 0, hinges.rows[hinge, 0])
+            bend = product((w, -x, -y, -z), rotation_at(rotations, 0, hinges.rows[hinge, 1]))
             bend = product(rotation_at(hinges.frames, hinge, 0), product(bend, rotation_at(hinges.frames, hinge, 1)))
             for axis in range(4):
                 out.bends[hinge, axis, frame] = bend[axis] if bend[0] > 0 else -bend[axis]
@@ -69,12 +64,13 @@ class Chain:
         self._bones = np.array(sorted({above for bone in wanted for above in bones.lineage(bone)}), np.int64)
         self.rows = np.zeros(len(bones.names) + 1, np.int64)  # by bone; -1, which is no bone, gives the object
         self.rows[self._bones] = 1 + np.arange(len(self._bones))
-        parents, (rests, offsets) = bones.parents[self._bones], (part[0, self._bones] for part in bones.seats)
-        self._links = self._bones, self.rows[parents], rests.reshape(-1, 1, 4), offsets.reshape(-1, 1, 3)
+        rest = (part.take(np.append(0, self._bones), axis=1) for part in bones.local_rest)  # the object's is not read
+        self._links = self._bones, np.append(-1, self.rows[bones.parents[self._bones]]), *rest
 
     def play(
         self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: BonePoints, hinges: Hinges
     ) -> PlayedBones:
+        """Return the pins' positions, in the space of `path`, and the hinges' rotations. `eulers` are the object's."""
         eulers, frames = for_kernel(eulers), len(path)
         roots = compose(
             *(from_axis_angle(axis, eulers[:, axis]) for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any())

@@ -27,8 +27,8 @@ class Bones:
     lengths: Floats
 
     @cached_property
-    def seats(self) -> tuple[Floats, Floats]:
-        """Each bone's turn and head at rest, in its parent's axes, as (1, bones, …)."""
+    def local_rest(self) -> tuple[Floats, Floats]:
+        """Each bone's rotation and head at rest, in its parent's axes, as (1, bones, …)."""
         is_root = (self.parents < 0)[:, None]
         undo = np.where(is_root, IDENTITY, inverse(self.rotations[self.parents]))
         heads = self.heads - np.where(is_root, 0, self.heads[self.parents])
@@ -79,12 +79,12 @@ class Placement:
         return rotate(self.rotation, points) * self.scale + self.shift
 
     def bones(self, bones: Bones) -> Bones:
-        turns = compose(self.rotation, bones.rotations)
-        return Bones(bones.names, bones.parents, self.points(bones.heads), turns, bones.lengths * self.scale)
+        rotations = compose(self.rotation, bones.rotations)
+        return Bones(bones.names, bones.parents, self.points(bones.heads), rotations, bones.lengths * self.scale)
 
     def recording(self, motion: Recording) -> Recording:
-        turns, heads = compose(self.rotation, motion.rotations), self.points(motion.heads)
-        return replace(motion, bones=self.bones(motion.bones), rotations=turns, heads=heads)
+        rotations, heads = compose(self.rotation, motion.rotations), self.points(motion.heads)
+        return replace(motion, bones=self.bones(motion.bones), rotations=rotations, heads=heads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,35 +105,38 @@ class Channels(NamedTuple):
 
 def drive(rig: Rig, poses: Poses) -> Channels:
     by_joint, loose = poses.rotations.take(rig.joints, axis=1), rig.joints < 0
-    turns, heads = compose(by_joint, rig.neutral_rotations), rotate(by_joint, rig.offsets)
+    rotations, heads = compose(by_joint, rig.neutral_rotations), rotate(by_joint, rig.offsets)
     heads += joint_positions(rig.body.joints, poses).take(rig.joints, axis=1)
-    turns[:, loose], heads[:, loose] = rig.bones.rotations[loose], rig.bones.heads[loose]
-    return _into_channels(rig.bones, turns, heads)
+    rotations[:, loose], heads[:, loose] = rig.bones.rotations[loose], rig.bones.heads[loose]
+    return _into_channels(rig.bones, rotations, heads)
 
 
 @kernel
-def _from_parents(parents: Ints, seat_turns: Floats, seats: Floats, turns: Floats, heads: Floats) -> None:
-    """Turns and heads in character space become channels. Children go first, as they read their parents."""
-    for frame in range(len(turns)):
+def _model_to_channels(
+    parents: Ints, rest_rotations: Floats, rest_offsets: Floats, rotations: Floats, heads: Floats
+) -> None:
+    """Undo `frame_to_model`, in place. Children go first, as they read their parents."""
+    for frame in range(len(rotations)):
         for bone in range(len(parents) - 1, -1, -1):
-            parent, (w, x, y, z), seat = parents[bone], rotation_at(seat_turns, 0, bone), vector_at(seats, 0, bone)
+            (w, x, y, z), offset = rotation_at(rest_rotations, 0, bone), vector_at(rest_offsets, 0, bone)
             start = (0.0, 0.0, 0.0)
+            parent = parents[bone]
             if parent >= 0:
-                above, start = rotation_at(turns, frame, parent), vector_at(heads, frame, parent)
-                (w, x, y, z), seat = product(above, (w, x, y, z)), rotated(above, seat)
+                above, start = rotation_at(rotations, frame, parent), vector_at(heads, frame, parent)
+                (w, x, y, z), offset = product(above, (w, x, y, z)), rotated(above, offset)
             head, undo = vector_at(heads, frame, bone), (w, -x, -y, -z)
-            move = head[0] - start[0] - seat[0], head[1] - start[1] - seat[1], head[2] - start[2] - seat[2]
-            put_vector(heads, frame, bone, rotated(undo, move))
-            put_rotation(turns, frame, bone, product(undo, rotation_at(turns, frame, bone)))
+            away = head[0] - start[0] - offset[0], head[1] - start[1] - offset[1], head[2] - start[2] - offset[2]
+            put_vector(heads, frame, bone, rotated(undo, away))
+            put_rotation(rotations, frame, bone, product(undo, rotation_at(rotations, frame, bone)))
 
 
-def to_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
+def to_channels(bones: Bones, rotations: Floats, heads: Floats) -> Channels:
     """From each bone's turn and head in character space."""
-    return _into_channels(bones, np.array(turns, np.float64, order="C"), np.array(heads, np.float64, order="C"))
+    return _into_channels(bones, np.array(rotations, np.float64, order="C"), np.array(heads, np.float64, order="C"))
 
 
-def _into_channels(bones: Bones, turns: Floats, heads: Floats) -> Channels:
+def _into_channels(bones: Bones, rotations: Floats, heads: Floats) -> Channels:
     """Overwrites both arrays."""
-    _from_parents(bones.parents.astype(np.int64), *bones.seats, turns, heads)
-    match_signs(turns)
-    return Channels(turns, heads)
+    _model_to_channels(bones.parents.astype(np.int64), *bones.local_rest, rotations, heads)
+    match_signs(rotations)
+    return Channels(rotations, heads)

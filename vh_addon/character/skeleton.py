@@ -1,7 +1,7 @@
 """The canonical H-Anim skeleton, on which all motion is made.
 
 A body faces -Y with its left at +X. In the neutral pose it stands on z = 0 with straight limbs that hang down.
-A pose gives each joint's turn away from neutral, in the body's axes rather than its parent's.
+A pose gives each joint's rotation away from neutral, in the body's axes rather than its parent's.
 """
 
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
-from ..jit.kernel import kernel
-from ..maths.rotation_kernels import put_vector, rotated, rotation_at, vector_at
+from ..maths.forward_kinematics import local_to_model, positions_to_model
+from ..maths.rotations import compose, inverse
 from .sole import Sole
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
@@ -63,21 +63,24 @@ class Body:
 
 class Poses(NamedTuple):
     pelvis: Floats  # (frames, 3)
-    rotations: Floats  # (frames, JOINTS, 4)
-
-
-@kernel
-def _chain(offsets: Floats, pelvis: Floats, turns: Floats, out: Floats) -> None:
-    for frame in range(len(out)):
-        put_vector(out, frame, PELVIS, (pelvis[frame, 0], pelvis[frame, 1], pelvis[frame, 2]))
-        for joint in range(1, len(_PARENTS)):
-            x, y, z = vector_at(out, frame, _PARENTS[joint])
-            along = rotated(rotation_at(turns, frame, _PARENTS[joint]), vector_at(offsets, 0, joint))
-            put_vector(out, frame, joint, (x + along[0], y + along[1], z + along[2]))
+    rotations: Floats  # (frames, JOINTS, 4), which those of any extra bones follow
 
 
 def joint_positions(unposed: Floats, poses: Poses) -> Floats:
-    """(frames, JOINTS, 3)"""
-    positions, offsets = np.empty((len(poses.pelvis), len(JOINTS), 3)), unposed - unposed[_PARENTS]
-    _chain(for_kernel(offsets)[None], for_kernel(poses.pelvis), for_kernel(poses.rotations), positions)
+    """Return (frames, JOINTS, 3) positions in the poses' space, of joints that rest at `unposed`."""
+    positions = for_kernel(unposed - unposed.take(_PARENTS, axis=0))[None].repeat(len(poses.pelvis), axis=0)
+    positions[:, PELVIS] = poses.pelvis
+    positions_to_model(_PARENTS, for_kernel(poses.rotations), positions)
     return positions
+
+
+def to_local(rotations: Floats) -> Floats:
+    """Return each joint's rotation from its parent's, as (frames, joints, 4). The pelvis and extra bones stay."""
+    local = rotations.copy()
+    local[:, 1 : len(JOINTS)] = compose(inverse(rotations[:, _PARENTS[1:]]), rotations[:, 1 : len(JOINTS)])
+    return local
+
+
+def to_world(local: Floats) -> Floats:
+    """Return the rotations of a `Poses`, which undoes `to_local`."""
+    return local_to_model(_PARENTS, local, 0.0)[0]

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.errors import InputError
 from ..base.texts import read_text
 from ..character.rig import Bones, Recording
-from ..maths.rotations import IDENTITY, X, compose, continuous, from_axis_angle, rotate, shortest_arc
+from ..maths.forward_kinematics import positions_to_model
+from ..maths.rotations import IDENTITY, X, compose, continuous, from_axis_angle, shortest_arc
 
 MOST_BYTES = 100_000_000
 MOST_JOINTS = 2000
@@ -94,10 +95,10 @@ def read_bvh(path: Path) -> Recording:
     joints = _read_hierarchy(words)
     rate, values = _read_motion(words, joints)
     bones = _rest(joints)
-    turns, heads = _play(joints, values)
+    rotations, heads = _play(joints, bones.parents, values)
     # `turns` start in the file's axes, while the bones at rest are already in Blender's.
-    turns = compose(_Z_UP, turns, from_axis_angle(X, -math.pi / 2), bones.rotations)
-    return Recording(path.stem, bones, rate, continuous(turns), _to_z_up(heads))
+    rotations = compose(_Z_UP, rotations, from_axis_angle(X, -math.pi / 2), bones.rotations)
+    return Recording(path.stem, bones, rate, continuous(rotations), _to_z_up(heads))
 
 
 def _is_number(word: str) -> bool:
@@ -209,23 +210,25 @@ def _rest(joints: list[_Joint]) -> Bones:
         # Children often sit on their parent's head, and then give it no direction.
         stub = reaches[joint.parent] / np.linalg.norm(reaches[joint.parent]) if joint.parent >= 0 else np.eye(3)[1]
         reaches[n] = next((reach for reach in joint.reaches if math.hypot(*reach) > 1e-5 * size), stub * size / 20)
-    turns = compose(_Z_UP, shortest_arc(np.array([0.0, 1, 0]), reaches))
+    rotations = compose(_Z_UP, shortest_arc(np.array([0.0, 1, 0]), reaches))
     names, parents = tuple(joint.name for joint in joints), np.array([joint.parent for joint in joints])
-    return Bones(names, parents, _to_z_up(heads), turns, np.linalg.norm(reaches, axis=1))
+    return Bones(names, parents, _to_z_up(heads), rotations, np.linalg.norm(reaches, axis=1))
 
 
-def _play(joints: list[_Joint], values: Floats) -> tuple[Floats, Floats]:
-    """Each joint's turn from rest and its position, in the file's axes."""
-    turns, heads = np.empty((len(values), len(joints), 4)), np.empty((len(values), len(joints), 3))
+def _play(joints: list[_Joint], parents: Ints, values: Floats) -> tuple[Floats, Floats]:
+    """Each joint's rotation from rest and its position, in the file's axes."""
+    rotations = np.empty((len(values), len(joints), 4))
+    heads = np.tile([joint.offset for joint in joints], (len(values), 1, 1))
     columns = iter(values.T)
     for n, joint in enumerate(joints):
-        turn = turns[:, joint.parent] if joint.parent >= 0 else IDENTITY
-        offset = np.tile(joint.offset, (len(values), 1))
+        # Each channel goes straight onto the parent's rotation. Any other order rounds differently, and bakes keep a
+        # hash of their clips' every bit.
+        rotation = rotations[:, joint.parent] if joint.parent >= 0 else IDENTITY
         for channel in joint.channels:
             if channel < 3:
-                offset[:, channel] = next(columns)  # a position takes the offset's place, as in Blender's importer
+                heads[:, n, channel] = next(columns)  # a position takes the offset's place, as in Blender's importer
             else:
-                turn = compose(turn, from_axis_angle(channel - 3, np.radians(next(columns))))
-        turns[:, n] = turn
-        heads[:, n] = heads[:, joint.parent] + rotate(turns[:, joint.parent], offset) if joint.parent >= 0 else offset
-    return turns, heads
+                rotation = compose(rotation, from_axis_angle(channel - 3, np.radians(next(columns))))
+        rotations[:, n] = rotation
+    positions_to_model(parents, rotations, heads)
+    return rotations, heads

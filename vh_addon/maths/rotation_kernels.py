@@ -1,4 +1,4 @@
-"""Single turns (w, x, y, z) and vectors, as tuples, for kernels. `rotations.py` has the same for whole arrays."""
+"""Single rotations (w, x, y, z) and vectors, as tuples, for kernels. `rotations.py` has the same for whole arrays."""
 
 import math
 
@@ -10,8 +10,8 @@ Vector = tuple[float, float, float]
 
 
 @inline
-def rotation_at(turns: Floats, row: int, column: int) -> Quaternion:
-    return turns[row, column, 0], turns[row, column, 1], turns[row, column, 2], turns[row, column, 3]
+def rotation_at(rotations: Floats, row: int, column: int) -> Quaternion:
+    return rotations[row, column, 0], rotations[row, column, 1], rotations[row, column, 2], rotations[row, column, 3]
 
 
 @inline
@@ -20,8 +20,10 @@ def vector_at(vectors: Floats, row: int, column: int) -> Vector:
 
 
 @inline
-def put_rotation(turns: Floats, row: int, column: int, turn: Quaternion) -> None:
-    turns[row, column, 0], turns[row, column, 1], turns[row, column, 2], turns[row, column, 3] = turn
+def put_rotation(rotations: Floats, row: int, column: int, rotation: Quaternion) -> None:
+    rotations[row, column, 0], rotations[row, column, 1], rotations[row, column, 2], rotations[row, column, 3] = (
+        rotation
+    )
 
 
 @inline
@@ -41,8 +43,8 @@ def product(last: Quaternion, first: Quaternion) -> Quaternion:
 
 
 @inline
-def rotated(turn: Quaternion, vector: Vector) -> Vector:
-    (w, x, y, z), (b, c, d) = turn, vector
+def rotated(rotation: Quaternion, vector: Vector) -> Vector:
+    (w, x, y, z), (b, c, d) = rotation, vector
     cross_x, cross_y, cross_z = 2 * (y * d - z * c), 2 * (z * b - x * d), 2 * (x * c - y * b)
     return (
         b + w * cross_x + y * cross_z - z * cross_y,
@@ -52,21 +54,27 @@ def rotated(turn: Quaternion, vector: Vector) -> Vector:
 
 
 @inline
+def transformed(rotation: Quaternion, translation: Vector, point: Vector) -> Vector:
+    x, y, z = rotated(rotation, point)
+    return translation[0] + x, translation[1] + y, translation[2] + z
+
+
+@inline
 def dot(one: Quaternion, other: Quaternion) -> float:
     return one[0] * other[0] + one[1] * other[1] + one[2] * other[2] + one[3] * other[3]
 
 
 @inline
-def normalised(turn: Quaternion) -> Quaternion:
-    scale = 1 / math.sqrt(dot(turn, turn) + 1e-30)
-    return turn[0] * scale, turn[1] * scale, turn[2] * scale, turn[3] * scale
+def normalised(rotation: Quaternion) -> Quaternion:
+    scale = 1 / math.sqrt(dot(rotation, rotation) + 1e-30)
+    return rotation[0] * scale, rotation[1] * scale, rotation[2] * scale, rotation[3] * scale
 
 
 @inline
-def nlerped(one: Quaternion, other: Quaternion, share: float) -> Quaternion:
+def nlerped(one: Quaternion, other: Quaternion, weight: float) -> Quaternion:
     """From `one` at 0 to `other` at 1, the short way."""
     (w, x, y, z), (a, b, c, d) = one, other
-    keep, take = 1 - share, -share if dot(one, other) < 0 else share
+    keep, take = 1 - weight, -weight if dot(one, other) < 0 else weight
     return normalised((w * keep + a * take, x * keep + b * take, y * keep + c * take, z * keep + d * take))
 
 

@@ -16,9 +16,9 @@ _CONJUGATE = np.array([1.0, -1, -1, -1])
 
 def from_axis_angle(axis: int, radians: Floats | float) -> Floats:
     half = np.asarray(radians) / 2
-    turns = np.zeros((*half.shape, 4))
-    turns[..., 0], turns[..., 1 + axis] = np.cos(half), np.sin(half)
-    return turns
+    rotations = np.zeros((*half.shape, 4))
+    rotations[..., 0], rotations[..., 1 + axis] = np.cos(half), np.sin(half)
+    return rotations
 
 
 @kernel
@@ -39,16 +39,19 @@ def from_euler(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats 
 
 
 @kernel
-def _apply(turns: Floats, others: Floats, out: Floats) -> None:
+def _apply(rotations: Floats, others: Floats, out: Floats) -> None:
     """Turn quaternions, or vectors. Arrays have three axes, and either of the first two may be 1 long, to broadcast."""
     for row in range(out.shape[0]):
-        i, k = min(row, turns.shape[0] - 1), min(row, others.shape[0] - 1)
+        i, k = min(row, rotations.shape[0] - 1), min(row, others.shape[0] - 1)
         for column in range(out.shape[1]):
-            turn, n = rotation_at(turns, i, min(column, turns.shape[1] - 1)), min(column, others.shape[1] - 1)
+            rotation, n = (
+                rotation_at(rotations, i, min(column, rotations.shape[1] - 1)),
+                min(column, others.shape[1] - 1),
+            )
             if out.shape[2] == 4:
-                put_rotation(out, row, column, product(turn, rotation_at(others, k, n)))
+                put_rotation(out, row, column, product(rotation, rotation_at(others, k, n)))
             else:
-                put_vector(out, row, column, rotated(turn, vector_at(others, k, n)))
+                put_vector(out, row, column, rotated(rotation, vector_at(others, k, n)))
 
 
 def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
@@ -58,25 +61,25 @@ def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
     return array if array.ndim == 3 else array.reshape(1, -1, array.shape[-1])
 
 
-def rotate(turns: Floats, others: Floats) -> Floats:
+def rotate(rotations: Floats, others: Floats) -> Floats:
     """Turn vectors, or other turns."""
-    shape = turns.shape[:-1]
+    shape = rotations.shape[:-1]
     if shape != others.shape[:-1]:
-        shape = np.broadcast(turns[..., 0], others[..., 0]).shape
+        shape = np.broadcast(rotations[..., 0], others[..., 0]).shape
     out = np.empty((*shape, others.shape[-1]))
     if out.size:
         flat = out.reshape(-1, shape[-1] if shape else 1, out.shape[-1])
-        _apply(_with_three_axes(turns, shape), _with_three_axes(others, shape), flat)
+        _apply(_with_three_axes(rotations, shape), _with_three_axes(others, shape), flat)
     return out
 
 
-def compose(*turns: Floats) -> Floats:
+def compose(*rotations: Floats) -> Floats:
     """The product: the last turn is applied first."""
-    return reduce(rotate, turns)
+    return reduce(rotate, rotations)
 
 
-def inverse(turns: Floats) -> Floats:
-    return turns * _CONJUGATE
+def inverse(rotations: Floats) -> Floats:
+    return rotations * _CONJUGATE
 
 
 def normalise(vectors: Floats) -> Floats:
@@ -84,23 +87,23 @@ def normalise(vectors: Floats) -> Floats:
 
 
 @kernel
-def _mix(ones: Floats, others: Floats, shares: Floats, out: Floats) -> None:
+def _mix(ones: Floats, others: Floats, weights: Floats, out: Floats) -> None:
     """Arrays broadcast as for `_apply`."""
     for row in range(out.shape[0]):
-        i, j, k = min(row, ones.shape[0] - 1), min(row, others.shape[0] - 1), min(row, shares.shape[0] - 1)
+        i, j, k = min(row, ones.shape[0] - 1), min(row, others.shape[0] - 1), min(row, weights.shape[0] - 1)
         for column in range(out.shape[1]):
             one = rotation_at(ones, i, min(column, ones.shape[1] - 1))
             other = rotation_at(others, j, min(column, others.shape[1] - 1))
-            put_rotation(out, row, column, nlerped(one, other, shares[k, min(column, shares.shape[1] - 1), 0]))
+            put_rotation(out, row, column, nlerped(one, other, weights[k, min(column, weights.shape[1] - 1), 0]))
 
 
-def nlerp(one: Floats, other: Floats, share: Floats | float) -> Floats:
+def nlerp(one: Floats, other: Floats, weight: Floats | float) -> Floats:
     """From `one` at 0 to `other` at 1, the short way. `share` has no last axis."""
-    shape = np.broadcast(one[..., 0], other[..., 0], share).shape
+    shape = np.broadcast(one[..., 0], other[..., 0], weight).shape
     out = np.empty((*shape, 4))
     if out.size:
-        one, other, shares = (_with_three_axes(part, shape) for part in (one, other, np.asarray(share)[..., None]))
-        _mix(one, other, shares, out.reshape(-1, shape[-1] if shape else 1, 4))
+        one, other, weights = (_with_three_axes(part, shape) for part in (one, other, np.asarray(weight)[..., None]))
+        _mix(one, other, weights, out.reshape(-1, shape[-1] if shape else 1, 4))
     return out
 
 
@@ -113,18 +116,18 @@ def shortest_arc(start: Floats, end: Floats) -> Floats:
 
 
 @kernel
-def match_signs(turns: Floats) -> None:
+def match_signs(rotations: Floats) -> None:
     """As `continuous`, in place, for (rows, columns, 4) turns."""
-    for row in range(len(turns)):
-        for column in range(turns.shape[1]):
-            w, x, y, z = turn = rotation_at(turns, row, column)
-            if (dot(turn, rotation_at(turns, row - 1, column)) if row else w) < 0:
-                put_rotation(turns, row, column, (-w, -x, -y, -z))
+    for row in range(len(rotations)):
+        for column in range(rotations.shape[1]):
+            w, x, y, z = rotation = rotation_at(rotations, row, column)
+            if (dot(rotation, rotation_at(rotations, row - 1, column)) if row else w) < 0:
+                put_rotation(rotations, row, column, (-w, -x, -y, -z))
 
 
-def continuous(turns: Floats) -> Floats:
+def continuous(rotations: Floats) -> Floats:
     """The same turns with no change of sign along the first axis, starting from a positive w."""
-    out = np.array(turns, np.float64, order="C")
+    out = np.array(rotations, np.float64, order="C")
     if out.size:
         match_signs(out.reshape(len(out), -1, 4))
     return out
@@ -150,8 +153,8 @@ def from_matrices(matrices: Floats) -> Floats:
     return normalise(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
 
 
-def to_matrices(turns: Floats) -> Floats:
-    return np.swapaxes(rotate(turns[..., None, :], np.eye(3)), -1, -2)
+def to_matrices(rotations: Floats) -> Floats:
+    return np.swapaxes(rotate(rotations[..., None, :], np.eye(3)), -1, -2)
 
 
 def from_up_and_left(up: Floats, left: Floats) -> Floats:

@@ -32,6 +32,7 @@ from ...character.skeleton import (
     WRIST,
 )
 from ...maths.filters import smoothstep
+from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import compose, from_up_and_left, inverse, normalise, rotate, shortest_arc
 from .bend_distribution import excess, with_true_hinges
 from .loops import without_lead_in
@@ -138,9 +139,9 @@ def _mean_pose(moving: Recording, samples: Ints) -> Bones:
     weights = np.bincount(samples, minlength=len(moving.heads)) / len(samples)
     for bone, parent in enumerate(moving.bones.parents.tolist()):
         if parent >= 0:
-            turn, head = _seat(moving, bone, parent, weights)
-            turns[bone], heads[bone] = compose(turns[parent], turn), heads[parent] + rotate(turns[parent], head)
-    return replace(moving.bones, rotations=turns, heads=heads)
+            turns[bone], heads[bone] = _seat(moving, bone, parent, weights)
+    turns, heads = local_to_model(moving.bones.parents, turns[None], heads)
+    return replace(moving.bones, rotations=turns[0], heads=heads[0])
 
 
 def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:

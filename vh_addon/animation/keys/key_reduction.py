@@ -1,7 +1,7 @@
 """Choosing the frames on which each curve needs a key, by how far the posed body strays without one.
 
-A node is the armature's object, which comes first, or a bone. It has seven numbers: a turn, and then a move. The
-object's turn is Euler angles, and a spare.
+A node is the armature's object, which comes first, or a bone. It has seven numbers: a rotation, and then a
+translation. The object's rotation is Euler angles, and a spare.
 """
 
 import math
@@ -11,29 +11,21 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import inline, inner, kernel
-from ...maths.rotation_kernels import (
-    distance,
-    normalised,
-    product,
-    put_rotation,
-    put_vector,
-    rotated,
-    rotation_at,
-    vector_at,
-)
+from ...maths.forward_kinematics import frame_to_model
+from ...maths.rotation_kernels import distance, normalised, product, put_rotation, put_vector, rotation_at, vector_at
 
-TURN, MOVE, NUMBERS = 0, 4, 7
+ROTATION, TRANSLATION, NUMBERS = 0, 4, 7
 _OWN_SLACK, _SHARED_SLACK = 0.25, 0.06  # of the tolerance, for one curve at first; more saves few keys, and costs time
 _LONGEST_SHARED = 48  # frames between the keys that curves share
-_BLAMED = 0.5  # a curve gets a key if it does this share of the harm that the worst one does
+_BLAMED = 0.5  # a curve gets a key if it does this fraction of the harm that the worst one does
 
 
 class Nodes(NamedTuple):
     """Lengths are in character space."""
 
     parents: Ints
-    seat_rotations: Floats  # (1, nodes, 4): at rest, in the parent's axes
-    seats: Floats  # (1, nodes, 3)
+    rest_rotations: Floats  # (1, nodes, 4): at rest, in the parent's axes
+    rest_offsets: Floats  # (1, nodes, 3)
     reaches: Floats  # how far its own skin lies from it
     allowed: Floats  # how far that may stray
     unit: float  # the length of a unit of the object's location
@@ -84,23 +76,18 @@ def _pose(nodes: Nodes, slots: Ints, values: Floats, frame: int, work: _Work, ro
     numbers = work.numbers
     for curve in range(len(slots)):
         numbers[slots[curve]] = values[curve, frame]
-    turn = math.cos(numbers[2] / 2), 0.0, 0.0, math.sin(numbers[2] / 2)
+    rotation = math.cos(numbers[2] / 2), 0.0, 0.0, math.sin(numbers[2] / 2)
     if numbers[0] or numbers[1]:
-        turn = product(turn, (math.cos(numbers[1] / 2), 0.0, math.sin(numbers[1] / 2), 0.0))
-        turn = product(turn, (math.cos(numbers[0] / 2), math.sin(numbers[0] / 2), 0.0, 0.0))
-    put_rotation(work.rotations, row, 0, turn)
+        rotation = product(rotation, (math.cos(numbers[1] / 2), 0.0, math.sin(numbers[1] / 2), 0.0))
+        rotation = product(rotation, (math.cos(numbers[0] / 2), math.sin(numbers[0] / 2), 0.0, 0.0))
+    put_rotation(work.rotations, row, 0, rotation)
     put_vector(work.heads, row, 0, (numbers[4] * nodes.unit, numbers[5] * nodes.unit, numbers[6] * nodes.unit))
     for node in range(1, len(nodes.parents)):
-        at, above = NUMBERS * node, rotation_at(work.rotations, row, nodes.parents[node])
-        seated, own = (
-            product(above, rotation_at(nodes.seat_rotations, 0, node)),
-            (numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]),
-        )
-        put_rotation(work.rotations, row, node, product(seated, normalised(own)))
-        x, y, z = vector_at(work.heads, row, nodes.parents[node])
-        seat = rotated(above, vector_at(nodes.seats, 0, node))
-        move = rotated(seated, (numbers[at + 4], numbers[at + 5], numbers[at + 6]))
-        put_vector(work.heads, row, node, (x + seat[0] + move[0], y + seat[1] + move[1], z + seat[2] + move[2]))
+        at = NUMBERS * node
+        own = normalised((numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]))
+        put_rotation(work.rotations, row, node, own)
+        put_vector(work.heads, row, node, (numbers[at + 4], numbers[at + 5], numbers[at + 6]))
+    frame_to_model(nodes.parents, (nodes.rest_rotations, nodes.rest_offsets), work.rotations, work.heads, row)
 
 
 @inner

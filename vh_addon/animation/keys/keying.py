@@ -13,7 +13,7 @@ from ...take.model import Take
 from ..cast.assets import CharacterAsset, Humanoid, height_of
 from ..cast.casting import AgentCasting
 from ..performance import Performance
-from .key_reduction import MOVE, NUMBERS, TURN, Nodes, choose_keys, gather_keys
+from .key_reduction import NUMBERS, ROTATION, TRANSLATION, Nodes, choose_keys, gather_keys
 
 PLANTED = 5e-6  # metres by which a foot, or a hand that holds something, may stray
 _STILL = 1e-6
@@ -43,7 +43,7 @@ def key_agent(
         handy = uses_hands(take.gestures.get(agent, ()))
         nodes, pinned, levers, shared = _frame_of(role.variant.asset, handy)
         allowed, unit = np.where(pinned, min(PLANTED / scale, tolerance), tolerance), metres_per_unit / scale
-        levers = np.where((slots >= MOVE) & (slots < NUMBERS), unit, levers[slots])
+        levers = np.where((slots >= TRANSLATION) & (slots < NUMBERS), unit, levers[slots])
         nodes = nodes._replace(allowed=allowed, unit=unit)
         kept[slots] = choose_keys(nodes, numbers, slots, levers, shared[slots], tolerance)
     else:
@@ -54,29 +54,29 @@ def key_agent(
     points = points[: ends[-1]]
     points[:, 0] += shot.frame_range.start
     owners, columns = np.divmod(curves, NUMBERS)
-    channels = tuple(zip((owners - 1).tolist(), (columns < MOVE).tolist(), (columns % MOVE).tolist()))
-    return Keys((numbers[MOVE:NUMBERS, 0].copy(), numbers[:3, 0].copy()), channels, ends.tolist(), points)
+    channels = tuple(zip((owners - 1).tolist(), (columns < TRANSLATION).tolist(), (columns % TRANSLATION).tolist()))
+    return Keys((numbers[TRANSLATION:NUMBERS, 0].copy(), numbers[:3, 0].copy()), channels, ends.tolist(), points)
 
 
 def _numbers(performance: Performance) -> Floats:
     """(nodes × 7, frames)"""
-    turns, moves = performance.channels
-    numbers = np.zeros((turns.shape[1] + 1, NUMBERS, len(turns)), np.float32)
-    numbers[0, TURN : TURN + 3], numbers[0, MOVE:] = performance.eulers.T, performance.locations.T
-    numbers[1:, :MOVE], numbers[1:, MOVE:] = turns.transpose(1, 2, 0), moves.transpose(1, 2, 0)
-    return numbers.reshape(-1, len(turns))
+    rotations, translations = performance.channels
+    numbers = np.zeros((rotations.shape[1] + 1, NUMBERS, len(rotations)), np.float32)
+    numbers[0, ROTATION : ROTATION + 3], numbers[0, TRANSLATION:] = performance.eulers.T, performance.locations.T
+    numbers[1:, :TRANSLATION], numbers[1:, TRANSLATION:] = rotations.transpose(1, 2, 0), translations.transpose(1, 2, 0)
+    return numbers.reshape(-1, len(rotations))
 
 
 def _wanted(least: Floats, most: Floats) -> Ints:
     """The numbers that get a curve, with each node's move before its turn. A bone's axes go together."""
     away = np.maximum(-least, most).reshape(-1, NUMBERS)
     wanted = np.empty(away.shape, bool)
-    wanted[:, :3] = (away[:, MOVE:] > 10 * _STILL).any(axis=1, keepdims=True)
-    wanted[:, 3:] = (away[:, TURN + 1 : MOVE] > _STILL).any(axis=1, keepdims=True)
+    wanted[:, :3] = (away[:, TRANSLATION:] > 10 * _STILL).any(axis=1, keepdims=True)
+    wanted[:, 3:] = (away[:, ROTATION + 1 : TRANSLATION] > _STILL).any(axis=1, keepdims=True)
     tilts = away[0, :2].any()
     wanted[0] = True, True, True, tilts, tilts, True, False
     nodes, places = wanted.nonzero()
-    return nodes * NUMBERS + (places + MOVE) % NUMBERS
+    return nodes * NUMBERS + (places + TRANSLATION) % NUMBERS
 
 
 def levers_of(bones: Bones, reaches: Floats) -> Floats:
@@ -102,8 +102,8 @@ def _frame_of(actor: CharacterAsset, handy: bool) -> tuple[Nodes, Flags, Floats,
     bearing[[above for bone in np.flatnonzero(pinned) for above in bones.lineage(bone)]] = True
     reaches = np.maximum(actor.reaches, _LEAST_REACH * height)
     spans, levers = levers_of(bones, reaches), np.ones((len(pinned) + 1, NUMBERS))
-    levers[0, :MOVE], levers[1:, :MOVE] = height, 2 * spans[:, None]
-    seat_turns, seats = (np.concatenate([part[:, :1], part], axis=1) for part in bones.seats)
+    levers[0, :TRANSLATION], levers[1:, :TRANSLATION] = height, 2 * spans[:, None]
+    rest_rotations, rest_offsets = (np.concatenate([part[:, :1], part], axis=1) for part in bones.local_rest)
     parents = np.append(-1, bones.parents + 1).astype(np.int64)
-    nodes = Nodes(parents, seat_turns, seats, np.append(0.0, reaches), np.empty(0), 1.0)
+    nodes = Nodes(parents, rest_rotations, rest_offsets, np.append(0.0, reaches), np.empty(0), 1.0)
     return nodes, np.append(False, pinned), levers.ravel(), np.append(True, bearing).repeat(NUMBERS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...maths.forward_kinematics import matrices_to_model
 from ...maths.matrices import join
 from ..scene_data import Geometry, Material, SkinPart, Weights, gather_weights
 from .appearances import Appearances, mapped
@@ -88,9 +89,9 @@ class HanimBody:
     def poses(self, tracks: list[Tracks], count: int) -> Floats:
         """(count, joints, 4, 4), from each joint's space to the humanoid's."""
         poses = np.empty((count, len(self.joints), 4, 4))
-        for number, ((node, parent, lead), own) in enumerate(zip(self.joints, tracks)):
-            local = lead @ matrix_of(node, own)
-            poses[:, number] = local if parent < 0 else poses[:, parent] @ local
+        for number, (joint, own) in enumerate(zip(self.joints, tracks)):
+            poses[:, number] = joint.lead @ matrix_of(joint.node, own)
+        matrices_to_model([joint.parent for joint in self.joints], poses)
         return poses
 
     def rest(self) -> Floats:
