@@ -8,20 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..animation.clips.in_place import InPlaceClip
-from ..animation.skills.context import SKILLS
+from ..animation.skills.context import LAYERS
 from ..base.arrays import Floats, Ints
+from ..behaviour.entries.skills import PLAY
+from ..behaviour.skill_specs import skill_specs
 from ..crowd.activities.postures import FALLING
 from ..shot.clock import STEP
 from ..shot.model import Clip
-from ..take.joint_demands import LEAD
 from ..take.model import Take
-from ..take.records import POSTURE, Gesture
+from ..take.records import Gesture
 from .gaits import CALM
 
-_WITH_LEAD = ("wave", "clap", "cheer")
 _ROUNDS = 3  # the first, the last, and one for all between
 _SETTLED = FALLING[0]  # seconds after which a stance or a look has stopped changing
-_TALK = 3.0  # seconds of it, played to and fro
 _TEMPO, _GRAINS = 1.25, {"seat": 0.04, "angle": 15.0}
 _CALMING = 0.15  # seconds for each level
 _EYES = 1.5
@@ -48,7 +47,7 @@ def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[Kind, Bouts]
     found = defaultdict(list)
     for column, (agent, scale) in enumerate(zip(agents.tolist(), scales.tolist())):
         for gesture in take.gestures.get(agent, ()):
-            if gesture.skill in SKILLS and (gesture.skill != "play" or gesture.detail):
+            if gesture.skill in LAYERS and (gesture.skill != PLAY.name or gesture.detail):
                 found[_kind_of(gesture, scale)].append((column, gesture.start, gesture.end, gesture))
     bouts = {}
     for kind, rows in found.items():
@@ -86,9 +85,9 @@ def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) 
     for level in range(1, CALM + 1):
         margin = (CALM - level) * _CALMING
         for kind, (columns, starts, ends, _) in bouts.items():
-            over = ends + max(max(layer.fade, layer.after) for layer in SKILLS[kind.skill])
-            sits = POSTURE in kind.parts and kind.skill != "fall"
-            for start, end in ((starts, starts + _SETTLED), (ends, over)) if sits else ((starts, over),):
+            over = ends + max(layer.hand_over for layer in LAYERS[kind.skill])
+            sways = skill_specs()[kind.skill].sways
+            for start, end in ((starts, starts + _SETTLED), (ends, over)) if sways else ((starts, over),):
                 spans, rows = frames_between(start - margin, end + margin, frames, fps)
                 calm[rows, columns[spans]] = level
     return calm
@@ -97,10 +96,10 @@ def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) 
 def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Clip, InPlaceClip]) -> Floats:
     """From seconds into each gesture, to seconds into one that stands for its kind."""
     numbers = dict(kind.numbers)
+    spec = skill_specs()[kind.skill]
     if "cycle" in numbers:
         cycles, times = np.array([(each.numbers["cycle"], each.numbers["times"]) for each in bouts.gestures])[spans].T
-        lead = LEAD if kind.skill in _WITH_LEAD else 0
-        rounds = np.clip((since - lead) / cycles, 0, times)
+        rounds = np.clip((since - spec.lead_in) / cycles, 0, times)
         folded = np.where(rounds >= times - 1, rounds - times + numbers["times"], np.minimum(rounds, 1 + rounds % 1))
         return np.asarray(since - rounds * cycles + folded * numbers["cycle"])
     if isinstance(kind.detail, Clip):
@@ -109,8 +108,8 @@ def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Cli
             times = np.maximum(np.ceil((bouts.ends - bouts.starts) / act.seconds - 0.1), 1)[spans]
             since = np.minimum(since, times * act.seconds - STEP)
         return np.minimum(since, math.ceil(1 / act.seconds) * act.seconds + since % act.seconds)
-    if kind.skill == "talk":
-        return np.minimum(since, 1 + _TALK - np.abs((since - 1) % (2 * _TALK) - _TALK) + _TALK * (since < 1))
+    if loop := spec.sampled:
+        return np.minimum(since, 1 + loop - np.abs((since - 1) % (2 * loop) - loop) + loop * (since < 1))
     return np.minimum(since, _SETTLED + np.maximum(since - (bouts.ends - bouts.starts)[spans], 0))
 
 

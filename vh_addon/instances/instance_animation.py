@@ -7,7 +7,7 @@ import numpy as np
 
 from ..animation.cast.assets import Humanoid
 from ..animation.cast.casting import AgentCasting, gathered
-from ..animation.skills.context import SKILLS
+from ..animation.skills.context import LAYERS
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, Steps
 from ..character.rig import Channels
@@ -47,7 +47,7 @@ def make_instance_animation(
     overlays.play_clips(speeds)
     if isinstance(actor, Humanoid):
         overlays.carry_moods()
-    layers = [(layer, kind) for kind in bouts for layer in SKILLS[kind.skill]]
+    layers = [(layer, kind) for kind in bouts for layer in LAYERS[kind.skill]]
     for layer, kind in sorted(layers, key=lambda pair: pair[0].order):
         overlays.perform(kind, layer, bouts[kind])
         yield progress

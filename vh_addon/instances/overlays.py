@@ -15,7 +15,7 @@ from ..animation.clips.in_place import InPlaceClip
 from ..animation.layers.clip_timing import lay_out, stillness, stirrings
 from ..animation.layers.creature_layer import CreatureClip
 from ..animation.locomotion.footsteps import STEEPNESS
-from ..animation.skills.context import Skill, SkillContext
+from ..animation.skills.context import SkillContext, SkillLayer
 from ..animation.skills.mood import carry
 from ..base.arrays import Floats, Ints
 from ..character.joint_limits import within_limits
@@ -126,8 +126,8 @@ class Overlays:
             frames, columns = np.nonzero(moods)
             self._lay((frames, columns), [], [moods[frames, columns] + 2], carried)
 
-    def perform(self, kind: Kind, layer: Skill, bouts: Bouts) -> None:
-        ends = bouts.ends + max(layer.fade, layer.after)
+    def perform(self, kind: Kind, layer: SkillLayer, bouts: Bouts) -> None:
+        ends = bouts.ends + layer.hand_over
         # One that begins while the last of its kind hands back is laid over that.
         follows = np.append(False, (np.diff(bouts.columns) == 0) & (bouts.starts[1:] < ends[:-1]))
         places = np.arange(len(ends)) - np.maximum.accumulate(np.where(follows, 0, np.arange(len(ends))))
@@ -141,7 +141,7 @@ class Overlays:
             self._lay((frames, bouts.columns[spans]), ticks, [*aims], partial(self._performed, kind, layer))
 
     def _performed(
-        self, kind: Kind, layer: Skill, before: Channels, since: Floats, over: Floats, yaws: Ints, pitches: Ints
+        self, kind: Kind, layer: SkillLayer, before: Channels, since: Floats, over: Floats, yaws: Ints, pitches: Ints
     ) -> Channels:
         actor, long = self._album.actor, float(since.max()) + 2
         assert isinstance(actor, Humanoid)
@@ -151,13 +151,12 @@ class Overlays:
             Gesture(kind.skill, kind.parts, 0, long, dict(kind.numbers), kind.detail), actor, body,
             no_ground(self._take.world.ground), as_poses(before), np.zeros((len(since), STEEPNESS + 1)), since,
             _NO_RATE, 0.25, self._role.variant.in_place_clips,
-            long if layer.fade else np.where(over > 0, since - over, long), _FAR * ways + (0, 0, 0.85 * body.height),
+            long if layer.fades else np.where(over > 0, since - over, long), _FAR * ways + (0, 0, 0.85 * body.height),
         )  # fmt: skip
         posed = from_poses(layer.pose(stage))
-        if layer.fade:
-            posed = blend(
-                before, posed, (smoothstep(since / layer.fade) * smoothstep(1.0 - over / layer.fade))[:, None]
-            )
+        if layer.fades:
+            weights = smoothstep(since / layer.hand_over) * smoothstep(1.0 - over / layer.hand_over)
+            posed = blend(before, posed, weights[:, None])
         changed = np.abs(np.einsum("fjq,fjq->fj", posed.rotations, before.rotations)) < 1 - 1e-9
         limits = limits_with(self._role.character.joints)
         limits = {name: limit for name, limit in limits.items() if changed[:, JOINTS.index(name)].any()}

@@ -7,6 +7,7 @@ import numpy as np
 from ..animation.cast.assets import CharacterAsset
 from ..animation.locomotion.creature import Creature, lie_of_the_land
 from ..base.arrays import Flags, Floats, Ints
+from ..behaviour.entries.stances import FALL
 from ..crowd.activities.postures import FALLING
 from ..maths.filters import sample, smooth, smoothstep
 from ..maths.rotations import Z, from_axis_angle, rotate
@@ -65,7 +66,7 @@ def travel(take: Take, agents: Ints, actor: CharacterAsset, scales: Floats) -> T
 
 def _falls(take: Take, agents: Ints) -> dict[int, list[Gesture]]:
     found = (
-        (agent, [each for each in take.gestures.get(agent, ()) if each.skill == "fall"]) for agent in agents.tolist()
+        (agent, [each for each in take.gestures.get(agent, ()) if each.skill == FALL.name]) for agent in agents.tolist()
     )
     return {agent: falls for agent, falls in found if falls}
 

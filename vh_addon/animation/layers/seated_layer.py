@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.skill_specs import HAND_OVER
 from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses
 from ...crowd.activities.postures import FALLING, SITTING
 from ...maths.filters import smoothstep
 from ...maths.rotations import nlerp
 from ...take.records import ARMS, POSTURE, Gesture
 from ...world.geometry.ground import Ground, drop_to_surface
-from ..skills.context import HAND_OVER, to_local, to_world
+from ..skills.context import to_local, to_world
 from .ground_poses import with_arms_clear
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.entries.skills import CHEER, CLAP, POINT, TALK, WAVE
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, SHOULDER, SIDES, WRIST, Poses
 from ...maths.filters import monotone_curve, smooth, smoothstep
 from ...maths.rotations import X, Z, compose, from_axis_angle, from_euler, inverse, rotate
-from ...take.joint_demands import CHEER, LEAD, WAVE
-from .context import MANNER, SkillContext, skill
+from .context import Order, SkillContext, pose_of
 from .gaze import bearings
 from .pose_editor import PoseEditor, arms_of, vectors
 
@@ -17,43 +17,43 @@ _BEAT, _PHRASE = 0.42, 1.5  # seconds between a speaker's stresses, and between 
 
 def _swing(stage: SkillContext, late: float = 0) -> Floats:
     """From 0 to 1 and back in each round."""
-    return (1 - np.cos(2 * np.pi * stage.rounds(LEAD + late))) / 2
+    return (1 - np.cos(2 * np.pi * stage.rounds(late))) / 2
 
 
 def _arm_length(stage: SkillContext) -> float:
     return float(np.linalg.norm(stage.body.joints[SHOULDER[0]] - stage.body.joints[WRIST[0]]))
 
 
-@skill("wave")
+@pose_of(WAVE)
 def wave(stage: SkillContext) -> Poses:
-    figure, out, (bend, side, twist) = PoseEditor(stage), _swing(stage), WAVE["shoulder"]
+    figure, out, (bend, side, twist) = PoseEditor(stage), _swing(stage), WAVE.arm["shoulder"]
     for arm in arms_of(stage):
         figure.set(COLLAR[arm], side=7)
         figure.set(SHOULDER[arm], bend, side + 4 - 8 * out, twist)
-        figure.set(ELBOW[arm], WAVE["elbow"][0] - 42 * out - 30 * stage.body.stubbiness)
+        figure.set(ELBOW[arm], WAVE.arm["elbow"][0] - 42 * out - 30 * stage.body.stubbiness)
         figure.set(WRIST[arm], 10 - 26 * _swing(stage, 0.05), 8, -10)
         figure.curve_spine(side=-2.5 * SIDES[arm])
         figure.add(HEAD, -2, 4 * SIDES[arm])
     return figure.poses
 
 
-@skill("cheer", fade=0.55)
+@pose_of(CHEER)
 def cheer(stage: SkillContext) -> Poses:
-    figure, up, (bend, side, twist) = PoseEditor(stage), _swing(stage), CHEER["shoulder"]
+    figure, up, (bend, side, twist) = PoseEditor(stage), _swing(stage), CHEER.arm["shoulder"]
     for arm in range(2):
         figure.set(COLLAR[arm], side=8 + 10 * up)
         figure.set(SHOULDER[arm], bend, side - 8 - 44 * (1 - up) - 25 * stage.body.stubbiness, twist)
-        figure.set(ELBOW[arm], CHEER["elbow"][0] - 60 * up)
+        figure.set(ELBOW[arm], CHEER.arm["elbow"][0] - 60 * up)
         figure.set(WRIST[arm], twist=15)
     figure.curve_spine(-2 - 7 * up)
     figure.add(HEAD, -6 - 6 * up)
     return figure.poses
 
 
-@skill("clap")
+@pose_of(CLAP)
 def clap(stage: SkillContext) -> Poses:
     figure, length = PoseEditor(stage), _arm_length(stage)
-    apart = np.abs(np.cos(np.pi * stage.rounds(LEAD))) ** 1.4
+    apart = np.abs(np.cos(np.pi * stage.rounds())) ** 1.4
     figure.curve_spine(2 - apart)
     chest, middle = figure.rotate(CHEST), figure.joints[:, SHOULDER].mean(axis=1)
     half_width = abs(stage.body.joints[SHOULDER[0], 0])
@@ -67,7 +67,7 @@ def clap(stage: SkillContext) -> Poses:
     return figure.poses
 
 
-@skill("point", fade=0.55)
+@pose_of(POINT)
 def point(stage: SkillContext) -> Poses:
     figure, joints, chest = PoseEditor(stage), stage.joints, stage.poses.rotations[:, CHEST]
     for arm in arms_of(stage):
@@ -89,7 +89,7 @@ def _wandering(stage: SkillContext, seconds: float, series: int) -> Floats:
     return monotone_curve(dict(zip(times.tolist(), values.tolist())), np.minimum(stage.since, times[-1]))
 
 
-@skill("talk", order=MANNER, fade=0.6)
+@pose_of(TALK, order=Order.TALK)
 def talk(stage: SkillContext) -> Poses:
     figure, beat = PoseEditor(stage), smooth(_wandering(stage, _BEAT, 0) - 0.5, 0.05 * stage.fps)
     leading, spread = _wandering(stage, _PHRASE, 1), np.degrees(stage.body.arm_spread)

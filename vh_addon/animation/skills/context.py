@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.skill_specs import SkillSpec, skill_specs
 from ...character.skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
 from ...maths.filters import sample, smoothstep
 from ...maths.rotations import Z, compose, from_axis_angle, inverse
@@ -20,8 +22,7 @@ from ..clips.in_place import InPlaceClip
 from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
-STANCE, LEGS, ATTENTION, MANNER, GAZE, NOD, ARMS = range(7)
-HAND_OVER = 0.45  # seconds
+Order = IntEnum("Order", "STANCE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
 
 _PARENTS = list(PARENTS[1:])
 
@@ -42,16 +43,21 @@ class SkillContext:
     in_place_clips: Mapping[Clip, InPlaceClip]
 
     @property
+    def spec(self) -> SkillSpec:
+        return skill_specs()[self.gesture.skill]
+
+    @property
     def lasts(self) -> float:
         return self.gesture.end - self.gesture.start
 
     @property
     def ending(self) -> Floats:
         """1 until the end, and then down to 0."""
-        return smoothstep(1.0 + (self.lasts - self.since) / HAND_OVER)
+        return smoothstep(1.0 + (self.lasts - self.since) / self.spec.hand_over)
 
-    def rounds(self, lead: float = 0) -> Floats:
-        """How many of its `times` are done, each in its `cycle`, the first starting `lead` seconds in."""
+    def rounds(self, late: float = 0) -> Floats:
+        """How many of its `times` are done, each in its `cycle`, from `late` seconds after its lead-in."""
+        lead = self.spec.lead_in + late
         return np.clip((self.since - lead) / self.gesture.numbers["cycle"], 0, self.gesture.numbers["times"])
 
     @cached_property
@@ -75,26 +81,26 @@ class SkillContext:
 Pose = Callable[[SkillContext], Poses]
 
 
-class Skill(NamedTuple):
+class SkillLayer(NamedTuple):
     pose: Pose
-    order: float
-    fade: float
-    after: float
+    order: Order
+    hand_over: float  # seconds
+    fades: bool
 
 
-SKILLS: dict[str, list[Skill]] = {}  # a skill may have several layers
+LAYERS: dict[str, list[SkillLayer]] = {}  # by skill: its own pose, and any that its spec's `head` asks for
 
 
-def skill(*names: str, order: float = ARMS, fade: float = HAND_OVER, after: float = 0) -> Callable[[Pose], Pose]:
-    """Register a function that returns the stage's poses with the skill at full strength.
+def pose_of(*specs: SkillSpec, order: Order = Order.ARMS, fade: float | None = None) -> Callable[[Pose], Pose]:
+    """Register a function that returns the context's poses with a skill at full strength.
 
-    It takes over in `fade` seconds from the start, and hands back in as many from the end, joint by joint. With no
-    fade, it does both itself, by `after` seconds past the end.
+    It takes over and hands back as the spec says, or else joint by joint in `fade` seconds.
     """
 
     def register(pose: Pose) -> Pose:
-        for name in names:
-            SKILLS.setdefault(name, []).append(Skill(pose, order, fade, after))
+        for spec in specs:
+            timing = (spec.hand_over, spec.fades) if fade is None else (fade, True)
+            LAYERS.setdefault(spec.name, []).append(SkillLayer(pose, order, *timing))
         return pose
 
     return register

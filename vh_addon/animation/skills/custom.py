@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.entries.skills import PERFORM, PLAY
 from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, TRUNK, WAIST, WRIST, Poses
 from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import continuous, normalise, rotate
@@ -10,7 +11,7 @@ from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ...take import records
 from ..locomotion.legs import hip_positions
-from .context import HAND_OVER, MANNER, SkillContext, skill, to_local
+from .context import Order, SkillContext, pose_of, to_local
 from .pose_editor import PoseEditor, vectors
 
 _JOINTS_OF = {
@@ -39,11 +40,11 @@ def _curve(stage: SkillContext, keys: tuple[tuple[float, Angles], ...], seconds:
     return _seamless(stage, values, rounds, numbers["cycle"], numbers["times"])
 
 
-@skill("perform", order=MANNER + 0.5, fade=0, after=HAND_OVER)
+@pose_of(PERFORM, order=Order.KEY_POSES)
 def perform(stage: SkillContext) -> Poses:
     figure, poses = PoseEditor(stage), stage.gesture.detail
     assert isinstance(poses, KeyPoses)
-    weight = smoothstep(stage.since / HAND_OVER) * stage.ending
+    weight = smoothstep(stage.since / PERFORM.hand_over) * stage.ending
     curves = {joint: _curve(stage, keys, poses.seconds) for joint, keys in poses.curves}
     if ROOT in curves or HIPS in curves:
         root, hips = (weight[:, None] * curves.pop(name, np.zeros(3)) for name in (ROOT, HIPS))
@@ -66,7 +67,7 @@ def _overstretch(stage: SkillContext, figure: PoseEditor) -> Floats:
     return np.asarray(np.maximum(away[..., 2] - upright, 0).max(axis=1))
 
 
-@skill("play")
+@pose_of(PLAY)
 def play(stage: SkillContext) -> Poses:
     if not isinstance(stage.gesture.detail, Clip):
         return stage.poses

@@ -6,20 +6,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.entries.skills import HEAD_FRACTION, LOOK_AROUND, LOOK_AT, NOD, SHAKE_HEAD, SPINE_FRACTION, TURN_HEAD
+from ...behaviour.skill_specs import HAND_OVER, SkillSpec, skill_specs
 from ...character.rig import Channels, Rig
 from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
 from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import compose, continuous, from_euler, inverse, nlerp, normalise, rotate
 from ...shot.clock import STEP
-from ...take.joint_demands import HEAD_SHARE, NOD, SHAKE, SPINE_SHARE
 from ...take.records import Gesture
-from . import context as orders
-from .context import SkillContext, skill
+from .context import Order, SkillContext, pose_of
 from .pose_editor import PoseEditor
 
 _EYE = re.compile(r"eye(?!.*(lid|brow|lash|target|track|ik))", re.IGNORECASE)
 _WIDEST, _STEEPEST, _LOSING, _EYE_RANGE = np.radians([125, 60, 50, 30])
 _FOLLOWING, _GLANCING = 0.3, 0.15  # seconds
+
+
+def _with_head(head: str) -> list[SkillSpec]:
+    return [spec for spec in skill_specs().values() if spec.head == head]
 
 
 def _yaw_and_pitch(offsets: Floats) -> tuple[Floats, Floats]:
@@ -52,26 +56,26 @@ def _facing(stage: SkillContext, yaw: Floats, pitch: Floats, spine: float) -> Po
     return figure.poses
 
 
-@skill("point", order=orders.ATTENTION, fade=0.5)
-@skill("look_at", order=orders.GAZE, fade=0.55)
+@pose_of(*_with_head("follows"), order=Order.ATTENTION, fade=0.5)
+@pose_of(LOOK_AT, order=Order.GAZE)
 def look_at(stage: SkillContext) -> Poses:
     chest = _steady_chest(stage)
     yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - _eyes(stage.body, stage.joints[:, HEAD], chest)))
-    return _facing(stage, HEAD_SHARE * yaw, HEAD_SHARE * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_SHARE)
+    return _facing(stage, HEAD_FRACTION * yaw, HEAD_FRACTION * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_FRACTION)
 
 
-@skill("turn_head", "look_around", order=orders.GAZE, fade=0.35)
+@pose_of(TURN_HEAD, LOOK_AROUND, order=Order.GAZE)
 def turn_head(stage: SkillContext) -> Poses:
     once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
-    if stage.gesture.skill == "look_around":
+    if stage.spec is LOOK_AROUND:
         once = {0: 0, 0.2: 1, 0.32: 1, 0.64: -1, 0.78: -1, 1: 0}
     yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * monotone_curve(
         once, stage.rounds() % 1
     )
-    return _facing(stage, yaw, 0 * yaw, SPINE_SHARE / 2)
+    return _facing(stage, yaw, 0 * yaw, SPINE_FRACTION / 2)
 
 
-@skill("nod", "shake_head", "talk", "clap", "wave", order=orders.ATTENTION)
+@pose_of(*_with_head("steady"), order=Order.ATTENTION, fade=HAND_OVER)
 def attend(stage: SkillContext) -> Poses:
     """One who addresses others stops glancing about."""
     figure = PoseEditor(stage)
@@ -80,15 +84,16 @@ def attend(stage: SkillContext) -> Poses:
     return figure.poses
 
 
-@skill("nod", "shake_head", order=orders.NOD, fade=0.2)
+@pose_of(NOD, SHAKE_HEAD, order=Order.NOD)
 def nod(stage: SkillContext) -> Poses:
     figure, rounds = PoseEditor(stage), stage.rounds()
     ends = smoothstep(4 * rounds) * smoothstep(4 * (stage.gesture.numbers["times"] - rounds))
+    bend, _, twist = stage.spec.neck[0]
     for joint in (NECK, HEAD):
-        if stage.gesture.skill == "nod":
-            figure.add(joint, NOD / 2 * np.sin(np.pi * rounds) ** 2)
+        if bend:
+            figure.add(joint, bend / 2 * np.sin(np.pi * rounds) ** 2)
         else:
-            figure.add(joint, twist=SHAKE / 2 * ends * np.sin(2 * np.pi * rounds))
+            figure.add(joint, twist=twist / 2 * ends * np.sin(2 * np.pi * rounds))
     return figure.poses
 
 
@@ -98,14 +103,15 @@ def turn_eyes(
     """Turn any eye bones by what the head leaves of a look. They get there before it."""
     eyes = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
     eyes = [bone for bone in eyes if rig.bones.parents[bone] not in eyes]
-    looks = [gesture for gesture in gestures if gesture.skill in ("point", "look_at", "turn_head", "look_around")]
+    heads = {name: spec.head for name, spec in skill_specs().items()}
+    looks = [each for head in ("follows", "looks") for each in gestures if heads.get(each.skill) == head]
     if not (eyes and looks):
         return
     body, head, turned = rig.body.scaled(scale), poses.rotations[:, HEAD], np.zeros((len(times), 2))
     places = _eyes(
         body, joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))[:, HEAD], head
     )
-    for gesture in sorted(looks, key=lambda each: each.skill != "point"):
+    for gesture in looks:
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + _GLANCING)))
         since = times[rows] - gesture.start
         if gesture.target is None:

@@ -14,7 +14,7 @@ from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting
 from ..hands.hand_layer import Handwork
 from ..locomotion.gait import LEAD_IN
-from .context import SKILLS, SkillContext, to_local, to_world
+from .context import LAYERS, SkillContext, to_local, to_world
 from .mood import carry
 
 
@@ -58,9 +58,9 @@ def _performed(take: Take, agent: int, role: AgentCasting, gait: Poses, track: F
     assert isinstance(actor, Humanoid)
     body, path = actor.rig.body.scaled(manner.scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
     pelvis, turns = gait.pelvis.copy(), gait.rotations.copy()
-    layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in SKILLS.get(gesture.skill, ())]
-    for (pose, _, fade, after), gesture in sorted(layers, key=lambda pair: pair[0].order):
-        rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + max(fade, after))))
+    layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in LAYERS.get(gesture.skill, ())]
+    for (pose, _, hand_over, fades), gesture in sorted(layers, key=lambda pair: pair[0].order):
+        rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + hand_over)))
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), turns[rows].copy())
@@ -77,8 +77,8 @@ def _performed(take: Take, agent: int, role: AgentCasting, gait: Poses, track: F
             role.variant.in_place_clips,
         )
         posed = pose(stage)
-        if fade:
-            weight = (smoothstep(since / fade) * smoothstep(1.0 + (stage.lasts - since) / fade))[:, None]
+        if fades:
+            weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (stage.lasts - since) / hand_over))[:, None]
             mixed = to_world(_between(to_local(before.rotations), to_local(posed.rotations), weight))
             posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
         pelvis[rows], turns[rows] = posed

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.entries.stances import FALL, JUMP, KICK, SIT_DOWN
 from ...character.skeleton import (
     ANKLE,
     BALL,
@@ -24,7 +25,7 @@ from ...maths.filters import monotone_curve, smoothstep
 from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse, nlerp, rotate
 from ...world.geometry.ground import drop_to_surface
 from ..layers.foot_lock import sole_points
-from .context import HAND_OVER, LEGS, STANCE, SkillContext, skill
+from .context import Order, SkillContext, pose_of
 from .pose_editor import UP, PoseEditor, vectors
 
 _GRAVITY = 9.81
@@ -54,7 +55,7 @@ def _toes_down(stage: SkillContext, side: int, lift: Floats, most: Floats | floa
     return _in_body_axes(stage, from_axis_angle(X, most * smoothstep(lift / stage.body.foot_length)))
 
 
-@skill("jump", order=LEGS, fade=0, after=HAND_OVER)
+@pose_of(JUMP, order=Order.LEGS)
 def jump(stage: SkillContext) -> Poses:
     figure, leg, share, weight = PoseEditor(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     flight = (_LANDING - _TAKE_OFF) * stage.gesture.numbers["cycle"]
@@ -76,7 +77,7 @@ def jump(stage: SkillContext) -> Poses:
     return figure.poses
 
 
-@skill("kick", order=LEGS, fade=0, after=HAND_OVER)
+@pose_of(KICK, order=Order.LEGS)
 def kick(stage: SkillContext) -> Poses:
     figure, leg, share, weight = PoseEditor(stage), stage.body.leg_length, stage.rounds() % 1, stage.ending
     side = int(stage.gesture.numbers["leg"])
@@ -152,7 +153,7 @@ def _hop_onto_seat(
     figure.plant(np.repeat(moves[:, None], 2, axis=1), tips)
 
 
-@skill("sit_down", order=STANCE, fade=0, after=SITTING[1])
+@pose_of(SIT_DOWN, order=Order.STANCE)
 def sit(stage: SkillContext) -> Poses:
     figure, body, done = PoseEditor(stage), stage.body, _progress(stage, SITTING)
     back, height, flesh = seated_hips(body, stage.gesture.numbers["seat"])
@@ -183,7 +184,7 @@ def _floor(stage: SkillContext, points: Floats) -> Floats:
     return dropped[:, 2]
 
 
-@skill("fall", order=STANCE, fade=0, after=FALLING[1])
+@pose_of(FALL, order=Order.STANCE)
 def fall(stage: SkillContext) -> Poses:
     figure, body, done = PoseEditor(stage), stage.body, _progress(stage, FALLING)
     leg, thick, rising = body.leg_length, _BACK * body.height, smoothstep((stage.since - stage.lasts) / 0.4)

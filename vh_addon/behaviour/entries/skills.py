@@ -10,10 +10,10 @@ from ...base.arrays import Floats, Ints
 from ...crowd.statuses import done_where
 from ...shot import operations
 from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
-from ...take.joint_demands import LEAD, demands
 from ...take.records import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
+from ..skill_specs import SkillSpec, declare, joint_demands
 from ..word_parameters import SkillName
 from .movement import angles_of, lengths
 
@@ -33,6 +33,31 @@ _GROUPS = {
     ROOT: LEGS,
     HIPS: LEGS,
 }
+_BOTH, _RAISING = ARMS["both"], 0.45  # seconds in which the arms come up
+
+# The fractions of a look's yaw that the eyes leave to the head, and that the head leaves to the spine.
+HEAD_FRACTION, SPINE_FRACTION = 0.82, 0.3
+_TO_A_TARGET, _TO_A_SIDE = HEAD_FRACTION * (1 - SPINE_FRACTION), 1 - SPINE_FRACTION / 2  # what the neck is left with
+
+_WAVING = {"shoulder": (24, 68, 68), "elbow": (120, 0, 0)}
+_CHEERING = {"shoulder": (32, 136, 70), "elbow": (78, 0, 0)}
+_CLAPPING, _POINTING = {"elbow": (100, 0, 0)}, {"shoulder": (85, 0, 0)}
+_SHAKING, _BOTH_WAYS = ((0, 0, 28), (0, 0, -28)), ((0, 0, _TO_A_SIDE), (0, 0, -_TO_A_SIDE))
+
+WAVE = declare(SkillSpec("wave", _BOTH, _WAVING, lead_in=_RAISING, head="steady", verbs="wave"))
+CLAP = declare(SkillSpec("clap", _BOTH, _CLAPPING, lead_in=_RAISING, head="steady", verbs="clap applaud", noun="hands"))
+CHEER = declare(SkillSpec("cheer", _BOTH, _CHEERING, lead_in=_RAISING, hand_over=0.55, verbs="cheer"))
+POINT = declare(SkillSpec("point", _BOTH, _POINTING, hand_over=0.55, head="follows", verbs="point"))
+TALK = declare(
+    SkillSpec("talk", (TALKING,), hand_over=0.6, head="steady", sampled=3.0, verbs="talk chat speak/spoke/spoken")
+)
+NOD = declare(SkillSpec("nod", (NODDING,), neck=((22, 0, 0),), hand_over=0.2, head="steady", verbs="nod", noun="head"))
+SHAKE_HEAD = declare(SkillSpec("shake_head", (NODDING,), neck=_SHAKING, hand_over=0.2, head="steady"))
+TURN_HEAD = declare(SkillSpec("turn_head", (HEAD,), neck=((0, 0, _TO_A_SIDE),), hand_over=0.35, head="looks"))
+LOOK_AROUND = declare(SkillSpec("look_around", (HEAD,), neck=_BOTH_WAYS, hand_over=0.35, head="looks"))
+LOOK_AT = declare(SkillSpec("look_at", (HEAD,), neck=((0, 0, _TO_A_TARGET),), hand_over=0.55, head="looks"))
+PERFORM = declare(SkillSpec("perform", fades=False, verbs="perform play"))
+PLAY = declare(SkillSpec("play"))  # a clip on a part of the body; its entry is in clips.py
 
 
 def _times(default: float) -> Number:
@@ -48,14 +73,13 @@ def _seconds(default: float) -> Number:
 
 
 def _rounds(
-    crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], times: Floats, cycle: Floats, memo: Memo,
-    lead: float = LEAD, **numbers: Floats | float,
-) -> Ints:  # fmt: skip
+    crowd: Crowd, agents: Ints, skill: SkillSpec, times: Floats, cycle: Floats, memo: Memo, **numbers: Floats | float
+) -> Ints:
     times = np.round(times)
-    lasts = np.where(times > 0, lead + times * cycle, 0.0)
+    lasts = np.where(times > 0, skill.lead_in + times * cycle, 0.0)
     since = crowd.gestures.perform(
-        agents, skill, parts, memo, lasts=lasts, ready=True, target=None, detail=None, times=times, cycle=cycle,
-        **numbers,
+        agents, skill.name, skill.parts, memo, lasts=lasts, ready=True, target=None, detail=None, times=times,
+        cycle=cycle, **numbers,
     )  # fmt: skip
     return done_where(since >= lasts)
 
@@ -63,31 +87,31 @@ def _rounds(
 @action(hand=Word("Which hand", choices=tuple(ARMS), default="right"), times=_times(3), cycle=_cycle(0.6, 0.3))
 def wave(crowd: Crowd, agents: Ints, hand: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Raise a hand and wave it."""
-    return _rounds(crowd, agents, "wave", ARMS[hand], times, cycle, memo)
+    return _rounds(crowd, agents, WAVE._replace(parts=ARMS[hand]), times, cycle, memo)
 
 
 @action(times=_times(5), cycle=_cycle(0.4, 0.25))
 def clap(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Clap one's hands."""
-    return _rounds(crowd, agents, "clap", ARMS["both"], times, cycle, memo)
+    return _rounds(crowd, agents, CLAP, times, cycle, memo)
 
 
 @action(times=_times(3), cycle=_cycle(0.65, 0.4))
 def cheer(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Throw both arms up."""
-    return _rounds(crowd, agents, "cheer", ARMS["both"], times, cycle, memo)
+    return _rounds(crowd, agents, CHEER, times, cycle, memo)
 
 
 @action(times=_times(2), cycle=_cycle(0.55, 0.3))
 def nod(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Nod, wherever one is looking."""
-    return _rounds(crowd, agents, "nod", (NODDING,), times, cycle, memo, 0)
+    return _rounds(crowd, agents, NOD, times, cycle, memo)
 
 
 @action(times=_times(2), cycle=_cycle(0.7, 0.4))
 def shake_head(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Shake one's head, wherever one is looking."""
-    return _rounds(crowd, agents, "shake_head", (NODDING,), times, cycle, memo, 0)
+    return _rounds(crowd, agents, SHAKE_HEAD, times, cycle, memo)
 
 
 @action(
@@ -98,21 +122,18 @@ def shake_head(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: M
 )
 def turn_head(crowd: Crowd, agents: Ints, side: str, angle: Floats, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Turn the head to one side and back."""
-    return _rounds(
-        crowd, agents, "turn_head", (HEAD,), times, cycle, memo, 0, angle=-angle if side != "left" else angle
-    )
+    return _rounds(crowd, agents, TURN_HEAD, times, cycle, memo, angle=-angle if side != "left" else angle)
 
 
 @action(times=_times(1), cycle=_cycle(2.6, 1.2))
 def look_around(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Look to the left, to the right, and ahead again."""
-    return _rounds(crowd, agents, "look_around", (HEAD,), times, cycle, memo, 0, angle=_LOOKING_AROUND)
+    return _rounds(crowd, agents, LOOK_AROUND, times, cycle, memo, angle=_LOOKING_AROUND)
 
 
 def _aim(
-    crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], target: operations.Target, lasts: Floats,
-    widest: float, memo: Memo,
-) -> Ints:  # fmt: skip
+    crowd: Crowd, agents: Ints, skill: SkillSpec, target: operations.Target, lasts: Floats, widest: float, memo: Memo
+) -> Ints:
     """One who stands idle turns to a target that is more than `widest` degrees to the side. The head leads such a
     turn, and an arm waits for it."""
     seen = crowd.locate(agents, target)
@@ -128,9 +149,10 @@ def _aim(
     turning[agents[abs(off) > widest]], turning[agents[abs(off) < widest / 3]] = 1, 0
     stopping = (lengths(crowd.velocity[agents]) >= _STANDING) & ~crowd.journeys.wanted[agents].any(axis=1)
     stopping |= crowd.holdups.began[agents] == crowd.step  # last step's walk may have just ended
-    waits = (turning[agents] == 1) & (free | stopping) & (HEAD not in parts) & (memo.elapsed(agents) < _LONGEST_TURN)
+    waits = (turning[agents] == 1) & (free | stopping) & (memo.elapsed(agents) < _LONGEST_TURN)
+    waits &= HEAD not in skill.parts
     since = crowd.gestures.perform(
-        agents, skill, parts, memo, lasts=lasts, ready=seen.known & ~waits, target=points,
+        agents, skill.name, skill.parts, memo, lasts=lasts, ready=seen.known & ~waits, target=points,
         angle=np.where(free, off.clip(-widest, widest), off),
     )  # fmt: skip
     rows = free & seen.known & ((since < lasts) | waits) & (turning[agents] == 1)
@@ -144,7 +166,7 @@ def _aim(
 def look_at(crowd: Crowd, agents: Ints, target: operations.Target, seconds: Floats, memo: Memo) -> Ints:
     """Follow the target with eyes, head and spine. One who stands turns round to what is behind. Fails with
     `no target`."""
-    return _aim(crowd, agents, "look_at", (HEAD,), target, seconds, 110, memo)
+    return _aim(crowd, agents, LOOK_AT, target, seconds, 110, memo)
 
 
 @action(
@@ -155,13 +177,13 @@ def look_at(crowd: Crowd, agents: Ints, target: operations.Target, seconds: Floa
 def point(crowd: Crowd, agents: Ints, target: operations.Target, hand: str, seconds: Floats, memo: Memo) -> Ints:
     """Point at the target, and look at it if the head is free. One who stands turns to what is far to the side. Fails
     with `no target`."""
-    return _aim(crowd, agents, "point", ARMS[hand], target, seconds, 60, memo)
+    return _aim(crowd, agents, POINT._replace(parts=ARMS[hand]), target, seconds, 60, memo)
 
 
 @action(seconds=_seconds(4))
 def talk(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Ints:
     """Gesture as a speaker does, with whichever of the hands and the head no other skill is using."""
-    return done_where(crowd.gestures.perform(agents, "talk", (TALKING,), memo, lasts=seconds) >= seconds)
+    return done_where(crowd.gestures.perform(agents, TALK.name, TALK.parts, memo, lasts=seconds) >= seconds)
 
 
 @action(
@@ -176,7 +198,7 @@ def perform(crowd: Crowd, agents: Ints, skill: KeyPoses, times: Floats, cycle: F
     times, once = np.round(times), skill.seconds if cycle is None else cycle
     ready = crowd.postures.settle(agents, parts, memo) if LEGS in parts else True
     since = crowd.gestures.perform(
-        agents, "perform", parts, memo, lasts=times * once, ready=ready, detail=skill, times=times, cycle=once
+        agents, PERFORM.name, parts, memo, lasts=times * once, ready=ready, detail=skill, times=times, cycle=once
     )
     if LEGS in parts:
         crowd.postures.pin(agents[since < times * once])
@@ -196,7 +218,7 @@ def joint_limits(crowd: Crowd, agents: Ints, verdict: str) -> None:
     refused = []
     for agent, gesture in crowd.gestures.beginning(agents) if verdict != "clamp" else ():
         limits = limits_with(crowd.playing.characters[agent].joints)
-        if not all(limits[joint].allows(angles) for joint, angles in demands(gesture)):
+        if not all(limits[joint].allows(angles) for joint, angles in joint_demands(gesture)):
             refused.append(agent)
     if refused:
         (crowd.veto if verdict == "veto" else crowd.stop)(np.array(refused), "joint limit")

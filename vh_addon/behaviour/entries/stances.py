@@ -18,6 +18,7 @@ from ...take.records import BODY, LEGS, POSTURE
 from ..parameters import Number, Word
 from ..partition import rows_by_value
 from ..registry import action, condition
+from ..skill_specs import SkillSpec, declare
 from ..word_parameters import Seats
 from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
@@ -43,6 +44,19 @@ _HALTED, _AT_A_WALL, _BLOCKED = 0.25, 0.5, 1.5  # m/s, metres of floor ahead, an
 _FACED, _MOST_AHEAD = 0.03, 1.0  # radians
 _QUICKEST_TURN, _SLOWEST_TURNING = 0.6, 30.0  # seconds, and degrees a second
 _SHUFFLING = 0.6  # seconds at a seat before sitting on it
+
+_CROUCHED, _KICKING = {"hip": (60, 0, 0), "knee": (75, 0, 0)}, {"hip": (75, 0, 0), "knee": (85, 0, 0)}
+_SEATED, _COLLAPSED = {"hip": (90, 0, 0), "knee": (90, 0, 0)}, {"hip": (110, 0, 0), "knee": (125, 0, 0)}
+
+# Standing, walking, running and turning need no spec: the gait poses them.
+JUMP = declare(SkillSpec("jump", (BODY, LEGS), leg=_CROUCHED, fades=False, verbs="jump hop"))
+KICK = declare(SkillSpec("kick", (LEGS,), leg=_KICKING, fades=False, verbs="kick"))
+SIT_DOWN = declare(
+    SkillSpec("sit_down", (POSTURE,), leg=_SEATED, hand_over=SITTING[1], fades=False, sways=True, verbs="sit/sat")
+)
+FALL = declare(
+    SkillSpec("fall", (POSTURE,), leg=_COLLAPSED, hand_over=FALLING[1], fades=False, verbs="fall/fell/fallen collapse")
+)
 
 
 def _steps_taken(crowd: Crowd, agents: Ints, memo: Memo) -> Floats:
@@ -141,12 +155,12 @@ def turn_right(crowd: Crowd, agents: Ints, angle: Floats, memo: Memo) -> Ints:
 
 
 def _on_the_spot(
-    crowd: Crowd, agents: Ints, skill: str, parts: tuple[str, ...], times: Floats, cycle: Floats, memo: Memo, leg: int
+    crowd: Crowd, agents: Ints, skill: SkillSpec, times: Floats, cycle: Floats, memo: Memo, leg: int
 ) -> Ints:
     """`leg` is 0 for the left, 1 for the right, and -1 for both."""
-    times, ready = np.round(times), crowd.postures.settle(agents, parts, memo)
+    times, ready = np.round(times), crowd.postures.settle(agents, skill.parts, memo)
     since = crowd.gestures.perform(
-        agents, skill, parts, memo, lasts=times * cycle, ready=ready, times=times, cycle=cycle, leg=leg
+        agents, skill.name, skill.parts, memo, lasts=times * cycle, ready=ready, times=times, cycle=cycle, leg=leg
     )
     crowd.postures.pin(agents[since < times * cycle])
     return done_where(since >= times * cycle)
@@ -158,7 +172,7 @@ def _on_the_spot(
 )
 def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Stop, and jump on the spot with both feet."""
-    return _on_the_spot(crowd, agents, "jump", (BODY, LEGS), steps, cycle, memo, -1)
+    return _on_the_spot(crowd, agents, JUMP, steps, cycle, memo, -1)
 
 
 @action(
@@ -168,7 +182,7 @@ def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -
 )
 def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
     """Kick forwards. One who is walking stops for it, and then goes on."""
-    return _on_the_spot(crowd, agents, "kick", (LEGS,), times, cycle, memo, int(leg == "right"))
+    return _on_the_spot(crowd, agents, KICK, times, cycle, memo, int(leg == "right"))
 
 
 def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
@@ -178,7 +192,7 @@ def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
 
 
 def _go_down(
-    crowd: Crowd, agents: Ints, skill: str, seconds: tuple[float, float], memo: Memo, seats: Floats | None = None
+    crowd: Crowd, agents: Ints, skill: SkillSpec, seconds: tuple[float, float], memo: Memo, seats: Floats | None = None
 ) -> Floats:
     """Seconds since each began. One who is down already gets up first."""
     begun, postures, gestures = memo["begun"], crowd.postures, crowd.gestures
@@ -188,7 +202,7 @@ def _go_down(
     heights = np.full(len(new), np.nan)
     if seats is not None:
         heights[ready] = _measured(crowd, new[ready], seats[waiting][ready])
-    going = new[gestures.perform(new, skill, (POSTURE,), memo, ready=ready, seat=heights) >= 0]
+    going = new[gestures.perform(new, skill.name, skill.parts, memo, ready=ready, seat=heights) >= 0]
     begun[going] = crowd.time
     postures.go_down(going, seconds)
     return np.subtract(crowd.time + 1e-9, begun[agents])
@@ -214,7 +228,7 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats 
     rows = np.flatnonzero(~np.isnan(there[agents]) | (on is None))
     sitters = agents[rows]
     since = _go_down(
-        crowd, sitters, "sit_down", SITTING, memo, np.full(len(rows), np.nan) if height is None else height[rows]
+        crowd, sitters, SIT_DOWN, SITTING, memo, np.full(len(rows), np.nan) if height is None else height[rows]
     )
     if on:
         crowd.postures.pin(sitters)  # or passers-by would push them off the mark as they settle
@@ -246,18 +260,18 @@ def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) 
     seats = np.full(len(agents), np.nan) if height is None else height
     new = (crowd.arrivals.first_steps[agents] == crowd.step) & np.isnan(memo["begun"][agents])
     heights = _measured(crowd, agents[new], seats[new])
-    seated = agents[new][crowd.gestures.perform(agents[new], "sit_down", (POSTURE,), memo, seat=heights) >= 0]
+    seated = agents[new][crowd.gestures.perform(agents[new], SIT_DOWN.name, (POSTURE,), memo, seat=heights) >= 0]
     _keep_first_seats(crowd, seated)
     crowd.gestures.backdate(seated, POSTURE, SITTING[0])
     crowd.postures.go_down(seated, (STEP, SITTING[1]))  # a posture that ends on its first step is not recorded
     memo["begun"][seated] = crowd.time - SITTING[0]
-    return done_where(_go_down(crowd, agents, "sit_down", SITTING, memo, seats) >= SITTING[0])
+    return done_where(_go_down(crowd, agents, SIT_DOWN, SITTING, memo, seats) >= SITTING[0])
 
 
 @action()
 def fall(crowd: Crowd, agents: Ints, memo: Memo) -> Ints:
     """Stop, collapse backwards, and lie on the ground until `stand_up` or until told to move."""
-    return done_where(_go_down(crowd, agents, "fall", FALLING, memo) >= FALLING[0])
+    return done_where(_go_down(crowd, agents, FALL, FALLING, memo) >= FALLING[0])
 
 
 @action()

@@ -5,7 +5,6 @@ from textwrap import wrap
 
 from yaml import MappingNode, Node
 
-from .lexicon import VERBS, WORDS
 from .steps import Document, Step
 
 _CONTEXT = 24  # characters on each side
@@ -49,6 +48,9 @@ def describe(steps: list[Step], added: Mapping[str, Iterable[str]]) -> Iterator[
 
 
 def word_list() -> Iterator[str]:
-    verbs = sorted(stem for stems in VERBS.values() for stem in stems.split())
+    """Yield the lines of `vh script --words`."""
+    from .lexicon import VERBS, WORDS  # it imports the vocabulary
+
+    verbs = sorted(verb.split("/")[0] for verbs in VERBS.values() for verb in verbs.split())
     for title, words in (("Verbs, in any tense", verbs), ("Other words", sorted(WORDS))):
         yield from wrap(f"{title}: {', '.join(words)}.", 100)

@@ -3,71 +3,55 @@
 import re
 import unicodedata
 
+from ...behaviour.skill_specs import skill_specs
+
+# The verbs of each meaning. An irregular one is followed by its past forms.
 VERBS = {
-    "walk": "walk go head move come return step",
+    "walk": "walk go/went/gone head move come/came return step",
     "stroll": "stroll amble",
     "jog": "jog hurry",
-    "run": "run rush dash",
+    "run": "run/ran rush dash",
     "sprint": "sprint",
     "approach": "approach",
     "enter": "enter",
     "arrive": "arrive",
     "reach": "reach",
     "touch": "touch",
-    "leave": "leave exit",
+    "leave": "leave/left exit",
     "vanish": "vanish disappear",
     "appear": "appear reappear",
     "follow": "follow",
     "chase": "chase pursue",
-    "flee": "flee escape evade avoid",
+    "flee": "flee/fled escape evade avoid",
     "wander": "wander roam",
-    "queue": "queue",
+    "queue": "queue/queued/queueing",
     "wait": "wait pause",
     "stop": "stop",
-    "stand": "stand get rise",
-    "sit": "sit",
-    "fall": "fall collapse",
-    "jump": "jump hop",
+    "stand": "stand/stood get/got/gotten rise/rose/risen",
     "turn": "turn",
     "face": "face",
     "look": "look glance stare",
     "watch": "watch",
-    "see": "see notice spot",
-    "hear": "hear",
-    "wave": "wave",
+    "see": "see/saw/seen notice spot",
+    "hear": "hear/heard",
     "greet": "greet",
-    "kick": "kick",
-    "point": "point",
-    "nod": "nod",
-    "shake": "shake",
-    "clap": "clap applaud",
-    "cheer": "cheer",
-    "talk": "talk chat speak",
-    "say": "say ask reply answer",
-    "tell": "tell",
+    "shake": "shake/shook/shaken",
+    "say": "say/said ask reply answer",
+    "tell": "tell/told",
     "shout": "shout",
     "describe": "describe",
-    "pick": "pick take grab lift",
-    "carry": "carry bring",
-    "put": "put set place drop",
+    "pick": "pick take/took/taken grab lift",
+    "carry": "carry bring/brought",
+    "put": "put/put set/set place drop",
     "open": "open",
-    "close": "close shut",
+    "close": "close shut/shut",
     "smile": "smile grin",
     "frown": "frown scowl",
-    "feel": "feel become",
-    "perform": "perform play",
+    "feel": "feel/felt become/became",
     "be": "",
+    **{name: spec.verbs for name, spec in skill_specs().items() if spec.verbs},
 }
-_IRREGULAR = {
-    "go": "goes went gone", "come": "came", "run": "ran", "leave": "left", "flee": "fled", "stand": "stood",
-    "get": "got gotten", "rise": "rose risen", "sit": "sat", "fall": "fell fallen", "see": "saw seen", "hear": "heard",
-    "shake": "shook shaken", "speak": "spoke spoken", "say": "said", "tell": "told", "take": "took taken",
-    "bring": "brought", "feel": "felt", "become": "became", "queue": "queueing",
-}  # fmt: skip
-_DOUBLING = {"step", "jog", "run", "stop", "get", "sit", "hop", "spot", "nod", "clap", "chat", "grab", "put", "set"}
-_DOUBLING |= {"drop", "shut", "grin"}
-_NO_PAST = {"go", "come", "run", "leave", "flee", "stand", "get", "rise", "sit", "fall", "see", "hear", "shake"}
-_NO_PAST |= {"speak", "say", "tell", "take", "bring", "feel", "become", "put", "set", "shut"}
+_DOUBLING = re.compile(r"[^aeiou]*(qu)?[aeiou][^aeiouwxy]")  # as "step" does, in "stepping"
 
 BEING = {"is", "are", "was", "were", "be", "am", "been"}
 EMOTIONS = {
@@ -143,33 +127,11 @@ PHRASES: dict[tuple[str, ...], tuple[str, str]] = {
     **{(verb, "to"): ("AUX", "will") for verb in ("start", "starts", "started", "begin", "begins", "began")},
 }
 COUNTS = {"once": 1, "twice": 2, "thrice": 3}
-SMALL_NUMBERS = dict(
-    zip(
-        [
-            "zero",
-            "one",
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-            "thirteen",
-            "fourteen",
-            "fifteen",
-            "sixteen",
-            "seventeen",
-            "eighteen",
-            "nineteen",
-        ],
-        range(20),
-    )
+_UNDER_TWENTY = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
 )
+SMALL_NUMBERS = {word: number for number, word in enumerate(_UNDER_TWENTY.split())}
 TENS = dict(zip(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], range(20, 100, 10)))
 _CALLED = {
     "she": "woman girl lady mother daughter sister wife queen aunt mrs ms miss alice amy ann anna anne carol claire "
@@ -190,18 +152,19 @@ def plain(word: str) -> str:
     return {"grey": "gray", "kerb": "curb", "storey": "story"}.get(word, word)
 
 
-def _forms(stem: str) -> list[str]:
+def _forms(verb: str) -> list[str]:
+    stem, *irregular = verb.split("/")
     if stem.endswith("y") and stem[-2] not in "aeiou":
         third, past, ongoing = stem[:-1] + "ies", stem[:-1] + "ied", stem + "ing"
     else:
-        base = stem + stem[-1] if stem in _DOUBLING else stem
+        base = stem + stem[-1] if _DOUBLING.fullmatch(stem) else stem
         third = stem + ("es" if stem.endswith(("sh", "ch", "o")) else "s")
         past = base + ("d" if stem.endswith("e") else "ed")
         ongoing = (base if stem.endswith("ee") else base.removesuffix("e")) + "ing"
-    return [stem, third, ongoing, *([] if stem in _NO_PAST else [past]), *_IRREGULAR.get(stem, "").split()]
+    return [stem, third, ongoing, *(irregular or [past])]
 
 
-VERB_FORMS = {form: verb for verb, stems in VERBS.items() for stem in stems.split() for form in _forms(stem)}
+VERB_FORMS = {form: meaning for meaning, verbs in VERBS.items() for verb in verbs.split() for form in _forms(verb)}
 WORDS = {
     word: (kind, meaning)
     for kind, meanings in _CLASSES.items()

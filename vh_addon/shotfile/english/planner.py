@@ -8,11 +8,13 @@ from typing import Any
 
 from yaml import ScalarNode
 
+from ...behaviour.skill_specs import skill_specs
+from ...take.records import BODY, LEGS, POSTURE
 from .steps import Cast, Document, Step
 
 _ENDLESS = {"wander", "follow", "flee", "evade", "pursue", "seek", "flock", "offset_pursuit", "huddle", "wait"}
-_MOVING = (_ENDLESS - {"wait"}) | {"go_to", "arrive", "walk", "run", "jump", "follow_path", "queue", "formation"}
-_ON_FOOT = _MOVING | {"face", "turn_left", "turn_right", "kick", "open", "close", "pick_up", "put_down", "shake_hands"}
+_MOVING = (_ENDLESS - {"wait"}) | {"go_to", "arrive", "walk", "run", "follow_path", "queue", "formation"}
+_ON_FOOT = _MOVING | {"face", "turn_left", "turn_right", "open", "close", "pick_up", "put_down", "shake_hands"}
 _UP_CLOSE = {"talk"}
 _PAUSE, _A_WHILE = 2, 8  # seconds for what was given no end
 _FROM_PEOPLE, _FROM_OBJECTS = 1.1, 0.7  # metres at which one stops
@@ -21,6 +23,11 @@ _CAUGHT = 1.0
 
 def text_of(value: Document) -> Any:
     return value.value if isinstance(value, ScalarNode) else value
+
+
+def _takes(step: Step, part: str) -> bool:
+    """Whether it is a skill that takes this part of the body."""
+    return step.verb in skill_specs() and part in skill_specs()[step.verb].parts
 
 
 class Plan:
@@ -137,10 +144,11 @@ class Plan:
     def _filled_in(self, step: Step) -> list[dict[str, Document]]:
         action, notes, parts = dict(step.action), self.added[step.name], list[dict[str, Document]]()
         target = text_of(action[step.verb])
-        if self._down and step.verb in _ON_FOOT:
+        on_foot = step.verb in _ON_FOOT or _takes(step, LEGS)
+        if self._down and on_foot:
             notes["stands up first"] = None
             parts.append({"stand_up": None})
-        self._down = step.verb in ("sit_down", "fall") or (self._down and step.verb not in (*_ON_FOOT, "stand_up"))
+        self._down = _takes(step, POSTURE) or (self._down and not on_foot and step.verb != "stand_up")
         name = target.casefold() if isinstance(target, str) else ""
         if step.verb == "go_to" and name in self._bodies and name not in self._places:
             notes["stops in front of it"] = None
@@ -160,8 +168,11 @@ class Plan:
         return {"arrive": target, "within": _FROM_PEOPLE if is_person else _FROM_OBJECTS}
 
     def _is_on_the_move(self, step: Step) -> bool:
-        host = self._steps[step.during] if step.during else None
-        return bool(host and ((host.verb in _MOVING and set(host.who) & set(step.who)) or self._is_on_the_move(host)))
+        if not step.during:
+            return False
+        host = self._steps[step.during]
+        moves = host.verb in _MOVING or _takes(host, BODY)
+        return bool(moves and set(host.who) & set(step.who)) or self._is_on_the_move(host)
 
 
 def _waiting(tests: list[Document], origin: Any) -> list[Document]:

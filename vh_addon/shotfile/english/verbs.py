@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...behaviour.registry import entries
+from ...behaviour.skill_specs import skill_specs
 from .grammar import Clause, Phrase
 from .references import Mentions
 from .steps import Cast, Document, Misread
@@ -13,7 +15,6 @@ _SPEEDS = {"walk": None, "stroll": 0.8, "jog": 2.3, "run": 3.2, "sprint": 5.5}
 _ADVERBS, _WALKING = {"slowly": 0.6, "quickly": 1.35}, 1.3
 _NO_SUCH_PART = {"left head", "right head", "both head", "left hands", "right hands", "both hand", "both leg"}
 _GLANCE = 1.0  # seconds
-_PLAIN = {"nod": "head", "clap": "hands", "cheer": ""}
 
 
 class ClausePhrases:
@@ -221,12 +222,22 @@ def _wave(say: ClausePhrases) -> list[Action]:
     return [_doing("wave", hand or "right", times=say.amount("times") or (seconds and 1000), for_=seconds)]
 
 
-def _gesture(say: ClausePhrases) -> list[Action]:
-    verb = say.verb.meaning
-    if _PLAIN[verb]:
-        say.take("body", "", _PLAIN[verb])
-    say.facing, seconds = say.noun("at to for"), say.amount("seconds")
-    return [_doing(verb, say.amount("times") or (seconds and 1000), for_=seconds)]
+def _skill(say: ClausePhrases) -> list[Action]:
+    """Serve a skill whose verb has no sense of its own. Its entry's parameters tell which parts it takes."""
+    spec = skill_specs()[say.verb.meaning]
+    parameters = entries("operation")[spec.name].parameters
+    if spec.noun:
+        say.take("body", "", spec.noun)
+    given: dict[str, Document] = {"hand": say.side("hand hands")} if "hand" in parameters else {}
+    if "target" in parameters:
+        given["target"] = say.noun("at to", "at the painting")
+    else:
+        say.facing = say.noun("at to for")
+    seconds = say.amount("seconds")
+    if "times" in parameters:
+        given["times"] = say.amount("times") or (seconds and 1000)
+    given["seconds" if "seconds" in parameters else "for"] = seconds
+    return [_doing(spec.name, given.pop(next(iter(parameters), ""), None), **given)]
 
 
 def _shake(say: ClausePhrases) -> list[Action]:
@@ -314,7 +325,6 @@ _SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     **dict.fromkeys(("wait", "stop"), _wait),
     **dict.fromkeys(("watch", "see"), _watch),
     **dict.fromkeys(("wave", "greet"), _wave),
-    **dict.fromkeys(_PLAIN, _gesture),
     **dict.fromkeys(("say", "tell", "shout"), _say),
     **dict.fromkeys(("pick", "carry"), _pick_up),
     **dict.fromkeys(("reach", "touch"), _reach),
@@ -329,7 +339,7 @@ _SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     "wander": _wander,
     "queue": _queue,
     "stand": _stand,
-    "sit": _sit,
+    "sit_down": _sit,
     "fall": _fall,
     "turn": _turn,
     "look": _look,
@@ -345,7 +355,7 @@ _SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
 
 def actions_of(say: ClausePhrases) -> list[Action]:
     say.has("again")
-    actions = _SENSES[say.verb.meaning](say)
+    actions = _SENSES.get(say.verb.meaning, _skill)(say)
     say.finish()
     return actions
 
