@@ -28,22 +28,22 @@ from ...character.skeleton import (
 )
 from ...maths.filters import running_max, smoothstep
 from ...maths.rotations import (
-    X,
     Y,
     Z,
     compose,
     from_axis_angle,
     from_euler,
-    from_up_and_left,
     inverse,
     nlerp,
     normalise,
     rotate,
 )
+from ...maths.two_bone_ik import ELBOW_BEND, KNEE_BEND, solve_two_bone
 
 _LEFT, _BACK, _UP = np.eye(3)
 _EASY = 0.92  # of the arm's length; for more than this, the trunk helps
 _SOFT = 0.93
+_FOLD, _STRETCH = 0.15, 0.998  # of a limb's length
 _EFFORTS = np.linspace(0, 1, 13)
 _LEAN, _TWIST, _SQUAT = np.radians(80), np.radians(22), 0.62  # at the most; the squat is in leg lengths
 # Each trunk joint's share. The head stays nearer upright, and hanging arms keep hanging.
@@ -110,22 +110,13 @@ def move_arm(body: Body, poses: Poses, goal: WristTarget) -> Poses:
     line = (
         line * np.minimum(far, _SOFT + (1 - _SOFT) * np.tanh(np.maximum(far - _SOFT, 0) / (1 - _SOFT))) / (far + 1e-9)
     )
-    upper, lower = _limb(-np.diff(body.joints[joints, 2]), line, hinge, -1)
+    lengths = -np.diff(body.joints[joints, 2])
+    upper, lower = solve_two_bone(lengths, line, hinge, ELBOW_BEND, _FOLD, _STRETCH).swapaxes(0, 1)
     wrung = compose(inverse(lower), hand)
     wrung *= np.where(wrung[:, :1] < 0, -1, 1)
     lower = compose(lower, from_axis_angle(Z, _FOREARM_TWIST * 2 * np.arctan2(wrung[:, 3], wrung[:, 0])))
     turns[:, joints] = nlerp(turns[:, joints], np.stack([upper, lower, hand], axis=1), smoothstep(4 * weight)[:, None])
     return Poses(poses.pelvis, turns)
-
-
-def _limb(lengths: Floats, line: Floats, hinge: Floats, sign: int) -> tuple[Floats, Floats]:
-    """Both parts' turns, for an end at `line` from the root. A knee's sign is 1, and an elbow's -1."""
-    upper, lower = lengths
-    far = np.clip(np.linalg.norm(line, axis=1), abs(upper - lower) + 0.15 * (upper + lower), 0.998 * (upper + lower))
-    at_root = np.arccos(np.clip((upper**2 + far**2 - lower**2) / (2 * upper * far), -1, 1))
-    at_end = np.arccos(np.clip((lower**2 + far**2 - upper**2) / (2 * lower * far), -1, 1))
-    along = from_up_and_left(-line, hinge)
-    return compose(along, from_axis_angle(X, -sign * at_root)), compose(along, from_axis_angle(X, sign * at_end))
 
 
 def _bent(body: Body, poses: Poses, effort: Floats, lowness: Floats, twist: Floats) -> Poses:
@@ -170,6 +161,6 @@ def _with_trunk(body: Body, poses: Poses, before: Floats, goals: Sequence[WristT
         apart = from_axis_angle(Z, SIDES[side] * 0.3 * effort * lowness)
         hinge = rotate(apart, normalise(rotate(poses.rotations[:, leg], _LEFT).sum(axis=1)))
         lengths = -np.diff(body.joints[[*leg, ANKLE[side]], 2])
-        solved = np.stack(_limb(lengths, before[:, ANKLE[side]] - hips[:, side], hinge, 1), axis=1)
+        solved = solve_two_bone(lengths, before[:, ANKLE[side]] - hips[:, side], hinge, KNEE_BEND, _FOLD, _STRETCH)
         bent.rotations[:, leg] = nlerp(poses.rotations[:, leg], solved, smoothstep(effort / 0.005)[:, None])
     return bent

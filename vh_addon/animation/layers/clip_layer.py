@@ -23,17 +23,16 @@ from ...character.skin_extremes import SkinExtremes
 from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import (
     IDENTITY,
-    X,
     Z,
     compose,
     from_axis_angle,
-    from_up_and_left,
     inverse,
     nlerp,
     normalise,
     rotate,
     shortest_arc,
 )
+from ...maths.two_bone_ik import KNEE_BEND, solve_two_bone
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Play
@@ -247,13 +246,6 @@ def _over_edges(rise: Floats, fps: float) -> Floats:
 
 
 def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
-    """(frames, 2, 4): thigh and shin, with the knee bending about `hinge`, whichever way the leg points."""
-    thigh, shin = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
-    reach = np.clip(
-        np.linalg.norm(hip - ankle, axis=1), abs(thigh - shin) + 0.1 * (thigh + shin), 0.9995 * (thigh + shin)
-    )
-    at_hip = np.arccos(np.clip((thigh**2 + reach**2 - shin**2) / (2 * thigh * reach), -1, 1))
-    at_ankle = np.arccos(np.clip((shin**2 + reach**2 - thigh**2) / (2 * shin * reach), -1, 1))
-    return compose(
-        from_up_and_left(hip - ankle, hinge)[:, None], from_axis_angle(X, np.column_stack([-at_hip, at_ankle]))
-    )
+    """Return (frames, 2, 4) rotations of thigh and shin, with the knee bending about `hinge`, at any slant."""
+    lengths = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
+    return solve_two_bone(lengths, ankle - hip, hinge, KNEE_BEND, fold=0.1, stretch=0.9995)

@@ -10,6 +10,7 @@ from ...jit.kernel import inner, kernel
 from ...maths.filters import overacceleration_weight, running_max, smooth, smoothstep
 from ...maths.rotation_kernels import product, put_rotation, rotated
 from ...maths.rotations import compose, continuous, inverse, nlerp, normalise, rotate
+from ...maths.two_bone_ik import bone_cosines
 from .feet import Foot
 
 _LEAST_BEND, _SNAPS_BELOW = np.radians([7, 18])
@@ -68,9 +69,10 @@ def _bend(thigh: float, shin: float, lines: Floats, yaws: Floats, out: Floats) -
         line = product((cos, 0.0, 0.0, sin), (math.cos(pitch), math.sin(pitch), 0.0, 0.0))
         line = product(line, (a, 0.0, -math.copysign(b, left), 0.0))
         reach = min(max(reach, abs(thigh - shin) + 0.15 * (thigh + shin)), 0.9995 * (thigh + shin))
-        a, b = _halved((thigh * thigh + reach * reach - shin * shin) / (2 * thigh * reach))
+        at_hip, at_ankle = bone_cosines(thigh, shin, reach)
+        a, b = _halved(at_hip)
         put_rotation(out, 0, at, product(line, (a, -b, 0.0, 0.0)))
-        a, b = _halved((shin * shin + reach * reach - thigh * thigh) / (2 * shin * reach))
+        a, b = _halved(at_ankle)
         put_rotation(out, 1, at, product(line, (a, b, 0.0, 0.0)))
 
 
