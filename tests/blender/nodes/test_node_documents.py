@@ -20,10 +20,12 @@ from vh_addon.behaviour import parameters as kinds
 from vh_addon.behaviour.library import presets
 from vh_addon.behaviour.registry import COMPOUNDS, entries
 from vh_addon.behaviour.speech_parameters import Voice
-from vh_addon.blender.nodes import edits, plain, sources
-from vh_addon.blender.nodes.documents import document_to_tree, objects_used, tree_to_document
+from vh_addon.blender.nodes import edits, sources
+from vh_addon.blender.nodes.documents import as_file, document_to_tree, tree_to_document
 from vh_addon.blender.nodes.wiring import levels, own_nodes
+from vh_addon.blender.nodes.writer import Writer
 from vh_addon.shotfile.readers.shot import read_shot
+from vh_addon.shotfile.writing import plain
 from vh_addon.yaml_io.document import load_document
 
 PLACES = {
@@ -67,7 +69,7 @@ def shot_with(behaviour, arguments=None):
     sender = {"name": "sender", "count": 1, "spawn": "gate", "do": [{"send": "ping"}, {"send": "alarm"}]}
     shot = {"version": 1, "places": PLACES, "ground": {"lawn": {"place": "gate"}}, "groups": [group, sender]}
     shot["objects"] = OBJECTS
-    return read_shot(Path("shot.yaml"), plain.as_file(shot)).groups
+    return read_shot(Path("shot.yaml"), as_file(shot)).groups
 
 
 @pytest.mark.parametrize("optional_too", [False, True])
@@ -113,15 +115,15 @@ def test_a_shot_keeps_its_meaning(path, files, tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     path = path or tmp_path / "shot.yaml"
-    expected, shot = read_shot(path), plain.from_yaml(load_document(path))
+    expected, shot = read_shot(path), plain(load_document(path), strict=True)
     for name, text in files.items():
         if "groups:" not in text:
-            (tmp_path / name).write_text(plain.as_file({"version": 1} | through_nodes(load_document(tmp_path / name))))
+            (tmp_path / name).write_text(as_file({"version": 1} | through_nodes(load_document(tmp_path / name))))
     for group in shot["groups"]:
         if body := {key: group.pop(key) for key in ("do", "behaviour", "with") if key in group}:
             written = through_nodes(body, path.parent)
             group |= {"do": written["do"]} if "do" in body else {"behaviour": written}
-    assert replace(read_shot(path, plain.as_file(shot)), behaviour_files=expected.behaviour_files) == expected
+    assert replace(read_shot(path, as_file(shot)), behaviour_files=expected.behaviour_files) == expected
 
 
 def number(luck, kind):
@@ -279,11 +281,13 @@ def test_a_renamed_object_is_followed_wherever_it_is_named():
     tree, gate = document_to_tree(document, "Test", bpy.data.objects.get), bpy.data.objects["gate"]
     gate.name = "door"
     try:
-        written = plain.as_file(tree_to_document(tree))
+        written = as_file(tree_to_document(tree))
     finally:
         gate.name = "gate"
     assert (written.count("door"), written.count("gate")) == (5, 1)
-    assert objects_used(tree) == {gate, bpy.data.objects["lane"]}
+    writer = Writer()
+    writer.behaviour(tree)
+    assert writer.objects == {gate, bpy.data.objects["lane"]}
 
 
 def test_a_failed_import_leaves_nothing():

@@ -16,9 +16,9 @@ from vh_addon import vocabulary
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
 from vh_addon.behaviour.library import presets
-from vh_addon.blender.nodes import checking, edits, highlights, plain, suggestions
-from vh_addon.blender.nodes.documents import document_to_tree, tree_parameters, tree_to_document
-from vh_addon.blender.nodes.forms import titled
+from vh_addon.blender.nodes import checking, edits, highlights, suggestions
+from vh_addon.blender.nodes.documents import as_file, document_to_tree, tree_parameters, tree_to_document
+from vh_addon.blender.nodes.fields import titled
 from vh_addon.blender.nodes.sockets import keyed
 from vh_addon.blender.nodes.wiring import levels, nodes_of, own_nodes
 from vh_addon.blender.props.argument_values import set_values
@@ -276,7 +276,7 @@ def test_files_are_imported_and_exported(tmp_path):
 def play(behaviour):
     places = {"home": {"at": [0, 0, 0], "radius": 2}, "gate": {"at": [6, 0, 0]}}
     group = {"name": "all", "count": 3, "spawn": "home", "behaviour": behaviour}
-    return Play(plain.as_file({"places": places, "groups": [group]}), 10)
+    return Play(as_file({"places": places, "groups": [group]}), 10)
 
 
 def test_nodes_give_the_same_crowd_and_show_why():

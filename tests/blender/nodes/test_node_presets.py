@@ -7,8 +7,7 @@ import pytest
 import vh_addon
 from tests.support.plays import Play
 from vh_addon.behaviour.library import presets
-from vh_addon.blender.nodes import plain
-from vh_addon.blender.nodes.documents import tree_to_document
+from vh_addon.blender.nodes.documents import as_file, tree_to_document
 
 PLACES = {
     "home": {"at": [0, 0, 0], "radius": 1.5},
@@ -44,7 +43,7 @@ def editor():
 def play(behaviour, arguments):
     group = {"name": "all", "count": 3, "spawn": "home", "behaviour": behaviour, "with": arguments}
     post = {"name": "post", "count": 1, "spawn": "near"}
-    return Play(plain.as_file({"places": PLACES, "objects": OBJECTS, "groups": [group, post]}), 10)
+    return Play(as_file({"places": PLACES, "objects": OBJECTS, "groups": [group, post]}), 10)
 
 
 @pytest.mark.long(but=3)

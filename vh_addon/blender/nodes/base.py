@@ -7,7 +7,8 @@ from bpy.props import BoolProperty, CollectionProperty
 
 from ..utils.widgets import Layout
 from . import checking, edits
-from .forms import Field, Form, titled
+from .fields import Field, titled
+from .forms import Form
 from .sockets import PART, add_socket, keyed
 from .value_rows import BUTTON, LETTER, draw_value, rows, text_width, widget_width
 from .values import VH_PG_value
@@ -55,8 +56,8 @@ class BehaviourNode(bpy.types.Node):
     def follow_form(self) -> None:
         """Add what the Form has. What it no longer has is kept if it is in use."""
         form = self.form
-        sockets = {field.key: field for field in form.fields if field.is_socket}
-        values = {field.key: field for field in form.fields if not field.is_socket}
+        sockets = {field.name: field for field in form.fields if field.is_socket}
+        values = {field.name: field for field in form.fields if not field.is_socket}
         with edits.quietly():
             for number, value in reversed(list(enumerate(self.settings))):
                 if value.name not in values and value.mode == "UNSET":
@@ -65,13 +66,13 @@ class BehaviourNode(bpy.types.Node):
                 self.setting(key).adopt(field)
             for socket in list(self.inputs):
                 wanted = sockets.get(socket.key)
-                stale = wanted.kind != socket.role if wanted else socket.key != "from"
+                stale = wanted.sort != socket.role if wanted else socket.key != "from"
                 if stale and not socket.is_linked and not (socket.key == PART and form.parts):
                     self.inputs.remove(socket)
             if form.parts and not keyed(self.inputs, PART):
                 self.add_part()
             for key, field in sockets.items():
-                found = keyed(self.inputs, key) or [add_socket(self.inputs, field.kind, key, titled(key), field.help)]
+                found = keyed(self.inputs, key) or [add_socket(self.inputs, field.sort, key, titled(key), field.help)]
                 found[0].hide = not (field.main or self.expanded or found[0].is_linked)
 
     def setting(self, key: str) -> VH_PG_value:
@@ -97,13 +98,13 @@ class BehaviourNode(bpy.types.Node):
         return any(not field.main for field in self.form.fields)
 
     def shown(self, everything: bool = False) -> list[tuple[VH_PG_value, Field]]:
-        known = {field.key: field for field in self.form.fields if not field.is_socket}
+        known = {field.name: field for field in self.form.fields if not field.is_socket}
         others = {value.name: Field(value.name, value.kind) for value in self.settings if value.name not in known}
         pairs = [(self.settings[key], field) for key, field in (known | others).items() if key in self.settings]
         return [
             (value, field)
             for value, field in pairs
-            if everything or (field.kind != "note" and (self.expanded or field.main or value.mode != "UNSET"))
+            if everything or (field.sort != "note" and (self.expanded or field.main or value.mode != "UNSET"))
         ]
 
     def draw_label(self) -> str:

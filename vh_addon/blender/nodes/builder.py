@@ -15,10 +15,11 @@ from ...behaviour.library import SUFFIXES
 from ...behaviour.machine_reader import MACHINE_KEYS
 from ...behaviour.reader import FORM_KEYS, as_word
 from ...behaviour.registry import MODIFIERS, OPERATORS, entries
+from ...shotfile.writing import as_text
 from ..utils.blend_paths import blend_path
 from . import edits, linking, sources
-from .forms import ARGUMENT, CONDITION, OPERATION
-from .plain import as_text, is_reference, is_scalar, listed, one_line
+from .fields import ARGUMENT, CONDITION, OPERATION
+from .plain_values import is_reference, is_scalar, is_true, listed, one_line, single_spaced
 from .sockets import keyed
 from .sources import folded
 from .values import Resolve
@@ -91,7 +92,7 @@ class Builder:
 
     def _heading(self, tree: Tree, given: dict[str, Any]) -> None:
         if is_scalar(given.get("help")):
-            tree.help = " ".join(as_text(given.pop("help")).split())
+            tree.help = single_spaced(given.pop("help"))
         parameters = given.pop("parameters") if isinstance(given.get("parameters"), dict) else {}
         for name, declared in sources.declarations(parameters).items():
             for key in declared.keys() - set(PARAMETER_KEYS):
@@ -99,10 +100,9 @@ class Builder:
             if (kind := declared["type"]) not in TYPES:
                 raise InputError(f"{tree.name}: parameter '{name}' has no type '{kind}'. {suggest(kind, TYPES)}")
             parameter = tree.add_parameter(name, kind)
-            parameter.help, parameter.unit = (
-                " ".join(as_text(declared.get(key, "")).split()) for key in ("help", "unit")
-            )
-            parameter.optional = fold(as_text(declared.get("optional"))) in ("true", "yes", "on")
+            parameter.help = single_spaced(declared.get("help", ""))
+            parameter.unit = single_spaced(declared.get("unit", ""))
+            parameter.optional = is_true(declared.get("optional"))
             parameter.choices = one_line(listed(declared.get("choices")))[1:-1]
             parameter.least.write(declared.get("least"))
             parameter.most.write(declared.get("most"))

@@ -16,11 +16,11 @@ from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
 from ...shot.operations import Operation
 from ...shot.places import Disc, Line, Marks, Place
+from ...shotfile.writing import as_text
 from ...yaml_io.fields import Fields
 from ..scene.names import body_names, label_names
 from ..scene.place_objects import is_place, scene_places, shape_of
 from . import edits, suggestions
-from .plain import as_text
 from .wiring import Node, levels, own_nodes
 from .writer import Owned, Writer
 

@@ -7,15 +7,12 @@ import bpy
 import yaml
 
 from ...base.errors import InputError
+from ...shotfile.writing import plain, to_yaml
 from . import edits
 from .arranging import arrange
 from .builder import Builder
-from .edits import TREE_TYPE
-from .plain import from_yaml
 from .values import Resolve
 from .writer import Writer, disowned
-
-__all__ = ["TREE_TYPE", "Resolve", "document_to_tree", "objects_used", "tree_parameters", "tree_to_document"]
 
 
 def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> dict[str, Any]:
@@ -38,7 +35,7 @@ def document_to_tree(
     The files that it names are relative to `folder`. If it fails, it leaves nothing behind.
     """
     if isinstance(document, yaml.Node):
-        folder, document = folder or Path(document.start_mark.name).parent, from_yaml(document)
+        folder, document = folder or Path(document.start_mark.name).parent, plain(document, strict=True)
     builder = Builder(resolve, folder)
     with edits.quietly():
         try:
@@ -52,11 +49,8 @@ def document_to_tree(
     return tree
 
 
-def objects_used(tree: bpy.types.NodeTree) -> set[bpy.types.Object]:
-    """The places and targets that its document names, at every level."""
-    writer = Writer()
-    writer.behaviour(tree)
-    return writer.objects
+def as_file(document: dict[str, Any]) -> str:
+    return to_yaml(document, width=120, blocks=False)
 
 
 def files_used(tree: bpy.types.NodeTree) -> set[Path]:

@@ -4,51 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...behaviour import parameters as kinds
 from ...behaviour.graph_reader import PREFERENCES
 from ...behaviour.machine_reader import ENDINGS
 from ...behaviour.registry import Entry, entries
-from ...behaviour.word_parameters import ClipRole
-from .plain import as_text, listed
-
-OPERATION, CONDITION = "operation", "condition"
-ARGUMENT = "with."  # before the key of a behaviour's argument, which may be named like a modifier
-_SMALL_WORDS = ("to", "of", "on", "at", "if", "in")
-
-
-def titled(word: str) -> str:
-    first, *rest = word.removeprefix(ARGUMENT).replace("_", " ").split() or [""]
-    return " ".join([first.capitalize(), *(each if each in _SMALL_WORDS else each.capitalize() for each in rest)])
-
-
-@dataclass(frozen=True)
-class Field:
-    key: str
-    kind: str  # of value; or OPERATION or CONDITION, for a socket
-    help: str = ""
-    default: Any = None
-    main: bool = False  # shown even while it is not set
-    unit: str = ""
-    least: float = kinds.Number.least
-    most: float = kinds.Number.most
-    choices: tuple[str, ...] = ()
-    unset: str = "None"  # what to show for no value
-
-    @property
-    def is_socket(self) -> bool:
-        return self.kind in (OPERATION, CONDITION)
-
-    @property
-    def label(self) -> str:
-        return f"{titled(self.key)} ({self.unit})" if self.unit and self.key != "seconds" else titled(self.key)
-
-    @property
-    def tip(self) -> str:
-        limits = kinds.Number("", unit=self.unit, least=self.least, most=self.most).allowed
-        lines = [self.help.rstrip(".") or titled(self.key)]
-        lines += [f"Allowed: {limits}"] if self.least > kinds.Number.least or self.most < kinds.Number.most else []
-        lines += [f"Default: {as_text(self.default)}"] if self.default is not None else []
-        return ".\n".join(lines)
+from .fields import ARGUMENT, CONDITION, OPERATION, Field, declared_field, entry_field, titled
+from .plain_values import single_spaced
 
 
 @dataclass(frozen=True)
@@ -59,8 +19,8 @@ class Form:
     parts: str = ""  # the role of its numbered inputs, if it has any
 
 
-def _socket(key: str, role: str, help: str) -> Field:
-    return Field(key, role, help, main=True)
+def _socket(name: str, role: str, help: str) -> Field:
+    return Field(name, role, help, main=True)
 
 
 def _weight(help: str) -> Field:
@@ -170,22 +130,6 @@ OUTPUT = Form(
 BEHAVIOUR = Form("Behaviour", "Run a preset, a behaviour file or another tree", MODIFIERS)
 PARAMETER = Form("Parameter", "An operation or condition that is given by whoever uses this behaviour")
 
-_KINDS: dict[type[kinds.Parameter], str] = {
-    kinds.Number: "number",
-    kinds.Switch: "switch",
-    kinds.Word: "text",
-    kinds.Variable: "variable",
-    kinds.Event: "event",
-    kinds.Place: "place",
-    kinds.Places: "places",
-    kinds.Target: "target",
-    kinds.Label: "label",
-    kinds.When: CONDITION,
-    ClipRole: "clip",
-}
-# Words to the Reader, but the editor has pickers for them.
-_PICKED = {("marker", "name"): "marker", ("marker", "before"): "marker", ("property", "of"): "owner"}
-
 
 def word_form(role: str, word: str) -> Form:
     """Also for a word that is not registered."""
@@ -193,46 +137,20 @@ def word_form(role: str, word: str) -> Form:
         form = _entry_form(entries(role)[word])
     else:
         form = (COMBINATIONS if role == OPERATION else LOGIC).get(word, Form(titled(word), "This word is not known"))
-    own = {field.key for field in form.fields}
-    modifiers = (field for field in MODIFIERS if role == OPERATION and field.key not in own)
+    own = {field.name for field in form.fields}
+    modifiers = (field for field in MODIFIERS if role == OPERATION and field.name not in own)
     return replace(form, fields=(*form.fields, *modifiers))
 
 
 def _entry_form(entry: Entry) -> Form:
     fields = []
-    for number, (key, parameter) in enumerate(entry.parameters.items()):
-        kind = next((name for base, name in _KINDS.items() if isinstance(parameter, base)), "any")
-        required = parameter.default is kinds.REQUIRED
-        fields.append(
-            Field(
-                key,
-                "body" if not getattr(parameter, "or_place", True) else _PICKED.get((entry.name, key), kind),
-                parameter.help.replace("`", "'"),
-                None if required else parameter.default,
-                required or number == 0,
-                getattr(parameter, "unit", ""),
-                getattr(parameter, "least", Field.least),
-                getattr(parameter, "most", Field.most),
-                tuple(getattr(parameter, "choices", None) or getattr(parameter, "terms", ())),
-            )
-        )
+    for name in entry.parameters:
+        field = entry_field(entry, name)
+        fields.append(replace(field, help=field.help.replace("`", "'"), main=field.required or not fields))
     return Form(titled(entry.name), entry.help.rstrip(".").replace("`", "'"), tuple(fields))
 
 
-def declared_field(key: str, declaration: Mapping[str, Any]) -> Field:
-    """For a behaviour's parameter, as `parameters:` has it in full."""
-    least, most = (
-        end if isinstance(end := declaration.get(name), int | float) else getattr(Field, name)
-        for name in ("least", "most")
-    )
-    return Field(
-        key,
-        declaration["type"],
-        " ".join(as_text(declaration.get("help", "")).split()),
-        declaration.get("default"),
-        "default" not in declaration and not declaration.get("optional"),
-        as_text(declaration.get("unit", "")),
-        least,
-        most,
-        tuple(map(as_text, listed(declaration.get("choices")))),
-    )
+def behaviour_form(declarations: Mapping[str, Mapping[str, Any]], help: str) -> Form:
+    fields = (declared_field(ARGUMENT + name, each) for name, each in declarations.items())
+    arguments = (replace(field, help=single_spaced(field.help), main=field.required) for field in fields)
+    return replace(BEHAVIOUR, help=help or BEHAVIOUR.help, fields=(*arguments, *MODIFIERS))

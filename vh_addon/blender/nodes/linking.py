@@ -6,7 +6,7 @@ node that it came from, and the overlay draws an arrow.
 
 import bpy
 
-from .forms import CONDITION, OPERATION
+from .fields import CALLS
 from .sockets import ARROW, PART, WAY, keyed
 from .wiring import Node, Socket, Wiring, own_nodes
 
@@ -23,7 +23,7 @@ def tidy(tree: bpy.types.NodeTree) -> None:
         if target.role == ARROW:
             tree.links.remove(link)
             _point(tree, source, target.node)
-        elif source.role != target.role or (source.role in (OPERATION, CONDITION) and _feeds(wiring, target, source)):
+        elif source.role != target.role or (source.role in CALLS and _feeds(wiring, target, source)):
             tree.links.remove(link)
         else:
             continue

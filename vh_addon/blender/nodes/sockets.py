@@ -6,7 +6,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..utils.widgets import Layout
-from .forms import CONDITION, OPERATION
+from .fields import CONDITION, OPERATION
 
 WAY, ARROW = "way", "arrow"  # from a state to its transitions; and from those on to a state, which no link stays in
 PART = "#"  # the key of numbered sockets

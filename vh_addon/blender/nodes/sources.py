@@ -9,8 +9,9 @@ from ...base.errors import InputError
 from ...base.names import fold
 from ...behaviour.library import VERSION, presets
 from ...behaviour.reader import as_word
+from ...shotfile.writing import as_text, plain
 from ...yaml_io.document import load_document
-from .plain import as_text, from_yaml
+from .plain_values import single_spaced
 
 _NEEDS = "A behaviour needs `version: 1`, and `states`, `situations` or `do`."
 
@@ -34,7 +35,7 @@ def check_behaviour(document: Any, origin: object) -> None:
 
 
 def read_file(path: Path) -> dict[str, Any]:
-    document = from_yaml(load_document(path, needs=_NEEDS))
+    document = plain(load_document(path, needs=_NEEDS), strict=True)
     check_behaviour(document, path)
     return document
 
@@ -60,7 +61,7 @@ def _heading(path: Path, _modified: int) -> dict[str, Any]:
 
 
 def help_of(path: Path | None) -> str:
-    return " ".join(as_text(heading(path).get("help", "")).split()).rstrip(".").replace("`", "'")
+    return single_spaced(heading(path).get("help", "")).rstrip(".").replace("`", "'")
 
 
 def declarations(parameters: Any) -> dict[str, dict[str, Any]]:

@@ -8,9 +8,10 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...base.names import fold
+from ...shotfile.writing import as_text
 from . import edits, linking
-from .forms import ARGUMENT, Field, declared_field
-from .plain import as_text, listed, parse
+from .fields import ARGUMENT, Field, declared_field
+from .plain_values import listed, parse
 from .sockets import keyed
 from .values import VH_PG_value
 from .wiring import levels, nodes_of, own_nodes
@@ -111,7 +112,7 @@ class VH_PG_tree_parameter(bpy.types.PropertyGroup):
 
     def follow_type(self) -> None:
         for field in LIMITS:
-            getattr(self, field.key).adopt(field)
+            getattr(self, field.name).adopt(field)
         self.default.adopt(self.default_field)
 
 

@@ -3,8 +3,8 @@
 import bpy
 
 from ..utils.widgets import Layout
-from .forms import Field
-from .plain import one_line
+from .fields import Field
+from .plain_values import one_line
 from .values import VH_PG_value, modes_of
 
 LETTER, BUTTON = 6.6, 20.0  # pixels, at an interface scale of 1

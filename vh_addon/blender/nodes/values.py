@@ -8,11 +8,13 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...behaviour.reader import as_word
+from ...shotfile.writing import as_text
+from ...yaml_io.fields import FLAGS
 from ..scene.place_objects import is_place, typed
 from ..stored.ownership import is_baked
 from . import edits, suggestions
-from .forms import Field, titled
-from .plain import as_text, is_reference, is_scalar, one_line, parse
+from .fields import Field, titled
+from .plain_values import as_number, is_reference, is_scalar, one_line, parse, single_spaced
 from .sharing import counterpart
 from .wiring import own_nodes
 
@@ -40,7 +42,6 @@ _MODES_OF_KIND = {
     "any": ("TEXT", "NUMBER", "SPAN", "SWITCH", "OBJECT", "YAML"),
     **dict.fromkeys(("operation", "condition", "unknown"), ("YAML",)),
 }
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def modes_of(value: "VH_PG_value") -> tuple[str, ...]:
@@ -157,12 +158,9 @@ class VH_PG_value(bpy.types.PropertyGroup):
 
     def adopt(self, field: Field) -> None:
         with edits.quietly():
-            self.kind, self.choices, self.least, self.most = (
-                field.kind,
-                "\n".join(field.choices),
-                field.least,
-                field.most,
-            )
+            self.kind = field.sort
+            self.choices = "\n".join(field.choices)
+            self.least, self.most = field.least, field.most
             if self.mode == "UNSET":
                 self.number = self.high = min(max(1.0, field.least), field.most)
                 self.write(field.default)
@@ -190,14 +188,14 @@ class VH_PG_value(bpy.types.PropertyGroup):
                 self.mode, self.number, self.high = "NUMBER", float(written), float(written)
             elif "SPAN" in modes and isinstance(written, list) and len(written) == 2 and all(map(_fits, written)):
                 self.mode, self.number, self.high = "SPAN", *map(float, written)
-            elif "SWITCH" in modes and text.casefold() in _FLAGS and (self.kind == "switch" or text != written):
-                self.mode, self.flag = "SWITCH", _FLAGS[text.casefold()]
+            elif "SWITCH" in modes and text.casefold() in FLAGS and (self.kind == "switch" or text != written):
+                self.mode, self.flag = "SWITCH", FLAGS[text.casefold()]
             elif "CHOICE" in modes and word:
                 self.mode, self.text = "CHOICE", word
             elif "OBJECT" in modes and is_scalar(written) and (obj := find(text)):
                 self.mode, self.object = "OBJECT", obj
             elif "TEXT" in modes and is_scalar(written) and text.strip():
-                self.mode, self.text = "TEXT", " ".join(text.split()) if self.kind == "note" else text
+                self.mode, self.text = "TEXT", single_spaced(text) if self.kind == "note" else text
             elif "LIST" in modes and shares is not None:
                 self.mode = "LIST"
                 for name, weight in shares:
@@ -255,9 +253,7 @@ def _number(stored: float) -> float | int:
 
 def _fits(written: Any) -> bool:
     """Whether it is a number that Blender's 32 bits give back unchanged."""
-    try:
-        number = float(written) if is_scalar(written) and not isinstance(written, bool) else float("nan")
-    except (ValueError, OverflowError):
+    if isinstance(written, bool) or (number := as_number(written)) is None:
         return False
     return abs(number) <= Field.most and float(f"{number:.6g}") == number and (number == 0 or abs(number) > 1e-30)
 

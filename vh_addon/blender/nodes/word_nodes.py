@@ -1,6 +1,5 @@
 """The nodes of operations and conditions. Each names its entry by string, so one class serves the whole vocabulary."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,8 @@ from ...behaviour.registry import entries
 from ..utils.widgets import Layout
 from . import edits, forms, sources
 from .base import BehaviourNode, refit
-from .forms import ARGUMENT, CONDITION, OPERATION, Form, titled
+from .fields import CONDITION, OPERATION, titled
+from .forms import Form
 from .machine_nodes import inner_property
 from .sockets import add_socket
 from .value_rows import BUTTON, field_width, text_width
@@ -38,7 +38,7 @@ class _Word(BehaviourNode):
             lead.name = next(iter(entry.parameters))
         super().follow_form()
         for field in self.form.fields:
-            if (value := self.settings.get(field.key)) and value.mode == "YAML" and not value.entries:
+            if (value := self.settings.get(field.name)) and value.mode == "YAML" and not value.entries:
                 value.write(value.read())
         self.outputs[0].description = self.form.help
 
@@ -88,13 +88,11 @@ class VH_ND_behaviour(BehaviourNode):
 
     @property
     def form(self) -> Form:
-        if self.source == "TREE":
-            declared, help = (self.inner.declarations(), self.inner.help) if self.inner else ({}, "")
-        else:
-            path = self.path
-            declared, help = sources.declarations(sources.heading(path).get("parameters")), sources.help_of(path)
-        arguments = (forms.declared_field(ARGUMENT + name, each) for name, each in declared.items())
-        return replace(forms.BEHAVIOUR, help=help or forms.BEHAVIOUR.help, fields=(*arguments, *forms.MODIFIERS))
+        if self.source == "TREE" and self.inner:
+            return forms.behaviour_form(self.inner.declarations(), self.inner.help)
+        path = self.path
+        declarations = sources.declarations(sources.heading(path).get("parameters"))
+        return forms.behaviour_form(declarations, sources.help_of(path))
 
     @property
     def source_name(self) -> str:

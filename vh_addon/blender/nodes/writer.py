@@ -12,7 +12,8 @@ from ...behaviour.imports import BODY_KEYS
 from ...behaviour.reader import as_word
 from ...behaviour.registry import entries
 from . import edits
-from .forms import ARGUMENT, COMBINATIONS, LOGIC
+from .fields import ARGUMENT
+from .forms import COMBINATIONS, LOGIC
 from .sharing import sharing_advice
 from .sockets import PART
 from .wiring import Node, Wiring, nodes_of

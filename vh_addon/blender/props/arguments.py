@@ -157,8 +157,8 @@ class VH_PG_inner_argument(_Argument, bpy.types.PropertyGroup):
 
 def _entry_chosen(self: "VH_PG_argument", context: bpy.types.Context) -> None:
     _edited(self, context)
-    if (slots := entry_slots(self.sort, self.entry)) is not None:
-        fit_arguments(self.arguments, slots)
+    if (fields := entry_slots(self.sort, self.entry)) is not None:
+        fit_arguments(self.arguments, fields)
 
 
 class VH_PG_argument(_Argument, bpy.types.PropertyGroup):

@@ -9,8 +9,9 @@ from bpy.props import CollectionProperty, EnumProperty, FloatProperty, PointerPr
 from ...base.files import find_file
 from ...behaviour.library import presets
 from ...shot.model import Group, Senses
-from ..nodes.documents import TREE_TYPE, tree_parameters
-from ..nodes.edits import is_quiet
+from ..nodes.documents import tree_parameters
+from ..nodes.edits import TREE_TYPE, is_quiet
+from ..nodes.fields import Field as Slot
 from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, share_weight
@@ -19,7 +20,7 @@ from .kinds import described, file_path, hidden_text, number, script_block, stam
 from .output_modes import GROUP_MODE_ITEMS
 from .renaming import renamed
 from .set_items import Costed, VH_PG_replay, kind_name
-from .signatures import Slot, declared_slots, file_heading
+from .signatures import declared_slots, file_heading
 
 
 class VH_PG_cost(Costed, bpy.types.PropertyGroup):

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...shotfile.writing import Document, Named, call_value, short, span_value
-from ..props.signatures import Slot, entry_slots, title_of
+from ..nodes.fields import Field
+from ..props.signatures import entry_slots, title_of
 from ..scene.place_objects import typed
 from .names import References
 
@@ -17,22 +18,24 @@ def calls_document(references: References, calls: Iterable[Any], role: str, owne
 
 
 def _call(references: References, call: Any, role: str, what: str) -> Document | str:
-    slots = entry_slots(role, call.entry)
-    if slots is None:
+    fields = entry_slots(role, call.entry)
+    if fields is None:
         references.complain(f"{what}: '{call.entry}' is unknown here. Enable the add-on that gives it, or remove it.")
-    values = arguments_document(references, call.arguments, slots or (), what)
-    return call_value(call.entry, slots[0].name if slots else "", values)
+    values = arguments_document(references, call.arguments, fields or (), what)
+    return call_value(call.entry, fields[0].name if fields else "", values)
 
 
-def arguments_document(references: References, arguments: Iterable[Any], slots: Sequence[Slot], owner: str) -> Document:
+def arguments_document(
+    references: References, arguments: Iterable[Any], fields: Sequence[Field], owner: str
+) -> Document:
     values = {
         argument.name: _value(references, argument, f"{title_of(argument.name)} of {owner}")
         for argument in arguments
         if argument.use
     }
-    for slot in slots:
-        if slot.required and values.get(slot.name) is None:
-            references.complain(f"{owner} has no {title_of(slot.name)}. Fill it in.")
+    for field in fields:
+        if field.required and values.get(field.name) is None:
+            references.complain(f"{owner} has no {title_of(field.name)}. Fill it in.")
     return {name: value for name, value in values.items() if value is not None}
 
 

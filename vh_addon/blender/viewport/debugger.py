@@ -7,7 +7,7 @@ import bpy
 
 from ...base.progress import Progress, Steps
 from ..nodes import highlights
-from ..nodes.documents import TREE_TYPE
+from ..nodes.edits import TREE_TYPE
 from . import transitions
 from .session import SLICE_SECONDS
 

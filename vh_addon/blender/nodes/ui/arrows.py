@@ -7,7 +7,8 @@ from typing import NamedTuple
 import bpy
 
 from ....base.names import fold
-from ..plain import as_text, listed
+from ....shotfile.writing import as_text
+from ..plain_values import listed
 from ..wiring import Node, nodes_of
 
 Point = tuple[float, float]

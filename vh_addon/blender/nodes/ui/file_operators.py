@@ -12,8 +12,7 @@ from ....base.files import check_outputs, replacing
 from ....behaviour.library import VERSION, presets
 from ...files.importing import open_files
 from .. import edits, sources
-from ..documents import files_used, tree_to_document
-from ..plain import as_file
+from ..documents import as_file, files_used, tree_to_document
 from .framing import view_all
 from .operators import EditorOperator, in_editor, load_tree, starter_tree
 

@@ -7,7 +7,7 @@ from ....behaviour.library import presets
 from ....behaviour.registry import entries
 from ...utils.widgets import Layout
 from .. import checking, edits, forms
-from ..forms import CONDITION, OPERATION, titled
+from ..fields import CALLS, CONDITION, OPERATION, titled
 from ..wiring import levels
 from .operators import in_editor
 
@@ -102,7 +102,7 @@ class VH_MT_add_ends(bpy.types.Menu):
         _fixed(self.layout, "output", "parameter")
         tree = edits.outermost_tree(context)
         for parameter in (each for level in (levels(tree) if tree else ()) for each in level.parameters):
-            if parameter.type in (OPERATION, CONDITION):
+            if parameter.type in CALLS:
                 _item(self.layout, "parameter", titled(parameter.name), parameter.name, "BLANK1")
 
 

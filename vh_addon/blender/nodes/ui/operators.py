@@ -12,7 +12,7 @@ from .. import checking, edits, forms, linking, sources, suggestions
 from ..arranging import arrange
 from ..builder import inner_name
 from ..documents import document_to_tree
-from ..forms import CONDITION, OPERATION
+from ..fields import CALLS, CONDITION, OPERATION, titled
 from ..wiring import Node, levels, nodes_of
 from .framing import view_all
 
@@ -92,7 +92,7 @@ class VH_OT_add_node(_Edit):
     bl_idname = "vh.add_node"
     bl_label = "Add Behaviour Node"
 
-    kind: EnumProperty(items=[(kind.upper(), kind, "") for kind in (*_FORMS, OPERATION, CONDITION)], options={"HIDDEN"})
+    kind: EnumProperty(items=[(kind.upper(), kind, "") for kind in (*_FORMS, *CALLS)], options={"HIDDEN"})
     word: _text("Word")
 
     @classmethod
@@ -107,7 +107,7 @@ class VH_OT_add_node(_Edit):
         for other in tree.nodes:
             other.select = False
         node = tree.nodes.active = tree.nodes.new(f"VH_ND_{kind}")
-        if kind in (OPERATION, CONDITION):
+        if kind in CALLS:
             node.word = self.word
         elif kind == "behaviour" and self.word:
             node.source, node.preset = "PRESET", self.word
@@ -180,7 +180,7 @@ class VH_OT_enter_node(bpy.types.Operator):
 def load_tree(context: bpy.types.Context, path: Path) -> bpy.types.NodeTree:
     tree = document_to_tree(
         sources.read_file(path),
-        forms.titled(path.stem),
+        titled(path.stem),
         lambda name: suggestions.object_named(context.scene, name),
         path.parent,
     )

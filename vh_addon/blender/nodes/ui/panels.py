@@ -7,7 +7,7 @@ import bpy
 from ....base.plurals import counted
 from ...utils.widgets import Layout, field, paragraph
 from .. import checking, edits, linking
-from ..forms import Field
+from ..fields import Field
 from ..tree import FIRST_VALUE, LIMITS
 from ..value_rows import draw_value
 from .operators import in_editor
@@ -126,7 +126,7 @@ class VH_PT_behaviour_parameters(_Panel):
         draw_value(column, parameter.default, parameter.default_field, _LABELS)
         if parameter.type == "number":
             for limit in LIMITS:
-                draw_value(column, getattr(parameter, limit.key), limit, _LABELS)
+                draw_value(column, getattr(parameter, limit.name), limit, _LABELS)
         for name in ({"number": "unit", "text": "choices"}.get(parameter.type), "optional", "help"):
             if name:
                 _row(column, parameter, name)

@@ -10,7 +10,8 @@ from ....base.errors import InputError
 from ....base.names import unused_name
 from ....shot.model import LIMITS, FloorLimits
 from ....shot.things import Key, Thing
-from ...nodes.documents import TREE_TYPE, document_to_tree
+from ...nodes.documents import document_to_tree
+from ...nodes.edits import TREE_TYPE
 from ...nodes.ui.framing import view_all
 from ...nodes.ui.operators import load_tree
 from ...props.box_objects import add_box

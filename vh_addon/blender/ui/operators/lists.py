@@ -139,11 +139,11 @@ class VH_OT_add_call(_GroupOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         role = self.role.lower()
-        if (slots := entry_slots(role, self.entry)) is None:
+        if (fields := entry_slots(role, self.entry)) is None:
             raise InputError(f"There is no {role} named '{self.entry}'. {suggest(self.entry, entries(role))}")
         call = getattr(active_group(context.scene), ROLE_LISTS[role]).add()
         call.name = self.entry
-        fit_arguments(call.arguments, slots)
+        fit_arguments(call.arguments, fields)
 
 
 class VH_OT_refresh_arguments(_GroupOperator):
@@ -157,9 +157,9 @@ class VH_OT_refresh_arguments(_GroupOperator):
         holders = [(group, behaviour_slots(group))]
         for role, name in ROLE_LISTS.items():
             holders += [(call, entry_slots(role, call.entry)) for call in getattr(group, name)]
-        for holder, slots in holders:
-            if slots is not None:
-                fit_arguments(holder.arguments, slots)
+        for holder, fields in holders:
+            if fields is not None:
+                fit_arguments(holder.arguments, fields)
                 for argument in holder.arguments:
                     if argument.entry and (inner := entry_slots(argument.sort, argument.entry)) is not None:
                         fit_arguments(argument.arguments, inner)
