@@ -10,7 +10,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..character.joint_limits import within_limits
 from ..character.rig import Channels, drive
-from ..character.skeleton import JOINTS, Poses
+from ..character.skeleton import JOINTS, Poses, to_local
 from ..maths.filters import derivative, sample
 from ..maths.rotations import Z, compose, continuous, from_axis_angle, rotate
 from ..shot.clock import STEP
@@ -36,7 +36,6 @@ from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, perform, root_trajectory
 from .locomotion.shoulders import shoulder_turns
 from .skills import lay_over
-from .skills.context import to_local
 from .skills.gaze import turn_eyes
 
 _TURNING = 0.2  # metres that count as much as a radian

@@ -4,10 +4,9 @@ import numpy as np
 
 from ..animation.cast.assets import CharacterAsset, Humanoid, height_of
 from ..animation.layers.creature_layer import bearing_bones
-from ..animation.skills.context import to_local, to_world
 from ..base.arrays import Flags, Floats, Ints
 from ..character.rig import Bones, Channels, drive
-from ..character.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions
+from ..character.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions, to_local, to_world
 from ..maths.rotations import IDENTITY, compose, inverse, nlerp, rotate
 
 _ALIKE = 0.012  # of the height: the root of the sum of the squares of how far the marks of two poses are apart

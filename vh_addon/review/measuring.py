@@ -11,9 +11,8 @@ from ..animation.clips.bend_distribution import with_shared_bends, with_true_hin
 from ..animation.hands.hand_layer import Miss
 from ..animation.layers.ground_poses import off_feet
 from ..animation.performance import Performance
-from ..animation.skills.context import to_local, to_world
 from ..base.arrays import Flags, Floats, for_kernel
-from ..character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE
+from ..character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE, to_local, to_world
 from ..jit.kernel import in_place
 from ..maths.filters import running_max
 from ..maths.rotations import IDENTITY, compose, inverse

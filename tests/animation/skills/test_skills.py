@@ -12,10 +12,9 @@ from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.locomotion.gait import perform, root_trajectory
 from vh_addon.animation.skills import lay_over
-from vh_addon.animation.skills.context import to_local
 from vh_addon.character.joint_limits import angles_of, turn_of
 from vh_addon.character.mannequin.builds import BUILDS
-from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions
+from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions, to_local
 from vh_addon.maths.rotations import compose, inverse, rotate
 from vh_addon.shot.joints import limits_with
 

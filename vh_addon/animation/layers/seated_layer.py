@@ -6,13 +6,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.skill_specs import HAND_OVER
-from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses
+from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses, to_local, to_world
 from ...crowd.activities.postures import FALLING, SITTING
 from ...maths.filters import smoothstep
 from ...maths.rotations import nlerp
 from ...take.records import ARMS, POSTURE, Gesture
 from ...world.geometry.ground import Ground, drop_to_surface
-from ..skills.context import to_local, to_world
 from .ground_poses import with_arms_clear
 
 

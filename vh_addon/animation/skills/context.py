@@ -10,9 +10,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.skill_specs import SkillSpec, skill_specs
-from ...character.skeleton import JOINTS, PARENTS, Body, Poses, joint_positions
+from ...character.skeleton import JOINTS, Body, Poses, joint_positions
 from ...maths.filters import sample, smoothstep
-from ...maths.rotations import Z, compose, from_axis_angle, inverse
+from ...maths.rotations import Z, from_axis_angle
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Gesture
@@ -23,8 +23,6 @@ from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
 Order = IntEnum("Order", "STANCE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
-
-_PARENTS = list(PARENTS[1:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,17 +102,3 @@ def pose_of(*specs: SkillSpec, order: Order = Order.ARMS, fade: float | None = N
         return pose
 
     return register
-
-
-def to_local(turns: Floats) -> Floats:
-    """Each joint's turn from its parent's. The pelvis and extra bones stay as they are."""
-    local = turns.copy()
-    local[:, 1 : len(JOINTS)] = compose(inverse(turns[:, _PARENTS]), turns[:, 1 : len(JOINTS)])
-    return local
-
-
-def to_world(local: Floats) -> Floats:
-    turns = local.copy()
-    for joint, parent in enumerate(_PARENTS, 1):
-        turns[:, joint] = compose(turns[:, parent], local[:, joint])
-    return turns

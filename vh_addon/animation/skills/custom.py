@@ -4,14 +4,28 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.skills import PERFORM, PLAY
-from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, TRUNK, WAIST, WRIST, Poses
+from ...character.skeleton import (
+    ANKLE,
+    CHEST,
+    COLLAR,
+    HEAD,
+    HIP,
+    JOINTS,
+    NECK,
+    PELVIS,
+    TRUNK,
+    WAIST,
+    WRIST,
+    Poses,
+    to_local,
+)
 from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import continuous, normalise, rotate
 from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ...take import records
 from ..locomotion.legs import hip_positions
-from .context import Order, SkillContext, pose_of, to_local
+from .context import Order, SkillContext, pose_of
 from .pose_editor import PoseEditor, vectors
 
 _JOINTS_OF = {

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import within_limits
-from ...character.skeleton import JOINTS, Poses
+from ...character.skeleton import JOINTS, Poses, to_local, to_world
 from ...maths.filters import running_max, sample, smoothstep
 from ...maths.rotations import continuous, nlerp, normalise
 from ...shot.clock import STEP
@@ -14,7 +14,7 @@ from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting
 from ..hands.hand_layer import Handwork
 from ..locomotion.gait import LEAD_IN
-from .context import LAYERS, SkillContext, to_local, to_world
+from .context import LAYERS, SkillContext
 from .mood import carry
 
 

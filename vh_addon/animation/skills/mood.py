@@ -4,10 +4,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import turn_of
-from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST
+from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST, to_local, to_world
 from ...maths.filters import smooth
 from ...maths.rotations import compose, continuous, nlerp, normalise
-from .context import to_local, to_world
 
 # Bend, side and twist at a mood of -1, and of 1.
 _CARRIAGE = {

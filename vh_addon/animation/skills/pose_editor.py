@@ -19,11 +19,13 @@ from ...character.skeleton import (
     WRIST,
     Poses,
     joint_positions,
+    to_local,
+    to_world,
 )
 from ...maths.rotations import X, compose, from_axis_angle, from_up_and_left, inverse, nlerp, normalise, rotate
 from ...take.records import LEFT_ARM, RIGHT_ARM
 from ..layers.clip_layer import reach_leg
-from .context import SkillContext, to_local, to_world
+from .context import SkillContext
 
 Amount = Floats | float
 
