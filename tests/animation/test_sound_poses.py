@@ -18,7 +18,7 @@ from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.animation.performance import pose_agent
 from vh_addon.character.skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, PELVIS, Poses, joint_positions
 from vh_addon.maths.rotations import IDENTITY, from_euler
-from vh_addon.review.lookalikes import twins
+from vh_addon.review.lookalikes import lookalikes
 from vh_addon.review.measuring import measure_agent
 from vh_addon.shot.model import MANNEQUIN, Group
 
@@ -80,7 +80,7 @@ def test_a_packed_crowd_has_no_twins():
     take = take_of([floor(-20, -20, 20, 20)], [Group("all", 2500, spot(0, 0, 0, 15), radius=0.15)], 3.5)
     take = replace(take, headings=np.zeros_like(take.headings))
     roles = cast(take, {MANNEQUIN: [CharacterVariant(mannequin("average"), None)]})
-    assert len(twins(take, roles, {}).agents) == 0
+    assert len(lookalikes(take, roles, {}).agents) == 0
 
 
 def test_only_the_later_of_two_doubles_changes():

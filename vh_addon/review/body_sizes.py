@@ -13,10 +13,10 @@ from ..world.geometry.ground import drop_to_surface
 _SHORTER_BUILDS = (1.58, 1.77)  # of the mannequin, whose build is not chosen until the bake
 
 
-def heights_of(take: Take, roles: Sequence[AgentCasting]) -> Floats:
-    """Before casting, the least that each may turn out."""
-    if roles:
-        return np.array([height_of(role.variant.asset) * role.style.scale for role in roles])
+def heights_of(take: Take, castings: Sequence[AgentCasting]) -> Floats:
+    """Return each agent's height in metres; before casting, the least that it may turn out."""
+    if castings:
+        return np.array([height_of(casting.variant.asset) * casting.style.scale for casting in castings])
     heights = np.empty(len(take.groups))
     modelled = {character: (height, height) for character, height in take.shot.statures or () if height}
     tallness = lucks_of(take, np.arange(len(heights)), "height")
@@ -40,13 +40,13 @@ def floor_reach(take: Take) -> float:
 
 
 def feet_of(take: Take, steps: Ints, agents: Ints) -> Floats:
-    """(n, 3), from the world's origin."""
+    """Return the real floor under agents on some steps: (n, 3) metres from the world's origin."""
     points = take.positions[steps, agents].astype(np.float64)
     drop_to_surface(take.world.ground, floor_reach(take), points)
     return points
 
 
-def turned(points: Floats, headings: Floats) -> Floats:
-    """(n, points, 3), each row about the vertical."""
+def yawed(points: Floats, headings: Floats) -> Floats:
+    """Rotate each row of (n, points, 3) about Z by its own radians."""
     level = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * headings)[:, None]
     return np.stack([level.real, level.imag, points[..., 2]], axis=-1)

@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats
 from ..crowd.avoidance.moving_obstacles import KNEE
-from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Take
 from .body_sizes import floor_reach
-from .findings import last_step
+from .colliders import UP, Colliders
+from .findings import last_step, stretches
 from .probes import CLEAR, cross_lines, enter_boxes, sweep_bodies
-from .scene_faults import NOTHING, SceneFaults, Trouble, runs_of, spells_of
-from .solids import UP, Colliders
+from .scene_faults import NOTHING, Cause, SceneFaults, faults_of, runs_of
 
 HAIR = 0.04  # metres of a head that may graze a ceiling; a walker is lower than it stands by as much
 _CORE = 0.45  # of the radius: the rest is arms and elbow room, which may brush a wall
 _MANY_AGENT_STEPS = 2_000_000  # beyond which a body is swept over three steps at once
-_AT_ONCE = 500_000  # agent-steps
 _WIDEST_BLOCK = 3.0  # metres; a closed shape that is wider each way may be a room
 _TALLEST_BLOCK = 200.0
 
@@ -27,15 +25,7 @@ def _cores(take: Take) -> Floats:
     return _CORE * np.array([group.radius for group in take.shot.groups])[take.groups]
 
 
-def stretches(take: Take, every: int = 1) -> Iterator[Ints]:
-    """The shot's steps, a few at a time."""
-    steps, at_once = np.arange(0, last_step(take) + 1, every), max(_AT_ONCE // len(take.groups), 4)
-    for first in range(0, len(steps), at_once):
-        yield steps[first : first + at_once]
-        release_mapped_pages()
-
-
-def in_the_set(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
+def in_the_set(take: Take, colliders: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     world, cores, every = take.world, _cores(take), 3 if take.present.size > _MANY_AGENT_STEPS else 1
     slope = math.tan(math.radians(min(world.limits.slope, 80)))
     step = max(world.limits.step, slope * (float(cores.max()) + world.floors.cell)) + 0.03
@@ -45,40 +35,40 @@ def in_the_set(take: Take, solids: Colliders, judged: Flags, heights: Floats) ->
         points, present = np.ascontiguousarray(take.positions[rows], np.float32), take.present[rows] & judged
         met, afloat = np.empty((len(steps), len(judged)), np.int32), np.empty((len(steps), len(judged)), np.bool_)
         bodies = points, present, heights - HAIR, cores
-        sweep_bodies(world.ground, solids.drifting, tops, *bodies, step, floor_reach(take), met, afloat)
+        sweep_bodies(world.ground, colliders.drifting, tops, *bodies, step, floor_reach(take), met, afloat)
         agents, firsts, lasts, codes = runs_of(met, steps)
-        troubles = np.where(codes % 2, Trouble.HEAD, Trouble.BODY)
-        yield spells_of(troubles, agents, firsts, lasts, world.owners[codes // 2], heights[agents])
-        yield spells_of(Trouble.AIR, *runs_of(afloat.view(np.int8) - 1, steps)[:3], NOTHING)
+        causes = np.where(codes % 2, Cause.HEAD, Cause.BODY)
+        yield faults_of(causes, agents, firsts, lasts, world.owners[codes // 2], heights[agents])
+        yield faults_of(Cause.AIR, *runs_of(afloat.view(np.int8) - 1, steps)[:3], NOTHING)
 
 
-def in_objects(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
-    if not len(boxes := np.flatnonzero(solids.blocking.any(axis=0))):
+def in_objects(take: Take, colliders: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
+    if not len(boxes := np.flatnonzero(colliders.blocking.any(axis=0))):
         return
-    kinds = solids.round[boxes], np.ascontiguousarray(solids.blocking[:, boxes]), take.groups.astype(np.int64)
+    kinds = colliders.round[boxes], np.ascontiguousarray(colliders.blocking[:, boxes]), take.groups.astype(np.int64)
     sizes = np.minimum(KNEE, heights / 2), heights - HAIR, _cores(take)
     for steps in stretches(take):
         points, met = (
             np.ascontiguousarray(take.positions[steps], np.float32),
             np.empty((len(steps), len(judged)), np.int32),
         )
-        poses = np.ascontiguousarray(solids.boxes[steps][:, boxes])
+        poses = np.ascontiguousarray(colliders.boxes[steps][:, boxes])
         enter_boxes(poses, *kinds, points, take.present[steps] & judged, *sizes, met)
         agents, firsts, lasts, codes = runs_of(met, steps)
-        yield spells_of(Trouble.BODY, agents, firsts, lasts, solids.first_box + boxes[codes])
+        yield faults_of(Cause.BODY, agents, firsts, lasts, colliders.first_box + boxes[codes])
 
 
-def walled_in(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
+def walled_in(take: Take, colliders: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     """One who starts deep in a pillar or a crate touches none of its faces."""
     world, present = take.world, take.present[: last_step(take) + 1]
     starts = np.zeros(len(judged), int)
     starts[~present[0]] = present[:, ~present[0]].argmax(axis=0)
     agents = np.flatnonzero(judged & present[starts, np.arange(len(judged))])
     middles = take.positions[starts[agents], agents] + np.outer(heights[agents] / 2, UP)
-    roofs = solids.in_still_set(middles, middles + _TALLEST_BLOCK * UP).objects
+    roofs = colliders.in_still_set(middles, middles + _TALLEST_BLOCK * UP).objects
     agents, middles, roofs = (each[roofs != NOTHING] for each in (agents, middles, roofs))
     ways = _WIDEST_BLOCK * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
-    east, west, north, south = (solids.in_still_set(middles, middles + way).objects == roofs for way in ways)
+    east, west, north, south = (colliders.in_still_set(middles, middles + way).objects == roofs for way in ways)
     for roof in np.unique(roofs[(east & west) | (north & south)]).tolist():
         corners = world.ground.corners[slice(*np.searchsorted(world.owners, np.array([roof, roof + 1], np.int32)))]
         low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
@@ -88,10 +78,8 @@ def walled_in(take: Take, solids: Colliders, judged: Flags, heights: Floats) -> 
             if _encloses(corners - middle) and _stands_on_another(take, roof, middle - heights[agent] / 2 * UP):
                 path = take.positions[starts[agent] : len(present), agent, :2]
                 within = ((path > low[:2]) & (path < high[:2])).all(axis=1) & present[starts[agent] :, agent]
-                first = starts[[agent]]
-                yield spells_of(
-                    Trouble.BODY, np.array([agent]), first, first + np.append(within, False).argmin() - 1, roof
-                )
+                first, steps = starts[[agent]], np.append(within, False).argmin()
+                yield faults_of(Cause.BODY, np.array([agent]), first, first + steps - 1, roof)
 
 
 def _encloses(corners: Floats) -> bool:
@@ -103,6 +91,8 @@ def _encloses(corners: Floats) -> bool:
 
 def _stands_on_another(take: Take, owner: int, feet: Floats) -> bool:
     """A corridor may be one closed shape, but then it is its own floor."""
-    shares, met, reach = np.empty(1), np.empty(1, np.int64), floor_reach(take) * UP
-    cross_lines(take.world.ground, take.world.owners == owner, (feet + reach)[None], (feet - reach)[None], shares, met)
+    fractions, met, reach = np.empty(1), np.empty(1, np.int64), floor_reach(take) * UP
+    cross_lines(
+        take.world.ground, take.world.owners == owner, (feet + reach)[None], (feet - reach)[None], fractions, met
+    )
     return bool(met[0] != CLEAR)

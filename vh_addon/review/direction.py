@@ -17,9 +17,8 @@ from ..shot.direction import Density
 from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Incident, Take
 from ..world.places.areas import depths
-from .findings import frames_of, last_step, who
+from .findings import frames_of, last_step, stretches, who
 
-_AT_ONCE = 200_000  # agent-steps
 _NEAR_ENOUGH = 0.85  # of a target density
 
 
@@ -34,13 +33,6 @@ def broken_direction(take: Take) -> Iterator[Incident]:
             yield from _in_view(take, CameraVisibility(take.shot, take.world, take.groups, poses))
     for density in direction.density:
         yield from _off_density(take, density)
-
-
-def _spans(take: Take) -> Iterator[slice]:
-    end, length = last_step(take) + 1, max(_AT_ONCE // len(take.groups), 1)
-    for first in range(0, end, length):
-        yield slice(first, min(first + length, end))
-        release_mapped_pages()
 
 
 def _frame(take: Take, step: int) -> int:
@@ -66,7 +58,8 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
         feet = take.positions[steps, body].astype(np.float64)
         return sight.to(wanted, times, feet, sight.heights[body], take.present[steps, body])
 
-    for steps in _spans(take) if sight.heroes else ():
+    for some in stretches(take, agent_steps=200_000) if sight.heroes else ():
+        steps = slice(int(some[0]), int(some[-1]) + 1)
         points = take.positions[steps].swapaxes(0, 1)
         for number, heeding in enumerate(sight.heeding):
             gaps = line_of(number, steps).gaps(flat(points), points[..., 2], sight.heights[:, None])[0]
@@ -84,12 +77,12 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
         yield Incident(UNMET, agent, first, sentence + remedy)
 
 
-def _in_view(take: Take, onlooker: CameraVisibility) -> Iterator[Incident]:
+def _in_view(take: Take, camera: CameraVisibility) -> Iterator[Incident]:
     told = np.zeros(len(take.groups), np.bool_)
     for step in range(1, last_step(take) + 1):
         if len(agents := np.flatnonzero((take.present[step] != take.present[step - 1]) & ~told)):
             points = take.positions[np.where(take.present[step, agents], step, step - 1), agents].astype(np.float64)
-            for agent in agents[~onlooker.misses(step + take.shot.pre_roll_steps, agents, points, 1)].tolist():
+            for agent in agents[~camera.misses(step + take.shot.pre_roll_steps, agents, points, 1)].tolist():
                 told[agent], verb = True, "appears" if take.present[step, agent] else "vanishes"
                 remedy = _remedy(take, agent, "Reframe, or leave it out.")
                 sentence = f"{who(take, agent)} {verb} in view on frame {_frame(take, step)}. {remedy}"

@@ -1,12 +1,13 @@
 """Episodes of one kind of fault, as arrays: only those that the report lists are put into words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..shot.clock import STEP
+from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Take
 
 
@@ -35,11 +36,12 @@ def episodes(keys: Ints, times: Ints, sizes: Floats, gap: int) -> Ints:
 
 
 def last_step(take: Take) -> int:
+    """Return the step on which the shot's last frame falls."""
     return take.step_of(take.shot.frame_range[-1])
 
 
 def frames_of(take: Take, steps: Ints) -> Ints:
-    """The nearest in the shot."""
+    """Return the shot's frame that is nearest to each step."""
     frames = take.shot.frame_range
     return (frames.start + np.rint(steps * STEP * take.shot.frame_rate).astype(int)).clip(frames[0], frames[-1])
 
@@ -49,5 +51,13 @@ def who(take: Take, agent: int) -> str:
 
 
 def name_of(take: Take, agent: int) -> str:
-    """As its armature is called."""
+    """Return the name of an agent's armature."""
     return take.member(agent).rig_name
+
+
+def stretches(take: Take, every: int = 1, agent_steps: int = 500_000) -> Iterator[Ints]:
+    """Yield the shot's steps, a few at a time."""
+    steps, at_once = np.arange(0, last_step(take) + 1, every), max(agent_steps // len(take.groups), 4)
+    for first in range(0, len(steps), at_once):
+        yield steps[first : first + at_once]
+        release_mapped_pages()

@@ -30,9 +30,8 @@ def tally(slides: Floats, clearances: Floats) -> Tally:
 
 
 def _histogram(values: Floats) -> list[list[int]]:
-    counts = np.bincount(
-        np.rint(np.log(np.maximum(values / _LEAST, 1)) / np.log(_RATIO)).clip(0, _BINS - 1).astype(int)
-    )
+    bins = np.rint(np.log(np.maximum(values / _LEAST, 1)) / np.log(_RATIO))
+    counts = np.bincount(bins.clip(0, _BINS - 1).astype(int))
     return [np.flatnonzero(counts).tolist(), counts[counts > 0].tolist()]
 
 

@@ -18,7 +18,7 @@ class Problem(TypedDict):
     size: float | None
     unit: str | None
     at: list[float] | None  # the floor under the agent, in Blender's axes
-    on_camera: float | None  # the share of the picture's height that the agent fills; None with no camera
+    on_camera: float | None  # the fraction of the picture's height that the agent fills; None with no camera
 
 
 class Feet(TypedDict):
@@ -39,5 +39,6 @@ class Report(TypedDict):
 
 
 def headline(report: Report) -> str:
+    """Sum up a report in one line: its agents, arrivals and problems."""
     problems = sum(report["counts"].values())
     return f"{counted(report['agents'], 'agent')}, {report['arrived']:,} arrived, {counted(problems, 'problem')}"

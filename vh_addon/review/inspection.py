@@ -22,31 +22,32 @@ _USUAL_LEG = 0.84  # metres; what a skeleton in unknown units is taken to have
 
 
 def describe(name: str, bones: Bones, skin: Skin | None, recordings: list[Recording]) -> list[str]:
+    """Return the lines that `vh inspect` prints for a character or, with no `skin`, for a clip."""
     if skin is None:  # a clip, whose rest pose may be no pose at all
         recording, fitted = fit_recording(recordings[0], name)
-        return _describe_person(name, recording.bones, skin, [recording], fitted)
+        return _describe_humanoid(name, recording.bones, skin, [recording], fitted)
     recordings = [each for each in recordings if each.bones is bones]  # not those of another armature in the file
     try:
         fitted = fit_character(bones, skin, {}, None, name)
     except NotHumanoid:
         return _describe_creature(name, bones, skin, recordings)
-    return _describe_person(name, bones, skin, recordings, fitted)
+    return _describe_humanoid(name, bones, skin, recordings, fitted)
 
 
-def _describe_person(
+def _describe_humanoid(
     name: str, bones: Bones, skin: Skin | None, recordings: list[Recording], fitted: Fitted
 ) -> list[str]:
-    doubts, body = list(fitted.warnings), fitted.rig.body
+    warnings, body = list(fitted.warnings), fitted.rig.body
     if not LIMITS["height"][0] <= body.height <= LIMITS["height"][1]:
         unit = _USUAL_LEG / body.leg_length
-        doubts.append(
+        warnings.append(
             f"It is {body.height:.3g} units tall, so its unit is not the metre; {unit:.3g} m is assumed here."
         )
         sized = fit_character(bones, skin, corrections_for(bones, fitted.mapped), body.height * unit, name)
         fitted = replace(sized, rig=replace(sized.rig, neutral_rotations=fitted.rig.neutral_rotations))
     lines = [f"{name}: humanoid, {len(bones.names)} bones, height {fitted.rig.body.height:.2f} m", "", "Mapping"]
     lines += [f"  {joint:<23}{bones.names[bone] if bone >= 0 else '-'}" for joint, bone in zip(JOINTS, fitted.mapped)]
-    return lines + _sections([(clip, _describe_clip(clip, fitted, skin is not None)) for clip in recordings], doubts)
+    return lines + _sections([(clip, _describe_clip(clip, fitted, skin is not None)) for clip in recordings], warnings)
 
 
 def _describe_clip(recording: Recording, fitted: Fitted, own: bool) -> str:
@@ -77,24 +78,18 @@ def _describe_creature(name: str, bones: Bones, skin: Skin, recordings: list[Rec
             return "no stride"
 
     height = np.ptp(skin.points[:, 2])
-    doubts = ["It is not humanoid, so it needs a walk or run clip of its own, and its feet are not locked."]
+    warnings = ["It is not humanoid, so it needs a walk or run clip of its own, and its feet are not locked."]
     if not LIMITS["height"][0] <= height <= LIMITS["height"][1]:
-        doubts.append("Its size is unlikely. Give it a height; speeds scale with that.")
+        warnings.append("Its size is unlikely. Give it a height; speeds scale with that.")
     heading = f"{name}: not humanoid, {len(bones.names)} bones, height {height:.2f} m"
-    return [heading, *_sections([(recording, speed(recording)) for recording in recordings], doubts)]
+    return [heading, *_sections([(recording, speed(recording)) for recording in recordings], warnings)]
 
 
-def _sections(clips: list[tuple[Recording, str]], doubts: list[str]) -> list[str]:
+def _sections(clips: list[tuple[Recording, str]], warnings: list[str]) -> list[str]:
     width = max((len(clip.name) for clip, _ in clips), default=0)
     rows = [
         f"{clip.name:<{width}}  {(len(clip.heads) - 1) / clip.rate:5.2f} s  {guess_role(clip.name) or '':<6}  {found}"
         for clip, found in clips
     ]
-    return [
-        "",
-        "Clips",
-        *(f"  {row}" for row in rows or ["none"]),
-        "",
-        "Doubts",
-        *(f"  {doubt}" for doubt in doubts or ["none"]),
-    ]
+    sections = {"Clips": rows, "Doubts": warnings}
+    return [line for title, own in sections.items() for line in ("", title, *(f"  {row}" for row in own or ["none"]))]

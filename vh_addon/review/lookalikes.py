@@ -18,21 +18,21 @@ _EVERY = 10  # steps
 _SAME_WAY = np.cos(np.radians(30))
 
 
-def twins(take: Take, roles: Sequence[AgentCasting], measured: Mapping[int, Measures]) -> Findings:
-    bodies, clips = [role.variant for role in roles], [role.clips for role in roles]
-    looks = looks_of(take, [role.character for role in roles], kinds_of(bodies, clips))
-    steps, later, earlier, shares = near_pairs(take, np.where(take.shows, looks, -1), BESIDE, _EVERY)
-    scales = np.array([role.style.scale for role in roles])
+def lookalikes(take: Take, castings: Sequence[AgentCasting], measured: Mapping[int, Measures]) -> Findings:
+    bodies, clips = [casting.variant for casting in castings], [casting.clips for casting in castings]
+    looks = looks_of(take, [casting.character for casting in castings], kinds_of(bodies, clips))
+    steps, later, earlier, fractions = near_pairs(take, np.where(take.shows, looks, -1), BESIDE, _EVERY)
+    scales = np.array([casting.style.scale for casting in castings])
     alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY
     alike &= np.abs(scales[later] / scales[earlier] - 1) < SAME_HEIGHT
-    steps, later, earlier, shares = steps[alike], later[alike], earlier[alike], shares[alike]
-    rows = episodes(earlier * len(roles) + later, steps, -shares, _EVERY)
+    steps, later, earlier, fractions = steps[alike], later[alike], earlier[alike], fractions[alike]
+    rows = episodes(earlier * len(castings) + later, steps, -fractions, _EVERY)
     rows = rows[(steps[rows[:, 2]] - steps[rows[:, 0]]) * STEP >= _LONG_ENOUGH]
     agents, others, frames = earlier[rows[:, 0]], later[rows[:, 0]], frames_of(take, steps[rows])
 
-    lucks, fps = np.array([role.style.variation for role in roles]), take.shot.frame_rate
+    variations, fps = np.array([casting.style.variation for casting in castings]), take.shot.frame_rate
     # Those who stand, and those with no poses of their own, are told apart only by where their loops start.
-    frames[np.abs((lucks[agents] - lucks[others] + 0.5) % 1 - 0.5) > IN_STEP, 2] = -1
+    frames[np.abs((variations[agents] - variations[others] + 0.5) % 1 - 0.5) > IN_STEP, 2] = -1
     for row in np.flatnonzero(np.isin(agents, list(measured)) & np.isin(others, list(measured))).tolist():
         first, _, last = frames_of(take, steps[rows[row]])
         own, other = (np.array(measured[int(each[row])]["strides"]) for each in (agents, others))

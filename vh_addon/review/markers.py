@@ -14,9 +14,10 @@ from ..character.skeleton import HEAD, HIP, JOINTS, PARENTS, WRIST
 from ..maths.rotations import compose, inverse, rotate
 from ..shot.joints import Limit, limits_with
 
-# From a joint to a point off its bone's axis, so that a twist moves it too. In shares of the body's height.
+# From a joint to a point off its bone's axis, so that a twist moves it too. In fractions of the body's height.
 _OUTRIGGERS = {HEAD: (0, -0.06, 0.05), **{int(wrist): (0, -0.03, -0.07) for wrist in WRIST}}
 _MOST_CREATURE_BONES = 48
+NO_HINGES = Hinges(np.empty((0, 2), np.int64), np.empty((0, 2, 4)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +27,19 @@ class Markers:
     feet: dict[str, slice]  # of the soles' pins, by name
     parts: list[str]
     joints: list[str]  # the canonical joints that have a bone, as their parents do
-    hinges: Hinges  # for each of those, its turn from the middle of its range
+    hinges: Hinges  # for each of those, its rotation from the middle of its range
     ranges: Ranges
 
 
 @lru_cache(maxsize=64)
-def markers_of(actor: CharacterAsset, own_limits: tuple[tuple[str, Limit], ...]) -> Markers:
-    return _of_person(actor, limits_with(own_limits)) if isinstance(actor, Humanoid) else _of_creature(actor)
+def markers_of(asset: CharacterAsset, own_limits: tuple[tuple[str, Limit], ...]) -> Markers:
+    return _of_humanoid(asset, limits_with(own_limits)) if isinstance(asset, Humanoid) else _of_creature(asset)
 
 
-def _of_person(person: Humanoid, limits: dict[str, Limit]) -> Markers:
-    rig, body = person.rig, person.rig.body
+def _of_humanoid(humanoid: Humanoid, limits: dict[str, Limit]) -> Markers:
+    rig, body = humanoid.rig, humanoid.rig.body
     # Of the bones that a joint carries, the nearest to it is the one that was mapped.
-    carried = np.setdiff1d(np.flatnonzero(rig.joints >= 0), person.extras)
+    carried = np.setdiff1d(np.flatnonzero(rig.joints >= 0), humanoid.extras)
     carried = carried[np.argsort(np.linalg.norm(rig.offsets[carried], axis=1).round(5), kind="stable")]
     bone_of = {int(rig.joints[bone]): int(bone) for bone in carried[::-1]}
     chain, marked = Chain(rig.bones, list(bone_of.values())), sorted(bone_of)
@@ -67,6 +68,4 @@ def _of_creature(creature: Creature) -> Markers:
     chain, offsets = Chain(bones, pinned.tolist()), np.vstack([points, bones.heads[marked]]) - bones.heads[pinned]
     pins = BonePoints(chain.rows[pinned], rotate(inverse(bones.rotations[pinned]), offsets))
     feet, parts = {"feet": slice(None)} if len(points) else {}, [bones.names[bone] for bone in marked]
-    return Markers(
-        chain, pins, feet, parts, [], Hinges(np.empty((0, 2), np.int64), np.empty((0, 2, 4))), Ranges([], {})
-    )
+    return Markers(chain, pins, feet, parts, [], NO_HINGES, Ranges([], {}))

@@ -31,7 +31,7 @@ _LANDING = 0.1  # seconds for which a foot that comes down or lifts off may skim
 _LEAST_RATE = 8  # frames a second, below which a step cannot be told from a slide or a pop
 _SUNK = 0.03
 _WAYS_OUT = _SUNK * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
-_POP, _POP_PER_MOVE = 0.06, 0.5  # metres, and the share of a point's own travel in a frame that is added to them
+_POP, _POP_PER_MOVE = 0.06, 0.5  # metres, and the fraction of a point's own travel in a frame that is added to them
 _PAST_LIMIT = 10.0  # degrees
 _SHORT = 0.1  # metres from its place at which a hand plainly does not touch
 _PAUSE = 0.5  # seconds that part two episodes
@@ -53,8 +53,11 @@ class Measures(TypedDict):
 Found = tuple[str, list[str], Floats]  # a kind, its parts, and (parts, frames) sizes that are 0 where all is well
 
 
-def measure_agent(take: Take, agent: int, role: AgentCasting, performance: Performance, unit: float = 1.0) -> Measures:
-    markers, scale = markers_of(role.variant.asset, role.character.joints), role.style.scale
+def measure_agent(
+    take: Take, agent: int, casting: AgentCasting, performance: Performance, unit: float = 1.0
+) -> Measures:
+    """Find the slides, sinks, pops and broken limits in one agent's poses. `unit` is the metres in a scene's unit."""
+    markers, scale = markers_of(casting.variant.asset, casting.character.joints), casting.style.scale
     shown, first, fps = take.presence(agent), take.shot.frame_range.start, take.shot.frame_rate
     path = performance.locations.astype(np.float64) * unit - take.world.origin
     played = markers.chain.play(path, performance.eulers, scale, performance.channels, markers.pins, markers.hinges)
@@ -66,17 +69,17 @@ def measure_agent(take: Take, agent: int, role: AgentCasting, performance: Perfo
     held[:, 1:] = np.where(shown[1:] & shown[:-1], np.maximum(gaps[:, 1:], gaps[:, :-1]), np.inf)
     stillest = np.where(held < TOUCH, travel, np.inf).min(axis=0, initial=np.inf)
 
-    clips = [each.clip for each in (*role.clips, *take.plays.get(agent, ()))]
+    clips = [each.clip for each in (*casting.clips, *take.plays.get(agent, ()))]
     clips += [each.detail for each in take.gestures.get(agent, ()) if isinstance(each.detail, Clip)]
     as_made = any(clip.file is None for clip in clips)
     found = [_sunken(take, agent, markers, soles, gaps), _past_limits(markers, played.bends, as_made)]
     if performance.misses:
         found.append(_out_of_reach(performance.misses, len(shown), fps))
     if fps >= _LEAST_RATE:
-        stature = max(height_of(role.variant.asset) * scale / 1.8, 1.0)
+        stature = max(height_of(casting.variant.asset) * scale / 1.8, 1.0)
         bearing = held < _BEARING
-        if agent in take.plays and isinstance(actor := role.variant.asset, Humanoid):
-            bearing &= _on_feet(markers, parts, actor.rig.body.leg_length * scale, fps)
+        if agent in take.plays and isinstance(asset := casting.variant.asset, Humanoid):
+            bearing &= _on_feet(markers, parts, asset.rig.body.leg_length * scale, fps)
         found.append(_sliding(markers, np.where(bearing, travel, np.inf), fps))
         found.append(_pops(markers, parts, shown, _POP * stature * max(24 / fps, 1) ** 2))
     return Measures(
@@ -164,10 +167,9 @@ def _pops(markers: Markers, points: Floats, shown: Flags, least: float) -> Found
     """A pop is a frame's move that is unlike both the one before and the one after. An impact is like one of them."""
     sizes, jerky = np.zeros(points.shape[:2]), np.zeros(points.shape[:2], np.bool_)
     if _mark_jerks(for_kernel(points), float(least), jerky):
-        (point, move), moves = np.nonzero(jerky), np.diff(points, axis=1)
-        earlier, before, own, after, later = moves[
-            point, (move + np.arange(-1, 4)[:, None]).clip(0, moves.shape[1] - 1)
-        ]
+        point, move = np.nonzero(jerky)
+        around = (move + np.arange(-1, 4)[:, None]).clip(0, points.shape[1] - 2)
+        earlier, before, own, after, later = np.diff(points, axis=1)[point, around]
         odd = _lengths(own - np.array([before, after, (before + after) / 2])).min(axis=0)
         # A jump out and back is two moves, so the pace is read beyond them.
         pace = np.max([_lengths(earlier), np.minimum(_lengths(before), _lengths(after)), _lengths(later)], axis=0)

@@ -1,7 +1,7 @@
 """Bodies that a clip or a skill takes out of the upright: into the scene, or down onto no seat or floor.
 
-Posing everyone again would double a bake, and instances and kept rigs are not posed at all. So each act is posed once
-for each body, and that is put wherever the act is played. Only those who then seem to be in trouble are posed too.
+Posing everyone again would double a bake, and instances and kept rigs are not posed at all. So each motion is posed
+once for each body, and put wherever it is played. Only those who then seem to be in trouble are posed too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,21 +18,21 @@ from ..character.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NE
 from ..shot.clock import STEP
 from ..take.holds import HAND_SKILLS
 from ..take.model import Take
-from .body_sizes import feet_of, turned
+from .body_sizes import feet_of, yawed
+from .colliders import UP, Colliders
 from .markers import markers_of
-from .play_times import UPRIGHT, Likeness, PlayTime, speeds_of, turns_of
-from .postures import Looks, looks_at, overhanging, through, unseated
-from .scene_faults import NOTHING, SceneFaults, Trouble, spells_of
-from .solids import UP, Colliders
+from .play_times import UPRIGHT, Likeness, PlayTime, play_times_of, speeds_of
+from .postures import PoseChecks, checks_of, overhanging, through, unseated
+from .scene_faults import NOTHING, Cause, SceneFaults, faults_of
 
 _MOST_POSED = 200  # to make sure; a crowd with more in trouble is judged by the likeness
-_MOST_LOOKS = 100_000  # at one act
+_MOST_CHECKS = 100_000  # at one motion
 _SITTING_STILL = 1.0  # seconds
 _RECLINED = 0.7  # of `_uprightness`
 _WALKING = 0.25  # m/s, above which the legs are the gait's
 # The points of a pose.
 _SPINE, _HIPS, _KNEES, _ANKLES, _BALLS = [0, 1, 2, 3], [4, 5], [6, 7], [8, 9], [10, 11]
-# The rest are shares of the height.
+# The rest are fractions of the height.
 _CROWN, _LOW, _LIFT = 0.03, 0.3, 0.05
 _BROW = 0.07  # of a large skull, what its marker takes up and what may graze
 _HUMAN_HIPS = 0.52
@@ -42,34 +42,34 @@ _KERB = 0.15  # what is lower is stepped over, or is a ball to kick
 _BEARING, _HOVERING = 0.16, 0.3  # a joint that is lower than the first needs a floor within the second
 
 
-def acting(
-    take: Take, solids: Colliders, judged: Flags, heights: Floats, roles: Sequence[AgentCasting]
+def played_poses(
+    take: Take, colliders: Colliders, judged: Flags, heights: Floats, castings: Sequence[AgentCasting]
 ) -> Iterator[SceneFaults]:
     spare = _MOST_POSED
-    for likeness, turns in turns_of(take, judged, roles).items():
-        model = max(turns, key=lambda turn: turn.end - turn.start)
-        found = list(_judge(take, solids, heights, roles, likeness, model, turns))
-        suspects = {agent for spells in found for agent in spells.agents[spells.troubles != Trouble.POSED].tolist()}
-        own = [turn for turn in turns if turn.agent in suspects]
-        if len(turns) == 1 or len(own) > spare:
+    for likeness, plays in play_times_of(take, judged, castings).items():
+        model = max(plays, key=lambda play: play.end - play.start)
+        found = list(_judge(take, colliders, heights, castings, likeness, model, plays))
+        suspects = {agent for faults in found for agent in faults.agents[faults.causes != Cause.POSED].tolist()}
+        own = [play for play in plays if play.agent in suspects]
+        if len(plays) == 1 or len(own) > spare:
             yield from found
             continue
         spare -= len(own)
-        yield from (spells for spells in found if Trouble.POSED in spells.troubles)
-        for turn in own:
-            yield from _judge(take, solids, heights, roles, likeness, turn, [turn])
+        yield from (faults for faults in found if Cause.POSED in faults.causes)
+        for play in own:
+            yield from _judge(take, colliders, heights, castings, likeness, play, [play])
 
 
 def _judge(
-    take: Take, solids: Colliders, heights: Floats, roles: Sequence[AgentCasting], likeness: Likeness, model: PlayTime,
-    turns: Sequence[PlayTime],
+    take: Take, colliders: Colliders, heights: Floats, castings: Sequence[AgentCasting], likeness: Likeness,
+    model: PlayTime, plays: Sequence[PlayTime],
 ) -> Iterator[SceneFaults]:  # fmt: skip
     """As if all moved like the model."""
-    if (joints := _joints(take, roles[model.agent], model)) is None:
+    if (joints := _joints(take, castings[model.agent], model)) is None:
         return
-    actor, joints = roles[model.agent].variant.asset, joints / heights[model.agent]
-    assert isinstance(actor, Humanoid)
-    body = actor.rig.body
+    asset, joints = castings[model.agent].variant.asset, joints / heights[model.agent]
+    assert isinstance(asset, Humanoid)
+    body = asset.rig.body
     legginess = min(body.hip_height / body.height / _HUMAN_HIPS, 1)  # a cartoon stands as low as a human sits
     sits = _sits(joints / legginess) & (not likeness.posture)
     seated = bool(sits.any() or likeness.posture == "sit_down")
@@ -80,50 +80,50 @@ def _judge(
     strays = (_spread(legs) > _STANCE) & stands & (not likeness.posture)
     if not (leaves | strays).any():
         return
-    agents, starts, ends = np.array(turns).T
-    looks = looks_at(take, agents.astype(int), starts, ends, int((ends - starts).sum() / STEP / _MOST_LOOKS) + 1)
-    moments = np.rint(looks.steps - starts[looks.rows] / STEP).astype(int).clip(0, len(joints) - 1)
+    agents, starts, ends = np.array(plays).T
+    checks = checks_of(take, agents.astype(int), starts, ends, int((ends - starts).sum() / STEP / _MOST_CHECKS) + 1)
+    moments = np.rint(checks.steps - starts[checks.rows] / STEP).astype(int).clip(0, len(joints) - 1)
 
-    def placed(points: Floats, when: Flags) -> tuple[Looks, Floats]:
-        some = Looks(*(column[when[moments]] for column in looks))
+    def placed(points: Floats, when: Flags) -> tuple[PoseChecks, Floats]:
+        some = PoseChecks(*(column[when[moments]] for column in checks))
         sized = points[moments[when[moments]]] * heights[some.agents, None, None]
-        facing = turned(sized, take.headings[some.steps, some.agents])
+        facing = yawed(sized, take.headings[some.steps, some.agents])
         return some, feet_of(take, some.steps, some.agents)[:, None] + facing
 
-    yield through(solids, *placed(trunk, leaves), Trouble.ACTING, heights, seated)
-    yield through(solids, *placed(legs, strays), Trouble.LEG, heights, seated)
+    yield through(colliders, *placed(trunk, leaves), Cause.ACTING, heights, seated)
+    yield through(colliders, *placed(legs, strays), Cause.LEG, heights, seated)
     rests = (leaves | strays) & stands & ~sits & (not likeness.posture)
-    yield _unborne(solids, *placed(joints, rests), _on_the_floor(joints)[moments[rests[moments]]], heights)
+    yield _unborne(colliders, *placed(joints, rests), _on_the_floor(joints)[moments[rests[moments]]], heights)
     if sits.any():
         hips, flesh = joints[:, _SPINE[0]], seated_hips(body, np.nan)[2] / body.height
         under, behind = hips * (1, 1, 0), hips * (1, 1, 0) - (1, 0, 0)
         some, points = placed(np.stack([under, behind, hips - 1.5 * flesh * UP], axis=1), sits)
         backwards = (points[:, 1] - points[:, 0]) / heights[some.agents, None]
-        none = Trouble.IDLE_SEAT if likeness.is_idle else Trouble.NO_SEAT
-        yield unseated(solids, some, points[:, 0], backwards, (points[:, 2] - points[:, 0])[:, 2], none)
+        none = Cause.IDLE_SEAT if likeness.is_idle else Cause.NO_SEAT
+        yield unseated(colliders, some, points[:, 0], backwards, (points[:, 2] - points[:, 0])[:, 2], none)
         firsts, lasts = np.diff(some.rows, prepend=-1) != 0, np.diff(some.rows, append=-1) != 0
-        yield spells_of(Trouble.POSED, some.agents[firsts], some.steps[firsts], some.lasts[lasts], NOTHING)
+        yield faults_of(Cause.POSED, some.agents[firsts], some.steps[firsts], some.lasts[lasts], NOTHING)
 
 
-def _unborne(solids: Colliders, looks: Looks, joints: Floats, low: Flags, heights: Floats) -> SceneFaults:
+def _unborne(colliders: Colliders, checks: PoseChecks, joints: Floats, low: Flags, heights: Floats) -> SceneFaults:
     """`low` marks the joints that the pose lays on the floor. A head or the legs may hang over an edge."""
     rows, borne = np.nonzero(low)[0], np.zeros_like(low)
-    borne[low] = solids.bear(joints[low], _HOVERING * heights[looks.agents[rows]], looks.steps[rows])
+    borne[low] = colliders.bear(joints[low], _HOVERING * heights[checks.agents[rows]], checks.steps[rows])
     pelvis, chest, _, head = (low & ~borne)[:, _SPINE].T
     afloat = (chest & head) | (pelvis & ~borne[:, _SPINE[1]]) | (low.any(axis=1) & ~borne.any(axis=1))
-    return overhanging(looks, afloat)
+    return overhanging(checks, afloat)
 
 
-def _joints(take: Take, role: AgentCasting, turn: PlayTime) -> Floats | None:
+def _joints(take: Take, casting: AgentCasting, play: PlayTime) -> Floats | None:
     """(steps, 12, 3) through a turn, forwards, left and up from the path. The spine is pelvis, chest, neck and brow."""
-    agent = turn.agent
+    agent = play.agent
     if not take.presence(agent).any():
         return None
     # Hands need their things' meshes, and are of no account here.
     gestures = [each for each in take.gestures.get(agent, ()) if each.skill not in HAND_SKILLS]
-    performance = pose_agent(replace(take, gestures={agent: gestures}), agent, role)
-    markers = markers_of(role.variant.asset, role.character.joints)
-    keys = performance.eulers, role.style.scale, performance.channels, markers.pins, markers.hinges
+    performance = pose_agent(replace(take, gestures={agent: gestures}), agent, casting)
+    markers = markers_of(casting.variant.asset, casting.character.joints)
+    keys = performance.eulers, casting.style.scale, performance.channels, markers.pins, markers.hinges
     path, headings = take.path(agent)
     points = markers.chain.play(performance.locations - path, *keys).points[-len(markers.parts) :]
     by_name = dict(zip(markers.parts, points))
@@ -133,8 +133,8 @@ def _joints(take: Take, role: AgentCasting, turn: PlayTime) -> Floats | None:
 
     spine = joint(PELVIS), joint(CHEST, NECK, HEAD, PELVIS), joint(NECK, CHEST, HEAD, PELVIS), joint(HEAD, NECK, PELVIS)
     legs = *map(joint, (*HIP, *KNEE, *ANKLE)), *map(joint, BALL, ANKLE)
-    joints = turned(np.stack([*spine, *legs], axis=1), -headings)
-    frames = np.arange(turn.start, turn.end + STEP / 2, STEP) * take.shot.frame_rate
+    joints = yawed(np.stack([*spine, *legs], axis=1), -headings)
+    frames = np.arange(play.start, play.end + STEP / 2, STEP) * take.shot.frame_rate
     return joints[np.rint(frames).astype(int).clip(0, len(joints) - 1)]
 
 

@@ -51,18 +51,18 @@ def _incident_message(take: Take, noted: Sequence[Incident], frames: Ints, row: 
 
 
 def overlaps(take: Take) -> Findings:
-    """Ghosts, the hidden, and those whom a contact rule lets through each other are meant to."""
+    """Find bodies inside each other. Ghosts, the hidden and those whom a contact rule lets pass are meant to."""
     groups = take.shot.groups
     radii = np.array([group.radius for group in groups])
     touching = radii[:, None] + radii
     solid = make_table(take.shot, take.world.movers).responses[:, : len(groups)] != PASS
     kinds = np.where(np.array([group.active and group.show for group in groups])[take.groups], take.groups, -1)
     every = 3 if take.present.size > _MANY_AGENT_STEPS else 1
-    steps, later, earlier, shares = near_pairs(take, kinds, _INSIDE * touching * solid, every)
-    rows = episodes(earlier * len(kinds) + later, steps, -shares, _SECOND // 2)
+    steps, later, earlier, fractions = near_pairs(take, kinds, _INSIDE * touching * solid, every)
+    rows = episodes(earlier * len(kinds) + later, steps, -fractions, _SECOND // 2)
     worst, frames = rows[:, 1], frames_of(take, steps[rows])
     agents, others = earlier[worst], later[worst]
-    depths = 100 * touching[take.groups[agents], take.groups[others]] * (1 - _INSIDE * shares[worst])
+    depths = 100 * touching[take.groups[agents], take.groups[others]] * (1 - _INSIDE * fractions[worst])
 
     def describe(row: int) -> str:
         replayed = all(groups[take.groups[each[row]]].replay for each in (agents, others))
@@ -76,7 +76,7 @@ def overlaps(take: Take) -> Findings:
 
 
 def stuck(take: Take) -> Findings:
-    """All of a jam's frames are alike, so its first stands for it."""
+    """Find walkers who make no headway. All of a jam's frames are alike, so its first stands for it."""
     held = [rows for seconds, metres in _STUCK for rows in _held_up(take, seconds, metres)]
     agents, starts, ends = np.concatenate([np.empty((3, 0), int), *held], axis=1)
     # With agents far apart on one time line, a window that starts after all before it have ended is a new episode.

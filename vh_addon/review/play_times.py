@@ -27,7 +27,7 @@ _SETTLING = 0.5  # seconds that an idle takes to come and to go
 
 
 class PlayTime(NamedTuple):
-    """One agent's playing of an act."""
+    """One agent's playing of a clip, an idle or a skill, in seconds from the first frame."""
 
     agent: int
     start: float
@@ -35,46 +35,45 @@ class PlayTime(NamedTuple):
 
 
 class Likeness(NamedTuple):
-    """All that shapes an act."""
+    """All that shapes the poses of a PlayTime."""
 
     variant: int
-    in_place: Hashable
+    motion: Hashable  # a clip, an idle, or a skill with its settings
     posture: str  # the skill that has it sitting or lying meanwhile, if any
     walks: bool
     missed: float  # seconds; what began in the pre-roll shows only its end
 
     @property
     def is_idle(self) -> bool:
-        return isinstance(self.in_place, GaitClip)
+        return isinstance(self.motion, GaitClip)
 
 
-_Span = tuple[Hashable, float, float]  # an act, from and to
+_Span = tuple[Hashable, float, float]  # a motion, from and to
 
 
-def turns_of(take: Take, judged: Flags, roles: Sequence[AgentCasting]) -> dict[Likeness, list[PlayTime]]:
+def play_times_of(take: Take, judged: Flags, castings: Sequence[AgentCasting]) -> dict[Likeness, list[PlayTime]]:
     found: dict[Likeness, list[PlayTime]] = defaultdict(list)
-    idles = _odd_idles(roles)
-    for agent in sorted({*take.plays, *take.gestures, *idles}) if roles else ():
-        role, gestures = roles[agent], take.gestures.get(agent, ())
-        if not judged[agent] or not isinstance(role.variant.asset, Humanoid):
+    idles = _odd_idles(castings)
+    for agent in sorted({*take.plays, *take.gestures, *idles}) if castings else ():
+        casting, gestures = castings[agent], take.gestures.get(agent, ())
+        if not judged[agent] or not isinstance(casting.variant.asset, Humanoid):
             continue
-        spans = list(_clips(take, agent, role))
+        spans = list(_clips(take, agent, casting))
         postures = [each for each in gestures if POSTURE in each.parts]
         if agent in idles:
             busy = [*(span[1:] for span in spans), *((each.start, each.end) for each in postures)]
             spans += [(idles[agent], *span) for span in _rests(take, agent, busy)]
         for skill, parts, start, end, numbers, detail, _ in gestures:
             if skill in _SKILLS:
-                spans.append(
-                    ((skill, detail, parts, round(numbers.get("cycle", 0), 1), numbers.get("leg")), start, end)
-                )
-        for act, start, end in spans:
+                gesture = skill, detail, parts, round(numbers.get("cycle", 0), 1), numbers.get("leg")
+                spans.append((gesture, start, end))
+        for motion, start, end in spans:
             if end > 0 and start < take.shot.seconds:
-                turn = PlayTime(agent, max(start, 0), min(end, take.shot.seconds))
-                posture = next((each.skill for each in postures if each.start < turn.end and turn.start < each.end), "")
-                middle = int((turn.start + turn.end) / 2 / STEP)
+                play = PlayTime(agent, max(start, 0), min(end, take.shot.seconds))
+                posture = next((each.skill for each in postures if each.start < play.end and play.start < each.end), "")
+                middle = int((play.start + play.end) / 2 / STEP)
                 walks = bool((speeds_of(take, agent, slice(middle, middle + 2)) > _STILL).any())
-                found[Likeness(id(role.variant), act, posture, walks, round(min(start, 0), 1))].append(turn)
+                found[Likeness(id(casting.variant), motion, posture, walks, round(min(start, 0), 1))].append(play)
     return found
 
 
@@ -82,39 +81,39 @@ def speeds_of(take: Take, agent: int, steps: slice = slice(None)) -> Floats:
     return np.asarray(np.hypot(*np.diff(take.positions[steps, agent, :2], axis=0).T) / STEP)
 
 
-def _clips(take: Take, agent: int, role: AgentCasting) -> Iterator[_Span]:
+def _clips(take: Take, agent: int, casting: AgentCasting) -> Iterator[_Span]:
     """One that ends lying or sitting is held until the body has something else to do."""
     plays = take.plays.get(agent, ())
     for number, (clip, start, end) in enumerate(plays):
-        if clip not in role.variant.in_place_clips or not role.variant.in_place_clips[clip].ends_down:
+        if clip not in casting.variant.in_place_clips or not casting.variant.in_place_clips[clip].ends_down:
             yield clip, start, end
             continue
         speeds = speeds_of(take, agent)
         stirs = stirrings(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
         following = plays[number + 1].start if number + 1 < len(plays) else np.inf
         until = min(stirs[stirs >= end].min(initial=np.inf) - RISING, following)
-        yield (clip, round(min(end - start, role.variant.in_place_clips[clip].seconds))), start, max(end, until)
+        yield (clip, round(min(end - start, casting.variant.in_place_clips[clip].seconds))), start, max(end, until)
 
 
-def _odd_idles(roles: Sequence[AgentCasting]) -> dict[int, GaitClip]:
+def _odd_idles(castings: Sequence[AgentCasting]) -> dict[int, GaitClip]:
     """By agent, the idle clips that sit, crouch or lean."""
 
     @cache
-    def is_odd(body: Body, stance: IdleCycle) -> bool:
-        turns = np.tile(IDENTITY, (len(stance.trunk), len(JOINTS), 1))
-        turns[:, :TRUNK] = stance.trunk[:, :TRUNK]
-        joints = joint_positions(body.joints, Poses(body.joints[PELVIS] + stance.pelvis, turns))[:, [PELVIS, HEAD]]
+    def is_odd(body: Body, idle: IdleCycle) -> bool:
+        rotations = np.tile(IDENTITY, (len(idle.trunk), len(JOINTS), 1))
+        rotations[:, :TRUNK] = idle.trunk[:, :TRUNK]
+        joints = joint_positions(body.joints, Poses(body.joints[PELVIS] + idle.pelvis, rotations))[:, [PELVIS, HEAD]]
         leans = np.hypot(joints[..., 0], joints[..., 1]).max() > UPRIGHT * body.height
-        return bool(leans or stance.pelvis[:, 2].min() < -0.15 * body.hip_height)
+        return bool(leans or idle.pelvis[:, 2].min() < -0.15 * body.hip_height)
 
     return {
         agent: entry
-        for agent, role in enumerate(roles)
-        for entry in role.clips
+        for agent, casting in enumerate(castings)
+        for entry in casting.clips
         if isinstance(entry, GaitClip)
         and isinstance(entry.table, IdleCycle)
-        and isinstance(role.variant.asset, Humanoid)
-        if is_odd(role.variant.asset.rig.body, entry.table)
+        and isinstance(casting.variant.asset, Humanoid)
+        if is_odd(casting.variant.asset.rig.body, entry.table)
     }
 
 

@@ -55,9 +55,8 @@ def posed_faults(take: Take, measured: Mapping[int, Measures]) -> Iterator[Findi
     for kind, (unit, glaring, _) in _KINDS.items():
         found = [(agent, fault) for agent, own in measured.items() for fault in own["faults"] if fault["kind"] == kind]
         if found:
-            agents, frames, sizes = map(
-                np.array, zip(*((agent, each["frames"], each["size"]) for agent, each in found))
-            )
+            rows = ((agent, each["frames"], each["size"]) for agent, each in found)
+            agents, frames, sizes = map(np.array, zip(*rows))
             yield Findings(kind, agents, frames, partial(_describe, take, found), sizes, unit, glaring)
 
 

@@ -46,15 +46,15 @@ def _crossing(corners: Floats, n: int, starts: Floats, ends: Floats, line: int) 
     sx, sy, sz = starts[line, 0] - ax, starts[line, 1] - ay, starts[line, 2] - az
     qx, qy, qz = sy * uz - sz * uy, sz * ux - sx * uz, sx * uy - sy * ux
     u, v = (sx * px + sy * py + sz * pz) / volume, (dx * qx + dy * qy + dz * qz) / volume
-    share = (vx * qx + vy * qy + vz * qz) / volume
-    return share if u >= -1e-7 and v >= -1e-7 and u + v <= 1 + 1e-7 and 0 <= share <= 1 else math.inf
+    fraction = (vx * qx + vy * qy + vz * qz) / volume
+    return fraction if u >= -1e-7 and v >= -1e-7 and u + v <= 1 + 1e-7 and 0 <= fraction <= 1 else math.inf
 
 
 @in_place
-def cross_lines(ground: Ground, ignored: Flags, starts: Floats, ends: Floats, shares: Floats, met: Ints) -> None:
+def cross_lines(ground: Ground, ignored: Flags, starts: Floats, ends: Floats, fractions: Floats, met: Ints) -> None:
     """The first triangle that each line passes through, and how far along. `ignored` is by triangle, or empty."""
     for line in range(len(starts)):
-        shares[line], met[line] = math.inf, CLEAR
+        fractions[line], met[line] = math.inf, CLEAR
         left, right = _tile_range(ground, 0, starts[line, 0], ends[line, 0], 0.0)
         near, far = _tile_range(ground, 1, starts[line, 1], ends[line, 1], 0.0)
         for row in range(near, far):
@@ -62,9 +62,9 @@ def cross_lines(ground: Ground, ignored: Flags, starts: Floats, ends: Floats, sh
                 first, last = _members(ground, row, column)
                 for member in range(first, last):
                     n = ground.members[member]
-                    share = _crossing(ground.corners, n, starts, ends, line)
-                    if share < shares[line] and not (len(ignored) and ignored[n]):
-                        shares[line], met[line] = share, n
+                    fraction = _crossing(ground.corners, n, starts, ends, line)
+                    if fraction < fractions[line] and not (len(ignored) and ignored[n]):
+                        fractions[line], met[line] = fraction, n
 
 
 @inner
@@ -86,8 +86,8 @@ def _is_within(polygon: Floats, count: int, ax: float, ay: float, bx: float, by:
 
 @inner
 def _apart(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
-    share = share_along(x, y, ax, ay, bx, by)
-    return math.sqrt((ax + share * (bx - ax) - x) ** 2 + (ay + share * (by - ay) - y) ** 2)
+    fraction = share_along(x, y, ax, ay, bx, by)
+    return math.sqrt((ax + fraction * (bx - ax) - x) ** 2 + (ay + fraction * (by - ay) - y) ** 2)
 
 
 @inner
@@ -194,7 +194,7 @@ def enter_boxes(
 ) -> None:  # fmt: skip
     """`met` gets the upright box or post that each body is in, on each of some moments.
 
-    `boxes` is (moments, boxes, 8): the underside's middle, the turn, half the length and width, the height, and 1 if it
+    `boxes` is (moments, boxes, 8): the underside's middle, the yaw, half the length and width, the height, and 1 if it
     is there. `solid` is (groups, boxes). A body is a cylinder from `lows` to `highs` above its point.
     """
     for moment in range(len(met)):

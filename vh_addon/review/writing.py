@@ -16,6 +16,7 @@ _ASSETS = Path(__file__).with_name("page")
 
 
 def write_report(report: Report, take: Take, title: str, path: Path) -> None:
+    """Write a report, whole or not at all: as a page if the path ends in .html or .htm, and else as JSON."""
     is_page = path.suffix.lower() in (".html", ".htm")
     text = _page(report, take, title) if is_page else json.dumps(report, indent=2) + "\n"
     with replacing(path) as scratch:

@@ -10,10 +10,10 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps
 from ..shot.model import FloorLimits, Shot
-from .geometry.grid import choose_origin, first_window, lay_grid, square
+from .geometry.grid import choose_origin, first_window, lay_grid
 from .geometry.ground import Ground, sort_into_tiles
 from .geometry.movers import find_movers, find_rests
-from .geometry.soup import Soup
+from .geometry.soup import Soup, square
 from .headroom import all_headrooms
 from .model import World
 from .navmesh.floors import Floors, link_cells
@@ -39,7 +39,7 @@ class _Cells(NamedTuple):
 def build_world(
     soup: Soup, shot: Shot, wanted: Floats | None = None, origin: Floats | None = None, may_grow: bool = False
 ) -> Steps[World]:
-    """A large set is read within the rectangle `wanted`. To simulate on any set, go through `Worlds.run`."""
+    """Build the floors and walls of a set; of a large one, within `wanted`. To simulate, use `WorldCache.run`."""
     yield Progress(_STAGE, 0)
     wanted = first_window(soup, shot) if wanted is None else wanted
     origin = choose_origin(soup, shot) if origin is None else origin

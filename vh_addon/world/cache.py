@@ -26,18 +26,18 @@ Result = TypeVar("Result")
 class WorldCache:
     def __init__(self) -> None:
         self._soup: Soup | None = None
-        self._soup_print = self._key = b""
+        self._soup_hash = self._key = b""
         self._world: World | None = None
         self._wanted = np.zeros((2, 2))
 
     def of(self, soup: Soup, shot: Shot, origin: Floats | None = None) -> Steps[World]:
-        """The World to start on. `origin` is that of an earlier take."""
+        """Build the World to start on, unless the last still serves. `origin` is that of an earlier take."""
         origin, first = choose_origin(soup, shot, origin), first_window(soup, shot)
         if soup is not self._soup:
-            self._soup, self._soup_print = soup, exact_hash(soup)
+            self._soup, self._soup_hash = soup, exact_hash(soup)
         timing = shot.frame_range, shot.frame_rate, shot.pre_roll
         asked = shot.floors, all_headrooms(shot), shot.ground, shot.things, bool(shot.camera_calls), timing, origin
-        key = exact_hash(self._soup_print, asked)
+        key = exact_hash(self._soup_hash, asked)
         if self._world is None or key != self._key or not self._still_serves(self._world, first):
             self._world = None  # a large one should not be held beside its successor
             self._key, self._wanted = key, first
@@ -64,9 +64,8 @@ class WorldCache:
             except Outgrown as outgrown:
                 more, origin = outgrown.bounds, world.origin
             except InputError as error:  # a limit that was met may be the cause
-                raise InputError(
-                    *dict.fromkeys([*error.mistakes, *world.scenery.warnings, *moved_places(shot, world)])
-                ) from error
+                mistakes = *error.mistakes, *world.scenery.warnings, *moved_places(shot, world)
+                raise InputError(*dict.fromkeys(mistakes)) from error
             del world
             self._world = None
             gc.collect()  # the crowd that held it is full of cycles

@@ -27,7 +27,7 @@ def _tallness(shot: Shot, group: Group) -> Floats:
 
 
 def heights_of(shot: Shot, group: Group) -> Floats:
-    """The most that each member can measure, whichever of the group's characters plays it."""
+    """Return the most metres that each member can measure, whichever of the group's characters plays it."""
     tallness = _tallness(shot, group)
     return np.asarray(np.max([between(_span(shot, group, character), tallness) for character, _ in group.cast], axis=0))
 
@@ -41,13 +41,13 @@ def _rungs(shot: Shot, span: Span) -> Floats:
 
 
 def all_headrooms(shot: Shot) -> list[float]:
-    """Those that anyone may need, whatever the seed, rising."""
+    """List the metres of head room that anyone may need, whatever the seed, rising."""
     spans = {_span(shot, group, character) for group in shot.groups if group.count for character, _ in group.cast}
     return sorted({rung for span in spans or {_USUAL} for rung in _rungs(shot, span).tolist()})
 
 
 def headrooms_of(shot: Shot, group: Group, characters: Sequence[Character] = ()) -> Floats:
-    """What each member needs. Unless `characters` says who plays each, it is enough for any of the cast."""
+    """Return the metres of head room that each member needs; with no `characters`, enough for any of the cast."""
     needs, tallness = np.zeros(group.count), _tallness(shot, group)
     for character, _ in group.cast:
         span = _span(shot, group, character)
@@ -64,11 +64,12 @@ def casts_differ(shot: Shot, world: World) -> bool:
 
 
 def world_for(world: World, shot: Shot, group: Group, number: int | None = None) -> World:
-    """As one member of a group finds it, or else its tallest."""
+    """Return the World as one member of a group finds it, or else its tallest."""
     needs = headrooms_of(shot, group)
     return world.under(float(needs.max(initial=0) if number is None else needs[number]))
 
 
 def world_for_shortest(world: World, shot: Shot, groups: Iterable[Group]) -> World:
+    """Return the World as the shortest body that these groups may have finds it."""
     spans = [_span(shot, group, character) for group in groups for character, _ in group.cast]
     return world.under(min((float(_rungs(shot, span)[0]) for span in spans), default=0))

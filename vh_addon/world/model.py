@@ -26,8 +26,16 @@ _MOST_FINDINGS = 64
 Found = TypeVar("Found")
 
 
+def _recall(known: dict[Hashable, Found], most: int, key: Hashable, find: Callable[[], Found]) -> Found:
+    """Look up a key, and forget the one that was used longest ago."""
+    found = known[key] = known.pop(key) if key in known else find()
+    if len(known) > most:
+        del known[next(iter(known))]
+    return found
+
+
 class Outgrown(Exception):
-    """The shot needs floor beyond the window. `Worlds.run` reads more of the set, and starts the work again."""
+    """The shot needs floor beyond the window. `WorldCache.run` reads more of the set, and starts the work again."""
 
     def __init__(self, bounds: Floats) -> None:
         self.bounds = bounds  # [[x, y], [x, y]], in Blender's axes
@@ -35,7 +43,7 @@ class Outgrown(Exception):
 
 @dataclass(frozen=True)
 class World:
-    """As the shortest body in the shot finds it. `under` gives it for the others."""
+    """Where one can walk, as the shortest body in the shot finds it. `under` gives it for the others."""
 
     origin: Floats  # (3,): what to add to a point here to get Blender's coordinates
     limits: FloorLimits
@@ -55,11 +63,11 @@ class World:
     taller: tuple["World", ...] = ()  # by head room, rising; they have the same cells, and their own links and walls
     _regions: dict[float, Regions] = field(default_factory=dict, init=False)
     _covered: dict[float, list[Ints]] = field(default_factory=dict, init=False)
-    _passable: dict[tuple[float, tuple[float, ...], frozenset[int]], Regions] = field(default_factory=dict, init=False)
+    _passable: dict[Hashable, Regions] = field(default_factory=dict, init=False)
     _findings: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def under(self, headroom: float) -> "World":
-        """As it is for a body that needs this head room."""
+        """Return this World as it is for a body that needs so many metres of head room."""
         return next((view for view in reversed(self.taller) if view.limits.headroom <= headroom), self)
 
     @cached_property
@@ -87,17 +95,15 @@ class World:
             raise Outgrown(ends + self.origin[:2])
 
     def remembered(self, key: Hashable, find: Callable[[], Found]) -> Found:
-        """For what follows from this world and the key alone, and is never changed. A preview asks again and again."""
-        found = self._findings[key] = self._findings.pop(key) if key in self._findings else find()
-        if len(self._findings) > _MOST_FINDINGS:
-            del self._findings[next(iter(self._findings))]
-        return found
+        """Cache what follows from this World and the key alone, as a preview asks again and again. Never change it."""
+        return _recall(self._findings, _MOST_FINDINGS, key, find)
 
     def fits(self, radius: float, cells: Ints) -> Flags:
+        """Whether a body of this radius, in metres, has room on each cell."""
         return self.walls.clearance[cells] >= round(radius / CLEARANCE_UNIT)
 
     def regions(self, radius: float) -> Regions:
-        """With every way open, and all ground at a cost of 1."""
+        """Return the regions for a body of this radius, with every way open and all ground at a cost of 1."""
         if radius not in self._regions:
             growth, narrow = cover_growth(self.floors, radius), SIDEWAYS * radius
             covers = [cells_under(self.floors, self.limits, self.origin, rest, growth) for rest in self.rests]
@@ -107,20 +113,17 @@ class World:
         return self._regions[radius]
 
     def covered(self, radius: float, rest: int) -> Ints:
-        """The regions that one of `rests` closes, sorted."""
+        """Return the regions that one of `rests` closes, sorted."""
         self.regions(radius)
         return self._covered[radius][rest]
 
     def passable(self, radius: float, costs: tuple[float, ...], shut: frozenset[int]) -> Regions:
-        """The same regions for someone with these `costs` of each label, while the rests in `shut` are in the way."""
-        key = radius, costs, shut
-        found = self._passable.pop(key, None)
-        if found is None:
-            found = restrict(self.regions(radius), costs, [self.covered(radius, rest) for rest in shut])
-        self._passable[key] = found
-        if len(self._passable) > _MOST_REMEMBERED:
-            del self._passable[next(iter(self._passable))]
-        return found
+        """Return the regions for someone with these `costs` of each label, with the rests in `shut` in the way."""
+
+        def find() -> Regions:
+            return restrict(self.regions(radius), costs, [self.covered(radius, rest) for rest in shut])
+
+        return _recall(self._passable, _MOST_REMEMBERED, (radius, costs, shut), find)
 
     def route(
         self,
@@ -130,7 +133,7 @@ class World:
         margin: float,
         regions: Regions | None = None,
     ) -> Route:
-        """A* between two (region, point) pairs, passing corners by up to `margin` more than the radius.
+        """Find a route by A* between two (region, point) pairs, up to `margin` metres wide of its corners.
 
         `regions` are from `passable`; without them, every way is open.
         """
@@ -139,3 +142,17 @@ class World:
         found = search(regions, size, np.array([end[0]], np.int32), ends[1:], int(start[0]))
         first, last = map(tuple, ends)
         return trace_route(self.floors, self.walls, regions, found, int(start[0]), first, last, float(margin), 1.0)
+
+
+def opaque_ground(world: World) -> Ground:
+    """Return the set's triangles, less those that can be seen through."""
+    ground, see_through = world.ground, world.scenery.see_through
+    if see_through is None:
+        return ground
+
+    def find() -> Ground:
+        kept = ~see_through[ground.members]
+        before = np.append(0, kept.cumsum()).astype(ground.starts.dtype)
+        return ground._replace(starts=before[ground.starts], members=ground.members[kept])
+
+    return world.remembered("opaque ground", find)

@@ -7,10 +7,9 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
 from ...shot.model import Shot
-from ...world.model import World
+from ...world.model import World, opaque_ground
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
-from ...world.occlusion import opaque_ground
 from ..perception.spatial_queries import are_hidden
 from .shortfalls import UNMET, Shortfalls
 from .sightlines import body_heights, flat, pairs

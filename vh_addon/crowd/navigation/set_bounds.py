@@ -10,8 +10,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
-from ...world.geometry.grid import square
-from ...world.geometry.soup import Soup, flat_ground, join
+from ...world.geometry.soup import Soup, flat_ground, join, square
 from ...world.model import World
 from ...world.navmesh.regions import Regions
 from ...world.routing.search import EVERYWHERE, FlowField, search

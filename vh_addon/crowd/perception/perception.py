@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
-from ...world.occlusion import opaque_ground
+from ...world.model import opaque_ground
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT
 from .spatial_queries import CHEST, nearest_bodies, nearest_seen
 

@@ -20,6 +20,7 @@ _HEAT = np.array(
 
 
 def page_contents(report: Report, take: Take) -> dict[str, object]:
+    """Return the data that the page's script draws. Paths and walls are in centimetres from the plan's low corner."""
     shot, everyone, colouring = take.shot, np.arange(len(take.groups)), Colouring(take, by_state=True)
     named = [agent for each in report["problems"] for agent in (each["agent"], each["other"]) if agent is not None]
     traced = np.union1d(everyone[:: -(-len(everyone) // _MOST_TRACED)], [agent for agent in named if agent >= 0])
@@ -100,7 +101,7 @@ def _densities(take: Take, storeys: Storeys, steps: Ints) -> tuple[list[dict[str
         totals = ((padded[:-2] + 2 * padded[1:-1] + padded[2:]) / 4).swapaxes(0, axis)
     totals /= len(steps) * square**2
     densest = float(totals.max()) or 1.0
-    shares = np.linspace(0, len(_HEAT) - 1, 64)
-    colours = np.transpose([np.interp(shares, np.arange(len(_HEAT)), channel) for channel in _HEAT.T])
+    fractions = np.linspace(0, len(_HEAT) - 1, 64)
+    colours = np.transpose([np.interp(fractions, np.arange(len(_HEAT)), channel) for channel in _HEAT.T])
     images = np.rint(np.sqrt(totals / densest) * (len(colours) - 1)).astype(int)
     return [picture(image, colours, square) for image in images], densest

@@ -70,15 +70,16 @@ class Storeys:
     def _walls(self) -> Floats:
         """(n, 2, 3): the longest of those that bound the floors in use."""
         walls = self._world.walls.ends.reshape(-1, 2, 3).astype(np.float64)
-        walls = walls[
-            ((walls[..., :2].max(axis=1) > self.low - 0.2) & (walls[..., :2].min(axis=1) < self.high + 0.2)).all(axis=1)
-        ]
+        is_within = (walls[..., :2].max(axis=1) > self.low - 0.2) & (walls[..., :2].min(axis=1) < self.high + 0.2)
+        walls = walls[is_within.all(axis=1)]
         walls = walls[np.argsort(-np.linalg.norm(walls[:, 1] - walls[:, 0], axis=1), kind="stable")[:_MOST_WALLS]]
         # A long wall may leave the plan, so it is judged by its nearest point to the middle of that.
         along = walls[:, 1] - walls[:, 0]
         lengths = np.hypot(along[:, 0], along[:, 1])[:, None] + 1e-9
-        shares = (((self.low + self.high) / 2 - walls[:, 0, :2]) * along[:, :2]).sum(axis=1, keepdims=True) / lengths**2
-        points, across = walls[:, 0] + shares.clip(0.1, 0.9) * along, along[:, [1, 0, 2]] * (1, -1, 0) / lengths
+        fractions = (((self.low + self.high) / 2 - walls[:, 0, :2]) * along[:, :2]).sum(
+            axis=1, keepdims=True
+        ) / lengths**2
+        points, across = walls[:, 0] + fractions.clip(0.1, 0.9) * along, along[:, [1, 0, 2]] * (1, -1, 0) / lengths
         floors = self._world.floors
         sides = [cells_near(floors, self._world.walls, points + way * floors.cell * across, 0.5) for way in (-2, 2)]
         return walls[np.isin(sides, self._cells).any(axis=0)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..geometry.vertical_rays import crossed, crossings, normals_of
+from ..geometry.vertical_rays import crossed, crossings, extent_of, normals_of
 
 # Metres.
 _SPACING, _BESIDE, _STOREY = 0.5, 0.1, 4.0
@@ -39,21 +39,21 @@ class Lie(NamedTuple):
 
 
 def is_sheet(corners: Floats, least: float = 0.9) -> bool:
-    """Whether it has next to no sides. `least` is how far the unit normals of the rest rise."""
+    """Whether (triangles, 3, 3) have next to no sides. `least` is how far the unit normals of the rest rise."""
     normals = np.abs(normals_of(corners))
     areas = np.linalg.norm(normals, axis=1)
     return bool(areas[normals[:, 2] > least * areas].sum() >= 0.98 * areas.sum())
 
 
 def is_flat_topped(corners: Floats) -> bool:
-    """Whether it is a sheet, or has a lid and a bottom."""
+    """Whether (triangles, 3, 3) are a sheet, or have a lid and a bottom."""
     plan, heights = np.abs(normals_of(corners)[:, 2]), corners[..., 2].mean(axis=1)
     lid, bottom = (plan[np.abs(heights - end) < 0.05].sum() for end in (heights.max(), heights.min()))
     return bool(min(lid, bottom) >= 0.49 * plan.sum()) or is_sheet(corners)
 
 
 def is_hull(corners: Floats) -> bool:
-    """Whether it is convex and has no opening in its sides, unlike a room."""
+    """Whether (triangles, 3, 3) are convex and have no opening in their sides, unlike a room."""
     normals = normals_of(corners)
     areas = np.linalg.norm(normals, axis=1)
     if np.abs(normals[:, :2].sum(axis=0)).max() > 1e-4 * areas.sum():
@@ -67,9 +67,9 @@ def is_hull(corners: Floats) -> bool:
 
 
 def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
-    """For each sheet's triangles. The set is sounded once for all that are on a storey."""
+    """Find how each sheet of (triangles, 3, 3) lies, in metres. The set is sounded once for all on a storey."""
     rest, lies = land.corners[land.sheet < 0], [Lie()] * len(sheets)
-    reach = _bounds(rest if len(rest) else land.corners)
+    reach = extent_of(rest if len(rest) else land.corners)
     lows, highs = (end(end(*land.corners[:, :2, 2].T), land.corners[:, 2, 2]) for end in (np.minimum, np.maximum))
     levels = np.array([(sheet[..., 2].min(), sheet[..., 2].max()) for sheet in sheets])
     storeys = levels[:, 1] // _STOREY
@@ -83,7 +83,7 @@ def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
 
 
 def _sound(sheets: dict[int, Floats], land: Land, faces: Ints, reach: Floats, spots: Floats) -> Iterator[Lie]:
-    sizes = [_bounds(sheet) for sheet in sheets.values()]
+    sizes = [extent_of(sheet) for sheet in sheets.values()]
     grids = [_grid(bounds, reach) for bounds in sizes]
     near = [spots[((spots[:, :2] >= low) & (spots[:, :2] <= high)).all(axis=1)] for low, high in sizes]
     points = [np.concatenate([grid.reshape(-1, 2), own[:, :2]]) for grid, own in zip(grids, near)]
@@ -105,10 +105,6 @@ class _Soundings(NamedTuple):
         found = np.full(count, -np.inf)
         np.maximum.at(found, self.met[chosen], self.heights[chosen])
         return found
-
-
-def _bounds(corners: Floats) -> Floats:
-    return np.array([[end(corners[..., axis]) for axis in range(2)] for end in (np.min, np.max)])
 
 
 def _grid(bounds: Floats, reach: Floats) -> Floats:

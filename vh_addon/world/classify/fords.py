@@ -21,7 +21,7 @@ _BRIDGE = 5.0  # metres above water, within which a place is on what spans it
 def find_fords(
     waters: Iterable[Water], ground: Iterable[GroundLabel], scenery: Scenery, solids: Floats
 ) -> Iterator[tuple[str, Floats]]:
-    """The name of a water, and its surface within a place whose middle is on it."""
+    """Yield, for each place whose middle is on a water, the water's name and its (triangles, 3, 3) in that place."""
     places = [place for label in ground if label.cost < math.inf for place in label.places]
     for water, place in ((water, place) for water in waters for place in places if not isinstance(place, Marks)):
         plan = _plan(place, scenery)
@@ -39,7 +39,7 @@ def find_fords(
 
 
 def cover_of(roots: list[tuple[Floats, Ints]]) -> Cover | None:
-    """From points in plants, each with its label."""
+    """Make the patches of floor that labelled plants cover, from (n, 3) points in them and their labels."""
     if not roots:
         return None
     points, labels = map(np.concatenate, zip(*roots))

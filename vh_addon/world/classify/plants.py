@@ -209,9 +209,9 @@ def _in_line(sprigs: Sprigs, patches: _Patches, among: Flags, rise: Floats, leas
     lean = np.hypot((xx - yy) / 2, xy)
     along, across = (xx + yy) / 2 + lean, (xx + yy) / 2 - lean
     is_even = mean(rise**2) - mean_rise**2 < (0.02 * mean_rise) ** 2
-    widest, share = (0.55, 0.7) if band else (np.where(is_even, 0.2, 0.06), 0.15)
+    widest, fraction = (0.55, 0.7) if band else (np.where(is_even, 0.2, 0.06), 0.15)
     is_row = among & (count >= least) & (along > 0.01) & (across < widest**2 * along)
-    return among & (patches.total(is_row, 2) > share * patches.total(among, 2))
+    return among & (patches.total(is_row, 2) > fraction * patches.total(among, 2))
 
 
 def _crowns(sprigs: Sprigs, patches: _Patches, leaves: Flags, stems: Flags, rise: Floats) -> Flags:
@@ -220,9 +220,8 @@ def _crowns(sprigs: Sprigs, patches: _Patches, leaves: Flags, stems: Flags, rise
         return stems
     high, own = leaves & (rise > _LITTER), _Patches(sprigs.at, sprigs.weight, sprigs.family)
     is_open = patches.total(sprigs.area * high, 0) < _OPEN_LEAVES * _CELL**2
-    is_open &= sprigs.is_sheet | (
-        patches.total(sprigs.area * leaves) < 3 * _OPEN_LEAVES * _CELL**2
-    )  # or it is brickwork
+    is_brickwork = ~sprigs.is_sheet & (patches.total(sprigs.area * leaves) >= 3 * _OPEN_LEAVES * _CELL**2)
+    is_open &= ~is_brickwork
     is_borne = _LEAVES_TO_A_STEM * own.total(stems) >= np.maximum(own.total(high), 1)
     reached = rise <= patches.greatest(np.where(stems, rise, -np.inf)) + _CROWN
     own_reached = rise <= own.greatest(np.where(stems, rise, -np.inf)) + _CROWN

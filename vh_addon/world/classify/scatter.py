@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
     tallest: float  # metres, of what is soft
 
     def soft_counts(self) -> Ints:
-        """Of triangles, for each placing."""
+        """Count the triangles that people walk through, for each placing."""
         return np.asarray(self.is_soft @ np.bincount(self.columns, minlength=self.is_soft.shape[1]))
 
 
@@ -69,7 +69,7 @@ class Scatter:
             self.slight[self._judged[mesh]] = is_slight[self._of_triangles[mesh]]
 
     def judge(self) -> dict[int, Verdict]:
-        """By model, where any of it is soft. All that is not `slight` is copied, so it must be known to fit."""
+        """Find what people walk through, by mesh. All that is not `slight` is copied, so it must be known to fit."""
         if not self.slight:
             return {}
         pieces = self._pieces
@@ -79,8 +79,8 @@ class Scatter:
         ]
         meshes, firsts, counts = np.unique(pieces.mesh[slight], return_index=True, return_counts=True)
         placings = self._placings[meshes]
-        share = min(1, _MOST_SPRIGS / max((counts * placings)[placings > 1].sum(), 1))
-        kept = np.where(placings > 1, np.minimum(np.maximum(counts * share, _LEAST_EACH), counts), counts)
+        fraction = min(1, _MOST_SPRIGS / max((counts * placings)[placings > 1].sum(), 1))
+        kept = np.where(placings > 1, np.minimum(np.maximum(counts * fraction, _LEAST_EACH), counts), counts)
         kept = kept.astype(np.int64)
         own, row = spell_out(np.zeros_like(kept), kept * placings)
         placing, column = np.divmod(row, kept[own])
@@ -108,16 +108,16 @@ class Scatter:
 
     def _measure(self, chosen: Ints, placings: Ints, weights: Floats) -> Sprigs:
         pieces, matrices = LooseParts._make(column[chosen] for column in self._pieces), self._matrices[placings]
-        turns = matrices[:, :3, :3]
-        scales = np.sqrt(np.einsum("nij,nij->nj", turns, turns))
+        linear = matrices[:, :3, :3]
+        scales = np.sqrt(np.einsum("nij,nij->nj", linear, linear))
         growth = np.roll(scales, 1, axis=1) * np.roll(scales, 2, axis=1)  # of an area that faces along each axis
         length = np.maximum(_lengths(pieces.size * scales), 1e-9)
         area = pieces.area * _lengths(pieces.sides * growth) / np.maximum(_lengths(pieces.sides), 1e-30)
         rim = pieces.rim * length / np.maximum(_lengths(pieces.size), 1e-30)
-        at = np.einsum("nij,nj->ni", turns, pieces.middle) + matrices[:, :3, 3]
-        height = np.einsum("nj,nj->n", np.abs(turns[:, 2]), pieces.size)
-        is_bottom_heavy = np.einsum("nj,nj->n", turns[:, 2], pieces.middle - pieces.centre) > 0.06 * height
-        normal = np.einsum("nij,nj->ni", turns[:, :2], pieces.normal / np.maximum(scales, 1e-30))
+        at = np.einsum("nij,nj->ni", linear, pieces.middle) + matrices[:, :3, 3]
+        height = np.einsum("nj,nj->n", np.abs(linear[:, 2]), pieces.size)
+        is_bottom_heavy = np.einsum("nj,nj->n", linear[:, 2], pieces.middle - pieces.centre) > 0.06 * height
+        normal = np.einsum("nij,nj->ni", linear[:, :2], pieces.normal / np.maximum(scales, 1e-30))
         is_flat = _lengths(pieces.normal) > 0.9
         return Sprigs(
             at=at,

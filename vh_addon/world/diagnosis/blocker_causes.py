@@ -10,7 +10,7 @@ from ...base.arrays import Flags, Floats
 from ..model import World
 from ..navmesh.face_values import sort_faces
 from ..navmesh.walls import SIDEWAYS
-from .probing import GAP, GRADE, JUMP, LENGTH, ROOM, SOLIDS, TURN, X, Z, solids_along
+from .probing import GAP, GRADE, JUMP, LENGTH, ROOM, SOLIDS, YAW, X, Z, solids_along
 
 # The trouble of changing each, so that a door's leaf is named rather than the wall beside it.
 _NAMED_LEAF, _LEAF, _CEILING, _NARROW, _RISE, _THING, WALL = 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 7.0
@@ -57,8 +57,8 @@ class BlockerCauses:
         first, last = np.searchsorted(world.owners, (owner, owner + 1))
         points = world.ground.corners[first : last : (last - first) // 5000 + 1].reshape(-1, 3)
         plan, name = points[:, :2] - points[:, :2].mean(axis=0), world.names[owner]
-        turns = np.linspace(0, math.pi, 90, endpoint=False)
-        widths = np.ptp(plan @ [np.cos(turns), np.sin(turns)], axis=0)
+        yaws = np.linspace(0, math.pi, 90, endpoint=False)
+        widths = np.ptp(plan @ [np.cos(yaws), np.sin(yaws)], axis=0)
         thickness, length, height = widths.min(), widths.max(), np.ptp(points[:, 2])
         if not _ROUND_A_DOOR.search(name):
             if _DOOR.search(name) and length < 8:
@@ -69,11 +69,11 @@ class BlockerCauses:
         return (WALL if is_wall else _THING) + math.log1p(length) / 4
 
     def words(self, probe: Floats) -> list[str]:
-        point, turn, limits = probe[X : Z + 1], float(probe[TURN]), self._limits
-        at, ahead = self.place(point), np.array([math.cos(turn), math.sin(turn), 0])
+        point, yaw, limits = probe[X : Z + 1], float(probe[YAW]), self._limits
+        at, ahead = self.place(point), np.array([math.cos(yaw), math.sin(yaw), 0])
         if solids := self.solid_words(probe[SOLIDS:], point):
             return solids
-        if water := self._water_on(point, turn, probe[LENGTH] / 2):
+        if water := self._water_on(point, yaw, probe[LENGTH] / 2):
             return [
                 f"The water '{water}' at {at} lies across the way. Add a bridge or a ford, or move a place"
                 + or_leave_out(water)
@@ -99,10 +99,10 @@ class BlockerCauses:
             ]
         return [self.narrow_words(point)]
 
-    def solids_towards(self, point: Floats, turn: float, length: float) -> Floats:
+    def solids_towards(self, point: Floats, yaw: float, length: float) -> Floats:
         """What a body would run into, as `solids_along` gives it."""
         world, body = self._world, (float(self._limits.step), float(self._limits.headroom))
-        return solids_along(world.ground, world.owners, np.array(point, np.float64), turn, length, *body)
+        return solids_along(world.ground, world.owners, np.array(point, np.float64), yaw, length, *body)
 
     def solid_words(self, pairs: Floats, point: Floats) -> list[str]:
         met = [(int(owner), height) for owner, height in pairs.reshape(-1, 2).tolist() if owner >= 0]
@@ -129,8 +129,8 @@ class BlockerCauses:
         world = self._world
         starts, ends = np.split(world.walls.ends.astype(np.float64) - np.tile(point, 2), 2, axis=1)
         along = (ends - starts)[:, :2]
-        shares = (-(starts[:, :2] * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-12)).clip(0, 1)
-        nearest = starts + shares[:, None] * (ends - starts)
+        fractions = (-(starts[:, :2] * along).sum(axis=1) / ((along**2).sum(axis=1) + 1e-12)).clip(0, 1)
+        nearest = starts + fractions[:, None] * (ends - starts)
         nearest = nearest[np.abs(nearest[:, 2]) < 1, :2]
         one = nearest[np.hypot(*nearest.T).argmin()]
         opposite = nearest[nearest @ one < 0]
@@ -173,10 +173,10 @@ class BlockerCauses:
         steep = np.flatnonzero((degrees > self._limits.slope) & (degrees < _UPRIGHT))
         return (self._world.names[self._world.owners[near[steep[0]]]], float(degrees[steep[0]])) if len(steep) else None
 
-    def _water_on(self, point: Floats, turn: float, length: float) -> str | None:
+    def _water_on(self, point: Floats, yaw: float, length: float) -> str | None:
         for water in self._world.waters:
             surface = sort_faces(self._world.floors, water.corners - self._world.origin)
-            if solids_along(surface, np.zeros(len(water.corners), np.int32), point, turn, length, -3.0, 3.0)[1] >= 0:
+            if solids_along(surface, np.zeros(len(water.corners), np.int32), point, yaw, length, -3.0, 3.0)[1] >= 0:
                 return water.name
         return None
 

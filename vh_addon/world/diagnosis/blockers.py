@@ -12,6 +12,7 @@ from ..model import World
 from ..navmesh.floors import centres
 from ..navmesh.nearest_floor import cells_near
 from ..navmesh.regions import Regions
+from ..places.projection import distances_along
 from .blocker_causes import WALL, BlockerCauses, or_leave_out
 from .probing import ISLAND, X, Y, cast_probes
 
@@ -29,11 +30,11 @@ def what_blocks(
     ground: Sequence[tuple[GroundLabel, float]] = (),
     shut: frozenset[int] = frozenset(),
 ) -> str:
-    """Sentences on what parts the cell `start` from the cells `goals`, or none if nothing does.
+    """Say in sentences what parts the cell `start` from the cells `goals`, or return "" if nothing does.
 
     `ground` holds each label with its cost, and `shut` the rests that are in the way.
     """
-    regions, hindrances = world.regions(radius), BlockerCauses(world, radius)
+    regions, causes = world.regions(radius), BlockerCauses(world, radius)
     goals = goals[regions.of_cell[goals] >= 0]
     if regions.of_cell[start] < 0 or not len(goals):
         return ""
@@ -43,36 +44,37 @@ def what_blocks(
         now = world.passable(radius, costs, shut)
         if (now.islands[regions.of_cell[joined]] == now.islands[regions.of_cell[start]]).any():
             return ""
-        return _closed_ground(world, hindrances, radius, start, middle_cell(world, joined), now, ground, shut)
-    trouble, probes = _least_trouble(world, hindrances, regions, start, goals)
+        return _closed_ground(world, causes, radius, start, middle_cell(world, joined), now, ground, shut)
+    trouble, probes = _least_trouble(world, causes, regions, start, goals)
     if trouble >= WALL - 1 and (narrowest := _narrowest(world, radius, start, goals)) is not None:
-        return hindrances.narrow_words(narrowest)
+        return causes.narrow_words(narrowest)
     if not probes:
-        return _out_of_reach(world, hindrances, start, middle_cell(world, goals))
+        return _out_of_reach(world, causes, start, middle_cell(world, goals))
     # One object may be met twice, on the way into it and out again.
-    told = {words.split(" at (")[0]: words for probe in probes[::-1] for words in hindrances.words(probe)[::-1]}
+    told = {words.split(" at (")[0]: words for probe in probes[::-1] for words in causes.words(probe)[::-1]}
     return " ".join(list(told.values())[::-1][:_MOST_TOLD])
 
 
 def what_is_ahead(world: World, radius: float, start: Floats, end: Floats) -> str:
-    """Sentences on what a straight walk between two points runs into, or none."""
-    hindrances, limits, (x, y) = BlockerCauses(world, radius), world.limits, (end - start)[:2]
-    turn, length, start = math.atan2(y, x), math.hypot(x, y), np.array(start, np.float64)
-    ahead = np.array([math.cos(turn), math.sin(turn), 0])
-    found = hindrances.solids_towards(start, turn, length)
+    """Say in sentences what a straight walk between two (3,) points of the World runs into, or return ""."""
+    causes, limits, (x, y) = BlockerCauses(world, radius), world.limits, (end - start)[:2]
+    yaw, length, start = math.atan2(y, x), math.hypot(x, y), np.array(start, np.float64)
+    ahead = np.array([math.cos(yaw), math.sin(yaw), 0])
+    found = causes.solids_towards(start, yaw, length)
     if found[1] >= 0:
-        return hindrances.solid_words(found[1:], start + found[0] * ahead)[0]
+        return causes.solid_words(found[1:], start + found[0] * ahead)[0]
     points = start + ahead * np.arange(0, length, world.floors.cell)[:, None]
     cells = cells_near(world.floors, world.walls, points, 0.0)
     off = (cells < 0) | (np.abs(np.diff(world.floors.heights[cells], prepend=start[2])) > limits.step + 0.01)
     if not off.any():
         return ""
-    name = hindrances.floor_name(start)
+    name = causes.floor_name(start)
     floor = f"The floor of '{name}'" if name else "The floor"
-    return f"{floor} ends at {hindrances.place(points[off.argmax()])}. Extend it, or send them another way."
+    return f"{floor} ends at {causes.place(points[off.argmax()])}. Extend it, or send them another way."
 
 
 def middle_cell(world: World, cells: Ints) -> int:
+    """Return the one of some cells that is nearest to their mean."""
     points = centres(world.floors, cells)
     return int(cells[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
 
@@ -81,7 +83,7 @@ def _walked(world: World, radius: float, start: int, goal: int, regions: Regions
     """The cells along the route between two."""
     ends = zip(regions.of_cell[[start, goal]].tolist(), centres(world.floors, np.array([start, goal])))
     corners, cells = world.route(radius, next(ends), next(ends), 0, regions).points, [start]
-    along = np.append(0, np.cumsum(np.hypot(*np.diff(corners, axis=0).T)))
+    along = distances_along(corners)
     stations = np.arange(0, along[-1], world.floors.cell / 2)
     for x, y in zip(*(np.interp(stations, along, axis) for axis in corners.T)):
         point = np.array([[x, y, world.floors.heights[cells[-1]]]])
@@ -90,7 +92,7 @@ def _walked(world: World, radius: float, start: int, goal: int, regions: Regions
 
 
 def _least_trouble(
-    world: World, hindrances: BlockerCauses, regions: Regions, start: int, goals: Ints
+    world: World, causes: BlockerCauses, regions: Regions, start: int, goals: Ints
 ) -> tuple[float, list[Floats]]:
     """Dijkstra's search over islands. Returns the probes that lead from the start's to a goal's, if any do."""
     limits, islands = world.limits, regions.islands
@@ -113,9 +115,7 @@ def _least_trouble(
             continue
         points = probes[:, X : Y + 1]
         detours = np.hypot(*(points - here).T) + np.hypot(*(points - there).T) - math.dist(here, there)
-        troubles = (
-            trouble + hindrances.troubles(probes, way[-1] if way else None) + _DETOUR * detours / (1 + 9 * len(way))
-        )
+        troubles = trouble + causes.troubles(probes, way[-1] if way else None) + _DETOUR * detours / (1 + 9 * len(way))
         best = np.argsort(troubles, kind="stable")
         for row in best[np.unique(probes[best, ISLAND], return_index=True)[1]].tolist():
             heapq.heappush(waiting, (float(troubles[row]), int(probes[row, ISLAND]), island, [*way, probes[row]]))
@@ -137,21 +137,21 @@ def _narrowest(world: World, radius: float, start: int, goals: Ints) -> Floats |
     return np.asarray(centres(world.floors, tight[len(tight) // 2][None])[0])
 
 
-def _out_of_reach(world: World, hindrances: BlockerCauses, start: int, goal: int) -> str:
+def _out_of_reach(world: World, causes: BlockerCauses, start: int, goal: int) -> str:
     ends = centres(world.floors, np.array([start, goal]))
-    name, rise = hindrances.floor_name(ends[1]), ends[1, 2] - ends[0, 2]
+    name, rise = causes.floor_name(ends[1]), ends[1, 2] - ends[0, 2]
     floor = f"The floor of '{name}'" if name else "The floor"
     if abs(rise) > world.limits.step:
         way = "higher" if rise > 0 else "lower"
         cause = f"lies {abs(rise):.1f} m {way}, and nothing leads to it. Add stairs or a ramp"
     else:
         cause = "is not joined to theirs. Add floor between them"
-    return f"{floor} at {hindrances.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
+    return f"{floor} at {causes.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
 
 
 def _closed_ground(
     world: World,
-    hindrances: BlockerCauses,
+    causes: BlockerCauses,
     radius: float,
     start: int,
     goal: int,
@@ -173,10 +173,10 @@ def _closed_ground(
             thing = world.movers[world.rests[rest].mover].thing
             cause = "is shut. Give it `opens_for` or `opens_on`, or have someone `open` it"
             cause = cause if thing.door else "blocks the way. Move it"
-            return f"'{thing.name}' at {hindrances.place(point)} {cause}{or_leave_out(thing.object)}"
-    name = hindrances.floor_name(point)
+            return f"'{thing.name}' at {causes.place(point)} {cause}{or_leave_out(thing.object)}"
+    name = causes.floor_name(point)
     return (
         f"Every way enters ground that is forbidden to it ('{ground[now.labels[region]][0].name}'), "
-        f"{f'on {name!r} ' if name else ''}at {hindrances.place(point)}. Move a place, add a crossing with a later "
+        f"{f'on {name!r} ' if name else ''}at {causes.place(point)}. Move a place, add a crossing with a later "
         "label, or give that ground a cost."
     )

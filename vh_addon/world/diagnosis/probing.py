@@ -14,7 +14,7 @@ from ..navmesh.walls import CLEARANCE_UNIT, Walls
 
 MOST_SOLIDS = 3
 # A probe's row. From SOLIDS on come pairs: an object that it meets or -1, and how far above the floor that begins.
-ISLAND, X, Y, Z, TURN, LENGTH, JUMP, GRADE, GAP, ROOM, SOLIDS = range(11)
+ISLAND, X, Y, Z, YAW, LENGTH, JUMP, GRADE, GAP, ROOM, SOLIDS = range(11)
 _COLUMNS = SOLIDS + 2 * MOST_SOLIDS
 _LONGEST, _LONGEST_ASLANT = 80.0, 3.0  # metres
 _FOLLOWED, _SAME_LEVEL = 0.7, 1.2  # metres up or down from one cell to the next, and to the floor that it ends on
@@ -25,11 +25,11 @@ _LEAST_SLOPE = 3  # cells; fewer make a step
 
 @inner
 def _meet(
-    ground: Ground, owners: Ints, x: float, y: float, turn: float, length: float, floor: float, bottom: float,
+    ground: Ground, owners: Ints, x: float, y: float, yaw: float, length: float, floor: float, bottom: float,
     top: float, found: Floats, one: Floats, two: Floats,
 ) -> None:  # fmt: skip
     """Add to the pairs in `found` what stands between two heights above `floor` on a short line from (x, y)."""
-    cos, sin, before = math.cos(turn), math.sin(turn), -1
+    cos, sin, before = math.cos(yaw), math.sin(yaw), -1
     for end in range(2):
         column, row = (x + end * length * cos) / ground.cell, (y + end * length * sin) / ground.cell
         tile = tile_of(ground.tiles, math.floor(column), math.floor(row))
@@ -63,13 +63,13 @@ def _nearest_level(floors: Floors, x: float, y: float, z: float, slack: float) -
 
 @inner
 def _march(
-    floors: Floors, regions: Regions, x: float, y: float, z: float, turn: float, most: int, cells: Ints, levels: Floats
+    floors: Floors, regions: Regions, x: float, y: float, z: float, yaw: float, most: int, cells: Ints, levels: Floats
 ) -> int:
     """The paces to the next cell that a body fits on, or 0. Each leaves its cell or -1, and the height followed."""
     levels[0], slack = z, 0.0
     for pace in range(1, most):
         far = pace * floors.cell
-        at_x, at_y = x + far * math.cos(turn), y + far * math.sin(turn)
+        at_x, at_y = x + far * math.cos(yaw), y + far * math.sin(yaw)
         if tile_of(floors.tiles, math.floor(at_x / floors.cell), math.floor(at_y / floors.cell)) < 0:
             slack += _STEEPEST * floors.cell  # a steep slope has no tiles, so it is not known how far it has led
         cell = cells[pace] = _nearest_level(floors, at_x, at_y, z, slack)
@@ -109,7 +109,7 @@ def cast_probes(
     ground: Ground, owners: Ints, floors: Floors, walls: Walls, regions: Regions, island: Ints, step: float,
     headroom: float, steepest: float,
 ) -> Floats:  # fmt: skip
-    """A row for each probe from the regions `island` that ends on another island. Its point is where it is stopped."""
+    """Probe outwards from the regions `island`. Returns a row for each probe that ends on another island."""
     size, rows, found = floors.cell, np.empty((256, _COLUMNS)), 0
     cells, levels = np.empty(int(_LONGEST / size), np.int64), np.empty(int(_LONGEST / size))
     one, two = np.empty((MOST_CORNERS, 3)), np.empty((MOST_CORNERS, 3))
@@ -123,8 +123,8 @@ def cast_probes(
                 cell = cell_in(floors, regions, region, x, y)
                 if floors.links[cell, side] >= 0 and regions.of_cell[floors.links[cell, side]] >= 0:
                     continue
-                turn, most = (2 * side + slant) * math.pi / 4, int((_LONGEST_ASLANT if slant else _LONGEST) / size)
-                paces = _march(floors, regions, x, y, floors.heights[cell], turn, most, cells, levels)
+                yaw, most = (2 * side + slant) * math.pi / 4, int((_LONGEST_ASLANT if slant else _LONGEST) / size)
+                paces = _march(floors, regions, x, y, floors.heights[cell], yaw, most, cells, levels)
                 if not paces or regions.islands[regions.of_cell[cells[paces]]] == regions.islands[region]:
                     continue
                 if found == len(rows):
@@ -133,21 +133,21 @@ def cast_probes(
                 worst, met = _survey(floors, walls, paces, cells, levels, steepest, row), 0
                 for pair in range(SOLIDS, _COLUMNS, 2):
                     row[pair], row[pair + 1] = -1, math.inf
-                cos, sin = size * math.cos(turn), size * math.sin(turn)
+                cos, sin = size * math.cos(yaw), size * math.sin(yaw)
                 for pace in range(paces):
                     floor = max(levels[max(pace - 1, 0)], levels[pace], levels[pace + 1], levels[min(pace + 2, paces)])
                     at_x, at_y = x + pace * cos, y + pace * sin
-                    _meet(ground, owners, at_x, at_y, turn, size, floor, step, headroom - 1e-4, row[SOLIDS:], one, two)
+                    _meet(ground, owners, at_x, at_y, yaw, size, floor, step, headroom - 1e-4, row[SOLIDS:], one, two)
                     met = met or (pace + 1 if row[SOLIDS] >= 0 else 0)
                 worst = met or worst
-                row[ISLAND], row[TURN], row[LENGTH] = regions.islands[regions.of_cell[cells[paces]]], turn, paces * size
+                row[ISLAND], row[YAW], row[LENGTH] = regions.islands[regions.of_cell[cells[paces]]], yaw, paces * size
                 row[X], row[Y], row[Z] = x + (worst - 0.5) * cos, y + (worst - 0.5) * sin, levels[worst - 1]
     return rows[:found]
 
 
 @kernel
 def solids_along(
-    ground: Ground, owners: Ints, start: Floats, turn: float, length: float, bottom: float, top: float
+    ground: Ground, owners: Ints, start: Floats, yaw: float, length: float, bottom: float, top: float
 ) -> Floats:
     """What first stands on a level line, between two heights above it: the metres to that, then pairs as in a probe."""
     found = np.full(1 + 2 * MOST_SOLIDS, math.inf)
@@ -155,8 +155,8 @@ def solids_along(
         found[1 + 2 * pair] = -1
     one, two, size = np.empty((MOST_CORNERS, 3)), np.empty((MOST_CORNERS, 3)), ground.cell
     for pace in range(math.ceil(length / size)):
-        x, y = start[0] + pace * size * math.cos(turn), start[1] + pace * size * math.sin(turn)
-        _meet(ground, owners, x, y, turn, size, start[2], bottom, top, found[1:], one, two)
+        x, y = start[0] + pace * size * math.cos(yaw), start[1] + pace * size * math.sin(yaw)
+        _meet(ground, owners, x, y, yaw, size, start[2], bottom, top, found[1:], one, two)
         if found[1] >= 0:
             found[0] = (pace + 0.5) * size
             break

@@ -16,9 +16,9 @@ def clip_between(polygon: Floats, count: int, axis: int, low: float, high: float
         for crossing in range(2):
             plane = low if (crossing == 0) == (start < end) else high
             if (start < plane < end or end < plane < start) and kept < MOST_CORNERS:
-                share = (plane - start) / (end - start)
+                fraction = (plane - start) / (end - start)
                 for part in range(3):
-                    out[kept, part] = polygon[before, part] + share * (polygon[corner, part] - polygon[before, part])
+                    out[kept, part] = polygon[before, part] + fraction * (polygon[corner, part] - polygon[before, part])
                 out[kept, axis] = plane
                 kept += 1
         if low <= end <= high and kept < MOST_CORNERS:
@@ -31,6 +31,7 @@ def clip_between(polygon: Floats, count: int, axis: int, low: float, high: float
 
 @inner
 def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
+    """Return a polygon's least and greatest coordinate along an axis."""
     low = high = polygon[0, axis]
     for corner in range(1, count):
         low, high = min(low, polygon[corner, axis]), max(high, polygon[corner, axis])
@@ -39,6 +40,7 @@ def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
 
 @inner
 def load_triangle(corners: Floats, triangle: int, out: Floats) -> None:
+    """Copy one of (triangles, 3, 3) into a polygon."""
     for corner in range(3):
         for axis in range(3):
             out[corner, axis] = corners[triangle, corner, axis]

@@ -19,6 +19,7 @@ class DoorLeaf(NamedTuple):
 
 
 def leaf_of(mover: Mover) -> DoorLeaf:
+    """Work out a door's hinge, width and knobs, in metres, from its box on the first frame."""
     track, door = mover.track, mover.thing.door
     assert door
     (length, width, tall), hinge, undo = track.sizes[0], complex(*track.pivot), np.exp(-1j * track.yaws[0])

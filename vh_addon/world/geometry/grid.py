@@ -15,6 +15,7 @@ from ...shot.model import Shot
 from ...shot.places import Box, Disc, Place
 from .ground import TILE, find_tiles, table_shape
 from .soup import Soup, bounds_of, points_of
+from .vertical_rays import extent_of
 
 FINE_CELL, COARSE_CELL = 0.1, 0.2
 MOST_CELLS = 60_000_000
@@ -41,26 +42,20 @@ class TooLarge(InputError):
 
 
 def joined(*rectangles: Floats) -> Floats:
-    """The rectangle round some, each [[x, y], [x, y]]."""
+    """Return the rectangle round some, each [[x, y], [x, y]]."""
     corners = np.concatenate(rectangles)
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
-def square(bounds: Floats) -> Floats:
-    """Two triangles that cover a rectangle at z = 0."""
-    corners = np.column_stack([bounds[[0, 1, 1, 0], 0], bounds[[0, 0, 1, 1], 1], np.zeros(4)])
-    return np.asarray(corners[[[0, 1, 2], [0, 2, 3]]])
-
-
 def first_window(soup: Soup, shot: Shot) -> Floats:
-    """What to read of a large set, until the shot turns out to need more. In Blender's axes."""
+    """Return the rectangle to read of a large set until the shot needs more: [[x, y], [x, y]] in Blender's axes."""
     places = [*shot.places, *(note.path for note in shot.notes if isinstance(note.path, Place))]
     margin = _FLAT_MARGIN if soup.endless else _MARGIN
-    return bounds_of(places, margin, soup.scenery) if places else _extent(soup.corners)
+    return bounds_of(places, margin, soup.scenery) if places else extent_of(soup.corners)
 
 
 def choose_origin(soup: Soup, shot: Shot, earlier: Floats | None = None) -> Floats:
-    """`earlier` is that of a take that the shot builds on. Keeping it keeps every bit of that take's positions."""
+    """Choose the World's (3,) origin, in metres. `earlier`, that of a take, is kept if near, and so are its bits."""
     if not shot.places:
         middle = np.median(soup.corners.reshape(-1, 3), axis=0) if len(soup.corners) else np.zeros(3)
     else:
@@ -77,14 +72,14 @@ def _height_of(place: Place, soup: Soup) -> float:
 
 
 def lay_grid(soup: Soup, flat: Floats, main: str, shot: Shot, origin: Floats, wanted: Floats) -> Grid:
-    """Over the whole set if that is small, else over `wanted`. `flat` are its level triangles, most of them `main`."""
+    """Lay the grid over a small set whole, or else over `wanted`. `flat` are its level triangles, mostly `main`'s."""
     flat, fine = flat - origin, shot.floors.cell or FINE_CELL
-    whole = _extent(flat)
+    whole = extent_of(flat)
     window = np.clip(wanted - origin[:2], *whole)
     is_far_flung = math.prod(table_shape(fine, whole)) > _MOST_READ_WHOLE
     choices = [] if soup.endless or is_far_flung else [(whole, fine, _MOST_READ_WHOLE)]
     has_gaps = not soup.endless or bool(shot.things)  # that a coarser grid could close
-    if has_gaps or shot.floors.cell or np.ptp(_extent(soup.corners), axis=0).prod() <= _MOST_READ_WHOLE * fine**2:
+    if has_gaps or shot.floors.cell or np.ptp(extent_of(soup.corners), axis=0).prod() <= _MOST_READ_WHOLE * fine**2:
         choices.append((window, fine, MOST_CELLS))
     choices += [] if shot.floors.cell else [(window, COARSE_CELL, MOST_CELLS)]
     width, depth = window[1] - window[0]
@@ -105,8 +100,3 @@ def lay_grid(soup: Soup, flat: Floats, main: str, shot: Shot, origin: Floats, wa
         f"{shot.origin}: the {span} the limit of {MOST_CELLS * cell**2:,.0f} m². Bring the places closer, or check the "
         "set's units."
     )
-
-
-def _extent(corners: Floats) -> Floats:
-    x, y = corners[..., 0], corners[..., 1]
-    return np.array([(x.min(), y.min()), (x.max(), y.max())]) if len(corners) else np.zeros((2, 2))

@@ -59,7 +59,7 @@ def table_shape(cell: float, bounds: Floats) -> tuple[int, int]:
 
 
 def tiles_within(tiles: Ints, cell: float, low: Floats, high: Floats) -> Ints:
-    """The part of the table that touches a rectangle."""
+    """Return a view of the part of the table that touches a rectangle."""
     ends = np.array([low, high]) // (cell * TILE) + [[0], [1]] + np.array(tiles.shape[::-1]) // 2
     (left, near), (right, far) = np.maximum(ends, 0).astype(int)
     return tiles[near:far, left:right]
@@ -78,6 +78,7 @@ def find_tiles(corners: Floats, level: Flags, cell: float, high: Floats, low: Fl
 
 
 def sort_into_tiles(corners: Floats, cell: float, tiles: Ints) -> Ground:
+    """List each of (triangles, 3, 3) in all the `tiles` that it touches. `cell` is in metres."""
     everything = np.ones(len(corners), np.bool_)
     starts = np.zeros(tiles.max() + 2, np.int64)
     _visit_tiles(corners, everything, cell * TILE, tiles, starts[1:], np.empty(0, np.int32))
@@ -89,7 +90,7 @@ def sort_into_tiles(corners: Floats, cell: float, tiles: Ints) -> Ground:
 
 @inline
 def tile_of(tiles: Ints, column: int, row: int) -> int:
-    """The tile that holds a column of cells, or -1."""
+    """Return the tile that holds a column of cells, or -1."""
     down, across = row // TILE + tiles.shape[0] // 2, column // TILE + tiles.shape[1] // 2
     if 0 <= down < tiles.shape[0] and 0 <= across < tiles.shape[1]:
         return tiles[down, across]
@@ -98,7 +99,7 @@ def tile_of(tiles: Ints, column: int, row: int) -> int:
 
 @inner
 def surface_under(ground: Ground, x: float, y: float, top: float) -> tuple[float, float, float]:
-    """The highest surface at (x, y) below `top`: its height and its rise along x and y. -inf where there is none."""
+    """Return the height of the highest surface at (x, y) below `top`, or -inf, and its rise along x and y."""
     best, rise_x, rise_y = -math.inf, 0.0, 0.0
     tile = tile_of(ground.tiles, math.floor(x / ground.cell), math.floor(y / ground.cell))
     if tile < 0:

@@ -35,7 +35,7 @@ class Rest(NamedTuple):
 
 
 def find_movers(shot: Shot, scenery: Scenery) -> tuple[Mover, ...]:
-    """The shot's things in their order, then whatever else moves in the scene, then the camera if it is the user."""
+    """List the shot's things in order, then whatever else moves in the scene, then the camera if it is the user."""
     tracks = {track.name: track for track in scenery.tracks}
     things = [_with_knob(thing, scenery) for thing in shot.things]
     named = [Mover(thing, tracks[thing.object] if thing.object else _keyed(thing, shot)) for thing in things]
@@ -55,33 +55,34 @@ def _with_knob(thing: Thing, scenery: Scenery) -> Thing:
 def _keyed(thing: Thing, shot: Shot) -> ObjectTrack:
     if thing.replay:
         times = np.arange(shot.earliest, shot.seconds + _FORESEEN, _SAMPLE)
-        centres, turns, there = follow(
+        centres, yaws, there = follow(
             thing.replay, thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate
         )
-        return ObjectTrack(thing.name, times, centres, turns, np.tile(thing.size, (len(times), 1)), there, thing.round)
+        return ObjectTrack(thing.name, times, centres, yaws, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)
     times = np.arange(shot.earliest, min(max(moments[-1], 0), shot.seconds + _FORESEEN) + 2 * _SAMPLE, _SAMPLE)
     centres = np.column_stack([np.interp(times, moments, axis) for axis in points.T])
-    turned = [(moment, math.radians(key.turn)) for moment, key in zip(moments, thing.keys) if key.turn is not None]
-    turns = np.interp(times, *zip(*turned)) if turned else _facing_travel(centres)
+    keyed = [(moment, math.radians(key.turn)) for moment, key in zip(moments, thing.keys) if key.turn is not None]
+    yaws = np.interp(times, *zip(*keyed)) if keyed else _facing_travel(centres)
     sizes, present = np.tile(np.array(thing.size, float), (len(times), 1)), np.ones(len(times), np.bool_)
-    return ObjectTrack(thing.name, times, centres, turns, sizes, present, thing.round, pivot=(-thing.size[0] / 2, 0))
+    return ObjectTrack(thing.name, times, centres, yaws, sizes, present, thing.round, pivot=(-thing.size[0] / 2, 0))
 
 
 def _facing_travel(centres: Floats) -> Floats:
-    moves = np.diff(centres[:, :2], axis=0)
-    moving = np.flatnonzero(np.hypot(*moves.T) > 1e-6)
+    travel = np.diff(centres[:, :2], axis=0)
+    moving = np.flatnonzero(np.hypot(*travel.T) > 1e-6)
     if not len(moving):
         return np.zeros(len(centres))
     # A box that backs up does not spin round.
-    turns = np.unwrap(np.arctan2(moves[moving, 1], moves[moving, 0]), period=math.pi)
+    yaws = np.unwrap(np.arctan2(travel[moving, 1], travel[moving, 0]), period=math.pi)
     spread = round(_TURN_TIME / _SAMPLE)
-    held = np.interp(np.arange(-spread, len(centres) + spread), moving, turns)
+    held = np.interp(np.arange(-spread, len(centres) + spread), moving, yaws)
     return np.convolve(held, np.full(2 * spread + 1, 1 / (2 * spread + 1)), "valid")
 
 
 def find_rests(movers: tuple[Mover, ...]) -> tuple[Rest, ...]:
+    """List the spans of time in which a solid object stands still for long enough to close a route."""
     rests = []
     for number, mover in enumerate(movers):
         track = mover.track
@@ -94,8 +95,8 @@ def find_rests(movers: tuple[Mover, ...]) -> tuple[Rest, ...]:
                 continue
             end = track.times[last] if last < len(poses) else math.inf
             if track.present[first] and end - track.times[first] >= _LEAST_REST:
-                (x, y, z), size, turn = track.centres[first], track.sizes[first], track.yaws[first]
-                shape = np.array([x, y, *size[:2] / 2, math.cos(turn), math.sin(turn), track.round])
+                (x, y, z), size, yaw = track.centres[first], track.sizes[first], track.yaws[first]
+                shape = np.array([x, y, *size[:2] / 2, math.cos(yaw), math.sin(yaw), track.round])
                 rests.append(Rest(number, shape, z, z + size[2], track.times[first], end))
             first = last
     return tuple(rests)

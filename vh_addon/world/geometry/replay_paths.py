@@ -20,7 +20,7 @@ class Replayed(NamedTuple):
 
 
 def follow(replay: Replay, trail: Trail, times: Floats, first_frame: int, fps: float) -> Replayed:
-    """Where a body is at evenly spaced seconds of a shot. While absent, it is where it will next appear."""
+    """Sample a tracked body at evenly spaced times, in metres and radians. While absent, it is where it will appear."""
     known = (trail.frames - (first_frame if replay.first is None else replay.first)) / (replay.fps or fps)
     points, step = np.tile(trail.points[-1], (len(times), 1)), times[1] - times[0]
     headings, present = np.zeros(len(times)), np.zeros(len(times), np.bool_)

@@ -26,7 +26,7 @@ class ObjectTrack:
     times: Floats  # seconds from the first frame
     centres: Floats  # (n, 3): the middle of the underside
     yaws: Floats  # radians, never wrapped
-    sizes: Floats  # (n, 3): whole length (along the turn), width and height
+    sizes: Floats  # (n, 3): whole length (along the yaw), width and height
     present: Flags
     round: bool = False
     solid: bool = True  # False for what has no mesh, or is in the set's triangles already

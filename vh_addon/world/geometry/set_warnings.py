@@ -1,4 +1,4 @@
-"""What looks wrong with a set: its units, where it lies, and places that miss it. Each doubt names an object."""
+"""What looks wrong with a set: its units, where it lies, and places that miss it. Each warning names an object."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from ...base.errors import InputError
 from ...shot.model import Shot
 from ...shot.places import Box, Disc, Place
 from .soup import Soup, bounds_of
-from .vertical_rays import crossings
+from .vertical_rays import crossings, extent_of
 
 COARSE_DISTANCE = 16_384  # metres from the origin, where Blender's 32-bit steps grow to 2 mm
 # A set in centimetres has walls of 200 m and furniture of 50. A town in metres has lower walls, or small things too.
@@ -29,16 +29,16 @@ _SET_UNIT = "write `scene_unit: {}` in the shot file, or set Unit Scale to {:g} 
 
 
 def set_warnings(soup: Soup, unit: float, places: Iterable[Place]) -> list[str]:
-    """`unit` is the metres in each of the scene's units."""
+    """List what looks wrong with a set's size and position. `unit` is the metres in each of the scene's units."""
     if not len(soup.corners):
         return []
     every = len(soup.corners) // _SAMPLED + 1
     corners, owners = soup.corners[::every], soup.owners[::every]
     plain = [place for place in places if isinstance(place, Disc | Box)]
     signs = chain(_giant_walls(soup, corners, owners), _places_that_fit_smaller(soup, corners, plain))
-    doubts = [*(_too_large(*sign, unit) for sign in islice(signs, 1)), *_too_small(soup, unit)]
+    warnings = [*(_too_large(*sign, unit) for sign in islice(signs, 1)), *_too_small(soup, unit)]
     is_played_near = plain and np.abs(bounds_of(plain, 0)).max() < COARSE_DISTANCE
-    return doubts if is_played_near else [*doubts, *_too_far(soup, corners, owners)]
+    return warnings if is_played_near else [*warnings, *_too_far(soup, corners, owners)]
 
 
 def _too_large(sign: str, is_millimetres: bool, unit: float) -> str:
@@ -95,7 +95,7 @@ def _places_that_fit_smaller(soup: Soup, corners: Floats, places: list[Disc | Bo
 
 
 def _too_small(soup: Soup, unit: float) -> Iterator[str]:
-    if (width := np.ptp(_extent(soup)[:, :2], axis=0).max()) < _TINY_SET:
+    if (width := np.ptp(extent_of(soup.corners), axis=0).max()) < _TINY_SET:
         remedy = f"If it is in metres, {_SET_UNIT.format('m', 1)}." if unit < 1 else "Scale it up to life size."
         yield f"The set, with '{_main_object(soup)}', is only {width:.2g} m across. {remedy}"
 
@@ -112,10 +112,6 @@ def _too_far(soup: Soup, corners: Floats, owners: Ints) -> Iterator[str]:
         )
 
 
-def _extent(soup: Soup) -> Floats:
-    return np.array([[end(soup.corners[..., axis]) for axis in range(3)] for end in (np.min, np.max)])
-
-
 def _main_object(soup: Soup) -> str:
     return soup.names[np.bincount(soup.owners).argmax()]
 
@@ -123,7 +119,7 @@ def _main_object(soup: Soup) -> str:
 def _stray_places(soup: Soup, shot: Shot) -> Iterator[str]:
     if not len(soup.corners):
         return
-    low, high = _extent(soup)
+    low, high = extent_of(soup.corners, 3)
 
     def misses(bounds: Floats) -> bool:
         return bool((bounds[0] > high[:2] + _BESIDE).any() or (bounds[1] < low[:2] - _BESIDE).any())
@@ -139,10 +135,9 @@ def _stray_places(soup: Soup, shot: Shot) -> Iterator[str]:
 
 @contextmanager
 def with_warnings(soup: Soup, shot: Shot) -> Iterator[None]:
-    """A mistake that is found on the floor may only be the symptom, so the set's doubts are told with it."""
+    """Add the set's warnings to any InputError, as a mistake that is found on the floor may only be the symptom."""
     try:
         yield
     except InputError as error:
-        raise InputError(
-            *dict.fromkeys([*error.mistakes, *soup.scenery.warnings, *_stray_places(soup, shot)])
-        ) from error
+        mistakes = *error.mistakes, *soup.scenery.warnings, *_stray_places(soup, shot)
+        raise InputError(*dict.fromkeys(mistakes)) from error

@@ -62,7 +62,7 @@ class Soup:
 
 
 def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:
-    """One soup from (name, corners) pairs. Triangles with a corner that is not a number are left out."""
+    """Make one soup from (name, (triangles, 3, 3)) pairs. Those with a corner that is not a number are left out."""
     names, parts = [], [np.empty((0, 3, 3))]
     for name, corners in meshes:
         names.append(name)
@@ -72,7 +72,7 @@ def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:
 
 
 def points_of(place: Line | Marks | Surface, scenery: Scenery) -> Floats:
-    """(n, 3): the place's own points, or those of its object."""
+    """Return a place's own points, or those of its object: (n, 3) metres in Blender's axes."""
     points = np.empty((0, 3))
     if not isinstance(place, Surface) and not place.object:
         points = np.array(place.points)
@@ -89,7 +89,7 @@ def points_of(place: Line | Marks | Surface, scenery: Scenery) -> Floats:
 
 
 def bounds_of(places: Iterable[Place], margin: float, scenery: Scenery | None = None) -> Floats:
-    """[[x, y], [x, y]]: the corners of a rectangle round the places."""
+    """Return a rectangle round the places: [[x, y], [x, y]] metres in Blender's axes."""
     points = []
     for place in places:
         if isinstance(place, Disc):
@@ -106,7 +106,11 @@ def bounds_of(places: Iterable[Place], margin: float, scenery: Scenery | None = 
 
 
 def flat_ground(places: Iterable[Place]) -> Soup:
-    """The set of a shot that names none."""
-    (left, near), (right, far) = bounds_of(places, _GROUND_MARGIN)
-    square = np.array([(left, near, 0), (right, near, 0), (right, far, 0), (left, far, 0)])
-    return replace(join([("Ground", square[[[0, 1, 2], [0, 2, 3]]])]), endless=True)
+    """Make the set of a shot that names none: endless ground at z = 0."""
+    return replace(join([("Ground", square(bounds_of(places, _GROUND_MARGIN)))]), endless=True)
+
+
+def square(bounds: Floats) -> Floats:
+    """Return two triangles that cover a rectangle at z = 0."""
+    corners = np.column_stack([bounds[[0, 1, 1, 0], 0], bounds[[0, 0, 1, 1], 1], np.zeros(4)])
+    return np.asarray(corners[[[0, 1, 2], [0, 2, 3]]])

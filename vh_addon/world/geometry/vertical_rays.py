@@ -9,33 +9,40 @@ _PAIRS_AT_ONCE = 500_000
 
 
 def spell_out(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Every number of each range, after the number of its range."""
+    """Expand ranges. Returns, for every number in any of them, the index of its range and the number."""
     counts = np.maximum(ends - firsts, 0).astype(np.int64)
     ranges = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
     return ranges, np.arange(len(ranges), dtype=np.int64) + (firsts - (counts.cumsum() - counts))[ranges]
 
 
 def normals_of(corners: Floats) -> Floats:
-    """(triangles, 3), each as long as its triangle's area."""
+    """Return the (triangles, 3) normals of (triangles, 3, 3), each as long as its triangle's area."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
+def extent_of(corners: Floats, axes: int = 2) -> Floats:
+    """Return the low and the high corner, (2, axes), of a box round (triangles, 3, 3); zeros if there are none."""
+    return np.array(
+        [[end(corners[..., axis]) if len(corners) else 0.0 for axis in range(axes)] for end in (np.min, np.max)]
+    )
+
+
 def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
-    """Which triangles are straight above or below their own point, or the one for all, and at what heights."""
+    """Find which triangles are straight above or below their own point, or the one for all, and at what heights."""
     x, y = corners[..., 0] - points[..., :1], corners[..., 1] - points[..., 1:2]
-    shares = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
-    total = shares.sum(axis=1)
-    hit = (np.abs(total) > 1e-12) & (shares * np.sign(total)[:, None] >= -1e-12).all(axis=1)
-    return hit, (shares[hit] * corners[hit, :, 2]).sum(axis=1) / total[hit]
+    fractions = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
+    total = fractions.sum(axis=1)
+    hit = (np.abs(total) > 1e-12) & (fractions * np.sign(total)[:, None] >= -1e-12).all(axis=1)
+    return hit, (fractions[hit] * corners[hit, :, 2]).sum(axis=1) / total[hit]
 
 
 def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
-    """For each of (triangles, 3, 3) straight above or below one of (n, 2 or 3) points: which point, and the height."""
+    """Cross (triangles, 3, 3) with upright lines through (n, 2 or 3) points. Returns each hit's point and height."""
     return crossed(corners, points)[:2]
 
 
 def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
-    """As `crossings`, and which triangle."""
+    """Do as `crossings`, and return each hit's triangle too."""
     found, heights, faces = [np.empty(0, np.int64)], [np.empty(0)], [np.empty(0, np.int64)]
     if not (len(corners) and len(points)):
         return found[0], heights[0], faces[0]
@@ -66,7 +73,7 @@ def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
 
 
 def highest_at(corners: Floats, points: Floats, tops: Floats | None = None) -> Floats:
-    """For each point, the height of the highest triangle there that is not above its top, or -inf."""
+    """Return for each point the height of the highest triangle there that is not above its top, or -inf."""
     met, heights = crossings(corners, points)
     highest, kept = np.full(len(points), -np.inf), slice(None) if tops is None else heights <= tops[met]
     np.maximum.at(highest, met[kept], heights[kept])

@@ -13,12 +13,12 @@ _THINNEST = 1.5  # cells; this seals at any angle
 
 
 def cover_growth(floors: Floors, radius: float) -> float:
-    """How far beyond its shape an object at rest closes the floor to a body."""
+    """Return the metres beyond its shape to which an object at rest closes the floor to a body."""
     return max(radius - max(_SLACK, 0.75 * floors.cell), 0)
 
 
 def cells_under(floors: Floors, limits: FloorLimits, origin: Floats, rest: Rest, growth: float) -> Ints:
-    """The cells on an object's level that lie within `growth` of it."""
+    """Return the cells on an object's level that lie within `growth` metres of it."""
     centre, (cos, sin, is_round) = rest.shape[:2] - origin[:2], rest.shape[4:]
     half = np.maximum(rest.shape[2:4], _THINNEST / 2 * floors.cell - growth)
     reach = np.hypot(*half) + growth
@@ -32,7 +32,7 @@ def cells_under(floors: Floors, limits: FloorLimits, origin: Floats, rest: Rest,
 
 
 def restrict(plain: Regions, label_costs: tuple[float, ...], shut: list[Ints]) -> Regions:
-    """The regions with their costs, and with no way into forbidden ground or any of the `shut` sets of regions."""
+    """Give regions their costs, and close the ways into forbidden ground and the `shut` sets, but not those out."""
     costs = np.array([*label_costs, 1.0])[plain.labels] if label_costs else plain.costs.copy()
     forbidden = np.flatnonzero(np.isinf(costs))
     closed = [regions for regions in (forbidden, *shut) if len(regions)]

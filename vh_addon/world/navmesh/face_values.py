@@ -11,17 +11,18 @@ from .floors import Floors
 
 
 def sort_faces(floors: Floors, corners: Floats) -> Ground:
+    """Sort (triangles, 3, 3), from the world's origin, into the floors' tiles."""
     return sort_into_tiles(np.ascontiguousarray(corners, np.float64), floors.cell, floors.tiles)
 
 
 def cells_in_tiles(floors: Floors, faces: Ground) -> Ints:
-    """The cells of all tiles that the faces touch."""
+    """Return the cells of all tiles that the faces touch."""
     return np.flatnonzero(np.repeat(np.diff(faces.starts) > 0, np.diff(floors.starts[:: TILE * TILE])))
 
 
 @kernel
 def sample_faces(faces: Ground, values: Floats, points: Floats, reach: float) -> Floats:
-    """For each point, the highest of the (triangles, 3) `values` within `reach` straight above or below, or -1."""
+    """Return for each point the highest of (triangles, 3) `values` within `reach` straight above or below, or -1."""
     found, corners = np.full(len(points), -1.0), faces.corners
     for point in range(len(points)):
         x, y = points[point, 0], points[point, 1]

@@ -27,7 +27,7 @@ class Floors(NamedTuple):
 
 @inline
 def stack_range(floors: Floors, column: int, row: int) -> tuple[int, int]:
-    """The cells in one column of the grid, from the lowest up."""
+    """Return the range of cells in one column of the grid, from the lowest up."""
     tile = tile_of(floors.tiles, column, row)
     if tile < 0:
         return 0, 0
@@ -37,14 +37,14 @@ def stack_range(floors: Floors, column: int, row: int) -> tuple[int, int]:
 
 @inline
 def grid_position(floors: Floors, cell: int) -> tuple[int, int]:
-    """(column, row)"""
+    """Return a cell's (column, row), counted from the origin."""
     stack = floors.stacks[cell]
     tile = stack // (TILE * TILE)
     return floors.places[tile, 1] * TILE + stack % TILE, floors.places[tile, 0] * TILE + stack // TILE % TILE
 
 
 def centres(floors: Floors, cells: Ints) -> Floats:
-    """(cells, 3)"""
+    """Return the middle of each cell: (cells, 3) metres from the world's origin."""
     stacks, points = floors.stacks[cells], np.empty((len(cells), 3))
     rows = stacks // TILE  # numpy divides by a constant many times as fast as it takes a remainder
     tiles = rows // TILE
@@ -56,7 +56,7 @@ def centres(floors: Floors, cells: Ints) -> Floats:
 
 
 def cells_within(floors: Floors, low: Floats, high: Floats) -> Ints:
-    """The cells, in order, of all tiles that touch a rectangle."""
+    """Return the cells, in order, of all tiles that touch a rectangle."""
     tiles = tiles_within(floors.tiles, floors.cell, low, high)
     tiles = tiles[tiles >= 0].astype(np.int64)
     first, last = floors.starts[tiles * TILE * TILE], floors.starts[(tiles + 1) * TILE * TILE]
@@ -102,7 +102,7 @@ def _is_bevel(floors: Floors, level: Flags, cell: int, side: int, step: float) -
 
 @inner
 def sweep(floors: Floors, cell: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """The cell reached by walking straight from (x, y) in `cell`, or -1 if a wall or a drop is in the way."""
+    """Walk straight from (x, y) in `cell`. Returns the cell reached, or -1 if a wall or a drop is in the way."""
     column, row = grid_position(floors, cell)
     size = floors.cell
     to_column, to_row = math.floor(to_x / size), math.floor(to_y / size)
@@ -149,7 +149,7 @@ def flood(floors: Floors, seeds: Ints, allowed: Ints, rise: float) -> tuple[Ints
 
 @inner
 def find_sorted(values: Ints, first: int, last: int, value: int) -> int:
-    """Where `value` is in the sorted `values[first:last]`, or -1."""
+    """Return where `value` is in the sorted `values[first:last]`, or -1."""
     while first < last:
         middle = (first + last) // 2
         if values[middle] == value:

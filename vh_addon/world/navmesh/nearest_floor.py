@@ -17,7 +17,7 @@ _LEVEL_WORTH = 0.35  # floor on the point's level is taken over floor off it tha
 def roomy_cell_near(
     floors: Floors, walls: Walls, x: float, y: float, z: float, reach: float, clearance: int, level_worth: float
 ) -> int:
-    """As `cell_near`, among the cells with at least this clearance."""
+    """Do as `cell_near`, among the cells with at least this clearance."""
     size = floors.cell
     column, row = math.floor(x / size), math.floor(y / size)
     best, least = -1, math.inf
@@ -38,13 +38,13 @@ def roomy_cell_near(
 
 @inner
 def cell_near(floors: Floors, walls: Walls, x: float, y: float, z: float, reach: float) -> int:
-    """The walkable cell nearest to a point, up to `reach` sideways and on the level nearest in height, or -1."""
+    """Find the walkable cell nearest to a point, up to `reach` metres sideways and on the nearest level, or -1."""
     return roomy_cell_near(floors, walls, x, y, z, reach, 1, _LEVEL_WORTH)
 
 
 @kernel
 def cells_near(floors: Floors, walls: Walls, points: Floats, reach: float) -> Ints:
-    """`cell_near` for each of (n, 3) points."""
+    """Do as `cell_near` for each of (n, 3) points, in metres from the world's origin."""
     cells = np.empty(len(points), np.int64)
     for point in range(len(points)):
         cells[point] = cell_near(floors, walls, points[point, 0], points[point, 1], points[point, 2], reach)

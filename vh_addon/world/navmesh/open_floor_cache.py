@@ -41,30 +41,31 @@ def find_open_floor(floors: Floors, walled: Flags, uneven: Flags, clearance: Int
     return OpenFloor(kinds, firsts)
 
 
-def are_level(clearings: OpenFloor, cells: Ints) -> Flags:
-    return clearings.kinds[cells >> _RUN_BITS] & _UNEVEN == 0
+def are_level(open_floor: OpenFloor, cells: Ints) -> Flags:
+    """Do as `is_level` for an array of cells."""
+    return open_floor.kinds[cells >> _RUN_BITS] & _UNEVEN == 0
 
 
 @inline
-def is_level(clearings: OpenFloor, cell: int) -> bool:
-    """True only if a walk of a STRIDE from the cell keeps to its height."""
-    return not clearings.kinds[np.uint64(cell >> _RUN_BITS)] & _UNEVEN
+def is_level(open_floor: OpenFloor, cell: int) -> bool:
+    """Whether a walk of a STRIDE from the cell is known to keep to its height."""
+    return not open_floor.kinds[np.uint64(cell >> _RUN_BITS)] & _UNEVEN
 
 
 @inline
-def is_open(clearings: OpenFloor, cell: int) -> bool:
-    """True only if no wall is in range of the cell."""
-    return not clearings.kinds[np.uint64(cell >> _RUN_BITS)] & _CLOSE
+def is_open(open_floor: OpenFloor, cell: int) -> bool:
+    """Whether the cell is known to have no wall in range."""
+    return not open_floor.kinds[np.uint64(cell >> _RUN_BITS)] & _CLOSE
 
 
 @inline
-def prefetch_kind(clearings: OpenFloor, cell: int) -> None:
-    prefetch(clearings.kinds, cell >> _RUN_BITS)
+def prefetch_kind(open_floor: OpenFloor, cell: int) -> None:
+    prefetch(open_floor.kinds, cell >> _RUN_BITS)
 
 
 @inline
-def open_cell_at(floors: Floors, clearings: OpenFloor, x: float, y: float) -> int:
+def open_cell_at(floors: Floors, open_floor: OpenFloor, x: float, y: float) -> int:
     """The cell at a point in the open, or -1. A walk of up to a STRIDE from one such cell to another meets no wall."""
     column, row = math.floor(x / floors.cell), math.floor(y / floors.cell)
-    first = tile_of(clearings.firsts, column, row)
+    first = tile_of(open_floor.firsts, column, row)
     return first + row % TILE * TILE + column % TILE if first >= 0 else -1

@@ -22,7 +22,7 @@ _PATCH = 256  # cells; walls are cut at a lattice this wide, so that their shape
 
 @inline
 def share_along(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
-    """How far from a to b, 0 to 1, the point nearest (x, y) lies."""
+    """Return how far from a to b, 0 to 1, the point nearest (x, y) lies."""
     length = (bx - ax) ** 2 + (by - ay) ** 2
     return min(max(((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / (length + 1e-12), 0.0), 1.0)
 
@@ -49,8 +49,8 @@ def _edge_point(
         count = clip_between(one, count, 1, row * size, (row + 1) * size, two)
         for corner in range(count):
             ax, ay, bx, by = two[corner, 0], two[corner, 1], two[(corner + 1) % count, 0], two[(corner + 1) % count, 1]
-            share = share_along(end_x, end_y, ax, ay, bx, by)
-            near_x, near_y = ax + share * (bx - ax), ay + share * (by - ay)
+            fraction = share_along(end_x, end_y, ax, ay, bx, by)
+            near_x, near_y = ax + fraction * (bx - ax), ay + fraction * (by - ay)
             distance = (near_x - end_x) ** 2 + (near_y - end_y) ** 2
             if distance < best:
                 best, x, y, tolerance = distance, near_x, near_y, _WALL_TOLERANCE
@@ -68,9 +68,9 @@ def _simplify(points: Floats, first: int, last: int, kept: Flags) -> None:
         ax, ay, bx, by = points[start, 0], points[start, 1], points[end, 0], points[end, 1]
         worst, furthest = -1, 0.0
         for point in range(start + 1, end):
-            share = share_along(points[point, 0], points[point, 1], ax, ay, bx, by)
-            off = math.hypot(ax + share * (bx - ax) - points[point, 0], ay + share * (by - ay) - points[point, 1])
-            height = points[start, 2] + share * (points[end, 2] - points[start, 2])
+            fraction = share_along(points[point, 0], points[point, 1], ax, ay, bx, by)
+            off = math.hypot(ax + fraction * (bx - ax) - points[point, 0], ay + fraction * (by - ay) - points[point, 1])
+            height = points[start, 2] + fraction * (points[end, 2] - points[start, 2])
             if (off > points[point, 3] or abs(height - points[point, 2]) > _HEIGHT_TOLERANCE) and off >= furthest:
                 worst, furthest = point, off
         if worst < 0:
@@ -105,7 +105,7 @@ def _first_side(floors: Floors, start: int, start_side: int) -> tuple[int, int]:
 
 @kernel
 def trace_walls(ground: Ground, floors: Floors, step: float, headroom: float) -> Floats:
-    """(walls, 6): the x, y and floor height of both ends."""
+    """Trace the floors' edges into walls. Returns (walls, 6): the x, y and floor height of both ends."""
     links = floors.links
     pending = np.zeros(len(links), np.uint8)  # a bit for each blocked side that is yet to be traced
     edges = 0

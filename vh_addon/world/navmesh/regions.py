@@ -35,7 +35,7 @@ class Regions(NamedTuple):
 
 
 def merge_regions(floors: Floors, walls: Walls, radius: float, labels: Ints, covers: list[Ints]) -> Regions:
-    """No region holds two `labels`, or lies partly in one of the `covers`, each a set of cells that fit the body."""
+    """Merge the cells that a body fits on into rectangles. None holds two `labels`, or lies partly in a cover."""
     of_cell = np.where(walls.clearance >= round(radius / CLEARANCE_UNIT), np.int32(-2), np.int32(-1))
     blocks = np.full(len(floors.places), _BLOCK)
     if labels.strides[0]:  # else it is one value, broadcast
@@ -141,6 +141,7 @@ def number_islands(starts: Ints, beyond: Ints) -> Ints:
 
 @inline
 def clamp_into(regions: Regions, region: int, x: float, y: float) -> tuple[float, float]:
+    """Return the point just inside a region that is nearest to (x, y)."""
     bounds = regions.bounds
     return (
         min(max(x, bounds[region, 2] + INSET), bounds[region, 0] - INSET),
@@ -150,7 +151,7 @@ def clamp_into(regions: Regions, region: int, x: float, y: float) -> tuple[float
 
 @inline
 def cross(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """The next region on a straight line: `region` itself if the line ends there, or -1 at a wall or closed way."""
+    """Return the next region on a straight line: `region` if the line ends there, or -1 at a wall or closed way."""
     bounds = regions.bounds
     side_x, side_y = (0 if to_x > x else 2), (1 if to_y > y else 3)
     leaves_x = (bounds[region, side_x] - x) / (to_x - x) if to_x != x else math.inf
@@ -166,7 +167,7 @@ def cross(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: 
 
 @inner
 def sight(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """The region in which a straight walk ends, or -1 if it meets a wall."""
+    """Return the region in which a straight walk ends, or -1 if it meets a wall."""
     while True:
         following = cross(regions, region, x, y, to_x, to_y)
         if following < 0 or following == region:
@@ -176,7 +177,7 @@ def sight(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: 
 
 @inner
 def region_near(floors: Floors, walls: Walls, regions: Regions, cell: int) -> int:
-    """The region of a cell or, for one squeezed against a wall, the first that lies away from the wall."""
+    """Return the region of a cell or, for one squeezed against a wall, the first that lies away from the wall."""
     for pace in range(32):
         if regions.of_cell[cell] >= 0:
             break
@@ -195,6 +196,7 @@ def region_near(floors: Floors, walls: Walls, regions: Regions, cell: int) -> in
 
 @inner
 def cell_in(floors: Floors, regions: Regions, region: int, x: float, y: float) -> int:
+    """Return a region's cell at (x, y), or -1."""
     first, last = stack_range(floors, math.floor(x / floors.cell), math.floor(y / floors.cell))
     for cell in range(first, last):
         if regions.of_cell[cell] == region:

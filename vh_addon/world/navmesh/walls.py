@@ -30,6 +30,7 @@ class Walls(NamedTuple):
 
 
 def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
+    """List (walls, 6) `ends` by tile, and measure each cell's clearance."""
     # By position, as the order in which they were traced follows from floor that may be far away.
     ends = ends[np.lexsort(ends.T)]
     starts = np.zeros(len(floors.places) + 1, np.int64)
@@ -56,8 +57,8 @@ def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> 
         for row in range(near, far + 1):
             for column in range(left, right + 1):
                 x, y, tile = (column + 0.5) * side, (row + 0.5) * side, tile_of(floors.tiles, column * TILE, row * TILE)
-                share = share_along(x, y, ax, ay, bx, by)
-                distance = math.hypot(ax + share * (bx - ax) - x, ay + share * (by - ay) - y)
+                fraction = share_along(x, y, ax, ay, bx, by)
+                distance = math.hypot(ax + fraction * (bx - ax) - x, ay + fraction * (by - ay) - y)
                 if tile >= 0 and distance < WALL_RANGE + 0.71 * side:
                     if len(members):
                         members[cursors[tile]] = wall
@@ -66,7 +67,7 @@ def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> 
 
 @inline
 def walls_near(floors: Floors, walls: Walls, cell: int, reach: float) -> tuple[int, int]:
-    """A range of `walls.members` that holds all those within `reach` of any point in the cell."""
+    """Return a range of `walls.members` that holds all those within `reach` metres of any point in the cell."""
     if is_open(walls.open_floor, cell) or walls.clearance[cell] * CLEARANCE_UNIT > reach + floors.cell:
         return 0, 0
     return _walls_of_tile(floors, walls, cell)
@@ -98,25 +99,25 @@ def prefetch_stride(floors: Floors, walls: Walls, cell: int, x: float, y: float)
 
 @inline
 def stride(floors: Floors, walls: Walls, cell: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """As `sweep`, but a short walk in the open need not follow the links."""
-    clearings = walls.open_floor
-    if is_open(clearings, cell) and (to_x - x) ** 2 + (to_y - y) ** 2 < (STRIDE + 0.01) ** 2:
-        end = open_cell_at(floors, clearings, to_x, to_y)
-        if end >= 0 and open_cell_at(floors, clearings, x, y) == cell:
+    """Do as `sweep`; but a short walk in the open need not follow the links."""
+    open_floor = walls.open_floor
+    if is_open(open_floor, cell) and (to_x - x) ** 2 + (to_y - y) ** 2 < (STRIDE + 0.01) ** 2:
+        end = open_cell_at(floors, open_floor, to_x, to_y)
+        if end >= 0 and open_cell_at(floors, open_floor, x, y) == cell:
             return end
     return sweep(floors, cell, x, y, to_x, to_y)
 
 
 @inline
 def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> tuple[float, float, float]:
-    """The distance from a wall and the unit direction away from it. A wall on another level is infinitely far."""
+    """Return the metres from a wall and the unit direction away from it. A wall on another level is infinitely far."""
     ends, wall = walls.ends, walls.members[member]
     ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
-    share = share_along(x, y, ax, ay, bx, by)
-    rise = ends[wall, 2] + share * (ends[wall, 5] - ends[wall, 2]) - height
+    fraction = share_along(x, y, ax, ay, bx, by)
+    rise = ends[wall, 2] + fraction * (ends[wall, 5] - ends[wall, 2]) - height
     if rise > walls.overhead or rise < -walls.underfoot:
         return math.inf, 0.0, 0.0
-    away_x, away_y = x - ax - share * (bx - ax), y - ay - share * (by - ay)
+    away_x, away_y = x - ax - fraction * (bx - ax), y - ay - fraction * (by - ay)
     distance = math.sqrt(away_x * away_x + away_y * away_y) + 1e-9
     return distance, away_x / distance, away_y / distance
 

@@ -13,7 +13,7 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 def find_drowned(floors: Floors, ceilings: Floats, waters: tuple[Water, ...], origin: Floats) -> Flags:
-    """The cells with too deep a water between them and their ceiling, so a tunnel under a river stays dry."""
+    """Flag the cells with too deep a water between them and their ceiling, so a tunnel under a river stays dry."""
     drowned = np.zeros(len(floors.heights), np.bool_)
     for wade in {water.wade for water in waters}:
         corners = np.concatenate([water.corners for water in waters if water.wade == wade]) - origin

@@ -26,14 +26,14 @@ _BATCH = 20_000  # cells
 @dataclass(frozen=True)
 class Area:
     place: Place
-    shape: Floats  # centre x, y, half width, half depth, cos and sin of the turn, and 1 for a disc
+    shape: Floats  # centre x, y, half width, half depth, cos and sin of the yaw, and 1 for a disc
     cells: Ints  # sorted; they reach a little beyond a disc or a box, while other places' shapes only bound them
     height: float
 
 
 @inline
 def depth_in(shapes: Floats, shape: int, x: float, y: float) -> float:
-    """How far a point is inside a shape; negative outside."""
+    """Return the metres that a point is inside one of some shapes; negative outside."""
     x, y = x - shapes[shape, 0], y - shapes[shape, 1]
     if shapes[shape, 6]:
         return shapes[shape, 2] - math.sqrt(x * x + y * y)
@@ -50,11 +50,12 @@ def _depths(shapes: Floats, points: Floats) -> Floats:
 
 
 def depths(shape: Floats, points: Floats) -> Floats:
+    """Return the metres that each of (n, 2 or 3) points is inside a shape; negative outside."""
     return _depths(shape[None], np.ascontiguousarray(points, np.float64))
 
 
 def cells_around(world: World, shape: Floats, margin: float) -> Ints:
-    """Walkable cells on every level, up to `margin` outside a shape."""
+    """Return the walkable cells on every level, up to `margin` metres outside a shape."""
     reach = np.abs([shape[4:6], shape[5:3:-1]]) @ (shape[2:4] + margin)
     cells = cells_within(world.floors, shape[:2] - reach, shape[:2] + reach)
     cells = cells[world.walls.clearance[cells] > 0]
@@ -67,6 +68,7 @@ def _in_batches(cells: Ints) -> list[Ints]:
 
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
+    """Find the floor that a place covers, or raise InputError if a body of this radius fits on none of it."""
     if isinstance(place, Disc):
         key = "disc", place, body_radius, max(place.radius, least_radius)
         area = world.remembered(key, lambda: _disc_area(world, place, body_radius, least_radius))
@@ -96,9 +98,9 @@ def _cells_of(world: World, place: Line | Marks | Surface, body_radius: float, l
     if isinstance(place, Marks):
         spots = marks_of(world, place, body_radius)
         return cells_along(world, spots.points, spots.points, spots.cells, max(_MARK_RADIUS, least_radius))
-    course = line_of(world, place)
+    path = line_of(world, place)
     reach = max(place.width / 2, least_radius, 0.75 * world.floors.cell)
-    return cells_along(world, course.points[:-1], course.points[1:], course.cells, reach)
+    return cells_along(world, path.points[:-1], path.points[1:], path.cells, reach)
 
 
 def _bounded_area(world: World, place: Place, cells: Ints) -> Area | None:
@@ -111,9 +113,9 @@ def _bounded_area(world: World, place: Place, cells: Ints) -> Area | None:
 
 
 def _box_area(world: World, box: Box) -> Area:
-    low, high, turn = box.low - world.origin, box.high - world.origin, math.radians(box.turn)
+    low, high, yaw = box.low - world.origin, box.high - world.origin, math.radians(box.turn)
     half = np.maximum((high - low)[:2] / 2, world.floors.cell)
-    shape = np.array([*(low + high)[:2] / 2, *half, math.cos(turn), math.sin(turn), 0])
+    shape = np.array([*(low + high)[:2] / 2, *half, math.cos(yaw), math.sin(yaw), 0])
     cells = cells_around(world, shape, world.floors.cell)
     heights = world.floors.heights[cells]
     return Area(box, shape, cells[(heights >= low[2] - _BOX_SLACK) & (heights <= high[2] + _BOX_SLACK)], low[2])
@@ -141,7 +143,7 @@ def _disc_area(world: World, disc: Disc, body_radius: float, least_radius: float
 
 
 def on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
-    """Which of the area's `cells` top something low enough to step onto, such as a pallet: all steps off lead down."""
+    """Flag the area's `cells` that top something low enough to step onto, such as a pallet: all steps off lead down."""
     key = "props", area.shape.tobytes(), hashlib.sha256(cells.astype(np.int64).tobytes()).digest()
     return world.remembered(key, lambda: _on_low_prop(world, area, cells))
 

@@ -18,7 +18,7 @@ _UNNOTICED = 0.5  # metres beyond its rim; a place on a wall or a post means the
 
 
 def moved_places(shot: Shot, world: World) -> Iterator[str]:
-    """A warning for each."""
+    """Yield a warning for each round place that had to be moved to find floor."""
     users = {place: group for group in shot.groups if group.count and not group.replay for place in group.places}
     for place, group in users.items():
         if not isinstance(place, Disc):

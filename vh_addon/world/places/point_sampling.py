@@ -19,7 +19,7 @@ _CANDIDATES_PER_POINT = 60
 def scatter(
     world: World, cells: Ints, radius: float, wanted: int, seed: int, name: str, weights: Floats | None = None
 ) -> tuple[Ints, Floats]:
-    """Candidates in a random order: some of the cells, and a point in each where a body of this radius fits.
+    """Draw some of the cells in a random order, and an (x, y, z) in each where a body of this radius fits.
 
     Cells with higher `weights` tend to come first.
     """
@@ -27,8 +27,8 @@ def scatter(
     # Keyed by position rather than by the cell's number, which any edit to the set would change.
     points = centres(floors, cells)
     keys = np.round((points + world.origin) / floors.cell).astype(np.int64) @ [1, 1 << 24, 1 << 48]
-    luck = draw(seed, name, "order", keys)
-    ranks = luck if weights is None else -np.log1p(-luck) / weights
+    draws = draw(seed, name, "order", keys)
+    ranks = draws if weights is None else -np.log1p(-draws) / weights
     most = min(max(_MOST_CANDIDATES, _CANDIDATES_PER_POINT * wanted), len(ranks))
     order = np.argpartition(ranks, most - 1)[:most] if most < len(ranks) else np.arange(most)
     order = order[np.argsort(ranks[order])]
@@ -40,7 +40,7 @@ def scatter(
 
 
 def clear_of(points: Floats, radius: float, taken: Floats) -> Flags:
-    """Which of the (n, 3) points keep a body clear of `taken`, however near each other they are."""
+    """Flag the (n, 3) points that keep a body clear of `taken`, however near each other they are."""
     clear, grown = np.zeros(len(points), np.bool_), np.add(taken, [0, 0, 0, radius])
     clear[pick_apart(np.ascontiguousarray(points), np.zeros(1), len(points), grown, 0.0)] = True
     return clear
@@ -48,7 +48,7 @@ def clear_of(points: Floats, radius: float, taken: Floats) -> Flags:
 
 @kernel
 def pick_apart(points: Floats, spacings: Floats, wanted: int, taken: Floats, radius: float) -> Ints:
-    """Up to `wanted` of the (n, 3) points, in passes at each of the falling `spacings`.
+    """Pick the rows of up to `wanted` of the (n, 3) points, in passes at each of the falling `spacings`, in metres.
 
     The first picks do not depend on `wanted`. `taken` holds rows of (x, y, z, radius) of others, to keep clear of.
     """

@@ -39,15 +39,17 @@ class FloorMarks(NamedTuple):
     facings: Floats  # radians, or NaN
 
     def at(self, chosen: Ints | Flags) -> "FloorMarks":
+        """Return some of the marks."""
         return FloorMarks(self.points[chosen], self.cells[chosen], self.facings[chosen])
 
 
 def line_of(world: World, place: Line) -> FloorPath:
+    """Set a line down on the floor, in metres from the world's origin."""
     drawn = points_of(place, world.scenery) - world.origin
     loop = place.loop or bool(place.object and world.scenery.curves[place.name].loop)
     if loop:
         drawn = np.concatenate([drawn, drawn[:1]])
-    along = _lengths(drawn)
+    along = distances_along(drawn)
     if not 1e-6 < along[-1] <= _LONGEST_LINE:
         raise InputError(
             f"{place.origin}: line '{place.name}' is {along[-1]:,.0f} m long, seen from above. Give it points that lie "
@@ -63,10 +65,11 @@ def line_of(world: World, place: Line) -> FloorPath:
     if loop:
         cells[-1] = cells[0]
     points[:, 2] = world.floors.heights[cells]
-    return FloorPath(points, cells, _lengths(points), loop, float(place.width))
+    return FloorPath(points, cells, distances_along(points), loop, float(place.width))
 
 
-def _lengths(points: Floats) -> Floats:
+def distances_along(points: Floats) -> Floats:
+    """Return the metres from the first of some points to each, along the line through them as seen from above."""
     return np.append(0, np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T)))
 
 
@@ -88,21 +91,21 @@ def _follow_floor(floors: Floors, walls: Walls, points: Floats, reach: float) ->
     return cells
 
 
-def spots_along(world: World, course: FloorPath, spacing: float) -> FloorMarks:
-    """About every `spacing` where a course is over floor, facing along it."""
-    stations = np.linspace(0, course.lengths[-1], math.ceil(course.lengths[-1] / spacing) + 1)
-    points = np.column_stack([np.interp(stations, course.lengths, axis) for axis in course.points.T])
+def spots_along(world: World, path: FloorPath, spacing: float) -> FloorMarks:
+    """Make marks about every `spacing` metres where a path is over floor, facing along it."""
+    stations = np.linspace(0, path.lengths[-1], math.ceil(path.lengths[-1] / spacing) + 1)
+    points = np.column_stack([np.interp(stations, path.lengths, axis) for axis in path.points.T])
     cells = cells_near(world.floors, world.walls, points, 0.0)
     points[:, 2] = world.floors.heights[cells]
-    legs = np.searchsorted(course.lengths[1:-1], stations, "right")
-    x, y, _ = np.diff(course.points, axis=0)[legs].T
+    legs = np.searchsorted(path.lengths[1:-1], stations, "right")
+    x, y, _ = np.diff(path.points, axis=0)[legs].T
     return FloorMarks(points, cells, np.arctan2(y, x)).at(cells >= 0)
 
 
 @kernel
-def headings_near(course: FloorPath, points: Floats) -> Floats:
-    """The course's direction where it is nearest to each of (n, 3) points."""
-    headings, line = np.empty(len(points)), course.points
+def headings_near(path: FloorPath, points: Floats) -> Floats:
+    """Return the path's heading, in radians, where it is nearest to each of (n, 3) points."""
+    headings, line = np.empty(len(points)), path.points
     for point in range(len(points)):
         best, least, leg = 0, math.inf, 0
         while leg < len(line) - 1:
@@ -115,7 +118,7 @@ def headings_near(course: FloorPath, points: Floats) -> Floats:
 
 
 def marks_of(world: World, place: Marks, radius: float) -> FloorMarks:
-    """Each mark, or the nearest floor to it that a body of this radius fits on."""
+    """Set each mark down on the nearest floor that a body of this radius fits on, in metres from the world's origin."""
     floors, points = world.floors, points_of(place, world.scenery) - world.origin
     cells = _settle(floors, world.walls, points, round(radius / CLEARANCE_UNIT))
     if (cells < 0).any():
@@ -132,9 +135,8 @@ def marks_of(world: World, place: Marks, radius: float) -> FloorMarks:
     if isinstance(place.facing, tuple):
         x, y, _ = (place.facing - world.origin - points).T
         return FloorMarks(points, cells, np.arctan2(y, x))
-    return FloorMarks(
-        points, cells, np.full(len(cells), math.nan if place.facing is None else math.radians(place.facing))
-    )
+    facing = math.nan if place.facing is None else math.radians(place.facing)
+    return FloorMarks(points, cells, np.full(len(cells), facing))
 
 
 @kernel
@@ -151,7 +153,7 @@ def _settle(floors: Floors, walls: Walls, points: Floats, clearance: int) -> Int
 
 
 def cells_along(world: World, starts: Floats, ends: Floats, cells: Ints, reach: float) -> Ints:
-    """The walkable cells, sorted, within `reach` of some segments and on the level of each one's cell."""
+    """Return the walkable cells, sorted, within `reach` metres of some segments and on the level of each one's cell."""
     held = np.zeros(len(world.floors.heights), np.bool_)
     _hold_cells(world.floors, world.walls, starts, ends, cells, float(reach), held)
     return np.flatnonzero(held)
@@ -171,8 +173,8 @@ def _hold_cells(
         for row in range(near, far + 1):
             for column in range(left, right + 1):
                 x, y = (column + 0.5) * size, (row + 0.5) * size
-                share = share_along(x, y, ax, ay, bx, by)
-                if (ax + share * (bx - ax) - x) ** 2 + (ay + share * (by - ay) - y) ** 2 > reach * reach:
+                fraction = share_along(x, y, ax, ay, bx, by)
+                if (ax + fraction * (bx - ax) - x) ** 2 + (ay + fraction * (by - ay) - y) ** 2 > reach * reach:
                     continue
                 first, last = stack_range(floors, column, row)
                 for cell in range(first, last):
@@ -183,7 +185,7 @@ def _hold_cells(
 
 
 def surface_of(world: World, place: Surface) -> tuple[Ints, Floats]:
-    """The walkable cells at a surface's faces, sorted, and their weights, which are above 0."""
+    """Return the walkable cells at a surface's faces, sorted, and their weights, which are above 0."""
     points = points_of(place, world.scenery) - world.origin
     faces = sort_faces(world.floors, points.reshape(-1, 3, 3))
     cells = cells_in_tiles(world.floors, faces)

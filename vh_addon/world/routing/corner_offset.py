@@ -13,7 +13,7 @@ _STEP = 0.05
 _IN_THE_OPEN = round(WALL_RANGE / CLEARANCE_UNIT)
 _ROOMY = round(0.5 / CLEARANCE_UNIT)
 _JAGGED = 2  # cells; how far a slanted edge strays
-_LEAST_SHARE = 0.12
+_LEAST_FRACTION = 0.12
 _OFF_THE_EDGE = 0.8  # of the way across to dearer ground
 
 
@@ -54,7 +54,7 @@ def _free_paces(
 
 @inner
 def _is_clear(regions: Regions, taut: Floats, taut_owners: Ints, points: Floats, owners: Ints, leg: int) -> bool:
-    """Whether an eased leg can be walked, over ground no dearer than the taut one's."""
+    """Whether an offset leg can be walked, over ground no dearer than the taut one's."""
     x, y, to_x, to_y = points[leg, 0], points[leg, 1], points[leg + 1, 0], points[leg + 1, 1]
     reached, cost = line_cost(regions, owners[leg], x, y, to_x, to_y)
     if regions.plain or reached != owners[leg + 1]:
@@ -69,10 +69,10 @@ def _is_clear(regions: Regions, taut: Floats, taut_owners: Ints, points: Floats,
 
 @inner
 def offset_corners(
-    floors: Floors, walls: Walls, regions: Regions, taut: Floats, taut_owners: Ints, margin: float, share: float,
+    floors: Floors, walls: Walls, regions: Regions, taut: Floats, taut_owners: Ints, margin: float, fraction: float,
     points: Floats, owners: Ints,
 ) -> None:  # fmt: skip
-    """Move `points`, a copy of `taut`, out by a `share` of the room there, up to `margin`, while legs stay clear."""
+    """Move `points`, a copy of `taut`, out by a `fraction` of the room there, up to `margin`, while legs stay clear."""
     last, first_turn = len(points) - 1, 0.0
     for corner in range(1, last):
         x, y, region = taut[corner, 0], taut[corner, 1], taut_owners[corner]
@@ -88,7 +88,7 @@ def offset_corners(
         turn = out_x * (y - taut[corner - 1, 1]) - out_y * (x - taut[corner - 1, 0]) if at_edge else 0.0
         first_turn = first_turn or turn
         # Who swings wide of one side of a crosswalk keeps close to the other, or all would meet in its middle.
-        own = min(1 + _LEAST_SHARE - share, 1.0) if turn * first_turn < 0 else share
+        own = min(1 + _LEAST_FRACTION - fraction, 1.0) if turn * first_turn < 0 else fraction
         to_x, to_y = x + out_x * scale * paces * own, y + out_y * scale * paces * own
         points[corner, 0], points[corner, 1], owners[corner] = to_x, to_y, sight(regions, region, x, y, to_x, to_y)
     for attempt in range(6):

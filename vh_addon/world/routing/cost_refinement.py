@@ -72,7 +72,7 @@ def _shift(regions: Regions, points: Floats, owners: Ints, first: int, last: int
 
 
 @inner
-def bend(regions: Regions, points: Floats, owners: Ints, count: int) -> int:
+def refine_corners(regions: Regions, points: Floats, owners: Ints, count: int) -> int:
     """Improve the first `count` of `points`, which lie in the regions `owners`. Returns how many are left."""
     for size in range(_SIZES):
         count = _drop_corners(regions, points, owners, count)

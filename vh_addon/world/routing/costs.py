@@ -15,7 +15,7 @@ def cost_of(regions: Regions, region: int) -> float:
 
 @inner
 def line_cost(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> tuple[int, float]:
-    """The region in which a straight walk ends and what the walk costs, or (-1, inf) if the way is blocked."""
+    """Return the region in which a straight walk ends and what the walk costs, or (-1, inf) if the way is blocked."""
     bounds, done, total = regions.bounds, 0.0, 0.0
     while True:
         following = cross(regions, region, x, y, to_x, to_y)
@@ -45,5 +45,5 @@ def even_sight(regions: Regions, region: int, x: float, y: float, to_x: float, t
 
 @inline
 def best_sight(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """As `sight`, but also -1 unless no route could cost less than the straight walk, so that none need be sought."""
+    """Do as `sight`, but return -1 too unless no route could cost less than the straight walk."""
     return even_sight(regions, region, x, y, to_x, to_y) if regions.costs[region] <= regions.cheapest else -1

@@ -1,4 +1,4 @@
-"""From a searched field to a walker's route: pulled taut, cut short by line of sight, and eased off the corners."""
+"""From a searched field to a walker's route: pulled taut, cut short by line of sight, and offset from the corners."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ..navmesh.floors import Floors
 from ..navmesh.regions import INSET, Regions, clamp_into, cross, sight
 from ..navmesh.walls import Walls
 from .corner_offset import offset_corners
-from .cost_refinement import bend
+from .cost_refinement import refine_corners
 from .costs import even_sight
 from .search import FlowField
 
@@ -156,7 +156,7 @@ def _length(field: FlowField, region: int) -> float:
 
 @inner
 def goal_region(field: FlowField, region: int) -> int:
-    """Where the field leads from a region, or -1."""
+    """Return the region that the field leads to from another, or -1."""
     while region >= 0 and field.towards[region] != region:
         region = field.towards[region]
     return region
@@ -172,9 +172,9 @@ def trace_route(
     start: tuple[float, float],
     end: tuple[float, float],
     margin: float,
-    share: float,
+    fraction: float,
 ) -> Route:
-    """The route from `start` in `region` to `end`, which lies in the goal region that the field leads to."""
+    """Trace the route from (x, y) `start` in `region` to `end`, which lies in the region that the field leads to."""
     if region < 0 or field.towards[region] < 0:
         return Route(np.empty((0, 2)), np.empty(0, np.int32))
     room = int(4 * _length(field, region) / floors.cell) + 512  # a line enters at most 1.5 regions per cell
@@ -196,7 +196,7 @@ def trace_route(
         corners += _straighten(regions, run, length, end_x, end_y, points[corners:], owners[corners:], at, spare)
         length = 0
     if not regions.plain:
-        corners = bend(regions, points, owners, corners)
-    eased = Route(points[:corners].copy(), owners[:corners].copy())
-    offset_corners(floors, walls, regions, points, owners, margin, share, eased.points, eased.regions)
-    return eased
+        corners = refine_corners(regions, points, owners, corners)
+    offset = Route(points[:corners].copy(), owners[:corners].copy())
+    offset_corners(floors, walls, regions, points, owners, margin, fraction, offset.points, offset.regions)
+    return offset

@@ -100,11 +100,8 @@ def search(regions: Regions, cell: float, goals: Ints, goal_points: Floats, walk
         points[region, 0] = (bounds[region, 0] + bounds[region, 2]) / 2
         points[region, 1] = (bounds[region, 1] + bounds[region, 3]) / 2
     field, closed = FlowField(points, towards, distances), np.zeros(count, np.bool_)
-    keys, items, size = (
-        np.empty(len(regions.beyond) + len(goals)),
-        np.empty(len(regions.beyond) + len(goals), np.int32),
-        0,
-    )
+    keys, items = np.empty(len(regions.beyond) + len(goals)), np.empty(len(regions.beyond) + len(goals), np.int32)
+    size = 0
     for goal in range(len(goals)):
         region = goals[goal]
         points[region, 0], points[region, 1] = goal_points[goal, 0], goal_points[goal, 1]

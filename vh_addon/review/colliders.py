@@ -25,23 +25,23 @@ _FURNITURE, _LEAF = 1.5, 0.25  # metres: the height of the highest chair or tabl
 _ROUND_ABOUT = 0.09 * np.array([(0, 0, 0), (1, 0.6, 0), (-1, -0.6, 0), (-0.6, 1, 0), (0.6, -1, 0)])  # to span a crack
 
 
-class Met(NamedTuple):
+class Hits(NamedTuple):
     """What each of some lines passes through first."""
 
-    shares: Floats  # how far along; infinite for none
+    fractions: Floats  # how far along; infinite for none
     objects: Ints  # into `names`, or NOTHING
 
-    def or_sooner(self, shares: Floats, number: int) -> "Met":
-        return Met(np.minimum(self.shares, shares), np.where(shares < self.shares, number, self.objects))
+    def or_sooner(self, fractions: Floats, number: int) -> "Hits":
+        return Hits(np.minimum(self.fractions, fractions), np.where(fractions < self.fractions, number, self.objects))
 
 
 def _crossed(ground: Ground, ignored: Flags, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
-    shares, triangles = np.empty(len(starts)), np.empty(len(starts), np.int64)
-    cross_lines(ground, ignored, for_kernel(starts), for_kernel(ends), shares, triangles)
-    return shares, triangles
+    fractions, triangles = np.empty(len(starts)), np.empty(len(starts), np.int64)
+    cross_lines(ground, ignored, for_kernel(starts), for_kernel(ends), fractions, triangles)
+    return fractions, triangles
 
 
-class Drifter:
+class MovingPart:
     """A part of the set that moves. Lines are taken into its own space, where its triangles hold still."""
 
     def __init__(self, drift: Drift, origin: Floats, steps: Ints) -> None:
@@ -77,8 +77,8 @@ class Drifter:
         """How far along each line it is met. With `end_steps`, a line is the way that a point goes meanwhile."""
         end_steps = steps if end_steps is None else end_steps
         lines = self.own(starts, steps) - self._low, self.own(ends, end_steps) - self._low
-        shares = _crossed(self._ground, _NONE_IGNORED, *lines)[0]
-        return np.where(self.shown[steps] & self.shown[end_steps], shares, np.inf)
+        fractions = _crossed(self._ground, _NONE_IGNORED, *lines)[0]
+        return np.where(self.shown[steps] & self.shown[end_steps], fractions, np.inf)
 
 
 def _through(matrices: Floats, points: Floats) -> Floats:
@@ -93,7 +93,9 @@ class Colliders:
         drifts = [drift for drift in world.scenery.drifts if len(drift.corners)]
         self.names = (*world.names, *(each.name for each in drifts), *(each.thing.name for each in world.movers))
         self.first_moving, self.first_box = len(world.names), len(world.names) + len(drifts)
-        self.drifters = dict(enumerate((Drifter(each, world.origin, steps) for each in drifts), self.first_moving))
+        self.moving_parts = dict(
+            enumerate((MovingPart(each, world.origin, steps) for each in drifts), self.first_moving)
+        )
         drifting = {each.name for each in drifts}
         self.drifting = np.array([name in drifting for name in world.names])[world.owners] if drifts else _NONE_IGNORED
 
@@ -117,26 +119,26 @@ class Colliders:
     def hold_still(self) -> bool:
         return len(self.names) == self.first_moving
 
-    def in_still_set(self, starts: Floats, ends: Floats) -> Met:
-        shares, triangles = _crossed(self._take.world.ground, self.drifting, starts, ends)
-        return Met(shares, np.where(triangles >= 0, self._take.world.owners[triangles], NOTHING))
+    def in_still_set(self, starts: Floats, ends: Floats) -> Hits:
+        fractions, triangles = _crossed(self._take.world.ground, self.drifting, starts, ends)
+        return Hits(fractions, np.where(triangles >= 0, self._take.world.owners[triangles], NOTHING))
 
-    def in_set(self, starts: Floats, ends: Floats, steps: Ints) -> Met:
+    def in_set(self, starts: Floats, ends: Floats, steps: Ints) -> Hits:
         met = self.in_still_set(starts, ends)
-        for number, drifter in self.drifters.items():
-            met = met.or_sooner(drifter.crossed(starts, ends, steps), number)
+        for number, part in self.moving_parts.items():
+            met = met.or_sooner(part.crossed(starts, ends, steps), number)
         return met
 
-    def in_the_way(self, starts: Floats, ends: Floats, steps: Ints, agents: Ints, seated: bool) -> Met:
+    def in_the_way(self, starts: Floats, ends: Floats, steps: Ints, agents: Ints, seated: bool) -> Hits:
         """Of all that these agents may not pass through. One who is `seated` may be within the box round a chair."""
         met, groups = self.in_set(starts, ends, steps), self._take.groups[agents]
         for box in np.flatnonzero(self.blocking.any(axis=0)).tolist():
             blocks = self.blocking[groups, box] & ~(self._furniture[steps, box] & seated)
-            shares = np.where(blocks, self._in_box(box, starts, ends, steps), np.inf)
-            met = met.or_sooner(shares, self.first_box + box)
+            fractions = np.where(blocks, self._in_box(box, starts, ends, steps), np.inf)
+            met = met.or_sooner(fractions, self.first_box + box)
         return met
 
-    def in_sight(self, starts: Floats, ends: Floats, steps: Ints) -> Met:
+    def in_sight(self, starts: Floats, ends: Floats, steps: Ints) -> Hits:
         """Of all that renders."""
         met = self.in_set(starts, ends, steps)
         for box in np.flatnonzero(self.seen).tolist():
@@ -149,7 +151,7 @@ class Colliders:
         for aside in _ROUND_ABOUT:
             if len(rows := np.flatnonzero(~borne)):
                 middles, reach = points[rows] + aside, np.outer(reaches[rows], UP)
-                borne[rows] = np.isfinite(self.in_sight(middles + reach, middles - reach, steps[rows]).shares)
+                borne[rows] = np.isfinite(self.in_sight(middles + reach, middles - reach, steps[rows]).fractions)
         return borne
 
     def may_hold(self, points: Floats, steps: Ints) -> Flags:
@@ -168,7 +170,7 @@ class Colliders:
 
     def _in_box(self, box: int, starts: Floats, ends: Floats, steps: Ints) -> Floats:
         """A post counts as the square of its own area."""
-        poses, shares = self.boxes[:, box].astype(np.float64), np.full(len(starts), np.inf)
+        poses, fractions = self.boxes[:, box].astype(np.float64), np.full(len(starts), np.inf)
         reach = (poses[:, HALF_LENGTH] + poses[:, HALF_WIDTH])[steps] + np.abs(ends[:, 0] - starts[:, 0])
         near = np.flatnonzero((np.abs(starts[:, 0] - poses[steps, 0]) <= reach) & (poses[steps, THERE] > 0))
         poses, lines = poses[steps[near]], np.array([starts[near], ends[near]]) - poses[steps[near], :3]
@@ -177,5 +179,5 @@ class Colliders:
         halves = poses[:, HALF_LENGTH : HEIGHT + 1] * (*[np.pi**0.5 / 2 if self.round[box] else 1] * 2, 0.5)
         faces = (np.array([-halves, halves]) - start) / np.where(end == start, 1e-12, end - start)
         enters, leaves = faces.min(axis=0).max(axis=1, initial=0), faces.max(axis=0).min(axis=1, initial=1)
-        shares[near] = np.where(enters <= leaves, enters, np.inf)
-        return shares
+        fractions[near] = np.where(enters <= leaves, enters, np.inf)
+        return fractions
