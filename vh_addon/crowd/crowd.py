@@ -50,7 +50,6 @@ from .tracer import Tracer
 from .verdicts import Verdicts
 
 if TYPE_CHECKING:
-    from ..behaviour.binding import Bound
     from .memory import Memo
 
 _FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.55, 2.2
@@ -105,7 +104,7 @@ class Crowd:
         self.planner = Planner(self)
         self.contacts, self.senses = Contacts(self), Perception(self)
         self.arrivals, self.was_absent = Emitter(self), ~self.present
-        self.strategies: dict[int, list[Bound]] = {}  # by group
+        self.strategies: dict[int, list[Any]] = {}  # by group
         self._members: dict[str, Ints] = {}
         self._notes: dict[str, Floats] = {}
         self._leases: dict[str, tuple[Ints, Ints]] = {}

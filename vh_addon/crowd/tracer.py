@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..take.trace import STEP_BITS, Trace, TracedTransition
 from .memory import Memory
-
-if TYPE_CHECKING:
-    from ..behaviour.machines import RunningMachine
 
 
 class Activity(NamedTuple):
@@ -33,7 +30,7 @@ class Tracer:
         self.state = memory.column("state", 0, np.int32)  # the innermost, as an index into `names`
         self.beat = memory.column("beat", 0, np.int32)  # steps of thought; unlike time, a veto takes one back
         self.outer = ""  # while nodes are built: the full name of the state that they are in
-        self.machines: list[RunningMachine] = []  # and the machines built in it so far
+        self.machines: list[Any] = []  # and the machines built in it so far
         self._committed = self.state.copy()
         self._pending: list[tuple[Ints, int, Floats]] = []
         self._changes, self._changed_to = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
@@ -55,7 +52,7 @@ class Tracer:
         return len(self.links) - 1
 
     @contextmanager
-    def inside(self, name: str, machines: list["RunningMachine"]) -> Iterator[None]:
+    def inside(self, name: str, machines: list[Any]) -> Iterator[None]:
         """Nodes built in this block are in the state of this full name. The machines among them join the list."""
         before = self.outer, self.machines
         self.outer, self.machines = name, machines

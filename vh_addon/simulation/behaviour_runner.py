@@ -51,6 +51,11 @@ class BehaviourRunner:
         for controllers, flags in self._controllers:
             watched |= flags & any(controller.entry.vetoes for controller in controllers)
         self.vetoable = np.flatnonzero(watched)
+        self.callbacks = {
+            rule: Bound(crowd, "callback", Call(rule.call, (), rule.origin), "callback")
+            for rule in crowd.shot.contacts
+            if rule.call
+        }
         self._sensed = [_sensed_by(group) for group in crowd.shot.groups]
         self.has_controllers = any(group.controllers for group in crowd.shot.groups)
 

@@ -216,7 +216,8 @@ class StepLoop:
         crowd.planner.settle()
         if crowd.world.rests:
             move_along(crowd)
-        crowd.contacts.update()
+        for rule, agents, others in crowd.contacts.update():
+            self._minds.callbacks[rule](agents, others)
         crowd.post.deliver(crowd.verdicts.vetoes > 0)
         crowd.verdicts.turn_over()
 

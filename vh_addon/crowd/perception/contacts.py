@@ -1,13 +1,13 @@
 """Who touches what, and the events and callbacks that follow when a touch begins."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...behaviour.binding import Bound
 from ...jit.kernel import kernel
-from ...shot.operations import Call
+from ...shot.things import Contact
 from ..avoidance.constraints import TOUCH, keep_apart
 from ..avoidance.contact_table import rules_of
 from ..avoidance.moving_obstacles import touching_objects
@@ -34,12 +34,7 @@ class Contacts:
     def __init__(self, crowd: "Crowd") -> None:
         self._crowd = crowd
         self._rules = [
-            (
-                rule,
-                crowd.is_one_of(rule.first),
-                crowd.is_one_of(rule.second),
-                Bound(crowd, "callback", Call(rule.call, (), rule.origin), "callback") if rule.call else None,
-            )
+            (rule, crowd.is_one_of(rule.first), crowd.is_one_of(rule.second))
             for rule in rules_of(crowd.shot)
             if rule.event or rule.call
         ]
@@ -65,7 +60,8 @@ class Contacts:
         for _ in range(2):
             crowd.workers.split(keep_apart, len(agents), *common, after.copy(), after, touching, least=4000)
 
-    def update(self) -> None:
+    def update(self) -> Iterator[tuple[Contact, Ints, Ints]]:
+        """Send the events of new touches, and yield each rule whose callback is due, with its agents and bodies."""
         self._pairs = None
         if not self._rules:
             return
@@ -73,10 +69,10 @@ class Contacts:
         keys = self.pairs @ [len(crowd.party_of), 1]
         agents, others = self.pairs[~np.isin(keys, self._before)].T
         self._before = keys
-        for rule, first, second, callback in self._rules if len(agents) else ():
+        for rule, first, second in self._rules if len(agents) else ():
             forward, backward = first[agents] & second[others], second[agents] & first[others]
             if rule.event and (forward | backward).any():
                 crowd.post.send(rule.event, agents[forward | backward])
             called = forward | (backward & (others >= crowd.count))
-            if callback and called.any():
-                callback(agents[called], others[called])
+            if rule.call and called.any():
+                yield rule, agents[called], others[called]
