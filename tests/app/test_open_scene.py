@@ -12,8 +12,8 @@ from vh_addon.blender.bake import baking, rig_baking
 from vh_addon.blender.rebake import bake_collections, handover
 from vh_addon.blender.shot_files import shot_import
 from vh_addon.blender.ui.operators.baking import bake_steps
+from vh_addon.blender.ui.operators.keeping_takes import VH_OT_use_take
 from vh_addon.blender.ui.operators.locks import VH_OT_retake
-from vh_addon.blender.ui.operators.takes import VH_OT_use_take
 from vh_addon.shot.notes import Member
 
 vh = bpy.ops.vh

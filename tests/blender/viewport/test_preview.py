@@ -16,7 +16,7 @@ from vh_addon.blender.modal_jobs import ModalJob
 from vh_addon.blender.nodes import highlights
 from vh_addon.blender.nodes.documents import document_to_tree
 from vh_addon.blender.ui.operators import baking
-from vh_addon.blender.ui.operators.preview import agent_along, choose
+from vh_addon.blender.ui.operators.previewing import agent_along, choose
 from vh_addon.blender.viewport.live import LIVE
 
 

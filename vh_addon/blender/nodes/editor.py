@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 
+from ..utils.registering import Additions, classes_in
 from . import checking, edits, highlights, machine_nodes, sockets, tree, values, word_nodes
 from .ui import file_operators, framing, menus, operators, overlay, panels, value_operators
 from .wiring import own_nodes
 
-_STORED = (*values.CLASSES, *tree.CLASSES, *sockets.CLASSES, *machine_nodes.CLASSES, *word_nodes.CLASSES)
-_INTERFACE = (*operators.CLASSES, *value_operators.CLASSES, *file_operators.CLASSES, *menus.CLASSES, *panels.CLASSES)
-_keys: list[tuple[Any, Any]] = []
+_STORED = classes_in(values, tree, sockets, machine_nodes, word_nodes)
+_INTERFACE = classes_in(operators, value_operators, file_operators, menus, panels)
+_added = Additions()
 
 
 def _follow_vocabulary(*_arguments: object) -> None:
@@ -51,29 +51,20 @@ def register() -> None:
     if _INTERFACE[0].is_registered:
         return
     _apply(bpy.utils.register_class, [kind for kind in (*_STORED, *_INTERFACE) if not kind.is_registered])
-    for name, draw in menus.ADDITIONS:
-        getattr(bpy.types, name).append(draw)
+    for menu, draw in menus.MENU_ENTRIES.items():
+        _added.append(getattr(bpy.types, menu), draw)
     for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
-    overlay.register()
-    if configuration := bpy.context.window_manager.keyconfigs.addon:
-        keymap = configuration.keymaps.new(name="Node Editor", space_type="NODE_EDITOR")
-        _keys.append((keymap, keymap.keymap_items.new("vh.enter_node", "TAB", "PRESS")))
-        _keys.append((keymap, keymap.keymap_items.new("vh.leave_node", "TAB", "PRESS", ctrl=True)))
+        _added.append(getattr(bpy.app.handlers, event), bpy.app.handlers.persistent(handler))
+    overlay.register(_added)
+    _added.add_shortcut("Node Editor", "NODE_EDITOR", "vh.enter_node", "TAB", "PRESS")
+    _added.add_shortcut("Node Editor", "NODE_EDITOR", "vh.leave_node", "TAB", "PRESS", ctrl=True)
 
 
 def unregister() -> None:
     if not _INTERFACE[0].is_registered:
         return
-    while _keys:
-        keymap, item = _keys.pop()
-        keymap.keymap_items.remove(item)
-    overlay.unregister()
+    _added.close()
     framing.cancel()
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
-    for name, draw in menus.ADDITIONS:
-        getattr(bpy.types, name).remove(draw)
     _apply(bpy.utils.unregister_class, (*_STORED, *_INTERFACE)[::-1])
     checking.forget()
     highlights.forget()

@@ -155,6 +155,3 @@ class VH_ND_output(BehaviourNode):
     __doc__ = forms.OUTPUT.help
     bl_label, bl_icon = forms.OUTPUT.title, "OUTPUT"
     kind, tint, form = "output", _ENDS_TINT, forms.OUTPUT
-
-
-CLASSES = (VH_ND_state, VH_ND_any_state, VH_ND_transition, VH_ND_start, VH_ND_situation, VH_ND_graph, VH_ND_output)

@@ -71,6 +71,3 @@ def add_socket(sockets: Any, role: str, key: str, name: str, help: str = "") -> 
 
 def keyed(sockets: Any, key: str) -> list[bpy.types.NodeSocket]:
     return [socket for socket in sockets if getattr(socket, "key", None) == key]
-
-
-CLASSES = (VH_SK_operation, VH_SK_condition, VH_SK_way, VH_SK_arrow)

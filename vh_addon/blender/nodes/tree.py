@@ -171,6 +171,3 @@ class VH_behaviour(bpy.types.NodeTree):
             parameter.follow_type()
         for node in _users(self):
             node.follow_form()
-
-
-CLASSES = (VH_PG_tree_parameter, VH_PG_tree_variable, VH_behaviour)

@@ -280,6 +280,3 @@ def _renamed(written: Any, names: dict[str, str], keys: bool) -> Any:
     if isinstance(written, list):
         return [_renamed(item, names, keys) for item in written]
     return names.get(written, written) if isinstance(written, str) else written
-
-
-CLASSES = (VH_PG_value_entry, VH_PG_value)

@@ -152,6 +152,3 @@ class VH_ND_parameter(BehaviourNode):
 
     def heading_size(self) -> tuple[float, int]:
         return field_width(self.reference, 2), 1
-
-
-CLASSES = (VH_ND_operation, VH_ND_condition, VH_ND_behaviour, VH_ND_parameter)

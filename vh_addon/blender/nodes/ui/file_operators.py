@@ -93,6 +93,3 @@ class VH_OT_export_behaviour(EditorOperator, ExportHelper):
         with replacing(path) as scratch:
             scratch.write_text(text, encoding="utf-8")
         self.report({"INFO"}, f"Wrote {path.name}")
-
-
-CLASSES = (VH_OT_new_behaviour, VH_OT_load_behaviour_preset, VH_OT_import_behaviour, VH_OT_export_behaviour)

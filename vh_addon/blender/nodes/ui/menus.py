@@ -1,5 +1,7 @@
 """The Add menu, which is read from the registry each time it opens, and the editor's header."""
 
+import math
+
 import bpy
 
 from ....base.plurals import counted
@@ -25,13 +27,20 @@ def _fixed(layout: Layout, *kinds: str) -> None:
         _item(layout, kind, node.bl_label, icon=node.bl_icon)
 
 
-def _words(layout: Layout, role: str, category: str) -> None:
-    words, row = sorted(name for name, entry in entries(role).items() if entry.category == category), layout.row()
-    high = -(-len(words) // -(-len(words) // _COLUMN))
-    for first in range(0, len(words), high):
-        column = row.column()
-        for word in words[first : first + high]:
-            _item(column, role, titled(word), word)
+class _Entries(bpy.types.Menu):
+    """The entries of one category, in columns of equal height."""
+
+    role: str
+    category: str
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        words = sorted(name for name, entry in entries(self.role).items() if entry.category == self.category)
+        height = math.ceil(len(words) / math.ceil(len(words) / _COLUMN))
+        row = self.layout.row()
+        for first in range(0, len(words), height):
+            column = row.column()
+            for word in words[first : first + height]:
+                _item(column, self.role, titled(word), word)
 
 
 class VH_MT_add_states(bpy.types.Menu):
@@ -48,18 +57,14 @@ class VH_MT_add_situations(bpy.types.Menu):
         _fixed(self.layout, "situation", "graph")
 
 
-class VH_MT_add_actions(bpy.types.Menu):
+class VH_MT_add_actions(_Entries):
     bl_label = "Action"
-
-    def draw(self, _context: bpy.types.Context) -> None:
-        _words(self.layout, OPERATION, "action")
+    role, category = OPERATION, "action"
 
 
-class VH_MT_add_steering(bpy.types.Menu):
+class VH_MT_add_steering(_Entries):
     bl_label = "Steering"
-
-    def draw(self, _context: bpy.types.Context) -> None:
-        _words(self.layout, OPERATION, "steering")
+    role, category = OPERATION, "steering"
 
 
 class VH_MT_add_combinations(bpy.types.Menu):
@@ -70,11 +75,9 @@ class VH_MT_add_combinations(bpy.types.Menu):
             _item(self.layout, OPERATION, form.title, word)
 
 
-class VH_MT_add_conditions(bpy.types.Menu):
+class VH_MT_add_conditions(_Entries):
     bl_label = "Condition"
-
-    def draw(self, _context: bpy.types.Context) -> None:
-        _words(self.layout, CONDITION, "condition")
+    role, category = CONDITION, "condition"
 
 
 class VH_MT_add_logic(bpy.types.Menu):
@@ -181,5 +184,4 @@ def _draw_count(header: bpy.types.Header, context: bpy.types.Context) -> None:
         header.layout.label(text=counted(count, "mistake"), icon="ERROR")
 
 
-CLASSES = (*(menu for section in _SECTIONS for menu in section), VH_MT_behaviour_presets, VH_MT_behaviour)
-ADDITIONS = (("NODE_MT_add", _draw_add), ("NODE_MT_editor_menus", _draw_menus), ("NODE_HT_header", _draw_count))
+MENU_ENTRIES = {"NODE_MT_add": _draw_add, "NODE_MT_editor_menus": _draw_menus, "NODE_HT_header": _draw_count}

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ....base.errors import InputError, mishap
+from ....base.errors import InputError
 from ....base.names import unused_name
+from ...utils.operators import ReportingOperator
 from .. import checking, edits, forms, linking, sources, suggestions
 from ..arranging import arrange
 from ..builder import inner_name
@@ -45,41 +46,19 @@ def starter_tree(name: str, kind: str = "state") -> bpy.types.NodeTree:
     return tree
 
 
-class EditorOperator(bpy.types.Operator):
-    """Runs `act`, and reports the user's mistakes."""
-
-    bl_options = {"REGISTER", "UNDO"}
-
-    def act(self, context: bpy.types.Context) -> None:
-        raise NotImplementedError
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self.act(context)
-        except InputError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        except (OSError, MemoryError) as error:
-            self.report({"ERROR"}, mishap(error))
-            return {"CANCELLED"}
+class EditorOperator(ReportingOperator):
+    def run(self, context: bpy.types.Context) -> None:
+        self.act(context)
         if tree := edits.edited_tree(context):
             edits.note(tree)
-        return {"FINISHED"}
 
 
 class _Edit(EditorOperator):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        tree = edits.edited_tree(context)
-        if tree is None:
-            cls.poll_message_set("Open a behaviour in the Behaviour Editor")
-        elif not tree.is_editable:
-            cls.poll_message_set("This behaviour is linked from another file")
-        elif edits.is_newer(tree):
-            cls.poll_message_set("This behaviour is from a newer release")
-        else:
-            return True
-        return False
+    needs = {
+        "Open a behaviour in the Behaviour Editor": edits.edited_tree,
+        "This behaviour is linked from another file": lambda context: _tree(context).is_editable,
+        "This behaviour is from a newer release": lambda context: not edits.is_newer(_tree(context)),
+    }
 
 
 def _tree(context: bpy.types.Context) -> Any:
@@ -284,15 +263,3 @@ class VH_OT_move_parameter(_Edit):
         if 0 <= (goal := tree.active_parameter + (1 if self.later else -1)) < len(tree.parameters):
             tree.parameters.move(tree.active_parameter, goal)
             tree.active_parameter = goal
-
-
-CLASSES = (
-    VH_OT_add_node,
-    VH_OT_enter_node,
-    VH_OT_leave_node,
-    VH_OT_arrange_nodes,
-    VH_OT_reorder_node,
-    VH_OT_add_declaration,
-    VH_OT_remove_declaration,
-    VH_OT_move_parameter,
-)

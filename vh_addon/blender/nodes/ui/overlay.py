@@ -2,17 +2,22 @@
 
 import colorsys
 import itertools
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import blf
 import bpy
 import gpu
 
+from ....base.names import fold
+from ....shotfile.writing import as_text
+from ...utils.registering import Additions
 from .. import checking, edits, highlights
-from ..wiring import Node, own_nodes
-from .arrows import Point, arrows
+from ..plain_values import listed
+from ..wiring import Node, nodes_of, own_nodes
 
+Point = tuple[float, float]
 Colour = tuple[float, float, float, float]
 
 _MISTAKE = (1.0, 0.25, 0.2, 1.0)
@@ -25,7 +30,46 @@ _TONES = {
 }
 _SHORTER = {"does not hold": "no", "must wait": "waits"}
 _GOLDEN = 0.618  # of the colour wheel, between one state's arrows and the next's
-_handles: list[Any] = []
+_TARGET_KEYS = {"transition": "to", "start": "start", "situation": "next"}
+_SOCKET_DROP, _CLEARANCE, _LANE, _LANES, _CORNER = 35, 28, 8, 6, 14
+
+
+class _Arrow(NamedTuple):
+    source: Node
+    target: Node
+    number: int  # of the target, whose arrows share a lane and a colour
+    points: list[Point]
+
+
+def _arrows(tree: bpy.types.NodeTree) -> Iterator[_Arrow]:
+    """Route each arrow, in the editor's units: out to the right, along the gutter above its target, and down."""
+    targets = {fold(node.title): (n, node) for n, node in enumerate(nodes_of(tree, "state", "situation"))}
+    for source in nodes_of(tree, *_TARGET_KEYS):
+        for name in listed(source.settings[_TARGET_KEYS[source.kind]].read()):
+            if fold(as_text(name)) not in targets:
+                continue
+            number, target = targets[fold(as_text(name))]
+            gap = _CLEARANCE + _LANE * (number % _LANES)
+            (left, top), (target_left, target_top) = source.location_absolute, target.location_absolute
+            x, y = left + source.width, top - (10 if source.hide else _SOCKET_DROP)
+            end = target_left + target.width / 2
+            corners = [(x, y), (x + gap, y), (x + gap, target_top + gap), (end, target_top + gap), (end, target_top)]
+            yield _Arrow(source, target, number, _rounded(corners))
+
+
+def _rounded(corners: list[Point]) -> list[Point]:
+    points = corners[:1]
+    for before, corner, after in zip(corners, corners[1:], corners[2:]):
+        start, end = _towards(corner, before), _towards(corner, after)
+        for t in (0, 0.25, 0.5, 0.75, 1):
+            x, y = ((1 - t) ** 2 * a + 2 * t * (1 - t) * b + t**2 * c for a, b, c in zip(start, corner, end))
+            points.append((x, y))
+    return points + corners[-1:]
+
+
+def _towards(start: Point, end: Point) -> Point:
+    fraction = min(_CORNER / max(math.dist(start, end), 1e-6), 0.5)
+    return start[0] + fraction * (end[0] - start[0]), start[1] + fraction * (end[1] - start[1])
 
 
 def _draw(kind: str, points: Sequence[Point], colour: Colour, width: float = 0) -> None:
@@ -47,7 +91,7 @@ def _draw_arrows() -> None:
     tree = edits.edited_tree(bpy.context)
     if tree is None or edits.is_newer(tree):
         return
-    for source, target, number, points in arrows(tree):
+    for source, target, number, points in _arrows(tree):
         mark = highlights.marks.get(checking.key_of(source))
         fired, chosen = mark is not None and mark.tone == "fired", source.select or target.select
         # Reds are left out, as they would read as invalid links.
@@ -98,12 +142,7 @@ def _draw_marks() -> None:
             _badge(node, _SHORTER.get(mark.text, mark.text), _TONES[mark.tone])
 
 
-def register() -> None:
-    if not _handles:
-        for draw, stage in ((_draw_arrows, "PRE_VIEW"), (_draw_marks, "POST_VIEW")):
-            _handles.append(bpy.types.SpaceNodeEditor.draw_handler_add(draw, (), "WINDOW", stage))
-
-
-def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceNodeEditor.draw_handler_remove(_handles.pop(), "WINDOW")
+def register(added: Additions) -> None:
+    space = bpy.types.SpaceNodeEditor
+    for draw, when in ((_draw_arrows, "PRE_VIEW"), (_draw_marks, "POST_VIEW")):
+        added.callback(space.draw_handler_remove, space.draw_handler_add(draw, (), "WINDOW", when), "WINDOW")

@@ -138,12 +138,3 @@ class VH_PT_behaviour_variables(_Panel):
     def draw(self, context: bpy.types.Context) -> None:
         if variable := _list(self.layout, edits.declaring_tree(context), "variable"):
             draw_value(self.layout, variable.value, FIRST_VALUE, _LABELS)
-
-
-CLASSES = (
-    VH_UL_declarations,
-    VH_PT_behaviour,
-    VH_PT_behaviour_node,
-    VH_PT_behaviour_parameters,
-    VH_PT_behaviour_variables,
-)

@@ -86,6 +86,3 @@ class VH_OT_remove_value_entry(_OnValue):
         value.entries.remove(self.index)
         if not value.entries:
             value.mode = "UNSET"
-
-
-CLASSES = (VH_OT_choose_value_mode, VH_OT_give_value, VH_OT_add_value_entry, VH_OT_remove_value_entry)

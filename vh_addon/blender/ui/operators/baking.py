@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import BoolProperty
 
-from ....base.errors import InputError, mishap
+from ....base.errors import InputError
 from ....base.plurals import counted
 from ....base.progress import Progress, Steps, finish
 from ....pipeline.warm_up.compiling import kernels_compiled
@@ -16,6 +16,7 @@ from ...stored.baked_agents import keyings
 from ...stored.report import report_of_bake
 from ...update.scene_copies import part_from_copies
 from ...utils.journal import undoable
+from ...utils.operators import message_of
 from ..agent_selection import agents_kept_selected
 from .set_up import ShotOperator
 
@@ -25,9 +26,7 @@ _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "
 class LongOperator(ShotOperator):
     """Runs `steps`: at once for a script, and else in slices, which Esc cancels."""
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return ModalJob.BUSY if ModalJob.current else ""
+    needs = {ModalJob.BUSY: lambda _: not ModalJob.current}
 
     def steps(self) -> Steps[Message]:
         raise NotImplementedError
@@ -51,23 +50,21 @@ class LongOperator(ShotOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        run = ModalJob.current
-        if (event.type, event.value) == ("ESC", "PRESS") or not run:
+        job = ModalJob.current
+        if (event.type, event.value) == ("ESC", "PRESS") or not job:
             return self._end("CANCELLED", ("INFO", "Cancelled; nothing was changed"))
         if event.type != "TIMER":
-            return {"RUNNING_MODAL" if run.holds_data and event.type not in _NAVIGATION else "PASS_THROUGH"}
+            return {"RUNNING_MODAL" if job.holds_data and event.type not in _NAVIGATION else "PASS_THROUGH"}
         try:
-            run.advance()
+            job.advance()
         except StopIteration as end:
             return self._end("FINISHED", end.value)
-        except InputError as error:
-            return self._end("CANCELLED", ("ERROR", str(error)))
-        except (OSError, MemoryError) as error:
-            return self._end("CANCELLED", ("ERROR", mishap(error)))
+        except (InputError, OSError, MemoryError) as error:
+            return self._end("CANCELLED", ("ERROR", message_of(error)))
         except BaseException:
             ModalJob.abandon()
             raise
-        return {"RUNNING_MODAL" if run.holds_data else "PASS_THROUGH"}
+        return {"RUNNING_MODAL" if job.holds_data else "PASS_THROUGH"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
         ModalJob.abandon()
@@ -153,6 +150,3 @@ class VH_OT_bake(LongOperator):
 
     def steps(self) -> Steps[Message]:
         return bake_steps(self.everyone)
-
-
-CLASSES = (VH_OT_check, VH_OT_bake)

@@ -15,6 +15,7 @@ from ...shot.characters import CharacterReader
 from ...shot.reading import scene_origin
 from ...stored.ownership import is_baked
 from ...utils.blend_paths import blend_path
+from ...utils.operators import Needs
 from .set_up import ShotOperator, add_group
 
 _LISTS = [
@@ -24,6 +25,11 @@ _LISTS = [
     ("MATERIALS", "Materials", "A choice of material for the active character"),
     ("PROPS", "Props", "A prop that the active character carries"),
 ]
+_ACTIVE_CHARACTER: Needs = {"Select a character": lambda context: active_character(context.scene)}
+
+
+def _active(scene: bpy.types.Scene) -> VH_PG_character:
+    return scene.vh.characters[scene.vh.active_character]
 
 
 def _selected_armature(layer: bpy.types.ViewLayer) -> bpy.types.Object:
@@ -80,21 +86,16 @@ class VH_OT_add_character(ShotOperator):
         (active_group(scene) or add_group(scene, "Group")).cast.add().key = key
 
 
-class _CharacterOperator(ShotOperator):
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if active_character(context.scene) else "Select a character"
-
-
-class VH_OT_remove_character(_CharacterOperator):
+class VH_OT_remove_character(ShotOperator):
     """Remove the active character from the list and from every cast. Its armature and meshes stay"""
 
     bl_idname = "vh.remove_character"
     bl_label = "Remove Character"
+    needs = _ACTIVE_CHARACTER
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.vh
-        key = settings.characters[settings.active_character].key
+        key = _active(context.scene).key
         for group in settings.groups:
             for index in reversed(range(len(group.cast))):
                 if group.cast[index].key == key:
@@ -105,26 +106,21 @@ class VH_OT_remove_character(_CharacterOperator):
         settings.active_character = min(settings.active_character, len(settings.characters) - 1)
 
 
-class VH_OT_find_bones(_CharacterOperator):
+class VH_OT_find_bones(ShotOperator):
     """Show which bone a bake would use for each joint, and what is in doubt"""
 
     bl_idname = "vh.find_bones"
     bl_label = "Find Bones"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        character = active_character(context.scene)
-        return (
-            "The mannequin needs no mapping"
-            if character and character.source == "MANNEQUIN"
-            else super().obstacle(context)
-        )
+    needs = _ACTIVE_CHARACTER | {
+        "The mannequin needs no mapping": lambda context: _active(context.scene).source != "MANNEQUIN"
+    }
 
     def act(self, context: bpy.types.Context) -> None:
         from ....character.mapping import NotHumanoid, fit_character
         from ...characters.models import open_model
 
-        settings, mistakes = context.scene.vh.characters[context.scene.vh.active_character], list[str]()
+        settings = _active(context.scene)
+        mistakes: list[str] = []
         character = CharacterReader(settings, scene_origin(context.scene), mistakes).read_body()
         if mistakes:
             raise InputError(*mistakes)
@@ -198,6 +194,3 @@ class VH_OT_remove_entry(ShotOperator):
         if self.index >= len(entries):
             raise InputError(f"There is no entry {self.index} in a list of {len(entries)}. Count from 0.")
         entries.remove(self.index)
-
-
-CLASSES = (VH_OT_add_character, VH_OT_remove_character, VH_OT_find_bones, VH_OT_add_entry, VH_OT_remove_entry)

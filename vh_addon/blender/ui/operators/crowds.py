@@ -24,7 +24,7 @@ from ...scene.set_reader import read_set
 from ...shot.document import left_out_names
 from ...stored.ownership import is_baked
 from ...utils.units import metres_per_unit
-from .set_up import ShotOperator, add_group
+from .set_up import ACTIVE_GROUP, ShotOperator, add_group
 
 _FIRST_COUNT = 20
 _FIRST_BEHAVIOUR = {"states": {"Stroll": {"do": "wander"}}}
@@ -123,10 +123,7 @@ class VH_OT_new_group_behaviour(ShotOperator):
 
     bl_idname = "vh.new_group_behaviour"
     bl_label = "New Behaviour"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if active_group(context.scene) else "Select a group"
+    needs = ACTIVE_GROUP
 
     def act(self, context: bpy.types.Context) -> None:
         group = context.scene.vh.groups[context.scene.vh.active_group]
@@ -188,6 +185,3 @@ def _editor(context: bpy.types.Context, kind: str) -> bpy.types.Area | None:
         editor.ui_type = kind
     editor.tag_redraw()
     return editor
-
-
-CLASSES = (VH_OT_add_crowd, VH_OT_add_object, VH_OT_new_group_behaviour, VH_OT_edit_group_behaviour, VH_OT_edit_script)

@@ -57,7 +57,10 @@ def draw_left_out(layout: Layout, scene: bpy.types.Scene) -> None:
         item_button(row, "REMOVE", scene.vh, "left_out", index)
 
 
-def outliner_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+def _outliner_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     if context.scene.vh.groups:
         menu.layout.separator()
         menu.layout.operator("vh.leave_out", icon="GHOST_ENABLED")
+
+
+MENU_ENTRIES = {"OUTLINER_MT_object": _outliner_entry, "OUTLINER_MT_collection": _outliner_entry}

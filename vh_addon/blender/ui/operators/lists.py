@@ -15,7 +15,7 @@ from ...props.kinds import stamp
 from ...props.shot import active_group
 from ...props.signatures import entry_slots
 from ...scene.names import label_names
-from .set_up import ShotOperator
+from .set_up import ACTIVE_GROUP, ShotOperator
 
 ROLE_LISTS = {"controller": "controllers", "strategy": "strategies"}
 _PLAIN_LISTS = (
@@ -117,10 +117,7 @@ class VH_OT_move_item(_ListOperator):
 
 class _GroupOperator(ShotOperator):
     bl_options = {"UNDO", "INTERNAL"}
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if active_group(context.scene) else "Select a group"
+    needs = ACTIVE_GROUP
 
 
 class VH_OT_add_call(_GroupOperator):
@@ -184,13 +181,3 @@ class VH_OT_toggle_argument(ShotOperator):
         if not hasattr(argument, "sort"):
             raise InputError(f"'{self.path}' is not an argument. Give a path such as vh.groups[0].arguments[0].")
         argument.use = not argument.use
-
-
-CLASSES = (
-    VH_OT_add_item,
-    VH_OT_remove_item,
-    VH_OT_move_item,
-    VH_OT_add_call,
-    VH_OT_refresh_arguments,
-    VH_OT_toggle_argument,
-)

@@ -13,15 +13,17 @@ from ...shot.needs import check_scene, with_clips_timed
 from ...shot.reading import read_chosen_set, read_scene_shot
 from ...stored.baked_agents import agents_among
 from ...stored.ownership import baked_crowds, without_guests
+from ...utils.operators import Needs
 from ..agent_selection import agents_kept_selected, chosen_agents, select_only_agents
 from .baking import LongOperator, bake_steps
-from .notes import OnAgents, listed
+from .giving_notes import OnAgents, listed
+from .keeping_takes import undone_on_failure
 from .set_up import ShotOperator
-from .takes import undone_on_failure
 
-
-def _lack_of_take(context: bpy.types.Context) -> str:
-    return "" if context.scene.vh.take or baked_crowds(context.scene) else "Bake first: a lock keeps what was baked"
+_A_TAKE: Needs = {
+    "Bake first: a lock keeps what was baked": lambda context: context.scene.vh.take or baked_crowds(context.scene)
+}
+_A_LOCK: Needs = {"Nothing is locked": lambda context: context.scene.vh.lock.is_set}
 
 
 class _OnAgentsOrGroup(OnAgents):
@@ -58,10 +60,7 @@ class VH_OT_lock(_OnAgentsOrGroup, ShotOperator):
 
     bl_idname = "vh.lock"
     bl_label = "Lock"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return _lack_of_take(context)
+    needs = _A_TAKE
 
     def act(self, context: bpy.types.Context) -> None:
         _set_locked(context.scene, members := self.members(context), True)
@@ -73,11 +72,7 @@ class VH_OT_unlock(_OnAgentsOrGroup, ShotOperator):
 
     bl_idname = "vh.unlock"
     bl_label = "Unlock"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        lock = context.scene.vh.lock
-        return "" if lock.others or lock.entries else "Nobody is locked"
+    needs = {"Nobody is locked": lambda context: context.scene.vh.lock.others or context.scene.vh.lock.entries}
 
     def act(self, context: bpy.types.Context) -> None:
         _set_locked(context.scene, members := self.members(context), False)
@@ -89,37 +84,30 @@ class VH_OT_lock_before(ShotOperator):
 
     bl_idname = "vh.lock_before"
     bl_label = "Lock Before This Frame"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return _lack_of_take(context)
+    needs = _A_TAKE
 
     def act(self, context: bpy.types.Context) -> None:
         lock = context.scene.vh.lock
         lock.use_before, lock.before = True, context.scene.frame_current
 
 
-class _OnceLocked(ShotOperator):
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if context.scene.vh.lock.is_set else "Nothing is locked"
-
-
-class VH_OT_clear_locks(_OnceLocked):
+class VH_OT_clear_locks(ShotOperator):
     """Unlock everyone, on every frame"""
 
     bl_idname = "vh.clear_locks"
     bl_label = "Clear Locks"
+    needs = _A_LOCK
 
     def act(self, context: bpy.types.Context) -> None:
         context.scene.vh.lock.release()
 
 
-class VH_OT_select_locked(_OnceLocked):
+class VH_OT_select_locked(ShotOperator):
     """Select the baked agents that are locked"""
 
     bl_idname = "vh.select_locked"
     bl_label = "Select Locked"
+    needs = _A_LOCK
 
     def act(self, context: bpy.types.Context) -> None:
         locked = context.scene.vh.lock.locked_among(agents_among(without_guests(context.scene, context.scene.objects)))
@@ -145,10 +133,7 @@ class VH_OT_retake(_OnAgentsOrGroup, LongOperator):
     bl_idname = "vh.retake"
     bl_label = "Retake"
     bl_options = {"UNDO"}
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return super().obstacle(context) or _lack_of_take(context)
+    needs = _A_TAKE
 
     def steps(self) -> Steps[Message]:
         from ...stored.takes import baked_take
@@ -185,14 +170,3 @@ def _has_changed(scene: bpy.types.Scene, members: list[Member]) -> Steps[bool]:
         return False
     check_scene(shot, soup)
     return have_new_paths((yield from make_take(shot, soup, {}, earlier=earlier)), base)
-
-
-CLASSES = (
-    VH_OT_lock,
-    VH_OT_unlock,
-    VH_OT_lock_before,
-    VH_OT_clear_locks,
-    VH_OT_select_locked,
-    VH_OT_remove_lock_entry,
-    VH_OT_retake,
-)

@@ -19,7 +19,7 @@ from ...shot.reading import read_chosen_set, read_scene_shot
 from ...utils.units import metres_per_unit
 from ..agent_selection import agents_kept_selected, chosen_agents
 from .baking import LongOperator
-from .notes import NOTE_PATH, OnAgents, add_note, listed, note_for, noted
+from .giving_notes import NOTE_PATH, OnAgents, add_note, listed, note_for, noted
 
 if TYPE_CHECKING:
     from ....take.model import Take
@@ -135,6 +135,3 @@ def _stretch(take: "Take", agent: int, frame: int, seconds: float) -> Floats:
         return points[0] + np.linspace(0, _AHEAD, 3)[:, None] * ahead
     stations = np.linspace(0, walked[-1], max(round(walked[-1] / _SPACING), 2) + 1)
     return np.column_stack([np.interp(stations, walked, axis) for axis in points.T])
-
-
-CLASSES = (VH_OT_note_move, VH_OT_note_path)

@@ -1,9 +1,11 @@
 """The operators that set up a shot."""
 
+from collections.abc import Iterable
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from ....base.errors import InputError, mishap
+from ....base.errors import InputError
 from ....base.names import unused_name
 from ....base.plurals import counted
 from ...modal_jobs import ModalJob
@@ -13,47 +15,30 @@ from ...props.shot import active_group
 from ...scene.place_objects import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
 from ...shot.reading import refuse_newer
 from ...stored.ownership import baked_crowds
+from ...utils.operators import Needs, ReportingOperator
 
 _FIRST_WALK = 6.0  # metres between the places made for a first group
+ACTIVE_GROUP: Needs = {"Select a group": lambda context: active_group(context.scene)}
 
 
-class ShotOperator(bpy.types.Operator):
-    """Runs `act`, and reports the user's mistakes."""
+class ShotOperator(ReportingOperator):
+    """An operator that works on the scene's shot, in Object Mode and between long jobs."""
 
-    bl_options = {"REGISTER", "UNDO"}
+    needs = {
+        ModalJob.BUSY: lambda _: not (ModalJob.current and ModalJob.current.holds_data),
+        "Switch to Object Mode": lambda context: context.mode == "OBJECT",
+        "This scene is linked from another file": lambda context: context.scene.is_editable,
+    }
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        obstacle = cls.obstacle(context)
-        if ModalJob.current and ModalJob.current.holds_data:
-            obstacle = ModalJob.BUSY
-        elif context.mode != "OBJECT":
-            obstacle = "Switch to Object Mode"
-        elif not context.scene.is_editable:
-            obstacle = "This scene is linked from another file"
-        if obstacle:
-            cls.poll_message_set(obstacle)
-        return not obstacle
+    def run(self, context: bpy.types.Context) -> None:
+        refuse_newer(context.scene)
+        self.act(context)
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        """Why the operator cannot run now, if it cannot."""
-        return ""
-
-    def act(self, context: bpy.types.Context) -> None:
-        raise NotImplementedError
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            refuse_newer(context.scene)
-            self.act(context)
-        except InputError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        except (OSError, MemoryError) as error:
-            self.report({"ERROR"}, mishap(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+    def tell(self, done: str, warnings: Iterable[str]) -> None:
+        """Report what was done, and then each warning."""
+        self.report({"INFO"}, done)
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
 
 
 class VH_OT_add_place(ShotOperator):
@@ -92,10 +77,7 @@ class VH_OT_remove_place(ShotOperator):
 
     bl_idname = "vh.remove_place"
     bl_label = "Remove Place"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if is_place(context.view_layer.objects.active) else "Select a place"
+    needs = {"Select a place": lambda context: is_place(context.view_layer.objects.active)}
 
     def act(self, context: bpy.types.Context) -> None:
         empty = context.view_layer.objects.active
@@ -133,10 +115,7 @@ class VH_OT_remove_group(ShotOperator):
 
     bl_idname = "vh.remove_group"
     bl_label = "Remove Group"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if active_group(context.scene) else "Select a group"
+    needs = ACTIVE_GROUP
 
     def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.vh
@@ -149,10 +128,7 @@ class VH_OT_clear(ShotOperator):
 
     bl_idname = "vh.clear"
     bl_label = "Clear Crowd"
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if baked_crowds(context.scene) else "Nothing is baked"
+    needs = {"Nothing is baked": lambda context: baked_crowds(context.scene)}
 
     def act(self, context: bpy.types.Context) -> None:
         from ...bake.clearing import clear_bake  # it brings in numba
@@ -160,12 +136,3 @@ class VH_OT_clear(ShotOperator):
         notices: list[str] = []
         summary = f"Removed {counted(clear_bake(context.scene, notices.append), 'agent')}"
         self.report({"WARNING" if notices else "INFO"}, f"{summary}. {' '.join(notices)}" if notices else summary)
-
-
-CLASSES = (
-    VH_OT_add_place,
-    VH_OT_remove_place,
-    VH_OT_add_group,
-    VH_OT_remove_group,
-    VH_OT_clear,
-)

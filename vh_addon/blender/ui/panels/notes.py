@@ -10,7 +10,7 @@ from ...shot.notes import unfinished
 from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents
 from ..layout import OnceSetUp, fields, optional, span, vector
-from ..operators.notes import listed
+from ..operators.giving_notes import listed
 
 _BUTTONS = {
     "remove": ("Remove", "X"),

@@ -89,6 +89,3 @@ class VH_OT_drop_agent(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         choose(context, NOBODY)
         return {"FINISHED"}
-
-
-CLASSES = (VH_OT_preview, VH_OT_pick_agent, VH_OT_drop_agent)

@@ -49,11 +49,7 @@ def note_for(scene: bpy.types.Scene, member: Member, ask: str) -> VH_PG_note:
 
 class OnAgents:
     agent: IntProperty(
-        name="Agent",
-        description="An id; -1 for the selection",
-        default=-1,
-        min=-1,
-        options={"HIDDEN", "SKIP_SAVE"},
+        name="Agent", description="An id; -1 for the selection", default=-1, min=-1, options={"HIDDEN", "SKIP_SAVE"}
     )
 
 
@@ -240,14 +236,3 @@ class VH_OT_delete_note(ShotOperator):
         settings.note_row = min(settings.note_row - (self.index < settings.note_row), len(settings.notes) - 1)
         if path and NOTE_PATH in path and path.users <= len(path.users_collection):
             bpy.data.batch_remove([path, *([path.data] if path.data and path.data.users == 1 else [])])
-
-
-CLASSES = (
-    VH_OT_note_remove,
-    VH_OT_note_hero,
-    VH_OT_note_retime,
-    VH_OT_note_character,
-    VH_OT_note_clip,
-    VH_OT_note_look,
-    VH_OT_delete_note,
-)

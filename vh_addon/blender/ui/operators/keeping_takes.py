@@ -64,12 +64,9 @@ class VH_OT_keep_take(ShotOperator):
     bl_label = "Keep Take"
     bl_options = {"UNDO"}
     bl_property = "name"
+    needs = {"Bake first": lambda context: baked_crowds(context.scene)}
 
     name: StringProperty(name="Name", options={"SKIP_SAVE"})
-
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if baked_crowds(context.scene) else "Bake first"
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         from ...shot.take_library import next_name
@@ -212,15 +209,3 @@ class VH_OT_import_take(_TakeFile, ImportHelper):
         with suppress(InputError):
             _check_takes(context.scene)
         self.report({"INFO"}, f"Imported '{text.name}'")
-
-
-CLASSES = (
-    VH_OT_keep_take,
-    VH_OT_refresh_takes,
-    VH_OT_rename_take,
-    VH_OT_delete_take,
-    VH_OT_use_take,
-    VH_OT_leave_take,
-    VH_OT_export_take,
-    VH_OT_import_take,
-)
