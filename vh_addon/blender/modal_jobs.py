@@ -1,4 +1,7 @@
-"""Long work that a modal operator drives in slices, with its progress in the status bar and the sidebar."""
+"""Long work that a modal operator drives in slices, with its progress in the status bar and the sidebar.
+
+Blender allows no background threads, so the operator drives the same small steps as the command does.
+"""
 
 import time
 from typing import ClassVar
@@ -15,6 +18,8 @@ _BUSY_TICK, _WAITING_TICK = 0.01, 0.2
 
 
 class ModalJob:
+    """The steps of the one long operator that is running, and the timer that drives them."""
+
     BUSY = "Virtual Humans is at work. Wait, or press Esc"
     current: ClassVar["ModalJob | None"] = None
 
@@ -25,9 +30,10 @@ class ModalJob:
 
     @classmethod
     def abandon(cls) -> None:
-        run, cls.current = cls.current, None
-        if run:
-            run.close()
+        """Stop the current job, if there is one."""
+        job, cls.current = cls.current, None
+        if job:
+            job.close()
 
     @property
     def holds_data(self) -> bool:
@@ -59,7 +65,7 @@ class ModalJob:
 
 
 def redraw(*kinds: str) -> None:
-    """Of the 3D Views' regions."""
+    """Redraw the 3D Views' regions of these types, such as "UI"."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions:

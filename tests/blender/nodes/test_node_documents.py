@@ -126,107 +126,107 @@ def test_a_shot_keeps_its_meaning(path, files, tmp_path):
     assert replace(read_shot(path, as_file(shot)), behaviour_files=expected.behaviour_files) == expected
 
 
-def number(luck, kind):
+def number(rng, kind):
     low, high = max(kind.least, -50), min(kind.most, 50)
-    draws = [round(luck.uniform(low + 0.1, high - 0.1), luck.choice([1, 2, 12])) for _ in range(2)]
-    return luck.choice([draws[0], draws, "$v", *["$n"] * (low <= 1 <= high), *getattr(kind, "terms", ())])
+    draws = [round(rng.uniform(low + 0.1, high - 0.1), rng.choice([1, 2, 12])) for _ in range(2)]
+    return rng.choice([draws[0], draws, "$v", *["$n"] * (low <= 1 <= high), *getattr(kind, "terms", ())])
 
 
-def argument(luck, kind, depth):
+def argument(rng, kind, depth):
     match kind:
         case kinds.Number():
-            return number(luck, kind)
+            return number(rng, kind)
         case kinds.Switch():
-            return luck.choice([True, False, "yes", "$flag"])
+            return rng.choice([True, False, "yes", "$flag"])
         case Voice():
-            return luck.choice(["no", "male", "en-gb+f3"])
+            return rng.choice(["no", "male", "en-gb+f3"])
         case kinds.Word():
-            return luck.choice(kind.choices or ("no", "010", "gave up"))
+            return rng.choice(kind.choices or ("no", "010", "gave up"))
         case kinds.Place():
-            return {"path": "lane", "marks": "seats"}.get(kind.shape) or luck.choice(["gate", "Gate", "$spot"])
+            return {"path": "lane", "marks": "seats"}.get(kind.shape) or rng.choice(["gate", "Gate", "$spot"])
         case kinds.Places():
-            return luck.choice(["gate", ["gate", "$spot"], {"gate": 0.3, "lane": 2}, {"gate": "$n"}, {"place": 1}])
+            return rng.choice(["gate", ["gate", "$spot"], {"gate": 0.3, "lane": 2}, {"gate": "$n"}, {"place": 1}])
         case kinds.Target():
-            return luck.choice(["people", "sender", *["gate"] * kind.or_place])
+            return rng.choice(["people", "sender", *["gate"] * kind.or_place])
         case kinds.When():
-            return condition(luck, depth + 1)
+            return condition(rng, depth + 1)
     return {kinds.Variable: "v", kinds.Event: "ping", kinds.Label: "lawn"}.get(type(kind), "idle")
 
 
-def call(luck, role, depth):
-    entry = entries(role)[luck.choice(sorted(entries(role).keys() - {"marker", "property", "looked_at"}))]
+def call(rng, role, depth):
+    entry = entries(role)[rng.choice(sorted(entries(role).keys() - {"marker", "property", "looked_at"}))]
     given = {
-        key: argument(luck, kind, depth)
+        key: argument(rng, kind, depth)
         for key, kind in entry.parameters.items()
-        if kind.default is kinds.REQUIRED or luck.random() < 0.4
+        if kind.default is kinds.REQUIRED or rng.random() < 0.4
     }
     given |= {"target": FIT_FOR[entry.name]} if entry.name in FIT_FOR else {}
     first = next(iter(entry.parameters), None)
-    if first in given and luck.random() < 0.3:
+    if first in given and rng.random() < 0.3:
         return {entry.name: given}
     lead = given.pop(first) if first in given and given[first] != {"place": 1} else None
     return {entry.name: lead} | given
 
 
-def condition(luck, depth):
-    parts = [condition(luck, depth + 1) for _ in range(luck.randrange(3))] if depth < 3 else []
+def condition(rng, depth):
+    parts = [condition(rng, depth + 1) for _ in range(rng.randrange(3))] if depth < 3 else []
     if parts:
-        return luck.choice([parts, {"and": parts}, {"or": parts}, {"not": parts[0]}, {"or": "$test"}])
-    return "$test" if luck.random() < 0.1 else call(luck, "condition", depth)
+        return rng.choice([parts, {"and": parts}, {"or": parts}, {"not": parts[0]}, {"or": "$test"}])
+    return "$test" if rng.random() < 0.1 else call(rng, "condition", depth)
 
 
-def some(luck, **keys):
-    return {key: make() for key, make in keys.items() if luck.random() < 0.25}
+def some(rng, **keys):
+    return {key: make() for key, make in keys.items() if rng.random() < 0.25}
 
 
-def machine(luck, depth):
+def machine(rng, depth):
     def way(to):
-        given = some(luck, priority=lambda: 2, weight=lambda: "$v", do=lambda: operation(luck, depth + 2))
-        return {"to": to, "when": condition(luck, depth + 1)} | given | some(luck, interrupt=lambda: "$flag")
+        given = some(rng, priority=lambda: 2, weight=lambda: "$v", do=lambda: operation(rng, depth + 2))
+        return {"to": to, "when": condition(rng, depth + 1)} | given | some(rng, interrupt=lambda: "$flag")
 
     def state(to):
-        nested = depth < 2 and luck.random() < 0.3
-        body = luck.choice([machine, graph])(luck, depth + 1) if nested else {"do": operation(luck, depth + 1)}
-        ends = some(luck, enter=lambda: operation(luck, depth + 2), exit=lambda: "$job", help=lambda: "A note")
-        return body | ends | {"transitions": [way(to) for _ in range(luck.randrange(1, 3))]}
+        nested = depth < 2 and rng.random() < 0.3
+        body = rng.choice([machine, graph])(rng, depth + 1) if nested else {"do": operation(rng, depth + 1)}
+        ends = some(rng, enter=lambda: operation(rng, depth + 2), exit=lambda: "$job", help=lambda: "A note")
+        return body | ends | {"transitions": [way(to) for _ in range(rng.randrange(1, 3))]}
 
     states = {"no": state("010"), "010": state("End"), "end": None}
-    return {"states": states} | some(luck, history=lambda: True, from_any=lambda: way("no"), start=lambda: "no")
+    return {"states": states} | some(rng, history=lambda: True, from_any=lambda: way("no"), start=lambda: "no")
 
 
-def graph(luck, depth):
+def graph(rng, depth):
     def situation():
-        given = some(luck, next=lambda: luck.choice([[], "b", ["b", "a"]]), at_least=lambda: 0.7, end=lambda: True)
-        given |= some(luck, do=lambda: operation(luck, depth + 1), always=lambda: operation(luck, depth + 2))
-        inner = graph(luck, depth + 1) if depth < 2 and luck.random() < 0.2 else {}
-        return {"when": condition(luck, depth + 1) if luck.random() < 0.9 else None} | given | inner
+        given = some(rng, next=lambda: rng.choice([[], "b", ["b", "a"]]), at_least=lambda: 0.7, end=lambda: True)
+        given |= some(rng, do=lambda: operation(rng, depth + 1), always=lambda: operation(rng, depth + 2))
+        inner = graph(rng, depth + 1) if depth < 2 and rng.random() < 0.2 else {}
+        return {"when": condition(rng, depth + 1) if rng.random() < 0.9 else None} | given | inner
 
-    return {"situations": {"b": situation(), "a": situation()}} | some(luck, prefer=lambda: "strongest")
+    return {"situations": {"b": situation(), "a": situation()}} | some(rng, prefer=lambda: "strongest")
 
 
-def operation(luck, depth=0):
+def operation(rng, depth=0):
     def part():
-        return operation(luck, depth + 1)
+        return operation(rng, depth + 1)
 
-    match luck.randrange(9) if depth < 3 else 8:
+    match rng.randrange(9) if depth < 3 else 8:
         case 0:
-            return [part() for _ in range(luck.randrange(4))]
+            return [part() for _ in range(rng.randrange(4))]
         case 1:
-            made = {luck.choice(COMPOUNDS): luck.choice(["$job", [part(), part()], [call(luck, "operation", 3)]])}
+            made = {rng.choice(COMPOUNDS): rng.choice(["$job", [part(), part()], [call(rng, "operation", 3)]])}
         case 2:
-            made = {"repeat": part()} | some(luck, times=lambda: [1, 3])
+            made = {"repeat": part()} | some(rng, times=lambda: [1, 3])
         case 3:
-            made = luck.choice([{"if": condition(luck, depth), "then": part()}, {"try": part(), "else": part()}])
+            made = rng.choice([{"if": condition(rng, depth), "then": part()}, {"try": part(), "else": part()}])
         case 4:
-            made = luck.choice([machine, graph])(luck, depth + 1)
+            made = rng.choice([machine, graph])(rng, depth + 1)
         case 5:
             inline = {"parameters": {"n": 0.5, "speed": 1}, "variables": {"w": [0, 1]}, "do": part()}
             made = {"behaviour": inline, "with": {"speed": 3}}
-            made = luck.choice([made, {"behaviour": "commute", "with": {"to": "$spot", "stay": "$n"}}])
+            made = rng.choice([made, {"behaviour": "commute", "with": {"to": "$spot", "stay": "$n"}}])
         case _:
-            made = call(luck, "operation", depth)
-    timed = {"for": lambda: [1, 2], "until": lambda: condition(luck, 2), "while": lambda: condition(luck, 3)}
-    return made | some(luck, speed=lambda: 1.1, weight=lambda: "$v", **timed)
+            made = call(rng, "operation", depth)
+    timed = {"for": lambda: [1, 2], "until": lambda: condition(rng, 2), "while": lambda: condition(rng, 3)}
+    return made | some(rng, speed=lambda: 1.1, weight=lambda: "$v", **timed)
 
 
 PARAMETERS = yaml.safe_load("""

@@ -21,7 +21,7 @@ def refit(node: "BehaviourNode", _context: bpy.types.Context) -> None:
     if not edits.is_quiet():
         node.follow_form()
         node.fit()
-        edits.note(node.id_data)
+        edits.mark_edited(node.id_data)
 
 
 class BehaviourNode(bpy.types.Node):
@@ -44,7 +44,7 @@ class BehaviourNode(bpy.types.Node):
         raise NotImplementedError
 
     def add_own_sockets(self) -> None:
-        """Those that its Form does not list."""
+        """Add the sockets that its Form does not list."""
 
     def init(self, _context: bpy.types.Context) -> None:
         with edits.quietly():
@@ -110,18 +110,18 @@ class BehaviourNode(bpy.types.Node):
     def draw_label(self) -> str:
         return self.form.title
 
-    def draw_heading(self, layout: Layout) -> None:
-        """The rows above its settings."""
+    def draw_header_rows(self, layout: Layout) -> None:
+        """Draw the rows above its settings."""
 
-    def heading_size(self) -> tuple[float, int]:
-        """The width that those need, and how many they are."""
+    def header_size(self) -> tuple[float, int]:
+        """Return the width that the rows above its settings need, and how many they are."""
         return 0, 0
 
     def draw_buttons(self, context: bpy.types.Context, layout: Layout) -> None:
         column = layout.column()
         column.enabled = not edits.is_newer(self.id_data)
         self.draw_settings(column, self.width)
-        if lines := self.mistake_lines(checking.findings(context).at(self)):
+        if lines := self.mistake_lines(checking.shown_mistakes(context).at(self)):
             box = column.box().column(align=True)
             box.alert, box.scale_y = True, 0.8
             for line in lines:
@@ -129,7 +129,7 @@ class BehaviourNode(bpy.types.Node):
 
     def draw_settings(self, layout: Layout, width: float, everything: bool = False) -> None:
         layout.context_pointer_set("node", self)
-        self.draw_heading(layout)
+        self.draw_header_rows(layout)
         shown = self.shown(everything)
         labels = max((text_width(field.label) for _, field in shown), default=0)
         for value, field in shown:
@@ -145,14 +145,14 @@ class BehaviourNode(bpy.types.Node):
         widgets = max((widget_width(*pair) + BUTTON for pair in shown), default=0)
         sockets = (text_width(socket.name) for socket in self.inputs)
         title = text_width(self.label or self.draw_label()) + 2 * BUTTON
-        return max(_LEAST_WIDTH, _MARGINS + max(labels + widgets, self.heading_size()[0], title, *sockets))
+        return max(_LEAST_WIDTH, _MARGINS + max(labels + widgets, self.header_size()[0], title, *sockets))
 
     def fit(self) -> None:
         self.width = max(self.needed_width(), self.width if self.expanded else 0)
 
     def needed_height(self, mistakes: list[str]) -> float:
-        """Blender knows a node's size only once it has drawn it."""
+        """Estimate its height, as Blender knows a node's size only once it has drawn it."""
         sockets = sum(not socket.hide for socket in (*self.inputs, *self.outputs))
-        settings = self.heading_size()[1] + sum(rows(value) for value, _ in self.shown())
+        settings = self.header_size()[1] + sum(rows(value) for value, _ in self.shown())
         lines = len(self.mistake_lines(mistakes))
         return _HEADER + _ROW * (sockets + settings) + (16 * lines + 14 if lines else 0)

@@ -37,7 +37,7 @@ def new_tree(name: str) -> Tree:
 
 
 def inner_name(outer: Tree, name: str) -> str:
-    """The dot keeps a nested level out of Blender's lists."""
+    """Name a nested level. The dot keeps it out of Blender's lists."""
     return f".{outer.name.lstrip('.')[-36:]}/{name}"
 
 
@@ -47,7 +47,7 @@ def _is_named(value: Any) -> bool:
     return bool(records) and all(each is None or isinstance(each, dict) for each in records)
 
 
-def _take(given: dict[str, Any], *keys: str) -> dict[str, Any]:
+def _pop_keys(given: dict[str, Any], *keys: str) -> dict[str, Any]:
     return {key: given.pop(key) for key in keys if key in given}
 
 
@@ -56,7 +56,7 @@ def _has_empty_when(record: Any) -> bool:
 
 
 class Builder:
-    """Use it while edits are quiet."""
+    """Builds trees from documents. Use it while edits are quiet."""
 
     def __init__(self, resolve: Resolve | None, folder: Path | None) -> None:
         self.trees: list[Tree] = []
@@ -67,10 +67,10 @@ class Builder:
         self.trees.append(tree := new_tree(name))
         given = folded(document)
         given.pop("version", None)
-        self._heading(tree, given)
+        self._header(tree, given)
         if _is_named(given.get("states")):
             self._fill(
-                self._new(tree, "start"), {"start": next(iter(given["states"]))} | _take(given, "start", "history")
+                self._new(tree, "start"), {"start": next(iter(given["states"]))} | _pop_keys(given, "start", "history")
             )
             if "from_any" in given:
                 any_state = self._new(tree, "any_state")
@@ -79,10 +79,10 @@ class Builder:
             self._named(tree, "state", given.pop("states"))
         if _is_named(given.get("situations")):
             if "prefer" in given:
-                self._fill(self._new(tree, "graph"), _take(given, "prefer"))
+                self._fill(self._new(tree, "graph"), _pop_keys(given, "prefer"))
             self._named(tree, "situation", given.pop("situations"))
         if "do" in given or "behaviour" in given:
-            body = given.pop("do") if "do" in given else _take(given, "behaviour", "with")
+            body = given.pop("do") if "do" in given else _pop_keys(given, "behaviour", "with")
             self._fill(self._new(tree, "output"), {"do": body})
         for key, value in given.items():
             setting = tree.settings.add()
@@ -90,7 +90,7 @@ class Builder:
             setting.write(value, self._resolve)
         return tree
 
-    def _heading(self, tree: Tree, given: dict[str, Any]) -> None:
+    def _header(self, tree: Tree, given: dict[str, Any]) -> None:
         if is_scalar(given.get("help")):
             tree.help = single_spaced(given.pop("help"))
         parameters = given.pop("parameters") if isinstance(given.get("parameters"), dict) else {}
@@ -140,12 +140,12 @@ class Builder:
             if kind == "situation" and _has_empty_when(record):
                 given["when"] = {"or": []}
             if _is_named(given.get("situations")) and (kind == "situation" or "do" not in given):
-                inner = _take(given, "situations", *GRAPH_KEYS)
+                inner = _pop_keys(given, "situations", *GRAPH_KEYS)
                 node.inner = self.behaviour(inner, inner_name(tree, node.title))
             elif kind == "state" and "do" not in given and _is_named(given.get("states")):
-                node.inner = self.behaviour(_take(given, "states", *MACHINE_KEYS), inner_name(tree, node.title))
+                node.inner = self.behaviour(_pop_keys(given, "states", *MACHINE_KEYS), inner_name(tree, node.title))
             elif kind == "state" and "do" not in given and "behaviour" in given:
-                given["do"] = _take(given, "behaviour", "with")
+                given["do"] = _pop_keys(given, "behaviour", "with")
             if kind == "state" and self._transitions(node, given.get("transitions")):
                 given.pop("transitions", None)
             self._fill(node, given)
@@ -175,7 +175,7 @@ class Builder:
                 return self._part(tree, role, parts[0])
             written = {"do" if role == OPERATION else "and": parts}
         given = _words(written) if isinstance(written, dict) else {as_word(as_text(written)): None}
-        word = _verb(role, given)
+        word = _entry_key(role, given)
         if role == OPERATION and word in NESTED_KEYS and (nested := self._nested(tree, word, given)):
             return nested
         node = self._new(tree, role)
@@ -204,7 +204,7 @@ class Builder:
             return None
         node = self._new(tree, "behaviour")
         if word != "behaviour":
-            node.inner = self.behaviour(_take(given, word, *NESTED_KEYS[word]), inner_name(tree, word))
+            node.inner = self.behaviour(_pop_keys(given, word, *NESTED_KEYS[word]), inner_name(tree, word))
         elif isinstance(given.pop(word), dict):
             node.inner = self.behaviour(use, inner_name(tree, word))
         elif as_text(use).casefold().endswith(SUFFIXES):
@@ -224,7 +224,7 @@ def _words(mapping: dict[Any, Any]) -> dict[str, Any]:
     return {as_word(as_text(key)): value for key, value in mapping.items()}
 
 
-def _verb(role: str, given: dict[str, Any]) -> str:
+def _entry_key(role: str, given: dict[str, Any]) -> str:
     """The key that names the entry, chosen as the Reader chooses it."""
     takes: dict[str, Any] = {name: entry.parameters for name, entry in entries(role).items()}
     takes |= dict.fromkeys(OPERATORS, ()) if role == CONDITION else FORM_KEYS

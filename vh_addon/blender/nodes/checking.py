@@ -27,7 +27,7 @@ from .writer import Owned, Writer
 Key = tuple[int, str]  # a node, in a form that is safe to keep after it is gone
 
 _SOURCE = "<nodes>"
-_STAND_INS = {"operation": {"wait": 1}, "condition": {"after": 1}}
+_PLACEHOLDERS = {"operation": {"wait": 1}, "condition": {"after": 1}}
 # The Reader's remedies are for text.
 _FOR_NODES = {
     "Add a transition with `to: ": "Add a transition to `",
@@ -113,20 +113,20 @@ class _Reader(Reader):
             self.fields.reading = before
 
 
-def _stand_in(place: bpy.types.Object) -> Place:
-    """Only its sort matters here."""
+def _placeholder(place: bpy.types.Object) -> Place:
+    """Return a place of the same sort, as nothing else about it matters here."""
     shape = shape_of(place)
     if shape == "PATH":
         return Line(place.name)
     return Marks(place.name) if shape in ("MARKS", "GRID") else Disc(place.name, (0, 0, 0))
 
 
-def _read(document: Any, scope: Scope, found: TreeMistakes, stand_ins: Any = None) -> None:
+def _read(document: Any, scope: Scope, found: TreeMistakes, placeholders: Any = None) -> None:
     fields = _Fields(found)
     root = fields.composed(document)
     fields.excused.add(root)  # its arguments come from whoever uses it
     scope.library.begin_group()
-    read_behaviour(_Reader(fields, scope), root, fields.composed(stand_ins))
+    read_behaviour(_Reader(fields, scope), root, fields.composed(placeholders))
 
 
 def _other_behaviours(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Iterator[Any]:
@@ -144,12 +144,12 @@ def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> TreeMistakes:
         document = writer.behaviour(tree)
         for node, message in writer.mistakes:
             found.add(node, message)
-        places = {place.name: _stand_in(place) for place in scene_places(scene)}
+        places = {place.name: _placeholder(place) for place in scene_places(scene)}
         objects = [obj.name for obj in writer.objects if not is_place(obj) and obj.name in scene.objects]
         objects += [thing.object.name for thing in scene.vh.things if thing.object]
         scope = Scope(places, [*body_names(scene), *objects], label_names(scene))
-        needed = (each for each in tree.parameters if each.type in _STAND_INS and each.default.read() is None)
-        _read(document, scope, found, {each.name: _STAND_INS[each.type] for each in needed})
+        needed = (each for each in tree.parameters if each.type in _PLACEHOLDERS and each.default.read() is None)
+        _read(document, scope, found, {each.name: _PLACEHOLDERS[each.type] for each in needed})
         _gather_given(tree, scene, scope)
         scope.check_needs()
     except InputError as error:
@@ -163,7 +163,7 @@ def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> TreeMistakes:
 
 
 def _gather_given(tree: bpy.types.NodeTree, scene: bpy.types.Scene, scope: Scope) -> None:
-    """A variable or an event may come from anywhere in the shot."""
+    """Give the scope the variables and events of the whole shot, as they may come from anywhere in it."""
     for sort in ("variable", "event"):
         for name in suggestions.given_by_scene(scene, sort):
             scope.give(sort, name)
@@ -173,22 +173,22 @@ def _gather_given(tree: bpy.types.NodeTree, scene: bpy.types.Scene, scope: Scope
                 _read(document, Scope(scope.places, scope.bodies, scope.labels, scope.given), TreeMistakes())
 
 
-_kept: dict[tuple[int, int, int], TreeMistakes] = {}
+_cache: dict[tuple[int, int, int], TreeMistakes] = {}
 
 
-def findings(context: bpy.types.Context) -> TreeMistakes:
-    """For the behaviour that the editor shows, checked once for each edit."""
+def shown_mistakes(context: bpy.types.Context) -> TreeMistakes:
+    """Return the mistakes of the behaviour that the editor shows, checked once for each edit."""
     tree = edits.outermost_tree(context)
     if tree is None:
         return TreeMistakes()
     key = edits.count, tree.session_uid, context.scene.session_uid
-    if key not in _kept:
-        if any(count != edits.count for count, _, _ in _kept):
-            _kept.clear()
-        _kept[key] = check(tree, context.scene)
-    return _kept[key]
+    if key not in _cache:
+        if any(count != edits.count for count, _, _ in _cache):
+            _cache.clear()
+        _cache[key] = check(tree, context.scene)
+    return _cache[key]
 
 
 def forget(*_arguments: object) -> None:
-    """The scene has changed, or undo has changed the trees."""
-    _kept.clear()
+    """Drop the cached mistakes, as the scene has changed, or undo has changed the trees."""
+    _cache.clear()

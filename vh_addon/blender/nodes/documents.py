@@ -16,7 +16,7 @@ from .writer import Writer, disowned
 
 
 def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> dict[str, Any]:
-    """An inline `behaviour:` mapping. Objects go by their present names, and files in full or relative to `folder`.
+    """Return a `behaviour:` mapping. Objects go by their present names, and files in full or relative to `folder`.
 
     Raises InputError for a newer format, and for the few mistakes that a document cannot hold.
     """
@@ -30,7 +30,7 @@ def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> di
 def document_to_tree(
     document: Any, name: str, resolve: Resolve | None = None, folder: Path | None = None
 ) -> bpy.types.NodeTree:
-    """`document` is a behaviour's mapping, such as `{"do": …}`: plain data, or a node from `load_document`.
+    """Build a tree from a behaviour's mapping, such as `{"do": …}`: plain data, or a node from `load_document`.
 
     The files that it names are relative to `folder`. If it fails, it leaves nothing behind.
     """
@@ -45,20 +45,22 @@ def document_to_tree(
             raise
         for level in builder.trees:
             arrange(level)
-    edits.note(tree)
+    edits.mark_edited(tree)
     return tree
 
 
 def as_file(document: dict[str, Any]) -> str:
+    """Return the text of a behaviour file."""
     return to_yaml(document, width=120, blocks=False)
 
 
 def files_used(tree: bpy.types.NodeTree) -> set[Path]:
+    """Return the behaviour files that the tree imports, at every level."""
     writer = Writer()
     writer.behaviour(tree)
     return writer.files
 
 
 def tree_parameters(tree: bpy.types.NodeTree) -> dict[str, dict[str, Any]]:
-    """The document's `parameters`, each in full: `type`, and `default`, `help`, `unit` and so on where given."""
+    """Return the tree's `parameters` in full: `type`, and `default`, `help`, `unit` and so on where given."""
     return {each.name: each.declaration() for each in tree.parameters}

@@ -38,7 +38,7 @@ def _apply(change: Callable[[type], None], kinds: Sequence[type]) -> None:
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Makes behaviour trees readable for a while, where the add-on is not enabled."""
+    """Make behaviour trees readable within the block, even where the add-on is not enabled."""
     missing = [kind for kind in _STORED if not kind.is_registered]
     _apply(bpy.utils.register_class, missing)
     try:
@@ -48,6 +48,7 @@ def readable() -> Iterator[None]:
 
 
 def register() -> None:
+    """Add the editor to Blender, unless it is there."""
     if _INTERFACE[0].is_registered:
         return
     _apply(bpy.utils.register_class, [kind for kind in (*_STORED, *_INTERFACE) if not kind.is_registered])
@@ -61,6 +62,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Remove all that `register` added."""
     if not _INTERFACE[0].is_registered:
         return
     _added.close()

@@ -17,7 +17,7 @@ _quiet = 0
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Update callbacks do nothing in this block."""
+    """Silence update callbacks within the block."""
     global _quiet
     _quiet += 1
     try:
@@ -27,10 +27,11 @@ def quietly() -> Iterator[None]:
 
 
 def is_quiet() -> bool:
+    """Whether a `quietly` block is open, so that a change is ours and not the user's."""
     return _quiet > 0
 
 
-def note(tree: bpy.types.NodeTree) -> None:
+def mark_edited(tree: bpy.types.NodeTree) -> None:
     global count
     count += 1
     if tree.is_editable:
@@ -42,7 +43,7 @@ def note(tree: bpy.types.NodeTree) -> None:
 
 def changed(owner: bpy.types.bpy_struct, _context: bpy.types.Context) -> None:
     if not is_quiet():
-        note(owner.id_data)
+        mark_edited(owner.id_data)
 
 
 def redraw() -> None:
@@ -65,11 +66,12 @@ def refuse_newer(tree: bpy.types.NodeTree) -> None:
 
 
 def behaviour_trees() -> list[bpy.types.NodeTree]:
+    """Return every behaviour tree of the file, nested levels too."""
     return [tree for tree in bpy.data.node_groups if tree.bl_idname == TREE_TYPE]
 
 
 def edited_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
-    """The level that the editor shows. A script with no editor gives `edit_tree` to `temp_override`."""
+    """Return the level that the editor shows. A script with no editor gives `edit_tree` to `temp_override`."""
     tree = getattr(context, "edit_tree", None) or getattr(context.space_data, "edit_tree", None)
     return tree if tree and tree.bl_idname == TREE_TYPE else None
 
@@ -80,7 +82,7 @@ def outermost_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
 
 
 def declaring_tree(context: bpy.types.Context) -> Any:
-    """The behaviour whose parameters and variables apply to the edited level. The inside of a state has none."""
+    """Return the behaviour whose parameters and variables apply to the edited level. A state's inside has none."""
     path = [step.node_tree for step in getattr(context.space_data, "path", ())] or [edited_tree(context)]
     while len(path) > 1 and not (path[-1].parameters or path[-1].variables):
         if any(getattr(node, "inner", None) == path[-1] and node.kind == "behaviour" for node in path[-2].nodes):

@@ -132,7 +132,7 @@ PARAMETER = Form("Parameter", "An operation or condition that is given by whoeve
 
 
 def word_form(role: str, word: str) -> Form:
-    """Also for a word that is not registered."""
+    """Return the form of an operation or a condition, even if its word is not registered."""
     if word in entries(role):
         form = _entry_form(entries(role)[word])
     else:

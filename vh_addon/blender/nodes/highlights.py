@@ -21,7 +21,7 @@ marks: dict[Key, Mark] = {}
 
 
 def show_explanation(tree: bpy.types.NodeTree, explanation: Any) -> None:
-    """`explanation` is a `review.explanation.Explanation`, or its `dataclasses.asdict`."""
+    """Mark the nodes with a `review.explanation.Explanation`, or its `dataclasses.asdict`."""
     if not isinstance(explanation, Mapping):
         # Its past transitions may be thousands, and are not shown.
         explanation = {key: list(map(asdict, getattr(explanation, key))) for key in ("active", "ways")}
@@ -31,6 +31,7 @@ def show_explanation(tree: bpy.types.NodeTree, explanation: Any) -> None:
 
 
 def clear_explanation() -> None:
+    """Take the debugger's marks off the nodes."""
     if marks:
         marks.clear()
         edits.redraw()
@@ -58,19 +59,17 @@ class _Marker:
             name = outer + node.title
             for way in self._ways:
                 if way["kind"] == "situation" and way["target"] == name:
-                    self._judged(node, wiring, way)
+                    self._mark_verdict(node, wiring, way)
                 elif way["kind"] != "situation" and way["source"] == name:
                     transitions = from_any if way["from_any"] else wiring.transitions(node)
                     for transition in transitions[way["number"] :][:1]:
-                        self._judged(transition, wiring, way)
+                        self._mark_verdict(transition, wiring, way)
             if name in self._phases:
                 marks[key_of(node)] = Mark(self._phases[name], "active")
                 self._within(node, wiring, f"{name}/", around)
 
     def _within(self, node: Node, wiring: Wiring, outer: str, around: tuple[bpy.types.NodeTree, ...]) -> None:
-        nodes = [node]
-        for each in nodes:
-            nodes += [feeder for feeder in wiring.feeders(each) if feeder not in nodes]
+        for each in wiring.upstream(node):
             before, is_tree = len(marks), getattr(each, "source", "TREE") == "TREE"
             if is_tree and getattr(each, "inner", None):
                 self.level(each.inner, outer, around)
@@ -78,16 +77,16 @@ class _Marker:
             if each.kind == "behaviour" and inner and (len(marks) > before or not is_tree):
                 marks[key_of(each)] = Mark(inner[-1], "active")
 
-    def _judged(self, node: Node, wiring: Wiring, way: Mapping[str, Any]) -> None:
+    def _mark_verdict(self, node: Node, wiring: Wiring, way: Mapping[str, Any]) -> None:
         marks[key_of(node)] = Mark(way["verdict"], way["verdict"])
         if (condition := wiring.source(node, "when")) and way["values"]:
-            self._valued(condition, wiring, way["values"])
+            self._mark_degrees(condition, wiring, way["values"])
 
-    def _valued(self, node: Node, wiring: Wiring, values: Sequence[Mapping[str, Any]]) -> None:
-        """`values` has the condition's own, and then its parts', depth first."""
+    def _mark_degrees(self, node: Node, wiring: Wiring, values: Sequence[Mapping[str, Any]]) -> None:
+        """Mark a condition and its parts. `values` has its own, and then theirs, depth first."""
         degree = values[0]["degree"]
         marks[key_of(node)] = Mark(f"{degree:.2f}", "holds" if degree >= 0.5 else "does not hold")
         starts = [number for number, value in enumerate(values) if value["depth"] == values[0]["depth"] + 1]
         if len(parts := wiring.feeders(node)) == len(starts):
             for part, first, last in zip(parts, starts, [*starts[1:], len(values)]):
-                self._valued(part, wiring, values[first:last])
+                self._mark_degrees(part, wiring, values[first:last])

@@ -23,8 +23,8 @@ def tidy(tree: bpy.types.NodeTree) -> None:
         if target.role == ARROW:
             tree.links.remove(link)
             _point(tree, source, target.node)
-        elif source.role != target.role or (source.role in CALLS and _feeds(wiring, target, source)):
-            tree.links.remove(link)
+        elif source.role != target.role or (source.role in CALLS and target.node in wiring.upstream(source.node)):
+            tree.links.remove(link)  # it joins unlike sockets, or would make an operation a part of itself
         else:
             continue
         wiring = Wiring(tree, muted=True)
@@ -33,14 +33,6 @@ def tidy(tree: bpy.types.NodeTree) -> None:
         for sockets in (node.inputs, node.outputs):
             if (numbered := keyed(sockets, PART)) and numbered[-1] in linked:
                 node.add_part()
-
-
-def _feeds(wiring: Wiring, target: Socket, source: Socket) -> bool:
-    """Whether a link would make an operation a part of itself."""
-    upstream = [source.node]
-    for node in upstream:
-        upstream += [each for each in wiring.feeders(node) if each not in upstream]
-    return target.node in upstream
 
 
 def _point(tree: bpy.types.NodeTree, source: Socket, target: Node) -> None:
@@ -89,7 +81,7 @@ def move(socket: Socket, step: int) -> bool:
 
 
 def close_gaps(tree: bpy.types.NodeTree) -> None:
-    """Not done on every edit, as Blender may be dragging a link from the very socket."""
+    """Remove unlinked numbered sockets. Not on every edit, as Blender may be dragging a link from the very socket."""
     linked = {socket for link in tree.links for socket in (link.from_socket, link.to_socket)}
     for node in own_nodes(tree):
         for sockets in (node.inputs, node.outputs):

@@ -31,7 +31,7 @@ def _renamed(node: "_Named", _context: bpy.types.Context) -> None:
     with edits.quietly():
         node.take_name(node.title.strip() or node.known_as, follow=True)
         node.width = max(node.width, node.needed_width())
-    edits.note(node.id_data)
+    edits.mark_edited(node.id_data)
 
 
 class _Named(BehaviourNode):
@@ -63,12 +63,12 @@ class _Named(BehaviourNode):
     def draw_label(self) -> str:
         return self.title
 
-    def draw_heading(self, layout: Layout) -> None:
+    def draw_header_rows(self, layout: Layout) -> None:
         row = layout.row(align=True)
         row.prop(self, "title", text="")
         row.operator("vh.enter_node", text="", icon="NODETREE", depress=bool(self.inner)).node = self.name
 
-    def heading_size(self) -> tuple[float, int]:
+    def header_size(self) -> tuple[float, int]:
         return max(text_width(self.title) + 2 * BUTTON, 120), 1
 
 
@@ -137,12 +137,12 @@ class VH_ND_situation(_Named):
         add_socket(self.inputs, ARROW, "from", "From", "Drop a link here, to predict this situation")
         add_socket(self.outputs, ARROW, "to", "Next", "Drag onto a situation that may follow")
 
-    def draw_heading(self, layout: Layout) -> None:
-        super().draw_heading(layout)
+    def draw_header_rows(self, layout: Layout) -> None:
+        super().draw_header_rows(layout)
         layout.prop(self, "order")
 
-    def heading_size(self) -> tuple[float, int]:
-        return super().heading_size()[0], 2
+    def header_size(self) -> tuple[float, int]:
+        return super().header_size()[0], 2
 
 
 class VH_ND_graph(BehaviourNode):

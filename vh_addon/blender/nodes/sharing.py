@@ -14,26 +14,26 @@ from .wiring import levels, own_nodes
 
 
 def counterpart(obj: bpy.types.Object) -> bpy.types.Object:
-    """The open scene's own copy of another scene's object, if it has one; and else the object itself."""
+    """Return the open scene's own copy of another scene's object, if it has one; and else the object itself."""
     scene = bpy.context.scene
     if len(bpy.data.scenes) == 1 or scene.objects.get(obj.name) == obj:
         return obj
-    homes = [each for each in bpy.data.scenes if each.objects.get(obj.name) == obj]
-    alike = [each for each in scene.objects if _kinship(obj, each)] if homes else []
-    copies = [each for each in alike if all(home.objects.get(each.name) != each for home in homes)]
-    return min(copies, key=lambda each: (-_kinship(obj, each), _apart(obj, each), each.name), default=obj)
+    owners = [each for each in bpy.data.scenes if each.objects.get(obj.name) == obj]
+    alike = [each for each in scene.objects if _likeness(obj, each)] if owners else []
+    copies = [each for each in alike if all(owner.objects.get(each.name) != each for owner in owners)]
+    return min(copies, key=lambda each: (-_likeness(obj, each), _distance(obj, each), each.name), default=obj)
 
 
 def name_in_original(obj: bpy.types.Object) -> str | None:
-    """Of a Full Copy's object that Blender has numbered. Scripts, files and events still know it by this."""
+    """Return the name that a Full Copy's object had before Blender numbered it, as scripts, files and events use it."""
     if len(bpy.data.scenes) == 1 or (name := without_number(obj.name)) == obj.name:
         return None
     original = bpy.data.objects.get(name)
     return name if original and counterpart(original) == obj else None
 
 
-def _kinship(obj: bpy.types.Object, other: bpy.types.Object) -> int:
-    """A place's copy has the same seed name, whatever it is called."""
+def _likeness(obj: bpy.types.Object, other: bpy.types.Object) -> int:
+    """Score `other` as a copy of `obj`. A place's copy has the same seed name, whatever it is called."""
     if (obj.type, is_place(obj), is_baked(obj)) != (other.type, is_place(other), is_baked(other)):
         return 0
     seeds = {each.vh.seeded_as for each in (obj, other)} if is_place(obj) else {""}
@@ -42,7 +42,7 @@ def _kinship(obj: bpy.types.Object, other: bpy.types.Object) -> int:
     return 2 * all(seeds) + (without_number(obj.name) == without_number(other.name))
 
 
-def _apart(obj: bpy.types.Object, other: bpy.types.Object) -> float:
+def _distance(obj: bpy.types.Object, other: bpy.types.Object) -> float:
     return float((obj.matrix_world.translation - other.matrix_world.translation).length)
 
 
@@ -56,7 +56,7 @@ def values_in(tree: bpy.types.NodeTree) -> Iterator[Any]:
 
 
 def sharing_advice(obj: bpy.types.Object, tree: bpy.types.NodeTree) -> str | None:
-    """For an object that another scene's crowd needs the tree to go on naming."""
+    """Say what to do about an object that another scene's crowd needs the tree to go on naming."""
     scene = bpy.context.scene
     if len(bpy.data.scenes) == 1 or scene.objects.get(obj.name) == obj:
         return None
@@ -70,7 +70,7 @@ def sharing_advice(obj: bpy.types.Object, tree: bpy.types.NodeTree) -> str | Non
 
 
 def rename_in_trees(scene: bpy.types.Scene, old: str, new: str, kinds: tuple[str, ...]) -> None:
-    """Of a group or a label. Other scenes keep the old name, so the scene first gets copies of trees that they use."""
+    """Rename a group or a label. Other scenes keep the old name, so this one first gets copies of shared trees."""
 
     def uses(tree: bpy.types.NodeTree) -> list[Any]:
         return [value for value in values_in(tree) if value.kind in kinds and fold(value.text) == fold(old)]

@@ -44,16 +44,16 @@ def preset_path(name: str) -> Path | None:
     return presets().get(as_word(name))
 
 
-def heading(path: Path | None) -> dict[str, Any]:
-    """A file's top keys, quickly enough to draw with. Empty if it cannot be read, which the checker says."""
+def header(path: Path | None) -> dict[str, Any]:
+    """Return a file's top keys, quickly enough to draw with. Empty if it cannot be read, which the checker says."""
     try:
-        return _heading(path, path.stat().st_mtime_ns) if path else {}
+        return _header(path, path.stat().st_mtime_ns) if path else {}
     except (OSError, ValueError):
         return {}
 
 
 @lru_cache(128)
-def _heading(path: Path, _modified: int) -> dict[str, Any]:
+def _header(path: Path, _modified: int) -> dict[str, Any]:
     try:
         return folded(read_file(path))
     except InputError:
@@ -61,11 +61,11 @@ def _heading(path: Path, _modified: int) -> dict[str, Any]:
 
 
 def help_of(path: Path | None) -> str:
-    return single_spaced(heading(path).get("help", "")).rstrip(".").replace("`", "'")
+    return single_spaced(header(path).get("help", "")).rstrip(".").replace("`", "'")
 
 
 def declarations(parameters: Any) -> dict[str, dict[str, Any]]:
-    """Each parameter in full, with its type."""
+    """Return each of a document's `parameters` in full, with its type."""
     found = {}
     for name, value in parameters.items() if isinstance(parameters, dict) else ():
         given = folded(value if isinstance(value, dict) else {"default": value})

@@ -17,7 +17,7 @@ _TYPES_FOR = {"places": ("place", "places"), "target": ("place", "target"), "bod
 
 
 def object_named(scene: bpy.types.Scene, name: str) -> bpy.types.Object | None:
-    """As in a shot file, case does not count, and a group or a kind wins over an object."""
+    """Find an object or a place. As in a shot file, case does not count, and a group or a kind wins over an object."""
     if fold(name) in map(fold, body_names(scene)):
         return None
     places = (place for place in scene_places(scene) if fold(place.name) == fold(name))
@@ -25,7 +25,7 @@ def object_named(scene: bpy.types.Scene, name: str) -> bpy.types.Object | None:
 
 
 def given_by_scene(scene: bpy.types.Scene, sort: str) -> Iterator[str]:
-    """The variables or events that the set-up panels give."""
+    """Yield the names that the set-up panels give, of the sort "variable" or "event"."""
     if sort == "event":
         yield from (contact.event for contact in scene.vh.contacts if contact.event)
         triggers = (thing for thing in scene.vh.things if thing.trigger and thing.object)
@@ -55,13 +55,13 @@ def _parameters(kind: str, tree: bpy.types.NodeTree, context: bpy.types.Context)
 
 
 def references(kind: str, tree: bpy.types.NodeTree, context: bpy.types.Context) -> list[tuple[str, str]]:
-    """What may follow a `$`."""
+    """Return what may follow a `$`, each with a word for what it is."""
     variables = _shared("variable", context.scene) if kind in ("number", "any") else []
     return [(name, "Parameter") for name in _parameters(kind, tree, context)] + [(v, "Variable") for v in variables]
 
 
 def names(kind: str, tree: bpy.types.NodeTree, context: bpy.types.Context) -> list[tuple[str, str]]:
-    """Each with a word for what it is."""
+    """Return the names to offer for a kind of value, each with a word for what it is."""
     scene, found = context.scene, dict[str, list[str]]()
     if kind in ("target", "body", "any"):
         groups = group_names(scene)

@@ -1,6 +1,5 @@
 """The node tree, with a behaviour's parameters and variables. Each nested level is a tree of its own."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +11,10 @@ from ...shotfile.writing import as_text
 from . import edits, linking
 from .fields import ARGUMENT, Field, declared_field
 from .plain_values import listed, parse
+from .sharing import values_in
 from .sockets import keyed
 from .values import VH_PG_value
-from .wiring import levels, nodes_of, own_nodes
+from .wiring import levels, nodes_of
 
 TYPES = [
     ("number", "Number", "A number, a range or a variable"),
@@ -30,12 +30,6 @@ TYPES = [
 ]
 LIMITS = (Field("least", "number", "The least that it may be"), Field("most", "number", "The most that it may be"))
 FIRST_VALUE = Field("first_value", "number", "What each agent starts with. From a range, each draws its own", main=True)
-
-
-def _values(tree: bpy.types.NodeTree) -> Iterator[VH_PG_value]:
-    yield from (value for node in own_nodes(tree) for value in node.settings)
-    yield from (each.default for each in tree.parameters)
-    yield from (each.value for each in tree.variables)
 
 
 def _users(tree: bpy.types.NodeTree) -> list[bpy.types.Node]:
@@ -55,7 +49,7 @@ def _renamed(item: Any, context: bpy.types.Context) -> None:
             hidden = level != tree and any(fold(each.name) == fold(old) for each in level.parameters)
             if hidden or not level.is_editable:
                 continue
-            for holder in (*_values(level), *nodes_of(level, "parameter")):
+            for holder in (*values_in(level), *(each.value for each in level.variables), *nodes_of(level, "parameter")):
                 if fold(holder.reference) == fold(old):
                     holder.reference = new
                 if holder.kind == "variable" and not is_parameter:
@@ -75,7 +69,7 @@ def _renamed(item: Any, context: bpy.types.Context) -> None:
 def _redeclared(item: Any, _context: bpy.types.Context) -> None:
     if not edits.is_quiet():
         item.id_data.follow_declarations()
-        edits.note(item.id_data)
+        edits.mark_edited(item.id_data)
 
 
 def _text(name: str, description: str) -> Any:
@@ -146,7 +140,7 @@ class VH_behaviour(bpy.types.NodeTree):
             self.use_fake_user = True  # or it is lost on saving, until a group uses it
         with edits.quietly():
             linking.tidy(self)
-        edits.note(self)
+        edits.mark_edited(self)
 
     def declarations(self) -> dict[str, dict[str, Any]]:
         return {fold(each.name): each.declaration() for each in self.parameters}

@@ -13,7 +13,7 @@ _PROPERTIES = {"NUMBER": "number", "SWITCH": "flag", "CHOICE": "choice", "OBJECT
 
 
 def text_width(text: str) -> float:
-    """An estimate, as Blender can measure text only while it has a window."""
+    """Estimate a text's width in pixels, as Blender can measure text only while it has a window."""
     return LETTER * (len(text) + sum(0.6 * (letter in "mwMW") + 0.2 * letter.isupper() for letter in text)) + 14
 
 
@@ -68,10 +68,10 @@ def widget_width(value: VH_PG_value, field: Field) -> float:
     return max(64, field_width(value.text, 2 if value.kind in _ICONS else 1))
 
 
-def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_share: float) -> None:
+def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_fraction: float) -> None:
     column = layout.column(align=True)
     column.context_pointer_set("vh_value", value)
-    split = column.split(factor=label_share, align=True)
+    split = column.split(factor=label_fraction, align=True)
     # An operator stands in for the label, as only an operator's tooltip can differ from one button to the next.
     label = split.row()
     label.alignment = "LEFT"

@@ -45,18 +45,18 @@ _MODES_OF_KIND = {
 
 
 def modes_of(value: "VH_PG_value") -> tuple[str, ...]:
-    """The usual one first."""
+    """Return the ways in which a value may be written, the usual one first."""
     if value.choices:
         return ("NUMBER", "SPAN", "CHOICE") if value.kind == "number" else ("CHOICE",)
     return _MODES_OF_KIND.get(value.kind, ("TEXT",))
 
 
 def _edited(value: "VH_PG_value") -> None:
-    """Its node grows if it must, so that nothing is cut off."""
+    """Mark the edit, and widen its node if need be, so that nothing is cut off."""
     for node in own_nodes(value.id_data):
         if node.settings.get(value.name) == value:
             node.width = max(node.width, node.needed_width())
-    edits.note(value.id_data)
+    edits.mark_edited(value.id_data)
 
 
 def _entered(mode: str) -> Callable[["VH_PG_value", bpy.types.Context], None]:
@@ -175,7 +175,8 @@ class VH_PG_value(bpy.types.PropertyGroup):
         """Hold a plain value, in the most editable way that loses nothing."""
         modes = modes_of(self)
         find = resolve if resolve and {"OBJECT", "YAML"} & set(modes) else lambda _: None
-        text, shares = as_text(written), _shares(written, weighted=self.kind == "places")
+        text = as_text(written)
+        weighted = _weighted_names(written, weighted=self.kind == "places")
         word = next((each for each in self.choices.split("\n") if as_word(each) == as_word(text)), None)
         with edits.quietly():
             self.entries.clear()
@@ -196,9 +197,9 @@ class VH_PG_value(bpy.types.PropertyGroup):
                 self.mode, self.object = "OBJECT", obj
             elif "TEXT" in modes and is_scalar(written) and text.strip():
                 self.mode, self.text = "TEXT", single_spaced(text) if self.kind == "note" else text
-            elif "LIST" in modes and shares is not None:
+            elif "LIST" in modes and weighted is not None:
                 self.mode = "LIST"
-                for name, weight in shares:
+                for name, weight in weighted:
                     self.add_entry("" if (obj := find(name)) else name, obj, weight)
             else:
                 self.mode, self.yaml = "YAML", one_line(written)
@@ -207,7 +208,7 @@ class VH_PG_value(bpy.types.PropertyGroup):
                         self.add_entry(name, obj)
 
     def read(self) -> Any:
-        """As a plain value, or None if it is left out."""
+        """Return it as a plain value, or None if it is left out."""
         match self.mode:
             case "NUMBER":
                 return _number(self.number)
@@ -225,10 +226,10 @@ class VH_PG_value(bpy.types.PropertyGroup):
                 filled = [entry for entry in self.entries if entry.current_name]
                 if all(entry.weight == 1 for entry in filled):
                     return [entry.current_name for entry in filled]
-                shares = dict.fromkeys((entry.current_name for entry in filled), 0.0)
+                weights = dict.fromkeys((entry.current_name for entry in filled), 0.0)
                 for entry in filled:
-                    shares[entry.current_name] += entry.weight
-                return {name: _number(weight) for name, weight in shares.items()}
+                    weights[entry.current_name] += entry.weight
+                return {name: _number(weight) for name, weight in weights.items()}
             case "YAML":
                 names = {entry.text: entry.current_name for entry in self.entries}
                 return _renamed(parse(self.yaml), names, keys=self.kind == "places")
@@ -258,7 +259,7 @@ def _fits(written: Any) -> bool:
     return abs(number) <= Field.most and float(f"{number:.6g}") == number and (number == 0 or abs(number) > 1e-30)
 
 
-def _shares(written: Any, weighted: bool) -> list[tuple[str, float]] | None:
+def _weighted_names(written: Any, weighted: bool) -> list[tuple[str, float]] | None:
     if isinstance(written, dict):
         fine = weighted and written and all(_fits(weight) and float(weight) >= 0 for weight in written.values())
         return [(as_text(name), float(weight)) for name, weight in written.items()] if fine else None

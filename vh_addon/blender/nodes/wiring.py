@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -12,18 +12,22 @@ Node: TypeAlias = bpy.types.Node
 Socket: TypeAlias = bpy.types.NodeSocket
 
 
+def node_class(kind: str) -> Any:
+    return bpy.types.Node.bl_rna_get_subclass_py(f"VH_ND_{kind}")
+
+
 def nodes_of(tree: bpy.types.NodeTree, *kinds: str) -> list[Node]:
-    """Those that are not muted, oldest first."""
+    """Return the nodes of these kinds that are not muted, oldest first."""
     return [node for node in tree.nodes if getattr(node, "kind", None) in kinds and not node.mute]
 
 
 def own_nodes(tree: bpy.types.NodeTree) -> list[Node]:
-    """Not frames and reroutes."""
+    """Return the tree's nodes, without frames and reroutes."""
     return [node for node in tree.nodes if hasattr(node, "kind")]
 
 
 def levels(tree: bpy.types.NodeTree) -> list[bpy.types.NodeTree]:
-    """A tree, and all that are nested in it."""
+    """Return a tree, and all that are nested in it."""
     found = [tree]
     for level in found:
         inner = (getattr(node, "inner", None) for node in level.nodes)
@@ -68,3 +72,10 @@ class Wiring:
     def feeders(self, node: Node) -> list[Node]:
         """The operations and conditions that are linked into it, from the top down."""
         return self._linked([socket for socket in node.inputs if socket.key != "from"])
+
+    def upstream(self, node: Node) -> list[Node]:
+        """Return the node, and all that feed it at any remove."""
+        found = [node]
+        for each in found:
+            found += [feeder for feeder in self.feeders(each) if feeder not in found]
+        return found

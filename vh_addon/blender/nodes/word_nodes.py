@@ -91,7 +91,7 @@ class VH_ND_behaviour(BehaviourNode):
         if self.source == "TREE" and self.inner:
             return forms.behaviour_form(self.inner.declarations(), self.inner.help)
         path = self.path
-        declarations = sources.declarations(sources.heading(path).get("parameters"))
+        declarations = sources.declarations(sources.header(path).get("parameters"))
         return forms.behaviour_form(declarations, sources.help_of(path))
 
     @property
@@ -106,13 +106,13 @@ class VH_ND_behaviour(BehaviourNode):
     def draw_label(self) -> str:
         return titled(Path(self.source_name).stem.lstrip(".")) or self.bl_label
 
-    def draw_heading(self, layout: Layout) -> None:
+    def draw_header_rows(self, layout: Layout) -> None:
         row = layout.row(align=True)
         row.prop(self, "source", text="", icon_only=True)
         row.prop(self, {"TREE": "inner", "PRESET": "preset", "FILE": "file"}[self.source], text="")
         row.operator("vh.enter_node", text="", icon="NODETREE").node = self.name
 
-    def heading_size(self) -> tuple[float, int]:
+    def header_size(self) -> tuple[float, int]:
         return min(text_width(self.source_name), 200) + 5 * BUTTON, 1
 
 
@@ -147,8 +147,8 @@ class VH_ND_parameter(BehaviourNode):
     def add_own_sockets(self) -> None:
         add_socket(self.outputs, self.role, "out", "Do" if self.role == OPERATION else "Holds")
 
-    def draw_heading(self, layout: Layout) -> None:
+    def draw_header_rows(self, layout: Layout) -> None:
         layout.prop(self, "reference", text="", icon="RNA")
 
-    def heading_size(self) -> tuple[float, int]:
+    def header_size(self) -> tuple[float, int]:
         return field_width(self.reference, 2), 1

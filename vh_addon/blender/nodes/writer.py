@@ -29,6 +29,7 @@ class Owned(NamedTuple):
 
 
 def disowned(value: Any) -> Any:
+    """Return a copy of a document as plain data, without `Owned`."""
     if isinstance(value, Owned):
         return disowned(value.value)
     if isinstance(value, dict):
@@ -36,11 +37,9 @@ def disowned(value: Any) -> Any:
     return [disowned(item) for item in value] if isinstance(value, list) else value
 
 
-def situations_of(tree: bpy.types.NodeTree) -> list[Node]:
-    return sorted(nodes_of(tree, "situation"), key=lambda node: node.order)
-
-
 class Writer:
+    """Writes trees as documents, and gathers the objects, files and mistakes that it meets."""
+
     def __init__(self, folder: Path | None = None) -> None:
         """Files are named relative to `folder`, or else in full."""
         self.objects: set[bpy.types.Object] = set()
@@ -55,6 +54,7 @@ class Writer:
         return self._trees[-1][1]
 
     def behaviour(self, tree: bpy.types.NodeTree) -> dict[Any, Any]:
+        """Return the tree's document, whose parts are `Owned` by their nodes."""
         edits.refuse_newer(tree)
         self._trees.append((tree, Wiring(tree)))
         for parameter in tree.parameters:
@@ -62,18 +62,18 @@ class Writer:
         for node in tree.nodes:
             if node.bl_idname == "NodeUndefined":
                 raise InputError(f"'{node.name}' in '{tree.name}' is of an unknown type. Upgrade Virtual Humans.")
-        heading = {
+        header = {
             "help": tree.help,
             "parameters": {each.name: each.declaration() for each in tree.parameters},
             "variables": {each.name: each.value.read() for each in tree.variables},
         }
-        document: dict[Any, Any] = {key: value for key, value in heading.items() if value}
+        document: dict[Any, Any] = {key: value for key, value in header.items() if value}
         if states := nodes_of(tree, "state"):
             document |= self._only(tree, "start")
             document["states"] = self._named(states)
             if from_any := [way for node in nodes_of(tree, "any_state") for way in self._transitions(node)]:
                 document["from_any"] = from_any
-        if situations := situations_of(tree):
+        if situations := sorted(nodes_of(tree, "situation"), key=lambda node: node.order):
             document |= self._only(tree, "graph")
             document["situations"] = self._named(situations)
         document |= self._only(tree, "output") | self._settings(tree)
@@ -113,7 +113,7 @@ class Writer:
         return {Owned(node.title, node): Owned(self._state(node) or None, node) for node in nodes}
 
     def _state(self, node: Node) -> dict[str, Any]:
-        """Or a situation."""
+        """Return the record of a state or a situation."""
         record = self._record(node)
         if node.inner and (inner := self._inner(node)) != {"do": []}:
             if node.kind == "situation" and not inner.keys() <= {"situations", "prefer"}:

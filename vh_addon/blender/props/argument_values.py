@@ -13,11 +13,12 @@ from .signatures import entry_slots
 
 
 def is_fitted(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Field]) -> bool:
+    """Whether each field has an argument of its name and sort."""
     return all(field.name in arguments and arguments[field.name].sort == field.sort for field in fields)
 
 
 def fit_arguments(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Field]) -> None:
-    """One for each field, showing its default. Values that were given to a parameter of that name and sort stay."""
+    """Give each field an argument that shows its default. Values given to a parameter of that name and sort stay."""
     sorts = {field.name: field.sort for field in fields}
     for index in reversed(range(len(arguments))):
         if not arguments[index].use or sorts.get(arguments[index].name) != arguments[index].sort:
@@ -36,13 +37,14 @@ def fit_arguments(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Fie
 
 
 def set_values(arguments: bpy.types.bpy_prop_collection, values: dict[str, Any]) -> None:
+    """Put plain values into the arguments of those names. None leaves one as it is."""
     for name, value in values.items():
         if value is not None:
             set_value(arguments[name], value)
 
 
 def set_value(argument: Any, value: Any) -> None:
-    """What its fields cannot show is kept as text."""
+    """Put a plain value into an argument. What its properties cannot show is kept as text."""
     argument.as_text = not _fill(argument, value)
     if argument.as_text:
         argument.text = to_yaml(value, one_line=True)
@@ -61,7 +63,7 @@ def _fill(argument: Any, value: Any) -> bool:
             argument.object = argument.id_data.objects.get(str(value))
             return argument.object is not None
         case "places":
-            return _fill_shares(argument, value)
+            return _fill_places(argument, value)
         case "target" | "body" | "owner" | "label" | "variable" | "event" | "text" if is_scalar:
             argument.choice = as_text(value)
             return True
@@ -82,7 +84,7 @@ def _fill_number(argument: Any, value: Any) -> bool:
     return True
 
 
-def _fill_shares(argument: Any, value: Any) -> bool:
+def _fill_places(argument: Any, value: Any) -> bool:
     names = value if isinstance(value, list) else [value]
     pairs = value.items() if isinstance(value, dict) else [(name, 1) for name in names]
     found = [(argument.id_data.objects.get(str(name)), as_number(weight)) for name, weight in pairs]
@@ -96,7 +98,7 @@ def _fill_shares(argument: Any, value: Any) -> bool:
 
 
 def _fill_call(argument: Any, value: Any) -> bool:
-    """One entry with plain arguments, as `{near: hero, within: 2}`."""
+    """Fill in one entry with plain arguments, as `{near: hero, within: 2}`."""
     if not (isinstance(value, dict) and value):
         return False
     (entry, first), *others = ((as_word(str(key)), each) for key, each in value.items())

@@ -20,10 +20,12 @@ from .signatures import entry_slots
 
 
 def place_picker(name: str, description: str, **others: Any) -> Any:
+    """Declare a property that points to a place."""
     return scene_object(name, description, is_place, **others)
 
 
 def share_weight(description: str) -> Any:
+    """Declare the weight of a place among several."""
     return number("weight", 1, "Weight", description, soft_max=10)
 
 

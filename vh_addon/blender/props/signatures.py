@@ -41,13 +41,13 @@ def declared_slots(declared: dict[str, dict[str, Any]]) -> list[Field]:
 def file_heading(path: Path) -> tuple[str, list[Field]] | None:
     """Return a behaviour file's help and parameters, or None if it cannot be read. Panels ask on every redraw."""
     try:
-        return _heading(path, path.stat().st_mtime_ns)
+        return _read_header(path, path.stat().st_mtime_ns)
     except (OSError, ValueError, InputError):
         return None
 
 
 @lru_cache(maxsize=128)
-def _heading(path: Path, _changed: int) -> tuple[str, list[Field]]:
+def _read_header(path: Path, _changed: int) -> tuple[str, list[Field]]:
     fields = Fields(path)
     given = {fold(key.value): value for key, value in fields.pairs(load_document(path), "the behaviour")}
     declared = read_declarations(fields, given.get("parameters"))

@@ -12,7 +12,7 @@ from .names import References
 
 
 def calls_document(references: References, calls: Iterable[Any], role: str, owner: str) -> list[Named]:
-    """Controllers or strategies."""
+    """Return the controllers or strategies that are switched on, as a shot file would give them."""
     titled = [(call, f"{owner}, {role} {title_of(call.entry)}") for call in calls if call.use]
     return [references.named(what, _call(references, call, role, what)) for call, what in titled]
 
@@ -28,6 +28,7 @@ def _call(references: References, call: Any, role: str, what: str) -> Document |
 def arguments_document(
     references: References, arguments: Iterable[Any], fields: Sequence[Field], owner: str
 ) -> Document:
+    """Return the ticked arguments as plain values, and complain of required ones that are missing."""
     values = {
         argument.name: _value(references, argument, f"{title_of(argument.name)} of {owner}")
         for argument in arguments

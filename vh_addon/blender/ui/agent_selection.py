@@ -16,7 +16,7 @@ from ..utils.units import metres_per_unit
 
 
 def agent_of(obj: bpy.types.Object | None) -> Member | None:
-    """The baked agent or hero that an object is, or is a part of."""
+    """Return the baked agent or hero that an object is, or is a part of."""
     return member_of(rig) if (rig := _rig_of(obj)) else None
 
 
@@ -27,12 +27,13 @@ def _rig_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
 
 
 def selected_agents(layer: bpy.types.ViewLayer) -> list[Member]:
+    """Return, in order, the baked agents of which any part is selected."""
     rigs = without_guests(layer.id_data, filter(None, map(_rig_of, layer.objects.selected)))
     return sorted(set(filter(None, map(member_of, rigs))))
 
 
 def chosen_agents(context: bpy.types.Context, agent: int = -1) -> list[Member]:
-    """`agent` is an id, which wins over the selection."""
+    """Return the agents that the user means, or raise InputError. `agent` is an id, which wins over the selection."""
     scene = context.scene
     members = selected_agents(context.view_layer) if agent < 0 else []
     agent = scene.vh_preview.agent if agent < 0 else agent
@@ -45,7 +46,7 @@ def chosen_agents(context: bpy.types.Context, agent: int = -1) -> list[Member]:
 
 
 def _numbered_shot(scene: bpy.types.Scene) -> Shot:
-    """The one whose ids the user sees: a take that is baked as it is has its own."""
+    """Return the shot whose ids the user sees: a take that is baked as it is has its own."""
     shot = read_scene_shot(scene)
     if not shot.take:
         return shot
@@ -62,7 +63,7 @@ def _member_with_id(shot: Shot, agent: int) -> Member:
 
 
 def select_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> list[bpy.types.Object]:
-    """Adds them to the selection. Returns the armatures of those that have one."""
+    """Add these agents to the selection. Return the armatures of those that have one."""
     layer.update()
     agents = agents_among(without_guests(layer.id_data, layer.objects))
     found = [baked for member, baked in agents.items() if member in members]
@@ -75,6 +76,7 @@ def select_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> li
 
 
 def select_only_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> list[bpy.types.Object]:
+    """Make these agents the whole selection. Return the armatures of those that have one."""
     for obj in list(layer.objects.selected):
         obj.select_set(False, view_layer=layer)
     layer.objects.active = None
@@ -83,7 +85,7 @@ def select_only_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) 
 
 @contextmanager
 def agents_kept_selected() -> Iterator[None]:
-    """Reading the set hides the crowd for a moment, and a bake may give an agent new meshes."""
+    """Select the same agents after the block, as reading the set hides them and a bake may give them new meshes."""
     layer = bpy.context.view_layer
     selected = {obj.session_uid: member for obj in layer.objects.selected if (member := agent_of(obj))}
     try:

@@ -10,7 +10,7 @@ _waiting: list[tuple[bpy.types.Window, bpy.types.Area]] = []
 
 
 def view_all(context: bpy.types.Context, area: bpy.types.Area | None = None) -> None:
-    """A moment later, as an editor that was only just opened has no size yet."""
+    """Bring the level into view a moment later, as an editor that was only just opened has no size yet."""
     if (area := area or context.area) and not bpy.app.background:
         _waiting.append((context.window, area))
         if not bpy.app.timers.is_registered(_frame_waiting):
@@ -36,7 +36,7 @@ def _frame(context: bpy.types.Context) -> None:
     tree, region, system = edits.edited_tree(context), context.region, context.preferences.system
     if not (nodes := own_nodes(tree) if tree else []):
         return
-    found, scale = checking.findings(context), system.ui_scale
+    found, scale = checking.shown_mistakes(context), system.ui_scale
     left = min(node.location_absolute.x for node in nodes) - _MARGIN / 2
     right = max(node.location_absolute.x + node.width for node in nodes) + _MARGIN
     top = max(node.location_absolute.y for node in nodes) + _MARGIN

@@ -10,7 +10,7 @@ from ....behaviour.registry import entries
 from ...utils.widgets import Layout
 from .. import checking, edits, forms
 from ..fields import CALLS, CONDITION, OPERATION, titled
-from ..wiring import levels
+from ..wiring import levels, node_class
 from .operators import in_editor
 
 _COLUMN = 18  # items
@@ -23,7 +23,7 @@ def _item(layout: Layout, kind: str, text: str, word: str = "", icon: str = "NON
 
 def _fixed(layout: Layout, *kinds: str) -> None:
     for kind in kinds:
-        node = bpy.types.Node.bl_rna_get_subclass_py(f"VH_ND_{kind}")
+        node = node_class(kind)
         _item(layout, kind, node.bl_label, icon=node.bl_icon)
 
 
@@ -180,7 +180,7 @@ def _draw_breadcrumb(row: Layout, path: list[bpy.types.NodeTree]) -> None:
 
 
 def _draw_count(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    if in_editor(context) and (count := checking.findings(context).count):
+    if in_editor(context) and (count := checking.shown_mistakes(context).count):
         header.layout.label(text=counted(count, "mistake"), icon="ERROR")
 
 

@@ -1,5 +1,6 @@
 """The operators that edit a tree."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +15,10 @@ from ..arranging import arrange
 from ..builder import inner_name
 from ..documents import document_to_tree
 from ..fields import CALLS, CONDITION, OPERATION, titled
-from ..wiring import Node, levels, nodes_of
+from ..wiring import Node, levels, node_class, nodes_of
 from .framing import view_all
 
-_FORMS = {
-    "state": forms.STATE,
-    "transition": forms.TRANSITION,
-    "start": forms.START,
-    "any_state": forms.ANY_STATE,
-    "situation": forms.SITUATION,
-    "graph": forms.GRAPH,
-    "output": forms.OUTPUT,
-    "behaviour": forms.BEHAVIOUR,
-    "parameter": forms.PARAMETER,
-}
+_FIXED = ("state", "transition", "start", "any_state", "situation", "graph", "output", "behaviour", "parameter")
 _DECLARED = [("PARAMETER", "Parameter", ""), ("VARIABLE", "Variable", "")]
 
 
@@ -40,7 +31,7 @@ def in_editor(context: bpy.types.Context) -> bool:
 
 
 def starter_tree(name: str, kind: str = "state") -> bpy.types.NodeTree:
-    """A tree with one state or situation, to go on from."""
+    """Make a tree with one state or situation, to go on from."""
     tree = document_to_tree({f"{kind}s": {kind: None}}, name)
     tree.nodes.active = nodes_of(tree, kind)[0]
     return tree
@@ -50,7 +41,7 @@ class EditorOperator(ReportingOperator):
     def run(self, context: bpy.types.Context) -> None:
         self.act(context)
         if tree := edits.edited_tree(context):
-            edits.note(tree)
+            edits.mark_edited(tree)
 
 
 class _Edit(EditorOperator):
@@ -71,7 +62,7 @@ class VH_OT_add_node(_Edit):
     bl_idname = "vh.add_node"
     bl_label = "Add Behaviour Node"
 
-    kind: EnumProperty(items=[(kind.upper(), kind, "") for kind in (*_FORMS, *CALLS)], options={"HIDDEN"})
+    kind: EnumProperty(items=[(kind.upper(), kind, "") for kind in (*_FIXED, *CALLS)], options={"HIDDEN"})
     word: _text("Word")
 
     @classmethod
@@ -79,7 +70,7 @@ class VH_OT_add_node(_Edit):
         kind = given.kind.lower()
         if kind == "behaviour" and given.word:
             return sources.help_of(sources.preset_path(given.word))
-        return (_FORMS.get(kind) or forms.word_form(kind, given.word)).help
+        return forms.word_form(kind, given.word).help if kind in CALLS else node_class(kind).__doc__
 
     def act(self, context: bpy.types.Context) -> None:
         tree, kind = _tree(context), self.kind.lower()
@@ -157,12 +148,9 @@ class VH_OT_enter_node(bpy.types.Operator):
 
 
 def load_tree(context: bpy.types.Context, path: Path) -> bpy.types.NodeTree:
-    tree = document_to_tree(
-        sources.read_file(path),
-        titled(path.stem),
-        lambda name: suggestions.object_named(context.scene, name),
-        path.parent,
-    )
+    """Build a tree from a behaviour file, laid out with room for its mistakes."""
+    resolve = partial(suggestions.object_named, context.scene)
+    tree = document_to_tree(sources.read_file(path), titled(path.stem), resolve, path.parent)
     if (found := checking.check(tree, context.scene)).count:
         for level in levels(tree):
             arrange(level, found.at)
@@ -196,7 +184,7 @@ class VH_OT_arrange_nodes(_Edit):
     def act(self, context: bpy.types.Context) -> None:
         with edits.quietly():
             linking.close_gaps(_tree(context))
-            arrange(_tree(context), checking.findings(context).at)
+            arrange(_tree(context), checking.shown_mistakes(context).at)
         view_all(context)
 
 

@@ -132,7 +132,7 @@ def _draw_marks() -> None:
     tree = edits.edited_tree(bpy.context)
     if tree is None:
         return
-    found = checking.findings(bpy.context)
+    found = checking.shown_mistakes(bpy.context)
     for node in own_nodes(tree):
         if found.at(node):
             _outline(node, _MISTAKE, 2)

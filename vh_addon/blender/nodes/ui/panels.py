@@ -12,7 +12,7 @@ from ..tree import FIRST_VALUE, LIMITS
 from ..value_rows import draw_value
 from .operators import in_editor
 
-_LABELS = 0.36  # their share of a row
+_LABELS = 0.36  # their fraction of a row
 
 
 class _Panel(bpy.types.Panel):
@@ -41,7 +41,7 @@ class VH_PT_behaviour(_Panel):
         if tree is None:
             layout.operator("vh.import_behaviour", text="Import YAML…", icon="IMPORT")
             return
-        found = checking.findings(context)
+        found = checking.shown_mistakes(context)
         if not edits.is_newer(tree):
             layout.operator("vh.arrange_nodes")
             if tree.help:
@@ -96,7 +96,7 @@ class VH_UL_declarations(bpy.types.UIList):
 
 
 def _list(layout: Layout, tree: Any, kind: str) -> Any:
-    """Returns the active item."""
+    """Draw the list of parameters or variables, and return its active item."""
     row, items, index = layout.row(), getattr(tree, f"{kind}s"), getattr(tree, f"active_{kind}")
     row.template_list("VH_UL_declarations", kind, tree, f"{kind}s", tree, f"active_{kind}", rows=4 if items else 2)
     buttons = row.column(align=True)

@@ -30,7 +30,7 @@ class _OnValue(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         self.act(context.vh_value)
-        edits.note(context.vh_value.id_data)
+        edits.mark_edited(context.vh_value.id_data)
         return {"FINISHED"}
 
 

@@ -132,16 +132,16 @@ class VH_OT_find_bones(ShotOperator):
         try:
             fit = fit_character(bones, skin, dict(character.bones), height, origin)
         except NotHumanoid as error:
-            _note(settings, {}, [mistake.removeprefix(f"{origin}: ") for mistake in error.mistakes])
+            _store_mapping(settings, {}, [mistake.removeprefix(f"{origin}: ") for mistake in error.mistakes])
             self.report({"WARNING"}, f"'{character.name}' is not a humanoid, so it can only play its own clips")
             return
         found = {joint: bones.names[bone] for joint, bone in zip(JOINT_NAMES, fit.mapped) if bone >= 0}
-        _note(settings, found, list(fit.warnings))
+        _store_mapping(settings, found, list(fit.warnings))
         self.report({"INFO"}, f"{len(found)} of {len(JOINT_NAMES)} joints have a bone")
 
 
-def _note(settings: VH_PG_character, found: dict[str, str], doubts: list[str]) -> None:
-    settings.doubts = in_plain_words("\n".join(doubt[:1].upper() + doubt[1:] for doubt in doubts))
+def _store_mapping(settings: VH_PG_character, found: dict[str, str], warnings: list[str]) -> None:
+    settings.doubts = in_plain_words("\n".join(warning[:1].upper() + warning[1:] for warning in warnings))
     for joint in settings.joints:
         # A corrected joint keeps what was found before, which is what clearing the correction brings back.
         if joint.use and not joint.correction:

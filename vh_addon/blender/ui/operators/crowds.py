@@ -57,17 +57,17 @@ class VH_OT_add_crowd(ShotOperator):
         soup = read_set(scene, settings.set_collection, scene.frame_start, leave_out=left_out_names(scene), fixed=fixed)
         limits = FloorLimits(settings.step, settings.slope, settings.headroom)
         try:
-            spots = find_spots(soup, np.array(scene.cursor.location) * unit, limits)
+            ends = find_spots(soup, np.array(scene.cursor.location) * unit, limits)
         except InputError as error:
             raise InputError(*error.mistakes, *soup.scenery.warnings) from error
         for warning in soup.scenery.warnings:
             self.report({"WARNING"}, warning)
         start, goal = add_place(scene, "Start"), add_place(scene, "Goal")
-        for place, at in ((start, spots.start), (goal, spots.goal)):
-            place.location, place.scale = at.round(2) / unit, (spots.radius,) * 3
+        for place, at in ((start, ends.start), (goal, ends.goal)):
+            place.location, place.scale = at.round(2) / unit, (ends.radius,) * 3
         group = add_group(scene, "Crowd")
         group.spawn, group.goal = start, goal
-        group.count = self.count or int(np.clip(np.pi * spots.radius**2 / _ROOM_EACH, 1, _FIRST_COUNT))
+        group.count = self.count or int(np.clip(np.pi * ends.radius**2 / _ROOM_EACH, 1, _FIRST_COUNT))
         select_only(goal, context.view_layer)
 
 
@@ -174,7 +174,7 @@ def _show_tree(context: bpy.types.Context, tree: bpy.types.NodeTree) -> None:
 
 
 def _editor(context: bpy.types.Context, kind: str) -> bpy.types.Area | None:
-    """The one that is open, or else a new one below this area."""
+    """Return the open editor of this kind, or else a new one below this area."""
     if bpy.app.background or not context.area:
         return None
     areas = [area for window in context.window_manager.windows for area in window.screen.areas]

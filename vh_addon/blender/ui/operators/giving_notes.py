@@ -22,6 +22,7 @@ NOTE_PATH = "vh_note_path"  # on a curve that was made for a note, and goes with
 
 
 def listed(members: Sequence[Member]) -> str:
+    """Name one agent or group for a message, or count several."""
     if len(members) > 1:
         return f"{len(members):,} agents"
     return f"group '{members[0].group}'" if members[0].number == WHOLE_GROUP else str(members[0])
@@ -39,7 +40,7 @@ def add_note(scene: bpy.types.Scene, member: Member, ask: str) -> VH_PG_note:
 
 
 def note_for(scene: bpy.types.Scene, member: Member, ask: str) -> VH_PG_note:
-    """The agent's note of that kind, or a new one."""
+    """Return the agent's note of that kind, or a new one."""
     for row, note in enumerate(scene.vh.notes):
         if note.member == member and ask in note.asks and not note.mute:
             scene.vh.note_row = row
@@ -73,14 +74,14 @@ class _NoteOperator(OnAgents, ShotOperator):
         self.report({"INFO"}, noted(members))
 
 
-class _Asking(_NoteOperator):
+class _DialogNote(_NoteOperator):
     bl_options = {"UNDO"}
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Give Note")
 
 
-def _asked(kind: Any, *arguments: Any, **others: Any) -> Any:
+def _on_operator(kind: Any, *arguments: Any, **others: Any) -> Any:
     """A setting's kind of property, on an operator, which has no scene to mark."""
     made = kind(*arguments, **others)
     return made.function(**{key: value for key, value in made.keywords.items() if key != "update"})
@@ -102,15 +103,15 @@ class VH_OT_note_hero(_NoteOperator):
     ask = "HERO"
 
 
-class VH_OT_note_retime(_Asking):
+class VH_OT_note_retime(_DialogNote):
     """Make the chosen agents earlier, later, faster or slower, on the same path"""
 
     bl_idname = "vh.note_retime"
     bl_label = "Retime"
     ask = "RETIME"
 
-    delay: _asked(number, "key frame", 0, "Delay", "Frames later, or earlier if below 0", step=100, precision=1)
-    pace: _asked(number, "pace", 1, "Pace", "How fast they go, against how they were simulated")
+    delay: _on_operator(number, "key frame", 0, "Delay", "Frames later, or earlier if below 0", step=100, precision=1)
+    pace: _on_operator(number, "pace", 1, "Pace", "How fast they go, against how they were simulated")
 
     def fill(self, note: VH_PG_note) -> None:
         note.delay, note.pace = self.delay, self.pace
@@ -120,14 +121,14 @@ def _character_names(scene: bpy.types.Scene) -> list[str]:
     return [*scene.vh.characters.keys(), MANNEQUIN.name]
 
 
-class VH_OT_note_character(_Asking):
+class VH_OT_note_character(_DialogNote):
     """Have another character play the chosen agents"""
 
     bl_idname = "vh.note_character"
     bl_label = "Swap Character"
     ask = "CHARACTER"
 
-    character: _asked(suggested, "Character", "One of Characters", lambda _: _character_names(bpy.context.scene))
+    character: _on_operator(suggested, "Character", "One of Characters", lambda _: _character_names(bpy.context.scene))
 
     def check_values(self, scene: bpy.types.Scene) -> None:
         if not character_named(scene, self.character) and fold(self.character) != MANNEQUIN.name:
@@ -138,16 +139,16 @@ class VH_OT_note_character(_Asking):
         note.character = self.character
 
 
-class VH_OT_note_clip(_Asking):
+class VH_OT_note_clip(_DialogNote):
     """Give the chosen agents another clip for one role"""
 
     bl_idname = "vh.note_clip"
     bl_label = "Swap Clip"
     ask = "CLIPS"
 
-    role: _asked(suggested, "Role", "What it is played for", lambda _: ["idle", "walk", "run"], default="walk")
-    file: _asked(file_path, "A BVH, FBX, glTF or .blend file. Without one, an action of the agent's character")
-    action: _asked(suggested, "Action", "The action's name", lambda _: action_names(bpy.context.scene))
+    role: _on_operator(suggested, "Role", "What it is played for", lambda _: ["idle", "walk", "run"], default="walk")
+    file: _on_operator(file_path, "A BVH, FBX, glTF or .blend file. Without one, an action of the agent's character")
+    action: _on_operator(suggested, "Action", "The action's name", lambda _: action_names(bpy.context.scene))
 
     def check_values(self, scene: bpy.types.Scene) -> None:
         file = self.file.strip()
@@ -163,7 +164,7 @@ class VH_OT_note_clip(_Asking):
         clip.role, clip.file, clip.action = self.role, self.file, self.action
 
 
-class VH_OT_note_look(_Asking):
+class VH_OT_note_look(_DialogNote):
     """Have the chosen agents look at the camera or an object"""
 
     bl_idname = "vh.note_look"
@@ -179,8 +180,8 @@ class VH_OT_note_look(_Asking):
         search_options={"SUGGESTION"},
     )
     use_frames: BoolProperty(name="Set Frames", description="Look only between two frames", options={"SKIP_SAVE"})
-    first: _asked(whole, "frame", 1, "First", "When the look starts")
-    last: _asked(whole, "frame", 48, "Last", "When the look ends")
+    first: _on_operator(whole, "frame", 1, "First", "When the look starts")
+    last: _on_operator(whole, "frame", 48, "Last", "When the look ends")
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         scene = context.scene

@@ -22,7 +22,7 @@ from .set_up import ShotOperator
 
 @contextmanager
 def undone_on_failure(settings: Any) -> Iterator[None]:
-    """For settings that are changed only to be baked: a cancelled bake changes nothing."""
+    """Restore the take, seed and locks if the block fails, so that a cancelled bake changes nothing."""
     lock = settings.lock
     before = settings.take, settings.shown_take, settings.seed, lock.others, lock.use_before
     listed = [(entry.group, entry.number) for entry in lock.entries]

@@ -49,6 +49,7 @@ class VH_OT_leave_out(ShotOperator):
 
 
 def draw_left_out(layout: Layout, scene: bpy.types.Scene) -> None:
+    """Draw the list of what is left out of the set, under its button."""
     column = layout.column(align=True)
     column.operator("vh.leave_out", text="Leave Out", icon="GHOST_ENABLED")
     for index, entry in enumerate(scene.vh.left_out):

@@ -40,7 +40,7 @@ class _OnAgentsOrGroup(OnAgents):
 
 
 def _set_locked(scene: bpy.types.Scene, members: list[Member], locked: bool) -> None:
-    """The list holds those who are locked or, after a retake, those who are not."""
+    """Lock or unlock agents. The list holds those who are locked or, after a retake, those who are not."""
     lock = scene.vh.lock
     groups = {member.group for member in members if member.number == WHOLE_GROUP}
     entries = {each for each in lock.listed if each.group not in groups}
@@ -152,7 +152,7 @@ class VH_OT_retake(_OnAgentsOrGroup, LongOperator):
 
 
 def _has_changed(scene: bpy.types.Scene, members: list[Member]) -> Steps[bool]:
-    """Whether their own groups have, or else anything that gives one of them another path."""
+    """Whether their own groups have changed, or else anything that gives one of them another path."""
     from ....pipeline.stages import make_take
     from ....retakes.files.listing import summarise
     from ....retakes.retaking import have_new_paths

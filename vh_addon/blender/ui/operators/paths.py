@@ -29,7 +29,7 @@ _SPACING, _SHORTEST, _AHEAD = 1.2, 0.5, 3.0  # metres: between a curve's points;
 
 
 def _take_of(scene: bpy.types.Scene, shot: Shot) -> Steps["Take"]:
-    """As a bake would give it now, whether or not the last notes have been baked."""
+    """Make the take that a bake would give now, whether or not the last notes have been baked."""
     yield Progress("Reading the set", 0)
 
     from ....pipeline.stages import make_take
@@ -43,7 +43,7 @@ def _take_of(scene: bpy.types.Scene, shot: Shot) -> Steps["Take"]:
 
 
 def _present(take: "Take", members: list[Member], frame: int) -> dict[Member, int]:
-    """The ids of those who are there."""
+    """Return the ids of those who are there on a frame."""
     there = take.at(frame).present if frame in take.shot.frame_range else np.zeros(len(take.groups), bool)
     ids = {member: take.shot.id_of(member) for member in members}
     if found := {member: agent for member, agent in ids.items() if agent is not None and there[agent]}:
@@ -70,13 +70,13 @@ class VH_OT_note_move(OnAgents, LongOperator):
         offset = np.array(scene.cursor.location) * metres_per_unit(scene) - middle
         offset[2] *= abs(offset[2]) > _STOREY
         for member in members:
-            moves = _withdraw_moves(scene, member)
-            add_note(scene, member, "MOVE").move = (offset + (0 if alone else moves)).round(3)
+            earlier = _withdraw_moves(scene, member)
+            add_note(scene, member, "MOVE").move = (offset + (0 if alone else earlier)).round(3)
         return "INFO", noted(members)
 
 
 def _withdraw_moves(scene: bpy.types.Scene, member: Member) -> Floats:
-    """Returns their sum. The new move goes last, so that it shifts a redrawn path too."""
+    """Remove an agent's moves, and return their sum. The new one goes last, so that it shifts a redrawn path too."""
     notes, total = scene.vh.notes, np.zeros(3)
     for index in reversed(range(len(notes))):
         note = notes[index]
@@ -101,13 +101,13 @@ class VH_OT_note_path(OnAgents, LongOperator):
         scene, layer = bpy.context.scene, bpy.context.view_layer
         members, frame = chosen_agents(bpy.context, self.agent), scene.frame_current
         if curve := next((obj for obj in layer.objects.selected if obj.type == "CURVE"), None):
-            place = curve if is_place(curve) else _handle(scene, curve)
+            place = curve if is_place(curve) else _path_place(scene, curve)
             for member in members:
                 note_for(scene, member, "PATH").path = place
             return "INFO", noted(members)
         take = yield from _take_of(scene, read_scene_shot(scene))
         for member, agent in _present(take, members, frame).items():
-            points = _stretch(take, agent, frame, self.seconds)
+            points = _path_points(take, agent, frame, self.seconds)
             place = add_drawn_place(scene, f"{member} path", "PATH", [tuple(each) for each in points - points[0]])
             place.location, place[NOTE_PATH] = points[0] / metres_per_unit(scene), True
             add_note(scene, member, "PATH").path = place
@@ -115,7 +115,7 @@ class VH_OT_note_path(OnAgents, LongOperator):
         return "INFO", f"Edit the curve '{place.name}', and then bake"
 
 
-def _handle(scene: bpy.types.Scene, curve: bpy.types.Object) -> bpy.types.Object:
+def _path_place(scene: bpy.types.Scene, curve: bpy.types.Object) -> bpy.types.Object:
     if known := next((obj for obj in curve.children if NOTE_PATH in obj and obj.name in scene.objects), None):
         return known
     place = add_place_from(scene, f"{curve.name} path", "PATH", curve)
@@ -123,8 +123,8 @@ def _handle(scene: bpy.types.Scene, curve: bpy.types.Object) -> bpy.types.Object
     return place
 
 
-def _stretch(take: "Take", agent: int, frame: int, seconds: float) -> Floats:
-    """Few enough points to edit by hand."""
+def _path_points(take: "Take", agent: int, frame: int, seconds: float) -> Floats:
+    """Return (points, 3) in metres along an agent's path from a frame on, few enough to edit by hand."""
     first = frame - take.shot.frame_range[0]
     frames = slice(first, first + round(seconds * take.shot.frame_rate) + 1)
     positions, headings = take.path(agent)

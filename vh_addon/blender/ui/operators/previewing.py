@@ -33,7 +33,7 @@ class VH_OT_preview(LongOperator):
 
 
 def agent_along(context: bpy.types.Context, start: Vector, direction: Vector, through_walls: bool) -> int | None:
-    """The first previewed figure on a ray, in the scene's units."""
+    """Find the first previewed agent on a ray, which is in the scene's units."""
     scene, session = context.scene, LIVE.session_of(context.scene)
     if not (session and session.picture and scene.vh_preview.figures):
         return None
@@ -50,7 +50,7 @@ def agent_along(context: bpy.types.Context, start: Vector, direction: Vector, th
 
 
 def choose(context: bpy.types.Context, agent: int) -> None:
-    """Selected baked agents would come first, so they are let go."""
+    """Choose an agent in the preview. Selected baked agents would come first, so they are deselected."""
     for obj in [obj for obj in context.view_layer.objects.selected if agent_of(obj)]:
         obj.select_set(False)
     context.scene.vh_preview.agent = agent

@@ -13,6 +13,7 @@ _SHORT_TITLE = 9  # letters that fit beside a field
 
 
 def draw_arguments(layout: Layout, arguments: Any, fields: Sequence[Field]) -> None:
+    """Draw each field's argument, and a button to refresh them if any is missing."""
     column = layout.column()
     for field in fields:
         if (argument := arguments.get(field.name)) and argument.sort == field.sort:
@@ -22,7 +23,7 @@ def draw_arguments(layout: Layout, arguments: Any, fields: Sequence[Field]) -> N
 
 
 def draw_unknown(layout: Layout, arguments: Any, known: Sequence[Field]) -> None:
-    """Values for parameters that the vocabulary does not have here. They are kept until they are unticked."""
+    """Draw the values of parameters that the vocabulary does not have here. They are kept until they are unticked."""
     for argument in arguments:
         if argument.use and all(field.name != argument.name for field in known):
             _draw_argument(layout.column(), argument, Field(argument.name, argument.sort, "Not in the vocabulary."))
@@ -32,20 +33,20 @@ def _draw_argument(layout: Layout, argument: Any, field: Field) -> None:
     title = title_of(field.name) + (f" ({field.unit})" if field.unit else "")
     is_wide = argument.as_text or field.sort in ("place", "places", *CALLS) or argument.form != "ONE"
     beside = field.sort == "switch" or (not is_wide and len(title) <= _SHORT_TITLE)
-    share = 0.85 if field.sort == "switch" else 0.48
-    holder = layout.split(factor=share, align=True) if beside else layout.column(align=True)
-    heading = holder.row(align=True)
-    _draw_title(heading, argument, field, title)
+    fraction = 0.85 if field.sort == "switch" else 0.48
+    holder = layout.split(factor=fraction, align=True) if beside else layout.column(align=True)
+    header = holder.row(align=True)
+    _draw_title(header, argument, field, title)
     value = holder.column(align=True)
     value.active = argument.use
     if field.sort in CALLS and hasattr(argument, "entry"):
-        heading.prop(argument, "as_text", text="", icon="TEXT")
+        header.prop(argument, "as_text", text="", icon="TEXT")
     if argument.as_text:
         value.prop(argument, "text", text="")
     elif field.sort == "number":
         _draw_number(value.row(align=True), argument)
     elif field.sort == "places":
-        item_button(heading, "ADD", argument, "shares")
+        item_button(header, "ADD", argument, "shares")
         for index, each in enumerate(argument.shares):
             item_button(share_row(value, each), "REMOVE", argument, "shares", index)
     elif field.sort in CALLS:
