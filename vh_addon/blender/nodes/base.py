@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty
 
 from ..utils.widgets import Layout
 from . import checking, edits
-from .fields import Field, titled
+from .fields import CALLS, Field, titled
 from .forms import Form
 from .sockets import PART, add_socket, keyed
 from .value_rows import BUTTON, LETTER, draw_value, rows, text_width, widget_width
@@ -56,8 +56,8 @@ class BehaviourNode(bpy.types.Node):
     def follow_form(self) -> None:
         """Add what the Form has. What it no longer has is kept if it is in use."""
         form = self.form
-        sockets = {field.name: field for field in form.fields if field.is_socket}
-        values = {field.name: field for field in form.fields if not field.is_socket}
+        sockets = {field.name: field for field in form.fields if field.sort in CALLS}
+        values = {field.name: field for field in form.fields if field.sort not in CALLS}
         with edits.quietly():
             for number, value in reversed(list(enumerate(self.settings))):
                 if value.name not in values and value.mode == "UNSET":
@@ -98,7 +98,7 @@ class BehaviourNode(bpy.types.Node):
         return any(not field.main for field in self.form.fields)
 
     def shown(self, everything: bool = False) -> list[tuple[VH_PG_value, Field]]:
-        known = {field.name: field for field in self.form.fields if not field.is_socket}
+        known = {field.name: field for field in self.form.fields if field.sort not in CALLS}
         others = {value.name: Field(value.name, value.kind) for value in self.settings if value.name not in known}
         pairs = [(self.settings[key], field) for key, field in (known | others).items() if key in self.settings]
         return [

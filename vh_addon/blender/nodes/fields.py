@@ -17,12 +17,15 @@ _SMALL_WORDS = ("to", "of", "on", "at", "if", "in")
 
 
 def titled(word: str) -> str:
+    """Return a word of the vocabulary as the node editor shows it."""
     first, *rest = word.removeprefix(ARGUMENT).replace("_", " ").split() or [""]
     return " ".join([first.capitalize(), *(each if each in _SMALL_WORDS else each.capitalize() for each in rest)])
 
 
 @dataclass(frozen=True)
 class Field:
+    """How to show and edit one parameter."""
+
     name: str
     sort: str  # a behaviour parameter's `type`, or one of `_SORTS` or `_PICKED`; "body" for a target that is no place
     help: str = ""
@@ -34,10 +37,6 @@ class Field:
     choices: tuple[str, ...] = ()
     unset: str = "None"  # what to show for no value
     required: bool = False
-
-    @property
-    def is_socket(self) -> bool:
-        return self.sort in CALLS
 
     @property
     def label(self) -> str:

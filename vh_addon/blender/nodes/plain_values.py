@@ -36,6 +36,7 @@ def single_spaced(value: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
+    """Return a list's items, or a lone value as a list, without those that are None."""
     return [item for item in (value if isinstance(value, list) else [value]) if item is not None]
 
 

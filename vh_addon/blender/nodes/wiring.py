@@ -13,6 +13,7 @@ Socket: TypeAlias = bpy.types.NodeSocket
 
 
 def node_class(kind: str) -> Any:
+    """Return the registered class of a kind of node."""
     return bpy.types.Node.bl_rna_get_subclass_py(f"VH_ND_{kind}")
 
 
