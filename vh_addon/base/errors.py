@@ -19,6 +19,12 @@ class InputError(Exception):
         self.mistakes = mistakes
 
 
+def require(holds: object, what: str) -> None:
+    """Refuse a value of a stored file, with an error that the file's reader reports as damage."""
+    if not holds:
+        raise ValueError(f"{what} cannot be right")
+
+
 def mishap(error: OSError | MemoryError) -> str:
     """Words for what is neither the input's fault nor ours, such as a full disk."""
     if isinstance(error, MemoryError):

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..base.arrays import Floats
 from ..shot.clock import STEP
 from ..shot.notes import Member
-from ..take.model import Incident, Paths, Take
+from ..take.model import Incident, Take
 from ..take.records import IDLE, WALKING
 from ..world.navmesh.nearest_floor import cells_near
 from .notes.arrival_times import arrival_step
@@ -78,12 +78,11 @@ def _following(one: Take, rig: HeroRig) -> Take | None:
     moving = abs(travel) > _MOVING
     ways = np.where(off & moving, np.angle(travel), course.poses[:, 3])
     course.poses[:, 3] = np.unwrap(ways[np.maximum.accumulate((moving | ~off) * np.arange(len(off)))])
-    first, poses = float(steps[off.argmax()]), course.poses.astype(np.float32)[:, None]
+    first = float(steps[off.argmax()])
+    states = np.where(off[early:], np.where(moving[early:], WALKING, IDLE), one.states[:, 0])
     return replace(
-        with_paths(one, Paths(poses[..., :3], poses[..., 3], course.present[:, None])),
-        states=np.where(off[early:], np.where(moving[early:], WALKING, IDLE), one.states[:, 0]).astype(np.uint8)[
-            :, None
-        ],
+        with_paths(one, course.paths),
+        states=states.astype(np.uint8)[:, None],
         arrival_steps=np.array([arrival_step(one, course, one.arrival_steps[0])]),
         gestures={0: [each for each in one.gestures.get(0, ()) if not roots(each) or each.end <= first * STEP]},
         incidents=tuple(_lack_of_keys(one, rig, one.shot.frame_range[int((apart > _STRAYED).argmax())])),

@@ -32,7 +32,7 @@ from .notes.applying import give_notes, note_hashes
 from .notes.drawings import drawings_in, walked_path
 from .notes.path_avoidance import clear_of_locked
 from .shot_renaming import with_names
-from .splicing import ids_of, splice, subset, whole_paths, with_paths, without_notes
+from .splicing import at_steps, ids_of, splice, subset, whole_paths, without_notes
 
 _EVERYONE = Lock(others=True)
 
@@ -181,9 +181,5 @@ def _ids(shot: Shot, members: Iterable[Member]) -> Ints:
 
 
 def _cut(take: Take, steps: int) -> Take:
-    """For a shot that has been shortened."""
-    if len(take.positions) <= steps:
-        return take
-    paths = whole_paths(take).at(slice(take.shot.pre_roll_steps + steps))
-    moods, unnoted = None if take.moods is None else take.moods[:steps], take.unnoted and _cut(take.unnoted, steps)
-    return replace(with_paths(take, paths), states=take.states[:steps], moods=moods, unnoted=unnoted)
+    """Drop the steps that a shortened shot no longer has."""
+    return replace(at_steps(take, slice(steps)), unnoted=take.unnoted and _cut(take.unnoted, steps))

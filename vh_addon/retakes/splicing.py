@@ -2,23 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..base.arrays import Flags, Ints
 from ..base.names import fold
 from ..shot.clock import STEP
-from ..take.model import Paths, Take
-from ..take.records import Expression, Gesture, Play, Utterance
+from ..take.fields import Array, ByAgent, ByRecord, BySpan, ByStep, Spans
+from ..take.model import Paths, Take, declared
+from ..take.records import Gesture
 from ..world.geometry.scenery import ObjectTrack
 from .trace_splicing import splice_traces, trace_of
 
-Spell = TypeVar("Spell", Gesture, Play, Utterance, Expression)
-Value = TypeVar("Value")
-
-SPELLS = ("gestures", "plays", "utterances", "expressions")
+Timed = Any  # a record of a field that goes by span
 
 
 def ids_of(take: Take) -> Ints:
@@ -39,73 +36,59 @@ def with_paths(take: Take, paths: Paths) -> Take:
     return replace(take, positions=positions, headings=headings, present=present, pre_roll=pre_roll)
 
 
+def at_steps(take: Take, steps: Ints | slice) -> Take:
+    """Return the take with only these rows of each field that goes by step."""
+    return replace(take, **{name: values[steps] for name, values in take.values(ByStep).items()})
+
+
 def subset(take: Take, agents: Ints) -> Take:
+    """Return a take of these agents alone, numbered in this order."""
     rows = dict(zip(agents.tolist(), range(len(agents))))
-
-    def renumbered(by_agent: Mapping[int, Value]) -> dict[int, Value]:
-        return {rows[agent]: value for agent, value in by_agent.items() if agent in rows}
-
-    def columns(values: NDArray[Any]) -> NDArray[Any]:
-        return np.take(values, agents, axis=1)
-
-    by_agent = *SPELLS, "castings", "squeezes", "noted"
-    maps: dict[str, Any] = {name: renumbered(getattr(take, name)) for name in by_agent}
+    cut = {name: np.take(values, agents, axis=1) for name, values in take.values(ByStep).items()}
+    cut |= {name: values[agents] for name, values in take.values(ByAgent).items()}
+    for name, by_agent in (take.values(BySpan) | take.values(ByRecord)).items():
+        cut[name] = {rows[agent]: value for agent, value in by_agent.items() if agent in rows}
     return replace(
         take,
-        groups=take.groups[agents],
-        numbers=take.numbers[agents],
-        positions=columns(take.positions),
-        headings=columns(take.headings),
-        states=columns(take.states),
-        present=columns(take.present),
-        pre_roll=Paths(*map(columns, take.pre_roll)) if take.pre_roll else None,
-        moods=None if take.moods is None else columns(take.moods),
-        arrival_steps=take.arrival_steps[agents],
-        seeds=None if take.seeds is None else take.seeds[agents],
+        pre_roll=Paths._make(np.take(each, agents, axis=1) for each in take.pre_roll) if take.pre_roll else None,
         characters=[take.characters[agent] for agent in rows] if take.characters else (),
         incidents=tuple(each._replace(agent=rows[each.agent]) for each in take.incidents if each.agent in rows),
         trace=trace_of(take.trace, agents),
         unnoted=None,
-        **maps,
+        **cut,
     )
 
 
 def splice(base: Take, other: Take, agents: Ints, until: Ints | None = None) -> Take:
-    """`base`, in which these agents are those of `other`: throughout, or before their step in `until`."""
-    steps, early = len(base.positions), base.shot.pre_roll_steps
+    """Return `base` with these agents replaced by those of `other`: throughout, or before their step in `until`."""
+    steps = len(base.positions)
     until = np.full(len(agents), steps) if until is None else until
-    paths, theirs, states = whole_paths(base), whole_paths(other), np.array(base.states)
-    moods = None if base.moods is None and other.moods is None else _moods(base).copy()
-    for step in np.unique(until).tolist():
-        rows = np.flatnonzero(until == step)
-        for own, given in zip(paths, theirs):
-            own[: early + step, agents[rows]] = given[: early + step, rows]
-        states[:step, agents[rows]] = other.states[:step, rows]
-        if moods is not None:
-            moods[:step, agents[rows]] = _moods(other)[:step, rows]
     ids, ends = agents.tolist(), np.where(until >= steps, np.inf, until)
     limits = dict(zip(ids, ends.tolist()))
-    arrivals, seeds = base.arrival_steps.copy(), base.all_seeds.copy()
-    arrivals[agents] = np.where(other.arrival_steps < ends, other.arrival_steps, np.maximum(arrivals[agents], ends))
-    seeds[agents] = other.all_seeds
+    new: dict[str, Any] = {name: base.filled(name).copy() for name in base.values(Array) | other.values(Array)}
+    for name in new.keys() & declared(ByAgent):
+        new[name][agents] = other.filled(name)
+    for step in np.unique(until).tolist():
+        rows = np.flatnonzero(until == step)
+        for name in new.keys() & declared(ByStep):
+            new[name][:step, agents[rows]] = other.filled(name)[:step, rows]
+    for name, each in declared(ByRecord).items():
+        kept = {agent: one for agent, one in getattr(base, name).items() if each.lasting or agent not in limits}
+        new[name] = kept | {ids[row]: one for row, one in getattr(other, name).items()}
+    new |= {name: _spliced(getattr(base, name), getattr(other, name), limits) for name in declared(BySpan)}
+    if base.pre_roll and other.pre_roll:
+        new["pre_roll"] = Paths._make(each.copy() for each in base.pre_roll)
+        for own, given in zip(new["pre_roll"], other.pre_roll):
+            own[:, agents] = given
+    later = np.maximum(base.arrival_steps[agents], ends)
+    new["arrival_steps"][agents] = np.where(other.arrival_steps < ends, other.arrival_steps, later)
+    if "seeds" in new and (new["seeds"] == base.shot.seed).all():
+        new["seeds"] = None
     incidents = [each for each in base.incidents if each.step >= limits.get(each.agent, -np.inf)]
     incidents += [each._replace(agent=ids[each.agent]) for each in other.incidents if each.step < ends[each.agent]]
-    spells: dict[str, Any] = {name: _spliced(getattr(base, name), getattr(other, name), limits) for name in SPELLS}
-    return replace(
-        with_paths(base, paths),
-        states=states,
-        moods=moods,
-        arrival_steps=arrivals,
-        incidents=tuple(incidents),
-        trace=splice_traces(base.trace, other.trace, agents, ends, len(base.groups)),
-        seeds=None if (seeds == base.shot.seed).all() else seeds,
-        castings={**base.castings, **{ids[row]: casting for row, casting in other.castings.items()}},
-        squeezes={**base.squeezes, **{ids[row]: squeeze for row, squeeze in other.squeezes.items()}},
-        noted={agent: each for agent, each in base.noted.items() if agent not in limits}
-        | {ids[row]: each for row, each in other.noted.items()},
-        moved={**base.moved, **_handled(other, np.isinf(ends))},
-        **spells,
-    )
+    trace = splice_traces(base.trace, other.trace, agents, ends, len(base.groups))
+    moved = {**base.moved, **_handled(other, np.isinf(ends))}
+    return replace(base, incidents=tuple(incidents), trace=trace, moved=moved, **new)
 
 
 def without_notes(take: Take, chosen: Flags | None = None) -> Take:
@@ -148,21 +131,15 @@ def _handled(take: Take, whole: Flags) -> dict[int, ObjectTrack]:
     return {mover: track for mover, track in take.moved.items() if mover in movers}
 
 
-def _moods(take: Take) -> NDArray[Any]:
-    return np.broadcast_to(np.float16(0), take.states.shape) if take.moods is None else take.moods
-
-
-def _spliced(
-    base: Mapping[int, Sequence[Spell]], other: Mapping[int, Sequence[Spell]], limits: Mapping[int, float]
-) -> dict[int, Sequence[Spell]]:
+def _spliced(base: Spans[Timed], other: Spans[Timed], limits: Mapping[int, float]) -> Spans[Timed]:
     found = dict(base)
     for row, (agent, step) in enumerate(limits.items()):
-        if spells := _joined(other.get(row, ()), found.pop(agent, ()), step * STEP):
-            found[agent] = spells
+        if records := _joined(other.get(row, ()), found.pop(agent, ()), step * STEP):
+            found[agent] = records
     return found
 
 
-def _joined(before: Sequence[Spell], after: Sequence[Spell], cut: float) -> list[Spell]:
+def _joined(before: Sequence[Timed], after: Sequence[Timed], cut: float) -> list[Timed]:
     """What is under way at the cut goes on if both have it. Else the one ends there, and the other starts."""
     shared = {_kind(each) for each in before if each.start < cut < each.end}
     shared &= {_kind(each) for each in after if each.start < cut < each.end}
@@ -171,14 +148,14 @@ def _joined(before: Sequence[Spell], after: Sequence[Spell], cut: float) -> list
     return sorted(early + late, key=lambda each: each.start)
 
 
-def _kind(spell: Spell) -> tuple[object, ...]:
-    return spell[0], round(spell.start / STEP), getattr(spell, "parts", ())
+def _kind(record: Timed) -> tuple[object, ...]:
+    return record[0], round(record.start / STEP), getattr(record, "parts", ())
 
 
-def _from(spell: Spell, time: float) -> Spell:
-    if spell.start >= time:
-        return spell
-    if isinstance(spell, Gesture) and spell.target is not None:
-        skipped = min(round((time - spell.start) / STEP), len(spell.target) - 1)
-        return spell._replace(start=time, target=spell.target[skipped:])
-    return spell._replace(start=time)
+def _from(record: Timed, time: float) -> Timed:
+    if record.start >= time:
+        return record
+    if isinstance(record, Gesture) and record.target is not None:
+        skipped = min(round((time - record.start) / STEP), len(record.target) - 1)
+        return record._replace(start=time, target=record.target[skipped:])
+    return record._replace(start=time)

@@ -1,20 +1,37 @@
-"""The record of a simulation: who was where, when."""
+"""The Take, whose fields are each declared here and nowhere else."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import require
 from ..shot.clock import STEP
 from ..shot.model import Character, Shot, Span
 from ..shot.notes import Member
 from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import ObjectTrack
+from .fields import (
+    Array,
+    ByAgent,
+    ByRecord,
+    BySpan,
+    ByStep,
+    Custom,
+    Declaration,
+    Spans,
+    Whole,
+    check_bounds,
+    declarations,
+)
 from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from .trace import Trace
+
+Kind = TypeVar("Kind", bound=Declaration)
 
 _USUAL_HEIGHT = 1.75
 
@@ -77,38 +94,77 @@ class Paths(NamedTuple):
         return Paths(self.positions[index], self.headings[index], self.present[index])
 
 
+def _check_numbers(numbers: Ints, _: str) -> None:
+    require((numbers >= 0).all(), "the agents")
+
+
+def _check_states(states: Ints, _: str) -> None:
+    require((states < len(STATE_NAMES)).all(), "the agents")
+
+
+def _check_casting(casting: CastingRecord, _: str) -> None:
+    is_body = casting.build >= 0 and 1e-6 < casting.scale < 1e6
+    require(is_body and 0.5 < casting.tempo < 2 and abs(casting.stoop) < 1 and 0 <= casting.variation < 1, "a casting")
+
+
 @dataclass(frozen=True)
 class Take:
-    """Arrays are (steps, agents), a STEP apart. They run a little past the last frame, so poses can look ahead."""
+    """The record of a simulation. Steps are a STEP apart, and run past the last frame so that poses can look ahead.
 
-    shot: Shot
-    world: World
-    groups: Ints  # agent → index into `shot.groups`
-    numbers: Ints  # agent → its number within the group
-    positions: Floats  # (steps, agents, 3), from the world's origin; z is the cell's height
-    headings: Floats
-    states: Ints
-    present: Flags  # while absent, an agent's position means nothing
-    moved: Mapping[int, ObjectTrack]  # by index into `world.movers`: the doors and loads that the simulation moved
-    arrival_steps: Floats  # agent → the step on which it first entered a goal, or infinity
-    incidents: tuple[Incident, ...]
-    trace: Trace
-    plays: Mapping[int, Sequence[Play]] = field(default_factory=dict)  # by agent, in order
-    characters: Sequence[Character] = ()  # by agent, if the simulation had to choose them
-    gestures: Mapping[int, Sequence[Gesture]] = field(default_factory=dict)  # by agent, in order of starting
-    moods: Floats | None = None  # from -1 to 1, if any group has the `mood` controller
-    utterances: Mapping[int, Sequence[Utterance]] = field(default_factory=dict)  # by agent, in order
-    expressions: Mapping[int, Sequence[Expression]] = field(default_factory=dict)
-    pre_roll: Paths | None = None  # the steps before the first frame; what began in them has times below 0
-    castings: Mapping[int, CastingRecord] = field(default_factory=dict)  # before any note; a bake fills in the rest
-    squeezes: Mapping[int, Squeeze] = field(default_factory=dict)  # a bake fills them in for those who get a rig
-    seeds: Ints | None = None  # by agent, if locked ones came from a shot with another seed
-    noted: Mapping[int, str] = field(default_factory=dict)  # by agent: a hash of the notes that are in these arrays
-    unnoted: "Take | None" = None  # those agents alone, as they were simulated
-    drawings: Mapping[Member, Drawing] = field(default_factory=dict)
-    input_hashes: Mapping[str, str] = field(
-        default_factory=dict
-    )  # hashes of the set and the files that it was made from
+    A new field needs a declaration and a default, and goes last: take files and bake hashes follow this order.
+    """
+
+    shot: Annotated[Shot, Whole(posed=True)]
+    world: Annotated[World, Whole(posed=True)]
+    groups: Annotated[Ints, ByAgent(np.int64, posed=False, required=True)]  # indices into `shot.groups`
+    numbers: Annotated[Ints, ByAgent(np.int64, posed=False, required=True, check=_check_numbers)]  # within the group
+    # In metres from the world's origin; z is the cell's height. While an agent is absent, they mean nothing.
+    positions: Annotated[Floats, ByStep(np.float32, (3,), posed=True, required=True, check=check_bounds)]
+    headings: Annotated[Floats, ByStep(np.float32, posed=True, required=True, check=check_bounds)]  # in radians
+    states: Annotated[Ints, ByStep(np.uint8, posed=False, required=True, check=_check_states)]  # of STATE_NAMES
+    present: Annotated[Flags, ByStep(np.bool_, posed=True, required=True)]
+    # By index into `world.movers`: the doors and loads that the simulation moved.
+    moved: Annotated[Mapping[int, ObjectTrack], Whole(posed=False)]
+    # The step on which each first entered a goal, or infinity.
+    arrival_steps: Annotated[Floats, ByAgent(np.float64, posed=False, required=True)]
+    incidents: Annotated[tuple[Incident, ...], Custom(posed=False)]
+    trace: Annotated[Trace, Custom(posed=False)]
+    gestures: Annotated[Spans[Gesture], BySpan(posed=True, required=True)] = field(default_factory=dict)
+    plays: Annotated[Spans[Play], BySpan(posed=True, required=True)] = field(default_factory=dict)
+    # If the simulation had to choose them. Like `castings`, they reach the bake's hash as the agent's casting.
+    characters: Annotated[Sequence[Character], Custom(posed=False)] = ()
+    # From -1 to 1, if any group has the `mood` controller.
+    moods: Annotated[Floats | None, ByStep(np.float16, posed=True, check=check_bounds)] = None
+    utterances: Annotated[Spans[Utterance], BySpan(posed=True, required=True)] = field(default_factory=dict)
+    expressions: Annotated[Spans[Expression], BySpan(posed=True, required=True)] = field(default_factory=dict)
+    # The steps before the first frame; what began in them has times below 0.
+    pre_roll: Annotated[Paths | None, Custom(posed=True)] = None
+    # Before any note; a bake fills in the rest.
+    castings: Annotated[
+        Mapping[int, CastingRecord], ByRecord(posed=False, required=True, check=_check_casting, lasting=True)
+    ] = field(default_factory=dict)
+    # A bake fills them in for those who get a rig.
+    squeezes: Annotated[Mapping[int, Squeeze], ByRecord(posed=True, lasting=True)] = field(default_factory=dict)
+    # If locked agents came from a shot with another seed.
+    seeds: Annotated[Ints | None, ByAgent(np.int64, posed=True, fill=lambda shot: shot.seed)] = None
+    # A hash of the notes that are in these arrays.
+    noted: Annotated[Mapping[int, str], ByRecord(posed=False, required=True)] = field(default_factory=dict)
+    unnoted: Annotated["Take | None", Custom(posed=False)] = None  # those agents alone, as they were simulated
+    drawings: Annotated[Mapping[Member, Drawing], Whole(posed=False)] = field(default_factory=dict)
+    # Of the set and the files that it was made from.
+    input_hashes: Annotated[Mapping[str, str], Whole(posed=False)] = field(default_factory=dict)
+
+    def values(self, kind: type[Declaration]) -> dict[str, Any]:
+        """Return the fields of this kind by name, less those that are None."""
+        return {name: value for name in declared(kind) if (value := getattr(self, name)) is not None}
+
+    def filled(self, name: str) -> NDArray[Any]:
+        """Return an array field or, while it is None, a read-only array of what that stands for."""
+        if (values := getattr(self, name)) is not None:
+            return values
+        array = declared(Array)[name]
+        shape = self.present.shape if isinstance(array, ByStep) else self.groups.shape
+        return np.broadcast_to(np.array(array.fill(self.shot), array.dtype), shape + array.shape)
 
     def member(self, agent: int) -> Member:
         return Member(self.shot.groups[self.groups[agent]].name, int(self.numbers[agent]))
@@ -172,3 +228,11 @@ class Take:
     def arrived(self) -> Ints:
         """The agents that have entered a goal by the last frame."""
         return np.flatnonzero(self.arrival_steps <= self._steps(np.array(self.shot.frame_range[-1]))[0])
+
+
+_FIELDS = declarations(Take)
+
+
+def declared(kind: type[Kind]) -> dict[str, Kind]:
+    """Return the declarations of the Take's fields of this kind, by name and in order."""
+    return {name: each for name, each in _FIELDS.items() if isinstance(each, kind)}

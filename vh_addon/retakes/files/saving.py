@@ -1,7 +1,7 @@
 """A Take as a take file. docs/formats.md gives the layout; agents, objects and clips go by name, not by index."""
 
 import io
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from ...base.files import replacing
 from ...base.version import __version__
 from ...shot.joints import KeyPoses
-from ...shot.model import Clip, Shot
+from ...shot.model import Clip
 from ...shot.places import Seeded
-from ...speech.lines import SpokenLine
+from ...take.fields import Array, ByRecord, BySpan, Spans
 from ...take.model import Take
-from ...take.records import Gesture
+from ...take.records import Gesture, Utterance
 from ...take.trace import TracedTransition
 from .archive import HEADER, write_archive
 from .privacy import kept_path, kept_text, without_folders
+from .rows import to_row
 
 UNNOTED = "unnoted/"
 _WORTH_COMPRESSING = 20_000_000  # bytes; the .blend that holds a take is compressed again
@@ -38,10 +39,18 @@ def group_entry(group: Seeded) -> dict[str, Any]:
     return {"name": group.name, "seeded_as": group.seed_name}
 
 
+def with_recordings(utterances: Spans[Utterance], change: Callable[[str], str]) -> Spans[Utterance]:
+    """Return the utterances with the path of each recorded line put through `change`."""
+    return {
+        agent: [one._replace(line=one.line._replace(file=one.line.file and change(one.line.file))) for one in each]
+        for agent, each in utterances.items()
+    }
+
+
 def _write(take: Take, file: IO[bytes], compress: bool) -> None:
-    shot, documents, arrays = take.shot, dict[str, Any](), dict[str, NDArray[Any]]()
-    source, names = shot.source, [group.name for group in shot.groups]
-    documents[HEADER] = {
+    shot, source = take.shot, take.shot.source
+    names = [group.name for group in shot.groups]
+    header = {
         "release": __version__,
         "shot": source and {"text": kept_text(source), "line_names": [*map(without_folders, source.line_names)]},
         "frames": [shot.frame_range[0], shot.frame_range[-1]],
@@ -56,44 +65,44 @@ def _write(take: Take, file: IO[bytes], compress: bool) -> None:
             for member, each in take.drawings.items()
         ],
     }
-    for prefix, part in (("", take), (UNNOTED, take.unnoted)):
-        if part:
-            own: dict[str, NDArray[Any]] = {}
-            documents[f"{prefix}agents.json"] = _agents(part, own)
-            arrays |= {prefix + name: values for name, values in own.items()}
-    write_archive(file, documents, arrays, compress)
+    parts = {prefix: part for prefix, part in (("", take), (UNNOTED, take.unnoted)) if part}
+    documents = {f"{prefix}agents.json": _rows(part) for prefix, part in parts.items()}
+    arrays = {prefix + name: values for prefix, part in parts.items() for name, values in _arrays(part).items()}
+    write_archive(file, {HEADER: header, **documents}, arrays, compress)
 
 
-def _agents(take: Take, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    trace = take.trace
-    names = ("groups", "numbers", "positions", "headings", "states", "present", "arrival_steps", "moods", "seeds")
-    arrays |= {name: getattr(take, name) for name in names if getattr(take, name) is not None}
+def _arrays(take: Take) -> dict[str, NDArray[Any]]:
+    arrays = take.values(Array)
     arrays |= {f"pre_roll/{name}": values for name, values in take.pre_roll._asdict().items()} if take.pre_roll else {}
-    arrays |= {f"trace/{name}": getattr(trace, name) for name in ("changes", "changed_to", "fired", "degrees")}
+    arrays |= {f"trace/{name}": getattr(take.trace, name) for name in ("changes", "changed_to", "fired", "degrees")}
     for mover, track in take.moved.items():
         parts = {"times": "times", "centres": "centres", "turns": "yaws", "sizes": "sizes", "present": "present"}
         arrays |= {f"moved/{mover}/{stored}": np.asarray(getattr(track, name)) for stored, name in parts.items()}
-    gestures = [(agent, gesture) for agent, each in take.gestures.items() for gesture in each]
-    arrays["targets"] = np.concatenate([np.empty((0, 3)), *(g.target for _, g in gestures if g.target is not None)])
-    details = {detail: number for number, detail in enumerate(dict.fromkeys(each.detail for _, each in gestures))}
-    return {
+    targets = [one.target for each in take.gestures.values() for one in each if one.target is not None]
+    return arrays | {"targets": np.concatenate([np.empty((0, 3)), *targets])}
+
+
+def _rows(take: Take) -> dict[str, Any]:
+    details = dict.fromkeys(one.detail for each in take.gestures.values() for one in each)
+    numbers = {detail: number for number, detail in enumerate(details)}
+    document: dict[str, Any] = {
         "moved": list(take.moved),
-        "incidents": [
-            [each.kind, int(each.agent), int(each.step), without_folders(each.detail)] for each in take.incidents
-        ],
-        "state_names": trace.names,
-        "links": [_link(each) for each in trace.links],
+        "incidents": [to_row(each._replace(detail=without_folders(each.detail))) for each in take.incidents],
+        "state_names": take.trace.names,
+        "links": [_link(each) for each in take.trace.links],
         "details": [_detail(detail) for detail in details],
-        "gestures": [[agent, *_gesture(each), details[each.detail]] for agent, each in gestures],
-        "plays": [[agent, _clip(play.clip), *play[1:]] for agent, each in take.plays.items() for play in each],
-        "utterances": [
-            [agent, _line(one.line, take.shot), *one[1:]] for agent, each in take.utterances.items() for one in each
-        ],
-        "expressions": [[agent, *one] for agent, each in take.expressions.items() for one in each],
-        "castings": [[agent, *casting] for agent, casting in take.castings.items()],
-        "squeezes": [[agent, each.path, each.tightness.hex()] for agent, each in take.squeezes.items()],
-        "noted": list(take.noted.items()),
     }
+    spans = take.values(BySpan)
+    spans["gestures"] = {agent: [_gesture(one, numbers) for one in each] for agent, each in take.gestures.items()}
+    if source := take.shot.source:
+        spans["utterances"] = with_recordings(take.utterances, lambda file: kept_path(Path(file), source.path))
+    for name, by_agent in spans.items():
+        document[name] = [[agent, *to_row(one)] for agent, each in by_agent.items() for one in each]
+    for name, by_agent in take.values(ByRecord).items():
+        document[name] = [
+            [agent, *to_row(one if isinstance(one, tuple) else (one,))] for agent, one in by_agent.items()
+        ]
+    return document
 
 
 def _link(link: TracedTransition) -> list[Any]:
@@ -101,20 +110,13 @@ def _link(link: TracedTransition) -> list[Any]:
     return [link.kind, link.source, link.target, origin, parts, link.once, link.from_any, link.number]
 
 
-def _line(line: SpokenLine, shot: Shot) -> SpokenLine:
-    return line._replace(file=kept_path(Path(line.file), shot.source.path)) if line.file and shot.source else line
-
-
-def _gesture(gesture: Gesture) -> tuple[Any, ...]:
+def _gesture(gesture: Gesture, details: Mapping[Hashable, int]) -> tuple[Any, ...]:
+    """Its target's points are in an array, and its detail is in a list that gestures share."""
     points = 0 if gesture.target is None else len(gesture.target)
-    return gesture.skill, gesture.parts, gesture.start, gesture.end, dict(gesture.numbers), points
+    return *gesture[:4], dict(gesture.numbers), points, details[gesture.detail]
 
 
 def _detail(detail: Hashable) -> Any:
     if isinstance(detail, KeyPoses):
         return {"poses": [detail.name, detail.seconds, detail.curves]}
-    return {"clip": _clip(detail)} if isinstance(detail, Clip) else None
-
-
-def _clip(clip: Clip) -> list[str | None]:
-    return [clip.role, clip.file.name if clip.file else None, clip.action]
+    return {"clip": to_row(detail)} if isinstance(detail, Clip) else None

@@ -17,12 +17,12 @@ from ...shot.model import Shot
 from ...shot.notes import Note
 from ...simulation.loop import simulate
 from ...simulation.pins import Pinned
-from ...take.model import Incident, Take
+from ...take.fields import BySpan
+from ...take.model import Incident, Take, declared
 from ...take.records import ARRIVED
 from ...world.geometry.soup import points_of
 from ..files.privacy import without_folders
 from ..splicing import (
-    SPELLS,
     automatic_doors,
     ids_of,
     splice,
@@ -162,7 +162,7 @@ def _without(take: Take, agents: Ints) -> Take:
         return take
     gone = subset(take, agents)
     paths = whole_paths(gone)
-    emptied: dict[str, Any] = {name: {} for name in SPELLS}
+    emptied: dict[str, Any] = {name: {} for name in declared(BySpan)}
     gone = replace(gone, incidents=(), arrival_steps=np.full(len(agents), np.inf), **emptied)
     gone = with_paths(gone, paths._replace(present=np.zeros_like(paths.present)))
     return without_lost_loads(splice(take, gone, agents), take)

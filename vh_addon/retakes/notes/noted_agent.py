@@ -10,13 +10,14 @@ from ...base.arrays import Flags, Floats, Ints
 from ...crowd.avoidance.pinned_avoidance import Others
 from ...shot.clock import STEP
 from ...shot.notes import Note
+from ...take.fields import BySpan
 from ...take.holds import uses_hands
-from ...take.model import Incident, Paths, Take
+from ...take.model import Incident, Take
 from ...take.records import IDLE, WALKING, Gesture, Utterance
 from ...world.places.projection import line_of
 from .. import trace_splicing
 from ..files.privacy import without_folders
-from ..splicing import SPELLS, Spell, whole_paths, with_paths
+from ..splicing import Timed, at_steps, whole_paths, with_paths
 from . import noted_path
 from .arrival_times import arrival_step, goals_of
 from .doors import opened_for
@@ -157,17 +158,17 @@ class NotedAgent:
             beyond = np.maximum(simulated - clock[-1], 0) + np.minimum(simulated - clock[0], 0)
             return np.interp(simulated, clock + 1e-9 * np.arange(len(clock)), steps).round(3) + beyond
 
-        rows = clock[early:].astype(int).clip(0, len(one.states) - 1)
-        states, moving = one.states[rows], np.hypot(*course.velocities[early:].T) > 0.3
-        states[(moving & (states[:, 0] == IDLE))] = WALKING
-        states[np.append(np.diff(clock[early:]) < 1e-3, False) & ~moving] = IDLE
-        poses = course.poses.astype(np.float32)[:, None]
-        given = {name: getattr(one, name).get(0, ()) for name in SPELLS} | {"gestures": self._gestures}
-        shifted = {
-            name: _shifted(each, lambda time: float(to_step(time / STEP)) * STEP) for name, each in given.items()
-        }
-        end = (steps[-1] + 1) * STEP
-        spells: dict[str, Any] = {name: {0: [s for s in each if s.start < end]} for name, each in shifted.items()}
+        def to_time(simulated: float) -> float:
+            return float(to_step(simulated / STEP)) * STEP
+
+        new = at_steps(one, clock[early:].astype(int).clip(0, len(one.states) - 1))
+        moving = np.hypot(*course.velocities[early:].T) > 0.3
+        new.states[moving & (new.states[:, 0] == IDLE)] = WALKING
+        new.states[np.append(np.diff(clock[early:]) < 1e-3, False) & ~moving] = IDLE
+        spans = replace(one, gestures={0: self._gestures}).values(BySpan)
+        for name, by_agent in spans.items():
+            shifted = [_shifted(each, to_time) for each in by_agent.get(0, ())]
+            spans[name] = {0: [each for each in shifted if each.start < (steps[-1] + 1) * STEP]}
         failures = [each._replace(step=int(to_step(each.step))) for each in one.incidents if each.kind == "failed"]
         arrival = arrival_step(one, course, float(to_step(one.arrival_steps[0])))
         if self._astray and np.isinf(arrival) and (goals := goals_of(one)):
@@ -177,29 +178,19 @@ class NotedAgent:
             )
             self._tell(self._astray, 0, what)
         return replace(
-            with_paths(one, Paths(poses[..., :3], poses[..., 3], course.present[:, None])),
-            states=states,
-            moods=None if one.moods is None else one.moods[rows],
+            with_paths(new, course.paths),
             arrival_steps=np.array([arrival]),
             incidents=(*failures, *self._incidents),
             trace=trace_splicing.retimed(one.trace, to_step),
-            **spells,
+            **spans,
         )
 
 
-def _shifted(spells: Sequence[Spell], to_time: Callable[[float], float]) -> list[Spell]:
-    """A wave or a line keeps its own length, and what is held lasts as long as it should."""
-    found = []
-    for spell in spells:
-        start, end = to_time(spell.start), to_time(spell.end)
-        if isinstance(spell, Utterance):
-            found.append(
-                spell._replace(
-                    began=spell.began + start - spell.start, start=start, end=start + spell.end - spell.start
-                )
-            )
-        elif isinstance(spell, Gesture) and "times" in spell.numbers:
-            found.append(spell._replace(start=start, end=min(end, start + spell.end - spell.start)))
-        else:
-            found.append(spell._replace(start=start, end=end))
-    return found
+def _shifted(record: Timed, to_time: Callable[[float], float]) -> Timed:
+    """Retime a record. A wave or a line keeps its own length, and what is held lasts as long as it should."""
+    start, end = to_time(record.start), to_time(record.end)
+    own_end = start + record.end - record.start
+    if isinstance(record, Utterance):
+        return record._replace(began=record.began + start - record.start, start=start, end=own_end)
+    is_counted = isinstance(record, Gesture) and "times" in record.numbers
+    return record._replace(start=start, end=min(end, own_end) if is_counted else end)

@@ -33,6 +33,12 @@ class NotedPath(NamedTuple):
         return NotedPath(poses, self.present[before], np.interp(steps, np.arange(len(self.clock)), self.clock))
 
     @property
+    def paths(self) -> Paths:
+        """Return it as the paths of a take of one agent."""
+        poses = self.poses.astype(np.float32)[:, None]
+        return Paths(poses[..., :3], poses[..., 3], self.present[:, None])
+
+    @property
     def velocities(self) -> Floats:
         moves = np.diff(self.poses[:, :2], axis=0) * (self.present[1:] & self.present[:-1])[:, None]
         return np.concatenate([moves, moves[-1:]]) / STEP
