@@ -1,1 +1,1 @@
-"""Private. File formats that need no Blender."""
+"""File formats that need no Blender. Writers take a `SampledScene`: what Blender showed as it played the bake."""

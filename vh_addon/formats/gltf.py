@@ -26,13 +26,14 @@ _VERTICES, _INDICES = 34962, 34963
 _LARGEST_GLB = 2**32 - 1
 
 
-def write_gltf(reel: SampledScene, path: Path) -> Steps[None]:
-    document = _Document(reel)
-    for done, figure in enumerate(reel.figures, 1):
+def write_gltf(scene: SampledScene, path: Path) -> Steps[None]:
+    """Write a .glb, or a .gltf with a .bin beside it: metres, Y up."""
+    document = _Document(scene)
+    for done, figure in enumerate(scene.figures, 1):
         document.add_figure(figure)
-        yield Progress("Writing glTF", done / len(reel.figures))
-    for piece in reel.pieces:
-        document.add_piece(piece)
+        yield Progress("Writing glTF", done / len(scene.figures))
+    for rigid in scene.pieces:
+        document.add_rigid_mesh(rigid)
     if path.suffix.lower() == ".gltf":
         beside = path.with_suffix(".bin")
         beside.write_bytes(document.data)
@@ -49,13 +50,13 @@ def write_gltf(reel: SampledScene, path: Path) -> Steps[None]:
 
 
 class _Document:
-    def __init__(self, reel: SampledScene) -> None:
-        self.data, self._reel = bytearray(), reel
+    def __init__(self, scene: SampledScene) -> None:
+        self.data, self._scene = bytearray(), scene
         self._lists: dict[str, list[Json]] = {}
         self._roots: list[int] = []
         self._channels: list[Json] = []
         self._samplers: list[Json] = []
-        self._every_frame = cache(lambda: self._accessor(reel.times, bounded=True))
+        self._every_frame = cache(lambda: self._accessor(scene.times, bounded=True))
         self._mesh, self._primitives = cache(self._new_mesh), cache(self._new_faces)
         self._binding = cache(self._new_binding)
         self._material, self._texture = cache(self._new_material), cache(self._new_texture)
@@ -83,24 +84,21 @@ class _Document:
             self._roots.append(node)
             self._blend(node, part)
 
-    def add_piece(self, piece: RigidMesh) -> None:
-        part = piece.part
+    def add_rigid_mesh(self, rigid: RigidMesh) -> None:
+        part = rigid.part
         node = {"name": part.name, "mesh": self._mesh(part.surface, part.materials)}
-        self._roots.append(self._node(node, split(y_up(piece.places)), part.shown))
+        self._roots.append(self._node(node, split(y_up(rigid.places)), part.shown))
 
     def _node(self, node: Json, parts: Transforms, shown: Flags | None = None) -> int:
-        tracks = {
-            "translation": parts.translations,
-            "rotation": np.roll(parts.rotations, -1, axis=1),
-            "scale": parts.scales,
-        }
-        index = self._add("nodes", **node, **{path: values[0].tolist() for path, values in tracks.items()})
+        xyzw = np.roll(parts.rotations, -1, axis=1)
+        curves = {"translation": parts.translations, "rotation": xyzw, "scale": parts.scales}
+        index = self._add("nodes", **node, **{path: values[0].tolist() for path, values in curves.items()})
         if shown is not None and not shown.all():  # glTF has no visibility, so what is absent has no size
-            sizes, times = tracks.pop("scale") * shown[:, None], self._reel.times - 0.02 / self._reel.fps
+            sizes, times = curves.pop("scale") * shown[:, None], self._scene.times - 0.02 / self._scene.fps
             if not varies(parts.scales):
-                sizes, times = sizes[changes(shown)], switch_times(shown, self._reel.fps)
+                sizes, times = sizes[changes(shown)], switch_times(shown, self._scene.fps)
             self._animate(index, "scale", sizes, self._accessor(np.maximum(times, 0), bounded=True), "STEP")
-        for path, values in tracks.items():
+        for path, values in curves.items():
             if varies(values):
                 self._animate(index, path, values, self._every_frame())
         return index
@@ -120,59 +118,58 @@ class _Document:
         inverses[:, 3] = 0, 0, 0, 1
         return self._accessor(inverses.swapaxes(1, 2).reshape(-1, 16))
 
-    def _new_mesh(self, surface: Geometry, finishes: tuple[Material, ...]) -> int:
+    def _new_mesh(self, geometry: Geometry, materials: tuple[Material, ...]) -> int:
         primitives = [
-            faces | {"material": self._material(finishes[slot], surface.uvs is not None)}
-            for slot, faces in self._primitives(surface).items()
+            faces | {"material": self._material(materials[slot], geometry.uvs is not None)}
+            for slot, faces in self._primitives(geometry).items()
         ]
-        extras = {"extras": {"targetNames": list(surface.shapes)}} if surface.shapes else {}
+        extras = {"extras": {"targetNames": list(geometry.shapes)}} if geometry.shapes else {}
         return self._add("meshes", primitives=primitives, **extras)
 
-    def _new_faces(self, surface: Geometry) -> dict[int, Json]:
-        slots = surface.corner_slots[surface.triangles[:, 0]]
-        return {slot: self._primitive(surface, surface.triangles[slots == slot]) for slot in np.unique(slots).tolist()}
+    def _new_faces(self, geometry: Geometry) -> dict[int, Json]:
+        slots = geometry.corner_slots[geometry.triangles[:, 0]]
+        return {
+            slot: self._primitive(geometry, geometry.triangles[slots == slot]) for slot in np.unique(slots).tolist()
+        }
 
-    def _primitive(self, surface: Geometry, triangles: NDArray[Any]) -> Json:
-        assert surface.normals is not None
+    def _primitive(self, geometry: Geometry, triangles: NDArray[Any]) -> Json:
+        assert geometry.normals is not None
         corners = triangles.ravel()
-        traits = [surface.corners, surface.normals.round(4), *([] if surface.uvs is None else [surface.uvs])]
+        traits = [geometry.corners, geometry.normals.round(4), *([] if geometry.uvs is None else [geometry.uvs])]
         rows = np.column_stack([each[corners] for each in traits])
         _, firsts, indices = np.unique(rows, axis=0, return_index=True, return_inverse=True)
         corners = corners[firsts]
-        points, normals = surface.corners[corners], y_up_points(surface.normals[corners])
+        points, normals = geometry.corners[corners], y_up_points(geometry.normals[corners])
         normals[np.linalg.norm(normals, axis=1) < 0.5] = 0, 1, 0  # a face with no area
-        columns: dict[str, NDArray[Any]] = {
-            "POSITION": y_up_points(surface.points[points]),
-            "NORMAL": normalise(normals),
-        }
-        if surface.uvs is not None:
-            columns["TEXCOORD_0"] = surface.uvs[corners] * (1, -1) + (0, 1)
-        if surface.weights:
-            bones, shares = (np.pad(each[points], ((0, 0), (0, -each.shape[1] % 4))) for each in surface.weights)
+        columns: Json = {"POSITION": y_up_points(geometry.points[points]), "NORMAL": normalise(normals)}
+        if geometry.uvs is not None:
+            columns["TEXCOORD_0"] = geometry.uvs[corners] * (1, -1) + (0, 1)
+        if geometry.weights:
+            bones, weights = (np.pad(each[points], ((0, 0), (0, -each.shape[1] % 4))) for each in geometry.weights)
             for number in range(bones.shape[1] // 4):
                 columns[f"JOINTS_{number}"] = bones[:, 4 * number : 4 * number + 4].astype(np.uint16)
-                columns[f"WEIGHTS_{number}"] = shares[:, 4 * number : 4 * number + 4]
+                columns[f"WEIGHTS_{number}"] = weights[:, 4 * number : 4 * number + 4]
         primitive: Json = {
             "attributes": {name: self._accessor(own, _VERTICES, name == "POSITION") for name, own in columns.items()},
             "indices": self._accessor(indices.ravel().astype(np.uint32), _INDICES),
         }
-        if surface.shapes:
-            moves = (y_up_points(each[points]) for each in surface.shapes.values())
-            primitive["targets"] = [{"POSITION": self._accessor(each, _VERTICES, True)} for each in moves]
+        if geometry.shapes:
+            offsets = (y_up_points(each[points]) for each in geometry.shapes.values())
+            primitive["targets"] = [{"POSITION": self._accessor(each, _VERTICES, True)} for each in offsets]
         return primitive
 
-    def _new_material(self, finish: Material, has_uvs: bool) -> int:
-        texture = finish.texture if has_uvs else None
-        shading: Json = {"baseColorFactor": [*((1, 1, 1) if texture else finish.colour), finish.alpha]}
-        shading |= {"metallicFactor": finish.metallic, "roughnessFactor": finish.roughness}
-        material: Json = {"name": finish.name, "pbrMetallicRoughness": shading, "doubleSided": True}
+    def _new_material(self, material: Material, has_uvs: bool) -> int:
+        texture = material.texture if has_uvs else None
+        shading: Json = {"baseColorFactor": [*((1, 1, 1) if texture else material.colour), material.alpha]}
+        shading |= {"metallicFactor": material.metallic, "roughnessFactor": material.roughness}
+        entry: Json = {"name": material.name, "pbrMetallicRoughness": shading, "doubleSided": True}
         if texture:
             shading["baseColorTexture"] = {"index": self._texture(texture)}
-        if finish.normal_map and has_uvs:
-            material["normalTexture"] = {"index": self._texture(finish.normal_map)}
-        if finish.alpha < 1 or (texture and finish.is_cut_out):
-            material["alphaMode"] = "BLEND"
-        return self._add("materials", **material)
+        if material.normal_map and has_uvs:
+            entry["normalTexture"] = {"index": self._texture(material.normal_map)}
+        if material.alpha < 1 or (texture and material.is_cut_out):
+            entry["alphaMode"] = "BLEND"
+        return self._add("materials", **entry)
 
     def _new_texture(self, texture: Texture) -> int:
         view = self._view(texture.data)

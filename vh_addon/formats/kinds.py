@@ -17,6 +17,7 @@ FORMATS = {
 
 
 def format_of(output: Path) -> str:
+    """Return the output's suffix in lower case, which must be one of `FORMATS`."""
     if (suffix := output.suffix.lower()) not in FORMATS:
         raise InputError(f"{output}: cannot export this kind of file. End its name with one of {', '.join(FORMATS)}.")
     return suffix

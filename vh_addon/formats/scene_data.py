@@ -34,7 +34,7 @@ class Material:
 
 
 class Weights(NamedTuple):
-    """(points, influences), strongest first. Each row's shares add up to 1."""
+    """Skin weights, as (points, influences), strongest first. Each row's amounts add up to 1."""
 
     bones: Ints
     amounts: Floats
@@ -42,10 +42,12 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """A mesh at rest."""
+
     points: Floats
     corners: Ints  # the point of each corner, face after face
     sizes: Ints  # the number of corners of each face
-    slots: Ints  # the finish of each face
+    slots: Ints  # the material of each face
     normals: Floats | None = None  # by corner
     uvs: Floats | None = None  # by corner
     triangles: Ints = field(default_factory=lambda: np.empty((0, 3), int))  # of corners; for exports
@@ -60,6 +62,8 @@ class Geometry:
 
 @dataclass(frozen=True, eq=False)
 class SkinPart:
+    """A mesh as one object shows it."""
+
     name: str
     surface: Geometry
     materials: tuple[Material, ...]
@@ -69,7 +73,7 @@ class SkinPart:
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """Parents come before their children."""
+    """Bones at rest, with parents before their children."""
 
     names: tuple[str, ...]
     parents: Ints
@@ -99,19 +103,17 @@ class SkinnedFigure:
 
 
 class RigidMesh(NamedTuple):
-    """A rigid mesh."""
-
     part: SkinPart
     places: Floats  # (frames, 4, 4), or only one if it stands still
 
 
 class Copies(NamedTuple):
-    """A swarm's instances on one frame."""
+    """An instancer's instances on one frame."""
 
     ids: Ints
     agents: Ints
     models: Ints
-    places: Floats  # (copies, 4, 4), in the swarm's space
+    places: Floats  # (copies, 4, 4), in the instancer's space
     tints: dict[str, Floats]
 
 
@@ -137,14 +139,14 @@ class SampledScene(NamedTuple):
         return np.arange(len(self.frames)) / self.fps
 
 
-def gather_weights(count: int, points: Ints, bones: Ints, shares: Floats, most: int = 8) -> Weights:
-    """From a row for each influence. A point that has none follows the first bone."""
-    order = np.lexsort((-shares, points))
-    order = order[shares[order] > 0]
-    points, bones, shares = points[order], bones[order], shares[order]
+def gather_weights(count: int, points: Ints, bones: Ints, weights: Floats, most: int = 8) -> Weights:
+    """Gather the weights of `count` points from a row for each influence. One with none follows the first bone."""
+    order = np.lexsort((-weights, points))
+    order = order[weights[order] > 0]
+    points, bones, weights = points[order], bones[order], weights[order]
     ranks = np.arange(len(points)) - np.searchsorted(points, points)
     kept, width = ranks < most, min(int(ranks.max(initial=0)) + 1, most)
     chosen, parts = np.zeros((count, width), int), np.zeros((count, width))
-    chosen[points[kept], ranks[kept]], parts[points[kept], ranks[kept]] = bones[kept], shares[kept]
+    chosen[points[kept], ranks[kept]], parts[points[kept], ranks[kept]] = bones[kept], weights[kept]
     parts[parts[:, 0] == 0, 0] = 1
     return Weights(chosen, parts / parts.sum(axis=1, keepdims=True))

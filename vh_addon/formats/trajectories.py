@@ -21,6 +21,7 @@ _COMMA, _MINUS, _POINT, _ZERO, _NEW_LINE = b",-.0\n"
 
 
 def write_trajectories(take: Take, path: Path) -> Steps[None]:
+    """Write the CSV, in the shot's axes: metres, degrees and m/s."""
     frames, groups, named = take.shot.frame_range, take.shot.groups, take.trace.names
     cells = [_cell(name) for name in (*(group.name for group in groups), *STATE_NAMES, *named, str(FORMAT_VERSION))]
     letters, starts = np.frombuffer(b"".join(cells), np.uint8).copy(), np.cumsum([0, *map(len, cells)], dtype=np.int64)
@@ -42,7 +43,7 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
 
 
 def _cell(name: str) -> bytes:
-    """Also quoted if it holds what other files use in place of the comma, as readers guess which that is."""
+    """Escape a name. It is also quoted if it holds another delimiter, as readers guess which is in use."""
     text = as_text(name)
     return (text if set(text).isdisjoint(',"\r\n;\t|') else '"' + text.replace('"', '""') + '"').encode()
 

@@ -1,4 +1,4 @@
-"""USD: a SkelRoot for each rig, and a PointInstancer for each swarm. Metres, Z up, and time codes that are frames.
+"""USD: a SkelRoot for each rig, and a PointInstancer for each instancer. Metres, Z up, and frames as time codes.
 
 Import this only once Blender's `pxr` has been exposed.
 """
@@ -20,15 +20,16 @@ _TYPES = Sdf.ValueTypeNames
 _TOP = "/Shot"
 
 
-def write_usd(reel: SampledScene, path: Path) -> Steps[None]:
-    writer = _Writer(reel, path)
-    for done, figure in enumerate(reel.figures, 1):
+def write_usd(scene: SampledScene, path: Path) -> Steps[None]:
+    """Write a .usdc or a .usda, with any pictures in a folder beside it."""
+    writer = _Writer(scene, path)
+    for done, figure in enumerate(scene.figures, 1):
         writer.add_figure(figure)
-        yield Progress("Writing USD", done / len(reel.figures))
-    for swarm in reel.instancers:
-        writer.add_swarm(swarm)
-    for piece in reel.pieces:
-        writer.add_piece(piece)
+        yield Progress("Writing USD", done / len(scene.figures))
+    for instancer in scene.instancers:
+        writer.add_instancer(instancer)
+    for rigid in scene.pieces:
+        writer.add_rigid_mesh(rigid)
     try:
         if not writer.stage.GetRootLayer().Export(str(path)):
             raise OSError(f"cannot write {path.name}")
@@ -40,7 +41,7 @@ def _vectors(values: Floats) -> Any:
     return Vt.Vec3fArray.FromNumpy(np.ascontiguousarray(values, np.float32))
 
 
-def _turns(values: Floats) -> Any:
+def _rotations(values: Floats) -> Any:
     return Vt.QuatfArray.FromNumpy(np.roll(values, -1, axis=-1).astype(np.float32))
 
 
@@ -61,12 +62,12 @@ def _bounds(points: Floats, margin: float = 0) -> Floats:
 
 
 class _Writer:
-    def __init__(self, reel: SampledScene, path: Path) -> None:
-        self.stage, self._frames = Usd.Stage.CreateInMemory(), reel.frames
-        self.stage.SetStartTimeCode(reel.frames[0])
-        self.stage.SetEndTimeCode(reel.frames[-1])
-        self.stage.SetTimeCodesPerSecond(reel.fps)
-        self.stage.SetFramesPerSecond(reel.fps)
+    def __init__(self, scene: SampledScene, path: Path) -> None:
+        self.stage, self._frames = Usd.Stage.CreateInMemory(), scene.frames
+        self.stage.SetStartTimeCode(scene.frames[0])
+        self.stage.SetEndTimeCode(scene.frames[-1])
+        self.stage.SetTimeCodesPerSecond(scene.fps)
+        self.stage.SetFramesPerSecond(scene.fps)
         UsdGeom.SetStageUpAxis(self.stage, "Z")
         UsdGeom.SetStageMetersPerUnit(self.stage, 1.0)
         self.stage.SetDefaultPrim(UsdGeom.Xform.Define(self.stage, _TOP).GetPrim())
@@ -93,10 +94,10 @@ class _Writer:
         skeleton.CreateRestTransformsAttr(_matrices(np.linalg.inv(above) @ bones.rest))
         motion = UsdSkel.Animation.Define(self.stage, skeleton.GetPath().AppendChild("Motion"))
         UsdSkel.BindingAPI.Apply(skeleton.GetPrim()).CreateAnimationSourceRel().AddTarget(motion.GetPath())
-        moves, turns, scales = local_parts(figure.poses, bones.parents)
+        translations, rotations, scales = local_parts(figure.poses, bones.parents)
         motion.CreateJointsAttr(joints)
-        self._sample(motion.CreateTranslationsAttr(), moves, _vectors)
-        self._sample(motion.CreateRotationsAttr(), turns, _turns)
+        self._sample(motion.CreateTranslationsAttr(), translations, _vectors)
+        self._sample(motion.CreateRotationsAttr(), rotations, _rotations)
         self._sample(motion.CreateScalesAttr(), scales.astype(np.float16), Vt.Vec3hArray.FromNumpy)
 
         shapes = []
@@ -109,30 +110,30 @@ class _Writer:
             motion.CreateBlendShapesAttr(shapes)
             self._sample(motion.CreateBlendShapeWeightsAttr(), np.hstack([p.blends for p in figure.parts]), _reals)
 
-    def add_piece(self, piece: RigidMesh) -> None:
-        mesh = self._mesh(f"{_TOP}/{self._name(piece.part.name)}", piece.part)
-        self._place(mesh, piece.places)
-        self._show(mesh, piece.part.shown)
+    def add_rigid_mesh(self, rigid: RigidMesh) -> None:
+        mesh = self._mesh(f"{_TOP}/{self._name(rigid.part.name)}", rigid.part)
+        self._place(mesh, rigid.places)
+        self._show(mesh, rigid.part.shown)
 
-    def add_swarm(self, swarm: Instancer) -> None:
-        """Those who are absent on a frame are not among its points."""
-        points = self._define(UsdGeom.PointInstancer, f"{_TOP}/{self._name(swarm.name)}", swarm.name)
-        self._place(points, swarm.place[None])
-        shelf, name = UsdGeom.Scope.Define(self.stage, points.GetPath().AppendChild("Poses")).GetPath(), Names()
-        models = [self._mesh(f"{shelf}/{name(part.name)}", part, tinted=True) for part in swarm.models]
+    def add_instancer(self, instancer: Instancer) -> None:
+        """Add a PointInstancer. Those who are absent on a frame are not among its points."""
+        points = self._define(UsdGeom.PointInstancer, f"{_TOP}/{self._name(instancer.name)}", instancer.name)
+        self._place(points, instancer.place[None])
+        scope, name = UsdGeom.Scope.Define(self.stage, points.GetPath().AppendChild("Poses")).GetPath(), Names()
+        models = [self._mesh(f"{scope}/{name(part.name)}", part, tinted=True) for part in instancer.models]
         points.CreatePrototypesRel().SetTargets([model.GetPath() for model in models])
-        reach = max(float(np.linalg.norm(part.surface.points, axis=1).max()) for part in swarm.models)
+        reach = max(float(np.linalg.norm(part.surface.points, axis=1).max()) for part in instancer.models)
         primvars = UsdGeom.PrimvarsAPI(points)
-        for frame, copies in zip(self._frames, swarm.frames):
-            moves, turns, scales = (each[0] for each in split(copies.places[None]))
+        for frame, copies in zip(self._frames, instancer.frames):
+            translations, rotations, scales = (each[0] for each in split(copies.places[None]))
             points.CreateIdsAttr().Set(Vt.Int64Array.FromNumpy(copies.ids.astype(np.int64)), frame)
             points.CreateProtoIndicesAttr().Set(_integers(copies.models), frame)
-            points.CreatePositionsAttr().Set(_vectors(moves), frame)
-            halves = Vt.QuathArray.FromNumpy(np.roll(turns, -1, axis=-1).astype(np.float16))
+            points.CreatePositionsAttr().Set(_vectors(translations), frame)
+            halves = Vt.QuathArray.FromNumpy(np.roll(rotations, -1, axis=-1).astype(np.float16))
             points.CreateOrientationsAttr().Set(halves, frame)
             points.CreateScalesAttr().Set(_vectors(scales), frame)
-            if len(moves):
-                points.CreateExtentAttr().Set(_vectors(_bounds(moves, reach * np.abs(scales).max())), frame)
+            if len(translations):
+                points.CreateExtentAttr().Set(_vectors(_bounds(translations, reach * np.abs(scales).max())), frame)
             primvars.CreatePrimvar("vh_agent", _TYPES.IntArray, "vertex").Set(_integers(copies.agents), frame)
             for tint, colours in copies.tints.items():
                 primvars.CreatePrimvar(tint, _TYPES.Color3fArray, "vertex").Set(_vectors(colours), frame)
@@ -144,41 +145,41 @@ class _Writer:
 
     def _mesh(self, path: str, part: SkinPart, tinted: bool = False) -> Any:
         """A .usdc file keeps one copy of arrays that are alike, so agents' meshes cost little."""
-        mesh, surface = self._define(UsdGeom.Mesh, path, part.name), part.surface
-        mesh.CreatePointsAttr(_vectors(surface.points))
-        mesh.CreateExtentAttr(_vectors(_bounds(surface.points)))
-        mesh.CreateFaceVertexCountsAttr(_integers(surface.sizes))
-        mesh.CreateFaceVertexIndicesAttr(_integers(surface.corners))
+        mesh, geometry = self._define(UsdGeom.Mesh, path, part.name), part.surface
+        mesh.CreatePointsAttr(_vectors(geometry.points))
+        mesh.CreateExtentAttr(_vectors(_bounds(geometry.points)))
+        mesh.CreateFaceVertexCountsAttr(_integers(geometry.sizes))
+        mesh.CreateFaceVertexIndicesAttr(_integers(geometry.corners))
         mesh.CreateSubdivisionSchemeAttr("none")
         mesh.CreateDoubleSidedAttr(True)
-        if surface.normals is not None:
-            mesh.CreateNormalsAttr(_vectors(surface.normals))
+        if geometry.normals is not None:
+            mesh.CreateNormalsAttr(_vectors(geometry.normals))
             mesh.SetNormalsInterpolation("faceVarying")
-        if surface.uvs is not None:
+        if geometry.uvs is not None:
             uvs = UsdGeom.PrimvarsAPI(mesh).CreatePrimvar("st", _TYPES.TexCoord2fArray, "faceVarying")
-            uvs.Set(Vt.Vec2fArray.FromNumpy(surface.uvs.astype(np.float32)))
+            uvs.Set(Vt.Vec2fArray.FromNumpy(geometry.uvs.astype(np.float32)))
         binding, name = UsdShade.MaterialBindingAPI.Apply(mesh.GetPrim()), Names()
-        slots = np.unique(surface.slots).tolist()
+        slots = np.unique(geometry.slots).tolist()
         binding.Bind(self._materials.of(part.materials[slots[0]], tinted))
         for slot in slots if len(slots) > 1 else ():
-            faces = _integers(np.flatnonzero(surface.slots == slot))
+            faces = _integers(np.flatnonzero(geometry.slots == slot))
             subset = binding.CreateMaterialBindSubset(name(f"faces {part.materials[slot].name}"), faces)
             UsdShade.MaterialBindingAPI.Apply(subset.GetPrim()).Bind(self._materials.of(part.materials[slot], tinted))
         return mesh
 
-    def _bind(self, mesh: Any, surface: Geometry, skeleton: Any, name: Names) -> list[str]:
-        """Returns the names of its blend shapes."""
-        assert surface.weights
-        binding, (bones, shares) = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), surface.weights
+    def _bind(self, mesh: Any, geometry: Geometry, skeleton: Any, name: Names) -> list[str]:
+        """Bind a mesh to its skeleton. Return the names of its blend shapes."""
+        assert geometry.weights
+        binding, (bones, weights) = UsdSkel.BindingAPI.Apply(mesh.GetPrim()), geometry.weights
         binding.CreateSkeletonRel().AddTarget(skeleton.GetPath())
         binding.CreateGeomBindTransformAttr(Gf.Matrix4d(1))
         binding.CreateJointIndicesPrimvar(False, bones.shape[1]).Set(_integers(bones))
-        binding.CreateJointWeightsPrimvar(False, bones.shape[1]).Set(_reals(shares))
-        shapes = [name(shape) for shape in surface.shapes]
-        for title, moves in zip(shapes, surface.shapes.values()):
+        binding.CreateJointWeightsPrimvar(False, bones.shape[1]).Set(_reals(weights))
+        shapes = [name(shape) for shape in geometry.shapes]
+        for title, offsets in zip(shapes, geometry.shapes.values()):
             shape = UsdSkel.BlendShape.Define(self.stage, mesh.GetPath().AppendChild(title))
-            moved = np.flatnonzero(moves.any(axis=1))
-            shape.CreateOffsetsAttr(_vectors(moves[moved]))
+            moved = np.flatnonzero(offsets.any(axis=1))
+            shape.CreateOffsetsAttr(_vectors(offsets[moved]))
             shape.CreatePointIndicesAttr(_integers(moved))
             binding.CreateBlendShapeTargetsRel().AddTarget(shape.GetPath())
             binding.CreateBlendShapesAttr(shapes)
@@ -201,6 +202,6 @@ class _Writer:
 
 def _reach(figure: SkinnedFigure) -> float:
     """The furthest that its skin is from a joint that carries it."""
-    heads, surfaces = figure.skeleton.rest[:, :3, 3], [part.surface for part in figure.parts]
-    gaps = [surface.points - heads[surface.weights.bones[:, 0]] for surface in surfaces if surface.weights]
+    heads, geometries = figure.skeleton.rest[:, :3, 3], [part.surface for part in figure.parts]
+    gaps = [geometry.points - heads[geometry.weights.bones[:, 0]] for geometry in geometries if geometry.weights]
     return float(np.linalg.norm(np.vstack(gaps), axis=1).max())

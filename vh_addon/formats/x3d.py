@@ -34,17 +34,17 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-def write_x3d(reel: SampledScene, path: Path, joints: Mapping[Skeleton, Mapping[str, str]]) -> Steps[None]:
-    """`joints` gives the H-Anim names of bones that have one."""
-    scene = _Scene(reel)
+def write_x3d(scene: SampledScene, path: Path, joints: Mapping[Skeleton, Mapping[str, str]]) -> Steps[None]:
+    """Write an .x3d: metres, Y up. `joints` gives the H-Anim names of bones that have one."""
+    writer = _Writer(scene)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_HEAD)
-        file.writelines(scene.start())
-        for done, figure in enumerate(reel.figures, 1):
-            file.writelines(scene.figure(figure, joints[figure.skeleton]))
-            yield Progress("Writing X3D", done / len(reel.figures))
-        for piece in reel.pieces:
-            file.writelines(scene.piece(piece))
+        file.writelines(writer.start())
+        for done, figure in enumerate(scene.figures, 1):
+            file.writelines(writer.figure(figure, joints[figure.skeleton]))
+            yield Progress("Writing X3D", done / len(scene.figures))
+        for rigid in scene.pieces:
+            file.writelines(writer.rigid_mesh(rigid))
         file.write("</Scene>\n</X3D>\n")
 
 
@@ -68,29 +68,29 @@ def _quoted(*texts: str) -> str:
     return " ".join('"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"' for text in texts)
 
 
-def _axis_angles(turns: Floats) -> Floats:
-    turns = turns * np.where(turns[..., :1] < 0, -1, 1)
-    sines = np.linalg.norm(turns[..., 1:], axis=-1, keepdims=True)
-    axes = np.where(sines > 1e-9, normalise(turns[..., 1:]), (0, 0, 1))
-    return np.concatenate([axes, 2 * np.arctan2(sines, turns[..., :1])], axis=-1)
+def _axis_angles(rotations: Floats) -> Floats:
+    rotations = rotations * np.where(rotations[..., :1] < 0, -1, 1)
+    sines = np.linalg.norm(rotations[..., 1:], axis=-1, keepdims=True)
+    axes = np.where(sines > 1e-9, normalise(rotations[..., 1:]), (0, 0, 1))
+    return np.concatenate([axes, 2 * np.arctan2(sines, rotations[..., :1])], axis=-1)
 
 
 def _face_list(corners: NDArray[Any], sizes: NDArray[Any]) -> NDArray[Any]:
     return np.insert(corners, np.cumsum(sizes), -1)
 
 
-class _Scene:
-    def __init__(self, reel: SampledScene) -> None:
-        self._reel, self._name = reel, Names(_CLOCK)
-        self._seconds = max(len(reel.frames) - 1, 1) / reel.fps
-        self._keys = _value(reel.times / self._seconds)
+class _Writer:
+    def __init__(self, scene: SampledScene) -> None:
+        self._scene, self._name = scene, Names(_CLOCK)
+        self._seconds = max(len(scene.frames) - 1, 1) / scene.fps
+        self._keys = _value(scene.times / self._seconds)
         self._defined: dict[object, str] = {}
         self._wiring: list[str] = []
 
     def start(self) -> Lines:
         """The clock, and a view of the crowd."""
         yield from _tag("TimeSensor", DEF=_CLOCK, cycleInterval=f"{self._seconds:.9g}", loop="true")
-        if spots := [figure.places[figure.shown, :3, 3] for figure in self._reel.figures]:
+        if spots := [figure.places[figure.shown, :3, 3] for figure in self._scene.figures]:
             low, high = (y_up_points(bound(np.vstack(spots), axis=0)) for bound in (np.min, np.max))
             middle, distance = (low + high) / 2 + (0, 1, 0), 1.2 * np.linalg.norm(high - low) + 4
             eye = middle + distance * np.array([0, np.sin(0.4), np.cos(0.4)])
@@ -107,10 +107,10 @@ class _Scene:
             name, figure.shown, _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
         )
 
-    def piece(self, piece: RigidMesh) -> Lines:
-        part, name = piece.part, self._name(piece.part.name)
+    def rigid_mesh(self, rigid: RigidMesh) -> Lines:
+        part, name = rigid.part, self._name(rigid.part.name)
         shapes = self._shapes(part, 0, "children", part.surface, y_up_points(part.surface.points))
-        moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(piece.places))))
+        moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(rigid.places))))
         yield from self._switched(name, part.shown, moved)
 
     def _body(self, owner: str, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
@@ -120,16 +120,16 @@ class _Scene:
         centres = y_up_points(skeleton.rest[:, :3, 3])
         # An H-Anim joint has no axes of its own: it turns the skin about its centre.
         local = local_parts(y_up(figure.poses @ np.linalg.inv(skeleton.rest)), skeleton.parents, centres)
-        surfaces = [part.surface for part in figure.parts]
-        starts = np.cumsum([0, *(len(surface.points) for surface in surfaces)])
-        weights = [surface.weights for surface in surfaces if surface.weights]
+        geometries = [part.surface for part in figure.parts]
+        starts = np.cumsum([0, *(len(geometry.points) for geometry in geometries)])
+        skins = [geometry.weights for geometry in geometries if geometry.weights]
 
         def joint(bone: int, **fields: Any) -> Lines:
-            shares = np.concatenate([(each.amounts * (each.bones == bone)).sum(axis=1) for each in weights])
-            if (moved := np.flatnonzero(shares)).size:
-                fields |= {"skinCoordIndex": moved, "skinCoordWeight": np.minimum(shares[moved], 1)}
-            moves, turns, scales = (each[:, bone] for each in local)
-            fields |= self._moving(nodes[bone], Transforms(moves - centres[bone], turns, scales))
+            weights = np.concatenate([(each.amounts * (each.bones == bone)).sum(axis=1) for each in skins])
+            if (moved := np.flatnonzero(weights)).size:
+                fields |= {"skinCoordIndex": moved, "skinCoordWeight": np.minimum(weights[moved], 1)}
+            translations, rotations, scales = (each[:, bone] for each in local)
+            fields |= self._moving(nodes[bone], Transforms(translations - centres[bone], rotations, scales))
             inside = [line for child in np.flatnonzero(skeleton.parents == bone) for line in joint(child)]
             for part, start in zip(figure.parts, starts):
                 inside += self._displacers(owner, part, start, bone)
@@ -137,7 +137,7 @@ class _Scene:
 
         for root in np.flatnonzero(skeleton.parents < 0):
             yield from joint(root, containerField="skeleton")
-        points = y_up_points(np.vstack([surface.points for surface in surfaces]))
+        points = y_up_points(np.vstack([geometry.points for geometry in geometries]))
         yield from self._once(figure, f"{owner}_skin", "Coordinate", containerField="skinCoord", point=points)
         for part, start in zip(figure.parts, starts):
             yield from self._shapes(part, start, "skin", figure, points)
@@ -147,11 +147,15 @@ class _Scene:
     def _displacers(self, owner: str, part: SkinPart, start: int, bone: int) -> Lines:
         """A displacer acts in its joint's space, so a shape goes on the bone that carries the most of it."""
         assert part.surface.weights
-        for (shape, moves), values in zip(part.surface.shapes.items(), part.blends.T):
-            moved = np.flatnonzero(np.abs(moves).max(axis=1) > 1e-6)
+        for (shape, offsets), values in zip(part.surface.shapes.items(), part.blends.T):
+            moved = np.flatnonzero(np.abs(offsets).max(axis=1) > 1e-6)
             if moved.size and np.bincount(part.surface.weights.bones[moved, 0]).argmax() == bone:
                 node = self._name(f"{owner}_{shape}")
-                fields = {"coordIndex": moved + start, "displacements": y_up_points(moves[moved]), "weight": values[:1]}
+                fields = {
+                    "coordIndex": moved + start,
+                    "displacements": y_up_points(offsets[moved]),
+                    "weight": values[:1],
+                }
                 yield from _tag("HAnimDisplacer", DEF=node, name=Names()(shape), containerField="displacers", **fields)
                 if varies(values):
                     self._drive("ScalarInterpolator", node, "weight", self._keys, values)
@@ -159,26 +163,26 @@ class _Scene:
     def _shapes(
         self, part: SkinPart, start: int, holder: str, owner: SkinnedFigure | Geometry, points: Floats
     ) -> Lines:
-        """One for each finish. They share their owner's points."""
-        surface = part.surface
-        for slot in np.unique(surface.slots).tolist():
-            finish, corners = part.materials[slot], np.flatnonzero(surface.corner_slots == slot)
-            sizes = surface.sizes[surface.slots == slot]
-            fields = {"coordIndex": _face_list(surface.corners[corners] + start, sizes), "creaseAngle": _CREASE}
+        """Yield a Shape for each material. They share their owner's points."""
+        geometry = part.surface
+        for slot in np.unique(geometry.slots).tolist():
+            material, corners = part.materials[slot], np.flatnonzero(geometry.corner_slots == slot)
+            sizes = geometry.sizes[geometry.slots == slot]
+            fields = {"coordIndex": _face_list(geometry.corners[corners] + start, sizes), "creaseAngle": _CREASE}
             inside = list(self._once(owner, f"{part.name}_points", "Coordinate", point=points))
-            if finish.texture and surface.uvs is not None:
-                uvs, indices = np.unique(surface.uvs[corners], axis=0, return_inverse=True)
+            if material.texture and geometry.uvs is not None:
+                uvs, indices = np.unique(geometry.uvs[corners], axis=0, return_inverse=True)
                 fields["texCoordIndex"] = _face_list(indices.ravel(), sizes)
                 inside += _tag("TextureCoordinate", point=uvs)
             faces = _tag("IndexedFaceSet", inside, solid="false", convex=str(sizes.max() <= 3).lower(), **fields)
-            look = self._once(finish, finish.name, "Appearance", self._appearance(finish))
-            yield from _tag("Shape", [*look, *faces], containerField=holder)
+            appearance = self._once(material, material.name, "Appearance", self._appearance(material))
+            yield from _tag("Shape", [*appearance, *faces], containerField=holder)
 
-    def _appearance(self, finish: Material) -> Lines:
-        colour = np.ones(3) if finish.texture else to_screen(np.array(finish.colour))
-        yield from _tag("Material", diffuseColor=colour, transparency=np.array([1.0 - finish.alpha]))
-        if finish.texture:
-            yield from self._once(finish.texture, finish.texture.name, "ImageTexture", url=_data_url(finish.texture))
+    def _appearance(self, material: Material) -> Lines:
+        colour = np.ones(3) if material.texture else _srgb(np.array(material.colour))
+        yield from _tag("Material", diffuseColor=colour, transparency=np.array([1.0 - material.alpha]))
+        if texture := material.texture:
+            yield from self._once(texture, texture.name, "ImageTexture", url=_data_url(texture))
 
     def _once(self, key: object, name: str, kind: str, inside: Lines | None = None, /, **fields: Any) -> Lines:
         if key in self._defined:
@@ -187,19 +191,19 @@ class _Scene:
         return _tag(kind, inside, DEF=self._defined[key], **fields)
 
     def _moving(self, node: str, parts: Transforms) -> dict[str, Floats]:
-        """The node's fields on the first frame."""
-        tracks = {"translation": parts.translations, "rotation": _axis_angles(parts.rotations), "scale": parts.scales}
-        for (field, values), source in zip(tracks.items(), parts):
+        """Animate a node, and return its fields on the first frame."""
+        curves = {"translation": parts.translations, "rotation": _axis_angles(parts.rotations), "scale": parts.scales}
+        for (field, values), source in zip(curves.items(), parts):
             if varies(source):
                 kind = "OrientationInterpolator" if field == "rotation" else "PositionInterpolator"
                 self._drive(kind, node, field, self._keys, values)
-        return {field: values[0] for field, values in tracks.items()}
+        return {field: values[0] for field, values in curves.items()}
 
     def _switched(self, name: str, shown: Flags, inside: Lines) -> Lines:
-        """With the interpolators and routes of all that is inside."""
+        """Yield what is inside, switched off while it is absent, and then its interpolators and routes."""
         if not shown.all():
             switch, choices = self._name(f"{name}_present"), shown[changes(shown)].astype(int) - 1
-            keys = np.append(switch_times(shown, self._reel.fps) / self._seconds, 1)
+            keys = np.append(switch_times(shown, self._scene.fps) / self._seconds, 1)
             self._drive("IntegerSequencer", switch, "whichChoice", _value(keys), np.append(choices, choices[-1]))
             inside = _tag("Switch", inside, DEF=switch, whichChoice=choices[0])
         yield from inside
@@ -209,16 +213,15 @@ class _Scene:
     def _drive(self, kind: str, node: str, field: str, keys: str, values: NDArray[Any]) -> None:
         name = self._name(f"{node}_{field}")
         self._wiring += _tag(kind, DEF=name, key=keys, keyValue=values)
-        self._wiring += _tag(
-            "ROUTE", fromNode=_CLOCK, fromField="fraction_changed", toNode=name, toField="set_fraction"
-        )
-        self._wiring += _tag("ROUTE", fromNode=name, fromField="value_changed", toNode=node, toField=f"set_{field}")
+        for source, sent, target, taken in ((_CLOCK, "fraction", name, "fraction"), (name, "value", node, field)):
+            ends = {"fromNode": source, "fromField": f"{sent}_changed", "toNode": target, "toField": f"set_{taken}"}
+            self._wiring += _tag("ROUTE", **ends)
 
 
 def _data_url(texture: Texture) -> str:
     return _quoted(f"data:image/{texture.kind};base64,{base64.b64encode(texture.data).decode()}")
 
 
-def to_screen(colour: Floats) -> Floats:
-    """X3D's colours are sRGB."""
+def _srgb(colour: Floats) -> Floats:
+    """Convert a linear colour to sRGB, as X3D's are."""
     return np.where(colour < 0.0031308, 12.92 * colour, 1.055 * colour ** (1 / 2.4) - 0.055)

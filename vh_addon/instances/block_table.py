@@ -21,11 +21,12 @@ class BlockTable(NamedTuple):
 
 
 def block_count(frames: int) -> int:
+    """Return how many blocks hold so many frames."""
     return (frames - 1) // BLOCK + 1
 
 
 def pack(values: NDArray[Any], frames: int) -> BlockTable:
-    """From (frames, agents, width) values, of which the last holds for any further frames. Like blocks share rows."""
+    """Pack (frames, agents, width) values, of which the last holds for any further frames. Like blocks share rows."""
     entries, rows, count = [], [], 0
     if len(values) == 1:
         return BlockTable(np.repeat(2 * np.arange(values.shape[1])[:, None], block_count(frames), axis=1), values[0])
@@ -45,9 +46,9 @@ def pack(values: NDArray[Any], frames: int) -> BlockTable:
 
 
 def join(parts: Sequence[tuple[Ints, BlockTable]]) -> BlockTable:
-    """Each comes with the places of its agents among them all."""
+    """Join tables, each of which comes with the places of its agents among them all."""
     entries, count = np.empty((sum(len(places) for places, _ in parts), parts[0][1].entries.shape[1]), np.int64), 0
-    for places, track in parts:
-        entries[places] = track.entries + 2 * count
-        count += len(track.rows)
-    return BlockTable(entries, np.concatenate([track.rows for _, track in parts]))
+    for places, table in parts:
+        entries[places] = table.entries + 2 * count
+        count += len(table.rows)
+    return BlockTable(entries, np.concatenate([table.rows for _, table in parts]))

@@ -12,15 +12,13 @@ _GLANCE = 5  # steps between looks through the camera
 
 
 def who_gets_a_rig(take: Take) -> Flags:
-    """A thing that is carried follows a rig's hand, and a voice its mouth, so those who need one are promoted."""
+    """Flag who gets a rig. Carriers and speakers always do, as a prop follows a rig's hand and a voice its mouth."""
     shot, output = take.shot, take.shot.output
     modes = np.array([group.output or output.mode for group in shot.groups])[take.groups]
     rigged = modes == ACTIONS
     carriers = [agent for agent, own in take.gestures.items() if any(gesture.skill == PICK_UP for gesture in own)]
-    named = (*output.promote, *map(shot.id_of, shot.heroes))
-    rigged[[*(agent for agent in named if agent is not None and agent < len(rigged)), *carriers, *take.utterances]] = (
-        True
-    )
+    named = [agent for agent in (*output.promote, *map(shot.id_of, shot.heroes)) if agent is not None]
+    rigged[[*(agent for agent in named if agent < len(rigged)), *carriers, *take.utterances]] = True
     rivals = np.flatnonzero((modes == AUTO) & take.shows & ~rigged)
     if take.world.scenery.view is None:
         rigged[rivals] = len(rivals) <= output.rigs

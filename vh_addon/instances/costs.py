@@ -20,10 +20,12 @@ _STILL_FRAME, _MOVING_FRAME = (40, 1), (110, 14)
 
 
 class Cost(NamedTuple):
+    """What a bake will need."""
+
     rigs: int
     instances: int
-    memory: tuple[float, float, float]  # bytes for the rigs, the instances' tracks, and their poses
-    file: float
+    memory: tuple[float, float, float]  # bytes for the rigs, the instances' block tables, and their poses
+    file: float  # bytes
 
     @property
     def total(self) -> float:
@@ -31,7 +33,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(frames: int, rigs: int, bones: int, instances: int, moving: int, posed_vertices: int) -> Cost:
-    """`bones` counts those of all rigs, and `posed_vertices` those of all poses. Keys count as if none were thinned."""
+    """Estimate a bake's cost, with no key thinned. `bones` are those of all rigs, `posed_vertices` of all poses."""
     keys = (4 * bones + 6 * rigs) * frames
     memory, file = (
         (rigs * rig + keys * key, frames * (float(instances - moving) * still + moving * travel), posed_vertices * pose)
@@ -41,14 +43,14 @@ def cost_of(frames: int, rigs: int, bones: int, instances: int, moving: int, pos
 
 
 def least_cost(shot: Shot) -> Cost:
-    """What is certain before simulating, and before any character is read."""
+    """Return the cost that is certain before simulating, and before any character is read."""
     rigs = sum(group.count for group in shot.groups if (group.output or shot.output.mode) == ACTIONS)
     instances = shot.agent_count - rigs
     return cost_of(len(shot.frame_range), rigs, rigs * _FEWEST_BONES, instances, 0, 0)
 
 
 def bake_mistakes(shot: Shot, cost: Cost, memory: float | None = None) -> list[str]:
-    """Why the bake cannot fit in so many bytes, or else in this machine, if it cannot."""
+    """Return why the bake cannot fit in `memory` bytes, or else in this machine, if it cannot."""
     room = _USABLE * (memory or machine_memory())
     if cost.total <= room:
         return []
@@ -66,7 +68,7 @@ def bake_mistakes(shot: Shot, cost: Cost, memory: float | None = None) -> list[s
 
 
 def machine_memory() -> float:
-    """In bytes. A container may be held to less than the machine has."""
+    """Return the bytes of memory. A container may be held to less than the machine has."""
     if sys.platform == "win32":
         status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own length, and then the physical memory
         ctypes.windll.kernel32.GlobalMemoryStatusEx(status)

@@ -27,14 +27,16 @@ _EYES = 1.5
 AIMS = 24  # directions in a circle
 
 
-class Kind(NamedTuple):
+class GestureKind(NamedTuple):
+    """What gestures that share their poses have in common."""
+
     skill: str
     parts: tuple[str, ...]
     detail: Hashable
     numbers: tuple[tuple[str, float], ...]
 
 
-class Bouts(NamedTuple):
+class GestureBatch(NamedTuple):
     """The gestures of one kind."""
 
     columns: Ints  # of their agents
@@ -43,20 +45,20 @@ class Bouts(NamedTuple):
     gestures: list[Gesture]
 
 
-def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[Kind, Bouts]:
+def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[GestureKind, GestureBatch]:
     found = defaultdict(list)
     for column, (agent, scale) in enumerate(zip(agents.tolist(), scales.tolist())):
         for gesture in take.gestures.get(agent, ()):
             if gesture.skill in LAYERS and (gesture.skill != PLAY.name or gesture.detail):
                 found[_kind_of(gesture, scale)].append((column, gesture.start, gesture.end, gesture))
-    bouts = {}
+    batches = {}
     for kind, rows in found.items():
         columns, starts, ends, gestures = zip(*rows)
-        bouts[kind] = Bouts(np.array(columns), np.array(starts), np.array(ends), list(gestures))
-    return bouts
+        batches[kind] = GestureBatch(np.array(columns), np.array(starts), np.array(ends), list(gestures))
+    return batches
 
 
-def _kind_of(gesture: Gesture, scale: float) -> Kind:
+def _kind_of(gesture: Gesture, scale: float) -> GestureKind:
     numbers = []
     for name, value in gesture.numbers.items() if gesture.target is None else ():
         if name == "times":
@@ -68,23 +70,23 @@ def _kind_of(gesture: Gesture, scale: float) -> Kind:
         elif name in _GRAINS:
             value = round(value / (scale if name == "seat" else 1) / _GRAINS[name]) * _GRAINS[name]
         numbers.append((name, value))
-    return Kind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers))
+    return GestureKind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers))
 
 
 def frames_between(starts: Floats, ends: Floats, frames: int, fps: float) -> tuple[Ints, Ints]:
-    """For each frame of each span of seconds: the span, and the frame."""
+    """Return the span and the frame, for each frame of each span of seconds."""
     firsts, stops = (np.ceil(times * fps - 1e-6).clip(0, frames).astype(int) for times in (starts, ends))
     counts = np.maximum(stops - firsts, 0)
     spans = np.repeat(np.arange(len(counts)), counts)
     return spans, np.arange(len(spans)) - (counts.cumsum() - counts - firsts)[spans]
 
 
-def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) -> Ints:
-    """(frames, agents). A body stops swaying for a skill, or each sway would need each of the skill's poses."""
+def calm_for(batches: Mapping[GestureKind, GestureBatch], frames: int, agents: int, fps: float) -> Ints:
+    """Return (frames, agents) levels of calm. A body stops swaying for a skill, or each sway would need its poses."""
     calm = np.zeros((frames, agents), np.int8)
     for level in range(1, CALM + 1):
         margin = (CALM - level) * _CALMING
-        for kind, (columns, starts, ends, _) in bouts.items():
+        for kind, (columns, starts, ends, _) in batches.items():
             over = ends + max(layer.hand_over for layer in LAYERS[kind.skill])
             sways = skill_specs()[kind.skill].sways
             for start, end in ((starts, starts + _SETTLED), (ends, over)) if sways else ((starts, over),):
@@ -93,35 +95,37 @@ def calm_for(bouts: Mapping[Kind, Bouts], frames: int, agents: int, fps: float) 
     return calm
 
 
-def fold(kind: Kind, bouts: Bouts, spans: Ints, since: Floats, acts: Mapping[Clip, InPlaceClip]) -> Floats:
-    """From seconds into each gesture, to seconds into one that stands for its kind."""
+def sample_times(
+    kind: GestureKind, batch: GestureBatch, spans: Ints, since: Floats, clips: Mapping[Clip, InPlaceClip]
+) -> Floats:
+    """Map seconds into each gesture to seconds into one that stands for its kind."""
     numbers = dict(kind.numbers)
     spec = skill_specs()[kind.skill]
     if "cycle" in numbers:
-        cycles, times = np.array([(each.numbers["cycle"], each.numbers["times"]) for each in bouts.gestures])[spans].T
+        cycles, times = np.array([(each.numbers["cycle"], each.numbers["times"]) for each in batch.gestures])[spans].T
         rounds = np.clip((since - spec.lead_in) / cycles, 0, times)
         folded = np.where(rounds >= times - 1, rounds - times + numbers["times"], np.minimum(rounds, 1 + rounds % 1))
         return np.asarray(since - rounds * cycles + folded * numbers["cycle"])
     if isinstance(kind.detail, Clip):
-        act = acts[kind.detail]
-        if not act.loops:
-            times = np.maximum(np.ceil((bouts.ends - bouts.starts) / act.seconds - 0.1), 1)[spans]
-            since = np.minimum(since, times * act.seconds - STEP)
-        return np.minimum(since, math.ceil(1 / act.seconds) * act.seconds + since % act.seconds)
+        clip = clips[kind.detail]
+        if not clip.loops:
+            times = np.maximum(np.ceil((batch.ends - batch.starts) / clip.seconds - 0.1), 1)[spans]
+            since = np.minimum(since, times * clip.seconds - STEP)
+        return np.minimum(since, math.ceil(1 / clip.seconds) * clip.seconds + since % clip.seconds)
     if loop := spec.sampled:
         return np.minimum(since, 1 + loop - np.abs((since - 1) % (2 * loop) - loop) + loop * (since < 1))
-    return np.minimum(since, _SETTLED + np.maximum(since - (bouts.ends - bouts.starts)[spans], 0))
+    return np.minimum(since, _SETTLED + np.maximum(since - (batch.ends - batch.starts)[spans], 0))
 
 
-def aims_of(take: Take, agents: Ints, bouts: Bouts, spans: Ints, since: Floats) -> tuple[Ints, Ints]:
-    """The way to each target from its agent, in AIMS to a circle: to the left of ahead, and up from straight down."""
-    paths = [each.target for each in bouts.gestures if each.target is not None]
+def aims_of(take: Take, agents: Ints, batch: GestureBatch, spans: Ints, since: Floats) -> tuple[Ints, Ints]:
+    """Return the way to each target, in AIMS to a circle: to the left of ahead, and up from straight down."""
+    paths = [each.target for each in batch.gestures if each.target is not None]
     if not paths:
         return np.zeros(len(spans), int), np.zeros(len(spans), int)
     lengths = np.array([len(path) for path in paths])
     rows = (lengths.cumsum() - lengths)[spans] + np.minimum((since / STEP).astype(int), lengths[spans] - 1)
-    steps, who = ((bouts.starts[spans] + since) / STEP).astype(int), agents[bouts.columns[spans]]
+    steps, who = ((batch.starts[spans] + since) / STEP).astype(int), agents[batch.columns[spans]]
     x, y, z = np.nan_to_num(np.concatenate(paths)[rows] - take.positions[steps, who]).T
-    turns = np.arctan2(y, x) - take.headings[steps, who], np.arctan2(np.hypot(x, y), _EYES - z)
-    yaws, pitches = (np.round(np.nan_to_num(turn) / math.tau * AIMS).astype(int) % AIMS for turn in turns)
+    angles = np.arctan2(y, x) - take.headings[steps, who], np.arctan2(np.hypot(x, y), _EYES - z)
+    yaws, pitches = (np.round(np.nan_to_num(angle) / math.tau * AIMS).astype(int) % AIMS for angle in angles)
     return yaws, pitches

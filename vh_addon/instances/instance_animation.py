@@ -30,30 +30,30 @@ class InstanceAnimation(NamedTuple):
 
 
 def make_instance_animation(
-    take: Take, agents: Ints, roles: Sequence[AgentCasting], progress: Progress
+    take: Take, agents: Ints, castings: Sequence[AgentCasting], progress: Progress
 ) -> Steps[InstanceAnimation]:
-    """`roles` are those of the agents, who have one player. At least one of them must be present on some frame."""
-    actor, fps = roles[0].variant.asset, take.shot.frame_rate
-    album, scales = PoseLibrary(actor), np.array([role.style.scale for role in roles])
-    path, speeds, shown = travel(take, agents, actor, scales)
+    """Pose agents of one variant, who have these `castings`. At least one of them must be present on some frame."""
+    asset, fps = castings[0].variant.asset, take.shot.frame_rate
+    library, scales = PoseLibrary(asset), np.array([casting.style.scale for casting in castings])
+    path, speeds, shown = travel(take, agents, asset, scales)
     yield progress
-    bouts = sort_gestures(take, agents, scales) if isinstance(actor, Humanoid) else {}
-    calm, poses = calm_for(bouts, len(shown), len(agents), fps), np.empty(shown.shape, np.int32)
-    for columns in gathered(role.clips for role in roles).values():
-        alike, ground = [roles[column] for column in columns.tolist()], level_ground(take.world.ground)
-        poses[:, columns] = stand_and_walk(album, ground, alike, speeds[:, columns], calm[:, columns], fps)
+    batches = sort_gestures(take, agents, scales) if isinstance(asset, Humanoid) else {}
+    calm, poses = calm_for(batches, len(shown), len(agents), fps), np.empty(shown.shape, np.int32)
+    for columns in gathered(casting.clips for casting in castings).values():
+        alike, ground = [castings[column] for column in columns.tolist()], level_ground(take.world.ground)
+        poses[:, columns] = stand_and_walk(library, ground, alike, speeds[:, columns], calm[:, columns], fps)
         yield progress
-    overlays = Overlays(take, agents, roles[0], album, poses)
+    overlays = Overlays(take, agents, castings[0], library, poses)
     overlays.play_clips(speeds)
-    if isinstance(actor, Humanoid):
-        overlays.carry_moods()
-    layers = [(layer, kind) for kind in bouts for layer in LAYERS[kind.skill]]
+    if isinstance(asset, Humanoid):
+        overlays.lay_moods()
+    layers = [(layer, kind) for kind in batches for layer in LAYERS[kind.skill]]
     for layer, kind in sorted(layers, key=lambda pair: pair[0].order):
-        overlays.perform(kind, layer, bouts[kind])
+        overlays.perform(kind, layer, batches[kind])
         yield progress
 
-    uses = np.bincount(poses[shown], minlength=album.count)
-    used, numbers = np.flatnonzero(uses), np.zeros(album.count, np.int32)
-    kept, numbers[used] = album.thin(album[used], uses[used], take.shot.output.poses)
+    uses = np.bincount(poses[shown], minlength=library.count)
+    used, numbers = np.flatnonzero(uses), np.zeros(library.count, np.int32)
+    kept, numbers[used] = library.thin(library[used], uses[used], take.shot.output.poses)
     chosen = np.where(shown, numbers[poses], ABSENT).astype(np.int32)
-    return InstanceAnimation(album.channels(used[kept]), scales, path, pack(chosen[..., None], len(chosen)))
+    return InstanceAnimation(library.channels(used[kept]), scales, path, pack(chosen[..., None], len(chosen)))

@@ -7,18 +7,19 @@ from ..animation.layers.creature_layer import bearing_bones
 from ..base.arrays import Flags, Floats, Ints
 from ..character.rig import Bones, Channels, drive
 from ..character.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions, to_local, to_world
-from ..maths.rotations import IDENTITY, compose, inverse, nlerp, rotate
+from ..maths.forward_kinematics import local_to_model
+from ..maths.rotations import compose, nlerp, rotate
 
-_ALIKE = 0.012  # of the height: the root of the sum of the squares of how far the marks of two poses are apart
-_POINTERS = {HEAD: 0.15, **dict.fromkeys((*WRIST, *BALL), 0.04)}  # of the height; these joints' turns move no other
+_ALIKE = 0.012  # of the height: the root of the sum of the squares of how far two poses' landmarks are apart
+_POINTERS = {HEAD: 0.15, **dict.fromkeys((*WRIST, *BALL), 0.04)}  # of the height; these joints' rotations move no other
 _EXTRA = 0.02  # likewise, for fingers, tails and hair
 
 
 class PoseLibrary:
-    """A creature's pose is its bones' channels. A person's has each joint's turn from its parent, and the pelvis."""
+    """A creature's pose is its bones' channels. A humanoid's has its joints' local rotations, and the pelvis."""
 
-    def __init__(self, actor: CharacterAsset) -> None:
-        self.actor, self.count = actor, 0
+    def __init__(self, asset: CharacterAsset) -> None:
+        self.asset, self.count = asset, 0
         self._parts: list[Channels] = []
 
     def add(self, poses: Channels) -> Ints:
@@ -32,42 +33,43 @@ class PoseLibrary:
         return rows_of(self._parts[0], numbers)
 
     def channels(self, numbers: Ints) -> Channels:
-        """What poses the actor's own bones."""
+        """Return these poses as channels of the asset's own bones."""
         poses = self[numbers]
-        if not isinstance(self.actor, Humanoid):
+        if not isinstance(self.asset, Humanoid):
             return poses
-        pelvis, turns = as_poses(poses)
-        channels = drive(self.actor.rig, Poses(pelvis, turns[:, : len(JOINTS)]))
-        channels.rotations[:, self.actor.extras] = turns[:, len(JOINTS) :]
+        pelvis, rotations = as_poses(poses)
+        channels = drive(self.asset.rig, Poses(pelvis, rotations[:, : len(JOINTS)]))
+        channels.rotations[:, self.asset.extras] = rotations[:, len(JOINTS) :]
         return channels
 
     def bearing(self) -> tuple[Flags, Flags]:
-        """Which turns, and which moves, hold the body up."""
-        if not isinstance(self.actor, Humanoid):
-            return bearing_bones(self.actor.bones), bearing_bones(self.actor.bones)
-        joints = np.arange(len(JOINTS) + len(self.actor.extras))
+        """Flag the rotations, and the translations, that hold the body up."""
+        if not isinstance(self.asset, Humanoid):
+            return bearing_bones(self.asset.bones), bearing_bones(self.asset.bones)
+        joints = np.arange(len(JOINTS) + len(self.asset.extras))
         return (joints == PELVIS) | ((joints >= TRUNK) & (joints < len(JOINTS))), np.ones(1, bool)
 
-    def marks(self, poses: Channels) -> Floats:
-        """A row for each pose, in heights: where some points of the body are."""
-        height = height_of(self.actor)
-        if isinstance(self.actor, Humanoid):
-            pelvis, turns = as_poses(poses)
-            pointers = [rotate(turns[:, [joint]], size * height * np.eye(3)[1:]) for joint, size in _POINTERS.items()]
-            pointers += [rotate(turns[:, len(JOINTS) :], _EXTRA * height * axis) for axis in np.eye(3)[1:]]
-            points = [joint_positions(self.actor.rig.body.joints, Poses(pelvis, turns[:, : len(JOINTS)])), *pointers]
+    def landmarks(self, poses: Channels) -> Floats:
+        """Return a row for each pose, in heights: where some points of the body are."""
+        height = height_of(self.asset)
+        if isinstance(self.asset, Humanoid):
+            pelvis, rotations = as_poses(poses)
+            axes = np.eye(3)[1:]
+            pointers = [rotate(rotations[:, [joint]], size * height * axes) for joint, size in _POINTERS.items()]
+            pointers += [rotate(rotations[:, len(JOINTS) :], _EXTRA * height * axis) for axis in axes]
+            points = [joint_positions(self.asset.rig.body.joints, Poses(pelvis, rotations)), *pointers]
         else:
-            points = _tails(self.actor.bones, poses)
+            points = [_tails(self.asset.bones, poses)]
         return (np.concatenate(points, axis=1).reshape(len(poses.rotations), -1) / height).astype(np.float32)
 
     def thin(self, poses: Channels, uses: Ints, most: int) -> tuple[Ints, Ints]:
-        """Those to keep, and which of the kept stands for each. The worst served comes next, and the common sooner."""
-        marks, weights = self.marks(poses), np.sqrt(uses)
-        marks -= marks.mean(axis=0)
-        squares, gaps = np.einsum("ij,ij->i", marks, marks), np.full(len(marks), np.inf, np.float32)
-        kept, nearest, chosen = list[int](), np.zeros(len(marks), np.int32), int(uses.argmax())
+        """Choose those to keep, and which stands for each. The worst served comes next, and the common sooner."""
+        landmarks, weights = self.landmarks(poses), np.sqrt(uses)
+        landmarks -= landmarks.mean(axis=0)
+        squares, gaps = np.einsum("ij,ij->i", landmarks, landmarks), np.full(len(landmarks), np.inf, np.float32)
+        kept, nearest, chosen = list[int](), np.zeros(len(landmarks), np.int32), int(uses.argmax())
         while len(kept) < most and gaps[chosen] > _ALIKE**2:
-            own = squares + squares[chosen] - 2 * np.einsum("ij,j->i", marks, marks[chosen])
+            own = squares + squares[chosen] - 2 * np.einsum("ij,j->i", landmarks, landmarks[chosen])
             nearest[own < gaps], gaps = len(kept), np.minimum(own, gaps)
             kept.append(chosen)
             chosen = int((weights * (gaps - _ALIKE**2)).argmax())
@@ -86,22 +88,16 @@ def as_poses(poses: Channels) -> Poses:
     return Poses(poses.translations[:, 0], to_world(poses.rotations))
 
 
-def blend(one: Channels, other: Channels, shares: Floats, move_shares: Floats | None = None) -> Channels:
-    """The shares are (poses, 1), or have one for each turn and each move."""
-    moved = (shares if move_shares is None else move_shares)[..., None]
-    return Channels(
-        nlerp(one.rotations, other.rotations, shares),
-        one.translations + moved * (other.translations - one.translations),
-    )
+def blend(one: Channels, other: Channels, weights: Floats, translation_weights: Floats | None = None) -> Channels:
+    """Mix poses by weights that are (poses, 1), or have one for each rotation and each translation."""
+    weight = (weights if translation_weights is None else translation_weights)[..., None]
+    translations = one.translations + weight * (other.translations - one.translations)
+    return Channels(nlerp(one.rotations, other.rotations, weights), translations)
 
 
-def _tails(bones: Bones, poses: Channels) -> list[Floats]:
-    """(poses, 1, 3) for each bone."""
-    heads, changes, tails = list[Floats](), list[Floats](), list[Floats]()
-    for bone, (parent, rest) in enumerate(zip(bones.parents.tolist(), bones.rotations)):
-        head, change, start = (heads[parent], changes[parent], bones.heads[parent]) if parent >= 0 else (0, IDENTITY, 0)
-        heads.append(head + rotate(change, bones.heads[bone] - start + rotate(rest, poses.translations[:, bone])))
-        turn = compose(change, rest, poses.rotations[:, bone])
-        changes.append(compose(turn, inverse(rest)))
-        tails.append((heads[-1] + rotate(turn, np.array([0, bones.lengths[bone], 0])))[:, None])
-    return tails
+def _tails(bones: Bones, poses: Channels) -> Floats:
+    """Return the (poses, bones, 3) ends of the bones."""
+    rest, offsets = bones.local_rest
+    local = compose(rest, poses.rotations), offsets + rotate(rest, poses.translations)
+    rotations, heads = local_to_model(bones.parents, *local)
+    return heads + rotate(rotations, np.outer(bones.lengths, (0, 1, 0)))

@@ -26,12 +26,13 @@ _FINEST = 2.0**-13  # metres and radians; what is finer would only keep blocks f
 
 
 class Travel(NamedTuple):
-    path: BlockTable  # x, y and z from the world's origin, and an Euler turn
+    path: BlockTable  # x, y and z from the world's origin, and Euler angles
     speeds: Floats  # (frames, agents), of the feet; negative backwards
     shown: Flags  # (frames, agents)
 
 
 def moves_at_all(take: Take, agents: Ints) -> Flags:
+    """Whether each of these agents ever leaves its first position or heading."""
     moved, first = np.zeros(len(agents), bool), take.present[:, agents].argmax(axis=0)
     place, heading = take.positions[first, agents], take.headings[first, agents]
     for step in range(0, len(take.present), 2):
@@ -40,22 +41,22 @@ def moves_at_all(take: Take, agents: Ints) -> Flags:
     return moved
 
 
-def travel(take: Take, agents: Ints, actor: CharacterAsset, scales: Floats) -> Travel:
+def travel(take: Take, agents: Ints, asset: CharacterAsset, scales: Floats) -> Travel:
     steps, falls = take.frame_steps, _falls(take, agents)
     moving = moves_at_all(take, agents) | np.isin(agents, list(falls))
     speeds, parts = np.zeros((len(steps), len(agents)), np.float32), []
-    for columns, moves in ((np.flatnonzero(~moving), False), (np.flatnonzero(moving), True)):
+    for columns, walks in ((np.flatnonzero(~moving), False), (np.flatnonzero(moving), True)):
         for some in np.array_split(columns, len(columns) * len(steps) // _AT_ONCE + 1):
             if not len(some):
                 continue
-            if moves:
+            if walks:
                 places, speeds[:, some] = _walked(take, agents[some], steps)
             else:
                 places = _on_the_floor(take, take.present[:, agents[some]].argmax(axis=0)[None], agents[some])
             rows = np.insert(places, [3, 3], 0, axis=2)
-            if isinstance(actor, Creature):
+            if isinstance(asset, Creature):
                 for own, scale in zip(rows.swapaxes(0, 1), scales[some].tolist()):
-                    land = take.world.ground, actor.size * scale, own[:, :3], own[:, 5], take.shot.frame_rate
+                    land = take.world.ground, asset.size * scale, own[:, :3], own[:, 5], take.shot.frame_rate
                     own[:, 2], own[:, 3:5] = lie_of_the_land(*land)
             for own, agent in zip(rows.swapaxes(0, 1), agents[some].tolist()) if falls else ():
                 if agent in falls:
@@ -65,10 +66,8 @@ def travel(take: Take, agents: Ints, actor: CharacterAsset, scales: Floats) -> T
 
 
 def _falls(take: Take, agents: Ints) -> dict[int, list[Gesture]]:
-    found = (
-        (agent, [each for each in take.gestures.get(agent, ()) if each.skill == FALL.name]) for agent in agents.tolist()
-    )
-    return {agent: falls for agent, falls in found if falls}
+    gestures = {agent: take.gestures.get(agent, ()) for agent in agents.tolist()}
+    return {agent: falls for agent, own in gestures.items() if (falls := [g for g in own if g.skill == FALL.name])}
 
 
 def _tilts_of_the_fallen(take: Take, rows: Floats, falls: list[Gesture]) -> Floats:
@@ -85,7 +84,7 @@ def _tilts_of_the_fallen(take: Take, rows: Floats, falls: list[Gesture]) -> Floa
 
 
 def _on_the_floor(take: Take, steps: Ints, agents: Ints) -> Floats:
-    """(…, agents, 4): x, y, z, and the turn of a body that faces -Y."""
+    """(…, agents, 4): x, y, z, and the yaw of a body that faces -Y."""
     world, points = take.world, np.ascontiguousarray(take.positions[steps, agents], np.float64)
     drop_to_surface(world.ground, world.limits.step + 2 * world.floors.cell, points.reshape(-1, 3))
     return np.concatenate([points, take.headings[steps, agents][..., None] + np.pi / 2], axis=-1)
@@ -104,9 +103,9 @@ def _walked(take: Take, agents: Ints, steps: Floats) -> tuple[Floats, Floats]:
     present = take.present[:, agents]
     raw = _on_the_floor(take, _nearest(present), agents)
     # Before it comes and after it goes, it is smoothed as if it walked on. Else it would be seen to slow down.
-    moves, walking = np.diff(raw, axis=0), present[1:] & present[:-1]
-    moves = np.take_along_axis(moves * walking[..., None], _nearest(walking)[..., None], axis=0)
-    unbroken = np.pad(moves, ((_MARGIN + 1, _MARGIN), (0, 0), (0, 0)), "edge").cumsum(axis=0)
+    deltas, walking = np.diff(raw, axis=0), present[1:] & present[:-1]
+    deltas = np.take_along_axis(deltas * walking[..., None], _nearest(walking)[..., None], axis=0)
+    unbroken = np.pad(deltas, ((_MARGIN + 1, _MARGIN), (0, 0), (0, 0)), "edge").cumsum(axis=0)
     smoothed, own = smooth(unbroken, _SMOOTHING / STEP), slice(_MARGIN, -_MARGIN)
     places = sample(raw + (smoothed - unbroken)[own], steps)
     rates = sample(np.gradient(smoothed, STEP, axis=0)[own] * present[..., None], steps)

@@ -20,7 +20,7 @@ class LegendRow(NamedTuple):
 
 
 def palette(count: int) -> Floats:
-    """(count, 4)"""
+    """Return (count, 4) colours that are easy to tell apart, as displayed, with an opacity of 1."""
     named = [[byte / 255 for byte in colour.to_bytes(3)] for colour in _DISTINCT[:count]]
     more = [list(colorsys.hsv_to_rgb(number * _GOLDEN % 1, 0.45, 0.9)) for number in range(len(named), count)]
     return np.array([[*colour, 1] for colour in named + more], np.float32).reshape(-1, 4)
@@ -42,14 +42,14 @@ class Colouring:
         self.palette = palette(len(self.names))
 
     def keys(self, step: int, agents: Ints) -> Ints:
-        """Indices into `names` and `palette`."""
+        """Return each agent's index into `names` and `palette` on a step."""
         if not self._by_state:
             return self._take.groups[agents]
         keys = self._of_state[self._take.trace.states_at(step, agents)]
         return np.where(keys >= 0, keys, self._of_body[self._take.states[step, agents]])
 
     def legend(self, keys: Ints) -> list[LegendRow]:
-        """What these keys use, with how many have each."""
+        """Return a row for each of these keys that is used, with how many have it."""
         counts = np.bincount(keys, minlength=len(self.names)).tolist()
         return [
             LegendRow(f"{name}  ({count:,})", tuple(colour))

@@ -17,24 +17,24 @@ class DrawnMesh(NamedTuple):
 
 
 def lines(ends: Floats, colours: Floats) -> DrawnMesh:
-    """From (lines, 2, 3) ends, and a colour for each line or one for all."""
+    """Make lines from (lines, 2, 3) ends, and a colour for each line or one for all."""
     spread = np.broadcast_to(np.reshape(colours, (-1, 1, 4)), (len(ends), 2, 4))
     return DrawnMesh(_packed(ends, 3), _packed(spread, 4))
 
 
 def copies(points: Floats, colours: Floats, triangles: Ints) -> DrawnMesh:
-    """From (copies, n, 3) points and colours that broadcast to them, and the triangles of one copy."""
+    """Make one mesh of (copies, n, 3) points, colours that broadcast to them, and the triangles of one copy."""
     count, each, _ = points.shape
     firsts = np.arange(count, dtype=np.int32)[:, None] * np.int32(each)
     indices = (firsts + triangles.astype(np.int32).ravel()).reshape(-1, 3)
     return DrawnMesh(_packed(points, 3), _packed(np.broadcast_to(colours, (count, each, 4)), 4), indices)
 
 
-def placed(shapes: Floats, positions: Floats, turns: Floats, scales: Floats | float = 1) -> Floats:
-    """(copies, n, 3) shapes, scaled, turned about Z by radians, and moved."""
-    matrices = np.zeros((len(turns), 3, 3), np.float32)
-    matrices[:, 0, 0] = matrices[:, 1, 1] = np.cos(turns) * scales
-    matrices[:, 0, 1], matrices[:, 2, 2] = np.sin(turns) * scales, scales
+def placed(shapes: Floats, positions: Floats, yaws: Floats, scales: Floats | float = 1) -> Floats:
+    """Return (copies, n, 3) shapes, scaled, turned by `yaws` in radians, and moved."""
+    matrices = np.zeros((len(yaws), 3, 3), np.float32)
+    matrices[:, 0, 0] = matrices[:, 1, 1] = np.cos(yaws) * scales
+    matrices[:, 0, 1], matrices[:, 2, 2] = np.sin(yaws) * scales, scales
     matrices[:, 1, 0] = -matrices[:, 0, 1]
     points = shapes.astype(np.float32, copy=False) @ matrices
     for axis in range(3):  # numpy is slow along an axis as short as 3

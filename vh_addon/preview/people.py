@@ -19,8 +19,8 @@ _PICKED_WITHIN = 0.2  # body heights from a figure's axis
 _CONE_SIDES, _CONE_HEIGHT, _CONE_HINT = 16, 0.06, 1.2
 
 
-class Stances(NamedTuple):
-    """Of those who are present on a frame."""
+class Placements(NamedTuple):
+    """Where those who are present on a frame are, and where in their stride."""
 
     step: int
     agents: Ints
@@ -45,41 +45,40 @@ class People:
         cycles = travel / np.maximum(self._strides * self.heights.astype(np.float32), 1e-6)
         self._phases = np.vstack([np.concatenate(draws) * 97 % 1, cycles]).cumsum(axis=0)
 
-    def on(self, frame: float) -> Stances:
-        """Outside the shot's range, the nearest frame holds."""
+    def on(self, frame: float) -> Placements:
+        """Return everyone's placement on a frame. Outside the shot's range, the nearest frame holds."""
         take, frames = self.take, self.take.shot.frame_range
         frame = min(max(int(frame), frames[0]), frames[-1])
         moment, step = take.at(frame), take.step_of(frame)
-        agents, share = np.flatnonzero(moment.present), (frame - frames[0]) / take.shot.frame_rate / STEP - step
+        agents, weight = np.flatnonzero(moment.present), (frame - frames[0]) / take.shot.frame_rate / STEP - step
         before, after = self._phases[step : step + 2, agents]
         positions, headings = moment.position[agents] - take.world.origin, np.radians(moment.heading[agents])
-        return Stances(
-            step, agents, positions, headings, self._strides[step, agents], (before + share * (after - before)) % 1
-        )
+        phases = (before + weight * (after - before)) % 1
+        return Placements(step, agents, positions, headings, self._strides[step, agents], phases)
 
-    def figures(self, stances: Stances, palette: Floats, keys: Ints) -> DrawnMesh:
-        """`keys` holds, for each stance, a row of the (colours, 4) `palette`."""
+    def figures(self, placements: Placements, palette: Floats, keys: Ints) -> DrawnMesh:
+        """`keys` holds, for each placement, a row of the (colours, 4) `palette`."""
         figure = self._figure
-        stride = np.rint(stances.strides * ((STRIDES - 1) / LONGEST_STRIDE)).astype(int)
-        poses = figure.poses[stride, np.rint(stances.phases * PHASES).astype(int) % PHASES]
-        points = placed(poses, stances.positions, stances.headings, self.heights[stances.agents])
+        stride = np.rint(placements.strides * ((STRIDES - 1) / LONGEST_STRIDE)).astype(int)
+        poses = figure.poses[stride, np.rint(placements.phases * PHASES).astype(int) % PHASES]
+        points = placed(poses, placements.positions, placements.headings, self.heights[placements.agents])
         return copies(points, (palette[:, None].astype(np.float32) * figure.shades)[keys], figure.triangles)
 
-    def cones(self, stances: Stances, colours: Floats, chosen: int | None) -> DrawnMesh:
+    def cones(self, placements: Placements, colours: Floats, chosen: int | None) -> DrawnMesh:
         """The chosen agent's is as long as its sight. The rest are short, or they would cover everything."""
-        groups = self.take.groups[stances.agents]
+        groups = self.take.groups[placements.agents]
         angles = self._views[:, None] * np.linspace(-0.5, 0.5, _CONE_SIDES + 1)
         fans = np.zeros((len(self._views), _CONE_SIDES + 2, 3))
         fans[:, 1:, 0], fans[:, 1:, 1] = np.cos(angles), np.sin(angles)
-        reach = np.minimum(self._sights[groups], np.where(stances.agents == chosen, np.inf, _CONE_HINT))
-        points = placed(fans[groups], stances.positions + np.array([0, 0, _CONE_HEIGHT]), stances.headings, reach)
+        reach = np.minimum(self._sights[groups], np.where(placements.agents == chosen, np.inf, _CONE_HINT))
+        points = placed(fans[groups], placements.positions + np.array([0, 0, _CONE_HEIGHT]), placements.headings, reach)
         fading = np.array([(1, 1, 1, 0.55), *[(1, 1, 1, 0.16)] * (_CONE_SIDES + 1)], np.float32)
         triangles = np.array([(0, side + 1, side + 2) for side in range(_CONE_SIDES)])
         return copies(points, colours[:, None] * fading, triangles)
 
-    def pick(self, stances: Stances, start: Floats, direction: Floats) -> tuple[int, float] | None:
-        """The first agent along a ray of unit direction, and how far off it is."""
-        heights, feet = self.heights[stances.agents], stances.positions - start
+    def pick(self, placements: Placements, start: Floats, direction: Floats) -> tuple[int, float] | None:
+        """Find the first agent along a ray of unit direction, and its distance in metres."""
+        heights, feet = self.heights[placements.agents], placements.positions - start
         beads = feet[:, None] + (heights[:, None] * np.linspace(0.05, 0.92, 8))[..., None] * np.array([0, 0, 1])
         along = beads @ direction
         off = np.linalg.norm(beads - along[..., None] * direction, axis=2) / heights[:, None]
@@ -87,7 +86,7 @@ class People:
         for within in (_PICKED_WITHIN / 2, _PICKED_WITHIN):
             distances = np.where((off < within) & (along > 0), along, np.inf).min(axis=1)
             if np.isfinite(distances).any():
-                return int(stances.agents[distances.argmin()]), float(distances.min())
+                return int(placements.agents[distances.argmin()]), float(distances.min())
         return None
 
 

@@ -5,21 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..take.model import Take
 from . import floor
 from .colours import Colouring, LegendRow
-from .meshes import DrawnMesh
+from .meshes import DrawnMesh, lines
 from .people import People
-from .routes import routes
 from .things import things
 
 _CHOSEN = (1.0, 0.62, 0.15, 1.0)
 _UNSEEN_BRIGHTNESS = 0.45
+_MOST_LINES = 150_000
+_LEAST_STEPS = 5  # to a line
+_LIFT = 0.05
 
 
 class DisplayOptions(NamedTuple):
-    """What to show."""
+    """Which layers to draw, and which agent is chosen."""
 
     figures: bool = True
     by_state: bool = True
@@ -31,6 +33,8 @@ class DisplayOptions(NamedTuple):
 
 
 class Layers(NamedTuple):
+    """What to draw."""
+
     solid: list[DrawnMesh]
     sheer: list[DrawnMesh]  # drawn afterwards, in order, and hiding nothing
     legend: list[LegendRow]
@@ -47,35 +51,50 @@ class Picture:
     def _tiles(self) -> floor.Tiles:
         return floor.floor_tiles(self.take.world, self.take.shot)
 
-    def still(self, look: DisplayOptions) -> Layers:
-        """What is the same on every frame."""
-        take, colouring, sheer = self.take, self._colourings[look.by_state], []
-        if look.floor:
+    def still(self, options: DisplayOptions) -> Layers:
+        """Return what is the same on every frame: the floor, its labels and the routes."""
+        take, colouring, sheer = self.take, self._colourings[options.by_state], []
+        if options.floor:
             sheer += [floor.walkable(self._tiles), floor.edges(take.world)]
-        if look.labels and take.shot.ground:
+        if options.labels and take.shot.ground:
             sheer.append(floor.labelled(self._tiles, take.shot))
-        if look.routes:
-            sheer.append(routes(take, np.arange(len(take.groups)), colouring, 0.55 if look.chosen is None else 0.25))
-        if look.chosen is not None:
-            sheer.append(routes(take, np.array([look.chosen]), colouring, 1))
-        return Layers([], sheer, floor.label_legend(take.shot) if look.labels else [])
+        if options.routes:
+            opacity = 0.55 if options.chosen is None else 0.25
+            sheer.append(_routes(take, np.arange(len(take.groups)), colouring, opacity))
+        if options.chosen is not None:
+            sheer.append(_routes(take, np.array([options.chosen]), colouring, 1))
+        return Layers([], sheer, floor.label_legend(take.shot) if options.labels else [])
 
-    def moving(self, frame: float, look: DisplayOptions) -> Layers:
-        people, colouring = self.people, self._colourings[look.by_state]
-        stances = people.on(frame)
-        keys, is_chosen = colouring.keys(stances.step, stances.agents), stances.agents == look.chosen
+    def moving(self, frame: float, options: DisplayOptions) -> Layers:
+        """Return the figures, things and view cones on a frame."""
+        people, colouring = self.people, self._colourings[options.by_state]
+        placements = people.on(frame)
+        keys, is_chosen = colouring.keys(placements.step, placements.agents), placements.agents == options.chosen
         solid, sheer, tag = list[DrawnMesh](), list[DrawnMesh](), None
-        if look.figures:
+        if options.figures:
             dimmed = colouring.palette * np.array([*[_UNSEEN_BRIGHTNESS] * 3, 1])
-            rows = np.where(is_chosen, -1, keys + self._unseen[stances.agents] * len(dimmed))
-            solid.append(people.figures(stances, np.vstack([colouring.palette, dimmed, _CHOSEN]), rows))
+            rows = np.where(is_chosen, -1, keys + self._unseen[placements.agents] * len(dimmed))
+            solid.append(people.figures(placements, np.vstack([colouring.palette, dimmed, _CHOSEN]), rows))
             for mesh in things(self.take, frame):
                 (sheer if mesh.triangles is None else solid).append(mesh)
-        if look.cones:
-            sheer.append(people.cones(stances, colouring.palette[keys], look.chosen))
-        for agent, position in zip(stances.agents[is_chosen].tolist(), stances.positions[is_chosen]):
+        if options.cones:
+            sheer.append(people.cones(placements, colouring.palette[keys], options.chosen))
+        for agent, position in zip(placements.agents[is_chosen].tolist(), placements.positions[is_chosen]):
             states = self._colourings[True]
-            state = states.names[states.keys(stances.step, np.array([agent]))[0]]
+            state = states.names[states.keys(placements.step, np.array([agent]))[0]]
             tag = position + np.array([0, 0, 1.1 * people.heights[agent]]), f"{agent}: {state}"
-        is_coloured = look.figures or look.cones or look.routes
+        is_coloured = options.figures or options.cones or options.routes
         return Layers(solid, sheer, colouring.legend(keys) if is_coloured else [], tag)
+
+
+def _routes(take: Take, agents: Ints, colouring: Colouring, opacity: float) -> DrawnMesh:
+    """Return their paths over the whole shot. Each stretch has the colour that its agent has there."""
+    last = take.step_of(take.shot.frame_range[-1])
+    steps = np.append(np.arange(0, last, max(_LEAST_STEPS, last * len(agents) // _MOST_LINES)), last)
+    ends, keys = [np.empty((0, 2, 3), np.float32)], [agents[:0]]
+    for start, end in zip(steps[:-1].tolist(), steps[1:].tolist()):
+        there = agents[take.present[start : end + 1, agents].all(axis=0)]
+        ends.append(np.stack([take.positions[start, there], take.positions[end, there]], axis=1))
+        keys.append(colouring.keys(start, there))
+    colours = colouring.palette * np.array([1, 1, 1, opacity])
+    return lines(np.concatenate(ends) + np.array([0, 0, _LIFT]), colours[np.concatenate(keys)])

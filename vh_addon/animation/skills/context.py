@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.skill_specs import SkillSpec, skill_specs
-from ...character.skeleton import JOINTS, Body, Poses, joint_positions
+from ...character.skeleton import Body, Poses, joint_positions
 from ...maths.filters import sample, smoothstep
 from ...maths.rotations import Z, from_axis_angle
 from ...shot.clock import STEP
@@ -33,8 +33,8 @@ class SkillContext:
     asset: Humanoid
     body: Body  # at the agent's size
     ground: Ground
-    poses: Poses  # so far; turns of extra bones follow those of the joints
-    path: Floats  # rows of the track
+    poses: Poses  # so far
+    path: Floats  # rows of the root trajectory
     since: Floats  # seconds from the gesture's start
     fps: float
     variation: float
@@ -55,8 +55,8 @@ class SkillContext:
 
     def rounds(self, late: float = 0) -> Floats:
         """How many of its `times` are done, each in its `cycle`, from `late` seconds after its lead-in."""
-        lead = self.spec.lead_in + late
-        return np.clip((self.since - lead) / self.gesture.numbers["cycle"], 0, self.gesture.numbers["times"])
+        numbers = self.gesture.numbers
+        return np.clip((self.since - (self.spec.lead_in + late)) / numbers["cycle"], 0, numbers["times"])
 
     @cached_property
     def facing(self) -> Floats:
@@ -66,11 +66,11 @@ class SkillContext:
     @cached_property
     def joints(self) -> Floats:
         """(frames, JOINTS, 3), so far."""
-        return joint_positions(self.body.joints, Poses(self.poses.pelvis, self.poses.rotations[:, : len(JOINTS)]))
+        return joint_positions(self.body.joints, self.poses)
 
     @cached_property
     def target(self) -> Floats:
-        """(frames, 3)"""
+        """(frames, 3): what the gesture is aimed at."""
         points = self.gesture.target
         assert points is not None
         return sample(np.concatenate([points, points[-1:]]), self.since / STEP)
@@ -80,6 +80,8 @@ Pose = Callable[[SkillContext], Poses]
 
 
 class SkillLayer(NamedTuple):
+    """A pose function, and when and how it is mixed in."""
+
     pose: Pose
     order: Order
     hand_over: float  # seconds

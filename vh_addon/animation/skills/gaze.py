@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...behaviour.entries.skills import HEAD_FRACTION, LOOK_AROUND, LOOK_AT, NOD, SHAKE_HEAD, SPINE_FRACTION, TURN_HEAD
 from ...behaviour.skill_specs import HAND_OVER, SkillSpec, skill_specs
 from ...character.rig import Channels, Rig
-from ...character.skeleton import CHEST, HEAD, JOINTS, NECK, Body, Poses, joint_positions
+from ...character.skeleton import CHEST, HEAD, NECK, Body, Poses, joint_positions
 from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import compose, continuous, from_euler, inverse, nlerp, normalise, rotate
 from ...shot.clock import STEP
@@ -27,90 +27,88 @@ def _with_head(head: str) -> list[SkillSpec]:
 
 
 def _yaw_and_pitch(offsets: Floats) -> tuple[Floats, Floats]:
-    """What passes behind is let go on one side and picked up on the other."""
+    """In radians. What passes behind is let go on one side and picked up on the other."""
     left, back, up = offsets.T
     yaw = np.arctan2(left, -back)
     return yaw.clip(-_WIDEST, _WIDEST) * smoothstep((np.pi - abs(yaw)) / _LOSING), -np.arctan2(up, np.hypot(left, back))
 
 
-def bearings(stage: SkillContext, offsets: Floats) -> tuple[Floats, Floats]:
+def bearings(context: SkillContext, offsets: Floats) -> tuple[Floats, Floats]:
     """The yaw and pitch of offsets in a body's axes, as smoothly as a limb follows them."""
-    yaw, pitch = smooth(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * stage.fps).T
+    yaw, pitch = smooth(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * context.fps).T
     return yaw, pitch
 
 
-def _eyes(body: Body, head: Floats, turn: Floats) -> Floats:
-    return head + rotate(turn, np.array([0, 0, 0.4 * (body.height - body.joints[HEAD, 2])]))
+def _eyes(body: Body, head: Floats, rotation: Floats) -> Floats:
+    return head + rotate(rotation, np.array([0, 0, 0.4 * (body.height - body.joints[HEAD, 2])]))
 
 
-def _steady_chest(stage: SkillContext) -> Floats:
-    """Without the sway of the gait."""
-    return normalise(smooth(continuous(stage.poses.rotations[:, CHEST]), 0.35 * stage.fps))
+def _steady_chest(context: SkillContext) -> Floats:
+    """The chest's rotation, without the sway of the gait."""
+    return normalise(smooth(continuous(context.poses.rotations[:, CHEST]), 0.35 * context.fps))
 
 
-def _facing(stage: SkillContext, yaw: Floats, pitch: Floats, spine: float) -> Poses:
-    figure, head = PoseEditor(stage), compose(_steady_chest(stage), from_euler(pitch, 0, yaw))
-    figure.curve_spine(np.degrees(0.6 * spine * pitch), 0, np.degrees(spine * yaw))
-    figure.aim(NECK, nlerp(figure.rotate(CHEST), head, 0.5))
-    figure.aim(HEAD, head)
-    return figure.poses
+def _facing(context: SkillContext, yaw: Floats, pitch: Floats, spine: float) -> Poses:
+    editor, head = PoseEditor(context), compose(_steady_chest(context), from_euler(pitch, 0, yaw))
+    editor.curve_spine(np.degrees(0.6 * spine * pitch), 0, np.degrees(spine * yaw))
+    editor.aim(NECK, nlerp(editor.rotation(CHEST), head, 0.5))
+    editor.aim(HEAD, head)
+    return editor.poses
 
 
 @pose_of(*_with_head("follows"), order=Order.ATTENTION, fade=0.5)
 @pose_of(LOOK_AT, order=Order.GAZE)
-def look_at(stage: SkillContext) -> Poses:
-    chest = _steady_chest(stage)
-    yaw, pitch = bearings(stage, rotate(inverse(chest), stage.target - _eyes(stage.body, stage.joints[:, HEAD], chest)))
-    return _facing(stage, HEAD_FRACTION * yaw, HEAD_FRACTION * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_FRACTION)
+def look_at(context: SkillContext) -> Poses:
+    chest = _steady_chest(context)
+    eyes = _eyes(context.body, context.joints[:, HEAD], chest)
+    yaw, pitch = bearings(context, rotate(inverse(chest), context.target - eyes))
+    return _facing(context, HEAD_FRACTION * yaw, HEAD_FRACTION * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_FRACTION)
 
 
 @pose_of(TURN_HEAD, LOOK_AROUND, order=Order.GAZE)
-def turn_head(stage: SkillContext) -> Poses:
+def turn_head(context: SkillContext) -> Poses:
     once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
-    if stage.spec is LOOK_AROUND:
+    if context.spec is LOOK_AROUND:
         once = {0: 0, 0.2: 1, 0.32: 1, 0.64: -1, 0.78: -1, 1: 0}
-    yaw = np.clip(np.radians(stage.gesture.numbers["angle"]), -_WIDEST, _WIDEST) * monotone_curve(
-        once, stage.rounds() % 1
-    )
-    return _facing(stage, yaw, 0 * yaw, SPINE_FRACTION / 2)
+    widest = np.clip(np.radians(context.gesture.numbers["angle"]), -_WIDEST, _WIDEST)
+    yaw = widest * monotone_curve(once, context.rounds() % 1)
+    return _facing(context, yaw, 0 * yaw, SPINE_FRACTION / 2)
 
 
 @pose_of(*_with_head("steady"), order=Order.ATTENTION, fade=HAND_OVER)
-def attend(stage: SkillContext) -> Poses:
+def attend(context: SkillContext) -> Poses:
     """One who addresses others stops glancing about."""
-    figure = PoseEditor(stage)
+    editor = PoseEditor(context)
     for joint in (NECK, HEAD):
-        figure.local[:, joint] = normalise(figure.local[:, joint] * (1, 1, 1, 0.2))
-    return figure.poses
+        editor.local[:, joint] = normalise(editor.local[:, joint] * (1, 1, 1, 0.2))
+    return editor.poses
 
 
 @pose_of(NOD, SHAKE_HEAD, order=Order.NOD)
-def nod(stage: SkillContext) -> Poses:
-    figure, rounds = PoseEditor(stage), stage.rounds()
-    ends = smoothstep(4 * rounds) * smoothstep(4 * (stage.gesture.numbers["times"] - rounds))
-    bend, _, twist = stage.spec.neck[0]
+def nod(context: SkillContext) -> Poses:
+    editor, rounds = PoseEditor(context), context.rounds()
+    ends = smoothstep(4 * rounds) * smoothstep(4 * (context.gesture.numbers["times"] - rounds))
+    bend, _, twist = context.spec.neck[0]
     for joint in (NECK, HEAD):
         if bend:
-            figure.add(joint, bend / 2 * np.sin(np.pi * rounds) ** 2)
+            editor.add(joint, bend / 2 * np.sin(np.pi * rounds) ** 2)
         else:
-            figure.add(joint, twist=twist / 2 * ends * np.sin(2 * np.pi * rounds))
-    return figure.poses
+            editor.add(joint, twist=twist / 2 * ends * np.sin(2 * np.pi * rounds))
+    return editor.poses
 
 
 def turn_eyes(
     rig: Rig, scale: float, poses: Poses, gestures: Sequence[Gesture], times: Floats, channels: Channels
 ) -> None:
-    """Turn any eye bones by what the head leaves of a look. They get there before it."""
+    """Turn any eye bones in `channels` by what the head leaves of a look. They get there before it."""
     eyes = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
     eyes = [bone for bone in eyes if rig.bones.parents[bone] not in eyes]
     heads = {name: spec.head for name, spec in skill_specs().items()}
     looks = [each for head in ("follows", "looks") for each in gestures if heads.get(each.skill) == head]
     if not (eyes and looks):
         return
-    body, head, turned = rig.body.scaled(scale), poses.rotations[:, HEAD], np.zeros((len(times), 2))
-    places = _eyes(
-        body, joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))[:, HEAD], head
-    )
+    body, head, angles = rig.body.scaled(scale), poses.rotations[:, HEAD], np.zeros((len(times), 2))
+    places = _eyes(body, joint_positions(body.joints, poses)[:, HEAD], head)
     for gesture in looks:
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + _GLANCING)))
         since = times[rows] - gesture.start
@@ -121,6 +119,6 @@ def turn_eyes(
             points = sample(np.concatenate([gesture.target, gesture.target[-1:]]), since / STEP)
             wanted = np.column_stack(_yaw_and_pitch(rotate(inverse(head[rows]), points - places[rows])))
         weight = smoothstep(since / _GLANCING) * smoothstep(1 + (gesture.end - times[rows]) / _GLANCING)
-        turned[rows] += weight[:, None] * (wanted.clip(-_EYE_RANGE, _EYE_RANGE) - turned[rows])
-    turn, own = from_euler(turned[:, 1], 0, turned[:, 0])[:, None], rig.neutral_rotations[eyes]
-    channels.rotations[:, eyes] = continuous(compose(inverse(own), turn, own, channels.rotations[:, eyes]))
+        angles[rows] += weight[:, None] * (wanted.clip(-_EYE_RANGE, _EYE_RANGE) - angles[rows])
+    rotation, own = from_euler(angles[:, 1], 0, angles[:, 0])[:, None], rig.neutral_rotations[eyes]
+    channels.rotations[:, eyes] = continuous(compose(inverse(own), rotation, own, channels.rotations[:, eyes]))

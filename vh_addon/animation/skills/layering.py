@@ -15,30 +15,33 @@ from ..cast.casting import AgentCasting
 from ..hands.hand_layer import Handwork
 from ..locomotion.gait import LEAD_IN
 from .context import LAYERS, SkillContext
-from .mood import carry
+from .mood import with_mood
 
 
 def lay_over(
     take: Take,
     agent: int,
-    role: AgentCasting,
+    casting: AgentCasting,
     gait: Poses,
-    track: Floats,
+    trajectory: Floats,
     times: Floats,
     handwork: Handwork | None = None,
 ) -> Poses:
-    """`gait` is for the body at its manner's scale, from the track's start. `times` are seconds into the shot."""
+    """Return the gait with the agent's mood and skills laid over it, within its joint limits.
+
+    `gait` is for the body at its style's scale, from the root trajectory's start. `times` are seconds into the shot.
+    """
     fps, posed = take.shot.frame_rate, gait
     if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
-        gait = posed = Poses(gait.pelvis, carry(gait.rotations, sample(moods, times / STEP), fps))
+        gait = posed = Poses(gait.pelvis, with_mood(gait.rotations, sample(moods, times / STEP), fps))
     if agent in take.gestures:
-        posed = _performed(take, agent, role, handwork.carry(gait) if handwork else gait, track, times)
+        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, trajectory, times)
         posed = handwork.touch(posed) if handwork else posed
     always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
     if posed is gait and not always:
         return gait
     local = to_local(posed.rotations)
-    held = within_limits(local, limits_with(role.character.joints), fps)
+    held = within_limits(local, limits_with(casting.character.joints), fps)
     if not always:  # what no skill touches is left as the gait or the clip has it
         changed = np.abs(np.einsum("fjq,fjq->fj", local, to_local(gait.rotations))) < 1 - 1e-9
         changed[:, len(JOINTS) :] = False
@@ -46,40 +49,33 @@ def lay_over(
     return Poses(posed.pelvis, to_world(held))
 
 
-def _between(one: Floats, other: Floats, share: Floats) -> Floats:
-    """As `mix`, but the same way round on every frame, even where the other way is shorter."""
+def _between(one: Floats, other: Floats, weight: Floats) -> Floats:
+    """As `nlerp`, but the same way round on every frame, even where the other way is shorter."""
     one, other = continuous(one), continuous(other)
     way = np.where(np.einsum("fjq,fjq->j", one, other) < 0, -1, 1)
-    return normalise(one * (1 - share[..., None]) + other * (share * way)[..., None])
+    return normalise(one * (1 - weight[..., None]) + other * (weight * way)[..., None])
 
 
-def _performed(take: Take, agent: int, role: AgentCasting, gait: Poses, track: Floats, times: Floats) -> Poses:
-    actor, manner, fps = role.variant.asset, role.style, take.shot.frame_rate
-    assert isinstance(actor, Humanoid)
-    body, path = actor.rig.body.scaled(manner.scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
-    pelvis, turns = gait.pelvis.copy(), gait.rotations.copy()
+def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, trajectory: Floats, times: Floats) -> Poses:
+    asset, clips = casting.variant.asset, casting.variant.in_place_clips
+    assert isinstance(asset, Humanoid)
+    body = asset.rig.body.scaled(casting.style.scale)
+    path = sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
+    ground, fps = take.world.ground, take.shot.frame_rate
+    pelvis, rotations = gait.pelvis.copy(), gait.rotations.copy()
     layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in LAYERS.get(gesture.skill, ())]
     for (pose, _, hand_over, fades), gesture in sorted(layers, key=lambda pair: pair[0].order):
         rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + hand_over)))
         if not len(since := times[rows] - gesture.start):
             continue
-        before = Poses(pelvis[rows].copy(), turns[rows].copy())
-        stage = SkillContext(
-            gesture,
-            actor,
-            body,
-            take.world.ground,
-            before,
-            path[rows],
-            since,
-            fps,
-            manner.variation,
-            role.variant.in_place_clips,
+        before = Poses(pelvis[rows].copy(), rotations[rows].copy())
+        context = SkillContext(
+            gesture, asset, body, ground, before, path[rows], since, fps, casting.style.variation, clips
         )
-        posed = pose(stage)
+        posed = pose(context)
         if fades:
-            weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (stage.lasts - since) / hand_over))[:, None]
+            weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over))[:, None]
             mixed = to_world(_between(to_local(before.rotations), to_local(posed.rotations), weight))
             posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
-        pelvis[rows], turns[rows] = posed
-    return Poses(pelvis, turns)
+        pelvis[rows], rotations[rows] = posed
+    return Poses(pelvis, rotations)

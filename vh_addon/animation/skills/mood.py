@@ -17,12 +17,12 @@ _CARRIAGE = {
     tuple(SHOULDER): ((14, 5, 0), (-5, 1, 0)),
     tuple(ELBOW): ((-5, 0, 0), (9, 0, 0)),
 }
-_SWING = 0.6  # the share of the arms' swing that is lost or gained
+_SWING = 0.6  # the fraction of the arms' swing that is lost or gained
 
 
-def carry(turns: Floats, moods: Floats, fps: float) -> Floats:
-    """The low slump, hang their heads and hardly swing their arms. The happy walk tall and swing them wide."""
-    local, moods = to_local(turns), smooth(moods, 0.6 * fps)
+def with_mood(rotations: Floats, moods: Floats, fps: float) -> Floats:
+    """Return a `Poses`' rotations at moods from -1, slumped with still arms, to 1, tall with a wide swing."""
+    local, moods = to_local(rotations), smooth(moods, 0.6 * fps)
     arms = [*SHOULDER, *ELBOW]
     usual = normalise(smooth(continuous(local[:, arms]), 1.1 * fps))
     local[:, arms] = nlerp(usual, local[:, arms], 1.0 + _SWING * moods[:, None])

@@ -1,1 +1,4 @@
-"""Private. Scripts: steps with their timing, from English or from a list, planned into operations."""
+"""Scripts: English → tokens → a Lark grammar → steps with their timing → operations for each group.
+
+A script that is written as a list starts at the steps. Start reading at `reading.py`.
+"""

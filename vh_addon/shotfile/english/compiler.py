@@ -12,7 +12,7 @@ _MOVING = {"walk", "stroll", "jog", "run", "sprint", "approach", "enter", "arriv
 
 
 def compile_english(text: str, cast: Cast, owner: str | None = None) -> tuple[list[Step], list[Misread]]:
-    """The steps, and a mistake for each sentence that has one. `owner` acts where nobody is named."""
+    """Return the steps, and a mistake for each sentence that has one. `owner` acts where nobody is named."""
     if len(text) > MOST_CHARACTERS:
         return [], [Misread(0, f"the script is past the limit of {MOST_CHARACTERS:,} characters. Split it.")]
     story, tokeniser, mistakes = _Story(cast, owner), Tokeniser(cast), list[Misread]()
@@ -54,13 +54,13 @@ class _Story:
                 step.during = step.during or during
 
     def _add_clause(self, clause: Clause, who: tuple[str, ...], during: str | None) -> str | None:
-        """Returns the step that it goes on during, for the clauses that follow it."""
-        say, until, ending = ClausePhrases(clause, who, self._mentions, self._cast), None, None
+        """Add its steps. Return the step that it goes on during, for the clauses that follow it."""
+        phrases, until, ending = ClausePhrases(clause, who, self._mentions, self._cast), None, None
         after, later = list[Document](), list[Clause]()
-        if frame := say.take("frame", "at on"):
+        if frame := phrases.take("frame", "at on"):
             after.append({"frame": float(frame.tokens[1].meaning)})
-        due = say.take("frame", "by")
-        actions, inherited = actions_of(say), during
+        due = phrases.take("frame", "by")
+        actions, inherited = actions_of(phrases), during
         if due:
             if next(iter(actions[-1])) not in ("go_to", "follow_path"):
                 raise Misread(due.first.at, f"'{due.text}' times a walk to a place or along a path. Write 'at frame'.")
@@ -88,7 +88,7 @@ class _Story:
                     after.append(other)
         if ending:
             actions[-1] = {**actions[-1], "until": ending}
-        self._clause = self._add(who, actions, clause.verb, say.facing, during, after)
+        self._clause = self._add(who, actions, clause.verb, phrases.facing, during, after)
         self._clause[-1].until = until
         for aside in later:
             self._add_clause(aside, self._subjects(aside, who), during)
@@ -124,7 +124,7 @@ class _Story:
         return test if subjects == who else others[0] if len(others) == 1 else {"and": others}
 
     def _latest(self, who: tuple[str, ...], verbs: set[str]) -> str | None:
-        """Such a step of theirs that may still be going on."""
+        """Find a step of theirs, with one of these verbs, that may still be going on."""
         for step in reversed(self.steps):
             if set(who) <= set(step.who) and self._verbs[step.name] in verbs:
                 return step.name

@@ -23,8 +23,7 @@ def in_words(document: Document) -> str:
     if isinstance(document, Node):
         return in_words(document.value)
     if isinstance(document, dict):
-        pairs = [f"{key} {in_words(value)}".strip() for key, value in document.items()]
-        return ", ".join(pairs)
+        return ", ".join(f"{key} {in_words(value)}".strip() for key, value in document.items())
     if isinstance(document, list):
         return f"[{'; '.join(map(in_words, document))}]"
     if isinstance(document, bool):

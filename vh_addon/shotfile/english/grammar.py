@@ -1,4 +1,4 @@
-"""The grammar of a sentence. Which parts a verb takes is for `senses` to say."""
+"""The grammar of a sentence. Which parts a verb takes is for `verbs.py` to say."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -66,7 +66,7 @@ class Clause:
     at_once: Token | None = None  # "at the same time" at its end, which ties it to the clause before
 
 
-class _Ready(Lexer):
+class _GivenTokens(Lexer):
     def __init__(self, _configuration: Any) -> None:
         pass
 
@@ -76,7 +76,7 @@ class _Ready(Lexer):
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, start="sentence", parser="lalr", lexer=_Ready, maybe_placeholders=False)
+    return lark.Lark(_GRAMMAR, start="sentence", parser="lalr", lexer=_GivenTokens, maybe_placeholders=False)
 
 
 def parse(tokens: list[Token]) -> list[Clause]:

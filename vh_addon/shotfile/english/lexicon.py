@@ -5,115 +5,49 @@ import unicodedata
 
 from ...behaviour.skill_specs import skill_specs
 
-# The verbs of each meaning. An irregular one is followed by its past forms.
-VERBS = {
-    "walk": "walk go/went/gone head move come/came return step",
-    "stroll": "stroll amble",
-    "jog": "jog hurry",
-    "run": "run/ran rush dash",
-    "sprint": "sprint",
-    "approach": "approach",
-    "enter": "enter",
-    "arrive": "arrive",
-    "reach": "reach",
-    "touch": "touch",
-    "leave": "leave/left exit",
-    "vanish": "vanish disappear",
-    "appear": "appear reappear",
-    "follow": "follow",
-    "chase": "chase pursue",
-    "flee": "flee/fled escape evade avoid",
-    "wander": "wander roam",
-    "queue": "queue/queued/queueing",
-    "wait": "wait pause",
-    "stop": "stop",
-    "stand": "stand/stood get/got/gotten rise/rose/risen",
-    "turn": "turn",
-    "face": "face",
-    "look": "look glance stare",
-    "watch": "watch",
-    "see": "see/saw/seen notice spot",
-    "hear": "hear/heard",
-    "greet": "greet",
-    "shake": "shake/shook/shaken",
-    "say": "say/said ask reply answer",
-    "tell": "tell/told",
-    "shout": "shout",
-    "describe": "describe",
-    "pick": "pick take/took/taken grab lift",
-    "carry": "carry bring/brought",
-    "put": "put/put set/set place drop",
-    "open": "open",
-    "close": "close shut/shut",
-    "smile": "smile grin",
-    "frown": "frown scowl",
-    "feel": "feel/felt become/became",
-    "be": "",
-    **{name: spec.verbs for name, spec in skill_specs().items() if spec.verbs},
-}
+
+def _meanings(text: str) -> dict[str, str]:
+    """Read sets of synonyms, with commas between them. The first word of each set names its meaning."""
+    return {words.split()[0].split("/")[0]: words for words in text.split(", ")}
+
+
+# An irregular verb is followed by its past forms.
+_GOING = _meanings(
+    "walk go/went/gone head move come/came return step, stroll amble, jog hurry, run/ran rush dash, sprint, approach, "
+    "enter, arrive, leave/left exit, vanish disappear, appear reappear, follow, chase pursue, "
+    "flee/fled escape evade avoid, wander roam"
+)
+_STAYING = _meanings("queue/queued/queueing, wait pause, stop, stand/stood get/got/gotten rise/rose/risen, turn, face")
+_SENSING = _meanings("look glance stare, watch, see/saw/seen notice spot, hear/heard")
+_SPEAKING = _meanings("greet, say/said ask reply answer, tell/told, shout, describe")
+_HANDLING = _meanings(
+    "reach, touch, shake/shook/shaken, pick take/took/taken grab lift, carry bring/brought, "
+    "put/put set/set place drop, open, close shut/shut"
+)
+_FEELING = _meanings("smile grin, frown scowl, feel/felt become/became")
+_SKILLS = {name: spec.verbs for name, spec in skill_specs().items() if spec.verbs}
+VERBS = _GOING | _STAYING | _SENSING | _SPEAKING | _HANDLING | _FEELING | _SKILLS
 _DOUBLING = re.compile(r"[^aeiou]*(qu)?[aeiou][^aeiouwxy]")  # as "step" does, in "stepping"
 
 BEING = {"is", "are", "was", "were", "be", "am", "been"}
-EMOTIONS = {
-    "joy": "happy glad joyful joy",
-    "sadness": "sad unhappy sadness",
-    "anger": "angry furious anger",
-    "fear": "afraid scared frightened fear",
-    "surprise": "surprised astonished surprise",
-    "disgust": "disgusted disgust",
-    "neutral": "calm neutral",
-}
-_CLASSES: dict[str, dict[str, str]] = {
-    "AUX": {"will": "will shall should must has have had does do did"},
-    "PRONOUN": {word: word for word in ("she", "he", "they", "it", "him", "them", "there")}
-    | {"everyone": "everyone everybody"},
-    "DET": {"the": "the a an his their its that this"},
-    "PART": {"hand": "hand arm", "hands": "hands arms", "leg": "leg foot", "head": "head"},
-    "SIDE": {"left": "left", "right": "right", "both": "both"},
-    "UNIT": {
-        "times": "time times",
-        "steps": "step steps pace paces",
-        "seconds": "second seconds s sec secs",
-        "minutes": "minute minutes",
-        "degrees": "degree degrees °",
-        "meters": "meter meters m",
-    },
-    "FRAME": {"frame": "frame"},
-    "PREP": {
-        "to": "to toward towards into onto",
-        "at": "at",
-        "on": "on upon",
-        "in": "in inside",
-        "near": "near beside",
-        "from": "from",
-        "with": "with",
-        "by": "by through via",
-        "along": "along",
-        "for": "for",
-    },
-    "PARTICLE": {
-        "up": "up",
-        "down": "down",
-        "around": "around round about",
-        "away": "away off",
-        "back": "back",
-        "over": "over",
-        "forward": "forward forwards ahead",
-        "still": "still",
-        "again": "again",
-    },
-    "ADVERB": {"slowly": "slowly", "quickly": "quickly fast briskly"},
-    "EMOTION": EMOTIONS,
-    "CONJ": {
-        "after": "after",
-        "before": "before",
-        "while": "while whilst as during",
-        "when": "when",
-        "until": "until till",
-    },
-    "THEN": {"then": "then next afterwards afterward finally first now"},
-    "MEANWHILE": {"meanwhile": "meanwhile simultaneously"},
-    "AND": {"and": "and"},
+_CLASSES = {
+    "AUX": "will shall should must has have had does do did",
+    "PRONOUN": "she, he, they, it, him, them, there, everyone everybody",
+    "DET": "the a an his their its that this",
+    "PART": "hand arm, hands arms, leg foot, head",
+    "SIDE": "left, right, both",
+    "UNIT": "times time, steps step pace paces, seconds second s sec secs, minutes minute, degrees degree °, "
+    "meters meter m",
+    "FRAME": "frame",
+    "PREP": "to toward towards into onto, at, on upon, in inside, near beside, from, with, by through via, along, for",
+    "PARTICLE": "up, down, around round about, away off, back, over, forward forwards ahead, still, again",
+    "ADVERB": "slowly, quickly fast briskly",
+    "EMOTION": "joy happy glad joyful, sadness sad unhappy, anger angry furious, fear afraid scared frightened, "
+    "surprise surprised astonished, disgust disgusted, neutral calm",
+    "CONJ": "after, before, while whilst as during, when, until till",
+    "THEN": "then next afterwards afterward finally first now",
+    "MEANWHILE": "meanwhile simultaneously",
+    "AND": "and",
 }
 PHRASES: dict[tuple[str, ...], tuple[str, str]] = {
     ("at", "the", "same", "time"): ("MEANWHILE", "meanwhile"),
@@ -167,7 +101,7 @@ def _forms(verb: str) -> list[str]:
 VERB_FORMS = {form: meaning for meaning, verbs in VERBS.items() for verb in verbs.split() for form in _forms(verb)}
 WORDS = {
     word: (kind, meaning)
-    for kind, meanings in _CLASSES.items()
-    for meaning, words in meanings.items()
+    for kind, text in _CLASSES.items()
+    for meaning, words in _meanings(text).items()
     for word in words.split()
 }

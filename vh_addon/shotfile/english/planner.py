@@ -45,13 +45,12 @@ class Plan:
         for _ in range(2):  # the first pass finds which cues are waited for
             self.operations = {group: self._part_of(group) for group in groups}
 
-    def _family(self, step: Step) -> list[Step]:
-        return [step, *(each for child in self._children[step.name] for each in self._family(child))]
+    def _subtree(self, step: Step) -> list[Step]:
+        return [step, *(each for child in self._children[step.name] for each in self._subtree(child))]
 
     def _is_endless(self, step: Step) -> bool:
-        timed = step.action.keys() & {"for", "until", "while"} or (
-            step.verb == "wait" and step.action["wait"] is not None
-        )
+        has_seconds = step.verb == "wait" and step.action["wait"] is not None
+        timed = has_seconds or step.action.keys() & {"for", "until", "while"}
         return step.verb in _ENDLESS and not timed and not step.until
 
     def _cued(self, step: Step, moment: str) -> list[Document]:
@@ -63,48 +62,48 @@ class Plan:
         return [{"cue": cue}] if cue in self._awaited else []
 
     def _part_of(self, group: str) -> list[Document]:
-        """Each step that is during no other opens a scene. Scenes follow each other, whoever is in them."""
-        scenes, part, self._down = self._children[None], list[Document](), False
-        mine = [n for n, scene in enumerate(scenes) if any(group in step.who for step in self._family(scene))]
+        """A step that is during no other is a root. Roots follow each other, whoever is in them."""
+        roots, part, self._down = self._children[None], list[Document](), False
+        mine = [n for n, root in enumerate(roots) if any(group in step.who for step in self._subtree(root))]
         for number, following in zip(mine, [*mine[1:], None]):
-            scene, gate = scenes[number], self._gate(scenes[:number], group)
+            root, gate = roots[number], self._gate(roots[:number], group)
             part += _waiting(gate, None)
             # What has no end of its own lasts until its people are next needed.
-            ending = None if following is None else self._gate(scenes[:following], group)
-            part += self._tree(scene, group, ending)
+            ending = None if following is None else self._gate(roots[:following], group)
+            part += self._tree(root, group, ending)
         return part
 
     def _gate(self, earlier: list[Step], group: str) -> list[Document]:
-        """What must hold before the scene after these can start."""
-        for scene in reversed(earlier):
-            if family := [step for step in self._family(scene) if not self._lingers(step)]:
+        """What must hold before the root after these can start."""
+        for root in reversed(earlier):
+            if subtree := [step for step in self._subtree(root) if not self._lingers(step)]:
                 # A group does not wait for its own members: each goes on as it is ready.
-                return [test for step in family if step.who != (group,) for test in self._cued(step, "ends")]
+                return [test for step in subtree if step.who != (group,) for test in self._cued(step, "ends")]
         return []
 
     def _lingers(self, step: Step) -> bool:
-        """Whether later scenes start without waiting for it."""
+        """Whether later roots start without waiting for it."""
         if step.during:
             return self._is_endless(step) and self._lingers(self._steps[step.during])
         return self._is_endless(step) and not self._is_timed_out(step)
 
-    def _is_timed_out(self, scene: Step) -> bool:
+    def _is_timed_out(self, root: Step) -> bool:
         """An endless step gets a length of its own if nobody else does anything before its people go on."""
-        scenes = self._children[None]
-        following = scenes[scenes.index(scene) + 1 :][:1]
-        pauses = scene.verb == "wait" and not self._children[scene.name]
-        return bool(following) and (pauses or bool(set(scene.who) & set(following[0].who)))
+        roots = self._children[None]
+        following = roots[roots.index(root) + 1 :][:1]
+        pauses = root.verb == "wait" and not self._children[root.name]
+        return bool(following) and (pauses or bool(set(root.who) & set(following[0].who)))
 
     def _tree(self, step: Step, group: str, ending: list[Document] | None) -> list[Document]:
-        lanes: dict[tuple[str, ...], list[Document]] = {}
+        sequences: dict[tuple[str, ...], list[Document]] = {}
         own = self._own(step, group, ending) if group in step.who else []
         waits = bool(step.after or step.during)
         for child in self._children[step.name]:
-            if any(group in each.who for each in self._family(child)):
-                if child.who not in lanes:
-                    lanes[child.who] = _waiting(self._cued(step, "begins"), step.origin) if waits else []
-                lanes[child.who] += self._tree(child, group, ending)
-        branches = [branch for branch in (own, *lanes.values()) if branch]
+            if any(group in each.who for each in self._subtree(child)):
+                if child.who not in sequences:
+                    sequences[child.who] = _waiting(self._cued(step, "begins"), step.origin) if waits else []
+                sequences[child.who] += self._tree(child, group, ending)
+        branches = [branch for branch in (own, *sequences.values()) if branch]
         return branches[0] if len(branches) == 1 else [{"together": branches}]
 
     def _own(self, step: Step, group: str, ending: list[Document] | None) -> list[Document]:
@@ -112,9 +111,8 @@ class Plan:
         for test in step.after:
             if isinstance(test, str):
                 other = self._steps[test]
-                before += _waiting(
-                    [] if other.who == (group,) and not step.during else self._cued(other, "ends"), step.origin
-                )
+                if other.who != (group,) or step.during:
+                    before += _waiting(self._cued(other, "ends"), step.origin)
             elif isinstance(test, dict) and "steps" in test:  # a walk may end before so many
                 before += _waiting([{"or": [test, {"held": {"speed": "zero"}, "seconds": 2}]}], step.origin)
             else:
@@ -142,24 +140,24 @@ class Plan:
         return {**action, "for": seconds}
 
     def _filled_in(self, step: Step) -> list[dict[str, Document]]:
-        action, notes, parts = dict(step.action), self.added[step.name], list[dict[str, Document]]()
+        action, unsaid, parts = dict(step.action), self.added[step.name], list[dict[str, Document]]()
         target = text_of(action[step.verb])
         on_foot = step.verb in _ON_FOOT or _takes(step, LEGS)
         if self._down and on_foot:
-            notes["stands up first"] = None
+            unsaid["stands up first"] = None
             parts.append({"stand_up": None})
         self._down = _takes(step, POSTURE) or (self._down and not on_foot and step.verb != "stand_up")
         name = target.casefold() if isinstance(target, str) else ""
         if step.verb == "go_to" and name in self._bodies and name not in self._places:
-            notes["stops in front of it"] = None
+            unsaid["stops in front of it"] = None
             action.pop("through", None)
             action = {**self._approach(action.pop("go_to"), name), **action}
         if step.facing and (self._down or self._is_on_the_move(step)):
-            notes[f"looks at {step.facing}"] = None
+            unsaid[f"looks at {step.facing}"] = None
             action = {"race": [action, {"look_at": step.facing, "seconds": 1000}]}
         elif step.facing:
             close = step.verb in _UP_CLOSE and step.facing.casefold() in self._bodies
-            notes[f"{'goes up to and ' * close}turns to {step.facing}"] = None
+            unsaid[f"{'goes up to and ' * close}turns to {step.facing}"] = None
             parts += [*[self._approach(step.facing, step.facing.casefold())] * close, {"face": step.facing}]
         return [*parts, action]
 

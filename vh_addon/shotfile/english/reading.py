@@ -23,13 +23,15 @@ _PUSHED_OPEN = Door(swing=90)
 
 @dataclass
 class Scripts:
+    """What all of a shot's scripts come to."""
+
     operations: defaultdict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))  # by group
     things: list[Thing] = field(default_factory=list)  # the scene's objects that only a script names
-    understanding: list[str] = field(default_factory=list)
+    understanding: list[str] = field(default_factory=list)  # lines that tell how they were read
 
 
 def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: Cast) -> Scripts:
-    """`written` holds each script, with the group that has it, or None for the shot's."""
+    """Read and plan the `written` scripts, each of which comes with its group, or with None if it is the shot's."""
     scripts = Scripts()
     for number, (owner, node) in enumerate(written, 1):
         known = set(cast.from_scene)
@@ -77,10 +79,8 @@ def _listed(fields: Fields, node: Node, cast: Cast, owner: str | None) -> list[S
         return []
     for item in items:
         pairs = [(item, None)] if isinstance(item, ScalarNode) else fields.pairs(item, "a step")
-        given: dict[str, Any] = {
-            as_word(key.value): None if not value or is_blank(value) else value for key, value in pairs
-        }
-        own = {key: given.pop(key, None) for key in STEP_KEYS}
+        given = {as_word(key.value): None if not value or is_blank(value) else value for key, value in pairs}
+        own: dict[str, Any] = {key: given.pop(key, None) for key in STEP_KEYS}
         if own["who"]:
             groups = {name: name for name in cast.groups}
             who = tuple(filter(None, (fields.lookup(each, "group", groups) for each in fields.one_or_more(own["who"]))))

@@ -29,6 +29,8 @@ class Step:
 
 @dataclass
 class Cast:
+    """The names in a shot that a script may use."""
+
     groups: Mapping[str, int]  # how many each has
     objects: list[str]
     places: Mapping[str, str]  # "path", "marks" or "area"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from ...base.names import without_number
 from .lexicon import BEING, COUNTS, NEGATIONS, PHRASES, SMALL_NUMBERS, TENS, VERB_FORMS, WORDS, plain
 from .steps import Cast, Misread
 
@@ -17,7 +18,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _BEFORE_NOUN = ("DET", "PREP")
-_JOINTS = ("AND", "COMMA", "THEN", "MEANWHILE", "CONJ")
+_CONNECTIVES = ("AND", "COMMA", "THEN", "MEANWHILE", "CONJ")
 
 
 class Piece(NamedTuple):
@@ -59,7 +60,7 @@ class Tokeniser:
         self._cast = cast
         names = [*cast.clips, *cast.skills, *cast.places, *cast.kinds, *cast.objects, *cast.groups]
         # Blender numbers the names in a copy of a scene, as in Gate.001, and the script stays as it was.
-        bare = [(_key(re.sub(r"\.\d{3}$", "", name)), name) for name in names]
+        bare = [(_key(without_number(name)), name) for name in names]
         shared = Counter(key for key, _ in bare)
         self._names = {key: name for key, name in bare if key and shared[key] == 1}
         self._names |= {_key(name): name for name in names if _key(name)}
@@ -91,19 +92,18 @@ class Tokeniser:
         wants_verb = _wants_verb(before)
         name, length = self._name_at(rest)
         is_word = word in WORDS or word in VERB_FORMS or piece.kind == "number"
-        if name and (
-            length > 1 or not is_word or last in _BEFORE_NOUN or self._is_subject(name, rest, last, wants_verb)
-        ):
+        is_plain = length > 1 or not is_word or last in _BEFORE_NOUN
+        if name and (is_plain or self._is_subject(name, rest, last, wants_verb)):
             return [("NAME", name)], length
         for phrase, meaning in PHRASES.items():
             if rest[: len(phrase)] == phrase:
                 return [meaning], len(phrase)
         if counted := _number(pieces[number], rest):
             return [("NUMBER", f"{counted[0]:g}")], counted[1]
-        if word in COUNTS and not (word == "once" and (not before or last in _JOINTS)):
+        if word in COUNTS and not (word == "once" and (not before or last in _CONNECTIVES)):
             return [("NUMBER", str(COUNTS[word])), ("UNIT", "times")], 1
-        if sense := self._ambiguous(word, rest[1:], last, wants_verb):
-            return [sense], 1
+        if meant := self._ambiguous(word, rest[1:], last, wants_verb):
+            return [meant], 1
         return self._unknown(pieces, words, number, last)
 
     def _name_at(self, words: tuple[str, ...]) -> tuple[str | None, int]:
@@ -113,11 +113,11 @@ class Tokeniser:
         return None, 0
 
     def _is_subject(self, name: str, rest: tuple[str, ...], last: str, wants_verb: bool) -> bool:
-        """For a name that is also a word, such as Will or Pat."""
+        """Whether a name that is also a word, such as Will or Pat, is the name here."""
         following = rest[1] if len(rest) > 1 else ""
         if name not in self._cast.groups:
             return last == "VERB" and rest[0] not in WORDS
-        starts = not last or last in _JOINTS
+        starts = not last or last in _CONNECTIVES
         return (starts and (following in VERB_FORMS or following in ("will", "and", *BEING))) or not wants_verb
 
     def _ambiguous(self, word: str, rest: tuple[str, ...], last: str, wants_verb: bool) -> tuple[str, str] | None:
@@ -179,9 +179,9 @@ def _listed(cast: Cast) -> str:
 
 
 def _wants_verb(before: list[Token]) -> bool:
-    """Whether the clause so far has none."""
+    """Whether the clause so far has no verb."""
     for token in reversed(before):
-        if token.kind == "VERB" or token.kind in _JOINTS:
+        if token.kind == "VERB" or token.kind in _CONNECTIVES:
             return token.kind != "VERB"
     return True
 
@@ -208,7 +208,7 @@ def _number(piece: Piece, words: tuple[str, ...]) -> tuple[float, int] | None:
 
 
 def _tidy(tokens: list[Token]) -> list[Token]:
-    """Without what only punctuates: a comma before a quotation or a last clause of timing, and "going to"."""
+    """Drop what only punctuates: a comma before a quotation or a last clause of timing, and "going to"."""
     kinds, kept = [token.kind for token in tokens], []
     for number, token in enumerate(tokens):
         after = kinds[number + 1 :]

@@ -6,7 +6,7 @@ from typing import Any
 from ...behaviour.registry import entries
 from ...behaviour.skill_specs import skill_specs
 from .grammar import Clause, Phrase
-from .references import Mentions
+from .references import EACH_OTHER, Mentions
 from .steps import Cast, Document, Misread
 
 Action = dict[str, Document]
@@ -26,11 +26,11 @@ class ClausePhrases:
         self.facing: str | None = None
 
     def take(self, kind: str, prepositions: str = "", meanings: str = "") -> Phrase | None:
-        """`prepositions` and `meanings` list what is allowed. A dash stands for no preposition."""
+        """Take the first part that fits. `prepositions` and `meanings` list what is allowed; a dash is none."""
         for part in self.left:
             fits = part.kind == kind and (part.preposition or "-") in (prepositions or "-").split()
-            said = " ".join(token.meaning for token in part.tokens)
-            if fits and said not in _NO_SUCH_PART and (not meanings or part.tokens[-1].meaning in meanings.split()):
+            named = " ".join(token.meaning for token in part.tokens)
+            if fits and named not in _NO_SUCH_PART and (not meanings or part.tokens[-1].meaning in meanings.split()):
                 self.left.remove(part)
                 return part
         return None
@@ -40,6 +40,10 @@ class ClausePhrases:
 
     def has(self, particles: str) -> bool:
         return bool(self.word("particle", particles))
+
+    def holds(self, kind: str = "", prepositions: str = "") -> bool:
+        """Whether a part of this kind, or with one of these prepositions, is left to take."""
+        return any(part.kind == kind or part.preposition in prepositions.split() for part in self.left)
 
     def noun(self, prepositions: str = "", needs: str = "") -> Any:
         if part := self.take("noun", prepositions):
@@ -61,13 +65,9 @@ class ClausePhrases:
         part = self.take("body", prepositions, f"{parts} left right" if parts else "left right")
         if part is None:
             return None
-        return (
-            "both"
-            if part.tokens[-1].meaning == "hands"
-            else part.tokens[0].meaning
-            if part.tokens[0].kind == "SIDE"
-            else None
-        )
+        if part.tokens[-1].meaning == "hands":
+            return "both"
+        return part.tokens[0].meaning if part.tokens[0].kind == "SIDE" else None
 
     def speed(self, usual: float | None = None) -> float | None:
         adverb = self.word("adverb")
@@ -91,234 +91,241 @@ def _doing(verb: str, value: Document = None, **more: Document) -> Action:
     return {verb: value, **{key.rstrip("_"): each for key, each in more.items() if each is not None}}
 
 
-def _travel(say: ClausePhrases) -> list[Action]:
-    verb = say.verb.meaning
-    speed = say.speed(_SPEEDS[verb])
-    if (away := say.has("away")) or (any(part.preposition == "from" for part in say.left) and len(say.left) == 1):
-        threat = say.noun("from", "away from the dog" if away else "")
-        return [_doing("flee", threat, sensed=False, speed=speed, for_=say.amount("seconds"))]
-    if say.has("around"):
-        return [_doing("wander", say.noun("- in"), speed=speed, for_=say.amount("seconds"))]
-    if path := say.noun("along"):
-        return [_doing("follow_path", path, speed=speed, for_=say.amount("seconds"))]
-    if other := say.noun("with near"):
-        return [_doing("offset_pursuit", other, speed=speed, for_=say.amount("seconds"))]
-    say.has("back over up down")
-    stops = [say.noun("from"), say.noun("by")] if any(part.preposition in ("to", "in") for part in say.left) else []
-    if goal := say.noun("to in"):
+def _steer(clause: ClausePhrases, verb: str, target: Document, speed: float | None, **more: Document) -> list[Action]:
+    return [_doing(verb, target, **more, speed=speed, for_=clause.amount("seconds"))]
+
+
+def _travel(clause: ClausePhrases) -> list[Action]:
+    verb = clause.verb.meaning
+    speed = clause.speed(_SPEEDS[verb])
+    if (away := clause.has("away")) or (clause.holds(prepositions="from") and len(clause.left) == 1):
+        return _steer(clause, "flee", clause.noun("from", "away from the dog" if away else ""), speed, sensed=False)
+    if clause.has("around"):
+        return _steer(clause, "wander", clause.noun("- in"), speed)
+    if path := clause.noun("along"):
+        return _steer(clause, "follow_path", path, speed)
+    if other := clause.noun("with near"):
+        return _steer(clause, "offset_pursuit", other, speed)
+    clause.has("back over up down")
+    stops = [clause.noun("from"), clause.noun("by")] if clause.holds(prepositions="to in") else []
+    if goal := clause.noun("to in"):
         passed = [_doing("go_to", stop, through=True, speed=speed) for stop in stops if stop]
         return [*passed, _doing("go_to", goal, speed=speed)]
-    steps, metres, seconds = say.amount("steps"), say.amount("meters"), say.amount("seconds")
-    ahead, skill = say.has("forward"), "run" if verb in ("jog", "run", "sprint") else "walk"
+    steps, metres, seconds = clause.amount("steps"), clause.amount("meters"), clause.amount("seconds")
+    ahead, skill = clause.has("forward"), "run" if verb in ("jog", "run", "sprint") else "walk"
     if seconds is not None:
         return [_doing("play", skill, seconds=seconds, speed=speed)]
-    if steps is None and metres is None and not ahead and say.left:
-        say.finish()
+    if steps is None and metres is None and not ahead and clause.left:
+        clause.finish()
     return [_doing(skill, steps, metres=metres, speed=speed if speed != _SPEEDS[skill] else None)]
 
 
-def _approach(say: ClausePhrases) -> list[Action]:
-    return [_doing("go_to", say.noun("- at in", "the hall"), speed=say.speed())]
+def _approach(clause: ClausePhrases) -> list[Action]:
+    return [_doing("go_to", clause.noun("- at in", "the hall"), speed=clause.speed())]
 
 
-def _leave(say: ClausePhrases) -> list[Action]:
-    way_out = say.noun("by")
-    return [*([_doing("go_to", way_out, through=True, speed=say.speed())] if way_out else []), _doing("leave")]
+def _leave(clause: ClausePhrases) -> list[Action]:
+    way_out = clause.noun("by")
+    return [*([_doing("go_to", way_out, through=True, speed=clause.speed())] if way_out else []), _doing("leave")]
 
 
-def _follow(say: ClausePhrases) -> list[Action]:
-    target = say.noun("", "the guide")
-    verb = "follow_path" if say.cast.places.get(target) == "path" else "follow"
-    return [_doing(verb, target, speed=say.speed(), for_=say.amount("seconds"))]
+def _follow(clause: ClausePhrases) -> list[Action]:
+    target = clause.noun("", "the guide")
+    verb = "follow_path" if clause.cast.places.get(target) == "path" else "follow"
+    return _steer(clause, verb, target, clause.speed())
 
 
-def _chase(say: ClausePhrases) -> list[Action]:
-    return [_doing("pursue", say.noun("", "the thief"), speed=say.speed(_SPEEDS["run"]), for_=say.amount("seconds"))]
+def _chase(clause: ClausePhrases) -> list[Action]:
+    return _steer(clause, "pursue", clause.noun("", "the thief"), clause.speed(_SPEEDS["run"]))
 
 
-def _flee(say: ClausePhrases) -> list[Action]:
-    threat, speed = say.noun("- from", "from the dog"), say.speed(_SPEEDS["run"])
-    return [_doing("evade", threat, sensed=False, speed=speed, for_=say.amount("seconds"))]
+def _flee(clause: ClausePhrases) -> list[Action]:
+    return _steer(clause, "evade", clause.noun("- from", "from the dog"), clause.speed(_SPEEDS["run"]), sensed=False)
 
 
-def _wander(say: ClausePhrases) -> list[Action]:
-    say.has("around")
-    return [_doing("wander", say.noun("- in by"), speed=say.speed(), for_=say.amount("seconds"))]
+def _wander(clause: ClausePhrases) -> list[Action]:
+    clause.has("around")
+    return _steer(clause, "wander", clause.noun("- in by"), clause.speed())
 
 
-def _queue(say: ClausePhrases) -> list[Action]:
-    say.has("up")
-    return [_doing("queue", say.noun("at in along", "at the counter"))]
+def _queue(clause: ClausePhrases) -> list[Action]:
+    clause.has("up")
+    return [_doing("queue", clause.noun("at in along", "at the counter"))]
 
 
-def _wait(say: ClausePhrases) -> list[Action]:
-    say.has("still")
-    place, other = say.noun("at in near by on"), say.noun("for")
-    wait = _doing("wait", say.amount("seconds"), until={"near": other} if other else None)
+def _wait(clause: ClausePhrases) -> list[Action]:
+    clause.has("still")
+    place, other = clause.noun("at in near by on"), clause.noun("for")
+    wait = _doing("wait", clause.amount("seconds"), until={"near": other} if other else None)
     return [*([_doing("go_to", place)] if place else []), wait]
 
 
-def _stand(say: ClausePhrases) -> list[Action]:
-    return [_doing("stand_up")] if say.has("up") or say.verb.text.lower().startswith(("ris", "ros")) else _wait(say)
+def _stand(clause: ClausePhrases) -> list[Action]:
+    rises = clause.has("up") or clause.verb.text.lower().startswith(("ris", "ros"))
+    return [_doing("stand_up")] if rises else _wait(clause)
 
 
-def _sit(say: ClausePhrases) -> list[Action]:
-    say.has("down")
-    upon = say.noun("on in")
-    seat, seconds = upon or say.noun("at"), say.amount("seconds")
-    is_object = upon in (*say.cast.objects, *say.cast.from_scene, *say.cast.kinds)
-    if seat and say.cast.places.get(seat) != "marks" and not is_object:
+def _sit(clause: ClausePhrases) -> list[Action]:
+    clause.has("down")
+    upon = clause.noun("on in")
+    seat, seconds = upon or clause.noun("at"), clause.amount("seconds")
+    is_object = upon in (*clause.cast.objects, *clause.cast.from_scene, *clause.cast.kinds)
+    if seat and clause.cast.places.get(seat) != "marks" and not is_object:
         sitting = [_doing("go_to", seat), _doing("sit_down")]
     else:
         sitting = [_doing("sit_down", on=seat)]
     return [*sitting, *([] if seconds is None else [_doing("wait", seconds)])]
 
 
-def _fall(say: ClausePhrases) -> list[Action]:
-    say.has("down over")
+def _fall(clause: ClausePhrases) -> list[Action]:
+    clause.has("down over")
     return [_doing("fall")]
 
 
-def _turn(say: ClausePhrases) -> list[Action]:
-    if say.take("body", "", "head"):
-        if target := say.noun("to at"):
-            return [_doing("look_at", target, seconds=say.amount("seconds"))]
-        return _turn_head(say)
-    if target := say.noun("to"):
+def _turn(clause: ClausePhrases) -> list[Action]:
+    if clause.take("body", "", "head"):
+        if target := clause.noun("to at"):
+            return [_doing("look_at", target, seconds=clause.amount("seconds"))]
+        return _turn_head(clause)
+    if target := clause.noun("to"):
         return [_doing("face", target)]
-    side, angle = say.side("", "- to"), say.amount("degrees", "- by")
-    if say.has("around back"):
+    side, angle = clause.side("", "- to"), clause.amount("degrees", "- by")
+    if clause.has("around back"):
         angle = angle or 180
     if side is None and angle is None:
-        say.finish()
-        raise say.lacks("left")
+        clause.finish()
+        raise clause.lacks("left")
     return [_doing(f"turn_{side or 'left'}", angle)]
 
 
-def _turn_head(say: ClausePhrases) -> list[Action]:
-    side = say.side("", "- to") or "left"
-    return [_doing("turn_head", side, angle=say.amount("degrees", "- by"), times=say.amount("times"))]
+def _turn_head(clause: ClausePhrases) -> list[Action]:
+    side = clause.side("", "- to") or "left"
+    return [_doing("turn_head", side, angle=clause.amount("degrees", "- by"), times=clause.amount("times"))]
 
 
-def _look(say: ClausePhrases) -> list[Action]:
-    if say.has("around"):
-        return [_doing("look_around", say.amount("times"))]
-    if any(part.kind == "emotion" for part in say.left):
-        return _feel(say)
-    if any(part.kind == "body" for part in say.left):
-        return _turn_head(say)
-    return [_doing("look_at", say.noun("at to", "at the painting"), seconds=say.amount("seconds"))]
+def _look(clause: ClausePhrases) -> list[Action]:
+    if clause.has("around"):
+        return [_doing("look_around", clause.amount("times"))]
+    if clause.holds("emotion"):
+        return _feel(clause)
+    if clause.holds("body"):
+        return _turn_head(clause)
+    return [_doing("look_at", clause.noun("at to", "at the painting"), seconds=clause.amount("seconds"))]
 
 
-def _watch(say: ClausePhrases) -> list[Action]:
-    target, seconds = say.noun("", "the guide"), say.amount("seconds")
-    return [_doing("look_at", target, seconds=seconds or (_GLANCE if say.verb.meaning == "see" else None))]
+def _watch(clause: ClausePhrases) -> list[Action]:
+    target, seconds = clause.noun("", "the guide"), clause.amount("seconds")
+    return [_doing("look_at", target, seconds=seconds or (_GLANCE if clause.verb.meaning == "see" else None))]
 
 
-def _wave(say: ClausePhrases) -> list[Action]:
-    say.facing = say.noun("", "the guide") if say.verb.meaning == "greet" else say.noun("at to")
-    say.has("back")
-    hand, seconds = say.side("hand hands"), say.amount("seconds")
-    return [_doing("wave", hand or "right", times=say.amount("times") or (seconds and 1000), for_=seconds)]
+def _wave(clause: ClausePhrases) -> list[Action]:
+    clause.facing = clause.noun("", "the guide") if clause.verb.meaning == "greet" else clause.noun("at to")
+    clause.has("back")
+    hand, seconds = clause.side("hand hands"), clause.amount("seconds")
+    return [_doing("wave", hand or "right", times=clause.amount("times") or (seconds and 1000), for_=seconds)]
 
 
-def _skill(say: ClausePhrases) -> list[Action]:
-    """Serve a skill whose verb has no sense of its own. Its entry's parameters tell which parts it takes."""
-    spec = skill_specs()[say.verb.meaning]
+def _skill(clause: ClausePhrases) -> list[Action]:
+    """Serve a skill whose verb has no reader of its own. Its entry's parameters tell which parts it takes."""
+    spec = skill_specs()[clause.verb.meaning]
     parameters = entries("operation")[spec.name].parameters
     if spec.noun:
-        say.take("body", "", spec.noun)
-    given: dict[str, Document] = {"hand": say.side("hand hands")} if "hand" in parameters else {}
+        clause.take("body", "", spec.noun)
+    given: dict[str, Document] = {"hand": clause.side("hand hands")} if "hand" in parameters else {}
     if "target" in parameters:
-        given["target"] = say.noun("at to", "at the painting")
+        given["target"] = clause.noun("at to", "at the painting")
     else:
-        say.facing = say.noun("at to for")
-    seconds = say.amount("seconds")
+        clause.facing = clause.noun("at to for")
+    seconds = clause.amount("seconds")
     if "times" in parameters:
-        given["times"] = say.amount("times") or (seconds and 1000)
+        given["times"] = clause.amount("times") or (seconds and 1000)
     given["seconds" if "seconds" in parameters else "for"] = seconds
     return [_doing(spec.name, given.pop(next(iter(parameters), ""), None), **given)]
 
 
-def _shake(say: ClausePhrases) -> list[Action]:
-    if say.take("body", "", "head"):
-        say.facing = say.noun("at")
-        return [_doing("shake_head", say.amount("times"))]
-    if not say.take("body", "", "hands"):
-        raise say.lacks("hands with the guide")
-    return [_doing("shake_hands", say.noun("with") or "each other")]
+def _shake(clause: ClausePhrases) -> list[Action]:
+    if clause.take("body", "", "head"):
+        clause.facing = clause.noun("at")
+        return [_doing("shake_head", clause.amount("times"))]
+    if not clause.take("body", "", "hands"):
+        raise clause.lacks("hands with the guide")
+    return [_doing("shake_hands", clause.noun("with") or EACH_OTHER)]
 
 
-def _point(say: ClausePhrases) -> list[Action]:
-    hand = say.side("hand")
-    return [_doing("point", say.noun("at to", "at the painting"), hand=hand, seconds=say.amount("seconds"))]
+def _point(clause: ClausePhrases) -> list[Action]:
+    hand = clause.side("hand")
+    return [_doing("point", clause.noun("at to", "at the painting"), hand=hand, seconds=clause.amount("seconds"))]
 
 
-def _talk(say: ClausePhrases) -> list[Action]:
-    say.facing = say.noun("to with")
-    return [_doing("talk", say.amount("seconds"))]
+def _talk(clause: ClausePhrases) -> list[Action]:
+    clause.facing = clause.noun("to with")
+    return [_doing("talk", clause.amount("seconds"))]
 
 
-def _say(say: ClausePhrases) -> list[Action]:
-    say.facing, words = say.noun("- to at"), say.word("quote")
-    if not words and say.verb.meaning == "shout":
-        return [_doing("shout", say.amount("seconds"))]
+def _say(clause: ClausePhrases) -> list[Action]:
+    clause.facing, words = clause.noun("- to at"), clause.word("quote")
+    if not words and clause.verb.meaning == "shout":
+        return [_doing("shout", clause.amount("seconds"))]
     if not words:
-        say.finish()
-        raise say.lacks('"Hello"')
+        clause.finish()
+        raise clause.lacks('"Hello"')
     return [_doing("say", words)]
 
 
-def _describe(say: ClausePhrases) -> list[Action]:
-    target, say.facing = say.noun("", "the painting"), say.noun("to")
+def _describe(clause: ClausePhrases) -> list[Action]:
+    target, clause.facing = clause.noun("", "the painting"), clause.noun("to")
     return [_doing("describe", target)]
 
 
-def _pick_up(say: ClausePhrases) -> list[Action]:
-    if say.verb.text.lower().startswith(("tak", "took")) and (steps := say.amount("steps", "-")):
-        say.has("forward")
+def _pick_up(clause: ClausePhrases) -> list[Action]:
+    if clause.verb.text.lower().startswith(("tak", "took")) and (steps := clause.amount("steps", "-")):
+        clause.has("forward")
         return [_doing("walk", steps)]
-    say.has("up")
-    taking = _doing("pick_up", say.noun("", "the ball"), hand=say.side("hand", "with in"))
-    goal = say.noun("to", "the ball to the hall" if say.verb.meaning == "carry" else "")
+    clause.has("up")
+    taking = _doing("pick_up", clause.noun("", "the ball"), hand=clause.side("hand", "with in"))
+    goal = clause.noun("to", "the ball to the hall" if clause.verb.meaning == "carry" else "")
     return [taking, *([_doing("go_to", goal)] if goal else [])]
 
 
-def _put_down(say: ClausePhrases) -> list[Action]:
-    say.has("down back")
-    say.noun()  # what one holds
-    return [_doing("put_down", say.noun("on in at to near"))]
+def _put_down(clause: ClausePhrases) -> list[Action]:
+    clause.has("down back")
+    clause.noun()  # what one holds
+    return [_doing("put_down", clause.noun("on in at to near"))]
 
 
-def _reach(say: ClausePhrases) -> list[Action]:
-    if say.verb.meaning == "reach" and not any(part.preposition for part in say.left):
-        return _approach(say)
-    return [_doing("reach", say.noun("- for to", "the handle"), hand=say.side("hand", "with"))]
+def _reach(clause: ClausePhrases) -> list[Action]:
+    if clause.verb.meaning == "reach" and not any(part.preposition for part in clause.left):
+        return _approach(clause)
+    return [_doing("reach", clause.noun("- for to", "the handle"), hand=clause.side("hand", "with"))]
 
 
-def _feel(say: ClausePhrases) -> list[Action]:
-    emotion = {"smile": "joy", "frown": "anger"}.get(say.verb.meaning) or say.word("emotion")
+def _feel(clause: ClausePhrases) -> list[Action]:
+    emotion = {"smile": "joy", "frown": "anger"}.get(clause.verb.meaning) or clause.word("emotion")
     if not emotion:
-        say.finish()
-        raise say.lacks("happy")
-    say.facing = say.noun("at")
-    return [_doing("express", emotion, seconds=say.amount("seconds"))]
+        clause.finish()
+        raise clause.lacks("happy")
+    clause.facing = clause.noun("at")
+    return [_doing("express", emotion, seconds=clause.amount("seconds"))]
 
 
-def _perform(say: ClausePhrases) -> list[Action]:
-    name = say.noun("", "the bow")
-    if name not in (*say.cast.skills, *say.cast.clips):
-        raise Misread(say.verb.at, f"'{name}' is no skill or clip. Add it to `skills`, or to a character's `clips`.")
-    if name in say.cast.skills:
-        return [_doing("perform", name, times=say.amount("times"))]
-    return [_doing("play", name, times=say.amount("times"), seconds=say.amount("seconds"))]
+def _perform(clause: ClausePhrases) -> list[Action]:
+    name = clause.noun("", "the bow")
+    if name not in (*clause.cast.skills, *clause.cast.clips):
+        raise Misread(clause.verb.at, f"'{name}' is no skill or clip. Add it to `skills`, or to a character's `clips`.")
+    if name in clause.cast.skills:
+        return [_doing("perform", name, times=clause.amount("times"))]
+    return [_doing("play", name, times=clause.amount("times"), seconds=clause.amount("seconds"))]
 
 
-def _unspoken(say: ClausePhrases) -> list[Action]:
-    raise Misread(say.verb.at, f"'{say.verb.text}' is not something to do. Put 'when' or 'until' before it.")
+def _with_object(clause: ClausePhrases) -> list[Action]:
+    return [_doing(clause.verb.meaning, clause.noun("", "the door"))]
 
 
-_SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
+def _unspoken(clause: ClausePhrases) -> list[Action]:
+    raise Misread(clause.verb.at, f"'{clause.verb.text}' is not something to do. Put 'when' or 'until' before it.")
+
+
+_READERS: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     **dict.fromkeys(_SPEEDS, _travel),
     **dict.fromkeys(("approach", "enter", "arrive"), _approach),
     **dict.fromkeys(("leave", "vanish"), _leave),
@@ -329,10 +336,10 @@ _SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     **dict.fromkeys(("pick", "carry"), _pick_up),
     **dict.fromkeys(("reach", "touch"), _reach),
     **dict.fromkeys(("smile", "frown", "feel", "be"), _feel),
-    **dict.fromkeys(("open", "close", "face"), lambda say: [_doing(say.verb.meaning, say.noun("", "the door"))]),
-    "appear": lambda say: [_doing("appear", say.noun("at in on"))],
-    "jump": lambda say: [_doing("jump", say.amount("times") or say.amount("steps"))],
-    "kick": lambda say: [_doing("kick", say.side("leg") or "right", times=say.amount("times"))],
+    **dict.fromkeys(("open", "close", "face"), _with_object),
+    "appear": lambda clause: [_doing("appear", clause.noun("at in on"))],
+    "jump": lambda clause: [_doing("jump", clause.amount("times") or clause.amount("steps"))],
+    "kick": lambda clause: [_doing("kick", clause.side("leg") or "right", times=clause.amount("times"))],
     "follow": _follow,
     "chase": _chase,
     "flee": _flee,
@@ -353,23 +360,23 @@ _SENSES: dict[str, Callable[[ClausePhrases], list[Action]]] = {
 }
 
 
-def actions_of(say: ClausePhrases) -> list[Action]:
-    say.has("again")
-    actions = _SENSES.get(say.verb.meaning, _skill)(say)
-    say.finish()
+def actions_of(clause: ClausePhrases) -> list[Action]:
+    clause.has("again")
+    actions = _READERS.get(clause.verb.meaning, _skill)(clause)
+    clause.finish()
     return actions
 
 
-def condition_of(say: ClausePhrases) -> Document:
+def condition_of(clause: ClausePhrases) -> Document:
     """What a clause after "when" or "until" tests, or None if it tells of something done."""
-    verb = say.verb.meaning
+    verb = clause.verb.meaning
     if verb in ("see", "hear", "touch"):
-        test = {{"see": "sees", "hear": "hears", "touch": "touches"}[verb]: say.noun("", "the guide")}
-    elif verb in ("be", "reach", "arrive", "enter") and any(part.kind == "noun" for part in say.left):
-        beside = any(part.preposition == "near" for part in say.left)
-        target = say.noun("- at in on near", "at the door")
-        test = {"inside" if target in say.cast.places and not beside else "near": target}
+        test = {{"see": "sees", "hear": "hears", "touch": "touches"}[verb]: clause.noun("", "the guide")}
+    elif verb in ("be", "reach", "arrive", "enter") and clause.holds("noun"):
+        beside = clause.holds(prepositions="near")
+        target = clause.noun("- at in on near", "at the door")
+        test = {"inside" if target in clause.cast.places and not beside else "near": target}
     else:
         return None
-    say.finish()
+    clause.finish()
     return test
