@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from .places import Place
+from .settings import Control, Setting, declare
 
 MOST_HEROES = 20  # bodies that one `keep_clear` may name
 
@@ -12,8 +13,20 @@ class Sightline:
     """From the camera to each body of an object, a group or a kind."""
 
     hero: str  # folded
-    width: float = 0.5
-    frames: tuple[int, int] | None = None  # None: the whole shot
+    width: float = declare(Setting("number", 0.5, "How wide the line is, in metres.", (0, 20), "m", always=True))
+    frames: tuple[int, int] | None = declare(
+        Setting(
+            "frames",
+            None,
+            "The first and the last frame on which it is kept clear; all, if left out.",
+            "frame",
+            prop="frame",
+            remedy="Swap them.",
+        ),
+        Control("The first frame on which it is kept clear", "First Frame", 1),
+        Control("The last frame on which it is kept clear", "Last Frame", 250),
+        use=Control("Keep it clear between two frames, in place of throughout"),
+    )
     origin: str = field(default="", compare=False)
 
 
@@ -22,8 +35,16 @@ class Density:
     """In people per m²."""
 
     place: Place
-    most: float | None = None  # None: the target
-    target: float | None = None
+    most: float | None = declare(
+        Setting("number", None, "People per m² beyond which others wait outside; the target, if left out.", (0, 6)),
+        Control("People per m² beyond which others wait outside", default=1),
+        use=Control("People wait outside while it is this full", default=True),
+    )
+    target: float | None = declare(
+        Setting("number", None, "People per m² that the groups with a `rate` that go there keep up.", (0, 6)),
+        Control("People per m² to keep up", default=0.5),
+        use=Control("The groups with a rate that go there are sent as fast as it needs them"),
+    )
     origin: str = field(default="", compare=False)
 
     @property
@@ -34,7 +55,10 @@ class Density:
 @dataclass(frozen=True)
 class Direction:
     keep_clear: tuple[Sightline, ...] = ()
-    out_of_view: bool = False  # people appear and vanish only where the camera does not see them
+    out_of_view: bool = declare(
+        Setting("switch", False, "Whether people appear and vanish only where the camera does not see them."),
+        Control("People appear and vanish only where the camera does not see them", "Come and Go Out of View"),
+    )
     density: tuple[Density, ...] = ()
     origin: str = field(default="", compare=False)
 

@@ -2,8 +2,9 @@
 
 `origin` says where a thing was written, such as "shot.yaml:12", and starts each message about it.
 """
+# ruff: noqa: RUF009 (`declare` makes a field)
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -13,10 +14,11 @@ from .direction import Direction
 from .joints import Limit
 from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
-from .output import Output
+from .output import MODES, Output
 from .places import GroundLabel, Place, Seeded
 from .replays import Replay
-from .things import PEOPLE, USER, Contact, Thing
+from .settings import Control, Setting, declare
+from .things import KIND_CONTROL, PEOPLE, USER, Contact, Thing
 
 Span = tuple[float, float]
 
@@ -34,7 +36,7 @@ MOST_PREVIEWED_AGENT_SECONDS = 10_000_000
 LONGEST_SECONDS = 14_400
 MOST_LABELS = 100
 _TALLEST_PERSON = 2.2
-# The least and the most that each number may be. The shot file and the panels share them.
+# The least and the most of numbers that several keys or modules share.
 LIMITS: dict[str, Span] = {
     "count": (0, MOST_AGENTS),
     "seed": (0, 2**31 - 1),
@@ -48,37 +50,50 @@ LIMITS: dict[str, Span] = {
     "height": (0.2, 5),
     "weight": (0, 1_000_000),
     "chance": (0, 1),
-    "step": (0.02, 0.6),
-    "slope": (1, 60),
-    "headroom": (1.2, 10),
-    "cell": (0.04, 0.25),
-    "width": (0, 1000),
     "grid": (1, MOST_AGENTS),
     "spacing": (0.2, 1000),
     "cost": (0.1, 1000),
-    "size": (0.01, 1000),
     "key frame": (-1_048_574, 1_048_574),
     "seconds": (0, 1e6),
-    "pre_roll": (0, 600),
-    "sightline": (0, 20),
-    "density": (0, 6),
-    "door seconds": (0.05, 60),
-    "rate": (0.001, 10_000),
-    "party": (1, 8),
     "pace": (0.5, 2),
-    "range": (0, 1000),
-    "view": (0, 360),
-    "vertical": (0, 180),
-    "poses": (8, 2000),
 }
+
+
+def bounds(limits: str | Span) -> Span:
+    """Return the least and the most, given as they are or by their name in LIMITS."""
+    return LIMITS[limits] if isinstance(limits, str) else limits
 
 
 @dataclass(frozen=True)
 class FloorLimits:
-    step: float = 0.35
-    slope: float = 45.0
-    headroom: float = 1.9
-    cell: float | None = None  # None: chosen from the set's area
+    step: float = declare(
+        Setting("number", 0.35, "The highest step that one can take, in metres.", (0.02, 0.6), "m"),
+        Control("The highest step that people take, in metres"),
+    )
+    slope: float = declare(Setting("number", 45.0, "The steepest floor, in degrees.", (1, 60), "°"))
+    headroom: float = declare(
+        Setting(
+            "number",
+            1.9,
+            "The lowest ceiling that anyone walks under; by default, their own height.",
+            (1.2, 10),
+            "m",
+            "Head Room",
+            always=True,
+        ),
+        Control("The lowest ceiling to walk under, in metres"),
+    )
+    cell: float | None = declare(
+        Setting(
+            "number",
+            None,
+            "The size of a floor cell, in metres; by default chosen from the set's area.",
+            (0.04, 0.25),
+            "m",
+        ),
+        Control("The side of a cell of the floor grid, in metres", "Cell Size", 0.1),
+        use=Control("Choose the floor grid's cell size, which otherwise follows the set's area", "Set Cell Size"),
+    )
 
 
 @dataclass(frozen=True)
@@ -86,7 +101,10 @@ class Clip:
     role: str  # "idle", "walk", "run", or any other name; in lower case
     file: Path | None = None  # None: one of the character's own actions
     action: str | None = None  # None: the file's only one
-    weight: float = 1.0
+    weight: float = declare(
+        Setting("number", 1.0, "Its share among the clips of its role.", "weight", always=True),
+        Control("How often it is chosen, against others of its role", options={"soft_max": 10}),
+    )
     origin: str = field(default="", compare=False)
 
     @property
@@ -99,10 +117,16 @@ class Clip:
 class Prop:
     """An object that some of a character's copies carry. Its origin sits on the joint, upright in the neutral pose."""
 
-    bone: str  # one of the character's, or an H-Anim joint
+    bone: str = declare(
+        Setting("text", MISSING, "The bone or H-Anim joint that carries it.", noun="the bone", verbatim=True),
+        Control("One of the character's bones, or an H-Anim joint", default="r_radiocarpal"),
+    )
     file: Path | None = None  # None: in the character's own file or scene
     object: str | None = None  # None: all that the file holds
-    chance: float = 1.0
+    chance: float = declare(
+        Setting("number", 1.0, "The share of copies that carry it.", "chance", always=True),
+        Control(options={"subtype": "FACTOR"}),
+    )
     origin: str = field(default="", compare=False)
 
 
@@ -113,7 +137,12 @@ class Character:
     name: str
     file: Path | None = None
     armature: str | None = None
-    height: Span | None = None  # None: as modelled
+    height: Span | None = declare(
+        Setting("range", None, "In metres; as modelled, if left out.", "height", "m"),
+        Control("The shortest copy's height, in metres", default=1.6),
+        Control("The tallest copy's height, in metres", default=1.9),
+        use=Control("Choose the range of heights. Otherwise each copy is as tall as it was modelled"),
+    )
     clips: tuple[Clip, ...] = ()
     auto_clips: bool = False  # also use its own actions whose names say idle, walk or run
     bones: tuple[tuple[str, str], ...] = ()  # (H-Anim joint, bone): corrections to the mapping
@@ -133,30 +162,71 @@ MANNEQUIN = Character("mannequin")
 
 @dataclass(frozen=True)
 class Senses:
-    sight: float = 20.0
-    view: float = 170.0  # degrees, from side to side
-    vertical: float = 120.0
-    hearing: float = 3.0
-    memory: float = 4.0  # seconds
+    sight: float = declare(
+        Setting("number", 20.0, "How far one sees, in metres.", (0, 1000), "m"), Control("How far they see, in metres")
+    )
+    view: float = declare(
+        Setting("number", 170.0, "The angle of view from side to side, in degrees.", (0, 360), "°"),
+        Control("Degrees from side to side"),
+    )
+    vertical: float = declare(
+        Setting("number", 120.0, "The angle of view from top to bottom, in degrees.", (0, 180), "°"),
+        Control("Degrees from top to bottom", "Vertical View"),
+    )
+    hearing: float = declare(
+        Setting("number", 3.0, "How far one hears movement, in metres.", (0, 1000), "m"),
+        Control("How far off they hear what moves, in metres"),
+    )
+    memory: float = declare(
+        Setting("number", 4.0, "Seconds for which one remembers what was sensed.", "seconds", "s"),
+        Control("Seconds for which a target is remembered"),
+    )
 
 
 @dataclass(frozen=True)
 class Group(Seeded):
-    count: int
-    spawn: Place
+    count: int = declare(Setting("whole", MISSING, "How many people.", "count"), Control(default=10))
+    spawn: Place  # type: ignore[misc]  # mypy takes `declare` for a default
     goal: Place | None = None
-    speed: Span = (1.1, 1.5)
-    radius: float = 0.22
-    height: Span | None = None  # None: the character's own
+    speed: Span = declare(
+        Setting("range", (1.1, 1.5), "In m/s.", "speed", "m/s"),
+        Control("The slowest person's speed, in metres a second"),
+        Control("The fastest person's speed, in metres a second"),
+    )
+    radius: float = declare(
+        Setting("number", 0.22, "The body's radius, in metres.", "radius", "m"),
+        Control("The room that a body takes, in metres from its centre"),
+    )
+    height: Span | None = declare(
+        Setting("range", None, "In metres; the character's own, if left out.", "height", "m"),
+        Control("The shortest person's height, in metres", default=1.6),
+        Control("The tallest person's height, in metres", default=1.9),
+        use=Control("Choose the range of heights, in place of the character's own"),
+    )
     cast: tuple[tuple[Character, float], ...] = ((MANNEQUIN, 1.0),)  # with weights
     origin: str = field(default="", compare=False)
-    kind: str = PEOPLE
-    active: bool = True  # others sense it and touch it
-    show: bool = True  # it renders
-    rate: float | None = None  # people a second; None: all are there from the start
-    party: tuple[int, int] = (1, 1)  # the least and the most who walk together
+    kind: str = declare(
+        Setting("name", PEOPLE, "A name that it shares with other groups, for behaviours and contacts."), KIND_CONTROL
+    )
+    active: bool = declare(
+        Setting("switch", True, "Whether others sense and touch them."), Control("Others sense them and touch them")
+    )
+    show: bool = declare(
+        Setting("switch", True, "Whether they render."),
+        Control("They render in the bake. Others heed them either way", "Renders"),
+    )
+    rate: float | None = declare(
+        Setting("number", None, "People who appear a second; all at once, if left out.", (0.001, 10_000), "/s"),
+        Control("People a second. Each appears, already walking, when its spot is clear", default=1),
+        use=Control("They appear one after another, in place of all at once"),
+    )
+    party: tuple[int, int] = declare(
+        Setting("whole range", (1, 1), "How many walk together.", (1, 8), label="Party Size"),
+        Control("The fewest who walk together", "Smallest Party"),
+        Control("The most who walk together", "Largest Party"),
+    )
     costs: tuple[tuple[str, float], ...] = ()  # (label, cost), in place of the shot's
-    start: float = 0.0  # seconds before the first appears
+    start: float = declare(Setting("number", 0.0, "Seconds before the first appears.", "seconds", "s", "Delay"))
     senses: Senses = Senses()
     do: Operation | None = None
     controllers: tuple[Call, ...] = ()
@@ -164,8 +234,22 @@ class Group(Seeded):
     data: tuple[tuple[str, Span], ...] = ()  # variables of each agent
     group_data: tuple[tuple[str, Span], ...] = ()
     replay: Replay | None = None  # then `spawn` only bounds where they go
-    arrive_on: Span | None = None  # frames; `do` holds it too
-    output: str | None = None  # a mode, in place of the shot's
+    arrive_on: Span | None = declare(  # `do` holds it too
+        Setting("whole range", None, "The frame on which they enter their goal, or else their exit.", "frame"),
+        Control("Each one's frame of arrival is drawn from this range", "First Arrival", 100),
+        Control("Each one's frame of arrival is drawn from this range", "Last Arrival", 100),
+        use=Control("They wait or hurry, so as to enter their goal, or else their exit, on a frame", "Set Arrival"),
+    )
+    output: str | None = declare(
+        Setting(
+            "choice",
+            None,
+            "What a bake makes of them, in place of the shot's `mode`.",
+            choices=MODES,
+            noun="output mode",
+        ),
+        Control("What a bake makes of them"),
+    )
 
     @cached_property
     def places(self) -> list[Place]:
@@ -188,9 +272,18 @@ class Shot:
     groups: tuple[Group, ...]
     scene: Path | None = None
     scene_unit: float | None = field(default=None, compare=False)  # metres; None: the file's own
-    frames: tuple[int, int] | None = None  # None: the .blend's own, else DEFAULT_FRAMES
-    fps: float | None = None  # None: the .blend's own, else DEFAULT_FPS
-    seed: int = 0
+    frames: tuple[int, int] | None = declare(  # None: the .blend's own, else DEFAULT_FRAMES
+        Setting(
+            "frames", None, "The first and the last frame.", "frame", prop=None, remedy="Put the first frame first."
+        )
+    )
+    fps: float | None = declare(
+        Setting("number", None, "Frames a second; by default the .blend's own, else 24.", "fps", prop=None)
+    )
+    seed: int = declare(
+        Setting("whole", 0, "Another seed gives another crowd.", "seed", always=True),
+        Control("Another number gives another crowd"),
+    )
     floors: FloorLimits = FloorLimits()
     origin: str = field(default="", compare=False)
     things: tuple[Thing, ...] = ()
@@ -202,7 +295,17 @@ class Shot:
     user: str | None = None  # an object or a group; None: the scene's camera
     # Of what `play` may play, once read: its length, and whether it ends lying or sitting.
     clip_seconds: tuple[tuple[Character, Clip, float, bool], ...] | None = None
-    pre_roll: float = 0.0  # seconds simulated before the first frame
+    pre_roll: float = declare(
+        Setting(
+            "number",
+            0.0,
+            "Seconds simulated before the first frame, so that it is already busy.",
+            (0, 600),
+            "s",
+            "Pre-roll",
+            verbatim=True,
+        )
+    )
     direction: Direction = field(default_factory=Direction)
     take: str | None = None  # a name or a file. With no `lock`, it is baked as it is; None: the last bake's
     lock: Lock | None = None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .operations import Who
 from .places import Line, Place, Point
+from .settings import Control, Setting, declare
 
 if TYPE_CHECKING:
     from .model import Character, Clip
@@ -37,23 +38,40 @@ class Lock:
     groups: tuple[str, ...] = ()
     agents: tuple[Member, ...] = ()
     others: bool = False  # those who are named are simulated again, and all others are locked
-    before: int | None = None  # a frame
+    before: int | None = declare(
+        Setting("whole", None, "Everyone replays the take until this frame.", "frame"),
+        Control("The frame until which everyone replays the take", default=1),
+        use=Control("Everyone replays the take until a frame", "Lock Before"),
+    )
     origin: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class Note:
     agent: Member
-    remove: bool = False
+    remove: bool = declare(Setting("switch", False, "Leave it out.", prop=None))
     move: Point | None = None
-    delay: float = 0.0  # frames
-    pace: float = 1.0
+    delay: float = declare(
+        Setting("number", 0.0, "Frames by which it is later; earlier if below 0.", "key frame", "frames"),
+        Control("Frames by which it is later, or earlier if below 0", options={"step": 100, "precision": 1}),
+    )
+    pace: float = declare(
+        Setting("number", 1.0, "How many times as fast it goes.", "pace", verbatim=True),
+        Control("How fast it goes, against how it was simulated"),
+    )
     path: Line | None = None
     character: Character | None = None
     clips: tuple[Clip, ...] = ()  # in place of the character's own for these roles
     look_at: Who | Place | Member | Point | None = None
-    frames: tuple[int, int] | None = None  # of the look; None: the whole shot
-    hero: bool = False
+    frames: tuple[int, int] | None = declare(
+        Setting("frames", None, "When it looks; throughout, if left out.", "frame"),
+        Control("When the look starts", "First Frame", 1),
+        Control("When the look ends", "Last Frame", 48),
+        use=Control("Look only between two frames"),
+    )
+    hero: bool = declare(
+        Setting("switch", False, "Hand its rig over to the animator. No later bake changes it.", prop=None)
+    )
     origin: str = field(default="", compare=False)
 
     @property

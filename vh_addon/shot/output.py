@@ -2,15 +2,59 @@
 
 from dataclasses import dataclass
 
-ACTIONS, INSTANCES, AUTO = MODES = "actions", "instances", "auto"
-TOLERANCES, DETAILS = (0, 0.1), (0, 1)
+from .settings import Control, Setting, declare
+
+ACTIONS, INSTANCES, AUTO = "actions", "instances", "auto"
+MODES = (
+    (ACTIONS, "Actions", "Each person is an armature with an action"),
+    (INSTANCES, "Instances", "Geometry Nodes plays posed meshes, for large crowds"),
+    (AUTO, "Automatic", "Armatures for those who are largest on camera, and instances for the rest"),
+)
 
 
 @dataclass(frozen=True)
 class Output:
-    mode: str = ACTIONS  # a group may have its own
-    rigs: int = 50  # the most that `auto` gives
+    mode: str = declare(
+        Setting(
+            "choice",
+            ACTIONS,
+            "Rigs with actions, instances, or rigs for only those who are largest on camera.",
+            label="Output",
+            prop="output_mode",
+            choices=MODES,
+            noun="output mode",
+            always=True,
+        ),
+        Control("What a bake makes"),
+    )
+    rigs: int = declare(
+        Setting("whole", 50, "The most rigs that `auto` gives.", "count", prop="output_rigs"),
+        Control("The most rigs that Automatic gives"),
+    )
     promote: tuple[int, ...] = ()  # agents who get a rig in any mode
-    poses: int = 400  # the most that instances have of each body
-    tolerance: float = 0.005  # metres by which leaving out keys may move the skin
-    detail: float = 0.08  # the share of the picture's height from which a body has moving fingers and a face
+    poses: int = declare(
+        Setting("whole", 400, "The most posed meshes that instances have of each body.", (8, 2000), prop="output_poses")
+    )
+    tolerance: float = declare(
+        Setting(
+            "number", 0.005, "Metres by which leaving out keys may move the skin. 0 keys every frame.", (0, 0.1), "m"
+        ),
+        Control(
+            "How far leaving out keys may move the skin, in metres. Feet stay planted. 0 keys every frame",
+            options={"precision": 3, "step": 0.1},
+        ),
+    )
+    detail: float = declare(
+        Setting(
+            "number",
+            0.08,
+            "The share of the picture's height from which fingers and faces move. 0: always.",
+            (0, 1),
+            label="Detail From",
+        ),
+        Control(
+            "Fingers and faces move only on agents that at some time fill this share of the picture's height. "
+            "0: on all",
+            options={"step": 1},
+        ),
+    )

@@ -1,6 +1,8 @@
 """Named parts of the floor. Those that name an object get their shape from the scene."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
+
+from .settings import Control, Setting, declare
 
 Point = tuple[float, float, float]
 
@@ -10,7 +12,10 @@ class Seeded:
     """A group or a place. Its random choices come from its name, or from the one that it had before."""
 
     name: str
-    seeded_as: str | None = field(default=None, kw_only=True)
+    _: KW_ONLY
+    seeded_as: str | None = declare(
+        Setting("text", None, "The name that it had before, which goes on seeding its random choices.", prop=None)
+    )
 
     @property
     def seed_name(self) -> str:
@@ -22,7 +27,7 @@ class Disc(Seeded):
     """The floor within `radius` of the spot of floor nearest to `at`."""
 
     at: Point
-    radius: float = 1.0
+    radius: float = declare(Setting("number", 1.0, "The disc's radius, in metres.", "place radius", prop=None))
     origin: str = field(default="", compare=False)
 
 
@@ -32,7 +37,7 @@ class Box(Seeded):
 
     low: Point
     high: Point
-    turn: float = 0.0
+    turn: float = declare(Setting("number", 0.0, "Degrees anticlockwise.", "turn", prop=None))
     origin: str = field(default="", compare=False)
 
 
@@ -42,8 +47,14 @@ class Line(Seeded):
 
     points: tuple[Point, ...] = ()
     object: str | None = None
-    width: float = 1.0
-    loop: bool = False  # a cyclic curve loops anyway
+    width: float = declare(
+        Setting("number", 1.0, "The strip's width, in metres.", (0, 1000), "m", always=True),
+        Control("How wide the path is, in metres"),
+    )
+    loop: bool = declare(
+        Setting("switch", False, "Whether the strip closes."),
+        Control("Join its end to its start. A cyclic curve loops anyway"),
+    )
     origin: str = field(default="", compare=False)
 
 
@@ -62,7 +73,10 @@ class Surface(Seeded):
     """The floor at a mesh's faces."""
 
     object: str
-    weight: str | None = None  # a vertex group or attribute that says how thickly people are placed
+    weight: str | None = declare(
+        Setting("text", None, "A vertex group or attribute that says how thickly people are placed.", verbatim=True),
+        Control("A vertex group or attribute. People are placed as thickly as it is painted"),
+    )
     origin: str = field(default="", compare=False)
 
 

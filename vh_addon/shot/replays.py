@@ -1,10 +1,14 @@
 """Tracked people and vehicles, as plain data."""
+# ruff: noqa: RUF009 (`declare` makes a field)
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from .places import Point
+from .settings import Control, Setting, declare
 
 if TYPE_CHECKING:
     from ..base.arrays import Floats
@@ -24,8 +28,24 @@ class Trail:
 class Replay:
     file: Path
     trails: tuple[Trail, ...]
-    fps: float | None = None  # None: the shot's
+    fps: float | None = declare(  # None: the shot's
+        Setting("number", None, "Its frame rate; the header's, if left out.", (0.01, 1000), label="FPS"),
+        Control("The file's frames a second", "Frame Rate", 25),
+        use=Control("Give the file's frame rate, in place of its header's", "Set Frame Rate"),
+    )
     first: float | None = None  # the file's frame that the shot starts on; None: the shot's own number
-    gap: float = 1.0  # seconds without a sample, after which the body has left
-    smooth: float = 0.0  # seconds
+    gap: float = declare(Setting("number", 1.0, "Seconds without a sample after which one has left.", (0.05, 1e6), "s"))
+    smooth: float = declare(
+        Setting("number", 0, "Seconds over which to average out noise.", (0, 10), "s"),
+        Control("Seconds over which noise is averaged out"),
+    )
     origin: str = field(default="", compare=False)
+    # The trails have been through these two already.
+    turn: float = declare(
+        Setting("number", 0.0, "Degrees anticlockwise about the file's origin.", "turn", "°"), compare=False
+    )
+    offset: Point = declare(
+        Setting("vector", (0.0, 0.0, 0.0), "Metres to add, after the turn.", "coordinate", "m"),
+        Control("Metres added after the turn. Z picks the storey"),
+        compare=False,
+    )

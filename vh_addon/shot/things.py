@@ -1,13 +1,23 @@
 """Objects that people heed, and what happens when two bodies meet."""
+# ruff: noqa: RUF009 (`declare` makes a field)
 
 from dataclasses import dataclass, field
 
 from .places import Point
 from .replays import Replay
+from .settings import Control, Setting, declare
 
 KINDS = PEOPLE, OBJECTS, TRIGGERS, NOBODY = "people", "objects", "triggers", "nobody"  # these need no declaring
 USER = "user"  # the object or group that the shot chooses, else the camera
-RESPONSES = ("slide", "block", "push", "pass", "event")
+RESPONSES = (
+    ("slide", "Slide", "They slide past each other"),
+    ("block", "Block", "Whoever moves into the other stops dead"),
+    ("push", "Push", "The first keeps its line, and the second gives way"),
+    ("pass", "Pass", "They go through each other"),
+    ("event", "Event", "They go through each other, and get an event"),
+)
+CAR_SIZE = (4.4, 1.8, 1.5)  # of a replayed vehicle, by default
+KIND_CONTROL = Control("A name that several groups or objects share, for targets and contacts")
 
 
 @dataclass(frozen=True)
@@ -21,12 +31,24 @@ class Key:
 class Door:
     """How an object opens, by itself or by hand. One that is keyed needs none of this."""
 
-    slide: Point = (0, 0, 0)
-    swing: float = 0.0  # degrees anticlockwise, about a scene object's origin or a made one's -X end
+    slide: Point = declare(
+        Setting("vector", (0, 0, 0), "How far it slides, in metres.", "coordinate", "m"),
+        Control("How far it slides, in metres along the world's axes"),
+    )
+    swing: float = declare(
+        Setting("number", 0.0, "How far it swings, in degrees anticlockwise.", "turn", "°"),
+        Control("Degrees anticlockwise about its origin, or about a Box's -X end", default=90),
+    )
     opens_for: str | None = None  # an object: while someone touches it
-    opens_on: str | None = None  # an event
-    seconds: float = 0.8
-    stay: float = 2.0  # seconds open after the last call
+    opens_on: str | None = declare(Setting("text", None, "It opens on this event."), Control("An event that opens it"))
+    seconds: float = declare(
+        Setting("number", 0.8, "How long it takes to open.", (0.05, 60), "s", "Time"),
+        Control("The seconds that it takes to open"),
+    )
+    stay: float = declare(
+        Setting("number", 2.0, "Seconds that it stays open after the last call.", "seconds", "s"),
+        Control("The seconds that it stays open"),
+    )
     knob: Point | str | None = None  # a point as the door stands shut, or a child object; None: near the free edge
 
 
@@ -36,21 +58,53 @@ class Thing:
 
     name: str
     object: str | None = None
-    size: Point = (1, 1, 1)
-    round: bool = False
+    size: Point = declare(
+        Setting(
+            "vector",
+            (1, 1, 1),
+            "Length, width and height, in metres.",
+            (0.01, 1000),
+            "m",
+            form="[length, width, height]",
+            always=True,
+        ),
+        Control("Each vehicle's length, width and height, in metres", default=CAR_SIZE),
+    )
+    round: bool = declare(Setting("switch", False, "A cylinder, not a box."), Control("Each is a post, not a box"))
     keys: tuple[Key, ...] = ()
-    colour: Point = (0.55, 0.2, 0.12)
-    kind: str = OBJECTS
-    active: bool = True  # people sense it and touch it
-    show: bool = True  # it renders
-    fixed: bool = False  # part of the set as on the first frame, though it is animated
+    colour: Point = declare(
+        Setting("vector", (0.55, 0.2, 0.12), "Red, green and blue, from 0 to 1.", (0, 1), form="[red, green, blue]"),
+        Control("The vehicles' colour", options={"subtype": "COLOR"}),
+    )
+    kind: str = declare(
+        Setting("name", OBJECTS, "A name that it shares with others, for behaviours and contacts."), KIND_CONTROL
+    )
+    active: bool = declare(
+        Setting("switch", True, "Whether people sense and touch it."), Control("People sense it and touch it")
+    )
+    show: bool = declare(Setting("switch", True, "Whether it renders."), Control("It renders in the bake", "Renders"))
+    fixed: bool = declare(  # as on the first frame
+        Setting(
+            "switch", False, "Whether it is a solid part of the set, though it moves or looks like fog, grass or water."
+        ),
+        Control("Keep it in the set, solid, though it is animated or looks like fog, grass or water"),
+    )
     door: Door | None = None
-    trigger: bool = False  # people pass through it, and it raises an event of its name
+    trigger: bool = declare(
+        Setting("switch", False, "People pass through it, which raises an event of its name."),
+        Control("People pass through it, and get an event"),
+    )
     origin: str = field(default="", compare=False)
     replay: Replay | None = None  # with one trail; a file's vehicles are things of one name
-    ball: bool = False  # then it is `round` too
-    title: str = ""  # what `describe` calls it
-    description: str = ""
+    ball: bool = declare(Setting("switch", False, "A ball, not a box.", prop=None))  # then it is `round` too
+    title: str = declare(
+        Setting("prose", "", "What `describe` says first.", verbatim=True),
+        Control("What someone who describes it says first"),
+    )
+    description: str = declare(
+        Setting("prose", "", "What `describe` says of it.", verbatim=True),
+        Control("What someone who describes it says"),
+    )
 
     @property
     def spoken(self) -> str:
@@ -64,8 +118,17 @@ class Contact:
 
     first: str
     second: str
-    response: str = "slide"
-    event: str | None = None
-    call: str | None = None  # a registered callback
-    avoid: bool = True  # whether they steer clear of each other before they touch
+    response: str = declare(Setting("choice", "slide", "What happens when they touch.", choices=RESPONSES, always=True))
+    event: str | None = declare(
+        Setting("text", None, "An event to raise when they first touch."),
+        Control("An event that both get as a touch begins"),
+    )
+    call: str | None = declare(
+        Setting("text", None, "A registered callback to call then.", label="Callback"),
+        Control("A registered callback to run as a touch begins"),
+    )
+    avoid: bool = declare(
+        Setting("switch", True, "Whether people try not to touch."),
+        Control("They steer clear of each other before they touch"),
+    )
     origin: str = field(default="", compare=False)

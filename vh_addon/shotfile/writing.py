@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +13,10 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 
 from ..base.errors import InputError
-from ..shot.model import Character
+from ..shot.model import Character, Clip, Prop
 from ..shot.operations import Call, Logic, VariableRef, Who
 from ..shot.places import Place
+from ..shot.settings import TEXTS, Setting, settings_of
 from ..yaml_io.fields import Fields, is_blank
 
 Document = dict[str, Any]
@@ -123,8 +124,30 @@ def with_behaviour_files(value: Any, change: Callable[[str], Any]) -> Any:
     }
 
 
-def given_only(document: Document) -> Document:
-    return {key: value for key, value in document.items() if value not in (None, "", [], {})}
+def given_only(document: Document, order: Iterable[str] = ()) -> Document:
+    """Return a mapping without its empty values. The keys of `order` come first."""
+    return {key: value for key, value in (dict.fromkeys(order) | document).items() if value not in (None, "", [], {})}
+
+
+def settings_document(model: type, values: Mapping[str, Any]) -> Document:
+    """Return a model's plain keys as a file gives them. Defaults are left out, so that it stays short."""
+    settings = settings_of(model)
+    return given_only({key: _written(settings[key], values[key]) for key in settings if key in values})
+
+
+def _written(setting: Setting, value: Any) -> Any:
+    if value is None or setting.kind in TEXTS:
+        return value
+    if value == setting.default and not setting.always:
+        return None
+    match setting.kind:
+        case "number" if not setting.verbatim:
+            return short(value)
+        case "range" | "whole range":
+            return span_value(*value)
+        case "frames" | "vector":
+            return [short(round(each, 6)) for each in value]
+    return value
 
 
 def limits_document(character: Character) -> Document:
@@ -141,21 +164,21 @@ def limits_document(character: Character) -> Document:
 
 def character_document(character: Character) -> Document:
     clips = [
-        {clip.role: given_only({"file": clip.file, "action": clip.action, "weight": short(clip.weight)})}
+        {clip.role: given_only({"file": clip.file, "action": clip.action} | settings_document(Clip, vars(clip)))}
         for clip in character.clips
     ]
     return given_only(
         {
             "file": character.file,
             "armature": character.armature,
-            "height": character.height and span_value(*character.height),
+            **settings_document(Character, vars(character)),
             "clips": ["auto"] * character.auto_clips + clips,
             "bones": {joint: bone or None for joint, bone in character.bones},
             "meshes": [[name or None for name in names] for names in character.meshes],
             "materials": list(map(list, character.materials)),
             "joints": limits_document(character),
             "props": [
-                given_only({"file": prop.file, "object": prop.object, "bone": prop.bone, "chance": short(prop.chance)})
+                given_only({"file": prop.file, "object": prop.object} | settings_document(Prop, vars(prop)))
                 for prop in character.props
             ],
         }

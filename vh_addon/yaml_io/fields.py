@@ -12,7 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ..base.errors import InputError, suggest
 from ..base.files import find_file
 from ..base.names import fold
-from ..shot.model import LIMITS, Span
+from ..shot.model import Span, bounds
 from ..shot.places import Point
 from .document import BACKSLASH_IN_QUOTES
 
@@ -23,6 +23,11 @@ _NUMBER = re.compile(r"[-+]?(\d[\d_]*+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _LONGEST_PROSE = 5000
 FLAGS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def tidy(text: str) -> str:
+    """Return a text as it is kept: trimmed, and in Unicode's composed form."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def is_blank(node: Node) -> bool:
@@ -130,7 +135,7 @@ class Fields:
 
     def text(self, node: Node, what: str) -> str:
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
-            return unicodedata.normalize("NFC", node.value.strip())
+            return tidy(node.value)
         if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
             self.complain(node, f"{what} must be one line of text: {BACKSLASH_IN_QUOTES}")
             return ""
@@ -142,7 +147,7 @@ class Fields:
         text = " ".join(_CONTROL.sub(" ", node.value).split()) if isinstance(node, ScalarNode) else ""
         if not 0 < len(text) <= _LONGEST_PROSE:
             self.complain(node, f"{what} is {_shown(node)}. Write 1 to {_LONGEST_PROSE} characters, in quotes.")
-        return unicodedata.normalize("NFC", text)
+        return tidy(text)
 
     def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
         name = self.text(node, f"the {what}")
@@ -157,7 +162,7 @@ class Fields:
         return None
 
     def number(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> float:
-        low, high = limit if isinstance(limit, tuple) else LIMITS[limit or what]
+        low, high = bounds(limit or what)
         written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
         value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
         if re.fullmatch(r"[-+]?\d+,\d+", written):

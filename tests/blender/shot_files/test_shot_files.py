@@ -22,6 +22,7 @@ from vh_addon.blender.shot.reading import read_blend_shot, read_chosen_set, read
 from vh_addon.blender.shot_files.shot_import import import_shot
 from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import HEADER, write_archive
+from vh_addon.shot.model import Senses
 from vh_addon.shotfile.readers import characters, notes, places, replays
 from vh_addon.shotfile.readers import groups as group_reader
 from vh_addon.shotfile.readers import shot as reader
@@ -131,7 +132,7 @@ def test_every_key_of_the_shot_file_has_a_setting(every_key):
     clips = [clip for one in cast for roles in one.get("clips", ()) if roles != "auto" for clip in roles.values()]
     assert {"scene", "scene_unit", "set_collection", *document} == set(reader.SHOT_KEYS)
     assert keys(groups) == set(group_reader.GROUP_KEYS)
-    assert keys(group.get("senses", ()) for group in groups) == set(group_reader.SENSES)
+    assert keys(group.get("senses", ()) for group in groups) == set(vars(Senses()))
     assert keys(group["replay"] for group in groups if "replay" in group) == set(replays.REPLAY_KEYS)
     assert keys(document["places"].values()) == keys([["seeded_as"], places.SHAPES, *places.SHAPES.values()])
     assert keys(document["ground"].values()) == set(places.LABEL_KEYS)

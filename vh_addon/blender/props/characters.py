@@ -6,13 +6,25 @@ What is in the scene is held by pointer, so it can be renamed. What is in anothe
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from ...base.names import fold
-from ...shot.model import MANNEQUIN, Clip, Prop
+from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ..nodes.edits import is_quiet
-from ..stored.ownership import is_baked
-from .kinds import described, file_path, number, scene_object, script_block, stamp, suggested, switch
+from .kinds import (
+    active_item,
+    described,
+    file_path,
+    number,
+    scene_object,
+    script_block,
+    stamp,
+    suggested,
+    suggestions,
+    switch,
+    unbaked,
+)
+from .settings import with_settings
 
 _SPINE = {
     "humanoid_root": "Pelvis",
@@ -56,10 +68,6 @@ def _object(name: str, description: str, kinds: tuple[str, ...], **others: Any) 
     return scene_object(name, description, lambda obj: obj.type in kinds, **others)
 
 
-def _unbaked(kind: type, name: str, description: str) -> Any:
-    return PointerProperty(type=kind, poll=lambda _self, block: not is_baked(block), **described(name, description))
-
-
 def _set_number() -> Any:
     return IntProperty(default=1, min=1, **described("Set", "Entries with the same number are alternatives"))
 
@@ -71,18 +79,18 @@ def _bone_names(entry: bpy.types.PropertyGroup) -> list[str]:
     return character.found_bones.splitlines()
 
 
+@with_settings(Clip)
 class VH_PG_clip(bpy.types.PropertyGroup):
     role: suggested(
         "Role", "What it is played for: idle, walk, run or any name", lambda _: ["idle", "walk", "run"], default="walk"
     )
     file: file_path("A BVH, FBX, glTF or .blend file, made for any humanoid. Without one, the character's own action")
-    action: _unbaked(bpy.types.Action, "Action", "An action in this file")
+    action: unbaked(bpy.types.Action, "Action", "An action in this file")
     action_name: suggested(
         "Action",
         "The action's name in its file. It can be left out where the clip's file has only one",
         lambda clip: [] if clip.file else _owner(clip).found_actions.splitlines(),
     )
-    weight: number("weight", Clip.weight, "Weight", "How often it is chosen, against others of its role", soft_max=10)
 
 
 def _shown_bone(self: "VH_PG_joint") -> str:
@@ -110,21 +118,15 @@ class VH_PG_mesh_choice(bpy.types.PropertyGroup):
 
 class VH_PG_material_choice(bpy.types.PropertyGroup):
     set: _set_number()
-    material: _unbaked(bpy.types.Material, "Material", "The first of a set is swapped for any of the set")
+    material: unbaked(bpy.types.Material, "Material", "The first of a set is swapped for any of the set")
     material_name: StringProperty(**described("Material", "A material in the character's file"))
 
 
+@with_settings(Prop, bone=suggestions(lambda prop: [*JOINT_NAMES, *_bone_names(prop)]))
 class VH_PG_prop(bpy.types.PropertyGroup):
     file: file_path("The file that holds the prop. Without one, the character's own file or this scene")
     object: _object("Object", "What is carried. Its origin sits on the joint", ("MESH", "EMPTY"))
     object_name: StringProperty(**described("Object", "Its name in the file. Empty: all that the prop's file holds"))
-    bone: suggested(
-        "Bone",
-        "One of the character's bones, or an H-Anim joint",
-        lambda prop: [*JOINT_NAMES, *_bone_names(prop)],
-        default="r_radiocarpal",
-    )
-    chance: number("chance", Prop.chance, "Chance", "The share of copies that carry it", subtype="FACTOR")
 
 
 def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
@@ -136,6 +138,7 @@ def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
         joint.found = ""
 
 
+@with_settings(Character)
 class VH_PG_character(bpy.types.PropertyGroup):
     name: StringProperty(default="Character", **described("Name", "What casts call this character"))
     key: IntProperty(name="Key", description="What casts hold, so that it can be renamed", options={"HIDDEN"})
@@ -143,9 +146,6 @@ class VH_PG_character(bpy.types.PropertyGroup):
     armature: _object("Armature", "The character's armature", ("ARMATURE",), update=_rig_changed)
     file: file_path("A .blend, glTF, VRM or FBX file", update=_rig_changed)
     armature_name: StringProperty(**described("Armature", "Empty: the one with the most skin", update=_rig_changed))
-    use_height: switch("Set Height", "Choose the range of heights. Otherwise each copy is as tall as it was modelled")
-    height_min: number("height", 1.6, "Least Height", "The shortest copy's height, in metres")
-    height_max: number("height", 1.9, "Most Height", "The tallest copy's height, in metres")
     auto_clips: switch("Find by Name", "Also play its own actions whose names say idle, walk or run")
     clips: CollectionProperty(type=VH_PG_clip, name="Clips")
     joints: CollectionProperty(type=VH_PG_joint, name="Joints")
@@ -160,10 +160,7 @@ class VH_PG_character(bpy.types.PropertyGroup):
 
 
 def active_character(scene: bpy.types.Scene) -> VH_PG_character | None:
-    settings = scene.vh
-    return (
-        settings.characters[settings.active_character] if settings.active_character < len(settings.characters) else None
-    )
+    return active_item(scene.vh, "characters")
 
 
 def character_named(scene: bpy.types.Scene, name: str) -> VH_PG_character | None:

@@ -16,10 +16,10 @@ from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, share_weight
 from .characters import VH_PG_cast_member
-from .kinds import described, file_path, hidden_text, number, script_block, stamp, suggested, switch, whole
-from .output_modes import GROUP_MODE_ITEMS
+from .kinds import described, file_path, hidden_text, script_block, stamp, suggested, switch
 from .renaming import renamed
-from .set_items import Costed, VH_PG_replay, kind_name
+from .set_items import KINDS, Costed, VH_PG_replay
+from .settings import with_settings
 from .signatures import declared_slots, file_heading
 
 
@@ -74,11 +74,11 @@ def _renamed(self: "VH_PG_group", _context: bpy.types.Context) -> None:
     renamed(self, scene.vh.groups, "target")
 
 
+@with_settings(Group, Senses, kind=KINDS)
 class VH_PG_group(bpy.types.PropertyGroup):
     name: StringProperty(default="Group", **described("Name", "Names the people", update=_renamed))
     seeded_as: hidden_text("The name that seeds its random choices; its own, while this is empty")
     known_as: hidden_text("The name that its users hold")
-    count: whole("count", 10, "Count", "How many people")
     spawn: place_picker("Spawn", "Where they are on the first frame")
     goal: place_picker("Goal", "Where they walk to first. With nothing else to do, they stay there")
     goal_weight: share_weight("How many choose this goal, against the others")
@@ -86,17 +86,6 @@ class VH_PG_group(bpy.types.PropertyGroup):
     exit: place_picker("Exit", "Where they go last, and vanish on entering")
     exit_weight: share_weight("How many choose this exit, against the others")
     more_exits: CollectionProperty(type=VH_PG_share, name="More Exits")
-    use_arrive_on: switch(
-        "Set Arrival", "They wait or hurry, so as to enter their goal, or else their exit, on a frame"
-    )
-    arrive_on_min: whole("frame", 100, "First Arrival", "Each one's frame of arrival is drawn from this range")
-    arrive_on_max: whole("frame", 100, "Last Arrival", "Each one's frame of arrival is drawn from this range")
-    speed_min: number("speed", Group.speed[0], "Least Speed", "The slowest person's speed, in metres a second")
-    speed_max: number("speed", Group.speed[1], "Most Speed", "The fastest person's speed, in metres a second")
-    radius: number("radius", Group.radius, "Radius", "The room that a body takes, in metres from its centre")
-    use_height: switch("Set Height", "Choose the range of heights, in place of the character's own")
-    height_min: number("height", 1.6, "Least Height", "The shortest person's height, in metres")
-    height_max: number("height", 1.9, "Most Height", "The tallest person's height, in metres")
     cast: CollectionProperty(type=VH_PG_cast_member, name="Cast")
 
     behaviour: EnumProperty(
@@ -117,22 +106,6 @@ class VH_PG_group(bpy.types.PropertyGroup):
     )
     arguments: CollectionProperty(type=VH_PG_argument, name="Arguments")
     script: script_block("A text that says in English what they do, after their behaviour")
-
-    use_rate: switch("Set Rate", "They appear one after another, in place of all at once")
-    rate: number("rate", 1, "Rate", "People a second. Each appears, already walking, when its spot is clear")
-    start: number("seconds", Group.start, "Delay", "Seconds before the first appears")
-    party_min: whole("party", 1, "Smallest Party", "The fewest who walk together")
-    party_max: whole("party", 1, "Largest Party", "The most who walk together")
-    kind: kind_name()
-    active: switch("Active", "Others sense them and touch them", default=True)
-    show: switch("Renders", "They render in the bake. Others heed them either way", default=True)
-    output: EnumProperty(items=GROUP_MODE_ITEMS, **described("Output", "What a bake makes of them"))
-
-    sight: number("range", Senses.sight, "Sight", "How far they see, in metres")
-    view: number("view", Senses.view, "View", "Degrees from side to side")
-    vertical: number("vertical", Senses.vertical, "Vertical View", "Degrees from top to bottom")
-    hearing: number("range", Senses.hearing, "Hearing", "How far off they hear what moves, in metres")
-    memory: number("seconds", Senses.memory, "Memory", "Seconds for which a target is remembered")
 
     costs: CollectionProperty(type=VH_PG_cost, name="Costs")
     variables: CollectionProperty(type=VH_PG_variable, name="Variables")

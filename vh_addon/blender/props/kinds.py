@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
 
-from ...shot.model import LIMITS
+from ...shot.model import Span, bounds
 from ..stored.ownership import is_baked
 
 FORMAT_VERSION = 1
@@ -27,13 +27,13 @@ def described(name: str, description: str, **others: Any) -> dict[str, Any]:
     return {"name": name, "description": description, "options": set(), "update": _changed} | others
 
 
-def number(limit: str, default: float, name: str, description: str, **others: Any) -> Any:
-    low, high = LIMITS[limit]
+def number(limit: str | Span, default: float, name: str, description: str, **others: Any) -> Any:
+    low, high = bounds(limit)
     return FloatProperty(default=default, min=low, max=high, **described(name, description, **others))
 
 
-def whole(limit: str, default: int, name: str, description: str, **others: Any) -> Any:
-    low, high = map(int, LIMITS[limit])
+def whole(limit: str | Span, default: int, name: str, description: str, **others: Any) -> Any:
+    low, high = map(int, bounds(limit))
     return IntProperty(default=default, min=low, max=high, **described(name, description, **others))
 
 
@@ -41,8 +41,9 @@ def switch(name: str, description: str, default: bool = False, **others: Any) ->
     return BoolProperty(default=default, **described(name, description, **others))
 
 
-def ranged(limits: tuple[float, float], default: float, name: str, description: str, **others: Any) -> Any:
-    return FloatProperty(default=default, min=limits[0], max=limits[1], **described(name, description, **others))
+def vector(name: str, description: str, limit: str | Span = "coordinate", subtype: str = "XYZ", **others: Any) -> Any:
+    low, high = bounds(limit)
+    return FloatVectorProperty(min=low, max=high, subtype=subtype, **described(name, description, **others))
 
 
 def file_path(description: str, update: Callable[[Any, bpy.types.Context], None] = _changed) -> Any:
@@ -56,13 +57,19 @@ def file_path(description: str, update: Callable[[Any, bpy.types.Context], None]
     return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, update=chosen))
 
 
+def suggestions(names: Callable[[Any], Iterable[str]]) -> dict[str, Any]:
+    """Return the arguments with which a text property offers `names(owner)`."""
+    return {"search": lambda self, _context, _text: list(dict.fromkeys(names(self))), "search_options": {"SUGGESTION"}}
+
+
 def suggested(name: str, description: str, names: Callable[[Any], Iterable[str]], **others: Any) -> Any:
-    """Any text, with some to choose from."""
-    return StringProperty(
-        search=lambda self, _context, _text: list(dict.fromkeys(names(self))),
-        search_options={"SUGGESTION"},
-        **described(name, description, **others),
-    )
+    """Make a property for any text, with some to choose from."""
+    return StringProperty(**suggestions(names), **described(name, description, **others))
+
+
+def unbaked(kind: type, name: str, description: str) -> Any:
+    """Make a pointer to a data block that no bake made."""
+    return PointerProperty(type=kind, poll=lambda _self, block: not is_baked(block), **described(name, description))
 
 
 def scene_object(name: str, description: str, suits: Callable[[Any], bool] = bool, **others: Any) -> Any:

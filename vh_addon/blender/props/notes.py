@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatVectorProperty, IntProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty
 
 from ...base.names import fold
-from ...shot.model import LIMITS, MOST_AGENTS, Clip
-from ...shot.notes import Member
+from ...shot.model import MOST_AGENTS, Clip
+from ...shot.notes import Lock, Member, Note
 from ..scene.names import body_names, group_names
 from ..scene.place_objects import is_place, shape_of
 from ..stored.ownership import is_baked
 from .characters import CastChoice
-from .kinds import described, file_path, number, scene_object, suggested, switch, whole
+from .kinds import described, file_path, row_number, scene_object, suggested, switch, vector
+from .settings import with_settings
 
 WHOLE_GROUP = -1
 ASKS = [
@@ -58,22 +59,16 @@ def _agent_number(least: int = 0) -> Any:
     return IntProperty(min=least, max=MOST_AGENTS, **described("Number", "Its number within its group, from 0"))
 
 
-def _metres(name: str, description: str) -> Any:
-    low, high = LIMITS["coordinate"]
-    return FloatVectorProperty(min=low, max=high, subtype="XYZ", **described(name, description))
-
-
 class VH_PG_lock_entry(bpy.types.PropertyGroup):
     group: _group_name()
     number: _agent_number(WHOLE_GROUP)
 
 
+@with_settings(Lock)
 class VH_PG_lock(bpy.types.PropertyGroup):
     entries: CollectionProperty(type=VH_PG_lock_entry, name="Groups and Agents")
-    active_entry: IntProperty(name="Active Entry", min=0, options=set())
+    active_entry: row_number("Active Entry")
     others: switch("Lock All Others", "Those who are listed are simulated again, and everyone else is locked")
-    use_before: switch("Lock Before", "Everyone replays the take until a frame")
-    before: whole("frame", 1, "Before", "The frame until which everyone replays the take")
 
     @property
     def is_set(self) -> bool:
@@ -98,31 +93,27 @@ class VH_PG_lock(bpy.types.PropertyGroup):
         self.others = self.use_before = False
 
 
+@with_settings(Clip)
 class VH_PG_note_clip(bpy.types.PropertyGroup):
     role: suggested("Role", "The role whose clips it replaces", lambda _: ["idle", "walk", "run"], default="walk")
     file: file_path("A BVH, FBX, glTF or .blend file. Without one, an action of the agent's character")
     action: suggested("Action", "The action's name", lambda self: [] if self.file else action_names(self.id_data))
-    weight: number("weight", Clip.weight, "Weight", "How often it is chosen, against others of its role", soft_max=10)
 
 
+@with_settings(Note)
 class VH_PG_note(CastChoice, bpy.types.PropertyGroup):
     group: _group_name()
     number: _agent_number()
     mute: switch("Mute", "Bake as if this note had not been given")
     asks: EnumProperty(items=ASKS, **described("Asks", "What the note changes", options={"ENUM_FLAG"}))
-    move: _metres("Move", "How far its path is shifted, in metres")
-    delay: number("key frame", 0, "Delay", "Frames by which it is later, or earlier if below 0", step=100, precision=1)
-    pace: number("pace", 1, "Pace", "How fast it goes, against how it was simulated")
+    move: vector("Move", "How far its path is shifted, in metres")
     path: scene_object("Path", "The line that it walks", lambda obj: is_place(obj) and shape_of(obj) == "PATH")
     clips: CollectionProperty(type=VH_PG_note_clip, name="Clips")
     look_at: EnumProperty(items=LOOKS, **described("Look At", "What it looks at"))
     target: scene_object("Target", "The object or place that it looks at")
     target_group: suggested("Group", "The group that it looks at", lambda self: body_names(self.id_data))
     target_number: _agent_number()
-    point: _metres("Point", "Where it looks, in metres")
-    use_frames: switch("Set Frames", "Look only between two frames")
-    frames_min: whole("frame", 1, "First Frame", "When the look starts")
-    frames_max: whole("frame", 48, "Last Frame", "When the look ends")
+    point: vector("Point", "Where it looks, in metres")
 
     @property
     def member(self) -> Member:

@@ -3,10 +3,11 @@
 import bpy
 from bpy.props import EnumProperty
 
-from ...shot.places import Line
+from ...shot.places import Box, Disc, Line, Marks, Surface
 from ..scene.place_objects import SHAPES, draw_grid
 from ..utils.units import metres_per_unit
-from .kinds import described, hidden_text, number, scene_object, suggested, switch, whole
+from .kinds import described, hidden_text, number, scene_object, suggestions, whole
+from .settings import with_settings
 
 
 def _redraw(self: "VH_PG_place", context: bpy.types.Context) -> None:
@@ -21,6 +22,11 @@ def painted_on(obj: bpy.types.Object) -> list[str]:
     return [*obj.vertex_groups.keys(), *own]
 
 
+def _weight_names(self: "VH_PG_place") -> list[str]:
+    return painted_on(self.source or self.id_data)
+
+
+@with_settings(Disc, Box, Line, Marks, Surface, weight=suggestions(_weight_names))
 class VH_PG_place(bpy.types.PropertyGroup):
     shape: EnumProperty(
         items=[("PLAIN", "Round or Box", "As the empty is drawn", "SPHERE", 0), *SHAPES[2:]],
@@ -28,8 +34,6 @@ class VH_PG_place(bpy.types.PropertyGroup):
     )
     source: scene_object("Source", "The object that gives its shape", lambda obj: obj.type in ("MESH", "CURVE"))
     seeded_as: hidden_text("The name that seeds where people stand in it; its own, while this is empty")
-    width: number("width", Line.width, "Width", "How wide the path is, in metres")
-    loop: switch("Loop", "Join its end to its start. A cyclic curve loops anyway")
     columns: whole("grid", 4, "Columns", "Marks along its X axis", soft_max=50, update=_redraw)
     rows: whole("grid", 3, "Rows", "Marks along its Y axis", soft_max=50, update=_redraw)
     facing: EnumProperty(
@@ -42,8 +46,3 @@ class VH_PG_place(bpy.types.PropertyGroup):
     )
     angle: number("turn", 0, "Angle", "Degrees anticlockwise from the place's X axis")
     focus: scene_object("Focus", "People look towards this object's origin")
-    weight: suggested(
-        "Weight",
-        "A vertex group or attribute. People are placed as thickly as it is painted",
-        lambda self: painted_on(self.source or self.id_data),
-    )

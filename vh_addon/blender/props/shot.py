@@ -7,26 +7,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty, StringProperty
 
-from ...shot.model import FloorLimits
+from ...shot.direction import Direction
+from ...shot.model import FloorLimits, Shot
 from ...shot.notes import Member
-from ...shot.output import DETAILS, TOLERANCES, Output
+from ...shot.output import Output
 from ..scene.place_objects import is_place, select_only, typed
-from ..stored.ownership import is_baked
-from . import arguments, direction, set_items
+from . import arguments, set_items
 from . import characters as character_properties
 from . import groups as group_properties
 from . import notes as note_properties
 from .arguments import VH_PG_body
 from .characters import VH_PG_character
-from .direction import VH_PG_density, VH_PG_sightline
 from .groups import VH_PG_group
-from .kinds import active_item, described, number, ranged, row_number, script_block, switch, whole
+from .kinds import active_item, described, row_number, script_block, switch, unbaked
 from .notes import VH_PG_lock, VH_PG_note
-from .output_modes import MODE_ITEMS
 from .places import VH_PG_place
-from .set_items import VH_PG_contact, VH_PG_label, VH_PG_left_out, VH_PG_thing
+from .set_items import VH_PG_contact, VH_PG_density, VH_PG_label, VH_PG_left_out, VH_PG_sightline, VH_PG_thing
+from .settings import with_settings
 
 note_chosen: list[Callable[[bpy.types.Context, Member], None]] = []  # told whose note has become the active one
 
@@ -44,10 +43,6 @@ def _activate_place(self: bpy.types.PropertyGroup, index: int) -> None:
     objects = self.id_data.objects
     if bpy.context.mode == "OBJECT" and 0 <= index < len(objects) and is_place(objects[index]):
         select_only(objects[index], bpy.context.view_layer)
-
-
-def _may_be_set(_self: bpy.types.PropertyGroup, collection: bpy.types.Collection) -> bool:
-    return not is_baked(collection)
 
 
 def _is_kept(self: bpy.types.PropertyGroup, text: bpy.types.Text) -> bool:
@@ -82,33 +77,24 @@ def _use_headroom(self: bpy.types.PropertyGroup, use: bool) -> None:
         self.headroom = FloorLimits.headroom
 
 
+@with_settings(Shot, FloorLimits, Direction, Output)
 class VH_PG_shot(bpy.types.PropertyGroup):
     version: IntProperty(name="Format Version", description="0 until something is set up", options={"HIDDEN"})
-    set_collection: PointerProperty(
-        type=bpy.types.Collection,
-        poll=_may_be_set,
-        **described("Set", "The floors and obstacles. Without a collection, all that renders"),
+    set_collection: unbaked(
+        bpy.types.Collection, "Set", "The floors and obstacles. Without a collection, all that renders"
     )
     left_out: CollectionProperty(type=VH_PG_left_out, name="Left Out")
-    seed: whole("seed", 0, "Seed", "Another number gives another crowd")
-    pre_roll: number("pre_roll", 0, "Pre-roll", "Seconds simulated before the first frame, so that it is already busy")
-    out_of_view: switch("Come and Go Out of View", "People appear and vanish only where the camera does not see them")
     sightlines: CollectionProperty(type=VH_PG_sightline, name="Lines to Keep Clear")
     densities: CollectionProperty(type=VH_PG_density, name="Densities")
     characters: CollectionProperty(type=VH_PG_character, name="Characters")
-    active_character: IntProperty(name="Active Character", min=0, options=set())
+    active_character: row_number("Active Character")
     groups: CollectionProperty(type=VH_PG_group, name="Groups")
-    active_group: IntProperty(name="Active Group", min=0, options=set())
+    active_group: row_number("Active Group")
     active_place: IntProperty(name="Active Place", get=_active_place, set=_activate_place, options=set())
-    step: number("step", FloorLimits.step, "Step", "The highest step that people take, in metres")
-    slope: number("slope", FloorLimits.slope, "Slope", "The steepest floor, in degrees")
-    headroom: number("headroom", FloorLimits.headroom, "Head Room", "The lowest ceiling to walk under, in metres")
     keeps_headroom: BoolProperty(description="Head Room counts though it has its default", options={"HIDDEN"})
     use_headroom: switch(
         "Set Head Room", "One for everyone, in place of each person's own height", get=_has_headroom, set=_use_headroom
     )
-    use_cell: switch("Set Cell Size", "Choose the floor grid's cell size, which otherwise follows the set's area")
-    cell: number("cell", 0.1, "Cell Size", "The side of a cell of the floor grid, in metres")
     labels: CollectionProperty(type=VH_PG_label, name="Ground Labels")
     active_label: row_number("Active Label")
     things: CollectionProperty(type=VH_PG_thing, name="Objects")
@@ -129,25 +115,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     active_note: IntProperty(
         name="Active Note", min=0, get=lambda self: self.note_row, set=_activate_note, options=set()
     )
-    output_mode: EnumProperty(items=MODE_ITEMS, **described("Output", "What a bake makes"))
-    output_rigs: whole("count", Output.rigs, "Rigs", "The most rigs that Automatic gives")
     output_promote: StringProperty(**described("Promote", "The ids of people who get a rig in any mode, as in 3, 17"))
-    output_poses: whole("poses", Output.poses, "Poses", "The most posed meshes that instances have of each body")
-    tolerance: ranged(
-        TOLERANCES,
-        Output.tolerance,
-        "Tolerance",
-        "How far leaving out keys may move the skin, in metres. Feet stay planted. 0 keys every frame",
-        precision=3,
-        step=0.1,
-    )
-    detail: ranged(
-        DETAILS,
-        Output.detail,
-        "Detail From",
-        "Fingers and faces move only on agents that at some time fill this share of the picture's height. 0: on all",
-        step=1,
-    )
 
 
 _CLASSES = (
@@ -156,7 +124,6 @@ _CLASSES = (
     *arguments.CLASSES,
     *set_items.CLASSES,
     *group_properties.CLASSES,
-    *direction.CLASSES,
     *note_properties.CLASSES,
     VH_PG_shot,
 )

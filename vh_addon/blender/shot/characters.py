@@ -1,6 +1,5 @@
 """The sidebar's characters and casts become those that the same shot file would give."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from ...base.files import find_file
 from ...base.names import fold
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
 from ...shotfile.readers.characters import Cast, merged_cast
+from ...yaml_io.fields import tidy
 from ..props.characters import (
     VH_PG_character,
     VH_PG_clip,
@@ -21,7 +21,8 @@ from ..props.characters import (
     player,
 )
 from ..props.groups import VH_PG_group
-from ..scene.place_objects import typed, typed_span
+from ..props.settings import setting_values
+from ..scene.place_objects import typed
 from .skill_texts import limits_in
 
 
@@ -45,7 +46,7 @@ class CharacterReader:
     def __init__(self, settings: VH_PG_character, origin: str, mistakes: list[str]) -> None:
         self._settings, self._origin, self._mistakes = settings, origin, mistakes
         self._scene = settings.id_data
-        self._name = unicodedata.normalize("NFC", settings.name.strip())
+        self._name = tidy(settings.name)
 
     def read(self) -> Character:
         settings, body = self._settings, self.read_body()
@@ -85,9 +86,9 @@ class CharacterReader:
             name=self._name,
             file=file,
             armature=armature,
-            height=typed_span(settings.height_min, settings.height_max) if settings.use_height else None,
             bones=() if settings.source == "MANNEQUIN" else tuple(sorted(bones)),
             origin=self._origin,
+            **setting_values(settings, Character),
         )
 
     def _complain(self, predicate: str) -> None:
@@ -123,7 +124,8 @@ class CharacterReader:
                 self._complain(f"is the mannequin, and has no '{role}' action of its own. Choose a file for the clip.")
             elif not action:
                 self._complain(f"has a clip for '{role}' with nothing to play. Choose an action or a file.")
-        return Clip(role, self._file(clip.file, CLIP_SUFFIXES), action or None, typed(clip.weight), self._origin)
+        file = self._file(clip.file, CLIP_SUFFIXES)
+        return Clip(role, file, action or None, origin=self._origin, **setting_values(clip, Clip))
 
     def _meshes(self) -> tuple[tuple[str, ...], ...]:
         names = [
@@ -154,4 +156,4 @@ class CharacterReader:
         if not prop.bone.strip():
             self._complain("has a prop with no bone. Choose the bone that carries it.")
         file = self._file(prop.file, SCENE_SUFFIXES)
-        return Prop(prop.bone.strip(), file, name or None, typed(prop.chance), self._origin)
+        return Prop(file=file, object=name or None, origin=self._origin, **setting_values(prop, Prop))

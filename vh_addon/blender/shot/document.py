@@ -1,19 +1,22 @@
 """A scene's settings as the document of a shot file. The one reader checks it, so the two cannot disagree."""
 
+import re
+
 import bpy
 
 from ...base.errors import InputError
-from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits
+from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits, Shot
 from ...shot.output import Output
+from ...shotfile.readers.shot import OUTPUT_KEYS
 from ...shotfile.writing import Document, character_document, given_only, short
+from ...yaml_io.fields import tidy
 from ..nodes.sharing import name_in_original
-from ..props.output_modes import modes_document
 from ..props.seed_names import group_seed_names
-from ..scene.place_objects import typed
+from ..props.settings import plain_keys
 from ..utils.units import frame_rate
 from .direction import direction_document
 from .groups import group_document
-from .names import References, numbers, tidy
+from .names import References
 from .notes import notes_document
 from .scripts import script_document
 from .skill_texts import skills_document
@@ -40,17 +43,16 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
         references.complain(f"the frame rate is {fps:g}. Choose one from {slowest} to {fastest}.")
     if references.mistakes:
         raise InputError(*dict.fromkeys(references.mistakes))
-    floors = numbers(settings, FloorLimits, "step", "slope")
-    floors |= {"headroom": short(typed(settings.headroom))} if settings.use_headroom else {}
+    ids = re.findall(r"[^\s,;]+", settings.output_promote)
+    promote = [int(each) if each.isdecimal() and len(each) < 20 else each for each in ids]
     return given_only(
         {
             "version": FORMAT_VERSION,
             "frames": [scene.frame_start, scene.frame_end],
             "fps": short(fps),
-            "seed": settings.seed,
-            "pre_roll": typed(settings.pre_roll) or None,
+            **plain_keys(settings, Shot),
             "leave_out": left_out_names(scene),
-            "floors": floors | ({"cell": typed(settings.cell)} if settings.use_cell else {}),
+            "floors": plain_keys(settings, FloorLimits),
             "characters": {name: character_document(character) for name, character in characters.items()},
             "places": _places(references),
             "ground": ground,
@@ -62,7 +64,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
             "script": script,
             "skills": skills,
             **notes,
-            "output": modes_document(settings) | numbers(settings, Output, "tolerance", "detail"),
+            "output": given_only(plain_keys(settings, Output) | {"promote": promote}, OUTPUT_KEYS),
         }
     )
 

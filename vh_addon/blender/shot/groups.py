@@ -6,15 +6,24 @@ from typing import Any
 from ...base.errors import InputError, suggest
 from ...behaviour.library import presets
 from ...shot.model import MANNEQUIN, Character, Group, Senses
+from ...shotfile.readers.groups import NOT_BESIDE_REPLAY
 from ...shotfile.writing import Document, Named, given_only, short, span_value
+from ...yaml_io.fields import tidy
 from ..nodes.writer import Owned, Writer, disowned
 from ..props.groups import VH_PG_group, behaviour_slots
-from ..scene.place_objects import typed, typed_span
+from ..props.settings import plain_keys
+from ..scene.place_objects import typed_span
 from .arguments import arguments_document, calls_document
 from .characters import read_cast
-from .names import References, numbers, seeded, tidy
+from .names import References, seeded
 from .scripts import script_document
 from .things import cost_value, replay_document
+
+_ORDER = (
+    *("name", "seeded_as", "replay", "count", "spawn", "goal", "do", "behaviour", "with", "script", "exit"),
+    *("arrive_on", "speed", "rate", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
+    *("radius", "start", "character"),
+)
 
 
 def group_document(
@@ -22,46 +31,34 @@ def group_document(
 ) -> Named:
     """Adds those who play it to `characters`."""
     what = f"group '{tidy(group.name)}'"
-    document: Document = {"name": tidy(group.name)} | seeded(group.name, seed_name)
+    document: Document = {"name": tidy(group.name)} | seeded(group.name, seed_name) | plain_keys(group, Group)
     if group.replays:
+        document |= dict.fromkeys(NOT_BESIDE_REPLAY)
         document["replay"] = replay_document(references, group.replay, f"the replay of {what}")
     else:
         document |= _simulated(references, group, what)
     cast = read_cast(group, references.origin, references.mistakes)
     characters |= {character.name: character for character, _ in cast if character != MANNEQUIN}
     weights = {character.name: short(weight) for character, weight in cast}
-    document |= numbers(group, Group, "radius", "start") | {
-        "character": None if weights == {MANNEQUIN.name: 1} else weights,
-        "height": span_value(*typed_span(group.height_min, group.height_max)) if group.use_height else None,
-        "kind": tidy(group.kind),
-        "active": None if group.active else False,
-        "show": None if group.show else False,
-        "output": None if group.output == "SHOT" else group.output.lower(),
-    }
-    return references.named(what, given_only(document))
+    document["character"] = None if weights == {MANNEQUIN.name: 1} else weights
+    return references.named(what, given_only(document, _ORDER))
 
 
 def _simulated(references: References, group: VH_PG_group, what: str) -> Document:
     if not group.spawn:
         references.complain(f"{what} has no spawn. Choose the place where it starts.")
-    speed, party = typed_span(group.speed_min, group.speed_max), sorted((group.party_min, group.party_max))
     spawn = references.place(group.spawn, f"the spawn of {what}")
     goal, behaviour = _destination(references, group, "goal", what), _behaviour(references, group, what)
     references.check_names((each.name for each in group.variables), f"a variable of {what}", f"variables of {what}")
     references.check_names((cost.label for cost in group.costs), f"a cost's label in {what}", f"costs of {what}")
     return {
-        "count": group.count,
         "spawn": spawn,
         "goal": goal,
         **({"do": behaviour} if goal else behaviour),  # `behaviour` cannot stand beside `goal`
         "script": script_document(references, group.script),
         "exit": _destination(references, group, "exit", what),
-        "arrive_on": span_value(*sorted((group.arrive_on_min, group.arrive_on_max))) if group.use_arrive_on else None,
-        "speed": None if speed == Group.speed else span_value(*speed),
-        "rate": short(typed(group.rate)) if group.use_rate else None,
-        "party": None if party == [1, 1] else span_value(*party),
         "costs": {tidy(cost.label): cost_value(cost) for cost in group.costs},
-        "senses": numbers(group, Senses, "sight", "view", "vertical", "hearing", "memory"),
+        "senses": plain_keys(group, Senses),
         "data": _variables(group, shared=False),
         "group_data": _variables(group, shared=True),
         "controllers": calls_document(references, group.controllers, "controller", what),

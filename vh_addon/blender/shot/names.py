@@ -1,6 +1,5 @@
 """Turning pointers into names while a scene's document is written, and noting the mistakes on the way."""
 
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,24 +9,15 @@ import bpy
 from ...base.errors import InputError
 from ...base.names import fold
 from ...shotfile.writing import Document, Named, short
+from ...yaml_io.fields import tidy
 from ..props.groups import found_file
 from ..scene.place_objects import is_place, typed
 from ..utils.units import metres_per_unit
 from .places import place_document
 
 
-def tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
-
-
 def seeded(name: str, seed_name: str) -> Document:
     return {"seeded_as": tidy(seed_name)} if tidy(seed_name) not in ("", tidy(name)) else {}
-
-
-def numbers(settings: Any, defaults: Any, *names: str) -> Document:
-    """Those that differ from the model's defaults, so that an exported file stays short."""
-    values = {name: short(typed(getattr(settings, name))) for name in names}
-    return {name: value for name, value in values.items() if value != getattr(defaults, name, 0)}
 
 
 class References:

@@ -9,16 +9,19 @@ import bpy
 from mathutils import Vector
 
 from ...base.names import fold
-from ...shot.model import MANNEQUIN, Character
-from ...shot.notes import CAMERA
-from ...shotfile.writing import Document, given_only, short
+from ...shot.model import MANNEQUIN, Character, Clip
+from ...shot.notes import CAMERA, Lock, Note
+from ...shotfile.readers.notes import NOTE_KEYS
+from ...shotfile.writing import Document, given_only
+from ...yaml_io.fields import tidy
 from ..props.characters import character_named, player
 from ..props.notes import WHOLE_GROUP, VH_PG_note, group_named, is_in_shot
+from ..props.settings import plain_keys
 from ..props.transforms import metres, world_matrix
 from ..scene.names import body_names
-from ..scene.place_objects import is_place, typed
+from ..scene.place_objects import is_place
 from .characters import CharacterReader
-from .names import References, tidy
+from .names import References
 
 
 def notes_document(references: References, characters: dict[str, Character]) -> Document:
@@ -59,22 +62,22 @@ def _lock(references: References) -> Document:
     entries = [entry for entry in lock.entries if is_in_shot(scene, entry.group, entry.number)]
     groups = [tidy(entry.group) for entry in entries if entry.number == WHOLE_GROUP]
     agents = [_agent(scene, entry.group, entry.number) for entry in entries if entry.number != WHOLE_GROUP]
-    before = lock.before if lock.use_before else None
-    parts: Document = {"lock": given_only({"groups": groups, "agents": agents, "before": before})}
+    plain = plain_keys(lock, Lock)
+    parts: Document = {"lock": given_only({"groups": groups, "agents": agents} | plain)}
     if lock.others and entries:
-        parts = {"lock": given_only({"before": before}), "retake": groups + agents}
+        parts = {"lock": plain, "retake": groups + agents}
     elif lock.others:
         parts = {"lock": [tidy(group.name) for group in scene.vh.groups] if group_named(scene, "all") else "all"}
     return {key: references.named("Locks", value) for key, value in given_only(parts).items()}
 
 
 def _asked(references: References, note: VH_PG_note, what: str, characters: dict[str, Character]) -> Document:
-    asks, scene, asked = note.asks, references.scene, dict[str, Any]()
-    asked |= {key: True for key in ("remove", "hero") if key.upper() in asks}
+    asks, scene = note.asks, references.scene
+    asked = plain_keys(note, Note) | {key: True for key in ("remove", "hero") if key.upper() in asks}
     if "MOVE" in asks and any(note.move):
         asked["move"] = metres(note.move, 1)
-    if "RETIME" in asks:
-        asked |= {"delay": short(typed(note.delay)) or None, "pace": None if note.pace == 1 else typed(note.pace)}
+    if "RETIME" not in asks:
+        asked["delay"] = asked["pace"] = None
     if "PATH" in asks and _is_present(scene, note.path):
         asked["path"] = references.place(note.path, f"the path of {what}")
     if "CHARACTER" in asks:
@@ -86,8 +89,9 @@ def _asked(references: References, note: VH_PG_note, what: str, characters: dict
         asked["clips"] = [{fold(clip.role): _clip(references, clip, what)} for clip in _clips(note)]
     if "LOOK" in asks and _has_target(note):
         asked["look_at"] = _target(references, note, what)
-        asked["frames"] = sorted((note.frames_min, note.frames_max)) if note.use_frames else None
-    return given_only(asked)
+    else:
+        asked["frames"] = None
+    return given_only(asked, ("remove", "hero", *NOTE_KEYS))
 
 
 def _is_present(scene: bpy.types.Scene, obj: bpy.types.Object | None) -> bool:
@@ -100,7 +104,7 @@ def _clips(note: VH_PG_note) -> list[Any]:
 
 def _clip(references: References, clip: Any, what: str) -> Document:
     file = references.file(clip.file, what) if clip.file.strip() else None
-    return given_only({"file": file, "action": clip.action.strip(), "weight": short(typed(clip.weight))})
+    return given_only({"file": file, "action": clip.action.strip()} | plain_keys(clip, Clip))
 
 
 def _has_target(note: VH_PG_note) -> bool:

@@ -7,16 +7,24 @@ from mathutils import Matrix
 
 from ...base.errors import InputError
 from ...shot.model import LIMITS
+from ...shot.places import Box, Disc, Line, Marks, Surface
 from ...shotfile.writing import Document, given_only, short
+from ..props.settings import plain_keys
 from ..props.transforms import is_tilted, metres, sides, turn_of, world_matrix
 from ..scene.place_objects import SOURCE_TYPES, shape_of, typed
 
 _MOST_LISTED = 500  # points; a larger shape is read with the set
+_MODELS = {"ROUND": Disc, "BOX": Box, "PATH": Line, "MARKS": Marks, "GRID": Marks, "FACES": Surface}
 
 
 def place_document(place: bpy.types.Object, scene: bpy.types.Scene, unit: float) -> Document:
-    """Raises an error that says what is wrong with it, as the end of a sentence."""
-    shape, matrix, settings = shape_of(place), world_matrix(place), place.vh
+    """Return a place's keys, in metres. Raises an error that says what is wrong with it, as the end of a sentence."""
+    document = _geometry(place, scene, unit) | plain_keys(place.vh, _MODELS[shape_of(place)])
+    return document | {"loop": True} if "path" in document and place.data.splines[0].use_cyclic_u else document
+
+
+def _geometry(place: bpy.types.Object, scene: bpy.types.Scene, unit: float) -> Document:
+    shape, matrix = shape_of(place), world_matrix(place)
     at, farthest = metres(matrix.translation, unit), LIMITS["coordinate"][1]
     if not all(abs(value) <= farthest for value in at):
         raise InputError(f"is more than {farthest:,.0f} m from the origin. Move it onto the set.")
@@ -26,19 +34,17 @@ def place_document(place: bpy.types.Object, scene: bpy.types.Scene, unit: float)
         return _solid(place, matrix, at, unit)
     if shape == "GRID":
         return _grid(place, matrix, at) | _facing(place, matrix, unit)
-    source = settings.source or place
+    source = place.vh.source or place
     if source.name not in scene.objects or source.type not in SOURCE_TYPES[shape]:
         raise InputError(f"has no {' or '.join(SOURCE_TYPES[shape]).lower()} to take its shape from. Choose a Source.")
     if shape == "FACES":
-        return given_only({"faces": source.name, "weight": settings.weight.strip()})
+        return {"faces": source.name}
     points = _own_points(place, shape, matrix, unit)
     if shape == "MARKS":
         return ({"points": points} if points else {"vertices": source.name}) | _facing(place, matrix, unit)
     if points and len({(x, y) for x, y, _ in points}) < 2:
         raise InputError("has no length, seen from above. Move its points apart.")
-    loops = settings.loop or bool(points and place.data.splines[0].use_cyclic_u)
-    drawn = {"path": points} if points else {"curve": source.name}
-    return given_only(drawn | {"width": short(typed(settings.width)), "loop": loops or None})
+    return {"path": points} if points else {"curve": source.name}
 
 
 def _solid(empty: bpy.types.Object, matrix: Matrix, at: list[float], unit: float) -> Document:

@@ -3,15 +3,25 @@
 from typing import Any
 
 from ...base.names import fold
+from ...shot.places import GroundLabel
 from ...shot.replays import Replay
-from ...shot.things import PEOPLE, Door, Thing
+from ...shot.things import PEOPLE, Contact, Door, Thing
+from ...shotfile.readers.things import CONTACT_KEYS
 from ...shotfile.writing import Document, Named, given_only, short
+from ...yaml_io.fields import tidy
 from ..nodes.sharing import name_in_original
 from ..props.box_objects import box_document, is_plain_box
 from ..props.set_items import VH_PG_contact, VH_PG_label, VH_PG_replay, VH_PG_thing
+from ..props.settings import plain_keys
 from ..props.transforms import metres
 from ..scene.place_objects import typed
-from .names import References, numbers, tidy
+from .names import References
+
+VEHICLE_KEYS = ("size", "round", "colour")  # a box has these from its own object
+_ORDER = (
+    *("replay", "object", "size", "round", "ball", "at", "keys", "turn", "colour"),
+    *("fixed", "door", "kind", "title", "description", "trigger", "active"),
+)
 
 
 def thing_name(thing: VH_PG_thing) -> str:
@@ -24,29 +34,18 @@ def _original_name(thing: VH_PG_thing) -> str | None:
 
 def thing_document(references: References, thing: VH_PG_thing) -> Named:
     what = f"object '{thing_name(thing)}'"
-    document: Document
+    document = plain_keys(thing, Thing)
     if thing.replays:
-        colour = metres(thing.colour, 1)
-        document = {
-            "replay": replay_document(references, thing.replay, f"the replay of {what}"),
-            "size": metres(thing.size, 1),
-            "round": thing.round or None,
-            "colour": None if tuple(colour) == Thing.colour else colour,
-        }
+        document |= {"replay": replay_document(references, thing.replay, f"the replay of {what}"), "fixed": None}
     else:
-        document = {"object": references.object(thing.object, "an entry of Objects")}
+        body: Document = {"object": references.object(thing.object, "an entry of Objects")}
         if is_plain_box(thing.object, references.unit):
-            document = box_document(thing.object, thing.faces_travel, references.unit)
-        document |= {"fixed": thing.fixed or None, "door": _door(references, thing, what) if thing.door else None}
-    document |= {
-        "kind": tidy(thing.kind),
-        "title": thing.title.strip() or _original_name(thing),
-        "description": thing.description.strip() or None,
-        "trigger": thing.trigger or None,
-        "active": None if thing.active else False,
-        "show": thing.show if thing.show == thing.trigger else None,
-    }
-    return references.named(what, given_only(document))
+            body = box_document(thing.object, thing.faces_travel, references.unit)
+        document |= dict.fromkeys(VEHICLE_KEYS) | body
+        document["door"] = _door(references, thing, what) if thing.door else None
+    document.setdefault("title", _original_name(thing))
+    document["show"] = thing.show if thing.show == thing.trigger else None  # a trigger is hidden by default
+    return references.named(what, given_only(document, _ORDER))
 
 
 def _door(references: References, thing: VH_PG_thing, what: str) -> Document:
@@ -56,8 +55,7 @@ def _door(references: References, thing: VH_PG_thing, what: str) -> Document:
     if not (thing.opens_for or thing.opens_on.strip() or thing.swing or knob):
         references.complain(f"{what} is a door that nothing opens. Choose a trigger for Opens For, an event or a Knob.")
     opener = references.target(thing.opens_for, f"what opens {what}") if thing.opens_for else None
-    door = {"slide": metres(thing.slide, 1) if any(thing.slide) else None, "opens_for": opener, "knob": knob}
-    return given_only(door | {"opens_on": tidy(thing.opens_on)} | numbers(thing, Door, "swing", "seconds", "stay"))
+    return given_only({"slide": None, "opens_for": opener, "knob": knob, "opens_on": None} | plain_keys(thing, Door))
 
 
 def trigger_contacts(references: References) -> list[Named]:
@@ -79,14 +77,9 @@ def contact_document(references: References, contact: VH_PG_contact, number: int
     between = [references.body(side, f"a side of {what}") for side in (contact.first, contact.second)]
     if None in between:
         references.complain(f"{what} lacks a side. Choose both, or remove it.")
-    document = {
-        "between": between,
-        "response": contact.response.lower(),
-        "avoid": contact.avoid if contact.avoid == (contact.response in ("PASS", "EVENT")) else None,
-        "event": tidy(contact.event),
-        "call": tidy(contact.call),
-    }
-    return references.named(what, given_only(document))
+    avoid = contact.avoid if contact.avoid == (contact.response in ("PASS", "EVENT")) else None
+    document = plain_keys(contact, Contact) | {"between": between, "avoid": avoid}
+    return references.named(what, given_only(document, CONTACT_KEYS))
 
 
 def cost_value(settings: Any) -> str | float:
@@ -105,20 +98,19 @@ def label_document(references: References, label: VH_PG_label) -> Named:
         document.setdefault(by, []).append(getattr(chosen, "name", chosen))
     if not document:
         references.complain(f"{what} covers nothing. Give it a material, an object, an attribute or a place.")
-    return references.named(what, document | {"cost": cost_value(label)})
+    return references.named(what, document | {"cost": cost_value(label)} | plain_keys(label, GroundLabel))
 
 
 def replay_document(references: References, replay: VH_PG_replay, what: str) -> Named:
     document = {
         "file": references.file(replay.file, what),
         "unit": None if replay.unit == "AUTO" else replay.unit.lower(),
-        "fps": short(typed(replay.fps)) if replay.use_fps else None,
         "first": replay.first if replay.use_first else None,
         "columns": _listed(replay.columns),
         "only": _listed(replay.only),
-        "offset": metres(replay.offset, 1) if any(replay.offset) else None,
     }
-    return references.named(what, given_only(document | numbers(replay, Replay, "turn", "gap", "smooth")))
+    order = "file", "unit", "fps", "first", "columns", "only", "offset", "turn"
+    return references.named(what, given_only(document | plain_keys(replay, Replay), order))
 
 
 def _listed(text: str) -> list[str]:

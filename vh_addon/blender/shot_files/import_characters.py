@@ -8,6 +8,7 @@ from ...shotfile.readers.characters import read_characters
 from ...shotfile.writing import limits_document
 from ...yaml_io.fields import Fields
 from ..props.characters import JOINT_NAMES, VH_PG_character, is_in_scene
+from ..props.settings import fill_settings
 from ..shot.skill_texts import yaml_text
 from ..utils.blend_paths import blend_path
 from .import_source import ShotSource
@@ -40,15 +41,15 @@ def _fill(source: ShotSource, character: Character, settings: VH_PG_character) -
             setattr(entry, pointer, source.block(f"{pointer}s", name))
 
     point(settings, "armature", character.armature)
-    if character.height:
-        settings.use_height, (settings.height_min, settings.height_max) = True, character.height
+    fill_settings(settings, character)
     bones = dict(character.bones)
     for name in dict.fromkeys([*JOINT_NAMES, *bones]):
         joint = settings.joints.add()
         joint.name, joint.use, joint.correction = name, bones.get(name) != "", bones.get(name, "")
     for clip in character.clips:
         added = settings.clips.add()
-        added.role, added.file, added.weight = clip.role, blend_path(clip.file), clip.weight
+        added.role, added.file = clip.role, blend_path(clip.file)
+        fill_settings(added, clip)
         point(added, "action", clip.action)
     for choices, pointer in (("meshes", "object"), ("materials", "material")):
         for number, names in enumerate(getattr(character, choices), 1):
@@ -59,5 +60,6 @@ def _fill(source: ShotSource, character: Character, settings: VH_PG_character) -
     settings.limits = yaml_text(f"{character.name} joints", limits_document(character))
     for prop in character.props:
         added = settings.props.add()
-        added.bone, added.file, added.chance = prop.bone, blend_path(prop.file), prop.chance
+        added.file = blend_path(prop.file)
+        fill_settings(added, prop)
         point(added, "object", prop.object)

@@ -10,12 +10,14 @@ from ...behaviour.library import SUFFIXES, presets
 from ...behaviour.reader import as_word
 from ...shot.model import Character, Group
 from ...shot.operations import Call
+from ...shotfile.readers.groups import NOT_BESIDE_REPLAY
 from ...shotfile.writing import Document, plain_value, with_scalars
 from ..nodes.documents import document_to_tree
 from ..nodes.edits import quietly
 from ..nodes.wiring import levels, own_nodes
 from ..props.argument_values import fit_arguments, set_values
 from ..props.groups import VH_PG_group
+from ..props.settings import fill_settings
 from ..props.signatures import entry_slots
 from ..shot.scripts import script_text
 from ..utils.blend_paths import blend_path
@@ -26,27 +28,27 @@ _PLACES = ("place", "places")
 _NAMING = (*_PLACES, "target", "body", "condition", "operation", "any")
 
 
-def import_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
+def import_groups(source: ShotSource, keys: dict[Character, int]) -> None:
+    """Add the shot's groups to the scene. `keys` has the key of each character."""
+    for group in source.shot.groups:  # first, as any may name any other
+        added = source.scene.vh.groups.add()
+        added.name, added.seeded_as = group.name, group.seed_name
+        fill_settings(added, group, but=NOT_BESIDE_REPLAY if group.replay else ())
+    for added, group in zip(source.scene.vh.groups, source.shot.groups):
+        _fill_group(source, group, added, keys)
+
+
+def _fill_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: dict[Character, int]) -> None:
     written = source.group(group)
-    settings.radius, settings.start = group.radius, group.start
-    settings.active, settings.show = group.active, group.show
-    settings.output = (group.output or "shot").upper()
-    if group.height:
-        settings.use_height, (settings.height_min, settings.height_max) = True, group.height
     for character, weight in group.cast if "character" in written else ():
         member = settings.cast.add()
         member.key, member.weight = keys[character], weight
     if group.replay:
         settings.replays = True
-        fill_replay(settings.replay, group.replay.file, record(written["replay"]))
+        fill_replay(settings.replay, group.replay, record(written["replay"]))
         return
-    settings.count, settings.spawn = group.count, source.place_objects[fold(group.spawn.name)]
-    (settings.speed_min, settings.speed_max), (settings.party_min, settings.party_max) = group.speed, group.party
-    if group.arrive_on:
-        settings.use_arrive_on, (settings.arrive_on_min, settings.arrive_on_max) = True, map(int, group.arrive_on)
-    settings.use_rate, settings.rate = group.rate is not None, group.rate or settings.rate
-    for name, value in vars(group.senses).items():
-        setattr(settings, name, value)
+    settings.spawn = source.place_objects[fold(group.spawn.name)]
+    fill_settings(settings, group.senses)
     for label, cost in group.costs:
         settings.costs.add().label = label
         fill_cost(settings.costs[-1], cost)

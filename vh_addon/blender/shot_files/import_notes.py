@@ -10,6 +10,7 @@ from ...shot.notes import CAMERA, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Place
 from ..props.notes import WHOLE_GROUP, VH_PG_note
+from ..props.settings import fill_settings
 from ..scene.place_objects import add_drawn_place
 from ..shot.take_library import kept_copy
 from ..utils.blend_paths import blend_path
@@ -25,8 +26,8 @@ def import_notes(source: ShotSource, keys: dict[Character, int]) -> None:
         _import_take(source, shot.take)
     if lock := shot.lock:
         settings.lock.relist([*(Member(name, WHOLE_GROUP) for name in lock.groups), *lock.agents])
-        settings.lock.others, settings.lock.use_before = lock.others, lock.before is not None
-        settings.lock.before = lock.before or 0
+        settings.lock.others, settings.lock.before = lock.others, 0
+        fill_settings(settings.lock, lock)
     for note in shot.notes:
         _fill(source, note, settings.notes.add(), keys)
 
@@ -46,17 +47,16 @@ def _fill(source: ShotSource, note: Note, settings: VH_PG_note, keys: dict[Chara
     given |= {"CHARACTER": note.character, "CLIPS": note.clips, "LOOK": note.look_at, "HERO": note.hero}
     settings.asks = {ask for ask, value in given.items() if value}
     settings.group, settings.number = note.agent
-    settings.move, settings.delay, settings.pace = note.move or (0, 0, 0), note.delay, note.pace
+    settings.move = note.move or (0, 0, 0)
+    fill_settings(settings, note)
     settings.key = keys[note.character] if note.character else 0
     if note.path:
         named = source.place_objects.get(fold(note.path.name))
         settings.path = named or add_drawn_place(source.scene, f"{note.agent} path", "PATH", note.path.points)
     for clip in note.clips:
         added = settings.clips.add()
-        added.role, added.file = clip.role, blend_path(clip.file)
-        added.action, added.weight = clip.action or "", clip.weight
-    if note.frames:
-        settings.use_frames, (settings.frames_min, settings.frames_max) = True, note.frames
+        added.role, added.file, added.action = clip.role, blend_path(clip.file), clip.action or ""
+        fill_settings(added, clip)
     match target := note.look_at:
         case Member():
             settings.look_at, (settings.target_group, settings.target_number) = "AGENT", target

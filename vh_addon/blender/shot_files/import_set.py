@@ -1,7 +1,6 @@
 """Making a shot file's places, objects, ground labels and contacts in a scene."""
 
 import math
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -10,12 +9,15 @@ import numpy as np
 from ...base.files import presets_folder
 from ...base.names import fold
 from ...shot.places import Box, Disc, Line, Marks, Place, Surface
-from ...shot.things import OBJECTS, TRIGGERS, Thing
+from ...shot.replays import Replay
+from ...shot.things import TRIGGERS, Thing
 from ...shotfile.writing import Document
 from ..props.box_objects import add_box
 from ..props.set_items import VH_PG_replay, VH_PG_thing
+from ..props.settings import fill_settings
 from ..props.transforms import turn_of, world_matrix
 from ..scene.place_objects import MARK, add_drawn_place, add_place, add_place_from
+from ..shot.things import VEHICLE_KEYS
 from ..utils.blend_paths import blend_path
 from ..utils.units import metres_per_unit
 from .import_source import ShotSource, record
@@ -28,11 +30,8 @@ def import_places(source: ShotSource) -> None:
         obj = source.place_objects[fold(name)] = _add_place(source, place)
         source.claim(obj, name)
         obj.vh.seeded_as = place.seed_name
-        if isinstance(place, Line):
-            obj.vh.width, obj.vh.loop = place.width, place.loop
-        elif isinstance(place, Surface):
-            obj.vh.weight = place.weight or ""
-        elif isinstance(place, Marks):
+        fill_settings(obj.vh, place)
+        if isinstance(place, Marks):
             _face(source.scene, obj, place)
 
 
@@ -115,16 +114,16 @@ def _is_mentioned(source: ShotSource, name: str) -> bool:
 
 
 def _fill_thing(source: ShotSource, thing: Thing, settings: VH_PG_thing) -> None:
-    settings.event, settings.trigger = thing.name if thing.trigger else "", thing.trigger
-    settings.kind = "" if thing.kind == (TRIGGERS if thing.trigger else OBJECTS) else thing.kind
-    settings.active, settings.show, settings.fixed = thing.active, thing.show, thing.fixed
-    settings.title, settings.description = thing.title, thing.description
+    settings.event = thing.name if thing.trigger else ""
+    fill_settings(settings, thing, but=() if thing.replay else VEHICLE_KEYS)
+    settings.show = thing.show  # again, as setting `trigger` resets it
+    if thing.trigger:
+        settings.kind = "" if thing.kind == TRIGGERS else thing.kind
     settings.faces_travel = all(key.turn is None for key in thing.keys)
     if door := thing.door:
-        settings.door, settings.slide, settings.swing = True, door.slide, door.swing
+        settings.door = True
+        fill_settings(settings, door)
         settings.opens_for = source.thing_objects.get(fold(door.opens_for or ""))
-        settings.opens_on = door.opens_on or ""
-        settings.seconds, settings.stay = door.seconds, door.stay
         if isinstance(door.knob, tuple):
             settings.use_knob_at, settings.knob_at = True, door.knob
         elif door.knob and settings.object:
@@ -132,17 +131,14 @@ def _fill_thing(source: ShotSource, thing: Thing, settings: VH_PG_thing) -> None
             settings.knob = next((child for child in children if fold(child.name) == fold(door.knob)), None)
     if thing.replay:
         settings.replays, settings.name = True, thing.name
-        settings.size, settings.round, settings.colour = thing.size, thing.round, thing.colour
-        fill_replay(settings.replay, thing.replay.file, record(source.part("objects", thing.name)["replay"]))
+        fill_replay(settings.replay, thing.replay, record(source.part("objects", thing.name)["replay"]))
 
 
-def fill_replay(settings: VH_PG_replay, file: Path, written: Document) -> None:
-    settings.file, settings.unit = blend_path(file), written.get("unit", "auto").strip().upper()
-    settings.use_fps, settings.use_first = "fps" in written, "first" in written
-    settings.first = str(written.get("first", 0))
-    settings.offset = [_number(value) for value in written.get("offset", (0, 0, 0))]
-    for key in written.keys() & {"fps", "turn", "gap", "smooth"}:
-        setattr(settings, key, _number(written[key]))
+def fill_replay(settings: VH_PG_replay, replay: Replay, written: Document) -> None:
+    fill_settings(settings, replay, but=() if "fps" in written else ["fps"])  # else that is the header's
+    settings.file = blend_path(replay.file)
+    settings.unit = written.get("unit", "auto").strip().upper()
+    settings.use_first, settings.first = "first" in written, str(written.get("first", 0))
     for key in written.keys() & {"columns", "only"}:
         setattr(settings, key, ", ".join(map(str, written[key] if isinstance(written[key], list) else [written[key]])))
 
@@ -156,6 +152,7 @@ def import_ground(source: ShotSource) -> None:
         settings = source.scene.vh.labels.add()
         settings.name = label.name
         fill_cost(settings, label.cost)
+        fill_settings(settings, label)
         covers = {
             "material": [source.block("materials", name) for name in label.materials],
             "attribute": label.attributes,
@@ -175,8 +172,7 @@ def import_contacts(source: ShotSource) -> None:
         added = settings.contacts.add()
         for side, name in ((added.first, contact.first), (added.second, contact.second)):
             _choose(source, side, name)
-        added.response = contact.response.upper()
-        added.avoid, added.event, added.call = contact.avoid, contact.event or "", contact.call or ""
+        fill_settings(added, contact)
     if shot.user and "user" in source.document:
         _choose(source, settings.user, shot.user)
         for thing in shot.things if not settings.user.object else ():
@@ -186,20 +182,17 @@ def import_contacts(source: ShotSource) -> None:
 
 def import_direction(source: ShotSource) -> None:
     direction, settings = source.shot.direction, source.scene.vh
-    settings.out_of_view = direction.out_of_view
+    fill_settings(settings, direction)
     settings.sightlines.clear()
     settings.densities.clear()
     for line in direction.keep_clear:
         added = settings.sightlines.add()
         _choose(source, added.hero, line.hero)
-        added.width, added.use_frames = line.width, line.frames is not None
-        added.frame_min, added.frame_max = line.frames or (added.frame_min, added.frame_max)
+        fill_settings(added, line)
     for density in direction.density:
         added = settings.densities.add()
         added.place = source.place_objects[fold(density.place.name)]
-        for name, figure in (("most", density.most), ("target", density.target)):
-            setattr(added, f"use_{name}", figure is not None)
-            setattr(added, name, getattr(added, name) if figure is None else figure)
+        fill_settings(added, density)
 
 
 def _choose(source: ShotSource, body: Any, name: str) -> None:

@@ -8,14 +8,13 @@ import bpy
 
 from ...base.errors import InputError
 from ...behaviour.flat_floor import roomy_ground
-from ...shot.things import PEOPLE
 from ..bake.clearing import clear_bake
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
 from ..headless import add_ground
 from ..props.kinds import stamp
-from ..props.output_modes import import_modes
 from ..props.set_items import leave_out
+from ..props.settings import fill_settings
 from ..scene.place_objects import scene_places
 from ..scene.set_reader import set_unit
 from ..shot.reading import read_scene_shot, refuse_newer
@@ -24,7 +23,7 @@ from ..shot.skill_texts import skills_text
 from ..stored.source_visibility import BOX_MARK
 from ..utils.units import set_timing
 from .import_characters import import_characters
-from .import_groups import import_group
+from .import_groups import import_groups
 from .import_notes import import_notes
 from .import_set import FOCUS_MARK, import_contacts, import_direction, import_ground, import_places, import_things
 from .import_source import ShotSource
@@ -89,13 +88,10 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     _clear_set_up(scene, source)
     stamp(scene)
     set_timing(scene, shot.frames or (scene.frame_start, scene.frame_end), shot.fps)
-    settings.seed, floors = shot.seed, shot.floors
-    settings.pre_roll = shot.pre_roll
-    settings.tolerance, settings.detail = shot.output.tolerance, shot.output.detail
-    settings.step, settings.slope, settings.headroom = floors.step, floors.slope, floors.headroom
+    for part in (shot, shot.floors, shot.output):
+        fill_settings(settings, part)
     settings.use_headroom = shot.fixed_headroom
-    settings.use_cell, settings.cell = floors.cell is not None, floors.cell or settings.cell
-    import_modes(settings, shot.output)
+    settings.output_promote = ", ".join(map(str, shot.output.promote))
     for block in (block for name in shot.leave_out for block in source.set_parts(name)):
         leave_out(scene, block)
     if shot.set_collection:
@@ -104,12 +100,7 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     import_things(source)
     import_ground(source)
     keys = import_characters(source)
-    for group in shot.groups:  # first, as any may name any other
-        added = settings.groups.add()
-        added.name, added.kind = group.name, "" if group.kind == PEOPLE else group.kind
-        added.seeded_as = group.seed_name
-    for added, group in zip(settings.groups, shot.groups):
-        import_group(source, group, added, keys)
+    import_groups(source, keys)
     import_contacts(source)
     import_direction(source)
     import_notes(source, keys)

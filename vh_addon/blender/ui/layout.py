@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..props.kinds import FORMAT_VERSION, active_item
+from ..props.settings import property_names
 from ..utils.widgets import Layout, field
 
 
@@ -31,17 +32,25 @@ class OnceSetUp(Section):
         return super().poll(context) and bool(context.scene.vh.groups)
 
 
+def rows(layout: Layout, owner: Any, *keys: str, **options: str) -> None:
+    """Draw a row for each of a property group's plain keys, as its setting says. `options` go to `layout.prop`."""
+    for key in keys:
+        setting = owner.SETTINGS[key]
+        if setting.kind == "switch":
+            layout.prop(owner, setting.prop)
+            continue
+        label = f"{setting.label} ({setting.unit})" if setting.unit else setting.label
+        row = optional(layout, label, owner, f"use_{key}") if hasattr(owner, f"use_{key}") else field(layout, label)
+        for name in property_names(setting):
+            (row.column(align=True) if setting.kind == "vector" else row).prop(owner, name, text="", **options)
+
+
 def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch: str) -> Layout:
     split = layout.split(factor=0.44, align=True)
     split.prop(owner, switch, text=label)
     row = split.row(align=True)
     row.active = getattr(owner, switch)
     return row
-
-
-def span(row: Layout, owner: bpy.types.PropertyGroup, name: str) -> None:
-    row.prop(owner, f"{name}_min", text="")
-    row.prop(owner, f"{name}_max", text="")
 
 
 def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -> None:

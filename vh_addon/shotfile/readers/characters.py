@@ -10,14 +10,18 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.names import fold
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
+from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields, is_blank
 from .joints import read_limits
+from .settings import read_settings
 
 Cast = tuple[tuple[Character, float], ...]
 
-CHARACTER_KEYS = ("file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints")
-CLIP_KEYS = ("file", "action", "weight")
-PROP_KEYS = ("file", "object", "bone", "chance")
+CHARACTER_KEYS = keys_of(
+    Character, "file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints"
+)
+CLIP_KEYS = keys_of(Clip, "file", "action")
+PROP_KEYS = keys_of(Prop, "file", "object")
 _FILE_AND_ACTION = re.compile(
     rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE | re.DOTALL
 )
@@ -39,7 +43,8 @@ def read_cast(fields: Fields, node: Node, characters: Mapping[str, Character]) -
     shares: list[tuple[Node, float]] = []
     for item in fields.one_or_more(node):
         if isinstance(item, MappingNode):
-            shares += [(key, _weight(fields, weight)) for key, weight in fields.pairs(item, "the cast")]
+            pairs = fields.pairs(item, "the cast")
+            shares += [(key, 1.0 if is_blank(weight) else fields.number(weight, "weight")) for key, weight in pairs]
         else:
             shares.append((item, 1.0))
     if not any(weight for _, weight in shares):
@@ -73,7 +78,7 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
         name=name,
         file=fields.file(given["file"], "the character", CHARACTER_SUFFIXES) if "file" in given else None,
         armature=fields.text(given["armature"], "the armature") if "armature" in given else None,
-        height=fields.span(given["height"], "height") if "height" in given else None,
+        **read_settings(fields, Character, given),
         clips=clips,
         auto_clips=auto_clips,
         bones=_bones(fields, given.get("bones")),
@@ -88,10 +93,6 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
 def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
     """It may be a misspelt `file`, which is one mistake and should not look like several."""
     return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*keys, "<<") for key, _ in node.value)
-
-
-def _weight(fields: Fields, node: Node | None) -> float:
-    return 1.0 if node is None or is_blank(node) else fields.number(node, "weight")
 
 
 def read_clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
@@ -126,7 +127,7 @@ def _clip(fields: Fields, role: str, node: Node, has_actions: bool) -> Clip:
             f"Name a file that ends in {', '.join(CLIP_SUFFIXES)}.",
         )
     file = fields.file(given["file"], "the clip", CLIP_SUFFIXES) if "file" in given else None
-    return Clip(role, file, action, _weight(fields, given.get("weight")), fields.where(node))
+    return Clip(role, file, action, origin=fields.where(node), **read_settings(fields, Clip, given))
 
 
 def _clip_in_short(node: Node) -> dict[str, Node]:
@@ -177,10 +178,12 @@ def _prop(fields: Fields, node: Node) -> Prop:
     given = fields.record(node, "a prop", PROP_KEYS, needs=("bone",))
     if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, PROP_KEYS):
         fields.complain(node, "a prop names nothing to carry. Add a `file`, an `object`, or both.")
-    return Prop(
-        bone=fields.text(given["bone"], "the bone") if "bone" in given else "",
-        file=fields.file(given["file"], "the prop", SCENE_SUFFIXES) if "file" in given else None,
-        object=fields.text(given["object"], "the object") if "object" in given else None,
-        chance=fields.number(given["chance"], "chance") if "chance" in given else Prop.chance,
-        origin=fields.where(node),
+    values = read_settings(
+        fields,
+        Prop,
+        given,
+        ("bone", "file", "object"),
+        file=lambda file: fields.file(file, "the prop", SCENE_SUFFIXES),
+        object=lambda name: fields.text(name, "the object"),
     )
+    return Prop(values.pop("bone", ""), origin=fields.where(node), **values)

@@ -6,19 +6,22 @@ from ...base.names import fold
 from ...behaviour.scope import Scope
 from ...shot.direction import Density, Direction, Sightline
 from ...shot.places import Marks
+from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
+from .settings import read_settings
 
-DIRECTION_KEYS = ("keep_clear", "out_of_view", "density")
-SIGHTLINE_KEYS = ("hero", "width", "frames")
-DENSITY_KEYS = ("most", "target")
+DIRECTION_KEYS = keys_of(Direction, "keep_clear", "out_of_view", "density")
+SIGHTLINE_KEYS = keys_of(Sightline, "hero")
+DENSITY_KEYS = keys_of(Density)
 
 
 def read_direction(fields: Fields, node: Node, scope: Scope) -> Direction:
     given = fields.record(node, "direction", DIRECTION_KEYS)
     lines = [_sightline(fields, item, scope) for item in fields.one_or_more(given.get("keep_clear"))]
     densities = [_density(fields, *pair, scope) for pair in fields.pairs(given.get("density"), "density")]
-    unseen = "out_of_view" in given and fields.flag(given["out_of_view"], "out_of_view")
-    return Direction(tuple(filter(None, lines)), unseen, tuple(filter(None, densities)), fields.where(node))
+    values = read_settings(fields, Direction, given)
+    values |= {"keep_clear": tuple(filter(None, lines)), "density": tuple(filter(None, densities))}
+    return Direction(origin=fields.where(node), **values)
 
 
 def _sightline(fields: Fields, node: Node, scope: Scope) -> Sightline | None:
@@ -26,20 +29,17 @@ def _sightline(fields: Fields, node: Node, scope: Scope) -> Sightline | None:
     given = fields.record(node, "a line to keep clear", SIGHTLINE_KEYS, needs=("hero",)) if is_whole else {"hero": node}
     bodies = {name: fold(name) for name in scope.bodies}
     hero = fields.lookup(given["hero"], "group, object or kind", bodies) if "hero" in given else None
-    width = fields.number(given["width"], "width", "sightline") if "width" in given else Sightline.width
-    frames = None
-    if "frames" in given:
-        first, last = map(int, fields.numbers(given["frames"], "frames", "frame", "[first, last]", whole=True))
-        frames = first, last
-        if last < first:
-            fields.complain(given["frames"], f"frames run backwards, from {first} to {last}. Swap them.")
-    return Sightline(hero, width, frames, fields.where(node)) if hero else None
+    values = read_settings(fields, Sightline, given, SIGHTLINE_KEYS)
+    return Sightline(hero, origin=fields.where(node), **values) if hero else None
 
 
 def _density(fields: Fields, key: ScalarNode, node: Node, scope: Scope) -> Density | None:
-    place, what, before = fields.lookup(key, "place", scope.places), f"the density of '{key.value}'", fields.complaints
+    place = fields.lookup(key, "place", scope.places)
+    what = f"the density of '{key.value}'"
+    before = fields.complaints
     given = fields.record(node, what, DENSITY_KEYS) if isinstance(node, MappingNode) else {"most": node}
-    most, target = (fields.number(given[name], name, "density") if name in given else None for name in DENSITY_KEYS)
+    values = read_settings(fields, Density, given, DENSITY_KEYS)
+    most, target = values.get("most"), values.get("target")
     if fields.complaints > before or place is None:
         return None
     if not given:
@@ -50,4 +50,4 @@ def _density(fields: Fields, key: ScalarNode, node: Node, scope: Scope) -> Densi
         fields.complain(
             key, f"'{place.name}' is marks, which have no area. Name a round place, a box, a path or faces."
         )
-    return Density(place, most, target, fields.where(key))
+    return Density(place, origin=fields.where(key), **values)

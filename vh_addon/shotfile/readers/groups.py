@@ -1,5 +1,6 @@
 """The `groups` of a shot file."""
 
+from functools import partial
 from typing import Any
 
 from yaml import MappingNode, Node, ScalarNode
@@ -9,21 +10,23 @@ from ...behaviour.imports import read_behaviour
 from ...behaviour.reader import Reader
 from ...shot.model import MANNEQUIN, Character, Group, Senses, Span, radius_for
 from ...shot.operations import Call, Compound, Operation
+from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
 from .characters import read_cast
-from .output import read_mode
 from .places import read_cost
+from .settings import read_record, read_settings
 
-GROUP_KEYS = (
+GROUP_KEYS = keys_of(
+    Group,
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("behaviour", "with", "replay", "script", "arrive_on", "output", "seeded_as"),
+    *("behaviour", "with", "replay", "script", "arrive_on", "output"),
 )
 _BESIDE_REPLAY = (
     *("name", "seeded_as", "replay", "character", "radius", "height"),
     *("kind", "active", "show", "start", "output"),
 )
-SENSES = {"sight": "range", "view": "view", "vertical": "vertical", "hearing": "range", "memory": "seconds"}
+NOT_BESIDE_REPLAY = [key for key in GROUP_KEYS if key not in _BESIDE_REPLAY]
 
 
 def group_records(fields: Fields, node: Node | None) -> list[tuple[Node, dict[str, Node]]]:
@@ -38,53 +41,23 @@ def _needs(item: Node) -> tuple[str, ...]:
 
 def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
     fields, scope = reader.fields, reader.scope
-    values: dict[str, Any] = {"name": "", "cast": ((characters[MANNEQUIN.name], 1.0),)}
-    for key, value in given.items():
-        match key:
-            case "name":
-                values[key] = fields.text(value, "the name")
-            case "seeded_as":
-                values[key] = fields.text(value, key)
-            case "kind":
-                values[key] = fold(fields.text(value, key))
-            case "spawn":
-                values[key] = fields.lookup(value, "place", scope.places)
-            case "speed" | "height":
-                values[key] = fields.span(value, key)
-            case "radius" | "rate":
-                values[key] = fields.number(value, key)
-            case "start":
-                values[key] = fields.number(value, key, "seconds")
-            case "arrive_on":
-                values[key] = fields.span(value, key, "frame", whole=True)
-            case "count":
-                values[key] = int(fields.number(value, key, whole=True))
-            case "party":
-                values[key] = tuple(map(int, fields.span(value, key, whole=True)))
-            case "active" | "show":
-                values[key] = fields.flag(value, key)
-            case "output":
-                values[key] = read_mode(fields, value)
-            case "character":
-                values["cast"] = read_cast(fields, value, characters)
-            case "costs":
-                labels = {name: name for name in scope.labels}
-                pairs = fields.pairs(value, key)
-                values[key] = tuple(
-                    (fields.lookup(name, "label", labels), read_cost(fields, cost)) for name, cost in pairs
-                )
-            case "senses":
-                senses = fields.record(value, key, SENSES)
-                values[key] = Senses(**{name: fields.number(node, name, SENSES[name]) for name, node in senses.items()})
-            case "data" | "group_data":
-                values[key] = tuple(
-                    (scope.give("variable", name.value), fields.span(amount, f"'{name.value}'", (-1e9, 1e9)))
-                    for name, amount in fields.pairs(value, key)
-                )
-            case "controllers":
-                values[key] = reader.calls("controller", value)
-            case "strategy":
-                values[key] = reader.calls("strategy", value)
+    values: dict[str, Any] = {"name": ""} | read_settings(
+        fields,
+        Group,
+        given,
+        name=lambda node: fields.text(node, "the name"),
+        spawn=lambda node: fields.lookup(node, "place", scope.places),
+        character=lambda node: read_cast(fields, node, characters),
+        costs=partial(_costs, reader),
+        senses=lambda node: Senses(**read_record(fields, Senses, node, "senses")),
+        data=partial(_variables, reader, "data"),
+        group_data=partial(_variables, reader, "group_data"),
+        controllers=partial(reader.calls, "controller"),
+        strategy=partial(reader.calls, "strategy"),
+    )
+    values["cast"] = values.pop("character", ((characters[MANNEQUIN.name], 1.0),))
+    if "arrive_on" in values:  # it becomes an argument of `go_to`, and those are floats
+        values["arrive_on"] = tuple(map(float, values["arrive_on"]))
     for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
     if heights := [span for each, _ in values["cast"] if (span := values.get("height") or each.height)]:
@@ -99,11 +72,24 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
     return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
 
 
+def _costs(reader: Reader, node: Node) -> tuple[tuple[str | None, float], ...]:
+    fields, labels = reader.fields, {name: name for name in reader.scope.labels}
+    pairs = fields.pairs(node, "costs")
+    return tuple((fields.lookup(name, "label", labels), read_cost(fields, cost)) for name, cost in pairs)
+
+
+def _variables(reader: Reader, what: str, node: Node) -> tuple[tuple[str, Span], ...]:
+    return tuple(
+        (reader.scope.give("variable", name.value), reader.fields.span(amount, f"'{name.value}'", (-1e9, 1e9)))
+        for name, amount in reader.fields.pairs(node, what)
+    )
+
+
 def _replayed(fields: Fields, given: dict[str, Node]) -> dict[str, Any]:
     from .replays import FASTEST_PERSON, bounds_place, read_replay  # it needs numpy
 
     for key, value in given.items():
-        if key not in _BESIDE_REPLAY:
+        if key in NOT_BESIDE_REPLAY:
             fields.complain(value, f"a group with `replay` does only what its file says. Remove `{key}`.")
     replay = read_replay(fields, given["replay"], FASTEST_PERSON)
     return {"replay": replay, "count": len(replay.trails), "spawn": bounds_place(replay)} if replay else {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
@@ -13,12 +12,14 @@ from ...shot.model import MOST_AGENTS, Character, Shot
 from ...shot.notes import CAMERA, Lock, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Line, Place, Point
+from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
 from .characters import read_clips
+from .settings import read_settings
 
 TAKE_KEYS = ("take", "lock", "retake", "notes")
-LOCK_KEYS = ("groups", "agents", "before")
-NOTE_KEYS = ("agent", "remove", "move", "delay", "pace", "path", "character", "clips", "look_at", "frames", "hero")
+LOCK_KEYS = keys_of(Lock, "groups", "agents")
+NOTE_KEYS = keys_of(Note, "agent", "remove", "move", "delay", "pace", "path", "character", "clips", "look_at")
 _ALL = "all"
 
 
@@ -46,11 +47,8 @@ class _Reader:
             found = replace(found, others=True)
         elif isinstance(lock, MappingNode):
             parts = fields.record(lock, "the lock", LOCK_KEYS)
-            found = self._naming(
-                found, [*fields.one_or_more(parts.get("groups")), *fields.one_or_more(parts.get("agents"))]
-            )
-            if "before" in parts:
-                found = replace(found, before=int(fields.number(parts["before"], "before", "frame", whole=True)))
+            named = [*fields.one_or_more(parts.get("groups")), *fields.one_or_more(parts.get("agents"))]
+            found = replace(self._naming(found, named), **read_settings(fields, Lock, parts))
         elif lock:
             found = self._naming(found, fields.one_or_more(lock))
         if not retake:
@@ -70,10 +68,8 @@ class _Reader:
         """An id, a group's name and a number within it, or the name of a group of one."""
         written = self._fields.text(node, "an agent")
         name, _, digits = written.rpartition(" ")
-        whole, number = (
-            self._groups.get(fold(written)),
-            int(digits[:9]) if digits.isascii() and digits.isdigit() else -1,
-        )
+        number = int(digits[:9]) if digits.isascii() and digits.isdigit() else -1
+        whole = self._groups.get(fold(written))
         group = self._groups.get(fold(name))
         if whole and whole.count == 1:
             return Member(whole.name, 0)
@@ -94,29 +90,17 @@ class _Reader:
 
     def note(self, node: Node) -> Note | None:
         fields, before = self._fields, self._fields.complaints
-        given, values = fields.record(node, "a note", NOTE_KEYS, needs=("agent",)), dict[str, Any]()
-        for key, value in given.items():
-            match key:
-                case "agent":
-                    values[key] = self._member(value)
-                case "remove" | "hero":
-                    values[key] = fields.flag(value, key)
-                case "move":
-                    values[key] = self._offset(value)
-                case "delay":
-                    values[key] = fields.number(value, key, "key frame")
-                case "pace":
-                    values[key] = fields.number(value, key)
-                case "path":
-                    values[key] = self._path(value)
-                case "character":
-                    values[key] = fields.lookup(value, "character", self._characters)
-                case "look_at":
-                    values[key] = self._target(value)
-                case "frames":
-                    values[key] = tuple(
-                        sorted(map(int, fields.numbers(value, key, "frame", "[first, last]", whole=True)))
-                    )
+        given = fields.record(node, "a note", NOTE_KEYS, needs=("agent",))
+        values = read_settings(
+            fields,
+            Note,
+            given,
+            agent=self._member,
+            move=self._offset,
+            path=self._path,
+            character=lambda name: fields.lookup(name, "character", self._characters),
+            look_at=self._target,
+        )
         if "frames" in given and "look_at" not in given:
             fields.complain(given["frames"], "`frames` says when to look. Add `look_at`, or remove it.")
         if given.keys() == {"agent"} and fields.complaints == before:

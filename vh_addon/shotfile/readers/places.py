@@ -8,21 +8,25 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.names import fold
 from ...shot.model import MOST_AGENTS, MOST_LABELS
-from ...shot.places import Box, Disc, GroundLabel, Line, Marks, Place, Point, Surface
+from ...shot.places import Box, Disc, GroundLabel, Line, Marks, Place, Point, Seeded, Surface
+from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
+from .settings import read_settings
 
-SHAPES = {
-    "box": ("turn",),
-    "path": ("width", "loop"),
-    "curve": ("width", "loop"),
-    "points": ("facing",),
-    "vertices": ("facing",),
-    "grid": ("at", "spacing", "turn", "facing"),
-    "faces": ("weight",),
-    "at": ("radius",),
+MODELS: dict[str, type] = {  # by the key that gives a place its shape
+    "box": Box,
+    **dict.fromkeys(("path", "curve"), Line),
+    **dict.fromkeys(("points", "vertices", "grid"), Marks),
+    "faces": Surface,
+    "at": Disc,
+}
+_GEOMETRY = {"points": ("facing",), "vertices": ("facing",), "grid": ("at", "spacing", "turn", "facing")}
+SHAPES = {  # the keys that go with each
+    shape: tuple(key for key in keys_of(model, *_GEOMETRY.get(shape, ())) if key != "seeded_as")
+    for shape, model in MODELS.items()
 }
 _FROM_SCENE = ("curve", "vertices", "faces")
-LABEL_KEYS = ("material", "attribute", "object", "place", "cost")
+LABEL_KEYS = keys_of(GroundLabel, "material", "attribute", "object", "place", "cost")
 _SHAPELESS = (
     "has no shape. Write `at: [x, y, z]`, or `box: [[x, y, z], [x, y, z]]`, "
     "or one of `path`, `curve`, `points`, `grid`, `vertices` and `faces`."
@@ -46,12 +50,11 @@ def _place(fields: Fields, name: str, node: Node, has_scene: bool) -> Place:
     shape = next((shape for shape in SHAPES if shape in written), "")
     keys = (shape, *SHAPES[shape]) if shape else (*SHAPES, "radius", "width")
     given = fields.record(node, what, (*keys, "seeded_as"), needs=("at",) if shape == "grid" else ())
-    place = _shaped(fields, name, node, shape, given, has_scene)
-    return replace(place, seeded_as=fields.text(given["seeded_as"], "seeded_as")) if "seeded_as" in given else place
+    return replace(_shaped(fields, name, node, shape, given, has_scene), **read_settings(fields, Seeded, given))
 
 
 def _shaped(fields: Fields, name: str, node: Node, shape: str, given: Mapping[str, Node], has_scene: bool) -> Place:
-    what, origin, value = f"place '{name}'", fields.where(node), given.get(shape)
+    what, value = f"place '{name}'", given.get(shape)
     if value is None or (shape == "box" and not (isinstance(value, SequenceNode) and len(value.value) == 2)):
         fields.complain(node, f"{what} {_SHAPELESS}")
         return Disc(name, (0, 0, 0))
@@ -59,23 +62,19 @@ def _shaped(fields: Fields, name: str, node: Node, shape: str, given: Mapping[st
     if shape in _FROM_SCENE:
         source = fields.text(value, shape)
         need_scene(fields, value, what, has_scene)
-    turn = fields.number(given["turn"], "turn") if "turn" in given else 0.0
+    values = read_settings(fields, MODELS[shape], given, SHAPES[shape], but=["seeded_as"])
+    values["origin"] = fields.where(node)
     if shape == "at":
-        radius = fields.number(given["radius"], "radius", "place radius") if "radius" in given else Disc.radius
-        return Disc(name, fields.point(value, "at"), radius, origin)
+        return Disc(name, fields.point(value, "at"), **values)
     if shape == "box":
         x, y, z = map(sorted, zip(*(fields.point(corner, "a corner") for corner in value.value)))
-        return Box(name, (x[0], y[0], z[0]), (x[1], y[1], z[1]), turn, origin)
+        return Box(name, (x[0], y[0], z[0]), (x[1], y[1], z[1]), **values)
     if shape == "faces":
-        return Surface(
-            name, source or "", fields.text(given["weight"], "weight") if "weight" in given else None, origin
-        )
+        return Surface(name, source or "", **values)
     if shape in ("path", "curve"):
-        width = fields.number(given["width"], "width") if "width" in given else Line.width
-        loop = "loop" in given and fields.flag(given["loop"], "loop")
-        return Line(name, () if source else _points(fields, value, shape, 2), source, width, loop, origin)
-    points = _grid(fields, given, turn) if shape == "grid" else () if source else _points(fields, value, shape, 1)
-    return Marks(name, points, source, _facing(fields, given.get("facing")), origin)
+        return Line(name, () if source else _points(fields, value, shape, 2), source, **values)
+    points = _grid(fields, given) if shape == "grid" else () if source else _points(fields, value, shape, 1)
+    return Marks(name, points, source, _facing(fields, given.get("facing")), **values)
 
 
 def _points(fields: Fields, node: Node, what: str, least: int) -> tuple[Point, ...]:
@@ -92,7 +91,8 @@ def _facing(fields: Fields, node: Node | None) -> float | Point | None:
     return fields.number(node, "facing", "turn") if isinstance(node, ScalarNode) else fields.point(node, "facing")
 
 
-def _grid(fields: Fields, given: Mapping[str, Node], turn: float) -> tuple[Point, ...]:
+def _grid(fields: Fields, given: Mapping[str, Node]) -> tuple[Point, ...]:
+    yaw = math.radians(fields.number(given["turn"], "turn") if "turn" in given else 0)
     columns, rows = map(int, fields.numbers(given["grid"], "grid", "grid", "[columns, rows]", whole=True))
     if columns * rows > MOST_AGENTS:
         fields.complain(given["grid"], f"the grid is past the limit of {MOST_AGENTS:,} marks. Use fewer.")
@@ -103,7 +103,7 @@ def _grid(fields: Fields, given: Mapping[str, Node], turn: float) -> tuple[Point
     elif spacing:
         across, along = fields.numbers(spacing, "spacing", "spacing", "[between columns, between rows]")
     x, y, z = fields.point(given["at"], "at") if "at" in given else (0, 0, 0)
-    cos, sin = math.cos(math.radians(turn)), math.sin(math.radians(turn))
+    cos, sin = math.cos(yaw), math.sin(yaw)
     offsets = [
         ((column - (columns - 1) / 2) * across, (row - (rows - 1) / 2) * along)
         for row in range(rows)
@@ -135,7 +135,9 @@ def read_ground(
             fields.complain(key, f"{what} covers nothing. Give it a `material`, `attribute`, `object` or `place`.")
         cost = read_cost(fields, given["cost"]) if "cost" in given else GroundLabel.cost
         covered = tuple(place for place in found if place)
-        labels.append(GroundLabel(key.value.strip(), materials, attributes, objects, covered, cost, fields.where(key)))
+        values = read_settings(fields, GroundLabel, given)
+        name = key.value.strip()
+        labels.append(GroundLabel(name, materials, attributes, objects, covered, cost, fields.where(key), **values))
     if node and len(labels) > MOST_LABELS:
         fields.complain(node, f"ground is past the limit of {MOST_LABELS} labels. Merge some.")
     return tuple(labels)

@@ -10,27 +10,25 @@ from ...base.names import fold
 from ...shot.model import LIMITS
 from ...shot.places import Box
 from ...shot.replays import Replay, Trail
+from ...shot.settings import keys_of
 from ...shot.units import UNITS
 from ...yaml_io.fields import Fields
 from ..trajectory_file import LARGEST_NUMBER, TrajectoryTable, read_table
+from .settings import read_settings
 
 MOST_VEHICLES = 500
 FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
-REPLAY_KEYS = ("file", "unit", "fps", "columns", "only", "first", "offset", "turn", "gap", "smooth")
+REPLAY_KEYS = keys_of(Replay, "file", "unit", "fps", "columns", "only", "first", "offset", "turn")
+_ANY_FRAME = (-LARGEST_NUMBER, LARGEST_NUMBER)
 
 
 def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
     given = (
         {"file": node} if isinstance(node, ScalarNode) else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
     )
-    spans = {"fps": (0.01, 1000), "first": (-LARGEST_NUMBER, LARGEST_NUMBER), "gap": (0.05, 1e6), "smooth": (0, 10)}
-    numbers = {
-        key: fields.number(given[key], key, span)
-        for key, span in (spans | {"turn": (-360, 360)}).items()
-        if key in given
-    }
-    offset = fields.point(given["offset"], "offset") if "offset" in given else (0.0, 0.0, 0.0)
+    order = "fps", "first", "gap", "smooth", "turn"
+    values = read_settings(fields, Replay, given, order, first=lambda node: fields.number(node, "first", _ANY_FRAME))
     unit = fields.lookup(given["unit"], "unit", UNITS) if "unit" in given else None
     columns = [fields.text(item, "a column") for item in fields.one_or_more(given.get("columns"))]
     path = fields.file(given["file"], "the trajectory file", _SUFFIXES) if "file" in given else None
@@ -41,16 +39,17 @@ def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
     except InputError as error:
         fields.complain(node, str(error))
         return None
-    fps, turn = numbers.get("fps", table.fps), math.radians(numbers.get("turn", 0))
+    fps = values.setdefault("fps", table.fps)
+    yaw, offset = math.radians(values.get("turn", Replay.turn)), values.get("offset", Replay.offset)
     if fps is None and not table.is_ours:
         fields.complain(node, f"{path.name} does not say its frame rate. Write `replay: {{file: …, fps: 25}}`.")
         return None
     trails = []
     for name in _chosen(fields, given.get("only"), table):
         rows, scale = table.bodies[name].rows, unit or table.unit or 1.0
-        level = (rows[:, 1] + 1j * rows[:, 2]) * scale * np.exp(1j * turn)
+        level = (rows[:, 1] + 1j * rows[:, 2]) * scale * np.exp(1j * yaw)
         points = np.column_stack([level.real, level.imag, np.nan_to_num(rows[:, 3]) * scale]) + offset
-        headings = np.unwrap(np.radians(rows[:, 4])) + turn if np.isfinite(rows[:, 4]).all() else None
+        headings = np.unwrap(np.radians(rows[:, 4])) + yaw if np.isfinite(rows[:, 4]).all() else None
         trails.append(Trail(name, rows[:, 0], points, headings))
     if not trails:
         return None
@@ -60,10 +59,8 @@ def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
         )
     elif max(np.abs(trail.points).max() for trail in trails) > LIMITS["coordinate"][1]:
         fields.complain(node, f"{path.name} leads more than 1,000 km from the origin. Subtract its own origin from it.")
-    first = numbers.get("first", None if table.is_ours else 0.0)
-    return Replay(
-        path, tuple(trails), fps, first, numbers.get("gap", Replay.gap), numbers.get("smooth", 0), fields.where(node)
-    )
+    values.setdefault("first", None if table.is_ours else 0.0)
+    return Replay(path, tuple(trails), origin=fields.where(node), **values)
 
 
 def _chosen(fields: Fields, node: Node | None, table: TrajectoryTable) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from yaml import Node, ScalarNode
 
@@ -13,6 +14,8 @@ from ...behaviour.scope import Scope
 from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
 from ...shot.needs import description_mistakes, handling_mistakes, role_mistakes, sceneless_mistakes
 from ...shot.notes import ShotText
+from ...shot.output import Output
+from ...shot.settings import keys_of
 from ...shot.things import KINDS, USER, Thing
 from ...shot.units import UNITS
 from ...yaml_io.document import load_document, read_yaml_text
@@ -22,17 +25,19 @@ from .direction import read_direction
 from .groups import group_records, read_group
 from .joints import read_skills
 from .notes import TAKE_KEYS, read_notes
-from .output import read_output
 from .places import need_scene, read_ground, read_places
 from .scripts import deal_scripts
+from .settings import read_record, read_settings
 from .things import read_contacts, read_things
 
-SHOT_KEYS = (
+SHOT_KEYS = keys_of(
+    Shot,
     *TAKE_KEYS,
     *("version", "scene", "frames", "fps", "seed", "floors", "characters", "places", "ground", "objects"),
     *("contacts", "groups", "output", "user", "script", "skills", "pre_roll", "direction", "scene_unit"),
     *("leave_out", "set_collection"),
 )
+OUTPUT_KEYS = keys_of(Output, "mode", "rigs", "promote")
 
 
 def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = ()) -> Shot:
@@ -64,39 +69,25 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
     scope.check_needs()
     origin = line_names[0] if line_names else str(path)
-    shot = Shot(tuple(filter(None, groups)), origin=origin, things=things, ground=ground, contacts=contacts)
-    shot = replace(shot, behaviour_files=(*scope.library.files, *skill_files), user=user)
-    shot = replace(shot, understanding=tuple(scripts.understanding))
-    if names_scene:
-        shot = replace(shot, scene=fields.file(given["scene"], "the scene", SCENE_SUFFIXES))
-    if "scene_unit" in given:
-        shot = replace(shot, scene_unit=fields.lookup(given["scene_unit"], "unit", UNITS))
-        if not names_scene:
-            fields.complain(given["scene_unit"], "scene_unit is for a set, but there is no `scene`. Remove it.")
-    for key in given.keys() & {"leave_out", "set_collection"}:
-        need_scene(fields, given[key], f"`{key}`", has_scene)
-    left_out = (fields.text(item, "a name in leave_out") for item in fields.one_or_more(given.get("leave_out")))
-    shot = replace(shot, leave_out=tuple(dict.fromkeys(left_out)))
-    if "set_collection" in given:
-        shot = replace(shot, set_collection=fields.text(given["set_collection"], "set_collection"))
-    if "frames" in given:
-        shot = replace(shot, frames=_frames(fields, given["frames"]))
-    if "fps" in given:
-        shot = replace(shot, fps=fields.number(given["fps"], "fps"))
-    if "seed" in given:
-        shot = replace(shot, seed=int(fields.number(given["seed"], "seed", whole=True)))
-    if "pre_roll" in given:
-        shot = replace(shot, pre_roll=fields.number(given["pre_roll"], "pre_roll"))
-    if "direction" in given:
-        shot = replace(shot, direction=read_direction(fields, given["direction"], scope))
+    shot = Shot(
+        tuple(filter(None, groups)),
+        origin=origin,
+        things=things,
+        ground=ground,
+        contacts=contacts,
+        behaviour_files=(*scope.library.files, *skill_files),
+        understanding=tuple(scripts.understanding),
+        user=user,
+        source=ShotText(path, text, tuple(line_names)),
+        **_set_keys(fields, given, names_scene, has_scene),
+        **read_settings(fields, Shot, given, SHOT_KEYS, direction=lambda node: read_direction(fields, node, scope)),
+    )
     if "floors" in given:
-        limits = fields.record(given["floors"], "floors", ("step", "slope", "headroom", "cell"))
-        shot = replace(shot, floors=FloorLimits(**{key: fields.number(node, key) for key, node in limits.items()}))
-        shot = replace(shot, fixed_headroom="headroom" in limits)
+        floors = read_record(fields, FloorLimits, given["floors"], "floors")
+        shot = replace(shot, floors=FloorLimits(**floors), fixed_headroom="headroom" in floors)
     if "output" in given:
-        agents = None if fields.complaints else shot.agent_count
-        shot = replace(shot, output=read_output(fields, given["output"], agents))
-    shot = read_notes(fields, given, replace(shot, source=ShotText(path, text, tuple(line_names))), scope, characters)
+        shot = replace(shot, output=_output(fields, given["output"], None if fields.complaints else shot.agent_count))
+    shot = read_notes(fields, given, shot, scope, characters)
     unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]
     unmet += _shared_seeds(shot)
     unmet += [] if has_scene else sceneless_mistakes(shot)
@@ -135,11 +126,34 @@ def _shared_seeds(shot: Shot) -> list[str]:
     ]
 
 
-def _frames(fields: Fields, node: Node) -> tuple[int, int]:
-    first, last = map(int, fields.numbers(node, "frames", "frame", "[first, last]", whole=True))
-    if last < first:
-        fields.complain(node, f"frames run backwards, from {first} to {last}. Put the first frame first.")
-    return first, last
+def _set_keys(fields: Fields, given: dict[str, Node], names_scene: bool, has_scene: bool) -> dict[str, Any]:
+    """Read the keys that say what the set is."""
+    values: dict[str, Any] = {"scene": fields.file(given["scene"], "the scene", SCENE_SUFFIXES)} if names_scene else {}
+    if "scene_unit" in given:
+        values["scene_unit"] = fields.lookup(given["scene_unit"], "unit", UNITS)
+        if not names_scene:
+            fields.complain(given["scene_unit"], "scene_unit is for a set, but there is no `scene`. Remove it.")
+    for key in given.keys() & {"leave_out", "set_collection"}:
+        need_scene(fields, given[key], f"`{key}`", has_scene)
+    left_out = (fields.text(item, "a name in leave_out") for item in fields.one_or_more(given.get("leave_out")))
+    values["leave_out"] = tuple(dict.fromkeys(left_out))
+    if "set_collection" in given:
+        values["set_collection"] = fields.text(given["set_collection"], "set_collection")
+    return values
+
+
+def _output(fields: Fields, node: Node, agents: int | None) -> Output:
+    """Read `output`. `agents` is how many the shot has, if that is known."""
+
+    def promoted(ids: Node) -> tuple[int, ...]:
+        found = {int(fields.number(item, "an id", "count", whole=True)): item for item in fields.one_or_more(ids)}
+        for agent, item in found.items():
+            if agents and agent >= agents:
+                fields.complain(item, f"there is no agent {agent} to promote. Ids run from 0 to {agents - 1}.")
+        return tuple(sorted(found))
+
+    given = fields.record(node, "output", OUTPUT_KEYS)
+    return Output(**read_settings(fields, Output, given, ("mode", "rigs", "poses", *OUTPUT_KEYS), promote=promoted))
 
 
 def _user(

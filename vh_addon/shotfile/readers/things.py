@@ -8,33 +8,22 @@ from yaml import Node, ScalarNode, SequenceNode
 from ...base.names import fold
 from ...behaviour.registry import entries
 from ...behaviour.scope import Scope
-from ...shot.things import OBJECTS, RESPONSES, TRIGGERS, Contact, Door, Key, Thing
+from ...shot.settings import keys_of
+from ...shot.things import CAR_SIZE, TRIGGERS, Contact, Door, Key, Thing
 from ...yaml_io.fields import Fields, is_blank
 from .places import need_scene
+from .settings import read_settings
 
-THING_KEYS = (
-    "object",
-    "size",
-    "round",
-    "ball",
-    "at",
-    "turn",
-    "keys",
-    "colour",
-    "kind",
-    "trigger",
-    "active",
-    "show",
-    "fixed",
-    "door",
-    "replay",
-    "title",
-    "description",
+THING_KEYS = keys_of(
+    Thing,
+    *("object", "size", "round", "ball", "at", "turn", "keys", "colour", "kind", "trigger", "active", "show", "fixed"),
+    *("door", "replay"),
 )
 _MADE_ONLY = ("size", "round", "ball", "at", "turn", "keys", "colour", "replay")
-_CAR = (4.4, 1.8, 1.5)
-DOOR_KEYS = ("slide", "swing", "opens_for", "opens_on", "seconds", "stay", "knob")
-CONTACT_KEYS = ("between", "response", "avoid", "event", "call")
+_READ_FIRST = ("round", "ball", "active", "show", "fixed", "title", "description")
+_READ_LAST = ("size", "colour", "trigger", "kind")
+DOOR_KEYS = keys_of(Door, "slide", "swing", "opens_for", "opens_on", "seconds", "stay", "knob")
+CONTACT_KEYS = keys_of(Contact, "between", "response", "avoid")
 
 
 def read_things(fields: Fields, node: Node | None, scope: Scope, has_scene: bool) -> tuple[Thing, ...]:
@@ -63,45 +52,34 @@ def _replayed(fields: Fields, given: dict[str, Node], what: str) -> dict[str, An
     if replay and len(replay.trails) > MOST_VEHICLES:
         cause = f"{len(replay.trails):,} vehicles is past the limit of {MOST_VEHICLES}"
         fields.complain(given["replay"], f"{cause}. Choose some with `only`, or shorten the file.")
-    return {"replay": replay, "size": _CAR}
+    return {"replay": replay, "size": CAR_SIZE}
 
 
 def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dict[str, str], has_scene: bool) -> Thing:
     name = fields.text(key, "an object's name")
     what = f"object '{name}'"
-    given: dict[str, Node] = (
-        {"object": node}
-        if isinstance(node, ScalarNode) and not is_blank(node)
-        else fields.record(node, what, THING_KEYS)
-    )
-    values: dict[str, Any] = {
-        flag: fields.flag(given[flag], flag) for flag in ("round", "ball", "active", "show", "fixed") if flag in given
-    }
+    only_object = isinstance(node, ScalarNode) and not is_blank(node)
+    given = {"object": node} if only_object else fields.record(node, what, THING_KEYS)
+    values = read_settings(fields, Thing, given, _READ_FIRST, but=_READ_LAST)
     if values.get("ball"):
         values["round"] = True
-    values |= {word: fields.prose(given[word], word) for word in ("title", "description") if word in given}
     made = [word for word in _MADE_ONLY if word in given]
     if "object" in given or not made:
         values["object"] = fields.text(given["object"], "object") if "object" in given else name
         need_scene(fields, key, what, has_scene)
         for word in made:
-            fields.complain(given[word], f"{what} gets its {word} from the scene. Remove `{word}`, or `object`.")
+            fields.complain(given.pop(word), f"{what} gets its {word} from the scene. Remove `{word}`, or `object`.")
     else:
         values |= _replayed(fields, given, what) if "replay" in given else {"keys": _keys(fields, node, given, what)}
-        if "size" in given:
-            values["size"] = tuple(fields.numbers(given["size"], "size", "size", "[length, width, height]"))
-        if "colour" in given:
-            values["colour"] = tuple(fields.numbers(given["colour"], "colour", "chance", "[red, green, blue]"))
-    trigger = "trigger" in given and fields.flag(given["trigger"], "trigger")
-    kind = fields.text(given["kind"], "kind") if "kind" in given else TRIGGERS if trigger else OBJECTS
-    if trigger or fold(kind) == TRIGGERS:
-        values |= {"trigger": True, "show": values.get("show", False)}
+    values |= read_settings(fields, Thing, {word: given[word] for word in _READ_LAST if word in given})
+    if values.get("trigger") or values.get("kind") == TRIGGERS:
+        values = {"kind": TRIGGERS, "show": False} | values | {"trigger": True}
         scope.give("event", name)
     if "door" in given:
         values["door"] = _door(fields, given["door"], scope, names)
         if isinstance(values["door"].knob, str) and "object" not in values:
             fields.complain(given["door"], f"{what} is made by the shot, so it has no child. Write `knob: [x, y, z]`.")
-    return Thing(name, kind=fold(kind), origin=fields.where(key), **values)
+    return Thing(name, origin=fields.where(key), **values)
 
 
 def _keys(fields: Fields, node: Node, given: dict[str, Node], what: str) -> tuple[Key, ...]:
@@ -119,31 +97,29 @@ def _keys(fields: Fields, node: Node, given: dict[str, Node], what: str) -> tupl
 
 
 def _door(fields: Fields, node: Node, scope: Scope, names: dict[str, str]) -> Door:
-    given, door = fields.record(node, "a door", DOOR_KEYS), Door()
-    if "slide" in given:
-        door = replace(door, slide=fields.point(given["slide"], "slide"))
-    if "swing" in given:
-        door = replace(door, swing=fields.number(given["swing"], "swing", "turn"))
-    if "opens_for" in given:
-        door = replace(door, opens_for=fields.lookup(given["opens_for"], "object", names))
-    if "opens_on" in given:
-        event = given["opens_on"]
-        door = replace(door, opens_on=scope.need("event", fields.text(event, "opens_on"), event, fields))
-    if "seconds" in given:
-        door = replace(door, seconds=fields.number(given["seconds"], "seconds", "door seconds"))
-    if "stay" in given:
-        door = replace(door, stay=fields.number(given["stay"], "stay", "seconds"))
-    if knob := given.get("knob"):
-        door = replace(door, knob=(fields.text if isinstance(knob, ScalarNode) else fields.point)(knob, "knob"))
+    given = fields.record(node, "a door", DOOR_KEYS)
+    values = read_settings(
+        fields,
+        Door,
+        given,
+        DOOR_KEYS,
+        opens_for=lambda opener: fields.lookup(opener, "object", names),
+        opens_on=lambda event: scope.need("event", fields.text(event, "opens_on"), event, fields),
+        knob=lambda knob: (fields.text if isinstance(knob, ScalarNode) else fields.point)(knob, "knob"),
+    )
     by_hand = "swing" in given or "knob" in given
     for either in (("slide", "swing"), ("opens_for", "opens_on"))[: 1 if by_hand else 2]:
         if given.keys().isdisjoint(either):
             fields.complain(node, f"the door lacks `{either[0]}` or `{either[1]}`. Add one, or key the object instead.")
-    return door
+    return Door(**values)
 
 
 def read_contacts(fields: Fields, node: Node, scope: Scope) -> tuple[Contact, ...]:
-    contacts, bodies = [], {name: name for name in scope.bodies}
+    def callback(name: Node) -> str | None:
+        return entry.name if (entry := fields.lookup(name, "callback", entries("callback"))) else None
+
+    contacts = []
+    bodies = {name: name for name in scope.bodies}
     for item in fields.items(node, "contacts"):
         given = fields.record(item, "a contact", CONTACT_KEYS, needs=("between",))
         pair = given.get("between")
@@ -152,14 +128,10 @@ def read_contacts(fields: Fields, node: Node, scope: Scope) -> tuple[Contact, ..
                 fields.complain(pair, "`between` must name two groups, objects or kinds. Write [one, other].")
             continue
         first, second = (fields.lookup(name, "group, object or kind", bodies) or "" for name in pair.value)
-        response = "slide"
-        if "response" in given:
-            response = fields.lookup(given["response"], "response", {name: name for name in RESPONSES}) or response
-        event = fields.text(given["event"], "event") if "event" in given else second if response == "event" else None
-        called = fields.lookup(given["call"], "callback", entries("callback")) if "call" in given else None
-        avoid = fields.flag(given["avoid"], "avoid") if "avoid" in given else response in ("slide", "block", "push")
-        event = scope.give("event", event) if event else None
-        contacts.append(
-            Contact(first, second, response, event, called.name if called else None, avoid, fields.where(item))
-        )
+        values = read_settings(fields, Contact, given, ("response", "event", "call"), call=callback)
+        response = values.get("response", Contact.response)
+        values.setdefault("avoid", response in ("slide", "block", "push"))
+        event = values.get("event", second if response == "event" else None)
+        values["event"] = scope.give("event", event) if event else None
+        contacts.append(Contact(first, second, origin=fields.where(item), **values))
     return tuple(contacts)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...shot.model import LIMITS, Span
+from ...shot.model import Span, bounds
+from ...shot.settings import Setting, settings_of
 from ...yaml_io.fields import FLAGS
 
 Schema = dict[str, Any]
@@ -30,7 +31,7 @@ def words(choices: Iterable[str]) -> Schema:
 
 
 def number(limit: str | Span, whole: bool = False) -> Schema:
-    low, high = LIMITS[limit] if isinstance(limit, str) else limit
+    low, high = bounds(limit)
     return {"type": "integer" if whole else "number", "minimum": low, "maximum": high}
 
 
@@ -60,6 +61,26 @@ def record(keys: Iterable[str], described: Described, needs: Iterable[str] = ())
     required = {"required": list(needs)} if needs else {}
     merges = {"patternProperties": {"^<<$": ANYTHING}}
     return {"type": "object", "properties": properties, **required, **merges, "additionalProperties": False}
+
+
+def declared(model: type) -> dict[str, tuple[Schema, str]]:
+    """Describe a model's plain keys."""
+    return {key: (_setting(setting), setting.help) for key, setting in settings_of(model).items()}
+
+
+def _setting(setting: Setting) -> Schema:
+    match setting.kind:
+        case "number" | "whole":
+            return number(setting.limits, setting.kind == "whole")
+        case "range" | "whole range":
+            return span(setting.limits, setting.kind == "whole range")
+        case "frames":
+            return list_of(number(setting.limits, whole=True), 2)
+        case "vector":
+            return POINT if setting.limits == "coordinate" else list_of(number(setting.limits), 3)
+        case "choice":
+            return words(word for word, _, _ in setting.choices)
+    return FLAG if setting.kind == "switch" else TEXT
 
 
 BASICS: dict[str, Schema] = {

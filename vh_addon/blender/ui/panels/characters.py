@@ -15,7 +15,7 @@ from ...props.characters import (
     is_in_scene,
 )
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import Section, add_button, optional, remove_button, span
+from ..layout import Section, add_button, remove_button, rows
 
 _ICONS = {source: icon for source, _, _, icon, _ in SOURCES}
 
@@ -47,7 +47,7 @@ class VH_PT_characters(Section):
         elif character.source == "FILE":
             layout.prop(character, "file", text="", placeholder="File")
             field(layout, "Armature").prop(character, "armature_name", text="", placeholder="Automatic")
-        span(optional(layout, "Height (m)", character, "use_height"), character, "height")
+        rows(layout, character, "height")
 
 
 class VH_MT_add_character(bpy.types.Menu):
@@ -97,7 +97,7 @@ class VH_PT_clips(_Part):
             box.prop(clip, "file", text="", placeholder="File (optional)" if rigged else "File")
             if rigged or clip.file:
                 _reference(box, character, clip, "action", "Action (optional)" if clip.file else "Action")
-            field(box, "Weight").prop(clip, "weight", text="")
+            rows(box, clip, "weight")
         add_button(self.layout, "CLIPS", "Add Clip")
 
 
@@ -162,7 +162,7 @@ class VH_PT_props(_Part):
             remove_button(row, "PROPS", index)
             box.prop(prop, "file", text="", placeholder="File (optional)")
             _reference(box, character, prop, "object", "Object (optional)" if prop.file else "Object")
-            field(box, "Chance").prop(prop, "chance", text="")
+            rows(box, prop, "chance")
         add_button(self.layout, "PROPS", "Add Prop")
 
 

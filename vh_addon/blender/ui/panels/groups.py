@@ -9,18 +9,7 @@ from ...props.groups import VH_PG_group, behaviour_path, behaviour_slots
 from ...props.shot import active_group
 from ...props.signatures import entry_slots, file_heading, title_of
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import (
-    Section,
-    add_button,
-    cost_row,
-    fields,
-    item_button,
-    optional,
-    remove_button,
-    script_row,
-    share_row,
-    span,
-)
+from ..layout import Section, add_button, cost_row, item_button, remove_button, rows, script_row, share_row
 from ..operators.lists import ROLE_LISTS
 from .arguments import draw_arguments, draw_unknown
 from .set_items import draw_replay
@@ -48,12 +37,11 @@ class VH_PT_groups(Section):
         buttons.operator("vh.remove_group", text="", icon="REMOVE")
         if (group := active_group(context.scene)) and not group.replays:
             layout = self.layout.column()
-            field(layout, "Count").prop(group, "count", text="")
-            span(field(layout, "Speed (m/s)"), group, "speed")
+            rows(layout, group, "count", "speed")
             _place_field(layout, "Spawn").prop(group, "spawn", text="")
             _draw_destination(layout, group, "goal")
             _draw_destination(layout, group, "exit")
-            span(optional(layout, "Arrive On", group, "use_arrive_on"), group, "arrive_on")
+            rows(layout, group, "arrive_on")
 
 
 def _place_field(layout: Layout, label: str) -> Layout:
@@ -134,8 +122,7 @@ class VH_PT_group_cast(_Part):
         add_button(header, "CAST")
         for index, member in enumerate(group.cast):
             remove_button(share_row(layout, member, "character"), "CAST", index)
-        span(optional(layout, "Height (m)", group, "use_height"), group, "height")
-        field(layout, "Radius (m)").prop(group, "radius", text="")
+        rows(layout, group, "height", "radius")
 
 
 class VH_PT_group_presence(_Part):
@@ -143,23 +130,19 @@ class VH_PT_group_presence(_Part):
     suits_replay = True
 
     def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
-        field(layout, "Delay (s)").prop(group, "start", text="")
+        rows(layout, group, "start")
         if not group.replays:
-            optional(layout, "Rate (/s)", group, "use_rate").prop(group, "rate", text="")
-            span(field(layout, "Party Size"), group, "party")
-        field(layout, "Kind").prop(group, "kind", text="", placeholder="people")
-        field(layout, "Output").prop(group, "output", text="")
-        row = layout.row()
-        row.prop(group, "active")
-        row.prop(group, "show")
+            rows(layout, group, "rate", "party")
+        rows(layout, group, "kind", placeholder="people")
+        rows(layout, group, "output")
+        rows(layout.row(), group, "active", "show")
 
 
 class VH_PT_group_senses(_Part):
     bl_label = "Senses"
 
     def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
-        fields(layout, group, {"sight": "Sight (m)", "view": "View (°)", "vertical": "Vertical (°)"})
-        fields(layout, group, {"hearing": "Hearing (m)", "memory": "Memory (s)"})
+        rows(layout, group, "sight", "view", "vertical", "hearing", "memory")
 
 
 class VH_PT_group_costs(_Part):
@@ -186,7 +169,9 @@ class VH_PT_group_variables(_Part):
             row.prop(variable, "name", text="")
             row.prop(variable, "shared", text="", icon="COMMUNITY" if variable.shared else "USER")
             item_button(row, "REMOVE", group, "variables", index)
-            span(column.row(align=True), variable, "value")
+            row = column.row(align=True)
+            row.prop(variable, "value_min", text="")
+            row.prop(variable, "value_max", text="")
             layout.separator(factor=0.5)
         item_button(layout, "ADD", group, "variables", text="Add Variable")
 

@@ -1,15 +1,12 @@
 """The Crowd tab of the 3D View's sidebar."""
 
-from typing import Any
-
 import bpy
 
 from ...modal_jobs import ModalJob
 from ...props.kinds import FORMAT_VERSION
-from ...props.shot import VH_PG_shot
 from ...stored.ownership import baked_crowds
 from ...utils.widgets import field
-from ..layout import Panel, Section, optional, script_row
+from ..layout import Panel, Section, rows, script_row
 from ..operators.leaving_out import draw_left_out
 from . import characters, groups, places, set_items
 from .direction import VH_PT_direction
@@ -36,7 +33,7 @@ class VH_PT_shot(Panel):
             return
         field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
         draw_left_out(field(layout, ""), context.scene)
-        field(layout, "Seed").prop(settings, "seed", text="")
+        rows(layout, settings, "seed")
         main = layout.row()
         main.scale_y = 1.5
         if run := ModalJob.current:
@@ -60,12 +57,7 @@ class VH_PT_floors(Section):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout.column()
-        settings: VH_PG_shot = context.scene.vh
-        field(layout, "Step (m)").prop(settings, "step", text="")
-        field(layout, "Slope (°)").prop(settings, "slope", text="")
-        optional(layout, "Head Room (m)", settings, "use_headroom").prop(settings, "headroom", text="")
-        optional(layout, "Cell (m)", settings, "use_cell").prop(settings, "cell", text="")
+        rows(self.layout.column(), context.scene.vh, "step", "slope", "headroom", "cell")
 
 
 class VH_PT_shot_file(Section):
@@ -77,9 +69,14 @@ class VH_PT_shot_file(Section):
         script_row(layout, settings, of_group=False)
         field(layout, "Skills").prop(settings, "skills", text="")
         field(layout, "User").prop(settings.user, "choice", text="", placeholder="Camera")
-        draw_modes(layout, settings)
-        field(layout, "Tolerance (m)").prop(settings, "tolerance", text="")
-        field(layout, "Detail From").prop(settings, "detail", text="")
+        rows(layout, settings, "mode")
+        modes = {settings.output_mode, *(group.output for group in settings.groups)}
+        if "AUTO" in modes:
+            rows(layout, settings, "rigs")
+        if modes & {"AUTO", "INSTANCES"} or settings.output_promote:
+            rows(layout, settings, "poses")
+            field(layout, "Promote").prop(settings, "output_promote", text="", placeholder="Ids")
+        rows(layout, settings, "tolerance", "detail")
         row = self.layout.row(align=True)
         row.operator("vh.import_shot", text="Import", icon="IMPORT")
         row.operator("vh.export_shot", text="Export", icon="EXPORT")
@@ -96,13 +93,3 @@ CLASSES = (
     VH_PT_floors,
     VH_PT_shot_file,
 )
-
-
-def draw_modes(layout: bpy.types.UILayout, settings: Any) -> None:
-    field(layout, "Output").prop(settings, "output_mode", text="")
-    modes = {settings.output_mode, *(group.output for group in settings.groups)}
-    if "AUTO" in modes:
-        field(layout, "Rigs").prop(settings, "output_rigs", text="")
-    if modes & {"AUTO", "INSTANCES"} or settings.output_promote:
-        field(layout, "Poses").prop(settings, "output_poses", text="")
-        field(layout, "Promote").prop(settings, "output_promote", text="", placeholder="Ids")

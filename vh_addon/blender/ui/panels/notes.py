@@ -9,7 +9,7 @@ from ...props.notes import ASKS, VH_PG_note
 from ...shot.notes import unfinished
 from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents
-from ..layout import OnceSetUp, fields, optional, span, vector
+from ..layout import OnceSetUp, fields, rows, vector
 from ..operators.giving_notes import listed
 
 _BUTTONS = {
@@ -64,8 +64,8 @@ class VH_PT_notes(OnceSetUp):
             buttons.operator(f"vh.note_{name}", text=text, icon=icon)
         if not settings.notes:
             return
-        rows = min(len(settings.notes), 5)
-        layout.template_list("VH_UL_notes", "", settings, "notes", settings, "active_note", rows=rows)
+        height = min(len(settings.notes), 5)
+        layout.template_list("VH_UL_notes", "", settings, "notes", settings, "active_note", rows=height)
         if note := active_item(settings, "notes"):
             _draw_note(layout.column(), context, note)
         layout.operator("vh.bake", text="Bake", icon="PLAY")
@@ -79,7 +79,7 @@ def _draw_note(layout: Layout, context: bpy.types.Context, note: VH_PG_note) -> 
     if "MOVE" in asks:
         vector(layout, "Move (m)", note, "move")
     if "RETIME" in asks:
-        fields(layout, note, {"delay": "Delay (frames)", "pace": "Pace"})
+        rows(layout, note, "delay", "pace")
     fields(layout, note, {name: name.title() for name in ("path", "character") if name.upper() in asks})
     for clip in note.clips if "CLIPS" in asks else ():
         box = layout.box().column()
@@ -109,7 +109,7 @@ def _draw_look(layout: Layout, note: VH_PG_note) -> None:
             layout.prop(note, "target_group", text="", placeholder="Group")
         case "POINT":
             vector(layout, "Point (m)", note, "point")
-    span(optional(layout, "Frames", note, "use_frames"), note, "frames")
+    rows(layout, note, "frames")
 
 
 CLASSES = (VH_UL_notes, VH_PT_notes)

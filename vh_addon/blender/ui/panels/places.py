@@ -6,7 +6,7 @@ import bpy
 
 from ...scene.place_objects import SHAPES, SOURCE_TYPES, is_place, shape_of
 from ...utils.widgets import Layout, field
-from ..layout import Section, fields
+from ..layout import Section, fields, rows
 
 _ICONS = {shape: icon for shape, _, _, icon, _ in SHAPES}
 
@@ -59,10 +59,10 @@ def _draw_place(layout: Layout, place: bpy.types.Object) -> None:
     elif place.type == "EMPTY":
         field(layout, "Source").prop(settings, "source", text="")
     if shape == "PATH":
-        field(layout, "Width (m)").prop(settings, "width", text="")
-        field(layout, "").prop(settings, "loop")
+        rows(layout, settings, "width")
+        rows(field(layout, ""), settings, "loop")
     elif shape == "FACES":
-        field(layout, "Weight").prop(settings, "weight", text="", placeholder="Even")
+        rows(layout, settings, "weight", placeholder="Even")
     elif shape == "GRID":
         fields(layout, settings, {"columns": "Columns", "rows": "Rows"})
         spacing = field(layout, "Spacing (m)")

@@ -8,18 +8,17 @@ from ...props.kinds import active_item
 from ...props.set_items import VH_PG_replay, VH_PG_thing
 from ...stored.source_visibility import BOX_MARK
 from ...utils.widgets import Layout, field
-from ..layout import Section, cost_row, fields, item_button, item_list, optional, vector
+from ..layout import Section, cost_row, item_button, item_list, optional, rows, vector
 
 
 def draw_replay(layout: Layout, replay: VH_PG_replay) -> None:
     layout.prop(replay, "file", text="", placeholder="Trajectory File")
     field(layout, "Unit").prop(replay, "unit", text="")
-    optional(layout, "FPS", replay, "use_fps").prop(replay, "fps", text="")
+    rows(layout, replay, "fps")
     optional(layout, "First", replay, "use_first").prop(replay, "first", text="")
     field(layout, "Columns").prop(replay, "columns", text="", placeholder="From Header")
     field(layout, "Only").prop(replay, "only", text="", placeholder="All")
-    vector(layout, "Offset (m)", replay, "offset")
-    fields(layout, replay, {"turn": "Turn (°)", "gap": "Gap (s)", "smooth": "Smooth (s)"})
+    rows(layout, replay, "offset", "turn", "gap", "smooth")
 
 
 class VH_UL_things(bpy.types.UIList):
@@ -54,20 +53,17 @@ class VH_PT_things(Section):
 def _draw_thing(layout: Layout, thing: VH_PG_thing) -> None:
     if thing.replays:
         draw_replay(layout, thing.replay)
-        vector(layout, "Size (m)", thing, "size")
+        rows(layout, thing, "size")
         field(layout, "Colour").prop(thing, "colour", text="")
-        field(layout, "").prop(thing, "round")
+        rows(field(layout, ""), thing, "round")
     else:
         layout.prop(thing, "object", text="")
     is_box = thing.object and BOX_MARK in thing.object
     if is_box:
         field(layout, "Colour").prop(thing.object, "color", text="")
-    field(layout, "Kind").prop(thing, "kind", text="", placeholder="triggers" if thing.trigger else "objects")
-    field(layout, "Title").prop(thing, "title", text="")
-    field(layout, "Description").prop(thing, "description", text="")
-    row = layout.row()
-    row.prop(thing, "active")
-    row.prop(thing, "show")
+    rows(layout, thing, "kind", placeholder="triggers" if thing.trigger else "objects")
+    rows(layout, thing, "title", "description")
+    rows(layout.row(), thing, "active", "show")
     if not thing.replays:
         layout.prop(thing, "faces_travel" if is_box else "fixed")
 
@@ -110,10 +106,8 @@ class VH_PT_door(_ThingPart):
 
     def draw_thing(self, layout: Layout, thing: VH_PG_thing) -> None:
         field(layout, "Opens For").prop(thing, "opens_for", text="")
-        field(layout, "Opens On").prop(thing, "opens_on", text="", placeholder="Event")
-        field(layout, "Swing (°)").prop(thing, "swing", text="")
-        vector(layout, "Slide (m)", thing, "slide")
-        fields(layout, thing, {"seconds": "Time (s)", "stay": "Stay (s)"})
+        rows(layout, thing, "opens_on", placeholder="Event")
+        rows(layout, thing, "swing", "slide", "seconds", "stay")
         layout.prop(thing, "use_knob_at")
         if thing.use_knob_at:
             vector(layout, "Knob (m)", thing, "knob_at")
@@ -164,10 +158,9 @@ class VH_PT_contacts(Section):
             layout = self.layout.column()
             field(layout, "First").prop(contact.first, "choice", text="")
             field(layout, "Second").prop(contact.second, "choice", text="")
-            field(layout, "Response").prop(contact, "response", text="")
-            field(layout, "").prop(contact, "avoid")
-            field(layout, "Event").prop(contact, "event", text="", placeholder="None")
-            field(layout, "Callback").prop(contact, "call", text="", placeholder="None")
+            rows(layout, contact, "response")
+            rows(field(layout, ""), contact, "avoid")
+            rows(layout, contact, "event", "call", placeholder="None")
 
 
 CLASSES = (

@@ -8,7 +8,7 @@ from ...props.notes import WHOLE_GROUP, is_in_shot
 from ...props.shot import active_group
 from ...stored.ownership import baked_crowds
 from ...utils.widgets import Layout, paragraph
-from ..layout import OnceSetUp, optional
+from ..layout import OnceSetUp, rows
 from .notes import has_chosen
 
 
@@ -101,13 +101,13 @@ class VH_PT_locks(OnceSetUp):
         if not (scene.vh.take or baked_crowds(scene)):
             paragraph(layout, context, "Nothing is baked, so the next bake simulates everyone.", "INFO")
         if lock.use_before:
-            optional(layout, "Before", lock, "use_before").prop(lock, "before", text="")
+            rows(layout, lock, "before")
         if lock.others or lock.entries:
             everyone = "Everyone is locked but:" if lock.entries else "Everyone is locked"
             layout.label(text=everyone if lock.others else "Locked:")
         if lock.entries:
-            rows = min(len(lock.entries), 4)
-            layout.template_list("VH_UL_lock_entries", "", lock, "entries", lock, "active_entry", rows=rows)
+            height = min(len(lock.entries), 4)
+            layout.template_list("VH_UL_lock_entries", "", lock, "entries", lock, "active_entry", rows=height)
         row = layout.row(align=True)
         row.operator("vh.clear_locks", icon="X")
         row.operator("vh.select_locked", text="", icon="RESTRICT_SELECT_OFF")
