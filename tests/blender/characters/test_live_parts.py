@@ -227,7 +227,7 @@ def followers(rig, body):
     return {"Body", "Trousers", "Shirt", "Suit", "Lining", "Belt"}
 
 
-COSTUMES = [hair, particles, clothes, hangers, correctives, scaled_bones, followers]
+PART_MAKERS = [hair, particles, clothes, hangers, correctives, scaled_bones, followers]
 
 
 def displace(rig):
@@ -240,18 +240,18 @@ def displace(rig):
     bpy.context.scene.unit_settings.scale_length = 0.01
 
 
-@pytest.mark.parametrize("costume", COSTUMES)
-def test_each_agent_matches_the_source_in_its_own_pose(tmp_path, costume):
-    names = costume(*person())
+@pytest.mark.parametrize("add_parts", PART_MAKERS)
+def test_each_agent_matches_the_source_in_its_own_pose(tmp_path, add_parts):
+    names = add_parts(*person())
     gaps = baked_gaps(tmp_path, character="file: person.blend, height: [1.1, 1.4]")
     assert gaps == pytest.approx(dict.fromkeys(names, 0), abs=5e-4)
 
 
 @pytest.mark.long(but=1)
-@pytest.mark.parametrize("costume", COSTUMES)
-def test_so_does_one_that_stands_anywhere_in_a_set_of_centimetres(tmp_path, costume):
+@pytest.mark.parametrize("add_parts", PART_MAKERS)
+def test_so_does_one_that_stands_anywhere_in_a_set_of_centimetres(tmp_path, add_parts):
     rig, body = person()
-    names = costume(rig, body)
+    names = add_parts(rig, body)
     displace(rig)
     bpy.ops.mesh.primitive_plane_add(size=4000)
     gaps = baked_gaps(tmp_path, character="armature: Rig, height: [1.9, 2.2]", top="scene: person.blend")
@@ -462,9 +462,9 @@ def test_a_pattern_in_generated_coordinates_keeps_its_objects_own_space(tmp_path
 
 
 @pytest.mark.long(but=1)
-@pytest.mark.parametrize("costume", [correctives, hair, clothes, particles, hangers, scaled_bones, followers])
-def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path, costume):
-    names = costume(*person())
+@pytest.mark.parametrize("add_parts", [correctives, hair, clothes, particles, hangers, scaled_bones, followers])
+def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path, add_parts):
+    names = add_parts(*person())
     shot = write_shot(tmp_path)
     blend = bake(shot)
     count, prints = len(all_blocks()), [agent["vh_print"] for agent in agents()]
@@ -484,11 +484,11 @@ def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path,
 def test_a_change_to_a_character_in_the_scene_changes_its_print(change):
     def read():
         made = Made()
-        (print_,) = LoadedCharacters(
+        (found,) = LoadedCharacters(
             shot_of(groups=(Group("a", 1, Disc("here", (0, 0, 0)), cast=((CAST, 1),)),)), made
         ).hashes.values()
         made.discard()
-        return print_
+        return found
 
     _, body = person()
     strands, driver = curves("Hair", body), drive(shape_key(body, "Fix"), "value", "a", a=KNEE)

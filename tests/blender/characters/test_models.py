@@ -35,8 +35,8 @@ def posed_copy(character, action, placement=AS_READ):
     """A copy in the action's last pose, and its meshes in the order of their names."""
     made = Made()
     with open_model(character) as model:
-        outfit, motion = SharedBody(model, placement, made), placement.recording(model.record(action))
-    copy = outfit.dress("Copy", new_crowd(made), lambda purpose: 0.0)
+        body, motion = SharedBody(model, placement, made), placement.recording(model.record(action))
+    copy = body.dress("Copy", new_crowd(made), lambda purpose: 0.0)
     bpy.context.view_layer.update()
     turns, moves = to_channels(motion.bones, motion.rotations, motion.heads)
     for name, turn, move in zip(motion.bones.names, turns[-1], moves[-1]):
@@ -88,7 +88,7 @@ def test_a_hat_on_a_scaled_gltf_armature_stays_on_the_head(tmp_path, scale):
     path = save(tmp_path / "little.glb")
     crown = skin_points(named("Hat"))[:, 2].max()
     with open_model(Character("little", path)) as model:
-        (hat,) = (part for part in model.puppet.parts if part.bone)
+        (hat,) = (part for part in model.source_rig.parts if part.bone)
         heights = [(hat.matrix @ (*vertex.co, 1))[2] for vertex in hat.mesh.vertices]
     assert max(heights) == pytest.approx(crown, rel=1e-3)
 
@@ -214,7 +214,7 @@ def test_textures_survive_saving_and_a_cleared_bake_leaves_no_orphans(tmp_path, 
     assert set(map(repr, all_blocks())) <= set(before)
 
 
-def test_luck_picks_meshes_materials_and_props(tmp_path):
+def test_variation_picks_meshes_materials_and_props(tmp_path):
     rig = little_rig()
     bpy.data.materials.new("Blue").use_fake_user = True
     add_mesh("Cap", [(0, 0, 2)], rig).hide_render = True
@@ -227,14 +227,14 @@ def test_luck_picks_meshes_materials_and_props(tmp_path):
     # The open file has the same names, so Blender numbers those that it loads.
     character, made = Character("little", save(tmp_path / "little.blend"), **variety), Made()
     with open_model(character) as model:
-        outfit = SharedBody(model, AS_READ, made)
+        body = SharedBody(model, AS_READ, made)
     seat = np.eye(4)
     seat[:3, 3] = (1, 0, 1)
     props, crowd, worn = Props(character, model.bones, lambda bone: (2, seat), made), new_crowd(made), []
-    for luck in (0.1, 0.45, 0.9):
-        copy = outfit.dress(str(luck), crowd, lambda purpose, luck=luck: luck)
-        props.add(copy, str(luck), crowd, lambda purpose, luck=luck: luck)
-        colour = bpy.data.objects[f"{luck} Body"].material_slots[0].material.name.split(".")[0]
+    for variation in (0.1, 0.45, 0.9):
+        copy = body.dress(str(variation), crowd, lambda purpose, variation=variation: variation)
+        props.add(copy, str(variation), crowd, lambda purpose, variation=variation: variation)
+        colour = bpy.data.objects[f"{variation} Body"].material_slots[0].material.name.split(".")[0]
         worn.append((colour, *sorted(obj.name.split()[1] for obj in copy.children)))
     assert worn == [("Red", "Bag", "Body", "Hat"), ("Red", "Body", "Cap"), ("Blue", "Body")]
     assert skin_points(named("0.1 Bag"))[0] == pytest.approx([1, 0, 1], abs=1e-6)
@@ -245,10 +245,10 @@ def test_a_variant_that_nobody_wears_does_not_upset_the_bake():
     little_rig()
     made = Made()
     with open_model(Character("little", armature="Rig", meshes=(("", "Hat"),))) as model:
-        outfit = SharedBody(model, AS_READ, made)
+        body = SharedBody(model, AS_READ, made)
     crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
     crowd.use_fake_user = True
-    outfit.dress("Copy", crowd, lambda purpose: 0.0)
+    body.dress("Copy", crowd, lambda purpose: 0.0)
     clear_bake(bpy.context.scene)
     made.take_names()
     assert sorted(crowd.objects.keys()) == ["Copy", "Copy Body"]

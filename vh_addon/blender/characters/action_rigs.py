@@ -1,6 +1,5 @@
 """Which armature an action was made for. Its keys count from that one's rest pose, and distort any other."""
 
-import re
 from typing import NamedTuple
 
 import bpy
@@ -8,21 +7,22 @@ import numpy as np
 
 from ...base.errors import InputError
 from ..stored.copies import without_number
+from ..utils.animated import actions_of
+from .rig_relations import bone_channel
 from .sources import Source
 
-_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\]')
-_SAME_AXES, _SAME_PLACE = 0.03, 0.01  # radians, and a share of the skeleton's size
+_SAME_AXES, _SAME_PLACE = 0.03, 0.01  # radians, and a fraction of the skeleton's size
 
 
 class ActionMatch(NamedTuple):
-    """Of an armature to an action. The greatest is the likeliest."""
+    """How well an armature fits an action. The greatest is the likeliest."""
 
     plays: bool
     is_named: bool
     keyed_bones: int
 
 
-def curves_of(action: bpy.types.Action | None, slot: bpy.types.ActionSlot | None) -> list[bpy.types.FCurve]:
+def slot_curves(action: bpy.types.Action | None, slot: bpy.types.ActionSlot | None) -> list[bpy.types.FCurve]:
     if action is None or slot is None:
         return []
     bags = [strip.channelbag(slot) for layer in action.layers for strip in layer.strips]
@@ -30,12 +30,11 @@ def curves_of(action: bpy.types.Action | None, slot: bpy.types.ActionSlot | None
 
 
 def keyed_bones(curves: list[bpy.types.FCurve]) -> set[str]:
-    matches = (_BONE_PATH.match(path) for path in {curve.data_path for curve in curves})
-    return {bpy.utils.unescape_identifier(match[1]) for match in matches if match}
+    return {bone_channel(path)[0] for path in {curve.data_path for curve in curves}} - {""}
 
 
 def named_slot(action: bpy.types.Action, obj: bpy.types.Object, name: str) -> bpy.types.ActionSlot | None:
-    """The slot that the object plays, or that was made for it."""
+    """Return the slot that the object plays, or that was made for it."""
     playing = obj.animation_data
     if playing and playing.action == action and playing.action_slot:
         return playing.action_slot
@@ -44,28 +43,24 @@ def named_slot(action: bpy.types.Action, obj: bpy.types.Object, name: str) -> bp
 
 
 def rig_slot(action: bpy.types.Action, rig: bpy.types.Object, name: str) -> bpy.types.ActionSlot | None:
-    """The slot that fits the rig best, if any does."""
+    """Return the slot that fits the rig best, if any does."""
     named, bones = named_slot(action, rig, name), set(rig.data.bones.keys())
     scores = {}
     for slot in action.slots:
-        keyed = keyed_bones(curves := curves_of(action, slot))
+        keyed = keyed_bones(curves := slot_curves(action, slot))
         shared = len(keyed & bones)
         if (shared and 2 * shared >= len(keyed)) or (slot == named and curves and (shared or not keyed)):
             scores[slot] = (shared > 0, slot == named, shared)
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def armatures(source: Source) -> list[bpy.types.Object]:
-    return [obj for obj in source.objects if obj.type == "ARMATURE"]
-
-
 def maker_of(source: Source, action: bpy.types.Action, likeliest: bpy.types.Object, origin: str) -> bpy.types.Object:
-    """The action must fit some armature. Of those that rest alike, and so play it alike, `likeliest` is chosen."""
-    slots = {rig: slot for rig in armatures(source) if (slot := rig_slot(action, rig, source.name(rig)))}
-    keyed = {rig: keyed_bones(curves_of(action, slot)) for rig, slot in slots.items()}
-    claims = {rig: _claim(source, action, rig, keyed[rig]) for rig in slots}
-    best = max(claims.values())
-    maker, *rivals = sorted((rig for rig in claims if claims[rig] == best), key=lambda rig: rig != likeliest)
+    """Find the armature that it was made for; one must fit it. `likeliest` wins among those that rest alike."""
+    slots = {rig: slot for rig in source.armatures if (slot := rig_slot(action, rig, source.name(rig)))}
+    keyed = {rig: keyed_bones(slot_curves(action, slot)) for rig, slot in slots.items()}
+    matches = {rig: _match(source, action, rig, keyed[rig]) for rig in slots}
+    best = max(matches.values())
+    maker, *rivals = sorted((rig for rig in matches if matches[rig] == best), key=lambda rig: rig != likeliest)
     name = source.name(action)
     if unlike := [rig for rig in rivals if not _rest_alike(maker, rig, keyed[maker])]:
         raise InputError(
@@ -79,21 +74,21 @@ def maker_of(source: Source, action: bpy.types.Action, likeliest: bpy.types.Obje
             f"'{source.name(maker)}' lacks, such as '{lacking[0]}'. Give the file that it came from as the clip's "
             f"file. If it does play well on '{source.name(maker)}', stash it in that armature's NLA tracks."
         )
-    return likeliest if likeliest in claims and _rest_alike(maker, likeliest, keyed[maker]) else maker
+    return likeliest if likeliest in matches and _rest_alike(maker, likeliest, keyed[maker]) else maker
 
 
-def _claim(source: Source, action: bpy.types.Action, rig: bpy.types.Object, keyed: set[str]) -> ActionMatch:
-    animation, names, title = rig.animation_data, {rig.name, source.name(rig)}, source.name(action)
-    played = [animation.action, *(s.action for t in animation.nla_tracks for s in t.strips)] if animation else []
+def _match(source: Source, action: bpy.types.Action, rig: bpy.types.Object, keyed: set[str]) -> ActionMatch:
+    names = {rig.name, source.name(rig)}
+    title = source.name(action)
     # Blender names a new slot and a new action after their object, and importers put its name in the action's.
     marks = {slot.name_display for slot in action.slots} | {title.partition("|")[0]}
     marks |= {without_number(title).removesuffix("Action")}
     is_named = bool(names & marks) or title.endswith(tuple(f"_{name}" for name in names))
-    return ActionMatch(action in played, is_named, len(keyed & set(rig.data.bones.keys())))
+    return ActionMatch(action in actions_of(rig), is_named, len(keyed & set(rig.data.bones.keys())))
 
 
 def _rest_alike(one: bpy.types.Object, other: bpy.types.Object, keyed: set[str]) -> bool:
-    """In the keyed bones that both have, and in how those sit on their parents."""
+    """Whether the keyed bones that both have sit alike on their parents."""
     if one.data == other.data:
         return True
     names = sorted(name for name in keyed if name in one.data.bones and name in other.data.bones)

@@ -12,7 +12,7 @@ from ..utils.temp_scene import TempScene
 
 _NOTICED = 0.005  # less is the stretch that a control rig has at rest
 _SMALLEST = 1e-3  # a bone that is scaled to nothing must still have a direction
-_AT_REST = {
+AT_REST = {
     "location": (0, 0, 0),
     "rotation_quaternion": (1, 0, 0, 0),
     "rotation_euler": (0, 0, 0),
@@ -21,24 +21,24 @@ _AT_REST = {
 
 
 @contextmanager
-def at_its_size(stage: TempScene, rig: bpy.types.Object, frame: float) -> Iterator[bool]:
-    """The rig's double stands at rest, but for the scales of its bones, which it keeps. Gives whether it has any."""
-    double = stage.doubles[rig]
-    stage.go_to(frame)
+def at_its_size(temp: TempScene, rig: bpy.types.Object, frame: float) -> Iterator[bool]:
+    """Put the rig's double at rest, but keep the scales of its bones. Yields whether it has any."""
+    double = temp.doubles[rig]
+    temp.go_to(frame)
     bones = double.pose.bones
-    posed = {name: column(bones, name, np.float32, len(rest)) for name, rest in _AT_REST.items()}
+    posed = {name: column(bones, name, np.float32, len(rest)) for name, rest in AT_REST.items()}
     squashed = {curve.data_path for curve in all_curves(rig) if curve.data_path.endswith(".scale") and _varies(curve)}
     for bone in bones:
         if squashed and bone.path_from_id("scale") in squashed:  # it is in the middle of a clip
             bone.scale = (1, 1, 1)
         elif min(map(abs, bone.scale)) < _SMALLEST:
             bone.scale = [each if abs(each) > _SMALLEST else _SMALLEST for each in bone.scale]
-    for name, rest in _AT_REST.items():
+    for name, rest in AT_REST.items():
         bones.foreach_set(name, rest * len(bones))
     double.data.pose_position = "POSE"
     double.update_tag()
-    holding = {each.parent_bone for each in stage.doubles.values() if each.parent == double}
-    evaluated = double.evaluated_get(stage.go_to(frame)).pose.bones
+    holding = {each.parent_bone for each in temp.doubles.values() if each.parent == double}
+    evaluated = double.evaluated_get(temp.go_to(frame)).pose.bones
     matrices = np.array([each.matrix for each in evaluated if each.bone.use_deform or each.name in holding])
     scales = np.linalg.norm(matrices.reshape(-1, 4, 4)[:, :3, :3], axis=1)
     is_sized = bool(np.isfinite(scales).all() and (np.abs(scales - 1) > _NOTICED).any())

@@ -24,45 +24,42 @@ _UNSEEN = ("active", "is_active", "name", "select_", "show_expanded", "open_", "
 
 def character_hash(
     character: Character,
-    player: CharacterVariant,
-    blocks: Iterable[bpy.types.ID],
+    variant: CharacterVariant,
+    blocks: list[bpy.types.ID],
     shapes: Mapping[bpy.types.Mesh, Shapes],
-    looks: Iterable[Mapping[str, Appearance]],
+    appearances: Iterable[Mapping[str, Appearance]],
 ) -> str:
-    """`blocks` is the data that was made for it, and `looks` are those of its parts and of its props."""
-    actor, blocks = player.asset, list(blocks)
-    # Only a character that has trappings gets a print of them, so that the others' prints stay as they were.
-    patterns = [_pattern_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
+    """Hash a character, with the `blocks` that were made for it and the `appearances` of its parts and props."""
+    # Only a character that has live parts gets a hash of them, so that the others' hashes stay as they were.
+    templates = [_template_parts(block, blocks) for block in blocks if isinstance(block, bpy.types.Object)]
     meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
     files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
     files += with_dependencies(files)  # those of a .blend stay in their files
-    files = list(dict.fromkeys(files))
     return content_hash(
         character,
-        actor.bones,
-        list(loops_of(actor)),
-        player.in_place_clips,
-        player.creature_clips,
+        variant.asset.bones,
+        list(loops_of(variant.asset)),
+        variant.in_place_clips,
+        variant.creature_clips,
         meshes,
-        list(map(_stamp, files)),
-        *patterns,
-        *map(repr, filter(None, looks)),
+        list(map(_stamp, dict.fromkeys(files))),
+        *templates,
+        *map(repr, filter(None, appearances)),
     )
 
 
 def _mesh_parts(mesh: bpy.types.Mesh, shapes: Shapes) -> tuple[object, ...]:
     weights = np.array([(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups])
-    faces, corners = np.empty(len(mesh.polygons), np.int32), np.empty((len(mesh.uv_layers), 2 * len(mesh.loops)), "f")
-    mesh.polygons.foreach_get("material_index", faces)
-    for layer, row in zip(mesh.uv_layers, corners):
+    uvs = np.empty((len(mesh.uv_layers), 2 * len(mesh.loops)), np.float32)
+    for layer, row in zip(mesh.uv_layers, uvs):
         layer.uv.foreach_get("vector", row)
     own = [material.name for material in mesh.materials if material and not is_baked(material)]
     normals = column(mesh.corner_normals, "vector", np.float32, 3)
-    looks = faces, corners, own, normals, sorted(painted_values(mesh).items())
-    return points_of(mesh), triangles_of(mesh), weights, looks, list(shapes.items())
+    shading = column(mesh.polygons, "material_index"), uvs, own, normals, sorted(painted_values(mesh).items())
+    return points_of(mesh), triangles_of(mesh), weights, shading, list(shapes.items())
 
 
-def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[object]:
+def _template_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[object]:
     """All that an agent's copy of it takes over. What was made for the character counts by its place in `blocks`."""
 
     def plain(value: object) -> object:
@@ -86,7 +83,7 @@ def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[ob
     parts += [plain(value) for each in obj.modifiers for value in custom_inputs(each).values()]
     parts += [value for value in obj.values() if isinstance(value, float)]
     parts += [plain(slot.material) for slot in obj.material_slots]
-    parts += [repr(look)] if obj.type != "ARMATURE" and (look := look_of(obj)).settings else []
+    parts += [repr(appearance)] if obj.type != "ARMATURE" and (appearance := look_of(obj)).settings else []
     for bone in obj.pose.bones if obj.pose else ():
         parts += [plain(bone.matrix_basis), [value for value in bone.values() if isinstance(value, float)]]
         structs += bone.constraints
@@ -103,17 +100,15 @@ def _pattern_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[ob
         elif isinstance(block, bpy.types.Lattice):
             parts.append(column(block.points, "co_deform", np.float32, 3))
         elif isinstance(block, bpy.types.Curves | bpy.types.PointCloud):
-            parts += [
-                column(block.attributes["position"].data, "vector", np.float32, 3),
-                *painted_values(block).items(),
-            ]
+            parts.append(column(block.attributes["position"].data, "vector", np.float32, 3))
+            parts += painted_values(block).items()
         elif isinstance(block, bpy.types.NodeTree) and block in blocks:
             parts += [plain(getattr(socket, "default_value", None)) for node in block.nodes for socket in node.inputs]
     return [*parts, *map(settings, structs)]
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:
-    """For materials and textures. The open file's own are worn as they are, and it changes with every save."""
+    """Stand for a file's materials and textures. The open file's are used as they are, and each save changes it."""
     if not file.is_file() or (bpy.data.filepath and file == Path(bpy.data.filepath).resolve()):
         return None
     status = file.stat()

@@ -1,6 +1,7 @@
-"""Which of a character's parts a frozen, skinned mesh cannot stand in for."""
+"""Which of a character's parts a frozen, skinned mesh cannot replace."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import bpy
 import numpy as np
@@ -12,28 +13,26 @@ from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import points_of
 from ..utils.references import blocks_of, drivers_of, links_in, needs_of
 from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
-from .bone_roles import BoneRoles
-from .drivers import Driving
 from .rig_reader import SourceMesh, SourceRig
+from .rig_relations import RigRelations, all_drivers
 
 _UNSEEN = 3e-4  # of the character's size: half a millimetre on a person
-_TRIAL_TURN, _TRIAL_FRAMES = 1.2, 7  # radians, as in a deep bend
+_TRIAL_ANGLE = 1.2  # radians, as in a deep bend
+_TRIAL_FRAMES = 7
 
 
-def live_parts(puppet: SourceRig) -> list[bpy.types.Object]:
-    """In the order of `puppet.worn`, and then its hair."""
-    rig = puppet.rig
-    is_driven = _driven(puppet)
-    live = {obj for obj in puppet.worn if obj in is_driven or _renders_otherwise(obj)}
-    doubtful = {obj: part for obj, part in zip(puppet.worn, puppet.parts) if obj not in live and _may_differ(obj, rig)}
-    if doubtful:
-        with open_temp_scene(1.0) as stage:
-            live.update(_differing(stage, puppet, doubtful))
-    return [obj for obj in puppet.worn if obj in live] + puppet.hair
+def find_live_parts(source_rig: SourceRig) -> list[bpy.types.Object]:
+    """Find the parts that must keep their modifiers and drivers, in the order of `worn`, and then the hair."""
+    live = _driven(source_rig).union(filter(_renders_otherwise, source_rig.worn))
+    others = {obj: part for obj, part in zip(source_rig.worn, source_rig.parts) if obj not in live}
+    if unsure := {obj: part for obj, part in others.items() if _may_differ(obj, source_rig.rig)}:
+        with open_temp_scene(1.0) as temp:
+            live.update(_differing(temp, source_rig, unsure))
+    return [obj for obj in source_rig.worn if obj in live] + source_rig.hair
 
 
 def shader_nodes(obj: bpy.types.Object) -> list[bpy.types.Node]:
-    """Those of its materials that are in use."""
+    """Return the nodes of its materials that are in use."""
     trees = [slot.material.node_tree for slot in obj.material_slots if slot.material and slot.material.node_tree]
     nodes = [node for tree in trees for each in blocks_of(tree) for node in each.nodes]
     return [node for node in nodes if any(socket.is_linked for socket in node.outputs)]
@@ -56,15 +55,13 @@ def _renders_otherwise(obj: bpy.types.Object) -> bool:
     return is_finer or bool(hair_systems(obj)) or is_textured_in_space(obj)
 
 
-def _driven(puppet: SourceRig) -> set[bpy.types.Object]:
-    """Those with a driver that follows the pose, or that depend on an object with one."""
-    rig = puppet.rig
-    others = [obj for obj in puppet.stage.doubles if obj != rig]
-    curves = {obj: [curve for block in blocks_of(obj) for curve in drivers_of(block)] for obj in others}
-    if not any(curves.values()):
+def _driven(source_rig: SourceRig) -> set[bpy.types.Object]:
+    """Find the objects with a driver that follows the pose, or that depend on an object with one."""
+    others = [obj for obj in source_rig.temp.doubles if obj != source_rig.rig]
+    if not any(map(all_drivers, others)):
         return set()
-    driving = Driving(rig, BoneRoles(rig, puppet.bones.names))
-    found = {obj for obj in others if any(driving.moves(curve, faces=False) for curve in curves[obj])}
+    relations = RigRelations(source_rig.rig, source_rig.bones.names)
+    found = {obj for obj in others if any(relations.driver_varies(curve, faces=False) for curve in all_drivers(obj))}
     needs = {obj: set(needs_of(obj, others)) - {obj.parent} for obj in others}
     while more := {obj for obj in others if obj not in found and needs[obj] & found}:
         found |= more
@@ -72,9 +69,7 @@ def _driven(puppet: SourceRig) -> set[bpy.types.Object]:
 
 
 def _may_differ(obj: bpy.types.Object, rig: bpy.types.Object) -> bool:
-    for link in ancestry(obj):
-        if link == rig:
-            break
+    for link in takewhile(lambda each: each != rig, ancestry(obj)):
         if active_constraints(link) or link.parent_type not in ("OBJECT", "BONE") or (link != obj and link.pose):
             return True
     stack = [each for each in obj.modifiers if each.show_render and each.type not in SIMULATIONS]
@@ -88,43 +83,44 @@ def _may_differ(obj: bpy.types.Object, rig: bpy.types.Object) -> bool:
 
 
 def _differing(
-    stage: TempScene, puppet: SourceRig, parts: dict[bpy.types.Object, SourceMesh]
+    temp: TempScene, source_rig: SourceRig, parts: dict[bpy.types.Object, SourceMesh]
 ) -> Iterator[bpy.types.Object]:
-    """Bends every bone, and compares each object with what its frozen mesh would do."""
-    stage.add([puppet.rig, *parts])
-    rig, graph = stage.doubles[puppet.rig], stage.go_to(puppet.frame)
+    """Bend every bone, and compare each object with what its frozen mesh would do."""
+    temp.add([source_rig.rig, *parts])
+    rig, graph = temp.doubles[source_rig.rig], temp.go_to(source_rig.frame)
     rests, skins = {}, {}
     for obj, part in parts.items():
-        mesh, matrix = stage.freeze(obj, graph)
+        mesh, matrix = temp.freeze(obj, graph)
         rests[obj] = transform(matrix, points_of(mesh))
         if part.bone is None and not part.is_bound:
             skin = skins[obj] = bpy.data.objects.new("Skin", mesh)
-            stage.scrap.append(skin)
-            stage.scene.collection.objects.link(skin)
+            temp.scrap.append(skin)
+            temp.scene.collection.objects.link(skin)
             skin.matrix_world = Matrix(matrix.tolist())
             modifier = skin.modifiers.new("Armature", "ARMATURE")
             modifier.object, modifier.use_deform_preserve_volume = rig, part.keeps_volume
     for curve in drivers_of(rig):
         curve.mute = True
     for bone, axis in zip(rig.pose.bones, np.random.default_rng(0).normal(size=(len(rig.pose.bones), 3))):
-        bone.matrix_basis = Matrix.Rotation(_TRIAL_TURN, 4, axis.tolist())
+        bone.matrix_basis = Matrix.Rotation(_TRIAL_ANGLE, 4, axis.tolist())
         for constraint in bone.constraints:
             constraint.enabled = False
-    for obj, double in stage.doubles.items():
+    for obj, double in temp.doubles.items():
         if obj.type == "ARMATURE":
             double.data.pose_position = "POSE" if double == rig else obj.data.pose_position
-    graph = stage.go_to(puppet.frame + _TRIAL_FRAMES)
+    graph = temp.go_to(source_rig.frame + _TRIAL_FRAMES)
     posed = rig.evaluated_get(graph)
     place = matrix_of(posed, 1)
-    size = np.ptp(np.concatenate([part.points for part in puppet.parts]), axis=0).max() / puppet.stage.to_metres[0, 0]
+    points = np.concatenate([part.points for part in source_rig.parts])
+    size = np.ptp(points, axis=0).max() / source_rig.temp.to_metres[0, 0]
     for obj, expected in rests.items():
         if obj in skins:
             expected = _surface(skins[obj].evaluated_get(graph))
-        elif held := holding_bone(obj, puppet.rig):
+        elif held := holding_bone(obj, source_rig.rig):
             bone = posed.pose.bones[held]
-            turn = np.array(bone.matrix @ bone.bone.matrix_local.inverted())
-            expected = transform(place @ turn @ np.linalg.inv(place), expected)
-        evaluated = stage.doubles[obj].evaluated_get(graph)
+            pose = np.array(bone.matrix @ bone.bone.matrix_local.inverted())
+            expected = transform(place @ pose @ np.linalg.inv(place), expected)
+        evaluated = temp.doubles[obj].evaluated_get(graph)
         found = _surface(evaluated)
         if _holds_more(evaluated) or found.shape != expected.shape or (abs(found - expected) > _UNSEEN * size).any():
             yield obj

@@ -41,7 +41,7 @@ class Deformers:
             self._parents = self._anatomy()
 
     def carrier(self, name: str) -> str:
-        """The bone of the copy that carries what is parented to this one."""
+        """Return the bone of the copy that carries what is parented to this one."""
         if name in self._parents:
             return name
         bone = self._bones[name]
@@ -49,7 +49,7 @@ class Deformers:
         return next(filter(None, twins), self._deforming[self._gaps(bone.tail_local).argmin()]).name
 
     def tree(self, skinned: set[str]) -> Tree:
-        """The skinned bones, their ancestors, and the bare ends of their chains."""
+        """Return the skinned bones, their ancestors, and the bare ends of their chains."""
         needed = {above for name in skinned for above in _lineage(self._parents, name)}
         children: dict[str | None, list[str]] = {}
         for name, parent in self._parents.items():
@@ -71,7 +71,7 @@ class Deformers:
         return tree
 
     def _twin(self, bone: bpy.types.Bone) -> bpy.types.Bone | None:
-        """The deforming bone that lies along this one, as DEF-spine does along ORG-spine."""
+        """Find the deforming bone that lies along this one, as DEF-spine does along ORG-spine."""
         if bone.use_deform:
             return bone
         along, reach = np.array(bone.tail_local - bone.head_local), self._tails - self._heads

@@ -11,6 +11,7 @@ from .recordings import read_clip_file
 
 
 def inspect_file(path: Path, armature: str | None, action: str | None) -> list[str]:
+    """Return the lines that describe a file's bones, skin and actions, and what a bake would lose of it."""
     if path.suffix.lower() != ".bvh":
         try:
             with open_model(Character(path.stem, path, armature, origin=str(path))) as model:

@@ -1,10 +1,11 @@
 """The parts of a character that stay as they were made: hair, bound clothes, corrective keys, and their helpers.
 
-Each keeps its own space, modifiers and drivers. A set of patterns hangs on an armature that stands for any agent, and
-each agent gets copies of them.
+Each keeps its own space, modifiers and drivers. A set of templates hangs on an armature that stands for any agent,
+and each agent gets copies of them.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 import bpy
@@ -29,12 +30,11 @@ from ..utils.references import (
     tied_blocks,
 )
 from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
-from .bone_roles import CHANNELS, BoneRoles
 from .bone_scale import at_its_size
-from .drivers import Driving
 from .proxy_bones import ProxyBones
 from .rewiring import Rewiring
 from .rig_reader import SourceRig, nearest_bones
+from .rig_relations import CHANNELS, RigRelations, all_drivers
 
 # Particle hair is measured in the world, whatever its object's scale.
 _HAIR_LENGTHS = ("normal_factor", "tangent_factor", "factor_random", "child_radius", "kink_amplitude")
@@ -42,19 +42,19 @@ _HAIR_LENGTHS = ("normal_factor", "tangent_factor", "factor_random", "child_radi
 
 class LiveParts:
     def __init__(
-        self, puppet: SourceRig, live: Sequence[bpy.types.Object], armature: bpy.types.Armature, placing: Floats,
+        self, source_rig: SourceRig, live: Sequence[bpy.types.Object], armature: bpy.types.Armature, placing: Floats,
         owner: str, made: Made,
     ) -> None:  # fmt: skip
         """`placing` leads from the source's world, in metres, to the space of the light `armature`."""
-        placing = placing @ puppet.stage.to_metres
+        placing = placing @ source_rig.temp.to_metres
         self._scale = abs(np.linalg.det(placing)) ** (1 / 3)
-        with open_temp_scene(1.0) as stage:
-            stage.add([puppet.rig, *live])
-            with at_its_size(stage, puppet.rig, puppet.frame) as is_sized:
-                cutter = _Cutter(puppet, stage, armature, placing, is_sized, owner, made)
-                patterns = cutter.cut(live)
-        self._agent, self._names = cutter.agent, cutter.names
-        self.parts = {puppet.source.name(obj): patterns[obj] for obj in (*puppet.worn, *puppet.hair) if obj in patterns}
+        with open_temp_scene(1.0) as temp:
+            temp.add([source_rig.rig, *live])
+            with at_its_size(temp, source_rig.rig, source_rig.frame) as is_sized:
+                builder = _TemplateBuilder(source_rig, temp, armature, placing, is_sized, owner, made)
+                templates = builder.build(live)
+        self._agent, self._names = builder.agent, builder.names
+        self.parts = {name: templates[obj] for obj, name in source_rig.part_names.items() if obj in templates}
         every = [block for block in self._names if isinstance(block, bpy.types.Object) and block != self._agent]
         self._needs = {obj: [each for each in needs_of(obj, every) if each != self._agent] for obj in every}
         read = {link.target for obj in every for link in links_of(obj) if link.target not in blocks_of(obj)}
@@ -62,16 +62,16 @@ class LiveParts:
         for obj in every:
             if not read.isdisjoint(blocks_of(obj.data) if obj.data else ()) and obj.data not in self._apart[obj]:
                 self._apart[obj].append(obj.data)
-        puppet.source.keep(self._names, made)
+        source_rig.source.keep(self._names, made)
 
     def wear(
         self, names: Collection[str], armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, scale: float,
         made: Made,
     ) -> dict[str, bpy.types.Object]:  # fmt: skip
-        """These parts, by name, and hidden copies of all that they need. `scale` is what the armature's will be."""
-        patterns = [self.parts[name] for name in names]
-        for pattern in patterns:
-            patterns += [each for each in self._needs[pattern] if each not in patterns]
+        """Copy these parts onto an armature that will have this `scale`, with hidden copies of all that they need."""
+        templates = [self.parts[name] for name in names]
+        for template in templates:
+            templates += [each for each in self._needs[template] if each not in templates]
 
         def copy(block: bpy.types.ID) -> Any:
             twin = made.add(block.copy(), f"{agent} {self._names.get(block, block.name)}")
@@ -79,7 +79,7 @@ class LiveParts:
             return twin
 
         twins: Twins = {self._agent: armature}
-        copies = [copy_object(pattern, self._apart[pattern], copy, twins) for pattern in patterns]
+        copies = [copy_object(template, self._apart[template], copy, twins) for template in templates]
         for number, obj in enumerate(copies):
             redirect(obj, twins)
             obj.hide_render = obj.hide_viewport = number >= len(names)
@@ -90,40 +90,41 @@ class LiveParts:
 
 
 def scale_hair(settings: bpy.types.ParticleSettings, scale: float) -> bpy.types.ParticleSettings:
+    """Multiply the lengths in particle hair's settings, in place, and return them."""
     for name in _HAIR_LENGTHS:
         setattr(settings, name, getattr(settings, name) * scale)
     settings.object_align_factor *= scale
     return settings
 
 
-class _Cutter:
-    """Makes the patterns from a stage's doubles, which stand at rest."""
+class _TemplateBuilder:
+    """Makes the templates from a temp scene's doubles, which stand at rest."""
 
     def __init__(
-        self, puppet: SourceRig, stage: TempScene, armature: bpy.types.Armature, placing: Floats, is_sized: bool,
+        self, source_rig: SourceRig, temp: TempScene, armature: bpy.types.Armature, placing: Floats, is_sized: bool,
         owner: str, made: Made,
     ) -> None:  # fmt: skip
-        self._puppet, self._stage, self._owner, self._made = puppet, stage, owner, made
-        self._rig = stage.doubles[puppet.rig]
-        self._originals = {double: obj for obj, double in stage.doubles.items()}
+        self._source_rig, self._temp, self._owner, self._made = source_rig, temp, owner, made
+        self._rig = temp.doubles[source_rig.rig]
+        self._originals = {double: obj for obj, double in temp.doubles.items()}
         self.names: dict[bpy.types.ID, str] = {}  # all that is made, and what an agent's copy is called after
         self.agent = self._add(bpy.data.objects.new("Agent", armature), "pattern")
-        self._roles = BoneRoles(self._rig, puppet.bones.names)
-        self._driving = Driving(self._rig, self._roles)
-        self._stand_ins = ProxyBones(self._rig, stage.go_to(puppet.frame), self._roles, self.agent, placing, self._add)
-        self._rewiring = Rewiring(self._rig, self.agent, self._roles, self._stand_ins, is_sized)
+        self._relations = RigRelations(self._rig, source_rig.bones.names)
+        graph = temp.go_to(source_rig.frame)
+        self._proxies = ProxyBones(self._rig, graph, self._relations, self.agent, placing, self._add)
+        self._rewiring = Rewiring(self._proxies, is_sized)
         self._twins: Twins = {}
 
-    def cut(self, live: Iterable[bpy.types.Object]) -> dict[bpy.types.Object, bpy.types.Object]:
-        """By original: the patterns of these, and of all that they need."""
-        doubles = self._stage.doubles
-        self._cut([doubles[obj] for obj in live])
-        if gauge := self._stand_ins.finish():
+    def build(self, live: Iterable[bpy.types.Object]) -> dict[bpy.types.Object, bpy.types.Object]:
+        """Return, by original, the templates of these and of all that they need."""
+        doubles = self._temp.doubles
+        self._add_templates([doubles[obj] for obj in live])
+        if gauge := self._proxies.complete_gauge():
             redirect(gauge, {self._rig: gauge, self._rig.data: gauge.data})
-            self._cut(needs_of(gauge, self._originals))
+            self._add_templates(needs_of(gauge, self._originals))
             for link in links_of(gauge):  # such as an empty that a bone tracks
                 if link.target in self._originals and link.target in self._twins:
-                    link.point_at(self._stand_ins.at_home(self._twins[link.target]))
+                    link.point_at(self._proxies.at_home(self._twins[link.target]))
         for block in list(self.names):
             if isinstance(block, bpy.types.Object):
                 redirect(block, self._twins)
@@ -137,119 +138,116 @@ class _Cutter:
             block[LIBRARY] = True
         return self._made.add(block, f"{self._owner} {name}")
 
-    def _cut(self, waiting: list[bpy.types.Object]) -> None:
+    def _add_templates(self, waiting: list[bpy.types.Object]) -> None:
         for double in waiting:
             if double in self._originals and double != self._rig and double not in self._twins:
-                pattern = self._pattern(double)
-                waiting += needs_of(pattern, self._originals)
-                self._rewiring.rewire(pattern)
+                template = self._template(double)
+                waiting += needs_of(template, self._originals)
+                self._rewiring.rewire(template)
 
-    def _pattern(self, double: bpy.types.Object) -> bpy.types.Object:
+    def _template(self, double: bpy.types.Object) -> bpy.types.Object:
         original = self._originals[double]
-        name, trees = self._puppet.source.name(original), tied_blocks(double)
+        name, trees = self._source_rig.source.name(original), tied_blocks(double)
         apart = dict.fromkeys([double.data, *trees] if double.data else trees)
-        pattern = copy_object(double, apart, lambda block: self._add(block.copy(), name), self._twins)
-        redirect(pattern, {block: self._twins[block] for block in blocks_of(double)[1:] if block in self._twins})
+        template = copy_object(double, apart, lambda block: self._add(block.copy(), name), self._twins)
+        redirect(template, {block: self._twins[block] for block in blocks_of(double)[1:] if block in self._twins})
         if double.type == "ARMATURE":
-            pattern.data.pose_position = original.data.pose_position
-        self._settle_drivers(double, pattern)
-        _settle_modifiers(pattern, original, self._rig)
-        if keys := getattr(pattern.data, "shape_keys", None):
-            _drop_idle_keys(pattern, keys, self._originals)
-        self._place(double, pattern)
-        return pattern
+            template.data.pose_position = original.data.pose_position
+        self._settle_drivers(double, template)
+        _settle_modifiers(template, original, self._rig)
+        if keys := getattr(template.data, "shape_keys", None):
+            _drop_idle_keys(template, keys, self._originals)
+        self._place(double, template)
+        return template
 
-    def _settle_drivers(self, double: bpy.types.Object, pattern: bpy.types.Object) -> None:
+    def _settle_drivers(self, double: bpy.types.Object, template: bpy.types.Object) -> None:
         """A driver or a variable that never changes becomes its value."""
-        graph = self._stage.go_to(self._puppet.frame)
+        graph = self._temp.go_to(self._source_rig.frame)
         for block in (block for block in blocks_of(double) if block in self._twins):
             twin, evaluated = self._twins[block], block.evaluated_get(graph)
             for curve, copy in zip(drivers_of(block), drivers_of(twin)):
                 if curve.is_valid and curve.driver.is_valid:
                     _copy_value(evaluated, twin, curve.data_path)
-                if not self._driving.moves(curve) or curve.data_path in ("hide_render", "hide_viewport"):
+                if not self._relations.driver_varies(curve) or curve.data_path in ("hide_render", "hide_viewport"):
                     twin.animation_data.drivers.remove(copy)
                     continue
                 for variable, own in zip(curve.driver.variables, copy.driver.variables):
                     source = variable.targets[0]
-                    if variable.type == "SINGLE_PROP" and source.id and not self._driving.varies(variable):
-                        _hold_value(own.targets[0], source.id.evaluated_get(graph), pattern)
+                    if variable.type == "SINGLE_PROP" and source.id and not self._relations.variable_varies(variable):
+                        _hold_value(own.targets[0], source.id.evaluated_get(graph), template)
 
-    def _place(self, double: bpy.types.Object, pattern: bpy.types.Object) -> None:
+    def _place(self, double: bpy.types.Object, template: bpy.types.Object) -> None:
         rig = self._rig
-        for constraint in list(pattern.constraints):
+        for constraint in list(template.constraints):
             if constraint.type == "CHILD_OF" and (constraint.target == rig or not constraint.influence):
-                pattern.constraints.remove(constraint)
-        if pattern.parent_type == "ARMATURE" and pattern.parent == rig:  # an old way to skin
-            pattern.modifiers.new("Armature", "ARMATURE").object = rig
-            pattern.modifiers.move(len(pattern.modifiers) - 1, 0)
-        elif pattern.parent and not _hangs_rigidly(double, rig):
+                template.constraints.remove(constraint)
+        if template.parent_type == "ARMATURE" and template.parent == rig:  # an old way to skin
+            template.modifiers.new("Armature", "ARMATURE").object = rig
+            template.modifiers.move(len(template.modifiers) - 1, 0)
+        elif template.parent and not _hangs_rigidly(double, rig):
             return
-        own = [double.constraints[each.name] for each in pattern.constraints if each.type != "ARMATURE"]
+        own = [double.constraints[each.name] for each in template.constraints if each.type != "ARMATURE"]
         with switched(own, "enabled", False):
-            place = matrix_of(double.evaluated_get(self._stage.go_to(self._puppet.frame)), 1)
+            place = matrix_of(double.evaluated_get(self._temp.go_to(self._source_rig.frame)), 1)
         held = holding_bone(double, rig)
-        self._stand_ins.hang(
-            pattern, place, self._roles.carrier(held) if held else self._bone_for_loose(pattern, place)
-        )
-        if any(each.type == "CHILD_OF" for each in active_constraints(pattern)):
+        bone = self._relations.carrier(held) if held else self._bone_for_loose(double, template, place)
+        self._proxies.hang(template, place, bone)
+        if any(each.type == "CHILD_OF" for each in active_constraints(template)):
             # That constraint adds its target's whole matrix, so it must start from the source's world.
-            self._stand_ins.bring_home(pattern, self._stand_ins.empty("marker", place))
-            pattern.constraints.move(len(pattern.constraints) - 1, 0)
+            self._proxies.bring_home(template, self._proxies.empty("marker", place))
+            template.constraints.move(len(template.constraints) - 1, 0)
 
-    def _bone_for_loose(self, pattern: bpy.types.Object, place: Floats) -> str | None:
+    def _bone_for_loose(self, double: bpy.types.Object, template: bpy.types.Object, place: Floats) -> str | None:
         """What no bone moves in the source goes with the pelvis, as a frozen mesh does. Hair takes the nearest bone."""
-        puppet, original = self._puppet, next(obj for obj, twin in self._twins.items() if twin == pattern)
-        trees = [block for block in blocks_of(pattern) if isinstance(block, bpy.types.NodeTree)]
+        bones = self._source_rig.bones
+        trees = [block for block in blocks_of(template) if isinstance(block, bpy.types.NodeTree)]
         is_rooted = any(node.type == "DEFORM_CURVES_ON_SURFACE" for tree in trees for node in tree.nodes)
-        links = [link for each in pattern.modifiers for link in links_in(each)]
+        links = [link for each in template.modifiers for link in links_in(each)]
         is_bent = is_rooted or any(isinstance(link.target, bpy.types.Object) for link in links)
-        if is_bent or pattern.constraints or self._originals[original] not in (*puppet.worn, *puppet.hair):
+        if is_bent or template.constraints or self._originals[double] not in self._source_rig.part_names:
             return None
-        if pattern.type != "CURVES" or not len(pattern.data.points):
-            return puppet.bones.names[0]
-        points = column(pattern.data.points, "position", np.float32, 3)
-        roots = points[column(pattern.data.curves, "first_point_index")]
-        nearest = nearest_bones(puppet.bones, puppet.bones.names, transform(puppet.stage.to_metres @ place, roots))
-        return puppet.bones.names[np.bincount(nearest).argmax()]
+        if template.type != "CURVES" or not len(template.data.points):
+            return bones.names[0]
+        points = column(template.data.points, "position", np.float32, 3)
+        roots = points[column(template.data.curves, "first_point_index")]
+        nearest = nearest_bones(bones, bones.names, transform(self._source_rig.temp.to_metres @ place, roots))
+        return bones.names[np.bincount(nearest).argmax()]
 
 
 def _hangs_rigidly(obj: bpy.types.Object, rig: bpy.types.Object) -> bool:
     """Whether nothing but a bone of the rig moves its parent."""
-    for link in ancestry(obj):
-        if link == rig:
-            break
-        is_worked = any(each.type != "CHILD_OF" or each.target != rig for each in active_constraints(link))
-        if link != obj and (is_worked or any(curve.data_path in CHANNELS for curve in drivers_of(link))):
+    for link in takewhile(lambda each: each != rig, ancestry(obj)):
+        is_controlled = any(each.type != "CHILD_OF" or each.target != rig for each in active_constraints(link))
+        if link != obj and (is_controlled or any(curve.data_path in CHANNELS for curve in drivers_of(link))):
             return False
         if link.parent and link.parent != rig and link.parent_type != "OBJECT":
             return False
     return True
 
 
-def _settle_modifiers(pattern: bpy.types.Object, original: bpy.types.Object, rig: bpy.types.Object) -> None:
-    for modifier in list(pattern.modifiers):
+def _settle_modifiers(template: bpy.types.Object, original: bpy.types.Object, rig: bpy.types.Object) -> None:
+    for modifier in list(template.modifiers):
         system = modifier.particle_system if modifier.type == "PARTICLE_SYSTEM" else None
         if modifier.type in SIMULATIONS and not (system and system.settings.type == "HAIR"):
-            pattern.modifiers.remove(modifier)
+            template.modifiers.remove(modifier)
             continue
         modifier.show_viewport = original.modifiers[modifier.name].show_viewport
         if system and system.use_hair_dynamics:
             system.use_hair_dynamics = False
-    for skin in skinning(pattern, rig)[:1]:
+    for skin in skinning(template, rig)[:1]:
         skin.show_viewport = skin.show_render
-        for mirror in [each for each in pattern.modifiers if each.type == "MIRROR"]:  # or one side would ape the other
-            if (place := pattern.modifiers.find(mirror.name)) > (first := pattern.modifiers.find(skin.name)):
-                pattern.modifiers.move(place, first)
-        named = {getattr(each, "vertex_group", "") for each in pattern.modifiers}
-        for group in list(pattern.vertex_groups):  # all of a light armature's bones deform
+        for mirror in [each for each in template.modifiers if each.type == "MIRROR"]:  # or one side would ape the other
+            if (place := template.modifiers.find(mirror.name)) > (first := template.modifiers.find(skin.name)):
+                template.modifiers.move(place, first)
+        named = {getattr(each, "vertex_group", "") for each in template.modifiers}
+        for group in list(template.vertex_groups):  # all of a light armature's bones deform
             if group.name in rig.data.bones and not rig.data.bones[group.name].use_deform and group.name not in named:
-                pattern.vertex_groups.remove(group)
+                template.vertex_groups.remove(group)
 
 
-def _drop_idle_keys(pattern: bpy.types.Object, keys: bpy.types.Key, others: Iterable[bpy.types.Object]) -> None:
+def _drop_idle_keys(template: bpy.types.Object, keys: bpy.types.Key, others: Iterable[bpy.types.Object]) -> None:
     """Each agent may get a copy of the mesh, and a character can have hundreds that it never shows."""
-    curves = [curve for obj in (pattern, *others) for block in blocks_of(obj) for curve in drivers_of(block)]
+    curves = [curve for obj in (template, *others) for curve in all_drivers(obj)]
     paths = {link.owner.data_path for curve in curves for link in driver_links(curve)}
     paths |= {curve.data_path for curve in drivers_of(keys)}
     faces, blocks = facial_keys(keys.key_blocks.keys()[1:]), keys.key_blocks[1:]
@@ -257,8 +255,8 @@ def _drop_idle_keys(pattern: bpy.types.Object, keys: bpy.types.Key, others: Iter
     kept = {name for each in used for name in (each.name, each.relative_key.name)}
     for block in reversed(blocks) if keys.use_relative else ():
         if block.name not in kept:
-            pattern.shape_key_remove(block)
-    pattern.show_only_shape_key = False
+            template.shape_key_remove(block)
+    template.show_only_shape_key = False
 
 
 def _copy_value(source: bpy.types.ID, target: bpy.types.ID, path: str) -> None:
@@ -271,16 +269,16 @@ def _copy_value(source: bpy.types.ID, target: bpy.types.ID, path: str) -> None:
         setattr(target.path_resolve(owner) if owner else target, name, value)
 
 
-def _hold_value(target: bpy.types.DriverTarget, source: bpy.types.ID, pattern: bpy.types.Object) -> None:
-    """The variable comes to read a custom property of the part, which the animator can still change."""
+def _hold_value(target: bpy.types.DriverTarget, source: bpy.types.ID, template: bpy.types.Object) -> None:
+    """Make the variable read a custom property of the part, which the animator can still change."""
     try:
         value = float(source.path_resolve(target.data_path))
     except (ValueError, TypeError):  # the driver is broken in the source too
         target.id = None
         return
     name = target.data_path.rstrip('"]').rpartition('"')[2].strip("].")[-50:]
-    while pattern.get(name, value) != value:
+    while template.get(name, value) != value:
         name += "'"
-    pattern[name] = value
+    template[name] = value
     target.id_type = "OBJECT"
-    target.id, target.data_path = pattern, f'["{bpy.utils.escape_identifier(name)}"]'
+    target.id, target.data_path = template, f'["{bpy.utils.escape_identifier(name)}"]'

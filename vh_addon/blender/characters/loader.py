@@ -1,6 +1,6 @@
-"""The shot's characters, loaded: each as players for the pose pass, and as costumes for the bake."""
+"""The shot's characters, loaded: each as variants for the pose pass, and as shared meshes for the bake."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -44,30 +44,29 @@ from ..stored.ownership import Made, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.shape_keys import Shapes
 from .character_hash import character_hash
-from .losses import character_losses, instance_losses, look_losses
+from .losses import appearance_losses, character_losses, instance_losses
 from .mannequin_mesh import MannequinMeshes
 from .models import Model, open_model
 from .recordings import read_clip_file
-from .shared_meshes import Props, SharedBody, SharedMesh
-
-Variation = Callable[[str], float]
-Dresser = Callable[[str, bpy.types.Collection, Variation, float], bpy.types.Object]
+from .shared_meshes import Props, SharedBody, SharedMesh, Variation
 
 _MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the build is feminine
 
 
 class LoadedCharacters:
+    """The shot's characters, with the Blender data that their agents share, all of which is added to `made`."""
+
     def __init__(self, shot: Shot, made: Made) -> None:
         """Raises one error for all characters that cannot be used."""
         self.variants: dict[Character, list[CharacterVariant]] = {}
         self.hashes: dict[Character, str] = {}  # each changes with the character's model, clips and props
         self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
         self._made, self.wardrobe = made, MannequinMeshes(made)
-        self._costumes: dict[CharacterVariant, tuple[Dresser, Props]] = {}
-        self._outfits: dict[CharacterVariant, SharedBody] = {}
-        self._handy: dict[CharacterVariant, CharacterVariant] = {}
+        self._props: dict[CharacterVariant, Props] = {}
+        self._bodies: dict[CharacterVariant, SharedBody] = {}  # of all but the mannequins
+        self._fingered: dict[CharacterVariant, CharacterVariant] = {}
         self._borrowed: dict[Clip, BorrowedClip] = {}
-        self._lent: dict[Character, tuple[BorrowedClip, ...]] = {}  # actions of other armatures in its own file
+        self._lent: dict[Character, list[BorrowedClip]] = {}  # actions of other armatures in its own file
         self.notices: list[str] = []  # of what the bake cannot keep
         self._lost_on_instances: dict[CharacterVariant, list[str]] = {}
         self._instanced: dict[SharedMesh, SharedMesh] = {}
@@ -76,75 +75,72 @@ class LoadedCharacters:
         with sources_shown(baked_crowds(bpy.context.scene)):
             for character in shot.characters:
                 try:
-                    earlier = made.count
-                    self.variants[character] = self._players(character, shot)
-                    blocks, player = made.since(earlier), self.variants[character][0]
-                    for each in self.variants[character]:
-                        lost = [loss for looks in self._looks(each) for loss in look_losses(looks)]
-                        self._lost_on_instances.setdefault(each, []).extend(_about(character, lost))
-                    self.hashes[character] = character_hash(character, player, blocks, self.shapes, self._looks(player))
-                    made.mark_shared(blocks, self.hashes[character])
+                    self._add(character, shot)
                 except InputError as error:
                     mistakes += error.mistakes
         if mistakes:
             raise InputError(*dict.fromkeys(mistakes))
         self.notices += oversized(shot, self.variants)
 
-    def _players(self, character: Character, shot: Shot) -> list[CharacterVariant]:
+    def _add(self, character: Character, shot: Shot) -> None:
         roles = played_roles(shot).get(character, set())
-        heights = [
-            group.height for group in shot.groups if character in (*dict(group.cast), *shot.note_characters(group))
-        ]
-        if character.height is None and all(heights):  # its size as modelled then does not matter
-            character = replace(character, height=heights[0])
-        return self._mannequins(character, roles) if character.is_mannequin else [self._load(character, roles)]
+        groups = [group for group in shot.groups if character in (*dict(group.cast), *shot.note_characters(group))]
+        # If all its groups give a height, its size as modelled does not matter.
+        is_sized = character.height is None and all(group.height for group in groups)
+        sized = replace(character, height=groups[0].height) if is_sized else character
+        earlier = self._made.count
+        variants = self._load_mannequins(sized, roles) if character.is_mannequin else [self._load(sized, roles)]
+        self.variants[character] = variants
+        for variant in variants:
+            lost = [loss for appearances in self._appearances(variant) for loss in appearance_losses(appearances)]
+            self._lost_on_instances.setdefault(variant, []).extend(_about(character, lost))
+        blocks = self._made.since(earlier)
+        first = variants[0]
+        self.hashes[character] = character_hash(character, first, blocks, self.shapes, self._appearances(first))
+        self._made.mark_shared(blocks, self.hashes[character])
 
-    def _looks(self, player: CharacterVariant) -> list[dict[str, Appearance]]:
-        return [{} if player.build else self._outfits[player].looks, self._costumes[player][1].looks]
+    def _appearances(self, variant: CharacterVariant) -> list[dict[str, Appearance]]:
+        return [{} if variant.build else self._bodies[variant].appearances, self._props[variant].appearances]
 
-    def with_fingers(self, player: CharacterVariant) -> CharacterVariant:
-        """For an agent that uses its hands. A mannequin has finger bones only then."""
-        if player.build and player not in self._handy and isinstance(player.asset, Humanoid):
-            handy = self._handy[player] = replace(player, asset=with_jointed_hands(player.asset, player.build))
-            dresser = partial(self._dress_mannequin, player.build, True)
-            self._costumes[handy] = dresser, self._costumes[player][1]
-        return self._handy.get(player, player)
+    def with_fingers(self, variant: CharacterVariant) -> CharacterVariant:
+        """Return the variant for an agent that uses its hands. A mannequin has finger bones only then."""
+        if variant.build and variant not in self._fingered and isinstance(variant.asset, Humanoid):
+            self._fingered[variant] = replace(variant, asset=with_jointed_hands(variant.asset, variant.build))
+            self._props[self._fingered[variant]] = self._props[variant]
+        return self._fingered.get(variant, variant)
 
     def dress(
-        self, player: CharacterVariant, name: str, crowd: bpy.types.Collection, luck: Variation, scale: float = 1
+        self, variant: CharacterVariant, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1
     ) -> bpy.types.Object:
         """Make one agent's objects, and return its armature, which is then to be given this scale."""
-        dresser, props = self._costumes[player]
-        armature = dresser(name, crowd, luck, scale)
-        props.add(armature, name, crowd, luck)
+        if variant.build:
+            armature = self.wardrobe.dress(variant.build, name, crowd, variation, variant in self._fingered.values())
+        else:
+            armature = self._bodies[variant].dress(name, crowd, variation, scale)
+        self._props[variant].add(armature, name, crowd, variation)
         return armature
 
-    def _dress_mannequin(
-        self, build: str, fingers: bool, name: str, crowd: bpy.types.Collection, luck: Variation, _scale: float
-    ) -> bpy.types.Object:
-        return self.wardrobe.dress(build, name, crowd, luck, fingers=fingers)
+    def note_instances(self, variant: CharacterVariant) -> None:
+        """Add the notices of what this variant loses on instances."""
+        self.notices += [each for each in self._lost_on_instances.pop(variant, ()) if each not in self.notices]
 
-    def note_instances(self, player: CharacterVariant) -> None:
-        """Some who play it are instances."""
-        self.notices += [each for each in self._lost_on_instances.pop(player, ()) if each not in self.notices]
+    def armature(self, variant: CharacterVariant) -> bpy.types.Armature:
+        """Return the armature that the variant's instances are posed on, and note what those lose."""
+        self.note_instances(variant)
+        return self.wardrobe.for_instances(variant.build)[0] if variant.build else self._bodies[variant].armature
 
-    def armature(self, player: CharacterVariant) -> bpy.types.Armature:
-        """For instances to be posed on."""
-        self.note_instances(player)
-        return self.wardrobe.for_instances(player.build)[0] if player.build else self._outfits[player].armature
+    def garments(self, variant: CharacterVariant, variation: Variation) -> list[SharedMesh]:
+        """Return the meshes that one agent wears and carries as an instance."""
+        build = variant.build
+        worn = [self.wardrobe.for_instances(build)[1]] if build else self._bodies[variant].meshes(variation)
+        worn += self._props[variant].meshes(variation)
+        return [self._as_instance(shared) for shared in worn if shared.appearance.is_seen]
 
-    def garments(self, player: CharacterVariant, luck: Variation) -> list[SharedMesh]:
-        """What one agent wears and carries as an instance."""
-        build = player.build
-        worn = [self.wardrobe.for_instances(build)[1]] if build else self._outfits[player].garments(luck)
-        worn += self._costumes[player][1].garments(luck)
-        return [self._as_instance(garment) for garment in worn if garment.look.is_seen]
-
-    def _as_instance(self, garment: SharedMesh) -> SharedMesh:
-        if garment not in self._instanced:
-            materials = tuple(with_look(material, garment.look, self._made) for material in garment.materials)
-            self._instanced[garment] = garment._replace(materials=materials)
-        return self._instanced[garment]
+    def _as_instance(self, shared: SharedMesh) -> SharedMesh:
+        if shared not in self._instanced:
+            materials = tuple(with_look(material, shared.appearance, self._made) for material in shared.materials)
+            self._instanced[shared] = shared._replace(materials=materials)
+        return self._instanced[shared]
 
     def _borrow(self, character: Character) -> tuple[BorrowedClip, ...]:
         clips = [clip for clip in character.clips if clip.file]
@@ -153,67 +149,61 @@ class LoadedCharacters:
                 self._borrowed[clip] = borrow(clip, read_clip_file(clip.file, clip.action, clip.origin))
         return (*(self._borrowed[clip] for clip in clips), *self._lent.get(character, ()))
 
-    def _borrowed_acts(self, character: Character, person: Humanoid, roles: set[str]) -> dict[Clip, InPlaceClip]:
-        body, loans = person.rig.body, [loan for loan in self._borrow(character) if loan.clip.role in roles]
+    def _borrowed_clips(self, character: Character, humanoid: Humanoid, roles: set[str]) -> dict[Clip, InPlaceClip]:
+        body, loans = humanoid.rig.body, [loan for loan in self._borrow(character) if loan.clip.role in roles]
         return {loan.clip: make_in_place_clip(body, retarget(loan.recording, loan.source, body)) for loan in loans}
 
-    def _mannequins(self, character: Character, roles: set[str]) -> list[CharacterVariant]:
+    def _load_mannequins(self, character: Character, roles: set[str]) -> list[CharacterVariant]:
         for clip in character.clips:
             if not clip.file:
                 raise InputError(f"{clip.origin}: the mannequin has no action '{clip.action}'. Give a clip's file.")
-        players = []
+        variants = []
         for build in BUILDS:
-            person = mannequin(build, self._borrow(character))
+            humanoid = mannequin(build, self._borrow(character))
             heights = character.height or _MANNEQUIN_HEIGHTS["feminine" in build]
-            players.append(
-                CharacterVariant(person, heights, self._borrowed_acts(character, person, roles), build=build)
-            )
-            seat = partial(_seat, character, person.bones, np.arange(len(JOINTS)), person.rig.neutral_rotations)
-            props = Props(character, person.bones, seat, self._made)
-            self._costumes[players[-1]] = partial(self._dress_mannequin, build, False), props
+            variant = CharacterVariant(humanoid, heights, self._borrowed_clips(character, humanoid, roles), build=build)
+            seat = partial(_seat, character, humanoid.bones, np.arange(len(JOINTS)), humanoid.rig.neutral_rotations)
+            props = self._props[variant] = Props(character, humanoid.bones, seat, self._made)
+            variants.append(variant)
         self.notices += _about(character, props.notices)
-        return players
+        return variants
 
     def _load(self, character: Character, roles: set[str]) -> CharacterVariant:
         with open_model(character) as model:
             recorded = _own_clips(character, model)
             own = [(clip, each) for clip, each in recorded if each.bones is model.bones]
-            self._lent[character] = tuple(
-                borrow(clip, each) for clip, each in recorded if each.bones is not model.bones
-            )
-            actor, fitted = self._rehearse(character, model, own)
+            self._lent[character] = [borrow(clip, each) for clip, each in recorded if each.bones is not model.bones]
+            asset, fitted = self._make_asset(character, model, own)
             played = [(clip, recording) for clip, recording in own if clip.role in roles]
             low, high = LIMITS["height"]
-            if not character.height and not low <= height_of(actor) <= high:
+            if not character.height and not low <= height_of(asset) <= high:
                 raise InputError(
-                    f"{character.origin}: character '{character.name}' is {height_of(actor):.3g} m tall as modelled, "
+                    f"{character.origin}: character '{character.name}' is {height_of(asset):.3g} m tall as modelled, "
                     f"outside {low:g} to {high:g} m. Give it a height."
                 )
-            if isinstance(actor, Creature):
-                placement, mapped, upright = actor.placement, np.empty(0, int), actor.bones.rotations
+            if isinstance(asset, Creature):
+                placement, mapped, upright = asset.placement, np.empty(0, int), asset.bones.rotations
                 _refuse_loans(character, roles, self._lent[character])
-                player = CharacterVariant(
-                    actor, character.height, {}, {clip: make_creature_clip(actor, each) for clip, each in played}
-                )
+                creature_clips = {clip: make_creature_clip(asset, each) for clip, each in played}
+                variant = CharacterVariant(asset, character.height, {}, creature_clips)
             else:
                 assert fitted
                 placement, mapped, upright = fitted.placement, fitted.mapped, fitted.rig.neutral_rotations
-                body = actor.rig.body
-                acts = {
-                    clip: make_in_place_clip(body, retarget(each, fitted, body, actor.extras)) for clip, each in played
-                }
-                player = CharacterVariant(actor, character.height, acts | self._borrowed_acts(character, actor, roles))
-            seat = partial(_seat, character, actor.bones, mapped, upright)
-            outfit = self._outfits[player] = SharedBody(model, placement, self._made)
-            self.shapes |= outfit.shapes
-            props = Props(character, actor.bones, seat, self._made)
-            self._costumes[player] = outfit.dress, props
-            losses = character_losses(model.puppet, mapped if fitted else None)
+                body = asset.rig.body
+                retargeted = ((clip, retarget(each, fitted, body, asset.extras)) for clip, each in played)
+                clips = {clip: make_in_place_clip(body, each) for clip, each in retargeted}
+                clips |= self._borrowed_clips(character, asset, roles)
+                variant = CharacterVariant(asset, character.height, clips)
+            seat = partial(_seat, character, asset.bones, mapped, upright)
+            self._bodies[variant] = SharedBody(model, placement, self._made)
+            self.shapes |= self._bodies[variant].shapes
+            props = self._props[variant] = Props(character, asset.bones, seat, self._made)
+            losses = character_losses(model.source_rig, mapped if fitted else None)
             self.notices += _about(character, [*losses, *props.notices])
-            self._lost_on_instances[player] = _about(character, instance_losses(model.puppet))
-        return player
+            self._lost_on_instances[variant] = _about(character, instance_losses(model.source_rig))
+        return variant
 
-    def _rehearse(
+    def _make_asset(
         self, character: Character, model: Model, own: list[tuple[Clip, Recording]]
     ) -> tuple[CharacterAsset, Fitted | None]:
         height = sum(character.height) / 2 if character.height else None
@@ -226,9 +216,8 @@ class LoadedCharacters:
                     f"{character.origin}: character '{character.name}' is not humanoid, so it needs a walk or run clip "
                     f"of its own. Name its action under `clips`, as in `walk: Walk` ({choice})."
                 ) from error
-            return make_creature(
-                model.bones, model.skin, [pair for pair in own if pair[0].role in ("idle", *MOVING_ROLES)], height
-            ), None
+            cycles = [(clip, recording) for clip, recording in own if clip.role in ("idle", *MOVING_ROLES)]
+            return make_creature(model.bones, model.skin, cycles, height), None
         return make_humanoid(fitted, model.skin, own, self._borrow(character)), fitted
 
 
@@ -253,8 +242,8 @@ def _about(character: Character, notices: Iterable[str]) -> list[str]:
     return [f"Character '{character.name}': {notice}" for notice in dict.fromkeys(notices)]
 
 
-def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Floats, name: str) -> tuple[int, Floats]:
-    """The bone that a prop names, and where on it the prop rests so as to be upright in the neutral pose."""
+def _seat(character: Character, bones: Bones, mapped: Ints, upright: Floats, name: str) -> tuple[int, Floats]:
+    """Find the bone that a prop names, and where on it the prop rests so as to be upright in the neutral pose."""
     known = {joint: int(bone) for joint, bone in zip(JOINTS, mapped) if bone >= 0}
     known |= {bone: number for number, bone in enumerate(bones.names)}
     bone = {key.casefold(): number for key, number in known.items()}.get(name.casefold())
@@ -263,49 +252,44 @@ def _seat(character: Character, bones: Bones, mapped: Ints, neutral_turns: Float
             f"{character.origin}: '{character.name}' has no bone '{name}' for a prop. {suggest(name, known)}"
         )
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = (
-        to_matrices(compose(bones.rotations[bone], inverse(neutral_turns[bone]))),
-        bones.heads[bone],
-    )
+    matrix[:3, :3] = to_matrices(compose(bones.rotations[bone], inverse(upright[bone])))
+    matrix[:3, 3] = bones.heads[bone]
     return bone, matrix
 
 
-def time_clips(shot: Shot) -> Shot:
-    """The shot, with the length of each clip that it plays, as a bake will play it."""
-    made, roles = Made(), played_roles(shot)
-    groups = tuple(group for group in shot.groups if not roles.keys().isdisjoint(dict(group.cast)))
+def load_and_discard(shot: Shot) -> LoadedCharacters:
+    """Load the characters as a bake would, but keep no Blender data: only the variants and notices can be used."""
+    made = Made()
     try:
-        players = LoadedCharacters(replace(shot, groups=groups), made).variants
+        return LoadedCharacters(shot, made)
     finally:
         made.discard()
+
+
+def time_clips(shot: Shot) -> Shot:
+    """Return the shot with the length, in seconds, of each clip that it plays, as a bake will play it."""
+    roles = played_roles(shot)
+    groups = tuple(group for group in shot.groups if not roles.keys().isdisjoint(dict(group.cast)))
     lengths = [
-        (character, clip, act.seconds, act.ends_down)
-        for character, (first, *_) in players.items()
-        for acts in (first.in_place_clips, first.creature_clips)
-        for clip, act in acts.items()
+        (character, clip, played.seconds, played.ends_down)
+        for character, (first, *_) in load_and_discard(replace(shot, groups=groups)).variants.items()
+        for clips in (first.in_place_clips, first.creature_clips)
+        for clip, played in clips.items()
     ]
     return replace(shot, clip_seconds=tuple(lengths))
 
 
 def with_casting(take: Take) -> Take:
-    """As a bake would cast it. A take that is saved must say who plays whom, for later takes to keep."""
+    """Return the take, cast as a bake would cast it. A saved take must say who plays whom, for later ones to keep."""
     if not bake_mistakes(take.shot, least_cost(take.shot)):  # or else it has more rigs than can ever be posed
         take = with_squeezes(take, who_gets_a_rig(take).nonzero()[0].tolist())
-    made = Made()
-    try:
-        return cast_take(take, LoadedCharacters(take.shot, made).variants)[0]
-    finally:
-        made.discard()
+    return cast_take(take, load_and_discard(take.shot).variants)[0]
 
 
 def check_characters(shot: Shot) -> list[str]:
     """Load every character and clip as a bake would, and keep nothing. Returns notices of what a bake would lose."""
-    made = Made()
-    try:
-        troupe = LoadedCharacters(shot, made)
-    finally:
-        made.discard()
+    characters = load_and_discard(shot)
     for group in shot.groups:
         for character in dict(group.cast) if (group.output or shot.output.mode) != "actions" else ():
-            troupe.note_instances(troupe.variants[character][0])
-    return troupe.notices
+            characters.note_instances(characters.variants[character][0])
+    return characters.notices

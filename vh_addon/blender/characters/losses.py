@@ -12,12 +12,12 @@ from ..stored.appearance import Appearance
 from ..utils.animated import all_curves
 from ..utils.attachments import active_constraints, bone_leaders, followers, hair_systems, skinning
 from ..utils.node_reads import geometry_reads
-from ..utils.references import blocks_of, driver_links, drivers_of
-from .bone_roles import BoneRoles
+from ..utils.references import driver_links, drivers_of
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
 from .models import Model
 from .rig_reader import SourceRig, is_extra
+from .rig_relations import RigRelations, all_drivers
 from .sources import Source
 
 _LEFT_OUT = {
@@ -32,49 +32,49 @@ _WITH_RIGS = "give its group `output: actions`."
 _CHILD_OF_AXES = [f"use_{channel}_{axis}" for channel in ("location", "rotation") for axis in "xyz"]
 
 
-def character_losses(puppet: SourceRig, mapped: Ints | None) -> list[str]:
-    """`mapped` numbers the bones that a humanoid's gait turns. With None, all its bones play its own clips."""
-    source, rig = puppet.source, puppet.rig
-    found = [f"'{source.name(obj)}' {_LEFT_OUT[obj.type]}" for obj in puppet.extras if obj.type in _LEFT_OUT]
-    for obj in (*puppet.worn, *puppet.hair):
-        found += [f"'{source.name(obj)}' {loss}" for loss in (*_simulations(obj), *_workings(obj, rig, source))]
+def character_losses(source_rig: SourceRig, mapped: Ints | None) -> list[str]:
+    """Say what a bake loses. `mapped` numbers the bones that a humanoid's gait rotates; a creature has None."""
+    source, rig = source_rig.source, source_rig.rig
+    found = [f"'{source.name(obj)}' {_LEFT_OUT[obj.type]}" for obj in source_rig.extras if obj.type in _LEFT_OUT]
+    for obj, name in source_rig.part_names.items():
+        found += [f"'{name}' {loss}" for loss in (*_simulations(obj), *_workings(obj, rig, source))]
     if mapped is not None and not is_control_rig(rig):
-        roles = BoneRoles(rig, puppet.bones.names)
-        groups = {name for obj in puppet.worn for name in obj.vertex_groups.keys()}  # noqa: SIM118
-        helpers = [name for bone, name in enumerate(puppet.bones.names) if name in groups and bone not in mapped]
-        if worked := [f"'{name}'" for name in helpers if roles.is_worked(name)]:
+        relations = RigRelations(rig, source_rig.bones.names)
+        groups = {name for obj in source_rig.worn for name in obj.vertex_groups.keys()}  # noqa: SIM118
+        helpers = [name for bone, name in enumerate(source_rig.bones.names) if name in groups and bone not in mapped]
+        if controlled := [f"'{name}'" for name in helpers if relations.is_controlled(name)]:
             found.append(
-                f"the constraints or drivers of the bones {first_few(worked)} are left out, so those move with the "
+                f"the constraints or drivers of the bones {first_few(controlled)} are left out, so those move with the "
                 "nearest joint. Use a corrective shape key, or add them again on the baked agents."
             )
-    return found + list(_on_other_rigs(puppet)) + puppet.notices
+    return found + list(_on_other_rigs(source_rig)) + source_rig.notices
 
 
-def _on_other_rigs(puppet: SourceRig) -> Iterator[str]:
-    """What follows the control rig that leads this armature, and not the armature itself."""
-    source = puppet.source
-    if leaders := {leader for leader, _ in bone_leaders(puppet.rig) if leader.pose}:
-        strays = followers(leaders, source.objects) - followers([puppet.rig], source.objects)
+def _on_other_rigs(source_rig: SourceRig) -> Iterator[str]:
+    """Name what follows the control rig that leads this armature, and not the armature itself."""
+    source = source_rig.source
+    if leaders := {leader for leader, _ in bone_leaders(source_rig.rig) if leader.pose}:
+        strays = followers(leaders, source.objects) - followers([source_rig.rig], source.objects)
         shown = [obj for obj in strays if obj.type == "MESH" and obj.data.polygons and not obj.hide_render]
         for name in sorted(map(source.name, shown)):
-            yield f"'{name}' follows another armature, and is left out. Skin it to '{source.name(puppet.rig)}'."
+            yield f"'{name}' follows another armature, and is left out. Skin it to '{source.name(source_rig.rig)}'."
 
 
 def describe_losses(model: Model) -> list[str]:
-    """A section for `vh inspect`, unless all is kept."""
+    """Return a section for `vh inspect`, unless all is kept."""
+    source_rig = model.source_rig
     try:
-        mapped = fit_character(model.bones, model.skin, {}, None, model.puppet.origin).mapped
+        mapped = fit_character(model.bones, model.skin, {}, None, source_rig.origin).mapped
     except NotHumanoid:
         mapped = None
-    looks = {part.name: part.look for part in model.puppet.parts}
-    losses = dict.fromkeys(
-        [*character_losses(model.puppet, mapped), *instance_losses(model.puppet), *look_losses(looks)]
-    )
-    return ["", "Not kept in a bake", *(f"  {loss[0].upper()}{loss[1:]}" for loss in losses)] if losses else []
+    appearances = {part.name: part.appearance for part in source_rig.parts}
+    losses = character_losses(source_rig, mapped) + instance_losses(source_rig) + appearance_losses(appearances)
+    lines = [f"  {loss[0].upper()}{loss[1:]}" for loss in dict.fromkeys(losses)]
+    return ["", "Not kept in a bake", *lines] if lines else []
 
 
 def prop_losses(source: Source, objects: Iterable[bpy.types.Object]) -> list[str]:
-    """`objects` are all of it that render, with a surface or without."""
+    """Say what a prop loses. `objects` are all of it that render, with a surface or without."""
     found = []
     for obj in objects:
         losses = [_LEFT_OUT[obj.type]] if obj.type in _LEFT_OUT else list(_simulations(obj))
@@ -84,27 +84,27 @@ def prop_losses(source: Source, objects: Iterable[bpy.types.Object]) -> list[str
     return found
 
 
-def instance_losses(puppet: SourceRig) -> list[str]:
-    """What only those with a rig can show."""
-    name, rigs = puppet.source.name, f"or {_WITH_RIGS}"
-    hairy = [*puppet.hair, *filter(hair_systems, puppet.worn)]
+def instance_losses(source_rig: SourceRig) -> list[str]:
+    """Say what only agents with a rig can show."""
+    name = source_rig.source.name
     found = [
-        f"instances lack the hair or instanced parts of '{name(obj)}'. Convert those to a mesh, {rigs}" for obj in hairy
+        f"instances lack the hair or instanced parts of '{name(obj)}'. Convert those to a mesh, or {_WITH_RIGS}"
+        for obj in (*source_rig.hair, *filter(hair_systems, source_rig.worn))
     ]
     return found + [
         f"on instances, the textures of '{name(obj)}' swim, as they use generated or object coordinates. Bake them to "
-        f"a UV map, {rigs}"
-        for obj in filter(is_textured_in_space, puppet.worn)
+        f"a UV map, or {_WITH_RIGS}"
+        for obj in filter(is_textured_in_space, source_rig.worn)
     ]
 
 
-def look_losses(looks: Mapping[str, Appearance]) -> list[str]:
-    """On instances. `looks` are by part."""
+def appearance_losses(appearances: Mapping[str, Appearance]) -> list[str]:
+    """Say what instances lose of the `appearances`, which are by part."""
     settings, found = bpy.types.Object.bl_rna.properties, []
-    for name, look in looks.items():
-        if not look.is_seen:
+    for name, appearance in appearances.items():
+        if not appearance.is_seen:
             found.append(f"instances lack '{name}', which the camera does not see. For its shadow, {_WITH_RIGS}")
-        elif lost := [settings[path].name for path in look.lost_on_instances]:
+        elif lost := [settings[path].name for path in appearance.lost_on_instances]:
             found.append(f"on instances, '{name}' loses its own {first_few(lost)} setting. To keep it, {_WITH_RIGS}")
     return found
 
@@ -120,11 +120,10 @@ def _simulations(obj: bpy.types.Object) -> Iterator[str]:
 
 
 def _workings(obj: bpy.types.Object, rig: bpy.types.Object, source: Source) -> Iterator[str]:
-    scripted = [curve for block in blocks_of(obj) for curve in drivers_of(block) if not is_arithmetic(curve.driver)]
-    if scripted:
+    if scripted := [curve.data_path for curve in all_drivers(obj) if not is_arithmetic(curve.driver)]:
         yield (
-            f"has a driver that runs Python, on {first_few([curve.data_path for curve in scripted])}, which keeps its "
-            "present value. Write it as plain arithmetic on the driver's variables."
+            f"has a driver that runs Python, on {first_few(scripted)}, which keeps its present value. "
+            "Write it as plain arithmetic on the driver's variables."
         )
     for material in dict.fromkeys(slot.material for slot in obj.material_slots if slot.material):
         curves = [curve for block in (material, material.node_tree) for curve in drivers_of(block)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cache
 
 import bpy
 import numpy as np
@@ -14,7 +15,7 @@ from ...character.mannequin import BUILDS, PALETTES, PARTS, Mannequin, make_mann
 from ..stored.ownership import Made
 from ..utils.armatures import fill_armature
 from ..utils.materials import paint
-from .shared_meshes import SharedMesh
+from .shared_meshes import SharedMesh, Variation
 
 TINT = "vh_colour_"  # and then a part of the mannequin
 
@@ -24,14 +25,13 @@ class MannequinMeshes:
 
     def __init__(self, made: Made) -> None:
         self._made = made
-        self._bodies: dict[tuple[str, bool], tuple[bpy.types.Armature, bpy.types.Mesh]] = {}
-        self._materials: dict[tuple[str, int], bpy.types.Material] = {}
+        self._body, self._material = cache(self._make_body), cache(self._make_material)
         self._figures: dict[bpy.types.Armature, tuple[str, Mannequin]] = {}
         self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
         self._tinted: dict[str, tuple[bpy.types.Armature, SharedMesh]] = {}
 
     def dress(
-        self, build: str, name: str, crowd: bpy.types.Collection, luck: Callable[[str], float], fingers: bool = False
+        self, build: str, name: str, crowd: bpy.types.Collection, variation: Variation, fingers: bool
     ) -> bpy.types.Object:
         bones, mesh = self._body(build, fingers)
         armature = self._made.add(bpy.data.objects.new(name, bones), name)
@@ -39,13 +39,13 @@ class MannequinMeshes:
         body.parent = body.modifiers.new("Armature", "ARMATURE").object = armature
         for slot, part in zip(body.material_slots, PARTS):
             slot.link = "OBJECT"
-            slot.material = self._material(part, int(luck(_purpose(part)) * len(PALETTES[part])))
+            slot.material = self._material(part, int(variation(_purpose(part)) * len(PALETTES[part])))
         crowd.objects.link(armature)
         crowd.objects.link(body)
         return armature
 
     def for_instances(self, build: str) -> tuple[bpy.types.Armature, SharedMesh]:
-        """Its materials take each instance's `tints`. Solid shading cannot, and shows one outfit for each build."""
+        """Return a body whose materials take each instance's `tints`. Solid shading shows one set for each build."""
         if build not in self._tinted:
             armature, mesh = self._body(build, False)
             materials = tuple(self._tinted_material(build, part) for part in PARTS)
@@ -63,59 +63,56 @@ class MannequinMeshes:
             tree.links.new(tint.outputs["Color"], shader.inputs["Base Color"])
         return material
 
-    def _body(self, build: str, fingers: bool) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
-        if (build, fingers) not in self._bodies:
-            name, (figure, rig) = f"Mannequin {build}{' with fingers' * fingers}", mannequin_rig(build, fingers)
-            armature = self._made.add(bpy.data.armatures.new(name), name)
-            mesh = self._made.add(bpy.data.meshes.new(name), name)
-            self._figures[armature] = build, figure
-            fill_armature(armature, rig.bones)
-            _fill_mesh(mesh, figure)
-            self._bodies[build, fingers] = armature, mesh
-            self._made.mark_shared((armature, mesh), name)
-        return self._bodies[build, fingers]
+    def _make_body(self, build: str, fingers: bool) -> tuple[bpy.types.Armature, bpy.types.Mesh]:
+        name = f"Mannequin {build}{' with fingers' * fingers}"
+        figure, rig = mannequin_rig(build, fingers)
+        armature = self._made.add(bpy.data.armatures.new(name), name)
+        mesh = self._made.add(bpy.data.meshes.new(name), name)
+        self._figures[armature] = build, figure
+        fill_armature(armature, rig.bones)
+        _fill_mesh(mesh, figure)
+        self._made.mark_shared((armature, mesh), name)
+        return armature, mesh
 
-    def _material(self, part: str, shade: int) -> bpy.types.Material:
-        if (part, shade) not in self._materials:
-            name = f"Mannequin {part} {shade + 1}"
-            self._materials[part, shade] = self._made.add(bpy.data.materials.new(name), name)
-            paint(self._materials[part, shade], PALETTES[part][shade])
-            self._made.mark_shared([self._materials[part, shade]], name)
-        return self._materials[part, shade]
+    def _make_material(self, part: str, shade: int) -> bpy.types.Material:
+        name = f"Mannequin {part} {shade + 1}"
+        material = self._made.add(bpy.data.materials.new(name), name)
+        paint(material, PALETTES[part][shade])
+        self._made.mark_shared([material], name)
+        return material
 
     def build_of(self, armature: bpy.types.Object) -> str | None:
-        """None for one that is no mannequin."""
+        """Return the name of a mannequin's build, or None for any other armature."""
         return self._figures[armature.data][0] if armature.data in self._figures else None
 
     def face(self, armature: bpy.types.Object, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
-        """Its mesh with the finer face, and how far each of these shapes moves the vertices."""
+        """Return its mesh with the finer face, and each shape's (vertices, 3) offsets in the mesh's space."""
         build, body = self._figures[armature.data]
         if armature.data not in self._faces:
             figure, mesh = make_mannequin(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
             _fill_mesh(mesh, _skinned_as(figure, body))
             self._faces[armature.data] = mesh, figure.vertices, {}
-        mesh, rest, moves = self._faces[armature.data]
-        moves |= {
-            shape: make_mannequin(build, warp_of(shape)).vertices - rest for shape in shapes if shape not in moves
-        }
-        return mesh, {shape: moves[shape] for shape in shapes}
+        mesh, rest, offsets = self._faces[armature.data]
+        for shape in set(shapes) - set(offsets):
+            offsets[shape] = make_mannequin(build, warp_of(shape)).vertices - rest
+        return mesh, {shape: offsets[shape] for shape in shapes}
 
 
 def _purpose(part: str) -> str:
     return "skin" if part == "lips" else part
 
 
-def tints(lucks: Callable[[str], Floats]) -> dict[str, Floats]:
-    """By attribute, the colours that these agents would have as rigs."""
+def tints(variations: Callable[[str], Floats]) -> dict[str, Floats]:
+    """Return, by attribute, the (agents, 4) RGBA colours that these agents would have as rigs."""
     return {
-        TINT + part: np.insert(palette, 3, 1, axis=1)[(lucks(_purpose(part)) * len(palette)).astype(int)]
+        TINT + part: np.insert(palette, 3, 1, axis=1)[(variations(_purpose(part)) * len(palette)).astype(int)]
         for part, palette in PALETTES.items()
         if len(palette) > 1
     }
 
 
 def _skinned_as(figure: Mannequin, body: Mannequin) -> Mannequin:
-    """`body` may have further joints. The two have the same vertices up to those of the face."""
+    """Give `figure` the weights of `body`, which may have further joints. Their vertices agree up to the face's."""
     same = int((figure.vertices[: len(body.vertices)] != body.vertices).any(axis=1).argmax())
     weights = np.pad(figure.weights, ((0, 0), (0, len(body.joints) - len(figure.joints))))
     weights[:same] = body.weights[:same]

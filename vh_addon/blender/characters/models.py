@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...base.errors import InputError
-from ...character.rig import Recording
 from ...shot.model import Character
 from ..utils.temp_scene import open_temp_scene
 from .recordings import Recorder
@@ -13,31 +12,29 @@ from .sources import open_source
 
 
 class Model:
-    """All is in world axes and metres. `bones`, `skin` and recordings outlast `open_model`."""
+    """A character in world axes and metres. `bones`, `skin` and recordings outlast `open_model`."""
 
-    def __init__(self, character: Character, puppet: SourceRig) -> None:
-        self.character, self.puppet = character, puppet
-        self.bones, self.skin = puppet.bones, puppet.skin()
-        self._recorder = Recorder(puppet)
-        self.clip_names = self._recorder.names
-
-    def record(self, action_name: str) -> Recording:
-        return self._recorder.record(action_name)
+    def __init__(self, character: Character, source_rig: SourceRig) -> None:
+        self.character, self.source_rig = character, source_rig
+        self.bones, self.skin = source_rig.bones, source_rig.skin()
+        recorder = Recorder(source_rig)
+        self.clip_names = recorder.names
+        self.record = recorder.record
 
 
 @contextmanager
 def open_model(character: Character) -> Iterator[Model]:
-    """The open file is left as it was, but for what an Outfit has handed to the bake."""
+    """Open a character for reading. The open file is left as it was, but for what a SharedBody hands to the bake."""
     origin = character.origin or f"Character '{character.name}'"
     with open_source(character.file, origin) as source:
         rig = choose_armature(source, character.armature, origin)
         variants = [name for names in character.meshes for name in names if name]
         props = [prop.object for prop in character.props if prop.object and prop.file in (None, character.file)]
-        with open_temp_scene(source.units(rig)[0]) as stage:
-            puppet = SourceRig(source, stage, rig, origin, variants, props)
-            if not puppet.has_skin:
+        with open_temp_scene(source.units(rig)[0]) as temp:
+            source_rig = SourceRig(source, temp, rig, origin, variants, props)
+            if not source_rig.has_skin:
                 raise InputError(
                     f"{origin}: armature '{source.name(rig)}' in {source.label} has no mesh skinned to it. "
                     "Parent a mesh to it with weights, or use this file as a clip for another character."
                 )
-            yield Model(character, puppet)
+            yield Model(character, source_rig)

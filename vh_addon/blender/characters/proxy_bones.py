@@ -11,8 +11,7 @@ from ...base.arrays import Floats
 from ..utils.armatures import editing
 from ..utils.evaluation import matrix_of
 from ..utils.references import driver_links, drivers_of
-from .bone_roles import CHANNELS, BoneRoles
-from .drivers import bone_channel
+from .rig_relations import CHANNELS, RigRelations, bone_channel
 
 Namer = Callable[[Any, str], Any]  # hands a new block to the bake under a name, and returns it
 
@@ -24,11 +23,11 @@ class ProxyBones:
     """
 
     def __init__(
-        self, rig: bpy.types.Object, graph: bpy.types.Depsgraph, roles: BoneRoles, agent: bpy.types.Object,
+        self, rig: bpy.types.Object, graph: bpy.types.Depsgraph, relations: RigRelations, agent: bpy.types.Object,
         placing: Floats, add: Namer,
     ) -> None:  # fmt: skip
         """`rig` is a double at rest. `placing` leads from its world to the space of `agent`, the light armature."""
-        self._rig, self._roles, self._agent, self._placing, self._add = rig, roles, agent, placing, add
+        self.rig, self.relations, self.agent, self._placing, self._add = rig, relations, agent, placing, add
         posed = rig.evaluated_get(graph)
         self._place = matrix_of(posed, 1)
         self._poses = {bone.name: np.array(bone.matrix) for bone in posed.pose.bones}
@@ -40,11 +39,11 @@ class ProxyBones:
         self._gauged: set[str] = set()
 
     def hang(self, obj: bpy.types.Object, place: Floats, bone: str | None) -> None:
-        """On a bone of the agent, or on its object, so that at rest it has this place in the source's world."""
+        """Parent it to the agent, or to its bone, so that at rest it has this matrix in the source's world."""
         seat = np.eye(4)
-        obj.parent, obj.parent_type = self._agent, "BONE" if bone else "OBJECT"
+        obj.parent, obj.parent_type = self.agent, "BONE" if bone else "OBJECT"
         if bone:
-            obj.parent_bone, own = bone, self._agent.data.bones[bone]
+            obj.parent_bone, own = bone, self.agent.data.bones[bone]
             seat = np.array(own.matrix_local @ Matrix.Translation((0, own.length, 0)))
         offset = np.linalg.inv(seat) @ self._placing @ place @ np.linalg.pinv(np.array(obj.matrix_basis))
         obj.matrix_parent_inverse = Matrix(offset.tolist())
@@ -55,17 +54,17 @@ class ProxyBones:
         return obj
 
     def marker(self, bone: str = "", along: float = 0) -> bpy.types.Object:
-        """An empty with the matrix of one of the source's bones, or of its armature."""
+        """Return an empty with the matrix of one of the source's bones, or of its armature."""
         if (bone, along) not in self._made:
             place, carrier = self._place, None
             if bone in self._poses:
-                step = np.array(Matrix.Translation((0, along * self._rig.data.bones[bone].length, 0)))
-                place, carrier = place @ self._poses[bone] @ step, self._roles.carrier(bone)
+                step = np.array(Matrix.Translation((0, along * self.rig.data.bones[bone].length, 0)))
+                place, carrier = place @ self._poses[bone] @ step, self.relations.carrier(bone)
             self._made[bone, along] = self.empty(f"{bone or 'armature'} marker", place, carrier)
         return self._made[bone, along]
 
     def on_vertices(self, obj: bpy.types.Object, group: str) -> bpy.types.Object:
-        """An empty that follows a vertex group. Unlike the group, it has the agent's scale."""
+        """Make an empty that follows a vertex group. Unlike the group, it has the agent's scale."""
         marker = self.empty(f"{group} marker", np.eye(4))
         for kind in ("COPY_LOCATION", "COPY_ROTATION"):
             constraint = marker.constraints.new(kind)
@@ -73,7 +72,7 @@ class ProxyBones:
         return marker
 
     def at_home(self, obj: bpy.types.Object) -> bpy.types.Object:
-        """An empty that is where one of the agent's parts would be in the source's world."""
+        """Return an empty that is where one of the agent's parts would be in the source's world."""
         if obj not in self._made:
             self._made[obj] = self.empty("gauge", np.eye(4))
             self.bring_home(self._made[obj], obj)
@@ -86,14 +85,14 @@ class ProxyBones:
         constraint.target, constraint.target_space, constraint.space_object = target, "CUSTOM", self._made["world"]
 
     def gauge(self, bone: str) -> bpy.types.Object:
-        """The armature on which this bone, if any, can be read. `finish` completes it."""
+        """Return the armature on which this bone, if any, can be read. `complete_gauge` comes last."""
         if "gauge" not in self._made:
             self._made["gauge"] = self._rig_copy("gauge")
         self._gauged.add(bone)
         return self._made["gauge"]
 
     def sizer(self) -> bpy.types.Object:
-        """An armature that only scales a skin as the source's pose does. The agent's own has that size at rest."""
+        """Return an armature that only scales a skin as the source's pose does. The agent's has that size at rest."""
         if "sizer" not in self._made:
             sizer = self._made["sizer"] = self._rig_copy("sizer")
             for block in (sizer, sizer.data):
@@ -105,11 +104,11 @@ class ProxyBones:
             _keep_bones(sizer, {each.name for bone in deforming for each in (bone, *bone.parent_recursive)})
         return self._made["sizer"]
 
-    def finish(self) -> bpy.types.Object | None:
-        """Leaves the gauge only the bones and drivers that those which are read depend on, and returns it."""
+    def complete_gauge(self) -> bpy.types.Object | None:
+        """Leave the gauge only the bones and drivers that those which are read depend on, and return it."""
         if not (gauge := self._made.get("gauge")):
             return None
-        leaders, bones = self._roles.leaders, gauge.pose.bones
+        leaders, bones = self.relations.leaders, gauge.pose.bones
         for curve in drivers_of(gauge):
             bone, channel, _ = bone_channel(curve.data_path)
             if bone in leaders and channel in (*CHANNELS, "constraints"):
@@ -125,7 +124,7 @@ class ProxyBones:
                     waiting += [each for one in targets for each in (one.bone_target, bone_channel(one.data_path)[0])]
             if name in bones:
                 waiting += [each.name for each in bones[name].parent_recursive]
-                waiting += [] if name in leaders else self._roles.aims(name)
+                waiting += [] if name in leaders else self.relations.aims(name)
         for block in (gauge, gauge.data):
             for curve in drivers_of(block):
                 if bone_channel(curve.data_path)[0] not in needed or curve.data_path.startswith("bones["):
@@ -141,8 +140,8 @@ class ProxyBones:
         return gauge
 
     def _rig_copy(self, name: str) -> bpy.types.Object:
-        copy = self._add(self._rig.copy(), name)
-        copy.data = self._add(self._rig.data.copy(), name)
+        copy = self._add(self.rig.copy(), name)
+        copy.data = self._add(self.rig.data.copy(), name)
         copy.data.pose_position = "POSE"
         _strip(copy)
         for curve in drivers_of(copy):

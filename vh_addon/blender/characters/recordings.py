@@ -1,4 +1,4 @@
-"""Playing actions on a puppet and writing down where its bones go."""
+"""Playing actions on a source rig, and recording where its bones go."""
 
 import math
 from pathlib import Path
@@ -17,24 +17,19 @@ from ..stored.copies import without_number
 from ..utils.attachments import ancestry
 from ..utils.rotation_flips import find_flips, remove_flips
 from ..utils.temp_scene import open_temp_scene
-from .action_rigs import armatures, curves_of, maker_of, named_slot, rig_slot
+from .action_rigs import maker_of, named_slot, rig_slot, slot_curves
+from .bone_scale import AT_REST
 from .rig_reader import SourceRig, choose_armature, plain_rotations
 from .sources import Source, find_name, open_source
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120
 LONGEST_SECONDS = 600
 _UNSEEN_SCALE = 0.15
-_AT_REST = {
-    "location": (0, 0, 0),
-    "rotation_quaternion": (1, 0, 0, 0),
-    "rotation_euler": (0, 0, 0),
-    "rotation_axis_angle": (0, 0, 1, 0),
-}
 _MODES = {"rotation_quaternion": "QUATERNION", "rotation_euler": "XYZ", "rotation_axis_angle": "AXIS_ANGLE"}
 
 
 def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
-    """A BVH file keeps its own units; the others are in metres."""
+    """Record a file's action, or its only one. A BVH file keeps its own units; the others are in metres."""
     if path.suffix.lower() == ".bvh":
         try:
             return read_bvh(path)
@@ -42,11 +37,11 @@ def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
             raise InputError(f"{origin}: {error}") from error
     with open_source(path, origin) as source:
         skinned = choose_armature(source, None, origin)
-        rigs = [skinned, *(rig for rig in armatures(source) if rig != skinned)]
+        rigs = [skinned, *source.armatures]
         rig = next((rig for rig in rigs if any(rig_slot(a, rig, source.name(rig)) for a in source.actions)), skinned)
-        with open_temp_scene(source.units(rig)[0]) as stage:
-            recorder = Recorder(SourceRig(source, stage, rig, origin))
-            names = recorder.every_name()
+        with open_temp_scene(source.units(rig)[0]) as temp:
+            recorder = Recorder(SourceRig(source, temp, rig, origin))
+            names = sorted(_actions_for(source, source.armatures))
             if not names:
                 raise InputError(f"{origin}: {path.name} has no animation on its armature. Export it with its action.")
             if action is None and len(names) > 1:
@@ -56,110 +51,105 @@ def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
 
 
 class Recorder:
-    def __init__(self, puppet: SourceRig) -> None:
-        self._puppet = puppet
-        source, rig = puppet.source, puppet.rig
-        self._actions = _actions_for(source, [rig])
+    def __init__(self, source_rig: SourceRig) -> None:
+        self._source_rig = source_rig
+        self._actions = _actions_for(source_rig.source, [source_rig.rig])
         self.names = sorted(self._actions)
-        self._modes = {bone.name: bone.rotation_mode for bone in puppet.double.pose.bones}
+        self._modes = {bone.name: bone.rotation_mode for bone in source_rig.double.pose.bones}
         # In glTF, a joint that a clip leaves alone keeps the pose that the file gives it, not the skin's bind pose.
-        for bone in () if source.is_gltf else puppet.double.pose.bones:
-            for channel, value in _AT_REST.items():
+        for bone in () if source_rig.source.is_gltf else source_rig.double.pose.bones:
+            for channel, value in AT_REST.items():
                 setattr(bone, channel, value)
 
-    def every_name(self) -> list[str]:
-        """Those of the other armatures' actions too."""
-        return sorted(_actions_for(self._puppet.source, armatures(self._puppet.source)))
-
     def record(self, name: str) -> Recording:
-        """An action that was made for another armature of the file is recorded on that one's bones."""
-        puppet, source = self._puppet, self._puppet.source
+        """Record an action in world axes and metres, on the bones of the file's armature that it was made for."""
+        source_rig, source = self._source_rig, self._source_rig.source
         actions = self._actions
         if name not in actions:
-            actions = _actions_for(source, armatures(source)) | actions
+            actions = _actions_for(source, source.armatures) | actions
             name = name if name in actions else self._find(name, sorted(actions))
-        maker = maker_of(source, actions[name], puppet.rig, puppet.origin)
-        if maker == puppet.rig:
+        maker = maker_of(source, actions[name], source_rig.rig, source_rig.origin)
+        if maker == source_rig.rig:
             return self._record(name, actions[name])
-        with open_temp_scene(source.units(maker)[0]) as stage:
-            return Recorder(SourceRig(source, stage, maker, puppet.origin))._record(name, actions[name])
+        with open_temp_scene(source.units(maker)[0]) as temp:
+            return Recorder(SourceRig(source, temp, maker, source_rig.origin))._record(name, actions[name])
 
     def _record(self, name: str, action: bpy.types.Action) -> Recording:
-        puppet = self._puppet
-        slot = rig_slot(action, puppet.rig, puppet.source.name(puppet.rig))
+        source_rig = self._source_rig
+        slot = rig_slot(action, source_rig.rig, source_rig.source.name(source_rig.rig))
         keyed = [curve.range() for curve in self._play(action, slot)]
         first, last = min(span[0] for span in keyed), max(span[1] for span in keyed)
-        fps = puppet.source.units(puppet.rig)[1]
+        fps = source_rig.source.units(source_rig.rig)[1]
         seconds = (last - first) / fps
         if seconds > LONGEST_SECONDS:
             raise InputError(
-                f"{puppet.origin}: action '{name}' lasts {seconds:,.0f} s, past the limit of {LONGEST_SECONDS} s. "
+                f"{source_rig.origin}: action '{name}' lasts {seconds:,.0f} s, past the limit of {LONGEST_SECONDS} s. "
                 "Trim it, or look for a stray key."
             )
         steps = _steps(seconds, fps)
-        every = puppet.double.pose.bones
-        chosen = [every.find(bone) for bone in puppet.bones.names]
+        every = source_rig.double.pose.bones
+        chosen = [every.find(bone) for bone in source_rig.bones.names]
         pose, matrices = np.empty((len(every), 4, 4), np.float32), np.empty((steps + 1, len(chosen), 4, 4))
         for sample, frame in enumerate(np.linspace(first, last, steps + 1)):
-            posed = puppet.double.evaluated_get(puppet.stage.go_to(float(frame)))
+            posed = source_rig.double.evaluated_get(source_rig.temp.go_to(float(frame)))
             posed.pose.bones.foreach_get("matrix", pose.ravel())
-            matrices[sample] = puppet.stage.matrix(posed) @ pose[chosen].swapaxes(1, 2)
+            matrices[sample] = source_rig.temp.matrix(posed) @ pose[chosen].swapaxes(1, 2)
         rate = steps / seconds if seconds > 0 else SLOWEST_RATE
         self._note_scaling(name, np.linalg.norm(matrices[..., :3, :3], axis=-2))
-        turns, heads = continuous(plain_rotations(matrices)), matrices[..., :3, 3].copy()
-        return Recording(
-            name, puppet.bones, rate, turns, heads, in_blender=True, skin=puppet.skin() if puppet.parts else None
-        )
+        rotations, heads = continuous(plain_rotations(matrices)), matrices[..., :3, 3].copy()
+        skin = source_rig.skin() if source_rig.parts else None
+        return Recording(name, source_rig.bones, rate, rotations, heads, in_blender=True, skin=skin)
 
     def _note_scaling(self, action: str, sizes: Floats) -> None:
         """`sizes` is (samples, bones, axes). A bake keys no scale, and a rig's limbs stretch a little unseen."""
-        puppet = self._puppet
-        at_rest = puppet.bones.lengths / [puppet.double.data.bones[name].length for name in puppet.bones.names]
+        bones = self._source_rig.bones
+        at_rest = bones.lengths / [self._source_rig.double.data.bones[name].length for name in bones.names]
         changed = (np.ptp(sizes, axis=0) > _UNSEEN_SCALE * sizes.max(axis=0)).any(axis=1)
         changed |= (np.abs(sizes[..., 1] - at_rest) > _UNSEEN_SCALE * at_rest).any(axis=0)
-        tops = changed & ~np.append(changed, False)[puppet.bones.parents]
-        if names := [f"'{puppet.bones.names[bone]}'" for bone in np.flatnonzero(tops)]:
-            puppet.notices.append(
+        tops = changed & ~np.append(changed, False)[bones.parents]
+        if names := [f"'{bones.names[bone]}'" for bone in np.flatnonzero(tops)]:
+            self._source_rig.notices.append(
                 f"Action '{action}' scales {first_few(names)}, which the bake keeps at one size. "
                 "Move or turn the bones instead, or key the scale on the baked agents who need it."
             )
 
     def _find(self, wanted: str, every_name: list[str]) -> str:
-        """Among the rig's own actions first."""
-        puppet = self._puppet
-        rig = puppet.source.name(puppet.rig)
+        """Find the action that is meant, among the rig's own first."""
+        source, origin = self._source_rig.source, self._source_rig.origin
+        rig = source.name(self._source_rig.rig)
         for names in (self.names, every_name):
             matches = [name for name in names if name.casefold() == wanted.casefold()]
             matches = matches or [name for name in names if wanted.casefold() in _short_names(name, rig)]
             if len(matches) > 1:
-                raise InputError(f"{puppet.origin}: '{wanted}' could be {' or '.join(matches)}. Give the whole name.")
+                raise InputError(f"{origin}: '{wanted}' could be {' or '.join(matches)}. Give the whole name.")
             if found := matches[0] if matches else find_name(wanted, names):
                 return found
         remedy = suggest(wanted, every_name) if every_name else "It has none; give the clip's file."
-        raise InputError(f"{puppet.origin}: '{rig}' in {puppet.source.label} has no action '{wanted}'. {remedy}")
+        raise InputError(f"{origin}: '{rig}' in {source.label} has no action '{wanted}'. {remedy}")
 
     def _play(self, action: bpy.types.Action, slot: bpy.types.ActionSlot) -> list[bpy.types.FCurve]:
-        """Give each double its share of the action, and return the curves that play."""
-        puppet, curves = self._puppet, curves_of(action, slot)
+        """Give each double its slot of the action, and return the curves that play."""
+        source_rig, rig = self._source_rig, self._source_rig.rig
+        curves = slot_curves(action, slot)
         paths = {curve.data_path for curve in curves}
-        for bone in puppet.double.pose.bones:
+        for bone in source_rig.double.pose.bones:
             _match_mode(bone, self._modes[bone.name], paths)
-        _match_mode(puppet.double, puppet.rig.rotation_mode, paths)
+        _match_mode(source_rig.double, rig.rotation_mode, paths)
         played = action
-        if spins := find_flips(curves):
-            played = puppet.stage.copy(action)
-            remove_flips(curves_of(played, played.slots[slot.identifier]), spins)
-        is_current = puppet.rig.animation_data and puppet.rig.animation_data.action == action
-        for obj, double in puppet.stage.doubles.items():
+        if flips := find_flips(curves):
+            played = source_rig.temp.copy(action)
+            remove_flips(slot_curves(played, played.slots[slot.identifier]), flips)
+        is_current = rig.animation_data and rig.animation_data.action == action
+        for obj, double in source_rig.temp.doubles.items():
             if obj.type == "ARMATURE":
                 double.data.pose_position = "POSE"
-            own = slot if obj == puppet.rig else named_slot(action, obj, puppet.source.name(obj))
+            own = slot if obj == rig else named_slot(action, obj, source_rig.source.name(obj))
             animation = double.animation_data_create()
             animation.action = None
-            if own and (own != slot or obj == puppet.rig):
+            if own and (own != slot or obj == rig):
                 animation.action, animation.action_slot = played, played.slots[own.identifier]
-                curves += curves_of(action, own) if own != slot and double.type != "MESH" else []
-            elif is_current and obj.animation_data and obj.animation_data.action and obj not in ancestry(puppet.rig):
+                curves += slot_curves(action, own) if own != slot and double.type != "MESH" else []
+            elif is_current and obj.animation_data and obj.animation_data.action and obj not in ancestry(rig):
                 # An IK target, say, that was keyed along with the rig but in an action of its own.
                 animation.action, animation.action_slot = obj.animation_data.action, obj.animation_data.action_slot
             double.update_tag()
@@ -167,13 +157,13 @@ class Recorder:
 
 
 def _actions_for(source: Source, rigs: list[bpy.types.Object]) -> dict[str, bpy.types.Action]:
-    """Those that fit any of the rigs, by name. The first of two with one name has it."""
+    """Return those that fit any of the rigs, by name. The first of two with one name has it."""
     fitting = [action for action in source.actions if any(rig_slot(action, rig, source.name(rig)) for rig in rigs)]
     return {source.name(action): action for action in reversed(fitting)}
 
 
 def _steps(seconds: float, fps: float) -> int:
-    """Samples fall on the source's frames where they can."""
+    """Count the gaps between samples, which fall on the source's frames where they can."""
     rate = fps * math.ceil(SLOWEST_RATE / fps) / math.ceil(fps / FASTEST_RATE)
     steps = min(round(seconds * rate), math.floor(seconds * FASTEST_RATE + 1e-3))
     return max(steps, math.ceil(seconds * SLOWEST_RATE - 1e-3), 1)

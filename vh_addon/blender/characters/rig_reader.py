@@ -1,4 +1,4 @@
-"""An armature and its meshes, doubled on a stage and read at rest: world axes, metres."""
+"""An armature and its meshes, doubled in a temp scene and read at rest: world axes, metres."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +21,7 @@ from ..utils.attachments import (
     rendered_objects,
     skinning,
 )
+from ..utils.evaluation import transform
 from ..utils.mesh_arrays import points_of
 from ..utils.shape_keys import Shapes, read_shapes
 from ..utils.temp_scene import TempScene
@@ -28,29 +29,29 @@ from .bone_scale import at_its_size
 from .deformers import Deformers
 from .sources import Source, find_name
 
-SHAPES = ("MESH", "CURVE", "SURFACE", "FONT")
+_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+_NOT_FREEZABLE = ("CURVES", "POINTCLOUD", "EMPTY")  # worn, but with nothing to make a mesh of
 
 
 @dataclass(eq=False)
 class SourceMesh:
     name: str
-    mesh: bpy.types.Mesh  # lasts as long as the stage
+    mesh: bpy.types.Mesh  # lasts as long as the temp scene
     matrix: Floats  # from the mesh to the world
     bone: str | None  # the one that carries all of it; None where its vertex groups decide
-    look: Appearance
+    appearance: Appearance
     keeps_volume: bool = False
     shapes: Shapes = field(default_factory=dict)  # those of a face
     is_bound: bool = False  # it has no weights of its own, but bends with something that has
 
     @property
     def points(self) -> Floats:
-        return points_of(self.mesh) @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+        return transform(self.matrix, points_of(self.mesh))
 
 
 def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.Object:
-    """The one that is named, or else the one with the most skin."""
-    rigs = [obj for obj in source.objects if obj.type == "ARMATURE"]
-    if not rigs:
+    """Find the armature that is named, or else the one with the most skin."""
+    if not (rigs := source.armatures):
         raise InputError(f"{origin}: {source.label} has no armature. Rig the mesh, or export it with its skeleton.")
     if name is None:
         # One that only poses another, as controls or a capture do, is not the character's own.
@@ -69,36 +70,38 @@ class SourceRig:
     def __init__(
         self,
         source: Source,
-        stage: TempScene,
+        temp: TempScene,
         rig: bpy.types.Object,
         origin: str,
         shown: Collection[str] = (),
         left_out: Collection[str] = (),
     ) -> None:
         """`shown` names meshes to take though they do not render, and `left_out` objects to leave though they do."""
-        self.source, self.stage, self.rig, self.origin = source, stage, rig, origin
+        self.source, self.temp, self.rig, self.origin = source, temp, rig, origin
         if not rig.data.bones:
             raise InputError(f"{origin}: armature '{source.name(rig)}' has no bones. Choose a finished rig.")
         self.notices: list[str] = []  # of what a bake cannot keep
         self.frame = source.scene_of(rig).frame_current
         self.worn, self.extras = _worn(source, rig, shown, left_out)  # with a surface, and all else that renders
-        stage.add([rig, *self.worn])
-        self.double = stage.doubles[rig]
-        with at_its_size(stage, rig, self.frame) as is_sized:
-            graph = stage.go_to(self.frame)
+        self.hair = [obj for obj in self.extras if obj.type in _NOT_FREEZABLE]
+        self.part_names = {obj: source.name(obj) for obj in (*self.worn, *self.hair)}
+        temp.add([rig, *self.worn])
+        self.double = temp.doubles[rig]
+        with at_its_size(temp, rig, self.frame) as is_sized:
+            graph = temp.go_to(self.frame)
             self._deformers = Deformers(self.double)
             self.parts = [self._part(obj, graph) for obj in self.worn]
-            matrix, posed = stage.matrix(self.double.evaluated_get(graph)), self.double.evaluated_get(graph).pose.bones
+            matrix, posed = temp.matrix(self.double.evaluated_get(graph)), self.double.evaluated_get(graph).pose.bones
             rests = {bone.name: np.array(bone.matrix if is_sized else bone.bone.matrix_local, float) for bone in posed}
             for part, obj in zip(self.parts, self.worn):
-                part.shapes = read_shapes(stage, obj)
+                part.shapes = read_shapes(temp, obj)
         for bone in () if is_sized or source.is_gltf else self.double.pose.bones:
             bone.scale = (1, 1, 1)
         if not abs(np.linalg.det(matrix)) > 1e-30:
             raise InputError(f"{origin}: armature '{source.name(rig)}' is scaled to nothing. Give it a size.")
-        for double in stage.doubles.values():
-            if double.type in SHAPES:  # clips play much faster without them
-                stage.scene.collection.objects.unlink(double)
+        for double in temp.doubles.values():
+            if double.type in _SURFACES:  # clips play much faster without them
+                temp.scene.collection.objects.unlink(double)
         self._weights = {part: self._read_weights(part.mesh) for part in self.parts if part.bone is None}
         bending = {part: self._bending_bones(obj, {obj}) for part, obj in zip(self.parts, self.worn)}
         skinned = {part.bone for part in self.parts if part.bone}.union(*bending.values())
@@ -114,11 +117,6 @@ class SourceRig:
             elif not names:
                 part.bone = self.bones.names[0]
 
-    @property
-    def hair(self) -> list[bpy.types.Object]:
-        """What is worn, but cannot be frozen into a mesh."""
-        return [obj for obj in self.extras if obj.type in ("CURVES", "POINTCLOUD", "EMPTY")]
-
     def skin(self) -> Skin:
         points, bones = [], []
         for part in self.parts:
@@ -129,20 +127,16 @@ class SourceRig:
         return Skin(np.concatenate(points), np.concatenate(bones))
 
     def _part(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> SourceMesh:
-        mesh, matrix = self.stage.freeze(obj, graph)
+        mesh, matrix = self.temp.freeze(obj, graph)
         modifiers = skinning(obj, self.rig)
-        bone = holding_bone(obj, self.rig)
-        look, keeps_volume = (
-            look_of(self.stage.doubles[obj].evaluated_get(graph)),
-            any(m.use_deform_preserve_volume for m in modifiers),
-        )
-        part = SourceMesh(self.source.name(obj), mesh, matrix, None, look, keeps_volume)
-        if bone and not (modifiers and obj.vertex_groups):
-            part.bone = self._deformers.carrier(bone)
-        return part
+        held = holding_bone(obj, self.rig)
+        bone = self._deformers.carrier(held) if held and not (modifiers and obj.vertex_groups) else None
+        appearance = look_of(self.temp.doubles[obj].evaluated_get(graph))
+        keeps_volume = any(each.use_deform_preserve_volume for each in modifiers)
+        return SourceMesh(self.source.name(obj), mesh, matrix, bone, appearance, keeps_volume)
 
     def _bending_bones(self, obj: bpy.types.Object, seen: set[bpy.types.Object]) -> set[str]:
-        """Those that reach it through cages, lattices, hooks, other armatures and other meshes."""
+        """Find the bones that reach it through cages, lattices, hooks, other armatures and other meshes."""
         rig, found = self.rig, set[str]()
         for holder, bone in (*deformers_of(obj), *bone_leaders(obj), *((model, "") for model in models_of(obj))):
             if holder == rig:
@@ -160,7 +154,7 @@ class SourceRig:
         return found
 
     def _lend_weights(self, part: SourceMesh, names: list[str]) -> None:
-        """Each vertex goes to the nearest of these bones: enough to tell a shoe from a sleeve."""
+        """Give each vertex to the nearest of these bones: enough to tell a shoe from a sleeve."""
         nearest = nearest_bones(self.bones, names, part.points)
         holder = bpy.data.objects.new("Weights", part.mesh)
         for place, name in enumerate(names):
@@ -170,7 +164,7 @@ class SourceRig:
         self._weights[part], part.is_bound = (names, nearest), True
 
     def _read_weights(self, mesh: bpy.types.Mesh) -> tuple[list[str], Ints]:
-        """The bones that move the mesh, and which of them moves each vertex the most."""
+        """Return the bones that move the mesh, and which of them moves each vertex the most."""
         holder = bpy.data.objects.new("Weights", mesh)  # only an object can list a mesh's groups
         bones = self.double.data.bones
         groups = {g.index: g.name for g in holder.vertex_groups if g.name in bones and bones[g.name].use_deform}
@@ -196,7 +190,7 @@ class SourceRig:
 
 
 def nearest_bones(bones: Bones, names: Sequence[str], points: Floats) -> Ints:
-    """For each point, the place in `names` of the bone that passes closest to it."""
+    """Return, for each of (n, 3) points, the index in `names` of the bone that passes closest to it."""
     least, nearest = np.full(len(points), np.inf), np.zeros(len(points), int)
     for place, bone in enumerate(map(bones.names.index, names)):
         along, offsets = rotate(bones.rotations[bone], np.array([0.0, 1, 0])), points - bones.heads[bone]
@@ -206,14 +200,14 @@ def nearest_bones(bones: Bones, names: Sequence[str], points: Floats) -> Ints:
 
 
 def plain_rotations(matrices: Floats) -> Floats:
-    """The turns of bones' matrices that may be sheared or mirrored. Each bone keeps its direction."""
+    """Return the quaternions of bones' matrices that may be sheared or mirrored. Each bone keeps its direction."""
     along = normalise(matrices[..., :3, 1])
     across = normalise(np.cross(matrices[..., :3, 0], along))
     return from_matrices(np.stack([np.cross(along, across), along, across], axis=-1))
 
 
 def rendering(objects: list[bpy.types.Object], scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    """Those that render. A character is often hidden as a whole, and that is no reason to leave it bare."""
+    """Return those that render. A character is often hidden as a whole, which is no reason to leave it bare."""
     in_scene = set(scene.objects)
     objects = [obj for obj in objects if obj in in_scene] or objects
     shown = set(rendered_objects(scene.collection))
@@ -222,9 +216,9 @@ def rendering(objects: list[bpy.types.Object], scene: bpy.types.Scene) -> list[b
 
 
 def shapes(source: Source) -> list[bpy.types.Object]:
-    """The objects that have a surface, less the widgets of bones."""
+    """Return the objects that have a surface, less the widgets of bones."""
     widgets = {bone.custom_shape for obj in source.objects if obj.pose for bone in obj.pose.bones}
-    return [obj for obj in source.objects if obj.type in SHAPES and obj not in widgets and _has_surface(obj)]
+    return [obj for obj in source.objects if obj.type in _SURFACES and obj not in widgets and _has_surface(obj)]
 
 
 def is_extra(obj: bpy.types.Object) -> bool:
@@ -239,20 +233,17 @@ def _has_surface(obj: bpy.types.Object) -> bool:
     return obj.type != "MESH" or bool(obj.data.polygons or obj.modifiers)
 
 
-def _attached(source: Source, rig: bpy.types.Object) -> list[bpy.types.Object]:
-    family = followers([rig], source.objects)
-    return [obj for obj in shapes(source) if obj in family]
-
-
 def _vertex_count(source: Source, rig: bpy.types.Object) -> int:
-    return sum(len(obj.data.vertices) for obj in _attached(source, rig) if obj.type == "MESH")
+    attached = followers([rig], source.objects).intersection(shapes(source))
+    return sum(len(obj.data.vertices) for obj in attached if obj.type == "MESH")
 
 
 def _worn(
     source: Source, rig: bpy.types.Object, shown: Collection[str], left_out: Collection[str]
 ) -> tuple[list[bpy.types.Object], list[bpy.types.Object]]:
-    """Those with a surface, and the others that show in a render."""
-    surfaces, family = _attached(source, rig), followers([rig], source.objects)
+    """Return those with a surface, and the others that show in a render."""
+    family = followers([rig], source.objects)
+    surfaces = [obj for obj in shapes(source) if obj in family]
     attached = surfaces + [obj for obj in source.objects if obj in family and is_extra(obj)]
     names = [source.name(obj) for obj in attached]
     wanted = {find_name(name, names) for name in shown}

@@ -16,8 +16,9 @@ from ..stored.appearance import Appearance, give_look, look_of
 from ..stored.ownership import Made
 from ..utils.armatures import copy_bending, fill_armature
 from ..utils.attachments import ancestry, deformers_of
+from ..utils.mesh_arrays import column
 from ..utils.temp_scene import open_temp_scene
-from .deform_checks import live_parts
+from .deform_checks import find_live_parts
 from .live_parts import LiveParts
 from .losses import prop_losses
 from .models import Model
@@ -26,82 +27,78 @@ from .sources import Source, find_name, open_source
 
 Variation = Callable[[str], float]  # a purpose → one agent's random number for it, in [0, 1)
 Seat = Callable[[str], tuple[int, Floats]]  # a prop's bone → its index, and a matrix from the prop to the character
-Choice = TypeVar("Choice")
+Option = TypeVar("Option")
 
 
 class SharedMesh(NamedTuple):
+    """One part of a character or a prop, at rest in the space of the armature that it is skinned to."""
+
     name: str
     mesh: bpy.types.Mesh
     keeps_volume: bool
     materials: tuple[bpy.types.Material | None, ...]  # for each slot
     live_parts: LiveParts | None = None  # has the part itself, where the frozen mesh is only a likeness of it
-    look: Appearance = Appearance()
+    appearance: Appearance = Appearance()
 
 
 class SharedBody:
-    """Make it while the model is open; it can dress agents afterwards."""
+    """A character's light armature and meshes. Make it while the model is open; it can dress agents afterwards."""
 
     def __init__(self, model: Model, placement: Placement, made: Made) -> None:
-        character, puppet = model.character, model.puppet
+        character, source_rig = model.character, model.source_rig
         self._made = made
-        names = [puppet.source.name(obj) for obj in (*puppet.worn, *puppet.hair)]
-        self._variants = [
-            [name and _known(name, names, "mesh", puppet.origin) for name in choices] for choices in character.meshes
-        ]
+        source, origin = source_rig.source, source_rig.origin
+        names = list(source_rig.part_names.values())
+        self._options = [[name and _known(name, names, "mesh", origin) for name in each] for each in character.meshes]
         self._swaps = _material_swaps(model)
         self.armature = made.add(bpy.data.armatures.new(character.name), character.name)
         fill_armature(self.armature, placement.bones(model.bones))
-        copy_bending(self.armature, puppet.double.data)
+        copy_bending(self.armature, source_rig.double.data)
         matrix = np.eye(4)
         matrix[:3, :3], matrix[:3, 3] = to_matrices(placement.rotation) * placement.scale, placement.shift
-        idle = {name for name in model.bones.names if not puppet.double.data.bones[name].use_deform}
-        self._pieces = [_piece(part, character.name, matrix, idle, puppet.source, made) for part in puppet.parts]
+        idle = {name for name in model.bones.names if not source_rig.double.data.bones[name].use_deform}
+        self._pieces = [_piece(part, character.name, matrix, idle, source, made) for part in source_rig.parts]
         self.shapes = {
-            piece.mesh: {name: moves @ (matrix @ part.matrix)[:3, :3].T for name, moves in part.shapes.items()}
-            for piece, part in zip(self._pieces, puppet.parts)
+            piece.mesh: {name: offsets @ (matrix @ part.matrix)[:3, :3].T for name, offsets in part.shapes.items()}
+            for piece, part in zip(self._pieces, source_rig.parts)
         }
-        self._trappings: LiveParts | None = None
-        self._scalps = {
-            puppet.source.name(obj): {
-                puppet.source.name(each) for each in (obj.parent, *dict(deformers_of(obj))) if each
-            }
-            for obj in puppet.hair
-        }
-        if live := live_parts(puppet):
-            self._trappings = trappings = LiveParts(puppet, live, self.armature, matrix, character.name, made)
+        scalps = {obj: filter(None, (obj.parent, *dict(deformers_of(obj)))) for obj in source_rig.hair}
+        self._scalps = {source.name(obj): set(map(source.name, own)) for obj, own in scalps.items()}
+        self._live: LiveParts | None = None
+        if live := find_live_parts(source_rig):
+            self._live = LiveParts(source_rig, live, self.armature, matrix, character.name, made)
             self._pieces = [
-                piece._replace(live_parts=trappings) if piece.name in trappings.parts else piece
-                for piece in self._pieces
+                each._replace(live_parts=self._live) if each.name in self._live.parts else each for each in self._pieces
             ]
-        puppet.source.keep([material for choices in self._swaps for material in choices], made)
+        source.keep([material for choices in self._swaps for material in choices], made)
 
     @property
-    def looks(self) -> dict[str, Appearance]:
+    def appearances(self) -> dict[str, Appearance]:
         """By part, of those that have one."""
-        return {piece.name: piece.look for piece in self._pieces if any(piece.look)}
+        return {piece.name: piece.appearance for piece in self._pieces if any(piece.appearance)}
 
-    def dress(self, name: str, crowd: bpy.types.Collection, luck: Variation, scale: float = 1) -> bpy.types.Object:
-        """`scale` is the one that the armature will be given."""
+    def dress(self, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1) -> bpy.types.Object:
+        """Make one agent's objects, and return its armature, which is then to be given this scale."""
         armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
         crowd.objects.link(armature)
-        for piece in self.garments(luck):
+        for piece in self.meshes(variation):
             if not piece.live_parts:
                 _wear(piece, armature, name, crowd, self._made)
-        if self._trappings:
-            dropped, swaps = self._choices(luck)
-            worn = [part for part in self._trappings.parts if dropped.isdisjoint({part, *self._scalps.get(part, ())})]
-            for obj in self._trappings.wear(worn, armature, name, crowd, scale, self._made).values():
+        if self._live:
+            dropped, swaps = self._choices(variation)
+            worn = [part for part in self._live.parts if dropped.isdisjoint({part, *self._scalps.get(part, ())})]
+            for obj in self._live.wear(worn, armature, name, crowd, scale, self._made).values():
                 _give_materials(obj, [swaps.get(slot.material, slot.material) for slot in obj.material_slots])
         return armature
 
-    def _choices(self, luck: Variation) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
-        """The parts that one agent does not wear, and the materials that it wears in place of others."""
-        chosen = {_pick(choices, luck(f"mesh {n}")) for n, choices in enumerate(self._variants)}
-        dropped = {mesh for choices in self._variants for mesh in choices} - chosen
-        return dropped, {choices[0]: _pick(choices, luck(f"material {n}")) for n, choices in enumerate(self._swaps)}
+    def _choices(self, variation: Variation) -> tuple[set[str], dict[bpy.types.Material, bpy.types.Material]]:
+        """Return the parts that one agent does not wear, and the materials that it wears in place of others."""
+        chosen = {_pick(choices, variation(f"mesh {n}")) for n, choices in enumerate(self._options)}
+        dropped = {mesh for choices in self._options for mesh in choices} - chosen
+        return dropped, {own[0]: _pick(own, variation(f"material {n}")) for n, own in enumerate(self._swaps)}
 
-    def garments(self, luck: Variation) -> list[SharedMesh]:
-        dropped, swaps = self._choices(luck)
+    def meshes(self, variation: Variation) -> list[SharedMesh]:
+        dropped, swaps = self._choices(variation)
         return [
             piece._replace(materials=tuple(swaps.get(own, own) for own in piece.materials)) if swaps else piece
             for piece in self._pieces
@@ -122,20 +119,20 @@ class Props:
             self._props.append((prop.chance, pieces))
 
     @property
-    def looks(self) -> dict[str, Appearance]:
+    def appearances(self) -> dict[str, Appearance]:
         """By part, of those that have one."""
-        return {piece.name: piece.look for _, pieces in self._props for piece in pieces if any(piece.look)}
+        return {piece.name: piece.appearance for _, pieces in self._props for piece in pieces if any(piece.appearance)}
 
-    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, luck: Variation) -> None:
-        for piece in self.garments(luck):
+    def add(self, armature: bpy.types.Object, name: str, crowd: bpy.types.Collection, variation: Variation) -> None:
+        for piece in self.meshes(variation):
             _wear(piece, armature, name, crowd, self._made)
 
-    def garments(self, luck: Variation) -> list[SharedMesh]:
-        return [piece for n, (chance, own) in enumerate(self._props) if luck(f"prop {n}") < chance for piece in own]
+    def meshes(self, variation: Variation) -> list[SharedMesh]:
+        return [each for n, (chance, own) in enumerate(self._props) if variation(f"prop {n}") < chance for each in own]
 
 
-def _pick(choices: Sequence[Choice], luck: float) -> Choice:
-    return choices[int(luck * len(choices))]
+def _pick(choices: Sequence[Option], variation: float) -> Option:
+    return choices[int(variation * len(choices))]
 
 
 def _known(name: str, names: list[str], kind: str, origin: str) -> str:
@@ -145,10 +142,10 @@ def _known(name: str, names: list[str], kind: str, origin: str) -> str:
 
 
 def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
-    """The first of each set is one that the character wears; the others may also be in the open file."""
-    source, origin = model.puppet.source, model.puppet.origin
-    worn = {source.name(m): m for part in model.puppet.parts for m in part.mesh.materials if m}
-    worn |= {source.name(m): m for obj in model.puppet.hair for slot in obj.material_slots if (m := slot.material)}
+    """Find each set of materials. Its first is one that the character wears; the others may be in the open file."""
+    source, origin = model.source_rig.source, model.source_rig.origin
+    worn = {source.name(m): m for part in model.source_rig.parts for m in part.mesh.materials if m}
+    worn |= {source.name(m): m for obj in model.source_rig.hair for slot in obj.material_slots if (m := slot.material)}
     with open_source(None, origin) as scene:
         every = {source.name(material): material for material in (*scene.materials, *source.materials)} | worn
     return [
@@ -182,30 +179,28 @@ def _read_prop(
 def _prop_pieces(
     source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
 ) -> list[SharedMesh]:
-    """The object and all that hangs from it or, with no object, all that the source holds."""
+    """Read the object and all that hangs from it or, with no object, all that the source holds."""
     objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
     if not objects:
         what = f"'{source.name(top)}'" if top else source.label
         raise InputError(f"{origin}: the prop {what} has no mesh. Choose something that renders.")
     objects = rendering(objects, source.scene_of(objects[0]))
-    with open_temp_scene(source.units(objects[0])[0]) as stage:
-        stage.add(objects)
-        graph = stage.go_to(source.scene_of(objects[0]).frame_current)
+    with open_temp_scene(source.units(objects[0])[0]) as temp:
+        temp.add(objects)
+        graph = temp.go_to(source.scene_of(objects[0]).frame_current)
         centring = np.eye(4)
         if top:
-            centring[:3, 3] = -stage.matrix(stage.doubles[top].evaluated_get(graph))[:3, 3]
-        looks = [look_of(stage.doubles[obj].evaluated_get(graph)) for obj in objects]
-        parts = [
-            SourceMesh(source.name(obj), *stage.freeze(obj, graph), bone, look) for obj, look in zip(objects, looks)
-        ]
+            centring[:3, 3] = -temp.matrix(temp.doubles[top].evaluated_get(graph))[:3, 3]
+        appearances = {obj: look_of(temp.doubles[obj].evaluated_get(graph)) for obj in objects}
+        parts = [SourceMesh(source.name(obj), *temp.freeze(obj, graph), bone, appearances[obj]) for obj in objects]
         return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
 
 
 def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> SharedMesh:
-    """`idle` names bones that do not deform in the source, whatever groups there are for them."""
+    """Copy a part for the bake. `idle` names bones that do not deform in the source, though they have groups."""
     mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
     _transform(mesh, matrix @ part.matrix)
-    for key in list(mesh.keys()):  # its look has them, and on a baked mesh they would pass for the animator's
+    for key in list(mesh.keys()):  # its Appearance has them; on a baked mesh they would pass for the animator's
         if not key.startswith("vh_"):
             del mesh[key]
     holder = bpy.data.objects.new("Weights", mesh)  # only an object can edit a mesh's groups
@@ -216,41 +211,37 @@ def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source:
         holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
     bpy.data.objects.remove(holder)
     source.keep(filter(None, mesh.materials), made)
-    return SharedMesh(part.name, mesh, part.keeps_volume, tuple(mesh.materials), look=part.look)
+    return SharedMesh(part.name, mesh, part.keeps_volume, tuple(mesh.materials), appearance=part.appearance)
 
 
 def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
     """Custom normals are stored relative to the faces, which a mirror or an uneven scale upsets."""
-    linear, normals = matrix[:3, :3], np.empty((len(mesh.loops), 3), np.float32)
+    linear = matrix[:3, :3]
     stretches, mirrored = np.linalg.svd(linear, compute_uv=False), np.linalg.det(linear) < 0
     renew = mesh.has_custom_normals and (mirrored or np.ptp(stretches) > 1e-3 * stretches[0])
     if renew:
-        mesh.corner_normals.foreach_get("vector", normals.ravel())
-        turned = (normals @ np.linalg.pinv(linear)).astype(np.float32)
+        normals = (column(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(linear)).astype(np.float32)
         # As an attribute, they follow their corners when the faces are flipped.
-        mesh.attributes.new("vh_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", turned.ravel())
+        mesh.attributes.new("vh_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", normals.ravel())
     mesh.transform(Matrix(matrix.tolist()))
     if mirrored:
         mesh.flip_normals()
     if renew:
-        mesh.attributes["vh_normal"].data.foreach_get("vector", normals.ravel())
+        normals = column(mesh.attributes["vh_normal"].data, "vector", np.float32, 3)
         mesh.attributes.remove(mesh.attributes["vh_normal"])
         mesh.normals_split_custom_set((normals / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30)).tolist())
     mesh.update()
 
 
-def _wear(
-    piece: SharedMesh, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made
-) -> bpy.types.Object:
+def _wear(piece: SharedMesh, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made) -> None:
     name = f"{agent} {piece.name}"
     obj = made.add(bpy.data.objects.new(name, piece.mesh), name)
     modifier = obj.modifiers.new("Armature", "ARMATURE")
     obj.parent = modifier.object = armature
     modifier.use_deform_preserve_volume = piece.keeps_volume
     _give_materials(obj, piece.materials)
-    give_look(obj, piece.look)
+    give_look(obj, piece.appearance)
     crowd.objects.link(obj)
-    return obj
 
 
 def _give_materials(obj: bpy.types.Object, materials: Sequence[bpy.types.Material | None]) -> None:

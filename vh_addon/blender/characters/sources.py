@@ -33,6 +33,10 @@ class Source:
     loaded: dict[bpy.types.ID, str] = field(default_factory=dict)  # with the name that each has in its file
     doomed: set[int] = field(default_factory=set)  # the session_uid of all that goes when the source is closed
 
+    @property
+    def armatures(self) -> list[bpy.types.Object]:
+        return [obj for obj in self.objects if obj.type == "ARMATURE"]
+
     def name(self, block: bpy.types.ID) -> str:
         return self.loaded.get(block, block.name)
 
@@ -40,7 +44,7 @@ class Source:
         return next((scene for scene in self.scenes if obj in scene.objects.values()), self.scenes[0])
 
     def units(self, obj: bpy.types.Object) -> tuple[float, float]:
-        """Metres a unit, and frames a second."""
+        """Return the metres a unit, and the frames a second, of the object's scene."""
         scene = self.scene_of(obj)
         return metres_per_unit(scene), frame_rate(scene)
 
@@ -71,7 +75,7 @@ class Source:
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
-    """The name that is meant, forgiving letter case and the number that Blender adds to a name that is taken."""
+    """Find the name that is meant, forgiving letter case and the number that Blender adds to a name that is taken."""
     names = sorted(names)
     for plain in (str, str.casefold, lambda name: without_number(name).casefold()):
         if matches := [name for name in names if plain(name) == plain(wanted)]:
@@ -81,7 +85,7 @@ def find_name(wanted: str, names: Iterable[str]) -> str | None:
 
 @contextmanager
 def open_source(path: Path | None, origin: str) -> Iterator[Source]:
-    """With no path, the open file. What is loaded goes on exit, unless it was kept."""
+    """Load a file or, with no path, use the open one. What is loaded goes on exit, unless it was kept."""
     if path is not None and not path.is_file():
         raise InputError(f"{origin}: there is no file {path}. Check the path.")
     if path is None or _is_open(path):
@@ -141,8 +145,8 @@ def _load(source: Source, path: Path, origin: str) -> None:
         source.doomed.update(block.session_uid for block in new)
     for block in new:
         plain = without_number(block.name)
-        renamed = (block.id_type, plain) in taken and (block.id_type, plain) not in _claimed(source, plain)
-        source.loaded[block] = true_names.get(block, plain if renamed else block.name)
+        source.loaded[block] = true_names.get(block, plain if (block.id_type, plain) in taken else block.name)
+        taken.discard((block.id_type, source.loaded[block]))  # only one of the file's blocks can have had that name
     source.objects, source.actions, source.materials = (
         _unbaked(block for block in new if block.id_type == kind) for kind in ("OBJECT", "ACTION", "MATERIAL")
     )
@@ -152,10 +156,6 @@ def _load(source: Source, path: Path, origin: str) -> None:
     source.scenes = [block for block in true_names if block.id_type == "SCENE"] or [scene]
     if true_names and source.scenes == [scene]:
         scene.render.fps = 24  # a library with no scene: Blender's default
-
-
-def _claimed(source: Source, name: str) -> set[tuple[str, str]]:
-    return {(block.id_type, name) for block, other in source.loaded.items() if other == name}
 
 
 @contextmanager
@@ -177,7 +177,7 @@ def _unplayed(scene: bpy.types.Scene) -> Iterator[None]:
 
 @contextmanager
 def working_in(scene: bpy.types.Scene) -> Iterator[None]:
-    """Importers take the active object from the window, whatever scene the context names."""
+    """Make the scene current for a while, in the window too: importers take the active object from there."""
     window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
     if window is None:
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):

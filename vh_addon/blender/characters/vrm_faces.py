@@ -38,9 +38,9 @@ def _add_keys(obj: bpy.types.Object, morphs: Morphs) -> None:
     rest, known = column(basis.data, "co", np.float32, 3), recipes(target.name for target in targets)
     for shape, mix in morphs.expressions.items():
         if known.get(shape) != {targets[place].name: weight for place, weight in mix.items()}:
-            moves = sum(share * (column(targets[n].data, "co", np.float32, 3) - rest) for n, share in mix.items())
+            offsets = sum(weight * (column(targets[n].data, "co", np.float32, 3) - rest) for n, weight in mix.items())
             if namesake := obj.data.shape_keys.key_blocks.get(key_name(shape)):
                 namesake.name += " target"
             block = obj.shape_key_add(name=key_name(shape), from_mix=False)
-            block.data.foreach_set("co", (rest + moves).ravel())
+            block.data.foreach_set("co", (rest + offsets).ravel())
             block.value = 0

@@ -19,7 +19,7 @@ from .choosing import Choice, choose
 from .joint_names import joint_names
 from .omissions import omissions
 from .own_exporters import write_alembic, write_fbx
-from .sampling import film
+from .sampling import sample_choice
 from .surfaces import SurfaceReader
 
 _USD = (".usdc", ".usda")
@@ -43,39 +43,39 @@ def export_file(
 
 
 def export_scene(output: Path, *, agents: Collection[int] = (), with_set: bool = True) -> Steps[ExportResult]:
-    """The scene is left as it was."""
+    """Export the open scene in the format that `output` ends in, and leave the scene as it was."""
     kind, done = format_of(output), ExportResult([], [])
     refuse_newer_crowd(bpy.context.scene)
     choice = choose(agents, with_set, agents_only=kind == ".bvh")
-    if choice.swarms and kind not in _USD:
+    if choice.instancers and kind not in _USD:
         raise InputError(
-            f"{output}: '{choice.swarms[0].name}' is a crowd of instances, which has no skeletons for a {kind} file. "
-            "Export to .usdc, or bake with `output: {mode: actions}`, or name the rigged agents to export."
+            f"{output}: '{choice.instancers[0].name}' is a crowd of instances, which has no skeletons for a {kind} "
+            "file. Export to .usdc, or bake with `output: {mode: actions}`, or name the rigged agents to export."
         )
     with publishing(output, _inputs(), done.files) as path:
         if kind == ".abc":
             yield from write_alembic(choice, path)
         else:
-            yield from _write_reel(choice, path, len(set(agents)) == 1, done.notices)
+            yield from _write_sampled(choice, path, len(set(agents)) == 1, done.notices)
     return done._replace(notices=list(dict.fromkeys(done.notices)))
 
 
-def _write_reel(choice: Choice, path: Path, alone: bool, notices: list[str]) -> Steps[None]:
+def _write_sampled(choice: Choice, path: Path, alone: bool, notices: list[str]) -> Steps[None]:
     kind = format_of(path)
     reader = SurfaceReader(notices, None if kind in (".bvh", ".fbx") else path.parent.parent)
     notices += omissions(choice) if kind != ".bvh" else []
-    reel = yield from film(choice, reader, notices)
-    if not (reel.figures or reel.instancers):
+    sampled = yield from sample_choice(choice, reader, notices)
+    if not (sampled.figures or sampled.instancers):
         raise InputError(
-            f"{choice.label}: nobody to export shows on frames {reel.frames[0]} to {reel.frames[-1]}. "
+            f"{choice.label}: nobody to export shows on frames {sampled.frames[0]} to {sampled.frames[-1]}. "
             "Check the scene's frame range, and that the crowd renders."
         )
     if kind == ".bvh":
-        yield from write_bvh(reel, path, alone)
+        yield from write_bvh(sampled, path, alone)
     elif kind == ".x3d":
-        yield from write_x3d(reel, path, joint_names(reel.figures))
+        yield from write_x3d(sampled, path, joint_names(sampled.figures))
     elif kind == ".fbx":
-        yield from write_fbx(reel, path, reader.materials)
+        yield from write_fbx(sampled, path, reader.materials)
     elif kind in _USD:
         bpy.utils.expose_bundled_modules()
         try:
@@ -84,13 +84,13 @@ def _write_reel(choice: Choice, path: Path, alone: bool, notices: list[str]) -> 
             raise InputError(
                 f"{path.name}: this build of Blender has no USD module ({error}). Use one from blender.org."
             ) from error
-        yield from write_usd(reel, path)
+        yield from write_usd(sampled, path)
     else:
-        yield from write_gltf(reel, path)
+        yield from write_gltf(sampled, path)
 
 
 def _inputs() -> list[Path]:
-    """The open file, and all that it names: libraries, pictures, caches, and its characters and their clips."""
+    """Return the open file, and all that it names: libraries, pictures, caches, and its characters and their clips."""
     characters = bpy.context.scene.vh.characters if hasattr(bpy.context.scene, "vh") else ()
     named = [bpy.path.abspath(each.file) for one in characters for each in (one, *one.clips, *one.props)]
     paths = [*open_files(), *(Path(name) for name in set(named) if name)]

@@ -15,24 +15,24 @@ from .surfaces import SurfaceReader, read_surface
 
 
 class InstancerSampler:
-    """Only the poses that show become models."""
+    """Samples one object's instances frame by frame. Only the poses that show become models."""
 
     def __init__(self, obj: bpy.types.Object, unit: float, agents: Collection[int], reader: SurfaceReader) -> None:
         self._obj, self._unit, self._agents, self._reader = obj, unit, list(agents), reader
-        self.swarm = Instancer(obj.name, np.eye(4), [], [])
+        self.instancer = Instancer(obj.name, np.eye(4), [], [])
         self._models: dict[int, int] = {}
         self._tints = [each.name for each in obj.data.attributes if each.name.startswith(TINT)]
 
-    def shoot(self, graph: bpy.types.Depsgraph) -> None:
+    def sample(self, graph: bpy.types.Depsgraph) -> None:
         evaluated = self._obj.evaluated_get(graph)
         matrix, geometry = matrix_of(evaluated, self._unit), evaluated.evaluated_geometry()
-        if not self.swarm.frames:
-            self.swarm.place[:3, 3] = matrix[:3, 3]
+        if not self.instancer.frames:
+            self.instancer.place[:3, 3] = matrix[:3, 3]
         cloud = geometry.instances_pointcloud()
         if evaluated.hide_render or not cloud or not len(cloud.points):
             nobody = np.empty(0, int)
             tints = dict.fromkeys(self._tints, np.empty((0, 3)))
-            self.swarm.frames.append(Copies(nobody, nobody, nobody, np.empty((0, 4, 4)), tints))
+            self.instancer.frames.append(Copies(nobody, nobody, nobody, np.empty((0, 4, 4)), tints))
             return
         agents = column(cloud.attributes[AGENT].data, "value")
         chosen = np.isin(agents, self._agents) if self._agents else slice(None)
@@ -48,15 +48,15 @@ class InstancerSampler:
                 self._add_model(look, references[indices[first]].mesh)
         models = np.array([self._models[look] for look in kinds.tolist()], np.int32)[which]
         places = read("instance_transform", "value", np.float32, 16).reshape(-1, 4, 4).swapaxes(1, 2)
-        places = (np.linalg.inv(self.swarm.place) @ matrix @ places).astype(np.float32)
+        places = (np.linalg.inv(self.instancer.place) @ matrix @ places).astype(np.float32)
         tints = {name: read(name, "color", np.float32, 4)[:, :3] for name in self._tints}
         copies = Copies(read("id"), agents[chosen], models, places, tints)
-        self.swarm.frames.append(_sharing(copies, self.swarm.frames[-1]) if self.swarm.frames else copies)
+        self.instancer.frames.append(_sharing(copies, self.instancer.frames[-1]) if self.instancer.frames else copies)
 
     def _add_model(self, look: int, mesh: bpy.types.Mesh) -> None:
-        finishes, self._models[look] = self._reader.read_materials(mesh.materials), len(self.swarm.models)
+        materials, self._models[look] = self._reader.read_materials(mesh.materials), len(self.instancer.models)
         name = f"piece {look >> 32} pose {look & 0xFFFFFFFF}"
-        self.swarm.models.append(SkinPart(name, read_surface(mesh, len(finishes)), finishes))
+        self.instancer.models.append(SkinPart(name, read_surface(mesh, len(materials)), materials))
 
 
 def _sharing(now: Copies, before: Copies) -> Copies:

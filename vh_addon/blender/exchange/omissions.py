@@ -9,32 +9,30 @@ from ...base.plurals import first_few
 from ..utils.attachments import hair_systems
 from ..utils.references import drivers_of
 from ..utils.temp_scene import SIMULATIONS
-from .choosing import Choice, skinning
+from .choosing import Choice, last_skinning
 from .surfaces import MOST_WEIGHTS
 
 # These give the same skin whether it is bent before or after.
 _HARMLESS = ("TRIANGULATE", "MASK", "EDGE_SPLIT", "WEIGHTED_NORMAL", "NORMAL_EDIT", "PARTICLE_SYSTEM", "COLLISION")
-_LEAST_SHARE = 0.01
+_LEAST_FRACTION = 0.01
 
 
 def omissions(choice: Choice) -> list[str]:
-    """One notice for each kind, however many agents have it."""
-    worn = [obj for each in choice.rigs.values() for obj in each]
+    """Return one notice for each kind, however many agents have it."""
     notices = []
-    hairy = [obj for obj in (*worn, *choice.rigid) if obj.type == "CURVES" or hair_systems(obj)]
-    if hairy:
+    if hairy := [obj for obj in (*choice.skins, *choice.rigid) if obj.type == "CURVES" or hair_systems(obj)]:
         notices.append(f"The hair of {_names(hairy)} is left out. Export to Alembic, or convert it to a mesh.")
     is_bendy, is_crowded = cache(_is_bendy), cache(_is_crowded)
     causes: dict[str, Callable[[bpy.types.Object], bool]] = {
         "modifiers that follow the pose": _is_bent_further,
-        "Preserve Volume": lambda obj: any(each.use_deform_preserve_volume for each in skinning(obj)),
-        "bendy bones": lambda obj: any(is_bendy(each.object.data) for each in skinning(obj)),
+        "Preserve Volume": lambda obj: any(each.use_deform_preserve_volume for each in last_skinning(obj)),
+        "bendy bones": lambda obj: any(is_bendy(each.object.data) for each in last_skinning(obj)),
         f"over {MOST_WEIGHTS} bones on a point": lambda obj: any(
-            is_crowded(obj.data, _bone_groups(obj, each.object)) for each in skinning(obj)
+            is_crowded(obj.data, _bone_groups(obj, each.object)) for each in last_skinning(obj)
         ),
     }
     for cause, applies in causes.items():
-        if found := list(filter(applies, worn)):
+        if found := list(filter(applies, choice.skins)):
             notices.append(
                 f"Plain weights stand for the {cause} of {_names(found)}. Export to Alembic for the exact shape."
             )
@@ -46,7 +44,7 @@ def _names(objects: list[bpy.types.Object]) -> str:
 
 
 def _is_bent_further(obj: bpy.types.Object) -> bool:
-    stack, skins = [each for each in obj.modifiers if each.show_render], skinning(obj)
+    stack, skins = [each for each in obj.modifiers if each.show_render], last_skinning(obj)
     if not skins or any(curve.data_path.startswith("modifiers") for curve in drivers_of(obj)):
         return True
     is_simulated = any(each.type in SIMULATIONS and each.type not in _HARMLESS for each in stack)
@@ -65,6 +63,6 @@ def _is_crowded(mesh: bpy.types.Mesh, groups: frozenset[int]) -> bool:
     for vertex in mesh.vertices if len(groups) > MOST_WEIGHTS else ():
         if len(vertex.groups) > MOST_WEIGHTS:
             weights = sorted(each.weight for each in vertex.groups if each.group in groups)
-            if sum(weights[:-MOST_WEIGHTS]) > _LEAST_SHARE * sum(weights):
+            if sum(weights[:-MOST_WEIGHTS]) > _LEAST_FRACTION * sum(weights):
                 return True
     return False

@@ -22,25 +22,25 @@ from ..stored.actions import key_paths
 from ..utils.animated import curves_of
 from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
 from ..utils.units import metres_per_unit, set_timing
-from .choosing import Choice, skinning
+from .choosing import Choice, last_skinning
 from .path_scrubbing import blank_source, fbx_without_folders
 
-_GONE = 1e-6  # the scale of what is absent; at 0, its turn would be lost
+_GONE = 1e-6  # the scale of what is absent; at 0, its rotation would be lost
 _FAR, _FLAT = 500.0, 0.01  # metres
 _ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
 
 
-def write_fbx(reel: SampledScene, path: Path, materials: Mapping[Material, bpy.types.Material]) -> Steps[None]:
-    """From plain copies in a scene of their own, so that the file has one take, is in metres, and hides the absent."""
+def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bpy.types.Material]) -> Steps[None]:
+    """Write plain copies from a scene of their own, so the file has one take, is in metres, and hides the absent."""
     # Skins are bound on the frame before the first, where everything has its size.
-    frames = range(reel.frames[0] - 1, reel.frames[-1] + 1)
-    parts = [*(part for figure in reel.figures for part in figure.parts), *(piece.part for piece in reel.pieces)]
-    names = [figure.name for figure in reel.figures] + [part.name for part in parts]
+    frames = range(sampled.frames[0] - 1, sampled.frames[-1] + 1)
+    parts = [*(part for figure in sampled.figures for part in figure.parts), *(piece.part for piece in sampled.pieces)]
+    names = [figure.name for figure in sampled.figures] + [part.name for part in parts]
     with _names_lent(names), _new_data_removed():
         scene = bpy.data.scenes.new("Export workshop")
-        set_timing(scene, (reel.frames[0], reel.frames[-1]), reel.fps)
+        set_timing(scene, (sampled.frames[0], sampled.frames[-1]), sampled.fps)
         builder = ObjectBuilder(scene, materials.get)
-        for done, figure in enumerate(reel.figures, 1):
+        for done, figure in enumerate(sampled.figures, 1):
             rig, worn = builder.add_figure(figure)
             posing = _led_in(pose_channels(figure.skeleton, figure.poses))
             key_paths(rig, _travel(figure.places, figure.shown) | posing, frames)
@@ -48,8 +48,8 @@ def write_fbx(reel: SampledScene, path: Path, materials: Mapping[Material, bpy.t
                 if keys := obj.data.shape_keys:
                     paths = [(block.path_from_id("value"), 0) for block in keys.key_blocks[1:]]
                     key_paths(keys, _led_in(dict(zip(paths, part.blends.T))), frames)
-            yield Progress("Copying for FBX", done / len(reel.figures))
-        for part, places in reel.pieces:
+            yield Progress("Copying for FBX", done / len(sampled.figures))
+        for part, places in sampled.pieces:
             key_paths(builder.add_part(part), _travel(places, part.shown), frames)
         yield Progress("Writing FBX", 0)
         with working_in(scene), fbx_without_folders():
@@ -112,11 +112,11 @@ def _shrink_the_absent(choice: Choice, frames: range, undo: ExitStack) -> None:
 
 
 def _presence(choice: Choice, frames: range) -> dict[bpy.types.Object, Flags]:
-    """Played, not read off the curves, which may be drivers or in shifted strips."""
-    skins = [obj for worn in choice.rigs.values() for obj in worn]
-    found = {obj: np.ones(len(frames), bool) for obj in (*skins, *choice.rigid)}
+    """Find when each object shows by playing the scene, as its curves may be drivers or in shifted strips."""
+    found = {obj: np.ones(len(frames), bool) for obj in (*choice.skins, *choice.rigid)}
     if blinking := list(filter(blinks, found)):
-        with shown(choice.objects), switched([each for obj in skins for each in skinning(obj)], "show_viewport", False):
+        modifiers = [each for obj in choice.skins for each in last_skinning(obj)]
+        with shown(choice.objects), switched(modifiers, "show_viewport", False):
             for number, frame in enumerate(frames):
                 graph = go_to(bpy.context.scene, frame)
                 for obj in blinking:
@@ -127,7 +127,7 @@ def _presence(choice: Choice, frames: range) -> dict[bpy.types.Object, Flags]:
 def _check_room(choice: Choice, path: Path) -> None:
     """Blender crashes if the disk fills while it writes Alembic, and that would take the open scene with it."""
     scene, graph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
-    frames, skins = scene.frame_end - scene.frame_start + 1, set().union(*choice.rigs.values())
+    frames, skins = scene.frame_end - scene.frame_start + 1, set(choice.skins)
     needed = _ALEMBIC_OBJECT_BYTES * (frames + 10) * len(choice.objects)
     for obj in choice.objects:
         if obj.type == "MESH":
@@ -160,7 +160,7 @@ def _new_data_removed() -> Iterator[None]:
 
 @contextmanager
 def _names_lent(names: Iterable[str]) -> Iterator[None]:
-    """So that copies can have their originals' names."""
+    """Rename these objects for a while, so that copies can have their names."""
     wanted = set(names)
     with ExitStack() as undo:
         for obj in [obj for obj in bpy.data.objects if obj.name in wanted and not obj.library]:

@@ -15,43 +15,42 @@ from ..utils.attachments import deformers_of
 from ..utils.evaluation import matrix_of, switched
 from ..utils.mesh_arrays import points_of
 from ..utils.temp_scene import TempScene, open_temp_scene, show_as_rendered
-from .choosing import skinning
+from .choosing import last_skinning
 from .surfaces import live_keys, moved, read_surface, read_weights
 
 
 def is_modified(obj: bpy.types.Object) -> bool:
     """Whether its own mesh, keys and weights are not the whole of it."""
-    skins, keys = skinning(obj), obj.data.shape_keys
+    skins, keys = last_skinning(obj), obj.data.shape_keys
     is_masked = keys and any(block.vertex_group for block in keys.key_blocks)
     return bool(not skins or is_masked or any(each.show_render and each not in skins for each in obj.modifiers))
 
 
 def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, worn: Sequence[bpy.types.Object]) -> Geometry:
-    """In the rig's space. One with no weights takes those of the nearest skin, among all that is `worn`."""
-    with open_temp_scene(1.0) as stage, switched([rig.data], "pose_position", "REST"):
-        surface = _surface(stage, obj, rig)
-        if skinning(obj):
+    """Read it at rest in the rig's space. One with no weights takes those of the nearest skin that is `worn`."""
+    with open_temp_scene(1.0) as temp, switched([rig.data], "pose_position", "REST"):
+        surface = _surface(temp, obj, rig)
+        if last_skinning(obj):
             return surface
-        holders = [holder for holder, _ in deformers_of(obj) if skinning(holder)] or list(filter(skinning, worn))
-        return replace(
-            surface, weights=_nearest_weights(surface.points, [_surface(stage, each, rig) for each in holders])
-        )
+        holders = [holder for holder, _ in deformers_of(obj) if last_skinning(holder)]
+        skins = [_surface(temp, each, rig) for each in holders or filter(last_skinning, worn)]
+        return replace(surface, weights=_nearest_weights(surface.points, skins))
 
 
-def _surface(stage: TempScene, obj: bpy.types.Object, rig: bpy.types.Object) -> Geometry:
-    copy = stage.copy(obj)
+def _surface(temp: TempScene, obj: bpy.types.Object, rig: bpy.types.Object) -> Geometry:
+    copy = temp.copy(obj)
     copy.animation_data_clear()
     copy.hide_viewport = False
     show_as_rendered(copy)
     blocks = []
     if obj.data.shape_keys:
-        copy.data = stage.copy(obj.data)
+        copy.data = temp.copy(obj.data)
         copy.data.shape_keys.animation_data_clear()
         blocks = [copy.data.shape_keys.key_blocks[number] for number in live_keys(obj.data)]
     for block in blocks:
         block.slider_min, block.slider_max, block.value = 0, 1, 0
-    stage.scene.collection.objects.link(copy)
-    graph = stage.go_to(bpy.context.scene.frame_current)
+    temp.scene.collection.objects.link(copy)
+    graph = temp.go_to(bpy.context.scene.frame_current)
     evaluated = copy.evaluated_get(graph)
     place = np.linalg.pinv(matrix_of(rig.evaluated_get(graph), 1)) @ matrix_of(evaluated, 1)
     weights = read_weights(copy, evaluated.data, rig.data)
@@ -75,8 +74,8 @@ def _nearest_weights(points: Floats, skins: Sequence[Geometry]) -> Weights:
             if spot is not None and gap < least[number]:
                 corners, least[number] = triangles[face], gap
                 parts = poly_3d_calc([Vector(each) for each in skin.points[corners]], spot)
-                shares = skin.weights.amounts[corners] * np.array(parts)[:, None]
-                totals = np.bincount(skin.weights.bones[corners].ravel(), shares.ravel())
+                amounts = skin.weights.amounts[corners] * np.array(parts)[:, None]
+                totals = np.bincount(skin.weights.bones[corners].ravel(), amounts.ravel())
                 rows[number] = [(number, bone, totals[bone]) for bone in totals.nonzero()[0]]
-    numbers, bones, shares = np.array([row for own in rows.values() for row in own]).reshape(-1, 3).T
-    return gather_weights(len(points), numbers.astype(int), bones.astype(int), shares)
+    numbers, bones, amounts = np.array([row for own in rows.values() for row in own]).reshape(-1, 3).T
+    return gather_weights(len(points), numbers.astype(int), bones.astype(int), amounts)

@@ -1,4 +1,4 @@
-"""Playing the scene frame by frame, and writing down what it shows. So NLA layers and constraints count."""
+"""Playing the scene frame by frame, and recording what it shows. So NLA layers and constraints count."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,16 +18,16 @@ from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instan
 from ..utils.mesh_arrays import column
 from ..utils.references import needs_of
 from ..utils.units import frame_rate, metres_per_unit
-from .choosing import Choice, skinning
+from .choosing import Choice, last_skinning
 from .instancers import InstancerSampler
 from .rest_meshes import is_modified, resting_surface
-from .surfaces import SurfaceReader, live_keys, moved, read_shapes, read_surface, read_weights
+from .surfaces import SurfaceReader, live_keys, moved, read_shape_keys, read_surface, read_weights
 
 MOST_BONE_FRAMES = 50_000_000  # 64 bytes each
 MOST_INSTANCE_FRAMES = 30_000_000  # about 300 bytes each, with USD's copy
 
 
-def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[SampledScene]:
+def sample_choice(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[SampledScene]:
     scene = bpy.context.scene
     frames, unit = range(scene.frame_start, scene.frame_end + 1), metres_per_unit(scene)
     _refuse_too_much(choice, len(frames))
@@ -43,25 +43,24 @@ def film(choice: Choice, reader: SurfaceReader, notices: list[str]) -> Steps[Sam
             modified |= own
             yield Progress("Reading skins", done / len(choice.rigs))
     bearing = _bearing(choice.rigid)
-    skins = [each for worn in choice.rigs.values() for obj in worn if obj not in bearing for each in skinning(obj)]
+    skins = [each for obj in choice.skins if obj not in bearing for each in last_skinning(obj)]
     # Without their skinning, meshes play much faster.
     with frame_kept(scene), shown(choice.objects), switched(skins, "show_viewport", False):
-        camera = _Camera(choice, len(frames), unit, restless, reader, modified)
-        swarms = [InstancerSampler(obj, unit, choice.agents, reader) for obj in choice.swarms]
+        sampler = _Sampler(choice, len(frames), unit, restless, reader, modified)
+        others = [InstancerSampler(obj, unit, choice.agents, reader) for obj in choice.instancers]
         for number, frame in enumerate(frames):
             graph = go_to(scene, frame)
-            camera.shoot(graph, number)
-            for swarm in swarms:
-                swarm.shoot(graph)
+            sampler.sample(graph, number)
+            for other in others:
+                other.sample(graph)
             yield Progress("Playing the scene", (number + 1) / len(frames))
-        figures, pieces = list(camera.figures()), list(camera.pieces(go_to(scene, frames[0])))
-    return SampledScene(
-        frames, frame_rate(scene), figures, pieces, [each.swarm for each in swarms if each.swarm.models]
-    )
+        figures, pieces = list(sampler.figures()), list(sampler.pieces(go_to(scene, frames[0])))
+    instancers = [each.instancer for each in others if each.instancer.models]
+    return SampledScene(frames, frame_rate(scene), figures, pieces, instancers)
 
 
 def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
-    """All whose shape may place one of these, as a coat does a button on its vertices."""
+    """Find all whose shape may place one of these, as a coat does a button on its vertices."""
     found = [obj for obj in pieces if obj.constraints or obj.parent_type.startswith("VERTEX")]
     seen = set(found)
     for obj in found:
@@ -72,7 +71,7 @@ def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
 
 def _refuse_too_much(choice: Choice, frames: int) -> None:
     bones = sum(len(rig.data.bones) for rig in choice.rigs)
-    instances = min(sum(len(obj.data.vertices) for obj in choice.swarms), len(choice.agents) or np.inf)
+    instances = min(sum(len(obj.data.vertices) for obj in choice.instancers), len(choice.agents) or np.inf)
     for what, count, most in (("bones", bones, MOST_BONE_FRAMES), ("instances", instances, MOST_INSTANCE_FRAMES)):
         if count * frames > most:
             raise InputError(
@@ -81,23 +80,22 @@ def _refuse_too_much(choice: Choice, frames: int) -> None:
             )
 
 
-class _Camera:
+class _Sampler:
     def __init__(
         self, choice: Choice, count: int, unit: float, restless: set[bpy.types.ID], reader: SurfaceReader,
         modified: dict[bpy.types.Object, Geometry],
     ) -> None:  # fmt: skip
         self._choice, self._count, self._unit, self._reader, self._modified = choice, count, unit, reader, modified
         movers = [*choice.rigs, *restless.intersection(choice.rigid)]
-        worn = [obj for each in choice.rigs.values() for obj in each]
         self._places = {obj: np.empty((count, 4, 4)) for obj in movers}
         self._poses = {rig: np.empty((count, len(rig.data.bones), 4, 4), np.float32) for rig in choice.rigs}
-        self._shown = {obj: np.empty(count, bool) for obj in (*worn, *choice.rigid) if blinks(obj)}
-        keys = {obj.data.shape_keys for obj in worn} - {None}
+        self._shown = {obj: np.empty(count, bool) for obj in (*choice.skins, *choice.rigid) if blinks(obj)}
+        keys = {obj.data.shape_keys for obj in choice.skins} - {None}
         self._blends = {each: np.empty((count, len(each.key_blocks))) for each in keys}
         self._skeleton = cache(_read_skeleton)
         self._surfaces: dict[Any, Geometry] = {}
 
-    def shoot(self, graph: bpy.types.Depsgraph, frame: int) -> None:
+    def sample(self, graph: bpy.types.Depsgraph, frame: int) -> None:
         for obj, places in self._places.items():
             places[frame] = matrix_of(obj.evaluated_get(graph), self._unit)
         for rig, poses in self._poses.items():
@@ -108,7 +106,7 @@ class _Camera:
             values[frame] = column(keys.evaluated_get(graph).key_blocks, "value", np.float32)
 
     def figures(self) -> Iterator[SkinnedFigure]:
-        """Those who never show are left out."""
+        """Yield the skinned figures, less those that never show."""
         graph = bpy.context.evaluated_depsgraph_get()
         for rig, worn in self._choice.rigs.items():
             parts = [self._worn(obj, rig, graph) for obj in worn if self._flags(obj).any()]
@@ -117,12 +115,11 @@ class _Camera:
                 order = [rig.pose.bones.find(name) for name in skeleton.names]
                 poses, places = self._poses.pop(rig)[:, order].swapaxes(2, 3), self._places[rig]
                 _refuse_nonsense(rig, poses, places)
-                yield SkinnedFigure(
-                    rig.name, skeleton, parts, places, poses, rig.get("vh_agent"), rig.get("vh_group", "")
-                )
+                agent, group = rig.get("vh_agent"), rig.get("vh_group", "")
+                yield SkinnedFigure(rig.name, skeleton, parts, places, poses, agent, group)
 
     def pieces(self, graph: bpy.types.Depsgraph) -> Iterator[RigidMesh]:
-        """`graph` is on the first frame."""
+        """Yield the rigid meshes. `graph` is on the first frame."""
         sources = {obj for obj in self._choice.rigid if self._flags(obj).any()}
         for source, instance in mesh_instances(graph, sources) if sources else ():
             mesh, places = instance.object.data, matrix_of(instance, self._unit)[None]
@@ -131,28 +128,28 @@ class _Camera:
             if source in self._places and varies(path := self._places[source]):
                 places = path @ np.linalg.pinv(path[0]) @ places if instance.is_instance else path
             _refuse_nonsense(source, places)
-            finishes = self._reader.read_materials(slot.material for slot in instance.object.material_slots)
-            if (key := (mesh.as_pointer(), len(finishes))) not in self._surfaces:
-                self._surfaces[key] = read_surface(mesh, len(finishes))
+            materials = self._reader.read_materials(slot.material for slot in instance.object.material_slots)
+            if (key := (mesh.as_pointer(), len(materials))) not in self._surfaces:
+                self._surfaces[key] = read_surface(mesh, len(materials))
             surface, plain = self._surfaces[key], join(*split(places))
             if not np.allclose(plain[0], places[0], atol=1e-5 * self._unit):  # sheared, which only its points can be
                 shear = np.linalg.inv(plain[0]) @ places[0]
                 surface, places = moved(surface, shear), places @ np.linalg.pinv(shear)
-            yield RigidMesh(SkinPart(source.name, surface, finishes, self._flags(source)), places)
+            yield RigidMesh(SkinPart(source.name, surface, materials, self._flags(source)), places)
 
     def _flags(self, obj: bpy.types.Object) -> Flags:
         return self._shown.get(obj, np.ones(self._count, bool))
 
     def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> SkinPart:
-        keys, finishes = obj.data.shape_keys, self._reader.read_materials(slot.material for slot in obj.material_slots)
-        surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(finishes))
+        keys, materials = obj.data.shape_keys, self._reader.read_materials(slot.material for slot in obj.material_slots)
+        surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(materials))
         blends = self._blends[keys][:, live_keys(obj.data)] if keys else np.zeros((self._count, 0))
-        return SkinPart(obj.name, surface, finishes, self._flags(obj), blends)
+        return SkinPart(obj.name, surface, materials, self._flags(obj), blends)
 
     def _plain(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph, slots: int) -> Geometry:
         mesh = obj.data
         if (key := (mesh.as_pointer(), rig.data)) not in self._surfaces:
-            weights, shapes = read_weights(obj, mesh, rig.data), read_shapes(mesh)
+            weights, shapes = read_weights(obj, mesh, rig.data), read_shape_keys(mesh)
             self._surfaces[key] = replace(read_surface(mesh, slots), weights=weights, shapes=shapes)
         own, rigs = (matrix_of(each.evaluated_get(graph), 1) for each in (obj, rig))
         is_in_place = np.allclose(own, rigs, rtol=0, atol=1e-6)

@@ -11,14 +11,16 @@ import numpy as np
 from ...base.arrays import Floats
 from ...formats.scene_data import Geometry, Material, Texture, Weights, gather_weights
 from ...maths.rotations import normalise
+from ..utils.evaluation import transform
 from ..utils.mesh_arrays import column, points_of
 
 MOST_WEIGHTS = 8  # on a point
+_COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}
 _READ_BY_ALL = (b"\x89PNG", b"\xff\xd8")
 
 
 def read_surface(mesh: bpy.types.Mesh, slots: int) -> Geometry:
-    """Points that are not numbers go to the origin, as no format can hold them."""
+    """Read a mesh in its own space. Points that are not numbers go to the origin, as no format can hold them."""
     layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
     return Geometry(
         _finite(points_of(mesh)),
@@ -39,8 +41,8 @@ def read_weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, armature: bpy.type
     known = {bone.name: number for number, bone in enumerate(armature.bones) if bone.use_deform}
     bones = {group.index: known[group.name] for group in obj.vertex_groups if group.name in known}
     rows = [(v.index, bones[g.group], g.weight) for v in mesh.vertices for g in v.groups if g.group in bones]
-    points, chosen, shares = np.array(rows).reshape(-1, 3).T
-    return gather_weights(len(mesh.vertices), points.astype(int), chosen.astype(int), shares, MOST_WEIGHTS)
+    points, chosen, amounts = np.array(rows).reshape(-1, 3).T
+    return gather_weights(len(mesh.vertices), points.astype(int), chosen.astype(int), amounts, MOST_WEIGHTS)
 
 
 def live_keys(mesh: bpy.types.Mesh) -> list[int]:
@@ -48,7 +50,7 @@ def live_keys(mesh: bpy.types.Mesh) -> list[int]:
     return [number for number, block in enumerate(blocks) if number and not block.mute]
 
 
-def read_shapes(mesh: bpy.types.Mesh) -> dict[str, Floats]:
+def read_shape_keys(mesh: bpy.types.Mesh) -> dict[str, Floats]:
     blocks = [mesh.shape_keys.key_blocks[number] for number in live_keys(mesh)]
     return {
         block.name: column(block.data, "co", np.float32, 3) - column(block.relative_key.data, "co", np.float32, 3)
@@ -60,9 +62,9 @@ def moved(surface: Geometry, matrix: Floats) -> Geometry:
     linear = matrix[:3, :3]
     return replace(
         surface,
-        points=surface.points @ linear.T + matrix[:3, 3],
+        points=transform(matrix, surface.points),
         normals=None if surface.normals is None else normalise(surface.normals @ np.linalg.pinv(linear)),
-        shapes={name: moves @ linear.T for name, moves in surface.shapes.items()},
+        shapes={name: offsets @ linear.T for name, offsets in surface.shapes.items()},
     )
 
 
@@ -71,38 +73,35 @@ class SurfaceReader:
         """Pictures are read only if there is a `scratch` folder to convert them in."""
         self.materials: dict[Material, bpy.types.Material] = {}
         self._notices, self._scratch = notices, scratch
-        self._finish, self._texture = cache(self._read_finish), cache(self._read_texture)
+        self._material, self._texture = cache(self._read_material), cache(self._read_texture)
 
     def read_materials(self, materials: Iterable[bpy.types.Material | None]) -> tuple[Material, ...]:
-        return tuple(self._finish(each and each.original) for each in list(materials) or [None])
+        return tuple(self._material(each and each.original) for each in list(materials) or [None])
 
-    def _read_finish(self, material: bpy.types.Material | None) -> Material:
+    def _read_material(self, material: bpy.types.Material | None) -> Material:
         if material is None:
             return Material()
-        *colour, alpha, roughness, metallic = _unit_range(
-            (*material.diffuse_color, material.roughness, material.metallic)
-        )
-        finish = Material(material.name, tuple(colour), alpha, roughness, metallic)
+        values = _unit_range((*material.diffuse_color, material.roughness, material.metallic))
+        plain = Material(material.name, values[:3], alpha=values[3], roughness=values[4], metallic=values[5])
         nodes = material.node_tree.nodes if material.node_tree and getattr(material, "use_nodes", True) else ()
         outputs = [node.inputs[0] for node in nodes if node.type == "OUTPUT_MATERIAL" and node.is_active_output]
-        shaders = [node for output in outputs for node in _upstream(output) if "Color" in _colour_name(node)]
-        if shaders:
-            finish = self._shaded(finish, shaders[0])
-        self.materials[finish] = material
-        return finish
+        if shaders := [node for output in outputs for node in _upstream(output) if node.type in _COLOUR_INPUTS]:
+            plain = self._shaded(plain, shaders[0])
+        self.materials[plain] = material
+        return plain
 
-    def _shaded(self, finish: Material, shader: bpy.types.Node) -> Material:
-        colour = shader.inputs[_colour_name(shader)]
+    def _shaded(self, plain: Material, shader: bpy.types.Node) -> Material:
+        colour = shader.inputs[_COLOUR_INPUTS[shader.type]]
         tints = (node for node in _upstream(colour) if node.type == "ATTRIBUTE" and node.attribute_type == "INSTANCER")
-        finish = replace(finish, colour=_unit_range(colour.default_value[:3]), texture=self._picture(colour))
-        finish = replace(finish, tint=next((node.attribute_name for node in tints), ""))
+        plain = replace(plain, colour=_unit_range(colour.default_value[:3]), texture=self._picture(colour))
+        plain = replace(plain, tint=next((node.attribute_name for node in tints), ""))
         if shader.type != "BSDF_PRINCIPLED":
-            return finish
+            return plain
         inputs = shader.inputs
         alpha, roughness, metallic = _unit_range(inputs[k].default_value for k in ("Alpha", "Roughness", "Metallic"))
         maps = [node.inputs["Color"] for node in _upstream(inputs["Normal"]) if node.type == "NORMAL_MAP"]
         return replace(
-            finish, alpha=1.0 if inputs["Alpha"].is_linked else alpha, is_cut_out=inputs["Alpha"].is_linked,
+            plain, alpha=1.0 if inputs["Alpha"].is_linked else alpha, is_cut_out=inputs["Alpha"].is_linked,
             roughness=roughness, metallic=metallic, normal_map=self._picture(maps[0]) if maps else None,
         )  # fmt: skip
 
@@ -136,12 +135,8 @@ def _unit_range(values: Iterable[float]) -> tuple[float, ...]:
     return tuple(min(max(value, 0.0), 1.0) for value in values)
 
 
-def _colour_name(node: bpy.types.Node) -> str:
-    return {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}.get(node.type, "")
-
-
 def _upstream(socket: bpy.types.NodeSocket) -> Iterator[bpy.types.Node]:
-    """The nodes that feed it, nearest first."""
+    """Yield the nodes that feed it, nearest first."""
     nodes = [link.from_node for link in socket.links]
     for node in nodes:
         yield node

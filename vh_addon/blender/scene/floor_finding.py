@@ -13,7 +13,7 @@ from ...base.arrays import Flags, Floats
 from ...base.errors import InputError
 from ...shot.model import FloorLimits
 from ...world.geometry.soup import Soup, Water
-from ...world.geometry.vertical_rays import highest_at
+from ...world.geometry.vertical_rays import highest_at, normals_of
 
 _REACH = 11.0  # metres searched each way
 _SAMPLES = 60  # along the longer side
@@ -33,9 +33,9 @@ class StartAndGoal(NamedTuple):
 
 
 def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> StartAndGoal:
-    """On the largest floor that has room: round the cursor if that is over it, or else round its middle."""
+    """Find a start and a goal, in world metres, on the largest floor with room: round the cursor, or its middle."""
     corners = soup.corners
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = normals_of(corners)
     areas = np.linalg.norm(normals, axis=1)
     areas *= np.abs(normals[:, 2]) > areas * math.cos(math.radians(limits.slope))
     if soup.waters:  # a triangle may have only its middle under water, so it still counts for a little
@@ -106,7 +106,7 @@ def _are_dry(points: Floats, waters: tuple[Water, ...]) -> Flags:
 
 
 def _floor_below(tree: BVHTree, point: Vector, limits: FloorLimits) -> Vector | None:
-    """The lowest with head room. The underside of a thick slab has that too, so one that faces up is preferred."""
+    """Find the lowest with head room. A thick slab's underside has that too, so one that faces up is preferred."""
     hits = [(point, Vector())]
     while (hit := tree.ray_cast(hits[-1][0] - Vector((0, 0, _ABOVE)), Vector((0, 0, -1))))[0] and len(hits) < 50:
         hits.append(hit[:2])

@@ -21,11 +21,13 @@ class _Rule(NamedTuple):
 
 
 class Labeller:
+    """Finds the ground labels' materials, attributes and objects in the scene, and labels triangles by them."""
+
     def __init__(
         self,
         ground: tuple[GroundLabel, ...],
         members: set[bpy.types.Object],
-        families: Hierarchy,
+        hierarchy: Hierarchy,
         graph: bpy.types.Depsgraph,
         lookup: Lookup,
     ) -> None:
@@ -40,13 +42,13 @@ class Labeller:
                     lookup.name(name, sorted(painted), "attribute or vertex group", label.origin, "the set")
                     for name in label.attributes
                 },
-                {obj for name in label.objects for obj in _labelled(name, label, members, families, lookup)},
+                {obj for name in label.objects for obj in _labelled(name, label, members, hierarchy, lookup)},
             )
             for label in ground
         ]
 
     def label(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Ints:
-        """For each triangle of a mesh that `source` puts in the scene: the last label that fits, or -1."""
+        """Return, for each triangle of a mesh that `source` puts in the scene, the last label that fits, or -1."""
         mesh = evaluated.data
         if not (self._rules and mesh.polygons):
             return np.full(len(mesh.loop_triangles), -1, np.int32)
@@ -65,23 +67,19 @@ class Labeller:
 
 
 def _labelled(
-    name: str, label: GroundLabel, members: set[bpy.types.Object], families: Hierarchy, lookup: Lookup
+    name: str, label: GroundLabel, members: set[bpy.types.Object], hierarchy: Hierarchy, lookup: Lookup
 ) -> list[bpy.types.Object]:
-    head = lookup.object(name, label.origin)
-    if head is None:
+    if (head := lookup.object(name, label.origin)) is None:
         return []
-    family = families.of(head)
+    family = hierarchy.of(head)
     shapes = [obj for obj in family if obj.type in SHAPES or obj.instance_collection]
+    is_instanced = any(collection.users_dupli_group for collection in head.users_collection)
     if not shapes:
         lookup.note(label.origin, f"'{head.name}' has no faces to be the ground '{label.name}'. Name a mesh.")
-    elif members.isdisjoint(shapes) and not _is_instanced(head):
+    elif members.isdisjoint(shapes) and not is_instanced:
         lookup.note(
             label.origin,
             f"'{head.name}' is no part of the set, so it cannot be the ground '{label.name}'. "
             "Make it render and do not leave it out, or make a place of it and give the label that place.",
         )
     return family
-
-
-def _is_instanced(obj: bpy.types.Object) -> bool:
-    return any(collection.users_dupli_group for collection in obj.users_collection)

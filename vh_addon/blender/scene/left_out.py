@@ -3,20 +3,16 @@
 from collections.abc import Iterable
 
 import bpy
-import numpy as np
 
-from ...base.arrays import Floats
 from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
-from ..utils.evaluation import SHAPES, matrix_of
 from ..utils.hierarchy import Hierarchy
 
 LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
-_TALLEST_FURNITURE = 2.0  # metres
 
 
 def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]:
-    """The named objects and those of the named collections, each with its children.
+    """Find the named objects and those of the named collections, each with its children.
 
     One that is only instanced is in no scene, so the whole file is searched.
     """
@@ -28,27 +24,15 @@ def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]
     found = {lookup.name(name, known, "object or collection", "", "for `leave_out`, the scene") for name in names}
     heads = [obj for obj in objects if obj.name in found]
     heads += [obj for each in collections if each.name in found for obj in each.all_objects]
-    families, left_out = Hierarchy(objects), set()
+    hierarchy, left_out = Hierarchy(objects), set()
     while heads:
         if (head := heads.pop()) not in left_out:
             left_out.add(head)
-            heads += families.children[head]
+            heads += hierarchy.children[head]
             # Blender credits a nested instance to the outermost object, so the inner one is known by its contents.
             if head.instance_collection and lookup.objects.get(head.name) != head:
                 heads += head.instance_collection.all_objects
     return left_out
-
-
-def furniture_bounds(objects: Iterable[bpy.types.Object], graph: bpy.types.Depsgraph, unit: float) -> Floats | None:
-    """(n, 2, 3): the low and high corners, in metres, of those that are low enough to be furniture."""
-    bounds = []
-    for obj in sorted((each for each in objects if each.type in SHAPES), key=lambda each: each.name):
-        placed = obj.evaluated_get(graph)
-        matrix = matrix_of(placed, unit)
-        corners = np.array(placed.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
-        if np.ptp(corners[:, 2]) <= _TALLEST_FURNITURE:
-            bounds.append([corners.min(axis=0), corners.max(axis=0)])
-    return np.array(bounds) if bounds else None
 
 
 def find_set_collection(scene: bpy.types.Scene, name: str, lookup: Lookup) -> bpy.types.Collection | None:

@@ -14,14 +14,14 @@ from ..utils.evaluation import go_to, matrix_of, transform
 from ..utils.mesh_arrays import points_of, triangles_of
 from .sampling import ObjectSamples, SceneSamples
 
-_STILL, _BENT = 0.005, 0.05  # metres
+_BENT = 0.05  # metres
 _PLATFORM = 1.0  # m² of level faces
 
 
 def may_travel(obj: bpy.types.Object) -> bool:
-    """By its own keys, drivers or constraints."""
-    moves = ("location", "rotation", "scale", "delta", "hide_render")
-    return bool(obj.constraints) or any(curve.data_path.startswith(moves) for curve in all_curves(obj))
+    """Whether its own keys, drivers or constraints may move or hide it."""
+    paths = ("location", "rotation", "scale", "delta", "hide_render")
+    return bool(obj.constraints) or any(curve.data_path.startswith(paths) for curve in all_curves(obj))
 
 
 def find_drifts(
@@ -31,10 +31,10 @@ def find_drifts(
     first: int,
     unit: float,
 ) -> Iterator[Drift]:
-    """`corners` holds the objects' solid triangles on the `first` frame, which the scene may be left on."""
+    """Find those that move. `corners` holds their solid triangles on the `first` frame, which it may go to."""
     sampled = {obj: samples.motions[obj] for obj in staying if obj in samples.motions}
     folded = {obj: _bends_folded_in(motion, corners.get(obj, [])) for obj, motion in sampled.items()}
-    motions = {obj: motion for obj, motion in folded.items() if _drifts(motion)}
+    motions = {obj: own for obj, own in folded.items() if own.shape is not None and own.shown.any() and own.travels}
     graph = go_to(bpy.context.scene, first) if motions else None
     for obj in sorted(motions, key=lambda obj: obj.name):
         evaluated = obj.evaluated_get(graph)
@@ -61,9 +61,3 @@ def _bends_folded_in(motion: ObjectSamples, corners: list[Floats]) -> ObjectSamp
     scales = np.where(sizes[0] > 1e-4, sizes / np.maximum(sizes[0], 1e-4), 1)
     bends[:, :3, :3], bends[:, :3, 3] = np.eye(3) * scales[:, None], low - scales * low[0]
     return replace(motion, matrices=motion.matrices @ bends)
-
-
-def _drifts(motion: ObjectSamples) -> bool:
-    if motion.shape is None or not motion.shown.any():
-        return False
-    return not motion.shown.all() or bool(np.ptp(transform(motion.matrices, motion.shape[:1]), axis=0).max() > _STILL)

@@ -32,35 +32,38 @@ SOURCE_TYPES = {"PATH": ("CURVE", "MESH"), "MARKS": ("MESH",), "FACES": ("MESH",
 
 
 def typed(value: float) -> float:
-    """The shortest decimal that float32 could have rounded to this value: 1.1 for 1.10000002."""
+    """Return the shortest decimal that float32 could have rounded to this value: 1.1 for 1.10000002."""
     decimals = (float(f"{value:.{digits}g}") for digits in range(1, 10))
     return next((decimal for decimal in decimals if abs(decimal - value) <= abs(value) * _FLOAT32_STEP), value)
 
 
 def typed_span(first: float, second: float) -> Span:
+    """Return two float32 values as they were typed, the lower first."""
     return typed(min(first, second)), typed(max(first, second))
 
 
 def is_place(obj: bpy.types.Object | None) -> bool:
+    """Whether the object is marked as a place, and is no part of a bake."""
     return obj is not None and MARK in obj and not is_baked(obj)
 
 
 def shape_of(place: bpy.types.Object) -> str:
-    """One of SHAPES. An empty with no source is what it looks like."""
+    """Return the identifier of its entry in SHAPES. An empty with no source is what it looks like."""
     if place.type == "EMPTY" and place.vh.shape == "PLAIN":
         return "BOX" if place.empty_display_type == "CUBE" else "ROUND"
     return "PATH" if place.type == "CURVE" or place.vh.shape == "PLAIN" else place.vh.shape
 
 
 def scene_places(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Return the scene's objects that are places."""
     return [obj for obj in scene.objects if is_place(obj)]
 
 
 def add_place(scene: bpy.types.Scene, name: str, shape: str = "ROUND", along_x: float = 0.0) -> bpy.types.Object:
-    """A new place, standing on the 3D cursor or `along_x` metres from it."""
+    """Add a place that stands on the 3D cursor or `along_x` metres from it."""
     unit = metres_per_unit(scene)
     if shape in ("ROUND", "BOX"):
-        place = new_place(scene, name, None)
+        place = _new_place(scene, name, None)
         place.empty_display_type, place.empty_display_size = "CUBE" if shape == "BOX" else "SPHERE", 1 / unit
         place.scale = _BOX_HALVES if shape == "BOX" else (_ROUND_RADIUS,) * 3
     else:
@@ -72,7 +75,7 @@ def add_place(scene: bpy.types.Scene, name: str, shape: str = "ROUND", along_x: 
 
 
 def add_drawn_place(scene: bpy.types.Scene, name: str, shape: str, points: Sequence[Point]) -> bpy.types.Object:
-    """A curve or a mesh through points in metres."""
+    """Add a place that is a curve or a mesh through points, in the world and in metres."""
     corners = [Vector(point) / metres_per_unit(scene) for point in points]
     if shape == "PATH":
         data = bpy.data.curves.new(name, "CURVE")
@@ -83,14 +86,14 @@ def add_drawn_place(scene: bpy.types.Scene, name: str, shape: str, points: Seque
     else:
         data = bpy.data.meshes.new(name)
         data.from_pydata(corners, [], [range(len(corners))] if shape == "FACES" else [])
-    place = new_place(scene, name, data)
+    place = _new_place(scene, name, data)
     place.vh.shape, place.hide_render, place.display_type, place.show_in_front = shape, True, "WIRE", True
     if shape == "GRID":
         draw_grid(place, metres_per_unit(scene))
     return place
 
 
-def new_place(scene: bpy.types.Scene, name: str, data: bpy.types.ID | None) -> bpy.types.Object:
+def _new_place(scene: bpy.types.Scene, name: str, data: bpy.types.ID | None) -> bpy.types.Object:
     place = bpy.data.objects.new(name, data)
     place[MARK] = place.show_name = True
     scene.collection.objects.link(place)
@@ -98,15 +101,15 @@ def new_place(scene: bpy.types.Scene, name: str, data: bpy.types.ID | None) -> b
 
 
 def add_place_from(scene: bpy.types.Scene, name: str, shape: str, source: bpy.types.Object) -> bpy.types.Object:
-    """A handle that takes its shape from an object, which stays as it is, and so may be linked or shared."""
-    place = new_place(scene, name, None)
+    """Add a place that takes its shape from an object, which stays as it is, and so may be linked or shared."""
+    place = _new_place(scene, name, None)
     place.vh.shape, place.vh.source, place.parent = shape, source, source
     place.lock_location = place.lock_rotation = place.lock_scale = (True,) * 3
     return place
 
 
 def draw_grid(place: bpy.types.Object, unit: float) -> None:
-    """Marks a metre apart, so that the object's scale is their spacing."""
+    """Fill a grid's mesh with marks a metre apart, so that the object's scale is their spacing."""
     columns, rows = place.vh.columns, place.vh.rows
     if columns * rows > _MOST_DRAWN:  # only its outline
         across, along = [0, columns - 1], [0, rows - 1]
@@ -120,6 +123,7 @@ def draw_grid(place: bpy.types.Object, unit: float) -> None:
 
 
 def select_only(empty: bpy.types.Object, layer: bpy.types.ViewLayer) -> None:
+    """Make the object active and the only one selected, if the view layer has it."""
     layer.update()
     if empty.name in layer.objects:
         for obj in list(layer.objects.selected):

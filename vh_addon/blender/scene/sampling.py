@@ -1,4 +1,4 @@
-"""Playing the scene once, to record where objects are and what watched properties hold."""
+"""Playing the scene once, to record where objects are, what the camera sees, and what watched properties hold."""
 
 import itertools
 import math
@@ -16,7 +16,6 @@ from ...world.geometry.camera_view import View
 from ..utils.animated import may_deform
 from ..utils.evaluation import blinks, go_to, is_sound, matrix_of, mesh_instances, switched, transform
 from ..utils.mesh_arrays import points_of
-from .cameras import Sight, sight_of, view_of
 from .materials.substances import Substances
 from .watched_properties import Watch
 
@@ -24,6 +23,7 @@ _LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
 _FORESIGHT = 5.0  # seconds more, which people see coming; or else a longer shot would change their last steps
 _LEAST_RATE = 20  # samples a second
 _POINTS_AT_ONCE = 20_000
+STILL = 0.005  # metres that an object may stray without counting as moved
 
 
 def _directions(reach: int) -> Floats:
@@ -37,7 +37,7 @@ _FINE, _COARSE = _directions(4), _directions(2)
 
 @dataclass(frozen=True)
 class ObjectSamples:
-    """One object. Arrays have a row for each sample, or one row for all."""
+    """One object over time. Arrays have a row for each sample, or one row for all."""
 
     matrices: Floats  # to the world, in metres
     shown: Flags
@@ -47,6 +47,12 @@ class ObjectSamples:
     def points(self) -> Floats:
         assert self.shape is not None
         return transform(self.matrices, self.shape)
+
+    @property
+    def travels(self) -> bool:
+        """Whether it appears, vanishes or is moved as a whole."""
+        assert self.shape is not None
+        return not self.shown.all() or bool(np.ptp(transform(self.matrices, self.shape[:1]), axis=0).max() > STILL)
 
 
 class SceneSamples(NamedTuple):
@@ -89,7 +95,7 @@ def sample_scene(
     watches: list[Watch],
     outlines: Outlines,
 ) -> SceneSamples:
-    """The scene must be on the first frame, and is left on any. Of `stiff` objects, only the travel is followed."""
+    """Play the scene, which must be on the first frame and is left on any. Of `stiff` objects, only travel counts."""
     early = math.ceil(-shot.earliest * shot.frame_rate - 1e-6)  # frames of pre-roll
     graph = go_to(scene, first - early) if early else bpy.context.evaluated_depsgraph_get()
     instancers = {each.parent.original for each in graph.object_instances if each.is_instance} if objects else set()
@@ -97,7 +103,7 @@ def sample_scene(
     matrices = {obj: [matrix_of(obj.evaluated_get(graph), unit)] for obj in objects}
     shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if blinks(obj)}
     values, cameras = {watch: [watch.read(graph)] for watch in watches}, [scene.camera]
-    sights: list[Sight | None] = [sight_of(scene, graph, unit)]
+    views = [_view(scene, graph, unit)]
 
     moving = objects & restless
     # An instance cannot be measured against an object that is scaled to nothing, so it is measured as it grows.
@@ -132,7 +138,7 @@ def sample_scene(
                 for watch, series in values.items():
                     series.append(watch.read(graph))
                 cameras.append(scene.camera)
-                sights.append(sight_of(scene, graph, unit))
+                views.append(_view(scene, graph, unit))
 
     def motions(rows: slice) -> dict[bpy.types.Object, ObjectSamples]:
         return {
@@ -142,7 +148,26 @@ def sample_scene(
 
     own, watched = slice(len(times)), {watch.key: np.resize(row, len(times)) for watch, row in values.items()}
     foreseen = SceneSamples(np.append(times, further), motions(slice(None)), [], {}, None) if len(further) else None
-    return SceneSamples(times, motions(own), cameras[own], watched, view_of(times, sights[own]), foreseen)
+    seen = [(time, *view) for time, view in zip(times, views) if view]
+    view = View(*map(np.array, zip(*seen))) if seen else None
+    return SceneSamples(times, motions(own), cameras[own], watched, view, foreseen)
+
+
+def _view(scene: bpy.types.Scene, graph: bpy.types.Depsgraph, unit: float) -> tuple[Floats, Floats] | None:
+    """Return the camera's eye and its projection, as a View holds them, on the current frame."""
+    if not scene.camera or scene.camera.type != "CAMERA":
+        return None
+    camera, render = scene.camera.evaluated_get(graph), scene.render
+    placed = matrix_of(camera, unit)
+    sizes = np.linalg.norm(placed[:3, :3], axis=0)
+    if not (np.isfinite(placed).all() and sizes.all()):
+        return None
+    inwards = np.eye(4)
+    inwards[:3, :3] = (placed[:3, :3] / sizes).T / unit  # Blender ignores a camera's scale
+    inwards[:3, 3] = -inwards[:3, :3] @ placed[:3, 3]
+    x, y = render.resolution_x, render.resolution_y
+    lens = camera.calc_matrix_camera(graph, x=x, y=y, scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y)
+    return placed[:3, 3], np.array(lens, np.float64) @ inwards
 
 
 def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> ObjectSamples:
@@ -179,7 +204,7 @@ def _shapes(
 
 
 def _outermost(points: Floats, directions: Floats) -> Floats:
-    """The points that are furthest along and against each direction."""
+    """Return the points that are furthest along and against each direction."""
     if not is_sound(points).all():
         points = points[is_sound(points).all(axis=1)]
     if len(points) <= 2 * len(directions):

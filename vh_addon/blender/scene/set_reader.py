@@ -24,20 +24,20 @@ from ..utils.evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_ob
 from ..utils.hierarchy import Hierarchy, armature_of
 from ..utils.units import metres_per_unit
 from .ground_labels import Labeller
-from .knobs import read_knobs
-from .left_out import find_left_out, find_set_collection, furniture_bounds
+from .left_out import find_left_out, find_set_collection
 from .materials.guesses import guess_notices, settle_guesses, waters_of
 from .materials.solids import PlacedFaces, SolidReader, Solids
 from .materials.substances import Substances
 from .moving_set import find_drifts, may_travel
-from .place_shapes import find_guides, read_shapes
 from .sampling import Outlines, sample_scene
+from .scenery_reader import find_guides, furniture_bounds, read_knobs, read_place_shapes
 from .surroundings import Surroundings, is_vast, spots_of
 from .track_reader import TrackReader, camera_track
 from .watched_properties import Watched, find_watches
 
 
 def set_unit(scene: bpy.types.Scene, metres: float | None) -> None:
+    """Make one of the scene's units so many metres long. With None, it is left as it is."""
     if metres and metres != metres_per_unit(scene):
         units = scene.unit_settings
         units.system, units.scale_length = "METRIC" if units.system == "NONE" else units.system, metres
@@ -52,10 +52,10 @@ def read_set(
     leave_out: Iterable[str] = (),
     fixed: Iterable[bpy.types.Object] = (),
 ) -> Soup:
-    """What is solid of the collection or, without one, of all that renders. The cast, props and bakes are left out.
+    """Read what is solid of the collection or, without one, of all that renders, as world triangles in metres.
 
-    With a shot, so is what moves, and the soup has labels and scenery. Without one, so is every rigged mesh, and
-    `leave_out` and `fixed` stand for the shot's. Raises one error that lists every mistake.
+    The cast, props and bakes are left out. With a shot, so is what moves, and the soup has labels and scenery. Without
+    one, so is every rigged mesh, and `leave_out` and `fixed` stand for the shot's. One error lists every mistake.
     """
     if mistakes := shot and shot.groups and size_mistakes(shot):  # before the scene is played through its frames
         raise InputError(*mistakes)
@@ -88,32 +88,33 @@ def _read_for_shot(
     lookup, unit, rendering = Lookup(scene, shot.origin), metres_per_unit(scene), rendering_objects()
     guides, watches = find_guides([*shot.places, *shot.noted_places], lookup), find_watches(scene, watched, lookup)
     named = _find_things(shot, lookup)
-    families = Hierarchy(lookup.objects.values())
+    hierarchy = Hierarchy(lookup.objects.values())
     baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
-    baked = baked.union(*map(families.of, set(heroes_of(scene, shot).values()) - set(named.values())))
+    baked = baked.union(*map(hierarchy.of, set(heroes_of(scene, shot).values()) - set(named.values())))
     aids = {obj for obj in guides.values() if obj.type == "CURVE" or obj not in rendering}
     if shot.set_collection and not collection:
         collection = find_set_collection(scene, shot.set_collection, lookup)
     candidates, left_out = _candidates(collection), find_left_out(shot.leave_out, lookup)
     visible = (rendering | candidates) - baked - aids - left_out - cast_sources(scene, shot)
     # A rigged mesh that stands still is part of the set, unless the shot names it.
-    members = (candidates & visible) - {obj for head in named.values() for obj in families.of(head) if armature_of(obj)}
-    fixed = {obj for thing, head in named.items() if thing.fixed for obj in families.of(head)}
+    of_things = {obj for head in named.values() for obj in hierarchy.of(head)}
+    members = (candidates & visible) - set(filter(armature_of, of_things))
+    fixed = {obj for thing, head in named.items() if thing.fixed for obj in hierarchy.of(head)}
     substances = Substances(scene, lookup.objects.values(), left_out, fixed)
 
     restless = find_restless(baked)
     cameras = {scene.camera, *(marker.camera for marker in scene.timeline_markers)} - {None}
-    wanted = cameras.union(*(families.of(head) for head in named.values()))
+    wanted = cameras | of_things
     suspects = {obj for obj in visible & restless if obj.type in SHAPES or obj.instance_collection}
     heads = {obj for obj in lookup.objects.values() if obj in restless or obj.type == "ARMATURE"}
-    heads = {obj for obj in heads if not suspects.isdisjoint(families.of(obj))}
+    heads = {obj for obj in heads if not suspects.isdisjoint(hierarchy.of(obj))}
     owners = {watch.owner for watch in watches if isinstance(watch.owner, bpy.types.Object)}
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
-        labeller = Labeller(shot.ground, members, families, graph, lookup)
+        labeller = Labeller(shot.ground, members, hierarchy, graph, lookup)
         scenery = replace(
-            read_shapes(guides, unit, lookup),
-            knobs=read_knobs(named, families, graph, unit, lookup),
+            read_place_shapes(guides, unit, lookup),
+            knobs=dict(read_knobs(named, hierarchy, graph, unit, lookup)),
             dressing=furniture_bounds(rendering - members - baked - aids, graph, unit),
         )
         lookup.raise_mistakes()
@@ -126,13 +127,13 @@ def _read_for_shot(
         # A sea or a meadow stays in the set whatever it does, and is costly to play.
         vast = {obj for obj in suspects - wanted if obj in corners and is_vast(np.concatenate(corners[obj]))}
         idle = {obj for obj in vast if not may_travel(obj) and obj.parent not in heads} | (passed & suspects - wanted)
-        idle = {obj for obj in idle - owners if not families.children[obj]}
+        idle = {obj for obj in idle - owners if not hierarchy.children[obj]}
         stiff = vast | {obj for obj in solids.plants if not armature_of(obj)}  # plants may wave as far as they like
         with switched(idle, "hide_viewport", True):
             played, outlines = (wanted | heads) - idle, Outlines(substances, wanted, unit)
             samples = sample_scene(scene, shot, frame, unit, played, restless, stiff, watches, outlines)
         surroundings = Surroundings(shot.floors, spots, corners)
-        reader = TrackReader(samples, families, named, visible - passed, set(corners), left_out, passed, surroundings)
+        reader = TrackReader(samples, hierarchy, named, visible - passed, set(corners), left_out, passed, surroundings)
         scenery = replace(
             scenery,
             tracks=reader.read(shot.loose_objects),
@@ -152,23 +153,19 @@ def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
 
 def _soup(solids: Solids, moving: set[bpy.types.Object], scenery: Scenery, unit: float, shot: Shot) -> Soup:
     parts, others = ([part for part in each if part.source not in moving] for each in (solids.parts, solids.others))
-    soup, waters = join((part.source.name, part.corners) for part in parts), waters_of(others)
+    named = [(part.source.name, part.corners) for part in parts]
+    soup = join(named)
+    waters = waters_of(others)
     plants = {obj.name: height for obj, height in solids.plants.items() if obj not in moving}
     notices = [*solids.notices, *guess_notices(others, plants, waters, soup.corners)]
     if fords := list(find_fords(waters, shot.ground, scenery, soup.corners)):
-        soup = join([*((part.source.name, part.corners) for part in parts), *fords])
+        soup = join([*named, *fords])
     added = sum(len(corners) for _, corners in fords)
     labels = np.concatenate([*(part.labels for part in parts), np.full(added, -1, np.int32)])
     is_clear = np.concatenate([*(part.is_clear for part in parts), np.ones(added, np.bool_)])
     textures = missing_textures(image for image in bpy.data.images if not is_baked(image))
-    warnings = (
-        *missing_libraries(),
-        *set_warnings(soup, unit, shot.places),
-        *_unsound(solids.parts),
-        *textures,
-        *notices,
-    )
-    scenery = replace(scenery, warnings=warnings, see_through=is_clear if is_clear.any() else None)
+    warnings = (*missing_libraries(), *set_warnings(soup, unit, shot.places), *_unsound(solids.parts), *textures)
+    scenery = replace(scenery, warnings=(*warnings, *notices), see_through=is_clear if is_clear.any() else None)
     return replace(soup, labels=labels, scenery=scenery, waters=waters, cover=cover_of(solids.roots))
 
 

@@ -55,15 +55,15 @@ class Surroundings:
 
 
 def _beside_top(track: ObjectTrack) -> list[Floats]:
-    """A point off each side of its top on the first frame, where a floor would be if it were a piston."""
-    (length, width, height), turn = track.sizes[0], track.yaws[0]
-    along, across = np.array([(math.cos(turn), math.sin(turn), 0), (-math.sin(turn), math.cos(turn), 0)])
+    """Return a point off each side of its top on the first frame, where a floor would be if it were a piston."""
+    (length, width, height), yaw = track.sizes[0], track.yaws[0]
+    along, across = np.array([(math.cos(yaw), math.sin(yaw), 0), (-math.sin(yaw), math.cos(yaw), 0)])
     reaches = (along * (length / 2 + _BESIDE), across * (width / 2 + _BESIDE))
     return [track.centres[0] + (0, 0, height) + side * reach for reach in reaches for side in (-1, 1)]
 
 
 def spots_of(shot: Shot, scenery: Scenery) -> Floats:
-    """A few points in each of the shot's places."""
+    """Return a few (n, 3) points in each of the shot's places, in the world and in metres."""
     shapes = [curve.points for curve in scenery.curves.values()]
     shapes += [*scenery.vertices.values(), *(patch.corners.mean(axis=1) for patch in scenery.patches.values())]
     for place in shot.places:
@@ -81,7 +81,7 @@ def _gap(heights: Floats, point: Floats) -> float:
 
 
 def _floors(corners: Floats, point: Floats, limits: FloorLimits) -> Floats:
-    """The heights, above and below a point, of faces that look up and have head room."""
+    """Return the heights, above and below a point, of faces that look up and have head room."""
     heights, rises = _crossings(corners, point)
     above = heights[None] - heights[:, None]
     is_clear = ~((above > 0.01) & (above < limits.headroom)).any(axis=1)
@@ -89,7 +89,7 @@ def _floors(corners: Floats, point: Floats, limits: FloorLimits) -> Floats:
 
 
 def _crossings(corners: Floats, point: Floats) -> tuple[Floats, Floats]:
-    """Where the upright line through a point meets triangles: the heights, and the z of their normals."""
+    """Return the heights where the upright line through a point meets triangles, and the z of their normals."""
     for axis in range(2):
         beyond = corners[..., axis] - point[axis]
         corners = corners[(beyond.min(axis=1) <= 0) & (beyond.max(axis=1) >= 0)]

@@ -10,11 +10,10 @@ from ...base.arrays import Floats
 from ...shot.things import Thing
 from ...world.geometry.scenery import ObjectTrack
 from ..utils.hierarchy import Hierarchy, armature_of
-from .sampling import ObjectSamples, SceneSamples
+from .sampling import STILL, ObjectSamples, SceneSamples
 from .surroundings import Surroundings
 from .track_fitting import body_track, box_track, marker_track, view_track
 
-_STILL = 0.005  # metres
 _SWAY = 0.25  # metres that a mesh may bend on the spot, as a tree or a flag does, and stay in the set
 _LONG_BODY = 2.0  # a rig that is always this much longer than it is tall is a vehicle, and gets a box
 _VIEWERS = ("CAMERA", "LIGHT")
@@ -23,7 +22,7 @@ _VIEWERS = ("CAMERA", "LIGHT")
 @dataclass
 class TrackReader:
     samples: SceneSamples
-    families: Hierarchy
+    hierarchy: Hierarchy
     named: Mapping[Thing, bpy.types.Object]
     visible: set[bpy.types.Object]
     members: set[bpy.types.Object]  # those with triangles that may be in the set
@@ -43,7 +42,7 @@ class TrackReader:
     def _family(self, head: bpy.types.Object) -> list[bpy.types.Object]:
         if head.type in _VIEWERS and head in self.named.values():
             return [head]
-        return self.families.of(head, set(self.named.values()))
+        return self.hierarchy.of(head, set(self.named.values()))
 
     def _meshes(self, family: list[bpy.types.Object]) -> list[bpy.types.Object]:
         motions = self.samples.motions
@@ -70,7 +69,7 @@ class TrackReader:
     def _unnamed(self) -> list[ObjectTrack]:
         """A family begins at the topmost object that moves. On a moving floor, that is one that moves over it."""
         tracks, named = [], {obj for head in self.named.values() for obj in self._family(head)}
-        waiting: list[tuple[bpy.types.Object, Floats | None]] = [(obj, None) for obj in self.families.children[None]]
+        waiting: list[tuple[bpy.types.Object, Floats | None]] = [(obj, None) for obj in self.hierarchy.children[None]]
         for head, floor in waiting:
             if head not in named and head in self.samples.motions and self._leads(head, floor):
                 meshes = [obj for obj in self._meshes(self._family(head)) if obj in self.visible]
@@ -81,7 +80,7 @@ class TrackReader:
                         self.taken.update(meshes)
                         named.update(self._family(head))
                     floor = self.samples.motions[head].matrices
-            waiting += [(child, floor) for child in self.families.children[head]]
+            waiting += [(child, floor) for child in self.hierarchy.children[head]]
         return tracks
 
     def _leads(self, obj: bpy.types.Object, floor: Floats | None) -> bool:
@@ -93,15 +92,11 @@ class TrackReader:
     def _travels(self, obj: bpy.types.Object, floor: Floats | None = None) -> bool:
         """Whether a mesh really moves, appears or vanishes."""
         motion = _over(floor, self.samples.motions[obj])
-        assert motion.shape is not None
-        if not motion.shown.all():
-            return True
-        carried = replace(motion, shape=motion.shape[:1]).points
-        if np.ptp(carried, axis=0).max() > _STILL:
+        if motion.travels:
             return True
         points = motion.points
         bent = max(np.ptp(points.min(axis=1), axis=0).max(), np.ptp(points.max(axis=1), axis=0).max())
-        return bool(bent > (_STILL if armature_of(obj) else _SWAY))
+        return bool(bent > (STILL if armature_of(obj) else _SWAY))
 
     def _fit(self, name: str, head: bpy.types.Object, meshes: list[bpy.types.Object]) -> ObjectTrack:
         def fitted(
@@ -116,7 +111,7 @@ class TrackReader:
 
 
 def _over(floor: Floats | None, motion: ObjectSamples) -> ObjectSamples:
-    """As it would be if the floor stayed as on the first frame."""
+    """Return the motion as it would be if the floor stayed as on the first frame."""
     if floor is None:
         return motion
     return replace(motion, matrices=floor[0] @ np.linalg.pinv(floor) @ motion.matrices)

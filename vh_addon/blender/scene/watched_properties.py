@@ -28,29 +28,23 @@ def find_watches(scene: bpy.types.Scene, watched: Iterable[Watched], lookup: Loo
     for name, path, origin in watched:
         fitting = [kind for kind in kinds if name in kind] or [kind for kind in kinds if matches(name, kind)]
         owners = fitting[0] if fitting else {known: block for kind in kinds for known, block in kind.items()}
-        found = lookup.name(name, owners, "object, material or light", origin)
-        if found is None:
+        if (found := lookup.name(name, owners, "object, material or light", origin)) is None:
             continue
         owner, value = owners[found], _resolve(owners[found], path)
         if isinstance(value, int | float):
             watches[name, path] = Watch((name, path), owner)
         elif value is None:
             known = [*owner.keys(), *owner.bl_rna.properties.keys()]
-            lookup.note(
-                origin,
-                f"'{found}' has no property '{path}'. {suggest(path, known)} "
-                "Right-click a property in Blender to copy its data path.",
-            )
+            remedy = f"{suggest(path, known)} Right-click a property in Blender to copy its data path."
+            lookup.note(origin, f"'{found}' has no property '{path}'. {remedy}")
         else:
-            lookup.note(
-                origin,
-                f"'{path}' of '{found}' is not a number or a switch. Choose one that is, such as location[2].",
-            )
+            remedy = "Choose one that is, such as location[2]."
+            lookup.note(origin, f"'{path}' of '{found}' is not a number or a switch. {remedy}")
     return list(watches.values())
 
 
 def _resolve(owner: bpy.types.ID, path: str) -> Any:
-    """None if there is no such property."""
+    """Return the value at a data path, or None if there is no such property."""
     spellings = [path, f'["{bpy.utils.escape_identifier(path)}"]']
     whole, _, part = path.rpartition(".")
     if part in _COMPONENTS:

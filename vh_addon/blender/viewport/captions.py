@@ -46,7 +46,7 @@ def draw_tag(context: bpy.types.Context, text: str, x: float, y: float) -> None:
 
 
 def _corner(context: bpy.types.Context) -> tuple[float, float]:
-    """At the bottom left, clear of the toolbar and of the last operator's panel, which lie over the viewport."""
+    """Return the bottom left, clear of the toolbar and of the last operator's panel, which lie over the viewport."""
     margin, regions = _MARGIN * context.preferences.system.ui_scale, context.area.regions
     overlaps = context.preferences.system.use_region_overlap
     tools = sum(region.width for region in regions if region.type == "TOOLS" and overlaps)
@@ -54,7 +54,7 @@ def _corner(context: bpy.types.Context) -> tuple[float, float]:
 
 
 def _set_font(context: bpy.types.Context) -> float:
-    """Returns the interface's scale."""
+    """Size the font as the interface does, and return the interface's scale."""
     scale = context.preferences.system.ui_scale
     blf.size(_FONT, context.preferences.ui_styles[0].widget.points * scale)
     return scale

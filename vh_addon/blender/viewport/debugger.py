@@ -26,7 +26,7 @@ class Debugger:
         self._lit: Explanation | None = None
 
     def on(self, frame: int) -> "Explanation | None":
-        """Outside the shot's range, the nearest frame holds."""
+        """Return the chosen agent's explanation on a frame, once it is known. Outside the shot, the nearest holds."""
         if not self.take:
             return None
         frames = self.take.shot.frame_range

@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ..utils.units import metres_per_unit
 from . import captions
 from .live import LIVE
+from .session import Session
 from .settings import chosen_agent
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ _uploads: "WeakKeyDictionary[Picture, dict[str, _Uploaded]]" = WeakKeyDictionary
 _handles: list[object] = []
 
 
-def look_of(context: bpy.types.Context, picture: "Picture") -> "DisplayOptions":
+def _display_options(context: bpy.types.Context, picture: "Picture") -> "DisplayOptions":
     from ...preview.picture import DisplayOptions
 
     settings, chosen = context.scene.vh_preview, chosen_agent(context, len(picture.take.groups))
@@ -46,10 +47,14 @@ def look_of(context: bpy.types.Context, picture: "Picture") -> "DisplayOptions":
 
 
 def shown_picture(context: bpy.types.Context) -> "Picture | None":
-    """In this 3D View. It is hidden along with Blender's own overlays."""
-    session = LIVE.session_of(context.scene)
+    """Return the picture that this 3D View shows, if any."""
+    return session.picture if (session := _shown_session(context)) else None
+
+
+def _shown_session(context: bpy.types.Context) -> Session | None:
+    """It is hidden along with Blender's own overlays."""
     is_shown = context.scene.vh_preview.show and context.space_data.overlay.show_overlays
-    return session.picture if session and is_shown else None
+    return LIVE.session_of(context.scene) if is_shown else None
 
 
 def _upload(mesh: "DrawnMesh") -> _Batch:
@@ -65,28 +70,23 @@ def _upload(mesh: "DrawnMesh") -> _Batch:
     return _Batch(gpu.types.GPUBatch(type="TRIS", buf=points, elem=triangles), False)
 
 
-def upload(meshes: list["DrawnMesh"]) -> list[_Batch]:
-    return [_upload(mesh) for mesh in meshes if len(mesh.points)]
-
-
 def _uploaded(context: bpy.types.Context, picture: "Picture") -> list[_Uploaded]:
-    """The still layers and the moving ones. Orbiting the view builds nothing."""
-    look, frame, kept = look_of(context, picture), context.scene.frame_current, _uploads.setdefault(picture, {})
+    """Return the still layers and the moving ones. Orbiting the view builds nothing."""
+    options = _display_options(context, picture)
+    frame = context.scene.frame_current
+    kept = _uploads.setdefault(picture, {})
 
     def part(name: str, key: object, build: Callable[[], "Layers"]) -> _Uploaded:
         if name not in kept or kept[name].key != key:
             layers = build()
-            kept[name] = _Uploaded(key, layers._replace(solid=[], sheer=[]), upload(layers.solid), upload(layers.sheer))
+            solid, sheer = ([_upload(mesh) for mesh in own if len(mesh.points)] for own in (layers.solid, layers.sheer))
+            kept[name] = _Uploaded(key, layers._replace(solid=[], sheer=[]), solid, sheer)
         return kept[name]
 
     return [
-        part("still", look, lambda: picture.still(look)),
-        part("moving", (look, frame), lambda: picture.moving(frame, look)),
+        part("still", options, lambda: picture.still(options)),
+        part("moving", (options, frame), lambda: picture.moving(frame, options)),
     ]
-
-
-def _to_scene(scene: bpy.types.Scene, picture: "Picture") -> Matrix:
-    return Matrix.Scale(1 / metres_per_unit(scene), 4) @ Matrix.Translation(picture.take.world.origin)
 
 
 def _draw_batches(batches: list[_Batch], context: bpy.types.Context) -> None:
@@ -104,9 +104,10 @@ def _draw_crowd() -> None:
     if not (picture := shown_picture(context)):
         return
     parts = _uploaded(context, picture)
+    to_scene = Matrix.Scale(1 / metres_per_unit(context.scene), 4) @ Matrix.Translation(picture.take.world.origin)
     try:
         with gpu.matrix.push_pop():
-            gpu.matrix.multiply_matrix(_to_scene(context.scene, picture))
+            gpu.matrix.multiply_matrix(to_scene)
             gpu.state.depth_test_set("LESS_EQUAL")
             gpu.state.depth_mask_set(True)
             _draw_batches([batch for part in parts for batch in part.solid], context)
@@ -122,8 +123,7 @@ def _draw_crowd() -> None:
 def _draw_captions() -> None:
     context = bpy.context
     if not (picture := shown_picture(context)):
-        session = LIVE.session_of(context.scene)
-        if session and session.mistakes and context.scene.vh_preview.show and context.space_data.overlay.show_overlays:
+        if (session := _shown_session(context)) and session.mistakes:
             captions.draw_notice(context, "The crowd cannot be previewed. The Crowd tab says why.")
         return
     still, moving = (part.layers for part in _uploaded(context, picture))
@@ -136,13 +136,15 @@ def _draw_captions() -> None:
 
 
 def start() -> None:
+    """Add the 3D View's draw handlers."""
     if bpy.app.background:  # nothing is drawn, and the bpy module crashes at exit with a draw handler
         return
-    for draw, stage in ((_draw_crowd, "POST_VIEW"), (_draw_captions, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+    for draw, when in ((_draw_crowd, "POST_VIEW"), (_draw_captions, "POST_PIXEL")):
+        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", when))
 
 
 def stop() -> None:
+    """Remove the draw handlers, and free what was uploaded."""
     while _handles:
         bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     _uploads.clear()

@@ -30,9 +30,11 @@ class Live:
         return self._compiling or (self._session.progress if self._session else None)
 
     def session_of(self, scene: bpy.types.Scene) -> Session | None:
+        """Return the session, if it is this scene's."""
         return self._session if self._session and self._session.scene_id == scene.session_uid else None
 
     def open(self, scene: bpy.types.Scene) -> Session:
+        """Return the scene's session. A new one takes the place of any other scene's."""
         if not (session := self.session_of(scene)):
             self.close()
             session = self._session = Session(scene)
@@ -48,7 +50,7 @@ class Live:
             self._session.suspect_all()
 
     def tick(self) -> float:
-        """Returns the seconds until the next."""
+        """Do a slice of work, and return the seconds until the next."""
         if ModalJob.current:  # it has its own compiler, and changes the scene
             self._stop_work()
             return _OFF
@@ -122,12 +124,14 @@ _HANDLERS = {"depsgraph_update_post": _edited, "undo_post": _undone, "redo_post"
 
 
 def start() -> None:
+    """Add the timer and the handlers."""
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
     bpy.app.timers.register(_tick, first_interval=_OFF, persistent=True)
 
 
 def stop() -> None:
+    """Remove the timer and the handlers, and forget the session and the cached set."""
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
     for name, handler in _HANDLERS.items():

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from ...world.model import World
 
 SLICE_SECONDS = 0.04
-# Blender does not announce edits to a behaviour's file. So the shot is also read now and then, for a share of the time.
-_LOOKING_SHARE, _LEAST_PAUSE = 0.02, 0.3
+# Blender does not announce edits to a behaviour's file. So the shot is also read now and then.
+_LOOKING_FRACTION = 0.02  # of the time
+_LEAST_PAUSE = 0.3  # seconds
 
 
 class Session:
@@ -69,12 +70,12 @@ class Session:
             self._fail(fault)
 
     def refresh(self) -> Steps[None]:
-        """Read everything again. Mistakes are raised."""
+        """Read the shot and the set again, and simulate. Mistakes are raised."""
         self.stop()
         self.suspect_all()
         shot = read_scene_shot(bpy.context.scene)
         yield from self._simulate(shot)
-        self._asked = _print_of(shot)
+        self._asked = _hash_of(shot)
 
     def stop(self) -> None:
         """Drop the work under way. The next look starts it again."""
@@ -98,9 +99,9 @@ class Session:
         try:
             asked, self._asked = self._asked, b""  # if it cannot be read, its mending counts as a change
             shot = read_scene_shot(bpy.context.scene)
-            now, is_stale = _print_of(shot), self.set.is_stale(self._chosen or shot)
+            now, is_stale = _hash_of(shot), self.set.is_stale(self._chosen or shot)
         finally:
-            self._next_look = start + max(_LEAST_PAUSE, (time.perf_counter() - start) / _LOOKING_SHARE)
+            self._next_look = start + max(_LEAST_PAUSE, (time.perf_counter() - start) / _LOOKING_FRACTION)
         if now != asked or is_stale:
             self._work = self._simulate(shot)  # the last is closed as it is dropped
         self._asked = now
@@ -117,7 +118,7 @@ class Session:
         from ..bake.scene_takes import with_earlier
 
         yield from _edit_ended(lambda: bool(shot.heroes))  # their rigs are played
-        asked, (shot, earlier) = _print_of(shot), with_earlier(bpy.context.scene, shot)
+        asked, (shot, earlier) = _hash_of(shot), with_earlier(bpy.context.scene, shot)
         self._chosen = shot
         yield from _edit_ended(lambda: self.set.must_read(shot))
         shot, soup = self.set.read(shot)
@@ -147,8 +148,8 @@ def _edit_ended(matters: Callable[[], bool]) -> Steps[None]:
         yield Progress("Waiting for the edit to end", 0, waiting=True)
 
 
-def _print_of(shot: Shot) -> bytes:
-    """With the takes that it builds on. Each bake has a new collection."""
+def _hash_of(shot: Shot) -> bytes:
+    """Hash the shot with the takes that it builds on. Each bake has a new collection."""
     scene = bpy.context.scene
     bases = [scene.vh.take, *(baked_crowds(scene) if shot.lock or shot.heroes else ())]
     return exact_hash(shot, [base.session_uid for base in bases if base])

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ...shot.model import MOST_AGENTS
 from ..modal_jobs import redraw
+from ..utils.attachments import ancestry
 
 NOBODY = -1
 
@@ -44,13 +45,11 @@ class VH_PG_preview(bpy.types.PropertyGroup):
 
 
 def selected_rig(view_layer: bpy.types.ViewLayer) -> bpy.types.Object | None:
-    """The baked agent that the active object is, or is a part of."""
+    """Return the baked agent that the active object is, or is a part of."""
     obj = view_layer.objects.active
     if obj is None or not obj.select_get(view_layer=view_layer):
         return None
-    while obj and not isinstance(obj.get("vh_agent"), int):
-        obj = obj.parent
-    return obj
+    return next((each for each in ancestry(obj) if isinstance(each.get("vh_agent"), int)), None)
 
 
 def chosen_agent(context: bpy.types.Context, count: int) -> int | None:

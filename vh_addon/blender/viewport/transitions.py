@@ -37,7 +37,7 @@ class VH_UL_transitions(bpy.types.UIList):
 
 
 def title(way: "Way") -> str:
-    """States of one machine share the start of their full names, which is left out of the second."""
+    """Return "source → target", less the start of the target's full name that states of one machine share."""
     outer = way.source.rpartition("/")[0]
     target = way.target.removeprefix(f"{outer}/") if outer else way.target
     return f"{way.source} → {target or 'none'}" if way.source else f"Start in {target}"

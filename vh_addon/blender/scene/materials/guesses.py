@@ -9,7 +9,7 @@ from ....base.arrays import Floats
 from ....world.geometry.soup import Water
 from ....world.geometry.vertical_rays import highest_at, normals_of
 from .solids import PlacedFaces, Solids
-from .substances import WATERS, Substance
+from .substances import WATERS, Substance, plan_area
 from .suspects import settle_suspects
 
 _WADE, _SHORE = 0.1, 0.005  # metres of water that people walk in: any, and that of a river, lake or sea
@@ -18,7 +18,7 @@ _ABOVE_A_PLACE = 0.5
 _LARGEST_PUDDLE = 20.0  # m²
 _SOUNDINGS = 200
 _MOST_NAMED = 3
-_DOUBTFUL = (Substance.HAZE, Substance.INVISIBLE, Substance.SKY, Substance.NAMED_WATER)
+_MAYBE_FLOOR = (Substance.HAZE, Substance.INVISIBLE, Substance.SKY, Substance.NAMED_WATER)
 _FIXED = "list it under `objects` with `fixed: true`, or under Objects in the sidebar with Fixed on"
 _TAKEN_FOR = {
     Substance.HAZE: f"taken for light or mist. To make one solid, {_FIXED}.",
@@ -28,7 +28,7 @@ _TAKEN_FOR = {
 
 
 def settle_guesses(solids: Solids, spots: Floats) -> None:
-    """`spots` are points in the shot's places, if there is a shot."""
+    """Settle, in place, which unsure faces are solid. `spots` are (n, 3) points in the shot's places, in metres."""
     if names := _listed(settle_suspects(solids, spots)):
         solids.notices.append(
             f"People may walk on {names}, which could be water. If it is, name it Water. If not, {_FIXED}."
@@ -53,7 +53,7 @@ def _keep_floors(solids: Solids, spots: Floats) -> None:
         solid = np.concatenate([np.empty((0, 3, 3)), *(part.corners for part in solids.parts)])
         depths = _depths([part.corners for part in puddles], solid)
         keep([part for part, own in zip(puddles, depths) if own.max() > _ANKLE])
-    floors = [part for part in solids.others if part.substance in _DOUBTFUL and is_floor(part)]
+    floors = [part for part in solids.others if part.substance in _MAYBE_FLOOR and is_floor(part)]
     if floors and not any(map(is_floor, solids.parts)):
         keep(floors)
         if wet := _listed(part.source.name for part in floors if part.substance == Substance.NAMED_WATER):
@@ -61,6 +61,7 @@ def _keep_floors(solids: Solids, spots: Floats) -> None:
 
 
 def waters_of(others: list[PlacedFaces]) -> tuple[Water, ...]:
+    """Gather the faces that are water, by object and by how deep people wade in them."""
     found = defaultdict(list)
     for part in others:
         if part.substance >= WATERS and len(part.corners):
@@ -71,6 +72,7 @@ def waters_of(others: list[PlacedFaces]) -> tuple[Water, ...]:
 def guess_notices(
     others: list[PlacedFaces], plants: dict[str, float], waters: tuple[Water, ...], solid: Floats
 ) -> Iterator[str]:
+    """Yield notices of what was taken for air, plants or water. `solid` is the set's (triangles, 3, 3) corners."""
     for substance, words in _TAKEN_FOR.items():
         if names := _listed(part.source.name for part in others if part.substance == substance):
             yield f"People pass through {names}, {words}"
@@ -85,7 +87,7 @@ def guess_notices(
             f"People keep out of {names}, taken for water. To let them onto it, give it a label under `ground`, "
             "or under Ground in the sidebar."
         )
-    wide = [np.abs(normals_of(water.corners)[:, 2]).sum() > _LARGEST_PUDDLE for water in waters]
+    wide = [plan_area(water.corners) > _LARGEST_PUDDLE for water in waters]
     if names := _listed(water.name for water, *flags in zip(waters, shallow, wide) if all(flags)):
         yield (
             f"People walk through {names}, taken for water under {100 * _WADE:.0f} cm deep. To keep them out, give it "
@@ -94,10 +96,10 @@ def guess_notices(
 
 
 def _depths(surfaces: list[Floats], solid: Floats) -> Floats:
-    """(surfaces, soundings): how far it is down to what is solid, from points all over each."""
-    shares = np.random.default_rng(0).dirichlet(np.ones(3), _SOUNDINGS)
+    """Return (surfaces, soundings) depths down to what is solid, from points all over each."""
+    weights = np.random.default_rng(0).dirichlet(np.ones(3), _SOUNDINGS)
     rows = [np.linspace(0, len(corners) - 1, _SOUNDINGS).round().astype(int) for corners in surfaces]
-    points = np.concatenate([np.einsum("ni,nij->nj", shares, corners[own]) for corners, own in zip(surfaces, rows)])
+    points = np.concatenate([np.einsum("ni,nij->nj", weights, corners[own]) for corners, own in zip(surfaces, rows)])
     return (points[:, 2] - highest_at(solid, points, points[:, 2] + 1e-3)).reshape(len(surfaces), -1)
 
 

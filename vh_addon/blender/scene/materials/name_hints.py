@@ -1,4 +1,4 @@
-"""What the name of an object or a material says that it is. OBJ and FBX files keep little else of a material."""
+"""What the name of an object or a material says that it is."""
 
 import re
 import unicodedata

@@ -1,6 +1,7 @@
 """What a material's nodes make of a surface, as the camera sees it."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import bpy
@@ -9,7 +10,7 @@ import numpy as np
 from ....base.arrays import Floats
 from ...utils.animated import all_curves
 
-_NOTHING = 0.01  # a share of the light
+_NOTHING = 0.01  # a fraction of the light
 _SHEER = 0.25  # what is nowhere this clear is a glowing pane
 _HAZE = 0.6  # the densest that a patchy card of mist gets
 _BRIGHT = 1.0  # emission that outshines the lit surface under it
@@ -20,7 +21,7 @@ _WATER = (1.32, 1.35)  # indices of refraction. Ice is 1.31, but a round 1.3 is 
 _VOLUMES = ("PRINCIPLED_VOLUME", "VOLUME_ABSORPTION", "VOLUME_SCATTER", "VOLUME_COEFFICIENTS")
 
 Groups = tuple[bpy.types.Node, ...]  # the group nodes that lead to a tree, outermost first
-Shares = dict[str, float]  # the most of the light that each kind of shader gets anywhere
+Fractions = dict[str, float]  # the most of the light that each kind of shader gets anywhere
 
 
 class ShaderTraits(NamedTuple):
@@ -48,33 +49,33 @@ class _Value(NamedTuple):
     is_cloudy: bool = False
 
 
-def look_of(material: bpy.types.Material | None, engine: str) -> ShaderTraits:
+def traits_of(material: bpy.types.Material | None, engine: str) -> ShaderTraits:
     tree = material.node_tree if material and getattr(material, "use_nodes", True) else None
     targets = ("CYCLES", "EEVEE") if engine == "CYCLES" else ("EEVEE", "CYCLES")
     output = next(filter(None, map(tree.get_output_node, targets)), None) if tree else None
     if output is None:
         return ShaderTraits(is_blue=bool(material and _is_blue(np.array(material.diffuse_color[:3]))))
     nodes = _Nodes()
-    shares = defaultdict(float, nodes.shares(output.inputs["Surface"], ()))
-    found = {kind for kind, share in shares.items() if share > _NOTHING}
+    fractions = defaultdict(float, nodes.fractions(output.inputs["Surface"], ()))
+    found = {kind for kind, fraction in fractions.items() if fraction > _NOTHING}
     if found <= {"clear", "volume"}:
         has_volume = "volume" in found or nodes.source(output.inputs["Volume"], ())[0].is_output
         return ShaderTraits(is_volume=has_volume, is_invisible=bool(found), is_clear=bool(found))
     is_cut = "clear" in found and any(mask.is_textured for mask in nodes.masks)
     images = [mask.image for mask in nodes.masks if mask.image]
     is_soft = "clear" in found and all(map(_is_soft, images))
-    is_light = found - {"volume"} == {"clear", "glow"} and shares["clear"] >= _SHEER and is_soft
-    is_mist = is_cut and found <= {"clear", "glow", "matt"} and shares["glow"] + shares["matt"] <= _HAZE
+    is_light = found - {"volume"} == {"clear", "glow"} and fractions["clear"] >= _SHEER and is_soft
+    is_mist = is_cut and found <= {"clear", "glow", "matt"} and fractions["glow"] + fractions["matt"] <= _HAZE
     return ShaderTraits(
         is_haze=is_light or is_mist,
         only_glows=found == {"glow"},
-        is_clear=shares["clear"] + shares["glass"] + shares["water"] >= 0.1,
+        is_clear=fractions["clear"] + fractions["glass"] + fractions["water"] >= 0.1,
         is_cut=is_cut,
-        is_water=shares["water"] >= 0.3,
-        opacity=min(1, max(1 - shares["clear"], *(shares[kind] for kind in found - {"clear", "volume"}))),
+        is_water=fractions["water"] >= 0.3,
+        opacity=min(1, max(1 - fractions["clear"], *(fractions[kind] for kind in found - {"clear", "volume"}))),
         is_wispy=is_cut and is_soft and bool(images or any(mask.is_cloudy for mask in nodes.masks)),
         glows="glow" in found,
-        refracts=shares["glass"] + shares["water"] >= 0.3,
+        refracts=fractions["glass"] + fractions["water"] >= 0.3,
         is_glossy=any(roughness.high <= _GLOSSY for roughness in nodes.roughnesses),
         is_bumpy=nodes.is_bumpy or output.inputs["Displacement"].is_linked,
         is_blue=bool(nodes.colours) and _is_blue(np.mean(nodes.colours, axis=0)),
@@ -82,7 +83,7 @@ def look_of(material: bpy.types.Material | None, engine: str) -> ShaderTraits:
 
 
 def _is_blue(colour: Floats) -> bool:
-    """Or teal."""
+    """Whether it is blue or teal."""
     red, green, blue = colour.tolist()
     return bool(blue > 1.3 * red + 0.01 and green >= 0.9 * red and blue >= 0.6 * green)
 
@@ -103,12 +104,12 @@ class _Nodes:
         self.colours: list[Floats] = []  # of the surfaces, where no picture gives them
         self.roughnesses: list[_Value] = []
         self.is_bumpy = False
-        self._links: dict[bpy.types.NodeTree, dict[bpy.types.NodeSocket, bpy.types.NodeSocket]] = {}
-        self._shares: dict[tuple[bpy.types.NodeSocket, Groups], Shares] = {}
+        self._feeds = cache(_feeds)
+        self._fractions: dict[tuple[bpy.types.NodeSocket, Groups], Fractions] = {}
         self._values: dict[tuple[bpy.types.NodeSocket, Groups], _Value] = {}
 
     def source(self, socket: bpy.types.NodeSocket, groups: Groups) -> tuple[bpy.types.NodeSocket, Groups]:
-        """The output that feeds an input, past reroutes, muted nodes and groups; or the input where the links end."""
+        """Find the output that feeds an input, past reroutes, muted nodes and groups; or the input where links end."""
         while feed := self._feeds(socket.id_data).get(socket):
             node, through = feed.node, None
             if node.mute or node.type == "REROUTE":
@@ -126,27 +127,21 @@ class _Nodes:
             socket = through
         return socket, groups
 
-    def _feeds(self, tree: bpy.types.NodeTree) -> dict[bpy.types.NodeSocket, bpy.types.NodeSocket]:
-        if tree not in self._links:
-            live = (link for link in tree.links if link.is_valid and not link.is_muted)
-            self._links[tree] = {link.to_socket: link.from_socket for link in live}
-        return self._links[tree]
-
-    def shares(self, socket: bpy.types.NodeSocket, groups: Groups) -> Shares:
+    def fractions(self, socket: bpy.types.NodeSocket, groups: Groups) -> Fractions:
         key = self.source(socket, groups)
-        if key not in self._shares:
-            self._shares[key] = {}  # in case the links go round in a circle
+        if key not in self._fractions:
+            self._fractions[key] = {}  # in case the links go round in a circle
             if key[0].is_output:
-                self._shares[key] = self._shade(key[0].node, key[1])
-        return self._shares[key]
+                self._fractions[key] = self._shade(key[0].node, key[1])
+        return self._fractions[key]
 
-    def _shade(self, node: bpy.types.Node, groups: Groups) -> Shares:
+    def _shade(self, node: bpy.types.Node, groups: Groups) -> Fractions:
         if node.type == "ADD_SHADER":
-            return self.shares(node.inputs[0], groups) | self.shares(node.inputs[1], groups)
+            return self.fractions(node.inputs[0], groups) | self.fractions(node.inputs[1], groups)
         if node.type == "MIX_SHADER":
-            first, second = (self.shares(socket, groups) for socket in node.inputs[1:])
+            first, second = (self.fractions(socket, groups) for socket in node.inputs[1:])
             return self._mix(self.value(node.inputs[0], groups), first, second)
-        self._note_finish(node, groups)
+        self._note_surface(node, groups)
         if node.type == "BSDF_PRINCIPLED":
             names = "Emission Strength", "Emission Color", "Transmission Weight", "Alpha", "Base Color"
             strength, colour, transmission, alpha, base = (self.value(node.inputs[name], groups) for name in names)
@@ -167,7 +162,7 @@ class _Nodes:
         is_shader = any(socket.type == "SHADER" for socket in node.outputs)
         return {"matt" if is_shader and node.type not in ("EMISSION", "BACKGROUND") else "glow": 1}
 
-    def _note_finish(self, node: bpy.types.Node, groups: Groups) -> None:
+    def _note_surface(self, node: bpy.types.Node, groups: Groups) -> None:
         if node.type == "BSDF_TRANSPARENT" or not node.type.startswith("BSDF_"):
             return
         if colour := node.inputs.get("Base Color") or node.inputs.get("Color"):
@@ -187,20 +182,20 @@ class _Nodes:
         mixed = [each for each in node.inputs if each.enabled and each.type == "RGBA"] if depth else []
         return [colour for each in mixed for colour in self._colours(each, groups, depth - 1)]
 
-    def _glass(self, node: bpy.types.Node, groups: Groups) -> Shares:
+    def _glass(self, node: bpy.types.Node, groups: Groups) -> Fractions:
         low, high, *_ = self.value(node.inputs["IOR"], groups)
         return {"water" if low == high and (_WATER[0] <= low <= _WATER[1] or abs(low - 1.3) < 1e-4) else "glass": 1}
 
-    def _mix(self, factor: _Value, first: Shares, second: Shares) -> Shares:
+    def _mix(self, factor: _Value, first: Fractions, second: Fractions) -> Fractions:
         low, high = np.clip(factor[:2], 0, 1).tolist()
         if low < high and ("clear" in first) != ("clear" in second):
             self.masks.append(factor)
         pairs = {kind: (first.get(kind, 0), second.get(kind, 0)) for kind in first | second}
         most = {kind: max((1 - at) * one + at * other for at in (low, high)) for kind, (one, other) in pairs.items()}
-        return {kind: share for kind, share in most.items() if share}
+        return {kind: fraction for kind, fraction in most.items() if fraction}
 
     def value(self, socket: bpy.types.NodeSocket, groups: Groups) -> _Value:
-        """The range of a number, or of a colour's brightness."""
+        """Return the range of a number, or of a colour's brightness."""
         key = self.source(socket, groups)
         if key not in self._values:
             self._values[key] = _Value()
@@ -224,6 +219,10 @@ class _Nodes:
         low, high = _range(node, given)
         image = next((each.image for each in given if each.image), None)
         return _Value(low, high, image, any(each.is_textured for each in given), any(each.is_cloudy for each in given))
+
+
+def _feeds(tree: bpy.types.NodeTree) -> dict[bpy.types.NodeSocket, bpy.types.NodeSocket]:
+    return {link.to_socket: link.from_socket for link in tree.links if link.is_valid and not link.is_muted}
 
 
 def _range(node: bpy.types.Node, given: list[_Value]) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """What each face of a mesh is made of: something solid, air or water."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 
 import bpy
 import numpy as np
@@ -12,7 +13,7 @@ from ...utils.evaluation import transform
 from ...utils.mesh_arrays import column, points_of, triangles_of
 from . import name_hints as hints
 from .clues import Clue, clue_of, is_mist
-from .shaders import ShaderTraits, look_of
+from .shaders import ShaderTraits, traits_of
 
 _LEAST_WATER = 0.5  # m², seen from above; less is a drink or a drop
 _LEAST_SKY = 40.0  # metres across
@@ -42,6 +43,8 @@ WATERS = Substance.WATER  # and all after it
 
 
 class Substances:
+    """Judges what the faces of a scene's meshes are made of, by their materials, names and modifiers."""
+
     def __init__(
         self,
         scene: bpy.types.Scene,
@@ -50,25 +53,24 @@ class Substances:
         fixed: set[bpy.types.Object],
     ) -> None:
         """`fixed` objects are solid whatever they look like."""
-        self.left_out, self._fixed, self._engine = left_out, fixed, scene.render.engine
+        self.left_out, self._fixed = left_out, fixed
         self._cutters = {cutter for obj in members for cutter in _cutters_of(obj)}
-        self._looks: dict[bpy.types.Material | None, ShaderTraits] = {}
+        self._traits = cache(partial(traits_of, engine=scene.render.engine))
 
     def of_triangles(
         self, source: bpy.types.Object, evaluated: bpy.types.Object, matrix: Floats, points: Floats, triangles: Ints
     ) -> tuple[Ints, Ints]:
-        """The substance of each triangle of a mesh that `source` puts in the scene, and its hint of being a plant."""
+        """Return each triangle's substance, and its hint of being a plant, for a mesh that `source` shows."""
         own, materials = evaluated.original, _materials(evaluated)
         named = hints.plant_hint(own.name) or min(hints.plant_hint(source.name), 0)
         plants = [(material and hints.plant_hint(material.name)) or named for material in materials]
         kinds = self._of_slots(source, evaluated)
-        slots = (
-            column(evaluated.data.loop_triangles, "material_index") if materials[1:] else np.zeros(len(triangles), int)
-        )
+        mesh = evaluated.data
+        slots = column(mesh.loop_triangles, "material_index") if materials[1:] else np.zeros(len(triangles), int)
         found, plant = (np.array(each, np.int8).take(slots, mode="clip") for each in (kinds, plants))
         if self._is_fixed(source, own):
             return found, np.full_like(plant, -1)
-        if _is_one_skin(evaluated.data):
+        if _is_one_skin(mesh):
             plant[:] = -1
         is_whole = len(slots) and (len(materials) == 1 or slots.min() == slots.max())
         material = materials[min(slots[0], len(materials) - 1)] if is_whole else None
@@ -86,22 +88,18 @@ class Substances:
     def suspects(
         self, source: bpy.types.Object, evaluated: bpy.types.Object, is_solid: Flags
     ) -> list[tuple[Clue, Flags]]:
-        """Those of a mesh's solid triangles that may yet be water, mist or grass, by how they lie in the set."""
+        """Find those of a mesh's solid triangles that may yet be water, mist or grass, by how they lie in the set."""
         own, materials = evaluated.original, _materials(evaluated)
-        clues = [
-            clue_of(own.name, each.name if each else "", self._look(each), not materials[1:]) for each in materials
-        ]
+        is_whole = len(materials) == 1
+        clues = [clue_of(own.name, each.name if each else "", self._traits(each), is_whole) for each in materials]
         if not any(clues) or self._is_fixed(source, own) or own.hide_render:
             return []
         slots = column(evaluated.data.loop_triangles, "material_index").clip(0, len(clues) - 1)
-        return [
-            (clue, is_solid & np.array([each == clue for each in clues])[slots])
-            for clue in dict.fromkeys(clues)
-            if clue
-        ]
+        distinct = dict.fromkeys(filter(None, clues))
+        return [(clue, is_solid & np.array([each == clue for each in clues])[slots]) for clue in distinct]
 
     def solid_points(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Floats:
-        """Those of a moving mesh that people must keep clear of."""
+        """Return the (n, 3) points of a moving mesh that people must keep clear of, in its own space."""
         mesh, kinds = evaluated.data, np.array(self._of_slots(source, evaluated))
         is_solid = kinds <= SOLIDS
         if is_solid.all():
@@ -119,16 +117,11 @@ class Substances:
     def _is_fixed(self, source: bpy.types.Object, own: bpy.types.Object) -> bool:
         return (source in self._fixed or own in self._fixed) and not (own in self._cutters and own.hide_render)
 
-    def _look(self, material: bpy.types.Material | None) -> ShaderTraits:
-        if material not in self._looks:
-            self._looks[material] = look_of(material, self._engine)
-        return self._looks[material]
-
     def _of_slots(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> list[int]:
         own, materials = evaluated.original, _materials(evaluated)
         if self._is_fixed(source, own):
-            looks = map(self._look, materials)
-            return [Substance.CLEAR if look.is_clear or look.is_volume else Substance.SOLID for look in looks]
+            looks = map(self._traits, materials)
+            return [Substance.CLEAR if traits.is_clear or traits.is_volume else Substance.SOLID for traits in looks]
         whole = self._of_object(source, evaluated)
         return [whole or self._of_material(own, material) for material in materials]
 
@@ -143,36 +136,40 @@ class Substances:
                 # Until a liquid is simulated, its domain is the bare box round it.
                 is_liquid = modifier.domain_settings.domain_type == "LIQUID" and len(evaluated.data.vertices) > 8
                 return Substance.WATER if is_liquid else Substance.AIR
-        if any(
-            not (obj.visible_camera or any(getattr(obj, f"visible_{ray}") for ray in _RAYS)) for obj in (source, own)
-        ):
+        if not all(any(getattr(obj, f"visible_{ray}") for ray in _RAYS) for obj in (source, own)):
             return Substance.INVISIBLE
         return None
 
     def _of_material(self, own: bpy.types.Object, material: bpy.types.Material | None) -> int:
-        look, name = self._look(material), material.name if material else ""
+        traits, name = self._traits(material), material.name if material else ""
         names = own.name, name
-        if water := _kind_of_water(own, name, look):
+        if water := _kind_of_water(own, name, traits):
             return water
         is_glass = any(map(hints.says_glass, names))
-        if look.is_volume or (look.only_glows and not own.visible_camera):
+        if traits.is_volume or (traits.only_glows and not own.visible_camera):
             return Substance.AIR
-        if look.is_invisible and not (is_glass or own.hide_render):  # which is in the set only as a stand-in
+        if traits.is_invisible and not (is_glass or own.hide_render):  # which is in the set only as a proxy
             return Substance.INVISIBLE
-        if is_mist(own.name, name, look):
+        if is_mist(own.name, name, traits):
             return Substance.HAZE
-        if look.is_cut:
+        if traits.is_cut:
             return Substance.CARD
-        return Substance.CLEAR if look.is_clear or hints.says_glass(name) or not own.visible_camera else Substance.SOLID
+        is_clear = traits.is_clear or hints.says_glass(name) or not own.visible_camera
+        return Substance.CLEAR if is_clear else Substance.SOLID
 
     def _is_sky(
         self, own: bpy.types.Object, material: bpy.types.Material | None, matrix: Floats, points: Floats
     ) -> bool:
         is_named = hints.says_sky(own.name) or bool(material and hints.says_sky(material.name))
-        if not (is_named or self._look(material).only_glows) or not np.isfinite(points).all():
+        if not (is_named or self._traits(material).only_glows) or not np.isfinite(points).all():
             return False
         size = np.ptp(transform(matrix, points), axis=0)
         return bool(size[:2].min() >= _LEAST_SKY and size[2] >= _LEAST_SKY / 4) and (is_named or _is_round(points))
+
+
+def plan_area(corners: Floats) -> float:
+    """Return the area of (triangles, 3, 3), seen from above."""
+    return float(np.abs(normals_of(corners)[:, 2]).sum())
 
 
 def _materials(evaluated: bpy.types.Object) -> list[bpy.types.Material | None]:
@@ -193,22 +190,22 @@ def _cutters_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return single + [cutter for collection in collections for cutter in collection.all_objects if cutter != obj]
 
 
-def _kind_of_water(own: bpy.types.Object, material: str, look: ShaderTraits) -> int | None:
+def _kind_of_water(own: bpy.types.Object, material: str, traits: ShaderTraits) -> int | None:
     names = own.name, material
     if any(map(hints.says_frozen, names)):
         return None
     is_named = hints.says_water(material, is_material=True)
-    if is_named and len(own.material_slots) == 1 and not (look.is_clear or hints.water_hint(own.name)):
+    if is_named and len(own.material_slots) == 1 and not (traits.is_clear or hints.water_hint(own.name)):
         # A rug in the colour 'Ocean'. Where it lies may still show that it is water.
         is_named = not (hints.says_dry(own.name) or (hints.says_anything(own.name) and hints.may_be_a_colour(material)))
     is_ocean = any(each.type == "OCEAN" and each.show_render for each in own.modifiers) and not hints.says_dry(material)
     is_built = any(map(hints.says_glass, names)) or (len(own.material_slots) == 1 and hints.says_dry(own.name))
-    is_clear_water = look.is_water and (hints.says_water(own.name) or not is_built)
+    is_clear_water = traits.is_water and (hints.says_water(own.name) or not is_built)
     if not (is_named or is_ocean or is_clear_water or any(map(hints.is_puddle, names))):
         return None
     if any(map(hints.says_puddle, names)):
         return Substance.PUDDLE
-    return Substance.WATER if is_ocean or look.is_water or look.is_clear else Substance.NAMED_WATER
+    return Substance.WATER if is_ocean or traits.is_water or traits.is_clear else Substance.NAMED_WATER
 
 
 def _names_water(name: str, material: bpy.types.Material | None) -> bool:
@@ -217,7 +214,7 @@ def _names_water(name: str, material: bpy.types.Material | None) -> bool:
 
 def _could_be_water(corners: Floats, is_sure: bool) -> bool:
     """A name alone may be that of a basin, or of a whole landscape, so then it must be a sheet or have a lid."""
-    return bool(np.abs(normals_of(corners)[:, 2]).sum() >= _LEAST_WATER) and (is_sure or is_flat_topped(corners))
+    return plan_area(corners) >= _LEAST_WATER and (is_sure or is_flat_topped(corners))
 
 
 def _is_round(points: Floats) -> bool:

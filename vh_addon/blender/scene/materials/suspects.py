@@ -9,12 +9,12 @@ import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
 from ....world.classify.flat_surfaces import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
-from ....world.geometry.vertical_rays import crossed, highest_at, normals_of
+from ....world.geometry.vertical_rays import crossed, highest_at
 from .clues import Clue
 from .solids import PlacedFaces, Solids
-from .substances import Substance
+from .substances import Substance, plan_area
 
-_WATER, _DOUBT = 4.0, 3.0  # points
+_WATER, _UNSURE = 4.0, 3.0  # points
 _SUNK, _BED, _PANE = 2.0, 1.0, -2.0
 _LEAST_TILE, _LEAST_WATER, _LEAST_MIST = 0.5, 2.0, 8.0  # m²
 _TOUCH = np.array([0.05, 0.05, 0.12])  # metres between the tiles or the layers of one thing
@@ -36,22 +36,22 @@ class _Suspect:
 
     @cached_property
     def area(self) -> float:
-        return _plan(self.corners)
+        return plan_area(self.corners)
 
 
 def settle_suspects(solids: Solids, spots: Floats) -> list[str]:
-    """Takes what is not solid out of the parts. Gives the names of the floors that may still be water."""
+    """Take what is not solid out of the parts, and return the names of the floors that may still be water."""
     if not (suspects := list(_gather(solids.parts))):
         return []
     gone: dict[int, Flags] = {}
-    doubts: list[str] = []
+    unsure: list[str] = []
     lies = survey([each.corners for each in suspects], _land(solids.parts, suspects), spots)
     for suspect, lie in zip(suspects, lies):
         points = _water_points(suspect, lie, len(spots))
         is_shells = _is_shells(suspect, lie)
         if not (points >= _WATER or is_shells or _is_mist(suspect, lie, spots)):
-            if points >= _DOUBT and lie.is_near_floor:
-                doubts += [solids.parts[number].source.name for number, _ in suspect.members]
+            if points >= _UNSURE and lie.is_near_floor:
+                unsure += [solids.parts[number].source.name for number, _ in suspect.members]
             continue
         for number, chosen in suspect.members:
             part = solids.parts[number]
@@ -65,7 +65,7 @@ def settle_suspects(solids: Solids, spots: Floats) -> list[str]:
             gone[number] = gone.get(number, False) | chosen
     kept = ((part, gone.get(number)) for number, part in enumerate(solids.parts))
     solids.parts = [part if own is None else part.only(~own) for part, own in kept if own is None or not own.all()]
-    return doubts
+    return unsure
 
 
 def _water_points(suspect: _Suspect, lie: Lie, spots: int) -> float:
@@ -79,11 +79,11 @@ def _water_points(suspect: _Suspect, lie: Lie, spots: int) -> float:
     is_pane = 0 < thickness <= _THICKEST_PANE and lie.has_bed
     has_bed = lie.has_bed and (lie.is_sunk or clue.names_water or not clue.is_opaque)  # or it is an upper storey
     points = clue.wet + _SUNK * (lie.is_sunk and not lie.is_laid) + _BED * has_bed + _PANE * is_pane
-    return min(points, _DOUBT) if is_stood_on or (clue.is_opaque and lie.is_laid) else points
+    return min(points, _UNSURE) if is_stood_on or (clue.is_opaque and lie.is_laid) else points
 
 
 def _is_shells(suspect: _Suspect, lie: Lie) -> bool:
-    """Grass that is drawn as cut-out layers over the ground."""
+    """Whether it is grass that is drawn as cut-out layers over the ground."""
     clue = suspect.clue
     is_stack = clue.is_cut and lie.layers >= _STACK and (clue.is_grass or not clue.is_wispy or not lie.hovers)
     is_low = lie.depth <= _TALLEST_SHELLS or not lie.hovers
@@ -91,7 +91,7 @@ def _is_shells(suspect: _Suspect, lie: Lie) -> bool:
 
 
 def _is_mist(suspect: _Suspect, lie: Lie, spots: Floats) -> bool:
-    """A sheet that hangs over the floor and leads nowhere; a box round the people; or a bank too wide for glass."""
+    """Whether it is a sheet that hovers and leads nowhere, a box round the people, or a bank too wide for glass."""
     clue, corners = suspect.clue, suspect.corners
     if not (clue.is_sheer or clue.is_wispy) or suspect.area < _LEAST_MIST:
         return False
@@ -107,7 +107,7 @@ def _is_mist(suspect: _Suspect, lie: Lie, spots: Floats) -> bool:
 
 
 def _roots(corners: Floats, labels: Ints) -> list[tuple[Floats, Ints]]:
-    """Points all over the shells that have a label, which the floor under them takes."""
+    """Return points all over the shells that have a label, which the floor under them takes."""
     corners, labels = corners[labels >= 0], labels[labels >= 0]
     if not len(corners):
         return []
@@ -123,10 +123,6 @@ def _are_above(corners: Floats, others: Floats) -> Flags:
     return np.isfinite(highest_at(others, middles, middles[:, 2] - 1e-3))
 
 
-def _plan(corners: Floats) -> float:
-    return float(np.abs(normals_of(corners)[:, 2]).sum())
-
-
 def _may_be_air(clue: Clue) -> bool:
     return clue.is_sheer or clue.is_cut
 
@@ -138,7 +134,7 @@ def _gather(parts: list[PlacedFaces]) -> Iterator[_Suspect]:
         for clue, chosen in part.suspects:
             chosen = chosen if clue.is_grass else chosen & (part.labels < 0)  # a label says that it is floor
             corners = part.corners[chosen]
-            if _plan(corners) < _LEAST_TILE:
+            if plan_area(corners) < _LEAST_TILE:
                 continue
             is_wide = np.ptp(corners[..., :2], axis=(0, 1)).min() >= _WIDE
             is_airy = _may_be_air(clue) and (is_sheet(corners, _HILLSIDE) or (is_wide and is_hull(corners)))

@@ -1,22 +1,26 @@
-"""The shapes of the places that name an object: curves, vertices and patches."""
+"""The scenery that is read on one frame: the shapes of places that name an object, doors' knobs, and furniture."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import bpy
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.places import Line, Marks, Place, Surface
+from ...shot.things import Thing
 from ...world.geometry.scenery import Curve, Patch, Scenery
 from ..stored.lookup import Lookup
-from ..utils.evaluation import matrix_of, transform
+from ..utils.evaluation import SHAPES, matrix_of, transform
+from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import column, corner_values, painted_names, points_of, triangles_of
 
 Guides = dict[Line | Marks | Surface, bpy.types.Object]
 
 _LEAST_RESOLUTION = 12
 _BENDING = {"ARMATURE", "CAST", "CURVE", "HOOK", "LATTICE", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "WARP"}
+_KNOB_WORDS = ("knob", "handle")
+_TALLEST_FURNITURE = 2.0  # metres
 
 
 def find_guides(places: Iterable[Place], lookup: Lookup) -> Guides:
@@ -29,8 +33,8 @@ def find_guides(places: Iterable[Place], lookup: Lookup) -> Guides:
     return guides
 
 
-def read_shapes(guides: Guides, unit: float, lookup: Lookup) -> Scenery:
-    """As they are on the current frame."""
+def read_place_shapes(guides: Guides, unit: float, lookup: Lookup) -> Scenery:
+    """Read the places' shapes as they are on the current frame, in the world and in metres."""
     curves, vertices, patches = {}, {}, {}
     for place, obj in guides.items():
         evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -60,7 +64,7 @@ def _wire(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
 
 
 def _centre_line(obj: bpy.types.Object) -> tuple[Floats, Ints]:
-    """Evaluates a double that has no thickness."""
+    """Evaluate a double that has no thickness."""
     double, curve = obj.copy(), obj.data.copy()
     try:
         double.data = curve
@@ -79,7 +83,7 @@ def _centre_line(obj: bpy.types.Object) -> tuple[Floats, Ints]:
 
 
 def _chain(points: Floats, edges: Ints) -> Curve | None:
-    """In order from the end with the lower number, if the edges make one line."""
+    """Order the points from the end with the lower number, if the edges make one line."""
     neighbours = defaultdict(list)
     for first, second in edges.tolist():
         neighbours[first].append(second)
@@ -106,10 +110,37 @@ def _patch(place: Surface, evaluated: bpy.types.Object, points: Floats, lookup: 
     if not place.weight:
         return Patch(corners, np.ones((len(corners), 3)))
     known, owner = painted_names(evaluated), f"'{evaluated.name}'"
-    name = lookup.name(place.weight, known, "attribute or vertex group", place.origin, owner)
-    if name is None:
+    if (name := lookup.name(place.weight, known, "attribute or vertex group", place.origin, owner)) is None:
         return None
     weights = corner_values(evaluated, name)[column(mesh.loop_triangles, "loops", width=3)].clip(0, 1)
     if not weights.any():
         lookup.note(place.origin, f"'{name}' is 0 all over {owner}, so nobody can be placed. Paint some weight.")
     return Patch(corners, weights)
+
+
+def read_knobs(
+    named: dict[Thing, bpy.types.Object], hierarchy: Hierarchy, graph: bpy.types.Depsgraph, unit: float, lookup: Lookup
+) -> Iterator[tuple[str, Floats]]:
+    """Yield each door's name, and the middle of the child that it names, or else of one that is named like a knob."""
+    for thing, head in named.items():
+        if not thing.door or isinstance(thing.door.knob, tuple):
+            continue
+        children = {obj.name: obj for obj in hierarchy.of(head)[1:]}
+        if thing.door.knob:
+            name = lookup.name(thing.door.knob, children, "child", thing.origin, f"the door '{head.name}'")
+        else:
+            name = next((name for name in children if any(word in name.casefold() for word in _KNOB_WORDS)), None)
+        if name:
+            yield thing.name, _box_corners(children[name], graph, unit).mean(axis=0)
+
+
+def furniture_bounds(objects: Iterable[bpy.types.Object], graph: bpy.types.Depsgraph, unit: float) -> Floats | None:
+    """Return the (n, 2, 3) low and high corners, in metres, of those that are low enough to be furniture."""
+    boxes = [_box_corners(obj, graph, unit) for obj in sorted(objects, key=lambda obj: obj.name) if obj.type in SHAPES]
+    bounds = [(box.min(axis=0), box.max(axis=0)) for box in boxes if np.ptp(box[:, 2]) <= _TALLEST_FURNITURE]
+    return np.array(bounds) if bounds else None
+
+
+def _box_corners(obj: bpy.types.Object, graph: bpy.types.Depsgraph, unit: float) -> Floats:
+    evaluated = obj.evaluated_get(graph)
+    return transform(matrix_of(evaluated, unit), np.array(evaluated.bound_box))
