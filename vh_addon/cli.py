@@ -6,8 +6,6 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from .base.errors import status_and_message
-from .base.terminal import ProgressBars, say
 from .base.version import __version__
 from .formats.kinds import FORMATS
 from .jit.workers import THREADS
@@ -60,6 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="vh", description="Virtual Humans: bake walking crowds for Blender.")
     parser.add_argument("--version", action="version", version=f"vh {__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    agent, frame = (_whole(*LIMITS[name]) for name in ("count", "frame"))
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         added = choices.add_parser(name, help=summary, description=summary)
@@ -76,8 +75,8 @@ def _parser() -> argparse.ArgumentParser:
     bake = command("bake", "simulate, pose and bake a shot to a .blend")
     bake.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.blend")
     explain = command("explain", "print an agent's active states, and the value of each condition, on a frame")
-    explain.add_argument("--agent", type=_whole(*LIMITS["count"]), required=True, metavar="N", help="its id")
-    explain.add_argument("--frame", type=_whole(*LIMITS["frame"]), required=True, metavar="F")
+    explain.add_argument("--agent", type=agent, required=True, metavar="N", help="its id")
+    explain.add_argument("--frame", type=frame, required=True, metavar="F")
     explain.add_argument("--json", action="store_true", help="print it as JSON, with all transitions so far")
     schema = command("schema", "print the JSON Schema of shot and behaviour files, with plug-ins' entries")
     schema.add_argument("-o", "--output", type=Path, metavar="OUT.json", help="write it to a file")
@@ -115,17 +114,13 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", "write a baked crowd for another program")
     export.add_argument("blend", type=Path, metavar="BAKED.blend")
     export.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=" ".join(FORMATS))
-    export.add_argument(
-        "--agent", type=_whole(*LIMITS["count"]), action="append", metavar="N", help="only this id; may be repeated"
-    )
+    export.add_argument("--agent", type=agent, action="append", metavar="N", help="only this id; may be repeated")
     export.add_argument("--no-set", action="store_true", help="leave the set out")
 
     render = command("render", "render a quick look at a baked file")
     render.add_argument("blend", type=Path, metavar="BAKED.blend")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png|OUT.mp4")
-    render.add_argument(
-        "--frame", type=_whole(*LIMITS["frame"]), metavar="N", help="for a picture; default: the middle"
-    )
+    render.add_argument("--frame", type=frame, metavar="N", help="for a picture; default: the middle")
     render.add_argument("--width", type=_whole(64, 8192), default=1280, metavar="PIXELS", help="default: 1280")
     render.add_argument("--engine", choices=("workbench", "cycles"), default="workbench", help="default: workbench")
     for threaded in (demo, simulate, bake, render, explain):
@@ -138,9 +133,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = _parser().parse_args(arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
+    # Late, so that help comes at once.
+    from .base.errors import status_and_message
+    from .base.terminal import ProgressBars, say
+
     bars = ProgressBars()
     try:
-        from . import commands  # late, so that help comes at once
+        from . import commands
 
         return int(getattr(commands, options.run)(options, bars))
     except (Exception, KeyboardInterrupt) as error:

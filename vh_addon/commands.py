@@ -4,9 +4,8 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import asdict, replace
-from pathlib import Path
 
-from .app.loading import load_for_simulating, load_set, load_shot, shelf_of
+from .app.loading import load_for_simulating, load_set, load_shot, store_of
 from .app.running import Request, run_shot
 from .base.errors import HAS_PROBLEMS, InputError, suggest
 from .base.files import check_outputs, presets_folder, replacing
@@ -17,7 +16,6 @@ from .formats.kinds import format_of
 from .review.format import headline
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
 from .shot.needs import reads_scene, scene_mistakes
-from .shotfile.english.feedback import word_list
 
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
@@ -41,7 +39,7 @@ def check(options: Namespace, bars: ProgressBars) -> int:
     with muted_output():
         shot = _load(options)
         if shot.take:
-            shelf_of(options.shot).open(shot.take, shot.origin)
+            store_of(options.shot).open(shot.take, shot.origin)
         has_files = any(character != MANNEQUIN for character in shot.characters)
         if options.floors or has_files or reads_scene(shot):
             shot, soup = load_set(shot, options.shot, into_blender=has_files)
@@ -59,9 +57,7 @@ def check(options: Namespace, bars: ProgressBars) -> int:
 
             notices += finish(check_floors(shot, soup), bars)
     bars.close()
-    for notice in notices:
-        say(notice)
-    say(f"{options.shot}: no mistakes found.")
+    say(*notices, f"{options.shot}: no mistakes found.")
     return 0
 
 
@@ -70,7 +66,7 @@ def simulate(options: Namespace, bars: ProgressBars) -> int:
 
 
 def bake(options: Namespace, bars: ProgressBars) -> int:
-    request = replace(_request(options, options.output, options.update), in_place=options.in_place)
+    request = replace(_request(options), blend=options.output, update=options.update, in_place=options.in_place)
     return _run_shot(request, bars, options.strict)
 
 
@@ -83,14 +79,14 @@ def batch(options: Namespace, _bars: ProgressBars) -> int:
 def takes(options: Namespace, _bars: ProgressBars) -> int:
     with muted_output():
         shot, lines = load_shot(options.shot), []
-        shelf = shelf_of(options.shot)
-        if names := shelf.names():
+        store = store_of(options.shot)
+        if names := store.names():
             from .retakes.files.listing import summarise
 
             shot, soup = load_for_simulating(shot, options.shot, baking=False)
             for name in names:
                 try:
-                    lines.append(f"{name}: {summarise(shelf.open(name, shot.origin), shot, soup)}\n")
+                    lines.append(f"{name}: {summarise(store.open(name, shot.origin), shot, soup)}\n")
                 except InputError as error:
                     lines.append(f"{name}: {error}\n")
     if not lines:
@@ -151,9 +147,7 @@ def export(options: Namespace, bars: ProgressBars) -> int:
         steps = export_file(options.blend, options.output, agents=options.agent or (), with_set=not options.no_set)
         files, notices = finish(steps, bars)
     bars.close()
-    for notice in notices:
-        say(notice)
-    say(f"Wrote {files[-1]}" + f" and {len(files) - 1} more beside it" * (len(files) > 1))
+    say(*notices, f"Wrote {files[-1]}" + f" and {len(files) - 1} more beside it" * (len(files) > 1))
     return 0
 
 
@@ -172,6 +166,8 @@ def inspect(options: Namespace, _bars: ProgressBars) -> int:
 
 def script(options: Namespace, _bars: ProgressBars) -> int:
     if options.words:
+        from .shotfile.english.feedback import word_list
+
         lines = list(word_list())
     elif options.shot:
         with muted_output():
@@ -196,17 +192,15 @@ def _load(options: Namespace) -> Shot:
     return load_shot(options.shot, options.seed, options.set)
 
 
-def _request(options: Namespace, blend: Path | None = None, update: bool = False) -> Request:
+def _request(options: Namespace) -> Request:
     return Request(
         options.shot,
         options.seed,
         tuple(options.set),
-        blend,
-        options.trajectories,
-        tuple(options.report),
+        trajectories=options.trajectories,
+        reports=tuple(options.report),
         take=options.take,
         save_take=options.save_take,
-        update=update,
         threads=options.threads,
     )
 
@@ -215,11 +209,6 @@ def _run_shot(request: Request, bars: ProgressBars, strict: bool = False) -> int
     with muted_output():
         _, report, outputs, notices = run_shot(request, lambda steps: finish(steps, bars), say)
     bars.close()
-    for notice in notices:
-        say(notice)
-    for problem in report["problems"][:5]:
-        say(problem["message"])
-    say(f"{headline(report)}.")
-    for output in outputs:
-        say(f"Wrote {output}")
+    say(*notices, *(problem["message"] for problem in report["problems"][:5]))
+    say(f"{headline(report)}.", *(f"Wrote {output}" for output in outputs))
     return HAS_PROBLEMS if strict and report["problems"] else 0

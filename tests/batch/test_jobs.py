@@ -14,7 +14,7 @@ from tests.support.blender.staging import new_scene
 from tests.support.farm import ROOT, snapshot
 from tests.support.sets import floor, write_obj
 from tests.support.shots import vh, write_shot
-from vh_addon.app.running import Request, pose_share, run_shot
+from vh_addon.app.running import Request, pose_shard, run_shot
 from vh_addon.base.progress import finish
 from vh_addon.blender.props.named_paths import paths_in_blend
 from vh_addon.pipeline.file_dependencies import with_dependencies
@@ -180,7 +180,7 @@ def test_a_batch_that_cannot_start_says_why(tmp_path, capfd, monkeypatch, argume
 def test_a_bake_takes_the_shares_that_fit_and_poses_the_rest(tmp_path):
     shot, shares = write_shot(tmp_path, WEST, EAST, 7, frames=[1, 30]), tuple(tmp_path / name for name in "abcd")
     for share, seed in ((0, 1), (1, 2), (2, 1)):
-        finish(pose_share(Request(shot, seed, blend=tmp_path / "a.blend", posed=shares), share))
+        finish(pose_shard(Request(shot, seed, blend=tmp_path / "a.blend", posed=shares), share))
     shares[2].write_bytes(shares[2].read_bytes()[:-30])
     split = run_shot(Request(shot, 1, blend=tmp_path / "a.blend", posed=shares))
     keys = [keys_of(obj) for obj in agents()]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override] = ()) -> Shot:
-    """A .blend is left open."""
+    """Read and check a shot file or a .blend, which is left open."""
     if is_blend(path):
         shot = _load_blend(path, overrides)
     else:
@@ -31,13 +31,11 @@ def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override]
 def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     if any(fold(key) == "scene" for key, _ in overrides):
         raise InputError(f"{path}: a .blend is its own scene. Export its shot to a file, and set `scene` there.")
-    from ..blender.headless import open_own_shot
+    from ..blender.headless import open_own_shot, take_timing
 
     shot = open_own_shot(path)
     if not overrides:
         return shot
-    from ..blender.headless import take_timing
-
     assert shot.source
     source, text, line_names = shot.source
     shot = replace(read_shot(source, overridden(path, text, overrides), line_names), scene=shot.scene)
@@ -45,7 +43,8 @@ def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     return shot
 
 
-def shelf_of(source: Path) -> "TakeStore":
+def store_of(source: Path) -> "TakeStore":
+    """Return where the takes of this shot file, or of the open .blend, are kept."""
     if is_blend(source):
         from ..blender.headless import open_shelf
 
@@ -56,7 +55,7 @@ def shelf_of(source: Path) -> "TakeStore":
 
 
 def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
-    """The set, and the shot with its timing filled in from that."""
+    """Read the set, and return it after the shot, whose timing is filled in from it."""
     if is_blend(source):
         from ..blender.headless import read_own_set
 
@@ -71,7 +70,7 @@ def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = N
 
 
 def load_for_simulating(shot: Shot, source: Path, baking: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
-    """As `load_set`, with the lengths of the clips that it plays."""
+    """Do as `load_set`, and add to the shot its clips' lengths and its characters' heights."""
     shot, soup = load_set(shot, source, baking or plays_clips(shot), over)
     if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
         raise InputError(*mistakes)

@@ -13,7 +13,7 @@ from ..base.seals import is_sealed
 from ..review.format import Report
 from ..shot.model import Shot
 from ..shotfile.overrides import Override
-from .loading import load_for_simulating, load_shot, shelf_of
+from .loading import load_for_simulating, load_shot, store_of
 
 if TYPE_CHECKING:
     from ..retakes.files.store import TakeStore
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Request:
+    """What to run, and which outputs to write."""
+
     shot: Path
     seed: int | None = None
     overrides: tuple[Override, ...] = ()
@@ -47,7 +49,7 @@ class Finished(NamedTuple):
 def run_shot(
     request: Request, drive: Callable[[Steps[Finished]], Finished] = finish, tell: Callable[[str], None] | None = None
 ) -> Finished:
-    """All outputs are replaced, or none. `drive` runs the steps, and `tell` gets what the user should know at once."""
+    """Run a shot, and replace all its outputs or none. `drive` runs the steps; `tell` gets what cannot wait."""
     with writing_together() as kept:
         done = drive(_steps(request, tell))
     return done._replace(notices=done.notices + kept)
@@ -60,10 +62,10 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     base = blend if blend and (request.update or request.in_place) and blend.is_file() else None
     left = {**request.left, base: file_hash(base)} if base else request.left  # before it is opened
     holds_no_work = not request.in_place and (base is None or is_sealed(base))
-    shot, shelf = open_shot(request)
-    saved = shelf.new_file(request.save_take) if request.save_take else None
+    shot, store = open_shot(request)
+    saved = store.new_file(request.save_take) if request.save_take else None
     outputs = [path for path in (blend, request.trajectories, *request.reports, saved) if path]
-    inputs = [request.shot, *files_of(shot, shelf)]
+    inputs = [request.shot, *files_of(shot, store)]
     if blend and request.in_place:
         if not is_same_file(blend, shot.scene or request.shot):
             raise InputError(f"{blend}: this is neither the shot nor its set. Write to that, or leave out --in-place.")
@@ -72,10 +74,10 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
     for path in filter(None, {blend, *left}):
         guard(path, partial(_may_go, left.get(path)))
     if saved and request.save_take:
-        guard(saved, partial(_may_take_go, shelf, request.save_take, file_hash(saved)))
+        guard(saved, partial(_may_take_go, store, request.save_take, file_hash(saved)))
 
     seconds: dict[str, float] = {}
-    take, notices = yield from _simulate(request, shot, shelf, seconds, tell)
+    take, notices = yield from _simulate(request, shot, store, seconds, tell)
 
     from ..formats.trajectories import write_trajectories
     from ..review.report import make_report
@@ -104,39 +106,40 @@ def _may_go(known: str | None, output: Path) -> bool:
     return is_sealed(output) or not output.stat().st_size or (known is not None and file_hash(output) == known)
 
 
-def _may_take_go(shelf: "TakeStore", name: str, known: str | None, take: Path) -> bool:
-    shelf.new_file(name)  # refuses a name that another run has taken meanwhile
+def _may_take_go(store: "TakeStore", name: str, known: str | None, take: Path) -> bool:
+    store.new_file(name)  # refuses a name that another run has taken meanwhile
     return _may_go(known, take)
 
 
-def pose_share(request: Request, share: int, tell: Callable[[str], None] | None = None) -> Steps[None]:
-    """Write `request.posed[share]`, and none of the outputs."""
+def pose_shard(request: Request, shard: int, tell: Callable[[str], None] | None = None) -> Steps[None]:
+    """Pose one shard of the agents into `request.posed[shard]`, and write none of the outputs."""
     take, _ = yield from _simulate(request, *open_shot(request), {}, tell)
 
     from ..blender.bake.baking import pose_to_file
 
-    yield from pose_to_file(take, slice(share, None, len(request.posed)), request.posed[share])
+    yield from pose_to_file(take, slice(shard, None, len(request.posed)), request.posed[shard])
 
 
 def open_shot(request: Request) -> tuple[Shot, "TakeStore"]:
+    """Read the request's shot, and return it with the store of its takes."""
     shot = load_shot(request.shot, request.seed, request.overrides)
-    return replace(shot, take=request.take or shot.take), shelf_of(request.shot)
+    return replace(shot, take=request.take or shot.take), store_of(request.shot)
 
 
-def files_of(shot: Shot, shelf: "TakeStore") -> list[Path]:
-    """Those that it names, with its take."""
-    taken = shelf.place_of(shot.take, shot.origin) if shot.take else None
+def files_of(shot: Shot, store: "TakeStore") -> list[Path]:
+    """List the files that a shot names, with its take."""
+    taken = store.place_of(shot.take, shot.origin) if shot.take else None
     return [*shot.files, *([taken] if isinstance(taken, Path) else [])]
 
 
 def _simulate(
-    request: Request, shot: Shot, shelf: "TakeStore", seconds: dict[str, float], tell: Callable[[str], None] | None
+    request: Request, shot: Shot, store: "TakeStore", seconds: dict[str, float], tell: Callable[[str], None] | None
 ) -> Steps[tuple["Take", list[str]]]:
-    """With warnings about the set."""
+    """Make the take, and return it with the warnings about the set."""
     from ..retakes.retaking import choose_take
 
     baking = request.blend is not None
-    shot, earlier = choose_take(shot, shelf)
+    shot, earlier = choose_take(shot, store)
     shot, soup = load_for_simulating(shot, request.shot, baking, _bake_to_update(request))
     if baking or is_blend(request.shot) or shot.scene:
         from ..blender.bake.hero_paths import hero_rigs

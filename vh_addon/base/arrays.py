@@ -11,11 +11,11 @@ Flags = NDArray[np.bool_]
 
 
 def for_kernel(values: Floats) -> Floats:
-    """As float64, in order and writable: numba compiles a kernel again for every other kind of array."""
+    """Return float64 values, in order and writable: numba compiles a kernel again for every other kind of array."""
     values = np.ascontiguousarray(values, np.float64)
     return values if values.flags.writeable else values.copy()
 
 
 def rows_of(agents: Ints) -> Ints | slice:
-    """An index for these agents, who are in order. A whole group is a slice, which is many times faster."""
+    """Return an index for these agents, who are in order. A whole group is a slice, which is many times faster."""
     return slice(agents[0], agents[-1] + 1) if len(agents) > 1 and agents[-1] - agents[0] == len(agents) - 1 else agents

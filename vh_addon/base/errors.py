@@ -26,7 +26,7 @@ def require(holds: object, what: str) -> None:
 
 
 def mishap(error: OSError | MemoryError) -> str:
-    """Words for what is neither the input's fault nor ours, such as a full disk."""
+    """Describe what is neither the input's fault nor ours, such as a full disk."""
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or use fewer agents or frames."
     cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
@@ -34,6 +34,7 @@ def mishap(error: OSError | MemoryError) -> str:
 
 
 def status_and_message(error: BaseException) -> tuple[int, str]:
+    """Return the command's exit status for an error, and what to tell the user."""
     if isinstance(error, InputError):
         return WRONG_INPUT, str(error)
     if isinstance(error, KeyboardInterrupt):
@@ -44,7 +45,7 @@ def status_and_message(error: BaseException) -> tuple[int, str]:
 
 
 def _likely(word: str, names: list[str]) -> list[str]:
-    """Of very many, those that share most pairs of letters with the word, as a full comparison is slow."""
+    """Of very many names, keep those that share most pairs of letters with the word, as a full comparison is slow."""
     if len(names) <= _MOST_COMPARED:
         return names
     pairs = set(pairwise(word))
@@ -52,7 +53,7 @@ def _likely(word: str, names: list[str]) -> list[str]:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The remedy for an unknown name: the nearest known one, or else the choices."""
+    """Return the remedy for an unknown name: the nearest known one, or else the choices."""
     by_folded = {name.casefold(): name for name in known}
     if close := get_close_matches(word := word.casefold()[:200], _likely(word, list(by_folded)), n=1):
         return f"Did you mean '{by_folded[close[0]]}'?"

@@ -11,23 +11,19 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .errors import InputError
 from .scratch import Claim
 
-if TYPE_CHECKING:
-    pass
-
 
 def presets_folder() -> Path:
-    """Inside the package once installed, and beside it in a checkout."""
+    """Return the folder of presets: inside the package once installed, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     return package / "presets" if (package / "presets").is_dir() else package.parent / "presets"
 
 
 def find_file(folder: Path, written: str) -> Path | None:
-    """The file that `written` means, forgiving the backslashes and letter case of a path typed on Windows."""
+    """Find the file that `written` means, forgiving the backslashes and letter case of a path typed on Windows."""
     try:
         if (folder / written).is_file():
             return folder / written
@@ -51,7 +47,7 @@ def _plain(name: str) -> str:
 
 
 def file_hash(path: Path) -> str | None:
-    """None for what is missing, or is no plain file."""
+    """Return a file's SHA-256, or None for what is missing or is no plain file."""
     try:
         if not path.is_file():
             return None
@@ -69,10 +65,10 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
                 _check_output(output, outputs[:number], inputs)
         except OSError as error:
             raise InputError(f"{output}: cannot write here ({error.strerror}). Choose another folder.") from error
-    if delivery := _DELIVERY.get():
-        delivery.outputs += outputs
+    if pending := _PENDING.get():
+        pending.outputs += outputs
         for output in outputs:
-            _refuse_input(output, delivery.inputs)
+            _refuse_input(output, pending.inputs)
 
 
 def _check_output(output: Path, others: Sequence[Path], inputs: Sequence[Path]) -> None:
@@ -95,7 +91,7 @@ def _refuse_input(output: Path, inputs: Iterable[Path]) -> None:
 
 
 def is_same_file(one: Path, other: Path) -> bool:
-    """Under any name, and through links of both kinds."""
+    """Whether two paths lead to one file, under any name and through links of both kinds."""
     try:
         return one.samefile(other)
     except (OSError, ValueError):
@@ -112,7 +108,7 @@ def _is_stream(output: Path) -> bool:
     return output.is_fifo() or output.is_char_device()
 
 
-class _Delivery:
+class _PendingOutputs:
     """Finished files, each waiting beside the one that it will replace."""
 
     def __init__(self) -> None:
@@ -173,7 +169,7 @@ class _Delivery:
 
 
 def _add_name(file: Path, name: Path) -> bool:
-    """False if the name is taken. Of two processes that want it, one gets it."""
+    """Give a file a second name, unless that is taken. Of two processes that want it, one gets it."""
     try:
         try:
             name.hardlink_to(file)
@@ -188,40 +184,40 @@ def _add_name(file: Path, name: Path) -> bool:
     return True
 
 
-_DELIVERY = ContextVar[_Delivery | None]("delivery", default=None)
+_PENDING = ContextVar[_PendingOutputs | None]("pending", default=None)
 
 
 @contextmanager
 def writing_together() -> Iterator[list[str]]:
-    """All that `replacing` writes in this block waits for the block to end well. Do not yield from inside it.
+    """Hold back all that `replacing` writes in this block until the block ends well. Do not yield from inside it.
 
     The list then holds a notice of each file that was kept under a new name.
     """
-    with closing(_Delivery()) as delivery:
-        token = _DELIVERY.set(delivery)
+    with closing(_PendingOutputs()) as pending:
+        token = _PENDING.set(pending)
         try:
-            yield delivery.notices
+            yield pending.notices
         finally:
-            _DELIVERY.reset(token)
-        delivery.hand_over()
+            _PENDING.reset(token)
+        pending.hand_over()
 
 
 def protect(inputs: Iterable[Path]) -> None:
     """In `writing_together`, check its outputs against inputs that come to light late, such as a set's libraries."""
-    if delivery := _DELIVERY.get():
-        delivery.inputs.update(inputs)
-        for output in delivery.outputs:
-            _refuse_input(output, delivery.inputs)
+    if pending := _PENDING.get():
+        pending.inputs.update(inputs)
+        for output in pending.outputs:
+            _refuse_input(output, pending.inputs)
 
 
 def guard(output: Path, may_go: Callable[[Path], bool]) -> None:
-    """In `writing_together`: a file that is at `output` by then is kept under a new name, unless it `may_go`.
+    """In `writing_together`, keep a file that is at `output` by then under a new name, unless it `may_go`.
 
     That may also raise an error, which leaves all outputs as they were.
     """
-    delivery = _DELIVERY.get()
-    assert delivery
-    delivery.guards[_target(output)] = may_go
+    pending = _PENDING.get()
+    assert pending
+    pending.guards[_target(output)] = may_go
 
 
 @contextmanager
@@ -233,8 +229,8 @@ def replacing(output: Path) -> Iterator[Path]:
     if _is_stream(output):
         yield output
         return
-    target, shared = _target(output), _DELIVERY.get()
-    with closing(_Delivery()) as own:
+    target, shared = _target(output), _PENDING.get()
+    with closing(_PendingOutputs()) as own:
         with blamed_on(output):
             scratch = (shared or own).scratch_beside(target)
             yield scratch
@@ -244,7 +240,7 @@ def replacing(output: Path) -> Iterator[Path]:
 
 @contextmanager
 def blamed_on(output: Path) -> Iterator[None]:
-    """A failed write names no file, or a scratch file, which means nothing to the user."""
+    """Name `output` in the error of a failed write, which would name no file, or a scratch file."""
     try:
         yield
     except OSError as error:
@@ -254,4 +250,5 @@ def blamed_on(output: Path) -> Iterator[None]:
 
 
 def is_blend(path: Path) -> bool:
+    """Whether a path has the suffix of a Blender file."""
     return path.suffix.lower() == ".blend"

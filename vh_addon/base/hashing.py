@@ -13,7 +13,7 @@ _name = cache(str)  # numpy works out the name of a type anew each time
 
 
 def exact_hash(*values: object) -> bytes:
-    """Of all that they hold, even where things were written."""
+    """Hash all that plain values hold, even where things were written."""
     return _digest(values, whole=True)
 
 

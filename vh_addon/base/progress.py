@@ -1,4 +1,7 @@
-"""Long work is a generator that yields its progress, so a command and a modal operator can drive the same steps."""
+"""Long work is a generator that yields its progress, as Blender allows no background threads.
+
+So a command and a modal operator drive the same small steps, which gives both progress bars and cancelling.
+"""
 
 import time
 from collections.abc import Callable, Generator

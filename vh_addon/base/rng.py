@@ -1,4 +1,4 @@
-"""Random numbers keyed by who asks and why, so that adding an agent does not reshuffle the others."""
+"""Random numbers that are a hash of the seed, the group, the purpose and the agent, so no draw depends on another."""
 
 import hashlib
 from functools import lru_cache
@@ -16,12 +16,12 @@ _ROUNDS = [
 
 
 def draw(seed: int, group: str, purpose: str, numbers: Ints) -> Floats:
-    """One number in [0, 1) for each of `numbers`, usually the agents' numbers within their group."""
+    """Draw one number in [0, 1) for each of `numbers`, usually the agents' numbers within their group."""
     return _fraction(_split_mix(_hashed((seed, group, purpose)), numbers))
 
 
 def draw_one(seed: int, group: str, purpose: str, number: int) -> float:
-    """As `draw`, many times as fast for a single number."""
+    """Draw as `draw` does, many times as fast for a single number."""
     bits = (_hashed((seed, group, purpose)).item() + number * _GOLDEN.item()) % 2**64
     for shift, factor in _ROUNDS:
         bits = (bits ^ (bits >> shift.item())) * factor.item() % 2**64
@@ -29,12 +29,12 @@ def draw_one(seed: int, group: str, purpose: str, number: int) -> float:
 
 
 def keys_of(seed: int, group: str, numbers: Ints) -> Ints:
-    """A key for each agent, for `draw_keyed`."""
+    """Return a key for each agent, for `draw_keyed`."""
     return _split_mix(_hashed((seed, group)), numbers)
 
 
 def draw_keyed(keys: Ints, purpose: str, counts: Ints) -> Floats:
-    """The `counts`th number of each agent's series for this purpose. The agents may be of many groups."""
+    """Draw the `counts`th number in [0, 1) of each agent's series for this purpose. They may be of many groups."""
     return _fraction(_split_mix(keys ^ _hashed(purpose), counts))
 
 
@@ -55,5 +55,6 @@ def _fraction(bits: Ints) -> Floats:
     return (bits >> np.uint64(11)) * 2.0**-53
 
 
-def between(span: tuple[float, float], shares: Floats) -> Floats:
-    return span[0] + (span[1] - span[0]) * shares
+def between(span: tuple[float, float], weights: Floats) -> Floats:
+    """Interpolate across a span, by weights from 0 to 1."""
+    return span[0] + (span[1] - span[0]) * weights

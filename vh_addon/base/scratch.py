@@ -5,9 +5,7 @@ Each belongs to a claim: a file that its process keeps locked. The system frees 
 
 import os
 import re
-import secrets
 import shutil
-import socket
 import sys
 import tempfile
 import time
@@ -17,7 +15,6 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-_HOST = f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
 _CLAIM = re.compile(r"(\.vh-([0-9a-f]{8})-[0-9a-f]{12})\.lock")
 _FOREIGN_SECONDS = 7 * 24 * 3600  # a network drive may hide another machine's locks, so its files go by their age
 
@@ -29,7 +26,7 @@ class Claim:
         _sweep(folder)
         self._folder, self._numbers = folder, count()
         while True:
-            self._stem = f".vh-{_HOST}-{secrets.token_hex(6)}"
+            self._stem = f".vh-{_host()}-{os.urandom(6).hex()}"
             path = folder / f"{self._stem}.lock"
             self._lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o666)
             if _take(self._lock) is not False and path.exists():
@@ -43,6 +40,12 @@ class Claim:
         os.close(self._lock)
         with suppress(OSError):
             _remove(self._folder, self._stem)
+
+
+def _host() -> str:
+    import socket  # late, as it is slow to import, and checking a shot writes nothing
+
+    return f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"
 
 
 def _take(descriptor: int) -> bool | None:
@@ -62,7 +65,7 @@ def _sweep(folder: Path) -> None:
     with suppress(OSError):
         for claim in filter(None, [_CLAIM.fullmatch(path.name) for path in folder.glob(".vh-*.lock")]):
             with suppress(OSError):
-                _remove_if_abandoned(folder / claim[0], claim[1], is_local=claim[2] == _HOST)
+                _remove_if_abandoned(folder / claim[0], claim[1], is_local=claim[2] == _host())
 
 
 def _remove_if_abandoned(lock: Path, stem: str, is_local: bool) -> None:
@@ -79,7 +82,7 @@ def _remove_if_abandoned(lock: Path, stem: str, is_local: bool) -> None:
 
 
 def _remove(folder: Path, stem: str) -> None:
-    """With what other programs put beside them, such as Blender's `NAME@`."""
+    """Remove a claim's files, with what other programs put beside them, such as Blender's `NAME@`."""
     for path in list(folder.glob(f"{stem}-*")):
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
@@ -90,7 +93,7 @@ def _remove(folder: Path, stem: str) -> None:
 
 @contextmanager
 def scratch_folder(inside: Path | None = None) -> Iterator[Path]:
-    """A private folder, by default in the system's temporary one."""
+    """Yield a private folder, by default in the system's temporary one, and remove it afterwards."""
     claim = Claim(inside or Path(tempfile.gettempdir()))
     try:
         (folder := claim.new_path("")).mkdir(0o700)

@@ -17,6 +17,7 @@ _SEAL = _PAIR.pack(0x184D2A50, len(_WORDS)) + _WORDS
 
 
 def seal(blend: Path) -> None:
+    """Add the seal to a compressed .blend."""
     with blend.open("r+b") as file:
         start = _seek_table(file)
         table = file.read()
@@ -28,6 +29,7 @@ def seal(blend: Path) -> None:
 
 
 def is_sealed(blend: Path) -> bool:
+    """Whether a file ends in the seal."""
     try:
         with blend.open("rb") as file:
             file.seek(_seek_table(file) - len(_SEAL))

@@ -12,8 +12,10 @@ from .progress import Progress
 _WIDTH = 24
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def say(*lines: str) -> None:
+    """Print lines on standard error, at once."""
+    for line in lines:
+        print(line, file=sys.stderr, flush=True)
 
 
 class ProgressBars:
@@ -35,6 +37,7 @@ class ProgressBars:
         print(f"\r{line}" if self._live else line, end="" if self._live else "\n", file=sys.stderr, flush=True)
 
     def close(self) -> None:
+        """End the line of the bar that is showing."""
         if self._live and self._shown:
             print(file=sys.stderr)
         self._shown = None
@@ -48,7 +51,7 @@ def _flush_output() -> None:
 
 @contextmanager
 def muted_output() -> Iterator[None]:
-    """Blender prints from C as well as through Python, so the file descriptor is redirected too."""
+    """Discard standard output. Blender prints from C too, so the file descriptor is redirected as well."""
     _flush_output()
     kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)

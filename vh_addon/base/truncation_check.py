@@ -9,7 +9,7 @@ SEEK_TABLE_END = struct.Struct("<IB4s")  # frames, flags, and a mark
 
 
 def check_whole(file: Path, suffix: str) -> None:
-    """`suffix` says what it holds: a compressed .blend, a .png or an .mp4."""
+    """Raise OSError if a file lacks its end. `suffix` says what it holds: a compressed .blend, a .png or an .mp4."""
     with file.open("rb") as opened:
         try:
             is_whole = _CHECKS[suffix](opened, file.stat().st_size)

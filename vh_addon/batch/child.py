@@ -10,15 +10,14 @@ import sys
 from dataclasses import replace
 from threading import Thread
 
-from ..app.running import Request, open_shot, pose_share, run_shot
+from ..app.running import Request, open_shot, pose_shard, run_shot
 from ..base.errors import WRONG_INPUT, status_and_message
 from ..base.files import check_outputs
 from ..base.progress import finish
 from ..base.terminal import ProgressBars, say
 from ..pipeline.file_dependencies import with_dependencies
-from .inputs import named_files
 from .jobs import Outcome, Task
-from .records import claim, hashes, outputs_as_left, write_record
+from .records import claim, hashes, named_files, outputs_as_left, write_record
 
 _SET_PARENT_DEATH_SIGNAL = 1
 
@@ -39,25 +38,24 @@ def _do(task: Task) -> Outcome:
     from ..retakes.retaking import choose_take  # late, as it brings in numba
 
     job, (blend, trajectories, report) = task.job, task.job.outputs
-    posed = job.key_files(task.shares)
+    posed = job.key_files(task.shards)
     request = Request(
         job.shot, job.seed, job.overrides, blend, trajectories, (report,), threads=task.threads, posed=posed
     )
-    if task.share is not None:
-        finish(pose_share(request, task.share, say), ProgressBars())
+    if task.shard is not None:
+        finish(pose_shard(request, task.shard, say), ProgressBars())
         return Outcome("posed", "")
     from ..blender.props.named_paths import paths_in_blend
 
     # Hashed before they are read, so that a file that is edited meanwhile counts as changed.
     inputs = hashes([job.shot])
-    shot, shelf = open_shot(request)
-    files = with_dependencies([*named_files(shot, shelf), *choose_take(shot, shelf)[0].files], paths_in_blend)
+    shot, store = open_shot(request)
+    files = with_dependencies([*named_files(shot, store), *choose_take(shot, store)[0].files], paths_in_blend)
     inputs = hashes(files) | inputs
     check_outputs(job.outputs, [job.shot, *files])
     claim(job)
     done = run_shot(replace(request, left=outputs_as_left(job)), lambda steps: finish(steps, ProgressBars()), say)
-    for line in (*done.notices, *(problem["message"] for problem in done.report["problems"][:5])):
-        say(line)
+    say(*done.notices, *(problem["message"] for problem in done.report["problems"][:5]))
     return write_record(job, inputs, done.report, done.notices)
 
 

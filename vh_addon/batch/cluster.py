@@ -24,7 +24,7 @@ class ClusterPool:
         self._running: dict[Future, Task] = {}
 
     def start(self, task: Task, rank: int) -> None:
-        key = f"vh_{'bake' if task.share is None else 'pose'}-{secrets.token_hex(16)}"
+        key = f"vh_{'bake' if task.shard is None else 'pose'}-{secrets.token_hex(16)}"
         future = self._client.submit(pickle.loads, pickle.dumps(_Call(task)), key=key, priority=-rank)
         self._running[future] = task
         self._results.add(future)

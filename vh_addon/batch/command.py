@@ -24,6 +24,7 @@ Ended = Callable[[Job, Outcome], None]
 
 
 def run_batch(options: Namespace) -> int:
+    """Run the jobs that are not up to date, or list them or write a template, and return the exit status."""
     jobs = plan(options.shots, options.seeds, options.vary, options.output)
     if options.split > 1 and (options.template or options.only is not None):
         raise InputError("--split needs several workers. Leave it out with --template and --only.")
@@ -73,7 +74,7 @@ def _named(jobs: Sequence[Job], name: str) -> Job:
 
 
 def _flags(options: Namespace) -> list[str]:
-    """Those that each task of a template is given."""
+    """Return the flags that each task of a template is given."""
     flags = [f"--seeds={span[0]}-{span[-1]}" for span in options.seeds]
     flags += [f"--vary={key}={values}" for key, values in options.vary]
     flags += [f"--{name}={value}" for name in ("threads", "timeout") if (value := getattr(options, name))]
@@ -81,7 +82,7 @@ def _flags(options: Namespace) -> list[str]:
 
 
 def _settled(jobs: Sequence[Job], force: bool) -> dict[Job, Outcome]:
-    """The jobs that need no worker."""
+    """Find the outcomes of the jobs that need no worker."""
     settled, hashed = dict[Job, Outcome](), cache(file_hash)
     shots = {shot.resolve() for shot in {job.shot for job in jobs}}
     for job in jobs:

@@ -37,23 +37,23 @@ class Job:
     def record(self) -> Path:
         return self.folder / "records" / f"{self.name}.json"
 
-    def log(self, share: int | None = None) -> Path:
-        return self.folder / "logs" / (f"{self.name}.log" if share is None else f"{self.name}.pose{share + 1}.log")
+    def log(self, shard: int | None = None) -> Path:
+        return self.folder / "logs" / (f"{self.name}.log" if shard is None else f"{self.name}.pose{shard + 1}.log")
 
-    def key_files(self, shares: int) -> tuple[Path, ...]:
-        return tuple(self.record.with_suffix(f".pose{share + 1}") for share in range(shares) if shares > 1)
+    def key_files(self, shards: int) -> tuple[Path, ...]:
+        return tuple(self.record.with_suffix(f".pose{shard + 1}") for shard in range(shards) if shards > 1)
 
 
 @dataclass(frozen=True)
 class Task:
-    """What one process does: a job's bake, or one share of its posing."""
+    """What one process does: a job's bake, or one shard of its posing."""
 
     job: Job
     threads: int = 1
     timeout: int | None = None  # seconds
     force: bool = False
-    shares: int = 1
-    share: int | None = None
+    shards: int = 1
+    shard: int | None = None
     release: str = __version__  # of the process that asked for it
 
 
@@ -69,7 +69,7 @@ class Outcome(NamedTuple):
 
 
 def plan(shots: Sequence[Path], seeds: Sequence[range], varied: Sequence[tuple[str, str]], folder: Path) -> list[Job]:
-    """`varied` holds keys, each with values that have commas between them."""
+    """List a job for each shot, seed and choice of values. `varied` has commas between each key's values."""
     shots = list(dict.fromkeys(shot.absolute() for shot in shots))
     keys = [key for key, _ in varied]
     if twice := [key for key, count in Counter(map(fold, keys)).items() if count > 1]:
@@ -95,13 +95,13 @@ def plan(shots: Sequence[Path], seeds: Sequence[range], varied: Sequence[tuple[s
 
 
 def shared_folder(shots: Sequence[Path]) -> Path | None:
-    """The deepest that holds them all. None for shots on several drives."""
+    """Find the deepest folder that holds all the shots, or None if they are on several drives."""
     others = [shot.parents for shot in shots]
     return next((folder for folder in others[0] if all(folder in each for each in others)), None)
 
 
 def _shot_names(shots: Sequence[Path]) -> dict[Path, str]:
-    """With the folder in front, where two files have one name."""
+    """Name each shot by its file, with the folder in front where two files have one name."""
     counts = Counter(fold(shot.stem) for shot in shots)
     return {shot: shot.stem if counts[fold(shot.stem)] == 1 else f"{shot.parent.name}-{shot.stem}" for shot in shots}
 

@@ -18,7 +18,7 @@ from ..base.version import __version__
 from .jobs import Outcome, Task
 from .records import up_to_date
 
-_GLANCE = 0.25  # seconds between looks at the time and at whether the task is still wanted
+_POLL = 0.25  # seconds between looks at the time and at whether the task is still wanted
 _STOPS = {"SIGHUP", "SIGINT", "SIGKILL", "SIGTERM"}  # these come from outside, and say nothing about the shot
 
 
@@ -38,7 +38,7 @@ def run_task(task: Task, is_wanted: Callable[[], bool] = lambda: True) -> Outcom
 
 
 def _run_child(task: Task, is_wanted: Callable[[], bool]) -> Outcome:
-    log = task.job.log(task.share)
+    log = task.job.log(task.shard)
     log.parent.mkdir(exist_ok=True)
     command = [sys.executable, "-P", "-m", f"{__package__}.child"]
     with log.open("wb") as messages, tempfile.TemporaryFile() as answer:
@@ -62,20 +62,20 @@ def _run_child(task: Task, is_wanted: Callable[[], bool]) -> Outcome:
 
 
 def _environment() -> dict[str, str]:
-    """In which the child imports this same package, even from a checkout that is not installed."""
+    """Return one in which the child imports this same package, even from a checkout that is not installed."""
     home = str(Path(__file__).parents[2])
     paths = ["" if home in site.getsitepackages() else home, os.environ.get("PYTHONPATH", "")]
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "PYTHONIOENCODING": "utf-8:replace"}
 
 
 def _wait(child: "subprocess.Popen[bytes]", timeout: int | None, is_wanted: Callable[[], bool]) -> Outcome | None:
-    """None if it ends by itself."""
+    """Wait for the child. Return why it must be stopped, or None if it ends by itself."""
     start = time.monotonic()
     while is_wanted():
         if timeout and time.monotonic() - start > timeout:
             return Outcome("failed", f"it was stopped after {timeout} s. Raise --timeout, or make the shot smaller.")
         with suppress(subprocess.TimeoutExpired):
-            child.wait(_GLANCE)
+            child.wait(_POLL)
             return None
     return Outcome("lost", "it was cancelled")
 

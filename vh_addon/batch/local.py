@@ -12,7 +12,7 @@ from ..jit.workers import cores
 from .jobs import Outcome, Task
 from .launching import run_task
 
-_GLANCE = 1.0  # seconds; on Windows, Ctrl-C does not end a wait that has no limit
+_POLL = 1.0  # seconds; on Windows, Ctrl-C does not end a wait that has no limit
 
 
 class LocalPool:
@@ -22,16 +22,16 @@ class LocalPool:
         self._threads, self._slots, self._stopped = threads, slots, stopped
         self._waiting: list[tuple[int, int, Task]] = []
         self._running: dict[Future[Outcome], Task] = {}
-        self._turns = count()
+        self._order = count()
 
     def start(self, task: Task, rank: int) -> None:
-        heapq.heappush(self._waiting, (rank, next(self._turns), task))
+        heapq.heappush(self._waiting, (rank, next(self._order), task))
 
     def next_ended(self) -> tuple[Task, Outcome]:
         while self._waiting and len(self._running) < self._slots:
             task = heapq.heappop(self._waiting)[2]
             self._running[self._threads.submit(run_task, task, lambda: not self._stopped.is_set())] = task
-        while not (done := wait(self._running, _GLANCE, FIRST_COMPLETED).done):
+        while not (done := wait(self._running, _POLL, FIRST_COMPLETED).done):
             pass
         future = done.pop()
         return self._running.pop(future), future.result()

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..app.loading import load_shot
+from ..app.running import files_of
 from ..base.errors import InputError
 from ..base.files import check_outputs, file_hash, is_blend, replacing
 from ..base.version import __version__
+from ..behaviour.registry import plug_in_files, uses_plug_ins
 from ..retakes.files.store import TakeStore
 from ..review.format import Report, headline
-from .inputs import named_files
+from ..shot.model import Shot
 from .jobs import Job, Outcome
 
 FORMAT, FORMAT_VERSION = "virtual-humans-batch-record", 1
@@ -36,7 +38,7 @@ def claim(job: Job) -> None:
 
 
 def outputs_as_left(job: Job) -> dict[Path, str | None]:
-    """Their hashes, as far as the record has them."""
+    """Return the hashes of the job's outputs, as far as its record has them."""
     recorded = read_record(job.record).get("outputs")
     return {path: recorded.get(path.name) if isinstance(recorded, dict) else None for path in job.outputs}
 
@@ -50,7 +52,7 @@ def write_record(job: Job, inputs: dict[str, str | None], report: Report, notice
 
 
 def up_to_date(job: Job, hashed: Hasher = file_hash) -> Outcome | None:
-    """None if the job must run. A record from a newer release is refused."""
+    """Return the recorded outcome, or None if the job must run. A record from a newer release is refused."""
     record = read_record(job.record)
     try:
         inputs = record["inputs"]
@@ -67,7 +69,7 @@ def up_to_date(job: Job, hashed: Hasher = file_hash) -> Outcome | None:
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    """Empty if it is missing or damaged."""
+    """Read a job's record, which is empty if it is missing or damaged."""
     try:
         record = json.loads(path.read_bytes())
         is_newer = record["format"] == FORMAT and record["version"] > FORMAT_VERSION
@@ -97,3 +99,8 @@ def _write(job: Job, contents: dict[str, Any]) -> None:
     check_outputs([job.record], [job.shot])
     with replacing(job.record) as scratch:
         scratch.write_text(json.dumps({"format": FORMAT, "version": FORMAT_VERSION, **contents}, indent=2) + "\n")
+
+
+def named_files(shot: Shot, store: TakeStore) -> list[Path]:
+    """List the files that a shot reads, as far as they are known without Blender."""
+    return [*files_of(shot, store), *(plug_in_files() if uses_plug_ins(shot) else ())]

@@ -19,8 +19,8 @@ class Pool(Protocol):
 
 
 def run_tasks(bakes: Sequence[Task], pool: Pool, ended: Callable[[Job, Outcome], None]) -> None:
-    """A bake that is split waits for its shares. If one of them fails, the bake poses those agents itself."""
-    tries, unposed = Counter[Task](), {bake.job: bake.shares for bake in bakes}
+    """A bake that is split waits for its shards. If one of them fails, the bake poses those agents itself."""
+    tries, unposed = Counter[Task](), {bake.job: bake.shards for bake in bakes}
     unfinished = {bake.job: rank for rank, bake in enumerate(bakes)}
 
     def start(task: Task) -> None:
@@ -28,18 +28,18 @@ def run_tasks(bakes: Sequence[Task], pool: Pool, ended: Callable[[Job, Outcome],
         pool.start(task, unfinished[task.job])
 
     for bake in bakes:
-        for share in range(bake.shares) if bake.shares > 1 else [None]:
-            start(replace(bake, share=share))
+        for shard in range(bake.shards) if bake.shards > 1 else [None]:
+            start(replace(bake, shard=shard))
     while unfinished:
         task, outcome = pool.next_ended()
         if outcome.kind == "lost" and tries[task] < TRIES:
             say(f"{task.job.name}: {outcome.message}. Trying again.")
             start(task)
-        elif task.share is None:
+        elif task.shard is None:
             del unfinished[task.job]
             given_up = Outcome("failed", f"{outcome.message}. It was tried {TRIES} times.")
             ended(task.job, given_up if outcome.kind == "lost" else outcome)
         else:
             unposed[task.job] -= 1
             if not unposed[task.job]:
-                start(replace(task, share=None))
+                start(replace(task, shard=None))

@@ -11,8 +11,9 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
@@ -22,7 +23,6 @@ import numba
 import numpy as np
 
 from ..base.scratch import scratch_folder
-from .cache_files import KernelFiles
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,6 +32,7 @@ single, double = cast(Callable[[float], float], np.float32), cast(Callable[[floa
 KERNELS: list[Any] = []  # of the modules imported so far
 
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_ABANDONED_SECONDS = 600
 
 
 def _user_cache() -> Path:
@@ -71,7 +72,7 @@ def _sources(module: Path) -> list[Path]:
 
 @cache
 def cache_root() -> Path:
-    """The user's cache or, if that cannot be written, a temporary one."""
+    """Return the user's cache or, if that cannot be written, a temporary one."""
     try:
         _user_cache().mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=_user_cache()).close()  # else numba would quietly cache beside the source
@@ -83,12 +84,42 @@ def cache_root() -> Path:
 
 @cache
 def cache_folder(module: Path) -> Path:
+    """Return the folder for a module's machine code, named by a hash of it and of all that it imports."""
     digest = hashlib.sha256(f"{__package__} {sys.version} {numba.__version__}".encode())
     for source in _sources(module):
         digest.update(_read(source)[0])
     folder = cache_root() / f"{module.stem}-{digest.hexdigest()[:16]}"
     folder.mkdir(exist_ok=True)
     return folder
+
+
+class _KernelFiles:
+    """Wraps numba's cache files, so that a full disk or a damaged file costs a compile, and never the run."""
+
+    def __init__(self, files: Any, folder: Path) -> None:
+        self._files, self._folder = files, folder
+        self.flush = files.flush
+
+    def load(self, key: Any) -> Any:
+        """numba numbers its files, so two runs at once can give two signatures one file. Hence the key inside it."""
+        with suppress(Exception):  # a damaged pickle can raise anything
+            stored_key, code = self._files.load(key)
+            if stored_key == key:
+                return code
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        with suppress(OSError):
+            try:
+                self._files.save(key, (key, code))
+            except OSError:
+                raise
+            except Exception:  # the index is damaged
+                self._files.flush()
+                self._files.save(key, (key, code))
+            for unfinished in self._folder.glob("*.nb[ci].tmp.*"):
+                if time.time() - unfinished.stat().st_mtime > _ABANDONED_SECONDS:
+                    unfinished.unlink()
 
 
 def _compile(function: Function, **options: bool) -> Function:
@@ -100,7 +131,7 @@ def _compile(function: Function, **options: bool) -> Function:
         numba.config.CACHE_DIR = shared_setting
     if options.get("cache"):
         store = compiled._cache
-        store._cache_file = KernelFiles(store._cache_file, Path(store.cache_path))
+        store._cache_file = _KernelFiles(store._cache_file, Path(store.cache_path))
     # Left alone, numba compiles a callee again for each width of number and each constant that it is given.
     template = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: template(tuple(map(_widest, types)), keywords)
@@ -127,24 +158,24 @@ def _widest(kind: Any) -> Any:
 
 
 def kernel(function: Function) -> Function:
-    """A compiled function that Python calls. It may make arrays."""
+    """Compile a function that Python calls. It releases the GIL, and may make arrays."""
     KERNELS.append(_compile(function, cache=True))
     return KERNELS[-1]
 
 
 def in_place(function: Function) -> Function:
-    """A kernel that only fills the arrays that it is given. With no references to count, it compiles much faster."""
+    """Compile a kernel that only fills the arrays that it is given. With no references to count, that is faster."""
     KERNELS.append(_compile(function, cache=True, _nrt=False))
     return KERNELS[-1]
 
 
 def inner(function: Function) -> Function:
-    """A compiled function that only kernels call. It makes no arrays, and so skips reference counting."""
+    """Compile a function that only kernels call. It makes no arrays, and so skips reference counting."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
 def inline(function: Function) -> Function:
-    """An `inner` function so small and hot that it is copied into its callers."""
+    """Compile an `inner` function so small and hot that it is copied into its callers."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 

@@ -11,6 +11,7 @@ Job = tuple[Callable[..., None], tuple[Any, ...]]
 
 
 def cores() -> int:
+    """Return how many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -32,23 +33,23 @@ class Workers:
             self._threads.pop().join()
 
     def split(self, work: Callable[..., None], count: int, *arguments: Any, least: int = 2000) -> None:
-        """Call `work(first, last, *arguments)` on shares of `range(count)`, none smaller than `least`.
+        """Call `work(first, last, *arguments)` on chunks of `range(count)`, none smaller than `least`.
 
-        `work` writes only its own share's results, so they do not depend on the number of threads.
+        `work` writes only its own chunk's results, so they do not depend on the number of threads.
         """
-        shares = min(self._most, count // least)
-        if shares < 2:
+        chunks = min(self._most, count // least)
+        if chunks < 2:
             work(0, count, *arguments)
             return
-        while len(self._threads) < shares - 1:
+        while len(self._threads) < chunks - 1:
             self._threads.append(Thread(target=self._serve, daemon=True))
             self._threads[-1].start()
-        for share in range(1, shares):
-            self._jobs.put((work, (count * share // shares, count * (share + 1) // shares, *arguments)))
+        for chunk in range(1, chunks):
+            self._jobs.put((work, (count * chunk // chunks, count * (chunk + 1) // chunks, *arguments)))
         try:
-            work(0, count // shares, *arguments)
+            work(0, count // chunks, *arguments)
         finally:
-            faults = [self._faults.get() for _ in range(1, shares)]
+            faults = [self._faults.get() for _ in range(1, chunks)]
         for fault in filter(None, faults):
             raise fault
 

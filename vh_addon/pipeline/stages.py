@@ -41,7 +41,7 @@ def make_take(
 
 
 def origin_of(earlier: Earlier) -> Floats | None:
-    """What the earlier take's positions are measured from."""
+    """Return the point that the earlier take's positions are measured from, in metres."""
     if not (archive := earlier.named or earlier.last):
         return None
     with archive.reading():
@@ -49,7 +49,7 @@ def origin_of(earlier: Earlier) -> Floats | None:
 
 
 def check_floors(shot: Shot, soup: Soup) -> Steps[tuple[str, ...]]:
-    """Raises what simulating would, of the shot's places. Returns the warnings about them and the set."""
+    """Raise what simulating would of the shot's places, and return the warnings about them and the set."""
 
     def check(world: World) -> Steps[tuple[str, ...]]:
         yield Progress("Checking places", 0)

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import fields, replace
 from pathlib import Path
 
-from ..base.errors import InputError
+from ..base.errors import InputError, require
 from ..base.hashing import content_hash
 from ..shot.model import Shot
 from ..shot.places import Seeded
@@ -23,7 +23,7 @@ _WORDS = {"things": "objects", "fixed_headroom": "floors"}
 
 
 def input_hashes(shot: Shot, soup: Soup) -> dict[str, str]:
-    """Hashes of bare numbers, so that a later release comes to the same."""
+    """Hash each input of a simulation by its bare numbers, so that a later release comes to the same."""
     scenery, view = soup.scenery, soup.scenery.view
     tracks = [(each.name, each.centres, each.yaws, each.sizes, each.present) for each in scenery.tracks]
     noted = {place.name for place in shot.noted_places}
@@ -35,22 +35,20 @@ def input_hashes(shot: Shot, soup: Soup) -> dict[str, str]:
     ]
     tracked = [*(group.replay for group in shot.groups), *(thing.replay for thing in shot.things)]
     replays = [replay.file for replay in tracked if replay]
-    statures = (
-        {} if shot.statures is None else {STATURES: content_hash([round(height, 3) for _, height in shot.statures])}
-    )
-    return statures | {
+    files = [*map(_content, (*shot.behaviour_files, *replays))]
+    statures = [round(height, 3) for _, height in shot.statures or ()]
+    return ({} if shot.statures is None else {STATURES: content_hash(statures)}) | {
         SET: soup.digest,
         OBJECTS: content_hash(tracks, shapes, scenery.markers, scenery.properties),
         CAMERA: content_hash(view.projections) if view and shot.heeds_camera else "",
-        FILES: content_hash(
-            [*map(_content, (*shot.behaviour_files, *replays))], [each[2] for each in shot.clip_seconds or ()]
-        ),
+        FILES: content_hash(files, [each[2] for each in shot.clip_seconds or ()]),
     }
 
 
-def changed_inputs(archive: Archive, prints: dict[str, str]) -> list[str]:
+def changed_inputs(archive: Archive, hashes: dict[str, str]) -> list[str]:
+    """Name the inputs whose hashes differ from those in the take."""
     with archive.reading():
-        return [name for name, print_ in prints.items() if archive.header["prints"].get(name, print_) != print_]
+        return [name for name, digest in hashes.items() if archive.header["prints"].get(name, digest) != digest]
 
 
 def groups_in(archive: Archive) -> list[Seeded]:
@@ -60,7 +58,7 @@ def groups_in(archive: Archive) -> list[Seeded]:
 
 
 def written_shot(archive: Archive, shot: Shot) -> Shot | None:
-    """What the take's text says, as if it were in the place of today's. None if that can no longer be read."""
+    """Read the take's text as if it were in the place of today's shot. None if it can no longer be read."""
     with archive.reading():
         header = archive.header
         if not (header["shot"] and shot.source):
@@ -78,14 +76,13 @@ def written_shot(archive: Archive, shot: Shot) -> Shot | None:
 
 
 def own_shot(archive: Archive, shot: Shot) -> Shot | None:
-    """The shot that the take was made from, on today's set, and with the names that the take has for its groups."""
+    """Return the shot that the take was made from, on today's set, and with the take's names for its groups."""
     if not (own := written_shot(archive, shot)):
         return None
     with archive.reading():
         header, known = archive.header, groups_in(archive)
         first, last = map(whole, header["frames"])
-        if not (0 <= first <= last and 1 <= header["fps"] <= 1000):
-            raise ValueError("its frames cannot be right")
+        require(0 <= first <= last and 1 <= header["fps"] <= 1000, "its frames")
         own = with_names(own, {group.name: each.name for group, each in zip(own.groups, known)})
         groups = tuple(replace(group, seeded_as=each.seeded_as) for group, each in zip(own.groups, known))
         fps, seed = float(header["fps"]), whole(header["seed"])
@@ -93,7 +90,7 @@ def own_shot(archive: Archive, shot: Shot) -> Shot | None:
 
 
 def shot_changes(then: Shot | None, now: Shot) -> list[str]:
-    """A new name is no change, if the old one still seeds."""
+    """Name what differs between two shots. A new name is no change, if the old one still seeds."""
     if then is None:
         return ["the shot"]
     called = {group.seed_name: group.name for group in (*then.groups, *now.groups)}
@@ -103,13 +100,15 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
     found = [f"group '{name}'" for name in dict.fromkeys(changed)]
     found += ["the order of the groups"] if not found and list(before) != list(after) else []
     for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
-        found += (
-            [f"`{_WORDS.get(name, name)}`"]
-            if content_hash(getattr(then, name)) != content_hash(getattr(now, name))
-            else []
-        )
+        if differ_in(name, then, now):
+            found.append(f"`{_WORDS.get(name, name)}`")
     timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
     return list(dict.fromkeys(found + [f"`{name}`" for name in timing]))
+
+
+def differ_in(name: str, one: object, other: object) -> bool:
+    """Whether a setting means something else in the two."""
+    return content_hash(getattr(one, name)) != content_hash(getattr(other, name))
 
 
 def _content(file: Path) -> bytes:

@@ -8,11 +8,10 @@ from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
-from ..base.hashing import content_hash
 from ..base.names import fold
 from ..shot.model import Group, Shot
 from ..shot.places import Place, Seeded
-from .changes import groups_in, own_shot, written_shot
+from .changes import differ_in, groups_in, own_shot, written_shot
 from .files.archive import HEADER, Archive
 from .files.saving import group_entry
 from .shot_renaming import mapped, with_names
@@ -28,7 +27,7 @@ _TESTS: tuple[Callable[[Seeded, Seeded], bool], ...] = (
 
 
 def successors(archive: Archive, shot: Shot) -> dict[int, int]:
-    """The number in the shot of each of the take's groups that it still has."""
+    """Map the number of each of the take's groups to its number in the shot, if that still has it."""
     gone, new, found = dict(enumerate(groups_in(archive))), dict(enumerate(shot.groups)), dict[int, int]()
     for is_same in _TESTS:
         for old, then in list(gone.items()):
@@ -48,15 +47,11 @@ def successors(archive: Archive, shot: Shot) -> dict[int, int]:
 
 
 def _tweaks(then: Group, now: Group) -> float:
-    """In how many settings they differ. A place is the same if it has the same name, or lies where it did."""
+    """Count the settings in which they differ. A place is the same if it has the same name, or lies where it did."""
     then = with_names(then, {then.name: now.name})
     views = [(mapped(then, view), mapped(now, view)) for view in (_by_name, _by_shape)]
     settings = {each.name for each in fields(Group) if each.compare} - {"name", "seeded_as"}
-    unlike = {
-        name
-        for name in settings
-        if all(content_hash(getattr(a, name)) != content_hash(getattr(b, name)) for a, b in views)
-    }
+    unlike = {name for name in settings if all(differ_in(name, *pair) for pair in views)}
     return float("inf") if unlike & _TELLING else len(unlike)
 
 
@@ -69,7 +64,7 @@ def _by_shape(part: Any) -> Any:
 
 
 def with_old_seed_names(shot: Shot, archive: Archive) -> Shot:
-    """Groups that have been renamed, with no `seeded_as` written, go on drawing what they drew in the take."""
+    """Let groups that have been renamed, with no `seeded_as` written, go on drawing what they drew in the take."""
     then, seeds = groups_in(archive), dict[int, str]()
     for old, number in successors(archive, shot).items():
         if not (now := shot.groups[number]).seeded_as and then[old].seed_name != now.name:
@@ -86,14 +81,14 @@ def with_old_seed_names(shot: Shot, archive: Archive) -> Shot:
 
 
 def new_names(archive: Archive, shot: Shot) -> dict[str, str]:
-    """Of the take's groups that have one."""
+    """Map the name of each of the take's groups that has been renamed to its new one."""
     then = groups_in(archive)
     names = {then[old].name: shot.groups[number].name for old, number in successors(archive, shot).items()}
     return without_clashes(archive, {old: new for old, new in names.items() if old != new})
 
 
 def without_clashes(archive: Archive, names: Mapping[str, str]) -> dict[str, str]:
-    """Those that the take has. A group that has gone makes way for one that takes its name."""
+    """Keep the renamings that the take has groups for. One that has gone makes way for one that takes its name."""
     own = [group.name for group in groups_in(archive)]
     names = {old: new for old, new in names.items() if old in own}
     wanted = set(map(fold, names.values()))
@@ -106,6 +101,7 @@ def _unused(name: str, taken: set[str]) -> str:
 
 
 def renamed_take(archive: Archive, names: Mapping[str, str]) -> bytes:
+    """Return the bytes of a take with new names for these groups, which keep their seeds."""
     with archive.reading():
         groups = [
             entry | group_entry(Seeded(names.get(each.name, each.name), seeded_as=each.seed_name))

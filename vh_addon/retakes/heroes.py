@@ -14,8 +14,8 @@ from ..take.model import Incident, Take
 from ..take.records import IDLE, WALKING
 from ..world.navmesh.nearest_floor import cells_near
 from .notes.arrival_times import arrival_step
-from .notes.noted_path import course_of
-from .notes.path_avoidance import roots
+from .notes.noted_path import noted_path_of
+from .notes.path_avoidance import is_stationary
 from .splicing import ids_of, splice, subset, whole_paths, with_paths
 
 _STRAYED, _THINNED = 0.25, 0.03  # metres: worth simulating again for, and what keys may be off their path anyway
@@ -30,13 +30,13 @@ class HeroRig(NamedTuple):
     rate: float | None = None  # the frame rate that its keys are timed for, if that is not the shot's
 
 
-def hero_troubles(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[int, str]) -> Iterator[str]:
-    """What has changed for heroes, and their keys cannot follow. `prints` are of today's notes."""
+def hero_warnings(take: Take, rigs: Mapping[Member, HeroRig], hashes: Mapping[int, str]) -> Iterator[str]:
+    """Say what has changed for heroes that their keys cannot follow. `hashes` are of today's notes."""
     for member, rig in rigs.items():
         if (agent := take.shot.id_of(member)) is None:
             continue
         start, remedy = f"The hero {member} keeps its keys", "or delete the rig to have it baked anew."
-        if rig.notes not in (None, prints.get(agent, "")):
+        if rig.notes not in (None, hashes.get(agent, "")):
             yield f"{start}, so no note can move, retime or redraw it. Take that back and edit its keys, {remedy}"
         if rig.rate:
             rate = take.shot.frame_rate
@@ -53,7 +53,7 @@ def hero_troubles(take: Take, rigs: Mapping[Member, HeroRig], prints: Mapping[in
 
 
 def following_rigs(take: Take, rigs: Mapping[Member, HeroRig]) -> Take | None:
-    """None if every hero is where its rig is."""
+    """Move each hero's path to its rig's, or return None if every hero is where its rig is."""
     given = take
     for member, rig in rigs.items():
         if (agent := take.shot.id_of(member)) is not None and (one := _following(subset(take, np.array([agent])), rig)):
@@ -64,27 +64,27 @@ def following_rigs(take: Take, rigs: Mapping[Member, HeroRig]) -> Take | None:
 
 
 def _following(one: Take, rig: HeroRig) -> Take | None:
-    world, early, course = one.world, one.shot.pre_roll_steps, course_of(whole_paths(one), 0)
+    world, early, path = one.world, one.shot.pre_roll_steps, noted_path_of(whole_paths(one), 0)
     apart = np.hypot(*(rig.points - one.path(0)[0])[:, :2].T) * one.presence(0)
     if apart.max() <= _STRAYED:
         return None
-    steps = np.arange(len(course.present)) - early
+    steps = np.arange(len(path.present)) - early
     points = np.column_stack([np.interp(steps, one.frame_steps, axis) for axis in (rig.points - world.origin).T])
     cells = cells_near(world.floors, world.walls, points, 0.3)
     points[:, 2] = np.where(cells >= 0, world.floors.heights[cells], points[:, 2])
-    off = np.hypot(*(points - course.poses[:, :3])[:, :2].T) > _THINNED
-    course.poses[off, :3] = points[off]
-    travel = course.velocities @ (1, 1j)
+    off = np.hypot(*(points - path.poses[:, :3])[:, :2].T) > _THINNED
+    path.poses[off, :3] = points[off]
+    travel = path.velocities @ (1, 1j)
     moving = abs(travel) > _MOVING
-    ways = np.where(off & moving, np.angle(travel), course.poses[:, 3])
-    course.poses[:, 3] = np.unwrap(ways[np.maximum.accumulate((moving | ~off) * np.arange(len(off)))])
+    ways = np.where(off & moving, np.angle(travel), path.poses[:, 3])
+    path.poses[:, 3] = np.unwrap(ways[np.maximum.accumulate((moving | ~off) * np.arange(len(off)))])
     first = float(steps[off.argmax()])
     states = np.where(off[early:], np.where(moving[early:], WALKING, IDLE), one.states[:, 0])
     return replace(
-        with_paths(one, course.paths),
+        with_paths(one, path.paths),
         states=states.astype(np.uint8)[:, None],
-        arrival_steps=np.array([arrival_step(one, course, one.arrival_steps[0])]),
-        gestures={0: [each for each in one.gestures.get(0, ()) if not roots(each) or each.end <= first * STEP]},
+        arrival_steps=np.array([arrival_step(one, path, one.arrival_steps[0])]),
+        gestures={0: [each for each in one.gestures.get(0, ()) if not is_stationary(each) or each.end <= first * STEP]},
         incidents=tuple(_lack_of_keys(one, rig, one.shot.frame_range[int((apart > _STRAYED).argmax())])),
         noted={},
     )

@@ -25,8 +25,8 @@ def refuse_idle_lock(shot: Shot, lock: Lock) -> None:
         )
 
 
-def doubtful_renames(archive: Archive, shot: Shot) -> Iterator[str]:
-    """Of each group that the take does not know, though a lock or a hero counts on it, while another has gone."""
+def rename_warnings(archive: Archive, shot: Shot) -> Iterator[str]:
+    """Warn of each group that the take lacks, though a lock or a hero counts on it, while another has gone."""
     found, lock = successors(archive, shot), shot.lock or Lock()
     gone = [group for old, group in enumerate(groups_in(archive)) if old not in found]
     for number, group in enumerate(shot.groups if gone else ()):

@@ -26,8 +26,8 @@ from .files.loading import load_take, timing_mistake
 from .files.privacy import without_folders
 from .files.store import TakeStore
 from .group_matching import new_names, with_old_seed_names
-from .heroes import HeroRig, following_rigs, hero_troubles
-from .lock_checks import doubtful_renames, lock_warnings, refuse_idle_lock
+from .heroes import HeroRig, following_rigs, hero_warnings
+from .lock_checks import lock_warnings, refuse_idle_lock, rename_warnings
 from .notes.applying import give_notes, note_hashes
 from .notes.drawings import drawings_in, walked_path
 from .notes.path_avoidance import clear_of_locked
@@ -38,17 +38,19 @@ _EVERYONE = Lock(others=True)
 
 
 class Earlier(NamedTuple):
+    """What a new take builds on."""
+
     named: Archive | None = None  # the shot's `take`
     last: Archive | None = None  # that of the bake in the scene
     outdated: tuple[str, ...] = ()  # how the shot differs from that of a take that is baked as it is
     heroes: Mapping[Member, HeroRig] = {}  # those that have been handed over
 
 
-def choose_take(shot: Shot, shelf: TakeStore) -> tuple[Shot, Earlier]:
-    """Call before reading the set. A take that is named with no lock brings its shot, with today's names and notes."""
+def choose_take(shot: Shot, store: TakeStore) -> tuple[Shot, Earlier]:
+    """Open the shot's take, before the set is read. With no lock it brings its shot, with today's names and notes."""
     if not shot.take:
         return shot, Earlier()
-    named = shelf.open(shot.take, shot.origin)
+    named = store.open(shot.take, shot.origin)
     if shot.lock:
         return shot, Earlier(named)
     own, today = own_shot(named, shot), with_old_seed_names(shot, named)
@@ -57,7 +59,8 @@ def choose_take(shot: Shot, shelf: TakeStore) -> tuple[Shot, Earlier]:
     return chosen, Earlier(named, None, tuple(shot_changes(own, today)))
 
 
-def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, threads: int | None) -> Steps[Take]:
+def retake(shot: Shot, world: World, hashes: dict[str, str], earlier: Earlier, threads: int | None) -> Steps[Take]:
+    """Make a take, reusing or locking to earlier ones, and give its notes. `hashes` are from `input_hashes`."""
     named, last = earlier.named, earlier.last
     is_as_kept = bool(named and not shot.lock)
     lock, base = _EVERYONE if is_as_kept else shot.lock, named or last
@@ -69,28 +72,28 @@ def retake(shot: Shot, world: World, prints: dict[str, str], earlier: Earlier, t
     if shot.lock:
         refuse_idle_lock(shot, shot.lock)
     shot = with_old_seed_names(shot, base) if base else shot
-    changes = [*earlier.outdated, *changed_inputs(named, prints)] if named and is_as_kept else []
-    prints = prints | {BASE: content_hash(named.checksums if named else None, lock)}
+    changes = [*earlier.outdated, *changed_inputs(named, hashes)] if named and is_as_kept else []
+    hashes = hashes | {BASE: content_hash(named.checksums if named else None, lock)}
     fixed = _ids(shot, earlier.heroes).tolist()
-    if not is_as_kept and (current := _current(earlier, shot, prints)):
+    if not is_as_kept and (current := _current(earlier, shot, hashes)):
         take = yield from _locked_to(load_take(current, shot, world), _EVERYONE, bool(lock), fixed, threads)
     elif base and (lock or (shot.heroes and not timing_mistake(base, shot))):
         take = yield from _locked_to(load_take(base, shot, world), lock or Lock(), True, fixed, threads)
     else:
         take = yield from simulate(shot, world, threads)
     # A take that is baked as it is goes on knowing what it was made from.
-    prints = dict(take.input_hashes) if is_as_kept and take.input_hashes else prints
+    hashes = dict(take.input_hashes) if is_as_kept and take.input_hashes else hashes
     last_path, drawings = _last_paths(base, shot, world), drawings_in(base, shot) if base else {}
     take = yield from give_notes(replace(take, drawings=drawings), fixed, last_path, threads)
     if followed := following_rigs(take, earlier.heroes):
         again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
         take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
-    told = [Incident("note", -1, 0, each) for each in hero_troubles(take, earlier.heroes, note_hashes(take))]
-    doubts = [_out_of_date(base, changes)] if base and changes else []
-    doubts += doubtful_renames(base, shot) if base and not is_as_kept else []
-    doubts += lock_warnings(base, shot, shot.lock, world) if base and shot.lock else []
-    told += [Incident("stale", -1, 0, each) for each in doubts]
-    return replace(take, input_hashes=prints, incidents=(*take.incidents, *told))
+    told = [Incident("note", -1, 0, each) for each in hero_warnings(take, earlier.heroes, note_hashes(take))]
+    warnings = [_out_of_date(base, changes)] if base and changes else []
+    warnings += rename_warnings(base, shot) if base and not is_as_kept else []
+    warnings += lock_warnings(base, shot, shot.lock, world) if base and shot.lock else []
+    told += [Incident("stale", -1, 0, each) for each in warnings]
+    return replace(take, input_hashes=hashes, incidents=(*take.incidents, *told))
 
 
 def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int], Floats | None]:
@@ -112,13 +115,13 @@ def _out_of_date(archive: Archive, changes: list[str]) -> str:
     return f"{label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
 
 
-def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | None:
+def _current(earlier: Earlier, shot: Shot, hashes: dict[str, str]) -> Archive | None:
     """A take that simulating again would only give back: of this shot, with this lock or with fewer people locked."""
     if uses_plug_ins(shot):  # their code may have changed unseen
         return None
     timed = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1]), fps=shot.frame_rate)
     for archive in filter(None, (earlier.last, earlier.named)):
-        changed = set(changed_inputs(archive, prints))
+        changed = set(changed_inputs(archive, hashes))
         if archive.header.get("release") != __version__ or not archive.header["prints"] or changed - {BASE}:
             continue
         if not (own := own_shot(archive, shot)) or shot_changes(own, timed):
@@ -130,13 +133,15 @@ def _current(earlier: Earlier, shot: Shot, prints: dict[str, str]) -> Archive | 
 
 
 def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threads: int | None) -> Steps[Take]:
-    """With `keeps_notes`, the locked keep their noted paths, if their notes are the same. The `fixed` do."""
+    """Simulate round the locked. They keep their noted paths if `fixed`, or with `keeps_notes` and the same notes."""
     shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
     old, ids = _cut(old, steps), ids_of(old)
     until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
     wanted, kept = note_hashes(old), np.zeros(len(ids), np.bool_)
-    for row, print_ in old.noted.items():
-        kept[row] = until[row] == steps and (ids[row] in fixed or (keeps_notes and wanted.get(int(ids[row])) == print_))
+    for row, note_hash in old.noted.items():
+        kept[row] = until[row] == steps and (
+            ids[row] in fixed or (keeps_notes and wanted.get(int(ids[row])) == note_hash)
+        )
     approved, old = old, without_notes(old, ~kept)
     if len(ids) == shot.agent_count and (until == steps).all():
         return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)
@@ -160,7 +165,7 @@ def have_new_paths(take: Take, base: Archive) -> bool:
 
 
 def _differ(one: Paths, other: Paths) -> Flags:
-    """For each agent, over as long as both run."""
+    """Return whether each agent's paths differ, over as long as both run."""
     steps = slice(min(len(one.present), len(other.present)))
     return np.asarray(~are_in_step(one.at(steps), other.at(steps)).all(axis=0))
 

@@ -16,7 +16,7 @@ Part = TypeVar("Part")
 
 
 def mapped(part: Part, change: Callable[[Any], Any]) -> Part:
-    """With each dataclass and named tuple in it put through `change`, the innermost first."""
+    """Put each dataclass and named tuple in a value through `change`, the innermost first."""
     new: Any = part
     if is_dataclass(part) and not isinstance(part, type):
         own = {each.name: getattr(part, each.name) for each in fields(part) if each.compare}
@@ -31,7 +31,7 @@ def mapped(part: Part, change: Callable[[Any], Any]) -> Part:
 
 
 def with_names(part: Part, names: Mapping[str, str]) -> Part:
-    """A shot, or a part of one, in which these groups have new names wherever they are named. They keep their luck."""
+    """Give these groups new names wherever a shot, or a part of one, names them. They keep their seeds."""
     new = {fold(old): name for old, name in names.items() if old != name}
 
     def named(name: str) -> str:
@@ -59,7 +59,7 @@ def with_names(part: Part, names: Mapping[str, str]) -> Part:
 
 
 def as_seeded(shot: Shot) -> Shot:
-    """With all under the names that seed them, so that shots that differ only by a renaming are equal."""
+    """Put all under the names that seed them, so that shots that differ only by a renaming are equal."""
 
     def change(each: Any) -> Any:
         if not isinstance(each, Seeded) or each.seeded_as is None:

@@ -19,17 +19,18 @@ Timed = Any  # a record of a field that goes by span
 
 
 def ids_of(take: Take) -> Ints:
-    """In its shot, of a take that may hold only some of the agents."""
+    """Return each agent's id in the shot, for a take that may hold only some of them."""
     return np.cumsum([0, *(group.count for group in take.shot.groups)])[take.groups] + take.numbers
 
 
 def whole_paths(take: Take) -> Paths:
-    """From the start of the pre-roll, in arrays of their own."""
+    """Return the paths from the start of the pre-roll, in arrays of their own."""
     parts = [each for each in (take.pre_roll, take) if each]
     return Paths(*(np.concatenate([getattr(each, name) for each in parts]) for name in Paths._fields))
 
 
 def with_paths(take: Take, paths: Paths) -> Take:
+    """Return the take with these paths, which run from the start of the pre-roll."""
     early = take.shot.pre_roll_steps
     positions, headings, present = paths.at(slice(early, None))
     pre_roll = paths.at(slice(early)) if early else None
@@ -92,7 +93,7 @@ def splice(base: Take, other: Take, agents: Ints, until: Ints | None = None) -> 
 
 
 def without_notes(take: Take, chosen: Flags | None = None) -> Take:
-    """With those agents, or all, as they were simulated."""
+    """Return the take with the chosen agents, or all, as they were simulated."""
     if take.unnoted is None:
         return take
     ids = ids_of(take)
@@ -107,7 +108,7 @@ def without_notes(take: Take, chosen: Flags | None = None) -> Take:
 
 
 def automatic_doors(take: Take) -> dict[int, Flags]:
-    """Each one's sensors among the movers."""
+    """Find each automatic door among the movers, with a flag for each mover that is its sensor."""
     things, found = [mover.thing for mover in take.world.movers], dict[int, Flags]()
     for number, door in enumerate(thing.door for thing in things):
         if door:
@@ -121,7 +122,7 @@ def movers_handled(gestures: Sequence[Gesture]) -> set[int]:
 
 
 def without_lost_loads(take: Take, before: Take) -> Take:
-    """What was moved only by the hands of agents who have gone since `before` stays where it was."""
+    """Leave where it was whatever was moved only by the hands of agents who have gone since `before`."""
     then, now = (set[int]().union(*map(movers_handled, each.gestures.values())) for each in (before, take))
     return replace(take, moved={mover: track for mover, track in take.moved.items() if mover not in then - now})
 

@@ -12,7 +12,7 @@ _STEP_MASK = (1 << STEP_BITS) - 1
 
 
 def trace_of(trace: Trace, agents: Ints) -> Trace:
-    """Of these agents alone, numbered in that order."""
+    """Return the trace of these agents alone, numbered in that order."""
     owners = trace.changes >> STEP_BITS
     rows = np.full(max(agents.max(initial=0), owners.max(initial=0), trace.fired[:, 1].max(initial=0)) + 1, -1)
     rows[agents] = np.arange(len(agents))
@@ -20,7 +20,7 @@ def trace_of(trace: Trace, agents: Ints) -> Trace:
 
 
 def retimed(trace: Trace, to_step: Callable[[Ints], Floats]) -> Trace:
-    """`to_step` must never run backwards."""
+    """Move each change and firing to another step. `to_step` must never run backwards."""
     steps, fired = to_step(trace.changes & _STEP_MASK).clip(0, _STEP_MASK).astype(np.int64), trace.fired.copy()
     fired[:, 0] = to_step(fired[:, 0]).clip(max=2**30)
     return replace(trace, changes=trace.changes >> STEP_BITS << STEP_BITS | steps, fired=fired)
@@ -50,7 +50,7 @@ def splice_traces(base: Trace, other: Trace, agents: Ints, until: Floats, count:
 
 
 def states_from_firings(trace: Trace) -> Ints:
-    """`changed_to`, worked out again: each change into a state is to the target of the agent's latest firing."""
+    """Work out `changed_to` again: each change into a state is to the target of the agent's latest firing."""
     keys = trace.fired[:, 1].astype(np.int64) << STEP_BITS | trace.fired[:, 0].clip(0)
     order = np.argsort(keys, kind="stable")
     targets = np.array([trace.names.index(link.target) if link.target in trace.names else 0 for link in trace.links])
@@ -66,9 +66,8 @@ def _before(trace: Trace, limits: Floats) -> tuple[Flags, Flags]:
 def _only(trace: Trace, changes: Flags, firings: Flags) -> Trace:
     sizes = np.array([len(link.parts) for link in trace.links], np.int64)[trace.fired[:, 2]]
     degrees = trace.degrees[np.repeat(firings, sizes)]
-    return Trace(
-        trace.names, trace.links, trace.changes[changes], trace.changed_to[changes], trace.fired[firings], degrees
-    )
+    keys, changed_to = trace.changes[changes], trace.changed_to[changes]
+    return replace(trace, changes=keys, changed_to=changed_to, fired=trace.fired[firings], degrees=degrees)
 
 
 def _renumbered(trace: Trace, agents: Ints) -> Trace:

@@ -1,1 +1,1 @@
-"""Spoken lines: how long they last, how they sound, and how the lips move."""
+"""Spoken lines: their length, sound and lip shapes. Voices are fitted to the simulated time, so none changes a Take."""

@@ -48,7 +48,7 @@ def find_espeak() -> str | None:
 
 
 def espeak(library: str, voice: str, sentences: Sequence[Sentence]) -> list[tuple[Sound, Mouthing]]:
-    """Each is spoken at about the pace that its time asks for."""
+    """Speak each sentence, at about the pace that its time asks for."""
     asked = {"library": library, "voice": voice, "sentences": [(each.text, each.seconds) for each in sentences]}
     child = Path(__file__).with_name("espeak_child.py")
     answer, said = json.loads(_run([sys.executable, "-I", "-S", str(child)], json.dumps(asked))), []

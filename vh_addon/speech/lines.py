@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from .wav import wav_seconds
+from .wav import read_layout
 
 PAUSE = 0.35  # seconds after each sentence
 _SYLLABLE, _LETTER, _COMMA, _ONSET = 0.09, 0.04, 0.2, 0.15  # seconds
@@ -37,9 +37,10 @@ def speaking_time(text: str) -> float:
 
 
 def sentences(line: SpokenLine) -> list[Sentence]:
-    """A recording is taken whole."""
+    """Split a line into timed sentences. A recording is taken whole."""
     if line.file:
-        return [Sentence(line.text, 0.0, wav_seconds(Path(line.file)))]
+        layout = read_layout(Path(line.file))
+        return [Sentence(line.text, 0.0, layout.frames / layout.rate)]
     texts: list[str] = []
     for piece in _END.split(line.text):
         if texts and not (re.search(r"\w", piece) and re.search(r"\w", texts[-1])):
@@ -54,4 +55,5 @@ def sentences(line: SpokenLine) -> list[Sentence]:
 
 
 def line_seconds(line: SpokenLine) -> float:
+    """Return how long a line lasts, with the pause after it."""
     return sum(sentence.seconds + PAUSE for sentence in sentences(line))

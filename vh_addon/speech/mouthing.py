@@ -29,7 +29,7 @@ class Mouthing(NamedTuple):
 
 
 def from_phonemes(phonemes: list[tuple[str, float]], seconds: float) -> Mouthing:
-    """From IPA and start times. A diphthong shares its time between its vowels."""
+    """Find the shapes for IPA phonemes with start times. A diphthong shares its time between its vowels."""
     shapes: list[str] = []
     starts: list[float] = []
     for (phoneme, start), end in zip(phonemes, [*(start for _, start in phonemes[1:]), seconds]):
@@ -61,7 +61,7 @@ def from_spelling(text: str, seconds: float) -> Mouthing:
 
 
 def over_speech(mouthing: Mouthing, sound: Sound) -> Mouthing:
-    """Spread over the moments on which something is heard, and at rest on the others."""
+    """Spread the shapes over the moments on which something is heard, and rest on the others."""
     heard = audible(sound)
     said = [(shape, span) for shape, span in zip(mouthing.shapes, np.diff(mouthing.starts)) if shape != REST]
     ends = np.cumsum([span for _, span in said or [("aa", 1.0)]])
@@ -71,7 +71,7 @@ def over_speech(mouthing: Mouthing, sound: Sound) -> Mouthing:
 
 
 def aligned(mouthing: Mouthing, model: Sound, sound: Sound) -> Mouthing:
-    """From its times in `model` to those in another sound of the same words, by dynamic time warping."""
+    """Move the shapes from their times in `model` to those in another sound of the words, by time warping."""
     ours, theirs = _spectra(model), _spectra(sound)
     cost, steps = np.full(len(ours) + 3, np.inf), np.zeros((len(theirs), len(ours)), np.uint8)
     cost[3] = 0
@@ -97,10 +97,8 @@ def _spectra(sound: Sound) -> Floats:
     pitches = np.fft.rfftfreq(pieces.shape[1], 1 / sound.rate)
     bands = np.array([np.interp(pitches, _BANDS[n : n + 3], (0, 1, 0)) for n in range(len(_BANDS) - 2)])
     power = np.abs(np.fft.rfft(pieces)) ** 2 @ bands.T
-    outline = np.log(power + 1e-5 * power.max() + 1e-12) @ np.cos(
-        np.outer(np.arange(15) + 0.5, np.arange(7)) * np.pi / 15
-    )
+    cosines = np.cos(np.outer(np.arange(15) + 0.5, np.arange(7)) * np.pi / 15)
+    outline = np.log(power + 1e-5 * power.max() + 1e-12) @ cosines
     speech = outline[heard] if heard.any() else outline
-    return np.column_stack(
-        [(outline - speech.mean(axis=0)) / (speech.std(axis=0) + 1e-9) * heard[:, None], 3.0 * heard]
-    )
+    scores = (outline - speech.mean(axis=0)) / (speech.std(axis=0) + 1e-9)
+    return np.column_stack([scores * heard[:, None], 3.0 * heard])

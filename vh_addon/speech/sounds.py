@@ -23,7 +23,7 @@ class Sound(NamedTuple):
 
 
 def read_sound(path: Path) -> Sound:
-    """Channels are mixed, as Blender places only mono sound in a scene."""
+    """Read a WAV file with its channels mixed, as Blender places only mono sound in a scene."""
     coding, channels, rate, width, offset, frames = read_layout(path)
     raw = np.fromfile(path, np.uint8, frames * channels * width, offset=offset).reshape(-1, width)
     if coding == FLOAT:
@@ -34,6 +34,7 @@ def read_sound(path: Path) -> Sound:
 
 
 def write_sound(sound: Sound, path: Path) -> None:
+    """Write a 16-bit mono WAV file."""
     with wave.open(str(path), "wb") as file:
         file.setparams((1, 2, sound.rate, 0, "NONE", ""))
         file.writeframes((sound.samples.clip(-1, 1) * 32767).astype(np.int16).tobytes())
@@ -47,26 +48,26 @@ def windows(sound: Sound) -> Floats:
 
 
 def audible(sound: Sound) -> Flags:
-    """For each hop."""
+    """Return whether each hop is heard."""
     loudness = windows(sound).std(axis=1)
     return loudness > _SILENCE * loudness.max()
 
 
 def trimmed(sound: Sound) -> Sound:
-    """Without the silence at its end."""
+    """Cut off the silence at its end."""
     hops = np.flatnonzero(audible(sound)).max(initial=0) + 3
     return Sound(sound.samples[: round(hops * HOP * sound.rate)], sound.rate)
 
 
 def excerpt(sound: Sound, start: float, end: float) -> Sound:
-    """With short fades, so that a cut does not click."""
+    """Cut a sound between two times in seconds, with short fades, so that it does not click."""
     samples = sound.samples[round(start * sound.rate) : round(end * sound.rate)]
     from_ends = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
     return Sound(samples * np.minimum(from_ends / (0.005 * sound.rate), 1), sound.rate)
 
 
 def stretched(sound: Sound, seconds: float) -> Sound:
-    """At the same pitch: pieces are laid over each other where their waves match best (WSOLA)."""
+    """Change a sound's length, not its pitch: pieces are laid over each other where they match best (WSOLA)."""
     count, half, leeway = round(seconds * sound.rate), round(0.015 * sound.rate), round(0.007 * sound.rate)
     source = np.pad(sound.samples, (half + leeway, 4 * half + 2 * leeway))
     out, taper, taken = np.zeros(count + 3 * half), np.hanning(2 * half + 1)[:-1], leeway - half

@@ -23,19 +23,21 @@ class Cue(NamedTuple):
 
 
 def cues_of(line: SpokenLine, began: float, start: float, end: float) -> Iterator[Cue]:
-    """Those of a line that `began` then, and is heard from `start` to `end`."""
+    """Yield the subtitles of a line that `began` then, and is heard from `start` to `end`, in seconds."""
     for sentence in sentences(line):
         count, time = math.ceil(len(sentence.text) / _LONGEST), began + sentence.start
         pieces = textwrap.wrap(sentence.text, min(len(sentence.text) // max(count, 1) + 10, _LONGEST))
-        shares = [speaking_time(piece) for piece in pieces]
-        for number, (piece, share) in enumerate(zip(pieces, shares), 1):
-            until = time + sentence.seconds * share / sum(shares) + PAUSE * (number == len(pieces))
+        lengths = [speaking_time(piece) for piece in pieces]
+        for number, (piece, length) in enumerate(zip(pieces, lengths), 1):
+            until = time + sentence.seconds * length / sum(lengths) + PAUSE * (number == len(pieces))
             if max(time, start) < min(until, end):
                 yield Cue(max(time, start), min(until, end), piece)
             time = until
 
 
 def to_srt(cues: Iterable[Cue]) -> str:
+    """Write cues as SubRip text, in order of time."""
+
     def clock(seconds: float) -> str:
         whole, thousandths = divmod(round(seconds * 1000), 1000)
         return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02},{thousandths:03}"
@@ -48,6 +50,8 @@ def to_srt(cues: Iterable[Cue]) -> str:
 
 
 def from_srt(text: str) -> list[Cue]:
+    """Read the cues of SubRip text."""
+
     def seconds(clock: list[str]) -> float:
         return sum(int(part) * worth for part, worth in zip(clock, (3600, 60, 1, 0.001)))
 

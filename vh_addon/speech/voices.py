@@ -35,7 +35,7 @@ class Voices:
         self._library, self._models = find_espeak(), piper_models()
 
     def deliver(self, line: SpokenLine, usual: str) -> Delivery:
-        """`usual` is female or male, for a line that names no voice, or one that this computer lacks."""
+        """Speak a line. `usual` is female or male, for one that names no voice, or a voice that this computer lacks."""
         parts, voice = sentences(line), line.voice or usual
         if line.file:
             sound = read_sound(Path(line.file))

@@ -20,6 +20,7 @@ class Layout(NamedTuple):
 
 
 def read_layout(path: Path) -> Layout:
+    """Read a WAV file's header, and refuse a file with no uncompressed sound."""
     try:
         with path.open("rb") as file:
             head, form = file.read(12), b""
@@ -37,8 +38,3 @@ def read_layout(path: Path) -> Layout:
     except OSError as error:
         raise InputError(f"'{path.name}' cannot be read ({error.strerror}). Check the file.") from error
     raise InputError(f"'{path.name}' holds no uncompressed sound. Export it as a 16-bit WAV.")
-
-
-def wav_seconds(path: Path) -> float:
-    layout = read_layout(path)
-    return layout.frames / layout.rate

@@ -21,11 +21,12 @@ class Hold(NamedTuple):
 
 
 def sides_of(gesture: Gesture) -> list[int]:
+    """List the arms that a gesture uses: 0 for the left, and 1 for the right."""
     return [side for side, part in enumerate(ARM_PARTS) if part in gesture.parts]
 
 
 def holds_of(gestures: Sequence[Gesture]) -> list[Hold]:
-    """A gesture that was cut short before the fingers closed or opened counts for nothing."""
+    """List an agent's spans of carrying. A gesture cut short before the fingers closed or opened does not count."""
     holds: list[Hold] = []
     for gesture in (each for each in gestures if each.skill in (PICK_UP, PUT_DOWN)):
         mover, there = int(gesture.numbers["mover"]), gesture.start + gesture.numbers["out"]
@@ -40,4 +41,5 @@ def holds_of(gestures: Sequence[Gesture]) -> list[Hold]:
 
 
 def uses_hands(gestures: Iterable[Gesture]) -> bool:
+    """Whether any of the gestures reaches for something or takes hold of it."""
     return any(gesture.skill in HAND_SKILLS for gesture in gestures)

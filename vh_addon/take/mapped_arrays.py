@@ -23,6 +23,7 @@ _MAPS = weakref.WeakKeyDictionary[mmap.mmap, float]()  # and when each is next d
 
 
 def check_room(shot: Shot, steps: int, agents: int) -> None:
+    """Refuse a take that would not fit on the cache's disk."""
     needed = steps * agents * _BYTES_PER_AGENT_STEP
     if needed > MOST_IN_MEMORY and needed > (free := shutil.disk_usage(cache_root()).free):
         raise InputError(
@@ -32,7 +33,7 @@ def check_room(shot: Shot, steps: int, agents: int) -> None:
 
 
 def new_mapped_array(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """As `np.zeros`."""
+    """Return zeros as `np.zeros` does, in a file mapped into memory if there are many."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     if size <= MOST_IN_MEMORY:
         return np.zeros(shape, dtype)

@@ -37,7 +37,7 @@ _USUAL_HEIGHT = 1.75
 
 
 def steps_at(shot: Shot, frames: Floats | Ints) -> Floats:
-    """With fractions. A frame that falls on a step is never rounded to the one before."""
+    """Convert frames to steps, with fractions. A frame that falls on a step is never rounded to the one before."""
     return np.asarray((frames - shot.frame_range.start) / shot.frame_rate / STEP + 1e-9)
 
 
@@ -84,13 +84,14 @@ class Drawing(NamedTuple):
 
 
 class Paths(NamedTuple):
-    """(steps, agents), as in a Take."""
+    """Where agents are, in arrays (steps, agents) as in a Take."""
 
     positions: Floats
     headings: Floats
     present: Flags
 
     def at(self, index: Any) -> "Paths":
+        """Index all three arrays alike."""
         return Paths(self.positions[index], self.headings[index], self.present[index])
 
 
@@ -167,9 +168,11 @@ class Take:
         return np.broadcast_to(np.array(array.fill(self.shot), array.dtype), shape + array.shape)
 
     def member(self, agent: int) -> Member:
+        """Return an agent's group name and its number there."""
         return Member(self.shot.groups[self.groups[agent]].name, int(self.numbers[agent]))
 
     def seed_of(self, agent: int) -> int:
+        """Return the seed that an agent's draws come from."""
         return self.shot.seed if self.seeds is None else int(self.seeds[agent])
 
     @property
@@ -183,7 +186,7 @@ class Take:
 
     @property
     def usual_heights(self) -> Floats:
-        """A guess for each agent, before it has been cast."""
+        """Guess each agent's height in metres, before it has been cast."""
         return np.array([np.mean(group.height or _USUAL_HEIGHT) for group in self.shot.groups])[self.groups]
 
     @property
@@ -195,34 +198,35 @@ class Take:
         return self.present[self._steps(np.array(self.shot.frame_range))[0], agent]
 
     def at(self, frame: int) -> Moment:
-        """Everyone on one frame."""
-        step, share = self._steps(np.array(frame))
-        position, heading = self._between(step, share, np.arange(len(self.groups)))
+        """Return everyone's position, heading, speed in m/s and state on one frame."""
+        step, weight = self._steps(np.array(frame))
+        position, heading = self._between(step, weight, np.arange(len(self.groups)))
         speed = np.hypot(*(self.positions[step + 1] - self.positions[step])[:, :2].T) / STEP
         return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step], self.present[step])
 
     def step_of(self, frame: int) -> int:
+        """Return the last step at or before a frame."""
         return int(self._steps(np.array(frame))[0])
 
     def state_names(self, frame: int) -> list[str]:
-        """Each agent's state or situation, as `outer/inner`, or else what its body is doing."""
+        """Name each agent's state or situation, as `outer/inner`, or else what its body is doing."""
         step, names = self.step_of(frame), self.trace.names
         states = self.trace.states_at(step, np.arange(len(self.groups)))
         return [names[state] or STATE_NAMES[plain] for state, plain in zip(states.tolist(), self.states[step].tolist())]
 
     def path(self, agent: int) -> tuple[Floats, Floats]:
-        """One agent's position on every frame, and its heading in radians, not wrapped."""
+        """Return an agent's positions (frames, 3), in metres in Blender's axes, and unwrapped headings in radians."""
         return self._between(*self._steps(np.array(self.shot.frame_range)), np.array(agent))
 
     def _steps(self, frames: Ints) -> tuple[Ints, Floats]:
         steps = steps_at(self.shot, frames)
         return steps.astype(int), steps - np.floor(steps)
 
-    def _between(self, step: Ints, share: Floats, agents: Ints) -> tuple[Floats, Floats]:
+    def _between(self, step: Ints, weight: Floats, agents: Ints) -> tuple[Floats, Floats]:
         here, heading = self.positions[step, agents].astype(np.float64), self.headings[step, agents].astype(np.float64)
-        position = here + np.expand_dims(share, -1) * (self.positions[step + 1, agents] - here)
+        position = here + np.expand_dims(weight, -1) * (self.positions[step + 1, agents] - here)
         drop_to_surface(self.world.ground, self.world.limits.step + 2 * self.world.floors.cell, position)
-        return position + self.world.origin, heading + share * (self.headings[step + 1, agents] - heading)
+        return position + self.world.origin, heading + weight * (self.headings[step + 1, agents] - heading)
 
     @property
     def arrived(self) -> Ints:

@@ -1,18 +1,11 @@
 """What a Take records besides paths: states, gestures, clips, speech and expressions."""
 
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..base.arrays import Floats
 from ..shot.model import Clip
 from ..speech.lines import SpokenLine
-
-if TYPE_CHECKING:
-    pass
-if TYPE_CHECKING:
-    pass
-if TYPE_CHECKING:
-    pass
 
 STATE_NAMES = ("idle", "walking", "arriving", "arrived", "waiting", "steering")
 IDLE, WALKING, ARRIVING, ARRIVED, WAITING, STEERING = range(6)  # a journey is in one of the first four
@@ -31,6 +24,8 @@ CLIP_PARTS = {
 
 
 class Gesture(NamedTuple):
+    """One agent's use of a skill."""
+
     skill: str
     parts: tuple[str, ...]
     start: float  # seconds from the first frame

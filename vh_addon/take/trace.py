@@ -11,7 +11,7 @@ STEP_BITS = 32  # of a key in `Trace.changes`
 
 
 class ConditionPart(NamedTuple):
-    """Of a condition. The whole comes first, and then its parts, depth first."""
+    """A part of a condition. The whole comes first, and then its parts, depth first."""
 
     text: str
     depth: int
@@ -48,13 +48,14 @@ class Trace:
     degrees: Floats  # of the parts of each firing's link, end to end
 
     def states_at(self, step: int, agents: Ints) -> Ints:
-        """Indices into `names`: the innermost state that each was in as the step ended."""
+        """Return the innermost state that each agent was in as the step ended, as an index into `names`."""
         if not len(self.changes):
             return np.zeros(len(agents), np.int32)
         last = np.searchsorted(self.changes, agents.astype(np.int64) << STEP_BITS | step, "right") - 1
         return np.where((last >= 0) & (self.changes[last] >> STEP_BITS == agents), self.changed_to[last], 0)
 
     def firings(self, agent: int) -> list[Firing]:
+        """List the transitions that an agent took, in order."""
         sizes = np.array([len(link.parts) for link in self.links], np.int64)[self.fired[:, 2]]
         ends, found = np.cumsum(sizes), []
         for row in np.flatnonzero(self.fired[:, 1] == agent).tolist():

@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).parents[2]
 
 
 def kernels_compiled(most: int | None = None) -> Steps[None]:
-    """Each step returns at once. Closing the steps ends the children, and what they have compiled is kept."""
+    """Compile every kernel in child processes, in steps that return at once. Closing them keeps what is compiled."""
     yield Progress("Starting", 0)
     if all(mark.exists() for mark in marks()):
         return
@@ -39,7 +39,7 @@ def compile_kernels(show: Callable[[Progress], None] | None = None, most: int | 
 
 
 def kernels_awaited(most: int | None = None) -> Steps[None]:
-    """For a caller that has nothing else to do: each step waits a moment."""
+    """Compile as `kernels_compiled` does, for a caller that has nothing else to do: each step waits a moment."""
     with closing(kernels_compiled(most)) as steps:
         for progress in (each for each in steps if each.waiting):
             yield progress
@@ -61,7 +61,7 @@ def _run_children(claims: Path, count: int) -> Steps[bool]:
         for number in range(count):
             children.append(start([*command, str(number / max(count - 1, 1))]))
         while any(child.poll() is None for child in children):
-            yield Progress(_STAGE, _share_claimed(claims), waiting=True)
+            yield Progress(_STAGE, _fraction_claimed(claims), waiting=True)
         return not any(child.returncode for child in children)
     except OSError as error:
         print(f"Virtual Humans could not start {sys.executable}: {error}", file=sys.stderr)
@@ -79,7 +79,7 @@ def kernel_modules() -> list[Path]:
 
 
 def marks() -> list[Path]:
-    """The files that say that a warm-up has ended. numba also keys its cache by where the sources are."""
+    """List the files that say that a warm-up has ended. numba also keys its cache by where the sources are."""
     from ...jit.kernel import cache_folder
 
     digest = hashlib.sha256(os.fsencode(_PACKAGE) + Path(__file__).with_name("signatures.json").read_bytes())
@@ -88,6 +88,6 @@ def marks() -> list[Path]:
     return [folder / f"complete-{digest.hexdigest()[:16]}" for folder in folders]
 
 
-def _share_claimed(claims: Path) -> float:
+def _fraction_claimed(claims: Path) -> float:
     names = [claim.name for claim in claims.iterdir()]
     return (len(names) - 1) / int(names[0].split()[-1]) if names else 0

@@ -1,6 +1,6 @@
 """Calls every kernel with each kind of argument that a shot can give it. A test keeps this complete.
 
-Run it as a module to write signatures.json again.
+A new kernel needs a call here. Then run this as a module, to write signatures.json again.
 """
 
 from dataclasses import replace
@@ -86,12 +86,12 @@ def _retake(take: Take, soup: Soup) -> None:
 
 
 def _pose(take: Take) -> None:
-    roles = cast(without_absences(take), {MANNEQUIN: [CharacterVariant(mannequin(next(iter(BUILDS))), None)]})
-    for agent, role in enumerate(roles):
+    castings = cast(without_absences(take), {MANNEQUIN: [CharacterVariant(mannequin(next(iter(BUILDS))), None)]})
+    for agent, casting in enumerate(castings):
         if take.presence(agent).any():
-            performance = pose_agent(take, agent, role)
-            measure_agent(take, agent, role, performance)
-            key_agent(take, agent, role, performance)
+            performance = pose_agent(take, agent, casting)
+            measure_agent(take, agent, casting, performance)
+            key_agent(take, agent, casting, performance)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ Written = str | list[Any]
 
 
 def signatures_text(kernels: Iterable[Any]) -> str:
-    """Of all that these have been compiled for. A module's kernels stand together, as they share callees."""
+    """Write out all that these kernels are compiled for. A module's stand together, as they share callees."""
     records: dict[str, Written] = {}
     calls = [
         [_name(kernel), *(_written(kind, records) for kind in signature)]
@@ -31,7 +31,7 @@ def signatures_text(kernels: Iterable[Any]) -> str:
 
 
 def read_calls() -> list[tuple[Any, tuple[Any, ...]]]:
-    """Each kernel, with a signature."""
+    """Read each kernel, with a signature."""
     stored = json.loads(FILE.read_bytes())
     return [
         (_named(name), tuple(_kind(written, stored["records"]) for written in signature))

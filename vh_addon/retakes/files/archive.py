@@ -29,10 +29,9 @@ _DAMAGE = (
 def write_archive(
     file: IO[bytes], documents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], compress: bool
 ) -> None:
-    """The same take gives the same bytes."""
-    shapes = {
-        name: {"type": values.dtype.newbyteorder("<").str, "shape": values.shape} for name, values in arrays.items()
-    }
+    """Write documents and arrays to a file. The same take gives the same bytes."""
+    types = {name: values.dtype.newbyteorder("<").str for name, values in arrays.items()}
+    shapes = {name: {"type": types[name], "shape": values.shape} for name, values in arrays.items()}
     header = {"format": FORMAT, "version": FORMAT_VERSION, **documents[HEADER], "arrays": shapes}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, compresslevel=1) as zip_:
         for name, document in {**documents, HEADER: header}.items():
@@ -42,20 +41,18 @@ def write_archive(
             rows = max(_ROWS_AT_ONCE // max(values[:1].nbytes, 1), 1)
             with zip_.open(name, "w", force_zip64=True) as entry:
                 for first in range(0, len(values), rows):
-                    entry.write(
-                        values[first : first + rows].astype(values.dtype.newbyteorder("<"), copy=False).tobytes()
-                    )
+                    entry.write(values[first : first + rows].astype(types[name], copy=False).tobytes())
 
 
 def whole(value: Any) -> int:
-    """JSON's whole numbers have no bound, but those of arrays do."""
+    """Read a whole number. JSON's have no bound, but those of arrays do."""
     if not abs(number := int(value)) < 2**31:
         raise ValueError("a number is too large")
     return number
 
 
 def _unpacked(zip_: zipfile.ZipFile, name: str) -> bytes:
-    """No more than the entry says that it holds, however far its data would inflate."""
+    """Read no more than the entry says that it holds, however far its data would inflate."""
     entry = zip_.getinfo(name)
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is packed in an unknown way")
@@ -64,7 +61,7 @@ def _unpacked(zip_: zipfile.ZipFile, name: str) -> bytes:
 
 
 class Archive:
-    """Only the header is read until more is asked for."""
+    """A take file, or its bytes. Only the header is read until more is asked for."""
 
     def __init__(self, label: str, content: bytes | Path) -> None:
         self.label, self._content = label, content
@@ -80,7 +77,7 @@ class Archive:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Whatever goes wrong inside is the file's fault."""
+        """Report whatever goes wrong inside as damage to the file."""
         try:
             yield
         except _DAMAGE as error:
@@ -99,6 +96,7 @@ class Archive:
             return [entry.CRC for entry in zip_.infolist()]
 
     def document(self, name: str) -> Any:
+        """Read a JSON entry, refusing one that inflates too far."""
         with self._open() as zip_:
             entry = zip_.getinfo(name)
             if entry.file_size > min(_MOST_JSON_BYTES, max(_SMALL_JSON_BYTES, _MOST_INFLATION * entry.compress_size)):
@@ -112,15 +110,14 @@ class Archive:
         return int(self.header["arrays"][name]["shape"][0])
 
     def array(self, name: str, kind: type, *shape: int | None) -> NDArray[Any]:
-        """None in `shape` is any length."""
+        """Read an array as this type, refusing any other shape. None in `shape` is any length."""
         given = self.header["arrays"][name]
         stored, sizes = np.dtype(str(given["type"])), given["shape"]
+        is_plain = stored.kind in "biuf"
         fits = len(sizes) == len(shape) and all(wanted in (None, size) for wanted, size in zip(shape, sizes))
         with self._open() as zip_:
             length = zip_.getinfo(name).file_size
-            if not (
-                fits and stored.kind in "biuf" and length == math.prod(sizes) * stored.itemsize <= _MOST_ARRAY_BYTES
-            ):
+            if not (fits and is_plain and length == math.prod(sizes) * stored.itemsize <= _MOST_ARRAY_BYTES):
                 raise ValueError(f"{name} has the wrong size")
             return np.frombuffer(_unpacked(zip_, name), stored).reshape(sizes).astype(kind)
 

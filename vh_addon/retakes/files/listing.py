@@ -23,6 +23,7 @@ class Summary(NamedTuple):
 
 
 def summarise(archive: Archive, shot: Shot, soup: Soup) -> Summary:
+    """Describe a take, and what has changed under it in the shot and the set."""
     with archive.reading():
         header = archive.header
         agents, (first, last) = sum(int(group["count"]) for group in header["groups"]), header["frames"]

@@ -29,13 +29,13 @@ from .saving import UNNOTED, with_recordings
 
 
 def pre_roll_of(archive: Archive) -> int:
-    """In steps."""
+    """Return the length of a take's pre-roll, in steps."""
     with archive.reading():
         return archive.length("pre_roll/present") if archive.has("pre_roll/present") else 0
 
 
 def timing_mistake(archive: Archive, shot: Shot) -> str | None:
-    """Why the take cannot be played in this shot."""
+    """Say why the take cannot be played in this shot, if it cannot."""
     with archive.reading():
         first, fps = archive.header["frames"][0], archive.header["fps"]
     if (first, fps) != (shot.frame_range[0], shot.frame_rate):
@@ -52,7 +52,7 @@ def timing_mistake(archive: Archive, shot: Shot) -> str | None:
 
 
 def load_take(archive: Archive, shot: Shot, world: World) -> Take:
-    """Those of its agents that the shot still has, in the shot's order, over as many steps as the take ran."""
+    """Load those of a take's agents that the shot still has, in the shot's order, over all the take's steps."""
     if mistake := timing_mistake(archive, shot):
         raise InputError(mistake)
     with archive.reading():
@@ -84,9 +84,8 @@ class _Loader:
         require(self._count <= MOST_AGENTS and steps > 1, "the agents")
         require(steps <= 2 * LONGEST_SECONDS * STEPS_A_SECOND, "its length")
         given: dict[str, Any] = {"seeds": np.full(self._count, whole(header["seed"]))}
-        given |= {
-            name: self._field(name, steps) for name, each in declared(Array).items() if each.required or self._has(name)
-        }
+        arrays = [name for name, each in declared(Array).items() if each.required or self._has(name)]
+        given |= {name: self._field(name, steps) for name in arrays}
         given |= {name: dict(self._records(name, each)) for name, each in declared(ByRecord).items()}
         for name, each in declared(BySpan).items():
             given[name] = {}

@@ -22,24 +22,23 @@ _PROJECT_DEPTH = 3  # parts of the path that a file must share with the shot, as
 
 
 def without_folders(message: str) -> str:
-    """An origin, or a message that starts with one, with only the name of its file."""
+    """Return an origin, or a message that starts with one, with only the name of its file."""
     return _FOLDERS.sub("", message)
 
 
 def kept_text(source: ShotText) -> str:
-    """All is on the line that it was on."""
+    """Return a shot's text without comments and folders, with all on the line that it was on."""
 
     def change(value: str) -> str:
-        found = (
-            find_file(source.path.parent, value) if value.startswith(("/", "\\", "~", "..")) or ":" in value else None
-        )
+        may_leave = value.startswith(("/", "\\", "~", "..")) or ":" in value
+        found = find_file(source.path.parent, value) if may_leave else None
         return kept_path(found, source.path) if found else value
 
     return _rewritten(source.text, change)
 
 
 def kept_path(file: Path, shot: Path) -> str:
-    """Relative to the shot, or for a file from elsewhere only its name."""
+    """Return a file's path relative to the shot, or for a file from elsewhere only its name."""
     file, folder = file.resolve(), shot.parent.resolve()
     shared = next((each for each in file.parents if folder.is_relative_to(each)), None)
     is_near = shared and (shared == folder or len(shared.parts) >= _PROJECT_DEPTH) and not _leaves_home(file, shared)
@@ -60,6 +59,8 @@ class Files:
         self._known: dict[str, Path | None] = {}
 
     def text(self, kept: str) -> str:
+        """Return a take's shot text with today's path for each file that is not where it says."""
+
         def change(value: str) -> str:
             return value if find_file(self._folder, value) else str(self._todays(value) or value)
 
@@ -82,7 +83,7 @@ class Files:
 
 
 def _rewritten(text: str, change: Callable[[str], str]) -> str:
-    """Without comments, and with each value that could name a file put through `change`."""
+    """Drop the comments, and put each value that could name a file through `change`."""
     text = tidied(text)
     starts = [0, *accumulate(map(len, _LINE_ENDS.split(text)))]
     pieces, done = list[str](), 0

@@ -26,16 +26,19 @@ _WORTH_COMPRESSING = 20_000_000  # bytes; the .blend that holds a take is compre
 
 
 def save_take(take: Take, path: Path) -> None:
+    """Write a take file."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         _write(take, file, compress=True)
 
 
 def take_bytes(take: Take) -> bytes:
+    """Return the bytes of a take file, for a .blend to hold."""
     _write(take, file := io.BytesIO(), take.positions.nbytes > _WORTH_COMPRESSING)
     return file.getvalue()
 
 
 def group_entry(group: Seeded) -> dict[str, Any]:
+    """Return the names by which a take's header knows a group."""
     return {"name": group.name, "seeded_as": group.seed_name}
 
 

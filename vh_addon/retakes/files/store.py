@@ -24,13 +24,16 @@ class TakeStore:
         return self.shot.with_suffix(".takes")
 
     def files(self) -> dict[str, Path]:
+        """Return the takes in the shot's folder of takes, by name."""
         found = self.folder.iterdir() if self.folder.is_dir() else ()
         return {path.stem: path for path in sorted(found) if _is_file_name(path.name) and path.name[0] != "."}
 
     def names(self) -> list[str]:
+        """List the names of all takes, those in the .blend first."""
         return list(dict.fromkeys([*self.inside, *self.files()]))
 
     def place_of(self, name: str, origin: str) -> Path | bytes:
+        """Find a take's file, or its bytes in the .blend. `origin` is where it was named, for the message."""
         if _is_file_name(name):
             if found := find_file(self.shot.parent, name):
                 return found
@@ -44,11 +47,12 @@ class TakeStore:
         raise InputError(f"{origin}: there is no take named '{name[:60]}'. {remedy}")
 
     def open(self, name: str, origin: str) -> Archive:
+        """Open a take by its name or path."""
         place = self.place_of(name, origin)
         return Archive(str(place) if isinstance(place, Path) else f"take '{name}'", place)
 
     def new_file(self, name: str) -> Path:
-        """A name is never used twice, as it may be approved work. A path is an output like any other."""
+        """Return the path for a new take. A name is never used twice, as it may be approved work; a path may be."""
         if _is_file_name(name):
             return Path(name)
         if not _PLAIN_NAME.fullmatch(name):

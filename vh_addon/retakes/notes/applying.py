@@ -35,14 +35,14 @@ from ..splicing import (
 from .doors import opened_for
 from .drawings import carried_along
 from .noted_agent import NotedAgent
-from .noted_path import course_of
+from .noted_path import noted_path_of
 from .path_avoidance import brushes, others_of
 
 
 def note_hashes(take: Take) -> dict[int, str]:
-    return {
-        agent: content_hash([_motion(note, take) for note in notes]) for agent, notes in _by_agent(take.shot).items()
-    }
+    """Hash the notes that remove each agent or change its path, by id."""
+    noted = _by_agent(take.shot)
+    return {agent: content_hash([_motion(note, take) for note in notes]) for agent, notes in noted.items()}
 
 
 def _motion(note: Note, take: Take) -> tuple[object, ...]:
@@ -64,11 +64,11 @@ def _by_agent(shot: Shot) -> dict[int, list[Note]]:
 def give_notes(
     take: Take, fixed: Collection[int], last_path: Callable[[int], Floats | None], threads: int | None
 ) -> Steps[Take]:
-    """To those who have not had theirs yet, and are not `fixed`. Removals come first, and the rest in their order.
+    """Apply the notes of agents who have not had theirs yet, and are not `fixed`: removals, then the rest in order.
 
-    `last_path` gives an agent's in the take that this one builds on.
+    `last_path` gives an agent's path in the take that this one builds on.
     """
-    shot, prints, noted = take.shot, note_hashes(take), _by_agent(take.shot)
+    shot, hashes, noted = take.shot, note_hashes(take), _by_agent(take.shot)
     due = {agent: notes for agent, notes in noted.items() if agent not in take.noted and agent not in fixed}
     kept = [_from_today(take, each) for each in take.incidents if each.kind != "note" or each.agent >= 0]
     drawn = {note.agent for note in shot.notes if note.path}
@@ -100,19 +100,19 @@ def give_notes(
         take = _with_doors_opened(splice(take, one, np.array([agent])), [agent])
         positions, _, present = whole_paths(one)
         others.positions[:, agent], solid[:, agent] = positions[:, 0], present[:, 0] & shot.groups[one.groups[0]].active
-    given = {agent: take.noted[agent] if agent in take.noted else prints[agent] for agent in ids_of(unnoted).tolist()}
+    given = {agent: take.noted[agent] if agent in take.noted else hashes[agent] for agent in ids_of(unnoted).tolist()}
     return replace(take, unnoted=unnoted, noted=given, drawings=drawings)
 
 
 def _with_doors_opened(take: Take, agents: Iterable[int]) -> Take:
     for agent in agents if automatic_doors(take) else ():
-        course = course_of(whole_paths(subset(take, np.array([agent]))), 0)
-        take = replace(take, moved=opened_for(take, agent, course))
+        path = noted_path_of(whole_paths(subset(take, np.array([agent]))), 0)
+        take = replace(take, moved=opened_for(take, agent, path))
     return take
 
 
 def _simulated_further(plain: Take, due: Mapping[int, list[Note]], threads: int | None) -> Steps[dict[int, Take]]:
-    """Each of those who would run out of path, alone, with enough of it. Simulating apart, this changes nobody else."""
+    """Simulate each who would run out of path for longer, and return it alone, so that this changes nobody else."""
     shot, needs = plain.shot, {}
     for agent, notes in due.items():
         may_run_out = any(note.delay < 0 or note.pace > 1 or note.path for note in notes) and not _is_done(plain, agent)

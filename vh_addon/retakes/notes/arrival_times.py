@@ -12,7 +12,7 @@ _SAME_SPOT = 0.1  # metres
 
 
 def goals_of(one: Take) -> list[Place]:
-    """Of a take's one agent: the places that it entered as it arrived, or else its group's goal."""
+    """List the places that a take's one agent entered as it arrived, or else its group's goal."""
     group = one.shot.groups[one.groups[0]]
     if not group.do or not 0 <= one.arrival_steps[0] < len(one.positions):
         return [group.goal] if group.goal else []
@@ -20,12 +20,12 @@ def goals_of(one: Take) -> list[Place]:
     return [place for place in group.places if sites.covers(place, spot)[0]]
 
 
-def arrival_step(one: Take, course: NotedPath, expected: float) -> float:
-    """`expected` is the step of the course that stands for the one on which it arrived in the simulation."""
+def arrival_step(one: Take, path: NotedPath, expected: float) -> float:
+    """Find the step on which a noted agent arrives, or infinity. `expected` stands for the simulated one."""
     early, simulated = one.shot.pre_roll_steps, one.arrival_steps[0]
     if simulated < 0 and expected < 0:
         return expected
-    points, present = course.poses[early:, :3], course.present[early:]
+    points, present = path.poses[early:, :3], path.present[early:]
     there = np.zeros(len(points), np.bool_)
     if 0 <= simulated < len(one.positions):
         there = np.linalg.norm(points - one.positions[int(simulated), 0], axis=1) < _SAME_SPOT
@@ -36,7 +36,7 @@ def arrival_step(one: Take, course: NotedPath, expected: float) -> float:
         there |= sites.covers(place, points)
     there &= present | np.append(False, present[:-1])  # one who takes an exit is gone as it arrives
     if one.shot.groups[one.groups[0]].do:  # it may have passed through before it was bound there
-        there &= course.clock[early:] - early >= _setting_off(one)
+        there &= path.clock[early:] - early >= _setting_off(one)
     return float(there.argmax()) if there.any() else np.inf
 
 

@@ -20,18 +20,18 @@ _TOUCH, _IN_THE_DOORWAY = 0.06, 0.3  # metres beyond the room that one keeps
 _MAT = -0.1  # a sensor may be flat, or sunk in the floor
 
 
-def opened_for(take: Take, agent: int, course: NotedPath) -> Mapping[int, ObjectTrack]:
-    """The take's `moved`, with no door less open than it was."""
+def opened_for(take: Take, agent: int, path: NotedPath) -> Mapping[int, ObjectTrack]:
+    """Return the take's `moved` with the doors opened for this path, and none less open than it was."""
     moved, world, early = dict(take.moved), take.world, take.shot.pre_roll_steps
     times = (np.arange(early + len(take.positions)) - early) * STEP
     for number, sensors in automatic_doors(take).items() if take.shot.groups[take.groups[agent]].active else ():
-        mover, calls = world.movers[number], Hazards(take, agent, sensors, _MAT).met(course, _TOUCH) >= 0
+        mover, calls = world.movers[number], Hazards(take, agent, sensors, _MAT).met(path, _TOUCH) >= 0
         if not (mover.thing.door and calls.any()):
             continue
         doorway = Hazards(replace(take, moved={}), agent, np.arange(len(sensors)) == number)
         shut = poses_of([mover.track], times[:1], world.origin)[0, 0]
-        shares = _openness(mover.thing.door, calls, doorway.met(course, _IN_THE_DOORWAY) >= 0)
-        poses, wanted = tracks_on_steps(take, len(times))[:, number], door_poses(mover, shut, shares)
+        openness = _openness(mover.thing.door, calls, doorway.met(path, _IN_THE_DOORWAY) >= 0)
+        poses, wanted = tracks_on_steps(take, len(times))[:, number], door_poses(mover, shut, openness)
         was, now = (np.abs(each[:, : YAW + 1] - shut[: YAW + 1]).sum(axis=1) for each in (poses, wanted))
         if (wider := now > was + 1e-3).any():
             poses[wider, : YAW + 1] = wanted[wider]
@@ -41,9 +41,9 @@ def opened_for(take: Take, agent: int, course: NotedPath) -> Mapping[int, Object
 
 def _openness(door: Door, calls: Flags, in_the_way: Flags) -> Floats:
     """A call opens it all the way, and it shuts on nobody."""
-    shares, until, rate = np.zeros(len(calls)), -1.0, STEP / door.seconds
+    openness, until, rate = np.zeros(len(calls)), -1.0, STEP / door.seconds
     for step in range(int(calls.argmax()), len(calls) - 1):
-        if calls[step] or (shares[step] and in_the_way[step]):
-            until = max(until, step + (door.stay if calls[step] else 0.2) / STEP + (1 - shares[step]) / rate)
-        shares[step + 1] = min(max(shares[step] + (rate if step <= until else -rate), 0), 1)
-    return shares
+        if calls[step] or (openness[step] and in_the_way[step]):
+            until = max(until, step + (door.stay if calls[step] else 0.2) / STEP + (1 - openness[step]) / rate)
+        openness[step + 1] = min(max(openness[step] + (rate if step <= until else -rate), 0), 1)
+    return openness

@@ -31,7 +31,7 @@ _STILL = 0.02  # metres or radians
 
 
 def tracks_on_steps(take: Take, steps: int) -> Floats:
-    """The objects as they finally move, from the start of the pre-roll, in the form of `poses_of`."""
+    """Return the objects as they finally move, from the start of the pre-roll, in the form of `poses_of`."""
     tracks = [take.moved.get(number, mover.track) for number, mover in enumerate(take.world.movers)]
     return poses_of(tracks, (np.arange(steps) - take.shot.pre_roll_steps) * STEP, take.world.origin)
 
@@ -57,28 +57,26 @@ class Hazards:
         """How far a body at each point would be within the room that an object needs, and which that is."""
         step = min(max(step, 0), len(self._poses) - 1)
         poses, reaches = self._poses[step], self._reaches[step, :, None]
-        around = (poses[:, :2] + reaches > points[:, :2].min(axis=0)) & (
-            poses[:, :2] - reaches < points[:, :2].max(axis=0)
-        )
+        low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+        around = (poses[:, :2] + reaches > low) & (poses[:, :2] - reaches < high)
         near = np.flatnonzero(self._there[step] & around.all(axis=1))
         if not len(near):
             return np.full(len(points), -np.inf), np.full(len(points), -1)
-        traffic = MovingObstacles(self._poses[step : step + 1], self._round, self._round, self._round)
+        obstacles = MovingObstacles(self._poses[step : step + 1], self._round, self._round, self._round)
         tried = np.ascontiguousarray(np.tile(points[:, :3], (len(near), 1)), np.float64)
-        apart = distances_out(traffic, np.repeat(near, len(points)), tried)[:, 0].reshape(len(near), -1)
+        apart = distances_out(obstacles, np.repeat(near, len(points)), tried)[:, 0].reshape(len(near), -1)
         bottoms, heights = poses[near, Z, None] - points[:, 2], poses[near, HEIGHT, None]
-        depths = np.where(
-            (bottoms + heights > self._lowest) & (bottoms < _HEAD), self._rooms[step, near, None] - apart, -np.inf
-        )
+        is_level = (bottoms + heights > self._lowest) & (bottoms < _HEAD)
+        depths = np.where(is_level, self._rooms[step, near, None] - apart, -np.inf)
         return depths.max(axis=0), near[depths.argmax(axis=0)]
 
-    def met(self, course: NotedPath, margin: float = 0.0) -> Ints:
-        """On each of the take's steps, the object that the course comes too near to, or -1."""
-        steps, met = min(len(course.present), len(self._poses)), np.full(len(self._poses), -1)
-        off = np.abs(self._poses[:steps, :, :2] - course.poses[:steps, None, :2]).max(axis=2)
-        near = (self._there[:steps] & (off < self._reaches[:steps])).any(axis=1) & course.present[:steps]
+    def met(self, path: NotedPath, margin: float = 0.0) -> Ints:
+        """On each of the take's steps, the object that the path comes too near to, or -1."""
+        steps, met = min(len(path.present), len(self._poses)), np.full(len(self._poses), -1)
+        off = np.abs(self._poses[:steps, :, :2] - path.poses[:steps, None, :2]).max(axis=2)
+        near = (self._there[:steps] & (off < self._reaches[:steps])).any(axis=1) & path.present[:steps]
         for step in np.flatnonzero(near).tolist():
-            (depth,), (mover,) = self.depths(step, course.poses[step, None])
+            (depth,), (mover,) = self.depths(step, path.poses[step, None])
             met[step] = mover if depth > -margin else -1
         return met
 
@@ -89,7 +87,7 @@ class Hazards:
         return float(gone.argmax() * STEP if gone.any() else np.inf)
 
     def ways(self, step: int) -> Regions:
-        """Closed wherever it may not go on that step."""
+        """Return the regions, closed wherever it may not go on that step."""
         time, shut = (step - self._early) * STEP, set[int]()
         for number, rest in enumerate(self.world.rests):
             off = np.abs(self._poses[step, rest.mover, :2] + self.world.origin[:2] - rest.shape[:2]).max()
@@ -97,15 +95,15 @@ class Hazards:
                 shut.add(number)
         return self.world.passable(self.radius, self._costs, frozenset(shut))
 
-    def trespasses(self, course: NotedPath) -> Flags:
+    def trespasses(self, path: NotedPath) -> Flags:
         """On each step, whether it is on forbidden ground."""
         if not self._forbidden.any():
-            return np.zeros(len(course.present), np.bool_)
-        cells = cells_near(self.world.floors, self.world.walls, np.ascontiguousarray(course.poses[:, :3]), 0.0)
-        return np.asarray(course.present & (cells >= 0) & self._forbidden[self.world.labels[cells]])
+            return np.zeros(len(path.present), np.bool_)
+        cells = cells_near(self.world.floors, self.world.walls, np.ascontiguousarray(path.poses[:, :3]), 0.0)
+        return np.asarray(path.present & (cells >= 0) & self._forbidden[self.world.labels[cells]])
 
     def on_floor(self, points: Floats) -> Floats:
-        """NaN where there is no room to stand, or it is forbidden."""
+        """Set points down on the floor, with NaN where there is no room to stand, or it is forbidden."""
         world = self.world
         cells = cells_near(world.floors, world.walls, points, 0.0)
         fits = (cells >= 0) & world.fits(_SQUEEZE * self.radius, cells) & ~self._forbidden[world.labels[cells]]

@@ -21,6 +21,7 @@ _BEFORE = 1.0  # seconds by which a look that is there on the first frame has be
 
 
 def with_looks(take: Take) -> Take:
+    """Return the take with a gesture for each note that has an agent look at something."""
     shot, gestures = take.shot, dict(take.gestures)
     for note in shot.notes:
         if note.look_at is None or (agent := shot.id_of(note.agent)) is None:
@@ -40,7 +41,7 @@ def with_looks(take: Take) -> Take:
 
 
 def _target(take: Take, agent: int, note: Note, steps: Ints) -> Floats | None:
-    """(steps, 3), from the world's origin."""
+    """Return where it looks: (steps, 3), from the world's origin."""
     world, target, times = take.world, note.look_at, steps * STEP
     if isinstance(target, Member):
         other = take.shot.id_of(target)

@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...base.arrays import Flags, Floats
 from ...shot.clock import STEP
@@ -28,8 +29,8 @@ class NotedPath(NamedTuple):
         """Beyond its ends, it stands still."""
         before = np.floor(steps).astype(int).clip(0, len(self.present) - 1)
         after = np.minimum(before + 1, len(self.present) - 1)
-        share = ((steps - before).clip(0, 1) * self.present[after])[:, None]
-        poses = self.poses[before] + share * (self.poses[after] - self.poses[before])
+        weight = ((steps - before).clip(0, 1) * self.present[after])[:, None]
+        poses = self.poses[before] + weight * (self.poses[after] - self.poses[before])
         return NotedPath(poses, self.present[before], np.interp(steps, np.arange(len(self.clock)), self.clock))
 
     @property
@@ -40,64 +41,66 @@ class NotedPath(NamedTuple):
 
     @property
     def velocities(self) -> Floats:
-        moves = np.diff(self.poses[:, :2], axis=0) * (self.present[1:] & self.present[:-1])[:, None]
-        return np.concatenate([moves, moves[-1:]]) / STEP
+        strides = np.diff(self.poses[:, :2], axis=0) * (self.present[1:] & self.present[:-1])[:, None]
+        return np.concatenate([strides, strides[-1:]]) / STEP
 
 
-def course_of(paths: Paths, agent: int) -> NotedPath:
+def noted_path_of(paths: Paths, agent: int) -> NotedPath:
+    """Return an agent's path as it is, for notes to change."""
     positions, headings, present = paths.at((slice(None), agent))
-    return NotedPath(
-        np.column_stack([positions, headings]).astype(float), present, np.arange(len(present), dtype=float)
-    )
+    poses = np.column_stack([positions, headings]).astype(float)
+    return NotedPath(poses, present, np.arange(len(present), dtype=float))
 
 
 def smoothed(values: Floats, half: int) -> Floats:
-    """A bell-shaped mean along the rows of a table, which keeps its two ends."""
+    """Return a bell-shaped mean along the rows of a table, which keeps its two ends."""
     window, half = np.hanning(2 * min(half, len(values) - 1) + 3)[1:-1], min(half, len(values) - 1)
     padded = np.pad(values, ((half, half), (0, 0)), "reflect", reflect_type="odd")
     return np.column_stack([np.convolve(column, window / window.sum(), "valid") for column in padded.T])
 
 
-def with_points(course: NotedPath, points: Floats) -> NotedPath:
-    """Turned by as much as its direction of travel has."""
-    moved = course._replace(poses=np.column_stack([points, course.poses[:, 3]]))
-    was, now = (each.velocities @ (1, 1j) for each in (course, moved))
+def rate_limited(values: Floats, along: Floats) -> Floats:
+    """Lower values until no two differ by more than `along`, which rises, does between them."""
+    forwards = np.minimum.accumulate(values - along) + along
+    return np.minimum(forwards, np.minimum.accumulate((values + along)[::-1])[::-1] - along)
+
+
+def with_points(path: NotedPath, points: Floats) -> NotedPath:
+    """Move a path to these points, and turn its headings by as much as its direction of travel has."""
+    moved = path._replace(poses=np.column_stack([points, path.poses[:, 3]]))
+    was, now = (each.velocities @ (1, 1j) for each in (path, moved))
     walking = (np.minimum(abs(was), abs(now)) / 0.6).clip(0, 1)
     moved.poses[:, 3] += smoothed((0.8 * walking * np.angle(now * was.conj()).clip(-1, 1))[:, None], 9)[:, 0]
     return moved
 
 
-def retimed(course: NotedPath, delay: float, pace: float) -> tuple[NotedPath, int | None]:
-    """`delay` is in steps. Also the step on which it has had to stop, for want of more path."""
-    steps, first = np.arange(len(course.present), dtype=float), int(course.present.argmax())
+def retimed(path: NotedPath, delay: float, pace: float) -> tuple[NotedPath, int | None]:
+    """Delay a path by so many steps, and pace it. Also return the step on which it runs out, if it does."""
+    steps, first = np.arange(len(path.present), dtype=float), int(path.present.argmax())
     clock, last = first + (steps - first - delay) * pace, steps[-1]
-    if clock[-1] <= last or np.hypot(*course.velocities[-1]) < 0.1:
-        return course.at(clock), None
+    if clock[-1] <= last or np.hypot(*path.velocities[-1]) < 0.1:
+        return path.at(clock), None
     over = ((clock - last) / _RUN_DOWN + 0.5).clip(0, 1)
     eased = np.where(over < 1, clock - _RUN_DOWN * over**2 / 2, last)
-    return course.at(eased), int((over > 0).argmax())
+    return path.at(eased), int((over > 0).argmax())
 
 
-def moved(hazards: "Hazards", course: NotedPath, offset: Floats) -> tuple[NotedPath, Floats]:
-    """Also the share of the offset on each step: where the whole path does not fit, it goes as far as the walls let."""
-    (world := hazards.world).require(course.poses[course.present, :3] + offset, 1)
-    shares, points = np.ones(len(course.present)), hazards.on_floor(course.poses[:, :3] + offset)
+def moved(hazards: "Hazards", path: NotedPath, offset: Floats) -> tuple[NotedPath, Floats]:
+    """Move a path as far as the walls let it, and also return the fraction of the offset on each step."""
+    (world := hazards.world).require(path.poses[path.present, :3] + offset, 1)
+    fractions, points = np.ones(len(path.present)), hazards.on_floor(path.poses[:, :3] + offset)
     jumps = np.abs(np.diff(points[:, 2])) > world.limits.step + 0.2
-    if np.isnan(points[course.present]).any() or (jumps & course.present[1:] & course.present[:-1]).any():
+    if np.isnan(points[path.present]).any() or (jumps & path.present[1:] & path.present[:-1]).any():
         probes = np.linspace(0, 1, min(int(np.hypot(*offset[:2]) / _PROBE) + 2, 400))
-        points, open_ = course.poses[:, :3].copy(), np.ones(len(shares), np.bool_)
-        for before, share in pairwise(probes):
-            ahead = hazards.on_floor(points + (share - before) * offset * (1, 1, 0))
+        points, open_ = path.poses[:, :3].copy(), np.ones(len(fractions), np.bool_)
+        for before, fraction in pairwise(probes):
+            ahead = hazards.on_floor(points + (fraction - before) * offset * (1, 1, 0))
             open_ &= np.abs(ahead[:, 2] - points[:, 2]) <= world.limits.step + 0.05
-            points[open_], shares[~open_] = ahead[open_], np.minimum(shares[~open_], before)
-        shares[~course.present] = 1
-        walked = np.cumsum(np.hypot(*course.velocities.T)) * STEP * _TAPER / max(np.hypot(*offset[:2]), 1e-6)
-        shares = np.minimum(
-            np.minimum.accumulate(shares - walked) + walked,
-            np.minimum.accumulate((shares + walked)[::-1])[::-1] - walked,
-        )
-        least = np.lib.stride_tricks.sliding_window_view(np.pad(shares, 8, "edge"), 17).min(axis=1)
-        shares = smoothed(least[:, None], 8)[:, 0].clip(0, 1)
-        rises = (points[:, 2] - course.poses[:, 2]) * shares
-        points = course.poses[:, :3] + np.column_stack([np.outer(shares, offset[:2]), rises])
-    return with_points(course, np.where(np.isnan(points), course.poses[:, :3], points)), shares
+            points[open_], fractions[~open_] = ahead[open_], np.minimum(fractions[~open_], before)
+        fractions[~path.present] = 1
+        walked = np.cumsum(np.hypot(*path.velocities.T)) * STEP * _TAPER / max(np.hypot(*offset[:2]), 1e-6)
+        least = sliding_window_view(np.pad(rate_limited(fractions, walked), 8, "edge"), 17).min(axis=1)
+        fractions = smoothed(least[:, None], 8)[:, 0].clip(0, 1)
+        rises = (points[:, 2] - path.poses[:, 2]) * fractions
+        points = path.poses[:, :3] + np.column_stack([np.outer(fractions, offset[:2]), rises])
+    return with_points(path, np.where(np.isnan(points), path.poses[:, :3], points)), fractions

@@ -18,7 +18,7 @@ from ...take.records import BODY, LEGS, POSTURE, Gesture
 from ...world.navmesh.nearest_floor import cells_near
 from ..splicing import whole_paths, with_paths
 from .hazards import Hazards
-from .noted_path import NotedPath, course_of, smoothed, with_points
+from .noted_path import NotedPath, noted_path_of, smoothed, with_points
 
 _KNOT = 4  # steps between the times at which the offset is chosen
 _SPACING, _RINGS, _STRIDE = 0.11, 20, 2  # metres; the grid's reach, and the most that one knot may change, in cells
@@ -45,95 +45,87 @@ def brushes(one: Take, others: Others, among: list[int]) -> bool:
     """Whether the take's one agent comes too near to any of those."""
     own = others_of(one, whole_paths(one))
     apart = np.linalg.norm((others.positions[:, among] - own.positions) * (1, 1, 0.3), axis=2)
-    return bool(
-        (own.present & others.present[:, among] & (apart < _BRUSHING * (own.radii + others.radii[among]))).any()
-    )
+    is_near = apart < _BRUSHING * (own.radii + others.radii[among])
+    return bool((own.present & others.present[:, among] & is_near).any())
 
 
-def roots(gesture: Gesture) -> bool:
+def is_stationary(gesture: Gesture) -> bool:
     """Whether one must stay on the spot for it."""
     return gesture.skill in HAND_SKILLS or not {BODY, LEGS, POSTURE}.isdisjoint(gesture.parts)
 
 
-def rooted_at(times: Floats, gestures: Iterable[Gesture]) -> Flags:
-    rooted = np.zeros(len(times), np.bool_)
-    for gesture in filter(roots, gestures):
-        rooted |= (times > gesture.start - _SETTLING) & (
-            times < gesture.end + _SETTLING + _RISING * (POSTURE in gesture.parts)
-        )
-    return rooted
+def stationary_at(times: Floats, gestures: Iterable[Gesture]) -> Flags:
+    stationary = np.zeros(len(times), np.bool_)
+    for gesture in filter(is_stationary, gestures):
+        end = gesture.end + _SETTLING + _RISING * (POSTURE in gesture.parts)
+        stationary |= (times > gesture.start - _SETTLING) & (times < end)
+    return stationary
 
 
 def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
-    """Those who have `changed`, and still brush a locked agent, step round it. `until` is when each was let go."""
+    """Step those who have `changed` round any locked agent that they brush. `until` is when each was let go."""
     paths, early = whole_paths(take), take.shot.pre_roll_steps
     others, releases = others_of(take, paths), np.where(until > 0, until + early, 0)
     brushing = np.zeros(len(until), np.bool_)
     for step in range(0, releases.max(), 2):
-        free, locked = (
-            np.flatnonzero(others.present[step] & side) for side in (changed & (releases <= step), releases > step)
-        )
+        free = np.flatnonzero(others.present[step] & changed & (releases <= step))
+        locked = np.flatnonzero(others.present[step] & (releases > step))
         if len(free) and len(locked):
-            points, within = (
-                paths.positions[step].astype(float),
-                _BRUSHING * (others.radii[free] + others.radii[locked].min()),
-            )
+            points = paths.positions[step].astype(float)
+            within = _BRUSHING * (others.radii[free] + others.radii[locked].min())
             brushing[free] |= nearest_bodies(points, free, locked[np.argsort(points[locked, 0])], within, 1)[:, 0] >= 0
     steps, groups = np.arange(len(paths.present)), take.shot.groups
     for agent in np.flatnonzero(brushing & ~np.array([bool(group.replay) for group in groups])[take.groups]).tolist():
-        rooted = rooted_at((steps - early) * STEP, take.gestures.get(agent, ()))
-        rooted[: releases[agent] and releases[agent] + _SMOOTHING + _KNOT] = True
+        stationary = stationary_at((steps - early) * STEP, take.gestures.get(agent, ()))
+        stationary[: releases[agent] and releases[agent] + _SMOOTHING + _KNOT] = True
         others.present[:, agent] = False
-        poses = dodge(Hazards(take, agent), course_of(paths, agent), others, rooted).poses
-        free_steps = slice(releases[agent], None)
-        paths.positions[free_steps, agent], paths.headings[free_steps, agent] = (
-            poses[free_steps, :3],
-            poses[free_steps, 3],
-        )
+        poses = dodge(Hazards(take, agent), noted_path_of(paths, agent), others, stationary).poses
+        paths.positions[releases[agent] :, agent] = poses[releases[agent] :, :3]
+        paths.headings[releases[agent] :, agent] = poses[releases[agent] :, 3]
         others.present[:, agent] = paths.present[:, agent]
     return with_paths(take, paths)
 
 
-def dodge(hazards: Hazards, course: NotedPath, others: Others, rooted: Flags) -> NotedPath:
-    """With nobody in its way it keeps to the course exactly. It always does on `rooted` steps."""
-    world, steps = hazards.world, np.arange(len(course.present))
+def dodge(hazards: Hazards, path: NotedPath, others: Others, stationary: Flags) -> NotedPath:
+    """Step aside for others and objects, but not on `stationary` steps. With nothing in its way, nothing changes."""
+    world, steps = hazards.world, np.arange(len(path.present))
     knots = np.append(steps[:-1:_KNOT], steps[-1])
-    costs = np.array([_crowding(course, hazards.radius, others, knot) for knot in knots])
-    if not costs[:, _RINGS, _RINGS].any() and (hazards.met(course) < 0).all():
-        return course
-    costs += [_intruding(hazards, course, knot) for knot in knots.tolist()] if world.movers else 0
+    costs = np.array([_crowding(path, hazards.radius, others, knot) for knot in knots])
+    if not costs[:, _RINGS, _RINGS].any() and (hazards.met(path) < 0).all():
+        return path
+    costs += [_intruding(hazards, path, knot) for knot in knots.tolist()] if world.movers else 0
     # Between knots too, or it could hop a thin wall.
     halves = np.append(0, (knots[1:] + knots[:-1]) // 2)
-    blocked, there = np.zeros(costs.shape, np.bool_), course.present[halves]
-    blocked[there] = ~_in_sight(hazards, course.poses[halves[there], :3])
+    blocked, there = np.zeros(costs.shape, np.bool_), path.present[halves]
+    blocked[there] = ~_in_sight(hazards, path.poses[halves[there], :3])
     costs += _BARRED * (blocked | np.concatenate([blocked[1:], blocked[-1:]]))
-    costs[rooted[knots]] += _BARRED * (_OFFSETS != 0)
+    costs[stationary[knots]] += _BARRED * (_OFFSETS != 0)
     costs += _STRAYING * abs(_OFFSETS) ** 2
-    chosen = _cheapest(costs, _move_costs(course, knots)) * _SPACING
+    chosen = _cheapest(costs, _move_costs(path, knots)) * _SPACING
     offsets = smoothed(np.column_stack([np.interp(steps, knots, axis) for axis in chosen.T]), _SMOOTHING)
-    points = course.poses[:, :3] + np.pad(offsets, ((0, 0), (0, 1)))
+    points = path.poses[:, :3] + np.pad(offsets, ((0, 0), (0, 1)))
     cells = cells_near(world.floors, world.walls, points, 0.3)
     points[:, 2] = np.where((cells >= 0) & offsets.any(axis=1), world.floors.heights[cells], points[:, 2])
-    return with_points(course, points)
+    return with_points(path, points)
 
 
-def _crowding(course: NotedPath, radius: float, others: Others, knot: int) -> Floats:
+def _crowding(path: NotedPath, radius: float, others: Others, knot: int) -> Floats:
     """For each offset, how far into others it would be about then."""
-    steps = np.arange(max(knot - 1, 0), min(knot + 2, len(course.present)), 2)
-    apart = others.positions[steps] - course.poses[steps, None, :3].astype(np.float32)
+    steps = np.arange(max(knot - 1, 0), min(knot + 2, len(path.present)), 2)
+    apart = others.positions[steps] - path.poses[steps, None, :3].astype(np.float32)
     reach = _RINGS * _SPACING + 1
-    near = others.present[steps] & course.present[steps, None] & (abs(apart) < (reach, reach, _SAME_LEVEL)).all(axis=2)
+    near = others.present[steps] & path.present[steps, None] & (abs(apart) < (reach, reach, _SAME_LEVEL)).all(axis=2)
     rooms = (radius + _ROOM + others.radii[near.nonzero()[1]]).astype(np.float32)
     gaps = abs(_OFFSETS[..., None] - (apart[near, 0] + 1j * apart[near, 1]))
     return _CONFLICT * (np.maximum(1 - gaps / rooms, 0) ** 3).sum(axis=-1)
 
 
-def _intruding(hazards: Hazards, course: NotedPath, knot: int) -> Floats:
+def _intruding(hazards: Hazards, path: NotedPath, knot: int) -> Floats:
     """For each offset, how far into objects it would be about then. Smoothing will cut its corners."""
     costs = np.zeros(_OFFSETS.size)
-    for step in range(max(knot - 2, 0), min(knot + 3, len(course.present)), 2):
-        points = course.poses[step, :3] + np.pad(_CELLS.reshape(-1, 2) * _SPACING, ((0, 0), (0, 1)))
-        depths = hazards.depths(step, points)[0] if course.present[step] else costs - np.inf
+    for step in range(max(knot - 2, 0), min(knot + 3, len(path.present)), 2):
+        points = path.poses[step, :3] + np.pad(_CELLS.reshape(-1, 2) * _SPACING, ((0, 0), (0, 1)))
+        depths = hazards.depths(step, points)[0] if path.present[step] else costs - np.inf
         costs += _CONFLICT * (depths.clip(0) + _ROOM * (depths / _BERTH + 1).clip(0, 1) ** 2 / 4) / hazards.radius
     return costs.reshape(_OFFSETS.shape)
 
@@ -152,23 +144,21 @@ def _in_sight(hazards: Hazards, points: Floats) -> Flags:
     return ~np.isnan(heights)
 
 
-def _move_costs(course: NotedPath, knots: Ints) -> Floats:
+def _move_costs(path: NotedPath, knots: Ints) -> Floats:
     """(knots - 1, moves). A body goes forwards more easily than sideways or back."""
     seconds, changes = np.diff(knots)[:, None] * STEP, _MOVES @ (1, 1j) * _SPACING
-    own = (course.velocities[knots[:-1]] @ (1, 1j) * np.exp(-1j * course.poses[knots[:-1], 3]))[:, None]
-    new = own + changes / seconds * np.exp(-1j * course.poses[knots[:-1], 3, None])
+    own = (path.velocities[knots[:-1]] @ (1, 1j) * np.exp(-1j * path.poses[knots[:-1], 3]))[:, None]
+    new = own + changes / seconds * np.exp(-1j * path.poses[knots[:-1], 3, None])
     excess = np.maximum(abs(new) - np.maximum(1.25 * abs(own), _SIDLING), 0)
     excess += np.maximum(-new.real - _BACKING, 0) + np.maximum(abs(new.imag) - _SIDLING - 0.3 * new.real, 0)
     costs = (abs(changes / seconds) ** 2 + _HURRYING * excess**2) * (changes != 0)
-    return np.where((course.present[knots[:-1]] | course.present[knots[1:]])[:, None], costs, 1e-3 * abs(changes))
+    return np.where((path.present[knots[:-1]] | path.present[knots[1:]])[:, None], costs, 1e-3 * abs(changes))
 
 
 def _cheapest(costs: Floats, move_costs: Floats) -> Floats:
     """The cell at each knot, by dynamic programming."""
-    size, totals = (
-        len(_SIDE),
-        np.pad(costs.astype(np.float32), [(0, 0)] + [(_STRIDE, _STRIDE)] * 2, constant_values=np.inf),
-    )
+    size = len(_SIDE)
+    totals = np.pad(costs.astype(np.float32), [(0, 0)] + [(_STRIDE, _STRIDE)] * 2, constant_values=np.inf)
     inside = slice(_STRIDE, _STRIDE + size)
     for knot in range(len(costs) - 2, -1, -1):
         onward = np.lib.stride_tricks.sliding_window_view(totals[knot + 1], (size, size)).reshape(-1, size, size)

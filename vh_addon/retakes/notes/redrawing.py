@@ -12,7 +12,7 @@ from ...shot.places import Line
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
 from .hazards import Hazards
-from .noted_path import NotedPath, smoothed
+from .noted_path import NotedPath, rate_limited, smoothed
 
 JOINS = 1.5  # metres from the old path within which an end of the line joins it
 _SPACING = 0.05
@@ -22,46 +22,46 @@ _CORNERING = 1.2  # rad/s
 _LEAD = 1.0  # metres of the old path kept on each side, so that the joins are rounded too
 
 
-def joins(course: NotedPath, drawn: Floats, within: float) -> tuple[int | None, int | None]:
-    """The steps on which the course comes to the line's start, and then to its end, if it does."""
-    there = np.flatnonzero(course.present)
-    leaves = _nearest(course, there, drawn[0], within)
-    return leaves, _nearest(course, there[there > (there[0] if leaves is None else leaves)], drawn[-1], within)
+def joins(path: NotedPath, drawn: Floats, within: float) -> tuple[int | None, int | None]:
+    """Find the steps on which the path comes to the line's start, and then to its end, if it does."""
+    there = np.flatnonzero(path.present)
+    leaves = _nearest(path, there, drawn[0], within)
+    return leaves, _nearest(path, there[there > (there[0] if leaves is None else leaves)], drawn[-1], within)
 
 
 def redrawn(
-    hazards: Hazards, course: NotedPath, line: Line, drawn: Floats, ends: tuple[int | None, int | None], speed: float
+    hazards: Hazards, path: NotedPath, line: Line, drawn: Floats, ends: tuple[int | None, int | None], speed: float
 ) -> tuple[NotedPath, slice]:
-    """Also the steps on which it walks the line. It starts or stops at an end that does not join the old path."""
-    there, (leaves, rejoins) = np.flatnonzero(course.present), ends
-    walked = np.append(0, np.cumsum(np.hypot(*course.velocities[:-1].T) * STEP))
+    """Put a line in a path, and also return the steps on it. It starts or stops at an end that does not join."""
+    there, (leaves, rejoins) = np.flatnonzero(path.present), ends
+    walked = np.append(0, np.cumsum(np.hypot(*path.velocities[:-1].T) * STEP))
     first, last = int(there[0]), len(walked) - 1
     stops = [drawn[::4], drawn[-1:]]
     if leaves is not None:
         first = max(int(np.searchsorted(walked, walked[leaves] - _LEAD, "right")) - 1, first)
-        stops = [course.poses[_between(first, leaves), :3], drawn[4::4], drawn[-1:]]
+        stops = [path.poses[_between(first, leaves), :3], drawn[4::4], drawn[-1:]]
     if rejoins is not None:
         last = min(int(np.searchsorted(walked, min(walked[rejoins] + _LEAD, walked[-1]))), int(there[-1]))
-        stops[-1] = course.poses[_between(rejoins, max(last, rejoins)), :3]
+        stops[-1] = path.poses[_between(rejoins, max(last, rejoins)), :3]
         last = max(last, rejoins)
     points = _round_walls(hazards.world, np.concatenate(stops), hazards.radius, line)
-    entering, leaving = np.hypot(*course.velocities[[first, max(last - 1, 0)]].T) * (1, rejoins is not None)
-    heading = None if leaves is None else float(course.poses[first, 3])
+    entering, leaving = np.hypot(*path.velocities[[first, max(last - 1, 0)]].T) * (1, rejoins is not None)
+    heading = None if leaves is None else float(path.poses[first, 3])
     poses = _walk(points, speed, entering, leaving, heading)
-    after = course.at(np.arange(last + 1, len(walked) + 1, dtype=float))
+    after = path.at(np.arange(last + 1, len(walked) + 1, dtype=float))
     if rejoins is None:  # it stands at the end, or leaves if it was to leave
-        after = NotedPath(poses[-1:], course.present[-1:], course.clock[-1:])
+        after = NotedPath(poses[-1:], path.present[-1:], path.clock[-1:])
     else:
         gap = after.poses[0, 3] - poses[-1, 3]
         after.poses[:, 3] -= round(gap / np.pi / 2) * 2 * np.pi
         poses[:, 3] += (after.poses[0, 3] - poses[-1, 3]) * np.linspace(1 - len(poses) / 12, 1, len(poses)).clip(0)
     # Its gestures keep their order. With no end to rejoin at, they keep their times too.
-    end = course.clock[last if rejoins is not None else min(first + len(poses), last)]
-    middle = NotedPath(poses, np.ones(len(poses), np.bool_), np.linspace(course.clock[first], end, len(poses)))
+    end = path.clock[last if rejoins is not None else min(first + len(poses), last)]
+    middle = NotedPath(poses, np.ones(len(poses), np.bool_), np.linspace(path.clock[first], end, len(poses)))
     if rejoins is None:
-        rest = course.clock[min(first + len(poses), last) :]
+        rest = path.clock[min(first + len(poses), last) :]
         after = NotedPath(np.repeat(after.poses, len(rest), 0), np.repeat(after.present, len(rest)), rest)
-    whole = NotedPath(*(np.concatenate([old[:first], *new]) for old, *new in zip(course, middle, after)))
+    whole = NotedPath(*(np.concatenate([old[:first], *new]) for old, *new in zip(path, middle, after)))
     return whole, slice(first, first + len(poses))
 
 
@@ -70,8 +70,8 @@ def _between(first: int, last: int) -> Ints:
     return np.rint(np.linspace(first, last, 6)).astype(int)
 
 
-def _nearest(course: NotedPath, steps: Ints, point: Floats, within: float) -> int | None:
-    apart = np.linalg.norm((course.poses[steps, :3] - point) * (1, 1, 0.7), axis=1)
+def _nearest(path: NotedPath, steps: Ints, point: Floats, within: float) -> int | None:
+    apart = np.linalg.norm((path.poses[steps, :3] - point) * (1, 1, 0.7), axis=1)
     return int(steps[apart.argmin()]) if len(steps) and apart.min() < within else None
 
 
@@ -114,11 +114,7 @@ def _walk(points: Floats, speed: float, first: float, last: float, heading: floa
     bends = np.abs(np.gradient(ways)) / np.maximum(np.gradient(along), 1e-6)
     squares = np.minimum(speed, _CORNERING / (bends + 1e-6)).clip(0.25) ** 2
     squares[0], squares[-1] = first**2, last**2
-    gain = 1.5 * SPEEDING_UP * along
-    squares = np.minimum(
-        np.minimum.accumulate(squares - gain) + gain, np.minimum.accumulate((squares + gain)[::-1])[::-1] - gain
-    )
-    speeds = np.sqrt(squares.clip(0))
+    speeds = np.sqrt(rate_limited(squares, 1.5 * SPEEDING_UP * along).clip(0))
     off = 0.0 if heading is None else heading - ways[0]
     turning = abs(off) / TURNING * 1.5 + 0.4
     spans = np.maximum(2 * np.diff(along) / (speeds[1:] + speeds[:-1] + 1e-6), abs(np.diff(ways)) / TURNING)
