@@ -33,10 +33,11 @@ from .props.tracked_paths import track_all
 from .scene.set_reader import read_set, set_unit
 from .shot.reading import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
 from .stored.renamed_agents import follow_renames
-from .stored.takes import baked_take, scene_shelf
+from .stored.takes import baked_take, scene_take_store
 from .update.scene_copies import make_own
+from .update.scene_settings import scene_settings
 from .update.set_hashes import key_of
-from .update.set_records import Record, mark_blocks, read_record, scene_settings, set_blocks, write_record
+from .update.set_records import Record, mark_blocks, read_record, set_blocks, write_record
 from .update.set_updates import fit_ground, folder_of, remember_set, update_set
 from .update.shot_scenes import as_the_user_left_it, enter_shot_scene
 from .utils.materials import paint
@@ -78,7 +79,7 @@ def _open(blend: Path, bake_of: Shot | None = None) -> None:
 
 
 def _open_set(shot: Shot) -> bool:
-    """Returns whether it has frames and a rate of its own."""
+    """Open the shot's set, and return whether it has frames and a rate of its own."""
     if shot.scene and is_blend(shot.scene):
         _open(shot.scene)
         return True
@@ -95,7 +96,7 @@ def _import_set(shot: Shot) -> None:
 
 
 def _load_set(shot: Shot) -> bpy.types.Scene:
-    """Into the open file, as another scene."""
+    """Load the shot's set into the open file, as another scene."""
     if shot.scene and is_blend(shot.scene):
         return append_scene(shot.scene)[0]
     scene = bpy.data.scenes.new("Set")
@@ -111,17 +112,17 @@ def _record_old_bake(shot: Shot, blend: Path) -> Record:
     """
     scene = bpy.context.scene
     record = Record("?", {}, scene_settings(scene, folder_of(shot)), {}, scene.name, None)
-    shots, digest = [shot], None
+    shots, set_hash = [shot], None
     if archive := baked_take(scene):
         with suppress(InputError), archive.reading():
             header = archive.header
-            digest = header["prints"].get(SET)
+            set_hash = header["prints"].get(SET)
             record.settings.update(frames=list(header["frames"]), fps=header["fps"])
             if shot.source and header["shot"]:
                 shots.insert(0, read_shot(shot.source.path, str(header["shot"]["text"])))
-    for each in shots if digest else ():
+    for each in shots if set_hash else ():
         with suppress(InputError):
-            if stage_shot(each)[1].digest == digest and (found := read_record(bpy.context.scene)):
+            if stage_shot(each)[1].digest == set_hash and (found := read_record(bpy.context.scene)):
                 timing = {name: record.settings[name] for name in ("frames", "fps") if each.scene == shot.scene}
                 record = found._replace(source="?", settings=found.settings | timing)
                 break
@@ -145,24 +146,26 @@ def _read(shot: Shot) -> Soup:
 
 
 def open_own_shot(blend: Path) -> Shot:
-    """That of its active scene, which shares no crowd with another afterwards."""
+    """Open a .blend and return the shot of its active scene, which shares no crowd with another afterwards."""
     shot = read_blend_shot(blend)
     with readable(), editor.readable():
         return read_scene_shot(bpy.context.scene, str(blend)) if make_own(bpy.context.scene) else shot
 
 
 def read_own_set(shot: Shot) -> Soup:
-    """Of the open scene, which the shot was set up in."""
+    """Read the set of the open scene, which the shot was set up in."""
     follow_renames(bpy.context.scene, shot)
     return read_chosen_set(shot)
 
 
 def open_shelf() -> TakeStore:
+    """Return a store of the open scene's kept takes."""
     with readable():
-        return scene_shelf(bpy.context.scene)
+        return scene_take_store(bpy.context.scene)
 
 
 def last_take() -> Archive | None:
+    """Return the take that the open scene's crowd was baked from."""
     return baked_take(bpy.context.scene)
 
 
@@ -172,6 +175,7 @@ def take_timing(shot: Shot) -> None:
 
 
 def add_ground(soup: Soup) -> None:
+    """Add the two triangles of `flat_ground` to the open scene."""
     mesh, material = bpy.data.meshes.new("Ground"), bpy.data.materials.new("Ground")
     mesh.from_pydata(soup.corners.reshape(-1, 3).tolist(), [], [(0, 1, 2), (3, 4, 5)])
     paint(material, (0.45, 0.44, 0.41))
@@ -192,6 +196,7 @@ def _refuse_to_downgrade(output: Path) -> None:
 def bake_to_file(
     take: Take, output: Path, seconds: dict[str, float], posed: Sequence[Path] = (), sealed: bool = False
 ) -> Steps[list[str]]:
+    """Bake into the open scene, save a copy as `output`, and return notices. `posed` are files of ready keys."""
     _refuse_to_downgrade(output)
     with KeyFiles(posed) as ready:
         notices = yield from bake_take(bpy.context.scene, take, seconds, ready=ready)

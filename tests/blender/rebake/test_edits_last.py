@@ -17,9 +17,8 @@ from tests.support.paths import FIRST_VERSIONS
 from tests.support.snapshots import open_file
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.speech import baked_subtitles
-from vh_addon.blender.stored.action_marks import curves_in
 from vh_addon.blender.ui.operators.baking import bake_steps
-from vh_addon.blender.utils.animated import all_curves
+from vh_addon.blender.utils.animated import all_curves, curves_in
 
 vh, LAST = bpy.ops.vh, 30
 ELBOW = 'pose.bones["l_elbow"].rotation_quaternion'

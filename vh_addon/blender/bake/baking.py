@@ -19,29 +19,19 @@ from ...pipeline.key_files import KeyFiles
 from ...retakes.files.saving import take_bytes
 from ...retakes.notes.look_at import with_looks
 from ...review.report import make_report
-from ...shot.notes import Member
 from ...take.model import Take
 from ..characters.loader import LoadedCharacters
 from ..files.importing import block_ids, blocks_besides
 from ..files.missing_files import missing_libraries, missing_textures
-from ..rebake.bake_collections import BakeCollections
+from ..rebake.bake_collections import BakeCollections, release_bake
 from ..rebake.handover import Handover, with_libraries
 from ..rebake.kept_work import KeptWork
-from ..rebake.old_bakes import sign_old_bake
+from ..rebake.old_bakes import Remade, sign_old_bake
 from ..rebake.subtitle_edits import keep_subtitle_edits
-from ..stored.baked_agents import BakedAgent, baked_agents, lost_links
+from ..stored.baked_agents import lost_link_notices
 from ..stored.copies import disown_copies
-from ..stored.heroes import former_heroes, hand_over, heroes_of, retire
-from ..stored.ownership import (
-    Made,
-    baked_crowds,
-    claim,
-    hide_for_other_scenes,
-    is_baked,
-    own_objects,
-    release_bake,
-    remove_baked,
-)
+from ..stored.heroes import former_hero_notices, hand_over, heroes_of, retire
+from ..stored.ownership import Made, baked_crowds, claim, is_baked, own_objects, remove_baked
 from ..stored.report import store_report
 from ..stored.source_visibility import cast_sources, hide_sources, set_sources_hidden
 from ..stored.takes import keep_with_bake
@@ -56,7 +46,7 @@ from .things import ThingBaker
 def bake_take(
     scene: bpy.types.Scene, take: Take, seconds: dict[str, float], everyone: bool = False, ready: KeyFiles | None = None
 ) -> Steps[list[str]]:
-    """Returns notices for the user. If the steps fail or are closed early, the scene is left as it was.
+    """Bake a take into the scene, and return notices. If the steps fail or are closed early, the scene is as it was.
 
     Agents that would come out the same are left as they are, unless `everyone`. `ready` has agents that are posed.
     """
@@ -66,87 +56,79 @@ def bake_take(
         with undoable() as journal:
             part_from_copies(scene, journal)
             disown_copies(scene, journal)
-            home, heroes = BakeCollections(scene, baked_agents(scene, shot)), heroes_of(scene, shot)
+            previous, heroes = BakeCollections(scene, shot), heroes_of(scene, shot)
             yield Progress("Reading characters", 0)
-            yield from sign_old_bake(scene, shot, take.world, home, partial(remake, scene), journal)
+            yield from sign_old_bake(shot, take.world, previous, partial(remake, scene), journal)
             start = time.perf_counter()
-            crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(shot, made)
-            stored, take, roles, rigged, agents = _cast(take, troupe)
+            crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(shot, made)
+            stored, take, castings, rigged, agents = _cast(take, characters)
             keep_with_bake(take_bytes(stored), crowd, made)
-            rigs = RigBaker(scene, take, roles, troupe, crowd, made, seconds)
+            rigs = RigBaker(scene, take, castings, characters, crowd, made, seconds)
             seconds["pose"] += time.perf_counter() - start
-            yield from timed(InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd), seconds, "pose")
-            notices = yield from rigs.bake(agents, {} if everyone else home.agents, heroes, ready or KeyFiles())
+            instances = InstanceBaker(take, castings, rigged, characters, made).bake(scene, crowd)
+            yield from timed(instances, seconds, "pose")
+            notices = yield from rigs.bake(agents, {} if everyone else previous.agents, heroes, ready or KeyFiles())
             start = time.perf_counter()
             replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
-            store_report(crowd, make_report(take, {}, rigs.measured, roles))
-            notices += former_heroes(scene, shot)
+            store_report(crowd, make_report(take, {}, rigs.measured, castings))
+            notices += former_hero_notices(scene, shot)
             expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
-            notices += lost_links([baked.armature for member, baked in home.agents.items() if member not in expected])
+            notices += lost_link_notices([previous.agents[each].armature for each in previous.agents.keys() - expected])
             kept = KeptWork(journal)
-            succession = Handover(shot, crowd, made, journal, kept, everyone)
-            keep_subtitle_edits(home.collection, crowd, kept)
-            leaving = _swap_in(scene, take, crowd, rigs, succession, made, journal, home)
+            handover = Handover(shot, crowd, made, journal, kept, everyone)
+            keep_subtitle_edits(previous.collection, crowd, kept)
+            leaving = _swap_in(scene, take, crowd, rigs, handover, made, journal, previous)
             journal.on_failure(set_sources_hidden, [crowd], False)
             hide_sources(cast_sources(scene, shot) | replaced, crowd)
             scene.collection.children.link(crowd)
-            home.take_in(crowd, journal)
+            previous.take_in(crowd, journal)
     except BaseException:
         made.discard()
-        _remove_orphans(known)
+        while orphans := [block for block in blocks_besides(known) if not block.users]:  # too new to be in `made`
+            bpy.data.batch_remove(orphans)
         raise
 
-    succession.finish()
-    remove_baked([*leaving, *succession.stand_ins, *home.let_go(crowd)])
-    hide_for_other_scenes(scene)
+    remove_baked(scene, [*leaving, *handover.finish(), *previous.let_go(crowd)])
     work = kept.finish()
     made.take_names()
     seconds["write"] += time.perf_counter() - start
     lost = [warning for warning in missing_libraries() if warning not in take.world.scenery.warnings]
-    return [*work, *notices, *troupe.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
+    return [*work, *notices, *characters.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
 
 
-def remake(
-    scene: bpy.types.Scene, take: Take, made: Made
-) -> Steps[tuple[dict[Member, BakedAgent], list[bpy.types.Object]]]:
-    """A take's agents, things and instances, in no scene."""
-    crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
-    _, take, roles, rigged, agents = _cast(take, troupe)
-    rigs = RigBaker(scene, take, roles, troupe, crowd, made, {"pose": 0, "write": 0})
-    yield from InstanceBaker(take, roles, rigged, troupe, made).bake(scene, crowd)
+def remake(scene: bpy.types.Scene, take: Take, made: Made) -> Steps[Remade]:
+    """Make a take's agents, things and instances, in no scene."""
+    crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
+    _, take, castings, rigged, agents = _cast(take, characters)
+    rigs = RigBaker(scene, take, castings, characters, crowd, made, {"pose": 0, "write": 0})
+    yield from InstanceBaker(take, castings, rigged, characters, made).bake(scene, crowd)
     yield from rigs.bake(agents, {}, (), KeyFiles())
     ThingBaker(scene, take, crowd, made, rigs.carried).bake()
     return {take.member(agent): baked for agent, baked in rigs.new.items()}, _signed_others(crowd, rigs)
 
 
 def _signed_others(crowd: bpy.types.Collection, rigs: RigBaker) -> list[bpy.types.Object]:
-    """The things and instances."""
-    worn = {obj for baked in rigs.new.values() for obj in baked.objects}
-    others = with_libraries(obj for obj in crowd.objects if obj not in worn)
+    """Sign the things and instances, and return them."""
+    of_agents = {obj for baked in rigs.new.values() for obj in baked.objects}
+    others = with_libraries(obj for obj in crowd.objects if obj not in of_agents)
     rigs.signer.sign(others)
     return others
 
 
-def _remove_orphans(known: set[int]) -> None:
-    """What was half made when the bake failed, and so not yet handed to `Made`."""
-    while orphans := [block for block in blocks_besides(known) if not block.users]:
-        bpy.data.batch_remove(orphans)
-
-
 def _swap_in(
-    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, succession: Handover, made: Made,
-    journal: Journal, home: BakeCollections,
+    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, handover: Handover, made: Made,
+    journal: Journal, previous: BakeCollections,
 ) -> list[bpy.types.ID]:  # fmt: skip
     """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
-    shot, earlier, own = take.shot, home.agents, [*own_objects(scene), *baked_crowds(scene)]
+    shot, earlier, own = take.shot, previous.agents, [*own_objects(scene), *baked_crowds(scene)]
     retire(scene, shot, journal)
     heroes = heroes_of(scene, shot)
     standing = {take.member(agent): baked for agent, baked in (rigs.kept | rigs.new).items()}
     for baked in (baked for member, baked in earlier.items() if member not in standing):
-        succession.let_go(baked.objects)
+        handover.let_go(baked.objects)
     again = [member for agent in rigs.new if (member := take.member(agent)) in earlier]
-    others = with_libraries(home.others), _signed_others(crowd, rigs)
-    standing |= zip(again, succession.succeed([(earlier[member], standing[member]) for member in again], others))
+    others = with_libraries(previous.others), _signed_others(crowd, rigs)
+    standing |= zip(again, handover.replace([(earlier[member], standing[member]) for member in again], others))
     for agent, baked in rigs.kept.items():
         journal.set_mark(baked.armature, "vh_agent", agent)
         for obj in baked.objects:
@@ -155,24 +137,24 @@ def _swap_in(
         journal.set_mark(armature, "vh_agent", shot.id_of(member))
         note_timing(scene, shot, armature, journal, is_new=False)
     claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
-    succession.pass_on(scene)
-    succession.keep_apart(standing.values())
+    handover.relink(scene)
+    handover.rigs.unshare(standing.values())
     made.share_with_earlier()
     kept = set(crowd.objects)
     for agent in rigs.kept | rigs.new:
         if (member := take.member(agent)) in shot.heroes:
             hand_over(scene, standing[member], written_path(take, agent), crowd, journal)
             note_timing(scene, shot, standing[member].armature, journal, is_new=True)
-    return release_bake(scene, kept, journal, home.collection, home.moved_out)
+    return release_bake(previous, kept, journal)
 
 
-def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:
-    """Pose a share of the agents that get a rig, for a bake in another process."""
+def pose_to_file(take: Take, subset: slice, path: Path) -> Steps[None]:
+    """Pose a subset of the agents that get a rig into a key file, for a bake in another process."""
     made = Made()
     try:
-        crowd, troupe = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
-        _, take, roles, _, agents = _cast(take, troupe, share)
-        rigs = RigBaker(bpy.context.scene, take, roles, troupe, crowd, made, {})
+        crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
+        _, take, castings, _, agents = _cast(take, characters, subset)
+        rigs = RigBaker(bpy.context.scene, take, castings, characters, crowd, made, {})
         with replacing(path) as scratch, ZipFile(scratch, "w") as file:
             yield from rigs.pose_into(file, agents)
     finally:
@@ -180,11 +162,11 @@ def pose_to_file(take: Take, share: slice, path: Path) -> Steps[None]:
 
 
 def _cast(
-    take: Take, troupe: LoadedCharacters, share: slice = slice(None)
+    take: Take, characters: LoadedCharacters, subset: slice = slice(None)
 ) -> tuple[Take, Take, Sequence[AgentCasting], Flags, list[int]]:
-    """The take as it is kept, and as it is posed; the roles; who gets a rig; and a share of those to bake."""
-    take, roles = cast_take(take, troupe.variants)
+    """Return the take as it is kept and as it is posed, the castings, who gets a rig, and the subset to bake."""
+    take, castings = cast_take(take, characters.variants)
     rigged = who_gets_a_rig(take)
-    agents = [agent for agent in rigged.nonzero()[0].tolist() if take.member(agent) not in take.shot.removed][share]
+    agents = [agent for agent in rigged.nonzero()[0].tolist() if take.member(agent) not in take.shot.removed][subset]
     take = with_squeezes(take, agents)
-    return take, with_looks(with_own_clips(take, roles)), roles, rigged, agents
+    return take, with_looks(with_own_clips(take, castings)), castings, rigged, agents

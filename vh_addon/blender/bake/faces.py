@@ -1,6 +1,7 @@
 """Faces in a bake. Only one that speaks or shows emotion gets a mesh of its own; the rest share theirs."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 
 import bpy
 import numpy as np
@@ -11,13 +12,12 @@ from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys, recipes
 from ...character.mannequin.skeleton import FACE_JOINTS
 from ...maths.rotations import normalise
-from ...speech.mouthing import Mouthing
 from ...take.model import Take
-from ...take.records import Utterance
 from ..characters.mannequin_mesh import MannequinMeshes
 from ..stored.actions import add_bone_rotations, key_shapes
 from ..stored.ownership import Made
 from ..utils.shape_keys import Shapes, add_shapes
+from .speech import Spoken
 
 _LIDS = FACE_JOINTS[2:]
 _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one character shares this many
@@ -25,36 +25,30 @@ _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one 
 
 class FaceBaker:
     def __init__(
-        self, take: Take, wardrobe: MannequinMeshes, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
+        self, take: Take, mannequins: MannequinMeshes, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
     ) -> None:
-        self._take, self._wardrobe, self._shapes, self._made = take, wardrobe, shapes, made
+        self._take, self._mannequins, self._shapes, self._made = take, mannequins, shapes, made
         self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
         self._blinking: dict[tuple[bpy.types.Mesh, int], bpy.types.Mesh] = {}
-        self._hinges: dict[bpy.types.Armature, Floats] = {}  # the axes of a lid's two angles, in each lid's own
+        self._hinges = cache(_lid_hinges)
         self.notices: list[str] = []
 
-    def bake(
-        self,
-        agent: int,
-        armature: bpy.types.Object,
-        worn: Sequence[bpy.types.Object],
-        spoken: Sequence[tuple[Utterance, Mouthing]],
-    ) -> None:
-        times, luck = np.arange(len(self._frames)) / self._fps, variation_of(self._take, agent, "blink")
+    def bake(self, agent: int, armature: bpy.types.Object, parts: Sequence[bpy.types.Object], spoken: Spoken) -> None:
+        times, variation = np.arange(len(self._frames)) / self._fps, variation_of(self._take, agent, "blink")
         felt = facial.emotions(self._take.expressions.get(agent, ()), times)
         weights = facial.together(felt, facial.mouth(spoken, times))
-        weights = {name: shares for name, shares in weights.items() if shares.any()}
-        if self._wardrobe.build_of(armature):
-            self._key_lids(armature, facial.lids(felt, facial.blinks(luck, len(times), self._fps)))
+        weights = {name: values for name, values in weights.items() if values.any()}
+        if self._mannequins.build_of(armature):
+            self._key_lids(armature, facial.lids(felt, facial.blinks(variation, len(times), self._fps)))
             if weights:
-                self._animate(worn[0], f"{armature.name} face", *self._wardrobe.face(armature, weights), weights)
+                self._animate(parts[0], f"{armature.name} face", *self._mannequins.face(armature, weights), weights)
             return
-        faces, name = [obj for obj in worn if self._key_names(obj)], f"{armature.name} face"
+        faces, name = [obj for obj in parts if self._key_names(obj)], f"{armature.name} face"
         self._note_lacks(agent, weights, faces)
         for obj in faces:
             if weights:
-                self._drive(obj, name, weights | {facial.BLINK: facial.blinks(luck, len(times), self._fps)})
-            elif (shared := (obj.data, int(luck * _BLINK_RHYTHMS))) in self._blinking:
+                self._drive(obj, name, weights | {facial.BLINK: facial.blinks(variation, len(times), self._fps)})
+            elif (shared := (obj.data, int(variation * _BLINK_RHYTHMS))) in self._blinking:
                 obj.data = self._blinking[shared]
             else:
                 blinks = facial.blinks((shared[1] + 0.5) / _BLINK_RHYTHMS, len(times), self._fps)
@@ -62,7 +56,7 @@ class FaceBaker:
                 self._blinking[shared] = obj.data
 
     def _key_names(self, obj: bpy.types.Object) -> Collection[str]:
-        """A frozen mesh has no keys until it needs them. Any other has kept its own."""
+        """Return its facial keys' names. A frozen mesh has no keys until it needs them; any other kept its own."""
         if obj.type == "MESH" and obj.data.shape_keys:
             return sorted(facial_keys(obj.data.shape_keys.key_blocks.keys()[1:]))
         return self._shapes.get(obj.data, {})
@@ -80,7 +74,7 @@ class FaceBaker:
             self.notices.append(notice)
 
     def _drive(self, obj: bpy.types.Object, title: str, weights: Mapping[str, Floats]) -> None:
-        """Through the character's own keys."""
+        """Animate the shapes through the character's own keys."""
         values: dict[str, Floats] = {}
         for shape, recipe in recipes(self._key_names(obj)).items():
             for name, amount in recipe.items() if shape in weights else ():
@@ -92,7 +86,7 @@ class FaceBaker:
     def _animate(
         self, obj: bpy.types.Object, name: str, mesh: bpy.types.Mesh, shapes: Shapes, values: Mapping[str, Floats]
     ) -> None:
-        """`shapes` are those that the mesh lacks."""
+        """Key the values on a mesh of the object's own. `shapes` are those that the mesh lacks."""
         if shapes or mesh.users > 1:
             obj.data = self._made.add(mesh.copy(), name)
         if shapes:
@@ -101,11 +95,12 @@ class FaceBaker:
 
     def _key_lids(self, armature: bpy.types.Object, angles: Floats) -> None:
         if armature.animation_data:
-            if armature.data not in self._hinges:
-                axes = np.array([armature.data.bones[name].matrix_local for name in _LIDS])[:, :2, :3].round(4)
-                self._hinges[armature.data] = (
-                    (axes * np.array([(1, 1), (1, -1)])[..., None]).swapaxes(0, 1).reshape(2, 6)
-                )
-            turns = np.ones((len(angles), len(_LIDS), 4))
-            turns[..., 1:] = (np.tan(angles / 2) @ self._hinges[armature.data]).reshape(-1, len(_LIDS), 3)
-            add_bone_rotations(armature, _LIDS, normalise(turns), self._frames)
+            rotations = np.ones((len(angles), len(_LIDS), 4))
+            rotations[..., 1:] = (np.tan(angles / 2) @ self._hinges(armature.data)).reshape(-1, len(_LIDS), 3)
+            add_bone_rotations(armature, _LIDS, normalise(rotations), self._frames)
+
+
+def _lid_hinges(armature: bpy.types.Armature) -> Floats:
+    """Return the axes of a lid's two angles, in each lid's own space: (2, 6)."""
+    axes = np.array([armature.bones[name].matrix_local for name in _LIDS])[:, :2, :3].round(4)
+    return (axes * np.array([(1, 1), (1, -1)])[..., None]).swapaxes(0, 1).reshape(2, 6)

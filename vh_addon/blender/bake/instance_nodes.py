@@ -1,16 +1,18 @@
 """The Geometry Nodes that play instances. They are stock nodes, which Blender 4.5 and 5 both have.
 
-`instances/tracks.py` says how a track is laid out.
+`instances/block_table.py` says how a table is laid out.
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 
 from ...instances.block_table import BLOCK, block_count
+from ..stored.ownership import Made
 
-AGENT, POSE, PIECE, SCALE, TURN = "vh_agent", "vh_pose", "vh_piece", "vh_scale", "vh_turn"
+AGENT, POSE, PIECE, SCALE, EULER = "vh_agent", "vh_pose", "vh_piece", "vh_scale", "vh_turn"
 PATH_ENTRY, POSE_ENTRY = "vh_path_entry", "vh_pose_entry"
 
 # Blender blurs only what stays the same mesh, so a pose is held while the shutter is open.
@@ -28,8 +30,8 @@ class Tables(NamedTuple):
     poses: bpy.types.Object
 
 
-def wearing(piece: int) -> str:
-    """The attribute that says who wears a piece."""
+def piece_mask(piece: int) -> str:
+    """Return the name of the attribute that says which agents have a piece."""
     return f"vh_wears_{piece}"
 
 
@@ -38,7 +40,7 @@ class _Builder:
         self._tree, self._depths = tree, dict[str, int]()
 
     def node(self, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> bpy.types.Node:
-        """Inputs are sockets or values, or lists of sockets. A node is placed to the right of those that it reads."""
+        """Add a node to the right of those that it reads. Inputs are sockets or values, or lists of sockets."""
         node, depth = self._tree.nodes.new(kind), 0
         for setting, value in settings.items():
             setattr(node, setting, value)
@@ -60,7 +62,7 @@ class _Builder:
         return self.out("ShaderNodeMath", dict(enumerate(values)), operation=operation)
 
     def whole(self, operation: str, *values: Any) -> Socket:
-        """Floats cannot count past 16 million."""
+        """Add integer arithmetic, as floats cannot count past 16 million."""
         return self.out("FunctionNodeIntegerMath", dict(enumerate(values)), operation=operation)
 
     def attribute(self, name: str, kind: str = "INT") -> Socket:
@@ -78,33 +80,33 @@ class _Builder:
         return self.out("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
 
     def rows(self, entries: Socket, name: str, frame: Socket, blocks: int) -> tuple[Socket, Socket]:
-        """Each agent's row of a track on a whole frame, and on the next."""
+        """Return each agent's row of a table on a whole frame, and on the next."""
         block = self.whole("DIVIDE_FLOOR", frame, BLOCK)
-        entry = self.look_up(
-            entries, name, self.whole("MULTIPLY_ADD", self.out("GeometryNodeInputIndex"), blocks, block)
-        )
+        agent = self.out("GeometryNodeInputIndex")
+        entry = self.look_up(entries, name, self.whole("MULTIPLY_ADD", agent, blocks, block))
         changes = self.whole("MODULO", entry, 2)
         row = self.whole("MULTIPLY_ADD", changes, self.whole("MODULO", frame, BLOCK), self.whole("DIVIDE", entry, 2))
         return row, self.whole("ADD", row, changes)
 
 
-def new_tree(name: str) -> bpy.types.NodeTree:
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    for way in ("INPUT", "OUTPUT"):
+def add_modifier(obj: bpy.types.Object, name: str, made: Made) -> bpy.types.NodeTree:
+    """Give it a Geometry Nodes modifier whose tree holds one group, and return that group's empty tree.
+
+    Blender inspects every pose at every socket of a modifier's own tree, for tooltips, but not of a group in it.
+    """
+    titles = name, f"{name} inside"
+    outer, inner = (made.add(bpy.data.node_groups.new(title, "GeometryNodeTree"), title) for title in titles)
+    for tree, way in product((outer, inner), ("INPUT", "OUTPUT")):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-    return tree
-
-
-def wrap(outer: bpy.types.NodeTree, inner: bpy.types.NodeTree) -> None:
-    """Blender inspects every pose at every socket of a modifier's own tree, for tooltips, but not of a group in it."""
     nodes = _Builder(outer)
-    nodes.node(
-        "NodeGroupOutput", {0: nodes.out("GeometryNodeGroup", {0: nodes.out("NodeGroupInput")}, node_tree=inner)}
-    )
+    group = nodes.out("GeometryNodeGroup", {0: nodes.out("NodeGroupInput")}, node_tree=inner)
+    nodes.node("NodeGroupOutput", {0: group})
+    obj.modifiers.new("Instances", "NODES").node_group = outer
+    return inner
 
 
 def fill_library(tree: bpy.types.NodeTree, posed: bpy.types.Object, vertices: int) -> None:
-    """`posed` has the mesh's vertices in one pose after another. The poses share all else in memory."""
+    """Make an instance for each pose. `posed` has the vertices in one pose after another; all else is shared."""
     nodes = _Builder(tree)
     poses = nodes.out("GeometryNodePoints", {"Count": len(posed.data.vertices) // vertices})
     each = nodes.node("GeometryNodeForeachGeometryElementInput")
@@ -121,21 +123,21 @@ def fill_library(tree: bpy.types.NodeTree, posed: bpy.types.Object, vertices: in
     output.location = end.location.x + _COLUMN, 0
 
 
-def fill_player(
+def fill_playback(
     tree: bpy.types.NodeTree, tables: Tables, pieces: Sequence[tuple[bpy.types.Object, bool]], frames: range,
     shutter: str,
 ) -> None:  # fmt: skip
-    """Each piece is a library, and whether everyone wears it."""
+    """Make the nodes that place and pose each agent. Each piece is a library, and whether everyone has it."""
     nodes, blocks = _Builder(tree), block_count(len(frames))
     entries, path, poses = map(nodes.table, tables)
     since = nodes.real("SUBTRACT", nodes.node("GeometryNodeInputSceneTime").outputs["Frame"], frames.start)
     time = nodes.real("MINIMUM", nodes.real("MAXIMUM", since, 0), len(frames) - 1)
 
     rows = nodes.rows(entries, PATH_ENTRY, nodes.real("FLOOR", time), blocks)
-    share, between = nodes.real("FRACT", time), {}
-    for name in ("position", TURN):
+    weight, between = nodes.real("FRACT", time), {}
+    for name in ("position", EULER):
         here, there = (nodes.look_up(path, name, row, "FLOAT_VECTOR") for row in rows)
-        between[name] = nodes.out("ShaderNodeMix", {0: share, 4: here, 5: there}, data_type="VECTOR")
+        between[name] = nodes.out("ShaderNodeMix", {0: weight, 4: here, 5: there}, data_type="VECTOR")
     held = nodes.real("FLOOR", nodes.real("ADD", time, _POSE_LEADS[shutter]))
     pose = nodes.look_up(poses, POSE, nodes.rows(entries, POSE_ENTRY, held, blocks)[0])
 
@@ -143,14 +145,14 @@ def fill_player(
     points = nodes.out("GeometryNodeSetPosition", {"Geometry": points, "Position": between["position"]})
     present, placed = nodes.whole("MINIMUM", nodes.whole("ADD", nodes.attribute(POSE), 1), 1), []
     for piece, (library, is_common) in enumerate(pieces):
-        chosen = present if is_common else nodes.whole("MULTIPLY", present, nodes.attribute(wearing(piece)))
+        chosen = present if is_common else nodes.whole("MULTIPLY", present, nodes.attribute(piece_mask(piece)))
         inputs: dict[str | int, Any] = {
             "Points": points,
             "Selection": chosen,
             "Instance": nodes.table(library),
             "Pick Instance": True,
             "Instance Index": nodes.attribute(POSE),
-            "Rotation": between[TURN],
+            "Rotation": between[EULER],
             "Scale": nodes.attribute(SCALE, "FLOAT"),
         }
         instances = nodes.out("GeometryNodeInstanceOnPoints", inputs)

@@ -16,6 +16,7 @@ from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, shown, transform
 from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import points_of, triangles_of
+from ..utils.temp_scene import temporary
 from ..utils.units import metres_per_unit
 from .things import fill_solid
 
@@ -23,23 +24,20 @@ _MOST_TRIANGLES = 6000
 
 
 def prop_shapes(scene: bpy.types.Scene, take: Take) -> dict[int, PropShape]:
-    """By mover."""
+    """Return the shape of each thing that is picked up, by mover."""
     picked = {int(each.numbers["mover"]) for own in take.gestures.values() for each in own if each.skill == PICK_UP}
     shapes = {}
     for index in picked:
         mover = take.world.movers[index]
-        triangles = _of_scene(scene, take, mover) if mover.thing.object else _made(mover)
+        triangles = _of_scene(scene, take, mover) if mover.thing.object else _of_solid(mover)
         shapes[index] = PropShape(_lighter(triangles) if len(triangles) else ball(0.02), mover.track.round)
     return shapes
 
 
-def _made(mover: Mover) -> Floats:
-    mesh = bpy.data.meshes.new("Prop")
-    try:
+def _of_solid(mover: Mover) -> Floats:
+    with temporary(bpy.data.meshes.new("Prop")) as mesh:
         fill_solid(mesh, mover.thing, 1.0)
         return points_of(mesh)[triangles_of(mesh)].astype(float)
-    finally:
-        bpy.data.meshes.remove(mesh)
 
 
 def _of_scene(scene: bpy.types.Scene, take: Take, mover: Mover) -> Floats:
@@ -56,7 +54,7 @@ def _of_scene(scene: bpy.types.Scene, take: Take, mover: Mover) -> Floats:
 
 
 def _lighter(triangles: Floats) -> Floats:
-    """A scan's corners are merged in ever larger cells, each at the mean of its own, until few triangles are left."""
+    """Merge a scan's corners in ever larger cells, each at the mean of its own, until few triangles are left."""
     points, cell = triangles.reshape(-1, 3), 0.002
     while len(triangles) > _MOST_TRIANGLES:
         cells = np.floor((points - points.min(axis=0)) / cell).astype(np.int64) @ (1, 1 << 20, 1 << 40)

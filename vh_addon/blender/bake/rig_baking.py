@@ -1,4 +1,7 @@
-"""Posing, dressing and keying the agents that get a rig, where the last bake does not have them already."""
+"""Posing and keying the agents that get a rig, where the last bake does not have them already.
+
+It uses one thread: Blender holds the GIL while it takes keys, and posing needs it between hundreds of short kernels.
+"""
 
 import time
 from collections.abc import Collection, Mapping, Sequence
@@ -45,10 +48,10 @@ _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
 
 class RigBaker:
     def __init__(
-        self, scene: bpy.types.Scene, take: Take, roles: Sequence[AgentCasting], troupe: LoadedCharacters,
+        self, scene: bpy.types.Scene, take: Take, castings: Sequence[AgentCasting], characters: LoadedCharacters,
         crowd: bpy.types.Collection, made: Made, seconds: dict[str, float],
     ) -> None:  # fmt: skip
-        self._take, self._roles, self._troupe, self._crowd, self._made = take, roles, troupe, crowd, made
+        self._take, self._castings, self._characters, self._crowd, self._made = take, castings, characters, crowd, made
         self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
         self._writer = ActionWriter(made)
         self._detailed: set[int] = set()  # those whose fingers and faces move
@@ -64,123 +67,124 @@ class RigBaker:
     def bake(
         self, agents: Sequence[int], earlier: Mapping[Member, BakedAgent], heroes: Collection[Member], ready: KeyFiles
     ) -> Steps[list[str]]:
-        """Returns notices for the user."""
-        take, prints, self._earlier = self._take, dict[int, str](), earlier
+        """Bake those of the agents that are neither heroes nor up to date in `earlier`. Return notices."""
+        take, hashes, self._earlier = self._take, dict[int, str](), earlier
         for agent in agents:
-            member, print_ = take.member(agent), self._print(agent)
-            if member in earlier and earlier[member].is_as(print_):
+            member, bake_hash = take.member(agent), self._bake_hash(agent)
+            if member in earlier and earlier[member].is_up_to_date(bake_hash):
                 self.kept[agent] = earlier[member]
                 if measures := stored_measures(earlier[member].armature):
                     self.measured[agent] = measures
             elif member not in heroes:
-                prints[agent] = print_
-            if agent not in prints and holds_of(take.gestures.get(agent, ())):
-                self._pose(agent, self._role(agent))  # what it carries follows its hand
-        due, at_once = list(prints), min(max(_FRAMES_AT_ONCE // len(take.shot.frame_range), 1), _AGENTS_AT_ONCE)
+                hashes[agent] = bake_hash
+            if agent not in hashes and holds_of(take.gestures.get(agent, ())):
+                self._pose(agent, self._casting(agent))  # what it carries follows its hand
+        due, at_once = list(hashes), min(max(_FRAMES_AT_ONCE // len(take.shot.frame_range), 1), _AGENTS_AT_ONCE)
         for first in range(0, len(due), at_once):
-            start, roles = time.perf_counter(), {agent: self._role(agent) for agent in due[first : first + at_once]}
-            keys = {agent: self._keys(agent, role, prints[agent], ready) for agent, role in roles.items()}
+            start = time.perf_counter()
+            castings = {agent: self._casting(agent) for agent in due[first : first + at_once]}
+            keys = {agent: self._keys(agent, casting, hashes[agent], ready) for agent, casting in castings.items()}
             posed = time.perf_counter()
-            self.new |= {agent: self._write(agent, role, keys[agent]) for agent, role in roles.items()}
+            self.new |= {agent: self._write(agent, casting, keys[agent]) for agent, casting in castings.items()}
             self._seconds["pose"] += posed - start
             self._seconds["write"] += time.perf_counter() - posed
             yield Progress("Posing and keying", len(self.new) / len(due))
         notices = yield from self._faces_and_voices(agents)
-        for agent, print_ in prints.items():
-            self.new[agent].sign(print_)
+        for agent, bake_hash in hashes.items():
+            self.new[agent].sign(bake_hash)
             self.signer.sign(self.new[agent].parts, self.new[agent].armature)
         return notices
 
     def pose_into(self, file: ZipFile, agents: Sequence[int]) -> Steps[None]:
-        """For another process to bake. That one poses those who carry things, which follow their hands."""
+        """Write keys for another process to bake. That one poses those who carry things, which follow their hands."""
         for done, agent in enumerate(agents, 1):
-            role, print_ = self._role(agent), self._print(agent)
-            if not holds_of(self._take.gestures.get(agent, ())) and (performance := self._pose(agent, role)):
-                keys = self._key(agent, role, performance)
-                add_keys(file, agent, print_, keys, self.measured[agent], self._sketches[agent])
+            casting, bake_hash = self._casting(agent), self._bake_hash(agent)
+            if not holds_of(self._take.gestures.get(agent, ())) and (performance := self._pose(agent, casting)):
+                keys = self._key(agent, casting, performance)
+                add_keys(file, agent, bake_hash, keys, self.measured[agent], self._sketches[agent])
             yield Progress("Posing", done / len(agents))
 
-    def _print(self, agent: int) -> str:
-        take, role = self._take, self._roles[agent]
-        print_ = agent_hash(take, agent, role, self._troupe.hashes[role.character], self._unit, self._shapes)
-        if not shows_detail(take, agent, role):
-            return f"{print_} far"
+    def _bake_hash(self, agent: int) -> str:
+        take, casting = self._take, self._castings[agent]
+        character_hash = self._characters.hashes[casting.character]
+        bake_hash = agent_hash(take, agent, casting, character_hash, self._unit, self._shapes)
+        if not shows_detail(take, agent, casting):
+            return f"{bake_hash} far"
         self._detailed.add(agent)
-        return print_
+        return bake_hash
 
-    def _keys(self, agent: int, role: AgentCasting, print_: str, ready: KeyFiles) -> Keys | None:
-        if found := ready.find(agent, print_):
+    def _keys(self, agent: int, casting: AgentCasting, bake_hash: str, ready: KeyFiles) -> Keys | None:
+        if found := ready.find(agent, bake_hash):
             keys, self.measured[agent], self._sketches[agent] = found
             return keys
-        return self._key(agent, role, performance) if (performance := self._pose(agent, role)) else None
+        return self._key(agent, casting, performance) if (performance := self._pose(agent, casting)) else None
 
-    def _role(self, agent: int) -> AgentCasting:
-        role = self._roles[agent]
+    def _casting(self, agent: int) -> AgentCasting:
+        casting = self._castings[agent]
         if uses_hands(self._take.gestures.get(agent, ())):
-            return replace(role, variant=self._troupe.with_fingers(role.variant))
-        return role
+            return replace(casting, variant=self._characters.with_fingers(casting.variant))
+        return casting
 
-    def _pose(self, agent: int, role: AgentCasting) -> Performance | None:
+    def _pose(self, agent: int, casting: AgentCasting) -> Performance | None:
         take = self._take
         if not (take.shot.groups[take.groups[agent]].show and take.presence(agent).any()):
             return None
-        performance = pose_agent(take, agent, role, self._unit, self._shapes)
-        self.carried += carries(take, agent, role, performance, self._unit, self._shapes)
+        performance = pose_agent(take, agent, casting, self._unit, self._shapes)
+        self.carried += carries(take, agent, casting, performance, self._unit, self._shapes)
         return performance
 
-    def _key(self, agent: int, role: AgentCasting, performance: Performance) -> Keys:
-        self.measured[agent] = measure_agent(self._take, agent, role, performance, self._unit)
-        places, (turns, moves) = performance.locations * self._unit, performance.channels
-        sketch = self._sketches[agent] = motion_sketch(places, performance.eulers, turns, moves)
-        if agent not in self._detailed and self._had_detail(agent, role, sketch):
+    def _key(self, agent: int, casting: AgentCasting, performance: Performance) -> Keys:
+        self.measured[agent] = measure_agent(self._take, agent, casting, performance, self._unit)
+        positions, (rotations, translations) = performance.locations * self._unit, performance.channels
+        sketch = self._sketches[agent] = motion_sketch(positions, performance.eulers, rotations, translations)
+        if agent not in self._detailed and self._had_detail(agent, casting, sketch):
             self._detailed.add(agent)
-        shown = performance if agent in self._detailed else without_detail(role, performance)
-        return key_agent(self._take, agent, role, shown, self._unit)
+        shown = performance if agent in self._detailed else without_detail(casting, performance)
+        return key_agent(self._take, agent, casting, shown, self._unit)
 
-    def _had_detail(self, agent: int, role: AgentCasting, sketch: Floats) -> bool:
-        """In the same motion. It loses none because the camera has moved away."""
+    def _had_detail(self, agent: int, casting: AgentCasting, sketch: Floats) -> bool:
+        """Whether it was baked with detail in the same motion. It loses none because the camera has moved away."""
         old = self._earlier.get(self._take.member(agent))
         action = old and baked_action(old.armature)
-        if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(role)):
+        if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(casting)):
             return False
         return (earlier := sketch_in(action)) is not None and agree(earlier, sketch, self._take.shot.frame_rate)
 
-    def _keying(self, role: AgentCasting) -> str:
-        shot, names = self._take.shot, "\n".join(role.variant.asset.bones.names)
+    def _keying(self, casting: AgentCasting) -> str:
+        shot, names = self._take.shot, "\n".join(casting.variant.asset.bones.names)
         keying = shot.frame_range.start, shot.frame_rate, shot.output.tolerance, shot.output.detail
-        return content_hash(keying, names, self._unit, round(role.style.scale, 6))
+        return content_hash(keying, names, self._unit, round(casting.style.scale, 6))
 
-    def _write(self, agent: int, role: AgentCasting, keys: Keys | None) -> BakedAgent:
+    def _write(self, agent: int, casting: AgentCasting, keys: Keys | None) -> BakedAgent:
         take, member = self._take, self._take.member(agent)
         name, earlier = member.rig_name, self._made.count
-        scale = role.style.scale / self._unit
-        armature = self._troupe.dress(role.variant, name, self._crowd, partial(variation_of, take, agent), scale)
+        scale = casting.style.scale / self._unit
+        armature = self._characters.dress(casting.variant, name, self._crowd, partial(variation_of, take, agent), scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
         armature.scale, armature[SCALE] = (scale,) * 3, scale
         if SKELETON not in armature.data:
-            mark_skeleton(armature.data, role.variant.asset)
+            mark_skeleton(armature.data, casting.variant.asset)
         if keys:
-            action = self._made.add(self._writer.write(armature, role.variant.asset.bones.names, keys), name)
-            action[KEYING], action[DETAILED] = self._keying(role), agent in self._detailed
+            action = self._made.add(self._writer.write(armature, casting.variant.asset.bones.names, keys), name)
+            action[KEYING], action[DETAILED] = self._keying(casting), agent in self._detailed
             action[WRITING] = self._writing
             set_sketch(action, MOTION, self._sketches.pop(agent))
             store_measures(armature, self.measured[agent])
-        worn = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
+        parts = [each for each in self._made.since(earlier) if isinstance(each, bpy.types.Object) and each.parent]
         shown = take.presence(agent) & take.shot.groups[take.groups[agent]].show
-        key_visibility([obj for obj in worn if not obj.hide_render], shown, take.shot.frame_range, self._made)
-        return BakedAgent(armature, worn)
+        key_visibility([obj for obj in parts if not obj.hide_render], shown, take.shot.frame_range, self._made)
+        return BakedAgent(armature, parts)
 
     def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:
-        take, wardrobe, start = self._take, self._troupe.wardrobe, time.perf_counter()
+        take, mannequins, start = self._take, self._characters.wardrobe, time.perf_counter()
         speech = SpeechBaker(take, self._crowd, self._unit, self._made)
-        faces = FaceBaker(take, wardrobe, self._troupe.shapes, self._made)
+        faces = FaceBaker(take, mannequins, self._characters.shapes, self._made)
         for agent in agents:
             speech.subtitle(agent)
         for done, (agent, (armature, parts)) in enumerate(self.new.items(), 1):
-            voice = "female" if "feminine" in (wardrobe.build_of(armature) or "") else "male"
-            spoken, speakers = yield from speech.bake(
-                agent, armature, height_of(self._roles[agent].variant.asset), voice
-            )
+            voice = "female" if "feminine" in (mannequins.build_of(armature) or "") else "male"
+            height = height_of(self._castings[agent].variant.asset)
+            spoken, speakers = yield from speech.bake(agent, armature, height, voice)
             if agent in self._detailed:
                 faces.bake(agent, armature, parts, spoken)
             parts += speakers

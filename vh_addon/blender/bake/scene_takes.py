@@ -9,20 +9,20 @@ import bpy
 from ...base.errors import InputError
 from ...retakes.retaking import Earlier, choose_take
 from ...shot.model import Shot
-from ..stored.takes import baked_take, scene_shelf
+from ..stored.takes import baked_take, scene_take_store
 from .hero_paths import hero_rigs
 
 
 def with_earlier(scene: bpy.types.Scene, shot: Shot) -> tuple[Shot, Earlier]:
-    """A lock waits while there is no take to lock to, as after Clear."""
-    shot, earlier = choose_take(shot, scene_shelf(scene)) if shot.take else (shot, Earlier())
+    """Return the shot to bake and the takes that it builds on. A lock waits while there is no take, as after Clear."""
+    shot, earlier = choose_take(shot, scene_take_store(scene)) if shot.take else (shot, Earlier())
     earlier = earlier._replace(last=baked_take(scene), heroes=hero_rigs(shot))
     return shot if earlier.named or earlier.last else replace(shot, lock=None), earlier
 
 
 @contextmanager
 def old_names_explained(earlier: Earlier) -> Iterator[None]:
-    """A take that is baked as it was brings its own shot, whose mistakes the sidebar does not show."""
+    """Add a remedy to the mistakes of a take that is baked as it was, as the sidebar does not show its shot."""
     try:
         yield
     except InputError as error:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import bpy
 
@@ -15,19 +16,26 @@ from ..scene.place_objects import is_place
 from ..shot.needs import check_scene, with_clips_timed
 from ..shot.reading import read_chosen_set
 from ..stored.ownership import is_baked
+from ..utils.evaluation import TRANSFORM_CHANNELS
 from ..utils.units import metres_per_unit
 
-_TRANSFORMS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+if TYPE_CHECKING:
+    from ...world.cache import WorldCache
+
+
+_SET_DATA = (bpy.types.Collection, bpy.types.Action, bpy.types.Material, bpy.types.ShaderNodeTree)
 
 
 class SetWatch:
+    """The set as it was last read, and whether the scene has changed since."""
+
     def __init__(self) -> None:
         self.touched = False  # since the last reading
         self._last: tuple[Shot, Soup] | None = None
         self._key, self._is_reading = b"", False
 
     def note(self, graph: bpy.types.Depsgraph) -> None:
-        """Call after each update of the scene."""
+        """Look for edits of the set. Call after each update of the scene."""
         if not self._is_reading and not self.touched:
             self.touched = any(self._matters(update.id.original) for update in graph.updates)
 
@@ -40,21 +48,17 @@ class SetWatch:
         if isinstance(block, bpy.types.Object):
             is_target = shot is not None and any(thing.object == block.name for thing in shot.things)
             return is_target or not (block.type == "EMPTY" and is_place(block))
-        return isinstance(
-            block, bpy.types.Collection | bpy.types.Action | bpy.types.Material | bpy.types.ShaderNodeTree
-        )
+        return isinstance(block, _SET_DATA)
 
     def is_stale(self, shot: Shot) -> bool:
-        return self.touched or self._key != _key(shot) or self._has_moved_fords(shot)
-
-    def _has_moved_fords(self, shot: Shot) -> bool:
-        """A label's place matters to the reading only where there is water."""
-        return bool(
-            self._last and self._last[1].waters and content_hash(self._last[0].ground) != content_hash(shot.ground)
-        )
+        """Whether the scene or the shot has changed in a way that the last reading depends on."""
+        if self.touched or self._key != _key(shot):
+            return True
+        last = self._last  # a label's place matters to the reading only where there is water
+        return bool(last and last[1].waters and content_hash(last[0].ground) != content_hash(shot.ground))
 
     def read(self, shot: Shot) -> tuple[Shot, Soup]:
-        """The set, and the shot with the lengths of its clips."""
+        """Return the shot with the lengths of its clips, and the set, which is read again only if need be."""
         if self._last is None or self.is_stale(shot):
             self._last, self._is_reading, self.touched, self._key = None, True, False, _key(shot)
             try:
@@ -68,11 +72,12 @@ class SetWatch:
         return replace(shot, clip_seconds=timed.clip_seconds, statures=timed.statures), soup
 
     def must_read(self, shot: Shot) -> bool:
+        """Whether `read` will have to read the set."""
         return self._last is None or self.is_stale(shot)
 
 
 def _key(shot: Shot) -> bytes:
-    """All that reading depends on, besides the scene's objects."""
+    """Hash all that reading depends on, besides the scene's objects."""
     scene = bpy.context.scene
     markers = [(marker.name, marker.frame, marker.camera and marker.camera.name) for marker in scene.timeline_markers]
     chosen = [block and block.name for block in (scene.vh.set_collection, scene.camera, bpy.context.view_layer)]
@@ -107,10 +112,42 @@ def _unkeyed_moves_kept(scene: bpy.types.Scene) -> Iterator[None]:
     """Reading changes the frame, which would snap back an object that has been moved and is about to be keyed."""
     animated = [obj for obj in scene.objects if obj.animation_data and not is_baked(obj)]
     owners = [*animated, *(bone for obj in animated if obj.pose for bone in obj.pose.bones)]
-    before = [(owner, name, tuple(getattr(owner, name))) for owner in owners for name in _TRANSFORMS]
+    before = [(owner, name, tuple(getattr(owner, name))) for owner in owners for name in TRANSFORM_CHANNELS]
     try:
         yield
     finally:
         for owner, name, value in before:
             if tuple(getattr(owner, name)) != value:
                 setattr(owner, name, value)
+
+
+class SetCache:
+    """The last bake's set and world, so that a retake does not play the scene again. It holds no Blender data."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[int, SetWatch, WorldCache] | None = None
+
+    def forget(self) -> None:
+        """Make the next bake read the set."""
+        self._kept = None
+
+    def note(self, scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+        """Look for edits of the set. Call after each update of a scene."""
+        if self._kept and self._kept[0] == scene.session_uid:
+            self._kept[1].note(graph)
+
+    @contextmanager
+    def baking(self, scene: bpy.types.Scene) -> Iterator[tuple[SetWatch, "WorldCache"]]:
+        """Lend the caches to a bake, whose own changes are no edit of the set. If it fails, they are dropped."""
+        from ...world.cache import WorldCache
+
+        bpy.context.view_layer.update()
+        if not (kept := self._kept) or kept[0] != scene.session_uid:
+            kept = scene.session_uid, SetWatch(), WorldCache()
+        self.forget()
+        yield kept[1:]
+        bpy.context.view_layer.update()
+        self._kept = kept
+
+
+MEMORY = SetCache()

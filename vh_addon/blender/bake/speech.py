@@ -12,10 +12,14 @@ from ...speech.voices import Delivery, Voices
 from ...take.model import Take
 from ...take.records import Utterance
 from ..stored.ownership import CONTENT, SUBTITLES, Made, all_crowds
+from ..utils.temp_scene import temporary
 
 _FIRST_FRAME = "vh_first_frame"  # a custom property of the crowd's collection
 _FULL_VOICE = 3.0  # metres within which a voice does not fade
 _MOUTH = 0.89  # of the height
+
+
+Spoken = list[tuple[Utterance, Mouthing]]
 
 
 class SpeechBaker:
@@ -29,8 +33,8 @@ class SpeechBaker:
 
     def bake(
         self, agent: int, armature: bpy.types.Object, height: float, voice: str
-    ) -> Steps[tuple[list[tuple[Utterance, Mouthing]], list[bpy.types.Object]]]:
-        """`height` is in the armature's own space, and `voice` is female or male. Returns the speakers too."""
+    ) -> Steps[tuple[Spoken, list[bpy.types.Object]]]:
+        """Return the agent's lines and its new speakers. `height` is in the rig's space; `voice` is female or male."""
         spoken, speakers, shot = [], [], self._take.shot
         for utterance in self._take.utterances.get(agent, ()):
             line, began, start, end = utterance
@@ -79,9 +83,8 @@ class SpeechBaker:
         return speaker
 
     def _place(self, speaker: bpy.types.Speaker, name: str, start: float, end: float) -> bpy.types.Object:
-        obj = self._example = self._made.add(
-            self._example.copy() if self._example else _new_speaker_object(self._made), name
-        )
+        obj = self._example.copy() if self._example else _new_speaker_object(self._made)
+        self._example = self._made.add(obj, name)
         obj.data, shot = speaker, self._take.shot
         strip = obj.animation_data.nla_tracks[0].strips[0]
         first, last = (shot.frame_range.start + time * shot.frame_rate for time in (start, end))
@@ -91,20 +94,17 @@ class SpeechBaker:
 
 
 def _new_speaker_object(made: Made) -> bpy.types.Object:
-    """Only this operator can make the NLA strip that times a speaker. It runs in a scene of its own."""
-    scene = bpy.data.scenes.new("Speaker workshop")
-    try:
+    """Add a speaker in a scene of its own, by the only operator that can make the NLA strip that times it."""
+    with temporary(bpy.data.scenes.new("Speaker workshop")) as scene:
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], collection=scene.collection):
             bpy.ops.object.speaker_add(align="WORLD", rotation=(0, 0, 0))
         (obj,) = scene.objects
         made.add(obj.data, "Speaker")  # so that it is cleared away
         return obj
-    finally:
-        bpy.data.scenes.remove(scene)
 
 
 def baked_subtitles(scene: bpy.types.Scene) -> list[Cue]:
-    """As the user may have edited them, with times in frames."""
+    """Return the subtitles of the scene's crowds, as the user may have edited them, with times in frames."""
     fps = scene.render.fps / scene.render.fps_base
     return [
         Cue(crowd[_FIRST_FRAME] + start * fps, crowd[_FIRST_FRAME] + end * fps, words)

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...animation.hands.carrying import Carry
-from ...base.arrays import Flags, Floats
+from ...base.arrays import Flags
 from ...maths.rotations import Z, continuous, from_axis_angle
 from ...shot.things import Thing
 from ...take.model import Take
@@ -16,7 +16,7 @@ from ...world.geometry.door_geometry import KNOB_RADIUS, DoorLeaf, leaf_of
 from ...world.geometry.scenery import ObjectTrack
 from ..props.box_objects import plain_solid
 from ..scene.place_objects import is_place
-from ..stored.actions import key_channels, key_visibility
+from ..stored.actions import Channels, key_channels, key_visibility
 from ..stored.lookup import Lookup
 from ..stored.ownership import Made, baked_crowds
 from ..stored.source_visibility import sources_shown
@@ -25,15 +25,13 @@ from ..utils.hierarchy import Hierarchy
 from ..utils.materials import paint
 from ..utils.units import metres_per_unit
 
-_BEVEL, _BEVEL_SHARE = 0.04, 0.15  # metres, and at most this much of the shortest side
+_BEVEL, _BEVEL_FRACTION = 0.04, 0.15  # metres, and at most this much of the shortest side
 _BRASS = (0.6, 0.42, 0.12)
-
-Channels = dict[tuple[str, int], Floats]
 
 
 class ThingBaker:
     def __init__(
-        self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: Made, carried: Sequence[Carry] = ()
+        self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: Made, carried: Sequence[Carry]
     ) -> None:
         self._carried = carried
         self._scene, self._take, self._crowd, self._made = scene, take, crowd, made
@@ -41,7 +39,7 @@ class ThingBaker:
         self._times = np.arange(len(self._frames)) / take.shot.frame_rate
 
     def bake(self) -> set[bpy.types.Object]:
-        """Returns the scene's objects that must stop rendering."""
+        """Bake the things and doubles, and return the scene's objects that must stop rendering."""
         take, replaced = self._take, set()
         lookup = Lookup(self._scene, take.shot.origin)
         heads = {
@@ -78,7 +76,7 @@ class ThingBaker:
             obj.hide_render, obj.display_type = True, "WIRE"
 
     def _double(self, index: int, family: list[bpy.types.Object], before: ObjectTrack, track: ObjectTrack) -> None:
-        """Still copies, as on the first frame, on an empty that follows the track."""
+        """Make still copies, as on the first frame, on an empty that follows the track."""
         carrier = self._follower(f"{self._take.world.movers[index].thing.name} moved", None, index, track)
         first = np.searchsorted(before.times, -1e-6)
         start = Matrix.Translation(before.centres[first] / self._unit) @ Matrix.Rotation(before.yaws[first], 4, "Z")
@@ -89,14 +87,13 @@ class ThingBaker:
         for (obj, double), matrix in zip(doubles.items(), matrices):
             _pin(double, carrier, Matrix(matrix.tolist()))
             for modifier in double.modifiers:
-                for link in ("object", "mirror_object", "offset_object", "target"):
-                    if getattr(modifier, link, None) in doubles:
-                        setattr(modifier, link, doubles[getattr(modifier, link)])
+                for setting in ("object", "mirror_object", "offset_object", "target"):
+                    if getattr(modifier, setting, None) in doubles:
+                        setattr(modifier, setting, doubles[getattr(modifier, setting)])
             double.hide_render, double.hide_viewport = obj not in rendering, obj.hide_viewport
             self._crowd.objects.link(double)
-        key_visibility(
-            [doubles[obj] for obj in family if obj in rendering], self._present(index, track), self._frames, self._made
-        )
+        rendered = [doubles[obj] for obj in family if obj in rendering]
+        key_visibility(rendered, self._present(index, track), self._frames, self._made)
 
     def _follower(self, name: str, mesh: bpy.types.Mesh | None, index: int, track: ObjectTrack) -> bpy.types.Object:
         thing = self._take.world.movers[index].thing
@@ -114,10 +111,10 @@ class ThingBaker:
 
     def _in_hand(self, channels: Channels, carried: list[Carry]) -> Channels:
         locations = np.column_stack([channels["location", axis] for axis in range(3)])
-        turns = from_axis_angle(Z, channels["rotation_euler", 2])
+        rotations = from_axis_angle(Z, channels["rotation_euler", 2])
         for carry in carried:
-            locations[carry.rows], turns[carry.rows] = carry.centres / self._unit, carry.rotations
-        columns = {"location": locations.T, "rotation_quaternion": continuous(turns).T}
+            locations[carry.rows], rotations[carry.rows] = carry.centres / self._unit, carry.rotations
+        columns = {"location": locations.T, "rotation_quaternion": continuous(rotations).T}
         return {(path, axis): values for path, each in columns.items() for axis, values in enumerate(each)}
 
     def _present(self, index: int, track: ObjectTrack) -> Flags:
@@ -139,11 +136,11 @@ def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) ->
 
 
 def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
-    """A ball, or a bevelled box or post, with its origin in the middle of its underside."""
+    """Fill a mesh with a ball, or a bevelled box or post, with its origin in the middle of its underside."""
     solid = plain_solid(thing, Matrix.Diagonal((*(side / unit for side in thing.size), 1)))
     solid.normal_update()
     sharp = [edge for edge in solid.edges if edge.calc_face_angle(0) > 1]
-    width = min(_BEVEL, _BEVEL_SHARE * min(thing.size)) / unit
+    width = min(_BEVEL, _BEVEL_FRACTION * min(thing.size)) / unit
     bmesh.ops.bevel(solid, geom=sharp, offset=width, segments=2, profile=0.5, affect="EDGES")
     solid.to_mesh(mesh)
     solid.free()
@@ -152,15 +149,13 @@ def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
 
 
 def _add_knobs(mesh: bpy.types.Mesh, leaf: DoorLeaf, unit: float) -> None:
-    """One on each face, and a spindle between them."""
+    """Add a knob on each face, and a spindle between them."""
     solid = bmesh.new()
     solid.from_mesh(mesh)
     before = len(solid.faces)
     one, other = (Vector((knob.real, knob.imag, leaf.height)) / unit for knob in leaf.knobs.values())
-    for at in (one, other):
-        bmesh.ops.create_uvsphere(
-            solid, u_segments=16, v_segments=8, radius=KNOB_RADIUS / unit, matrix=Matrix.Translation(at)
-        )
+    for matrix in map(Matrix.Translation, (one, other)):
+        bmesh.ops.create_uvsphere(solid, u_segments=16, v_segments=8, radius=KNOB_RADIUS / unit, matrix=matrix)
     matrix = Matrix.LocRotScale((one + other) / 2, (one - other).to_track_quat("Z", "Y"), None)
     radius = 0.35 * KNOB_RADIUS / unit
     bmesh.ops.create_cone(solid, segments=12, radius1=radius, radius2=radius, depth=(one - other).length, matrix=matrix)

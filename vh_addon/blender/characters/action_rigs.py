@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from ...base.errors import InputError
-from ..stored.copies import without_number
+from ...base.names import without_number
 from ..utils.animated import actions_of
 from .rig_relations import bone_channel
 from .sources import Source

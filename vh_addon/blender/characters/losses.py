@@ -10,8 +10,7 @@ from ...character.mapping import NotHumanoid, fit_character
 from ..files.foreign_scripts import is_arithmetic
 from ..stored.appearance import Appearance
 from ..utils.animated import all_curves
-from ..utils.attachments import active_constraints, bone_leaders, followers, hair_systems, skinning
-from ..utils.node_reads import geometry_reads
+from ..utils.attachments import active_constraints, bone_leaders, followers, geometry_reads, hair_systems, skinning
 from ..utils.references import driver_links, drivers_of
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig

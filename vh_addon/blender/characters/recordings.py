@@ -9,11 +9,11 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.errors import InputError, suggest
+from ...base.names import without_number
 from ...base.plurals import first_few
 from ...character.rig import Recording
 from ...formats.bvh_reader import read_bvh
 from ...maths.rotations import continuous
-from ..stored.copies import without_number
 from ..utils.attachments import ancestry
 from ..utils.rotation_flips import find_flips, remove_flips
 from ..utils.temp_scene import open_temp_scene

@@ -8,10 +8,10 @@ from pathlib import Path
 import bpy
 
 from ...base.errors import InputError
+from ...base.names import without_number
 from ...shot.model import HANIM_SUFFIXES
 from ..files.importing import all_blocks, append_blend, blocks_besides, import_file
 from ..files.missing_files import missing_libraries
-from ..stored.copies import without_number
 from ..stored.ownership import LIBRARY, Made, is_baked
 from ..utils.evaluation import switched
 from ..utils.units import frame_rate, metres_per_unit

@@ -6,9 +6,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ...base.names import without_number
 from ...character.face.key_names import key_name, recipes
 from ...character.face.vrm import Morphs, read_document, read_morphs
-from ..stored.copies import without_number
 from ..utils.mesh_arrays import column
 
 _LONGEST_NAME = 50  # Blender cuts longer ones

@@ -16,9 +16,9 @@ from ...base.progress import Progress, Steps
 from ...formats.scene_data import Material, SampledScene
 from ...maths.matrices import split
 from ..characters.sources import working_in
-from ..files.hanim_objects import Channels, ObjectBuilder, pose_channels, transform_channels
+from ..files.hanim_objects import ObjectBuilder, pose_channels, transform_channels
 from ..files.importing import block_ids, blocks_besides, reason_of
-from ..stored.actions import key_paths
+from ..stored.actions import Channels, key_paths
 from ..utils.animated import curves_of
 from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
 from ..utils.units import metres_per_unit, set_timing

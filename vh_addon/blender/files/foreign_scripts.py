@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 import bpy
 
+from ..utils.references import drivers_of
+
 _FUNCTIONS = ("abs", "all", "any", "bool", "clamp", "float", "int", "len", "lerp", "max", "min", "round", "sum")
 _HARMLESS_NAMES = {*_FUNCTIONS, "smoothstep", "frame", *(name for name in dir(math) if not name.startswith("_"))}
 _HARMLESS_SYNTAX = (
@@ -17,25 +19,24 @@ _MUTED = "vh_muted_python"  # on a block whose drivers were muted
 
 
 def disarm(blocks: Iterable[bpy.types.ID]) -> None:
-    """What is appended gets the trust of the open file. Call this before it is first evaluated."""
+    """Stop the blocks' Python from running. What is appended gets the open file's trust: call before evaluating it."""
     for block in blocks:
         if isinstance(block, bpy.types.Text):
             block.use_module = False
-        for owner in (block, getattr(block, "node_tree", None)):
-            for curve in getattr(getattr(owner, "animation_data", None), "drivers", ()):
-                if not curve.mute and not is_arithmetic(curve.driver):
-                    curve.mute = block[_MUTED] = True
+        for curve in (*drivers_of(block), *drivers_of(getattr(block, "node_tree", None))):
+            if not curve.mute and not is_arithmetic(curve.driver):
+                curve.mute = block[_MUTED] = True
 
 
 def muted_drivers(blocks: Iterable[bpy.types.ID]) -> list[str]:
-    """A warning that names the blocks that `disarm` changed, given once."""
+    """Return any warning that names the blocks that `disarm` changed. It is given once."""
     names = [f"'{block.name}'" for block in blocks if block.pop(_MUTED, False)]
     listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
     return [f"Drivers that run Python were muted on {listed}. If you trust them, unmute them"] if names else []
 
 
 def is_arithmetic(driver: bpy.types.Driver) -> bool:
-    """Much as Blender decides while Auto Run is off."""
+    """Whether a driver can run no harmful Python, much as Blender decides while Auto Run is off."""
     if driver.type != "SCRIPTED" or driver.is_simple_expression:
         return True
     try:

@@ -1,6 +1,7 @@
 """Adding an X3D or VRML file's H-Anim humanoids to the scene: an armature each, with its meshes and actions."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import bpy
@@ -15,14 +16,10 @@ from .hanim_objects import ObjectBuilder, pose_channels
 
 
 def import_humanoids(path: Path) -> list[bpy.types.Object]:
-    """Returns their armatures. A mistake in the file is found before anything is added."""
-    scene, image = bpy.context.scene, cache(_new_image)
-
-    @cache
-    def material(finish: Material) -> bpy.types.Material:
-        return _new_material(finish, finish.texture and image(finish.texture))
-
-    humanoids, builder = read_humanoids(path, frame_rate(scene)), ObjectBuilder(scene, material)
+    """Add the file's humanoids, and return their armatures. A mistake in it is found before anything is added."""
+    scene = bpy.context.scene
+    humanoids = read_humanoids(path, frame_rate(scene))
+    builder = ObjectBuilder(scene, cache(partial(_new_material, image_of=cache(_new_image))))
     rigs = [builder.add_figure(each.figure)[0] for each in humanoids]
     bpy.context.view_layer.update()  # Blender crashes if an action is taken off an armature that has no pose yet
     for rig, (figure, clips) in zip(rigs, humanoids):
@@ -43,12 +40,12 @@ def _new_image(texture: Texture) -> bpy.types.Image | None:
     return image if all(image.size) else None
 
 
-def _new_material(finish: Material, image: bpy.types.Image | None) -> bpy.types.Material:
-    material, (red, green, blue) = bpy.data.materials.new(finish.name), finish.colour
+def _new_material(source: Material, image_of: Callable[[Texture], bpy.types.Image | None]) -> bpy.types.Material:
+    material, (red, green, blue) = bpy.data.materials.new(source.name), source.colour
     shader = paint(material, (red, green, blue))
     tree = material.node_tree
-    shader.inputs["Alpha"].default_value = material.diffuse_color[3] = finish.alpha
-    if image:
+    shader.inputs["Alpha"].default_value = material.diffuse_color[3] = source.alpha
+    if image := source.texture and image_of(source.texture):
         picture = tree.nodes.new("ShaderNodeTexImage")
         picture.image, picture.location = image, (-300, 300)
         tree.links.new(picture.outputs["Color"], shader.inputs["Base Color"])

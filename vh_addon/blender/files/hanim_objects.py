@@ -12,13 +12,13 @@ from ...character.rig import Bones
 from ...formats.scene_data import Geometry, Material, Skeleton, SkinnedFigure, SkinPart
 from ...maths.matrices import Transforms, join, local_parts, split
 from ...maths.rotations import from_matrices
+from ..stored.actions import Channels
 from ..utils.armatures import fill_armature
 from ..utils.shape_keys import add_shapes
 
-Channels = dict[tuple[str, int], Floats]  # a value for each frame, by property and axis
-
 
 def bones_of(skeleton: Skeleton) -> Bones:
+    """Return a skeleton's bones at rest, in the figure's space."""
     rest = skeleton.rest
     return Bones(skeleton.names, skeleton.parents, rest[:, :3, 3], from_matrices(rest[:, :3, :3]), skeleton.lengths)
 
@@ -29,31 +29,34 @@ class ObjectBuilder:
         self._meshes: dict[tuple[Geometry, tuple[Material, ...]], bpy.types.Mesh] = {}
 
     def add_figure(self, figure: SkinnedFigure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
-        """Its armature, at rest in its first place, and its meshes."""
+        """Add a figure, and return its armature, at rest in its first place, and its meshes."""
         rig = self._object(figure.name, self._armature(figure.skeleton))
         rig.matrix_basis = Matrix(figure.places[0].tolist())
         for key, value in figure.labels.items():
             rig[key] = value
-        worn = [self.add_part(part, figure.skeleton.names) for part in figure.parts]
-        for obj in worn:
+        meshes = [self.add_part(part, figure.skeleton.names) for part in figure.parts]
+        for obj in meshes:
             obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
-        return rig, worn
+        return rig, meshes
 
     def add_part(self, part: SkinPart, bones: tuple[str, ...] = ()) -> bpy.types.Object:
-        surface, key = part.surface, (part.surface, part.materials)
+        """Add a mesh object. `bones` names the vertex groups that its weights go by."""
+        geometry, key = part.surface, (part.surface, part.materials)
         if key in self._meshes:
             # FBX binds a skeleton to a mesh, not to its object, so no two figures can share one.
-            return self._object(part.name, self._meshes[key].copy() if surface.weights else self._meshes[key])
-        obj = self._object(part.name, _new_mesh(part.name, surface))
-        for finish in part.materials:
-            obj.data.materials.append(self._material(finish))
-        if surface.weights:
-            groups = {bone: obj.vertex_groups.new(name=bones[bone]) for bone in np.unique(surface.weights.bones)}
-            points, ranks = np.nonzero(surface.weights.amounts)
-            for point, bone, share in zip(points.tolist(), *(each[points, ranks].tolist() for each in surface.weights)):
-                groups[bone].add([point], share, "ADD")
-        if surface.shapes:
-            add_shapes(obj, surface.shapes)
+            return self._object(part.name, self._meshes[key].copy() if geometry.weights else self._meshes[key])
+        obj = self._object(part.name, _new_mesh(part.name, geometry))
+        for material in part.materials:
+            obj.data.materials.append(self._material(material))
+        if geometry.weights:
+            groups = {bone: obj.vertex_groups.new(name=bones[bone]) for bone in np.unique(geometry.weights.bones)}
+            points, ranks = np.nonzero(geometry.weights.amounts)
+            for point, bone, weight in zip(
+                points.tolist(), *(each[points, ranks].tolist() for each in geometry.weights)
+            ):
+                groups[bone].add([point], weight, "ADD")
+        if geometry.shapes:
+            add_shapes(obj, geometry.shapes)
         else:
             self._meshes[key] = obj.data
         return obj
@@ -71,33 +74,35 @@ def _new_armature(skeleton: Skeleton) -> bpy.types.Armature:
     return armature
 
 
-def _new_mesh(name: str, surface: Geometry) -> bpy.types.Mesh:
+def _new_mesh(name: str, geometry: Geometry) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(surface.points))
-    mesh.vertices.foreach_set("co", surface.points.astype(np.float32).ravel())
-    mesh.loops.add(len(surface.corners))
-    mesh.loops.foreach_set("vertex_index", surface.corners.astype(np.int32))
-    mesh.polygons.add(len(surface.sizes))
-    mesh.polygons.foreach_set("loop_start", (np.cumsum(surface.sizes) - surface.sizes).astype(np.int32))
-    mesh.polygons.foreach_set("material_index", surface.slots.astype(np.int32))
-    if surface.uvs is not None:
-        mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", surface.uvs.astype(np.float32).ravel())
+    mesh.vertices.add(len(geometry.points))
+    mesh.vertices.foreach_set("co", geometry.points.astype(np.float32).ravel())
+    mesh.loops.add(len(geometry.corners))
+    mesh.loops.foreach_set("vertex_index", geometry.corners.astype(np.int32))
+    mesh.polygons.add(len(geometry.sizes))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(geometry.sizes) - geometry.sizes).astype(np.int32))
+    mesh.polygons.foreach_set("material_index", geometry.slots.astype(np.int32))
+    if geometry.uvs is not None:
+        mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", geometry.uvs.astype(np.float32).ravel())
     mesh.update(calc_edges=True)
     mesh.validate()
     mesh.shade_smooth()
-    if surface.normals is not None and len(mesh.loops) == len(surface.normals):
-        mesh.normals_split_custom_set(surface.normals.tolist())
-    elif surface.crease < np.pi:
-        mesh.set_sharp_from_angle(angle=max(surface.crease, 0))
+    if geometry.normals is not None and len(mesh.loops) == len(geometry.normals):
+        mesh.normals_split_custom_set(geometry.normals.tolist())
+    elif geometry.crease < np.pi:
+        mesh.set_sharp_from_angle(angle=max(geometry.crease, 0))
     return mesh
 
 
 def transform_channels(parts: Transforms, prefix: str = "") -> Channels:
+    """Return channels of location, rotation and scale from (frames, …) transforms. `prefix` begins each path."""
     paths = (prefix + name for name in ("location", "rotation_quaternion", "scale"))
     return {(path, axis): column for path, values in zip(paths, parts) for axis, column in enumerate(values.T)}
 
 
 def pose_channels(skeleton: Skeleton, poses: Floats) -> Channels:
+    """Return the channels of each pose bone, from (frames, bones, 4, 4) poses in the figure's space."""
     rest = join(*local_parts(skeleton.rest[None], skeleton.parents))
     basis = split(np.linalg.inv(rest) @ join(*local_parts(poses, skeleton.parents)))
     channels: Channels = {}

@@ -14,7 +14,7 @@ from .foreign_scripts import disarm
 
 
 def reason_of(error: Exception) -> str:
-    """Why an operator failed, without the traceback of one that is written in Python."""
+    """Return why an operator failed, without the traceback of one that is written in Python."""
     lines = (line for line in reversed(str(error).splitlines()) if line.strip() and not line.startswith("Location"))
     return next(lines, "").removeprefix("Error: ").strip()[:200]
 
@@ -27,7 +27,7 @@ def _unreadable(path: Path, error: Exception) -> InputError:
 
 
 def open_blend(path: Path) -> None:
-    """Scripts in the file are not run."""
+    """Open a .blend in Object Mode, without running its scripts."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     try:
@@ -44,25 +44,28 @@ def _named_files() -> list[Path]:
 
 
 def open_files() -> list[Path]:
-    """The open file, and the libraries, pictures, sounds and caches that it reads."""
+    """Return the open file, and the libraries, pictures, sounds and caches that it reads."""
     return [Path(bpy.data.filepath), *_named_files()] if bpy.data.filepath else _named_files()
 
 
 def has_interface() -> bool:
+    """Whether Blender is running with windows."""
     return not bpy.app.background
 
 
 def all_blocks() -> list[bpy.types.ID]:
+    """Return every block in the open file."""
     kinds = [kind.identifier for kind in bpy.data.bl_rna.properties if kind.type == "COLLECTION"]
     return [block for kind in kinds if kind != "all_ids" for block in getattr(bpy.data, kind)]
 
 
 def block_ids() -> set[int]:
+    """Return the `session_uid` of every block in the open file."""
     return {block.session_uid for block in all_blocks()}
 
 
 def blocks_besides(known: set[int]) -> list[bpy.types.ID]:
-    """Those that have been added since `block_ids` gave `known`."""
+    """Return the blocks that have been added since `block_ids` gave `known`."""
     return [block for block in all_blocks() if block.session_uid not in known]
 
 
@@ -84,7 +87,7 @@ def import_file(path: Path) -> None:
 
 
 def _import_gltf(filepath: str) -> None:
-    """By default, the importer divides bones' lengths by the armature's scale, and so displaces what hangs on them."""
+    """Import glTF. By default, bones' lengths are divided by the armature's scale, which displaces their children."""
     known = block_ids()
     bpy.ops.import_scene.gltf(filepath=filepath)
     hung = [obj for obj in bpy.data.objects if obj.session_uid not in known and obj.parent_type == "BONE"]
@@ -126,7 +129,7 @@ def append_scene(path: Path) -> tuple[bpy.types.Scene, dict[bpy.types.ID, str]]:
 
 
 def _shown_scenes(path: Path) -> list[str]:
-    """From the file's header, through a helper that Blender ships under either of two names."""
+    """Read scene names from the file's header, through a helper that Blender ships under either of two names."""
     for name in ("blend_render_info", "_blend_render_info"):
         with contextlib.suppress(ImportError):
             return [scene for _, _, scene in import_module(name).read_blend_rend_chunk(str(path))]

@@ -14,6 +14,7 @@ _SHAPING = ("OBJECT", "COLLECTION", "MESH", "CURVE", "NODETREE")
 
 
 def missing_libraries() -> list[str]:
+    """Return a warning for each library that is missing, or lacks what is linked from it."""
     if not bpy.data.libraries:
         return []
     lost = defaultdict(list)
@@ -33,7 +34,7 @@ def _library_warning(library: bpy.types.Library, blocks: list[bpy.types.ID]) -> 
 
 
 def missing_textures(images: Iterable[bpy.types.Image]) -> list[str]:
-    """One warning for all, as a folder that has moved loses hundreds."""
+    """Return one warning for all of these whose files are missing, as a folder that has moved loses hundreds."""
     lost = [
         image
         for image in images

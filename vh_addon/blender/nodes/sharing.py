@@ -5,9 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...base.names import fold
+from ...base.names import fold, without_number
 from ..scene.place_objects import is_place
-from ..stored.copies import without_number
 from ..stored.ownership import is_baked
 from . import edits
 from .wiring import levels, own_nodes

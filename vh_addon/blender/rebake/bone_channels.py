@@ -1,4 +1,4 @@
-"""The animator's poses and keys of a bone, said again in the name and the axes of its counterpart."""
+"""The animator's poses and keys of a bone, converted to the name and the axes of the bone that matches it."""
 
 import re
 from collections import defaultdict
@@ -8,15 +8,16 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from ..stored.action_marks import Player, holds_baked, keys_in, players
-from .bone_matching import BoneMatch, Counterparts
+from ..stored.action_marks import holds_baked
+from ..utils.animated import ActionPlayer, bags_of, keys_in, played_curves, players
+from .bone_matching import BoneMatch, BoneMatches
 
 AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_euler": (0, 0, 0), "scale": (1, 1, 1)}
 _BONE = re.compile(r'^((?:pose\.|data\.)?bones\[")((?:[^"\\]|\\.)*)("\].*)$')
 
 
 def bone_in(path: str) -> str:
-    """The one that a data path leads through, if any."""
+    """Return the bone that a data path leads through, if any."""
     return str(bpy.utils.unescape_identifier(found[2])) if (found := _BONE.match(path)) else ""
 
 
@@ -26,49 +27,41 @@ def with_bone(path: str, names: Mapping[str, str]) -> str:
     return path
 
 
-def own_names(moves: Counterparts) -> dict[str, str]:
-    return {name: move.name for name, move in moves.items() if move.is_own}
+def own_names(matches: BoneMatches) -> dict[str, str]:
+    return {name: match.name for name, match in matches.items() if match.is_own}
 
 
-def converted(move: BoneMatch, channel: str, values: Sequence[float], is_whole: bool, order: str) -> list[float]:
-    """With `is_whole` it is the bone's pose, and else what a layer adds to that. `order` is of Euler angles."""
-    if move.is_alike and (move.rests_alike or not is_whole):
+def converted(match: BoneMatch, channel: str, values: Sequence[float], is_whole: bool, order: str) -> list[float]:
+    """Convert a channel's values: a pose if `is_whole`, or else what a layer adds. `order` is of Euler angles."""
+    if match.poses_alike if is_whole else match.is_alike:
         return list(values)
-    turn = move.change.to_quaternion()
+    rotation = match.change.to_quaternion()
     if channel == "scale":
-        return list(np.square(turn.to_matrix()) @ values)
-    was, now = move.eases if is_whole else (Quaternion(), Quaternion())
-    before, after = now @ turn @ was.inverted(), turn.inverted()
+        return list(np.square(rotation.to_matrix()) @ values)
+    was, now = match.neutrals if is_whole else (Quaternion(), Quaternion())
+    before, after = now @ rotation @ was.inverted(), rotation.inverted()
     if channel == "location":
-        return list(
-            now @ (move.change @ (was.inverted() @ Vector(values))) if is_whole else move.change @ Vector(values)
-        )
+        offset = Vector(values)
+        return list(now @ (match.change @ (was.inverted() @ offset)) if is_whole else match.change @ offset)
     if channel == "rotation_quaternion":
         return list(before @ Quaternion(values) @ after)
     order = order if len(order) == 3 else "XYZ"
     return list((before @ Euler(values, order).to_quaternion() @ after).to_euler(order))
 
 
-def layers_of(rig: bpy.types.Object) -> list[Player]:
-    """Where it plays the animator's actions."""
+def layers_of(rig: bpy.types.Object) -> list[ActionPlayer]:
+    """Return where it plays the animator's actions."""
     return [each for each in players(rig) if each.action and each.action_slot and not holds_baked(each)]
 
 
-def bags_of(player: Player) -> list[bpy.types.ActionChannelbag]:
-    strips = (strip for layer in player.action.layers for strip in layer.strips)
-    return [bag for strip in strips if (bag := strip.channelbag(player.action_slot))]
-
-
-def convert_layers(rig: bpy.types.Object, moves: Counterparts) -> None:
-    """It cannot be taken back. An action that others play too is copied first."""
-    by_action, names = defaultdict(list), own_names(moves)
+def convert_layers(rig: bpy.types.Object, matches: BoneMatches) -> None:
+    """Convert the animator's actions, which cannot be taken back. One that others play too is copied first."""
+    by_action, names = defaultdict(list), own_names(matches)
     for player in layers_of(rig):
         by_action[player.action].append(player)
     for action, own in by_action.items():
-        bones = {bone_in(curve.data_path) for each in own for bag in bags_of(each) for curve in bag.fcurves}
-        if all(
-            names[bone] == bone and moves[bone].is_alike and moves[bone].rests_alike for bone in bones & names.keys()
-        ):
+        bones = {bone_in(curve.data_path) for curve in played_curves(own)}
+        if all(names[bone] == bone and matches[bone].poses_alike for bone in bones & names.keys()):
             continue
         if action.users - action.use_fake_user > len(own) or not action.is_editable or action.asset_data:
             copy = action.copy()
@@ -80,24 +73,23 @@ def convert_layers(rig: bpy.types.Object, moves: Counterparts) -> None:
         for player in {each.action_slot_handle: each for each in own}.values():
             blend = player.blend_type if isinstance(player, bpy.types.NlaStrip) else player.action_blend_type
             for bag in bags_of(player):
-                _convert_bag(bag, rig, moves, blend == "REPLACE")
+                _convert_bag(bag, rig, matches, blend == "REPLACE")
 
 
-def _convert_bag(bag: bpy.types.ActionChannelbag, rig: bpy.types.Object, moves: Counterparts, is_whole: bool) -> None:
-    names, channels = own_names(moves), defaultdict[tuple[str, str], dict[int, bpy.types.FCurve]](dict)
+def _convert_bag(bag: bpy.types.ActionChannelbag, rig: bpy.types.Object, matches: BoneMatches, is_whole: bool) -> None:
+    names, channels = own_names(matches), defaultdict[tuple[str, str], dict[int, bpy.types.FCurve]](dict)
     for curve in bag.fcurves:
         bone, channel = bone_in(curve.data_path), curve.data_path.rpartition('"].')[2]
         if bone in names and channel in AT_REST and curve.data_path.count('["') == 1 and curve.keyframe_points:
             channels[bone, channel][curve.array_index] = curve
     for (bone, channel), curves in channels.items():
-        if not (moves[bone].is_alike and moves[bone].rests_alike):
+        if not matches[bone].poses_alike:
             order = rig.pose.bones[names[bone]].rotation_mode
             for keys in zip(*(curve.keyframe_points for curve in _filled(bag, curves, AT_REST[channel]))):
                 for name in ("co", "handle_left", "handle_right"):
                     points = [getattr(key, name) for key in keys]
-                    for point, value in zip(
-                        points, converted(moves[bone], channel, [y for _, y in points], is_whole, order)
-                    ):
+                    values = converted(matches[bone], channel, [y for _, y in points], is_whole, order)
+                    for point, value in zip(points, values):
                         point.y = value
     for curve in bag.fcurves:
         curve.data_path, curve.is_valid = with_bone(curve.data_path, names), True
@@ -109,7 +101,7 @@ def _convert_bag(bag: bpy.types.ActionChannelbag, rig: bpy.types.Object, moves: 
 def _filled(
     bag: bpy.types.ActionChannelbag, curves: dict[int, bpy.types.FCurve], rest: Sequence[float]
 ) -> list[bpy.types.FCurve]:
-    """A curve for each axis, all with keys on the same frames, as each new axis is made of all the old ones."""
+    """Return a curve for each axis, all with keys on the same frames, as each new axis is made of all the old ones."""
     first = next(iter(curves.values()))
     kinds = {key.co.x: key.interpolation for curve in curves.values() for key in curve.keyframe_points}
     for axis, value in enumerate(rest):

@@ -7,7 +7,7 @@ from mathutils import Matrix, Quaternion
 
 from ..stored.armature_marks import ArmatureMarks, BoneEdits, skeleton_of
 
-_TURNED, _RESIZED = 0.26, 1.3  # radians, and a ratio: the mannequin's builds differ by less
+_ROTATED, _RESIZED = 0.26, 1.3  # radians, and a ratio: the mannequin's builds differ by less
 
 
 class BoneMatch(NamedTuple):
@@ -15,51 +15,52 @@ class BoneMatch(NamedTuple):
     is_own: bool  # or else the new body lacks the bone, and this is what would carry it
     change: Matrix  # from the old bone's space to this one's, with both bodies in the neutral pose
     lengths: tuple[float, float]  # the old bone's, and this one's
-    eases: tuple[Quaternion, Quaternion] = (Quaternion(), Quaternion())  # their rotations in the neutral pose
+    neutrals: tuple[Quaternion, Quaternion] = (Quaternion(), Quaternion())  # their rotations in the neutral pose
 
     @property
-    def is_turned(self) -> bool:
-        return _angle(self.change.to_quaternion()) > _TURNED
+    def is_rotated(self) -> bool:
+        return _angle(self.change.to_quaternion()) > _ROTATED
 
     @property
     def is_alike(self) -> bool:
         """Whether what suits the one suits the other as it is."""
         ratios = self.change.median_scale, self.lengths[1] / self.lengths[0]
         is_as_large = all(1 / _RESIZED < ratio < _RESIZED for ratio in ratios)
-        return self.is_own and is_as_large and not self.is_turned
+        return self.is_own and is_as_large and not self.is_rotated
 
     @property
-    def rests_alike(self) -> bool:
-        return _angle(self.eases[0].rotation_difference(self.eases[1])) < _TURNED
+    def poses_alike(self) -> bool:
+        """Whether a whole pose of the one suits the other too, as they also rest alike."""
+        return self.is_alike and _angle(self.neutrals[0].rotation_difference(self.neutrals[1])) < _ROTATED
 
 
-Counterparts = dict[str, BoneMatch]  # by the old bone
+BoneMatches = dict[str, BoneMatch]  # by the old bone
 
 
-def _angle(turn: Quaternion) -> float:
-    return float(min(turn.angle, (-turn).angle))
+def _angle(rotation: Quaternion) -> float:
+    return float(min(rotation.angle, (-rotation).angle))
 
 
-def counterparts(old: bpy.types.Armature, edits: BoneEdits, new: bpy.types.Armature) -> Counterparts:
-    """The bone of the same joint, or else of the same name. Bones that the animator added have none yet."""
+def match_bones(old: bpy.types.Armature, edits: BoneEdits, new: bpy.types.Armature) -> BoneMatches:
+    """Match each old bone with that of the same joint, or else name. Bones that the animator added have none yet."""
     was, now = edits.skeleton, skeleton_of(new)
     by_joint = {bone.joint: name for name, bone in now.bones.items() if bone.joint}
-    names = {
-        name: by_joint[joint] for name, baked in edits.baked.items() if (joint := was.bones[baked].joint) in by_joint
-    }
+    joints = {name: was.bones[baked].joint for name, baked in edits.baked.items()}
+    names = {name: by_joint[joint] for name, joint in joints.items() if joint in by_joint}
     free = now.bones.keys() - names.values()
     names |= {name: baked for name, baked in edits.baked.items() if name not in names and baked in free}
-    sizing, found = Matrix.Scale(now.height / was.height if was.height > 0 else 1, 4), Counterparts()
+    sizing, found = Matrix.Scale(now.height / was.height if was.height > 0 else 1, 4), BoneMatches()
+    unchanged = {name: name for name in now.bones}
     for bone in old.bones:  # parents come first
         if name := names.get(bone.name):
             baked = edits.baked[bone.name]
-            turn = _neutral(now, name).inverted() @ _neutral(was, baked)
-            eases = _ease(bone, was, edits.baked), _ease(new.bones[name], now, {each: each for each in now.bones})
+            rotation = _neutral(now, name).inverted() @ _neutral(was, baked)
+            neutrals = _neutral_pose(bone, was, edits.baked), _neutral_pose(new.bones[name], now, unchanged)
             lengths = bone.length, new.bones[name].length
-            found[bone.name] = BoneMatch(name, True, sizing @ turn.to_matrix().to_4x4(), lengths, eases)
+            found[bone.name] = BoneMatch(name, True, sizing @ rotation.to_matrix().to_4x4(), lengths, neutrals)
         elif bone.parent:
-            above, seat = found[bone.parent.name], bone.parent.matrix_local.inverted() @ bone.matrix_local
-            found[bone.name] = BoneMatch(above.name, False, above.change @ seat, (bone.length, above.lengths[1]))
+            above, local = found[bone.parent.name], bone.parent.matrix_local.inverted() @ bone.matrix_local
+            found[bone.name] = BoneMatch(above.name, False, above.change @ local, (bone.length, above.lengths[1]))
         else:
             found[bone.name] = BoneMatch("", False, sizing @ bone.matrix_local, (bone.length, 0))
     return found
@@ -69,7 +70,7 @@ def _neutral(skeleton: ArmatureMarks, name: str) -> Quaternion:
     return Matrix(skeleton.bones[name].neutral).to_quaternion()
 
 
-def _ease(bone: bpy.types.Bone, skeleton: ArmatureMarks, baked: dict[str, str]) -> Quaternion:
+def _neutral_pose(bone: bpy.types.Bone, skeleton: ArmatureMarks, baked: dict[str, str]) -> Quaternion:
     rest, neutral = bone.matrix_local.to_quaternion(), _neutral(skeleton, baked[bone.name])
     if bone.parent and bone.parent.name in baked:
         rest = bone.parent.matrix_local.to_quaternion().inverted() @ rest

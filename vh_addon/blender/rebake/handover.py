@@ -10,23 +10,26 @@ from typing import NamedTuple
 
 import bpy
 
+from ...base.names import without_number
 from ...shot.model import Shot
 from ..characters.live_parts import scale_hair
-from ..stored.action_marks import HIDING, baked_action, falls_short, is_idle, plays_alike, swap_action
+from ..stored.action_marks import HIDING, baked_action, falls_short, is_idle, plays_alike
 from ..stored.baked_agents import BakedAgent
-from ..stored.copies import is_renamed, likeness, without_number
-from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked, take_marks
+from ..stored.copies import is_renamed, likeness
+from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked
+from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
-from ..utils.references import Twins
-from ..utils.remapping import repoint
-from .action_extension import lengthen
+from ..utils.references import Twins, repoint
+from .action_updates import lengthen, swap_action
 from .instance_edits import Rewirer, trees_of
 from .kept_work import KeptWork
-from .mesh_edits import MaterialSlot, MeshEdits, baked_slots
+from .mesh_edits import MaterialSlot, MeshEdits
 from .object_edits import hand_down
 from .part_marks import NO_PART, PART, PartMarks, has_edited_data, part_of, stack_of
 from .removed_agents import RemovedAgents
 from .rig_replacement import RigReplacement
+
+_OldAndNew = tuple[list[bpy.types.Object], list[bpy.types.Object]]
 
 
 class _Pair(NamedTuple):
@@ -38,40 +41,33 @@ class _Pair(NamedTuple):
 
 
 class Handover:
+    """Passes new keys and meshes to the last bake's objects, or else the animator's work to the new ones."""
+
     def __init__(
         self, shot: Shot, crowd: bpy.types.Collection, made: Made, journal: Journal, kept: KeptWork, everyone: bool
     ) -> None:
         """With `everyone`, no action is left as it is."""
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
-        self._everyone, self._costumes = everyone, MeshEdits(made, journal, kept)
-        self._grafting, self.let_go = RigReplacement(made, journal, kept), RemovedAgents(self._costumes, kept).let_go
+        self._everyone, self._meshes = everyone, MeshEdits(made, journal, kept)
+        self.rigs, self.let_go = RigReplacement(made, journal, kept), RemovedAgents(self._meshes, kept).let_go
         self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
-        self._heirs: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
+        self._successors: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
         self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
         self._growth: dict[bpy.types.Object, float] = {}  # by old part: how much larger its agent becomes
-        self._newcomers: list[tuple[Sequence[bpy.types.Object], list[bpy.types.Object]]] = []
+        self._newcomers: list[_OldAndNew] = []
         self._short: dict[bpy.types.Action, tuple[bpy.types.Action, list[bpy.types.ID]]] = {}
 
-    @property
-    def stand_ins(self) -> list[bpy.types.Object]:
-        """The new objects that are not needed."""
-        return list(self._lasting)
-
-    def succeed(
-        self,
-        agents: Sequence[tuple[BakedAgent, BakedAgent]],
-        others: tuple[list[bpy.types.Object], list[bpy.types.Object]],
-    ) -> list[BakedAgent]:
-        """Pairs are (old, new), and `others` are things and instances. Returns each agent as it then stands."""
+    def replace(self, agents: Sequence[tuple[BakedAgent, BakedAgent]], others: _OldAndNew) -> list[BakedAgent]:
+        """Hand (old, new) agents over, and `others`: things and instances. Return each agent as it then stands."""
         kinds = [*((old.parts, new.parts) for old, new in agents), others]
         for old, new in agents:
-            self._grafting.take_names(old.armature, new)
+            self.rigs.take_names(old.armature, new)
         pairs = [pair for olds, news in kinds for pair in self._pair(olds, news)]
         for old, new in agents:
-            self._graft(old.armature, new.armature, old.parts)
-        self._grafting.relink()
+            self._replace_rig(old.armature, new.armature, old.parts)
+        self.rigs.relink()
         for pair in pairs:
-            self._succeed(pair)
+            self._replace_part(pair)
         standing = [[self._lasting.get(obj, obj) for obj in news] for _, news in kinds]
         for (olds, news), now in zip(kinds[:-1], standing):
             self._newcomers.append((olds, [obj for obj in now if obj in news]))
@@ -82,11 +78,11 @@ class Handover:
         return [BakedAgent(old.armature, now) for (old, _), now in zip(agents, standing)]
 
     def _pair(self, olds: Sequence[bpy.types.Object], news: Sequence[bpy.types.Object]) -> list[_Pair]:
-        """By their roles. Where an agent's character has changed, the largest mesh stands for the body."""
+        """Pair parts by their keys. Where an agent's character has changed, the largest mesh stands for the body."""
         marks = {obj: part_of(obj) for obj in (*olds, *news)}
-        roles = {mark.role: obj for obj in news if (mark := marks[obj])}
-        matched = {old: roles.pop(mark.role) for old in olds if (mark := marks[old]) and mark.role in roles}
-        free = list(roles.values())
+        by_key = {mark.key: obj for obj in news if (mark := marks[obj])}
+        matched = {old: by_key.pop(mark.key) for old in olds if (mark := marks[old]) and mark.key in by_key}
+        free = list(by_key.values())
         for old in (old for old in olds if not marks[old]):
             if new := namesake(old, free, self._made):
                 matched[old] = free.pop(free.index(new))
@@ -96,23 +92,22 @@ class Handover:
         for old in (old for old in olds if old not in matched):
             self.let_go([old])
             if old.type == "MESH" and new_body:
-                self._heirs[old] = new_body
+                self._successors[old] = new_body
         pairs = []
         for old, new in matched.items():
             now = marks[new]
             assert now
-            was = marks[old] or now._replace(make="", tuning={}, stack=[*now.stack, *NO_PART.stack])
-            pairs.append(_Pair(old, new, was, now, self._costumes.own_slots(old, was)))
+            was = marks[old] or now._replace(structure="", tuning={}, stack=[*now.stack, *NO_PART.stack])
+            pairs.append(_Pair(old, new, was, now, self._meshes.own_slots(old, was)))
         return pairs
 
-    def _graft(self, old: bpy.types.Object, new: bpy.types.Object, parts: list[bpy.types.Object]) -> None:
-        """The old armature takes the new one's bones and keys."""
+    def _replace_rig(self, old: bpy.types.Object, new: bpy.types.Object, parts: list[bpy.types.Object]) -> None:
+        """Give the old armature the new one's bones and keys."""
         action = baked_action(new)
         is_same = self._is_right(baked_action(old), action)
-        self._growth |= dict.fromkeys(parts, self._grafting.graft(old, new, is_same))
-        self._play(old, action, is_same)
-        self._journal.remember_marks(old)
-        take_marks(old, new)
+        self._growth |= dict.fromkeys(parts, self.rigs.replace(old, new, is_same))
+        self._renew_action(old, action)
+        self._journal.take_marks(old, new)
         self._lasting[new] = old
 
     def _is_right(self, old: bpy.types.Action | None, new: bpy.types.Action | None) -> bool:
@@ -121,22 +116,20 @@ class Handover:
         return not self._everyone and plays_alike(old, new, self._shot.frame_rate)
 
     def _renew_action(self, owner: bpy.types.ID, new: bpy.types.Action | None) -> bool:
-        """Returns whether it keeps the one that it has."""
-        self._play(owner, new, is_same := self._is_right(baked_action(owner), new))
-        return is_same
-
-    def _play(self, owner: bpy.types.ID, new: bpy.types.Action | None, is_same: bool) -> None:
+        """Give it the new baked action, unless the one that it has is still right. Return whether that is so."""
         old = baked_action(owner)
-        if not is_same:
+        if not (is_same := self._is_right(old, new)):
             self._kept.action(old)
             swap_action(owner, new, self._journal)
         elif old and new and falls_short(old, new):
             self._short.setdefault(old, (new, []))[1].append(owner)
+        return is_same
 
-    def _succeed(self, pair: _Pair) -> None:
+    def _replace_part(self, pair: _Pair) -> None:
         old, new, was, now, slots = pair
-        journal, baked = self._journal, baked_slots(new)
-        lasts = (was.role, was.make) == (now.role, now.make) and LIBRARY not in old
+        journal = self._journal
+        baked = [MaterialSlot(slot.link, slot.material, False) for slot in new.material_slots]
+        lasts = (was.key, was.structure) == (now.key, now.structure) and LIBRARY not in old
         obj, data = old if lasts else new, self._data(pair, lasts)
         had, is_same = baked_action(old), self._renew_action(old, baked_action(new))
         if trees_of(new):
@@ -153,7 +146,7 @@ class Handover:
                     settings = self._made.add(system.settings.copy(), system.settings.name)
                     journal.set(system, settings=scale_hair(settings, self._growth[old]))
         else:
-            self._heirs[old] = new
+            self._successors[old] = new
             if baked_action(old) in self._short:
                 self._short[baked_action(old)][1].append(new)
             if not hand_down(old, was, new) or has_edited_data(old):
@@ -162,13 +155,13 @@ class Handover:
                 self._made.rename(new, old.name)
         if obj.data != data:
             journal.set(obj, data=data)
-        if was.role != now.role:  # what was changed in one character's material is no guide to another's
+        if was.key != now.key:  # what was changed in one character's material is no guide to another's
             for index in [index for index, slot in slots.items() if slot.is_edited]:
                 self._kept.if_unused(slots.pop(index).material)
-        self._costumes.dress(obj, baked, slots, is_new=data != old.data)
+        self._meshes.set_materials(obj, baked, slots, is_new=data != old.data)
 
     def _rewire(self, old: bpy.types.Object, new: bpy.types.Object) -> None:
-        """Both then play the new instances, through the nodes that the animator has added."""
+        """Make both play the new instances, through the nodes that the animator has added."""
         rewirer = Rewirer(new, self._made, self._journal, self._kept)
         for modifier in (each for each in old.modifiers if each.type == "NODES" and each.node_group):
             self._journal.set(modifier, node_group=rewirer.renewed(modifier.node_group))
@@ -180,7 +173,7 @@ class Handover:
         if not (was.mesh and now.mesh):
             return old.data if lasts and INSTANCES not in new else new.data
         had, face = (baked_action(obj.data.shape_keys) for obj in (old, new))
-        mesh = self._costumes.mesh(old, was, new, now, alone=not self._is_right(had, face))
+        mesh = self._meshes.mesh(old, was, new, now, alone=not self._is_right(had, face))
         for other in (each for each in (old.data, new.data) if each != mesh and each.users == 1):
             self._twins[other] = mesh
             if other.shape_keys and mesh.shape_keys:
@@ -193,33 +186,30 @@ class Handover:
             self._renew_action(mesh.shape_keys, face)
         return mesh
 
-    def pass_on(self, scene: bpy.types.Scene) -> None:
-        """New parts join the collections that their agent's were in; and all that named an old one names its heir."""
+    def relink(self, scene: bpy.types.Scene) -> None:
+        """Put new parts in the collections that their agent's were in, and make all that named an old one name them."""
         crowds, journal = baked_crowds(scene), self._journal
-        heirs = {old: self._lasting.get(new, new) for old, new in self._heirs.items()}
-        joining = defaultdict(list, {old: [new] for old, new in heirs.items()})
+        successors = {old: self._lasting.get(new, new) for old, new in self._successors.items()}
+        joining = defaultdict(list, {old: [new] for old, new in successors.items()})
         families = [(olds, news) for olds, news in self._newcomers if olds and news]
         for collection in (*bpy.data.collections, *(each.collection for each in bpy.data.scenes)):
-            if (heirs or families) and collection.is_editable and not collection.override_library:
+            if (successors or families) and is_open(collection):
                 held = set(collection.objects) if collection not in crowds else set()
                 wanted = [new for old in held.intersection(joining) for new in joining[old]]
                 wanted += [new for olds, news in families if held.issuperset(olds) for new in news]
                 for obj in sorted(set(wanted) - held, key=lambda obj: obj.name):
                     journal.link(collection.objects, obj)
-        if heirs := {old: new for old, new in heirs.items() if LIBRARY not in old}:
-            users = set().union(*bpy.data.user_map(subset=list(heirs)).values()) - set(heirs)
+        if successors := {old: new for old, new in successors.items() if LIBRARY not in old}:
+            users = set().union(*bpy.data.user_map(subset=list(successors)).values()) - set(successors)
             users |= {each.user for each in users if isinstance(each, bpy.types.Key)}
-            repoint((each for each in users if each.is_editable), heirs, journal)
+            repoint((each for each in users if each.is_editable), successors, journal)
 
-    def keep_apart(self, agents: Iterable[BakedAgent]) -> None:
-        """Call before new agents come to share the data of earlier ones."""
-        self._grafting.unshare(agents)
-
-    def finish(self) -> None:
-        """Call when the bake is final, and before the stand-ins are removed."""
-        self._grafting.finish()
+    def finish(self) -> list[bpy.types.Object]:
+        """Make the changes that cannot be taken back, once the bake is final. Return the new objects to remove."""
+        self.rigs.finish()
         for old, (new, owners) in self._short.items():
             lengthen(old, new, owners, self._shot.frame_range.start)
+        return list(self._lasting)
 
 
 def _body(objects: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
@@ -228,7 +218,7 @@ def _body(objects: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
 
 
 def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made) -> bpy.types.Object | None:
-    """For an object that has no role, as an earlier release baked it. Its agent's name may have changed since."""
+    """Find the new object for one that an earlier release baked with no key. Its agent may have been renamed."""
     given = without_number(old.get(GIVEN_NAME, old.name))
     ending = given.rpartition(" ")[2] if old.parent else given
     alike = [obj for obj in news if obj.type == old.type and made.name_of(obj)[:63].endswith(ending)]
@@ -238,7 +228,7 @@ def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made
 
 
 def with_libraries(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """And those, in no scene, that hold the meshes and materials of the instances that they play."""
+    """Return the objects, and those, in no scene, that hold the meshes and materials of their instances."""
     found = list(objects)
     for tree in [tree for obj in found if INSTANCES in obj for tree in trees_of(obj)]:
         held = [node.inputs["Object"].default_value for node in tree.nodes if node.type == "OBJECT_INFO"]

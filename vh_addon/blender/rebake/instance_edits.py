@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..stored.copies import is_renamed
-from ..stored.data_hashes import plain, short_hash
+from ..stored.data_hashes import short_hash
+from ..stored.data_settings import plain
 from ..stored.ownership import INSTANCES, LIBRARY, Made, is_baked
 from ..utils.journal import Journal
 from .kept_work import KeptWork
@@ -46,7 +47,7 @@ def _is_edited(tree: bpy.types.NodeTree) -> bool:
 
 
 def trees_of(obj: bpy.types.Object) -> list[bpy.types.NodeTree]:
-    """The bake's, from the outside in, wherever the animator has put them."""
+    """Return the bake's node trees on it, from the outside in, wherever the animator has put them."""
     if INSTANCES not in obj and LIBRARY not in obj:
         return []
     return _baked_within([each.node_group for each in obj.modifiers if each.type == "NODES" and each.node_group])
@@ -80,7 +81,7 @@ class Rewirer:
         self._renewed: dict[bpy.types.NodeTree, bpy.types.NodeTree] = {}
 
     def renewed(self, tree: bpy.types.NodeTree) -> bpy.types.NodeTree:
-        """One that plays the new bake. The old is left as it is, as a copy of the object may play it."""
+        """Return a tree that plays the new bake. The old is left as it is, as a copy of the object may play it."""
         if tree not in self._renewed:
             self._renewed[tree] = self._renew(tree) if _baked_within([tree]) else tree
         return self._renewed[tree]

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 import bpy
 
+from ...base.names import without_number
 from ...base.plurals import first_few
-from ..stored.action_marks import baked_action, build_pose, holds_baked, is_edited, players
-from ..stored.copies import duplicate, is_renamed, without_number
-from ..stored.ownership import disown
-from ..utils.journal import Journal
+from ..stored.action_marks import baked_action, holds_baked, is_edited
+from ..stored.copies import duplicate, is_renamed
+from ..utils.animated import players
+from ..utils.armatures import build_pose
+from ..utils.journal import Journal, disown
 
 _WHERE = {
     "ACTION": "The keys that you edited no longer play, as that motion has changed or gone. They stay in the file as "
@@ -26,7 +28,7 @@ _WHERE = {
 _TROUBLES = {
     "LOST": "Your poses, constraints or settings on {} have no place in the new body or its motion. Put them on again "
     "from the rig that was kept.",
-    "DOUBT": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
+    "BONES": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
     "and attach or key it anew.",
     "UNSURE": "An earlier release made this bake, and it could not be made again to look for your edits. It stays in "
     "the file, in no scene, as the collection {}: delete that if you edited nothing.",
@@ -51,7 +53,7 @@ class KeptWork:
         return bool(is_new)
 
     def action(self, action: bpy.types.Action | None) -> None:
-        """A baked one that is to stop playing."""
+        """Keep a baked action that is to stop playing, if it was edited or renamed."""
         if action and self._is_new(action):
             if is_renamed(action):
                 self._journal.set(action, use_fake_user=True)
@@ -61,7 +63,7 @@ class KeptWork:
                 self._keep(action)
 
     def actions_on(self, obj: bpy.types.Object) -> None:
-        """Of an object that is about to go. Blender would drop the animator's own on saving."""
+        """Keep the actions of an object that is about to go. Blender would drop the animator's own on saving."""
         for owner in (obj, getattr(obj.data, "shape_keys", None)):
             self.action(baked_action(owner))
             for player in players(owner):
@@ -69,18 +71,18 @@ class KeptWork:
                     self._journal.set(player.action, use_fake_user=True)
 
     def data(self, block: bpy.types.ID) -> None:
-        """A mesh, an armature, a material, a node tree or a text."""
+        """Keep a copy of a mesh, an armature, a material, a node tree or a text."""
         if self._is_new(block):
             self._keep(block)
 
     def if_unused(self, block: bpy.types.ID | None) -> None:
-        """A mesh or a material that others may go on wearing."""
+        """Keep a mesh, an armature or a material, unless others go on using it."""
         if block and not block.use_fake_user and self._is_new(block):
             self._journal.set(block, use_fake_user=True)
             self._spare.append(block)
 
     def _keep(self, block: bpy.types.ID) -> None:
-        """A copy, as the block itself may have other users."""
+        """Keep a copy, as the block itself may have other users."""
         copy = block.copy()
         self._journal.on_failure(bpy.data.batch_remove, [copy])
         disown(copy)
@@ -89,13 +91,13 @@ class KeptWork:
         self._kept.append((copy, f"{stem[:50]} edited{dot}{ending}"))
 
     def objects(self, objects: Iterable[bpy.types.Object]) -> None:
-        """As a collection that is named after the first."""
+        """Keep copies, as a collection that is named after the first."""
         objects = list(objects)
         name = f"{objects[0].name[:50]} edited"
         self._kept.append((self._collection(name, objects, "edited"), name))
 
     def unjudged(self, name: str, objects: Iterable[bpy.types.Object]) -> None:
-        """Those that may or may not have been worked on, as one collection."""
+        """Keep copies of those that may or may not have been worked on, as one collection."""
         self.tell("UNSURE", f"'{self._collection(f'{name[:50]} kept', objects, 'kept').name}'")
 
     def _collection(self, name: str, members: Iterable[bpy.types.Object], ending: str) -> bpy.types.Collection:
@@ -114,7 +116,7 @@ class KeptWork:
         return collection
 
     def finish(self) -> list[str]:
-        """Once the last bake has been removed. Returns the notices."""
+        """Name what was kept, and return the notices. Call once the last bake has been removed."""
         for action in self._renamed:
             if action.users == 1:
                 disown(action)

@@ -1,5 +1,6 @@
 """The mesh and the materials of an object that is baked again: the new bake's, but for what the animator has done."""
 
+from functools import cache
 from typing import NamedTuple
 
 import bpy
@@ -7,13 +8,14 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ..stored.copies import is_renamed
-from ..stored.data_hashes import block_digest, own_properties
+from ..stored.data_hashes import block_hash, mesh_hashes
+from ..stored.data_settings import own_properties
 from ..stored.ownership import CONTENT, SHARED, Made, is_baked
 from ..utils.animated import all_curves
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column, points_of
 from .kept_work import KeptWork
-from .part_marks import PartMarks, material_mark, mesh_marks
+from .part_marks import PartMarks, material_mark
 
 
 class MaterialSlot(NamedTuple):
@@ -25,11 +27,11 @@ class MaterialSlot(NamedTuple):
 class MeshEdits:
     def __init__(self, made: Made, journal: Journal, kept: KeptWork) -> None:
         self._made, self._journal, self._kept = made, journal, kept
-        self._meshes: dict[bpy.types.Mesh, list[str]] = {}
-        self._materials: dict[bpy.types.Material, bool] = {}
+        self._mesh_hashes = cache(mesh_hashes)
+        self._is_edited = cache(_is_edited)
 
     def own_slots(self, old: bpy.types.Object, was: PartMarks) -> dict[int, MaterialSlot]:
-        """By index, those that are not as they were baked. Ask before any mesh changes, as agents share them."""
+        """Return the slots that are not as baked, by index. Ask before any mesh changes, as agents share them."""
         found = {}
         for index, slot in enumerate(old.material_slots):
             if was.materials[index : index + 1] != [material_mark(slot.material)]:
@@ -38,23 +40,15 @@ class MeshEdits:
                 found[index] = MaterialSlot(slot.link, slot.material, True)
         return found
 
-    def _is_edited(self, material: bpy.types.Material) -> bool:
-        if material not in self._materials and is_baked(material):
-            is_same = str(material.get(CONTENT)).startswith(block_digest(material))
-            self._materials[material] = is_renamed(material) or not is_same
-        return self._materials.get(material, False)
-
     def has_edited_mesh(self, old: bpy.types.Object, was: PartMarks) -> bool:
         if not was.mesh or old.type != "MESH":
             return False
-        if old.data not in self._meshes:
-            self._meshes[old.data] = mesh_marks(old.data)
-        return self._meshes[old.data] != was.mesh or bool(own_properties(old.data))
+        return self._mesh_hashes(old.data) != was.mesh or bool(own_properties(old.data))
 
     def mesh(
         self, old: bpy.types.Object, was: PartMarks, new: bpy.types.Object, now: PartMarks, alone: bool
     ) -> bpy.types.Mesh:
-        """With `alone`, its shape keys are to play another action, so it cannot stay shared."""
+        """Return the mesh to use. With `alone`, its shape keys are to play another action, so it cannot be shared."""
         if was.mesh == now.mesh and not (alone and old.data.users > 1):
             return old.data
         if not self.has_edited_mesh(old, was):
@@ -68,7 +62,7 @@ class MeshEdits:
         return self._made.add(mesh.copy(), self._made.name_of(mesh))
 
     def _joined(self, mesh: bpy.types.Mesh, other: bpy.types.Mesh) -> bpy.types.Mesh:
-        """A copy, with the vertex groups and shape keys that only the other has."""
+        """Return a copy, with the vertex groups and shape keys that only the other has."""
         mesh, nearest = self._copy(mesh), _nearest(mesh, other)
         giver, taker = (bpy.data.objects.new("Weights", each) for each in (other, mesh))
         lacking = [group for group in giver.vertex_groups if group.name not in taker.vertex_groups]
@@ -82,18 +76,18 @@ class MeshEdits:
             if not mesh.shape_keys:
                 taker.shape_key_add(name="Basis", from_mix=False)
             if key.name not in mesh.shape_keys.key_blocks:
-                moves = column(key.data, "co", np.float32, 3) - points_of(other)
+                offsets = column(key.data, "co", np.float32, 3) - points_of(other)
                 added = taker.shape_key_add(name=key.name, from_mix=False)
-                added.data.foreach_set("co", (points_of(mesh) + moves[nearest]).ravel())
+                added.data.foreach_set("co", (points_of(mesh) + offsets[nearest]).ravel())
                 added.value = 0 if key.path_from_id("value") in played else key.value
                 added.vertex_group = key.vertex_group
         bpy.data.batch_remove([giver, taker])
         return mesh
 
-    def dress(
+    def set_materials(
         self, obj: bpy.types.Object, baked: list[MaterialSlot], own: dict[int, MaterialSlot], is_new: bool
     ) -> None:
-        """With `is_new` it has another mesh now, which others may wear."""
+        """Fill its slots from `own`, or else `baked`. With `is_new` it has another mesh, which others may use."""
         data = obj.data
         is_shared = is_new and data and (SHARED in data or getattr(data, "shape_keys", None) or not is_baked(data))
         if (lacking := max(own, default=-1) + 1 - len(obj.material_slots)) > 0 and hasattr(obj.data, "materials"):
@@ -109,12 +103,14 @@ class MeshEdits:
                     self._journal.set(slot, material=wanted.material)
 
 
-def baked_slots(new: bpy.types.Object) -> list[MaterialSlot]:
-    return [MaterialSlot(slot.link, slot.material, False) for slot in new.material_slots]
+def _is_edited(material: bpy.types.Material) -> bool:
+    if not is_baked(material):
+        return False
+    return is_renamed(material) or not str(material.get(CONTENT)).startswith(block_hash(material))
 
 
 def _nearest(mesh: bpy.types.Mesh, other: bpy.types.Mesh) -> list[int]:
-    """For each vertex, the other's that stands for it."""
+    """Return, for each vertex, the other's that stands for it."""
     corners, others = (column(each.loops, "vertex_index") for each in (mesh, other))
     if len(mesh.vertices) == len(other.vertices) and np.array_equal(corners, others):
         return list(range(len(mesh.vertices)))

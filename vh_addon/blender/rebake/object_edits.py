@@ -1,23 +1,16 @@
 """Copying what the animator has put on a baked object to one that takes its place."""
 
-from typing import Any
-
 import bpy
 
-from ..stored.action_marks import holds_baked, players
-from ..stored.data_hashes import copy_settings, own_properties, plain, values_of
-from .part_marks import PartMarks, flag_names, shift_of, stack_of, tuning_of, usual_flag
-
-
-def has_additions(obj: bpy.types.Object, stack: list[str]) -> bool:
-    """Modifiers, constraints, drivers or actions. `stack` names those that it was baked with."""
-    if any(player.action and not holds_baked(player) for player in players(obj)):
-        return True
-    return bool(set(stack_of(obj)) - set(stack))
+from ..stored.action_marks import HIDING, baked_action
+from ..stored.data_hashes import modifier_hash
+from ..stored.data_settings import copy_settings, own_properties, plain, values_of
+from ..utils.journal import update_value
+from .part_marks import PartMarks, shift_of, usual_flags
 
 
 def hand_down(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> bool:
-    """Returns whether all of it could be."""
+    """Copy the animator's work from `old` to `new`, and return whether all of it could be."""
     copied = [_copy_modifier(old, each, new) for each in old.modifiers if each.name not in was.stack]
     for constraint in old.constraints:
         if constraint.name not in was.stack:
@@ -29,21 +22,23 @@ def hand_down(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> b
         baked = was.flags.get(f'["{key}"]')
         if key not in new if baked is None else plain(value) != baked:
             new[key] = value
-    keyed = {"hide_render", "hide_viewport"} if any(map(holds_baked, players(old))) else set()
-    for name in set(flag_names()) - keyed:
-        if plain(getattr(old, name)) != was.flags.get(name, usual_flag(name)):
+    keyed = HIDING if baked_action(old) else ()
+    for name, usual in usual_flags().items():
+        if name not in keyed and plain(getattr(old, name)) != was.flags.get(name, usual):
             setattr(new, name, getattr(old, name))
     if shift := shift_of(old, was):
-        seat = new.matrix_parent_inverse
+        inverse = new.matrix_parent_inverse
         copied.append(new.parent_type == "OBJECT")
-        new.matrix_basis = seat.inverted_safe() @ shift @ seat @ new.matrix_basis if copied[-1] else new.matrix_basis
+        new.matrix_basis = (
+            inverse.inverted_safe() @ shift @ inverse @ new.matrix_basis if copied[-1] else new.matrix_basis
+        )
     if old.type != "SPEAKER" or new.type != "SPEAKER":
         _copy_animation(old, was, new)
     return all(copied) and not old.rigid_body
 
 
 def _copy_modifier(old: bpy.types.Object, modifier: bpy.types.Modifier, new: bpy.types.Object) -> bool:
-    """A binding, and hair that was combed, belong to the old mesh's vertices."""
+    """Return whether all of it was copied. A binding, and hair that was combed, belong to the old mesh's vertices."""
     try:
         copy = new.modifiers.new(modifier.name, modifier.type)
     except (TypeError, RuntimeError):  # not for this type of object
@@ -58,16 +53,14 @@ def _copy_modifier(old: bpy.types.Object, modifier: bpy.types.Modifier, new: bpy
         copy_settings(modifier.particle_system, copy.particle_system)
         bpy.data.particles.remove(unused)
         return not modifier.particle_system.is_edited
-    return not (
-        getattr(modifier, "is_bound", False) or getattr(modifier, "is_bind", False) or modifier.type == "MULTIRES"
-    )
+    return modifier.type != "MULTIRES" and not any(getattr(modifier, name, False) for name in ("is_bound", "is_bind"))
 
 
 def _tune(mine: bpy.types.Modifier | None, baked: str, obj: bpy.types.Object, modifier: bpy.types.Modifier) -> None:
-    """One of the bake's own, which the animator may have changed or removed."""
+    """Repeat the animator's change to one of the bake's own modifiers, or its removal."""
     if mine is None:
         obj.modifiers.remove(modifier)
-    elif mine.type == modifier.type and tuning_of(mine) != baked:
+    elif mine.type == modifier.type and modifier_hash(mine) != baked:
         for (_, name, value), (owner, same, now) in zip(values_of(mine), values_of(modifier)):
             if name == same and value != now and owner:
                 setattr(owner, name, value)
@@ -76,7 +69,7 @@ def _tune(mine: bpy.types.Modifier | None, baked: str, obj: bpy.types.Object, mo
 
 
 def _order_modifiers(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> None:
-    """Each of the animator's goes above the first of the bake's that it was above."""
+    """Put each of the animator's above the first of the bake's that it was above."""
     names = old.modifiers.keys()
     for index, name in enumerate(names):
         below = [each for each in names[index:] if each in was.stack and each in new.modifiers]
@@ -91,15 +84,10 @@ def _copy_animation(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object
     for curve in source.drivers:
         if curve.data_path not in was.stack and not animation.drivers.find(curve.data_path, index=curve.array_index):
             animation.drivers.from_existing(src_driver=curve)
-    _play(source, animation)
+    for name in ("action", "action_slot", "action_blend_type", "action_extrapolation", "action_influence"):
+        update_value(animation, name, getattr(source, name))
     for track in source.nla_tracks:
         copy = animation.nla_tracks.new()
         copy_settings(track, copy)
         for strip in (strip for strip in track.strips if strip.action):
             copy_settings(strip, copy.strips.new(strip.name, int(strip.frame_start), strip.action))
-
-
-def _play(source: Any, target: Any) -> None:
-    for name in ("action", "action_slot", "action_blend_type", "action_extrapolation", "action_influence"):
-        if getattr(target, name) != getattr(source, name):
-            setattr(target, name, getattr(source, name))

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.names import without_number
 from ...base.progress import Steps
 from ...retakes.changes import SET, changed_inputs, own_shot
 from ...retakes.files.loading import load_take
@@ -16,13 +17,13 @@ from ...shot.model import Shot
 from ...shot.notes import Member
 from ...take.model import Take
 from ...world.model import World
-from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action, curves_in, keys_in
+from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action
 from ..stored.armature_marks import SKELETON, borrowed_mark
 from ..stored.baked_agents import BakedAgent
-from ..stored.copies import without_number
-from ..stored.data_hashes import keys_digest
+from ..stored.data_hashes import shape_keys_hash
 from ..stored.ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
 from ..stored.takes import baked_take
+from ..utils.animated import curves_in, keys_in
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column
 from .bake_collections import BakeCollections
@@ -31,7 +32,9 @@ from .instance_edits import NODES, trees_of
 from .part_marks import PART, baked_actions_of, is_unsigned, part_of
 from .rig_edits import SCALE
 
-Remake = Callable[[Take, Made], Steps[tuple[Mapping[Member, BakedAgent], list[bpy.types.Object]]]]
+_Objects = list[bpy.types.Object]
+Remade = tuple[Mapping[Member, BakedAgent], _Objects]  # agents; and things and instances
+_Remake = Callable[[Take, Made], Steps[Remade]]
 
 _FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
 _ROUNDING = 1e-4  # metres
@@ -39,37 +42,31 @@ _CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies wh
 
 
 def sign_old_bake(
-    scene: bpy.types.Scene,
-    now: Shot,
-    world: World,
-    home: BakeCollections,
-    remake: Remake,
-    journal: Journal,
-    leaving: bool = False,
+    now: Shot, world: World, previous: BakeCollections, remake: _Remake, journal: Journal, leaving: bool = False
 ) -> Steps[None]:
-    """What cannot be compared counts as edited, so that it is kept.
+    """Sign what is unsigned in the last bake. What cannot be compared counts as edited, so that it is kept.
 
     If it is `leaving`, it is compared even with characters that may have changed: no difference can come to be played.
     """
-    objects = [*(obj for baked in home.agents.values() for obj in baked.objects), *with_libraries(home.others)]
+    objects = [*(obj for baked in previous.agents.values() for obj in baked.objects), *with_libraries(previous.others)]
     if not (unsigned := list(filter(is_unsigned, objects))):
         return
     made = Made()
     try:
         with suppress(InputError):
-            if archive := baked_take(scene):
+            if archive := baked_take(previous.scene):
                 with archive.reading():
                     shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
                 then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
                 agents, others = yield from remake(then, made)
                 is_same_set = not changed_inputs(archive, {SET: world.digest})
-                for member in home.agents.keys() & agents.keys():
-                    (old, parts), (new, fresh) = home.agents[member], agents[member]
+                for member in previous.agents.keys() & agents.keys():
+                    (old, parts), (new, fresh) = previous.agents[member], agents[member]
                     is_same_body = shared_content(old.data) == shared_content(new.data)
                     _sign_rig(old, new, is_same_body, journal)
                     _sign_action(baked_action(old), baked_action(new), is_same_set and is_same_body, journal)
                     _sign_parts(parts, list(fresh), made, is_same_body, leaving, journal)
-                _sign_parts(with_libraries(home.others), others, made, True, leaving, journal)
+                _sign_parts(with_libraries(previous.others), others, made, True, leaving, journal)
     finally:
         made.discard()
     for action in (action for obj in unsigned for action in baked_actions_of(obj) if action and not leaving):
@@ -78,7 +75,7 @@ def sign_old_bake(
 
 
 def _sign_rig(old: bpy.types.Object, new: bpy.types.Object, is_same_body: bool, journal: Journal) -> None:
-    """Its scale tells the animator's only if its bones and the scene's unit are as they were."""
+    """Mark its bones and its scale. That tells the animator's only if the bones and the unit are as they were."""
     if SKELETON not in old.data and old.data.is_editable and (mark := borrowed_mark(old.data, new.data, is_same_body)):
         journal.set_mark(old.data, SKELETON, mark)
     starts = [_start(action) for rig in (old, new) if (action := baked_action(rig))]
@@ -92,12 +89,7 @@ def _start(action: bpy.types.Action) -> list[float]:
 
 
 def _sign_parts(
-    olds: list[bpy.types.Object],
-    news: list[bpy.types.Object],
-    made: Made,
-    is_same_body: bool,
-    leaving: bool,
-    journal: Journal,
+    olds: _Objects, news: _Objects, made: Made, is_same_body: bool, leaving: bool, journal: Journal
 ) -> None:
     for old in olds:
         if not part_of(old) and (new := namesake(old, news, made)):
@@ -109,12 +101,12 @@ def _sign_parts(
                 journal.set_mark(mine, NODES, baked[NODES])
             if is_same_body or leaving:
                 journal.set_mark(old, PART, _mark_for(old, new))
-                for worn, fresh in zip(old.material_slots, new.material_slots):
-                    _sign_material(worn.material, fresh.material, made, leaving, journal)
+                for of_agents, fresh in zip(old.material_slots, new.material_slots):
+                    _sign_material(of_agents.material, fresh.material, made, leaving, journal)
 
 
 def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
-    """A face's shapes are simulated, so another machine rounds them otherwise."""
+    """Return the old part's mark. A face's shapes are simulated, so another machine rounds them otherwise."""
     keys = [getattr(getattr(obj.data, "shape_keys", None), "key_blocks", ()) for obj in (old, new)]
     mine, baked = ({each.name: column(each.data, "co", np.float32, 3) for each in own} for own in keys)
     if not (part := part_of(new)) or not part.mesh or not mine or mine.keys() != baked.keys():
@@ -122,7 +114,7 @@ def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
     is_alike = all(
         mine[name].shape == each.shape and np.abs(mine[name] - each).max() < _ROUNDING for name, each in baked.items()
     )
-    return json.dumps(part._replace(mesh=[part.mesh[0], keys_digest(old.data)])) if is_alike else str(new[PART])
+    return json.dumps(part._replace(mesh=[part.mesh[0], shape_keys_hash(old.data)])) if is_alike else str(new[PART])
 
 
 def _sign_material(
@@ -136,7 +128,7 @@ def _sign_material(
 
 
 def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, is_sure: bool, journal: Journal) -> None:
-    """With `is_sure`, all that it was made from is as it was, so it has the same motion whatever its keys."""
+    """Give it the new one's marks. With `is_sure`, its inputs are as they were, so its motion is, whatever its keys."""
     if not (old and new) or KEYS in old:
         return
     mine, baked = ({(each.data_path, each.array_index): keys_in(each) for each in curves_in(one)} for one in (old, new))

@@ -10,7 +10,7 @@ from .kept_work import KeptWork
 
 
 def keep_subtitle_edits(old: bpy.types.Collection | None, new: bpy.types.Collection | None, kept: KeptWork) -> None:
-    """Both are crowds."""
+    """Carry the edits of one crowd's subtitles over to another's, and keep aside those that do not fit."""
     edited, fresh = (crowd.get(SUBTITLES) if crowd else None for crowd in (old, new))
     if not edited:
         return
@@ -35,7 +35,7 @@ def _times(text: str) -> list[tuple[float, float]]:
 
 
 def _merged(baked: list[Cue], mine: list[Cue], now: list[Cue]) -> tuple[list[Cue], bool]:
-    """A change goes with its line, to wherever that is now said. Also, whether every change found its line."""
+    """Move each change with its line, to wherever that is now said. Also return whether all found their lines."""
     words = SequenceMatcher(None, [cue.text for cue in baked], [cue.text for cue in now], autojunk=False)
     moved = {old + step: new + step for old, new, count in words.get_matching_blocks() for step in range(count)}
     cues, added, is_whole = dict(enumerate(now)), list[Cue](), True

@@ -21,7 +21,7 @@ from ..utils.units import metres_per_unit
 _SENSOR, _LENS, _WIDEST_LENS = 36.0, 40.0, 14.0  # mm
 _MARGIN = 1.12
 _PITCHES = {24: 1.0, 38: 0.95, 10: 0.9, 60: 0.85}  # degrees above level, and how well each shows a walk
-_TURNS = 16
+_YAWS = 16
 _MOST_FRAMES, _MOST_RAYS, _MOST_INSTANCES = 12, 100, 500
 _SURROUNDINGS = np.array([(4, 0, 0), (-4, 0, 0), (0, 4, 0), (0, -4, 0)])  # a tight knot of people needs its setting
 _STANDING = np.array([*itertools.product((-0.3, 0.3), (-0.3, 0.3), (0, 1.8))])
@@ -47,7 +47,7 @@ def add_camera(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: S
     reach = 6 * float(np.linalg.norm(corners, axis=1).max()) + 10
     obstacles = _obstacles(read_set(scene, None, frames[0]).corners - centre, reach)
     views = _views(corners, chests, obstacles, aspect)
-    view = max(views, key=lambda view: view.appeal * (0.01 + _share_seen(view, chests, obstacles, aspect)) ** 2)
+    view = max(views, key=lambda view: view.appeal * (0.01 + _fraction_seen(view, chests, obstacles, aspect)) ** 2)
 
     camera = bpy.data.cameras.new("Camera")
     camera.lens, camera.sensor_width, camera.sensor_fit = view.lens, _SENSOR, "HORIZONTAL"
@@ -76,13 +76,12 @@ def _bodies(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequ
 def _sightings(
     scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequence[int]
 ) -> Iterator[tuple[Floats, bool]]:
-    worn = Hierarchy(scene.objects).children
+    children = Hierarchy(scene.objects).children
     for index in np.linspace(0, len(frames) - 1, min(len(frames), _MOST_FRAMES)).astype(int):
         scene.frame_set(frames[index])
         for agent in agents:
-            matrix = np.array(agent.matrix_world, np.float64)
-            shows = not all(obj.hide_render for obj in worn[agent] or [agent] if obj.type != "SPEAKER")
-            yield np.array(agent.bound_box) @ matrix[:3, :3].T + matrix[:3, 3], shows
+            shows = not all(obj.hide_render for obj in children[agent] or [agent] if obj.type != "SPEAKER")
+            yield transform(matrix_of(agent, 1), np.array(agent.bound_box)), shows
         yield from ((box, True) for box in _instance_boxes(scene))
 
 
@@ -102,11 +101,11 @@ def _obstacles(triangles: Floats, reach: float) -> BVHTree:
 
 
 def _views(corners: Floats, chests: Floats, obstacles: BVHTree, aspect: float) -> Iterator[_View]:
-    """From each direction: the view that just holds everyone and, if that is behind a wall, one from within."""
+    """Yield from each direction the view that just holds everyone and, if that is behind a wall, one from within."""
     slopes = np.array([1, 1 / aspect]) * _SENSOR / 2 / _LENS / _MARGIN
     inmost = chests[np.linalg.norm(chests, axis=1).argmin()]  # the centre itself may be inside a pillar
-    for (pitch, appeal), turn in itertools.product(_PITCHES.items(), range(_TURNS)):
-        axes = _axes(math.radians(pitch), math.tau * (turn + 0.4) / _TURNS - math.pi / 2)
+    for (pitch, appeal), yaw in itertools.product(_PITCHES.items(), range(_YAWS)):
+        axes = _axes(math.radians(pitch), math.tau * (yaw + 0.4) / _YAWS - math.pi / 2)
         seen = corners @ axes.T
         # Slide each side of the view's pyramid in until it touches somebody.
         high, low = (seen[:, :2] + seen[:, 2:] * slopes).max(axis=0), (seen[:, :2] - seen[:, 2:] * slopes).min(axis=0)
@@ -122,19 +121,19 @@ def _views(corners: Floats, chests: Floats, obstacles: BVHTree, aspect: float) -
             yield _View(eye, axes, lens, 0.8 * appeal * size * (lens / _LENS) ** 0.1)
 
 
-def _axes(pitch: float, turn: float) -> Floats:
-    back = np.array([math.cos(turn) * math.cos(pitch), math.sin(turn) * math.cos(pitch), math.sin(pitch)])
-    right = np.array([-math.sin(turn), math.cos(turn), 0])
+def _axes(pitch: float, yaw: float) -> Floats:
+    back = np.array([math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch)])
+    right = np.array([-math.sin(yaw), math.cos(yaw), 0])
     return np.array([right, np.cross(back, right), back])
 
 
 def _longest_lenses(points: Floats, eye: Floats, axes: Floats, aspect: float) -> Floats:
-    """For each point, the longest lens that has it in the picture; negative behind the camera."""
+    """Return for each point the longest lens that has it in the picture, in mm; negative behind the camera."""
     across, up, back = axes @ (points - eye).T
     return -back * _SENSOR / 2 / (np.maximum(np.abs(across), np.abs(up) * aspect) + 1e-9)
 
 
-def _share_seen(view: _View, chests: Floats, obstacles: BVHTree, aspect: float) -> float:
+def _fraction_seen(view: _View, chests: Floats, obstacles: BVHTree, aspect: float) -> float:
     eye = Vector(view.eye)
     rays = [Vector(chest) - eye for chest in chests[_longest_lenses(chests, view.eye, view.axes, aspect) >= view.lens]]
     return sum(obstacles.ray_cast(eye, ray, ray.length)[0] is None for ray in rays) / len(chests)

@@ -21,22 +21,19 @@ from ..stored.ownership import INSTANCES
 from ..utils.units import metres_per_unit
 from .framing import add_camera
 from .lighting import add_daylight, is_lit
-from .subtitling import cutting_room, mix_sound
+from .subtitling import mix_sound, subtitled_scene
 
 _STAGE = "Rendering"
 _SAMPLES = 6
 _UNSET_COLOUR = (0.8, 0.8, 0.8)
 
+_Show = Callable[[Progress], None]
+
 
 def render_file(
-    blend: Path,
-    output: Path,
-    frame: int | None,
-    width: int,
-    engine: str,
-    threads: int | None,
-    show: Callable[[Progress], None],
+    blend: Path, output: Path, frame: int | None, width: int, engine: str, threads: int | None, show: _Show
 ) -> None:
+    """Open a .blend and render one frame as a PNG, or all as an MP4, with subtitles. `width` is in pixels."""
     open_blend(blend)
     check_outputs([output], open_files())
     scene, suffix = bpy.context.scene, output.suffix.lower()
@@ -61,7 +58,7 @@ def render_file(
             scene.render.ffmpeg.constant_rate_factor = "PERC_LOSSLESS"  # it is encoded again
         _render(scene, blend, frames, movie, show)
         if sound or cues:
-            source, scene = scene, cutting_room(scene, Path(scene.render.filepath), sound, cues, frames)
+            source, scene = scene, subtitled_scene(scene, Path(scene.render.filepath), sound, cues, frames)
             source.frame_current = 1  # another scene is rendered on the open one's frame
             _set_output(scene, movie, threads)
             scene.render.use_sequencer, scene.render.filepath = True, str(folder / f"titled{suffix}")
@@ -84,7 +81,7 @@ def _frames(scene: bpy.types.Scene, blend: Path, frame: int | None, movie: bool)
 
 
 def _has_opengl() -> bool:
-    """Without this library, Blender aborts the whole process."""
+    """Whether the library loads, without which Blender aborts the whole process."""
     if sys.platform == "linux":
         try:
             ctypes.CDLL("libEGL.so.1")
@@ -129,7 +126,7 @@ def _use_workbench(scene: bpy.types.Scene) -> None:
 
 
 def _show_base_colour(material: bpy.types.Material) -> None:
-    """Workbench draws the viewport colour, which most people leave grey."""
+    """Copy the base colour to the viewport colour, which Workbench draws and most people leave grey."""
     if material.node_tree and (Vector(material.diffuse_color[:3]) - Vector(_UNSET_COLOUR)).length < 1e-4:
         for node in material.node_tree.nodes:
             if node.type == "BSDF_PRINCIPLED" and not node.inputs["Base Color"].is_linked:
@@ -163,9 +160,7 @@ def _set_output(scene: bpy.types.Scene, movie: bool, threads: int | None) -> Non
     render.film_transparent = False
 
 
-def _render(
-    scene: bpy.types.Scene, blend: Path, frames: Sequence[int], movie: bool, show: Callable[[Progress], None]
-) -> None:
+def _render(scene: bpy.types.Scene, blend: Path, frames: Sequence[int], movie: bool, show: _Show) -> None:
     def count(*_: object) -> None:
         show(Progress(_STAGE, (scene.frame_current - frames[0] + 1) / len(frames)))
 

@@ -14,7 +14,7 @@ _ROW, _MOST_AT_ONCE = 48, 3  # characters, and speakers
 
 
 def mix_sound(scene: bpy.types.Scene, path: Path) -> Path | None:
-    """What the camera hears, if anything speaks."""
+    """Write what the camera hears, and return the path, if anything speaks."""
     if not any(obj.type == "SPEAKER" and obj.data.sound for obj in scene.objects):
         return None
     scene.render.ffmpeg.audio_channels, scene.render.ffmpeg.audio_mixrate = "STEREO", 48000
@@ -23,10 +23,10 @@ def mix_sound(scene: bpy.types.Scene, path: Path) -> Path | None:
     return path
 
 
-def cutting_room(
+def subtitled_scene(
     source: bpy.types.Scene, picture: Path, sound: Path | None, cues: Sequence[Cue], frames: Sequence[int]
 ) -> bpy.types.Scene:
-    """A scene that shows the picture or movie with its subtitles. Its frames count from 1."""
+    """Make a scene that shows the picture or movie with its subtitles. Its frames count from 1."""
     scene = bpy.data.scenes.new("Subtitles")
     for name in ("resolution_x", "resolution_y", "resolution_percentage", "fps", "fps_base"):
         setattr(scene.render, name, getattr(source.render, name))
@@ -48,7 +48,7 @@ def cutting_room(
 
 
 def _screens(cues: Sequence[Cue], frames: Sequence[int]) -> Iterator[tuple[int, int, str]]:
-    """The first frame, length and text of each stretch. People who speak at once are stacked."""
+    """Yield the first frame, length and text of each stretch. People who speak at once are stacked."""
     shown: dict[int, list[str]] = {frame: [] for frame in frames}
     for start, end, text in cues:
         for frame in range(max(math.ceil(start - 0.05), frames[0]), min(math.ceil(end - 0.05), frames[-1] + 1)):

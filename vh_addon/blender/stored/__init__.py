@@ -1,1 +1,1 @@
-"""What a bake stores in a .blend, and telling its data from the user's."""
+"""What a bake stores in a .blend, and telling its data from the user's. Only marked data is ever removed."""

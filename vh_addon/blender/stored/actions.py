@@ -1,4 +1,4 @@
-"""Writing performances, travel and visibility as actions."""
+"""Writing performances, travel and visibility as actions, through channel bags, which Blender 4.5 and 5 both have."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -13,6 +13,8 @@ from ...animation.keys.motion_signature import mixed
 from ...base.arrays import Flags, Floats, Ints
 from .action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
 from .ownership import Made
+
+Channels = dict[tuple[str, int], Floats]  # a value for each frame, by data path and axis
 
 _OBJECT = "Object Transforms"
 _STILL = 1e-6
@@ -30,6 +32,7 @@ class ActionWriter:
         self._made, self._blanks = made, dict[Hashable, bpy.types.Action]()
 
     def write(self, armature: bpy.types.Object, bones: tuple[str, ...], keys: Keys) -> bpy.types.Action:
+        """Give the armature a new action with these keys, and return it."""
         # Copying an action with the same curves is many times as fast as adding them. Unused, it goes with the bake.
         if (kind := (bones, keys.channels)) not in self._blanks:
             self._blanks[kind] = self._made.add(_new_action(armature), "Blank")
@@ -44,7 +47,7 @@ class ActionWriter:
 
 
 def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: Made) -> None:
-    """One action for all the objects, unless they show on every frame."""
+    """Give the objects one action that shows them on the frames that are `shown`, unless that is all of them."""
     if objects and not shown.all():
         action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
         for obj in objects:
@@ -52,10 +55,8 @@ def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range,
             _assign(action, obj)
 
 
-def key_channels(
-    obj: bpy.types.Object, channels: dict[tuple[str, int], Floats], shown: Flags | None, frames: range
-) -> bpy.types.Action:
-    """`channels` holds a value for each frame, by property and axis. Keys in the middle of a rest are left out."""
+def key_channels(obj: bpy.types.Object, channels: Channels, shown: Flags | None, frames: range) -> bpy.types.Action:
+    """Give the object a new action for its transform and visibility, with no keys in the middle of a rest."""
     curves = [] if shown is None or shown.all() else list(_hiding(shown, frames))
     for (path, axis), values in channels.items():
         getattr(obj, path)[axis] = values[0]
@@ -64,7 +65,7 @@ def key_channels(
 
 
 def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: range) -> bpy.types.Action:
-    """`values` holds one for each frame, by a shape key's name."""
+    """Give shape keys a new action. `values` holds one for each frame, by a shape key's name."""
     curves = []
     for name, column in values.items():
         shapes.key_blocks[name].value = column[0]
@@ -72,8 +73,8 @@ def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: rang
     return _keyed_action(shapes, curves)
 
 
-def key_paths(owner: bpy.types.ID, channels: Mapping[tuple[str, int], Floats], frames: range) -> bpy.types.Action:
-    """`channels` holds a value for each frame, by data path and axis. What holds still gets one key."""
+def key_paths(owner: bpy.types.ID, channels: Channels, frames: range) -> bpy.types.Action:
+    """Give the owner a new action with a key on each frame. What holds still gets one key."""
     curves = []
     for (path, axis), values in channels.items():
         keys = _pairs(values, frames, np.arange(len(frames) if np.ptp(values) > _STILL else 1))
@@ -81,11 +82,11 @@ def key_paths(owner: bpy.types.ID, channels: Mapping[tuple[str, int], Floats], f
     return _keyed_action(owner, curves)
 
 
-def add_bone_rotations(armature: bpy.types.Object, bones: Sequence[str], turns: Floats, frames: range) -> None:
-    """Add (frames, bones, 4) turns to its action, for bones that have no curves."""
-    rows, used = _moving((turns[1:] != turns[:-1]).any(axis=(1, 2))), turns.any(axis=0).tolist()
+def add_bone_rotations(armature: bpy.types.Object, bones: Sequence[str], rotations: Floats, frames: range) -> None:
+    """Add (frames, bones, 4) local rotations to its action, for bones that have no curves."""
+    rows, used = _moving((rotations[1:] != rotations[:-1]).any(axis=(1, 2))), rotations.any(axis=0).tolist()
     keys = np.empty((len(bones), 4, len(rows), 2), np.float32)
-    keys[..., 0], keys[..., 1] = rows + frames.start, turns[rows].transpose(1, 2, 0)
+    keys[..., 0], keys[..., 1] = rows + frames.start, rotations[rows].transpose(1, 2, 0)
     curves = [
         _Curve(name, f'pose.bones["{name}"].rotation_quaternion', axis, keys[bone, axis])
         for bone, name in enumerate(bones)
@@ -95,23 +96,23 @@ def add_bone_rotations(armature: bpy.types.Object, bones: Sequence[str], turns: 
     _fill(action := armature.animation_data.action, curves)
     if KEYS in action:
         add_checksum(action, (curve.keys for curve in curves))
-        set_sketch(action, LIDS, mixed(turns))
+        set_sketch(action, LIDS, mixed(rotations))
 
 
-def _name(bones: tuple[str, ...], bone: int, turning: bool, axis: int) -> tuple[str, str, int]:
+def _name(bones: tuple[str, ...], bone: int, is_rotation: bool, axis: int) -> tuple[str, str, int]:
     if bone < 0:
-        return _OBJECT, "rotation_euler" if turning else "location", axis
+        return _OBJECT, "rotation_euler" if is_rotation else "location", axis
     path = f'pose.bones["{bpy.utils.escape_identifier(bones[bone])}"]'
-    return bones[bone], f"{path}.{'rotation_quaternion' if turning else 'location'}", axis
+    return bones[bone], f"{path}.{'rotation_quaternion' if is_rotation else 'location'}", axis
 
 
 def _sparse(values: Floats, frames: range) -> Floats:
-    """(frame, value) pairs, less those in the middle of a rest."""
+    """Return (frame, value) pairs, less those in the middle of a rest."""
     return _pairs(values, frames, _moving(values[1:] != values[:-1]))
 
 
 def _moving(changes: Flags) -> Ints:
-    """The first frame, and those on either side of each change."""
+    """Return the first row, and those on either side of each change."""
     kept = np.ones(len(changes) + 1, bool)
     kept[1:] = changes
     kept[:-1] |= changes
@@ -154,7 +155,7 @@ def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
 
 
 def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:
-    """Each has a group, a path and an axis. Those of one group come together."""
+    """Add a curve for each group, path and axis. Those of one group must come together."""
     added = []
     for name, members in groupby(names, lambda each: each[0]):
         group = bag.groups.new(name)
@@ -168,9 +169,8 @@ def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str,
 def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR) -> None:
     points = curve.keyframe_points
     points.add(len(keys))
-    set_all = points.foreach_set
-    set_all("interpolation", _repeated(interpolation, len(keys)))
-    set_all("co", keys.ravel())
+    points.foreach_set("interpolation", _repeated(interpolation, len(keys)))
+    points.foreach_set("co", keys.ravel())
     points.handles_recalc()
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..utils.references import blocks_of
+from ..utils.temp_scene import temporary
+from .data_settings import own_properties
 from .ownership import Made
 
 LOOK = "vh_look"  # on a part that was given one, so that the next bake can tell whether its source has changed
@@ -34,55 +36,54 @@ class Appearance(NamedTuple):
 
 
 def look_of(obj: bpy.types.Object) -> Appearance:
-    """A shader looks for a property on the object and then on its data, so both come to be the object's."""
-    settings = [(path, _value(attrgetter(path)(obj))) for path in _usual()]
+    """Read its appearance. A shader seeks a property on the object and then on its data, so both count as its own."""
+    settings = [(path, value) for path, usual in _usual().items() if (value := _value(attrgetter(path)(obj))) != usual]
     properties = {
         key: _value(value)
         for block in filter(None, (obj.original.data, obj))
-        for key, value in block.items()
-        if _is_numeric(value) and not key.startswith("vh_") and key not in block.bl_rna.properties
+        for key, value in own_properties(block).items()
+        if isinstance(value, int | float) or hasattr(value, "typecode")  # a number, or an array of them
     }
-    return Appearance(
-        tuple(each for each in settings if each[1] != _usual()[each[0]]), tuple(sorted(properties.items()))
-    )
+    return Appearance(tuple(settings), tuple(sorted(properties.items())))
 
 
-def give_look(obj: bpy.types.Object, look: Appearance) -> None:
-    for path, value in look.settings:
+def give_look(obj: bpy.types.Object, appearance: Appearance) -> None:
+    """Give a new object an appearance, and note it."""
+    for path, value in appearance.settings:
         owner, _, name = path.rpartition(".")
         setattr(getattr(obj, owner) if owner else obj, name, value)
-    for key, value in look.properties:
+    for key, value in appearance.properties:
         obj[key] = value
-    if any(look):
-        obj[LOOK] = repr(tuple(look))
+    if any(appearance):
+        obj[LOOK] = repr(tuple(appearance))
 
 
-def with_look(material: bpy.types.Material | None, look: Appearance, made: Made) -> bpy.types.Material | None:
-    """For an instance, which has no object of its own: a copy that holds the values which it would read from one."""
-    if not (material and material.node_tree and _reads(material.node_tree, look)):
+def with_look(material: bpy.types.Material | None, appearance: Appearance, made: Made) -> bpy.types.Material | None:
+    """Return the material for an instance, which has no object: a copy that holds any values it would read from one."""
+    if not (material and material.node_tree and _reads(material.node_tree, appearance)):
         return material
     copy = made.add(material.copy(), material.name)
     trees = [copy.node_tree]
     for tree in trees:
-        for socket, value in list(_readings(tree, look)):
+        for socket, value in list(_readings(tree, appearance)):
             constant = tree.nodes.new("ShaderNodeRGB" if isinstance(value, tuple) else "ShaderNodeValue")
             constant.location, constant.outputs[0].default_value = socket.node.location, value
             for target in [link.to_socket for link in socket.links]:
                 tree.links.new(constant.outputs[0], target)
         for node in tree.nodes:
-            if node.type == "GROUP" and node.node_tree and _reads(node.node_tree, look):
+            if node.type == "GROUP" and node.node_tree and _reads(node.node_tree, appearance):
                 node.node_tree = made.add(node.node_tree.copy(), node.node_tree.name)
                 trees.append(node.node_tree)
     return copy
 
 
-def _reads(tree: bpy.types.NodeTree, look: Appearance) -> bool:
-    return any(any(_readings(each, look)) for each in blocks_of(tree))
+def _reads(tree: bpy.types.NodeTree, appearance: Appearance) -> bool:
+    return any(any(_readings(each, appearance)) for each in blocks_of(tree))
 
 
-def _readings(tree: bpy.types.NodeTree, look: Appearance) -> Iterator[tuple[bpy.types.NodeSocket, Any]]:
-    settings = dict(look.settings)
-    known = settings | dict(look.properties)
+def _readings(tree: bpy.types.NodeTree, appearance: Appearance) -> Iterator[tuple[bpy.types.NodeSocket, Any]]:
+    settings = dict(appearance.settings)
+    known = settings | dict(appearance.properties)
     for node in tree.nodes:
         values = {}
         if node.type == "OBJECT_INFO":
@@ -101,25 +102,17 @@ def _readings(tree: bpy.types.NodeTree, look: Appearance) -> Iterator[tuple[bpy.
 
 @cache
 def _usual() -> dict[str, Any]:
-    """By path, on a new object."""
-    obj = bpy.data.objects.new("Usual", mesh := bpy.data.meshes.new("Usual"))
-    paths = [name for name in _editable(obj) if name.startswith(_SETTINGS)]
-    paths += [
-        f"{owner}.{name}" for owner in _RENDERERS if hasattr(obj, owner) for name in _editable(getattr(obj, owner))
-    ]
-    usual = {path: _value(attrgetter(path)(obj)) for path in paths}
-    bpy.data.objects.remove(obj)
-    bpy.data.meshes.remove(mesh)
-    return usual
+    """Return a new object's settings, by path."""
+    with temporary(bpy.data.meshes.new("Usual")) as mesh, temporary(bpy.data.objects.new("Usual", mesh)) as obj:
+        paths = [name for name in _editable(obj) if name.startswith(_SETTINGS)]
+        for owner in (owner for owner in _RENDERERS if hasattr(obj, owner)):
+            paths += [f"{owner}.{name}" for name in _editable(getattr(obj, owner))]
+        return {path: _value(attrgetter(path)(obj)) for path in paths}
 
 
 def _editable(struct: Any) -> list[str]:
     settings = [each for each in struct.bl_rna.properties if each.type not in ("POINTER", "COLLECTION")]
     return [each.identifier for each in settings if not each.is_readonly]
-
-
-def _is_numeric(value: Any) -> bool:
-    return isinstance(value, int | float) or hasattr(value, "typecode")
 
 
 def _value(value: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from ...animation.cast.assets import CharacterAsset, Humanoid, height_of
 from ...character.skeleton import JOINTS
 from ...maths.rotations import to_matrices
-from .data_hashes import own_properties
+from .data_settings import own_properties
 from .ownership import shared_content
 
 SKELETON = "vh_skeleton"
@@ -29,18 +29,18 @@ class ArmatureMarks(NamedTuple):
     bones: dict[str, BakedBone]
 
 
-def mark_skeleton(armature: bpy.types.Armature, actor: CharacterAsset) -> None:
-    turns, joints = (
-        (actor.rig.neutral_rotations, _joints(actor)) if isinstance(actor, Humanoid) else (actor.bones.rotations, {})
-    )
+def mark_skeleton(armature: bpy.types.Armature, asset: CharacterAsset) -> None:
+    """Note on a new armature the joint and the rest of each bone, and the body that it was made from."""
+    rotations = asset.rig.neutral_rotations if isinstance(asset, Humanoid) else asset.bones.rotations
+    joints = _joints(asset) if isinstance(asset, Humanoid) else {}
     bones = {}
-    for number, (name, axes) in enumerate(zip(actor.bones.names, to_matrices(turns).round(6).tolist())):
+    for number, (name, axes) in enumerate(zip(asset.bones.names, to_matrices(rotations).round(6).tolist())):
         bones[name] = _as_it_is(armature.bones[name])._replace(joint=joints.get(number, ""), neutral=axes)
-    armature[SKELETON] = json.dumps(ArmatureMarks(shared_content(armature), float(height_of(actor)), bones))
+    armature[SKELETON] = json.dumps(ArmatureMarks(shared_content(armature), float(height_of(asset)), bones))
 
 
 def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body: bool) -> str | None:
-    """For one that has none, from one that is known to be the same or has no bone that the first lacks."""
+    """Return a mark for one that has none, from one that is known to be the same or has no bone that it lacks."""
     skeleton = skeleton_of(new)
     if is_same_body or all(
         name in old.bones and _rests_alike(_as_it_is(old.bones[name]), bone) for name, bone in skeleton.bones.items()
@@ -49,12 +49,12 @@ def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body
     return None
 
 
-def _joints(person: Humanoid) -> dict[int, str]:
-    """By bone. Of those that a joint carries, its own is the one that most hangs from."""
-    below = np.bincount([each for bone in range(len(person.bones.names)) for each in person.bones.lineage(bone)])
-    carried = (np.flatnonzero(person.rig.joints == joint) for joint in range(len(JOINTS)))
+def _joints(humanoid: Humanoid) -> dict[int, str]:
+    """Return joints by bone. Of the bones that a joint carries, its own is the one that most hangs from."""
+    below = np.bincount([each for bone in range(len(humanoid.bones.names)) for each in humanoid.bones.lineage(bone)])
+    carried = (np.flatnonzero(humanoid.rig.joints == joint) for joint in range(len(JOINTS)))
     found = {int(own[below[own].argmax()]): name for name, own in zip(JOINTS, carried) if len(own)}
-    for hand in person.hands:
+    for hand in humanoid.hands:
         fingers = sorted(hand.fingers, key=lambda finger: finger.points[0, 1])
         for place, digit in enumerate((hand.thumb, *fingers)):
             for link, bone in enumerate(digit.bones.tolist() if digit else ()):
@@ -69,7 +69,7 @@ def _as_it_is(bone: bpy.types.Bone) -> BakedBone:
 
 
 def skeleton_of(armature: bpy.types.Armature) -> ArmatureMarks:
-    """One that no bake has marked counts as baked just as it is."""
+    """Read its marks. One that no bake has marked counts as baked just as it is."""
     try:
         body, height, bones = json.loads(armature[SKELETON])
         return ArmatureMarks(body, height, {name: BakedBone(*each) for name, each in bones.items()})

@@ -14,7 +14,7 @@ from ..utils.hierarchy import armature_of
 from .action_marks import WRITING, baked_action
 from .ownership import baked_crowds, is_baked, own_objects, without_guests
 
-BAKE_HASH = "vh_print"  # on an agent's armature: a hash of all that its keys and its costume were made from
+BAKE_HASH = "vh_print"  # on an agent's armature: a hash of all that its keys and its meshes were made from
 
 
 class BakedAgent(NamedTuple):
@@ -25,26 +25,25 @@ class BakedAgent(NamedTuple):
     def objects(self) -> list[bpy.types.Object]:
         return [self.armature, *self.parts]
 
-    def is_as(self, wanted: str) -> bool:
+    def is_up_to_date(self, wanted: str) -> bool:
         """Whether it was baked from the same, and none of it has been deleted since."""
         has_keys = not self.armature.get("vh_keyed") or baked_action(self.armature) is not None
         return self.armature.get(BAKE_HASH) == f"{wanted} {len(self.parts)}" and has_keys
 
-    def sign(self, print_: str) -> None:
-        self.armature[BAKE_HASH], self.armature["vh_keyed"] = (
-            f"{print_} {len(self.parts)}",
-            bool(self.armature.animation_data),
-        )
+    def sign(self, bake_hash: str) -> None:
+        """Note the hash of what it was baked from, and what it consists of."""
+        self.armature[BAKE_HASH] = f"{bake_hash} {len(self.parts)}"
+        self.armature["vh_keyed"] = bool(self.armature.animation_data)
 
 
 def member_of(armature: bpy.types.Object) -> Member | None:
-    return (
-        Member(armature["vh_group"], armature["vh_number"]) if {"vh_group", "vh_number"} <= {*armature.keys()} else None
-    )
+    """Return the agent whose armature this is, if any."""
+    is_agent = "vh_group" in armature and "vh_number" in armature
+    return Member(armature["vh_group"], armature["vh_number"]) if is_agent else None
 
 
 def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Member, BakedAgent]:
-    """Also those that the animator has moved out of the crowd's collection: all of them, or else the shot's."""
+    """Find the scene's agents. Of those moved out of the crowd's collection: the shot's, or with no shot, all."""
     inside = {obj for crowd in baked_crowds(scene) for obj in crowd.objects}
     return {
         each: baked
@@ -54,12 +53,12 @@ def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Membe
 
 
 def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, BakedAgent]:
-    """Of an agent that has been duplicated, the first."""
+    """Gather objects into agents. Of an agent that has been duplicated, the first counts."""
     children, found = defaultdict(list), dict[Member, BakedAgent]()
     for obj in objects:
-        if not member_of(obj):  # one agent may hang from another
+        if not (member := member_of(obj)):  # one agent may hang from another
             children[obj.parent or armature_of(obj)].append(obj)
-        if obj.type == "ARMATURE" and (member := member_of(obj)):
+        elif obj.type == "ARMATURE":
             found.setdefault(member, BakedAgent(obj, children[obj]))
     for baked in found.values():
         for part in baked.parts:
@@ -68,15 +67,13 @@ def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, BakedAgent
 
 
 def keyings(scene: bpy.types.Scene) -> set[tuple[Member, str]]:
-    """One for each agent and hero. It changes when the agent is keyed again."""
+    """Return each agent and hero with a text that changes when it is keyed again."""
     agents = agents_among(without_guests(scene, scene.objects)).items()
-    return {
-        (member, max((each.get(WRITING, "") for each in actions_of(rig)), default="")) for member, (rig, _) in agents
-    }
+    return {(member, max(["", *(each.get(WRITING, "") for each in actions_of(rig))])) for member, (rig, _) in agents}
 
 
-def lost_links(going: Collection[bpy.types.Object]) -> list[str]:
-    """A notice of the animator's objects that hang from, or aim at, objects that are about to go."""
+def lost_link_notices(going: Collection[bpy.types.Object]) -> list[str]:
+    """Return any notice of the animator's objects that hang from, or aim at, objects that are about to go."""
     users = bpy.data.user_map(subset=list(going), value_types={"OBJECT"}) if going else {}
     names = sorted({f"'{user.name}'" for each in users.values() for user in each if not is_baked(user)})
     if not names:

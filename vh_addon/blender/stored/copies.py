@@ -1,6 +1,5 @@
 """A copy of baked data inherits its marks, but is the animator's. Only its name tells it from the original."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import takewhile
@@ -8,31 +7,27 @@ from typing import Any
 
 import bpy
 
-from ..utils.animated import actions_of
+from ...base.names import without_number
+from ..utils.animated import actions_of, players
 from ..utils.journal import Journal
 from ..utils.references import Twins, copy_object, redirect, tied_blocks
-from .action_marks import players
+from .baked_agents import member_of
 from .ownership import CROWD, GIVEN_NAME, HERO, MARK, MEMBER_MARKS, is_baked, own_objects, without_guests
-
-SET_NAME = "vh_set_name"  # on what came from a shot's `scene`: its name there
-
-
-def without_number(name: str) -> str:
-    return re.sub(r"\.\d{3,}$", "", name)
 
 
 def likeness(one: str, other: str) -> int:
-    """How many letters two names end with alike, as their start changes with a group's name."""
+    """Count the letters that two names end with alike, as their start changes with a group's name."""
     letters = zip(without_number(one)[::-1], without_number(other)[::-1])
     return sum(takewhile(bool, (first == second for first, second in letters)))
 
 
 def is_renamed(block: bpy.types.ID) -> bool:
+    """Whether the animator has changed the name that the bake gave it, other than by a number."""
     return without_number(block.name) != without_number(block.get(GIVEN_NAME, block.name))
 
 
 def copies_among(blocks: Iterable[Any], identity: Callable[[Any], Hashable]) -> list[Any]:
-    """Of those with the same identity, all but the one whose name is most like the given one. None is no identity."""
+    """Return, of those with one identity, all but the one whose name is most like the given. None is no identity."""
     namesakes = defaultdict(list)
     for block in blocks:
         namesakes[identity(block)].append(block)
@@ -41,44 +36,37 @@ def copies_among(blocks: Iterable[Any], identity: Callable[[Any], Hashable]) -> 
 
 
 def _unlikeness(block: bpy.types.ID) -> tuple[int, str]:
-    given = f"{block['vh_group']} {block['vh_number']:03}" if agent_identity(block) else block.get(GIVEN_NAME, "")
+    given = f"{block['vh_group']} {block['vh_number']:03}" if member_of(block) else block.get(GIVEN_NAME, "")
     return -likeness(block.name, given), block.name
 
 
-def agent_identity(block: bpy.types.ID) -> Hashable:
-    return (block["vh_group"], block["vh_number"]) if "vh_group" in block and "vh_number" in block else None
-
-
 def disown_copies(scene: bpy.types.Scene, journal: Journal) -> None:
-    """Of rigs, heroes and things; and of a rig's meshes and actions, where the rig has the original too."""
+    """Unmark copies of rigs, heroes and things; and of a rig's meshes and actions, where it has the original too."""
     objects = [*own_objects(scene), *without_guests(scene, (obj for obj in scene.objects if HERO in obj))]
     families = defaultdict(list)
     for obj in objects:
         families[obj.parent].append(obj)
-    heads = [obj for obj in objects if not obj.parent or agent_identity(obj)]
-    loose = copies_among(heads, lambda obj: agent_identity(obj) or obj.get(GIVEN_NAME))
+    heads = [obj for obj in objects if not obj.parent or member_of(obj)]
+    loose = copies_among(heads, lambda obj: member_of(obj) or obj.get(GIVEN_NAME))
     for obj in loose:
         loose += families.pop(obj, ())
         # It stays marked as baked, like another shot's agent, so that it does not become an obstacle.
-        journal.remember_marks(obj)
-        for key in (*MEMBER_MARKS, HERO):
-            obj.pop(key, None)
+        journal.drop_marks(obj, *MEMBER_MARKS, HERO)
         obj[CROWD] = ""
     families.pop(None, None)
     actions = [set(filter(is_baked, actions_of(obj))) for obj in objects if obj.type == "ARMATURE"]
     for blocks in (*families.values(), *actions):
         for copy in copies_among(blocks, lambda block: block.get(GIVEN_NAME) if is_baked(block) else None):
-            journal.remember_marks(copy)
-            del copy[MARK]
+            journal.drop_marks(copy, MARK)
 
 
 def _is_from_a_bake(block: bpy.types.ID) -> bool:
-    """A hero's too."""
+    """Whether a bake made it, even if it is a hero's now."""
     return is_baked(block) or GIVEN_NAME in block
 
 
 def duplicate(objects: Iterable[bpy.types.Object], journal: Journal) -> dict[bpy.types.ID, bpy.types.ID]:
-    """By original: copies that point at each other, with copies of the actions and meshes that a bake gave them."""
+    """Return, by original, copies that point at each other, with copies of the actions and meshes from a bake."""
     copies: dict[bpy.types.ID, bpy.types.ID] = {}
     journal.on_failure(lambda: bpy.data.batch_remove(list(copies.values())))
 

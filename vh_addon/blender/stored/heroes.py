@@ -1,13 +1,16 @@
 """Agents that have been handed over to the animator. No bake changes or removes them."""
 
+from functools import cache
+
 import bpy
 
 from ...shot.model import Shot
 from ...shot.notes import Member
 from ..utils.animated import actions_of
+from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
 from .baked_agents import BakedAgent, member_of
-from .copies import agent_identity, copies_among
+from .copies import copies_among
 from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_guests
 
 PATH = "vh_hero_path"  # on the armature: the path that it was handed over with, as `hero_paths.py` writes it
@@ -16,22 +19,22 @@ _COLLECTION = "Heroes"
 
 
 def own_heroes(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    """Their armatures. Not another shot's, nor the animator's duplicates."""
+    """Return the armatures of the scene's heroes, but not another shot's, nor the animator's duplicates."""
     found = [obj for obj in scene.objects if HERO in obj]
     found = without_guests(scene, found) if found else found
-    copies = copies_among(found, agent_identity)
+    copies = copies_among(found, member_of)
     return [obj for obj in found if obj not in copies and obj.library == scene.library]
 
 
 def heroes_of(scene: bpy.types.Scene, shot: Shot) -> dict[Member, bpy.types.Object]:
-    """Those that the shot still has a note for. Any other is an object of the scene, like the rest."""
+    """Return the heroes that the shot still has a note for. Any other is an object of the scene, like the rest."""
     noted = shot.heroes
     found = ((member_of(obj), obj) for obj in own_heroes(scene)) if noted else ()
     return {member: obj for member, obj in found if member and member in noted}
 
 
-def former_heroes(scene: bpy.types.Scene, shot: Shot) -> list[str]:
-    """Notices of those that `retire` is about to leave in the scene, with no note to remove them from the crowd."""
+def former_hero_notices(scene: bpy.types.Scene, shot: Shot) -> list[str]:
+    """Return notices of those that `retire` is about to leave in the scene, with no note to remove their agents."""
     noted = shot.heroes | shot.removed
     return [
         f"'{obj.name}' was a hero, and no note names it now. It stays as an object of the scene, and may stand inside "
@@ -41,45 +44,39 @@ def former_heroes(scene: bpy.types.Scene, shot: Shot) -> list[str]:
     ]
 
 
-def hero_home(scene: bpy.types.Scene) -> bpy.types.Collection | None:
-    """Not one that holds another shot's heroes alone."""
+def _heroes_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
+    """Find the scene's collection of heroes, but not one that holds another shot's alone."""
     own = set(own_heroes(scene))
-    for home in (each for each in scene.collection.children if HERO in each and each.is_editable):
-        held = [obj for obj in home.objects if HERO in obj]
-        if (not held or own.intersection(held)) and not home.override_library:
-            return home
+    for collection in (each for each in scene.collection.children if HERO in each and is_open(each)):
+        held = [obj for obj in collection.objects if HERO in obj]
+        if not held or own.intersection(held):
+            return collection
     return None
 
 
 def hand_over(
     scene: bpy.types.Scene, agent: BakedAgent, path: str, crowd: bpy.types.Collection, journal: Journal
 ) -> None:
-    home = hero_home(scene)
-    if not home:
-        home = bpy.data.collections.new(_COLLECTION)
-        journal.on_failure(bpy.data.collections.remove, home)
-        home[HERO] = 1
-        scene.collection.children.link(home)
-    copies: dict[bpy.types.ID, bpy.types.ID] = {}
+    """Make a baked agent a hero: move it from `crowd` to the heroes' collection, with data of its own."""
+    if not (collection := _heroes_collection(scene)):
+        collection = bpy.data.collections.new(_COLLECTION)
+        journal.on_failure(bpy.data.collections.remove, collection)
+        collection[HERO] = 1
+        scene.collection.children.link(collection)
+    copy_of = cache(lambda data: data.copy())
     for obj in agent.objects:
-        if home not in obj.users_collection:
-            journal.link(home.objects, obj)
+        if collection not in obj.users_collection:
+            journal.link(collection.objects, obj)
         crowd.objects.unlink(obj)
         if obj.data and obj.data.users > 1:  # so that it can be edited alone
-            if obj.data not in copies:
-                copies[obj.data] = obj.data.copy()
-            journal.set(obj, data=copies[obj.data])
+            journal.set(obj, data=copy_of(obj.data))
         for block in filter(None, (obj, obj.data, *actions_of(obj))):
-            journal.remember_marks(block)
-            for key in (MARK, CROWD):
-                block.pop(key, None)
+            journal.drop_marks(block, MARK, CROWD)
     agent.armature[HERO], agent.armature[PATH], agent.armature[CROWD] = 1, path, scene[CROWD]
 
 
 def retire(scene: bpy.types.Scene, shot: Shot, journal: Journal) -> None:
-    """A hero whose note is gone keeps its objects, but gives up its place in the crowd."""
+    """Unmark the heroes whose notes are gone. Each keeps its objects, but gives up its place in the crowd."""
     for obj in own_heroes(scene):
         if member_of(obj) not in shot.heroes:
-            journal.remember_marks(obj)
-            for key in (HERO, PATH, TIMING, CROWD, *MEMBER_MARKS):
-                obj.pop(key, None)
+            journal.drop_marks(obj, HERO, PATH, TIMING, CROWD, *MEMBER_MARKS)

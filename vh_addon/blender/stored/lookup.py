@@ -5,13 +5,12 @@ from collections.abc import Collection
 import bpy
 
 from ...base.errors import InputError, suggest
-from ...base.names import fold
-from .copies import without_number
+from ...base.names import fold, without_number
 from .ownership import is_baked
 
 
 def matches(name: str, known: Collection[str]) -> list[str]:
-    """The name itself, or else those that differ from it only in letter case."""
+    """Return the name itself if it is known, or else those that differ from it only in letter case."""
     return [name] if name in known else sorted(other for other in known if fold(other) == fold(name))
 
 
@@ -22,9 +21,11 @@ class Lookup:
         self._mistakes: list[str] = []
 
     def note(self, origin: str, mistake: str) -> None:
+        """Note a mistake, to be raised with the rest."""
         self._mistakes.append(f"{origin or self._origin}: {mistake}")
 
     def name(self, name: str, known: Collection[str], kind: str, origin: str, owner: str = "the scene") -> str | None:
+        """Return the one of `known` that a name means. `kind` and `owner` are for the message."""
         found = matches(name, known)
         if len(found) == 1:
             return found[0]
@@ -38,6 +39,7 @@ class Lookup:
         return None
 
     def object(self, name: str, origin: str, types: tuple[str, ...] = ()) -> bpy.types.Object | None:
+        """Return the object that a name means, which must be of one of `types`, if any are given."""
         found = self.name(self._as_copied(name), self.objects, "object", origin)
         obj = self.objects[found] if found else None
         if obj and types and obj.type not in types:
@@ -48,12 +50,13 @@ class Lookup:
         return obj
 
     def _as_copied(self, name: str) -> str:
-        """Blender numbers the objects of a Full Copy, as the original scene has their names."""
+        """Return the name with its number in a Full Copy, as the original scene has the plain names."""
         if matches(name, self.objects) or not matches(name, bpy.data.objects.keys()):
             return name
         copies = [each for each in self.objects if fold(without_number(each)) == fold(name)]
         return copies[0] if len(copies) == 1 else name
 
     def raise_mistakes(self) -> None:
+        """Raise an InputError with all that were noted, if any were."""
         if self._mistakes:
             raise InputError(*dict.fromkeys(self._mistakes))

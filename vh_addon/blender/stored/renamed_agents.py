@@ -15,18 +15,17 @@ from .takes import baked_take, replace_baked_take
 
 
 def follow_renames(scene: bpy.types.Scene, shot: Shot) -> None:
-    """For names that have changed outside the sidebar. Call before the set is read, which heroes are no part of."""
+    """Follow groups that were renamed outside the sidebar. Call before the set is read, which heroes are no part of."""
     with suppress(InputError):  # the bake says that the take is damaged, if it needs it
         if (archive := baked_take(scene)) and (names := new_names(archive, shot)):
             _rename(scene, names)
 
 
 def rename_agents(scene: bpy.types.Scene, old: str, new: str) -> None:
-    try:
+    """Pass a group's new name on, unless the bake is in a later format."""
+    with suppress(InputError):
         refuse_newer_bake(scene, scene.name)
-    except InputError:
-        return
-    _rename(scene, {old: new})
+        _rename(scene, {old: new})
 
 
 def _rename(scene: bpy.types.Scene, names: Mapping[str, str]) -> None:

@@ -21,16 +21,19 @@ def _new_text(name: str, content: bytes) -> bpy.types.Text:
 
 
 def keep_with_bake(content: bytes, crowd: bpy.types.Collection, made: Made) -> None:
+    """Keep a take file's bytes with the crowd that is baked from it."""
     crowd[_TAKE] = made.add(_new_text("Baked take", content), "Baked take")
     crowd[_TAKE].use_fake_user = False
 
 
 def baked_take(scene: bpy.types.Scene) -> Archive | None:
+    """Return the take that the scene's crowd was baked from."""
     texts = [crowd.get(_TAKE) for crowd in baked_crowds(scene)]
     return next((Archive("The baked take", text[_TAKE]) for text in texts if text and _TAKE in text), None)
 
 
 def replace_baked_take(scene: bpy.types.Scene, content: bytes) -> None:
+    """Put another take file's bytes in place of `baked_take`."""
     for crowd in baked_crowds(scene):
         if not (text := crowd.get(_TAKE)):
             continue
@@ -42,27 +45,30 @@ def replace_baked_take(scene: bpy.types.Scene, content: bytes) -> None:
 
 
 def take_in(text: bpy.types.Text) -> Archive:
+    """Return the take that a text holds."""
     return Archive(f"take '{text.name}'", text.get(_TAKE, b""))
 
 
 def kept_takes(scene: bpy.types.Scene) -> list[bpy.types.Text]:
+    """Return the texts that hold the scene's kept takes."""
     return [text for text in bpy.data.texts if is_kept_take(text, scene)]
 
 
 def is_kept_take(text: bpy.types.Text, scene: bpy.types.Scene) -> bool:
-    """Also one whose scene is gone, and the one that a copy of its scene is using."""
+    """Whether it is a take of this scene, of a scene that is gone, or one that this copy of a scene is using."""
     if _TAKE not in text or _SCENE not in text:
         return False
     return text[_SCENE] in (scene, None) or (hasattr(scene, "vh") and scene.vh.take == text)
 
 
 def keep_take(scene: bpy.types.Scene, name: str, content: bytes) -> bpy.types.Text:
-    """The text's name is the take's."""
+    """Keep a take file's bytes as a new text, whose name is the take's, and return that."""
     text = _new_text(name, content)
     text[_SCENE], text.use_fake_user = scene, True
     return text
 
 
-def scene_shelf(scene: bpy.types.Scene) -> TakeStore:
+def scene_take_store(scene: bpy.types.Scene) -> TakeStore:
+    """Return a store of the scene's kept takes."""
     path = Path(bpy.data.filepath or "untitled.blend")
     return TakeStore(path, {text.name: text[_TAKE] for text in kept_takes(scene)})

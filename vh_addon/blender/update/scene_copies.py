@@ -5,21 +5,22 @@ import bpy
 from ..stored.copies import duplicate
 from ..stored.heroes import own_heroes
 from ..stored.ownership import BAKED_IN, CROWD, baked_crowds, claim, own_objects
-from ..utils.journal import Journal, undoable
-from ..utils.remapping import repoint
-from .set_records import layers_in
+from ..utils.attachments import ancestry
+from ..utils.hierarchy import layers_in
+from ..utils.journal import Journal, undoable, update_value
+from ..utils.references import repoint
 
 _LAYER_SETTINGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
 
 
 def make_own(scene: bpy.types.Scene) -> bool:
-    """Call before changing its baked agents, its heroes or its bake's take. Returns whether it shared them."""
+    """Call `part_from_copies`, before changing the scene's agents, heroes or baked take. Return whether it shared."""
     with undoable() as journal:
         return part_from_copies(scene, journal)
 
 
 def part_from_copies(scene: bpy.types.Scene, journal: Journal) -> bool:
-    """The scene that baked the crowd keeps it, as other files and scenes may point at it. The rest get duplicates."""
+    """Give duplicates to all but the scene that baked a crowd, which files may point at. Return whether any got one."""
     others = [each for each in bpy.data.scenes if each != scene and each.get(CROWD) == scene.get(CROWD)]
     held = _crowd_of(scene) if others else set()
     sharers = [each for each in others if each.is_editable and not held.isdisjoint(_crowd_of(each))]
@@ -35,10 +36,10 @@ def _crowd_of(scene: bpy.types.Scene) -> set[bpy.types.ID]:
 
 
 def _give_duplicates(scene: bpy.types.Scene, journal: Journal) -> None:
-    """Of what hangs from them too, and of each collection that holds any of this."""
+    """Give it duplicates of its crowd, of what hangs from that, and of each collection that holds any of this."""
     crowds, own = baked_crowds(scene), [*own_objects(scene), *own_heroes(scene)]
     found = set(own)
-    objects = [obj for obj in scene.objects if obj.is_editable and not found.isdisjoint(_with_parents(obj))]
+    objects = [obj for obj in scene.objects if obj.is_editable and not found.isdisjoint(ancestry(obj))]
     states = [(layer, obj, obj.hide_get(view_layer=layer), obj.select_get(view_layer=layer))
               for layer in scene.view_layers for obj in set(objects).intersection(layer.objects)]  # fmt: skip
     settings = [(layer, each.collection, [getattr(each, name) for name in _LAYER_SETTINGS])
@@ -71,13 +72,8 @@ def _give_duplicates(scene: bpy.types.Scene, journal: Journal) -> None:
         wanted = {copies.get(collection, collection): values for its, collection, values in settings if its == layer}
         for each in layers_in(layer.layer_collection):
             for name, value in zip(_LAYER_SETTINGS, wanted[each.collection]):
-                if getattr(each, name) != value:
-                    setattr(each, name, value)
+                update_value(each, name, value)
         layer.update()
     for layer, obj, is_hidden, is_selected in states:
         copies[obj].hide_set(is_hidden, view_layer=layer)
         copies[obj].select_set(is_selected, view_layer=layer)
-
-
-def _with_parents(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [obj, *_with_parents(obj.parent)] if obj.parent else [obj]

@@ -1,10 +1,9 @@
 """Hashes of all that Blender tells of a set's data. They leave out only what is listed here, so a new kind of setting
-counts without being named. Those in `digests` are quicker, and cover what a bake makes."""
+counts without being named. Those in `stored/data_hashes.py` are quicker, and cover what a bake makes."""
 
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,23 +12,28 @@ import bpy
 import numpy as np
 
 from ..files.foreign_scripts import is_arithmetic
-from ..stored.action_marks import players
-from ..stored.copies import SET_NAME
-from ..stored.data_hashes import paint_digest, short_hash
-from ..utils.mesh_arrays import column
+from ..stored.data_hashes import short_hash, weights_hash
+from ..stored.data_settings import own_properties
+from ..stored.ownership import SET_NAME
+from ..utils.animated import played_curves, players
+from ..utils.evaluation import TRANSFORM_CHANNELS
+from ..utils.mesh_arrays import column, crc
+from ..utils.references import drivers_of
 
 # These are merged on their own, so they count by name. Other data counts as a part of what uses it.
 KINDS = (
     *("OBJECT", "COLLECTION", "MATERIAL", "WORLD", "ACTION", "NODETREE", "TEXTURE", "PARTICLE", "IMAGE"),
     *("CACHEFILE", "MOVIECLIP", "SOUND"),
 )
-PLACEMENT = ("rotation_mode", "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+PLACEMENT = ("rotation_mode", *TRANSFORM_CHANNELS)
 
 # They tell how something is shown or selected in an editor.
 _IDLE = (
     *("rna_type", "select", "show_expanded", "show_options", "show_preview", "active", "is_active", "open_", "bl_"),
     *("paint_", "texture_paint_", "is_expanded", "is_open", "motion_path", "animation_visualization"),
 )
+_ACTIVE = ("is_active_output", "active_render", "active_clone")  # named like those, but they change the result
+_HOLDING = ("POINTER", "COLLECTION")
 _GEOMETRY = ("color_attributes", "materials")
 # By type: what follows from other settings, from the frame or from how the file was loaded, or is hashed apart.
 _DERIVED = {
@@ -86,6 +90,8 @@ _NUMBERS = {"FLOAT": np.float32, "INT": np.int32, "BOOLEAN": np.bool_, "ENUM": n
 _OF_PLACES = ("vh", "vh_place")  # of our properties, those that the user sets
 _MANY = 8
 
+ByKey = dict[str, bpy.types.ID]  # by `key_of`
+
 
 class _Layout(NamedTuple):
     values: list[str]
@@ -98,7 +104,7 @@ _layouts: dict[type, _Layout] = {}
 
 
 def key_of(block: bpy.types.ID, folder: Path) -> str:
-    """Its kind, and its name in the set's file. Paths count from `folder`, so that a project can move."""
+    """Return its kind and its name in the set's file. Paths count from `folder`, so that a project can move."""
     if block.library:
         return f"{block.id_type} {block.name} {_path_from(folder, block.library.filepath)}"
     return f"{block.id_type} {block.get(SET_NAME, block.name)}"
@@ -116,7 +122,7 @@ def relative_path(path: str | Path, folder: Path) -> str:
 
 
 class SetHashes:
-    """Of the file as it is now: it remembers those that it has worked out."""
+    """Hashes of the file as it is now. It remembers those that it has worked out."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._known = folder, dict[bpy.types.ID, str]()
@@ -124,27 +130,26 @@ class SetHashes:
     def of(self, block: bpy.types.ID) -> str:
         if block not in self._known:
             self._known[block] = ""  # it may lead back to itself
-            self._known[block] = short_hash(
-                _Reading(block, self).struct(block), _unlisted(block), self.of_override(block)
-            )
+            settings = _Reading(block, self).struct(block)
+            self._known[block] = short_hash(settings, _unlisted(block), self.of_override(block))
         return self._known[block]
 
     def of_use(self, block: bpy.types.ID | None) -> str | None:
-        """What it adds to the hash of something that uses it."""
+        """Return what it adds to the hash of something that uses it."""
         if block is None or block.id_type == "SCENE":
             return block and "SCENE"
         is_merged = block.id_type in KINDS and block.id_type != "ACTION" and not block.is_embedded_data
         return key_of(block, self.folder) if block.library or is_merged else self.of(block)
 
     def of_override(self, block: bpy.types.ID) -> str | None:
-        """Of what it overrides, if anything."""
+        """Hash what it overrides, if anything."""
         override = block.override_library
         return override and short_hash(self.of_use(override.reference), override.is_system_override)
 
     def of_object(self, obj: bpy.types.Object) -> dict[str, str]:
         reading = _Reading(obj, self)
         slots = [(slot.link, self.of_use(slot.material)) for slot in obj.material_slots]
-        weights = obj.type == "MESH" and obj.vertex_groups and paint_digest(obj.data)
+        weights = obj.type == "MESH" and obj.vertex_groups and weights_hash(obj.data)
         return {
             "placement": short_hash([reading.still(obj, name) for name in PLACEMENT]),
             "slots": short_hash(slots),
@@ -154,20 +159,21 @@ class SetHashes:
 
 
 def _unlisted(block: bpy.types.ID) -> Any:
-    """What only the lists that are left out can tell."""
+    """Hash what only the lists that are left out can tell."""
     if block.id_type == "MESH":
-        return _crc(column(block.polygons, "loop_start"))
+        return crc(column(block.polygons, "loop_start"))
     combed = [system for system in getattr(block, "particle_systems", ()) if system.is_edited]
-    return [_crc(column(hair.hair_keys, "co_local", np.float32, 3)) for each in combed for hair in each.particles]
+    return [crc(column(hair.hair_keys, "co_local", np.float32, 3)) for each in combed for hair in each.particles]
 
 
 class _Reading:
-    """Of one block, as plain values. What its animation plays is left out, as that changes with the frame."""
+    """One block, as plain values. What its animation plays is left out, as that changes with the frame."""
 
-    def __init__(self, block: bpy.types.ID, digests: SetHashes) -> None:
-        self._digests, self._seen = digests, dict[bpy.types.bpy_struct, int]()
+    def __init__(self, block: bpy.types.ID, hashes: SetHashes) -> None:
+        self._hashes, self._seen = hashes, dict[bpy.types.bpy_struct, int]()
         self._moving: dict[bpy.types.bpy_struct, dict[str, set[int]]] = {}
-        for curve in _playing(block):
+        curves = [*drivers_of(block), *played_curves(players(block))]
+        for curve in (each for each in curves if not each.mute or _runs_python(each)):
             path = curve.data_path
             owner, dot, name = path.rpartition('["' if path.endswith('"]') else ".")
             with suppress(ValueError):
@@ -197,7 +203,7 @@ class _Reading:
             if how == "COLLECTION":
                 found.append(self._items(value, name))
             elif how == "PATH":
-                found.append(_path_from(self._digests.folder, value))
+                found.append(_path_from(self._hashes.folder, value))
             elif how == "PART":
                 found.append(self._part(value))
             elif how == "MUTE":  # loading mutes drivers that run Python
@@ -207,14 +213,11 @@ class _Reading:
         return struct.bl_rna.identifier, found, self._custom(struct) if layout.has_custom else None
 
     def _part(self, part: Any) -> Any:
-        return self._digests.of_use(part) if part is None or isinstance(part, bpy.types.ID) else self.struct(part)
+        return self._hashes.of_use(part) if part is None or isinstance(part, bpy.types.ID) else self.struct(part)
 
     def _custom(self, struct: Any) -> list[Any]:
-        """Custom properties, and the inputs of Geometry Nodes."""
-        known = struct.bl_rna.properties
-        names = sorted(
-            name for name, _ in struct.items() if not (name.startswith("vh_") or name in known or name == "vh")
-        )
+        """Read custom properties, and the inputs of Geometry Nodes."""
+        names = sorted(own_properties(struct).keys() - {"vh"})
         names += [name for name in _OF_PLACES if struct.get(name)]
         return [(name, self._without_motion(struct, name, self._plain(struct[name]))) for name in names]
 
@@ -222,7 +225,7 @@ class _Reading:
         first = items[0] if len(items) > _MANY else None
         if first is not None and type(first) not in self._moving_types and (columns := _layout_of(first).columns):
             with suppress(RuntimeError, TypeError, AttributeError):  # they are not all of one type
-                return [_crc(column(items, *each)) for each in columns]
+                return [crc(column(items, *each)) for each in columns]
         if name in ("attributes", "nodes"):
             items = sorted((each for each in items if not each.name.startswith(_UNSHOWN)), key=lambda each: each.name)
         found = [self._part(each) for each in items]
@@ -234,7 +237,7 @@ class _Reading:
         if isinstance(value, bytes):
             return zlib.crc32(value)
         if isinstance(value, bpy.types.ID):
-            return self._digests.of_use(value)
+            return self._hashes.of_use(value)
         if isinstance(value, bpy.types.bpy_struct):
             return getattr(value, "name", None) or getattr(value, "identifier", None) or self.struct(value)
         if hasattr(value, "items"):
@@ -242,15 +245,6 @@ class _Reading:
         if isinstance(value, set):
             return sorted(value)
         return [each if type(each) is float else self._plain(each) for each in value]
-
-
-def _playing(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
-    found = players(block)
-    curves = list(found[0].drivers) if found else []
-    for player in (each for each in found if each.action and each.action_slot):
-        bags = (strip.channelbag(player.action_slot) for layer in player.action.layers for strip in layer.strips)
-        curves += [curve for bag in bags if bag for curve in bag.fcurves]
-    return (curve for curve in curves if not curve.mute or _runs_python(curve))
 
 
 def _runs_python(curve: bpy.types.FCurve) -> bool:
@@ -266,11 +260,12 @@ def _layout_of(struct: Any) -> _Layout:
         kind = kind.base
     # Ours are not there while the add-on is off, so they count among the custom properties.
     listed = [each for each in struct.bl_rna.properties if each.identifier not in derived and each.identifier != "vh"]
-    listed = [each for each in listed if not each.identifier.startswith((*_IDLE, "vh_")) or _is_switch(each)]
-    listed = [each for each in listed if not each.is_readonly or _holds(each) or each.identifier in _FIXED]
+    listed = [each for each in listed if not each.identifier.startswith((*_IDLE, "vh_")) or each.identifier in _ACTIVE]
+    listed = [each for each in listed if not each.is_readonly or each.type in _HOLDING or each.identifier in _FIXED]
     ways = [(each.identifier, _way_of(struct, each)) for each in listed]
-    is_flat = all(each.type in _NUMBERS for each in listed)
-    columns = [(each.identifier, _NUMBERS[each.type], _width(each)) for each in listed] if is_flat else None
+    columns = None
+    if all(each.type in _NUMBERS for each in listed):
+        columns = [(each.identifier, _NUMBERS[each.type], getattr(each, "array_length", 1) or 1) for each in listed]
     has_custom = False
     with suppress(TypeError):
         has_custom = struct.keys() is not None
@@ -280,21 +275,8 @@ def _layout_of(struct: Any) -> _Layout:
     return found
 
 
-def _is_switch(setting: bpy.types.Property) -> bool:
-    """Named like a choice in an editor, but it changes the result."""
-    return setting.identifier in ("is_active_output", "active_render", "active_clone")
-
-
-def _holds(setting: bpy.types.Property) -> bool:
-    return setting.type in ("POINTER", "COLLECTION")
-
-
-def _width(setting: bpy.types.Property) -> int:
-    return max(getattr(setting, "array_length", 1), 1)
-
-
 def _way_of(struct: Any, setting: bpy.types.Property) -> str:
-    """Empty for a single number, switch or word."""
+    """Return how a setting is read: empty for a single number, switch or word."""
     if setting.type == "POINTER":
         return "PART" if setting.is_readonly else "OTHER"
     if setting.type == "COLLECTION":
@@ -304,7 +286,3 @@ def _way_of(struct: Any, setting: bpy.types.Property) -> str:
     if setting.identifier == "mute" and isinstance(struct, bpy.types.FCurve):
         return "MUTE"
     return "OTHER" if getattr(setting, "is_array", False) or setting.is_enum_flag else ""
-
-
-def _crc(values: Any) -> int:
-    return zlib.crc32(np.ascontiguousarray(values).data)

@@ -5,10 +5,11 @@ from typing import Any
 import bpy
 
 from ...base.plurals import first_few
-from ..stored.copies import SET_NAME
-from ..stored.ownership import disown
-from .set_hashes import PLACEMENT
-from .set_records import Aspects, layers_in
+from ..stored.ownership import SET_NAME
+from ..utils.hierarchy import is_open, layers_in
+from ..utils.journal import disown, update_value
+from .set_hashes import PLACEMENT, ByKey
+from .set_records import Aspects
 from .set_shapes import SHAPE, reshaped_unseen
 
 _ASIDE = "Set edited"
@@ -20,9 +21,9 @@ class SetMerger:
     """Three versions of each block meet: as it was, the user's, and the file's. Where both changed it, the file's wins,
     so that the crowd walks the set that the shot names. Not so with materials, which change no path."""
 
-    def __init__(self, scene: bpy.types.Scene, mine: dict[str, bpy.types.ID], theirs: dict[str, bpy.types.ID]) -> None:
+    def __init__(self, scene: bpy.types.Scene, mine: ByKey, theirs: ByKey) -> None:
         self._scene, self._mine, self._theirs = scene, mine, theirs
-        self.blocks: dict[str, bpy.types.ID] = {}  # by key, as merged
+        self.blocks: ByKey = {}  # by key, as merged
         self._instead: dict[bpy.types.ID, bpy.types.ID | None] = {}  # by each block that goes
         self.aside: list[bpy.types.ID] = []
         self.dropped: list[bpy.types.ID] = []  # edited materials and the like, which the set no longer uses
@@ -36,17 +37,20 @@ class SetMerger:
         going = set(self._instead)
         users = bpy.data.user_map(subset=list(going)) if going else {}
         incoming = set(self._theirs.values())
-        for block, heir in self._instead.items():
+        for block, successor in self._instead.items():
             # Remapping searches the whole file, and most of the file's objects are only in its collections.
-            needs = [each for each in users[block] if each not in going and not (block in incoming and _holds(each))]
-            if heir and (needs or block.override_library):
-                block.user_remap(heir)
-            for child in needs if not heir else ():
+            holders = ("COLLECTION", "SCENE") if block in incoming else ()
+            needs = [each for each in users[block] if each not in going and each.id_type not in holders]
+            if successor and (needs or block.override_library):
+                block.user_remap(successor)
+            for child in needs if not successor else ():
                 if getattr(child, "parent", None) == block:
                     child.parent, child.matrix_world = None, child.matrix_world.copy()
         for key, block in self.blocks.items():
-            if block == self._theirs.get(key) and block.id_type == "COLLECTION" and _is_open(block):
-                _empty(block)
+            if block == self._theirs.get(key) and block.id_type == "COLLECTION" and is_open(block):
+                for members in (block.objects, block.children):
+                    for member in list(members):
+                        members.unlink(member)
         for key, block in self.blocks.items():
             if "homes" in changes[key]:
                 self._rehouse(block, mine.get(key, {}).get("homes", ()), theirs[key]["homes"])
@@ -63,7 +67,7 @@ class SetMerger:
         bpy.data.batch_remove(going)
 
     def _merge_block(self, key: str, was: Aspects | None, mine: Aspects | None, theirs: Aspects | None) -> set[str]:
-        """Returns the aspects that it takes from the file."""
+        """Choose one block's version, and return the aspects that it takes from the file."""
         old, new = self._mine.get(key), self._theirs.get(key)
         if not (old and mine):
             if not (new and theirs):
@@ -115,14 +119,14 @@ class SetMerger:
             return collection.objects if block.id_type == "OBJECT" else collection.children
 
         for held in (members(key) for key in had if key not in homes):
-            if _is_open(held.id_data) and held.get(block.name) == block:
+            if is_open(held.id_data) and held.get(block.name) == block:
                 held.unlink(block)
         for held in map(members, homes):
-            if _is_open(held.id_data) and held.get(block.name) != block:
+            if is_open(held.id_data) and held.get(block.name) != block:
                 held.link(block)
 
     def finish(self, source: str) -> list[str]:
-        """Returns notices. `source` names the file."""
+        """Name what was set aside, and return notices. `source` names the file."""
         notices = []
         self.aside += [block for block in self.dropped if not block.users]
         if self.aside:
@@ -150,9 +154,9 @@ class SetMerger:
 
 
 def _with_unseen(
-    blocks: dict[str, bpy.types.ID], base: dict[str, Aspects], side: dict[str, Aspects], other: dict[str, Aspects]
+    blocks: ByKey, base: dict[str, Aspects], side: dict[str, Aspects], other: dict[str, Aspects]
 ) -> dict[str, Aspects]:
-    """One side's aspects. A change that shows only in an object's shape counts as one of its data and its settings."""
+    """Return one side's aspects, where a change that shows only in a shape counts as one of data and settings."""
     found = {key: {name: value for name, value in each.items() if name != SHAPE} for key, each in side.items()}
     for key in reshaped_unseen(blocks, base, side):
         if side[key][SHAPE] != other.get(key, {}).get(SHAPE):
@@ -161,30 +165,15 @@ def _with_unseen(
 
 
 def _is_look(block: bpy.types.ID) -> bool:
-    """A material or a world, or a picture or a node group that only such use."""
+    """Whether it is a material, a world or a light, or a picture or a node group that only such use."""
     if block.id_type in ("IMAGE", "NODETREE"):
         return all(map(_is_look, bpy.data.user_map(subset=[block])[block] - {block}))
     return block.id_type in _LOOKS
 
 
-def _is_open(collection: bpy.types.Collection) -> bool:
-    """Whether what it holds can be changed."""
-    return collection.is_editable and not collection.override_library
-
-
-def _holds(user: bpy.types.ID) -> bool:
-    return user.id_type in ("COLLECTION", "SCENE")
-
-
 def _edits(was: Aspects | None, mine: Aspects) -> set[str]:
-    """The user's, other than moving it to another collection. Anything may be one, if it is not known how it was."""
+    """Return the aspects that the user changed, but for its collections: all, if it is not known how it was."""
     return {name for name in mine if name != "homes" and (was is None or was.get(name) != mine[name])}
-
-
-def _empty(collection: bpy.types.Collection) -> None:
-    for members in (collection.objects, collection.children):
-        for member in list(members):
-            members.unlink(member)
 
 
 def _copy_aspect(name: str, source: bpy.types.ID, target: bpy.types.ID) -> None:
@@ -196,7 +185,7 @@ def _copy_aspect(name: str, source: bpy.types.ID, target: bpy.types.ID) -> None:
 
 
 def _keep_slots(source: bpy.types.Object, target: bpy.types.Object, data: bpy.types.ID | None) -> None:
-    """The target takes this data, with the source's materials."""
+    """Give the target this data, with the source's materials."""
     slots = [(slot.link, slot.material) for slot in source.material_slots]
     if target.data != data and getattr(target.data, "id_type", None) == getattr(data, "id_type", None):
         target.data = data
@@ -210,5 +199,4 @@ def _keep_slots(source: bpy.types.Object, target: bpy.types.Object, data: bpy.ty
     for slot, (link, material) in zip(target.material_slots, slots):
         if (slot.link, slot.material) != (link, material):
             slot.link = link
-            if slot.material != material:
-                slot.material = material
+            update_value(slot, "material", material)

@@ -8,24 +8,25 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..stored.copies import SET_NAME
-from ..stored.data_hashes import own_properties, plain, short_hash
-from ..stored.ownership import is_baked
-from ..utils.animated import all_curves
-from ..utils.units import frame_rate, metres_per_unit
-from .set_hashes import KINDS, SetHashes, key_of, relative_path
+from ..stored.data_hashes import short_hash
+from ..stored.data_settings import plain
+from ..stored.ownership import SET_NAME, is_baked
+from ..utils.hierarchy import layers_in
+from ..utils.references import uses_map
+from .set_hashes import KINDS, ByKey, SetHashes, key_of, relative_path
 from .set_shapes import SHAPE, evaluated_shapes
 
 _RECORD = "vh_set"  # on the scene
 _SPARE = ("OBJECT", "MATERIAL", "ACTION")  # these are loaded with a scene even if it does not use them
 _OF_SCENES = ("OBJECT", "COLLECTION", "WORLD", "SCENE")
-PROPERTY = "property "  # among a scene's settings, before the name of a custom one
 _SWITCHES = ("hide_render", "hide_viewport", "instance_offset")
 
 Aspects = dict[str, Any]  # of one block: what can change apart from the rest, each as a hash or a plain value
 
 
 class Record(NamedTuple):
+    """The set as it last came from its file."""
+
     source: str  # a hash of the files
     blocks: dict[str, Aspects]  # by key
     settings: dict[str, Any]  # of the scene
@@ -35,6 +36,7 @@ class Record(NamedTuple):
 
 
 def read_record(scene: bpy.types.Scene) -> Record | None:
+    """Return the scene's record of its set, if it has one."""
     try:
         record = Record(*json.loads(scene[_RECORD]))
     except (KeyError, ValueError, TypeError):  # an earlier release baked it, or the sidebar did
@@ -43,7 +45,7 @@ def read_record(scene: bpy.types.Scene) -> Record | None:
 
 
 def write_record(scene: bpy.types.Scene, record: Record, blend: Path | None = None) -> None:
-    """`blend` is where the open file is about to be saved."""
+    """Keep the record on the scene. `blend` is where the open file is about to be saved."""
     folder = record.folder and relative_path(record.folder, _folder_of(blend))
     scene[_RECORD] = json.dumps([*record._replace(scene=scene.name)[:-1], folder], separators=(",", ":"))
 
@@ -53,11 +55,8 @@ def _folder_of(blend: Path | None) -> Path:
 
 
 def set_blocks(scene: bpy.types.Scene, spare: Iterable[bpy.types.ID] = ()) -> list[bpy.types.ID]:
-    """Those that the scene uses, but for a bake's; and of `spare`, those that are kept for their own sake."""
-    uses = defaultdict(list)
-    for block, users in bpy.data.user_map().items():
-        for user in users:
-            uses[user].append(block)
+    """Return the blocks that the scene uses, but for a bake's; and of `spare`, those kept for their own sake."""
+    uses = uses_map()
     uses[scene] = [block for block in uses[scene] if block.id_type in _OF_SCENES]  # not its takes and behaviours
     spare = (block for block in spare if block.id_type in _SPARE and block.use_fake_user and not is_baked(block))
     found = [scene, *spare]
@@ -70,8 +69,8 @@ def set_blocks(scene: bpy.types.Scene, spare: Iterable[bpy.types.ID] = ()) -> li
     return [block for block in blocks if block.use_fake_user or block.id_type != "ACTION"]
 
 
-def mark_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> dict[str, bpy.types.ID]:
-    """With their present names. Returns them by key."""
+def mark_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> ByKey:
+    """Mark the blocks with their present names, and return them by key."""
     blocks = list(blocks)
     for block in blocks:
         if block.is_editable:
@@ -79,16 +78,16 @@ def mark_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> dict[str, bpy.t
     return {key_of(block, folder): block for block in blocks}
 
 
-def marked_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> dict[str, bpy.types.ID]:
-    """By key, with all that cannot keep a mark. Of one that has been duplicated, the one that kept its name."""
+def marked_blocks(blocks: Iterable[bpy.types.ID], folder: Path) -> ByKey:
+    """Return by key those that are marked or cannot be. Of one that was duplicated, the one that kept its name."""
     marked = [block for block in blocks if SET_NAME in block or block.library or block.override_library]
     marked = [block for block in marked if not is_baked(block)]
     marked.sort(key=lambda block: (block.name != block.get(SET_NAME), block.name), reverse=True)
     return {key_of(block, folder): block for block in marked}
 
 
-def survey(scene: bpy.types.Scene, blocks: dict[str, bpy.types.ID], folder: Path) -> dict[str, Aspects]:
-    homes, digests = defaultdict(list), SetHashes(folder)
+def aspects_of(scene: bpy.types.Scene, blocks: ByKey, folder: Path) -> dict[str, Aspects]:
+    homes, hashes = defaultdict(list), SetHashes(folder)
     holders = {"": scene.collection} | {key: each for key, each in blocks.items() if each.id_type == "COLLECTION"}
     for key, collection in holders.items():
         for member in (*collection.objects, *collection.children):
@@ -101,48 +100,10 @@ def survey(scene: bpy.types.Scene, blocks: dict[str, bpy.types.ID], folder: Path
             aspects |= {name: plain(getattr(block, name)) for name in _SWITCHES} | {"exclude": block in excluded}
             if block.override_library:  # it cannot be filled, only replaced
                 members = sorted(key_of(each, folder) for each in (*block.objects, *block.children))
-                aspects["rest"] = short_hash(digests.of_override(block), members)
+                aspects["rest"] = short_hash(hashes.of_override(block), members)
         elif block.id_type == "OBJECT" and not block.library:
-            aspects |= digests.of_object(block) | ({SHAPE: shapes[block]} if block in shapes else {})
+            aspects |= hashes.of_object(block) | ({SHAPE: shapes[block]} if block in shapes else {})
         elif not block.library:
-            aspects["rest"] = digests.of(block)
+            aspects["rest"] = hashes.of(block)
         found[key] = aspects
     return found
-
-
-def layers_in(layer: bpy.types.LayerCollection) -> list[bpy.types.LayerCollection]:
-    return [each for child in layer.children for each in (child, *layers_in(child))]
-
-
-def marker_row(marker: bpy.types.TimelineMarker, folder: Path) -> list[Any]:
-    return [marker.name, marker.frame, key_of(marker.camera, folder) if marker.camera else ""]
-
-
-def scene_settings(scene: bpy.types.Scene, folder: Path) -> dict[str, Any]:
-    def key(block: bpy.types.ID | None) -> str | None:
-        return key_of(block, folder) if block else None
-
-    render, markers = scene.render, scene.timeline_markers
-    bodies = scene.rigidbody_world
-    physics = [getattr(*each) for each in physics_settings(bodies)] if bodies else []
-    driven = {curve.data_path[2:-2] for curve in all_curves(scene)}
-    numbers = {name: value for name, value in own_properties(scene).items() if isinstance(value, int | float)}
-    switches_camera = any(marker.camera for marker in markers)  # then the scene's changes with the frame
-    return {
-        "frames": [scene.frame_start, scene.frame_end],
-        "fps": frame_rate(scene),
-        "unit": metres_per_unit(scene),
-        "camera": None if switches_camera else key(scene.camera),
-        "world": key(scene.world),
-        "markers": sorted(marker_row(marker, folder) for marker in markers),
-        "resolution": [render.resolution_x, render.resolution_y],
-        "gravity": [scene.use_gravity, *scene.gravity],
-        "rigid bodies": bodies and [key(bodies.collection), key(bodies.constraints), *physics],
-        **{PROPERTY + name: value for name, value in numbers.items() if name not in driven},  # drivers may read them
-    }
-
-
-def physics_settings(bodies: bpy.types.RigidBodyWorld) -> list[tuple[Any, str]]:
-    own = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations", "use_split_impulse")
-    cached = [(bodies.point_cache, name) for name in ("frame_start", "frame_end")]
-    return [*((bodies, name) for name in own), *cached, (bodies.effector_weights, "gravity")]

@@ -9,39 +9,26 @@ import bpy
 
 from ...base.files import file_hash, is_blend
 from ...base.hashing import content_hash
+from ...base.names import without_number
 from ...base.plurals import first_few
 from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import DEFAULT_FPS, DEFAULT_FRAMES, Shot
 from ...world.geometry.soup import Soup
-from ..characters.sources import working_in
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import all_blocks, block_ids, blocks_besides
-from ..scene.set_reader import set_unit
-from ..stored.copies import SET_NAME, without_number
-from ..stored.ownership import GIVEN_NAME, baked_crowds
+from ..stored.ownership import GIVEN_NAME, SET_NAME, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import rendering_objects
-from .set_hashes import KINDS, relative_path
+from .scene_settings import apply_settings, scene_settings
+from .set_hashes import KINDS, ByKey, relative_path
 from .set_merging import SetMerger
-from .set_records import (
-    PROPERTY,
-    Record,
-    mark_blocks,
-    marked_blocks,
-    marker_row,
-    physics_settings,
-    read_record,
-    scene_settings,
-    set_blocks,
-    survey,
-    write_record,
-)
+from .set_records import Record, aspects_of, mark_blocks, marked_blocks, read_record, set_blocks, write_record
 
 _TIMING = ("frames", "fps")
 
 
-def _source_print(shot: Shot, folder: Path) -> str:
-    """What a .blend links stays in its own files, but a copy in another folder may link others."""
+def _source_hash(shot: Shot, folder: Path) -> str:
+    """Hash the set's files and folder. What a .blend links stays in its own files, but a copy may link others."""
     if not shot.scene:
         return ""
     files = with_dependencies([shot.scene])
@@ -54,20 +41,20 @@ def given_settings(shot: Shot) -> dict[str, Any]:
 
 
 def folder_of(shot: Shot, record: Record | None = None) -> Path:
-    """That paths count from."""
+    """Return the folder that the record's paths count from."""
     return (record and record.folder) or (shot.scene or Path("flat")).resolve().parent
 
 
-def _record_of(scene: bpy.types.Scene, shot: Shot, blocks: dict[str, bpy.types.ID], folder: Path) -> Record:
+def _record_of(scene: bpy.types.Scene, shot: Shot, blocks: ByKey, folder: Path) -> Record:
     settings = scene_settings(scene, folder)
     if not (shot.scene and is_blend(shot.scene)):
         settings |= {"frames": list(DEFAULT_FRAMES), "fps": DEFAULT_FPS}
-    found = survey(scene, blocks, folder)
-    return Record(_source_print(shot, folder), found, settings, given_settings(shot), scene.name, shot.scene and folder)
+    found = aspects_of(scene, blocks, folder)
+    return Record(_source_hash(shot, folder), found, settings, given_settings(shot), scene.name, shot.scene and folder)
 
 
 def remember_set(scene: bpy.types.Scene, shot: Shot) -> Record:
-    """Call when the scene has just come from the shot's `scene`."""
+    """Write the scene's record, and return it. Call when the scene has just come from the shot's `scene`."""
     folder = folder_of(shot)
     with sources_shown(baked_crowds(scene)):
         record = _record_of(scene, shot, mark_blocks(set_blocks(scene, all_blocks()), folder), folder)
@@ -76,28 +63,27 @@ def remember_set(scene: bpy.types.Scene, shot: Shot) -> Record:
 
 
 def fit_ground(scene: bpy.types.Scene, soup: Soup) -> None:
-    """Flat ground reaches as far as people walk, unless the user has reshaped it."""
+    """Make flat ground reach as far as people walk, unless the user has reshaped it."""
     record, key, folder = read_record(scene), "OBJECT Ground", Path()
     ground = {key: found} if (found := marked_blocks(scene.objects, folder).get(key)) else {}
-    if record and ground and survey(scene, ground, folder)[key]["data"] == record.blocks.get(key, {}).get("data"):
+    if record and ground and aspects_of(scene, ground, folder)[key]["data"] == record.blocks.get(key, {}).get("data"):
         ground[key].data.vertices.foreach_set("co", soup.corners.ravel())
         ground[key].data.update()
-        record.blocks[key]["data"] = survey(scene, ground, folder)[key]["data"]
+        record.blocks[key]["data"] = aspects_of(scene, ground, folder)[key]["data"]
         write_record(scene, record)
 
 
 def update_set(
     scene: bpy.types.Scene, shot: Shot, record: Record, load: Callable[[], bpy.types.Scene]
 ) -> tuple[dict[str, Any], list[str]]:
-    """`load` adds the shot's set to the file, as another scene. Returns the frames and the rate to use, and notices."""
+    """Merge in the set, which `load` adds to the file as a scene. Return the frames and rate to use, and notices."""
     folder = folder_of(shot, record)
     mine, now, notices = scene_settings(scene, folder), record, list[str]()
     source = shot.scene.name if shot.scene else "The flat ground"
-    if record.source != _source_print(shot, folder):
+    blocks: ByKey = {}
+    if record.source != _source_hash(shot, folder):
         with sources_shown(baked_crowds(scene)):
             now, blocks, notices = _merge(scene, shot, record, load, source)
-    else:
-        blocks = {}
     given, settings, overruled = given_settings(shot), dict(mine), []
     for name, theirs in now.settings.items():
         was = record.settings.get(name)
@@ -108,7 +94,7 @@ def update_set(
         elif name not in given and (theirs != was or (name in record.given and not is_mine)):
             settings[name] = theirs
             overruled += [name] * is_mine
-    _apply(scene, {name: value for name, value in settings.items() if value != mine.get(name)}, blocks, folder)
+    apply_settings(scene, {name: value for name, value in settings.items() if value != mine.get(name)}, blocks, folder)
     write_record(scene, now._replace(given=given))
     if overruled:
         was_set = ", ".join(f"{name} ({mine[name]})" if name in _TIMING else name for name in overruled)
@@ -118,12 +104,12 @@ def update_set(
 
 def _merge(
     scene: bpy.types.Scene, shot: Shot, record: Record, load: Callable[[], bpy.types.Scene], source: str
-) -> tuple[Record, dict[str, bpy.types.ID], list[str]]:
+) -> tuple[Record, ByKey, list[str]]:
     present, folder = [block for block in all_blocks() if block.id_type in KINDS], folder_of(shot, record)
     marked = marked_blocks(present, folder)
     old = {key: block for key, block in marked.items() if key in record.blocks or _is_marked(block)}
     unmarked = {key: block for key, block in marked.items() if key not in old}
-    mine, known = survey(scene, old, folder), block_ids()
+    mine, known = aspects_of(scene, old, folder), block_ids()
     used = {block.session_uid for block in all_blocks() if block.users}
     # They give up their names for a moment, so that what is loaded has those that it has in its file.
     names = {block.session_uid: block.name for block in present if not block.library}
@@ -154,12 +140,12 @@ def _merge(
 
 
 def _is_marked(block: bpy.types.ID) -> bool:
-    """A mark on linked data is its own file's."""
+    """Whether we marked it. A mark on linked data is its own file's."""
     return SET_NAME in block and not block.library
 
 
 def _remove_unused(known: set[int], wanted: set[bpy.types.ID]) -> None:
-    """What came with the file and is not needed, such as its own crowd."""
+    """Remove what came with the file and is not needed, such as its own crowd."""
     users, loaded = bpy.data.user_map(), set(blocks_besides(known))
     needed = {block for block in users if block not in loaded or block in wanted}
     while more := {block for block in loaded - needed if not users.get(block, set()).isdisjoint(needed)}:
@@ -169,11 +155,9 @@ def _remove_unused(known: set[int], wanted: set[bpy.types.ID]) -> None:
 
 
 def _remove_replaced(used: set[int], wanted: set[bpy.types.ID]) -> None:
-    """What was in use before the merge and no longer is. It would hold on to its name, and to its library."""
+    """Remove what the merge has left unused. It would hold on to its name, and to its library."""
     libraries = {block.library for block in all_blocks()} - {None}
-    while unused := [
-        each for each in all_blocks() if not each.users and each.session_uid in used and each not in wanted
-    ]:
+    while unused := {each for each in all_blocks() if not each.users and each.session_uid in used} - wanted:
         bpy.data.batch_remove(unused)
     bpy.data.batch_remove(libraries - {block.library for block in all_blocks()})
 
@@ -189,8 +173,8 @@ def _restore_names(names: dict[int, str], chosen: dict[bpy.types.ID, str], known
                 block.name = without_number(block.name)
 
 
-def _unaccounted(old: dict[str, bpy.types.ID], now: Record, source: str) -> list[str]:
-    """In a bake of the first release, nothing tells the user's objects from those of the set as it then was."""
+def _unaccounted(old: ByKey, now: Record, source: str) -> list[str]:
+    """Name objects that the set lacks. In a bake of the first release, nothing tells the user's from the old set's."""
     rendering, names = rendering_objects(), []
     for block in {block for key, block in old.items() if key not in now.blocks}.intersection(all_blocks()):
         if _is_marked(block):
@@ -203,35 +187,3 @@ def _unaccounted(old: dict[str, bpy.types.ID], now: Record, source: str) -> list
         f"The baked file has {first_few(sorted(names))}, and {source} does not. They stay, and people walk round them, "
         "as an earlier release did not note what came from the set. Delete those that you did not add."
     ]
-
-
-def _apply(scene: bpy.types.Scene, settings: dict[str, Any], blocks: dict[str, bpy.types.ID], folder: Path) -> None:
-    set_unit(scene, settings.get("unit"))
-    for name in settings.keys() & {"camera", "world"}:
-        setattr(scene, name, blocks.get(settings[name]))
-    if "resolution" in settings:
-        scene.render.resolution_x, scene.render.resolution_y = settings["resolution"]
-    if "gravity" in settings:
-        scene.use_gravity, *scene.gravity = settings["gravity"]
-    if "rigid bodies" in settings:
-        _set_rigid_bodies(scene, settings["rigid bodies"], blocks)
-    for name in (name for name in settings if name.startswith(PROPERTY)):
-        scene[name.removeprefix(PROPERTY)] = settings[name]
-        scene.update_tag()
-    if "markers" in settings:
-        markers = scene.timeline_markers
-        for marker in [each for each in markers if marker_row(each, folder) not in settings["markers"]]:
-            markers.remove(marker)
-        rows = [marker_row(each, folder) for each in markers]
-        for name, frame, camera in [row for row in settings["markers"] if row not in rows]:
-            markers.new(name, frame=frame).camera = blocks.get(camera)
-
-
-def _set_rigid_bodies(scene: bpy.types.Scene, values: list[Any] | None, blocks: dict[str, bpy.types.ID]) -> None:
-    if not scene.rigidbody_world:
-        with working_in(scene):
-            bpy.ops.rigidbody.world_add()
-    bodies = scene.rigidbody_world
-    bodies.collection, bodies.constraints = map(blocks.get, values[:2]) if values else (None, None)
-    for (owner, name), value in zip(physics_settings(bodies), values[2:] if values else ()):
-        setattr(owner, name, value)

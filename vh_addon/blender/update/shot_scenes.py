@@ -14,7 +14,7 @@ _LEFT_IN = "vh_left_in"  # on the shot's scene, until it is saved: the names of 
 
 
 def enter_shot_scene(shot: Shot) -> None:
-    """Make it the active one."""
+    """Make the shot's scene the active one."""
     scenes = [scene for scene in bpy.data.scenes if scene.is_editable]
     if len(scenes) < 2:
         return
@@ -33,7 +33,7 @@ def enter_shot_scene(shot: Shot) -> None:
 
 
 def _names_in_set(shot: Shot) -> tuple[set[str], set[str]]:
-    """Of its scenes and its objects."""
+    """Return the names of the set's scenes and objects."""
     if not (shot.scene and is_blend(shot.scene)):
         return {"Scene"}, {"Ground"}
     with suppress(OSError), bpy.data.temp_data() as data, data.libraries.load(str(shot.scene.resolve())) as (held, _):
@@ -43,7 +43,7 @@ def _names_in_set(shot: Shot) -> tuple[set[str], set[str]]:
 
 @contextmanager
 def as_the_user_left_it() -> Iterator[None]:
-    """With the scene active that was before `enter_shot_scene`."""
+    """Make active, for a while, the scene that was before `enter_shot_scene`."""
     own, layer = bpy.context.scene, bpy.context.view_layer
     if _LEFT_IN not in own:
         yield

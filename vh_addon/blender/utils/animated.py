@@ -1,8 +1,13 @@
-"""Telling, without playing the scene, what in it may change over time."""
+"""Finding actions and curves, and telling without playing the scene what in it may change over time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 import bpy
+import numpy as np
+
+from ...base.arrays import Floats
+from .mesh_arrays import column
 
 _CLOCKED_MODIFIERS = {
     *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "FLUID", "MESH_CACHE", "MESH_SEQUENCE_CACHE"),
@@ -12,30 +17,63 @@ _CLOCKED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 _STEADY_MODIFIERS = {"BEVEL", "DECIMATE", "EDGE_SPLIT", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL"}
 _SHAPELESS = (bpy.types.Scene, bpy.types.Material, bpy.types.World)
 
+ActionPlayer: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
+
+
+def _outer_players(block: bpy.types.ID | None) -> list[ActionPlayer]:
+    animation = getattr(block, "animation_data", None)
+    return [animation, *(strip for track in animation.nla_tracks for strip in track.strips)] if animation else []
+
+
+def players(block: bpy.types.ID | None) -> list[ActionPlayer]:
+    """Return its animation data, if any, and then all its NLA strips, with those inside meta strips."""
+    found = _outer_players(block)
+    for player in found:
+        found += getattr(player, "strips", ())
+    return found
+
+
+def bags_of(player: ActionPlayer) -> list[bpy.types.ActionChannelbag]:
+    """Return the channel bags of its action's slot."""
+    layers = player.action.layers if player.action and player.action_slot else ()
+    return [bag for layer in layers for strip in layer.strips if (bag := strip.channelbag(player.action_slot))]
+
+
+def played_curves(playing: Iterable[ActionPlayer]) -> list[bpy.types.FCurve]:
+    """Return the curves of their actions' slots."""
+    return [curve for player in playing for bag in bags_of(player) for curve in bag.fcurves]
+
 
 def all_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
-    """Its drivers, and the curves of its action and NLA strips."""
-    if animation := block.animation_data:
-        yield from animation.drivers
-        for player in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
-            if player.action and player.action_slot:
-                for strip in (strip for layer in player.action.layers for strip in layer.strips):
-                    if bag := strip.channelbag(player.action_slot):
-                        yield from bag.fcurves
+    """Yield its drivers, and the curves of its action and NLA strips, but not of those inside meta strips."""
+    if playing := _outer_players(block):
+        yield from (*playing[0].drivers, *played_curves(playing))
+
+
+def curves_in(action: bpy.types.Action) -> Iterator[bpy.types.FCurve]:
+    """Yield the curves of all its slots."""
+    for strip in (strip for layer in action.layers for strip in layer.strips):
+        for bag in strip.channelbags:
+            yield from bag.fcurves
+
+
+def keys_in(curve: bpy.types.FCurve, point: str = "co") -> Floats:
+    """Return (keys, 2) frames and values as float32, of its keys or of one of their handles."""
+    return column(curve.keyframe_points, point, np.float32, 2)
 
 
 def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
-    animation = block.animation_data
-    players = (animation, *(strip for track in animation.nla_tracks for strip in track.strips)) if animation else ()
-    return [player.action for player in players if player.action]
+    """Return the actions that it plays, directly or in NLA strips, but not inside meta strips."""
+    return [player.action for player in _outer_players(block) if player.action]
 
 
 def curves_of(block: bpy.types.ID, path: str) -> list[bpy.types.FCurve]:
+    """Return those of `all_curves` that have this data path."""
     return [curve for curve in all_curves(block) if curve.data_path == path]
 
 
 def find_restless(left_out: set[bpy.types.Object]) -> set[bpy.types.ID]:
-    """All data that is animated or simulated, and all whose place or shape depends on such data."""
+    """Find all data that is animated or simulated, and all whose place or shape depends on such data."""
     data = bpy.data
     kinds = (data.objects, data.meshes, data.curves, data.shape_keys, data.armatures, data.lattices, data.metaballs)
     others = (data.node_groups, data.textures, data.cameras, data.lights, data.materials, data.worlds, data.scenes)

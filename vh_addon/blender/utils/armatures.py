@@ -9,13 +9,13 @@ from mathutils import Matrix
 
 from ...character.rig import Bones
 from ...maths.rotations import to_matrices
+from .temp_scene import temporary
 
 
 @contextmanager
 def editing(rig: bpy.types.Object) -> Iterator[None]:
-    """Bones can only be changed in edit mode, which is entered in a scene of its own to leave the user's alone."""
-    scene = bpy.data.scenes.new("Armature workshop")
-    try:
+    """Hold a rig in edit mode, where its bones can be changed, in a scene of its own to leave the user's alone."""
+    with temporary(bpy.data.scenes.new("Armature workshop")) as scene:
         scene.collection.objects.link(rig)
         layer = scene.view_layers[0]
         layer.objects.active = rig
@@ -23,25 +23,17 @@ def editing(rig: bpy.types.Object) -> Iterator[None]:
             bpy.ops.object.mode_set(mode="EDIT")
             yield
             bpy.ops.object.mode_set(mode="OBJECT")
-    finally:
-        bpy.data.batch_remove([scene])
 
 
 def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
-    holder = bpy.data.objects.new("Armature workshop", armature)
-    try:
-        with editing(holder):
-            made = []
-            for name, parent, head, turn, length in zip(
-                bones.names, bones.parents, bones.heads, to_matrices(bones.rotations), bones.lengths
-            ):
-                bone = armature.edit_bones.new(name)
-                bone.tail = (0, max(length, 0.005), 0)
-                bone.matrix = Matrix(np.vstack([np.column_stack([turn, head]), (0, 0, 0, 1)]).tolist())
-                made.append(bone)
-                bone.parent = made[parent] if parent >= 0 else None
-    finally:
-        bpy.data.batch_remove([holder])
+    """Add bones at rest to an empty armature. They are in the armature's own space."""
+    with temporary(bpy.data.objects.new("Armature workshop", armature)) as holder, editing(holder):
+        made = [armature.edit_bones.new(name) for name in bones.names]
+        axes = to_matrices(bones.rotations)
+        for bone, parent, head, own_axes, length in zip(made, bones.parents, bones.heads, axes, bones.lengths):
+            bone.tail = (0, max(length, 0.005), 0)
+            bone.matrix = Matrix(np.vstack([np.column_stack([own_axes, head]), (0, 0, 0, 1)]).tolist())
+            bone.parent = made[parent] if parent >= 0 else None
     armature.display_type = "STICK"
 
 
@@ -60,3 +52,9 @@ def copy_bending(armature: bpy.types.Armature, source: bpy.types.Armature) -> No
                 kind, handle = "ABSOLUTE", neighbour
             setattr(bone, f"bbone_handle_type_{end}", kind)
             setattr(bone, f"bbone_custom_handle_{end}", handle and armature.bones.get(handle.name))
+
+
+def build_pose(block: bpy.types.ID) -> None:
+    """Give a rig that was never evaluated a pose, as Blender crashes on taking an action from one that has none."""
+    if isinstance(block, bpy.types.Object) and block.type == "ARMATURE" and block.pose is None:
+        block.data = block.data

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ...base.arrays import Floats
+from .evaluation import transform
 from .mesh_arrays import points_of
-from .node_reads import geometry_reads
+from .references import blocks_of, links_in
 
 # By a modifier that bends one object along with another: its setting for that other.
 _DEFORMERS = {
@@ -18,33 +20,35 @@ _DEFORMERS = {
     "WARP": "object_to",
 }
 _CARRYING = ("ARMATURE", "CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS")
+_READERS = {"OBJECT_INFO": ("Geometry", bpy.types.Object), "COLLECTION_INFO": ("Instances", bpy.types.Collection)}
 _NEAR = 0.25  # of a body's size: how far from it what it wears may reach
 
 Hold = tuple[bpy.types.Object, str]  # an object, and one of its bones or ""
 
 
 def ancestry(obj: bpy.types.Object | None) -> Iterator[bpy.types.Object]:
+    """Yield the object, its parent, and so on up."""
     while obj:
         yield obj
         obj = obj.parent
 
 
 def active_constraints(owner: bpy.types.Object | bpy.types.PoseBone) -> list[bpy.types.Constraint]:
+    """Return its constraints that are enabled and have some influence."""
     return [each for each in owner.constraints if each.enabled and each.influence]
 
 
 def aims_of(constraint: bpy.types.Constraint) -> list[Hold]:
+    """Return the objects and bones that a constraint targets."""
     aims = [each for each in getattr(constraint, "targets", [constraint]) if getattr(each, "target", None)]
     return [(each.target, getattr(each, "subtarget", "")) for each in aims]
 
 
 def deformers_of(obj: bpy.types.Object) -> list[Hold]:
-    """What bends it."""
+    """Return the objects and bones that bend it: through its modifiers, as its hair's surface, or as its parent."""
     modifiers = [each for each in obj.modifiers if each.type in _DEFORMERS]
-    found = [
-        (getattr(each, _DEFORMERS[each.type]), getattr(each, "subtarget", getattr(each, "bone_to", "")))
-        for each in modifiers
-    ]
+    bones = (getattr(each, "subtarget", getattr(each, "bone_to", "")) for each in modifiers)
+    found = [(getattr(each, _DEFORMERS[each.type]), bone) for each, bone in zip(modifiers, bones)]
     if obj.type == "CURVES":
         found.append((obj.data.surface, ""))
     if obj.parent_type in ("LATTICE", "ARMATURE"):
@@ -52,8 +56,48 @@ def deformers_of(obj: bpy.types.Object) -> list[Hold]:
     return [hold for hold in found if hold[0]]
 
 
+class Read(NamedTuple):
+    source: Any  # an object or a collection
+    is_output: bool  # as a suit is made of a body; grass that parts round one only measures it
+    is_relative: bool  # it arrives where it is in the world, wherever the reader is
+
+
+def geometry_reads(obj: bpy.types.Object) -> Iterator[Read]:
+    """Yield each object or collection whose geometry its Geometry Nodes read."""
+    for modifier in obj.modifiers:
+        if modifier.type != "NODES" or not (modifier.node_group and modifier.show_render):
+            continue
+        trees = blocks_of(modifier.node_group)
+        for node in (node for tree in trees for node in tree.nodes if node.type in _READERS and not node.mute):
+            name, kind = _READERS[node.type]
+            if not node.outputs[name].is_linked:
+                continue
+            sources = [node.inputs[0].default_value]
+            if node.inputs[0].is_linked:  # it may be any that the modifier or a group in it is given
+                groups = [each for tree in trees for each in tree.nodes if each.type == "GROUP"]
+                sources = [getattr(socket, "default_value", None) for each in groups for socket in each.inputs]
+                sources += [link.target for link in links_in(modifier)]
+            for source in (each for each in sources if isinstance(each, kind)):
+                yield Read(source, _is_output(node, trees), node.transform_space == "RELATIVE")
+
+
+def _is_output(reader: bpy.types.Node, trees: list[bpy.types.NodeTree]) -> bool:
+    """Whether what it reads reaches the result, other than as copies that are scattered about."""
+    nodes = [reader]
+    for node in nodes:
+        if node.type == "GROUP_OUTPUT" and node.id_data == trees[0]:
+            return True
+        if node.type == "GROUP_OUTPUT":
+            onward = [each for tree in trees for each in tree.nodes if getattr(each, "node_tree", None) == node.id_data]
+        else:
+            links = [link for socket in node.outputs if socket.type == "GEOMETRY" for link in socket.links]
+            onward = [link.to_node for link in links if link.to_socket.name not in ("Instance", "Mesh 2")]
+        nodes += [each for each in onward if each not in nodes]
+    return False
+
+
 def models_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    """The meshes that its Geometry Nodes make it from, or fit it to. A set that only reacts to one is larger."""
+    """Find the meshes that its Geometry Nodes make it from, or fit it to. A set that only reacts to one is larger."""
     found = []
     for source, is_output, is_relative in geometry_reads(obj) if obj.type in ("MESH", "CURVE", "CURVES") else ():
         for model in getattr(source, "all_objects", [source]):
@@ -68,7 +112,7 @@ def models_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 
 def bone_leaders(rig: bpy.types.Object) -> list[Hold]:
-    """What a second armature's bones copy, as a coat's copy the body's. One hand held, or a look, makes no follower."""
+    """Find what most of a second armature's bones copy, as a coat's copy the body's. One hand held is not enough."""
     holds, led = [], set()
     for bone in rig.pose.bones if rig.pose else ():
         for each in active_constraints(bone):
@@ -83,15 +127,14 @@ def bone_leaders(rig: bpy.types.Object) -> list[Hold]:
 
 
 def _place(obj: bpy.types.Object) -> Matrix:
-    """Roughly. An object that has just been read from a file has no world matrix yet."""
+    """Return its world matrix, roughly. An object that has just been read from a file has none yet."""
     return _place(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
 def _extent(obj: bpy.types.Object) -> Floats:
-    """The lowest and highest corners of a mesh or an armature at rest, in the world."""
+    """Return the lowest and highest corners of a mesh or an armature at rest, in the world: (2, 3)."""
     ends = [end for bone in obj.data.bones for end in (bone.head_local, bone.tail_local)] if obj.pose else []
-    place = np.array(_place(obj))
-    points = (np.array(ends or [(0, 0, 0)]) if obj.pose else points_of(obj.data)) @ place[:3, :3].T + place[:3, 3]
+    points = transform(np.array(_place(obj)), np.array(ends or [(0, 0, 0)]) if obj.pose else points_of(obj.data))
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
@@ -109,21 +152,23 @@ def _is_round(extent: Floats, model: bpy.types.Object) -> bool:
 
 
 def skinning(obj: bpy.types.Object, rig: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Return its Armature modifiers that use this rig."""
     return [modifier for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object == rig]
 
 
 def holding_bone(obj: bpy.types.Object, rig: bpy.types.Object) -> str | None:
-    for link in ancestry(obj):
-        bones = [c.subtarget for c in active_constraints(link) if c.type == "CHILD_OF" and c.target == rig]
-        if link.parent == rig and link.parent_type == "BONE":
-            bones.append(link.parent_bone)
+    """Return the rig's bone that it or an ancestor hangs from, as a child or by a Child Of constraint."""
+    for ancestor in ancestry(obj):
+        bones = [c.subtarget for c in active_constraints(ancestor) if c.type == "CHILD_OF" and c.target == rig]
+        if ancestor.parent == rig and ancestor.parent_type == "BONE":
+            bones.append(ancestor.parent_bone)
         if bone := next((bone for bone in bones if bone in rig.data.bones), None):
             return bone
     return None
 
 
 def followers(heads: Iterable[bpy.types.Object], objects: Iterable[bpy.types.Object]) -> set[bpy.types.Object]:
-    """The heads, and all of the objects that hang from them, or that they carry, bend or shape, at any remove."""
+    """Find the heads, and all objects that hang from them, or that they carry, bend or shape, at any remove."""
     led = defaultdict(list)
     for obj in objects:
         carriers = [aim for each in active_constraints(obj) if each.type in _CARRYING for aim in aims_of(each)]
@@ -137,12 +182,13 @@ def followers(heads: Iterable[bpy.types.Object], objects: Iterable[bpy.types.Obj
 
 
 def hair_systems(obj: bpy.types.Object) -> list[bpy.types.ParticleSystem]:
-    """Those that render."""
+    """Return its particle systems of hair that render."""
     systems = [each.particle_system for each in obj.modifiers if each.type == "PARTICLE_SYSTEM" and each.show_render]
     return [system for system in systems if system.settings.type == "HAIR"]
 
 
 def rendered_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
+    """Yield the objects of a collection and those within it, but not of collections that do not render."""
     if not collection.hide_render:
         yield from collection.objects
         for child in collection.children:

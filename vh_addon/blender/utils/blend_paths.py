@@ -6,7 +6,7 @@ import bpy
 
 
 def blend_path(path: Path | str | None, relative: bool | None = None) -> str:
-    """Relative to the .blend if that is saved, unless the Relative Paths preference is off."""
+    """Return a path to store: relative to the .blend if that is saved, unless Relative Paths is turned off."""
     if relative is None:
         relative = bpy.context.preferences.filepaths.use_relative_paths
     try:

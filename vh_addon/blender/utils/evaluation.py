@@ -13,17 +13,19 @@ from ...shot.model import LIMITS
 from .animated import curves_of
 
 SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
+TRANSFORM_CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 FARTHEST = 10 * LIMITS["coordinate"][1]  # from the origin
 
 
 def rendering_objects() -> set[bpy.types.Object]:
-    """Those that render, or are keyed to at some time."""
+    """Return the objects of the open view layer that render, or are keyed to at some time."""
     layers = _layers(bpy.context.view_layer.layer_collection, rendered_only=True)
     objects = {obj for layer in layers for obj in layer.collection.objects}
     return {obj for obj in objects if not obj.hide_render or blinks(obj)}
 
 
 def blinks(obj: bpy.types.Object) -> bool:
+    """Whether keys or a driver turn its rendering on and off."""
     return any(not curve.mute for curve in curves_of(obj, "hide_render"))
 
 
@@ -37,6 +39,7 @@ def _layers(layer: bpy.types.LayerCollection, rendered_only: bool) -> Iterator[b
 
 @contextmanager
 def switched(owners: Iterable[Any], name: str, value: bool | str) -> Iterator[None]:
+    """Give one setting of all the owners a value for a while."""
     changed = [(owner, before) for owner in owners if (before := getattr(owner, name)) != value]
     try:
         for owner, _ in changed:
@@ -49,7 +52,7 @@ def switched(owners: Iterable[Any], name: str, value: bool | str) -> Iterator[No
 
 @contextmanager
 def shown(objects: set[bpy.types.Object]) -> Iterator[None]:
-    """Blender does not evaluate what is hidden in the viewport, but a hidden wall is still a wall."""
+    """Show the objects for a while, as Blender does not evaluate what is hidden, and a hidden wall is still a wall."""
     view_layer, top = bpy.context.view_layer, bpy.context.scene.collection
     layers = list(_layers(view_layer.layer_collection, rendered_only=False))
     holders = [layer for layer in layers if not objects.isdisjoint(layer.collection.all_objects)]
@@ -69,6 +72,7 @@ def shown(objects: set[bpy.types.Object]) -> Iterator[None]:
 
 @contextmanager
 def frame_kept(scene: bpy.types.Scene) -> Iterator[None]:
+    """Put the scene's frame and camera back afterwards."""
     frame, subframe, camera = scene.frame_current, scene.frame_subframe, scene.camera
     try:
         yield
@@ -79,6 +83,7 @@ def frame_kept(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 def go_to(scene: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
+    """Set the open scene's frame, which may be fractional, and return its evaluated graph."""
     scene.frame_set(math.floor(frame), subframe=frame % 1)
     return bpy.context.evaluated_depsgraph_get()
 
@@ -86,7 +91,7 @@ def go_to(scene: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
 def mesh_instances(
     graph: bpy.types.Depsgraph, sources: Collection[bpy.types.Object], left_out: Collection[bpy.types.Object] = ()
 ) -> Iterator[tuple[bpy.types.Object, bpy.types.DepsgraphObjectInstance]]:
-    """Each mesh that one of the sources puts in the scene. An instance is valid only until the next."""
+    """Yield each mesh that a source puts in the scene, after that source. An instance is valid only until the next."""
     for instance in graph.object_instances:
         source = (instance.parent if instance.is_instance else instance.object).original
         is_mesh = source in sources and instance.object.type == "MESH" and instance.show_self
@@ -95,18 +100,18 @@ def mesh_instances(
 
 
 def matrix_of(placed: Any, unit: float) -> Floats:
-    """From an evaluated object's or instance's own space to the world, in metres."""
+    """Return an evaluated object's or instance's (4, 4) matrix to the world, in metres. `unit` is metres per unit."""
     matrix = np.array([row[:] for row in placed.matrix_world])  # numpy is slow to read a Matrix itself
     matrix[:3] *= unit
     return matrix
 
 
 def is_sound(coordinates: Floats) -> Flags:
-    """Not NaN, and not so large as to overflow what is worked out from it."""
+    """Whether each coordinate is neither NaN nor so large as to overflow what is worked out from it."""
     return np.abs(coordinates) <= FARTHEST
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
-    """(…, n, 3) points through (…, 4, 4) matrices."""
+    """Return (…, n, 3) points after (…, 4, 4) matrices."""
     with np.errstate(invalid="ignore"):
         return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 
 import bpy
 
+from .attachments import ancestry
+
 
 def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
-    """The one that deforms or carries it."""
+    """Return the armature that deforms or carries it."""
     for modifier in obj.modifiers:
         if modifier.type == "ARMATURE" and modifier.object:
             return modifier.object
@@ -17,24 +19,30 @@ def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
 
 
 class Hierarchy:
-    """Blender's own `children` searches the whole file on each call."""
+    """The children of each object, found once. Blender's own `children` searches the whole file on each call."""
 
     def __init__(self, objects: Iterable[bpy.types.Object]) -> None:
         self.children: defaultdict[bpy.types.Object | None, list[bpy.types.Object]] = defaultdict(list)
         present = set(objects)
         for obj in sorted(present, key=lambda obj: obj.name):
             rig = armature_of(obj)
-            is_loose_skin = rig and not (obj.parent and rig in (obj.parent, armature_of(obj.parent)))
-            holder = rig if is_loose_skin and not _hangs_from(rig, obj) else obj.parent
+            is_under_rig = obj.parent and rig in (obj.parent, armature_of(obj.parent))
+            holder = rig if rig and not is_under_rig and obj not in ancestry(rig.parent) else obj.parent
             self.children[holder if holder in present else None].append(obj)
 
     def of(self, head: bpy.types.Object, apart: Collection[bpy.types.Object] = ()) -> list[bpy.types.Object]:
-        """The head and all below it, less the families of those that stand apart."""
+        """Return the head and all below it, less the families of those that stand apart."""
         family = [head]
         for member in family:
             family += [child for child in self.children[member] if child not in apart and child != head]
         return family
 
 
-def _hangs_from(obj: bpy.types.Object, ancestor: bpy.types.Object) -> bool:
-    return obj.parent is not None and (obj.parent == ancestor or _hangs_from(obj.parent, ancestor))
+def layers_in(layer: bpy.types.LayerCollection) -> list[bpy.types.LayerCollection]:
+    """Return the layer collections within it, at any depth, parents first."""
+    return [each for child in layer.children for each in (child, *layers_in(child))]
+
+
+def is_open(collection: bpy.types.Collection) -> bool:
+    """Whether what the collection holds can be changed."""
+    return collection.is_editable and not collection.override_library

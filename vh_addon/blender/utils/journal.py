@@ -1,6 +1,6 @@
 """Changes to what was in the scene already, made so that a failure can take them back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -13,42 +13,56 @@ class Journal:
         self._undo = undo
 
     def on_failure(self, step: Callable[..., object], *arguments: Any) -> None:
-        """The last to be given runs first."""
+        """Have a failure call `step`. The last to be given runs first."""
         self._undo.callback(step, *arguments)
 
     def remember(self, owner: Any, *names: str) -> None:
-        """They are put back in this order."""
+        """Have a failure put these attributes back, in this order."""
         for name in reversed(names):
             value = getattr(owner, name)
             is_view = isinstance(value, Euler | Matrix | Quaternion | Vector)
-            self.on_failure(_put_back, owner, name, value.copy() if is_view else value)
+            self.on_failure(update_value, owner, name, value.copy() if is_view else value)
 
     def set(self, owner: Any, **values: Any) -> None:
+        """Set attributes, in this order."""
         self.remember(owner, *values)
         for name, value in values.items():
             setattr(owner, name, value)
 
     def remember_marks(self, block: bpy.types.ID) -> None:
-        """Our custom properties."""
+        """Have a failure put back our custom properties, and drop any that are new."""
         self.on_failure(_set_marks, block, _marks(block))
 
     def set_mark(self, block: bpy.types.ID, key: str, value: Any) -> None:
+        """Set one custom property."""
         self.on_failure(*((block.__setitem__, key, _copied(block[key])) if key in block else (block.pop, key, None)))
         block[key] = value
 
+    def drop_marks(self, block: bpy.types.ID, *keys: str) -> None:
+        """Remove those of these custom properties of ours that it has."""
+        self.remember_marks(block)
+        for key in keys:
+            block.pop(key, None)
+
+    def take_marks(self, old: bpy.types.ID, new: bpy.types.ID) -> None:
+        """Give `old` the custom properties of `new` in place of ours. It keeps the user's."""
+        self.remember_marks(old)
+        _set_marks(old, new)
+
     def unlink(self, members: Any, member: bpy.types.ID) -> None:
-        """A failure puts it back in its old place."""
+        """Unlink from a collection's objects or children. A failure puts it back in its old place."""
         self.on_failure(_reorder, members, list(members))
         members.unlink(member)
 
     def link(self, members: Any, member: bpy.types.ID) -> None:
-        """To a collection's objects or children."""
+        """Link to a collection's objects or children."""
         members.link(member)
         self.on_failure(members.unlink, member)
 
 
 @contextmanager
 def undoable() -> Iterator[Journal]:
+    """Open a journal, whose changes are taken back if the block raises an exception."""
     with ExitStack() as undo:
         yield Journal(undo)
         undo.pop_all()
@@ -63,8 +77,9 @@ def _reorder(members: Any, order: list[bpy.types.ID]) -> None:
         members.link(member)
 
 
-def _put_back(owner: Any, name: str, value: Any) -> None:
-    if getattr(owner, name) != value:  # Blender refuses some writes, even of the same value
+def update_value(owner: Any, name: str, value: Any) -> None:
+    """Set it only if it differs, as Blender refuses some writes even of the same value."""
+    if getattr(owner, name) != value:
         setattr(owner, name, value)
 
 
@@ -73,12 +88,17 @@ def _marks(block: bpy.types.ID) -> dict[str, Any]:
 
 
 def _copied(mark: Any) -> Any:
-    """A group or an array is a view, which is gone with its property."""
+    """Copy a group or an array, which is a view that is gone with its property."""
     return mark.to_dict() if hasattr(mark, "to_dict") else mark.to_list() if hasattr(mark, "to_list") else mark
 
 
-def _set_marks(block: bpy.types.ID, marks: dict[str, Any]) -> None:
-    for key in _marks(block):
-        del block[key]
+def _set_marks(block: bpy.types.ID, marks: Mapping[str, Any]) -> None:
+    disown(block)
     for key, value in marks.items():
         block[key] = value
+
+
+def disown(block: bpy.types.ID) -> None:
+    """Remove all our custom properties, which makes it the user's."""
+    for key in [key for key in block.keys() if key.startswith("vh_")]:  # noqa: SIM118
+        del block[key]

@@ -1,9 +1,12 @@
-"""The places where an object names other data, and copying objects so that the copies name each other."""
+"""The places where an object names other data, pointing them elsewhere, and copies that name each other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import bpy
+
+from .journal import Journal
 
 Twins = dict[bpy.types.ID, bpy.types.ID]  # by original
 
@@ -17,6 +20,8 @@ _RESET_BY = {
 
 
 class Reference(NamedTuple):
+    """One setting that names other data."""
+
     owner: Any
     name: str
     is_custom: bool = False  # as the inputs of a node modifier are before Blender 5.2
@@ -26,6 +31,7 @@ class Reference(NamedTuple):
         return self.owner[self.name] if self.is_custom else getattr(self.owner, self.name)
 
     def point_at(self, target: bpy.types.ID | str) -> None:
+        """Make it name the target, and keep the settings that Blender would reset."""
         if self.is_custom:
             self.owner[self.name] = target
             return
@@ -37,16 +43,18 @@ class Reference(NamedTuple):
 
 
 def drivers_of(block: bpy.types.ID) -> list[bpy.types.FCurve]:
+    """Return its drivers' curves. A block that cannot be animated has none."""
     animation = getattr(block, "animation_data", None)
     return list(animation.drivers) if animation else []
 
 
 def custom_inputs(modifier: bpy.types.Modifier) -> dict[str, Any]:
+    """Return the inputs of a Geometry Nodes modifier, if they are custom properties, as before Blender 5.2."""
     return dict(modifier.items()) if modifier.type == "NODES" and not hasattr(modifier, "properties") else {}
 
 
 def settings_within(struct: Any, depth: int = _DEPTH) -> Iterator[Any]:
-    """A modifier or a constraint, and the structures that hold more of its settings."""
+    """Yield a modifier or a constraint, and the structures that hold more of its settings."""
     yield struct
     for each in struct.bl_rna.properties if depth else ():
         if each.type in ("POINTER", "COLLECTION") and each.identifier not in _NOT_SETTINGS:
@@ -57,44 +65,45 @@ def settings_within(struct: Any, depth: int = _DEPTH) -> Iterator[Any]:
 
 
 def links_in(struct: Any) -> list[Reference]:
-    """Those of a modifier or a constraint."""
-    links = [
+    """Return the references that a modifier or a constraint makes."""
+    found = [
         Reference(owner, each.identifier)
         for owner in settings_within(struct)
         for each in owner.bl_rna.properties
         if each.type == "POINTER" and not each.is_readonly
     ]
     if isinstance(struct, bpy.types.Modifier):
-        links += [Reference(struct, name, True) for name in custom_inputs(struct)]
-    return _made(links)
+        found += [Reference(struct, name, True) for name in custom_inputs(struct)]
+    return _to_blocks(found)
 
 
 def driver_links(curve: bpy.types.FCurve) -> list[Reference]:
-    return _made(Reference(target, "id") for variable in curve.driver.variables for target in variable.targets)
+    """Return the references that a driver's variables make."""
+    return _to_blocks(Reference(target, "id") for variable in curve.driver.variables for target in variable.targets)
 
 
-def _made(links: Iterable[Reference]) -> list[Reference]:
-    return [link for link in links if isinstance(link.target, bpy.types.ID)]
+def _to_blocks(found: Iterable[Reference]) -> list[Reference]:
+    return [reference for reference in found if isinstance(reference.target, bpy.types.ID)]
 
 
-def _block_links(block: bpy.types.ID) -> list[Reference]:
-    links = [link for curve in drivers_of(block) for link in driver_links(curve)]
+def _references_in(block: bpy.types.ID) -> list[Reference]:
+    found = [reference for curve in drivers_of(block) for reference in driver_links(curve)]
     if isinstance(block, bpy.types.Object):
         posed = [each for bone in (block.pose.bones if block.pose else ()) for each in bone.constraints]
-        links += [link for each in (*block.modifiers, *block.constraints, *posed) for link in links_in(each)]
-        links += [Reference(system, "reactor_target_object") for system in block.particle_systems]
-        return _made([*links, Reference(block, "parent")])
+        found += [reference for each in (*block.modifiers, *block.constraints, *posed) for reference in links_in(each)]
+        found += [Reference(system, "reactor_target_object") for system in block.particle_systems]
+        return _to_blocks([*found, Reference(block, "parent")])
     if isinstance(block, bpy.types.Camera):
-        return links + _made([Reference(block.dof, "focus_object")])
+        return found + _to_blocks([Reference(block.dof, "focus_object")])
     if isinstance(block, bpy.types.NodeTree):
         sockets = [socket for node in block.nodes for socket in node.inputs if socket.type == "OBJECT"]
-        held = [
-            Reference(node, name) for node in block.nodes for name in ("node_tree", "object") if hasattr(node, name)
-        ]
-        return links + _made([*held, *(Reference(socket, "default_value") for socket in sockets)])
-    return links + _made(
-        Reference(block, name) for name in ("surface", "bevel_object", "taper_object") if hasattr(block, name)
-    )
+        held = [reference for node in block.nodes for reference in _named(node, "node_tree", "object")]
+        return found + _to_blocks([*held, *(Reference(socket, "default_value") for socket in sockets)])
+    return found + _to_blocks(_named(block, "surface", "bevel_object", "taper_object"))
+
+
+def _named(owner: Any, *names: str) -> list[Reference]:
+    return [Reference(owner, name) for name in names if hasattr(owner, name)]
 
 
 def _inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
@@ -108,7 +117,7 @@ def _inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
 
 
 def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
-    """An object, its data, its shape keys and its modifiers' node trees."""
+    """Return the block and those within it: an object's data, its shape keys and its modifiers' node trees."""
     found = [block]
     for each in found:
         found += [inner for inner in _inner_blocks(each) if inner not in found]
@@ -116,11 +125,12 @@ def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
 
 
 def links_of(block: bpy.types.ID) -> list[Reference]:
-    return [link for each in blocks_of(block) for link in _block_links(each)]
+    """Return the references that any of `blocks_of` it makes."""
+    return [reference for each in blocks_of(block) for reference in _references_in(each)]
 
 
 def holder_of(block: bpy.types.ID, among: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
-    """The object that this is, or whose data or shape keys it is."""
+    """Return the object that this is, or whose data or shape keys it is."""
     if isinstance(block, bpy.types.Object):
         return block
     data = block.user if isinstance(block, bpy.types.Key) else block
@@ -129,17 +139,17 @@ def holder_of(block: bpy.types.ID, among: Iterable[bpy.types.Object]) -> bpy.typ
 
 
 def needs_of(obj: bpy.types.Object, among: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """The other objects that its place or its shape depend on. `among` are those whose data it may name."""
-    holders = (holder_of(link.target, [obj]) or holder_of(link.target, among) for link in links_of(obj))
+    """Return the other objects that its place or its shape depend on. `among` are those whose data it may name."""
+    holders = (holder_of(reference.target, [obj]) or holder_of(reference.target, among) for reference in links_of(obj))
     return list(dict.fromkeys(holder for holder in holders if holder and holder != obj))
 
 
 def tied_blocks(obj: bpy.types.Object) -> list[bpy.types.ID]:
-    """Its data and node trees that name an object or another's data, and so cannot serve two copies of it."""
+    """Return its data and node trees that name an object or another's data, and so cannot serve two copies of it."""
 
     def is_tied(block: bpy.types.ID) -> bool:
         own = blocks_of(block)
-        return any(link.target not in own and link.target.id_type != "SCENE" for link in links_of(block))
+        return any(reference.target not in own and reference.target.id_type != "SCENE" for reference in links_of(block))
 
     return [block for block in blocks_of(obj)[1:] if not isinstance(block, bpy.types.Key) and is_tied(block)]
 
@@ -147,7 +157,7 @@ def tied_blocks(obj: bpy.types.Object) -> list[bpy.types.ID]:
 def copy_object(
     obj: bpy.types.Object, apart: Collection[bpy.types.ID], copy: Callable[[Any], Any], twins: Twins
 ) -> bpy.types.Object:
-    """With copies of its blocks that are `apart`. Once all are in `twins`, `redirect` each new object."""
+    """Copy it, and its blocks that are `apart`, into `twins`. Once all are there, `redirect` each new object."""
     twin = twins[obj] = copy(obj)
     for block in apart:
         if block == obj.data or block not in twins:
@@ -160,10 +170,40 @@ def copy_object(
 
 
 def redirect(obj: bpy.types.Object, twins: Mapping[bpy.types.ID, bpy.types.ID]) -> None:
-    """Wherever the object, its data or its node trees name one of these, they come to name its twin."""
+    """Make the object, its data and its node trees name the twin, wherever they name an original."""
     blocks = [obj]
     for block in blocks:
-        for link in _block_links(block):
-            if twin := twins.get(link.target):
-                link.point_at(twin)
+        for reference in _references_in(block):
+            if twin := twins.get(reference.target):
+                reference.point_at(twin)
         blocks += [inner for inner in _inner_blocks(block) if inner not in blocks]
+
+
+def repoint(blocks: Iterable[bpy.types.ID], successors: Mapping[bpy.types.ID, bpy.types.ID], journal: Journal) -> None:
+    """Make the blocks name successors in place of old data. `user_remap` would search the whole file for each."""
+    for block in blocks:
+        found = _setting_references(block.vh) if block.id_type == "SCENE" and hasattr(block, "vh") else links_of(block)
+        for reference in found:
+            if (successor := successors.get(reference.target)) and reference.owner.id_data.is_editable:
+                journal.on_failure(reference.point_at, reference.target)
+                reference.point_at(successor)
+
+
+def _setting_references(settings: Any) -> Iterator[Reference]:
+    for each in settings.bl_rna.properties:
+        if each.is_runtime and each.type in ("POINTER", "COLLECTION") and settings.is_property_set(each.identifier):
+            held = getattr(settings, each.identifier)
+            if isinstance(held, bpy.types.ID):
+                yield Reference(settings, each.identifier)
+            for inner in held if each.type == "COLLECTION" else [held]:
+                if isinstance(inner, bpy.types.PropertyGroup):
+                    yield from _setting_references(inner)
+
+
+def uses_map() -> defaultdict[bpy.types.ID, list[bpy.types.ID]]:
+    """Return what each block of the file uses: `user_map` the other way round."""
+    uses = defaultdict(list)
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].append(block)
+    return uses

@@ -7,27 +7,22 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys
+from .mesh_arrays import points_of
 from .temp_scene import TempScene
 
 Shapes = Mapping[str, Floats]  # by a key's name: how far it moves each vertex
 
 
-def _points(mesh: bpy.types.Mesh) -> Floats:
-    points = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", points.ravel())
-    return points
-
-
-def read_shapes(stage: TempScene, obj: bpy.types.Object) -> Shapes:
-    """As they are after the modifiers, which a bake applies."""
-    double = stage.doubles[obj]
+def read_shapes(temp: TempScene, obj: bpy.types.Object) -> Shapes:
+    """Return its facial keys as (vertices, 3) offsets in its own space, after the modifiers, which a bake applies."""
+    double = temp.doubles[obj]
     if obj.type != "MESH" or not double.data.shape_keys:
         return {}
     blocks = double.data.shape_keys.key_blocks
     wanted = facial_keys(blocks.keys()[1:])
 
     def evaluated() -> Floats:
-        return _points(double.evaluated_get(stage.go_to(stage.scene.frame_current)).data)
+        return points_of(double.evaluated_get(temp.go_to(temp.scene.frame_current)).data)
 
     for name in wanted:
         blocks[name].driver_remove("value")
@@ -41,9 +36,10 @@ def read_shapes(stage: TempScene, obj: bpy.types.Object) -> Shapes:
 
 
 def add_shapes(obj: bpy.types.Object, shapes: Shapes) -> None:
-    rest = _points(obj.data)
+    """Give a mesh with no shape keys a basis, and a key at 0 for each of these (vertices, 3) offsets."""
+    rest = points_of(obj.data)
     obj.shape_key_add(name="Basis", from_mix=False)
-    for name, moves in shapes.items():
+    for name, offsets in shapes.items():
         block = obj.shape_key_add(name=name, from_mix=False)
-        block.data.foreach_set("co", (rest + moves).astype(np.float32).ravel())
+        block.data.foreach_set("co", (rest + offsets).astype(np.float32).ravel())
         block.value = 0

@@ -34,16 +34,16 @@ class TempScene:
             redirect(double, self._twins)
 
     def go_to(self, frame: float) -> bpy.types.Depsgraph:
-        """Unlike ViewLayer.update, this never writes animated values back, so no clip leaves a trace on the next."""
+        """Evaluate a frame. Unlike ViewLayer.update, it writes no animated values back, so no clip marks the next."""
         self.scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
         return self.scene.view_layers[0].depsgraph
 
     def matrix(self, evaluated: bpy.types.Object) -> Floats:
-        """From the object's own space to the world, in metres."""
+        """Return the (4, 4) matrix from the object's own space to the world, in metres."""
         return self.to_metres @ np.array(evaluated.matrix_world, np.float64)
 
     def freeze(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
-        """A mesh with the results of the object's shape keys and modifiers, and its matrix."""
+        """Return a mesh with the results of the object's shape keys and modifiers, and its `matrix`."""
         evaluated = self.doubles[obj].evaluated_get(graph)
         mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=graph)
         self.scrap.append(mesh)
@@ -53,14 +53,15 @@ class TempScene:
         return mesh, self.matrix(evaluated)
 
     def copy(self, block: bpy.types.ID) -> Any:
-        copy = block.copy()
-        self.scrap.append(copy)
+        """Return a copy that is removed with the scene."""
+        self.scrap.append(copy := block.copy())
         return copy
 
     def _double(self, obj: bpy.types.Object) -> bpy.types.Object:
         posable = [obj.data] if obj.type == "ARMATURE" or getattr(obj.data, "shape_keys", None) else []
         double = copy_object(obj, dict.fromkeys([*posable, *tied_blocks(obj)]), self.copy, self._twins)
-        for animation in _animations(double):
+        inner = double.data if obj.type == "ARMATURE" else getattr(double.data, "shape_keys", None)
+        for animation in filter(None, (double.animation_data, inner and inner.animation_data)):
             animation.use_tweak_mode = animation.use_nla = False
             animation.action = None
             animation.action_influence, animation.action_blend_type = 1, "REPLACE"
@@ -76,19 +77,25 @@ class TempScene:
 
 
 def show_as_rendered(obj: bpy.types.Object) -> None:
+    """Turn on in the viewport just those of its modifiers that render and do not simulate."""
     for modifier in obj.modifiers:
         modifier.show_viewport = modifier.show_render and modifier.type not in SIMULATIONS
 
 
 @contextmanager
 def open_temp_scene(unit: float) -> Iterator[TempScene]:
-    stage = TempScene(bpy.data.scenes.new("Character workshop"), unit)
+    """Make a temp scene, and remove it afterwards with all its `scrap`. `unit` is in metres."""
+    temp = TempScene(bpy.data.scenes.new("Character workshop"), unit)
     try:
-        yield stage
+        yield temp
     finally:
-        bpy.data.batch_remove(stage.scrap)
+        bpy.data.batch_remove(temp.scrap)
 
 
-def _animations(obj: bpy.types.Object) -> list[bpy.types.AnimData]:
-    owners = (obj, obj.data if obj.type == "ARMATURE" else getattr(obj.data, "shape_keys", None))
-    return [owner.animation_data for owner in owners if owner and owner.animation_data]
+@contextmanager
+def temporary(block: bpy.types.ID) -> Iterator[Any]:
+    """Remove a new block from the file afterwards, whatever happens."""
+    try:
+        yield block
+    finally:
+        bpy.data.batch_remove([block])

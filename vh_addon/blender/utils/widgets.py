@@ -11,14 +11,14 @@ _LETTER, _MARGINS = 5.8, 80  # pixels, at an interface scale of 1
 
 
 def field(layout: Layout, label: str) -> Layout:
-    """A row to the right of a label. Blender's own split leaves too little for labels in a narrow sidebar."""
+    """Add a label, and return a row to its right. Blender's own split leaves labels too little in a narrow sidebar."""
     split = layout.split(factor=0.44, align=True)
     split.label(text=label)
     return split.row(align=True)
 
 
 def paragraph(layout: Layout, context: bpy.types.Context, text: str, icon: str) -> None:
-    """A label does not wrap by itself."""
+    """Add text that wraps to the region's width, as a label does not by itself."""
     letters = int((context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
     column = layout.column(align=True)
     column.scale_y = 0.8

@@ -5,7 +5,7 @@ from bpy.app.handlers import persistent
 
 from ...base.progress import Progress, Steps
 from ...pipeline.warm_up.compiling import kernels_compiled
-from ..bake.set_cache import MEMORY
+from ..bake.set_watch import MEMORY
 from ..modal_jobs import ModalJob, redraw
 from .debugger import Debugger
 from .session import Session

@@ -7,7 +7,7 @@ from ....base.errors import InputError
 from ....base.plurals import counted
 from ....base.progress import Progress, Steps, finish
 from ....pipeline.warm_up.compiling import kernels_compiled
-from ...bake.set_cache import MEMORY
+from ...bake.set_watch import MEMORY
 from ...modal_jobs import Message, ModalJob, is_mid_edit
 from ...props.seed_names import fix_seed_names
 from ...shot.needs import check_scene
