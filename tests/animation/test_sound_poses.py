@@ -12,7 +12,7 @@ from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
 from vh_addon.animation.cast.casting import AgentCasting, CharacterVariant, cast
 from vh_addon.animation.cast.lookalikes import IN_STEP, part_doubles
 from vh_addon.animation.clips.bend_distribution import excess
-from vh_addon.animation.layers.ankle_roll import leisure_of, spare_ankles
+from vh_addon.animation.layers.ankle_roll import roll_weights, spare_ankles
 from vh_addon.animation.layers.foot_lock import sole_points
 from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.animation.performance import pose_agent
@@ -52,7 +52,7 @@ def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
 
 def test_a_runner_has_no_leisure_to_roll_a_foot():
     path = np.outer(np.cumsum(np.repeat([1.4, 4], 48)) / 24, (1, 0, 0))
-    assert leisure_of(path, 24)[[20, 70]].tolist() == [1, 0]
+    assert roll_weights(path, 24)[[20, 70]].tolist() == [1, 0]
 
 
 @pytest.mark.long(but=1)

@@ -6,7 +6,7 @@ import pytest
 from tests.support.experiments import EXPERIMENTS, lane_order, shuffled
 from tests.support.plays import Play, at
 from tests.support.sets import floor, wall
-from vh_addon.animation.locomotion.shoulders import shoulder_turns
+from vh_addon.animation.locomotion.shoulders import shoulder_yaws
 from vh_addon.base.progress import finish
 from vh_addon.formats.trajectories import write_trajectories
 from vh_addon.shot.clock import STEP
@@ -49,7 +49,7 @@ def test_shoulders_turn_in_a_narrow_gap_and_nowhere_else(width, least, most):
     ]
     shot = f"places: {{a: {at(-4, 0)}, b: {at(4, 0)}}}\ngroups: [{{name: one, count: 1, spawn: a, goal: b}}]"
     play = Play(shot, 9, floor(-5, -5, 5, 5), *sides)
-    degrees = np.degrees(np.abs(shoulder_turns(play.take, 0, 0.2, np.arange(len(play.xy)) * STEP)))
+    degrees = np.degrees(np.abs(shoulder_yaws(play.take, 0, 0.2, np.arange(len(play.xy)) * STEP)))
     assert len(play.take.arrived) == 1 and least <= degrees[play.to(0, (0, 0)).argmin()] <= most
     assert degrees[play.to(0, (0, 0)) > 2.5].max() < 1
 

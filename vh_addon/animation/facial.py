@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Floats
+from ..maths.filters import smoothstep
 from ..speech.mouthing import REST, Mouthing
 from ..take.records import Expression, Utterance
 
@@ -24,59 +25,55 @@ _LIDS = {
 }
 
 
-def _eased(share: Floats) -> Floats:
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
-
-
 def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floats]:
-    """One gives way to the next as fast as that comes, so together they never pass 1."""
+    """Return each emotion's weight at `times`. One gives way as fast as the next comes, so their sum never passes 1."""
     weights: dict[str, Floats] = {}
     for each, following in zip(expressions, [*expressions[1:], None]):
-        rise = _eased((times - each.start) / _ONSET)
+        rise = smoothstep((times - each.start) / _ONSET)
         for shown in weights.values():
             shown *= 1 - rise
         held = following is not None and following.start <= each.end
-        fall = 1 if held else 1 - _eased((times - each.end) / _RELEASE)
+        fall = 1 if held else 1 - smoothstep((times - each.end) / _RELEASE)
         weights.setdefault(each.emotion, np.zeros(len(times)))[:] += each.amount * rise * fall
     weights.pop("neutral", None)
     return weights
 
 
 def mouth(spoken: Sequence[tuple[Utterance, Mouthing]], times: Floats) -> dict[str, Floats]:
+    """Return each mouth shape's weight at `times`, in seconds."""
     weights: dict[str, Floats] = {}
     for utterance, (shapes, starts) in spoken:
         edges = np.clip(utterance.began + starts, utterance.start, utterance.end) - _LEAD
         for shape in sorted(set(shapes) - {REST}):
-            # The time spent in this shape so far; its slope over a window is the shape's share of that window.
+            # The time spent in this shape so far; its slope over a window is the shape's weight in that window.
             spent = np.append(0, np.cumsum(np.diff(edges) * (np.array(shapes[:-1]) == shape)))
-            share = (np.interp(times + _BLEND / 2, edges, spent) - np.interp(times - _BLEND / 2, edges, spent)) / _BLEND
-            weights[shape] = weights.get(shape, 0) + share
+            before, after = (np.interp(times + half, edges, spent) for half in (-_BLEND / 2, _BLEND / 2))
+            weights[shape] = weights.get(shape, 0) + (after - before) / _BLEND
     if "pp" in weights:  # lips must meet, however briefly
         shut = np.minimum(2 * weights["pp"], 1)
-        weights = {shape: share * (1 - shut) for shape, share in weights.items()} | {"pp": shut}
-    return {shape: share.round(3) for shape, share in weights.items()}
+        weights = {shape: weight * (1 - shut) for shape, weight in weights.items()} | {"pp": shut}
+    return {shape: weight.round(3) for shape, weight in weights.items()}
 
 
 def together(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:
-    """Speech takes some of the face from an emotion, or an open mouth would open twice."""
+    """Join emotions and mouth shapes. Speech takes some of the face from an emotion, or a mouth would open twice."""
     if not said:
         return felt
     talking = np.minimum(np.sum(list(said.values()), axis=0), 1)
     talking = np.convolve(np.pad(talking, 4, "edge"), np.ones(9) / 9, "valid")
-    return {name: share * (1 - 0.35 * talking) for name, share in felt.items()} | said
+    return {name: weight * (1 - 0.35 * talking) for name, weight in felt.items()} | said
 
 
-def blinks(luck: float, frames: int, fps: float) -> Floats:
-    """0 to 1 for each frame. Lids shut fast, are fully shut on a frame, and open slowly."""
+def blinks(variation: float, frames: int, fps: float) -> Floats:
+    """Return how shut the lids are on each frame, 0 to 1. They shut fast, meet on a frame, and open slowly."""
     count = int(frames / fps / _BLINK_GAPS[0]) + 2
-    gaps = np.random.default_rng(int(luck * 2**53)).uniform(*_BLINK_GAPS, count)
-    shut = np.round((gaps.cumsum() - luck * gaps[0]) * fps)
+    gaps = np.random.default_rng(int(variation * 2**53)).uniform(*_BLINK_GAPS, count)
+    shut = np.round((gaps.cumsum() - variation * gaps[0]) * fps)
     moments = (shut[:, None] + np.array([-0.08, 0, 0.17]) * fps).ravel()
     return np.interp(np.arange(frames), moments, np.tile((0.0, 1, 0), count))
 
 
 def lids(felt: dict[str, Floats], blink: Floats) -> Floats:
-    """(frames, 2): radians by which a lid drops, and by which its outer end does."""
-    angles = sum((np.outer(share, _LIDS[name]) for name, share in felt.items()), np.zeros((len(blink), 2)))
+    """Return (frames, 2) radians by which a lid drops, and by which its outer end does."""
+    angles = sum((np.outer(weight, _LIDS[name]) for name, weight in felt.items()), np.zeros((len(blink), 2)))
     return np.radians(angles + blink[:, None] * ((_SHUT, 0) - angles))

@@ -25,7 +25,7 @@ from .cast.casting import AgentCasting
 from .clips.blend_space import GaitClip
 from .hands.grips import PropShape
 from .hands.hand_layer import Handwork, Miss
-from .layers.ankle_roll import leisure_of, spare_ankles
+from .layers.ankle_roll import roll_weights, spare_ankles
 from .layers.clip_layer import layer_clips
 from .layers.clip_timing import lay_out, stirrings
 from .layers.creature_layer import layer_creature_clips
@@ -34,7 +34,7 @@ from .locomotion.creature import CreatureCycle, lie_of_the_land, play
 from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, perform, root_trajectory
-from .locomotion.shoulders import shoulder_turns
+from .locomotion.shoulders import shoulder_yaws
 from .skills import lay_over
 from .skills.gaze import turn_eyes
 
@@ -43,6 +43,8 @@ _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
 
 
 class Performance(NamedTuple):
+    """One agent's motion on every frame."""
+
     locations: Floats  # (frames, 3), of the armature, in scene units
     eulers: Floats  # (frames, 3)
     channels: Channels
@@ -52,51 +54,51 @@ class Performance(NamedTuple):
 def pose_agent(
     take: Take,
     agent: int,
-    role: AgentCasting,
+    casting: AgentCasting,
     metres_per_unit: float = 1.0,
     shapes: Mapping[int, PropShape] | None = None,
 ) -> Performance:
-    """The agent must be present on some frame. While it is absent, its pose is held.
+    """Pose an agent, which must be present on some frame, on all of them. While it is absent, its pose is held.
 
     `shapes` holds, by mover, those of the things that it picks up.
     """
     shapes = shapes or {}
     if take.pre_roll is None and take.present[:, agent].all():
-        track = root_trajectory(take.positions[:, agent], take.headings[:, agent])
-        return _pose(take, agent, role, 0, track, *take.path(agent), metres_per_unit, shapes)
+        trajectory = root_trajectory(take.positions[:, agent], take.headings[:, agent])
+        return _pose(take, agent, casting, 0, trajectory, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
     rows, posed, misses, count = np.zeros(len(frames), int), [], list[Miss](), 0
     for number, visit in enumerate(visits):
-        start, performance = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+        start, performance = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
         # Motion blur reads the frame before the first that shows.
         since = max(visit.frames.start - 1, visits[number - 1].frames.stop) if number else 0
         rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
         posed.append((performance.locations, performance.eulers, *performance.channels))
         misses += performance.misses
         count += len(performance.locations)
-    locations, eulers, turns, moves = (np.concatenate(parts)[rows] for parts in zip(*posed))
-    return Performance(locations, eulers, Channels(continuous(turns), moves), tuple(misses))
+    locations, eulers, rotations, translations = (np.concatenate(parts)[rows] for parts in zip(*posed))
+    return Performance(locations, eulers, Channels(continuous(rotations), translations), tuple(misses))
 
 
 def pose_in_pre_roll(
-    take: Take, agent: int, role: AgentCasting, time: float, metres_per_unit: float, shapes: Mapping[int, PropShape]
+    take: Take, agent: int, casting: AgentCasting, time: float, metres_per_unit: float, shapes: Mapping[int, PropShape]
 ) -> Performance:
-    """The one frame at or after a time below 0, of an agent that stays from then until the first frame."""
+    """Pose the one frame at or after a time below 0, of an agent that stays from then until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
-    start, (locations, eulers, channels, _) = _pose_visit(take, agent, role, visit, metres_per_unit, shapes)
+    start, (locations, eulers, channels, _) = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
     row = [frame - start]
     return Performance(locations[row], eulers[row], Channels(channels.rotations[row], channels.translations[row]))
 
 
 def without_absences(take: Take) -> Take:
-    """The Take with each agent starting where it first appears, and moving only while present."""
+    """Return the Take with each agent starting where it first appears, and moving only while present."""
     if take.present.all():
         return take
     both = (take.present[1:] & take.present[:-1])[..., None]
-    moves = np.where(both, np.diff(take.positions, axis=0), 0)
+    steps = np.where(both, np.diff(take.positions, axis=0), 0)
     starts = take.positions[take.present.argmax(axis=0), np.arange(len(take.groups))]
-    return replace(take, positions=np.concatenate([np.nan_to_num(starts)[None], moves]).cumsum(axis=0))
+    return replace(take, positions=np.concatenate([np.nan_to_num(starts)[None], steps]).cumsum(axis=0))
 
 
 class _Visit(NamedTuple):
@@ -115,7 +117,12 @@ def _visits(take: Take, agent: int) -> Iterator[_Visit]:
 
 
 def _pose_visit(
-    take: Take, agent: int, role: AgentCasting, visit: _Visit, metres_per_unit: float, shapes: Mapping[int, PropShape]
+    take: Take,
+    agent: int,
+    casting: AgentCasting,
+    visit: _Visit,
+    metres_per_unit: float,
+    shapes: Mapping[int, PropShape],
 ) -> tuple[int, Performance]:
     """A performance that starts and ends out of sight, and the frame that it starts on."""
     world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
@@ -126,11 +133,10 @@ def _pose_visit(
     offset = start / fps / STEP - steps.start + spare
     stepped = sample(path, np.arange(offset, len(path)))
     framed = sample(path, offset + np.arange(frames.stop + 1 - start) / fps / STEP)
-    positions, track = framed[:, :3].copy(), root_trajectory(stepped[:, :3], stepped[:, 3])
+    positions, trajectory = framed[:, :3].copy(), root_trajectory(stepped[:, :3], stepped[:, 3])
     drop_to_surface(world.ground, _floor_reach(world), positions)
-    return start, _pose(
-        take, agent, role, start, track, positions + world.origin, framed[:, 3], metres_per_unit, shapes
-    )
+    positions += world.origin
+    return start, _pose(take, agent, casting, start, trajectory, positions, framed[:, 3], metres_per_unit, shapes)
 
 
 def _stay(take: Take, agent: int, steps: range) -> Floats:
@@ -144,8 +150,8 @@ def _stay(take: Take, agent: int, steps: range) -> Floats:
 def _carry_on(world: World, stay: Floats, count: int) -> Floats:
     """Further (x, y, z, heading) steps in a straight line: on the floor, and level where there is none."""
     recent = stay[-1 - _EDGE_STEPS :]
-    move = (recent[-1] - recent[0]) * (1, 1, 0, 0) / max(len(recent) - 1, 1)
-    onward = stay[-1] + np.outer(np.arange(1, count + 1), move)
+    per_step = (recent[-1] - recent[0]) * (1, 1, 0, 0) / max(len(recent) - 1, 1)
+    onward = stay[-1] + np.outer(np.arange(1, count + 1), per_step)
     points = onward[:, :3].copy()
     for step in range(count):
         drop_to_surface(world.ground, _floor_reach(world), points[step : step + 1])
@@ -157,71 +163,67 @@ def _floor_reach(world: World) -> float:
     return world.limits.step + 2 * world.floors.cell
 
 
-def _stirs(track: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
-    motion = track[:, SPEED] + _TURNING * np.abs(derivative(track[:, YAW], STEP))
+def _stirs(trajectory: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
+    motion = trajectory[:, SPEED] + _TURNING * np.abs(derivative(trajectory[:, YAW], STEP))
     return stirrings(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
 
 
 def _pose(
     take: Take,
     agent: int,
-    role: AgentCasting,
+    casting: AgentCasting,
     start: int,
-    track: Floats,
+    trajectory: Floats,
     positions: Floats,
     headings: Floats,
     metres_per_unit: float,
     shapes: Mapping[int, PropShape],
 ) -> Performance:
-    """`positions` and `headings` are for each frame from the track's start, which is `start` frames into the shot."""
-    actor, manner, world = role.variant.asset, role.style, take.world
+    """`positions` and `headings` are for each frame from the trajectory's start, `start` frames into the shot."""
+    asset, style = casting.variant.asset, casting.style
+    ground, origin = take.world.ground, take.world.origin
     frames, fps = len(positions), take.shot.frame_rate
     plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
     gestures, handwork = take.gestures.get(agent, ()), None
-    stirs = _stirs(track, times, gestures) if plays else times[:0]
-    if not isinstance(actor, Humanoid):
-        size = actor.size * manner.scale
-        heights, eulers[:, :2] = lie_of_the_land(world.ground, size, positions - world.origin, eulers[:, 2], fps)
-        positions[:, 2] = heights + world.origin[2]
-        loops = [clip for clip in role.clips if isinstance(clip, CreatureCycle)]
-        channels = play(actor, loops, manner, track, frames, fps)
+    stirs = _stirs(trajectory, times, gestures) if plays else times[:0]
+    if not isinstance(asset, Humanoid):
+        size = asset.size * style.scale
+        heights, eulers[:, :2] = lie_of_the_land(ground, size, positions - origin, eulers[:, 2], fps)
+        positions[:, 2] = heights + origin[2]
+        loops = [clip for clip in casting.clips if isinstance(clip, CreatureCycle)]
+        channels = play(asset, loops, style, trajectory, frames, fps)
         if plays:
-            channels = layer_creature_clips(
-                actor, channels, track, plays, role.variant.creature_clips, times, fps, stirs
-            )
+            own = casting.variant.creature_clips
+            channels = layer_creature_clips(asset, channels, trajectory, plays, own, times, fps, stirs)
         return Performance(positions / metres_per_unit, eulers, channels)
 
-    gaits = actor.blend_space.gaits(tuple(clip for clip in role.clips if isinstance(clip, GaitClip)))
-    shoulders = shoulder_turns(take, agent, manner.variation, times)
-    poses = perform(world.ground, actor.rig.body, gaits, manner, track, frames, fps, actor.tips, shoulders)
-    body, acts, seated = actor.rig.body, role.variant.in_place_clips, in_posture(gestures if plays else (), times)
+    gaits = asset.blend_space.gaits(tuple(clip for clip in casting.clips if isinstance(clip, GaitClip)))
+    shoulders = shoulder_yaws(take, agent, style.variation, times)
+    poses = perform(ground, asset.rig.body, gaits, style, trajectory, frames, fps, asset.tips, shoulders)
+    body, clips, seated = asset.rig.body, casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
         poses = layer_clips(
-            world.ground, body, manner.scale, poses, track, plays, acts, times, fps, actor.tips, stirs, seated
+            ground, body, style.scale, poses, trajectory, plays, clips, times, fps, asset.tips, stirs, seated
         )
-    poses = spare_ankles(
-        world.ground, body, manner.scale, poses, leisure_of(positions, fps), dict(role.character.joints)
-    )
-    if actor.hands and uses_hands(gestures):
-        path = sample(track, (LEAD_IN + times - times[0]) / STEP)
-        handwork = Handwork(actor.rig.body, actor.hands, manner.scale, gestures, shapes, path, times, fps)
-    standing, poses = poses, lay_over(take, agent, role, poses, track, times, handwork)
+    poses = spare_ankles(ground, body, style.scale, poses, roll_weights(positions, fps), dict(casting.character.joints))
+    if asset.hands and uses_hands(gestures):
+        path = sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
+        handwork = Handwork(asset.rig.body, asset.hands, style.scale, gestures, shapes, path, times, fps)
+    standing, poses = poses, lay_over(take, agent, casting, poses, trajectory, times, handwork)
     if plays and seated.any():
         played = to_local((handwork.carry(standing) if handwork else standing).rotations)
-        played = within_limits(played, limits_with(role.character.joints), fps)
-        weight = seated * lay_out(plays, acts, times, stirs)[1]
-        poses = with_played_arms(world.ground, body.scaled(manner.scale), poses, played, weight, gestures, times, fps)
+        played = within_limits(played, limits_with(casting.character.joints), fps)
+        weight = seated * lay_out(plays, clips, times, stirs)[1]
+        poses = with_played_arms(ground, body.scaled(style.scale), poses, played, weight, gestures, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
-    locations, undo = (
-        (positions / metres_per_unit).astype(np.float32),
-        from_axis_angle(Z, -eulers[:, 2].astype(np.float64)),
-    )
-    pelvis = rotate(undo, poses.pelvis + world.origin - locations.astype(np.float64) * metres_per_unit)
-    channels = drive(actor.rig, Poses(pelvis / manner.scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
-    channels.rotations[:, actor.extras] = continuous(poses.rotations[:, len(JOINTS) :])
+    locations = (positions / metres_per_unit).astype(np.float32)
+    undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))
+    pelvis = rotate(undo, poses.pelvis + origin - locations.astype(np.float64) * metres_per_unit)
+    channels = drive(asset.rig, Poses(pelvis / style.scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
+    channels.rotations[:, asset.extras] = continuous(poses.rotations[:, len(JOINTS) :])
     if gestures:
-        turn_eyes(actor.rig, manner.scale, poses, gestures, times, channels)
+        turn_eyes(asset.rig, style.scale, poses, gestures, times, channels)
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..maths.rotations import IDENTITY, compose, inverse, normalise, rotate
+from ..maths.forward_kinematics import local_to_model
+from ..maths.rotations import compose, inverse, normalise, rotate
 from .mapping.hands import HandBones
 from .mapping.tree import Tree
-from .rig import Rig, Skin, drive
-from .skeleton import JOINTS, PELVIS, SIDES, Poses
+from .rig import Rig, Skin, neutral_channels
+from .skeleton import SIDES
 
 _ALONG = np.array([0.55, 1.0])  # where on each link its two large sensors sit
 _SMALL = 0.002  # metres: the radius of those under the skin of a tip, which is seldom as round as one sphere
@@ -32,15 +33,12 @@ class Digit:
         """The last link's sensors, less the one at its middle."""
         return slice(2 * len(self.bones) - 1, None)
 
-    def sensors(self, turns: Floats) -> Floats:
-        """(…, sensors, 3), for (…, links, 4) turns, each of which its later links share."""
-        total, start, found = IDENTITY, self.points[0], []
-        for link, step in enumerate(np.diff(self.points, axis=0)):
-            total = compose(total, turns[..., link, :])
-            offs = self.spots[self.links == link] - self.points[link]
-            found.append(start[..., None, :] + rotate(total[..., None, :], offs))
-            start = start + rotate(total, step)
-        return np.concatenate(found, axis=-2)
+    def sensors(self, rotations: Floats) -> Floats:
+        """Return (…, sensors, 3) positions, for (…, links, 4) local rotations."""
+        links, offsets = len(self.bones), np.diff(self.points[:-1], axis=0, prepend=0)
+        totals, joints = local_to_model(np.arange(links) - 1, rotations.reshape(-1, links, 4), offsets)
+        found = joints[:, self.links] + rotate(totals[:, self.links], self.spots - self.points[self.links])
+        return found.reshape(*rotations.shape[:-2], *self.spots.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,7 @@ class Hand:
     thumb: Digit | None
     palm: Floats  # on the skin, under the knuckles
     length: float  # to the fingertips
-    neutral: Floats  # bone → its turn in the neutral pose
+    neutral: Floats  # bone → its rotation in the neutral pose
     at_ease: Floats  # bone → its channel in the neutral pose
 
     @property
@@ -67,16 +65,16 @@ class Hand:
         """Out of the palm."""
         return np.array([-SIDES[self.side], 0, 0])
 
-    def channels(self, turns: Floats) -> Floats:
-        """What Blender keys for (…, bones, 4) turns of the digits' joints."""
+    def channels(self, rotations: Floats) -> Floats:
+        """Return what Blender keys for (…, bones, 4) rotations of the digits' joints."""
         neutral = self.neutral[self.bones]
-        return compose(self.at_ease[self.bones], inverse(neutral), turns, neutral)
+        return compose(self.at_ease[self.bones], inverse(neutral), rotations, neutral)
 
 
 def find_hands(rig: Rig, mapped: Ints, skin: Skin) -> tuple[Hand, Hand]:
-    """Fingers are found by the skeleton's shape, not by name. A hand with none still has a palm."""
+    """Find the left and right hands by the skeleton's shape, not by name. One with no fingers still has a palm."""
     tree = Tree(rig.bones, skin)
-    at_ease = drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]
+    at_ease = neutral_channels(rig)
     left, right = (_hand(HandBones(rig, tree, mapped, side), at_ease) for side in range(2))
     return left, right
 

@@ -1,4 +1,4 @@
-"""Joint angles as turns, and turns held within their limits. `shot/joints.py` says what the angles mean."""
+"""Joint angles as rotations, and rotations held within limits. `shot/joints.py` says what the angles mean."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ _BRAKING = 0.15  # seconds
 
 
 def _signs(joint: int) -> Floats:
-    """From bend, side and twist to turns about X, Y and Z."""
+    """From bend, side and twist to angles about X, Y and Z."""
     if joint <= HEAD:
         return np.ones(3)
     side = 1 if JOINTS[joint].startswith("l_") else -1
@@ -25,7 +25,7 @@ def _signs(joint: int) -> Floats:
 
 
 def turn_of(joint: int, degrees: Floats) -> Floats:
-    """(…, 3) angles as the joint's turn from its parent."""
+    """Return the joint's rotation from its parent, for (…, 3) degrees of bend, side and twist."""
     x, y, twist = np.moveaxis(np.radians(degrees) * _signs(joint), -1, 0)
     half = np.hypot(x, y) / 2
     scale = np.sinc(half / np.pi) / 2
@@ -33,10 +33,11 @@ def turn_of(joint: int, degrees: Floats) -> Floats:
 
 
 @in_place
-def _swing_and_twist(turns: Floats, out: Floats) -> None:
+def _swing_and_twist(rotations: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        sign = -1.0 if turns[row, 0] < 0 else 1.0
-        w, x, y, z = sign * turns[row, 0], sign * turns[row, 1], sign * turns[row, 2], sign * turns[row, 3]
+        w, x, y, z = rotations[row, 0], rotations[row, 1], rotations[row, 2], rotations[row, 3]
+        sign = -1.0 if w < 0 else 1.0
+        w, x, y, z = sign * w, sign * x, sign * y, sign * z
         half = math.atan2(z, w)
         w, x, y, _ = product((w, x, y, z), (math.cos(half), 0.0, 0.0, -math.sin(half)))
         swing = math.atan2(math.hypot(x, y), w)
@@ -44,15 +45,17 @@ def _swing_and_twist(turns: Floats, out: Floats) -> None:
         out[row, 0], out[row, 1], out[row, 2] = x * scale, y * scale, 2 * half
 
 
-def angles_of(joint: int, turns: Floats) -> Floats:
-    radians = np.empty((*turns.shape[:-1], 3))
-    _swing_and_twist(for_kernel(turns).reshape(-1, 4), radians.reshape(-1, 3))
+def angles_of(joint: int, rotations: Floats) -> Floats:
+    """Return (…, 3) degrees of bend, side and twist, for the joint's rotations from its parent."""
+    radians = np.empty((*rotations.shape[:-1], 3))
+    _swing_and_twist(for_kernel(rotations).reshape(-1, 4), radians.reshape(-1, 3))
     return np.degrees(radians) * _signs(joint)
 
 
-def clamped(joint: int, turns: Floats, limit: Limit) -> Floats:
+def clamped(joint: int, rotations: Floats, limit: Limit) -> Floats:
+    """Return the joint's (n, 4) rotations from its parent, held within a limit."""
     middle = turn_of(joint, np.array([*limit.axis, 0.0]))
-    angles = angles_of(joint, compose(inverse(middle), turns))
+    angles = angles_of(joint, compose(inverse(middle), rotations))
     held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
     if limit.cone is not None:
         held[:, :2] *= np.minimum(limit.cone / (np.hypot(*held[:, :2].T) + 1e-9), 1)[:, None]
@@ -70,16 +73,16 @@ class Ranges:
         self._ends = np.reshape([(limit.bend, limit.side, limit.twist) for limit in own], (-1, 1, 3, 2))
         self._cones = np.reshape([np.inf if limit.cone is None else limit.cone for limit in own], (-1, 1))
 
-    def excess(self, turns: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        """The degrees by which (joints, frames, 4) turns from `middles` are past the limits of these `rows`."""
-        angles, ends = angles_of(HEAD, turns) * self._signs[rows], self._ends[rows]
+    def excess(self, rotations: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Return the degrees by which (joints, frames, 4) rotations from `middles` pass the limits of these `rows`."""
+        angles, ends = angles_of(HEAD, rotations) * self._signs[rows], self._ends[rows]
         past = np.maximum(ends[..., 0] - angles, angles - ends[..., 1])
         wide = np.hypot(angles[..., 0], angles[..., 1]) - self._cones[rows]
         return np.maximum(np.maximum(past[..., 0], past[..., 1]), np.maximum(past[..., 2], wide))
 
 
 def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Floats:
-    """(frames, joints, 4) turns from each joint's parent, clamped."""
+    """Return (frames, joints, 4) rotations from each joint's parent, eased to a stop at their limits."""
     local = local.copy()
     for name, limit in limits.items():
         joint = JOINTS.index(name)

@@ -64,20 +64,19 @@ class Chain:
         self._bones = np.array(sorted({above for bone in wanted for above in bones.lineage(bone)}), np.int64)
         self.rows = np.zeros(len(bones.names) + 1, np.int64)  # by bone; -1, which is no bone, gives the object
         self.rows[self._bones] = 1 + np.arange(len(self._bones))
-        rest = (part.take(np.append(0, self._bones), axis=1) for part in bones.local_rest)  # the object's is not read
-        self._links = self._bones, np.append(-1, self.rows[bones.parents[self._bones]]), *rest
+        linked = np.append(0, self._bones)  # the object's rest is not read
+        rests, offsets = (part.take(linked, axis=1) for part in bones.local_rest)
+        self._links = self._bones, np.append(-1, self.rows[bones.parents[self._bones]]), rests, offsets
 
     def play(
         self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: BonePoints, hinges: Hinges
     ) -> PlayedBones:
         """Return the pins' positions, in the space of `path`, and the hinges' rotations. `eulers` are the object's."""
         eulers, frames = for_kernel(eulers), len(path)
-        roots = compose(
-            *(from_axis_angle(axis, eulers[:, axis]) for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any())
-        )
-        out = PlayedBones(
-            for_kernel(path), np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames))
-        )
+        axes = [axis for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any()]
+        roots = compose(*(from_axis_angle(axis, eulers[:, axis]) for axis in axes))
+        points, bends = np.empty((len(pins.rows), frames, 3)), np.empty((len(hinges.rows), 4, frames))
+        out = PlayedBones(for_kernel(path), points, bends)
         keys = Channels(for_kernel(keys.rotations), for_kernel(keys.translations))
         _play(*self._links, keys, roots.reshape(-1, 1, 4), float(scale), pins, hinges, out)
         return out

@@ -50,24 +50,24 @@ _WIDEST_TOE_OUT, _WIDEST_SPREAD = math.radians(60), math.radians(50)
 
 
 def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
-    """`mapped` gives the bone of each canonical joint, or -1. The rig faces -Y, with Z more or less up."""
+    """Fit the canonical skeleton to bones that face -Y, with Z about up. `mapped` gives each joint's bone, or -1."""
     rest = _rest_joints(bones, mapped, skin)
     carriers = _carriers(bones, mapped, rest, skin)
     skin_joints = carriers[skin.bones]
 
-    turns = np.tile(IDENTITY, (len(JOINTS), 1))
+    rotations = np.tile(IDENTITY, (len(JOINTS), 1))
     if _posed(rest):
-        _straighten_trunk(rest, skin.points[skin_joints == HEAD], turns)
+        _straighten_trunk(rest, skin.points[skin_joints == HEAD], rotations)
     feet = [_foot_skin(rest, side, skin.points, skin_joints) for side in range(2)]
     for side, foot in enumerate(feet):
-        _hang_arm(rest, side, turns)
-        _straighten_leg(rest, side, skin.points[foot], turns)
+        _hang_arm(rest, side, rotations)
+        _straighten_leg(rest, side, skin.points[foot], rotations)
         skin_joints[foot & (skin_joints == KNEE[side])] = ANKLE[side]
 
     def neutral_skin(joints: Floats) -> Floats:
-        return joints[skin_joints] + rotate(turns[skin_joints], skin.points - rest[skin_joints])
+        return joints[skin_joints] + rotate(rotations[skin_joints], skin.points - rest[skin_joints])
 
-    joints = joint_positions(rest, Poses(rest[None, PELVIS], turns[None]))[0]
+    joints = joint_positions(rest, Poses(rest[None, PELVIS], rotations[None]))[0]
     heights = neutral_skin(joints)[:, 2]
     _stand(joints, np.array([heights[foot].min() for foot in feet]))
     points = neutral_skin(joints)
@@ -76,12 +76,11 @@ def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
     crown = skin_joints == HEAD if (skin_joints == HEAD).any() else skin_joints < HEAD  # not a wing or a spear
     height = points[crown, 2].max(initial=joints[:, 2].max())
     spread = max(_arm_spread(joints, points, skin_joints, side) for side in range(2))
-    offsets = rotate(turns[carriers], bones.heads - rest[carriers])
-    treads = np.concatenate(
-        [_treads(points, np.flatnonzero(skin_joints == joint)) for joint in sorted([*ANKLE, *BALL])]
-    )
+    offsets = rotate(rotations[carriers], bones.heads - rest[carriers])
+    foot_joints = sorted([*ANKLE, *BALL])
+    treads = np.concatenate([_treads(points, np.flatnonzero(skin_joints == joint)) for joint in foot_joints])
     body = Body(joints, (left, right), float(height), spread, points[treads], skin_joints[treads])
-    return Rig(bones, body, carriers, compose(turns[carriers], bones.rotations), offsets)
+    return Rig(bones, body, carriers, compose(rotations[carriers], bones.rotations), offsets)
 
 
 def _rest_joints(bones: Bones, mapped: Ints, skin: Skin) -> Floats:
@@ -90,7 +89,7 @@ def _rest_joints(bones: Bones, mapped: Ints, skin: Skin) -> Floats:
     if np.linalg.norm(rest[PELVIS] - hips) > 0.7 * np.linalg.norm(rest[KNEE[0]] - rest[HIP[0]]):
         rest[PELVIS] = hips  # the bone that carries all may lie on the floor, but hips do not swing about that
     for joint in np.flatnonzero(mapped < 0):
-        # A missing joint sits on the next one, so that its turn cannot pull two bones apart.
+        # A missing joint sits on the next one, so that its rotation cannot pull two bones apart.
         onward = range(joint, HEAD + 1 if joint > CHEST else CHEST + 1) if joint <= HEAD else []
         after = joint + 1 if joint in COLLAR else next((later for later in onward if mapped[later] >= 0), None)
         rest[joint] = rest[PARENTS[joint] if after is None else after]
@@ -142,7 +141,7 @@ def _posed(rest: Floats) -> bool:
     return bool(min(sideways[:, 0].min(), math.sqrt(1 - up[0] ** 2)) < math.cos(_ASKEW) or up[2] < math.cos(_STOOPED))
 
 
-def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
+def _straighten_trunk(rest: Floats, head_skin: Floats, rotations: Floats) -> None:
     trunk = rest[SHOULDER].mean(axis=0) - rest[HIP].mean(axis=0)
     short = 0.08 * np.linalg.norm(trunk)
     tops = COLLAR if np.linalg.norm(rest[COLLAR[0]] - rest[COLLAR[1]]) > short / 2 else SHOULDER
@@ -151,30 +150,30 @@ def _straighten_trunk(rest: Floats, head_skin: Floats, turns: Floats) -> None:
         up = rest[joint + 1] - rest[joint]
         if np.linalg.norm(up) < short:
             if joint != PELVIS:
-                turns[joint] = turns[joint - 1]
+                rotations[joint] = rotations[joint - 1]
                 continue
             up = trunk
         left = low + (high - low) * min(joint / CHEST, 1)
         if joint in (PELVIS, CHEST):
             up = up - (up @ left) * left
-        turns[joint] = compose(from_axis_angle(X, lean), inverse(from_up_and_left(up, left)))
-    turns[HEAD] = turns[NECK]
+        rotations[joint] = compose(from_axis_angle(X, lean), inverse(from_up_and_left(up, left)))
+    rotations[HEAD] = rotations[NECK]
     if len(head_skin) > 20:
         # A head's plane of symmetry holds its joint, and is square to one of its principal axes.
-        points = rotate(turns[NECK], head_skin - rest[HEAD])
+        points = rotate(rotations[NECK], head_skin - rest[HEAD])
         spreads, axes = np.linalg.eigh(np.cov(points.T))
         nearest = np.abs(axes[0]).argmax()
         left, distinct = axes[:, nearest], np.sort(np.abs(spreads / spreads[nearest] - 1))[1] > 0.1
         if distinct and abs(normalise(points.mean(axis=0)) @ left) < 0.05:
-            turns[HEAD] = compose(shortest_arc(left * np.sign(left[0]), _LEFT), turns[NECK])
-    collars = rotate(turns[CHEST], rest[SHOULDER] - rest[COLLAR])
-    turns[COLLAR] = turns[CHEST]
+            rotations[HEAD] = compose(shortest_arc(left * np.sign(left[0]), _LEFT), rotations[NECK])
+    collars = rotate(rotations[CHEST], rest[SHOULDER] - rest[COLLAR])
+    rotations[COLLAR] = rotations[CHEST]
     if np.linalg.norm(collars, axis=1).min() > short:
-        turns[COLLAR] = compose(shortest_arc(collars, collars + collars[::-1] * [-1, 1, 1]), turns[CHEST])
+        rotations[COLLAR] = compose(shortest_arc(collars, collars + collars[::-1] * [-1, 1, 1]), rotations[CHEST])
 
 
 def _hang(upper: Floats, lower: Floats, hinge_if_straight: Floats, bends_back: bool) -> tuple[Floats, Floats]:
-    """The turns that make both parts of a limb point down, with its hinge along X."""
+    """The rotations that make both parts of a limb point down, with its hinge along X."""
     upper, lower = normalise(upper), normalise(lower)
     hinge = normalise(np.cross(upper, lower)) * (1 if bends_back else -1)
     straightness, agreement = upper @ lower, hinge @ normalise(hinge_if_straight)
@@ -184,13 +183,14 @@ def _hang(upper: Floats, lower: Floats, hinge_if_straight: Floats, bends_back: b
     return inverse(from_up_and_left(-upper, hinge)), inverse(from_up_and_left(-lower, hinge))
 
 
-def _hang_arm(rest: Floats, side: int, turns: Floats) -> None:
+def _hang_arm(rest: Floats, side: int, rotations: Floats) -> None:
     shoulder, elbow, wrist = SHOULDER[side], ELBOW[side], WRIST[side]
     upper, lower = rest[elbow] - rest[shoulder], rest[wrist] - rest[elbow]
     # An arm held out straight got there by the shortest way from hanging, so its palm faces down.
-    hinge = rotate(compose(shortest_arc(rotate(inverse(turns[CHEST]), _DOWN), upper), inverse(turns[CHEST])), _LEFT)
-    turns[shoulder], turns[elbow] = _hang(upper, lower, hinge, bends_back=False)
-    turns[wrist] = turns[elbow]
+    chest = inverse(rotations[CHEST])
+    hinge = rotate(compose(shortest_arc(rotate(chest, _DOWN), upper), chest), _LEFT)
+    rotations[shoulder], rotations[elbow] = _hang(upper, lower, hinge, bends_back=False)
+    rotations[wrist] = rotations[elbow]
 
 
 def _foot_skin(rest: Floats, side: int, points: Floats, skin_joints: Ints) -> Flags:
@@ -199,23 +199,22 @@ def _foot_skin(rest: Floats, side: int, points: Floats, skin_joints: Ints) -> Fl
     return np.asarray(np.isin(skin_joints, [ANKLE[side], BALL[side]]) | (beyond & (skin_joints == KNEE[side])))
 
 
-def _straighten_leg(rest: Floats, side: int, foot: Floats, turns: Floats) -> None:
+def _straighten_leg(rest: Floats, side: int, foot: Floats, rotations: Floats) -> None:
     hip, knee, ankle = HIP[side], KNEE[side], ANKLE[side]
     thigh, shin = rest[knee] - rest[hip], rest[ankle] - rest[knee]
-    hips_left = rotate(inverse(turns[PELVIS]), _LEFT)
+    hips_left = rotate(inverse(rotations[PELVIS]), _LEFT)
     standing = not _posed(rest) and -normalise(shin)[2] > math.cos(_STANDING)
-    turn = IDENTITY if standing else _hang(thigh, shin, hips_left, bends_back=True)[1]
-    turn = compose(level(rotate(turn, foot - rest[ankle])), turn)
-    flat = rotate(turn, foot - rest[ankle])[:, :2]
+    rotation = IDENTITY if standing else _hang(thigh, shin, hips_left, bends_back=True)[1]
+    rotation = compose(level(rotate(rotation, foot - rest[ankle])), rotation)
+    flat = rotate(rotation, foot - rest[ankle])[:, :2]
     ahead = (flat.min(axis=0) + flat.max(axis=0)) / 2
     toe_out = math.atan2(ahead[0], -ahead[1])
     if abs(toe_out) > _WIDEST_TOE_OUT or np.linalg.norm(ahead) < 0.08 * np.ptp(flat, axis=0).max():
         toe_out = 0.0
-    turns[ankle] = turns[BALL[side]] = compose(from_axis_angle(Z, -toe_out), turn)
-    hinge = (
-        rotate(from_axis_angle(Z, toe_out / 2), _LEFT) if standing else hips_left + rotate(inverse(turns[ankle]), _LEFT)
-    )
-    turns[hip], turns[knee] = _hang(thigh, shin, hinge, bends_back=True)
+    rotations[ankle] = rotations[BALL[side]] = compose(from_axis_angle(Z, -toe_out), rotation)
+    foot_left = rotate(inverse(rotations[ankle]), _LEFT)
+    hinge = rotate(from_axis_angle(Z, toe_out / 2), _LEFT) if standing else hips_left + foot_left
+    rotations[hip], rotations[knee] = _hang(thigh, shin, hinge, bends_back=True)
 
 
 def _stand(joints: Floats, soles: Floats) -> None:

@@ -13,12 +13,12 @@ from ..base.arrays import Floats, Ints
 from ..jit.kernel import kernel
 from ..maths.rotation_kernels import product, put_rotation, put_vector, rotated, rotation_at, vector_at
 from ..maths.rotations import IDENTITY, compose, inverse, match_signs, rotate
-from .skeleton import Body, Poses, joint_positions
+from .skeleton import JOINTS, PELVIS, Body, Poses, joint_positions
 
 
 @dataclass(frozen=True, eq=False)
 class Bones:
-    """At rest, with parents before their children. A bone points along its own Y."""
+    """A skeleton at rest, with parents before their children. A bone points along its own Y."""
 
     names: tuple[str, ...]
     parents: Ints
@@ -35,7 +35,7 @@ class Bones:
         return compose(undo, self.rotations)[None], rotate(undo, heads)[None]
 
     def lineage(self, bone: int) -> list[int]:
-        """The bone, its parent, and so on up to a root."""
+        """Return the bone, its parent, and so on up to a root."""
         line = []
         while bone >= 0:
             line.append(bone)
@@ -48,7 +48,7 @@ class Skin(NamedTuple):
     bones: Ints  # the bone that moves each the most
 
     def reaches(self, bones: Bones) -> Floats:
-        """How far from each bone's head its own part of the skin lies."""
+        """Return how far from each bone's head its own part of the skin lies."""
         reaches = np.zeros(len(bones.names))
         np.maximum.at(reaches, self.bones, np.linalg.norm(self.points - bones.heads[self.bones], axis=1))
         return reaches
@@ -69,41 +69,52 @@ class Recording:
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """From the space that a skeleton was read in to character space: turn, then scale, then shift."""
+    """From the space that a skeleton was read in to character space: rotate, then scale, then shift."""
 
     rotation: Floats
     scale: float
     shift: Floats
 
     def points(self, points: Floats) -> Floats:
+        """Return (…, 3) points in character space."""
         return rotate(self.rotation, points) * self.scale + self.shift
 
     def bones(self, bones: Bones) -> Bones:
+        """Return the skeleton in character space."""
         rotations = compose(self.rotation, bones.rotations)
         return Bones(bones.names, bones.parents, self.points(bones.heads), rotations, bones.lengths * self.scale)
 
     def recording(self, motion: Recording) -> Recording:
+        """Return the motion and its skeleton in character space."""
         rotations, heads = compose(self.rotation, motion.rotations), self.points(motion.heads)
         return replace(motion, bones=self.bones(motion.bones), rotations=rotations, heads=heads)
 
 
 @dataclass(frozen=True, eq=False)
 class Rig:
+    """A character's bones, tied to the canonical skeleton."""
+
     bones: Bones
     body: Body
     joints: Ints  # bone → the joint that carries it, or -1 for one that stays with the object
-    neutral_rotations: Floats  # bone → its turn in the neutral pose
+    neutral_rotations: Floats  # bone → its rotation in the neutral pose
     offsets: Floats  # bone → from its joint to its head, in the neutral pose
 
 
 class Channels(NamedTuple):
-    """What Blender keys: each bone's turn and move from rest, in its own axes. Arrays are (frames, bones, …)."""
+    """What Blender keys: each bone's rotation and translation from rest, in its own axes, as (frames, bones, …)."""
 
     rotations: Floats
     translations: Floats
 
 
+def neutral_channels(rig: Rig) -> Floats:
+    """Return each bone's keyed rotation in the neutral pose, as (bones, 4)."""
+    return drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]
+
+
 def drive(rig: Rig, poses: Poses) -> Channels:
+    """Return the channels that put a rig's bones in these poses, which are in character space."""
     by_joint, loose = poses.rotations.take(rig.joints, axis=1), rig.joints < 0
     rotations, heads = compose(by_joint, rig.neutral_rotations), rotate(by_joint, rig.offsets)
     heads += joint_positions(rig.body.joints, poses).take(rig.joints, axis=1)
@@ -131,12 +142,12 @@ def _model_to_channels(
 
 
 def to_channels(bones: Bones, rotations: Floats, heads: Floats) -> Channels:
-    """From each bone's turn and head in character space."""
+    """Return the channels for (frames, bones, …) rotations and heads in character space."""
     return _into_channels(bones, np.array(rotations, np.float64, order="C"), np.array(heads, np.float64, order="C"))
 
 
 def _into_channels(bones: Bones, rotations: Floats, heads: Floats) -> Channels:
-    """Overwrites both arrays."""
+    """As `to_channels`, but it overwrites both arrays."""
     _model_to_channels(bones.parents.astype(np.int64), *bones.local_rest, rotations, heads)
     match_signs(rotations)
     return Channels(rotations, heads)

@@ -13,12 +13,11 @@ import numpy as np
 from ..base.arrays import Floats, Ints, for_kernel
 from ..maths.forward_kinematics import local_to_model, positions_to_model
 from ..maths.rotations import compose, inverse
+from ..shot.joints import ARM, LEG
 from .sole import Sole
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
-_ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
-_LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
-JOINTS = (*_SPINE, *(f"{side}_{joint}" for limb in (_ARM, _LEG) for side in "lr" for joint in limb))
+JOINTS = (*_SPINE, *(f"{side}_{joint}" for limb in (ARM, LEG) for side in "lr" for joint in limb))
 PARENTS = (-1, 0, 1, 2, 3, 4, 3, 6, 7, 8, 3, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20)
 _PARENTS = np.array(PARENTS)
 
@@ -31,6 +30,8 @@ SIDES = np.array([1.0, -1.0])  # left, right, along X
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    """A character's proportions, in metres."""
+
     joints: Floats  # (JOINTS, 3), in the neutral pose
     soles: tuple[Sole, Sole]
     height: float
@@ -56,6 +57,7 @@ class Body:
         return float(np.clip((0.42 - self.leg_length / self.height) / 0.2, 0, 1))
 
     def scaled(self, scale: float) -> "Body":
+        """Return the same body, `scale` times as large."""
         left, right = (sole.scaled(scale) for sole in self.soles)
         sized = replace(self, joints=self.joints * scale, soles=(left, right), height=self.height * scale)
         return replace(sized, treads=self.treads * scale)

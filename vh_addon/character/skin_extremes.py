@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..maths.rotations import compose, inverse, rotate
+from ..maths.rotations import compose, from_axes_angles, inverse, rotate
 from ..world.geometry.ground import Ground, drop_to_surface
 from .rig import Bones, Recording, Rig, Skin
 from .skeleton import ANKLE, CHEST, ELBOW, KNEE, WAIST, WRIST, Body
@@ -28,6 +28,7 @@ class SkinExtremes:
     levers: Floats  # how far the skin that each extra bone moves reaches from it
 
     def scaled(self, scale: float) -> "SkinExtremes":
+        """Return them for a body `scale` times as large."""
         return replace(
             self, hands=self.hands * scale, hem=self.hem * scale, cuffs=self.cuffs * scale, levers=self.levers * scale
         )
@@ -38,8 +39,8 @@ class SkinExtremes:
         return bool((heights < np.linalg.norm(self.cuffs[..., :2], axis=2)).any())
 
 
-def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinExtremes:
-    """Hands hold things as they do in its own clips, if it has any."""
+def find_extremes(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinExtremes:
+    """Find them, with the hands holding things as they do in its own clips, if it has any."""
     bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
     neutral = [(rig.neutral_rotations, joints[rig.joints] + rig.offsets)]
     played = [
@@ -51,10 +52,10 @@ def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinE
         if not held.any():
             return np.zeros(_DIRECTIONS.shape)
         owners, bone, clouds = skin.bones[held], int(np.argmax(rig.joints == joint)), []
-        for turns, heads in poses:
-            change = compose(turns, inverse(bones.rotations))[owners]
+        for rotations, heads in poses:
+            change = compose(rotations, inverse(bones.rotations))[owners]
             points = heads[owners] + rotate(change, skin.points[held] - bones.heads[owners])
-            clouds.append(rotate(compose(rig.neutral_rotations[bone], inverse(turns[bone])), points - heads[bone]))
+            clouds.append(rotate(compose(rig.neutral_rotations[bone], inverse(rotations[bone])), points - heads[bone]))
         points = np.concatenate(clouds) + joints[joint] + rig.offsets[bone] - joints[origin]
         return points[(points @ _DIRECTIONS.T).argmax(axis=0)]
 
@@ -68,9 +69,8 @@ def find_tips(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinE
     hem = np.concatenate([outermost(joint, joint, neutral)[_DOWNWARD] for joint in spine])
     hem_joints = np.repeat(spine, _DOWNWARD.sum())
     low = (hem + joints[hem_joints])[:, 2] < min(NEAR_GROUND, 0.7 * rig.body.hip_height)
-    return SkinExtremes(
-        np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), _levers(bones, skin)[extras]
-    )
+    levers = _levers(bones, skin)[extras]
+    return SkinExtremes(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), levers)
 
 
 def _levers(bones: Bones, skin: Skin) -> Floats:
@@ -82,27 +82,28 @@ def _levers(bones: Bones, skin: Skin) -> Floats:
     return levers
 
 
+def ground_heights(ground: Ground, points: Floats, reach: float) -> Floats:
+    """Return the ground's height within `reach` metres above or below each of (…, 3) points, or else the point's."""
+    dropped = points.reshape(-1, 3).copy()
+    drop_to_surface(ground, float(reach), dropped)
+    return dropped[:, 2].reshape(points.shape[:-1])
+
+
 def gaps(ground: Ground, points: Floats) -> Floats:
-    """How high the lowest of each sample's (samples, n, 3) points is above the ground."""
-    under = points.reshape(-1, 3) - (0, 0, 0.4)
-    drop_to_surface(ground, 0.9, under)
-    return (points[..., 2] - under[:, 2].reshape(points.shape[:2])).min(axis=1)
+    """Return how high the lowest of each sample's (samples, n, 3) points is above the ground, in metres."""
+    return (points[..., 2] - ground_heights(ground, points - (0, 0, 0.4), 0.9)).min(axis=1)
 
 
-def turns_about(axes: Floats, radians: Floats) -> Floats:
-    return np.column_stack([np.cos(radians / 2), axes * np.sin(radians / 2)[:, None]])
-
-
-def turn_needed(ground: Ground, pivots: Floats, axes: Floats, held: Floats, most: float, clearance: float) -> Floats:
-    """The least turn about each pivot that lifts all (samples, n, 3) held points clear, else the best there is."""
+def angle_needed(ground: Ground, pivots: Floats, axes: Floats, held: Floats, most: float, clearance: float) -> Floats:
+    """Return the least radians about each pivot that lift all (samples, n, 3) held points clear, or else the best."""
     needed, best = np.zeros(len(pivots)), gaps(ground, pivots[:, None] + held)
     angles, step = np.linspace(0, most, 11, retstep=True)
     for angle in angles[1:]:
         low = np.flatnonzero(best < clearance)
         if not len(low):
             break
-        turns = turns_about(axes[low], np.full(len(low), angle))
-        now = gaps(ground, pivots[low, None] + rotate(turns[:, None], held[low]))
+        rotations = from_axes_angles(axes[low], np.full(len(low), angle))
+        now = gaps(ground, pivots[low, None] + rotate(rotations[:, None], held[low]))
         spare = np.maximum(now - clearance, 0) / np.maximum(now - best[low], 1e-9)
         needed[low] = np.where(now > best[low], angle - step * spare, needed[low])
         best[low] = np.maximum(now, best[low])

@@ -31,21 +31,15 @@ class Sole(NamedTuple):
         return float(self.outline[0, 0, 1] - self.outline[-1, 0, 1])
 
     def scaled(self, scale: float) -> "Sole":
-        return Sole(
-            self.outline * scale,
-            self.ankle * scale,
-            self.ball * scale,
-            self.bends,
-            self.heel_roll * scale,
-            self.toe_roll * scale,
-        )
+        outline, ankle, ball, bends, heel_roll, toe_roll = self
+        return Sole(outline * scale, ankle * scale, ball * scale, bends, heel_roll * scale, toe_roll * scale)
 
     def toe_pitch(self, pitch: Floats, wanted: Floats) -> Floats:
-        """Toes only bend upwards, and only while the heel is up."""
+        """Return the nearest to `wanted` that the toes can pitch: they bend only upwards, and while the heel is up."""
         return np.minimum(np.maximum(wanted, 0), pitch) if self.bends else pitch
 
     def ankle_at(self, pitch: Floats, toe_pitch: Floats) -> Floats:
-        """(n, 3): where the ankle is when the pitched foot touches the ground."""
+        """Return where the ankle is, as (n, 3), when a foot at these radians of pitch touches the ground."""
         ankles = np.zeros((len(pitch), 3))
         _roll(self, for_kernel(pitch), for_kernel(toe_pitch), ankles)
         return ankles
@@ -55,13 +49,13 @@ class Sole(NamedTuple):
 def _read(roll: Floats, pitch: float) -> tuple[float, float]:
     at = min(max(math.degrees(pitch) + _FLAT, 0.0), len(roll) - 1.0)
     row = min(int(at), len(roll) - 2) if at > 0 else 0
-    back, up, share = roll[row, 0], roll[row, 1], at - row
-    return back + share * (roll[row + 1, 0] - back), up + share * (roll[row + 1, 1] - up)
+    back, up, weight = roll[row, 0], roll[row, 1], at - row
+    return back + weight * (roll[row + 1, 0] - back), up + weight * (roll[row + 1, 1] - up)
 
 
 @inner
 def rolled(sole: Sole, pitch: float, toe_pitch: float) -> tuple[float, float]:
-    """The y and z of `Sole.ankle_at`, for kernels."""
+    """Return the y and z of `Sole.ankle_at`, for kernels."""
     if pitch <= 0:
         return _read(sole.heel_roll, pitch)
     back, up, cos, sin = -sole.ball[0], sole.ankle - sole.ball[1], math.cos(pitch), math.sin(pitch)
@@ -76,18 +70,18 @@ def _roll(sole: Sole, pitches: Floats, toe_pitches: Floats, ankles: Floats) -> N
 
 
 def level(foot: Floats) -> Floats:
-    """The turn that lays (n, 3) points of a foot on their sole; none for a foot that stands well as it is."""
+    """The rotation that lays (n, 3) points of a foot on their sole; none for a foot that stands well as it is."""
     length = np.ptp(foot[:, :2], axis=0).max()
-    turn, points = IDENTITY, foot[:: 1 + len(foot) // 3000]
+    rotation, points = IDENTITY, foot[:: 1 + len(foot) // 3000]
     for most_pitch, most_roll in ((1.2, 0.5), (0.2, 0.2), (0.03, 0.03)):
         # Dropped on the floor, it would settle on the plane that passes highest under the middle of its underside.
-        turned = rotate(turn, points)
-        turned = turned - (turned.min(axis=0) + turned.max(axis=0)) / 2
+        rotated = rotate(rotation, points)
+        rotated = rotated - (rotated.min(axis=0) + rotated.max(axis=0)) / 2
         slopes = np.stack(np.meshgrid(_SLOPES * most_roll, _SLOPES * most_pitch), axis=-1).reshape(-1, 2)
-        under = (turned[:, 2] - slopes @ turned[:, :2].T).min(axis=1)
+        under = (rotated[:, 2] - slopes @ rotated[:, :2].T).min(axis=1)
         best = (under - 0.01 * length * np.abs(slopes).sum(axis=1)).argmax()
-        turn = compose(shortest_arc(np.append(-slopes[best], 1), np.array([0.0, 0, 1])), turn)
-    return turn if abs(turn[0]) < np.cos(_LEAST_TILT / 2) else IDENTITY
+        rotation = compose(shortest_arc(np.append(-slopes[best], 1), np.array([0.0, 0, 1])), rotation)
+    return rotation if abs(rotation[0]) < np.cos(_LEAST_TILT / 2) else IDENTITY
 
 
 def _rolling(points: Floats, joint: Floats) -> Floats:
@@ -99,20 +93,18 @@ def _rolling(points: Floats, joint: Floats) -> Floats:
 
 
 def measure_sole(foot: Floats, toes: Floats, ankle: float, ball: Floats) -> Sole:
-    """From the (n, 3) skin that the ankle and the ball carry, with its lowest point at z = 0."""
+    """Measure a sole from the (n, 3) skin that the ankle and the ball carry, with its lowest point at z = 0."""
     skin, ankle, ball = for_kernel(np.concatenate([foot, toes])), float(ankle), for_kernel(ball)
     low = skin[skin[:, 2] <= 0.2 * np.ptp(skin[:, 1])]
     (right, tip), (left, heel) = low[:, :2].min(axis=0), low[:, :2].max(axis=0)
-    outline = np.array([[(x, heel + share * (tip - heel)) for x in (right, left)] for share in (0, 0.36, 0.72, 1)])
+    outline = np.array([[(x, heel + along * (tip - heel)) for x in (right, left)] for along in (0, 0.36, 0.72, 1)])
     heel_roll = _rolling(skin[:, 1:], np.array([0, ankle]))
     if len(toes) and len(foot):
         bending = Sole(outline, ankle, ball[1:], True, heel_roll, _rolling(toes[:, 1:], ball[1:]))
         # Toes bear the weight only if they touch the ground, and the rest of the foot then stays above it.
         pitch, length = np.radians([20.0, 45.0]), heel - tip
-        lowest = (
-            bending.ankle_at(pitch, 0 * pitch)[:, 2]
-            - _rolling(foot[:, 1:], np.array([0, ankle]))[_FLAT + np.array([20, 45]), 1]
-        )
+        touching = _rolling(foot[:, 1:], np.array([0, ankle]))[_FLAT + np.array([20, 45]), 1]
+        lowest = bending.ankle_at(pitch, 0 * pitch)[:, 2] - touching
         if toes[:, 2].min() < 0.03 * length and lowest.min() > -0.04 * length:
             return bending
     return Sole(outline, ankle, np.array([0, ankle]), False, heel_roll, heel_roll)

@@ -91,12 +91,13 @@ class _Words:
 
 
 def read_bvh(path: Path) -> Recording:
+    """Read a file's skeleton and motion, with Z up, in the file's units."""
     words = _Words(path, _read_lines(path))
     joints = _read_hierarchy(words)
     rate, values = _read_motion(words, joints)
     bones = _rest(joints)
     rotations, heads = _play(joints, bones.parents, values)
-    # `turns` start in the file's axes, while the bones at rest are already in Blender's.
+    # The rotations start in the file's axes, while the bones at rest are already in Blender's.
     rotations = compose(_Z_UP, rotations, from_axis_angle(X, -math.pi / 2), bones.rotations)
     return Recording(path.stem, bones, rate, continuous(rotations), _to_z_up(heads))
 

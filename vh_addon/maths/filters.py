@@ -9,21 +9,21 @@ from ..jit.kernel import kernel
 
 
 def clamp(values: Floats, least: Floats | float, most: Floats | float) -> Floats:
-    """As `np.clip`, which takes several times as long to start."""
+    """Clip values as `np.clip` does, which takes several times as long to start."""
     return np.minimum(np.maximum(values, least), most)
 
 
 def derivative(values: Floats, seconds: float) -> Floats:
-    """As `np.gradient` along the first axis, for samples that many seconds apart."""
+    """Return `np.gradient` along the first axis, for samples that many seconds apart."""
     rates = np.empty(values.shape)
     rates[1:-1], rates[0], rates[-1] = (values[2:] - values[:-2]) / 2, values[1] - values[0], values[-1] - values[-2]
     return rates / seconds
 
 
-def smoothstep(share: Floats) -> Floats:
-    """From 0 to 1 with no speed at either end, and flat beyond them."""
-    share = clamp(share, 0, 1)
-    return share * share * (3 - 2 * share)
+def smoothstep(fraction: Floats) -> Floats:
+    """Ease from 0 to 1, with no speed at either end, and flat beyond them."""
+    fraction = clamp(fraction, 0, 1)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
 @kernel
@@ -41,9 +41,8 @@ def _slide(series: Floats, half: float, highest: bool) -> Floats:
             shifted, weight = held[offset:], 1 + math.cos(math.pi * (offset - reach) / (half + 1))
             total += weight
             for index in range(count):
-                result[index] = (
-                    max(result[index], shifted[index]) if highest else result[index] + weight * shifted[index]
-                )
+                so_far = result[index]
+                result[index] = max(so_far, shifted[index]) if highest else so_far + weight * shifted[index]
         for index in range(0 if highest else count):
             result[index] /= total
     return out
@@ -56,12 +55,12 @@ def _along_time(values: Floats, half: float, highest: bool) -> Floats:
 
 
 def smooth(values: Floats, half: float) -> Floats:
-    """A bell-shaped average over `half` samples each way."""
+    """Return a bell-shaped average over `half` samples each way."""
     return _along_time(values, half, highest=False)
 
 
 def running_max(values: Floats, half: float) -> Floats:
-    """A smooth curve that is nowhere below the values."""
+    """Return a smooth curve that is nowhere below the values, looking `half` samples each way."""
     if not np.count_nonzero(values):
         return np.zeros(values.shape)
     return smooth(_along_time(values, half, highest=True), half)
@@ -74,20 +73,15 @@ def _look_up(tables: Floats, which: Floats, rows: Floats, out: Floats) -> None:
         table, row = int(which[index]), int(at) if at > 0 else 0
         after, other = min(row + 1, tables.shape[1] - 1), min(table + 1, len(tables) - 1)
         later, further = at - row, which[index] - table
-        a, b, c, d, result = (
-            tables[table, row],
-            tables[table, after],
-            tables[other, row],
-            tables[other, after],
-            out[index],
-        )
+        a, b, c, d = tables[table, row], tables[table, after], tables[other, row], tables[other, after]
+        result = out[index]
         for column in range(len(result)):
             near = a[column] * (1 - later) + b[column] * later
             result[column] = near + further * (c[column] * (1 - later) + d[column] * later - near)
 
 
 def sample_between(tables: Floats, which: Floats, at: Floats) -> Floats:
-    """As `sample`, but also between (tables, rows, …) tables. `which` must lie among them."""
+    """Interpolate as `sample` does, and also between (tables, rows, …) tables. `which` must lie among them."""
     columns = math.prod(tables.shape[2:])
     out = np.empty((at.size, columns))
     _look_up(for_kernel(tables).reshape(*tables.shape[:2], columns), which, for_kernel(at).ravel(), out)
@@ -95,27 +89,27 @@ def sample_between(tables: Floats, which: Floats, at: Floats) -> Floats:
 
 
 def sample(table: Floats, at: Floats) -> Floats:
-    """Rows at fractional indices, held at the ends."""
+    """Interpolate rows at fractional indices, held at the ends."""
     at = np.asarray(at)
     return sample_between(table[None], np.zeros(at.size), at)
 
 
 def monotone_curve(keys: dict[float, float], at: Floats) -> Floats:
-    """A smooth curve through the keys that never overshoots them, level at both ends."""
+    """Sample a smooth curve through the keys that never overshoots them, and is level at both ends."""
     times, values = np.array(list(keys.items())).T
     widths = np.diff(times)
     slopes = np.diff(values) / widths
     product = slopes[:-1] * slopes[1:]
     tangents = np.pad(2 * np.maximum(product, 0) / np.where(product > 0, slopes[:-1] + slopes[1:], 1), 1)
     key = np.clip(np.searchsorted(times, at) - 1, 0, len(widths) - 1)
-    share = (at - times[key]) / widths[key]
-    bend = share * (1 - share) * widths[key] * (tangents[key] * (1 - share) - tangents[key + 1] * share)
-    return values[key] + (values[key + 1] - values[key]) * smoothstep(share) + bend
+    fraction = (at - times[key]) / widths[key]
+    bend = fraction * (1 - fraction) * widths[key] * (tangents[key] * (1 - fraction) - tangents[key + 1] * fraction)
+    return values[key] + (values[key + 1] - values[key]) * smoothstep(fraction) + bend
 
 
 @kernel
 def _excess(points: Floats, allowed: Floats, apart: int, rate: float, out: Floats) -> bool:
-    """By what share of `allowed` the worst point's acceleration passes it, and whether it ever does."""
+    """By what fraction of `allowed` the worst point's acceleration passes it, and whether it ever does."""
     found = False
     for at in range(apart, len(points) - apart):
         worst = 0.0
@@ -131,7 +125,7 @@ def _excess(points: Floats, allowed: Floats, apart: int, rate: float, out: Float
 
 
 def overacceleration_weight(points: Floats, allowed: Floats, rate: float) -> Floats:
-    """A smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
+    """Return a smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
     points, excess = for_kernel(points).reshape(len(points), -1, points.shape[-1]), np.zeros(len(points))
     if _excess(points, for_kernel(allowed), round(rate / 24), float(rate), excess):
         return running_max(smoothstep(excess / 0.6), 0.06 * rate)

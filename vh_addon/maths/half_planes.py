@@ -16,7 +16,7 @@ _SLACK = 1e-9
 def solve(
     planes: Floats, count: int, top: float, wish_x: float, wish_y: float, furthest: bool
 ) -> tuple[float, float, int]:
-    """The allowed velocity, at most `top` fast, nearest to the wish or, if `furthest`, furthest along it.
+    """Return the allowed velocity, at most `top` fast, nearest to the wish or, if `furthest`, furthest along it.
 
     Also returns how many planes were met: fewer than `count` if there is no such velocity.
     """
@@ -52,7 +52,7 @@ def solve(
 def least_harm(
     planes: Floats, firm: int, met: int, count: int, top: float, x: float, y: float, spare: Floats
 ) -> tuple[float, float]:
-    """When `solve` stopped at (x, y): keep the first `firm` planes, and break the worst of the rest the least."""
+    """Go on from where `solve` stopped: keep the first `firm` planes, and break the worst of the rest the least."""
     for plane in range(firm):
         spare[0, plane], spare[1, plane], spare[2, plane] = planes[0, plane], planes[1, plane], planes[2, plane]
     harm = 0.0

@@ -1,4 +1,4 @@
-"""Matrices as the moves, turns and scales that files hold."""
+"""Matrices as the translations, rotations and scales that files hold."""
 
 from typing import NamedTuple
 
@@ -20,44 +20,47 @@ class Transforms(NamedTuple):
 
 
 def y_up(matrices: Floats) -> Floats:
-    """The same transforms, between spaces that both have Y up."""
+    """Return the same (…, 4, 4) transforms, between spaces that both have Y up."""
     return Y_UP @ matrices @ Y_UP.T
 
 
 def y_up_points(points: Floats) -> Floats:
+    """Return (…, 3) points with Y up instead of Z."""
     return points @ Y_UP[:3, :3].T
 
 
 def split(matrices: Floats) -> Transforms:
-    """(frames, …, 4, 4). Shear is lost, and a mirror becomes a negative scale along X."""
+    """Decompose (frames, …, 4, 4) matrices. Shear is lost, and a mirror becomes a negative scale along X."""
     linear = matrices[..., :3, :3].astype(np.float64)
     scales = np.maximum(np.linalg.norm(linear, axis=-2), _LEAST_SCALE)
     scales[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
     return Transforms(matrices[..., :3, 3], continuous(from_matrices(linear / scales[..., None, :])), scales)
 
 
-def join(moves: Floats, turns: Floats, scales: Floats) -> Floats:
-    w, x, y, z = np.moveaxis(turns, -1, 0)
+def join(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+    """Compose (…, 4, 4) matrices that scale, then rotate, then translate."""
+    w, x, y, z = np.moveaxis(rotations, -1, 0)
     rows = [
         [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
         [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
         [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
     ]
     linear = 2 * np.moveaxis(np.array(rows), (0, 1), (-2, -1)) * scales[..., None, :]
-    matrices = np.zeros((*np.broadcast_shapes(linear.shape[:-2], moves.shape[:-1]), 4, 4))
-    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, moves, 1
+    matrices = np.zeros((*np.broadcast_shapes(linear.shape[:-2], translations.shape[:-1]), 4, 4))
+    matrices[..., :3, :3], matrices[..., :3, 3], matrices[..., 3, 3] = linear, translations, 1
     return matrices
 
 
-def shift(moves: Floats) -> Floats:
-    return join(moves, np.array([1.0, 0, 0, 0]), np.ones(3))
+def shift(translations: Floats) -> Floats:
+    """Return (…, 4, 4) matrices that only translate."""
+    return join(translations, np.array([1.0, 0, 0, 0]), np.ones(3))
 
 
 def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> Transforms:
-    """(frames, bones, …), each in its parent's space.
+    """Decompose (frames, bones, 4, 4) poses into each bone's transform in its parent's space.
 
     A bone is measured from its parent as a reader will rebuild it, so that lost shear never displaces a joint. With
-    `pivots`, it is those points of the bones' spaces that stay true, and moves are theirs.
+    `pivots`, it is those points of the bones' spaces that stay true, and translations are theirs.
     """
     rebuilt, found = np.empty(poses.shape), []
     for bone, parent in enumerate(parents):
@@ -70,14 +73,15 @@ def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> T
 
 
 def varies(values: Floats) -> bool:
+    """Whether values change along their first axis by more than rounding."""
     return bool(np.abs(values - values[0]).max(initial=0) > _STILL)
 
 
 def changes(shown: Flags) -> Ints:
-    """The first frame, and those that differ from the one before."""
+    """Return the first frame, and those that differ from the one before."""
     return np.flatnonzero(np.append(True, shown[1:] != shown[:-1]))
 
 
 def switch_times(shown: Flags, fps: float) -> Floats:
-    """Of `changes`, a little early, so that no reader's rounding puts one after its frame."""
+    """Return the seconds of `changes`, a little early, so that no reader's rounding puts one after its frame."""
     return np.maximum(changes(shown) - 0.02, 0) / fps

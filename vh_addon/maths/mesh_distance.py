@@ -20,6 +20,7 @@ class MeshDistance:
         self._inwards = np.cross(self._normals[:, None], self._edges)
 
     def distances(self, points: Floats) -> Floats:
+        """Return the unsigned distance of each of (…, 3) points."""
         flat, middles = points.reshape(-1, 3), self._middles
         apart = np.sqrt(np.abs(_dots(flat, flat)[:, None] - 2 * flat @ middles.T + _dots(middles, middles)))
         # Only a triangle whose bounding sphere is as near as the nearest middle can be the nearest.
@@ -27,14 +28,13 @@ class MeshDistance:
         offs, edges = flat[rows, None] - self._corners[near], self._edges[near]
         beside = offs - edges * np.clip(_dots(offs, edges) / (_dots(edges, edges) + 1e-30), 0, 1)[..., None]
         over = (_dots(offs, self._inwards[near]) > 0).all(axis=1)
-        each = np.where(
-            over, np.abs(_dots(offs[:, 0], self._normals[near])), np.sqrt(_dots(beside, beside).min(axis=1))
-        )
+        to_plane = np.abs(_dots(offs[:, 0], self._normals[near]))
+        each = np.where(over, to_plane, np.sqrt(_dots(beside, beside).min(axis=1)))
         return np.minimum.reduceat(each, np.searchsorted(rows, np.arange(len(flat)))).reshape(points.shape[:-1])
 
 
 def ball(radius: float, rings: int = 8) -> Floats:
-    """Triangles round the origin."""
+    """Return (n, 3, 3) triangles of a sphere round the origin."""
     down, around = np.meshgrid(np.linspace(0, np.pi, rings + 1), np.linspace(0, 2 * np.pi, 2 * rings + 1))
     grid = radius * np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]

@@ -15,10 +15,16 @@ _CONJUGATE = np.array([1.0, -1, -1, -1])
 
 
 def from_axis_angle(axis: int, radians: Floats | float) -> Floats:
+    """Return rotations about X, Y or Z."""
     half = np.asarray(radians) / 2
     rotations = np.zeros((*half.shape, 4))
     rotations[..., 0], rotations[..., 1 + axis] = np.cos(half), np.sin(half)
     return rotations
+
+
+def from_axes_angles(axes: Floats, radians: Floats) -> Floats:
+    """Return (n, 4) rotations about (n, 3) unit axes."""
+    return np.column_stack([np.cos(radians / 2), axes * np.sin(radians / 2)[:, None]])
 
 
 @kernel
@@ -30,7 +36,7 @@ def _from_angles(radians: Floats, out: Floats) -> None:
 
 
 def from_euler(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
-    """For a body that faces -Y: positive pitch tips it forward, roll to its left, and yaw turns it to its left."""
+    """Return rotations from radians. For a body that faces -Y, pitch tips it forward, and roll and yaw to its left."""
     shape = np.broadcast(pitch, roll, yaw).shape
     radians, out = np.empty((*shape, 3)), np.empty((*shape, 4))
     radians[..., 0], radians[..., 1], radians[..., 2] = pitch, roll, yaw
@@ -40,14 +46,12 @@ def from_euler(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats 
 
 @kernel
 def _apply(rotations: Floats, others: Floats, out: Floats) -> None:
-    """Turn quaternions, or vectors. Arrays have three axes, and either of the first two may be 1 long, to broadcast."""
+    """Rotate quaternions or vectors. Arrays have three axes; either of the first two may be 1 long, to broadcast."""
     for row in range(out.shape[0]):
         i, k = min(row, rotations.shape[0] - 1), min(row, others.shape[0] - 1)
         for column in range(out.shape[1]):
-            rotation, n = (
-                rotation_at(rotations, i, min(column, rotations.shape[1] - 1)),
-                min(column, others.shape[1] - 1),
-            )
+            rotation = rotation_at(rotations, i, min(column, rotations.shape[1] - 1))
+            n = min(column, others.shape[1] - 1)
             if out.shape[2] == 4:
                 put_rotation(out, row, column, product(rotation, rotation_at(others, k, n)))
             else:
@@ -62,7 +66,7 @@ def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
 
 
 def rotate(rotations: Floats, others: Floats) -> Floats:
-    """Turn vectors, or other turns."""
+    """Rotate vectors, or other rotations."""
     shape = rotations.shape[:-1]
     if shape != others.shape[:-1]:
         shape = np.broadcast(rotations[..., 0], others[..., 0]).shape
@@ -74,15 +78,17 @@ def rotate(rotations: Floats, others: Floats) -> Floats:
 
 
 def compose(*rotations: Floats) -> Floats:
-    """The product: the last turn is applied first."""
+    """Multiply rotations: the last is applied first."""
     return reduce(rotate, rotations)
 
 
 def inverse(rotations: Floats) -> Floats:
+    """Return the rotations that undo these."""
     return rotations * _CONJUGATE
 
 
 def normalise(vectors: Floats) -> Floats:
+    """Return vectors or quaternions at unit length. Zeros stay zeros."""
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
 
 
@@ -98,7 +104,7 @@ def _mix(ones: Floats, others: Floats, weights: Floats, out: Floats) -> None:
 
 
 def nlerp(one: Floats, other: Floats, weight: Floats | float) -> Floats:
-    """From `one` at 0 to `other` at 1, the short way. `share` has no last axis."""
+    """Blend from `one` at 0 to `other` at 1, the short way. `weight` has no last axis."""
     shape = np.broadcast(one[..., 0], other[..., 0], weight).shape
     out = np.empty((*shape, 4))
     if out.size:
@@ -107,8 +113,14 @@ def nlerp(one: Floats, other: Floats, weight: Floats | float) -> Floats:
     return out
 
 
+def yaw_of(rotations: Floats) -> Floats:
+    """Return the radians about Z by which each rotation turns +X, a body's left, which no pitch moves."""
+    left = rotate(rotations, np.array([1.0, 0, 0]))
+    return np.arctan2(left[..., 1], left[..., 0])
+
+
 def shortest_arc(start: Floats, end: Floats) -> Floats:
-    """The least turn that takes one direction to another."""
+    """Return the least rotation that takes one direction to another."""
     start, end = np.broadcast_arrays(normalise(start), normalise(end))
     cosine = np.einsum("...i,...i", start, end)[..., None]
     axis = np.where(cosine > 1e-9 - 1, np.cross(start, end), np.cross(start, [0.6, 0.48, 0.64]))
@@ -117,7 +129,7 @@ def shortest_arc(start: Floats, end: Floats) -> Floats:
 
 @kernel
 def match_signs(rotations: Floats) -> None:
-    """As `continuous`, in place, for (rows, columns, 4) turns."""
+    """Make (rows, columns, 4) rotations `continuous`, in place."""
     for row in range(len(rotations)):
         for column in range(rotations.shape[1]):
             w, x, y, z = rotation = rotation_at(rotations, row, column)
@@ -126,7 +138,7 @@ def match_signs(rotations: Floats) -> None:
 
 
 def continuous(rotations: Floats) -> Floats:
-    """The same turns with no change of sign along the first axis, starting from a positive w."""
+    """Return the same rotations with no change of sign along the first axis, starting from a positive w."""
     out = np.array(rotations, np.float64, order="C")
     if out.size:
         match_signs(out.reshape(len(out), -1, 4))
@@ -134,31 +146,27 @@ def continuous(rotations: Floats) -> Floats:
 
 
 def from_matrices(matrices: Floats) -> Floats:
-    """The nearest turns to (..., 3, 3) matrices, whose scale is ignored."""
+    """Return the nearest rotations to (…, 3, 3) matrices, whose scale is ignored."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(normalise(np.swapaxes(matrices, -1, -2)), (-1, -2), (0, 1))
-    rows = np.moveaxis(
-        np.array(
-            [
-                [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-                [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-                [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-                [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-            ]
-        ),
-        (0, 1),
-        (-2, -1),
-    )
+    table = [
+        [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+        [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+        [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+        [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+    ]
+    rows = np.moveaxis(np.array(table), (0, 1), (-2, -1))
     # Every row is a multiple of the answer; the largest is the most exact.
     best = np.diagonal(rows, axis1=-2, axis2=-1).argmax(axis=-1)
     return normalise(np.take_along_axis(rows, best[..., None, None], axis=-2)[..., 0, :])
 
 
 def to_matrices(rotations: Floats) -> Floats:
+    """Return rotations as (…, 3, 3) matrices."""
     return np.swapaxes(rotate(rotations[..., None, :], np.eye(3)), -1, -2)
 
 
 def from_up_and_left(up: Floats, left: Floats) -> Floats:
-    """The turn that takes +Z to `up`, and +X as near to `left` as it can."""
+    """Return the rotation that takes +Z to `up`, and +X as near to `left` as it can."""
     up = normalise(up)
     back = normalise(np.cross(up, left))
     return from_matrices(np.stack(np.broadcast_arrays(np.cross(back, up), back, up), axis=-1))

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vh_addon.animation.cast.assets import mannequin_rig
-from vh_addon.animation.hands.arm_ik import WristTarget, positions_of, reach
+from vh_addon.animation.hands.arm_ik import WristTarget, reach
 from vh_addon.animation.hands.grips import hand_rotation
 from vh_addon.character.mannequin import BUILDS
-from vh_addon.character.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses
+from vh_addon.character.skeleton import ANKLE, JOINTS, PELVIS, SIDES, WRIST, Poses, joint_positions
 from vh_addon.maths.filters import smoothstep
 from vh_addon.maths.rotations import IDENTITY
 
@@ -19,8 +19,8 @@ def reached(side, point):
     body = mannequin_rig(BUILDS[0])[1].body
     standing = Poses(np.tile(body.joints[PELVIS], (FRAMES, 1)), np.tile(IDENTITY, (FRAMES, len(JOINTS), 1)))
     turn, weight = np.tile(hand_rotation(side, 0.3, 1), (FRAMES, 1)), smoothstep(np.linspace(0, 1, FRAMES))
-    return body, positions_of(
-        body, reach(body, standing, [WristTarget(side, np.tile(point, (FRAMES, 1)), turn, weight)], 30)
+    return body, joint_positions(
+        body.joints, reach(body, standing, [WristTarget(side, np.tile(point, (FRAMES, 1)), turn, weight)], 30)
     )
 
 

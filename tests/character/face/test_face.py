@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from vh_addon.character.face.integrators import INTEGRATORS
 from vh_addon.character.face.key_names import recipes
 from vh_addon.character.face.muscles import SHAPES, warp_of
-from vh_addon.character.face.tissue import MOUTH_X, MOUTH_Z, STILL
+from vh_addon.character.face.tissue import INTEGRATORS, MOUTH_X, MOUTH_Z, STILL
 from vh_addon.character.mannequin import make_mannequin
 
 

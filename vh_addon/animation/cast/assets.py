@@ -11,10 +11,10 @@ from ...character.mannequin import Mannequin, make_mannequin
 from ...character.mannequin.fingers import with_fingers
 from ...character.mapping import Fitted
 from ...character.neutral_pose import fit_rig
-from ...character.rig import Bones, Recording, Rig, Skin, drive
-from ...character.skeleton import JOINTS, PELVIS, TRUNK, Poses
-from ...character.skin_extremes import SkinExtremes, find_tips
-from ...maths.rotations import IDENTITY, normalise, shortest_arc
+from ...character.rig import Bones, Recording, Rig, Skin, neutral_channels
+from ...character.skeleton import JOINTS, TRUNK
+from ...character.skin_extremes import SkinExtremes, find_extremes
+from ...maths.rotations import normalise, shortest_arc
 from ...shot.model import Clip
 from ..clips.blend_space import PLAYED_ROLES, BlendSpace
 from ..clips.rest_pose import fit_recording
@@ -25,6 +25,8 @@ from ..locomotion.cycles import Gaits
 
 @dataclass(frozen=True, eq=False)
 class Humanoid:
+    """A character's rig and clips."""
+
     rig: Rig
     blend_space: BlendSpace
     reaches: Floats  # bone → how far its own skin lies from its head
@@ -45,16 +47,18 @@ class Humanoid:
 CharacterAsset = Humanoid | Creature
 
 
-def height_of(actor: CharacterAsset) -> float:
-    return actor.rig.body.height if isinstance(actor, Humanoid) else float(actor.size[2])
+def height_of(asset: CharacterAsset) -> float:
+    """Return its height in metres, before an agent's scale."""
+    return asset.rig.body.height if isinstance(asset, Humanoid) else float(asset.size[2])
 
 
 @cache
 def mannequin_rig(build: str, fingers: bool = False) -> tuple[Mannequin, Rig]:
+    """Return the mannequin of one of BUILDS, and its rig."""
     figure = with_fingers(mannequin_rig(build)[0], build) if fingers else make_mannequin(build)
     along = figure.tails - figure.heads
-    turns = shortest_arc(np.array([0.0, 1, 0]), along)
-    bones = Bones(figure.joints, figure.parents, figure.heads, turns, np.linalg.norm(along, axis=1))
+    rotations = shortest_arc(np.array([0.0, 1, 0]), along)
+    bones = Bones(figure.joints, figure.parents, figure.heads, rotations, np.linalg.norm(along, axis=1))
     mapped = np.array([figure.joints.index(joint) for joint in JOINTS])
     return figure, fit_rig(bones, mapped, _skin_of(figure))
 
@@ -73,45 +77,48 @@ class BorrowedClip:
 
 
 def borrow(clip: Clip, recording: Recording) -> BorrowedClip:
+    """Map and fit a clip's own skeleton, so that any humanoid can play it."""
     return BorrowedClip(clip, *fit_recording(recording, f"{clip.origin}: {recording.name}"))
 
 
 def mannequin(build: str, borrowed: tuple[BorrowedClip, ...] = ()) -> Humanoid:
+    """Return the mannequin of one of BUILDS, with these clips."""
     figure, rig = mannequin_rig(build)
-    return _rehearse(Humanoid(rig, BlendSpace(rig.body), _skin_of(figure).reaches(rig.bones)), borrowed)
+    return _with_borrowed(Humanoid(rig, BlendSpace(rig.body), _skin_of(figure).reaches(rig.bones)), borrowed)
 
 
-def with_jointed_hands(person: Humanoid, build: str) -> Humanoid:
-    """A mannequin of that build, with finger bones."""
+def with_jointed_hands(humanoid: Humanoid, build: str) -> Humanoid:
+    """Return a mannequin of that build with finger bones."""
     figure, rig = mannequin_rig(build, fingers=True)
     skin = _skin_of(figure)
     hands = find_hands(rig, np.arange(len(JOINTS)), skin)
-    return replace(person, rig=replace(rig, body=person.rig.body), reaches=skin.reaches(rig.bones), hands=hands)
+    return replace(humanoid, rig=replace(rig, body=humanoid.rig.body), reaches=skin.reaches(rig.bones), hands=hands)
 
 
 def make_humanoid(
     fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[BorrowedClip, ...]
 ) -> Humanoid:
+    """Put a fitted character together with its own clips and those that it borrows."""
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
     placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]
     skin = Skin(fitted.placement.points(skin.points), skin.bones)
-    tips = find_tips(rig, skin, placed, extras)
+    tips = find_extremes(rig, skin, placed, extras)
     motions = [(clip, retarget(recording, fitted, rig.body, extras)) for clip, recording in own]
     # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
     played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
-    usual = normalise(played[0][1].extras.mean(axis=0)) if played else _resting_turns(rig)[extras]
+    usual = normalise(played[0][1].extras.mean(axis=0)) if played else neutral_channels(rig)[extras]
     hands = find_hands(rig, fitted.mapped, skin)
-    person = Humanoid(rig, BlendSpace(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
+    humanoid = Humanoid(rig, BlendSpace(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
     for clip, motion in motions:
-        person.blend_space.add(clip, motion)
-    return _rehearse(person, borrowed)
+        humanoid.blend_space.add(clip, motion)
+    return _with_borrowed(humanoid, borrowed)
 
 
-def _rehearse(person: Humanoid, borrowed: tuple[BorrowedClip, ...]) -> Humanoid:
-    for loan in borrowed:
-        person.blend_space.add(loan.clip, retarget(loan.recording, loan.source, person.rig.body))
-    return person
+def _with_borrowed(humanoid: Humanoid, borrowed: tuple[BorrowedClip, ...]) -> Humanoid:
+    for each in borrowed:
+        humanoid.blend_space.add(each.clip, retarget(each.recording, each.source, humanoid.rig.body))
+    return humanoid
 
 
 def _extra_bones(fitted: Fitted) -> Ints:
@@ -120,7 +127,3 @@ def _extra_bones(fitted: Fitted) -> Ints:
     on_the_way = {above for bone in fitted.mapped[fitted.mapped >= 0] for above in bones.lineage(int(bone))}
     spare = [bone for bone, joint in enumerate(fitted.rig.joints) if 0 <= joint < TRUNK and bone not in on_the_way]
     return np.array(spare, int)
-
-
-def _resting_turns(rig: Rig) -> Floats:
-    return drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]

@@ -11,18 +11,18 @@ from .casting import CharacterVariant
 _SLACK = 1.4  # times its radius, that a body may need
 
 
-def oversized(shot: Shot, players: Mapping[Character, Sequence[CharacterVariant]]) -> Iterator[str]:
-    """A notice for each. No disc is right for a long body, as one that holds it would not pass a door."""
+def oversized(shot: Shot, variants: Mapping[Character, Sequence[CharacterVariant]]) -> Iterator[str]:
+    """Yield a warning for each. No disc is right for a long body, as one that holds it would not pass a door."""
     for group in (each for each in shot.groups if each.count):
         for character, _ in group.cast:
-            actor = players[character][0].asset
-            tallest = (group.height or character.height or (0, height_of(actor)))[1]
+            asset = variants[character][0].asset
+            tallest = (group.height or character.height or (0, height_of(asset)))[1]
             wanted = radius_for(tallest)
             if group.radius not in (Group.radius, wanted):  # somebody has chosen it
                 continue
-            if not isinstance(actor, Humanoid):
-                plan = np.maximum(np.ptp(actor.bones.heads[:, :2], axis=0), actor.size[:2])
-                wanted = float(plan.mean()) / 2 * tallest / height_of(actor)
+            if not isinstance(asset, Humanoid):
+                plan = np.maximum(np.ptp(asset.bones.heads[:, :2], axis=0), asset.size[:2])
+                wanted = float(plan.mean()) / 2 * tallest / height_of(asset)
             if wanted > _SLACK * group.radius:
                 better = min(wanted, LIMITS["radius"][1])
                 yield (

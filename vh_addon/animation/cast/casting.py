@@ -1,4 +1,4 @@
-"""Who plays each agent: the body, its size, its clips and its manner, chosen so that neighbours differ."""
+"""Who plays each agent: the body, its size, its clips and its style, chosen so that neighbours differ."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -35,8 +35,8 @@ class CharacterVariant:
     """One way to play a character. The mannequin has one for each build."""
 
     asset: CharacterAsset
-    heights: Span | None  # None: the actor's own
-    in_place_clips: Mapping[Clip, InPlaceClip] = field(default_factory=dict)  # what `play` may ask of a person
+    heights: Span | None  # None: the asset's own
+    in_place_clips: Mapping[Clip, InPlaceClip] = field(default_factory=dict)  # what `play` may ask of a humanoid
     creature_clips: Mapping[Clip, CreatureClip] = field(default_factory=dict)
     build: str = ""
 
@@ -51,6 +51,8 @@ class CharacterVariant:
 
 @dataclass(frozen=True)
 class AgentCasting:
+    """Who plays one agent, and how."""
+
     character: Character
     variant: CharacterVariant
     clips: tuple[GaitClip | CreatureCycle, ...]
@@ -58,47 +60,48 @@ class AgentCasting:
 
 
 def variation_of(take: Take, agent: int, purpose: str) -> float:
+    """Return the agent's random number in [0, 1) for a purpose."""
     group = take.shot.groups[take.groups[agent]]
     return draw_one(take.seed_of(agent), group.seed_name, purpose, int(take.numbers[agent]))
 
 
 def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
-    """`luck_of`, for many."""
-    lucks, groups = np.empty(len(agents)), take.groups[agents]
+    """Return `variation_of` for many agents."""
+    variations, groups = np.empty(len(agents)), take.groups[agents]
     seeds = take.all_seeds[agents]
     for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
         rows = (groups == group) & (seeds == seed)
-        lucks[rows] = draw(seed, take.shot.groups[group].seed_name, purpose, take.numbers[agents[rows]])
-    return lucks
+        variations[rows] = draw(seed, take.shot.groups[group].seed_name, purpose, take.numbers[agents[rows]])
+    return variations
 
 
 def gathered(keys: Iterable[Option]) -> dict[Option, Ints]:
-    """Where each key stands among them."""
+    """Return the indices at which each key stands."""
     found = defaultdict(list)
     for row, key in enumerate(keys):
         found[key].append(row)
     return {key: np.array(rows) for key, rows in found.items()}
 
 
-def cast(take: Take, players: Mapping[Character, Sequence[CharacterVariant]]) -> list[AgentCasting]:
-    """One role for each agent. Each depends only on those before it, so adding an agent recasts nobody."""
+def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -> list[AgentCasting]:
+    """Cast every agent. Each depends only on those before it, so adding an agent recasts nobody."""
     characters = take.characters or choose_characters(take.shot, take.positions[0])
     everyone, near, groups = np.arange(len(characters)), neighbours(take.positions[0]), take.groups.tolist()
-    builds = _Lottery[CharacterVariant](take, "build", near)
+    builds = _Allocation[CharacterVariant](take, "build", near)
     for agents in gathered(zip(groups, map(id, characters))).values():  # a character is slow to hash
-        builds.draw(agents, dict.fromkeys(players[characters[agents[0]]], 1.0))
+        builds.draw(agents, dict.fromkeys(variants[characters[agents[0]]], 1.0))
     bodies = builds.drawn()
 
     scales, tallness = np.empty(len(everyone)), lucks_of(take, everyone, "height")
-    clips = {role: _Lottery[GaitClip | CreatureCycle](take, role, near) for role in PLAYED_ROLES}
-    for (group, player), agents in gathered(zip(groups, bodies)).items():
-        assert player
-        scales[agents] = player.scales_in(take.shot.groups[group], tallness[agents])
-        if roles := [role for role in PLAYED_ROLES if _choices(player.asset, role, 1)]:
-            moves = np.diff(take.positions[::10, agents, :2], axis=0)
-            speeds = np.hypot(moves[..., 0], moves[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
+    clips = {role: _Allocation[GaitClip | CreatureCycle](take, role, near) for role in PLAYED_ROLES}
+    for (group, variant), agents in gathered(zip(groups, bodies)).items():
+        assert variant
+        scales[agents] = variant.scales_in(take.shot.groups[group], tallness[agents])
+        if roles := [role for role in PLAYED_ROLES if _choices(variant.asset, role, 1)]:
+            travel = np.diff(take.positions[::10, agents, :2], axis=0)
+            speeds = np.hypot(travel[..., 0], travel[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
             for role in roles:
-                suited = gathered(tuple(_choices(player.asset, role, speed)) for speed in speeds.tolist())
+                suited = gathered(tuple(_choices(variant.asset, role, speed)) for speed in speeds.tolist())
                 for options, rows in suited.items():
                     clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
     played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
@@ -109,12 +112,12 @@ def cast(take: Take, players: Mapping[Character, Sequence[CharacterVariant]]) ->
     part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
     stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
-    manners = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
-    return list(map(AgentCasting, characters, filter(None, bodies), played, manners))
+    styles = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
+    return list(map(AgentCasting, characters, filter(None, bodies), played, styles))
 
 
 def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]) -> Ints:
-    """A number for each agent, shared by those with the same body and clips."""
+    """Return a number for each agent, shared by those with the same body and clips."""
     kinds = np.empty(len(bodies), np.int64)
     for kind, agents in enumerate(gathered(zip(bodies, clips)).values()):
         kinds[agents] = kind
@@ -122,9 +125,9 @@ def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[Ga
 
 
 def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
-    """Likewise for those of one kind who are dressed alike."""
+    """Return a number for each agent, shared by those of one kind who are dressed alike."""
     looks, count = np.empty(len(kinds), np.int64), 0
-    for kind in np.unique(kinds).tolist():  # each has one player, and so one character
+    for kind in np.unique(kinds).tolist():  # each has one variant, and so one character
         agents = np.flatnonzero(kinds == kind)
         own = np.zeros(len(agents), np.int64)
         for choice in _worn(take, characters[agents[0]], agents):
@@ -135,15 +138,15 @@ def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
 
 def _worn(take: Take, character: Character, agents: Ints) -> list[Ints]:
     """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
-    luck = partial(lucks_of, take, agents)
-    choices = [luck(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
+    variations = partial(lucks_of, take, agents)
+    choices = [variations(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
     for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
-        choices += [luck(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
-    choices += [1.0 * (luck(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
+        choices += [variations(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
+    choices += [1.0 * (variations(f"prop {number}") < prop.chance) for number, prop in enumerate(character.props)]
     return [choice.astype(np.int64) for choice in choices]
 
 
-class _Lottery(Generic[Option]):
+class _Allocation(Generic[Option]):
     """One thing that is shared out among the crowd, a pool of agents at a time."""
 
     def __init__(self, take: Take, purpose: str, near: Ints) -> None:
@@ -153,15 +156,15 @@ class _Lottery(Generic[Option]):
 
     def draw(self, agents: Ints, weights: Mapping[Option, float]) -> None:
         options = np.array([self._numbers.setdefault(option, len(self._numbers)) for option in weights])
-        luck = [lucks_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
-        share_out(agents, options, np.array([*weights.values()], float), np.stack(luck, 1), self._near, self._chosen)
+        draws = [lucks_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
+        share_out(agents, options, np.array([*weights.values()], float), np.stack(draws, 1), self._near, self._chosen)
 
     def drawn(self) -> list[Option | None]:
         options = [*self._numbers, None]
         return [options[number] for number in self._chosen.tolist()]
 
 
-def _choices(actor: CharacterAsset, role: str, speed: float) -> Sequence[GaitClip | CreatureCycle]:
-    if isinstance(actor, Humanoid):
-        return actor.blend_space.choices(role, speed)
-    return [loop for loop in actor.loops if loop.clip.role == role]
+def _choices(asset: CharacterAsset, role: str, speed: float) -> Sequence[GaitClip | CreatureCycle]:
+    if isinstance(asset, Humanoid):
+        return asset.blend_space.choices(role, speed)
+    return [loop for loop in asset.loops if loop.clip.role == role]

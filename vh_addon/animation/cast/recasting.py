@@ -1,4 +1,4 @@
-"""Roles that outlast a bake: those kept in a take, and those that a note changes."""
+"""Castings that outlast a bake: those kept in a take, and those that a note changes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,28 +18,28 @@ from .casting import AgentCasting, CharacterVariant, cast, variation_of
 Variants = Mapping[Character, Sequence[CharacterVariant]]
 
 
-def cast_take(take: Take, players: Variants) -> tuple[Take, list[AgentCasting]]:
-    """The take, with its casting written in, and everyone's role. Notes on one agent recast no other."""
-    kept = {agent: role for agent, each in take.castings.items() if (role := _restored(take, agent, each, players))}
+def cast_take(take: Take, variants: Variants) -> tuple[Take, list[AgentCasting]]:
+    """Return the take with its castings recorded, and each agent's casting. Notes on one agent recast no other."""
+    kept = {agent: own for agent, each in take.castings.items() if (own := _restored(take, agent, each, variants))}
     count = len(take.groups)
-    fresh = cast(without_absences(without_notes(take)), players) if len(kept) < count else []
-    roles = [kept.get(agent) or fresh[agent] for agent in range(count)]
-    castings = {agent: _casting(take, agent, role, players) for agent, role in enumerate(roles)}
+    fresh = cast(without_absences(without_notes(take)), variants) if len(kept) < count else []
+    castings = [kept.get(agent) or fresh[agent] for agent in range(count)]
+    records = {agent: _record(take, agent, casting, variants) for agent, casting in enumerate(castings)}
     swaps: dict[int, Character] = {}
     for note in take.shot.notes:
         if (agent := take.shot.id_of(note.agent)) is not None and (note.character or note.clips):
-            swaps[agent] = note.recast(swaps.get(agent, roles[agent].character))
+            swaps[agent] = note.recast(swaps.get(agent, castings[agent].character))
     for agent, character in swaps.items():
-        roles[agent] = _swapped(take, agent, roles[agent], character, players)
-    return replace(take, castings=castings), roles
+        castings[agent] = _swapped(take, agent, castings[agent], character, variants)
+    return replace(take, castings=records), castings
 
 
-def with_own_clips(take: Take, roles: Sequence[AgentCasting]) -> Take:
-    """Each agent plays its own character's clips, where a note or a lock has left it with another's."""
+def with_own_clips(take: Take, castings: Sequence[AgentCasting]) -> Take:
+    """Give each agent its own character's clips, where a note or a lock has left it with another's."""
 
     def own(agent: int, clip: Clip) -> Clip | None:
-        player = roles[agent].variant
-        options = [each for each in (*player.in_place_clips, *player.creature_clips) if each.role == clip.role]
+        variant = castings[agent].variant
+        options = [each for each in (*variant.in_place_clips, *variant.creature_clips) if each.role == clip.role]
         return next(iter([each for each in options if each.key == clip.key] or options), None)
 
     plays = {
@@ -50,58 +50,54 @@ def with_own_clips(take: Take, roles: Sequence[AgentCasting]) -> Take:
     for agent, each in take.gestures.items():
         if any(isinstance(gesture.detail, Clip) for gesture in each):
             details = [own(agent, one.detail) if isinstance(one.detail, Clip) else one.detail for one in each]
-            gestures[agent] = [
-                one._replace(detail=detail) for one, detail in zip(each, details) if detail or not one.detail
-            ]
+            pairs = zip(each, details)
+            gestures[agent] = [one._replace(detail=detail) for one, detail in pairs if detail or not one.detail]
     return replace(take, plays=plays, gestures=gestures)
 
 
-def _heights(take: Take, agent: int, player: CharacterVariant) -> Span:
-    return player.heights_in(take.shot.groups[take.groups[agent]])
+def _heights(take: Take, agent: int, variant: CharacterVariant) -> Span:
+    return variant.heights_in(take.shot.groups[take.groups[agent]])
 
 
-def _scale(take: Take, agent: int, player: CharacterVariant) -> float:
-    return float(player.scales_in(take.shot.groups[take.groups[agent]], np.array(variation_of(take, agent, "height"))))
+def _scale(take: Take, agent: int, variant: CharacterVariant) -> float:
+    return float(variant.scales_in(take.shot.groups[take.groups[agent]], np.array(variation_of(take, agent, "height"))))
 
 
-def loops_of(actor: CharacterAsset) -> Sequence[GaitClip | CreatureCycle]:
-    return actor.blend_space.entries if isinstance(actor, Humanoid) else actor.loops
+def loops_of(asset: CharacterAsset) -> Sequence[GaitClip | CreatureCycle]:
+    """Return the clips that it stands, walks and runs with."""
+    return asset.blend_space.entries if isinstance(asset, Humanoid) else asset.loops
 
 
-def _casting(take: Take, agent: int, role: AgentCasting, players: Variants) -> CastingRecord:
-    manner, build = role.style, players[role.character].index(role.variant)
-    clips, heights = tuple(each.clip.key for each in role.clips), _heights(take, agent, role.variant)
+def _record(take: Take, agent: int, casting: AgentCasting, variants: Variants) -> CastingRecord:
+    style, build = casting.style, variants[casting.character].index(casting.variant)
+    clips, heights = tuple(each.clip.key for each in casting.clips), _heights(take, agent, casting.variant)
     return CastingRecord(
-        role.character.name, build, clips, heights, manner.scale, manner.tempo, manner.stoop, manner.variation
+        casting.character.name, build, clips, heights, style.scale, style.tempo, style.stoop, style.variation
     )
 
 
-def _restored(take: Take, agent: int, casting: CastingRecord, players: Variants) -> AgentCasting | None:
-    """None if the group is no longer played by that character."""
-    named = [each for each, _ in take.shot.groups[take.groups[agent]].cast if each.name == casting.character]
-    if not named or casting.build >= len(players[named[0]]):
+def _restored(take: Take, agent: int, record: CastingRecord, variants: Variants) -> AgentCasting | None:
+    """The recorded casting, or None if the group is no longer played by that character."""
+    named = [each for each, _ in take.shot.groups[take.groups[agent]].cast if each.name == record.character]
+    if not named or record.build >= len(variants[named[0]]):
         return None
-    player = players[named[0]][casting.build]
-    known = {each.clip.key: each for each in loops_of(player.asset)}
-    if not known.keys() >= set(casting.clips) or (known and not casting.clips):
+    variant = variants[named[0]][record.build]
+    known = {each.clip.key: each for each in loops_of(variant.asset)}
+    if not known.keys() >= set(record.clips) or (known and not record.clips):
         return None
-    scale = casting.scale if _heights(take, agent, player) == casting.heights else _scale(take, agent, player)
-    manner = GaitStyle(scale, casting.tempo, casting.stoop, casting.variation)
-    return AgentCasting(named[0], player, tuple(known[key] for key in casting.clips), manner)
+    scale = record.scale if _heights(take, agent, variant) == record.heights else _scale(take, agent, variant)
+    style = GaitStyle(scale, record.tempo, record.stoop, record.variation)
+    return AgentCasting(named[0], variant, tuple(known[key] for key in record.clips), style)
 
 
-def _swapped(take: Take, agent: int, role: AgentCasting, character: Character, players: Variants) -> AgentCasting:
-    """It keeps all that it can: its manner and, if only clips differ, its build and size."""
-    builds, is_same = players[character], character.name == role.character.name
-    build = (
-        players[role.character].index(role.variant)
-        if is_same
-        else int(variation_of(take, agent, "build") * len(builds))
-    )
-    player, had = builds[build], {each.clip.key for each in role.clips}
-    loops = sorted(loops_of(player.asset), key=lambda each: (each.clip.key in had, each.clip.weight))
+def _swapped(take: Take, agent: int, casting: AgentCasting, character: Character, variants: Variants) -> AgentCasting:
+    """Recast as another character, keeping its style and, if only clips differ, its build and size."""
+    builds, is_same = variants[character], character.name == casting.character.name
+    drawn = int(variation_of(take, agent, "build") * len(builds))
+    variant = builds[variants[casting.character].index(casting.variant) if is_same else drawn]
+    had = {each.clip.key for each in casting.clips}
+    loops = sorted(loops_of(variant.asset), key=lambda each: (each.clip.key in had, each.clip.weight))
     clips = tuple({each.clip.role: each for each in loops}.values())
-    scale = role.style.scale if is_same else _scale(take, agent, player)
-    return AgentCasting(
-        character, player, clips, replace(role.style, scale=scale, stoop=0.0 if clips else role.style.stoop)
-    )
+    scale = casting.style.scale if is_same else _scale(take, agent, variant)
+    style = replace(casting.style, scale=scale, stoop=0.0 if clips else casting.style.stoop)
+    return AgentCasting(character, variant, clips, style)

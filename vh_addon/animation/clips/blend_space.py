@@ -1,4 +1,4 @@
-"""A body's clips by role, and the ladder of gaits that a choice among them makes with the procedural ones."""
+"""A body's clips by role, and the gaits by speed that a choice among them makes with the procedural ones."""
 
 import math
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from .strides import find_strides
 MOVING_ROLES = ("walk", "jog", "run", "sprint")
 PLAYED_ROLES = ("idle", *MOVING_ROLES)
 
-_SLOWEST, _FADED = 0.6, 0.3  # shares of a clip's speed: it plays down to the first, and is gone by the second
+_SLOWEST, _FADED = 0.6, 0.3  # of a clip's speed: it plays down to the first, and is gone by the second
 _SUITED = 1.5  # how far a walker's speed may be from a clip's, as a factor, while another clip is nearer
 
 Table = TypeVar("Table", Cycle, IdleCycle)
@@ -30,6 +30,8 @@ Table = TypeVar("Table", Cycle, IdleCycle)
 
 @dataclass(frozen=True, eq=False)
 class GaitClip:
+    """A clip for standing or moving, fitted to one body."""
+
     HASH_TAG = "Entry"
     clip: Clip
     table: Cycle | IdleCycle
@@ -38,15 +40,16 @@ class GaitClip:
 
 class BlendSpace:
     def __init__(self, body: Body, resting_extras: Floats | None = None) -> None:
-        """`resting_extras` holds the turn of each extra bone for when no clip moves it."""
+        """`resting_extras` holds the rotation of each extra bone for when no clip moves it."""
         self.body, self.entries = body, list[GaitClip]()
         self._extras = np.empty((0, 4)) if resting_extras is None else resting_extras
         self._cycles = [self._padded(cycle) for cycle in procedural_cycles(body)]
         self._stance = self._padded(procedural_stance(body))
         self._size = math.sqrt(body.height / 1.75)
-        self._ladders: dict[tuple[GaitClip, ...], Gaits] = {}
+        self._gaits: dict[tuple[GaitClip, ...], Gaits] = {}
 
     def add(self, clip: Clip, motion: RetargetedClip) -> None:
+        """Fit a clip to the body, if its role is one of PLAYED_ROLES."""
         if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
             raise InputError(
                 f"{clip.origin}: '{motion.name}' lies, crawls or swims, so it cannot be the {clip.role}, which is "
@@ -62,9 +65,7 @@ class BlendSpace:
                     f"{clip.origin}: '{motion.name}' holds no forward stride, so it cannot be the {clip.role}. "
                     "Choose a clip with at least two steps, or give this one another role."
                 )
-            curves = [
-                TurningCycle(stride.turning, self._padded(cycle)) for stride, cycle in zip(strides, cycles) if cycle
-            ]
+            curves = [TurningCycle(each.turning, self._padded(cycle)) for each, cycle in zip(strides, cycles) if cycle]
             self.entries.append(GaitClip(clip, curves[0].cycle, tuple(curves[1:])))
 
     def _padded(self, table: Table) -> Table:
@@ -75,38 +76,39 @@ class BlendSpace:
         return replace(table, trunk=np.concatenate([table.trunk[:, :TRUNK], extras * agreeing], axis=1))
 
     def choices(self, role: str, speed: float) -> list[GaitClip]:
-        """The role's clips that suit a speed; all of them if none does."""
+        """Return the role's clips that suit a speed in m/s; all of them if none does."""
         entries = [entry for entry in self.entries if entry.clip.role == role]
         speeds = [entry.table.speed if isinstance(entry.table, Cycle) else speed for entry in entries]
         return [entry for entry, own in zip(entries, speeds) if own / _SUITED <= speed <= own * _SUITED] or entries
 
     def gaits(self, chosen: tuple[GaitClip, ...] = ()) -> Gaits:
-        if chosen not in self._ladders:
+        """Return the cycles by speed that these clips make with the procedural ones."""
+        if chosen not in self._gaits:
             stance = next((entry.table for entry in chosen if isinstance(entry.table, IdleCycle)), self._stance)
             moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]
             curves = tuple(curve for entry in chosen for curve in entry.curves)
-            self._ladders[chosen] = Gaits(self._ladder(moving), stance, curves, self.gaits() if moving else None)
-        return self._ladders[chosen]
+            self._gaits[chosen] = Gaits(self._by_speed(moving), stance, curves, self.gaits() if moving else None)
+        return self._gaits[chosen]
 
-    def _ladder(self, moving: list[tuple[str, Cycle]]) -> list[Cycle]:
+    def _by_speed(self, moving: list[tuple[str, Cycle]]) -> list[Cycle]:
         """Each clip plays alone over a range of speeds, with blends between; procedural cycles fill what is left."""
         top = TOP_WALK * self._size
         walks = [cycle for role, cycle in moving if role == "walk" and cycle.speed <= top]
         runs = sorted((cycle for _, cycle in moving if cycle not in walks), key=lambda cycle: cycle.speed)
         if runs:
             top = min(top, max(0.85 * runs[0].speed, 1.45 * self._size, *(1.1 * walk.speed for walk in walks)))
-        ladder = [cycle for cycle in self._cycles if cycle.speed <= top]
+        by_speed = [cycle for cycle in self._cycles if cycle.speed <= top]
         for walk in walks:
             slowest = min(_SLOWEST * walk.speed, 0.75 * self._size)
-            ladder = [cycle for cycle in ladder if cycle.speed <= slowest * _FADED / _SLOWEST]
-            ladder += self._stretched(walk, slowest, top)
+            by_speed = [cycle for cycle in by_speed if cycle.speed <= slowest * _FADED / _SLOWEST]
+            by_speed += self._stretched(walk, slowest, top)
         start = 1.09 * top
         for number, run in enumerate(runs):
             faster = runs[number + 1].speed if number + 1 < len(runs) else math.inf
             end = max(min(math.sqrt(run.speed * faster) / 1.08, self._cycles[-1].speed), 1.01 * start)
-            ladder += self._stretched(run, start, end)
+            by_speed += self._stretched(run, start, end)
             start = 1.16 * end
-        return ladder if runs else ladder + [cycle for cycle in self._cycles if cycle.speed > top]
+        return by_speed if runs else by_speed + [cycle for cycle in self._cycles if cycle.speed > top]
 
     def _stretched(self, cycle: Cycle, slowest: float, fastest: float) -> list[Cycle]:
         """The clip at other speeds. Steps lengthen as people's do, but no further than this body's can."""
@@ -119,17 +121,18 @@ class BlendSpace:
         # A foot can stay down for only so much ground. Past that a run flies further, or else it would crouch.
         duty = cycle.timing[:, DUTY].mean()
         usual_duties = np.interp(speeds, *np.transpose([(made.speed, made.timing[0, DUTY]) for made in self._cycles]))
-        shares_down = np.minimum(np.maximum(own_step, usual_steps * usual_duties / duty) / steps, 1)
-        rungs = []
-        for speed, step, share_down in zip(speeds, steps, shares_down):
+        duty_scales = np.minimum(np.maximum(own_step, usual_steps * usual_duties / duty) / steps, 1)
+        stretched = []
+        for speed, step, duty_scale in zip(speeds, steps, duty_scales):
             timing, pace = cycle.timing.copy(), own_step / step * speed / cycle.speed
             timing[:, SECONDS] /= pace
             if duty < 0.5:
-                timing[:, [DUTY, LEAD]] *= share_down
+                timing[:, [DUTY, LEAD]] *= duty_scale
             authored = max(1 - abs(math.log(speed / cycle.speed)) / math.log(_SUITED), 0)
-            rung = replace(cycle, speed=float(speed), timing=timing, authored=authored)
+            scaled = replace(cycle, speed=float(speed), timing=timing, authored=authored)
             if pace > 1.01:  # a nod or a bounce that is played faster becomes a jerk
                 half = 0.3 * (1 - 1 / pace)
-                rung = replace(rung, pelvis=softened(cycle.pelvis, half), trunk=normalise(softened(cycle.trunk, half)))
-            rungs.append(rung)
-        return rungs
+                pelvis, trunk = (softened(table, half) for table in (cycle.pelvis, cycle.trunk))
+                scaled = replace(scaled, pelvis=pelvis, trunk=normalise(trunk))
+            stretched.append(scaled)
+        return stretched

@@ -1,4 +1,4 @@
-"""What each foot does in a stride: how it is turned, where it would stand, and when it is on the ground."""
+"""What each foot does in a stride: how it is rotated, where it would stand, and when it is on the ground."""
 
 from dataclasses import dataclass, replace
 
@@ -26,14 +26,14 @@ class FootTrace:
 
 def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
     joints, sole = joint_positions(body.joints, poses), body.soles[side]
-    ankle, turn = joints[:, ANKLE[side]], poses.rotations[:, ANKLE[side]]
+    ankle, rotation = joints[:, ANKLE[side]], poses.rotations[:, ANKLE[side]]
     if not own:
-        turn = compose(turn, _flattening(ankle[:, 2], turn))
+        rotation = compose(rotation, _flattening(ankle[:, 2], rotation))
     # Yaw and roll come from the sideways axis, which stays put however far the foot pitches.
-    left = rotate(turn, np.array([1.0, 0, 0]))
+    left = rotate(rotation, np.array([1.0, 0, 0]))
     yaw, roll = np.arctan2(left[:, 1], np.maximum(left[:, 0], 0.3)), -np.arcsin(np.clip(left[:, 2], -1, 1))
     level = inverse(from_euler(roll=roll, yaw=yaw))
-    pitch = _pitch(compose(level, turn))
+    pitch = _pitch(compose(level, rotation))
     toes = _pitch(compose(level, poses.rotations[:, BALL[side]])) if own else pitch - _TOE_BEND
     toe_pitch = sole.toe_pitch(pitch, toes)
     base = _base(body, side, ankle, yaw, pitch, toe_pitch)
@@ -54,9 +54,9 @@ def as_played(foot: FootTrace, made_for: Body, body: Body, side: int, yaw: float
         np.ptp(sole.ankle_at(pitches, sole.toe_pitch(pitches, pitches - _TOE_BEND))[:, 2])
         for sole in (made_for.soles[side], body.soles[side])
     )
-    share = min(theirs / max(ours, 1e-6), 1.15 * made_for.foot_length / body.foot_length, 1)
-    pitch = share * foot.pitch
-    toe_pitch = body.soles[side].toe_pitch(pitch, share * foot.toe_pitch)
+    scale = min(theirs / max(ours, 1e-6), 1.15 * made_for.foot_length / body.foot_length, 1)
+    pitch = scale * foot.pitch
+    toe_pitch = body.soles[side].toe_pitch(pitch, scale * foot.toe_pitch)
     return replace(foot, pitch=pitch, toe_pitch=toe_pitch, base=_base(body, side, foot.ankle, yaw, pitch, toe_pitch))
 
 
@@ -67,28 +67,28 @@ def _base(body: Body, side: int, ankle: Floats, yaw: Floats | float, pitch: Floa
     return base
 
 
-def _pitch(turns: Floats) -> Floats:
-    ahead = rotate(turns, np.array([0.0, -1, 0]))
+def _pitch(rotations: Floats) -> Floats:
+    ahead = rotate(rotations, np.array([0.0, -1, 0]))
     return (np.arctan2(-ahead[:, 2], -ahead[:, 1]) + np.pi / 2) % (2 * np.pi) - np.pi / 2
 
 
-def _flattening(heights: Floats, turns: Floats) -> Floats:
+def _flattening(heights: Floats, rotations: Floats) -> Floats:
     """A skeleton has no sole to show when its foot is flat, so take it to be when the foot is low and stillest."""
-    stirring = smooth(np.linalg.norm(np.gradient(turns, axis=0), axis=1), len(turns) / 30)
+    stirring = smooth(np.linalg.norm(np.gradient(rotations, axis=0), axis=1), len(rotations) / 30)
     low = np.flatnonzero(heights <= np.percentile(heights, 35))
     still = low[np.argsort(stirring[low])[: max(len(low) // 3, 1)]]
-    flat = normalise(turns[still].mean(axis=0))
+    flat = normalise(rotations[still].mean(axis=0))
     ahead = rotate(flat, np.array([0.0, -1, 0]))
     return compose(inverse(flat), from_axis_angle(Z, np.arctan2(ahead[0], -ahead[1])))
 
 
 def velocities(base: Floats, seconds: float) -> Floats:
-    """Round a closed loop, without its repeated last sample."""
+    """Return the velocities round a closed loop, without its repeated last sample."""
     return (np.roll(base[:-1], -1, axis=0) - np.roll(base[:-1], 1, axis=0)) * (len(base) - 1) / (2 * seconds)
 
 
 def ground_velocity(bases: list[Floats], seconds: float) -> Floats:
-    """(2,): how fast the ground runs under a loop on the spot, by the feet while they are lowest."""
+    """Return how fast the ground runs under a loop on the spot, as (2,) m/s, by the feet while they are lowest."""
     moving = []
     for base in bases:
         velocity, heights = velocities(base, seconds), base[:-1, 2]
@@ -99,7 +99,7 @@ def ground_velocity(bases: list[Floats], seconds: float) -> Floats:
 
 
 def find_contact(base: Floats, seconds: float, speed: float, slack: float) -> tuple[float, float]:
-    """When in the loop the foot lands, 0 to 1, and for what share it stays: while low and moving with the ground."""
+    """When in the loop the foot lands, 0 to 1, and for what fraction it stays: while low and moving with the ground."""
     backward, heights = velocities(base, seconds)[:, 1], base[:-1, 2]
     following = backward > 0.45 * speed
     floor = np.percentile(heights[following], 15) if following.any() else heights.min()

@@ -9,8 +9,8 @@ from ...character.skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_p
 from ...maths.filters import smooth, smoothstep
 from ...maths.rotations import X, Z, compose, continuous, from_axis_angle, inverse, normalise, rotate
 from ..layers.clip_timing import is_closed
-from ..layers.foot_lock import sole_points
-from ..layers.ground_poses import bedded, clearance, how_far_down, levelled, lowest_finger, with_legs_clear
+from ..layers.foot_lock import posed_sole
+from ..layers.ground_poses import clearance, grounded, how_far_down, levelled, lowest_finger, with_legs_clear
 from .loops import closed
 from .retarget import RetargetedClip
 from .strides import headings
@@ -34,18 +34,19 @@ class InPlaceClip:
     pelvis: Floats  # (samples, 3)
     rotations: Floats  # (samples, joints and then extra bones, 4)
     feet: Floats  # (samples, 2, 3): each ankle's x and y, and its sole's height
-    # These follow from the rest, so they are no part of a character's print.
+    # These follow from the rest, so they are no part of a character's hash.
     down: Floats = field(compare=False)  # (samples,): how far it is off its feet, from 0 to 1
     ends_down: bool = field(compare=False)  # lying or sitting, so that it stays so afterwards
 
 
 def make_in_place_clip(body: Body, motion: RetargetedClip) -> InPlaceClip:
-    pelvis, turns = motion.poses.pelvis.copy(), motion.poses.rotations.copy()
+    """Stand a motion on the spot and on the floor, in the body's axes, and smooth it."""
+    pelvis, rotations = motion.poses.pelvis.copy(), motion.poses.rotations.copy()
     count, leg = len(pelvis), body.leg_length
     joints = joint_positions(body.joints, motion.poses)
     heights, down = joints[..., 2], how_far_down(joints, leg)
     if motion.is_stocky:
-        turns = levelled(body, motion.poses, down).rotations
+        rotations = levelled(body, motion.poses, down).rotations
     stands = down == 0
     ever_stands = stands.sum() >= min(_FEWEST_STANDING, count)
     telling = stands if ever_stands else np.ones(count, bool)  # the samples that show its place and its floor
@@ -53,64 +54,60 @@ def make_in_place_clip(body: Body, motion: RetargetedClip) -> InPlaceClip:
     # A character's own clip may stand side-on by design; a captured one just faces wherever it was filmed.
     facing = (_facing(motion.poses, stands, ever_stands) + np.pi) % (2 * np.pi) - np.pi
     if not (motion.own and (abs(facing) < 1.1 or not ever_stands)):
-        pelvis, turns = rotate(from_axis_angle(Z, -facing), pelvis), compose(from_axis_angle(Z, -facing), turns)
+        pelvis, rotations = rotate(from_axis_angle(Z, -facing), pelvis), compose(from_axis_angle(Z, -facing), rotations)
     falls = abs(down[-1] - down[0]) > 0.5  # or gets up: either takes the hips away from the feet
     if np.ptp(pelvis[:, :2], axis=0).max() > (_FALLING if falls else _ROAMING) * leg:
         spare = round(motion.rate)
         onward = np.pad(pelvis[:, :2], ((spare, spare), (0, 0)), "reflect", reflect_type="odd")
         pelvis[:, :2] -= smooth(onward, 0.5 * motion.rate)[spare : spare + count]
-    joints = joint_positions(body.joints, Poses(pelvis, turns))
+    joints = joint_positions(body.joints, Poses(pelvis, rotations))
     tall = heights[:, HIP].mean(axis=1) - heights[:, ANKLE].min(axis=1) > _CROUCHING * leg
     flat_footed = stands & (tall | stands.all())  # the heels are up on the way to the ground
     for side in () if motion.own else range(2):
-        turns[:, ANKLE[side]], turns[:, BALL[side]] = _flat_foot(
-            body, side, joints[:, ANKLE[side], 2], turns[:, ANKLE[side]], flat_footed
-        )
-    feet = _feet_of(body, Poses(pelvis, turns))
+        flat = _flat_foot(body, side, joints[:, ANKLE[side], 2], rotations[:, ANKLE[side]], flat_footed)
+        rotations[:, ANKLE[side]], rotations[:, BALL[side]] = flat
+    feet = _feet_of(body, Poses(pelvis, rotations))
     middle = np.median(feet[telling, :, :2].mean(axis=1), axis=0)
     # So that its clips still join up.
     keeps_place = motion.own and np.hypot(*middle) < (_FALLING if falls or not ever_stands else _ROAMING) * leg
-    floor = np.percentile(feet[stands, :, 2].min(axis=1) if ever_stands else clearance(body, Poses(pelvis, turns)), 20)
+    bottoms = feet[stands, :, 2].min(axis=1) if ever_stands else clearance(body, Poses(pelvis, rotations))
+    floor = np.percentile(bottoms, 20)
     as_made = motion.own and (stands.all() or abs(floor) < _AS_MADE * leg)
     if as_made and not stands.all():
         floor = 0.0  # its skin was laid on the ground by eye, which is better than any guess
-    elif (
-        motion.own and not ever_stands
-    ):  # a swim, say: it is raised as a whole, so that its stroke stays as it was made
-        posed, as_made = Poses(pelvis, turns), True
+    elif motion.own and not ever_stands:  # a swim, say: it is raised as a whole, so its stroke stays as it was made
+        posed, as_made = Poses(pelvis, rotations), True
         floor = min(clearance(body, posed).min(), lowest_finger(body, posed))
     shift = np.append(middle * (not keeps_place), floor)
     pelvis, feet = pelvis - shift, feet - shift
     if down.any() and not as_made:
         level = pelvis[:, 2:]
-        pelvis, turns = bedded(body, Poses(pelvis, turns), down, motion.rate)
+        pelvis, rotations = grounded(body, Poses(pelvis, rotations), down, motion.rate)
         feet[..., 2] += down[:, None] * (pelvis[:, 2:] - level)
         if motion.is_stocky:
-            sunk = Poses(pelvis, turns)
-            turns = with_legs_clear(body, sunk, down, motion.rate)
-            feet += _feet_of(body, Poses(pelvis, turns)) - _feet_of(body, sunk)
+            sunk = Poses(pelvis, rotations)
+            rotations = with_legs_clear(body, sunk, down, motion.rate)
+            feet += _feet_of(body, Poses(pelvis, rotations)) - _feet_of(body, sunk)
     if not motion.own:  # its soles are a guess, so one that hovers is taken to bear the weight
         lowest = feet[..., 2].min(axis=1, keepdims=True)
         feet[..., 2] -= lowest * smoothstep((2 * _CLEAR - lowest / leg) / _CLEAR) * (1 - down[:, None])
     feet[..., 2] *= smoothstep((feet[..., 2] / leg - _TOUCHING) / (_CLEAR - _TOUCHING))
 
     loops = is_closed(joints - joints[:, :1] * (1, 1, 0), motion.rate)
-    parts = [pelvis, continuous(np.concatenate([turns, motion.extras], axis=1)), feet]
-    pelvis, turns, feet = (_smoothed(part, motion.rate, loops) for part in parts)
+    parts = [pelvis, continuous(np.concatenate([rotations, motion.extras], axis=1)), feet]
+    pelvis, rotations, feet = (_smoothed(part, motion.rate, loops) for part in parts)
     feet[..., 2] = np.maximum(feet[..., 2], 0)
     hips = joints[:, HIP, 2].mean(axis=1) - floor
     sits = not loops and hips[-1] < _SEATED * min(body.hip_height, hips[0])
-    return InPlaceClip(
-        (count - 1) / motion.rate, loops, pelvis, normalise(turns), feet, down, bool(down[-1] > 0.5 or sits)
-    )
+    ends_down = bool(down[-1] > 0.5 or sits)
+    return InPlaceClip((count - 1) / motion.rate, loops, pelvis, normalise(rotations), feet, down, ends_down)
 
 
 def _feet_of(body: Body, poses: Poses) -> Floats:
-    """As an Act holds them."""
+    """The feet, as an InPlaceClip holds them."""
     feet = joint_positions(body.joints, poses)[:, ANKLE]
     for side in range(2):
-        sole = sole_points(body.soles[side], poses.rotations[:, ANKLE[side]], poses.rotations[:, BALL[side]])
-        feet[:, side, 2] += sole[..., 2].min(axis=1)
+        feet[:, side, 2] += posed_sole(body, side, poses.rotations)[..., 2].min(axis=1)
     return feet
 
 
@@ -126,19 +123,19 @@ def _smoothed(values: Floats, rate: float, loops: bool) -> Floats:
     count, half = len(values), rate * (_CAPTURED if rate >= _CAPTURE_RATE else _KEYED)
     if not loops:
         return smooth(values, half)
-    # A turn that ends with the other sign has gone right round, which is closed already.
+    # A rotation that ends with the other sign has gone right round, which is closed already.
     if values.shape[-1] == 4 and ((values[0] * values[-1]).sum(axis=-1) < 0).any():
         return values
     ring = closed(values, 0, count - 1, count)[:-1]
     return smooth(np.concatenate([ring] * 3), half)[count - 1 : 2 * count - 1]
 
 
-def _flat_foot(body: Body, side: int, heights: Floats, turns: Floats, stands: Flags) -> tuple[Floats, Floats]:
-    """The foot's and the toes' turns. Another skeleton has no sole, so its foot is taken to be flat while lowest."""
+def _flat_foot(body: Body, side: int, heights: Floats, rotations: Floats, stands: Flags) -> tuple[Floats, Floats]:
+    """The foot's and the toes' rotations. Another skeleton has no sole, so its foot counts as flat while lowest."""
     if stands.any():
         low = stands & (heights <= np.percentile(heights[stands], 40))
-        up = normalise(np.median(rotate(inverse(turns[low]), np.array([0.0, 0, 1])), axis=0))
-        turns = compose(turns, normalise(np.array([1 + up[2], -up[1], up[0], 0])))
-    ahead = rotate(turns, np.array([0.0, -1, 0]))
+        up = normalise(np.median(rotate(inverse(rotations[low]), np.array([0.0, 0, 1])), axis=0))
+        rotations = compose(rotations, normalise(np.array([1 + up[2], -up[1], up[0], 0])))
+    ahead = rotate(rotations, np.array([0.0, -1, 0]))
     bend = np.clip(np.arcsin(np.clip(-ahead[:, 2], -1, 1)), 0, 0.5) * body.soles[side].bends
-    return turns, compose(turns, from_axis_angle(X, -bend))
+    return rotations, compose(rotations, from_axis_angle(X, -bend))

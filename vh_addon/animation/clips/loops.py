@@ -24,7 +24,7 @@ def without_lead_in(recording: Recording) -> Recording:
 
 
 def best_loop(shapes: Floats, rate: float) -> tuple[int, int]:
-    """The first and last of (samples, …) shapes between which a loop shows least, keeping most of the clip."""
+    """Find the first and last of (samples, …) shapes between which a loop shows least, keeping most of the clip."""
     flat = shapes.reshape(len(shapes), -1)
     # A clip that was made to loop may stop a frame short of its first pose.
     if np.linalg.norm(flat[-1] - flat[0]) <= np.linalg.norm(np.diff(flat, axis=0), axis=1).max() * max(rate / 20, 1.5):
@@ -39,19 +39,19 @@ def best_loop(shapes: Floats, rate: float) -> tuple[int, int]:
 
 def closed(values: Floats, first: float, last: float, samples: int) -> Floats:
     """Resample a stretch so that it ends as it starts, spreading the difference over its length."""
-    shares = np.linspace(0, 1, samples)
-    loop = sample(values, first + shares * (last - first))
-    return loop - np.multiply.outer(shares - 0.5, loop[-1] - loop[0])
+    phases = np.linspace(0, 1, samples)
+    loop = sample(values, first + phases * (last - first))
+    return loop - np.multiply.outer(phases - 0.5, loop[-1] - loop[0])
 
 
-def around(loop: Floats, shares: Floats) -> Floats:
+def around(loop: Floats, phases: Floats) -> Floats:
     """Sample a closed loop, where 0 to 1 is once round."""
-    return sample(loop, shares % 1 * (len(loop) - 1))
+    return sample(loop, phases % 1 * (len(loop) - 1))
 
 
 def softened(loop: Floats, half: float) -> Floats:
     """A closed loop averaged over `half` of its length each way, which rounds off the corners between keys."""
     offsets = np.linspace(-1, 1, 9)[1:-1]
     weights = 1 + np.cos(np.pi * offsets)
-    shares = np.linspace(0, 1, len(loop))
-    return np.tensordot(weights / weights.sum(), around(loop, shares + half * offsets[:, None]), 1)
+    phases = np.linspace(0, 1, len(loop))
+    return np.tensordot(weights / weights.sum(), around(loop, phases + half * offsets[:, None]), 1)

@@ -30,6 +30,7 @@ from ...character.skeleton import (
     SHOULDER,
     TRUNK,
     WRIST,
+    to_local,
 )
 from ...maths.filters import smoothstep
 from ...maths.forward_kinematics import local_to_model
@@ -47,7 +48,10 @@ _LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 
 
 def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]:
-    """The rest pose is believed unless it is no humanoid's, or would leave the clip's joints out of their sockets."""
+    """Map and fit a recording's skeleton, and return the recording that goes with that fit.
+
+    The rest pose is believed unless it is no humanoid's, or would leave the clip's joints out of their sockets.
+    """
     moving = without_lead_in(recording)
     every = slice(None, None, 1 + len(moving.heads) // _MOST_SAMPLES)
     moving = replace(moving, rotations=moving.rotations[every], heads=moving.heads[every])
@@ -58,8 +62,8 @@ def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]
             return found[:2]
         raise
     strain = _strain(moving, fitted)
-    doubted = strain > _STRAINED or not _is_symmetrical(fitted)
-    if doubted and (found := _from_motion(recording, moving, origin)) and found[2] < max(strain / 2, 0):
+    is_suspect = strain > _STRAINED or not _is_symmetrical(fitted)
+    if is_suspect and (found := _from_motion(recording, moving, origin)) and found[2] < max(strain / 2, 0):
         return found[:2]
     return recording, fitted
 
@@ -75,7 +79,7 @@ def _fit_at_rest(recording: Recording, origin: str) -> Fitted:
 
 
 def corrections_for(bones: Bones, mapped: Ints) -> dict[str, str]:
-    """Those that give exactly this mapping."""
+    """Return the bones' names, by joint, that give exactly this mapping."""
     return {joint: bones.names[bone] if bone >= 0 else "" for joint, bone in zip(JOINTS, mapped)}
 
 
@@ -86,10 +90,11 @@ def _is_symmetrical(fitted: Fitted) -> bool:
 
 
 def _strain(moving: Recording, fitted: Fitted) -> float:
-    turns = with_true_hinges(joint_rotations(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
-    strains = [excess(turns, joint) for joint in _JUDGED]
+    rotations = with_true_hinges(joint_rotations(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
+    strains = [excess(rotations, joint) for joint in _JUDGED]
+    local = to_local(rotations)
     for arm in zip(ELBOW.tolist(), WRIST.tolist()):  # the two share one twist, and a fist hides which way a palm faces
-        twists = (angles_of(joint, compose(inverse(turns[:, joint - 1]), turns[:, joint]))[:, 2] for joint in arm)
+        twists = (angles_of(joint, local[:, joint])[:, 2] for joint in arm)
         strains.append(np.abs(sum(twists)) - _FOREARM_TWIST)
     return float(np.median(strains, axis=1).max())
 
@@ -109,7 +114,7 @@ def _from_motion(recording: Recording, moving: Recording, origin: str) -> tuple[
 
 
 def _mapping(moving: Recording, origin: str) -> Ints | None:
-    """From the mean of its most outstretched poses or, failing that, from single ones."""
+    """The bone of each joint, from the mean of the most outstretched poses or, failing that, from single ones."""
     if not moving.bones.names:
         return None
     spread = np.linalg.norm(moving.heads - moving.heads.mean(axis=1, keepdims=True), axis=2).mean(axis=1)
@@ -123,25 +128,25 @@ def _mapping(moving: Recording, origin: str) -> Ints | None:
     return None
 
 
-def _mean_turn(turns: Floats, weights: Floats) -> Floats:
-    return np.asarray(np.linalg.eigh((turns.T * weights) @ turns)[1][:, -1])
+def _mean_rotation(rotations: Floats, weights: Floats) -> Floats:
+    return np.asarray(np.linalg.eigh((rotations.T * weights) @ rotations)[1][:, -1])
 
 
-def _seat(moving: Recording, bone: int, anchor: int, weights: Floats) -> tuple[Floats, Floats]:
-    """A bone's mean turn and head in the axes of another."""
+def _mean_local(moving: Recording, bone: int, anchor: int, weights: Floats) -> tuple[Floats, Floats]:
+    """A bone's mean rotation and head in the axes of another."""
     undo = inverse(moving.rotations[:, anchor])
     head = weights @ rotate(undo, moving.heads[:, bone] - moving.heads[:, anchor])
-    return _mean_turn(compose(undo, moving.rotations[:, bone]), weights), head
+    return _mean_rotation(compose(undo, moving.rotations[:, bone]), weights), head
 
 
 def _mean_pose(moving: Recording, samples: Ints) -> Bones:
-    turns, heads = moving.rotations[samples[0]].copy(), moving.heads[samples[0]].copy()
+    rotations, heads = moving.rotations[samples[0]].copy(), moving.heads[samples[0]].copy()
     weights = np.bincount(samples, minlength=len(moving.heads)) / len(samples)
     for bone, parent in enumerate(moving.bones.parents.tolist()):
         if parent >= 0:
-            turns[bone], heads[bone] = _seat(moving, bone, parent, weights)
-    turns, heads = local_to_model(moving.bones.parents, turns[None], heads)
-    return replace(moving.bones, rotations=turns[0], heads=heads[0])
+            rotations[bone], heads[bone] = _mean_local(moving, bone, parent, weights)
+    rotations, heads = local_to_model(moving.bones.parents, rotations[None], heads)
+    return replace(moving.bones, rotations=rotations[0], heads=heads[0])
 
 
 def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
@@ -149,35 +154,35 @@ def _standing(moving: Recording, mapped: Ints, points: Floats) -> Bones:
     reach = np.linalg.norm(points[:, SHOULDER].mean(axis=1, keepdims=True) - points[:, ANKLE], axis=2).max(axis=1)
     weights = np.exp((reach / reach.max() - 1) / 0.1)  # the straighter the body, the more that a sample counts
     weights /= weights.sum()
-    neutral, bones = _neutral_turns(moving, mapped, points, weights), moving.bones
-    turns, heads = np.empty(bones.rotations.shape), np.zeros(bones.heads.shape)
+    neutral, bones = _neutral_rotations(moving, mapped, points, weights), moving.bones
+    rotations, heads = np.empty(bones.rotations.shape), np.zeros(bones.heads.shape)
     root = int(mapped[PELVIS])
-    turns[root] = neutral[root]
+    rotations[root] = neutral[root]
     anchors = {
         int(bone): int(next(mapped[above] for above in _lineage(joint) if mapped[above] >= 0))
         for joint, bone in enumerate(mapped)
         if bone >= 0 and joint != PELVIS
     }
-    for bone in range(len(turns)):
+    for bone in range(len(rotations)):
         if bone not in neutral:
             anchors[bone] = next((above for above in bones.lineage(bone) if above in neutral), root)
     for bone, anchor in anchors.items():
-        turn, head = _seat(moving, bone, anchor, weights)
-        heads[bone] = heads[anchor] + rotate(turns[anchor], head)
-        turns[bone] = neutral.get(bone, compose(turns[anchor], turn))
-    return replace(bones, rotations=turns, heads=heads)
+        rotation, head = _mean_local(moving, bone, anchor, weights)
+        heads[bone] = heads[anchor] + rotate(rotations[anchor], head)
+        rotations[bone] = neutral.get(bone, compose(rotations[anchor], rotation))
+    return replace(bones, rotations=rotations, heads=heads)
 
 
 def _lineage(joint: int) -> list[int]:
     return [PARENTS[joint], *_lineage(PARENTS[joint])] if joint != PELVIS else []
 
 
-def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Floats) -> dict[int, Floats]:
-    """By bone. Each is found from where up and left lie, on average, in the bone's own axes."""
+def _neutral_rotations(moving: Recording, mapped: Ints, points: Floats, weights: Floats) -> dict[int, Floats]:
+    """Each mapped bone's, found from where up and left lie, on average, in the bone's own axes."""
     neutral: dict[int, Floats] = {}
 
     def settle(joint: int, up: Floats, left: Floats) -> Floats:
-        """Returns how the joint is turned on each sample."""
+        """Returns how the joint is rotated on each sample."""
         if (bone := int(mapped[joint])) < 0:
             return from_up_and_left(up, left)
         undo = inverse(moving.rotations[:, bone])
@@ -199,9 +204,9 @@ def _neutral_turns(moving: Recording, mapped: Ints, points: Floats, weights: Flo
         bent = smoothstep((np.degrees(np.arccos(np.einsum("fi,fi->f", upper, lower).clip(-1, 1))) - 15) / 30)
         hinge = way * bent[:, None] * np.cross(upper, lower) + 0.03 * rotate(shortest_arc(trunk, upper), left)
         settle(top, upper, hinge)
-        turn = settle(middle, lower, hinge)
+        rotation = settle(middle, lower, hinge)
         for joint in ends:
-            turn = settle(joint, rotate(turn, _UP), rotate(turn, _LEFT))
+            rotation = settle(joint, rotate(rotation, _UP), rotate(rotation, _LEFT))
     return neutral
 
 

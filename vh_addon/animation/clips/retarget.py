@@ -22,51 +22,42 @@ class RetargetedClip:
     rate: float
     body: Body  # the target, but with feet like those that the motion was made with
     poses: Poses
-    extras: Floats  # (samples, bones, 4): the keyed turns of fingers, tails and such, in a character's own clips
+    extras: Floats  # (samples, bones, 4): the keyed rotations of fingers, tails and such, in a character's own clips
     own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
     is_stocky: bool = False  # whether it was made for a cartoon's build, whose head props it up when it lies
 
 
 def joint_rotations(motion: Recording, source: Fitted) -> Floats:
-    """(samples, JOINTS, 4), for a motion in the source's character space."""
+    """Return (samples, JOINTS, 4) rotations from neutral, for a motion in the source's character space."""
     changes = compose(motion.rotations, inverse(source.rig.neutral_rotations))
-    turns = np.empty((len(changes), len(JOINTS), 4))
+    rotations = np.empty((len(changes), len(JOINTS), 4))
     for joint, bone in enumerate(source.mapped):
-        turns[:, joint] = changes[:, bone] if bone >= 0 else turns[:, PARENTS[joint]]
-    return turns
+        rotations[:, joint] = changes[:, bone] if bone >= 0 else rotations[:, PARENTS[joint]]
+    return rotations
 
 
 def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> RetargetedClip:
-    """`extras` lists the bones to keep beside the canonical ones, if the recording is the character's own."""
+    """Return a recording as `body` plays it. `extras` lists further bones to keep, if it is the character's own."""
     moving = without_lead_in(recording)
     motion = source.placement.recording(moving)
-    turns, hips = joint_rotations(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
+    rotations, hips = joint_rotations(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
     if extras is None:  # a character's own clip plays as it was made
-        turns = with_shared_bends(with_true_hinges(turns, ELBOW.tolist()))
+        rotations = with_shared_bends(with_true_hinges(rotations, ELBOW.tolist()))
 
     # The rest pose may lean or lie down, but up is along one of the file's own axes.
     rest, moved = (canonical_points(heads, source.mapped) for heads in (recording.bones.heads[None], moving.heads))
     up = rotate(source.placement.rotation, AXES)[up_axis(moved, rest[0], recording.in_blender)]
     upright = shortest_arc(up, np.array([0.0, 0, 1]))
-    turns, hips = continuous(compose(upright, turns)), rotate(upright, hips)
+    rotations, hips = continuous(compose(upright, rotations)), rotate(upright, hips)
 
     scale = body.leg_length / source.rig.body.leg_length
     hips *= scale
-    pelvis = hips + rotate(turns[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
-    kept = (
-        to_channels(motion.bones, motion.rotations, motion.heads).rotations[:, extras]
-        if extras is not None
-        else turns[:, :0]
-    )
-    return RetargetedClip(
-        recording.name,
-        recording.rate,
-        replace(body, soles=source.rig.body.scaled(scale).soles),
-        Poses(pelvis, turns),
-        kept,
-        extras is not None,
-        _trunk(source.rig.body) > _STOCKY * _trunk(body),
-    )
+    pelvis = hips + rotate(rotations[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
+    own = extras is not None
+    kept = to_channels(motion.bones, motion.rotations, motion.heads).rotations[:, extras] if own else rotations[:, :0]
+    target = replace(body, soles=source.rig.body.scaled(scale).soles)
+    is_stocky = _trunk(source.rig.body) > _STOCKY * _trunk(body)
+    return RetargetedClip(recording.name, recording.rate, target, Poses(pelvis, rotations), kept, own, is_stocky)
 
 
 def _trunk(body: Body) -> float:

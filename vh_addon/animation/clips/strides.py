@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, PELVIS, Body, Poses, joint_positions
 from ...maths.filters import smooth
-from ...maths.rotations import Z, compose, from_axis_angle, normalise, rotate
+from ...maths.rotations import Z, compose, from_axis_angle, normalise, rotate, yaw_of
 from .loops import best_loop, closed, softened
 from .retarget import RetargetedClip
 
@@ -30,8 +30,7 @@ class Stride:
 
 
 def headings(poses: Poses) -> Floats:
-    left = rotate(poses.rotations[:, PELVIS], np.array([1.0, 0, 0]))
-    return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))
+    return np.unwrap(yaw_of(poses.rotations[:, PELVIS]))
 
 
 def shapes(body: Body, poses: Poses, yaws: Floats) -> Floats:
@@ -40,7 +39,7 @@ def shapes(body: Body, poses: Poses, yaws: Floats) -> Floats:
 
 
 def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
-    """The best straight stride, then the sharpest to each side if it turns. None if the feet never pass."""
+    """Find the best straight stride, then the sharpest to each side if it turns; none if the feet never pass."""
     yaws = smooth(headings(motion.poses), 0.4 * motion.rate)
     shape = shapes(body, motion.poses, yaws)
     lead = shape[:, ANKLE[1], 1] - shape[:, ANKLE[0], 1]
@@ -55,10 +54,10 @@ def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
             passes.append(before + lead[before] / (lead[before] - lead[before + 1]))
     if len(passes) < 2:
         first, last = best_loop(shapes(body, motion.poses, headings(motion.poses)), motion.rate)
-        return [lift_out(motion, first, last, LOOP_SAMPLES)]
+        return [extract_loop(motion, first, last, LOOP_SAMPLES)]
 
     spans = np.column_stack([passes[:-1], passes[1:]])
-    strides = [lift_out(motion, first, last, LOOP_SAMPLES) for first, last in spans]
+    strides = [extract_loop(motion, first, last, LOOP_SAMPLES) for first, last in spans]
     ends, usual = np.round(spans).astype(int), np.median(np.diff(passes))
     travel = np.array([stride.travel for stride in strides])
     faults = np.linalg.norm(shape[ends[:, 0]] - shape[ends[:, 1]], axis=2).mean(axis=1) * 10 / body.leg_length
@@ -71,13 +70,13 @@ def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
     return [strides[best], *(strides[number] for number in curved)]
 
 
-def lift_out(motion: RetargetedClip, first: float, last: float, samples: int) -> Stride:
+def extract_loop(motion: RetargetedClip, first: float, last: float, samples: int) -> Stride:
     seconds, pelvis, count = max(last - first, 1) / motion.rate, motion.poses.pelvis, len(motion.poses.pelvis)
     facing = np.interp(np.linspace(first, last, samples), np.arange(count), headings(motion.poses))
-    turned = facing[-1] - facing[0]
-    yaws = facing.mean() + turned * ((np.arange(count) - first) / max(last - first, 1) - 0.5)
-    moves = rotate(from_axis_angle(Z, -(yaws[1:] + yaws[:-1]) / 2), np.diff(pelvis, axis=0))
-    straightened = pelvis[0] + np.concatenate([np.zeros((1, 3)), np.cumsum(moves, axis=0)])
+    yaw_change = facing[-1] - facing[0]
+    yaws = facing.mean() + yaw_change * ((np.arange(count) - first) / max(last - first, 1) - 0.5)
+    steps = rotate(from_axis_angle(Z, -(yaws[1:] + yaws[:-1]) / 2), np.diff(pelvis, axis=0))
+    straightened = pelvis[0] + np.concatenate([np.zeros((1, 3)), np.cumsum(steps, axis=0)])
     travel = np.array([np.diff(np.interp([first, last], np.arange(count), axis))[0] for axis in straightened.T[:2]])
 
     def looped(values: Floats) -> Floats:
@@ -85,8 +84,7 @@ def lift_out(motion: RetargetedClip, first: float, last: float, samples: int) ->
 
     path = looped(straightened)
     path[:, :2] -= path[:-1, :2].mean(axis=0)
-    turns = normalise(looped(compose(from_axis_angle(Z, -yaws)[:, None], motion.poses.rotations)))
-    poses = Poses(path, turns * np.sign(turns[..., :1].mean(axis=0)))
-    return Stride(
-        first / motion.rate, seconds, travel / seconds, turned / seconds, poses, normalise(looped(motion.extras))
-    )
+    rotations = normalise(looped(compose(from_axis_angle(Z, -yaws)[:, None], motion.poses.rotations)))
+    poses = Poses(path, rotations * np.sign(rotations[..., :1].mean(axis=0)))
+    extras = normalise(looped(motion.extras))
+    return Stride(first / motion.rate, seconds, travel / seconds, yaw_change / seconds, poses, extras)

@@ -8,7 +8,7 @@ from ...maths.rotations import normalise
 
 AXES = np.concatenate([np.eye(3), -np.eye(3)])
 _Z = 2
-# What each doubt about an axis costs.
+# What each point against an axis costs.
 _NOT_THE_FORMATS, _NOT_THE_RESTS, _OFF_THE_FLOOR, _NO_LEVEL_FLOOR, _WALKS_ON_A_WALL = 1.1, 0.9, 2.5, 2.0, 12.0
 _TRUSTED = 3  # times as much, where the animator has seen the clip play in these axes
 _WITHOUT_A_REST = 1.5

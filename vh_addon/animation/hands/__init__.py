@@ -1,1 +1,1 @@
-"""Reaching, grasping and carrying."""
+"""Reaching, grasping and carrying. Grips are chosen here, as the simulation knows no body's size or prop's mesh."""

@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ...character.rig import Bones
 from ...maths.filters import smoothstep
+from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, rotate
 from ...take.holds import CLOSING, holds_of, sides_of
 from ...take.model import Take
@@ -20,6 +21,8 @@ from .grips import PropShape
 
 
 class Carry(NamedTuple):
+    """The path of a prop while one agent holds it."""
+
     mover: int
     rows: slice  # of the shot's frames
     centres: Floats  # the middle of its underside, in metres in Blender's axes
@@ -30,36 +33,38 @@ class Carry(NamedTuple):
 def carries(
     take: Take,
     agent: int,
-    role: AgentCasting,
+    casting: AgentCasting,
     performance: Performance,
     metres_per_unit: float,
     shapes: Mapping[int, PropShape],
 ) -> Iterator[Carry]:
-    actor, times = role.variant.asset, np.arange(len(performance.locations)) / take.shot.frame_rate
-    if not isinstance(actor, Humanoid) or not actor.hands:
+    """Yield the path of each prop that the agent picks up."""
+    asset, times = casting.variant.asset, np.arange(len(performance.locations)) / take.shot.frame_rate
+    if not isinstance(asset, Humanoid) or not asset.hands:
         return
     for hold in holds_of(take.gestures.get(agent, ())):
         # It outlasts the hold a little, as the simulation sets the thing down a step later.
         rows = slice(*np.searchsorted(times, (hold.start - 1e-6, hold.end + CLOSING)))
         if rows.start >= rows.stop:
             continue
-        hand = partial(_hand_path, actor.bones, actor.hands[sides_of(hold.taking)[-1]].bone, role, metres_per_unit)
-        heads, turns = taken_at, taken_turns = hand(performance, rows)
+        hand = partial(_hand_path, asset.bones, asset.hands[sides_of(hold.taking)[-1]].bone, casting, metres_per_unit)
+        heads, rotations = taken_at, taken_rotations = hand(performance, rows)
         if hold.start < 0:
-            earlier = pose_in_pre_roll(take, agent, role, hold.start, metres_per_unit, shapes)
-            taken_at, taken_turns = hand(earlier, slice(1))
-        at, spin = _rest(take, hold.taking)
-        moved = compose(turns, inverse(taken_turns[0]))
-        centres, spins = heads + rotate(moved, at - taken_at[0]), compose(moved, spin)
+            earlier = pose_in_pre_roll(take, agent, casting, hold.start, metres_per_unit, shapes)
+            taken_at, taken_rotations = hand(earlier, slice(1))
+        at, resting = _rest(take, hold.taking)
+        moved = compose(rotations, inverse(taken_rotations[0]))
+        centres, prop_rotations = heads + rotate(moved, at - taken_at[0]), compose(moved, resting)
         if hold.leaving and hold.end <= times[-1]:
             # An arm that is too short leaves a gap, which the thing crosses in the last moment.
-            (at, spin), last = _rest(take, hold.leaving), int(np.searchsorted(times[rows], hold.end - 1e-6))
+            (at, resting), last = _rest(take, hold.leaving), int(np.searchsorted(times[rows], hold.end - 1e-6))
             last = min(last, len(centres) - 1)
-            share = smoothstep((times[rows] - hold.end) / CLOSING + 1)
-            centres += share[:, None] * (at - centres[last])
-            spins = compose(nlerp(IDENTITY, compose(spin, inverse(spins[last])), share), spins)
-            centres[last:], spins[last:] = at, spin
-        yield Carry(hold.mover, rows, centres, spins, take.presence(agent)[rows] | bool(hold.leaving))
+            weight = smoothstep((times[rows] - hold.end) / CLOSING + 1)
+            centres += weight[:, None] * (at - centres[last])
+            lacking = compose(resting, inverse(prop_rotations[last]))
+            prop_rotations = compose(nlerp(IDENTITY, lacking, weight), prop_rotations)
+            centres[last:], prop_rotations[last:] = at, resting
+        yield Carry(hold.mover, rows, centres, prop_rotations, take.presence(agent)[rows] | bool(hold.leaving))
 
 
 def _rest(take: Take, gesture: Gesture) -> tuple[Floats, Floats]:
@@ -68,23 +73,17 @@ def _rest(take: Take, gesture: Gesture) -> tuple[Floats, Floats]:
 
 
 def _hand_path(
-    bones: Bones, hand: int, role: AgentCasting, metres_per_unit: float, performance: Performance, rows: slice
+    bones: Bones, hand: int, casting: AgentCasting, metres_per_unit: float, performance: Performance, rows: slice
 ) -> tuple[Floats, Floats]:
-    """In metres in Blender's axes."""
-    heads, turns = _bone_path(bones, performance, hand, rows)
+    """The bone's head, in metres, and its rotation from rest, in Blender's axes, as Blender plays the keys."""
+    arm = bones.lineage(hand)[::-1]
+    rotations, translations = (part[rows, arm] for part in performance.channels)
+    # Each bone is three links: into its own axes, its key, and out of them again.
+    rest = np.broadcast_to(bones.rotations[arm], rotations.shape)
+    links = np.stack([rest, rotations, inverse(rest)], axis=2).reshape(len(rest), -1, 4)
+    offsets = np.zeros((*links.shape[:2], 3))
+    offsets[:, ::3] = np.diff(bones.heads[arm], axis=0, prepend=0) + rotate(rest, translations)
+    rotations, heads = local_to_model(np.arange(3 * len(arm)) - 1, links, offsets)
     facing = from_axis_angle(Z, performance.eulers[rows, 2].astype(float))
-    heads = performance.locations[rows].astype(float) * metres_per_unit + rotate(facing, heads * role.style.scale)
-    return heads, compose(facing, turns)
-
-
-def _bone_path(bones: Bones, performance: Performance, last: int, rows: slice) -> tuple[Floats, Floats]:
-    """A bone's head and turn in character space, as Blender finds them from the keys."""
-    head, change, before = np.zeros(3), IDENTITY, np.zeros(3)
-    for bone in reversed(bones.lineage(last)):
-        turns, moves = (part[rows, bone] for part in performance.channels)
-        head = head + rotate(change, bones.heads[bone] - before + rotate(bones.rotations[bone], moves))
-        change, before = (
-            compose(change, bones.rotations[bone], turns, inverse(bones.rotations[bone])),
-            bones.heads[bone],
-        )
-    return head, change
+    origins = performance.locations[rows].astype(float) * metres_per_unit
+    return origins + rotate(facing, heads[:, -1] * casting.style.scale), compose(facing, rotations[:, -1])

@@ -16,7 +16,7 @@ from ...maths.mesh_distance import MeshDistance
 from ...maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, inverse, normalise, shortest_arc
 
 Gaps = Callable[[Floats], Floats]
-Bend = Callable[[Floats], Floats]  # from (tries, links) angles to turns
+Bend = Callable[[Floats], Floats]  # from (tries, links) angles to rotations
 
 _TOUCH = 0.0007  # metres
 _MOST = np.radians([85.0, 100, 75])
@@ -27,7 +27,7 @@ _THUMB_SPEEDS = np.array([(0.6, 0.7, 0.8), (1, 0.25, 0.3), (0.1, 0.8, 1)])
 _OPPOSITIONS = np.radians(np.arange(0, 101, 12.5))  # from the palm's plane
 _THUMB_OUT = np.radians(68)
 # Towards the fingertips and off the palm, in hand lengths. Long fingers must hold a low thing at their tips.
-_SEATS = ((0, 0), (-0.08, 0), (0, 0.1), (0.08, 0.1), (0.06, 0.2), (-0.05, 0.2), (0.08, 0.28), (-0.15, 0))
+_OFFSETS = ((0, 0), (-0.08, 0), (0, 0.1), (0.08, 0.1), (0.06, 0.2), (-0.05, 0.2), (0.08, 0.28), (-0.15, 0))
 _DOWN = np.array([0.0, 0, -1])
 
 
@@ -51,7 +51,7 @@ def curled(hand: Hand, fingers: float, thumb: float) -> Floats:
 
 
 def grasp(hand: Hand, triangles: Floats, support: Floats | None = None) -> Grasp:
-    """Seat the mesh's origin before the palm, and close. `support` is the plane that the mesh stands on, as its
+    """Place the mesh's origin before the palm, and close. `support` is the plane that the mesh stands on, as its
     upward normal and its height along that; fingers stay above it."""
     near = np.linalg.norm(np.clip(0, triangles.min(axis=1), triangles.max(axis=1))[:, 1:], axis=1) < 1.3 * hand.length
     surface = MeshDistance(triangles[near] if near.any() else triangles)
@@ -59,7 +59,7 @@ def grasp(hand: Hand, triangles: Floats, support: Floats | None = None) -> Grasp
     back = np.clip(-triangles[..., 2].min() - 0.17 * hand.length, 0.05 * hand.length, 0.25 * hand.length)
     clear = float((triangles @ -hand.normal).max()) + 0.3 * hand.length
     tried: list[Grasp] = []
-    for along, off in _SEATS if hand.fingers else _SEATS[:1]:
+    for along, off in _OFFSETS if hand.fingers else _OFFSETS[:1]:
         start = hand.palm + clear * hand.normal - _DOWN * (back - along * hand.length)
         centre = _seated(hand, surface, start, clear) + off * hand.length * hand.normal
         tried.append(_closed(hand, surface, centre, support))
@@ -74,8 +74,8 @@ def _seated(hand: Hand, surface: MeshDistance, centre: Floats, most: float) -> F
     pads = [hand.palm * (1, 1, up) + (0, across * pad, 0) for up in (0.35, 0.55, 0.75, 0.95) for across in (-2, 0, 2)]
     points, radii = [np.array(pads) - pad * hand.normal], [np.full(len(pads), pad)]
     flat = np.split(open_hand(hand), np.cumsum([len(digit.bones) for digit in hand.digits]))
-    for digit, turns in zip(hand.digits, flat):
-        points.append(digit.sensors(turns))
+    for digit, rotations in zip(hand.digits, flat):
+        points.append(digit.sensors(rotations))
         radii.append(digit.radii)
     for _ in range(30):
         gap = min(float((surface.distances(np.concatenate(points) - centre) - np.concatenate(radii)).min()), most)
@@ -96,12 +96,11 @@ def _closed(hand: Hand, surface: MeshDistance, centre: Floats, support: Floats |
         bend = _thumb_bend(hand, thumb, np.repeat(swings, len(_THUMB_SPEEDS)))
         tries.append(_close(thumb, bend, np.tile(_THUMB_SPEEDS, (len(swings), 1)), _THUMB_MOST, gaps))
     chosen, misses = [np.empty((0, 4))], []
-    for digit, turns in zip(hand.digits, tries):
-        off = np.abs(surface.distances(digit.sensors(turns)[:, digit.tip] - centre) - digit.radii[digit.tip]).min(
-            axis=1
-        )
+    for digit, rotations in zip(hand.digits, tries):
+        tips = digit.sensors(rotations)[:, digit.tip]
+        off = np.abs(surface.distances(tips - centre) - digit.radii[digit.tip]).min(axis=1)
         best = int(np.maximum(off, 1.5 * _TOUCH).argmin())  # the first that touches
-        chosen.append(turns[best])
+        chosen.append(rotations[best])
         misses.append(off[best])
     return Grasp(centre, np.concatenate(chosen), float(np.sqrt(np.mean(np.square(misses or [0])))))
 

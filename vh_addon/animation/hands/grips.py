@@ -18,7 +18,7 @@ _UP = np.array([0.0, 0, 1])
 
 
 class PropShape(NamedTuple):
-    triangles: Floats  # in metres, from the middle of its underside, with its turn undone
+    triangles: Floats  # in metres, from the middle of its underside, with its yaw undone
     round: bool
 
 
@@ -40,7 +40,7 @@ def hand_rotation(side: int, pitch: float, roll: float) -> Floats:
 def prop_grips(
     hands: Sequence[Hand], scale: float, shape: PropShape, height: float, yaw: float, rise: float
 ) -> dict[int, Grip]:
-    """By side. The grip is `height` up the thing and `rise` statures above the floor; the body is at `yaw` to it."""
+    """Return grips by side, `height` up the thing and `rise` statures above the floor, for a body at `yaw` to it."""
     size = np.ptp(shape.triangles.reshape(-1, 3), axis=0)
     from_side = len(hands) == 2 or size[2] > max(0.085, 1.2 * size[:2].min())
     if not shape.round:
@@ -51,16 +51,17 @@ def prop_grips(
     pitch = float(np.interp(rise, (0.1, 0.5, 0.7), (0.6, 0.2, 0) if from_side else (0.55, 0.25, 0)))
     middle, grips = np.array([0, 0, height]), {}
     for hand in hands:
-        turn = compose(from_axis_angle(Z, yaw), hand_rotation(hand.side, pitch, 0 if from_side else np.pi / 2))
-        undo = inverse(turn)
+        rotation = compose(from_axis_angle(Z, yaw), hand_rotation(hand.side, pitch, 0 if from_side else np.pi / 2))
+        undo = inverse(rotation)
         support = np.append(rotate(undo, _UP), -height / scale)
         found = grasp(hand, rotate(undo, shape.triangles - middle) / scale, support)
-        grips[hand.side] = Grip(middle - scale * rotate(turn, found.centre), turn, found.rotations, yaw, from_side)
+        wrist = middle - scale * rotate(rotation, found.centre)
+        grips[hand.side] = Grip(wrist, rotation, found.rotations, yaw, from_side)
     return grips
 
 
 @lru_cache(maxsize=16)
 def knob_grip(hand: Hand, scale: float, radius: float) -> Grip:
-    """For a door that lies ahead, along -Y."""
-    turn, found = hand_rotation(hand.side, -0.1, 1.0), grasp(hand, ball(radius / scale))
-    return Grip(-scale * rotate(turn, found.centre), turn, found.rotations)
+    """Return the grip on the knob of a door that lies ahead, along -Y."""
+    rotation, found = hand_rotation(hand.side, -0.1, 1.0), grasp(hand, ball(radius / scale))
+    return Grip(-scale * rotate(rotation, found.centre), rotation, found.rotations)

@@ -32,7 +32,7 @@ class Nodes(NamedTuple):
 
 
 class Curves(NamedTuple):
-    """Those that change."""
+    """The curves that change."""
 
     values: Floats  # (curves, frames), as float32
     slots: Ints  # which of the nodes' numbers each drives, in rising order
@@ -180,9 +180,8 @@ def choose_keys(nodes: Nodes, numbers: Floats, slots: Ints, levers: Floats, shar
     values, rows, count = numbers[slots], numbers.shape[1] + 1, len(nodes.parents)
     curves = Curves(values, slots, levers, shared, np.zeros(values.shape, bool), np.empty_like(values))
     poses = np.empty((rows, count, 4)), np.empty((rows, count, 3))
-    work = _Work(
-        numbers[:, 0].astype(float), *poses, np.full(rows, -1.0), np.zeros(rows, np.int64), np.zeros(count, bool)
-    )
+    unmeasured = np.full(rows, -1.0), np.zeros(rows, np.int64)
+    work = _Work(numbers[:, 0].astype(float), *poses, *unmeasured, np.zeros(count, bool))
     _thin(nodes, curves, np.where(shared, _SHARED_SLACK, _OWN_SLACK) * tolerance / levers, work)
     return curves.kept
 

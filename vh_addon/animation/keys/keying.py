@@ -26,22 +26,22 @@ class Keys(NamedTuple):
     """Curve by curve. What stays at rest has no curve, and what holds still has one key."""
 
     start: tuple[Floats, Floats]  # the object's location and Euler angles on the first frame
-    channels: tuple[tuple[int, bool, int], ...]  # bone, turning or else moving, and axis. Bone -1 is the object
+    channels: tuple[tuple[int, bool, int], ...]  # bone, whether it is a rotation, and axis. Bone -1 is the object
     ends: list[int]  # of each curve's rows of `points`
     points: Floats  # (keys, 2): frame and value, as float32
 
 
 def key_agent(
-    take: Take, agent: int, role: AgentCasting, performance: Performance, metres_per_unit: float = 1.0
+    take: Take, agent: int, casting: AgentCasting, performance: Performance, metres_per_unit: float = 1.0
 ) -> Keys:
-    """Straight lines between these keys keep the skin within the shot's tolerance of the performance."""
-    shot, scale, numbers = take.shot, role.style.scale, _numbers(performance)
+    """Choose keys between which straight lines keep the skin within the shot's tolerance of the performance."""
+    shot, scale, numbers = take.shot, casting.style.scale, _numbers(performance)
     least, most = numbers.min(axis=1), numbers.max(axis=1)
     changes, kept = most - least > _STILL, np.zeros(numbers.shape, bool)
     slots = np.flatnonzero(changes)
     if tolerance := shot.output.tolerance * min(_SMOOTH_FPS / shot.frame_rate, 1) ** 2 / scale:
         handy = uses_hands(take.gestures.get(agent, ()))
-        nodes, pinned, levers, shared = _frame_of(role.variant.asset, handy)
+        nodes, pinned, levers, shared = _nodes_of(casting.variant.asset, handy)
         allowed, unit = np.where(pinned, min(PLANTED / scale, tolerance), tolerance), metres_per_unit / scale
         levers = np.where((slots >= TRANSLATION) & (slots < NUMBERS), unit, levers[slots])
         nodes = nodes._replace(allowed=allowed, unit=unit)
@@ -59,7 +59,7 @@ def key_agent(
 
 
 def _numbers(performance: Performance) -> Floats:
-    """(nodes × 7, frames)"""
+    """Every node's numbers, as (nodes × 7, frames)."""
     rotations, translations = performance.channels
     numbers = np.zeros((rotations.shape[1] + 1, NUMBERS, len(rotations)), np.float32)
     numbers[0, ROTATION : ROTATION + 3], numbers[0, TRANSLATION:] = performance.eulers.T, performance.locations.T
@@ -68,7 +68,7 @@ def _numbers(performance: Performance) -> Floats:
 
 
 def _wanted(least: Floats, most: Floats) -> Ints:
-    """The numbers that get a curve, with each node's move before its turn. A bone's axes go together."""
+    """The numbers that get a curve, with each node's translation before its rotation. A bone's axes go together."""
     away = np.maximum(-least, most).reshape(-1, NUMBERS)
     wanted = np.empty(away.shape, bool)
     wanted[:, :3] = (away[:, TRANSLATION:] > 10 * _STILL).any(axis=1, keepdims=True)
@@ -89,18 +89,18 @@ def levers_of(bones: Bones, reaches: Floats) -> Floats:
 
 
 @lru_cache(maxsize=64)
-def _frame_of(actor: CharacterAsset, handy: bool) -> tuple[Nodes, Flags, Floats, Flags]:
+def _nodes_of(asset: CharacterAsset, handy: bool) -> tuple[Nodes, Flags, Floats, Flags]:
     """Its nodes, and which of them are pinned; and for each of their numbers, its lever and whether it bears a pin."""
-    bones, height = actor.bones, height_of(actor)
-    if isinstance(actor, Humanoid):
-        pinned = np.isin(actor.rig.joints, [*ANKLE, *BALL, *(WRIST if handy else ())])
-        pinned[[hand.bone for hand in actor.hands if handy]] = True
-        pinned[[bone for hand in actor.hands for bone in hand.bones]] = False
+    bones, height = asset.bones, height_of(asset)
+    if isinstance(asset, Humanoid):
+        pinned = np.isin(asset.rig.joints, [*ANKLE, *BALL, *(WRIST if handy else ())])
+        pinned[[hand.bone for hand in asset.hands if handy]] = True
+        pinned[[bone for hand in asset.hands for bone in hand.bones]] = False
     else:
         pinned = bones.heads[:, 2] < _PAWS * height
     bearing = np.zeros(len(pinned), bool)
     bearing[[above for bone in np.flatnonzero(pinned) for above in bones.lineage(bone)]] = True
-    reaches = np.maximum(actor.reaches, _LEAST_REACH * height)
+    reaches = np.maximum(asset.reaches, _LEAST_REACH * height)
     spans, levers = levers_of(bones, reaches), np.ones((len(pinned) + 1, NUMBERS))
     levers[0, :TRANSLATION], levers[1:, :TRANSLATION] = height, 2 * spans[:, None]
     rest_rotations, rest_offsets = (np.concatenate([part[:, :1], part], axis=1) for part in bones.local_rest)

@@ -11,10 +11,8 @@ from ...base.arrays import Floats
 
 _MIXES = 2
 _SAME = 2e-3  # metres; or about a fifth of a degree, of any one joint
-_LAST_SECONDS, _SAME_AT_THE_END = (
-    0.5,
-    0.1,
-)  # smoothing looks past the last frame, so a longer shot ends a little otherwise
+# Smoothing looks past the last frame, so a longer shot ends a little otherwise.
+_LAST_SECONDS, _SAME_AT_THE_END = 0.5, 0.1
 
 
 @lru_cache(maxsize=64)
@@ -25,18 +23,18 @@ def _weights(count: int) -> Floats:
 
 
 def mixed(values: Floats) -> Floats:
-    """(frames, …) → (frames, 2)"""
+    """Reduce (frames, …) values to (frames, 2) weighted sums."""
     rows = values.reshape(len(values), -1)
     return rows @ _weights(rows.shape[1])
 
 
 def motion_sketch(places: Floats, *channels: Floats) -> Floats:
-    """`places` is (frames, 3), in metres."""
+    """Return (frames, 5) numbers that stand for a motion. `places` is (frames, 3), in metres."""
     return np.column_stack([places, sum(map(mixed, channels))])
 
 
 def agree(one: Floats, other: Floats, fps: float) -> bool:
-    """Both start on the same frame."""
+    """Whether two signatures, which start on the same frame, are of one motion."""
     frames = min(len(one), len(other))
     allowed = np.full((frames, 1), _SAME)
     if len(one) != len(other):

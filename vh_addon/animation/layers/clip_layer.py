@@ -1,4 +1,4 @@
-"""Played clips over a person's gait: with the whole body while it stands, and otherwise from the waist up."""
+"""Played clips over a humanoid's gait: with the whole body while it stands, and otherwise from the waist up."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +19,7 @@ from ...character.skeleton import (
     Poses,
     joint_positions,
 )
-from ...character.skin_extremes import SkinExtremes
+from ...character.skin_extremes import SkinExtremes, ground_heights
 from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import (
     IDENTITY,
@@ -31,21 +31,22 @@ from ...maths.rotations import (
     normalise,
     rotate,
     shortest_arc,
+    yaw_of,
 )
 from ...maths.two_bone_ik import KNEE_BEND, solve_two_bone
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Play
-from ...world.geometry.ground import Ground, drop_to_surface
+from ...world.geometry.ground import Ground
 from ..clips.in_place import InPlaceClip
-from ..locomotion.arm_clearance import mind_arms, steady_extras
+from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from ..locomotion.gait import LEAD_IN
 from ..locomotion.legs import hip_positions
 from .clip_timing import Layer, lay_out, stillness
-from .foot_lock import Aim, hold_feet, sole_points
-from .ground_poses import flesh, tilt_of
+from .foot_lock import Aim, hold_feet, posed_sole
+from .ground_poses import body_spheres, tilt_of
 
 _LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 _REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
@@ -57,36 +58,36 @@ _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 
 
 
 def layer_clips(
-    ground: Ground, body: Body, scale: float, gait: Poses, track: Floats, plays: Sequence[Play],
-    acts: Mapping[Clip, InPlaceClip], times: Floats, fps: float, tips: SkinExtremes | None, stirs: Floats,
+    ground: Ground, body: Body, scale: float, gait: Poses, trajectory: Floats, plays: Sequence[Play],
+    clips: Mapping[Clip, InPlaceClip], times: Floats, fps: float, extremes: SkinExtremes | None, stirs: Floats,
     seated: Floats,
 ) -> Poses:  # fmt: skip
-    """`gait` is for the body at `scale`, from the track's start. `times` holds each frame's seconds into the shot.
+    """Lay played clips over `gait`, which is for the body at `scale`. `times` holds each frame's seconds into the shot.
 
     `seated` is 1 where it sits or lies by a skill, which then has its legs.
     """
-    layers, weight = lay_out(plays, acts, times, stirs)
+    layers, weight = lay_out(plays, clips, times, stirs)
     if not weight.any():
         return gait
-    body, path = body.scaled(scale), sample(track, (LEAD_IN + times - times[0]) / STEP)
+    body, path = body.scaled(scale), sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
     still, facing, count = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
-    pelvis, turns, feet, down = _layered(layers, acts, gait)
-    if seated.any():
-        upright = compose(inverse(turns[:, :1]), turns[:, :TRUNK])  # a clip that lies cannot lay it down as well
-        turns[:, :TRUNK] = nlerp(turns[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
+    pelvis, rotations, feet, down = _layered(layers, clips, gait)
+    if seated.any():  # a clip that lies cannot lay it down as well
+        upright = compose(inverse(rotations[:, :1]), rotations[:, :TRUNK])
+        rotations[:, :TRUNK] = nlerp(rotations[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
         still = still * (1 - seated)
     legs = weight * still
 
     # On the move, the trunk turns with the path, however the clip's hips were turned.
-    left = rotate(turns[:, PELVIS], _LEFT)
-    squared = compose(from_axis_angle(Z, -np.arctan2(left[:, 1], left[:, 0]))[:, None], turns[:, :TRUNK])
-    turns[:, :TRUNK] = nlerp(squared, turns[:, :TRUNK], still[:, None])
-    turns[:, :count] = compose(facing[:, None], turns[:, :count])
-    shares = np.repeat(weight[:, None], turns.shape[1], axis=1)
-    shares[:, PELVIS], shares[:, WAIST], shares[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
-    tips = tips.scaled(scale) if tips else None
+    squared = compose(from_axis_angle(Z, -yaw_of(rotations[:, PELVIS]))[:, None], rotations[:, :TRUNK])
+    rotations[:, :TRUNK] = nlerp(squared, rotations[:, :TRUNK], still[:, None])
+    rotations[:, :count] = compose(facing[:, None], rotations[:, :count])
+    weights = np.repeat(weight[:, None], rotations.shape[1], axis=1)
+    weights[:, PELVIS], weights[:, WAIST], weights[:, TRUNK:count] = legs, (legs + weight) / 2, legs[:, None]
+    extremes = extremes.scaled(scale) if extremes else None
     if not legs.any():
-        return _minded(ground, body, tips, Poses(gait.pelvis, nlerp(gait.rotations, turns, shares)), weight, fps)
+        mixed = nlerp(gait.rotations, rotations, weights)
+        return _with_props_clear(ground, body, extremes, Poses(gait.pelvis, mixed), weight, fps)
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
@@ -94,22 +95,22 @@ def layer_clips(
     floors = _ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
     for side in range(2):
         joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
-        turns[:, joints] = compose(tilt[:, None], turns[:, joints])
+        rotations[:, joints] = compose(tilt[:, None], rotations[:, joints])
     floor = smooth(floors[..., -1].mean(axis=1), 0.3 * fps)
     pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, _UP)
     if down.any():
-        pelvis, turns[:, :count] = _laid_down(ground, body, Poses(pelvis, turns[:, :count]), floor, down, fps)
-    mixed = nlerp(gait.rotations, turns, shares)
+        pelvis, rotations[:, :count] = _laid_down(ground, body, Poses(pelvis, rotations[:, :count]), floor, down, fps)
+    mixed = nlerp(gait.rotations, rotations, weights)
     if down.any():
-        mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, turns, shares), still[:, None])
+        mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
     planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, down * legs, fps)
-    return _minded(ground, body, tips, planted, weight * (1 - running_max(down, fps)), fps)
+    return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
 
 
 def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:
     """A body that the clip lays on a level `floor`, tipped and lifted to lie on the real ground."""
-    centres, radii = flesh(body, poses)
+    centres, radii = body_spheres(body, poses)
     middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, _UP)
     around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
     heights = _ground_under(ground, around, floor, body.height / 2)
@@ -119,47 +120,53 @@ def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Fl
     real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
     lift = smooth((level - real) * down, 0.12 * fps)
     pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, _UP)
-    turns = poses.rotations.copy()
+    rotations = poses.rotations.copy()
     carried = [*range(TRUNK), *HIP, *KNEE]  # the feet have a tilt of their own
-    turns[:, carried] = compose(tilt[:, None], turns[:, carried])
-    return Poses(pelvis, turns)
+    rotations[:, carried] = compose(tilt[:, None], rotations[:, carried])
+    return Poses(pelvis, rotations)
 
 
-def _minded(ground: Ground, body: Body, tips: SkinExtremes | None, poses: Poses, weight: Floats, fps: float) -> Poses:
+def _with_props_clear(
+    ground: Ground, body: Body, extremes: SkinExtremes | None, poses: Poses, weight: Floats, fps: float
+) -> Poses:
     """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
-    if tips is None or np.linalg.norm(tips.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
+    if (
+        extremes is None
+        or np.linalg.norm(extremes.hands, axis=-1).max() < _BARE_HAND * body.height
+        or fps < _LEAST_RATE
+    ):
         return poses
-    turns, calm = poses.rotations.copy(), np.full(len(weight), _LIVELY)
-    shoulders = joint_positions(body.joints, Poses(poses.pelvis, turns[:, : len(JOINTS)]))[:, SHOULDER]
-    mind_arms(ground, body, tips, shoulders, turns[:, :TRUNK], calm, fps)
-    steady_extras(tips, turns[:, len(JOINTS) :], calm, fps)
-    return Poses(poses.pelvis, nlerp(poses.rotations, turns, running_max(weight, 0.2 * fps)[:, None]))
+    rotations, calm = poses.rotations.copy(), np.full(len(weight), _LIVELY)
+    shoulders = joint_positions(body.joints, poses)[:, SHOULDER]
+    clear_arms(ground, body, extremes, shoulders, rotations[:, :TRUNK], calm, fps)
+    steady_extras(extremes, rotations[:, len(JOINTS) :], calm, fps)
+    return Poses(poses.pelvis, nlerp(poses.rotations, rotations, running_max(weight, 0.2 * fps)[:, None]))
 
 
 def _layered(
-    layers: list[Layer], acts: Mapping[Clip, InPlaceClip], gait: Poses
+    layers: list[Layer], clips: Mapping[Clip, InPlaceClip], gait: Poses
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """The clips' pelvis, turns, feet and `down`, in the body's axes. Extra bones that a clip lacks keep the gait's."""
+    """The clips' pelvis, rotations, feet and `down`, in the body's axes. Extra bones that they lack keep the gait's."""
     frames = len(gait.pelvis)
-    pelvis, turns, feet = np.zeros((frames, 3)), gait.rotations.copy(), np.zeros((frames, 2, 3))
+    pelvis, rotations, feet = np.zeros((frames, 3)), gait.rotations.copy(), np.zeros((frames, 2, 3))
     down = np.zeros(frames)
-    for clip, rows, shares, weights in layers:
-        act = acts[clip]
-        at, own = shares * (len(act.pelvis) - 1), gait.rotations[rows].copy()
-        own[:, : act.rotations.shape[1]] = sample(act.rotations, at)
-        tumbles = act.down.any() or down[rows].any()
-        turns[rows] = (_mixed_about_pelvis if tumbles else nlerp)(turns[rows], own, weights[:, None])
-        pelvis[rows] += weights[:, None] * (sample(act.pelvis, at) - pelvis[rows])
-        feet[rows] += weights[:, None, None] * (sample(act.feet, at) - feet[rows])
-        down[rows] += weights * (sample(act.down, at) - down[rows])
-    return pelvis, turns, feet, down
+    for clip, rows, progress, weights in layers:
+        played = clips[clip]
+        at, own = progress * (len(played.pelvis) - 1), gait.rotations[rows].copy()
+        own[:, : played.rotations.shape[1]] = sample(played.rotations, at)
+        tumbles = played.down.any() or down[rows].any()
+        rotations[rows] = (_mixed_about_pelvis if tumbles else nlerp)(rotations[rows], own, weights[:, None])
+        pelvis[rows] += weights[:, None] * (sample(played.pelvis, at) - pelvis[rows])
+        feet[rows] += weights[:, None, None] * (sample(played.feet, at) - feet[rows])
+        down[rows] += weights * (sample(played.down, at) - down[rows])
+    return pelvis, rotations, feet, down
 
 
-def _mixed_about_pelvis(one: Floats, other: Floats, shares: Floats) -> Floats:
+def _mixed_about_pelvis(one: Floats, other: Floats, weights: Floats) -> Floats:
     """Between lying and standing the whole body turns so far that each joint by itself might go another way round."""
-    count, mixed = len(JOINTS), nlerp(one, other, shares)
-    one, other = (compose(inverse(turns[:, :1]), turns[:, :count]) for turns in (one, other))
-    mixed[:, :count] = compose(mixed[:, :1], nlerp(one, other, shares[:, :count]))
+    count, mixed = len(JOINTS), nlerp(one, other, weights)
+    one, other = (compose(inverse(rotations[:, :1]), rotations[:, :count]) for rotations in (one, other))
+    mixed[:, :count] = compose(mixed[:, :1], nlerp(one, other, weights[:, :count]))
     return mixed
 
 
@@ -167,13 +174,11 @@ def _ground_under(ground: Ground, points: Floats, floor: Floats, reach: float = 
     """Heights under (frames, …, 3) points, near the body's own floor on each frame."""
     dropped = points.copy()
     dropped[..., 2] = floor.reshape(-1, *(1,) * (points.ndim - 2))
-    flat = np.ascontiguousarray(dropped.reshape(-1, 3))
-    drop_to_surface(ground, float(reach), flat)
-    return flat[:, 2].reshape(points.shape[:-1])
+    return ground_heights(ground, dropped, reach)
 
 
 def _tilt(heights: Floats, fps: float) -> Floats:
-    """The turn that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
+    """The rotation that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
     ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
     slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
     return shortest_arc(_UP, np.insert(-smooth(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
@@ -184,11 +189,8 @@ def _planted(
     down: Floats, fps: float,
 ) -> Poses:  # fmt: skip
     """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held."""
-    pelvis, turns = blended.pelvis.copy(), blended.rotations.copy()
-    walked = joint_positions(body.joints, Poses(gait.pelvis, gait.rotations[:, : len(JOINTS)]))
-
-    def sole_of(side: int, turns: Floats) -> Floats:
-        return sole_points(body.soles[side], turns[:, ANKLE[side]], turns[:, BALL[side]])
+    pelvis, rotations = blended.pelvis.copy(), blended.rotations.copy()
+    walked = joint_positions(body.joints, gait)
 
     def resting(ankle: Floats, sole: Floats) -> Floats:
         """The ankle's height when the sole touches the ground."""
@@ -196,23 +198,23 @@ def _planted(
 
     aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
     for side, ankle in enumerate(ankles):
-        sole = sole_of(side, gait.rotations)
+        sole = posed_sole(body, side, gait.rotations)
         own = ankle - np.outer(rest := resting(ankle, sole), _UP)
         grounds.append(rest + sole[..., 2].min(axis=1))
-        aim, left = own + legs[:, None] * (feet[:, side] - own), rotate(turns[:, ANKLE[side]], _LEFT)
-        aims.append(Aim(aim[:, :2], np.arctan2(left[:, 1], left[:, 0]), sole_of(side, turns), aim[:, 2]))
+        aim = own + legs[:, None] * (feet[:, side] - own)
+        aims.append(Aim(aim[:, :2], yaw_of(rotations[:, ANKLE[side]]), posed_sole(body, side, rotations), aim[:, 2]))
     holds = [aim._replace(height=aim.height + down) for aim in aims]
     hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
         twist, joints = from_axis_angle(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
-        turns[:, joints] = compose(twist[:, None], turns[:, joints])
+        rotations[:, joints] = compose(twist[:, None], rotations[:, joints])
         ankle[:, :2] = target.ankle + hold.shift[side]
-        sole = sole_of(side, turns)
+        sole = posed_sole(body, side, rotations)
         rest = resting(ankle, sole)
         clearing = _over_edges(rest + sole[..., 2].min(axis=1) - grounds[side], fps)
         ankle[:, 2] = rest + target.height + hold.lift[side] + clearing
 
-    hips, lengths = hip_positions(body, pelvis, turns[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
+    hips, lengths = hip_positions(body, pelvis, rotations[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
     stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
     longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
     upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
@@ -222,20 +224,18 @@ def _planted(
     solved = running_max((changed | (dip > 0)).astype(float), 0.1 * fps)
     for side, hip in enumerate(hips - np.outer(dip, _UP)):
         joints = [HIP[side], KNEE[side]]
-        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(turns[:, joints]))
-        turns[:, joints] = nlerp(
-            turns[:, joints], reach_leg(body, side, hip, ankles[side], normalise(hinge)), solved[:, None]
-        )
-    return Poses(pelvis, turns)
+        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(rotations[:, joints]))
+        leg = reach_leg(body, side, hip, ankles[side], normalise(hinge))
+        rotations[:, joints] = nlerp(rotations[:, joints], leg, solved[:, None])
+    return Poses(pelvis, rotations)
 
 
 def _knee_axis(leg: Floats) -> Floats:
-    """From the turns of thigh and shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
+    """The hinge of a thigh and a shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
     (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), normalise(rotate(leg, _LEFT).sum(axis=1))
     shown = normalise(np.cross(thigh, shin))
-    trust = smoothstep((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3) * smoothstep(
-        1 + 2 * np.einsum("fi,fi->f", shown, left)
-    )
+    bent = smoothstep((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3)
+    trust = bent * smoothstep(1 + 2 * np.einsum("fi,fi->f", shown, left))
     return np.asarray(left + trust[:, None] * (shown - left))
 
 

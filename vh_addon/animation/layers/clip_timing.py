@@ -40,24 +40,24 @@ class Layer(NamedTuple):
 
 
 def stirrings(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -> Floats:
-    """The seconds, in order, on which a body must be on its feet: to move, or to use its limbs for a skill."""
+    """Return the seconds, in order, at which a body must be on its feet: to move, or to use its limbs for a skill."""
     skills = [each.start for each in gestures if not _LYING_STILL.issuperset(each.parts)]
     return np.sort(np.append(times[speeds > _STIRRING], skills))
 
 
 def lay_out(
-    plays: Sequence[Play], acts: Mapping[Clip, Timed], times: Floats, stirs: Floats
+    plays: Sequence[Play], clips: Mapping[Clip, Timed], times: Floats, stirs: Floats
 ) -> tuple[list[Layer], Floats]:
-    """The layers in order, and their weight on each frame over the gait.
+    """Return the layers in order, and their weight on each frame over the gait.
 
     A clip that ends down is held until the next one, or until the body gets up for the next of its `stirs`.
     """
-    layers, whole, rounds, until = [], np.zeros(len(times)), list(_rounds(plays, acts)), -np.inf
+    layers, whole, rounds, until = [], np.zeros(len(times)), list(_rounds(plays, clips)), -np.inf
     for number, (clip, start, end) in enumerate(rounds):
-        act, fade = acts[clip], min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
+        timed, fade = clips[clip], min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
         following = rounds[number + 1].start if number + 1 < len(rounds) else np.inf
         follows, until, out = start - until < _JOINED, end, fade
-        if act.ends_down:
+        if timed.ends_down:
             stir = min(stirs[stirs >= end], default=np.inf)
             out = min(max(stir - end, fade), RISING)
             until = max(end, min(stir - out / 2 - _FEET_FIRST, following))
@@ -68,33 +68,33 @@ def lay_out(
         falling = 1 if leads else smoothstep((until - times[frames]) / out + 0.5)
         so_far = whole[frames] + (1 - whole[frames]) * rising if follows else rising
         whole[frames] = so_far * falling if follows else np.maximum(whole[frames], so_far * falling)
-        if act.ends_down or not act.loops:
-            stop = end - start if act.loops else act.seconds
+        if timed.ends_down or not timed.loops:
+            stop = end - start if timed.loops else timed.seconds
             late = np.clip(since - stop + _BRAKING, 0, 2 * _BRAKING)
             since = np.minimum(since, stop + _BRAKING) - late**2 / (4 * _BRAKING)
-        shares = since / act.seconds % 1 if act.loops else since / act.seconds
-        layers.append(Layer(clip, frames, shares, rising if follows else np.ones(len(since))))
+        progress = since / timed.seconds % 1 if timed.loops else since / timed.seconds
+        layers.append(Layer(clip, frames, progress, rising if follows else np.ones(len(since))))
     return layers, whole
 
 
-def _rounds(plays: Sequence[Play], acts: Mapping[Clip, Timed]) -> Iterator[Play]:
+def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[Play]:
     """A clip that loops runs on through its repeats. Any other starts again, with a fade."""
     joined: list[Play] = []
     for play in plays:
-        act = acts[play.clip]
-        if joined and act.loops and joined[-1].clip == play.clip and play.start - joined[-1].end < 1.5 * STEP:
+        timed = clips[play.clip]
+        if joined and timed.loops and joined[-1].clip == play.clip and play.start - joined[-1].end < 1.5 * STEP:
             joined[-1] = joined[-1]._replace(end=play.end)
         else:
             joined.append(play)
     for clip, start, end in joined:
-        seconds = acts[clip].seconds
-        count = 1 if acts[clip].loops or seconds < _QUICKEST_FADE else max(round((end - start) / seconds + 0.4), 1)
+        seconds = clips[clip].seconds
+        count = 1 if clips[clip].loops or seconds < _QUICKEST_FADE else max(round((end - start) / seconds + 0.4), 1)
         for number in range(count):
             yield Play(clip, start + number * seconds, start + (number + 1) * seconds if number + 1 < count else end)
 
 
 def stillness(speeds: Floats, fps: float) -> Floats:
-    """1 where the whole body is free to play, and 0 where it walks."""
+    """Return 1 where the whole body is free to play, and 0 where it walks, for each frame's speed in m/s."""
     return np.clip(1 - running_max((speeds > _STILL).astype(float), 0.25 * fps), 0, 1)
 
 

@@ -33,6 +33,7 @@ class CreatureClip:
 
 
 def make_creature_clip(creature: Creature, recording: Recording) -> CreatureClip:
+    """Turn a recording into channels that play on the spot."""
     motion = creature.placement.recording(without_lead_in(recording))
     heads, middle = motion.heads, motion.heads.mean(axis=1, keepdims=True) * (1, 1, 0)
     if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
@@ -43,24 +44,24 @@ def make_creature_clip(creature: Creature, recording: Recording) -> CreatureClip
 
 
 def layer_creature_clips(
-    creature: Creature, gait: Channels, track: Floats, plays: Sequence[Play], acts: Mapping[Clip, CreatureClip],
+    creature: Creature, gait: Channels, trajectory: Floats, plays: Sequence[Play], clips: Mapping[Clip, CreatureClip],
     times: Floats, fps: float, stirs: Floats,
 ) -> Channels:  # fmt: skip
-    layers, weight = lay_out(plays, acts, times, stirs)
-    turns, moves = gait.rotations.copy(), gait.translations.copy()
-    for clip, rows, shares, weights in layers:
-        own = acts[clip].channels
-        at = shares * (len(own.rotations) - 1)
-        turns[rows] = nlerp(turns[rows], sample(own.rotations, at), weights[:, None])
-        moves[rows] += weights[:, None, None] * (sample(own.translations, at) - moves[rows])
-    still = stillness(sample(track, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
-    shares = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
-    return Channels(
-        continuous(nlerp(gait.rotations, turns, shares)),
-        gait.translations + shares[..., None] * (moves - gait.translations),
-    )
+    """Lay played clips over `gait`. `times` holds each frame's seconds into the shot."""
+    layers, weight = lay_out(plays, clips, times, stirs)
+    rotations, translations = gait.rotations.copy(), gait.translations.copy()
+    for clip, rows, progress, fading in layers:
+        own = clips[clip].channels
+        at = progress * (len(own.rotations) - 1)
+        rotations[rows] = nlerp(rotations[rows], sample(own.rotations, at), fading[:, None])
+        translations[rows] += fading[:, None, None] * (sample(own.translations, at) - translations[rows])
+    still = stillness(sample(trajectory, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
+    weights = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
+    translations = gait.translations + weights[..., None] * (translations - gait.translations)
+    return Channels(continuous(nlerp(gait.rotations, rotations, weights)), translations)
 
 
 def bearing_bones(bones: Bones) -> Flags:
+    """Return which bones are feet, or carry one."""
     feet = np.flatnonzero(bones.heads[:, 2] < _LOW * bones.heads[:, 2].max())
     return np.isin(np.arange(len(bones.names)), [bone for foot in feet.tolist() for bone in bones.lineage(foot)])

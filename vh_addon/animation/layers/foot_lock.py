@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
+from ...character.skeleton import ANKLE, BALL, Body
 from ...character.sole import Sole
 from ...maths.filters import smoothstep
 from ...maths.rotations import rotate
 
 _STEP_SECONDS, _STEP_HEIGHT = 0.4, 0.055
-_TOO_FAR, _OUT_OF_PLACE, _HOME = (
-    0.12,
-    0.04,
-    0.008,
-)  # metres behind its target: while that moves, rests, or is the gait's
+# Metres behind its target: while that moves, rests, or is the gait's.
+_TOO_FAR, _OUT_OF_PLACE, _HOME = 0.12, 0.04, 0.008
 _TWIST = 0.2  # metres that count as much as a radian
 _MOST_TWIST = 0.8  # radians; under a body that spins further, the foot pivots
 _FURTHEST = 0.6  # of the leg's length from its target; a body that is thrown further drags the foot
@@ -41,13 +39,18 @@ class FootOffsets(NamedTuple):
     lift: Floats
 
 
-def sole_points(sole: Sole, turn: Floats, toe_turn: Floats) -> Floats:
-    """(samples, 8, 3): the sole's outline, from the ankle."""
+def sole_points(sole: Sole, rotation: Floats, toe_rotation: Floats) -> Floats:
+    """Return the sole's outline, from the ankle, as (samples, 8, 3)."""
     outline = np.insert(sole.outline.reshape(8, 2), 2, 0, axis=1)
     ball, joint = np.array([0, *sole.ball]), np.array([0, 0, sole.ankle])
     on_toes = (outline[:, 1] < ball[1])[:, None] & sole.bends
-    carried = rotate(turn[:, None], np.where(on_toes, ball, outline) - joint)
-    return carried + rotate(toe_turn[:, None], (outline - ball) * on_toes)
+    carried = rotate(rotation[:, None], np.where(on_toes, ball, outline) - joint)
+    return carried + rotate(toe_rotation[:, None], (outline - ball) * on_toes)
+
+
+def posed_sole(body: Body, side: int, rotations: Floats) -> Floats:
+    """Return `sole_points` for one foot of a pose's (samples, joints, 4) rotations."""
+    return sole_points(body.soles[side], rotations[:, ANKLE[side]], rotations[:, BALL[side]])
 
 
 class _Foot:
@@ -60,8 +63,8 @@ class _Foot:
         bearing /= bearing.sum(axis=1, keepdims=True)
         # The point that bears the weight, before and after each move.
         self.before, self.after = ((bearing * part).sum(axis=1).tolist() for part in (points[:-1], points[1:]))
-        self.moves = np.diff(aim.ankle[:, 0] + 1j * aim.ankle[:, 1]).tolist()
-        self.turns = np.diff(np.unwrap(aim.yaw)).tolist()
+        self.travel = np.diff(aim.ankle[:, 0] + 1j * aim.ankle[:, 1]).tolist()
+        self.yaw_changes = np.diff(np.unwrap(aim.yaw)).tolist()
         self.down = smoothstep((_UP - aim.height[1:] / size) / (_UP - _DOWN)).tolist()
         self.shift, self.twist, self.step = 0j, 0.0, 1.0
 
@@ -69,40 +72,39 @@ class _Foot:
     def lag(self) -> float:
         return abs(self.shift) + _TWIST * abs(self.twist)
 
-    def advance(self, move: int, grip: float, dt: float) -> None:
+    def advance(self, frame: int, grip: float, dt: float) -> None:
         before, self.step = self.step, min(self.step + dt / _STEP_SECONDS, 1)
-        held = grip * self.down[move] * (1 - _ease(min(self.step, 1 - self.step) / 0.2))
-        twist = min(max(self.twist - held * self.turns[move], -_MOST_TWIST), _MOST_TWIST)
-        rolled = self.after[move] * cmath.exp(1j * twist) - self.before[move] * cmath.exp(1j * self.twist)
-        kept = math.exp(-(1 - self.down[move]) * dt / _CATCHING_UP)
+        held = grip * self.down[frame] * (1 - _ease(min(self.step, 1 - self.step) / 0.2))
+        twist = min(max(self.twist - held * self.yaw_changes[frame], -_MOST_TWIST), _MOST_TWIST)
+        rolled = self.after[frame] * cmath.exp(1j * twist) - self.before[frame] * cmath.exp(1j * self.twist)
+        kept = math.exp(-(1 - self.down[frame]) * dt / _CATCHING_UP)
         if (left := 1 - _ease((before - 0.12) / 0.76)) > 0:
             kept *= (1 - _ease((self.step - 0.12) / 0.76)) / left
-        self.shift, self.twist = (self.shift - held * (self.moves[move] + rolled)) * kept, twist * kept
+        self.shift, self.twist = (self.shift - held * (self.travel[frame] + rolled)) * kept, twist * kept
         self.shift *= min(self.furthest / (abs(self.shift) + 1e-12), 1)
 
 
-def _ease(share: float) -> float:
-    share = min(max(share, 0), 1)
-    return share * share * (3 - 2 * share)
+def _ease(fraction: float) -> float:
+    fraction = min(max(fraction, 0), 1)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
 def hold_feet(aims: list[Aim], playing: Floats, still: Floats, size: float, leg: float, fps: float) -> FootOffsets:
-    """`playing` is the clips' weight on the legs; where it is 0, the targets are planted already."""
+    """Keep both feet from sliding. `playing` is the clips' weight on the legs; at 0, the targets are planted."""
     frames, feet = len(playing), [_Foot(aim, size, leg) for aim in aims]
     shift, twist, steps = np.zeros((2, frames), complex), np.zeros((2, frames)), np.ones((2, frames))
     gripping = np.maximum(playing[1:], playing[:-1]) > 1e-6
-    for move, (grip, stands) in enumerate(zip(gripping.tolist(), (still[1:] > 0.5).tolist())):
+    for frame, (grip, stands) in enumerate(zip(gripping.tolist(), (still[1:] > 0.5).tolist())):
         if not grip and all(foot.lag < 1e-5 and foot.step == 1 for foot in feet):
             continue
         behind, other = sorted(feet, key=lambda foot: -foot.lag)
-        resting = abs(behind.moves[move]) * fps < 0.05
+        resting = abs(behind.travel[frame]) * fps < 0.05
         limit = size * (_HOME if not grip else _OUT_OF_PLACE if resting else _TOO_FAR)
-        supported = behind.step == 1 and other.step > 0.9 and min(behind.down[move], other.down[move]) > 0.5
+        supported = behind.step == 1 and other.step > 0.9 and min(behind.down[frame], other.down[frame]) > 0.5
         if behind.lag > limit and supported and stands:
             behind.step = 0
         for side, foot in enumerate(feet):
-            foot.advance(move, grip, 1 / fps)
-            shift[side, move + 1], twist[side, move + 1], steps[side, move + 1] = foot.shift, foot.twist, foot.step
-    return FootOffsets(
-        np.stack([shift.real, shift.imag], axis=-1), twist, size * _STEP_HEIGHT * np.sin(np.pi * steps) ** 2
-    )
+            foot.advance(frame, grip, 1 / fps)
+            shift[side, frame + 1], twist[side, frame + 1], steps[side, frame + 1] = foot.shift, foot.twist, foot.step
+    lift = size * _STEP_HEIGHT * np.sin(np.pi * steps) ** 2
+    return FootOffsets(np.stack([shift.real, shift.imag], axis=-1), twist, lift)

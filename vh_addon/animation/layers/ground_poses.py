@@ -10,7 +10,6 @@ from ...character.skeleton import (
     ELBOW,
     HEAD,
     HIP,
-    JOINTS,
     KNEE,
     PELVIS,
     RIBS,
@@ -24,9 +23,9 @@ from ...character.skeleton import (
 )
 from ...maths.filters import running_max, smooth, smoothstep
 from ...maths.rotations import X, compose, from_axis_angle, nlerp, normalise, rotate, shortest_arc
-from .foot_lock import sole_points
+from .foot_lock import posed_sole
 
-# The flesh round joints, in shares of a human's height.
+# The flesh round joints, in fractions of a human's height.
 _TRUNK = {PELVIS: 0.055, WAIST: 0.055, RIBS: 0.06, CHEST: 0.055, **dict.fromkeys(HIP.tolist(), 0.05)}
 _TRUNK |= dict.fromkeys(SHOULDER.tolist(), 0.033)
 _KNEE, _ELBOW, _WRIST, _FINGERS, _HAND = 0.033, 0.024, 0.018, 0.008, 0.1
@@ -37,14 +36,14 @@ _UP = np.array([0.0, 0, 1])
 
 
 def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
-    """From 0 while the feet bear the body to 1 where they cannot. Each array holds (samples, 2) heights."""
+    """Return 0 while the feet bear the body, up to 1 where they cannot. Each array holds (samples, 2) heights."""
     floor = ankles.min(axis=1)
     low, kneeling = (hips.mean(axis=1) - floor) / leg, (knees.min(axis=1) - floor) / leg
     return np.maximum(smoothstep((0.36 - low) / 0.14), smoothstep((0.14 - kneeling) / 0.1))
 
 
 def how_far_down(joints: Floats, leg: float) -> Floats:
-    """As `off_feet`, for a clip's (samples, JOINTS, 3) positions, which may have been made for any build."""
+    """Return `off_feet` for a clip's (samples, JOINTS, 3) positions, which may have been made for any build."""
     heights = (joints[..., 2] - joints[:, ANKLE, 2].min(axis=1, keepdims=True)) / leg
     hips, shoulders = heights[:, HIP].mean(axis=1), heights[:, SHOULDER].mean(axis=1)
     low = off_feet(joints[:, HIP, 2], joints[:, KNEE, 2], joints[:, ANKLE, 2], leg)
@@ -62,26 +61,23 @@ def is_prone(body: Body, poses: Poses) -> bool:
     return bool(((down > 0.5) & (trunk[:, 2] < 0.4)).mean() > 0.7)
 
 
-def flesh(body: Body, poses: Poses) -> tuple[Floats, Floats]:
-    """Balls that stand for the trunk, the head and then the knees: (samples, n, 3) centres, and (n,) radii."""
-    joints = joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))
+def body_spheres(body: Body, poses: Poses) -> tuple[Floats, Floats]:
+    """Return spheres for the trunk, the head and then the knees: (samples, n, 3) centres, and (n,) radii."""
+    joints = joint_positions(body.joints, poses)
     skull = (body.height - body.joints[HEAD, 2]) / 2
     head = joints[:, HEAD] + rotate(poses.rotations[:, HEAD], 0.8 * skull * _UP)
-    radii = np.array([*(body.height * share for share in _TRUNK.values()), skull, *[_KNEE * body.height] * 2])
+    radii = np.array([*(body.height * fraction for fraction in _TRUNK.values()), skull, *[_KNEE * body.height] * 2])
     return np.concatenate([joints[:, list(_TRUNK)], head[:, None], joints[:, KNEE]], axis=1), radii
 
 
 def clearance(body: Body, poses: Poses) -> Floats:
-    """The height of whatever would bear the body. Knees, hands and feet do only while they are under it."""
-    centres, radii = flesh(body, poses)
+    """Return the height of whatever would bear the body. Knees, hands and feet do only while they are under it."""
+    centres, radii = body_spheres(body, poses)
     joints = joint_positions(body.joints, poses)
     bottoms, heights = centres[..., 2] - radii, joints[..., 2]
     arm = body.joints[SHOULDER[0], 2] - body.joints[WRIST[0], 2]
     hands = np.minimum(heights[:, WRIST] - _WRIST * body.height, heights[:, ELBOW] - _ELBOW * body.height)
-    soles = [
-        sole_points(body.soles[side], poses.rotations[:, ANKLE[side]], poses.rotations[:, BALL[side]])
-        for side in (0, 1)
-    ]
+    soles = [posed_sole(body, side, poses.rotations) for side in range(2)]
     tucked = np.linalg.norm((joints[:, ANKLE] - joints[:, HIP])[..., :2], axis=2) / body.leg_length
     props = [
         (bottoms[:, -2:], smoothstep(((heights[:, HIP] - bottoms[:, -2:]) / body.leg_length - 0.3) / 0.2)),
@@ -95,52 +91,52 @@ def clearance(body: Body, poses: Poses) -> Floats:
 
 
 def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
-    """With a trunk that nearly lies laid flat, as a cartoon's would be but for its great head."""
-    joints, turns = joint_positions(body.joints, poses), poses.rotations.copy()
+    """Lay flat a trunk that nearly lies, as a cartoon's would but for its great head."""
+    joints, rotations = joint_positions(body.joints, poses), poses.rotations.copy()
     trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
-    share = down * smoothstep((0.75 - abs(trunk[:, 2])) / 0.4)
-    turns[:, :TRUNK] = compose(
-        shortest_arc(trunk, normalise(trunk - np.outer(share * trunk[:, 2], _UP)))[:, None], turns[:, :TRUNK]
-    )
-    return Poses(poses.pelvis, turns)
+    weight = down * smoothstep((0.75 - abs(trunk[:, 2])) / 0.4)
+    flattening = shortest_arc(trunk, normalise(trunk - np.outer(weight * trunk[:, 2], _UP)))
+    rotations[:, :TRUNK] = compose(flattening[:, None], rotations[:, :TRUNK])
+    return Poses(poses.pelvis, rotations)
 
 
 def lowest_finger(body: Body, poses: Poses) -> float:
+    """Return the least height that a wrist or a fingertip ever has."""
     wrists = joint_positions(body.joints, poses)[:, WRIST, 2]
     tips = wrists + _HAND * body.height * rotate(poses.rotations[:, WRIST], -_UP)[..., 2]
     return float(np.minimum(wrists, tips).min())
 
 
-def bedded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
-    """Another skeleton's motion, on this body's own thickness: neither in the ground at z = 0, nor hovering over it."""
+def grounded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
+    """Rest another skeleton's motion on this body's own thickness: neither in the ground at z = 0, nor over it."""
     gap = clearance(body, poses)
     hovering = down * np.clip(-running_max(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
     pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, _UP)
     return Poses(pelvis, with_arms_clear(body, pelvis, poses.rotations, rate))
 
 
-def with_arms_clear(body: Body, pelvis: Floats, turns: Floats, rate: float) -> Floats:
-    """Each part of an arm, from the shoulder on, is raised until its far end is out of the ground."""
-    turns = turns.copy()
+def with_arms_clear(body: Body, pelvis: Floats, rotations: Floats, rate: float) -> Floats:
+    """Raise each part of an arm, from the shoulder on, until its far end is out of the ground."""
+    rotations = rotations.copy()
     for arm in zip(SHOULDER.tolist(), ELBOW.tolist(), WRIST.tolist()):
         for joint, radius in zip(arm, (_ELBOW, _WRIST, _FINGERS)):
-            turns[:, joint] = _raised(body, Poses(pelvis, turns), joint, radius, rate)
-    return turns
+            rotations[:, joint] = _raised(body, Poses(pelvis, rotations), joint, radius, rate)
+    return rotations
 
 
 def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floats:
-    """The same for legs that were made to hang from thicker hips. A knee that points up can bend to spare its foot."""
-    turns = poses.rotations.copy()
-    share = down * smoothstep(0.5 + 2 * rotate(turns[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
-    share = smooth(-running_max(-share, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
+    """Raise legs that were made to hang from thicker hips. A knee that points up can bend to spare its foot."""
+    rotations = poses.rotations.copy()
+    weight = down * smoothstep(0.5 + 2 * rotate(rotations[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
+    weight = smooth(-running_max(-weight, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
     for side, (hip, knee) in enumerate(zip(HIP.tolist(), KNEE.tolist())):
         foot = [ANKLE[side], BALL[side]]
         for joint, radius in ((hip, _KNEE), (knee, _POINTED_FOOT)):
-            raised = _raised(body, Poses(poses.pelvis, turns), joint, radius, rate)
-            turns[:, joint] = nlerp(turns[:, joint], raised, share)
-        pointed = compose(turns[:, knee], from_axis_angle(X, _POINTING))
-        turns[:, foot] = nlerp(turns[:, foot], pointed[:, None], share[:, None])
-    return turns
+            raised = _raised(body, Poses(poses.pelvis, rotations), joint, radius, rate)
+            rotations[:, joint] = nlerp(rotations[:, joint], raised, weight)
+        pointed = compose(rotations[:, knee], from_axis_angle(X, _POINTING))
+        rotations[:, foot] = nlerp(rotations[:, foot], pointed[:, None], weight[:, None])
+    return rotations
 
 
 def _raised(body: Body, poses: Poses, joint: int, radius: float, rate: float) -> Floats:
@@ -158,7 +154,7 @@ def _raised(body: Body, poses: Poses, joint: int, radius: float, rate: float) ->
 
 
 def tilt_of(centres: Floats, heights: Floats, fps: float) -> Floats:
-    """The turn that lays a body on the plane through the ground's `heights` under its (frames, n, 3) centres."""
+    """Return the rotation that lays a body on the plane through the `heights` under its (frames, n, 3) centres."""
     across = centres[..., :2] - centres[..., :2].mean(axis=1, keepdims=True)
     spread = across.swapaxes(1, 2) @ across + 1e-3 * np.eye(2)
     slopes = np.linalg.solve(spread, across.swapaxes(1, 2) @ heights[..., None])[..., 0]

@@ -16,7 +16,7 @@ from .ground_poses import with_arms_clear
 
 
 def in_posture(gestures: Sequence[Gesture], times: Floats) -> Floats:
-    """1 from starting to sit or fall until standing again, and 0 well clear of that."""
+    """Return 1 from starting to sit or fall until standing again, and 0 well clear of that."""
     held = [each for each in gestures if POSTURE in each.parts]
     return _during(((each.start, each.end + (FALLING if each.skill == "fall" else SITTING)[1]) for each in held), times)
 
@@ -25,7 +25,7 @@ def with_played_arms(
     ground: Ground, body: Body, posed: Poses, played: Floats, weight: Floats, gestures: Sequence[Gesture],
     times: Floats, fps: float,
 ) -> Poses:  # fmt: skip
-    """A posture lays the hands in the lap or on the ground. They go back to the local turns `played`, by `weight`."""
+    """Take arms that a posture laid in the lap or on the ground back to the local rotations `played`, by `weight`."""
     local, count = to_local(posed.rotations), len(JOINTS)
     arms = np.array([SHOULDER, ELBOW, WRIST]).T
     wanted = local.copy()
@@ -42,5 +42,5 @@ def with_played_arms(
 
 
 def _during(spans: Iterable[tuple[float, float]], times: Floats) -> Floats:
-    shares = [smoothstep(np.minimum(times - start, end - times) / HAND_OVER + 1) for start, end in spans]
-    return np.max([np.zeros(len(times)), *shares], axis=0)
+    weights = [smoothstep(np.minimum(times - start, end - times) / HAND_OVER + 1) for start, end in spans]
+    return np.max([np.zeros(len(times)), *weights], axis=0)

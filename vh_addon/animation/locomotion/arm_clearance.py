@@ -4,9 +4,9 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import CHEST, ELBOW, SHOULDER, SIDES, WRIST, Body
-from ...character.skin_extremes import NEAR_GROUND, SkinExtremes, turn_needed, turns_about
+from ...character.skin_extremes import NEAR_GROUND, SkinExtremes, angle_needed
 from ...maths.filters import overacceleration_weight, running_max, smooth
-from ...maths.rotations import compose, continuous, nlerp, normalise, rotate
+from ...maths.rotations import compose, continuous, from_axes_angles, nlerp, normalise, rotate
 from ...world.geometry.ground import Ground
 
 _CLEARANCE = 0.03
@@ -15,44 +15,45 @@ _LONG = 0.3  # metres
 _SECONDS = 0.4
 
 
-def mind_arms(
-    ground: Ground, body: Body, tips: SkinExtremes, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
+def clear_arms(
+    ground: Ground, body: Body, extremes: SkinExtremes, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
 ) -> None:
-    """Change the arms in `trunk`. `shoulders` is (samples, 2, 3); `calm` is the acceleration allowed at each sample."""
-    for side, hand in enumerate(tips.hands):
+    """Lift and calm the arms in `trunk`. `shoulders` is (samples, 2, 3); `calm` is each sample's most acceleration."""
+    for side, hand in enumerate(extremes.hands):
         arm = [SHOULDER[side], ELBOW[side], WRIST[side]]
         upper, lower = np.diff(body.joints[arm], axis=0)
-        turns = continuous(trunk[:, arm])
-        held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], hand[::5])
-        share = overacceleration_weight(rotate(turns[:, :1], upper) + held, calm, rate)
-        turns = nlerp(turns, normalise(smooth(turns, 0.12 * rate)), share[:, None])
+        rotations = continuous(trunk[:, arm])
+        held = rotate(rotations[:, 1:2], lower) + rotate(rotations[:, 2:], hand[::5])
+        weight = overacceleration_weight(rotate(rotations[:, :1], upper) + held, calm, rate)
+        rotations = nlerp(rotations, normalise(smooth(rotations, 0.12 * rate)), weight[:, None])
         # What is long enough to whip even then is carried steadier, for as long as that lasts.
-        held = rotate(turns[:, 1:2], lower) + rotate(turns[:, 2:], hand[::2])
-        share = overacceleration_weight(shoulders[:, side, None] + rotate(turns[:, :1], upper) + held, 1.2 * calm, rate)
-        turns = _steadied(turns, share, rate)
+        held = rotate(rotations[:, 1:2], lower) + rotate(rotations[:, 2:], hand[::2])
+        held = shoulders[:, side, None] + rotate(rotations[:, :1], upper) + held
+        weight = overacceleration_weight(held, 1.2 * calm, rate)
+        rotations = _steadied(rotations, weight, rate)
         if body.joints[WRIST[side], 2] - np.linalg.norm(hand, axis=1).max() < NEAR_GROUND:
-            elbows = shoulders[:, side] + rotate(turns[:, 0], upper)
+            elbows = shoulders[:, side] + rotate(rotations[:, 0], upper)
             # The wrist first, as that shows least; then the forearm to the front and the side. Fixed ways cannot flip.
             front, aside = (rotate(trunk[:, CHEST], np.array(axis)) for axis in ((-1.0, 0, 0), (0, -SIDES[side], 0)))
             lifts = [(2, front, _MOST_AT_WRIST), (1, front, _MOST_AT_ELBOW), (1, aside, _MOST_AT_ELBOW)]
-            for joint, axes, most in lifts[not tips.wrists :]:
-                wrists = elbows + rotate(turns[:, 1], lower)
+            for joint, axes, most in lifts[not extremes.wrists :]:
+                wrists = elbows + rotate(rotations[:, 1], lower)
                 pivots = wrists if joint == 2 else elbows
-                held = (wrists - pivots)[:, None] + rotate(turns[:, 2:], hand)
-                raised = running_max(turn_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
-                turns[:, joint:] = compose(turns_about(axes, raised)[:, None], turns[:, joint:])
-        trunk[:, arm] = turns
+                held = (wrists - pivots)[:, None] + rotate(rotations[:, 2:], hand)
+                raised = running_max(angle_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
+                rotations[:, joint:] = compose(from_axes_angles(axes, raised)[:, None], rotations[:, joint:])
+        trunk[:, arm] = rotations
 
 
-def steady_extras(tips: SkinExtremes, extras: Floats, calm: Floats, rate: float) -> None:
+def steady_extras(extremes: SkinExtremes, extras: Floats, calm: Floats, rate: float) -> None:
     """Calm those of the (samples, bones, 4) extra bones that swing something long, such as a sword."""
-    for bone in np.flatnonzero(tips.levers > _LONG):
-        turns = continuous(extras[:, bone, None])
-        share = overacceleration_weight(2 * tips.levers[bone] * turns, 0.5 * calm, rate)
-        extras[:, bone] = _steadied(turns, share, rate)[:, 0]
+    for bone in np.flatnonzero(extremes.levers > _LONG):
+        rotations = continuous(extras[:, bone, None])
+        weight = overacceleration_weight(2 * extremes.levers[bone] * rotations, 0.5 * calm, rate)
+        extras[:, bone] = _steadied(rotations, weight, rate)[:, 0]
 
 
-def _steadied(turns: Floats, share: Floats, rate: float) -> Floats:
-    if not share.any():
-        return turns
-    return nlerp(turns, normalise(smooth(turns, 0.25 * rate)), running_max(share, _SECONDS * rate)[:, None])
+def _steadied(rotations: Floats, weight: Floats, rate: float) -> Floats:
+    if not weight.any():
+        return rotations
+    return nlerp(rotations, normalise(smooth(rotations, 0.25 * rate)), running_max(weight, _SECONDS * rate)[:, None])

@@ -8,11 +8,12 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...character.rig import Bones, Channels, Placement, Recording, Skin, to_channels
+from ...character.skin_extremes import ground_heights
 from ...maths.filters import sample, smooth
 from ...maths.rotations import IDENTITY, Z, continuous, from_axis_angle, nlerp, normalise, rotate
 from ...shot.clock import STEP
 from ...shot.model import Clip
-from ...world.geometry.ground import Ground, drop_to_surface
+from ...world.geometry.ground import Ground
 from ..clips.contacts import ground_velocity
 from ..clips.loops import around, best_loop, closed, without_lead_in
 from .foot_placement import YAW
@@ -44,7 +45,7 @@ class Creature:
 
 
 def _in_place(recording: Recording, samples: int) -> tuple[Floats, Floats, float, Floats]:
-    """Turns and heads of the best loop without its travel, its length in seconds, and that travel's velocity."""
+    """Rotations and heads of the best loop without its travel, its seconds, and that travel's velocity."""
     recording = without_lead_in(recording)
     middle = recording.heads.mean(axis=1, keepdims=True)
     first, last = best_loop(recording.heads - middle, recording.rate)
@@ -53,12 +54,8 @@ def _in_place(recording: Recording, samples: int) -> tuple[Floats, Floats, float
     heads = closed(recording.heads, first, last, samples)
     if np.hypot(*travel[:2]) > 0.05 * np.ptp(recording.bones.heads, axis=0).max():
         heads -= (heads.mean(axis=(0, 1)) - recording.bones.heads.mean(axis=0)) * (1, 1, 0)
-    return (
-        normalise(closed(continuous(recording.rotations), first, last, samples)),
-        heads,
-        seconds,
-        travel[:2] / seconds,
-    )
+    rotations = normalise(closed(continuous(recording.rotations), first, last, samples))
+    return rotations, heads, seconds, travel[:2] / seconds
 
 
 def _feet(heads: Floats) -> list[Floats]:
@@ -79,17 +76,17 @@ def _facing(recording: Recording) -> float:
 
 
 def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]], height: float | None) -> Creature:
-    """At least one of the clips must move."""
-    turn = from_axis_angle(Z, _facing(next(recording for clip, recording in clips if clip.role != "idle")))
-    points = rotate(turn, skin.points)
+    """Stand a skeleton on z = 0, facing the way that it travels, and loop its clips, of which one must move."""
+    rotation = from_axis_angle(Z, _facing(next(recording for clip, recording in clips if clip.role != "idle")))
+    points = rotate(rotation, skin.points)
     scale = height / np.ptp(points[:, 2]) if height else 1.0
     standing = points[points[:, 2] < points[:, 2].min() + 0.1 * np.ptp(points[:, 2])]
     centre = np.append((standing.min(axis=0) + standing.max(axis=0))[:2] / 2, points[:, 2].min())
-    placement = Placement(turn, float(scale), -centre * scale)
+    placement = Placement(rotation, float(scale), -centre * scale)
     placed, loops = placement.bones(bones), []
     for clip, recording in clips:
         samples = _SAMPLES if clip.role != "idle" else int(np.clip(30 * len(recording.heads) / recording.rate, 9, 600))
-        turns, heads, seconds, travel = _in_place(placement.recording(recording), samples)
+        rotations, heads, seconds, travel = _in_place(placement.recording(recording), samples)
         speed, start = 0.0, 0.0
         if clip.role != "idle":
             feet = _feet(heads)
@@ -101,12 +98,9 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
                 )
             # Gaits blend in phase if each starts as the same foot, the front left, reaches furthest.
             start = int(min(feet, key=lambda foot: (foot[:, 1] - foot[:, 0]).mean())[:, 1].argmin()) / (samples - 1)
-        shares = start + np.linspace(0, 1, samples)
-        loops.append(
-            CreatureCycle(
-                clip, seconds, speed, to_channels(placed, normalise(around(turns, shares)), around(heads, shares))
-            )
-        )
+        phases = start + np.linspace(0, 1, samples)
+        channels = to_channels(placed, normalise(around(rotations, phases)), around(heads, phases))
+        loops.append(CreatureCycle(clip, seconds, speed, channels))
     size = np.append(np.ptp(standing[:, :2], axis=0), np.ptp(points[:, 2])) * scale
     low = np.flatnonzero((points[:, 2] <= centre[2] + 0.02 * np.ptp(points[:, 2])) & (skin.bones >= 0))
     low = low[:: 1 + len(low) // _SOLE_POINTS]
@@ -116,38 +110,37 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
 
 
 def play(
-    creature: Creature, loops: list[CreatureCycle], manner: GaitStyle, track: Floats, frames: int, fps: float
+    creature: Creature, loops: list[CreatureCycle], style: GaitStyle, trajectory: Floats, frames: int, fps: float
 ) -> Channels:
-    """`loops` holds at most one for each role."""
-    path = sample(track, (LEAD_IN + np.arange(frames + 1) / fps) / STEP)
+    """Return its channels on each frame, in step with the root trajectory. `loops` holds at most one for each role."""
+    path = sample(trajectory, (LEAD_IN + np.arange(frames + 1) / fps) / STEP)
     # Turning on the spot moves the feet too.
-    pace = path[:, SPEED] / manner.scale + 0.4 * creature.size[1] * np.abs(np.gradient(path[:, YAW], 1 / fps))
+    pace = path[:, SPEED] / style.scale + 0.4 * creature.size[1] * np.abs(np.gradient(path[:, YAW], 1 / fps))
     moving = sorted((loop for loop in loops if loop.speed), key=lambda loop: loop.speed)
-    shares = [np.clip((pace - 0.02) / min(0.25, 0.4 * moving[0].speed), 0, 1)]
+    weights = [np.clip((pace - 0.02) / min(0.25, 0.4 * moving[0].speed), 0, 1)]
     for slower, faster in pairwise(moving):
-        shares.append(np.clip((pace / np.sqrt(slower.speed * faster.speed) - 0.88) / 0.24, 0, 1))
-    shares = [smooth(share, 0.2 * fps) for share in shares]
+        weights.append(np.clip((pace / np.sqrt(slower.speed * faster.speed) - 0.88) / 0.24, 0, 1))
+    weights = [smooth(weight, 0.2 * fps) for weight in weights]
     stride = np.full(len(pace), moving[0].speed * moving[0].seconds)
-    for loop, share in zip(moving[1:], shares[1:]):
-        stride += share * (loop.speed * loop.seconds - stride)
-    phase = manner.variation + np.cumsum(pace / stride) / fps
+    for loop, weight in zip(moving[1:], weights[1:]):
+        stride += weight * (loop.speed * loop.seconds - stride)
+    phase = style.variation + np.cumsum(pace / stride) / fps
 
-    turns, moves = np.tile(IDENTITY, (len(pace), len(creature.bones.names), 1)), np.zeros(3)
+    rotations, translations = np.tile(IDENTITY, (len(pace), len(creature.bones.names), 1)), np.zeros(3)
     for loop in loops:
         if not loop.speed:
-            when = manner.variation + np.arange(len(pace)) * manner.tempo / (fps * loop.seconds)
-            turns, moves = around(loop.channels.rotations, when), around(loop.channels.translations, when)
-    for loop, share in zip(moving, shares):
-        turns = nlerp(turns, around(loop.channels.rotations, phase), share[:, None])
-        moves = moves + share[:, None, None] * (around(loop.channels.translations, phase) - moves)
-    return Channels(continuous(turns[:frames]), moves[:frames])
+            when = style.variation + np.arange(len(pace)) * style.tempo / (fps * loop.seconds)
+            rotations, translations = around(loop.channels.rotations, when), around(loop.channels.translations, when)
+    for loop, weight in zip(moving, weights):
+        rotations = nlerp(rotations, around(loop.channels.rotations, phase), weight[:, None])
+        translations = translations + weight[:, None, None] * (around(loop.channels.translations, phase) - translations)
+    return Channels(continuous(rotations[:frames]), translations[:frames])
 
 
 def lie_of_the_land(ground: Ground, size: Floats, positions: Floats, yaws: Floats, fps: float) -> tuple[Floats, Floats]:
-    """The height, and the (pitch, roll), of a body that spans the ground under its feet."""
+    """Return the height, and the (pitch, roll) in radians, of a body that spans the ground under its feet."""
     reach = np.array([(0, -size[1], 0), (0, size[1], 0), (size[0], 0, 0), (-size[0], 0, 0)]) / 2
-    feet = (positions[:, None] + rotate(from_axis_angle(Z, yaws)[:, None], reach)).reshape(-1, 3)
-    drop_to_surface(ground, 0.35 + float(size[1]) / 2, feet)
-    front, back, left, right = smooth(feet[:, 2].reshape(-1, 4), 0.15 * fps).T
+    feet = positions[:, None] + rotate(from_axis_angle(Z, yaws)[:, None], reach)
+    front, back, left, right = smooth(ground_heights(ground, feet, 0.35 + float(size[1]) / 2), 0.15 * fps).T
     tilts = np.column_stack([np.arctan2(back - front, size[1]), np.arctan2(right - left, size[0])])
     return (front + back) / 2, np.clip(tilts, (-0.9, -0.35), (0.9, 0.35))

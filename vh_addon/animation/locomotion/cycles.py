@@ -6,6 +6,7 @@ the left foot lands, through 1 when the right does, to 2. Tables have SAMPLES ro
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -18,13 +19,15 @@ PHASES = np.linspace(0, 2, SAMPLES)
 # Columns of a foot's table. Angles are in radians, from the footprint; lengths in metres.
 PITCH, TOE_PITCH, PROGRESS, LIFT, ASIDE, YAW, ROLL, KNEE_YAW = range(8)
 FOOT_COLUMNS = 8
-# Columns of the timing, for each foot: seconds since the other foot landed; the share of the cycle spent on the
-# ground; the share of a step after landing at which the body passes over it; and the footprint's x, y and yaw then.
+# Columns of the timing, for each foot: seconds since the other foot landed; the fraction of the cycle spent on the
+# ground; the fraction of a step after landing when the body passes over it; and the footprint's x, y and yaw then.
 SECONDS, DUTY, LEAD, FOOTPRINT_X, FOOTPRINT_Y, FOOTPRINT_YAW = range(6)
 
 
 @dataclass(frozen=True, eq=False)
 class Cycle:
+    """Two steps at one speed, as tables by phase."""
+
     speed: float
     timing: Floats  # (2, 6)
     feet: Floats  # (SAMPLES, 2, FOOT_COLUMNS)
@@ -57,11 +60,7 @@ class Gaits:
     """Cycles in order of speed, and the stance to which they come to rest."""
 
     def __init__(
-        self,
-        cycles: list[Cycle],
-        stance: IdleCycle,
-        curves: tuple[TurningCycle, ...] = (),
-        plain: "Gaits | None" = None,
+        self, cycles: list[Cycle], stance: IdleCycle, curves: tuple[TurningCycle, ...] = (), plain: Self | None = None
     ) -> None:
         """`plain` holds the procedural gaits, if these are made of clips."""
         self.stance, self.curves, self.plain = stance, curves, plain

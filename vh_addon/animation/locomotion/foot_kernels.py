@@ -1,7 +1,7 @@
 """A foot at each single moment, as kernels. `feet.py` runs them in turn, and smooths what they give."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -35,21 +35,21 @@ RUNS_INTO, RUNS_ON = 9, 10  # 1 if the body is running as the other foot lands b
 BOW_X, BOW_Y = 11, 12
 
 
-class RootSamples(NamedTuple):
-    """For each sample."""
+class FootSamples(NamedTuple):
+    """One foot's state at each sample."""
 
     last: Ints  # the step that the foot last landed from
-    swing: Floats  # the share of its swing; 0 on the ground
+    swing: Floats  # the fraction of its swing; 0 on the ground
     phase: Floats
     spring: Floats  # a running foot's least height: 1 as its swing starts and ends, and 2 in between
     base: Floats  # (samples, 1, 3): the footprint, or the way from one to the next
-    plane: Floats  # (samples, 1, 4): the tilt and turn of that
+    plane: Floats  # (samples, 1, 4): the tilt and yaw of that
     yaw: Floats
     pitch: Floats
     rise: Floats  # of the heel, beyond that pitch, for the leg to reach
 
     @classmethod
-    def blank(cls, count: int) -> "RootSamples":
+    def blank(cls, count: int) -> Self:
         swing, phase, spring, yaw, pitch, rise = np.empty((6, count))
         base, plane = np.empty((count, 1, 3)), np.empty((count, 1, 4))
         return cls(np.empty(count, np.int64), swing, phase, spring, base, plane, yaw, pitch, rise)
@@ -62,13 +62,13 @@ class FootPoses(NamedTuple):
 
 
 @inner
-def _ease(share: float) -> float:
-    share = min(max(share, 0.0), 1.0)
-    return share * share * (3 - 2 * share)
+def _ease(fraction: float) -> float:
+    fraction = min(max(fraction, 0.0), 1.0)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
 @kernel
-def time_steps(steps: Floats, times: Floats, course: RootSamples) -> None:
+def time_steps(steps: Floats, times: Floats, samples: FootSamples) -> None:
     """Fill in `last`, `swing`, `phase` and `spring`.
 
     In a long stand the foot settles, waits flat, then peels off. A running one rises before it travels, and stops
@@ -83,18 +83,18 @@ def time_steps(steps: Floats, times: Floats, course: RootSamples) -> None:
         lands, usual, flat = steps[following, LANDS], min(lifts - landed, 1.0), 0.35
         swing = max(time - lifts, 0.0) / abs(lands - lifts)
         stance = min((time - landed) / usual, flat) + max(1 - flat - max(lifts - time, 0.0) / usual, 0.0)
-        course.last[at], course.swing[at], course.phase[at] = last, swing, stance + min(swing, 1 - 1e-9)
+        samples.last[at], samples.swing[at], samples.phase[at] = last, swing, stance + min(swing, 1 - 1e-9)
 
         lifts, leaving = steps[following, LIFTS], steps[last + 1, RUNS_INTO]
         seconds = 2 * min(_SPRING_SECONDS, 0.25 * abs(lifts - landed))
         aloft = leaving + _ease(swing) * (steps[following, RUNS_ON] - leaving)
         settling = steps[last, RUNS_ON] * _ease(0.5 + (landed - time) / seconds)
-        course.spring[at] = 2 * (settling + aloft * _ease(0.5 + min(time - lifts, lands - time) / seconds))
+        samples.spring[at] = 2 * (settling + aloft * _ease(0.5 + min(time - lifts, lands - time) / seconds))
 
 
 @inline
-def _between(steps: Floats, last: int, column: int, share: float) -> float:
-    return steps[last, column] + share * (steps[last + 1, column] - steps[last, column])
+def _between(steps: Floats, last: int, column: int, weight: float) -> float:
+    return steps[last, column] + weight * (steps[last + 1, column] - steps[last, column])
 
 
 @inner
@@ -103,18 +103,18 @@ def _tilt(rise_x: float, rise_y: float) -> Quaternion:
 
 
 @inner
-def _ankle(sole: Sole, curves: Floats, course: RootSamples, at: int, pitch: float) -> tuple[Vector, float]:
+def _ankle(sole: Sole, curves: Floats, samples: FootSamples, at: int, pitch: float) -> tuple[Vector, float]:
     """Where it is with the foot at this pitch, and the pitch of the toes."""
     wanted = curves[at, cycles.TOE_PITCH] + min(pitch - curves[at, cycles.PITCH], 0.0)
     toes = min(max(wanted, 0.0), pitch) if sole.bends else pitch
     back, up = rolled(sole, pitch, toes)
-    x, y, z = rotated(rotation_at(course.plane, at, 0), (curves[at, cycles.ASIDE], back, up))
-    base = course.base
+    x, y, z = rotated(rotation_at(samples.plane, at, 0), (curves[at, cycles.ASIDE], back, up))
+    base = samples.base
     return (base[at, 0, 0] + x, base[at, 0, 1] + y, base[at, 0, 2] + z + curves[at, cycles.LIFT]), toes
 
 
 @kernel
-def lay_course(
+def lay_path(
     steps: Floats,
     times: Floats,
     curves: Floats,
@@ -122,46 +122,46 @@ def lay_course(
     sole: Sole,
     hips: Floats,
     leg: float,
-    course: RootSamples,
+    samples: FootSamples,
 ) -> None:
-    """Fill in the rest of the course, for a leg of that length."""
+    """Fill in the rest of the samples, for a leg of that length."""
     for at in range(len(times)):
-        last, swing, progress = course.last[at], course.swing[at], curves[at, cycles.PROGRESS]
+        last, swing, progress = samples.last[at], samples.swing[at], curves[at, cycles.PROGRESS]
         climb, descent, eased = max(steps[last + 1, STAIRS], 0.0), max(-steps[last + 1, STAIRS], 0.0), _ease(swing)
         level = progress * (1 - climb - descent)
         onward = level + climb * _ease((swing - 0.08) / 0.92) + descent * _ease(swing / 0.92)
         upward = level + climb * _ease(swing / 0.7) + descent * _ease((swing - 0.25) / 0.75)
         for axis in range(3):
-            course.base[at, 0, axis] = _between(steps, last, axis, upward if axis == foot_placement.Z else onward)
+            samples.base[at, 0, axis] = _between(steps, last, axis, upward if axis == foot_placement.Z else onward)
         for axis in range(2):
-            course.base[at, 0, axis] += 4 * onward * (1 - onward) * steps[last + 1, BOW_X + axis]
-        yaw = course.yaw[at] = _between(steps, last, foot_placement.YAW, eased)
+            samples.base[at, 0, axis] += 4 * onward * (1 - onward) * steps[last + 1, BOW_X + axis]
+        yaw = samples.yaw[at] = _between(steps, last, foot_placement.YAW, eased)
         cos, sin = math.cos(yaw / 2), math.sin(yaw / 2)
         before = _tilt(steps[last, foot_placement.RISE_X], steps[last, foot_placement.RISE_Y])
         after = _tilt(steps[last + 1, foot_placement.RISE_X], steps[last + 1, foot_placement.RISE_Y])
-        put_rotation(course.plane, at, 0, product(nlerped(before, after, eased), (cos, 0.0, 0.0, sin)))
+        put_rotation(samples.plane, at, 0, product(nlerped(before, after, eased), (cos, 0.0, 0.0, sin)))
 
         pitch = curves[at, cycles.PITCH]
         pitch *= 1 - (min(2 * on_stairs[at], 1.0) if pitch < 0 else 0.3 * on_stairs[at])
         settling = max(-steps[last, STAIRS], 0.0) * (1 - _ease((times[at] - steps[last, LANDS]) / 0.2))
         pitch += (descent * _ease(swing / 0.7) + settling) * max(_TOES_FIRST - pitch, 0.0)
-        course.pitch[at], course.rise[at] = pitch, 0.0
+        samples.pitch[at], samples.rise[at] = pitch, 0.0
 
         # A trailing leg that falls short rises on its toes before it pulls the pelvis down.
-        hip, ankle = (hips[at, 0], hips[at, 1], hips[at, 2]), _ankle(sole, curves, course, at, pitch)[0]
+        hip, ankle = (hips[at, 0], hips[at, 1], hips[at, 2]), _ankle(sole, curves, samples, at, pitch)[0]
         far = distance(hip, ankle)
         if pitch >= 0 and far > leg:
-            gain = max(far - distance(hip, _ankle(sole, curves, course, at, pitch + TRIED)[0]), 0.01) / TRIED
+            gain = max(far - distance(hip, _ankle(sole, curves, samples, at, pitch + TRIED)[0]), 0.01) / TRIED
             behind = (hip[0] - ankle[0]) * 2 * sin * cos - (hip[1] - ankle[1]) * (cos * cos - sin * sin)
             rise = min((far - leg) / gain, max(_HIGHEST_HEEL - pitch, 0.0), MOST_HEEL_RISE)
-            course.rise[at] = rise * _ease(behind / (0.15 * leg)) * (1 - _ease(swing / 0.4))
+            samples.rise[at] = rise * _ease(behind / (0.15 * leg)) * (1 - _ease(swing / 0.4))
 
 
 @kernel
-def pose_foot(sole: Sole, curves: Floats, course: RootSamples, pitches: Floats, out: FootPoses) -> None:
+def pose_foot(sole: Sole, curves: Floats, samples: FootSamples, pitches: Floats, out: FootPoses) -> None:
     for at in range(len(pitches)):
-        ankle, toes = _ankle(sole, curves, course, at, pitches[at])
-        free, roll, yaw = rotation_at(course.plane, at, 0), curves[at, cycles.ROLL] / 2, curves[at, cycles.YAW] / 2
+        ankle, toes = _ankle(sole, curves, samples, at, pitches[at])
+        free, roll, yaw = rotation_at(samples.plane, at, 0), curves[at, cycles.ROLL] / 2, curves[at, cycles.YAW] / 2
         if roll or yaw:
             a, b, c, d = math.cos(yaw), math.sin(yaw), math.cos(roll), math.sin(roll)
             free = product(free, (a * c, -b * d, a * d, b * c))

@@ -86,9 +86,9 @@ def _poking(ground: Ground, outline: Floats, spot: Spot, height: float, rise_x: 
     """How far the ground comes up through a sole between its probes, as the edge of a tread in a ramp does."""
     deepest = 0.0
     for point in range(2 * 3 * _BETWEEN):
-        side, row, share = point % 2, point // 2 // _BETWEEN, (point // 2 % _BETWEEN + 0.5) / _BETWEEN
-        across = outline[row, side, 0] + share * (outline[row + 1, side, 0] - outline[row, side, 0])
-        along = outline[row, side, 1] + share * (outline[row + 1, side, 1] - outline[row, side, 1])
+        side, row, fraction = point % 2, point // 2 // _BETWEEN, (point // 2 % _BETWEEN + 0.5) / _BETWEEN
+        across = outline[row, side, 0] + fraction * (outline[row + 1, side, 0] - outline[row, side, 0])
+        along = outline[row, side, 1] + fraction * (outline[row + 1, side, 1] - outline[row, side, 1])
         deepest = max(deepest, _ground_under(ground, spot, rise_x, rise_y, across, along) - height)
     return deepest
 
@@ -145,7 +145,7 @@ def set_down(
 def lift_needed(ground: Ground, points: Floats, tops: Floats, margins: Floats, swings: Floats) -> Floats:
     """How far to raise a swinging foot so that its (samples, n, 3) points pass `margins` above the ground.
 
-    `swings` is the share of its swing at each sample, and 0 on the ground. The result is an arch over each swing.
+    `swings` is the fraction of its swing at each sample, and 0 on the ground. The result is an arch over each swing.
     """
     lifts = np.zeros(len(points))
     for sample in range(len(points)):

@@ -12,7 +12,7 @@ from ...world.geometry.ground import Ground
 from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_Y, FOOTPRINT_YAW, LEAD, SECONDS
 from .foot_placement import YAW, X, Y, Z, set_down
 
-# Columns of a track, whose rows are a STEP apart. The first four are those of a footprint.
+# Columns of a root trajectory, `root`, whose rows are a STEP apart. The first four are those of a footprint.
 SPEED, STEEPNESS = 4, 5
 
 _WORTH_A_STEP = 0.085  # of the hip's height
@@ -42,20 +42,20 @@ class Stepper(NamedTuple):
 
 
 class Footsteps(NamedTuple):
-    """In order of landing. The first two are where the feet start. Times count from the track's first row."""
+    """In order of landing. The first two are where the feet start. Times count from the trajectory's first row."""
 
     feet: Ints
-    starts: Floats  # when the step's share of the rhythm begins
+    starts: Floats  # when the step's part of the rhythm begins
     lifts: Floats
     lands: Floats
     footprints: Floats  # (steps, 6)
-    bows: Floats  # (steps, 2): how far the middle of the swing is from the straight line to the print
+    bows: Floats  # (steps, 2): how far the middle of the swing is from the straight line to the footprint
 
 
 @inner
-def _along(track: Floats, column: int, time: float) -> float:
-    at = min(max(time / STEP, 0), len(track) - 1.001)
-    return track[int(at), column] + (at % 1) * (track[int(at) + 1, column] - track[int(at), column])
+def _along(root: Floats, column: int, time: float) -> float:
+    at = min(max(time / STEP, 0), len(root) - 1.001)
+    return root[int(at), column] + (at % 1) * (root[int(at) + 1, column] - root[int(at), column])
 
 
 @inner
@@ -63,8 +63,8 @@ def _timing(stepper: Stepper, speed: float, foot: int, column: int) -> float:
     cycle = 0
     while cycle < len(stepper.speeds) - 2 and stepper.speeds[cycle + 1] < speed:
         cycle += 1
-    share = min((speed - stepper.speeds[cycle]) / (stepper.speeds[cycle + 1] - stepper.speeds[cycle]), 1)
-    return stepper.timing[cycle, foot, column] * (1 - share) + stepper.timing[cycle + 1, foot, column] * share
+    weight = min((speed - stepper.speeds[cycle]) / (stepper.speeds[cycle + 1] - stepper.speeds[cycle]), 1)
+    return stepper.timing[cycle, foot, column] * (1 - weight) + stepper.timing[cycle + 1, foot, column] * weight
 
 
 @inner
@@ -80,13 +80,13 @@ def _suit_terrain(stepper: Stepper, steepness: float) -> None:
 
 
 @inner
-def _under_body(track: Floats, stepper: Stepper, foot: int, time: float, out: Floats) -> None:
+def _under_body(root: Floats, stepper: Stepper, foot: int, time: float, out: Floats) -> None:
     """Where a foot belongs at a time, before the ground and the other foot have their say."""
-    speed, yaw = _along(track, SPEED, time), _along(track, YAW, time)
+    speed, yaw = _along(root, SPEED, time), _along(root, YAW, time)
     left, back = _timing(stepper, speed, foot, FOOTPRINT_X), _timing(stepper, speed, foot, FOOTPRINT_Y)
-    out[X] = _along(track, X, time) + left * math.cos(yaw) - back * math.sin(yaw)
-    out[Y] = _along(track, Y, time) + left * math.sin(yaw) + back * math.cos(yaw)
-    out[Z], out[YAW] = _along(track, Z, time), yaw + _timing(stepper, speed, foot, FOOTPRINT_YAW)
+    out[X] = _along(root, X, time) + left * math.cos(yaw) - back * math.sin(yaw)
+    out[Y] = _along(root, Y, time) + left * math.sin(yaw) + back * math.cos(yaw)
+    out[Z], out[YAW] = _along(root, Z, time), yaw + _timing(stepper, speed, foot, FOOTPRINT_YAW)
 
 
 @inner
@@ -97,20 +97,20 @@ def _urge(stepper: Stepper, now: Floats, wanted: Floats) -> float:
 
 
 @inner
-def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tuple[float, float]:
+def _step_seconds(root: Floats, stepper: Stepper, foot: int, time: float) -> tuple[float, float]:
     """How long a step that starts now takes, and its speed. Turning, climbing and side-stepping shorten it."""
     speed = 0.0
     for ahead in range(4):
-        speed = max(speed, _along(track, SPEED, time + 0.1 + 0.15 * ahead))
+        speed = max(speed, _along(root, SPEED, time + 0.1 + 0.15 * ahead))
     usual = _timing(stepper, speed, foot, SECONDS)
     start, end = time - 0.25 * usual, time + 1.75 * usual
-    yaw = _along(track, YAW, time + 0.5 * usual)
-    aside = (_along(track, X, end) - _along(track, X, start)) * math.cos(yaw)
-    aside += (_along(track, Y, end) - _along(track, Y, start)) * math.sin(yaw)
-    climbing = abs(_along(track, Z, end) - _along(track, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height)
+    yaw = _along(root, YAW, time + 0.5 * usual)
+    aside = (_along(root, X, end) - _along(root, X, start)) * math.cos(yaw)
+    aside += (_along(root, Y, end) - _along(root, Y, start)) * math.sin(yaw)
+    climbing = abs(_along(root, Z, end) - _along(root, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height)
     haste = max(
-        abs(_along(track, YAW, end) - _along(track, YAW, start)) / _TURN_PER_STEP,
-        2 + 0.5 * abs(_along(track, SPEED, end) - _along(track, SPEED, start)),
+        abs(_along(root, YAW, end) - _along(root, YAW, start)) / _TURN_PER_STEP,
+        2 + 0.5 * abs(_along(root, SPEED, end) - _along(root, SPEED, start)),
         abs(aside) / (0.17 * stepper.hip_height),
     )
     scrambling = _QUICKEST_STEP * math.sqrt(min(stepper.hip_height / _SHORT_HIP, 1))
@@ -119,31 +119,30 @@ def _step_seconds(track: Floats, stepper: Stepper, foot: int, time: float) -> tu
 
 
 @inner
-def _is_left_behind(track: Floats, stepper: Stepper, foot: int, spot: Floats, time: float) -> bool:
+def _is_left_behind(root: Floats, stepper: Stepper, foot: int, spot: Floats, time: float) -> bool:
     """Whether a foot that is still down would pull the body into a lunge."""
-    speed = _along(track, SPEED, time)
-    share = _timing(stepper, speed, foot, DUTY) - _timing(stepper, speed, foot, LEAD) / 2
-    back = speed * _cycle_seconds(stepper, speed) * share + _timing(stepper, speed, foot, FOOTPRINT_Y)
-    furthest = max(
-        _LUNGE * stepper.hip_height, _PAST_USUAL * math.hypot(back, _timing(stepper, speed, foot, FOOTPRINT_X))
-    )
-    return math.hypot(spot[X] - _along(track, X, time), spot[Y] - _along(track, Y, time)) > furthest
+    speed = _along(root, SPEED, time)
+    fraction = _timing(stepper, speed, foot, DUTY) - _timing(stepper, speed, foot, LEAD) / 2
+    back = speed * _cycle_seconds(stepper, speed) * fraction + _timing(stepper, speed, foot, FOOTPRINT_Y)
+    usual = math.hypot(back, _timing(stepper, speed, foot, FOOTPRINT_X))
+    furthest = max(_LUNGE * stepper.hip_height, _PAST_USUAL * usual)
+    return math.hypot(spot[X] - _along(root, X, time), spot[Y] - _along(root, Y, time)) > furthest
 
 
 @inner
 def _catch_up(
-    track: Floats, stepper: Stepper, foot: int, speed: float, other: Floats, time: float, seconds: float
+    root: Floats, stepper: Stepper, foot: int, speed: float, other: Floats, time: float, seconds: float
 ) -> float:
     """Shorten a step while the body would get too far to the side of the foot that bears it, or too far ahead."""
     for _ in range(3):
         lifts = time + 1.2 * seconds
-        yaw, x, y = _along(track, YAW, lifts), _along(track, X, lifts), _along(track, Y, lifts)
+        yaw, x, y = _along(root, YAW, lifts), _along(root, X, lifts), _along(root, Y, lifts)
         aside = (other[X] - x) * math.cos(yaw) + (other[Y] - y) * math.sin(yaw)
         swerves = abs(aside) > 0.2 * stepper.hip_height + abs(stepper.timing[0, 0, FOOTPRINT_X])
         pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         down = _timing(stepper, speed, 1 - foot, DUTY) * pair
         # A running foot need not wait for this one to land, and simply lifts sooner.
-        trails = down > seconds and _is_left_behind(track, stepper, 1 - foot, other, time + down)
+        trails = down > seconds and _is_left_behind(root, stepper, 1 - foot, other, time + down)
         if seconds > _QUICKEST_STEP and (swerves or trails):
             seconds *= 0.85
     return seconds
@@ -169,7 +168,7 @@ def _keep_clear(stepper: Stepper, foot: int, speed: float, other: Floats, out: F
 
 @inner
 def _bow(stepper: Stepper, foot: int, speed: float, start: Floats, other: Floats, end: Floats) -> tuple[float, float]:
-    """In a turn the straight way from print to print leads through the other leg, so the foot swings round it."""
+    """In a turn the straight way between footprints leads through the other leg, so the foot swings round it."""
     splay = _timing(stepper, speed, 0, FOOTPRINT_YAW) + _timing(stepper, speed, 1, FOOTPRINT_YAW)
     yaw = (start[YAW] + 2 * other[YAW] + end[YAW]) / 4 - splay / 2
     cos, sin = (1 - 2 * foot) * math.cos(yaw), (1 - 2 * foot) * math.sin(yaw)
@@ -187,29 +186,29 @@ def _bow(stepper: Stepper, foot: int, speed: float, start: Floats, other: Floats
 
 
 @kernel
-def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps:
-    most = len(track) + 4
+def plan_footsteps(ground: Ground, root: Floats, stepper: Stepper) -> Footsteps:
+    most = len(root) + 4
     starts, lifts, lands = np.zeros(most), np.zeros(most), np.zeros(most)
     steps = Footsteps(np.zeros(most, np.int64), starts, lifts, lands, np.zeros((most, 6)), np.zeros((most, 2)))
-    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(8)  # `aims`: the prints before setting down
+    aims, wanted, points = np.zeros((2, 4)), np.zeros(4), np.empty(8)  # `aims`: the footprints before setting down
     latest, hip = np.arange(2), stepper.hip_height
     for foot in range(2):
-        _under_body(track, stepper, foot, 0.0, aims[foot])
-        _under_body(track, stepper, foot, 0.0, steps.footprints[foot])
-        facing = (math.sin(track[0, YAW]), -math.cos(track[0, YAW]))
+        _under_body(root, stepper, foot, 0.0, aims[foot])
+        _under_body(root, stepper, foot, 0.0, steps.footprints[foot])
+        facing = (math.sin(root[0, YAW]), -math.cos(root[0, YAW]))
         set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, aims[foot], points, steps.footprints[foot])
         steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
     count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
-    while time < len(track) * STEP and count < most:
-        _suit_terrain(stepper, _along(track, STEEPNESS, time + 0.4))
-        seconds, speed = _step_seconds(track, stepper, foot, time)
+    while time < len(root) * STEP and count < most:
+        _suit_terrain(stepper, _along(root, STEEPNESS, time + 0.4))
+        seconds, speed = _step_seconds(root, stepper, foot, time)
         if not stepping:
             # Set off only as the body does, with the foot on the side that it moves or turns to.
-            _under_body(track, stepper, foot, time + 0.72 * seconds, wanted)
-            urge, yaw = _urge(stepper, aims[foot], wanted), _along(track, YAW, time)
+            _under_body(root, stepper, foot, time + 0.72 * seconds, wanted)
+            urge, yaw = _urge(stepper, aims[foot], wanted), _along(root, YAW, time)
             leftward = (wanted[X] - aims[foot, X]) * math.cos(yaw) + (wanted[Y] - aims[foot, Y]) * math.sin(yaw)
-            leftward = leftward / hip + 0.3 * (_along(track, YAW, time + seconds) - yaw)
-            _under_body(track, stepper, 1 - foot, time + 0.72 * seconds, wanted)
+            leftward = leftward / hip + 0.3 * (_along(root, YAW, time + seconds) - yaw)
+            _under_body(root, stepper, 1 - foot, time + 0.72 * seconds, wanted)
             other_urge = _urge(stepper, aims[1 - foot], wanted)
             if max(urge, other_urge) < 1:
                 time += _WAIT
@@ -217,13 +216,13 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
             if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
                 foot = 1 - foot
         if stepping:
-            seconds = _catch_up(track, stepper, foot, speed, steps.footprints[latest[1 - foot]], time, seconds)
+            seconds = _catch_up(root, stepper, foot, speed, steps.footprints[latest[1 - foot]], time, seconds)
         pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         land = time + seconds
         over = land + _timing(stepper, speed, foot, LEAD) * pair / 2
-        _under_body(track, stepper, foot, over, wanted)
+        _under_body(root, stepper, foot, over, wanted)
         for axis in range(2):  # one speeds up from a foot set behind, and brakes or turns against one set out
-            change = _along(track, axis, land + 0.3) - 2 * _along(track, axis, land) + _along(track, axis, land - 0.3)
+            change = _along(root, axis, land + 0.3) - 2 * _along(root, axis, land) + _along(root, axis, land - 0.3)
             wanted[axis] -= min(_BRACING * speed, _BRACING) * hip * min(max(change / 0.3**2, -1.3), 1.3)
         out, other = steps.footprints[count], steps.footprints[latest[1 - foot]]
         _keep_clear(stepper, foot, speed, other, wanted)
@@ -232,8 +231,8 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
             continue
         for part in range(4):
             out[part] = aims[foot, part] = wanted[part]
-        travel_x = _along(track, X, over + 0.1) - _along(track, X, over - 0.1) + 0.02 * math.sin(out[YAW])
-        travel_y = _along(track, Y, over + 0.1) - _along(track, Y, over - 0.1) - 0.02 * math.cos(out[YAW])
+        travel_x = _along(root, X, over + 0.1) - _along(root, X, over - 0.1) + 0.02 * math.sin(out[YAW])
+        travel_y = _along(root, Y, over + 0.1) - _along(root, Y, over - 0.1) - 0.02 * math.cos(out[YAW])
         length = math.hypot(travel_x, travel_y) + 1e-9
         comfortable = _RISE_PER_STEP + 0.03 + 0.1 * max(speed - 1, 0)
         travel = (travel_x / length, travel_y / length)
@@ -247,13 +246,12 @@ def plan_footsteps(ground: Ground, track: Floats, stepper: Stepper) -> Footsteps
         if not (stepping and duty_allows_flight):
             earliest = max(earliest, time + 0.08 * seconds)
         lift = land - swing
-        while lift > earliest and _is_left_behind(track, stepper, foot, steps.footprints[latest[foot]], lift):
+        previous = steps.footprints[latest[foot]]
+        while lift > earliest and _is_left_behind(root, stepper, foot, previous, lift):
             lift -= _SOONER
         lift = max(lift, earliest)
         steps.feet[count], steps.starts[count], steps.lifts[count], steps.lands[count] = foot, time, lift, land
-        steps.bows[count, X], steps.bows[count, Y] = _bow(
-            stepper, foot, speed, steps.footprints[latest[foot]], other, out
-        )
+        steps.bows[count, X], steps.bows[count, Y] = _bow(stepper, foot, speed, previous, other, out)
         latest[foot], count = count, count + 1
         time, foot, stepping = land, 1 - foot, True
     return Footsteps(

@@ -27,7 +27,7 @@ from ...maths.filters import clamp, derivative, running_max, sample, smooth, smo
 from ...maths.rotations import Z, compose, from_axis_angle, from_euler, nlerp, rotate
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
-from .arm_clearance import mind_arms, steady_extras
+from .arm_clearance import clear_arms, steady_extras
 from .cycles import FOOTPRINT_X, FOOTPRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, IdleCycle
 from .feet import Leg, between_feet, move_foot
 from .foot_placement import YAW
@@ -38,7 +38,7 @@ from .procedural import TOP_WALK
 
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
-_WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each joint of the trunk's share of their turn
+_WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -54,37 +54,37 @@ class GaitStyle:
 
 
 def root_trajectory(positions: Floats, headings: Floats) -> Floats:
-    """A simulated path, smoothed, with the columns that footsteps read."""
+    """Return a simulated path, smoothed and after LEAD_IN: x, y, z, YAW, SPEED and STEEPNESS for each STEP."""
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
-    track = smooth(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
-    velocity = derivative(track[:, :3], STEP)
+    trajectory = smooth(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
+    velocity = derivative(trajectory[:, :3], STEP)
     speed = np.hypot(velocity[:, 0], velocity[:, 1])
     grade = running_max(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
-    return np.column_stack([track, speed, smoothstep((grade - 0.1) / 0.25)])
+    return np.column_stack([trajectory, speed, smoothstep((grade - 0.1) / 0.25)])
 
 
 def perform(
     ground: Ground,
     body: Body,
     gaits: Gaits,
-    manner: GaitStyle,
-    track: Floats,
+    style: GaitStyle,
+    trajectory: Floats,
     frames: int,
     fps: float,
-    tips: SkinExtremes | None = None,
+    extremes: SkinExtremes | None = None,
     shoulders: Floats | None = None,
 ) -> Poses:
-    """Poses for the body, at `manner.scale`, on each frame. Turns of extra bones follow those of the joints.
+    """Return the poses of a body at `style.scale` that follows a root trajectory, on each frame, in the world's axes.
 
-    `shoulders` holds their turn from the heading on each frame, in radians.
+    `shoulders` holds their yaw from the heading on each frame, in radians.
     """
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
-    body, quickness = body.scaled(manner.scale), math.sqrt(manner.scale)
-    steps = _plan(ground, body, gaits, manner, track)
+    body, quickness = body.scaled(style.scale), math.sqrt(style.scale)
+    steps = _plan(ground, body, gaits, style, trajectory)
 
-    path = sample(track, times / STEP)
+    path = sample(trajectory, times / STEP)
     velocity = derivative(path[:, :3], 1 / rate)
     forward = np.maximum(-rotate(from_axis_angle(Z, -path[:, YAW]), velocity)[:, 1], 0)
     blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
@@ -93,24 +93,24 @@ def perform(
 
     turning = derivative(smooth(path[:, YAW], 0.5 * rate), 1 / rate)
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
-    offset, trunk = _from_standing(gaits.stance, manner, times, activity, offset, trunk)
+    offset, trunk = _from_standing(gaits.stance, style, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
-    trunk = _follow_through(trunk, track, times, path, steps, manner.stoop, body.stubbiness, rate)
+    trunk = _follow_through(trunk, trajectory, times, path, steps, style.stoop, body.stubbiness, rate)
     if shoulders is not None and shoulders.any():
-        turn = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
-        trunk = compose(from_axis_angle(Z, np.outer(turn, _WITH_THE_SHOULDERS)), trunk)
-    pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset * manner.scale)
+        yaws = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
+        trunk = compose(from_axis_angle(Z, np.outer(yaws, _WITH_THE_SHOULDERS)), trunk)
+    pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset * style.scale)
     pelvis[:, 2] += smooth(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
-    if tips is not None:
-        tips, slope = tips.scaled(manner.scale), slope_under(steps, times, path[:, YAW], rate)
+    if extremes is not None:
+        extremes, slope = extremes.scaled(style.scale), slope_under(steps, times, path[:, YAW], rate)
         tip_hips(body, slope, path[:, YAW], trunk)
 
     hips = hip_positions(body, pelvis, trunk[:, PELVIS])
     authored = blend.authored()
     calm = (40 + 10 * np.square(path[:, SPEED])) * (1 + 0.6 * authored)
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
-    feet = [move_foot(ground, leg, steps, blend, manner.scale, times) for leg in legs]
+    feet = [move_foot(ground, leg, steps, blend, style.scale, times) for leg in legs]
     effort = np.hypot(forward, 2.5 * velocity[:, 2]) / math.sqrt(9.81 * body.leg_length)
     # Running legs, short legs in a rush, and any leg that drops onto lower ground, would snap straight.
     running = smoothstep((forward / math.sqrt(body.height / 1.75) / TOP_WALK - 1) / 0.1)
@@ -118,29 +118,29 @@ def perform(
     hurry = smooth(np.maximum(rushing, 0.4 * smoothstep(-velocity[:, 2] / 0.3)), 0.3 * rate)
     dip, ankles = settle(body, hips, feet, rate, hurry, running)
     knee_yaws = [0.65 * foot.yaw + 0.35 * path[:, YAW] + foot.knee_yaw for foot in feet]
-    if tips is not None and tips.has_low_cuffs(body):
+    if extremes is not None and extremes.has_low_cuffs(body):
         for side, hip in enumerate(hips - np.outer(dip, (0, 0, 1))):
             shin = bend_leg(body, side, hip, ankles[side], knee_yaws[side])[1]
-            digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], tips.cuffs[side]))
+            digging = -gaps(ground, ankles[side][:, None] + rotate(shin[:, None], extremes.cuffs[side]))
             if digging.max() > 0:
-                feet[side] = move_foot(ground, legs[side], steps, blend, manner.scale, times, digging)
+                feet[side] = move_foot(ground, legs[side], steps, blend, style.scale, times, digging)
         dip, ankles = settle(body, hips, feet, rate, hurry, running)
     pelvis[:, 2] -= dip
 
-    if tips is not None:
-        if len(tips.hem):
-            lift_hem(ground, body, tips, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
-        mind_arms(ground, body, tips, _trunk_joints(body, pelvis, trunk)[:, SHOULDER], trunk, calm, rate)
-        steady_extras(tips, extras, calm, rate)
+    if extremes is not None:
+        if len(extremes.hem):
+            lift_hem(ground, body, extremes, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
+        clear_arms(ground, body, extremes, _trunk_joints(body, pelvis, trunk)[:, SHOULDER], trunk, calm, rate)
+        steady_extras(extremes, extras, calm, rate)
 
     shown = slice(spare, len(times) - spare, within)
-    turns = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
-    turns[:, :TRUNK], turns[:, len(JOINTS) :] = trunk[shown], extras[shown]
+    rotations = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
+    rotations[:, :TRUNK], rotations[:, len(JOINTS) :] = trunk[shown], extras[shown]
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
         thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
-        turns[:, HIP[side]], turns[:, KNEE[side]] = thigh[shown], shin[shown]
-        turns[:, ANKLE[side]], turns[:, BALL[side]] = foot.rotation[shown], foot.toe_rotation[shown]
-    return Poses(pelvis[shown], turns)
+        rotations[:, HIP[side]], rotations[:, KNEE[side]] = thigh[shown], shin[shown]
+        rotations[:, ANKLE[side]], rotations[:, BALL[side]] = foot.rotation[shown], foot.toe_rotation[shown]
+    return Poses(pelvis[shown], rotations)
 
 
 def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
@@ -148,17 +148,16 @@ def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
     return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
 
 
-def _plan(ground: Ground, body: Body, gaits: Gaits, manner: GaitStyle, track: Floats) -> Footsteps:
-    plain, quickness = gaits.plain or gaits, math.sqrt(manner.scale)
+def _plan(ground: Ground, body: Body, gaits: Gaits, style: GaitStyle, trajectory: Floats) -> Footsteps:
+    plain, quickness = gaits.plain or gaits, math.sqrt(style.scale)
     timing = np.array([gaits.timing, sample(plain.timing, plain.blend_at(gaits.speeds))])
     timing[1, 0] = timing[0, 0]  # the stance is the same on any ground
-    timing[..., SECONDS] *= quickness / manner.tempo
-    timing[..., FOOTPRINT_X:FOOTPRINT_YAW] *= manner.scale
+    timing[..., SECONDS] *= quickness / style.tempo
+    timing[..., FOOTPRINT_X:FOOTPRINT_YAW] *= style.scale
     outlines, speeds = np.array([sole.outline for sole in body.soles]), gaits.speeds * quickness
-    stepper = Stepper(
-        body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), int(manner.variation * 2)
-    )
-    return plan_footsteps(ground, track, stepper)
+    first_foot = int(style.variation * 2)
+    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), first_foot)
+    return plan_footsteps(ground, trajectory, stepper)
 
 
 def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
@@ -177,27 +176,26 @@ def _rhythm(steps: Footsteps, times: Floats) -> tuple[Floats, Floats]:
 
 
 def _stepping_trunk(gaits: Gaits, blend: Blend, phase: Floats, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
-    """The pelvis's offset and the trunk's turns, in the body's axes. Mixing gives the turns their unit length."""
+    """The pelvis's offset and the trunk's rotations, in the body's axes. Mixing gives those their unit length."""
     trunk = blend.trunk(phase)
     for curve in gaits.curves:
-        share = smoothstep(turning / curve.turning) * smoothstep(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
-        trunk = nlerp(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), share[:, None])
+        weight = smoothstep(turning / curve.turning) * smoothstep(2 - 4 * np.abs(speed / curve.cycle.speed - 1))
+        trunk = nlerp(trunk, sample(curve.cycle.trunk, phase % 2 * (SAMPLES - 1) / 2), weight[:, None])
     return blend.pelvis(phase), trunk
 
 
 def _from_standing(
-    stance: IdleCycle, manner: GaitStyle, times: Floats, activity: Floats, offset: Floats, trunk: Floats
+    stance: IdleCycle, style: GaitStyle, times: Floats, activity: Floats, offset: Floats, trunk: Floats
 ) -> tuple[Floats, Floats]:
-    loop = (manner.variation + times * manner.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
+    loop = (style.variation + times * style.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
     standing = sample(stance.pelvis, loop)
-    return standing + activity[:, None] * (offset - standing), nlerp(
-        sample(stance.trunk, loop), trunk, activity[:, None]
-    )
+    trunk = nlerp(sample(stance.trunk, loop), trunk, activity[:, None])
+    return standing + activity[:, None] * (offset - standing), trunk
 
 
 def _follow_through(
     trunk: Floats,
-    track: Floats,
+    trajectory: Floats,
     times: Floats,
     path: Floats,
     steps: Footsteps,
@@ -205,7 +203,7 @@ def _follow_through(
     stubbiness: float,
     rate: float,
 ) -> Floats:
-    """Turn the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
+    """Rotate the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
     yaw = path[:, YAW]
     velocity = derivative(smooth(path[:, :3], 0.4 * rate), 1 / rate)
     left, back, _ = rotate(from_axis_angle(Z, -yaw), derivative(velocity, 1 / rate)).T
@@ -213,13 +211,13 @@ def _follow_through(
     pitch = clamp(-0.04 * back, -0.05, 0.1) + clamp(0.3 * grade, -0.02, 0.25) + stoop
     pitch += stubbiness * clamp(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
     roll = clamp(0.035 * left, -0.12, 0.12)
-    ahead = clamp(sample(track[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
+    ahead = clamp(sample(trajectory[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
     lag = clamp(smooth(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
 
-    turns = np.repeat(from_euler(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
-    turns[:, PELVIS] = from_euler(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
-    turns[:, WAIST] = from_euler(0.8 * pitch, roll, yaw + 0.35 * lag)
+    rotations = np.repeat(from_euler(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
+    rotations[:, PELVIS] = from_euler(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
+    rotations[:, WAIST] = from_euler(0.8 * pitch, roll, yaw + 0.35 * lag)
     looking_down = clamp(-0.35 * grade, 0, 0.25)
-    turns[:, NECK] = from_euler(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
-    turns[:, HEAD] = from_euler(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
-    return compose(turns, trunk)
+    rotations[:, NECK] = from_euler(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
+    rotations[:, HEAD] = from_euler(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
+    return compose(rotations, trunk)

@@ -20,9 +20,9 @@ _KNEE_SECONDS = 0.06
 _DIP_SECONDS = 0.09  # for each metre of hip height
 
 
-def hip_positions(body: Body, pelvis: Floats, turn: Floats) -> Floats:
-    """(2, samples, 3)"""
-    return pelvis + rotate(turn, (body.joints[HIP] - body.joints[PELVIS])[:, None])
+def hip_positions(body: Body, pelvis: Floats, rotation: Floats) -> Floats:
+    """Return both hips' positions, as (2, samples, 3), for the pelvis's position and rotation."""
+    return pelvis + rotate(rotation, (body.joints[HIP] - body.joints[PELVIS])[:, None])
 
 
 def settle(
@@ -44,10 +44,8 @@ def settle(
     for _ in range(2):
         upright = np.sqrt(np.maximum((lengths * np.cos(bends / 2)) ** 2 - across, 0.2 * lengths**2))
         # In mid-swing it is the foot that gives.
-        dip = running_max(
-            np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0),
-            _DIP_SECONDS * body.hip_height * rate,
-        )
+        lacking = np.maximum(away[..., 2] - upright - 0.15 * lengths * airborne, 0).max(axis=0)
+        dip = running_max(lacking, _DIP_SECONDS * body.hip_height * rate)
         if (dip > room).any():
             dip = dip - running_max(np.maximum(dip - room, 0), _KNEE_SECONDS * rate)
         stretch = np.sqrt(across + (away[..., 2] - dip) ** 2) / lengths
@@ -83,12 +81,15 @@ def _halved(cosine: float) -> tuple[float, float]:
 
 
 def bend_leg(body: Body, side: int, hip: Floats, ankle: Floats, yaw: Floats) -> tuple[Floats, Floats]:
-    """The turns of thigh and shin that put the ankle in place, or as near as it reaches, with the knee facing `yaw`."""
+    """Return the rotations of thigh and shin that put the ankle in place, or nearest, with the knee facing `yaw`.
+
+    Every gait runs this, so it is one kernel: benchmarks/kinematics.py compares it with `solve_two_bone`.
+    """
     top, middle, bottom = (float(body.joints[joint[side], 2]) for joint in (HIP, KNEE, ANKLE))
     lines = for_kernel(ankle - hip)
-    turns, yaws = np.empty((2, len(lines), 4)), yaw + np.zeros(len(lines))
-    _bend(top - middle, middle - bottom, lines, yaws, turns)
-    return turns[0], turns[1]
+    rotations, yaws = np.empty((2, len(lines), 4)), yaw + np.zeros(len(lines))
+    _bend(top - middle, middle - bottom, lines, yaws, rotations)
+    return rotations[0], rotations[1]
 
 
 def calm_leg(
@@ -98,12 +99,12 @@ def calm_leg(
     thigh, shin = bend_leg(body, side, hip, ankle, yaw)
     top, middle, bottom = (body.joints[joint[side]] for joint in (HIP, KNEE, ANKLE))
     upper, lower, free = middle - top, bottom - middle, smoothstep(5 * np.minimum(swing, 1 - swing))
-    share = overacceleration_weight(hip + rotate(thigh, upper), calm, rate) * free
-    if not share.any():
+    weight = overacceleration_weight(hip + rotate(thigh, upper), calm, rate) * free
+    if not weight.any():
         return thigh, shin
-    at = np.flatnonzero(share)
+    at = np.flatnonzero(weight)
     for part in (thigh, shin):
-        part[at] = nlerp(part[at], normalise(smooth(continuous(part), 0.09 * rate)[at]), share[at])
+        part[at] = nlerp(part[at], normalise(smooth(continuous(part), 0.09 * rate)[at]), weight[at])
     # Smoothing cuts the corner that cleared the ground, so the leg folds to win that height back.
     calmed, lost = hip[at] + rotate(thigh[at], upper) + rotate(shin[at], lower), np.zeros(len(hip))
     lost[at] = np.maximum(ankle[at, 2] - calmed[:, 2], 0)

@@ -1,4 +1,4 @@
-"""Standing, walking and running, made from a body's proportions alone. Angles here are in degrees."""
+"""Standing, walking and running from a body's proportions, with the walk fitted to CMU's captures. In degrees."""
 
 import math
 
@@ -31,28 +31,24 @@ TOP_WALK = 2.1
 _WALKS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, TOP_WALK)
 _RUNS = (2.3, 3, 4, 6, 9)
 _SWING = np.clip(PHASES - 1, 0, 1)
-_TURN = np.pi * PHASES
+_ANGLES = np.pi * PHASES
 
 
 def procedural_cycles(body: Body) -> list[Cycle]:
+    """Return its walks and runs, in order of speed."""
     size = math.sqrt(body.height / 1.75)
     return [_walk(body, speed * size) for speed in _WALKS] + [_run(body, speed * size) for speed in _RUNS]
 
 
-def _print_x(body: Body, share: float) -> Floats:
-    """A share of the distance between the hips, but with room for both feet."""
+def _footprint_x(body: Body, fraction: float) -> Floats:
+    """A fraction of the distance between the hips, but with room for both feet."""
     least = max(-(sole.outline[..., 0] * side).min() for sole, side in zip(body.soles, SIDES)) + 0.006 * body.height
-    return SIDES * max(np.abs(body.joints[ANKLE, 0]).mean() * share, least)
+    return SIDES * max(np.abs(body.joints[ANKLE, 0]).mean() * fraction, least)
 
 
 def _timing(body: Body, seconds: float, duty: float, lead: float, width: float, toe_out: float) -> Floats:
-    xs = _print_x(body, width)
-    return np.array(
-        [
-            (seconds, duty, lead, x, y, side * math.radians(toe_out))
-            for x, y, side in zip(xs, body.joints[ANKLE, 1], SIDES)
-        ]
-    )
+    xs = _footprint_x(body, width)
+    return _columns(seconds, duty, lead, xs, body.joints[ANKLE, 1], SIDES * math.radians(toe_out))
 
 
 def _feet(pitch: dict[float, float], lift: dict[float, float], leaving: float, landing: float) -> Floats:
@@ -71,16 +67,15 @@ def _trunk(body: Body, hips: Floats, chest: Floats, head: Floats, swings: Floats
     """From (samples, 3) pitch, roll and yaw, and (samples, 2) backward swings of the arms and bends of the elbows."""
     trunk = np.tile(IDENTITY, (len(hips), TRUNK, 1))
     spine = {PELVIS: hips, WAIST: 0.55 * hips + 0.45 * chest, RIBS: 0.15 * hips + 0.85 * chest, CHEST: chest}
-    for joint, turn in (spine | {NECK: (chest + head) / 2, HEAD: head}).items():
-        trunk[:, joint] = from_euler(*np.radians(turn).T)
+    for joint, angles in (spine | {NECK: (chest + head) / 2, HEAD: head}).items():
+        trunk[:, joint] = from_euler(*np.radians(angles).T)
     swings, bends = np.radians(swings), np.radians(bends)
     trunk[:, COLLAR] = compose(trunk[:, CHEST, None], from_axis_angle(Z, 0.1 * SIDES * swings))
     upper = from_euler(swings, -SIDES * (body.arm_spread + 0.07 * bends), np.radians(chest[:, 2:]))
     trunk[:, SHOULDER] = upper = compose(upper, from_axis_angle(Z, -SIDES * math.radians(tuck)))
     trunk[:, ELBOW] = compose(upper, from_axis_angle(X, -bends))
-    trunk[:, WRIST] = compose(
-        trunk[:, ELBOW], from_axis_angle(Z, -SIDES * 0.2), from_axis_angle(X, 0.12 * (swings - swings.mean()))
-    )
+    flick = from_axis_angle(X, 0.12 * (swings - swings.mean()))
+    trunk[:, WRIST] = compose(trunk[:, ELBOW], from_axis_angle(Z, -SIDES * 0.2), flick)
     return trunk
 
 
@@ -98,37 +93,23 @@ def _walk(body: Body, speed: float) -> Cycle:
     stubby = min(3.2 * body.foot_length / leg, 3.0)  # long feet on short legs roll less
     roll = min(vigour, 1.1) / max(stubby, 1)
     strike, push = -19 * roll, 8 + 36.0 * roll
-    pitch = {
-        0: strike,
-        0.16: 0,
-        0.59: 0,
-        0.78: (0.04 + 0.1 * vigour) * push,
-        1: push,
-        1.2: 8 + 61.0 * roll,
-        1.55: 25.0 * roll,
-        2: strike,
-    }
+    stance = {0: strike, 0.16: 0, 0.59: 0, 0.78: (0.04 + 0.1 * vigour) * push, 1: push}
+    pitch = {**stance, 1.2: 8 + 61.0 * roll, 1.55: 25.0 * roll, 2: strike}
     clearance = 0.02 * body.height / 1.75
     feet = _feet(pitch, {1.25: clearance * (1.36 - 0.3 * vigour), 1.7: clearance * (1.79 - 0.5 * vigour)}, 1.07, 0.8)
 
     bob = 0.6 * (leg - math.sqrt(leg**2 - min(0.42 * step, 0.37 * leg) ** 2))
     dip = (0.003 + 0.012 * vigour) * leg + bob * (1 + np.cos(2 * np.pi * (PHASES - 0.14))) / 2
-    sway = (0.4 - 0.16 * vigour) * _print_x(body, 0.9)[0] * np.sin(_TURN - 0.15)
-    list_, twist = np.sin(_TURN + 0.55), np.cos(_TURN)
-    nod = 0.7 * vigour * np.cos(2 * _TURN - 1.2)
+    sway = (0.4 - 0.16 * vigour) * _footprint_x(body, 0.9)[0] * np.sin(_ANGLES - 0.15)
+    list_, twist = np.sin(_ANGLES + 0.55), np.cos(_ANGLES)
+    nod = 0.7 * vigour * np.cos(2 * _ANGLES - 1.2)
     hips = _columns(2 * vigour, -(1 + 2.4 * vigour) * list_, -5.5 * vigour * twist)
-    chest = _columns(1 + 2.2 * vigour + nod, 1.1 * np.sin(_TURN), 3.6 * vigour * np.cos(_TURN - 0.2))
+    chest = _columns(1 + 2.2 * vigour + nod, 1.1 * np.sin(_ANGLES), 3.6 * vigour * np.cos(_ANGLES - 0.2))
     head = _columns(1 + vigour - 0.5 * nod, 0, 0.7 * vigour * twist)
-    swings = 2 + 3 * vigour + 15 * vigour**1.3 * np.outer(np.cos(_TURN - 0.12), SIDES)
-    bends = 13 + 14 * vigour - 11 * vigour**1.3 * np.outer(np.cos(_TURN - 0.45), SIDES)
-    timing = _timing(
-        body,
-        seconds,
-        0.66 - (0.051 + 0.05 * body.stubbiness) * vigour,
-        0.6 - 0.15 * min(vigour, 1.2),
-        1 - 0.25 * min(vigour, 1),
-        6,
-    )
+    swings = 2 + 3 * vigour + 15 * vigour**1.3 * np.outer(np.cos(_ANGLES - 0.12), SIDES)
+    bends = 13 + 14 * vigour - 11 * vigour**1.3 * np.outer(np.cos(_ANGLES - 0.45), SIDES)
+    duty = 0.66 - (0.051 + 0.05 * body.stubbiness) * vigour
+    timing = _timing(body, seconds, duty, 0.6 - 0.15 * min(vigour, 1.2), 1 - 0.25 * min(vigour, 1), 6)
     return Cycle(speed, timing, feet, _columns(sway, 0, -dip), _trunk(body, hips, chest, head, swings, bends, 9))
 
 
@@ -142,21 +123,20 @@ def _run(body: Body, speed: float) -> Cycle:
     pitch = {0: strike, 0.16: 0, 0.36: 0, 0.72: 20, 1: 54 + 6 * vigour, 1.28: 80 + 34 * vigour, 1.7: 32, 2: strike}
     lift = {1.1: leg * 0.04, 1.36: leg * (0.12 + 0.24 * vigour), 1.78: leg * (0.06 + 0.05 * vigour)}
     low = np.cos(2 * np.pi * (PHASES - 0.85 * duty))
-    pelvis = _columns(0.008 * np.sin(_TURN + 0.3), 0, -leg * (0.04 + 0.01 * vigour + 0.042 * low))
-    drive = np.cos(_TURN + 0.55)
-    hips = _columns(7 + 3 * vigour, -3.5 * np.sin(_TURN + 0.7), -5 * drive)
-    chest = _columns(7 + 5 * vigour + 1.3 * low, 1.2 * np.sin(_TURN), (8 + 3 * vigour) * drive)
+    pelvis = _columns(0.008 * np.sin(_ANGLES + 0.3), 0, -leg * (0.04 + 0.01 * vigour + 0.042 * low))
+    drive = np.cos(_ANGLES + 0.55)
+    hips = _columns(7 + 3 * vigour, -3.5 * np.sin(_ANGLES + 0.7), -5 * drive)
+    chest = _columns(7 + 5 * vigour + 1.3 * low, 1.2 * np.sin(_ANGLES), (8 + 3 * vigour) * drive)
     head = _columns(3 + 2 * vigour - 0.6 * low, 0, 1.5 * drive)
     swings = 16 + (22 + 16 * vigour) * np.outer(drive, SIDES)
     bends = 86 + 6 * vigour - 12 * np.outer(drive, SIDES)
     timing = _timing(body, seconds, duty, 0.7 * duty, 0.6, 4)
-    return Cycle(
-        speed, timing, _feet(pitch, lift, 0.9, 0.62), pelvis, _trunk(body, hips, chest, head, swings, bends, 17)
-    )
+    feet = _feet(pitch, lift, 0.9, 0.62)
+    return Cycle(speed, timing, feet, pelvis, _trunk(body, hips, chest, head, swings, bends, 17))
 
 
 def procedural_stance(body: Body) -> IdleCycle:
-    """The weight goes from leg to leg, the chest breathes and the head looks about."""
+    """Return a loop in which the weight goes from leg to leg, the chest breathes and the head looks about."""
     seconds = 32.0
     time = np.linspace(0, seconds, 513)
     weight = monotone_curve(
@@ -167,11 +147,11 @@ def procedural_stance(body: Body) -> IdleCycle:
         time,
     )
     breath = np.sin(2 * np.pi * time / 4)
-    xs = _print_x(body, 1.15)
+    xs = _footprint_x(body, 1.15)
     pelvis = _columns(0.33 * xs[0] * weight, 0.004 * np.sin(2 * np.pi * time / 6.4), -0.003 * body.leg_length)
     hips = _columns(0, -3.2 * weight, 2 * weight)
     chest = _columns(0.5 - 0.6 * breath, 1.3 * weight, 0.18 * glance)
     head = _columns(2 + 0.4 * breath, -weight, glance)
     arms = np.outer(breath, [0.6, 0.6]) + np.outer(weight, SIDES)
-    prints = _columns(xs, body.joints[ANKLE, 1] + 0.01 * body.height, SIDES * math.radians(9))
-    return IdleCycle(seconds, prints, pelvis, _trunk(body, hips, chest, head, 2.0 + arms, 14.0 + arms, 9))
+    footprints = _columns(xs, body.joints[ANKLE, 1] + 0.01 * body.height, SIDES * math.radians(9))
+    return IdleCycle(seconds, footprints, pelvis, _trunk(body, hips, chest, head, 2.0 + arms, 14.0 + arms, 9))

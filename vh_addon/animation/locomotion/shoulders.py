@@ -23,20 +23,20 @@ _RANGE = 1.0  # metres; nothing further off narrows a gap
 _SAME_LEVEL = 1.0
 
 
-def shoulder_turns(take: Take, agent: int, luck: float, times: Floats) -> Floats:
-    """Radians from the heading, at `times` seconds into the shot. `luck` picks the shoulder that leads."""
+def shoulder_yaws(take: Take, agent: int, variation: float, times: Floats) -> Floats:
+    """Return radians from the heading, at `times` seconds into the shot. `variation` picks the shoulder that leads."""
     looks, squeeze = len(take.positions[::_EVERY]), take.squeezes.get(agent)
     stored = squeeze.tightness if squeeze else _tightness(take, agent)
     if not stored:
         return np.zeros(len(times))
     tightness = np.frombuffer(stored.ljust(looks, b"\0"), np.uint8, looks) / 255
     tightness = smooth(running_max(tightness, 0.3 / (_EVERY * STEP)), 0.3 / (_EVERY * STEP))
-    return np.copysign(_FURTHEST, luck - 0.5) * np.interp(times / (_EVERY * STEP), np.arange(looks), tightness)
+    return np.copysign(_FURTHEST, variation - 0.5) * np.interp(times / (_EVERY * STEP), np.arange(looks), tightness)
 
 
 def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
-    """Measure them for those whose path is new. Notes on one agent change no other's."""
-    paths = {agent: _path_print(take, agent) for agent in agents}
+    """Measure the gaps that these agents pass through, where their paths are new. Notes on one change no other's."""
+    paths = {agent: _path_hash(take, agent) for agent in agents}
     due = [agent for agent, path in paths.items() if agent not in take.squeezes or take.squeezes[agent].path != path]
     noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)
     fresh = {agent: Squeeze(paths[agent], _tightness(noted if agent in take.noted else plain, agent)) for agent in due}
@@ -44,11 +44,11 @@ def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
 
 
 def _in_order(take: Take) -> Take:
-    """A spliced take's arrays may not be, and would then be copied for each agent."""
+    """With contiguous arrays. A spliced take's may not be, and would then be copied for each agent."""
     return replace(take, positions=np.ascontiguousarray(take.positions), present=np.ascontiguousarray(take.present))
 
 
-def _path_print(take: Take, agent: int) -> str:
+def _path_hash(take: Take, agent: int) -> str:
     present = take.present[::_EVERY, agent]
     return content_hash(present, take.positions[::_EVERY, agent][present])
 
@@ -112,6 +112,6 @@ def _among_walls(eyes: Floats, bounds: Floats, ends: Floats, room: Floats) -> No
             continue
         run_x, run_y = to_x - x, to_y - y
         for look in range(len(eyes)):
-            share = (eyes[look, 0] - x) * run_x + (eyes[look, 1] - y) * run_y
-            share = min(max(share / (run_x * run_x + run_y * run_y + 1e-12), 0.0), 1.0)
-            _narrow(eyes, look, x + share * run_x, y + share * run_y, z + share * (to_z - z), 0.0, room)
+            fraction = (eyes[look, 0] - x) * run_x + (eyes[look, 1] - y) * run_y
+            fraction = min(max(fraction / (run_x * run_x + run_y * run_y + 1e-12), 0.0), 1.0)
+            _narrow(eyes, look, x + fraction * run_x, y + fraction * run_y, z + fraction * (to_z - z), 0.0, room)

@@ -1,1 +1,1 @@
-"""Faces: the muscle model, and what each face does on each frame."""
+"""The muscle model, which is simulated once for each shape and not for each frame, and characters' own shape keys."""

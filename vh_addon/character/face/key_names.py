@@ -21,14 +21,7 @@ _WHOLE = {
 }
 _PREFIX = re.compile(r"^(.*fclall|.*fclmth(?=[aeiou]$)|.*(?=fcleye)|(vrc)?viseme|vrcv?)")
 # As in models that were converted to VRM from MikuMikuDance.
-_JAPANESE = {
-    "あ": "a",
-    "い": "i",
-    "う": "u",
-    "え": "e",
-    "お": "o",
-    "まばたき": "blink",
-}
+_JAPANESE = {"あ": "a", "い": "i", "う": "u", "え": "e", "お": "o", "まばたき": "blink"}
 _SIDE = re.compile(r"(left|right)$|(?<=[a-z]{5})[lr]$")
 # Both sides of each, where it has two.
 _ARKIT = {
@@ -59,16 +52,17 @@ def _plain(name: str) -> str:
 
 
 def key_name(shape: str) -> str:
-    """The name that `recipes` takes for this shape before any other."""
+    """Return the name that `recipes` takes for this shape before any other."""
     return _WHOLE[shape].split()[0]
 
 
 def facial_keys(names: Iterable[str]) -> set[str]:
+    """Return those of the shape keys that any of our shapes uses."""
     return {name for recipe in recipes(names).values() for name in recipe}
 
 
 def recipes(names: Iterable[str]) -> dict[str, dict[str, float]]:
-    """For each shape that these keys can make, how much of each key."""
+    """Return how much of each key makes each shape that these keys can make."""
     keys = {_plain(name): name for name in names}
     found: dict[str, dict[str, float]] = {}
     for shape, words in _WHOLE.items():
@@ -81,5 +75,5 @@ def recipes(names: Iterable[str]) -> dict[str, dict[str, float]]:
             found[shape] = {whole: 1.0} if whole else parts
     for shape, mix in _MIXED.items():
         if shape not in found and mix.keys() <= found.keys():
-            found[shape] = {name: share * each for other, share in mix.items() for name, each in found[other].items()}
+            found[shape] = {name: weight * each for other, weight in mix.items() for name, each in found[other].items()}
     return found

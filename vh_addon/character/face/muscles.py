@@ -82,14 +82,14 @@ SHAPES: dict[str, dict[str, float]] = {
 
 def _pull(muscle: _Muscle) -> Floats:
     skin = tissue()
-    share = np.exp(-(((skin.points - muscle.insertion) / muscle.reach) ** 2).sum(axis=1))
-    share *= {0: 1, 1: 1 - skin.jaw, -1: skin.jaw}[muscle.lip]
+    falloff = np.exp(-(((skin.points - muscle.insertion) / muscle.reach) ** 2).sum(axis=1))
+    falloff *= {0: 1, 1: 1 - skin.jaw, -1: skin.jaw}[muscle.lip]
     towards = muscle.origin - skin.points
-    return _STRENGTH * share[:, None] * towards / np.linalg.norm(np.subtract(muscle.origin, muscle.insertion))
+    return _STRENGTH * falloff[:, None] * towards / np.linalg.norm(np.subtract(muscle.origin, muscle.insertion))
 
 
 @cache
 def warp_of(shape: str, integrator: str = "runge-kutta") -> Warp:
-    """Where the skin settles for one of SHAPES."""
+    """Return where the skin settles for one of SHAPES."""
     pulls = np.sum([SHAPES[shape].get(name, 0) * _pull(muscle) for name, muscle in _MUSCLES.items()], axis=0)
     return settle(pulls, _JAW_DROP * SHAPES[shape].get("jaw", 0), integrator)

@@ -3,13 +3,13 @@
 Only the left half is simulated, in the mannequin's space. Masses are 1, and so is the epidermis's stiffness.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from .integrators import INTEGRATORS
 
 MOUTH_Z, MOUTH_X = 1.56, 0.025
 _XS = np.linspace(0, 0.075, 13)
@@ -25,7 +25,7 @@ _DAMPING, _SETTLED, _LONGEST = 1.1, 2e-5, 200.0
 class Tissue:
     grid: Ints  # (rows, columns) → a node of a layer
     points: Floats  # (nodes, 2): x and z
-    jaw: Floats  # the share of the jaw's motion that the bone under each node has
+    jaw: Floats  # the fraction of the jaw's motion that the bone under each node has
     rest: Floats  # (3, 3 × nodes): epidermis, fascia, skull
     springs: Ints  # (2, springs)
     stiffness: Floats
@@ -38,7 +38,7 @@ class Warp:
     translations: Floats  # (rows, columns, 3)
 
     def at(self, x: Floats, z: Floats) -> Floats:
-        """(points, 3), for points at rest."""
+        """Return the (points, 3) offsets of points at rest, in metres."""
         above = z > MOUTH_Z
         rows = np.where(
             above,
@@ -48,9 +48,9 @@ class Warp:
         columns = np.interp(np.abs(x), _XS, np.arange(len(_XS)))
         by_row = np.maximum(1 - np.abs(rows[:, None] - np.arange(len(_ZS))), 0)
         by_column = np.maximum(1 - np.abs(columns[:, None] - np.arange(len(_XS))), 0)
-        moves: Floats = np.einsum("pr,pc,rca->pa", by_row, by_column, self.translations)
-        moves[:, 0] *= np.sign(x)
-        return moves
+        offsets: Floats = np.einsum("pr,pc,rca->pa", by_row, by_column, self.translations)
+        offsets[:, 0] *= np.sign(x)
+        return offsets
 
 
 STILL = Warp(np.zeros((len(_ZS), len(_XS), 3)))
@@ -121,3 +121,25 @@ def settle(pulls: Floats, jaw_drop: float, integrator: str) -> Warp:
         if step * dt > 5 and np.abs(state[1]).max() < _SETTLED:
             break
     return Warp((state[0] - skin.rest[:, :free]).T[skin.grid])
+
+
+Rate = Callable[[Floats], Floats]  # a state → how fast it changes
+
+
+def _euler(rate: Rate, state: Floats, dt: float) -> Floats:
+    return state + dt * rate(state)
+
+
+def _midpoint(rate: Rate, state: Floats, dt: float) -> Floats:
+    return state + dt * rate(state + dt / 2 * rate(state))
+
+
+def _runge_kutta(rate: Rate, state: Floats, dt: float) -> Floats:
+    first = rate(state)
+    second = rate(state + dt / 2 * first)
+    third = rate(state + dt / 2 * second)
+    return state + dt / 6 * (first + 2 * (second + third) + rate(state + dt * third))
+
+
+# Each with a step at which the skin's stiffest springs are stable.
+INTEGRATORS = {"euler": (_euler, 0.05), "midpoint": (_midpoint, 0.18), "runge-kutta": (_runge_kutta, 0.5)}

@@ -26,16 +26,15 @@ class Morphs(NamedTuple):
 
 
 def read_document(path: Path) -> Any:
-    """The JSON of a glTF file, binary or not."""
+    """Read the JSON of a glTF file, binary or not."""
     with path.open("rb") as file:
         head = file.read(20)
-        return json.loads(
-            file.read(struct.unpack_from("<I", head, 12)[0]) if head[:4] == b"glTF" else head + file.read()
-        )
+        is_binary = head[:4] == b"glTF"
+        return json.loads(file.read(struct.unpack_from("<I", head, 12)[0]) if is_binary else head + file.read())
 
 
 def read_morphs(document: Any) -> list[Morphs]:
-    """For each mesh of a VRM file. Exporters leave binds to meshes that are gone, which are passed over."""
+    """Read each mesh's morph targets from a VRM file. Exporters leave binds to lost meshes, which are passed over."""
     extensions = _table(document, "extensions")
     if not ("VRM" in extensions or "VRMC_vrm" in extensions):
         return []
@@ -43,9 +42,8 @@ def read_morphs(document: Any) -> list[Morphs]:
     found = []
     for number, mesh in enumerate(_rows(document, "meshes")):
         primitives = _rows(mesh, "primitives")
-        moving = sorted(
-            {n for each in primitives for n, target in enumerate(_rows(each, "targets")) if "POSITION" in target}
-        )
+        targets = (pair for each in primitives for pair in enumerate(_rows(each, "targets")))
+        moving = sorted({place for place, target in targets if "POSITION" in target})
         # Before VRM 1.0, the names were written on the primitives.
         lists = (_table(each, "extras").get("targetNames") for each in (mesh, *primitives))
         names = next((each for each in lists if isinstance(each, list) and each), [])

@@ -106,9 +106,9 @@ def finger_rings() -> list[tuple[Floats, list[Floats]]]:
     for y, length, curl in ((-0.030, 0.070, 19), (-0.010, 0.077, 21), (0.010, 0.073, 23), (0.029, 0.060, 25)):
         knuckle = at = np.array([-0.002, y, 0.091])
         rings = []
-        for step, (share, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0066))):
+        for step, (fraction, radius) in enumerate(((0.42, 0.0088), (0.34, 0.0082), (0.24, 0.0066))):
             bend = np.radians(curl) * (step + 0.5)
-            at = at + length * share * np.array([-np.sin(bend), -1.5 * y, np.cos(bend)])
+            at = at + length * fraction * np.array([-np.sin(bend), -1.5 * y, np.cos(bend)])
             nail, side = np.array([np.cos(bend), 0, np.sin(bend)]), np.array([0, 1.08, 0])
             rings.append(at + radius * np.array([nail + side, nail - side, -nail - side, side - nail]))
         fingers.append((knuckle, rings))
@@ -116,9 +116,9 @@ def finger_rings() -> list[tuple[Floats, list[Floats]]]:
 
 
 def thumb_rings() -> list[Floats]:
-    turn = np.radians([-120, -180, 120, 60, 0, -60])
+    angles = np.radians([-120, -180, 120, 60, 0, -60])
     return [
-        centre + radius * (np.outer(np.cos(turn), distal) - np.outer(np.sin(turn), (1, 0, 0)))
+        centre + radius * (np.outer(np.cos(angles), distal) - np.outer(np.sin(angles), (1, 0, 0)))
         for centre, radius, distal in (
             ((-0.018, -0.046, 0.048), 0.0145, (0.0, 0.75, 0.66)),
             ((-0.024, -0.054, 0.076), 0.0118, (0.0, 0.97, 0.25)),

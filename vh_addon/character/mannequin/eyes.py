@@ -12,9 +12,9 @@ _LID_EDGE, _LASH = 25.0, 6.0  # degrees above level, and wide
 
 def _cap(mesh: LoftMesh, radius: float, splay: float, spans: Floats, sides: int, joint: str, part: int) -> None:
     """Part of the ball, `splay` degrees out from straight ahead, with a ring at each of `spans`."""
-    sin, cos, turn = np.sin(np.radians(splay)), np.cos(np.radians(splay)), circle(sides)
+    sin, cos, angles = np.sin(np.radians(splay)), np.cos(np.radians(splay)), circle(sides)
     axis = np.array([sin, -cos, 0])
-    out = np.outer(np.sin(turn), (cos, sin, 0)) - np.outer(np.cos(turn), (0, 0, 1))
+    out = np.outer(np.sin(angles), (cos, sin, 0)) - np.outer(np.cos(angles), (0, 0, 1))
     rings = [EYE + radius * (np.cos(span) * axis + np.sin(span) * out) for span in np.radians(spans)]
     mesh.shell(EYE + 0.2 * radius * axis, rings, EYE + radius * axis, {joint: 1.0}, part)
 

@@ -34,12 +34,11 @@ def _stroke(mesh: LoftMesh, skin: Floats, line: Floats, part: int) -> None:
 
 
 def _ear(mesh: LoftMesh, build: Build) -> None:
-    x, turn = build.vary(0.085, -0.002, 0.003), circle(8)
-    back, up = np.cos(turn), np.sin(turn)
+    x, angles = build.vary(0.085, -0.002, 0.003), circle(8)
+    back, up = np.cos(angles), np.sin(angles)
     # The rim stands further out at the back, so the ear shows from the front.
-    rim = np.column_stack(
-        [x + 0.006 + 0.009 * back + 0.003 * up, 0.005 + 0.013 * back + 0.002 * up, 1.609 + 0.021 * up]
-    )
+    out = x + 0.006 + 0.009 * back + 0.003 * up
+    rim = np.column_stack([out, 0.005 + 0.013 * back + 0.002 * up, 1.609 + 0.021 * up])
     mesh.shell((x - 0.025, 0.012, 1.607), [rim], (x + 0.009, 0.002, 1.609), ON_HEAD, SKIN)
 
 
@@ -83,11 +82,11 @@ def _mouth(mesh: LoftMesh, skin: Floats, build: Build, warp: Warp, fine: bool) -
 
 
 def _smoothed(warp: Warp, x: Floats, z: float) -> Floats:
-    """Moves in x and z along a lip, as one curve, so that the skin's grid does not show."""
+    """Offsets in x and z along a lip, as one curve, so that the skin's grid does not show."""
     across = np.linspace(-MOUTH_X, MOUTH_X, 9)
-    moves = warp.at(across, np.full(len(across), z))[:, ::2]
+    offsets = warp.at(across, np.full(len(across), z))[:, ::2]
     weights = np.where(np.abs(across) < MOUTH_X, 1, 1e3)  # both lips must reach the corners
-    fit = np.polyfit(across / MOUTH_X, moves, 4, w=weights)
+    fit = np.polyfit(across / MOUTH_X, offsets, 4, w=weights)
     return np.vander(x / MOUTH_X, len(fit)) @ fit
 
 

@@ -13,7 +13,7 @@ _DIGITS = ("index", "middle", "ring", "pinky", "thumb")
 
 
 def with_fingers(figure: Mannequin, build: str) -> Mannequin:
-    """The same surface, with H-Anim's `l_index1` to `r_thumb3` after the other joints."""
+    """Return the same surface, with H-Anim's `l_index1` to `r_thumb3` after the other joints."""
     wrist, axes = arm_points(BY_NAME[build])[2], hand_axes(BY_NAME[build])
     digits = [*finger_rings(), (THUMB_BASE, thumb_rings())]
     names, parents = list(figure.joints), figure.parents.tolist()
@@ -25,9 +25,8 @@ def with_fingers(figure: Mannequin, build: str) -> Mannequin:
             for link, ring in enumerate(rings):
                 bone, is_last = len(names), link == len(rings) - 1
                 tail = (wrist + ring.mean(axis=0) @ axes) * flip
-                points = (
-                    wrist + (np.vstack([ring, THUMB_TIP]) if digit == "thumb" and is_last else ring) @ axes
-                ) * flip
+                local = np.vstack([ring, THUMB_TIP]) if digit == "thumb" and is_last else ring
+                points = (wrist + local @ axes) * flip
                 own = np.linalg.norm(figure.vertices - points[:, None], axis=2).argmin(axis=1)
                 weights[own] = 0
                 # A ring at a joint turns half as far as the link beyond it.

@@ -42,9 +42,8 @@ def _surface(style: _Style, z: Floats) -> Floats:
     """One point on the outside of the hair for each column, at the given heights."""
     rise = np.clip((z - _WIDEST_Z) / (HEIGHT - _WIDEST_Z), 0, 1)
     drop = np.clip((_WIDEST_Z - z) / 0.1, 0, None)
-    scale = (
-        (1 - rise**2.3) ** (1 / 2.3) - drop**2 * 0.30 * (1 - style.hang) + style.hang * drop * (0.13 - 0.135 * drop**2)
-    )
+    dome = (1 - rise**2.3) ** (1 / 2.3)
+    scale = dome - drop**2 * 0.30 * (1 - style.hang) + style.hang * drop * (0.13 - 0.135 * drop**2)
     points = oval(_ANGLES, 0.092 + style.volume, -0.101 - style.volume, 0.102 + style.volume, z, 2.15)
     points[:, :2] *= scale[:, None]
     front = np.clip(np.cos(_ANGLES), 0, 1) * np.sin(np.pi * rise**2)
@@ -62,8 +61,16 @@ def add_hair(mesh: LoftMesh, build: Build) -> None:
     rings[0][:, 2] = hairline - 0.002
     rings.append(edge)
     # Upper rings level out whatever the hairline does, which keeps the dome smooth.
-    for level, share in ((0, 0.1), (0, 0.24), (1.635, 0.4), (1.68, 0.56), (1.712, 0.72), (1.733, 0.85), (1.7455, 0.95)):
-        rings.append(_surface(style, np.maximum(hairline + share * (HEIGHT - hairline), level)))
+    for level, up in (
+        (0, 0.1),
+        (0, 0.24),
+        (1.635, 0.4),
+        (1.68, 0.56),
+        (1.712, 0.72),
+        (1.733, 0.85),
+        (1.7455, 0.95),
+    ):
+        rings.append(_surface(style, np.maximum(hairline + up * (HEIGHT - hairline), level)))
     mesh.shell((0, 0, 1.66), rings, (0, 0, HEIGHT), ON_HEAD, HAIR)
 
     if build.hair == "ponytail":
@@ -78,10 +85,10 @@ def add_hair(mesh: LoftMesh, build: Build) -> None:
 def _add_lock(mesh: LoftMesh, path: list[tuple[float, float, float]]) -> None:
     """A round lock through (y, z, radius) points on the centre line."""
     centres = np.array([(0, y, z) for y, z, _ in path])
-    turn = circle(10)
+    angles = circle(10)
     rings = []
     for i in range(1, len(path) - 1):
         _, dy, dz = centres[i + 1] - centres[i - 1]
         up = np.array([0, -dz, dy]) / np.hypot(dy, dz)
-        rings.append(centres[i] + path[i][2] * (np.outer(np.cos(turn), up) + np.outer(np.sin(turn), (1, 0, 0))))
+        rings.append(centres[i] + path[i][2] * (np.outer(np.cos(angles), up) + np.outer(np.sin(angles), (1, 0, 0))))
     mesh.shell(centres[0], rings, centres[-1], ON_HEAD, HAIR)

@@ -7,9 +7,8 @@ SKIN, TOP, TROUSERS, SHOES, HAIR, EYES, WHITES, LIPS = range(len(PARTS))
 
 
 def _linear(code: str) -> Colour:
-    r, g, b = (
-        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in (v / 255 for v in bytes.fromhex(code))
-    )
+    srgb = (byte / 255 for byte in bytes.fromhex(code))
+    r, g, b = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in srgb)
     return r, g, b
 
 

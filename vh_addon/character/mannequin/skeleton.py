@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ...shot.joints import ARM, LEG
 from .builds import Build
 
 Floats = NDArray[np.float64]
@@ -22,15 +23,13 @@ ARM_AXES: Floats = np.array(
 MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
 
 _SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
-_ARM = ("sternoclavicular", "shoulder", "elbow", "radiocarpal")
-_LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
 FACE_JOINTS = ("l_eyeball_joint", "r_eyeball_joint", "l_eyelid_joint", "r_eyelid_joint")
 EYE: Floats = np.array([0.0292, -0.0762, 1.622])  # the left one's centre
 _CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
     (None, _SPINE),
     *(
         (parent, tuple(side + name for name in limb))
-        for parent, limb in (("vt4", _ARM), ("humanoid_root", _LEG))
+        for parent, limb in (("vt4", ARM), ("humanoid_root", LEG))
         for side in ("l_", "r_")
     ),
     *(("skullbase", (name,)) for name in FACE_JOINTS),
@@ -44,28 +43,14 @@ def arm_points(build: Build) -> Floats:
     """The left shoulder, elbow, wrist and fingertips."""
     shoulder = np.array([build.vary(0.176, -0.014, 0.027), 0.008, 1.385])
     # The elbow sits a little behind the line, which shows IK the way it bends.
-    along = [
-        (0, 0, 0),
-        (0, 0.006, UPPER_ARM),
-        (0, -0.012, UPPER_ARM + FOREARM),
-        (0, -0.012, UPPER_ARM + FOREARM + HAND),
-    ]
-    points: Floats = shoulder + np.array(along) @ ARM_AXES
-    return points
+    down = np.cumsum([0, UPPER_ARM, FOREARM, HAND])
+    return shoulder + np.column_stack([np.zeros(4), (0, 0.006, -0.012, -0.012), down]) @ ARM_AXES
 
 
 def bones(build: Build) -> tuple[Floats, Floats]:
     """Heads and tails, in the order of JOINTS."""
-    profile = [
-        (0, HIP_Z + 0.03),
-        (0.005, 1.04),
-        (0.01, 1.17),
-        (0.012, 1.32),
-        (0.015, 1.47),
-        (0.008, 1.56),
-        (0.008, HEIGHT),
-    ]
-    spine = np.array([(0, y, z) for y, z in profile])
+    heights = HIP_Z + 0.03, 1.04, 1.17, 1.32, 1.47, 1.56, HEIGHT
+    spine = np.column_stack([np.zeros(7), (0, 0.005, 0.01, 0.012, 0.015, 0.008, 0.008), heights])
     arm = np.vstack([(0.025, -0.01, 1.42), arm_points(build)])
     leg = np.array(
         [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.034), (TOE_Y, 0.034))]

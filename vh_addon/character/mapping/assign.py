@@ -23,15 +23,15 @@ class NotHumanoid(InputError):
 
 
 def assign(tree: Tree, corrections: Mapping[str, str], origin: str, stands: bool = True) -> tuple[Ints, list[str]]:
-    """The bone of each joint, and any doubts. A body that need not stand must have plainly human proportions."""
+    """Find the bone of each joint, and warnings. A body that need not stand must have plainly human proportions."""
     chosen = _read_corrections(tree, corrections, origin)
     joints, bones = list(chosen), list(chosen.values())
-    mapped, doubts = np.full(len(JOINTS), -1), list[str]()
+    mapped, warnings = np.full(len(JOINTS), -1), list[str]()
     limbs = find_limbs(tree) if tree.size > 0 else None
     if limbs and (limbs.upright or chosen.keys() & set(HIP) or (not stands and limbs.cost < _HUMAN_COST)):
-        mapped = _sided(tree, limbs, chosen, doubts)
+        mapped = _sided(tree, limbs, chosen, warnings)
         if limbs.cost > _UNUSUAL_COST and not chosen.keys() >= set(_NEEDED):
-            doubts.append("The proportions are far from a human's; check the bones found for the arms and legs.")
+            warnings.append("The proportions are far from a human's; check the bones found for the arms and legs.")
     elif not chosen.keys() & set(_NEEDED):
         cause = "its legs are not in line with its trunk" if limbs else "it has no pairs of arms and legs"
         raise NotHumanoid(
@@ -46,10 +46,10 @@ def assign(tree: Tree, corrections: Mapping[str, str], origin: str, stands: bool
     _require_limbs(mapped, origin)
     _require_sense(tree, mapped, origin)
     if mapped[HEAD] < 0 and HEAD not in chosen:
-        doubts.append(f"No head bone was found, so the head moves with the chest; name one as '{JOINTS[HEAD]}'.")
+        warnings.append(f"No head bone was found, so the head moves with the chest; name one as '{JOINTS[HEAD]}'.")
     if any(mapped[wrist] < 0 and wrist not in chosen for wrist in WRIST):
-        doubts.append("No hand bone was found on an arm, so that hand moves with its forearm.")
-    return mapped, doubts
+        warnings.append("No hand bone was found on an arm, so that hand moves with its forearm.")
+    return mapped, warnings
 
 
 def _read_corrections(tree: Tree, corrections: Mapping[str, str], origin: str) -> dict[int, int]:
@@ -74,7 +74,7 @@ def _read_corrections(tree: Tree, corrections: Mapping[str, str], origin: str) -
     return chosen
 
 
-def _sided(tree: Tree, limbs: Limbs, chosen: dict[int, int], doubts: list[str]) -> Ints:
+def _sided(tree: Tree, limbs: Limbs, chosen: dict[int, int], warnings: list[str]) -> Ints:
     """The limbs' joints, with left and right settled by the user's word, or else by the way the body faces."""
     mapped = limb_joints(tree, limbs)
     if len(limbs.legs) + len(limbs.arms) < 4:
@@ -90,14 +90,14 @@ def _sided(tree: Tree, limbs: Limbs, chosen: dict[int, int], doubts: list[str]) 
     if votes:
         evidence = float(votes)
     elif mapped[_NEEDED].min() < 0:
-        evidence = _lame_leftness(tree, limbs, mapped)
+        evidence = _leftness_of_partial(tree, limbs, mapped)
     elif abs(evidence := leftness(tree, mapped)) < 0.6:
-        doubts.append(f"The feet hardly show which way it faces; if it walks backwards, set '{JOINTS[HIP[0]]}'.")
+        warnings.append(f"The feet hardly show which way it faces; if it walks backwards, set '{JOINTS[HIP[0]]}'.")
     return mapped if evidence >= 0 else mapped[MIRRORED]
 
 
-def _lame_leftness(tree: Tree, limbs: Limbs, mapped: Ints) -> float:
-    """For naming the side of a missing part."""
+def _leftness_of_partial(tree: Tree, limbs: Limbs, mapped: Ints) -> float:
+    """As `leftness`, for naming the side of a missing part."""
     pair = mapped[SHOULDER if len(limbs.arms) == 2 else HIP]
     leg = max(limbs.legs, key=lambda leg: leg.joints[2] >= 0 and leg.joints[2] in mapped)
     ahead = np.cross(tree.heads[pair[0]] - tree.heads[pair[1]], limbs.up)

@@ -17,7 +17,7 @@ _CURLS = np.radians([16.0, 26, 18])  # from the knuckle out
 
 
 class HandBones:
-    """Works on the rig's own arrays, in the neutral pose."""
+    """One hand's bones, in the neutral pose. It changes the rig's own arrays."""
 
     def __init__(self, rig: Rig, tree: Tree, mapped: Ints, side: int) -> None:
         self.rig, self.tree, self.side = rig, tree, side
@@ -41,28 +41,30 @@ class HandBones:
         return digits
 
     def head(self, bone: int) -> Floats:
+        """Return a bone's head, from the wrist."""
         return np.asarray(self.rig.body.joints[self.rig.joints[bone]] + self.rig.offsets[bone] - self.wrist)
 
     def skin_of(self, bone: int) -> Floats:
+        """Return the points of a bone's skin, from the wrist."""
         change = compose(self.rig.neutral_rotations[bone], inverse(self.rig.bones.rotations[bone]))
         return self.head(bone) + rotate(change, self.tree.own[bone] - self.rig.bones.heads[bone])
 
     def skin(self) -> Floats:
-        """From the wrist; none if it is too big to be only a hand."""
+        """Return the hand's skin, from the wrist, less any part that is too big to be only a hand."""
         parts = [np.zeros((0, 3))]
         for part in map(self.skin_of, self.bones):
             if np.linalg.norm(part, axis=1).max(initial=0) < 1.3 * self.size:
                 parts.append(part)
         return np.concatenate(parts)
 
-    def rotation(self, bones: list[int], turn: Floats, pivot: Floats) -> None:
+    def _rotate(self, bones: list[int], rotation: Floats, pivot: Floats) -> None:
         for bone in bones:
             lever = self.head(bone) - pivot
-            self.rig.offsets[bone] += rotate(turn, lever) - lever
-            self.rig.neutral_rotations[bone] = compose(turn, self.rig.neutral_rotations[bone])
+            self.rig.offsets[bone] += rotate(rotation, lever) - lever
+            self.rig.neutral_rotations[bone] = compose(rotation, self.rig.neutral_rotations[bone])
 
     def thumb_and_fingers(self) -> tuple[list[int], list[list[int]]]:
-        """The thumb stands out from the line of the others, and stops short of them."""
+        """Find the thumb, which stands out from the line of the others and stops short of them, and the rest."""
         if len(self.digits) < 2:
             return [], self.digits
         ends = np.array([self.head(digit[-1]) for digit in self.digits])
@@ -76,7 +78,7 @@ class HandBones:
         return np.array([self.head(self.joints(finger)[0]) for finger in fingers])
 
     def joints(self, finger: list[int]) -> list[int]:
-        """Without a bone of the palm, which starts near the wrist."""
+        """Return a finger's bones, without one of the palm, which starts near the wrist."""
         in_palm = span(self.head(finger[0])) < 0.36 * span(self.head(finger[-1])) and len(finger) > 2
         return finger[in_palm:]
 
@@ -86,10 +88,10 @@ class HandBones:
         if self.bone >= 0 and len(points) > 2:
             along = (points.min(axis=0) + points.max(axis=0)) / 2
             if span(along) > 0.1 * self.size and 0 < normalise(along) @ _DOWN < math.cos(_IN_LINE):
-                self.rotation(self.bones, shortest_arc(along, _DOWN), np.zeros(3))
+                self._rotate(self.bones, shortest_arc(along, _DOWN), np.zeros(3))
 
     def twist(self) -> float:
-        """About Z, from a hand with its thumb's edge forward."""
+        """Return the radians about Z from a hand with its thumb's edge forward."""
         thumb, fingers = self.thumb_and_fingers()
         points = (self.knuckles(fingers) if len(fingers) > 2 else self.skin())[:, :2]
         edge = np.array([0.0, -1])
@@ -107,12 +109,11 @@ class HandBones:
     def face_in(self) -> None:
         if abs(twist := self.twist()) > _FACING_IN:
             # The forearm shares the twist, so that neither the elbow nor the wrist is wrung.
-            share = 0.5 if self.bone >= 0 else 1.0
+            fraction = 0.5 if self.bone >= 0 else 1.0
             arm = np.flatnonzero(self.rig.joints == ELBOW[self.side]).tolist()
-            self.rotation(
-                [bone for bone in arm if bone not in self.bones], from_axis_angle(Z, -share * twist), np.zeros(3)
-            )
-            self.rotation(self.bones, from_axis_angle(Z, -twist), np.zeros(3))
+            forearm = [bone for bone in arm if bone not in self.bones]
+            self._rotate(forearm, from_axis_angle(Z, -fraction * twist), np.zeros(3))
+            self._rotate(self.bones, from_axis_angle(Z, -twist), np.zeros(3))
 
     def curl(self) -> None:
         thumb, fingers = self.thumb_and_fingers()
@@ -120,7 +121,7 @@ class HandBones:
             steps = normalise(np.diff([self.head(bone) for bone in finger], axis=0))
             if len(steps) and np.abs(steps[:, 0]).max() < math.sin(_STRAIGHT) and steps[:, 2].max() < -0.7:
                 for joint, curl in enumerate(_CURLS[: len(finger)]):
-                    self.rotation(finger[joint:], from_axis_angle(Y, SIDES[self.side] * curl), self.head(finger[joint]))
+                    self._rotate(finger[joint:], from_axis_angle(Y, SIDES[self.side] * curl), self.head(finger[joint]))
 
 
 def settle_hands(rig: Rig, mapped: Ints, skin: Skin) -> Rig:

@@ -76,9 +76,9 @@ def follow(tree: Tree, bone: int) -> LimbChain:
 def _descend(tree: Tree, bone: int) -> list[int]:
     def promise(onward: list[int]) -> float:
         # A coat tail or a sleeve may be as long as the limb that it hangs from.
-        share = tree.weight[onward[0]] / tree.weight[bones[-1]]
+        fraction = tree.weight[onward[0]] / tree.weight[bones[-1]]
         hint = 0.8 if sounds_extra(tree.bones.names[onward[0]]) else 1
-        return float(tree.way(bones[-1], onward[0]) * (1 + share) * hint * (0.65 if _strand(tree, onward) else 1))
+        return float(tree.way(bones[-1], onward[0]) * (1 + fraction) * hint * (0.65 if _strand(tree, onward) else 1))
 
     bones = [bone]
     while len(children := tree.live_children(bones[-1])) == 1:
@@ -118,9 +118,9 @@ def _stray_end(tree: Tree, bones: list[int]) -> int:
 def _bare_end(tree: Tree, bone: int) -> int:
     """A foot or hand that is no vertex's main bone. Unlike an end marker, it has skin or bones beyond it."""
     extent = span(tree.tips[bone] - tree.heads[bone])
-    shares = {child: span(tree.heads[child] - tree.heads[bone]) / max(extent, 1e-12) for child in tree.children[bone]}
-    ends = [child for child, share in shares.items() if 0.5 < share < (1.5 if tree.children[child] else 0.92)]
-    return max(ends, key=lambda child: shares[child], default=-1)
+    ratios = {child: span(tree.heads[child] - tree.heads[bone]) / max(extent, 1e-12) for child in tree.children[bone]}
+    ends = [child for child, ratio in ratios.items() if 0.5 < ratio < (1.5 if tree.children[child] else 0.92)]
+    return max(ends, key=lambda child: ratios[child], default=-1)
 
 
 def branches(tree: Tree) -> list[list[LimbChain]]:

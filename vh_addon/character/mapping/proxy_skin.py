@@ -19,10 +19,8 @@ def stand_in_skin(tree: Tree, mapped: Ints) -> Skin:
     trunk = shoulders - hips
     crown = tree.heads[head] + 0.42 * trunk if mapped[HEAD] >= 0 else shoulders + 0.72 * trunk
     parts.append((crown[None], head))
-    return Skin(
-        np.concatenate([points for points, _ in parts]),
-        np.concatenate([np.full(len(points), bone) for points, bone in parts]),
-    )
+    owners = np.concatenate([np.full(len(points), bone) for points, bone in parts])
+    return Skin(np.concatenate([points for points, _ in parts]), owners)
 
 
 def stand_in_foot(tree: Tree, mapped: Ints, side: int) -> list[tuple[Floats, int]]:

@@ -1,4 +1,4 @@
-"""A Shape's appearance, as a finish."""
+"""A Shape's appearance, as a material."""
 
 from functools import cache
 
@@ -12,14 +12,14 @@ from .nodes import X3dNode
 
 class Appearances:
     def __init__(self, graph: SceneGraph) -> None:
-        self._texture, self._finish = cache(graph.texture), cache(self._new_finish)
+        self._texture, self._material = cache(graph.texture), cache(self._new_material)
 
-    def finish(self, look: X3dNode | None, geometry: X3dNode, has_uvs: bool) -> Material:
+    def material(self, look: X3dNode | None, geometry: X3dNode, has_uvs: bool) -> Material:
         material = look and look.node("material")
         picture = look and (look.node("texture") or (material and material.node("baseTexture", "diffuseTexture")))
-        return self._finish(material, picture if has_uvs else None, geometry.node("color"))
+        return self._material(material, picture if has_uvs else None, geometry.node("color"))
 
-    def _new_finish(self, material: X3dNode | None, picture: X3dNode | None, painted: X3dNode | None) -> Material:
+    def _new_material(self, material: X3dNode | None, picture: X3dNode | None, painted: X3dNode | None) -> Material:
         """Colours that are painted on points or faces become their mean."""
         material = material or X3dNode("Material", "")
         field = {"PhysicalMaterial": "baseColor", "UnlitMaterial": "emissiveColor"}.get(material.kind, "diffuseColor")
@@ -37,5 +37,5 @@ def mapped(uvs: Floats, look: X3dNode | None) -> Floats:
     if not (look and (change := look.node("textureTransform"))):
         return uvs
     centre, angle = change.vector("center", 0, 0), change.number("rotation", 0)
-    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    return (uvs + change.vector("translation", 0, 0) + centre) @ turn * change.vector("scale", 1, 1) - centre
+    matrix = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    return (uvs + change.vector("translation", 0, 0) + centre) @ matrix * change.vector("scale", 1, 1) - centre

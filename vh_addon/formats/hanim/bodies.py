@@ -14,7 +14,7 @@ from .appearances import Appearances, mapped
 from .geometry import Faces, faces_of
 from .loading import SceneGraph
 from .nodes import X3dNode
-from .transforms import Tracks, matrix_of, placed, turns_of
+from .transforms import Tracks, matrix_of, placed, rotations_of
 
 HOLDING = ("humanoidBody", "skeleton", "children", "choice", "level", "skin", "humanoid")
 MOST_JOINTS = 2_000
@@ -28,7 +28,7 @@ class Joint(NamedTuple):
 
 class _Batch(NamedTuple):
     faces: Faces
-    finish: Material
+    material: Material
     joint: int
     matrix: Floats  # to its joint's space
 
@@ -79,12 +79,12 @@ class HanimBody:
         self._graph.budget.spend("shapes")
         geometry, look = shape.node("geometry"), shape.node("appearance")
         if geometry and shape.flag("visible") and (faces := faces_of(geometry, self._graph.budget)):
-            finish = self._looks.finish(look, geometry, faces.uvs is not None)
+            material = self._looks.material(look, geometry, faces.uvs is not None)
             faces = faces._replace(uvs=None if faces.uvs is None else mapped(faces.uvs, look))
             if faces.source is self._skin:
                 joint, matrix, part = -1, np.eye(4), "skin"
-            if finish.alpha > 0:
-                self._batches[part].append(_Batch(faces, finish, joint, matrix))
+            if material.alpha > 0:
+                self._batches[part].append(_Batch(faces, material, joint, matrix))
 
     def poses(self, tracks: list[Tracks], count: int) -> Floats:
         """(count, joints, 4, 4), from each joint's space to the humanoid's."""
@@ -108,11 +108,11 @@ class HanimBody:
             return None
         order = {node: number for number, node in enumerate(self.node.nodes("joints"))}
         numbers = np.array([order.get(joint.node, own) for own, joint in enumerate(self.joints)])
-        moves, turns, scales = (
+        translations, rotations, scales = (
             rows[numbers.clip(0, len(rows) - 1)] if len(rows) else np.tile(plain, (len(numbers), 1))
             for rows, plain in zip(given, ((0.0, 0, 0), (0.0, 0, 1, 0), (1.0, 1, 1)))
         )
-        return join(moves, turns_of(turns), scales)
+        return join(translations, rotations_of(rotations), scales)
 
     def parts(self, rest: Floats, space: Floats) -> Iterator[SkinPart]:
         """`space` leads from the humanoid's to the one that they are wanted in."""
@@ -120,9 +120,10 @@ class HanimBody:
             sources: dict[tuple[X3dNode, int, bytes], list[_Batch]] = defaultdict(list)
             for batch in batches:  # shapes that share their points stay joined
                 sources[batch.faces.source, batch.joint, batch.matrix.tobytes()].append(batch)
-            finishes = {finish: slot for slot, finish in enumerate(dict.fromkeys(each.finish for each in batches))}
-            surfaces = [self._surface(own, finishes, rest, space) for own in sources.values()]
-            yield SkinPart(name, self._joined(surfaces), tuple(finishes))
+            materials = tuple(dict.fromkeys(each.material for each in batches))
+            slots = {material: slot for slot, material in enumerate(materials)}
+            surfaces = [self._surface(own, slots, rest, space) for own in sources.values()]
+            yield SkinPart(name, self._joined(surfaces), materials)
 
     def _surface(self, batches: list[_Batch], slots: dict[Material, int], rest: Floats, space: Floats) -> Geometry:
         (source, points, *_), _, joint, matrix = batches[0]
@@ -136,41 +137,41 @@ class HanimBody:
             weights = Weights(whole.bones[used], whole.amounts[used])
             if (bindings := self._bindings()) is not None:
                 each_joint = (rest @ bindings)[:, :3]
-                blend = sum(each_joint[bones] * shares[:, None, None] for bones, shares in zip(*(w.T for w in weights)))
+                blend = sum(each_joint[bones] * each[:, None, None] for bones, each in zip(*(w.T for w in weights)))
                 kept = np.einsum("pij,pj->pi", blend, np.insert(kept, 3, 1, axis=1))
         return Geometry(
             placed(matrix, kept),
             corners,
             np.concatenate([each.sizes for each in faces]),
-            np.repeat([slots[each.finish] for each in batches], [len(each.sizes) for each in faces]),
+            np.repeat([slots[each.material] for each in batches], [len(each.sizes) for each in faces]),
             uvs=np.vstack([np.zeros((len(each.corners), 2)) if each.uvs is None else each.uvs for each in faces]),
             weights=weights,
-            shapes={name: moves @ matrix[:3, :3].T for name, moves in shapes.items()},
+            shapes={name: offsets @ matrix[:3, :3].T for name, offsets in shapes.items()},
             crease=max(each.crease for each in faces),
         )
 
     def _weights(self, count: int) -> Weights:
         rows = []
         for number, (node, _, _) in enumerate(self.joints):
-            points, shares = node.indices("skinCoordIndex", count), node.numbers("skinCoordWeight")
+            points, amounts = node.indices("skinCoordIndex", count), node.numbers("skinCoordWeight")
             self._graph.budget.spend("displaced points", len(points))
-            if len(shares) and len(shares) < (points >= 0).sum():
-                raise node.mistake(f"{len(points)} points have {len(shares)} weights. Give each point one.")
+            if len(amounts) and len(amounts) < (points >= 0).sum():
+                raise node.mistake(f"{len(points)} points have {len(amounts)} weights. Give each point one.")
             points = points[points >= 0]
-            rows.append((points, np.full(len(points), number), np.append(shares, np.ones(len(points)))[: len(points)]))
+            rows.append((points, np.full(len(points), number), np.append(amounts, np.ones(len(points)))[: len(points)]))
         self._graph.budget.spend("displaced points", count)
-        points, bones, shares = map(np.concatenate, zip(*rows))
-        return gather_weights(count, points, bones, shares)
+        points, bones, amounts = map(np.concatenate, zip(*rows))
+        return gather_weights(count, points, bones, amounts)
 
     def _shapes(self, source: X3dNode, count: int, used: Ints) -> dict[str, Floats]:
         shapes: dict[str, Floats] = {}
         for displacer in self._displacers.get(source, ()):
             self._graph.budget.spend("displacers")
-            points, moves = displacer.indices("coordIndex", count), displacer.rows("displacements", 3)
+            points, offsets = displacer.indices("coordIndex", count), displacer.rows("displacements", 3)
             self._graph.budget.spend("displaced points", count + len(points))
-            if len(points := points[points >= 0][: len(moves)]):  # with no displacements, it only marks a feature
+            if len(points := points[points >= 0][: len(offsets)]):  # with no displacements, it only marks a feature
                 dense, name = np.zeros((count, 3)), displacer.text("name") or displacer.name or "Displacer"
-                dense[points] = moves[: len(points)]
+                dense[points] = offsets[: len(points)]
                 name = name.removesuffix("_action").removesuffix("_config")
                 shapes[name] = shapes.get(name, 0) + dense[used]
         return shapes
@@ -181,7 +182,7 @@ class HanimBody:
         self._graph.budget.spend("displaced points", len(names) * int(starts[-1] + 100 * len(surfaces)))
         weights = [each.weights for each in surfaces if each.weights]
         width = max(each.bones.shape[1] for each in weights)
-        bones, shares = (
+        bones, amounts = (
             np.vstack([np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in own]) for own in zip(*weights)
         )
         uvs = np.vstack([each.uvs for each in surfaces if each.uvs is not None])
@@ -191,7 +192,7 @@ class HanimBody:
             np.concatenate([each.sizes for each in surfaces]),
             np.concatenate([each.slots for each in surfaces]),
             uvs=uvs if uvs.any() else None,
-            weights=Weights(bones, shares),
+            weights=Weights(bones, amounts),
             shapes={name: np.vstack([each.shapes.get(name, 0 * each.points) for each in surfaces]) for name in names},
             crease=max(each.crease for each in surfaces),
         )

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...maths.rotations import normalise
 from .nodes import Budget, X3dNode
-from .transforms import turning, turns_of
+from .transforms import rotation_matrix, rotations_of
 
 _STRIDES = {"TriangleSet": 3, "QuadSet": 4}
 _RUNS = {"TriangleStripSet": "stripCount", "TriangleFanSet": "fanCount"}
@@ -100,17 +100,17 @@ def _extruded(node: X3dNode, budget: Budget) -> Floats:
     section = section[:-1] if (section[0] == section[-1]).all() else section
     if len(section) < 3 or len(spine) < 2:
         return np.empty((0, 3, 3))
-    sizes, turns = given("scale", (1, 1)), turns_of(given("orientation", (0, 0, 1, 0)))
-    sizes, turns = (each[np.arange(len(spine)).clip(0, len(each) - 1)] for each in (sizes, turns))
+    sizes, rotations = given("scale", (1, 1)), rotations_of(given("orientation", (0, 0, 1, 0)))
+    sizes, rotations = (each[np.arange(len(spine)).clip(0, len(each) - 1)] for each in (sizes, rotations))
     ups, steps = normalise(np.gradient(spine, axis=0)), np.diff(spine, axis=0)
     bends = np.pad(normalise(np.cross(steps[1:], -steps[:-1])), ((1, 1), (0, 0)))
     if (bent := np.flatnonzero(np.abs(bends).max(axis=1) > 0.5)).size:
         sides = bends[bent[(np.searchsorted(bent, np.arange(len(spine)), "right") - 1).clip(0)]]
         sides *= np.cumprod(np.append(1, np.where((sides[1:] * sides[:-1]).sum(axis=1) < 0, -1, 1)))[:, None]
-    else:  # Z, after the least turn that takes Y along the spine
+    else:  # Z, after the least rotation that takes Y along the spine
         least = np.array([1 + ups[0, 1], ups[0, 2] + 1e-9, 0, -ups[0, 0]])
-        sides = np.broadcast_to(turning(normalise(least))[:3, 2], ups.shape)
-    axes = np.stack([np.cross(ups, sides), ups, sides], axis=-1) @ turning(turns)[:, :3, :3]
+        sides = np.broadcast_to(rotation_matrix(normalise(least))[:3, 2], ups.shape)
+    axes = np.stack([np.cross(ups, sides), ups, sides], axis=-1) @ rotation_matrix(rotations)[:, :3, :3]
     return spine[:, None] + np.insert(section * sizes[:, None], 1, 0, axis=-1) @ axes.swapaxes(1, 2)
 
 

@@ -30,7 +30,7 @@ class HanimHumanoid(NamedTuple):
 
 
 def read_humanoids(path: Path, rate: float) -> list[HanimHumanoid]:
-    """Clips get `rate` samples a second."""
+    """Read every humanoid of an X3D or VRML file, with `rate` samples a second in its clips."""
     graph = SceneGraph(path)
     looks, clips, found = Appearances(graph), shared_clips(graph), dict[X3dNode, Floats]()
     with np.errstate(all="ignore"):
@@ -66,7 +66,8 @@ def _humanoid(body: HanimBody, above: Floats, clips: list[HanimClip], rate: floa
     for part in parts:
         _finite(np.vstack([part.surface.points, *part.surface.shapes.values()]), node)
     skeleton = _skeleton(body, _sound(space @ rest, node), parts)
-    seats, names = np.linalg.inv(space @ rest) @ skeleton.rest, [folded(_name(each.node)) for each in body.joints]
+    bone_offsets = np.linalg.inv(space @ rest) @ skeleton.rest
+    names = [folded(_name(each.node)) for each in body.joints]
     poses, own = dict[str, Floats](), [motion_clip(each, graph) for each in node.nodes("motions")]
     graph.budget.spend("events", len(clips) * len(names) // 20)
     for clip in (*clips, *own):
@@ -76,15 +77,14 @@ def _humanoid(body: HanimBody, above: Floats, clips: list[HanimClip], rate: floa
             count = max(round(clip.seconds * rate), 1) + 1
             graph.budget.spend("clips")
             graph.budget.spend("joint poses", max(count, 100) * len(names))
-            shares = np.linspace(0, 1, count)
-            *tracks, moved = ({field: curve(shares) for field, curve in each.items()} for each in (*curves, travel))
+            progress = np.linspace(0, 1, count)
+            *tracks, moved = ({field: curve(progress) for field, curve in each.items()} for each in (*curves, travel))
             top = np.linalg.inv(place) @ Y_UP.T @ above @ matrix_of(node, moved) if moved else space[None]
             name = _plain(clip.name) + f".{len(poses):03}" * (_plain(clip.name) in poses)
-            poses[name] = _finite(top[:, None] @ body.poses([*tracks], count) @ seats, node)
+            poses[name] = _finite(top[:, None] @ body.poses([*tracks], count) @ bone_offsets, node)
     name = _plain(node.text("name") or node.name) if is_whole else ""
-    return HanimHumanoid(
-        SkinnedFigure(name or graph.path.stem, skeleton, parts, place[None], skeleton.rest[None]), poses
-    )
+    figure = SkinnedFigure(name or graph.path.stem, skeleton, parts, place[None], skeleton.rest[None])
+    return HanimHumanoid(figure, poses)
 
 
 def _finite(values: Floats, node: X3dNode) -> Floats:

@@ -5,6 +5,7 @@ import binascii
 import gzip
 import io
 import zlib
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from urllib.parse import unquote
 
 from ...base.errors import InputError
 from ...base.files import find_file
+from ...base.texts import decode
 from ..scene_data import Texture
 from .classic import read_classic
 from .nodes import LIMITS, Budget, Is, ProtoScope, Use, Value, X3dNode, check_depth
@@ -61,7 +63,7 @@ class SceneGraph:
             self.top = self._file(ProtoScope([*unused], units=scope.units), path, 0)
 
     def files(self) -> list[Path]:
-        """Those that are inlined, and the pictures that any of them names."""
+        """Return the file itself, those that are inlined, and the pictures that any of them names."""
         return [*self._files, *(path for node in self._folders for path in self._local_files(node, _PICTURES))]
 
     def _read(self, path: Path) -> bytes:
@@ -76,16 +78,20 @@ class SceneGraph:
         return data
 
     def _parse(self, path: Path) -> ProtoScope:
-        data = self._read(path).removeprefix(b"\xef\xbb\xbf")
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            text = data.decode("utf-16", "replace").lstrip()
-            data = (text.partition("?>")[2] if text.startswith("<?xml") else text).encode()
-        start = data.lstrip()[:12].upper()
-        if start.startswith(b"<"):
-            return read_markup(data, path, self.budget)
-        if not start.startswith((b"#VRML V2", b"#X3D")):
+        data = self._read(path)
+        if data.removeprefix(BOM_UTF8).lstrip().startswith(b"<"):  # XML names its own encoding
+            return read_markup(data.removeprefix(BOM_UTF8), path, self.budget)
+        try:
+            text = decode(data, path)
+        except InputError:  # old files have comments in any encoding
+            text = data.decode("utf-8-sig", "replace")
+        start = text.lstrip()[:12]
+        if start.startswith("<"):
+            markup = text.partition("?>")[2] if start.startswith("<?xml") else text
+            return read_markup(markup.encode(), path, self.budget)
+        if not start.upper().startswith(("#VRML V2", "#X3D")):
             raise InputError(f"{path}: this does not start as X3D or VRML 2.0 does. Export it as one of those.")
-        return read_classic(data.decode(errors="replace"), path, self.budget)
+        return read_classic(text, path, self.budget)
 
     def _file(self, scope: ProtoScope, path: Path, depth: int) -> X3dNode:
         top = X3dNode("Transform", str(path), fields={**scope.units}, budget=self.budget)

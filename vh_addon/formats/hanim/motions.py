@@ -12,9 +12,9 @@ from ...base.arrays import Floats
 from ...maths.rotations import X, continuous, from_axis_angle, from_matrices, normalise
 from .loading import Port, SceneGraph
 from .nodes import X3dNode
-from .transforms import turning, turns_of
+from .transforms import rotation_matrix, rotations_of
 
-Curve = Callable[[Floats], Floats]  # shares of the clip's length → values
+Curve = Callable[[Floats], Floats]  # fractions of the clip's length → values
 
 _FIELDS = {"OrientationInterpolator": ("rotation",), "PositionInterpolator": ("translation", "scale")}
 _CLOCK_WORDS = re.compile(r"^Time(?:r|Sensor)?_?(?=[A-Z_])|_?(?:Time(?:r|Sensor)?|Clock|TIMER)$")
@@ -53,15 +53,13 @@ def _reached(start: Port, graph: SceneGraph) -> Iterator[Port]:
 def _timed(clock: X3dNode, graph: SceneGraph) -> HanimClip:
     curves: dict[X3dNode | str, dict[str, Curve]] = defaultdict(dict)
     for source, event in _reached((clock, "fraction"), graph):
-        fields = (
-            _FIELDS.get(source.kind.removeprefix("Spline").removeprefix("Squad"), ()) if event == "fraction" else ()
-        )
+        kind = source.kind.removeprefix("Spline").removeprefix("Squad")
+        fields = _FIELDS.get(kind, ()) if event == "fraction" else ()
         for target, field in _reached((source, "value"), graph) if fields else ():
             if field in fields and len(source.numbers("key")):
                 curves[target][field] = partial(_keyed, source, "key", "keyValue", field == "rotation")
-    return HanimClip(
-        _CLOCK_WORDS.sub("", clock.name[:200]) or clock.name or "Clip", clock.number("cycleInterval", 1), curves
-    )
+    name = _CLOCK_WORDS.sub("", clock.name[:200]) or clock.name or "Clip"
+    return HanimClip(name, clock.number("cycleInterval", 1), curves)
 
 
 def _stored(animation: X3dNode, graph: SceneGraph) -> HanimClip:
@@ -74,23 +72,24 @@ def _stored(animation: X3dNode, graph: SceneGraph) -> HanimClip:
     return HanimClip(animation.text("name") or animation.name or "Clip", animation.number("duration", 0), curves)
 
 
-def _keyed(node: X3dNode, keys_field: str, values_field: str, is_turn: bool, shares: Floats) -> Floats:
-    keys, values = node.numbers(keys_field), node.rows(values_field, 4 if is_turn else 3)
+def _keyed(node: X3dNode, keys_field: str, values_field: str, is_rotation: bool, progress: Floats) -> Floats:
+    keys, values = node.numbers(keys_field), node.rows(values_field, 4 if is_rotation else 3)
     node.spend("numbers", len(keys))  # one interpolator can drive many joints
     if len(values) < len(keys):
         raise node.mistake(f"`{values_field}` has {len(values)} entries for {len(keys)} keys. Give each key one.")
-    return _between(keys, turns_of(values[: len(keys)]) if is_turn else values, shares)
+    return _between(keys, rotations_of(values[: len(keys)]) if is_rotation else values, progress)
 
 
-def _between(keys: Floats, values: Floats, shares: Floats) -> Floats:
-    places = np.interp(shares, np.maximum.accumulate(keys), np.arange(len(keys)))
-    before, share = places.astype(int), places[:, None] % 1
+def _between(keys: Floats, values: Floats, progress: Floats) -> Floats:
+    places = np.interp(progress, np.maximum.accumulate(keys), np.arange(len(keys)))
+    before, weight = places.astype(int), places[:, None] % 1
     start, end = values[before], values[np.minimum(before + 1, len(keys) - 1)]
     if values.shape[1] == 3:
-        return start + (end - start) * share
+        return start + (end - start) * weight
     agreement = (start * end).sum(axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.abs(agreement).clip(0, 1)), 1e-6)
-    return normalise(start * np.sin((1 - share) * angle) + end * np.sin(share * angle) * np.where(agreement < 0, -1, 1))
+    end = np.where(agreement < 0, -end, end)
+    return normalise(start * np.sin((1 - weight) * angle) + end * np.sin(weight * angle))
 
 
 def motion_clip(motion: X3dNode, graph: SceneGraph) -> HanimClip:
@@ -105,12 +104,12 @@ def motion_clip(motion: X3dNode, graph: SceneGraph) -> HanimClip:
     graph.budget.spend("joint poses", values.size // 3)
     keys, columns = np.linspace(0, 1, len(values)), iter(values.T)
     for joint, channels in zip(joints, groups) if len(values) else ():
-        tracks, turn = dict[str, Floats](), np.eye(4)
+        tracks, matrix = dict[str, Floats](), np.eye(4)
         for (letter, kind), column in zip(channels, columns):
             axis = X + "xyz".index(letter)
             if kind == "rotation":
-                turn = turn @ turning(from_axis_angle(axis, np.radians(column)))
-                tracks["rotation"] = continuous(from_matrices(turn[:, :3, :3]))
+                matrix = matrix @ rotation_matrix(from_axis_angle(axis, np.radians(column)))
+                tracks["rotation"] = continuous(from_matrices(matrix[:, :3, :3]))
             else:
                 field, plain = ("scale", 1.0) if kind == "scale" else ("translation", 0.0)
                 tracks.setdefault(field, np.full((len(values), 3), plain))[:, axis] = column

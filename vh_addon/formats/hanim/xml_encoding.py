@@ -43,9 +43,8 @@ def read_markup(data: bytes, path: Path, budget: Budget) -> ProtoScope:
     top = _parse(data, path, budget)
     if not (scenes := top.below("X3D", "Scene")):
         raise InputError(f"{path}: this XML has no <Scene> inside <X3D>. Export it as X3D.")
-    scope = ProtoScope(
-        units={unit.get("category"): unit.get("conversionFactor") for unit in top.below("X3D", "head", "unit")}
-    )
+    units = {unit.get("category"): unit.get("conversionFactor") for unit in top.below("X3D", "head", "unit")}
+    scope = ProtoScope(units=units)
     scope.roots = _nodes(scenes[0], scope)
     return scope
 
