@@ -62,7 +62,7 @@ def test_feet_go_round_the_open_side_of_stairs(seed):
     for _ in range(8):
         beside = (random.uniform(0.3, 3.5), random.choice([-1, 1]) * random.uniform(2.2, 4), 0)
         group = walker(beside, (random.uniform(4, 8), random.uniform(-1, 1), 2.04), random.uniform(1, 1.6))
-        assert faults(take_of([floor(-4, -6, 10, 6), stairs()], [group], 6), luck=random.random()) == []
+        assert faults(take_of([floor(-4, -6, 10, 6), stairs()], [group], 6), variation=random.random()) == []
 
 
 @pytest.mark.parametrize(("scale", "missed"), [(1, []), (0.55, [("reach", "right hand")])])
