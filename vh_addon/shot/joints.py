@@ -19,7 +19,7 @@ LEG = ("hip", "knee", "talocrural", "metatarsophalangeal")
 
 
 class Limit(NamedTuple):
-    """Ranges, or else a cone round the direction that `axis` bends and swings the bone to."""
+    """How far a joint may turn, in degrees: ranges, or else a cone round where `axis` bends and swings the bone to."""
 
     bend: Range = ANY
     side: Range = ANY
@@ -28,6 +28,7 @@ class Limit(NamedTuple):
     axis: tuple[float, float] = (0.0, 0.0)
 
     def allows(self, angles: Angles) -> bool:
+        """Whether a joint may take these angles, in degrees."""
         if self.cone is None:
             return all(low <= angle <= high for angle, (low, high) in zip(angles, (self.bend, self.side, self.twist)))
         return math.dist(_direction(*angles[:2]), _direction(*self.axis)) <= 2 * math.sin(math.radians(self.cone) / 2)
@@ -56,7 +57,7 @@ _USUAL = {
 
 
 def named(name: str) -> tuple[str, ...]:
-    """The joints that a name stands for: `elbow` is both."""
+    """Return the joints that a name stands for: `elbow` is both."""
     return (f"l_{name}", f"r_{name}") if name in (*ARM, *LEG) else (name,)
 
 
@@ -64,6 +65,7 @@ USUAL_LIMITS = {joint: limit for name, limit in _USUAL.items() for joint in name
 
 
 def limits_with(own: Iterable[tuple[str, Limit]]) -> dict[str, Limit]:
+    """Return the usual limits by joint, with a character's own in their place."""
     return USUAL_LIMITS | dict(own)
 
 

@@ -67,30 +67,19 @@ def bounds(limits: str | Span) -> Span:
 @dataclass(frozen=True)
 class FloorLimits:
     step: float = declare(
-        Setting("number", 0.35, "The highest step that one can take, in metres.", (0.02, 0.6), "m"),
+        Setting("number", 0.35, (0.02, 0.6), "m"),
+        "The highest step that one can take, in metres.",
         Control("The highest step that people take, in metres"),
     )
-    slope: float = declare(Setting("number", 45.0, "The steepest floor, in degrees.", (1, 60), "°"))
+    slope: float = declare(Setting("number", 45.0, (1, 60), "°"), "The steepest floor, in degrees.")
     headroom: float = declare(
-        Setting(
-            "number",
-            1.9,
-            "The lowest ceiling that anyone walks under; by default, their own height.",
-            (1.2, 10),
-            "m",
-            "Head Room",
-            always=True,
-        ),
+        Setting("number", 1.9, (1.2, 10), "m", "Head Room", always=True),
+        "The lowest ceiling that anyone walks under; by default, their own height.",
         Control("The lowest ceiling to walk under, in metres"),
     )
     cell: float | None = declare(
-        Setting(
-            "number",
-            None,
-            "The size of a floor cell, in metres; by default chosen from the set's area.",
-            (0.04, 0.25),
-            "m",
-        ),
+        Setting("number", None, (0.04, 0.25), "m"),
+        "The size of a floor cell, in metres; by default chosen from the set's area.",
         Control("The side of a cell of the floor grid, in metres", "Cell Size", 0.1),
         use=Control("Choose the floor grid's cell size, which otherwise follows the set's area", "Set Cell Size"),
     )
@@ -102,14 +91,15 @@ class Clip:
     file: Path | None = None  # None: one of the character's own actions
     action: str | None = None  # None: the file's only one
     weight: float = declare(
-        Setting("number", 1.0, "Its share among the clips of its role.", "weight", always=True),
+        Setting("number", 1.0, "weight", always=True),
+        "Its share among the clips of its role.",
         Control("How often it is chosen, against others of its role", options={"soft_max": 10}),
     )
     origin: str = field(default="", compare=False)
 
     @property
     def key(self) -> str:
-        """Tells it from the character's other clips, wherever the files are."""
+        """What tells it from the character's other clips, wherever the files are."""
         return "/".join((self.role, self.file.name if self.file else "", self.action or ""))
 
 
@@ -118,13 +108,15 @@ class Prop:
     """An object that some of a character's copies carry. Its origin sits on the joint, upright in the neutral pose."""
 
     bone: str = declare(
-        Setting("text", MISSING, "The bone or H-Anim joint that carries it.", noun="the bone", verbatim=True),
+        Setting("text", MISSING, noun="the bone", verbatim=True),
+        "The bone or H-Anim joint that carries it.",
         Control("One of the character's bones, or an H-Anim joint", default="r_radiocarpal"),
     )
     file: Path | None = None  # None: in the character's own file or scene
     object: str | None = None  # None: all that the file holds
     chance: float = declare(
-        Setting("number", 1.0, "The share of copies that carry it.", "chance", always=True),
+        Setting("number", 1.0, "chance", always=True),
+        "The share of copies that carry it.",
         Control(options={"subtype": "FACTOR"}),
     )
     origin: str = field(default="", compare=False)
@@ -132,13 +124,14 @@ class Prop:
 
 @dataclass(frozen=True)
 class Character:
-    """From a file, or an armature in the scene; with neither, the mannequin."""
+    """Who plays agents: a rig from a file or an armature in the scene; with neither, the mannequin."""
 
     name: str
     file: Path | None = None
     armature: str | None = None
     height: Span | None = declare(
-        Setting("range", None, "In metres; as modelled, if left out.", "height", "m"),
+        Setting("range", None, "height", "m"),
+        "In metres; as modelled, if left out.",
         Control("The shortest copy's height, in metres", default=1.6),
         Control("The tallest copy's height, in metres", default=1.9),
         use=Control("Choose the range of heights. Otherwise each copy is as tall as it was modelled"),
@@ -163,42 +156,49 @@ MANNEQUIN = Character("mannequin")
 @dataclass(frozen=True)
 class Senses:
     sight: float = declare(
-        Setting("number", 20.0, "How far one sees, in metres.", (0, 1000), "m"), Control("How far they see, in metres")
+        Setting("number", 20.0, (0, 1000), "m"), "How far one sees, in metres.", Control("How far they see, in metres")
     )
     view: float = declare(
-        Setting("number", 170.0, "The angle of view from side to side, in degrees.", (0, 360), "°"),
+        Setting("number", 170.0, (0, 360), "°"),
+        "The angle of view from side to side, in degrees.",
         Control("Degrees from side to side"),
     )
     vertical: float = declare(
-        Setting("number", 120.0, "The angle of view from top to bottom, in degrees.", (0, 180), "°"),
+        Setting("number", 120.0, (0, 180), "°"),
+        "The angle of view from top to bottom, in degrees.",
         Control("Degrees from top to bottom", "Vertical View"),
     )
     hearing: float = declare(
-        Setting("number", 3.0, "How far one hears movement, in metres.", (0, 1000), "m"),
+        Setting("number", 3.0, (0, 1000), "m"),
+        "How far one hears movement, in metres.",
         Control("How far off they hear what moves, in metres"),
     )
     memory: float = declare(
-        Setting("number", 4.0, "Seconds for which one remembers what was sensed.", "seconds", "s"),
+        Setting("number", 4.0, "seconds", "s"),
+        "Seconds for which one remembers what was sensed.",
         Control("Seconds for which a target is remembered"),
     )
 
 
 @dataclass(frozen=True)
 class Group(Seeded):
-    count: int = declare(Setting("whole", MISSING, "How many people.", "count"), Control(default=10))
+    count: int = declare(Setting("whole", MISSING, "count"), "How many people.", Control(default=10))
     spawn: Place  # type: ignore[misc]  # mypy takes `declare` for a default
     goal: Place | None = None
     speed: Span = declare(
-        Setting("range", (1.1, 1.5), "In m/s.", "speed", "m/s"),
+        Setting("range", (1.1, 1.5), "speed", "m/s"),
+        "In m/s.",
         Control("The slowest person's speed, in metres a second"),
         Control("The fastest person's speed, in metres a second"),
     )
     radius: float = declare(
-        Setting("number", 0.22, "The body's radius, in metres.", "radius", "m"),
+        Setting("number", 0.22, "radius", "m"),
+        "The body's radius, in metres.",
         Control("The room that a body takes, in metres from its centre"),
     )
     height: Span | None = declare(
-        Setting("range", None, "In metres; the character's own, if left out.", "height", "m"),
+        Setting("range", None, "height", "m"),
+        "In metres; the character's own, if left out.",
         Control("The shortest person's height, in metres", default=1.6),
         Control("The tallest person's height, in metres", default=1.9),
         use=Control("Choose the range of heights, in place of the character's own"),
@@ -206,27 +206,30 @@ class Group(Seeded):
     cast: tuple[tuple[Character, float], ...] = ((MANNEQUIN, 1.0),)  # with weights
     origin: str = field(default="", compare=False)
     kind: str = declare(
-        Setting("name", PEOPLE, "A name that it shares with other groups, for behaviours and contacts."), KIND_CONTROL
+        Setting("name", PEOPLE), "A name that it shares with other groups, for behaviours and contacts.", KIND_CONTROL
     )
     active: bool = declare(
-        Setting("switch", True, "Whether others sense and touch them."), Control("Others sense them and touch them")
+        Setting("switch", True), "Whether others sense and touch them.", Control("Others sense them and touch them")
     )
     show: bool = declare(
-        Setting("switch", True, "Whether they render."),
+        Setting("switch", True),
+        "Whether they render.",
         Control("They render in the bake. Others heed them either way", "Renders"),
     )
     rate: float | None = declare(
-        Setting("number", None, "People who appear a second; all at once, if left out.", (0.001, 10_000), "/s"),
+        Setting("number", None, (0.001, 10_000), "/s"),
+        "People who appear a second; all at once, if left out.",
         Control("People a second. Each appears, already walking, when its spot is clear", default=1),
         use=Control("They appear one after another, in place of all at once"),
     )
     party: tuple[int, int] = declare(
-        Setting("whole range", (1, 1), "How many walk together.", (1, 8), label="Party Size"),
+        Setting("whole range", (1, 1), (1, 8), label="Party Size"),
+        "How many walk together.",
         Control("The fewest who walk together", "Smallest Party"),
         Control("The most who walk together", "Largest Party"),
     )
     costs: tuple[tuple[str, float], ...] = ()  # (label, cost), in place of the shot's
-    start: float = declare(Setting("number", 0.0, "Seconds before the first appears.", "seconds", "s", "Delay"))
+    start: float = declare(Setting("number", 0.0, "seconds", "s", "Delay"), "Seconds before the first appears.")
     senses: Senses = Senses()
     do: Operation | None = None
     controllers: tuple[Call, ...] = ()
@@ -235,25 +238,21 @@ class Group(Seeded):
     group_data: tuple[tuple[str, Span], ...] = ()
     replay: Replay | None = None  # then `spawn` only bounds where they go
     arrive_on: Span | None = declare(  # `do` holds it too
-        Setting("whole range", None, "The frame on which they enter their goal, or else their exit.", "frame"),
+        Setting("whole range", None, "frame"),
+        "The frame on which they enter their goal, or else their exit.",
         Control("Each one's frame of arrival is drawn from this range", "First Arrival", 100),
         Control("Each one's frame of arrival is drawn from this range", "Last Arrival", 100),
         use=Control("They wait or hurry, so as to enter their goal, or else their exit, on a frame", "Set Arrival"),
     )
     output: str | None = declare(
-        Setting(
-            "choice",
-            None,
-            "What a bake makes of them, in place of the shot's `mode`.",
-            choices=MODES,
-            noun="output mode",
-        ),
+        Setting("choice", None, choices=MODES, noun="output mode"),
+        "What a bake makes of them, in place of the shot's `mode`.",
         Control("What a bake makes of them"),
     )
 
     @cached_property
     def places(self) -> list[Place]:
-        """Those that it starts at, goes to or heeds."""
+        """The places that it starts at, goes to or heeds."""
         named = parts_of((self.spawn, self.goal, self.do, self.controllers, self.strategy))
         return list(dict.fromkeys(part for part in named if isinstance(part, Place)))
 
@@ -273,15 +272,15 @@ class Shot:
     scene: Path | None = None
     scene_unit: float | None = field(default=None, compare=False)  # metres; None: the file's own
     frames: tuple[int, int] | None = declare(  # None: the .blend's own, else DEFAULT_FRAMES
-        Setting(
-            "frames", None, "The first and the last frame.", "frame", prop=None, remedy="Put the first frame first."
-        )
+        Setting("frames", None, "frame", prop=None, remedy="Put the first frame first."),
+        "The first and the last frame.",
     )
     fps: float | None = declare(
-        Setting("number", None, "Frames a second; by default the .blend's own, else 24.", "fps", prop=None)
+        Setting("number", None, "fps", prop=None), "Frames a second; by default the .blend's own, else 24."
     )
     seed: int = declare(
-        Setting("whole", 0, "Another seed gives another crowd.", "seed", always=True),
+        Setting("whole", 0, "seed", always=True),
+        "Another seed gives another crowd.",
         Control("Another number gives another crowd"),
     )
     floors: FloorLimits = FloorLimits()
@@ -296,15 +295,8 @@ class Shot:
     # Of what `play` may play, once read: its length, and whether it ends lying or sitting.
     clip_seconds: tuple[tuple[Character, Clip, float, bool], ...] | None = None
     pre_roll: float = declare(
-        Setting(
-            "number",
-            0.0,
-            "Seconds simulated before the first frame, so that it is already busy.",
-            (0, 600),
-            "s",
-            "Pre-roll",
-            verbatim=True,
-        )
+        Setting("number", 0.0, (0, 600), "s", "Pre-roll", verbatim=True),
+        "Seconds simulated before the first frame, so that it is already busy.",
     )
     direction: Direction = field(default_factory=Direction)
     take: str | None = None  # a name or a file. With no `lock`, it is baked as it is; None: the last bake's
@@ -321,6 +313,7 @@ class Shot:
         return sum(group.count for group in self.groups)
 
     def member_with_id(self, agent: int) -> Member | None:
+        """Return the group and number of the agent that has an id, if there is one."""
         for group in self.groups:
             if agent < group.count:
                 return Member(group.name, agent)
@@ -328,6 +321,7 @@ class Shot:
         return None
 
     def id_of(self, member: Member) -> int | None:
+        """Return an agent's id, which counts through all groups, or None if the shot lacks it."""
         first, count = self._id_ranges.get(member.group, (0, 0))
         return first + member.number if member.number < count else None
 
@@ -345,10 +339,11 @@ class Shot:
         return frozenset(note.agent for note in self.notes if note.remove)
 
     def calls_of(self, entry: str) -> list[Call]:
+        """Return every use of an entry of the vocabulary."""
         return [call for group in self.groups for call in group.calls if call.entry == entry]
 
     def targets_of(self, *entries: str) -> set[str]:
-        """The groups, objects and kinds that these entries name."""
+        """Return the folded names of the groups, objects and kinds that these entries are given."""
         calls = [call for entry in entries for call in self.calls_of(entry)]
         return {value.name for call in calls for _, value in call.arguments if isinstance(value, Who)}
 
@@ -360,20 +355,20 @@ class Shot:
 
     @property
     def camera_calls(self) -> list[Call]:
-        """Those that ask about the user, while that is the camera."""
+        """The calls that ask about the user, while that is the camera."""
         calls = [] if self.user else [call for group in self.groups for call in group.calls]
         return [call for call in calls if any(value == Who(USER) for _, value in call.arguments)]
 
     @property
     def places(self) -> list[Place]:
-        """Those that a group or a label uses."""
+        """The places that a group, a density or a label uses."""
         used = [place for group in self.groups for place in group.places]
         used += [density.place for density in self.direction.density]
         return list(dict.fromkeys([*used, *(place for label in self.ground for place in label.places)]))
 
     @property
     def noted_places(self) -> list[Place]:
-        """Those that only notes use. They have no say in the floor's grid, so a note changes nobody else."""
+        """The places that only notes use. They have no say in the floor's grid, so a note changes nobody else."""
         used = [place for note in self.notes for place in (note.path, note.look_at) if isinstance(place, Place)]
         return [place for place in dict.fromkeys(used) if place not in self.places]
 
@@ -395,31 +390,27 @@ class Shot:
         }
 
     def costs_for(self, group: Group) -> tuple[float, ...]:
-        """The cost of each of `ground`."""
+        """Return what each label of `ground` costs the group."""
         return tuple(dict(group.costs).get(label.name, label.cost) for label in self.ground)
 
     @property
     def files(self) -> list[Path]:
-        """Those that the shot reads."""
+        """The files that the shot reads."""
         replays = [*(group.replay for group in self.groups), *(thing.replay for thing in self.things)]
         files = [*self.behaviour_files, self.scene, *dict.fromkeys(replay.file for replay in replays if replay)]
         for character in self.characters:
-            files += [
-                character.file,
-                *(clip.file for clip in character.clips),
-                *(prop.file for prop in character.props),
-            ]
+            files += [character.file, *(each.file for each in character.clips + character.props)]
         files += [Path(file) for call in self.calls_of("say") if (file := dict(call.arguments).get("file"))]
         return [file for file in files if file]
 
     @property
     def characters(self) -> list[Character]:
-        """Those that someone plays."""
+        """The characters that play someone."""
         cast = [character for group in self.groups if group.count for character, _ in group.cast]
         return list(dict.fromkeys([*cast, *(each for group in self.groups for each in self.note_characters(group))]))
 
     def note_characters(self, group: Group) -> list[Character]:
-        """Those that notes may put in place of a member of the group."""
+        """Return the characters that notes may put in place of a member of the group."""
         latest: dict[Member, list[Character]] = {}
         for note in self.notes:
             if note.agent.group == group.name and (note.character or note.clips):
@@ -428,7 +419,7 @@ class Shot:
 
     @property
     def heeds_camera(self) -> bool:
-        """Whether people would move differently if it did."""
+        """Whether people would move differently if the camera did."""
         return bool(self.camera_calls) or self.direction.needs_camera
 
     @property
@@ -455,12 +446,12 @@ class Shot:
 
 
 def radius_for(height: float) -> float:
-    """The default for a body so tall. Only a giant's is larger than usual."""
+    """Return the default radius of a body so tall, in metres. Only a giant's is larger than usual."""
     return round(Group.radius * max(height / _TALLEST_PERSON, 1), 2)
 
 
 def size_mistakes(shot: Shot) -> list[str]:
-    """Why the shot is too large or empty to simulate, if it is."""
+    """Say why the shot is too large or empty to simulate, if it is."""
     agents = shot.agent_count
     if agents == 0:
         cause = "the shot has nobody in it. Add a group with a count of 1 or more."

@@ -13,11 +13,12 @@ BUILT_IN_ROLES = ("idle", *GAITS)  # every character can play these
 
 
 def reads_scene(shot: Shot) -> bool:
+    """Whether the shot asks about its scene's markers, properties or camera."""
     return bool(shot.calls_of("marker") or shot.watched or shot.camera_calls or shot.direction.needs_camera)
 
 
 def sceneless_mistakes(shot: Shot) -> list[str]:
-    """For a shot that has no scene."""
+    """List what a shot that has no scene asks of one."""
     wants = [(call, "a timeline marker") for call in shot.calls_of("marker")]
     wants += [(call, "a property") for call in shot.calls_of("property")]
     mistakes = [f"{call.origin}: {what} needs a scene. Add `scene:` with a .blend file." for call, what in wants]
@@ -25,8 +26,9 @@ def sceneless_mistakes(shot: Shot) -> list[str]:
 
 
 def scene_mistakes(shot: Shot, markers: Collection[str] | None, has_camera: bool) -> list[str]:
+    """List the markers and the camera that the shot needs and its scene lacks. None leaves markers unchecked."""
     mistakes = []
-    for call in shot.calls_of("marker") if markers is not None else ():
+    for call in shot.calls_of("marker"):
         for _, name in call.arguments:
             if name and markers is not None and fold(name) not in map(fold, markers):
                 remedy = suggest(name, markers) if markers else "Add one: press M in Blender's timeline."
@@ -38,6 +40,7 @@ def scene_mistakes(shot: Shot, markers: Collection[str] | None, has_camera: bool
 
 
 def direction_mistakes(shot: Shot, has_camera: bool) -> list[str]:
+    """List what the direction asks of a camera that is not there."""
     direction = shot.direction
     if has_camera or not direction.needs_camera:
         return []
@@ -46,7 +49,7 @@ def direction_mistakes(shot: Shot, has_camera: bool) -> list[str]:
 
 
 def played_roles(shot: Shot) -> dict[Character, set[str]]:
-    """The roles that `play` asks of each character, other than gaits."""
+    """Return the roles that `play` asks of each character, other than gaits."""
     found: dict[Character, set[str]] = {}
     for group in shot.groups:
         roles = {dict(call.arguments).get("clip", "") for call in group.calls if call.entry == "play"} - set(GAITS)
@@ -64,21 +67,15 @@ def plays_clips(shot: Shot) -> bool:
 
 
 def role_mistakes(shot: Shot) -> list[str]:
+    """List the clip roles that are asked for, and that the characters lack."""
     mistakes = []
     anyones = _roles(character for group in shot.groups for character, _ in group.cast)
+    doings = ["standing", "walking", "running", *anyones]
     for group in shot.groups:
         for call in group.calls:
             given = dict(call.arguments)
-            if call.entry == "doing" and given.get("what") not in (
-                None,
-                "",
-                "standing",
-                "walking",
-                "running",
-                *anyones,
-            ):
-                remedy = suggest(given["what"], ["standing", "walking", "running", *anyones])
-                mistakes.append(f"{call.origin}: nobody can be doing '{given['what'][:60]}'. {remedy}")
+            if call.entry == "doing" and (what := given.get("what")) and what not in doings:
+                mistakes.append(f"{call.origin}: nobody can be doing '{what[:60]}'. {suggest(what, doings)}")
             for character, _ in group.cast if call.entry == "play" and (role := given.get("clip")) else ():
                 if role not in (known := _roles([character])):
                     mistakes.append(
@@ -92,8 +89,9 @@ def role_mistakes(shot: Shot) -> list[str]:
 
 
 def handling_mistakes(shot: Shot) -> list[str]:
-    """Targets that hands can do nothing with."""
+    """List the targets that hands can do nothing with."""
     things = [(thing, {fold(thing.name), thing.kind, OBJECTS}) for thing in shot.things]
+    objects = {name for _, names in things for name in names}
     doors = {name for thing, names in things if thing.door for name in names}
     props = {name for thing, names in things if not (thing.door or thing.fixed or thing.trigger) for name in names}
     people = {PEOPLE, USER, *(fold(name) for group in shot.groups for name in (group.name, group.kind))}
@@ -101,11 +99,7 @@ def handling_mistakes(shot: Shot) -> list[str]:
     for entries, known, cause in (
         (("open", "close"), doors, "is not a door. Give that object `door: {swing: 90}`."),
         (("pick_up",), props, "cannot be picked up. Name an object that is not a door, a trigger or `fixed`."),
-        (
-            ("put_down",),
-            {name for _, names in things for name in names},
-            "is nothing to put a thing on. Name an object or a place.",
-        ),
+        (("put_down",), objects, "is nothing to put a thing on. Name an object or a place."),
         (("meet", "shake_hands"), people, "is not a person. Name a group."),
     ):
         for call in (call for entry in entries for call in shot.calls_of(entry)):
@@ -115,6 +109,7 @@ def handling_mistakes(shot: Shot) -> list[str]:
 
 
 def description_mistakes(shot: Shot) -> list[str]:
+    """List the targets of `describe` that have no description."""
     described = {fold(name) for thing in shot.things if thing.description for name in (thing.name, thing.kind)}
     return [
         f"{call.origin}: '{target.name}' has no description. Give an object under `objects` a `description`."

@@ -39,7 +39,8 @@ class Lock:
     agents: tuple[Member, ...] = ()
     others: bool = False  # those who are named are simulated again, and all others are locked
     before: int | None = declare(
-        Setting("whole", None, "Everyone replays the take until this frame.", "frame"),
+        Setting("whole", None, "frame"),
+        "Everyone replays the take until this frame.",
         Control("The frame until which everyone replays the take", default=1),
         use=Control("Everyone replays the take until a frame", "Lock Before"),
     )
@@ -48,15 +49,19 @@ class Lock:
 
 @dataclass(frozen=True)
 class Note:
+    """Changes to one agent, which are made after the simulation."""
+
     agent: Member
-    remove: bool = declare(Setting("switch", False, "Leave it out.", prop=None))
+    remove: bool = declare(Setting("switch", False, prop=None), "Leave it out.")
     move: Point | None = None
     delay: float = declare(
-        Setting("number", 0.0, "Frames by which it is later; earlier if below 0.", "key frame", "frames"),
+        Setting("number", 0.0, "key frame", "frames"),
+        "Frames by which it is later; earlier if below 0.",
         Control("Frames by which it is later, or earlier if below 0", options={"step": 100, "precision": 1}),
     )
     pace: float = declare(
-        Setting("number", 1.0, "How many times as fast it goes.", "pace", verbatim=True),
+        Setting("number", 1.0, "pace", verbatim=True),
+        "How many times as fast it goes.",
         Control("How fast it goes, against how it was simulated"),
     )
     path: Line | None = None
@@ -64,13 +69,14 @@ class Note:
     clips: tuple[Clip, ...] = ()  # in place of the character's own for these roles
     look_at: Who | Place | Member | Point | None = None
     frames: tuple[int, int] | None = declare(
-        Setting("frames", None, "When it looks; throughout, if left out.", "frame"),
+        Setting("frames", None, "frame"),
+        "When it looks; throughout, if left out.",
         Control("When the look starts", "First Frame", 1),
         Control("When the look ends", "Last Frame", 48),
         use=Control("Look only between two frames"),
     )
     hero: bool = declare(
-        Setting("switch", False, "Hand its rig over to the animator. No later bake changes it.", prop=None)
+        Setting("switch", False, prop=None), "Hand its rig over to the animator. No later bake changes it."
     )
     origin: str = field(default="", compare=False)
 
@@ -79,7 +85,7 @@ class Note:
         return bool(self.move or self.delay or self.pace != 1 or self.path)
 
     def recast(self, character: Character) -> Character:
-        """Who plays the agent, if that one did."""
+        """Return who plays the agent under this note, if `character` did without it."""
         character, roles = self.character or character, {clip.role for clip in self.clips}
         return replace(character, clips=(*(clip for clip in character.clips if clip.role not in roles), *self.clips))
 

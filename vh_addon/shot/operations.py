@@ -44,6 +44,8 @@ NEVER = Logic("or", ())
 
 @dataclass(frozen=True)
 class Compound:
+    """Operations that run in turn, together or by choice, as `form` says."""
+
     form: str  # "do", "together", "race", "blend", "priority" or "choose"
     parts: tuple["Operation", ...]
 
@@ -63,6 +65,8 @@ class Branch:
 
 @dataclass(frozen=True)
 class Attempt:
+    """A `try`: `otherwise` runs if `body` fails."""
+
     body: "Operation"
     otherwise: "Operation"
 
@@ -75,6 +79,8 @@ class Until:
 
 @dataclass(frozen=True)
 class Paced:
+    """An operation with a speed of its own, in m/s."""
+
     body: "Operation"
     speed: Amount
 
@@ -143,7 +149,7 @@ Operation = Call | Compound | Repeat | Branch | Attempt | Until | Paced | Weight
 
 
 def parts_of(tree: object) -> Iterator[object]:
-    """Every node and value in a tree, itself included."""
+    """Yield every node and value in a tree, itself included. A place is not opened."""
     yield tree
     if isinstance(tree, tuple):
         for part in tree:

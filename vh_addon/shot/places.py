@@ -14,7 +14,7 @@ class Seeded:
     name: str
     _: KW_ONLY
     seeded_as: str | None = declare(
-        Setting("text", None, "The name that it had before, which goes on seeding its random choices.", prop=None)
+        Setting("text", None, prop=None), "The name that it had before, which goes on seeding its random choices."
     )
 
     @property
@@ -27,7 +27,7 @@ class Disc(Seeded):
     """The floor within `radius` of the spot of floor nearest to `at`."""
 
     at: Point
-    radius: float = declare(Setting("number", 1.0, "The disc's radius, in metres.", "place radius", prop=None))
+    radius: float = declare(Setting("number", 1.0, "place radius", prop=None), "The disc's radius, in metres.")
     origin: str = field(default="", compare=False)
 
 
@@ -37,7 +37,7 @@ class Box(Seeded):
 
     low: Point
     high: Point
-    turn: float = declare(Setting("number", 0.0, "Degrees anticlockwise.", "turn", prop=None))
+    turn: float = declare(Setting("number", 0.0, "turn", prop=None), "Degrees anticlockwise.")
     origin: str = field(default="", compare=False)
 
 
@@ -48,11 +48,13 @@ class Line(Seeded):
     points: tuple[Point, ...] = ()
     object: str | None = None
     width: float = declare(
-        Setting("number", 1.0, "The strip's width, in metres.", (0, 1000), "m", always=True),
+        Setting("number", 1.0, (0, 1000), "m", always=True),
+        "The strip's width, in metres.",
         Control("How wide the path is, in metres"),
     )
     loop: bool = declare(
-        Setting("switch", False, "Whether the strip closes."),
+        Setting("switch", False),
+        "Whether the strip closes.",
         Control("Join its end to its start. A cyclic curve loops anyway"),
     )
     origin: str = field(default="", compare=False)
@@ -74,7 +76,8 @@ class Surface(Seeded):
 
     object: str
     weight: str | None = declare(
-        Setting("text", None, "A vertex group or attribute that says how thickly people are placed.", verbatim=True),
+        Setting("text", None, verbatim=True),
+        "A vertex group or attribute that says how thickly people are placed.",
         Control("A vertex group or attribute. People are placed as thickly as it is painted"),
     )
     origin: str = field(default="", compare=False)

@@ -1,6 +1,6 @@
 """A plain key of a shot file is declared once, as a field of the model that has the key's name.
 
-    stamina: float = declare(Setting("number", 60.0, "Seconds for which one can run.", (0, 600), "s"))
+    stamina: float = declare(Setting("number", 60.0, (0, 600), "s"), "Seconds for which one can run.")
 
 From that come its reading, schema, Blender properties, import and export. Only its row in a panel is written by hand.
 """
@@ -14,7 +14,9 @@ Kind = Literal[
     "number", "whole", "range", "whole range", "frames", "vector", "switch", "choice", "text", "name", "prose"
 ]
 
-PAIRS, TEXTS = ("range", "whole range", "frames"), ("text", "name", "prose")
+PAIRS = ("range", "whole range", "frames")
+TEXTS = ("text", "name", "prose")
+_PREFIXES = dict.fromkeys(PAIRS, ("Least ", "Most ")) | {"frames": ("First ", "Last ")}  # of labels
 
 
 class Control(NamedTuple):
@@ -31,7 +33,6 @@ class Setting(NamedTuple):
 
     kind: Kind
     default: Any  # None: optional, with a `use_…` switch if it holds numbers. MISSING: required
-    help: str  # in the schema
     limits: str | tuple[float, float] = ""  # or the name of one of the model's LIMITS
     unit: str = ""
     label: str = ""  # of its row in a panel; by default from the key
@@ -42,13 +43,14 @@ class Setting(NamedTuple):
     remedy: str = ""  # for frames that run backwards; without one they are sorted
     always: bool = False  # it is exported even while it has its default
     verbatim: bool = False  # exporting neither shortens 2.0 to 2, nor normalises a text
-    controls: tuple[Control, ...] = ()  # these two come from `declare`
+    help: str = ""  # this and the rest come from `declare`
+    controls: tuple[Control, ...] = ()
     use: Control | None = None
 
 
-def declare(setting: Setting, *controls: Control, use: Control | None = None, compare: bool = True) -> Any:
-    """Return a dataclass field that is a key. A pair takes two controls, and `use` is an optional key's switch."""
-    metadata = {Setting: setting._replace(controls=controls, use=use)}
+def declare(setting: Setting, help: str, *controls: Control, use: Control | None = None, compare: bool = True) -> Any:
+    """Make a field that is a key. `help` is the schema's, a pair takes two controls, and `use` is for its switch."""
+    metadata = {Setting: setting._replace(help=help, controls=controls, use=use)}
     return field(default=setting.default, compare=compare, metadata=metadata)
 
 
@@ -64,18 +66,17 @@ def keys_of(model: type, *first: str) -> tuple[str, ...]:
 
 
 def _filled(key: str, setting: Setting) -> Setting:
-    label, tip = setting.label or key.replace("_", " ").title(), setting.help.removesuffix(".")
+    label = setting.label or key.replace("_", " ").title()
 
     def filled(control: Control, prefix: str) -> Control:
-        return control._replace(label=control.label or prefix + label, tip=control.tip or tip)
+        return control._replace(
+            label=control.label or prefix + label, tip=control.tip or setting.help.removesuffix(".")
+        )
 
-    prefixes = (
-        ("First ", "Last ") if setting.kind == "frames" else ("Least ", "Most ") if setting.kind in PAIRS else ("",)
-    )
     is_switched = setting.default is None and setting.kind not in ("choice", *TEXTS)
     return setting._replace(
         label=label,
         prop=key if setting.prop == "" else setting.prop,
-        controls=tuple(map(filled, (*setting.controls, Control(), Control()), prefixes)),
+        controls=tuple(map(filled, (*setting.controls, Control(), Control()), _PREFIXES.get(setting.kind, [""]))),
         use=filled(setting.use or Control(), "Set ") if is_switched else None,
     )

@@ -20,11 +20,12 @@ _TOP = Mark("<value>", 0, 0, 0, None, 0)
 
 
 def read_values(key: str, written: str) -> list[str]:
-    """Values with commas between them, each as one line of YAML."""
+    """Split values that have commas between them, and return each as one line of YAML."""
     return [_text(node, on_lines=False) for node in _parsed(key, written)]
 
 
 def overridden(path: Path, text: str, overrides: Iterable[Override]) -> str:
+    """Return a shot's text with the overrides' values in it."""
     root = load_document(path, text)
     for key, written in overrides:
         if len(values := _parsed(key, written)) != 1:
@@ -63,7 +64,7 @@ def _without_lines(node: Node) -> Node:
 
 
 def _with_value(node: Node | None, key: str, value: Node) -> Node:
-    """A copy, since an alias may share the node with another part of the shot."""
+    """Return a copy with the value at `key`, since an alias may share the node with another part of the shot."""
     if not key:
         return value
     if isinstance(node, SequenceNode):
@@ -107,7 +108,7 @@ def _split(key: str, known: Iterable[str]) -> tuple[str, str]:
 
 
 def _text(root: Node, on_lines: bool) -> str:
-    """In brackets, between which a line may end anywhere."""
+    """Write a node in brackets, between which a line may end anywhere."""
     pieces, line = list[str](), 0
 
     def write(node: Node, is_key: bool = False) -> None:
@@ -117,9 +118,8 @@ def _text(root: Node, on_lines: bool) -> str:
             line = node.start_mark.line
         if isinstance(node, ScalarNode):
             is_plain = not node.style and _PLAIN.fullmatch(node.value)
-            pieces.append(
-                "null" if is_blank(node) and not is_key else node.value if is_plain else scalar_text(node.value)
-            )
+            text = node.value if is_plain else scalar_text(node.value)
+            pieces.append("null" if is_blank(node) and not is_key else text)
             return
         is_mapping = isinstance(node, MappingNode)
         pieces.append("{" if is_mapping else "[")

@@ -44,6 +44,8 @@ class TrackedBody(NamedTuple):
 
 @dataclass(frozen=True)
 class TrajectoryTable:
+    """A file's samples, in its own units."""
+
     bodies: dict[str, TrackedBody]  # by id, in order of appearance
     fps: float | None  # 1 if it counts in seconds
     unit: float | None  # metres
@@ -51,7 +53,7 @@ class TrajectoryTable:
 
 
 def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
-    """`columns` names each column, in place of the file's header."""
+    """Read a trajectory file. `columns` names each column, in place of the file's header."""
     lines = _whole_rows(_text(path).split("\n"))
     start, header, separator = _find_start(path, lines)
     _refuse_newer(path, header, next((cells for _, cells in _rows(path, lines, start, separator)), []))
@@ -128,7 +130,7 @@ def _lines_in_row(lines: list[str], first: int, separator: str) -> int:
 
 
 def _separator(line: str) -> str | None:
-    """None for spaces."""
+    """Guess what separates a line's cells; None for spaces."""
     bare = re.sub(r'"[^"]*"', "q", line.strip())
     for separator in ";\t|":
         if bare.count(separator) >= 3:
@@ -183,12 +185,12 @@ def _header(line: str, likeliest: str | None) -> tuple[list[str], str | None] | 
 
 
 def _names(line: str, separator: str | None) -> list[str]:
-    """Between spaces too, `x (cm)` is one name."""
+    """Split a header. Between spaces too, `x (cm)` is one name."""
     return _cells(line if separator else re.sub(r"(?<=\S)\s+(?=[(\[])", "", line), separator)
 
 
 def _contrary_header(above: list[str], separator: str | None, width: int) -> list[str]:
-    """One with no x and y may still show that the columns are not in the plain order."""
+    """Find a header that has no x and y, but still shows that the columns are not in the plain order."""
     line = next((line for line in reversed(above) if line.strip()), "")
     cells = _names(line[:10_000].strip(" ").lstrip("#% "), separator)
     named = [(name, plain) for (name, _), plain in zip(map(_column, cells), _PLAIN) if name in COLUMNS]
@@ -204,7 +206,7 @@ def _column(written: str) -> tuple[str, str]:
 
 
 def _positions(path: Path, names: Sequence[str]) -> list[int]:
-    """Where the columns of `Samples.rows` are, or -1."""
+    """Where the columns of `TrackedBody.rows` are, or -1."""
     when = "time" if "time" in names and "frame" not in names else "frame"
     for name in ("id", when, "x", "y"):
         if names.count(name) != 1:
@@ -227,7 +229,7 @@ def _number(path: Path, line: int, column: str, cell: str) -> float:
 
 
 def _in_order(path: Path, name: str, rows: Floats) -> Floats:
-    """Sorted, without rows that repeat another, and without the last column, which holds the line."""
+    """Sort rows, and drop those that repeat another, and the last column, which holds the line."""
     rows = rows[np.argsort(rows[:, 0], kind="stable")]
     again = np.append(False, np.diff(rows[:, 0]) == 0)
     for row in np.flatnonzero(again):

@@ -70,21 +70,23 @@ def as_text(scalar: Any) -> str:
 
 
 def short(value: float) -> float:
+    """Return a whole number as an int, so that it is written without a point."""
     return int(value) if value == int(value) else value
 
 
 def span_value(low: float, high: float) -> float | list[float]:
+    """Return a range as a file gives it: one number, or [least, most]."""
     return short(low) if low == high else [short(low), short(high)]
 
 
 def call_value(entry: str, first: str, values: Document) -> Document | str:
-    """In short, with the first parameter's value after the entry's name."""
+    """Return a call in its short form, with the first parameter's value after the entry's name."""
     others = {name: value for name, value in values.items() if name != first or isinstance(value, dict)}
     return {entry: None if first in others else values.get(first)} | others if values else entry
 
 
 def plain_value(value: Any) -> Any:
-    """An argument of the model as a file would give it."""
+    """Return an argument of the model as a file would give it."""
     match value:
         case VariableRef():
             return f"${value.name}"
@@ -102,7 +104,7 @@ def plain_value(value: Any) -> Any:
 
 
 def with_scalars(value: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy, without `Named`, in which each key and scalar has been through `change`."""
+    """Return a copy, without `Named`, in which each key and scalar has been through `change`."""
     if isinstance(value, Named):
         return with_scalars(value.value, change)
     if isinstance(value, dict):
@@ -111,7 +113,7 @@ def with_scalars(value: Any, change: Callable[[Any], Any]) -> Any:
 
 
 def with_behaviour_files(value: Any, change: Callable[[str], Any]) -> Any:
-    """A copy in which the name of each behaviour file has been through `change`."""
+    """Return a copy in which the name of each behaviour file has been through `change`."""
     if isinstance(value, list):
         return [with_behaviour_files(each, change) for each in value]
     if not isinstance(value, dict):
@@ -151,6 +153,7 @@ def _written(setting: Setting, value: Any) -> Any:
 
 
 def limits_document(character: Character) -> Document:
+    """Return a character's `joints` as a file gives them."""
     return {
         joint: {"twist": span_value(*limit.twist)}
         | (
@@ -163,30 +166,26 @@ def limits_document(character: Character) -> Document:
 
 
 def character_document(character: Character) -> Document:
-    clips = [
-        {clip.role: given_only({"file": clip.file, "action": clip.action} | settings_document(Clip, vars(clip)))}
-        for clip in character.clips
-    ]
-    return given_only(
+    """Return a character's entry in `characters`."""
+    clips = [{clip.role: _with_settings(clip, file=clip.file, action=clip.action)} for clip in character.clips]
+    return _with_settings(character, file=character.file, armature=character.armature) | given_only(
         {
-            "file": character.file,
-            "armature": character.armature,
-            **settings_document(Character, vars(character)),
             "clips": ["auto"] * character.auto_clips + clips,
             "bones": {joint: bone or None for joint, bone in character.bones},
             "meshes": [[name or None for name in names] for names in character.meshes],
             "materials": list(map(list, character.materials)),
             "joints": limits_document(character),
-            "props": [
-                given_only({"file": prop.file, "object": prop.object} | settings_document(Prop, vars(prop)))
-                for prop in character.props
-            ],
+            "props": [_with_settings(prop, file=prop.file, object=prop.object) for prop in character.props],
         }
     )
 
 
+def _with_settings(part: Character | Clip | Prop, **first: Any) -> Document:
+    return given_only(first | settings_document(type(part), vars(part)))
+
+
 def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
-    """Text for the reader, with each `Named` part on lines of its own, and the name of each line."""
+    """Write text for the reader, with each `Named` part on lines of its own. Returns it, and the name of each line."""
     pieces, names = list[str](), [name]
 
     def break_line(name: str) -> None:
@@ -221,6 +220,7 @@ def named_lines(document: Document, name: str) -> tuple[str, list[str]]:
 
 
 def scalar_text(value: Any) -> str:
+    """Write a scalar or a path on one line, with any text in quotes."""
     text = json.dumps(str(value) if isinstance(value, Path) else value, ensure_ascii=False)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -28,7 +28,7 @@ class _Source(io.StringIO):
 
 
 def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS) -> yaml.Node:
-    """With `text`, nothing is read: `path` only names it in messages, and is where its relative paths start."""
+    """Parse a YAML file, or `text`. Then `path` only names it in messages, and is where its relative paths start."""
     text = tidied(read_yaml_text(path) if text is None else text)
     source = _Source(text)
     source.name = str(path)
@@ -45,18 +45,19 @@ def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS)
 
 
 def read_yaml_text(path: Path) -> str:
+    """Read a file's text, unless it is too large."""
     return read_text(path, MOST_BYTES, "Split it.")
 
 
 def tidied(text: str) -> str:
-    # Text pasted from a web page brings no-break spaces, and editors leave tabs on blank lines.
+    """Return a text without the no-break spaces that web pages bring, or the tabs that editors leave on blank lines."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").split("\n")
     return "\n".join(line.rstrip(" \t\x1a") for line in lines)
 
 
 @dataclass
 class _Size:
-    """Of a value, with its aliases written out."""
+    """The size of a value, with its aliases written out."""
 
     values: int = 1
     characters: int = 0

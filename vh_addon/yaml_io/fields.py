@@ -31,6 +31,7 @@ def tidy(text: str) -> str:
 
 
 def is_blank(node: Node) -> bool:
+    """Whether a value is left empty, or null."""
     return node.tag == "tag:yaml.org,2002:null"
 
 
@@ -41,6 +42,8 @@ def _shown(node: Node) -> str:
 
 
 class Fields:
+    """Reads the values of one document, and gathers its mistakes. `what` is a value's name in messages."""
+
     def __init__(self, path: Path, line_names: Sequence[str] = ()) -> None:
         self.path, self._line_names = path, line_names
         self._mistakes: list[tuple[tuple[bool, str, int], str]] = []
@@ -56,16 +59,18 @@ class Fields:
         return len(self._mistakes)
 
     def source(self, node: Node) -> Path:
-        """The file that a node is from, which for an imported behaviour is not the shot's."""
+        """Return the file that a node is from, which for an imported behaviour is not the shot's."""
         name = node.start_mark.name
         return self.path if name.startswith("<") else Path(name)
 
     def where(self, node: Node) -> str:
+        """Return a node's origin: its file and line, or the line's name."""
         if self._line_names and self.source(node) == self.path:
             return self._line_names[node.start_mark.line]
         return f"{self.source(node)}:{node.start_mark.line + 1}"
 
     def note(self, path: Path, line: int, mistake: str) -> None:
+        """Record a whole message, to be listed by its file and line."""
         self._mistakes.append(((path != self.path, str(path), line), mistake))
         self._distinct.add(mistake)
         if len(self._distinct) >= MOST_MISTAKES:
@@ -74,11 +79,12 @@ class Fields:
             )
 
     def complain(self, node: Node, message: str) -> None:
+        """Record a mistake at a node, unless that is excused."""
         if node not in self.excused:
             self.note(self.source(node), node.start_mark.line, f"{self.where(node)}: {message}")
 
     def pairs(self, node: Node | None, what: str) -> list[tuple[ScalarNode, Node]]:
-        """A mapping's keys and values, with those merged in by `<<`."""
+        """Return a mapping's keys and values, with those merged in by `<<`."""
         if node is None or is_blank(node):
             return []
         if not isinstance(node, MappingNode):
@@ -100,7 +106,7 @@ class Fields:
         return list((merged | own).values())
 
     def record(self, node: Node, what: str, keys: Collection[str], needs: Collection[str] = ()) -> dict[str, Node]:
-        """A mapping with known keys. A key without a value counts as left out."""
+        """Return a mapping's values by folded key, and complain of unknown keys. One with no value is left out."""
         found, excused = {}, ""
         for key, value in self.pairs(node, what):
             if fold(key.value) in keys:
@@ -118,22 +124,26 @@ class Fields:
         return found
 
     def items(self, node: Node, what: str) -> list[Node]:
+        """Return a list's items, less the empty ones."""
         if isinstance(node, SequenceNode):
             return [item for item in node.value if not is_blank(item)]
         self.complain(node, f"{what} must be a list, not {_shown(node)}. Start each item with a dash.")
         return []
 
     def one_or_more(self, node: Node | None) -> list[Node]:
+        """Return a list's items, or a lone value as a list, less the empty ones."""
         items = node.value if isinstance(node, SequenceNode) else [node] if node else []
         return [item for item in items if not is_blank(item)]
 
     def flag(self, node: Node, what: str) -> bool:
+        """Read true or false, or one of their other words."""
         written = fold(node.value) if isinstance(node, ScalarNode) else ""
         if written not in FLAGS:
             self.complain(node, f"{what} is {_shown(node)}. Write true or false.")
         return FLAGS.get(written, False)
 
     def text(self, node: Node, what: str) -> str:
+        """Read one line of text."""
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
             return tidy(node.value)
         if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
@@ -143,13 +153,14 @@ class Fields:
         return ""
 
     def prose(self, node: Node, what: str) -> str:
-        """Words to be spoken, on any number of lines."""
+        """Read words to be spoken, on any number of lines."""
         text = " ".join(_CONTROL.sub(" ", node.value).split()) if isinstance(node, ScalarNode) else ""
         if not 0 < len(text) <= _LONGEST_PROSE:
             self.complain(node, f"{what} is {_shown(node)}. Write 1 to {_LONGEST_PROSE} characters, in quotes.")
         return tidy(text)
 
     def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
+        """Read a name, and return what `known` has for it, whatever its capitals."""
         name = self.text(node, f"the {what}")
         if name in known:
             return known[name]
@@ -162,6 +173,7 @@ class Fields:
         return None
 
     def number(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> float:
+        """Read a number within `limit`: a least and a most, or a name in LIMITS, by default `what`."""
         low, high = bounds(limit or what)
         written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
         value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
@@ -181,7 +193,7 @@ class Fields:
         return max(low, min(1, high))
 
     def numbers(self, node: Node, what: str, limit: str | Span, form: str, whole: bool = False) -> list[float]:
-        """As many numbers as `form`, such as "[x, y, z]", shows."""
+        """Read as many numbers as `form`, such as "[x, y, z]", shows."""
         count = form.count(",") + 1
         if isinstance(node, SequenceNode) and len(node.value) == count:
             return [self.number(item, what, limit, whole) for item in node.value]
@@ -189,16 +201,19 @@ class Fields:
         return [1.0] * count
 
     def point(self, node: Node, what: str) -> Point:
+        """Read [x, y, z], in metres."""
         x, y, z = self.numbers(node, what, "coordinate", "[x, y, z]")
         return x, y, z
 
     def span(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> Span:
+        """Read one number or two, and return the least and the most."""
         if isinstance(node, ScalarNode):
             return (self.number(node, what, limit, whole),) * 2
         low, high = sorted(self.numbers(node, what, limit, "one number or [least, most]", whole))
         return low, high
 
     def file(self, node: Node, what: str, suffixes: Collection[str]) -> Path | None:
+        """Read a path relative to the node's file, and return it resolved if there is such a file."""
         written = self.text(node, what)
         if not written:
             return None

@@ -15,25 +15,25 @@ from tests.support.paths import ROOT
 
 # By model: its file, the new key, its Setting's arguments, and where the shot below gives it.
 KEYS = {
-    "Group": ("model", "stamina", '"number", 60.0, "Seconds for which one can run.", (0, 600), "s"', "groups.0"),
-    "Senses": ("model", "smell", '"range", None, "Help.", (0, 9)', "groups.0.senses"),
-    "Shot": ("model", "weather", '"choice", "dry", "Help.", choices=(("dry", "Dry", ""), ("wet", "Wet", ""))', ""),
-    "FloorLimits": ("model", "ledges", '"switch", False, "Help."', "floors"),
-    "Character": ("model", "age", '"whole", None, "Help.", (1, 99)', "characters.man"),
-    "Clip": ("model", "trim", '"frames", None, "Help.", "frame"', "characters.man.clips.0.walk"),
-    "Prop": ("model", "shift", '"vector", (0, 0, 0), "Help.", "coordinate"', "characters.man.props.0"),
-    "Output": ("output", "suffix", '"text", None, "Help."', "output"),
-    "Thing": ("things", "mass", '"number", None, "Help.", (1, 99)', "objects.gate"),
-    "Door": ("things", "creak", '"prose", "", "Help."', "objects.gate.door"),
-    "Contact": ("things", "tag", '"name", "none", "Help."', "contacts.0"),
-    "Disc": ("places", "seats", '"whole range", (1, 1), "Help.", (1, 9)', "places.hall"),
-    "GroundLabel": ("places", "grip", '"number", 1.0, "Help.", (0, 1)', "ground.mud"),
-    "Replay": ("replays", "repeat", '"switch", False, "Help."', "groups.1.replay"),
-    "Note": ("notes", "reason", '"text", None, "Help."', "notes.0"),
-    "Lock": ("notes", "loosely", '"switch", False, "Help."', "lock"),
-    "Direction": ("direction", "calm", '"switch", True, "Help."', "direction"),
-    "Sightline": ("direction", "margin", '"number", 0.0, "Help.", (0, 9)', "direction.keep_clear.0"),
-    "Density": ("direction", "least", '"number", None, "Help.", (0, 9)', "direction.density.hall"),
+    "Group": ("model", "stamina", '"number", 60.0, (0, 600), "s"', "groups.0"),
+    "Senses": ("model", "smell", '"range", None, (0, 9)', "groups.0.senses"),
+    "Shot": ("model", "weather", '"choice", "dry", choices=(("dry", "Dry", ""), ("wet", "Wet", ""))', ""),
+    "FloorLimits": ("model", "ledges", '"switch", False', "floors"),
+    "Character": ("model", "age", '"whole", None, (1, 99)', "characters.man"),
+    "Clip": ("model", "trim", '"frames", None, "frame"', "characters.man.clips.0.walk"),
+    "Prop": ("model", "shift", '"vector", (0, 0, 0), "coordinate"', "characters.man.props.0"),
+    "Output": ("output", "suffix", '"text", None', "output"),
+    "Thing": ("things", "mass", '"number", None, (1, 99)', "objects.gate"),
+    "Door": ("things", "creak", '"prose", ""', "objects.gate.door"),
+    "Contact": ("things", "tag", '"name", "none"', "contacts.0"),
+    "Disc": ("places", "seats", '"whole range", (1, 1), (1, 9)', "places.hall"),
+    "GroundLabel": ("places", "grip", '"number", 1.0, (0, 1)', "ground.mud"),
+    "Replay": ("replays", "repeat", '"switch", False', "groups.1.replay"),
+    "Note": ("notes", "reason", '"text", None', "notes.0"),
+    "Lock": ("notes", "loosely", '"switch", False', "lock"),
+    "Direction": ("direction", "calm", '"switch", True', "direction"),
+    "Sightline": ("direction", "margin", '"number", 0.0, (0, 9)', "direction.keep_clear.0"),
+    "Density": ("direction", "least", '"number", None, (0, 9)', "direction.density.hall"),
 }
 SHOT = """
 version: 1
@@ -107,7 +107,11 @@ def found(tmp_path_factory):
     for name in ("vh_addon", "presets"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for model, (file, key, setting, _) in KEYS.items():
-        add_field(folder / "vh_addon/shot" / f"{file}.py", model, f"    {key}: object = declare(Setting({setting}))")
+        add_field(
+            folder / "vh_addon/shot" / f"{file}.py",
+            model,
+            f"    {key}: object = declare(Setting({setting}), 'Its help.')",
+        )
     (folder / "shot.yaml").write_text(SHOT)
     (folder / "walk.bvh").touch()
     (folder / "tracks.txt").write_text("1 0 0 0\n1 16 1 0\n")
@@ -125,14 +129,14 @@ def test_it_is_read_with_its_default_and_its_limits(found):
 
 def test_it_is_in_the_schema(found):
     schema = found["schema"]["definitions"]["group"]["properties"]["stamina"]
-    assert schema["description"] == "Seconds for which one can run."
+    assert schema["description"] == "Its help."
     assert schema["anyOf"][0] == {"type": "number", "minimum": 0, "maximum": 600}
     text = json.dumps(found["schema"])
     assert [key for _, key, _, _ in KEYS.values() if f'"{key}": {{"description"' not in text] == []
 
 
 def test_it_is_a_property(found):
-    assert found["property"] == [12.5, 60, 0, 600, "Stamina", "Seconds for which one can run"]
+    assert found["property"] == [12.5, 60, 0, 600, "Stamina", "Its help"]
 
 
 @pytest.mark.parametrize("model", KEYS)

@@ -59,7 +59,7 @@ def test_the_committed_schema_is_current(capsys):
 
 def test_every_key_has_help():
     bare = {key for keys in records(SCHEMA) for key, value in keys.items() if not value.get("description")}
-    assert not bare, "Describe these in vh_addon/schema/"
+    assert not bare, "Describe these in vh_addon/shotfile/schema/"
 
 
 def test_the_readers_accept_no_key_that_the_schema_lacks(tmp_path, monkeypatch):

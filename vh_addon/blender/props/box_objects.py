@@ -12,7 +12,7 @@ from ...shotfile.writing import Document, given_only, short
 from ..stored.source_visibility import BOX_MARK
 from ..utils.animated import all_curves
 from ..utils.units import metres_per_unit
-from .transforms import is_tilted, metres, sides, turn_of
+from .transforms import is_tilted, metres, sides, yaw_of
 
 _POST_SIDES = 32
 _BOX, _POST, _BALL = range(3)
@@ -20,7 +20,7 @@ _CORNERS = {_BOX: 8, _POST: 2 * _POST_SIDES, _BALL: 2 + _POST_SIDES * (_POST_SID
 
 
 def plain_solid(thing: Thing, scaling: Matrix) -> bmesh.types.BMesh:
-    """A ball, post or cube of size 1 before scaling, with its origin in the middle of its underside."""
+    """Make a ball, post or cube of size 1 before scaling, with its origin in the middle of its underside."""
     solid, matrix = bmesh.new(), scaling @ Matrix.Translation((0, 0, 0.5))
     if thing.ball:
         bmesh.ops.create_uvsphere(solid, u_segments=_POST_SIDES, v_segments=_POST_SIDES // 2, radius=0.5, matrix=matrix)
@@ -34,7 +34,7 @@ def plain_solid(thing: Thing, scaling: Matrix) -> bmesh.types.BMesh:
 
 
 def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
-    """Its origin is the middle of its underside, and its scale is its size in metres."""
+    """Add a thing's object. Its origin is the middle of its underside, and its scale is its size in metres."""
     unit, mesh = metres_per_unit(scene), bpy.data.meshes.new(thing.name)
     solid = plain_solid(thing, Matrix.Scale(1 / unit, 4))
     solid.to_mesh(mesh)
@@ -74,23 +74,24 @@ def is_plain_box(obj: bpy.types.Object, unit: float) -> bool:
 
 
 def _is_plain_curve(curve: bpy.types.FCurve) -> bool:
-    moves = curve.data_path == "location" or (curve.data_path, curve.array_index) == ("rotation_euler", 2)
+    is_placement = curve.data_path == "location" or (curve.data_path, curve.array_index) == ("rotation_euler", 2)
     is_straight = all(point.interpolation == "LINEAR" for point in curve.keyframe_points)
-    return moves and is_straight and not (curve.modifiers or curve.mute) and curve.extrapolation == "CONSTANT"
+    return is_placement and is_straight and not (curve.modifiers or curve.mute) and curve.extrapolation == "CONSTANT"
 
 
 def box_document(box: bpy.types.Object, faces_travel: bool, unit: float) -> Document:
+    """Return the keys that make a plain box, in metres and degrees. `unit` is metres per Blender unit."""
     matrix, colour = box.matrix_basis, metres((min(part, 1) for part in box.color[:3]), 1)
     curves = {(curve.data_path, curve.array_index): curve for curve in all_curves(box)}
-    turning, turn = curves.get(("rotation_euler", 2)), turn_of(box, matrix)
-    turned = {point.co.x for point in turning.keyframe_points} if turning else set()
+    yaw_curve, yaw = curves.get(("rotation_euler", 2)), yaw_of(box, matrix)
+    yaw_frames = {point.co.x for point in yaw_curve.keyframe_points} if yaw_curve else set()
     keys = {}
     for frame in sorted({point.co.x for curve in curves.values() for point in curve.keyframe_points}):
         at = (
             curves["location", axis].evaluate(frame) if ("location", axis) in curves else box.location[axis]
             for axis in range(3)
         )
-        own = [short(round(math.degrees(turning.evaluate(frame)), 4))] if turning and frame in turned else []
+        own = [short(round(math.degrees(yaw_curve.evaluate(frame)), 4))] if yaw_curve and frame in yaw_frames else []
         keys[metres([frame], 1)[0]] = metres(at, unit) + own
     return given_only(
         {
@@ -99,7 +100,7 @@ def box_document(box: bpy.types.Object, faces_travel: bool, unit: float) -> Docu
             "ball": box[BOX_MARK] == _BALL or None,
             "at": None if keys else metres(matrix.translation, unit),
             "keys": keys,
-            "turn": None if turning or (faces_travel and not turn) else turn,
+            "turn": None if yaw_curve or (faces_travel and not yaw) else yaw,
             "colour": None if tuple(colour) == Thing.colour else colour,
         }
     )

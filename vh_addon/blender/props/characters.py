@@ -53,7 +53,7 @@ SOURCES = [
 
 
 def in_plain_words(text: str) -> str:
-    """With each quoted joint named as the panel labels it."""
+    """Return a message with each quoted joint named as the panel labels it."""
     for part, words in BODY_PARTS.items():
         for joint, word in words.items():
             text = text.replace(f"'{joint}'", word if part == "Trunk" else f"{part.split()[0]} {word}")
@@ -160,15 +160,17 @@ class VH_PG_character(bpy.types.PropertyGroup):
 
 
 def active_character(scene: bpy.types.Scene) -> VH_PG_character | None:
+    """Return the character that is chosen in the list, if any."""
     return active_item(scene.vh, "characters")
 
 
 def character_named(scene: bpy.types.Scene, name: str) -> VH_PG_character | None:
+    """Find a character by name, whatever its capitals."""
     return next((character for character in scene.vh.characters if fold(character.name) == fold(name)), None)
 
 
-def player(member: Any) -> VH_PG_character | None:
-    """None stands for the mannequin."""
+def chosen_character(member: Any) -> VH_PG_character | None:
+    """Return the character of a cast member or a note. None stands for the mannequin."""
     return next((character for character in member.id_data.vh.characters if character.key == member.key), None)
 
 
@@ -178,35 +180,35 @@ def is_in_scene(character: VH_PG_character, entry: bpy.types.PropertyGroup) -> b
 
 
 def choice_sets(choices: bpy.types.bpy_prop_collection) -> dict[int, list[int]]:
-    """The indices of each set's entries."""
+    """Return the indices of each set's entries, by the set's number."""
     sets: dict[int, list[int]] = {}
     for index, choice in enumerate(choices):
         sets.setdefault(choice.set, []).append(index)
     return sets
 
 
-def _player_name(self: Any) -> str:
-    character = player(self)
+def _character_name(self: Any) -> str:
+    character = chosen_character(self)
     return character.name if character else MANNEQUIN.name
 
 
-def _choose_player(self: Any, name: str) -> None:
+def _choose_character(self: Any, name: str) -> None:
     if character := character_named(self.id_data, name):
         self.key = character.key
     elif fold(name) in ("", MANNEQUIN.name):
         self.key = 0
 
 
-def _player_names(self: Any, _context: bpy.types.Context, _text: str) -> list[str]:
+def _character_names(self: Any, _context: bpy.types.Context, _text: str) -> list[str]:
     return list(dict.fromkeys([*self.id_data.vh.characters.keys(), MANNEQUIN.name]))
 
 
 class CastChoice:
     key: IntProperty(name="Key", description="The character's key, or 0 for the mannequin", options={"HIDDEN"})
     character: StringProperty(
-        get=_player_name,
-        set=_choose_player,
-        search=_player_names,
+        get=_character_name,
+        set=_choose_character,
+        search=_character_names,
         search_options=set(),
         **described("Character", "Who plays them"),
     )
@@ -214,14 +216,3 @@ class CastChoice:
 
 class VH_PG_cast_member(CastChoice, bpy.types.PropertyGroup):
     weight: number("weight", 1, "Weight", "Its share of the group, against the rest of the cast", soft_max=10)
-
-
-CLASSES = (
-    VH_PG_clip,
-    VH_PG_joint,
-    VH_PG_mesh_choice,
-    VH_PG_material_choice,
-    VH_PG_prop,
-    VH_PG_character,
-    VH_PG_cast_member,
-)

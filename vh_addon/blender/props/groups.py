@@ -35,19 +35,20 @@ class VH_PG_variable(bpy.types.PropertyGroup):
 
 
 def found_file(owner: bpy.types.ID, written: str) -> Path | None:
+    """Resolve a path as Blender writes it for a data block, or return None if there is no such file."""
     found = find_file(Path(bpy.data.filepath).parent, bpy.path.abspath(written.strip(), library=owner.library))
     return found.resolve() if found else None
 
 
 def behaviour_path(group: Any) -> Path | None:
-    """The file of its preset, or its own."""
+    """Return the file of a group's preset, or its own."""
     if group.behaviour == "PRESET":
         return presets().get(group.preset)
     return found_file(group.id_data, group.file) if group.behaviour == "FILE" else None
 
 
 def behaviour_slots(group: Any) -> list[Slot] | None:
-    """None while there is no behaviour to read."""
+    """Return the parameters of a group's behaviour, or None while there is none to read."""
     if group.behaviour == "NODES":
         return declared_slots(tree_parameters(group.tree)) if group.tree else None
     path = behaviour_path(group)
@@ -113,6 +114,3 @@ class VH_PG_group(bpy.types.PropertyGroup):
     strategies: CollectionProperty(type=VH_PG_call, name="Strategies")
     replays: switch("Replay", "Tracked people from a trajectory file, in place of simulated ones")
     replay: PointerProperty(type=VH_PG_replay, name="Replay")
-
-
-CLASSES = (VH_PG_cost, VH_PG_variable, VH_PG_group)

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 
 def stamp(scene: bpy.types.Scene) -> None:
-    """Blender stores no value that was never set, so a default would read as the version of whoever opens the file."""
+    """Store the format's version. Blender stores no default, which would read as that of whoever opens the file."""
     if scene.vh.version < FORMAT_VERSION:
         scene.vh.version = FORMAT_VERSION
 
@@ -28,11 +28,13 @@ def described(name: str, description: str, **others: Any) -> dict[str, Any]:
 
 
 def number(limit: str | Span, default: float, name: str, description: str, **others: Any) -> Any:
+    """Make a float property within `limit`, which may be a name in LIMITS."""
     low, high = bounds(limit)
     return FloatProperty(default=default, min=low, max=high, **described(name, description, **others))
 
 
 def whole(limit: str | Span, default: int, name: str, description: str, **others: Any) -> Any:
+    """Make an integer property within `limit`, which may be a name in LIMITS."""
     low, high = map(int, bounds(limit))
     return IntProperty(default=default, min=low, max=high, **described(name, description, **others))
 
@@ -47,6 +49,8 @@ def vector(name: str, description: str, limit: str | Span = "coordinate", subtyp
 
 
 def file_path(description: str, update: Callable[[Any, bpy.types.Context], None] = _changed) -> Any:
+    """Make a property for a file, whose path follows Blender's when that moves paths."""
+
     def chosen(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
         from .tracked_paths import path_chosen  # which reads these settings
 
@@ -96,6 +100,6 @@ def hidden_text(description: str) -> Any:
 
 
 def active_item(settings: bpy.types.PropertyGroup, plural: str) -> Any:
-    """The chosen row of a list such as `labels`, whose number is in `active_label`."""
+    """Return the chosen row of a list such as `labels`, whose number is in `active_label`."""
     items, index = getattr(settings, plural), getattr(settings, f"active_{plural[:-1]}")
     return items[index] if index < len(items) else None

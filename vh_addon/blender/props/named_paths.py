@@ -9,11 +9,11 @@ from ..files.importing import open_blend, open_files
 from ..nodes.edits import TREE_TYPE
 from .shot import readable
 
-_Setting = tuple[bpy.types.bpy_struct, str]  # its owner and its name
+_Property = tuple[bpy.types.bpy_struct, str]  # its owner and its name
 
 
 def paths_in_blend(path: Path) -> list[Path]:
-    """Open it, and list its libraries, pictures and caches, and the files of the sidebar and the behaviour editor."""
+    """Open a .blend, and list its libraries, pictures and caches, and the files of its sidebar and behaviours."""
     from ..nodes import editor  # its operators import this module
 
     with readable(), editor.readable():
@@ -23,12 +23,12 @@ def paths_in_blend(path: Path) -> list[Path]:
         return [*open_files(), *(Path(name) for name in ours if name)]
 
 
-def file_settings(scenes: Iterable[bpy.types.Scene], trees: Iterable[bpy.types.NodeTree]) -> list[_Setting]:
+def file_settings(scenes: Iterable[bpy.types.Scene], trees: Iterable[bpy.types.NodeTree]) -> list[_Property]:
     nodes = (node for tree in trees if tree.bl_idname == TREE_TYPE for node in tree.nodes)
     return [setting for owner in (*(scene.vh for scene in scenes), *nodes) for setting in _file_properties(owner)]
 
 
-def _file_properties(owner: bpy.types.bpy_struct) -> Iterator[_Setting]:
+def _file_properties(owner: bpy.types.bpy_struct) -> Iterator[_Property]:
     for kind in (each for each in owner.bl_rna.properties if each.is_runtime):
         if kind.type == "STRING" and kind.subtype == "FILE_PATH":
             yield owner, kind.identifier

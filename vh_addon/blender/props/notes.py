@@ -37,16 +37,18 @@ LOOKS = [
 
 
 def group_named(scene: bpy.types.Scene, name: str) -> Any:
+    """Find a group's settings by name, whatever its capitals."""
     return next((group for group in scene.vh.groups if fold(group.name) == fold(name)), None)
 
 
 def is_in_shot(scene: bpy.types.Scene, name: str, number: int) -> bool:
-    """A replay's count is in its file, so there the reader decides."""
+    """Whether the shot has an agent. A replay's count is in its file, so there the reader decides."""
     group = group_named(scene, name)
     return group is not None and (group.replays or number < group.count)
 
 
 def action_names(scene: bpy.types.Scene) -> list[str]:
+    """List the actions that a note may name: this file's, and those found in characters' files."""
     in_files = [name for character in scene.vh.characters for name in character.found_actions.splitlines()]
     return [*(action.name for action in bpy.data.actions if not is_baked(action)), *in_files]
 
@@ -118,6 +120,3 @@ class VH_PG_note(CastChoice, bpy.types.PropertyGroup):
     @property
     def member(self) -> Member:
         return Member(self.group, self.number)
-
-
-CLASSES = (VH_PG_lock_entry, VH_PG_lock, VH_PG_note_clip, VH_PG_note)

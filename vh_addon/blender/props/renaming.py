@@ -13,7 +13,7 @@ _SORTS = {"target": ("target", "body"), "label": ("label",)}  # of the parameter
 
 
 def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None:
-    """`sort` is "target" or "label". While the name is empty or another's, its users keep the last good one."""
+    """Pass on the new name of a "target" or a "label". While it is empty or another's, users keep the last good one."""
     scene, old, new = item.id_data, item.known_as, item.name.strip()
     stamp(scene)
     if not new or any(other != item and fold(other.known_as) == fold(new) for other in others):

@@ -9,7 +9,7 @@ from ..scene.place_objects import scene_places
 
 
 def group_seed_names(scene: bpy.types.Scene) -> list[str]:
-    """One for each group. A new group may have the name that an older one is still seeded by, but not its people."""
+    """Return each group's seed name. A new group may have the name that seeds an older one, but not its people."""
     groups, found = scene.vh.groups, list[str]()
     fixed = {group.seeded_as for group in groups}
     for group in groups:
@@ -21,6 +21,7 @@ def group_seed_names(scene: bpy.types.Scene) -> list[str]:
 
 
 def fix_seed_names(scene: bpy.types.Scene) -> None:
+    """Store the seed name of each group and place that has none yet."""
     if not scene.is_editable:
         return
     places: list[tuple[Any, str]] = [(obj.vh, obj.name) for obj in scene_places(scene) if obj.is_editable]

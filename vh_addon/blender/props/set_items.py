@@ -157,12 +157,7 @@ class VH_PG_density(bpy.types.PropertyGroup):
     place: place_picker("Place", "Where the density is held")
 
 
-CLASSES = (
-    *(VH_PG_left_out, VH_PG_cover, VH_PG_label, VH_PG_replay, VH_PG_thing, VH_PG_contact),
-    *(VH_PG_sightline, VH_PG_density),
-)
-
-
 def leave_out(scene: bpy.types.Scene, block: bpy.types.Object | bpy.types.Collection) -> None:
+    """Add an object or a collection to what is left out of the set, once."""
     if all(entry.block != block for entry in scene.vh.left_out):
         setattr(scene.vh.left_out.add(), block.id_type.lower(), block)

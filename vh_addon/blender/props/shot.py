@@ -14,10 +14,8 @@ from ...shot.model import FloorLimits, Shot
 from ...shot.notes import Member
 from ...shot.output import Output
 from ..scene.place_objects import is_place, select_only, typed
-from . import arguments, set_items
-from . import characters as character_properties
-from . import groups as group_properties
-from . import notes as note_properties
+from ..utils.registering import classes_in
+from . import arguments, characters, groups, notes, places, set_items
 from .arguments import VH_PG_body
 from .characters import VH_PG_character
 from .groups import VH_PG_group
@@ -31,6 +29,7 @@ note_chosen: list[Callable[[bpy.types.Context, Member], None]] = []  # told whos
 
 
 def active_group(scene: bpy.types.Scene) -> VH_PG_group | None:
+    """Return the group that is chosen in the list, if any."""
     return active_item(scene.vh, "groups")
 
 
@@ -118,15 +117,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     output_promote: StringProperty(**described("Promote", "The ids of people who get a rig in any mode, as in 3, 17"))
 
 
-_CLASSES = (
-    VH_PG_place,
-    *character_properties.CLASSES,
-    *arguments.CLASSES,
-    *set_items.CLASSES,
-    *group_properties.CLASSES,
-    *note_properties.CLASSES,
-    VH_PG_shot,
-)
+_CLASSES = (*classes_in(places, characters, arguments, set_items, groups, notes), VH_PG_shot)
 
 
 def register() -> None:
@@ -146,7 +137,7 @@ def unregister() -> None:
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Makes `scene.vh` exist for a while, where the add-on is not enabled."""
+    """Make `scene.vh` exist for a while, where the add-on is not enabled."""
     was_registered = VH_PG_shot.is_registered
     register()
     try:

@@ -52,6 +52,7 @@ def path_chosen(owner: bpy.types.ID) -> None:
 
 
 def track_all(*_: object) -> None:
+    """Track the paths of every scene and behaviour, even where the add-on is not enabled."""
     from ..nodes import editor  # its operators import this module
 
     with readable(), editor.readable():
@@ -60,7 +61,7 @@ def track_all(*_: object) -> None:
 
 
 def follow_moves(*_: object) -> None:
-    """Costs next to nothing while Blender has changed no path."""
+    """Take over the paths that Blender has changed. It costs next to nothing while there are none."""
     for owner in filter(_moves, _owners()):
         track_paths(owner)
 
@@ -89,11 +90,6 @@ def _came_along(owner: bpy.types.ID, old: str, new: str) -> bool:
 
 def _settings(owner: bpy.types.ID) -> list[tuple[bpy.types.bpy_struct, str]]:
     return file_settings([owner], []) if isinstance(owner, bpy.types.Scene) else file_settings([], [owner])
-
-
-def _skill_files(owner: bpy.types.ID) -> list[tuple[bpy.types.TextLine, slice, str]]:
-    text = owner.vh.skills if isinstance(owner, bpy.types.Scene) else None
-    return skill_files(text) if text and text.is_editable else []
 
 
 def _paths(owner: bpy.types.ID) -> set[str]:
@@ -133,8 +129,11 @@ def unregister() -> None:
             handlers.remove(handler)
 
 
-def skill_files(text: bpy.types.Text) -> list[tuple[bpy.types.TextLine, slice, str]]:
-    """Each path that it lists, in order, after its line and its columns there."""
+def _skill_files(owner: bpy.types.ID) -> list[tuple[bpy.types.TextLine, slice, str]]:
+    """Return each path that a scene's text of skills lists, in order, after its line and its columns there."""
+    text = owner.vh.skills if isinstance(owner, bpy.types.Scene) else None
+    if not (text and text.is_editable):
+        return []
     try:
         root = load_document(Path(text.name), text.as_string())
     except InputError:

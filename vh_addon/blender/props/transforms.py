@@ -12,26 +12,29 @@ from ..scene.place_objects import typed
 
 
 def world_matrix(obj: bpy.types.Object) -> Matrix:
-    """`matrix_world` is stale on an object that is hidden or has only just been moved."""
+    """Compute an object's matrix, as `matrix_world` is stale on one that is hidden or has only just been moved."""
     if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
         return obj.matrix_world
     return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis
 
 
 def metres(values: Iterable[float], unit: float, digits: int = 6) -> list[float]:
+    """Convert lengths to metres, as they would be typed. `unit` is metres per unit of theirs."""
     return [short(round(typed(value * unit), digits)) for value in values]
 
 
 def sides(matrix: Matrix, unit: float) -> list[float]:
+    """Return the lengths of a matrix's three axes, times `unit`."""
     return metres((axis.length for axis in matrix.to_3x3().col), unit, 5)
 
 
 def is_tilted(matrix: Matrix) -> bool:
+    """Whether a matrix's X or Y axis is not level."""
     return any(abs(axis.normalized().z) > 1e-3 for axis in matrix.to_3x3().col[:2])
 
 
-def turn_of(obj: bpy.types.Object, matrix: Matrix) -> float:
-    """Degrees about Z: as typed where that is the whole of it, so 270 does not become -90."""
+def yaw_of(obj: bpy.types.Object, matrix: Matrix) -> float:
+    """Return the degrees about Z: as typed where that is the whole of it, so 270 does not become -90."""
     seen, written = math.degrees(math.atan2(matrix[1][0], matrix[0][0])), math.degrees(obj.rotation_euler.z)
     agrees = abs(math.remainder(seen - written, 360)) < 1e-3 and abs(written) <= LIMITS["turn"][1] + 1e-3
     return short(round(written if agrees else seen, 4))

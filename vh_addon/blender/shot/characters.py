@@ -17,21 +17,21 @@ from ..props.characters import (
     VH_PG_prop,
     character_named,
     choice_sets,
+    chosen_character,
     is_in_scene,
-    player,
 )
 from ..props.groups import VH_PG_group
 from ..props.settings import setting_values
 from ..scene.place_objects import typed
-from .skill_texts import limits_in
+from .text_blocks import limits_in
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
-    """Characters in no cast are not read, so one that is half set up does not stop a bake."""
+    """Read a group's cast. Characters in no cast are not read, so one that is half set up does not stop a bake."""
     own_mannequin = character_named(group.id_data, MANNEQUIN.name)
-    shares = [(player(member), typed(member.weight)) for member in group.cast] or [(None, 1.0)]
+    weighted = [(chosen_character(member), typed(member.weight)) for member in group.cast] or [(None, 1.0)]
     cast = []
-    for settings, weight in shares:
+    for settings, weight in weighted:
         if weight:
             played = settings or own_mannequin
             cast.append((CharacterReader(played, origin, mistakes).read() if played else MANNEQUIN, weight))
@@ -41,7 +41,7 @@ def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
 
 
 class CharacterReader:
-    """A mistake is noted and a stand-in returned, so one run finds them all."""
+    """Reads a character's settings. A mistake is noted and a stand-in returned, so one run finds them all."""
 
     def __init__(self, settings: VH_PG_character, origin: str, mistakes: list[str]) -> None:
         self._settings, self._origin, self._mistakes = settings, origin, mistakes
@@ -66,7 +66,7 @@ class CharacterReader:
         )
 
     def read_body(self) -> Character:
-        """Only what mapping its bones needs."""
+        """Read only what mapping its bones needs."""
         settings, file, armature = self._settings, None, None
         if settings.source == "FILE":
             file, armature = self._file(settings.file, CHARACTER_SUFFIXES), settings.armature_name.strip() or None
@@ -139,10 +139,8 @@ class CharacterReader:
 
     def _materials(self) -> tuple[tuple[str, ...], ...]:
         names = [
-            getattr(choice.material, "name", "")
-            if is_in_scene(self._settings, choice)
-            else choice.material_name.strip()
-            for choice in self._settings.materials
+            getattr(each.material, "name", "") if is_in_scene(self._settings, each) else each.material_name.strip()
+            for each in self._settings.materials
         ]
         sets = tuple(tuple(names[index] for index in one) for one in choice_sets(self._settings.materials).values())
         if any(len(one) < 2 or not all(one) for one in sets):

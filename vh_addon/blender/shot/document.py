@@ -1,4 +1,4 @@
-"""A scene's settings as the document of a shot file. The one reader checks it, so the two cannot disagree."""
+"""A scene's settings as the document of a shot file."""
 
 import re
 
@@ -14,17 +14,15 @@ from ..nodes.sharing import name_in_original
 from ..props.seed_names import group_seed_names
 from ..props.settings import plain_keys
 from ..utils.units import frame_rate
-from .direction import direction_document
 from .groups import group_document
 from .names import References
 from .notes import notes_document
-from .scripts import script_document
-from .skill_texts import skills_document
-from .things import contact_document, label_document, thing_document, thing_name, trigger_contacts
+from .text_blocks import script_document, skills_document
+from .things import contact_document, direction_document, label_document, thing_document, thing_name, trigger_contacts
 
 
 def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
-    """Raises one error that lists what is unfinished in the panels, in their words."""
+    """Return the scene's shot as plain data. Raises one error that lists, in the panels' words, what is unfinished."""
     settings, references = scene.vh, References(scene, origin)
     characters: dict[str, Character] = {}
     groups = [group_document(references, *each, characters) for each in zip(settings.groups, group_seed_names(scene))]
@@ -70,14 +68,14 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
 
 
 def left_out_names(scene: bpy.types.Scene) -> list[str]:
-    """What has been deleted is out of the set anyway."""
+    """Return the names for `leave_out`. What has been deleted is out of the set anyway."""
     blocks = [entry.block for entry in scene.vh.left_out]
     present = {*scene.objects, *scene.collection.children_recursive} if blocks else set()
     return [block.name for block in blocks if block in present]
 
 
 def _places(references: References) -> Document:
-    """A Full Copy's scripts and files know its places by the original's names."""
+    """Return `places`. A Full Copy's scripts and files know them by the original's names."""
     settings, places = references.scene.vh, {place.name: document for place, document in references.places.items()}
     if settings.script or any(group.script or group.behaviour in ("FILE", "NODES") for group in settings.groups):
         places |= {name: each for place, each in references.places.items() if (name := name_in_original(place))}
@@ -85,7 +83,7 @@ def _places(references: References) -> Document:
 
 
 def _objects(references: References) -> Document:
-    """Those that are listed, and then those that anything else points at."""
+    """Return `objects`: those that are listed, and then those that anything else points at."""
     things = [thing for thing in references.scene.vh.things if thing.object or thing.replays]
     objects = [(thing_name(thing), thing_document(references, thing)) for thing in things]
     listed = {thing.object for thing in things if not thing.replays}

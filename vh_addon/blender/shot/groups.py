@@ -16,7 +16,7 @@ from ..scene.place_objects import typed_span
 from .arguments import arguments_document, calls_document
 from .characters import read_cast
 from .names import References, seeded
-from .scripts import script_document
+from .text_blocks import script_document
 from .things import cost_value, replay_document
 
 _ORDER = (
@@ -29,7 +29,7 @@ _ORDER = (
 def group_document(
     references: References, group: VH_PG_group, seed_name: str, characters: dict[str, Character]
 ) -> Named:
-    """Adds those who play it to `characters`."""
+    """Return a group's entry, and add those who play it to `characters`."""
     what = f"group '{tidy(group.name)}'"
     document: Document = {"name": tidy(group.name)} | seeded(group.name, seed_name) | plain_keys(group, Group)
     if group.replays:
@@ -70,8 +70,8 @@ def _destination(references: References, group: VH_PG_group, role: str, what: st
     first, others = getattr(group, role), getattr(group, f"more_{role}s")
     if not any(share.place for share in others):
         return references.place(first, f"the {role} of {what}")
-    shares = [(first, getattr(group, f"{role}_weight")), *((share.place, share.weight) for share in others)]
-    return references.shares(shares, f"the {role} of {what}")
+    weighted = [(first, getattr(group, f"{role}_weight")), *((share.place, share.weight) for share in others)]
+    return references.shares(weighted, f"the {role} of {what}")
 
 
 def _variables(group: VH_PG_group, shared: bool) -> Document:
@@ -120,7 +120,7 @@ def _node_title(node: Any) -> str:
 
 
 def _by_node(references: References, value: Any) -> Any:
-    """With each part named after the node that gives it."""
+    """Name each part after the node that gives it."""
     if isinstance(value, Owned):
         return references.named(_node_title(value.node), _by_node(references, value.value))
     if isinstance(value, list):

@@ -22,7 +22,8 @@ def seeded(name: str, seed_name: str) -> Document:
 
 class References:
     def __init__(self, scene: bpy.types.Scene, origin: str) -> None:
-        self.scene, self.origin, self.unit = scene, origin, metres_per_unit(scene)
+        self.scene, self.origin = scene, origin
+        self.unit = metres_per_unit(scene)
         self.mistakes: list[str] = []
         self.targets: dict[bpy.types.Object, None] = {}  # objects that must be declared, in the order of their use
         self.places: dict[bpy.types.Object, Named] = {}
@@ -31,9 +32,8 @@ class References:
         self._present = set(scene.objects)
         for place in sorted(filter(is_place, self._present), key=lambda place: place.name):
             try:
-                self.places[place] = Named(
-                    origin, place_document(place, scene, self.unit) | seeded(place.name, place.vh.seeded_as)
-                )
+                document = place_document(place, scene, self.unit) | seeded(place.name, place.vh.seeded_as)
+                self.places[place] = Named(origin, document)
             except InputError as error:
                 self._faults[place] = f"place '{place.name}' {error}"
 

@@ -8,12 +8,13 @@ from ..characters.heights import with_statures
 
 
 def check_scene(shot: Shot, soup: Soup) -> None:
+    """Raise an error if the scene lacks a marker or a camera that the shot needs."""
     if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
         raise InputError(*mistakes)
 
 
 def with_clips_timed(shot: Shot) -> Shot:
-    """And with its characters measured."""
+    """Return the shot with its characters' heights, and the lengths of the clips that it plays."""
     shot = with_statures(shot)
     if not plays_clips(shot):
         return shot

@@ -14,7 +14,7 @@ from ...shot.notes import CAMERA, Lock, Note
 from ...shotfile.readers.notes import NOTE_KEYS
 from ...shotfile.writing import Document, given_only
 from ...yaml_io.fields import tidy
-from ..props.characters import character_named, player
+from ..props.characters import character_named, chosen_character
 from ..props.notes import WHOLE_GROUP, VH_PG_note, group_named, is_in_shot
 from ..props.settings import plain_keys
 from ..props.transforms import metres, world_matrix
@@ -25,7 +25,7 @@ from .names import References
 
 
 def notes_document(references: References, characters: dict[str, Character]) -> Document:
-    """Call once all else has named its objects. Adds those who stand in to `characters`."""
+    """Return the take, lock and notes, once all else has named its objects. Adds new characters to `characters`."""
     settings, notes = references.scene.vh, []
     for note in settings.notes:
         if note.mute or not is_in_shot(references.scene, note.group, note.number):
@@ -37,7 +37,7 @@ def notes_document(references: References, characters: dict[str, Character]) -> 
 
 
 def unfinished(note: VH_PG_note) -> str:
-    """Why some or all of a note is left out, if it is."""
+    """Say why some or all of a note is left out, if it is."""
     scene = note.id_data
     if not is_in_shot(scene, note.group, note.number):
         return f"The shot has no {note.member}, so this is left out."
@@ -49,7 +49,7 @@ def unfinished(note: VH_PG_note) -> str:
 
 
 def _agent(scene: bpy.types.Scene, group: str, number: int, taken: tuple[str, ...] = ()) -> str:
-    """With zeros where it would read as something else: agent 2 of `Group` is not `Group 2`."""
+    """Name an agent, with zeros where it would read as something else: agent 2 of `Group` is not `Group 2`."""
     name, digits = tidy(group_named(scene, group).name), str(number)
     while group_named(scene, f"{name} {digits}") or fold(f"{name} {digits}") in map(fold, taken):
         digits = f"0{digits}"
@@ -81,7 +81,7 @@ def _asked(references: References, note: VH_PG_note, what: str, characters: dict
     if "PATH" in asks and _is_present(scene, note.path):
         asked["path"] = references.place(note.path, f"the path of {what}")
     if "CHARACTER" in asks:
-        settings = player(note) or character_named(scene, MANNEQUIN.name)
+        settings = chosen_character(note) or character_named(scene, MANNEQUIN.name)
         character = CharacterReader(settings, references.origin, references.mistakes).read() if settings else MANNEQUIN
         characters |= {} if character == MANNEQUIN else {character.name: character}
         asked["character"] = character.name

@@ -10,7 +10,7 @@ from ...shot.model import LIMITS
 from ...shot.places import Box, Disc, Line, Marks, Surface
 from ...shotfile.writing import Document, given_only, short
 from ..props.settings import plain_keys
-from ..props.transforms import is_tilted, metres, sides, turn_of, world_matrix
+from ..props.transforms import is_tilted, metres, sides, world_matrix, yaw_of
 from ..scene.place_objects import SOURCE_TYPES, shape_of, typed
 
 _MOST_LISTED = 500  # points; a larger shape is read with the set
@@ -53,7 +53,7 @@ def _solid(empty: bpy.types.Object, matrix: Matrix, at: list[float], unit: float
         raise InputError(f"reaches more than {widest:,.0f} m from its centre. Scale it down.")
     if shape_of(empty) == "BOX":
         corners = [[short(round(middle + way * half, 6)) for middle, half in zip(at, halves)] for way in (-1, 1)]
-        return given_only({"box": corners, "turn": turn_of(empty, matrix) or None})
+        return given_only({"box": corners, "turn": yaw_of(empty, matrix) or None})
     if not math.isclose(halves[0], halves[1], rel_tol=1e-3, abs_tol=1e-4):
         raise InputError("is round, but scaled unevenly. Give it the same X and Y scale, or use a box.")
     return {"at": at, "radius": halves[0]}
@@ -64,13 +64,13 @@ def _grid(place: bpy.types.Object, matrix: Matrix, at: list[float]) -> Document:
     if not all(least <= step <= most for step in spacing):
         raise InputError(f"has its marks too close or too far apart. Scale it to between {least} and {most}.")
     grid = {"grid": [place.vh.columns, place.vh.rows], "at": at, "spacing": spacing}
-    return given_only(grid | {"turn": turn_of(place, matrix) or None})
+    return given_only(grid | {"turn": yaw_of(place, matrix) or None})
 
 
 def _facing(place: bpy.types.Object, matrix: Matrix, unit: float) -> Document:
     settings = place.vh
     if settings.facing == "ANGLE":
-        angle = typed(settings.angle) + turn_of(place, matrix)
+        angle = typed(settings.angle) + yaw_of(place, matrix)
         return {"facing": short(round(angle if abs(angle) <= 360 else angle % 360, 4))}
     if settings.facing == "OBJECT" and not settings.focus:
         raise InputError("has no object for people to face. Choose one, or another Facing.")
@@ -78,7 +78,7 @@ def _facing(place: bpy.types.Object, matrix: Matrix, unit: float) -> Document:
 
 
 def _own_points(place: bpy.types.Object, shape: str, matrix: Matrix, unit: float) -> list[list[float]]:
-    """Those of a plain shape, so that moving it needs no new reading of the set; or else none."""
+    """Return the points of a plain shape, so that moving it needs no new reading of the set; or else none."""
     if place.vh.source or place.modifiers or place.animation_data or place.data.shape_keys or not place.hide_render:
         return []
     if shape == "MARKS":

@@ -30,7 +30,7 @@ def read_blend_shot(path: Path) -> Shot:
 
 
 def read_chosen_set(shot: Shot) -> Soup:
-    """The set of the active scene, on its first frame."""
+    """Read the set of the active scene, on its first frame."""
     scene = bpy.context.scene
     with readable():
         collection = scene.vh.set_collection
@@ -51,6 +51,7 @@ def read_chosen_set(shot: Shot) -> Soup:
 
 
 def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:
+    """Raise an error if a newer release set up or baked the scene."""
     if scene.vh.version > FORMAT_VERSION:
         raise InputError(
             f"{origin or scene_origin(scene)}: this crowd was set up in format {scene.vh.version}, "
@@ -60,13 +61,13 @@ def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:
 
 
 def refuse_newer_crowd(scene: bpy.types.Scene, origin: str = "") -> None:
-    """This part needs no add-on."""
+    """Raise an error if a newer release made the scene's bake or report. This needs no add-on."""
     refuse_newer_bake(scene, origin or scene_origin(scene))
     refuse_newer_report(scene, origin or scene_origin(scene))
 
 
 def read_scene_shot(scene: bpy.types.Scene, origin: str = "") -> Shot:
-    """Raises one error that lists every mistake."""
+    """Read the shot that a scene's settings give. Raises one error that lists every mistake."""
     origin = origin or scene_origin(scene)
     text, line_names = named_lines(read_scene_document(scene, origin), origin)
     saved = Path(bpy.data.filepath).resolve() if bpy.data.filepath else None
@@ -74,7 +75,7 @@ def read_scene_shot(scene: bpy.types.Scene, origin: str = "") -> Shot:
 
 
 def read_scene_document(scene: bpy.types.Scene, origin: str = "") -> Document:
-    """All of its shot file but `scene`."""
+    """Return all of a scene's shot file but `scene`, as plain data."""
     origin = origin or scene_origin(scene)
     refuse_newer(scene, origin)
     follow_moves()
@@ -88,4 +89,5 @@ def read_scene_document(scene: bpy.types.Scene, origin: str = "") -> Document:
 
 
 def scene_origin(scene: bpy.types.Scene) -> str:
+    """Return what messages call a scene: its file's name, or else its own."""
     return Path(bpy.data.filepath).name or scene.name

@@ -24,7 +24,7 @@ _LONGEST = 56  # letters, which leaves room for a number
 
 
 def _plain(name: str) -> str:
-    """Fit to be a file's name on any system."""
+    """Make a name fit to be a file's on any system."""
     return _UNFIT.sub("_", name.strip()[:_LONGEST].strip()) or "Take"
 
 
@@ -33,12 +33,14 @@ def _numbered(name: str) -> Iterator[str]:
 
 
 def next_name(scene: bpy.types.Scene) -> str:
+    """Return the first free name such as "Take 3"."""
     taken = {fold(text.name) for text in bpy.data.texts}
     names = (f"Take {number}" for number in itertools.count(len(kept_takes(scene)) + 1))
     return next(name for name in names if fold(name) not in taken)
 
 
 def checked_name(name: str, renamed: bpy.types.Text | None = None) -> str:
+    """Return a take's new name, trimmed. Raises an error if it is taken, or suits no file."""
     name = name.strip()
     if name != _plain(name):
         raise InputError(f"'{name[:60]}' cannot name a take. Use 1 to {_LONGEST} letters that suit a file's name.")
@@ -48,6 +50,7 @@ def checked_name(name: str, renamed: bpy.types.Text | None = None) -> str:
 
 
 def keep(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
+    """Store a take in a new text block of the scene, and show it."""
     with archive.reading():
         contents, content = _contents(archive), archive.content
     text = keep_take(scene, name, content)
@@ -63,7 +66,7 @@ def _contents(archive: Archive) -> str:
 
 
 def kept_copy(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
-    """The scene's take of that name if it is the same one, or else a new one, numbered if need be."""
+    """Return the scene's take of that name if it is the same one, or else a new one, numbered if need be."""
     own, taken = {fold(text.name): text for text in kept_takes(scene)}, {fold(text.name) for text in bpy.data.texts}
     for each in _numbered(_plain(name)):
         if (text := own.get(fold(each))) and take_in(text).checksums == archive.checksums:
@@ -89,7 +92,10 @@ def note_changes(scene: bpy.types.Scene) -> None:
 
 
 def write_take(archive: Archive, path: Path, may_go: Callable[[Path], bool] | None = None) -> list[str]:
-    """Another take that is there is kept under a new name, which a notice gives. `may_go` is as for `guard`."""
+    """Write a take's file. Another that is there is kept under a new name, which the returned notices give.
+
+    `may_go` is as for `guard`.
+    """
     check_outputs([path], open_files())
     try:
         with writing_together() as notices, replacing(path) as scratch:
@@ -101,12 +107,12 @@ def write_take(archive: Archive, path: Path, may_go: Callable[[Path], bool] | No
 
 
 class _Taken(Exception):
-    """By another take, perhaps only a moment ago."""
+    """A name is another take's, perhaps since only a moment ago."""
 
 
-def shelve_base(scene: bpy.types.Scene, shot_file: Path) -> str | None:
+def store_base_take(scene: bpy.types.Scene, shot_file: Path) -> str | None:
     """Put the take that the shot builds on where that file will find it, over no other. Returns its name there."""
-    chosen, shelf = scene.vh.take, TakeStore(shot_file)
+    chosen, store = scene.vh.take, TakeStore(shot_file)
     if not (archive := take_in(chosen) if chosen else baked_take(scene)):
         return None
 
@@ -115,10 +121,10 @@ def shelve_base(scene: bpy.types.Scene, shot_file: Path) -> str | None:
             raise _Taken
         return True
 
-    files = {fold(name): path for name, path in shelf.files().items()}
+    files = {fold(name): path for name, path in store.files().items()}
     for name in _numbered(_plain(chosen.name if chosen else "Baked")):
         with suppress(_Taken):
             if not (fold(name) in files and refuse_another(files[fold(name)])):
-                write_take(archive, shelf.folder / f"{name}{SUFFIX}", refuse_another)
+                write_take(archive, store.folder / f"{name}{SUFFIX}", refuse_another)
             break
     return name

@@ -9,13 +9,13 @@ from ...shotfile.writing import limits_document
 from ...yaml_io.fields import Fields
 from ..props.characters import JOINT_NAMES, VH_PG_character, is_in_scene
 from ..props.settings import fill_settings
-from ..shot.skill_texts import yaml_text
+from ..shot.text_blocks import yaml_text
 from ..utils.blend_paths import blend_path
 from .import_source import ShotSource
 
 
 def import_characters(source: ShotSource) -> dict[Character, int]:
-    """Returns the key of each, for casts."""
+    """List the shot's characters in the scene, and return the key of each, for casts."""
     characters = read_characters(Fields(source.path), source.nodes.get("characters"), True).values()
     keys = {MANNEQUIN: 0}
     for character in characters:

@@ -19,7 +19,7 @@ from ..props.argument_values import fit_arguments, set_values
 from ..props.groups import VH_PG_group
 from ..props.settings import fill_settings
 from ..props.signatures import entry_slots
-from ..shot.scripts import script_text
+from ..shot.text_blocks import script_text
 from ..utils.blend_paths import blend_path
 from .import_set import fill_cost, fill_replay
 from .import_source import ShotSource, record
@@ -68,11 +68,11 @@ def _fill_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: d
 def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, value: Any) -> None:
     names = value if isinstance(value, list) else [value]
     pairs = value.items() if isinstance(value, dict) else [(name, 1) for name in names]
-    shares = [(source.place_objects[fold(str(name))], float(weight)) for name, weight in pairs]
-    if len(shares) > 1 or not isinstance(value, dict | list):  # a list of one is a choice, and not a plain goal
-        setattr(settings, role, shares[0][0])
-        setattr(settings, f"{role}_weight", shares.pop(0)[1])
-    for place, weight in shares:
+    weighted = [(source.place_objects[fold(str(name))], float(weight)) for name, weight in pairs]
+    if len(weighted) > 1 or not isinstance(value, dict | list):  # a list of one is a choice, and not a plain goal
+        setattr(settings, role, weighted[0][0])
+        setattr(settings, f"{role}_weight", weighted.pop(0)[1])
+    for place, weight in weighted:
         share = getattr(settings, f"more_{role}s").add()
         share.place, share.weight = place, weight
 

@@ -15,7 +15,7 @@ from ...shotfile.writing import Document
 from ..props.box_objects import add_box
 from ..props.set_items import VH_PG_replay, VH_PG_thing
 from ..props.settings import fill_settings
-from ..props.transforms import turn_of, world_matrix
+from ..props.transforms import world_matrix, yaw_of
 from ..scene.place_objects import MARK, add_drawn_place, add_place, add_place_from
 from ..shot.things import VEHICLE_KEYS
 from ..utils.blend_paths import blend_path
@@ -65,8 +65,8 @@ def _number(value: Any) -> float:
     return float(str(value).replace("_", "").replace("−", "-"))
 
 
-def _posed(obj: bpy.types.Object, location: Any, scale: Any, turn: float) -> bpy.types.Object:
-    obj.location, obj.scale, obj.rotation_euler.z = location, scale, math.radians(turn)
+def _posed(obj: bpy.types.Object, location: Any, scale: Any, yaw: float) -> bpy.types.Object:
+    obj.location, obj.scale, obj.rotation_euler.z = location, scale, math.radians(yaw)
     return obj
 
 
@@ -79,7 +79,7 @@ def _face(scene: bpy.types.Scene, obj: bpy.types.Object, marks: Marks) -> None:
         focus[FOCUS_MARK] = True
         scene.collection.objects.link(focus)
     elif marks.facing is not None:
-        angle = marks.facing - turn_of(obj, world_matrix(obj))
+        angle = marks.facing - yaw_of(obj, world_matrix(obj))
         obj.vh.angle = angle if abs(angle) <= 360 else angle % 360
 
 
@@ -166,7 +166,7 @@ def import_ground(source: ShotSource) -> None:
 
 
 def import_contacts(source: ShotSource) -> None:
-    """And the user."""
+    """Set up the shot's contacts, and its user."""
     shot, settings = source.shot, source.scene.vh
     for contact in shot.contacts:
         added = settings.contacts.add()

@@ -1,13 +1,12 @@
 """A shot file on its way into a scene: what it says, and which object now stands for each of its names."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...base.names import fold
+from ...base.names import fold, without_number
 from ...shot.model import Group
 from ...shot.operations import Who, parts_of
 from ...shotfile.readers.places import read_places
@@ -18,7 +17,6 @@ from ...yaml_io.fields import Fields, is_blank
 from ..stored.lookup import matches
 
 _KINDS = ("objects", "collections", "materials", "actions")
-_COPY_NUMBER = re.compile(r"\.\d{3,}$")
 
 
 def record(value: Any) -> Document:
@@ -51,7 +49,7 @@ class ShotSource:
         self._set = {self._own_name(obj, "objects") if obj in brought else obj.name: obj for obj in scene.objects}
 
     def _own_name(self, block: bpy.types.ID, kind: str) -> str:
-        bare = _COPY_NUMBER.sub("", block.name)
+        bare = without_number(block.name)
         return self.names_in_file.get(block) or (bare if bare in self._taken[kind] else block.name)
 
     def forget(self, objects: Iterable[bpy.types.Object]) -> None:

@@ -14,7 +14,7 @@ from ..shot.reading import read_scene_document, read_scene_shot
 
 
 def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
-    """Returns warnings."""
+    """Write a scene's shot file, with the take that it builds on. Returns warnings."""
     shot = read_scene_shot(scene)
     if not shot.scene:
         raise InputError("The shot file names this .blend as its set, but it is not saved yet. Save it first.")
@@ -24,9 +24,9 @@ def export_shot(scene: bpy.types.Scene, path: Path) -> list[str]:
     if chosen := scene.vh.set_collection:
         document["set_collection"] = chosen.name
     if shot.take or shot.lock:
-        from ..shot.take_library import shelve_base
+        from ..shot.take_library import store_base_take
 
-        name = shelve_base(scene, path)  # with no take, the locks wait, as they do in a bake
+        name = store_base_take(scene, path)  # with no take, the locks wait, as they do in a bake
         document = given_only(document | ({"take": name} if name else {"lock": None, "retake": None}))
     document = with_behaviour_files(with_scalars(document, lambda value: value), Path)
     text = to_yaml(with_scalars(document, lambda value: _relative(value, path.resolve().parent)))

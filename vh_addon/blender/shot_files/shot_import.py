@@ -18,8 +18,7 @@ from ..props.settings import fill_settings
 from ..scene.place_objects import scene_places
 from ..scene.set_reader import set_unit
 from ..shot.reading import read_scene_shot, refuse_newer
-from ..shot.scripts import script_text
-from ..shot.skill_texts import skills_text
+from ..shot.text_blocks import script_text, skills_text
 from ..stored.source_visibility import BOX_MARK
 from ..utils.units import set_timing
 from .import_characters import import_characters
@@ -30,7 +29,7 @@ from .import_source import ShotSource
 
 
 def import_shot(path: Path, window: bpy.types.Window) -> list[str]:
-    """Into a new scene, which the window then shows; or into the open one, if that is its set. Returns warnings."""
+    """Set up a shot file in a new scene and show it, or in the open one if that is its set. Returns warnings."""
     source, earlier = ShotSource(path.resolve()), window.scene
     if source.shot.scene and bpy.data.filepath and source.shot.scene == Path(bpy.data.filepath).resolve():
         with _undone_on_failure(window):
@@ -48,7 +47,7 @@ def import_shot(path: Path, window: bpy.types.Window) -> list[str]:
 
 @contextmanager
 def _undone_on_failure(window: bpy.types.Window) -> Iterator[None]:
-    """Through Blender's own undo, as a set-up is replaced piece by piece. It needs Global Undo to be on."""
+    """Undo a failed import through Blender, as a set-up is replaced piece by piece. It needs Global Undo to be on."""
 
     def run(operator: Callable[..., object], **given: str) -> None:
         with suppress(RuntimeError), bpy.context.temp_override(window=window, screen=window.screen):

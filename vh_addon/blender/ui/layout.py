@@ -25,6 +25,8 @@ class Section(Panel):
 
 
 class OnceSetUp(Section):
+    """A section that shows only when the scene has a group."""
+
     bl_order = 0
 
     @classmethod
@@ -46,6 +48,7 @@ def rows(layout: Layout, owner: Any, *keys: str, **options: str) -> None:
 
 
 def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch: str) -> Layout:
+    """Return a row to the right of a switch, which is greyed while that is off."""
     split = layout.split(factor=0.44, align=True)
     split.prop(owner, switch, text=label)
     row = split.row(align=True)
@@ -54,17 +57,19 @@ def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch:
 
 
 def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -> None:
+    """Draw the button that adds an entry to a character's list, or to a group's cast."""
     button = layout.operator("vh.add_entry", text=text, icon="ADD")
     button.kind, button.set = kind, set_number
 
 
 def remove_button(layout: Layout, kind: str, index: int) -> None:
+    """Draw the button that removes such an entry."""
     button = layout.operator("vh.remove_entry", text="", icon="REMOVE")
     button.kind, button.index = kind, index
 
 
 def item_button(layout: Layout, action: str, owner: Any, name: str, index: int = 0, text: str = "") -> None:
-    """`action` is "ADD", "REMOVE", "UP" or "DOWN", for the list `name` of `owner`."""
+    """Draw a button for the list `name` of `owner`. `action` is "ADD", "REMOVE", "UP" or "DOWN"."""
     verb, icon = (action.lower(), action) if action in ("ADD", "REMOVE") else ("move", f"TRIA_{action}")
     row = layout.row(align=True)
     row.enabled = action == "ADD" or index < len(getattr(owner, name))
@@ -77,7 +82,7 @@ def item_button(layout: Layout, action: str, owner: Any, name: str, index: int =
 
 
 def item_list(layout: Layout, settings: Any, name: str, add_menu: str = "") -> Any:
-    """One of the scene's lists, with its buttons. Returns the active item."""
+    """Draw one of the scene's lists, with its buttons. Returns the active item."""
     row, active = layout.row(), f"active_{name[:-1]}"
     is_ordered = len(getattr(settings, name)) > 1
     row.template_list(f"VH_UL_{name}", "", settings, name, settings, active, rows=4 if is_ordered else 2)
@@ -94,17 +99,19 @@ def item_list(layout: Layout, settings: Any, name: str, add_menu: str = "") -> A
     return active_item(settings, name)
 
 
+def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
+    """Draw a vector as a column, to the right of a label."""
+    field(layout, label).column(align=True).prop(owner, name, text="")
+
+
 def fields(layout: Layout, owner: Any, labels: dict[str, str]) -> None:
+    """Draw a row for each property that `labels` names."""
     for name, label in labels.items():
         field(layout, label).prop(owner, name, text="")
 
 
-def vector(layout: Layout, label: str, owner: Any, name: str) -> None:
-    field(layout, label).column(align=True).prop(owner, name, text="")
-
-
 def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
-    """A place and its weight. Returns the end of the row, for a button."""
+    """Draw a place and its weight. Returns the end of the row, for a button."""
     split = layout.split(factor=0.66, align=True)
     split.prop(owner, place, text="", placeholder=place.title())
     row = split.row(align=True)
@@ -113,6 +120,7 @@ def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "w
 
 
 def cost_row(row: Layout, settings: Any) -> None:
+    """Draw a cost, and its Never switch."""
     cost = row.row(align=True)
     cost.active = not settings.never
     cost.prop(settings, "cost", text="")
@@ -120,6 +128,7 @@ def cost_row(row: Layout, settings: Any) -> None:
 
 
 def script_row(layout: Layout, owner: Any, of_group: bool) -> None:
+    """Draw a script's text block, and the button that edits it."""
     row = layout.row(align=True)
     row.prop(owner, "script", text="", placeholder="Script")
     row.operator("vh.edit_script", text="", icon="GREASEPENCIL" if owner.script else "ADD").of_group = of_group

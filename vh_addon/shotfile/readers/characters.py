@@ -28,35 +28,34 @@ _FILE_AND_ACTION = re.compile(
 
 
 def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Character]:
-    """By name. The mannequin is among them, as the file defines it or else as it is built in."""
+    """Read the characters by name. The mannequin is among them, as the file defines it or else as it is built in."""
     characters = {MANNEQUIN.name: MANNEQUIN}
     for key, value in fields.pairs(node, "characters"):
         name = fields.text(key, "a character's name")
-        characters[MANNEQUIN.name if fold(name) == MANNEQUIN.name else name] = _character(
-            fields, name, fields.where(key), value, has_scene
-        )
+        character = _character(fields, name, fields.where(key), value, has_scene)
+        characters[MANNEQUIN.name if fold(name) == MANNEQUIN.name else name] = character
     return characters
 
 
 def read_cast(fields: Fields, node: Node, characters: Mapping[str, Character]) -> Cast:
-    """From one name, a list of names, or names with weights."""
-    shares: list[tuple[Node, float]] = []
+    """Read a cast from one name, a list of names, or names with weights."""
+    weighted: list[tuple[Node, float]] = []
     for item in fields.one_or_more(node):
         if isinstance(item, MappingNode):
             pairs = fields.pairs(item, "the cast")
-            shares += [(key, 1.0 if is_blank(weight) else fields.number(weight, "weight")) for key, weight in pairs]
+            weighted += [(key, 1.0 if is_blank(weight) else fields.number(weight, "weight")) for key, weight in pairs]
         else:
-            shares.append((item, 1.0))
-    if not any(weight for _, weight in shares):
+            weighted.append((item, 1.0))
+    if not any(weight for _, weight in weighted):
         fields.complain(node, "nobody plays this group. Name a character, with a weight above 0.")
-    found = [(fields.lookup(name, "character", characters), weight) for name, weight in shares]
+    found = [(fields.lookup(name, "character", characters), weight) for name, weight in weighted]
     return merged_cast((character, weight) for character, weight in found if character)
 
 
-def merged_cast(shares: Iterable[tuple[Character, float]]) -> Cast:
-    """Each character once, without those of weight 0."""
+def merged_cast(weighted: Iterable[tuple[Character, float]]) -> Cast:
+    """Return each character once with the sum of its weights, without those of weight 0."""
     weights: dict[Character, float] = {}
-    for character, weight in shares:
+    for character, weight in weighted:
         weights[character] = weights.get(character, 0.0) + weight
     return tuple((character, weight) for character, weight in weights.items() if weight)
 
@@ -91,7 +90,7 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
 
 
 def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
-    """It may be a misspelt `file`, which is one mistake and should not look like several."""
+    """Whether a key is unknown. It may be a misspelt `file`, which is one mistake and should not look like several."""
     return isinstance(node, MappingNode) and any(fold(str(key.value)) not in (*keys, "<<") for key, _ in node.value)
 
 
@@ -144,7 +143,7 @@ def _is_clip_file(node: Node) -> bool:
 
 
 def _name_or_none(fields: Fields, node: Node, what: str) -> str:
-    """Quotes make "none" a name."""
+    """Read a name, or "" for none. Quotes make "none" a name."""
     if is_blank(node) or (isinstance(node, ScalarNode) and not node.style and fold(node.value) == "none"):
         return ""
     return fields.text(node, what)

@@ -20,7 +20,7 @@ _LONGEST, _FURTHEST = 600.0, 1.0  # seconds, and metres that the hips may move
 
 
 def read_limits(fields: Fields, node: Node | None) -> tuple[tuple[str, Limit], ...]:
-    """What is left out stays as usual, but a range takes the place of a cone, and a cone that of ranges."""
+    """Read `joints`. What is left out stays as usual, but a range replaces a cone, and a cone replaces ranges."""
     limits: dict[str, Limit] = {}
     for key, value in fields.pairs(node, "joints"):
         given = fields.record(value, f"joint '{key.value[:60]}'", LIMIT_KEYS)
@@ -40,7 +40,7 @@ def read_limits(fields: Fields, node: Node | None) -> tuple[tuple[str, Limit], .
 
 
 def read_skills(fields: Fields, node: Node | None) -> tuple[dict[str, KeyPoses], tuple[Path, ...]]:
-    """By name, and the files that they came from. A later one replaces an earlier."""
+    """Read the skills by name, and the files that they came from. A later one replaces an earlier."""
     skills, files = {}, []
     for item in fields.one_or_more(node):
         written: Node | None = item

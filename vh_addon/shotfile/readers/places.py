@@ -34,9 +34,9 @@ _SHAPELESS = (
 
 
 def read_places(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Place]:
-    return {
-        key.value: _place(fields, key.value.strip(), value, has_scene) for key, value in fields.pairs(node, "places")
-    }
+    """Read `places`, by name."""
+    pairs = fields.pairs(node, "places")
+    return {key.value: _place(fields, key.value.strip(), value, has_scene) for key, value in pairs}
 
 
 def need_scene(fields: Fields, node: Node, what: str, has_scene: bool) -> None:

@@ -24,9 +24,8 @@ _ANY_FRAME = (-LARGEST_NUMBER, LARGEST_NUMBER)
 
 
 def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
-    given = (
-        {"file": node} if isinstance(node, ScalarNode) else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
-    )
+    only_file = isinstance(node, ScalarNode)
+    given = {"file": node} if only_file else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
     order = "fps", "first", "gap", "smooth", "turn"
     values = read_settings(fields, Replay, given, order, first=lambda node: fields.number(node, "first", _ANY_FRAME))
     unit = fields.lookup(given["unit"], "unit", UNITS) if "unit" in given else None
@@ -64,7 +63,7 @@ def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
 
 
 def _chosen(fields: Fields, node: Node | None, table: TrajectoryTable) -> list[str]:
-    """Ids, in numerical order."""
+    """Return the ids that `only` chooses, in numerical order."""
     names = sorted(table.bodies, key=lambda name: (len(name), name))
     if node is None:
         return names
@@ -80,7 +79,7 @@ def _chosen(fields: Fields, node: Node | None, table: TrajectoryTable) -> list[s
 
 
 def _usual_speed(trails: list[Trail]) -> float:
-    """In metres a frame."""
+    """Return the median speed of those who move, in metres a frame."""
     speeds = np.concatenate([np.hypot(*np.diff(trail.points[:, :2].T)) / np.diff(trail.frames) for trail in trails])
     return float(np.median(speeds[speeds > 0])) if speeds.any() else 0.0
 

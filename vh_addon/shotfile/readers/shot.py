@@ -41,7 +41,7 @@ OUTPUT_KEYS = keys_of(Output, "mode", "rigs", "promote")
 
 
 def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = ()) -> Shot:
-    """From the file, or from `text` as if it were in that file.
+    """Read a shot from the file, or from `text` as if it were in that file.
 
     With `line_names`, the text was written from an open scene, which is its set, and messages use those names.
     """
@@ -88,8 +88,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     if "output" in given:
         shot = replace(shot, output=_output(fields, given["output"], None if fields.complaints else shot.agent_count))
     shot = read_notes(fields, given, shot, scope, characters)
-    unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot)]
-    unmet += _shared_seeds(shot)
+    unmet = [*role_mistakes(shot), *description_mistakes(shot), *handling_mistakes(shot), *_shared_seeds(shot)]
     unmet += [] if has_scene else sceneless_mistakes(shot)
     if mistakes := [*fields.mistakes, *unmet] or size_mistakes(shot):
         raise InputError(*mistakes)
@@ -159,7 +158,7 @@ def _output(fields: Fields, node: Node, agents: int | None) -> Output:
 def _user(
     fields: Fields, node: Node | None, bodies: list[str], things: tuple[Thing, ...], has_scene: bool
 ) -> tuple[str | None, tuple[Thing, ...]]:
-    """Its name, or None for the camera; and the things, with it among them if only the scene has it."""
+    """Return the user's name, or None for the camera; and the things, with it among them if only the scene has it."""
     name = fields.text(node, "the user") if node else USER
     known = {fold(thing.object): thing.name for thing in things if thing.object} | {fold(body): body for body in bodies}
     if node and USER in known and fold(name) != USER:

@@ -83,16 +83,16 @@ def _thing(fields: Fields, key: ScalarNode, node: Node, scope: Scope, names: dic
 
 
 def _keys(fields: Fields, node: Node, given: dict[str, Node], what: str) -> tuple[Key, ...]:
-    turn = fields.number(given["turn"], "turn") if "turn" in given else None
+    yaw = fields.number(given["turn"], "turn") if "turn" in given else None
     keys = []
     for frame, value in fields.pairs(given.get("keys"), "keys"):
-        turned = isinstance(value, SequenceNode) and len(value.value) == 4
-        x, y, z, *own = fields.numbers(value, "a key", "coordinate", "[x, y, z, turn]" if turned else "[x, y, z]")
-        keys.append(Key(fields.number(frame, "a key's frame", "key frame"), (x, y, z), own[0] if own else turn))
+        has_yaw = isinstance(value, SequenceNode) and len(value.value) == 4
+        x, y, z, *own = fields.numbers(value, "a key", "coordinate", "[x, y, z, turn]" if has_yaw else "[x, y, z]")
+        keys.append(Key(fields.number(frame, "a key's frame", "key frame"), (x, y, z), own[0] if own else yaw))
     if bool(keys) == ("at" in given):
         fields.complain(node, f"{what} needs either `at: [x, y, z]`, or `keys` such as {{1: [x, y, z]}}. Give one.")
     if "at" in given:
-        return (Key(0, fields.point(given["at"], "at"), turn),)
+        return (Key(0, fields.point(given["at"], "at"), yaw),)
     return tuple(sorted(keys, key=lambda key: key.frame))
 
 

@@ -8,6 +8,7 @@ from .shots import shot_definitions
 
 
 def schema_text() -> str:
+    """Return the JSON Schema. `python -m vh_addon schema -o docs/schema.json` renews the committed one."""
     heading = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A Virtual Humans shot or behaviour",

@@ -56,7 +56,7 @@ def explained(value: Schema, help_: str) -> Schema:
 
 
 def record(keys: Iterable[str], described: Described, needs: Iterable[str] = ()) -> Schema:
-    """`keys` come from the reader. One that is not described yet takes anything, and a test finds it."""
+    """Describe a mapping of the reader's `keys`. One that is not described yet takes anything, and a test finds it."""
     properties = {key: explained(*described[key]) if key in described else ANYTHING for key in keys}
     required = {"required": list(needs)} if needs else {}
     merges = {"patternProperties": {"^<<$": ANYTHING}}

@@ -107,8 +107,8 @@ class VH_PT_bone_mapping(_Part):
 
     def draw_character(self, context: bpy.types.Context, character: VH_PG_character) -> None:
         self.layout.operator("vh.find_bones", icon="VIEWZOOM")
-        for doubt in character.doubts.splitlines():
-            paragraph(self.layout, context, doubt, "ERROR")
+        for warning in character.doubts.splitlines():
+            paragraph(self.layout, context, warning, "ERROR")
         unfound = "None" if character.found_bones else "Automatic"
         for part, words in BODY_PARTS.items():
             column = self.layout.column(align=True)
@@ -171,15 +171,3 @@ class VH_PT_joint_limits(_Part):
 
     def draw_character(self, _context: bpy.types.Context, character: VH_PG_character) -> None:
         field(self.layout.column(), "Text").prop(character, "limits", text="")
-
-
-CLASSES = (
-    VH_UL_characters,
-    VH_MT_add_character,
-    VH_PT_characters,
-    VH_PT_clips,
-    VH_PT_bone_mapping,
-    VH_PT_variants,
-    VH_PT_props,
-    VH_PT_joint_limits,
-)

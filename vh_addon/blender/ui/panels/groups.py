@@ -183,9 +183,8 @@ class _Calls(_Part):
         for index, call in enumerate(getattr(group, ROLE_LISTS[self.role])):
             box, slots = layout.box().column(), entry_slots(self.role, call.entry)
             header = box.row(align=True)
-            header.prop(
-                call, "expanded", text="", icon="DOWNARROW_HLT" if call.expanded else "RIGHTARROW", emboss=False
-            )
+            icon = "DOWNARROW_HLT" if call.expanded else "RIGHTARROW"
+            header.prop(call, "expanded", text="", icon=icon, emboss=False)
             header.alert = slots is None
             header.prop(call, "use", text=title_of(call.entry))
             if not call.expanded:
@@ -240,21 +239,3 @@ class VH_PT_group_replay(_Part):
     def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
         layout.active = group.replays
         draw_replay(layout, group.replay)
-
-
-CLASSES = (
-    VH_UL_groups,
-    VH_MT_add_controller,
-    VH_MT_add_strategy,
-    VH_PT_groups,
-    VH_PT_group_behaviour,
-    VH_PT_group_script,
-    VH_PT_group_cast,
-    VH_PT_group_presence,
-    VH_PT_group_senses,
-    VH_PT_group_costs,
-    VH_PT_group_variables,
-    VH_PT_group_controllers,
-    VH_PT_group_strategies,
-    VH_PT_group_replay,
-)

@@ -5,11 +5,11 @@ import bpy
 from ...modal_jobs import ModalJob
 from ...props.kinds import FORMAT_VERSION
 from ...stored.ownership import baked_crowds
+from ...utils.registering import classes_in
 from ...utils.widgets import field
 from ..layout import Panel, Section, rows, script_row
 from ..operators.leaving_out import draw_left_out
 from . import characters, groups, places, set_items
-from .direction import VH_PT_direction
 
 
 class VH_MT_add(bpy.types.Menu):
@@ -82,14 +82,4 @@ class VH_PT_shot_file(Section):
         row.operator("vh.export_shot", text="Export", icon="EXPORT")
 
 
-CLASSES = (
-    VH_MT_add,
-    VH_PT_shot,
-    *groups.CLASSES,
-    *places.CLASSES,
-    *characters.CLASSES,
-    *set_items.CLASSES,
-    VH_PT_direction,
-    VH_PT_floors,
-    VH_PT_shot_file,
-)
+CLASSES = (VH_MT_add, VH_PT_shot, *classes_in(groups, places, characters, set_items), VH_PT_floors, VH_PT_shot_file)

@@ -19,9 +19,8 @@ class VH_UL_places(bpy.types.UIList):
 
     def filter_items(self, _context: Any, scene: bpy.types.Scene, _property: str) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.casefold()
-        return [
-            self.bitflag_filter_item * (is_place(obj) and wanted in obj.name.casefold()) for obj in scene.objects
-        ], []
+        shown = (is_place(obj) and wanted in obj.name.casefold() for obj in scene.objects)
+        return [self.bitflag_filter_item * each for each in shown], []
 
 
 class VH_MT_add_place(bpy.types.Menu):
@@ -72,6 +71,3 @@ def _draw_place(layout: Layout, place: bpy.types.Object) -> None:
         field(layout, "Facing").prop(settings, "facing", text="")
         if settings.facing != "NONE":
             fields(layout, settings, {"angle": "Angle (°)"} if settings.facing == "ANGLE" else {"focus": "Focus"})
-
-
-CLASSES = (VH_UL_places, VH_MT_add_place, VH_PT_places)

@@ -3,12 +3,12 @@
 import math
 import re
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import bpy
 
 from ....base.plurals import counted
-from ....base.progress import Progress
 from ...shot.reading import scene_origin
 from ...utils.units import metres_per_unit
 from ...utils.widgets import Layout, field, paragraph
@@ -25,14 +25,7 @@ if TYPE_CHECKING:
 _MOST_MESSAGES = 3
 _LETTER, _MARGINS = 5.8, 65  # unscaled pixels
 _ASTRAY = 0.05  # metres between a baked agent and its preview
-_SWITCHES = {
-    "figures": "Figures",
-    "routes": "Routes",
-    "cones": "View Cones",
-    "floor": "Floor",
-    "labels": "Labels",
-    "legend": "Legend",
-}
+_SWITCHES = ("figures", "routes", "cones", "floor", "labels", "legend")
 _VERDICT_ICONS = {"fired": "PLAY", "holds": "CHECKMARK", "must wait": "TIME", "does not hold": "X"}
 
 
@@ -51,15 +44,15 @@ class VH_PT_preview(OnceSetUp):
         _draw_status(layout, context, session)
         field(layout, "Colour By").prop(settings, "colour", expand=True)
         switches = layout.grid_flow(columns=2, even_columns=True, align=True)
-        for name, text in _SWITCHES.items():
-            switches.prop(settings, name, text=text)
+        for name in _SWITCHES:
+            switches.prop(settings, name, text="View Cones" if name == "cones" else name.title())
         if session:
             _draw_messages(layout, context, session.problems, "INFO")
 
 
 def _draw_status(layout: Layout, context: bpy.types.Context, session: Session | None) -> None:
     if LIVE.progress:
-        _draw_progress(layout, LIVE.progress)
+        layout.progress(factor=LIVE.progress.done, text=LIVE.progress.stage)
     elif session and session.picture:
         take = session.picture.take
         layout.label(text=f"{counted(len(take.groups), 'agent')}, {len(take.arrived):,} arrive")
@@ -67,13 +60,7 @@ def _draw_status(layout: Layout, context: bpy.types.Context, session: Session | 
         _draw_messages(layout.box(), context, session.mistakes, "ERROR")
 
 
-def _draw_progress(layout: Layout, progress: Progress) -> None:
-    layout.progress(factor=progress.done, text=progress.stage)
-
-
-def _draw_messages(
-    layout: Layout, context: bpy.types.Context, messages: tuple[str, ...] | list[str], icon: str
-) -> None:
+def _draw_messages(layout: Layout, context: bpy.types.Context, messages: Sequence[str], icon: str) -> None:
     for message in messages[:_MOST_MESSAGES]:
         text = re.sub(f"^{re.escape(scene_origin(context.scene))}[:,] ", "", message)
         paragraph(layout, context, text[:1].upper() + text[1:], icon)
@@ -110,7 +97,7 @@ class VH_PT_debugger(OnceSetUp):
         if (shot := session.picture.take.shot).lock or any(note.moves for note in shot.notes):
             paragraph(layout, context, "States and conditions are explained without locks and notes.", "INFO")
         if debugger.progress:
-            _draw_progress(layout, debugger.progress)
+            layout.progress(factor=debugger.progress.done, text=debugger.progress.stage)
         if len((transitions := context.window_manager.vh_transitions).rows):
             layout.label(text="Transitions")
             layout.template_list("VH_UL_transitions", "", transitions, "rows", transitions, "active", rows=3)
@@ -164,8 +151,8 @@ def _draw_way(layout: Layout, context: bpy.types.Context, way: "Way") -> None:
             text.label(text=f" {indent}{line}", translate=False)
 
 
-def _pair(layout: Layout, name: str, value: str, share: float, icon: str) -> None:
-    split = layout.split(factor=share, align=True)
+def _pair(layout: Layout, name: str, value: str, fraction: float, icon: str) -> None:
+    split = layout.split(factor=fraction, align=True)
     split.label(text=name, icon=icon, translate=False)
     right = split.row()
     right.alignment, right.active = "RIGHT", False

@@ -99,7 +99,7 @@ class VH_PG_report(bpy.types.PropertyGroup):
 
 
 def mirror(context: bpy.types.Context) -> VH_PG_report:
-    """The rows, made again if a bake, an undo or another file has changed the report."""
+    """Return the rows, made again if a bake, an undo or another file has changed the report."""
     listing = context.window_manager.vh_report
     if listing.source != (source := str(zlib.crc32(stored_text(context.scene).encode()))):
         listing.source = source

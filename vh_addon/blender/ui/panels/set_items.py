@@ -1,4 +1,4 @@
-"""The sidebar's Objects, Ground and Contacts sections."""
+"""The sidebar's Objects, Ground, Contacts and Direction sections."""
 
 from typing import Any
 
@@ -163,14 +163,30 @@ class VH_PT_contacts(Section):
             rows(layout, contact, "event", "call", placeholder="None")
 
 
-CLASSES = (
-    VH_UL_things,
-    VH_UL_labels,
-    VH_UL_contacts,
-    VH_MT_add_object,
-    VH_PT_things,
-    VH_PT_trigger,
-    VH_PT_door,
-    VH_PT_ground,
-    VH_PT_contacts,
-)
+class VH_PT_direction(Section):
+    bl_label = "Direction"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout.column(), context.scene.vh
+        rows(layout, settings, "pre_roll", "out_of_view")
+        _heading(layout, "Keep Clear", settings, "sightlines")
+        for index, line in enumerate(settings.sightlines):
+            box = layout.box().column()
+            row = box.row(align=True)
+            row.prop(line.hero, "choice", text="", placeholder="Hero")
+            item_button(row, "REMOVE", settings, "sightlines", index)
+            rows(box, line, "width", "frames")
+        _heading(layout, "Density (per m²)", settings, "densities")
+        for index, density in enumerate(settings.densities):
+            box = layout.box().column()
+            row = box.row(align=True)
+            row.prop(density, "place", text="", placeholder="Place")
+            item_button(row, "REMOVE", settings, "densities", index)
+            rows(box, density, "most", "target")
+
+
+def _heading(layout: Layout, title: str, settings: bpy.types.PropertyGroup, name: str) -> None:
+    row = layout.row()
+    row.label(text=title)
+    item_button(row, "ADD", settings, name)
