@@ -1,6 +1,7 @@
 """The `vh` command's arguments and exit status."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -129,6 +130,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, and return its exit status."""
     try:
         options = _parser().parse_args(arguments)
     except SystemExit as stop:
@@ -150,9 +152,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    """The installed command."""
+    """Run the installed command, and exit."""
     status = main()
     if "bpy" not in sys.modules:
+        gc.freeze()  # else shutting down looks for garbage in all that was imported, which is a tenth of a check
         sys.exit(status)
     # The bpy module can hang or crash while Python shuts down, which would change the status.
     sys.stdout.flush()
