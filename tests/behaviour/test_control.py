@@ -130,8 +130,9 @@ def test_a_veto_leaves_no_trace_in_the_committed_state(register):
 
     def spy(crowd, agents):
         """Copy all that is committed."""
-        kept = [*crowd.motion, *crowd.journeys[:-5], crowd.traits.goal, crowd.traits.presence, crowd.usual_speed]
-        held = [crowd.lease("marks seat")[0], crowd.post.inbox("hello"), crowd.post.shared["pot"]]
+        state = crowd._state
+        kept = [*state.motion, *state.journeys[:-5], state.traits.goal, state.traits.presence, crowd.orders.usual_speed]
+        held = [crowd.lease("marks seat")[0], crowd.events.inbox("hello"), crowd.get("pot", np.arange(2))]
         states.append([array.copy() for array in (*kept, *held, crowd.get("n", np.arange(2)))])
         return vocabulary.RUNNING
 

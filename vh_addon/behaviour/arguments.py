@@ -34,6 +34,7 @@ class Declaration:
 
 
 def read_declarations(fields: Fields, node: Node | None) -> dict[str, Declaration]:
+    """Read a behaviour's `parameters`, by name."""
     found = {}
     for key, value in fields.pairs(node, "parameters"):
         name = fold(fields.text(key, "a parameter's name")).removeprefix("$")
@@ -66,7 +67,7 @@ def read_help(fields: Fields, node: Node | None) -> str:
 
 
 def bind(fields: Fields, declared: Mapping[str, Declaration], use: Node, given: Node | None) -> dict[str, Node]:
-    """A node for each parameter: its argument, its default, or a stand-in."""
+    """Return a node for each parameter: its argument, its default, or a stand-in."""
     title = f"'{use.value[:60]}'" if isinstance(use, ScalarNode) else "the behaviour"
     arguments, suggested = {}, ""
     for key, value in fields.pairs(given, "`with`"):
@@ -95,7 +96,7 @@ def bind(fields: Fields, declared: Mapping[str, Declaration], use: Node, given: 
 
 
 def check_types(reader: "Reader", declared: Mapping[str, Declaration], arguments: Mapping[str, Node]) -> None:
-    """A wrong argument is reported once, by its parameter's name, and not again wherever it is used."""
+    """Report each wrong argument once, by its parameter's name, and not again wherever it is used."""
     for name, node in arguments.items():
         declaration, before = declared[name], reader.fields.complaints
         kinds = _KINDS | {
@@ -110,7 +111,7 @@ def check_types(reader: "Reader", declared: Mapping[str, Declaration], arguments
 
 
 def substitute(root: Node, arguments: Mapping[str, Node], on_other: Callable[[Node], None]) -> Node:
-    """A copy with the arguments in place. `on_other` is given each `$name` that is no parameter."""
+    """Return a copy with the arguments in place. `on_other` is given each `$name` that is no parameter."""
     copies: dict[Node, Node] = {}  # so that what aliases share is copied once
 
     def copy(node: Node) -> Node:

@@ -6,59 +6,61 @@
 import inspect
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import InputError
-from ..crowd.memory import Memo
+from ..crowd.memo import Memo
 from ..shot.operations import Amount, Call, Condition, Logic, VariableRef
+from .context import Context
 from .parameters import Event, Number, OthersWhen, When
 from .registry import entries
 
-if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
-
 
 class Quantity:
-    def __init__(self, crowd: "Crowd", amount: Amount, path: str, limits: tuple[float, float] = (0, np.inf)) -> None:
-        self._crowd, self._amount, self._path, self._limits = crowd, amount, path, limits
+    def __init__(self, context: Context, amount: Amount, path: str, limits: tuple[float, float] = (0, np.inf)) -> None:
+        self._context, self._amount, self._path, self._limits = context, amount, path, limits
         varies = not isinstance(amount, VariableRef) and amount[0] != amount[1]
-        self._drawn = crowd.memory.column(path, 0.0) if varies else None
+        self._drawn = context.memory.column(path, 0.0) if varies else None
 
     def start(self, agents: Ints) -> None:
         if self._drawn is not None and not isinstance(self._amount, VariableRef):
             low, high = self._amount
-            self._drawn[agents] = low + (high - low) * self._crowd.draw(agents, self._path)
+            self._drawn[agents] = low + (high - low) * self._context.memory.draw(agents, self._path)
 
     def __call__(self, agents: Ints) -> Floats:
         if isinstance(self._amount, VariableRef):
-            return np.clip(self._crowd.get(self._amount.name, agents), *self._limits)
+            return np.clip(self._context.crowd.get(self._amount.name, agents), *self._limits)
         return np.full(len(agents), self._amount[0]) if self._drawn is None else self._drawn[agents]
 
 
 class Bound:
-    def __init__(self, crowd: "Crowd", role: str, call: Call, path: str) -> None:
+    """A call of an entry, with its arguments and memory. Calling it runs the entry for some agents."""
+
+    def __init__(self, context: Context, role: str, call: Call, path: str) -> None:
         if call.entry not in entries(role):
             raise InputError(f"{call.origin}: '{call.entry}' is not registered. Enable the add-on that gives it.")
-        self.crowd, self.call, self.entry = crowd, call, entries(role)[call.entry]
+        self.crowd = context.crowd
+        self.call, self.entry = call, entries(role)[call.entry]
         self._fixed = dict(call.arguments)
         self._varying: dict[str, Quantity | Test] = {}
         for name, value in call.arguments:
             kind = self.entry.parameters[name]
             if isinstance(kind, Number) and value is not None:
-                self._varying[name] = Quantity(crowd, value, f"{path}:{name}", (kind.least, kind.most))
+                self._varying[name] = Quantity(context, value, f"{path}:{name}", (kind.least, kind.most))
             elif isinstance(kind, OthersWhen):
-                self._fixed[name] = Test(crowd, value, f"{path}:{name}")
+                self._fixed[name] = Test(context, value, f"{path}:{name}")
             elif isinstance(kind, When) and value is not None:
-                self._varying[name] = Test(crowd, value, f"{path}:{name}")
+                self._varying[name] = Test(context, value, f"{path}:{name}")
         remembers = "memo" in inspect.signature(self.entry.function).parameters
-        self._memo = Memo(crowd, path, dict(call.arguments)) if remembers else None
+        self._memo = Memo(context.state, path, dict(call.arguments)) if remembers else None
         if self._memo:
             self._fixed["memo"] = self._memo
 
     def start(self, agents: Ints) -> None:
+        """Draw their arguments afresh, and clear their memo."""
         if self._memo:
             self._memo.start(agents)
         for argument in self._varying.values():
@@ -76,7 +78,7 @@ class Bound:
             raise self.fault(f"raised {type(error).__name__}: {error}") from error
 
     def answer(self, result: Any, shape: tuple[int, ...]) -> Any:
-        """What the function returned, as an array of this shape. One value may stand for all agents."""
+        """Return the entry's result as an array of this shape. One value may stand for all agents."""
         if isinstance(result, np.ndarray) and result.shape == shape:
             return result
         try:
@@ -94,16 +96,16 @@ class Bound:
 class Test:
     """A condition. It holds to a degree from 0 to 1, and counts as true from a half."""
 
-    def __init__(self, crowd: "Crowd", condition: Condition, path: str) -> None:
-        self.condition, self._crowd = condition, crowd
+    def __init__(self, context: Context, condition: Condition, path: str) -> None:
+        self.condition, self._context = condition, context
         self.parts: list[Test] = []
         self.bound: Bound | None = None
         self.events: list[str] = []
         if isinstance(condition, Logic):
-            self.parts = [Test(crowd, part, f"{path}/{number}") for number, part in enumerate(condition.parts)]
+            self.parts = [Test(context, part, f"{path}/{number}") for number, part in enumerate(condition.parts)]
             self.events = [event for part in self.parts for event in part.events]
         else:
-            self.bound = Bound(crowd, "condition", condition, path)
+            self.bound = Bound(context, "condition", condition, path)
             kinds = self.bound.entry.parameters
             self.events = [value for name, value in condition.arguments if isinstance(kinds[name], Event)]
 
@@ -112,7 +114,7 @@ class Test:
             part.start(agents)
 
     def degrees(self, agents: Ints) -> list[Floats]:
-        """Its own degree, and then those of its parts, depth first."""
+        """Return its own degree, and then those of its parts, depth first."""
         if self.bound:
             return [self.degree(agents)]
         parts = [part.degrees(agents) for part in self.parts]
@@ -137,4 +139,4 @@ class Test:
     def use_up(self, agents: Ints) -> None:
         """Forget the events that it names, once they have been acted on."""
         if self.events:
-            self._crowd.post.clear(agents, self.events)
+            self._context.crowd.events.clear(agents, self.events)

@@ -8,10 +8,10 @@ import numpy as np
 from ..base.arrays import Flags, Ints
 from ..crowd.statuses import FAILED, RUNNING
 from ..shot.operations import Operation
+from .context import Context
 from .wait_analysis import ENDS, Outlook
 
 if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
     from .machines import RunningMachine
     from .runtime import Node
 
@@ -38,10 +38,10 @@ class Exiting:
     """An operation with machines in it. It ends only when those that it cut short have run their exits."""
 
     def __init__(
-        self, crowd: "Crowd", written: Operation, body: "Node", machines: list["RunningMachine"], path: str
+        self, context: Context, written: Operation, body: "Node", machines: list["RunningMachine"], path: str
     ) -> None:
         self._written, self._body, self._machines = written, body, machines
-        self._ended = crowd.memory.column(f"{path}#ended", RUNNING, np.int8)  # how the body did
+        self._ended = context.memory.column(f"{path}#ended", RUNNING, np.int8)  # how the body did
 
     def start(self, agents: Ints) -> None:
         self._ended[agents] = RUNNING

@@ -11,7 +11,7 @@ _ROAMING_ACTIONS = {"walk", "run", "accelerate", "set_speed"}
 
 
 def roomy_ground(shot: Shot) -> Soup:
-    """Those who only go from place to place need no more than the usual square."""
+    """Return flat ground for the shot. Those who only go from place to place need only the usual square."""
     used = {call.entry for group in shot.groups for call in group.calls}
     steering = {name for name, entry in entries("operation").items() if entry.category == "steering"}
     if used.isdisjoint(steering | _ROAMING_ACTIONS) and not uses_plug_ins(shot):

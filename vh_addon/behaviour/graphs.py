@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.statuses import DONE, FAILED, RUNNING, every
+from ..crowd.statuses import DONE, FAILED, RUNNING
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Graph, Operation, Situation, parts_of
 from ..take.trace import ConditionPart, TracedTransition
 from .binding import Test
+from .context import Context
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
 from .partition import rows_by_value
+from .statuses import every
 from .wait_analysis import ENDS, GOES_ON, Outlook
 from .wording import parts_in_words
-
-if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
 
 _NONE = -1
 
@@ -27,11 +25,11 @@ _NONE = -1
 class _Reaction:
     """It is applied for as long as its situation lasts: one that has ended starts again on the next step."""
 
-    def __init__(self, crowd: "Crowd", operation: Operation, path: str, build: Build) -> None:
-        before = len(crowd.tracer.machines)
-        self._node, self._beat = build(crowd, operation, path), crowd.tracer.beat
-        self.machines = crowd.tracer.machines[before:]
-        self._goes_on = crowd.memory.column(f"{path}#beat goes on", -1, np.int32)  # the beat on which it would
+    def __init__(self, context: Context, operation: Operation, path: str, build: Build) -> None:
+        before = len(context.machines)
+        self._node, self._beat = build(context, operation, path), context.tracer.beat
+        self.machines = context.machines[before:]
+        self._goes_on = context.memory.column(f"{path}#beat goes on", -1, np.int32)  # the beat on which it would
 
     def reset(self, agents: Ints) -> None:
         self._goes_on[agents] = -1
@@ -57,32 +55,32 @@ class _Situation:
 
 class RunningGraph:
     def __init__(
-        self, crowd: "Crowd", graph: Graph, path: str, build: Build, above: Sequence[RunningMachine] = ()
+        self, context: Context, graph: Graph, path: str, build: Build, above: Sequence[RunningMachine] = ()
     ) -> None:
         """`above` holds the machines in the reaction that these situations take the place of."""
-        self._crowd, self._tracer, self._strongest = crowd, crowd.tracer, graph.strongest
+        self._context, self._tracer, self._strongest = context, context.tracer, graph.strongest
         self._written = graph
-        before = len(crowd.tracer.machines)
+        before = len(context.machines)
         self._situations = [self._built(each, f"{path}/{each.name!r}", build) for each in graph.situations]
-        self._machines = [*above, *crowd.tracer.machines[before:]]
-        self._exiting = crowd.memory.column(f"{path}#exiting", False, np.bool_)  # from those that a change cut short
-        self._at = crowd.memory.column(f"{path}#", _NONE, np.int32)
-        self._reacted = crowd.memory.column(f"{path}#reacted", False, np.bool_)  # its `do` has been done once
+        self._machines = [*above, *context.machines[before:]]
+        self._exiting = context.memory.column(f"{path}#exiting", False, np.bool_)  # from those that a change cut short
+        self._at = context.memory.column(f"{path}#", _NONE, np.int32)
+        self._reacted = context.memory.column(f"{path}#reacted", False, np.bool_)  # its `do` has been done once
         self._starts = [number for number, each in enumerate(graph.situations) if each.start]
         self._numbers = {each.name: number for number, each in enumerate(graph.situations)}
         self._links: dict[tuple[int, int], int] = {}
 
     def _built(self, situation: Situation, path: str, build: Build) -> _Situation:
-        crowd, tracer = self._crowd, self._tracer
-        name = tracer.full_name(situation.name)
-        with tracer.inside(name, tracer.machines):
+        context, tracer = self._context, self._tracer
+        name = context.full_name(situation.name)
+        with context.inside(name, context.machines):
             do, always = (
-                None if operation == NOTHING else _Reaction(crowd, operation, f"{path}/{key}", build)
+                None if operation == NOTHING else _Reaction(context, operation, f"{path}/{key}", build)
                 for key, operation in (("do", situation.do), ("always", situation.always))
             )
             above = do.machines if do else ()
-            inner = RunningGraph(crowd, situation.specialised, path, build, above) if situation.specialised else None
-        test = Test(crowd, situation.when, f"{path}?") if situation.when else None
+            inner = RunningGraph(context, situation.specialised, path, build, above) if situation.specialised else None
+        test = Test(context, situation.when, f"{path}?") if situation.when else None
         return _Situation(situation, tracer.add_name(name), test, parts_in_words(situation.when), do, always, inner)
 
     def start(self, agents: Ints) -> None:
@@ -153,7 +151,7 @@ class RunningGraph:
                 situation.test.start(agents)
         if source != _NONE and (test := self._situations[source].test):
             entered = self._situations[target].test if target != _NONE else None
-            self._crowd.post.clear(agents, set(test.events) - set(entered.events if entered else ()))
+            self._context.crowd.events.clear(agents, set(test.events) - set(entered.events if entered else ()))
 
     def _react(self, situation: _Situation, agents: Ints) -> Ints:
         tracer = self._tracer

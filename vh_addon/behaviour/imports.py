@@ -43,6 +43,7 @@ def read_body(reader: "Reader", given: Mapping[str, Node]) -> Operation:
 
 
 def read_behaviour(reader: "Reader", use: Node, given_arguments: Node | None = None) -> Operation:
+    """Read the behaviour that `use` names or holds, with its arguments in place."""
     fields, library = reader.fields, reader.scope.library
     if isinstance(use, SequenceNode):
         remedy = "Name one preset or file. For several in turn, write `do: [{behaviour: a}, {behaviour: b}]`."

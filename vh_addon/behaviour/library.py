@@ -26,6 +26,7 @@ _NEEDS = "A behaviour needs `version: 1`, and `states`, `situations` or `do`."
 
 
 def presets() -> dict[str, Path]:
+    """Return the files of the behaviours that ship, by name."""
     return {path.stem: path for path in sorted((presets_folder() / "behaviours").glob("*.yaml"))}
 
 
@@ -46,6 +47,7 @@ class Library:
         return tuple(self._on_disk)
 
     def begin_group(self) -> None:
+        """Start counting values, and collecting variables, for another group."""
         self._group_values, self.variables = 0, {}
 
     def load(self, fields: Fields, node: Node) -> Node | None:

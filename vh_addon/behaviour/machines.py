@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.statuses import DONE, FAILED, RUNNING, done_where, every
+from ..crowd.statuses import DONE, FAILED, RUNNING
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Machine, Operation, State, Transition
 from ..take.trace import TracedTransition
+from .context import Context
 from .exits import stop_all, wind_down_all
 from .partition import rows_by_value
+from .statuses import done_where, every
 from .transitions import (
     ABANDONING,
     CROSSING,
@@ -36,10 +38,9 @@ from .transitions import (
 from .wait_analysis import ENDS, GOES_ON, RESTS, Outlook, either
 
 if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
     from .runtime import Node
 
-Build = Callable[["Crowd", Operation, str], "Node"]
+Build = Callable[[Context, Operation, str], "Node"]
 
 # Why an agent leaves a state. The machine's edges are numbered on from these.
 _FINISHING, _FAILING, _STOPPED, _FIRST_EDGE = range(4)
@@ -64,20 +65,20 @@ class _State:
 
 
 class RunningMachine:
-    def __init__(self, crowd: "Crowd", machine: Machine, path: str, build: Build) -> None:
-        self._crowd, self._tracer, self._build, self._history = crowd, crowd.tracer, build, machine.history
+    def __init__(self, context: Context, machine: Machine, path: str, build: Build) -> None:
+        self._context, self._tracer, self._build, self._history = context, context.tracer, build, machine.history
         self._numbers = {state.name: number for number, state in enumerate(machine.states)}
         self._written, self._first, self._ticks = machine, self._numbers[machine.start], 0
         self._has_ended = False  # for anyone, on this tick
         self._edges: list[Edge] = []
         self._in_edges: list[RunningMachine] = []
-        self._tracer.machines.append(self)
+        self._context.machines.append(self)
         self._from_any = self._add_edges(machine.from_any, f"{path}/any")
         self._states = [self._built(state, f"{path}/{state.name!r}") for state in machine.states]
         self._names = np.array([state.name for state in self._states], np.int32)
         self._ends = np.array([state.end for state in machine.states])
         self._deciding = np.array([_deciding_phases(state) for state in self._states]).ravel()
-        column = crowd.memory.column
+        column = context.memory.column
         # These index tables, which numpy does quickest with its own type of integer.
         self._state, self._phase = column(f"{path}#", 0, np.intp), column(f"{path}#phase", OVER, np.intp)
         self._why = column(f"{path}#why", _FINISHING, np.int32)
@@ -85,31 +86,32 @@ class RunningMachine:
         self._shown = column(f"{path}#shown", 0, np.int32)  # the innermost state when `do` ended
 
     def _node(self, operation: Operation, path: str) -> "Node | None":
-        return None if operation == NOTHING else self._build(self._crowd, operation, path)
+        return None if operation == NOTHING else self._build(self._context, operation, path)
 
     def _add_edges(self, transitions: tuple[Transition, ...], path: str) -> dict[int, Edge]:
         added = {}
         for number, each in enumerate(transitions):
-            with self._tracer.inside(self._tracer.outer, self._in_edges):
+            with self._context.inside(self._context.outer, self._in_edges):
                 actions = self._node(each.do, f"{path}>{number}/do")
             added[_FIRST_EDGE + len(self._edges)] = edge = Edge(
-                self._crowd, each, f"{path}>{number}", self._numbers[each.to], actions
+                self._context, each, f"{path}>{number}", self._numbers[each.to], actions
             )
             self._edges.append(edge)
         return added
 
     def _built(self, state: State, path: str) -> _State:
-        tracer, inner = self._tracer, list[RunningMachine]()
-        name = tracer.full_name(state.name)
-        with tracer.inside(name, inner):
+        context, tracer = self._context, self._tracer
+        inner: list[RunningMachine] = []
+        name = context.full_name(state.name)
+        with context.inside(name, inner):
             enter, do = self._node(state.enter, f"{path}/enter"), self._node(state.do, f"{path}/do")
-        with tracer.inside(name, []):
+        with context.inside(name, []):
             exit_, own = self._node(state.exit, f"{path}/exit"), self._add_edges(state.transitions, path)
         options = []
         for from_any, edges in ((False, own), (True, self._from_any)):
             for place, (number, edge) in enumerate(edges.items()):
                 written = edge.written
-                kind, target = "interrupt" if written.interrupt else "transition", tracer.full_name(written.to)
+                kind, target = "interrupt" if written.interrupt else "transition", context.full_name(written.to)
                 link = TracedTransition(kind, name, target, written.origin, edge.parts, written.once, from_any, place)
                 options.append(Option(edge, number, tracer.add_link(link), from_any, open_phases(written, from_any)))
         catches = any(
@@ -119,7 +121,7 @@ class RunningMachine:
         return _State(
             state, tracer.add_name(name), path, enter, do, exit_, inner, list(own.values()), sorted(options, key=rank),
             tracer.add_link(TracedTransition("start", "", name, state.origin)), catches,
-            np.zeros(self._crowd.count, np.int32),
+            np.zeros(self._context.state.count, np.int32),
         )  # fmt: skip
 
     def start(self, agents: Ints) -> None:
@@ -248,7 +250,7 @@ class RunningMachine:
             self._fire(state, state.options[0], agents[moving], [part[moving] for part in degrees[0]])
             return
         for number, rows in rows_by_value(
-            choose(self._crowd, agents[moving], state.options, ready[:, moving], state.path)
+            choose(self._context, agents[moving], state.options, ready[:, moving], state.path)
         ):
             self._fire(
                 state, state.options[number], agents[moving[rows]], [part[moving[rows]] for part in degrees[number]]
@@ -256,7 +258,7 @@ class RunningMachine:
 
     def _fire(self, state: _State, option: Option, agents: Ints, degrees: list[Floats]) -> None:
         self._tracer.fire(agents, option.link, degrees)
-        self._crowd.post.clear(agents)
+        self._context.crowd.events.clear(agents)
         option.edge.taken[agents] = True
         state.left_on[agents], self._bound_for[agents] = self._ticks, option.edge.target
         if option.from_any:

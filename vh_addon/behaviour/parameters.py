@@ -141,20 +141,20 @@ class Places(Parameter):
 
     def read(self, reader: "Reader", node: Node, what: str) -> tuple[tuple[places.Place, float], ...]:
         fields = reader.fields
-        shares: list[tuple[Node, float]]
+        weighted: list[tuple[Node, float]]
         if isinstance(node, MappingNode):
-            shares = [(key, fields.number(weight, "weight")) for key, weight in fields.pairs(node, what)]
+            weighted = [(key, fields.number(weight, "weight")) for key, weight in fields.pairs(node, what)]
         else:
-            shares = [(item, 1.0) for item in (node.value if isinstance(node, SequenceNode) else [node])]
-        if not any(weight for _, weight in shares):
+            weighted = [(item, 1.0) for item in (node.value if isinstance(node, SequenceNode) else [node])]
+        if not any(weight for _, weight in weighted):
             fields.complain(node, f"{what} leaves nothing to choose. Name a place, with a weight above 0.")
-        found = [(fields.lookup(name, "place", reader.scope.places), weight) for name, weight in shares]
+        found = [(fields.lookup(name, "place", reader.scope.places), weight) for name, weight in weighted]
         return tuple((place, weight) for place, weight in found if place and weight)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Target(Parameter):
-    """For `crowd.locate`."""
+    """A group, object, kind or place, to give to `crowd.locate`."""
 
     or_place: bool = True
 

@@ -10,7 +10,7 @@ _FEW = 5
 
 
 def rows_by_value(values: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each value that occurs, which must not be negative, and its rows in order."""
+    """Yield each value that occurs, which must not be negative, and its rows in order."""
     counts = np.bincount(values)
     found = counts.nonzero()[0].tolist()
     if len(found) == 1:

@@ -41,7 +41,7 @@ Keys = dict[str, tuple[Node, Node | None]]  # by the word: its node, and its val
 
 
 def as_word(text: str) -> str:
-    """`Go to`, `go-to` and `go_to` are one word."""
+    """Return the vocabulary's spelling of a word: `Go to` and `go-to` are `go_to`."""
     return "_".join(fold(text).replace("-", " ").split())
 
 
@@ -56,7 +56,7 @@ class Reader:
         self.fields, self.scope = fields, scope
 
     def operation(self, node: Node | None) -> Operation:
-        """One operation, or a list of them to do in turn."""
+        """Read one operation, or a list of them to do in turn."""
         if node is None:
             return NOTHING
         if isinstance(node, SequenceNode):
@@ -73,7 +73,7 @@ class Reader:
         return self._modified(body, {word: value for word, value in modifiers.items() if value})
 
     def condition(self, node: Node) -> Condition:
-        """One condition, or a list of them that must all hold."""
+        """Read one condition, or a list of them that must all hold."""
         if isinstance(node, SequenceNode):
             return Logic("and", self._conditions(node))
         known = entries("condition")
@@ -90,7 +90,7 @@ class Reader:
         return Logic(verb, (self.condition(value),) if verb == "not" else self._conditions(value))
 
     def calls(self, role: str, node: Node) -> tuple[Call, ...]:
-        """A list of controllers or strategies."""
+        """Read a list of controllers or strategies."""
         known, found = entries(role), []
         for item in self.fields.one_or_more(node):
             keys = self._keys(item, f"a {role}")
@@ -99,7 +99,7 @@ class Reader:
         return tuple(found)
 
     def call(self, role: str, name: str, node: Node, **given: Node) -> Call:
-        """A built-in entry for which the shot has a short form."""
+        """Read a call of a built-in entry for which the shot has a short form."""
         return self._filled(entries(role)[name], node, given)
 
     def _operations(self, node: Node) -> tuple[Operation, ...]:

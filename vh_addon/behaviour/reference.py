@@ -23,6 +23,7 @@ An entry's first parameter may follow its name, as in `{flee: wolves, within: 8}
 
 
 def reference_page() -> str:
+    """Return the text of docs/vocabulary.md, with any plug-ins' entries."""
     blocks = [_OPENING]
     for title, role, category in _SECTIONS:
         if listed := sorted((e for e in entries(role).values() if e.category == category), key=lambda e: e.name):

@@ -52,19 +52,20 @@ broken_plug_ins: list[str] = []
 
 
 def entries(role: str) -> Mapping[str, Entry]:
-    """Actions and steering behaviours share the role "operation"."""
+    """Return the entries of a role, by name. Actions and steering behaviours share the role "operation"."""
     _load()
     return _ENTRIES[role]
 
 
 def uses_plug_ins(shot: Shot) -> bool:
+    """Whether the shot calls any entry that is not built in, or any callback."""
     _load()
     theirs = {name for each in _ENTRIES.values() for name, entry in each.items() if not entry.is_built_in}
     return any(rule.call for rule in shot.contacts) or any(map(shot.calls_of, theirs))
 
 
 def plug_in_files() -> list[Path]:
-    """The modules that define the entries of plug-ins."""
+    """Return the files of the modules that define the entries of plug-ins."""
     _load()
     theirs = [entry for each in _ENTRIES.values() for entry in each.values() if not entry.is_built_in]
     files = {getattr(sys.modules.get(entry.function.__module__), "__file__", None) for entry in theirs}
@@ -156,6 +157,7 @@ def callback(function: Function) -> Function:
 
 
 def unregister(function: Callable[..., Any]) -> None:
+    """Remove the entry that this function gave."""
     for known in _ENTRIES.values():
         for name in [name for name, entry in known.items() if entry.function is function]:
             del known[name]

@@ -4,22 +4,21 @@ Orders last for one step, and a running operation gives them again on each. So o
 to undo. Only machines are told, as they have exits to run.
 """
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from ..base.arrays import Ints
-from ..crowd.statuses import DONE, FAILED, RUNNING, done_where, every
+from ..crowd.statuses import DONE, FAILED, RUNNING
 from ..shot import operations as written
 from .binding import Bound, Quantity, Test
+from .context import Context
 from .exits import Exiting
 from .graphs import RunningGraph
 from .machines import RunningMachine
 from .partition import rows_by_value
+from .statuses import done_where, every
 from .wait_analysis import ENDS, GOES_ON, Outlook, either
-
-if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
 
 
 class Node(Protocol):
@@ -33,56 +32,57 @@ class Node(Protocol):
         """After the last step: note the calls that may yet run, and say whether it can end."""
 
 
-def build(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
-    machines = crowd.tracer.machines
+def build(context: Context, operation: written.Operation, path: str) -> Node:
+    """Return the node that runs an operation. `path` names its memory, and keys its random draws."""
+    machines = context.machines
     before = len(machines)
-    node = _node(crowd, operation, path)
+    node = _node(context, operation, path)
     cuts_short = isinstance(node, _Until | _Parallel | RunningGraph)
-    return Exiting(crowd, operation, node, machines[before:], path) if cuts_short and len(machines) > before else node
+    return Exiting(context, operation, node, machines[before:], path) if cuts_short and len(machines) > before else node
 
 
-def _node(crowd: "Crowd", operation: written.Operation, path: str) -> Node:
+def _node(context: Context, operation: written.Operation, path: str) -> Node:
     match operation:
         case written.Call():
-            return _Leaf(crowd, operation, path)
+            return _Leaf(context, operation, path)
         case written.Compound(form="do"):
-            return _Sequence(crowd, operation, path)
+            return _Sequence(context, operation, path)
         case written.Compound(form="choose"):
-            return _Choice(crowd, operation, path)
+            return _Choice(context, operation, path)
         case written.Compound():
-            return _Parallel(crowd, operation, path)
+            return _Parallel(context, operation, path)
         case written.Repeat():
-            return _Repeat(crowd, operation, path)
+            return _Repeat(context, operation, path)
         case written.Branch():
-            return _Branch(crowd, operation, path)
+            return _Branch(context, operation, path)
         case written.Attempt():
-            return _Attempt(crowd, operation, path)
+            return _Attempt(context, operation, path)
         case written.Until():
-            return _Until(crowd, operation, path)
+            return _Until(context, operation, path)
         case written.Paced():
-            return _Paced(crowd, operation, path)
+            return _Paced(context, operation, path)
         case written.Weighted():
-            return _Weighted(crowd, operation, path)
+            return _Weighted(context, operation, path)
         case written.Machine():
-            return RunningMachine(crowd, operation, path, build)
+            return RunningMachine(context, operation, path, build)
         case written.Graph():
-            return RunningGraph(crowd, operation, path, build)
+            return RunningGraph(context, operation, path, build)
 
 
 class _Leaf:
-    def __init__(self, crowd: "Crowd", call: written.Call, path: str) -> None:
-        self._crowd, self._bound = crowd, Bound(crowd, "operation", call, path)
+    def __init__(self, context: Context, call: written.Call, path: str) -> None:
+        self._context, self._bound = context, Bound(context, "operation", call, path)
         self._is_endless = False  # as is steering that never says who is done
 
     def start(self, agents: Ints) -> None:
-        self._crowd.holdups.began[agents] = self._crowd.step
+        self._context.state.operation_began[agents] = self._context.state.step
         self._bound.start(agents)
 
     def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
         return outlook.of_call(self._bound, agents, GOES_ON if self._is_endless else ENDS)
 
     def tick(self, agents: Ints) -> Ints:
-        stopped = self._crowd.verdicts.take_stops(agents)
+        stopped = self._context.verdicts.take_stops(agents)
         if stopped is None:
             return self._run(agents)
         statuses = every(agents, FAILED)
@@ -98,19 +98,22 @@ class _Leaf:
         self._is_endless = not (isinstance(result, tuple) and np.ndim(result[0]) == 2)
         velocities, done = (result, False) if self._is_endless else result
         if self._is_endless:
-            self._crowd.holdups.excuse(agents)
+            self._context.crowd.routes.excuse(agents)
         velocities, done = bound.answer(velocities, (len(agents), 2)), bound.answer(done, agents.shape) > 0
         heard = np.isfinite(velocities).all(axis=1) & ~done
-        self._crowd.orders.steer(agents[heard], velocities[heard])
+        self._context.state.orders.steer(agents[heard], velocities[heard])
         return done_where(done)
 
 
 class _OneAtATime:
     """Each agent is at one of the parts."""
 
-    def __init__(self, crowd: "Crowd", parts: tuple[written.Operation, ...], path: str) -> None:
-        self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(parts)]
-        self._written, self._at = parts, crowd.memory.column(f"{path}#", 0, np.int32)
+    def __init__(self, context: Context, parts: tuple[written.Operation, ...], path: str) -> None:
+        self._parts = [build(context, part, f"{path}/{number}") for number, part in enumerate(parts)]
+        self._written, self._at = parts, context.memory.column(f"{path}#", 0, np.int32)
+
+    def start(self, agents: Ints) -> None:
+        self._enter(agents, 0)
 
     def _enter(self, agents: Ints, number: int) -> None:
         self._at[agents] = number
@@ -150,31 +153,25 @@ class _OneAtATime:
 
 
 class _Sequence(_OneAtATime):
-    def __init__(self, crowd: "Crowd", sequence: written.Compound, path: str) -> None:
-        super().__init__(crowd, sequence.parts, path)
-
-    def start(self, agents: Ints) -> None:
-        self._enter(agents, 0)
+    def __init__(self, context: Context, sequence: written.Compound, path: str) -> None:
+        super().__init__(context, sequence.parts, path)
 
     def _moves_on(self, number: int) -> int:
         return DONE
 
 
 class _Attempt(_OneAtATime):
-    def __init__(self, crowd: "Crowd", attempt: written.Attempt, path: str) -> None:
-        super().__init__(crowd, (attempt.body, attempt.otherwise), path)
-
-    def start(self, agents: Ints) -> None:
-        self._enter(agents, 0)
+    def __init__(self, context: Context, attempt: written.Attempt, path: str) -> None:
+        super().__init__(context, (attempt.body, attempt.otherwise), path)
 
     def _moves_on(self, number: int) -> int | None:
         return None if number else FAILED
 
 
 class _Branch(_OneAtATime):
-    def __init__(self, crowd: "Crowd", branch: written.Branch, path: str) -> None:
-        super().__init__(crowd, (branch.then, branch.otherwise), path)
-        self._test = Test(crowd, branch.when, f"{path}?")
+    def __init__(self, context: Context, branch: written.Branch, path: str) -> None:
+        super().__init__(context, (branch.then, branch.otherwise), path)
+        self._test = Test(context, branch.when, f"{path}?")
 
     def start(self, agents: Ints) -> None:
         self._test.start(agents)
@@ -185,19 +182,19 @@ class _Branch(_OneAtATime):
 
 
 class _Choice(_OneAtATime):
-    def __init__(self, crowd: "Crowd", choice: written.Compound, path: str) -> None:
+    def __init__(self, context: Context, choice: written.Compound, path: str) -> None:
         parts = [
             part if isinstance(part, written.Weighted) else written.Weighted(part, (1, 1)) for part in choice.parts
         ]
-        super().__init__(crowd, tuple(part.body for part in parts), path)
-        self._weights = [Quantity(crowd, part.weight, f"{path}*{number}") for number, part in enumerate(parts)]
-        self._crowd, self._path = crowd, path
+        super().__init__(context, tuple(part.body for part in parts), path)
+        self._weights = [Quantity(context, part.weight, f"{path}*{number}") for number, part in enumerate(parts)]
+        self._context, self._path = context, path
 
     def start(self, agents: Ints) -> None:
         for weight in self._weights:
             weight.start(agents)
         ends = np.cumsum([np.zeros(len(agents)), *(weight(agents) for weight in self._weights)], axis=0)
-        chosen = np.count_nonzero(ends[1:] <= ends[-1] * self._crowd.draw(agents, self._path), axis=0)
+        chosen = np.count_nonzero(ends[1:] <= ends[-1] * self._context.memory.draw(agents, self._path), axis=0)
         for number in np.unique(chosen).tolist():
             self._enter(agents[chosen == number], number)
 
@@ -205,10 +202,10 @@ class _Choice(_OneAtATime):
 class _Parallel:
     """`together` ends with its last part, and the others with their first. Any failure fails the whole."""
 
-    def __init__(self, crowd: "Crowd", compound: written.Compound, path: str) -> None:
-        self._orders, self._form, self._written = crowd.orders, compound.form, compound
-        self._parts = [build(crowd, part, f"{path}/{number}") for number, part in enumerate(compound.parts)]
-        self._running = [crowd.memory.column(f"{path}#{n}", False, np.bool_) for n in range(len(self._parts))]
+    def __init__(self, context: Context, compound: written.Compound, path: str) -> None:
+        self._orders, self._form, self._written = context.state.orders, compound.form, compound
+        self._parts = [build(context, part, f"{path}/{number}") for number, part in enumerate(compound.parts)]
+        self._running = [context.memory.column(f"{path}#{n}", False, np.bool_) for n in range(len(self._parts))]
 
     def start(self, agents: Ints) -> None:
         for part, running in zip(self._parts, self._running):
@@ -217,7 +214,7 @@ class _Parallel:
 
     def tick(self, agents: Ints) -> Ints:
         orders = self._orders
-        gains, voices = orders.gain[agents], orders.voices[agents]
+        weights, voices = orders.weight[agents], orders.voices[agents]
         left, ended = np.zeros(len(agents), np.bool_), every(agents, RUNNING)
         for part, running in zip(self._parts, self._running):
             rows = np.flatnonzero(running[agents] & (ended == RUNNING))
@@ -228,8 +225,8 @@ class _Parallel:
             left[rows] |= result == RUNNING
             ended[rows] = np.where(result == FAILED, FAILED, RUNNING) if self._form == "together" else result
             if self._form == "priority":
-                orders.gain[agents[orders.voices[agents] > voices]] = 0
-        orders.gain[agents] = gains
+                orders.weight[agents[orders.voices[agents] > voices]] = 0
+        orders.weight[agents] = weights
         ended[(ended == RUNNING) & ~left] = DONE
         return ended
 
@@ -245,12 +242,12 @@ class _Parallel:
 
 
 class _Repeat:
-    def __init__(self, crowd: "Crowd", repeat: written.Repeat, path: str) -> None:
-        self._body = build(crowd, repeat.body, f"{path}/0")
-        self._times = Quantity(crowd, repeat.times or (np.inf, np.inf), f"{path}*")
-        self._left = crowd.memory.column(f"{path}#", 0.0)
-        self._crowd, self._written = crowd, repeat
-        self._began = crowd.memory.column(f"{path}@", 0.0)
+    def __init__(self, context: Context, repeat: written.Repeat, path: str) -> None:
+        self._body = build(context, repeat.body, f"{path}/0")
+        self._times = Quantity(context, repeat.times or (np.inf, np.inf), f"{path}*")
+        self._left = context.memory.column(f"{path}#", 0.0)
+        self._context, self._written = context, repeat
+        self._began = context.memory.column(f"{path}@", 0.0)
 
     def start(self, agents: Ints) -> None:
         self._times.start(agents)
@@ -260,7 +257,7 @@ class _Repeat:
     def _again(self, agents: Ints) -> None:
         agents = agents[self._left[agents] > 0]
         if len(agents):
-            self._began[agents] = self._crowd.time
+            self._began[agents] = self._context.state.time
             self._body.start(agents)
 
     def tick(self, agents: Ints) -> Ints:
@@ -270,7 +267,7 @@ class _Repeat:
             statuses[rows[result == FAILED]] = FAILED
             rows = rows[result == DONE]
             # The next round starts on this step, so a walk does not falter, unless this round took no time.
-            took_time = self._began[agents[rows]] < self._crowd.time
+            took_time = self._began[agents[rows]] < self._context.state.time
             self._left[agents[rows]] -= 1
             self._again(agents[rows])
             rows = rows[took_time & (self._left[agents[rows]] > 0)]
@@ -284,9 +281,9 @@ class _Repeat:
 
 
 class _Until:
-    def __init__(self, crowd: "Crowd", until: written.Until, path: str) -> None:
-        self._body, self._test = build(crowd, until.body, f"{path}/0"), Test(crowd, until.when, f"{path}?")
-        self._written, self._passed = until, np.zeros(crowd.count, np.bool_)
+    def __init__(self, context: Context, until: written.Until, path: str) -> None:
+        self._body, self._test = build(context, until.body, f"{path}/0"), Test(context, until.when, f"{path}?")
+        self._written, self._passed = until, np.zeros(context.state.count, np.bool_)
 
     def start(self, agents: Ints) -> None:
         self._test.start(agents)
@@ -307,9 +304,9 @@ class _Until:
 
 
 class _Paced:
-    def __init__(self, crowd: "Crowd", paced: written.Paced, path: str) -> None:
-        self._orders, self._body = crowd.orders, build(crowd, paced.body, f"{path}/0")
-        self._speed = Quantity(crowd, paced.speed, f"{path}*", (0.1, 8))
+    def __init__(self, context: Context, paced: written.Paced, path: str) -> None:
+        self._orders, self._body = context.state.orders, build(context, paced.body, f"{path}/0")
+        self._speed = Quantity(context, paced.speed, f"{path}*", (0.1, 8))
 
     def start(self, agents: Ints) -> None:
         self._speed.start(agents)
@@ -329,19 +326,19 @@ class _Paced:
 
 
 class _Weighted:
-    def __init__(self, crowd: "Crowd", weighted: written.Weighted, path: str) -> None:
-        self._orders, self._body = crowd.orders, build(crowd, weighted.body, f"{path}/0")
-        self._weight = Quantity(crowd, weighted.weight, f"{path}*")
+    def __init__(self, context: Context, weighted: written.Weighted, path: str) -> None:
+        self._orders, self._body = context.state.orders, build(context, weighted.body, f"{path}/0")
+        self._weight = Quantity(context, weighted.weight, f"{path}*")
 
     def start(self, agents: Ints) -> None:
         self._weight.start(agents)
         self._body.start(agents)
 
     def tick(self, agents: Ints) -> Ints:
-        before = self._orders.gain[agents]
-        self._orders.gain[agents] = before * self._weight(agents)
+        before = self._orders.weight[agents]
+        self._orders.weight[agents] = before * self._weight(agents)
         statuses = self._body.tick(agents)
-        self._orders.gain[agents] = before
+        self._orders.weight[agents] = before
         return statuses
 
     def foresee(self, agents: Ints, outlook: Outlook) -> Ints:

@@ -29,10 +29,12 @@ class Scope:
     _needed: list[tuple[str, str, Node, Fields]] = field(default_factory=list)
 
     def give(self, sort: str, name: str) -> str:
+        """Record that the shot gives a variable or an event, and return its folded name."""
         self.given[sort].add(fold(name))
         return fold(name)
 
     def need(self, sort: str, name: str, node: Node, fields: Fields) -> str:
+        """Record that the shot uses a variable or an event, and return its folded name."""
         self._needed.append((sort, fold(name), node, fields))
         return fold(name)
 
@@ -41,7 +43,7 @@ class Scope:
         return any(name not in self.given[sort] for sort, name, _, _ in self._needed)
 
     def check_needs(self) -> None:
-        """Call last, as a name may be used above the line that gives it."""
+        """Report the names that nothing gives. Call it last, as one may be used above the line that gives it."""
         for sort, name, node, fields in self._needed:
             if name not in self.given[sort]:
                 nearest = suggest(name, sorted({*self.given[sort], *self.library.parameters_at.get(node, ())}))

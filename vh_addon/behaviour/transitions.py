@@ -8,11 +8,11 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.operations import Transition
 from .binding import Quantity, Test
+from .context import Context
 from .wait_analysis import ENDS, Outlook
 from .wording import parts_in_words
 
 if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
     from .runtime import Node
 
 # An agent's phase in a machine. HELD is never stored: it is DOING, while a machine inside is not at an end state.
@@ -22,12 +22,12 @@ PHASES = 11
 
 
 class Edge:
-    def __init__(self, crowd: "Crowd", written: Transition, path: str, target: int, actions: "Node | None") -> None:
+    def __init__(self, context: Context, written: Transition, path: str, target: int, actions: "Node | None") -> None:
         self.written, self.target, self.actions = written, target, actions
         self.parts = parts_in_words(written.when)
-        self._test = Test(crowd, written.when, f"{path}?") if written.when else None
-        self.weight = Quantity(crowd, written.weight, f"{path}*") if written.weight else None
-        self.taken = np.zeros(crowd.count, np.bool_)  # ever
+        self._test = Test(context, written.when, f"{path}?") if written.when else None
+        self.weight = Quantity(context, written.weight, f"{path}*") if written.weight else None
+        self.taken = np.zeros(context.state.count, np.bool_)  # ever
 
     def start(self, agents: Ints) -> None:
         for part in (self._test, self.weight):
@@ -65,7 +65,7 @@ def rank(option: Option) -> tuple[float, bool, bool]:
     return -option.edge.written.priority, not option.edge.written.interrupt, option.from_any
 
 
-def choose(crowd: "Crowd", agents: Ints, options: Sequence[Option], ready: Flags, path: str) -> Ints:
+def choose(context: Context, agents: Ints, options: Sequence[Option], ready: Flags, path: str) -> Ints:
     """For each agent, the first option that is ready. If that has a weight, it draws lots with its like.
 
     `ready` is (options, agents), and each agent has one.
@@ -78,5 +78,5 @@ def choose(crowd: "Crowd", agents: Ints, options: Sequence[Option], ready: Flags
         if len(rows):
             weights = [weight(agents[rows]) for number in rivals if (weight := options[number].edge.weight)]
             ends = np.cumsum(weights * ready[rivals][:, rows], axis=0)
-            chosen[rows] = rivals[(ends <= ends[-1] * crowd.draw(agents[rows], path)).sum(axis=0)]
+            chosen[rows] = rivals[(ends <= ends[-1] * context.memory.draw(agents[rows], path)).sum(axis=0)]
     return chosen

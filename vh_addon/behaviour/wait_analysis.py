@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Ints
+from ..crowd.agents import AgentState
+from ..crowd.navigation.stuck_detection import StuckDetector
+from ..crowd.perception.bodies import BodyQuery
 from ..shot.clock import STEP
+from ..shot.model import Shot
 from ..shot.operations import Call, Logic, Operation, Who, parts_of
 from ..shot.things import PEOPLE
 from ..take.records import ARRIVING, WALKING
+from ..world.model import World
 from .registry import entries
 
 if TYPE_CHECKING:
-    from ..crowd.crowd import Crowd
     from .binding import Bound, Test
     from .runtime import Node
 
@@ -57,20 +61,24 @@ def forecast(category: str, *names: str) -> Callable[[Forecast], Forecast]:
 
 
 class Outlook:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd, self.blames = crowd, list[Blame]()
-        self.may_end = np.zeros(crowd.count, np.bool_)  # its whole behaviour
-        self.replayed = np.array([bool(group.replay) for group in crowd.shot.groups])[crowd.groups]
+    def __init__(self, shot: Shot, world: World, state: AgentState, bodies: BodyQuery, stuck: StuckDetector) -> None:
+        self.shot, self.rests = shot, world.rests
+        self.state = state
+        self._bodies = bodies
+        self.still_since = stuck.still_since
+        self.blames: list[Blame] = []
+        self.may_end = np.zeros(state.count, np.bool_)  # its whole behaviour
+        self.replayed = state.by_group(lambda group: bool(group.replay))
         self._callers: dict[int, tuple[Call, Flags]] = {}  # by the call's identity, as comparing calls is slow
         self._calls: dict[int, list[Call]] = {}
-        self._told_to_move = np.zeros(crowd.count, np.bool_)
-        self._settled = (crowd.step - crowd.holdups.still_since >= _SETTLED) | crowd.holdups.are_milling()
+        self._told_to_move = np.zeros(state.count, np.bool_)
+        self._settled = (state.step - stuck.still_since >= _SETTLED) | stuck.are_milling()
         self.is_followed = False  # whether a sequence has more to do after the operation that is being asked
         self._is_new = False
 
     def settle(self, programs: Iterable[tuple[Operation, "Node", Ints, Ints]]) -> Ints:
-        """Each agent's outlook. A program comes with those who run it and those who have yet to appear."""
-        programs, outlooks = list(programs), np.full(self._crowd.count, ENDS)
+        """Return each agent's outlook. A program comes with those who run it and those who have yet to appear."""
+        programs, outlooks = list(programs), np.full(self.state.count, ENDS)
         for written, _, _, coming in programs:
             self.may_run(written, coming)
             self.may_end[coming] = True
@@ -95,27 +103,28 @@ class Outlook:
             self._calls[id(operation)] = [part for part in parts_of(operation) if isinstance(part, Call)]
         for call in self._calls[id(operation)]:
             if id(call) not in self._callers:
-                self._callers[id(call)] = call, np.zeros(self._crowd.count, np.bool_)
+                self._callers[id(call)] = call, np.zeros(self.state.count, np.bool_)
             self._add(self._callers[id(call)][1], agents)
             if call.entry not in _IN_PLACE and call.entry in entries("operation"):
                 self._add(self._told_to_move, agents if moving is None else moving)
 
     def who_may(self, is_meant: Callable[[Call], bool]) -> Flags:
-        """For each agent, whether it may yet make such a call."""
-        found = np.zeros(self._crowd.count, np.bool_)
+        """Whether each agent may yet make such a call."""
+        found = np.zeros(self.state.count, np.bool_)
         for call, flags in self._callers.values():
             if is_meant(call):
                 found |= flags
         return found
 
     def movers(self) -> Flags:
-        """Who may yet go anywhere, get up or turn."""
-        crowd = self._crowd
-        on_the_way = np.isin(crowd.journeys.state, (WALKING, ARRIVING)) & ~crowd.journeys.stranded
-        going = crowd.present & (on_the_way | ((np.hypot(*crowd.motion.velocity.T) > _MOVING) & ~self._settled))
-        return np.asarray(self._told_to_move | going | self.replayed | crowd.arrivals.pending)
+        """Whether each agent may yet go anywhere, get up or turn."""
+        state = self.state
+        on_the_way = np.isin(state.journeys.state, (WALKING, ARRIVING)) & ~state.journeys.stranded
+        going = state.present & (on_the_way | ((np.hypot(*state.motion.velocity.T) > _MOVING) & ~self._settled))
+        return np.asarray(self._told_to_move | going | self.replayed | state.pending)
 
     def blame(self, words: str, by_chance: bool = False) -> int:
+        """Return the outlook that stands for a wait in vain, with these words for it."""
         if (blame := Blame(words, by_chance)) not in self.blames:
             self.blames.append(blame)
         return FIRST_BLAME + self.blames.index(blame)
@@ -127,16 +136,16 @@ class Outlook:
         return outlooks
 
     def _have_come_to_rest(self, call: Call, agents: Ints) -> Flags:
-        crowd = self._crowd
-        resting = self._settled[agents] & (crowd.step - crowd.holdups.began[agents] >= _SETTLED)
+        state = self.state
+        resting = self._settled[agents] & (state.step - state.operation_began[agents] >= _SETTLED)
         if call.entry not in _RESPONSIVE or not resting.any():
             return np.zeros(len(agents), np.bool_)
         given = dict(call.arguments)
         target = given.get("target") or given.get("leader") or given.get("among") or Who(PEOPLE)
         if not isinstance(target, Who):
             return np.asarray(resting)
-        heeded = crowd.is_one_of(target.name)
-        return np.asarray(resting & ~(heeded[crowd.count :].any() | (heeded[: crowd.count] & self.movers()).any()))
+        heeded = self._bodies.is_one_of(target.name)
+        return np.asarray(resting & ~(heeded[state.count :].any() | (heeded[: state.count] & self.movers()).any()))
 
     def of_wait(self, test: "Test", agents: Ints, passed: Flags) -> Ints:
         """`passed` holds, for all agents, who has ever got past this condition. For them it has done its job."""
@@ -145,6 +154,7 @@ class Outlook:
         return np.where((outlooks >= FIRST_BLAME) & (passed[agents] | (by_chance & passed.any())), RESTS, outlooks)
 
     def of_test(self, test: "Test", agents: Ints) -> Ints:
+        """Return the outlook of a condition for each."""
         if test.bound:
             outlooks = self._forecast(test.bound, agents, ENDS)
             return np.where(test(agents), ENDS, outlooks) if outlooks.any() else outlooks

@@ -46,7 +46,7 @@ class NumberOrTerm(Number):
 
 @dataclass(frozen=True)
 class ClipRole(Parameter):
-    """Checked against the cast once the whole shot is read."""
+    """A clip's role, which is checked against the cast once the whole shot is read."""
 
     allowed = "a role of the character's `clips`"
 

@@ -5,7 +5,7 @@ from ..take.trace import ConditionPart
 
 
 def parts_in_words(condition: Condition | None, depth: int = 0) -> tuple[ConditionPart, ...]:
-    """In the order of `Test.degrees`."""
+    """Return a condition and its parts in words, in the order of `Test.degrees`."""
     if condition is None:
         return ()
     if isinstance(condition, Call):

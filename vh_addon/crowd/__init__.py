@@ -1,1 +1,5 @@
-"""Private. The simulation: who moves where, and the Take that records it."""
+"""The agents' state (agents.py), the systems that change it, and the facade that entries get (crowd.py).
+
+A system is given only what it reads, and none knows the facade or the order of a step: simulation/ holds that.
+State is one array per quantity, so Python's work in a step grows with the passes and arrivals, and not with the agents.
+"""

@@ -41,7 +41,7 @@ class Traits(NamedTuple):
 
 
 class Motion(NamedTuple):
-    """Kept twice: as committed, and as proposed for the next step."""
+    """Where each agent is. It is kept twice: as committed, and as proposed for the next step."""
 
     position: Floats  # (agents, 3); z is the cell's height
     velocity: Floats  # (agents, 2)
@@ -51,6 +51,8 @@ class Motion(NamedTuple):
 
 
 class Journeys(NamedTuple):
+    """Each agent's route, and how it is getting on."""
+
     state: Ints
     waypoints: Floats  # (agents, MOST_WAYPOINTS, 2)
     regions: Ints  # (agents, MOST_WAYPOINTS)
@@ -60,7 +62,7 @@ class Journeys(NamedTuple):
     run_out: Floats  # how far it may walk on past the route's end
     nearest: Floats  # the least distance to its waypoint so far
     stalled: Floats  # seconds for which it has been held up
-    pace: Floats  # the share of its speed that the slope allows
+    pace: Floats  # the fraction of its speed that the slope allows
     wanted: Floats  # (agents, 2): the velocity that it would choose if alone
     spot: Ints  # where it will stand at its goal, or -1
     barred: Flags  # its only route leads through something shut
@@ -69,6 +71,7 @@ class Journeys(NamedTuple):
 
 
 def at_rest(positions: Floats, cells: Ints) -> Motion:
+    """Return the motion of agents who stand at these (agents, 3) positions."""
     count = len(cells)
     still = np.zeros(count, np.float32)
     return Motion(

@@ -1,8 +1,7 @@
 """Where running machines and graphs report, and what makes a Trace of it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,10 +26,8 @@ class ConditionValues(NamedTuple):
 class Tracer:
     def __init__(self, memory: Memory) -> None:
         self.names, self.links = [""], list[TracedTransition]()
-        self.state = memory.column("state", 0, np.int32)  # the innermost, as an index into `names`
         self.beat = memory.column("beat", 0, np.int32)  # steps of thought; unlike time, a veto takes one back
-        self.outer = ""  # while nodes are built: the full name of the state that they are in
-        self.machines: list[Any] = []  # and the machines built in it so far
+        self.state = np.zeros_like(self.beat)  # the innermost, as an index into `names`
         self._committed = self.state.copy()
         self._pending: list[tuple[Ints, int, Floats]] = []
         self._changes, self._changed_to = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
@@ -40,48 +37,41 @@ class Tracer:
         self.activities: list[Activity] = []
         self.readings: dict[int, ConditionValues] = {}
 
-    def full_name(self, name: str) -> str:
-        return f"{self.outer}/{name}" if self.outer else name
-
     def add_name(self, name: str) -> int:
+        """Return a number for a state's full name."""
         self.names.append(name)
         return len(self.names) - 1
 
     def add_link(self, link: TracedTransition) -> int:
+        """Return a number for a transition."""
         self.links.append(link)
         return len(self.links) - 1
 
-    @contextmanager
-    def inside(self, name: str, machines: list[Any]) -> Iterator[None]:
-        """Nodes built in this block are in the state of this full name. The machines among them join the list."""
-        before = self.outer, self.machines
-        self.outer, self.machines = name, machines
-        try:
-            yield
-        finally:
-            self.outer, self.machines = before
-
     def begin(self, agents: Ints) -> None:
+        """Start a step of thought, in no state."""
         if len(self.names) > 1:
             self.beat[agents] += 1
             self.state[agents] = 0
 
     def fire(self, agents: Ints, link: int, degrees: Sequence[Floats] = ()) -> None:
+        """Note that they take a transition, with the degrees of its condition's parts."""
         table = np.array(degrees, np.float32).T if degrees else np.empty((len(agents), 0), np.float32)
         self._pending.append((agents, link, table))
 
     def row_of_watched(self, agents: Ints) -> int | None:
+        """Return the watched agent's row among these sorted agents, if it is there."""
         if self.watched is None:
             return None
         row = int(np.searchsorted(agents, self.watched))
         return row if row < len(agents) and agents[row] == self.watched else None
 
     def read(self, row: int, link: int, degrees: Sequence[Floats], holds: Flags, open_: Flags) -> None:
+        """Keep how a transition was judged for the watched agent, who is in this row."""
         values = tuple(float(degree[row]) for degree in degrees)
         self.readings[link] = ConditionValues(self.links[link], values, bool(holds[row]), bool(open_[row]))
 
     def commit(self, step: int, vetoes: Ints) -> None:
-        """`step` counts from the first frame."""
+        """Record the changes of state, and the transitions of those not vetoed. `step` is from the first frame."""
         if len(self.names) == 1:
             return
         if len(changed := np.flatnonzero(self.state != self._committed)):
@@ -98,6 +88,7 @@ class Tracer:
             self._degrees.append(np.concatenate([degrees.ravel() for _, _, degrees in pending]))
 
     def trace(self) -> Trace:
+        """Return all that has been recorded."""
         changes = np.concatenate(self._changes)
         order = np.argsort(changes, kind="stable")
         return Trace(

@@ -11,8 +11,8 @@ from ..animation.clips.in_place import InPlaceClip
 from ..animation.skills.context import LAYERS
 from ..base.arrays import Floats, Ints
 from ..behaviour.entries.skills import PLAY
+from ..behaviour.entries.stances import FALLING
 from ..behaviour.skill_specs import skill_specs
-from ..crowd.activities.postures import FALLING
 from ..shot.clock import STEP
 from ..shot.model import Clip
 from ..take.model import Take

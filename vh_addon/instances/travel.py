@@ -7,8 +7,7 @@ import numpy as np
 from ..animation.cast.assets import CharacterAsset
 from ..animation.locomotion.creature import Creature, lie_of_the_land
 from ..base.arrays import Flags, Floats, Ints
-from ..behaviour.entries.stances import FALL
-from ..crowd.activities.postures import FALLING
+from ..behaviour.entries.stances import FALL, FALLING
 from ..maths.filters import sample, smooth, smoothstep
 from ..maths.rotations import Z, from_axis_angle, rotate
 from ..shot.clock import STEP

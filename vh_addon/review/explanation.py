@@ -73,6 +73,7 @@ class Explanation:
 
 
 def check_question(shot: Shot, agent: int, frame: int) -> None:
+    """Raise an InputError unless the shot has this agent and this frame."""
     count, frames, mistakes = shot.agent_count, shot.frame_range, []
     if not 0 <= agent < count:
         mistakes.append(f"{shot.origin}: there is no agent {agent}. Give an id from 0 to {count - 1}.")
@@ -83,42 +84,43 @@ def check_question(shot: Shot, agent: int, frame: int) -> None:
 
 
 def explain(shot: Shot, world: World, agent: int, frame: int, threads: int | None = None) -> Steps[Explanation]:
+    """Simulate as far as a frame, and return what the agent was doing on it, and why."""
     return (yield from explain_frames(shot, world, agent, [frame], threads))[frame]
 
 
 def explain_frames(
     shot: Shot, world: World, agent: int, frames: Sequence[int], threads: int | None = None
 ) -> Steps[dict[int, Explanation]]:
-    """Many frames for the price of one simulation, as far as the last of them."""
+    """Explain many frames for the price of one simulation, as far as the last of them."""
     for frame in (min(frames), max(frames)):
         check_question(shot, agent, frame)
     steps = {frame: int(steps_at(shot, np.array(frame))) + shot.pre_roll_steps for frame in frames}
     loop = StepLoop(shot, world, step_count(shot), threads)
-    crowd, tracer, seen, last = loop.crowd, loop.crowd.tracer, {}, max(steps.values())
+    tracer, seen, last = loop.tracer, {}, max(steps.values())
     tracer.watched, one, wanted = agent, np.array([agent]), set(steps.values())
-    at_once = min(max(20_000 // crowd.count, 1), 100)
+    at_once = loop.steps_per_slice
     for first in range(0, last + 1, at_once):
         yield Progress("Simulating", first / (last + 1))
-        with crowd.workers:
+        with loop.workers:
             for step in range(first, min(first + at_once, last + 1)):
                 tracer.activities, tracer.readings = [], {}
-                events = crowd.post.waiting(agent)
+                events = loop.events.waiting(agent)
                 loop.decide()
                 loop.propose()
                 loop.check()
                 if step in wanted:
                     active = sorted({each.name: each for each in tracer.activities}.values())
                     seen[step] = (
-                        bool(crowd.present[agent]),
-                        tracer.names[tracer.state[agent]] or STATE_NAMES[crowd.planner.states()[agent]],
-                        crowd.verdicts.reasons[crowd.verdicts.vetoes[agent]] or None,
+                        bool(loop.state.present[agent]),
+                        tracer.names[tracer.state[agent]] or STATE_NAMES[loop.planner.states()[agent]],
+                        loop.verdicts.reasons[loop.verdicts.vetoes[agent]] or None,
                         tuple(ActiveState(*each) for each in active),
                         list(tracer.readings.values()),
-                        {name: float(crowd.get(name, one)[0]) for name in crowd.variable_names()},
+                        {name: float(loop.variables.get(name, one)[0]) for name in loop.variables.names()},
                         events,
                     )
                 loop.commit()
-    trace, group, found = tracer.trace(), shot.groups[crowd.groups[agent]].name, {}
+    trace, group, found = tracer.trace(), shot.groups[loop.state.groups[agent]].name, {}
     firings, history = trace.firings(agent), transitions_of(shot, trace, agent)
     when = [firing.step + shot.pre_roll_steps for firing in firings]
     for frame, step in steps.items():
@@ -131,7 +133,7 @@ def explain_frames(
 
 
 def transitions_of(shot: Shot, trace: Trace, agent: int) -> tuple[Way, ...]:
-    """From a Take's trace, with no simulating. Each has the first frame that shows it, which may be past the last."""
+    """Return an agent's transitions from a trace, each with the first frame to show it, even past the last."""
     first, rate = shot.frame_range.start, shot.frame_rate
     return tuple(
         _way(first + math.ceil(step * STEP * rate - 1e-6), link, degrees, "fired")
@@ -153,6 +155,7 @@ def _way(frame: int, link: TracedTransition, degrees: Sequence[float], verdict: 
 
 
 def as_lines(answer: Explanation) -> Iterator[str]:
+    """Yield an explanation as lines for the terminal."""
     absent = "" if answer.present else " (not in the shot)"
     yield f"Agent {answer.agent} of '{answer.group}' on frame {answer.frame}: {answer.state}{absent}"
     if answer.veto:

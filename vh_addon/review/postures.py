@@ -9,8 +9,8 @@ from ..animation.cast.assets import Humanoid, mannequin
 from ..animation.cast.casting import AgentCasting
 from ..animation.skills.stances import seated_hips
 from ..base.arrays import Flags, Floats, Ints
+from ..behaviour.entries.stances import FALLING, SITTING
 from ..character.mannequin import BUILDS
-from ..crowd.activities.postures import FALLING, SITTING
 from ..shot.clock import STEP
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface

@@ -6,24 +6,23 @@ import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import Progress, Steps
+from ..behaviour.wait_analysis import Outlook
 from ..crowd.avoidance.constraints import keep_out_of_walls, limit_body
-from ..crowd.avoidance.headway import Headway
 from ..crowd.avoidance.moving_obstacles import heed_objects, keep_out_of_objects
-from ..crowd.avoidance.orca import Avoidance, new_duties
+from ..crowd.avoidance.orca import new_duties
 from ..crowd.avoidance.party_cohesion import keep_together
-from ..crowd.crowd import Crowd
 from ..crowd.navigation.door_waiting import wait_at_doors
 from ..crowd.navigation.path_following import add_steering, follow_routes
-from ..crowd.navigation.settling import move_along
-from ..crowd.spawn.replaying import Replays
-from ..crowd.state import ABSENT, PATIENCE
+from ..crowd.spawn.late_starts import no_shows
+from ..crowd.state import ABSENT
 from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..take.mapped_arrays import check_room, new_mapped_array, release_mapped_pages
 from ..take.model import Incident, Paths, Take
 from ..world.build import World
-from .behaviour_runner import BehaviourRunner
+from .dead_ends import DeadEnds
 from .pins import Pinned, Pins
+from .systems import Systems
 
 _LOOK_AHEAD = 2.0  # seconds simulated past the last frame
 _AGENT_STEPS_PER_SLICE = 20_000
@@ -31,168 +30,172 @@ _STAGE = "Simulating"
 
 
 def step_count(shot: Shot) -> int:
-    """With the pre-roll."""
+    """Return how many steps a shot is simulated for, with its pre-roll and 2 s past its last frame."""
     return shot.pre_roll_steps + math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
 
 
 def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinned | None = None) -> Steps[Take]:
+    """Simulate the whole shot, and return its Take. `pinned` holds the agents that are locked to an earlier one."""
     yield Progress(_STAGE, 0)
     steps = step_count(shot)
     check_room(shot, steps, shot.agent_count)
     loop = StepLoop(shot, world, steps, threads, pinned)
-    crowd, count = loop.crowd, loop.crowd.count
+    state, count = loop.state, loop.state.count
     positions, headings = new_mapped_array((steps, count, 3), np.float32), new_mapped_array((steps, count), np.float32)
     states, present = new_mapped_array((steps, count), np.uint8), new_mapped_array((steps, count), np.bool_)
-    at_once = min(max(_AGENT_STEPS_PER_SLICE // count, 1), 100)
+    at_once = loop.steps_per_slice
     for first in range(0, steps, at_once):
         yield Progress(_STAGE, first / steps)
-        with crowd.workers:
+        with loop.workers:
             for step in range(first, min(first + at_once, steps)):
                 loop.decide()
                 loop.propose()
                 loop.check()
-                positions[step], headings[step] = crowd.motion.position, crowd.motion.heading
-                states[step], present[step] = crowd.planner.states(), crowd.present
+                positions[step], headings[step] = state.motion.position, state.motion.heading
+                states[step], present[step] = loop.planner.states(), state.present
                 loop.replays.mark_moving(states[step])
                 loop.commit()
         release_mapped_pages()
     yield Progress(_STAGE, 1)
-    early, moods = shot.pre_roll_steps, crowd.postures.moods
+    early, moods = shot.pre_roll_steps, loop.postures.moods
     return Take(
-        shot, world, crowd.groups, crowd.numbers, positions[early:], headings[early:], states[early:], present[early:],
-        crowd.objects.moved(steps), crowd.planner.arrival_steps - early, loop.incidents(), crowd.tracer.trace(),
+        shot, world, state.groups, state.numbers, positions[early:], headings[early:], states[early:], present[early:],
+        loop.objects.moved(steps), loop.planner.arrival_steps - early, loop.incidents(), loop.tracer.trace(),
         pre_roll=Paths(positions[:early], headings[:early], present[:early]) if early else None,
-        plays=crowd.playing.finish(), characters=crowd.playing.characters,
-        gestures=crowd.gestures.finish(), moods=None if moods is None else moods[early:],
-        utterances=crowd.speaking.utterances(), expressions=crowd.speaking.expressions(),
+        plays=loop.clips.finish(), characters=loop.clips.characters,
+        gestures=loop.gestures.finish(), moods=None if moods is None else moods[early:],
+        utterances=loop.speech.utterances(), expressions=loop.speech.expressions(),
     )  # fmt: skip
 
 
-class StepLoop:
+class StepLoop(Systems):
+    """The order in which the systems run. A step is `decide`, `propose`, `check` and `commit`."""
+
     def __init__(self, shot: Shot, world: World, steps: int, threads: int | None, pinned: Pinned | None = None) -> None:
-        self.crowd = crowd = Crowd(shot, world, steps, threads)
-        self._minds, self.replays = BehaviourRunner(crowd), Replays(crowd, steps)
-        self._pins = Pins(crowd, pinned) if pinned else None
-        self._duties = new_duties(crowd.count if world.movers else 0)
-        self._headway = Headway(crowd.count, crowd.workers)
-        self._avoidance = Avoidance(crowd.count, crowd.workers, crowd.ways.views, crowd.table)
-        self._in_parties = np.flatnonzero(np.bincount(crowd.leaders, minlength=crowd.count)[crowd.leaders] > 1)
+        super().__init__(shot, world, steps, threads)
+        state = self.state
+        self.steps_per_slice = min(max(_AGENT_STEPS_PER_SLICE // state.count, 1), 100)
+        self._pins = Pins(world, state, self.workers, pinned) if pinned else None
+        self._duties = new_duties(state.count if world.movers else 0)
+        self._in_parties = np.flatnonzero(np.bincount(state.leaders, minlength=state.count)[state.leaders] > 1)
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
         self._labels = world.labels if shot.ground else np.empty(0, np.int8)  # of one kind, so as to compile once
         self._new: Ints = np.empty(0, np.int64)
-        given = crowd.given_headings
-        self._may_turn = np.isnan(given)
-        crowd.motion.heading[:] = np.where(self._may_turn, crowd.drawn("heading", lambda _: (-math.pi, math.pi)), given)
-        crowd.refresh()
+        self._may_turn = np.isnan(given := self.starts.headings)
+        state.motion.heading[:] = np.where(self._may_turn, state.drawn("heading", lambda _: (-math.pi, math.pi)), given)
+        state.refresh()
 
     def decide(self) -> None:
-        crowd, minds, orders = self.crowd, self._minds, self.crowd.orders
-        if crowd.world.movers:
-            crowd.objects.update()
-            crowd.handling.update()
-            crowd.planner.reopen(crowd.ways.update(*crowd.objects.standing()))
+        """Move doors and loads, let people in, sense, and have the behaviours give their orders."""
+        state, runner, orders = self.state, self.runner, self.state.orders
+        if self.world.movers:
+            self.doors.update()
+            self.handling.update()
+            self.planner.reopen(self.nav.update(*self.objects.standing()))
         self.replays.enter()
         locked = self._pins.enter() if self._pins else self._new[:0]
-        self._new = np.union1d(locked, crowd.arrivals.admit()) if crowd.arrivals.pending.any() else locked
-        crowd.senses.update()
+        self._new = np.union1d(locked, self.emitter.admit()) if state.pending.any() else locked
+        self.senses.update()
         if len(self._new):
-            minds.start(self._new)
-        crowd.memory.save(minds.vetoable)
-        crowd.begin()
-        orders.speed[:] = crowd.usual_speed
-        if len(minds.thinking):
-            orders.clear(slice(None) if len(minds.thinking) == crowd.count else minds.thinking)
-            minds.think()
-            crowd.cruising.steer()
-            crowd.postures.steer()
-            if np.count_nonzero(crowd.was_absent):
-                self._new = np.union1d(self._new, np.flatnonzero(crowd.was_absent & crowd.present))
+            runner.start(self._new)
+        state.memory.save(runner.vetoable)
+        self.stuck.look()
+        self.travel.begin()
+        state.was_absent = ~state.present
+        state.memory.expire_leases()
+        self.control.begin()
+        self.senses.begin()
+        orders.speed[:] = orders.usual_speed
+        if len(runner.thinking):
+            orders.clear(slice(None) if len(runner.thinking) == state.count else runner.thinking)
+            runner.think()
+            self.cruising.steer()
+            self.clips.keep_down()
+            self.postures.steer()
+            if np.count_nonzero(state.was_absent):
+                self._new = np.union1d(self._new, np.flatnonzero(state.was_absent & state.present))
         if self._pins:
             self._pins.hold_presence()
-        crowd.planner.take_orders(minds.thinking, self._new)
+        self.planner.take_orders(runner.thinking, self._new)
 
     def propose(self) -> None:
-        crowd = self.crowd
-        floors, walls, split, count = crowd.world.floors, crowd.world.walls, crowd.workers.split, crowd.count
-        traits, motion, journeys, orders = crowd.traits, crowd.motion, crowd.journeys, crowd.orders
+        """Turn the orders into a step that avoids others, and that a body can take."""
+        state, split, count = self.state, self.workers.split, self.state.count
+        floors, walls = self.world.floors, self.world.walls
+        traits, motion, journeys, orders = state.traits, state.motion, state.journeys, state.orders
         traits.speed[:] = orders.speed
-        if self._minds.has_controllers:
-            traits.speed[:] *= crowd.manner[:, 0]
-            traits.space[:], traits.patience[:] = crowd.manner[:, 1], crowd.manner[:, 2]
-        for access in crowd.ways.accesses:
+        if self.runner.has_controllers:
+            traits.speed[:] *= state.adjustments[:, 0]
+            traits.space[:], traits.patience[:] = state.adjustments[:, 1], state.adjustments[:, 2]
+        for access in self.nav.accesses:
             own, free, barred = (access.world.floors, access.world.walls), access.agents, access.agents[:0]
             if np.count_nonzero(journeys.barred):
                 free, barred = free[~journeys.barred[free]], free[journeys.barred[free]]
             for regions, agents in ((access.now, free), (access.at_best, barred)):
                 if len(agents):
-                    common = *own, regions, traits, motion, journeys
-                    split(follow_routes, len(agents), agents, crowd.step, *common)
+                    split(follow_routes, len(agents), agents, state.step, *own, regions, traits, motion, journeys)
             if access.gates.any():
-                wait_at_doors(access.agents, *own, access.at_best, access.gates, traits, crowd.near, motion, journeys)
-        self._headway.keep(traits, crowd.near, motion, journeys)
-        if len(thinking := self._minds.thinking):
-            steering = orders.route_gain, orders.pull, orders.fastest
-            split(add_steering, len(thinking), thinking, crowd.step, floors, walls, *steering, traits, motion, journeys)
+                wait_at_doors(access.agents, *own, access.at_best, access.gates, traits, state.near, motion, journeys)
+        self.headway.keep(traits, state.near, motion, journeys)
+        if len(thinking := self.runner.thinking):
+            steering = orders.route_weight, orders.pull, orders.fastest
+            split(add_steering, len(thinking), thinking, state.step, floors, walls, *steering, traits, motion, journeys)
         if len(self._in_parties):
-            keep_together(self._in_parties, crowd.leaders, walls, traits, motion, journeys)
-        crowd.director.steer()
+            keep_together(self._in_parties, state.leaders, walls, traits, motion, journeys)
+        self.director.steer()
         if len(self._new):
             self._set_off(self._new)
-        if crowd.world.movers:
-            traffic, swept = crowd.objects.traffic(crowd.step), crowd.objects.swept(crowd.step)
-            split(heed_objects, count, traffic, swept, crowd.table, traits, motion, journeys, self._duties)
+        if self.world.movers:
+            obstacles, swept = self.objects.obstacles(), self.objects.swept()
+            split(heed_objects, count, obstacles, swept, self.table, traits, motion, journeys, self._duties)
         self.replays.show_intent()
         if self._pins:
             self._pins.make_way()
-        self._avoidance.avoid(traits, motion, journeys, self._duties, crowd.near, crowd.proposed.velocity)
-        crowd.director.restrain()
-        if self._minds.has_controllers:
-            motion = motion._replace(velocity=motion.velocity + crowd.withheld)
-            crowd.withheld[:] = 0
-        split(limit_body, count, traits, journeys, orders.facing, motion, crowd.proposed)
+        self.avoidance.avoid(traits, motion, journeys, self._duties, state.near, state.proposed.velocity)
+        self.director.restrain()
+        if self.runner.has_controllers:
+            motion = motion._replace(velocity=motion.velocity + state.withheld)
+            state.withheld[:] = 0
+        split(limit_body, count, traits, journeys, orders.facing, motion, state.proposed)
 
     def _set_off(self, agents: Ints) -> None:
-        """Newcomers face their way. Those who appear during the shot are already walking."""
-        crowd = self.crowd
-        motion, journeys = crowd.motion, crowd.journeys
-        routed = (journeys.length[agents] > 0) & (crowd.traits.goal[agents] >= 0)
-        ahead = np.where(
-            routed[:, None], journeys.waypoints[agents, 0] - motion.position[agents, :2], crowd.orders.pull[agents]
-        )
-        turning = ahead.any(axis=1) & (self._may_turn[agents] | (crowd.step > 0))
+        """Turn newcomers to face their way. Those who appear during the shot are already walking."""
+        state, motion, journeys = self.state, self.state.motion, self.state.journeys
+        routed = (journeys.length[agents] > 0) & (state.traits.goal[agents] >= 0)
+        to_waypoint = journeys.waypoints[agents, 0] - motion.position[agents, :2]
+        ahead = np.where(routed[:, None], to_waypoint, state.orders.pull[agents])
+        turning = ahead.any(axis=1) & (self._may_turn[agents] | (state.step > 0))
         motion.heading[agents[turning]] = np.arctan2(ahead[turning, 1], ahead[turning, 0])
-        if crowd.step:
+        if state.step:
             motion.velocity[agents] = journeys.wanted[agents]
-        crowd.refresh()
+        state.refresh()
 
     def check(self) -> None:
-        """The group's controllers, and then two that nothing can switch off: objects, and last of all walls."""
-        crowd, minds = self.crowd, self._minds
-        world, split, verdicts = crowd.world, crowd.workers.split, crowd.verdicts
-        if minds.has_controllers:
-            crowd.next_manner[:] = 1, 0, PATIENCE
+        """Run each group's controllers, and then two that nothing can switch off: objects, and last of all walls."""
+        state, runner, verdicts = self.state, self.runner, self.verdicts
+        if runner.has_controllers:
+            self.control.reset()
         self._impose()
-        crowd.handling.propose()
-        minds.control()
-        crowd.postures.hold()
-        while crowd.orders.fences:
-            agents, place, side = crowd.orders.fences.pop()
-            agents = agents[crowd.inside(agents, place) == side]
-            out = agents[crowd.sites.covers(place, crowd.proposed.position[agents]) != side]
-            crowd.proposed.position[out], crowd.proposed.velocity[out] = crowd.motion.position[out], 0
-        if minds.has_controllers:
-            crowd.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))
-            vetoed = verdicts.vetoes > 0
-            crowd.manner[~vetoed] = crowd.next_manner[~vetoed].clip((0.05, 0, 0.1), (8, 2, 1000))
+        self.handling.propose()
+        runner.control()
+        self.postures.hold()
+        while state.orders.fences:
+            agents, place, side = state.orders.fences.pop()
+            agents = agents[self.bodies.inside(agents, place) == side]
+            out = agents[self.sites.covers(place, state.proposed.position[agents]) != side]
+            state.proposed.position[out], state.proposed.velocity[out] = state.motion.position[out], 0
+        if runner.has_controllers:
+            state.hold(np.flatnonzero(verdicts.vetoes | verdicts.stops))
+            self.control.commit(vetoed := verdicts.vetoes > 0)
             if vetoed.any():
-                crowd.memory.restore(vetoed)
-                minds.take_back(vetoed)
-        bodies = crowd.traits, crowd.motion, crowd.proposed
-        if world.movers:
-            split(keep_out_of_objects, crowd.count, crowd.objects.traffic(crowd.step), crowd.table, *bodies)
-        for view in crowd.ways.views:
-            split(keep_out_of_walls, crowd.count, *view, self._labels, self._forbidden, *bodies)
-        crowd.director.enforce()
+                state.memory.restore(vetoed)
+                runner.take_back(vetoed)
+        bodies = state.traits, state.motion, state.proposed
+        if self.world.movers:
+            self.workers.split(keep_out_of_objects, state.count, self.objects.obstacles(), self.table, *bodies)
+        for view in self.nav.views:
+            self.workers.split(keep_out_of_walls, state.count, *view, self._labels, self._forbidden, *bodies)
+        self.director.enforce()
         self._impose(is_last=True)
 
     def _impose(self, is_last: bool = False) -> None:
@@ -203,27 +206,37 @@ class StepLoop:
             self._pins.propose()
 
     def commit(self) -> None:
-        crowd = self.crowd
-        crowd.playing.note()
-        crowd.gestures.note()
-        crowd.postures.note()
-        crowd.speaking.note()
-        crowd.tracer.commit(crowd.step - crowd.pre_roll_steps, crowd.verdicts.vetoes)
-        crowd.motion, crowd.proposed = crowd.proposed, crowd.motion
-        crowd.motion.velocity[(crowd.traits.presence == ABSENT).nonzero()] = 0
-        crowd.step += 1
-        crowd.refresh()
-        crowd.planner.settle()
-        if crowd.world.rests:
-            move_along(crowd)
-        for rule, agents, others in crowd.contacts.update():
-            self._minds.callbacks[rule](agents, others)
-        crowd.post.deliver(crowd.verdicts.vetoes > 0)
-        crowd.verdicts.turn_over()
+        """Record the proposed step and make it the current one. Arrivals claim spots, and events are delivered."""
+        state = self.state
+        self.clips.note()
+        self.gestures.note()
+        self.cadence.note()
+        self.speech.note()
+        self.tracer.commit(state.step - state.pre_roll_steps, self.verdicts.vetoes)
+        state.motion, state.proposed = state.proposed, state.motion
+        state.motion.velocity[(state.traits.presence == ABSENT).nonzero()] = 0
+        state.step += 1
+        state.refresh()
+        self.planner.settle()
+        if self.world.rests:
+            self.planner.move_along()
+        for touch in self.contacts.update():
+            self.runner.call_back(*touch)
+        self.events.deliver(vetoed := self.verdicts.vetoes > 0)
+        self.variables.commit(vetoed)
+        self.verdicts.turn_over()
 
     def incidents(self) -> tuple[Incident, ...]:
-        failures = self._minds.incidents()
-        unmet = [Incident(*each) for each in self.crowd.director.finish()]
-        found, early = (*failures, *unmet, *self.crowd.arrivals.incidents()), self.crowd.pre_roll_steps
+        """After the last step: return who gave up, who can never finish, who never came, and what was not met."""
+        shot, world, state, runner = self.shot, self.world, self.state, self.runner
+        outlook = Outlook(shot, world, state, self.bodies, self.stuck)
+        outlooks = runner.foresee(outlook)
+        dead_ends = DeadEnds(
+            shot, world, state, self.sites, self.bodies, self.objects, self.stuck, self.nav, self.planner, outlook
+        )
+        found = [*runner.failures(), *dead_ends.unreachable(), *dead_ends.stalled(outlooks, runner.why_failed)]
+        found = [*reversed({each.agent: each for each in reversed(found)}.values())]  # the first of each agent
+        found += [Incident("absent", -1, 0, each) for each in no_shows(shot)]
+        found += [*self.director.finish(), *self.emitter.incidents()]
         # One who gave up in the pre-roll is first seen to have on the first frame.
-        return tuple(each._replace(step=max(each.step - early, 0)) for each in found)
+        return tuple(each._replace(step=max(each.step - state.pre_roll_steps, 0)) for each in found)

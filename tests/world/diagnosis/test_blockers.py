@@ -124,8 +124,8 @@ def test_a_walker_is_told_of_a_parked_van_a_wall_ahead_and_the_floor_s_end():
     shot = Shot((Group("a", 1, spot(-2, -3)),), things=(van,))
     loop = StepLoop(shot, world := finish(build_world(join({**FLOOR, **doorway()}.items()), shot)), 10, 1)
     loop.decide()
-    why = [loop.crowd.ways.why_not(0, at - world.origin) for at in ((-2, 0, 0), (-2, -5, 0))]
+    why = [loop.nav.why_not(0, at - world.origin) for at in ((-2, 0, 0), (-2, -5, 0))]
     assert why[0] == "" and why[1].startswith("The floor of 'Floor' ends at (-2.0, -4.")
-    assert loop.crowd.ways.why_not(0, spot(6, 0)).startswith("'van' at (-1.")
-    loop.crowd.ways.update(frozenset(), frozenset())
-    assert loop.crowd.ways.why_not(0, (1, -3, 0) - world.origin).startswith("The wall 'A0' at (-0.")
+    assert loop.nav.why_not(0, spot(6, 0)).startswith("'van' at (-1.")
+    loop.nav.update(frozenset(), frozenset())
+    assert loop.nav.why_not(0, (1, -3, 0) - world.origin).startswith("The wall 'A0' at (-0.")

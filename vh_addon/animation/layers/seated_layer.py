@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...base.arrays import Floats
+from ...behaviour.entries.stances import FALLING, SITTING
 from ...behaviour.skill_specs import HAND_OVER
 from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses, to_local, to_world
-from ...crowd.activities.postures import FALLING, SITTING
 from ...maths.filters import smoothstep
 from ...maths.rotations import nlerp
 from ...take.records import ARMS, POSTURE, Gesture

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...behaviour.entries.stances import FALL, JUMP, KICK, SIT_DOWN
+from ...behaviour.entries.stances import FALL, FALLING, JUMP, KICK, SIT_DOWN, SITTING
 from ...character.skeleton import (
     ANKLE,
     BALL,
@@ -20,7 +20,6 @@ from ...character.skeleton import (
     Body,
     Poses,
 )
-from ...crowd.activities.postures import FALLING, SITTING
 from ...maths.filters import monotone_curve, smoothstep
 from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse, nlerp, rotate
 from ...world.geometry.ground import drop_to_surface

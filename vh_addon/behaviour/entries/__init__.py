@@ -1,26 +1,7 @@
-"""The built-in vocabulary. Entries need numpy alone, so that checking a shot stays quick."""
+"""The built-in vocabulary. Entries need only numpy and what docs/extending.md promises, so checking stays quick."""
 
-from . import (  # noqa: F401 (importing them registers their entries)
-    actions,
-    avoidance,
-    clips,
-    conditions,
-    controllers,
-    cues,
-    doors,
-    flocking,
-    meetings,
-    pairing,
-    paths,
-    patterns,
-    predicates,
-    props,
-    reactions,
-    scene,
-    skills,
-    speech,
-    stances,
-    steering,
-    strategies,
-    wait_forecasts,
-)
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):  # importing one registers its entries
+    import_module(f".{_module.name}", __name__)

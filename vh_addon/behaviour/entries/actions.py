@@ -1,27 +1,18 @@
 """Going, waiting, appearing and telling."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from ...base.arrays import Floats, Ints, rows_of
-from ...crowd.direction.appointments import Appointment
-from ...crowd.navigation.facing_marks import has_facing, turn_on_marks
-from ...crowd.state import ABSENT
-from ...crowd.statuses import DONE, FAILED, RUNNING, done_where, every
+from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...crowd.statuses import DONE, RUNNING
 from ...shot import operations, places
 from ...shot.things import PEOPLE
-from ...take.records import ARRIVED, ARRIVING
 from ..parameters import Event, Number, Place, Places, Switch, Target, Variable, Word
 from ..partition import rows_by_value
 from ..registry import action
+from ..statuses import done_where, every
 from .movement import angles_of, frame_to_arrive
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 Choices = tuple[tuple[places.Place, float], ...]
 
@@ -29,42 +20,15 @@ _THROUGH = Switch("Be done on entering, without slowing down or taking a spot", 
 _TRACKED = 0.15  # radians
 
 
-def _walk_to(crowd: Crowd, agents: Ints, goal: int, place: places.Place) -> Ints:
-    journeys, own = crowd.journeys, rows_of(agents)
-    bound = crowd.traits.goal[own] == goal
-    statuses = done_where(bound & (journeys.state[own] == ARRIVED))
-    if len(rows := (bound & journeys.stranded[own]).nonzero()[0]):
-        statuses[rows] = crowd.fail(agents[rows], "no route", place)
-    if has_facing(place) and len(rows := (statuses == DONE).nonzero()[0]):
-        statuses[rows] = done_where(crowd.postures.have_turned(agents[rows], turn_on_marks(crowd, agents[rows], place)))
-    crowd.orders.head_for(agents[statuses == RUNNING] if statuses.any() else agents, goal)
-    return statuses
-
-
-def _walk_on_time(crowd: Crowd, agents: Ints, goal: int, through: bool, due: Appointment) -> Ints:
-    timing, statuses = crowd.director.timing, every(agents, RUNNING)
-    going = (crowd.traits.goal[agents] == goal) & np.isin(crowd.journeys.state[agents], (ARRIVING, ARRIVED))
-    timing.arrive(agents[going], due.of(going))
-    if (away := ~going).any():
-        going[away] = timing.walk(agents[away], due.of(away), goal, through)
-    statuses[going] = _walk_to(crowd, agents[going], goal, due.place)
-    return statuses
-
-
 def _travel(
-    crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, shares: Floats,
-    due: Appointment | None = None,
+    crowd: Crowd, agents: Ints, choices: Choices, chosen: Ints, through: bool, fractions: Floats, memo: Memo,
+    arrive_on: Floats | None = None,
 ) -> Ints:  # fmt: skip
     statuses = every(agents, RUNNING)
     for number, rows in rows_by_value(chosen):
-        some, place = agents[rows], choices[number][0]
-        goal = crowd.planner.goal(place, through, shares[number])
-        if due:
-            statuses[rows] = _walk_on_time(
-                crowd, some, goal, through, due._replace(place=place, frames=due.frames[rows])
-            )
-        else:
-            statuses[rows] = _walk_to(crowd, some, goal, place)
+        place = choices[number][0]
+        due = None if arrive_on is None else crowd.timing.due(place, arrive_on[rows], memo)
+        statuses[rows] = crowd.routes.go_to(agents[rows], place, through, fractions[number], due)
     return statuses
 
 
@@ -76,14 +40,13 @@ def _travel(
 def go_to(crowd: Crowd, agents: Ints, place: Choices, through: bool, arrive_on: Floats | None, memo: Memo) -> Ints:
     """Walk to a place and take a free spot in it, waiting at shut doors. On a mark with a `facing`, turn that way.
     Fails with `no route`."""
-    due = None if arrive_on is None else Appointment(place[0][0], arrive_on, memo)
     if len(place) == 1:
-        goal = crowd.planner.goal(place[0][0], through)
-        return _walk_on_time(crowd, agents, goal, through, due) if due else _walk_to(crowd, agents, goal, place[0][0])
+        due = None if arrive_on is None else crowd.timing.due(place[0][0], arrive_on, memo)
+        return crowd.routes.go_to(agents, place[0][0], through, due=due)
     weights, choice = np.array([weight for _, weight in place]), memo["choice"]
     if len(new := agents[np.isnan(choice[agents])]):
         choice[new] = np.searchsorted(np.cumsum(weights), memo.draw(new) * weights.sum(), "right")
-    return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum(), due)
+    return _travel(crowd, agents, place, choice[agents].astype(int), through, weights / weights.sum(), memo, arrive_on)
 
 
 @action(among=Places("The goals. A weight is added to its goal's score"), through=_THROUGH)
@@ -98,18 +61,17 @@ def decide(crowd: Crowd, agents: Ints, among: Choices, through: bool, memo: Memo
         for batch in np.array_split(some, min(len(some), 32)):
             scores = np.array([weight + 1e-6 * memo.draw(batch) for _, weight in among])
             for strategy in crowd.strategies[group]:
-                scores += [strategy.answer(strategy(batch, place), batch.shape) for place, _ in among]
+                scores += [strategy.score(batch, place) for place, _ in among]
             choice[batch] = np.nan_to_num(scores, nan=-np.inf).argmax(axis=0)
             choice[batch] = np.nan_to_num(choice[crowd.leaders[batch]], nan=choice[batch])
-            _travel(crowd, batch, among, choice[batch].astype(int), through, np.ones(len(among)))
+            _travel(crowd, batch, among, choice[batch].astype(int), through, np.ones(len(among)), memo)
     chosen = choice[agents].astype(int)
-    statuses = _travel(crowd, agents, among, chosen, through, np.ones(len(among)))
+    statuses = _travel(crowd, agents, among, chosen, through, np.ones(len(among)), memo)
     there = statuses == DONE
     for group, number in sorted(set(zip(crowd.groups[agents[there]].tolist(), chosen[there].tolist()))):
         some = agents[there & (crowd.groups[agents] == group) & (chosen == number)]
         for strategy in crowd.strategies[group]:
-            if strategy.entry.review:
-                strategy(some, among[number][0], hook=strategy.entry.review)
+            strategy.review(some, among[number][0])
     return statuses
 
 
@@ -122,7 +84,7 @@ def wait(crowd: Crowd, agents: Ints, seconds: Floats | None, memo: Memo) -> Ints
 @action(place=Place("The place"))
 def stay_in(crowd: Crowd, agents: Ints, place: places.Place) -> Ints:
     """Once in the place, neither walk nor be jostled out of it. Run it beside other operations; it never ends."""
-    crowd.orders.fences.append((agents, place, True))
+    crowd.orders.fence(agents, place, True)
     return every(agents, RUNNING)
 
 
@@ -140,7 +102,7 @@ def face(crowd: Crowd, agents: Ints, target: operations.Target) -> Ints:
 @action(to=Number("The speed", unit="m/s", least=0.1, most=8), instant=True)
 def set_speed(crowd: Crowd, agents: Ints, to: Floats) -> Ints:
     """Change one's usual speed, from now on."""
-    crowd.usual_speed[agents] = crowd.orders.speed[agents] = to
+    crowd.orders.usual_speed[agents] = crowd.orders.speed[agents] = to
     return every(agents, DONE)
 
 
@@ -177,16 +139,16 @@ def send(
     crowd: Crowd, agents: Ints, event: str, to: operations.Who | None, within: Floats | None, nearest: bool
 ) -> Ints:
     """Raise an event for others. It arrives on the next step, and waits until it is acted on."""
-    among = to or operations.Who(PEOPLE)
+    among = to.name if to else PEOPLE
     if within is None and not nearest:
-        everyone = np.flatnonzero(crowd.is_one_of(among.name)[: crowd.count] & crowd.present)
-        crowd.post.send(event, everyone if len(agents) > 1 else everyone[everyone != agents[0]], agents)
+        everyone = np.flatnonzero(crowd.is_one_of(among)[: crowd.count] & crowd.present)
+        crowd.events.send(event, everyone if len(agents) > 1 else everyone[everyone != agents[0]], agents)
     else:
         ranges = np.full(len(agents), 1e9) if within is None else within
         most = 1 if nearest else max(int(crowd.count_near(agents, among, ranges).max()), 1)
         others = crowd.neighbours(agents, among, ranges, most)
         rows, columns = np.nonzero((others >= 0) & (others < crowd.count))
-        crowd.post.send_each(event, others[rows, columns], agents[rows])
+        crowd.events.send_each(event, others[rows, columns], agents[rows])
     return every(agents, DONE)
 
 
@@ -197,33 +159,25 @@ def send(
 def shout(crowd: Crowd, agents: Ints, seconds: Floats, carries: Floats, memo: Memo) -> Ints:
     """Make a noise that others can hear, through walls too."""
     over = memo.elapsed(agents) >= seconds
-    crowd.senses.loudness[agents[~over]] = np.ceil(carries[~over])
+    crowd.senses.shout(agents[~over], carries[~over])
     return done_where(over)
 
 
 @action(instant=True)
 def leave(crowd: Crowd, agents: Ints, memo: Memo) -> Ints:
     """Vanish from the shot. With the direction `out_of_view`, first walk on until the camera does not see it."""
-    gone = np.ones(len(agents), np.bool_)
-    if offstage := crowd.director.offstage:
-        gone = offstage.hides(agents, crowd.position[agents]) | ~crowd.present[agents]
-        offstage.walk_off(agents[~gone], memo)
-    crowd.traits.presence[agents[gone]] = ABSENT
-    crowd.refresh()
-    return done_where(gone)
+    return done_where(crowd.leave(agents, memo))
 
 
 @action(place=Place("Where; where one left, if left out", default=None))
 def appear(crowd: Crowd, agents: Ints, place: places.Place | None, memo: Memo) -> Ints:
     """Come back after `leave`, as soon as there is room."""
-    away = agents[~crowd.present[agents]]
-    if len(away):
-        crowd.arrivals.bring_back(away, place, memo.draw(away))
+    if len(away := agents[~crowd.present[agents]]):
+        crowd.appear(away, place, memo.draw(away))
     return done_where(crowd.present[agents])
 
 
 @action(reason=Word("For `failed` and the report", default="gave up"))
 def fail(crowd: Crowd, agents: Ints, reason: str) -> Ints:
     """Fail, which ends all operations round it up to the nearest `try`."""
-    crowd.fail(agents, reason)
-    return every(agents, FAILED)
+    return crowd.fail(agents, reason)

@@ -1,20 +1,15 @@
 """What the actions of the hands share: walking up to a point, choosing a hand, and timing it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...crowd.statuses import DONE, RUNNING
 from ...shot.clock import STEP
 from .movement import approach, capped, lengths
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 STILL, UP = np.zeros(2), np.array([0.0, 0, 1])
 OUT_OF_REACH = "out of reach"
@@ -55,7 +50,7 @@ def step_up(crowd: Crowd, agent: int, stand: Floats, facing: float, memo: Memo) 
         return RUNNING
     left = float(lengths(off))
     if left < _LAST_STEP and abs(off[2]) < 1:
-        crowd.handling.lead(agent, capped(4 * off[None, :2], np.array([0.38]))[0] * (left > _THERE / 2), facing)
+        crowd.orders.lead(agent, capped(4 * off[None, :2], np.array([0.38]))[0] * (left > _THERE / 2), facing)
     else:
         velocities, (left,) = approach(crowd, agents, stand[None], memo)
         crowd.orders.steer(agents, velocities)
@@ -71,7 +66,7 @@ def step_up(crowd: Crowd, agent: int, stand: Floats, facing: float, memo: Memo) 
 
 def free_hands(crowd: Crowd, agent: int, hand: str, first: int = 1) -> list[int]:
     """The sides that `hand` means, or none if they are full."""
-    free = [side for side in (first, 1 - first) if crowd.handling.hand(side)[agent] < 0]
+    free = [side for side in (first, 1 - first) if crowd.hands.hand(side)[agent] < 0]
     if hand == "either":
         return free[:1]
     wanted = {"left": [0], "right": [1], "both": [0, 1]}[hand]

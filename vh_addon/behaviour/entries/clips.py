@@ -1,24 +1,18 @@
 """Playing a character's clips."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.statuses import done_where
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot.clock import STEP
 from ...shot.needs import GAITS
 from ...take.records import CLIP_PARTS
 from ..parameters import Number, Switch, Word
 from ..partition import rows_by_value
 from ..registry import action
+from ..statuses import done_where
 from ..word_parameters import ClipRole
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _LEAST_SPEEDS = {"walk": 0.0, "jog": 2.5, "run": 3.2, "sprint": 5.0}
 _STRIDE = 1.0  # seconds that one round of a gait lasts
@@ -43,15 +37,15 @@ def play(
 ) -> Ints:
     """Play a clip where one stands or, beside an operation that walks, with the upper body. `idle` works for any
     character. So do `walk`, `jog`, `run` and `sprint`, which set the pace, and lead straight on if nothing steers."""
-    elapsed, chosen, playing = memo.elapsed(agents), memo["clip"], crowd.playing
+    elapsed, chosen = memo.elapsed(agents), memo["clip"]
     if clip not in GAITS and len(new := agents[np.isnan(chosen[agents])]):
-        chosen[new] = playing.choose(new, clip, memo.draw(new))
-    once = _STRIDE if clip in GAITS else playing.seconds[chosen[agents].astype(int)]
+        chosen[new] = crowd.clips.choose(new, clip, memo.draw(new))
+    once = _STRIDE if clip in GAITS else crowd.clips.seconds[chosen[agents].astype(int)]
     lasts = seconds if seconds is not None else np.round(times) * once + (np.inf if loop else 0)
     if part and clip not in GAITS:
         for number, rows in rows_by_value(chosen[agents].astype(int)):
             elapsed[rows] = crowd.gestures.perform(
-                agents[rows], "play", CLIP_PARTS[part], memo, lasts=lasts[rows], detail=playing.clip(number)
+                agents[rows], "play", CLIP_PARTS[part], memo, lasts=lasts[rows], detail=crowd.clips.clip(number)
             )
         return done_where(elapsed >= lasts)
     over = elapsed + STEP / 2 >= lasts
@@ -61,5 +55,5 @@ def play(
         crowd.cruising.keep(going)
         crowd.cruising.set_speed(going, crowd.speed(going))
     else:
-        playing.order(going, chosen[going].astype(int), np.round(crowd.time - elapsed[~over], 6))
+        crowd.clips.play(going, chosen[going].astype(int), np.round(crowd.time - elapsed[~over], 6))
     return done_where(over)

@@ -1,21 +1,15 @@
 """What an agent can ask about itself and its surroundings."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import operations, places
 from ...shot.things import PEOPLE
 from ..parameters import Event, Label, Number, Place, Target, Variable, Word
 from ..registry import condition
 from .movement import angles_of
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _BODY = Target("Whom or what; of a group, anyone", or_place=False)
 _REASON = Word("The reason; any, if left out", default=None)
@@ -40,7 +34,7 @@ def inside(crowd: Crowd, agents: Ints, place: places.Place) -> Flags:
 @condition(label=Label("The label"))
 def on(crowd: Crowd, agents: Ints, label: str) -> Flags:
     """One stands on ground with this label."""
-    return crowd.world.labels[crowd.motion.cell[agents]] == [each.name for each in crowd.shot.ground].index(label)
+    return crowd.labels.is_on(agents, label)
 
 
 @condition(target=Target("What to look for"), side=Word("The quarter round one", choices=_SIDES, default="ahead"))
@@ -79,32 +73,31 @@ def wave_passes(
 )
 def crowded(crowd: Crowd, agents: Ints, count: Floats, within: Floats, among: operations.Who | None) -> Flags:
     """At least so many others are this close."""
-    return crowd.count_near(agents, among or operations.Who(PEOPLE), within) >= count
+    return crowd.count_near(agents, among.name if among else PEOPLE, within) >= count
 
 
 @condition(target=_BODY)
 def sees(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
     """The target is in range and in view, and neither the set nor an object hides it."""
-    return crowd.senses.watch(target.name, agents).seen[agents]
+    return crowd.senses.sees(agents, target.name)
 
 
 @condition(target=_BODY)
 def hears(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
     """The target moves within hearing, or its shout carries this far."""
-    return crowd.senses.watch(target.name, agents).heard[agents]
+    return crowd.senses.hears(agents, target.name)
 
 
 @condition(target=_BODY)
 def remembers(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
     """The target is seen or heard, or was within the span of one's memory."""
-    return crowd.senses.recall(target.name, agents).known
+    return crowd.locate(agents, target, sensed=True).known
 
 
 @condition(target=_BODY)
 def touches(crowd: Crowd, agents: Ints, target: operations.Who) -> Flags:
     """One is in contact with the target."""
-    touchers, others = crowd.contacts.pairs.T
-    return np.isin(agents, touchers[crowd.is_one_of(target.name)[others]])
+    return crowd.contacts.touches(agents, target.name)
 
 
 @condition(seconds=Number("How long", unit="s", least=0))
@@ -129,7 +122,7 @@ def _between(values: Floats, least: Floats | None, most: Floats | None) -> Flags
 @condition(name=Event("The event"))
 def event(crowd: Crowd, agents: Ints, name: str) -> Flags:
     """This event has come, and has not been acted on yet."""
-    return crowd.post.inbox(name)[agents]
+    return crowd.events.inbox(name)[agents]
 
 
 @condition(
@@ -155,21 +148,19 @@ def compared(values: Floats, above: Floats | None, below: Floats | None, equals:
 @condition(share=Number("How likely", least=0, most=1))
 def chance(crowd: Crowd, agents: Ints, share: Floats, memo: Memo) -> Flags:
     """Luck, drawn once each time that the operation or state begins."""
-    luck = memo["luck"]
-    if len(new := agents[np.isnan(luck[agents])]):
-        luck[new] = memo.draw(new)
-    return luck[agents] < share
+    drawn = memo["drawn"]
+    if len(new := agents[np.isnan(drawn[agents])]):
+        drawn[new] = memo.draw(new)
+    return drawn[agents] < share
 
 
 @condition(reason=_REASON)
 def vetoed(crowd: Crowd, agents: Ints, reason: str | None) -> Flags:
     """A controller vetoed one's last step."""
-    reasons = crowd.verdicts.last_vetoes[agents]
-    return reasons == crowd.verdicts.number(reason) if reason else reasons > 0
+    return crowd.was_vetoed(agents, reason)
 
 
 @condition(reason=_REASON)
 def failed(crowd: Crowd, agents: Ints, reason: str | None) -> Flags:
     """One's latest failure, or stop by a controller, had this reason."""
-    reasons = crowd.verdicts.failures[agents]
-    return reasons == crowd.verdicts.number(reason) if reason else reasons > 0
+    return crowd.has_failed(agents, reason)

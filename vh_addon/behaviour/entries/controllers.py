@@ -1,24 +1,18 @@
 """Controllers, which see each proposed step in the order that a group lists them (Lach)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.state import PATIENCE
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import places
 from ...shot.clock import STEP
 from ..parameters import Number, Place, Variable, When, Word
 from ..registry import controller
 from .movement import capped, dots, pointing
 
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
-
 CONTACT = "contact"
+_PATIENCE = Crowd.PATIENCE
 _VERDICT = Word("Veto the step, or also stop the operation, which then fails", choices=("veto", "stop"), default="veto")
 
 
@@ -28,8 +22,8 @@ def _refuse(crowd: Crowd, agents: Ints, verdict: str, reason: str) -> None:
 
 def _hold_back(crowd: Crowd, agents: Ints, verdict: str, reason: str) -> None:
     """One who is only jostled over a line stays put, and its operation is not to blame."""
-    meant = dots(crowd.journeys.wanted[agents], crowd.proposed_velocity(agents)) > 0
-    meant &= dots(crowd.journeys.wanted[agents], pointing(crowd.heading[agents])) > 0
+    wanted = crowd.routes.wanted_velocity(agents)
+    meant = (dots(wanted, crowd.proposed_velocity(agents)) > 0) & (dots(wanted, pointing(crowd.heading[agents])) > 0)
     crowd.propose(agents[~meant], np.zeros(2))
     _refuse(crowd, agents[meant], verdict, reason)
 
@@ -45,11 +39,11 @@ def collision(crowd: Crowd, agents: Ints) -> None:
     vetoes=False,
     speed=Number("A factor on one's speed", least=0.05, most=8, default=1),
     space=Number("Room that one wants round one's body", unit="m", least=0, most=2, default=0),
-    patience=Number("How long one is held up before pushing on", unit="s", least=0.1, most=1000, default=PATIENCE),
+    patience=Number("How long one is held up before pushing on", unit="s", least=0.1, most=1000, default=_PATIENCE),
 )
 def personality(crowd: Crowd, agents: Ints, speed: Floats, space: Floats, patience: Floats) -> None:
     """Lasting traits. Give ranges, so that each agent has its own."""
-    crowd.adjust(agents, speed, space, patience / PATIENCE)
+    crowd.adjust(agents, speed, space, patience / _PATIENCE)
 
 
 @controller(
@@ -69,7 +63,7 @@ def mood(
     now = crowd.get(variable, agents)
     now = np.where(np.isnan(memo["begun"][agents]) & (now == 0), usual, now)
     memo["begun"][agents] = 1
-    now += STEP * (jostled * crowd.shared(CONTACT)[agents] + held_up * (crowd.journeys.stalled[agents] > 1))
+    now += STEP * (jostled * crowd.shared(CONTACT)[agents] + held_up * (crowd.routes.held_up(agents) > 1))
     now = np.clip(usual + (now - usual) * 0.5 ** (STEP / recovery), -1, 1)
     crowd.set(variable, agents, now)
     crowd.postures.feel(agents, now)
@@ -85,17 +79,17 @@ def limit_speed(crowd: Crowd, agents: Ints, to: Floats) -> None:
 @controller(place=Place("The place"), verdict=_VERDICT)
 def keep_out(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -> None:
     """Refuse a step into the place, with the reason `keep out`."""
-    entering = crowd.sites.covers(place, crowd.proposed.position[agents]) & ~crowd.inside(agents, place)
+    entering = crowd.places.covers(place, crowd.proposed_position(agents)) & ~crowd.inside(agents, place)
     _hold_back(crowd, agents[entering], verdict, "keep out")
-    crowd.orders.fences.append((agents, place, False))  # or a later shove could carry one over the edge
+    crowd.orders.fence(agents, place, False)  # or a later shove could carry one over the edge
 
 
 @controller(place=Place("The place"), verdict=_VERDICT)
 def keep_inside(crowd: Crowd, agents: Ints, place: places.Place, verdict: str) -> None:
     """Refuse a step out of the place, with the reason `keep inside`."""
-    leaving = ~crowd.sites.covers(place, crowd.proposed.position[agents]) & crowd.inside(agents, place)
+    leaving = ~crowd.places.covers(place, crowd.proposed_position(agents)) & crowd.inside(agents, place)
     _hold_back(crowd, agents[leaving], verdict, "keep inside")
-    crowd.orders.fences.append((agents, place, True))
+    crowd.orders.fence(agents, place, True)
 
 
 @controller(vetoes=False)

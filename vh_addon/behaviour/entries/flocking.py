@@ -1,21 +1,15 @@
 """Steering by one's neighbours."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import steering
 from .movement import capped, dots, keep_station, left_of, lengths, pointing, round_walls, silent, units
 from .steering import bearing
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _MATES = 7  # starlings heed about this many
 _AMONG = Target("Whom to mind; one's own group, if left out", or_place=False, default=None)
@@ -26,7 +20,8 @@ class _Mates:
     """Each measure is a vector of length up to about 1, and zero for one who is alone."""
 
     def __init__(self, crowd: Crowd, agents: Ints, among: Who | None, within: Floats, most: int = _MATES) -> None:
-        self._crowd, self._others = crowd, crowd.neighbours(agents, among, within, most)
+        self._heading = crowd.heading
+        self._others = crowd.neighbours(agents, among.name if among else None, within, most)
         self._there = self._others >= 0
         self._off = (crowd.position[self._others] - crowd.position[agents, None])[..., :2]
         self.alone = ~self._there[:, 0]
@@ -43,7 +38,7 @@ class _Mates:
         return units(middle) * np.clip((lengths(middle) - 0.6) / 2, 0, 1)[:, None]
 
     def alignment(self) -> Floats:
-        return self._mean(pointing(self._crowd.heading[self._others]))
+        return self._mean(pointing(self._heading[self._others]))
 
 
 def _as_opinion(crowd: Crowd, agents: Ints, urges: Floats) -> Floats:
@@ -105,9 +100,9 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
         return velocities
     agents, position, carried = agents[rows], seen.position[rows], seen.velocity[rows]
     forward, speed = bearing(carried, seen.heading[rows], agents, memo), crowd.speed(agents)
-    bulk = np.append(0, crowd.objects.radii(crowd.step) * ~crowd.objects.round)  # a car is followed behind its tail
+    bulk = np.append(0, crowd.objects.radii() * ~crowd.objects.round)  # a car is followed behind its tail
     back = behind[rows] + bulk[np.maximum(seen.body[rows] - crowd.count + 1, 0)]
-    points = crowd.ways.clip(agents, position, -forward * back[:, None])
+    points = crowd.floor.clip(agents, position, -forward * back[:, None])
     wanted, distances = keep_station(crowd, agents, points, carried, memo)
     # Not everyone fits on the point, so those who have a follower close in front of them are near enough.
     ahead = crowd.neighbours(agents, None, 1.2 * room[rows], 4)

@@ -3,14 +3,13 @@
 The first to be told is the host. It claims the other, and leads it too unless that one is told as well.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...crowd.statuses import DONE, RUNNING
 from ...shot.clock import STEP
 from ...shot.operations import Who
@@ -19,10 +18,6 @@ from ..parameters import Number, Switch, Target
 from ..registry import action
 from .approaches import OUT_OF_REACH, STILL, UP, elapsed, free_hands, give_up, is_facing, one_by_one
 from .movement import angles_of, lengths, pointing, stopping_speed
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 Together = Callable[[int, int], float | str]  # for host and guest: the seconds that are left, or why they cannot
 
@@ -36,9 +31,7 @@ def _partner(crowd: Crowd, agent: int, target: Who, mutual: bool, memo: Memo) ->
     """-1 while nobody is free."""
     (partnered, partners), seeking = crowd.lease("partner"), crowd.lease("seeking")[0]
     if (claimed := int(max(partnered[agent], partners[agent]))) >= 0:
-        is_mine = (
-            memo["other"][agent] == claimed or not crowd.memory.column("meeting ends", np.inf)[agent] <= crowd.time
-        )
+        is_mine = memo["other"][agent] == claimed or not crowd.column("meeting ends", np.inf)[agent] <= crowd.time
         return claimed if is_mine and crowd.is_one_of(target.name)[claimed] and crowd.present[claimed] else -1
     people = crowd.members(target.name)
     people = people[(people < crowd.count) & (people != agent)]
@@ -47,7 +40,7 @@ def _partner(crowd: Crowd, agent: int, target: Who, mutual: bool, memo: Memo) ->
         return -1
     other = int(people[np.linalg.norm(crowd.position[people] - crowd.position[agent], axis=1).argmin()])
     memo["host"][agent], memo["met"][agent], memo["near since"][agent] = 1, np.nan, np.nan
-    crowd.memory.column("meeting ends", np.inf)[[agent, other]] = np.inf
+    crowd.column("meeting ends", np.inf)[[agent, other]] = np.inf
     return other
 
 
@@ -57,7 +50,7 @@ def _come_up(crowd: Crowd, agent: int, other: int, distance: float, both: bool, 
     gap, facing = float(np.linalg.norm(off)) - distance, float(angles_of(off))
     if gap < _LAST_STEP:
         speed = np.clip(3 * gap, -0.3, 0.45) * (abs(gap) > _NEAR_ENOUGH / 2) / (1 + both)
-        crowd.handling.lead(agent, speed * pointing(np.array(facing)), facing)
+        crowd.orders.lead(agent, speed * pointing(np.array(facing)), facing)
         return gap
     directions, (left,) = crowd.towards(agents, crowd.position[other], memo)
     if np.isfinite(left):
@@ -68,7 +61,7 @@ def _come_up(crowd: Crowd, agent: int, other: int, distance: float, both: bool, 
 
 
 def _meet(crowd: Crowd, agent: int, target: Who, distance: float, mutual: bool, together: Together, memo: Memo) -> int:
-    ends, (sought, seeking) = crowd.memory.column("meeting ends", np.inf), crowd.lease("seeking")
+    ends, (sought, seeking) = crowd.column("meeting ends", np.inf), crowd.lease("seeking")
     if crowd.time - elapsed(memo, agent) + STEP / 2 < ends[agent] <= crowd.time + 1e-6 and memo["other"][agent] >= 0:
         return DONE
     seeking[agent] = 1
@@ -87,7 +80,7 @@ def _meet(crowd: Crowd, agent: int, target: Who, distance: float, mutual: bool, 
     if gap < _NOTICED:
         memo["near since"][agent] = np.fmin(memo["near since"][agent], crowd.time)
         if not both or memo["met"][agent] == 1:
-            crowd.handling.lead(other, STILL, facing + np.pi)
+            crowd.orders.lead(other, STILL, facing + np.pi)
     if np.isnan(memo["met"][agent]):
         if not crowd.postures.rise(np.array([agent, other] if gap < _NOTICED else [agent])).all():
             memo["near since"][agent] = np.nan
@@ -97,7 +90,7 @@ def _meet(crowd: Crowd, agent: int, target: Who, distance: float, mutual: bool, 
             waited = crowd.time - memo["near since"][agent]
             return give_up(crowd, agent, OUT_OF_REACH) if waited > _PATIENCE else RUNNING
         memo["met"][agent] = 1
-    crowd.handling.lead(agent, STILL, facing)
+    crowd.orders.lead(agent, STILL, facing)
     if isinstance(left := together(agent, other), str):
         return give_up(crowd, agent, left)
     if left < STEP:
@@ -120,8 +113,6 @@ def meet(crowd: Crowd, agents: Ints, target: Who, distance: Floats, mutual: bool
 @action(target=_WHOM, times=Number("How many shakes", least=1, most=20, default=3))
 def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Memo) -> Ints:
     """Meet someone and shake hands, whether one or both are told to. Fails as `meet` does, or with `hands full`."""
-    from ...crowd.navigation.reach_spots import stature  # it needs numba
-
     shakes = dict(zip(agents.tolist(), np.round(times).tolist()))
 
     def together(host: int, guest: int) -> float | str:
@@ -131,10 +122,13 @@ def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Me
             return "hands full"
         parts, lasts = (ARM_PARTS[free[0]],), _OUT + _SHAKE * (shakes[host] + 1.5)
         if np.isnan(memo["began"][host]):
-            if (np.array(crowd.lease(f"part {parts[0]}"))[:, pair] >= 0).any():  # they must begin on the same step
+            if not crowd.gestures.are_free(pair, parts).all():  # they must begin on the same step
                 return lasts
-            memo["began"][host], memo[f"gesture {HANDSHAKE} {parts}"][pair] = crowd.time, np.nan
-        middle = crowd.position[pair].mean(axis=0) + 0.35 * (stature(crowd, host) + stature(crowd, guest)) * UP
+            memo["began"][host] = crowd.time
+            crowd.gestures.restart(pair, HANDSHAKE, parts, memo)
+        middle = (
+            crowd.position[pair].mean(axis=0) + 0.35 * (crowd.reach.stature(host) + crowd.reach.stature(guest)) * UP
+        )
         across = angles_of(crowd.position[pair[::-1]] - crowd.position[pair])
         since = crowd.gestures.perform(
             pair, HANDSHAKE, parts, memo, lasts=lasts, target=middle, out=_OUT, times=shakes[host], cycle=_SHAKE,
@@ -143,5 +137,5 @@ def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Me
         return float(lasts + 0.6 * _OUT - since[0])
 
     return one_by_one(
-        agents, lambda agent: _meet(crowd, agent, target, 0.5 * stature(crowd, agent), False, together, memo)
+        agents, lambda agent: _meet(crowd, agent, target, 0.5 * crowd.reach.stature(agent), False, together, memo)
     )

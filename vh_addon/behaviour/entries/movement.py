@@ -1,17 +1,13 @@
 """Ways of moving that several entries share."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot.model import LIMITS
 from ...shot.places import Line
 from ..parameters import Number
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 THERE = 0.08  # metres; nobody takes a step for less
 _BRAKING = 0.8  # m/s²
@@ -66,19 +62,19 @@ def stopping_speed(distances: Floats) -> Floats:
     return np.where(distances < THERE, 0, np.minimum(np.sqrt(2 * _BRAKING * distances), 0.1 + 1.5 * distances))
 
 
-def round_walls(crowd: "Crowd", agents: Ints, velocities: Floats, seconds: float = 1.2) -> Floats:
+def round_walls(crowd: Crowd, agents: Ints, velocities: Floats, seconds: float = 1.2) -> Floats:
     """The velocities, turned so that none meets a wall within so long."""
     speeds = lengths(velocities)
-    return speeds[:, None] * pointing(crowd.ways.clear(agents, angles_of(velocities), 0.3 + seconds * speeds))
+    return speeds[:, None] * pointing(crowd.floor.clear(agents, angles_of(velocities), 0.3 + seconds * speeds))
 
 
-def approach(crowd: "Crowd", agents: Ints, points: Floats, memo: "Memo") -> tuple[Floats, Floats]:
+def approach(crowd: Crowd, agents: Ints, points: Floats, memo: Memo) -> tuple[Floats, Floats]:
     """Velocities that come to rest on the points, and the metres left."""
     directions, distances = crowd.towards(agents, points, memo, exactly=True)
     return directions * np.minimum(crowd.speed(agents), stopping_speed(np.minimum(distances, 1e6)))[:, None], distances
 
 
-def keep_station(crowd: "Crowd", agents: Ints, points: Floats, carried: Floats, memo: "Memo") -> tuple[Floats, Floats]:
+def keep_station(crowd: Crowd, agents: Ints, points: Floats, carried: Floats, memo: Memo) -> tuple[Floats, Floats]:
     """As `approach`, for points that move at the `carried` velocities. One may hurry to catch up."""
     directions, distances = crowd.towards(agents, points, memo)
     apart = np.minimum(distances, 1e6)
@@ -88,8 +84,8 @@ def keep_station(crowd: "Crowd", agents: Ints, points: Floats, carried: Floats, 
     return capped(velocities, _CATCHING_UP * crowd.speed(agents)), distances
 
 
-def beside_line(crowd: "Crowd", agents: Ints, line: Line, metres: Floats, left: Floats) -> tuple[Floats, Floats]:
+def beside_line(crowd: Crowd, agents: Ints, line: Line, metres: Floats, left: Floats) -> tuple[Floats, Floats]:
     """Points so far along a line and to its left, as walls allow, and its direction there. It runs straight on."""
-    course, (points, ahead) = crowd.sites.course(line), crowd.sites.along(line, metres)
+    course, (points, ahead) = crowd.places.course(line), crowd.places.along(line, metres)
     beyond = 0 * metres if course.loop else metres - np.clip(metres, 0, course.lengths[-1])
-    return crowd.ways.clip(agents, points, offset(ahead, beyond, left)), ahead
+    return crowd.floor.clip(agents, points, offset(ahead, beyond, left)), ahead

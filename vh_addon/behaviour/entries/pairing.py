@@ -1,21 +1,15 @@
 """Pairing off, as fighters and dancers do."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.statuses import done_where
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import action
+from ..statuses import done_where
 from .movement import angles_of, approach, lengths
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _AT_ONCE = 150  # who choose on one step
 _ROOM = 0.65  # metres between pairs, besides their own distance
@@ -32,7 +26,7 @@ _PLOTS = np.array(sorted((complex(x, y) for x in range(-24, 25) for y in range(-
 def pair_off(crowd: Crowd, agents: Ints, target: Who, distance: Floats, memo: Memo) -> Ints:
     """Take the nearest free partner, and go with it to ground that no other pair has. Done when the two stand face to
     face. One keeps a partner until either falls, sits or leaves, and waits while nobody is free."""
-    partners, column = crowd.memory.column("partner", -1, np.int64), crowd.memory.column
+    partners, column = crowd.column("partner", -1, np.int64), crowd.column
     able = crowd.present & ~crowd.postures.is_down(np.arange(crowd.count))
     partners[~able | ~able[partners] | (partners[partners] != np.arange(crowd.count))] = -1
     seeking = column("pairing", -np.inf)
@@ -64,7 +58,7 @@ def pair_off(crowd: Crowd, agents: Ints, target: Who, distance: Floats, memo: Me
 
 def _match(crowd: Crowd, agents: Ints, distances: Floats, others: Ints, memo: Memo) -> None:
     """The nearest go first, so that two fronts meet before their rear ranks do."""
-    column, spots = crowd.memory.column, crowd.position[:, :2] @ (1, 1j)
+    column, spots = crowd.column, crowd.position[:, :2] @ (1, 1j)
     partners, plots = column("partner", -1, np.int64), [column(f"pair plot {axis}", np.nan) for axis in "xy"]
     # The fallen keep their ground.
     holding = (partners >= 0) | (crowd.postures.is_down(np.arange(crowd.count)) & ~np.isnan(plots[0]))
@@ -78,17 +72,17 @@ def _match(crowd: Crowd, agents: Ints, distances: Floats, others: Ints, memo: Me
         pair = np.array(
             [agent, options[np.linalg.norm(crowd.position[options] - crowd.position[agent], axis=1).argmin()]]
         )
-        middle, (turn, x, y) = spots[pair].mean(), (memo.draw(pair[:1])[0] - 0.5 for _ in range(3))
+        middle, (skew, x, y) = spots[pair].mean(), (memo.draw(pair[:1])[0] - 0.5 for _ in range(3))
         nearby = np.round(middle / size) + _PLOTS
         plot = next((each for each in nearby.tolist() if each not in taken), nearby[0])
         taken.add(plot)
-        along = np.exp(1j * (np.angle(spots[pair[1]] - spots[agent]) + _SKEW * turn)) * distances[row] / 2
+        along = np.exp(1j * (np.angle(spots[pair[1]] - spots[agent]) + _SKEW * skew)) * distances[row] / 2
         offsets = plot * size + _ROOM * complex(x, y) + np.array([-along, along]) - spots[agent]
         # Both are reached from one point, so that no wall comes between them.
-        stands = crowd.ways.clip(pair, crowd.position[[agent, agent]], np.column_stack([offsets.real, offsets.imag]))
+        stands = crowd.floor.clip(pair, crowd.position[[agent, agent]], np.column_stack([offsets.real, offsets.imag]))
         if lengths(stands[0] - stands[1]) < 0.7 * distances[row]:
             apart = 2 * along * np.array([-1, 0])
-            stands = crowd.ways.clip(pair, stands[[1, 1]], np.column_stack([apart.real, apart.imag]))
+            stands = crowd.floor.clip(pair, stands[[1, 1]], np.column_stack([apart.real, apart.imag]))
         partners[pair], plots[0][pair], plots[1][pair] = pair[::-1], plot.real * size, plot.imag * size
         for axis, values in zip("xyz", stands.T):
             column(f"pair {axis}", np.nan)[pair] = values

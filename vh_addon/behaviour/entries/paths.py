@@ -1,21 +1,14 @@
 """Steering along paths and flow fields."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.direction.appointments import Appointment
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import places
 from ..parameters import Place, Places, Switch
 from ..registry import steering
 from .movement import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, units
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 NEAR_THE_END = 0.5
 _CAUGHT_UP = 0.3  # an aim is this near only where the path has left the floor
@@ -32,19 +25,19 @@ def follow_path(
 ) -> tuple[Floats, Flags]:
     """Join a path at its nearest point, and walk along it within its width, going round what blocks it. Done at its
     end; a loop has none."""
-    course, position, speed = crowd.sites.course(path), crowd.position[agents], crowd.speed(agents)
+    course, position, speed = crowd.places.course(path), crowd.position[agents], crowd.speed(agents)
     progress, lane, new = memo["progress"], memo["lane"], np.isnan(memo["progress"][agents])
     if new.any():
-        progress[agents[new]] = crowd.sites.project(path, position[new])
-        on, ahead = crowd.sites.along(path, progress[agents[new]])
+        progress[agents[new]] = crowd.places.project(path, position[new])
+        on, ahead = crowd.places.along(path, progress[agents[new]])
         left = dots(position[new] - on, left_of(ahead))
-        room = np.maximum(path.width / 2 - crowd.traits.radius[agents[new]], 0)
+        room = np.maximum(path.width / 2 - crowd.radius[agents[new]], 0)
         lane[agents[new]] = np.where(np.abs(left) <= room, left, room * (2 * memo.draw(agents[new]) - 1))
         if arrive_on is not None and len(left) > 1:  # those who are due together must come in abreast
-            order = np.lexsort((left, arrive_on[new] // crowd.shot.frame_rate))
-            abreast = int(min(2 * room.min() // (3 * crowd.traits.radius[agents].max()) + 1, len(left)))
+            order = np.lexsort((left, arrive_on[new] // crowd.frame_rate))
+            abreast = int(min(2 * room.min() // (3 * crowd.radius[agents].max()) + 1, len(left)))
             lane[agents[new][order]] = np.resize(np.linspace(-1, 1, abreast) * (abreast > 1), len(left)) * room[order]
-    progress[agents] = metres = crowd.sites.project(path, position, progress[agents])
+    progress[agents] = metres = crowd.places.project(path, position, progress[agents])
     sign, rejoin = -1 if reverse else 1, memo["rejoin"]
     aims = metres + sign * (0.4 + 0.6 * (speed if arrive_on is None else np.fmax(speed, memo["speed"][agents])))
     # On a way round, the aim stays where the path is to be joined again.
@@ -55,9 +48,9 @@ def follow_path(
     )
     directions, distances = crowd.towards(agents, points, memo)
     ending = (aims <= 0 if reverse else aims >= course.lengths[-1]) & (not course.loop)
-    blocked = crowd.ways.are_closed(agents, points) | (distances < _CAUGHT_UP)
+    blocked = crowd.floor.are_closed(agents, points) | (distances < _CAUGHT_UP)
     if (barred := np.isinf(distances) & ~blocked).any():
-        blocked[barred] = ~crowd.ways.may_open(agents[barred], points[barred])
+        blocked[barred] = ~crowd.floor.may_open(agents[barred], points[barred])
     roundabout = blocked | (distances > lengths(points - position) + _DETOUR)
     rejoin[agents[roundabout]] = (aims + sign * _SKIP * (blocked & ~ending))[roundabout]
     back = away & (distances < _DETOUR)
@@ -66,15 +59,13 @@ def follow_path(
     speed = np.where(ending, np.minimum(speed, stopping_speed(np.minimum(distances, 1e6) + 1)), speed)
     done = ending & ((distances < NEAR_THE_END) | at_edge)
     if arrive_on is not None and course.loop:
-        crowd.director.timing.refuse(agents, Appointment(path, arrive_on, memo))
+        crowd.timing.refuse(agents, crowd.timing.due(path, arrive_on, memo))
     elif arrive_on is not None:
-        timing, due, aims = crowd.director.timing, Appointment(path, arrive_on, memo), aims.clip(0, course.lengths[-1])
-        left = (
-            timing.effort(path, aims, reverse)
-            + (np.minimum(distances, 1e3) - NEAR_THE_END) / crowd.journeys.pace[agents]
-        )
+        timing, due = crowd.timing, crowd.timing.due(path, arrive_on, memo)
+        left = timing.effort(path, aims.clip(0, course.lengths[-1]), reverse)
+        left += (np.minimum(distances, 1e3) - NEAR_THE_END) / crowd.routes.pace(agents)
         speed[~done] = timing.speeds(agents[~done], due.of(~done), np.maximum(left[~done], 0), 1 + NEAR_THE_END)
-        crowd.orders.speed[agents] = np.where(speed > 0, speed / crowd.manner[agents, 0], crowd.orders.speed[agents])
+        crowd.orders.speed[agents] = np.where(speed > 0, speed / crowd.speed_factor(agents), crowd.orders.speed[agents])
         timing.arrive(agents[done], due.of(done))
     return directions * speed[:, None], done
 
@@ -89,14 +80,14 @@ def follow_flow(
     drains = [place for place, _ in field if not isinstance(place, places.Line)]
     for line, weight in field:
         if isinstance(line, places.Line):
-            on, ahead = crowd.sites.along(line, crowd.sites.project(line, position))
-            share = weight / (1 + (lengths(position - on) / max(line.width, 0.5)) ** 4)
-            flow, total = flow + share[:, None] * ahead, total + share
+            on, ahead = crowd.places.along(line, crowd.places.project(line, position))
+            influence = weight / (1 + (lengths(position - on) / max(line.width, 0.5)) ** 4)
+            flow, total = flow + influence[:, None] * ahead, total + influence
     flow = round_walls(crowd, agents, flow / (lengths(flow)[:, None] + 1e-300) * speed[:, None])
     if not drains:
         return flow, done
     flow = units(flow) * np.minimum(total, 1)[:, None]
-    middles = np.array([crowd.sites.centre(place) for place in drains])
+    middles = np.array([crowd.places.centre(place) for place in drains])
     nearest = middles[np.linalg.norm(position[:, None] - middles, axis=2).argmin(axis=1)]
     flow += crowd.towards(agents, nearest, memo)[0] * np.maximum(1 - total, 0.3)[:, None]
     return units(flow) * speed[:, None], np.any([crowd.inside(agents, place) for place in drains], axis=0)

@@ -1,25 +1,24 @@
 """Queues, seats, huddles and formations."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.direction.appointments import Appointment
-from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...crowd.statuses import DONE, RUNNING
 from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Line, Marks
 from ..parameters import Number, Place, Word
 from ..registry import action, steering
+from ..statuses import done_where, every
 from .movement import angles_of, approach, beside_line, capped, dots, frame_to_arrive, keep_station, left_of, lengths
 
 if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
+    from ...crowd.direction.timed_arrivals import Appointment
 
 _JOINING = 2.0  # metres from a queue's tail at which one takes a place in it
 _ON_THE_SPOT = 0.25
@@ -35,14 +34,14 @@ _LOOKS_AHEAD = (-0.6, 0.0, 0.6, 1.2, 1.8, 2.4, 3.0)  # metres; a formation narro
 
 def _roomy(crowd: Crowd, agents: Ints, spacing: Floats) -> Floats:
     """The spacing, or as much as broad bodies need."""
-    return np.maximum(spacing, 2.4 * crowd.traits.radius[agents])
+    return np.maximum(spacing, 2.4 * crowd.radius[agents])
 
 
 def _stand_at(crowd: Crowd, agents: Ints, points: Floats, facings: Floats, memo: Memo, exactly: bool = False) -> Floats:
     """Walk to the points and face as given. Returns the metres left."""
     velocities, distances = approach(crowd, agents, points, memo)
     if (barred := np.isinf(distances)).any():  # a shut door is waited for
-        distances[barred] = np.where(crowd.ways.may_open(agents[barred], points[barred]), _FAR, np.inf)
+        distances[barred] = np.where(crowd.floor.may_open(agents[barred], points[barred]), _FAR, np.inf)
     # Once there, a nudge is not worth a step back.
     settled = (distances < _ON_THE_SPOT) & (lengths(crowd.velocity[agents]) < 0.02)
     velocities[settled] = 0
@@ -61,10 +60,8 @@ def _timed_stay(
     since = memo["since"]
     since[agents[there & np.isnan(since[agents])]] = crowd.time
     over = crowd.time - since[agents] >= seconds
-    statuses, lost = (
-        done_where(over & crowd.postures.have_turned(agents, crowd.orders.facing[agents])),
-        np.isinf(distances),
-    )
+    statuses = done_where(over & crowd.postures.have_turned(agents, crowd.orders.facing[agents]))
+    lost = np.isinf(distances)
     statuses[lost] = crowd.fail(agents[lost], "no route", points[lost])
     return statuses
 
@@ -83,13 +80,12 @@ def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats
     ranks = np.where(queued, np.searchsorted(tickets, ticket[agents]), len(tickets))
     # Each moves up a moment after the one in front, so a wave runs down the line.
     noticed = (ranks < standing[agents]) & np.isnan(moves_at[agents])
-    moves_at[agents[noticed]] = (crowd.time + 0.3 + 0.2 * np.minimum(ranks, 8) + 0.3 * crowd.traits.variation[agents])[
-        noticed
-    ]
+    soon = crowd.time + 0.3 + 0.2 * np.minimum(ranks, 8) + 0.3 * crowd.variation[agents]
+    moves_at[agents[noticed]] = soon[noticed]
     moving = ~queued | (moves_at[agents] <= crowd.time)
     standing[agents[moving]], moves_at[agents[moving]] = ranks[moving], np.nan
-    metres = crowd.sites.course(line).lengths[-1] - standing[agents] * _roomy(crowd, agents, spacing).mean()
-    sway = 0.16 * (crowd.traits.variation[agents] - 0.5) * (standing[agents] > 0)
+    metres = crowd.places.course(line).lengths[-1] - standing[agents] * _roomy(crowd, agents, spacing).mean()
+    sway = 0.16 * (crowd.variation[agents] - 0.5) * (standing[agents] > 0)
     points, ahead = beside_line(crowd, agents, line, metres, sway)
     distances = _stand_at(crowd, agents, points, np.where(queued, angles_of(ahead), np.nan), memo)
     if (joining := ~queued & (distances < _JOINING)).any():
@@ -97,7 +93,7 @@ def queue(crowd: Crowd, agents: Ints, line: Line, serve: Floats, spacing: Floats
         ticket[first] = tickets[-1] + 1 if len(tickets) else 0
     at_head = queued & (standing[agents] == 0) & (distances < _ON_THE_SPOT)
     statuses = _timed_stay(crowd, agents, at_head, points, distances, serve, memo)
-    crowd.holdups.excuse(agents[standing[agents] > 0])
+    crowd.routes.excuse(agents[standing[agents] > 0])
     holding[agents] = np.where(statuses == RUNNING, np.nan_to_num(ticket[agents], nan=-1), -1)
     return statuses
 
@@ -124,16 +120,12 @@ def _swap_slots(crowd: Crowd, agents: Ints, lease: str, points: Floats, slot: Fl
     held, holding = crowd.lease(lease)
     claimed = agents[~np.isnan(slot[agents]) & (held[agents] >= 0) & ~crowd.postures.are_pinned(agents)]
     slot[claimed] = held[claimed]  # another may have swapped
-    for one in claimed[crowd.journeys.stalled[claimed] > _HELD_UP][:_MOST_SWAPS].tolist():
+    for one in claimed[crowd.routes.held_up(claimed) > _HELD_UP][:_MOST_SWAPS].tolist():
         others = np.flatnonzero((held >= 0) & (lengths(crowd.position - crowd.position[one])[: crowd.count] < _JOINING))
         here, there = crowd.position[others], points[held[others]]
         own = lengths(here - there) ** 2
-        gains = (
-            own
-            + own[others == one]
-            - lengths(there - crowd.position[one]) ** 2
-            - lengths(here - points[held[one]]) ** 2
-        )
+        gains = own + own[others == one] - lengths(there - crowd.position[one]) ** 2
+        gains -= lengths(here - points[held[one]]) ** 2
         gains[crowd.postures.are_pinned(others) | (own < _ON_THE_SPOT**2)] = 0
         if gains.max() > _ON_THE_SPOT**2:
             pair = np.array([one, others[gains.argmax()]])
@@ -147,11 +139,11 @@ def take_slots(
     exactly: bool = False,
 ) -> Ints:  # fmt: skip
     """Of marks, or of the seats on an object. One who is to sit must stand `exactly` on its slot."""
-    spots = crowd.postures.seats(among, agents[0]) if exactly or isinstance(among, Who) else crowd.sites.marks(among)
+    spots = crowd.seats.spots(among, agents[0]) if exactly or isinstance(among, Who) else crowd.places.marks(among)
     if not len(spots.points):
-        return crowd.fail(agents, "no seat", crowd.postures.why_no_seat.get(among.name))
+        return crowd.fail(agents, "no seat", crowd.seats.why_none.get(among.name))
     (held, holding), slot = crowd.lease(lease_of(among)), memo["slot"]
-    middle = spots.points.mean(axis=0) if isinstance(among, Who) else crowd.sites.centre(among)
+    middle = spots.points.mean(axis=0) if isinstance(among, Who) else crowd.places.centre(among)
     if pick == "nearest":
         _swap_slots(crowd, agents, lease_of(among), spots.points, slot)
     seekers = agents[np.isnan(slot[agents])]
@@ -159,11 +151,11 @@ def take_slots(
         free = np.setdiff1d(np.arange(len(spots.points)), np.concatenate([held, holding]))  # not one just left, either
         order = np.lexsort((lengths(crowd.position[seekers] - middle), -memo.elapsed(seekers)))
         seekers = seekers[order[: len(free)]]
-        for agent, luck in zip(seekers.tolist(), memo.draw(seekers).tolist()):
-            usable = free if isinstance(among, Who) else free[crowd.ways.may_stand(agent, spots.cells[free])]
+        for agent, variation in zip(seekers.tolist(), memo.draw(seekers).tolist()):
+            usable = free if isinstance(among, Who) else free[crowd.floor.may_stand(agent, spots.cells[free])]
             if len(usable):
                 nearest = np.linalg.norm(spots.points[usable] - crowd.position[agent], axis=1).argmin()
-                slot[agent] = usable[{"nearest": nearest, "first": 0, "any": int(luck * len(usable))}[pick]]
+                slot[agent] = usable[{"nearest": nearest, "first": 0, "any": int(variation * len(usable))}[pick]]
                 free = free[free != slot[agent]]
     statuses, rows = every(agents, RUNNING), np.flatnonzero(~np.isnan(slot[agents]))
     if if_full == "fail":
@@ -195,10 +187,10 @@ def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
     offs = np.exp(1j * (angles - math.tau * rank / size))
     outward = math.tau * rank / size + np.arctan2(np.bincount(party, offs.imag), np.bincount(party, offs.real))[party]
     radius = np.where(size > 1, _roomy(crowd, agents, spacing) / (2 * np.sin(np.pi / np.maximum(size, 2))), 0)
-    moves = middles + radius * np.exp(1j * outward) - spots
-    points = crowd.ways.clip(agents, crowd.position[agents], np.column_stack([moves.real, moves.imag]))
+    offsets = middles + radius * np.exp(1j * outward) - spots
+    points = crowd.floor.clip(agents, crowd.position[agents], np.column_stack([offsets.real, offsets.imag]))
     _stand_at(crowd, agents, points, np.where(size > 1, angles + np.pi, np.nan), memo)
-    crowd.holdups.excuse(agents)
+    crowd.routes.excuse(agents)
     return every(agents, RUNNING)
 
 
@@ -227,7 +219,7 @@ def formation(
         shape = round(columns[rows].mean()), spacing[rows].mean(), depth[rows].mean()
         due = None
         if arrive_on is not None:
-            due = Appointment(path, np.full(np.count_nonzero(rows), arrive_on[rows][0]), memo, as_one=True)
+            due = crowd.timing.due(path, np.full(np.count_nonzero(rows), arrive_on[rows][0]), memo, as_one=True)
         velocities[rows], done[rows] = _march(crowd, agents[rows], path, *shape, due, memo)
     return velocities, done
 
@@ -239,8 +231,8 @@ def _fall_in(crowd: Crowd, agents: Ints, path: Line, columns: int, depth: float,
     if len(old):
         slot[new], front[new] = slot[old].max() + 1 + np.arange(len(new)), front[old[0]]
         return
-    metres = crowd.sites.project(path, crowd.position[new].mean(axis=0, keepdims=True))
-    middle, ahead = crowd.sites.along(path, metres)
+    metres = crowd.places.project(path, crowd.position[new].mean(axis=0, keepdims=True))
+    middle, ahead = crowd.places.along(path, metres)
     along, across = (dots(crowd.position[new] - middle, axis) for axis in (ahead, left_of(ahead)))
     row = np.argsort(np.argsort(-along, kind="stable")) // columns
     slot[new[np.lexsort((across, row))]] = np.arange(len(new))
@@ -257,9 +249,9 @@ def _trade_slots(positions: Floats, points: Floats, agents: Ints, slots: Floats)
             own[[one, other]] = -np.inf
 
 
-def _share_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flank: Floats) -> Floats:
+def _fraction_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flank: Floats) -> Floats:
     """How much of the way out to its row's flank each has room for."""
-    middle, ahead = crowd.sites.along(path, metres)
+    middle, ahead = crowd.places.along(path, metres)
     # Judged from where each really is, as its slot may be through the gap already.
     own = metres + np.clip(dots(crowd.position[agents] - middle, ahead), -4, 0)
     offsets, sides = np.array(_LOOKS_AHEAD)[:, None], np.stack([flank + np.sign(flank) * _OFF_THE_WALL, 0 * flank])
@@ -270,9 +262,9 @@ def _share_of_width(crowd: Crowd, agents: Ints, path: Line, metres: Floats, flan
     return np.where(flank == 0, 1, room / (np.abs(flank) + 1e-9))
 
 
-def _keep_time(crowd: Crowd, agents: Ints, due: Appointment, to_go: float, behind: float) -> float:
+def _keep_time(crowd: Crowd, agents: Ints, due: "Appointment", to_go: float, behind: float, memo: Memo) -> float:
     """The speed of a formation's slots, which have `to_go` metres left. Its front rank is so far `behind` its own."""
-    timing, memo, left = crowd.director.timing, due.memo, max(to_go, 0) + behind - _FRONT_THERE
+    timing, left = crowd.timing, max(to_go, 0) + behind - _FRONT_THERE
     if left <= 0 or not np.isnan(memo["arrived"][agents[0]]):
         timing.arrive(agents, due)
         return float(np.fmin(memo["marching"][agents[0]], 1.0))
@@ -281,7 +273,7 @@ def _keep_time(crowd: Crowd, agents: Ints, due: Appointment, to_go: float, behin
     speed = min(speed, np.nan_to_num(memo["marching"][agents[0]]) + _GATHERING * STEP) * np.clip(3 - behind, 0.25, 1)
     memo["marching"][agents] = speed
     own = crowd.orders.speed[agents]
-    crowd.orders.speed[agents] = np.maximum(own, 1.1 * speed / (crowd.journeys.pace * crowd.manner[:, 0])[agents])
+    crowd.orders.speed[agents] = np.maximum(own, 1.1 * speed / (crowd.routes.pace(agents) * crowd.speed_factor(agents)))
     return float(speed)
 
 
@@ -292,37 +284,37 @@ def _march(
     columns: int,
     spacing: float,
     depth: float,
-    due: Appointment | None,
+    due: "Appointment | None",
     memo: Memo,
 ) -> tuple[Floats, bool]:
     if np.isnan(memo["slot"][agents]).any():
         _fall_in(crowd, agents, path, columns, depth, memo)
-    course, front, slots = crowd.sites.course(path), memo["front"][agents].max(), memo["slot"][agents]
+    course, front, slots = crowd.places.course(path), memo["front"][agents].max(), memo["slot"][agents]
     row, column = np.divmod(slots, columns)
     abreast = np.minimum(slots.max() + 1 - row * columns, columns)
     metres, left = front - row * depth, (column - (abreast - 1) / 2) * spacing
-    share = _share_of_width(crowd, agents, path, metres, np.sign(left) * (abreast - 1) / 2 * spacing)
-    left *= share
-    narrowed = np.bincount(row.astype(int), share * spacing < 2.4 * crowd.traits.radius[agents])[row.astype(int)] > 0
+    fraction = _fraction_of_width(crowd, agents, path, metres, np.sign(left) * (abreast - 1) / 2 * spacing)
+    left *= fraction
+    narrowed = np.bincount(row.astype(int), fraction * spacing < 2.4 * crowd.radius[agents])[row.astype(int)] > 0
     metres = metres - narrowed * depth * (column % 2) / 2  # too close to walk abreast, a row staggers
     points, ahead = beside_line(crowd, agents, path, metres, left)
     ended = not course.loop and front >= course.lengths[-1]
     lag = np.nan_to_num(memo["lag"][agents].max(), nan=9)
     pace = np.clip(1.25 - lag, 0 if np.isnan(memo["under way"][agents]).all() else 0.25, 1) * (not ended)
-    speed = pace * float(np.median(crowd.speed(agents) * crowd.journeys.pace[agents]))
+    speed = pace * float(np.median(crowd.speed(agents) * crowd.routes.pace(agents)))
     if due and course.loop:
-        crowd.director.timing.refuse(agents, due)
+        crowd.timing.refuse(agents, due)
     elif due:
         leading = row == row.min()
         behind = float(np.median(dots(points - crowd.position[agents], ahead)[leading]))
-        speed = _keep_time(crowd, agents, due, course.lengths[-1] - front, behind) * (not ended)
+        speed = _keep_time(crowd, agents, due, course.lengths[-1] - front, behind, memo) * (not ended)
     carried = (beside_line(crowd, agents, path, metres + 0.5, left)[0] - points)[:, :2] * 2 * speed
-    velocities, distances = keep_station(crowd, agents, points, carried / crowd.journeys.pace[agents, None], memo)
+    velocities, distances = keep_station(crowd, agents, points, carried / crowd.routes.pace(agents)[:, None], memo)
     if crowd.step % 10 == 0:
         _trade_slots(crowd.position[agents], points, agents, memo["slot"])
     memo["lag"][agents] = lag = max(np.percentile(np.minimum(distances, 9), 85), 0.3 * min(distances.max(), 2.5))
     memo["front"][agents] = front + speed * STEP
     memo["under way"][agents] = 1 if pace > 0 or memo.elapsed(agents).max() > 60 else memo["under way"][agents]
     crowd.orders.facing[agents] = np.where(distances < 0.8, angles_of(ahead), np.nan)
-    still = lengths(crowd.velocity[agents]).max() < 0.05 and np.abs(crowd.motion.turning[agents]).max() < 0.05
+    still = lengths(crowd.velocity[agents]).max() < 0.05 and np.abs(crowd.turning[agents]).max() < 0.05
     return velocities, bool(ended and lag < 0.3 and still)

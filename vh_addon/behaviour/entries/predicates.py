@@ -1,22 +1,16 @@
 """Conditions that hold to a degree, conditions over time, and the agent's status."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import operations
 from ...shot.clock import STEP
 from ..parameters import Number, Target, When
 from ..registry import condition
 from ..word_parameters import ClipRole, Term
 from .movement import angles_of, dots, lengths, units
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 # Where each word starts to hold, holds fully, starts to fade and is gone, in multiples of the normal value.
 # Neighbours overlap so that degrees add up to 1.
@@ -134,10 +128,9 @@ def doing(crowd: Crowd, agents: Ints, what: str, of: operations.Who | None) -> F
     bodies = _subjects(crowd, agents, of)
     gaits = np.digitize(lengths(crowd.velocity[bodies]), (_STANDING, _RUNNING))
     gait = {"standing": 0, "idle": 0, "walking": 1, "walk": 1, "running": 2, "jog": 2, "run": 2, "sprint": 2}
-    clips = np.where(bodies < crowd.count, crowd.playing.held[np.minimum(bodies, crowd.count - 1)], -1)
-    plays = (clips >= 0) & (crowd.playing.roles[clips] == what)
-    moves = (gaits == gait.get(what, -1)) & ((clips < 0) | (what != "idle"))
-    return np.asarray((bodies >= 0) & (plays | moves))
+    roles = np.where(bodies < crowd.count, crowd.clips.roles(np.minimum(bodies, crowd.count - 1)), "")
+    moves = (gaits == gait.get(what, -1)) & ((roles == "") | (what != "idle"))
+    return np.asarray((bodies >= 0) & ((roles == what) | moves))
 
 
 @condition(
@@ -147,5 +140,5 @@ def doing(crowd: Crowd, agents: Ints, what: str, of: operations.Who | None) -> F
 def phase(crowd: Crowd, agents: Ints, above: Floats, below: Floats) -> Flags:
     """How far one is through the clip that plays, from 0 to 1. With no clip, through a usual stride at one's speed,
     which the baked feet do not follow; and 0 while standing."""
-    phases = crowd.playing.phase(agents)
+    phases = crowd.clips.phase(agents)
     return (phases >= above) & (phases < below)

@@ -1,14 +1,14 @@
 """Reaching for things, picking them up and putting them down."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...crowd.statuses import DONE, RUNNING
-from ...shot import operations, places
+from ...shot import operations
 from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
@@ -16,10 +16,6 @@ from ..parameters import Number, Target, Word
 from ..registry import action, condition
 from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
 from .movement import angles_of, lengths, pointing
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _HANDS = ("either", "right", "left", "both")
 _HANDY = 1.0  # metres above the floor
@@ -29,42 +25,25 @@ _PUT_BACK = 1.0  # metres
 _SPOTS = 0.06 * np.array([(x, y) for x in range(-8, 9) for y in range(-8, 9)])
 
 
-def _box(crowd: Crowd, mover: int) -> tuple[Floats, float, Floats]:
-    """The middle of its underside, its turn and its size."""
-    pose = crowd.objects.poses[crowd.step, mover].astype(float)
-    return pose[:3], pose[3], pose[4:7] * (2, 2, 1)
-
-
 def _onto(crowd: Crowd, mover: int, points: Floats, inset: float = 0.0) -> Floats:
     """The nearest level points within its outline."""
-    at, turn, size = _box(crowd, mover)
-    own, half = (points[..., :2] - at[:2]) @ (1, 1j) * np.exp(-1j * turn), np.maximum(size[:2] / 2 - inset, 0)
+    at, yaw, size = crowd.objects.box(mover)
+    own, half = (points[..., :2] - at[:2]) @ (1, 1j) * np.exp(-1j * yaw), np.maximum(size[:2] / 2 - inset, 0)
     if crowd.objects.round[mover]:
         own = own * np.minimum(half.min() / (np.abs(own) + 1e-9), 1)
     else:
         own = np.clip(own.real, -half[0], half[0]) + 1j * np.clip(own.imag, -half[1], half[1])
-    own = own * np.exp(1j * turn)
+    own = own * np.exp(1j * yaw)
     return np.asarray(at[:2] + np.stack([own.real, own.imag], axis=-1))
-
-
-def _point_of(crowd: Crowd, place: places.Place) -> Floats:
-    """One that is drawn in the air, or on a shelf, is meant as it is."""
-    if isinstance(place, places.Disc):
-        return np.subtract(place.at, crowd.origin)
-    if isinstance(place, places.Marks) and place.points:
-        return np.subtract(place.points[0], crowd.origin)
-    return crowd.sites.centre(place)
 
 
 def _go_to(crowd: Crowd, agent: int, point: Floats, sides: list[int], memo: Memo, mover: int, period: float = 0) -> int:
     """Done once it stands with the point in reach, and from then on."""
-    from ...crowd.navigation.reach_spots import find_stand  # it needs numba
-
     if not np.isnan(memo["facing"][agent]):
-        crowd.handling.lead(agent, STILL, memo["facing"][agent])
+        crowd.orders.lead(agent, STILL, memo["facing"][agent])
         return DONE
     if not np.linalg.norm(kept(memo, "planned for", agent) - point) < 0.15:
-        if (stand := find_stand(crowd, agent, point, mover, period)) is None:
+        if (stand := crowd.reach.find_stand(agent, point, mover, period)) is None:
             return give_up(crowd, agent, OUT_OF_REACH)
         keep(memo, "stand", agent, stand)
         keep(memo, "planned for", agent, point)
@@ -119,7 +98,7 @@ def reach(crowd: Crowd, agents: Ints, target: operations.Target, hand: str, seco
         point = (
             _touched(crowd, int(body), kept(memo, "from", agent))
             if isinstance(target, Who)
-            else _point_of(crowd, target)
+            else crowd.places.point(target)
         )
         mover = int(np.nan_to_num(body)) - crowd.count
         if (status := _go_to(crowd, agent, point, _sides(memo, agent), memo, mover)) != DONE:
@@ -134,8 +113,8 @@ def _touched(crowd: Crowd, body: int, start: Floats) -> Floats:
     if body < crowd.count:
         back = pointing(angles_of(start - crowd.position[body]))
         return np.asarray(crowd.position[body] + (*0.15 * back, 1.25))
-    at, _, size = _box(crowd, body - crowd.count)
-    if crowd.world.movers[body - crowd.count].thing.ball:
+    at, _, size = crowd.objects.box(body - crowd.count)
+    if crowd.objects.things[body - crowd.count].ball:
         return np.asarray(at + size[2] * UP)
     height = np.clip(start[2] + 1.1 * _HANDY, at[2] + min(size[2] / 2, 0.1), at[2] + size[2])
     return np.append(_onto(crowd, body - crowd.count, start), height)
@@ -157,19 +136,19 @@ def pick_up(crowd: Crowd, agents: Ints, target: Who, hand: str, memo: Memo) -> I
             if reason := _choose_prop(crowd, agent, _loose(crowd, target, wanted, wanting), hand, memo):
                 return give_up(crowd, agent, reason)
         mover, sides = int(memo["mover"][agent]), _sides(memo, agent)
-        wanting[agent], (at, turn, size) = mover, _box(crowd, mover)
+        wanting[agent], (at, yaw, size) = mover, crowd.objects.box(mover)
         floor = np.nan_to_num(memo["stand z"][agent], nan=crowd.position[agent, 2])
         grip = float(np.clip(floor + _HANDY - at[2], min(size[2] / 2, 0.15), max(size[2] / 2, size[2] - 0.08)))
         period = 0 if crowd.objects.round[mover] else np.pi if size[:2].max() > 1.5 * size[:2].min() else np.pi / 2
         period = np.pi / 2 if period and len(sides) == 2 else period
         if (status := _go_to(crowd, agent, at + grip * UP, sides, memo, mover, period)) != DONE:
             return status
-        since, status = _perform(crowd, agent, PICK_UP, sides, memo, CLOSING, at, mover=mover, turn=turn, grip=grip)
-        for side in sides if since >= CLOSING - STEP and crowd.handling.hand(sides[0])[agent] < 0 else ():
-            crowd.handling.hand(side)[agent] = mover
-            for column, value in zip(crowd.handling.spot(side), (*at, turn - memo["facing"][agent])):
+        since, status = _perform(crowd, agent, PICK_UP, sides, memo, CLOSING, at, mover=mover, turn=yaw, grip=grip)
+        for side in sides if since >= CLOSING - STEP and crowd.hands.hand(sides[0])[agent] < 0 else ():
+            crowd.hands.hand(side)[agent] = mover
+            for column, value in zip(crowd.hands.spot(side), (*at, yaw - memo["facing"][agent])):
                 column[agent] = value
-            crowd.memory.column(f"grip {side}", 0.0)[agent] = grip
+            crowd.column(f"grip {side}", 0.0)[agent] = grip
         return status
 
     return one_by_one(agents, serve)
@@ -177,8 +156,8 @@ def pick_up(crowd: Crowd, agents: Ints, target: Who, hand: str, memo: Memo) -> I
 
 def _loose(crowd: Crowd, target: Who, *claims: Ints) -> Ints:
     movers = crowd.members(target.name) - crowd.count
-    free = np.setdiff1d(movers[movers >= 0], np.concatenate([crowd.handling.held(), *claims]))
-    things = [crowd.world.movers[mover].thing for mover in free]
+    free = np.setdiff1d(movers[movers >= 0], np.concatenate([crowd.hands.held(), *claims]))
+    things = [crowd.objects.things[mover] for mover in free]
     return free[[not (thing.door or thing.fixed or thing.trigger) for thing in things]]
 
 
@@ -186,10 +165,10 @@ def _choose_prop(crowd: Crowd, agent: int, movers: Ints, hand: str, memo: Memo) 
     if not len(movers):
         return "nothing to pick up"
     mover = int(movers[np.linalg.norm(crowd.position[crowd.count + movers] - crowd.position[agent], axis=1).argmin()])
-    size = _box(crowd, mover)[2]
+    size = crowd.objects.box(mover)[2]
     if size[:2].min() > _TWO_HANDS or size.max() > 3:
         return "too big"
-    is_wide = size[:2].min() > (_ONE_HAND_BALL if crowd.world.movers[mover].thing.ball else _ONE_HAND)
+    is_wide = size[:2].min() > (_ONE_HAND_BALL if crowd.objects.things[mover].ball else _ONE_HAND)
     _choose(memo, agent, free_hands(crowd, agent, "both" if hand == "either" and is_wide else hand))
     memo["mover"][agent] = mover
     return None if _sides(memo, agent) else "hands full"
@@ -203,7 +182,7 @@ def _choose_prop(crowd: Crowd, agent: int, movers: Ints, hand: str, memo: Memo) 
 )
 def put_down(crowd: Crowd, agents: Ints, target: operations.Target | None, hand: str, memo: Memo) -> Ints:
     """Set down what one carries, upright and clear of other things. Fails with `out of reach` or `empty-handed`."""
-    hands = [crowd.handling.hand(side) for side in range(2)]
+    hands = [crowd.hands.hand(side) for side in range(2)]
 
     def serve(agent: int) -> int:
         if np.isnan(memo["mover"][agent]):
@@ -219,14 +198,14 @@ def put_down(crowd: Crowd, agents: Ints, target: operations.Target | None, hand:
         for column, value in zip(_aims(crowd), at):
             column[agent] = value
         crowd.lease("setting down")[1][agent] = mover
-        grip = crowd.memory.column(f"grip {sides[0]}", 0.0)[agent]
+        grip = crowd.column(f"grip {sides[0]}", 0.0)[agent]
         if (status := _go_to(crowd, agent, at + grip * UP, sides, memo, mover)) != DONE:
             return status
-        turn = crowd.handling.spot(sides[0])[3][agent] + memo["facing"][agent]
-        since, status = _perform(crowd, agent, PUT_DOWN, sides, memo, CLOSING, at, mover=mover, turn=turn)
+        yaw = crowd.hands.spot(sides[0])[3][agent] + memo["facing"][agent]
+        since, status = _perform(crowd, agent, PUT_DOWN, sides, memo, CLOSING, at, mover=mover, turn=yaw)
         for side in sides if since >= 0 and hands[sides[0]][agent] >= 0 else ():
             hands[side][agent] = -1
-            for column, value in zip(crowd.handling.spot(side), (*at, turn)):
+            for column, value in zip(crowd.hands.spot(side), (*at, yaw)):
                 column[agent] = value
         return status
 
@@ -234,51 +213,51 @@ def put_down(crowd: Crowd, agents: Ints, target: operations.Target | None, hand:
 
 
 def _aims(crowd: Crowd) -> list[Floats]:
-    return [crowd.memory.column(f"setting down {axis}", np.nan) for axis in "xyz"]
+    return [crowd.column(f"setting down {axis}", np.nan) for axis in "xyz"]
 
 
 def _resting_place(crowd: Crowd, agent: int, side: int, target: operations.Target | None) -> Floats | None:
-    from ...world.geometry.ground import drop_to_surface  # it needs numba
-
-    here, mover, under = crowd.position[agent], int(crowd.handling.hand(side)[agent]), -1
-    radius = float(lengths(_box(crowd, mover)[2])) / 2
+    here, mover, under = crowd.position[agent], int(crowd.hands.hand(side)[agent]), -1
+    radius = float(lengths(crowd.objects.box(mover)[2])) / 2
     if isinstance(target, Who):
-        others = np.setdiff1d(crowd.members(target.name) - crowd.count, crowd.handling.held())
+        others = np.setdiff1d(crowd.members(target.name) - crowd.count, crowd.hands.held())
         if not len(others := others[others >= 0]):
             return None
         under = int(others[np.linalg.norm(crowd.position[crowd.count + others] - here, axis=1).argmin()])
-        at, _, size = _box(crowd, under)
+        at, _, size = crowd.objects.box(under)
         level = _onto(crowd, under, _onto(crowd, under, here, radius + 0.08) + _SPOTS, radius + 0.08)
         middle = np.append(level[len(level) // 2], at[2] + size[2])
     else:
         middle = (
-            _point_of(crowd, target) if target else np.array([part[agent] for part in crowd.handling.spot(side)[:3]])
+            crowd.places.point(target) if target else np.array([part[agent] for part in crowd.hands.spot(side)[:3]])
         )
         if not target and np.linalg.norm((middle - here) * (1, 1, 0.3)) < _PUT_BACK:
             return middle
         if not target:
             ahead = (0.4 + radius / 2) * pointing(crowd.heading[agent] - _ASIDE * (2 * side - 1))
-            middle = crowd.ways.clip(np.array([agent]), here[None], ahead[None])[0]
+            middle = crowd.floor.clip(np.array([agent]), here[None], ahead[None])[0]
         level = middle[:2] + _SPOTS
     spots = np.column_stack([level, np.full(len(level), middle[2])])
     if under < 0:
-        drop_to_surface(crowd.world.ground, 0.15, spots)
-    elif not crowd.world.movers[under].track.solid:  # it is in the set, where its real top is known
-        drop_to_surface(crowd.world.ground, 0.6, spots)
+        crowd.floor.drop(spots, 0.15)
+    elif not crowd.objects.solid[under]:  # it is in the set, where its real top is known
+        crowd.floor.drop(spots, 0.6)
     costs = np.linalg.norm((spots - middle) * (1, 1, 5), axis=1)
-    taken = {other: crowd.position[crowd.count + other] for other in range(len(crowd.world.movers))}
+    taken = {other: crowd.position[crowd.count + other] for other in range(len(crowd.objects.things))}
     for setting in crowd.lease("setting down"):
         taken |= {
             int(setting[who]): np.array([aim[who] for aim in _aims(crowd)]) for who in np.flatnonzero(setting >= 0)
         }
     for other, at in taken.items():
-        if other not in (mover, under) and abs(at[2] - middle[2]) < 0.1 and not crowd.world.movers[other].thing.trigger:
-            costs += 9 * (lengths(spots - at) < radius + np.minimum(lengths(_box(crowd, other)[2]) / 2, 0.4) + 0.04)
+        if other not in (mover, under) and abs(at[2] - middle[2]) < 0.1 and not crowd.objects.things[other].trigger:
+            costs += 9 * (
+                lengths(spots - at) < radius + np.minimum(lengths(crowd.objects.box(other)[2]) / 2, 0.4) + 0.04
+            )
     return np.asarray(spots[costs.argmin()])
 
 
 def _holding(crowd: Crowd, agents: Ints, target: Who | None) -> Flags:
-    movers = np.array([crowd.handling.hand(side)[agents] for side in range(2)])
+    movers = np.array([crowd.hands.hand(side)[agents] for side in range(2)])
     return np.asarray(((movers >= 0) & (crowd.is_one_of(target.name)[crowd.count + movers] if target else True)).any(0))
 
 

@@ -1,23 +1,17 @@
 """Turning, speeding up, carrying on, and going to labelled ground."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...crowd.statuses import DONE, RUNNING
 from ...shot.clock import STEP
-from ...take.records import ARRIVED
 from ..parameters import Label, Number
 from ..registry import action
+from ..statuses import done_where, every
 from ..word_parameters import NumberOrTerm
 from .movement import stopping_speed
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _ACCELERATIONS = {"zero": 0.0, "small": 0.1, "normal": 0.3, "high": 0.6, "very_high": 1.2, "brake": -1.5}
 _USUAL_TURNING = 60.0  # degrees a second
@@ -68,25 +62,22 @@ def go_on_performing(crowd: Crowd, agents: Ints, seconds: Floats | None, memo: M
     """Carry on as on the last step: playing the same clip, and walking to the same place or else keeping one's speed,
     turning and acceleration."""
     over = memo.elapsed(agents) >= (np.inf if seconds is None else seconds)
-    agents, playing = agents[~over], crowd.playing
-    players = agents[playing.held[agents] >= 0]
-    playing.order(players, playing.held[players], playing.began[players])
-    goals = np.where(crowd.journeys.state[agents] == ARRIVED, -1, crowd.traits.goal[agents])
-    for goal in np.unique(goals[goals >= 0]).tolist():
-        crowd.orders.head_for(agents[goals == goal], goal)
-    free = agents[crowd.traits.goal[agents] < 0]
+    agents = agents[~over]
+    crowd.clips.go_on(agents)
+    crowd.routes.go_on(agents)
+    free = agents[~crowd.routes.has_goal(agents)]
     crowd.cruising.keep(free)
     crowd.cruising.go_on(free, "turning", "acceleration")
     return done_where(over)
 
 
 def _go_to_patch(crowd: Crowd, agents: Ints, label: str, barring: Ints, memo: Memo) -> Ints:
-    under = crowd.locations.under(agents, label)
+    under = crowd.labels.under(agents, label)
     there = (under >= 0) & (under != barring)
     _last_patches(crowd, label)[agents[there]] = under[there]
     statuses, aim = done_where(there), [memo[axis] for axis in "xyz"]
     if len(new := np.flatnonzero(~there & np.isnan(aim[0][agents]))):
-        for column, values in zip(aim, crowd.locations.nearest(agents[new], label, barring[new]).T):
+        for column, values in zip(aim, crowd.labels.nearest(agents[new], label, barring[new]).T):
             column[agents[new]] = values
     lost = ~there & np.isnan(aim[0][agents])
     statuses[lost] = crowd.fail(agents[lost], "no route")
@@ -99,7 +90,7 @@ def _go_to_patch(crowd: Crowd, agents: Ints, label: str, barring: Ints, memo: Me
 
 
 def _last_patches(crowd: Crowd, label: str) -> Ints:
-    return crowd.memory.column(f"location {label}", -1, np.int64)
+    return crowd.column(f"location {label}", -1, np.int64)
 
 
 @action(label=Label("The label"))
@@ -115,6 +106,6 @@ def go_to_next_location(crowd: Crowd, agents: Ints, label: str, memo: Memo) -> I
     one that one starts on or, off the label, last went to. Fails with `no route`."""
     last, begun = _last_patches(crowd, label), memo["begun"]
     new = agents[np.isnan(begun[agents])]
-    under, begun[new] = crowd.locations.under(new, label), 1
+    under, begun[new] = crowd.labels.under(new, label), 1
     last[new[under >= 0]] = under[under >= 0]
     return _go_to_patch(crowd, agents, label, last[agents], memo)

@@ -1,13 +1,9 @@
 """Conditions on the scene: its timeline, its animated properties, its user and its traffic."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...base.names import fold
+from ...crowd.crowd import Crowd
 from ...shot import operations, places
 from ...shot.clock import STEP
 from ...shot.things import OBJECTS
@@ -17,16 +13,11 @@ from ..word_parameters import Observer
 from .conditions import compared
 from .movement import angles_of, lengths
 
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-
 
 @condition(name=Word("The marker"), before=Word("A later marker, at which it stops holding", default=None))
 def marker(crowd: Crowd, agents: Ints, name: str, before: str | None) -> Flags:
     """The timeline has reached this marker."""
-    markers = crowd.world.scenery.markers
-    frames = {fold(known): frame for known, frame in markers.items()} | dict(markers)
-    start, end = (frames.get(each, frames.get(fold(each), np.inf)) if each else np.inf for each in (name, before))
+    start, end = (crowd.marker(each) if each else np.inf for each in (name, before))
     return np.full(len(agents), start <= crowd.frame + 1e-6 < end)
 
 
@@ -42,9 +33,7 @@ def property_(
 ) -> Flags:
     """An animated property, such as a keyed traffic light's, passes all the tests that are given. With none, it is
     on, or not 0."""
-    times, values = crowd.world.scenery.properties[of, path]
-    latest = min(max(int(np.searchsorted(times, crowd.time + 1e-6)) - 1, 0), len(values) - 1)
-    return compared(np.full(len(agents), values[latest]), above, below, equals)
+    return compared(np.full(len(agents), crowd.animated(of, path)), above, below, equals)
 
 
 @condition(

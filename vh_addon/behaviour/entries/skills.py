@@ -1,25 +1,19 @@
 """Skills of the arms and the head, which go with any stance or gait, and the limits of joints."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...crowd.statuses import done_where
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import operations
 from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
 from ...take.records import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
 from ..skill_specs import SkillSpec, declare, joint_demands
+from ..statuses import done_where
 from ..word_parameters import SkillName
 from .movement import angles_of, lengths
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
 _LOOKING_AROUND = 65.0  # degrees each way
@@ -147,8 +141,8 @@ def _aim(
     lasts = np.where(seen.known, lasts, 0)
     turning = memo["turning"]
     turning[agents[abs(off) > widest]], turning[agents[abs(off) < widest / 3]] = 1, 0
-    stopping = (lengths(crowd.velocity[agents]) >= _STANDING) & ~crowd.journeys.wanted[agents].any(axis=1)
-    stopping |= crowd.holdups.began[agents] == crowd.step  # last step's walk may have just ended
+    stopping = (lengths(crowd.velocity[agents]) >= _STANDING) & ~crowd.routes.wanted_velocity(agents).any(axis=1)
+    stopping |= crowd.just_started(agents)  # last step's walk may have just ended
     waits = (turning[agents] == 1) & (free | stopping) & (memo.elapsed(agents) < _LONGEST_TURN)
     waits &= HEAD not in skill.parts
     since = crowd.gestures.perform(
@@ -217,7 +211,7 @@ def joint_limits(crowd: Crowd, agents: Ints, verdict: str) -> None:
     would pass them as it begins, with the reason `joint limit`."""
     refused = []
     for agent, gesture in crowd.gestures.beginning(agents) if verdict != "clamp" else ():
-        limits = limits_with(crowd.playing.characters[agent].joints)
+        limits = limits_with(crowd.clips.character(agent).joints)
         if not all(limits[joint].allows(angles) for joint, angles in joint_demands(gesture)):
             refused.append(agent)
     if refused:

@@ -1,40 +1,32 @@
 """Speaking, and showing emotion."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.names import fold
-from ...crowd.activities.speaking import EMOTIONS
-from ...crowd.statuses import RUNNING, done_where, every
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...crowd.statuses import RUNNING
 from ...shot.clock import STEP
 from ...shot.operations import Who
-from ...speech.lines import SpokenLine
 from ..parameters import Number, Target, Word
 from ..registry import action
 from ..speech_parameters import Prose, SoundFile, Voice
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
+from ..statuses import done_where, every
 
 _VOICE = Voice("The voice; else one that suits the speaker", default=None)
 
 
 def _speak(crowd: Crowd, agents: Ints, lines: Ints, memo: Memo) -> Ints:
     elapsed = memo.elapsed(agents)
-    over = elapsed >= crowd.speaking.seconds[lines]
-    crowd.speaking.say(agents[~over], lines[~over], np.round(crowd.time - elapsed[~over], 6))
+    over = elapsed >= crowd.speech.seconds[lines]
+    crowd.speech.say(agents[~over], lines[~over], np.round(crowd.time - elapsed[~over], 6))
     return done_where(over)
 
 
 @action(text=Prose("The words"), voice=_VOICE, file=SoundFile("A recording of them", default=None))
 def say(crowd: Crowd, agents: Ints, text: str, voice: str | None, file: str | None, memo: Memo) -> Ints:
     """Speak, with subtitles and lip sync. It lasts as long as the words or the recording, whatever the voice."""
-    return _speak(crowd, agents, np.full(len(agents), crowd.speaking.number(SpokenLine(text, voice, file))), memo)
+    return _speak(crowd, agents, np.full(len(agents), crowd.speech.number(text, voice, file)), memo)
 
 
 @action(target=Target("An object, or a kind for the nearest of it", or_place=False), voice=_VOICE)
@@ -42,13 +34,13 @@ def describe(crowd: Crowd, agents: Ints, target: Who, voice: str | None, memo: M
     """Say an object's `title` and `description`. Fails with `nothing to describe`."""
     chosen = memo["line"]
     if len(new := agents[np.isnan(chosen[agents])]):
-        if named := next((thing for thing in crowd.shot.things if fold(thing.name) == target.name), None):
-            chosen[new] = crowd.speaking.number(SpokenLine(named.spoken, voice))
+        if named := crowd.objects.named(target.name):
+            chosen[new] = crowd.speech.number(named.spoken, voice)
         else:
             bodies = crowd.locate(new, target).body
             for body in np.unique(bodies[bodies >= crowd.count]).tolist():
-                if (thing := crowd.world.movers[body - crowd.count].thing).description:
-                    chosen[new[bodies == body]] = crowd.speaking.number(SpokenLine(thing.spoken, voice))
+                if (thing := crowd.objects.things[body - crowd.count]).description:
+                    chosen[new[bodies == body]] = crowd.speech.number(thing.spoken, voice)
     statuses, lost = every(agents, RUNNING), np.isnan(chosen[agents])
     if lost.any():
         statuses[lost] = crowd.fail(agents[lost], "nothing to describe")
@@ -57,12 +49,12 @@ def describe(crowd: Crowd, agents: Ints, target: Who, voice: str | None, memo: M
 
 
 @action(
-    emotion=Word("What the face shows", choices=EMOTIONS),
+    emotion=Word("What the face shows", choices=Crowd.EMOTIONS),
     amount=Number("How strongly", least=0, most=1, default=1),
     seconds=Number("For how long", unit="s", least=0, default=2),
 )
 def express(crowd: Crowd, agents: Ints, emotion: str, amount: Floats, seconds: Floats, memo: Memo) -> Ints:
     """Show an emotion on the face, which then relaxes. Use `together` or `race` to walk or speak meanwhile."""
     over = memo.elapsed(agents) + STEP / 2 >= seconds
-    crowd.speaking.express(agents[~over], emotion, amount[~over])
+    crowd.speech.express(agents[~over], emotion, amount[~over])
     return done_where(over)

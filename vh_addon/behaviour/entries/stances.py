@@ -1,16 +1,11 @@
 """Skills of the whole body and the legs (Petriu, Yang and Whalen's first and fourth groups)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...crowd.activities.cadence import running_speed, walking_speed
-from ...crowd.activities.postures import FALLING, SITTING
-from ...crowd.state import SWERVING
-from ...crowd.statuses import DONE, RUNNING, done_where, every
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...crowd.statuses import DONE, RUNNING
 from ...shot.clock import STEP
 from ...shot.operations import Who
 from ...shot.places import Marks
@@ -19,13 +14,13 @@ from ..parameters import Number, Word
 from ..partition import rows_by_value
 from ..registry import action, condition
 from ..skill_specs import SkillSpec, declare
+from ..statuses import done_where, every
 from ..word_parameters import Seats
 from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
 
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
+# Seconds to go down, and to get up.
+SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)
 
 _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _METRES = Number("How far, in place of `steps`", unit="m", least=0, most=1e6, default=None)
@@ -61,8 +56,8 @@ FALL = declare(
 
 def _steps_taken(crowd: Crowd, agents: Ints, memo: Memo) -> Floats:
     first, new = memo["steps"], agents[np.isnan(memo["steps"][agents])]
-    first[new] = crowd.postures.steps[new]
-    return np.subtract(crowd.postures.steps[agents], first[agents])
+    first[new] = crowd.cadence.steps(new)
+    return np.subtract(crowd.cadence.steps(agents), first[agents])
 
 
 @condition(count=Number("How many", least=0, default=1))
@@ -88,7 +83,7 @@ def _stride(
         over = _steps_taken(crowd, agents, memo) >= np.maximum(count - _STOPPING * speeds**1.2, least)
     else:
         covered[agents] = np.nan_to_num(covered[agents] + pace * STEP)
-        over = covered[agents] + pace * (STEP / 2 + pace / (2 * SWERVING)) >= metres
+        over = covered[agents] + pace * (STEP / 2 + pace / (2 * crowd.SWERVING)) >= metres
     going = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=np.where(over, 0, np.inf)) >= 0
     memo["steps"][agents[~going]] = covered[agents[~going]] = np.nan
     walkers = agents[going & ~over]
@@ -96,7 +91,7 @@ def _stride(
     crowd.cruising.keep(walkers)
     crowd.cruising.set_speed(walkers, crowd.speed(walkers))
     statuses, halted = done_where(over), memo["halted"]
-    slow = going & ~over & (pace < np.minimum(_HALTED, speeds / 2)) & (crowd.traits.goal[agents] < 0)
+    slow = going & ~over & (pace < np.minimum(_HALTED, speeds / 2)) & ~crowd.routes.has_goal(agents)
     slow &= ~crowd.postures.are_pinned(agents)
     halted[agents] = np.where(slow, np.fmin(halted[agents], crowd.time), np.nan)
     if len(rows := np.flatnonzero(crowd.time - halted[agents] > _BLOCKED)):
@@ -108,9 +103,9 @@ def _stride(
 def _at_a_wall(crowd: Crowd, agents: Ints, rows: Ints) -> tuple[Ints, Floats]:
     """Those rows whose way the set bars, and a point beyond. People and doors are waited for."""
     here, ahead = crowd.position[agents[rows]], pointing(crowd.cruising.headings(agents[rows]))
-    ends = crowd.ways.clip(agents[rows], here, ahead)
+    ends = crowd.floor.clip(agents[rows], here, ahead)
     beyond = np.column_stack([ends[:, :2] + 0.1 * ahead, ends[:, 2]])
-    walled = (dots(ends - here, ahead) < _AT_A_WALL) & ~crowd.ways.are_closed(agents[rows], beyond)
+    walled = (dots(ends - here, ahead) < _AT_A_WALL) & ~crowd.floor.are_closed(agents[rows], beyond)
     return rows[walled], np.column_stack([here[:, :2] + 1.5 * ahead, here[:, 2]])[walled]
 
 
@@ -118,7 +113,7 @@ def _at_a_wall(crowd: Crowd, agents: Ints, rows: Ints) -> tuple[Ints, Floats]:
 def walk(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, metres: Floats | None, memo: Memo) -> Ints:
     """Walk so many steps or metres: straight on, or along the route of an operation beside it. Fails at a wall, with
     `blocked`."""
-    speeds = crowd.orders.speed[agents] if cycle is None else walking_speed(cycle)
+    speeds = crowd.orders.speed[agents] if cycle is None else crowd.cadence.walking_speed(cycle)
     return _stride(crowd, agents, "walk", steps, metres, speeds, memo)
 
 
@@ -126,7 +121,7 @@ def walk(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, metres
 def run(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, metres: Floats | None, memo: Memo) -> Ints:
     """Run so many steps or metres: straight on, or along the route of an operation beside it. Fails at a wall, with
     `blocked`."""
-    speeds = np.maximum(crowd.orders.speed[agents], _RUN) if cycle is None else running_speed(cycle)
+    speeds = np.maximum(crowd.orders.speed[agents], _RUN) if cycle is None else crowd.cadence.running_speed(cycle)
     return _stride(crowd, agents, "run", steps, metres, speeds, memo)
 
 
@@ -186,9 +181,7 @@ def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, mem
 
 
 def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
-    from ...crowd.activities.seats import seat_heights  # it needs numba
-
-    return np.where(np.isnan(heights), seat_heights(crowd, agents), heights) if np.isnan(heights).any() else heights
+    return np.where(np.isnan(heights), crowd.seats.heights(agents), heights) if np.isnan(heights).any() else heights
 
 
 def _go_down(
@@ -233,7 +226,7 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats 
     if on:
         crowd.postures.pin(sitters)  # or passers-by would push them off the mark as they settle
         if len(settling := sitters[np.isnan(since)]):
-            facings = crowd.postures.seats(on, settling[0]).facings
+            facings = crowd.seats.spots(on, settling[0]).facings
             crowd.postures.square_up(settling, facings[memo["slot"][settling].astype(int)])
         crowd.lease(lease_of(on))[1][sitters] = memo["slot"][sitters]
         crowd.postures.keep_seat(sitters, lease_of(on), memo["slot"][sitters])
@@ -243,12 +236,9 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats 
 
 def _keep_first_seats(crowd: Crowd, agents: Ints) -> None:
     """Those who start on marks hold them, against others who look for one."""
-    sought = {
-        part for entry in ("sit_down", "occupy") for call in crowd.shot.calls_of(entry) for _, part in call.arguments
-    }
     for number, rows in rows_by_value(crowd.groups[agents]):
-        if isinstance(marks := crowd.shot.groups[number].spawn, Marks) and marks in sought:
-            points = crowd.sites.marks(marks).points
+        if marks := crowd.seats.started_on(number):
+            points = crowd.places.marks(marks).points
             slots = np.array([np.linalg.norm(points - at, axis=1).argmin() for at in crowd.position[agents[rows]]])
             crowd.lease(lease_of(marks))[1][agents[rows]] = slots
             crowd.postures.keep_seat(agents[rows], lease_of(marks), slots)
@@ -258,7 +248,7 @@ def _keep_first_seats(crowd: Crowd, agents: Ints) -> None:
 def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) -> Ints:
     """Be seated already on first appearing, as if after `sit_down`. At any later time, it sits down."""
     seats = np.full(len(agents), np.nan) if height is None else height
-    new = (crowd.arrivals.first_steps[agents] == crowd.step) & np.isnan(memo["begun"][agents])
+    new = crowd.just_appeared(agents) & np.isnan(memo["begun"][agents])
     heights = _measured(crowd, agents[new], seats[new])
     seated = agents[new][crowd.gestures.perform(agents[new], SIT_DOWN.name, (POSTURE,), memo, seat=heights) >= 0]
     _keep_first_seats(crowd, seated)

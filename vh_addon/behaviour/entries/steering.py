@@ -1,14 +1,14 @@
 """Steering towards and away from a target, and wandering (Reynolds). Each goes round walls."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
+from ...shot import operations, places
 from ...shot.clock import STEP
-from ...shot.operations import Who
 from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
@@ -26,10 +26,7 @@ from .movement import (
 )
 
 if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
     from ...crowd.perception.perception import Sighting
-    from ...shot import operations, places
 
 _SECOND_THOUGHTS = 0.4  # seconds between choices of a way to run
 _REBOUND = 1.5  # a wanderer keeps curving after an edge has turned it, or it would walk along the edge
@@ -56,7 +53,7 @@ def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo)
     return directions, distances
 
 
-def _at_its_side(crowd: Crowd, agents: Ints, seen: Sighting, gap: Floats | float) -> Sighting:
+def _at_its_side(crowd: Crowd, agents: Ints, seen: "Sighting", gap: Floats | float) -> "Sighting":
     """Nobody can walk to an object's middle, so aim at the floor on one's own side of it, `gap` metres off."""
     rows = np.flatnonzero(seen.known & (seen.body >= crowd.count))
     if not len(rows):
@@ -64,7 +61,7 @@ def _at_its_side(crowd: Crowd, agents: Ints, seen: Sighting, gap: Floats | float
     own, position = crowd.position[agents[rows]], seen.position.copy()
     shift = (crowd.position[seen.body[rows]] - position[rows]) * (1, 1, 0)  # it may be remembered elsewhere
     sides = crowd.objects.sides(seen.body[rows] - crowd.count, own + shift)
-    short = np.maximum(gap, crowd.traits.radius[agents] + _ELBOW)[rows]
+    short = np.maximum(gap, crowd.radius[agents] + _ELBOW)[rows]
     position[rows, :2] = own[:, :2] - sides[:, 1:] * np.maximum(sides[:, 0] - short, 0)[:, None]
     position[rows, 2] -= np.clip(position[rows, 2] - own[:, 2], 0, _HUNG_UP)
     return seen._replace(position=position)
@@ -78,7 +75,7 @@ def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: M
     agents, threats = agents[alarmed], threats[alarmed]
     stale = ~(due[agents] > crowd.time) & close[alarmed]
     if stale.any():
-        angle[agents[stale]] = crowd.ways.escape(agents[stale], threats[stale], angle[agents[stale]])
+        angle[agents[stale]] = crowd.floor.escape(agents[stale], threats[stale], angle[agents[stale]])
         due[agents[stale]] = crowd.time + _SECOND_THOUGHTS
     if len(agents):
         velocities[alarmed] = round_walls(crowd, agents, pointing(angle[agents]) * crowd.speed(agents)[:, None], 0.4)
@@ -99,7 +96,7 @@ def arrive(
     """Go to the target, slowing down so as to stop there. Done on stopping, there or behind others who have."""
     seen = _at_its_side(crowd, agents, crowd.locate(agents, target, sensed), within)
     directions, distances = _chase(crowd, agents, seen.known, seen.position, memo)
-    elbow = 2 * crowd.traits.radius[agents] + _ELBOW
+    elbow = 2 * crowd.radius[agents] + _ELBOW
     short = np.select([seen.body >= crowd.count, seen.body >= 0], [0 * within, np.maximum(within, elbow)], within)
     left = np.clip(distances - short, 0, 1e6)
     left[_can_get_no_nearer(crowd, agents, left, lengths(directions) < 0.5, memo)] = 0
@@ -114,8 +111,8 @@ def _can_get_no_nearer(crowd: Crowd, agents: Ints, left: Floats, at_edge: Flags,
     mark[agents[moved]], since[agents[moved]] = left[moved], crowd.time
     held = (crowd.time - since[agents] > _HELD_UP) & (left < 1e6)
     if (rows := np.flatnonzero(held & ~at_edge)).size:
-        others = crowd.count_near(agents[rows], Who(PEOPLE), np.minimum(left[rows], 20) + 1)
-        held[rows] = left[rows] < 3 * crowd.traits.radius[agents[rows]] * np.sqrt(others)
+        others = crowd.count_near(agents[rows], PEOPLE, np.minimum(left[rows], 20) + 1)
+        held[rows] = left[rows] < 3 * crowd.radius[agents[rows]] * np.sqrt(others)
     return held
 
 
@@ -131,7 +128,7 @@ def pursue(
     root = np.sqrt(np.maximum(receding**2 + edge * apart**2, 0))
     meets = (receding**2 + edge * apart**2 >= 0) & (root - receding > 1e-6)
     seconds = np.where(meets, apart**2 / np.maximum(root - receding, 1e-6), apart / speed)
-    points = crowd.ways.clip(agents, seen.position, seen.velocity * np.minimum(seconds, foresight)[:, None])
+    points = crowd.floor.clip(agents, seen.position, seen.velocity * np.minimum(seconds, foresight)[:, None])
     return _chase(crowd, agents, seen.known, points, memo)[0] * speed[:, None]
 
 
@@ -150,7 +147,7 @@ def offset_pursuit(
     if len(rows):
         forward = bearing(seen.velocity[rows], seen.heading[rows], agents[rows], memo)
         offsets = offset(forward, ahead[rows], left[rows])
-        points = crowd.ways.clip(agents[rows], seen.position[rows], offsets)
+        points = crowd.floor.clip(agents[rows], seen.position[rows], offsets)
         velocities[rows], distances = keep_station(crowd, agents[rows], points, seen.velocity[rows], memo)
         velocities[rows[np.isinf(distances)]] = np.nan
     return velocities
@@ -195,23 +192,23 @@ def evade(
 def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Floats, memo: Memo) -> Floats:
     """Stroll along a smooth random curve."""
     angle, curve, speed = memo["angle"], memo["curve"], crowd.speed(agents)
-    new = agents[np.isnan(angle[agents]) | (crowd.orders.gain[agents] == 0)]  # overruled, it goes on from there
+    new = agents[np.isnan(angle[agents]) | (crowd.orders.weight[agents] == 0)]  # overruled, it goes on from there
     angle[new], curve[new] = crowd.heading[crowd.leaders[new]], 0
     curve[agents] = 0.975 * curve[agents] + 0.77 * (memo.draw(agents) - 0.5)  # drifts about 0, by about 1
     angles = angle[agents] + np.radians(turning) * curve[agents] * STEP
     strayed = np.zeros(len(agents), np.bool_)
     if inside:
-        soon = crowd.ways.clip(agents, crowd.position[agents], pointing(angles) * (0.5 + 1.2 * speed)[:, None])
-        strayed, leaving = ~crowd.inside(agents, inside), ~crowd.sites.covers(inside, soon)
+        soon = crowd.floor.clip(agents, crowd.position[agents], pointing(angles) * (0.5 + 1.2 * speed)[:, None])
+        strayed, leaving = ~crowd.inside(agents, inside), ~crowd.places.covers(inside, soon)
         if (turned := strayed | leaving).any():
-            way, metres = crowd.towards(agents[turned], crowd.sites.centre(inside), memo)
-            crowd.holdups.strayed[agents[turned][strayed[turned] & np.isinf(metres)]] = crowd.step
+            way, metres = crowd.towards(agents[turned], crowd.places.centre(inside), memo)
+            crowd.routes.note_straying(agents[turned][strayed[turned] & np.isinf(metres)])
             strayed[turned] &= way.any(axis=1)  # with no way there, one wanders where one is
             home = np.where(way.any(axis=1), angles_of(way), angles[turned])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi
             angles[turned] += np.where(strayed[turned], off, np.clip(off, -0.09, 0.09))
             curve[agents[turned]] = _REBOUND * np.sign(off) * ~strayed[turned]
-    clear = crowd.ways.clear(agents, angles, np.where(strayed, 0.2, 0.5 + 1.5 * speed))
+    clear = crowd.floor.clear(agents, angles, np.where(strayed, 0.2, 0.5 + 1.5 * speed))
     curve[agents] = np.where(clear == angles, curve[agents], _REBOUND * np.sign(clear - angles))
     angle[agents] = angles + 0.3 * (clear - angles)
     return pointing(clear) * speed[:, None]

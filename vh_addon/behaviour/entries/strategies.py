@@ -1,19 +1,15 @@
 """Strategy controllers. They set up each agent's data, and `decide` adds up their scores for each goal."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
+from ...crowd.crowd import Crowd
+from ...crowd.memo import Memo
 from ...shot import operations, places
 from ..parameters import Number, Place, Switch, Target, Variable
 from ..registry import strategy
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
 
 _WEIGHT = Number("How much it counts", default=1)
 
@@ -21,17 +17,14 @@ _WEIGHT = Number("How much it counts", default=1)
 @strategy(weight=_WEIGHT)
 def nearest(crowd: Crowd, agents: Ints, goal: places.Place, weight: Floats) -> Floats:
     """A goal loses a point for each 10 m of the way to it."""
-    return -weight * np.minimum(crowd.ways.metres_to(agents, crowd.sites.centre(goal)), 1e6) / 10
+    return -weight * np.minimum(crowd.floor.metres_to(agents, crowd.places.centre(goal)), 1e6) / 10
 
 
 @strategy(weight=_WEIGHT)
 def least_crowded(crowd: Crowd, agents: Ints, goal: places.Place, weight: Floats) -> Floats:
     """A goal loses a point for each 10 people who are in it or on their way."""
     everyone = np.flatnonzero(crowd.present)
-    bound = np.isin(
-        np.where(crowd.orders.goal >= 0, crowd.orders.goal, crowd.traits.goal), crowd.planner.goals_at(goal)
-    )
-    return -weight * np.count_nonzero(bound[everyone] | crowd.inside(everyone, goal)) / 10
+    return -weight * np.count_nonzero(crowd.routes.is_bound_for(everyone, goal) | crowd.inside(everyone, goal)) / 10
 
 
 @strategy(
@@ -44,7 +37,7 @@ def safety(
 ) -> Floats:
     """A goal gains a point for each 10 m between it and the threat."""
     seen = crowd.locate(agents, threat, sensed)
-    return weight * seen.known * np.linalg.norm(seen.position - crowd.sites.centre(goal), axis=1) / 10
+    return weight * seen.known * np.linalg.norm(seen.position - crowd.places.centre(goal), axis=1) / 10
 
 
 @strategy(weight=_WEIGHT)

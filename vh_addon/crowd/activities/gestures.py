@@ -2,22 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
 from ...take.records import Gesture
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
-    from ..memory import Memo
+from ..agents import AgentState
+from ..memo import Memo
 
 
 class Gestures:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd = crowd
+    def __init__(self, state: AgentState) -> None:
+        self._state = state
         self._begun: list[tuple[int, Gesture]] = []  # with its agent; those that a veto took back are never held
         self._starts, self._ends = np.empty(0), np.empty(0)
         self._parts: dict[str, tuple[Ints, Ints]] = {}
@@ -25,14 +22,14 @@ class Gestures:
         self._paths: list[tuple[Ints, Floats]] = []
 
     def perform(
-        self, agents: Ints, skill: str, parts: tuple[str, ...], memo: "Memo", *, lasts: Floats | float = np.inf,
+        self, agents: Ints, skill: str, parts: tuple[str, ...], memo: Memo, *, lasts: Floats | float = np.inf,
         ready: Flags | bool = True, target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
     ) -> Floats:  # fmt: skip
         """Perform on this step, unless it has `lasts` seconds behind it. `target` is (agents, 3).
 
         Returns the seconds since each began, which are NaN while it waits for the parts or to be `ready`.
         """
-        crowd, own = self._crowd, memo[f"gesture {skill} {parts}"]
+        state, own = self._state, memo[f"gesture {skill} {parts}"]
         leases = [self.lease(part) for part in parts]
         free = np.isnan(own[agents]) & ready & self.are_free(agents, parts)
         if len(rows := np.flatnonzero(free)):
@@ -40,11 +37,11 @@ class Gestures:
             columns = {name: np.broadcast_to(values, agents.shape) for name, values in numbers.items()}
             for row in rows.tolist():
                 given = {name: float(values[row]) for name, values in columns.items()}
-                self._begun.append((int(agents[row]), Gesture(skill, parts, crowd.time, crowd.time, given, detail)))
-            self._starts = np.append(self._starts, np.full(len(rows), crowd.time))
+                self._begun.append((int(agents[row]), Gesture(skill, parts, state.time, state.time, given, detail)))
+            self._starts = np.append(self._starts, np.full(len(rows), state.time))
             self._ends = np.append(self._ends, np.full(len(rows), -np.inf))
         begun, since = ~np.isnan(own[agents]), np.full(len(agents), np.nan)
-        since[begun] = crowd.time - self._starts[own[agents[begun]].astype(int)] + 1e-9
+        since[begun] = state.time - self._starts[own[agents[begun]].astype(int)] + 1e-9
         going, over = since < lasts, agents[since >= lasts]
         chosen = own[agents[going]].astype(int)
         for held, holding in leases:
@@ -54,43 +51,47 @@ class Gestures:
             self._aimed.append((chosen, np.broadcast_to(target, (len(agents), 3))[going]))
         return since
 
+    def restart(self, agents: Ints, skill: str, parts: tuple[str, ...], memo: Memo) -> None:
+        """Have `perform` begin a new gesture for them, as it does when their entry starts."""
+        memo[f"gesture {skill} {parts}"][agents] = np.nan
+
     def backdate(self, agents: Ints, part: str, seconds: float) -> None:
-        """Their gestures with this part, which begin on this step, show as if they began so much earlier."""
+        """Show their gestures with this part, which begin on this step, as if begun so much earlier."""
         for number in self.lease(part)[1][agents].tolist():
             agent, gesture = self._begun[number]
             self._begun[number] = agent, gesture._replace(start=gesture.start - seconds)
 
     def are_free(self, agents: Ints, parts: tuple[str, ...]) -> Flags:
+        """Whether each uses none of these parts, on this step or the last."""
         return np.all([lease[agents] < 0 for part in parts for lease in self.lease(part)], axis=0)
 
     def beginning(self, agents: Ints) -> list[tuple[int, Gesture]]:
-        """Their gestures that begin on this step."""
+        """Return their gestures that begin on this step, each after its agent."""
         new, among = self._begun[self._first_new() :], set(agents.tolist())
         return [(agent, gesture) for agent, gesture in new if agent in among]
 
     def drop_new(self, agents: Ints) -> None:
-        """Leave no trace of those."""
+        """Take back their gestures that begin on this step, leaving no trace."""
         for _, holding in self._parts.values():
             holding[agents[holding[agents] >= self._first_new()]] = -1
 
     def _first_new(self) -> int:
-        return int(np.searchsorted(self._starts, self._crowd.time))
+        return int(np.searchsorted(self._starts, self._state.time))
 
     def lease(self, part: str) -> tuple[Ints, Ints]:
         if part not in self._parts:
-            self._parts[part] = self._crowd.lease(f"part {part}")
+            self._parts[part] = self._state.memory.lease(f"part {part}")
         return self._parts[part]
 
     def note(self) -> None:
         """Record a step that has passed the controllers."""
-        crowd = self._crowd
         for _, holding in self._parts.values():
-            self._ends[holding[(holding >= 0) & crowd.present]] = crowd.step - crowd.pre_roll_steps
+            self._ends[holding[(holding >= 0) & self._state.present]] = self._state.step - self._state.pre_roll_steps
         self._paths += [(numbers, points) for numbers, points in self._aimed if len(numbers)]
         self._aimed.clear()
 
     def finish(self) -> dict[int, list[Gesture]]:
-        """Each agent's gestures, in order of starting."""
+        """Return each agent's gestures, in order of starting."""
         paths: dict[int, Floats] = {}
         if self._paths:
             numbers, points = (np.concatenate(column) for column in zip(*self._paths))

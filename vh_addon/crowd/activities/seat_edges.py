@@ -72,7 +72,7 @@ def _with_copings(corners: Floats) -> Floats:
 
 
 def find_edges(corners: Floats, half: complex, ceiling: float) -> tuple[Edges, float]:
-    """Of (triangles, 3, 3), within `half` of the middle and below the ceiling; and the metres between the points."""
+    """Find the edges of (triangles, 3, 3) within `half` and below the ceiling, and the metres between points."""
     corners = _below(corners, ceiling)
     surface, outline = _relief_of(corners, half), _relief_of(_with_copings(corners), half)
 
@@ -83,7 +83,7 @@ def find_edges(corners: Floats, half: complex, ceiling: float) -> tuple[Edges, f
     x, y = (pitch * np.arange(-(each // pitch), each // pitch + 1) for each in (half.real, half.imag))
     samples = (x[:, None] + 1j * y).ravel()
     edges, slatted = (
-        _bearing(each, outline, _squared(each, _rims(each, samples, pitch))) for each in (surface, bridged)
+        _bearing(each, outline, _squared(each, _beside_drops(each, samples, pitch))) for each in (surface, bridged)
     )
     if _is_slatted(surface, slatted):  # otherwise a gap parts two chairs
         edges = slatted._replace(points=slatted.points - _BRIDGE * slatted.outwards)
@@ -96,7 +96,7 @@ def _is_slatted(surface: Relief, edges: Edges) -> bool:
     return bool(4 * np.count_nonzero(np.diff(on).sum(axis=1) > 3) > len(on))
 
 
-def _rims(relief: Relief, samples: Floats, pitch: float) -> Edges:
+def _beside_drops(relief: Relief, samples: Floats, pitch: float) -> Edges:
     """The samples beside a drop, each with roughly the way to it."""
     tops = relief(samples)
     points, tops = samples[tops > _NOTHING], tops[tops > _NOTHING]
@@ -125,8 +125,8 @@ def _squared(relief: Relief, edges: Edges) -> Edges:
         for step in 0.01 / 2 ** np.arange(6):
             out += step * (relief(lines + ways * (out + step)) > least)
         good = (on.any(axis=2) & ~on[..., -1]).all(axis=1) & (abs(out[:, 1] - out[:, ::2].mean(axis=1)) < _BULGE)
-        turns = np.exp(1j * np.arctan2(out[:, 0] - out[:, 2], np.ptp(across)))
-        edges = Edges(edges.points + edges.outwards * out[:, 1], edges.outwards * turns, heights, edges.backs).at(good)
+        skews = np.exp(1j * np.arctan2(out[:, 0] - out[:, 2], np.ptp(across)))
+        edges = Edges(edges.points + edges.outwards * out[:, 1], edges.outwards * skews, heights, edges.backs).at(good)
     return edges
 
 
@@ -187,9 +187,9 @@ def places_along(edges: Edges, along: Floats, width: float) -> Edges:
     nearest = np.array([abs(along - each).argmin() for each in wanted])
     places = edges.at(nearest)
     # An edge may be ragged, so its direction is the commonest under the sitter.
-    turns = [
+    skews = [
         np.median(np.angle(edges.outwards[abs(edges.points - point) < _HALF_ROOM] / way))
         for point, way in zip(places.points, places.outwards)
     ]
-    ways = places.outwards * np.exp(1j * np.array(turns))
+    ways = places.outwards * np.exp(1j * np.array(skews))
     return places._replace(points=places.points + 1j * ways * (wanted - along[nearest]), outwards=ways)

@@ -50,12 +50,8 @@ def limit_body(
     wanted = journeys.wanted
     for agent in range(max(first, 0), last):
         vx, vy, heading = motion.velocity[agent, 0], motion.velocity[agent, 1], motion.heading[agent]
-        to_x, to_y, wish_x, wish_y = (
-            proposed.velocity[agent, 0],
-            proposed.velocity[agent, 1],
-            wanted[agent, 0],
-            wanted[agent, 1],
-        )
+        to_x, to_y = proposed.velocity[agent, 0], proposed.velocity[agent, 1]
+        wish_x, wish_y = wanted[agent, 0], wanted[agent, 1]
         cos, sin = math.cos(heading), math.sin(heading)
 
         # Face the way one goes at speed, but the way one wants to go when jostled.
@@ -76,10 +72,8 @@ def limit_body(
         sideways = _within(sideways, SIDE_STEPPING + 0.15 * max(before, 0))
         forward = min(max(forward, -BACKING), max(before, 0) + SPEEDING_UP * STEP / _EASE)
         forward = min(forward, _CORNERING * traits.speed[agent] / (abs(turning) + 1e-6))
-        change_x, change_y = (
-            _EASE * (forward * cos - sideways * sin - vx),
-            _EASE * (forward * sin + sideways * cos - vy),
-        )
+        change_x = _EASE * (forward * cos - sideways * sin - vx)
+        change_y = _EASE * (forward * sin + sideways * cos - vy)
         scale = min(SWERVING * STEP / (math.sqrt(change_x * change_x + change_y * change_y) + 1e-9), 1)
         vx, vy = vx + change_x * scale, vy + change_y * scale
         if to_x == 0 and to_y == 0 and abs(vx) + abs(vy) < _AT_REST:
@@ -120,9 +114,11 @@ def keep_apart(
                 move_x, move_y = before[agent, 0] - start[agent, 0], before[agent, 1] - start[agent, 1]
                 blocked = blocked or move_x * away_x + move_y * away_y < 0
             elif apart < (least - 0.002) ** 2:
-                share = 1.0 if response == PUSHED else 0.5 if response != PUSHES or apart < (0.85 * least) ** 2 else 0.0
-                share *= least / math.sqrt(apart + 1e-12) - 1
-                push_x, push_y = push_x + share * away_x, push_y + share * away_y
+                fraction = (
+                    1.0 if response == PUSHED else 0.5 if response != PUSHES or apart < (0.85 * least) ** 2 else 0.0
+                )
+                fraction *= least / math.sqrt(apart + 1e-12) - 1
+                push_x, push_y = push_x + fraction * away_x, push_y + fraction * away_y
         scale = min(_FASTEST_SHOVE * STEP / (math.sqrt(push_x * push_x + push_y * push_y) + 1e-9), 1)
         x, y = (start[agent, 0], start[agent, 1]) if blocked else (before[agent, 0], before[agent, 1])
         after[agent, 0], after[agent, 1] = x + scale * push_x, y + scale * push_y
@@ -153,12 +149,8 @@ def keep_out_of_walls(
         later, sooner = min(agent + 2 * AHEAD, last - 1), min(agent + AHEAD, last - 1)
         prefetch_walls(walls, motion.cell[later], motion.cell[sooner])
         prefetch_stride(floors, walls, motion.cell[sooner], motion.position[sooner, 0], motion.position[sooner, 1])
-        x, y, z, cell = (
-            motion.position[agent, 0],
-            motion.position[agent, 1],
-            motion.position[agent, 2],
-            motion.cell[agent],
-        )
+        x, y, z = motion.position[agent, 0], motion.position[agent, 1], motion.position[agent, 2]
+        cell = motion.cell[agent]
         to_x, to_y = double(proposed.position[agent, 0]), double(proposed.position[agent, 1])
         if traits.presence[agent] == ABSENT:
             to_x, to_y = x, y

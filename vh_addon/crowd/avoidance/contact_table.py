@@ -23,6 +23,7 @@ class ContactTable(NamedTuple):
 
 
 def parties_named(shot: Shot, movers: tuple[Mover, ...], name: str) -> Flags:
+    """Whether each group, and then each mover, goes by this name or is of this kind."""
     names = [(group.name, group.kind, PEOPLE) for group in shot.groups]
     names += [(thing.name, thing.kind, thing.kind if thing.trigger else OBJECTS) for thing in shot.things]
     names += [(mover.thing.kind,) * 3 for mover in movers[len(shot.things) :]]
@@ -31,11 +32,13 @@ def parties_named(shot: Shot, movers: tuple[Mover, ...], name: str) -> Flags:
 
 
 def rules_of(shot: Shot) -> list[Contact]:
+    """Return the shot's contact rules, after those that its triggers imply."""
     triggers = [thing.name for thing in shot.things if thing.trigger]
     return [*(Contact(PEOPLE, name, "event", fold(name), avoid=False) for name in triggers), *shot.contacts]
 
 
 def make_table(shot: Shot, movers: tuple[Mover, ...]) -> ContactTable:
+    """Work out from the shot's contact rules how each group responds to each group and mover."""
     count = len(shot.groups)
     responses = np.full((count, count + len(movers)), SLIDE, np.int8)
     avoids = np.ones(responses.shape, np.bool_)

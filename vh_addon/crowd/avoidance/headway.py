@@ -19,13 +19,16 @@ from .neighbours import MOST_NEIGHBOURS
 from .orca import Neighbourhoods, new_lines
 
 # Fitted to the experiments in docs/realism.md.
-_HEADWAY, _KEEPING_UP = 0.23, 0.6  # seconds to close the gap to the one in front, on top of this share of their speed
+_HEADWAY, _KEEPING_UP = (
+    0.23,
+    0.6,
+)  # seconds to close the gap to the one in front, on top of this fraction of their speed
 _IN_LINE = 0.85  # of the distance at which two touch; further to the side, one is not behind the other
 _INCHING = 0.1  # m/s; nobody wants to go slower, or a queue could lock
 _STANDING_BACK = 6.0  # m/s for each metre by which one is too close
 _ONE_STREAM = 0.5  # the cosine between two ways
 _THRONG_RANGE = 4.0  # times the distance at which two touch. Those ahead count from 0 there, up to 1 at no distance.
-_FEW, _THRONG_DRAG, _THRONG_PACE = 0.5, 0.15, 0.65  # each past a few takes a share of one's speed, down to a least
+_FEW, _THRONG_DRAG, _THRONG_PACE = 0.5, 0.15, 0.65  # each past a few takes a fraction of one's speed, down to a least
 
 # All that is read of a neighbour, in half a line of the processor's cache.
 _X, _Y, _VX, _VY, _WAY_X, _WAY_Y, _RADIUS, _GOAL = range(8)

@@ -25,7 +25,7 @@ _MOST_LANES = 4
 _CREEPING = 0.3  # m/s; a slower object is walked round like a wall
 _LEAD = 0.8  # seconds by which one wants to be out of a lane early
 _DASH = 3.0  # m/s
-_YIELDING = 0.2  # the share of its headway below which one stops
+_YIELDING = 0.2  # the fraction of its headway below which one stops
 KNEE, _HEAD = 0.25, 1.8
 
 
@@ -101,14 +101,8 @@ def _lane(
         ):
             continue
         if not found:
-            out[0], out[1], out[2], out[3], out[4], found = (
-                -ahead_y,
-                ahead_x,
-                -math.inf,
-                -math.inf,
-                across / width,
-                True,
-            )
+            out[0], out[1], out[2], out[3], out[4] = -ahead_y, ahead_x, -math.inf, -math.inf, across / width
+            found = True
         for side in range(2):
             lacking = width - (1 - 2 * side) * across
             out[2 + side] = max(out[2 + side], lacking / max(when - (_LEAD if lacking > 0 else -0.3), 0.3))
@@ -140,14 +134,14 @@ def _choose_sides(
 
 @in_place
 def heed_objects(
-    first: int, last: int, traffic: MovingObstacles, swept: Floats, table: ContactTable, traits: Traits, motion: Motion,
-    journeys: Journeys, duties: Duties,
+    first: int, last: int, obstacles: MovingObstacles, swept: Floats, table: ContactTable, traits: Traits,
+    motion: Motion, journeys: Journeys, duties: Duties,
 ) -> None:  # fmt: skip
     """Give each agent the half-planes that keep it clear of objects, and turn its wish to obey them.
 
     `swept` holds rows of (left, near, right, far), beyond which an object is no concern.
     """
-    poses, groups, wanted = traffic.poses, len(table.avoids), journeys.wanted
+    poses, groups, wanted = obstacles.poses, len(table.avoids), journeys.wanted
     lanes, planes = scratch((_MOST_LANES + 1, 5), np.float64), scratch((3, MOST_DUTIES), np.float64)
     for agent in range(first, last):
         duties.counts[agent] = 0
@@ -158,28 +152,26 @@ def heed_objects(
                 continue
             if not table.avoids[traits.group[agent], groups + mover]:
                 continue
-            if _lane(poses, mover, traffic.round[mover], radius, motion, wanted, agent, lanes[count]):
+            if _lane(poses, mover, obstacles.round[mover], radius, motion, wanted, agent, lanes[count]):
                 for lane in range(count, 0, -1):  # the most pressing are kept
                     if min(lanes[lane, 2], lanes[lane, 3]) > min(lanes[lane - 1, 2], lanes[lane - 1, 3]):
                         for part in range(5):
                             lanes[lane, part], lanes[lane - 1, part] = lanes[lane - 1, part], lanes[lane, part]
                 count = min(count + 1, _MOST_LANES)
-            apart, out_x, out_y = outside(poses, 0, mover, traffic.round[mover], x, y)
+            apart, out_x, out_y = outside(poses, 0, mover, obstacles.round[mover], x, y)
             gap = apart - radius - 0.05
             if gap > 1.2 or beside == MOST_DUTIES - _MOST_LANES or not _on_level(poses, 0, mover, z, 0.0):
                 continue
-            coming = (apart - outside(poses, 1, mover, traffic.round[mover], x, y)[0]) / STEP
+            coming = (apart - outside(poses, 1, mover, obstacles.round[mover], x, y)[0]) / STEP
             if coming < 2 * _CREEPING:
                 least = min(coming - gap / 0.5, 0.5)
                 duties.planes[agent, beside, 0], duties.planes[agent, beside, 1] = out_x, out_y
                 duties.planes[agent, beside, 2], beside = least, beside + 1
                 lacking = least - wanted[agent, 0] * out_x - wanted[agent, 1] * out_y
-                if lacking > 0 and not traffic.resting[mover]:  # what it cannot go forward, it goes round
+                if lacking > 0 and not obstacles.resting[mover]:  # what it cannot go forward, it goes round
                     round_it = math.copysign(lacking, wanted[agent, 1] * out_x - wanted[agent, 0] * out_y + 0.05)
-                    wanted[agent, 0], wanted[agent, 1] = (
-                        wanted[agent, 0] - round_it * out_y,
-                        wanted[agent, 1] + round_it * out_x,
-                    )
+                    wanted[agent, 0] = wanted[agent, 0] - round_it * out_y
+                    wanted[agent, 1] = wanted[agent, 1] + round_it * out_x
         if count == 0:
             duties.counts[agent] = beside
             continue
@@ -204,44 +196,45 @@ def heed_objects(
 def keep_out_of_objects(
     first: int,
     last: int,
-    traffic: MovingObstacles,
+    obstacles: MovingObstacles,
     table: ContactTable,
     traits: Traits,
     motion: Motion,
     proposed: Motion,
 ) -> None:
     """Move each proposed position out of the objects, as they will be after this step."""
-    poses, groups, position = traffic.poses, len(table.avoids), proposed.position
+    poses, groups, position = obstacles.poses, len(table.avoids), proposed.position
     for agent in range(first, last):
-        for mover in range(len(traffic.round) if traits.presence[agent] == SOLID else 0):
+        for mover in range(len(obstacles.round) if traits.presence[agent] == SOLID else 0):
             x, y, radius = position[agent, 0], position[agent, 1], traits.radius[agent]
             reach = poses[1, mover, HALF_LENGTH] + poses[1, mover, HALF_WIDTH] + radius
             response = table.responses[traits.group[agent], groups + mover]
             if abs(x - poses[1, mover, X]) > reach or abs(y - poses[1, mover, Y]) > reach or response == PASS:
                 continue
-            apart, out_x, out_y = outside(poses, 1, mover, traffic.round[mover], x, y)
+            apart, out_x, out_y = outside(poses, 1, mover, obstacles.round[mover], x, y)
             if apart >= radius or not _on_level(poses, 1, mover, motion.position[agent, 2], 0.0):
                 continue
             if response == BLOCK:
                 x, y = motion.position[agent, 0], motion.position[agent, 1]
-                apart, out_x, out_y = outside(poses, 1, mover, traffic.round[mover], x, y)
+                apart, out_x, out_y = outside(poses, 1, mover, obstacles.round[mover], x, y)
                 proposed.velocity[agent, 0] = proposed.velocity[agent, 1] = 0
             depth = max(radius - apart, 0)
             position[agent, 0], position[agent, 1] = x + depth * out_x, y + depth * out_y
 
 
 @kernel
-def touching_objects(traffic: MovingObstacles, traits: Traits, position: Floats) -> Ints:
-    """Rows of (agent, mover)."""
-    poses, pairs, found = traffic.poses, np.empty((16, 2), np.int64), 0
+def touching_objects(obstacles: MovingObstacles, traits: Traits, position: Floats) -> Ints:
+    """Find the rows of (agent, mover) that touch."""
+    poses, pairs, found = obstacles.poses, np.empty((16, 2), np.int64), 0
     for agent in range(len(position)):
         x, y, radius = position[agent, 0], position[agent, 1], traits.radius[agent] + TOUCH
-        for mover in range(len(traffic.round) if traits.presence[agent] == SOLID else 0):
+        for mover in range(len(obstacles.round) if traits.presence[agent] == SOLID else 0):
             reach = poses[0, mover, HALF_LENGTH] + poses[0, mover, HALF_WIDTH] + radius
-            if abs(x - poses[0, mover, X]) > reach or abs(y - poses[0, mover, Y]) > reach or not traffic.active[mover]:
+            is_far = abs(x - poses[0, mover, X]) > reach or abs(y - poses[0, mover, Y]) > reach
+            if is_far or not obstacles.active[mover]:
                 continue
             level = _on_level(poses, 0, mover, position[agent, 2], KNEE + 0.1)  # a mat is touched too
-            if level and outside(poses, 0, mover, traffic.round[mover], x, y)[0] < radius:
+            if level and outside(poses, 0, mover, obstacles.round[mover], x, y)[0] < radius:
                 if found == len(pairs):
                     pairs = np.concatenate((pairs, pairs))
                 pairs[found, 0], pairs[found, 1], found = agent, mover, found + 1
@@ -249,12 +242,12 @@ def touching_objects(traffic: MovingObstacles, traits: Traits, position: Floats)
 
 
 @kernel
-def distances_out(traffic: MovingObstacles, movers: Ints, points: Floats) -> Floats:
-    """For each point and its mover: rows of (distance outside, direction out)."""
+def distances_out(obstacles: MovingObstacles, movers: Ints, points: Floats) -> Floats:
+    """Return rows of (metres outside, unit x and y of the way out), for each point and its mover."""
     found = np.empty((len(movers), 3))
     for row in range(len(movers)):
         mover = movers[row]
         found[row, 0], found[row, 1], found[row, 2] = outside(
-            traffic.poses, 0, mover, traffic.round[mover], points[row, 0], points[row, 1]
+            obstacles.poses, 0, mover, obstacles.round[mover], points[row, 0], points[row, 1]
         )
     return found

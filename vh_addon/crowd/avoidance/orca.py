@@ -33,14 +33,14 @@ _WALL_HORIZON = 0.2
 _GIVE = 0.15  # of its radius: what a body gives up by turning sideways, once it has been held up for a second
 _MOST_WALLS = 12
 _INTENT = np.float32(0.25)  # how much of where one wants to go shows, so that others give way to one who is held up
-_STANDING_SHARE = np.float32(0.3)  # walkers do most of the avoiding
+_STANDING_WEIGHT = np.float32(0.3)  # walkers do most of the avoiding
 MOST_DUTIES = 7
 _SHOULDERING = 0.45  # m/s at which one presses on into those who still have not
 _NOT_WORTH_A_STEP = 0.08  # m/s
 _NEARLY = 0.2  # metres between bodies that swerves and shoves could close in a step
 
 # All that avoiding needs of one agent, and all that it finds, each in one line of the processor's cache.
-_X, _Y, _VX, _VY, _INSISTING_X, _INSISTING_Y, _RADIUS, _SHARE = range(8)  # what others see
+_X, _Y, _VX, _VY, _INSISTING_X, _INSISTING_Y, _RADIUS, _WEIGHT = range(8)  # what others see
 _Z, _WISH_X, _WISH_Y, _TOP, _BODY, _OVERDUE, _GUESS, _CONTENT = range(8, 16)
 _CHOSEN_X, _CHOSEN_Y, _NEXT_GUESS, _COUNT, _CLOSE, _FIRST_NEIGHBOUR = range(6)  # agents' numbers are exact in a float32
 _LINE = 16
@@ -49,6 +49,8 @@ _ASLEEP = -1  # in place of a count
 
 
 class Neighbourhoods(NamedTuple):
+    """Each agent's nearest others, as avoidance last found them."""
+
     agents: Ints  # (agents, MOST_NEIGHBOURS), nearest first
     counts: Ints
     close: Ints  # how many of them could be touching by the end of the step
@@ -74,10 +76,12 @@ class Duties(NamedTuple):
 
 
 def new_duties(count: int) -> Duties:
+    """Return room for the duties of so many agents."""
     return Duties(np.zeros((count, MOST_DUTIES, 3)), np.zeros(count, np.uint8))
 
 
 def new_neighbourhoods(count: int) -> Neighbourhoods:
+    """Return empty neighbourhoods for so many agents."""
     return Neighbourhoods(np.zeros((count, MOST_NEIGHBOURS), np.uint32), *np.zeros((2, count), np.uint8))
 
 
@@ -91,7 +95,7 @@ class Avoidance:
     def __init__(
         self, count: int, workers: Workers, views: Sequence[tuple[Flags, Floors, Walls]], table: ContactTable
     ) -> None:
-        """`views` are as in `Ways`."""
+        """`views` are as in `NavQuery`."""
         self._split, self._views, self._table, self._grid = workers.split, views, table, new_grid(count)
         self._step = 0
         self._work = Workspace(
@@ -160,7 +164,7 @@ def _publish(
             shown[slot, _VX + axis] = velocity[agent, axis] + _INTENT * lacking
             shown[slot, _INSISTING_X + axis] = velocity[agent, axis] + insistence * lacking
             shown[slot, _WISH_X + axis] = wanted[agent, axis]
-        shown[slot, _SHARE] = _STANDING_SHARE if wanted[agent, 0] == 0 and wanted[agent, 1] == 0 else 1
+        shown[slot, _WEIGHT] = _STANDING_WEIGHT if wanted[agent, 0] == 0 and wanted[agent, 1] == 0 else 1
         shown[slot, _TOP], shown[slot, _BODY] = traits.speed[agent] * HURRY, traits.radius[agent]
         shown[slot, _OVERDUE], shown[slot, _GUESS] = stalled[agent] - traits.patience[agent], work.guesses[agent]
         work.cells[slot] = motion.cell[agent]
@@ -189,7 +193,7 @@ def _collect(
         out[agent, 0], out[agent, 1] = found[slot, _CHOSEN_X], found[slot, _CHOSEN_Y]
         if found[slot, _COUNT] == _ASLEEP:
             continue
-        work.resting[agent] = work.before[agent, _SHARE] == _STANDING_SHARE and out[agent, 0] == out[agent, 1] == 0
+        work.resting[agent] = work.before[agent, _WEIGHT] == _STANDING_WEIGHT and out[agent, 0] == out[agent, 1] == 0
         work.guesses[agent], near.counts[agent] = found[slot, _NEXT_GUESS], found[slot, _COUNT]
         near.close[agent] = found[slot, _CLOSE]
         for rank in range(MOST_NEIGHBOURS):
@@ -210,11 +214,11 @@ def _count_close(lanes: Floats, count: int) -> int:
 def _agent_planes(lanes: Floats, own_x: float, own_y: float) -> None:
     """Turn neighbours into half-planes, in place, all lanes at once.
 
-    `lanes` holds six rows of LANES: offset x, y, relative velocity x, y, joint radius and own share of the swerve.
+    `lanes` holds six rows of LANES: offset x, y, relative velocity x, y, joint radius and own weight of the swerve.
     """
     for lane in range(LANES):
         x, y, vx, vy = lanes[lane], lanes[LANES + lane], lanes[2 * LANES + lane], lanes[3 * LANES + lane]
-        radius, share = lanes[4 * LANES + lane], lanes[5 * LANES + lane]
+        radius, weight = lanes[4 * LANES + lane], lanes[5 * LANES + lane]
         apart = x * x + y * y + single(1e-9)
         touching = apart < radius * radius
         rate = single(0.25 / STEP) if touching else single(1 / HORIZON)
@@ -230,7 +234,7 @@ def _agent_planes(lanes: Floats, own_x: float, own_y: float) -> None:
         normal_y = scale * (out_y if over_disc else x * tangent - y * radius)
         depth = radius * rate - out_length if over_disc else -normal_x * vx - normal_y * vy
         lanes[lane], lanes[LANES + lane] = normal_x, normal_y
-        lanes[2 * LANES + lane] = normal_x * single(own_x) + normal_y * single(own_y) + share * depth
+        lanes[2 * LANES + lane] = normal_x * single(own_x) + normal_y * single(own_y) + weight * depth
 
 
 @inline
@@ -271,11 +275,11 @@ def _avoid(
             continue
         count, found[slot, _NEXT_GUESS] = find_nearest(grid, slot, shown[slot, _GUESS], blocks, keys, nearest)
         found[slot, _COUNT] = count
-        radius, share, top = shown[slot, _RADIUS], shown[slot, _SHARE], double(shown[slot, _TOP])
+        radius, weight, top = shown[slot, _RADIUS], shown[slot, _WEIGHT], double(shown[slot, _TOP])
         for lane in range(MOST_NEIGHBOURS):
             found[slot, _FIRST_NEIGHBOUR + lane] = np.int32(grid.agents[nearest[lane]])
         spread_rows(shown, nearest, MOST_NEIGHBOURS, lanes)
-        standing = share == _STANDING_SHARE
+        standing = weight == _STANDING_WEIGHT
         for lane in range(2 * LANES if standing else 0):
             lanes[_VX * LANES + lane] = lanes[_INSISTING_X * LANES + lane]
         for lane in range(LANES):
@@ -283,7 +287,7 @@ def _avoid(
             lanes[lane], lanes[LANES + lane] = lanes[_X * LANES + lane] - x, lanes[_Y * LANES + lane] - y
             lanes[2 * LANES + lane], lanes[3 * LANES + lane] = vx - other_vx, vy - other_vy
             lanes[4 * LANES + lane] = radius + lanes[_RADIUS * LANES + lane]
-            lanes[5 * LANES + lane] = share / (share + lanes[_SHARE * LANES + lane])
+            lanes[5 * LANES + lane] = weight / (weight + lanes[_WEIGHT * LANES + lane])
         for lane in range(0 if table.plain else count):
             if table.responses[groups[agent], groups[grid.agents[nearest[lane]]]] == PUSHED:
                 lanes[5 * LANES + lane] = 1
@@ -295,7 +299,7 @@ def _avoid(
         if shown[slot, _OVERDUE] > 0 and not standing:
             # Bystanders who are hemmed in cannot step aside, but they do pass on a push.
             for lane in range(count):
-                if shown[nearest[lane], _SHARE] == _STANDING_SHARE:
+                if shown[nearest[lane], _WEIGHT] == _STANDING_WEIGHT:
                     lanes[2 * LANES + lane] -= _SHOULDERING * min(shown[slot, _OVERDUE], 1)
         firm = _wall_planes(floors, walls, work.cells[slot], x, y, shown[slot, _Z], shown[slot, _BODY], top, planes)
         for duty in range(own_duties):

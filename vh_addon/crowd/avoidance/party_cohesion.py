@@ -8,7 +8,7 @@ from ...world.navmesh.walls import CLEARANCE_UNIT, Walls
 from ..state import Journeys, Motion, Traits
 
 _ELBOW, _ROW = 0.2, 0.9  # metres between shoulders, and between rows
-_GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the share of one's speed
+_GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the fraction of one's speed
 _LOSING_TOUCH = 3.6
 _TOGETHER = 2.5  # metres from the middle, beyond which one only hurries or waits
 
@@ -16,6 +16,7 @@ _TOGETHER = 2.5  # metres from the middle, beyond which one only hurries or wait
 def keep_together(
     members: Ints, leaders: Ints, walls: Walls, traits: Traits, motion: Motion, journeys: Journeys
 ) -> None:
+    """Change `journeys.wanted` so that the members of each party walk abreast, where there is room."""
     wanted = journeys.wanted
     going = (journeys.state[members] == WALKING) | (wanted[members].any(axis=1) & (journeys.state[members] == IDLE))
     agents = members[going & (traits.goal[members] == traits.goal[leaders[members]])]

@@ -27,6 +27,8 @@ _DIRECTIONS, _SPEEDS, _REFINEMENTS = 12, 3, 16
 
 
 class Others(NamedTuple):
+    """The agents whose paths are known."""
+
     positions: Floats  # (steps, others, 3)
     present: Flags  # only while they are solid and their paths are known
     radii: Floats
@@ -110,7 +112,7 @@ def _clear_velocity(
 def give_way(
     first: int, last: int, floors: Floors, others: Others, step: int, walkers: Floats, cells: Ints, velocities: Floats
 ) -> None:
-    """Change `velocities` in place. `walkers` has a row of _Walker's numbers for each."""
+    """Change (n, 2) `velocities` in place, to meet none of the others. `walkers` has rows of _Walker's numbers."""
     near = np.empty(_MOST_NEAR, np.int64)
     for row in range(first, last):
         own = walkers[row]

@@ -1,18 +1,17 @@
 """People who are due at a goal together must enter it side by side, so their routes' ends are moved apart."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.places import Place
+from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import depths
+from ..agents import AgentState
+from ..navigation.nav_query import NavQuery
+from ..navigation.sites import Sites
 from ..state import MOST_WAYPOINTS
 from .sightlines import flat, pairs
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _TOGETHER = 0.9  # seconds between two arrivals
 _ELBOW_ROOM = 0.3
@@ -21,13 +20,22 @@ _DEEPER = np.array([0.0, 0.25, 0.5, 1.0])  # metres further on, where the goal's
 _MOST = 300  # the soonest due
 
 
-def fan_out(crowd: "Crowd", agents: Ints, place: Place, times: Floats, beyond: Floats) -> Ints:
+def fan_out(
+    world: World,
+    state: AgentState,
+    sites: Sites,
+    nav: NavQuery,
+    agents: Ints,
+    place: Place,
+    times: Floats,
+    beyond: Floats,
+) -> Ints:
     """Returns those whose routes changed. Each route runs on for `beyond` metres inside the goal."""
-    journeys, world = crowd.journeys, crowd.world
+    journeys = state.journeys
     rows = np.flatnonzero((journeys.length[agents] > 0) & (journeys.length[agents] <= MOST_WAYPOINTS))
     rows = rows[np.argsort(times[rows], kind="stable")[:_MOST]]
     agents, times, beyond = agents[rows], times[rows], beyond[rows]
-    last, here = journeys.length[agents] - 1, flat(crowd.position[agents])
+    last, here = journeys.length[agents] - 1, flat(state.position[agents])
     ends, straight = flat(journeys.waypoints[agents, last]), journeys.current[agents] == last
     starts = np.where(straight, here, flat(journeys.waypoints[agents, last - 1]))
     ahead = np.exp(1j * np.angle(ends - starts))
@@ -35,7 +43,7 @@ def fan_out(crowd: "Crowd", agents: Ints, place: Place, times: Floats, beyond: F
     def across(points: Floats) -> Floats:
         return np.asarray(((points[:, None] - points) / ahead[:, None]).imag)
 
-    entries, room = ends - ahead * beyond, 2 * crowd.traits.radius[agents, None] + _ELBOW_ROOM
+    entries, room = ends - ahead * beyond, 2 * state.traits.radius[agents, None] + _ELBOW_ROOM
     rivals = (np.abs(times[:, None] - times) < _TOGETHER) & (np.abs(entries[:, None] - entries) < 3)
     # Each keeps to the side of the other that it is on, so that nobody has to cross.
     sides = np.sign(across(starts) + 1e-6 * (agents[:, None] - agents))
@@ -45,15 +53,15 @@ def fan_out(crowd: "Crowd", agents: Ints, place: Place, times: Floats, beyond: F
         return rows
     aims = ends[rows, None] + ahead[rows, None] * (_DEEPER + 1j * np.clip(pushes[rows, None] / 2, -_SHIFT, _SHIFT))
     each, corners = (np.repeat(part[rows], len(_DEEPER)) for part in (agents, starts))
-    anchors = np.column_stack([pairs(corners), crowd.position[each, 2]])
-    points = crowd.ways.clip(each, anchors, pairs(aims.ravel() - corners))
+    anchors = np.column_stack([pairs(corners), state.position[each, 2]])
+    points = nav.clip(each, anchors, pairs(aims.ravel() - corners))
     cells = cells_near(world.floors, world.walls, points, 0.0)
-    fit = crowd.sites.holds(place, cells, points) & (depths(crowd.sites.area(place).shape, points) > 0.3)
+    fit = sites.holds(place, cells, points) & (depths(sites.area(place).shape, points) > 0.3)
     fit &= np.abs(flat(points) - aims.ravel()) < 1e-3  # it is in sight of the corner before it
-    kinds = crowd.ways.of_agent[each]
+    kinds = nav.of_agent[each]
     regions = np.full(len(cells), -1)
     for kind in np.unique(kinds).tolist():
-        now = crowd.ways.accesses[kind].now
+        now = nav.accesses[kind].now
         regions[kinds == kind] = found = now.of_cell[cells[kinds == kind]]
         fit[kinds == kind] &= (found >= 0) & np.isfinite(now.costs[found])
     fit = fit.reshape(aims.shape)

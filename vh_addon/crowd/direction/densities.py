@@ -2,81 +2,83 @@
 
 import math
 from collections import deque
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
 from ...shot.direction import Density
+from ...shot.model import Shot
+from ...world.model import World
 from ...world.navmesh.floors import Floors, centres
 from ...world.places.areas import Area, depths
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
+from ..agents import AgentState
+from ..navigation.sites import Sites
 
 _SHORT_OF_IT, _STOPPING = 0.7, 0.5  # metres and seconds before its edge at which one asks to come in
-_LOOKS = (0.35, 0.7, 1.0)  # shares of that way at which it is looked for
+_LOOKS = (0.35, 0.7, 1.0)  # fractions of that way at which it is looked for
 _REMEMBERED = 40  # walks and stays from which the next are guessed
 _CATCHING_UP = 1.15  # times the steady rate, at the most, so that people do not come in waves
 _PATIENCE = 10.0  # seconds, besides twice the usual walk, after which one is taken not to be coming
 
 
 def capacity(floors: Floors, area: Area, density: Density) -> tuple[float, int]:
-    """The square metres of its place, and how many people it may hold."""
+    """Return the square metres of a density's place, and how many people it may hold."""
     metres = max(np.count_nonzero(depths(area.shape, centres(floors, area.cells)) >= 0), 1) * floors.cell**2
     return metres, math.floor(density.limit * metres + 0.01)
 
 
 class Gate:
-    def __init__(self, crowd: "Crowd", density: Density) -> None:
-        self._crowd, self._density, self._place = crowd, density, density.place
-        area = crowd.sites.area(density.place)
-        self._shape, (self._area, self._room) = area.shape, capacity(crowd.world.floors, area, density)
-        feeders = [bool(density.target and group.rate and density.place in group.places) for group in crowd.shot.groups]
-        self._feeds = np.array(feeders)[crowd.groups]
-        self._inside, self._admitted = np.zeros(crowd.count, np.bool_), np.zeros(crowd.count, np.bool_)
-        self._asked, self._sent, self._entered = np.full((3, crowd.count), np.nan)  # times
+    def __init__(self, shot: Shot, world: World, state: AgentState, sites: Sites, density: Density) -> None:
+        self._state = state
+        self._sites = sites
+        self._density = density
+        self._place = density.place
+        area = sites.area(density.place)
+        self._shape, (self._area, self._room) = area.shape, capacity(world.floors, area, density)
+        feeders = [bool(density.target and group.rate and density.place in group.places) for group in shot.groups]
+        self._feeds = np.array(feeders)[state.groups]
+        self._inside, self._admitted = np.zeros(state.count, np.bool_), np.zeros(state.count, np.bool_)
+        self._asked, self._sent, self._entered = np.full((3, state.count), np.nan)  # times
         self._walks, self._stays = deque[float](maxlen=_REMEMBERED), deque[float](maxlen=_REMEMBERED)
         self._allowance = math.inf
 
     def _count_in(self) -> Flags:
-        crowd, inside = self._crowd, np.zeros(self._crowd.count, np.bool_)
+        state, inside = self._state, np.zeros(self._state.count, np.bool_)
         near = self._within(0)
-        inside[near] = crowd.inside(near, self._place)
+        inside[near] = self._sites.holds(self._place, state.motion.cell[near], state.position[near])
         return inside
 
     def _within(self, metres: float) -> Ints:
-        crowd = self._crowd
-        return np.flatnonzero(crowd.present & (depths(self._shape, crowd.position[: crowd.count]) >= -metres))
+        state = self._state
+        return np.flatnonzero(state.present & (depths(self._shape, state.position[: state.count]) >= -metres))
 
     def lets_in(self, agents: Ints, points: Floats, fed: bool) -> Flags:
-        crowd, inside = self._crowd, self._count_in()
-        within = crowd.sites.covers(self._place, points)
+        state, inside = self._state, self._count_in()
+        within = self._sites.covers(self._place, points)
         allowed = ~within | (np.cumsum(within) <= self._room - np.count_nonzero(inside | self._admitted))
         if fed and self._density.target and (feeding := self._feeds[agents] & allowed).any():
             # Enough are kept on the way to replace those who will have left when they get there (Little's law).
             walk = float(np.mean(self._walks)) if self._walks else math.inf
-            share = walk / np.mean(self._stays) if self._stays and self._walks else 0
-            coming = crowd.present & ~inside & ~np.isnan(self._sent)
-            coming &= (self._sent > crowd.time - 2 * walk - _PATIENCE) | ~np.isnan(self._asked)
-            lacking = min(self._density.target * self._area, self._room) * (1 + share) - np.count_nonzero(
-                inside | coming
-            )
+            fraction = walk / np.mean(self._stays) if self._stays and self._walks else 0
+            coming = state.present & ~inside & ~np.isnan(self._sent)
+            coming &= (self._sent > state.time - 2 * walk - _PATIENCE) | ~np.isnan(self._asked)
+            lacking = min(self._density.target * self._area, self._room) * (1 + fraction)
+            lacking -= np.count_nonzero(inside | coming)
             allowed &= ~feeding | (np.cumsum(feeding) <= min(round(lacking), self._allowance))
-            allowed |= feeding & ~within & np.isin(crowd.leaders[agents], crowd.leaders[agents[allowed]])
+            allowed |= feeding & ~within & np.isin(state.leaders[agents], state.leaders[agents[allowed]])
         return allowed
 
     def steer(self) -> None:
-        crowd, journeys = self._crowd, self._crowd.journeys
+        state, journeys = self._state, self._state.journeys
         self._keep_count(self._count_in())
         near = self._within(_SHORT_OF_IT + 8 * _STOPPING)
         near = near[~self._inside[near] & journeys.wanted[near].any(axis=1)]
         wish = journeys.wanted[near].astype(np.float64)
         way = wish * (_SHORT_OF_IT / np.hypot(*wish.T) + _STOPPING)[:, None]
-        ahead = crowd.position[near] + np.multiply.outer(_LOOKS, np.insert(way, 2, 0, axis=1))
-        asking = near[crowd.sites.covers(self._place, ahead.reshape(-1, 3)).reshape(len(_LOOKS), -1).any(axis=0)]
-        self._asked[asking] = np.fmin(self._asked[asking], crowd.time)
+        ahead = state.position[near] + np.multiply.outer(_LOOKS, np.insert(way, 2, 0, axis=1))
+        asking = near[self._sites.covers(self._place, ahead.reshape(-1, 3)).reshape(len(_LOOKS), -1).any(axis=0)]
+        self._asked[asking] = np.fmin(self._asked[asking], state.time)
         asking = asking[np.lexsort((self._asked[asking], ~self._admitted[asking]))]
         free = max(self._room - int(np.count_nonzero(self._inside)), 0)
         self._admitted[:] = False
@@ -85,8 +87,8 @@ class Gate:
         journeys.wanted[waiting], journeys.stalled[waiting], journeys.waiting[waiting] = 0, 0, True
 
     def _keep_count(self, inside: Flags) -> None:
-        crowd, time = self._crowd, self._crowd.time
-        new = crowd.present & self._feeds & np.isnan(self._sent) & np.isnan(self._entered)
+        state, time = self._state, self._state.time
+        new = state.present & self._feeds & np.isnan(self._sent) & np.isnan(self._entered)
         self._sent[new] = time
         entering, leaving = inside & ~self._inside, self._inside & ~inside
         # A wait at the edge is no part of the walk, or a queue would call for more people.
@@ -102,9 +104,9 @@ class Gate:
 
     def enforce(self) -> None:
         """Nobody is jostled into a place that is full."""
-        crowd = self._crowd
+        state = self._state
         near = self._within(1)
         near = near[~self._inside[near]]
-        entering = near[crowd.sites.holds(self._place, crowd.proposed.cell[near], crowd.proposed.position[near])]
+        entering = near[self._sites.holds(self._place, state.proposed.cell[near], state.proposed.position[near])]
         free = max(self._room - int(np.count_nonzero(self._inside)), 0)
-        crowd.hold(entering[np.argsort(~self._admitted[entering], kind="stable")[free:]])
+        state.hold(entering[np.argsort(~self._admitted[entering], kind="stable")[free:]])

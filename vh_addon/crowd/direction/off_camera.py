@@ -1,7 +1,5 @@
 """Appearing and vanishing only where the camera does not see it: outside the picture, or behind something."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
@@ -10,13 +8,12 @@ from ...shot.model import Shot
 from ...world.model import World, opaque_ground
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
+from ..agents import AgentState
+from ..memo import Memo
+from ..navigation.nav_query import NavQuery
 from ..perception.spatial_queries import are_hidden
 from .shortfalls import UNMET, Shortfalls
 from .sightlines import body_heights, flat, pairs
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
-    from ..memory import Memo
 
 _LARGER = 1.2  # a body is judged as larger than it is, as it moves between a step and a frame
 _ACROSS, _UP = (part.ravel() for part in np.meshgrid((0, -0.14, 0.14, -0.28, 0.28), (1.03, 0.75, 0.45, 0.1)))
@@ -60,66 +57,72 @@ class CameraVisibility:
 
 
 class OffCamera:
-    def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
-        self._crowd, self._shortfalls, self._present = crowd, shortfalls, crowd.present
-        self._onlooker = CameraVisibility(crowd.shot, crowd.world, crowd.groups, crowd.objects.poses)
+    def __init__(self, shot: Shot, world: World, state: AgentState, nav: NavQuery, shortfalls: Shortfalls) -> None:
+        self._shot = shot
+        self._world = world
+        self._state = state
+        self._nav = nav
+        self._shortfalls = shortfalls
+        self._present = state.present
+        self._visibility = CameraVisibility(shot, world, state.groups, state.object_poses)
         self._stranded: dict[int, float] = {}  # since when each has had nowhere to leave by
-        self.refused = np.full(crowd.count, np.nan)  # since when each has had nowhere to appear
+        self.refused = np.full(state.count, np.nan)  # since when each has had nowhere to appear
 
     def hides(self, agents: Ints, points: Floats, larger: float = _LARGER) -> Flags:
-        return self._onlooker.misses(self._crowd.step, agents, points, larger)
+        """Whether each could appear or vanish at its point now, unseen."""
+        return self._visibility.misses(self._state.step, agents, points, larger)
 
-    def walk_off(self, agents: Ints, memo: "Memo") -> None:
-        """Those who would leave, but are seen, make for the nearest place where they are not."""
-        crowd, aim = self._crowd, [memo[f"hide {axis}"] for axis in "xyz"]
-        for agent in agents[~(memo["thought"][agents] > crowd.time - _SECOND_THOUGHTS)].tolist():
+    def walk_off(self, agents: Ints, memo: Memo) -> None:
+        """Steer those who would leave, but are seen, to the nearest place where they are not."""
+        state, aim = self._state, [memo[f"hide {axis}"] for axis in "xyz"]
+        for agent in agents[~(memo["thought"][agents] > state.time - _SECOND_THOUGHTS)].tolist():
             point, one = np.array([[axis[agent] for axis in aim]]), np.array([agent])
             if np.isnan(point).any() or not self.hides(one, point, 1.25 * _LARGER)[0]:
                 for axis, value in zip(aim, self._hiding_place(agent)):
                     axis[agent] = value
-            memo["thought"][agent] = crowd.time
+            memo["thought"][agent] = state.time
             if np.isnan(aim[0][agent]):
-                self._stranded.setdefault(agent, crowd.time)
+                self._stranded.setdefault(agent, state.time)
             else:
                 self._stranded.pop(agent, None)
         if len(going := agents[~np.isnan(aim[0][agents])]):
-            directions = crowd.towards(going, np.column_stack([axis[going] for axis in aim]), memo)[0]
-            crowd.orders.steer(going, directions * crowd.speed(going)[:, None])
+            directions = self._nav.towards(going, np.column_stack([axis[going] for axis in aim]), memo)[0]
+            state.orders.steer(going, directions * state.speed(going)[:, None])
 
     def _hiding_place(self, agent: int) -> Floats:
-        crowd, world, here = self._crowd, self._crowd.world, self._crowd.position[agent]
-        regions = crowd.ways.accesses[crowd.ways.of_agent[agent]].now
+        state, world, here = self._state, self._world, self._state.position[agent]
+        regions = self._nav.accesses[self._nav.of_agent[agent]].now
         cells = cells_near(world.floors, world.walls, here + np.insert(pairs(_ROUND), 2, 0, axis=1), 0.5)
         cells = cells[(cells >= 0) & (regions.of_cell[cells] >= 0)]
         points = centres(world.floors, cells[np.isfinite(regions.costs[regions.of_cell[cells]])])
         each = np.full(len(points), agent)
-        points = points[crowd.ways.may_open(each, points) & self.hides(each, points, 1.5 * _LARGER)]
+        points = points[self._nav.may_open(each, points) & self.hides(each, points, 1.5 * _LARGER)]
         off = flat(points - here)
-        turning = _TURNING_BACK * (1 - np.cos(np.angle(off) - crowd.heading[agent]))
+        turning = _TURNING_BACK * (1 - np.cos(np.angle(off) - state.heading[agent]))
         nearest = np.argsort(np.abs(off) + turning)[: 3 * _MEASURED : 3]
-        metres = [crowd.ways.metres_to(each[:1], points[row])[0] + turning[row] for row in nearest]
+        metres = [self._nav.metres_to(each[:1], points[row])[0] + turning[row] for row in nearest]
         return points[nearest[np.argmin(metres)]] if np.isfinite(metres).any() else np.full(3, np.nan)
 
     def note(self) -> None:
-        crowd, present = self._crowd, self._crowd.present
+        state, present = self._state, self._state.present
         for agent in np.flatnonzero(present != self._present).tolist():
             self._stranded.pop(agent, None)
         self.refused[present] = np.nan
         self._present = present
-        if crowd.time <= crowd.shot.seconds:
+        if state.time <= self._shot.seconds:
             self._left_over = self.refused.copy(), dict(self._stranded)
 
     def finish(self) -> None:
-        crowd, notes, (refused, stranded) = self._crowd, self._shortfalls, self._left_over
+        state, notes, (refused, stranded) = self._state, self._shortfalls, self._left_over
         for agent, since in stranded.items():
             sentence = (
                 f"{notes.who(agent)} cannot leave from frame {notes.frame(since)}, as all the floor that it can reach "
                 "is in view, and so it stays. Extend the floor out of the picture, or behind a wall."
             )
             notes.add(("stays", agent), UNMET, agent, since, sentence)
-        kept_out = refused < crowd.shot.seconds - _SECOND_THOUGHTS
-        for number in np.unique(crowd.groups[kept_out]).tolist():
-            agents, group = np.flatnonzero(kept_out & (crowd.groups == number)), crowd.shot.groups[number]
+        kept_out = refused < self._shot.seconds - _SECOND_THOUGHTS
+        for number in np.unique(state.groups[kept_out]).tolist():
+            agents, group = np.flatnonzero(kept_out & (state.groups == number)), self._shot.groups[number]
             first = int(agents[refused[agents].argmin()])
             sentence = (
                 f"{len(agents)} of the {group.count} in '{group.name}' cannot appear from frame "

@@ -3,18 +3,17 @@
 A plan is to go to a point, to wait there, and then to take up one's way again. Points are complex numbers.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...take.records import ARRIVING, WALKING
+from ..agents import AgentState
+from ..navigation.nav_query import NavQuery
 from ..state import MOST_WAYPOINTS
 from .sightlines import LineSamples, Sightlines, flat, pairs
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 MOMENTS = np.arange(0, 145, 4)  # steps ahead
 BERTH = 0.25  # metres that a plan keeps from a line
@@ -24,7 +23,7 @@ _LEGS = 4  # of a route that are looked along
 _ASIDE = np.outer((1.0, 2.5, 6.0), np.exp(2j * np.pi * np.arange(12) / 12)).ravel()
 _ON = np.repeat((0.0, 0.7, 1.5, 3.0), 3)  # seconds to go on for
 _PAUSES = np.tile((1.0, 3.0, np.inf), 4)  # and then to wait
-_HURRIES = ((1.0, 0.0), (1.5, 2.5), (2.6, 9.0))  # shares of one's speed, and their cost in seconds
+_HURRIES = ((1.0, 0.0), (1.5, 2.5), (2.6, 9.0))  # fractions of one's speed, and their cost in seconds
 _RUNNING = 4.0  # m/s
 _SECOND_BEST = 2.0  # seconds more, which a plan must lose for a hurried one to be tried
 _ROUND_THE_END = 0.55  # metres more than the line and the body take
@@ -37,9 +36,9 @@ class Detours(NamedTuple):
     speeds: Floats
 
 
-def intentions(crowd: "Crowd", agents: Ints) -> tuple[Floats, Floats]:
+def intentions(state: AgentState, agents: Ints) -> tuple[Floats, Floats]:
     """The corners of the way that each means to go, (agents, legs), and its speed."""
-    journeys, here, wish = crowd.journeys, flat(crowd.position[agents]), flat(crowd.journeys.wanted[agents])
+    journeys, here, wish = state.journeys, flat(state.position[agents]), flat(state.journeys.wanted[agents])
     last = np.minimum(journeys.length[agents], MOST_WAYPOINTS) - 1
     on_route = np.isin(journeys.state[agents], (WALKING, ARRIVING)) & (last >= 0) & (wish != 0)
     legs = np.minimum(journeys.current[agents, None] + np.arange(_LEGS), last[:, None])
@@ -59,26 +58,32 @@ def walked(starts: Floats, corners: Floats, metres: Floats) -> Floats:
     return points
 
 
-def plain_paths(crowd: "Crowd", agents: Ints) -> Floats:
+def plain_paths(state: AgentState, agents: Ints) -> Floats:
     """(agents, moments): where each would be, with no line to heed."""
-    corners, speeds = intentions(crowd, agents)
-    return walked(flat(crowd.position[agents]), corners, np.outer(speeds, _TIMES))
+    corners, speeds = intentions(state, agents)
+    return walked(flat(state.position[agents]), corners, np.outer(speeds, _TIMES))
 
 
 def choose(
-    crowd: "Crowd", sight: Sightlines, lines: list[LineSamples], agents: Ints, before: Floats, waited: Floats
+    state: AgentState,
+    nav: NavQuery,
+    sight: Sightlines,
+    lines: list[LineSamples],
+    agents: Ints,
+    before: Floats,
+    waited: Floats,
 ) -> Detours:
     """`before` holds the points of their last plans, or NaN; `waited`, the seconds for which they have stood."""
-    here, (corners, wish) = flat(crowd.position[agents])[:, None], intentions(crowd, agents)
+    here, (corners, wish) = flat(state.position[agents])[:, None], intentions(state, agents)
     # A corner by a line, as of the way round a hero who stands, is no place to make for.
-    by_a_line = sight.gaps(lines, agents, corners[..., None], crowd.position[agents, 2, None, None])[..., 0] < 2 * BERTH
+    by_a_line = sight.gaps(lines, agents, corners[..., None], state.position[agents, 2, None, None])[..., 0] < 2 * BERTH
     for leg in reversed(range(_LEGS - 1)):
         corners[:, leg] = np.where(by_a_line[:, leg], corners[:, leg + 1], corners[:, leg])
-    usual, count = np.maximum(crowd.speed(agents), wish)[:, None], len(agents)
-    last, ends = np.where(np.isnan(before[:, None]), here, before[:, None]), _ends(crowd, sight, lines, agents)
+    usual, count = np.maximum(state.speed(agents), wish)[:, None], len(agents)
+    last, ends = np.where(np.isnan(before[:, None]), here, before[:, None]), _ends(state, sight, lines, agents)
     aims = np.hstack([ends.reshape(count, -1), here + _ASIDE, last, walked(here[:, 0], corners, np.outer(wish, _ON))])
     each = np.repeat(agents, aims.shape[1])
-    reached = crowd.ways.clip(each, crowd.position[each], pairs(aims - here).reshape(-1, 2)).reshape(count, -1, 3)
+    reached = nav.clip(each, state.position[each], pairs(aims - here).reshape(-1, 2)).reshape(count, -1, 3)
     points, pauses = flat(reached), np.append(np.zeros(aims.shape[1] - len(_ON)), _PAUSES)
     # From beside a line's end, one crosses behind it before going on.
     across, rounding = points.copy(), slice(ends[0].size)
@@ -97,39 +102,32 @@ def choose(
             break
         speeds = np.clip(usual[rows] * hurry, 0, np.maximum(usual[rows], _RUNNING))
         seconds = (abs(points - here)[rows] / speeds)[..., None]
-        share = (times / (seconds + 1e-9)).clip(0, 1)
+        fraction = (times / (seconds + 1e-9)).clip(0, 1)
         onward = np.maximum(times - seconds - pauses[:, None], 0) * wish[rows, None, None]
-        coasting = flat(crowd.velocity[agents[rows]])[:, None, None] * np.minimum(_TIMES, _LAG)
-        paths = walked(points[rows], legs[rows], onward) + (here - points)[rows, :, None] * (1 - share)
-        paths += coasting * (1 - share * (seconds > 1))
-        floors = crowd.position[agents[rows], 2, None, None]
+        coasting = flat(state.velocity[agents[rows]])[:, None, None] * np.minimum(_TIMES, _LAG)
+        paths = walked(points[rows], legs[rows], onward) + (here - points)[rows, :, None] * (1 - fraction)
+        paths += coasting * (1 - fraction * (seconds > 1))
+        floors = state.position[agents[rows], 2, None, None]
         if np.abs(rises := reached[rows, :, 2, None] - floors).max() > 0.1:
-            floors = floors + rises * share
+            floors = floors + rises * fraction
         gaps = sight.gaps(lines, agents[rows], paths, floors, swept=True)
         totals = (np.clip(BERTH - gaps, 0, 1) * np.where(gaps < 0, 60, 15)) @ np.exp(-_TIMES / 4) + lost[rows] + cost
         better = totals.min(axis=1) < least[rows]
         rows, best = rows[better], totals[better].argmin(axis=1)
-        plans.points[rows], plans.speeds[rows], least[rows] = (
-            points[rows, best],
-            speeds[better, 0],
-            totals[better].min(axis=1),
-        )
+        plans.points[rows], plans.speeds[rows] = points[rows, best], speeds[better, 0]
+        least[rows] = totals[better].min(axis=1)
     return plans
 
 
-def _ends(crowd: "Crowd", sight: Sightlines, lines: list[LineSamples], agents: Ints) -> Floats:
+def _ends(state: AgentState, sight: Sightlines, lines: list[LineSamples], agents: Ints) -> Floats:
     """(agents, ends, sides, moments): just past each end of the nearest line, as it is now and a little later."""
-    here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2, None]
+    here, floors = flat(state.position[agents])[:, None], state.position[agents, 2, None]
     found, least = np.repeat(here, 12, axis=1), np.full(len(agents), np.inf)
     for line, heeding in zip(lines, sight.heeding):
         start, end, _ = (part[:, [0, 15]] for part in line.ends(floors, sight.heights[agents, None]))
         out = np.exp(1j * np.angle(line.hero - line.eye))[[0, 15]]
-        out = out * (
-            line.half_width
-            + crowd.traits.radius[agents, None]
-            + _ROUND_THE_END
-            + _FAN * crowd.traits.variation[agents, None]
-        )
+        room = line.half_width + state.traits.radius[agents, None] + _ROUND_THE_END
+        out = out * (room + _FAN * state.traits.variation[agents, None])
         points = np.hstack(
             [tip + way * out * (1 + side) for tip, way in ((start, -1), (end, 1)) for side in (-1j, 0, 1j)]
         )

@@ -1,19 +1,22 @@
 """Keeping people out of the sightlines: they plan round them, are not jostled towards them, and never step in."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
+from ...shot.model import Shot
 from ...take.records import WALKING
+from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
+from ..activities.postures import Postures
+from ..agents import AgentState
+from ..navigation.nav_query import NavQuery
+from ..navigation.sites import Sites
 from .shortfalls import UNMET, Shortfalls
 from .sightline_detours import BERTH, MOMENTS, choose, plain_paths
 from .sightlines import Sightlines, flat, pairs
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _BEATS = 8  # steps between looks ahead
 _AT_ONCE = 64  # agents whose plans are tried together
@@ -25,53 +28,59 @@ _HELD_UP = 10.0  # seconds of waiting that are reported
 _ASIDE = (np.linspace(0.3, 6, 200) * np.exp(2.4j * np.arange(200))).astype(complex)  # a spiral, nearest first
 
 
+@dataclass(eq=False)
 class SightlineGuard:
-    def __init__(self, crowd: "Crowd", shortfalls: Shortfalls) -> None:
-        self._crowd, self._shortfalls = crowd, shortfalls
-        self._sight = Sightlines(crowd.shot, crowd.world, crowd.groups)
-        self._points, self._speeds = np.full(crowd.count, np.nan, complex), np.zeros(crowd.count)
-        self._waited, self._near = np.zeros(crowd.count), np.empty(0, np.int64)
-        self._heeds = np.any([np.zeros(crowd.count, np.bool_), *self._sight.heeding], axis=0)
+    _shot: Shot
+    _world: World
+    _state: AgentState
+    _sites: Sites
+    _nav: NavQuery
+    _postures: Postures
+    _shortfalls: Shortfalls
+
+    def __post_init__(self) -> None:
+        self._sight = Sightlines(self._shot, self._world, self._state.groups)
+        self._points, self._speeds = np.full(self._state.count, np.nan, complex), np.zeros(self._state.count)
+        self._waited, self._near = np.zeros(self._state.count), np.empty(0, np.int64)
+        self._heeds = np.any([np.zeros(self._state.count, np.bool_), *self._sight.heeding], axis=0)
         self._step_aside()
 
     def are_clear(self, agents: Ints, points: Floats) -> Flags:
         """Whether no line comes near these points for a while."""
         paths = np.repeat(flat(points)[:, None], len(_SOON), axis=1)
-        gaps = self._sight.gaps(self._sight.ahead(self._crowd, _SOON), agents, paths, points[:, 2:], swept=True)
+        gaps = self._sight.gaps(self._sight.ahead(self._state, _SOON), agents, paths, points[:, 2:], swept=True)
         return np.asarray(gaps.min(axis=1) > BERTH)
 
     def _step_aside(self) -> None:
         """Whoever would start in a line starts on the nearest free floor instead, in its own place if it can."""
-        crowd, motion, world = self._crowd, self._crowd.motion, self._crowd.world
-        there = np.flatnonzero([not (group.rate or group.start or group.replay) for group in crowd.shot.groups])
-        there = np.flatnonzero(np.isin(crowd.groups, there))
-        for agent in there[~self.are_clear(there, crowd.position[there])].tolist():
+        state, motion, world = self._state, self._state.motion, self._world
+        there = np.flatnonzero([not (group.rate or group.start or group.replay) for group in self._shot.groups])
+        there = np.flatnonzero(np.isin(state.groups, there))
+        for agent in there[~self.are_clear(there, state.position[there])].tolist():
             each = np.full(len(_ASIDE), agent)
-            points = crowd.ways.clip(each, crowd.position[each], pairs(_ASIDE))
+            points = self._nav.clip(each, state.position[each], pairs(_ASIDE))
             others = there[(np.abs(motion.position[there] - motion.position[agent]) < (8, 8, 2)).all(axis=1)]
             others = others[others != agent]
-            room = np.abs(flat(points)[:, None] - flat(motion.position[others])) - crowd.traits.radius[others]
-            points = points[self.are_clear(each, points) & (room > crowd.traits.radius[agent] + 0.05).all(axis=1)]
+            room = np.abs(flat(points)[:, None] - flat(motion.position[others])) - state.traits.radius[others]
+            points = points[self.are_clear(each, points) & (room > state.traits.radius[agent] + 0.05).all(axis=1)]
             if len(points):
-                point = points[[crowd.sites.covers(crowd.shot.groups[crowd.groups[agent]].spawn, points).argmax()]]
-                motion.position[agent], motion.cell[agent] = (
-                    point[0],
-                    cells_near(world.floors, world.walls, point, 1.0)[0],
-                )
-        crowd.refresh()
+                point = points[[self._sites.covers(self._shot.groups[state.groups[agent]].spawn, points).argmax()]]
+                motion.position[agent] = point[0]
+                motion.cell[agent] = cells_near(world.floors, world.walls, point, 1.0)[0]
+        state.refresh()
 
     def steer(self) -> None:
-        crowd, journeys = self._crowd, self._crowd.journeys
-        there = crowd.present & self._heeds
+        state, journeys = self._state, self._state.journeys
+        there = state.present & self._heeds
         self._points[~there] = np.nan
-        if crowd.step % _BEATS == 0:
+        if state.step % _BEATS == 0:
             self._look_ahead(np.flatnonzero(there))
         agents = np.flatnonzero(~np.isnan(self._points))
-        off = self._points[agents] - flat(crowd.position[agents])
+        off = self._points[agents] - flat(state.position[agents])
         speeds = np.minimum(self._speeds[agents], 2.5 * np.abs(off)) * (np.abs(off) > 0.12)
         waiting = (speeds < 0.3) & journeys.wanted[agents].any(axis=1)
         journeys.wanted[agents] = pairs(off / (np.abs(off) + 1e-9) * speeds)
-        crowd.traits.speed[agents] = np.maximum(crowd.traits.speed[agents], speeds)
+        state.traits.speed[agents] = np.maximum(state.traits.speed[agents], speeds)
         walking = journeys.state[agents] == WALKING
         journeys.stalled[agents[walking]], journeys.nearest[agents[walking]] = 0, np.inf
         journeys.waiting[agents[waiting & walking]] = True
@@ -81,29 +90,31 @@ class SightlineGuard:
             self._report_wait(agent)
 
     def _look_ahead(self, agents: Ints) -> None:
-        crowd, sight, lines = self._crowd, self._sight, self._sight.ahead(self._crowd, MOMENTS)
-        here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2:]
-        reach = np.hypot(*crowd.journeys.wanted[agents].T)[:, None] * MOMENTS[::6] * STEP + 5
+        state, sight, lines = self._state, self._sight, self._sight.ahead(self._state, MOMENTS)
+        here, floors = flat(state.position[agents])[:, None], state.position[agents, 2:]
+        reach = np.hypot(*state.journeys.wanted[agents].T)[:, None] * MOMENTS[::6] * STEP + 5
         coarse = [line._replace(**{name: getattr(line, name)[::6] for name in line._fields[:4]}) for line in lines]
         turning_on = any(line.holds.any() and not line.holds[::6].any() for line in lines)
         agents = agents[(sight.gaps(coarse, agents, here, floors) < reach).any(axis=1) | turning_on]
-        gaps = sight.gaps(lines, agents, plain_paths(crowd, agents), crowd.position[agents, 2:], swept=True)
+        gaps = sight.gaps(lines, agents, plain_paths(state, agents), state.position[agents, 2:], swept=True)
         blocked = agents[np.broadcast_to(gaps, (len(agents), len(MOMENTS))).min(axis=1) < 0.7 * BERTH]
         before = self._points.copy()
         self._points[:] = np.nan
         for first in range(0, len(blocked), _AT_ONCE):
             some = blocked[first : first + _AT_ONCE]
-            self._points[some], self._speeds[some] = choose(crowd, sight, lines, some, before[some], self._waited[some])
+            self._points[some], self._speeds[some] = choose(
+                state, self._nav, sight, lines, some, before[some], self._waited[some]
+            )
 
     def restrain(self) -> None:
         """Nobody nears a line faster than it can stop, however it is crowded."""
-        crowd, sight = self._crowd, self._sight
-        agents, velocity = np.flatnonzero(crowd.present & self._heeds), crowd.proposed.velocity
-        here, floors = flat(crowd.position[agents])[:, None], crowd.position[agents, 2:]
-        near, wanted = np.zeros(len(agents), np.bool_), crowd.journeys.wanted
-        for line, heeding in zip(sight.ahead(crowd, 4 * _NEXT), sight.heeding):
+        state, sight = self._state, self._sight
+        agents, velocity = np.flatnonzero(state.present & self._heeds), state.proposed.velocity
+        here, floors = flat(state.position[agents])[:, None], state.position[agents, 2:]
+        near, wanted = np.zeros(len(agents), np.bool_), state.journeys.wanted
+        for line, heeding in zip(sight.ahead(state, 4 * _NEXT), sight.heeding):
             gaps, outs = line.gaps(here, floors, sight.heights[agents, None])
-            gaps = gaps - crowd.traits.radius[agents, None] - 1.5 * _SKIN
+            gaps = gaps - state.traits.radius[agents, None] - 1.5 * _SKIN
             rows = np.flatnonzero(heeding[agents] & (gaps.min(axis=1) < 2.5))
             some, (now, soon), out = agents[rows], np.minimum(gaps[rows], 2.5).T, outs[rows, 0]
             coming = (now - soon) / (4 * STEP)
@@ -113,33 +124,33 @@ class SightlineGuard:
             # One whom the line drives before it turns that way, as nobody steps fast sideways or back.
             short = np.maximum(least - (flat(wanted[some]) * out.conj()).real, 0) * (least > 0)
             wanted[some] += pairs(short * out)
-            crowd.traits.speed[some], near[rows] = np.maximum(crowd.traits.speed[some], least), True
+            state.traits.speed[some], near[rows] = np.maximum(state.traits.speed[some], least), True
         self._near = agents[near]
 
     def enforce(self) -> None:
-        crowd, sight, agents = self._crowd, self._sight, self._near
+        state, sight, agents = self._state, self._sight, self._near
         if not len(agents):
             return
-        now = crowd.position[agents]
-        for line, heeding in zip(sight.ahead(crowd, _NEXT), sight.heeding):
-            heights, radius = sight.heights[agents, None], crowd.traits.radius[agents, None]
+        now = state.position[agents]
+        for line, heeding in zip(sight.ahead(state, _NEXT), sight.heeding):
+            heights, radius = sight.heights[agents, None], state.traits.radius[agents, None]
             outs = line.gaps(flat(now)[:, None], now[:, 2:], heights)[1]
-            then = crowd.proposed.position[agents].astype(np.float64)
+            then = state.proposed.position[agents].astype(np.float64)
             depths = _SKIN + (radius - line.gaps(flat(then)[:, None], then[:, 2:], heights)[0])[:, 1]
-            if len(rows := np.flatnonzero(heeding[agents] & (depths > 0) & ~crowd.postures.are_pinned(agents))):
+            if len(rows := np.flatnonzero(heeding[agents] & (depths > 0) & ~self._postures.are_pinned(agents))):
                 self._shove(agents[rows], then[rows], outs[rows, 1] * np.minimum(depths[rows], _FASTEST_SHOVE * STEP))
 
     def _shove(self, agents: Ints, points: Floats, offsets: Floats) -> None:
         """As far as walls allow."""
-        crowd, world = self._crowd, self._crowd.world
-        reached = crowd.ways.clip(agents, points, pairs(offsets))
+        state, world = self._state, self._world
+        reached = self._nav.clip(agents, points, pairs(offsets))
         cells = cells_near(world.floors, world.walls, reached, 0.0)
         moved = (cells >= 0) & (np.abs(flat(reached - points)) < 2 * _FASTEST_SHOVE * STEP)
-        crowd.proposed.position[agents[moved]], crowd.proposed.cell[agents[moved]] = reached[moved], cells[moved]
+        state.proposed.position[agents[moved]], state.proposed.cell[agents[moved]] = reached[moved], cells[moved]
 
     def _report_wait(self, agent: int) -> None:
-        notes, time = self._shortfalls, self._crowd.time
-        if 0 <= time <= self._crowd.shot.seconds:
+        notes, time = self._shortfalls, self._state.time
+        if 0 <= time <= self._shot.seconds:
             sentence = (
                 f"{notes.who(agent)} waits from frame {notes.frame(max(time - _HELD_UP, 0))} for a way past "
                 "a line that is kept clear. Leave room behind the camera or the hero, raise the camera, "

@@ -3,7 +3,7 @@
 Points on the floor are complex numbers. A line is an upright fan, from the eye to its hero's upper half.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,16 @@ from ...shot.clock import STEP
 from ...shot.direction import MOST_HEROES, Sightline
 from ...shot.model import Shot
 from ...world.model import World
+from ..agents import AgentState
 from ..avoidance.contact_table import parties_named
 from ..avoidance.moving_obstacles import HEIGHT, THERE
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _USUAL_HEIGHT = 1.9
 _CUT = 3.0  # metres that the eye jumps between two moments
 
 
 def flat(points: Floats) -> Floats:
+    """Return the x and y of points as complex numbers."""
     return points[..., 0] + 1j * points[..., 1]
 
 
@@ -41,7 +40,7 @@ def body_heights(shot: Shot) -> Floats:
 
 
 class LineSamples(NamedTuple):
-    """Arrays have a row for each of some moments."""
+    """One sightline, with a row for each of some moments."""
 
     eye: Floats
     hero: Floats
@@ -53,17 +52,15 @@ class LineSamples(NamedTuple):
         """The stretch that bodies on these floors would block, and whether there is one. Moments are the last axis."""
         eye, middle, top = self.heights.T
         first, last = np.zeros(1), np.ones(1)
-        for rise, room in ((middle - eye, floors + heights - eye), (eye - top, eye - floors)):  # rise × share ≤ room
-            share = room / np.where(rise == 0, 1e-9, rise)
-            first, last = (
-                np.maximum(first, np.where(rise < 0, share, 0)),
-                np.minimum(last, np.where(rise < 0, 1, share)),
-            )
+        for rise, room in ((middle - eye, floors + heights - eye), (eye - top, eye - floors)):  # rise × fraction ≤ room
+            fraction = room / np.where(rise == 0, 1e-9, rise)
+            first = np.maximum(first, np.where(rise < 0, fraction, 0))
+            last = np.minimum(last, np.where(rise < 0, 1, fraction))
         along = self.hero - self.eye
         return self.eye + along * first.clip(0, 1), self.eye + along * last.clip(0, 1), (first <= last) & self.holds
 
     def gaps(self, points: Floats, floors: Floats, heights: Floats, swept: bool = False) -> tuple[Floats, Floats]:
-        """Metres from its edge to each point, negative within, and the way out.
+        """Return the metres from its edge to each point, negative within, and the way out.
 
         If `swept`, the points are a path, which is within wherever it changes sides between two moments.
         """
@@ -98,25 +95,27 @@ class Sightlines:
             )
         return bodies
 
-    def ahead(self, crowd: "Crowd", steps: Ints) -> list[LineSamples]:
+    def ahead(self, state: AgentState, steps: Ints) -> list[LineSamples]:
         """Each hero's line, so many steps from now. One who is simulated is taken to keep going as it is."""
-        times, lines = crowd.time + steps * STEP, []
+        times, lines = state.time + steps * STEP, []
         for line, body in self.heroes:
-            if body < crowd.count:
-                feet = crowd.position[body] + np.outer(steps * STEP, (*crowd.velocity[body], 0))
-                lines.append(self.to(line, times, feet, self.heights[body], crowd.present[body] or crowd.step == 0))
+            if body < state.count:
+                feet = state.position[body] + np.outer(steps * STEP, (*state.velocity[body], 0))
+                lines.append(self.to(line, times, feet, self.heights[body], state.present[body] or state.step == 0))
             else:
-                poses = crowd.objects.poses[np.minimum(crowd.step + steps, len(crowd.objects.poses) - 1)]
-                lines.append(self.to_object(line, times, poses[:, body - crowd.count]))
+                poses = state.object_poses[np.minimum(state.step + steps, len(state.object_poses) - 1)]
+                lines.append(self.to_object(line, times, poses[:, body - state.count]))
         return lines
 
     def to_object(self, line: Sightline, times: Floats, poses: Floats) -> LineSamples:
+        """Return the line at these seconds to an object with these (moments, 8) poses."""
         poses = poses.astype(np.float64)
         return self.to(line, times, poses[:, :3], poses[:, HEIGHT], poses[:, THERE] > 0)
 
     def to(
         self, line: Sightline, times: Floats, feet: Floats, height: Floats | float, there: Flags | bool
     ) -> LineSamples:
+        """Return the line at these seconds to a hero so high, whose (moments, 3) feet are from the world's origin."""
         shot, view, origin = self._shot, self._world.scenery.view, self._world.origin
         assert view
         frames = shot.frame_range.start + times * shot.frame_rate

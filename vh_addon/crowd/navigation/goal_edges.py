@@ -1,7 +1,7 @@
 """Entering a wide box all along its edge.
 
 From far off, a spot only a little nearer than its neighbours is everyone's nearest, and the crowd would funnel to it.
-So routes end on a rim that is equally deep everywhere.
+So routes end on a line inside it that is equally deep everywhere.
 """
 
 import numpy as np
@@ -24,25 +24,25 @@ def _is_wide(area: Area) -> bool:
 
 
 def with_edge(floors: Floors, regions: Regions, area: Area, cells: Ints, points: Floats) -> tuple[Ints, Floats]:
-    """A goal's spots, with those at the edge of a wide box replaced by its rim. A region's middlemost comes first."""
+    """Return a goal's spots, with a wide box's outer ones replaced by a row. A region's middlemost comes first."""
     if not _is_wide(area):
         return cells, points
     depth = min(_DEPTH, area.shape[2:4].min() - floors.cell)
     middles, sizes = (regions.bounds[:, :2] + regions.bounds[:, 2:]) / 2, regions.bounds[:, :2] - regions.bounds[:, 2:]
     outer = np.isfinite(regions.costs) & (depths(area.shape, middles) < depth + sizes.sum(axis=1))
-    rim = area.cells[np.append(outer, False)[regions.of_cell[area.cells]]]
-    beyond = depths(area.shape, centres(floors, rim)) - depth
-    rim = rim[(beyond >= 0) & (beyond <= floors.cell)]
-    if not len(rim):
+    edge = area.cells[np.append(outer, False)[regions.of_cell[area.cells]]]
+    beyond = depths(area.shape, centres(floors, edge)) - depth
+    edge = edge[(beyond >= 0) & (beyond <= floors.cell)]
+    if not len(edge):
         return cells, points
-    off_middle = np.linalg.norm(centres(floors, rim)[:, :2] - middles[regions.of_cell[rim]], axis=1)
-    rim = rim[np.argsort(off_middle, kind="stable")]
-    kept = (depths(area.shape, points) >= depth) & ~np.isin(regions.of_cell[cells], regions.of_cell[rim])
-    return np.concatenate([rim, cells[kept]]), np.concatenate([centres(floors, rim), points[kept]])
+    off_middle = np.linalg.norm(centres(floors, edge)[:, :2] - middles[regions.of_cell[edge]], axis=1)
+    edge = edge[np.argsort(off_middle, kind="stable")]
+    kept = (depths(area.shape, points) >= depth) & ~np.isin(regions.of_cell[cells], regions.of_cell[edge])
+    return np.concatenate([edge, cells[kept]]), np.concatenate([centres(floors, edge), points[kept]])
 
 
-def shares_following(area: Area, journeys: Journeys, coming: Ints, entries: Floats) -> Floats:
-    """For each of the `entries`: the share of those still `coming` who will enter there too, and so need room."""
+def fractions_following(area: Area, journeys: Journeys, coming: Ints, entries: Floats) -> Floats:
+    """For each of the `entries`: the fraction of those still `coming` who will enter there too, and so need room."""
     if not _is_wide(area):
         return np.ones(len(entries))
     coming = coming[(journeys.length[coming] > 0) & (journeys.length[coming] <= MOST_WAYPOINTS)]

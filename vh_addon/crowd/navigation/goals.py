@@ -32,6 +32,7 @@ _NOBODY = np.empty((0, 4))
 
 
 def goal_area(world: World, place: Place, radius: float) -> Area:
+    """Return the floor of a place as a goal for bodies of this radius."""
     return find_area(world, place, radius, LEAST_RADIUS)
 
 
@@ -47,11 +48,11 @@ class Goal:
     expected: int  # agents yet to arrive
 
     def claim(
-        self, cell: int, position: Floats, heading: float, mates: Ints, usable: Callable[[Ints], Flags], share: float
+        self, cell: int, position: Floats, heading: float, mates: Ints, usable: Callable[[Ints], Flags], fraction: float
     ) -> int:
         """A spot on a `usable` cell for an agent that has just entered, or -1.
 
-        It is beside any of its `mates`, or else leaves room for the `share` of those expected who enter where it did.
+        It is beside any of its `mates`, or else leaves room for the `fraction` of those expected who enter there too.
         """
         patch = self.patches[np.searchsorted(self.area.cells, np.int64(cell))]
         for stride in (1 if len(mates) else len(self.spots) // _MOST_COMPARED + 1, 1):
@@ -60,7 +61,7 @@ class Goal:
             choices = choices[(self.spot_patches[choices] == patch) & usable(self.spot_cells[choices])]
             if len(choices):
                 break
-        rank, self.expected = min(math.ceil(share * self.expected / stride), len(choices)) - 1, self.expected - 1
+        rank, self.expected = min(math.ceil(fraction * self.expected / stride), len(choices)) - 1, self.expected - 1
         if rank < 0:
             return -1
         spots = self.spots.take(choices, axis=0)
@@ -90,7 +91,7 @@ def _rank_spots(spots: Floats, inside: Flags, x: float, y: float, heading: float
 def make_goal(
     world: World, place: Place, radii: list[float], count: int, seed: int, closed: Callable[[Ints], Flags]
 ) -> Goal:
-    """`closed` says which cells are no place to stand. They get spots only if the goal has no others."""
+    """Lay out spots for so many. Cells that are `closed` to standing get some only if the goal has no others."""
     area, radius = goal_area(world, place, min(radii)), max(radii)
     fits = world.regions(min(radii)).of_cell
     if isinstance(place, Marks):

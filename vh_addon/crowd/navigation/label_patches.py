@@ -1,18 +1,18 @@
 """Locations: the connected patches of ground that share a label."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
+from ...shot.model import Shot
+from ...world.model import World
 from ...world.navmesh.floors import centres, flood
 from ...world.routing.search import EVERYWHERE, FlowField, search
+from ..agents import AgentState
 from .nav_kernels import footholds
+from .nav_query import NavQuery
 from .set_bounds import check_routes
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _INSET, _CLOSE = 0.3, 4.0  # metres
 _MOST_FIELDS = 64
@@ -26,39 +26,46 @@ def _ends(field: FlowField, regions: Ints) -> Ints:
 
 
 class LabelPatches:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd = crowd
+    def __init__(self, shot: Shot, world: World, state: AgentState, nav: NavQuery) -> None:
+        self._world = world
+        self._state = state
+        self._nav = nav
+        self._names = [each.name for each in shot.ground]
         self._patches: dict[str, tuple[Ints, Ints]] = {}
         self._fields: dict[object, tuple[FlowField, Ints, Ints] | None] = {}
 
     def _of(self, label: str) -> tuple[Ints, Ints]:
         """The label's cells, sorted, and the patch of each."""
         if label not in self._patches:
-            world = self._crowd.world
-            cells = np.flatnonzero(world.labels == [each.name for each in self._crowd.shot.ground].index(label))
+            world = self._world
+            cells = np.flatnonzero(world.labels == self._names.index(label))
             self._patches[label] = cells, flood(world.floors, cells, cells, math.inf)[0]
         return self._patches[label]
 
+    def is_on(self, agents: Ints, label: str) -> Flags:
+        """Whether each stands on ground with this label."""
+        return self._world.labels[self._state.motion.cell[agents]] == self._names.index(label)
+
     def under(self, agents: Ints, label: str) -> Ints:
-        """The patch of this label that each stands on, or -1."""
-        (cells, patches), own = self._of(label), self._crowd.motion.cell[agents]
+        """Return the number of the label's patch that each stands on, or -1."""
+        (cells, patches), own = self._of(label), self._state.motion.cell[agents]
         if not len(cells):
             return np.full(len(agents), -1)
         index = np.minimum(np.searchsorted(cells, own), len(cells) - 1)
         return np.where(cells[index] == own, patches[index], -1)
 
     def nearest(self, agents: Ints, label: str, barring: Ints) -> Floats:
-        """(agents, 3): the point of the label with the cheapest way to it, on another patch than `barring`, or NaN."""
-        crowd = self._crowd
-        points, kinds = np.full((len(agents), 3), np.nan), crowd.ways.of_agent[agents]
+        """Find the (agents, 3) points of the label with the cheapest ways, off the patches `barring`, or NaN."""
+        state = self._state
+        points, kinds = np.full((len(agents), 3), np.nan), self._nav.of_agent[agents]
         for kind, barred in sorted(set(zip(kinds.tolist(), barring.tolist()))):
-            rows, access = np.flatnonzero((kinds == kind) & (barring == barred)), crowd.ways.accesses[kind]
+            rows, access = np.flatnonzero((kinds == kind) & (barring == barred)), self._nav.accesses[kind]
             world, regions = access.world, access.now
             if (found := self._field(label, kind, barred)) is None:
                 continue
             field, seeds, cells = found
             some = agents[rows]
-            starts, at = footholds(world.floors, world.walls, regions, crowd.motion.cell[some], crowd.position[some])
+            starts, at = footholds(world.floors, world.walls, regions, state.motion.cell[some], state.position[some])
             check_routes(world, regions, field, starts, seeds)
             ends = _ends(field, starts)
             high, low = regions.bounds[seeds, :2], regions.bounds[seeds, 2:]
@@ -76,7 +83,7 @@ class LabelPatches:
 
     def _field(self, label: str, kind: int, barred: int) -> tuple[FlowField, Ints, Ints] | None:
         """The ways to the label, the regions where they end, and a cell of each."""
-        access = self._crowd.ways.accesses[kind]
+        access = self._nav.accesses[kind]
         key, regions = (label, kind, access.shut, barred), access.now
         if key not in self._fields:
             if len(self._fields) >= _MOST_FIELDS:
@@ -85,7 +92,7 @@ class LabelPatches:
             cells = cells[(patches != barred) & (regions.of_cell[cells] >= 0)]
             seeds, first = np.unique(regions.of_cell[cells], return_index=True)
             middles = (regions.bounds[seeds, :2] + regions.bounds[seeds, 2:]).astype(np.float64) / 2
-            size = self._crowd.world.floors.cell
+            size = self._world.floors.cell
             self._fields[key] = (
                 (search(regions, size, seeds, middles, EVERYWHERE), seeds, cells[first]) if len(seeds) else None
             )

@@ -72,13 +72,8 @@ def nearest_open(regions: Regions, starts: Ints, points: Floats, goals: Ints, en
     for row in range(len(starts)):
         if starts[row] < 0 or goals[row] < 0 or regions.costs[goals[row]] < math.inf:
             continue
-        island, x, y, to_x, to_y = (
-            regions.islands[starts[row]],
-            points[row, 0],
-            points[row, 1],
-            ends[row, 0],
-            ends[row, 1],
-        )
+        island = regions.islands[starts[row]]
+        x, y, to_x, to_y = points[row, 0], points[row, 1], ends[row, 0], ends[row, 1]
         if island == regions.islands[goals[row]]:
             continue
         waiting[0], seen[goals[row]], first, last, best = goals[row], row, 0, 1, math.inf
@@ -132,8 +127,8 @@ def turn_clear(
 @inner
 def _clear_of(threats: Floats, row: int, x: float, y: float) -> float:
     from_x, from_y, to_x, to_y = threats[row, 0], threats[row, 1], threats[row, 2], threats[row, 3]
-    share = share_along(x, y, from_x, from_y, to_x + 1e-6, to_y)
-    return math.hypot(from_x + share * (to_x - from_x) - x, from_y + share * (to_y - from_y) - y)
+    fraction = share_along(x, y, from_x, from_y, to_x + 1e-6, to_y)
+    return math.hypot(from_x + fraction * (to_x - from_x) - x, from_y + fraction * (to_y - from_y) - y)
 
 
 @kernel
@@ -155,9 +150,9 @@ def ways_out(regions: Regions, starts: Ints, points: Floats, threats: Floats, be
             closest = math.hypot(x + closing * math.cos(angle) - threat_x, y + closing * math.sin(angle) - threat_y)
             onward = -math.inf
             for bend in range(-3, 4):
-                turn = angle + 0.5 * bend
-                further = _reach(regions, region, bend_x, bend_y, turn, _LEG)[0]
-                end_x, end_y = bend_x + further * math.cos(turn), bend_y + further * math.sin(turn)
+                yaw = angle + 0.5 * bend
+                further = _reach(regions, region, bend_x, bend_y, yaw, _LEG)[0]
+                end_x, end_y = bend_x + further * math.cos(yaw), bend_y + further * math.sin(yaw)
                 onward = max(onward, _clear_of(threats, row, end_x, end_y) + 0.5 * further)
             score = onward + 0.5 * _clear_of(threats, row, bend_x, bend_y) + 0.5 * far
             stride = min(far, 1.5)  # the nearer the threat, the more the next second counts

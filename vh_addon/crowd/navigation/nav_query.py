@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...shot.model import Shot
 from ...shot.places import Place
 from ...world.diagnosis.blockers import what_blocks, what_is_ahead
+from ...world.geometry.ground import drop_to_surface
 from ...world.headroom import casts_differ, headrooms_of
 from ...world.model import World
 from ...world.navmesh.closures import cells_under
@@ -17,6 +18,9 @@ from ...world.navmesh.nearest_floor import cells_near
 from ...world.navmesh.regions import Regions
 from ...world.navmesh.walls import Walls
 from ...world.routing.search import EVERYWHERE, search
+from ..agents import AgentState
+from ..avoidance.contact_table import ContactTable
+from ..memo import Memo
 from ..spawn.character_choice import choose_characters
 from .nav_kernels import (
     MOST_FOR_A_STAR,
@@ -29,10 +33,8 @@ from .nav_kernels import (
     ways_out,
 )
 from .set_bounds import check_routes
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
-    from ..memory import Memo
+from .sites import Sites
+from .stuck_detection import StuckDetector
 
 _FLOOR_SEARCH, _BEYOND_A_TARGET = 4.0, 40.0
 _REPLANNING = 0.5  # seconds
@@ -57,10 +59,9 @@ class Access:
     gates: Flags  # region → whether one must wait before it: anything shut, or a door that opens on approach
 
 
-def _worlds_of(crowd: "Crowd") -> tuple[list[World], Ints]:
+def _worlds_of(shot: Shot, world: World, state: AgentState) -> tuple[list[World], Ints]:
     """The world as the people's heights make it, and which of those is each agent's."""
-    shot, world = crowd.shot, crowd.world
-    cast = choose_characters(shot, crowd.motion.position) if casts_differ(shot, world) else []
+    cast = choose_characters(shot, state.motion.position) if casts_differ(shot, world) else []
     ends = np.cumsum([group.count for group in shot.groups]).tolist()
     needs = [headrooms_of(shot, group, cast[end - group.count : end]) for group, end in zip(shot.groups, ends)]
     rooms, numbers = np.unique(np.concatenate(needs), return_inverse=True)
@@ -69,15 +70,26 @@ def _worlds_of(crowd: "Crowd") -> tuple[list[World], Ints]:
     return [views[first] for first in firsts], kinds[numbers]
 
 
+@dataclass(eq=False)
 class NavQuery:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd, shot = crowd, crowd.shot
+    _shot: Shot
+    _world: World
+    _state: AgentState
+    _table: ContactTable
+    _sites: Sites
+    _stuck: StuckDetector
+
+    def __post_init__(self) -> None:
         keys = [
-            (float(group.radius), shot.costs_for(group), tuple(crowd.table.avoids[number, len(shot.groups) :].tolist()))
-            for number, group in enumerate(shot.groups)
+            (
+                float(group.radius),
+                self._shot.costs_for(group),
+                tuple(self._table.avoids[number, len(self._shot.groups) :].tolist()),
+            )
+            for number, group in enumerate(self._shot.groups)
         ]
-        worlds, seen_as = _worlds_of(crowd)
-        alike = np.array([keys.index(key) for key in keys])[crowd.groups]
+        worlds, seen_as = _worlds_of(self._shot, self._world, self._state)
+        alike = np.array([keys.index(key) for key in keys])[self._state.groups]
         _, firsts, self.of_agent = np.unique(alike * len(worlds) + seen_as, return_index=True, return_inverse=True)
         self.accesses = []
         for number, first in enumerate(firsts.tolist()):
@@ -97,7 +109,7 @@ class NavQuery:
         """Close the routes through these rests. Returns the accesses whose routes changed."""
         if (shut, automatic) == self._standing:
             return []
-        self._standing, world, changed = (shut, automatic), self._crowd.world, []
+        self._standing, world, changed = (shut, automatic), self._world, []
         for number, access in enumerate(self.accesses):
             heeded = {rest for rest in shut | automatic if access.heeds[world.rests[rest].mover]}
             access.gates[:] = False
@@ -115,8 +127,8 @@ class NavQuery:
             yield self.accesses[kind], np.flatnonzero(kinds == kind)
 
     def _under(self, world: World, regions: Regions, agents: Ints) -> tuple[Ints, Floats]:
-        motion = self._crowd.motion
-        return footholds(world.floors, world.walls, regions, motion.cell[agents], self._crowd.position[agents])
+        motion = self._state.motion
+        return footholds(world.floors, world.walls, regions, motion.cell[agents], self._state.position[agents])
 
     def _nearest(self, world: World, regions: Regions, points: Floats) -> tuple[Ints, Floats]:
         points = np.ascontiguousarray(points, np.float64)
@@ -125,15 +137,13 @@ class NavQuery:
         return footholds(world.floors, world.walls, regions, cells, points)
 
     def may_stand(self, agent: int, cells: Ints) -> Flags:
-        """Which cells are not forbidden to the agent, too low for it, or under an object that rests there now."""
+        """Whether the agent may stand on each cell: not forbidden, too low, or under an object at rest."""
         access = self.accesses[self.of_agent[agent]]
         owners = access.now.of_cell[cells]
-        return np.asarray(
-            np.where(owners < 0, ~self._are_too_low(access, cells), np.isfinite(access.now.costs[owners]))
-        )
+        return np.where(owners < 0, ~self._are_too_low(access, cells), np.isfinite(access.now.costs[owners]))
 
     def _are_too_low(self, access: Access, cells: Ints) -> Flags:
-        own, shortest = access.world.walls.clearance[cells], self._crowd.world.walls.clearance[cells]
+        own, shortest = access.world.walls.clearance[cells], self._world.walls.clearance[cells]
         return np.asarray((own < shortest) & ~access.world.fits(access.radius, cells))
 
     def are_closed(self, agents: Ints, targets: Floats) -> Flags:
@@ -151,33 +161,31 @@ class NavQuery:
         for access, rows in self._split(agents):
             world = access.world
             regions = world.passable(access.radius, access.costs, access.shut & shut) if shut else access.at_best
-            starts, goals = (
-                self._under(world, regions, agents[rows])[0],
-                self._nearest(world, regions, targets[rows])[0],
-            )
+            starts = self._under(world, regions, agents[rows])[0]
+            goals = self._nearest(world, regions, targets[rows])[0]
             joined[rows] = (starts >= 0) & (goals >= 0) & (regions.islands[starts] == regions.islands[goals])
         return joined
 
     def why_not(self, agent: int, target: Place | Floats) -> str:
-        """Sentences on what keeps the agent from a place or a point, or none if nothing does."""
-        crowd, kind = self._crowd, int(self.of_agent[agent])
+        """Return sentences on what keeps the agent from a place or a point, or none if nothing does."""
+        state, kind = self._state, int(self.of_agent[agent])
         access = self.accesses[kind]
         world, regions = access.world, access.now
         (start,), here = self._under(world, regions, np.array([agent]))
         if isinstance(target, Place):
-            goals = crowd.sites.area(target).cells
+            goals = self._sites.area(target).cells
         else:
             (end,), there = self._nearest(world, regions, np.array([target]))
             goals = self._cells_at(world, regions, end, there[0])
         islands = tuple(np.unique(regions.islands[regions.of_cell[goals]]).tolist())
         key = kind, access.shut, int(regions.islands[start]), islands
         if key not in self._blockers:
-            ground, starts = list(zip(crowd.shot.ground, access.costs)), self._cells_at(world, regions, start, here[0])
+            ground, starts = list(zip(self._shot.ground, access.costs)), self._cells_at(world, regions, start, here[0])
             told = (what_blocks(world, access.radius, cell, goals, ground, access.shut) for cell in starts.tolist())
             self._blockers[key] = next(told, "")
         if self._blockers[key] or isinstance(target, Place):
             return self._blockers[key]
-        return what_is_ahead(world, access.radius, crowd.position[agent], np.array(target, np.float64))
+        return what_is_ahead(world, access.radius, state.position[agent], np.array(target, np.float64))
 
     def _cells_at(self, world: World, regions: Regions, region: int, point: Floats) -> Ints:
         """The one of a region that holds a point, or none for no region."""
@@ -186,21 +194,21 @@ class NavQuery:
         return np.asarray(cells[np.argsort(np.hypot(*(centres(world.floors, cells)[:, :2] - point).T))[:1]])
 
     def lasting_closures(self, agents: Ints, cells: Ints) -> Flags:
-        """Which cells are forbidden to any of the agents or too low, or too near an object that stays to the end."""
-        world, closed = self._crowd.world, np.zeros(len(cells), np.bool_)
+        """Whether each cell is forbidden to any of them or too low, or by an object that stays to the end."""
+        world, closed = self._world, np.zeros(len(cells), np.bool_)
         for kind in np.unique(self.of_agent[agents]).tolist():
             access = self.accesses[kind]
             closed |= np.isinf([*access.costs, 1.0])[world.labels[cells]]
             if access.world is not world:
                 closed |= self._are_too_low(access, cells)
             for rest in world.rests:
-                if access.heeds[rest.mover] and rest.end >= self._crowd.shot.seconds > rest.start:
+                if access.heeds[rest.mover] and rest.end >= self._shot.seconds > rest.start:
                     under = cells_under(world.floors, access.world.limits, world.origin, rest, access.radius + _BERTH)
                     closed |= np.isin(cells, under)
         return closed
 
     def clip(self, agents: Ints, anchors: Floats, offsets: Floats) -> Floats:
-        """Each (n, 3) anchor moved by its (n, 2) offset, as far as its agent could walk in a straight line."""
+        """Move each (n, 3) anchor by its (n, 2) offset, as far as its agent could walk in a straight line."""
         clipped = np.array(anchors, np.float64)
         for access, rows in self._split(agents):
             starts, points = self._nearest(access.world, access.now, anchors[rows])
@@ -210,44 +218,51 @@ class NavQuery:
             clipped[rows[starts >= 0]] = reached[starts >= 0]
         return clipped
 
+    def drop(self, points: Floats, reach: float) -> None:
+        """Move (n, 3) points to the set's real surface, where that is within `reach` metres of their height."""
+        drop_to_surface(self._world.ground, reach, points)
+
     def clear(self, agents: Ints, angles: Floats, room: Floats) -> Floats:
-        """The nearest angles at which the agents have `room` metres to walk."""
-        turned, headings = np.empty(len(agents)), self._crowd.heading
+        """Return the yaws nearest to `angles` along which the agents have `room` metres to walk."""
+        turned, headings = np.empty(len(agents)), self._state.heading
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
             turned[rows] = turn_clear(access.now, *start, angles[rows], headings[agents[rows]], room[rows])
         return turned
 
     def escape(self, agents: Ints, threats: Floats, before: Floats) -> Floats:
-        """The angles at which to run from (n, 4) threats. `before` holds the last ones, or NaN."""
+        """Return the yaws at which to run from (n, 4) threats: x and y, now and soon. `before` may be NaN."""
         angles = np.empty(len(agents))
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
             angles[rows] = ways_out(access.now, *start, threats[rows], before[rows])
         return angles
 
-    def towards(self, agents: Ints, targets: Floats, memo: "Memo", exactly: bool = False) -> tuple[Floats, Floats]:
-        """Unit directions that lead round walls to (n, 3) targets, and the metres left: infinite with no way.
+    def towards(self, agents: Ints, points: Floats, memo: Memo, exactly: bool = False) -> tuple[Floats, Floats]:
+        """Return unit directions that lead round walls to (n, 3) points, and the metres left: infinite with no way.
 
         Unless `exactly`, a target in a resting object or on forbidden ground leads to its edge, where they shrink to 0.
         """
+        points = np.broadcast_to(points, (len(agents), 3))
         aims, beyond, gaps = np.empty((len(agents), 2)), np.zeros(len(agents)), np.zeros(len(agents))
         for access, rows in self._split(agents):
             world, regions = access.world, access.now
-            start, goal = self._under(world, regions, agents[rows]), self._nearest(world, regions, targets[rows])
+            start, goal = self._under(world, regions, agents[rows]), self._nearest(world, regions, points[rows])
             if not (exactly or regions.plain):
                 gaps[rows] = nearest_open(regions, *start, *goal)
             aims[rows], beyond[rows] = self._aims(access, agents[rows], *start, *goal, memo)
-        ahead = aims - self._crowd.position[agents, :2]
+        ahead = aims - self._state.position[agents, :2]
         ahead[np.isinf(beyond)] = 0
         apart = np.hypot(*ahead.T)
         directions = ahead / (apart[:, None] + 1e-9)
         if gaps.any():
             directions[gaps > 0] *= np.clip((apart + beyond - _SHORT_OF_EDGE) / _SLOWING, 0, 1)[gaps > 0, None]
-        return directions, apart + beyond + gaps
+        distances = apart + beyond + gaps
+        self._stuck.note_ways(agents, points, distances)
+        return directions, distances
 
     def metres_to(self, agents: Ints, target: Floats) -> Floats:
-        """The length of the way to one point, as things stand."""
+        """Return the length of each one's way to a point as things stand, which is infinite with none."""
         metres = np.empty(len(agents))
         for access, rows in self._split(agents):
             starts, points = self._under(access.world, access.now, agents[rows])
@@ -257,9 +272,9 @@ class NavQuery:
         return metres
 
     def _aims(
-        self, access: Access, agents: Ints, starts: Ints, points: Floats, goals: Ints, ends: Floats, memo: "Memo"
+        self, access: Access, agents: Ints, starts: Ints, points: Floats, goals: Ints, ends: Floats, memo: Memo
     ) -> tuple[Floats, Floats]:
-        floors, regions, time = access.world.floors, access.now, self._crowd.time
+        floors, regions, time = access.world.floors, access.now, self._state.time
         reached, through = walk_straight(floors, regions, starts, points, ends)
         hidden = (through != goals) | (np.hypot(*(reached[:, :2] - ends).T) > _SLACK) | (goals < 0)
         dear = np.zeros(len(agents), np.bool_)

@@ -25,7 +25,7 @@ _SLOWEST_START = 0.5  # seconds; people who set off together would be in step
 _PROGRESS = 0.05
 _CRAWL = 0.25  # of one's speed; any slower counts as being held up
 _JAMMED, _LONGEST_STALL, _GIVING_UP = 10.0, 4.0, 8.0  # seconds held up
-_ROUND, _OWN_TURN = 6.0, 0.3  # seconds for a round of turns, and each one's share of it
+_ROUND, _OWN_TURN = 6.0, 0.3  # seconds for a round of turns, and each one's fraction of it
 _SPRINT = 10.0  # m/s
 _THERE = 0.04
 SHUFFLE = 0.55  # m/s
@@ -47,9 +47,9 @@ def _check_route(
     x, y = clamp_into(regions, region, x, y)
     current, waypoints = journeys.current[agent], journeys.waypoints
     ahead_x, ahead_y = waypoints[agent, current, 0] - x, waypoints[agent, current, 1] - y
-    share = _FORESIGHT / math.sqrt(ahead_x * ahead_x + ahead_y * ahead_y)
-    if share < 1:
-        in_sight = sight(regions, region, x, y, x + share * ahead_x, y + share * ahead_y) >= 0
+    fraction = _FORESIGHT / math.sqrt(ahead_x * ahead_x + ahead_y * ahead_y)
+    if fraction < 1:
+        in_sight = sight(regions, region, x, y, x + fraction * ahead_x, y + fraction * ahead_y) >= 0
     else:
         in_sight = _sees_waypoint(regions, region, x, y, journeys, agent, current)
     for following in range(current + 1, min(journeys.length[agent], MOST_WAYPOINTS)):
@@ -78,7 +78,7 @@ def _is_tread(floors: Floors, cell: int) -> bool:
 def pace_on(
     floors: Floors, walls: Walls, cell: int, x: float, y: float, ahead_x: float, ahead_y: float, speed: float
 ) -> float:
-    """The share of its speed that one keeps on the slope or stairs between just behind and a stride ahead."""
+    """The fraction of its speed that one keeps on the slope or stairs between just behind and a stride ahead."""
     before = stride(floors, walls, cell, x, y, x - 0.3 * ahead_x, y - 0.3 * ahead_y)
     after = stride(floors, walls, cell, x, y, x + STRIDE * ahead_x, y + STRIDE * ahead_y)
     run = (0.3 if before >= 0 else 0.1) + (STRIDE if after >= 0 else 0.2)
@@ -105,12 +105,8 @@ def follow_routes(
             continue
         if step * STEP < _SLOWEST_START * traits.variation[agent]:
             continue
-        x, y, cell, speed = (
-            motion.position[agent, 0],
-            motion.position[agent, 1],
-            motion.cell[agent],
-            traits.speed[agent],
-        )
+        x, y, cell = motion.position[agent, 0], motion.position[agent, 1], motion.cell[agent]
+        speed = traits.speed[agent]
         on_beat = (step + traits.beat[agent]) % _BEATS == 0
         if journeys.length[agent] == 0:
             journeys.lost[agent] = (
@@ -166,16 +162,16 @@ def follow_routes(
 
 @in_place
 def add_steering(
-    first: int, last: int, agents: Ints, step: int, floors: Floors, walls: Walls, route_gain: Floats, pull: Floats,
+    first: int, last: int, agents: Ints, step: int, floors: Floors, walls: Walls, route_weight: Floats, pull: Floats,
     fastest: Floats, traits: Traits, motion: Motion, journeys: Journeys,
 ) -> None:  # fmt: skip
     """Add the steering to the weighted route. The sum is no faster than its fastest part."""
     wanted = journeys.wanted
     for agent in agents[first:last]:
-        if route_gain[agent] == 1 and fastest[agent] == 0:
+        if route_weight[agent] == 1 and fastest[agent] == 0:
             continue
-        limit = math.hypot(wanted[agent, 0], wanted[agent, 1]) * (route_gain[agent] > 0)
-        x, y = route_gain[agent] * wanted[agent, 0], route_gain[agent] * wanted[agent, 1]
+        limit = math.hypot(wanted[agent, 0], wanted[agent, 1]) * (route_weight[agent] > 0)
+        x, y = route_weight[agent] * wanted[agent, 0], route_weight[agent] * wanted[agent, 1]
         if (
             fastest[agent] > 0
             and traits.presence[agent] != ABSENT
@@ -192,7 +188,7 @@ def add_steering(
             traits.speed[agent] = max(traits.speed[agent], limit)
         scale = min(limit / (math.hypot(x, y) + 1e-9), 1)
         wanted[agent, 0], wanted[agent, 1] = scale * x, scale * y
-        if route_gain[agent] == 0:
+        if route_weight[agent] == 0:
             wish = wanted[agent, 0] ** 2 + wanted[agent, 1] ** 2
             made = motion.velocity[agent, 0] * wanted[agent, 0] + motion.velocity[agent, 1] * wanted[agent, 1]
             held_up = wish > SHUFFLE**2 and made < _CRAWL * wish
@@ -203,7 +199,7 @@ def add_steering(
 
 @inline
 def way_of(motion: Motion, journeys: Journeys, agent: int) -> tuple[float, float]:
-    """The direction of one's waypoint."""
+    """Return the unit direction of one's waypoint."""
     current = journeys.current[agent]
     x = journeys.waypoints[agent, current, 0] - motion.position[agent, 0]
     y = journeys.waypoints[agent, current, 1] - motion.position[agent, 1]

@@ -4,43 +4,42 @@ Whatever notices raises `Outgrown`, and the work starts again on a wider window.
 """
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
+from ...shot.model import Shot
+from ...take.model import Take
 from ...world.geometry.soup import Soup, flat_ground, join, square
 from ...world.model import World
 from ...world.navmesh.regions import Regions
 from ...world.routing.search import EVERYWHERE, FlowField, search
+from ..agents import AgentState
 from .nav_kernels import straight_costs
-
-if TYPE_CHECKING:
-    from ...take.model import Take
-    from ..crowd import Crowd
 
 _NOTICED = 12.0  # metres; one who flees looks 10 m ahead
 _LOOKS = 4  # steps between looks at where everyone is
 _LEAST_GROWTH = 60.0
-_RIM = 1.5  # metres inside the window, where any body has room
+_INSET = 1.5  # metres inside the window, where any body has room
 _SLACK = 3.0  # metres by which a field's distances may be off
 _GROUND_MARGIN, _LEAST_GROUND = 20.0, 5.0
 
 
-def keep_floor_ahead(crowd: "Crowd") -> None:
+def keep_floor_ahead(shot: Shot, world: World, state: AgentState) -> None:
     """Before anyone can notice the window's edge, ask for the floor that they are all making for."""
-    world, points = crowd.world, crowd.motion.position
-    if crowd.step % _LOOKS or not world.is_open_ended or world.covers(points, _NOTICED):
+    points = state.motion.position
+    if state.step % _LOOKS or not world.is_open_ended or world.covers(points, _NOTICED):
         return
-    moves = crowd.motion.velocity * max(crowd.shot.seconds + 2 - crowd.time, 0)
-    lengths = np.hypot(*moves.T)
+    offsets = state.motion.velocity * max(shot.seconds + 2 - state.time, 0)
+    lengths = np.hypot(*offsets.T)
     furthest = max(_LEAST_GROWTH, 2 * float(np.ptp(points[:, :2], axis=0).max()), float(np.abs(points[:, :2]).max()))
-    ahead = points[:, :2] + moves * np.minimum(furthest / (lengths + 1e-9), 1)[:, None]
+    ahead = points[:, :2] + offsets * np.minimum(furthest / (lengths + 1e-9), 1)[:, None]
     world.require(np.concatenate([points[:, :2], ahead]), _NOTICED, more=4 + min(float(lengths.max()), 20))
 
 
-def _visited(take: "Take") -> Floats:
+def _visited(take: Take) -> Floats:
     """The corners of a rectangle round where everyone is, second by second."""
     ends = [np.empty((0, 2))]
     for step in [*range(0, len(take.present), round(1 / STEP)), -1]:
@@ -49,15 +48,15 @@ def _visited(take: "Take") -> Floats:
     return np.concatenate(ends)
 
 
-def on_read_floor(take: "Take") -> "Take":
-    """Those who were locked or given notes were not simulated, and need floor under them too."""
+def on_read_floor(take: Take) -> Take:
+    """Return the take, once the floor under it has been read. The locked and the noted were not simulated."""
     if take.world.is_open_ended:
         take.world.require(_visited(take), _NOTICED / 2, more=_NOTICED)
     return take
 
 
-def ground_under(take: "Take") -> Soup:
-    """What to show of flat ground: the square round the places, or a larger one if anyone nears its edge."""
+def ground_under(take: Take) -> Soup:
+    """Return what to show of flat ground: the square round the places, or more if anyone nears its edge."""
     usual, points = flat_ground(take.shot.places), _visited(take) + take.world.origin[:2]
     low, high = usual.corners[0, 0, :2], usual.corners[0, 2, :2]
     least, most = points.min(axis=0, initial=math.inf), points.max(axis=0, initial=-math.inf)
@@ -86,16 +85,16 @@ def check_routes(world: World, regions: Regions, field: FlowField | None, starts
     sides, out = world.remembered(("exits", id(regions.beyond)), lambda: (_exits(world, regions), regions))[0]
     costs = np.full(len(starts), math.inf) if field is None else field.distances[starts]
     middles, (high, low) = _middles(regions, starts), np.split(regions.bounds[goals], 2, axis=1)
-    ends, doubted = np.array([low.min(axis=0), high.max(axis=0)]), np.zeros((2, 2), np.bool_)
+    ends, may_beat = np.array([low.min(axis=0), high.max(axis=0)]), np.zeros((2, 2), np.bool_)
     for end, axis in sides:
         mirrored = middles.copy()
         mirrored[:, axis] = 2 * world.window[end, axis] - middles[:, axis]
         by_that_side = regions.cheapest * np.hypot(*(mirrored - mirrored.clip(*ends)).T)
-        doubted[end, axis] = (costs > np.maximum(by_that_side, out[starts] + out[goals].min()) + _SLACK).any()
-    if doubted.any():
+        may_beat[end, axis] = (costs > np.maximum(by_that_side, out[starts] + out[goals].min()) + _SLACK).any()
+    if may_beat.any():
         read = np.array([regions.bounds[:, 2:].min(axis=0), regions.bounds[:, :2].max(axis=0)])
         growth = np.maximum(np.ptp(read, axis=0) / 2, _LEAST_GROWTH) * [[-1], [1]]
-        world.require(np.where(doubted, world.window + growth, read.mean(axis=0)), 0)
+        world.require(np.where(may_beat, world.window + growth, read.mean(axis=0)), 0)
 
 
 def _middles(regions: Regions, chosen: Ints) -> Floats:
@@ -104,14 +103,14 @@ def _middles(regions: Regions, chosen: Ints) -> Floats:
 
 def _exits(world: World, regions: Regions) -> _Exits:
     """A side that can be walked straight along is no exit: to go out there and come back gains nothing."""
-    sides, on_rim = [], np.zeros(len(regions.bounds), np.bool_)
+    sides, on_edge = [], np.zeros(len(regions.bounds), np.bool_)
     for end, axis in np.argwhere(np.isfinite(world.window)).tolist():
-        line = world.window[end, axis] + (-_RIM if end else _RIM)
+        line = world.window[end, axis] + (-_INSET if end else _INSET)
         crossed = (regions.bounds[:, 2 + axis] <= line) & (line < regions.bounds[:, axis])
         if crossed.any() and not _is_open_along(regions, crossed, line, axis, world.window[:, 1 - axis]):
             sides.append((end, axis))
-            on_rim |= crossed
-    seeds = np.flatnonzero(on_rim).astype(np.int32)
+            on_edge |= crossed
+    seeds = np.flatnonzero(on_edge).astype(np.int32)
     return _Exits(sides, search(regions, world.floors.cell, seeds, _middles(regions, seeds), EVERYWHERE).distances)
 
 
@@ -120,7 +119,9 @@ def _is_open_along(regions: Regions, crossed: Flags, line: float, axis: int, lim
     each = np.flatnonzero(crossed).astype(np.int32)
     lows, highs = regions.bounds[each, 3 - axis], regions.bounds[each, 1 - axis]
     first, last = lows.min() + 0.01, highs.max() - 0.01
-    if (highs - lows).sum() > last - first + 0.05 or (np.abs([first, last] - limits) > _RIM)[np.isfinite(limits)].any():
+    if (highs - lows).sum() > last - first + 0.05 or (np.abs([first, last] - limits) > _INSET)[
+        np.isfinite(limits)
+    ].any():
         return False
     ends = np.insert([[first], [last]], axis, line, axis=1)
     return bool(straight_costs(regions, each[[lows.argmin()]], ends[:1], ends[1:])[0] <= last - first + 0.01)

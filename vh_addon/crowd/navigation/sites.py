@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...shot.model import Shot
-from ...shot.places import Line, Marks, Place
+from ...shot.places import Disc, Line, Marks, Place
 from ...world.build import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
@@ -27,6 +27,8 @@ class PathPoints(NamedTuple):
 
 
 class Sites:
+    """The shot's places on the floor. Points are metres from the world's origin."""
+
     def __init__(self, shot: Shot, world: World) -> None:
         self._world, self._radius = world, min(group.radius for group in shot.groups)
         self._areas: dict[str, Area] = {}
@@ -35,27 +37,29 @@ class Sites:
         self._marks: dict[str, FloorMarks] = {}
 
     def area(self, place: Place) -> Area:
+        """Return a place's shape and cells."""
         if place.name not in self._areas:
             self._areas[place.name] = goal_area(self._world, place, self._radius)
         return self._areas[place.name]
 
     def holds(self, place: Place, cells: Ints, points: Floats) -> Flags:
+        """Whether the place holds each of the points, whose cells are known."""
         area = self.area(place)
         index = np.minimum(np.searchsorted(area.cells, cells), len(area.cells) - 1)
         return (area.cells[index] == cells) & (depths(area.shape, points) >= 0)
 
     def covers(self, place: Place, points: Floats) -> Flags:
-        """As `holds`, for points that have no cell yet."""
+        """Whether the place holds each of the (n, 3) points."""
         world = self._world
         return self.holds(place, cells_near(world.floors, world.walls, np.array(points, np.float64), 0.3), points)
 
     def floor(self, place: Place) -> Ints:
-        """Its cells that a body fits on."""
+        """Return its cells that a body fits on."""
         cells = self.area(place).cells
         return cells[self._world.regions(self._radius).of_cell[cells] >= 0]
 
     def centre(self, place: Place) -> Floats:
-        """The point of its floor that is nearest to its middle."""
+        """Return the point of its floor that is nearest to its middle."""
         if place.name not in self._centres:
             area = self.area(place)
             points = centres(self._world.floors, self.floor(place))
@@ -64,18 +68,28 @@ class Sites:
             self._centres[place.name] = point
         return self._centres[place.name]
 
+    def point(self, place: Place) -> Floats:
+        """Return a disc's middle or the first of some points as drawn, in the air or not. Else its `centre`."""
+        if isinstance(place, Disc):
+            return np.subtract(place.at, self._world.origin)
+        if isinstance(place, Marks) and place.points:
+            return np.subtract(place.points[0], self._world.origin)
+        return self.centre(place)
+
     def course(self, place: Line) -> FloorPath:
+        """Return a path as it lies on the floor."""
         if place.name not in self._courses:
             self._courses[place.name] = line_of(self._world, place)
         return self._courses[place.name]
 
     def marks(self, place: Marks) -> FloorMarks:
+        """Return the marks as they lie on the floor."""
         if place.name not in self._marks:
             self._marks[place.name] = marks_of(self._world, place, self._radius)
         return self._marks[place.name]
 
     def along(self, place: Line, metres: Floats) -> PathPoints:
-        """Beyond the ends of an open course, its end points."""
+        """Return the points so many metres along a path, and its direction. Beyond an open one, its ends."""
         course = self.course(place)
         whole = course.lengths[-1]
 
@@ -88,7 +102,7 @@ class Sites:
         return PathPoints(at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9))
 
     def project(self, place: Line, points: Floats, near: Floats | None = None) -> Floats:
-        """How far along the course each point is: at its nearest or, so that a crossing is no short cut, by `near`."""
+        """Return the metres along a path of each point: at its nearest or, so as to cut no crossing, by `near`."""
         course = self.course(place)
         if near is None:
             every = max(len(course.points) // 400, 1)
@@ -101,7 +115,7 @@ class Sites:
 
 
 def check_places(shot: Shot, world: World) -> None:
-    """Raises one error for all groups that cannot start, and all places of their behaviours that hold no floor."""
+    """Raise one error for all groups that cannot start, and all places of their behaviours that hold no floor."""
     sites, mistakes = Sites(shot, world), list[str]()
     checks: list[Callable[[], object]] = [partial(spawn, shot, world)]
     for group in shot.groups:

@@ -1,17 +1,17 @@
 """Whether objects will pass through a place, from where they are known to go."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...shot.places import Place
+from ...world.model import World
 from ...world.navmesh.floors import centres
+from ..agents import AgentState
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, Z
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
+from ..navigation.sites import Sites
+from .bodies import BodyQuery
+from .objects import Objects
 
 WIDEST_MARGIN = 5.0  # metres; gaps beyond this are rough
 _GRAIN = 0.25  # metres between the points that stand for a place
@@ -21,17 +21,21 @@ _GUESS_EVERY = 0.25  # seconds
 
 
 class Forecast:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd = crowd
+    def __init__(self, world: World, state: AgentState, sites: Sites, bodies: BodyQuery, objects: Objects) -> None:
+        self._world = world
+        self._state = state
+        self._sites = sites
+        self._bodies = bodies
+        self._objects = objects
         self._points: dict[str, Floats] = {}
         self._gaps: dict[tuple[str, int], Floats] = {}
 
     def least_gaps(self, place: Place, name: str, seconds: float) -> Floats:
-        """For each step from now: how near the named objects have come to the place by then."""
-        crowd, objects = self._crowd, self._crowd.objects
-        window = slice(crowd.step, crowd.step + round(seconds / STEP) + 1)
+        """Return, for each step from now, the metres to which the named objects have come to the place by then."""
+        state, objects = self._state, self._objects
+        window = slice(state.step, state.step + round(seconds / STEP) + 1)
         gaps = np.full(len(objects.poses[window]), np.inf)
-        for mover in np.flatnonzero(crowd.is_one_of(name)[crowd.count :] & objects.active).tolist():
+        for mover in np.flatnonzero(self._bodies.is_one_of(name)[state.count :] & objects.active).tolist():
             if objects.is_worked(mover):
                 gaps = np.minimum(gaps, self._measure(place, mover, window))
                 continue
@@ -41,7 +45,7 @@ class Forecast:
         return np.minimum.accumulate(gaps)
 
     def _measure(self, place: Place, mover: int, window: slice) -> Floats:
-        objects, points = self._crowd.objects, self._points_of(place)
+        objects, points = self._objects, self._points_of(place)
         poses = objects.poses[window, mover].astype(np.float64)
         low, high = points.min(axis=0)[:2], points.max(axis=0)[:2]
         gaps = np.hypot(*(poses[:, :2] - np.clip(poses[:, :2], low, high)).T)
@@ -62,20 +66,19 @@ class Forecast:
 
     def _points_of(self, place: Place) -> Floats:
         if place.name not in self._points:
-            points = centres(self._crowd.world.floors, self._crowd.sites.area(place).cells)
+            points = centres(self._world.floors, self._sites.area(place).cells)
             self._points[place.name] = points[np.unique(np.round(points / _GRAIN), axis=0, return_index=True)[1]]
         return self._points[place.name]
 
     def first_entries(self, place: Place, name: str, seconds: float) -> tuple[Ints, Floats]:
-        """The named people who would be in the place within so long if they kept going, soonest first, and when."""
-        crowd = self._crowd
-        people = crowd.members(name)
-        people, times = people[people < crowd.count], np.arange(0, seconds + 1e-6, _GUESS_EVERY)
+        """Return the named people who would be in the place within so long, soonest first, and in how long."""
+        people = self._bodies.members(name)
+        people, times = people[people < self._state.count], np.arange(0, seconds + 1e-6, _GUESS_EVERY)
         if not len(people):
             return people, np.empty(0)
-        ahead = np.tile(crowd.position[people], (len(times), 1, 1))
-        ahead[..., :2] += times[:, None, None] * crowd.velocity[people]
-        inside = crowd.sites.covers(place, ahead.reshape(-1, 3)).reshape(len(times), -1)
+        ahead = np.tile(self._state.position[people], (len(times), 1, 1))
+        ahead[..., :2] += times[:, None, None] * self._state.velocity[people]
+        inside = self._sites.covers(place, ahead.reshape(-1, 3)).reshape(len(times), -1)
         when = np.where(inside.any(axis=0), times[inside.argmax(axis=0)], np.inf)
         order = np.argsort(when, kind="stable")[: np.count_nonzero(np.isfinite(when))]
         return people[order], when[order]

@@ -1,18 +1,23 @@
 """What each agent sees, hears and remembers of each target that its behaviour asks about."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...jit.workers import Workers
 from ...shot.clock import STEP
-from ...world.model import opaque_ground
+from ...shot.model import Shot
+from ...shot.operations import Target, Who
+from ...world.model import World, opaque_ground
+from ..agents import AgentState
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT
+from ..navigation.sites import Sites
+from .bodies import BodyQuery
+from .objects import Objects
 from .spatial_queries import CHEST, nearest_bodies, nearest_seen
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _GLANCE = 4  # steps between looks
 _AUDIBLE = 0.3  # m/s; what moves faster makes a sound
@@ -38,54 +43,80 @@ class Impressions:
         self.motion = np.zeros((count, 6))  # position, velocity, heading
 
 
+@dataclass(eq=False)
 class Perception:
-    def __init__(self, crowd: "Crowd") -> None:
-        self._crowd, movers = crowd, crowd.world.movers
+    _shot: Shot
+    _world: World
+    _state: AgentState
+    _sites: Sites
+    _bodies: BodyQuery
+    _objects: Objects
+    _workers: Workers
+
+    def __post_init__(self) -> None:
+        movers = self._world.movers
         rows = [
             (s.sight, math.radians(s.view) / 2, math.radians(s.vertical) / 2, s.hearing, s.memory)
-            for s in (group.senses for group in crowd.shot.groups)
+            for s in (group.senses for group in self._shot.groups)
         ]
-        self._senses = np.array(rows, float)[crowd.groups]
+        self._senses = np.array(rows, float)[self._state.groups]
         self._screens = np.flatnonzero(
             [m.track.solid and m.thing.active and m.thing.show and not m.thing.trigger for m in movers]
         )
         self._in_set = np.array([not mover.track.solid for mover in movers], np.bool_)
         self._watchers: dict[str, Flags] = {}
         self._impressions: dict[str, Impressions] = {}
-        self.loudness = crowd.memory.column("loudness", 0.0)  # metres that a shout carries, beyond hearing
+        self._loudness = self._state.memory.column("loudness", 0.0)  # metres that a shout carries, beyond hearing
 
     def watch(self, target: str, agents: Ints) -> Impressions:
-        """From now on these agents notice the target, whatever they are doing."""
+        """Have them notice the target from now on, whatever they are doing, and return what they know of it."""
         if target not in self._watchers:
-            self._watchers[target] = np.zeros(self._crowd.count, np.bool_)
-            self._impressions[target] = Impressions(self._crowd.count)
+            self._watchers[target] = np.zeros(self._state.count, np.bool_)
+            self._impressions[target] = Impressions(self._state.count)
         new = agents[~self._watchers[target][agents]]
         if len(new):
             self._watchers[target][new] = True
             self._sense(target, new)
         return self._impressions[target]
 
+    def sees(self, agents: Ints, name: str) -> Flags:
+        """Whether each saw a body of this name at its last glance."""
+        return self.watch(name, agents).seen[agents]
+
+    def hears(self, agents: Ints, name: str) -> Flags:
+        """Whether each heard a body of this name when it last listened."""
+        return self.watch(name, agents).heard[agents]
+
+    def shout(self, agents: Ints, metres: Floats) -> None:
+        """Make them heard on the next step, so far beyond a listener's hearing."""
+        self._loudness[agents] = np.ceil(metres)
+
+    def begin(self) -> None:
+        """End the last step's shouts."""
+        self._loudness[:] = 0
+
     def update(self) -> None:
-        crowd = self._crowd
+        """Have those whose turn it is look and listen."""
         if self._watchers:
-            due = crowd.present & ((crowd.traits.beat + crowd.step) % _GLANCE == 0)
+            due = self._state.present & ((self._state.traits.beat + self._state.step) % _GLANCE == 0)
             for target, watchers in self._watchers.items():
                 if len(agents := np.flatnonzero(watchers & due)):
                     self._sense(target, agents)
 
     def _sense(self, target: str, agents: Ints) -> None:
-        crowd, kept = self._crowd, self._impressions[target]
-        bodies, members, senses = crowd.bodies, crowd.members(target), self._senses[agents]
+        state, kept = self._state, self._impressions[target]
+        bodies, members, senses = state.bodies, self._bodies.members(target), self._senses[agents]
         seen, heard = self._look(agents, members, senses[:, :3]), np.full(len(agents), -1)
         moving = members[np.hypot(*bodies.velocity[members].T) > _AUDIBLE]
-        loudness = np.pad(self.loudness, (0, len(self._in_set)))[members]
-        for carries, noisy in [(0.0, moving), *((far, members[loudness == far]) for far in _levels(loudness))]:
+        loudness = np.pad(self._loudness, (0, len(self._in_set)))[members]
+        levels = np.unique(loudness[loudness > 0]).tolist()
+        for carries, noisy in [(0.0, moving), *((far, members[loudness == far]) for far in levels)]:
             ranges = np.where(senses[:, 3] > 0, senses[:, 3] + carries, 0)
             heard = np.where(heard >= 0, heard, nearest_bodies(bodies.position, agents, noisy, ranges, 1)[:, 0])
         kept.seen[agents], kept.heard[agents] = seen >= 0, heard >= 0
         body = np.where(seen >= 0, seen, heard)
         agents, body = agents[body >= 0], body[body >= 0]
-        kept.when[agents], kept.body[agents] = crowd.time, body
+        kept.when[agents], kept.body[agents] = state.time, body
         kept.motion[agents] = np.column_stack([bodies.position[body], bodies.velocity[body], bodies.heading[body]])
 
     def in_line_of_sight(self, agents: Ints, members: Ints) -> Flags:
@@ -93,24 +124,42 @@ class Perception:
         return self._look(agents, members, np.tile((1e4, math.pi, math.pi), (len(agents), 1))) >= 0
 
     def _look(self, agents: Ints, members: Ints, sight: Floats) -> Ints:
-        crowd = self._crowd
-        traffic = crowd.objects.traffic(crowd.step)
-        poses, looks = traffic.poses[0], np.tile((CHEST, 0.0), (len(crowd.party_of), 1))
-        looks[crowd.count :, 0] = 0.75 * poses[:, HEIGHT] + 0.05
-        looks[crowd.count :, 1] = np.hypot(poses[:, HALF_LENGTH], poses[:, HALF_WIDTH]) * self._in_set * 1.05
-        eyes, seen = np.column_stack([crowd.heading[agents], sight]), np.empty(len(agents), np.int64)
-        scene = opaque_ground(crowd.world), traffic, self._screens, crowd.bodies.position, looks
-        crowd.workers.split(nearest_seen, len(agents), *scene, agents, eyes, members, seen, least=200)
+        state = self._state
+        obstacles = self._objects.obstacles()
+        poses, looks = obstacles.poses[0], np.tile((CHEST, 0.0), (len(state.position), 1))
+        looks[state.count :, 0] = 0.75 * poses[:, HEIGHT] + 0.05
+        looks[state.count :, 1] = np.hypot(poses[:, HALF_LENGTH], poses[:, HALF_WIDTH]) * self._in_set * 1.05
+        eyes, seen = np.column_stack([state.heading[agents], sight]), np.empty(len(agents), np.int64)
+        scene = opaque_ground(self._world), obstacles, self._screens, state.bodies.position, looks
+        self._workers.split(nearest_seen, len(agents), *scene, agents, eyes, members, seen, least=200)
         return seen
 
-    def recall(self, target: str, agents: Ints) -> Sighting:
+    def _recall(self, target: str, agents: Ints) -> Sighting:
         kept = self.watch(target, agents)
-        age, motion = self._crowd.time - kept.when[agents], kept.motion[agents]
+        age, motion = self._state.time - kept.when[agents], kept.motion[agents]
         known = kept.seen[agents] | kept.heard[agents] | (age <= self._senses[agents, 4])
         motion[:, :2] += motion[:, 3:5] * np.minimum(age, _LONGEST_GUESS)[:, None]
         motion[age > _LONGEST_GUESS + _GLANCE * STEP, 3:5] = 0
         return Sighting(known, motion[:, :3], motion[:, 3:5], motion[:, 5], kept.body[agents])
 
+    def locate(self, agents: Ints, target: Target, sensed: bool = False) -> Sighting:
+        """Find a place's middle, or the nearest of a group, object or kind: in truth, or as each has perceived it."""
+        state, count = self._state, len(agents)
+        if not isinstance(target, Who):
+            middle = np.tile(self._sites.centre(target), (count, 1))
+            return Sighting(np.ones(count, np.bool_), middle, np.zeros((count, 2)), np.zeros(count), np.full(count, -1))
+        if sensed:
+            return self._recall(target.name, agents)
+        body = self._bodies.neighbours(agents, target.name, np.full(count, 1e9), 1)[:, 0]
+        return Sighting(body >= 0, state.position[body], state.velocity[body], state.heading[body], body)
 
-def _levels(loudness: Floats) -> list[float]:
-    return np.unique(loudness[loudness > 0]).tolist()
+    def distance(self, agents: Ints, sighting: Sighting) -> Floats:
+        """Return the metres to an agent's or a place's middle, or to an object's side. Infinite if it is unknown."""
+        state = self._state
+        off = sighting.position - state.position.take(agents, axis=0)
+        apart, rows = np.sqrt(np.einsum("ij,ij->i", off, off)), np.flatnonzero(sighting.body >= state.count)
+        if len(rows):
+            points = state.position[sighting.body[rows]] - off[rows]
+            sides = self._objects.sides(sighting.body[rows] - state.count, points)[:, 0]
+            apart[rows] = np.hypot(np.maximum(sides, 0), np.maximum(np.abs(off[rows, 2]) - 2, 0))
+        return np.where(sighting.known, apart, np.inf)

@@ -28,7 +28,7 @@ def _next(xs: Floats, x: float, left: int, right: int, reach: float) -> tuple[in
 
 @kernel
 def nearest_bodies(position: Floats, agents: Ints, candidates: Ints, ranges: Floats, most: int) -> Ints:
-    """(agents, most): the nearest candidates within each range, nearest first, and then -1."""
+    """Find the (agents, most) nearest candidates within each range, nearest first, and then -1."""
     found, apart = np.full((len(agents), most), -1, np.int64), np.empty(most)
     xs = position[candidates, 0]
     for row in range(len(agents)):
@@ -64,16 +64,12 @@ def count_within(position: Floats, agents: Ints, candidates: Ints, ranges: Float
 @inner
 def _pierces(corners: Floats, n: int, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
     """Whether a segment passes through a triangle (Möller and Trumbore)."""
-    ux, uy, uz = (
-        corners[n, 1, 0] - corners[n, 0, 0],
-        corners[n, 1, 1] - corners[n, 0, 1],
-        corners[n, 1, 2] - corners[n, 0, 2],
-    )
-    vx, vy, vz = (
-        corners[n, 2, 0] - corners[n, 0, 0],
-        corners[n, 2, 1] - corners[n, 0, 1],
-        corners[n, 2, 2] - corners[n, 0, 2],
-    )
+    ux = corners[n, 1, 0] - corners[n, 0, 0]
+    uy = corners[n, 1, 1] - corners[n, 0, 1]
+    uz = corners[n, 1, 2] - corners[n, 0, 2]
+    vx = corners[n, 2, 0] - corners[n, 0, 0]
+    vy = corners[n, 2, 1] - corners[n, 0, 1]
+    vz = corners[n, 2, 2] - corners[n, 0, 2]
     px, py, pz = dy * vz - dz * vy, dz * vx - dx * vz, dx * vy - dy * vx
     volume = ux * px + uy * py + uz * pz
     if abs(volume) < 1e-12:
@@ -120,7 +116,7 @@ def _object_hides(poses: Floats, mover: int, x: float, y: float, z: float, dx: f
 
 @kernel
 def nearest_seen(
-    first: int, last: int, ground: Ground, traffic: MovingObstacles, screens: Ints, position: Floats, looks: Floats,
+    first: int, last: int, ground: Ground, obstacles: MovingObstacles, screens: Ints, position: Floats, looks: Floats,
     agents: Ints, eyes: Floats, candidates: Ints, out: Ints,
 ) -> None:  # fmt: skip
     """The nearest candidate in each agent's frustum that neither the set nor one of the movers `screens` hides.
@@ -128,7 +124,7 @@ def nearest_seen(
     `eyes` holds rows of (heading, range, half the view across, and up). `looks` holds, for each body, the height that
     is looked at, and the depth of its own surface.
     """
-    xs, people = position[candidates, 0], len(position) - len(traffic.round)
+    xs, people = position[candidates, 0], len(position) - len(obstacles.round)
     for row in range(first, last):
         x, y, z = position[agents[row], 0], position[agents[row], 1], position[agents[row], 2] + EYES
         best, out[row] = eyes[row, 1], -1
@@ -142,19 +138,19 @@ def nearest_seen(
             if other != agents[row] and distance < best:
                 across = math.acos(min(max((dx * math.cos(eyes[row, 0]) + dy * math.sin(eyes[row, 0])) / level, -1), 1))
                 seen = across <= eyes[row, 2] and math.atan2(abs(dz), level) <= eyes[row, 3]
-                share = max(1 - looks[other, 1] / distance, 0)
+                fraction = max(1 - looks[other, 1] / distance, 0)
                 for mover in screens:
                     seen = seen and (
-                        mover == other - people or not _object_hides(traffic.poses, mover, x, y, z, dx, dy, dz)
+                        mover == other - people or not _object_hides(obstacles.poses, mover, x, y, z, dx, dy, dz)
                     )
-                if seen and not _set_hides(ground, x, y, z, share * dx, share * dy, share * dz):
+                if seen and not _set_hides(ground, x, y, z, fraction * dx, fraction * dy, fraction * dz):
                     best, out[row] = distance, other
             index, left, right = _next(xs, x, left, right, best)
 
 
 @kernel
 def are_hidden(ground: Ground, poses: Floats, screens: Ints, points: Floats, rays: Floats) -> Flags:
-    """For each body, whether the set or one of the movers `screens` cuts all its rays. Both are (bodies, rays, 3)."""
+    """Whether the set or one of the movers `screens` cuts all of each body's rays. Both are (bodies, rays, 3)."""
     hidden = np.ones(len(points), np.bool_)
     for body in range(len(points)):
         for ray in range(points.shape[1]):

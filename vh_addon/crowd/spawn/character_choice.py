@@ -9,13 +9,17 @@ from .variety import neighbours, share_out
 
 
 def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
-    """Each depends only on those before it, so adding an agent recasts nobody."""
+    """Choose each agent's character. It depends only on those before it, so adding one recasts nobody."""
     characters, near, chosen, first = shot.characters, neighbours(starts), np.full(len(starts), -1), 0
     for group in shot.groups:
         if group.count:
             weights, numbers = dict(group.cast), np.arange(group.count)
             options = np.array([characters.index(character) for character in weights])
-            luck = [draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))]
-            share_out(first + numbers, options, np.array([*weights.values()], float), np.stack(luck, 1), near, chosen)
+            variation = [
+                draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))
+            ]
+            share_out(
+                first + numbers, options, np.array([*weights.values()], float), np.stack(variation, 1), near, chosen
+            )
             first += group.count
     return [characters[number] for number in chosen.tolist()]

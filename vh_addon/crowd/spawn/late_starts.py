@@ -14,7 +14,7 @@ from ...world.geometry.replay_paths import follow
 
 
 def no_shows(shot: Shot) -> Iterator[str]:
-    """A sentence for each. They stop nothing, as a shot may have been shortened for a test."""
+    """Yield a sentence for each such group or fleet. They stop nothing, as a shot may be shortened for a test."""
     sooner = {note.agent.group for note in shot.notes if note.delay < 0 or note.pace > 1}
     groups = [group for group in shot.groups if group.count and group.name not in sooner]
     yield from filter(None, (_why_absent(shot, group) for group in groups))
@@ -29,7 +29,7 @@ def no_shows(shot: Shot) -> Iterator[str]:
 
 
 def refuse_an_empty_replay(shot: Shot) -> None:
-    """Unless the shot has others to show."""
+    """Raise an InputError if the shot has only replays, and nobody of them is ever seen."""
     causes = [_why_absent(shot, group) if group.replay else "" for group in shot.groups if group.count]
     if causes and all(causes):
         raise InputError(*causes)

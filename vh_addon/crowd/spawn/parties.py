@@ -16,7 +16,7 @@ _NOBODY = np.empty((0, 4))
 
 
 def parties(group: Group, seed: int) -> Ints:
-    """For each member, the number of its party's first member."""
+    """Return, for each member of a group, the number of its party's first member."""
     (least, most), members = group.party, np.arange(group.count)
     sizes = least + (draw(seed, group.seed_name, "party", members) * (most - least + 1)).astype(np.int64)
     firsts = np.cumsum(sizes) - sizes

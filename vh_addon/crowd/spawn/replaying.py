@@ -1,23 +1,19 @@
 """Agents that follow a trajectory file. Others see and avoid them, but nothing moves them."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...base.arrays import Ints
 from ...base.errors import InputError
 from ...shot.clock import STEP
-from ...shot.model import Group
+from ...shot.model import Group, Shot
 from ...take.records import STEERING
 from ...world.geometry.replay_paths import follow
 from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.projection import FloorMarks
+from ..agents import AgentState
 from ..state import ABSENT, Motion
-
-if TYPE_CHECKING:
-    from ..crowd import Crowd
 
 _OFF_THE_FLOOR = 2.0  # metres; a tracked head may lean over a wall, but not by more
 _SHUFFLING = 0.1  # m/s
@@ -38,60 +34,58 @@ def first_spots(world: World, group: Group) -> FloorMarks:
 
 
 class Replays:
-    def __init__(self, crowd: "Crowd", steps: int) -> None:
-        shot = crowd.shot
-        self._crowd = crowd
-        self.agents = np.flatnonzero(np.array([bool(group.replay) for group in shot.groups])[crowd.groups])
+    def __init__(self, shot: Shot, world: World, state: AgentState, steps: int) -> None:
+        self._world = world
+        self._state = state
+        self.agents = np.flatnonzero(state.by_group(lambda group: bool(group.replay)))
         self._poses = np.empty((steps + 1, len(self.agents), 4), np.float32)  # x, y, z, heading
         self._present = np.empty((steps + 1, len(self.agents)), np.bool_)
         self._has_floor = np.empty(len(self.agents), np.bool_)
         for row, agent in enumerate(self.agents.tolist()):
-            group = shot.groups[crowd.groups[agent]]
+            group = shot.groups[state.groups[agent]]
             assert group.replay
-            trail = group.replay.trails[crowd.numbers[agent]]
-            times = (np.arange(steps + 1) - crowd.pre_roll_steps) * STEP - group.start
+            trail = group.replay.trails[state.numbers[agent]]
+            times = (np.arange(steps + 1) - state.pre_roll_steps) * STEP - group.start
             points, headings, self._present[:, row] = follow(
                 group.replay, trail, times, shot.frame_range.start, shot.frame_rate
             )
-            self._poses[:, row], self._has_floor[row] = (
-                np.column_stack([points - crowd.origin, headings]),
-                trail.headings is not None,
-            )
-        crowd.arrivals.pending[self.agents] = False
+            self._poses[:, row] = np.column_stack([points - world.origin, headings])
+            self._has_floor[row] = trail.headings is not None
+        state.pending[self.agents] = False
 
     def enter(self) -> None:
         """Bring on and take off those whose time it is."""
         if not len(self.agents):
             return
-        crowd = self._crowd
-        there = self._present[crowd.step]
-        self._place(crowd.motion, crowd.step, np.flatnonzero(there & ~crowd.present[self.agents]))
-        crowd.traits.presence[self.agents[~there]] = ABSENT
-        crowd.enter(self.agents[there])
-        crowd.refresh()
+        state = self._state
+        there = self._present[state.step]
+        self._place(state.motion, state.step, np.flatnonzero(there & ~state.present[self.agents]))
+        state.traits.presence[self.agents[~there]] = ABSENT
+        state.enter(self.agents[there])
+        state.refresh()
 
     def show_intent(self) -> None:
+        """Have them want the velocity that they have, for others to avoid."""
         if len(self.agents):
-            self._crowd.journeys.wanted[self.agents] = self._crowd.motion.velocity[self.agents]
+            self._state.journeys.wanted[self.agents] = self._state.motion.velocity[self.agents]
 
     def propose(self) -> None:
-        """In place of whatever avoidance and the controllers made of their step."""
-        if not len(self.agents):
-            return
-        crowd = self._crowd
-        self._place(crowd.proposed, crowd.step + 1, np.flatnonzero(self._present[crowd.step]))
+        """Put them on their trails, in place of whatever avoidance and the controllers made of their step."""
+        if len(self.agents):
+            self._place(self._state.proposed, self._state.step + 1, np.flatnonzero(self._present[self._state.step]))
 
     def mark_moving(self, states: Ints) -> None:
+        """Set the states of those who move to STEERING."""
         if len(self.agents):
-            states[self.agents[np.hypot(*self._crowd.motion.velocity[self.agents].T) > _SHUFFLING]] = STEERING
+            states[self.agents[np.hypot(*self._state.motion.velocity[self.agents].T) > _SHUFFLING]] = STEERING
 
     def _place(self, motion: Motion, step: int, rows: Ints) -> None:
-        world, agents, poses = self._crowd.world, self.agents[rows], self._poses[step, rows]
+        world, agents, poses = self._world, self.agents[rows], self._poses[step, rows]
         points = poses[:, :3].astype(np.float64)
-        points[:, 2] = np.where(self._has_floor[rows], points[:, 2], self._crowd.motion.position[agents, 2])
+        points[:, 2] = np.where(self._has_floor[rows], points[:, 2], self._state.motion.position[agents, 2])
         cells = cells_near(world.floors, world.walls, points, _OFF_THE_FLOOR)
-        motion.cell[agents] = cells = np.where(cells >= 0, cells, self._crowd.motion.cell[agents])
+        motion.cell[agents] = cells = np.where(cells >= 0, cells, self._state.motion.cell[agents])
         motion.position[agents] = np.column_stack([points[:, :2], world.floors.heights[cells]])
         motion.heading[agents] = poses[:, 3]
-        before = self._crowd.step
+        before = self._state.step
         motion.velocity[agents] = (self._poses[before + 1, rows, :2] - self._poses[before, rows, :2]) / STEP

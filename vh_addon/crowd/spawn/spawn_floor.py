@@ -71,8 +71,8 @@ def clear_of_objects(world: World, group: Group, cells: Ints) -> Flags:
         track, row = mover.track, max(int(np.searchsorted(mover.track.times, 0, "right")) - 1, 0)
         if not (track.solid and mover.thing.active and mover.thing.kind != TRIGGERS and track.present[row]):
             continue
-        (x, y, z), size, turn = track.centres[row], track.sizes[row], track.yaws[row]
-        shape = np.array([x, y, *size[:2] / 2, math.cos(turn), math.sin(turn), track.round])
+        (x, y, z), size, yaw = track.centres[row], track.sizes[row], track.yaws[row]
+        shape = np.array([x, y, *size[:2] / 2, math.cos(yaw), math.sin(yaw), track.round])
         pose, growth = Rest(number, shape, z, z + size[2], 0, 0), group.radius + 0.71 * world.floors.cell
         under = np.isin(cells, cells_under(world.floors, world.limits, world.origin, pose, growth))
         clear &= ~under

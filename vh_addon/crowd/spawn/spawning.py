@@ -41,12 +41,12 @@ class Starts(NamedTuple):
 
 
 def spawn(shot: Shot, world: World) -> tuple[Floats, Ints]:
-    """Everyone's position and cell."""
+    """Return everyone's starting position and cell."""
     return find_starts(shot, world)[:2]
 
 
 def find_starts(shot: Shot, world: World) -> Starts:
-    """For everyone, group after group. Raises one error for all groups that cannot be placed."""
+    """Find where everyone starts, group after group. Raises one error for all groups that cannot be placed."""
     try:
         return _place_groups(shot, world, in_turn=False)
     except InputError:
@@ -65,15 +65,15 @@ def _place_groups(shot: Shot, world: World, in_turn: bool) -> Starts:
         if not group.count:
             continue
         takes_room = group.active and not group.rate and not group.replay
-        turn = group.start if in_turn else 0
-        others = taken.get(turn, _NOBODY) if takes_room else _NOBODY
+        start = group.start if in_turn else 0
+        others = taken.get(start, _NOBODY) if takes_room else _NOBODY
         try:
             placed[number] = _spawn_group(shot, world_for(world, shot, group), group, others)
         except InputError as error:
             mistakes += error.mistakes
             continue
         if takes_room:
-            taken[turn] = np.concatenate([others, np.insert(placed[number].points, 3, group.radius, axis=1)])
+            taken[start] = np.concatenate([others, np.insert(placed[number].points, 3, group.radius, axis=1)])
     if mistakes:
         raise InputError(*dict.fromkeys(mistakes))
     return Starts(*map(np.concatenate, zip(*(placed[number] for number in sorted(placed)))))

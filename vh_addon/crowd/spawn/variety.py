@@ -12,7 +12,7 @@ _PHASES = 8
 
 
 def neighbours(starts: Floats) -> Ints:
-    """(agents, 4): the nearest of those before each, nearest first, and then -1."""
+    """Find the (agents, 4) nearest of those before each, nearest first, and then -1."""
     x, y = np.floor(np.nan_to_num(starts[:, :2]) / _NEIGHBOURHOOD).astype(np.int64).T
     names, squares = np.unique((x << 32) + y, return_inverse=True)
     wanted = names[:, None] + [(across << 32) + along for across in (-1, 0, 1) for along in (-1, 0, 1)]
@@ -45,10 +45,10 @@ def _find_nearest(
 
 
 @kernel
-def share_out(agents: Ints, options: Ints, weights: Floats, luck: Floats, near: Ints, chosen: Ints) -> None:
+def share_out(agents: Ints, options: Ints, weights: Floats, variation: Floats, near: Ints, chosen: Ints) -> None:
     """Give each the option that is most behind its share so far, unless its nearest neighbours have it.
 
-    `options` and `weights` are alike for all; `luck` is (agents, options). `near` and `chosen` are for the whole crowd.
+    `options` and `weights` are alike for all; `variation` is (agents, options). `near` and `chosen` are for everyone.
     """
     tally, total = np.zeros(len(options)), 0.0
     for option in range(len(options)):
@@ -56,7 +56,7 @@ def share_out(agents: Ints, options: Ints, weights: Floats, luck: Floats, near: 
     for row in range(len(agents)):
         best, most = 0, -np.inf
         for option in range(len(options)):
-            score, cost = (row + 1) / total * weights[option] - tally[option] + luck[row, option], _TWIN_COST
+            score, cost = (row + 1) / total * weights[option] - tally[option] + variation[row, option], _TWIN_COST
             for rank in range(_NEIGHBOURS):
                 other = near[agents[row], rank]
                 if other >= 0 and chosen[other] == options[option]:

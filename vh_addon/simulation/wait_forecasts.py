@@ -1,27 +1,23 @@
 """The outlook of the entries that can last for ever: because they are told to, or because they wait in vain."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats, Ints
-from ...base.names import fold
-from ...crowd.avoidance.contact_table import rules_of
-from ...shot import places
-from ...shot.clock import STEP
-from ...shot.operations import Call, Target, Who
-from ..parameters import Event, Variable
-from ..registry import entries, uses_plug_ins
-from ..wait_analysis import ENDS, GOES_ON, RESTS, Outlook, forecast
-from .cues import lacking_cue
-from .patterns import lease_of
-
-if TYPE_CHECKING:
-    from ...crowd.crowd import Crowd
-    from ...crowd.memory import Memo
-    from ..binding import Test
+from ..base.arrays import Flags, Floats, Ints
+from ..base.names import fold
+from ..behaviour.binding import Test
+from ..behaviour.entries.cues import lacking_cue
+from ..behaviour.entries.patterns import lease_of
+from ..behaviour.parameters import Event, Variable
+from ..behaviour.registry import entries, uses_plug_ins
+from ..behaviour.wait_analysis import ENDS, GOES_ON, RESTS, Outlook, forecast
+from ..crowd.avoidance.contact_table import rules_of
+from ..crowd.crowd import Crowd
+from ..crowd.memo import Memo
+from ..shot import places
+from ..shot.clock import STEP
+from ..shot.operations import Call, Target, Who
 
 _LONG = 10.0  # seconds
 _PARTING = ("fall", "sit_down", "start_seated", "play", "leave")  # after which a partner may be free again
@@ -42,8 +38,8 @@ def _has_objects(crowd: Crowd, target: Who) -> bool:
 
 
 def _may_come(crowd: Crowd, outlook: Outlook, target: Who) -> bool:
-    coming = crowd.arrivals.pending | outlook.replayed | outlook.who_may(lambda call: call.entry == "appear")
-    return _has_objects(crowd, target) or bool((coming & crowd.active & _people(crowd, target)).any())
+    coming = outlook.state.pending | outlook.replayed | outlook.who_may(lambda call: call.entry == "appear")
+    return _has_objects(crowd, target) or bool((coming & outlook.state.active & _people(crowd, target)).any())
 
 
 # Endless, as told.
@@ -66,7 +62,7 @@ def _playing(crowd: Crowd, agents: Ints, outlook: Outlook, seconds: Floats | Non
 
 @forecast("steering", "follow_path", "formation")
 def _going_along(crowd: Crowd, agents: Ints, outlook: Outlook, path: places.Line, **_: Any) -> int:
-    return GOES_ON if crowd.sites.course(path).loop else ENDS
+    return GOES_ON if crowd.places.course(path).loop else ENDS
 
 
 @forecast("steering", "follow_flow")
@@ -101,7 +97,7 @@ def _chasing(crowd: Crowd, agents: Ints, outlook: Outlook, **given: Any) -> Ints
     target = given.get("target") or given["leader"]
     missing = _missing(crowd, agents, outlook, target)
     if missing.any():
-        came = _people(crowd, target) & crowd.active & (crowd.arrivals.first_steps >= 0)
+        came = _people(crowd, target) & outlook.state.active & (outlook.state.first_steps >= 0)
         missing &= np.count_nonzero(came) == came[agents]
     return np.where(missing, _nobody(outlook, target), GOES_ON)
 
@@ -114,7 +110,7 @@ def _seeking_a_slot(crowd: Crowd, agents: Ints, outlook: Outlook, among: Any, me
     if not holders.any():
         full = outlook.blame(f"every spot of '{among.name}' is under an object or on forbidden ground. Move them.")
     may_clear = (outlook.movers() & holders).any() or any(
-        crowd.shot.seconds < rest.end < np.inf for rest in crowd.world.rests
+        outlook.shot.seconds < rest.end < np.inf for rest in outlook.rests
     )
     return np.where(np.isnan(memo["slot"][agents]), ENDS if may_clear else full, once_there)
 
@@ -149,7 +145,7 @@ def _meeting(crowd: Crowd, agents: Ints, outlook: Outlook, target: Who, mutual: 
 @forecast("action", "pair_off")
 def _pairing(crowd: Crowd, agents: Ints, outlook: Outlook, target: Who, **_: Any) -> Ints | int:
     """A winner with nobody left to fight is no fault, nor is an odd one out that has nothing more to do."""
-    column = crowd.memory.column
+    column = crowd.column
     ever_paired = ~np.isnan(column("pair x", np.nan))
     if (_people(crowd, target) & ever_paired).any():
         standing = _people(crowd, target) & ~crowd.postures.is_down(np.arange(crowd.count))
@@ -170,9 +166,9 @@ def _pairing(crowd: Crowd, agents: Ints, outlook: Outlook, target: Who, **_: Any
 
 @forecast("action", "appear")
 def _appearing(crowd: Crowd, agents: Ints, outlook: Outlook, memo: Memo, **_: Any) -> Ints | int:
-    if crowd.director.minds_spots:  # the director tells of those that it keeps out
+    if outlook.shot.direction.needs_camera:  # the director tells of those that it keeps out
         return ENDS
-    in_turn = crowd.present & (crowd.step - crowd.holdups.still_since < _LONG / STEP)
+    in_turn = crowd.present & (crowd.step - outlook.still_since < _LONG / STEP)
     kept_out = (memo.elapsed(agents) > _LONG) & ~np.isin(crowd.groups[agents], crowd.groups[in_turn])
     return np.where(kept_out, outlook.blame("it finds no room to `appear`. Clear the place, or enlarge it."), ENDS)
 
@@ -182,24 +178,25 @@ def _appearing(crowd: Crowd, agents: Ints, outlook: Outlook, memo: Memo, **_: An
 
 @forecast("condition", "event")
 def _event(crowd: Crowd, agents: Ints, outlook: Outlook, name: str) -> int:
-    if may_be_raised(crowd, outlook, name):
+    if may_be_raised(outlook, name):
         return ENDS
-    sends = [dict(call.arguments) for call in crowd.shot.calls_of("send") if _gives(call, Event, name)]
+    sends = [dict(call.arguments) for call in outlook.shot.calls_of("send") if _gives(call, Event, name)]
     return outlook.blame(
         f"it waits for the event '{name}', which nobody is left to send. Have it sent, or end the wait with `for`.",
         by_chance=any(each["nearest"] or each["within"] for each in sends),
     )
 
 
-def may_be_raised(crowd: Crowd, outlook: Outlook, event: str) -> bool:
-    if uses_plug_ins(crowd.shot) or any(rule.event == event for rule in rules_of(crowd.shot)):
+def may_be_raised(outlook: Outlook, event: str) -> bool:
+    """Whether anything may yet raise the event."""
+    if uses_plug_ins(outlook.shot) or any(rule.event == event for rule in rules_of(outlook.shot)):
         return True
     return bool(outlook.who_may(lambda call: _gives(call, Event, event)).any())
 
 
 @forecast("condition", "variable")
 def _variable(crowd: Crowd, agents: Ints, outlook: Outlook, name: str, **_: Any) -> Ints | int:
-    shot = crowd.shot
+    shot = outlook.shot
     if uses_plug_ins(shot) or any(group.controllers or group.strategy for group in shot.groups):
         return ENDS
     setters = outlook.who_may(lambda call: _gives(call, Variable, name))
@@ -223,7 +220,7 @@ def _near(crowd: Crowd, agents: Ints, outlook: Outlook, target: Target, **_: Any
     movers = outlook.movers()
     if not isinstance(target, Who):
         return np.where(movers[agents], ENDS, outlook.blame(never, by_chance=True))
-    there = _people(crowd, target) & crowd.bodies.sensed[: crowd.count]
+    there = _people(crowd, target) & outlook.state.bodies.sensed[: crowd.count]
     if _may_come(crowd, outlook, target) or (there & movers).any():
         return ENDS
     return np.where(movers[agents] & there.any(), ENDS, outlook.blame(never, by_chance=True))
