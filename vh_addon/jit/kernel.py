@@ -5,7 +5,6 @@ which differs between a pip install and an extension. So ours is a user folder n
 """
 
 import atexit
-import gc
 import hashlib
 import os
 import re
@@ -14,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -22,6 +21,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from ..base.garbage import collection_paused
 from ..base.scratch import scratch_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -135,19 +135,8 @@ def _compile(function: Function, **options: bool) -> Function:
     # Left alone, numba compiles a callee again for each width of number and each constant that it is given.
     template = compiled.get_call_template
     compiled.get_call_template = lambda types, keywords: template(tuple(map(_widest, types)), keywords)
-    compiled.compile = partial(_uncollected, compiled.compile)
+    compiled.compile = collection_paused()(compiled.compile)  # which saves a tenth of its time
     return compiled
-
-
-def _uncollected(compile_for: Callable[[Any], Any], signature: Any) -> Any:
-    """Compiling makes so many objects that looking for garbage among them takes a tenth of its time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return compile_for(signature)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _widest(kind: Any) -> Any:
