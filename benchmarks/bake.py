@@ -31,7 +31,7 @@ _ROOM = 4.0  # square metres for each agent as it starts
 def _bake(folder: Path, agents: int, frames: int, **output: float) -> dict[str, float]:
     """Seconds by stage. The bake is left in the open scene."""
     from vh_addon.base.progress import finish
-    from vh_addon.blender.headless import bake_to_file, stage_shot
+    from vh_addon.blender.headless import bake_to_file, open_shot_set
     from vh_addon.pipeline.stages import make_take
     from vh_addon.shotfile.readers.shot import read_shot
 
@@ -47,7 +47,7 @@ def _bake(folder: Path, agents: int, frames: int, **output: float) -> dict[str, 
             {"version": 1, "frames": [1, frames], "fps": 24, "places": places, "groups": groups, "output": output}
         )
     )
-    shot, soup = stage_shot(read_shot(source))
+    shot, soup = open_shot_set(read_shot(source))
     seconds, start = dict[str, float](), time.process_time()
     finish(bake_to_file(finish(make_take(shot, soup, seconds, 1, baking=True)), folder / "crowd.blend", seconds))
     whole = time.process_time() - start - seconds["save"]

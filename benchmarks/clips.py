@@ -30,7 +30,7 @@ CAPTURED = ("walk_02_01", "walk_slow_07_04", "walk_brisk_07_12", "walk_veer_left
 
 
 def cell(person: Humanoid, motion: RetargetedClip) -> str:
-    error, unlifted = limb_error(person, motion), limb_error(replace(person, tips=None), motion)
+    error, unlifted = limb_error(person, motion), limb_error(replace(person, extremes=None), motion)
     return f"{error:.1f}°{' !' * (error > MOST_DEGREES)}{f' ({unlifted:.1f}°)' * (error > unlifted + 1)}"
 
 

@@ -21,7 +21,7 @@ from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
 from vh_addon.base.terminal import muted_output
 from vh_addon.blender.bake.baking import bake_take
-from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.headless import open_shot_set
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot
 
@@ -49,7 +49,7 @@ def play(blend: Path, as_rigs: bool) -> tuple[int, float, float]:
 def likeness(count: int) -> Floats:
     """Metres between each vertex of an instance and of the same agent's rig, for a few agents of so many."""
     shot = read_shot(DEMO)
-    shot, soup = stage_shot(replace(shot, groups=(replace(shot.groups[0], count=count),)))
+    shot, soup = open_shot_set(replace(shot, groups=(replace(shot.groups[0], count=count),)))
     take, scene, chosen = finish(make_take(shot, soup, {})), bpy.context.scene, tuple(range(0, count, count // 12))
     skins: list[list[Floats]] = []
     for promoted in (chosen, ()):

@@ -3,13 +3,13 @@ import pytest
 
 from tests.support.blender.staging import shot_of, tracks_of
 from vh_addon.base.files import presets_folder
-from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.headless import open_shot_set
 from vh_addon.shot.places import GroundLabel, Line
 
 
 def staged(name):
     ground = GroundLabel("trail", ("Trail",)), GroundLabel("way", places=(Line("way", object="Trail Path"),))
-    return stage_shot(shot_of(scene=presets_folder() / "demos" / f"{name}.blend", frames=None, ground=ground))[1]
+    return open_shot_set(shot_of(scene=presets_folder() / "demos" / f"{name}.blend", frames=None, ground=ground))[1]
 
 
 @pytest.mark.parametrize("name", ["hills", "hills-traffic"])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.shots import read_rows, vh, write_shot
-from vh_addon.base.csv_escape import as_text, from_text
+from vh_addon.base.csv_escape import escape_cell, unescape_cell
 from vh_addon.shotfile.trajectory_file import read_table
 
 
@@ -18,7 +18,7 @@ def is_formula(cell):
 
 @given(st.text("'=+-@＝ \t\r1a"))
 def test_any_name_is_text_and_comes_back(name):
-    assert not is_formula(as_text(name)) and from_text(as_text(name)) == name
+    assert not is_formula(escape_cell(name)) and unescape_cell(escape_cell(name)) == name
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import HEADER, Archive
 from vh_addon.retakes.files.loading import load_take
 from vh_addon.retakes.files.saving import take_bytes
-from vh_addon.retakes.retaking import Earlier
+from vh_addon.retakes.retaking import EarlierTakes
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.shotfile.trajectory_file import read_table
 from vh_addon.world.geometry.soup import flat_ground
@@ -74,7 +74,7 @@ def test_trajectories(story):
 
 def test_all_of_a_take_is_read(story):
     shot, then = read_shot(story / "shot.yaml"), Archive("then", story / "take.vhtake")
-    world = finish(make_take(shot, flat_ground(shot.places), {}, earlier=Earlier(last=then))).world
+    world = finish(make_take(shot, flat_ground(shot.places), {}, earlier=EarlierTakes(last=then))).world
     now = Archive("now", take_bytes(load_take(then, shot, world)))
     for name, array in then.header["arrays"].items():
         pair = [archive.array(name, float, *array["shape"]) for archive in (now, then)]

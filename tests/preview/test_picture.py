@@ -85,19 +85,19 @@ def test_boxes_move_and_triggers_are_outlines(picture):
     layers = picture.moving(50, DisplayOptions())
     cart = layers.solid[1].points + picture.take.world.origin
     assert [*cart.min(axis=0), *cart.max(axis=0)] == pytest.approx([-1.02, -9.52, 0, 1.02, -8.48, 1.02], abs=1e-3)
-    assert [mesh.triangles for mesh in layers.sheer] == [None]
+    assert [mesh.triangles for mesh in layers.transparent] == [None]
 
 
 def test_the_chosen_agents_cone_has_its_range_and_angle(picture):
-    cone = picture.moving(20, DisplayOptions(figures=False, cones=True, chosen=0)).sheer[0]
+    cone = picture.moving(20, DisplayOptions(figures=False, cones=True, chosen=0)).transparent[0]
     assert area(cone) == pytest.approx(np.pi * 7**2 / 4, rel=0.01)
 
 
 def test_floor_labels_and_routes(picture):
     labels = picture.still(DisplayOptions(labels=True))
-    assert area(labels.sheer[0]) == pytest.approx(np.pi * 2**2, rel=0.03)
+    assert area(labels.transparent[0]) == pytest.approx(np.pi * 2**2, rel=0.03)
     assert [entry.text for entry in labels.legend] == ["water  (never)"]
-    ends = picture.still(DisplayOptions(chosen=0)).sheer[0].points.reshape(-1, 2, 3)
+    ends = picture.still(DisplayOptions(chosen=0)).transparent[0].points.reshape(-1, 2, 3)
     walked = np.linalg.norm(np.diff(picture.take.path(0)[0], axis=0), axis=1).sum()
     assert np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum() == pytest.approx(walked, rel=0.01)
 
@@ -128,7 +128,7 @@ def test_a_huge_crowd_is_drawn_as_pawns(picture, monkeypatch):
 def test_a_frame_with_nobody_in_it_can_be_drawn():
     picture = Picture(Play(f"places: {{a: {at(0, 0)}}}\ngroups: [{{name: g, count: 1, spawn: a, start: 50}}]", 1).take)
     look = DisplayOptions(*[True] * 6, chosen=0)
-    assert not len(picture.moving(3, look).solid[0].points) and not len(picture.still(look).sheer[-1].points)
+    assert not len(picture.moving(3, look).solid[0].points) and not len(picture.still(look).transparent[-1].points)
     assert picture.people.pick(picture.people.on(3), np.zeros(3), np.array([1.0, 0, 0])) is None
 
 

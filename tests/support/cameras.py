@@ -11,7 +11,7 @@ from vh_addon.base.progress import finish
 from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
-from vh_addon.retakes.retaking import Earlier
+from vh_addon.retakes.retaking import EarlierTakes
 from vh_addon.review.report import make_report
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.camera_view import View
@@ -39,7 +39,7 @@ def directed(text, last, *parts, view=None, seed=0, base=None):
     text = f"{dedent(text)}\nversion: 1\nseed: {seed}\nfps: {FPS}\nframes: [1, {last}]\n"
     shot = read_shot(Path("shot.yaml"), text, ["shot"] * (text.count("\n") + 1))
     soup = replace(soup_of(*parts or [floor()]), scenery=Scenery(view=view))
-    return finish(make_take(shot, soup, {}, 1, earlier=base and Earlier(Archive("base", take_bytes(base)))))
+    return finish(make_take(shot, soup, {}, 1, earlier=base and EarlierTakes(Archive("base", take_bytes(base)))))
 
 
 def unmet(take):

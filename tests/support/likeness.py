@@ -5,7 +5,7 @@ import numpy as np
 from tests.support.sets import floor, take_of, walker
 from vh_addon.animation.clips.loops import around
 from vh_addon.animation.clips.strides import find_strides
-from vh_addon.animation.locomotion.gait import GaitStyle, perform, root_trajectory
+from vh_addon.animation.locomotion.gait import GaitStyle, pose_gait, root_trajectory
 from vh_addon.character.skeleton import ELBOW, HIP, JOINTS, KNEE, SHOULDER, Poses, joint_positions
 from vh_addon.maths.rotations import normalise
 
@@ -18,7 +18,7 @@ def joints_of(person, take, agent=0):
     body, gaits = person.rig.body, person.blend_space.gaits(tuple(person.blend_space.entries))
     track = root_trajectory(take.positions[:, agent], take.headings[:, agent])
     frames = round(take.shot.seconds * RATE)
-    poses = perform(take.world.ground, body, gaits, GaitStyle(), track, frames, RATE, person.tips)
+    poses = pose_gait(take.world.ground, body, gaits, GaitStyle(), track, frames, RATE, person.extremes)
     return joint_positions(body.joints, Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)]))
 
 

@@ -8,7 +8,7 @@ from vh_addon.base.progress import finish
 from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
-from vh_addon.retakes.retaking import Earlier
+from vh_addon.retakes.retaking import EarlierTakes
 
 WALLS = wall((0, -15), (0, -2.5)), wall((0, 2.5), (0, 15))
 SET = floor(), *WALLS
@@ -35,7 +35,7 @@ groups:
 
 def take_of(text, seconds=14, seed=0, base=None, parts=SET, over=None):
     """`base` is the take that the shot names, and `over` that of the last bake."""
-    earlier = Earlier(*(take and Archive("base", take_bytes(take)) for take in (base, over)))
+    earlier = EarlierTakes(*(take and Archive("base", take_bytes(take)) for take in (base, over)))
     return finish(make_take(shot_of(text, seconds, seed), soup_of(*parts), {}, earlier=earlier))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tests.support.sets import quad
 from vh_addon.animation.cast.assets import mannequin_rig
-from vh_addon.animation.locomotion.gait import perform, root_trajectory
+from vh_addon.animation.locomotion.gait import pose_gait, root_trajectory
 from vh_addon.character.skeleton import JOINTS, Poses, joint_positions
 from vh_addon.crowd.state import SPEEDING_UP, SWERVING, TURNING
 from vh_addon.maths.rotations import compose, inverse, rotate
@@ -53,7 +53,7 @@ def course(ground, name, speed):
 
 def run(person, ground, track, manner, fps):
     gaits = person.blend_space.gaits(tuple(person.blend_space.entries))
-    poses = perform(ground, person.rig.body, gaits, manner, track, SECONDS * fps, fps, person.tips)
+    poses = pose_gait(ground, person.rig.body, gaits, manner, track, SECONDS * fps, fps, person.extremes)
     return Poses(poses.pelvis, poses.rotations[:, : len(JOINTS)])
 
 

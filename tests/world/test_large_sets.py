@@ -13,7 +13,7 @@ from vh_addon.crowd.navigation.set_bounds import ground_under
 from vh_addon.pipeline.stages import check_floors, make_take
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.retakes.files.saving import take_bytes
-from vh_addon.retakes.retaking import Earlier
+from vh_addon.retakes.retaking import EarlierTakes
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import GroundLabel
 from vh_addon.shotfile.readers.shot import read_shot
@@ -139,6 +139,6 @@ def test_a_kept_take_has_floor_under_it_and_keeps_its_origin(tmp_path):
     shot = on_flat_ground(tmp_path, BOB, 1).shot
     shot, soup, corner = replace(shot, frames=(1, 80)), flat_ground(shot.places), np.array([-31.9863, -31.9827, 0])
     old = finish(WorldCache().run(soup, shot, lambda world: simulate(shot, world), origin=corner))
-    again = finish(make_take(shot, soup, {}, earlier=Earlier(Archive("", take_bytes(old)))))
+    again = finish(make_take(shot, soup, {}, earlier=EarlierTakes(Archive("", take_bytes(old)))))
     assert np.array_equal(again.world.origin, corner) and np.array_equal(again.positions, old.positions)
     assert again.world.covers(again.positions[:, 0], 5)

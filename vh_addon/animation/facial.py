@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..maths.filters import smoothstep
-from ..speech.mouthing import REST, Mouthing
+from ..speech.mouthing import REST, Visemes
 from ..take.records import Expression, Utterance
 
 BLINK = "blink"
@@ -39,7 +39,7 @@ def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floa
     return weights
 
 
-def mouth(spoken: Sequence[tuple[Utterance, Mouthing]], times: Floats) -> dict[str, Floats]:
+def mouth(spoken: Sequence[tuple[Utterance, Visemes]], times: Floats) -> dict[str, Floats]:
     """Return each mouth shape's weight at `times`, in seconds."""
     weights: dict[str, Floats] = {}
     for utterance, (shapes, starts) in spoken:
@@ -55,7 +55,7 @@ def mouth(spoken: Sequence[tuple[Utterance, Mouthing]], times: Floats) -> dict[s
     return {shape: weight.round(3) for shape, weight in weights.items()}
 
 
-def together(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:
+def mix_with_speech(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:
     """Join emotions and mouth shapes. Speech takes some of the face from an emotion, or a mouth would open twice."""
     if not said:
         return felt

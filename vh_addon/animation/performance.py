@@ -24,16 +24,16 @@ from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
 from .clips.blend_space import GaitClip
 from .hands.grips import PropShape
-from .hands.hand_layer import Handwork, Miss
+from .hands.hand_layer import HandLayer, Miss
 from .layers.ankle_roll import roll_weights, spare_ankles
 from .layers.clip_layer import layer_clips
-from .layers.clip_timing import lay_out, stirrings
+from .layers.clip_timing import lay_out, standing_times
 from .layers.creature_layer import layer_creature_clips
 from .layers.seated_layer import in_posture, with_played_arms
-from .locomotion.creature import CreatureCycle, lie_of_the_land, play
+from .locomotion.creature import CreatureCycle, fit_to_ground, play
 from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
-from .locomotion.gait import LEAD_IN, perform, root_trajectory
+from .locomotion.gait import LEAD_IN, pose_gait, root_trajectory
 from .locomotion.shoulders import shoulder_yaws
 from .skills import lay_over
 from .skills.gaze import turn_eyes
@@ -165,7 +165,7 @@ def _floor_reach(world: World) -> float:
 
 def _stirs(trajectory: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
     motion = trajectory[:, SPEED] + _TURNING * np.abs(derivative(trajectory[:, YAW], STEP))
-    return stirrings(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
+    return standing_times(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
 
 
 def _pose(
@@ -189,7 +189,7 @@ def _pose(
     stirs = _stirs(trajectory, times, gestures) if plays else times[:0]
     if not isinstance(asset, Humanoid):
         size = asset.size * style.scale
-        heights, eulers[:, :2] = lie_of_the_land(ground, size, positions - origin, eulers[:, 2], fps)
+        heights, eulers[:, :2] = fit_to_ground(ground, size, positions - origin, eulers[:, 2], fps)
         positions[:, 2] = heights + origin[2]
         loops = [clip for clip in casting.clips if isinstance(clip, CreatureCycle)]
         channels = play(asset, loops, style, trajectory, frames, fps)
@@ -200,16 +200,16 @@ def _pose(
 
     gaits = asset.blend_space.gaits(tuple(clip for clip in casting.clips if isinstance(clip, GaitClip)))
     shoulders = shoulder_yaws(take, agent, style.variation, times)
-    poses = perform(ground, asset.rig.body, gaits, style, trajectory, frames, fps, asset.tips, shoulders)
+    poses = pose_gait(ground, asset.rig.body, gaits, style, trajectory, frames, fps, asset.extremes, shoulders)
     body, clips, seated = asset.rig.body, casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
         poses = layer_clips(
-            ground, body, style.scale, poses, trajectory, plays, clips, times, fps, asset.tips, stirs, seated
+            ground, body, style.scale, poses, trajectory, plays, clips, times, fps, asset.extremes, stirs, seated
         )
     poses = spare_ankles(ground, body, style.scale, poses, roll_weights(positions, fps), dict(casting.character.joints))
     if asset.hands and uses_hands(gestures):
         path = sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
-        handwork = Handwork(asset.rig.body, asset.hands, style.scale, gestures, shapes, path, times, fps)
+        handwork = HandLayer(asset.rig.body, asset.hands, style.scale, gestures, shapes, path, times, fps)
     standing, poses = poses, lay_over(take, agent, casting, poses, trajectory, times, handwork)
     if plays and seated.any():
         played = to_local((handwork.carry(standing) if handwork else standing).rotations)

@@ -31,7 +31,7 @@ def load_shot(path: Path, seed: int | None = None, overrides: Sequence[Override]
 def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     if any(fold(key) == "scene" for key, _ in overrides):
         raise InputError(f"{path}: a .blend is its own scene. Export its shot to a file, and set `scene` there.")
-    from ..blender.headless import open_own_shot, take_timing
+    from ..blender.headless import apply_timing, open_own_shot
 
     shot = open_own_shot(path)
     if not overrides:
@@ -39,16 +39,16 @@ def _load_blend(path: Path, overrides: Sequence[Override]) -> Shot:
     assert shot.source
     source, text, line_names = shot.source
     shot = replace(read_shot(source, overridden(path, text, overrides), line_names), scene=shot.scene)
-    take_timing(shot)
+    apply_timing(shot)
     return shot
 
 
 def store_of(source: Path) -> "TakeStore":
     """Return where the takes of this shot file, or of the open .blend, are kept."""
     if is_blend(source):
-        from ..blender.headless import open_shelf
+        from ..blender.headless import open_take_store
 
-        return open_shelf()
+        return open_take_store()
     from ..retakes.files.store import TakeStore
 
     return TakeStore(source)
@@ -61,9 +61,9 @@ def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = N
 
         return shot, read_own_set(shot)
     if shot.scene or into_blender:
-        from ..blender.headless import stage_shot
+        from ..blender.headless import open_shot_set
 
-        return stage_shot(shot, over, into_blender)
+        return open_shot_set(shot, over, into_blender)
     from ..world.geometry.soup import flat_ground
 
     return shot, flat_ground(shot.places)

@@ -6,11 +6,11 @@ import re
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r\n]")
 
 
-def as_text(name: str) -> str:
+def escape_cell(name: str) -> str:
     """Escape a name that a spreadsheet would run as a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 
-def from_text(cell: str) -> str:
+def unescape_cell(cell: str) -> str:
     """Return the name that `as_text` escaped."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -25,7 +25,7 @@ def require(holds: object, what: str) -> None:
         raise ValueError(f"{what} cannot be right")
 
 
-def mishap(error: OSError | MemoryError) -> str:
+def system_error_message(error: OSError | MemoryError) -> str:
     """Describe what is neither the input's fault nor ours, such as a full disk."""
     if isinstance(error, MemoryError):
         return "Out of memory. Close other programs, or use fewer agents or frames."
@@ -40,7 +40,7 @@ def status_and_message(error: BaseException) -> tuple[int, str]:
     if isinstance(error, KeyboardInterrupt):
         return FAULT, "Stopped. Unfinished outputs were left as they were."
     if isinstance(error, OSError | MemoryError):
-        return FAULT, f"vh: {mishap(error)} Unfinished outputs were left as they were."
+        return FAULT, f"vh: {system_error_message(error)} Unfinished outputs were left as they were."
     return FAULT, f"{''.join(traceback.format_exception(error))}This is a fault in Virtual Humans; please report it."
 
 

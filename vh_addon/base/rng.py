@@ -55,6 +55,6 @@ def _fraction(bits: Ints) -> Floats:
     return (bits >> np.uint64(11)) * 2.0**-53
 
 
-def between(span: tuple[float, float], weights: Floats) -> Floats:
+def lerp_span(span: tuple[float, float], weights: Floats) -> Floats:
     """Interpolate across a span, by weights from 0 to 1."""
     return span[0] + (span[1] - span[0]) * weights

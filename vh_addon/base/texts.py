@@ -4,18 +4,16 @@ from pathlib import Path
 
 from .errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# The last has a printable letter for every byte, so that a comment in some other code page does not spoil a file.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1256"]
 
 
-def decode(content: bytes, path: Path) -> str:
+def decode(content: bytes) -> str:
     """Return the text of a file's bytes, which may be UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
     from charset_normalizer import from_bytes  # late, as enabling the add-on reads no text
 
     # With no sample to judge, it takes the first encoding that fits, and cannot refuse or misread an unusual text.
-    found = from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    if not found:
-        raise InputError(f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(found.best())
+    return str(from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best())
 
 
 def read_text(path: Path, most_bytes: int, remedy: str) -> str:
@@ -29,4 +27,4 @@ def read_text(path: Path, most_bytes: int, remedy: str) -> str:
         raise InputError(f"{path}: cannot read this file ({reason}). Check the path.") from error
     if is_large or len(content) > most_bytes:
         raise InputError(f"{path}: the file is past the limit of {most_bytes / 1e6:g} MB. {remedy}")
-    return decode(content, path).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(content).replace("\r\n", "\n").replace("\r", "\n")

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import Literal, NamedTuple
 
-from ..shot.joints import HIPS, ROOT, Angles, KeyPoses, named
+from ..shot.joints import HIPS, ROOT, Angles, KeyPoses, joints_named
 from ..take.records import ARMS, BODY, LEGS, POSTURE, Gesture
 
 HAND_OVER = 0.45  # seconds
@@ -62,7 +62,7 @@ def joint_demands(gesture: Gesture) -> Iterator[tuple[str, Angles]]:
     for side, part in enumerate(ARMS["both"]):
         arm = spec.arm if part in gesture.parts else {}
         leg = spec.leg if gesture.numbers.get("leg") != 1 - side else {}
-        yield from ((named(name)[side], angles) for name, angles in {**arm, **leg}.items())
+        yield from ((joints_named(name)[side], angles) for name, angles in {**arm, **leg}.items())
     half = gesture.numbers.get("angle", 1) / 2
     for bend, tilt, twist in spec.neck:
         yield from ((joint, (half * bend, half * tilt, half * twist)) for joint in ("vc4", "skullbase"))

@@ -25,12 +25,11 @@ from ..shotfile.readers.shot import read_shot
 from ..take.model import Take
 from ..world.geometry.soup import Soup, flat_ground
 from .bake.baking import bake_take
-from .characters.sources import working_in
 from .files.importing import all_blocks, append_scene, import_file, open_blend
 from .nodes import editor
 from .props.shot import readable
 from .props.tracked_paths import track_all
-from .scene.set_reader import read_set, set_unit
+from .scene.set_reader import read_set
 from .shot.reading import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
 from .stored.renamed_agents import follow_renames
 from .stored.takes import baked_take, scene_take_store
@@ -40,11 +39,12 @@ from .update.set_hashes import key_of
 from .update.set_records import Record, mark_blocks, read_record, set_blocks, write_record
 from .update.set_updates import fit_ground, folder_of, remember_set, update_set
 from .update.shot_scenes import as_the_user_left_it, enter_shot_scene
+from .utils.evaluation import working_in
 from .utils.materials import paint
-from .utils.units import frame_rate, set_timing
+from .utils.units import frame_rate, set_timing, set_unit
 
 
-def stage_shot(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
+def open_shot_set(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
     """Make the shot's set the open scene, with the shot's timing. What the shot leaves out comes from a .blend.
 
     `over` is an earlier bake of the shot, which is opened in its place and follows what has changed in the set.
@@ -122,7 +122,7 @@ def _record_old_bake(shot: Shot, blend: Path) -> Record:
                 shots.insert(0, read_shot(shot.source.path, str(header["shot"]["text"])))
     for each in shots if set_hash else ():
         with suppress(InputError):
-            if stage_shot(each)[1].digest == set_hash and (found := read_record(bpy.context.scene)):
+            if open_shot_set(each)[1].digest == set_hash and (found := read_record(bpy.context.scene)):
                 timing = {name: record.settings[name] for name in ("frames", "fps") if each.scene == shot.scene}
                 record = found._replace(source="?", settings=found.settings | timing)
                 break
@@ -135,7 +135,7 @@ def _record_old_bake(shot: Shot, blend: Path) -> Record:
 def _read(shot: Shot) -> Soup:
     scene, frames = bpy.context.scene, shot.frame_range
     set_unit(scene, shot.scene_unit)
-    take_timing(shot)
+    apply_timing(shot)
     soup = read_set(scene, None, frames[0], shot, shot.watched) if shot.scene else flat_ground(shot.places)
     if not len(soup.corners):
         raise InputError(
@@ -158,7 +158,7 @@ def read_own_set(shot: Shot) -> Soup:
     return read_chosen_set(shot)
 
 
-def open_shelf() -> TakeStore:
+def open_take_store() -> TakeStore:
     """Return a store of the open scene's kept takes."""
     with readable():
         return scene_take_store(bpy.context.scene)
@@ -169,7 +169,7 @@ def last_take() -> Archive | None:
     return baked_take(bpy.context.scene)
 
 
-def take_timing(shot: Shot) -> None:
+def apply_timing(shot: Shot) -> None:
     """Give the open scene the shot's frames and rate."""
     set_timing(bpy.context.scene, (shot.frame_range[0], shot.frame_range[-1]), shot.frame_rate)
 

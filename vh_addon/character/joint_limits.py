@@ -24,7 +24,7 @@ def _signs(joint: int) -> Floats:
     return np.array([1.0 if joint in KNEE else -1.0, -side, side])
 
 
-def turn_of(joint: int, degrees: Floats) -> Floats:
+def rotation_of(joint: int, degrees: Floats) -> Floats:
     """Return the joint's rotation from its parent, for (…, 3) degrees of bend, side and twist."""
     x, y, twist = np.moveaxis(np.radians(degrees) * _signs(joint), -1, 0)
     half = np.hypot(x, y) / 2
@@ -54,12 +54,12 @@ def angles_of(joint: int, rotations: Floats) -> Floats:
 
 def clamped(joint: int, rotations: Floats, limit: Limit) -> Floats:
     """Return the joint's (n, 4) rotations from its parent, held within a limit."""
-    middle = turn_of(joint, np.array([*limit.axis, 0.0]))
+    middle = rotation_of(joint, np.array([*limit.axis, 0.0]))
     angles = angles_of(joint, compose(inverse(middle), rotations))
     held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
     if limit.cone is not None:
         held[:, :2] *= np.minimum(limit.cone / (np.hypot(*held[:, :2].T) + 1e-9), 1)[:, None]
-    return compose(middle, turn_of(joint, held))
+    return compose(middle, rotation_of(joint, held))
 
 
 class Ranges:
@@ -67,7 +67,7 @@ class Ranges:
 
     def __init__(self, joints: Sequence[int], limits: Mapping[str, Limit]) -> None:
         own = [limits[JOINTS[joint]] for joint in joints]
-        middles = [turn_of(joint, np.array([*limit.axis, 0.0])) for joint, limit in zip(joints, own)]
+        middles = [rotation_of(joint, np.array([*limit.axis, 0.0])) for joint, limit in zip(joints, own)]
         self.middles = np.reshape(middles, (-1, 4))
         self._signs = np.reshape([_signs(joint) for joint in joints], (-1, 1, 3))
         self._ends = np.reshape([(limit.bend, limit.side, limit.twist) for limit in own], (-1, 1, 3, 2))

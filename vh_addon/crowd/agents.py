@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..base.rng import between, draw, keys_of
+from ..base.rng import draw, keys_of, lerp_span
 from ..shot.clock import STEP
 from ..shot.model import Group, Shot
 from .avoidance.moving_obstacles import THERE, YAW
@@ -85,7 +85,9 @@ class AgentState:
     def drawn(self, purpose: str, span: Callable[[Group], tuple[float, float]]) -> Floats:
         """Draw a seeded number for each agent, from its group's span."""
         seed = self._shot.seed
-        return self._each(lambda each: between(span(each), draw(seed, each.seed_name, purpose, np.arange(each.count))))
+        return self._each(
+            lambda each: lerp_span(span(each), draw(seed, each.seed_name, purpose, np.arange(each.count)))
+        )
 
     @property
     def time(self) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..base.rng import between, draw
+from ..base.rng import draw, lerp_span
 from ..shot.model import Shot
 from .agents import AgentState
 from .memory import Memory
@@ -60,11 +60,11 @@ class Variables:
         self._changes: list[tuple[str, Ints, Floats, bool]] = []
         for number, group in enumerate(shot.groups):
             for name, span in group.data:
-                values = between(span, draw(shot.seed, group.seed_name, f"data {name}", np.arange(group.count)))
+                values = lerp_span(span, draw(shot.seed, group.seed_name, f"data {name}", np.arange(group.count)))
                 self._own(name)[state.groups == number] = values
             for name, span in group.group_data:
                 shared = self._shared.setdefault(name, np.full(len(shot.groups), np.nan))
-                shared[number] = between(span, draw(shot.seed, group.seed_name, f"data {name}", np.zeros(1, int)))[0]
+                shared[number] = lerp_span(span, draw(shot.seed, group.seed_name, f"data {name}", np.zeros(1, int)))[0]
 
     def _own(self, name: str) -> Floats:
         return self._state.memory.column(f"${name}", 0.0)

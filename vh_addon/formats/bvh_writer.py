@@ -37,17 +37,17 @@ def write_bvh(scene: SampledScene, path: Path, alone: bool) -> Steps[None]:
 
 
 def _lines(figure: SkinnedFigure, fps: float) -> Iterator[str]:
-    skeleton, size = figure.skeleton, np.abs(split(figure.places).scales).mean(axis=1).max()
+    skeleton, size = figure.skeleton, np.abs(split(figure.transforms).scales).mean(axis=1).max()
     names, parents = list(skeleton.names), skeleton.parents
     heads = y_up_points(skeleton.rest[:, :3, 3]) * size
     tips = y_up_points(skeleton.rest[:, :3, 1] * skeleton.lengths[:, None]) * size
-    world = figure.places[:, None] @ figure.poses
+    world = figure.transforms[:, None] @ figure.poses
     # A BVH joint has no scale, and no rotation at rest.
     world = y_up(join(world[..., :3, 3], split(world @ np.linalg.inv(skeleton.rest)).rotations, np.ones(3)))
     if (parents < 0).sum() > 1:  # readers take one root only
         names, parents = ["root", *names], np.append(-1, parents + 1)
         heads, tips = np.insert(heads, 0, 0, axis=0), np.insert(tips, 0, 0, axis=0)
-        world = np.concatenate([y_up(join(*split(figure.places)[:2], np.ones(3)))[:, None], world], axis=1)
+        world = np.concatenate([y_up(join(*split(figure.transforms)[:2], np.ones(3)))[:, None], world], axis=1)
     translations, rotations, _ = local_parts(world, parents)
     angles = _zxy_degrees(join(translations, rotations, np.ones(3)))
     # Readers either add the root's position to its offset or take it in its place, so the offset is zero.

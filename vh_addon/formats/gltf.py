@@ -32,7 +32,7 @@ def write_gltf(scene: SampledScene, path: Path) -> Steps[None]:
     for done, figure in enumerate(scene.figures, 1):
         document.add_figure(figure)
         yield Progress("Writing glTF", done / len(scene.figures))
-    for rigid in scene.pieces:
+    for rigid in scene.rigid_meshes:
         document.add_rigid_mesh(rigid)
     if path.suffix.lower() == ".gltf":
         beside = path.with_suffix(".bin")
@@ -71,7 +71,7 @@ class _Document:
 
     def add_figure(self, figure: SkinnedFigure) -> None:
         skeleton, nodes = figure.skeleton, self._lists.setdefault("nodes", [])
-        top = self._node({"name": figure.name, "extras": figure.labels}, split(y_up(figure.places)), figure.shown)
+        top = self._node({"name": figure.name, "extras": figure.labels}, split(y_up(figure.transforms)), figure.shown)
         self._roots.append(top)
         local, joints = local_parts(Y_UP @ figure.poses, skeleton.parents), list[int]()
         for bone, (name, parent) in enumerate(zip(skeleton.names, skeleton.parents)):
@@ -80,14 +80,14 @@ class _Document:
         skin = self._add("skins", name=figure.name, joints=joints, inverseBindMatrices=self._binding(skeleton))
         for part in figure.parts:
             # A skinned mesh takes its place from its joints alone, so the format wants it at the top.
-            node = self._add("nodes", name=part.name, mesh=self._mesh(part.surface, part.materials), skin=skin)
+            node = self._add("nodes", name=part.name, mesh=self._mesh(part.geometry, part.materials), skin=skin)
             self._roots.append(node)
             self._blend(node, part)
 
     def add_rigid_mesh(self, rigid: RigidMesh) -> None:
         part = rigid.part
-        node = {"name": part.name, "mesh": self._mesh(part.surface, part.materials)}
-        self._roots.append(self._node(node, split(y_up(rigid.places)), part.shown))
+        node = {"name": part.name, "mesh": self._mesh(part.geometry, part.materials)}
+        self._roots.append(self._node(node, split(y_up(rigid.transforms)), part.shown))
 
     def _node(self, node: Json, parts: Transforms, shown: Flags | None = None) -> int:
         xyzw = np.roll(parts.rotations, -1, axis=1)
@@ -104,10 +104,10 @@ class _Document:
         return index
 
     def _blend(self, node: int, part: SkinPart) -> None:
-        if part.surface.shapes:
-            self._lists["nodes"][node]["weights"] = part.blends[0].tolist()
-            if varies(part.blends):
-                self._animate(node, "weights", part.blends.ravel(), self._every_frame())
+        if part.geometry.shapes:
+            self._lists["nodes"][node]["weights"] = part.shape_weights[0].tolist()
+            if varies(part.shape_weights):
+                self._animate(node, "weights", part.shape_weights.ravel(), self._every_frame())
 
     def _animate(self, node: int, path: str, values: Floats, times: int, interpolation: str = "LINEAR") -> None:
         self._channels.append({"sampler": len(self._samplers), "target": {"node": node, "path": path}})

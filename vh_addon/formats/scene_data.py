@@ -65,10 +65,10 @@ class SkinPart:
     """A mesh as one object shows it."""
 
     name: str
-    surface: Geometry
+    geometry: Geometry
     materials: tuple[Material, ...]
     shown: Flags = field(default_factory=lambda: np.ones(1, bool))  # by frame
-    blends: Floats = field(default_factory=lambda: np.zeros((1, 0)))  # (frames, shapes)
+    shape_weights: Floats = field(default_factory=lambda: np.zeros((1, 0)))  # (frames, shapes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class SkinnedFigure:
     name: str
     skeleton: Skeleton
     parts: list[SkinPart]
-    places: Floats  # (frames, 4, 4), from the figure's space to the world
+    transforms: Floats  # (frames, 4, 4), from the figure's space to the world
     poses: Floats  # (frames, bones, 4, 4), in the figure's space
     agent: int | None = None
     group: str = ""
@@ -104,16 +104,16 @@ class SkinnedFigure:
 
 class RigidMesh(NamedTuple):
     part: SkinPart
-    places: Floats  # (frames, 4, 4), or only one if it stands still
+    transforms: Floats  # (frames, 4, 4), or only one if it stands still
 
 
-class Copies(NamedTuple):
+class InstanceFrame(NamedTuple):
     """An instancer's instances on one frame."""
 
     ids: Ints
     agents: Ints
     models: Ints
-    places: Floats  # (copies, 4, 4), in the instancer's space
+    transforms: Floats  # (copies, 4, 4), in the instancer's space
     tints: dict[str, Floats]
 
 
@@ -121,16 +121,16 @@ class Instancer(NamedTuple):
     """Agents that are played as instances of posed meshes."""
 
     name: str
-    place: Floats
+    transform: Floats
     models: list[SkinPart]
-    frames: list[Copies]
+    frames: list[InstanceFrame]
 
 
 class SampledScene(NamedTuple):
     frames: range
     fps: float
     figures: list[SkinnedFigure]
-    pieces: list[RigidMesh]
+    rigid_meshes: list[RigidMesh]
     instancers: list[Instancer]
 
     @property

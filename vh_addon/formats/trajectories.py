@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.csv_escape import as_text
+from ..base.csv_escape import escape_cell
 from ..base.files import replacing
 from ..base.progress import Progress, Steps
 from ..jit.kernel import in_place, inner
@@ -44,7 +44,7 @@ def write_trajectories(take: Take, path: Path) -> Steps[None]:
 
 def _cell(name: str) -> bytes:
     """Escape a name. It is also quoted if it holds another delimiter, as readers guess which is in use."""
-    text = as_text(name)
+    text = escape_cell(name)
     return (text if set(text).isdisjoint(',"\r\n;\t|') else '"' + text.replace('"', '""') + '"').encode()
 
 

@@ -28,7 +28,7 @@ def write_usd(scene: SampledScene, path: Path) -> Steps[None]:
         yield Progress("Writing USD", done / len(scene.figures))
     for instancer in scene.instancers:
         writer.add_instancer(instancer)
-    for rigid in scene.pieces:
+    for rigid in scene.rigid_meshes:
         writer.add_rigid_mesh(rigid)
     try:
         if not writer.stage.GetRootLayer().Export(str(path)):
@@ -79,7 +79,7 @@ class _Writer:
         for key, value in figure.labels.items():
             kind = _TYPES.Int if isinstance(value, int) else _TYPES.String
             root.GetPrim().CreateAttribute(f"userProperties:{key}", kind).Set(value)
-        self._place(root, figure.places)
+        self._place(root, figure.transforms)
         self._show(root, figure.shown)
         self._sample(root.CreateExtentAttr(), _bounds(figure.poses[..., :3, 3], _reach(figure)), _vectors)
 
@@ -105,27 +105,29 @@ class _Writer:
             mesh = self._mesh(f"{root.GetPath()}/{name(part.name)}", part)
             if (part.shown != figure.shown).any():
                 self._show(mesh, part.shown)
-            shapes += self._bind(mesh, part.surface, skeleton, name)
+            shapes += self._bind(mesh, part.geometry, skeleton, name)
         if shapes:
             motion.CreateBlendShapesAttr(shapes)
-            self._sample(motion.CreateBlendShapeWeightsAttr(), np.hstack([p.blends for p in figure.parts]), _reals)
+            self._sample(
+                motion.CreateBlendShapeWeightsAttr(), np.hstack([p.shape_weights for p in figure.parts]), _reals
+            )
 
     def add_rigid_mesh(self, rigid: RigidMesh) -> None:
         mesh = self._mesh(f"{_TOP}/{self._name(rigid.part.name)}", rigid.part)
-        self._place(mesh, rigid.places)
+        self._place(mesh, rigid.transforms)
         self._show(mesh, rigid.part.shown)
 
     def add_instancer(self, instancer: Instancer) -> None:
         """Add a PointInstancer. Those who are absent on a frame are not among its points."""
         points = self._define(UsdGeom.PointInstancer, f"{_TOP}/{self._name(instancer.name)}", instancer.name)
-        self._place(points, instancer.place[None])
+        self._place(points, instancer.transform[None])
         scope, name = UsdGeom.Scope.Define(self.stage, points.GetPath().AppendChild("Poses")).GetPath(), Names()
         models = [self._mesh(f"{scope}/{name(part.name)}", part, tinted=True) for part in instancer.models]
         points.CreatePrototypesRel().SetTargets([model.GetPath() for model in models])
-        reach = max(float(np.linalg.norm(part.surface.points, axis=1).max()) for part in instancer.models)
+        reach = max(float(np.linalg.norm(part.geometry.points, axis=1).max()) for part in instancer.models)
         primvars = UsdGeom.PrimvarsAPI(points)
         for frame, copies in zip(self._frames, instancer.frames):
-            translations, rotations, scales = (each[0] for each in split(copies.places[None]))
+            translations, rotations, scales = (each[0] for each in split(copies.transforms[None]))
             points.CreateIdsAttr().Set(Vt.Int64Array.FromNumpy(copies.ids.astype(np.int64)), frame)
             points.CreateProtoIndicesAttr().Set(_integers(copies.models), frame)
             points.CreatePositionsAttr().Set(_vectors(translations), frame)
@@ -145,7 +147,7 @@ class _Writer:
 
     def _mesh(self, path: str, part: SkinPart, tinted: bool = False) -> Any:
         """A .usdc file keeps one copy of arrays that are alike, so agents' meshes cost little."""
-        mesh, geometry = self._define(UsdGeom.Mesh, path, part.name), part.surface
+        mesh, geometry = self._define(UsdGeom.Mesh, path, part.name), part.geometry
         mesh.CreatePointsAttr(_vectors(geometry.points))
         mesh.CreateExtentAttr(_vectors(_bounds(geometry.points)))
         mesh.CreateFaceVertexCountsAttr(_integers(geometry.sizes))
@@ -202,6 +204,6 @@ class _Writer:
 
 def _reach(figure: SkinnedFigure) -> float:
     """The furthest that its skin is from a joint that carries it."""
-    heads, geometries = figure.skeleton.rest[:, :3, 3], [part.surface for part in figure.parts]
+    heads, geometries = figure.skeleton.rest[:, :3, 3], [part.geometry for part in figure.parts]
     gaps = [geometry.points - heads[geometry.weights.bones[:, 0]] for geometry in geometries if geometry.weights]
     return float(np.linalg.norm(np.vstack(gaps), axis=1).max())

@@ -43,7 +43,7 @@ def write_x3d(scene: SampledScene, path: Path, joints: Mapping[Skeleton, Mapping
         for done, figure in enumerate(scene.figures, 1):
             file.writelines(writer.figure(figure, joints[figure.skeleton]))
             yield Progress("Writing X3D", done / len(scene.figures))
-        for rigid in scene.pieces:
+        for rigid in scene.rigid_meshes:
             file.writelines(writer.rigid_mesh(rigid))
         file.write("</Scene>\n</X3D>\n")
 
@@ -90,7 +90,7 @@ class _Writer:
     def start(self) -> Lines:
         """The clock, and a view of the crowd."""
         yield from _tag("TimeSensor", DEF=_CLOCK, cycleInterval=f"{self._seconds:.9g}", loop="true")
-        if spots := [figure.places[figure.shown, :3, 3] for figure in self._scene.figures]:
+        if spots := [figure.transforms[figure.shown, :3, 3] for figure in self._scene.figures]:
             low, high = (y_up_points(bound(np.vstack(spots), axis=0)) for bound in (np.min, np.max))
             middle, distance = (low + high) / 2 + (0, 1, 0), 1.2 * np.linalg.norm(high - low) + 4
             eye = middle + distance * np.array([0, np.sin(0.4), np.cos(0.4)])
@@ -101,7 +101,7 @@ class _Writer:
     def figure(self, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
         name = self._name(figure.name)
         info = _quoted(f"name={figure.name}", *(f"{key}={value}" for key, value in figure.labels.items()))
-        place = self._moving(name, split(y_up(figure.places)))
+        place = self._moving(name, split(y_up(figure.transforms)))
         body = self._body(name, figure, joints)
         yield from self._switched(
             name, figure.shown, _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
@@ -109,8 +109,8 @@ class _Writer:
 
     def rigid_mesh(self, rigid: RigidMesh) -> Lines:
         part, name = rigid.part, self._name(rigid.part.name)
-        shapes = self._shapes(part, 0, "children", part.surface, y_up_points(part.surface.points))
-        moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(rigid.places))))
+        shapes = self._shapes(part, 0, "children", part.geometry, y_up_points(part.geometry.points))
+        moved = _tag("Transform", shapes, DEF=name, **self._moving(name, split(y_up(rigid.transforms))))
         yield from self._switched(name, part.shown, moved)
 
     def _body(self, owner: str, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
@@ -120,7 +120,7 @@ class _Writer:
         centres = y_up_points(skeleton.rest[:, :3, 3])
         # An H-Anim joint has no axes of its own: it turns the skin about its centre.
         local = local_parts(y_up(figure.poses @ np.linalg.inv(skeleton.rest)), skeleton.parents, centres)
-        geometries = [part.surface for part in figure.parts]
+        geometries = [part.geometry for part in figure.parts]
         starts = np.cumsum([0, *(len(geometry.points) for geometry in geometries)])
         skins = [geometry.weights for geometry in geometries if geometry.weights]
 
@@ -146,10 +146,10 @@ class _Writer:
 
     def _displacers(self, owner: str, part: SkinPart, start: int, bone: int) -> Lines:
         """A displacer acts in its joint's space, so a shape goes on the bone that carries the most of it."""
-        assert part.surface.weights
-        for (shape, offsets), values in zip(part.surface.shapes.items(), part.blends.T):
+        assert part.geometry.weights
+        for (shape, offsets), values in zip(part.geometry.shapes.items(), part.shape_weights.T):
             moved = np.flatnonzero(np.abs(offsets).max(axis=1) > 1e-6)
-            if moved.size and np.bincount(part.surface.weights.bones[moved, 0]).argmax() == bone:
+            if moved.size and np.bincount(part.geometry.weights.bones[moved, 0]).argmax() == bone:
                 node = self._name(f"{owner}_{shape}")
                 fields = {
                     "coordIndex": moved + start,
@@ -164,7 +164,7 @@ class _Writer:
         self, part: SkinPart, start: int, holder: str, owner: SkinnedFigure | Geometry, points: Floats
     ) -> Lines:
         """Yield a Shape for each material. They share their owner's points."""
-        geometry = part.surface
+        geometry = part.geometry
         for slot in np.unique(geometry.slots).tolist():
             material, corners = part.materials[slot], np.flatnonzero(geometry.corner_slots == slot)
             sizes = geometry.sizes[geometry.slots == slot]

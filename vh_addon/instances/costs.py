@@ -32,7 +32,7 @@ class Cost(NamedTuple):
         return _BLENDER + sum(self.memory)
 
 
-def cost_of(frames: int, rigs: int, bones: int, instances: int, moving: int, posed_vertices: int) -> Cost:
+def estimate_cost(frames: int, rigs: int, bones: int, instances: int, moving: int, posed_vertices: int) -> Cost:
     """Estimate a bake's cost, with no key thinned. `bones` are those of all rigs, `posed_vertices` of all poses."""
     keys = (4 * bones + 6 * rigs) * frames
     memory, file = (
@@ -46,7 +46,7 @@ def least_cost(shot: Shot) -> Cost:
     """Return the cost that is certain before simulating, and before any character is read."""
     rigs = sum(group.count for group in shot.groups if (group.output or shot.output.mode) == ACTIONS)
     instances = shot.agent_count - rigs
-    return cost_of(len(shot.frame_range), rigs, rigs * _FEWEST_BONES, instances, 0, 0)
+    return estimate_cost(len(shot.frame_range), rigs, rigs * _FEWEST_BONES, instances, 0, 0)
 
 
 def bake_mistakes(shot: Shot, cost: Cost, memory: float | None = None) -> list[str]:

@@ -9,7 +9,7 @@ from ..animation.cast.casting import AgentCasting
 from ..animation.clips.blend_space import GaitClip
 from ..animation.clips.loops import around
 from ..animation.locomotion.creature import CreatureCycle
-from ..animation.locomotion.gait import GaitStyle, perform, root_trajectory
+from ..animation.locomotion.gait import GaitStyle, pose_gait, root_trajectory
 from ..base.arrays import Floats, Ints
 from ..character.rig import Channels
 from ..character.skeleton import ANKLE, Poses, joint_positions
@@ -116,7 +116,7 @@ def _straight_gait(asset: Humanoid, ground: Ground, clips: _Clips, speed: float,
     times = np.arange(0, frames / fps + 2, STEP)
     trajectory = root_trajectory(_MIDDLE + np.outer(times, (0, -speed, 0)), np.full(len(times), -np.pi / 2))
     gaits = asset.blend_space.gaits(_gait_clips(clips))
-    pelvis, rotations = perform(ground, asset.rig.body, gaits, GaitStyle(), trajectory, frames, fps, asset.tips)
+    pelvis, rotations = pose_gait(ground, asset.rig.body, gaits, GaitStyle(), trajectory, frames, fps, asset.extremes)
     return Poses(pelvis - _MIDDLE, rotations)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..animation.cast.assets import Humanoid
-from ..animation.cast.casting import AgentCasting, gathered
+from ..animation.cast.casting import AgentCasting, indices_by_key
 from ..animation.skills.context import LAYERS
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, Steps
@@ -39,7 +39,7 @@ def make_instance_animation(
     yield progress
     batches = sort_gestures(take, agents, scales) if isinstance(asset, Humanoid) else {}
     calm, poses = calm_for(batches, len(shown), len(agents), fps), np.empty(shown.shape, np.int32)
-    for columns in gathered(casting.clips for casting in castings).values():
+    for columns in indices_by_key(casting.clips for casting in castings).values():
         alike, ground = [castings[column] for column in columns.tolist()], level_ground(take.world.ground)
         poses[:, columns] = stand_and_walk(library, ground, alike, speeds[:, columns], calm[:, columns], fps)
         yield progress

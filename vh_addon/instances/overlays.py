@@ -12,7 +12,7 @@ import numpy as np
 from ..animation.cast.assets import Humanoid
 from ..animation.cast.casting import AgentCasting
 from ..animation.clips.in_place import InPlaceClip
-from ..animation.layers.clip_timing import lay_out, stillness, stirrings
+from ..animation.layers.clip_timing import lay_out, standing_times, stillness
 from ..animation.layers.creature_layer import CreatureClip
 from ..animation.locomotion.footsteps import STEEPNESS
 from ..animation.skills.context import SkillContext, SkillLayer
@@ -88,7 +88,7 @@ class Overlays:
         found = defaultdict(list)
         for column, agent in enumerate(self._agents.tolist()):
             if plays := self._take.plays.get(agent):
-                stirs = stirrings(times, np.abs(speeds[:, column]), self._take.gestures.get(agent, ()))
+                stirs = standing_times(times, np.abs(speeds[:, column]), self._take.gestures.get(agent, ()))
                 layers, showing = lay_out(plays, clips, times, stirs)
                 still, depth = stillness(np.abs(speeds[:, column]), self._fps), np.zeros(len(times), int)
                 for clip, rows, phases, weights in reversed(layers):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..animation.cast.assets import CharacterAsset
-from ..animation.locomotion.creature import Creature, lie_of_the_land
+from ..animation.locomotion.creature import Creature, fit_to_ground
 from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.entries.stances import FALL, FALLING
 from ..maths.filters import sample, smooth, smoothstep
@@ -56,7 +56,7 @@ def travel(take: Take, agents: Ints, asset: CharacterAsset, scales: Floats) -> T
             if isinstance(asset, Creature):
                 for own, scale in zip(rows.swapaxes(0, 1), scales[some].tolist()):
                     land = take.world.ground, asset.size * scale, own[:, :3], own[:, 5], take.shot.frame_rate
-                    own[:, 2], own[:, 3:5] = lie_of_the_land(*land)
+                    own[:, 2], own[:, 3:5] = fit_to_ground(*land)
             for own, agent in zip(rows.swapaxes(0, 1), agents[some].tolist()) if falls else ():
                 if agent in falls:
                     own[:, 3:5] = _tilts_of_the_fallen(take, own, falls[agent])

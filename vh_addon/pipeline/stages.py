@@ -9,7 +9,7 @@ from ..crowd.navigation.set_bounds import on_read_floor
 from ..crowd.navigation.sites import check_places
 from ..instances.costs import bake_mistakes, least_cost
 from ..retakes.changes import input_hashes
-from ..retakes.retaking import Earlier, retake
+from ..retakes.retaking import EarlierTakes, retake
 from ..shot.model import Shot, size_mistakes
 from ..take.model import Take
 from ..world.cache import WorldCache
@@ -24,13 +24,13 @@ def make_take(
     seconds: dict[str, float],
     threads: int | None = None,
     baking: bool = False,
-    earlier: Earlier | None = None,
+    earlier: EarlierTakes | None = None,
     worlds: WorldCache | None = None,
 ) -> Steps[Take]:
     """Simulate the shot on a set, as far as earlier takes leave that to do, and add each stage's time to `seconds`."""
     if mistakes := size_mistakes(shot) or (bake_mistakes(shot, least_cost(shot)) if baking else []):
         raise InputError(*mistakes)
-    earlier = earlier or Earlier()
+    earlier = earlier or EarlierTakes()
 
     def simulate(world: World) -> Steps[Take]:
         steps = retake(shot, world, input_hashes(shot, soup), earlier, threads)
@@ -40,7 +40,7 @@ def make_take(
         return (yield from (worlds or WorldCache()).run(soup, shot, simulate, seconds, origin_of(earlier)))
 
 
-def origin_of(earlier: Earlier) -> Floats | None:
+def origin_of(earlier: EarlierTakes) -> Floats | None:
     """Return the point that the earlier take's positions are measured from, in metres."""
     if not (archive := earlier.named or earlier.last):
         return None

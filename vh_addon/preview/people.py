@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ints
-from ..base.rng import between, draw
+from ..base.rng import draw, lerp_span
 from ..shot.clock import STEP
 from ..shot.model import Group, Span
 from ..take.model import Take
@@ -34,7 +34,7 @@ class People:
     def __init__(self, take: Take) -> None:
         self.take, shot = take, take.shot
         draws = [draw(shot.seed, group.seed_name, "height", np.arange(group.count)) for group in shot.groups]
-        self.heights = np.concatenate([between(_heights(group), each) for group, each in zip(shot.groups, draws)])
+        self.heights = np.concatenate([lerp_span(_heights(group), each) for group, each in zip(shot.groups, draws)])
         self._figure = walker() if len(take.groups) <= MOST_WALKERS else pawn()
         self._views = np.radians([group.senses.view for group in shot.groups])
         self._sights = np.array([group.senses.sight for group in shot.groups])

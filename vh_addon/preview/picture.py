@@ -32,11 +32,11 @@ class DisplayOptions(NamedTuple):
     chosen: int | None = None
 
 
-class Layers(NamedTuple):
+class DrawLists(NamedTuple):
     """What to draw."""
 
     solid: list[DrawnMesh]
-    sheer: list[DrawnMesh]  # drawn afterwards, in order, and hiding nothing
+    transparent: list[DrawnMesh]  # drawn afterwards, in order, and hiding nothing
     legend: list[LegendRow]
     tag: tuple[Floats, str] | None = None  # a point above the chosen agent, and what to write there
 
@@ -51,7 +51,7 @@ class Picture:
     def _tiles(self) -> floor.Tiles:
         return floor.floor_tiles(self.take.world, self.take.shot)
 
-    def still(self, options: DisplayOptions) -> Layers:
+    def still(self, options: DisplayOptions) -> DrawLists:
         """Return what is the same on every frame: the floor, its labels and the routes."""
         take, colouring, sheer = self.take, self._colourings[options.by_state], []
         if options.floor:
@@ -63,9 +63,9 @@ class Picture:
             sheer.append(_routes(take, np.arange(len(take.groups)), colouring, opacity))
         if options.chosen is not None:
             sheer.append(_routes(take, np.array([options.chosen]), colouring, 1))
-        return Layers([], sheer, floor.label_legend(take.shot) if options.labels else [])
+        return DrawLists([], sheer, floor.label_legend(take.shot) if options.labels else [])
 
-    def moving(self, frame: float, options: DisplayOptions) -> Layers:
+    def moving(self, frame: float, options: DisplayOptions) -> DrawLists:
         """Return the figures, things and view cones on a frame."""
         people, colouring = self.people, self._colourings[options.by_state]
         placements = people.on(frame)
@@ -84,7 +84,7 @@ class Picture:
             state = states.names[states.keys(placements.step, np.array([agent]))[0]]
             tag = position + np.array([0, 0, 1.1 * people.heights[agent]]), f"{agent}: {state}"
         is_coloured = options.figures or options.cones or options.routes
-        return Layers(solid, sheer, colouring.legend(keys) if is_coloured else [], tag)
+        return DrawLists(solid, sheer, colouring.legend(keys) if is_coloured else [], tag)
 
 
 def _routes(take: Take, agents: Ints, colouring: Colouring, opacity: float) -> DrawnMesh:

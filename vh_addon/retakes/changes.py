@@ -11,7 +11,7 @@ from ..shot.places import Seeded
 from ..shotfile.readers.shot import read_shot
 from ..world.geometry.soup import Soup
 from ..yaml_io.document import load_document
-from .files.archive import Archive, whole
+from .files.archive import Archive, read_int
 from .files.privacy import Files, kept_text
 from .shot_renaming import as_seeded, with_names
 
@@ -81,11 +81,11 @@ def own_shot(archive: Archive, shot: Shot) -> Shot | None:
         return None
     with archive.reading():
         header, known = archive.header, groups_in(archive)
-        first, last = map(whole, header["frames"])
+        first, last = map(read_int, header["frames"])
         require(0 <= first <= last and 1 <= header["fps"] <= 1000, "its frames")
         own = with_names(own, {group.name: each.name for group, each in zip(own.groups, known)})
         groups = tuple(replace(group, seeded_as=each.seeded_as) for group, each in zip(own.groups, known))
-        fps, seed = float(header["fps"]), whole(header["seed"])
+        fps, seed = float(header["fps"]), read_int(header["seed"])
         return replace(own, groups=groups, scene=shot.scene, frames=(first, last), fps=fps, seed=seed)
 
 

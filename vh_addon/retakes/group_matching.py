@@ -26,7 +26,7 @@ _TESTS: tuple[Callable[[Seeded, Seeded], bool], ...] = (
 )
 
 
-def successors(archive: Archive, shot: Shot) -> dict[int, int]:
+def match_groups(archive: Archive, shot: Shot) -> dict[int, int]:
     """Map the number of each of the take's groups to its number in the shot, if that still has it."""
     gone, new, found = dict(enumerate(groups_in(archive))), dict(enumerate(shot.groups)), dict[int, int]()
     for is_same in _TESTS:
@@ -66,7 +66,7 @@ def _by_shape(part: Any) -> Any:
 def with_old_seed_names(shot: Shot, archive: Archive) -> Shot:
     """Let groups that have been renamed, with no `seeded_as` written, go on drawing what they drew in the take."""
     then, seeds = groups_in(archive), dict[int, str]()
-    for old, number in successors(archive, shot).items():
+    for old, number in match_groups(archive, shot).items():
         if not (now := shot.groups[number]).seeded_as and then[old].seed_name != now.name:
             written = written_shot(archive, shot)
             # Whoever takes `seeded_as` off a group wants other people.
@@ -83,7 +83,7 @@ def with_old_seed_names(shot: Shot, archive: Archive) -> Shot:
 def new_names(archive: Archive, shot: Shot) -> dict[str, str]:
     """Map the name of each of the take's groups that has been renamed to its new one."""
     then = groups_in(archive)
-    names = {then[old].name: shot.groups[number].name for old, number in successors(archive, shot).items()}
+    names = {then[old].name: shot.groups[number].name for old, number in match_groups(archive, shot).items()}
     return without_clashes(archive, {old: new for old, new in names.items() if old != new})
 
 

@@ -10,10 +10,10 @@ from ..shot.notes import Lock
 from ..take.records import RUN_UP
 from ..world.model import World
 from .changes import groups_in, own_shot
-from .files.archive import Archive, whole
+from .files.archive import Archive, read_int
 from .files.loading import pre_roll_of
 from .files.privacy import without_folders
-from .group_matching import successors
+from .group_matching import match_groups
 
 
 def refuse_idle_lock(shot: Shot, lock: Lock) -> None:
@@ -27,7 +27,7 @@ def refuse_idle_lock(shot: Shot, lock: Lock) -> None:
 
 def rename_warnings(archive: Archive, shot: Shot) -> Iterator[str]:
     """Warn of each group that the take lacks, though a lock or a hero counts on it, while another has gone."""
-    found, lock = successors(archive, shot), shot.lock or Lock()
+    found, lock = match_groups(archive, shot), shot.lock or Lock()
     gone = [group for old, group in enumerate(groups_in(archive)) if old not in found]
     for number, group in enumerate(shot.groups if gone else ()):
         is_needed = lock.before or _locks(lock, group) or any(each.group == group.name for each in shot.heroes)
@@ -42,7 +42,7 @@ def rename_warnings(archive: Archive, shot: Shot) -> Iterator[str]:
 def lock_warnings(archive: Archive, shot: Shot, lock: Lock, world: World) -> Iterator[str]:
     with archive.reading():
         objects, gestures = archive.header["objects"], archive.document("agents.json")["gestures"]
-        handled = {str(objects[whole(numbers["mover"])]) for *_, numbers, _, _ in gestures if "mover" in numbers}
+        handled = {str(objects[read_int(numbers["mover"])]) for *_, numbers, _, _ in gestures if "mover" in numbers}
     start = without_folders(archive.label)
     for name in sorted(handled - {mover.thing.name for mover in world.movers}):
         yield f"{start} has people handle '{name}', which is gone. Bring it back under that name, or retake them."

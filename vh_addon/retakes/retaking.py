@@ -37,7 +37,7 @@ from .splicing import at_steps, ids_of, splice, subset, whole_paths, without_not
 _EVERYONE = Lock(others=True)
 
 
-class Earlier(NamedTuple):
+class EarlierTakes(NamedTuple):
     """What a new take builds on."""
 
     named: Archive | None = None  # the shot's `take`
@@ -46,20 +46,20 @@ class Earlier(NamedTuple):
     heroes: Mapping[Member, HeroRig] = {}  # those that have been handed over
 
 
-def choose_take(shot: Shot, store: TakeStore) -> tuple[Shot, Earlier]:
+def choose_take(shot: Shot, store: TakeStore) -> tuple[Shot, EarlierTakes]:
     """Open the shot's take, before the set is read. With no lock it brings its shot, with today's names and notes."""
     if not shot.take:
-        return shot, Earlier()
+        return shot, EarlierTakes()
     named = store.open(shot.take, shot.origin)
     if shot.lock:
-        return shot, Earlier(named)
+        return shot, EarlierTakes(named)
     own, today = own_shot(named, shot), with_old_seed_names(shot, named)
     chosen = with_names(own, new_names(named, today)) if own else today
     chosen = replace(chosen, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
-    return chosen, Earlier(named, None, tuple(shot_changes(own, today)))
+    return chosen, EarlierTakes(named, None, tuple(shot_changes(own, today)))
 
 
-def retake(shot: Shot, world: World, hashes: dict[str, str], earlier: Earlier, threads: int | None) -> Steps[Take]:
+def retake(shot: Shot, world: World, hashes: dict[str, str], earlier: EarlierTakes, threads: int | None) -> Steps[Take]:
     """Make a take, reusing or locking to earlier ones, and give its notes. `hashes` are from `input_hashes`."""
     named, last = earlier.named, earlier.last
     is_as_kept = bool(named and not shot.lock)
@@ -115,7 +115,7 @@ def _out_of_date(archive: Archive, changes: list[str]) -> str:
     return f"{label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
 
 
-def _current(earlier: Earlier, shot: Shot, hashes: dict[str, str]) -> Archive | None:
+def _current(earlier: EarlierTakes, shot: Shot, hashes: dict[str, str]) -> Archive | None:
     """A take that simulating again would only give back: of this shot, with this lock or with fewer people locked."""
     if uses_plug_ins(shot):  # their code may have changed unseen
         return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..animation.cast.assets import height_of
-from ..animation.cast.casting import AgentCasting, lucks_of
+from ..animation.cast.casting import AgentCasting, variations_of
 from ..base.arrays import Flags, Floats, Ints
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
@@ -19,7 +19,7 @@ def heights_of(take: Take, castings: Sequence[AgentCasting]) -> Floats:
         return np.array([height_of(casting.variant.asset) * casting.style.scale for casting in castings])
     heights = np.empty(len(take.groups))
     modelled = {character: (height, height) for character, height in take.shot.statures or () if height}
-    tallness = lucks_of(take, np.arange(len(heights)), "height")
+    tallness = variations_of(take, np.arange(len(heights)), "height")
     for number, group in enumerate(take.shot.groups):
         spans = [group.height or each.height or modelled.get(each, _SHORTER_BUILDS) for each, _ in group.cast]
         rows = take.groups == number

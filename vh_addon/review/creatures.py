@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..animation.cast.casting import AgentCasting, gathered
+from ..animation.cast.casting import AgentCasting, indices_by_key
 from ..animation.locomotion.creature import Creature
 from ..base.arrays import Flags, Floats
 from ..character.kinematics import BonePoints, Chain
@@ -30,7 +30,7 @@ def long_bodies(
     animals = [
         agent for agent, casting in enumerate(castings) if isinstance(casting.variant.asset, Creature) and judged[agent]
     ]
-    for creature, rows in gathered(castings[agent].variant.asset for agent in animals).items():
+    for creature, rows in indices_by_key(castings[agent].variant.asset for agent in animals).items():
         assert isinstance(creature, Creature)
         agents, seconds = np.array(animals)[rows], take.shot.seconds
         every = int(len(agents) * seconds / STEP / _MOST_CHECKS) + 1

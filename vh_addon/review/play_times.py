@@ -10,9 +10,10 @@ import numpy as np
 from ..animation.cast.assets import Humanoid
 from ..animation.cast.casting import AgentCasting
 from ..animation.clips.blend_space import GaitClip
-from ..animation.layers.clip_timing import RISING, stirrings
+from ..animation.layers.clip_timing import RISING, standing_times
 from ..animation.locomotion.cycles import IdleCycle
 from ..base.arrays import Flags, Floats
+from ..behaviour.skill_specs import skill_specs
 from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
 from ..maths.rotations import IDENTITY
 from ..shot.clock import STEP
@@ -21,7 +22,8 @@ from ..take.records import POSTURE
 from .findings import last_step
 
 UPRIGHT = 0.1  # of the height from the middle line, within which a trunk is judged with the path
-_SKILLS = ("perform", "play", "jump", "kick")  # that move the trunk or the legs, besides sitting and falling
+# Those that move the trunk or the legs, besides sitting and falling.
+_SKILLS = {name for name, spec in skill_specs().items() if not spec.is_upper_body and POSTURE not in spec.parts}
 _STILL = 0.1  # m/s
 _SETTLING = 0.5  # seconds that an idle takes to come and to go
 
@@ -89,7 +91,7 @@ def _clips(take: Take, agent: int, casting: AgentCasting) -> Iterator[_Span]:
             yield clip, start, end
             continue
         speeds = speeds_of(take, agent)
-        stirs = stirrings(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
+        stirs = standing_times(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
         following = plays[number + 1].start if number + 1 < len(plays) else np.inf
         until = min(stirs[stirs >= end].min(initial=np.inf) - RISING, following)
         yield (clip, round(min(end - start, casting.variant.in_place_clips[clip].seconds))), start, max(end, until)

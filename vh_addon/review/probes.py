@@ -9,7 +9,7 @@ from ..jit.intrinsics import scratch
 from ..jit.kernel import in_place, inline, inner
 from ..world.geometry.clipping import MOST_CORNERS, clip_between, load_triangle
 from ..world.geometry.ground import TILE, Ground, surface_under, tile_of
-from ..world.navmesh.outline import share_along
+from ..world.navmesh.outline import fraction_along
 
 CLEAR = -1
 _CRACK = 0.2  # metres from the middle of a body within which a floor bears it
@@ -86,7 +86,7 @@ def _is_within(polygon: Floats, count: int, ax: float, ay: float, bx: float, by:
 
 @inner
 def _apart(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
-    fraction = share_along(x, y, ax, ay, bx, by)
+    fraction = fraction_along(x, y, ax, ay, bx, by)
     return math.sqrt((ax + fraction * (bx - ax) - x) ** 2 + (ay + fraction * (by - ay) - y) ** 2)
 
 

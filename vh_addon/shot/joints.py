@@ -56,12 +56,12 @@ _USUAL = {
 }
 
 
-def named(name: str) -> tuple[str, ...]:
+def joints_named(name: str) -> tuple[str, ...]:
     """Return the joints that a name stands for: `elbow` is both."""
     return (f"l_{name}", f"r_{name}") if name in (*ARM, *LEG) else (name,)
 
 
-USUAL_LIMITS = {joint: limit for name, limit in _USUAL.items() for joint in named(name)}
+USUAL_LIMITS = {joint: limit for name, limit in _USUAL.items() for joint in joints_named(name)}
 
 
 def limits_with(own: Iterable[tuple[str, Limit]]) -> dict[str, Limit]:

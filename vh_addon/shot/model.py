@@ -2,7 +2,6 @@
 
 `origin` says where a thing was written, such as "shot.yaml:12", and starts each message about it.
 """
-# ruff: noqa: RUF009 (`declare` makes a field)
 
 from dataclasses import MISSING, dataclass, field
 from functools import cached_property

@@ -1,5 +1,4 @@
 """Tracked people and vehicles, as plain data."""
-# ruff: noqa: RUF009 (`declare` makes a field)
 
 from __future__ import annotations
 

@@ -1,5 +1,4 @@
 """Objects that people heed, and what happens when two bodies meet."""
-# ruff: noqa: RUF009 (`declare` makes a field)
 
 from dataclasses import dataclass, field
 

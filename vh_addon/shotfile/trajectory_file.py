@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.csv_escape import from_text
+from ..base.csv_escape import unescape_cell
 from ..base.errors import InputError
 from ..base.texts import read_text
 from ..shot.units import UNITS
@@ -84,7 +84,7 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
         if not math.isnan(row[1] + row[2]):  # else the tracker lost it
             name = re.sub(r"(?<=\d)[.,]0+$", "", cells[identity])
             found[name].append((*row, number))
-            groups[name] = from_text(cells[group]) if group is not None and group < len(cells) else ""
+            groups[name] = unescape_cell(cells[group]) if group is not None and group < len(cells) else ""
     if not found:
         raise InputError(f"{path}: no row has a position. Give a file with at least one.")
     bodies = {name: TrackedBody(groups[name], _in_order(path, name, np.array(rows))) for name, rows in found.items()}

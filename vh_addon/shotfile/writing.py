@@ -69,14 +69,14 @@ def as_text(scalar: Any) -> str:
     return str(scalar).lower() if isinstance(scalar, bool) else str(scalar)
 
 
-def short(value: float) -> float:
+def without_point(value: float) -> float:
     """Return a whole number as an int, so that it is written without a point."""
     return int(value) if value == int(value) else value
 
 
 def span_value(low: float, high: float) -> float | list[float]:
     """Return a range as a file gives it: one number, or [least, most]."""
-    return short(low) if low == high else [short(low), short(high)]
+    return without_point(low) if low == high else [without_point(low), without_point(high)]
 
 
 def call_value(entry: str, first: str, values: Document) -> Document | str:
@@ -99,7 +99,7 @@ def plain_value(value: Any) -> Any:
         case (int() | float() as low, int() | float() as high):
             return span_value(low, high)
         case tuple() if all(isinstance(pair, tuple) for pair in value):
-            return {place.name: short(weight) for place, weight in value}
+            return {place.name: without_point(weight) for place, weight in value}
     return value.name if isinstance(value, Who | Place) else value
 
 
@@ -144,11 +144,11 @@ def _written(setting: Setting, value: Any) -> Any:
         return None
     match setting.kind:
         case "number" if not setting.verbatim:
-            return short(value)
+            return without_point(value)
         case "range" | "whole range":
             return span_value(*value)
         case "frames" | "vector":
-            return [short(round(each, 6)) for each in value]
+            return [without_point(round(each, 6)) for each in value]
     return value
 
 
@@ -159,7 +159,7 @@ def limits_document(character: Character) -> Document:
         | (
             {"bend": span_value(*limit.bend), "side": span_value(*limit.side)}
             if limit.cone is None
-            else {"cone": short(limit.cone), "axis": list(map(short, limit.axis))}
+            else {"cone": without_point(limit.cone), "axis": list(map(without_point, limit.axis))}
         )
         for joint, limit in character.joints
     }

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..base.scratch import scratch_folder
 from .lines import Sentence
-from .mouthing import Mouthing, from_phonemes
+from .mouthing import Visemes, from_phonemes
 from .sounds import Sound, read_sound, trimmed
 
 _PATIENCE = 300  # seconds for one line
@@ -47,7 +47,7 @@ def find_espeak() -> str | None:
     return ctypes.util.find_library("espeak-ng") or next(filter(os.path.isfile, _ESPEAK_PLACES), None)
 
 
-def espeak(library: str, voice: str, sentences: Sequence[Sentence]) -> list[tuple[Sound, Mouthing]]:
+def espeak(library: str, voice: str, sentences: Sequence[Sentence]) -> list[tuple[Sound, Visemes]]:
     """Speak each sentence, at about the pace that its time asks for."""
     asked = {"library": library, "voice": voice, "sentences": [(each.text, each.seconds) for each in sentences]}
     child = Path(__file__).with_name("espeak_child.py")

@@ -23,12 +23,12 @@ _CLOSING = 0.04  # seconds
 _BANDS = np.geomspace(150, 4000, 17)  # Hz
 
 
-class Mouthing(NamedTuple):
+class Visemes(NamedTuple):
     shapes: list[str]
     starts: Floats  # seconds; each lasts until the next, and the last is REST
 
 
-def from_phonemes(phonemes: list[tuple[str, float]], seconds: float) -> Mouthing:
+def from_phonemes(phonemes: list[tuple[str, float]], seconds: float) -> Visemes:
     """Find the shapes for IPA phonemes with start times. A diphthong shares its time between its vowels."""
     shapes: list[str] = []
     starts: list[float] = []
@@ -39,10 +39,10 @@ def from_phonemes(phonemes: list[tuple[str, float]], seconds: float) -> Mouthing
             start = max(start - _CLOSING, (starts[-1] + start) / 2)
         shapes += parts
         starts += np.linspace(start, end, len(parts), endpoint=False).tolist()
-    return Mouthing([*shapes, REST], np.minimum(np.maximum.accumulate([*starts, seconds]), seconds))
+    return Visemes([*shapes, REST], np.minimum(np.maximum.accumulate([*starts, seconds]), seconds))
 
 
-def from_spelling(text: str, seconds: float) -> Mouthing:
+def from_spelling(text: str, seconds: float) -> Visemes:
     plain = unicodedata.normalize("NFKD", text.casefold())
     for written, said in ((r"(?<=\w\w[^aeiou\W])e\b|(?<=[iu])gh", ""), ("oo", "u"), ("ph", "f"), ("ee|ea", "i")):
         plain = re.sub(written, said, plain)
@@ -57,20 +57,20 @@ def from_spelling(text: str, seconds: float) -> Mouthing:
     while shapes and shapes[-1] == REST:
         shapes.pop()
     ends = np.cumsum([0, *(1.0 if shape in ("ih", "pp", "ff") else 1.8 for shape in shapes)])
-    return Mouthing([*shapes, REST], ends * seconds / max(ends[-1], 1))
+    return Visemes([*shapes, REST], ends * seconds / max(ends[-1], 1))
 
 
-def over_speech(mouthing: Mouthing, sound: Sound) -> Mouthing:
+def over_speech(mouthing: Visemes, sound: Sound) -> Visemes:
     """Spread the shapes over the moments on which something is heard, and rest on the others."""
     heard = audible(sound)
     said = [(shape, span) for shape, span in zip(mouthing.shapes, np.diff(mouthing.starts)) if shape != REST]
     ends = np.cumsum([span for _, span in said or [("aa", 1.0)]])
     chosen = np.searchsorted(ends / ends[-1], heard.cumsum() / (heard.sum() + 1))
     shapes = [(said[n][0] if said else "aa") if loud else REST for n, loud in zip(chosen, heard)]
-    return Mouthing([*shapes, REST], HOP * np.arange(len(shapes) + 1))
+    return Visemes([*shapes, REST], HOP * np.arange(len(shapes) + 1))
 
 
-def aligned(mouthing: Mouthing, model: Sound, sound: Sound) -> Mouthing:
+def aligned(mouthing: Visemes, model: Sound, sound: Sound) -> Visemes:
     """Move the shapes from their times in `model` to those in another sound of the words, by time warping."""
     ours, theirs = _spectra(model), _spectra(sound)
     cost, steps = np.full(len(ours) + 3, np.inf), np.zeros((len(theirs), len(ours)), np.uint8)
@@ -88,7 +88,7 @@ def aligned(mouthing: Mouthing, model: Sound, sound: Sound) -> Mouthing:
     chosen = np.searchsorted(mouthing.starts, HOP * np.array(path[::-1]), "right") - 1
     matched = [mouthing.shapes[n] for n in chosen]
     shapes = [shape or "aa" if loud or shape == "pp" else REST for shape, loud in zip(matched, audible(sound))]
-    return Mouthing([*shapes, REST], HOP * np.arange(len(shapes) + 1))
+    return Visemes([*shapes, REST], HOP * np.arange(len(shapes) + 1))
 
 
 def _spectra(sound: Sound) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .engines import EngineError, espeak, find_espeak, piper, piper_models
 from .lines import Sentence, SpokenLine, sentences
-from .mouthing import Mouthing, aligned, from_spelling, over_speech
+from .mouthing import Visemes, aligned, from_spelling, over_speech
 from .sounds import Sound, read_sound, stretched
 
 _ESPEAK_VOICES = {"female": "en-us+f3", "male": "en-us"}
@@ -21,12 +21,12 @@ _NO_VOICE = (
     "(`apt install espeak-ng`, `brew install espeak-ng`, or its Windows installer) and bake again."
 )
 
-_Said = list[tuple[Sound, Mouthing]]
+_Said = list[tuple[Sound, Visemes]]
 
 
-class Delivery(NamedTuple):
+class VoicedLine(NamedTuple):
     sound: Sound | None
-    mouthing: Mouthing
+    mouthing: Visemes
 
 
 class Voices:
@@ -34,18 +34,18 @@ class Voices:
         self.notices: list[str] = []
         self._library, self._models = find_espeak(), piper_models()
 
-    def deliver(self, line: SpokenLine, usual: str) -> Delivery:
+    def deliver(self, line: SpokenLine, usual: str) -> VoicedLine:
         """Speak a line. `usual` is female or male, for one that names no voice, or a voice that this computer lacks."""
         parts, voice = sentences(line), line.voice or usual
         if line.file:
             sound = read_sound(Path(line.file))
-            return Delivery(sound, self._follow([sound], parts, self._espeak(voice, usual, parts))[0][1])
+            return VoicedLine(sound, self._follow([sound], parts, self._espeak(voice, usual, parts))[0][1])
         said = self._piper(voice, usual, parts) or self._espeak(voice, usual, parts)
         if said:
             return _fitted(said, parts)
         if not self._library:
             self._notice(_NO_VOICE)
-        return Delivery(None, _joined([from_spelling(part.text, part.seconds) for part in parts], parts))
+        return VoicedLine(None, _joined([from_spelling(part.text, part.seconds) for part in parts], parts))
 
     def _notice(self, text: str) -> None:
         if text not in self.notices:
@@ -79,7 +79,7 @@ class Voices:
         return [(sound, over_speech(from_spelling(part.text, 1), sound)) for sound, part in zip(sounds, parts)]
 
 
-def _fitted(said: _Said, parts: list[Sentence]) -> Delivery:
+def _fitted(said: _Said, parts: list[Sentence]) -> VoicedLine:
     rate, mouthings = said[0][0].rate, []
     samples = np.zeros(round((parts[-1].start + parts[-1].seconds) * rate) + 1)
     for (sound, mouthing), part in zip(said, parts):
@@ -89,9 +89,9 @@ def _fitted(said: _Said, parts: list[Sentence]) -> Delivery:
             piece, first = stretched(sound, seconds).samples, round(part.start * rate)
             samples[first : first + len(piece)] = piece
         mouthings.append(mouthing._replace(starts=mouthing.starts * seconds / max(sound.seconds, 1e-9)))
-    return Delivery(Sound(0.9 * samples / max(np.abs(samples).max(), 0.1), rate), _joined(mouthings, parts))
+    return VoicedLine(Sound(0.9 * samples / max(np.abs(samples).max(), 0.1), rate), _joined(mouthings, parts))
 
 
-def _joined(mouthings: list[Mouthing], parts: list[Sentence]) -> Mouthing:
+def _joined(mouthings: list[Visemes], parts: list[Sentence]) -> Visemes:
     starts = np.concatenate([mouthing.starts + part.start for mouthing, part in zip(mouthings, parts)])
-    return Mouthing([shape for mouthing in mouthings for shape in mouthing.shapes], starts)
+    return Visemes([shape for mouthing in mouthings for shape in mouthing.shapes], starts)

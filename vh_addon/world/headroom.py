@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.rng import between, draw
+from ..base.rng import draw, lerp_span
 from ..shot.model import Character, Group, Shot, Span
 from .model import World
 
@@ -29,7 +29,9 @@ def _tallness(shot: Shot, group: Group) -> Floats:
 def heights_of(shot: Shot, group: Group) -> Floats:
     """Return the most metres that each member can measure, whichever of the group's characters plays it."""
     tallness = _tallness(shot, group)
-    return np.asarray(np.max([between(_span(shot, group, character), tallness) for character, _ in group.cast], axis=0))
+    return np.asarray(
+        np.max([lerp_span(_span(shot, group, character), tallness) for character, _ in group.cast], axis=0)
+    )
 
 
 def _rungs(shot: Shot, span: Span) -> Floats:
@@ -52,7 +54,7 @@ def headrooms_of(shot: Shot, group: Group, characters: Sequence[Character] = ())
     for character, _ in group.cast:
         span = _span(shot, group, character)
         rungs = _rungs(shot, span)
-        own = rungs[np.searchsorted(rungs[:-1], between(span, tallness) + _CLEARANCE)]
+        own = rungs[np.searchsorted(rungs[:-1], lerp_span(span, tallness) + _CLEARANCE)]
         needs = np.maximum(needs, own * ([each.name == character.name for each in characters] or 1))
     return needs
 

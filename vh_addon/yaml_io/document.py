@@ -29,7 +29,7 @@ class _Source(io.StringIO):
 
 def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS) -> yaml.Node:
     """Parse a YAML file, or `text`. Then `path` only names it in messages, and is where its relative paths start."""
-    text = tidied(read_yaml_text(path) if text is None else text)
+    text = cleaned_text(read_yaml_text(path) if text is None else text)
     source = _Source(text)
     source.name = str(path)
     try:
@@ -49,7 +49,7 @@ def read_yaml_text(path: Path) -> str:
     return read_text(path, MOST_BYTES, "Split it.")
 
 
-def tidied(text: str) -> str:
+def cleaned_text(text: str) -> str:
     """Return a text without the no-break spaces that web pages bring, or the tabs that editors leave on blank lines."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").split("\n")
     return "\n".join(line.rstrip(" \t\x1a") for line in lines)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.sets import block, floor, soup_of, stairs
 from vh_addon.animation.cast.assets import mannequin
-from vh_addon.animation.locomotion.gait import GaitStyle, perform, root_trajectory
+from vh_addon.animation.locomotion.gait import GaitStyle, pose_gait, root_trajectory
 from vh_addon.base.progress import finish
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, BALL, joint_positions
@@ -26,7 +26,7 @@ def joints_along(world, points, heading, luck=0.0):
     actor, points = mannequin(BUILDS[0]), points - world.origin
     drop_to_surface(world.ground, 0.3, points)
     track, frames = root_trajectory(points, np.full(len(points), heading)), int((len(points) * STEP - 1) * FPS)
-    poses = perform(world.ground, actor.rig.body, actor.gaits, GaitStyle(variation=luck), track, frames, FPS)
+    poses = pose_gait(world.ground, actor.rig.body, actor.gaits, GaitStyle(variation=luck), track, frames, FPS)
     return joint_positions(actor.rig.body.joints, poses) + world.origin
 
 

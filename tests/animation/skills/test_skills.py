@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tests.support.plays import Play
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant, cast
-from vh_addon.animation.locomotion.gait import perform, root_trajectory
+from vh_addon.animation.locomotion.gait import pose_gait, root_trajectory
 from vh_addon.animation.skills import lay_over
-from vh_addon.character.joint_limits import angles_of, turn_of
+from vh_addon.character.joint_limits import angles_of, rotation_of
 from vh_addon.character.mannequin.builds import BUILDS
 from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions, to_local
 from vh_addon.maths.rotations import compose, inverse, rotate
@@ -47,7 +47,7 @@ class Posed:
         take = replace(self.play.take, shot=replace(self.play.take.shot, fps=FPS, frames=(0, seconds * FPS)))
         (role,) = cast(take, {take.shot.characters[0]: [CharacterVariant(PERSON, None)]})
         times, track = np.arange(seconds * FPS + 1) / FPS, root_trajectory(take.positions[:, 0], take.headings[:, 0])
-        self.gait = perform(take.world.ground, PERSON.rig.body, PERSON.gaits, role.style, track, len(times), FPS)
+        self.gait = pose_gait(take.world.ground, PERSON.rig.body, PERSON.gaits, role.style, track, len(times), FPS)
         self.poses = lay_over(take, 0, role, self.gait, track, times)
         self.limits, self.local = limits_with(role.character.joints), to_local(self.poses.rotations)
         self.joints, self.walked = (
@@ -60,7 +60,7 @@ class Posed:
     def excess(self, name):
         """Degrees past the limit, on each frame."""
         joint, limit = JOINTS.index(name), self.limits[name]
-        middle = turn_of(joint, np.array([*limit.axis, 0.0]))
+        middle = rotation_of(joint, np.array([*limit.axis, 0.0]))
         turns = compose(inverse(middle), self.local[:, joint])
         (low, high), angles = np.transpose([limit.bend, limit.side, limit.twist]), angles_of(joint, turns)
         off_axis = np.degrees(np.arccos(rotate(turns, np.array([0.0, 0, 1]))[:, 2].clip(-1, 1)))

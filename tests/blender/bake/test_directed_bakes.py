@@ -8,7 +8,7 @@ from tests.support.blender.staging import add_box, key, new_scene, read, tracks_
 from tests.support.stories import write
 from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
-from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.headless import open_shot_set
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot
 
@@ -59,7 +59,7 @@ def test_the_armies_meet_on_frame_140_and_pair_off():
     demo = presets_folder() / "demos" / "battle.yaml"
     text = demo.read_text().replace("count: 500", "count: 80").replace("columns: 50", "columns: 8")
     text = text.replace("[1, 340]", "[1, 380]")  # enough blows for the number of falls to be more than luck
-    take = finish(make_take(*stage_shot(read_shot(demo, text.replace("[10, 50]", "[10, 8]"))), {}, 1))
+    take = finish(make_take(*open_shot_set(read_shot(demo, text.replace("[10, 50]", "[10, 8]"))), {}, 1))
 
     def gaps(frame):
         points = take.at(frame).position[:, :2] @ (1, 1j)

@@ -12,7 +12,7 @@ from tests.support.stories import alone, write
 from vh_addon.base.progress import finish
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.blender.bake.clearing import clear_bake
-from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.headless import open_shot_set
 from vh_addon.pipeline.stages import make_take
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.speech.engines import find_espeak
@@ -127,7 +127,7 @@ def test_a_movie_has_subtitles_and_a_voice_that_fades_with_distance(tmp_path):
 
 def test_a_second_bake_leaves_no_orphans_and_the_sequencer_alone(tmp_path):
     hum(tmp_path / "hum.wav", (0.3, 0.5))
-    shot, soup = stage_shot(read_shot(write(tmp_path, alone("[{say: Oh, file: hum.wav}, {express: joy}]", 1))))
+    shot, soup = open_shot_set(read_shot(write(tmp_path, alone("[{say: Oh, file: hum.wav}, {express: joy}]", 1))))
     scene, take = bpy.context.scene, finish(make_take(shot, soup, {}))
     scene.sequence_editor_create().strips.new_sound("Music", str(tmp_path / "hum.wav"), 1, 1)
 

@@ -31,7 +31,7 @@ from tests.support.shots import vh
 from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.characters.loader import LoadedCharacters
 from vh_addon.blender.files.importing import all_blocks
-from vh_addon.blender.stored.ownership import Made
+from vh_addon.blender.stored.ownership import NewBlocks
 from vh_addon.blender.utils.attachments import rendered_objects
 from vh_addon.blender.utils.mesh_arrays import points_of
 from vh_addon.shot.model import Character, Group
@@ -483,7 +483,7 @@ def test_baking_again_keeps_or_renews_them_and_clearing_leaves_nothing(tmp_path,
 @pytest.mark.parametrize("change", ["groom", "setting", "expression"])
 def test_a_change_to_a_character_in_the_scene_changes_its_print(change):
     def read():
-        made = Made()
+        made = NewBlocks()
         (found,) = LoadedCharacters(
             shot_of(groups=(Group("a", 1, Disc("here", (0, 0, 0)), cast=((CAST, 1),)),)), made
         ).hashes.values()

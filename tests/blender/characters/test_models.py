@@ -10,7 +10,7 @@ from vh_addon.blender.bake.clearing import clear_bake
 from vh_addon.blender.characters.models import open_model
 from vh_addon.blender.characters.shared_meshes import Props, SharedBody
 from vh_addon.blender.files.importing import all_blocks
-from vh_addon.blender.stored.ownership import Made
+from vh_addon.blender.stored.ownership import NewBlocks
 from vh_addon.character.rig import Placement, to_channels
 from vh_addon.maths.rotations import IDENTITY, Z, from_axis_angle
 from vh_addon.shot.model import Character, Prop
@@ -33,10 +33,10 @@ def new_crowd(made):
 
 def posed_copy(character, action, placement=AS_READ):
     """A copy in the action's last pose, and its meshes in the order of their names."""
-    made = Made()
+    made = NewBlocks()
     with open_model(character) as model:
         body, motion = SharedBody(model, placement, made), placement.recording(model.record(action))
-    copy = body.dress("Copy", new_crowd(made), lambda purpose: 0.0)
+    copy = body.add_agent("Copy", new_crowd(made), lambda purpose: 0.0)
     bpy.context.view_layer.update()
     turns, moves = to_channels(motion.bones, motion.rotations, motion.heads)
     for name, turn, move in zip(motion.bones.names, turns[-1], moves[-1]):
@@ -145,7 +145,7 @@ def test_a_file_is_read_while_it_is_open_or_linked_and_a_mesh_is_being_edited(tm
         bpy.ops.object.mode_set(mode="EDIT")
         before = state()
         for path in paths:
-            made = Made()
+            made = NewBlocks()
             with open_model(Character("little", path, "Rig")) as model:
                 SharedBody(model, AS_READ, made)
                 assert len(model.record("nod").heads) > 10
@@ -178,7 +178,7 @@ def test_the_open_file_is_unchanged(tmp_path, suffix, fails):
     scene.render.fps, scene.render.fps_base, scene.frame_end, scene.frame_start = 24, 1.001, 1100, 1001
     scene.frame_set(1005)
     bpy.ops.object.mode_set(mode="POSE")
-    before, made = state(), Made()
+    before, made = state(), NewBlocks()
     try:
         with open_model(character) as model:
             SharedBody(model, AS_READ, made)
@@ -225,14 +225,14 @@ def test_variation_picks_meshes_materials_and_props(tmp_path):
         "props": (Prop("x", None, "Bag", 0.4),),
     }
     # The open file has the same names, so Blender numbers those that it loads.
-    character, made = Character("little", save(tmp_path / "little.blend"), **variety), Made()
+    character, made = Character("little", save(tmp_path / "little.blend"), **variety), NewBlocks()
     with open_model(character) as model:
         body = SharedBody(model, AS_READ, made)
     seat = np.eye(4)
     seat[:3, 3] = (1, 0, 1)
     props, crowd, worn = Props(character, model.bones, lambda bone: (2, seat), made), new_crowd(made), []
     for variation in (0.1, 0.45, 0.9):
-        copy = body.dress(str(variation), crowd, lambda purpose, variation=variation: variation)
+        copy = body.add_agent(str(variation), crowd, lambda purpose, variation=variation: variation)
         props.add(copy, str(variation), crowd, lambda purpose, variation=variation: variation)
         colour = bpy.data.objects[f"{variation} Body"].material_slots[0].material.name.split(".")[0]
         worn.append((colour, *sorted(obj.name.split()[1] for obj in copy.children)))
@@ -243,12 +243,12 @@ def test_variation_picks_meshes_materials_and_props(tmp_path):
 
 def test_a_variant_that_nobody_wears_does_not_upset_the_bake():
     little_rig()
-    made = Made()
+    made = NewBlocks()
     with open_model(Character("little", armature="Rig", meshes=(("", "Hat"),))) as model:
         body = SharedBody(model, AS_READ, made)
     crowd = made.add(bpy.data.collections.new("Crowd"), "Crowd")
     crowd.use_fake_user = True
-    body.dress("Copy", crowd, lambda purpose: 0.0)
+    body.add_agent("Copy", crowd, lambda purpose: 0.0)
     clear_bake(bpy.context.scene)
     made.take_names()
     assert sorted(crowd.objects.keys()) == ["Copy", "Copy Body"]
@@ -271,8 +271,8 @@ def test_mistakes_name_what_is_missing(tmp_path, removed, fields, message):
     bpy.data.batch_remove(named(*removed))
     character = Character("little", save(tmp_path / "little.blend"), origin="shot.yaml:4", **fields)
     with pytest.raises(InputError, match=f"^shot.yaml:4: .*{message}"), open_model(character) as model:
-        SharedBody(model, AS_READ, Made())
-        Props(character, model.bones, lambda bone: (0, np.eye(4)), Made())
+        SharedBody(model, AS_READ, NewBlocks())
+        Props(character, model.bones, lambda bone: (0, np.eye(4)), NewBlocks())
 
 
 def test_the_armature_with_the_most_skin_is_the_character(tmp_path):

@@ -17,7 +17,7 @@ from vh_addon.base.errors import InputError
 from vh_addon.base.files import presets_folder
 from vh_addon.base.progress import finish
 from vh_addon.behaviour.registry import unregister
-from vh_addon.blender.headless import stage_shot
+from vh_addon.blender.headless import open_shot_set
 from vh_addon.blender.shot.reading import read_blend_shot, read_chosen_set, read_scene_document, read_scene_shot
 from vh_addon.blender.shot_files.shot_import import import_shot
 from vh_addon.pipeline.stages import make_take
@@ -86,7 +86,7 @@ def test_a_demo_gives_the_same_shot_and_trajectories_from_its_blend(demo, tmp_pa
 
     shot = read_blend_shot(blend)
     from_blend = paths(shot, read_chosen_set(shot))
-    written, soup = stage_shot(read_shot(demo))
+    written, soup = open_shot_set(read_shot(demo))
     assert read_shot(tmp_path / "shot.yaml") == shot
     assert comparable(shot) == comparable(replace(written, frames=shot.frames, fps=written.frame_rate))
     np.testing.assert_array_equal(from_blend, paths(written, soup))
@@ -262,4 +262,4 @@ groups: [{name: a, count: 3, spawn: hall, goal: kiosk, do: [{face: kiosk}, {go_t
     shot = read_scene_shot(imported(tmp_path / "shot.yaml"))
     assert (shot.ground[0].objects, shot.things[0].name) == (("hall (set)",), "kiosk.001")
     from_blend = paths(shot, read_chosen_set(shot))
-    np.testing.assert_array_equal(from_blend, paths(*stage_shot(read_shot(tmp_path / "shot.yaml"))))
+    np.testing.assert_array_equal(from_blend, paths(*open_shot_set(read_shot(tmp_path / "shot.yaml"))))

@@ -157,13 +157,13 @@ def test_a_baked_agent_is_explained_without_the_preview(scene):
     body.select_set(True)
     bpy.context.view_layer.objects.active = body
     settle()
-    assert (LIVE.debugger.on(30).agent, LIVE.debugger.on(30).state) == (2, "walking")
+    assert (LIVE.debugger.explanation_on(30).agent, LIVE.debugger.explanation_on(30).state) == (2, "walking")
     choose(bpy.context, 0)
     settle()
-    assert LIVE.debugger.on(30).agent == 0
+    assert LIVE.debugger.explanation_on(30).agent == 0
     bpy.ops.vh.drop_agent()
     settle()
-    assert LIVE.debugger.on(30) is None
+    assert LIVE.debugger.explanation_on(30) is None
 
 
 @pytest.fixture
@@ -182,13 +182,13 @@ def lit():
 
 
 def test_the_debugger_lights_nodes_and_jumps_to_transitions_without_simulating(scene, tree):
-    transitions, explained = bpy.context.window_manager.vh_transitions, LIVE.debugger.on(5)
+    transitions, explained = bpy.context.window_manager.vh_transitions, LIVE.debugger.explanation_on(5)
     assert [(row.frame, row.name) for row in transitions.rows] == [(1, "Start in idle"), (25, "idle → roam")]
     scene.frame_set(5)
     assert lit() == ["0.00", "does not hold", "doing"] and transitions.active == 0
     transitions.active = 1
     assert scene.frame_current == 25 and {"1.00", "fired"} <= set(lit())
-    assert LIVE.debugger.on(5) is explained
+    assert LIVE.debugger.explanation_on(5) is explained
     scene.vh_preview.debug = False
     assert not lit() and not transitions.rows
 
@@ -197,7 +197,7 @@ def test_editing_a_node_simulates_again_on_the_same_world(tree):
     first = take()
     next(node for node in tree.nodes if getattr(node, "title", "") == "roam").title = "stray"
     assert take().world is first.world and take().state_names(40) == ["stray"] * 3
-    assert LIVE.debugger.on(40).state == "stray"
+    assert LIVE.debugger.explanation_on(40).state == "stray"
 
 
 @pytest.mark.parametrize("steps", [baking.bake_steps, baking.check_steps])

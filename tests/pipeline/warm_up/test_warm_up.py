@@ -34,7 +34,7 @@ import bpy
 from vh_addon.blender.bake.baking import bake_take
 from vh_addon.app.loading import load_for_simulating
 from vh_addon.pipeline.stages import make_take
-from vh_addon.preview.picture import Look, Picture
+from vh_addon.preview.picture import DisplayOptions, Picture
 from vh_addon.base.progress import finish
 from vh_addon.shotfile.readers.shot import read_shot
 
@@ -43,7 +43,7 @@ for path in sorted((presets_folder() / "demos").glob("*.yaml")):
     groups = tuple(replace(group, count=min(group.count, 4)) for group in shot.groups)
     shot, soup = load_for_simulating(replace(shot, groups=groups), path, baking=True)
     take = finish(make_take(shot, soup, {}))
-    picture, look = Picture(take), Look(*[True] * 6, chosen=0)
+    picture, look = Picture(take), DisplayOptions(*[True] * 6, chosen=0)
     picture.still(look), picture.moving(10, look)
     if path.stem in ("plaza", "ghost"):
         finish(bake_take(bpy.context.scene, take, {}))

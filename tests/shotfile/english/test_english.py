@@ -9,7 +9,7 @@ from vh_addon.shotfile.english.compiler import compile_english
 from vh_addon.shotfile.english.feedback import excerpt, step_in_words
 from vh_addon.shotfile.english.lexicon import VERB_FORMS, WORDS
 from vh_addon.shotfile.english.planner import Plan
-from vh_addon.shotfile.english.steps import Cast
+from vh_addon.shotfile.english.steps import ScriptNames
 
 
 def cast(has_scene=False):
@@ -22,7 +22,9 @@ def cast(has_scene=False):
         "bench": "marks",
         "spot": "area",
     }
-    return Cast(groups, ["door", "yard_door", "ball", "table", "painting"], places, [], ["bow"], ["dance"], has_scene)
+    return ScriptNames(
+        groups, ["door", "yard_door", "ball", "table", "painting"], places, [], ["bow"], ["dance"], has_scene
+    )
 
 
 def compiled(text, owner=None):

@@ -31,7 +31,7 @@ class Humanoid:
     blend_space: BlendSpace
     reaches: Floats  # bone → how far its own skin lies from its head
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
-    tips: SkinExtremes | None = None
+    extremes: SkinExtremes | None = None
     hands: tuple[Hand, ...] = ()  # left and right
 
     @property
@@ -103,13 +103,13 @@ def make_humanoid(
     extras = _extra_bones(fitted) if own else np.empty(0, int)
     placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]
     skin = Skin(fitted.placement.points(skin.points), skin.bones)
-    tips = find_extremes(rig, skin, placed, extras)
+    extremes = find_extremes(rig, skin, placed, extras)
     motions = [(clip, retarget(recording, fitted, rig.body, extras)) for clip, recording in own]
     # Between its clips it keeps their grip: from the rest pose, a held sword would spin each time that it set off.
     played = sorted((pair for pair in motions if pair[0].role in PLAYED_ROLES), key=lambda pair: pair[0].role != "idle")
     usual = normalise(played[0][1].extras.mean(axis=0)) if played else neutral_channels(rig)[extras]
     hands = find_hands(rig, fitted.mapped, skin)
-    humanoid = Humanoid(rig, BlendSpace(rig.body, usual), skin.reaches(rig.bones), extras, tips, hands)
+    humanoid = Humanoid(rig, BlendSpace(rig.body, usual), skin.reaches(rig.bones), extras, extremes, hands)
     for clip, motion in motions:
         humanoid.blend_space.add(clip, motion)
     return _with_borrowed(humanoid, borrowed)

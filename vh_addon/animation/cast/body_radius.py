@@ -11,7 +11,7 @@ from .casting import CharacterVariant
 _SLACK = 1.4  # times its radius, that a body may need
 
 
-def oversized(shot: Shot, variants: Mapping[Character, Sequence[CharacterVariant]]) -> Iterator[str]:
+def radius_warnings(shot: Shot, variants: Mapping[Character, Sequence[CharacterVariant]]) -> Iterator[str]:
     """Yield a warning for each. No disc is right for a long body, as one that holds it would not pass a door."""
     for group in (each for each in shot.groups if each.count):
         for character, _ in group.cast:

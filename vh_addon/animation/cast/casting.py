@@ -65,7 +65,7 @@ def variation_of(take: Take, agent: int, purpose: str) -> float:
     return draw_one(take.seed_of(agent), group.seed_name, purpose, int(take.numbers[agent]))
 
 
-def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
+def variations_of(take: Take, agents: Ints, purpose: str) -> Floats:
     """Return `variation_of` for many agents."""
     variations, groups = np.empty(len(agents)), take.groups[agents]
     seeds = take.all_seeds[agents]
@@ -75,7 +75,7 @@ def lucks_of(take: Take, agents: Ints, purpose: str) -> Floats:
     return variations
 
 
-def gathered(keys: Iterable[Option]) -> dict[Option, Ints]:
+def indices_by_key(keys: Iterable[Option]) -> dict[Option, Ints]:
     """Return the indices at which each key stands."""
     found = defaultdict(list)
     for row, key in enumerate(keys):
@@ -88,30 +88,30 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
     characters = take.characters or choose_characters(take.shot, take.positions[0])
     everyone, near, groups = np.arange(len(characters)), neighbours(take.positions[0]), take.groups.tolist()
     builds = _Allocation[CharacterVariant](take, "build", near)
-    for agents in gathered(zip(groups, map(id, characters))).values():  # a character is slow to hash
+    for agents in indices_by_key(zip(groups, map(id, characters))).values():  # a character is slow to hash
         builds.draw(agents, dict.fromkeys(variants[characters[agents[0]]], 1.0))
     bodies = builds.drawn()
 
-    scales, tallness = np.empty(len(everyone)), lucks_of(take, everyone, "height")
+    scales, tallness = np.empty(len(everyone)), variations_of(take, everyone, "height")
     clips = {role: _Allocation[GaitClip | CreatureCycle](take, role, near) for role in PLAYED_ROLES}
-    for (group, variant), agents in gathered(zip(groups, bodies)).items():
+    for (group, variant), agents in indices_by_key(zip(groups, bodies)).items():
         assert variant
         scales[agents] = variant.scales_in(take.shot.groups[group], tallness[agents])
         if roles := [role for role in PLAYED_ROLES if _choices(variant.asset, role, 1)]:
             travel = np.diff(take.positions[::10, agents, :2], axis=0)
             speeds = np.hypot(travel[..., 0], travel[..., 1]).max(axis=0) / (10 * STEP) / np.sqrt(scales[agents])
             for role in roles:
-                suited = gathered(tuple(_choices(variant.asset, role, speed)) for speed in speeds.tolist())
+                suited = indices_by_key(tuple(_choices(variant.asset, role, speed)) for speed in speeds.tolist())
                 for options, rows in suited.items():
                     clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
     played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
 
     # Those who still share a body and clips get the phases and tempos that are furthest apart.
-    kinds, phases = kinds_of(bodies, played), lucks_of(take, everyone, "gait")
+    kinds, phases = kinds_of(bodies, played), variations_of(take, everyone, "gait")
     spread_phases(kinds, near, phases)
     part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
-    stoops = np.where([bool(own) for own in played], 0, 0.06 * lucks_of(take, everyone, "stoop") - 0.02)
+    stoops = np.where([bool(own) for own in played], 0, 0.06 * variations_of(take, everyone, "stoop") - 0.02)
     styles = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
     return list(map(AgentCasting, characters, filter(None, bodies), played, styles))
 
@@ -119,7 +119,7 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
 def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]) -> Ints:
     """Return a number for each agent, shared by those with the same body and clips."""
     kinds = np.empty(len(bodies), np.int64)
-    for kind, agents in enumerate(gathered(zip(bodies, clips)).values()):
+    for kind, agents in enumerate(indices_by_key(zip(bodies, clips)).values()):
         kinds[agents] = kind
     return kinds
 
@@ -138,7 +138,7 @@ def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
 
 def _worn(take: Take, character: Character, agents: Ints) -> list[Ints]:
     """The choices that dressing makes, from the same draws. Of a mannequin's, those that show from afar."""
-    variations = partial(lucks_of, take, agents)
+    variations = partial(variations_of, take, agents)
     choices = [variations(part) * len(PALETTES[part]) for part in ("top", "trousers", "skin") if character.is_mannequin]
     for kind, sets in (("mesh", character.meshes), ("material", character.materials)):
         choices += [variations(f"{kind} {number}") * len(options) for number, options in enumerate(sets)]
@@ -156,7 +156,7 @@ class _Allocation(Generic[Option]):
 
     def draw(self, agents: Ints, weights: Mapping[Option, float]) -> None:
         options = np.array([self._numbers.setdefault(option, len(self._numbers)) for option in weights])
-        draws = [lucks_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
+        draws = [variations_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
         share_out(agents, options, np.array([*weights.values()], float), np.stack(draws, 1), self._near, self._chosen)
 
     def drawn(self) -> list[Option | None]:

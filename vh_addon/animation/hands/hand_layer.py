@@ -40,7 +40,7 @@ class Miss(NamedTuple):
     metres: float
 
 
-class Handwork:
+class HandLayer:
     """One agent's hands. `carry` goes under its other skills, so that it can wave what it holds, and `touch` over."""
 
     def __init__(

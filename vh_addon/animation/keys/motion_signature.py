@@ -28,12 +28,12 @@ def mixed(values: Floats) -> Floats:
     return rows @ _weights(rows.shape[1])
 
 
-def motion_sketch(places: Floats, *channels: Floats) -> Floats:
+def motion_signature(places: Floats, *channels: Floats) -> Floats:
     """Return (frames, 5) numbers that stand for a motion. `places` is (frames, 3), in metres."""
     return np.column_stack([places, sum(map(mixed, channels))])
 
 
-def agree(one: Floats, other: Floats, fps: float) -> bool:
+def signatures_agree(one: Floats, other: Floats, fps: float) -> bool:
     """Whether two signatures, which start on the same frame, are of one motion."""
     frames = min(len(one), len(other))
     allowed = np.full((frames, 1), _SAME)

@@ -39,7 +39,7 @@ class Layer(NamedTuple):
     weights: Floats  # over the layers before it
 
 
-def stirrings(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -> Floats:
+def standing_times(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -> Floats:
     """Return the seconds, in order, at which a body must be on its feet: to move, or to use its limbs for a skill."""
     skills = [each.start for each in gestures if not _LYING_STILL.issuperset(each.parts)]
     return np.sort(np.append(times[speeds > _STIRRING], skills))

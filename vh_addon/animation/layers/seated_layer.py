@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ...base.arrays import Floats
-from ...behaviour.entries.stances import FALLING, SITTING
-from ...behaviour.skill_specs import HAND_OVER
+from ...behaviour.skill_specs import HAND_OVER, skill_specs
 from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses, to_local, to_world
 from ...maths.filters import smoothstep
 from ...maths.rotations import nlerp
@@ -18,7 +17,7 @@ from .ground_poses import with_arms_clear
 def in_posture(gestures: Sequence[Gesture], times: Floats) -> Floats:
     """Return 1 from starting to sit or fall until standing again, and 0 well clear of that."""
     held = [each for each in gestures if POSTURE in each.parts]
-    return _during(((each.start, each.end + (FALLING if each.skill == "fall" else SITTING)[1]) for each in held), times)
+    return _during(((each.start, each.end + skill_specs()[each.skill].hand_over) for each in held), times)
 
 
 def with_played_arms(

@@ -137,7 +137,7 @@ def play(
     return Channels(continuous(rotations[:frames]), translations[:frames])
 
 
-def lie_of_the_land(ground: Ground, size: Floats, positions: Floats, yaws: Floats, fps: float) -> tuple[Floats, Floats]:
+def fit_to_ground(ground: Ground, size: Floats, positions: Floats, yaws: Floats, fps: float) -> tuple[Floats, Floats]:
     """Return the height, and the (pitch, roll) in radians, of a body that spans the ground under its feet."""
     reach = np.array([(0, -size[1], 0), (0, size[1], 0), (size[0], 0, 0), (-size[0], 0, 0)]) / 2
     feet = positions[:, None] + rotate(from_axis_angle(Z, yaws)[:, None], reach)

@@ -63,7 +63,7 @@ def root_trajectory(positions: Floats, headings: Floats) -> Floats:
     return np.column_stack([trajectory, speed, smoothstep((grade - 0.1) / 0.25)])
 
 
-def perform(
+def pose_gait(
     ground: Ground,
     body: Body,
     gaits: Gaits,

@@ -12,7 +12,7 @@ from ...shot.joints import limits_with
 from ...take.model import Take
 from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting
-from ..hands.hand_layer import Handwork
+from ..hands.hand_layer import HandLayer
 from ..locomotion.gait import LEAD_IN
 from .context import LAYERS, SkillContext
 from .mood import with_mood
@@ -25,7 +25,7 @@ def lay_over(
     gait: Poses,
     trajectory: Floats,
     times: Floats,
-    handwork: Handwork | None = None,
+    handwork: HandLayer | None = None,
 ) -> Poses:
     """Return the gait with the agent's mood and skills laid over it, within its joint limits.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.joint_limits import turn_of
+from ...character.joint_limits import rotation_of
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, RIBS, SHOULDER, WAIST, to_local, to_world
 from ...maths.filters import smooth
 from ...maths.rotations import compose, continuous, nlerp, normalise
@@ -29,5 +29,5 @@ def with_mood(rotations: Floats, moods: Floats, fps: float) -> Floats:
     for joints, (low, high) in _CARRIAGE.items():
         degrees = np.abs(moods[:, None]) * np.where(moods[:, None] < 0, low, high)
         for joint in joints:
-            local[:, joint] = compose(turn_of(joint, degrees), local[:, joint])
+            local[:, joint] = compose(rotation_of(joint, degrees), local[:, joint])
     return to_world(local)

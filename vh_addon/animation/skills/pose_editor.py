@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.joint_limits import turn_of
+from ...character.joint_limits import rotation_of
 from ...character.skeleton import (
     ANKLE,
     BALL,
@@ -61,11 +61,11 @@ class PoseEditor:
         return to_world(self.local)[:, joint]
 
     def set(self, joint: int, bend: Amount = 0, side: Amount = 0, twist: Amount = 0, weight: Amount = 1) -> None:
-        rotation = turn_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
+        rotation = rotation_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
         self.local[:, joint] = nlerp(self.local[:, joint], rotation, weight)
 
     def add(self, joint: int, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:
-        rotation = turn_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
+        rotation = rotation_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
         self.local[:, joint] = compose(self.local[:, joint], rotation)
 
     def curve_spine(self, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:

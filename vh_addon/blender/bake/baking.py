@@ -31,11 +31,11 @@ from ..rebake.subtitle_edits import keep_subtitle_edits
 from ..stored.baked_agents import lost_link_notices
 from ..stored.copies import disown_copies
 from ..stored.heroes import former_hero_notices, hand_over, heroes_of, retire
-from ..stored.ownership import Made, baked_crowds, claim, is_baked, own_objects, remove_baked
+from ..stored.ownership import NewBlocks, baked_crowds, claim, is_baked, own_objects, remove_baked
 from ..stored.report import store_report
 from ..stored.source_visibility import cast_sources, hide_sources, set_sources_hidden
 from ..stored.takes import keep_with_bake
-from ..update.scene_copies import part_from_copies
+from ..update.scene_copies import separate_from_copies
 from ..utils.journal import Journal, undoable
 from .hero_paths import note_timing, written_path
 from .instances import InstanceBaker
@@ -50,11 +50,11 @@ def bake_take(
 
     Agents that would come out the same are left as they are, unless `everyone`. `ready` has agents that are posed.
     """
-    made, shot, known = Made(), take.shot, block_ids()
+    made, shot, known = NewBlocks(), take.shot, block_ids()
     seconds["pose"] = seconds["write"] = 0.0
     try:
         with undoable() as journal:
-            part_from_copies(scene, journal)
+            separate_from_copies(scene, journal)
             disown_copies(scene, journal)
             previous, heroes = BakeCollections(scene, shot), heroes_of(scene, shot)
             yield Progress("Reading characters", 0)
@@ -96,7 +96,7 @@ def bake_take(
     return [*work, *notices, *characters.notices, *lost, *missing_textures(filter(is_baked, bpy.data.images))]
 
 
-def remake(scene: bpy.types.Scene, take: Take, made: Made) -> Steps[Remade]:
+def remake(scene: bpy.types.Scene, take: Take, made: NewBlocks) -> Steps[Remade]:
     """Make a take's agents, things and instances, in no scene."""
     crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
     _, take, castings, rigged, agents = _cast(take, characters)
@@ -116,7 +116,8 @@ def _signed_others(crowd: bpy.types.Collection, rigs: RigBaker) -> list[bpy.type
 
 
 def _swap_in(
-    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, handover: Handover, made: Made,
+    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, handover: Handover,
+    made: NewBlocks,
     journal: Journal, previous: BakeCollections,
 ) -> list[bpy.types.ID]:  # fmt: skip
     """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
@@ -150,7 +151,7 @@ def _swap_in(
 
 def pose_to_file(take: Take, subset: slice, path: Path) -> Steps[None]:
     """Pose a subset of the agents that get a rig into a key file, for a bake in another process."""
-    made = Made()
+    made = NewBlocks()
     try:
         crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
         _, take, castings, _, agents = _cast(take, characters, subset)

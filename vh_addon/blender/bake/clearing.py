@@ -12,7 +12,7 @@ from ...base.errors import InputError
 from ...base.progress import finish
 from ...pipeline.stages import origin_of
 from ...retakes.files.archive import Archive
-from ...retakes.retaking import Earlier
+from ...retakes.retaking import EarlierTakes
 from ...shot.model import Shot
 from ...shotfile.readers.shot import read_shot
 from ...world.cache import WorldCache
@@ -27,9 +27,9 @@ from ..rebake.subtitle_edits import keep_subtitle_edits
 from ..shot.reading import read_scene_shot
 from ..stored.copies import disown_copies
 from ..stored.heroes import own_heroes
-from ..stored.ownership import BAKED_IN, CROWD, INSTANCES, LIBRARY, Made, remove_baked
+from ..stored.ownership import BAKED_IN, CROWD, INSTANCES, LIBRARY, NewBlocks, remove_baked
 from ..stored.takes import baked_take
-from ..update.scene_copies import part_from_copies
+from ..update.scene_copies import separate_from_copies
 from ..utils.journal import Journal, undoable
 from .baking import remake
 from .set_watch import SetWatch
@@ -38,14 +38,14 @@ from .set_watch import SetWatch
 def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _: None) -> int:
     """Remove the bake, and return how many agents went. `tell` gets a notice of each kind of work that stays."""
     with undoable() as journal:
-        part_from_copies(scene, journal)
+        separate_from_copies(scene, journal)
         disown_copies(scene, journal)
         previous, kept = BakeCollections(scene), KeptWork(journal)
         families = _families(previous)
         if any(is_unsigned(obj) for family in families for obj in family):
             with suppress(InputError), bpy.context.temp_override(scene=scene):
                 _sign(scene, previous, journal)
-        removed, unjudged = RemovedAgents(MeshEdits(Made(), journal, kept), kept), []
+        removed, unjudged = RemovedAgents(MeshEdits(NewBlocks(), journal, kept), kept), []
         for family in families:
             if any(map(is_unsigned, family)):
                 unjudged += [obj for obj in family if LIBRARY not in obj]
@@ -80,7 +80,7 @@ def _sign(scene: bpy.types.Scene, previous: BakeCollections, journal: Journal) -
         return
     has_groups = hasattr(scene, "vh") and scene.vh.groups
     shot, soup = SetWatch().read(read_scene_shot(scene) if has_groups else _written_shot(archive))
-    world = finish(WorldCache().of(soup, shot, origin_of(Earlier(last=archive))))
+    world = finish(WorldCache().of(soup, shot, origin_of(EarlierTakes(last=archive))))
     finish(sign_old_bake(shot, world, previous, partial(remake, scene), journal, leaving=True))
 
 

@@ -15,7 +15,7 @@ from ...maths.rotations import normalise
 from ...take.model import Take
 from ..characters.mannequin_mesh import MannequinMeshes
 from ..stored.actions import add_bone_rotations, key_shapes
-from ..stored.ownership import Made
+from ..stored.ownership import NewBlocks
 from ..utils.shape_keys import Shapes, add_shapes
 from .speech import Spoken
 
@@ -25,7 +25,7 @@ _BLINK_RHYTHMS = 5  # a shape key belongs to its mesh, so a silent crowd of one 
 
 class FaceBaker:
     def __init__(
-        self, take: Take, mannequins: MannequinMeshes, shapes: Mapping[bpy.types.Mesh, Shapes], made: Made
+        self, take: Take, mannequins: MannequinMeshes, shapes: Mapping[bpy.types.Mesh, Shapes], made: NewBlocks
     ) -> None:
         self._take, self._mannequins, self._shapes, self._made = take, mannequins, shapes, made
         self._frames, self._fps = take.shot.frame_range, take.shot.frame_rate
@@ -36,7 +36,7 @@ class FaceBaker:
     def bake(self, agent: int, armature: bpy.types.Object, parts: Sequence[bpy.types.Object], spoken: Spoken) -> None:
         times, variation = np.arange(len(self._frames)) / self._fps, variation_of(self._take, agent, "blink")
         felt = facial.emotions(self._take.expressions.get(agent, ()), times)
-        weights = facial.together(felt, facial.mouth(spoken, times))
+        weights = facial.mix_with_speech(felt, facial.mouth(spoken, times))
         weights = {name: values for name, values in weights.items() if values.any()}
         if self._mannequins.build_of(armature):
             self._key_lids(armature, facial.lids(felt, facial.blinks(variation, len(times), self._fps)))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import bpy
 
 from ...instances.block_table import BLOCK, block_count
-from ..stored.ownership import Made
+from ..stored.ownership import NewBlocks
 
 AGENT, POSE, PIECE, SCALE, EULER = "vh_agent", "vh_pose", "vh_piece", "vh_scale", "vh_turn"
 PATH_ENTRY, POSE_ENTRY = "vh_path_entry", "vh_pose_entry"
@@ -89,7 +89,7 @@ class _Builder:
         return row, self.whole("ADD", row, changes)
 
 
-def add_modifier(obj: bpy.types.Object, name: str, made: Made) -> bpy.types.NodeTree:
+def add_modifier(obj: bpy.types.Object, name: str, made: NewBlocks) -> bpy.types.NodeTree:
     """Give it a Geometry Nodes modifier whose tree holds one group, and return that group's empty tree.
 
     Blender inspects every pose at every socket of a modifier's own tree, for tooltips, but not of a group in it.

@@ -12,19 +12,19 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...animation.cast.casting import AgentCasting, CharacterVariant, gathered, lucks_of
+from ...animation.cast.casting import AgentCasting, CharacterVariant, indices_by_key, variations_of
 from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...base.progress import Progress, Steps
 from ...character.rig import Channels
-from ...instances.costs import Cost, bake_mistakes, cost_of
+from ...instances.costs import Cost, bake_mistakes, estimate_cost
 from ...instances.instance_animation import make_instance_animation
 from ...instances.travel import moves_at_all
 from ...take.model import Take
 from ..characters.loader import LoadedCharacters
 from ..characters.mannequin_mesh import tints
 from ..characters.shared_meshes import SharedMesh
-from ..stored.ownership import INSTANCES, LIBRARY, Made
+from ..stored.ownership import INSTANCES, LIBRARY, NewBlocks
 from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import ATTRIBUTE_FIELDS, column
 from ..utils.temp_scene import TempScene, open_temp_scene, show_as_rendered
@@ -38,7 +38,7 @@ _KINDS = {("b", 1): "BOOLEAN", ("i", 1): "INT", ("f", 1): "FLOAT", ("f", 3): "FL
 
 class InstanceBaker:
     def __init__(
-        self, take: Take, castings: Sequence[AgentCasting], rigged: Flags, characters: LoadedCharacters, made: Made
+        self, take: Take, castings: Sequence[AgentCasting], rigged: Flags, characters: LoadedCharacters, made: NewBlocks
     ) -> None:
         """Raise an InputError if the whole bake, with its rigs, cannot fit in memory."""
         self._take = take
@@ -47,7 +47,7 @@ class InstanceBaker:
         self._made = made
         seen = take.present[np.unique(take.frame_steps.astype(int))].any(axis=0)
         agents = np.flatnonzero(~rigged & seen & take.shows)
-        bodies = gathered(castings[agent].variant for agent in agents.tolist())
+        bodies = indices_by_key(castings[agent].variant for agent in agents.tolist())
         self._agents = {variant: agents[rows] for variant, rows in bodies.items()}
         self._meshes = {variant: self._meshes_of(variant, own) for variant, own in self._agents.items()}
         if mistakes := bake_mistakes(take.shot, self._cost(np.flatnonzero(rigged).tolist())):
@@ -55,10 +55,10 @@ class InstanceBaker:
 
     def _meshes_of(self, variant: CharacterVariant, agents: Ints) -> dict[SharedMesh, Flags]:
         """Return the meshes that these agents have, each with a flag for each agent."""
-        variations = cache(partial(lucks_of, self._take, agents))
+        variations = cache(partial(variations_of, self._take, agents))
         users = defaultdict[SharedMesh, Flags](lambda: np.zeros(len(agents), bool))
         for row in range(len(agents)):
-            for shared in self._characters.garments(variant, lambda purpose: variations(purpose)[row]):  # noqa: B023
+            for shared in self._characters.instance_meshes(variant, lambda purpose: variations(purpose)[row]):  # noqa: B023
                 users[shared][row] = True
         return {shared: who for shared, who in users.items() if shared.mesh.vertices}
 
@@ -68,7 +68,9 @@ class InstanceBaker:
         moving = sum(int(moves_at_all(take, agents).sum()) for agents in self._agents.values())
         frozen = [mesh for users in self._meshes.values() for mesh in {shared.mesh for shared in users}]
         vertices = take.shot.output.poses * sum(len(mesh.vertices) for mesh in frozen)
-        return cost_of(len(take.shot.frame_range), len(rigs), bones, len(take.groups) - len(rigs), moving, vertices)
+        return estimate_cost(
+            len(take.shot.frame_range), len(rigs), bones, len(take.groups) - len(rigs), moving, vertices
+        )
 
     def bake(self, scene: bpy.types.Scene, crowd: bpy.types.Collection) -> Steps[None]:
         for number, variant in enumerate(self._agents):
@@ -82,7 +84,7 @@ class InstanceBaker:
         take, agents, users = self._take, self._agents[variant], self._meshes[variant]
         castings, unit = [self._castings[agent] for agent in agents.tolist()], metres_per_unit(scene)
         channels, scales, path, poses = yield from make_instance_animation(take, agents, castings, progress)
-        points = _posed_points(self._characters.armature(variant), variant.asset.bones.names, users, channels)
+        points = _posed_points(self._characters.instance_armature(variant), variant.asset.bones.names, users, channels)
         yield progress
         name = f"Instances {variant.build or castings[0].character.name[:30]}"
         posed = {mesh: self._table(f"{name} vertices", {"position": own}) for mesh, own in points.items()}
@@ -100,7 +102,7 @@ class InstanceBaker:
         columns = {"position": places[path.entries[:, 0] // 2], nodes.AGENT: agents, nodes.SCALE: scales / unit}
         columns |= {nodes.piece_mask(piece): who for piece, who in enumerate(users.values()) if not who.all()}
         if variant.build:
-            columns |= tints(partial(lucks_of, take, agents))
+            columns |= tints(partial(variations_of, take, agents))
         obj = self._table(name, columns)
         obj[INSTANCES], obj.location = len(agents), take.world.origin / unit
         if hasattr(obj, "cycles"):  # agents share each pose's mesh, so none may blur it
@@ -142,7 +144,7 @@ def _posed_points(
             modifier = skins[mesh].modifiers.new("Armature", "ARMATURE")
             modifier.object, modifier.use_deform_preserve_volume = rig, keeps_volume
         for obj in (rig, *skins.values()):
-            temp.scrap.append(obj)
+            temp.to_remove.append(obj)
             temp.scene.collection.objects.link(obj)
         parts = _live_parts(temp, rig, meshes)
         graph = temp.go_to(1)
@@ -164,11 +166,11 @@ def _live_parts(
     temp: TempScene, rig: bpy.types.Object, meshes: Collection[SharedMesh]
 ) -> dict[bpy.types.Mesh, bpy.types.Object]:
     """Make the live parts in the temp scene, and return them by their frozen meshes."""
-    made, frozen = Made(), {shared.name: shared.mesh for shared in meshes if shared.live_parts}
+    made, frozen = NewBlocks(), {shared.name: shared.mesh for shared in meshes if shared.live_parts}
     if not (live_parts := next((shared.live_parts for shared in meshes if shared.live_parts), None)):
         return {}
-    parts = live_parts.wear(frozen, rig, "Poser", temp.scene.collection, 1, made)
-    temp.scrap += made.since(0)
+    parts = live_parts.copy_onto(frozen, rig, "Poser", temp.scene.collection, 1, made)
+    temp.to_remove += made.since(0)
     for part in parts.values():
         show_as_rendered(part)
     return {frozen[name]: part for name, part in parts.items()}

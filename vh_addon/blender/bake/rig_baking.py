@@ -18,7 +18,7 @@ from ...animation.hands.carrying import Carry, carries
 from ...animation.keys.bake_hash import agent_hash
 from ...animation.keys.keying import Keys, key_agent
 from ...animation.keys.lod import shows_detail, without_detail
-from ...animation.keys.motion_signature import agree, motion_sketch
+from ...animation.keys.motion_signature import motion_signature, signatures_agree
 from ...animation.performance import Performance, pose_agent
 from ...base.arrays import Floats
 from ...base.hashing import content_hash
@@ -35,7 +35,7 @@ from ..stored.action_marks import DETAILED, KEYING, MOTION, WRITING, baked_actio
 from ..stored.actions import ActionWriter, key_visibility
 from ..stored.armature_marks import SKELETON, mark_skeleton
 from ..stored.baked_agents import BakedAgent
-from ..stored.ownership import Made
+from ..stored.ownership import NewBlocks
 from ..stored.report import store_measures, stored_measures
 from ..utils.units import metres_per_unit
 from .faces import FaceBaker
@@ -49,7 +49,7 @@ _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
 class RigBaker:
     def __init__(
         self, scene: bpy.types.Scene, take: Take, castings: Sequence[AgentCasting], characters: LoadedCharacters,
-        crowd: bpy.types.Collection, made: Made, seconds: dict[str, float],
+        crowd: bpy.types.Collection, made: NewBlocks, seconds: dict[str, float],
     ) -> None:  # fmt: skip
         self._take, self._castings, self._characters, self._crowd, self._made = take, castings, characters, crowd, made
         self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
@@ -136,7 +136,7 @@ class RigBaker:
     def _key(self, agent: int, casting: AgentCasting, performance: Performance) -> Keys:
         self.measured[agent] = measure_agent(self._take, agent, casting, performance, self._unit)
         positions, (rotations, translations) = performance.locations * self._unit, performance.channels
-        sketch = self._sketches[agent] = motion_sketch(positions, performance.eulers, rotations, translations)
+        sketch = self._sketches[agent] = motion_signature(positions, performance.eulers, rotations, translations)
         if agent not in self._detailed and self._had_detail(agent, casting, sketch):
             self._detailed.add(agent)
         shown = performance if agent in self._detailed else without_detail(casting, performance)
@@ -148,7 +148,9 @@ class RigBaker:
         action = old and baked_action(old.armature)
         if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(casting)):
             return False
-        return (earlier := sketch_in(action)) is not None and agree(earlier, sketch, self._take.shot.frame_rate)
+        return (earlier := sketch_in(action)) is not None and signatures_agree(
+            earlier, sketch, self._take.shot.frame_rate
+        )
 
     def _keying(self, casting: AgentCasting) -> str:
         shot, names = self._take.shot, "\n".join(casting.variant.asset.bones.names)
@@ -159,7 +161,9 @@ class RigBaker:
         take, member = self._take, self._take.member(agent)
         name, earlier = member.rig_name, self._made.count
         scale = casting.style.scale / self._unit
-        armature = self._characters.dress(casting.variant, name, self._crowd, partial(variation_of, take, agent), scale)
+        armature = self._characters.add_agent(
+            casting.variant, name, self._crowd, partial(variation_of, take, agent), scale
+        )
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
         armature.scale, armature[SCALE] = (scale,) * 3, scale
         if SKELETON not in armature.data:
@@ -176,7 +180,7 @@ class RigBaker:
         return BakedAgent(armature, parts)
 
     def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:
-        take, mannequins, start = self._take, self._characters.wardrobe, time.perf_counter()
+        take, mannequins, start = self._take, self._characters.mannequins, time.perf_counter()
         speech = SpeechBaker(take, self._crowd, self._unit, self._made)
         faces = FaceBaker(take, mannequins, self._characters.shapes, self._made)
         for agent in agents:

@@ -7,21 +7,21 @@ from dataclasses import replace
 import bpy
 
 from ...base.errors import InputError
-from ...retakes.retaking import Earlier, choose_take
+from ...retakes.retaking import EarlierTakes, choose_take
 from ...shot.model import Shot
 from ..stored.takes import baked_take, scene_take_store
 from .hero_paths import hero_rigs
 
 
-def with_earlier(scene: bpy.types.Scene, shot: Shot) -> tuple[Shot, Earlier]:
+def with_earlier(scene: bpy.types.Scene, shot: Shot) -> tuple[Shot, EarlierTakes]:
     """Return the shot to bake and the takes that it builds on. A lock waits while there is no take, as after Clear."""
-    shot, earlier = choose_take(shot, scene_take_store(scene)) if shot.take else (shot, Earlier())
+    shot, earlier = choose_take(shot, scene_take_store(scene)) if shot.take else (shot, EarlierTakes())
     earlier = earlier._replace(last=baked_take(scene), heroes=hero_rigs(shot))
     return shot if earlier.named or earlier.last else replace(shot, lock=None), earlier
 
 
 @contextmanager
-def old_names_explained(earlier: Earlier) -> Iterator[None]:
+def old_names_explained(earlier: EarlierTakes) -> Iterator[None]:
     """Add a remedy to the mistakes of a take that is baked as it was, as the sidebar does not show its shot."""
     try:
         yield

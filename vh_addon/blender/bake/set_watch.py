@@ -150,4 +150,4 @@ class SetCache:
         self._kept = kept
 
 
-MEMORY = SetCache()
+SET_CACHE = SetCache()

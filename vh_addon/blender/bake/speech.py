@@ -5,13 +5,13 @@ import bpy
 from ...base.progress import Progress, Steps
 from ...base.scratch import scratch_folder
 from ...speech.lines import SpokenLine
-from ...speech.mouthing import Mouthing
+from ...speech.mouthing import Visemes
 from ...speech.sounds import Sound, excerpt, write_sound
 from ...speech.subtitles import Cue, cues_of, from_srt, to_srt
-from ...speech.voices import Delivery, Voices
+from ...speech.voices import VoicedLine, Voices
 from ...take.model import Take
 from ...take.records import Utterance
-from ..stored.ownership import CONTENT, SUBTITLES, Made, all_crowds
+from ..stored.ownership import CONTENT, SUBTITLES, NewBlocks, all_crowds
 from ..utils.temp_scene import temporary
 
 _FIRST_FRAME = "vh_first_frame"  # a custom property of the crowd's collection
@@ -19,14 +19,14 @@ _FULL_VOICE = 3.0  # metres within which a voice does not fade
 _MOUTH = 0.89  # of the height
 
 
-Spoken = list[tuple[Utterance, Mouthing]]
+Spoken = list[tuple[Utterance, Visemes]]
 
 
 class SpeechBaker:
-    def __init__(self, take: Take, crowd: bpy.types.Collection, unit: float, made: Made) -> None:
+    def __init__(self, take: Take, crowd: bpy.types.Collection, unit: float, made: NewBlocks) -> None:
         self._take, self._crowd, self._unit, self._made = take, crowd, unit, made
         self._voices = Voices() if take.utterances else None
-        self._deliveries: dict[tuple[SpokenLine, str], Delivery] = {}
+        self._deliveries: dict[tuple[SpokenLine, str], VoicedLine] = {}
         self._speakers: dict[tuple[SpokenLine, str, float, float], bpy.types.Speaker] = {}
         self._example: bpy.types.Object | None = None
         self._cues: list[Cue] = []
@@ -93,7 +93,7 @@ class SpeechBaker:
         return obj
 
 
-def _new_speaker_object(made: Made) -> bpy.types.Object:
+def _new_speaker_object(made: NewBlocks) -> bpy.types.Object:
     """Add a speaker in a scene of its own, by the only operator that can make the NLA strip that times it."""
     with temporary(bpy.data.scenes.new("Speaker workshop")) as scene:
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], collection=scene.collection):

@@ -16,9 +16,9 @@ from ...world.geometry.door_geometry import KNOB_RADIUS, DoorLeaf, leaf_of
 from ...world.geometry.scenery import ObjectTrack
 from ..props.box_objects import plain_solid
 from ..scene.place_objects import is_place
-from ..stored.actions import Channels, key_channels, key_visibility
+from ..stored.actions import ChannelValues, key_channels, key_visibility
 from ..stored.lookup import Lookup
-from ..stored.ownership import Made, baked_crowds
+from ..stored.ownership import NewBlocks, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
 from ..utils.hierarchy import Hierarchy
@@ -31,7 +31,7 @@ _BRASS = (0.6, 0.42, 0.12)
 
 class ThingBaker:
     def __init__(
-        self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: Made, carried: Sequence[Carry]
+        self, scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, made: NewBlocks, carried: Sequence[Carry]
     ) -> None:
         self._carried = carried
         self._scene, self._take, self._crowd, self._made = scene, take, crowd, made
@@ -109,7 +109,7 @@ class ThingBaker:
         self._crowd.objects.link(obj)
         return obj
 
-    def _in_hand(self, channels: Channels, carried: list[Carry]) -> Channels:
+    def _in_hand(self, channels: ChannelValues, carried: list[Carry]) -> ChannelValues:
         locations = np.column_stack([channels["location", axis] for axis in range(3)])
         rotations = from_axis_angle(Z, channels["rotation_euler", 2])
         for carry in carried:

@@ -12,7 +12,7 @@ from ...animation.cast.recasting import loops_of
 from ...base.hashing import content_hash
 from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import Character
-from ..stored.appearance import Appearance, look_of
+from ..stored.appearance import Appearance, appearance_of
 from ..stored.ownership import is_baked
 from ..utils.mesh_arrays import column, painted_values, points_of, triangles_of
 from ..utils.references import blocks_of, custom_inputs, drivers_of, settings_within
@@ -83,7 +83,7 @@ def _template_parts(obj: bpy.types.Object, blocks: list[bpy.types.ID]) -> list[o
     parts += [plain(value) for each in obj.modifiers for value in custom_inputs(each).values()]
     parts += [value for value in obj.values() if isinstance(value, float)]
     parts += [plain(slot.material) for slot in obj.material_slots]
-    parts += [repr(appearance)] if obj.type != "ARMATURE" and (appearance := look_of(obj)).settings else []
+    parts += [repr(appearance)] if obj.type != "ARMATURE" and (appearance := appearance_of(obj)).settings else []
     for bone in obj.pose.bones if obj.pose else ():
         parts += [plain(bone.matrix_basis), [value for value in bone.values() if isinstance(value, float)]]
         structs += bone.constraints

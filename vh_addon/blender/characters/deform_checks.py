@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Matrix
 
 from ...base.arrays import Floats
-from ..utils.attachments import active_constraints, ancestry, hair_systems, holding_bone, skinning
+from ..utils.attachments import active_constraints, ancestry, armature_modifiers, hair_systems, holding_bone
 from ..utils.evaluation import matrix_of, transform
 from ..utils.mesh_arrays import points_of
-from ..utils.references import blocks_of, drivers_of, links_in, needs_of
+from ..utils.references import blocks_of, dependencies_of, drivers_of, references_in
 from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
 from .rig_reader import SourceMesh, SourceRig
 from .rig_relations import RigRelations, all_drivers
@@ -62,7 +62,7 @@ def _driven(source_rig: SourceRig) -> set[bpy.types.Object]:
         return set()
     relations = RigRelations(source_rig.rig, source_rig.bones.names)
     found = {obj for obj in others if any(relations.driver_varies(curve, faces=False) for curve in all_drivers(obj))}
-    needs = {obj: set(needs_of(obj, others)) - {obj.parent} for obj in others}
+    needs = {obj: set(dependencies_of(obj, others)) - {obj.parent} for obj in others}
     while more := {obj for obj in others if obj not in found and needs[obj] & found}:
         found |= more
     return found
@@ -73,13 +73,13 @@ def _may_differ(obj: bpy.types.Object, rig: bpy.types.Object) -> bool:
         if active_constraints(link) or link.parent_type not in ("OBJECT", "BONE") or (link != obj and link.pose):
             return True
     stack = [each for each in obj.modifiers if each.show_render and each.type not in SIMULATIONS]
-    skins = [each for each in skinning(obj, rig) if each.show_render]
+    skins = [each for each in armature_modifiers(obj, rig) if each.show_render]
     after = stack[stack.index(skins[0]) + 1 :] if skins else []
     if any(each.type == "MIRROR" for each in after):  # posed, one side would ape the other, which nobody means
         return False
     if after or (skins and skins[0].vertex_group):
         return True
-    return any(each.type in ("NODES", "WAVE") or links_in(each) for each in stack if each not in skins)
+    return any(each.type in ("NODES", "WAVE") or references_in(each) for each in stack if each not in skins)
 
 
 def _differing(
@@ -94,7 +94,7 @@ def _differing(
         rests[obj] = transform(matrix, points_of(mesh))
         if part.bone is None and not part.is_bound:
             skin = skins[obj] = bpy.data.objects.new("Skin", mesh)
-            temp.scrap.append(skin)
+            temp.to_remove.append(skin)
             temp.scene.collection.objects.link(skin)
             skin.matrix_world = Matrix(matrix.tolist())
             modifier = skin.modifiers.new("Armature", "ARMATURE")

@@ -13,20 +13,20 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys
-from ..stored.ownership import LIBRARY, Made
-from ..utils.attachments import active_constraints, ancestry, holding_bone, skinning
+from ..stored.ownership import LIBRARY, NewBlocks
+from ..utils.attachments import active_constraints, ancestry, armature_modifiers, holding_bone
 from ..utils.evaluation import matrix_of, switched, transform
 from ..utils.mesh_arrays import column
 from ..utils.references import (
     Twins,
     blocks_of,
     copy_object,
-    driver_links,
+    dependencies_of,
+    driver_references,
     drivers_of,
-    links_in,
-    links_of,
-    needs_of,
     redirect,
+    references_in,
+    references_of,
     tied_blocks,
 )
 from ..utils.temp_scene import SIMULATIONS, TempScene, open_temp_scene
@@ -43,7 +43,7 @@ _HAIR_LENGTHS = ("normal_factor", "tangent_factor", "factor_random", "child_radi
 class LiveParts:
     def __init__(
         self, source_rig: SourceRig, live: Sequence[bpy.types.Object], armature: bpy.types.Armature, placing: Floats,
-        owner: str, made: Made,
+        owner: str, made: NewBlocks,
     ) -> None:  # fmt: skip
         """`placing` leads from the source's world, in metres, to the space of the light `armature`."""
         placing = placing @ source_rig.temp.to_metres
@@ -56,17 +56,17 @@ class LiveParts:
         self._agent, self._names = builder.agent, builder.names
         self.parts = {name: templates[obj] for obj, name in source_rig.part_names.items() if obj in templates}
         every = [block for block in self._names if isinstance(block, bpy.types.Object) and block != self._agent]
-        self._needs = {obj: [each for each in needs_of(obj, every) if each != self._agent] for obj in every}
-        read = {link.target for obj in every for link in links_of(obj) if link.target not in blocks_of(obj)}
+        self._needs = {obj: [each for each in dependencies_of(obj, every) if each != self._agent] for obj in every}
+        read = {link.target for obj in every for link in references_of(obj) if link.target not in blocks_of(obj)}
         self._apart = {obj: tied_blocks(obj) for obj in every}
         for obj in every:
             if not read.isdisjoint(blocks_of(obj.data) if obj.data else ()) and obj.data not in self._apart[obj]:
                 self._apart[obj].append(obj.data)
         source_rig.source.keep(self._names, made)
 
-    def wear(
+    def copy_onto(
         self, names: Collection[str], armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, scale: float,
-        made: Made,
+        made: NewBlocks,
     ) -> dict[str, bpy.types.Object]:  # fmt: skip
         """Copy these parts onto an armature that will have this `scale`, with hidden copies of all that they need."""
         templates = [self.parts[name] for name in names]
@@ -102,7 +102,7 @@ class _TemplateBuilder:
 
     def __init__(
         self, source_rig: SourceRig, temp: TempScene, armature: bpy.types.Armature, placing: Floats, is_sized: bool,
-        owner: str, made: Made,
+        owner: str, made: NewBlocks,
     ) -> None:  # fmt: skip
         self._source_rig, self._temp, self._owner, self._made = source_rig, temp, owner, made
         self._rig = temp.doubles[source_rig.rig]
@@ -121,8 +121,8 @@ class _TemplateBuilder:
         self._add_templates([doubles[obj] for obj in live])
         if gauge := self._proxies.complete_gauge():
             redirect(gauge, {self._rig: gauge, self._rig.data: gauge.data})
-            self._add_templates(needs_of(gauge, self._originals))
-            for link in links_of(gauge):  # such as an empty that a bone tracks
+            self._add_templates(dependencies_of(gauge, self._originals))
+            for link in references_of(gauge):  # such as an empty that a bone tracks
                 if link.target in self._originals and link.target in self._twins:
                     link.point_at(self._proxies.at_home(self._twins[link.target]))
         for block in list(self.names):
@@ -142,7 +142,7 @@ class _TemplateBuilder:
         for double in waiting:
             if double in self._originals and double != self._rig and double not in self._twins:
                 template = self._template(double)
-                waiting += needs_of(template, self._originals)
+                waiting += dependencies_of(template, self._originals)
                 self._rewiring.rewire(template)
 
     def _template(self, double: bpy.types.Object) -> bpy.types.Object:
@@ -202,7 +202,7 @@ class _TemplateBuilder:
         bones = self._source_rig.bones
         trees = [block for block in blocks_of(template) if isinstance(block, bpy.types.NodeTree)]
         is_rooted = any(node.type == "DEFORM_CURVES_ON_SURFACE" for tree in trees for node in tree.nodes)
-        links = [link for each in template.modifiers for link in links_in(each)]
+        links = [link for each in template.modifiers for link in references_in(each)]
         is_bent = is_rooted or any(isinstance(link.target, bpy.types.Object) for link in links)
         if is_bent or template.constraints or self._originals[double] not in self._source_rig.part_names:
             return None
@@ -234,7 +234,7 @@ def _settle_modifiers(template: bpy.types.Object, original: bpy.types.Object, ri
         modifier.show_viewport = original.modifiers[modifier.name].show_viewport
         if system and system.use_hair_dynamics:
             system.use_hair_dynamics = False
-    for skin in skinning(template, rig)[:1]:
+    for skin in armature_modifiers(template, rig)[:1]:
         skin.show_viewport = skin.show_render
         for mirror in [each for each in template.modifiers if each.type == "MIRROR"]:  # or one side would ape the other
             if (place := template.modifiers.find(mirror.name)) > (first := template.modifiers.find(skin.name)):
@@ -248,7 +248,7 @@ def _settle_modifiers(template: bpy.types.Object, original: bpy.types.Object, ri
 def _drop_idle_keys(template: bpy.types.Object, keys: bpy.types.Key, others: Iterable[bpy.types.Object]) -> None:
     """Each agent may get a copy of the mesh, and a character can have hundreds that it never shows."""
     curves = [curve for obj in (template, *others) for curve in all_drivers(obj)]
-    paths = {link.owner.data_path for curve in curves for link in driver_links(curve)}
+    paths = {link.owner.data_path for curve in curves for link in driver_references(curve)}
     paths |= {curve.data_path for curve in drivers_of(keys)}
     faces, blocks = facial_keys(keys.key_blocks.keys()[1:]), keys.key_blocks[1:]
     used = [each for each in blocks if each.value or each.name in faces or each.path_from_id("value") in paths]

@@ -17,7 +17,7 @@ from ...animation.cast.assets import (
     mannequin,
     with_jointed_hands,
 )
-from ...animation.cast.body_radius import oversized
+from ...animation.cast.body_radius import radius_warnings
 from ...animation.cast.casting import CharacterVariant
 from ...animation.cast.recasting import cast_take
 from ...animation.clips.blend_space import MOVING_ROLES
@@ -39,8 +39,8 @@ from ...maths.rotations import compose, inverse, to_matrices
 from ...shot.model import LIMITS, Character, Clip, Shot
 from ...shot.needs import played_roles
 from ...take.model import Take
-from ..stored.appearance import Appearance, with_look
-from ..stored.ownership import Made, baked_crowds
+from ..stored.appearance import Appearance, with_appearance
+from ..stored.ownership import NewBlocks, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.shape_keys import Shapes
 from .character_hash import character_hash
@@ -56,12 +56,12 @@ _MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the
 class LoadedCharacters:
     """The shot's characters, with the Blender data that their agents share, all of which is added to `made`."""
 
-    def __init__(self, shot: Shot, made: Made) -> None:
+    def __init__(self, shot: Shot, made: NewBlocks) -> None:
         """Raises one error for all characters that cannot be used."""
         self.variants: dict[Character, list[CharacterVariant]] = {}
         self.hashes: dict[Character, str] = {}  # each changes with the character's model, clips and props
         self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
-        self._made, self.wardrobe = made, MannequinMeshes(made)
+        self._made, self.mannequins = made, MannequinMeshes(made)
         self._props: dict[CharacterVariant, Props] = {}
         self._bodies: dict[CharacterVariant, SharedBody] = {}  # of all but the mannequins
         self._fingered: dict[CharacterVariant, CharacterVariant] = {}
@@ -80,7 +80,7 @@ class LoadedCharacters:
                     mistakes += error.mistakes
         if mistakes:
             raise InputError(*dict.fromkeys(mistakes))
-        self.notices += oversized(shot, self.variants)
+        self.notices += radius_warnings(shot, self.variants)
 
     def _add(self, character: Character, shot: Shot) -> None:
         roles = played_roles(shot).get(character, set())
@@ -109,14 +109,16 @@ class LoadedCharacters:
             self._props[self._fingered[variant]] = self._props[variant]
         return self._fingered.get(variant, variant)
 
-    def dress(
+    def add_agent(
         self, variant: CharacterVariant, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1
     ) -> bpy.types.Object:
         """Make one agent's objects, and return its armature, which is then to be given this scale."""
         if variant.build:
-            armature = self.wardrobe.dress(variant.build, name, crowd, variation, variant in self._fingered.values())
+            armature = self.mannequins.add_agent(
+                variant.build, name, crowd, variation, variant in self._fingered.values()
+            )
         else:
-            armature = self._bodies[variant].dress(name, crowd, variation, scale)
+            armature = self._bodies[variant].add_agent(name, crowd, variation, scale)
         self._props[variant].add(armature, name, crowd, variation)
         return armature
 
@@ -124,21 +126,21 @@ class LoadedCharacters:
         """Add the notices of what this variant loses on instances."""
         self.notices += [each for each in self._lost_on_instances.pop(variant, ()) if each not in self.notices]
 
-    def armature(self, variant: CharacterVariant) -> bpy.types.Armature:
+    def instance_armature(self, variant: CharacterVariant) -> bpy.types.Armature:
         """Return the armature that the variant's instances are posed on, and note what those lose."""
         self.note_instances(variant)
-        return self.wardrobe.for_instances(variant.build)[0] if variant.build else self._bodies[variant].armature
+        return self.mannequins.for_instances(variant.build)[0] if variant.build else self._bodies[variant].armature
 
-    def garments(self, variant: CharacterVariant, variation: Variation) -> list[SharedMesh]:
+    def instance_meshes(self, variant: CharacterVariant, variation: Variation) -> list[SharedMesh]:
         """Return the meshes that one agent wears and carries as an instance."""
         build = variant.build
-        worn = [self.wardrobe.for_instances(build)[1]] if build else self._bodies[variant].meshes(variation)
+        worn = [self.mannequins.for_instances(build)[1]] if build else self._bodies[variant].meshes(variation)
         worn += self._props[variant].meshes(variation)
         return [self._as_instance(shared) for shared in worn if shared.appearance.is_seen]
 
     def _as_instance(self, shared: SharedMesh) -> SharedMesh:
         if shared not in self._instanced:
-            materials = tuple(with_look(material, shared.appearance, self._made) for material in shared.materials)
+            materials = tuple(with_appearance(material, shared.appearance, self._made) for material in shared.materials)
             self._instanced[shared] = shared._replace(materials=materials)
         return self._instanced[shared]
 
@@ -259,7 +261,7 @@ def _seat(character: Character, bones: Bones, mapped: Ints, upright: Floats, nam
 
 def load_and_discard(shot: Shot) -> LoadedCharacters:
     """Load the characters as a bake would, but keep no Blender data: only the variants and notices can be used."""
-    made = Made()
+    made = NewBlocks()
     try:
         return LoadedCharacters(shot, made)
     finally:

@@ -10,8 +10,15 @@ from ...character.mapping import NotHumanoid, fit_character
 from ..files.foreign_scripts import is_arithmetic
 from ..stored.appearance import Appearance
 from ..utils.animated import all_curves
-from ..utils.attachments import active_constraints, bone_leaders, followers, geometry_reads, hair_systems, skinning
-from ..utils.references import driver_links, drivers_of
+from ..utils.attachments import (
+    active_constraints,
+    armature_modifiers,
+    bone_leaders,
+    followers,
+    geometry_reads,
+    hair_systems,
+)
+from ..utils.references import driver_references, drivers_of
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
 from .models import Model
@@ -126,20 +133,20 @@ def _workings(obj: bpy.types.Object, rig: bpy.types.Object, source: Source) -> I
         )
     for material in dict.fromkeys(slot.material for slot in obj.material_slots if slot.material):
         curves = [curve for block in (material, material.node_tree) for curve in drivers_of(block)]
-        if any(link.target == rig and link.owner.bone_target for curve in curves for link in driver_links(curve)):
+        if any(link.target == rig and link.owner.bone_target for curve in curves for link in driver_references(curve)):
             yield (
                 f"wears '{source.name(material)}', whose drivers cannot follow each agent's bones, as all share it. "
                 "Drive a custom property of the object, and read that with an Attribute node."
             )
     for held in {read.source for read in geometry_reads(obj) if isinstance(read.source, bpy.types.Collection)}:
-        if any(skinning(each, rig) for each in held.all_objects):
+        if any(armature_modifiers(each, rig) for each in held.all_objects):
             yield "reads the body through a collection, which cannot follow each agent. Use an Object Info node."
     paths = {curve.data_path for curve in all_curves(obj) if not curve.driver and len(curve.keyframe_points) > 1}
     if keyed := sorted(path for path in paths if path.startswith(("color", "visible_", '["'))):
         yield f"has keys on {first_few(keyed)}, which keeps its present value. Key it again on the baked agents."
     if any(node.type == "TEX_COORD" and node.object for node in shader_nodes(obj)):
         yield "has a texture that is placed by another object, which cannot follow each agent. Bake it to a UV map."
-    if any(each.use_bone_envelopes and not each.use_vertex_groups for each in skinning(obj, rig)):
+    if any(each.use_bone_envelopes and not each.use_vertex_groups for each in armature_modifiers(obj, rig)):
         yield "is bent by bone envelopes, which are left out. Parent it again, With Envelope Weights."
     for each in active_constraints(obj):
         if each.type == "CHILD_OF" and (each.influence < 1 or not all(getattr(each, axis) for axis in _CHILD_OF_AXES)):

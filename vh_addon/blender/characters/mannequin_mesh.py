@@ -12,7 +12,7 @@ from ...base.arrays import Floats
 from ...character.face.muscles import warp_of
 from ...character.face.tissue import STILL
 from ...character.mannequin import BUILDS, PALETTES, PARTS, Mannequin, make_mannequin
-from ..stored.ownership import Made
+from ..stored.ownership import NewBlocks
 from ..utils.armatures import fill_armature
 from ..utils.materials import paint
 from .shared_meshes import SharedMesh, Variation
@@ -23,14 +23,14 @@ TINT = "vh_colour_"  # and then a part of the mannequin
 class MannequinMeshes:
     """Makes each mannequin's objects. Armatures, meshes and materials are shared."""
 
-    def __init__(self, made: Made) -> None:
+    def __init__(self, made: NewBlocks) -> None:
         self._made = made
         self._body, self._material = cache(self._make_body), cache(self._make_material)
         self._figures: dict[bpy.types.Armature, tuple[str, Mannequin]] = {}
         self._faces: dict[bpy.types.Armature, tuple[bpy.types.Mesh, Floats, dict[str, Floats]]] = {}
         self._tinted: dict[str, tuple[bpy.types.Armature, SharedMesh]] = {}
 
-    def dress(
+    def add_agent(
         self, build: str, name: str, crowd: bpy.types.Collection, variation: Variation, fingers: bool
     ) -> bpy.types.Object:
         bones, mesh = self._body(build, fingers)

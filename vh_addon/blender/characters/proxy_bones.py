@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...base.arrays import Floats
 from ..utils.armatures import editing
 from ..utils.evaluation import matrix_of
-from ..utils.references import driver_links, drivers_of
+from ..utils.references import driver_references, drivers_of
 from .rig_relations import CHANNELS, RigRelations, bone_channel
 
 Namer = Callable[[Any, str], Any]  # hands a new block to the bake under a name, and returns it
@@ -120,7 +120,7 @@ class ProxyBones:
             needed.add(name)
             for curve in drivers_of(gauge):
                 if bone_channel(curve.data_path)[0] == name:
-                    targets = [link.owner for link in driver_links(curve)]
+                    targets = [link.owner for link in driver_references(curve)]
                     waiting += [each for one in targets for each in (one.bone_target, bone_channel(one.data_path)[0])]
             if name in bones:
                 waiting += [each.name for each in bones[name].parent_recursive]

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..utils.references import Reference, links_of
+from ..utils.references import Reference, references_of
 from .proxy_bones import ProxyBones
 from .rig_relations import all_drivers, bone_channel
 
@@ -35,7 +35,7 @@ class Rewiring:
             is_whole = each.type in ("CHILD_OF", "COPY_TRANSFORMS") and each.target and each.subtarget
             if is_whole and each.target.type in ("MESH", "LATTICE"):
                 each.target, each.subtarget = self._proxies.on_vertices(each.target, each.subtarget), ""
-        for link in links_of(part):
+        for link in references_of(part):
             if link.target == self._rig:
                 self._aim(link)
 

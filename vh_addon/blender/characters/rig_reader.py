@@ -10,16 +10,16 @@ from ...base.arrays import Floats, Ints
 from ...base.errors import InputError, suggest
 from ...character.rig import Bones, Skin
 from ...maths.rotations import from_matrices, normalise, rotate
-from ..stored.appearance import Appearance, look_of
+from ..stored.appearance import Appearance, appearance_of
 from ..utils.attachments import (
     ancestry,
+    armature_modifiers,
     bone_leaders,
     deformers_of,
     followers,
     holding_bone,
     models_of,
     rendered_objects,
-    skinning,
 )
 from ..utils.evaluation import transform
 from ..utils.mesh_arrays import points_of
@@ -56,7 +56,7 @@ def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.
     if name is None:
         # One that only poses another, as controls or a capture do, is not the character's own.
         posers = {leader for rig in rigs for leader, _ in bone_leaders(rig)}
-        posers -= {rig for rig in posers if any(skinning(obj, rig) for obj in shapes(source))}
+        posers -= {rig for rig in posers if any(armature_modifiers(obj, rig) for obj in shapes(source))}
         return max(rigs, key=lambda rig: (0 if rig in posers else _vertex_count(source, rig), len(rig.data.bones)))
     names = [source.name(rig) for rig in rigs]
     if found := find_name(name, names):
@@ -128,10 +128,10 @@ class SourceRig:
 
     def _part(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> SourceMesh:
         mesh, matrix = self.temp.freeze(obj, graph)
-        modifiers = skinning(obj, self.rig)
+        modifiers = armature_modifiers(obj, self.rig)
         held = holding_bone(obj, self.rig)
         bone = self._deformers.carrier(held) if held and not (modifiers and obj.vertex_groups) else None
-        appearance = look_of(self.temp.doubles[obj].evaluated_get(graph))
+        appearance = appearance_of(self.temp.doubles[obj].evaluated_get(graph))
         keeps_volume = any(each.use_deform_preserve_volume for each in modifiers)
         return SourceMesh(self.source.name(obj), mesh, matrix, bone, appearance, keeps_volume)
 
@@ -144,7 +144,7 @@ class SourceRig:
             elif holder not in seen:
                 seen.add(holder)
                 found |= self._bending_bones(holder, seen)
-                if skinning(holder, rig):
+                if armature_modifiers(holder, rig):
                     groups = holder.vertex_groups.keys()
                     frozen = self.parts[self.worn.index(holder)].mesh if holder in self.worn else None
                     names = self._read_weights(frozen)[0] if frozen else groups

@@ -7,7 +7,7 @@ import bpy
 
 from ...character.face.key_names import facial_keys
 from ..files.foreign_scripts import is_arithmetic
-from ..utils.attachments import active_constraints, aims_of
+from ..utils.attachments import active_constraints, targets_of
 from ..utils.references import blocks_of, drivers_of
 
 _Asked = Collection[bpy.types.FCurve]  # the drivers that led here, as they may read each other in a circle
@@ -77,7 +77,7 @@ class RigRelations:
     def aims(self, name: str) -> list[str]:
         """Return the bones that its constraints read."""
         constraints = self._rig.pose.bones[name].constraints
-        aims = [bone for each in constraints for target, bone in aims_of(each) if target == self._rig]
+        aims = [bone for each in constraints for target, bone in targets_of(each) if target == self._rig]
         aims += [getattr(each, f"{use}_subtarget", "") for each in constraints for use in ("pole", "space")]
         return [bone for bone in aims if bone in self._rig.pose.bones]
 
@@ -85,7 +85,7 @@ class RigRelations:
         """Whether constraints or drivers move it."""
         bone = self._rig.pose.bones[name]
         is_driven = any(bone.path_from_id(channel) in self._driven for channel in CHANNELS)
-        return is_driven or any(map(aims_of, active_constraints(bone)))
+        return is_driven or any(map(targets_of, active_constraints(bone)))
 
     def carrier(self, name: str) -> str | None:
         """Return the bone of the copy that it moves with."""

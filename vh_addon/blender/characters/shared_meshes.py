@@ -12,8 +12,8 @@ from ...base.errors import InputError, suggest
 from ...character.rig import Bones, Placement
 from ...maths.rotations import to_matrices
 from ...shot.model import Character, Prop
-from ..stored.appearance import Appearance, give_look, look_of
-from ..stored.ownership import Made
+from ..stored.appearance import Appearance, appearance_of, give_appearance
+from ..stored.ownership import NewBlocks
 from ..utils.armatures import copy_bending, fill_armature
 from ..utils.attachments import ancestry, deformers_of
 from ..utils.mesh_arrays import column
@@ -44,7 +44,7 @@ class SharedMesh(NamedTuple):
 class SharedBody:
     """A character's light armature and meshes. Make it while the model is open; it can dress agents afterwards."""
 
-    def __init__(self, model: Model, placement: Placement, made: Made) -> None:
+    def __init__(self, model: Model, placement: Placement, made: NewBlocks) -> None:
         character, source_rig = model.character, model.source_rig
         self._made = made
         source, origin = source_rig.source, source_rig.origin
@@ -77,7 +77,9 @@ class SharedBody:
         """By part, of those that have one."""
         return {piece.name: piece.appearance for piece in self._pieces if any(piece.appearance)}
 
-    def dress(self, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1) -> bpy.types.Object:
+    def add_agent(
+        self, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1
+    ) -> bpy.types.Object:
         """Make one agent's objects, and return its armature, which is then to be given this scale."""
         armature = self._made.add(bpy.data.objects.new(name, self.armature), name)
         crowd.objects.link(armature)
@@ -87,7 +89,7 @@ class SharedBody:
         if self._live:
             dropped, swaps = self._choices(variation)
             worn = [part for part in self._live.parts if dropped.isdisjoint({part, *self._scalps.get(part, ())})]
-            for obj in self._live.wear(worn, armature, name, crowd, scale, self._made).values():
+            for obj in self._live.copy_onto(worn, armature, name, crowd, scale, self._made).values():
                 _give_materials(obj, [swaps.get(slot.material, slot.material) for slot in obj.material_slots])
         return armature
 
@@ -109,7 +111,7 @@ class SharedBody:
 class Props:
     """What a character's copies may carry, on any rig."""
 
-    def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: Made) -> None:
+    def __init__(self, character: Character, rig_bones: Bones, seat: Seat, made: NewBlocks) -> None:
         self._made = made
         self._props: list[tuple[float, list[SharedMesh]]] = []
         self.notices: list[str] = []
@@ -156,7 +158,7 @@ def _material_swaps(model: Model) -> list[list[bpy.types.Material]]:
 
 
 def _read_prop(
-    prop: Prop, character: Character, bone: str, matrix: Floats, made: Made, notices: list[str]
+    prop: Prop, character: Character, bone: str, matrix: Floats, made: NewBlocks, notices: list[str]
 ) -> list[SharedMesh]:
     origin = prop.origin or character.origin
     if prop.file is None and prop.object is None:
@@ -177,7 +179,7 @@ def _read_prop(
 
 
 def _prop_pieces(
-    source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: Made
+    source: Source, top: bpy.types.Object | None, bone: str, matrix: Floats, origin: str, made: NewBlocks
 ) -> list[SharedMesh]:
     """Read the object and all that hangs from it or, with no object, all that the source holds."""
     objects = [obj for obj in shapes(source) if top is None or top in ancestry(obj)]
@@ -191,12 +193,12 @@ def _prop_pieces(
         centring = np.eye(4)
         if top:
             centring[:3, 3] = -temp.matrix(temp.doubles[top].evaluated_get(graph))[:3, 3]
-        appearances = {obj: look_of(temp.doubles[obj].evaluated_get(graph)) for obj in objects}
+        appearances = {obj: appearance_of(temp.doubles[obj].evaluated_get(graph)) for obj in objects}
         parts = [SourceMesh(source.name(obj), *temp.freeze(obj, graph), bone, appearances[obj]) for obj in objects]
         return [_piece(part, "Prop", matrix @ centring, set(), source, made) for part in parts]
 
 
-def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source: Source, made: Made) -> SharedMesh:
+def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source: Source, made: NewBlocks) -> SharedMesh:
     """Copy a part for the bake. `idle` names bones that do not deform in the source, though they have groups."""
     mesh = made.add(part.mesh.copy(), f"{owner} {part.name}")
     _transform(mesh, matrix @ part.matrix)
@@ -233,14 +235,16 @@ def _transform(mesh: bpy.types.Mesh, matrix: Floats) -> None:
     mesh.update()
 
 
-def _wear(piece: SharedMesh, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: Made) -> None:
+def _wear(
+    piece: SharedMesh, armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, made: NewBlocks
+) -> None:
     name = f"{agent} {piece.name}"
     obj = made.add(bpy.data.objects.new(name, piece.mesh), name)
     modifier = obj.modifiers.new("Armature", "ARMATURE")
     obj.parent = modifier.object = armature
     modifier.use_deform_preserve_volume = piece.keeps_volume
     _give_materials(obj, piece.materials)
-    give_look(obj, piece.appearance)
+    give_appearance(obj, piece.appearance)
     crowd.objects.link(obj)
 
 

@@ -12,8 +12,8 @@ from ...base.names import without_number
 from ...shot.model import HANIM_SUFFIXES
 from ..files.importing import all_blocks, append_blend, blocks_besides, import_file
 from ..files.missing_files import missing_libraries
-from ..stored.ownership import LIBRARY, Made, is_baked
-from ..utils.evaluation import switched
+from ..stored.ownership import LIBRARY, NewBlocks, is_baked
+from ..utils.evaluation import switched, working_in
 from ..utils.units import frame_rate, metres_per_unit
 from .vrm_faces import name_expressions
 
@@ -48,7 +48,7 @@ class Source:
         scene = self.scene_of(obj)
         return metres_per_unit(scene), frame_rate(scene)
 
-    def keep(self, blocks: Iterable[bpy.types.ID], made: Made) -> None:
+    def keep(self, blocks: Iterable[bpy.types.ID], made: NewBlocks) -> None:
         """Hand these and all that they use to the bake, if they came from the file."""
         users = bpy.data.user_map(subset=list(self.loaded)) if self.loaded else {}
         found = set(blocks)
@@ -173,20 +173,3 @@ def _unplayed(scene: bpy.types.Scene) -> Iterator[None]:
         yield
     finally:
         bpy.app.handlers.depsgraph_update_pre.remove(stop)
-
-
-@contextmanager
-def working_in(scene: bpy.types.Scene) -> Iterator[None]:
-    """Make the scene current for a while, in the window too: importers take the active object from there."""
-    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
-    if window is None:
-        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
-            yield
-        return
-    before = window.scene, window.view_layer
-    with bpy.context.temp_override(window=window):
-        window.scene = scene
-        try:
-            yield
-        finally:
-            window.scene, window.view_layer = before

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...formats.scene_data import Copies, Instancer, SkinPart
+from ...formats.scene_data import InstanceFrame, Instancer, SkinPart
 from ..bake.instance_nodes import AGENT, PIECE, POSE
 from ..characters.mannequin_mesh import TINT
 from ..utils.evaluation import matrix_of
@@ -27,12 +27,12 @@ class InstancerSampler:
         evaluated = self._obj.evaluated_get(graph)
         matrix, geometry = matrix_of(evaluated, self._unit), evaluated.evaluated_geometry()
         if not self.instancer.frames:
-            self.instancer.place[:3, 3] = matrix[:3, 3]
+            self.instancer.transform[:3, 3] = matrix[:3, 3]
         cloud = geometry.instances_pointcloud()
         if evaluated.hide_render or not cloud or not len(cloud.points):
             nobody = np.empty(0, int)
             tints = dict.fromkeys(self._tints, np.empty((0, 3)))
-            self.instancer.frames.append(Copies(nobody, nobody, nobody, np.empty((0, 4, 4)), tints))
+            self.instancer.frames.append(InstanceFrame(nobody, nobody, nobody, np.empty((0, 4, 4)), tints))
             return
         agents = column(cloud.attributes[AGENT].data, "value")
         chosen = np.isin(agents, self._agents) if self._agents else slice(None)
@@ -48,9 +48,9 @@ class InstancerSampler:
                 self._add_model(look, references[indices[first]].mesh)
         models = np.array([self._models[look] for look in kinds.tolist()], np.int32)[which]
         places = read("instance_transform", "value", np.float32, 16).reshape(-1, 4, 4).swapaxes(1, 2)
-        places = (np.linalg.inv(self.instancer.place) @ matrix @ places).astype(np.float32)
+        places = (np.linalg.inv(self.instancer.transform) @ matrix @ places).astype(np.float32)
         tints = {name: read(name, "color", np.float32, 4)[:, :3] for name in self._tints}
-        copies = Copies(read("id"), agents[chosen], models, places, tints)
+        copies = InstanceFrame(read("id"), agents[chosen], models, places, tints)
         self.instancer.frames.append(_sharing(copies, self.instancer.frames[-1]) if self.instancer.frames else copies)
 
     def _add_model(self, look: int, mesh: bpy.types.Mesh) -> None:
@@ -59,9 +59,9 @@ class InstancerSampler:
         self.instancer.models.append(SkinPart(name, read_surface(mesh, len(materials)), materials))
 
 
-def _sharing(now: Copies, before: Copies) -> Copies:
+def _sharing(now: InstanceFrame, before: InstanceFrame) -> InstanceFrame:
     """What has not changed since the last frame takes no more memory."""
     if not np.array_equal(now.ids, before.ids):
         return now
-    places = before.places if np.array_equal(now.places, before.places) else now.places
-    return before._replace(models=now.models, places=places)
+    places = before.transforms if np.array_equal(now.transforms, before.transforms) else now.transforms
+    return before._replace(models=now.models, transforms=places)

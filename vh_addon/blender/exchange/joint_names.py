@@ -26,7 +26,7 @@ def joint_names(figures: Iterable[SkinnedFigure]) -> dict[Skeleton, dict[str, st
 
 
 def _mapped(figure: SkinnedFigure) -> dict[str, str]:
-    names, surfaces = figure.skeleton.names, [part.surface for part in figure.parts]
+    names, surfaces = figure.skeleton.names, [part.geometry for part in figure.parts]
     if set(JOINTS) <= set(names):
         return dict(zip(JOINTS, JOINTS))
     strongest = np.concatenate([surface.weights.bones[:, 0] for surface in surfaces if surface.weights])

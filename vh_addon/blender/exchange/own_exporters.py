@@ -15,12 +15,11 @@ from ...base.arrays import Flags, Floats
 from ...base.progress import Progress, Steps
 from ...formats.scene_data import Material, SampledScene
 from ...maths.matrices import split
-from ..characters.sources import working_in
 from ..files.hanim_objects import ObjectBuilder, pose_channels, transform_channels
 from ..files.importing import block_ids, blocks_besides, reason_of
-from ..stored.actions import Channels, key_paths
+from ..stored.actions import ChannelValues, key_paths
 from ..utils.animated import curves_of
-from ..utils.evaluation import blinks, frame_kept, go_to, shown, switched
+from ..utils.evaluation import frame_kept, go_to, has_keyed_visibility, shown, switched, working_in
 from ..utils.units import metres_per_unit, set_timing
 from .choosing import Choice, last_skinning
 from .path_scrubbing import blank_source, fbx_without_folders
@@ -34,7 +33,10 @@ def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bp
     """Write plain copies from a scene of their own, so the file has one take, is in metres, and hides the absent."""
     # Skins are bound on the frame before the first, where everything has its size.
     frames = range(sampled.frames[0] - 1, sampled.frames[-1] + 1)
-    parts = [*(part for figure in sampled.figures for part in figure.parts), *(piece.part for piece in sampled.pieces)]
+    parts = [
+        *(part for figure in sampled.figures for part in figure.parts),
+        *(piece.part for piece in sampled.rigid_meshes),
+    ]
     names = [figure.name for figure in sampled.figures] + [part.name for part in parts]
     with _names_lent(names), _new_data_removed():
         scene = bpy.data.scenes.new("Export workshop")
@@ -43,13 +45,13 @@ def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bp
         for done, figure in enumerate(sampled.figures, 1):
             rig, worn = builder.add_figure(figure)
             posing = _led_in(pose_channels(figure.skeleton, figure.poses))
-            key_paths(rig, _travel(figure.places, figure.shown) | posing, frames)
+            key_paths(rig, _travel(figure.transforms, figure.shown) | posing, frames)
             for obj, part in zip(worn, figure.parts):
                 if keys := obj.data.shape_keys:
                     paths = [(block.path_from_id("value"), 0) for block in keys.key_blocks[1:]]
-                    key_paths(keys, _led_in(dict(zip(paths, part.blends.T))), frames)
+                    key_paths(keys, _led_in(dict(zip(paths, part.shape_weights.T))), frames)
             yield Progress("Copying for FBX", done / len(sampled.figures))
-        for part, places in sampled.pieces:
+        for part, places in sampled.rigid_meshes:
             key_paths(builder.add_part(part), _travel(places, part.shown), frames)
         yield Progress("Writing FBX", 0)
         with working_in(scene), fbx_without_folders():
@@ -62,11 +64,11 @@ def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bp
     yield Progress("Writing FBX", 1)
 
 
-def _led_in(channels: Channels) -> Channels:
+def _led_in(channels: ChannelValues) -> ChannelValues:
     return {key: np.append(values[0], values) for key, values in channels.items()}
 
 
-def _travel(places: Floats, shown: Flags) -> Channels:
+def _travel(places: Floats, shown: Flags) -> ChannelValues:
     # FBX binds in 32-bit world matrices, so one who is far away is bound at the origin. It drops a curve that is flat.
     bound, spots = places[:1].copy(), places[:, :3, 3]
     bound[0, :3, 3] *= (np.abs(spots[0]) < _FAR) | (np.ptp(spots, axis=0) < _FLAT)
@@ -114,7 +116,7 @@ def _shrink_the_absent(choice: Choice, frames: range, undo: ExitStack) -> None:
 def _presence(choice: Choice, frames: range) -> dict[bpy.types.Object, Flags]:
     """Find when each object shows by playing the scene, as its curves may be drivers or in shifted strips."""
     found = {obj: np.ones(len(frames), bool) for obj in (*choice.skins, *choice.rigid)}
-    if blinking := list(filter(blinks, found)):
+    if blinking := list(filter(has_keyed_visibility, found)):
         modifiers = [each for obj in choice.skins for each in last_skinning(obj)]
         with shown(choice.objects), switched(modifiers, "show_viewport", False):
             for number, frame in enumerate(frames):

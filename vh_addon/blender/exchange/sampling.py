@@ -13,10 +13,10 @@ from ...base.errors import InputError
 from ...base.progress import Progress, Steps
 from ...formats.scene_data import Geometry, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart
 from ...maths.matrices import join, split, varies
-from ..utils.animated import find_restless, may_deform
-from ..utils.evaluation import blinks, frame_kept, go_to, matrix_of, mesh_instances, shown, switched
+from ..utils.animated import find_animated, may_deform
+from ..utils.evaluation import frame_kept, go_to, has_keyed_visibility, matrix_of, mesh_instances, shown, switched
 from ..utils.mesh_arrays import column
-from ..utils.references import needs_of
+from ..utils.references import dependencies_of
 from ..utils.units import frame_rate, metres_per_unit
 from .choosing import Choice, last_skinning
 from .instancers import InstancerSampler
@@ -31,7 +31,7 @@ def sample_choice(choice: Choice, reader: SurfaceReader, notices: list[str]) -> 
     scene = bpy.context.scene
     frames, unit = range(scene.frame_start, scene.frame_end + 1), metres_per_unit(scene)
     _refuse_too_much(choice, len(frames))
-    restless = find_restless(set())
+    restless = find_animated(set())
     notices += [
         f"'{obj.name}' may change its shape, but is exported as it is on frame {frames[0]}. Alembic holds such changes."
         for obj in choice.rigid
@@ -64,7 +64,7 @@ def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
     found = [obj for obj in pieces if obj.constraints or obj.parent_type.startswith("VERTEX")]
     seen = set(found)
     for obj in found:
-        found += (more := [each for each in needs_of(obj, ()) if each not in seen])
+        found += (more := [each for each in dependencies_of(obj, ()) if each not in seen])
         seen.update(more)
     return seen
 
@@ -89,7 +89,9 @@ class _Sampler:
         movers = [*choice.rigs, *restless.intersection(choice.rigid)]
         self._places = {obj: np.empty((count, 4, 4)) for obj in movers}
         self._poses = {rig: np.empty((count, len(rig.data.bones), 4, 4), np.float32) for rig in choice.rigs}
-        self._shown = {obj: np.empty(count, bool) for obj in (*choice.skins, *choice.rigid) if blinks(obj)}
+        self._shown = {
+            obj: np.empty(count, bool) for obj in (*choice.skins, *choice.rigid) if has_keyed_visibility(obj)
+        }
         keys = {obj.data.shape_keys for obj in choice.skins} - {None}
         self._blends = {each: np.empty((count, len(each.key_blocks))) for each in keys}
         self._skeleton = cache(_read_skeleton)
@@ -110,7 +112,7 @@ class _Sampler:
         graph = bpy.context.evaluated_depsgraph_get()
         for rig, worn in self._choice.rigs.items():
             parts = [self._worn(obj, rig, graph) for obj in worn if self._flags(obj).any()]
-            if parts := [part for part in parts if len(part.surface.sizes)]:
+            if parts := [part for part in parts if len(part.geometry.sizes)]:
                 skeleton = self._skeleton(rig.data)
                 order = [rig.pose.bones.find(name) for name in skeleton.names]
                 poses, places = self._poses.pop(rig)[:, order].swapaxes(2, 3), self._places[rig]

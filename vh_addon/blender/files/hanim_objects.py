@@ -12,7 +12,7 @@ from ...character.rig import Bones
 from ...formats.scene_data import Geometry, Material, Skeleton, SkinnedFigure, SkinPart
 from ...maths.matrices import Transforms, join, local_parts, split
 from ...maths.rotations import from_matrices
-from ..stored.actions import Channels
+from ..stored.actions import ChannelValues
 from ..utils.armatures import fill_armature
 from ..utils.shape_keys import add_shapes
 
@@ -31,7 +31,7 @@ class ObjectBuilder:
     def add_figure(self, figure: SkinnedFigure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
         """Add a figure, and return its armature, at rest in its first place, and its meshes."""
         rig = self._object(figure.name, self._armature(figure.skeleton))
-        rig.matrix_basis = Matrix(figure.places[0].tolist())
+        rig.matrix_basis = Matrix(figure.transforms[0].tolist())
         for key, value in figure.labels.items():
             rig[key] = value
         meshes = [self.add_part(part, figure.skeleton.names) for part in figure.parts]
@@ -41,7 +41,7 @@ class ObjectBuilder:
 
     def add_part(self, part: SkinPart, bones: tuple[str, ...] = ()) -> bpy.types.Object:
         """Add a mesh object. `bones` names the vertex groups that its weights go by."""
-        geometry, key = part.surface, (part.surface, part.materials)
+        geometry, key = part.geometry, (part.geometry, part.materials)
         if key in self._meshes:
             # FBX binds a skeleton to a mesh, not to its object, so no two figures can share one.
             return self._object(part.name, self._meshes[key].copy() if geometry.weights else self._meshes[key])
@@ -95,17 +95,17 @@ def _new_mesh(name: str, geometry: Geometry) -> bpy.types.Mesh:
     return mesh
 
 
-def transform_channels(parts: Transforms, prefix: str = "") -> Channels:
+def transform_channels(parts: Transforms, prefix: str = "") -> ChannelValues:
     """Return channels of location, rotation and scale from (frames, …) transforms. `prefix` begins each path."""
     paths = (prefix + name for name in ("location", "rotation_quaternion", "scale"))
     return {(path, axis): column for path, values in zip(paths, parts) for axis, column in enumerate(values.T)}
 
 
-def pose_channels(skeleton: Skeleton, poses: Floats) -> Channels:
+def pose_channels(skeleton: Skeleton, poses: Floats) -> ChannelValues:
     """Return the channels of each pose bone, from (frames, bones, 4, 4) poses in the figure's space."""
     rest = join(*local_parts(skeleton.rest[None], skeleton.parents))
     basis = split(np.linalg.inv(rest) @ join(*local_parts(poses, skeleton.parents)))
-    channels: Channels = {}
+    channels: ChannelValues = {}
     for bone, name in enumerate(skeleton.names):
         prefix = f'pose.bones["{bpy.utils.escape_identifier(name)}"].'
         channels |= transform_channels(Transforms(*(each[:, bone] for each in basis)), prefix)

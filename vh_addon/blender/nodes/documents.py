@@ -12,7 +12,7 @@ from . import edits
 from .arranging import arrange
 from .builder import Builder
 from .values import Resolve
-from .writer import Writer, disowned
+from .writer import Writer, without_owners
 
 
 def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def tree_to_document(tree: bpy.types.NodeTree, folder: Path | None = None) -> di
     document = writer.behaviour(tree)
     if writer.mistakes:
         raise InputError(*(f"{tree.name}, node '{node.draw_label()}': {text}" for node, text in writer.mistakes))
-    return disowned(document)
+    return without_owners(document)
 
 
 def document_to_tree(

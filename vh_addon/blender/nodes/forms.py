@@ -143,7 +143,7 @@ def word_form(role: str, word: str) -> Form:
 
 
 def _entry_form(entry: Entry) -> Form:
-    fields = []
+    fields: list[Field] = []
     for name in entry.parameters:
         field = entry_field(entry, name)
         fields.append(replace(field, help=field.help.replace("`", "'"), main=field.required or not fields))

@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 from ...behaviour.reader import as_word
 from ...shotfile.writing import as_text
 from ...yaml_io.fields import FLAGS
-from ..scene.place_objects import is_place, typed
+from ..scene.place_objects import as_typed, is_place
 from ..stored.ownership import is_baked
 from . import edits, suggestions
 from .fields import Field, titled
@@ -248,7 +248,7 @@ class VH_PG_value(bpy.types.PropertyGroup):
 
 
 def _number(stored: float) -> float | int:
-    number = typed(stored)
+    number = as_typed(stored)
     return int(number) if number.is_integer() else number
 
 

@@ -28,13 +28,13 @@ class Owned(NamedTuple):
     node: Node
 
 
-def disowned(value: Any) -> Any:
+def without_owners(value: Any) -> Any:
     """Return a copy of a document as plain data, without `Owned`."""
     if isinstance(value, Owned):
-        return disowned(value.value)
+        return without_owners(value.value)
     if isinstance(value, dict):
-        return {disowned(key): disowned(item) for key, item in value.items()}
-    return [disowned(item) for item in value] if isinstance(value, list) else value
+        return {without_owners(key): without_owners(item) for key, item in value.items()}
+    return [without_owners(item) for item in value] if isinstance(value, list) else value
 
 
 class Writer:
@@ -158,7 +158,7 @@ class Writer:
             return parts if is_list else {word: parts} | record
         entry = entries(node.kind).get(word)
         first = next(iter(entry.parameters), word) if entry else word
-        lead = disowned(record.get(first))
+        lead = without_owners(record.get(first))
         # After the word, a mapping that has the first parameter's name would be read as all the parameters.
         if entry and isinstance(lead, dict) and first in map(as_word, lead):
             return {word: None} | record if first != word else {word: record}

@@ -9,7 +9,7 @@ from ...behaviour.reader import as_word
 from ...shotfile.writing import as_text, to_yaml
 from ..nodes.fields import CALLS, Field
 from ..nodes.plain_values import as_number, is_true
-from .signatures import entry_slots
+from .signatures import entry_fields
 
 
 def is_fitted(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Field]) -> bool:
@@ -102,7 +102,7 @@ def _fill_call(argument: Any, value: Any) -> bool:
     if not (isinstance(value, dict) and value):
         return False
     (entry, first), *others = ((as_word(str(key)), each) for key, each in value.items())
-    fields, given = entry_slots(argument.sort, entry), dict(others)
+    fields, given = entry_fields(argument.sort, entry), dict(others)
     if fields is None or isinstance(first, dict) or not given.keys() <= {field.name for field in fields}:
         return False
     argument.arguments.clear()

@@ -15,8 +15,8 @@ from ..nodes.suggestions import given_by_scene
 from ..scene.names import body_names, label_names, object_named, object_names
 from ..scene.place_objects import is_place
 from .argument_values import fit_arguments
-from .kinds import described, hidden_text, number, scene_object, stamp, suggested, switch
-from .signatures import entry_slots
+from .kinds import described, hidden_text, number, scene_object, stamp_version, suggested, switch
+from .signatures import entry_fields
 
 
 def place_picker(name: str, description: str, **others: Any) -> Any:
@@ -24,14 +24,14 @@ def place_picker(name: str, description: str, **others: Any) -> Any:
     return scene_object(name, description, is_place, **others)
 
 
-def share_weight(description: str) -> Any:
+def place_weight(description: str) -> Any:
     """Declare the weight of a place among several."""
     return number("weight", 1, "Weight", description, soft_max=10)
 
 
 class VH_PG_share(bpy.types.PropertyGroup):
     place: place_picker("Place", "One of the places that people choose among")
-    weight: share_weight("How many choose it, against the other places")
+    weight: place_weight("How many choose it, against the other places")
 
 
 def _shown_name(self: Any) -> str:
@@ -64,7 +64,7 @@ class VH_PG_mention(bpy.types.PropertyGroup):
 
 
 def _edited(self: Any, _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
+    stamp_version(self.id_data)
     self.use = True
 
 
@@ -159,7 +159,7 @@ class VH_PG_inner_argument(_Argument, bpy.types.PropertyGroup):
 
 def _entry_chosen(self: "VH_PG_argument", context: bpy.types.Context) -> None:
     _edited(self, context)
-    if (fields := entry_slots(self.sort, self.entry)) is not None:
+    if (fields := entry_fields(self.sort, self.entry)) is not None:
         fit_arguments(self.arguments, fields)
 
 

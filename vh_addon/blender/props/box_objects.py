@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...shot.things import Thing
-from ...shotfile.writing import Document, given_only, short
+from ...shotfile.writing import Document, given_only, without_point
 from ..stored.source_visibility import BOX_MARK
 from ..utils.animated import all_curves
 from ..utils.units import metres_per_unit
@@ -91,7 +91,11 @@ def box_document(box: bpy.types.Object, faces_travel: bool, unit: float) -> Docu
             curves["location", axis].evaluate(frame) if ("location", axis) in curves else box.location[axis]
             for axis in range(3)
         )
-        own = [short(round(math.degrees(yaw_curve.evaluate(frame)), 4))] if yaw_curve and frame in yaw_frames else []
+        own = (
+            [without_point(round(math.degrees(yaw_curve.evaluate(frame)), 4))]
+            if yaw_curve and frame in yaw_frames
+            else []
+        )
         keys[metres([frame], 1)[0]] = metres(at, unit) + own
     return given_only(
         {

@@ -18,7 +18,7 @@ from .kinds import (
     number,
     scene_object,
     script_block,
-    stamp,
+    stamp_version,
     suggested,
     suggestions,
     switch,
@@ -130,7 +130,7 @@ class VH_PG_prop(bpy.types.PropertyGroup):
 
 
 def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
+    stamp_version(self.id_data)
     if is_quiet():
         return
     self.found_bones = self.found_actions = self.doubts = ""

@@ -11,16 +11,16 @@ from ...behaviour.library import presets
 from ...shot.model import Group, Senses
 from ..nodes.documents import tree_parameters
 from ..nodes.edits import TREE_TYPE, is_quiet
-from ..nodes.fields import Field as Slot
+from ..nodes.fields import Field
 from ..scene.names import label_names
 from .argument_values import fit_arguments
-from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, share_weight
+from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, place_weight
 from .characters import VH_PG_cast_member
-from .kinds import described, file_path, hidden_text, script_block, stamp, suggested, switch
+from .kinds import described, file_path, hidden_text, script_block, stamp_version, suggested, switch
 from .renaming import renamed
 from .set_items import KINDS, Costed, VH_PG_replay
 from .settings import with_settings
-from .signatures import declared_slots, file_heading
+from .signatures import declared_fields, file_header
 
 
 class VH_PG_cost(Costed, bpy.types.PropertyGroup):
@@ -47,19 +47,19 @@ def behaviour_path(group: Any) -> Path | None:
     return found_file(group.id_data, group.file) if group.behaviour == "FILE" else None
 
 
-def behaviour_slots(group: Any) -> list[Slot] | None:
+def behaviour_fields(group: Any) -> list[Field] | None:
     """Return the parameters of a group's behaviour, or None while there is none to read."""
     if group.behaviour == "NODES":
-        return declared_slots(tree_parameters(group.tree)) if group.tree else None
+        return declared_fields(tree_parameters(group.tree)) if group.tree else None
     path = behaviour_path(group)
-    heading = file_heading(path) if path else None
+    heading = file_header(path) if path else None
     return heading[1] if heading else None
 
 
 def _behaviour_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
-    if not is_quiet() and (slots := behaviour_slots(self)) is not None:
-        fit_arguments(self.arguments, slots)
+    stamp_version(self.id_data)
+    if not is_quiet() and (parameters := behaviour_fields(self)) is not None:
+        fit_arguments(self.arguments, parameters)
 
 
 def _tree_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
@@ -82,10 +82,10 @@ class VH_PG_group(bpy.types.PropertyGroup):
     known_as: hidden_text("The name that its users hold")
     spawn: place_picker("Spawn", "Where they are on the first frame")
     goal: place_picker("Goal", "Where they walk to first. With nothing else to do, they stay there")
-    goal_weight: share_weight("How many choose this goal, against the others")
+    goal_weight: place_weight("How many choose this goal, against the others")
     more_goals: CollectionProperty(type=VH_PG_share, name="More Goals")
     exit: place_picker("Exit", "Where they go last, and vanish on entering")
-    exit_weight: share_weight("How many choose this exit, against the others")
+    exit_weight: place_weight("How many choose this exit, against the others")
     more_exits: CollectionProperty(type=VH_PG_share, name="More Exits")
     cast: CollectionProperty(type=VH_PG_cast_member, name="Cast")
 

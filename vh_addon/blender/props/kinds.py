@@ -12,7 +12,7 @@ from ..stored.ownership import is_baked
 FORMAT_VERSION = 1
 
 
-def stamp(scene: bpy.types.Scene) -> None:
+def stamp_version(scene: bpy.types.Scene) -> None:
     """Store the format's version. Blender stores no default, which would read as that of whoever opens the file."""
     if scene.vh.version < FORMAT_VERSION:
         scene.vh.version = FORMAT_VERSION
@@ -20,7 +20,7 @@ def stamp(scene: bpy.types.Scene) -> None:
 
 def _changed(self: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
     if isinstance(self.id_data, bpy.types.Scene):
-        stamp(self.id_data)
+        stamp_version(self.id_data)
 
 
 def described(name: str, description: str, **others: Any) -> dict[str, Any]:

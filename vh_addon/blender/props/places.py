@@ -4,7 +4,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...shot.places import Box, Disc, Line, Marks, Surface
-from ..scene.place_objects import SHAPES, draw_grid
+from ..scene.place_objects import PLACE_SHAPES, draw_grid
 from ..utils.units import metres_per_unit
 from .kinds import described, hidden_text, number, scene_object, suggestions, whole
 from .settings import with_settings
@@ -29,7 +29,7 @@ def _weight_names(self: "VH_PG_place") -> list[str]:
 @with_settings(Disc, Box, Line, Marks, Surface, weight=suggestions(_weight_names))
 class VH_PG_place(bpy.types.PropertyGroup):
     shape: EnumProperty(
-        items=[("PLAIN", "Round or Box", "As the empty is drawn", "SPHERE", 0), *SHAPES[2:]],
+        items=[("PLAIN", "Round or Box", "As the empty is drawn", "SPHERE", 0), *PLACE_SHAPES[2:]],
         **described("Shape", "What its geometry stands for"),
     )
     source: scene_object("Source", "The object that gives its shape", lambda obj: obj.type in ("MESH", "CURVE"))

@@ -20,7 +20,7 @@ from .kinds import (
     hidden_text,
     number,
     scene_object,
-    stamp,
+    stamp_version,
     suggested,
     suggestions,
     switch,
@@ -99,7 +99,7 @@ def _thing_renamed(self: "VH_PG_thing", _context: bpy.types.Context) -> None:
 
 
 def _trigger_switched(self: "VH_PG_thing", _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
+    stamp_version(self.id_data)
     self.show = not self.trigger
     if self.trigger and self.object and not self.event:
         self.event = self.object.name  # so that behaviours still hear it after the object is renamed
@@ -126,7 +126,7 @@ class VH_PG_thing(bpy.types.PropertyGroup):
 
 
 def _response_chosen(self: "VH_PG_contact", _context: bpy.types.Context) -> None:
-    stamp(self.id_data)
+    stamp_version(self.id_data)
     self.avoid = self.response not in ("PASS", "EVENT")
     if self.response == "EVENT" and not self.event:
         self.event = self.second.choice

@@ -10,7 +10,7 @@ from ...shot.model import bounds
 from ...shot.settings import PAIRS, TEXTS, Control, Setting, settings_of
 from ...shotfile.writing import Document, settings_document
 from ...yaml_io.fields import tidy
-from ..scene.place_objects import typed
+from ..scene.place_objects import as_typed
 from .kinds import described, number, switch, vector, whole
 
 _INHERITED = "SHOT"  # the choice that stands for leaving an optional key out
@@ -84,13 +84,13 @@ def _value(owner: Any, setting: Setting) -> Any:
     value, *others = (getattr(owner, name) for name in property_names(setting))
     match setting.kind:
         case "number":
-            return typed(value)
+            return as_typed(value)
         case "range":
-            return tuple(sorted(map(typed, (value, *others))))
+            return tuple(sorted(map(as_typed, (value, *others))))
         case "whole range" | "frames":
             return tuple(sorted((value, *others)))
         case "vector":
-            return tuple(map(typed, value))
+            return tuple(map(as_typed, value))
         case "choice":
             return None if value == _INHERITED else value.lower()
         case "text" | "name" | "prose":

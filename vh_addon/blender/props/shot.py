@@ -13,7 +13,7 @@ from ...shot.direction import Direction
 from ...shot.model import FloorLimits, Shot
 from ...shot.notes import Member
 from ...shot.output import Output
-from ..scene.place_objects import is_place, select_only, typed
+from ..scene.place_objects import as_typed, is_place, select_only
 from ..utils.registering import classes_in
 from . import arguments, characters, groups, notes, places, set_items
 from .arguments import VH_PG_body
@@ -67,7 +67,7 @@ def _activate_note(self: bpy.types.PropertyGroup, index: int) -> None:
 
 
 def _has_headroom(self: bpy.types.PropertyGroup) -> bool:
-    return self.keeps_headroom or typed(self.headroom) != FloorLimits.headroom
+    return self.keeps_headroom or as_typed(self.headroom) != FloorLimits.headroom
 
 
 def _use_headroom(self: bpy.types.PropertyGroup, use: bool) -> None:

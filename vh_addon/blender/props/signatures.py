@@ -20,7 +20,7 @@ def title_of(word: str) -> str:
     return word.replace("_", " ").title()
 
 
-def entry_slots(role: str, name: str) -> list[Field] | None:
+def entry_fields(role: str, name: str) -> list[Field] | None:
     """Return the parameters of an entry, or None if nothing of that name is registered."""
     entry = entries(role).get(name)
     return [_in_sidebar(entry, key) for key in entry.parameters] if entry else None
@@ -33,12 +33,12 @@ def _in_sidebar(entry: Entry, name: str) -> Field:
     return replace(field, default=plain_value(field.default))
 
 
-def declared_slots(declared: dict[str, dict[str, Any]]) -> list[Field]:
+def declared_fields(declared: dict[str, dict[str, Any]]) -> list[Field]:
     """Return the parameters of a behaviour, from their full form under `parameters:`."""
     return [declared_field(fold(name), given) for name, given in declared.items()]
 
 
-def file_heading(path: Path) -> tuple[str, list[Field]] | None:
+def file_header(path: Path) -> tuple[str, list[Field]] | None:
     """Return a behaviour file's help and parameters, or None if it cannot be read. Panels ask on every redraw."""
     try:
         return _read_header(path, path.stat().st_mtime_ns)
@@ -55,4 +55,4 @@ def _read_header(path: Path, _changed: int) -> tuple[str, list[Field]]:
         name: vars(each) | {"default": plain(each.default), "choices": list(each.choices)}
         for name, each in declared.items()
     }
-    return str(plain(given.get("help")) or ""), declared_slots(written)
+    return str(plain(given.get("help")) or ""), declared_fields(written)

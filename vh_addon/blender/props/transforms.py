@@ -7,8 +7,8 @@ import bpy
 from mathutils import Matrix
 
 from ...shot.model import LIMITS
-from ...shotfile.writing import short
-from ..scene.place_objects import typed
+from ...shotfile.writing import without_point
+from ..scene.place_objects import as_typed
 
 
 def world_matrix(obj: bpy.types.Object) -> Matrix:
@@ -20,7 +20,7 @@ def world_matrix(obj: bpy.types.Object) -> Matrix:
 
 def metres(values: Iterable[float], unit: float, digits: int = 6) -> list[float]:
     """Convert lengths to metres, as they would be typed. `unit` is metres per unit of theirs."""
-    return [short(round(typed(value * unit), digits)) for value in values]
+    return [without_point(round(as_typed(value * unit), digits)) for value in values]
 
 
 def sides(matrix: Matrix, unit: float) -> list[float]:
@@ -37,4 +37,4 @@ def yaw_of(obj: bpy.types.Object, matrix: Matrix) -> float:
     """Return the degrees about Z: as typed where that is the whole of it, so 270 does not become -90."""
     seen, written = math.degrees(math.atan2(matrix[1][0], matrix[0][0])), math.degrees(obj.rotation_euler.z)
     agrees = abs(math.remainder(seen - written, 360)) < 1e-3 and abs(written) <= LIMITS["turn"][1] + 1e-3
-    return short(round(written if agrees else seen, 4))
+    return without_point(round(written if agrees else seen, 4))

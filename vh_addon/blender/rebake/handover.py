@@ -16,7 +16,7 @@ from ..characters.live_parts import scale_hair
 from ..stored.action_marks import HIDING, baked_action, falls_short, is_idle, plays_alike
 from ..stored.baked_agents import BakedAgent
 from ..stored.copies import is_renamed, likeness
-from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, Made, baked_crowds, is_baked
+from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, NewBlocks, baked_crowds, is_baked
 from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
 from ..utils.references import Twins, repoint
@@ -44,7 +44,7 @@ class Handover:
     """Passes new keys and meshes to the last bake's objects, or else the animator's work to the new ones."""
 
     def __init__(
-        self, shot: Shot, crowd: bpy.types.Collection, made: Made, journal: Journal, kept: KeptWork, everyone: bool
+        self, shot: Shot, crowd: bpy.types.Collection, made: NewBlocks, journal: Journal, kept: KeptWork, everyone: bool
     ) -> None:
         """With `everyone`, no action is left as it is."""
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
@@ -217,7 +217,7 @@ def _body(objects: Iterable[bpy.types.Object]) -> bpy.types.Object | None:
     return max(meshes, key=lambda obj: len(obj.data.vertices), default=None)
 
 
-def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: Made) -> bpy.types.Object | None:
+def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: NewBlocks) -> bpy.types.Object | None:
     """Find the new object for one that an earlier release baked with no key. Its agent may have been renamed."""
     given = without_number(old.get(GIVEN_NAME, old.name))
     ending = given.rpartition(" ")[2] if old.parent else given

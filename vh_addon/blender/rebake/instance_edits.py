@@ -8,7 +8,7 @@ import bpy
 from ..stored.copies import is_renamed
 from ..stored.data_hashes import short_hash
 from ..stored.data_settings import plain
-from ..stored.ownership import INSTANCES, LIBRARY, Made, is_baked
+from ..stored.ownership import INSTANCES, LIBRARY, NewBlocks, is_baked
 from ..utils.journal import Journal
 from .kept_work import KeptWork
 
@@ -75,7 +75,7 @@ def has_edited_nodes(obj: bpy.types.Object) -> bool:
 class Rewirer:
     """For an object that takes the place of an old one, or is the old one with a new mesh."""
 
-    def __init__(self, new: bpy.types.Object, made: Made, journal: Journal, kept: KeptWork) -> None:
+    def __init__(self, new: bpy.types.Object, made: NewBlocks, journal: Journal, kept: KeptWork) -> None:
         self._outer, self._inner = trees_of(new)
         self._made, self._journal, self._kept = made, journal, kept
         self._renewed: dict[bpy.types.NodeTree, bpy.types.NodeTree] = {}

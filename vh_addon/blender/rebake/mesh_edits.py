@@ -10,7 +10,7 @@ from mathutils.kdtree import KDTree
 from ..stored.copies import is_renamed
 from ..stored.data_hashes import block_hash, mesh_hashes
 from ..stored.data_settings import own_properties
-from ..stored.ownership import CONTENT, SHARED, Made, is_baked
+from ..stored.ownership import CONTENT, SHARED, NewBlocks, is_baked
 from ..utils.animated import all_curves
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column, points_of
@@ -25,7 +25,7 @@ class MaterialSlot(NamedTuple):
 
 
 class MeshEdits:
-    def __init__(self, made: Made, journal: Journal, kept: KeptWork) -> None:
+    def __init__(self, made: NewBlocks, journal: Journal, kept: KeptWork) -> None:
         self._made, self._journal, self._kept = made, journal, kept
         self._mesh_hashes = cache(mesh_hashes)
         self._is_edited = cache(_is_edited)

@@ -21,7 +21,7 @@ from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, bake
 from ..stored.armature_marks import SKELETON, borrowed_mark
 from ..stored.baked_agents import BakedAgent
 from ..stored.data_hashes import shape_keys_hash
-from ..stored.ownership import CONTENT, GIVEN_NAME, Made, is_baked, shared_content
+from ..stored.ownership import CONTENT, GIVEN_NAME, NewBlocks, is_baked, shared_content
 from ..stored.takes import baked_take
 from ..utils.animated import curves_in, keys_in
 from ..utils.journal import Journal
@@ -34,7 +34,7 @@ from .rig_edits import SCALE
 
 _Objects = list[bpy.types.Object]
 Remade = tuple[Mapping[Member, BakedAgent], _Objects]  # agents; and things and instances
-_Remake = Callable[[Take, Made], Steps[Remade]]
+_Remake = Callable[[Take, NewBlocks], Steps[Remade]]
 
 _FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
 _ROUNDING = 1e-4  # metres
@@ -51,7 +51,7 @@ def sign_old_bake(
     objects = [*(obj for baked in previous.agents.values() for obj in baked.objects), *with_libraries(previous.others)]
     if not (unsigned := list(filter(is_unsigned, objects))):
         return
-    made = Made()
+    made = NewBlocks()
     try:
         with suppress(InputError):
             if archive := baked_take(previous.scene):
@@ -89,7 +89,7 @@ def _start(action: bpy.types.Action) -> list[float]:
 
 
 def _sign_parts(
-    olds: _Objects, news: _Objects, made: Made, is_same_body: bool, leaving: bool, journal: Journal
+    olds: _Objects, news: _Objects, made: NewBlocks, is_same_body: bool, leaving: bool, journal: Journal
 ) -> None:
     for old in olds:
         if not part_of(old) and (new := namesake(old, news, made)):
@@ -118,7 +118,7 @@ def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
 
 
 def _sign_material(
-    old: bpy.types.Material | None, new: bpy.types.Material | None, made: Made, leaving: bool, journal: Journal
+    old: bpy.types.Material | None, new: bpy.types.Material | None, made: NewBlocks, leaving: bool, journal: Journal
 ) -> None:
     if not (old and new and is_baked(old) and CONTENT in new and CONTENT not in old):
         return

@@ -13,10 +13,10 @@ from mathutils import Matrix
 from ...base.hashing import content_hash
 from ...base.names import without_number
 from ..stored.action_marks import KEYS, baked_action, sign_action
-from ..stored.appearance import LOOK
+from ..stored.appearance import APPEARANCE
 from ..stored.data_hashes import block_hash, data_hash, mesh_hashes, modifier_hash, object_hashes
 from ..stored.data_settings import own_properties, plain
-from ..stored.ownership import CONTENT, INSTANCES, LIBRARY, Made, is_baked, shared_content
+from ..stored.ownership import CONTENT, INSTANCES, LIBRARY, NewBlocks, is_baked, shared_content
 from ..utils.references import drivers_of
 from .instance_edits import sign_nodes
 
@@ -96,7 +96,7 @@ def has_edited_data(obj: bpy.types.Object) -> bool:
 class Signer:
     """Writes the marks of a new bake."""
 
-    def __init__(self, made: Made, frames: range) -> None:
+    def __init__(self, made: NewBlocks, frames: range) -> None:
         self._made, self._frames = made, frames
         self._mesh_hashes = cache(partial(mesh_hashes, weights={}))
         self._usual = usual_flags()
@@ -113,8 +113,10 @@ class Signer:
             if not rig:
                 sign_nodes(obj)
             is_plain = bool(rig and _is_plain(obj))
-            flags = {} if is_plain and LOOK not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
-            if LOOK in obj:
+            flags = (
+                {} if is_plain and APPEARANCE not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
+            )
+            if APPEARANCE in obj:
                 flags |= {f'["{key}"]': plain(value) for key, value in own_properties(obj).items()}
             part = PartMarks(
                 f"{name} {seen[name]}",
@@ -152,7 +154,7 @@ def _is_plain(obj: bpy.types.Object) -> bool:
 def _structure(obj: bpy.types.Object, rig: bpy.types.Object | None, is_plain: bool) -> str:
     hanging = obj.type, obj.parent_type, obj.parent_bone, stack_of(obj)
     if is_plain:
-        look = [obj[LOOK]] if LOOK in obj else []
+        look = [obj[APPEARANCE]] if APPEARANCE in obj else []
         keeps_volume = obj.modifiers[0].use_deform_preserve_volume
         return content_hash(hanging, keeps_volume, repr(obj.matrix_parent_inverse), *look)
     if obj.type == "SPEAKER":

@@ -12,7 +12,7 @@ from ...base.plurals import first_few
 from ..stored.action_marks import baked_action
 from ..stored.armature_marks import SKELETON, BoneEdits
 from ..stored.baked_agents import BakedAgent
-from ..stored.ownership import SHARED, Made, is_baked, shared_content
+from ..stored.ownership import SHARED, NewBlocks, is_baked, shared_content
 from ..utils.animated import curves_in, played_curves
 from ..utils.armatures import build_pose, editing
 from ..utils.journal import Journal
@@ -33,7 +33,7 @@ _OF_BONES = (
 
 
 class RigReplacement:
-    def __init__(self, made: Made, journal: Journal, kept: KeptWork) -> None:
+    def __init__(self, made: NewBlocks, journal: Journal, kept: KeptWork) -> None:
         self._made, self._journal, self._kept = made, journal, kept
         self._edits: dict[bpy.types.Armature, BoneEdits] = {}
         self._bodies: dict[tuple[bpy.types.ID, bpy.types.ID], tuple[bpy.types.Armature, BoneMatches]] = {}

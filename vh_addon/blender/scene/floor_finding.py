@@ -32,7 +32,7 @@ class StartAndGoal(NamedTuple):
     radius: float
 
 
-def find_spots(soup: Soup, cursor: Floats, limits: FloorLimits) -> StartAndGoal:
+def find_start_and_goal(soup: Soup, cursor: Floats, limits: FloorLimits) -> StartAndGoal:
     """Find a start and a goal, in world metres, on the largest floor with room: round the cursor, or its middle."""
     corners = soup.corners
     normals = normals_of(corners)

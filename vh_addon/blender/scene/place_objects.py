@@ -20,7 +20,7 @@ _FIRST_POINTS: dict[str, list[Point]] = {
     "GRID": [],
     "FACES": [(-2, -2, 0), (2, -2, 0), (2, 2, 0), (-2, 2, 0)],
 }
-SHAPES = [
+PLACE_SHAPES = [
     ("ROUND", "Round", "The floor within a radius of its centre", "SPHERE", 0),
     ("BOX", "Box", "The floor inside a box", "CUBE", 1),
     ("PATH", "Path", "A strip of floor along a curve, to follow or queue on", "CURVE_DATA", 2),
@@ -31,7 +31,7 @@ SHAPES = [
 SOURCE_TYPES = {"PATH": ("CURVE", "MESH"), "MARKS": ("MESH",), "FACES": ("MESH",)}
 
 
-def typed(value: float) -> float:
+def as_typed(value: float) -> float:
     """Return the shortest decimal that float32 could have rounded to this value: 1.1 for 1.10000002."""
     decimals = (float(f"{value:.{digits}g}") for digits in range(1, 10))
     return next((decimal for decimal in decimals if abs(decimal - value) <= abs(value) * _FLOAT32_STEP), value)
@@ -39,7 +39,7 @@ def typed(value: float) -> float:
 
 def typed_span(first: float, second: float) -> Span:
     """Return two float32 values as they were typed, the lower first."""
-    return typed(min(first, second)), typed(max(first, second))
+    return as_typed(min(first, second)), as_typed(max(first, second))
 
 
 def is_place(obj: bpy.types.Object | None) -> bool:

@@ -14,7 +14,7 @@ from ...base.arrays import Flags, Floats
 from ...shot.model import Shot
 from ...world.geometry.camera_view import View
 from ..utils.animated import may_deform
-from ..utils.evaluation import blinks, go_to, is_sound, matrix_of, mesh_instances, switched, transform
+from ..utils.evaluation import go_to, has_keyed_visibility, is_in_range, matrix_of, mesh_instances, switched, transform
 from ..utils.mesh_arrays import points_of
 from .materials.substances import Substances
 from .watched_properties import Watch
@@ -101,7 +101,7 @@ def sample_scene(
     instancers = {each.parent.original for each in graph.object_instances if each.is_instance} if objects else set()
     shapes = {obj: [shape] for obj, shape in _shapes(graph, objects, instancers, outlines, _FINE).items()}
     matrices = {obj: [matrix_of(obj.evaluated_get(graph), unit)] for obj in objects}
-    shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if blinks(obj)}
+    shown = {obj: [not obj.evaluated_get(graph).hide_render] for obj in objects if has_keyed_visibility(obj)}
     values, cameras = {watch: [watch.read(graph)] for watch in watches}, [scene.camera]
     views = [_view(scene, graph, unit)]
 
@@ -172,7 +172,7 @@ def _view(scene: bpy.types.Scene, graph: bpy.types.Depsgraph, unit: float) -> tu
 
 def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> ObjectSamples:
     stacked, filled = np.array(matrices), np.array([len(shape) > 0 for shape in shapes])
-    sound = is_sound(stacked).all(axis=(1, 2))
+    sound = is_in_range(stacked).all(axis=(1, 2))
     stacked[~sound] = np.eye(4)
     if not filled.any():
         return ObjectSamples(stacked, np.array(shown), None)
@@ -205,8 +205,8 @@ def _shapes(
 
 def _outermost(points: Floats, directions: Floats) -> Floats:
     """Return the points that are furthest along and against each direction."""
-    if not is_sound(points).all():
-        points = points[is_sound(points).all(axis=1)]
+    if not is_in_range(points).all():
+        points = points[is_in_range(points).all(axis=1)]
     if len(points) <= 2 * len(directions):
         return points
     if len(points) > _POINTS_AT_ONCE:

@@ -19,7 +19,7 @@ from ..stored.heroes import heroes_of
 from ..stored.lookup import Lookup
 from ..stored.ownership import baked_crowds, is_baked
 from ..stored.source_visibility import cast_sources, sources_shown
-from ..utils.animated import find_restless
+from ..utils.animated import find_animated
 from ..utils.evaluation import FARTHEST, SHAPES, frame_kept, go_to, rendering_objects, shown, switched
 from ..utils.hierarchy import Hierarchy, armature_of
 from ..utils.units import metres_per_unit
@@ -34,13 +34,6 @@ from .scenery_reader import find_guides, furniture_bounds, read_knobs, read_plac
 from .surroundings import Surroundings, is_vast, spots_of
 from .track_reader import TrackReader, camera_track
 from .watched_properties import Watched, find_watches
-
-
-def set_unit(scene: bpy.types.Scene, metres: float | None) -> None:
-    """Make one of the scene's units so many metres long. With None, it is left as it is."""
-    if metres and metres != metres_per_unit(scene):
-        units = scene.unit_settings
-        units.system, units.scale_length = "METRIC" if units.system == "NONE" else units.system, metres
 
 
 def read_set(
@@ -102,7 +95,7 @@ def _read_for_shot(
     fixed = {obj for thing, head in named.items() if thing.fixed for obj in hierarchy.of(head)}
     substances = Substances(scene, lookup.objects.values(), left_out, fixed)
 
-    restless = find_restless(baked)
+    restless = find_animated(baked)
     cameras = {scene.camera, *(marker.camera for marker in scene.timeline_markers)} - {None}
     wanted = cameras | of_things
     suspects = {obj for obj in visible & restless if obj.type in SHAPES or obj.instance_collection}

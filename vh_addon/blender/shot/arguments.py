@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...base.errors import InputError
-from ...shotfile.writing import Document, Named, call_value, short, span_value
+from ...shotfile.writing import Document, Named, call_value, span_value, without_point
 from ..nodes.fields import Field
-from ..props.signatures import entry_slots, title_of
-from ..scene.place_objects import typed
+from ..props.signatures import entry_fields, title_of
+from ..scene.place_objects import as_typed
 from .names import References
 
 
@@ -18,7 +18,7 @@ def calls_document(references: References, calls: Iterable[Any], role: str, owne
 
 
 def _call(references: References, call: Any, role: str, what: str) -> Document | str:
-    fields = entry_slots(role, call.entry)
+    fields = entry_fields(role, call.entry)
     if fields is None:
         references.complain(f"{what}: '{call.entry}' is unknown here. Enable the add-on that gives it, or remove it.")
     values = arguments_document(references, call.arguments, fields or (), what)
@@ -45,9 +45,9 @@ def _value(references: References, argument: Any, what: str) -> Any:
         return _text_value(references, argument, what)
     match argument.sort:
         case "number" if argument.form == "ONE":
-            return short(typed(argument.low))
+            return without_point(as_typed(argument.low))
         case "number" if argument.form == "RANGE":
-            return span_value(*sorted((typed(argument.low), typed(argument.high))))
+            return span_value(*sorted((as_typed(argument.low), as_typed(argument.high))))
         case "number" if argument.word.strip() and argument.word not in argument.choices.splitlines():
             return argument.word if argument.choices else f"${argument.word.strip().removeprefix('$')}"
         case "owner" if argument.object:

@@ -22,14 +22,14 @@ from ..props.characters import (
 )
 from ..props.groups import VH_PG_group
 from ..props.settings import setting_values
-from ..scene.place_objects import typed
+from ..scene.place_objects import as_typed
 from .text_blocks import limits_in
 
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
     """Read a group's cast. Characters in no cast are not read, so one that is half set up does not stop a bake."""
     own_mannequin = character_named(group.id_data, MANNEQUIN.name)
-    weighted = [(chosen_character(member), typed(member.weight)) for member in group.cast] or [(None, 1.0)]
+    weighted = [(chosen_character(member), as_typed(member.weight)) for member in group.cast] or [(None, 1.0)]
     cast = []
     for settings, weight in weighted:
         if weight:

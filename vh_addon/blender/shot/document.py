@@ -8,7 +8,7 @@ from ...base.errors import InputError
 from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits, Shot
 from ...shot.output import Output
 from ...shotfile.readers.shot import OUTPUT_KEYS
-from ...shotfile.writing import Document, character_document, given_only, short
+from ...shotfile.writing import Document, character_document, given_only, without_point
 from ...yaml_io.fields import tidy
 from ..nodes.sharing import name_in_original
 from ..props.seed_names import group_seed_names
@@ -47,7 +47,7 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
         {
             "version": FORMAT_VERSION,
             "frames": [scene.frame_start, scene.frame_end],
-            "fps": short(fps),
+            "fps": without_point(fps),
             **plain_keys(settings, Shot),
             "leave_out": left_out_names(scene),
             "floors": plain_keys(settings, FloorLimits),

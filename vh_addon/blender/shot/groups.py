@@ -7,10 +7,10 @@ from ...base.errors import InputError, suggest
 from ...behaviour.library import presets
 from ...shot.model import MANNEQUIN, Character, Group, Senses
 from ...shotfile.readers.groups import NOT_BESIDE_REPLAY
-from ...shotfile.writing import Document, Named, given_only, short, span_value
+from ...shotfile.writing import Document, Named, given_only, span_value, without_point
 from ...yaml_io.fields import tidy
-from ..nodes.writer import Owned, Writer, disowned
-from ..props.groups import VH_PG_group, behaviour_slots
+from ..nodes.writer import Owned, Writer, without_owners
+from ..props.groups import VH_PG_group, behaviour_fields
 from ..props.settings import plain_keys
 from ..scene.place_objects import typed_span
 from .arguments import arguments_document, calls_document
@@ -39,7 +39,7 @@ def group_document(
         document |= _simulated(references, group, what)
     cast = read_cast(group, references.origin, references.mistakes)
     characters |= {character.name: character for character, _ in cast if character != MANNEQUIN}
-    weights = {character.name: short(weight) for character, weight in cast}
+    weights = {character.name: without_point(weight) for character, weight in cast}
     document["character"] = None if weights == {MANNEQUIN.name: 1} else weights
     return references.named(what, given_only(document, _ORDER))
 
@@ -92,10 +92,10 @@ def _behaviour(references: References, group: VH_PG_group, what: str) -> Documen
         references.complain(f"{what} has no preset. Choose one, or set its Behaviour to None.")
     elif group.preset not in presets():
         references.complain(f"{what} uses the unknown preset '{group.preset}'. {suggest(group.preset, presets())}")
-    slots = behaviour_slots(group) or []
-    sorts = {slot.name: slot.sort for slot in slots}
+    parameters = behaviour_fields(group) or []
+    sorts = {parameter.name: parameter.sort for parameter in parameters}
     taken = [argument for argument in group.arguments if sorts.get(argument.name) == argument.sort]
-    return given_only({"behaviour": source, "with": arguments_document(references, taken, slots, owner)})
+    return given_only({"behaviour": source, "with": arguments_document(references, taken, parameters, owner)})
 
 
 def _tree(references: References, tree: Any, what: str) -> Named | None:
@@ -128,4 +128,4 @@ def _by_node(references: References, value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     owned = {key: Owned(each, key.node) if isinstance(key, Owned) else each for key, each in value.items()}
-    return {disowned(key): _by_node(references, each) for key, each in owned.items()}
+    return {without_owners(key): _by_node(references, each) for key, each in owned.items()}

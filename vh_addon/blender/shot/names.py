@@ -8,10 +8,10 @@ import bpy
 
 from ...base.errors import InputError
 from ...base.names import fold
-from ...shotfile.writing import Document, Named, short
+from ...shotfile.writing import Document, Named, without_point
 from ...yaml_io.fields import tidy
 from ..props.groups import found_file
-from ..scene.place_objects import is_place, typed
+from ..scene.place_objects import as_typed, is_place
 from ..utils.units import metres_per_unit
 from .places import place_document
 
@@ -71,7 +71,7 @@ class References:
         weights: Document = {}
         for place, weight in shares:
             if name := self.place(place, what):
-                weights[name] = short(weights.get(name, 0) + typed(weight))
+                weights[name] = without_point(weights.get(name, 0) + as_typed(weight))
         return weights
 
     def file(self, written: str, owner: str) -> Path | None:

@@ -36,7 +36,7 @@ def notes_document(references: References, characters: dict[str, Character]) -> 
     return {"take": settings.take and settings.take.name, **_lock(references), "notes": notes}
 
 
-def unfinished(note: VH_PG_note) -> str:
+def why_left_out(note: VH_PG_note) -> str:
     """Say why some or all of a note is left out, if it is."""
     scene = note.id_data
     if not is_in_shot(scene, note.group, note.number):

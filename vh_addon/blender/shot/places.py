@@ -8,10 +8,10 @@ from mathutils import Matrix
 from ...base.errors import InputError
 from ...shot.model import LIMITS
 from ...shot.places import Box, Disc, Line, Marks, Surface
-from ...shotfile.writing import Document, given_only, short
+from ...shotfile.writing import Document, given_only, without_point
 from ..props.settings import plain_keys
 from ..props.transforms import is_tilted, metres, sides, world_matrix, yaw_of
-from ..scene.place_objects import SOURCE_TYPES, shape_of, typed
+from ..scene.place_objects import SOURCE_TYPES, as_typed, shape_of
 
 _MOST_LISTED = 500  # points; a larger shape is read with the set
 _MODELS = {"ROUND": Disc, "BOX": Box, "PATH": Line, "MARKS": Marks, "GRID": Marks, "FACES": Surface}
@@ -52,7 +52,9 @@ def _solid(empty: bpy.types.Object, matrix: Matrix, at: list[float], unit: float
     if not all(half <= widest for half in halves):
         raise InputError(f"reaches more than {widest:,.0f} m from its centre. Scale it down.")
     if shape_of(empty) == "BOX":
-        corners = [[short(round(middle + way * half, 6)) for middle, half in zip(at, halves)] for way in (-1, 1)]
+        corners = [
+            [without_point(round(middle + way * half, 6)) for middle, half in zip(at, halves)] for way in (-1, 1)
+        ]
         return given_only({"box": corners, "turn": yaw_of(empty, matrix) or None})
     if not math.isclose(halves[0], halves[1], rel_tol=1e-3, abs_tol=1e-4):
         raise InputError("is round, but scaled unevenly. Give it the same X and Y scale, or use a box.")
@@ -70,8 +72,8 @@ def _grid(place: bpy.types.Object, matrix: Matrix, at: list[float]) -> Document:
 def _facing(place: bpy.types.Object, matrix: Matrix, unit: float) -> Document:
     settings = place.vh
     if settings.facing == "ANGLE":
-        angle = typed(settings.angle) + yaw_of(place, matrix)
-        return {"facing": short(round(angle if abs(angle) <= 360 else angle % 360, 4))}
+        angle = as_typed(settings.angle) + yaw_of(place, matrix)
+        return {"facing": without_point(round(angle if abs(angle) <= 360 else angle % 360, 4))}
     if settings.facing == "OBJECT" and not settings.focus:
         raise InputError("has no object for people to face. Choose one, or another Facing.")
     return {"facing": metres(world_matrix(settings.focus).translation, unit)} if settings.facing == "OBJECT" else {}

@@ -49,7 +49,7 @@ def checked_name(name: str, renamed: bpy.types.Text | None = None) -> str:
     return name
 
 
-def keep(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
+def keep_archive(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
     """Store a take in a new text block of the scene, and show it."""
     with archive.reading():
         contents, content = _contents(archive), archive.content
@@ -74,7 +74,7 @@ def kept_copy(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.
             return text
         if fold(each) not in taken:
             break
-    return keep(scene, each, archive)
+    return keep_archive(scene, each, archive)
 
 
 def note_changes(scene: bpy.types.Scene) -> None:

@@ -8,14 +8,14 @@ from ...shot.places import GroundLabel
 from ...shot.replays import Replay
 from ...shot.things import PEOPLE, Contact, Door, Thing
 from ...shotfile.readers.things import CONTACT_KEYS
-from ...shotfile.writing import Document, Named, given_only, short
+from ...shotfile.writing import Document, Named, given_only, without_point
 from ...yaml_io.fields import tidy
 from ..nodes.sharing import name_in_original
 from ..props.box_objects import box_document, is_plain_box
 from ..props.set_items import VH_PG_contact, VH_PG_density, VH_PG_label, VH_PG_replay, VH_PG_sightline, VH_PG_thing
 from ..props.settings import plain_keys
 from ..props.transforms import metres
-from ..scene.place_objects import typed
+from ..scene.place_objects import as_typed
 from .names import References
 
 VEHICLE_KEYS = ("size", "round", "colour")  # a box has these from its own object
@@ -84,7 +84,7 @@ def contact_document(references: References, contact: VH_PG_contact, number: int
 
 
 def cost_value(settings: Any) -> str | float:
-    return "never" if settings.never else short(typed(settings.cost))
+    return "never" if settings.never else without_point(as_typed(settings.cost))
 
 
 def label_document(references: References, label: VH_PG_label) -> Named:

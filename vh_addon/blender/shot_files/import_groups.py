@@ -18,7 +18,7 @@ from ..nodes.wiring import levels, own_nodes
 from ..props.argument_values import fit_arguments, set_values
 from ..props.groups import VH_PG_group
 from ..props.settings import fill_settings
-from ..props.signatures import entry_slots
+from ..props.signatures import entry_fields
 from ..shot.text_blocks import script_text
 from ..utils.blend_paths import blend_path
 from .import_set import fill_cost, fill_replay
@@ -79,10 +79,14 @@ def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, valu
 
 def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, calls: tuple[Call, ...]) -> None:
     for call in calls:
-        added, slots = settings.add(), entry_slots(role, call.entry) or []
+        added, parameters = settings.add(), entry_fields(role, call.entry) or []
         added.name, values = call.entry, {name: plain_value(value) for name, value in call.arguments}
-        fit_arguments(added.arguments, slots)
-        given = {slot.name: values[slot.name] for slot in slots if values.get(slot.name, slot.default) != slot.default}
+        fit_arguments(added.arguments, parameters)
+        given = {
+            parameter.name: values[parameter.name]
+            for parameter in parameters
+            if values.get(parameter.name, parameter.default) != parameter.default
+        }
         _fill_arguments(source, group, added.arguments, given)
 
 

@@ -12,6 +12,7 @@ from ...shot.places import Box, Disc, Line, Marks, Place, Surface
 from ...shot.replays import Replay
 from ...shot.things import TRIGGERS, Thing
 from ...shotfile.writing import Document
+from ...yaml_io.document import read_yaml_text
 from ..props.box_objects import add_box
 from ..props.set_items import VH_PG_replay, VH_PG_thing
 from ..props.settings import fill_settings
@@ -109,7 +110,7 @@ def _object_for(source: ShotSource, thing: Thing) -> bpy.types.Object | None:
 def _is_mentioned(source: ShotSource, name: str) -> bool:
     files = [file for file in source.shot.behaviour_files if file.parent != presets_folder() / "behaviours"]
     scripts = [record(owner).get("script", "") for owner in (source.document, *source.document["groups"])]
-    texts = [*(file.read_text(errors="replace") for file in files), *map(str, scripts)]
+    texts = [*map(read_yaml_text, files), *map(str, scripts)]
     return any(fold(name).replace("_", " ") in fold(text).replace("_", " ") for text in texts)
 
 

@@ -12,15 +12,14 @@ from ..bake.clearing import clear_bake
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
 from ..headless import add_ground
-from ..props.kinds import stamp
+from ..props.kinds import stamp_version
 from ..props.set_items import leave_out
 from ..props.settings import fill_settings
 from ..scene.place_objects import scene_places
-from ..scene.set_reader import set_unit
 from ..shot.reading import read_scene_shot, refuse_newer
 from ..shot.text_blocks import script_text, skills_text
 from ..stored.source_visibility import BOX_MARK
-from ..utils.units import set_timing
+from ..utils.units import set_timing, set_unit
 from .import_characters import import_characters
 from .import_groups import import_groups
 from .import_notes import import_notes
@@ -85,7 +84,7 @@ def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.O
     set_unit(scene, shot.scene_unit)
     source.enter(scene, brought)
     _clear_set_up(scene, source)
-    stamp(scene)
+    stamp_version(scene)
     set_timing(scene, shot.frames or (scene.frame_start, scene.frame_end), shot.fps)
     for part in (shot, shot.floors, shot.output):
         fill_settings(settings, part)

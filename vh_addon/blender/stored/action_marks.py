@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import bpy
 import numpy as np
 
-from ...animation.keys.motion_signature import agree, mixed
+from ...animation.keys.motion_signature import mixed, signatures_agree
 from ...base.arrays import Floats
 from ..utils.animated import ActionPlayer, curves_in, keys_in, players
 from ..utils.mesh_arrays import column
@@ -96,7 +96,9 @@ def plays_alike(old: bpy.types.Action, new: bpy.types.Action | None, fps: float)
     if new is None or old.get(KEYING) != new[KEYING]:
         return False
     pairs = [(sketch_in(old, name), sketch_in(new, name)) for name in (MOTION, LIDS)]
-    return MOTION in old and all(one is None or other is None or agree(one, other, fps) for one, other in pairs)
+    return MOTION in old and all(
+        one is None or other is None or signatures_agree(one, other, fps) for one, other in pairs
+    )
 
 
 def is_idle(action: bpy.types.Action, frames: range) -> bool:

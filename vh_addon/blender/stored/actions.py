@@ -12,9 +12,9 @@ from ...animation.keys.keying import Keys
 from ...animation.keys.motion_signature import mixed
 from ...base.arrays import Flags, Floats, Ints
 from .action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
-from .ownership import Made
+from .ownership import NewBlocks
 
-Channels = dict[tuple[str, int], Floats]  # a value for each frame, by data path and axis
+ChannelValues = dict[tuple[str, int], Floats]  # a value for each frame, by data path and axis
 
 _OBJECT = "Object Transforms"
 _STILL = 1e-6
@@ -28,7 +28,7 @@ class _Curve(NamedTuple):
 
 
 class ActionWriter:
-    def __init__(self, made: Made) -> None:
+    def __init__(self, made: NewBlocks) -> None:
         self._made, self._blanks = made, dict[Hashable, bpy.types.Action]()
 
     def write(self, armature: bpy.types.Object, bones: tuple[str, ...], keys: Keys) -> bpy.types.Action:
@@ -46,7 +46,7 @@ class ActionWriter:
         return action
 
 
-def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: Made) -> None:
+def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: NewBlocks) -> None:
     """Give the objects one action that shows them on the frames that are `shown`, unless that is all of them."""
     if objects and not shown.all():
         action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
@@ -55,7 +55,9 @@ def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range,
             _assign(action, obj)
 
 
-def key_channels(obj: bpy.types.Object, channels: Channels, shown: Flags | None, frames: range) -> bpy.types.Action:
+def key_channels(
+    obj: bpy.types.Object, channels: ChannelValues, shown: Flags | None, frames: range
+) -> bpy.types.Action:
     """Give the object a new action for its transform and visibility, with no keys in the middle of a rest."""
     curves = [] if shown is None or shown.all() else list(_hiding(shown, frames))
     for (path, axis), values in channels.items():
@@ -73,7 +75,7 @@ def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: rang
     return _keyed_action(shapes, curves)
 
 
-def key_paths(owner: bpy.types.ID, channels: Channels, frames: range) -> bpy.types.Action:
+def key_paths(owner: bpy.types.ID, channels: ChannelValues, frames: range) -> bpy.types.Action:
     """Give the owner a new action with a key on each frame. What holds still gets one key."""
     curves = []
     for (path, axis), values in channels.items():

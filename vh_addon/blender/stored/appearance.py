@@ -10,9 +10,9 @@ import bpy
 from ..utils.references import blocks_of
 from ..utils.temp_scene import temporary
 from .data_settings import own_properties
-from .ownership import Made
+from .ownership import NewBlocks
 
-LOOK = "vh_look"  # on a part that was given one, so that the next bake can tell whether its source has changed
+APPEARANCE = "vh_look"  # on a part that was given one, so that the next bake can tell whether its source has changed
 _SETTINGS = (
     *("visible_", "hide_probe_", "is_holdout", "is_shadow_catcher", "pass_index", "color", "lightgroup"),
     *("shadow_terminator_", "display_type"),
@@ -35,7 +35,7 @@ class Appearance(NamedTuple):
         return [path for path, _ in self.settings if path.startswith(_SURFACES)]
 
 
-def look_of(obj: bpy.types.Object) -> Appearance:
+def appearance_of(obj: bpy.types.Object) -> Appearance:
     """Read its appearance. A shader seeks a property on the object and then on its data, so both count as its own."""
     settings = [(path, value) for path, usual in _usual().items() if (value := _value(attrgetter(path)(obj))) != usual]
     properties = {
@@ -47,7 +47,7 @@ def look_of(obj: bpy.types.Object) -> Appearance:
     return Appearance(tuple(settings), tuple(sorted(properties.items())))
 
 
-def give_look(obj: bpy.types.Object, appearance: Appearance) -> None:
+def give_appearance(obj: bpy.types.Object, appearance: Appearance) -> None:
     """Give a new object an appearance, and note it."""
     for path, value in appearance.settings:
         owner, _, name = path.rpartition(".")
@@ -55,10 +55,12 @@ def give_look(obj: bpy.types.Object, appearance: Appearance) -> None:
     for key, value in appearance.properties:
         obj[key] = value
     if any(appearance):
-        obj[LOOK] = repr(tuple(appearance))
+        obj[APPEARANCE] = repr(tuple(appearance))
 
 
-def with_look(material: bpy.types.Material | None, appearance: Appearance, made: Made) -> bpy.types.Material | None:
+def with_appearance(
+    material: bpy.types.Material | None, appearance: Appearance, made: NewBlocks
+) -> bpy.types.Material | None:
     """Return the material for an instance, which has no object: a copy that holds any values it would read from one."""
     if not (material and material.node_tree and _reads(material.node_tree, appearance)):
         return material

@@ -12,7 +12,7 @@ from ...shot.notes import Member
 from ..utils.animated import actions_of
 from ..utils.hierarchy import armature_of
 from .action_marks import WRITING, baked_action
-from .ownership import baked_crowds, is_baked, own_objects, without_guests
+from .ownership import baked_crowds, is_baked, own_objects, without_other_shots
 
 BAKE_HASH = "vh_print"  # on an agent's armature: a hash of all that its keys and its meshes were made from
 
@@ -66,9 +66,9 @@ def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, BakedAgent
     return found
 
 
-def keyings(scene: bpy.types.Scene) -> set[tuple[Member, str]]:
+def key_stamps(scene: bpy.types.Scene) -> set[tuple[Member, str]]:
     """Return each agent and hero with a text that changes when it is keyed again."""
-    agents = agents_among(without_guests(scene, scene.objects)).items()
+    agents = agents_among(without_other_shots(scene, scene.objects)).items()
     return {(member, max(["", *(each.get(WRITING, "") for each in actions_of(rig))])) for member, (rig, _) in agents}
 
 

@@ -12,7 +12,7 @@ from ..utils.animated import actions_of, players
 from ..utils.journal import Journal
 from ..utils.references import Twins, copy_object, redirect, tied_blocks
 from .baked_agents import member_of
-from .ownership import CROWD, GIVEN_NAME, HERO, MARK, MEMBER_MARKS, is_baked, own_objects, without_guests
+from .ownership import CROWD, GIVEN_NAME, HERO, MARK, MEMBER_MARKS, is_baked, own_objects, without_other_shots
 
 
 def likeness(one: str, other: str) -> int:
@@ -42,7 +42,7 @@ def _unlikeness(block: bpy.types.ID) -> tuple[int, str]:
 
 def disown_copies(scene: bpy.types.Scene, journal: Journal) -> None:
     """Unmark copies of rigs, heroes and things; and of a rig's meshes and actions, where it has the original too."""
-    objects = [*own_objects(scene), *without_guests(scene, (obj for obj in scene.objects if HERO in obj))]
+    objects = [*own_objects(scene), *without_other_shots(scene, (obj for obj in scene.objects if HERO in obj))]
     families = defaultdict(list)
     for obj in objects:
         families[obj.parent].append(obj)

@@ -11,7 +11,7 @@ from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
 from .baked_agents import BakedAgent, member_of
 from .copies import copies_among
-from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_guests
+from .ownership import CROWD, HERO, MARK, MEMBER_MARKS, without_other_shots
 
 PATH = "vh_hero_path"  # on the armature: the path that it was handed over with, as `hero_paths.py` writes it
 TIMING = "vh_hero_timing"  # and the frame rate that its keys were last right for, and how many frames they spanned
@@ -21,7 +21,7 @@ _COLLECTION = "Heroes"
 def own_heroes(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """Return the armatures of the scene's heroes, but not another shot's, nor the animator's duplicates."""
     found = [obj for obj in scene.objects if HERO in obj]
-    found = without_guests(scene, found) if found else found
+    found = without_other_shots(scene, found) if found else found
     copies = copies_among(found, member_of)
     return [obj for obj in found if obj not in copies and obj.library == scene.library]
 

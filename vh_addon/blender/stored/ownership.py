@@ -30,7 +30,7 @@ SHARED = "vh_shared"  # on data that agents share: two blocks with the same valu
 Block = TypeVar("Block", bound=bpy.types.ID)
 
 
-class Made:
+class NewBlocks:
     """The data of a bake under way. It gets its real names once the last bake has given them up."""
 
     def __init__(self) -> None:
@@ -129,7 +129,7 @@ def all_crowds(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
     return [collection for collection in scene.collection.children_recursive if is_baked(collection)]
 
 
-def without_guests(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+def without_other_shots(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """Drop other shots' agents and heroes, whose groups may have the names of ours, and the user's duplicates."""
     if BAKED_IN in scene:
         own = scene.get(CROWD)
@@ -156,7 +156,7 @@ def own_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     found = dict.fromkeys(obj for crowd in crowds for obj in crowd.objects)
     if crowds or CROWD in scene:
         found |= dict.fromkeys(scene.objects)
-    return without_guests(scene, (obj for obj in found if is_baked(obj) and _is_local(obj)))
+    return without_other_shots(scene, (obj for obj in found if is_baked(obj) and _is_local(obj)))
 
 
 def claim(scene: bpy.types.Scene, blocks: Iterable[bpy.types.ID], journal: Journal) -> None:

@@ -10,7 +10,7 @@ from ...retakes.group_matching import new_names, renamed_take, without_clashes
 from ...shot.model import Shot
 from ...shot.notes import Member
 from ..utils.animated import actions_of
-from .ownership import GIVEN_NAME, refuse_newer_bake, without_guests
+from .ownership import GIVEN_NAME, refuse_newer_bake, without_other_shots
 from .takes import baked_take, replace_baked_take
 
 
@@ -34,7 +34,9 @@ def _rename(scene: bpy.types.Scene, names: Mapping[str, str]) -> None:
             if not (names := without_clashes(archive, names)):
                 return
             replace_baked_take(scene, renamed_take(archive, names))
-    rigs = {obj for obj in without_guests(scene, scene.objects) if obj.get("vh_group") in names and obj.is_editable}
+    rigs = {
+        obj for obj in without_other_shots(scene, scene.objects) if obj.get("vh_group") in names and obj.is_editable
+    }
     wanted: dict[bpy.types.ID, str] = {}
     for obj in scene.objects:
         if (rig := obj if obj in rigs else obj.parent) in rigs:

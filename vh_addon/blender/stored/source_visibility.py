@@ -8,7 +8,7 @@ import bpy
 from ...shot.model import Shot
 from ..utils.animated import curves_of
 from ..utils.attachments import ancestry, followers, rendered_objects
-from ..utils.evaluation import blinks
+from ..utils.evaluation import has_keyed_visibility
 from ..utils.hierarchy import is_open
 
 BOX_MARK = "vh_box"  # on an object that stands for one of the shot's boxes (0), posts (1) or balls (2)
@@ -52,7 +52,7 @@ def _instancers(scene: bpy.types.Scene, names: set[str | None]) -> set[bpy.types
 def hide_sources(sources: set[bpy.types.Object], crowd: bpy.types.Collection) -> None:
     """Stop the sources rendering, and note on the crowd's collection what was changed."""
     editable = [obj for obj in sources if obj.type != "ARMATURE" and obj.is_editable]
-    muted = [obj for obj in editable if blinks(obj)]
+    muted = [obj for obj in editable if has_keyed_visibility(obj)]
     hidden = [obj for obj in editable if not obj.hide_render or obj in muted]
     hidden += _wrap_linked(
         {obj for obj in sources if obj.type != "ARMATURE" and not (obj.is_editable or obj.hide_render)}

@@ -6,7 +6,7 @@ import bpy
 
 from ...retakes.files.archive import Archive
 from ...retakes.files.store import TakeStore
-from .ownership import Made, baked_crowds
+from .ownership import NewBlocks, baked_crowds
 
 _TAKE = "vh_take"  # on a text: the file's bytes; on a crowd's collection: the text of its bake's take
 _SCENE = "vh_scene"  # on a kept take
@@ -20,7 +20,7 @@ def _new_text(name: str, content: bytes) -> bpy.types.Text:
     return text
 
 
-def keep_with_bake(content: bytes, crowd: bpy.types.Collection, made: Made) -> None:
+def keep_with_bake(content: bytes, crowd: bpy.types.Collection, made: NewBlocks) -> None:
     """Keep a take file's bytes with the crowd that is baked from it."""
     crowd[_TAKE] = made.add(_new_text("Baked take", content), "Baked take")
     crowd[_TAKE].use_fake_user = False

@@ -11,7 +11,7 @@ from ...shot.notes import Member
 from ..props.notes import is_in_shot
 from ..shot.reading import read_scene_shot
 from ..stored.baked_agents import agents_among, member_of
-from ..stored.ownership import without_guests
+from ..stored.ownership import without_other_shots
 from ..utils.units import metres_per_unit
 
 
@@ -28,7 +28,7 @@ def _rig_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
 
 def selected_agents(layer: bpy.types.ViewLayer) -> list[Member]:
     """Return, in order, the baked agents of which any part is selected."""
-    rigs = without_guests(layer.id_data, filter(None, map(_rig_of, layer.objects.selected)))
+    rigs = without_other_shots(layer.id_data, filter(None, map(_rig_of, layer.objects.selected)))
     return sorted(set(filter(None, map(member_of, rigs))))
 
 
@@ -65,7 +65,7 @@ def _member_with_id(shot: Shot, agent: int) -> Member:
 def select_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> list[bpy.types.Object]:
     """Add these agents to the selection. Return the armatures of those that have one."""
     layer.update()
-    agents = agents_among(without_guests(layer.id_data, layer.objects))
+    agents = agents_among(without_other_shots(layer.id_data, layer.objects))
     found = [baked for member, baked in agents.items() if member in members]
     for baked in found:
         for obj in baked.objects:

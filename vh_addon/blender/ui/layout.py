@@ -110,7 +110,7 @@ def fields(layout: Layout, owner: Any, labels: dict[str, str]) -> None:
         field(layout, label).prop(owner, name, text="")
 
 
-def share_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
+def weighted_row(layout: Layout, owner: Any, place: str = "place", weight: str = "weight") -> Layout:
     """Draw a place and its weight. Returns the end of the row, for a button."""
     split = layout.split(factor=0.66, align=True)
     split.prop(owner, place, text="", placeholder=place.title())

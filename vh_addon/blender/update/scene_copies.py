@@ -16,10 +16,10 @@ _LAYER_SETTINGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
 def make_own(scene: bpy.types.Scene) -> bool:
     """Call `part_from_copies`, before changing the scene's agents, heroes or baked take. Return whether it shared."""
     with undoable() as journal:
-        return part_from_copies(scene, journal)
+        return separate_from_copies(scene, journal)
 
 
-def part_from_copies(scene: bpy.types.Scene, journal: Journal) -> bool:
+def separate_from_copies(scene: bpy.types.Scene, journal: Journal) -> bool:
     """Give duplicates to all but the scene that baked a crowd, which files may point at. Return whether any got one."""
     others = [each for each in bpy.data.scenes if each != scene and each.get(CROWD) == scene.get(CROWD)]
     held = _crowd_of(scene) if others else set()

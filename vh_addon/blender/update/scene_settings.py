@@ -5,11 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..characters.sources import working_in
-from ..scene.set_reader import set_unit
 from ..stored.data_settings import own_properties
 from ..utils.animated import all_curves
-from ..utils.units import frame_rate, metres_per_unit
+from ..utils.evaluation import working_in
+from ..utils.units import frame_rate, metres_per_unit, set_unit
 from .set_hashes import ByKey, key_of
 
 _PROPERTY = "property "  # among a scene's settings, before the name of a custom one

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import bpy
 
-from ..characters.sources import working_in
-from ..utils.animated import find_restless
+from ..utils.animated import find_animated
+from ..utils.evaluation import working_in
 from ..utils.mesh_arrays import crc, points_of
 from ..utils.references import uses_map
 from .set_hashes import ByKey
@@ -17,7 +17,7 @@ _SURROUNDINGS = ("OBJECT", "COLLECTION", "NODETREE", "TEXTURE", "IMAGE")
 def evaluated_shapes(scene: bpy.types.Scene, blocks: Iterable[bpy.types.ID]) -> dict[bpy.types.ID, list[object]]:
     """Hash the meshes that have modifiers, are shown and do not change with the frame."""
     objects = {obj for obj in blocks if obj.id_type == "OBJECT" and obj.type == "MESH" and obj.modifiers}
-    if not (objects := objects and objects - find_restless(set())):
+    if not (objects := objects and objects - find_animated(set())):
         return {}
     conditions = f"{bpy.app.version_string} {scene.render.use_simplify and scene.render.simplify_subdivision}"
     with working_in(scene):

@@ -72,7 +72,7 @@ def curves_of(block: bpy.types.ID, path: str) -> list[bpy.types.FCurve]:
     return [curve for curve in all_curves(block) if curve.data_path == path]
 
 
-def find_restless(left_out: set[bpy.types.Object]) -> set[bpy.types.ID]:
+def find_animated(left_out: set[bpy.types.Object]) -> set[bpy.types.ID]:
     """Find all data that is animated or simulated, and all whose place or shape depends on such data."""
     data = bpy.data
     kinds = (data.objects, data.meshes, data.curves, data.shape_keys, data.armatures, data.lattices, data.metaballs)

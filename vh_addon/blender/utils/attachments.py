@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ...base.arrays import Floats
 from .evaluation import transform
 from .mesh_arrays import points_of
-from .references import blocks_of, links_in
+from .references import blocks_of, references_in
 
 # By a modifier that bends one object along with another: its setting for that other.
 _DEFORMERS = {
@@ -38,7 +38,7 @@ def active_constraints(owner: bpy.types.Object | bpy.types.PoseBone) -> list[bpy
     return [each for each in owner.constraints if each.enabled and each.influence]
 
 
-def aims_of(constraint: bpy.types.Constraint) -> list[Hold]:
+def targets_of(constraint: bpy.types.Constraint) -> list[Hold]:
     """Return the objects and bones that a constraint targets."""
     aims = [each for each in getattr(constraint, "targets", [constraint]) if getattr(each, "target", None)]
     return [(each.target, getattr(each, "subtarget", "")) for each in aims]
@@ -76,7 +76,7 @@ def geometry_reads(obj: bpy.types.Object) -> Iterator[Read]:
             if node.inputs[0].is_linked:  # it may be any that the modifier or a group in it is given
                 groups = [each for tree in trees for each in tree.nodes if each.type == "GROUP"]
                 sources = [getattr(socket, "default_value", None) for each in groups for socket in each.inputs]
-                sources += [link.target for link in links_in(modifier)]
+                sources += [link.target for link in references_in(modifier)]
             for source in (each for each in sources if isinstance(each, kind)):
                 yield Read(source, _is_output(node, trees), node.transform_space == "RELATIVE")
 
@@ -117,7 +117,7 @@ def bone_leaders(rig: bpy.types.Object) -> list[Hold]:
     for bone in rig.pose.bones if rig.pose else ():
         for each in active_constraints(bone):
             is_carried = each.type in _CARRYING and each.target_space == "WORLD"
-            for aim in aims_of(each) if each.type in (*_CARRYING, "COPY_ROTATION") else ():
+            for aim in targets_of(each) if each.type in (*_CARRYING, "COPY_ROTATION") else ():
                 if aim[0] != rig and (is_carried or (aim[0].pose and _stand_together(rig, aim[0]))):
                     holds.append(aim)
                     led.add(bone.name)
@@ -151,7 +151,7 @@ def _is_round(extent: Floats, model: bpy.types.Object) -> bool:
     return bool((extent[0] > low - spare).all() and (extent[1] < high + spare).all())
 
 
-def skinning(obj: bpy.types.Object, rig: bpy.types.Object) -> list[bpy.types.Modifier]:
+def armature_modifiers(obj: bpy.types.Object, rig: bpy.types.Object) -> list[bpy.types.Modifier]:
     """Return its Armature modifiers that use this rig."""
     return [modifier for modifier in obj.modifiers if modifier.type == "ARMATURE" and modifier.object == rig]
 
@@ -171,7 +171,7 @@ def followers(heads: Iterable[bpy.types.Object], objects: Iterable[bpy.types.Obj
     """Find the heads, and all objects that hang from them, or that they carry, bend or shape, at any remove."""
     led = defaultdict(list)
     for obj in objects:
-        carriers = [aim for each in active_constraints(obj) if each.type in _CARRYING for aim in aims_of(each)]
+        carriers = [aim for each in active_constraints(obj) if each.type in _CARRYING for aim in targets_of(each)]
         holds = (*carriers, *deformers_of(obj), *bone_leaders(obj))
         for leader in (obj.parent, *(holder for holder, _ in holds), *models_of(obj)):
             led[leader].append(obj)

@@ -21,10 +21,10 @@ def rendering_objects() -> set[bpy.types.Object]:
     """Return the objects of the open view layer that render, or are keyed to at some time."""
     layers = _layers(bpy.context.view_layer.layer_collection, rendered_only=True)
     objects = {obj for layer in layers for obj in layer.collection.objects}
-    return {obj for obj in objects if not obj.hide_render or blinks(obj)}
+    return {obj for obj in objects if not obj.hide_render or has_keyed_visibility(obj)}
 
 
-def blinks(obj: bpy.types.Object) -> bool:
+def has_keyed_visibility(obj: bpy.types.Object) -> bool:
     """Whether keys or a driver turn its rendering on and off."""
     return any(not curve.mute for curve in curves_of(obj, "hide_render"))
 
@@ -106,7 +106,7 @@ def matrix_of(placed: Any, unit: float) -> Floats:
     return matrix
 
 
-def is_sound(coordinates: Floats) -> Flags:
+def is_in_range(coordinates: Floats) -> Flags:
     """Whether each coordinate is neither NaN nor so large as to overflow what is worked out from it."""
     return np.abs(coordinates) <= FARTHEST
 
@@ -115,3 +115,20 @@ def transform(matrix: Floats, points: Floats) -> Floats:
     """Return (…, n, 3) points after (…, 4, 4) matrices."""
     with np.errstate(invalid="ignore"):
         return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
+
+
+@contextmanager
+def working_in(scene: bpy.types.Scene) -> Iterator[None]:
+    """Make the scene current for a while, in the window too: importers take the active object from there."""
+    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
+    if window is None:
+        with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            yield
+        return
+    before = window.scene, window.view_layer
+    with bpy.context.temp_override(window=window):
+        window.scene = scene
+        try:
+            yield
+        finally:
+            window.scene, window.view_layer = before

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 import bpy
 
-from ...base.errors import InputError, mishap
+from ...base.errors import InputError, system_error_message
 
 Needs = dict[str, Callable[[bpy.types.Context], object]]  # what to say, unless a test holds
 
 
 def message_of(error: InputError | OSError | MemoryError) -> str:
     """Return what the user is told of a mistake or a mishap."""
-    return str(error) if isinstance(error, InputError) else mishap(error)
+    return str(error) if isinstance(error, InputError) else system_error_message(error)
 
 
 class ReportingOperator(bpy.types.Operator):

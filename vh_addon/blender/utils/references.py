@@ -64,7 +64,7 @@ def settings_within(struct: Any, depth: int = _DEPTH) -> Iterator[Any]:
                     yield from settings_within(inner, depth - 1)
 
 
-def links_in(struct: Any) -> list[Reference]:
+def references_in(struct: Any) -> list[Reference]:
     """Return the references that a modifier or a constraint makes."""
     found = [
         Reference(owner, each.identifier)
@@ -77,7 +77,7 @@ def links_in(struct: Any) -> list[Reference]:
     return _to_blocks(found)
 
 
-def driver_links(curve: bpy.types.FCurve) -> list[Reference]:
+def driver_references(curve: bpy.types.FCurve) -> list[Reference]:
     """Return the references that a driver's variables make."""
     return _to_blocks(Reference(target, "id") for variable in curve.driver.variables for target in variable.targets)
 
@@ -87,10 +87,12 @@ def _to_blocks(found: Iterable[Reference]) -> list[Reference]:
 
 
 def _references_in(block: bpy.types.ID) -> list[Reference]:
-    found = [reference for curve in drivers_of(block) for reference in driver_links(curve)]
+    found = [reference for curve in drivers_of(block) for reference in driver_references(curve)]
     if isinstance(block, bpy.types.Object):
         posed = [each for bone in (block.pose.bones if block.pose else ()) for each in bone.constraints]
-        found += [reference for each in (*block.modifiers, *block.constraints, *posed) for reference in links_in(each)]
+        found += [
+            reference for each in (*block.modifiers, *block.constraints, *posed) for reference in references_in(each)
+        ]
         found += [Reference(system, "reactor_target_object") for system in block.particle_systems]
         return _to_blocks([*found, Reference(block, "parent")])
     if isinstance(block, bpy.types.Camera):
@@ -124,7 +126,7 @@ def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
     return found
 
 
-def links_of(block: bpy.types.ID) -> list[Reference]:
+def references_of(block: bpy.types.ID) -> list[Reference]:
     """Return the references that any of `blocks_of` it makes."""
     return [reference for each in blocks_of(block) for reference in _references_in(each)]
 
@@ -138,9 +140,11 @@ def holder_of(block: bpy.types.ID, among: Iterable[bpy.types.Object]) -> bpy.typ
     return next((obj for obj in among if obj.data == data), None) if is_data else None
 
 
-def needs_of(obj: bpy.types.Object, among: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+def dependencies_of(obj: bpy.types.Object, among: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """Return the other objects that its place or its shape depend on. `among` are those whose data it may name."""
-    holders = (holder_of(reference.target, [obj]) or holder_of(reference.target, among) for reference in links_of(obj))
+    holders = (
+        holder_of(reference.target, [obj]) or holder_of(reference.target, among) for reference in references_of(obj)
+    )
     return list(dict.fromkeys(holder for holder in holders if holder and holder != obj))
 
 
@@ -149,7 +153,9 @@ def tied_blocks(obj: bpy.types.Object) -> list[bpy.types.ID]:
 
     def is_tied(block: bpy.types.ID) -> bool:
         own = blocks_of(block)
-        return any(reference.target not in own and reference.target.id_type != "SCENE" for reference in links_of(block))
+        return any(
+            reference.target not in own and reference.target.id_type != "SCENE" for reference in references_of(block)
+        )
 
     return [block for block in blocks_of(obj)[1:] if not isinstance(block, bpy.types.Key) and is_tied(block)]
 
@@ -182,7 +188,9 @@ def redirect(obj: bpy.types.Object, twins: Mapping[bpy.types.ID, bpy.types.ID]) 
 def repoint(blocks: Iterable[bpy.types.ID], successors: Mapping[bpy.types.ID, bpy.types.ID], journal: Journal) -> None:
     """Make the blocks name successors in place of old data. `user_remap` would search the whole file for each."""
     for block in blocks:
-        found = _setting_references(block.vh) if block.id_type == "SCENE" and hasattr(block, "vh") else links_of(block)
+        found = (
+            _setting_references(block.vh) if block.id_type == "SCENE" and hasattr(block, "vh") else references_of(block)
+        )
         for reference in found:
             if (successor := successors.get(reference.target)) and reference.owner.id_data.is_editable:
                 journal.on_failure(reference.point_at, reference.target)

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Floats
-from .references import Twins, copy_object, needs_of, redirect, tied_blocks
+from .references import Twins, copy_object, dependencies_of, redirect, tied_blocks
 
 SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "COLLISION", "DYNAMIC_PAINT", "FLUID")
 
@@ -18,7 +18,7 @@ class TempScene:
     def __init__(self, scene: bpy.types.Scene, unit: float) -> None:
         self.scene = scene
         self.doubles: dict[bpy.types.Object, bpy.types.Object] = {}  # by original
-        self.scrap: list[bpy.types.ID] = [scene]
+        self.to_remove: list[bpy.types.ID] = [scene]
         self._twins: Twins = {}
         self.to_metres = np.diag([unit, unit, unit, 1])
 
@@ -29,7 +29,7 @@ class TempScene:
             obj = waiting.pop()
             if obj not in self.doubles:
                 self.doubles[obj] = self._double(obj)
-                waiting += needs_of(obj, bpy.data.objects)
+                waiting += dependencies_of(obj, bpy.data.objects)
         for double in self.doubles.values():
             redirect(double, self._twins)
 
@@ -46,7 +46,7 @@ class TempScene:
         """Return a mesh with the results of the object's shape keys and modifiers, and its `matrix`."""
         evaluated = self.doubles[obj].evaluated_get(graph)
         mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=graph)
-        self.scrap.append(mesh)
+        self.to_remove.append(mesh)
         for index, slot in enumerate(obj.material_slots[: len(mesh.materials)]):
             if slot.link == "OBJECT":
                 mesh.materials[index] = slot.material
@@ -54,7 +54,7 @@ class TempScene:
 
     def copy(self, block: bpy.types.ID) -> Any:
         """Return a copy that is removed with the scene."""
-        self.scrap.append(copy := block.copy())
+        self.to_remove.append(copy := block.copy())
         return copy
 
     def _double(self, obj: bpy.types.Object) -> bpy.types.Object:
@@ -89,7 +89,7 @@ def open_temp_scene(unit: float) -> Iterator[TempScene]:
     try:
         yield temp
     finally:
-        bpy.data.batch_remove(temp.scrap)
+        bpy.data.batch_remove(temp.to_remove)
 
 
 @contextmanager

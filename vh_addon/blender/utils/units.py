@@ -20,3 +20,10 @@ def set_timing(scene: bpy.types.Scene, frames: tuple[int, int], fps: float | Non
         scene.render.fps = round(fps)
         scene.render.fps_base = scene.render.fps / fps
     scene.frame_start, scene.frame_end, scene.frame_current = *frames, frames[0]
+
+
+def set_unit(scene: bpy.types.Scene, metres: float | None) -> None:
+    """Make one of the scene's units so many metres long. With None, it is left as it is."""
+    if metres and metres != metres_per_unit(scene):
+        units = scene.unit_settings
+        units.system, units.scale_length = "METRIC" if units.system == "NONE" else units.system, metres

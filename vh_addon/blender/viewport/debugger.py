@@ -25,7 +25,7 @@ class Debugger:
         self._work: Steps[dict[int, Explanation]] | None = None
         self._lit: Explanation | None = None
 
-    def on(self, frame: int) -> "Explanation | None":
+    def explanation_on(self, frame: int) -> "Explanation | None":
         """Return the chosen agent's explanation on a frame, once it is known. Outside the shot, the nearest holds."""
         if not self.take:
             return None
@@ -62,7 +62,7 @@ class Debugger:
             self._explanations, self._work, self.progress = end.value, None, None
 
     def light_up(self, frame: int) -> None:
-        explanation = self.on(frame)
+        explanation = self.explanation_on(frame)
         if explanation is not self._lit:
             self._lit, tree = explanation, self._tree()
             if explanation and tree:

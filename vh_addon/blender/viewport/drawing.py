@@ -17,7 +17,7 @@ from .settings import chosen_agent
 
 if TYPE_CHECKING:
     from ...preview.meshes import DrawnMesh
-    from ...preview.picture import DisplayOptions, Layers, Picture
+    from ...preview.picture import DisplayOptions, DrawLists, Picture
 
 _LINE_WIDTH = 1.5  # pixels
 
@@ -29,9 +29,9 @@ class _Batch(NamedTuple):
 
 class _Uploaded(NamedTuple):
     key: object
-    layers: "Layers"
+    layers: "DrawLists"
     solid: list[_Batch]
-    sheer: list[_Batch]
+    transparent: list[_Batch]
 
 
 _uploads: "WeakKeyDictionary[Picture, dict[str, _Uploaded]]" = WeakKeyDictionary()
@@ -76,11 +76,13 @@ def _uploaded(context: bpy.types.Context, picture: "Picture") -> list[_Uploaded]
     frame = context.scene.frame_current
     kept = _uploads.setdefault(picture, {})
 
-    def part(name: str, key: object, build: Callable[[], "Layers"]) -> _Uploaded:
+    def part(name: str, key: object, build: Callable[[], "DrawLists"]) -> _Uploaded:
         if name not in kept or kept[name].key != key:
             layers = build()
-            solid, sheer = ([_upload(mesh) for mesh in own if len(mesh.points)] for own in (layers.solid, layers.sheer))
-            kept[name] = _Uploaded(key, layers._replace(solid=[], sheer=[]), solid, sheer)
+            solid, transparent = (
+                [_upload(mesh) for mesh in own if len(mesh.points)] for own in (layers.solid, layers.transparent)
+            )
+            kept[name] = _Uploaded(key, layers._replace(solid=[], transparent=[]), solid, transparent)
         return kept[name]
 
     return [
@@ -113,7 +115,7 @@ def _draw_crowd() -> None:
             _draw_batches([batch for part in parts for batch in part.solid], context)
             gpu.state.depth_mask_set(False)
             gpu.state.blend_set("ALPHA")
-            _draw_batches([batch for part in parts for batch in part.sheer], context)
+            _draw_batches([batch for part in parts for batch in part.transparent], context)
     finally:
         gpu.state.blend_set("NONE")
         gpu.state.depth_mask_set(False)

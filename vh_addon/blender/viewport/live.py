@@ -5,7 +5,7 @@ from bpy.app.handlers import persistent
 
 from ...base.progress import Progress, Steps
 from ...pipeline.warm_up.compiling import kernels_compiled
-from ..bake.set_watch import MEMORY
+from ..bake.set_watch import SET_CACHE
 from ..modal_jobs import ModalJob, redraw
 from .debugger import Debugger
 from .session import Session
@@ -89,7 +89,7 @@ class Live:
         """The viewport can be slow to draw, so progress redraws the sidebar alone."""
         session, debugger = self._session, self.debugger
         drawn = (session.picture, session.mistakes, debugger.agent) if session else ()
-        listed = drawn, self.progress, debugger.progress, id(debugger.on(bpy.context.scene.frame_current))
+        listed = drawn, self.progress, debugger.progress, id(debugger.explanation_on(bpy.context.scene.frame_current))
         redraw(*["WINDOW"] * (drawn != self._drawn), *["UI"] * (listed != self._listed))
         self._drawn, self._listed = drawn, listed
 
@@ -103,20 +103,20 @@ def _tick() -> float:
 
 @persistent  # type: ignore[untyped-decorator]
 def _edited(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
-    MEMORY.note(scene, graph)
+    SET_CACHE.note(scene, graph)
     if session := LIVE.session_of(scene):
         session.note(graph)
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _undone(*_: object) -> None:
-    MEMORY.forget()
+    SET_CACHE.forget()
     LIVE.suspect_all()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _loading(*_: object) -> None:
-    MEMORY.forget()
+    SET_CACHE.forget()
     LIVE.close()
 
 
@@ -138,5 +138,5 @@ def stop() -> None:
         if handler in getattr(bpy.app.handlers, name):
             getattr(bpy.app.handlers, name).remove(handler)
     LIVE.close()
-    MEMORY.forget()
+    SET_CACHE.forget()
     LIVE.is_compiled = False

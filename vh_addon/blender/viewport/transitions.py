@@ -36,7 +36,7 @@ class VH_UL_transitions(bpy.types.UIList):
         split.label(text=item.name, translate=False)
 
 
-def title(way: "Way") -> str:
+def transition_title(way: "Way") -> str:
     """Return "source → target", less the start of the target's full name that states of one machine share."""
     outer = way.source.rpartition("/")[0]
     target = way.target.removeprefix(f"{outer}/") if outer else way.target
@@ -48,4 +48,4 @@ def fill(ways: Sequence["Way"]) -> None:
     rows.clear()
     for way in ways:
         row = rows.add()
-        row.name, row.frame = title(way), way.frame
+        row.name, row.frame = transition_title(way), way.frame

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...jit.kernel import inner, kernel
 from ...world.navmesh.floors import Floors
-from ...world.navmesh.outline import share_along
+from ...world.navmesh.outline import fraction_along
 from ...world.navmesh.regions import Regions, cell_in, clamp_into, cross, region_near, sight
 from ...world.navmesh.walls import Walls
 from ...world.routing.costs import line_cost
@@ -127,7 +127,7 @@ def turn_clear(
 @inner
 def _clear_of(threats: Floats, row: int, x: float, y: float) -> float:
     from_x, from_y, to_x, to_y = threats[row, 0], threats[row, 1], threats[row, 2], threats[row, 3]
-    fraction = share_along(x, y, from_x, from_y, to_x + 1e-6, to_y)
+    fraction = fraction_along(x, y, from_x, from_y, to_x + 1e-6, to_y)
     return math.hypot(from_x + fraction * (to_x - from_x) - x, from_y + fraction * (to_y - from_y) - y)
 
 

@@ -64,7 +64,7 @@ def _humanoid(body: HanimBody, above: Floats, clips: list[HanimClip], rate: floa
     space, rest = np.linalg.inv(place) @ world, _sound(body.rest(), node)
     parts = list(body.parts(rest, space))
     for part in parts:
-        _finite(np.vstack([part.surface.points, *part.surface.shapes.values()]), node)
+        _finite(np.vstack([part.geometry.points, *part.geometry.shapes.values()]), node)
     skeleton = _skeleton(body, _sound(space @ rest, node), parts)
     bone_offsets = np.linalg.inv(space @ rest) @ skeleton.rest
     names = [folded(_name(each.node)) for each in body.joints]
@@ -115,7 +115,7 @@ def _skeleton(body: HanimBody, spaces: Floats, parts: list[SkinPart]) -> Skeleto
     heads = _finite(np.einsum("bij,bj->bi", spaces, centres)[:, :3], body.node)
     size, has_parent = max(float(np.ptp(heads, axis=0).max()), 1e-3), parents >= 0
     reaches = [_mean_reach(heads, parents[has_parent], heads[has_parent])]
-    if skins := [(each.surface.weights.bones[:, 0], each.surface.points) for each in parts if each.surface.weights]:
+    if skins := [(each.geometry.weights.bones[:, 0], each.geometry.points) for each in parts if each.geometry.weights]:
         reaches.append(2 * _mean_reach(heads, *map(np.concatenate, zip(*skins))))
     reaches.append(0.04 * size * normalise(heads - heads[parents]) * has_parent[:, None])
     aims = np.tile([0, 0, 0.04 * size], (len(heads), 1))

@@ -81,10 +81,7 @@ class SceneGraph:
         data = self._read(path)
         if data.removeprefix(BOM_UTF8).lstrip().startswith(b"<"):  # XML names its own encoding
             return read_markup(data.removeprefix(BOM_UTF8), path, self.budget)
-        try:
-            text = decode(data, path)
-        except InputError:  # old files have comments in any encoding
-            text = data.decode("utf-8-sig", "replace")
+        text = decode(data)
         start = text.lstrip()[:12]
         if start.startswith("<"):
             markup = text.partition("?>")[2] if start.startswith("<?xml") else text

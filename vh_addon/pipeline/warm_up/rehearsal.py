@@ -15,12 +15,13 @@ from ...animation.performance import pose_agent, without_absences
 from ...base.progress import finish
 from ...base.scratch import scratch_folder
 from ...character.mannequin import BUILDS
+from ...character.skeleton import JOINTS, to_world
 from ...crowd.perception.spatial_queries import are_hidden
 from ...formats.trajectories import write_trajectories
 from ...jit.kernel import KERNELS
 from ...retakes.files.archive import Archive
 from ...retakes.files.saving import take_bytes
-from ...retakes.retaking import Earlier
+from ...retakes.retaking import EarlierTakes
 from ...review.measuring import measure_agent
 from ...review.report import make_report
 from ...shot.model import MANNEQUIN, Group
@@ -80,12 +81,13 @@ def _hide(take: Take) -> None:
 
 
 def _retake(take: Take, soup: Soup) -> None:
-    name, kept = take.shot.groups[0].name, Earlier(Archive("", take_bytes(take)))
+    name, kept = take.shot.groups[0].name, EarlierTakes(Archive("", take_bytes(take)))
     shot = replace(take.shot, seed=take.shot.seed + 1, lock=Lock((name,)), notes=(Note(Member(name, 0), delay=1),))
     finish(make_take(shot, soup, {}, earlier=kept))
 
 
 def _pose(take: Take) -> None:
+    to_world(np.zeros((1, len(JOINTS), 4)))
     castings = cast(without_absences(take), {MANNEQUIN: [CharacterVariant(mannequin(next(iter(BUILDS))), None)]})
     for agent, casting in enumerate(castings):
         if take.presence(agent).any():

@@ -44,7 +44,7 @@ def write_archive(
                     entry.write(values[first : first + rows].astype(types[name], copy=False).tobytes())
 
 
-def whole(value: Any) -> int:
+def read_int(value: Any) -> int:
     """Read a whole number. JSON's have no bound, but those of arrays do."""
     if not abs(number := int(value)) < 2**31:
         raise ValueError("a number is too large")

@@ -19,10 +19,10 @@ from ...take.records import Gesture
 from ...take.trace import STEP_BITS, Trace, TracedTransition
 from ...world.geometry.scenery import ObjectTrack
 from ...world.model import World
-from ..group_matching import successors
+from ..group_matching import match_groups
 from ..splicing import ids_of, subset, without_lost_loads
 from ..trace_splicing import states_from_firings
-from .archive import Archive, whole
+from .archive import Archive, read_int
 from .privacy import Files
 from .rows import from_row, types_in
 from .saving import UNNOTED, with_recordings
@@ -56,7 +56,7 @@ def load_take(archive: Archive, shot: Shot, world: World) -> Take:
     if mistake := timing_mistake(archive, shot):
         raise InputError(mistake)
     with archive.reading():
-        groups = successors(archive, shot)
+        groups = match_groups(archive, shot)
         take = _Loader(archive, shot, world, "").load(groups)
         unnoted = _Loader(archive, shot, world, UNNOTED).load(groups) if archive.has(f"{UNNOTED}groups") else None
         require(not unnoted or np.isin(ids_of(unnoted), ids_of(take)).all(), "its notes")
@@ -83,7 +83,7 @@ class _Loader:
         header, steps = self._archive.header, self._archive.length(f"{self._prefix}positions")
         require(self._count <= MOST_AGENTS and steps > 1, "the agents")
         require(steps <= 2 * LONGEST_SECONDS * STEPS_A_SECOND, "its length")
-        given: dict[str, Any] = {"seeds": np.full(self._count, whole(header["seed"]))}
+        given: dict[str, Any] = {"seeds": np.full(self._count, read_int(header["seed"]))}
         arrays = [name for name, each in declared(Array).items() if each.required or self._has(name)]
         given |= {name: self._field(name, steps) for name in arrays}
         given |= {name: dict(self._records(name, each)) for name, each in declared(ByRecord).items()}
@@ -131,7 +131,7 @@ class _Loader:
         kind = get_args(kind)[0] if isinstance(declaration, BySpan) else kind
         for agent, *row in self._agents[name] if declaration.required else self._agents.get(name, ()):
             declaration.check(record := from_row(kind, row if issubclass(kind, tuple) else row[0]), name)
-            yield whole(agent), record
+            yield read_int(agent), record
 
     def _pre_roll(self, paths: Paths) -> Paths | None:
         """Make it as long as the shot's. Where the take's was shorter, they stand and wait."""
@@ -180,8 +180,8 @@ class _Loader:
             numbers, used = {str(name): float(value) for name, value in given.items()}, used + points
             require(points >= 0 and used <= len(targets), "a gesture")
             if "mover" in numbers:
-                numbers["mover"] = float(self._movers[whole(numbers["mover"])])
+                numbers["mover"] = float(self._movers[read_int(numbers["mover"])])
             if numbers.get("mover", 0) >= 0:
                 head = from_row(tuple[str, tuple[str, ...], float, float], head)
                 target = targets[used - points : used] if points else None
-                yield whole(agent), Gesture._make((*head, numbers, details[detail], target))
+                yield read_int(agent), Gesture._make((*head, numbers, details[detail], target))

@@ -12,7 +12,7 @@ from ...base.files import find_file
 from ...shot.model import Shot
 from ...shot.notes import ShotText
 from ...shotfile.writing import scalar_text
-from ...yaml_io.document import LOADER, tidied
+from ...yaml_io.document import LOADER, cleaned_text
 
 _LINE_ENDS = re.compile("(?<=[\n\x85\u2028\u2029])")  # as YAML counts them
 _COMMENT = re.compile("[ \t]*#[^\n\x85\u2028\u2029]*")
@@ -84,7 +84,7 @@ class Files:
 
 def _rewritten(text: str, change: Callable[[str], str]) -> str:
     """Drop the comments, and put each value that could name a file through `change`."""
-    text = tidied(text)
+    text = cleaned_text(text)
     starts = [0, *accumulate(map(len, _LINE_ENDS.split(text)))]
     pieces, done = list[str](), 0
     for token in yaml.scan(text, LOADER):

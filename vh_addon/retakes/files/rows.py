@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base.errors import require
 from ...shot.model import Clip
-from .archive import whole
+from .archive import read_int
 
 
 def _number(value: Any) -> float:
@@ -24,7 +24,7 @@ def _clip(row: Any) -> Clip:
 
 
 _READERS: dict[type, Callable[[Any], Any]]
-_READERS = {str: str, int: whole, float: _number, bool: bool, bytes: bytes.fromhex, Clip: _clip}
+_READERS = {str: str, int: read_int, float: _number, bool: bool, bytes: bytes.fromhex, Clip: _clip}
 types_in = cache(get_type_hints)
 
 

@@ -13,8 +13,8 @@ from ...shot.model import Shot
 from ...shot.notes import Member, Note
 from ...take.model import Drawing, Take
 from ...world.geometry.soup import points_of
-from ..files.archive import Archive, whole
-from ..group_matching import successors
+from ..files.archive import Archive, read_int
+from ..group_matching import match_groups
 from .redrawing import JOINS, lengths
 
 _SPACING, _MOST_POINTS = 0.25, 400
@@ -26,12 +26,12 @@ def drawings_in(archive: Archive, shot: Shot) -> dict[Member, Drawing]:
     """Read what a take's notes were drawn for, by the names that the shot has for its groups."""
     found = {}
     with archive.reading():
-        groups = successors(archive, shot) if archive.header.get("drawings") else {}
+        groups = match_groups(archive, shot) if archive.header.get("drawings") else {}
         for group, number, lines, points in archive.header.get("drawings", ()):
             path = np.array(points, float).reshape(-1, 3)
             require(len(path) and (np.abs(path) < 1e7).all(), "a drawn path")
             if group in groups:
-                found[Member(shot.groups[groups[group]].name, whole(number))] = Drawing(str(lines), path)
+                found[Member(shot.groups[groups[group]].name, read_int(number))] = Drawing(str(lines), path)
     return found
 
 

@@ -2,7 +2,7 @@
 
 from .grammar import Clause, Phrase, TimePhrase, parse
 from .references import EACH_OTHER, Mentions
-from .steps import MOST_STEPS, Cast, Document, Misread, Step
+from .steps import MOST_STEPS, Document, Misread, ScriptNames, Step
 from .tokens import Token, Tokeniser, split_sentences
 from .verbs import Action, ClausePhrases, actions_of, condition_of, measure
 
@@ -11,7 +11,7 @@ _MOST_WORDS = 120  # in a sentence
 _MOVING = {"walk", "stroll", "jog", "run", "sprint", "approach", "enter", "arrive", "carry", "follow", "wander"}
 
 
-def compile_english(text: str, cast: Cast, owner: str | None = None) -> tuple[list[Step], list[Misread]]:
+def compile_english(text: str, cast: ScriptNames, owner: str | None = None) -> tuple[list[Step], list[Misread]]:
     """Return the steps, and a mistake for each sentence that has one. `owner` acts where nobody is named."""
     if len(text) > MOST_CHARACTERS:
         return [], [Misread(0, f"the script is past the limit of {MOST_CHARACTERS:,} characters. Split it.")]
@@ -34,7 +34,7 @@ def compile_english(text: str, cast: Cast, owner: str | None = None) -> tuple[li
 
 
 class _Story:
-    def __init__(self, cast: Cast, owner: str | None) -> None:
+    def __init__(self, cast: ScriptNames, owner: str | None) -> None:
         self._cast, self._mentions = cast, Mentions(cast, owner)
         self.steps: list[Step] = []
         self._verbs: dict[str, str] = {}  # by step: the verb that made it

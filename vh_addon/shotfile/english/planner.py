@@ -10,7 +10,7 @@ from yaml import ScalarNode
 
 from ...behaviour.skill_specs import skill_specs
 from ...take.records import BODY, LEGS, POSTURE
-from .steps import Cast, Document, Step
+from .steps import Document, ScriptNames, Step
 
 _ENDLESS = {"wander", "follow", "flee", "evade", "pursue", "seek", "flock", "offset_pursuit", "huddle", "wait"}
 _MOVING = (_ENDLESS - {"wait"}) | {"go_to", "arrive", "walk", "run", "follow_path", "queue", "formation"}
@@ -31,7 +31,7 @@ def _takes(step: Step, part: str) -> bool:
 
 
 class Plan:
-    def __init__(self, steps: list[Step], cast: Cast, prefix: str) -> None:
+    def __init__(self, steps: list[Step], cast: ScriptNames, prefix: str) -> None:
         self._steps, self._cast, self._prefix = {step.name: step for step in steps}, cast, prefix
         self._bodies = {name.casefold() for name in (*cast.objects, *cast.from_scene, *cast.kinds, *cast.groups)}
         self._places = {name.casefold() for name in cast.places}

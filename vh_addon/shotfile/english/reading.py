@@ -1,7 +1,5 @@
 """The `script` keys of a shot file become a list of operations for each group that they name."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
 from yaml import MappingNode, Mark, Node, ScalarNode, SequenceNode
@@ -14,23 +12,14 @@ from ...shot.things import Door, Thing
 from ...yaml_io.fields import Fields, is_blank
 from .feedback import describe, excerpt
 from .planner import Plan, text_of
-from .steps import MOST_STEPS, Cast, Document, Step
+from .steps import MOST_STEPS, Document, ScriptNames, Scripts, Step
 
 STEP_KEYS = ("who", "name", "during", "after", "facing")
 _TAG = "tag:yaml.org,2002:"
 _PUSHED_OPEN = Door(swing=90)
 
 
-@dataclass
-class Scripts:
-    """What all of a shot's scripts come to."""
-
-    operations: defaultdict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))  # by group
-    things: list[Thing] = field(default_factory=list)  # the scene's objects that only a script names
-    understanding: list[str] = field(default_factory=list)  # lines that tell how they were read
-
-
-def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: Cast) -> Scripts:
+def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: ScriptNames) -> Scripts:
     """Read and plan the `written` scripts, each of which comes with its group, or with None if it is the shot's."""
     scripts = Scripts()
     for number, (owner, node) in enumerate(written, 1):
@@ -51,7 +40,7 @@ def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: C
     return scripts
 
 
-def _english(fields: Fields, node: ScalarNode, cast: Cast, owner: str | None) -> list[Step]:
+def _english(fields: Fields, node: ScalarNode, cast: ScriptNames, owner: str | None) -> list[Step]:
     from .compiler import compile_english  # the parser takes a while to import
 
     steps, mistakes = compile_english(node.value, cast, owner)
@@ -70,7 +59,7 @@ def _line_of(node: ScalarNode, at: int) -> Node:
     return ScalarNode(node.tag, "", moved, moved)
 
 
-def _listed(fields: Fields, node: Node, cast: Cast, owner: str | None) -> list[Step]:
+def _listed(fields: Fields, node: Node, cast: ScriptNames, owner: str | None) -> list[Step]:
     steps: dict[str, Step] = {}
     who: tuple[str, ...] = (owner,) if owner else ()
     before, items = fields.complaints, fields.items(node, "a script")

@@ -1,7 +1,7 @@
 """Whom and what the names and pronouns of a text stand for."""
 
 from .lexicon import USUAL_PRONOUNS
-from .steps import Cast, Misread
+from .steps import Misread, ScriptNames
 from .tokens import Token
 
 _SINGULAR = {"she": "she", "her": "she", "he": "he", "him": "he"}
@@ -15,7 +15,7 @@ def _usual(name: str) -> str:
 class Mentions:
     """A pronoun stands for the latest person whom it fits, and then stays theirs."""
 
-    def __init__(self, cast: Cast, owner: str | None) -> None:
+    def __init__(self, cast: ScriptNames, owner: str | None) -> None:
         self._cast = cast
         self.subject: tuple[str, ...] = (owner,) if owner else ()
         self._people: list[str] = list(self.subject)  # the likeliest last

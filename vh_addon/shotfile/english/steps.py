@@ -1,8 +1,13 @@
 """A script as plain data, and the names that it may use."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from yaml import Node
+
+from ...shot.things import Thing
 
 Document = Any  # mappings, lists and scalars as a shot file has them; any part may be a YAML node already
 MOST_STEPS = 300
@@ -28,7 +33,7 @@ class Step:
 
 
 @dataclass
-class Cast:
+class ScriptNames:
     """The names in a shot that a script may use."""
 
     groups: Mapping[str, int]  # how many each has
@@ -47,3 +52,12 @@ class Misread(Exception):
     def __init__(self, at: int, message: str) -> None:
         super().__init__(message)
         self.at = at
+
+
+@dataclass
+class Scripts:
+    """What all of a shot's scripts come to."""
+
+    operations: defaultdict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))  # by group
+    things: list[Thing] = field(default_factory=list)  # the scene's objects that only a script names
+    understanding: list[str] = field(default_factory=list)  # lines that tell how they were read

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...base.names import without_number
 from .lexicon import BEING, COUNTS, NEGATIONS, PHRASES, SMALL_NUMBERS, TENS, VERB_FORMS, WORDS, plain
-from .steps import Cast, Misread
+from .steps import Misread, ScriptNames
 
 _PIECE = re.compile(
     r"""(?P<quote>"[^"]*"|[“„][^“”"]*[”“"]|«[^»]*»|(?<!\w)['‘].+?['’](?!\w))
@@ -56,7 +56,7 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 class Tokeniser:
-    def __init__(self, cast: Cast) -> None:
+    def __init__(self, cast: ScriptNames) -> None:
         self._cast = cast
         names = [*cast.clips, *cast.skills, *cast.places, *cast.kinds, *cast.objects, *cast.groups]
         # Blender numbers the names in a copy of a scene, as in Gate.001, and the script stays as it was.
@@ -173,7 +173,7 @@ class Tokeniser:
         raise Misread(piece.at, f"cannot read '{piece.text[:60]}'. {remedy}")
 
 
-def _listed(cast: Cast) -> str:
+def _listed(cast: ScriptNames) -> str:
     known = [*cast.places, *cast.objects, *cast.groups]
     return f"Add it to `places` or `objects`, or use one of: {', '.join(known[:12])}."
 

@@ -7,7 +7,7 @@ from ...behaviour.registry import entries
 from ...behaviour.skill_specs import skill_specs
 from .grammar import Clause, Phrase
 from .references import EACH_OTHER, Mentions
-from .steps import Cast, Document, Misread
+from .steps import Document, Misread, ScriptNames
 
 Action = dict[str, Document]
 
@@ -20,7 +20,7 @@ _GLANCE = 1.0  # seconds
 class ClausePhrases:
     """A clause's parts, each of which must be taken."""
 
-    def __init__(self, clause: Clause, who: tuple[str, ...], mentions: Mentions, cast: Cast) -> None:
+    def __init__(self, clause: Clause, who: tuple[str, ...], mentions: Mentions, cast: ScriptNames) -> None:
         self.verb, self.cast, self.left = clause.verb, cast, list(clause.parts)
         self._who, self._mentions = who, mentions
         self.facing: str | None = None

@@ -7,14 +7,14 @@ from yaml import MappingNode, Node, ScalarNode
 
 from ...base.errors import InputError
 from ...base.names import fold
-from ...shot.joints import ANY, ARM, HIPS, LEG, ROOT, USUAL_LIMITS, Angles, KeyPoses, Limit, named
+from ...shot.joints import ANY, ARM, HIPS, LEG, ROOT, USUAL_LIMITS, Angles, KeyPoses, Limit, joints_named
 from ...yaml_io.document import load_document
 from ...yaml_io.fields import Fields
 
 SKILLS_VERSION = 1
 ANGLE_KEYS = ("bend", "side", "twist")
 LIMIT_KEYS = (*ANGLE_KEYS, "cone", "axis")
-_LIMITED = {name: named(name) for name in (*ARM, *LEG, *USUAL_LIMITS)}
+_LIMITED = {name: joints_named(name) for name in (*ARM, *LEG, *USUAL_LIMITS)}
 _POSED = _LIMITED | {ROOT: (ROOT,), HIPS: (HIPS,)}
 _LONGEST, _FURTHEST = 600.0, 1.0  # seconds, and metres that the hips may move
 

@@ -7,8 +7,7 @@ from ...shot.model import Character
 from ...shot.places import Line, Marks
 from ...shot.things import NOBODY, Thing
 from ...yaml_io.fields import Fields
-from ..english.reading import Scripts, read_scripts
-from ..english.steps import Cast
+from ..english.steps import ScriptNames, Scripts
 
 
 def deal_scripts(
@@ -22,6 +21,8 @@ def deal_scripts(
     written = [(name, record.get("script")) for name, record in ((None, given), *acting.items())]
     if not any(node for _, node in written):
         return Scripts()
+    from ..english.reading import read_scripts  # late, as it brings in the vocabulary and numpy
+
     counts = {
         name: int(fields.number(each["count"], "count", whole=True)) if "count" in each else 1
         for name, each in acting.items()
@@ -33,7 +34,7 @@ def deal_scripts(
     objects = [thing.name for thing in things]
     others = [name for name in scope.bodies if name not in counts and name not in objects and name != NOBODY]
     clips = [clip.role for character in characters.values() for clip in character.clips]
-    cast = Cast(counts, objects, shapes, others, list(scope.skills), clips, has_scene)
+    cast = ScriptNames(counts, objects, shapes, others, list(scope.skills), clips, has_scene)
     scripts = read_scripts(fields, [(name, node) for name, node in written if node], cast)
     for name, record in acting.items():
         record.pop("script", None)

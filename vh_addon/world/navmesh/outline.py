@@ -21,7 +21,7 @@ _PATCH = 256  # cells; walls are cut at a lattice this wide, so that their shape
 
 
 @inline
-def share_along(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
+def fraction_along(x: float, y: float, ax: float, ay: float, bx: float, by: float) -> float:
     """Return how far from a to b, 0 to 1, the point nearest (x, y) lies."""
     length = (bx - ax) ** 2 + (by - ay) ** 2
     return min(max(((x - ax) * (bx - ax) + (y - ay) * (by - ay)) / (length + 1e-12), 0.0), 1.0)
@@ -49,7 +49,7 @@ def _edge_point(
         count = clip_between(one, count, 1, row * size, (row + 1) * size, two)
         for corner in range(count):
             ax, ay, bx, by = two[corner, 0], two[corner, 1], two[(corner + 1) % count, 0], two[(corner + 1) % count, 1]
-            fraction = share_along(end_x, end_y, ax, ay, bx, by)
+            fraction = fraction_along(end_x, end_y, ax, ay, bx, by)
             near_x, near_y = ax + fraction * (bx - ax), ay + fraction * (by - ay)
             distance = (near_x - end_x) ** 2 + (near_y - end_y) ** 2
             if distance < best:
@@ -68,7 +68,7 @@ def _simplify(points: Floats, first: int, last: int, kept: Flags) -> None:
         ax, ay, bx, by = points[start, 0], points[start, 1], points[end, 0], points[end, 1]
         worst, furthest = -1, 0.0
         for point in range(start + 1, end):
-            fraction = share_along(points[point, 0], points[point, 1], ax, ay, bx, by)
+            fraction = fraction_along(points[point, 0], points[point, 1], ax, ay, bx, by)
             off = math.hypot(ax + fraction * (bx - ax) - points[point, 0], ay + fraction * (by - ay) - points[point, 1])
             height = points[start, 2] + fraction * (points[end, 2] - points[start, 2])
             if (off > points[point, 3] or abs(height - points[point, 2]) > _HEIGHT_TOLERANCE) and off >= furthest:

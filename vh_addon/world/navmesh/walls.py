@@ -11,7 +11,7 @@ from ...jit.kernel import in_place, inline
 from ..geometry.ground import TILE, tile_of
 from .floors import Floors, grid_position, sweep
 from .open_floor_cache import STRIDE, OpenFloor, find_open_floor, is_level, is_open, open_cell_at, prefetch_kind
-from .outline import share_along
+from .outline import fraction_along
 
 WALL_RANGE = 1.25  # metres; further walls are not seen
 CLEARANCE_UNIT = WALL_RANGE / 250
@@ -57,7 +57,7 @@ def _visit_tiles(floors: Floors, ends: Floats, cursors: Ints, members: Ints) -> 
         for row in range(near, far + 1):
             for column in range(left, right + 1):
                 x, y, tile = (column + 0.5) * side, (row + 0.5) * side, tile_of(floors.tiles, column * TILE, row * TILE)
-                fraction = share_along(x, y, ax, ay, bx, by)
+                fraction = fraction_along(x, y, ax, ay, bx, by)
                 distance = math.hypot(ax + fraction * (bx - ax) - x, ay + fraction * (by - ay) - y)
                 if tile >= 0 and distance < WALL_RANGE + 0.71 * side:
                     if len(members):
@@ -113,7 +113,7 @@ def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> t
     """Return the metres from a wall and the unit direction away from it. A wall on another level is infinitely far."""
     ends, wall = walls.ends, walls.members[member]
     ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
-    fraction = share_along(x, y, ax, ay, bx, by)
+    fraction = fraction_along(x, y, ax, ay, bx, by)
     rise = ends[wall, 2] + fraction * (ends[wall, 5] - ends[wall, 2]) - height
     if rise > walls.overhead or rise < -walls.underfoot:
         return math.inf, 0.0, 0.0

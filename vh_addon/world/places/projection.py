@@ -14,7 +14,7 @@ from ..model import World
 from ..navmesh.face_values import cells_in_tiles, sample_faces, sort_faces
 from ..navmesh.floors import Floors, centres, grid_position, stack_range, sweep
 from ..navmesh.nearest_floor import SAME_LEVEL, cell_near, cells_near, roomy_cell_near
-from ..navmesh.outline import share_along
+from ..navmesh.outline import fraction_along
 from ..navmesh.walls import CLEARANCE_UNIT, Walls
 
 _SPACING = 0.25
@@ -173,7 +173,7 @@ def _hold_cells(
         for row in range(near, far + 1):
             for column in range(left, right + 1):
                 x, y = (column + 0.5) * size, (row + 0.5) * size
-                fraction = share_along(x, y, ax, ay, bx, by)
+                fraction = fraction_along(x, y, ax, ay, bx, by)
                 if (ax + fraction * (bx - ax) - x) ** 2 + (ay + fraction * (by - ay) - y) ** 2 > reach * reach:
                     continue
                 first, last = stack_range(floors, column, row)

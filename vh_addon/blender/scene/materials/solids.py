@@ -13,7 +13,7 @@ from ....base.arrays import Flags, Floats, Ints
 from ....base.errors import InputError
 from ....world.classify.scatter import InstancedMesh, Scatter, Verdict
 from ....world.geometry.soup import MOST_TRIANGLES
-from ...utils.evaluation import blinks, is_sound, matrix_of, mesh_instances, switched, transform
+from ...utils.evaluation import has_keyed_visibility, is_in_range, matrix_of, mesh_instances, switched, transform
 from ...utils.mesh_arrays import points_of, triangles_of
 from ..ground_labels import Labeller
 from ..left_out import LEAVE_OUT
@@ -94,7 +94,7 @@ class SolidReader:
     def read(self, members: set[bpy.types.Object]) -> Solids:
         """Read and judge the triangles that these objects put in the scene on the current frame."""
         graph = bpy.context.evaluated_depsgraph_get()
-        hidden = {obj for obj in members if blinks(obj) and obj.evaluated_get(graph).hide_render}
+        hidden = {obj for obj in members if has_keyed_visibility(obj) and obj.evaluated_get(graph).hide_render}
         meshes = self._gather(graph, members - hidden)
         models = list(_models(meshes))
         scatter = Scatter(models)
@@ -168,7 +168,7 @@ def _models(meshes: list[_Mesh]) -> Iterator[InstancedMesh]:
     for mesh in meshes:
         solid, counts = mesh.is_solid, [len(use.ranks) for use in mesh.uses]
         matrices = np.array([matrix for use in mesh.uses for matrix in use.matrices])
-        matrices[~is_sound(matrices).all(axis=(1, 2))] = 0
+        matrices[~is_in_range(matrices).all(axis=(1, 2))] = 0
         is_sane = np.abs(mesh.points) <= _LARGEST
         heads = [families.setdefault(use.source.parent or use.source, len(families)) for use in mesh.uses]
         yield InstancedMesh(
@@ -219,7 +219,7 @@ def _place(mesh: _Mesh, verdict: Verdict | None) -> Iterator[tuple[int, PlacedFa
 
 
 def _part(use: _Use, points: Floats, mesh: _Mesh, chosen: Ints | slice, kind: int) -> PlacedFaces:
-    triangles, is_near = mesh.triangles[chosen], is_sound(points)
+    triangles, is_near = mesh.triangles[chosen], is_in_range(points)
     sound = slice(None) if is_near.all() else is_near.all(axis=1)[triangles].all(axis=1)
     corners, is_clear = points[triangles[sound]], mesh.substances[chosen][sound] != Substance.SOLID
     labels = use.labels[chosen][sound]

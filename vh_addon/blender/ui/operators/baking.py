@@ -7,14 +7,14 @@ from ....base.errors import InputError
 from ....base.plurals import counted
 from ....base.progress import Progress, Steps, finish
 from ....pipeline.warm_up.compiling import kernels_compiled
-from ...bake.set_watch import MEMORY
+from ...bake.set_watch import SET_CACHE
 from ...modal_jobs import Message, ModalJob, is_mid_edit
 from ...props.seed_names import fix_seed_names
 from ...shot.needs import check_scene
 from ...shot.reading import read_chosen_set, read_scene_shot
-from ...stored.baked_agents import keyings
+from ...stored.baked_agents import key_stamps
 from ...stored.report import report_of_bake
-from ...update.scene_copies import part_from_copies
+from ...update.scene_copies import separate_from_copies
 from ...utils.journal import undoable
 from ...utils.operators import message_of
 from ..agent_selection import agents_kept_selected
@@ -99,7 +99,7 @@ def bake_steps(everyone: bool = False) -> Steps[Message]:
 def _bake_steps(everyone: bool) -> Steps[Message]:
     scene, seconds = bpy.context.scene, dict[str, float]()
     with undoable() as journal:
-        part_from_copies(scene, journal)
+        separate_from_copies(scene, journal)
         shot = read_scene_shot(scene)
         yield Progress("Reading the set", 0)
 
@@ -110,16 +110,16 @@ def _bake_steps(everyone: bool) -> Steps[Message]:
 
         shot, earlier = with_earlier(scene, shot)
         follow_renames(scene, shot)
-        before = keyings(scene)
+        before = key_stamps(scene)
         if everyone:
-            MEMORY.forget()
-        with MEMORY.baking(scene) as (watch, worlds), old_names_explained(earlier):
+            SET_CACHE.forget()
+        with SET_CACHE.baking(scene) as (watch, worlds), old_names_explained(earlier):
             shot, soup = watch.read(shot)
             take = yield from make_take(shot, soup, seconds, baking=True, earlier=earlier, worlds=worlds)
             notices = yield from bake_take(scene, take, seconds, everyone)
     fix_seed_names(scene)
     report = report_of_bake(take, seconds)
-    after = keyings(scene) if before else before
+    after = key_stamps(scene) if before else before
     tally = f" ({len(after - before)} keyed again, {len(after & before)} kept)" if before else ""
     summary = f"Baked {counted(report['agents'], 'agent')}{tally}; {report['arrived']:,} arrived"
     if problems := report["problems"]:

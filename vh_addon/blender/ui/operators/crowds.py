@@ -18,7 +18,7 @@ from ...props.box_objects import add_box
 from ...props.groups import behaviour_path
 from ...props.set_items import VH_PG_thing
 from ...props.shot import active_group
-from ...scene.floor_finding import find_spots
+from ...scene.floor_finding import find_start_and_goal
 from ...scene.place_objects import add_place, is_place, select_only
 from ...scene.set_reader import read_set
 from ...shot.document import left_out_names
@@ -57,7 +57,7 @@ class VH_OT_add_crowd(ShotOperator):
         soup = read_set(scene, settings.set_collection, scene.frame_start, leave_out=left_out_names(scene), fixed=fixed)
         limits = FloorLimits(settings.step, settings.slope, settings.headroom)
         try:
-            ends = find_spots(soup, np.array(scene.cursor.location) * unit, limits)
+            ends = find_start_and_goal(soup, np.array(scene.cursor.location) * unit, limits)
         except InputError as error:
             raise InputError(*error.mistakes, *soup.scenery.warnings) from error
         for warning in soup.scenery.warnings:

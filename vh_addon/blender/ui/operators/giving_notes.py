@@ -21,7 +21,7 @@ from .set_up import ShotOperator
 NOTE_PATH = "vh_note_path"  # on a curve that was made for a note, and goes with it
 
 
-def listed(members: Sequence[Member]) -> str:
+def describe_members(members: Sequence[Member]) -> str:
     """Name one agent or group for a message, or count several."""
     if len(members) > 1:
         return f"{len(members):,} agents"
@@ -29,7 +29,7 @@ def listed(members: Sequence[Member]) -> str:
 
 
 def noted(members: Sequence[Member]) -> str:
-    return f"Noted for {listed(members)}. Bake to key it"
+    return f"Noted for {describe_members(members)}. Bake to key it"
 
 
 def add_note(scene: bpy.types.Scene, member: Member, ask: str) -> VH_PG_note:

@@ -12,7 +12,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ....base.errors import InputError, suggest
 from ....base.progress import Steps
 from ...modal_jobs import Message
-from ...props.kinds import stamp
+from ...props.kinds import stamp_version
 from ...stored.lookup import matches
 from ...stored.ownership import baked_crowds
 from ..agent_selection import agents_kept_selected
@@ -75,13 +75,13 @@ class VH_OT_keep_take(ShotOperator):
         return context.window_manager.invoke_props_dialog(self, confirm_text="Keep")
 
     def act(self, context: bpy.types.Context) -> None:
-        from ...shot.take_library import checked_name, keep, next_name
+        from ...shot.take_library import checked_name, keep_archive, next_name
         from ...stored.takes import baked_take
 
         scene = context.scene
         if not (archive := baked_take(scene)):
             raise InputError("The bake's take has been deleted. Bake again.")
-        text = keep(scene, checked_name(self.name or next_name(scene)), archive)
+        text = keep_archive(scene, checked_name(self.name or next_name(scene)), archive)
         with suppress(InputError):  # a mistake in today's shot is no reason to lose yesterday's take
             _check_takes(scene)
         self.report({"INFO"}, f"Kept '{text.name}'")
@@ -205,7 +205,7 @@ class VH_OT_import_take(_TakeFile, ImportHelper):
         if not path.is_file():
             raise InputError(f"{path}: there is no such file. Choose a {self.filename_ext} file.")
         text = kept_copy(context.scene, path.stem, Archive(str(path), path))
-        stamp(context.scene)
+        stamp_version(context.scene)
         with suppress(InputError):
             _check_takes(context.scene)
         self.report({"INFO"}, f"Imported '{text.name}'")

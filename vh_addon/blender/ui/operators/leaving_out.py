@@ -5,7 +5,7 @@ from bpy.props import StringProperty
 
 from ....base.errors import InputError, suggest
 from ....base.plurals import first_few
-from ...props.kinds import stamp
+from ...props.kinds import stamp_version
 from ...props.set_items import leave_out
 from ...scene.place_objects import is_place
 from ...stored.ownership import is_baked
@@ -24,7 +24,7 @@ class VH_OT_leave_out(ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         blocks = self._chosen(context)
-        stamp(context.scene)
+        stamp_version(context.scene)
         for block in blocks:
             leave_out(context.scene, block)
         self.report({"INFO"}, f"People now ignore {first_few([repr(block.name) for block in blocks])}")

@@ -10,10 +10,10 @@ from ....base.names import unused_name
 from ....behaviour.registry import entries
 from ....shot.things import OBJECTS, PEOPLE
 from ...props.argument_values import fit_arguments
-from ...props.groups import behaviour_slots
-from ...props.kinds import stamp
+from ...props.groups import behaviour_fields
+from ...props.kinds import stamp_version
 from ...props.shot import active_group
-from ...props.signatures import entry_slots
+from ...props.signatures import entry_fields
 from ...scene.names import label_names
 from .set_up import ACTIVE_GROUP, ShotOperator
 
@@ -55,7 +55,7 @@ class _ListOperator(ShotOperator):
             raise InputError(f"'{self.path}' is not a list that this can edit. Give a path such as vh.labels.")
         if index is not None and index >= len(items):
             raise InputError(f"There is no entry {index} in a list of {len(items)}. Count from 0.")
-        stamp(scene)
+        stamp_version(scene)
         return items
 
     def activate(self, scene: bpy.types.Scene, index: int) -> None:
@@ -136,7 +136,7 @@ class VH_OT_add_call(_GroupOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         role = self.role.lower()
-        if (fields := entry_slots(role, self.entry)) is None:
+        if (fields := entry_fields(role, self.entry)) is None:
             raise InputError(f"There is no {role} named '{self.entry}'. {suggest(self.entry, entries(role))}")
         call = getattr(active_group(context.scene), ROLE_LISTS[role]).add()
         call.name = self.entry
@@ -151,14 +151,14 @@ class VH_OT_refresh_arguments(_GroupOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         group = context.scene.vh.groups[context.scene.vh.active_group]
-        holders = [(group, behaviour_slots(group))]
+        holders = [(group, behaviour_fields(group))]
         for role, name in ROLE_LISTS.items():
-            holders += [(call, entry_slots(role, call.entry)) for call in getattr(group, name)]
+            holders += [(call, entry_fields(role, call.entry)) for call in getattr(group, name)]
         for holder, fields in holders:
             if fields is not None:
                 fit_arguments(holder.arguments, fields)
                 for argument in holder.arguments:
-                    if argument.entry and (inner := entry_slots(argument.sort, argument.entry)) is not None:
+                    if argument.entry and (inner := entry_fields(argument.sort, argument.entry)) is not None:
                         fit_arguments(argument.arguments, inner)
 
 

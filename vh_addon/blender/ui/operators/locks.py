@@ -12,11 +12,11 @@ from ...props.shot import active_group
 from ...shot.needs import check_scene, with_clips_timed
 from ...shot.reading import read_chosen_set, read_scene_shot
 from ...stored.baked_agents import agents_among
-from ...stored.ownership import baked_crowds, without_guests
+from ...stored.ownership import baked_crowds, without_other_shots
 from ...utils.operators import Needs
 from ..agent_selection import agents_kept_selected, chosen_agents, select_only_agents
 from .baking import LongOperator, bake_steps
-from .giving_notes import OnAgents, listed
+from .giving_notes import OnAgents, describe_members
 from .keeping_takes import undone_on_failure
 from .set_up import ShotOperator
 
@@ -64,7 +64,7 @@ class VH_OT_lock(_OnAgentsOrGroup, ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         _set_locked(context.scene, members := self.members(context), True)
-        self.report({"INFO"}, f"Locked {listed(members)}")
+        self.report({"INFO"}, f"Locked {describe_members(members)}")
 
 
 class VH_OT_unlock(_OnAgentsOrGroup, ShotOperator):
@@ -76,7 +76,7 @@ class VH_OT_unlock(_OnAgentsOrGroup, ShotOperator):
 
     def act(self, context: bpy.types.Context) -> None:
         _set_locked(context.scene, members := self.members(context), False)
-        self.report({"INFO"}, f"Unlocked {listed(members)}")
+        self.report({"INFO"}, f"Unlocked {describe_members(members)}")
 
 
 class VH_OT_lock_before(ShotOperator):
@@ -110,7 +110,9 @@ class VH_OT_select_locked(ShotOperator):
     needs = _A_LOCK
 
     def act(self, context: bpy.types.Context) -> None:
-        locked = context.scene.vh.lock.locked_among(agents_among(without_guests(context.scene, context.scene.objects)))
+        locked = context.scene.vh.lock.locked_among(
+            agents_among(without_other_shots(context.scene, context.scene.objects))
+        )
         select_only_agents(context.view_layer, set(locked))
 
 

@@ -19,7 +19,7 @@ from ...shot.reading import read_chosen_set, read_scene_shot
 from ...utils.units import metres_per_unit
 from ..agent_selection import agents_kept_selected, chosen_agents
 from .baking import LongOperator
-from .giving_notes import NOTE_PATH, OnAgents, add_note, listed, note_for, noted
+from .giving_notes import NOTE_PATH, OnAgents, add_note, describe_members, note_for, noted
 
 if TYPE_CHECKING:
     from ....take.model import Take
@@ -48,7 +48,7 @@ def _present(take: "Take", members: list[Member], frame: int) -> dict[Member, in
     ids = {member: take.shot.id_of(member) for member in members}
     if found := {member: agent for member, agent in ids.items() if agent is not None and there[agent]}:
         return found
-    raise InputError(f"Frame {frame} does not show {listed(members)}. Go to a frame that does.")
+    raise InputError(f"Frame {frame} does not show {describe_members(members)}. Go to a frame that does.")
 
 
 class VH_OT_note_move(OnAgents, LongOperator):

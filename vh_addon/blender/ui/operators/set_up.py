@@ -10,9 +10,17 @@ from ....base.names import unused_name
 from ....base.plurals import counted
 from ...modal_jobs import ModalJob
 from ...props.groups import VH_PG_group
-from ...props.kinds import stamp
+from ...props.kinds import stamp_version
 from ...props.shot import active_group
-from ...scene.place_objects import SHAPES, SOURCE_TYPES, add_place, add_place_from, is_place, scene_places, select_only
+from ...scene.place_objects import (
+    PLACE_SHAPES,
+    SOURCE_TYPES,
+    add_place,
+    add_place_from,
+    is_place,
+    scene_places,
+    select_only,
+)
 from ...shot.reading import refuse_newer
 from ...stored.ownership import baked_crowds
 from ...utils.operators import Needs, ReportingOperator
@@ -47,7 +55,7 @@ class VH_OT_add_place(ShotOperator):
     bl_idname = "vh.add_place"
     bl_label = "Add Place"
 
-    shape: EnumProperty(name="Shape", items=SHAPES)
+    shape: EnumProperty(name="Shape", items=PLACE_SHAPES)
     name: StringProperty(name="Name", default="Place", options={"SKIP_SAVE"})
     from_active: BoolProperty(
         name="From Active Object",
@@ -63,7 +71,7 @@ class VH_OT_add_place(ShotOperator):
             place = add_place_from(scene, self.name, self.shape, source)
         else:
             raise InputError("The active object cannot give this shape. Select a mesh, or for a path a curve.")
-        stamp(scene)
+        stamp_version(scene)
         select_only(place, context.view_layer)
 
 

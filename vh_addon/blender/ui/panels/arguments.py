@@ -5,9 +5,9 @@ from typing import Any
 
 from ...nodes.fields import CALLS, Field
 from ...props.argument_values import is_fitted
-from ...props.signatures import entry_slots, title_of
+from ...props.signatures import entry_fields, title_of
 from ...utils.widgets import Layout
-from ..layout import item_button, share_row
+from ..layout import item_button, weighted_row
 
 _SHORT_TITLE = 9  # letters that fit beside a field
 
@@ -48,10 +48,10 @@ def _draw_argument(layout: Layout, argument: Any, field: Field) -> None:
     elif field.sort == "places":
         item_button(header, "ADD", argument, "shares")
         for index, each in enumerate(argument.shares):
-            item_button(share_row(value, each), "REMOVE", argument, "shares", index)
+            item_button(weighted_row(value, each), "REMOVE", argument, "shares", index)
     elif field.sort in CALLS:
         value.prop(argument, "entry", text="", placeholder=field.sort.title())
-        if argument.use and (inner := entry_slots(field.sort, argument.entry)):
+        if argument.use and (inner := entry_fields(field.sort, argument.entry)):
             draw_arguments(value.box(), argument.arguments, inner)
     else:
         name = {"switch": "flag", "place": "object"}.get(field.sort, "choice")

@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 
 from ....behaviour.registry import entries
-from ...props.groups import VH_PG_group, behaviour_path, behaviour_slots
+from ...props.groups import VH_PG_group, behaviour_fields, behaviour_path
 from ...props.shot import active_group
-from ...props.signatures import entry_slots, file_heading, title_of
+from ...props.signatures import entry_fields, file_header, title_of
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import Section, add_button, cost_row, item_button, remove_button, rows, script_row, share_row
+from ..layout import Section, add_button, cost_row, item_button, remove_button, rows, script_row, weighted_row
 from ..operators.lists import ROLE_LISTS
 from .arguments import draw_arguments, draw_unknown
 from .set_items import draw_replay
@@ -60,9 +60,9 @@ def _draw_destination(layout: Layout, group: VH_PG_group, role: str) -> None:
         return
     column = layout.column(align=True)
     column.label(text=f"{role.title()}s, with weights")
-    item_button(share_row(column, group, role, f"{role}_weight"), "ADD", group, more)
+    item_button(weighted_row(column, group, role, f"{role}_weight"), "ADD", group, more)
     for index, share in enumerate(getattr(group, more)):
-        item_button(share_row(column, share), "REMOVE", group, more, index)
+        item_button(weighted_row(column, share), "REMOVE", group, more, index)
 
 
 class _Part(Section):
@@ -97,12 +97,12 @@ class VH_PT_group_behaviour(_Part):
             row = layout.row(align=True)
             row.operator("vh.new_group_behaviour", text="New", icon="ADD")
             row.operator("vh.edit_group_behaviour", text="Edit", icon="NODETREE")
-        elif (path := behaviour_path(group)) and (heading := file_heading(path)):
+        elif (path := behaviour_path(group)) and (heading := file_header(path)):
             paragraph(layout, context, heading[0].replace("`", ""), "INFO")
             layout.operator("vh.new_group_behaviour", text="Edit as Nodes", icon="NODETREE")
         elif group.preset if group.behaviour == "PRESET" else group.file:
             layout.label(text="Cannot be read", icon="ERROR")
-        draw_arguments(layout, group.arguments, behaviour_slots(group) or ())
+        draw_arguments(layout, group.arguments, behaviour_fields(group) or ())
 
 
 class VH_PT_group_script(_Part):
@@ -121,7 +121,7 @@ class VH_PT_group_cast(_Part):
         header.label(text="" if group.cast else "Mannequin")
         add_button(header, "CAST")
         for index, member in enumerate(group.cast):
-            remove_button(share_row(layout, member, "character"), "CAST", index)
+            remove_button(weighted_row(layout, member, "character"), "CAST", index)
         rows(layout, group, "height", "radius")
 
 
@@ -181,18 +181,18 @@ class _Calls(_Part):
 
     def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
         for index, call in enumerate(getattr(group, ROLE_LISTS[self.role])):
-            box, slots = layout.box().column(), entry_slots(self.role, call.entry)
+            box, parameters = layout.box().column(), entry_fields(self.role, call.entry)
             header = box.row(align=True)
             icon = "DOWNARROW_HLT" if call.expanded else "RIGHTARROW"
             header.prop(call, "expanded", text="", icon=icon, emboss=False)
-            header.alert = slots is None
+            header.alert = parameters is None
             header.prop(call, "use", text=title_of(call.entry))
             if not call.expanded:
                 continue
-            if slots is None:
+            if parameters is None:
                 box.label(text="Not installed", icon="ERROR")
-            draw_arguments(box, call.arguments, slots or ())
-            draw_unknown(box, call.arguments, slots or ())
+            draw_arguments(box, call.arguments, parameters or ())
+            draw_unknown(box, call.arguments, parameters or ())
             buttons = box.row(align=True)
             buttons.alignment = "RIGHT"
             for action in ("UP", "DOWN", "REMOVE"):

@@ -6,11 +6,11 @@ import bpy
 
 from ...props.kinds import active_item
 from ...props.notes import ASKS, VH_PG_note
-from ...shot.notes import unfinished
+from ...shot.notes import why_left_out
 from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents
 from ..layout import OnceSetUp, fields, rows, vector
-from ..operators.giving_notes import listed
+from ..operators.giving_notes import describe_members
 
 _BUTTONS = {
     "remove": ("Remove", "X"),
@@ -36,7 +36,7 @@ class VH_UL_notes(bpy.types.UIList):
         text, buttons = layout.row(), layout.row(align=True)
         text.active = not item.mute
         what = asks[0][0] + (f" +{len(asks) - 1}" if asks[1:] else "")
-        text.label(text=f"{item.member}: {what}", icon="ERROR" if unfinished(item) else asks[0][1], translate=False)
+        text.label(text=f"{item.member}: {what}", icon="ERROR" if why_left_out(item) else asks[0][1], translate=False)
         buttons.prop(item, "mute", text="", icon="CHECKBOX_DEHLT" if item.mute else "CHECKBOX_HLT", emboss=False)
         buttons.operator("vh.delete_note", text="", icon="X", emboss=False).index = index
 
@@ -53,7 +53,9 @@ class VH_PT_notes(OnceSetUp):
         layout, settings = self.layout, context.scene.vh
         if members := selected_agents(context.view_layer):
             is_locked = len(settings.lock.locked_among(members)) == len(members)
-            layout.label(text=listed(members), icon="LOCKED" if is_locked else "ARMATURE_DATA", translate=False)
+            layout.label(
+                text=describe_members(members), icon="LOCKED" if is_locked else "ARMATURE_DATA", translate=False
+            )
         else:
             field(layout, "Agent").prop(context.scene.vh_preview, "agent", text="")
         if not has_chosen(context):
@@ -73,7 +75,7 @@ class VH_PT_notes(OnceSetUp):
 
 def _draw_note(layout: Layout, context: bpy.types.Context, note: VH_PG_note) -> None:
     layout.active, asks = not note.mute, note.asks
-    if lack := unfinished(note):
+    if lack := why_left_out(note):
         paragraph(layout, context, lack, "ERROR")
     _agent_row(layout, note, "group", "number")
     if "MOVE" in asks:

@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
-from ...scene.place_objects import SHAPES, SOURCE_TYPES, is_place, shape_of
+from ...scene.place_objects import PLACE_SHAPES, SOURCE_TYPES, is_place, shape_of
 from ...utils.widgets import Layout, field
 from ..layout import Section, fields, rows
 
-_ICONS = {shape: icon for shape, _, _, icon, _ in SHAPES}
+_ICONS = {shape: icon for shape, _, _, icon, _ in PLACE_SHAPES}
 
 
 class VH_UL_places(bpy.types.UIList):

@@ -15,7 +15,7 @@ from ...utils.widgets import Layout, field, paragraph
 from ...viewport.live import LIVE
 from ...viewport.session import Session
 from ...viewport.settings import selected_rig
-from ...viewport.transitions import title
+from ...viewport.transitions import transition_title
 from ..layout import OnceSetUp
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ class VH_PT_debugger(OnceSetUp):
             layout.label(text="Transitions")
             layout.template_list("VH_UL_transitions", "", transitions, "rows", transitions, "active", rows=3)
         # Last, as its height changes with the frame, which would move the list from under the pointer.
-        if explanation := debugger.on(context.scene.frame_current):
+        if explanation := debugger.explanation_on(context.scene.frame_current):
             _draw_explanation(layout, context, explanation)
 
 
@@ -139,7 +139,7 @@ def _draw_explanation(layout: Layout, context: bpy.types.Context, explanation: "
 
 
 def _draw_way(layout: Layout, context: bpy.types.Context, way: "Way") -> None:
-    name = way.target if way.kind == "situation" else title(way)
+    name = way.target if way.kind == "situation" else transition_title(way)
     once = f", once {way.once}" if way.once else ""
     paragraph(layout, context, f"{name}{once}: {way.verdict}", _VERDICT_ICONS[way.verdict])
     letters = int((0.8 * context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER)
