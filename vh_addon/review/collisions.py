@@ -48,10 +48,8 @@ def in_objects(take: Take, colliders: Colliders, judged: Flags, heights: Floats)
     kinds = colliders.round[boxes], np.ascontiguousarray(colliders.blocking[:, boxes]), take.groups.astype(np.int64)
     sizes = np.minimum(KNEE, heights / 2), heights - HAIR, _cores(take)
     for steps in stretches(take):
-        points, met = (
-            np.ascontiguousarray(take.positions[steps], np.float32),
-            np.empty((len(steps), len(judged)), np.int32),
-        )
+        points = np.ascontiguousarray(take.positions[steps], np.float32)
+        met = np.empty((len(steps), len(judged)), np.int32)
         poses = np.ascontiguousarray(colliders.boxes[steps][:, boxes])
         enter_boxes(poses, *kinds, points, take.present[steps] & judged, *sizes, met)
         agents, firsts, lasts, codes = runs_of(met, steps)

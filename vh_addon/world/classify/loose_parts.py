@@ -62,10 +62,8 @@ def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[LooseParts, 
     low, high = (end.reduceat(end(end(a, b), c)[order], members.cumsum() - members) for end in (np.minimum, np.maximum))
     owners, sides = np.divmod(rims, 3)
     lengths = np.linalg.norm(corners[owners, sides] - corners[owners, sides - 1], axis=1)
-    rim, mesh = (
-        np.bincount(of_triangle[owners], lengths, len(firsts)),
-        np.searchsorted(counts.cumsum(), firsts, "right"),
-    )
+    rim = np.bincount(of_triangle[owners], lengths, len(firsts))
+    mesh = np.searchsorted(counts.cumsum(), firsts, "right")
     pieces = LooseParts(
         mesh,
         firsts - (counts.cumsum() - counts)[mesh],

@@ -47,10 +47,8 @@ def follow(replay: Replay, trail: Trail, times: Floats, first_frame: int, fps: f
 def _carried_on(times: Floats, known: Floats, values: Floats) -> Floats:
     """Interpolated, and continued in a straight line beyond the ends."""
     if len(known) > 1:
-        before, after = (
-            (values[1] - values[0]) / (known[1] - known[0]),
-            (values[-1] - values[-2]) / (known[-1] - known[-2]),
-        )
+        before = (values[1] - values[0]) / (known[1] - known[0])
+        after = (values[-1] - values[-2]) / (known[-1] - known[-2])
         known = np.concatenate([[known[0] - 1], known, [known[-1] + 1]])
         values = np.concatenate([[values[0] - before], values, [values[-1] + after]])
     return np.asarray(np.interp(times, known, values))
