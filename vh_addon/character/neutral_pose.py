@@ -218,7 +218,7 @@ def _straighten_leg(rest: Floats, side: int, foot: Floats, rotations: Floats) ->
 
 
 def _stand(joints: Floats, soles: Floats) -> None:
-    """Puts both soles on z = 0 under level hips, sharing any difference between the legs' lengths."""
+    """Put both soles on z = 0 under level hips, sharing any difference between the legs' lengths."""
     floor = soles.mean()
     hips_rise, ankles_rise = joints[HIP, 2].mean() - joints[HIP, 2], floor - soles
     for joint, rise in ((HIP, hips_rise), (KNEE, (hips_rise + ankles_rise) / 2), (ANKLE, ankles_rise)):

@@ -18,7 +18,7 @@ NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair 
 
 @dataclass(frozen=True, eq=False)
 class SkinExtremes:
-    """In the neutral pose."""
+    """The outermost points of the hands, the hem and the shins, in the neutral pose."""
 
     hands: Floats  # (2, n, 3): what each hand is and carries, from its wrist
     wrists: bool  # whether the hands turn on joints of their own
@@ -29,9 +29,8 @@ class SkinExtremes:
 
     def scaled(self, scale: float) -> "SkinExtremes":
         """Return them for a body `scale` times as large."""
-        return replace(
-            self, hands=self.hands * scale, hem=self.hem * scale, cuffs=self.cuffs * scale, levers=self.levers * scale
-        )
+        hands, hem, cuffs, levers = (each * scale for each in (self.hands, self.hem, self.cuffs, self.levers))
+        return replace(self, hands=hands, hem=hem, cuffs=cuffs, levers=levers)
 
     def has_low_cuffs(self, body: Body) -> bool:
         """Whether a shin is wide enough, low enough down, to meet a slope that its foot stands on."""
@@ -43,9 +42,8 @@ def find_extremes(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> S
     """Find them, with the hands holding things as they do in its own clips, if it has any."""
     bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
     neutral = [(rig.neutral_rotations, joints[rig.joints] + rig.offsets)]
-    played = [
-        (clip.rotations[at], clip.heads[at]) for clip in own for at in np.arange(_POSES) * len(clip.rotations) // _POSES
-    ]
+    steps = np.arange(_POSES)
+    played = [(clip.rotations[at], clip.heads[at]) for clip in own for at in steps * len(clip.rotations) // _POSES]
 
     def outermost(joint: int, origin: int, poses: list[tuple[Floats, Floats]]) -> Floats:
         held = carriers == joint
@@ -60,10 +58,8 @@ def find_extremes(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> S
         return points[(points @ _DIRECTIONS.T).argmax(axis=0)]
 
     wrists = bool(np.isin(WRIST, carriers).all())
-    hands = [
-        outermost(WRIST[side] if WRIST[side] in carriers else ELBOW[side], WRIST[side], played or neutral)
-        for side in range(2)
-    ]
+    holders = np.where(np.isin(WRIST, carriers), WRIST, ELBOW)
+    hands = [outermost(holders[side], WRIST[side], played or neutral) for side in range(2)]
     cuffs = [outermost(KNEE[side], ANKLE[side], neutral)[_DOWNWARD] for side in range(2)]
     spine = np.arange(WAIST, CHEST + 1)
     hem = np.concatenate([outermost(joint, joint, neutral)[_DOWNWARD] for joint in spine])

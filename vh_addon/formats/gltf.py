@@ -127,10 +127,9 @@ class _Document:
         return self._add("meshes", primitives=primitives, **extras)
 
     def _new_faces(self, geometry: Geometry) -> dict[int, Json]:
-        slots = geometry.corner_slots[geometry.triangles[:, 0]]
-        return {
-            slot: self._primitive(geometry, geometry.triangles[slots == slot]) for slot in np.unique(slots).tolist()
-        }
+        triangles = geometry.triangles
+        slots = geometry.corner_slots[triangles[:, 0]]
+        return {slot: self._primitive(geometry, triangles[slots == slot]) for slot in np.unique(slots).tolist()}
 
     def _primitive(self, geometry: Geometry, triangles: NDArray[Any]) -> Json:
         assert geometry.normals is not None

@@ -108,9 +108,8 @@ class _Writer:
             shapes += self._bind(mesh, part.geometry, skeleton, name)
         if shapes:
             motion.CreateBlendShapesAttr(shapes)
-            self._sample(
-                motion.CreateBlendShapeWeightsAttr(), np.hstack([p.shape_weights for p in figure.parts]), _reals
-            )
+            weights = np.hstack([part.shape_weights for part in figure.parts])
+            self._sample(motion.CreateBlendShapeWeightsAttr(), weights, _reals)
 
     def add_rigid_mesh(self, rigid: RigidMesh) -> None:
         mesh = self._mesh(f"{_TOP}/{self._name(rigid.part.name)}", rigid.part)

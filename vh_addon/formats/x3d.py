@@ -16,7 +16,7 @@ from ..base.version import __version__
 from ..maths.matrices import Transforms, changes, local_parts, split, switch_times, varies, y_up, y_up_points
 from ..maths.rotations import normalise
 from .naming import Names
-from .scene_data import Geometry, Material, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart, Texture
+from .scene_data import Material, RigidMesh, SampledScene, Skeleton, SkinnedFigure, SkinPart
 
 Lines = Iterator[str]
 
@@ -94,18 +94,16 @@ class _Writer:
             low, high = (y_up_points(bound(np.vstack(spots), axis=0)) for bound in (np.min, np.max))
             middle, distance = (low + high) / 2 + (0, 1, 0), 1.2 * np.linalg.norm(high - low) + 4
             eye = middle + distance * np.array([0, np.sin(0.4), np.cos(0.4)])
-            yield from _tag(
-                "Viewpoint", description="Crowd", position=eye, orientation="1 0 0 -0.4", centerOfRotation=middle
-            )
+            view = {"position": eye, "orientation": "1 0 0 -0.4", "centerOfRotation": middle}
+            yield from _tag("Viewpoint", description="Crowd", **view)
 
     def figure(self, figure: SkinnedFigure, joints: Mapping[str, str]) -> Lines:
         name = self._name(figure.name)
         info = _quoted(f"name={figure.name}", *(f"{key}={value}" for key, value in figure.labels.items()))
         place = self._moving(name, split(y_up(figure.transforms)))
         body = self._body(name, figure, joints)
-        yield from self._switched(
-            name, figure.shown, _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
-        )
+        humanoid = _tag("HAnimHumanoid", body, DEF=name, name=name, version="2.0", info=info, **place)
+        yield from self._switched(name, figure.shown, humanoid)
 
     def rigid_mesh(self, rigid: RigidMesh) -> Lines:
         part, name = rigid.part, self._name(rigid.part.name)
@@ -151,19 +149,14 @@ class _Writer:
             moved = np.flatnonzero(np.abs(offsets).max(axis=1) > 1e-6)
             if moved.size and np.bincount(part.geometry.weights.bones[moved, 0]).argmax() == bone:
                 node = self._name(f"{owner}_{shape}")
-                fields = {
-                    "coordIndex": moved + start,
-                    "displacements": y_up_points(offsets[moved]),
-                    "weight": values[:1],
-                }
+                displacements = y_up_points(offsets[moved])
+                fields = {"coordIndex": moved + start, "displacements": displacements, "weight": values[:1]}
                 yield from _tag("HAnimDisplacer", DEF=node, name=Names()(shape), containerField="displacers", **fields)
                 if varies(values):
                     self._drive("ScalarInterpolator", node, "weight", self._keys, values)
 
-    def _shapes(
-        self, part: SkinPart, start: int, holder: str, owner: SkinnedFigure | Geometry, points: Floats
-    ) -> Lines:
-        """Yield a Shape for each material. They share their owner's points."""
+    def _shapes(self, part: SkinPart, start: int, holder: str, owner: object, points: Floats) -> Lines:
+        """Yield a Shape for each material. They share the points of their `owner`, a figure or a geometry."""
         geometry = part.geometry
         for slot in np.unique(geometry.slots).tolist():
             material, corners = part.materials[slot], np.flatnonzero(geometry.corner_slots == slot)
@@ -182,7 +175,8 @@ class _Writer:
         colour = np.ones(3) if material.texture else _srgb(np.array(material.colour))
         yield from _tag("Material", diffuseColor=colour, transparency=np.array([1.0 - material.alpha]))
         if texture := material.texture:
-            yield from self._once(texture, texture.name, "ImageTexture", url=_data_url(texture))
+            url = _quoted(f"data:image/{texture.kind};base64,{base64.b64encode(texture.data).decode()}")
+            yield from self._once(texture, texture.name, "ImageTexture", url=url)
 
     def _once(self, key: object, name: str, kind: str, inside: Lines | None = None, /, **fields: Any) -> Lines:
         if key in self._defined:
@@ -216,10 +210,6 @@ class _Writer:
         for source, sent, target, taken in ((_CLOCK, "fraction", name, "fraction"), (name, "value", node, field)):
             ends = {"fromNode": source, "fromField": f"{sent}_changed", "toNode": target, "toField": f"set_{taken}"}
             self._wiring += _tag("ROUTE", **ends)
-
-
-def _data_url(texture: Texture) -> str:
-    return _quoted(f"data:image/{texture.kind};base64,{base64.b64encode(texture.data).decode()}")
 
 
 def _srgb(colour: Floats) -> Floats:

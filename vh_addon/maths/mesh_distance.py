@@ -11,7 +11,7 @@ def _dots(ones: Floats, others: Floats) -> Floats:
 
 class MeshDistance:
     def __init__(self, triangles: Floats) -> None:
-        """(n, 3, 3), with at least one."""
+        """Prepare (n, 3, 3) triangles, of which there is at least one."""
         self._corners, self._middles = triangles, triangles.mean(axis=1)
         self._radii = np.linalg.norm(triangles - self._middles[:, None], axis=2).max(axis=1)
         self._edges = np.roll(triangles, -1, axis=1) - triangles

@@ -1,1 +1,1 @@
-"""Exporting what a scene plays, and importing H-Anim humanoids."""
+"""Exporting what a scene plays."""

@@ -20,7 +20,7 @@ class Choice(NamedTuple):
 
     @property
     def skins(self) -> list[bpy.types.Object]:
-        return [obj for worn in self.rigs.values() for obj in worn]
+        return [obj for skinned in self.rigs.values() for obj in skinned]
 
     @property
     def objects(self) -> set[bpy.types.Object]:

@@ -21,8 +21,8 @@ _DIGITS = {  # the mannequin's fingers have the names of H-Anim 1
 
 
 def joint_names(figures: Iterable[SkinnedFigure]) -> dict[Skeleton, dict[str, str]]:
-    wearers = {figure.skeleton: figure for figure in figures}
-    return {skeleton: _DIGITS | _mapped(figure) for skeleton, figure in wearers.items()}
+    by_skeleton = {figure.skeleton: figure for figure in figures}
+    return {skeleton: _DIGITS | _mapped(figure) for skeleton, figure in by_skeleton.items()}
 
 
 def _mapped(figure: SkinnedFigure) -> dict[str, str]:

@@ -33,9 +33,8 @@ def omissions(choice: Choice) -> list[str]:
     }
     for cause, applies in causes.items():
         if found := list(filter(applies, choice.skins)):
-            notices.append(
-                f"Plain weights stand for the {cause} of {_names(found)}. Export to Alembic for the exact shape."
-            )
+            names = _names(found)
+            notices.append(f"Plain weights stand for the {cause} of {names}. Export to Alembic for the exact shape.")
     return notices
 
 

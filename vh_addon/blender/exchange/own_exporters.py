@@ -2,10 +2,13 @@
 
 import errno
 import io
+import mmap
+import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr
-from pathlib import Path
+from importlib import import_module
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import bpy
@@ -22,31 +25,31 @@ from ..utils.animated import curves_of
 from ..utils.evaluation import frame_kept, go_to, has_keyed_visibility, shown, switched, working_in
 from ..utils.units import metres_per_unit, set_timing
 from .choosing import Choice, last_skinning
-from .path_scrubbing import blank_source, fbx_without_folders
 
 _GONE = 1e-6  # the scale of what is absent; at 0, its rotation would be lost
 _FAR, _FLAT = 500.0, 0.01  # metres
 _ALEMBIC_OBJECT_BYTES = 500  # on each frame, for a matrix and bounds
+_FILE_NAMES = (b"FileName", b"Filename")
+_FILE_PROPERTIES = (b"Path", b"Original|ApplicationNativeFile")
+_FILE_HOLDERS = (b"", b"FBXHeaderExtension", b"SceneInfo", b"Objects", b"Texture", b"Video", b"Properties70")
+_STRING_HEAD = 4  # bytes before each of FBX's strings
 
 
 def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bpy.types.Material]) -> Steps[None]:
     """Write plain copies from a scene of their own, so the file has one take, is in metres, and hides the absent."""
     # Skins are bound on the frame before the first, where everything has its size.
     frames = range(sampled.frames[0] - 1, sampled.frames[-1] + 1)
-    parts = [
-        *(part for figure in sampled.figures for part in figure.parts),
-        *(piece.part for piece in sampled.rigid_meshes),
-    ]
-    names = [figure.name for figure in sampled.figures] + [part.name for part in parts]
+    names = {figure.name for figure in sampled.figures} | {rigid.part.name for rigid in sampled.rigid_meshes}
+    names |= {part.name for figure in sampled.figures for part in figure.parts}
     with _names_lent(names), _new_data_removed():
         scene = bpy.data.scenes.new("Export workshop")
         set_timing(scene, (sampled.frames[0], sampled.frames[-1]), sampled.fps)
         builder = ObjectBuilder(scene, materials.get)
         for done, figure in enumerate(sampled.figures, 1):
-            rig, worn = builder.add_figure(figure)
+            rig, skinned = builder.add_figure(figure)
             posing = _led_in(pose_channels(figure.skeleton, figure.poses))
             key_paths(rig, _travel(figure.transforms, figure.shown) | posing, frames)
-            for obj, part in zip(worn, figure.parts):
+            for obj, part in zip(skinned, figure.parts):
                 if keys := obj.data.shape_keys:
                     paths = [(block.path_from_id("value"), 0) for block in keys.key_blocks[1:]]
                     key_paths(keys, _led_in(dict(zip(paths, part.shape_weights.T))), frames)
@@ -54,7 +57,7 @@ def write_fbx(sampled: SampledScene, path: Path, materials: Mapping[Material, bp
         for part, places in sampled.rigid_meshes:
             key_paths(builder.add_part(part), _travel(places, part.shown), frames)
         yield Progress("Writing FBX", 0)
-        with working_in(scene), fbx_without_folders():
+        with working_in(scene), _fbx_without_folders():
             scene.frame_set(frames[0])
             _run(
                 bpy.ops.export_scene.fbx, path, apply_scale_options="FBX_SCALE_ALL", add_leaf_bones=False,
@@ -90,7 +93,7 @@ def write_alembic(choice: Choice, path: Path) -> Steps[None]:
             global_scale=metres_per_unit(scene), face_sets=True, orcos=False, use_instancing=False,
             init_scene_frame_range=False,
         )  # fmt: skip
-    blank_source(path)
+    _blank_source(path)
     yield Progress("Writing Alembic", 1)
 
 
@@ -161,11 +164,47 @@ def _new_data_removed() -> Iterator[None]:
 
 
 @contextmanager
-def _names_lent(names: Iterable[str]) -> Iterator[None]:
+def _names_lent(names: set[str]) -> Iterator[None]:
     """Rename these objects for a while, so that copies can have their names."""
-    wanted = set(names)
     with ExitStack() as undo:
-        for obj in [obj for obj in bpy.data.objects if obj.name in wanted and not obj.library]:
+        for obj in [obj for obj in bpy.data.objects if obj.name in names and not obj.library]:
             undo.callback(setattr, obj, "name", obj.name)
             obj.name = f"Lent {obj.session_uid}"
         yield
+
+
+@contextmanager
+def _fbx_without_folders() -> Iterator[None]:
+    """Keep this machine's folders out of the file. With no setting for it, the elements are changed as they go out."""
+    encoder: Any = import_module("io_scene_fbx.encode_bin")
+    write = encoder.write
+
+    def scrubbed(path: str, root: Any, *others: Any) -> None:
+        _drop_folders(root)
+        write(path, root, *others)
+
+    encoder.write = scrubbed
+    try:
+        yield
+    finally:
+        encoder.write = write
+
+
+def _drop_folders(element: Any) -> None:
+    if element.id in _FILE_NAMES or (element.id == b"P" and element.props[0][_STRING_HEAD:] in _FILE_PROPERTIES):
+        if chr(element.props_type[-1]) == "S":
+            element.props_type.pop()
+            element.add_string_unicode(PureWindowsPath(element.props.pop()[_STRING_HEAD:].decode()).name)
+    elif element.id in _FILE_HOLDERS:
+        for child in element.elems:
+            _drop_folders(child)
+
+
+def _blank_source(alembic: Path) -> None:
+    """Keep the open file's folder out of the description. Spaces replace it, as all that follows is found by offset."""
+    if not bpy.data.filepath:
+        return
+    source = os.fsencode(bpy.data.filepath)
+    with alembic.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
+        if (start := content.rfind(source)) >= 0:
+            content[start : start + len(source)] = os.fsencode(Path(bpy.data.filepath).name).ljust(len(source))

@@ -26,14 +26,14 @@ def is_modified(obj: bpy.types.Object) -> bool:
     return bool(not skins or is_masked or any(each.show_render and each not in skins for each in obj.modifiers))
 
 
-def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, worn: Sequence[bpy.types.Object]) -> Geometry:
-    """Read it at rest in the rig's space. One with no weights takes those of the nearest skin that is `worn`."""
+def resting_surface(obj: bpy.types.Object, rig: bpy.types.Object, skinned: Sequence[bpy.types.Object]) -> Geometry:
+    """Read it at rest in the rig's space. One with no weights takes those of the nearest of `skinned`."""
     with open_temp_scene(1.0) as temp, switched([rig.data], "pose_position", "REST"):
         surface = _surface(temp, obj, rig)
         if last_skinning(obj):
             return surface
         holders = [holder for holder, _ in deformers_of(obj) if last_skinning(holder)]
-        skins = [_surface(temp, each, rig) for each in holders or filter(last_skinning, worn)]
+        skins = [_surface(temp, each, rig) for each in holders or filter(last_skinning, skinned)]
         return replace(surface, weights=_nearest_weights(surface.points, skins))
 
 

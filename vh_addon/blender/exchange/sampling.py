@@ -31,22 +31,22 @@ def sample_choice(choice: Choice, reader: SurfaceReader, notices: list[str]) -> 
     scene = bpy.context.scene
     frames, unit = range(scene.frame_start, scene.frame_end + 1), metres_per_unit(scene)
     _refuse_too_much(choice, len(frames))
-    restless = find_animated(set())
+    animated = find_animated(set())
     notices += [
         f"'{obj.name}' may change its shape, but is exported as it is on frame {frames[0]}. Alembic holds such changes."
         for obj in choice.rigid
-        if obj.type != "CURVES" and may_deform(obj, restless)
+        if obj.type != "CURVES" and may_deform(obj, animated)
     ]
     modified: dict[bpy.types.Object, Geometry] = {}
-    for done, (rig, worn) in enumerate(choice.rigs.items(), 1):
-        if own := {obj: resting_surface(obj, rig, worn) for obj in worn if is_modified(obj)}:
+    for done, (rig, skinned) in enumerate(choice.rigs.items(), 1):
+        if own := {obj: resting_surface(obj, rig, skinned) for obj in skinned if is_modified(obj)}:
             modified |= own
             yield Progress("Reading skins", done / len(choice.rigs))
     bearing = _bearing(choice.rigid)
     skins = [each for obj in choice.skins if obj not in bearing for each in last_skinning(obj)]
     # Without their skinning, meshes play much faster.
     with frame_kept(scene), shown(choice.objects), switched(skins, "show_viewport", False):
-        sampler = _Sampler(choice, len(frames), unit, restless, reader, modified)
+        sampler = _Sampler(choice, len(frames), unit, animated, reader, modified)
         others = [InstancerSampler(obj, unit, choice.agents, reader) for obj in choice.instancers]
         for number, frame in enumerate(frames):
             graph = go_to(scene, frame)
@@ -54,14 +54,14 @@ def sample_choice(choice: Choice, reader: SurfaceReader, notices: list[str]) -> 
             for other in others:
                 other.sample(graph)
             yield Progress("Playing the scene", (number + 1) / len(frames))
-        figures, pieces = list(sampler.figures()), list(sampler.pieces(go_to(scene, frames[0])))
+        figures, rigid_meshes = list(sampler.figures()), list(sampler.rigid_meshes(go_to(scene, frames[0])))
     instancers = [each.instancer for each in others if each.instancer.models]
-    return SampledScene(frames, frame_rate(scene), figures, pieces, instancers)
+    return SampledScene(frames, frame_rate(scene), figures, rigid_meshes, instancers)
 
 
-def _bearing(pieces: list[bpy.types.Object]) -> set[bpy.types.Object]:
+def _bearing(rigid: list[bpy.types.Object]) -> set[bpy.types.Object]:
     """Find all whose shape may place one of these, as a coat does a button on its vertices."""
-    found = [obj for obj in pieces if obj.constraints or obj.parent_type.startswith("VERTEX")]
+    found = [obj for obj in rigid if obj.constraints or obj.parent_type.startswith("VERTEX")]
     seen = set(found)
     for obj in found:
         found += (more := [each for each in dependencies_of(obj, ()) if each not in seen])
@@ -82,16 +82,14 @@ def _refuse_too_much(choice: Choice, frames: int) -> None:
 
 class _Sampler:
     def __init__(
-        self, choice: Choice, count: int, unit: float, restless: set[bpy.types.ID], reader: SurfaceReader,
+        self, choice: Choice, count: int, unit: float, animated: set[bpy.types.ID], reader: SurfaceReader,
         modified: dict[bpy.types.Object, Geometry],
     ) -> None:  # fmt: skip
         self._choice, self._count, self._unit, self._reader, self._modified = choice, count, unit, reader, modified
-        movers = [*choice.rigs, *restless.intersection(choice.rigid)]
+        movers = [*choice.rigs, *animated.intersection(choice.rigid)]
         self._places = {obj: np.empty((count, 4, 4)) for obj in movers}
         self._poses = {rig: np.empty((count, len(rig.data.bones), 4, 4), np.float32) for rig in choice.rigs}
-        self._shown = {
-            obj: np.empty(count, bool) for obj in (*choice.skins, *choice.rigid) if has_keyed_visibility(obj)
-        }
+        self._shown = {obj: np.empty(count, bool) for obj in choice.skins + choice.rigid if has_keyed_visibility(obj)}
         keys = {obj.data.shape_keys for obj in choice.skins} - {None}
         self._blends = {each: np.empty((count, len(each.key_blocks))) for each in keys}
         self._skeleton = cache(_read_skeleton)
@@ -110,8 +108,8 @@ class _Sampler:
     def figures(self) -> Iterator[SkinnedFigure]:
         """Yield the skinned figures, less those that never show."""
         graph = bpy.context.evaluated_depsgraph_get()
-        for rig, worn in self._choice.rigs.items():
-            parts = [self._worn(obj, rig, graph) for obj in worn if self._flags(obj).any()]
+        for rig, skinned in self._choice.rigs.items():
+            parts = [self._skin_part(obj, rig, graph) for obj in skinned if self._flags(obj).any()]
             if parts := [part for part in parts if len(part.geometry.sizes)]:
                 skeleton = self._skeleton(rig.data)
                 order = [rig.pose.bones.find(name) for name in skeleton.names]
@@ -120,7 +118,7 @@ class _Sampler:
                 agent, group = rig.get("vh_agent"), rig.get("vh_group", "")
                 yield SkinnedFigure(rig.name, skeleton, parts, places, poses, agent, group)
 
-    def pieces(self, graph: bpy.types.Depsgraph) -> Iterator[RigidMesh]:
+    def rigid_meshes(self, graph: bpy.types.Depsgraph) -> Iterator[RigidMesh]:
         """Yield the rigid meshes. `graph` is on the first frame."""
         sources = {obj for obj in self._choice.rigid if self._flags(obj).any()}
         for source, instance in mesh_instances(graph, sources) if sources else ():
@@ -142,7 +140,7 @@ class _Sampler:
     def _flags(self, obj: bpy.types.Object) -> Flags:
         return self._shown.get(obj, np.ones(self._count, bool))
 
-    def _worn(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> SkinPart:
+    def _skin_part(self, obj: bpy.types.Object, rig: bpy.types.Object, graph: bpy.types.Depsgraph) -> SkinPart:
         keys, materials = obj.data.shape_keys, self._reader.read_materials(slot.material for slot in obj.material_slots)
         surface = self._modified.get(obj) or self._plain(obj, rig, graph, len(materials))
         blends = self._blends[keys][:, live_keys(obj.data)] if keys else np.zeros((self._count, 0))

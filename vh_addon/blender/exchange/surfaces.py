@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import bpy
@@ -13,6 +13,7 @@ from ...formats.scene_data import Geometry, Material, Texture, Weights, gather_w
 from ...maths.rotations import normalise
 from ..utils.evaluation import transform
 from ..utils.mesh_arrays import column, points_of
+from ..utils.temp_scene import temporary
 
 MOST_WEIGHTS = 8  # on a point
 _COLOUR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}
@@ -52,10 +53,8 @@ def live_keys(mesh: bpy.types.Mesh) -> list[int]:
 
 def read_shape_keys(mesh: bpy.types.Mesh) -> dict[str, Floats]:
     blocks = [mesh.shape_keys.key_blocks[number] for number in live_keys(mesh)]
-    return {
-        block.name: column(block.data, "co", np.float32, 3) - column(block.relative_key.data, "co", np.float32, 3)
-        for block in blocks
-    }
+    points = partial(column, name="co", kind=np.float32, width=3)
+    return {block.name: points(block.data) - points(block.relative_key.data) for block in blocks}
 
 
 def moved(surface: Geometry, matrix: Floats) -> Geometry:
@@ -118,16 +117,14 @@ class SurfaceReader:
         if not all(image.size):
             self._notices.append(f"The picture '{image.name}' is missing ({file}), so a plain colour stands for it.")
             return None
-        copy, converted = bpy.data.images.new("Export", *image.size, alpha=True), self._scratch / "picture.png"
-        try:
+        converted = self._scratch / "picture.png"
+        with temporary(bpy.data.images.new("Export", *image.size, alpha=True)) as copy:
             pixels = np.empty(len(image.pixels), np.float32)
             image.pixels.foreach_get(pixels)
             if image.is_float and not image.colorspace_settings.is_data:
                 pixels.reshape(-1, 4)[:, :3] = pixels.reshape(-1, 4)[:, :3].clip(0, 1) ** (1 / 2.2)
             copy.pixels.foreach_set(pixels)
             copy.save(filepath=str(converted))
-        finally:
-            bpy.data.images.remove(copy)
         return Texture(image.name, converted.read_bytes())
 
 

@@ -51,9 +51,8 @@ class ObjectBuilder:
         if geometry.weights:
             groups = {bone: obj.vertex_groups.new(name=bones[bone]) for bone in np.unique(geometry.weights.bones)}
             points, ranks = np.nonzero(geometry.weights.amounts)
-            for point, bone, weight in zip(
-                points.tolist(), *(each[points, ranks].tolist() for each in geometry.weights)
-            ):
+            owners, amounts = (each[points, ranks].tolist() for each in geometry.weights)
+            for point, bone, weight in zip(points.tolist(), owners, amounts):
                 groups[bone].add([point], weight, "ADD")
         if geometry.shapes:
             add_shapes(obj, geometry.shapes)

@@ -35,12 +35,9 @@ def _library_warning(library: bpy.types.Library, blocks: list[bpy.types.ID]) -> 
 
 def missing_textures(images: Iterable[bpy.types.Image]) -> list[str]:
     """Return one warning for all of these whose files are missing, as a folder that has moved loses hundreds."""
-    lost = [
-        image
-        for image in images
-        if image.source == "FILE" and image.users and not image.packed_file and not image.is_missing
-        if image.filepath and not _exists(image.filepath, image.library)
-    ]
+    used = (image for image in images if image.source == "FILE" and image.users and not image.is_missing)
+    external = (image for image in used if image.filepath and not image.packed_file)
+    lost = [image for image in external if not _exists(image.filepath, image.library)]
     if not lost:
         return []
     users = bpy.data.user_map(subset=lost[:1])[lost[0]]

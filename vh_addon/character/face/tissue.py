@@ -39,12 +39,9 @@ class Warp:
 
     def at(self, x: Floats, z: Floats) -> Floats:
         """Return the (points, 3) offsets of points at rest, in metres."""
-        above = z > MOUTH_Z
-        rows = np.where(
-            above,
-            np.interp(z, _ZS[_LOWER_LIP + 1 :], np.arange(_LOWER_LIP + 1, len(_ZS))),
-            np.interp(z, _ZS[: _LOWER_LIP + 1], np.arange(_LOWER_LIP + 1)),
-        )
+        above = np.interp(z, _ZS[_LOWER_LIP + 1 :], np.arange(_LOWER_LIP + 1, len(_ZS)))
+        below = np.interp(z, _ZS[: _LOWER_LIP + 1], np.arange(_LOWER_LIP + 1))
+        rows = np.where(z > MOUTH_Z, above, below)
         columns = np.interp(np.abs(x), _XS, np.arange(len(_XS)))
         by_row = np.maximum(1 - np.abs(rows[:, None] - np.arange(len(_ZS))), 0)
         by_column = np.maximum(1 - np.abs(columns[:, None] - np.arange(len(_XS))), 0)

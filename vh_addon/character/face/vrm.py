@@ -7,13 +7,8 @@ from typing import Any, NamedTuple
 
 from .key_names import recipes
 
-_SIDES = {
-    "blink_l": "eyeBlinkLeft",
-    "blink_r": "eyeBlinkRight",
-    "blinkleft": "eyeBlinkLeft",
-    "blinkright": "eyeBlinkRight",
-}
-_ALIASES = {"relaxed": "fun", **_SIDES}
+_LEFT, _RIGHT = "eyeBlinkLeft", "eyeBlinkRight"
+_ALIASES = {"relaxed": "fun", "blink_l": _LEFT, "blink_r": _RIGHT, "blinkleft": _LEFT, "blinkright": _RIGHT}
 
 Mix = dict[int, float]  # by a morph target's place among those that move points: how much of it
 
@@ -80,7 +75,7 @@ def _binds(extensions: Any, nodes: list[Any]) -> dict[str, list[tuple[Any, Any, 
             for mesh, target, weight in listed[name]:
                 earlier = total.get(key := (repr(mesh), repr(target)), (0, 0, 0.0))[2]
                 total[key] = mesh, target, min(earlier + amount * weight, 1)
-        if shape == "blink" or not set(recipe) <= set(_SIDES.values()):  # lids alone do not make sadness
+        if shape == "blink" or not set(recipe) <= {_LEFT, _RIGHT}:  # lids alone do not make sadness
             shapes[shape] = list(total.values())
     return shapes
 

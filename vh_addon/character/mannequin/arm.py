@@ -54,9 +54,8 @@ def add_arm(mesh: LoftMesh, build: Build, ring: Ring) -> None:
         (0.085, 0.126, 0.048, 0.045, 0.055, [1.0, 1.0, 1.0, 1.0, 0.97, 0.95]),
     ):
         t = (1 - cos) / 2
-        local = np.column_stack(
-            [(outer * girth) * (1 - t) - (inner * min(girth, 1.1)) * t, -depth * girth * sin, top + (bottom - top) * t]
-        )
+        out = (outer * girth) * (1 - t) - (inner * min(girth, 1.1)) * t
+        local = np.column_stack([out, -depth * girth * sin, top + (bottom - top) * t])
         arm = around(pull)
         ring = mesh.extend(ring, shoulder + local @ ARM_AXES, {"l_shoulder": arm, "l_sternoclavicular": 1 - arm}, TOP)
 

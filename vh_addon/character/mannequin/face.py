@@ -1,13 +1,47 @@
-"""Brows, ears, nose and mouth: small closed pieces set onto the head."""
+"""Eyes, brows, ears, nose and mouth: small closed pieces set onto the head."""
 
 import numpy as np
 
 from ..face.tissue import MOUTH_X, MOUTH_Z, STILL, Warp
 from .builds import Build
-from .eyes import add_eye
 from .mesh import LoftMesh, around, circle
 from .palettes import EYES, HAIR, LIPS, SKIN, WHITES
-from .skeleton import ON_HEAD, Floats
+from .skeleton import EYE, ON_HEAD, Floats
+
+_EYE_RADIUS = 0.021
+_LID_EDGE, _LASH = 25.0, 6.0  # degrees above level, and wide
+
+
+def _eye_cap(mesh: LoftMesh, radius: float, splay: float, spans: Floats, sides: int, joint: str, part: int) -> None:
+    """Part of the ball, `splay` degrees out from straight ahead, with a ring at each of `spans`."""
+    sin, cos, angles = np.sin(np.radians(splay)), np.cos(np.radians(splay)), circle(sides)
+    axis = np.array([sin, -cos, 0])
+    out = np.outer(np.sin(angles), (cos, sin, 0)) - np.outer(np.cos(angles), (0, 0, 1))
+    rings = [EYE + radius * (np.cos(span) * axis + np.sin(span) * out) for span in np.radians(spans)]
+    mesh.shell(EYE + 0.2 * radius * axis, rings, EYE + radius * axis, {joint: 1.0}, part)
+
+
+def _lid(mesh: LoftMesh, radius: float, steps: int) -> None:
+    def arc(azimuth: float, rises: Floats) -> Floats:
+        sin, cos = np.sin(azimuth), np.cos(azimuth)
+        return EYE + radius * np.column_stack([np.full(len(rises), sin), -cos * np.cos(rises), cos * np.sin(rises)])
+
+    rises = np.radians(_LID_EDGE + np.append(np.linspace(92, _LASH, steps), 0))
+    rings = [arc(azimuth, rises) for azimuth in np.radians(np.linspace(-32, 64, steps + 1))]
+    first = len(mesh.faces) + len(rises)
+    start, end = (arc(azimuth, rises[steps // 2 :])[0] for azimuth in np.radians([-60, 90]))
+    mesh.shell(start, rings, end, {"l_eyelid_joint": 1.0}, SKIN)
+    for face in range(first + steps - 1, len(mesh.faces), len(rises)):
+        mesh.parts[face] = mesh.parts[face + 1] = EYES
+
+
+def _eye(mesh: LoftMesh, fine: bool) -> None:
+    """The white, an iris that turns with its bone, and a lid that closes over both with another."""
+    _eye_cap(mesh, _EYE_RADIUS, 20, np.linspace(62, 0, 6 if fine else 3)[:-1], 20 if fine else 10, "skullbase", WHITES)
+    # The white shows more on its outer side, so an iris that looked straight ahead would seem to squint.
+    iris = np.array([28.0, 14.0] if fine else [28.0])
+    _eye_cap(mesh, _EYE_RADIUS + (0.0002 if fine else 0.0007), 15, iris, 20 if fine else 10, "l_eyeball_joint", EYES)
+    _lid(mesh, _EYE_RADIUS + (0.0008 if fine else 0.0018), 8 if fine else 4)
 
 
 def _on_skin(skin: Floats, outline: Floats, proud: Floats | float) -> Floats:
@@ -46,9 +80,8 @@ def _nose(mesh: LoftMesh, skin: Floats, build: Build, warp: Warp) -> None:
     size = build.vary(1.0, -0.16, 0.08)
     centre = np.array([(0, 1.594)])
     centre += 0.5 * warp.at(*centre.T)[:, ::2]  # cartilage yields less than skin
-    outline = size * np.column_stack(
-        [around([0, 0.012, 0.017, 0.010, 0], -1), around([-0.012, -0.009, 0.001, 0.017, 0.031])]
-    )
+    x, z = around([0, 0.012, 0.017, 0.010, 0], -1), around([-0.012, -0.009, 0.001, 0.017, 0.031])
+    outline = size * np.column_stack([x, z])
     root = _on_skin(skin, centre + outline, -0.002)
     ridge = _on_skin(skin, centre + outline * (0.68, 0.55), 0.0)
     ridge[:, 1] -= size * around([0.013, 0.012, 0.012, 0.010, 0.009])
@@ -96,7 +129,7 @@ def add_face(mesh: LoftMesh, build: Build, skin: Floats, warp: Warp | None) -> N
     brow = np.array([(0.018, 1.649, 0), (0.022, 1.651, 1), (0.035, 1.653, 1), (0.046, 1.651, 1), (0.055, 1.646, 0)])
     brow[:, :2] += warp.at(brow[:, 0], brow[:, 1])[:, ::2]
     with mesh.mirrored():
-        add_eye(mesh, fine)
+        _eye(mesh, fine)
         _stroke(mesh, skin, brow * (1, 1, build.vary(0.0034, -0.0011)), HAIR)
         _ear(mesh, build)
     _nose(mesh, skin, build, warp)

@@ -1,6 +1,6 @@
 """Hair: a cap grown from the hairline to the crown, and a bun or a ponytail behind it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ _ANGLES = around(np.radians([0, 20, 40, 56, 68, 82, 100, 116, 136, 158, 180]), -
 _WIDEST_Z = 1.655
 
 
-@dataclass(frozen=True)
-class _Style:
+class _Style(NamedTuple):
     hairline: tuple[float, ...]  # z for each column of the left half
     volume: float  # added to the radius
     hang: float = 0.0  # 0 follows the nape, 1 falls straight
@@ -23,14 +22,12 @@ class _Style:
     lift: float = 0.0  # how far the front stands up
 
 
+_SHORT = (1.686, 1.686, 1.686, 1.674, 1.626, 1.622, 1.634, 1.596, 1.574, 1.564, 1.562)
+_QUIFF = (1.694, 1.695, 1.694, 1.680, 1.630, 1.624, 1.636, 1.600, 1.582, 1.572, 1.570)
 _TIED = (1.698, 1.694, 1.682, 1.662, 1.642, 1.632, 1.630, 1.592, 1.570, 1.560, 1.558)
 _STYLES: dict[HairStyle, _Style] = {
-    "short": _Style(
-        (1.686, 1.686, 1.686, 1.674, 1.626, 1.622, 1.634, 1.596, 1.574, 1.564, 1.562), 0.004, 0, 0.008, 0.010
-    ),
-    "quiff": _Style(
-        (1.694, 1.695, 1.694, 1.680, 1.630, 1.624, 1.636, 1.600, 1.582, 1.572, 1.570), 0.002, 0, -0.003, 0.024
-    ),
+    "short": _Style(_SHORT, 0.004, sweep=0.008, lift=0.010),
+    "quiff": _Style(_QUIFF, 0.002, sweep=-0.003, lift=0.024),
     "crop": _Style((1.696, 1.698, 1.700, 1.684, 1.622, 1.616, 1.636, 1.600, 1.582, 1.574, 1.572), 0.0),
     "ponytail": _Style(_TIED, 0.003, sweep=0.010),
     "bun": _Style(_TIED, 0.003),
@@ -61,15 +58,7 @@ def add_hair(mesh: LoftMesh, build: Build) -> None:
     rings[0][:, 2] = hairline - 0.002
     rings.append(edge)
     # Upper rings level out whatever the hairline does, which keeps the dome smooth.
-    for level, up in (
-        (0, 0.1),
-        (0, 0.24),
-        (1.635, 0.4),
-        (1.68, 0.56),
-        (1.712, 0.72),
-        (1.733, 0.85),
-        (1.7455, 0.95),
-    ):
+    for level, up in ((0, 0.1), (0, 0.24), (1.635, 0.4), (1.68, 0.56), (1.712, 0.72), (1.733, 0.85), (1.7455, 0.95)):
         rings.append(_surface(style, np.maximum(hairline + up * (HEIGHT - hairline), level)))
     mesh.shell((0, 0, 1.66), rings, (0, 0, HEIGHT), ON_HEAD, HAIR)
 

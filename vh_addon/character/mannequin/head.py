@@ -7,19 +7,17 @@ from .builds import Build
 from .face import add_face
 from .mesh import LoftMesh, Ring, around, circle, oval
 from .palettes import SKIN, TOP
-from .skeleton import ON_HEAD, Floats
+from .skeleton import ON_HEAD
 
 _ANGLES = circle(16)
 
 # Rows: z, half width, front y, back y.
-_SKULL = np.array(
-    [
-        (1.566, 0.077, -0.097, 0.066),
-        (1.596, 0.084, -0.099, 0.081),
-        (1.632, 0.086, -0.098, 0.092),
-        (1.675, 0.082, -0.092, 0.091),
-        (1.712, 0.060, -0.067, 0.070),
-    ]
+_SKULL = (
+    (1.566, 0.077, -0.097, 0.066),
+    (1.596, 0.084, -0.099, 0.081),
+    (1.632, 0.086, -0.098, 0.092),
+    (1.675, 0.082, -0.092, 0.091),
+    (1.712, 0.060, -0.067, 0.070),
 )
 
 
@@ -49,10 +47,7 @@ def add_head(mesh: LoftMesh, build: Build, ring: Ring, warp: Warp | None) -> Non
         skin = np.array(mesh.points[first_point:])
         forward = np.clip(-skin[:, 1:2] / 0.07, 0, 1)
         mesh.points[first_point:] = skin + forward * warp.at(skin[:, 0], skin[:, 2])
-    add_face(mesh, build, _front_triangles(mesh, first_face), warp)
-
-
-def _front_triangles(mesh: LoftMesh, first_face: int) -> Floats:
     corners = [(f[0], f[i], f[i + 1]) for f in mesh.faces[first_face:] for i in range(1, len(f) - 1)]
-    triangles: Floats = np.array(mesh.points)[corners]
-    return np.compress(triangles[:, :, 1].max(axis=1) < -0.03, triangles, axis=0)
+    triangles = np.array(mesh.points)[corners]
+    is_in_front = triangles[:, :, 1].max(axis=1) < -0.03
+    add_face(mesh, build, triangles[is_in_front], warp)

@@ -1,11 +1,11 @@
-"""The H-Anim joints in the rest pose."""
+"""The canonical joints, and those of the eyes, in the mannequin's rest pose."""
 
 import math
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...shot.joints import ARM, LEG
+from .. import skeleton as canonical
 from .builds import Build
 
 Floats = NDArray[np.float64]
@@ -15,27 +15,15 @@ HIP_X, HIP_Z, KNEE_Z, ANKLE_Z = 0.09, 0.92, 0.50, 0.08
 BALL_Y, TOE_Y = -0.13, -0.20
 UPPER_ARM, FOREARM, HAND = 0.285, 0.245, 0.17
 
-_SPREAD = math.radians(20)
+_SIN, _COS = math.sin(math.radians(20)), math.cos(math.radians(20))  # of the arms' spread
 # Rows: out of the back of the left hand, backwards, down the arm.
-ARM_AXES: Floats = np.array(
-    [(math.cos(_SPREAD), 0, math.sin(_SPREAD)), (0, 1, 0), (math.sin(_SPREAD), 0, -math.cos(_SPREAD))]
-)
+ARM_AXES: Floats = np.array([(_COS, 0, _SIN), (0, 1, 0), (_SIN, 0, -_COS)])
 MIRROR: Floats = np.array([-1.0, 1.0, 1.0])
 
-_SPINE = ("humanoid_root", "vl5", "vt10", "vt4", "vc4", "skullbase")
 FACE_JOINTS = ("l_eyeball_joint", "r_eyeball_joint", "l_eyelid_joint", "r_eyelid_joint")
 EYE: Floats = np.array([0.0292, -0.0762, 1.622])  # the left one's centre
-_CHAINS: tuple[tuple[str | None, tuple[str, ...]], ...] = (
-    (None, _SPINE),
-    *(
-        (parent, tuple(side + name for name in limb))
-        for parent, limb in (("vt4", ARM), ("humanoid_root", LEG))
-        for side in ("l_", "r_")
-    ),
-    *(("skullbase", (name,)) for name in FACE_JOINTS),
-)
-JOINTS = tuple(name for _, chain in _CHAINS for name in chain)
-PARENTS = tuple(JOINTS.index(name) if name else -1 for parent, chain in _CHAINS for name in (parent, *chain[:-1]))
+JOINTS = (*canonical.JOINTS, *FACE_JOINTS)
+PARENTS = (*canonical.PARENTS, *(canonical.HEAD for _ in FACE_JOINTS))
 ON_HEAD = {"skullbase": 1.0}
 
 
@@ -52,9 +40,7 @@ def bones(build: Build) -> tuple[Floats, Floats]:
     heights = HIP_Z + 0.03, 1.04, 1.17, 1.32, 1.47, 1.56, HEIGHT
     spine = np.column_stack([np.zeros(7), (0, 0.005, 0.01, 0.012, 0.015, 0.008, 0.008), heights])
     arm = np.vstack([(0.025, -0.01, 1.42), arm_points(build)])
-    leg = np.array(
-        [(HIP_X, y, z) for y, z in ((0, HIP_Z), (-0.005, KNEE_Z), (0, ANKLE_Z), (BALL_Y, 0.034), (TOE_Y, 0.034))]
-    )
+    leg = np.column_stack([np.full(5, HIP_X), (0, -0.005, 0, BALL_Y, TOE_Y), (HIP_Z, KNEE_Z, ANKLE_Z, 0.034, 0.034)])
     chains: tuple[Floats, ...] = (spine, arm, arm * MIRROR, leg, leg * MIRROR)
     eye = np.array([EYE, EYE - (0, 0.055, 0)])
     chains += (eye, eye * MIRROR) * 2

@@ -1,6 +1,6 @@
 """The trunk from groin to collar, with openings for the limbs and the neck."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ _SECTIONS = {
 _SPINE_PEAKS = {"humanoid_root": 0.98, "vl5": 1.10, "vt10": 1.23, "vt4": 1.36}
 
 
-@dataclass(frozen=True)
-class Openings:
+class Openings(NamedTuple):
     """Where the neck and the left limbs join, each wound ready to be extended."""
 
     neck: Ring
@@ -98,14 +97,12 @@ def add_torso(mesh: LoftMesh, build: Build) -> Openings:
     chest = _section(build, "chest", 1.335, 2.3)
     chest[:, 1] -= 0.006 * bust
     yoke = _section(build, "yoke", 1.385)
-    shoulders = _section(
-        build, "shoulders", around([1.418, 1.421, 1.424, 1.422, 1.435, 1.425, 1.432, 1.436, 1.436]), 2.3
-    )
+    shoulder_line = around([1.418, 1.421, 1.424, 1.422, 1.435, 1.425, 1.432, 1.436, 1.436])
+    shoulders = _section(build, "shoulders", shoulder_line, 2.3)
     scoop = build.feminine * around([0.010, 0.009, 0.006, 0.004, 0.004, 0.004, 0.003, 0.002, 0.002])
     slope = _section(build, "slope", around([1.438, 1.441, 1.446, 1.452, 1.457, 1.459, 1.461, 1.463, 1.463]) - scoop, 2)
-    collar = _section(
-        build, "collar", around([1.452, 1.455, 1.462, 1.471, 1.478, 1.481, 1.483, 1.484, 1.484]) - scoop, 2
-    )
+    neckline = around([1.452, 1.455, 1.462, 1.471, 1.478, 1.481, 1.483, 1.484, 1.484])
+    collar = _section(build, "collar", neckline - scoop, 2)
 
     below = [
         belt,

@@ -8,11 +8,11 @@ from ...base.arrays import Ints
 from ...base.errors import InputError, suggest
 from ..skeleton import ANKLE, ELBOW, HEAD, HIP, JOINTS, KNEE, PARENTS, PELVIS, SHOULDER, WRIST
 from .facing import leftness
-from .joints import MIRRORED, limb_joints, other_joints
-from .names import side_of
-from .search import Limbs, find_limbs
+from .joints import other_joints
+from .search import Limbs, find_limbs, limb_joints
 from .tree import Tree
 
+_MIRRORED = np.array([JOINTS.index({"l_": "r_", "r_": "l_"}.get(joint[:2], joint[:2]) + joint[2:]) for joint in JOINTS])
 _PARTS = {"thigh": HIP, "shin": KNEE, "foot": ANKLE, "upper arm": SHOULDER, "forearm": ELBOW}
 _NEEDED = np.concatenate(list(_PARTS.values()))
 _HUMAN_COST, _UNUSUAL_COST = 18.0, 25.0
@@ -83,17 +83,14 @@ def _sided(tree: Tree, limbs: Limbs, chosen: dict[int, int], warnings: list[str]
         if (tree.heads[mapped[part[0]]] - (first + second) / 2) @ (first - second) < 0:
             rows = np.array([SHOULDER, ELBOW, WRIST] if whole is SHOULDER else [HIP, KNEE, ANKLE])
             mapped[rows] = mapped[rows[:, ::-1]]
-    votes = 0
-    for joint, bone in chosen.items():
-        if bone >= 0:
-            votes += int(mapped[joint] == bone) - int(mapped[MIRRORED[joint]] == bone)
-    if votes:
+    named = [(joint, bone) for joint, bone in chosen.items() if bone >= 0]
+    if votes := sum(int(mapped[joint] == bone) - int(mapped[_MIRRORED[joint]] == bone) for joint, bone in named):
         evidence = float(votes)
     elif mapped[_NEEDED].min() < 0:
         evidence = _leftness_of_partial(tree, limbs, mapped)
     elif abs(evidence := leftness(tree, mapped)) < 0.6:
         warnings.append(f"The feet hardly show which way it faces; if it walks backwards, set '{JOINTS[HIP[0]]}'.")
-    return mapped if evidence >= 0 else mapped[MIRRORED]
+    return mapped if evidence >= 0 else mapped[_MIRRORED]
 
 
 def _leftness_of_partial(tree: Tree, limbs: Limbs, mapped: Ints) -> float:
@@ -102,7 +99,7 @@ def _leftness_of_partial(tree: Tree, limbs: Limbs, mapped: Ints) -> float:
     leg = max(limbs.legs, key=lambda leg: leg.joints[2] >= 0 and leg.joints[2] in mapped)
     ahead = np.cross(tree.heads[pair[0]] - tree.heads[pair[1]], limbs.up)
     toes = float(ahead @ (leg.chain.points[-1] - leg.points[2]))
-    return toes if leg.joints[2] >= 0 else side_of(tree.bones.names[pair[0]]) or float(-ahead[1])
+    return toes if leg.joints[2] >= 0 else tree.side_of(pair[0]) or float(-ahead[1])
 
 
 def _require_limbs(mapped: Ints, origin: str) -> None:

@@ -7,21 +7,17 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...maths.rotations import normalise
 from ..skeleton import ANKLE, ELBOW, HIP, KNEE, SHOULDER
-from .names import side_of
 from .tree import Tree, across, span
 
 _ON_AXIS = math.cos(math.radians(15))
 
 
-def _sideways(tree: Tree, mapped: Ints) -> Floats:
-    ends = tree.heads[mapped[np.array([HIP, KNEE, ANKLE, SHOULDER, ELBOW])]]
-    return normalise((ends[:, 0] - ends[:, 1]).sum(axis=0))
-
-
 def body_axes(tree: Tree, mapped: Ints) -> tuple[Floats, Floats]:
     """Up and left. A body that stands along an axis is taken to be upright as it is, however it stoops."""
     up = normalise(tree.heads[mapped[SHOULDER]].mean(axis=0) - tree.heads[mapped[ANKLE]].mean(axis=0))
-    left, axis = _sideways(tree, mapped), int(np.abs(up).argmax())
+    ends = tree.heads[mapped[np.array([HIP, KNEE, ANKLE, SHOULDER, ELBOW])]]
+    left = normalise((ends[:, 0] - ends[:, 1]).sum(axis=0))
+    axis = int(np.abs(up).argmax())
     up = np.eye(3)[axis] * np.sign(up[axis]) if abs(up[axis]) > _ON_AXIS else normalise(across(up, left))
     return up, normalise(across(left, up))
 
@@ -41,5 +37,5 @@ def leftness(tree: Tree, mapped: Ints) -> float:
         trust = 1 if mapped[KNEE[side]] in tree.bones.lineage(foot) else 0.4  # a loose foot may rest anywhere
         evidence += trust * float(np.clip((reach.max() + reach.min()) / length / 0.08, -1, 1))
         evidence += 0.8 * float(np.clip((knee - ankle) @ ahead / length / 0.07, -1, 1))
-        evidence += 0.1 * sign * sum(side_of(tree.bones.names[mapped[joint[side]]]) for joint in (HIP, SHOULDER))
+        evidence += 0.1 * sign * sum(tree.side_of(mapped[joint[side]]) for joint in (HIP, SHOULDER))
     return evidence

@@ -51,11 +51,9 @@ class HandBones:
 
     def skin(self) -> Floats:
         """Return the hand's skin, from the wrist, less any part that is too big to be only a hand."""
-        parts = [np.zeros((0, 3))]
-        for part in map(self.skin_of, self.bones):
-            if np.linalg.norm(part, axis=1).max(initial=0) < 1.3 * self.size:
-                parts.append(part)
-        return np.concatenate(parts)
+        parts = map(self.skin_of, self.bones)
+        small = [part for part in parts if np.linalg.norm(part, axis=1).max(initial=0) < 1.3 * self.size]
+        return np.concatenate([np.zeros((0, 3)), *small])
 
     def _rotate(self, bones: list[int], rotation: Floats, pivot: Floats) -> None:
         for bone in bones:

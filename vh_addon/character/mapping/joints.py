@@ -1,66 +1,16 @@
-"""From four limbs to a bone for every canonical joint."""
+"""From the limbs' joints to a bone for every other canonical joint."""
 
 import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...maths.rotations import normalise
-from ..skeleton import (
-    ANKLE,
-    BALL,
-    CHEST,
-    COLLAR,
-    ELBOW,
-    HEAD,
-    HIP,
-    JOINTS,
-    KNEE,
-    NECK,
-    PELVIS,
-    RIBS,
-    SHOULDER,
-    WAIST,
-    WRIST,
-)
+from ..skeleton import ANKLE, BALL, CHEST, COLLAR, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS, RIBS, SHOULDER, WAIST
 from .facing import body_axes
-from .search import Limbs
 from .tree import Tree, across, span
-
-MIRRORED = np.array([JOINTS.index({"l_": "r_", "r_": "l_"}.get(joint[:2], joint[:2]) + joint[2:]) for joint in JOINTS])
-
-
-def limb_joints(tree: Tree, limbs: Limbs) -> Ints:
-    """With each arm on the side of its leg; which side is the left is still open."""
-    mapped = np.full(len(JOINTS), -1)
-    legs, arms = limbs.legs, limbs.arms
-    if (legs[0].points[0] - legs[-1].points[0]) @ (arms[0].points[0] - arms[-1].points[0]) < 0:
-        arms = arms[::-1]
-    for side, leg in enumerate(legs):
-        mapped[[HIP[side], KNEE[side], ANKLE[side]]] = leg.joints
-        if span(leg.points[2] - leg.points[1]) < 0.75 * span(legs[side - 1].points[2] - legs[side - 1].points[1]):
-            mapped[ANKLE[side]] = -1  # only a twist bone, part of the way down a shin with no foot
-    for side, arm in enumerate(arms):
-        shoulder, elbow, wrist = arm.joints
-        mapped[[SHOULDER[side], ELBOW[side], WRIST[side]]] = shoulder, elbow, _hand(tree, elbow, wrist)
-    return mapped
-
-
-def _hand(tree: Tree, elbow: int, wrist: int) -> int:
-    """Where fingers grow straight from the forearm, none of them is the hand."""
-    if wrist < 0 or (parent := int(tree.bones.parents[wrist])) not in tree.below(elbow):
-        return wrist
-    forearm = tree.heads[wrist] - tree.heads[elbow]
-    fingers = [
-        bone
-        for bone in tree.live_children(parent)
-        if tree.children[bone]
-        and span(tree.heads[bone] - tree.heads[wrist]) < 0.25 * span(forearm)
-        and tree.reach[bone] > 0.4 * tree.reach[wrist]
-    ]
-    return -1 if len(fingers) > 2 else wrist
 
 
 def other_joints(tree: Tree, limbs: Ints) -> Ints:
-    """Adds the trunk, collars and toes to a mapping that has its limbs."""
+    """Add the trunk, collars and toes to a mapping that has its limbs."""
     mapped = limbs.copy()
     hips, shoulders = (tree.heads[mapped[joint]].mean(axis=0) for joint in (HIP, SHOULDER))
     trunk, up = span(shoulders - hips), normalise(shoulders - hips)
@@ -96,9 +46,7 @@ def other_joints(tree: Tree, limbs: Ints) -> Ints:
 def _pelvis(tree: Tree, base: int, hips: Floats) -> int:
     """Biped hangs the thighs from the first bone of the spine, and the true pelvis is its parent."""
     parent = int(tree.bones.parents[base])
-    if parent >= 0 and span(tree.heads[parent] - hips) < 0.5 * span(tree.heads[base] - hips):
-        return parent
-    return base
+    return parent if parent >= 0 and span(tree.heads[parent] - hips) < 0.5 * span(tree.heads[base] - hips) else base
 
 
 def _standard_neck(tree: Tree, chest: int) -> list[int]:
@@ -167,13 +115,10 @@ def _ball(tree: Tree, mapped: Ints, side: int) -> int:
     points = tree.skin_below(foot) if tree.skin else np.vstack([tree.heads[below], tree.tips[below]])
     length = float(((points - ankle) @ ahead).max())
     forward = {bone: float((tree.heads[bone] - ankle) @ ahead) for bone in below}
-    toes = [
-        bone
-        for bone in below
-        if forward[bone] > 0.1 * length
-        and not any(
-            other != bone and abs(forward[other] - forward[bone]) < 0.15 * length
-            for other in tree.live_children(int(tree.bones.parents[bone]))
-        )
-    ]
+
+    def is_one_of_a_row(bone: int) -> bool:
+        siblings = tree.live_children(int(tree.bones.parents[bone]))
+        return any(other != bone and abs(forward[other] - forward[bone]) < 0.15 * length for other in siblings)
+
+    toes = [bone for bone in below if forward[bone] > 0.1 * length and not is_one_of_a_row(bone)]
     return min(toes, key=lambda bone: round(abs(forward[bone] / length - 0.62), 4), default=-1)

@@ -12,7 +12,6 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...maths.rotations import normalise
-from .names import sounds_extra
 from .tree import Tree, across, span
 
 _LONGEST_CHAIN = 14  # joints further out than this are fingers or strands
@@ -77,7 +76,7 @@ def _descend(tree: Tree, bone: int) -> list[int]:
     def promise(onward: list[int]) -> float:
         # A coat tail or a sleeve may be as long as the limb that it hangs from.
         fraction = tree.weight[onward[0]] / tree.weight[bones[-1]]
-        hint = 0.8 if sounds_extra(tree.bones.names[onward[0]]) else 1
+        hint = 0.8 if tree.sounds_extra(onward[0]) else 1
         return float(tree.way(bones[-1], onward[0]) * (1 + fraction) * hint * (0.65 if _strand(tree, onward) else 1))
 
     bones = [bone]
@@ -131,7 +130,7 @@ def branches(tree: Tree) -> list[list[LimbChain]]:
     return [[chain for chain in fork if len(chain.bones) > 1 and chain.length > least] for fork in chains]
 
 
-def read_limb(tree: Tree, chain: LimbChain, build: Proportions, twin: LimbChain | None = None) -> Limb | None:
+def read_limb(tree: Tree, chain: LimbChain, usual: Proportions, twin: LimbChain | None = None) -> Limb | None:
     """The likeliest three joints. A twin on the other side of the body shows where the midline is."""
     count, points = min(len(chain.bones), _LONGEST_CHAIN), chain.points
     gaps = np.linalg.norm(points[:, None] - points, axis=-1).tolist()
@@ -151,20 +150,20 @@ def read_limb(tree: Tree, chain: LimbChain, build: Proportions, twin: LimbChain 
             else:
                 at = points[middle] + 0.65 * (points[-1] - points[middle])
                 lower, beyond = 0.65 * gaps[middle][-1], 0.35 * gaps[middle][-1]
-                cost = build.endless + 2 * (len(chain.bones) - 1 - middle)
+                cost = usual.endless + 2 * (len(chain.bones) - 1 - middle)
             if lower < 0.2 * upper:
                 continue
             length = upper + lower
-            cost += passing[top, middle] + surprise(lower / upper, build.lower, 0.26)
-            cost += surprise(max(beyond / length, build.beyond), build.beyond, 0.45)
-            cost += surprise(offset / length, build.offset, 0.55) if twin else 0
+            cost += passing[top, middle] + surprise(lower / upper, usual.lower, 0.26)
+            cost += surprise(max(beyond / length, usual.beyond), usual.beyond, 0.45)
+            cost += surprise(offset / length, usual.offset, 0.55) if twin else 0
             straightness = (gaps[top][end] ** 2 - upper**2 - lower**2) / (2 * upper * lower) if end >= 0 else 1
-            cost += 4 * math.log1p(build.stiffness * (1 - straightness))
-            cost += (gaps[0][top] / length / (0.1 + build.offset)) ** 2 / 2
+            cost += 4 * math.log1p(usual.stiffness * (1 - straightness))
+            cost += (gaps[0][top] / length / (0.1 + usual.offset)) ** 2 / 2
             if best is None or cost < best.cost - 1e-6:
                 joints = chain.bones[top], chain.bones[middle], chain.bones[end] if end >= 0 else -1
                 best = Limb(chain, joints, np.array([points[top], points[middle], at]), cost)
-    kind = 4 * _strand(tree, chain.bones) - 5 * (build is ARM and _fingered(tree, chain))
+    kind = 4 * _strand(tree, chain.bones) - 5 * (usual is ARM and _fingered(tree, chain))
     return best and replace(best, cost=best.cost + kind)
 
 
@@ -184,14 +183,14 @@ def _passing(points: Floats) -> float:
     return float((0.4 + near_end + np.minimum(40 * off_line, 10)).sum())
 
 
-def pairs(tree: Tree, forks: list[list[LimbChain]], build: Proportions) -> list[tuple[float, Limb, Limb]]:
+def pairs(tree: Tree, forks: list[list[LimbChain]], usual: Proportions) -> list[tuple[float, Limb, Limb]]:
     """Limbs that leave one fork and match each other, with the cost of each pair."""
     found = []
     for chains in forks:
         for one, other in _twins(chains):
-            first, second = read_limb(tree, one, build, other), read_limb(tree, other, build, one)
+            first, second = read_limb(tree, one, usual, other), read_limb(tree, other, usual, one)
             if first and second and (unlike := _unlikeness(tree, first, second)) < 12:
-                extra = sum(sounds_extra(tree.bones.names[limb.joints[0]]) for limb in (first, second))
+                extra = sum(tree.sounds_extra(limb.joints[0]) for limb in (first, second))
                 found.append(((first.cost + second.cost) / 2 + unlike + extra, first, second))
     return found
 

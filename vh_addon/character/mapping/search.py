@@ -1,12 +1,13 @@
-"""Which limbs are the legs and the arms, and which way the body stands and faces."""
+"""Which limbs are the legs and the arms, and which bones are their joints."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Ints
 from ...maths.rotations import normalise
+from ..skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST
 from .limbs import ARM, LEG, Limb, branches, pairs, read_limb, surprise
 from .tree import Tree, across, span
 
@@ -40,21 +41,21 @@ def find_limbs(tree: Tree) -> Limbs | None:
     """The likeliest reading, which may lack one arm or one leg."""
     forks = branches(tree)
     legs, arms = (
-        [(cost, tuple(limbs)) for cost, *limbs in sorted(pairs(tree, forks, build), key=_merit)[:_MOST_PAIRS]]
-        for build in (LEG, ARM)
+        [(cost, tuple(limbs)) for cost, *limbs in sorted(pairs(tree, forks, usual), key=_merit)[:_MOST_PAIRS]]
+        for usual in (LEG, ARM)
     )
     paired = {limb.chain for _, limbs in legs + arms for limb in limbs if _matched(limbs)}
     single = (chain for fork in forks for chain in fork if chain not in paired)
     chains = sorted(single, key=lambda chain: -chain.length)[:_MOST_PAIRS]
     lone_legs, lone_arms = (
-        [(limb.cost + _ONE_MISSING, (limb,)) for chain in chains if (limb := read_limb(tree, chain, build))]
-        for build in (LEG, ARM)
+        [(limb.cost + _ONE_MISSING, (limb,)) for chain in chains if (limb := read_limb(tree, chain, usual))]
+        for usual in (LEG, ARM)
     )
     readings = [
         Limbs(below, above, leg_cost + arm_cost + _arrangement(tree, below, above))
         for leg_cost, below in legs + lone_legs
         for arm_cost, above in arms + (lone_arms if len(below) == 2 else [])
-        if _apart(below, above)
+        if all(set(leg.chain.bones).isdisjoint(arm.chain.bones) for leg in below for arm in above)
     ]
     best = min(readings, key=lambda reading: reading.cost, default=None)
     return best if best and best.cost < _WORST_COST else None
@@ -67,10 +68,6 @@ def _matched(pair: tuple[Limb, ...]) -> bool:
 
 def _merit(pair: tuple[float, Limb, Limb]) -> float:
     return pair[0] - 4 * math.log(pair[1].length)
-
-
-def _apart(legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> bool:
-    return not any(set(leg.chain.bones) & set(arm.chain.bones) for leg in legs for arm in arms)
 
 
 def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> float:
@@ -111,3 +108,30 @@ def _footlessness(tree: Tree, leg: Limb, up: Floats) -> float:
     turned = span(across(chain.points[-1] - ankle, normalise(ankle - knee))) / leg.length
     short = float((chain.points @ up).min() - (tree.heads[tree.weight > 0] @ up).min()) / leg.length
     return 6 * max(0.0, 1 - turned / 0.1) + min(6.0, 15 * max(0.0, short - 0.1))
+
+
+def limb_joints(tree: Tree, limbs: Limbs) -> Ints:
+    """Map the limbs' joints, with each arm on the side of its leg. Which side is the left is still open."""
+    mapped = np.full(len(JOINTS), -1)
+    legs, arms = limbs.legs, limbs.arms
+    if (legs[0].points[0] - legs[-1].points[0]) @ (arms[0].points[0] - arms[-1].points[0]) < 0:
+        arms = arms[::-1]
+    for side, leg in enumerate(legs):
+        mapped[[HIP[side], KNEE[side], ANKLE[side]]] = leg.joints
+        if span(leg.points[2] - leg.points[1]) < 0.75 * span(legs[side - 1].points[2] - legs[side - 1].points[1]):
+            mapped[ANKLE[side]] = -1  # only a twist bone, part of the way down a shin with no foot
+    for side, arm in enumerate(arms):
+        shoulder, elbow, wrist = arm.joints
+        mapped[[SHOULDER[side], ELBOW[side], WRIST[side]]] = shoulder, elbow, _hand(tree, elbow, wrist)
+    return mapped
+
+
+def _hand(tree: Tree, elbow: int, wrist: int) -> int:
+    """Where fingers grow straight from the forearm, none of them is the hand."""
+    if wrist < 0 or (parent := int(tree.bones.parents[wrist])) not in tree.below(elbow):
+        return wrist
+    forearm = tree.heads[wrist] - tree.heads[elbow]
+    chains = [bone for bone in tree.live_children(parent) if tree.children[bone]]
+    near = [bone for bone in chains if span(tree.heads[bone] - tree.heads[wrist]) < 0.25 * span(forearm)]
+    fingers = [bone for bone in near if tree.reach[bone] > 0.4 * tree.reach[wrist]]
+    return -1 if len(fingers) > 2 else wrist

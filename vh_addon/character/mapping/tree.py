@@ -1,10 +1,15 @@
-"""What a skeleton's heads, hierarchy and skin say about its shape. Rolls are never read."""
+"""What a skeleton's heads, hierarchy and skin say of it. Names only settle what these leave open; rolls are unread."""
+
+import re
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...maths.rotations import rotate
 from ..rig import Bones, Skin
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_EXTRAS = {"skirt", "dress", "coat", "cape", "cloak", "sleeve", "hair", "tail", "wing", "ik", "pole", "twist", "roll"}
 
 
 def span(vector: Floats) -> float:
@@ -69,3 +74,15 @@ class Tree:
 
     def together(self, one: int, other: int) -> bool:
         return span(self.heads[one] - self.heads[other]) < 2e-3 * self.size
+
+    def _words(self, bone: int) -> set[str]:
+        return {word.lower() for word in _WORDS.findall(self.bones.names[bone])}
+
+    def side_of(self, bone: int) -> int:
+        """Return 1 if its name says left, -1 if it says right, or 0."""
+        words = self._words(bone)
+        return bool(words & {"l", "left"}) - bool(words & {"r", "right"})
+
+    def sounds_extra(self, bone: int) -> bool:
+        """Whether it is named like clothing, hair or a helper."""
+        return bool(self._words(bone) & _EXTRAS)

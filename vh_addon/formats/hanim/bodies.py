@@ -14,7 +14,7 @@ from .appearances import Appearances, mapped
 from .geometry import Faces, faces_of
 from .loading import SceneGraph
 from .nodes import X3dNode
-from .transforms import Tracks, matrix_of, placed, rotations_of
+from .transforms import Tracks, matrix_of, rotations_of
 
 HOLDING = ("humanoidBody", "skeleton", "children", "choice", "level", "skin", "humanoid")
 MOST_JOINTS = 2_000
@@ -140,7 +140,7 @@ class HanimBody:
                 blend = sum(each_joint[bones] * each[:, None, None] for bones, each in zip(*(w.T for w in weights)))
                 kept = np.einsum("pij,pj->pi", blend, np.insert(kept, 3, 1, axis=1))
         return Geometry(
-            placed(matrix, kept),
+            kept @ matrix[:3, :3].T + matrix[:3, 3],
             corners,
             np.concatenate([each.sizes for each in faces]),
             np.repeat([slots[each.material] for each in batches], [len(each.sizes) for each in faces]),
@@ -182,9 +182,7 @@ class HanimBody:
         self._graph.budget.spend("displaced points", len(names) * int(starts[-1] + 100 * len(surfaces)))
         weights = [each.weights for each in surfaces if each.weights]
         width = max(each.bones.shape[1] for each in weights)
-        bones, amounts = (
-            np.vstack([np.pad(a, ((0, 0), (0, width - a.shape[1]))) for a in own]) for own in zip(*weights)
-        )
+        padded = ([np.pad(rows, ((0, 0), (0, width - rows.shape[1]))) for rows in own] for own in zip(*weights))
         uvs = np.vstack([each.uvs for each in surfaces if each.uvs is not None])
         return Geometry(
             np.vstack([each.points for each in surfaces]),
@@ -192,7 +190,7 @@ class HanimBody:
             np.concatenate([each.sizes for each in surfaces]),
             np.concatenate([each.slots for each in surfaces]),
             uvs=uvs if uvs.any() else None,
-            weights=Weights(bones, amounts),
+            weights=Weights(*map(np.vstack, padded)),
             shapes={name: np.vstack([each.shapes.get(name, 0 * each.points) for each in surfaces]) for name in names},
             crease=max(each.crease for each in surfaces),
         )

@@ -31,7 +31,7 @@ class Faces(NamedTuple):
 
 
 def faces_of(node: X3dNode, budget: Budget) -> Faces | None:
-    """None for lines, points and text, and for what is empty."""
+    """Return a node's faces, or None for lines, points and text, and for what is empty."""
     if node.kind in _LISTED:
         faces = _listed(node, budget)
     elif node.kind in GEOMETRY:

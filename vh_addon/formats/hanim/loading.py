@@ -1,7 +1,6 @@
 """From a file to a graph of plain nodes: unzipped and parsed, with its PROTOs expanded and its Inlines taken in."""
 
 import base64
-import binascii
 import gzip
 import io
 import zlib
@@ -139,8 +138,7 @@ class SceneGraph:
             elif not (copy.kind == "Humanoid" and name in _REPEATED):
                 copy.fields[name] = self._nodes(value, copying, depth) if isinstance(value, list) else value
         if copy.kind == "Humanoid":  # only their order matters, so a name with no DEF does no harm
-            listed = [joint for each in node.nodes("joints") if (joint := copying.copies.get(each))]
-            copy.fields["joints"] = [*listed]
+            copy.fields["joints"] = [joint for each in node.nodes("joints") if (joint := copying.copies.get(each))]
         if proto:
             inside = _Copying(proto.body, copying.folder, copy.fields, copy)
             for name, value in proto.interface.items():
@@ -192,7 +190,7 @@ class SceneGraph:
                 self.budget.spend("bytes", len(url) // 4)
                 try:
                     return Texture(node.name or "Texture", base64.b64decode(url.partition(",")[2]))
-                except (binascii.Error, ValueError) as error:
+                except ValueError as error:
                     raise node.mistake("the picture in `url` is damaged. Export the file again.") from error
         for path in self._local_files(node, _PICTURES):
             if path not in self._pictures:

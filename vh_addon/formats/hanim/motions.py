@@ -93,7 +93,7 @@ def _between(keys: Floats, values: Floats, progress: Floats) -> Floats:
 
 
 def motion_clip(motion: X3dNode, graph: SceneGraph) -> HanimClip:
-    """Its channels are those of a BVH file."""
+    """Read an HAnimMotion, whose channels are those of a BVH file."""
     graph.budget.spend("words", len(motion.text("joints")) + len(motion.text("channels")))
     joints = motion.text("joints").replace(",", " ").replace('"', " ").split()
     groups = [_CHANNEL.findall(each) for each in re.split(r"\d+", motion.text("channels").casefold())[1:]]

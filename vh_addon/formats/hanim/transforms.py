@@ -32,7 +32,3 @@ def matrix_of(node: X3dNode, tracks: Tracks | None = None) -> Floats:
     slant = rotation_matrix(rotations_of(node.vector("scaleOrientation", 0, 0, 1, 0)))
     stretch = slant @ join(np.zeros(3), np.array([1.0, 0, 0, 0]), own["scale"]) @ slant.T
     return join(own["translation"] + centre, own["rotation"], np.ones(3)) @ stretch @ shift(-centre)
-
-
-def placed(matrix: Floats, points: Floats) -> Floats:
-    return points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -77,11 +77,7 @@ def _parse(data: bytes, path: Path, budget: Budget) -> _Element:
 
 
 def _nodes(parent: _Element, scope: ProtoScope) -> list[X3dNode | Use]:
-    found = []
-    for element in parent.children:
-        if node := _statement(element, scope):
-            found.append(node)
-    return found
+    return [node for element in parent.children if (node := _statement(element, scope))]
 
 
 def _statement(element: _Element, scope: ProtoScope) -> X3dNode | Use | None:
