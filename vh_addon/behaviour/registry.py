@@ -27,6 +27,8 @@ _RESERVED = {"operation": (*FORMS, *MODIFIERS, "then", "else", "times"), "condit
 
 @dataclass(frozen=True)
 class Entry:
+    """One word of the vocabulary: its function, and the kinds of its parameters."""
+
     name: str
     category: str
     function: Callable[..., Any]

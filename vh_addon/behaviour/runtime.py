@@ -24,9 +24,11 @@ from .wait_analysis import ENDS, GOES_ON, Outlook, either
 class Node(Protocol):
     """`agents` is sorted and never empty. One that is done or has failed is not ticked until it is started again."""
 
-    def start(self, agents: Ints) -> None: ...
+    def start(self, agents: Ints) -> None:
+        """Begin afresh for them."""
 
-    def tick(self, agents: Ints) -> Ints: ...
+    def tick(self, agents: Ints) -> Ints:
+        """Run one step, and return a status for each."""
 
     def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
         """After the last step: note the calls that may yet run, and say whether it can end."""

@@ -41,6 +41,7 @@ _SPECS: dict[str, SkillSpec] = {}
 
 
 def declare(spec: SkillSpec) -> SkillSpec:
+    """Register a skill's spec, and return it."""
     _SPECS[spec.name] = spec
     return spec
 

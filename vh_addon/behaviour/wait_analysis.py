@@ -61,6 +61,8 @@ def forecast(category: str, *names: str) -> Callable[[Forecast], Forecast]:
 
 
 class Outlook:
+    """What each agent may yet do, which forecasts read and add to."""
+
     def __init__(self, shot: Shot, world: World, state: AgentState, bodies: BodyQuery, stuck: StuckDetector) -> None:
         self.shot, self.rests = shot, world.rests
         self.state = state

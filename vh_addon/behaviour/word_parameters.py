@@ -25,6 +25,8 @@ def _joined(node: Node) -> Node:
 
 @dataclass(frozen=True, kw_only=True)
 class Term(Word):
+    """One of `choices`, in which a space or a hyphen may stand for an underscore."""
+
     def read(self, reader: "Reader", node: Node, what: str) -> str | None:
         return super().read(reader, _joined(node), what)
 

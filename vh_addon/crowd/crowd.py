@@ -52,6 +52,8 @@ class Strategy(NamedTuple):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Crowd:
+    """The facade over the agents' state and the systems. Only entries and the behaviour runtime see it."""
+
     PATIENCE, SWERVING, EMOTIONS = PATIENCE, SWERVING, EMOTIONS
 
     # Of these it hands on a few members each.

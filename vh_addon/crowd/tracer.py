@@ -11,12 +11,16 @@ from .memory import Memory
 
 
 class Activity(NamedTuple):
+    """A state or situation that the watched agent is in."""
+
     name: str
     phase: str
     origin: str
 
 
 class ConditionValues(NamedTuple):
+    """How one of the watched agent's transitions was judged."""
+
     link: TracedTransition
     degrees: tuple[float, ...]
     holds: bool

@@ -112,6 +112,7 @@ def occupy(
 
 
 def lease_of(among: Marks | Who) -> str:
+    """Return the name of the lease on the slots of some marks, or on the seats of some objects."""
     return f"{'seats' if isinstance(among, Who) else 'marks'} {among.name}"
 
 

@@ -19,8 +19,7 @@ from ..word_parameters import Seats
 from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
 
-# Seconds to go down, and to get up.
-SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)
+SITTING, FALLING = (1.4, 1.3), (1.5, 2.6)  # seconds to go down, and to get up
 
 _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _METRES = Number("How far, in place of `steps`", unit="m", least=0, most=1e6, default=None)

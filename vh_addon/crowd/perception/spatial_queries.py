@@ -51,6 +51,7 @@ def nearest_bodies(position: Floats, agents: Ints, candidates: Ints, ranges: Flo
 
 @kernel
 def count_within(position: Floats, agents: Ints, candidates: Ints, ranges: Floats) -> Ints:
+    """Count the other candidates on each agent's level, within its range in metres."""
     counts, xs = np.zeros(len(agents), np.int64), position[candidates, 0]
     for row in range(len(agents)):
         x, y, z = position[agents[row], 0], position[agents[row], 1], position[agents[row], 2]
