@@ -72,7 +72,8 @@ def bake():
 
 def assert_previewed_as_baked():
     bpy.context.scene.vh_preview.show, LIVE.is_compiled = True, True
-    LIVE.suspect_all()
+    if LIVE.session:
+        LIVE.session.suspect_all()
     LIVE.tick()
     while LIVE.progress:
         LIVE.tick()

@@ -10,7 +10,7 @@ from . import checking, edits
 from .fields import CALLS, Field, titled
 from .forms import Form
 from .sockets import PART, add_socket, keyed
-from .value_rows import BUTTON, LETTER, draw_value, rows, text_width, widget_width
+from .value_rows import BUTTON, LETTER, draw_value, text_width, widget_width
 from .values import VH_PG_value
 
 _LEAST_WIDTH, _MARGINS = 130, 24
@@ -34,6 +34,10 @@ class BehaviourNode(bpy.types.Node):
     expanded: BoolProperty(
         name="All Options", description="Show the options that are not in use too", options=set(), update=refit
     )
+
+    def __init_subclass__(cls) -> None:
+        if isinstance(form := vars(cls).get("form"), Form):  # a fixed form gives Blender its label and tooltip
+            cls.bl_label, cls.__doc__ = form.title, form.help
 
     @classmethod
     def poll(cls, tree: bpy.types.NodeTree) -> bool:
@@ -153,6 +157,6 @@ class BehaviourNode(bpy.types.Node):
     def needed_height(self, mistakes: list[str]) -> float:
         """Estimate its height, as Blender knows a node's size only once it has drawn it."""
         sockets = sum(not socket.hide for socket in (*self.inputs, *self.outputs))
-        settings = self.header_size()[1] + sum(rows(value) for value, _ in self.shown())
+        settings = sum(1 + len(value.entries) if value.mode == "LIST" else 1 for value, _ in self.shown())
         lines = len(self.mistake_lines(mistakes))
-        return _HEADER + _ROW * (sockets + settings) + (16 * lines + 14 if lines else 0)
+        return _HEADER + _ROW * (sockets + self.header_size()[1] + settings) + (16 * lines + 14 if lines else 0)

@@ -29,13 +29,6 @@ Tree: TypeAlias = bpy.types.NodeTree
 _MOST_NODES = 5_000
 
 
-def new_tree(name: str) -> Tree:
-    with edits.quietly():
-        tree = bpy.data.node_groups.new(name, edits.TREE_TYPE)
-        tree.version = edits.FORMAT_VERSION
-    return tree
-
-
 def inner_name(outer: Tree, name: str) -> str:
     """Name a nested level. The dot keeps it out of Blender's lists."""
     return f".{outer.name.lstrip('.')[-36:]}/{name}"
@@ -64,14 +57,15 @@ class Builder:
 
     def behaviour(self, document: dict[str, Any], name: str) -> Tree:
         sources.check_behaviour(document, name)
-        self.trees.append(tree := new_tree(name))
+        tree = bpy.data.node_groups.new(name, edits.TREE_TYPE)
+        tree.version = edits.FORMAT_VERSION
+        self.trees.append(tree)
         given = folded(document)
         given.pop("version", None)
         self._header(tree, given)
         if _is_named(given.get("states")):
-            self._fill(
-                self._new(tree, "start"), {"start": next(iter(given["states"]))} | _pop_keys(given, "start", "history")
-            )
+            start = {"start": next(iter(given["states"]))} | _pop_keys(given, "start", "history")
+            self._fill(self._new(tree, "start"), start)
             if "from_any" in given:
                 any_state = self._new(tree, "any_state")
                 if self._transitions(any_state, given["from_any"]):
@@ -114,9 +108,8 @@ class Builder:
     def _new(self, tree: Tree, kind: str) -> Node:
         self._count += 1
         if self._count > _MOST_NODES:
-            raise InputError(
-                f"{self.trees[0].name}: the behaviour is past the limit of {_MOST_NODES:,} nodes. Split it."
-            )
+            name = self.trees[0].name
+            raise InputError(f"{name}: the behaviour is past the limit of {_MOST_NODES:,} nodes. Split it.")
         node = tree.nodes.new(f"VH_ND_{kind}")
         node.select = False
         return node

@@ -178,8 +178,7 @@ _cache: dict[tuple[int, int, int], TreeMistakes] = {}
 
 def shown_mistakes(context: bpy.types.Context) -> TreeMistakes:
     """Return the mistakes of the behaviour that the editor shows, checked once for each edit."""
-    tree = edits.outermost_tree(context)
-    if tree is None:
+    if (tree := edits.outermost_tree(context)) is None:
         return TreeMistakes()
     key = edits.count, tree.session_uid, context.scene.session_uid
     if key not in _cache:

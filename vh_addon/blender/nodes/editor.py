@@ -24,7 +24,7 @@ def _follow_vocabulary(*_arguments: object) -> None:
 
 _HANDLERS = (
     *((event, checking.forget) for event in ("depsgraph_update_post", "undo_post", "redo_post", "load_post")),
-    ("load_post", highlights.forget),
+    ("load_post", highlights.clear_explanation),
     ("load_post", _follow_vocabulary),
 )
 
@@ -52,7 +52,7 @@ def register() -> None:
     if _INTERFACE[0].is_registered:
         return
     _apply(bpy.utils.register_class, [kind for kind in (*_STORED, *_INTERFACE) if not kind.is_registered])
-    for menu, draw in menus.MENU_ENTRIES.items():
+    for menu, draw in menus.MENU_ITEMS.items():
         _added.append(getattr(bpy.types, menu), draw)
     for event, handler in _HANDLERS:
         _added.append(getattr(bpy.app.handlers, event), bpy.app.handlers.persistent(handler))
@@ -69,4 +69,4 @@ def unregister() -> None:
     framing.cancel()
     _apply(bpy.utils.unregister_class, (*_STORED, *_INTERFACE)[::-1])
     checking.forget()
-    highlights.forget()
+    highlights.clear_explanation()

@@ -19,6 +19,10 @@ class Form:
     parts: str = ""  # the role of its numbered inputs, if it has any
 
 
+def _form(title: str, help: str, *fields: Field) -> Form:
+    return Form(title, help, fields)
+
+
 def _socket(name: str, role: str, help: str) -> Field:
     return Field(name, role, help, main=True)
 
@@ -41,91 +45,78 @@ COMBINATIONS = {
     "blend": Form("Blend", "Mix steering behaviours by their weights", parts=OPERATION),
     "priority": Form("Priority", "Follow the first steering behaviour that has an opinion", parts=OPERATION),
     "choose": Form("Choose", "Do one of these, drawn by weight", parts=OPERATION),
-    "repeat": Form(
+    "repeat": _form(
         "Repeat",
         "Do something again and again",
-        (
-            _socket("repeat", OPERATION, "What to repeat"),
-            Field("times", "number", "How often", main=True, least=0, most=1e6, unset="For Ever"),
-        ),
+        _socket("repeat", OPERATION, "What to repeat"),
+        Field("times", "number", "How often", main=True, least=0, most=1e6, unset="For Ever"),
     ),
-    "if": Form(
+    "if": _form(
         "If",
         "Test a condition once, on getting here, and do one of two things",
-        (
-            _socket("if", CONDITION, "What to test"),
-            _socket("then", OPERATION, "What to do if it holds"),
-            _socket("else", OPERATION, "What to do otherwise"),
-        ),
+        _socket("if", CONDITION, "What to test"),
+        _socket("then", OPERATION, "What to do if it holds"),
+        _socket("else", OPERATION, "What to do otherwise"),
     ),
-    "try": Form(
+    "try": _form(
         "Try",
         "Do something, and go on even if it fails",
-        (_socket("try", OPERATION, "What to try"), _socket("else", OPERATION, "What to do if it fails")),
+        _socket("try", OPERATION, "What to try"),
+        _socket("else", OPERATION, "What to do if it fails"),
     ),
 }
 LOGIC = {
     "and": Form("And", "All of these hold: the least of their degrees", parts=CONDITION),
     "or": Form("Or", "One of these holds: the greatest of their degrees", parts=CONDITION),
-    "not": Form("Not", "This does not hold: 1 minus its degree", (_socket("not", CONDITION, "What must not hold"),)),
+    "not": _form("Not", "This does not hold: 1 minus its degree", _socket("not", CONDITION, "What must not hold")),
 }
 _NOTE = Field("help", "note", "A note for the reader")
-STATE = Form(
+STATE = _form(
     "State",
     "Something that an agent does until a transition leads elsewhere",
-    (
-        Field("enter", OPERATION, "Runs to its end on entering, before Do"),
-        _socket("do", OPERATION, "What to do in this state"),
-        Field("exit", OPERATION, "Runs to its end on leaving"),
-        Field("end", "switch", "Whether the machine may end here. If not set: when nothing leads out", unset="Auto"),
-        _NOTE,
-    ),
+    Field("enter", OPERATION, "Runs to its end on entering, before Do"),
+    _socket("do", OPERATION, "What to do in this state"),
+    Field("exit", OPERATION, "Runs to its end on leaving"),
+    Field("end", "switch", "Whether the machine may end here. If not set: when nothing leads out", unset="Auto"),
+    _NOTE,
 )
-TRANSITION = Form(
+TRANSITION = _form(
     "Transition",
     "A way from one state to another",
-    (
-        Field("to", "state", "The state to go to. Choose it, or drag the socket onto it", main=True),
-        _socket("when", CONDITION, "Fire as soon as this holds. With none, it fires once the state is done"),
-        Field("do", OPERATION, "Actions that run to their end on the way"),
-        Field("once", "text", "Wait until the state's Do has ended in this way", choices=ENDINGS, unset="Auto"),
-        Field("interrupt", "switch", "Do not wait for Enter, or for a machine inside to reach an end state", False),
-        Field("priority", "number", "Higher ones are tried first", 0, least=-1e6, most=1e6),
-        _weight("Draw lots with the other weighted transitions of its priority"),
-    ),
+    Field("to", "state", "The state to go to. Choose it, or drag the socket onto it", main=True),
+    _socket("when", CONDITION, "Fire as soon as this holds. With none, it fires once the state is done"),
+    Field("do", OPERATION, "Actions that run to their end on the way"),
+    Field("once", "text", "Wait until the state's Do has ended in this way", choices=ENDINGS, unset="Auto"),
+    Field("interrupt", "switch", "Do not wait for Enter, or for a machine inside to reach an end state", False),
+    Field("priority", "number", "Higher ones are tried first", 0, least=-1e6, most=1e6),
+    _weight("Draw lots with the other weighted transitions of its priority"),
 )
-START = Form(
+START = _form(
     "Start",
     "Where a state machine begins",
-    (
-        Field("start", "state", "The state to start in. If not set: the one that was added first", main=True),
-        Field("history", "switch", "After an interrupt, resume in the state that was left", False, main=True),
-    ),
+    Field("start", "state", "The state to start in. If not set: the one that was added first", main=True),
+    Field("history", "switch", "After an interrupt, resume in the state that was left", False, main=True),
 )
 ANY_STATE = Form("Any State", "Its transitions lead out of every state of this machine")
-SITUATION = Form(
+SITUATION = _form(
     "Situation",
     "What must hold, and how to react while it does",
-    (
-        _socket("when", CONDITION, "The state predicate. With none, the situation always holds"),
-        _socket("do", OPERATION, "The reaction, while no specialisation holds"),
-        Field("always", OPERATION, "A reaction that goes on under its specialisations too"),
-        Field("next", "situations", "The situations that may follow, in order", unset="The Starts"),
-        Field("at_least", "number", "The degree from which it holds", 0.5, least=0.001, most=1),
-        Field("start", "switch", "Whether the graph may begin here. If none is marked, all may", unset="Auto"),
-        Field("end", "switch", "The whole graph is done when this reaction is", False),
-        _NOTE,
-    ),
+    _socket("when", CONDITION, "The state predicate. With none, the situation always holds"),
+    _socket("do", OPERATION, "The reaction, while no specialisation holds"),
+    Field("always", OPERATION, "A reaction that goes on under its specialisations too"),
+    Field("next", "situations", "The situations that may follow, in order", unset="The Starts"),
+    Field("at_least", "number", "The degree from which it holds", 0.5, least=0.001, most=1),
+    Field("start", "switch", "Whether the graph may begin here. If none is marked, all may", unset="Auto"),
+    Field("end", "switch", "The whole graph is done when this reaction is", False),
+    _NOTE,
 )
-GRAPH = Form(
+GRAPH = _form(
     "Graph Options",
     "How this level chooses among its situations",
-    (Field("prefer", "text", "Which to take of several that hold", "first", True, choices=tuple(PREFERENCES)),),
+    Field("prefer", "text", "Which to take of several that hold", "first", True, choices=tuple(PREFERENCES)),
 )
-OUTPUT = Form(
-    "Output",
-    "What a behaviour does that has no states or situations",
-    (_socket("do", OPERATION, "What to do"),),
+OUTPUT = _form(
+    "Output", "What a behaviour does that has no states or situations", _socket("do", OPERATION, "What to do")
 )
 BEHAVIOUR = Form("Behaviour", "Run a preset, a behaviour file or another tree", MODIFIERS)
 PARAMETER = Form("Parameter", "An operation or condition that is given by whoever uses this behaviour")

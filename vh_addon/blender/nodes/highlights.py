@@ -30,15 +30,11 @@ def show_explanation(tree: bpy.types.NodeTree, explanation: Any) -> None:
     edits.redraw()
 
 
-def clear_explanation() -> None:
+def clear_explanation(*_arguments: object) -> None:
     """Take the debugger's marks off the nodes."""
     if marks:
         marks.clear()
         edits.redraw()
-
-
-def forget(*_arguments: object) -> None:
-    marks.clear()
 
 
 class _Marker:

@@ -71,13 +71,11 @@ def numbered_socket(tree: bpy.types.NodeTree, node: Node) -> Socket | None:
     return next((end for socket in own for end in wiring.far_ends(socket) if getattr(end, "key", "") == PART), None)
 
 
-def move(socket: Socket, step: int) -> bool:
+def move(socket: Socket, step: int) -> None:
     sockets = socket.node.outputs if socket.is_output else socket.node.inputs
     numbered, every = keyed(sockets, PART)[:-1], list(sockets)
-    if socket not in numbered or not 0 <= (goal := numbered.index(socket) + step) < len(numbered):
-        return False
-    sockets.move(every.index(socket), every.index(numbered[goal]))
-    return True
+    if socket in numbered and 0 <= (goal := numbered.index(socket) + step) < len(numbered):
+        sockets.move(every.index(socket), every.index(numbered[goal]))
 
 
 def close_gaps(tree: bpy.types.NodeTree) -> None:

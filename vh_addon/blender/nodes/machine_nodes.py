@@ -80,8 +80,7 @@ class _Source(BehaviourNode):
 
 
 class VH_ND_state(_Named, _Source):
-    __doc__ = forms.STATE.help
-    bl_label, bl_icon = forms.STATE.title, "RADIOBUT_ON"
+    bl_icon = "RADIOBUT_ON"
     kind, tint, form = "state", _STATE_TINT, forms.STATE
 
     def add_own_sockets(self) -> None:
@@ -93,8 +92,7 @@ class VH_ND_state(_Named, _Source):
 
 
 class VH_ND_any_state(_Source):
-    __doc__ = forms.ANY_STATE.help
-    bl_label, bl_icon = forms.ANY_STATE.title, "OUTLINER_DATA_POINTCLOUD"
+    bl_icon = "OUTLINER_DATA_POINTCLOUD"
     kind, tint, form = "any_state", _ENDS_TINT, forms.ANY_STATE
 
     def add_own_sockets(self) -> None:
@@ -102,8 +100,7 @@ class VH_ND_any_state(_Source):
 
 
 class VH_ND_transition(BehaviourNode):
-    __doc__ = forms.TRANSITION.help
-    bl_label, bl_icon = forms.TRANSITION.title, "FORWARD"
+    bl_icon = "FORWARD"
     kind, tint, form = "transition", (0.3, 0.22, 0.11), forms.TRANSITION
 
     def add_own_sockets(self) -> None:
@@ -117,8 +114,7 @@ class VH_ND_transition(BehaviourNode):
 
 
 class VH_ND_start(BehaviourNode):
-    __doc__ = forms.START.help
-    bl_label, bl_icon = forms.START.title, "PLAY"
+    bl_icon = "PLAY"
     kind, tint, form = "start", _ENDS_TINT, forms.START
 
     def add_own_sockets(self) -> None:
@@ -126,8 +122,7 @@ class VH_ND_start(BehaviourNode):
 
 
 class VH_ND_situation(_Named):
-    __doc__ = forms.SITUATION.help
-    bl_label, bl_icon = forms.SITUATION.title, "HIDE_OFF"
+    bl_icon = "HIDE_OFF"
     kind, tint, form = "situation", _STATE_TINT, forms.SITUATION
 
     order: IntProperty(name="Order", description="Lower ones are tried first", options=set(), update=edits.changed)
@@ -146,12 +141,10 @@ class VH_ND_situation(_Named):
 
 
 class VH_ND_graph(BehaviourNode):
-    __doc__ = forms.GRAPH.help
-    bl_label, bl_icon = forms.GRAPH.title, "OPTIONS"
+    bl_icon = "OPTIONS"
     kind, tint, form = "graph", _ENDS_TINT, forms.GRAPH
 
 
 class VH_ND_output(BehaviourNode):
-    __doc__ = forms.OUTPUT.help
-    bl_label, bl_icon = forms.OUTPUT.title, "OUTPUT"
+    bl_icon = "OUTPUT"
     kind, tint, form = "output", _ENDS_TINT, forms.OUTPUT

@@ -20,7 +20,8 @@ def counterpart(obj: bpy.types.Object) -> bpy.types.Object:
     owners = [each for each in bpy.data.scenes if each.objects.get(obj.name) == obj]
     alike = [each for each in scene.objects if _likeness(obj, each)] if owners else []
     copies = [each for each in alike if all(owner.objects.get(each.name) != each for owner in owners)]
-    return min(copies, key=lambda each: (-_likeness(obj, each), _distance(obj, each), each.name), default=obj)
+    distances = {each: (obj.matrix_world.translation - each.matrix_world.translation).length for each in copies}
+    return min(copies, key=lambda each: (-_likeness(obj, each), distances[each], each.name), default=obj)
 
 
 def name_in_original(obj: bpy.types.Object) -> str | None:
@@ -39,10 +40,6 @@ def _likeness(obj: bpy.types.Object, other: bpy.types.Object) -> int:
     if len(seeds) == 2 and all(seeds):
         return 0
     return 2 * all(seeds) + (without_number(obj.name) == without_number(other.name))
-
-
-def _distance(obj: bpy.types.Object, other: bpy.types.Object) -> float:
-    return float((obj.matrix_world.translation - other.matrix_world.translation).length)
 
 
 def trees_of(scene: bpy.types.Scene) -> set[bpy.types.NodeTree]:

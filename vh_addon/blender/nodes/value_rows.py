@@ -9,7 +9,6 @@ from .values import VH_PG_value, modes_of
 
 LETTER, BUTTON = 6.6, 20.0  # pixels, at an interface scale of 1
 _ICONS = {"target": "COMMUNITY", "body": "COMMUNITY", "label": "TEXTURE", "clip": "ACTION", "marker": "MARKER_HLT"}
-_PROPERTIES = {"NUMBER": "number", "SWITCH": "flag", "CHOICE": "choice", "OBJECT": "object", "YAML": "yaml"}
 
 
 def text_width(text: str) -> float:
@@ -42,10 +41,6 @@ def _unset_text(field: Field) -> str:
     if field.default is None:
         return field.unset
     return text if len(text := one_line(field.default)) < 20 else "Default"
-
-
-def rows(value: VH_PG_value) -> int:
-    return 1 + len(value.entries) if value.mode == "LIST" else 1
 
 
 def widget_width(value: VH_PG_value, field: Field) -> float:
@@ -87,19 +82,16 @@ def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_fraction:
 
 
 def _draw_widget(row: Layout, value: VH_PG_value, field: Field, mode: str) -> None:
-    if mode in _PROPERTIES:
-        row.prop(value, _PROPERTIES[mode], text="")
+    if mode == "UNSET":
+        row.operator("vh.give_value", text=_unset_text(field)).tip = field.tip
+    elif mode == "LIST":
+        row.operator("vh.add_value_entry", text="Add", icon="ADD")
     elif mode == "SPAN":
         row.prop(value, "number", text="")
         row.prop(value, "high", text="")
-    elif mode == "TEXT":
-        row.prop(value, "text", text="", icon=_ICONS.get(value.kind, "NONE"))
-    elif mode == "REFERENCE":
-        row.prop(value, "reference", text="", icon="RNA")
-    elif mode == "LIST":
-        row.operator("vh.add_value_entry", text="Add", icon="ADD")
     else:
-        row.operator("vh.give_value", text=_unset_text(field)).tip = field.tip
+        icon = {"TEXT": _ICONS.get(value.kind, "NONE"), "REFERENCE": "RNA"}.get(mode, "NONE")
+        row.prop(value, "flag" if mode == "SWITCH" else mode.lower(), text="", icon=icon)
 
 
 def _draw_entry(row: Layout, entry: bpy.types.PropertyGroup, number: int) -> None:

@@ -112,12 +112,8 @@ def _is_offered(value: "VH_PG_value", obj: bpy.types.Object) -> bool:
     return wanted and obj.name in bpy.context.scene.objects
 
 
-def _names(value: Any, context: bpy.types.Context, _typed: str) -> list[tuple[str, str]]:
-    return suggestions.names(value.kind, value.id_data, context)
-
-
-def _references(value: "VH_PG_value", context: bpy.types.Context, _typed: str) -> list[tuple[str, str]]:
-    return suggestions.references(value.kind, value.id_data, context)
+def _search(offer: Callable[..., list[tuple[str, str]]]) -> Any:
+    return lambda value, context, _typed: offer(value.kind, value.id_data, context)
 
 
 def _property(name: str, mode: str = "", **others: Any) -> dict[str, Any]:
@@ -126,7 +122,7 @@ def _property(name: str, mode: str = "", **others: Any) -> dict[str, Any]:
 
 class VH_PG_value_entry(bpy.types.PropertyGroup):
     kind: StringProperty(default="place", options={"HIDDEN"})
-    text: StringProperty(search=_names, **_property("Name"))
+    text: StringProperty(search=_search(suggestions.names), **_property("Name"))
     object: PointerProperty(type=bpy.types.Object, poll=_is_offered, **_property("Place"))
     weight: FloatProperty(default=1, min=0, **_property("Weight", description="Its share of the agents"))
 
@@ -146,12 +142,12 @@ class VH_PG_value(bpy.types.PropertyGroup):
     number: FloatProperty(step=10, **_property("Number", "NUMBER", description="The number, or the least of a range"))
     high: FloatProperty(step=10, **_property("Most", "SPAN", description="The most of the range"))
     flag: BoolProperty(**_property("On", "SWITCH"))
-    text: StringProperty(search=_names, **_property("Name", "TEXT"))
+    text: StringProperty(search=_search(suggestions.names), **_property("Name", "TEXT"))
     choice: EnumProperty(
         items=lambda value, _: _items(value.choices), get=_get_choice, set=_set_choice, **_property("Word", "CHOICE")
     )
     object: PointerProperty(type=bpy.types.Object, poll=_is_offered, **_property("Object", "OBJECT"))
-    reference: StringProperty(search=_references, **_property("Variable or Parameter", "REFERENCE"))
+    reference: StringProperty(search=_search(suggestions.references), **_property("Variable or Parameter", "REFERENCE"))
     yaml: StringProperty(**_property("YAML", "YAML", description="The value, as a behaviour file would have it"))
     # A list's items; or, for YAML, the objects that it names.
     entries: CollectionProperty(type=VH_PG_value_entry)

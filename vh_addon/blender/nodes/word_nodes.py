@@ -11,14 +11,12 @@ from ...behaviour.registry import entries
 from ..utils.widgets import Layout
 from . import edits, forms, sources
 from .base import BehaviourNode, refit
-from .fields import CONDITION, OPERATION, titled
+from .fields import CALLS, CONDITION, OPERATION, titled
 from .forms import Form
 from .machine_nodes import inner_property
 from .sockets import add_socket
 from .value_rows import BUTTON, field_width, text_width
 from .wiring import levels
-
-_OPERATION_TINT = (0.12, 0.25, 0.19)
 
 
 class _Word(BehaviourNode):
@@ -47,7 +45,7 @@ class VH_ND_operation(_Word):
     """An action, a steering behaviour, or a combination of them"""
 
     bl_label = "Operation"
-    kind, tint = OPERATION, _OPERATION_TINT
+    kind, tint = OPERATION, (0.12, 0.25, 0.19)
 
 
 class VH_ND_condition(_Word):
@@ -130,13 +128,10 @@ def _role_changed(node: "VH_ND_parameter", context: bpy.types.Context) -> None:
 
 
 class VH_ND_parameter(BehaviourNode):
-    __doc__ = forms.PARAMETER.help
-    bl_label, bl_icon = forms.PARAMETER.title, "RNA"
+    bl_icon = "RNA"
     kind, tint, form = "parameter", (0.1, 0.1, 0.11), forms.PARAMETER
 
-    role: EnumProperty(
-        name="Type", items=[(OPERATION, "Operation", ""), (CONDITION, "Condition", "")], update=_role_changed
-    )
+    role: EnumProperty(name="Type", items=[(role, role.title(), "") for role in CALLS], update=_role_changed)
     reference: StringProperty(name="Parameter", search=_declared, update=refit)
     spread: BoolProperty(
         name="As Several Parts",

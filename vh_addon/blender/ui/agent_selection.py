@@ -12,6 +12,7 @@ from ..props.notes import is_in_shot
 from ..shot.reading import read_scene_shot
 from ..stored.baked_agents import agents_among, member_of
 from ..stored.ownership import without_other_shots
+from ..utils.attachments import ancestry
 from ..utils.units import metres_per_unit
 
 
@@ -21,9 +22,7 @@ def agent_of(obj: bpy.types.Object | None) -> Member | None:
 
 
 def _rig_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
-    while obj and not member_of(obj):
-        obj = obj.parent
-    return obj
+    return next(filter(member_of, ancestry(obj)), None)
 
 
 def selected_agents(layer: bpy.types.ViewLayer) -> list[Member]:
@@ -39,7 +38,11 @@ def chosen_agents(context: bpy.types.Context, agent: int = -1) -> list[Member]:
     agent = scene.vh_preview.agent if agent < 0 else agent
     if not members and agent < 0:
         raise InputError("No agent is chosen. Click one, baked or previewed, or give its id.")
-    members = members or [_member_with_id(_numbered_shot(scene), agent)]
+    if not members:
+        shot = _numbered_shot(scene)
+        if not (member := shot.member_with_id(agent)):
+            raise InputError(f"There is no agent {agent}. Give an id from 0 to {shot.agent_count - 1}.")
+        members = [member]
     if present := [member for member in members if is_in_shot(scene, *member)]:
         return present
     raise InputError(f"The shot no longer has {members[0]}. Bake again, and then choose an agent.")
@@ -54,12 +57,6 @@ def _numbered_shot(scene: bpy.types.Scene) -> Shot:
     from ..bake.scene_takes import with_earlier
 
     return with_earlier(scene, shot)[0]
-
-
-def _member_with_id(shot: Shot, agent: int) -> Member:
-    if member := shot.member_with_id(agent):
-        return member
-    raise InputError(f"There is no agent {agent}. Give an id from 0 to {shot.agent_count - 1}.")
 
 
 def select_agents(layer: bpy.types.ViewLayer, members: Collection[Member]) -> list[bpy.types.Object]:

@@ -24,6 +24,10 @@ class Section(Panel):
         return context.scene.vh.version <= FORMAT_VERSION
 
 
+class Collapsed:
+    bl_options = {"DEFAULT_CLOSED"}
+
+
 class OnceSetUp(Section):
     """A section that shows only when the scene has a group."""
 

@@ -23,12 +23,12 @@ from .operators import (
 )
 from .panels import main, notes, preview, report, takes
 
-_PANELS = main, preview, takes, notes, report  # in the sidebar's order
 _CLASSES = (
     *classes_in(settings, transitions),
     *classes_in(set_up, crowds, characters, lists, leaving_out, files),
     *classes_in(baking, previewing, keeping_takes, locks, giving_notes, paths),
-    *(kind for module in _PANELS for kind in module.CLASSES),
+    *main.CLASSES,
+    *classes_in(preview, takes, notes, report),  # in the sidebar's order
 )
 _added = Additions()
 
@@ -39,7 +39,7 @@ def register() -> None:
         return
     for kind in _CLASSES:
         bpy.utils.register_class(kind)
-    for menu, draw in (files.MENU_ENTRIES | leaving_out.MENU_ENTRIES).items():
+    for menu, draw in (files.MENU_ITEMS | leaving_out.MENU_ITEMS).items():
         _added.append(getattr(bpy.types, menu), draw)
     bpy.types.Scene.vh_preview = PointerProperty(type=settings.VH_PG_preview, name="Crowd Preview")
     bpy.types.WindowManager.vh_transitions = PointerProperty(type=transitions.VH_PG_transitions, name="Transitions")
@@ -47,14 +47,13 @@ def register() -> None:
     _added.add_shortcut("Object Mode", "EMPTY", "vh.pick_agent", "LEFTMOUSE", "CLICK")
     _added.append(note_chosen, go_to_agent)
     live.start()
-    drawing.start()
+    drawing.start(_added)
 
 
 def unregister() -> None:
     """Remove all that `register` added."""
     if not settings.VH_PG_preview.is_registered:
         return
-    drawing.stop()
     live.stop()
     _added.close()
     del bpy.types.Scene.vh_preview, bpy.types.WindowManager.vh_transitions, bpy.types.WindowManager.vh_report

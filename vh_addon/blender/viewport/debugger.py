@@ -62,8 +62,7 @@ class Debugger:
             self._explanations, self._work, self.progress = end.value, None, None
 
     def light_up(self, frame: int) -> None:
-        explanation = self.explanation_on(frame)
-        if explanation is not self._lit:
+        if (explanation := self.explanation_on(frame)) is not self._lit:
             self._lit, tree = explanation, self._tree()
             if explanation and tree:
                 highlights.show_explanation(tree, explanation)
@@ -78,7 +77,7 @@ class Debugger:
         if self.take is None or self.agent is None:
             return None
         groups, number = bpy.context.scene.vh.groups, int(self.take.groups[self.agent])
-        is_nodes = number < len(groups) and getattr(groups[number], "behaviour", "") == "NODES"
+        is_nodes = number < len(groups) and groups[number].behaviour == "NODES"
         return groups[number].tree if is_nodes else None
 
 

@@ -9,6 +9,7 @@ import gpu
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Matrix
 
+from ..utils.registering import Additions
 from ..utils.units import metres_per_unit
 from . import captions
 from .live import LIVE
@@ -20,11 +21,7 @@ if TYPE_CHECKING:
     from ...preview.picture import DisplayOptions, DrawLists, Picture
 
 _LINE_WIDTH = 1.5  # pixels
-
-
-class _Batch(NamedTuple):
-    batch: Any
-    is_lines: bool
+_Batch = tuple[Any, bool]  # a GPUBatch, and whether it is of lines
 
 
 class _Uploaded(NamedTuple):
@@ -35,7 +32,6 @@ class _Uploaded(NamedTuple):
 
 
 _uploads: "WeakKeyDictionary[Picture, dict[str, _Uploaded]]" = WeakKeyDictionary()
-_handles: list[object] = []
 
 
 def _display_options(context: bpy.types.Context, picture: "Picture") -> "DisplayOptions":
@@ -65,9 +61,9 @@ def _upload(mesh: "DrawnMesh") -> _Batch:
     points.attr_fill("pos", mesh.points)
     points.attr_fill("color", mesh.colours)
     if mesh.triangles is None:
-        return _Batch(gpu.types.GPUBatch(type="LINES", buf=points), True)
+        return gpu.types.GPUBatch(type="LINES", buf=points), True
     triangles = gpu.types.GPUIndexBuf(type="TRIS", seq=mesh.triangles)
-    return _Batch(gpu.types.GPUBatch(type="TRIS", buf=points, elem=triangles), False)
+    return gpu.types.GPUBatch(type="TRIS", buf=points, elem=triangles), False
 
 
 def _uploaded(context: bpy.types.Context, picture: "Picture") -> list[_Uploaded]:
@@ -79,9 +75,8 @@ def _uploaded(context: bpy.types.Context, picture: "Picture") -> list[_Uploaded]
     def part(name: str, key: object, build: Callable[[], "DrawLists"]) -> _Uploaded:
         if name not in kept or kept[name].key != key:
             layers = build()
-            solid, transparent = (
-                [_upload(mesh) for mesh in own if len(mesh.points)] for own in (layers.solid, layers.transparent)
-            )
+            solid = [_upload(mesh) for mesh in layers.solid if len(mesh.points)]
+            transparent = [_upload(mesh) for mesh in layers.transparent if len(mesh.points)]
             kept[name] = _Uploaded(key, layers._replace(solid=[], transparent=[]), solid, transparent)
         return kept[name]
 
@@ -137,16 +132,11 @@ def _draw_captions() -> None:
             captions.draw_tag(context, moving.tag[1], *pixel)
 
 
-def start() -> None:
-    """Add the 3D View's draw handlers."""
+def start(added: Additions) -> None:
+    """Add the 3D View's draw handlers. Closing `added` removes them, and frees what was uploaded."""
+    added.callback(_uploads.clear)
     if bpy.app.background:  # nothing is drawn, and the bpy module crashes at exit with a draw handler
         return
+    space = bpy.types.SpaceView3D
     for draw, when in ((_draw_crowd, "POST_VIEW"), (_draw_captions, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", when))
-
-
-def stop() -> None:
-    """Remove the draw handlers, and free what was uploaded."""
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    _uploads.clear()
+        added.callback(space.draw_handler_remove, space.draw_handler_add(draw, (), "WINDOW", when), "WINDOW")

@@ -1,7 +1,6 @@
 """The timer and the handlers that drive the preview and the debugger of the active scene."""
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ...base.progress import Progress, Steps
 from ...pipeline.warm_up.compiling import kernels_compiled
@@ -19,7 +18,7 @@ class Live:
     def __init__(self) -> None:
         self.debugger = Debugger()
         self.is_compiled = False
-        self._session: Session | None = None
+        self.session: Session | None = None
         self._compiler: Steps[None] | None = None
         self._compiling: Progress | None = None
         self._drawn: tuple[object, ...] = ()
@@ -27,27 +26,23 @@ class Live:
 
     @property
     def progress(self) -> Progress | None:
-        return self._compiling or (self._session.progress if self._session else None)
+        return self._compiling or (self.session.progress if self.session else None)
 
     def session_of(self, scene: bpy.types.Scene) -> Session | None:
         """Return the session, if it is this scene's."""
-        return self._session if self._session and self._session.scene_id == scene.session_uid else None
+        return self.session if self.session and self.session.scene_id == scene.session_uid else None
 
     def open(self, scene: bpy.types.Scene) -> Session:
         """Return the scene's session. A new one takes the place of any other scene's."""
         if not (session := self.session_of(scene)):
             self.close()
-            session = self._session = Session(scene)
+            session = self.session = Session(scene)
         return session
 
     def close(self) -> None:
         self._stop_work()
         self.debugger.close()
-        self._session = None
-
-    def suspect_all(self) -> None:
-        if self._session:
-            self._session.suspect_all()
+        self.session = None
 
     def tick(self) -> float:
         """Do a slice of work, and return the seconds until the next."""
@@ -82,12 +77,12 @@ class Live:
         if self._compiler:
             self._compiler.close()
         self._compiler = self._compiling = None
-        if self._session:
-            self._session.stop()
+        if self.session:
+            self.session.stop()
 
     def _redraw_changes(self) -> None:
         """The viewport can be slow to draw, so progress redraws the sidebar alone."""
-        session, debugger = self._session, self.debugger
+        session, debugger = self.session, self.debugger
         drawn = (session.picture, session.mistakes, debugger.agent) if session else ()
         listed = drawn, self.progress, debugger.progress, id(debugger.explanation_on(bpy.context.scene.frame_current))
         redraw(*["WINDOW"] * (drawn != self._drawn), *["UI"] * (listed != self._listed))
@@ -101,20 +96,18 @@ def _tick() -> float:
     return LIVE.tick()
 
 
-@persistent  # type: ignore[untyped-decorator]
 def _edited(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
     SET_CACHE.note(scene, graph)
     if session := LIVE.session_of(scene):
         session.note(graph)
 
 
-@persistent  # type: ignore[untyped-decorator]
 def _undone(*_: object) -> None:
     SET_CACHE.forget()
-    LIVE.suspect_all()
+    if LIVE.session:
+        LIVE.session.suspect_all()
 
 
-@persistent  # type: ignore[untyped-decorator]
 def _loading(*_: object) -> None:
     SET_CACHE.forget()
     LIVE.close()
@@ -126,7 +119,7 @@ _HANDLERS = {"depsgraph_update_post": _edited, "undo_post": _undone, "redo_post"
 def start() -> None:
     """Add the timer and the handlers."""
     for name, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, name).append(handler)
+        getattr(bpy.app.handlers, name).append(bpy.app.handlers.persistent(handler))
     bpy.app.timers.register(_tick, first_interval=_OFF, persistent=True)
 
 

@@ -163,14 +163,13 @@ def _draw_add(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 
 
 def _draw_menus(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    if in_editor(context):
-        menu.layout.menu("VH_MT_behaviour")
-        menu.layout.separator()
-        _draw_breadcrumb(menu.layout.row(align=True), [step.node_tree for step in context.space_data.path])
-
-
-def _draw_breadcrumb(row: Layout, path: list[bpy.types.NodeTree]) -> None:
-    """Blender draws one only for its own kinds of tree."""
+    """Draw the Behaviour menu and a breadcrumb, which Blender draws only for its own kinds of tree."""
+    if not in_editor(context):
+        return
+    menu.layout.menu("VH_MT_behaviour")
+    menu.layout.separator()
+    path = [step.node_tree for step in context.space_data.path]
+    row = menu.layout.row(align=True)
     row.emboss = "NORMAL"
     for depth, tree in enumerate(path) if len(path) > 1 else ():
         holders = (node for node in path[depth - 1].nodes if depth and getattr(node, "inner", None) == tree)
@@ -184,4 +183,4 @@ def _draw_count(header: bpy.types.Header, context: bpy.types.Context) -> None:
         header.layout.label(text=counted(count, "mistake"), icon="ERROR")
 
 
-MENU_ENTRIES = {"NODE_MT_add": _draw_add, "NODE_MT_editor_menus": _draw_menus, "NODE_HT_header": _draw_count}
+MENU_ITEMS = {"NODE_MT_add": _draw_add, "NODE_MT_editor_menus": _draw_menus, "NODE_HT_header": _draw_count}

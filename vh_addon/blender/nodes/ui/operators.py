@@ -117,9 +117,8 @@ class VH_OT_enter_node(bpy.types.Operator):
         node = tree.nodes.get(self.node) if self.node else next(iter(selected), None)
         if node is None or not hasattr(node, "inner"):
             return bpy.ops.vh.leave_node() if bpy.ops.vh.leave_node.poll() else {"CANCELLED"}
-        is_new = not node.inner or getattr(node, "source", "TREE") != "TREE"
         try:
-            if is_new:
+            if not node.inner or getattr(node, "source", "TREE") != "TREE":
                 self._make_inner(context, node)
         except InputError as error:
             self.report({"WARNING"}, str(error))

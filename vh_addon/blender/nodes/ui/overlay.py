@@ -4,11 +4,11 @@ import colorsys
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import blf
 import bpy
 import gpu
+from gpu_extras.batch import batch_for_shader
 
 from ....base.names import fold
 from ....shotfile.writing import as_text
@@ -34,15 +34,11 @@ _TARGET_KEYS = {"transition": "to", "start": "start", "situation": "next"}
 _SOCKET_DROP, _CLEARANCE, _LANE, _LANES, _CORNER = 35, 28, 8, 6, 14
 
 
-class _Arrow(NamedTuple):
-    source: Node
-    target: Node
-    number: int  # of the target, whose arrows share a lane and a colour
-    points: list[Point]
+def _arrows(tree: bpy.types.NodeTree) -> Iterator[tuple[Node, Node, int, list[Point]]]:
+    """Yield each arrow's source, its target, the target's number, and its route in the editor's units.
 
-
-def _arrows(tree: bpy.types.NodeTree) -> Iterator[_Arrow]:
-    """Route each arrow, in the editor's units: out to the right, along the gutter above its target, and down."""
+    It goes out to the right, along the gutter above its target, and down. Arrows to one target share a lane and colour.
+    """
     targets = {fold(node.title): (n, node) for n, node in enumerate(nodes_of(tree, "state", "situation"))}
     for source in nodes_of(tree, *_TARGET_KEYS):
         for name in listed(source.settings[_TARGET_KEYS[source.kind]].read()):
@@ -54,7 +50,7 @@ def _arrows(tree: bpy.types.NodeTree) -> Iterator[_Arrow]:
             x, y = left + source.width, top - (10 if source.hide else _SOCKET_DROP)
             end = target_left + target.width / 2
             corners = [(x, y), (x + gap, y), (x + gap, target_top + gap), (end, target_top + gap), (end, target_top)]
-            yield _Arrow(source, target, number, _rounded(corners))
+            yield source, target, number, _rounded(corners)
 
 
 def _rounded(corners: list[Point]) -> list[Point]:
@@ -73,8 +69,6 @@ def _towards(start: Point, end: Point) -> Point:
 
 
 def _draw(kind: str, points: Sequence[Point], colour: Colour, width: float = 0) -> None:
-    from gpu_extras.batch import batch_for_shader
-
     scale = bpy.context.preferences.system.ui_scale
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR" if width else "UNIFORM_COLOR")
     shader.bind()
@@ -96,9 +90,8 @@ def _draw_arrows() -> None:
         fired, chosen = mark is not None and mark.tone == "fired", source.select or target.select
         # Reds are left out, as they would read as invalid links.
         hue = 0.12 + 0.7 * ((0.65 + number * _GOLDEN) % 1)
-        colour = (
-            _TONES["fired"] if fired else (*colorsys.hsv_to_rgb(hue, 0.3 if chosen else 0.5, 0.7 + 0.3 * chosen), 1)
-        )
+        rgb = colorsys.hsv_to_rgb(hue, 0.3 if chosen else 0.5, 0.7 + 0.3 * chosen)
+        colour = _TONES["fired"] if fired else (*rgb, 1)
         x, y = points[-1]
         _draw("LINE_STRIP", [*points[:-1], (x, y + 10)], colour, 3 if fired or chosen else 1.5)
         _draw("TRIS", [(x, y), (x - 8, y + 15), (x + 8, y + 15)], colour)
@@ -129,8 +122,7 @@ def _badge(node: Node, text: str, colour: Colour) -> None:
 
 
 def _draw_marks() -> None:
-    tree = edits.edited_tree(bpy.context)
-    if tree is None:
+    if (tree := edits.edited_tree(bpy.context)) is None:
         return
     found = checking.shown_mistakes(bpy.context)
     for node in own_nodes(tree):

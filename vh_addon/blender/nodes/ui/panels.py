@@ -86,10 +86,8 @@ class VH_PT_behaviour_node(_Panel):
 
 
 class VH_UL_declarations(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _tree: Any, item: Any, _icon: int, _data: Any, _name: str
-    ) -> None:
-        split = layout.split(factor=0.58)
+    def draw_item(self, _context: Any, row: Layout, _tree: Any, item: Any, _icon: int, _data: Any, _name: str) -> None:
+        split = row.split(factor=0.58)
         split.prop(item, "name", text="", emboss=False)
         if hasattr(item, "type"):
             split.label(text=item.type.title())

@@ -92,13 +92,8 @@ def check_steps() -> Steps[Message]:
 
 
 def bake_steps(everyone: bool = False) -> Steps[Message]:
-    with agents_kept_selected():
-        return (yield from _bake_steps(everyone))
-
-
-def _bake_steps(everyone: bool) -> Steps[Message]:
     scene, seconds = bpy.context.scene, dict[str, float]()
-    with undoable() as journal:
+    with agents_kept_selected(), undoable() as journal:
         separate_from_copies(scene, journal)
         shot = read_scene_shot(scene)
         yield Progress("Reading the set", 0)

@@ -121,22 +121,18 @@ class VH_OT_import_humanoid(ShotOperator, ImportHelper):
         self.report({"INFO"}, f"Imported {rigs[0].name if len(rigs) == 1 else f'{len(rigs)} humanoids'}")
 
 
-def _import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+def _draw_import(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator("vh.import_shot", text=_MENU_TEXT)
     menu.layout.operator("vh.import_humanoid", text="H-Anim Humanoid (.x3d, .x3dv, .wrl)")
 
 
-def _export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+def _draw_export(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator("vh.export_shot", text=_MENU_TEXT)
     menu.layout.operator("vh.export_crowd", text="Baked Crowd (.glb, .fbx, .usdc, .abc, .bvh, .x3d)")
 
 
-def _add_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+def _draw_add(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.menu("VH_MT_add", icon="COMMUNITY")
 
 
-MENU_ENTRIES = {
-    "TOPBAR_MT_file_import": _import_entry,
-    "TOPBAR_MT_file_export": _export_entry,
-    "VIEW3D_MT_add": _add_entry,
-}
+MENU_ITEMS = {"TOPBAR_MT_file_import": _draw_import, "TOPBAR_MT_file_export": _draw_export, "VIEW3D_MT_add": _draw_add}

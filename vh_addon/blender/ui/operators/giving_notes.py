@@ -63,14 +63,12 @@ class _NoteOperator(OnAgents, ShotOperator):
     def fill(self, note: VH_PG_note) -> None:
         pass
 
-    def note(self, scene: bpy.types.Scene, member: Member) -> VH_PG_note:
-        return note_for(scene, member, self.ask)
-
     def act(self, context: bpy.types.Context) -> None:
         members = chosen_agents(context, self.agent)
         self.check_values(context.scene)
+        get_note = add_note if self.ask == "LOOK" else note_for  # an agent may look at one thing after another
         for member in members:
-            self.fill(self.note(context.scene, member))
+            self.fill(get_note(context.scene, member, self.ask))
         self.report({"INFO"}, noted(members))
 
 
@@ -169,6 +167,7 @@ class VH_OT_note_look(_DialogNote):
 
     bl_idname = "vh.note_look"
     bl_label = "Look At"
+    ask = "LOOK"
 
     at: EnumProperty(
         name="At", items=[("CAMERA", "Camera", "The scene's camera"), ("OBJECT", "Object", "An object or a place")]
@@ -206,9 +205,6 @@ class VH_OT_note_look(_DialogNote):
             raise InputError("The scene has no camera. Add one, or look at an object.")
         if self.at == "OBJECT" and self.target not in scene.objects:
             raise InputError(f"There is no object '{self.target}'. {suggest(self.target, object_names(scene, True))}")
-
-    def note(self, scene: bpy.types.Scene, member: Member) -> VH_PG_note:
-        return add_note(scene, member, "LOOK")  # an agent may look at one thing after another
 
     def fill(self, note: VH_PG_note) -> None:
         note.use_frames, note.frames_min, note.frames_max = self.use_frames, self.first, self.last

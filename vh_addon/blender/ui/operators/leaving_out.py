@@ -1,4 +1,4 @@
-"""The sidebar's list of objects and collections that are no part of the set, and its button."""
+"""The operator that leaves objects and collections out of the set."""
 
 import bpy
 from bpy.props import StringProperty
@@ -9,8 +9,6 @@ from ...props.kinds import stamp_version
 from ...props.set_items import leave_out
 from ...scene.place_objects import is_place
 from ...stored.ownership import is_baked
-from ...utils.widgets import Layout
-from ..layout import item_button
 from .set_up import ShotOperator
 
 
@@ -31,11 +29,8 @@ class VH_OT_leave_out(ShotOperator):
 
     def _chosen(self, context: bpy.types.Context) -> list[bpy.types.ID]:
         scene, layer = context.scene, context.view_layer
-        known = [
-            block
-            for block in (*scene.objects, *scene.collection.children_recursive)
-            if not is_baked(block) and not is_place(block)
-        ]
+        blocks = (*scene.objects, *scene.collection.children_recursive)
+        known = [block for block in blocks if not is_baked(block) and not is_place(block)]
         if self.name:
             if named := [block for block in known if block.name == self.name]:
                 return named
@@ -43,25 +38,15 @@ class VH_OT_leave_out(ShotOperator):
             raise InputError(f"This scene has no object or collection '{self.name}'. {suggest(self.name, names)}")
         in_outliner = context.selected_ids if context.area and context.area.type == "OUTLINER" else ()
         chosen = {*(in_outliner or layer.objects.selected)} or {layer.active_layer_collection.collection}
-        if blocks := [block for block in known if block in chosen]:
-            return blocks
+        if found := [block for block in known if block in chosen]:
+            return found
         raise InputError("Nothing of the set is chosen. Select objects, or click a collection in the Outliner.")
 
 
-def draw_left_out(layout: Layout, scene: bpy.types.Scene) -> None:
-    """Draw the list of what is left out of the set, under its button."""
-    column = layout.column(align=True)
-    column.operator("vh.leave_out", text="Leave Out", icon="GHOST_ENABLED")
-    for index, entry in enumerate(scene.vh.left_out):
-        row = column.row(align=True)
-        row.prop(entry, "collection" if entry.collection else "object", text="")
-        item_button(row, "REMOVE", scene.vh, "left_out", index)
-
-
-def _outliner_entry(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+def _draw_in_outliner(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     if context.scene.vh.groups:
         menu.layout.separator()
         menu.layout.operator("vh.leave_out", icon="GHOST_ENABLED")
 
 
-MENU_ENTRIES = {"OUTLINER_MT_object": _outliner_entry, "OUTLINER_MT_collection": _outliner_entry}
+MENU_ITEMS = {"OUTLINER_MT_object": _draw_in_outliner, "OUTLINER_MT_collection": _draw_in_outliner}

@@ -18,18 +18,8 @@ from ...scene.names import label_names
 from .set_up import ACTIVE_GROUP, ShotOperator
 
 ROLE_LISTS = {"controller": "controllers", "strategy": "strategies"}
-_PLAIN_LISTS = (
-    "labels",
-    "covers",
-    "contacts",
-    "more_goals",
-    "more_exits",
-    "shares",
-    "costs",
-    "variables",
-    "sightlines",
-    "densities",
-)
+_GROUP_LISTS = ("more_goals", "more_exits", "shares", "costs", "variables")
+_PLAIN_LISTS = ("labels", "covers", "contacts", "sightlines", "densities", *_GROUP_LISTS)
 _LISTS = (*_PLAIN_LISTS, "things", "left_out", *ROLE_LISTS.values())
 
 

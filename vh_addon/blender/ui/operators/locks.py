@@ -110,10 +110,8 @@ class VH_OT_select_locked(ShotOperator):
     needs = _A_LOCK
 
     def act(self, context: bpy.types.Context) -> None:
-        locked = context.scene.vh.lock.locked_among(
-            agents_among(without_other_shots(context.scene, context.scene.objects))
-        )
-        select_only_agents(context.view_layer, set(locked))
+        baked = agents_among(without_other_shots(context.scene, context.scene.objects))
+        select_only_agents(context.view_layer, set(context.scene.vh.lock.locked_among(baked)))
 
 
 class VH_OT_remove_lock_entry(ShotOperator):

@@ -26,8 +26,7 @@ class VH_OT_preview(LongOperator):
     bl_label = "Preview Crowd"
 
     def steps(self) -> Steps[Message]:
-        session = LIVE.open(bpy.context.scene)
-        yield from session.refresh()
+        yield from LIVE.open(bpy.context.scene).refresh()
         LIVE.is_compiled = bpy.context.scene.vh_preview.show = True
         return "INFO", f"Previewing {counted(sum(group.count for group in bpy.context.scene.vh.groups), 'agent')}"
 
@@ -38,9 +37,8 @@ def agent_along(context: bpy.types.Context, start: Vector, direction: Vector, th
     if not (session and session.picture and scene.vh_preview.figures):
         return None
     people, unit = session.picture.people, metres_per_unit(scene)
-    found = people.pick(
-        people.on(scene.frame_current), np.array(start) * unit - people.take.world.origin, np.array(direction)
-    )
+    origin = np.array(start) * unit - people.take.world.origin
+    found = people.pick(people.on(scene.frame_current), origin, np.array(direction))
     if found and not through_walls:
         reach = max(found[1] - _SUNK, 0) / unit
         is_hit, *_, obj, _ = scene.ray_cast(context.evaluated_depsgraph_get(), start, direction, distance=reach)

@@ -12,15 +12,7 @@ from ...modal_jobs import ModalJob
 from ...props.groups import VH_PG_group
 from ...props.kinds import stamp_version
 from ...props.shot import active_group
-from ...scene.place_objects import (
-    PLACE_SHAPES,
-    SOURCE_TYPES,
-    add_place,
-    add_place_from,
-    is_place,
-    scene_places,
-    select_only,
-)
+from ...scene import place_objects
 from ...shot.reading import refuse_newer
 from ...stored.ownership import baked_crowds
 from ...utils.operators import Needs, ReportingOperator
@@ -55,7 +47,7 @@ class VH_OT_add_place(ShotOperator):
     bl_idname = "vh.add_place"
     bl_label = "Add Place"
 
-    shape: EnumProperty(name="Shape", items=PLACE_SHAPES)
+    shape: EnumProperty(name="Shape", items=place_objects.PLACE_SHAPES)
     name: StringProperty(name="Name", default="Place", options={"SKIP_SAVE"})
     from_active: BoolProperty(
         name="From Active Object",
@@ -66,13 +58,13 @@ class VH_OT_add_place(ShotOperator):
     def act(self, context: bpy.types.Context) -> None:
         scene, source = context.scene, context.view_layer.objects.active
         if not self.from_active:
-            place = add_place(scene, self.name, self.shape)
-        elif source and source.type in SOURCE_TYPES.get(self.shape, ()):
-            place = add_place_from(scene, self.name, self.shape, source)
+            place = place_objects.add_place(scene, self.name, self.shape)
+        elif source and source.type in place_objects.SOURCE_TYPES.get(self.shape, ()):
+            place = place_objects.add_place_from(scene, self.name, self.shape, source)
         else:
             raise InputError("The active object cannot give this shape. Select a mesh, or for a path a curve.")
         stamp_version(scene)
-        select_only(place, context.view_layer)
+        place_objects.select_only(place, context.view_layer)
 
 
 def _places_of(group: VH_PG_group) -> list[bpy.types.Object]:
@@ -85,7 +77,7 @@ class VH_OT_remove_place(ShotOperator):
 
     bl_idname = "vh.remove_place"
     bl_label = "Remove Place"
-    needs = {"Select a place": lambda context: is_place(context.view_layer.objects.active)}
+    needs = {"Select a place": lambda context: place_objects.is_place(context.view_layer.objects.active)}
 
     def act(self, context: bpy.types.Context) -> None:
         empty = context.view_layer.objects.active
@@ -96,7 +88,8 @@ class VH_OT_remove_place(ShotOperator):
 
 def add_group(scene: bpy.types.Scene, name: str) -> VH_PG_group:
     settings = scene.vh
-    places = scene_places(scene) or [add_place(scene, "Start"), add_place(scene, "Goal", along_x=_FIRST_WALK)]
+    if not (places := place_objects.scene_places(scene)):
+        places = [place_objects.add_place(scene, "Start"), place_objects.add_place(scene, "Goal", along_x=_FIRST_WALK)]
     name, spawns = unused_name(name, settings.groups), [group.spawn for group in settings.groups]
     group = settings.groups.add()
     group.name = name

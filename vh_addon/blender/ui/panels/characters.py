@@ -15,17 +15,15 @@ from ...props.characters import (
     is_in_scene,
 )
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import Section, add_button, remove_button, rows
+from ..layout import Collapsed, Section, add_button, remove_button, rows
 
 _ICONS = {source: icon for source, _, _, icon, _ in SOURCES}
 
 
 class VH_UL_characters(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
         whole = {"SCENE": item.armature, "FILE": item.file}.get(item.source, True)
-        layout.prop(item, "name", text="", emboss=False, icon=_ICONS[item.source] if whole else "ERROR")
+        row.prop(item, "name", text="", emboss=False, icon=_ICONS[item.source] if whole else "ERROR")
 
 
 class VH_PT_characters(Section):
@@ -37,8 +35,7 @@ class VH_PT_characters(Section):
         buttons = row.column(align=True)
         buttons.menu("VH_MT_add_character", text="", icon="ADD")
         buttons.operator("vh.remove_character", text="", icon="REMOVE")
-        character = active_character(context.scene)
-        if not character:
+        if not (character := active_character(context.scene)):
             return
         layout = self.layout.column()
         field(layout, "Source").prop(character, "source", text="")
@@ -58,11 +55,10 @@ class VH_MT_add_character(bpy.types.Menu):
         self.layout.operator_enum("vh.add_character", "source")
 
 
-class _Part(Section):
+class _Part(Collapsed, Section):
     """A sub-panel about the active character."""
 
     bl_parent_id = "VH_PT_characters"
-    bl_options = {"DEFAULT_CLOSED"}
     suits_mannequin = True
 
     @classmethod

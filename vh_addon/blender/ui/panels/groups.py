@@ -16,10 +16,8 @@ from .set_items import draw_replay
 
 
 class VH_UL_groups(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
-        split = layout.split(factor=0.75)
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+        split = row.split(factor=0.75)
         icon = "FILE_MOVIE" if item.replays else "COMMUNITY" if item.spawn else "ERROR"
         split.prop(item, "name", text="", emboss=False, icon=icon)
         if not item.replays:

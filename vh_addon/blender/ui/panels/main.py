@@ -7,8 +7,7 @@ from ...props.kinds import FORMAT_VERSION
 from ...stored.ownership import baked_crowds
 from ...utils.registering import classes_in
 from ...utils.widgets import field
-from ..layout import Panel, Section, rows, script_row
-from ..operators.leaving_out import draw_left_out
+from ..layout import Collapsed, Panel, Section, item_button, rows, script_row
 from . import characters, groups, places, set_items
 
 
@@ -32,12 +31,17 @@ class VH_PT_shot(Panel):
             layout.label(text="Upgrade Virtual Humans.", icon="BLANK1")
             return
         field(layout, "Set").prop(settings, "set_collection", text="", placeholder="All")
-        draw_left_out(field(layout, ""), context.scene)
+        left_out = field(layout, "").column(align=True)
+        left_out.operator("vh.leave_out", text="Leave Out", icon="GHOST_ENABLED")
+        for index, entry in enumerate(settings.left_out):
+            row = left_out.row(align=True)
+            row.prop(entry, "collection" if entry.collection else "object", text="")
+            item_button(row, "REMOVE", settings, "left_out", index)
         rows(layout, settings, "seed")
         main = layout.row()
         main.scale_y = 1.5
-        if run := ModalJob.current:
-            main.progress(factor=run.progress.done, text=run.progress.stage)
+        if job := ModalJob.current:
+            main.progress(factor=job.progress.done, text=job.progress.stage)
             layout.label(text="Esc cancels", icon="INFO")
             return
         if not settings.groups:
@@ -52,17 +56,15 @@ class VH_PT_shot(Panel):
             layout.operator("vh.export_crowd", text="Export Crowd…", icon="EXPORT")
 
 
-class VH_PT_floors(Section):
+class VH_PT_floors(Collapsed, Section):
     bl_label = "Floor Limits"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         rows(self.layout.column(), context.scene.vh, "step", "slope", "headroom", "cell")
 
 
-class VH_PT_shot_file(Section):
+class VH_PT_shot_file(Collapsed, Section):
     bl_label = "Shot"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout.column(), context.scene.vh

@@ -9,7 +9,7 @@ from ...props.notes import ASKS, VH_PG_note
 from ...shot.notes import why_left_out
 from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents
-from ..layout import OnceSetUp, fields, rows, vector
+from ..layout import Collapsed, OnceSetUp, fields, rows, vector
 from ..operators.giving_notes import describe_members
 
 _BUTTONS = {
@@ -45,17 +45,14 @@ class VH_UL_notes(bpy.types.UIList):
         return [self.bitflag_filter_item * (wanted in str(note.member).casefold()) for note in getattr(data, name)], []
 
 
-class VH_PT_notes(OnceSetUp):
+class VH_PT_notes(Collapsed, OnceSetUp):
     bl_label = "Notes"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.vh
         if members := selected_agents(context.view_layer):
-            is_locked = len(settings.lock.locked_among(members)) == len(members)
-            layout.label(
-                text=describe_members(members), icon="LOCKED" if is_locked else "ARMATURE_DATA", translate=False
-            )
+            icon = "LOCKED" if len(settings.lock.locked_among(members)) == len(members) else "ARMATURE_DATA"
+            layout.label(text=describe_members(members), icon=icon, translate=False)
         else:
             field(layout, "Agent").prop(context.scene.vh_preview, "agent", text="")
         if not has_chosen(context):
@@ -112,6 +109,3 @@ def _draw_look(layout: Layout, note: VH_PG_note) -> None:
         case "POINT":
             vector(layout, "Point (m)", note, "point")
     rows(layout, note, "frames")
-
-
-CLASSES = (VH_UL_notes, VH_PT_notes)

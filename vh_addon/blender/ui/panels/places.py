@@ -12,10 +12,8 @@ _ICONS = {shape: icon for shape, _, _, icon, _ in PLACE_SHAPES}
 
 
 class VH_UL_places(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
-        layout.prop(item, "name", text="", emboss=False, icon=_ICONS[shape_of(item)])
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+        row.prop(item, "name", text="", emboss=False, icon=_ICONS[shape_of(item)])
 
     def filter_items(self, _context: Any, scene: bpy.types.Scene, _property: str) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.casefold()
@@ -47,27 +45,25 @@ class VH_PT_places(Section):
         buttons = row.column(align=True)
         buttons.menu("VH_MT_add_place", text="", icon="ADD")
         buttons.operator("vh.remove_place", text="", icon="REMOVE")
-        if is_place(active := context.view_layer.objects.active):
-            _draw_place(self.layout.column(), active)
-
-
-def _draw_place(layout: Layout, place: bpy.types.Object) -> None:
-    shape, settings = shape_of(place), place.vh
-    if shape in ("ROUND", "BOX"):
-        layout.label(text="Move it and scale it", icon="ORIENTATION_GLOBAL")
-    elif place.type == "EMPTY":
-        field(layout, "Source").prop(settings, "source", text="")
-    if shape == "PATH":
-        rows(layout, settings, "width")
-        rows(field(layout, ""), settings, "loop")
-    elif shape == "FACES":
-        rows(layout, settings, "weight", placeholder="Even")
-    elif shape == "GRID":
-        fields(layout, settings, {"columns": "Columns", "rows": "Rows"})
-        spacing = field(layout, "Spacing (m)")
-        for axis in range(2):
-            spacing.prop(place, "scale", index=axis, text="")
-    if shape in ("MARKS", "GRID"):
-        field(layout, "Facing").prop(settings, "facing", text="")
-        if settings.facing != "NONE":
-            fields(layout, settings, {"angle": "Angle (°)"} if settings.facing == "ANGLE" else {"focus": "Focus"})
+        if not is_place(place := context.view_layer.objects.active):
+            return
+        layout = self.layout.column()
+        shape, settings = shape_of(place), place.vh
+        if shape in ("ROUND", "BOX"):
+            layout.label(text="Move it and scale it", icon="ORIENTATION_GLOBAL")
+        elif place.type == "EMPTY":
+            field(layout, "Source").prop(settings, "source", text="")
+        if shape == "PATH":
+            rows(layout, settings, "width")
+            rows(field(layout, ""), settings, "loop")
+        elif shape == "FACES":
+            rows(layout, settings, "weight", placeholder="Even")
+        elif shape == "GRID":
+            fields(layout, settings, {"columns": "Columns", "rows": "Rows"})
+            spacing = field(layout, "Spacing (m)")
+            for axis in range(2):
+                spacing.prop(place, "scale", index=axis, text="")
+        if shape in ("MARKS", "GRID"):
+            field(layout, "Facing").prop(settings, "facing", text="")
+            if settings.facing != "NONE":
+                fields(layout, settings, {"angle": "Angle (°)"} if settings.facing == "ANGLE" else {"focus": "Focus"})

@@ -157,6 +157,3 @@ def _pair(layout: Layout, name: str, value: str, fraction: float, icon: str) -> 
     right = split.row()
     right.alignment, right.active = "RIGHT", False
     right.label(text=value, translate=False)
-
-
-CLASSES = (VH_PT_preview, VH_PT_debugger)

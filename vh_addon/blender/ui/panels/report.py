@@ -48,8 +48,11 @@ def _problems(context: bpy.types.Context) -> list[Problem]:
     return report["problems"] if (report := _report(context)) else []
 
 
-def show_problem(context: bpy.types.Context, problem: Problem) -> None:
-    """Go to its frame, select its agents, and turn the 3D Views on them."""
+def _show_active(listing: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    """Go to the active problem's frame, select its agents, and turn the 3D Views on them."""
+    if not 0 <= listing.active < len(problems := _problems(context)):
+        return
+    problem = problems[listing.active]
     scene, layer = context.scene, context.view_layer
     scene.frame_set(problem["frame"])
     wanted = {problem["agent"], problem["other"]} - {None}
@@ -80,11 +83,6 @@ def _kinds(_self: bpy.types.PropertyGroup, context: bpy.types.Context | None) ->
     return _kind_items
 
 
-def _chosen(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
-    if 0 <= self.active < len(problems := _problems(context)):
-        show_problem(context, problems[self.active])
-
-
 class VH_PG_problem(bpy.types.PropertyGroup):
     name: StringProperty(name="Agent")
     kind: StringProperty(name="Kind")
@@ -94,7 +92,7 @@ class VH_PG_problem(bpy.types.PropertyGroup):
 class VH_PG_report(bpy.types.PropertyGroup):
     source: StringProperty(description="A checksum of the report that the rows are of")
     rows: CollectionProperty(type=VH_PG_problem)
-    active: IntProperty(name="Problem", description="Click to see its agent and frame", default=-1, update=_chosen)
+    active: IntProperty(name="Problem", description="Click to see its agent and frame", default=-1, update=_show_active)
     kind: EnumProperty(name="Kind", description="List only problems of this kind", items=_kinds)
 
 
@@ -177,6 +175,3 @@ class VH_PT_report(Section):
         if (feet := report.get("feet")) and feet["slide_cm_s"] is not None:
             field(column, "Feet Slide").label(text=f"{feet['slide_cm_s']:g} cm/s")
             field(column, "Feet Sink").label(text=f"{feet['sink_p99_cm']:g} cm")
-
-
-CLASSES = (VH_PG_problem, VH_PG_report, VH_UL_problems, VH_OT_show_problem, VH_PT_report)

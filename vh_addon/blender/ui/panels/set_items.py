@@ -8,7 +8,7 @@ from ...props.kinds import active_item
 from ...props.set_items import VH_PG_replay, VH_PG_thing
 from ...stored.source_visibility import BOX_MARK
 from ...utils.widgets import Layout, field
-from ..layout import Section, cost_row, item_button, item_list, optional, rows, vector
+from ..layout import Collapsed, Section, cost_row, item_button, item_list, optional, rows, vector
 
 
 def draw_replay(layout: Layout, replay: VH_PG_replay) -> None:
@@ -22,16 +22,14 @@ def draw_replay(layout: Layout, replay: VH_PG_replay) -> None:
 
 
 class VH_UL_things(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
         if item.replays:
-            layout.prop(item, "name", text="", emboss=False, icon="AUTO")
+            row.prop(item, "name", text="", emboss=False, icon="AUTO")
         elif item.object:
             icon = "MOD_BUILD" if item.door else "LIGHTPROBE_VOLUME" if item.trigger else "OBJECT_DATA"
-            layout.prop(item.object, "name", text="", emboss=False, icon=icon)
+            row.prop(item.object, "name", text="", emboss=False, icon=icon)
         else:
-            layout.label(text="No Object", icon="ERROR")
+            row.label(text="No Object", icon="ERROR")
 
 
 class VH_MT_add_object(bpy.types.Menu):
@@ -41,38 +39,34 @@ class VH_MT_add_object(bpy.types.Menu):
         self.layout.operator_enum("vh.add_object", "kind")
 
 
-class VH_PT_things(Section):
+class VH_PT_things(Collapsed, Section):
     bl_label = "Objects"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        if thing := item_list(self.layout, context.scene.vh, "things", "VH_MT_add_object"):
-            _draw_thing(self.layout.column(), thing)
+        if not (thing := item_list(self.layout, context.scene.vh, "things", "VH_MT_add_object")):
+            return
+        layout = self.layout.column()
+        if thing.replays:
+            draw_replay(layout, thing.replay)
+            rows(layout, thing, "size")
+            field(layout, "Colour").prop(thing, "colour", text="")
+            rows(field(layout, ""), thing, "round")
+        else:
+            layout.prop(thing, "object", text="")
+        is_box = thing.object and BOX_MARK in thing.object
+        if is_box:
+            field(layout, "Colour").prop(thing.object, "color", text="")
+        rows(layout, thing, "kind", placeholder="triggers" if thing.trigger else "objects")
+        rows(layout, thing, "title", "description")
+        rows(layout.row(), thing, "active", "show")
+        if not thing.replays:
+            layout.prop(thing, "faces_travel" if is_box else "fixed")
 
 
-def _draw_thing(layout: Layout, thing: VH_PG_thing) -> None:
-    if thing.replays:
-        draw_replay(layout, thing.replay)
-        rows(layout, thing, "size")
-        field(layout, "Colour").prop(thing, "colour", text="")
-        rows(field(layout, ""), thing, "round")
-    else:
-        layout.prop(thing, "object", text="")
-    is_box = thing.object and BOX_MARK in thing.object
-    if is_box:
-        field(layout, "Colour").prop(thing.object, "color", text="")
-    rows(layout, thing, "kind", placeholder="triggers" if thing.trigger else "objects")
-    rows(layout, thing, "title", "description")
-    rows(layout.row(), thing, "active", "show")
-    if not thing.replays:
-        layout.prop(thing, "faces_travel" if is_box else "fixed")
-
-
-class _ThingPart(Section):
+class _ThingPart(Collapsed, Section):
     """A sub-panel about the active object, with a switch in its header."""
 
     bl_parent_id = "VH_PT_things"
-    bl_options = {"DEFAULT_CLOSED"}
     switch: str
 
     @classmethod
@@ -116,25 +110,19 @@ class VH_PT_door(_ThingPart):
 
 
 class VH_UL_labels(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
-        layout.prop(item, "name", text="", emboss=False, icon="CANCEL" if item.never else "TEXTURE")
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+        row.prop(item, "name", text="", emboss=False, icon="CANCEL" if item.never else "TEXTURE")
 
 
-class VH_PT_ground(Section):
+class VH_PT_ground(Collapsed, Section):
     bl_label = "Ground"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        label = item_list(self.layout, context.scene.vh, "labels")
-        if not label:
+        if not (label := item_list(self.layout, context.scene.vh, "labels")):
             return
         layout = self.layout.column()
         cost_row(field(layout, "Cost"), label)
-        header = layout.row()
-        header.label(text="Covers")
-        item_button(header, "ADD", label, "covers")
+        _heading(layout, "Covers", label, "covers")
         for index, cover in enumerate(label.covers):
             row = layout.row(align=True)
             row.prop(cover, "by", text="", icon_only=True)
@@ -143,15 +131,12 @@ class VH_PT_ground(Section):
 
 
 class VH_UL_contacts(bpy.types.UIList):
-    def draw_item(
-        self, _context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
-        layout.label(text=f"{item.first.choice or '?'}, {item.second.choice or '?'}", translate=False)
+    def draw_item(self, _context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
+        row.label(text=f"{item.first.choice or '?'}, {item.second.choice or '?'}", translate=False)
 
 
-class VH_PT_contacts(Section):
+class VH_PT_contacts(Collapsed, Section):
     bl_label = "Contacts"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         if contact := item_list(self.layout, context.scene.vh, "contacts"):
@@ -163,9 +148,8 @@ class VH_PT_contacts(Section):
             rows(layout, contact, "event", "call", placeholder="None")
 
 
-class VH_PT_direction(Section):
+class VH_PT_direction(Collapsed, Section):
     bl_label = "Direction"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout.column(), context.scene.vh

@@ -8,19 +8,17 @@ from ...props.notes import WHOLE_GROUP, is_in_shot
 from ...props.shot import active_group
 from ...stored.ownership import baked_crowds
 from ...utils.widgets import Layout, paragraph
-from ..layout import OnceSetUp, rows
+from ..layout import Collapsed, OnceSetUp, rows
 from .notes import has_chosen
 
 
 class VH_UL_takes(bpy.types.UIList):
-    def draw_item(
-        self, context: Any, layout: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str
-    ) -> None:
+    def draw_item(self, context: Any, row: Layout, _data: Any, item: Any, _icon: int, _owner: Any, _name: str) -> None:
         from ...shot.take_library import CHANGES
 
-        layout.label(text=item.name, icon="PLAY" if item == context.scene.vh.take else "SEQUENCE", translate=False)
+        row.label(text=item.name, icon="PLAY" if item == context.scene.vh.take else "SEQUENCE", translate=False)
         if item.get(CHANGES):
-            layout.label(text="", icon="ERROR")
+            row.label(text="", icon="ERROR")
 
     def filter_items(self, context: Any, data: Any, name: str) -> tuple[list[int], list[int]]:
         from ...stored.takes import is_kept_take
@@ -30,9 +28,8 @@ class VH_UL_takes(bpy.types.UIList):
         return [self.bitflag_filter_item * each for each in shown], []
 
 
-class VH_PT_takes(OnceSetUp):
+class VH_PT_takes(Collapsed, OnceSetUp):
     bl_label = "Takes"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         from ...stored.takes import kept_takes
@@ -82,9 +79,8 @@ class VH_UL_lock_entries(bpy.types.UIList):
         layout.operator("vh.remove_lock_entry", text="", icon="X", emboss=False).index = index
 
 
-class VH_PT_locks(OnceSetUp):
+class VH_PT_locks(Collapsed, OnceSetUp):
     bl_label = "Lock and Retake"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
@@ -111,6 +107,3 @@ class VH_PT_locks(OnceSetUp):
         row = layout.row(align=True)
         row.operator("vh.clear_locks", icon="X")
         row.operator("vh.select_locked", text="", icon="RESTRICT_SELECT_OFF")
-
-
-CLASSES = (VH_UL_takes, VH_PT_takes, VH_UL_lock_entries, VH_PT_locks)
