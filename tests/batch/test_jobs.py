@@ -16,7 +16,7 @@ from tests.support.sets import floor, write_obj
 from tests.support.shots import vh, write_shot
 from vh_addon.app.running import Request, pose_shard, run_shot
 from vh_addon.base.progress import finish
-from vh_addon.blender.props.named_paths import paths_in_blend
+from vh_addon.blender.props.tracked_paths import paths_in_blend
 from vh_addon.pipeline.file_dependencies import with_dependencies
 
 WEST, EAST = (-4, 0, 0, 2), (4, 0, 0, 2)

@@ -45,7 +45,7 @@ def _do(task: Task) -> Outcome:
     if task.shard is not None:
         finish(pose_shard(request, task.shard, say), ProgressBars())
         return Outcome("posed", "")
-    from ..blender.props.named_paths import paths_in_blend
+    from ..blender.props.tracked_paths import paths_in_blend
 
     # Hashed before they are read, so that a file that is edited meanwhile counts as changed.
     inputs = hashes([job.shot])

@@ -26,6 +26,7 @@ SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
 HANIM_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".x3dz", ".x3dvz", ".wrz")
 CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", *HANIM_SUFFIXES)
 CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend", *HANIM_SUFFIXES)
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}  # in which a set or a recording may be written
 DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 
@@ -375,9 +376,7 @@ class Shot:
     def loose_objects(self) -> set[str]:
         """The scene's objects that are no part of the set even if they are not animated."""
         # Only a rule that lets people into an object, or up against it, needs it out of the walls.
-        rules = [
-            rule for rule in self.contacts if rule.response != "slide" or not rule.avoid or rule.event or rule.call
-        ]
+        rules = [one for one in self.contacts if one.response != "slide" or not one.avoid or one.event or one.call]
         ruled = {name.casefold() for rule in rules for name in (rule.first, rule.second)}
         ruled |= self.targets_of("pick_up")
         return {
@@ -459,10 +458,8 @@ def size_mistakes(shot: Shot) -> list[str]:
     elif shot.seconds > LONGEST_SECONDS:
         cause = f"{shot.seconds:,.0f} s is past the limit of {LONGEST_SECONDS:,} s. Shorten the frame range."
     elif agents * (seconds := shot.seconds + shot.pre_roll) > MOST_AGENT_SECONDS:
-        cause = (
-            f"{agents:,} agents × {seconds:,.0f} s is past the limit of {MOST_AGENT_SECONDS:,} agent-seconds. "
-            "Use fewer agents or frames."
-        )
+        limit = f"the limit of {MOST_AGENT_SECONDS:,} agent-seconds"
+        cause = f"{agents:,} agents × {seconds:,.0f} s is past {limit}. Use fewer agents or frames."
     else:
         return []
     return [f"{shot.origin}: {cause}"]

@@ -69,9 +69,8 @@ def _filled(key: str, setting: Setting) -> Setting:
     label = setting.label or key.replace("_", " ").title()
 
     def filled(control: Control, prefix: str) -> Control:
-        return control._replace(
-            label=control.label or prefix + label, tip=control.tip or setting.help.removesuffix(".")
-        )
+        tip = control.tip or setting.help.removesuffix(".")
+        return control._replace(label=control.label or prefix + label, tip=tip)
 
     is_switched = setting.default is None and setting.kind not in ("choice", *TEXTS)
     return setting._replace(

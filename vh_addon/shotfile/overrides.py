@@ -29,9 +29,8 @@ def overridden(path: Path, text: str, overrides: Iterable[Override]) -> str:
     root = load_document(path, text)
     for key, written in overrides:
         if len(values := _parsed(key, written)) != 1:
-            raise InputError(
-                f"{key}: give one value, not {len(values)}. Put a list in brackets, or a text with commas in quotes."
-            )
+            remedy = "Put a list in brackets, or a text with commas in quotes."
+            raise InputError(f"{key}: give one value, not {len(values)}. {remedy}")
         try:
             root = _with_value(root, key, _without_lines(values[0]))
         except InputError as error:
@@ -47,10 +46,8 @@ def _parsed(key: str, written: str) -> list[Node]:
     except (InputError, UnicodeError):
         listed = None
     if not isinstance(listed, SequenceNode) or not listed.value:
-        raise InputError(
-            f"{key}: cannot read the value '{written[:200]}'. Write it as in a shot file, and close its brackets and "
-            "quotes."
-        )
+        remedy = "Write it as in a shot file, and close its brackets and quotes."
+        raise InputError(f"{key}: cannot read the value '{written[:200]}'. {remedy}")
     return list(listed.value)
 
 
@@ -99,7 +96,7 @@ def _name_of(item: Node) -> str:
 
 
 def _split(key: str, known: Iterable[str]) -> tuple[str, str]:
-    """The first name in a key, and the rest. A known name may have dots of its own."""
+    """Return the first name in a key, and the rest. A known name may have dots of its own."""
     parts, by_folded = key.split("."), {fold(name): name for name in known}
     for count in range(len(parts), 0, -1):
         if name := by_folded.get(fold(".".join(parts[:count]))):

@@ -15,7 +15,7 @@ from ..base.arrays import Floats
 from ..base.csv_escape import unescape_cell
 from ..base.errors import InputError
 from ..base.texts import read_text
-from ..shot.units import UNITS
+from ..shot.model import UNITS
 
 FORMAT_VERSION, VERSION_COLUMN = 1, "vh_version"  # of our own CSV
 MOST_BYTES = 200_000_000
@@ -64,9 +64,9 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
         raise InputError(f"{path}: x is in '{written[:20]}'. Convert it to one of {', '.join(UNITS)}.")
     ours = {"heading", "group", "state"} <= set(names)
     rates = [float(match[1].replace(",", ".")) for match in map(_RATE.search, lines[:start]) if match]
-    fps = (rates[0] or None if rates else None) if "frame" in names else 1.0
-    if "frame" not in names and units[names.index("time")] == "ms":
-        fps = 1000.0
+    fps = rates[0] or None if rates else None
+    if "frame" not in names:
+        fps = 1000.0 if units[names.index("time")] == "ms" else 1.0
     found: defaultdict[str, list[tuple[float, ...]]] = defaultdict(list)
     groups, needed, width = {}, max(where) + 1, len(names) if header and not columns else 0
     identity, group = names.index("id"), names.index("group") if "group" in names else None
@@ -94,10 +94,8 @@ def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
 def _refuse_newer(path: Path, header: list[str], cells: list[str]) -> None:
     version = dict(zip(map(str.casefold, header), cells)).get(VERSION_COLUMN, "")
     if _NUMBER.fullmatch(version) and float(version.replace(",", ".")) > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: these trajectories are of version {version[:20]}, and this release reads up to {FORMAT_VERSION}. "
-            "Upgrade Virtual Humans."
-        )
+        cause = f"these trajectories are of version {version[:20]}, and this release reads up to {FORMAT_VERSION}"
+        raise InputError(f"{path}: {cause}. Upgrade Virtual Humans.")
 
 
 def _text(path: Path) -> str:
@@ -119,7 +117,7 @@ def _whole_rows(lines: list[str]) -> list[str]:
 
 
 def _lines_in_row(lines: list[str], first: int, separator: str) -> int:
-    """A stray quote opens no cell."""
+    """Count the lines that a row takes. A stray quote opens no cell."""
     rest = (lines[index] for index in range(first, len(lines)))
     reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -142,10 +140,9 @@ def _separator(line: str) -> str | None:
 def _cells(line: str, separator: str | None) -> list[str]:
     if separator is None:
         return [cell.strip('"') for cell in line.split()]
-    cells = (
-        next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if '"' in line else line.split(separator)
-    )
-    return [cell.strip() for cell in cells]
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(separator)]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
 def _rows(path: Path, lines: list[str], start: int, separator: str | None) -> Iterator[tuple[int, list[str]]]:
@@ -215,9 +212,8 @@ def _positions(path: Path, names: Sequence[str]) -> list[int]:
                 "Name them in order under `replay`, as in `columns: [id, frame, x, y]`."
             )
     ours = "state" in names  # other files' z is a head's height, and their headings follow other customs
-    return [
-        names.index(name) if name in names else -1 for name in (when, "x", "y", *(("z", "heading") if ours else "--"))
-    ]
+    wanted = (when, "x", "y", *(("z", "heading") if ours else "--"))
+    return [names.index(name) if name in names else -1 for name in wanted]
 
 
 def _number(path: Path, line: int, column: str, cell: str) -> float:

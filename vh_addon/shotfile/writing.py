@@ -154,30 +154,28 @@ def _written(setting: Setting, value: Any) -> Any:
 
 def limits_document(character: Character) -> Document:
     """Return a character's `joints` as a file gives them."""
-    return {
-        joint: {"twist": span_value(*limit.twist)}
-        | (
-            {"bend": span_value(*limit.bend), "side": span_value(*limit.side)}
-            if limit.cone is None
-            else {"cone": without_point(limit.cone), "axis": list(map(without_point, limit.axis))}
-        )
-        for joint, limit in character.joints
-    }
+    document = {}
+    for joint, limit in character.joints:
+        document[joint] = entry = {"twist": span_value(*limit.twist)}
+        if limit.cone is None:
+            entry |= {"bend": span_value(*limit.bend), "side": span_value(*limit.side)}
+        else:
+            entry |= {"cone": without_point(limit.cone), "axis": list(map(without_point, limit.axis))}
+    return document
 
 
 def character_document(character: Character) -> Document:
     """Return a character's entry in `characters`."""
     clips = [{clip.role: _with_settings(clip, file=clip.file, action=clip.action)} for clip in character.clips]
-    return _with_settings(character, file=character.file, armature=character.armature) | given_only(
-        {
-            "clips": ["auto"] * character.auto_clips + clips,
-            "bones": {joint: bone or None for joint, bone in character.bones},
-            "meshes": [[name or None for name in names] for names in character.meshes],
-            "materials": list(map(list, character.materials)),
-            "joints": limits_document(character),
-            "props": [_with_settings(prop, file=prop.file, object=prop.object) for prop in character.props],
-        }
-    )
+    parts = {
+        "clips": ["auto"] * character.auto_clips + clips,
+        "bones": {joint: bone or None for joint, bone in character.bones},
+        "meshes": [[name or None for name in names] for names in character.meshes],
+        "materials": list(map(list, character.materials)),
+        "joints": limits_document(character),
+        "props": [_with_settings(prop, file=prop.file, object=prop.object) for prop in character.props],
+    }
+    return _with_settings(character, file=character.file, armature=character.armature) | given_only(parts)
 
 
 def _with_settings(part: Character | Clip | Prop, **first: Any) -> Document:

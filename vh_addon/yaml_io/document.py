@@ -23,15 +23,11 @@ _SHOT_NEEDS = "A shot needs `version: 1`, `places` and `groups`."
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-class _Source(io.StringIO):
-    name: str  # the parser copies it into each node's marks
-
-
 def load_document(path: Path, text: str | None = None, needs: str = _SHOT_NEEDS) -> yaml.Node:
     """Parse a YAML file, or `text`. Then `path` only names it in messages, and is where its relative paths start."""
     text = cleaned_text(read_yaml_text(path) if text is None else text)
-    source = _Source(text)
-    source.name = str(path)
+    source = io.StringIO(text)
+    source.name = str(path)  # the parser copies it into each node's marks
     try:
         _refuse_bombs(text, path)
         root = yaml.compose(source, LOADER)
@@ -117,7 +113,5 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
         return f"{path}:{line + 1}: this line is a Markdown fence, not YAML. Remove it."
     began = error.context_mark.line if error.context_mark else line
     since = f" in what begins on line {began + 1}" if began != line else ""
-    return (
-        f"{path}:{line + 1}: this is not valid YAML ({error.problem}{since}). "
-        "Check the indent, the space after each colon, and that brackets and quotes are closed."
-    )
+    remedy = "Check the indent, the space after each colon, and that brackets and quotes are closed."
+    return f"{path}:{line + 1}: this is not valid YAML ({error.problem}{since}). {remedy}"

@@ -74,9 +74,8 @@ class Fields:
         self._mistakes.append(((path != self.path, str(path), line), mistake))
         self._distinct.add(mistake)
         if len(self._distinct) >= MOST_MISTAKES:
-            raise InputError(
-                *self.mistakes, f"{self.path}: reading stops at {MOST_MISTAKES} mistakes. Correct these first."
-            )
+            stop = f"{self.path}: reading stops at {MOST_MISTAKES} mistakes. Correct these first."
+            raise InputError(*self.mistakes, stop)
 
     def complain(self, node: Node, message: str) -> None:
         """Record a mistake at a node, unless that is excused."""
@@ -148,8 +147,8 @@ class Fields:
             return tidy(node.value)
         if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
             self.complain(node, f"{what} must be one line of text: {BACKSLASH_IN_QUOTES}")
-            return ""
-        self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
+        else:
+            self.complain(node, f"{what} must be one line of text, not {_shown(node)}. Write a name.")
         return ""
 
     def prose(self, node: Node, what: str) -> str:
@@ -180,11 +179,8 @@ class Fields:
         if re.fullmatch(r"[-+]?\d+,\d+", written):
             self.complain(node, f"{what} is '{written}', with a comma. Write decimals with a point, as in 1.5.")
         elif limit == "coordinate" and abs(value) > high:
-            self.complain(
-                node,
-                f"{what} is {_shown(node)}. Write a number from {low:.10g} to {high:.10g}; "
-                "a set in map coordinates must first be moved to the origin.",
-            )
+            hint = "a set in map coordinates must first be moved to the origin"
+            self.complain(node, f"{what} is {_shown(node)}. Write a number from {low:.10g} to {high:.10g}; {hint}.")
         elif not low <= value <= high or (whole and value != int(value)):
             kind = "a whole number" if whole else "a number"
             self.complain(node, f"{what} is {_shown(node)}. Write {kind} from {low:.10g} to {high:.10g}.")
@@ -214,8 +210,7 @@ class Fields:
 
     def file(self, node: Node, what: str, suffixes: Collection[str]) -> Path | None:
         """Read a path relative to the node's file, and return it resolved if there is such a file."""
-        written = self.text(node, what)
-        if not written:
+        if not (written := self.text(node, what)):
             return None
         if Path(written).suffix.lower() not in suffixes:
             self.complain(node, f"{what} '{written}' is not a kind that can be read. Use {', '.join(suffixes)}.")

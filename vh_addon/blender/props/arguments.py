@@ -15,7 +15,7 @@ from ..nodes.suggestions import given_by_scene
 from ..scene.names import body_names, label_names, object_named, object_names
 from ..scene.place_objects import is_place
 from .argument_values import fit_arguments
-from .kinds import described, hidden_text, number, scene_object, stamp_version, suggested, switch
+from .kinds import described, hidden_text, number, scene_object, suggested, switch
 from .signatures import entry_fields
 
 
@@ -64,7 +64,6 @@ class VH_PG_mention(bpy.types.PropertyGroup):
 
 
 def _edited(self: Any, _context: bpy.types.Context) -> None:
-    stamp_version(self.id_data)
     self.use = True
 
 
@@ -179,6 +178,3 @@ class VH_PG_call(bpy.types.PropertyGroup):
     @property
     def entry(self) -> str:
         return self.name
-
-
-CLASSES = (VH_PG_share, VH_PG_body, VH_PG_mention, VH_PG_inner_argument, VH_PG_argument, VH_PG_call)

@@ -85,26 +85,19 @@ def box_document(box: bpy.types.Object, faces_travel: bool, unit: float) -> Docu
     curves = {(curve.data_path, curve.array_index): curve for curve in all_curves(box)}
     yaw_curve, yaw = curves.get(("rotation_euler", 2)), yaw_of(box, matrix)
     yaw_frames = {point.co.x for point in yaw_curve.keyframe_points} if yaw_curve else set()
+    location_curves = [curves.get(("location", axis)) for axis in range(3)]
     keys = {}
     for frame in sorted({point.co.x for curve in curves.values() for point in curve.keyframe_points}):
-        at = (
-            curves["location", axis].evaluate(frame) if ("location", axis) in curves else box.location[axis]
-            for axis in range(3)
-        )
-        own = (
-            [without_point(round(math.degrees(yaw_curve.evaluate(frame)), 4))]
-            if yaw_curve and frame in yaw_frames
-            else []
-        )
-        keys[metres([frame], 1)[0]] = metres(at, unit) + own
-    return given_only(
-        {
-            "size": sides(matrix, 1),
-            "round": box[BOX_MARK] == _POST or None,
-            "ball": box[BOX_MARK] == _BALL or None,
-            "at": None if keys else metres(matrix.translation, unit),
-            "keys": keys,
-            "turn": None if yaw_curve or (faces_travel and not yaw) else yaw,
-            "colour": None if tuple(colour) == Thing.colour else colour,
-        }
-    )
+        at = [curve.evaluate(frame) if curve else fixed for curve, fixed in zip(location_curves, box.location)]
+        yaws = [math.degrees(yaw_curve.evaluate(frame))] if yaw_curve and frame in yaw_frames else []
+        keys[metres([frame], 1)[0]] = metres(at, unit) + [without_point(round(each, 4)) for each in yaws]
+    document = {
+        "size": sides(matrix, 1),
+        "round": box[BOX_MARK] == _POST or None,
+        "ball": box[BOX_MARK] == _BALL or None,
+        "at": None if keys else metres(matrix.translation, unit),
+        "keys": keys,
+        "turn": None if yaw_curve or (faces_travel and not yaw) else yaw,
+        "colour": None if tuple(colour) == Thing.colour else colour,
+    }
+    return given_only(document)

@@ -11,29 +11,10 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringPrope
 from ...base.names import fold
 from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ..nodes.edits import is_quiet
-from .kinds import (
-    active_item,
-    described,
-    file_path,
-    number,
-    scene_object,
-    script_block,
-    stamp_version,
-    suggested,
-    suggestions,
-    switch,
-    unbaked,
-)
+from .kinds import described, file_path, number, scene_object, script_block, suggested, suggestions, switch, unbaked
 from .settings import with_settings
 
-_SPINE = {
-    "humanoid_root": "Pelvis",
-    "vl5": "Waist",
-    "vt10": "Ribs",
-    "vt4": "Chest",
-    "vc4": "Neck",
-    "skullbase": "Head",
-}
+_SPINE = {"humanoid_root": "Pelvis", "vl5": "Waist", "vt10": "Ribs", "vt4": "Chest", "vc4": "Neck", "skullbase": "Head"}
 _ARM = {"sternoclavicular": "Collar", "shoulder": "Upper Arm", "elbow": "Forearm", "radiocarpal": "Hand"}
 _LEG = {"hip": "Thigh", "knee": "Shin", "talocrural": "Foot", "metatarsophalangeal": "Toes"}
 # The H-Anim joints, each with the part that it turns. The skeleton's own list would import numba.
@@ -130,7 +111,6 @@ class VH_PG_prop(bpy.types.PropertyGroup):
 
 
 def _rig_changed(self: "VH_PG_character", _context: bpy.types.Context) -> None:
-    stamp_version(self.id_data)
     if is_quiet():
         return
     self.found_bones = self.found_actions = self.doubts = ""
@@ -159,19 +139,9 @@ class VH_PG_character(bpy.types.PropertyGroup):
     found_actions: StringProperty(name="Found Actions", options={"HIDDEN"})
 
 
-def active_character(scene: bpy.types.Scene) -> VH_PG_character | None:
-    """Return the character that is chosen in the list, if any."""
-    return active_item(scene.vh, "characters")
-
-
 def character_named(scene: bpy.types.Scene, name: str) -> VH_PG_character | None:
     """Find a character by name, whatever its capitals."""
     return next((character for character in scene.vh.characters if fold(character.name) == fold(name)), None)
-
-
-def chosen_character(member: Any) -> VH_PG_character | None:
-    """Return the character of a cast member or a note. None stands for the mannequin."""
-    return next((character for character in member.id_data.vh.characters if character.key == member.key), None)
 
 
 def is_in_scene(character: VH_PG_character, entry: bpy.types.PropertyGroup) -> bool:
@@ -188,8 +158,7 @@ def choice_sets(choices: bpy.types.bpy_prop_collection) -> dict[int, list[int]]:
 
 
 def _character_name(self: Any) -> str:
-    character = chosen_character(self)
-    return character.name if character else MANNEQUIN.name
+    return self.chosen.name if self.chosen else MANNEQUIN.name
 
 
 def _choose_character(self: Any, name: str) -> None:
@@ -199,19 +168,20 @@ def _choose_character(self: Any, name: str) -> None:
         self.key = 0
 
 
-def _character_names(self: Any, _context: bpy.types.Context, _text: str) -> list[str]:
-    return list(dict.fromkeys([*self.id_data.vh.characters.keys(), MANNEQUIN.name]))
+def _castable(self: Any) -> list[str]:
+    return [*self.id_data.vh.characters.keys(), MANNEQUIN.name]
 
 
 class CastChoice:
     key: IntProperty(name="Key", description="The character's key, or 0 for the mannequin", options={"HIDDEN"})
-    character: StringProperty(
-        get=_character_name,
-        set=_choose_character,
-        search=_character_names,
-        search_options=set(),
-        **described("Character", "Who plays them"),
+    character: suggested(
+        "Character", "Who plays them", _castable, get=_character_name, set=_choose_character, search_options=set()
     )
+
+    @property
+    def chosen(self: Any) -> VH_PG_character | None:
+        """The character's settings. None stands for the mannequin."""
+        return next((character for character in self.id_data.vh.characters if character.key == self.key), None)
 
 
 class VH_PG_cast_member(CastChoice, bpy.types.PropertyGroup):

@@ -16,8 +16,8 @@ from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, place_weight
 from .characters import VH_PG_cast_member
-from .kinds import described, file_path, hidden_text, script_block, stamp_version, suggested, switch
-from .renaming import renamed
+from .kinds import described, file_path, hidden_text, script_block, suggested, switch
+from .renaming import Renamable, renamed
 from .set_items import KINDS, Costed, VH_PG_replay
 from .settings import with_settings
 from .signatures import declared_fields, file_header
@@ -52,12 +52,10 @@ def behaviour_fields(group: Any) -> list[Field] | None:
     if group.behaviour == "NODES":
         return declared_fields(tree_parameters(group.tree)) if group.tree else None
     path = behaviour_path(group)
-    heading = file_header(path) if path else None
-    return heading[1] if heading else None
+    return header[1] if path and (header := file_header(path)) else None
 
 
 def _behaviour_chosen(self: "VH_PG_group", _context: bpy.types.Context) -> None:
-    stamp_version(self.id_data)
     if not is_quiet() and (parameters := behaviour_fields(self)) is not None:
         fit_arguments(self.arguments, parameters)
 
@@ -76,10 +74,9 @@ def _renamed(self: "VH_PG_group", _context: bpy.types.Context) -> None:
 
 
 @with_settings(Group, Senses, kind=KINDS)
-class VH_PG_group(bpy.types.PropertyGroup):
+class VH_PG_group(Renamable, bpy.types.PropertyGroup):
     name: StringProperty(default="Group", **described("Name", "Names the people", update=_renamed))
     seeded_as: hidden_text("The name that seeds its random choices; its own, while this is empty")
-    known_as: hidden_text("The name that its users hold")
     spawn: place_picker("Spawn", "Where they are on the first frame")
     goal: place_picker("Goal", "Where they walk to first. With nothing else to do, they stay there")
     goal_weight: place_weight("How many choose this goal, against the others")

@@ -7,9 +7,11 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
 
 from ...shot.model import Span, bounds
+from ..nodes.edits import is_quiet
 from ..stored.ownership import is_baked
 
 FORMAT_VERSION = 1
+_Update = Callable[[Any, bpy.types.Context], None]
 
 
 def stamp_version(scene: bpy.types.Scene) -> None:
@@ -18,13 +20,16 @@ def stamp_version(scene: bpy.types.Scene) -> None:
         scene.vh.version = FORMAT_VERSION
 
 
-def _changed(self: bpy.types.PropertyGroup, _context: bpy.types.Context) -> None:
-    if isinstance(self.id_data, bpy.types.Scene):
-        stamp_version(self.id_data)
+def described(name: str, description: str, update: _Update | None = None, **others: Any) -> dict[str, Any]:
+    """Return the arguments that all settings share. A change stamps the scene's version, and then calls `update`."""
 
+    def changed(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+        if isinstance(self.id_data, bpy.types.Scene):
+            stamp_version(self.id_data)
+        if update:
+            update(self, context)
 
-def described(name: str, description: str, **others: Any) -> dict[str, Any]:
-    return {"name": name, "description": description, "options": set(), "update": _changed} | others
+    return {"name": name, "description": description, "options": set(), "update": changed} | others
 
 
 def number(limit: str | Span, default: float, name: str, description: str, **others: Any) -> Any:
@@ -48,14 +53,15 @@ def vector(name: str, description: str, limit: str | Span = "coordinate", subtyp
     return FloatVectorProperty(min=low, max=high, subtype=subtype, **described(name, description, **others))
 
 
-def file_path(description: str, update: Callable[[Any, bpy.types.Context], None] = _changed) -> Any:
+def file_path(description: str, update: _Update = lambda *_: None) -> Any:
     """Make a property for a file, whose path follows Blender's when that moves paths."""
 
     def chosen(self: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
-        from .tracked_paths import path_chosen  # which reads these settings
+        from .tracked_paths import track_paths  # which reads these settings
 
         update(self, context)
-        path_chosen(self.id_data)
+        if not is_quiet():
+            track_paths(self.id_data)
 
     options = {"PATH_SUPPORTS_BLEND_RELATIVE"}
     return StringProperty(subtype="FILE_PATH", **described("File", description, options=options, update=chosen))
@@ -68,7 +74,7 @@ def suggestions(names: Callable[[Any], Iterable[str]]) -> dict[str, Any]:
 
 def suggested(name: str, description: str, names: Callable[[Any], Iterable[str]], **others: Any) -> Any:
     """Make a property for any text, with some to choose from."""
-    return StringProperty(**suggestions(names), **described(name, description, **others))
+    return StringProperty(**suggestions(names) | described(name, description, **others))
 
 
 def unbaked(kind: type, name: str, description: str) -> Any:

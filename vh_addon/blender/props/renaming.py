@@ -7,15 +7,18 @@ import bpy
 
 from ...base.names import fold
 from ..nodes.sharing import rename_in_trees
-from .kinds import stamp_version
+from .kinds import hidden_text
 
 _SORTS = {"target": ("target", "body"), "label": ("label",)}  # of the parameters that may hold each
+
+
+class Renamable:
+    known_as: hidden_text("The name that its users hold")
 
 
 def renamed(item: Any, others: bpy.types.bpy_prop_collection, sort: str) -> None:
     """Pass on the new name of a "target" or a "label". While it is empty or another's, users keep the last good one."""
     scene, old, new = item.id_data, item.known_as, item.name.strip()
-    stamp_version(scene)
     if not new or any(other != item and fold(other.known_as) == fold(new) for other in others):
         return
     item.known_as = new

@@ -14,21 +14,9 @@ from ..scene.names import kind_names
 from ..scene.place_objects import is_place
 from ..stored.ownership import is_baked
 from .arguments import VH_PG_body, place_picker
-from .kinds import (
-    described,
-    file_path,
-    hidden_text,
-    number,
-    scene_object,
-    stamp_version,
-    suggested,
-    suggestions,
-    switch,
-    unbaked,
-    vector,
-)
+from .kinds import described, file_path, number, scene_object, suggested, suggestions, switch, unbaked, vector
 from .places import painted_on
-from .renaming import renamed
+from .renaming import Renamable, renamed
 from .settings import with_settings
 
 KINDS = suggestions(lambda self: kind_names(self.id_data))
@@ -68,9 +56,8 @@ def _label_renamed(self: "VH_PG_label", _context: bpy.types.Context) -> None:
 
 
 @with_settings(GroundLabel)
-class VH_PG_label(Costed, bpy.types.PropertyGroup):
+class VH_PG_label(Costed, Renamable, bpy.types.PropertyGroup):
     name: StringProperty(**described("Name", "What groups and behaviours call this ground", update=_label_renamed))
-    known_as: hidden_text("The name that its users hold")
     covers: CollectionProperty(type=VH_PG_cover, name="Covers")
 
 
@@ -99,14 +86,13 @@ def _thing_renamed(self: "VH_PG_thing", _context: bpy.types.Context) -> None:
 
 
 def _trigger_switched(self: "VH_PG_thing", _context: bpy.types.Context) -> None:
-    stamp_version(self.id_data)
     self.show = not self.trigger
     if self.trigger and self.object and not self.event:
         self.event = self.object.name  # so that behaviours still hear it after the object is renamed
 
 
 @with_settings(Thing, Door, kind=KINDS, trigger={"update": _trigger_switched})
-class VH_PG_thing(bpy.types.PropertyGroup):
+class VH_PG_thing(Renamable, bpy.types.PropertyGroup):
     object: scene_object("Object", "An object of the scene. An empty, a camera or a light is a target only", _is_body)
     faces_travel: switch("Faces Its Travel", "A keyed box that is not turned points the way it moves", default=True)
     event: StringProperty(**described("Event", "What those who touch it get. Empty: its name"))
@@ -121,12 +107,10 @@ class VH_PG_thing(bpy.types.PropertyGroup):
 
     replays: switch("Replayed", "Vehicles from a trajectory file, in place of an object")
     name: StringProperty(**described("Name", "What behaviours call these vehicles", update=_thing_renamed))
-    known_as: hidden_text("The name that its users hold")
     replay: PointerProperty(type=VH_PG_replay, name="Replay")
 
 
 def _response_chosen(self: "VH_PG_contact", _context: bpy.types.Context) -> None:
-    stamp_version(self.id_data)
     self.avoid = self.response not in ("PASS", "EVENT")
     if self.response == "EVENT" and not self.event:
         self.event = self.second.choice

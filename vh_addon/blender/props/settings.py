@@ -74,10 +74,8 @@ def _property(setting: Setting, control: Control, default: Any, options: dict[st
 
 def setting_values(owner: Any, model: type) -> dict[str, Any]:
     """Return what a property group holds of a model's settings, as they were typed. One switched off is None."""
-    return {
-        key: _value(owner, setting) if getattr(owner, f"use_{key}", True) else None
-        for key, setting in _held(model).items()
-    }
+    held = _held(model).items()
+    return {key: _value(owner, setting) if getattr(owner, f"use_{key}", True) else None for key, setting in held}
 
 
 def _value(owner: Any, setting: Setting) -> Any:
@@ -105,8 +103,7 @@ def plain_keys(owner: Any, model: type) -> Document:
 
 def fill_settings(owner: Any, part: Any, but: Collection[str] = ()) -> None:
     """Set a property group's settings from a part of a shot. Those that the part leaves out are only switched off."""
-    model: type = type(part)
-    for key, setting in _held(model).items():
+    for key, setting in _held(type(part)).items():
         if key in but:
             continue
         value = getattr(part, key)

@@ -33,6 +33,11 @@ def active_group(scene: bpy.types.Scene) -> VH_PG_group | None:
     return active_item(scene.vh, "groups")
 
 
+def active_character(scene: bpy.types.Scene) -> VH_PG_character | None:
+    """Return the character that is chosen in the list, if any."""
+    return active_item(scene.vh, "characters")
+
+
 def _active_place(self: bpy.types.PropertyGroup) -> int:
     active = bpy.context.view_layer.objects.active
     return self.id_data.objects.find(active.name) if is_place(active) else -1

@@ -17,13 +17,28 @@ import yaml
 from ...base.errors import InputError
 from ...base.files import is_same_file
 from ...yaml_io.document import load_document
+from ..files.importing import open_blend, open_files
 from ..nodes import edits
 from .groups import found_file
-from .named_paths import file_settings
 from .shot import readable
 
 _TRACKER = "vh_files"  # on a scene or a behaviour tree
 _WRITTEN = "vh_written"  # on a tracker's node: the path as the settings have it
+_Property = tuple[bpy.types.bpy_struct, str]  # its owner and its name
+
+
+def paths_in_blend(path: Path) -> list[Path]:
+    """Open a .blend, and list its libraries, pictures and caches, and the files of its sidebar and behaviours.
+
+    They are as it names them: links are not followed.
+    """
+    from ..nodes import editor  # its operators import this module
+
+    with readable(), editor.readable():
+        open_blend(path)
+        settings = [setting for owner in (bpy.context.scene, *edits.behaviour_trees()) for setting in _settings(owner)]
+        ours = [bpy.path.abspath(getattr(holder, name).strip()) for holder, name in settings]
+        return [*open_files(), *(Path(name) for name in ours if name)]
 
 
 def track_paths(owner: bpy.types.ID) -> None:
@@ -46,11 +61,6 @@ def track_paths(owner: bpy.types.ID) -> None:
         owner.update_tag()
 
 
-def path_chosen(owner: bpy.types.ID) -> None:
-    if not edits.is_quiet():
-        track_paths(owner)
-
-
 def track_all(*_: object) -> None:
     """Track the paths of every scene and behaviour, even where the add-on is not enabled."""
     from ..nodes import editor  # its operators import this module
@@ -68,7 +78,7 @@ def follow_moves(*_: object) -> None:
 
 def _owners() -> Iterator[bpy.types.ID]:
     yield from (scene for scene in bpy.data.scenes if scene.is_property_set("vh"))
-    yield from list(edits.behaviour_trees())
+    yield from edits.behaviour_trees()
 
 
 def _nodes(owner: bpy.types.ID) -> list[bpy.types.Node]:
@@ -88,8 +98,19 @@ def _came_along(owner: bpy.types.ID, old: str, new: str) -> bool:
     return False
 
 
-def _settings(owner: bpy.types.ID) -> list[tuple[bpy.types.bpy_struct, str]]:
-    return file_settings([owner], []) if isinstance(owner, bpy.types.Scene) else file_settings([], [owner])
+def _settings(owner: bpy.types.ID) -> list[_Property]:
+    holders = [owner.vh] if isinstance(owner, bpy.types.Scene) else owner.nodes
+    return [setting for holder in holders for setting in _file_properties(holder)]
+
+
+def _file_properties(owner: bpy.types.bpy_struct) -> Iterator[_Property]:
+    for kind in (each for each in owner.bl_rna.properties if each.is_runtime):
+        if kind.type == "STRING" and kind.subtype == "FILE_PATH":
+            yield owner, kind.identifier
+        elif kind.type in ("COLLECTION", "POINTER"):
+            held = getattr(owner, kind.identifier)
+            for inner in held if kind.type == "COLLECTION" else [held]:
+                yield from _file_properties(inner) if isinstance(inner, bpy.types.PropertyGroup) else ()
 
 
 def _paths(owner: bpy.types.ID) -> set[str]:

@@ -29,11 +29,8 @@ def arguments_document(
     references: References, arguments: Iterable[Any], fields: Sequence[Field], owner: str
 ) -> Document:
     """Return the ticked arguments as plain values, and complain of required ones that are missing."""
-    values = {
-        argument.name: _value(references, argument, f"{title_of(argument.name)} of {owner}")
-        for argument in arguments
-        if argument.use
-    }
+    ticked = [argument for argument in arguments if argument.use]
+    values = {each.name: _value(references, each, f"{title_of(each.name)} of {owner}") for each in ticked}
     for field in fields:
         if field.required and values.get(field.name) is None:
             references.complain(f"{owner} has no {title_of(field.name)}. Fill it in.")

@@ -6,21 +6,12 @@ from pathlib import Path
 
 import bpy
 
-from ...base.files import find_file
 from ...base.names import fold
 from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
 from ...shotfile.readers.characters import Cast, merged_cast
 from ...yaml_io.fields import tidy
-from ..props.characters import (
-    VH_PG_character,
-    VH_PG_clip,
-    VH_PG_prop,
-    character_named,
-    choice_sets,
-    chosen_character,
-    is_in_scene,
-)
-from ..props.groups import VH_PG_group
+from ..props.characters import VH_PG_character, VH_PG_clip, VH_PG_prop, character_named, choice_sets, is_in_scene
+from ..props.groups import VH_PG_group, found_file
 from ..props.settings import setting_values
 from ..scene.place_objects import as_typed
 from .text_blocks import limits_in
@@ -28,16 +19,17 @@ from .text_blocks import limits_in
 
 def read_cast(group: VH_PG_group, origin: str, mistakes: list[str]) -> Cast:
     """Read a group's cast. Characters in no cast are not read, so one that is half set up does not stop a bake."""
-    own_mannequin = character_named(group.id_data, MANNEQUIN.name)
-    weighted = [(chosen_character(member), as_typed(member.weight)) for member in group.cast] or [(None, 1.0)]
-    cast = []
-    for settings, weight in weighted:
-        if weight:
-            played = settings or own_mannequin
-            cast.append((CharacterReader(played, origin, mistakes).read() if played else MANNEQUIN, weight))
+    weighted = [(member.chosen, as_typed(member.weight)) for member in group.cast] or [(None, 1.0)]
+    cast = [(read_chosen(group.id_data, chosen, origin, mistakes), weight) for chosen, weight in weighted if weight]
     if not cast:
         mistakes.append(f"{origin}: nobody plays group '{group.name}'. Give one of its cast a weight above 0.")
     return merged_cast(cast)
+
+
+def read_chosen(scene: bpy.types.Scene, chosen: VH_PG_character | None, origin: str, mistakes: list[str]) -> Character:
+    """Read a character. None stands for the mannequin, as the scene defines it or else as it is built in."""
+    settings = chosen or character_named(scene, MANNEQUIN.name)
+    return CharacterReader(settings, origin, mistakes).read() if settings else MANNEQUIN
 
 
 class CharacterReader:
@@ -77,16 +69,13 @@ class CharacterReader:
                 armature = self._object(settings.armature)
             else:
                 self._complain("has no armature. Choose one.")
-        bones = [
-            (joint.name, joint.correction if joint.use else "")
-            for joint in settings.joints
-            if joint.correction or not joint.use
-        ]
+        corrected = [joint for joint in settings.joints if joint.correction or not joint.use]
+        bones = sorted((joint.name, joint.correction if joint.use else "") for joint in corrected)
         return Character(
             name=self._name,
             file=file,
             armature=armature,
-            bones=() if settings.source == "MANNEQUIN" else tuple(sorted(bones)),
+            bones=() if settings.source == "MANNEQUIN" else tuple(bones),
             origin=self._origin,
             **setting_values(settings, Character),
         )
@@ -104,11 +93,10 @@ class CharacterReader:
         written = written.strip()
         if not written:
             return None
-        path = bpy.path.abspath(written, library=self._scene.library)
-        if Path(path).suffix.lower() not in suffixes:
+        if Path(bpy.path.abspath(written, library=self._scene.library)).suffix.lower() not in suffixes:
             self._complain(f"uses '{written}', which is not a kind that can be read. Use {', '.join(suffixes)}.")
-        elif found := find_file(Path(bpy.data.filepath).parent, path):
-            return found.resolve()
+        elif found := found_file(self._scene, written):
+            return found
         else:
             self._complain(f"uses '{written}', which was not found. Correct the path.")
         return None

@@ -43,28 +43,27 @@ def shot_document(scene: bpy.types.Scene, origin: str) -> Document:
         raise InputError(*dict.fromkeys(references.mistakes))
     ids = re.findall(r"[^\s,;]+", settings.output_promote)
     promote = [int(each) if each.isdecimal() and len(each) < 20 else each for each in ids]
-    return given_only(
-        {
-            "version": FORMAT_VERSION,
-            "frames": [scene.frame_start, scene.frame_end],
-            "fps": without_point(fps),
-            **plain_keys(settings, Shot),
-            "leave_out": left_out_names(scene),
-            "floors": plain_keys(settings, FloorLimits),
-            "characters": {name: character_document(character) for name, character in characters.items()},
-            "places": _places(references),
-            "ground": ground,
-            "objects": objects,
-            "contacts": trigger_contacts(references) + contacts,
-            "user": references.named("User", user) if user else None,
-            "direction": direction,
-            "groups": groups,
-            "script": script,
-            "skills": skills,
-            **notes,
-            "output": given_only(plain_keys(settings, Output) | {"promote": promote}, OUTPUT_KEYS),
-        }
-    )
+    document = {
+        "version": FORMAT_VERSION,
+        "frames": [scene.frame_start, scene.frame_end],
+        "fps": without_point(fps),
+        **plain_keys(settings, Shot),
+        "leave_out": left_out_names(scene),
+        "floors": plain_keys(settings, FloorLimits),
+        "characters": {name: character_document(character) for name, character in characters.items()},
+        "places": _places(references),
+        "ground": ground,
+        "objects": objects,
+        "contacts": trigger_contacts(references) + contacts,
+        "user": references.named("User", user) if user else None,
+        "direction": direction,
+        "groups": groups,
+        "script": script,
+        "skills": skills,
+        **notes,
+        "output": given_only(plain_keys(settings, Output) | {"promote": promote}, OUTPUT_KEYS),
+    }
+    return given_only(document)
 
 
 def left_out_names(scene: bpy.types.Scene) -> list[str]:

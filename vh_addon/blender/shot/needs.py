@@ -16,9 +16,8 @@ def check_scene(shot: Shot, soup: Soup) -> None:
 def with_clips_timed(shot: Shot) -> Shot:
     """Return the shot with its characters' heights, and the lengths of the clips that it plays."""
     shot = with_statures(shot)
-    if not plays_clips(shot):
-        return shot
+    if plays_clips(shot):
+        from ..characters.loader import time_clips
 
-    from ..characters.loader import time_clips
-
-    return time_clips(shot)
+        shot = time_clips(shot)
+    return shot

@@ -14,13 +14,13 @@ from ...shot.notes import CAMERA, Lock, Note
 from ...shotfile.readers.notes import NOTE_KEYS
 from ...shotfile.writing import Document, given_only
 from ...yaml_io.fields import tidy
-from ..props.characters import character_named, chosen_character
 from ..props.notes import WHOLE_GROUP, VH_PG_note, group_named, is_in_shot
 from ..props.settings import plain_keys
 from ..props.transforms import metres, world_matrix
 from ..scene.names import body_names
 from ..scene.place_objects import is_place
-from .characters import CharacterReader
+from ..utils.attachments import ancestry
+from .characters import read_chosen
 from .names import References
 
 
@@ -81,8 +81,7 @@ def _asked(references: References, note: VH_PG_note, what: str, characters: dict
     if "PATH" in asks and _is_present(scene, note.path):
         asked["path"] = references.place(note.path, f"the path of {what}")
     if "CHARACTER" in asks:
-        settings = chosen_character(note) or character_named(scene, MANNEQUIN.name)
-        character = CharacterReader(settings, references.origin, references.mistakes).read() if settings else MANNEQUIN
+        character = read_chosen(scene, note.chosen, references.origin, references.mistakes)
         characters |= {} if character == MANNEQUIN else {character.name: character}
         asked["character"] = character.name
     if "CLIPS" in asks:
@@ -134,12 +133,9 @@ def _target(references: References, note: VH_PG_note, what: str) -> Any:
     if obj == scene.camera:
         return CAMERA
     is_known = is_place(obj) or obj in references.targets or any(thing.object == obj for thing in scene.vh.things)
-    if is_known or _may_move(obj):
+    may_move = any(each.animation_data or each.constraints or each.rigid_body for each in ancestry(obj))
+    if is_known or may_move:
         return references.target(obj, f"the target of {what}")
     # As a point, since one more object in the shot would have everyone simulated again.
     middle = sum(map(Vector, obj.bound_box), Vector()) / 8
     return metres(world_matrix(obj) @ middle, references.unit, 4)
-
-
-def _may_move(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and bool(obj.animation_data or obj.constraints or obj.rigid_body or _may_move(obj.parent))

@@ -52,9 +52,7 @@ def _solid(empty: bpy.types.Object, matrix: Matrix, at: list[float], unit: float
     if not all(half <= widest for half in halves):
         raise InputError(f"reaches more than {widest:,.0f} m from its centre. Scale it down.")
     if shape_of(empty) == "BOX":
-        corners = [
-            [without_point(round(middle + way * half, 6)) for middle, half in zip(at, halves)] for way in (-1, 1)
-        ]
+        corners = [[without_point(round(mid + way * half, 6)) for mid, half in zip(at, halves)] for way in (-1, 1)]
         return given_only({"box": corners, "turn": yaw_of(empty, matrix) or None})
     if not math.isclose(halves[0], halves[1], rel_tol=1e-3, abs_tol=1e-4):
         raise InputError("is round, but scaled unevenly. Give it the same X and Y scale, or use a box.")

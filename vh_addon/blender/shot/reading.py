@@ -34,20 +34,19 @@ def read_chosen_set(shot: Shot) -> Soup:
     scene = bpy.context.scene
     with readable():
         collection = scene.vh.set_collection
+    origin = scene_origin(scene)
     if collection and collection not in scene.collection.children_recursive:
-        raise InputError(
-            f"{scene_origin(scene)}: the set '{collection.name}' is not in this scene. Choose another set."
-        )
+        raise InputError(f"{origin}: the set '{collection.name}' is not in this scene. Choose another set.")
     soup = read_set(scene, collection, scene.frame_start, shot, shot.watched)
     if len(soup.corners):
         return soup
     if collection:
         raise InputError(
-            f"{scene_origin(scene)}: the set '{collection.name}' holds no mesh, or is excluded from the view layer. "
+            f"{origin}: the set '{collection.name}' holds no mesh, or is excluded from the view layer. "
             "Put a floor in it and include it, or choose another set.",
             *soup.scenery.warnings,
         )
-    raise InputError(f"{scene_origin(scene)}: there is no mesh that renders. Add a floor.", *soup.scenery.warnings)
+    raise InputError(f"{origin}: there is no mesh that renders. Add a floor.", *soup.scenery.warnings)
 
 
 def refuse_newer(scene: bpy.types.Scene, origin: str = "") -> None:

@@ -68,12 +68,11 @@ def skills_document(references: References, text: bpy.types.Text | None) -> Name
 
 
 def limits_in(text: bpy.types.Text | None, mistakes: list[str]) -> tuple[tuple[str, Limit], ...]:
-    if not (text and text.as_string().strip()):
+    if not (text and (written := text.as_string()).strip()):
         return ()
     fields = Fields(Path(f"joint limits '{text.name}'"))
     try:
-        root = load_document(fields.path, text.as_string(), "Name a joint, or clear the setting.")
-        limits = read_limits(fields, root)
+        limits = read_limits(fields, load_document(fields.path, written, "Name a joint, or clear the setting."))
     except InputError as error:
         mistakes += error.mistakes
         return ()

@@ -60,16 +60,13 @@ def _door(references: References, thing: VH_PG_thing, what: str) -> Document:
 
 
 def trigger_contacts(references: References) -> list[Named]:
-    """A trigger raises an event of its own name. One whose event has another name needs a rule for it."""
+    """Return a rule for each trigger whose event has another name. By itself it raises one of its own name."""
+    triggers = [(thing, name) for thing in references.scene.vh.things if thing.trigger and (name := thing_name(thing))]
     return [
-        references.named(
-            f"object '{thing_name(thing)}'",
-            {"between": [PEOPLE, thing_name(thing)], "response": "event", "event": event},
-        )
-        for thing in references.scene.vh.things
-        if thing.trigger and thing_name(thing)
+        references.named(f"object '{name}'", {"between": [PEOPLE, name], "response": "event", "event": event})
+        for thing, name in triggers
         for event in dict.fromkeys([tidy(thing.event), _original_name(thing)])
-        if event and fold(event) != fold(thing_name(thing))
+        if event and fold(event) != fold(name)
     ]
 
 

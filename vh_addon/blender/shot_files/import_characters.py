@@ -16,9 +16,8 @@ from .import_source import ShotSource
 
 def import_characters(source: ShotSource) -> dict[Character, int]:
     """List the shot's characters in the scene, and return the key of each, for casts."""
-    characters = read_characters(Fields(source.path), source.nodes.get("characters"), True).values()
     keys = {MANNEQUIN: 0}
-    for character in characters:
+    for character in read_characters(Fields(source.path), source.nodes.get("characters"), True).values():
         if character != MANNEQUIN:
             settings = source.scene.vh.characters.add()
             settings.key = keys[character] = len(keys)

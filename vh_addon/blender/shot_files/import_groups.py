@@ -1,7 +1,6 @@
 """Setting up a shot file's group in a scene. What it does in `do` or in an inline behaviour becomes a node tree."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from ...base.files import find_file
@@ -79,14 +78,10 @@ def _fill_destination(source: ShotSource, settings: VH_PG_group, role: str, valu
 
 def _fill_calls(source: ShotSource, group: Group, settings: Any, role: str, calls: tuple[Call, ...]) -> None:
     for call in calls:
-        added, parameters = settings.add(), entry_fields(role, call.entry) or []
+        added, fields = settings.add(), entry_fields(role, call.entry) or []
         added.name, values = call.entry, {name: plain_value(value) for name, value in call.arguments}
-        fit_arguments(added.arguments, parameters)
-        given = {
-            parameter.name: values[parameter.name]
-            for parameter in parameters
-            if values.get(parameter.name, parameter.default) != parameter.default
-        }
+        fit_arguments(added.arguments, fields)
+        given = {each.name: values[each.name] for each in fields if values.get(each.name, each.default) != each.default}
         _fill_arguments(source, group, added.arguments, given)
 
 
@@ -112,7 +107,8 @@ def _fill_behaviour(source: ShotSource, group: Group, settings: VH_PG_group, wri
         settings.tree = document_to_tree(use, group.name, partial(source.resolve, group=group), source.path.parent)
         _prefer_places(source, settings.tree)
     elif use and str(use).casefold().endswith(SUFFIXES):
-        settings.file, settings.behaviour = _found(source.path, use), "FILE"
+        found = find_file(source.path.parent, use)
+        settings.file, settings.behaviour = blend_path(found.resolve()) if found else use, "FILE"
     elif use:
         settings.preset, settings.behaviour = as_word(use) if as_word(use) in presets() else fold(use), "PRESET"
     _fill_arguments(source, group, settings.arguments, record(written.get("with")))
@@ -126,8 +122,3 @@ def _prefer_places(source: ShotSource, tree: Any) -> None:
     with quietly():
         for holder in (each for value in values if value.kind in _PLACES for each in (value, *value.entries)):
             holder.object = twins.get(holder.object, holder.object)
-
-
-def _found(shot_file: Path, name: str) -> str:
-    found = find_file(shot_file.parent, name)
-    return blend_path(found.resolve()) if found else name

@@ -74,8 +74,7 @@ def _posed(obj: bpy.types.Object, location: Any, scale: Any, yaw: float) -> bpy.
 def _face(scene: bpy.types.Scene, obj: bpy.types.Object, marks: Marks) -> None:
     obj.vh.facing = "NONE" if marks.facing is None else "OBJECT" if isinstance(marks.facing, tuple) else "ANGLE"
     if isinstance(marks.facing, tuple):
-        name = f"{obj.name} focus"
-        obj.vh.focus = focus = bpy.data.objects.new(name, None)
+        obj.vh.focus = focus = bpy.data.objects.new(f"{obj.name} focus", None)
         focus.location, focus.empty_display_size = np.divide(marks.facing, metres_per_unit(scene)), 0.3
         focus[FOCUS_MARK] = True
         scene.collection.objects.link(focus)
@@ -89,7 +88,7 @@ def import_things(source: ShotSource) -> None:
     # A replay is a thing for each vehicle, and `user` may add one that is not listed.
     things = {thing.name: thing for thing in source.shot.things if fold(thing.name) in listed}
     for thing in things.values():
-        if obj := _object_for(source, thing):
+        if not thing.replay and (obj := _object_for(source, thing)):
             source.thing_objects[fold(thing.name)] = obj
     for thing in things.values():
         settings = source.scene.vh.things.add()
@@ -98,8 +97,6 @@ def import_things(source: ShotSource) -> None:
 
 
 def _object_for(source: ShotSource, thing: Thing) -> bpy.types.Object | None:
-    if thing.replay:
-        return None
     obj = source.set_object(thing.object) if thing.object else add_box(source.scene, thing)
     # A script or a behaviour's file holds no pointer, so the object takes the name by which they know it.
     if obj and (not thing.object or (fold(thing.object) != fold(thing.name) and _is_mentioned(source, thing.name))):
@@ -171,8 +168,8 @@ def import_contacts(source: ShotSource) -> None:
     shot, settings = source.shot, source.scene.vh
     for contact in shot.contacts:
         added = settings.contacts.add()
-        for side, name in ((added.first, contact.first), (added.second, contact.second)):
-            _choose(source, side, name)
+        _choose(source, added.first, contact.first)
+        _choose(source, added.second, contact.second)
         fill_settings(added, contact)
     if shot.user and "user" in source.document:
         _choose(source, settings.user, shot.user)

@@ -20,7 +20,7 @@ _KINDS = ("objects", "collections", "materials", "actions")
 
 
 def record(value: Any) -> Document:
-    """A mapping's keys as the reader compares them, less those with no value."""
+    """Return a mapping with its keys as the reader compares them, less those with no value."""
     return {fold(key): each for key, each in value.items() if each is not None} if isinstance(value, dict) else {}
 
 

@@ -11,11 +11,11 @@ _MOST_WORDS = 120  # in a sentence
 _MOVING = {"walk", "stroll", "jog", "run", "sprint", "approach", "enter", "arrive", "carry", "follow", "wander"}
 
 
-def compile_english(text: str, cast: ScriptNames, owner: str | None = None) -> tuple[list[Step], list[Misread]]:
+def compile_english(text: str, names: ScriptNames, owner: str | None = None) -> tuple[list[Step], list[Misread]]:
     """Return the steps, and a mistake for each sentence that has one. `owner` acts where nobody is named."""
     if len(text) > MOST_CHARACTERS:
         return [], [Misread(0, f"the script is past the limit of {MOST_CHARACTERS:,} characters. Split it.")]
-    story, tokeniser, mistakes = _Story(cast, owner), Tokeniser(cast), list[Misread]()
+    story, tokeniser, mistakes = _Story(names, owner), Tokeniser(names), list[Misread]()
     for sentence in split_sentences(text):
         try:
             if len(sentence) > _MOST_WORDS:
@@ -34,8 +34,8 @@ def compile_english(text: str, cast: ScriptNames, owner: str | None = None) -> t
 
 
 class _Story:
-    def __init__(self, cast: ScriptNames, owner: str | None) -> None:
-        self._cast, self._mentions = cast, Mentions(cast, owner)
+    def __init__(self, names: ScriptNames, owner: str | None) -> None:
+        self._names, self._mentions = names, Mentions(names, owner)
         self.steps: list[Step] = []
         self._verbs: dict[str, str] = {}  # by step: the verb that made it
         self._clause: list[Step] = []  # the steps of the latest clause
@@ -55,7 +55,7 @@ class _Story:
 
     def _add_clause(self, clause: Clause, who: tuple[str, ...], during: str | None) -> str | None:
         """Add its steps. Return the step that it goes on during, for the clauses that follow it."""
-        phrases, until, ending = ClausePhrases(clause, who, self._mentions, self._cast), None, None
+        phrases, until, ending = ClausePhrases(clause, who, self._mentions, self._names), None, None
         after, later = list[Document](), list[Clause]()
         if frame := phrases.take("frame", "at on"):
             after.append({"frame": float(frame.tokens[1].meaning)})
@@ -114,7 +114,7 @@ class _Story:
 
     def _test(self, aside: Clause, who: tuple[str, ...]) -> Document:
         subjects = self._subjects(aside, who)
-        test = condition_of(ClausePhrases(aside, subjects, self._mentions, self._cast))
+        test = condition_of(ClausePhrases(aside, subjects, self._mentions, self._names))
         if test is None:
             return None
         if aside.timings or aside.at_once:
@@ -151,7 +151,7 @@ class _Story:
         added: list[Step] = []
         for action in actions:
             mutual = EACH_OTHER in (facing, *action.values())
-            if mutual and len(who) != 2 and not (len(who) == 1 and self._cast.groups[who[0]] > 1):
+            if mutual and len(who) != 2 and not (len(who) == 1 and self._names.groups[who[0]] > 1):
                 raise Misread(verb.at, f"'{verb.text}' needs two people. Name both, or say with whom.")
             pairs = dict.fromkeys(zip(who, reversed(who))) if mutual else {("", ""): None}
             for number, (one, other) in enumerate(pairs):

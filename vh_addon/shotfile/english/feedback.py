@@ -5,6 +5,7 @@ from textwrap import wrap
 
 from yaml import MappingNode, Node
 
+from ..writing import as_text
 from .steps import Document, Step
 
 _CONTEXT = 24  # characters on each side
@@ -26,9 +27,7 @@ def in_words(document: Document) -> str:
         return ", ".join(f"{key} {in_words(value)}".strip() for key, value in document.items())
     if isinstance(document, list):
         return f"[{'; '.join(map(in_words, document))}]"
-    if isinstance(document, bool):
-        return str(document).lower()
-    return "" if document is None else f"{document:g}" if isinstance(document, float) else str(document)
+    return "" if document is None else f"{document:g}" if isinstance(document, float) else as_text(document)
 
 
 def step_in_words(step: Step) -> str:

@@ -21,20 +21,16 @@ _FROM_PEOPLE, _FROM_OBJECTS = 1.1, 0.7  # metres at which one stops
 _CAUGHT = 1.0
 
 
-def text_of(value: Document) -> Any:
-    return value.value if isinstance(value, ScalarNode) else value
-
-
 def _takes(step: Step, part: str) -> bool:
     """Whether it is a skill that takes this part of the body."""
     return step.verb in skill_specs() and part in skill_specs()[step.verb].parts
 
 
 class Plan:
-    def __init__(self, steps: list[Step], cast: ScriptNames, prefix: str) -> None:
-        self._steps, self._cast, self._prefix = {step.name: step for step in steps}, cast, prefix
-        self._bodies = {name.casefold() for name in (*cast.objects, *cast.from_scene, *cast.kinds, *cast.groups)}
-        self._places = {name.casefold() for name in cast.places}
+    def __init__(self, steps: list[Step], names: ScriptNames, prefix: str) -> None:
+        self._steps, self._names, self._prefix = {step.name: step for step in steps}, names, prefix
+        self._bodies = {name.casefold() for name in (*names.objects, *names.from_scene, *names.kinds, *names.groups)}
+        self._places = {name.casefold() for name in names.places}
         self.added: defaultdict[str, dict[str, None]] = defaultdict(dict)  # by step: what was left unsaid
         self._children: defaultdict[str | None, list[Step]] = defaultdict(list)
         for step in steps:
@@ -141,7 +137,7 @@ class Plan:
 
     def _filled_in(self, step: Step) -> list[dict[str, Document]]:
         action, unsaid, parts = dict(step.action), self.added[step.name], list[dict[str, Document]]()
-        target = text_of(action[step.verb])
+        target = written.value if isinstance(written := action[step.verb], ScalarNode) else written
         on_foot = step.verb in _ON_FOOT or _takes(step, LEGS)
         if self._down and on_foot:
             unsaid["stands up first"] = None
@@ -162,7 +158,7 @@ class Plan:
         return [*parts, action]
 
     def _approach(self, target: Document, name: str) -> dict[str, Document]:
-        is_person = any(group.casefold() == name for group in self._cast.groups)
+        is_person = any(group.casefold() == name for group in self._names.groups)
         return {"arrive": target, "within": _FROM_PEOPLE if is_person else _FROM_OBJECTS}
 
     def _is_on_the_move(self, step: Step) -> bool:

@@ -11,7 +11,7 @@ from ...behaviour.registry import entries
 from ...shot.things import Door, Thing
 from ...yaml_io.fields import Fields, is_blank
 from .feedback import describe, excerpt
-from .planner import Plan, text_of
+from .planner import Plan
 from .steps import MOST_STEPS, Document, ScriptNames, Scripts, Step
 
 STEP_KEYS = ("who", "name", "during", "after", "facing")
@@ -19,31 +19,31 @@ _TAG = "tag:yaml.org,2002:"
 _PUSHED_OPEN = Door(swing=90)
 
 
-def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], cast: ScriptNames) -> Scripts:
+def read_scripts(fields: Fields, written: list[tuple[str | None, Node]], names: ScriptNames) -> Scripts:
     """Read and plan the `written` scripts, each of which comes with its group, or with None if it is the shot's."""
     scripts = Scripts()
     for number, (owner, node) in enumerate(written, 1):
-        known = set(cast.from_scene)
-        steps = (
-            _english(fields, node, cast, owner) if isinstance(node, ScalarNode) else _listed(fields, node, cast, owner)
-        )
-        plan = Plan(steps, cast, f"script {number} ")
+        known = set(names.from_scene)
+        steps = _steps(fields, node, names, owner)
+        plan = Plan(steps, names, f"script {number} ")
         for group, operations in plan.operations.items():
             scripts.operations[group] += [_as_node(operation, node) for operation in operations]
         scripts.understanding += [f"{fields.where(node)}:", *describe(steps, plan.added)]
-        for name in [name for name in cast.from_scene if name not in known]:
+        for name in [name for name in names.from_scene if name not in known]:
             opened = any(step.verb in ("open", "close") and step.action[step.verb] == name for step in steps)
-            origin = f"{fields.where(node)} ({excerpt(node.value, cast.from_scene[name])})"
+            origin = f"{fields.where(node)} ({excerpt(node.value, names.from_scene[name])})"
             scripts.things.append(Thing(name, name, door=_PUSHED_OPEN if opened else None, origin=origin))
             scripts.understanding.append(f"  '{name}' is taken to be an object of the scene.")
-            cast.objects.append(name)
+            names.objects.append(name)
     return scripts
 
 
-def _english(fields: Fields, node: ScalarNode, cast: ScriptNames, owner: str | None) -> list[Step]:
+def _steps(fields: Fields, node: Node, names: ScriptNames, owner: str | None) -> list[Step]:
+    if not isinstance(node, ScalarNode):
+        return _listed(fields, node, names, owner)
     from .compiler import compile_english  # the parser takes a while to import
 
-    steps, mistakes = compile_english(node.value, cast, owner)
+    steps, mistakes = compile_english(node.value, names, owner)
     for mistake in mistakes:
         fields.complain(_line_of(node, mistake.at), f"{excerpt(node.value, mistake.at)}: {mistake}")
     for step in steps:
@@ -59,7 +59,7 @@ def _line_of(node: ScalarNode, at: int) -> Node:
     return ScalarNode(node.tag, "", moved, moved)
 
 
-def _listed(fields: Fields, node: Node, cast: ScriptNames, owner: str | None) -> list[Step]:
+def _listed(fields: Fields, node: Node, names: ScriptNames, owner: str | None) -> list[Step]:
     steps: dict[str, Step] = {}
     who: tuple[str, ...] = (owner,) if owner else ()
     before, items = fields.complaints, fields.items(node, "a script")
@@ -71,7 +71,7 @@ def _listed(fields: Fields, node: Node, cast: ScriptNames, owner: str | None) ->
         given = {as_word(key.value): None if not value or is_blank(value) else value for key, value in pairs}
         own: dict[str, Any] = {key: given.pop(key, None) for key in STEP_KEYS}
         if own["who"]:
-            groups = {name: name for name in cast.groups}
+            groups = {name: name for name in names.groups}
             who = tuple(filter(None, (fields.lookup(each, "group", groups) for each in fields.one_or_more(own["who"]))))
         elif not who:
             fields.complain(item, "the step has no `who`. Name a group, or put the script in one.")
@@ -106,7 +106,7 @@ def _time(fields: Fields, step: Step, own: dict[str, Any], earlier: dict[str, St
             step.after.append(named(test))
     for word in ("until", "while"):
         value = step.action.get(word)
-        if isinstance(value, ScalarNode) and as_word(text_of(value)) not in entries("condition"):
+        if isinstance(value, ScalarNode) and as_word(value.value) not in entries("condition"):
             step.until = named(step.action.pop(word))
             step.during = step.during or step.until
 

@@ -15,11 +15,11 @@ def _usual(name: str) -> str:
 class Mentions:
     """A pronoun stands for the latest person whom it fits, and then stays theirs."""
 
-    def __init__(self, cast: ScriptNames, owner: str | None) -> None:
-        self._cast = cast
+    def __init__(self, names: ScriptNames, owner: str | None) -> None:
+        self._names = names
         self.subject: tuple[str, ...] = (owner,) if owner else ()
         self._people: list[str] = list(self.subject)  # the likeliest last
-        self._plural: tuple[str, ...] = self.subject if owner and cast.groups[owner] > 1 else ()
+        self._plural: tuple[str, ...] = self.subject if owner and names.groups[owner] > 1 else ()
         self._things: list[str] = []
         self._called: dict[str, str] = {}
 
@@ -30,10 +30,10 @@ class Mentions:
             return self.subject
         found = tuple(dict.fromkeys(name for token in tokens for name in self._people_of(token, ())))
         for token in tokens:
-            if token.kind == "NAME" and token.meaning not in self._cast.groups:
+            if token.kind == "NAME" and token.meaning not in self._names.groups:
                 raise Misread(token.at, f"'{token.text}' is not a group, so it cannot act. Use {self._choices()}.")
         self._people += found
-        if len(found) > 1 or self._cast.groups[found[0]] > 1:
+        if len(found) > 1 or self._names.groups[found[0]] > 1:
             self._plural = found
         return found
 
@@ -49,9 +49,9 @@ class Mentions:
         name, *others = self._people_of(token, subject)
         if others:
             raise Misread(token.at, f"'{token.text}' stands for several groups. Name one of them.")
-        if name not in self._cast.groups:
+        if name not in self._names.groups:
             self._things.append(name)
-        elif self._cast.groups[name] > 1:
+        elif self._names.groups[name] > 1:
             self._plural = (name,)
         else:
             self._people.insert(max(len(self._people) - len(subject), 0), name)
@@ -61,12 +61,12 @@ class Mentions:
         if token.kind == "NAME":
             return (token.meaning,)
         if token.meaning == "everyone":
-            return tuple(self._cast.groups)
+            return tuple(self._names.groups)
         latest = [name for name in dict.fromkeys(reversed(self._people)) if name not in other_than]
         if pronoun := _SINGULAR.get(token.meaning):
             # A name's usual pronoun only breaks ties: anyone can be called by either.
             for name in sorted(latest, key=lambda name: self._called.get(name, _usual(name) or pronoun) != pronoun):
-                if self._cast.groups[name] == 1 and self._called.setdefault(name, pronoun) == pronoun:
+                if self._names.groups[name] == 1 and self._called.setdefault(name, pronoun) == pronoun:
                     return (name,)
         elif token.meaning in ("they", "them") and (self._plural or latest):
             plural = tuple(name for name in self._plural if name not in other_than)
@@ -75,4 +75,4 @@ class Mentions:
         raise Misread(token.at, f"'{token.text}' refers to nobody yet. Use a name: {self._choices()}.")
 
     def _choices(self) -> str:
-        return ", ".join(list(self._cast.groups)[:8])
+        return ", ".join(list(self._names.groups)[:8])

@@ -19,6 +19,7 @@ _PIECE = re.compile(
 )
 _BEFORE_NOUN = ("DET", "PREP")
 _CONNECTIVES = ("AND", "COMMA", "THEN", "MEANWHILE", "CONJ")
+_Reading = tuple[list[tuple[str, str]], int]  # the kinds and meanings of what starts here, and the pieces it takes
 
 
 class Piece(NamedTuple):
@@ -56,15 +57,15 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 class Tokeniser:
-    def __init__(self, cast: ScriptNames) -> None:
-        self._cast = cast
-        names = [*cast.clips, *cast.skills, *cast.places, *cast.kinds, *cast.objects, *cast.groups]
+    def __init__(self, names: ScriptNames) -> None:
+        self._names = names
+        every = [*names.clips, *names.skills, *names.places, *names.kinds, *names.objects, *names.groups]
         # Blender numbers the names in a copy of a scene, as in Gate.001, and the script stays as it was.
-        bare = [(_key(without_number(name)), name) for name in names]
+        bare = [(_key(without_number(name)), name) for name in every]
         shared = Counter(key for key, _ in bare)
-        self._names = {key: name for key, name in bare if key and shared[key] == 1}
-        self._names |= {_key(name): name for name in names if _key(name)}
-        self._longest = max(map(len, self._names), default=0)
+        self._by_words = {key: name for key, name in bare if key and shared[key] == 1}
+        self._by_words |= {_key(name): name for name in every if _key(name)}
+        self._longest = max(map(len, self._by_words), default=0)
 
     def tokens(self, pieces: list[Piece]) -> list[Token]:
         words, tokens = [plain(piece.text) for piece in pieces], list[Token]()
@@ -76,10 +77,7 @@ class Tokeniser:
             number += length
         return _tidy(tokens)
 
-    def _read(
-        self, pieces: list[Piece], words: list[str], number: int, before: list[Token]
-    ) -> tuple[list[tuple[str, str]], int]:
-        """The kinds and meanings of what starts here, and how many pieces it takes."""
+    def _read(self, pieces: list[Piece], words: list[str], number: int, before: list[Token]) -> _Reading:
         piece, word, rest = pieces[number], words[number], tuple(words[number:])
         last = before[-1].kind if before else ""
         if piece.kind == "quote":
@@ -108,14 +106,14 @@ class Tokeniser:
 
     def _name_at(self, words: tuple[str, ...]) -> tuple[str | None, int]:
         for length in range(min(self._longest, len(words)), 0, -1):
-            if words[:length] in self._names:
-                return self._names[words[:length]], length
+            if words[:length] in self._by_words:
+                return self._by_words[words[:length]], length
         return None, 0
 
     def _is_subject(self, name: str, rest: tuple[str, ...], last: str, wants_verb: bool) -> bool:
         """Whether a name that is also a word, such as Will or Pat, is the name here."""
         following = rest[1] if len(rest) > 1 else ""
-        if name not in self._cast.groups:
+        if name not in self._names.groups:
             return last == "VERB" and rest[0] not in WORDS
         starts = not last or last in _CONNECTIVES
         return (starts and (following in VERB_FORMS or following in ("will", "and", *BEING))) or not wants_verb
@@ -144,10 +142,8 @@ class Tokeniser:
             return "VERB", VERB_FORMS[word]
         return WORDS.get(word)
 
-    def _unknown(
-        self, pieces: list[Piece], words: list[str], number: int, last: str
-    ) -> tuple[list[tuple[str, str]], int]:
-        piece, word, cast = pieces[number], words[number], self._cast
+    def _unknown(self, pieces: list[Piece], words: list[str], number: int, last: str) -> _Reading:
+        piece, word, names = pieces[number], words[number], self._names
         if word in NEGATIONS:
             raise Misread(piece.at, f"cannot read '{piece.text}'. Say only what happens; to do nothing, write 'waits'.")
         length = 1
@@ -156,26 +152,23 @@ class Tokeniser:
                 break
             length += 1
         phrase = " ".join(each.text for each in pieces[number : number + length])
-        names = {" ".join(key): name for key, name in self._names.items()}
-        if last in _BEFORE_NOUN and cast.has_scene and not get_close_matches(phrase.casefold(), names, 1, 0.8):
-            self._names[tuple(words[number : number + length])] = phrase
+        spelt = {" ".join(key): name for key, name in self._by_words.items()}
+        if last in _BEFORE_NOUN and names.has_scene and not get_close_matches(phrase.casefold(), spelt, 1, 0.8):
+            self._by_words[tuple(words[number : number + length])] = phrase
             self._longest = max(self._longest, length)
-            cast.from_scene[phrase] = piece.at
+            names.from_scene[phrase] = piece.at
             return [("NAME", phrase)], length
         if last in _BEFORE_NOUN:
-            close = get_close_matches(phrase.casefold(), [*names, *(w for w in WORDS if WORDS[w][0] == "PART")], 1)
-            remedy = f"Did you mean '{names.get(close[0], close[0])}'?" if close else _listed(cast)
-            raise Misread(piece.at, f"nothing in the shot is named '{phrase[:60]}'. {remedy}")
-        close = get_close_matches(word[:60], [*names, *VERB_FORMS, *WORDS, *SMALL_NUMBERS, *COUNTS], 1, 0.72)
-        remedy = (
-            f"Did you mean '{names.get(close[0], close[0])}'?" if close else "Remove it, or see `vh script --words`."
-        )
-        raise Misread(piece.at, f"cannot read '{piece.text[:60]}'. {remedy}")
-
-
-def _listed(cast: ScriptNames) -> str:
-    known = [*cast.places, *cast.objects, *cast.groups]
-    return f"Add it to `places` or `objects`, or use one of: {', '.join(known[:12])}."
+            close = get_close_matches(phrase.casefold(), [*spelt, *(w for w in WORDS if WORDS[w][0] == "PART")], 1)
+            cause = f"nothing in the shot is named '{phrase[:60]}'"
+            known = [*names.places, *names.objects, *names.groups]
+            remedy = f"Add it to `places` or `objects`, or use one of: {', '.join(known[:12])}."
+        else:
+            close = get_close_matches(word[:60], [*spelt, *VERB_FORMS, *WORDS, *SMALL_NUMBERS, *COUNTS], 1, 0.72)
+            cause = f"cannot read '{piece.text[:60]}'"
+            remedy = "Remove it, or see `vh script --words`."
+        remedy = f"Did you mean '{spelt.get(close[0], close[0])}'?" if close else remedy
+        raise Misread(piece.at, f"{cause}. {remedy}")
 
 
 def _wants_verb(before: list[Token]) -> bool:

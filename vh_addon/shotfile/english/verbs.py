@@ -20,8 +20,8 @@ _GLANCE = 1.0  # seconds
 class ClausePhrases:
     """A clause's parts, each of which must be taken."""
 
-    def __init__(self, clause: Clause, who: tuple[str, ...], mentions: Mentions, cast: ScriptNames) -> None:
-        self.verb, self.cast, self.left = clause.verb, cast, list(clause.parts)
+    def __init__(self, clause: Clause, who: tuple[str, ...], mentions: Mentions, names: ScriptNames) -> None:
+        self.verb, self.names, self.left = clause.verb, names, list(clause.parts)
         self._who, self._mentions = who, mentions
         self.facing: str | None = None
 
@@ -62,8 +62,7 @@ class ClausePhrases:
 
     def side(self, parts: str = "", prepositions: str = "- with") -> str | None:
         """Which hand or leg, or with no `parts` which way."""
-        part = self.take("body", prepositions, f"{parts} left right" if parts else "left right")
-        if part is None:
+        if not (part := self.take("body", prepositions, f"{parts} left right")):
             return None
         if part.tokens[-1].meaning == "hands":
             return "both"
@@ -112,11 +111,10 @@ def _travel(clause: ClausePhrases) -> list[Action]:
         passed = [_doing("go_to", stop, through=True, speed=speed) for stop in stops if stop]
         return [*passed, _doing("go_to", goal, speed=speed)]
     steps, metres, seconds = clause.amount("steps"), clause.amount("meters"), clause.amount("seconds")
-    ahead, skill = clause.has("forward"), "run" if verb in ("jog", "run", "sprint") else "walk"
+    clause.has("forward")
+    skill = "run" if verb in ("jog", "run", "sprint") else "walk"
     if seconds is not None:
         return [_doing("play", skill, seconds=seconds, speed=speed)]
-    if steps is None and metres is None and not ahead and clause.left:
-        clause.finish()
     return [_doing(skill, steps, metres=metres, speed=speed if speed != _SPEEDS[skill] else None)]
 
 
@@ -131,12 +129,8 @@ def _leave(clause: ClausePhrases) -> list[Action]:
 
 def _follow(clause: ClausePhrases) -> list[Action]:
     target = clause.noun("", "the guide")
-    verb = "follow_path" if clause.cast.places.get(target) == "path" else "follow"
+    verb = "follow_path" if clause.names.places.get(target) == "path" else "follow"
     return _steer(clause, verb, target, clause.speed())
-
-
-def _chase(clause: ClausePhrases) -> list[Action]:
-    return _steer(clause, "pursue", clause.noun("", "the thief"), clause.speed(_SPEEDS["run"]))
 
 
 def _flee(clause: ClausePhrases) -> list[Action]:
@@ -169,8 +163,8 @@ def _sit(clause: ClausePhrases) -> list[Action]:
     clause.has("down")
     upon = clause.noun("on in")
     seat, seconds = upon or clause.noun("at"), clause.amount("seconds")
-    is_object = upon in (*clause.cast.objects, *clause.cast.from_scene, *clause.cast.kinds)
-    if seat and clause.cast.places.get(seat) != "marks" and not is_object:
+    is_object = upon in (*clause.names.objects, *clause.names.from_scene, *clause.names.kinds)
+    if seat and clause.names.places.get(seat) != "marks" and not is_object:
         sitting = [_doing("go_to", seat), _doing("sit_down")]
     else:
         sitting = [_doing("sit_down", on=seat)]
@@ -310,9 +304,9 @@ def _feel(clause: ClausePhrases) -> list[Action]:
 
 def _perform(clause: ClausePhrases) -> list[Action]:
     name = clause.noun("", "the bow")
-    if name not in (*clause.cast.skills, *clause.cast.clips):
+    if name not in (*clause.names.skills, *clause.names.clips):
         raise Misread(clause.verb.at, f"'{name}' is no skill or clip. Add it to `skills`, or to a character's `clips`.")
-    if name in clause.cast.skills:
+    if name in clause.names.skills:
         return [_doing("perform", name, times=clause.amount("times"))]
     return [_doing("play", name, times=clause.amount("times"), seconds=clause.amount("seconds"))]
 
@@ -341,7 +335,7 @@ _READERS: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     "jump": lambda clause: [_doing("jump", clause.amount("times") or clause.amount("steps"))],
     "kick": lambda clause: [_doing("kick", clause.side("leg") or "right", times=clause.amount("times"))],
     "follow": _follow,
-    "chase": _chase,
+    "chase": lambda clause: _steer(clause, "pursue", clause.noun("", "the thief"), clause.speed(_SPEEDS["run"])),
     "flee": _flee,
     "wander": _wander,
     "queue": _queue,
@@ -375,7 +369,7 @@ def condition_of(clause: ClausePhrases) -> Document:
     elif verb in ("be", "reach", "arrive", "enter") and clause.holds("noun"):
         beside = clause.holds(prepositions="near")
         target = clause.noun("- at in on near", "at the door")
-        test = {"inside" if target in clause.cast.places and not beside else "near": target}
+        test = {"inside" if target in clause.names.places and not beside else "near": target}
     else:
         return None
     clause.finish()

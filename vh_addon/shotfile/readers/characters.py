@@ -13,7 +13,7 @@ from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SU
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields, is_blank
 from .joints import read_limits
-from .settings import read_settings
+from .settings import Readers, read_settings
 
 Cast = tuple[tuple[Character, float], ...]
 
@@ -22,9 +22,8 @@ CHARACTER_KEYS = keys_of(
 )
 CLIP_KEYS = keys_of(Clip, "file", "action")
 PROP_KEYS = keys_of(Prop, "file", "object")
-_FILE_AND_ACTION = re.compile(
-    rf"(.+?(?:{'|'.join(map(re.escape, CLIP_SUFFIXES))}))\s*[#:]+(.*)", re.IGNORECASE | re.DOTALL
-)
+_CLIP_SUFFIX = "|".join(map(re.escape, CLIP_SUFFIXES))
+_FILE_AND_ACTION = re.compile(rf"(.+?(?:{_CLIP_SUFFIX}))\s*[#:]+(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Character]:
@@ -66,9 +65,8 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
     given = {"file": node} if only_file else fields.record(node, what, CHARACTER_KEYS)
     rigged = "file" in given or "armature" in given or _has_unknown_key(node, CHARACTER_KEYS)
     if "armature" in given and "file" not in given and not has_scene and not _has_unknown_key(node, CHARACTER_KEYS):
-        fields.complain(
-            given["armature"], f"{what} names an armature, but nothing holds it. Add its `file`, or a .blend `scene`."
-        )
+        remedy = "Add its `file`, or a .blend `scene`."
+        fields.complain(given["armature"], f"{what} names an armature, but nothing holds it. {remedy}")
     for key in ("bones", "meshes", "materials"):
         if key in given and not rigged:
             fields.complain(given[key], f"{what} is the mannequin, whose {key} are fixed. Add a `file` or `armature`.")
@@ -95,7 +93,7 @@ def _has_unknown_key(node: Node, keys: tuple[str, ...]) -> bool:
 
 
 def read_clips(fields: Fields, node: Node | None, has_actions: bool) -> tuple[tuple[Clip, ...], bool]:
-    """The clips, and whether `auto` is among them."""
+    """Read the clips, and whether `auto` is among them."""
     clips, auto = [], False
     for part in fields.one_or_more(node):
         if isinstance(part, MappingNode):
@@ -120,11 +118,8 @@ def _clip(fields: Fields, role: str, node: Node, has_actions: bool) -> Clip:
         given = _clip_in_short(node)
     action = fields.text(given["action"], "the action") if "action" in given else None
     if action and "file" not in given and not has_actions:
-        fields.complain(
-            node,
-            f"'{action[:60]}' is not a clip file, and the mannequin has no actions of its own. "
-            f"Name a file that ends in {', '.join(CLIP_SUFFIXES)}.",
-        )
+        cause = f"'{action[:60]}' is not a clip file, and the mannequin has no actions of its own"
+        fields.complain(node, f"{cause}. Name a file that ends in {', '.join(CLIP_SUFFIXES)}.")
     file = fields.file(given["file"], "the clip", CLIP_SUFFIXES) if "file" in given else None
     return Clip(role, file, action, origin=fields.where(node), **read_settings(fields, Clip, given))
 
@@ -151,9 +146,8 @@ def _name_or_none(fields: Fields, node: Node, what: str) -> str:
 
 def _bones(fields: Fields, node: Node | None) -> tuple[tuple[str, str], ...]:
     pairs = [(joint, bone) for joint, bone in fields.pairs(node, "bones") if bone.value != ""]
-    return tuple(
-        sorted((fold(fields.text(joint, "a joint")), _name_or_none(fields, bone, "a bone")) for joint, bone in pairs)
-    )
+    bones = [(fold(fields.text(joint, "a joint")), _name_or_none(fields, bone, "a bone")) for joint, bone in pairs]
+    return tuple(sorted(bones))
 
 
 def _sets(fields: Fields, node: Node | None, kind: str) -> tuple[tuple[str, ...], ...]:
@@ -177,12 +171,9 @@ def _prop(fields: Fields, node: Node) -> Prop:
     given = fields.record(node, "a prop", PROP_KEYS, needs=("bone",))
     if "bone" in given and "file" not in given and "object" not in given and not _has_unknown_key(node, PROP_KEYS):
         fields.complain(node, "a prop names nothing to carry. Add a `file`, an `object`, or both.")
-    values = read_settings(
-        fields,
-        Prop,
-        given,
-        ("bone", "file", "object"),
-        file=lambda file: fields.file(file, "the prop", SCENE_SUFFIXES),
-        object=lambda name: fields.text(name, "the object"),
-    )
+    own: Readers = {
+        "file": lambda file: fields.file(file, "the prop", SCENE_SUFFIXES),
+        "object": lambda name: fields.text(name, "the object"),
+    }
+    values = read_settings(fields, Prop, given, ("bone", "file", "object"), own)
     return Prop(values.pop("bone", ""), origin=fields.where(node), **values)

@@ -47,7 +47,6 @@ def _density(fields: Fields, key: ScalarNode, node: Node, scope: Scope) -> Densi
     elif most is not None and target is not None and target > most:
         fields.complain(node, f"{what} has a target of {target:g}, above its most of {most:g}. Lower the target.")
     elif isinstance(place, Marks):
-        fields.complain(
-            key, f"'{place.name}' is marks, which have no area. Name a round place, a box, a path or faces."
-        )
+        remedy = "Name a round place, a box, a path or faces."
+        fields.complain(key, f"'{place.name}' is marks, which have no area. {remedy}")
     return Density(place, origin=fields.where(key), **values)

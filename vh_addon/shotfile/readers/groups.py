@@ -14,7 +14,7 @@ from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
 from .characters import read_cast
 from .places import read_cost
-from .settings import read_record, read_settings
+from .settings import Readers, read_record, read_settings
 
 GROUP_KEYS = keys_of(
     Group,
@@ -41,34 +41,29 @@ def _needs(item: Node) -> tuple[str, ...]:
 
 def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: dict[str, Character]) -> Group | None:
     fields, scope = reader.fields, reader.scope
-    values: dict[str, Any] = {"name": ""} | read_settings(
-        fields,
-        Group,
-        given,
-        name=lambda node: fields.text(node, "the name"),
-        spawn=lambda node: fields.lookup(node, "place", scope.places),
-        character=lambda node: read_cast(fields, node, characters),
-        costs=partial(_costs, reader),
-        senses=lambda node: Senses(**read_record(fields, Senses, node, "senses")),
-        data=partial(_variables, reader, "data"),
-        group_data=partial(_variables, reader, "group_data"),
-        controllers=partial(reader.calls, "controller"),
-        strategy=partial(reader.calls, "strategy"),
-    )
+    own: Readers = {
+        "name": lambda node: fields.text(node, "the name"),
+        "spawn": lambda node: fields.lookup(node, "place", scope.places),
+        "character": lambda node: read_cast(fields, node, characters),
+        "costs": partial(_costs, reader),
+        "senses": lambda node: Senses(**read_record(fields, Senses, node, "senses")),
+        "data": partial(_variables, reader, "data"),
+        "group_data": partial(_variables, reader, "group_data"),
+        "controllers": partial(reader.calls, "controller"),
+        "strategy": partial(reader.calls, "strategy"),
+    }
+    values: dict[str, Any] = {"name": ""} | read_settings(fields, Group, given, own=own)
     values["cast"] = values.pop("character", ((characters[MANNEQUIN.name], 1.0),))
     if "arrive_on" in values:  # it becomes an argument of `go_to`, and those are floats
         values["arrive_on"] = tuple(map(float, values["arrive_on"]))
-    for name in dict(values.get("data", ())).keys() & dict(values.get("group_data", ())).keys():
+    data, shared = (values.get(key, ()) for key in ("data", "group_data"))
+    for name in dict(data).keys() & dict(shared).keys():
         fields.complain(given["group_data"], f"'{name}' is in `data` too. Keep it in one of them.")
     if heights := [span for each, _ in values["cast"] if (span := values.get("height") or each.height)]:
         values.setdefault("radius", radius_for(max(high for _, high in heights)))
     scope.library.begin_group()
     values |= _replayed(fields, given) if "replay" in given else _purpose(reader, given, values.get("arrive_on"))
-    own = dict((*values.get("data", ()), *values.get("group_data", ())))
-    values["data"] = (
-        *values.get("data", ()),
-        *(pair for pair in scope.library.variables.items() if pair[0] not in own),
-    )
+    values["data"] = (*data, *(pair for pair in scope.library.variables.items() if pair[0] not in dict(data + shared)))
     return Group(origin=fields.where(item), **values) if values.get("spawn") and "count" in values else None
 
 

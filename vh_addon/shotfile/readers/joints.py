@@ -62,10 +62,8 @@ def _skills_in(fields: Fields, use: Node, file: Path) -> Node | None:
         return None
     for key, node in root.value if isinstance(root, MappingNode) else ():  # alone, as all else would mislead
         if fold(str(key.value)) == "version" and str(node.value).strip() != str(SKILLS_VERSION):
-            raise InputError(
-                f"{fields.where(node)}: this release reads skills of version {SKILLS_VERSION}. "
-                "Upgrade Virtual Humans, or correct `version`."
-            )
+            cause = f"this release reads skills of version {SKILLS_VERSION}"
+            raise InputError(f"{fields.where(node)}: {cause}. Upgrade Virtual Humans, or correct `version`.")
     return fields.record(root, "a file of skills", ("version", "skills"), needs=("version", "skills")).get("skills")
 
 

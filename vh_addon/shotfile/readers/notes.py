@@ -15,7 +15,7 @@ from ...shot.places import Line, Place, Point
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
 from .characters import read_clips
-from .settings import read_settings
+from .settings import Readers, read_settings
 
 TAKE_KEYS = ("take", "lock", "retake", "notes")
 LOCK_KEYS = keys_of(Lock, "groups", "agents")
@@ -59,10 +59,8 @@ class _Reader:
 
     def _naming(self, lock: Lock, nodes: list[Node]) -> Lock:
         groups = {node: self._groups.get(fold(node.value)) if isinstance(node, ScalarNode) else None for node in nodes}
-        agents = [self._member(node) for node, group in groups.items() if not group]
-        return replace(
-            lock, groups=tuple(each.name for each in groups.values() if each), agents=tuple(filter(None, agents))
-        )
+        agents = tuple(filter(None, (self._member(node) for node, group in groups.items() if not group)))
+        return replace(lock, groups=tuple(each.name for each in groups.values() if each), agents=agents)
 
     def _member(self, node: Node) -> Member | None:
         """An id, a group's name and a number within it, or the name of a group of one."""
@@ -91,16 +89,14 @@ class _Reader:
     def note(self, node: Node) -> Note | None:
         fields, before = self._fields, self._fields.complaints
         given = fields.record(node, "a note", NOTE_KEYS, needs=("agent",))
-        values = read_settings(
-            fields,
-            Note,
-            given,
-            agent=self._member,
-            move=self._offset,
-            path=self._path,
-            character=lambda name: fields.lookup(name, "character", self._characters),
-            look_at=self._target,
-        )
+        own: Readers = {
+            "agent": self._member,
+            "move": self._offset,
+            "path": self._path,
+            "character": lambda name: fields.lookup(name, "character", self._characters),
+            "look_at": self._target,
+        }
+        values = read_settings(fields, Note, given, own=own)
         if "frames" in given and "look_at" not in given:
             fields.complain(given["frames"], "`frames` says when to look. Add `look_at`, or remove it.")
         if given.keys() == {"agent"} and fields.complaints == before:

@@ -35,8 +35,7 @@ _SHAPELESS = (
 
 def read_places(fields: Fields, node: Node | None, has_scene: bool) -> dict[str, Place]:
     """Read `places`, by name."""
-    pairs = fields.pairs(node, "places")
-    return {key.value: _place(fields, key.value.strip(), value, has_scene) for key, value in pairs}
+    return {key.value: _place(fields, key.value.strip(), each, has_scene) for key, each in fields.pairs(node, "places")}
 
 
 def need_scene(fields: Fields, node: Node, what: str, has_scene: bool) -> None:
@@ -74,7 +73,10 @@ def _shaped(fields: Fields, name: str, node: Node, shape: str, given: Mapping[st
     if shape in ("path", "curve"):
         return Line(name, () if source else _points(fields, value, shape, 2), source, **values)
     points = _grid(fields, given) if shape == "grid" else () if source else _points(fields, value, shape, 1)
-    return Marks(name, points, source, _facing(fields, given.get("facing")), **values)
+    if facing := given.get("facing"):
+        is_angle = isinstance(facing, ScalarNode)
+        values["facing"] = fields.number(facing, "facing", "turn") if is_angle else fields.point(facing, "facing")
+    return Marks(name, points, source, **values)
 
 
 def _points(fields: Fields, node: Node, what: str, least: int) -> tuple[Point, ...]:
@@ -83,12 +85,6 @@ def _points(fields: Fields, node: Node, what: str, least: int) -> tuple[Point, .
     if len({point[:2] for point in points}) < least and len(fields.mistakes) == before:
         fields.complain(node, f"{what} needs {least} or more different points. Write [[x, y, z], [x, y, z]].")
     return points
-
-
-def _facing(fields: Fields, node: Node | None) -> float | Point | None:
-    if node is None:
-        return None
-    return fields.number(node, "facing", "turn") if isinstance(node, ScalarNode) else fields.point(node, "facing")
 
 
 def _grid(fields: Fields, given: Mapping[str, Node]) -> tuple[Point, ...]:
@@ -104,12 +100,9 @@ def _grid(fields: Fields, given: Mapping[str, Node]) -> tuple[Point, ...]:
         across, along = fields.numbers(spacing, "spacing", "spacing", "[between columns, between rows]")
     x, y, z = fields.point(given["at"], "at") if "at" in given else (0, 0, 0)
     cos, sin = math.cos(yaw), math.sin(yaw)
-    offsets = [
-        ((column - (columns - 1) / 2) * across, (row - (rows - 1) / 2) * along)
-        for row in range(rows)
-        for column in range(columns)
-    ]
-    return tuple((x + u * cos - v * sin, y + u * sin + v * cos, z) for u, v in offsets)
+    us = [(column - (columns - 1) / 2) * across for column in range(columns)]
+    vs = [(row - (rows - 1) / 2) * along for row in range(rows)]
+    return tuple((x + u * cos - v * sin, y + u * sin + v * cos, z) for v in vs for u in us)
 
 
 def read_cost(fields: Fields, node: Node) -> float:

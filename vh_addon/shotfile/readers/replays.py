@@ -7,27 +7,25 @@ from yaml import Node, ScalarNode
 
 from ...base.errors import InputError, suggest
 from ...base.names import fold
-from ...shot.model import LIMITS
+from ...shot.model import LIMITS, UNITS
 from ...shot.places import Box
 from ...shot.replays import Replay, Trail
 from ...shot.settings import keys_of
-from ...shot.units import UNITS
 from ...yaml_io.fields import Fields
 from ..trajectory_file import LARGEST_NUMBER, TrajectoryTable, read_table
-from .settings import read_settings
+from .settings import Readers, read_settings
 
 MOST_VEHICLES = 500
 FASTEST_PERSON, FASTEST_VEHICLE = 10.0, 70.0  # m/s; more than this, as a median, means a wrong unit
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 REPLAY_KEYS = keys_of(Replay, "file", "unit", "fps", "columns", "only", "first", "offset", "turn")
-_ANY_FRAME = (-LARGEST_NUMBER, LARGEST_NUMBER)
 
 
 def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
     only_file = isinstance(node, ScalarNode)
     given = {"file": node} if only_file else fields.record(node, "replay", REPLAY_KEYS, needs=("file",))
-    order = "fps", "first", "gap", "smooth", "turn"
-    values = read_settings(fields, Replay, given, order, first=lambda node: fields.number(node, "first", _ANY_FRAME))
+    own: Readers = {"first": lambda first: fields.number(first, "first", (-LARGEST_NUMBER, LARGEST_NUMBER))}
+    values = read_settings(fields, Replay, given, ("fps", "first", "gap", "smooth", "turn"), own)
     unit = fields.lookup(given["unit"], "unit", UNITS) if "unit" in given else None
     columns = [fields.text(item, "a column") for item in fields.one_or_more(given.get("columns"))]
     path = fields.file(given["file"], "the trajectory file", _SUFFIXES) if "file" in given else None
@@ -53,9 +51,8 @@ def read_replay(fields: Fields, node: Node, fastest: float) -> Replay | None:
     if not trails:
         return None
     if (speed := _usual_speed(trails) * (fps or 24)) > fastest:
-        fields.complain(
-            node, f"in {path.name} they move at {speed:,.0f} m/s. Give its `unit`, such as cm, or its `fps`."
-        )
+        remedy = "Give its `unit`, such as cm, or its `fps`."
+        fields.complain(node, f"in {path.name} they move at {speed:,.0f} m/s. {remedy}")
     elif max(np.abs(trail.points).max() for trail in trails) > LIMITS["coordinate"][1]:
         fields.complain(node, f"{path.name} leads more than 1,000 km from the origin. Subtract its own origin from it.")
     values.setdefault("first", None if table.is_ours else 0.0)

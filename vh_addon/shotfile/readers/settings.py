@@ -1,6 +1,6 @@
 """Reading the plain keys, from their settings in the model."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from yaml import Node
@@ -9,14 +9,13 @@ from ...base.names import fold
 from ...shot.settings import Setting, settings_of
 from ...yaml_io.fields import Fields
 
+Readers = Mapping[str, Callable[[Node], Any]]  # by key
+_Keys = Collection[str]
+_NONE: Readers = {}
+
 
 def read_settings(
-    fields: Fields,
-    model: type,
-    given: Mapping[str, Node],
-    order: Iterable[str] = (),
-    but: Collection[str] = (),
-    **own: Callable[[Node], Any],
+    fields: Fields, model: type, given: Mapping[str, Node], order: _Keys = (), own: Readers = _NONE, but: _Keys = ()
 ) -> dict[str, Any]:
     """Return the values of the given keys that the model declares, or that have their `own` reader.
 

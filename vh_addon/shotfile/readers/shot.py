@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from ...base.errors import InputError
 from ...base.names import fold
 from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
-from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, FloorLimits, Shot, size_mistakes
+from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, UNITS, FloorLimits, Shot, size_mistakes
 from ...shot.needs import description_mistakes, handling_mistakes, role_mistakes, sceneless_mistakes
 from ...shot.notes import ShotText
 from ...shot.output import Output
 from ...shot.settings import keys_of
 from ...shot.things import KINDS, USER, Thing
-from ...shot.units import UNITS
 from ...yaml_io.document import load_document, read_yaml_text
 from ...yaml_io.fields import Fields
 from .characters import read_characters
@@ -26,7 +26,7 @@ from .groups import group_records, read_group
 from .joints import read_skills
 from .notes import TAKE_KEYS, read_notes
 from .places import need_scene, read_ground, read_places
-from .scripts import deal_scripts
+from .scripts import assign_scripts
 from .settings import read_record, read_settings
 from .things import read_contacts, read_things
 
@@ -48,8 +48,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     fields = Fields(path, line_names)
     text = read_yaml_text(path) if text is None else text
     root = load_document(path, text)
-    _refuse_other_versions(fields, root)
-    _refuse_behaviours(fields, root)
+    _refuse_other_formats(fields, root)
     given = fields.record(root, "the shot", SHOT_KEYS, needs=("version", "groups"))
     names_scene = "scene" in given and fold(str(given["scene"].value)) != "none"
     has_scene = names_scene or bool(line_names)
@@ -60,10 +59,10 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     things = read_things(fields, given.get("objects"), scope, has_scene)
     characters = read_characters(fields, given.get("characters"), has_scene)
     records = group_records(fields, given.get("groups"))
-    scope.bodies = _cast_list(fields, [record for _, record in records], things)
+    scope.bodies = _body_names(fields, [record for _, record in records], things)
     user, things = _user(fields, given.get("user"), scope.bodies, things, has_scene)
     scope.bodies += [USER]
-    scripts = deal_scripts(fields, given, [record for _, record in records], scope, things, characters, has_scene)
+    scripts = assign_scripts(fields, given, [record for _, record in records], scope, things, characters, has_scene)
     things, scope.bodies = (*things, *scripts.things), [*scope.bodies, *(thing.name for thing in scripts.things)]
     groups = [read_group(Reader(fields, scope), item, record, characters) for item, record in records]
     contacts = read_contacts(fields, given["contacts"], scope) if "contacts" in given else ()
@@ -80,7 +79,7 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
         user=user,
         source=ShotText(path, text, tuple(line_names)),
         **_set_keys(fields, given, names_scene, has_scene),
-        **read_settings(fields, Shot, given, SHOT_KEYS, direction=lambda node: read_direction(fields, node, scope)),
+        **read_settings(fields, Shot, given, SHOT_KEYS, {"direction": partial(read_direction, fields, scope=scope)}),
     )
     if "floors" in given:
         floors = read_record(fields, FloorLimits, given["floors"], "floors")
@@ -95,20 +94,16 @@ def read_shot(path: Path, text: str | None = None, line_names: Sequence[str] = (
     return shot
 
 
-def _refuse_other_versions(fields: Fields, root: Node) -> None:
-    """Checked first and alone: another version's keys would give a page of misleading mistakes."""
-    for key, node in fields.pairs(root, "the shot"):
-        if fold(key.value) == "version" and str(node.value).strip() not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
-            written = node.value[:20] if isinstance(node, ScalarNode) else "…"
-            raise InputError(
-                f"{fields.where(node)}: this release reads shots of version {FORMAT_VERSION}, not '{written}'. "
-                f"Upgrade Virtual Humans, or write `version: {FORMAT_VERSION}`."
-            )
-
-
-def _refuse_behaviours(fields: Fields, root: Node) -> None:
-    keys = {fold(key.value) for key, _ in fields.pairs(root, "the shot")}
-    if "groups" not in keys and keys & {"states", "situations", "parameters"}:
+def _refuse_other_formats(fields: Fields, root: Node) -> None:
+    """Refuse another version, or a behaviour, first and alone: its keys would give a page of misleading mistakes."""
+    given = {fold(key.value): node for key, node in fields.pairs(root, "the shot")}
+    if (node := given.get("version")) and str(node.value).strip() not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
+        written = node.value[:20] if isinstance(node, ScalarNode) else "…"
+        raise InputError(
+            f"{fields.where(node)}: this release reads shots of version {FORMAT_VERSION}, not '{written}'. "
+            f"Upgrade Virtual Humans, or write `version: {FORMAT_VERSION}`."
+        )
+    if "groups" not in given and given.keys() & {"states", "situations", "parameters"}:
         raise InputError(
             f"{fields.where(root)}: this is a behaviour, not a shot. "
             f"Give a shot that has a group with `behaviour: {fields.path.name}`."
@@ -152,7 +147,8 @@ def _output(fields: Fields, node: Node, agents: int | None) -> Output:
         return tuple(sorted(found))
 
     given = fields.record(node, "output", OUTPUT_KEYS)
-    return Output(**read_settings(fields, Output, given, ("mode", "rigs", "poses", *OUTPUT_KEYS), promote=promoted))
+    order = "mode", "rigs", "poses", *OUTPUT_KEYS
+    return Output(**read_settings(fields, Output, given, order, {"promote": promoted}))
 
 
 def _user(
@@ -170,8 +166,8 @@ def _user(
     return USER, (*things, Thing(USER, name, origin=fields.where(node)))
 
 
-def _cast_list(fields: Fields, records: list[dict[str, Node]], things: tuple[Thing, ...]) -> list[str]:
-    """The names of groups, objects and kinds, which any group's operations may use."""
+def _body_names(fields: Fields, records: list[dict[str, Node]], things: tuple[Thing, ...]) -> list[str]:
+    """Return the names of groups, objects and kinds, which any group's operations may use."""
     names = {fold(thing.name): thing.name for thing in things}
     for given in records:
         name = fields.text(given["name"], "the name") if "name" in given else ""

@@ -12,7 +12,7 @@ from ...shot.settings import keys_of
 from ...shot.things import CAR_SIZE, TRIGGERS, Contact, Door, Key, Thing
 from ...yaml_io.fields import Fields, is_blank
 from .places import need_scene
-from .settings import read_settings
+from .settings import Readers, read_settings
 
 THING_KEYS = keys_of(
     Thing,
@@ -98,15 +98,12 @@ def _keys(fields: Fields, node: Node, given: dict[str, Node], what: str) -> tupl
 
 def _door(fields: Fields, node: Node, scope: Scope, names: dict[str, str]) -> Door:
     given = fields.record(node, "a door", DOOR_KEYS)
-    values = read_settings(
-        fields,
-        Door,
-        given,
-        DOOR_KEYS,
-        opens_for=lambda opener: fields.lookup(opener, "object", names),
-        opens_on=lambda event: scope.need("event", fields.text(event, "opens_on"), event, fields),
-        knob=lambda knob: (fields.text if isinstance(knob, ScalarNode) else fields.point)(knob, "knob"),
-    )
+    own: Readers = {
+        "opens_for": lambda opener: fields.lookup(opener, "object", names),
+        "opens_on": lambda event: scope.need("event", fields.text(event, "opens_on"), event, fields),
+        "knob": lambda knob: (fields.text if isinstance(knob, ScalarNode) else fields.point)(knob, "knob"),
+    }
+    values = read_settings(fields, Door, given, DOOR_KEYS, own)
     by_hand = "swing" in given or "knob" in given
     for either in (("slide", "swing"), ("opens_for", "opens_on"))[: 1 if by_hand else 2]:
         if given.keys().isdisjoint(either):
@@ -128,7 +125,7 @@ def read_contacts(fields: Fields, node: Node, scope: Scope) -> tuple[Contact, ..
                 fields.complain(pair, "`between` must name two groups, objects or kinds. Write [one, other].")
             continue
         first, second = (fields.lookup(name, "group, object or kind", bodies) or "" for name in pair.value)
-        values = read_settings(fields, Contact, given, ("response", "event", "call"), call=callback)
+        values = read_settings(fields, Contact, given, ("response", "event", "call"), {"call": callback})
         response = values.get("response", Contact.response)
         values.setdefault("avoid", response in ("slide", "block", "push"))
         event = values.get("event", second if response == "event" else None)

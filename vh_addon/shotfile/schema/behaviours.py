@@ -9,26 +9,8 @@ from ...behaviour.machine_reader import ENDINGS, STATE_KEYS, TRANSITION_KEYS
 from ...behaviour.reader import FORM_KEYS
 from ...behaviour.registry import MODIFIERS, OPERATORS, Entry, entries
 from ...behaviour.word_parameters import ClipRole, NumberOrTerm
-from .fragments import (
-    AMOUNT,
-    ANYTHING,
-    CONDITION,
-    FLAG,
-    OPEN,
-    OPERATION,
-    TEXT,
-    Described,
-    Schema,
-    either,
-    list_of,
-    named,
-    number,
-    one_or_more,
-    record,
-    ref,
-    span,
-    words,
-)
+from .fragments import Described, either, list_of, named, number, one_or_more, record, span, words
+from .references import AMOUNT, ANYTHING, CONDITION, FLAG, OPEN, OPERATION, TEXT, Schema, ref
 
 _TRANSITIONS = one_or_more(ref("transition"))
 USE: Described = {

@@ -3,7 +3,8 @@
 import json
 
 from .behaviours import behaviour_definitions
-from .fragments import BASICS, either, ref
+from .fragments import BASICS, either
+from .references import ref
 from .shots import shot_definitions
 
 

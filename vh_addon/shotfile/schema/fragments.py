@@ -1,25 +1,13 @@
 """Small pieces of schema."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from ...shot.model import Span, bounds
 from ...shot.settings import Setting, settings_of
 from ...yaml_io.fields import FLAGS
+from .references import ANYTHING, FLAG, OPEN, POINT, TEXT, Schema
 
-Schema = dict[str, Any]
 Described = Mapping[str, tuple[Schema, str]]  # by key: its value, and its help
-
-ANYTHING: Schema = {}
-
-
-def ref(name: str) -> Schema:
-    return {"$ref": f"#/definitions/{name}"}
-
-
-TEXT, FLAG, POINT, AMOUNT = ref("text"), ref("flag"), ref("point"), ref("amount")
-OPERATION, CONDITION = ref("operation"), ref("condition")
-OPEN = ref("open")  # left empty, or `$name`
 
 
 def either(*schemas: Schema) -> Schema:

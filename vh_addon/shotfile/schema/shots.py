@@ -3,14 +3,13 @@
 from ...behaviour.registry import entries
 from ...shot.direction import Density, Direction, Sightline
 from ...shot.joints import ANY
-from ...shot.model import FORMAT_VERSION, Character, Clip, FloorLimits, Group, Prop, Senses, Shot
+from ...shot.model import FORMAT_VERSION, UNITS, Character, Clip, FloorLimits, Group, Prop, Senses, Shot
 from ...shot.notes import Lock, Note
 from ...shot.output import Output
 from ...shot.places import Box, GroundLabel
 from ...shot.replays import Replay
 from ...shot.settings import keys_of, settings_of
 from ...shot.things import Contact, Door, Thing
-from ...shot.units import UNITS
 from ..readers.characters import CHARACTER_KEYS, CLIP_KEYS, PROP_KEYS
 from ..readers.direction import DENSITY_KEYS, DIRECTION_KEYS, SIGHTLINE_KEYS
 from ..readers.groups import GROUP_KEYS
@@ -21,34 +20,17 @@ from ..readers.replays import REPLAY_KEYS
 from ..readers.shot import OUTPUT_KEYS, SHOT_KEYS
 from ..readers.things import CONTACT_KEYS, DOOR_KEYS, THING_KEYS
 from .behaviours import USE
-from .fragments import (
-    AMOUNT,
-    OPERATION,
-    POINT,
-    TEXT,
-    Described,
-    Schema,
-    declared,
-    either,
-    list_of,
-    named,
-    number,
-    one_or_more,
-    record,
-    ref,
-    span,
-    words,
-)
+from .fragments import Described, declared, either, list_of, named, number, one_or_more, record, span, words
+from .references import AMOUNT, OPERATION, POINT, TEXT, Schema, ref
 
 _NAMES, _COST = one_or_more(TEXT), either(number("cost"), words(["never"]))
 _SHARES = one_or_more(either(TEXT, named(number("weight"))))
 _SCRIPT = either(TEXT, list_of(either(TEXT, {"type": "object"})))
 _SETS = list_of(one_or_more(either(TEXT, {"type": "null"})))
-_AGENT = either(TEXT, number("count", whole=True))
+_ID = number("count", whole=True)
+_AGENT = either(TEXT, _ID)
 _CLIPS = one_or_more(either(TEXT, named(one_or_more(ref("clip")))))
-_OUTPUT = declared(Output) | {
-    "promote": (one_or_more(number("count", whole=True)), "The ids of agents who get a rig in any mode."),
-}
+_OUTPUT = declared(Output) | {"promote": (one_or_more(_ID), "The ids of agents who get a rig in any mode.")}
 _DEGREES = number(ANY)
 _ANGLES: Described = {
     "bend": (span(ANY), "Degrees forwards, or the way that the joint folds."),
@@ -61,13 +43,10 @@ _LIMIT: Described = {
     "axis": (list_of(_DEGREES, 2), "The cone's middle, as [bend, side]."),
 }
 _KEY_POSES = named(named(either(_DEGREES, list_of(_DEGREES, 3), record(ANGLE_KEYS, _ANGLES))))
-_SIGHTLINE = declared(Sightline) | {"hero": (TEXT, "An object, a group or a kind.")}
+_SIGHTLINE = record(SIGHTLINE_KEYS, declared(Sightline) | {"hero": (TEXT, "An object, a group or a kind.")}, ["hero"])
 _DENSITY = either(number(settings_of(Density)["most"].limits), record(DENSITY_KEYS, declared(Density)))
 _DIRECTION = declared(Direction) | {
-    "keep_clear": (
-        one_or_more(either(TEXT, record(SIGHTLINE_KEYS, _SIGHTLINE, ["hero"]))),
-        "Heroes whom nobody may hide from the camera.",
-    ),
+    "keep_clear": (one_or_more(either(TEXT, _SIGHTLINE)), "Heroes whom nobody may hide from the camera."),
     "density": (named(_DENSITY), "People per m², by place."),
 }
 _LOCK = declared(Lock) | {
@@ -119,10 +98,7 @@ _CLIP = declared(Clip) | {
     "file": (TEXT, "The file that holds it; the character's own, if left out."),
     "action": (TEXT, "Which of the file's actions."),
 }
-_PROP = declared(Prop) | {
-    "file": (TEXT, "The file that holds it."),
-    "object": (TEXT, "Which of the file's objects."),
-}
+_PROP = declared(Prop) | {"file": (TEXT, "The file that holds it."), "object": (TEXT, "Which of the file's objects.")}
 _PLACE = {
     "turn": declared(Box)["turn"],  # a grid's too
     "at": (POINT, "The middle of a disc or grid."),
@@ -185,10 +161,7 @@ def shot_definitions() -> dict[str, Schema]:
     contact = declared(Contact) | {"between": (list_of(TEXT, 2), "Two groups, objects or kinds.")}
     if callbacks := entries("callback"):
         contact["call"] = words(callbacks), contact["call"][1]
-    places = [
-        record((shape, *others, "seeded_as"), _PLACE | declared(MODELS[shape]), [shape])
-        for shape, others in SHAPES.items()
-    ]
+    places = [record((key, *SHAPES[key], "seeded_as"), _PLACE | declared(MODELS[key]), [key]) for key in SHAPES]
     return {
         "shot": record(SHOT_KEYS, _SHOT, ("version", "groups")),
         "character": record(CHARACTER_KEYS, _CHARACTER),

@@ -9,8 +9,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ....base.errors import InputError
 from ....base.names import unused_name
 from ....shot.model import CHARACTER_SUFFIXES, MANNEQUIN
-from ...props.characters import JOINT_NAMES, SOURCES, VH_PG_character, active_character, choice_sets, in_plain_words
-from ...props.shot import active_group
+from ...props.characters import JOINT_NAMES, SOURCES, VH_PG_character, choice_sets, in_plain_words
+from ...props.shot import active_character, active_group
 from ...shot.characters import CharacterReader
 from ...shot.reading import scene_origin
 from ...stored.ownership import is_baked

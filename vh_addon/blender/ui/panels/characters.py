@@ -10,10 +10,10 @@ from ...props.characters import (
     SOURCES,
     VH_PG_character,
     VH_PG_joint,
-    active_character,
     choice_sets,
     is_in_scene,
 )
+from ...props.shot import active_character
 from ...utils.widgets import Layout, field, paragraph
 from ..layout import Collapsed, Section, add_button, remove_button, rows
 
