@@ -19,7 +19,8 @@ from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
 from vh_addon.simulation.loop import StepLoop, simulate
 from vh_addon.take.model import Take
-from vh_addon.world.build import World, build_world
+from vh_addon.world.build import build_world
+from vh_addon.world.model import World
 
 from . import jupedsim_peer
 from .plans import SIZES, SPEED, Hall

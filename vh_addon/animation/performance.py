@@ -18,8 +18,8 @@ from ..shot.joints import limits_with
 from ..take.holds import uses_hands
 from ..take.model import Paths, Take
 from ..take.records import RUN_UP, Gesture
-from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
+from ..world.model import World
 from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
 from .clips.blend_space import GaitClip

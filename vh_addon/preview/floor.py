@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import Shot
-from ..world.build import World
+from ..world.model import World
 from ..world.navmesh.floors import centres
 from .colours import LegendRow, palette
 from .meshes import DrawnMesh, copies, lines

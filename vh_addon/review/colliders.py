@@ -35,7 +35,7 @@ class Hits(NamedTuple):
         return Hits(np.minimum(self.fractions, fractions), np.where(fractions < self.fractions, number, self.objects))
 
 
-def _crossed(ground: Ground, ignored: Flags, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
+def first_hits(ground: Ground, ignored: Flags, starts: Floats, ends: Floats) -> tuple[Floats, Ints]:
     fractions, triangles = np.empty(len(starts)), np.empty(len(starts), np.int64)
     cross_lines(ground, ignored, for_kernel(starts), for_kernel(ends), fractions, triangles)
     return fractions, triangles
@@ -77,7 +77,7 @@ class MovingPart:
         """How far along each line it is met. With `end_steps`, a line is the way that a point goes meanwhile."""
         end_steps = steps if end_steps is None else end_steps
         lines = self.own(starts, steps) - self._low, self.own(ends, end_steps) - self._low
-        fractions = _crossed(self._ground, _NONE_IGNORED, *lines)[0]
+        fractions = first_hits(self._ground, _NONE_IGNORED, *lines)[0]
         return np.where(self.shown[steps] & self.shown[end_steps], fractions, np.inf)
 
 
@@ -93,9 +93,8 @@ class Colliders:
         drifts = [drift for drift in world.scenery.drifts if len(drift.corners)]
         self.names = (*world.names, *(each.name for each in drifts), *(each.thing.name for each in world.movers))
         self.first_moving, self.first_box = len(world.names), len(world.names) + len(drifts)
-        self.moving_parts = dict(
-            enumerate((MovingPart(each, world.origin, steps) for each in drifts), self.first_moving)
-        )
+        parts = [MovingPart(each, world.origin, steps) for each in drifts]
+        self.moving_parts = dict(enumerate(parts, self.first_moving))
         drifting = {each.name for each in drifts}
         self.drifting = np.array([name in drifting for name in world.names])[world.owners] if drifts else _NONE_IGNORED
 
@@ -120,7 +119,7 @@ class Colliders:
         return len(self.names) == self.first_moving
 
     def in_still_set(self, starts: Floats, ends: Floats) -> Hits:
-        fractions, triangles = _crossed(self._take.world.ground, self.drifting, starts, ends)
+        fractions, triangles = first_hits(self._take.world.ground, self.drifting, starts, ends)
         return Hits(fractions, np.where(triangles >= 0, self._take.world.owners[triangles], NOTHING))
 
     def in_set(self, starts: Floats, ends: Floats, steps: Ints) -> Hits:

@@ -27,9 +27,7 @@ _SLOPE_REACH = 0.35  # metres that the ground under an end may be higher or lowe
 def long_bodies(
     take: Take, colliders: Colliders, judged: Flags, heights: Floats, castings: Sequence[AgentCasting]
 ) -> Iterator[SceneFaults]:
-    animals = [
-        agent for agent, casting in enumerate(castings) if isinstance(casting.variant.asset, Creature) and judged[agent]
-    ]
+    animals = [agent for agent, own in enumerate(castings) if judged[agent] and isinstance(own.variant.asset, Creature)]
     for creature, rows in indices_by_key(castings[agent].variant.asset for agent in animals).items():
         assert isinstance(creature, Creature)
         agents, seconds = np.array(animals)[rows], take.shot.seconds

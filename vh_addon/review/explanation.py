@@ -20,7 +20,7 @@ from ..simulation.loop import StepLoop, step_count
 from ..take.model import steps_at
 from ..take.records import STATE_NAMES
 from ..take.trace import Trace, TracedTransition
-from ..world.build import World
+from ..world.model import World
 
 FORMAT_VERSION = 1  # of an explanation as JSON
 _RECENT = 5  # transitions that are printed

@@ -47,11 +47,8 @@ def foot_figures(tallies: list[Tally]) -> Feet:
 
 
 def _merged(histograms: Iterable[list[list[int]]]) -> Floats:
-    bins, counts = [], []
-    for own_bins, own_counts in histograms:
-        bins += own_bins
-        counts += own_counts
-    return np.bincount(np.array(bins, int), counts, _BINS).astype(float)
+    bins, counts = np.hstack([np.empty((2, 0)), *histograms])
+    return np.bincount(bins.astype(int), counts, _BINS).astype(float)
 
 
 def _p99_cm(counts: Floats) -> float:

@@ -112,9 +112,8 @@ def _clearances(ground: Ground, points: Floats) -> Floats:
 
 def _on_feet(markers: Markers, parts: Floats, leg: float, fps: float) -> Flags:
     """Heels that a clip drags as the body lies or crawls bear no weight, so they do not skate."""
-    hips, knees, ankles = (
-        parts[[markers.parts.index(JOINTS[joint]) for joint in pair], :, 2].T for pair in (HIP, KNEE, ANKLE)
-    )
+    rows = ([markers.parts.index(JOINTS[joint]) for joint in pair] for pair in (HIP, KNEE, ANKLE))
+    hips, knees, ankles = (parts[pair, :, 2].T for pair in rows)
     return np.asarray(running_max(off_feet(hips, knees, ankles, leg), _LANDING * fps) == 0)
 
 

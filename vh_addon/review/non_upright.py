@@ -115,7 +115,7 @@ def _unborne(colliders: Colliders, checks: PoseChecks, joints: Floats, low: Flag
 
 
 def _joints(take: Take, casting: AgentCasting, play: PlayTime) -> Floats | None:
-    """(steps, 12, 3) through a turn, forwards, left and up from the path. The spine is pelvis, chest, neck and brow."""
+    """(steps, 12, 3) through a play, forwards, left and up from the path. The spine is pelvis, chest, neck and brow."""
     agent = play.agent
     if not take.presence(agent).any():
         return None

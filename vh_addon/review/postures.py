@@ -57,7 +57,7 @@ def checks_of(take: Take, agents: Ints, starts: Floats, ends: Floats, every: int
 def _down(
     take: Take, colliders: Colliders, judged: Flags, castings: Sequence[AgentCasting], skill: str, going_down: float
 ) -> tuple[PoseChecks, Floats]:
-    """Looks at those who are down, and the height that was asked of each one's seat."""
+    """Return checks of those who are down, and the height that was asked of each one's seat."""
     spans = [
         (agent, each.start + going_down, each.end, each.numbers.get("seat", np.nan))
         for agent, gestures in take.gestures.items()
@@ -80,7 +80,7 @@ def _backwards(take: Take, checks: PoseChecks) -> Floats:
 def through(
     colliders: Colliders, checks: PoseChecks, lines: Floats, cause: Cause, heights: Floats, seated: bool
 ) -> SceneFaults:
-    """`lines` is (looks, points, 3): a body, as a line through its middle."""
+    """`lines` is (checks, points, 3): a body, as a line through its middle."""
     count = lines.shape[1] - 1
     starts, ends = lines[:, :-1].reshape(-1, 3), lines[:, 1:].reshape(-1, 3)
     met = colliders.in_the_way(starts, ends, checks.steps.repeat(count), checks.agents.repeat(count), seated)
@@ -185,6 +185,5 @@ def unseated(
     causes = np.select([seat > wanted, seat > _LOWEST_SEAT], [Cause.HIGH_SEAT, Cause.LOW_SEAT], missing)
     none = causes == missing
     objects, seat = np.where(none, NOTHING, objects), np.where(none, wanted, seat)
-    return SceneFaults(
-        *(column[wrong] for column in (causes, checks.agents, checks.steps, checks.lasts, objects, seat))
-    )
+    found = causes, checks.agents, checks.steps, checks.lasts, objects, seat
+    return SceneFaults(*(column[wrong] for column in found))

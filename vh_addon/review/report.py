@@ -11,16 +11,14 @@ from ..base.arrays import Floats
 from ..take.model import Take, steps_at
 from .body_sizes import are_judged, heights_of
 from .colliders import Colliders
-from .collisions import in_objects, in_the_set, walled_in
+from .collisions import in_objects, in_the_set, on_moving_floors, walled_in
 from .creatures import long_bodies
-from .direction import broken_direction
+from .direction import broken_direction, missed_by_notes
 from .findings import Findings, name_of
 from .foot_statistics import foot_figures
 from .format import FORMAT_VERSION, Problem, Report
 from .lookalikes import lookalikes
 from .measuring import Measures
-from .missed_times import missed_by_notes
-from .moving_floors import on_moving_floors
 from .non_upright import played_poses
 from .paths import incidents, leaps, overlaps, stuck
 from .poses import posed_faults

@@ -19,7 +19,7 @@ from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..take.mapped_arrays import check_room, new_mapped_array, release_mapped_pages
 from ..take.model import Incident, Paths, Take
-from ..world.build import World
+from ..world.model import World
 from .dead_ends import DeadEnds
 from .pins import Pinned, Pins
 from .systems import Systems

@@ -12,9 +12,9 @@ from ..base.errors import require
 from ..shot.clock import STEP
 from ..shot.model import Character, Shot, Span
 from ..shot.notes import Member
-from ..world.build import World
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import ObjectTrack
+from ..world.model import World
 from .fields import (
     Array,
     ByAgent,

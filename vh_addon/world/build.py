@@ -16,14 +16,12 @@ from .geometry.movers import find_movers, find_rests
 from .geometry.soup import Soup, square
 from .headroom import all_headrooms
 from .model import World
+from .navmesh.face_values import find_drowned
 from .navmesh.floors import Floors, link_cells
 from .navmesh.outline import trace_walls
 from .navmesh.raster import rasterise
 from .navmesh.walls import Walls, index_walls
-from .navmesh.water import find_drowned
 from .places.labels import find_labels
-
-__all__ = ["World", "build_world"]
 
 _TILES_PER_STEP = 4096
 _STAGE = "Finding floors"

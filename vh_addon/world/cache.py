@@ -18,7 +18,7 @@ from .geometry.grid import FINE_CELL, TooLarge, choose_origin, first_window, joi
 from .geometry.soup import Soup
 from .headroom import all_headrooms
 from .model import Outgrown, World
-from .places.off_floor import moved_places
+from .places.areas import moved_places
 
 Result = TypeVar("Result")
 

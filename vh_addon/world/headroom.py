@@ -21,19 +21,6 @@ def _span(shot: Shot, group: Group, character: Character) -> Span:
     return group.height or character.height or ((modelled, modelled) if modelled else _USUAL)
 
 
-def _tallness(shot: Shot, group: Group) -> Floats:
-    """As the cast draws it."""
-    return draw(shot.seed, group.seed_name, "height", np.arange(group.count))
-
-
-def heights_of(shot: Shot, group: Group) -> Floats:
-    """Return the most metres that each member can measure, whichever of the group's characters plays it."""
-    tallness = _tallness(shot, group)
-    return np.asarray(
-        np.max([lerp_span(_span(shot, group, character), tallness) for character, _ in group.cast], axis=0)
-    )
-
-
 def _rungs(shot: Shot, span: Span) -> Floats:
     """The head rooms that people of these heights may need, rising."""
     if shot.fixed_headroom:
@@ -50,7 +37,8 @@ def all_headrooms(shot: Shot) -> list[float]:
 
 def headrooms_of(shot: Shot, group: Group, characters: Sequence[Character] = ()) -> Floats:
     """Return the metres of head room that each member needs; with no `characters`, enough for any of the cast."""
-    needs, tallness = np.zeros(group.count), _tallness(shot, group)
+    tallness = draw(shot.seed, group.seed_name, "height", np.arange(group.count))  # as the cast draws it
+    needs = np.zeros(group.count)
     for character, _ in group.cast:
         span = _span(shot, group, character)
         rungs = _rungs(shot, span)

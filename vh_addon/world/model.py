@@ -24,6 +24,7 @@ _MOST_REMEMBERED = 16
 _MOST_FINDINGS = 64
 
 Found = TypeVar("Found")
+Location = tuple[int, Floats]  # a region, and a point in it
 
 
 def _recall(known: dict[Hashable, Found], most: int, key: Hashable, find: Callable[[], Found]) -> Found:
@@ -77,14 +78,12 @@ class World:
 
     def covers(self, points: Floats, margin: float) -> bool:
         """Whether all the floor within `margin` of (n, 2 or 3) points has been read."""
+        if not len(points):
+            return True
         (left, near), (right, far) = self.window.tolist()
         x, y = points[:, 0], points[:, 1]
-        return not len(points) or bool(
-            x.min() - margin >= left
-            and y.min() - margin >= near
-            and x.max() + margin <= right
-            and y.max() + margin <= far
-        )
+        is_within_x = x.min() - margin >= left and x.max() + margin <= right
+        return bool(is_within_x and y.min() - margin >= near and y.max() + margin <= far)
 
     def require(self, points: Floats, margin: float, more: float = 0.0) -> None:
         """Have the floor within `margin` of the points read, and if that must be done, `more` beyond it."""
@@ -126,14 +125,9 @@ class World:
         return _recall(self._passable, _MOST_REMEMBERED, (radius, costs, shut), find)
 
     def route(
-        self,
-        radius: float,
-        start: tuple[int, Floats],
-        end: tuple[int, Floats],
-        margin: float,
-        regions: Regions | None = None,
+        self, radius: float, start: Location, end: Location, margin: float, regions: Regions | None = None
     ) -> Route:
-        """Find a route by A* between two (region, point) pairs, up to `margin` metres wide of its corners.
+        """Find a route by A* between two locations, up to `margin` metres wide of its corners.
 
         `regions` are from `passable`; without them, every way is open.
         """

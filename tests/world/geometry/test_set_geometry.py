@@ -19,7 +19,7 @@ def test_plumb_lines_meet_what_solving_each_pair_finds(seed):
     for triangle in corners:
         shares = np.linalg.solve([*triangle[:, :2].T, np.ones(3)], [*points.T, np.ones(len(points))]).T
         expected += [(point, shares[point] @ triangle[:, 2]) for point in np.flatnonzero((shares >= 0).all(axis=1))]
-    assert expected and np.allclose(sorted(zip(*crossings(corners, points))), sorted(expected))
+    assert expected and np.allclose(sorted(zip(*crossings(corners, points)[:2])), sorted(expected))
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 
-from ..utils.animated import all_curves
+from ..utils.animated import all_curves, keys_in
 from ..utils.mesh_arrays import column
 from ..utils.temp_scene import TempScene
 
@@ -56,5 +56,5 @@ def at_its_size(temp: TempScene, rig: bpy.types.Object, frame: float) -> Iterato
 
 
 def _varies(curve: bpy.types.FCurve) -> bool:
-    values = column(curve.keyframe_points, "co", np.float32, 2)[:, 1]
+    values = keys_in(curve)[:, 1]
     return not curve.driver and len(values) > 1 and bool(np.ptp(values) > _NOTICED)

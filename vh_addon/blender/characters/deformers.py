@@ -11,16 +11,12 @@ Tree = dict[str, str | None]  # bone → parent, with parents first
 def is_control_rig(rig: bpy.types.Object) -> bool:
     """Whether the deforming bones follow a mechanism, so that their own parents say little about the body."""
     roots = [bone for bone in rig.data.bones if bone.use_deform and not (bone.parent and bone.parent.use_deform)]
-    driven = [
-        root
-        for root in roots
-        if any(
-            constraint.type != "IK" and not constraint.type.startswith("LIMIT")
-            for bone in (root, *root.parent_recursive)
-            for constraint in rig.pose.bones[bone.name].constraints
-        )
-    ]
-    return len(driven) > 2
+    return sum(_is_driven(rig.pose.bones[root.name]) for root in roots) > 2
+
+
+def _is_driven(bone: bpy.types.PoseBone) -> bool:
+    kinds = [constraint.type for above in (bone, *bone.parent_recursive) for constraint in above.constraints]
+    return any(kind != "IK" and not kind.startswith("LIMIT") for kind in kinds)
 
 
 class Deformers:
@@ -28,12 +24,8 @@ class Deformers:
         self._bones = {bone.name: bone for bone in rig.data.bones}
         self._controlled = is_control_rig(rig)
         self._deforming = [bone for bone in self._bones.values() if bone.use_deform]
-        self._targets = {
-            getattr(constraint, name, "")
-            for bone in rig.pose.bones
-            for constraint in bone.constraints
-            for name in ("subtarget", "pole_subtarget")
-        }
+        constraints = [constraint for bone in rig.pose.bones for constraint in bone.constraints]
+        self._targets = {getattr(each, name, "") for each in constraints for name in ("subtarget", "pole_subtarget")}
         self._parents: Tree = {name: bone.parent and bone.parent.name for name, bone in self._bones.items()}
         if self._controlled:
             self._heads = np.array([bone.head_local for bone in self._deforming])

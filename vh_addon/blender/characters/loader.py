@@ -114,9 +114,8 @@ class LoadedCharacters:
     ) -> bpy.types.Object:
         """Make one agent's objects, and return its armature, which is then to be given this scale."""
         if variant.build:
-            armature = self.mannequins.add_agent(
-                variant.build, name, crowd, variation, variant in self._fingered.values()
-            )
+            has_fingers = variant in self._fingered.values()
+            armature = self.mannequins.add_agent(variant.build, name, crowd, variation, has_fingers)
         else:
             armature = self._bodies[variant].add_agent(name, crowd, variation, scale)
         self._props[variant].add(armature, name, crowd, variation)
@@ -250,9 +249,8 @@ def _seat(character: Character, bones: Bones, mapped: Ints, upright: Floats, nam
     known |= {bone: number for number, bone in enumerate(bones.names)}
     bone = {key.casefold(): number for key, number in known.items()}.get(name.casefold())
     if bone is None:
-        raise InputError(
-            f"{character.origin}: '{character.name}' has no bone '{name}' for a prop. {suggest(name, known)}"
-        )
+        remedy = suggest(name, known)
+        raise InputError(f"{character.origin}: '{character.name}' has no bone '{name}' for a prop. {remedy}")
     matrix = np.eye(4)
     matrix[:3, :3] = to_matrices(compose(bones.rotations[bone], inverse(upright[bone])))
     matrix[:3, 3] = bones.heads[bone]

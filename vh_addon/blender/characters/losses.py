@@ -10,19 +10,12 @@ from ...character.mapping import NotHumanoid, fit_character
 from ..files.foreign_scripts import is_arithmetic
 from ..stored.appearance import Appearance
 from ..utils.animated import all_curves
-from ..utils.attachments import (
-    active_constraints,
-    armature_modifiers,
-    bone_leaders,
-    followers,
-    geometry_reads,
-    hair_systems,
-)
+from ..utils.attachments import active_constraints, armature_modifiers, geometry_reads, hair_systems
 from ..utils.references import driver_references, drivers_of
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
 from .models import Model
-from .rig_reader import SourceRig, is_extra
+from .rig_reader import SourceRig, is_extra, strays
 from .rig_relations import RigRelations, all_drivers
 from .sources import Source
 
@@ -53,17 +46,9 @@ def character_losses(source_rig: SourceRig, mapped: Ints | None) -> list[str]:
                 f"the constraints or drivers of the bones {first_few(controlled)} are left out, so those move with the "
                 "nearest joint. Use a corrective shape key, or add them again on the baked agents."
             )
-    return found + list(_on_other_rigs(source_rig)) + source_rig.notices
-
-
-def _on_other_rigs(source_rig: SourceRig) -> Iterator[str]:
-    """Name what follows the control rig that leads this armature, and not the armature itself."""
-    source = source_rig.source
-    if leaders := {leader for leader, _ in bone_leaders(source_rig.rig) if leader.pose}:
-        strays = followers(leaders, source.objects) - followers([source_rig.rig], source.objects)
-        shown = [obj for obj in strays if obj.type == "MESH" and obj.data.polygons and not obj.hide_render]
-        for name in sorted(map(source.name, shown)):
-            yield f"'{name}' follows another armature, and is left out. Skin it to '{source.name(source_rig.rig)}'."
+    for name in sorted(map(source.name, strays(source, rig))):
+        found.append(f"'{name}' follows another armature, and is left out. Skin it to '{source.name(rig)}'.")
+    return found + source_rig.notices
 
 
 def describe_losses(model: Model) -> list[str]:

@@ -28,10 +28,8 @@ def open_model(character: Character) -> Iterator[Model]:
     origin = character.origin or f"Character '{character.name}'"
     with open_source(character.file, origin) as source:
         rig = choose_armature(source, character.armature, origin)
-        variants = [name for names in character.meshes for name in names if name]
-        props = [prop.object for prop in character.props if prop.object and prop.file in (None, character.file)]
         with open_temp_scene(source.units(rig)[0]) as temp:
-            source_rig = SourceRig(source, temp, rig, origin, variants, props)
+            source_rig = SourceRig(source, temp, rig, origin, character)
             if not source_rig.has_skin:
                 raise InputError(
                     f"{origin}: armature '{source.name(rig)}' in {source.label} has no mesh skinned to it. "

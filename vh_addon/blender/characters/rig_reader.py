@@ -1,6 +1,6 @@
 """An armature and its meshes, doubled in a temp scene and read at rest: world axes, metres."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import bpy
@@ -10,6 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.errors import InputError, suggest
 from ...character.rig import Bones, Skin
 from ...maths.rotations import from_matrices, normalise, rotate
+from ...shot.model import Character
 from ..stored.appearance import Appearance, appearance_of
 from ..utils.attachments import (
     ancestry,
@@ -24,7 +25,7 @@ from ..utils.attachments import (
 from ..utils.evaluation import transform
 from ..utils.mesh_arrays import points_of
 from ..utils.shape_keys import Shapes, read_shapes
-from ..utils.temp_scene import TempScene
+from ..utils.temp_scene import TempScene, temporary
 from .bone_scale import at_its_size
 from .deformers import Deformers
 from .sources import Source, find_name
@@ -68,21 +69,15 @@ def choose_armature(source: Source, name: str | None, origin: str) -> bpy.types.
 
 class SourceRig:
     def __init__(
-        self,
-        source: Source,
-        temp: TempScene,
-        rig: bpy.types.Object,
-        origin: str,
-        shown: Collection[str] = (),
-        left_out: Collection[str] = (),
+        self, source: Source, temp: TempScene, rig: bpy.types.Object, origin: str, character: Character | None = None
     ) -> None:
-        """`shown` names meshes to take though they do not render, and `left_out` objects to leave though they do."""
+        """The `character`'s choices of mesh are taken though they do not render, and its props left though they do."""
         self.source, self.temp, self.rig, self.origin = source, temp, rig, origin
         if not rig.data.bones:
             raise InputError(f"{origin}: armature '{source.name(rig)}' has no bones. Choose a finished rig.")
         self.notices: list[str] = []  # of what a bake cannot keep
         self.frame = source.scene_of(rig).frame_current
-        self.worn, self.extras = _worn(source, rig, shown, left_out)  # with a surface, and all else that renders
+        self.worn, self.extras = _worn(source, rig, character)  # with a surface, and all else that renders
         self.hair = [obj for obj in self.extras if obj.type in _NOT_FREEZABLE]
         self.part_names = {obj: source.name(obj) for obj in (*self.worn, *self.hair)}
         temp.add([rig, *self.worn])
@@ -156,19 +151,17 @@ class SourceRig:
     def _lend_weights(self, part: SourceMesh, names: list[str]) -> None:
         """Give each vertex to the nearest of these bones: enough to tell a shoe from a sleeve."""
         nearest = nearest_bones(self.bones, names, part.points)
-        holder = bpy.data.objects.new("Weights", part.mesh)
-        for place, name in enumerate(names):
-            group = holder.vertex_groups.get(name) or holder.vertex_groups.new(name=name)
-            group.add(np.flatnonzero(nearest == place).tolist(), 1, "REPLACE")
-        bpy.data.objects.remove(holder)
+        with temporary(bpy.data.objects.new("Weights", part.mesh)) as holder:
+            for place, name in enumerate(names):
+                group = holder.vertex_groups.get(name) or holder.vertex_groups.new(name=name)
+                group.add(np.flatnonzero(nearest == place).tolist(), 1, "REPLACE")
         self._weights[part], part.is_bound = (names, nearest), True
 
     def _read_weights(self, mesh: bpy.types.Mesh) -> tuple[list[str], Ints]:
         """Return the bones that move the mesh, and which of them moves each vertex the most."""
-        holder = bpy.data.objects.new("Weights", mesh)  # only an object can list a mesh's groups
         bones = self.double.data.bones
-        groups = {g.index: g.name for g in holder.vertex_groups if g.name in bones and bones[g.name].use_deform}
-        bpy.data.objects.remove(holder)
+        with temporary(bpy.data.objects.new("Weights", mesh)) as holder:  # only an object can list a mesh's groups
+            groups = {g.index: g.name for g in holder.vertex_groups if g.name in bones and bones[g.name].use_deform}
         used: dict[int, int] = {}
         strongest = np.full(len(mesh.vertices), -1)
         for index, vertex in enumerate(mesh.vertices if groups else ()):
@@ -221,6 +214,13 @@ def shapes(source: Source) -> list[bpy.types.Object]:
     return [obj for obj in source.objects if obj.type in _SURFACES and obj not in widgets and _has_surface(obj)]
 
 
+def strays(source: Source, rig: bpy.types.Object) -> list[bpy.types.Object]:
+    """Find the meshes that follow the control rig that leads this armature, and not the armature itself."""
+    leaders = {leader for leader, _ in bone_leaders(rig) if leader.pose}
+    found = followers(leaders, source.objects) - followers([rig], source.objects) if leaders else ()
+    return [obj for obj in found if obj.type == "MESH" and obj.data.polygons and not obj.hide_render]
+
+
 def is_extra(obj: bpy.types.Object) -> bool:
     """Whether it shows in a render without having a surface."""
     is_instancer = obj.type == "EMPTY" and obj.instance_type == "COLLECTION" and obj.instance_collection
@@ -239,15 +239,16 @@ def _vertex_count(source: Source, rig: bpy.types.Object) -> int:
 
 
 def _worn(
-    source: Source, rig: bpy.types.Object, shown: Collection[str], left_out: Collection[str]
+    source: Source, rig: bpy.types.Object, character: Character | None
 ) -> tuple[list[bpy.types.Object], list[bpy.types.Object]]:
     """Return those with a surface, and the others that show in a render."""
     family = followers([rig], source.objects)
     surfaces = [obj for obj in shapes(source) if obj in family]
     attached = surfaces + [obj for obj in source.objects if obj in family and is_extra(obj)]
     names = [source.name(obj) for obj in attached]
-    wanted = {find_name(name, names) for name in shown}
-    unwanted = {find_name(name, map(source.name, source.objects)) for name in left_out}
+    wanted = {find_name(name, names) for choices in character.meshes for name in choices if name} if character else ()
+    props = [prop.object for prop in character.props if prop.file in (None, character.file)] if character else []
+    unwanted = {find_name(name, map(source.name, source.objects)) for name in props if name}
     visible = rendering(attached, source.scene_of(rig))
     if not set(surfaces).intersection(visible):  # its meshes were hidden, but its hair or its lamp forgotten
         visible += rendering(surfaces, source.scene_of(rig))

@@ -12,7 +12,7 @@ from ..utils.references import blocks_of, drivers_of
 
 _Asked = Collection[bpy.types.FCurve]  # the drivers that led here, as they may read each other in a circle
 
-_COPYING = ("COPY_TRANSFORMS", "COPY_ROTATION")
+_LEADING = ("COPY_TRANSFORMS", "COPY_ROTATION", "IK")
 CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](?:\.(\w+)(?:\[(\d)\]|\.([wxyz]))?)?')
 _POSED = ("matrix", "matrix_basis", "matrix_channel", "head", "tail", "x_axis", "y_axis", "z_axis", "vector", "center")
@@ -25,11 +25,6 @@ def bone_channel(path: str) -> tuple[str, str, str]:
     letters = "WXYZ" if match[2] == "rotation_quaternion" else "XYZW"
     axis = letters[int(match[3]) % 4] if match[3] else (match[4] or "").upper()
     return bpy.utils.unescape_identifier(match[1]), match[2] or "", axis
-
-
-def _driver_at(block: bpy.types.ID, path: str) -> bpy.types.FCurve | None:
-    curves = drivers_of(block)
-    return next((each for each in curves if path in (each.data_path, f"{each.data_path}[{each.array_index}]")), None)
 
 
 def _is_facial(block: bpy.types.ID, path: str) -> bool:
@@ -69,10 +64,9 @@ class RigRelations:
                         self.leaders[name] = twin
         for bone in upstream:
             for each in active_constraints(bone) if bone.name in self.leaders else ():
-                if each.type in (*_COPYING, "IK") and each.target == rig and each.subtarget in seen:
+                if each.type in _LEADING and each.target == rig and each.subtarget in seen and each.influence == 1:
                     tips = [child.name for child in bone.children if child.name in self.leaders and each.type == "IK"]
-                    if each.influence == 1:
-                        self.leaders.setdefault(each.subtarget, self.leaders[tips[0] if tips else bone.name])
+                    self.leaders.setdefault(each.subtarget, self.leaders[tips[0] if tips else bone.name])
 
     def aims(self, name: str) -> list[str]:
         """Return the bones that its constraints read."""
@@ -115,7 +109,8 @@ class RigRelations:
             return self._target_moves(block, bone, channel in CHANNELS)
         if _is_facial(block, path):
             return faces or block != variable.id_data
-        curve = _driver_at(block, path)
+        curves = (one for one in drivers_of(block) if path in (one.data_path, f"{one.data_path}[{one.array_index}]"))
+        curve = next(curves, None)
         return isinstance(block, bpy.types.Scene) or bool(curve and self.driver_varies(curve, faces, asked))
 
     def _target_moves(self, obj: bpy.types.Object, name: str, in_parent: bool) -> bool:

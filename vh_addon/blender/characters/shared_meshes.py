@@ -17,7 +17,7 @@ from ..stored.ownership import NewBlocks
 from ..utils.armatures import copy_bending, fill_armature
 from ..utils.attachments import ancestry, deformers_of
 from ..utils.mesh_arrays import column
-from ..utils.temp_scene import open_temp_scene
+from ..utils.temp_scene import open_temp_scene, temporary
 from .deform_checks import find_live_parts
 from .live_parts import LiveParts
 from .losses import prop_losses
@@ -205,13 +205,12 @@ def _piece(part: SourceMesh, owner: str, matrix: Floats, idle: set[str], source:
     for key in list(mesh.keys()):  # its Appearance has them; on a baked mesh they would pass for the animator's
         if not key.startswith("vh_"):
             del mesh[key]
-    holder = bpy.data.objects.new("Weights", mesh)  # only an object can edit a mesh's groups
-    for group in list(holder.vertex_groups):
-        if part.bone or group.name in idle:
-            holder.vertex_groups.remove(group)
-    if part.bone:
-        holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
-    bpy.data.objects.remove(holder)
+    with temporary(bpy.data.objects.new("Weights", mesh)) as holder:  # only an object can edit a mesh's groups
+        for group in list(holder.vertex_groups):
+            if part.bone or group.name in idle:
+                holder.vertex_groups.remove(group)
+        if part.bone:
+            holder.vertex_groups.new(name=part.bone).add(range(len(mesh.vertices)), 1, "REPLACE")
     source.keep(filter(None, mesh.materials), made)
     return SharedMesh(part.name, mesh, part.keeps_volume, tuple(mesh.materials), appearance=part.appearance)
 

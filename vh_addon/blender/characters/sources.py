@@ -88,7 +88,8 @@ def open_source(path: Path | None, origin: str) -> Iterator[Source]:
     """Load a file or, with no path, use the open one. What is loaded goes on exit, unless it was kept."""
     if path is not None and not path.is_file():
         raise InputError(f"{origin}: there is no file {path}. Check the path.")
-    if path is None or _is_open(path):
+    # Blender refuses to load from the file that is open.
+    if path is None or (bpy.data.filepath and Path(bpy.data.filepath).resolve() == path.resolve()):
         yield _open_data(path.name if path else "the scene")
         return
     suffix = path.suffix.lower()
@@ -104,11 +105,6 @@ def open_source(path: Path | None, origin: str) -> Iterator[Source]:
         raise InputError(*error.mistakes, *missing_libraries()) from error
     finally:
         bpy.data.batch_remove([block for block in all_blocks() if block.session_uid in source.doomed])
-
-
-def _is_open(path: Path) -> bool:
-    """Blender refuses to load from the file that is open."""
-    return bool(bpy.data.filepath) and Path(bpy.data.filepath).resolve() == path.resolve()
 
 
 def _open_data(label: str) -> Source:

@@ -24,28 +24,19 @@ class Labeller:
     """Finds the ground labels' materials, attributes and objects in the scene, and labels triangles by them."""
 
     def __init__(
-        self,
-        ground: tuple[GroundLabel, ...],
-        members: set[bpy.types.Object],
-        hierarchy: Hierarchy,
-        graph: bpy.types.Depsgraph,
-        lookup: Lookup,
+        self, ground: tuple[GroundLabel, ...], members: set[bpy.types.Object], hierarchy: Hierarchy, lookup: Lookup
     ) -> None:
         materials = [material.name for material in bpy.data.materials if not is_baked(material)]
-        painted: set[str] = set()
-        if any(label.attributes for label in ground):
-            painted = {name for _, each in mesh_instances(graph, members) for name in painted_names(each.object)}
-        self._rules = [
-            _Rule(
-                {lookup.name(name, materials, "material", label.origin) for name in label.materials},
-                {
-                    lookup.name(name, sorted(painted), "attribute or vertex group", label.origin, "the set")
-                    for name in label.attributes
-                },
-                {obj for name in label.objects for obj in _labelled(name, label, members, hierarchy, lookup)},
-            )
-            for label in ground
-        ]
+        has_attributes = any(label.attributes for label in ground)
+        instances = mesh_instances(bpy.context.evaluated_depsgraph_get(), members) if has_attributes else ()
+        painted = sorted({name for _, each in instances for name in painted_names(each.object)})
+        self._rules: list[_Rule] = []
+        for label in ground:
+            worn = {lookup.name(name, materials, "material", label.origin) for name in label.materials}
+            kind = "attribute or vertex group"
+            attributes = {lookup.name(name, painted, kind, label.origin, "the set") for name in label.attributes}
+            objects = {obj for name in label.objects for obj in _labelled(name, label, members, hierarchy, lookup)}
+            self._rules.append(_Rule(worn, attributes, objects))
 
     def label(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Ints:
         """Return, for each triangle of a mesh that `source` puts in the scene, the last label that fits, or -1."""

@@ -8,8 +8,6 @@ from ..stored.lookup import Lookup
 from ..stored.ownership import is_baked
 from ..utils.hierarchy import Hierarchy
 
-LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
-
 
 def find_left_out(names: Iterable[str], lookup: Lookup) -> set[bpy.types.Object]:
     """Find the named objects and those of the named collections, each with its children.

@@ -48,7 +48,7 @@ def is_place(obj: bpy.types.Object | None) -> bool:
 
 
 def shape_of(place: bpy.types.Object) -> str:
-    """Return the identifier of its entry in SHAPES. An empty with no source is what it looks like."""
+    """Return the identifier of its entry in PLACE_SHAPES. An empty with no source is what it looks like."""
     if place.type == "EMPTY" and place.vh.shape == "PLAIN":
         return "BOX" if place.empty_display_type == "CUBE" else "ROUND"
     return "PATH" if place.type == "CURVE" or place.vh.shape == "PLAIN" else place.vh.shape
@@ -122,11 +122,11 @@ def draw_grid(place: bpy.types.Object, unit: float) -> None:
     place.data.from_pydata(points, edges + [(n, n + wide) for n in range(len(points) - wide)], [])
 
 
-def select_only(empty: bpy.types.Object, layer: bpy.types.ViewLayer) -> None:
+def select_only(obj: bpy.types.Object, layer: bpy.types.ViewLayer) -> None:
     """Make the object active and the only one selected, if the view layer has it."""
     layer.update()
-    if empty.name in layer.objects:
-        for obj in list(layer.objects.selected):
-            obj.select_set(False, view_layer=layer)
-        empty.select_set(True, view_layer=layer)
-        layer.objects.active = empty
+    if obj.name in layer.objects:
+        for other in list(layer.objects.selected):
+            other.select_set(False, view_layer=layer)
+        obj.select_set(True, view_layer=layer)
+        layer.objects.active = obj

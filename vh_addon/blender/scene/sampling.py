@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from ...world.geometry.camera_view import View
 from ..utils.animated import may_deform
 from ..utils.evaluation import go_to, has_keyed_visibility, is_in_range, matrix_of, mesh_instances, switched, transform
 from ..utils.mesh_arrays import points_of
-from .materials.substances import Substances
+from .materials.substances import ObjectSet, Substances
 from .watched_properties import Watch
 
 _LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
@@ -68,7 +67,7 @@ class Outlines(NamedTuple):
     """Which points of a moving object count. A headlamp's beam and falling rain do not."""
 
     substances: Substances
-    named: set[bpy.types.Object]  # these have a shape even if none of it is solid, as a trigger does
+    named: ObjectSet  # these have a shape even if none of it is solid, as a trigger does
     unit: float
 
     def points(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Floats:
@@ -76,22 +75,15 @@ class Outlines(NamedTuple):
         is_own = source in self.named and evaluated.original == source
         return points_of(evaluated.data) if is_own and not len(solid) else solid
 
-    def instances(
-        self, graph: bpy.types.Depsgraph, sources: set[bpy.types.Object]
-    ) -> Iterator[tuple[bpy.types.Object, bpy.types.DepsgraphObjectInstance]]:
-        for source, instance in mesh_instances(graph, sources, self.substances.left_out - self.named):
-            if instance.object.data.polygons and not self.substances.is_mote(source, instance, self.unit):
-                yield source, instance
-
 
 def sample_scene(
     scene: bpy.types.Scene,
     shot: Shot,
     first: int,
     unit: float,
-    objects: set[bpy.types.Object],
+    objects: ObjectSet,
     restless: set[bpy.types.ID],
-    stiff: set[bpy.types.Object],
+    stiff: ObjectSet,
     watches: list[Watch],
     outlines: Outlines,
 ) -> SceneSamples:
@@ -181,11 +173,7 @@ def _motion(matrices: list[Floats], shown: list[bool], shapes: list[Floats]) -> 
 
 
 def _shapes(
-    graph: bpy.types.Depsgraph,
-    objects: set[bpy.types.Object],
-    instancers: set[bpy.types.Object],
-    outlines: Outlines,
-    directions: Floats,
+    graph: bpy.types.Depsgraph, objects: ObjectSet, instancers: ObjectSet, outlines: Outlines, directions: Floats
 ) -> dict[bpy.types.Object, Floats]:
     parts = defaultdict(list)
     for obj in objects - instancers:
@@ -194,7 +182,9 @@ def _shapes(
     if listed := objects & instancers:
         inwards = {obj: np.linalg.pinv(np.nan_to_num(matrix_of(obj.evaluated_get(graph), 1))) for obj in listed}
         known: dict[tuple[bpy.types.Object, int], Floats] = {}
-        for source, instance in outlines.instances(graph, listed):
+        for source, instance in mesh_instances(graph, listed, outlines.substances.left_out - outlines.named):
+            if not instance.object.data.polygons or outlines.substances.is_mote(source, instance, outlines.unit):
+                continue
             key = instance.object.original, instance.object.data.as_pointer()
             if key not in known:
                 known[key] = _outermost(outlines.points(source, instance.object), directions)

@@ -14,6 +14,7 @@ from ..stored.lookup import Lookup
 from ..utils.evaluation import SHAPES, matrix_of, transform
 from ..utils.hierarchy import Hierarchy
 from ..utils.mesh_arrays import column, corner_values, painted_names, points_of, triangles_of
+from ..utils.temp_scene import temporary
 
 Guides = dict[Line | Marks | Surface, bpy.types.Object]
 
@@ -65,8 +66,7 @@ def _wire(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
 
 def _centre_line(obj: bpy.types.Object) -> tuple[Floats, Ints]:
     """Evaluate a double that has no thickness."""
-    double, curve = obj.copy(), obj.data.copy()
-    try:
+    with temporary(obj.data.copy()) as curve, temporary(obj.copy()) as double:
         double.data = curve
         curve.animation_data_clear()
         curve.dimensions, curve.bevel_object = "3D", None
@@ -78,8 +78,6 @@ def _centre_line(obj: bpy.types.Object) -> tuple[Floats, Ints]:
         bpy.context.scene.collection.objects.link(double)
         mesh = double.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
         return _wire(mesh) if mesh else (np.empty((0, 3)), np.empty((0, 2), int))
-    finally:
-        bpy.data.batch_remove([double, curve])
 
 
 def _chain(points: Floats, edges: Ints) -> Curve | None:

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...shot.model import Shot, size_mistakes
-from ...shot.things import Thing
 from ...world.classify.fords import cover_of, find_fords
 from ...world.geometry.scenery import Scenery
 from ...world.geometry.set_warnings import set_warnings
@@ -80,7 +79,7 @@ def _read_for_shot(
 ) -> Soup:
     lookup, unit, rendering = Lookup(scene, shot.origin), metres_per_unit(scene), rendering_objects()
     guides, watches = find_guides([*shot.places, *shot.noted_places], lookup), find_watches(scene, watched, lookup)
-    named = _find_things(shot, lookup)
+    named = {each: obj for each in shot.things if each.object and (obj := lookup.object(each.object, each.origin))}
     hierarchy = Hierarchy(lookup.objects.values())
     baked = {obj for obj in scene.objects if is_baked(obj) or ((rig := armature_of(obj)) and is_baked(rig))}
     baked = baked.union(*map(hierarchy.of, set(heroes_of(scene, shot).values()) - set(named.values())))
@@ -104,7 +103,7 @@ def _read_for_shot(
     owners = {watch.owner for watch in watches if isinstance(watch.owner, bpy.types.Object)}
     with shown(members | wanted | heads | owners | set(guides.values())):
         graph = go_to(scene, frame)
-        labeller = Labeller(shot.ground, members, hierarchy, graph, lookup)
+        labeller = Labeller(shot.ground, members, hierarchy, lookup)
         scenery = replace(
             read_place_shapes(guides, unit, lookup),
             knobs=dict(read_knobs(named, hierarchy, graph, unit, lookup)),
@@ -137,11 +136,6 @@ def _read_for_shot(
             properties={key: (samples.times, values) for key, values in samples.values.items()},
         )
     return _soup(solids, reader.taken, scenery, unit, shot)
-
-
-def _find_things(shot: Shot, lookup: Lookup) -> dict[Thing, bpy.types.Object]:
-    found = {thing: lookup.object(thing.object, thing.origin) for thing in shot.things if thing.object}
-    return {thing: obj for thing, obj in found.items() if obj}
 
 
 def _soup(solids: Solids, moving: set[bpy.types.Object], scenery: Scenery, unit: float, shot: Shot) -> Soup:

@@ -118,8 +118,7 @@ def _over(floor: Floats | None, motion: ObjectSamples) -> ObjectSamples:
 
 
 def camera_track(samples: SceneSamples) -> ObjectTrack | None:
-    first = samples.cameras[0]
-    if first is None:
+    if (first := samples.cameras[0]) is None:
         return None
     paths = [samples.motions.get(camera, samples.motions[first]).matrices for camera in samples.cameras]
     return view_track(first.name, samples.times, np.array([path[n % len(path)] for n, path in enumerate(paths)]))

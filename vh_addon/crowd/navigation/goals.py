@@ -14,7 +14,7 @@ from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import in_place, kernel
 from ...shot.places import Box, Disc, Line, Marks, Place
 from ...take.records import WALKING
-from ...world.build import World
+from ...world.model import World
 from ...world.navmesh.floors import centres, find_sorted, flood
 from ...world.navmesh.walls import CLEARANCE_UNIT
 from ...world.places.areas import Area, cells_around, depth_in, depths, find_area

@@ -10,7 +10,7 @@ from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...shot.model import Shot
 from ...shot.places import Disc, Line, Marks, Place
-from ...world.build import World
+from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import Area, depths

@@ -31,10 +31,8 @@ def page_contents(report: Report, take: Take) -> dict[str, object]:
     states = np.where(there, [colouring.keys(step, traced) for step in samples.tolist()], -1)
     places = np.rint(100 * np.where(there[..., None], points[..., :2] - storeys.low, 0)).astype(int)
     levels, corner = np.where(there, storeys.of(points[..., 2]), 0), storeys.low + take.world.origin[:2]
-    counts = [
-        np.bincount(colouring.keys(step, np.flatnonzero(take.present[step])), minlength=len(colouring.names))
-        for step in censuses.tolist()
-    ]
+    counted = (colouring.keys(step, np.flatnonzero(take.present[step])) for step in censuses.tolist())
+    counts = [np.bincount(keys, minlength=len(colouring.names)) for keys in counted]
     maps, densest = _densities(take, storeys, censuses)
     return {
         "report": report,

@@ -58,13 +58,9 @@ class Storeys:
             own, image = storeys == storey, np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
             image[rows[own], columns[own]] = shades[own]
             ends = walls[self.of(walls[..., 2].mean(axis=1)) == storey, :, :2] - self.low
-            drawn.append(
-                {
-                    "height": round(float(np.median(heights[own]) + self._world.origin[2]), 1),
-                    "floor": picture(image, np.vstack([np.zeros(4), _SHADES]), pixel),
-                    "walls": np.rint(100 * ends).astype(int).ravel().tolist(),
-                }
-            )
+            height = round(float(np.median(heights[own]) + self._world.origin[2]), 1)
+            floor = picture(image, np.vstack([np.zeros(4), _SHADES]), pixel)
+            drawn.append({"height": height, "floor": floor, "walls": np.rint(100 * ends).astype(int).ravel().tolist()})
         return drawn
 
     def _walls(self) -> Floats:
@@ -76,9 +72,8 @@ class Storeys:
         # A long wall may leave the plan, so it is judged by its nearest point to the middle of that.
         along = walls[:, 1] - walls[:, 0]
         lengths = np.hypot(along[:, 0], along[:, 1])[:, None] + 1e-9
-        fractions = (((self.low + self.high) / 2 - walls[:, 0, :2]) * along[:, :2]).sum(
-            axis=1, keepdims=True
-        ) / lengths**2
+        to_middle = (self.low + self.high) / 2 - walls[:, 0, :2]
+        fractions = (to_middle * along[:, :2]).sum(axis=1, keepdims=True) / lengths**2
         points, across = walls[:, 0] + fractions.clip(0.1, 0.9) * along, along[:, [1, 0, 2]] * (1, -1, 0) / lengths
         floors = self._world.floors
         sides = [cells_near(floors, self._world.walls, points + way * floors.cell * across, 0.5) for way in (-2, 2)]

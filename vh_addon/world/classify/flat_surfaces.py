@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..geometry.vertical_rays import crossed, crossings, extent_of, normals_of
+from ..geometry.vertical_rays import crossings, extent_of, normals_of
 
 # Metres.
 _SPACING, _BESIDE, _STOREY = 0.5, 0.1, 4.0
@@ -61,9 +61,8 @@ def is_hull(corners: Floats) -> bool:
     some, points = np.flatnonzero(areas > 1e-9), corners[:: len(corners) // 2000 + 1].reshape(-1, 3)
     some = some[:: len(some) // 200 + 1]
     beyond = np.einsum("npj,nj->np", points - corners[some, :1], normals[some] / areas[some, None])
-    return bool(
-        np.minimum(beyond.max(axis=1), -beyond.min(axis=1)).max(initial=0) < 0.01 * np.ptp(points, axis=0).max()
-    )
+    dent = np.minimum(beyond.max(axis=1), -beyond.min(axis=1)).max(initial=0)
+    return bool(dent < 0.01 * np.ptp(points, axis=0).max())
 
 
 def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
@@ -88,7 +87,7 @@ def _sound(sheets: dict[int, Floats], land: Land, faces: Ints, reach: Floats, sp
     near = [spots[((spots[:, :2] >= low) & (spots[:, :2] <= high)).all(axis=1)] for low, high in sizes]
     points = [np.concatenate([grid.reshape(-1, 2), own[:, :2]]) for grid, own in zip(grids, near)]
     firsts = np.cumsum([0, *map(len, points)])
-    met, heights, hit = crossed(land.corners[faces], np.concatenate(points))
+    met, heights, hit = crossings(land.corners[faces], np.concatenate(points))
     order, faces = met.argsort(), faces[hit]
     runs = np.split(order, np.searchsorted(met[order], firsts[1:-1]))
     for (number, sheet), run, first, own, grid, on in zip(sheets.items(), runs, firsts, points, grids, near):
@@ -120,7 +119,7 @@ def _grid(bounds: Floats, reach: Floats) -> Floats:
 
 def _lie(sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, found: _Soundings, land: Land) -> Lie:
     count, cells = len(points), len(points) - len(spots)
-    own, own_heights = crossings(sheet, points)
+    own, own_heights, _ = crossings(sheet, points)
     levels = np.full(count, -np.inf)
     np.maximum.at(levels, own, own_heights)
     is_on = np.isfinite(levels)

@@ -33,7 +33,7 @@ class Sprigs(NamedTuple):
     length: Floats
     width: Floats
     area: Floats
-    facing: NDArray[np.complex64]  # twice its heading, so that crossed ones cancel; 0 unless it is flat
+    facing: NDArray[np.complex64]  # twice its yaw, so that crossed ones cancel; 0 unless it is flat
     is_sheet: Flags
     is_simple: Flags
     is_card: Flags
@@ -111,7 +111,7 @@ def find_plants(sprigs: Sprigs, ground: Floats) -> tuple[Flags, Flags, Floats]:
     """Whether people walk through each, whether it then has no floor, and the height of its top above its roots."""
     patches, slight = _Patches(sprigs.at, sprigs.weight), are_slight(sprigs)
     bottom, top = sprigs.at[:, 2] - sprigs.height / 2, sprigs.at[:, 2] + sprigs.height / 2
-    met, heights = crossings(ground, sprigs.at)
+    met, heights, _ = crossings(ground, sprigs.at)
     floor, is_under = np.full(len(top), -np.inf), heights <= sprigs.at[met, 2] + 0.05
     np.maximum.at(floor, met[is_under], heights[is_under])
     is_loaded = np.bincount(met[~is_under & (np.abs(heights - top[met]) < 0.05)], minlength=len(top)) > 0

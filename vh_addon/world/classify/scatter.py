@@ -74,9 +74,8 @@ class Scatter:
             return {}
         pieces = self._pieces
         # In order of length, so that a piece which stands for others is like them.
-        slight = self._slight[
-            np.lexsort((np.linalg.norm(pieces.size[self._slight], axis=1), pieces.mesh[self._slight]))
-        ]
+        lengths = np.linalg.norm(pieces.size[self._slight], axis=1)
+        slight = self._slight[np.lexsort((lengths, pieces.mesh[self._slight]))]
         meshes, firsts, counts = np.unique(pieces.mesh[slight], return_index=True, return_counts=True)
         placings = self._placings[meshes]
         fraction = min(1, _MOST_SPRIGS / max((counts * placings)[placings > 1].sum(), 1))

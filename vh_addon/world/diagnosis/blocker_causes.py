@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ...base.arrays import Flags, Floats
+from ..geometry.soup import LEAVE_OUT
 from ..model import World
 from ..navmesh.face_values import sort_faces
 from ..navmesh.walls import SIDEWAYS
@@ -18,12 +19,11 @@ _DOOR = re.compile(r"(?<![a-z])(door|gate|hatch|shutter|tür|porte|porta|puerta)
 _ROUND_A_DOOR = re.compile(r"wall|frame|jamb|lintel|post|case|casing|trim|way", re.IGNORECASE)
 _UPRIGHT = 85.0  # degrees
 _CRACK = 0.2  # metres; anything narrower was never meant as a way
-_LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
 
 
 def or_leave_out(name: str | None) -> str:
-    """The end of a remedy, as any object may be one that was never meant to be solid."""
-    return f". To take '{name}' out of the set, {_LEAVE_OUT}." if name else "."
+    """Return the end of a remedy, as any object may be one that was never meant to be solid."""
+    return f". To take '{name}' out of the set, {LEAVE_OUT}." if name else "."
 
 
 class BlockerCauses:
@@ -87,13 +87,13 @@ class BlockerCauses:
         if probe[GAP]:
             name = self.floor_name(point - ahead * cell)
             return [
-                f"The floor{_of(name)} ends at {at}, with a gap or a drop "
+                f"The floor{of_object(name)} ends at {at}, with a gap or a drop "
                 f"{probe[GAP] + cell:.1f} m across. Bridge it, or move a place{or_leave_out(name)}"
             ]
         if abs(jump := probe[JUMP]) > limits.step or probe[GRADE]:
             name = self.floor_name(point + (ahead * cell + (0, 0, jump) if jump > 0 else -ahead * cell))
             return [
-                f"The {'step' if jump > 0 else 'drop'}{_of(name)} at {at} is {abs(jump):.2f} m high, and "
+                f"The {'step' if jump > 0 else 'drop'}{of_object(name)} at {at} is {abs(jump):.2f} m high, and "
                 f"people take at most {limits.step:g} m. Add stairs or a ramp, or raise `floors.step`"
                 + or_leave_out(name)
             ]
@@ -113,16 +113,16 @@ class BlockerCauses:
         if self._is_ceiling(np.array(height)):
             return (
                 f"'{name}' at {at} leaves {height:.2f} m of head room, and they need {self._limits.headroom:g} m. "
-                f"Raise it, or lower their `height` or `floors.headroom`; or {_LEAVE_OUT}."
+                f"Raise it, or lower their `height` or `floors.headroom`; or {LEAVE_OUT}."
             )
         if trouble <= _LEAF:
             return (
                 f"'{name}' at {at} blocks the way. If it is a door, list it under `objects` with the `door` key, such "
-                f"as `door: {{swing: 90}}`, and have it opened; or {_LEAVE_OUT}."
+                f"as `door: {{swing: 90}}`, and have it opened; or {LEAVE_OUT}."
             )
         if trouble < WALL:
-            return f"'{name}' at {at} blocks the way. Move it; or {_LEAVE_OUT}."
-        return f"The wall '{name}' at {at} blocks the way. Make an opening in it, or move a place; or {_LEAVE_OUT}."
+            return f"'{name}' at {at} blocks the way. Move it; or {LEAVE_OUT}."
+        return f"The wall '{name}' at {at} blocks the way. Make an opening in it, or move a place; or {LEAVE_OUT}."
 
     def narrow_words(self, point: Floats) -> str:
         """Of a passage that is too narrow at this point."""
@@ -140,7 +140,7 @@ class BlockerCauses:
         names = [f"'{world.names[owner]}'" for owner in owners]
         slightest = world.names[min(owners, key=self._trouble_of)] if owners else None
         gap = f"The gap {'between' if len(names) > 1 else 'at'} {' and '.join(names)}"
-        what = gap if names else f"The way{_of(self.floor_name(point))}"
+        what = gap if names else f"The way{of_object(self.floor_name(point))}"
         needed = 2 * SIDEWAYS * self._radius + world.floors.cell
         return (
             f"{what} at {self.place(point)} is {math.dist(*sides):.2f} m wide, "
@@ -181,5 +181,5 @@ class BlockerCauses:
         return None
 
 
-def _of(name: str | None) -> str:
+def of_object(name: str | None) -> str:
     return f" of '{name}'" if name else ""

@@ -13,9 +13,10 @@ from ..navmesh.floors import centres
 from ..navmesh.nearest_floor import cells_near
 from ..navmesh.regions import Regions
 from ..places.projection import distances_along
-from .blocker_causes import WALL, BlockerCauses, or_leave_out
+from .blocker_causes import WALL, BlockerCauses, of_object, or_leave_out
 from .probing import ISLAND, X, Y, cast_probes
 
+LabelCosts = Sequence[tuple[GroundLabel, float]]
 _MOST_TOLD, _MOST_ISLANDS = 3, 2000
 _THIN = 0.12  # metres; a body of this radius finds passages that are too narrow, however they wind
 _DETOUR = 0.01  # the trouble of a metre
@@ -23,12 +24,7 @@ _DEAR = 1000.0
 
 
 def what_blocks(
-    world: World,
-    radius: float,
-    start: int,
-    goals: Ints,
-    ground: Sequence[tuple[GroundLabel, float]] = (),
-    shut: frozenset[int] = frozenset(),
+    world: World, radius: float, start: int, goals: Ints, ground: LabelCosts = (), shut: frozenset[int] = frozenset()
 ) -> str:
     """Say in sentences what parts the cell `start` from the cells `goals`, or return "" if nothing does.
 
@@ -40,11 +36,7 @@ def what_blocks(
         return ""
     joined = goals[regions.islands[regions.of_cell[goals]] == regions.islands[regions.of_cell[start]]]
     if len(joined):
-        costs = tuple(cost for _, cost in ground)
-        now = world.passable(radius, costs, shut)
-        if (now.islands[regions.of_cell[joined]] == now.islands[regions.of_cell[start]]).any():
-            return ""
-        return _closed_ground(world, causes, radius, start, middle_cell(world, joined), now, ground, shut)
+        return _closed_way(world, radius, start, joined, ground, shut)
     trouble, probes = _least_trouble(world, causes, regions, start, goals)
     if trouble >= WALL - 1 and (narrowest := _narrowest(world, radius, start, goals)) is not None:
         return causes.narrow_words(narrowest)
@@ -68,8 +60,7 @@ def what_is_ahead(world: World, radius: float, start: Floats, end: Floats) -> st
     off = (cells < 0) | (np.abs(np.diff(world.floors.heights[cells], prepend=start[2])) > limits.step + 0.01)
     if not off.any():
         return ""
-    name = causes.floor_name(start)
-    floor = f"The floor of '{name}'" if name else "The floor"
+    floor = f"The floor{of_object(causes.floor_name(start))}"
     return f"{floor} ends at {causes.place(points[off.argmax()])}. Extend it, or send them another way."
 
 
@@ -140,29 +131,23 @@ def _narrowest(world: World, radius: float, start: int, goals: Ints) -> Floats |
 def _out_of_reach(world: World, causes: BlockerCauses, start: int, goal: int) -> str:
     ends = centres(world.floors, np.array([start, goal]))
     name, rise = causes.floor_name(ends[1]), ends[1, 2] - ends[0, 2]
-    floor = f"The floor of '{name}'" if name else "The floor"
     if abs(rise) > world.limits.step:
         way = "higher" if rise > 0 else "lower"
         cause = f"lies {abs(rise):.1f} m {way}, and nothing leads to it. Add stairs or a ramp"
     else:
         cause = "is not joined to theirs. Add floor between them"
-    return f"{floor} at {causes.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
+    return f"The floor{of_object(name)} at {causes.place(ends[1])} {cause}, or move a place{or_leave_out(name)}"
 
 
-def _closed_ground(
-    world: World,
-    causes: BlockerCauses,
-    radius: float,
-    start: int,
-    goal: int,
-    now: Regions,
-    ground: Sequence[tuple[GroundLabel, float]],
-    shut: frozenset[int],
-) -> str:
-    """The first closed region on the way that crosses the least of them."""
+def _closed_way(world: World, radius: float, start: int, goals: Ints, ground: LabelCosts, shut: frozenset[int]) -> str:
+    """Name the first closed region on the way that crosses the least of them, unless some way is open."""
+    now = world.passable(radius, tuple(cost for _, cost in ground), shut)
+    if (now.islands[now.of_cell[goals]] == now.islands[now.of_cell[start]]).any():
+        return ""
+    causes = BlockerCauses(world, radius)
     closed = np.isinf(now.costs)
     priced = world.regions(radius)._replace(costs=np.where(closed, _DEAR, 1.0), plain=False)
-    cells = _walked(world, radius, start, goal, priced)
+    cells = _walked(world, radius, start, middle_cell(world, goals), priced)
     cells = cells[now.of_cell[cells] >= 0]
     entering = closed[now.of_cell[cells]] & ~np.minimum.accumulate(closed[now.of_cell[cells]])
     if not entering.any():

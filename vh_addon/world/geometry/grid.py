@@ -30,7 +30,6 @@ _BOUNDLESS = np.array([(-math.inf, -math.inf), (math.inf, math.inf)])
 
 
 class Grid(NamedTuple):
-    origin: Floats
     cell: float
     tiles: Ints
     window: Floats  # as in World
@@ -95,7 +94,7 @@ def lay_grid(soup: Soup, flat: Floats, main: str, shot: Shot, origin: Floats, wa
                 f"`floors: {{cell: {cell:g}}}` to accept that."
             )
             warnings = (warning,) if cell != fine and has_gaps else ()
-            return Grid(origin, cell, tiles, np.where(bounds == whole, _BOUNDLESS, bounds), warnings)
+            return Grid(cell, tiles, np.where(bounds == whole, _BOUNDLESS, bounds), warnings)
     raise TooLarge(
         f"{shot.origin}: the {span} the limit of {MOST_CELLS * cell**2:,.0f} m². Bring the places closer, or check the "
         "set's units."

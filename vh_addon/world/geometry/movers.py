@@ -55,9 +55,8 @@ def _with_knob(thing: Thing, scenery: Scenery) -> Thing:
 def _keyed(thing: Thing, shot: Shot) -> ObjectTrack:
     if thing.replay:
         times = np.arange(shot.earliest, shot.seconds + _FORESEEN, _SAMPLE)
-        centres, yaws, there = follow(
-            thing.replay, thing.replay.trails[0], times, shot.frame_range.start, shot.frame_rate
-        )
+        trail = thing.replay.trails[0]
+        centres, yaws, there = follow(thing.replay, trail, times, shot.frame_range.start, shot.frame_rate)
         return ObjectTrack(thing.name, times, centres, yaws, np.tile(thing.size, (len(times), 1)), there, thing.round)
     moments = (np.array([key.frame for key in thing.keys], float) - shot.frame_range.start) / shot.frame_rate
     points = np.array([key.at for key in thing.keys], float)

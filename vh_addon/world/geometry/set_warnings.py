@@ -87,7 +87,7 @@ def _places_that_fit_smaller(soup: Soup, corners: Floats, places: list[Disc | Bo
         return
 
     def fit(scale: float) -> bool:
-        met, heights = crossings(soup.corners, points * scale)
+        met, heights, _ = crossings(soup.corners, points * scale)
         return len(np.unique(met[np.abs(heights / scale - points[met, 2]) <= _ON_THE_FLOOR])) == len(points)
 
     for scale in () if fit(1) else filter(fit, (100, 1000)):

@@ -14,6 +14,7 @@ from ...shot.places import Box, Disc, Line, Marks, Place, Surface
 from .scenery import Scenery
 
 MOST_TRIANGLES = 20_000_000
+LEAVE_OUT = "name it in `leave_out`, or select it and press Leave Out in the sidebar"
 _GROUND_MARGIN = 20.0
 
 
@@ -47,18 +48,15 @@ class Soup:
 
     @cached_property
     def digest(self) -> str:
-        """Of the triangles and the water, in whatever order their objects come."""
+        """A hash of the triangles and the water, in whatever order their objects come."""
         ends = np.searchsorted(self.owners, np.arange(1, len(self.names)))
-        parts = [
-            hashlib.sha256(np.ascontiguousarray(part, "<f8").data).digest()
-            for part in np.split(self.corners, ends)
-            if len(part)
-        ]
-        parts += [
-            b"water" + hashlib.sha256(np.append(each.corners, each.wade).astype("<f8").data).digest()
-            for each in self.waters
-        ]
+        parts = [_sha256(part) for part in np.split(self.corners, ends) if len(part)]
+        parts += [b"water" + _sha256(np.append(each.corners, each.wade)) for each in self.waters]
         return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32]
+
+
+def _sha256(values: Floats) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(values, "<f8").data).digest()
 
 
 def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:

@@ -36,13 +36,8 @@ def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
     return hit, (fractions[hit] * corners[hit, :, 2]).sum(axis=1) / total[hit]
 
 
-def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats]:
-    """Cross (triangles, 3, 3) with upright lines through (n, 2 or 3) points. Returns each hit's point and height."""
-    return crossed(corners, points)[:2]
-
-
-def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
-    """Do as `crossings`, and return each hit's triangle too."""
+def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
+    """Find the point, height and triangle of each hit of upright lines through (n, 2 or 3) on (triangles, 3, 3)."""
     found, heights, faces = [np.empty(0, np.int64)], [np.empty(0)], [np.empty(0, np.int64)]
     if not (len(corners) and len(points)):
         return found[0], heights[0], faces[0]
@@ -74,7 +69,7 @@ def crossed(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
 
 def highest_at(corners: Floats, points: Floats, tops: Floats | None = None) -> Floats:
     """Return for each point the height of the highest triangle there that is not above its top, or -inf."""
-    met, heights = crossings(corners, points)
+    met, heights, _ = crossings(corners, points)
     highest, kept = np.full(len(points), -np.inf), slice(None) if tops is None else heights <= tops[met]
     np.maximum.at(highest, met[kept], heights[kept])
     return highest

@@ -1,13 +1,17 @@
-"""Carries values from a mesh's faces to the cells that lie at them."""
+"""Carries values from a mesh's faces to the cells that lie at them, and finds the cells under water."""
 
 import math
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...jit.kernel import kernel
-from ..geometry.ground import TILE, Ground, sort_into_tiles, tile_of
-from .floors import Floors
+from ..geometry.ground import TILE, Ground, drop_to_surface, sort_into_tiles, tile_of
+from ..geometry.soup import Water
+from .floors import Floors, centres
+
+_REACH = 1e5  # metres; deeper than any sea
+_CELLS_AT_ONCE = 1_000_000
 
 
 def sort_faces(floors: Floors, corners: Floats) -> Ground:
@@ -39,3 +43,21 @@ def sample_faces(faces: Ground, values: Floats, points: Floats, reach: float) ->
             if abs(height - points[point, 2]) <= reach:
                 found[point] = max(found[point], (1 - u - v) * values[n, 0] + u * values[n, 1] + v * values[n, 2])
     return found
+
+
+def find_drowned(floors: Floors, ceilings: Floats, waters: tuple[Water, ...], origin: Floats) -> Flags:
+    """Flag the cells with too deep a water between them and their ceiling, so a tunnel under a river stays dry."""
+    drowned = np.zeros(len(floors.heights), np.bool_)
+    for wade in {water.wade for water in waters}:
+        corners = np.concatenate([water.corners for water in waters if water.wade == wade]) - origin
+        surface, top = sort_faces(floors, corners), corners[..., 2].max()
+        candidates = cells_in_tiles(floors, surface)
+        candidates = candidates[floors.heights[candidates] < top - wade]
+        for first in range(0, len(candidates), _CELLS_AT_ONCE):
+            cells = candidates[first : first + _CELLS_AT_ONCE]
+            points = centres(floors, cells)
+            # This finds the highest surface below the ceiling, and leaves a point that has none far below the floor.
+            points[:, 2] = np.minimum(ceilings[cells].astype(np.float64), top) + 1e-3 - _REACH
+            drop_to_surface(surface, _REACH, points)
+            drowned[cells] |= points[:, 2] > floors.heights[cells] + wade
+    return drowned

@@ -2,6 +2,8 @@
 
 import hashlib
 import math
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +11,12 @@ import numpy as np
 from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...jit.kernel import inline, kernel
+from ...shot.model import Shot
 from ...shot.places import Box, Disc, Line, Marks, Place, Surface
+from ..headroom import world_for
 from ..model import World
 from ..navmesh.floors import cells_within, centres, flood
+from ..navmesh.nearest_floor import cells_near
 from ..navmesh.open_floor_cache import are_level
 from .projection import cells_along, line_of, marks_of, surface_of
 
@@ -21,6 +26,7 @@ _BOX_SLACK = 0.15  # so that a box drawn exactly from floor level holds that flo
 _WIDEST_PROP = 3.0
 _MARK_RADIUS = 0.3
 _BATCH = 20_000  # cells
+_UNNOTICED = 0.5  # metres beyond its rim; a place on a wall or a post means the floor beside it
 
 
 @dataclass(frozen=True)
@@ -163,3 +169,23 @@ def _on_low_prop(world: World, area: Area, cells: Ints) -> Flags:
     leads_on |= depths(area.shape, centres(floors, around)) < 2 * floors.cell - _WIDEST_PROP
     props = np.setdiff1d(patches[leads_down], patches[leads_on])
     return np.isin(patches[np.searchsorted(around, cells)], props)
+
+
+def moved_places(shot: Shot, world: World) -> Iterator[str]:
+    """Yield a warning for each round place that had to be moved to find floor."""
+    users = {place: group for group in shot.groups if group.count and not group.replay for place in group.places}
+    for place, group in users.items():
+        if not isinstance(place, Disc):
+            continue
+        own, at = world_for(world, shot, group), np.array(place.at) - world.origin
+        cell = cells_near(own.floors, own.walls, at[None], 0.0)
+        if cell[0] >= 0 and own.fits(group.radius, cell)[0] and abs(own.floors.heights[cell[0]] - at[2]) < _UNNOTICED:
+            continue
+        with suppress(InputError):  # whatever uses the place says so
+            area = find_area(own, place, group.radius)
+            if (apart := math.dist(area.shape[:2], at[:2])) > place.radius + _UNNOTICED:
+                x, y, z = np.append(area.shape[:2], area.height) + world.origin
+                yield (
+                    f"{place.origin}: place '{place.name}' holds no floor that group '{group.name}' fits on, so it is "
+                    f"moved {apart:.1f} m, to ({x:z.1f}, {y:z.1f}, {z:z.1f}). Move it onto open floor, or enlarge it."
+                )

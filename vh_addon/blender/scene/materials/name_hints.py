@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 
 
@@ -78,6 +78,16 @@ def _parts(name: str) -> tuple[str, ...]:
     return tuple(word for words in split for word in words if word not in _FILLERS)
 
 
+def _has_any(words: frozenset[str], name: str) -> bool:
+    return not words.isdisjoint(_parts(name))
+
+
+says_puddle = partial(_has_any, _PUDDLES)
+says_frozen = partial(_has_any, _FROZEN)
+says_glass = partial(_has_any, _GLASS)
+says_built = partial(_has_any, _BUILT)
+
+
 def says_water(name: str, is_material: bool = False) -> bool:
     """'Harbour water' and 'Duck pond' do; 'Water tower', 'Bridge over water' and the paint 'Sea green' do not."""
     words = [word for word in _parts(name) if word not in _QUALITIES]
@@ -94,8 +104,7 @@ def water_hint(name: str) -> int:
     wet = [number for number, word in enumerate(words) if word in _WATER or word in _BODIES or word in _BASINS]
     if not wet or not _NEAR.isdisjoint(words[: wet[0]]):
         return 0
-    after = words[wet[-1] + 1 :]
-    after = tuple(takewhile(lambda word: word not in _NEAR, after))
+    after = tuple(takewhile(lambda word: word not in _NEAR, words[wet[-1] + 1 :]))
     if dry := [word for word in after if word in _DRY or word in _BUILT or word in _GLASS]:
         return int(words[wet[-1]] not in _BASINS and _SITES.issuperset(dry)) * (2 if words[wet[-1]] in _WATER else 1)
     if says_water(name) or not _WATER.isdisjoint(words):
@@ -115,11 +124,7 @@ def says_anything(name: str) -> bool:
 
 def says_open_water(name: str) -> bool:
     """Which is no puddle, however thinly it is modelled."""
-    return not _BODIES.isdisjoint(_parts(name)) and not says_puddle(name)
-
-
-def says_puddle(name: str) -> bool:
-    return not _PUDDLES.isdisjoint(_parts(name))
+    return _has_any(_BODIES, name) and not says_puddle(name)
 
 
 def is_puddle(name: str) -> bool:
@@ -127,20 +132,8 @@ def is_puddle(name: str) -> bool:
     return any(word in _PUDDLES and word != "wet" for word in _parts(name)[-1:])
 
 
-def says_frozen(name: str) -> bool:
-    return not _FROZEN.isdisjoint(_parts(name))
-
-
 def says_dry(name: str) -> bool:
-    return says_frozen(name) or not _DRY.isdisjoint(_parts(name))
-
-
-def says_glass(name: str) -> bool:
-    return not _GLASS.isdisjoint(_parts(name))
-
-
-def says_built(name: str) -> bool:
-    return not _BUILT.isdisjoint(_parts(name))
+    return says_frozen(name) or _has_any(_DRY, name)
 
 
 def mist_hint(name: str) -> int:

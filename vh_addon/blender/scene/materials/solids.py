@@ -12,11 +12,10 @@ import numpy as np
 from ....base.arrays import Flags, Floats, Ints
 from ....base.errors import InputError
 from ....world.classify.scatter import InstancedMesh, Scatter, Verdict
-from ....world.geometry.soup import MOST_TRIANGLES
+from ....world.geometry.soup import LEAVE_OUT, MOST_TRIANGLES
 from ...utils.evaluation import has_keyed_visibility, is_in_range, matrix_of, mesh_instances, switched, transform
 from ...utils.mesh_arrays import points_of, triangles_of
 from ..ground_labels import Labeller
-from ..left_out import LEAVE_OUT
 from .clues import Clue
 from .name_hints import says_open_water
 from .substances import SOLIDS, Substance, Substances

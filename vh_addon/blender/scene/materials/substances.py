@@ -15,6 +15,7 @@ from . import name_hints as hints
 from .clues import Clue, clue_of, is_mist
 from .shaders import ShaderTraits, traits_of
 
+ObjectSet = set[bpy.types.Object]
 _LEAST_WATER = 0.5  # m², seen from above; less is a drink or a drop
 _LEAST_SKY = 40.0  # metres across
 _LARGEST_MOTE = 0.35  # metres
@@ -46,11 +47,7 @@ class Substances:
     """Judges what the faces of a scene's meshes are made of, by their materials, names and modifiers."""
 
     def __init__(
-        self,
-        scene: bpy.types.Scene,
-        members: Iterable[bpy.types.Object],
-        left_out: set[bpy.types.Object],
-        fixed: set[bpy.types.Object],
+        self, scene: bpy.types.Scene, members: Iterable[bpy.types.Object], left_out: ObjectSet, fixed: ObjectSet
     ) -> None:
         """`fixed` objects are solid whatever they look like."""
         self.left_out, self._fixed = left_out, fixed
@@ -74,7 +71,8 @@ class Substances:
             plant[:] = -1
         is_whole = len(slots) and (len(materials) == 1 or slots.min() == slots.max())
         material = materials[min(slots[0], len(materials) - 1)] if is_whole else None
-        if is_whole and found[0] <= Substance.AIR and _names_water(own.name, material):
+        is_named_water = hints.says_water(own.name) and not (material and hints.says_dry(material.name))
+        if is_whole and found[0] <= Substance.AIR and is_named_water:
             found[:] = Substance.NAMED_WATER
         if is_whole and self._is_sky(own, material, matrix, points):
             found[:] = Substance.SKY
@@ -206,10 +204,6 @@ def _kind_of_water(own: bpy.types.Object, material: str, traits: ShaderTraits) -
     if any(map(hints.says_puddle, names)):
         return Substance.PUDDLE
     return Substance.WATER if is_ocean or traits.is_water or traits.is_clear else Substance.NAMED_WATER
-
-
-def _names_water(name: str, material: bpy.types.Material | None) -> bool:
-    return hints.says_water(name) and not (material and hints.says_dry(material.name))
 
 
 def _could_be_water(corners: Floats, is_sure: bool) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
 from ....world.classify.flat_surfaces import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
-from ....world.geometry.vertical_rays import crossed, highest_at
+from ....world.geometry.vertical_rays import crossings, highest_at
 from .clues import Clue
 from .solids import PlacedFaces, Solids
 from .substances import Substance, plan_area
@@ -114,7 +114,7 @@ def _roots(corners: Floats, labels: Ints) -> list[tuple[Floats, Ints]]:
     low, high = corners.min(axis=(0, 1))[:2], corners.max(axis=(0, 1))[:2]
     gap = max(_ROOT_GAP, float(np.prod(high - low) / _MOST_ROOTS) ** 0.5)
     points = np.stack(np.meshgrid(*map(np.arange, low + gap / 2, high, (gap, gap))), axis=-1).reshape(-1, 2)
-    met, heights, faces = crossed(corners, points)
+    met, heights, faces = crossings(corners, points)
     return [(np.column_stack([points[met], heights]), labels[faces])]
 
 
