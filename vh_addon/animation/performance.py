@@ -1,7 +1,7 @@
 """From a Take to what Blender keys for one agent."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,8 +22,7 @@ from ..world.geometry.ground import drop_to_surface
 from ..world.model import World
 from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
-from .clips.blend_space import GaitClip
-from .hands.grips import PropShape
+from .hands.grips import PropShapes
 from .hands.hand_layer import HandLayer, Miss
 from .layers.ankle_roll import roll_weights, spare_ankles
 from .layers.clip_layer import layer_clips
@@ -52,15 +51,11 @@ class Performance(NamedTuple):
 
 
 def pose_agent(
-    take: Take,
-    agent: int,
-    casting: AgentCasting,
-    metres_per_unit: float = 1.0,
-    shapes: Mapping[int, PropShape] | None = None,
+    take: Take, agent: int, casting: AgentCasting, metres_per_unit: float = 1.0, shapes: PropShapes | None = None
 ) -> Performance:
     """Pose an agent, which must be present on some frame, on all of them. While it is absent, its pose is held.
 
-    `shapes` holds, by mover, those of the things that it picks up.
+    `shapes` holds those of the things that it picks up.
     """
     shapes = shapes or {}
     if take.pre_roll is None and take.present[:, agent].all():
@@ -81,7 +76,7 @@ def pose_agent(
 
 
 def pose_in_pre_roll(
-    take: Take, agent: int, casting: AgentCasting, time: float, metres_per_unit: float, shapes: Mapping[int, PropShape]
+    take: Take, agent: int, casting: AgentCasting, time: float, metres_per_unit: float, shapes: PropShapes
 ) -> Performance:
     """Pose the one frame at or after a time below 0, of an agent that stays from then until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
@@ -117,12 +112,7 @@ def _visits(take: Take, agent: int) -> Iterator[_Visit]:
 
 
 def _pose_visit(
-    take: Take,
-    agent: int,
-    casting: AgentCasting,
-    visit: _Visit,
-    metres_per_unit: float,
-    shapes: Mapping[int, PropShape],
+    take: Take, agent: int, casting: AgentCasting, visit: _Visit, metres_per_unit: float, shapes: PropShapes
 ) -> tuple[int, Performance]:
     """A performance that starts and ends out of sight, and the frame that it starts on."""
     world, fps, (steps, frames) = take.world, take.shot.frame_rate, visit
@@ -163,9 +153,9 @@ def _floor_reach(world: World) -> float:
     return world.limits.step + 2 * world.floors.cell
 
 
-def _stirs(trajectory: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
+def _stirs(trajectory: Floats, steps: Floats, times: Floats, gestures: Sequence[Gesture]) -> Floats:
     motion = trajectory[:, SPEED] + _TURNING * np.abs(derivative(trajectory[:, YAW], STEP))
-    return standing_times(times, sample(motion, (LEAD_IN + times - times[0]) / STEP), gestures)
+    return standing_times(times, sample(motion, steps), gestures)
 
 
 def _pose(
@@ -177,53 +167,52 @@ def _pose(
     positions: Floats,
     headings: Floats,
     metres_per_unit: float,
-    shapes: Mapping[int, PropShape],
+    shapes: PropShapes,
 ) -> Performance:
     """`positions` and `headings` are for each frame from the trajectory's start, `start` frames into the shot."""
-    asset, style = casting.variant.asset, casting.style
+    asset, style, scale = casting.variant.asset, casting.style, casting.style.scale
     ground, origin = take.world.ground, take.world.origin
     frames, fps = len(positions), take.shot.frame_rate
     plays, times = take.plays.get(agent), (start + np.arange(frames)) / fps
     eulers = np.outer(headings + np.pi / 2, (0, 0, 1)).astype(np.float32)
     gestures, handwork = take.gestures.get(agent, ()), None
-    stirs = _stirs(trajectory, times, gestures) if plays else times[:0]
+    steps = (LEAD_IN + times - times[0]) / STEP
+    path = sample(trajectory, steps)
+    stirs = _stirs(trajectory, steps, times, gestures) if plays else times[:0]
     if not isinstance(asset, Humanoid):
-        size = asset.size * style.scale
+        size = asset.size * scale
         heights, eulers[:, :2] = fit_to_ground(ground, size, positions - origin, eulers[:, 2], fps)
         positions[:, 2] = heights + origin[2]
         loops = [clip for clip in casting.clips if isinstance(clip, CreatureCycle)]
         channels = play(asset, loops, style, trajectory, frames, fps)
         if plays:
             own = casting.variant.creature_clips
-            channels = layer_creature_clips(asset, channels, trajectory, plays, own, times, fps, stirs)
+            channels = layer_creature_clips(asset, channels, path, plays, own, times, fps, stirs)
         return Performance(positions / metres_per_unit, eulers, channels)
 
-    gaits = asset.blend_space.gaits(tuple(clip for clip in casting.clips if isinstance(clip, GaitClip)))
+    body, gaits = asset.rig.body, asset.blend_space.gaits(casting.clips)
     shoulders = shoulder_yaws(take, agent, style.variation, times)
-    poses = pose_gait(ground, asset.rig.body, gaits, style, trajectory, frames, fps, asset.extremes, shoulders)
-    body, clips, seated = asset.rig.body, casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
+    poses = pose_gait(ground, body, gaits, style, trajectory, frames, fps, asset.extremes, shoulders)
+    clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
-        poses = layer_clips(
-            ground, body, style.scale, poses, trajectory, plays, clips, times, fps, asset.extremes, stirs, seated
-        )
-    poses = spare_ankles(ground, body, style.scale, poses, roll_weights(positions, fps), dict(casting.character.joints))
+        poses = layer_clips(ground, body, scale, poses, path, plays, clips, times, fps, asset.extremes, stirs, seated)
+    poses = spare_ankles(ground, body, scale, poses, roll_weights(positions, fps), dict(casting.character.joints))
     if asset.hands and uses_hands(gestures):
-        path = sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
-        handwork = HandLayer(asset.rig.body, asset.hands, style.scale, gestures, shapes, path, times, fps)
-    standing, poses = poses, lay_over(take, agent, casting, poses, trajectory, times, handwork)
+        handwork = HandLayer(body, asset.hands, scale, gestures, shapes, path, times, fps)
+    standing, poses = poses, lay_over(take, agent, casting, poses, path, times, handwork)
     if plays and seated.any():
         played = to_local((handwork.carry(standing) if handwork else standing).rotations)
         played = within_limits(played, limits_with(casting.character.joints), fps)
         weight = seated * lay_out(plays, clips, times, stirs)[1]
-        poses = with_played_arms(ground, body.scaled(style.scale), poses, played, weight, gestures, times, fps)
+        poses = with_played_arms(ground, body.scaled(scale), poses, played, weight, gestures, times, fps)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + origin - locations.astype(np.float64) * metres_per_unit)
-    channels = drive(asset.rig, Poses(pelvis / style.scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
+    channels = drive(asset.rig, Poses(pelvis / scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
     channels.rotations[:, asset.extras] = continuous(poses.rotations[:, len(JOINTS) :])
     if gestures:
-        turn_eyes(asset.rig, style.scale, poses, gestures, times, channels)
+        turn_eyes(asset.rig, scale, poses, gestures, times, channels)
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))

@@ -98,7 +98,7 @@ def _idle(library: PoseLibrary, ground: Ground, clips: _Clips) -> tuple[Channels
     """Return poses spread evenly over a loop of standing, and its seconds."""
     asset = library.asset
     if isinstance(asset, Humanoid):
-        seconds = asset.blend_space.gaits(_gait_clips(clips)).stance.seconds
+        seconds = asset.blend_space.gaits(clips).stance.seconds
         count = max(round(seconds * _IDLE_RATE), 2)
         return from_poses(_straight_gait(asset, ground, clips, 0, count, count / seconds)), seconds
     for loop in clips:
@@ -107,15 +107,11 @@ def _idle(library: PoseLibrary, ground: Ground, clips: _Clips) -> tuple[Channels
     return Channels(np.tile(IDENTITY, (1, len(asset.bones.names), 1)), np.zeros((1, len(asset.bones.names), 3))), 1
 
 
-def _gait_clips(clips: _Clips) -> tuple[GaitClip, ...]:
-    return tuple(clip for clip in clips if isinstance(clip, GaitClip))
-
-
 def _straight_gait(asset: Humanoid, ground: Ground, clips: _Clips, speed: float, frames: int, fps: float) -> Poses:
     """A rig's own gait, straight along -Y."""
     times = np.arange(0, frames / fps + 2, STEP)
     trajectory = root_trajectory(_MIDDLE + np.outer(times, (0, -speed, 0)), np.full(len(times), -np.pi / 2))
-    gaits = asset.blend_space.gaits(_gait_clips(clips))
+    gaits = asset.blend_space.gaits(clips)
     pelvis, rotations = pose_gait(ground, asset.rig.body, gaits, GaitStyle(), trajectory, frames, fps, asset.extremes)
     return Poses(pelvis - _MIDDLE, rotations)
 

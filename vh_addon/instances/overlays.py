@@ -140,18 +140,12 @@ class Overlays:
             self._lay((frames, batch.columns[spans]), ticks, [*aims], partial(self._performed, kind, layer))
 
     def _performed(
-        self,
-        kind: GestureKind,
-        layer: SkillLayer,
-        before: Channels,
-        since: Floats,
-        over: Floats,
-        yaws: Ints,
-        pitches: Ints,
+        self, kind: GestureKind, layer: SkillLayer, before: Channels, since: Floats, over: Floats, *aims: Ints
     ) -> Channels:
         asset, long = self._library.asset, float(since.max()) + 2
         assert isinstance(asset, Humanoid)
-        yaw, pitch, body = yaws * math.tau / AIMS, pitches * math.tau / AIMS, asset.rig.body
+        body = asset.rig.body
+        yaw, pitch = (aim * math.tau / AIMS for aim in aims)
         ways = np.column_stack([np.sin(yaw) * np.sin(pitch), -np.cos(yaw) * np.sin(pitch), -np.cos(pitch)])
         context = _Moments(
             Gesture(kind.skill, kind.parts, 0, long, dict(kind.numbers), kind.detail), asset, body,

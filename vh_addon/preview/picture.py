@@ -53,38 +53,38 @@ class Picture:
 
     def still(self, options: DisplayOptions) -> DrawLists:
         """Return what is the same on every frame: the floor, its labels and the routes."""
-        take, colouring, sheer = self.take, self._colourings[options.by_state], []
+        take, colouring, transparent = self.take, self._colourings[options.by_state], []
         if options.floor:
-            sheer += [floor.walkable(self._tiles), floor.edges(take.world)]
+            transparent += [floor.walkable(self._tiles), floor.edges(take.world)]
         if options.labels and take.shot.ground:
-            sheer.append(floor.labelled(self._tiles, take.shot))
+            transparent.append(floor.labelled(self._tiles, take.shot))
         if options.routes:
             opacity = 0.55 if options.chosen is None else 0.25
-            sheer.append(_routes(take, np.arange(len(take.groups)), colouring, opacity))
+            transparent.append(_routes(take, np.arange(len(take.groups)), colouring, opacity))
         if options.chosen is not None:
-            sheer.append(_routes(take, np.array([options.chosen]), colouring, 1))
-        return DrawLists([], sheer, floor.label_legend(take.shot) if options.labels else [])
+            transparent.append(_routes(take, np.array([options.chosen]), colouring, 1))
+        return DrawLists([], transparent, floor.label_legend(take.shot) if options.labels else [])
 
     def moving(self, frame: float, options: DisplayOptions) -> DrawLists:
         """Return the figures, things and view cones on a frame."""
         people, colouring = self.people, self._colourings[options.by_state]
         placements = people.on(frame)
         keys, is_chosen = colouring.keys(placements.step, placements.agents), placements.agents == options.chosen
-        solid, sheer, tag = list[DrawnMesh](), list[DrawnMesh](), None
+        solid, transparent, tag = list[DrawnMesh](), list[DrawnMesh](), None
         if options.figures:
             dimmed = colouring.palette * np.array([*[_UNSEEN_BRIGHTNESS] * 3, 1])
             rows = np.where(is_chosen, -1, keys + self._unseen[placements.agents] * len(dimmed))
             solid.append(people.figures(placements, np.vstack([colouring.palette, dimmed, _CHOSEN]), rows))
             for mesh in things(self.take, frame):
-                (sheer if mesh.triangles is None else solid).append(mesh)
+                (transparent if mesh.triangles is None else solid).append(mesh)
         if options.cones:
-            sheer.append(people.cones(placements, colouring.palette[keys], options.chosen))
+            transparent.append(people.cones(placements, colouring.palette[keys], options.chosen))
         for agent, position in zip(placements.agents[is_chosen].tolist(), placements.positions[is_chosen]):
             states = self._colourings[True]
             state = states.names[states.keys(placements.step, np.array([agent]))[0]]
             tag = position + np.array([0, 0, 1.1 * people.heights[agent]]), f"{agent}: {state}"
         is_coloured = options.figures or options.cones or options.routes
-        return DrawLists(solid, sheer, colouring.legend(keys) if is_coloured else [], tag)
+        return DrawLists(solid, transparent, colouring.legend(keys) if is_coloured else [], tag)
 
 
 def _routes(take: Take, agents: Ints, colouring: Colouring, opacity: float) -> DrawnMesh:

@@ -26,7 +26,9 @@ def joints_along(world, points, heading, luck=0.0):
     actor, points = mannequin(BUILDS[0]), points - world.origin
     drop_to_surface(world.ground, 0.3, points)
     track, frames = root_trajectory(points, np.full(len(points), heading)), int((len(points) * STEP - 1) * FPS)
-    poses = pose_gait(world.ground, actor.rig.body, actor.gaits, GaitStyle(variation=luck), track, frames, FPS)
+    poses = pose_gait(
+        world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(variation=luck), track, frames, FPS
+    )
     return joint_positions(actor.rig.body.joints, poses) + world.origin
 
 

@@ -59,7 +59,9 @@ def act_out(shift, turn, seconds):
     world, actor = finish(build_world(soup_of(floor(-5, -5, 5, 5)), Shot(()))), mannequin(BUILDS[0])
     share = np.clip((np.arange(0, seconds + 6, STEP) - 1) / seconds, 0, 1)
     track = root_trajectory(np.outer(share, shift) - world.origin, share * turn)
-    poses = pose_gait(world.ground, actor.rig.body, actor.gaits, GaitStyle(), track, (seconds + 4) * FPS, FPS)
+    poses = pose_gait(
+        world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(), track, (seconds + 4) * FPS, FPS
+    )
     return joint_positions(actor.rig.body.joints, poses) + world.origin
 
 
@@ -103,7 +105,7 @@ def darting():
         speed = np.interp(times, knots, [0.6, 0.6, 0.4, 1.5, 1.5, 0])
         moves = STEP * speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading), 0 * heading])
         track = root_trajectory(moves.cumsum(axis=0) - world.origin, heading)
-        poses = pose_gait(world.ground, actor.rig.body, actor.gaits, GaitStyle(), track, 6 * FPS, FPS)
+        poses = pose_gait(world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(), track, 6 * FPS, FPS)
         walks.append(joint_positions(actor.rig.body.joints, poses) + world.origin)
     return np.array(walks)
 

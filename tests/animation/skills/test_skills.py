@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 from tests.support.plays import Play
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant, cast
-from vh_addon.animation.locomotion.gait import pose_gait, root_trajectory
+from vh_addon.animation.locomotion.gait import LEAD_IN, pose_gait, root_trajectory
 from vh_addon.animation.skills import lay_over
 from vh_addon.character.joint_limits import angles_of, rotation_of
 from vh_addon.character.mannequin.builds import BUILDS
 from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions, to_local
+from vh_addon.maths.filters import sample
 from vh_addon.maths.rotations import compose, inverse, rotate
+from vh_addon.shot.clock import STEP
 from vh_addon.shot.joints import limits_with
 
 FPS = 60
@@ -47,8 +49,10 @@ class Posed:
         take = replace(self.play.take, shot=replace(self.play.take.shot, fps=FPS, frames=(0, seconds * FPS)))
         (role,) = cast(take, {take.shot.characters[0]: [CharacterVariant(PERSON, None)]})
         times, track = np.arange(seconds * FPS + 1) / FPS, root_trajectory(take.positions[:, 0], take.headings[:, 0])
-        self.gait = pose_gait(take.world.ground, PERSON.rig.body, PERSON.gaits, role.style, track, len(times), FPS)
-        self.poses = lay_over(take, 0, role, self.gait, track, times)
+        self.gait = pose_gait(
+            take.world.ground, PERSON.rig.body, PERSON.blend_space.gaits(), role.style, track, len(times), FPS
+        )
+        self.poses = lay_over(take, 0, role, self.gait, sample(track, (LEAD_IN + times) / STEP), times, None)
         self.limits, self.local = limits_with(role.character.joints), to_local(self.poses.rotations)
         self.joints, self.walked = (
             joint_positions(PERSON.rig.body.joints, poses) + take.world.origin for poses in (self.poses, self.gait)

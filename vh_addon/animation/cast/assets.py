@@ -20,7 +20,6 @@ from ..clips.blend_space import PLAYED_ROLES, BlendSpace
 from ..clips.rest_pose import fit_recording
 from ..clips.retarget import retarget
 from ..locomotion.creature import Creature
-from ..locomotion.cycles import Gaits
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +36,6 @@ class Humanoid:
     @property
     def bones(self) -> Bones:
         return self.rig.bones
-
-    @property
-    def gaits(self) -> Gaits:
-        """The procedural ones."""
-        return self.blend_space.gaits()
 
 
 CharacterAsset = Humanoid | Creature

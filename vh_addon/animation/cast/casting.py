@@ -104,7 +104,7 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
                 suited = indices_by_key(tuple(_choices(variant.asset, role, speed)) for speed in speeds.tolist())
                 for options, rows in suited.items():
                     clips[role].draw(agents[rows], {option: option.clip.weight for option in options})
-    played = [tuple(filter(None, own)) for own in zip(*(lottery.drawn() for lottery in clips.values()))]
+    played = [tuple(filter(None, own)) for own in zip(*(allocation.drawn() for allocation in clips.values()))]
 
     # Those who still share a body and clips get the phases and tempos that are furthest apart.
     kinds, phases = kinds_of(bodies, played), variations_of(take, everyone, "gait")
@@ -118,10 +118,8 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
 
 def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]) -> Ints:
     """Return a number for each agent, shared by those with the same body and clips."""
-    kinds = np.empty(len(bodies), np.int64)
-    for kind, agents in enumerate(indices_by_key(zip(bodies, clips)).values()):
-        kinds[agents] = kind
-    return kinds
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(kind, len(numbers)) for kind in zip(bodies, clips)], np.int64)
 
 
 def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:

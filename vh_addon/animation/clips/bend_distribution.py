@@ -23,11 +23,11 @@ _RANGES = Ranges(range(len(JOINTS)), {JOINTS[0]: USUAL_LIMITS[JOINTS[WAIST]], **
 
 def excess(rotations: Floats, joint: int) -> Floats:
     """Return the degrees by which a joint of (samples, JOINTS, 4) rotations is past its usual limits."""
-    from_middle = compose(inverse(_RANGES.middles[joint]), _local(rotations, joint))
+    from_middle = compose(inverse(_RANGES.middles[joint]), local_rotation(rotations, joint))
     return _RANGES.excess(from_middle[None], np.array([joint]))[0]
 
 
-def _local(rotations: Floats, joint: int) -> Floats:
+def local_rotation(rotations: Floats, joint: int) -> Floats:
     return compose(inverse(rotations[:, PARENTS[joint]]), rotations[:, joint])
 
 
@@ -46,7 +46,7 @@ def _strain(rotations: Floats, joints: Sequence[int]) -> float:
 
 
 def _rolled(rotations: Floats, joint: int, steady: bool) -> Floats:
-    bend, side, _ = (angles_of(HEAD, _local(rotations, joint)) * (1 if joint in KNEE else -1)).T
+    bend, side, _ = (angles_of(HEAD, local_rotation(rotations, joint)) * (1 if joint in KNEE else -1)).T
     swings, rotations = bend + 1j * side, rotations.copy()
     # A joint that is nearly straight shows no axis, and one that bends backwards is at fault.
     clear = smoothstep((abs(swings) - _STRAIGHT) / 25) * smoothstep((160 - abs(np.angle(swings, deg=True))) / 40)
@@ -61,7 +61,7 @@ def with_shared_bends(rotations: Floats) -> Floats:
     onwards, backwards = (WAIST, RIBS, NECK, *COLLAR), (HEAD, CHEST, RIBS)
     for joint, is_onwards in (*((each, True) for each in onwards), *((each, False) for each in backwards)):
         if excess(rotations, joint).max() > _SLIGHT:
-            held = clamped(joint, _local(rotations, joint), USUAL_LIMITS[JOINTS[joint]])
+            held = clamped(joint, local_rotation(rotations, joint), USUAL_LIMITS[JOINTS[joint]])
             if is_onwards:
                 rotations[:, joint] = compose(rotations[:, PARENTS[joint]], held)
             else:

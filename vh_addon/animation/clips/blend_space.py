@@ -1,6 +1,7 @@
 """A body's clips by role, and the gaits by speed that a choice among them makes with the procedural ones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -81,8 +82,9 @@ class BlendSpace:
         speeds = [entry.table.speed if isinstance(entry.table, Cycle) else speed for entry in entries]
         return [entry for entry, own in zip(entries, speeds) if own / _SUITED <= speed <= own * _SUITED] or entries
 
-    def gaits(self, chosen: tuple[GaitClip, ...] = ()) -> Gaits:
-        """Return the cycles by speed that these clips make with the procedural ones."""
+    def gaits(self, clips: Sequence[object] = ()) -> Gaits:
+        """Return the cycles by speed that the GaitClips among `clips` make with the procedural ones."""
+        chosen = tuple(clip for clip in clips if isinstance(clip, GaitClip))
         if chosen not in self._gaits:
             stance = next((entry.table for entry in chosen if isinstance(entry.table, IdleCycle)), self._stance)
             moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]

@@ -15,27 +15,12 @@ from ...character.mapping import Fitted, fit_character
 from ...character.mapping.assign import assign
 from ...character.mapping.tree import Tree
 from ...character.rig import Bones, Placement, Recording
-from ...character.skeleton import (
-    ANKLE,
-    BALL,
-    CHEST,
-    COLLAR,
-    ELBOW,
-    HEAD,
-    HIP,
-    JOINTS,
-    KNEE,
-    PARENTS,
-    PELVIS,
-    SHOULDER,
-    TRUNK,
-    WRIST,
-    to_local,
-)
+from ...character.skeleton import ANKLE, CHEST, COLLAR, ELBOW, HEAD, HIP, JOINTS, KNEE, PARENTS, PELVIS, SHOULDER, TRUNK
 from ...maths.filters import smoothstep
 from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import compose, from_up_and_left, inverse, normalise, rotate, shortest_arc
-from .bend_distribution import excess, with_true_hinges
+from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEFT, LEG_JOINTS, UP
+from .bend_distribution import excess, local_rotation, with_true_hinges
 from .loops import without_lead_in
 from .retarget import joint_rotations
 from .up_axis import AXES, canonical_points, up_axis
@@ -43,8 +28,7 @@ from .up_axis import AXES, canonical_points, up_axis
 _MOST_SAMPLES = 240
 _STRAINED = 30.0  # degrees; nobody holds a joint this far past its limit for half of a clip
 _FOREARM_TWIST = 120.0
-_JUDGED = (*range(PELVIS + 1, HEAD + 1), *SHOULDER, *ELBOW, *WRIST, *HIP, *KNEE, *ANKLE)
-_LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
+_JUDGED = (*range(PELVIS + 1, HEAD + 1), *ARM_JOINTS.flat, *HIP, *KNEE, *ANKLE)
 
 
 def fit_recording(recording: Recording, origin: str) -> tuple[Recording, Fitted]:
@@ -92,9 +76,8 @@ def _is_symmetrical(fitted: Fitted) -> bool:
 def _strain(moving: Recording, fitted: Fitted) -> float:
     rotations = with_true_hinges(joint_rotations(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
     strains = [excess(rotations, joint) for joint in _JUDGED]
-    local = to_local(rotations)
-    for arm in zip(ELBOW.tolist(), WRIST.tolist()):  # the two share one twist, and a fist hides which way a palm faces
-        twists = (angles_of(joint, local[:, joint])[:, 2] for joint in arm)
+    for arm in ARM_JOINTS[:, 1:].tolist():  # elbow and wrist share one twist, and a fist hides which way a palm faces
+        twists = (angles_of(joint, local_rotation(rotations, joint))[:, 2] for joint in arm)
         strains.append(np.abs(sum(twists)) - _FOREARM_TWIST)
     return float(np.median(strains, axis=1).max())
 
@@ -109,7 +92,7 @@ def _from_motion(recording: Recording, moving: Recording, origin: str) -> tuple[
     above = (fitted.rig.joints < TRUNK)[:, None]  # the fit would take a leaning pelvis for a pose, and straighten it
     neutral = np.where(above, bones.rotations, fitted.rig.neutral_rotations)
     fitted = replace(fitted, rig=replace(fitted.rig, neutral_rotations=neutral))
-    upright = Placement(shortest_arc(AXES[up_axis(points, None, recording.in_blender)], _UP), 1.0, np.zeros(3))
+    upright = Placement(shortest_arc(AXES[up_axis(points, None, recording.in_blender)], UP), 1.0, np.zeros(3))
     return replace(upright.recording(recording), bones=bones), fitted, _strain(moving, fitted)
 
 
@@ -128,15 +111,12 @@ def _mapping(moving: Recording, origin: str) -> Ints | None:
     return None
 
 
-def _mean_rotation(rotations: Floats, weights: Floats) -> Floats:
-    return np.asarray(np.linalg.eigh((rotations.T * weights) @ rotations)[1][:, -1])
-
-
 def _mean_local(moving: Recording, bone: int, anchor: int, weights: Floats) -> tuple[Floats, Floats]:
     """A bone's mean rotation and head in the axes of another."""
     undo = inverse(moving.rotations[:, anchor])
     head = weights @ rotate(undo, moving.heads[:, bone] - moving.heads[:, anchor])
-    return _mean_rotation(compose(undo, moving.rotations[:, bone]), weights), head
+    local = compose(undo, moving.rotations[:, bone])
+    return np.linalg.eigh((local.T * weights) @ local)[1][:, -1], head
 
 
 def _mean_pose(moving: Recording, samples: Ints) -> Bones:
@@ -194,9 +174,8 @@ def _neutral_rotations(moving: Recording, mapped: Ints, points: Floats, weights:
     hips, shoulders = (normalise(points[:, pair[0]] - points[:, pair[1]]) for pair in (HIP, SHOULDER))
     for joint in (*range(HEAD + 1), *COLLAR):
         settle(joint, trunk, hips + (shoulders - hips) * min(joint / CHEST, 1))
-    limbs: list[tuple[tuple[int, ...], Floats, int]]
-    limbs = [((SHOULDER[side], ELBOW[side], WRIST[side]), shoulders, -1) for side in range(2)]
-    limbs += [((HIP[side], KNEE[side], ANKLE[side], BALL[side]), hips, 1) for side in range(2)]
+    limbs = [(arm, shoulders, -1) for arm in ARM_JOINTS]
+    limbs += [(leg, hips, 1) for leg in np.hstack([LEG_JOINTS, FOOT_JOINTS])]
     for (top, middle, *ends), left, way in limbs:
         end = points[:, ends[0]] if mapped[ends[0]] >= 0 else _far_end(moving, int(mapped[middle]))
         upper, lower = normalise(points[:, top] - points[:, middle]), normalise(points[:, middle] - end)
@@ -206,7 +185,7 @@ def _neutral_rotations(moving: Recording, mapped: Ints, points: Floats, weights:
         settle(top, upper, hinge)
         rotation = settle(middle, lower, hinge)
         for joint in ends:
-            rotation = settle(joint, rotate(rotation, _UP), rotate(rotation, _LEFT))
+            rotation = settle(joint, rotate(rotation, UP), rotate(rotation, LEFT))
     return neutral
 
 

@@ -4,13 +4,8 @@ import re
 
 from ...shot.model import Clip
 
-_ROLE_OF = {
-    **dict.fromkeys(("idle", "idling", "survey"), "idle"),
-    **dict.fromkeys(("walk", "walking"), "walk"),
-    **dict.fromkeys(("jog", "jogging"), "jog"),
-    **dict.fromkeys(("run", "running"), "run"),
-    **dict.fromkeys(("sprint", "sprinting"), "sprint"),
-}
+_ROLE_OF = {"idling": "idle", "walking": "walk", "jogging": "jog", "running": "run", "sprinting": "sprint"}
+_ROLE_OF |= {role: role for role in _ROLE_OF.values()} | {"survey": "idle"}
 # Any other word, as in "Sitting_Idle" or "Walk_Backwards", means a clip that plain walking about should not play.
 _HARMLESS = re.compile("loop|cycle|fwd|forwards?|normal|action|anim|root|rm|in|place|inplace|armature")
 

@@ -26,6 +26,7 @@ class SkateSolver:
         since = (np.arange(count) / count - lands[:, None]) % 1
         self._bases, self._since = np.array(bases)[:, :-1], since * seconds
         self._down = (since <= duties[:, None]).astype(float)
+        self._own_spots = np.broadcast_to(np.eye(2)[:, None], (2, count, 2))
         same = np.eye(count)
         bending = np.roll(same, 1, axis=0) - 2 * same + np.roll(same, -1, axis=0)
         self._stiffness = bending @ bending * (_SMOOTH * count) ** 4
@@ -49,10 +50,6 @@ class SkateSolver:
         strays = (places + shifts - spots[:, None]) ** 2 * np.dstack([self._down, self._down, bearing])
         misfit = math.sqrt(strays.sum() / self._down.sum() + _SHIFT_COST**2 * shifts.var(axis=0).sum())
         return BodyShifts(speed, np.concatenate([shifts, shifts[:1]]), misfit)
-
-    @property
-    def _own_spots(self) -> Floats:
-        return np.broadcast_to(np.eye(2)[:, None], (*self._down.shape, 2))
 
     def _solve_axis(self, axis: int, places: Floats, weights: Floats, terms: Floats) -> tuple[Floats, Floats]:
         """The shifts and factors for which (2, samples) places + shifts best match (2, samples, n) terms @ factors."""

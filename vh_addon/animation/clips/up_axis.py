@@ -17,7 +17,7 @@ _STRIDE = 0.2  # of the leg's length, by which each foot in turn leads the other
 
 
 def canonical_points(heads: Floats, mapped: Ints) -> Floats:
-    """(samples, JOINTS, 3) from bones' heads. A joint with no bone is put on its parent."""
+    """Return (samples, JOINTS, 3) points from bones' heads. A joint with no bone is put on its parent."""
     points = heads[:, mapped]
     points[:, 0] = points[:, HIP].mean(axis=1)  # the bone that carries all may lie on the floor
     for joint in np.flatnonzero(mapped < 0):
@@ -26,7 +26,7 @@ def canonical_points(heads: Floats, mapped: Ints) -> Floats:
 
 
 def up_axis(points: Floats, rest: Floats | None, trusted: bool = False) -> int:
-    """The row of AXES, for a motion's canonical points. `rest` holds those of the rest pose, if it stands."""
+    """Find the row of AXES for a motion's canonical points. `rest` holds those of the rest pose, if it stands."""
     leg = np.linalg.norm(np.diff(points[0, [HIP[0], KNEE[0], ANKLE[0]]], axis=0), axis=1).sum()
     points = points / leg
     lowest = (points @ AXES.T - _FLESH[:, None]).min(axis=1)

@@ -9,27 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import (
-    ANKLE,
-    CHEST,
-    COLLAR,
-    ELBOW,
-    HIP,
-    KNEE,
-    PELVIS,
-    SHOULDER,
-    SIDES,
-    TRUNK,
-    WRIST,
-    Body,
-    Poses,
-    joint_positions,
-)
+from ...character.skeleton import ANKLE, CHEST, COLLAR, PELVIS, SHOULDER, SIDES, TRUNK, Body, Poses, joint_positions
 from ...maths.filters import running_max, smoothstep
 from ...maths.rotations import Y, Z, compose, from_axis_angle, from_euler, inverse, nlerp, normalise, rotate, yaw_of
-from ...maths.two_bone_ik import ELBOW_BEND, KNEE_BEND, solve_two_bone
+from ...maths.two_bone_ik import ELBOW_BEND, solve_two_bone
+from ..limbs import ARM_JOINTS, BACK, LEFT, LEG_JOINTS, UP, arm_length, knee_hinge, reach_leg
 
-_LEFT, _BACK, _UP = np.eye(3)
 _EASY = 0.92  # of the arm's length; for more than this, the trunk helps
 _SOFT = 0.93
 _FOLD, _STRETCH = 0.15, 0.998  # of a limb's length
@@ -48,10 +33,6 @@ class WristTarget(NamedTuple):
     weight: Floats  # (frames,): how far the hand has come from where the poses have it
 
 
-def arm_length(body: Body, side: int) -> float:
-    return float(body.joints[SHOULDER[side], 2] - body.joints[WRIST[side], 2])
-
-
 def reach(body: Body, poses: Poses, goals: Sequence[WristTarget], fps: float) -> Poses:
     """Put wrists on their targets, with the feet where the poses have them. One that is too far is pointed at."""
     before = joint_positions(body.joints, poses)
@@ -63,7 +44,7 @@ def reach(body: Body, poses: Poses, goals: Sequence[WristTarget], fps: float) ->
 
 def move_arm(body: Body, poses: Poses, goal: WristTarget) -> Poses:
     side, weight, rotations = goal.side, goal.weight, poses.rotations.copy()
-    chest, joints = rotations[:, CHEST], [SHOULDER[side], ELBOW[side], WRIST[side]]
+    chest, joints = rotations[:, CHEST], ARM_JOINTS[side]
     shoulder, _, wrist = joint_positions(body.joints, poses)[:, joints].swapaxes(0, 1)
     length = arm_length(body, side)
 
@@ -78,13 +59,13 @@ def move_arm(body: Body, poses: Poses, goal: WristTarget) -> Poses:
 
     # A hand comes from above, which clears the edge of a table.
     rise = np.minimum(0.45 * np.linalg.norm(goal.wrist - wrist, axis=1), 0.4 * length) * 4 * weight**2 * (1 - weight)
-    line = wrist + weight[:, None] * (goal.wrist - wrist) + np.outer(rise, _UP) - shoulder
-    hand = nlerp(rotations[:, WRIST[side]], goal.rotation, smoothstep(1.25 * weight))
+    line = wrist + weight[:, None] * (goal.wrist - wrist) + np.outer(rise, UP) - shoulder
+    hand = nlerp(rotations[:, joints[-1]], goal.rotation, smoothstep(1.25 * weight))
     # The elbow hangs, and goes out as the palm turns down.
-    pronation = np.clip(rotate(hand, SIDES[side] * _LEFT)[:, 2], 0, 1)
-    pole = rotate(chest, np.outer(0.3 + 0.35 * pronation, SIDES[side] * _LEFT) + 0.6 * _BACK) - 0.8 * _UP
+    pronation = np.clip(rotate(hand, SIDES[side] * LEFT)[:, 2], 0, 1)
+    pole = rotate(chest, np.outer(0.3 + 0.35 * pronation, SIDES[side] * LEFT) + 0.6 * BACK) - 0.8 * UP
     hinge = normalise(np.cross(line, pole))
-    hinge = normalise(rotate(rotations[:, SHOULDER[side]], _LEFT) * (1 - weight[:, None]) + hinge * weight[:, None])
+    hinge = normalise(rotate(rotations[:, SHOULDER[side]], LEFT) * (1 - weight[:, None]) + hinge * weight[:, None])
     # Near full stretch a millimetre moves the elbow by centimetres, so the last of the reach is given slowly.
     far = np.linalg.norm(line, axis=1, keepdims=True) / length
     softened = _SOFT + (1 - _SOFT) * np.tanh(np.maximum(far - _SOFT, 0) / (1 - _SOFT))
@@ -136,12 +117,10 @@ def _with_trunk(body: Body, poses: Poses, before: Floats, goals: Sequence[WristT
     if not effort.any():
         return poses
     bent = _bent(body, poses, effort, lowness, twist)
-    hips = joint_positions(body.joints, bent)[:, HIP]
-    for side in range(2):
-        leg = [HIP[side], KNEE[side]]
+    after = joint_positions(body.joints, bent)
+    for side, leg in enumerate(LEG_JOINTS):
         apart = from_axis_angle(Z, SIDES[side] * 0.3 * effort * lowness)
-        hinge = rotate(apart, normalise(rotate(poses.rotations[:, leg], _LEFT).sum(axis=1)))
-        lengths = -np.diff(body.joints[[*leg, ANKLE[side]], 2])
-        solved = solve_two_bone(lengths, before[:, ANKLE[side]] - hips[:, side], hinge, KNEE_BEND, _FOLD, _STRETCH)
+        hinge = rotate(apart, knee_hinge(poses.rotations, side))
+        solved = reach_leg(body, side, before[:, ANKLE[side]] - after[:, leg[0]], hinge, _FOLD, _STRETCH)
         bent.rotations[:, leg] = nlerp(poses.rotations[:, leg], solved, smoothstep(effort / 0.005)[:, None])
     return bent

@@ -1,6 +1,6 @@
 """Where a carried thing is on each frame. It is read off the finished performance, so it follows the hand exactly."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from ...take.records import Gesture
 from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting
 from ..performance import Performance, pose_in_pre_roll
-from .grips import PropShape
+from .grips import PropShapes
 
 
 class Carry(NamedTuple):
@@ -31,12 +31,7 @@ class Carry(NamedTuple):
 
 
 def carries(
-    take: Take,
-    agent: int,
-    casting: AgentCasting,
-    performance: Performance,
-    metres_per_unit: float,
-    shapes: Mapping[int, PropShape],
+    take: Take, agent: int, casting: AgentCasting, performance: Performance, metres_per_unit: float, shapes: PropShapes
 ) -> Iterator[Carry]:
     """Yield the path of each prop that the agent picks up."""
     asset, times = casting.variant.asset, np.arange(len(performance.locations)) / take.shot.frame_rate

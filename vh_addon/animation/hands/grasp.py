@@ -37,12 +37,8 @@ class Grasp(NamedTuple):
     miss: float  # the tips' typical distance from the surface
 
 
-def open_hand(hand: Hand) -> Floats:
-    return curled(hand, 0.0, 0.0)
-
-
 def curled(hand: Hand, fingers: float, thumb: float) -> Floats:
-    """(hand.bones, 4): from flat at 0 to a fist at 1."""
+    """Return (hand.bones, 4) rotations, from flat at 0 to a fist at 1."""
     parts = [_finger_bend(hand, digit)(fingers * _MOST[None, : len(digit.bones)])[0] for digit in hand.fingers]
     if hand.thumb:
         angles = thumb * _THUMB_MOST[None, : len(hand.thumb.bones)]
@@ -73,7 +69,7 @@ def _seated(hand: Hand, surface: MeshDistance, centre: Floats, most: float) -> F
     pad = 0.07 * hand.length
     pads = [hand.palm * (1, 1, up) + (0, across * pad, 0) for up in (0.35, 0.55, 0.75, 0.95) for across in (-2, 0, 2)]
     points, radii = [np.array(pads) - pad * hand.normal], [np.full(len(pads), pad)]
-    flat = np.split(open_hand(hand), np.cumsum([len(digit.bones) for digit in hand.digits]))
+    flat = np.split(curled(hand, 0.0, 0.0), np.cumsum([len(digit.bones) for digit in hand.digits]))
     for digit, rotations in zip(hand.digits, flat):
         points.append(digit.sensors(rotations))
         radii.append(digit.radii)

@@ -1,6 +1,6 @@
 """How a hand comes at a thing: from the side of what is tall, from above what is low, or with two hands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,15 +11,18 @@ from ...character.fingers import Hand
 from ...character.skeleton import SIDES
 from ...maths.mesh_distance import ball
 from ...maths.rotations import X, Z, compose, from_axis_angle, inverse, rotate
+from ..limbs import UP
 from .grasp import grasp
 
 _MOST_ASKEW = np.radians(50)
-_UP = np.array([0.0, 0, 1])
 
 
 class PropShape(NamedTuple):
     triangles: Floats  # in metres, from the middle of its underside, with its yaw undone
     round: bool
+
+
+PropShapes = Mapping[int, PropShape]  # by mover
 
 
 class Grip(NamedTuple):
@@ -53,7 +56,7 @@ def prop_grips(
     for hand in hands:
         rotation = compose(from_axis_angle(Z, yaw), hand_rotation(hand.side, pitch, 0 if from_side else np.pi / 2))
         undo = inverse(rotation)
-        support = np.append(rotate(undo, _UP), -height / scale)
+        support = np.append(rotate(undo, UP), -height / scale)
         found = grasp(hand, rotate(undo, shape.triangles - middle) / scale, support)
         wrist = middle - scale * rotate(rotation, found.centre)
         grips[hand.side] = Grip(wrist, rotation, found.rotations, yaw, from_side)

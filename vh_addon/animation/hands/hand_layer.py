@@ -1,6 +1,6 @@
 """Hands that touch, take, carry and leave things, laid over a humanoid's poses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,12 @@ from ...shot.clock import STEP
 from ...take.holds import CLOSING, HAND_SKILLS, HANDSHAKE, PICK_UP, PUT_DOWN, TURN_KNOB, holds_of, sides_of
 from ...take.records import Gesture
 from ...world.geometry.door_geometry import KNOB_RADIUS
+from ..limbs import UP, arm_length
 from ..locomotion.foot_placement import YAW
-from .arm_ik import WristTarget, arm_length, move_arm, reach
-from .grasp import curled, open_hand
-from .grips import Grip, PropShape, hand_rotation, knob_grip, prop_grips
+from .arm_ik import WristTarget, move_arm, reach
+from .grasp import curled
+from .grips import Grip, PropShapes, hand_rotation, knob_grip, prop_grips
 
-_UP = np.array([0.0, 0, 1])
 _STAND_OFF = 0.05  # metres from which an open palm comes in
 _SHAKE_HEIGHT = 0.03
 
@@ -45,7 +45,7 @@ class HandLayer:
 
     def __init__(
         self, body: Body, hands: Sequence[Hand], scale: float, gestures: Sequence[Gesture],
-        shapes: Mapping[int, PropShape], path: Floats, times: Floats, fps: float,
+        shapes: PropShapes, path: Floats, times: Floats, fps: float,
     ) -> None:  # fmt: skip
         """`path` holds the root trajectory's row for each of `times`."""
         self._body, self._hands, self._scale = body.scaled(scale), hands, scale
@@ -137,7 +137,7 @@ class HandLayer:
         since: Floats = self._times[rows] - gesture.start
         lasts = gesture.end - gesture.start
         there: Floats = since - numbers["out"]
-        loose = open_hand(hand)
+        loose = curled(hand, 0.0, 0.0)
         shut = smoothstep(there / CLOSING + 0.15) * smoothstep((lasts - since) / CLOSING)
         near = smoothstep(there / 0.4 + 0.9) * smoothstep((lasts - since) / 0.4 + 0.8)
         away = points - joint_positions(self._body.joints, poses)[:, SHOULDER[side]]
@@ -156,7 +156,7 @@ class HandLayer:
         elif gesture.skill == HANDSHAKE:
             shakes = np.clip((there - CLOSING) / numbers["cycle"], 0, numbers["times"])
             fade = smoothstep(4 * np.minimum(shakes, numbers["times"] - shakes))
-            lift = np.outer(_SHAKE_HEIGHT * np.sin(2 * np.pi * shakes) * fade, _UP)
+            lift = np.outer(_SHAKE_HEIGHT * np.sin(2 * np.pi * shakes) * fade, UP)
             facing = from_axis_angle(Z, numbers["toward"] + np.pi / 2 - SIDES[side] * 0.1)
             rotation = compose(facing, hand_rotation(side, 0.35, 0))
             wrist = points + lift - rotate(rotation, scale * (hand.palm * (1, 1, 0.62) + 0.004 * hand.normal))
@@ -211,6 +211,6 @@ def _fingertip(hand: Hand, rotations: Floats) -> Floats:
     """The end of the longest finger."""
     tips, first = [np.array([*hand.palm[:2], -hand.length])] * (not hand.fingers), 0
     for digit in hand.fingers:
-        tips.extend(digit.sensors(rotations[first : first + len(digit.bones)]) - np.outer(digit.radii, _UP))
+        tips.extend(digit.sensors(rotations[first : first + len(digit.bones)]) - np.outer(digit.radii, UP))
         first += len(digit.bones)
     return min(tips, key=lambda tip: tip[2])

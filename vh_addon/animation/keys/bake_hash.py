@@ -1,19 +1,15 @@
 """A hash of all that one agent's bake is made from, which tells whether it must be baked again."""
 
-from collections.abc import Mapping
-
 from ...base.hashing import content_hash
 from ...base.version import __version__
 from ...take.fields import ByAgent, ByRecord, BySpan, ByStep, Declaration
 from ...take.holds import holds_of
 from ...take.model import Paths, Take, declared
 from ..cast.casting import AgentCasting
-from ..hands.grips import PropShape
+from ..hands.grips import PropShapes
 
 
-def agent_hash(
-    take: Take, agent: int, casting: AgentCasting, character: str, unit: float, shapes: Mapping[int, PropShape]
-) -> str:
+def agent_hash(take: Take, agent: int, casting: AgentCasting, character: str, unit: float, shapes: PropShapes) -> str:
     """Hash all that an agent's keys are made from. `character` is a hash of its model and clips."""
     shot, group = take.shot, take.shot.groups[take.groups[agent]]
     paths = [each for each in (take.pre_roll, take) if each]  # they count only while the agent is present

@@ -6,13 +6,13 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import clamped
-from ...character.skeleton import ANKLE, BALL, HIP, JOINTS, KNEE, Body, Poses, joint_positions
+from ...character.skeleton import ANKLE, HIP, JOINTS, KNEE, Body, Poses, joint_positions
 from ...character.skin_extremes import ground_heights
 from ...maths.filters import running_max, smoothstep
-from ...maths.rotations import IDENTITY, compose, inverse, nlerp, normalise, rotate
+from ...maths.rotations import IDENTITY, compose, inverse, nlerp, rotate
 from ...shot.joints import USUAL_LIMITS
 from ...world.geometry.ground import Ground
-from .clip_layer import reach_leg
+from ..limbs import FOOT_JOINTS, LEG_JOINTS, knee_hinge, reach_leg
 from .foot_lock import posed_sole
 
 _LIMIT = USUAL_LIMITS[JOINTS[ANKLE[0]]]
@@ -24,7 +24,6 @@ _REACH, _STEEPEST = 0.4, 1.8  # metres, and a gradient
 _HILLSIDE = 0.3  # the gradient on which a foot stays flat whatever it costs, as on its edge it would slip
 _RUNNING = 2.7  # m/s
 _LONGEST_FOOT = 0.45  # of the leg. A cartoon's is longer, and would be flung about by a roll
-_LEFT = np.array([1.0, 0, 0])
 
 
 def roll_weights(path: Floats, fps: float) -> Floats:
@@ -65,7 +64,7 @@ def _away_from(ground: Ground, ankles: Floats) -> Floats:
 
 def _rolled(ground: Ground, body: Body, side: int, poses: Poses, held: Floats) -> Floats:
     """The rotations that give the ankle the `held` one, with the foot pivoting on its lowest point."""
-    leg, foot, rotations = [HIP[side], KNEE[side]], [ANKLE[side], BALL[side]], poses.rotations.copy()
+    leg, foot, rotations = LEG_JOINTS[side], FOOT_JOINTS[side], poses.rotations.copy()
     joints = joint_positions(body.joints, poses)
     away = _away_from(ground, joints[:, ANKLE[side]])
     weight = smoothstep((_HILLSIDE - np.hypot(*away[:, :2].T)) / (_HILLSIDE / 2))
@@ -78,8 +77,8 @@ def _rolled(ground: Ground, body: Body, side: int, poses: Poses, held: Floats) -
     shift = np.einsum("fp,fpi->fi", bearing / bearing.sum(axis=1, keepdims=True), before - after)
     shift[:, 2] += np.einsum("fpi,fi->fp", before, away).min(axis=1) - heights.min(axis=1) - (shift * away).sum(axis=1)
     hip, ankle = joints[:, HIP[side]], joints[:, ANKLE[side]]
-    hinge = normalise(rotate(rotations[:, leg], _LEFT).sum(axis=1))
-    was, now = (reach_leg(body, side, hip, target, hinge) for target in (ankle, ankle + shift))
+    hinge = knee_hinge(rotations, side)
+    was, now = (reach_leg(body, side, target - hip, hinge) for target in (ankle, ankle + shift))
     rotations[:, leg] = compose(now, inverse(was), rotations[:, leg])
     rotations[:, foot] = compose(tip[:, None], rotations[:, foot])
     return rotations

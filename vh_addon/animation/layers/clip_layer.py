@@ -5,50 +5,23 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import (
-    ANKLE,
-    BALL,
-    HIP,
-    JOINTS,
-    KNEE,
-    PELVIS,
-    SHOULDER,
-    TRUNK,
-    WAIST,
-    Body,
-    Poses,
-    joint_positions,
-)
+from ...character.skeleton import ANKLE, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes, ground_heights
 from ...maths.filters import running_max, sample, smooth, smoothstep
-from ...maths.rotations import (
-    IDENTITY,
-    Z,
-    compose,
-    from_axis_angle,
-    inverse,
-    nlerp,
-    normalise,
-    rotate,
-    shortest_arc,
-    yaw_of,
-)
-from ...maths.two_bone_ik import KNEE_BEND, solve_two_bone
-from ...shot.clock import STEP
+from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, normalise, rotate, yaw_of
 from ...shot.model import Clip
 from ...take.records import Play
 from ...world.geometry.ground import Ground
 from ..clips.in_place import InPlaceClip
+from ..limbs import FOOT_JOINTS, LEG_JOINTS, UP, knee_hinge, reach_leg
 from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
-from ..locomotion.gait import LEAD_IN
 from ..locomotion.legs import hip_positions
 from .clip_timing import Layer, lay_out, stillness
 from .foot_lock import Aim, hold_feet, posed_sole
-from .ground_poses import body_spheres, tilt_of
+from .ground_poses import body_spheres, tilt_of, tilt_onto
 
-_LEFT, _UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 _REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
 _BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
@@ -58,18 +31,18 @@ _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 
 
 
 def layer_clips(
-    ground: Ground, body: Body, scale: float, gait: Poses, trajectory: Floats, plays: Sequence[Play],
+    ground: Ground, body: Body, scale: float, gait: Poses, path: Floats, plays: Sequence[Play],
     clips: Mapping[Clip, InPlaceClip], times: Floats, fps: float, extremes: SkinExtremes | None, stirs: Floats,
     seated: Floats,
 ) -> Poses:  # fmt: skip
     """Lay played clips over `gait`, which is for the body at `scale`. `times` holds each frame's seconds into the shot.
 
-    `seated` is 1 where it sits or lies by a skill, which then has its legs.
+    `path` holds its row of the root trajectory. `seated` is 1 where a skill sits or lays it down, and has its legs.
     """
     layers, weight = lay_out(plays, clips, times, stirs)
     if not weight.any():
         return gait
-    body, path = body.scaled(scale), sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
+    body = body.scaled(scale)
     still, facing, count = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
     pelvis, rotations, feet, down = _layered(layers, clips, gait)
     if seated.any():  # a clip that lies cannot lay it down as well
@@ -94,10 +67,10 @@ def layer_clips(
     spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
     floors = _ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
     for side in range(2):
-        joints, tilt = [ANKLE[side], BALL[side]], _tilt(floors[:, side], fps)
+        joints, tilt = FOOT_JOINTS[side], _tilt(floors[:, side], fps)
         rotations[:, joints] = compose(tilt[:, None], rotations[:, joints])
     floor = smooth(floors[..., -1].mean(axis=1), 0.3 * fps)
-    pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, _UP)
+    pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, UP)
     if down.any():
         pelvis, rotations[:, :count] = _laid_down(ground, body, Poses(pelvis, rotations[:, :count]), floor, down, fps)
     mixed = nlerp(gait.rotations, rotations, weights)
@@ -111,7 +84,7 @@ def layer_clips(
 def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:
     """A body that the clip lays on a level `floor`, tipped and lifted to lie on the real ground."""
     centres, radii = body_spheres(body, poses)
-    middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, _UP)
+    middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, UP)
     around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
     heights = _ground_under(ground, around, floor, body.height / 2)
     tilt = nlerp(IDENTITY, tilt_of(around, heights, fps), down)
@@ -119,7 +92,7 @@ def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Fl
     centres = middle[:, None] + rotate(tilt[:, None], centres - middle[:, None])
     real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
     lift = smooth((level - real) * down, 0.12 * fps)
-    pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, _UP)
+    pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, UP)
     rotations = poses.rotations.copy()
     carried = [*range(TRUNK), *HIP, *KNEE]  # the feet have a tilt of their own
     rotations[:, carried] = compose(tilt[:, None], rotations[:, carried])
@@ -130,11 +103,7 @@ def _with_props_clear(
     ground: Ground, body: Body, extremes: SkinExtremes | None, poses: Poses, weight: Floats, fps: float
 ) -> Poses:
     """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
-    if (
-        extremes is None
-        or np.linalg.norm(extremes.hands, axis=-1).max() < _BARE_HAND * body.height
-        or fps < _LEAST_RATE
-    ):
+    if not extremes or np.linalg.norm(extremes.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
         return poses
     rotations, calm = poses.rotations.copy(), np.full(len(weight), _LIVELY)
     shoulders = joint_positions(body.joints, poses)[:, SHOULDER]
@@ -181,7 +150,7 @@ def _tilt(heights: Floats, fps: float) -> Floats:
     """The rotation that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
     ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
     slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
-    return shortest_arc(_UP, np.insert(-smooth(slopes.clip(-1, 1), 0.15 * fps), 2, 1, axis=1))
+    return tilt_onto(slopes, 0.15 * fps)
 
 
 def _planted(
@@ -199,14 +168,14 @@ def _planted(
     aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
     for side, ankle in enumerate(ankles):
         sole = posed_sole(body, side, gait.rotations)
-        own = ankle - np.outer(rest := resting(ankle, sole), _UP)
+        own = ankle - np.outer(rest := resting(ankle, sole), UP)
         grounds.append(rest + sole[..., 2].min(axis=1))
         aim = own + legs[:, None] * (feet[:, side] - own)
         aims.append(Aim(aim[:, :2], yaw_of(rotations[:, ANKLE[side]]), posed_sole(body, side, rotations), aim[:, 2]))
     holds = [aim._replace(height=aim.height + down) for aim in aims]
     hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
-        twist, joints = from_axis_angle(Z, hold.twist[side]), [ANKLE[side], BALL[side]]
+        twist, joints = from_axis_angle(Z, hold.twist[side]), FOOT_JOINTS[side]
         rotations[:, joints] = compose(twist[:, None], rotations[:, joints])
         ankle[:, :2] = target.ankle + hold.shift[side]
         sole = posed_sole(body, side, rotations)
@@ -222,17 +191,17 @@ def _planted(
     dip = running_max(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
     pelvis[:, 2] -= dip
     solved = running_max((changed | (dip > 0)).astype(float), 0.1 * fps)
-    for side, hip in enumerate(hips - np.outer(dip, _UP)):
-        joints = [HIP[side], KNEE[side]]
-        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(rotations[:, joints]))
-        leg = reach_leg(body, side, hip, ankles[side], normalise(hinge))
+    for side, hip in enumerate(hips - np.outer(dip, UP)):
+        joints = LEG_JOINTS[side]
+        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(rotations, side))
+        leg = reach_leg(body, side, ankles[side] - hip, normalise(hinge))
         rotations[:, joints] = nlerp(rotations[:, joints], leg, solved[:, None])
     return Poses(pelvis, rotations)
 
 
-def _knee_axis(leg: Floats) -> Floats:
+def _knee_axis(rotations: Floats, side: int) -> Floats:
     """The hinge of a thigh and a shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
-    (thigh, shin), left = rotate(leg, _UP).swapaxes(0, 1), normalise(rotate(leg, _LEFT).sum(axis=1))
+    (thigh, shin), left = rotate(rotations[:, LEG_JOINTS[side]], UP).swapaxes(0, 1), knee_hinge(rotations, side)
     shown = normalise(np.cross(thigh, shin))
     bent = smoothstep((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3)
     trust = bent * smoothstep(1 + 2 * np.einsum("fi,fi->f", shown, left))
@@ -243,9 +212,3 @@ def _over_edges(rise: Floats, fps: float) -> Floats:
     """The lift that clears, in good time, each jump in the ground's height over that under the gait's foot."""
     jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
     return running_max(jumps.astype(float), 0.12 * fps) * (running_max(rise, 0.12 * fps) - rise)
-
-
-def reach_leg(body: Body, side: int, hip: Floats, ankle: Floats, hinge: Floats) -> Floats:
-    """Return (frames, 2, 4) rotations of thigh and shin, with the knee bending about `hinge`, at any slant."""
-    lengths = -np.diff(body.joints[[HIP[side], KNEE[side], ANKLE[side]], 2])
-    return solve_two_bone(lengths, ankle - hip, hinge, KNEE_BEND, fold=0.1, stretch=0.9995)

@@ -9,13 +9,11 @@ from ...base.arrays import Flags, Floats
 from ...character.rig import Bones, Channels, Recording, to_channels
 from ...maths.filters import sample, smooth
 from ...maths.rotations import continuous, nlerp
-from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import Play
 from ..clips.loops import without_lead_in
 from ..locomotion.creature import Creature
 from ..locomotion.footsteps import SPEED
-from ..locomotion.gait import LEAD_IN
 from .clip_timing import is_closed, lay_out, stillness
 
 _LOW = 0.2  # of the skeleton's height: a bone that rests this near the ground is a foot
@@ -44,10 +42,10 @@ def make_creature_clip(creature: Creature, recording: Recording) -> CreatureClip
 
 
 def layer_creature_clips(
-    creature: Creature, gait: Channels, trajectory: Floats, plays: Sequence[Play], clips: Mapping[Clip, CreatureClip],
+    creature: Creature, gait: Channels, path: Floats, plays: Sequence[Play], clips: Mapping[Clip, CreatureClip],
     times: Floats, fps: float, stirs: Floats,
 ) -> Channels:  # fmt: skip
-    """Lay played clips over `gait`. `times` holds each frame's seconds into the shot."""
+    """Lay played clips over `gait`. Each frame has its root trajectory's row in `path`, and seconds in `times`."""
     layers, weight = lay_out(plays, clips, times, stirs)
     rotations, translations = gait.rotations.copy(), gait.translations.copy()
     for clip, rows, progress, fading in layers:
@@ -55,8 +53,7 @@ def layer_creature_clips(
         at = progress * (len(own.rotations) - 1)
         rotations[rows] = nlerp(rotations[rows], sample(own.rotations, at), fading[:, None])
         translations[rows] += fading[:, None, None] * (sample(own.translations, at) - translations[rows])
-    still = stillness(sample(trajectory, (LEAD_IN + times - times[0]) / STEP)[:, SPEED], fps)
-    weights = weight[:, None] * np.where(bearing_bones(creature.bones), still[:, None], 1)
+    weights = weight[:, None] * np.where(bearing_bones(creature.bones), stillness(path[:, SPEED], fps)[:, None], 1)
     translations = gait.translations + weights[..., None] * (translations - gait.translations)
     return Channels(continuous(nlerp(gait.rotations, rotations, weights)), translations)
 

@@ -5,7 +5,6 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import (
     ANKLE,
-    BALL,
     CHEST,
     ELBOW,
     HEAD,
@@ -23,6 +22,7 @@ from ...character.skeleton import (
 )
 from ...maths.filters import running_max, smooth, smoothstep
 from ...maths.rotations import X, compose, from_axis_angle, nlerp, normalise, rotate, shortest_arc
+from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS, UP, arm_length
 from .foot_lock import posed_sole
 
 # The flesh round joints, in fractions of a human's height.
@@ -32,7 +32,6 @@ _KNEE, _ELBOW, _WRIST, _FINGERS, _HAND = 0.033, 0.024, 0.018, 0.008, 0.1
 _POINTED_FOOT, _POINTING = 0.075, 0.6  # from the ground up to the ankle of one who lies face down, and radians
 _FLIGHT = 0.35  # seconds each way; a body that stays clear of the ground for longer is not flying, but badly fitted
 _SWEEP = 0.3  # seconds each way
-_UP = np.array([0.0, 0, 1])
 
 
 def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
@@ -65,7 +64,7 @@ def body_spheres(body: Body, poses: Poses) -> tuple[Floats, Floats]:
     """Return spheres for the trunk, the head and then the knees: (samples, n, 3) centres, and (n,) radii."""
     joints = joint_positions(body.joints, poses)
     skull = (body.height - body.joints[HEAD, 2]) / 2
-    head = joints[:, HEAD] + rotate(poses.rotations[:, HEAD], 0.8 * skull * _UP)
+    head = joints[:, HEAD] + rotate(poses.rotations[:, HEAD], 0.8 * skull * UP)
     radii = np.array([*(body.height * fraction for fraction in _TRUNK.values()), skull, *[_KNEE * body.height] * 2])
     return np.concatenate([joints[:, list(_TRUNK)], head[:, None], joints[:, KNEE]], axis=1), radii
 
@@ -75,7 +74,7 @@ def clearance(body: Body, poses: Poses) -> Floats:
     centres, radii = body_spheres(body, poses)
     joints = joint_positions(body.joints, poses)
     bottoms, heights = centres[..., 2] - radii, joints[..., 2]
-    arm = body.joints[SHOULDER[0], 2] - body.joints[WRIST[0], 2]
+    arm = arm_length(body, 0)
     hands = np.minimum(heights[:, WRIST] - _WRIST * body.height, heights[:, ELBOW] - _ELBOW * body.height)
     soles = [posed_sole(body, side, poses.rotations) for side in range(2)]
     tucked = np.linalg.norm((joints[:, ANKLE] - joints[:, HIP])[..., :2], axis=2) / body.leg_length
@@ -95,7 +94,7 @@ def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
     joints, rotations = joint_positions(body.joints, poses), poses.rotations.copy()
     trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
     weight = down * smoothstep((0.75 - abs(trunk[:, 2])) / 0.4)
-    flattening = shortest_arc(trunk, normalise(trunk - np.outer(weight * trunk[:, 2], _UP)))
+    flattening = shortest_arc(trunk, normalise(trunk - np.outer(weight * trunk[:, 2], UP)))
     rotations[:, :TRUNK] = compose(flattening[:, None], rotations[:, :TRUNK])
     return Poses(poses.pelvis, rotations)
 
@@ -103,7 +102,7 @@ def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
 def lowest_finger(body: Body, poses: Poses) -> float:
     """Return the least height that a wrist or a fingertip ever has."""
     wrists = joint_positions(body.joints, poses)[:, WRIST, 2]
-    tips = wrists + _HAND * body.height * rotate(poses.rotations[:, WRIST], -_UP)[..., 2]
+    tips = wrists + _HAND * body.height * rotate(poses.rotations[:, WRIST], -UP)[..., 2]
     return float(np.minimum(wrists, tips).min())
 
 
@@ -111,14 +110,14 @@ def grounded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
     """Rest another skeleton's motion on this body's own thickness: neither in the ground at z = 0, nor over it."""
     gap = clearance(body, poses)
     hovering = down * np.clip(-running_max(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
-    pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, _UP)
+    pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, UP)
     return Poses(pelvis, with_arms_clear(body, pelvis, poses.rotations, rate))
 
 
 def with_arms_clear(body: Body, pelvis: Floats, rotations: Floats, rate: float) -> Floats:
     """Raise each part of an arm, from the shoulder on, until its far end is out of the ground."""
     rotations = rotations.copy()
-    for arm in zip(SHOULDER.tolist(), ELBOW.tolist(), WRIST.tolist()):
+    for arm in ARM_JOINTS.tolist():
         for joint, radius in zip(arm, (_ELBOW, _WRIST, _FINGERS)):
             rotations[:, joint] = _raised(body, Poses(pelvis, rotations), joint, radius, rate)
     return rotations
@@ -129,8 +128,7 @@ def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floa
     rotations = poses.rotations.copy()
     weight = down * smoothstep(0.5 + 2 * rotate(rotations[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
     weight = smooth(-running_max(-weight, 0.15 * rate), 0.15 * rate)  # they settle once it has landed
-    for side, (hip, knee) in enumerate(zip(HIP.tolist(), KNEE.tolist())):
-        foot = [ANKLE[side], BALL[side]]
+    for (hip, knee), foot in zip(LEG_JOINTS.tolist(), FOOT_JOINTS):
         for joint, radius in ((hip, _KNEE), (knee, _POINTED_FOOT)):
             raised = _raised(body, Poses(poses.pelvis, rotations), joint, radius, rate)
             rotations[:, joint] = nlerp(rotations[:, joint], raised, weight)
@@ -142,7 +140,7 @@ def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floa
 def _raised(body: Body, poses: Poses, joint: int, radius: float, rate: float) -> Floats:
     length = _HAND * body.height if joint in WRIST else body.joints[joint, 2] - body.joints[joint + 1, 2]
     spare = joint_positions(body.joints, poses)[:, joint, 2] - radius * body.height
-    way = rotate(poses.rotations[:, joint], -_UP)
+    way = rotate(poses.rotations[:, joint], -UP)
     rise = np.clip(-spare / length, way[:, 2], 1)
     # A part that swings through straight down would be flung from one side to the other, so it sweeps round.
     bearing = np.unwrap(np.arctan2(way[:, 1], way[:, 0]))
@@ -158,4 +156,9 @@ def tilt_of(centres: Floats, heights: Floats, fps: float) -> Floats:
     across = centres[..., :2] - centres[..., :2].mean(axis=1, keepdims=True)
     spread = across.swapaxes(1, 2) @ across + 1e-3 * np.eye(2)
     slopes = np.linalg.solve(spread, across.swapaxes(1, 2) @ heights[..., None])[..., 0]
-    return shortest_arc(_UP, np.insert(-smooth(slopes.clip(-1, 1), 0.2 * fps), 2, 1, axis=1))
+    return tilt_onto(slopes, 0.2 * fps)
+
+
+def tilt_onto(slopes: Floats, half: float) -> Floats:
+    """Return the rotation from level to (frames, 2) gradients along X and Y, smoothed over `half` frames each way."""
+    return shortest_arc(UP, np.insert(-smooth(slopes.clip(-1, 1), half), 2, 1, axis=1))

@@ -6,11 +6,12 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.skill_specs import HAND_OVER, skill_specs
-from ...character.skeleton import ELBOW, JOINTS, SHOULDER, WRIST, Body, Poses, to_local, to_world
+from ...character.skeleton import JOINTS, Body, Poses, to_local, to_world
 from ...maths.filters import smoothstep
 from ...maths.rotations import nlerp
 from ...take.records import ARMS, POSTURE, Gesture
 from ...world.geometry.ground import Ground, drop_to_surface
+from ..limbs import ARM_JOINTS
 from .ground_poses import with_arms_clear
 
 
@@ -26,15 +27,14 @@ def with_played_arms(
 ) -> Poses:  # fmt: skip
     """Take arms that a posture laid in the lap or on the ground back to the local rotations `played`, by `weight`."""
     local, count = to_local(posed.rotations), len(JOINTS)
-    arms = np.array([SHOULDER, ELBOW, WRIST]).T
     wanted = local.copy()
-    wanted[:, arms] = played[:, arms]
+    wanted[:, ARM_JOINTS] = played[:, ARM_JOINTS]
     if any(each.skill == "fall" for each in gestures):
         floor = posed.pelvis.copy()
         drop_to_surface(ground, float(body.height), floor)
         above = posed.pelvis - floor
         wanted[:, :count] = to_local(with_arms_clear(body, above, to_world(wanted[:, :count]), fps))
-    for joints, part in zip(arms, ARMS["both"]):
+    for joints, part in zip(ARM_JOINTS, ARMS["both"]):
         busy = _during(((each.start, each.end) for each in gestures if part in each.parts), times - HAND_OVER / 2)
         local[:, joints] = nlerp(local[:, joints], wanted[:, joints], (weight * (1 - busy))[:, None])
     return Poses(posed.pelvis, to_world(local))

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import CHEST, ELBOW, SHOULDER, SIDES, WRIST, Body
+from ...character.skeleton import CHEST, SIDES, WRIST, Body
 from ...character.skin_extremes import NEAR_GROUND, SkinExtremes, angle_needed
 from ...maths.filters import overacceleration_weight, running_max, smooth
 from ...maths.rotations import compose, continuous, from_axes_angles, nlerp, normalise, rotate
 from ...world.geometry.ground import Ground
+from ..limbs import ARM_JOINTS
 
 _CLEARANCE = 0.03
 _MOST_AT_WRIST, _MOST_AT_ELBOW = 1.1, 2.0  # radians
@@ -19,8 +20,7 @@ def clear_arms(
     ground: Ground, body: Body, extremes: SkinExtremes, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
 ) -> None:
     """Lift and calm the arms in `trunk`. `shoulders` is (samples, 2, 3); `calm` is each sample's most acceleration."""
-    for side, hand in enumerate(extremes.hands):
-        arm = [SHOULDER[side], ELBOW[side], WRIST[side]]
+    for side, (arm, hand) in enumerate(zip(ARM_JOINTS, extremes.hands)):
         upper, lower = np.diff(body.joints[arm], axis=0)
         rotations = continuous(trunk[:, arm])
         held = rotate(rotations[:, 1:2], lower) + rotate(rotations[:, 2:], hand[::5])

@@ -6,27 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import (
-    ANKLE,
-    BALL,
-    HEAD,
-    HIP,
-    JOINTS,
-    KNEE,
-    NECK,
-    PELVIS,
-    SHOULDER,
-    TRUNK,
-    WAIST,
-    Body,
-    Poses,
-    joint_positions,
-)
+from ...character.skeleton import HEAD, JOINTS, NECK, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes, gaps
 from ...maths.filters import clamp, derivative, running_max, sample, smooth, smoothstep
 from ...maths.rotations import Z, compose, from_axis_angle, from_euler, nlerp, rotate
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
+from ..limbs import FOOT_JOINTS, LEG_JOINTS
 from .arm_clearance import clear_arms, steady_extras
 from .cycles import FOOTPRINT_X, FOOTPRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, IdleCycle
 from .feet import Leg, between_feet, move_foot
@@ -95,7 +81,7 @@ def pose_gait(
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
     offset, trunk = _from_standing(gaits.stance, style, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
-    trunk = _follow_through(trunk, trajectory, times, path, steps, style.stoop, body.stubbiness, rate)
+    trunk = compose(_follow_through(trajectory, times, path, steps, style.stoop, body.stubbiness, rate), trunk)
     if shoulders is not None and shoulders.any():
         yaws = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
         trunk = compose(from_axis_angle(Z, np.outer(yaws, _WITH_THE_SHOULDERS)), trunk)
@@ -137,9 +123,9 @@ def pose_gait(
     rotations = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
     rotations[:, :TRUNK], rotations[:, len(JOINTS) :] = trunk[shown], extras[shown]
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
-        thigh, shin = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
-        rotations[:, HIP[side]], rotations[:, KNEE[side]] = thigh[shown], shin[shown]
-        rotations[:, ANKLE[side]], rotations[:, BALL[side]] = foot.rotation[shown], foot.toe_rotation[shown]
+        leg = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
+        for joint, rotation in zip((*LEG_JOINTS[side], *FOOT_JOINTS[side]), (*leg, foot.rotation, foot.toe_rotation)):
+            rotations[:, joint] = rotation[shown]
     return Poses(pelvis[shown], rotations)
 
 
@@ -194,16 +180,9 @@ def _from_standing(
 
 
 def _follow_through(
-    trunk: Floats,
-    trajectory: Floats,
-    times: Floats,
-    path: Floats,
-    steps: Footsteps,
-    stoop: float,
-    stubbiness: float,
-    rate: float,
+    trajectory: Floats, times: Floats, path: Floats, steps: Footsteps, stoop: float, stubbiness: float, rate: float
 ) -> Floats:
-    """Rotate the trunk into the world's axes: leaning into changes of speed and hills, with the head leading turns."""
+    """What rotates the trunk into the world's axes: it leans into changes of speed and hills; the head leads turns."""
     yaw = path[:, YAW]
     velocity = derivative(smooth(path[:, :3], 0.4 * rate), 1 / rate)
     left, back, _ = rotate(from_axis_angle(Z, -yaw), derivative(velocity, 1 / rate)).T
@@ -220,4 +199,4 @@ def _follow_through(
     looking_down = clamp(-0.35 * grade, 0, 0.25)
     rotations[:, NECK] = from_euler(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
     rotations[:, HEAD] = from_euler(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
-    return compose(rotations, trunk)
+    return rotations

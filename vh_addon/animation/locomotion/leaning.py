@@ -18,7 +18,7 @@ _MOST_BOW, _MORE_IF_STUBBY = 0.12, 0.6  # radians
 
 
 def slope_under(steps: Footsteps, times: Floats, yaw: Floats, rate: float) -> Floats:
-    """(samples, 3): the rise of the footprints to the body's left and to its back. Stairs have none."""
+    """Return the (samples, 3) rise of the footprints to the body's left and to its back. Stairs have none."""
     rises = np.column_stack([between_feet(steps, times, RISE_X), between_feet(steps, times, RISE_Y), 0 * times])
     return rotate(from_axis_angle(Z, -yaw), smooth(rises, 0.3 * rate))
 

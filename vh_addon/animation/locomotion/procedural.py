@@ -5,22 +5,7 @@ import math
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import (
-    ANKLE,
-    CHEST,
-    COLLAR,
-    ELBOW,
-    HEAD,
-    NECK,
-    PELVIS,
-    RIBS,
-    SHOULDER,
-    SIDES,
-    TRUNK,
-    WAIST,
-    WRIST,
-    Body,
-)
+from ...character.skeleton import ANKLE, CHEST, COLLAR, ELBOW, SHOULDER, SIDES, TRUNK, WRIST, Body
 from ...maths.filters import monotone_curve, smoothstep
 from ...maths.rotations import IDENTITY, X, Z, compose, from_axis_angle, from_euler
 from .cycles import FOOT_COLUMNS, LIFT, PHASES, PITCH, PROGRESS, SAMPLES, TOE_PITCH, Cycle, IdleCycle
@@ -32,6 +17,9 @@ _WALKS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, TOP_WALK)
 _RUNS = (2.3, 3, 4, 6, 9)
 _SWING = np.clip(PHASES - 1, 0, 1)
 _ANGLES = np.pi * PHASES
+# By seconds of standing: the weight, from -1 on the right leg to 1 on the left, and the head's yaw.
+_SWAYS = {0: 1, 3.5: 0.9, 5.3: -1, 11: -0.8, 13: 0.9, 17: 1, 18.7: -0.3, 21: -0.4, 23: -1, 28: -0.9, 30: 1, 32: 1}
+_LOOKS = {0: 0.0, 2: 2, 3: 24, 6: 20, 7: -3, 14: 0, 15: -28, 17.5: -24, 18.6: 5, 25: 8, 26: -12, 29: -10, 30: 0, 32: 0}
 
 
 def procedural_cycles(body: Body) -> list[Cycle]:
@@ -66,8 +54,8 @@ def _feet(pitch: dict[float, float], lift: dict[float, float], leaving: float, l
 def _trunk(body: Body, hips: Floats, chest: Floats, head: Floats, swings: Floats, bends: Floats, tuck: float) -> Floats:
     """From (samples, 3) pitch, roll and yaw, and (samples, 2) backward swings of the arms and bends of the elbows."""
     trunk = np.tile(IDENTITY, (len(hips), TRUNK, 1))
-    spine = {PELVIS: hips, WAIST: 0.55 * hips + 0.45 * chest, RIBS: 0.15 * hips + 0.85 * chest, CHEST: chest}
-    for joint, angles in (spine | {NECK: (chest + head) / 2, HEAD: head}).items():
+    waist, ribs, neck = 0.55 * hips + 0.45 * chest, 0.15 * hips + 0.85 * chest, (chest + head) / 2
+    for joint, angles in enumerate((hips, waist, ribs, chest, neck, head)):
         trunk[:, joint] = from_euler(*np.radians(angles).T)
     swings, bends = np.radians(swings), np.radians(bends)
     trunk[:, COLLAR] = compose(trunk[:, CHEST, None], from_axis_angle(Z, 0.1 * SIDES * swings))
@@ -139,13 +127,7 @@ def procedural_stance(body: Body) -> IdleCycle:
     """Return a loop in which the weight goes from leg to leg, the chest breathes and the head looks about."""
     seconds = 32.0
     time = np.linspace(0, seconds, 513)
-    weight = monotone_curve(
-        {0: 1, 3.5: 0.9, 5.3: -1, 11: -0.8, 13: 0.9, 17: 1, 18.7: -0.3, 21: -0.4, 23: -1, 28: -0.9, 30: 1, 32: 1}, time
-    )
-    glance = monotone_curve(
-        {0: 0, 2: 2, 3: 24, 6: 20, 7: -3, 14: 0, 15: -28, 17.5: -24, 18.6: 5, 25: 8, 26: -12, 29: -10, 30: 0, 32: 0},
-        time,
-    )
+    weight, glance = monotone_curve(_SWAYS, time), monotone_curve(_LOOKS, time)
     breath = np.sin(2 * np.pi * time / 4)
     xs = _footprint_x(body, 1.15)
     pelvis = _columns(0.33 * xs[0] * weight, 0.004 * np.sin(2 * np.pi * time / 6.4), -0.003 * body.leg_length)

@@ -34,7 +34,7 @@ def _yaw_and_pitch(offsets: Floats) -> tuple[Floats, Floats]:
 
 
 def bearings(context: SkillContext, offsets: Floats) -> tuple[Floats, Floats]:
-    """The yaw and pitch of offsets in a body's axes, as smoothly as a limb follows them."""
+    """Return the yaw and pitch of offsets in a body's axes, as smoothly as a limb follows them."""
     yaw, pitch = smooth(np.column_stack(_yaw_and_pitch(offsets)), _FOLLOWING * context.fps).T
     return yaw, pitch
 

@@ -13,29 +13,22 @@ from ...take.model import Take
 from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting
 from ..hands.hand_layer import HandLayer
-from ..locomotion.gait import LEAD_IN
 from .context import LAYERS, SkillContext
 from .mood import with_mood
 
 
 def lay_over(
-    take: Take,
-    agent: int,
-    casting: AgentCasting,
-    gait: Poses,
-    trajectory: Floats,
-    times: Floats,
-    handwork: HandLayer | None = None,
+    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, handwork: HandLayer | None
 ) -> Poses:
     """Return the gait with the agent's mood and skills laid over it, within its joint limits.
 
-    `gait` is for the body at its style's scale, from the root trajectory's start. `times` are seconds into the shot.
+    `gait` is for the body at its style's scale. `path` is the root trajectory at `times`, in seconds into the shot.
     """
     fps, posed = take.shot.frame_rate, gait
     if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
         gait = posed = Poses(gait.pelvis, with_mood(gait.rotations, sample(moods, times / STEP), fps))
     if agent in take.gestures:
-        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, trajectory, times)
+        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, path, times)
         posed = handwork.touch(posed) if handwork else posed
     always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
     if posed is gait and not always:
@@ -56,11 +49,10 @@ def _between(one: Floats, other: Floats, weight: Floats) -> Floats:
     return normalise(one * (1 - weight[..., None]) + other * (weight * way)[..., None])
 
 
-def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, trajectory: Floats, times: Floats) -> Poses:
-    asset, clips = casting.variant.asset, casting.variant.in_place_clips
+def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats) -> Poses:
+    asset, clips, style = casting.variant.asset, casting.variant.in_place_clips, casting.style
     assert isinstance(asset, Humanoid)
-    body = asset.rig.body.scaled(casting.style.scale)
-    path = sample(trajectory, (LEAD_IN + times - times[0]) / STEP)
+    body = asset.rig.body.scaled(style.scale)
     ground, fps = take.world.ground, take.shot.frame_rate
     pelvis, rotations = gait.pelvis.copy(), gait.rotations.copy()
     layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in LAYERS.get(gesture.skill, ())]
@@ -69,9 +61,7 @@ def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, traje
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), rotations[rows].copy())
-        context = SkillContext(
-            gesture, asset, body, ground, before, path[rows], since, fps, casting.style.variation, clips
-        )
+        context = SkillContext(gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips)
         posed = pose(context)
         if fades:
             weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over))[:, None]

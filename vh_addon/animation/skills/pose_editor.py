@@ -6,32 +6,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import rotation_of
-from ...character.skeleton import (
-    ANKLE,
-    BALL,
-    CHEST,
-    ELBOW,
-    HIP,
-    KNEE,
-    PARENTS,
-    RIBS,
-    SHOULDER,
-    WAIST,
-    WRIST,
-    Poses,
-    joint_positions,
-    to_local,
-    to_world,
-)
-from ...maths.rotations import X, compose, from_axis_angle, from_up_and_left, inverse, nlerp, normalise, rotate
+from ...character.skeleton import ANKLE, CHEST, HIP, PARENTS, PELVIS, WAIST, Poses, joint_positions, to_local, to_world
+from ...maths.rotations import X, compose, from_axis_angle, from_up_and_left, inverse, nlerp
 from ...maths.two_bone_ik import bone_angles
 from ...take.records import LEFT_ARM, RIGHT_ARM
-from ..layers.clip_layer import reach_leg
+from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS, knee_hinge, reach_leg
 from .context import SkillContext
 
 Amount = Floats | float
-
-_LEFT, UP = np.array([1.0, 0, 0]), np.array([0.0, 0, 1])
 
 
 def vectors(forward: Amount = 0, left: Amount = 0, up: Amount = 0) -> Floats:
@@ -68,8 +50,12 @@ class PoseEditor:
         rotation = rotation_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
         self.local[:, joint] = compose(self.local[:, joint], rotation)
 
+    def tip(self, rotation: Floats) -> None:
+        """Rotate the whole body about its pelvis, in the world's axes."""
+        self.local[:, PELVIS] = compose(rotation, self.local[:, PELVIS])
+
     def curve_spine(self, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:
-        for joint in (WAIST, RIBS, CHEST):
+        for joint in range(WAIST, CHEST + 1):
             self.add(joint, bend / 3, side / 3, twist / 3)
 
     def aim(self, joint: int, rotation: Floats, weight: Amount = 1) -> None:
@@ -79,7 +65,7 @@ class PoseEditor:
 
     def reach(self, side: int, wrist: Floats, elbow_way: Floats, weight: Amount = 1) -> None:
         """Put the wrist at a point, or as near as it goes, with the elbow sticking out one way."""
-        arm = [SHOULDER[side], ELBOW[side], WRIST[side]]
+        arm = ARM_JOINTS[side].tolist()
         upper, lower = np.linalg.norm(np.diff(self._context.body.joints[arm], axis=0), axis=1)
         back = self.joints[:, arm[0]] - wrist
         far = np.clip(np.linalg.norm(back, axis=1), abs(upper - lower) + 0.3 * lower, 0.99 * (upper + lower))
@@ -93,13 +79,13 @@ class PoseEditor:
         """Bend the legs to keep the feet as the context has them, but for a translation and a rotation of each."""
         context, hips = self._context, self.joints[:, HIP]
         before = context.poses.rotations
-        for side in range(2):
-            ankle = context.joints[:, ANKLE[side]] + (translations[side] if translations else 0)
-            hinge = normalise(rotate(before[:, [HIP[side], KNEE[side]]], _LEFT).sum(axis=1))
-            thigh, shin = reach_leg(context.body, side, hips[:, side], ankle, hinge).swapaxes(0, 1)
-            old = reach_leg(context.body, side, context.joints[:, HIP[side]], context.joints[:, ANKLE[side]], hinge)
+        for side, (leg, foot) in enumerate(zip(LEG_JOINTS, FOOT_JOINTS)):
+            hip, ankle = context.joints[:, HIP[side]], context.joints[:, ANKLE[side]]
+            lines = ankle - hip, ankle + (translations[side] if translations else 0) - hips[:, side]
+            hinge = knee_hinge(before, side)
+            was, now = (reach_leg(context.body, side, line, hinge) for line in lines)
             # As a change from the same solution for the old pose, so that no move means no change.
-            for joint, new, was in zip((HIP[side], KNEE[side]), (thigh, shin), old.swapaxes(0, 1)):
-                self.aim(joint, compose(new, inverse(was), before[:, joint]))
-            for joint in (ANKLE[side], BALL[side]):
+            for joint, rotation in zip(leg, compose(now, inverse(was), before[:, leg]).swapaxes(0, 1)):
+                self.aim(joint, rotation)
+            for joint in foot:
                 self.aim(joint, compose(tips[side], before[:, joint]) if tips else before[:, joint])

@@ -4,28 +4,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.stances import FALL, FALLING, JUMP, KICK, SIT_DOWN, SITTING
-from ...character.skeleton import (
-    ANKLE,
-    BALL,
-    CHEST,
-    ELBOW,
-    HEAD,
-    HIP,
-    KNEE,
-    NECK,
-    PELVIS,
-    SHOULDER,
-    SIDES,
-    WRIST,
-    Body,
-    Poses,
-)
+from ...character.skeleton import ANKLE, CHEST, ELBOW, HEAD, HIP, KNEE, NECK, SHOULDER, SIDES, WRIST, Body, Poses
 from ...maths.filters import monotone_curve, smoothstep
 from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse, nlerp, rotate
 from ...world.geometry.ground import drop_to_surface
-from ..layers.foot_lock import sole_points
+from ..layers.foot_lock import posed_sole
+from ..limbs import UP
 from .context import Order, SkillContext, pose_of
-from .pose_editor import UP, PoseEditor, vectors
+from .pose_editor import PoseEditor, vectors
 
 _GRAVITY = 9.81
 _TAKE_OFF, _LANDING = 0.4, 0.72  # fractions of a jump
@@ -41,7 +27,7 @@ def _about_body_axis(context: SkillContext, axis: int, radians: Floats) -> Float
 
 def _lean(context: SkillContext, editor: PoseEditor, degrees: Floats, curl: Floats | float = 0) -> None:
     """Tip the pelvis, and curl the spine on top of that. The head stays more level."""
-    editor.local[:, PELVIS] = compose(_about_body_axis(context, X, np.radians(degrees)), editor.local[:, PELVIS])
+    editor.tip(_about_body_axis(context, X, np.radians(degrees)))
     editor.curve_spine(curl)
     for joint in (NECK, HEAD):
         editor.add(joint, -0.28 * (np.maximum(degrees, -15) + curl))
@@ -211,7 +197,7 @@ def fall(context: SkillContext) -> Poses:
     hunch = monotone_curve({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
     tip = (8 + 20 * rising) * hunch * (1 - flat) + (np.degrees(slope) - 90) * flat
     _lean(context, editor, tip, (28 + 16 * rising) * hunch)
-    editor.local[:, PELVIS] = compose(_about_body_axis(context, Y, -roll * flat), editor.local[:, PELVIS])
+    editor.tip(_about_body_axis(context, Y, -roll * flat))
     editor.add(NECK, 22 * hunch * flat - 4 * flat)
     editor.add(HEAD, -4 * flat, 0, 25 * smoothstep((done - 0.75) / 0.25) * (1 if context.variation < 0.5 else -1))
     under = np.interp(back, np.linspace(0, 1, 5), [ground(far * fraction) for fraction in np.linspace(0, 1, 5)])
@@ -238,7 +224,7 @@ def _rest_on_heels(context: SkillContext, editor: PoseEditor, weight: Floats) ->
     translations, tips = [], []
     for side in range(2):
         rotation = context.poses.rotations[:, ANKLE[side]]
-        sole = sole_points(context.body.soles[side], rotation, context.poses.rotations[:, BALL[side]])
+        sole = posed_sole(context.body, side, context.poses.rotations)
         heel = sole[:, context.body.soles[side].outline.reshape(8, 2)[:, 1].argmax()]
         tips.append(compose(rotation, nlerp(IDENTITY, from_axis_angle(X, -0.8), weight), inverse(rotation)))
         translations.append(heel - rotate(tips[-1], heel))
