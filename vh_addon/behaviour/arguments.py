@@ -21,7 +21,7 @@ _NULL = "tag:yaml.org,2002:null"
 
 
 @dataclass(frozen=True)
-class Declaration:
+class DeclaredParameter:
     name: str
     type: str
     default: Node | None = None
@@ -33,7 +33,7 @@ class Declaration:
     choices: tuple[str, ...] = ()
 
 
-def read_declarations(fields: Fields, node: Node | None) -> dict[str, Declaration]:
+def read_declarations(fields: Fields, node: Node | None) -> dict[str, DeclaredParameter]:
     """Read a behaviour's `parameters`, by name."""
     found = {}
     for key, value in fields.pairs(node, "parameters"):
@@ -46,7 +46,7 @@ def read_declarations(fields: Fields, node: Node | None) -> dict[str, Declaratio
             fields.number(given[end], end, (Number.least, Number.most)) if end in given else getattr(Number, end)
             for end in ("least", "most")
         )
-        found[name] = Declaration(
+        found[name] = DeclaredParameter(
             name,
             kind or "any",
             given.get("default"),
@@ -66,7 +66,7 @@ def read_help(fields: Fields, node: Node | None) -> str:
     return " ".join(node.value.split()) if isinstance(node, ScalarNode) else fields.text(node, "help")
 
 
-def bind(fields: Fields, declared: Mapping[str, Declaration], use: Node, given: Node | None) -> dict[str, Node]:
+def bind(fields: Fields, declared: Mapping[str, DeclaredParameter], use: Node, given: Node | None) -> dict[str, Node]:
     """Return a node for each parameter: its argument, its default, or a stand-in."""
     title = f"'{use.value[:60]}'" if isinstance(use, ScalarNode) else "the behaviour"
     arguments, suggested = {}, ""
@@ -95,7 +95,7 @@ def bind(fields: Fields, declared: Mapping[str, Declaration], use: Node, given: 
     return arguments
 
 
-def check_types(reader: "Reader", declared: Mapping[str, Declaration], arguments: Mapping[str, Node]) -> None:
+def check_types(reader: "Reader", declared: Mapping[str, DeclaredParameter], arguments: Mapping[str, Node]) -> None:
     """Report each wrong argument once, by its parameter's name, and not again wherever it is used."""
     for name, node in arguments.items():
         declaration, before = declared[name], reader.fields.complaints

@@ -10,7 +10,7 @@ from .registry import entries, uses_plug_ins
 _ROAMING_ACTIONS = {"walk", "run", "accelerate", "set_speed"}
 
 
-def roomy_ground(shot: Shot) -> Soup:
+def ground_for_roaming(shot: Shot) -> Soup:
     """Return flat ground for the shot. Those who only go from place to place need only the usual square."""
     used = {call.entry for group in shot.groups for call in group.calls}
     steering = {name for name, entry in entries("operation").items() if entry.category == "steering"}

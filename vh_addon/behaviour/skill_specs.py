@@ -41,7 +41,7 @@ _SPECS: dict[str, SkillSpec] = {}
 
 
 def declare(spec: SkillSpec) -> SkillSpec:
-    """Register a skill's spec, and return it."""
+    """Register a spec under its name, and return it."""
     _SPECS[spec.name] = spec
     return spec
 

@@ -65,7 +65,7 @@ class Observer(Target):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seats(Place):
+class SeatTarget(Place):
     """Marks, or else an object or a kind."""
 
     shape: str = "marks"

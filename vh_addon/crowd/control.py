@@ -7,7 +7,7 @@ from ..shot.clock import STEP
 from .agents import UNADJUSTED, AgentState
 
 
-class Control:
+class StepControl:
     def __init__(self, state: AgentState) -> None:
         self._state = state
         self._adjustments = state.adjustments.copy()  # for the next step

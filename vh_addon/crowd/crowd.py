@@ -26,14 +26,14 @@ if TYPE_CHECKING:  # they need numba, and `vh check` reads this module
     from .activities.postures import Postures
     from .activities.seats import Seats
     from .agents import AgentState
-    from .control import Control
+    from .control import StepControl
     from .direction.timed_arrivals import TimedArrivals
     from .events import EventQueue, Variables
     from .navigation.label_patches import LabelPatches
     from .navigation.nav_query import NavQuery
     from .navigation.reach_spots import Reach
     from .navigation.sites import Sites
-    from .navigation.travel import Travel
+    from .navigation.travel import GoalSeeking
     from .perception.bodies import BodyQuery
     from .perception.contacts import Contacts
     from .perception.forecast import Forecast
@@ -63,10 +63,10 @@ class Crowd:
     bodies: InitVar[BodyQuery]
     variables: InitVar[Variables]
     verdicts: InitVar[Verdicts]
-    control: InitVar[Control]
+    control: InitVar[StepControl]
     emitter: InitVar[Emitter]
 
-    routes: Travel
+    routes: GoalSeeking
     timing: TimedArrivals
     cruising: Cruising
     floor: NavQuery
@@ -90,7 +90,7 @@ class Crowd:
 
     def __post_init__(
         self, shot: Shot, world: World, state: AgentState, bodies: BodyQuery, variables: Variables, verdicts: Verdicts,
-        control: Control, emitter: Emitter,
+        control: StepControl, emitter: Emitter,
     ) -> None:  # fmt: skip
         self._state = state
         self._scenery = world.scenery

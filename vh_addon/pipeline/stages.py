@@ -5,7 +5,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.progress import Progress, Steps, timed
-from ..crowd.navigation.set_bounds import on_read_floor
+from ..crowd.navigation.set_bounds import require_floor
 from ..crowd.navigation.sites import check_places
 from ..instances.costs import bake_mistakes, least_cost
 from ..retakes.changes import input_hashes
@@ -34,7 +34,7 @@ def make_take(
 
     def simulate(world: World) -> Steps[Take]:
         steps = retake(shot, world, input_hashes(shot, soup), earlier, threads)
-        return on_read_floor((yield from timed(steps, seconds, "simulate")))
+        return require_floor((yield from timed(steps, seconds, "simulate")))
 
     with with_warnings(soup, shot):
         return (yield from (worlds or WorldCache()).run(soup, shot, simulate, seconds, origin_of(earlier)))

@@ -10,8 +10,8 @@ from ..behaviour.entries.paths import NEAR_THE_END
 from ..crowd.direction.densities import capacity
 from ..crowd.direction.off_camera import CameraVisibility
 from ..crowd.direction.shortfalls import EARLY, LATE, UNMET
-from ..crowd.direction.sightlines import LineSamples, Sightlines, flat
-from ..crowd.direction.timed_arrivals import is_due, slack_of
+from ..crowd.direction.sightlines import LineSamples, Sightlines, to_complex
+from ..crowd.direction.timed_arrivals import due_sentence, slack_of
 from ..crowd.navigation.sites import Sites
 from ..crowd.perception.objects import poses_of
 from ..retakes.splicing import ids_of
@@ -66,7 +66,7 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
         steps = slice(int(some[0]), int(some[-1]) + 1)
         points = take.positions[steps].swapaxes(0, 1)
         for number, heeding in enumerate(sight.heeding):
-            gaps = line_of(number, steps).gaps(flat(points), points[..., 2], sight.heights[:, None])[0]
+            gaps = line_of(number, steps).gaps(to_complex(points), points[..., 2], sight.heights[:, None])[0]
             within = (gaps < sight.radii[:, None]) & take.present[steps].T & heeding[:, None]
             for agent in np.flatnonzero(within.any(axis=1)).tolist():
                 key, when = (agent, sight.heroes[number][0].hero), steps.start + np.flatnonzero(within[agent])
@@ -158,7 +158,7 @@ def _entrances(take: Take, agent: int, sites: Sites, place: Place) -> Floats:
 
 def _missed(take: Take, agent: int, place: Place, span: tuple[float, float], entrances: Floats) -> Incident:
     first, last = span
-    start, step = f"{is_due(who(take, agent), place, first, last)}, but with its note", take.step_of(int(last))
+    start, step = f"{due_sentence(who(take, agent), place, first, last)}, but with its note", take.step_of(int(last))
     if not len(entrances):
         return Incident(UNMET, agent, max(step, 0), f"{start} it does not get there. Change the note, or `arrive_on`.")
     there = round(entrances[np.abs(entrances - entrances.clip(first, last)).argmin()])

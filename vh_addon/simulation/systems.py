@@ -16,7 +16,7 @@ from ..crowd.agents import AgentState
 from ..crowd.avoidance.contact_table import make_table
 from ..crowd.avoidance.headway import Headway
 from ..crowd.avoidance.orca import Avoidance
-from ..crowd.control import Control
+from ..crowd.control import StepControl
 from ..crowd.crowd import Crowd, Strategy
 from ..crowd.direction.director import Director
 from ..crowd.events import EventQueue, Variables
@@ -26,7 +26,7 @@ from ..crowd.navigation.planning import Planner
 from ..crowd.navigation.reach_spots import Reach
 from ..crowd.navigation.sites import Sites
 from ..crowd.navigation.stuck_detection import StuckDetector
-from ..crowd.navigation.travel import Travel
+from ..crowd.navigation.travel import GoalSeeking
 from ..crowd.perception.bodies import BodyQuery
 from ..crowd.perception.contacts import Contacts
 from ..crowd.perception.forecast import Forecast
@@ -61,7 +61,7 @@ class Systems:
         self.tracer = Tracer(state.memory)
         self.events = events = EventQueue(state.memory)
         self.variables = Variables(shot, state)
-        self.control = Control(state)
+        self.control = StepControl(state)
         self.stuck = stuck = StuckDetector(shot, world, state)
         self.verdicts = verdicts = Verdicts(state, stuck)
 
@@ -86,7 +86,7 @@ class Systems:
 
         # The director moves people out of sightlines, and casting above must have seen them where they spawned.
         self.director = director = Director(shot, world, state, sites, nav, planner, postures)
-        self.travel = Travel(shot, state, sites, stuck, planner, verdicts, postures, director.timing)
+        self.travel = GoalSeeking(shot, state, sites, stuck, planner, verdicts, postures, director.timing)
         self.emitter = Emitter(shot, world, state, table, sites, bodies, objects, nav, planner, director)
         self.replays = Replays(shot, world, state, steps)
 

@@ -13,7 +13,7 @@ from ...base.arrays import Floats, Ints
 from ...base.rng import draw, draw_one
 from ...character.mannequin.palettes import PALETTES
 from ...crowd.spawn.character_choice import choose_characters
-from ...crowd.spawn.variety import neighbours, share_out, spread_phases
+from ...crowd.spawn.variety import distribute, neighbours, spread_phases
 from ...shot.clock import STEP
 from ...shot.model import Character, Clip, Group, Span
 from ...take.model import Take
@@ -155,7 +155,7 @@ class _Allocation(Generic[Option]):
     def draw(self, agents: Ints, weights: Mapping[Option, float]) -> None:
         options = np.array([self._numbers.setdefault(option, len(self._numbers)) for option in weights])
         draws = [variations_of(self._take, agents, f"{self._purpose} {number}") for number in range(len(weights))]
-        share_out(agents, options, np.array([*weights.values()], float), np.stack(draws, 1), self._near, self._chosen)
+        distribute(agents, options, np.array([*weights.values()], float), np.stack(draws, 1), self._near, self._chosen)
 
     def drawn(self) -> list[Option | None]:
         options = [*self._numbers, None]

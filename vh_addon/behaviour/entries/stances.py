@@ -15,7 +15,7 @@ from ..partition import rows_by_value
 from ..registry import action, condition
 from ..skill_specs import SkillSpec, declare
 from ..statuses import done_where, every
-from ..word_parameters import Seats
+from ..word_parameters import SeatTarget
 from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
 
@@ -201,7 +201,7 @@ def _go_down(
 
 
 @action(
-    on=Seats("An object, or spots in front of seats, facing away from them; here, if left out", default=None),
+    on=SeatTarget("An object, or spots in front of seats, facing away from them; here, if left out", default=None),
     height=_SEAT_HEIGHT,
 )
 def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats | None, memo: Memo) -> Ints:

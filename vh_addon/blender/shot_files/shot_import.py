@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from ...base.errors import InputError
-from ...behaviour.flat_floor import roomy_ground
+from ...behaviour.flat_floor import ground_for_roaming
 from ..bake.clearing import clear_bake
 from ..files.foreign_scripts import muted_drivers
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
@@ -75,7 +75,7 @@ def _bring_set(source: ShotSource, window: bpy.types.Window) -> None:
         if shot.scene:
             import_file(shot.scene)
         else:
-            add_ground(roomy_ground(shot))
+            add_ground(ground_for_roaming(shot))
 
 
 def _set_up(scene: bpy.types.Scene, source: ShotSource, brought: set[bpy.types.Object]) -> list[str]:

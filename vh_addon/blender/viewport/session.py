@@ -107,7 +107,7 @@ class Session:
         self._asked = now
 
     def _simulate(self, shot: Shot) -> Steps[None]:
-        from ...crowd.navigation.set_bounds import on_read_floor
+        from ...crowd.navigation.set_bounds import require_floor
         from ...pipeline.stages import origin_of
         from ...preview.picture import Picture
         from ...retakes.changes import input_hashes
@@ -134,7 +134,7 @@ class Session:
 
         def show(world: "World") -> Steps[None]:
             if not (self.picture and self.picture.take.world is world and shown == self._shown):
-                take = on_read_floor((yield from retake(shot, world, input_hashes(shot, soup), earlier, None)))
+                take = require_floor((yield from retake(shot, world, input_hashes(shot, soup), earlier, None)))
                 self.picture, self._shown = Picture(take), shown
                 self.problems = [problem["message"] for problem in make_report(take, {})["problems"]]
 

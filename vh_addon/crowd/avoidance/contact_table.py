@@ -22,7 +22,7 @@ class ContactTable(NamedTuple):
     plain: bool  # whether all people avoid each other and slide
 
 
-def parties_named(shot: Shot, movers: tuple[Mover, ...], name: str) -> Flags:
+def colliders_named(shot: Shot, movers: tuple[Mover, ...], name: str) -> Flags:
     """Whether each group, and then each mover, goes by this name or is of this kind."""
     names = [(group.name, group.kind, PEOPLE) for group in shot.groups]
     names += [(thing.name, thing.kind, thing.kind if thing.trigger else OBJECTS) for thing in shot.things]
@@ -44,7 +44,7 @@ def make_table(shot: Shot, movers: tuple[Mover, ...]) -> ContactTable:
     avoids = np.ones(responses.shape, np.bool_)
     responses[:, :count][:, [bool(group.replay) for group in shot.groups]] = PUSHED  # they give way to nobody
     for rule in rules_of(shot):
-        first, second = (parties_named(shot, movers, name) for name in (rule.first, rule.second))
+        first, second = (colliders_named(shot, movers, name) for name in (rule.first, rule.second))
         forward, backward = _RESPONSES.get(rule.response, (PASS, PASS))
         for own, other, response in ((second, first, backward), (first, second, forward)):
             responses[np.ix_(own[:count], other)] = response

@@ -11,7 +11,7 @@ from ..agents import AgentState
 from ..navigation.nav_query import NavQuery
 from ..navigation.sites import Sites
 from ..state import MOST_WAYPOINTS
-from .sightlines import flat, pairs
+from .sightlines import to_complex, to_xy
 
 _TOGETHER = 0.9  # seconds between two arrivals
 _ELBOW_ROOM = 0.3
@@ -35,9 +35,9 @@ def fan_out(
     rows = np.flatnonzero((journeys.length[agents] > 0) & (journeys.length[agents] <= MOST_WAYPOINTS))
     rows = rows[np.argsort(times[rows], kind="stable")[:_MOST]]
     agents, times, beyond = agents[rows], times[rows], beyond[rows]
-    last, here = journeys.length[agents] - 1, flat(state.position[agents])
-    ends, straight = flat(journeys.waypoints[agents, last]), journeys.current[agents] == last
-    starts = np.where(straight, here, flat(journeys.waypoints[agents, last - 1]))
+    last, here = journeys.length[agents] - 1, to_complex(state.position[agents])
+    ends, straight = to_complex(journeys.waypoints[agents, last]), journeys.current[agents] == last
+    starts = np.where(straight, here, to_complex(journeys.waypoints[agents, last - 1]))
     ahead = np.exp(1j * np.angle(ends - starts))
 
     def across(points: Floats) -> Floats:
@@ -53,11 +53,11 @@ def fan_out(
         return rows
     aims = ends[rows, None] + ahead[rows, None] * (_DEEPER + 1j * np.clip(pushes[rows, None] / 2, -_SHIFT, _SHIFT))
     each, corners = (np.repeat(part[rows], len(_DEEPER)) for part in (agents, starts))
-    anchors = np.column_stack([pairs(corners), state.position[each, 2]])
-    points = nav.clip(each, anchors, pairs(aims.ravel() - corners))
+    anchors = np.column_stack([to_xy(corners), state.position[each, 2]])
+    points = nav.clip(each, anchors, to_xy(aims.ravel() - corners))
     cells = cells_near(world.floors, world.walls, points, 0.0)
     fit = sites.holds(place, cells, points) & (depths(sites.area(place).shape, points) > 0.3)
-    fit &= np.abs(flat(points) - aims.ravel()) < 1e-3  # it is in sight of the corner before it
+    fit &= np.abs(to_complex(points) - aims.ravel()) < 1e-3  # it is in sight of the corner before it
     kinds = nav.of_agent[each]
     regions = np.full(len(cells), -1)
     for kind in np.unique(kinds).tolist():

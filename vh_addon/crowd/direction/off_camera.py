@@ -13,7 +13,7 @@ from ..memo import Memo
 from ..navigation.nav_query import NavQuery
 from ..perception.spatial_queries import are_hidden
 from .shortfalls import UNMET, Shortfalls
-from .sightlines import body_heights, flat, pairs
+from .sightlines import body_heights, to_complex, to_xy
 
 _LARGER = 1.2  # a body is judged as larger than it is, as it moves between a step and a frame
 _ACROSS, _UP = (part.ravel() for part in np.meshgrid((0, -0.14, 0.14, -0.28, 0.28), (1.03, 0.75, 0.45, 0.1)))
@@ -49,8 +49,8 @@ class CameraVisibility:
         if seen.any():
             feet, heights = points[seen, None], heights[seen, None]
             eyes = view.eyes_for(view.rows(time), feet + origin) - origin
-            left = 1j * np.exp(1j * np.angle(flat(eyes - feet)))
-            spots = feet + np.dstack([pairs(left * heights * _ACROSS), heights / _LARGER * _UP])
+            left = 1j * np.exp(1j * np.angle(to_complex(eyes - feet)))
+            spots = feet + np.dstack([to_xy(left * heights * _ACROSS), heights / _LARGER * _UP])
             eyes = view.eyes_for(view.rows(time), spots + origin) - origin
             seen[seen] = ~are_hidden(opaque_ground(self._world), self._poses[step:], self._screens, spots, eyes - spots)
         return seen
@@ -92,12 +92,12 @@ class OffCamera:
     def _hiding_place(self, agent: int) -> Floats:
         state, world, here = self._state, self._world, self._state.position[agent]
         regions = self._nav.accesses[self._nav.of_agent[agent]].now
-        cells = cells_near(world.floors, world.walls, here + np.insert(pairs(_ROUND), 2, 0, axis=1), 0.5)
+        cells = cells_near(world.floors, world.walls, here + np.insert(to_xy(_ROUND), 2, 0, axis=1), 0.5)
         cells = cells[(cells >= 0) & (regions.of_cell[cells] >= 0)]
         points = centres(world.floors, cells[np.isfinite(regions.costs[regions.of_cell[cells]])])
         each = np.full(len(points), agent)
         points = points[self._nav.may_open(each, points) & self.hides(each, points, 1.5 * _LARGER)]
-        off = flat(points - here)
+        off = to_complex(points - here)
         turning = _TURNING_BACK * (1 - np.cos(np.angle(off) - state.heading[agent]))
         nearest = np.argsort(np.abs(off) + turning)[: 3 * _MEASURED : 3]
         metres = [self._nav.metres_to(each[:1], points[row])[0] + turning[row] for row in nearest]

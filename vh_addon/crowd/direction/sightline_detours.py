@@ -13,7 +13,7 @@ from ...take.records import ARRIVING, WALKING
 from ..agents import AgentState
 from ..navigation.nav_query import NavQuery
 from ..state import MOST_WAYPOINTS
-from .sightlines import LineSamples, Sightlines, flat, pairs
+from .sightlines import LineSamples, Sightlines, to_complex, to_xy
 
 MOMENTS = np.arange(0, 145, 4)  # steps ahead
 BERTH = 0.25  # metres that a plan keeps from a line
@@ -38,12 +38,12 @@ class Detours(NamedTuple):
 
 def intentions(state: AgentState, agents: Ints) -> tuple[Floats, Floats]:
     """The corners of the way that each means to go, (agents, legs), and its speed."""
-    journeys, here, wish = state.journeys, flat(state.position[agents]), flat(state.journeys.wanted[agents])
+    journeys, here, wish = state.journeys, to_complex(state.position[agents]), to_complex(state.journeys.wanted[agents])
     last = np.minimum(journeys.length[agents], MOST_WAYPOINTS) - 1
     on_route = np.isin(journeys.state[agents], (WALKING, ARRIVING)) & (last >= 0) & (wish != 0)
     legs = np.minimum(journeys.current[agents, None] + np.arange(_LEGS), last[:, None])
     ends = here + wish * np.where(np.abs(wish) > 0.5, _TIMES[-1], 1)
-    corners = np.where(on_route[:, None], flat(journeys.waypoints[agents[:, None], legs]), ends[:, None])
+    corners = np.where(on_route[:, None], to_complex(journeys.waypoints[agents[:, None], legs]), ends[:, None])
     return corners, np.abs(wish)
 
 
@@ -61,7 +61,7 @@ def walked(starts: Floats, corners: Floats, metres: Floats) -> Floats:
 def plain_paths(state: AgentState, agents: Ints) -> Floats:
     """(agents, moments): where each would be, with no line to heed."""
     corners, speeds = intentions(state, agents)
-    return walked(flat(state.position[agents]), corners, np.outer(speeds, _TIMES))
+    return walked(to_complex(state.position[agents]), corners, np.outer(speeds, _TIMES))
 
 
 def choose(
@@ -74,7 +74,7 @@ def choose(
     waited: Floats,
 ) -> Detours:
     """`before` holds the points of their last plans, or NaN; `waited`, the seconds for which they have stood."""
-    here, (corners, wish) = flat(state.position[agents])[:, None], intentions(state, agents)
+    here, (corners, wish) = to_complex(state.position[agents])[:, None], intentions(state, agents)
     # A corner by a line, as of the way round a hero who stands, is no place to make for.
     by_a_line = sight.gaps(lines, agents, corners[..., None], state.position[agents, 2, None, None])[..., 0] < 2 * BERTH
     for leg in reversed(range(_LEGS - 1)):
@@ -83,8 +83,8 @@ def choose(
     last, ends = np.where(np.isnan(before[:, None]), here, before[:, None]), _ends(state, sight, lines, agents)
     aims = np.hstack([ends.reshape(count, -1), here + _ASIDE, last, walked(here[:, 0], corners, np.outer(wish, _ON))])
     each = np.repeat(agents, aims.shape[1])
-    reached = nav.clip(each, state.position[each], pairs(aims - here).reshape(-1, 2)).reshape(count, -1, 3)
-    points, pauses = flat(reached), np.append(np.zeros(aims.shape[1] - len(_ON)), _PAUSES)
+    reached = nav.clip(each, state.position[each], to_xy(aims - here).reshape(-1, 2)).reshape(count, -1, 3)
+    points, pauses = to_complex(reached), np.append(np.zeros(aims.shape[1] - len(_ON)), _PAUSES)
     # From beside a line's end, one crosses behind it before going on.
     across, rounding = points.copy(), slice(ends[0].size)
     across[:, rounding] += (ends[:, :, ::-1] - ends).reshape(count, -1) * (abs(points - aims)[:, rounding] < 0.3)
@@ -104,7 +104,7 @@ def choose(
         seconds = (abs(points - here)[rows] / speeds)[..., None]
         fraction = (times / (seconds + 1e-9)).clip(0, 1)
         onward = np.maximum(times - seconds - pauses[:, None], 0) * wish[rows, None, None]
-        coasting = flat(state.velocity[agents[rows]])[:, None, None] * np.minimum(_TIMES, _LAG)
+        coasting = to_complex(state.velocity[agents[rows]])[:, None, None] * np.minimum(_TIMES, _LAG)
         paths = walked(points[rows], legs[rows], onward) + (here - points)[rows, :, None] * (1 - fraction)
         paths += coasting * (1 - fraction * (seconds > 1))
         floors = state.position[agents[rows], 2, None, None]
@@ -121,7 +121,7 @@ def choose(
 
 def _ends(state: AgentState, sight: Sightlines, lines: list[LineSamples], agents: Ints) -> Floats:
     """(agents, ends, sides, moments): just past each end of the nearest line, as it is now and a little later."""
-    here, floors = flat(state.position[agents])[:, None], state.position[agents, 2, None]
+    here, floors = to_complex(state.position[agents])[:, None], state.position[agents, 2, None]
     found, least = np.repeat(here, 12, axis=1), np.full(len(agents), np.inf)
     for line, heeding in zip(lines, sight.heeding):
         start, end, _ = (part[:, [0, 15]] for part in line.ends(floors, sight.heights[agents, None]))

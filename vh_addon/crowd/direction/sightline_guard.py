@@ -16,7 +16,7 @@ from ..navigation.nav_query import NavQuery
 from ..navigation.sites import Sites
 from .shortfalls import UNMET, Shortfalls
 from .sightline_detours import BERTH, MOMENTS, choose, plain_paths
-from .sightlines import Sightlines, flat, pairs
+from .sightlines import Sightlines, to_complex, to_xy
 
 _BEATS = 8  # steps between looks ahead
 _AT_ONCE = 64  # agents whose plans are tried together
@@ -47,7 +47,7 @@ class SightlineGuard:
 
     def are_clear(self, agents: Ints, points: Floats) -> Flags:
         """Whether no line comes near these points for a while."""
-        paths = np.repeat(flat(points)[:, None], len(_SOON), axis=1)
+        paths = np.repeat(to_complex(points)[:, None], len(_SOON), axis=1)
         gaps = self._sight.gaps(self._sight.ahead(self._state, _SOON), agents, paths, points[:, 2:], swept=True)
         return np.asarray(gaps.min(axis=1) > BERTH)
 
@@ -58,10 +58,12 @@ class SightlineGuard:
         there = np.flatnonzero(np.isin(state.groups, there))
         for agent in there[~self.are_clear(there, state.position[there])].tolist():
             each = np.full(len(_ASIDE), agent)
-            points = self._nav.clip(each, state.position[each], pairs(_ASIDE))
+            points = self._nav.clip(each, state.position[each], to_xy(_ASIDE))
             others = there[(np.abs(motion.position[there] - motion.position[agent]) < (8, 8, 2)).all(axis=1)]
             others = others[others != agent]
-            room = np.abs(flat(points)[:, None] - flat(motion.position[others])) - state.traits.radius[others]
+            room = (
+                np.abs(to_complex(points)[:, None] - to_complex(motion.position[others])) - state.traits.radius[others]
+            )
             points = points[self.are_clear(each, points) & (room > state.traits.radius[agent] + 0.05).all(axis=1)]
             if len(points):
                 point = points[[self._sites.covers(self._shot.groups[state.groups[agent]].spawn, points).argmax()]]
@@ -76,10 +78,10 @@ class SightlineGuard:
         if state.step % _BEATS == 0:
             self._look_ahead(np.flatnonzero(there))
         agents = np.flatnonzero(~np.isnan(self._points))
-        off = self._points[agents] - flat(state.position[agents])
+        off = self._points[agents] - to_complex(state.position[agents])
         speeds = np.minimum(self._speeds[agents], 2.5 * np.abs(off)) * (np.abs(off) > 0.12)
         waiting = (speeds < 0.3) & journeys.wanted[agents].any(axis=1)
-        journeys.wanted[agents] = pairs(off / (np.abs(off) + 1e-9) * speeds)
+        journeys.wanted[agents] = to_xy(off / (np.abs(off) + 1e-9) * speeds)
         state.traits.speed[agents] = np.maximum(state.traits.speed[agents], speeds)
         walking = journeys.state[agents] == WALKING
         journeys.stalled[agents[walking]], journeys.nearest[agents[walking]] = 0, np.inf
@@ -91,7 +93,7 @@ class SightlineGuard:
 
     def _look_ahead(self, agents: Ints) -> None:
         state, sight, lines = self._state, self._sight, self._sight.ahead(self._state, MOMENTS)
-        here, floors = flat(state.position[agents])[:, None], state.position[agents, 2:]
+        here, floors = to_complex(state.position[agents])[:, None], state.position[agents, 2:]
         reach = np.hypot(*state.journeys.wanted[agents].T)[:, None] * MOMENTS[::6] * STEP + 5
         coarse = [line._replace(**{name: getattr(line, name)[::6] for name in line._fields[:4]}) for line in lines]
         turning_on = any(line.holds.any() and not line.holds[::6].any() for line in lines)
@@ -110,7 +112,7 @@ class SightlineGuard:
         """Nobody nears a line faster than it can stop, however it is crowded."""
         state, sight = self._state, self._sight
         agents, velocity = np.flatnonzero(state.present & self._heeds), state.proposed.velocity
-        here, floors = flat(state.position[agents])[:, None], state.position[agents, 2:]
+        here, floors = to_complex(state.position[agents])[:, None], state.position[agents, 2:]
         near, wanted = np.zeros(len(agents), np.bool_), state.journeys.wanted
         for line, heeding in zip(sight.ahead(state, 4 * _NEXT), sight.heeding):
             gaps, outs = line.gaps(here, floors, sight.heights[agents, None])
@@ -119,11 +121,11 @@ class SightlineGuard:
             some, (now, soon), out = agents[rows], np.minimum(gaps[rows], 2.5).T, outs[rows, 0]
             coming = (now - soon) / (4 * STEP)
             least = np.minimum(coming - now / _EASING, _FASTEST_RETREAT)
-            lacking = np.maximum(least - (flat(velocity[some]) * out.conj()).real, 0) * (now < 2.5)
-            velocity[some] += pairs(lacking * out)
+            lacking = np.maximum(least - (to_complex(velocity[some]) * out.conj()).real, 0) * (now < 2.5)
+            velocity[some] += to_xy(lacking * out)
             # One whom the line drives before it turns that way, as nobody steps fast sideways or back.
-            short = np.maximum(least - (flat(wanted[some]) * out.conj()).real, 0) * (least > 0)
-            wanted[some] += pairs(short * out)
+            short = np.maximum(least - (to_complex(wanted[some]) * out.conj()).real, 0) * (least > 0)
+            wanted[some] += to_xy(short * out)
             state.traits.speed[some], near[rows] = np.maximum(state.traits.speed[some], least), True
         self._near = agents[near]
 
@@ -134,18 +136,18 @@ class SightlineGuard:
         now = state.position[agents]
         for line, heeding in zip(sight.ahead(state, _NEXT), sight.heeding):
             heights, radius = sight.heights[agents, None], state.traits.radius[agents, None]
-            outs = line.gaps(flat(now)[:, None], now[:, 2:], heights)[1]
+            outs = line.gaps(to_complex(now)[:, None], now[:, 2:], heights)[1]
             then = state.proposed.position[agents].astype(np.float64)
-            depths = _SKIN + (radius - line.gaps(flat(then)[:, None], then[:, 2:], heights)[0])[:, 1]
+            depths = _SKIN + (radius - line.gaps(to_complex(then)[:, None], then[:, 2:], heights)[0])[:, 1]
             if len(rows := np.flatnonzero(heeding[agents] & (depths > 0) & ~self._postures.are_pinned(agents))):
                 self._shove(agents[rows], then[rows], outs[rows, 1] * np.minimum(depths[rows], _FASTEST_SHOVE * STEP))
 
     def _shove(self, agents: Ints, points: Floats, offsets: Floats) -> None:
         """As far as walls allow."""
         state, world = self._state, self._world
-        reached = self._nav.clip(agents, points, pairs(offsets))
+        reached = self._nav.clip(agents, points, to_xy(offsets))
         cells = cells_near(world.floors, world.walls, reached, 0.0)
-        moved = (cells >= 0) & (np.abs(flat(reached - points)) < 2 * _FASTEST_SHOVE * STEP)
+        moved = (cells >= 0) & (np.abs(to_complex(reached - points)) < 2 * _FASTEST_SHOVE * STEP)
         state.proposed.position[agents[moved]], state.proposed.cell[agents[moved]] = reached[moved], cells[moved]
 
     def _report_wait(self, agent: int) -> None:

@@ -14,19 +14,19 @@ from ...shot.direction import MOST_HEROES, Sightline
 from ...shot.model import Shot
 from ...world.model import World
 from ..agents import AgentState
-from ..avoidance.contact_table import parties_named
+from ..avoidance.contact_table import colliders_named
 from ..avoidance.moving_obstacles import HEIGHT, THERE
 
 _USUAL_HEIGHT = 1.9
 _CUT = 3.0  # metres that the eye jumps between two moments
 
 
-def flat(points: Floats) -> Floats:
+def to_complex(points: Floats) -> Floats:
     """Return the x and y of points as complex numbers."""
     return points[..., 0] + 1j * points[..., 1]
 
 
-def pairs(points: Floats) -> Floats:
+def to_xy(points: Floats) -> Floats:
     return np.stack([points.real, points.imag], axis=-1)
 
 
@@ -83,10 +83,10 @@ class Sightlines:
         self.heroes = [(line, body) for line in shot.direction.keep_clear for body in self._bodies(line)]
         # Nobody is asked to keep out of the way of its own line, nor of its fellows'.
         shown = np.array([group.show for group in shot.groups])[groups]
-        self.heeding = [shown & ~parties_named(shot, world.movers, line.hero)[groups] for line, _ in self.heroes]
+        self.heeding = [shown & ~colliders_named(shot, world.movers, line.hero)[groups] for line, _ in self.heroes]
 
     def _bodies(self, line: Sightline) -> Ints:
-        named = parties_named(self._shot, self._world.movers, line.hero)
+        named = colliders_named(self._shot, self._world.movers, line.hero)
         bodies = np.flatnonzero(np.append(named[self._groups], named[len(self._shot.groups) :]))
         if len(bodies) > MOST_HEROES:
             raise InputError(
@@ -125,7 +125,7 @@ class Sightlines:
         spare = 1 + STEP * shot.frame_rate  # frames lie between steps
         holds = there & (frames > first - spare) & (frames < min(last, shot.frame_range[-1]) + spare)
         heights = np.column_stack([eyes[:, 2], feet[:, 2] + height / 2, feet[:, 2] + height])
-        return LineSamples(flat(eyes), flat(feet), heights, holds, line.width / 2)
+        return LineSamples(to_complex(eyes), to_complex(feet), heights, holds, line.width / 2)
 
     def gaps(
         self, lines: list[LineSamples], agents: Ints, paths: Floats, floors: Floats, swept: bool = False

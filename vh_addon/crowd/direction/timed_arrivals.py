@@ -53,7 +53,7 @@ def slack_of(shot: Shot) -> float:
     return max(_SLACK, 1.5 * STEP * shot.frame_rate)
 
 
-def is_due(who: str, place: Place, first: float, last: float) -> str:
+def due_sentence(who: str, place: Place, first: float, last: float) -> str:
     """Return the start of a sentence that says who is due where, and on which frames."""
     asked = f"frame {first:g}" if first == last else f"frames {first:g} to {last:g}"
     return f"{who} is due at '{place.name}' on {asked}"
@@ -206,7 +206,7 @@ class TimedArrivals:
         there = shot.frame_range.start + time * shot.frame_rate
         slack = slack_of(shot)
         who = f"The formation of '{notes.group(agent)}'" if due.as_one else notes.who(agent)
-        start = f"{is_due(who, due.place, first, last)}, but"
+        start = f"{due_sentence(who, due.place, first, last)}, but"
         if there > last + slack and last < shot.frame_range.start:
             sentence = f"{start} the shot starts on frame {shot.frame_range.start}. Ask for a frame of the shot."
             notes.add((agent, frame), LATE, agent, 0, sentence)

@@ -48,7 +48,7 @@ def _visited(take: Take) -> Floats:
     return np.concatenate(ends)
 
 
-def on_read_floor(take: Take) -> Take:
+def require_floor(take: Take) -> Take:
     """Return the take, once the floor under it has been read. The locked and the noted were not simulated."""
     if take.world.is_open_ended:
         take.world.require(_visited(take), _NOTICED / 2, more=_NOTICED)

@@ -23,7 +23,7 @@ def _has_facing(place: Place | None) -> bool:
 
 
 @dataclass(eq=False)
-class Travel:
+class GoalSeeking:
     _shot: Shot
     _state: AgentState
     _sites: Sites

@@ -7,7 +7,7 @@ from ...shot.model import Shot
 from ...shot.places import Place
 from ...world.model import World
 from ..agents import AgentState
-from ..avoidance.contact_table import parties_named
+from ..avoidance.contact_table import colliders_named
 from ..navigation.sites import Sites
 from .spatial_queries import count_within, nearest_bodies
 
@@ -24,7 +24,7 @@ class BodyQuery:
     def is_one_of(self, name: str) -> Flags:
         """Whether each body, there or not, goes by this name."""
         if name not in self._named:
-            self._named[name] = parties_named(self._shot, self._world.movers, name)[self._parties]
+            self._named[name] = colliders_named(self._shot, self._world.movers, name)[self._parties]
         return self._named[name]
 
     def members(self, name: str) -> Ints:

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.rng import draw
 from ...shot.model import Character, Shot
-from .variety import neighbours, share_out
+from .variety import distribute, neighbours
 
 
 def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
@@ -18,7 +18,7 @@ def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
             variation = [
                 draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))
             ]
-            share_out(
+            distribute(
                 first + numbers, options, np.array([*weights.values()], float), np.stack(variation, 1), near, chosen
             )
             first += group.count

@@ -45,7 +45,7 @@ def _find_nearest(
 
 
 @kernel
-def share_out(agents: Ints, options: Ints, weights: Floats, variation: Floats, near: Ints, chosen: Ints) -> None:
+def distribute(agents: Ints, options: Ints, weights: Floats, variation: Floats, near: Ints, chosen: Ints) -> None:
     """Give each the option that is most behind its share so far, unless its nearest neighbours have it.
 
     `options` and `weights` are alike for all; `variation` is (agents, options). `near` and `chosen` are for everyone.

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
-from ...crowd.avoidance.contact_table import parties_named
+from ...crowd.avoidance.contact_table import colliders_named
 from ...crowd.navigation.sites import Sites
 from ...shot.clock import STEP
 from ...shot.notes import CAMERA, Member, Note
@@ -50,11 +50,11 @@ def _target(take: Take, agent: int, note: Note, steps: Ints) -> Floats | None:
         return np.tile(np.add(Sites(take.shot, world).centre(target), (0, 0, _SIGN)), (len(steps), 1))
     if not isinstance(target, Who):
         return np.tile(np.array(target) - world.origin, (len(steps), 1))
-    if target.name == CAMERA and not parties_named(take.shot, world.movers, CAMERA).any():
+    if target.name == CAMERA and not colliders_named(take.shot, world.movers, CAMERA).any():
         if not (view := world.scenery.view):
             raise InputError(f"{note.origin}: {note.agent} looks at the camera, but the scene has none. Add one.")
         return view.eyes[view.rows(times)] - world.origin
-    named = parties_named(take.shot, world.movers, target.name)
+    named = colliders_named(take.shot, world.movers, target.name)
     people = np.flatnonzero(named[take.groups] & take.present[steps].any(axis=0))
     people = people[people != agent]
     paths = [take.positions[steps[:, None], people] + (0, 0, _EYES)]
