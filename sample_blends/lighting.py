@@ -5,7 +5,7 @@ import math
 import bpy
 from mathutils import Euler, Vector
 
-from vh_addon.blender.render.lighting import add_sky, add_sun
+from vh_addon.blender.render.rendering import add_sky, add_sun
 
 from .shapes import Point, Span
 

@@ -2,8 +2,8 @@
 
 import errno
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -31,6 +31,7 @@ from .props.shot import readable
 from .props.tracked_paths import track_all
 from .scene.set_reader import read_set
 from .shot.reading import read_blend_shot, read_chosen_set, read_scene_shot, refuse_newer_crowd
+from .stored.ownership import BAKED_IN, baked_crowds
 from .stored.renamed_agents import follow_renames
 from .stored.takes import baked_take, scene_take_store
 from .update.scene_copies import make_own
@@ -38,10 +39,11 @@ from .update.scene_settings import scene_settings
 from .update.set_hashes import key_of
 from .update.set_records import Record, mark_blocks, read_record, set_blocks, write_record
 from .update.set_updates import fit_ground, folder_of, remember_set, update_set
-from .update.shot_scenes import as_the_user_left_it, enter_shot_scene
 from .utils.evaluation import working_in
 from .utils.materials import paint
 from .utils.units import frame_rate, set_timing, set_unit
+
+_LEFT_IN = "vh_left_in"  # on the shot's scene, until it is saved: the names of the user's scene and view layer
 
 
 def open_shot_set(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
@@ -56,7 +58,11 @@ def open_shot_set(shot: Shot, over: Path | None = None, baking: bool = True) -> 
         timing, notices = update_set(bpy.context.scene, shot, record, partial(_load_set, shot))
         shot = replace(shot, frames=(*timing["frames"],), fps=timing["fps"])
     else:
-        is_timed = _open_set(shot)
+        if is_timed := shot.scene and is_blend(shot.scene):  # no other set has frames and a rate of its own
+            _open(shot.scene)
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            _import_set(shot)
         scene = bpy.context.scene
         if baking and not over:
             remember_set(scene, shot)
@@ -71,21 +77,11 @@ def open_shot_set(shot: Shot, over: Path | None = None, baking: bool = True) -> 
 def _open(blend: Path, bake_of: Shot | None = None) -> None:
     open_blend(blend)
     if bake_of:
-        enter_shot_scene(bake_of)
+        _enter_shot_scene(bake_of)
     refuse_newer_crowd(bpy.context.scene, str(blend))
     if len(bpy.data.scenes) > 1:
         with readable():
             make_own(bpy.context.scene)
-
-
-def _open_set(shot: Shot) -> bool:
-    """Open the shot's set, and return whether it has frames and a rate of its own."""
-    if shot.scene and is_blend(shot.scene):
-        _open(shot.scene)
-        return True
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    _import_set(shot)
-    return False
 
 
 def _import_set(shot: Shot) -> None:
@@ -209,7 +205,7 @@ def bake_to_file(
         track_all()
     if record := read_record(bpy.context.scene):
         write_record(bpy.context.scene, record, output)
-    with replacing(output.resolve()) as scratch, as_the_user_left_it():
+    with replacing(output.resolve()) as scratch, _as_the_user_left_it():
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
         except RuntimeError as error:
@@ -222,3 +218,54 @@ def bake_to_file(
     seconds["save"] = time.perf_counter() - start
     yield Progress("Saving", 1)
     return notices
+
+
+def _enter_shot_scene(shot: Shot) -> None:
+    """Make the shot's scene the active one. The user may have added others, and saved with any of them active."""
+    scenes = [scene for scene in bpy.data.scenes if scene.is_editable]
+    if len(scenes) < 2:
+        return
+    scene_names, object_names = _names_in_set(shot)
+
+    def claim(scene: bpy.types.Scene) -> tuple[int, ...]:
+        """A copy inherits all marks, and the first release made none. Then names and contents have to tell."""
+        record, has_crowd = read_record(scene), bool(baked_crowds(scene))
+        marks = (bool(record and record.scene == scene.name), bool(record), has_crowd, BAKED_IN in scene)
+        held = len(object_names.intersection(scene.objects.keys()))
+        return (*marks, scene.name in scene_names, held, -len(scene.objects), -len(scene.name))
+
+    if (own := max(scenes, key=claim)) != bpy.context.scene:
+        own[_LEFT_IN] = {"scene": bpy.context.scene.name, "layer": bpy.context.view_layer.name}
+        _show(own, own.view_layers[0])
+
+
+def _names_in_set(shot: Shot) -> tuple[set[str], set[str]]:
+    """Return the names of the set's scenes and objects."""
+    if not (shot.scene and is_blend(shot.scene)):
+        return {"Scene"}, {"Ground"}
+    with suppress(OSError), bpy.data.temp_data() as data, data.libraries.load(str(shot.scene.resolve())) as (held, _):
+        return set(held.scenes), set(held.objects)
+    return set(), set()
+
+
+@contextmanager
+def _as_the_user_left_it() -> Iterator[None]:
+    """Make active, for a while, the scene that was before `_enter_shot_scene`."""
+    own, layer = bpy.context.scene, bpy.context.view_layer
+    if _LEFT_IN not in own:
+        yield
+        return
+    left = own.pop(_LEFT_IN)
+    scene = bpy.data.scenes[left["scene"]]
+    _show(scene, scene.view_layers[left["layer"]])
+    try:
+        yield
+    finally:
+        _show(own, layer)
+
+
+def _show(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> None:
+    window = bpy.context.window or bpy.context.window_manager.windows[0]
+    with bpy.context.temp_override(window=window):
+        window.scene = scene
+    window.view_layer = layer

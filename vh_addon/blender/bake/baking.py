@@ -77,7 +77,7 @@ def bake_take(
             kept = KeptWork(journal)
             handover = Handover(shot, crowd, made, journal, kept, everyone)
             keep_subtitle_edits(previous.collection, crowd, kept)
-            leaving = _swap_in(scene, take, crowd, rigs, handover, made, journal, previous)
+            leaving = _swap_in(take, crowd, rigs, handover, made, journal, previous)
             journal.on_failure(set_sources_hidden, [crowd], False)
             hide_sources(cast_sources(scene, shot) | replaced, crowd)
             scene.collection.children.link(crowd)
@@ -116,12 +116,12 @@ def _signed_others(crowd: bpy.types.Collection, rigs: RigBaker) -> list[bpy.type
 
 
 def _swap_in(
-    scene: bpy.types.Scene, take: Take, crowd: bpy.types.Collection, rigs: RigBaker, handover: Handover,
-    made: NewBlocks,
-    journal: Journal, previous: BakeCollections,
+    take: Take, crowd: bpy.types.Collection, rigs: RigBaker, handover: Handover, made: NewBlocks, journal: Journal,
+    previous: BakeCollections,
 ) -> list[bpy.types.ID]:  # fmt: skip
-    """Move all that lasts of the earlier bake into `crowd`. Returns what is then to be removed, as that is final."""
-    shot, earlier, own = take.shot, previous.agents, [*own_objects(scene), *baked_crowds(scene)]
+    """Move all that lasts of the earlier bake into `crowd`. Return what is then to be removed, as that is final."""
+    shot, scene, earlier = take.shot, previous.scene, previous.agents
+    own = [*own_objects(scene), *baked_crowds(scene)]
     retire(scene, shot, journal)
     heroes = heroes_of(scene, shot)
     standing = {take.member(agent): baked for agent, baked in (rigs.kept | rigs.new).items()}

@@ -17,12 +17,11 @@ from ...shot.model import Shot
 from ...shotfile.readers.shot import read_shot
 from ...world.cache import WorldCache
 from ..rebake.bake_collections import BakeCollections, release_bake
-from ..rebake.handover import with_libraries
+from ..rebake.handover import RemovedAgents, with_libraries
 from ..rebake.kept_work import KeptWork
 from ..rebake.mesh_edits import MeshEdits
 from ..rebake.old_bakes import sign_old_bake
 from ..rebake.part_marks import is_unsigned, part_of
-from ..rebake.removed_agents import RemovedAgents
 from ..rebake.subtitle_edits import keep_subtitle_edits
 from ..shot.reading import read_scene_shot
 from ..stored.copies import disown_copies

@@ -68,9 +68,8 @@ class InstanceBaker:
         moving = sum(int(moves_at_all(take, agents).sum()) for agents in self._agents.values())
         frozen = [mesh for users in self._meshes.values() for mesh in {shared.mesh for shared in users}]
         vertices = take.shot.output.poses * sum(len(mesh.vertices) for mesh in frozen)
-        return estimate_cost(
-            len(take.shot.frame_range), len(rigs), bones, len(take.groups) - len(rigs), moving, vertices
-        )
+        instances = len(take.groups) - len(rigs)
+        return estimate_cost(len(take.shot.frame_range), len(rigs), bones, instances, moving, vertices)
 
     def bake(self, scene: bpy.types.Scene, crowd: bpy.types.Collection) -> Steps[None]:
         for number, variant in enumerate(self._agents):

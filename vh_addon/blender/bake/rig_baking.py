@@ -39,8 +39,8 @@ from ..stored.ownership import NewBlocks
 from ..stored.report import store_measures, stored_measures
 from ..utils.units import metres_per_unit
 from .faces import FaceBaker
-from .prop_shapes import prop_shapes
 from .speech import SpeechBaker
+from .things import prop_shapes
 
 # Several agents are posed, and then written, as each stage pushes the other out of the processor's caches.
 _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
@@ -148,9 +148,8 @@ class RigBaker:
         action = old and baked_action(old.armature)
         if not (action and action.get(DETAILED) and action.get(KEYING) == self._keying(casting)):
             return False
-        return (earlier := sketch_in(action)) is not None and signatures_agree(
-            earlier, sketch, self._take.shot.frame_rate
-        )
+        earlier = sketch_in(action)
+        return earlier is not None and signatures_agree(earlier, sketch, self._take.shot.frame_rate)
 
     def _keying(self, casting: AgentCasting) -> str:
         shot, names = self._take.shot, "\n".join(casting.variant.asset.bones.names)
@@ -161,9 +160,8 @@ class RigBaker:
         take, member = self._take, self._take.member(agent)
         name, earlier = member.rig_name, self._made.count
         scale = casting.style.scale / self._unit
-        armature = self._characters.add_agent(
-            casting.variant, name, self._crowd, partial(variation_of, take, agent), scale
-        )
+        variation = partial(variation_of, take, agent)
+        armature = self._characters.add_agent(casting.variant, name, self._crowd, variation, scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
         armature.scale, armature[SCALE] = (scale,) * 3, scale
         if SKELETON not in armature.data:

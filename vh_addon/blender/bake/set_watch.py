@@ -22,7 +22,6 @@ from ..utils.units import metres_per_unit
 if TYPE_CHECKING:
     from ...world.cache import WorldCache
 
-
 _SET_DATA = (bpy.types.Collection, bpy.types.Action, bpy.types.Material, bpy.types.ShaderNodeTree)
 
 
@@ -62,7 +61,7 @@ class SetWatch:
         if self._last is None or self.is_stale(shot):
             self._last, self._is_reading, self.touched, self._key = None, True, False, _key(shot)
             try:
-                with _selection_kept(bpy.context.view_layer), _unkeyed_moves_kept(bpy.context.scene):
+                with _moves_and_selection_kept(bpy.context.scene, bpy.context.view_layer):
                     self._last = with_clips_timed(shot), read_chosen_set(shot)
             finally:
                 bpy.context.view_layer.update()  # or what the reading touched would count as an edit
@@ -90,26 +89,15 @@ def _key(shot: Shot) -> bytes:
     render = scene.render
     picture = render.resolution_x, render.resolution_y, render.pixel_aspect_x, render.pixel_aspect_y
     stamps = [file.stat().st_mtime_ns for file in shot.files if file != shot.scene and file.is_file()]
-    return exact_hash(
-        picture, stamps, shot.heroes, markers, chosen, metres_per_unit(scene), shaped, labels, cast, bodies, asked
-    )
+    unit = metres_per_unit(scene)
+    return exact_hash(picture, stamps, shot.heroes, markers, chosen, unit, shaped, labels, cast, bodies, asked)
 
 
 @contextmanager
-def _selection_kept(layer: bpy.types.ViewLayer) -> Iterator[None]:
-    """Reading hides the baked crowd for a moment, which would let go of the agent that is being debugged."""
+def _moves_and_selection_kept(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Iterator[None]:
+    """Reading changes the frame, which would snap back an object that has been moved and is about to be keyed. It also
+    hides the baked crowd for a moment, which would let go of the agent that is being debugged."""
     selected = list(layer.objects.selected)
-    try:
-        yield
-    finally:
-        layer.update()
-        for obj in selected:
-            obj.select_set(True, view_layer=layer)
-
-
-@contextmanager
-def _unkeyed_moves_kept(scene: bpy.types.Scene) -> Iterator[None]:
-    """Reading changes the frame, which would snap back an object that has been moved and is about to be keyed."""
     animated = [obj for obj in scene.objects if obj.animation_data and not is_baked(obj)]
     owners = [*animated, *(bone for obj in animated if obj.pose for bone in obj.pose.bones)]
     before = [(owner, name, tuple(getattr(owner, name))) for owner in owners for name in TRANSFORM_CHANNELS]
@@ -119,6 +107,9 @@ def _unkeyed_moves_kept(scene: bpy.types.Scene) -> Iterator[None]:
         for owner, name, value in before:
             if tuple(getattr(owner, name)) != value:
                 setattr(owner, name, value)
+        layer.update()
+        for obj in selected:
+            obj.select_set(True, view_layer=layer)
 
 
 class SetCache:

@@ -18,7 +18,6 @@ _FIRST_FRAME = "vh_first_frame"  # a custom property of the crowd's collection
 _FULL_VOICE = 3.0  # metres within which a voice does not fade
 _MOUTH = 0.89  # of the height
 
-
 Spoken = list[tuple[Utterance, Visemes]]
 
 

@@ -1,4 +1,4 @@
-"""The things that a shot makes, and doubles of the scene's objects that the simulation moved."""
+"""A shot's things: those that it makes, doubles of objects that were moved, and the shapes that fingers close on."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,15 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...animation.hands.carrying import Carry
-from ...base.arrays import Flags
-from ...maths.rotations import Z, continuous, from_axis_angle
+from ...animation.hands.grips import PropShape
+from ...base.arrays import Flags, Floats
+from ...maths.mesh_distance import ball
+from ...maths.rotations import Z, continuous, from_axis_angle, rotate
 from ...shot.things import Thing
+from ...take.holds import PICK_UP
 from ...take.model import Take
 from ...world.geometry.door_geometry import KNOB_RADIUS, DoorLeaf, leaf_of
+from ...world.geometry.movers import Mover
 from ...world.geometry.scenery import ObjectTrack
 from ..props.box_objects import plain_solid
 from ..scene.place_objects import is_place
@@ -20,13 +24,16 @@ from ..stored.actions import ChannelValues, key_channels, key_visibility
 from ..stored.lookup import Lookup
 from ..stored.ownership import NewBlocks, baked_crowds
 from ..stored.source_visibility import sources_shown
-from ..utils.evaluation import frame_kept, go_to, matrix_of, rendering_objects, shown
+from ..utils.evaluation import frame_kept, go_to, matrix_of, mesh_instances, rendering_objects, shown, transform
 from ..utils.hierarchy import Hierarchy
 from ..utils.materials import paint
+from ..utils.mesh_arrays import points_of, triangles_of
+from ..utils.temp_scene import temporary
 from ..utils.units import metres_per_unit
 
 _BEVEL, _BEVEL_FRACTION = 0.04, 0.15  # metres, and at most this much of the shortest side
 _BRASS = (0.6, 0.42, 0.12)
+_MOST_TRIANGLES = 6000
 
 
 class ThingBaker:
@@ -63,7 +70,7 @@ class ThingBaker:
         mover = self._take.world.movers[index]
         thing = mover.thing
         mesh = self._made.add(bpy.data.meshes.new(thing.name), thing.name)
-        fill_solid(mesh, thing, self._unit)
+        _fill_solid(mesh, thing, self._unit)
         mesh.materials.append(self._made.add(bpy.data.materials.new(thing.name), thing.name))
         paint(mesh.materials[0], thing.colour)
         obj = self._follower(thing.name, mesh, index, track)
@@ -135,7 +142,7 @@ def _pin(double: bpy.types.Object, carrier: bpy.types.Object, matrix: Matrix) ->
     double.matrix_basis, double.matrix_parent_inverse = Matrix(), matrix
 
 
-def fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
+def _fill_solid(mesh: bpy.types.Mesh, thing: Thing, unit: float) -> None:
     """Fill a mesh with a ball, or a bevelled box or post, with its origin in the middle of its underside."""
     solid = plain_solid(thing, Matrix.Diagonal((*(side / unit for side in thing.size), 1)))
     solid.normal_update()
@@ -163,3 +170,45 @@ def _add_knobs(mesh: bpy.types.Mesh, leaf: DoorLeaf, unit: float) -> None:
         face.material_index, face.smooth = 1, True
     solid.to_mesh(mesh)
     solid.free()
+
+
+def prop_shapes(scene: bpy.types.Scene, take: Take) -> dict[int, PropShape]:
+    """Return the shape of each thing that is picked up, by mover."""
+    picked = {int(each.numbers["mover"]) for own in take.gestures.values() for each in own if each.skill == PICK_UP}
+    shapes = {}
+    for index in picked:
+        mover = take.world.movers[index]
+        triangles = _of_scene(scene, take, mover) if mover.thing.object else _of_solid(mover)
+        shapes[index] = PropShape(_lighter(triangles) if len(triangles) else ball(0.02), mover.track.round)
+    return shapes
+
+
+def _of_solid(mover: Mover) -> Floats:
+    with temporary(bpy.data.meshes.new("Prop")) as mesh:
+        _fill_solid(mesh, mover.thing, 1.0)
+        return points_of(mesh)[triangles_of(mesh)].astype(float)
+
+
+def _of_scene(scene: bpy.types.Scene, take: Take, mover: Mover) -> Floats:
+    lookup, unit = Lookup(scene), metres_per_unit(scene)
+    named = {lookup.object(each.thing.object, "") for each in take.world.movers if each.thing.object}
+    family = set(Hierarchy(lookup.objects.values()).of(lookup.object(mover.thing.object or "", ""), named))
+    with frame_kept(scene), sources_shown(baked_crowds(scene)), shown(family):
+        parts = [
+            transform(matrix_of(each, unit), points_of(each.object.data))[triangles_of(each.object.data)]
+            for _, each in mesh_instances(go_to(scene, take.shot.frame_range[0]), family)
+        ]
+    corners = np.concatenate([np.empty((0, 3, 3)), *parts])
+    return rotate(from_axis_angle(Z, -mover.track.yaws[0]), corners - mover.track.centres[0])
+
+
+def _lighter(triangles: Floats) -> Floats:
+    """Merge a scan's corners in ever larger cells, each at the mean of its own, until few triangles are left."""
+    points, cell = triangles.reshape(-1, 3), 0.002
+    while len(triangles) > _MOST_TRIANGLES:
+        cells = np.floor((points - points.min(axis=0)) / cell).astype(np.int64) @ (1, 1 << 20, 1 << 40)
+        _, merged, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        means = np.column_stack([np.bincount(merged, axis) for axis in points.T]) / counts[:, None]
+        faces = np.sort(merged.reshape(-1, 3), axis=1)
+        triangles, cell = means[np.unique(faces[np.diff(faces, axis=1).all(axis=1)], axis=0)], 1.5 * cell
+    return triangles

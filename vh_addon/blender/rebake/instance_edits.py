@@ -10,6 +10,7 @@ from ..stored.data_hashes import short_hash
 from ..stored.data_settings import plain
 from ..stored.ownership import INSTANCES, LIBRARY, NewBlocks, is_baked
 from ..utils.journal import Journal
+from ..utils.references import reachable
 from .kept_work import KeptWork
 
 NODES = "vh_nodes"
@@ -54,9 +55,7 @@ def trees_of(obj: bpy.types.Object) -> list[bpy.types.NodeTree]:
 
 
 def _baked_within(trees: list[bpy.types.NodeTree]) -> list[bpy.types.NodeTree]:
-    for tree in trees:
-        trees += {node.node_tree for node in _groups(tree)}.difference(trees)
-    return list(filter(is_baked, trees))
+    return list(filter(is_baked, reachable(trees, lambda tree: (node.node_tree for node in _groups(tree)))))
 
 
 def _groups(tree: bpy.types.NodeTree) -> list[bpy.types.Node]:
@@ -90,7 +89,7 @@ class Rewirer:
         if is_baked(tree) and any(_holds_table(each) for each in _sockets(tree).values()):
             return self._renew_inner(tree)
         if is_baked(tree):
-            if not (_is_edited(tree) or any(_is_edited(each) for each in _baked_within([tree]))):
+            if not any(map(_is_edited, _baked_within([tree]))):
                 return self._outer
             tree = self._copy(tree, self._outer)
         for node in _groups(tree):
@@ -103,9 +102,7 @@ class Rewirer:
         if not _is_edited(tree):
             return self._inner
         was, now, fresh = _as_baked(tree), _as_baked(self._inner), _sockets(self._inner)
-        changed = [
-            name for name, each in fresh.items() if each.type == "OBJECT" or was.values.get(name) != now.values[name]
-        ]
+        changed = [name for name in fresh if fresh[name].type == "OBJECT" or was.values.get(name) != now.values[name]]
         if was.layout != now.layout or not _sockets(tree).keys() >= set(changed):
             self._kept.data(tree)
             return self._inner

@@ -1,6 +1,6 @@
 """The animator's work that has no place in the new bake stays in the file, and a notice names it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import bpy
 
@@ -12,7 +12,8 @@ from ..utils.animated import players
 from ..utils.armatures import build_pose
 from ..utils.journal import Journal, disown
 
-_WHERE = {
+# By the type of what is kept, and then by what `tell` is given.
+_NOTICES = {
     "ACTION": "The keys that you edited no longer play, as that motion has changed or gone. They stay in the file as "
     "the actions {}: pick one in the Action Editor, or make the agent a hero before you change the shot.",
     "MESH": "Meshes that you edited have been replaced, as the body has changed. They stay in the file as {}: pick one "
@@ -24,8 +25,6 @@ _WHERE = {
     "TEXT": "Some of your changes to the subtitles no longer fit what is said. They stay in the file as the text {}.",
     "COLLECTION": "What you had worked on has gone from the crowd, as it was removed, changed or made an instance. It "
     "stays in the file, in no scene, as the collections {}: link one from the Outliner's Blender File view.",
-}
-_TROUBLES = {
     "LOST": "Your poses, constraints or settings on {} have no place in the new body or its motion. Put them on again "
     "from the rig that was kept.",
     "BONES": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
@@ -42,7 +41,7 @@ class KeptWork:
         self._kept: list[tuple[bpy.types.ID, str]] = []  # each with the name that it is to have
         self._spare: list[bpy.types.ID] = []
         self._renamed: list[bpy.types.Action] = []
-        self._told: dict[str, list[str]] = {kind: [] for kind in _TROUBLES}
+        self._told: dict[str, list[str]] = {kind: [] for kind in _NOTICES}
 
     def tell(self, kind: str, subject: str) -> None:
         self._told[kind].append(subject)
@@ -90,9 +89,8 @@ class KeptWork:
         stem, dot, ending = without_number(block.name).partition(".srt")
         self._kept.append((copy, f"{stem[:50]} edited{dot}{ending}"))
 
-    def objects(self, objects: Iterable[bpy.types.Object]) -> None:
+    def objects(self, objects: Sequence[bpy.types.Object]) -> None:
         """Keep copies, as a collection that is named after the first."""
-        objects = list(objects)
         name = f"{objects[0].name[:50]} edited"
         self._kept.append((self._collection(name, objects, "edited"), name))
 
@@ -125,13 +123,8 @@ class KeptWork:
             if block.use_fake_user:
                 self._kept.append((block, block.name if is_renamed(block) else f"{block.name[:50]} edited"))
                 disown(block)
-        names: dict[str, list[str]] = {kind: [] for kind in _WHERE}
         for block, name in self._kept:
             if block.name != name:
                 block.name = name
-            names[block.id_type].append(f"'{block.name}'")
-        return [
-            (_WHERE | _TROUBLES)[kind].format(first_few(sorted(found)))
-            for kind, found in (names | self._told).items()
-            if found
-        ]
+            self.tell(block.id_type, f"'{block.name}'")
+        return [_NOTICES[kind].format(first_few(sorted(found))) for kind, found in self._told.items() if found]

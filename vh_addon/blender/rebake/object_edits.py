@@ -27,11 +27,9 @@ def hand_down(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> b
         if name not in keyed and plain(getattr(old, name)) != was.flags.get(name, usual):
             setattr(new, name, getattr(old, name))
     if shift := shift_of(old, was):
-        inverse = new.matrix_parent_inverse
+        inverse, basis = new.matrix_parent_inverse, new.matrix_basis
         copied.append(new.parent_type == "OBJECT")
-        new.matrix_basis = (
-            inverse.inverted_safe() @ shift @ inverse @ new.matrix_basis if copied[-1] else new.matrix_basis
-        )
+        new.matrix_basis = inverse.inverted_safe() @ shift @ inverse @ basis if copied[-1] else basis
     if old.type != "SPEAKER" or new.type != "SPEAKER":
         _copy_animation(old, was, new)
     return all(copied) and not old.rigid_body

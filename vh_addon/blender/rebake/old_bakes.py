@@ -109,12 +109,10 @@ def _mark_for(old: bpy.types.Object, new: bpy.types.Object) -> str:
     """Return the old part's mark. A face's shapes are simulated, so another machine rounds them otherwise."""
     keys = [getattr(getattr(obj.data, "shape_keys", None), "key_blocks", ()) for obj in (old, new)]
     mine, baked = ({each.name: column(each.data, "co", np.float32, 3) for each in own} for own in keys)
-    if not (part := part_of(new)) or not part.mesh or not mine or mine.keys() != baked.keys():
-        return str(new[PART])
-    is_alike = all(
-        mine[name].shape == each.shape and np.abs(mine[name] - each).max() < _ROUNDING for name, each in baked.items()
-    )
-    return json.dumps(part._replace(mesh=[part.mesh[0], shape_keys_hash(old.data)])) if is_alike else str(new[PART])
+    alike = (mine[key].shape == each.shape and abs(mine[key] - each).max() < _ROUNDING for key, each in baked.items())
+    if (part := part_of(new)) and part.mesh and mine and mine.keys() == baked.keys() and all(alike):
+        return json.dumps(part._replace(mesh=[part.mesh[0], shape_keys_hash(old.data)]))
+    return str(new[PART])
 
 
 def _sign_material(
@@ -132,14 +130,10 @@ def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, is_
     if not (old and new) or KEYS in old:
         return
     mine, baked = ({(each.data_path, each.array_index): keys_in(each) for each in curves_in(one)} for one in (old, new))
-    unlike = [
-        name
-        for name in mine.keys() | baked.keys()
-        if np.shape(mine.get(name, ())) != np.shape(baked.get(name, ()))
-        or np.abs(mine[name] - baked[name]).max() > _CLOSE
-    ]
+    pairs = [(mine.get(name, ()), baked.get(name, ())) for name in mine.keys() | baked.keys()]
+    unlike = sum(np.shape(was) != np.shape(now) or abs(np.subtract(was, now)).max() > _CLOSE for was, now in pairs)
     journal.remember_marks(old)
     for key in ACTION_MARKS:
-        if key in new and key != KEYS and (key != MOTION or is_sure or len(unlike) <= _FEW):
+        if key in new and key != KEYS and (key != MOTION or is_sure or unlike <= _FEW):
             old[key] = new[key]
     add_checksum(old, () if unlike else mine.values())

@@ -35,7 +35,7 @@ class PartMarks(NamedTuple):
     materials: list[str]
     stack: list[str]  # the names of its modifiers and constraints, and what it has drivers for
     tuning: dict[str, str]  # a hash of each modifier's settings, unless it is only skinned
-    flags: dict[str, Any]  # those of `usual_flags` that are not as on a new object, and a look's properties
+    flags: dict[str, Any]  # those of `usual_flags` that are not as on a new object, and an appearance's properties
     basis: list[list[float]] | None = None  # the matrix of an agent's part, unless that is the identity
 
 
@@ -113,9 +113,8 @@ class Signer:
             if not rig:
                 sign_nodes(obj)
             is_plain = bool(rig and _is_plain(obj))
-            flags = (
-                {} if is_plain and APPEARANCE not in obj else {name: plain(getattr(obj, name)) for name in self._usual}
-            )
+            is_usual = is_plain and APPEARANCE not in obj
+            flags = {} if is_usual else {name: plain(getattr(obj, name)) for name in self._usual}
             if APPEARANCE in obj:
                 flags |= {f'["{key}"]': plain(value) for key, value in own_properties(obj).items()}
             part = PartMarks(

@@ -60,7 +60,7 @@ def add_camera(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: S
 
 
 def _bodies(scene: bpy.types.Scene, agents: list[bpy.types.Object], frames: Sequence[int]) -> Floats:
-    """(sightings, 8, 3): the corners of a box round each agent that shows, on some of the frames.
+    """Return the (sightings, 8, 3) corners of a box round each agent that shows, on some of the frames.
 
     If nobody shows then, they are from the whole shot; and if nobody ever does, of those who are hidden.
     """
@@ -86,7 +86,7 @@ def _sightings(
 
 
 def _instance_boxes(scene: bpy.types.Scene) -> Iterator[Floats]:
-    """Of a large crowd, only some."""
+    """Yield the corners of each instance's box, or of a large crowd only some."""
     count = sum(obj.get(INSTANCES, 0) for obj in scene.objects)
     every = bpy.context.evaluated_depsgraph_get().object_instances if count else ()
     played = (each for each in every if each.is_instance and INSTANCES in each.parent.original)

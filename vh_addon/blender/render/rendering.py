@@ -1,13 +1,14 @@
 """A quick picture or movie of a baked file. Settings are changed only in memory; the file is never saved."""
 
 import ctypes
+import math
 import shutil
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import bpy
-from mathutils import Vector
+from mathutils import Euler, Vector
 
 from ...base.errors import InputError
 from ...base.files import check_outputs, replacing
@@ -20,12 +21,12 @@ from ..files.importing import open_blend, open_files
 from ..stored.ownership import INSTANCES
 from ..utils.units import metres_per_unit
 from .framing import add_camera
-from .lighting import add_daylight, is_lit
 from .subtitling import mix_sound, subtitled_scene
 
 _STAGE = "Rendering"
 _SAMPLES = 6
 _UNSET_COLOUR = (0.8, 0.8, 0.8)
+_SKY = (0.62, 0.75, 0.95)
 
 _Show = Callable[[Progress], None]
 
@@ -45,8 +46,8 @@ def render_file(
     show(Progress(_STAGE, 0))
     _set_view(scene, blend, frames, width, movie)
     scene.frame_set(frames[0])
-    if not is_lit(scene):
-        add_daylight(scene)
+    if not _is_lit(scene):
+        _add_daylight(scene)
         scene.view_settings.view_transform = "Standard"
     (_use_cycles if engine == "cycles" else _use_workbench)(scene)
     _set_output(scene, movie, threads)
@@ -172,3 +173,41 @@ def _render(scene: bpy.types.Scene, blend: Path, frames: Sequence[int], movie: b
     finally:
         bpy.app.handlers.render_post.remove(count)
     check_whole(Path(scene.render.filepath), ".mp4" if movie else ".png")
+
+
+def _is_lit(scene: bpy.types.Scene) -> bool:
+    nodes = scene.world.node_tree.nodes if scene.world and scene.world.node_tree else []
+    has_sky = any(node.type in ("TEX_ENVIRONMENT", "TEX_SKY") for node in nodes)
+    return has_sky or any(obj.type == "LIGHT" and not obj.hide_render for obj in scene.objects)
+
+
+def _add_daylight(scene: bpy.types.Scene) -> None:
+    """Add a sun over the camera's shoulder, a sky, and a fill that casts no shadow and so reaches indoors."""
+    back = scene.camera.matrix_world.to_3x3() @ Vector((0, 0, 1))
+    yaw = math.atan2(back.x, -back.y)
+    add_sun(scene, "Sun", 1.9, (1, 0.92, 0.8), Euler((math.radians(48), 0, yaw - math.radians(55))))
+    add_sun(scene, "Fill", 1.3, (1, 1, 1), Euler((math.radians(55), 0, yaw + math.radians(15)))).use_shadow = False
+    add_sky(scene, 0.5)
+
+
+def add_sun(
+    scene: bpy.types.Scene, name: str, strength: float, colour: tuple[float, float, float], euler: Euler
+) -> bpy.types.Light:
+    """Add a sun with soft shadows to the scene, and return its light."""
+    light = bpy.data.lights.new(name, "SUN")
+    light.energy, light.color, light.angle = strength, colour, math.radians(4)
+    holder = bpy.data.objects.new(name, light)
+    holder.rotation_euler = euler
+    scene.collection.objects.link(holder)
+    return light
+
+
+def add_sky(scene: bpy.types.Scene, strength: float) -> None:
+    """Give the scene a new world of plain blue."""
+    scene.world = world = bpy.data.worlds.new("Sky")
+    world.color = _SKY
+    if world.node_tree is None:
+        world.use_nodes = True
+    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    background.inputs["Color"].default_value = (*_SKY, 1)
+    background.inputs["Strength"].default_value = strength

@@ -93,12 +93,10 @@ def _is_reshaped(curve: bpy.types.FCurve) -> bool:
 
 def plays_alike(old: bpy.types.Action, new: bpy.types.Action | None, fps: float) -> bool:
     """Whether they were baked from the same motion, as far as both go."""
-    if new is None or old.get(KEYING) != new[KEYING]:
+    if new is None or old.get(KEYING) != new[KEYING] or MOTION not in old:
         return False
     pairs = [(sketch_in(old, name), sketch_in(new, name)) for name in (MOTION, LIDS)]
-    return MOTION in old and all(
-        one is None or other is None or signatures_agree(one, other, fps) for one, other in pairs
-    )
+    return all(one is None or other is None or signatures_agree(one, other, fps) for one, other in pairs)
 
 
 def is_idle(action: bpy.types.Action, frames: range) -> bool:

@@ -1,6 +1,6 @@
 """Writing performances, travel and visibility as actions, through channel bags, which Blender 4.5 and 5 both have."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -59,7 +59,7 @@ def key_channels(
     obj: bpy.types.Object, channels: ChannelValues, shown: Flags | None, frames: range
 ) -> bpy.types.Action:
     """Give the object a new action for its transform and visibility, with no keys in the middle of a rest."""
-    curves = [] if shown is None or shown.all() else list(_hiding(shown, frames))
+    curves = [] if shown is None or shown.all() else _hiding(shown, frames)
     for (path, axis), values in channels.items():
         getattr(obj, path)[axis] = values[0]
         curves.append(_Curve(_OBJECT, path, axis, _sparse(values, frames)))
@@ -127,15 +127,14 @@ def _pairs(values: Floats | Flags, frames: range, rows: Ints) -> Floats:
     return pairs
 
 
-def _hiding(shown: Flags, frames: range) -> Iterator[_Curve]:
+def _hiding(shown: Flags, frames: range) -> list[_Curve]:
     keys = _pairs(~shown, frames, np.flatnonzero(np.append(True, shown[1:] != shown[:-1])))
-    for path in HIDING:
-        yield _Curve("Visibility", path, 0, keys)
+    return [_Curve("Visibility", path, 0, keys) for path in HIDING]
 
 
-def _keyed_action(owner: bpy.types.ID, curves: Iterable[_Curve]) -> bpy.types.Action:
+def _keyed_action(owner: bpy.types.ID, curves: Sequence[_Curve]) -> bpy.types.Action:
     action = _new_action(owner)
-    _fill(action, list(curves))
+    _fill(action, curves)
     _assign(action, owner)
     return action
 

@@ -31,7 +31,7 @@ class Appearance(NamedTuple):
 
     @property
     def lost_on_instances(self) -> list[str]:
-        """All the parts of instances are one object to a renderer."""
+        """List the settings that instances cannot have, as all their parts are one object to a renderer."""
         return [path for path, _ in self.settings if path.startswith(_SURFACES)]
 
 

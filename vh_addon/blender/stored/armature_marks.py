@@ -42,11 +42,9 @@ def mark_skeleton(armature: bpy.types.Armature, asset: CharacterAsset) -> None:
 def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body: bool) -> str | None:
     """Return a mark for one that has none, from one that is known to be the same or has no bone that it lacks."""
     skeleton = skeleton_of(new)
-    if is_same_body or all(
-        name in old.bones and _rests_alike(_as_it_is(old.bones[name]), bone) for name, bone in skeleton.bones.items()
-    ):
-        return json.dumps(skeleton._replace(body=shared_content(old)))
-    return None
+    bones = skeleton.bones.items()
+    alike = (name in old.bones and _rests_alike(_as_it_is(old.bones[name]), bone) for name, bone in bones)
+    return json.dumps(skeleton._replace(body=shared_content(old))) if is_same_body or all(alike) else None
 
 
 def _joints(humanoid: Humanoid) -> dict[int, str]:

@@ -11,6 +11,7 @@ from ...shot.model import Shot
 from ...shot.notes import Member
 from ..utils.animated import actions_of
 from ..utils.hierarchy import armature_of
+from ..utils.references import reachable
 from .action_marks import WRITING, baked_action
 from .ownership import baked_crowds, is_baked, own_objects, without_other_shots
 
@@ -44,26 +45,22 @@ def member_of(armature: bpy.types.Object) -> Member | None:
 
 def baked_agents(scene: bpy.types.Scene, shot: Shot | None = None) -> dict[Member, BakedAgent]:
     """Find the scene's agents. Of those moved out of the crowd's collection: the shot's, or with no shot, all."""
+    agents = agents_among(own_objects(scene))
+    if not shot:
+        return agents
     inside = {obj for crowd in baked_crowds(scene) for obj in crowd.objects}
-    return {
-        each: baked
-        for each, baked in agents_among(own_objects(scene)).items()
-        if not shot or baked.armature in inside or shot.id_of(each) is not None
-    }
+    return {each: baked for each, baked in agents.items() if baked.armature in inside or shot.id_of(each) is not None}
 
 
 def agents_among(objects: Iterable[bpy.types.Object]) -> dict[Member, BakedAgent]:
     """Gather objects into agents. Of an agent that has been duplicated, the first counts."""
-    children, found = defaultdict(list), dict[Member, BakedAgent]()
+    children, rigs = defaultdict(list), dict[Member, bpy.types.Object]()
     for obj in objects:
         if not (member := member_of(obj)):  # one agent may hang from another
             children[obj.parent or armature_of(obj)].append(obj)
         elif obj.type == "ARMATURE":
-            found.setdefault(member, BakedAgent(obj, children[obj]))
-    for baked in found.values():
-        for part in baked.parts:
-            baked.parts.extend(children[part])
-    return found
+            rigs.setdefault(member, obj)
+    return {member: BakedAgent(rig, reachable(children[rig], children.__getitem__)) for member, rig in rigs.items()}
 
 
 def key_stamps(scene: bpy.types.Scene) -> set[tuple[Member, str]]:

@@ -34,9 +34,8 @@ def _rename(scene: bpy.types.Scene, names: Mapping[str, str]) -> None:
             if not (names := without_clashes(archive, names)):
                 return
             replace_baked_take(scene, renamed_take(archive, names))
-    rigs = {
-        obj for obj in without_other_shots(scene, scene.objects) if obj.get("vh_group") in names and obj.is_editable
-    }
+    own = without_other_shots(scene, scene.objects)
+    rigs = {obj for obj in own if obj.get("vh_group") in names and obj.is_editable}
     wanted: dict[bpy.types.ID, str] = {}
     for obj in scene.objects:
         if (rig := obj if obj in rigs else obj.parent) in rigs:

@@ -13,8 +13,8 @@ from ..utils.hierarchy import is_open
 
 BOX_MARK = "vh_box"  # on an object that stands for one of the shot's boxes (0), posts (1) or balls (2)
 _HIDDEN = "vh_hidden"  # on a crowd's collection: the objects and collections that its bake hid
-_LINKED = "vh_linked_sources"  # on a collection that was made to hide linked objects
 _MUTED = "vh_muted"  # likewise, those whose keys would have shown them again
+_LINKED = "vh_linked_sources"  # on a collection that was made to hide linked objects
 
 
 def _with_children(scene: bpy.types.Scene, names: set[str | None]) -> set[bpy.types.Object]:
@@ -34,7 +34,7 @@ def cast_sources(scene: bpy.types.Scene, shot: Shot) -> set[bpy.types.Object]:
         rigs = (obj for obj in rigs if not any("vh_group" in each for each in ancestry(obj)))  # not our agents'
         names |= {obj.name for obj in rigs if obj.name.casefold() not in heroes}
     props = [prop for character in shot.characters for prop in character.props if prop.file in (None, shot.scene)]
-    sources = _with_children(scene, names) | _with_children(scene, {prop.object for prop in props})
+    sources = _with_children(scene, names | {prop.object for prop in props})
     sources |= _instancers(scene, names) if present else set()
     named = [scene.objects.get(thing.name) for thing in shot.things if not thing.object]
     boxes = {obj for obj in named if obj and BOX_MARK in obj}
@@ -51,12 +51,11 @@ def _instancers(scene: bpy.types.Scene, names: set[str | None]) -> set[bpy.types
 
 def hide_sources(sources: set[bpy.types.Object], crowd: bpy.types.Collection) -> None:
     """Stop the sources rendering, and note on the crowd's collection what was changed."""
-    editable = [obj for obj in sources if obj.type != "ARMATURE" and obj.is_editable]
+    drawn = [obj for obj in sources if obj.type != "ARMATURE"]
+    editable = [obj for obj in drawn if obj.is_editable]
     muted = [obj for obj in editable if has_keyed_visibility(obj)]
     hidden = [obj for obj in editable if not obj.hide_render or obj in muted]
-    hidden += _wrap_linked(
-        {obj for obj in sources if obj.type != "ARMATURE" and not (obj.is_editable or obj.hide_render)}
-    )
+    hidden += _wrap_linked({obj for obj in drawn if not (obj.is_editable or obj.hide_render)})
     for key, objects in ((_HIDDEN, hidden), (_MUTED, muted)):
         if objects:
             crowd[key] = {str(number): obj for number, obj in enumerate(objects)}

@@ -14,7 +14,7 @@ _LAYER_SETTINGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
 
 
 def make_own(scene: bpy.types.Scene) -> bool:
-    """Call `part_from_copies`, before changing the scene's agents, heroes or baked take. Return whether it shared."""
+    """Separate a scene from its copies, before changing its agents, heroes or baked take. Return whether it shared."""
     with undoable() as journal:
         return separate_from_copies(scene, journal)
 

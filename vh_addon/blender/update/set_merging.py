@@ -8,13 +8,15 @@ from ...base.plurals import first_few
 from ..stored.ownership import SET_NAME
 from ..utils.hierarchy import is_open, layers_in
 from ..utils.journal import disown, update_value
+from ..utils.references import reachable, uses_map
 from .set_hashes import PLACEMENT, ByKey
-from .set_records import Aspects
-from .set_shapes import SHAPE, reshaped_unseen
+from .set_records import SHAPE, Aspects
 
 _ASIDE = "Set edited"
 _PLACED = ("OBJECT", "COLLECTION")
 _LOOKS = ("MATERIAL", "WORLD", "LIGHT")
+_NO_SHAPE = ("SCENE", "MATERIAL")
+_SURROUNDINGS = ("OBJECT", "COLLECTION", "NODETREE", "TEXTURE", "IMAGE")
 
 
 class SetMerger:
@@ -158,7 +160,7 @@ def _with_unseen(
 ) -> dict[str, Aspects]:
     """Return one side's aspects, where a change that shows only in a shape counts as one of data and settings."""
     found = {key: {name: value for name, value in each.items() if name != SHAPE} for key, each in side.items()}
-    for key in reshaped_unseen(blocks, base, side):
+    for key in _reshaped_unseen(blocks, base, side):
         if side[key][SHAPE] != other.get(key, {}).get(SHAPE):
             found[key] |= dict.fromkeys(("data", "rest"), side[key][SHAPE])
     return found
@@ -200,3 +202,31 @@ def _keep_slots(source: bpy.types.Object, target: bpy.types.Object, data: bpy.ty
         if (slot.link, slot.material) != (link, material):
             slot.link = link
             update_value(slot, "material", material)
+
+
+def _reshaped_unseen(blocks: ByKey, was: dict[str, Aspects], now: dict[str, Aspects]) -> set[str]:
+    """Return the keys of objects that come out otherwise than they did, though nothing that they use has changed."""
+
+    def differs(key: str, *names: str) -> bool:
+        return any(was.get(key, {}).get(name) != now[key].get(name) for name in names)
+
+    def is_reshaped(key: str) -> bool:
+        before, after = was.get(key, {}).get(SHAPE), now[key].get(SHAPE)
+        return isinstance(before, list) and isinstance(after, list) and before[0] == after[0] and before != after
+
+    def may_explain(key: str | None) -> bool:
+        """Nothing is known of what the user has added, or of what a collection held."""
+        return key is None or key.startswith("COLLECTION") or differs(key, "placement", "data", "rest")
+
+    suspects = [key for key in now if is_reshaped(key) and not differs(key, "data", "rest")]
+    if not suspects:
+        return set()
+    uses = uses_map()
+    keys, found = {block: key for key, block in blocks.items()}, set()
+    for key in suspects:
+        used = reachable([blocks[key]], lambda block: (each for each in uses[block] if each.id_type not in _NO_SHAPE))
+        others = [keys.get(block) for block in used if block.id_type in _SURROUNDINGS]
+        is_alone = len(others) == 1  # then it does not matter where it is
+        if is_alone or not any(map(may_explain, others)):
+            found.add(key)
+    return found

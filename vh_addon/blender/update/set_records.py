@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +12,15 @@ import bpy
 from ..stored.data_hashes import short_hash
 from ..stored.data_settings import plain
 from ..stored.ownership import SET_NAME, is_baked
+from ..utils.animated import find_animated
+from ..utils.evaluation import working_in
 from ..utils.hierarchy import layers_in
-from ..utils.references import uses_map
+from ..utils.mesh_arrays import crc, points_of
+from ..utils.references import reachable, uses_map
 from .set_hashes import KINDS, ByKey, SetHashes, key_of, relative_path
-from .set_shapes import SHAPE, evaluated_shapes
 
 _RECORD = "vh_set"  # on the scene
+SHAPE = "shape"  # among an object's aspects: the conditions that it was evaluated in, and a hash of the result
 _SPARE = ("OBJECT", "MATERIAL", "ACTION")  # these are loaded with a scene even if it does not use them
 _OF_SCENES = ("OBJECT", "COLLECTION", "WORLD", "SCENE")
 _SWITCHES = ("hide_render", "hide_viewport", "instance_offset")
@@ -59,12 +63,7 @@ def set_blocks(scene: bpy.types.Scene, spare: Iterable[bpy.types.ID] = ()) -> li
     uses = uses_map()
     uses[scene] = [block for block in uses[scene] if block.id_type in _OF_SCENES]  # not its takes and behaviours
     spare = (block for block in spare if block.id_type in _SPARE and block.use_fake_user and not is_baked(block))
-    found = [scene, *spare]
-    seen = set(found)
-    for block in found:
-        more = {each for each in uses[block] if not is_baked(each)} - seen if not block.library else set()
-        seen |= more
-        found += more
+    found = reachable([scene, *spare], lambda block: () if block.library else filterfalse(is_baked, uses[block]))
     blocks = [block for block in found if block.id_type in KINDS]
     return [block for block in blocks if block.use_fake_user or block.id_type != "ACTION"]
 
@@ -93,7 +92,7 @@ def aspects_of(scene: bpy.types.Scene, blocks: ByKey, folder: Path) -> dict[str,
         for member in (*collection.objects, *collection.children):
             homes[member].append(key)
     excluded = {layer.collection for layer in layers_in(scene.view_layers[0].layer_collection) if layer.exclude}
-    found, shapes = {}, evaluated_shapes(scene, blocks.values())
+    found, shapes = {}, _evaluated_shapes(scene, blocks.values())
     for key, block in blocks.items():
         aspects: Aspects = {"homes": sorted(homes[block])}
         if block.id_type == "COLLECTION":
@@ -107,3 +106,15 @@ def aspects_of(scene: bpy.types.Scene, blocks: ByKey, folder: Path) -> dict[str,
             aspects["rest"] = hashes.of(block)
         found[key] = aspects
     return found
+
+
+def _evaluated_shapes(scene: bpy.types.Scene, blocks: Iterable[bpy.types.ID]) -> dict[bpy.types.ID, list[object]]:
+    """Hash the shown, still meshes that have modifiers, as no setting tells of a Multires sculpt or a new binding."""
+    objects = {obj for obj in blocks if obj.id_type == "OBJECT" and obj.type == "MESH" and obj.modifiers}
+    if not (objects := objects and objects - find_animated(set())):
+        return {}
+    conditions = f"{bpy.app.version_string} {scene.render.use_simplify and scene.render.simplify_subdivision}"
+    with working_in(scene):
+        graph = bpy.context.evaluated_depsgraph_get()
+        shown = [obj.evaluated_get(graph) for obj in objects if obj.visible_get()]
+        return {obj.original: [conditions, crc(points_of(obj.data))] for obj in shown if obj.is_evaluated}

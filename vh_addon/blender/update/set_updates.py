@@ -35,7 +35,7 @@ def _source_hash(shot: Shot, folder: Path) -> str:
     return content_hash(list(map(file_hash, files)), relative_path(shot.scene.parent, folder))
 
 
-def given_settings(shot: Shot) -> dict[str, Any]:
+def _given_settings(shot: Shot) -> dict[str, Any]:
     given = {"frames": shot.frames and list(shot.frames), "fps": shot.fps, "unit": shot.scene_unit}
     return {name: value for name, value in given.items() if value}
 
@@ -50,7 +50,7 @@ def _record_of(scene: bpy.types.Scene, shot: Shot, blocks: ByKey, folder: Path) 
     if not (shot.scene and is_blend(shot.scene)):
         settings |= {"frames": list(DEFAULT_FRAMES), "fps": DEFAULT_FPS}
     found = aspects_of(scene, blocks, folder)
-    return Record(_source_hash(shot, folder), found, settings, given_settings(shot), scene.name, shot.scene and folder)
+    return Record(_source_hash(shot, folder), found, settings, _given_settings(shot), scene.name, shot.scene and folder)
 
 
 def remember_set(scene: bpy.types.Scene, shot: Shot) -> Record:
@@ -84,7 +84,7 @@ def update_set(
     if record.source != _source_hash(shot, folder):
         with sources_shown(baked_crowds(scene)):
             now, blocks, notices = _merge(scene, shot, record, load, source)
-    given, settings, overruled = given_settings(shot), dict(mine), []
+    given, settings, overruled = _given_settings(shot), dict(mine), []
     for name, theirs in now.settings.items():
         was = record.settings.get(name)
         is_mine = mine.get(name) not in (record.given.get(name, was), theirs)

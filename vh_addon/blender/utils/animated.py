@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from .mesh_arrays import column
+from .references import reachable
 
 _CLOCKED_MODIFIERS = {
     *("BUILD", "CLOTH", "DYNAMIC_PAINT", "EXPLODE", "FLUID", "MESH_CACHE", "MESH_SEQUENCE_CACHE"),
@@ -27,10 +28,7 @@ def _outer_players(block: bpy.types.ID | None) -> list[ActionPlayer]:
 
 def players(block: bpy.types.ID | None) -> list[ActionPlayer]:
     """Return its animation data, if any, and then all its NLA strips, with those inside meta strips."""
-    found = _outer_players(block)
-    for player in found:
-        found += getattr(player, "strips", ())
-    return found
+    return reachable(_outer_players(block), lambda player: getattr(player, "strips", ()))
 
 
 def bags_of(player: ActionPlayer) -> list[bpy.types.ActionChannelbag]:
@@ -77,15 +75,14 @@ def find_animated(left_out: set[bpy.types.Object]) -> set[bpy.types.ID]:
     data = bpy.data
     kinds = (data.objects, data.meshes, data.curves, data.shape_keys, data.armatures, data.lattices, data.metaballs)
     others = (data.node_groups, data.textures, data.cameras, data.lights, data.materials, data.worlds, data.scenes)
-    waiting = [block for kind in (*kinds, *others) for block in kind if block not in left_out and _is_clocked(block)]
-    restless, users = set(waiting), data.user_map() if waiting else {}
-    while waiting:
-        block = waiting.pop()
-        if not isinstance(block, _SHAPELESS):
-            found = {user for user in users.get(block, ()) if not isinstance(user, _SHAPELESS)} - restless - left_out
-            restless |= found
-            waiting += found
-    return restless
+    clocked = [block for kind in (*kinds, *others) for block in kind if block not in left_out and _is_clocked(block)]
+    users = data.user_map() if clocked else {}
+
+    def dependants(block: bpy.types.ID) -> set[bpy.types.ID]:
+        found = () if isinstance(block, _SHAPELESS) else users.get(block, ())
+        return {user for user in found if not isinstance(user, _SHAPELESS)} - left_out
+
+    return set(reachable(clocked, dependants))
 
 
 def _is_clocked(block: bpy.types.ID) -> bool:

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ...base.arrays import Floats
 from .evaluation import transform
 from .mesh_arrays import points_of
-from .references import blocks_of, references_in
+from .references import blocks_of, reachable, references_in
 
 # By a modifier that bends one object along with another: its setting for that other.
 _DEFORMERS = {
@@ -175,10 +175,7 @@ def followers(heads: Iterable[bpy.types.Object], objects: Iterable[bpy.types.Obj
         holds = (*carriers, *deformers_of(obj), *bone_leaders(obj))
         for leader in (obj.parent, *(holder for holder, _ in holds), *models_of(obj)):
             led[leader].append(obj)
-    found = list(heads)
-    for obj in found:
-        found += led.pop(obj, ())
-    return set(found)
+    return set(reachable(heads, led.__getitem__))
 
 
 def hair_systems(obj: bpy.types.Object) -> list[bpy.types.ParticleSystem]:

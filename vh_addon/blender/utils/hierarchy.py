@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 import bpy
 
 from .attachments import ancestry
+from .references import reachable
 
 
 def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
@@ -32,10 +33,7 @@ class Hierarchy:
 
     def of(self, head: bpy.types.Object, apart: Collection[bpy.types.Object] = ()) -> list[bpy.types.Object]:
         """Return the head and all below it, less the families of those that stand apart."""
-        family = [head]
-        for member in family:
-            family += [child for child in self.children[member] if child not in apart and child != head]
-        return family
+        return reachable([head], lambda member: (child for child in self.children[member] if child not in apart))
 
 
 def layers_in(layer: bpy.types.LayerCollection) -> list[bpy.types.LayerCollection]:

@@ -8,13 +8,10 @@ import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 
-class Journal:
-    def __init__(self, undo: ExitStack) -> None:
-        self._undo = undo
-
+class Journal(ExitStack):
     def on_failure(self, step: Callable[..., object], *arguments: Any) -> None:
         """Have a failure call `step`. The last to be given runs first."""
-        self._undo.callback(step, *arguments)
+        self.callback(step, *arguments)
 
     def remember(self, owner: Any, *names: str) -> None:
         """Have a failure put these attributes back, in this order."""
@@ -31,7 +28,8 @@ class Journal:
 
     def remember_marks(self, block: bpy.types.ID) -> None:
         """Have a failure put back our custom properties, and drop any that are new."""
-        self.on_failure(_set_marks, block, _marks(block))
+        marks = {key: _copied(value) for key, value in block.items() if key.startswith("vh_")}
+        self.on_failure(_set_marks, block, marks)
 
     def set_mark(self, block: bpy.types.ID, key: str, value: Any) -> None:
         """Set one custom property."""
@@ -63,9 +61,9 @@ class Journal:
 @contextmanager
 def undoable() -> Iterator[Journal]:
     """Open a journal, whose changes are taken back if the block raises an exception."""
-    with ExitStack() as undo:
-        yield Journal(undo)
-        undo.pop_all()
+    with Journal() as journal:
+        yield journal
+        journal.pop_all()
 
 
 def _reorder(members: Any, order: list[bpy.types.ID]) -> None:
@@ -81,10 +79,6 @@ def update_value(owner: Any, name: str, value: Any) -> None:
     """Set it only if it differs, as Blender refuses some writes even of the same value."""
     if getattr(owner, name) != value:
         setattr(owner, name, value)
-
-
-def _marks(block: bpy.types.ID) -> dict[str, Any]:
-    return {key: _copied(value) for key, value in block.items() if key.startswith("vh_")}
 
 
 def _copied(mark: Any) -> Any:

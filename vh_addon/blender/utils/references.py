@@ -90,9 +90,8 @@ def _references_in(block: bpy.types.ID) -> list[Reference]:
     found = [reference for curve in drivers_of(block) for reference in driver_references(curve)]
     if isinstance(block, bpy.types.Object):
         posed = [each for bone in (block.pose.bones if block.pose else ()) for each in bone.constraints]
-        found += [
-            reference for each in (*block.modifiers, *block.constraints, *posed) for reference in references_in(each)
-        ]
+        for each in (*block.modifiers, *block.constraints, *posed):
+            found += references_in(each)
         found += [Reference(system, "reactor_target_object") for system in block.particle_systems]
         return _to_blocks([*found, Reference(block, "parent")])
     if isinstance(block, bpy.types.Camera):
@@ -118,12 +117,20 @@ def _inner_blocks(block: bpy.types.ID) -> list[bpy.types.ID]:
     return list(dict.fromkeys(filter(None, inner)))
 
 
+def reachable(starts: Iterable[Any], onward: Callable[[Any], Iterable[Any]]) -> list[Any]:
+    """Return the starts, and then all that `onward` leads to from them at any remove, nearest first."""
+    found = list(starts)
+    seen = set(found)
+    for each in found:
+        more = [other for other in dict.fromkeys(onward(each)) if other not in seen]
+        seen.update(more)
+        found += more
+    return found
+
+
 def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
     """Return the block and those within it: an object's data, its shape keys and its modifiers' node trees."""
-    found = [block]
-    for each in found:
-        found += [inner for inner in _inner_blocks(each) if inner not in found]
-    return found
+    return reachable([block], _inner_blocks)
 
 
 def references_of(block: bpy.types.ID) -> list[Reference]:
@@ -142,9 +149,7 @@ def holder_of(block: bpy.types.ID, among: Iterable[bpy.types.Object]) -> bpy.typ
 
 def dependencies_of(obj: bpy.types.Object, among: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
     """Return the other objects that its place or its shape depend on. `among` are those whose data it may name."""
-    holders = (
-        holder_of(reference.target, [obj]) or holder_of(reference.target, among) for reference in references_of(obj)
-    )
+    holders = (holder_of(each.target, [obj]) or holder_of(each.target, among) for each in references_of(obj))
     return list(dict.fromkeys(holder for holder in holders if holder and holder != obj))
 
 
@@ -153,9 +158,7 @@ def tied_blocks(obj: bpy.types.Object) -> list[bpy.types.ID]:
 
     def is_tied(block: bpy.types.ID) -> bool:
         own = blocks_of(block)
-        return any(
-            reference.target not in own and reference.target.id_type != "SCENE" for reference in references_of(block)
-        )
+        return any(each.target not in own and each.target.id_type != "SCENE" for each in references_of(block))
 
     return [block for block in blocks_of(obj)[1:] if not isinstance(block, bpy.types.Key) and is_tied(block)]
 
@@ -188,10 +191,8 @@ def redirect(obj: bpy.types.Object, twins: Mapping[bpy.types.ID, bpy.types.ID]) 
 def repoint(blocks: Iterable[bpy.types.ID], successors: Mapping[bpy.types.ID, bpy.types.ID], journal: Journal) -> None:
     """Make the blocks name successors in place of old data. `user_remap` would search the whole file for each."""
     for block in blocks:
-        found = (
-            _setting_references(block.vh) if block.id_type == "SCENE" and hasattr(block, "vh") else references_of(block)
-        )
-        for reference in found:
+        has_shot = block.id_type == "SCENE" and hasattr(block, "vh")
+        for reference in _setting_references(block.vh) if has_shot else references_of(block):
             if (successor := successors.get(reference.target)) and reference.owner.id_data.is_editable:
                 journal.on_failure(reference.point_at, reference.target)
                 reference.point_at(successor)

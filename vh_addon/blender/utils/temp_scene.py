@@ -84,7 +84,7 @@ def show_as_rendered(obj: bpy.types.Object) -> None:
 
 @contextmanager
 def open_temp_scene(unit: float) -> Iterator[TempScene]:
-    """Make a temp scene, and remove it afterwards with all its `scrap`. `unit` is in metres."""
+    """Make a temp scene, and remove it afterwards with all in its `to_remove`. `unit` is in metres."""
     temp = TempScene(bpy.data.scenes.new("Character workshop"), unit)
     try:
         yield temp
