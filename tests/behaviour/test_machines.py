@@ -195,16 +195,31 @@ def test_agents_tell_each_other():
     assert {changes(played, agent)[1] for agent in range(30)} == {(20, "teller"), (21, "told")}
 
 
-def test_a_veto_takes_a_transition_back():
+@pytest.fixture
+def freeze():
     @vocabulary.controller()
     def freeze(crowd, agents):
         """Veto steps 20 to 24."""
         crowd.veto(agents[np.full(len(agents), 20 <= crowd.step < 25)], "frozen")
 
-    try:
-        played = play(INTERRUPTED % "true", pings=[20], group="controllers: freeze")
-    finally:
-        vocabulary.unregister(freeze)
+    yield "controllers: freeze"
+    vocabulary.unregister(freeze)
+
+
+@pytest.mark.parametrize(
+    "behaviour",
+    [
+        "states: {a: {do: wait, transitions: {to: b, when: {frame: 20}, interrupt: true}}, b: {do: wait}}",
+        "situations: {a: {when: {frame: 0}, situations: {b: {when: {frame: 20}}}}}",
+    ],
+)
+def test_a_state_does_not_show_while_the_step_into_it_is_vetoed(freeze, behaviour):
+    assert [frame for frame, _ in changes(play(behaviour))] == [0, 20]
+    assert [frame for frame, _ in changes(play(behaviour, group=freeze))] == [0, 25]
+
+
+def test_a_veto_takes_a_transition_back(freeze):
+    played = play(INTERRUPTED % "true", pings=[20], group=freeze)
     assert changes(played)[:4] == [(0, "work/one"), (10, "work/two"), (30, "work"), (35, "look")]
     assert [step for step, link, _ in played.take.trace.firings(0) if link.target == "look"] == [25]
 

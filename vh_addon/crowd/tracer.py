@@ -31,7 +31,7 @@ class Tracer:
     def __init__(self, memory: Memory) -> None:
         self.names, self.links = [""], list[TracedTransition]()
         self.beat = memory.column("beat", 0, np.int32)  # steps of thought; unlike time, a veto takes one back
-        self.state = np.zeros_like(self.beat)  # the innermost, as an index into `names`
+        self.state = memory.column("traced state", 0, np.int32)  # the innermost, as an index into `names`
         self._committed = self.state.copy()
         self._pending: list[tuple[Ints, int, Floats]] = []
         self._changes, self._changed_to = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
