@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
@@ -155,7 +155,7 @@ def _finish(steps: Steps[_Done], progress: OnProgress | None) -> _Done:
     if progress is None:
         with _headless():
             return finish(steps)
-    try:
+    with closing(steps):
         while True:
             try:
                 with _headless():  # one step at a time, so that what `progress` prints is seen
@@ -163,8 +163,6 @@ def _finish(steps: Steps[_Done], progress: OnProgress | None) -> _Done:
             except StopIteration as end:
                 return end.value
             progress(stage, done)
-    finally:
-        steps.close()
 
 
 @contextmanager

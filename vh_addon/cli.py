@@ -12,8 +12,6 @@ from .formats.kinds import FORMATS
 from .jit.workers import THREADS
 from .shot.model import LIMITS
 
-_DEFAULT_DEMO = "plaza"
-
 
 def _whole(low: float, high: float) -> Callable[[str], int]:
     def parse(text: str) -> int:
@@ -67,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     demo = command("demo", "bake a bundled shot, and render a picture of it")
-    demo.add_argument("name", nargs="?", metavar="NAME", default=_DEFAULT_DEMO)
+    demo.add_argument("name", nargs="?", metavar="NAME", default="plaza")
     demo.add_argument("-o", "--output", type=Path, default=Path("vh-demo"), metavar="DIR", help="default: vh-demo")
     demo.add_argument("--list", action="store_true", help="print the demos' names")
     check = command("check", "report every mistake in a shot, without simulating")
@@ -82,18 +80,16 @@ def _parser() -> argparse.ArgumentParser:
     schema = command("schema", "print the JSON Schema of shot and behaviour files, with plug-ins' entries")
     schema.add_argument("-o", "--output", type=Path, metavar="OUT.json", help="write it to a file")
     for reader in (check, simulate, bake, explain):
-        reader.add_argument("shot", type=Path, metavar="SHOT", help="a YAML file, or a .blend set up in the panel")
-        reader.add_argument(
-            "--set", type=_assignment, action="append", default=[], metavar="KEY=VALUE", help="replaces a value in it"
-        )
+        add = reader.add_argument
+        add("shot", type=Path, metavar="SHOT", help="a YAML file, or a .blend set up in the panel")
+        add("--set", type=_assignment, action="append", default=[], metavar="KEY=VALUE", help="replaces a value in it")
     for runner in (simulate, bake):
-        runner.add_argument("--trajectories", type=Path, metavar="T.csv", help="write everyone's path")
-        runner.add_argument(
-            "--report", type=Path, action="append", default=[], metavar="R.json|R.html", help="may be repeated"
-        )
-        runner.add_argument("--strict", action="store_true", help="exit with 3 if the report holds problems")
-        runner.add_argument("--take", metavar="NAME", help="use this take, in place of the shot's `take`")
-        runner.add_argument("--save-take", metavar="NAME", help="keep the take, under a new name or as a .vhtake file")
+        add = runner.add_argument
+        add("--trajectories", type=Path, metavar="T.csv", help="write everyone's path")
+        add("--report", type=Path, action="append", default=[], metavar="R.json|R.html", help="may be repeated")
+        add("--strict", action="store_true", help="exit with 3 if the report holds problems")
+        add("--take", metavar="NAME", help="use this take, in place of the shot's `take`")
+        add("--save-take", metavar="NAME", help="keep the take, under a new name or as a .vhtake file")
     bake.add_argument("--update", action="store_true", help="build on OUT.blend: bake only agents that have changed")
     bake.add_argument("--in-place", action="store_true", help="let OUT.blend be the shot itself, or its set")
     _add_batch_arguments(command("batch", "bake many shots, seeds and values, on this machine or a cluster"))
@@ -137,16 +133,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(stop.code or 0)
     # Late, so that help comes at once.
     from .base.errors import status_and_message
-    from .base.terminal import ProgressBars, say
+    from .base.terminal import say
 
-    bars = ProgressBars()
     try:
         from . import commands
 
-        return int(getattr(commands, options.run)(options, bars))
+        return getattr(commands, options.run)(options) or 0
     except (Exception, KeyboardInterrupt) as error:
         status, message = status_and_message(error)
-    bars.close()
     say(message)
     return status
 

@@ -1,8 +1,12 @@
-"""What each `vh` command does. Blender and numba take seconds to import, so each is imported only when needed."""
+"""What each `vh` command does. It returns its exit status, or nothing for 0.
+
+Blender and numba take seconds to import, so each is imported only when needed.
+"""
 
 import json
 import sys
 from argparse import Namespace
+from contextlib import closing
 from dataclasses import asdict, replace
 
 from .app.loading import load_for_simulating, load_set, load_shot, store_of
@@ -14,37 +18,33 @@ from .base.terminal import ProgressBars, muted_output, say
 from .behaviour.reference import reference_page
 from .formats.kinds import format_of
 from .review.format import headline
-from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, Shot
-from .shot.needs import reads_scene, scene_mistakes
+from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN
+from .shot.needs import reads_scene
 
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})
 
 
-def demo(options: Namespace, bars: ProgressBars) -> int:
+def demo(options: Namespace) -> None:
     demos = {path.stem: path for path in sorted((presets_folder() / "demos").glob("*.yaml"))}
     if options.list:
         print(*demos, sep="\n")
-        return 0
+        return
     name = options.name.casefold()
     if name not in demos:
         raise InputError(f"There is no demo named '{options.name}'. {suggest(name, demos)}")
     blend, picture = options.output / f"{name}.blend", options.output / f"{name}.png"
-    _run_shot(Request(demos[name], options.seed, blend=blend, threads=options.threads), bars)
-    return render(
-        Namespace(blend=blend, output=picture, frame=None, width=1280, engine="cycles", threads=options.threads), bars
-    )
+    _run_shot(Request(demos[name], options.seed, blend=blend, threads=options.threads))
+    render(Namespace(blend=blend, output=picture, frame=None, width=1280, engine="cycles", threads=options.threads))
 
 
-def check(options: Namespace, bars: ProgressBars) -> int:
-    with muted_output():
-        shot = _load(options)
+def check(options: Namespace) -> None:
+    with muted_output(), closing(ProgressBars()) as bars:
+        shot = load_shot(options.shot, options.seed, options.set)
         if shot.take:
             store_of(options.shot).open(shot.take, shot.origin)
         has_files = any(character != MANNEQUIN for character in shot.characters)
         if options.floors or has_files or reads_scene(shot):
             shot, soup = load_set(shot, options.shot, into_blender=has_files)
-            if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
-                raise InputError(*mistakes)
         notices: list[str] = []
         if has_files:
             from .blender.characters.heights import with_statures
@@ -56,27 +56,25 @@ def check(options: Namespace, bars: ProgressBars) -> int:
             from .pipeline.stages import check_floors
 
             notices += finish(check_floors(shot, soup), bars)
-    bars.close()
     say(*notices, f"{options.shot}: no mistakes found.")
-    return 0
 
 
-def simulate(options: Namespace, bars: ProgressBars) -> int:
-    return _run_shot(_request(options), bars, options.strict)
+def simulate(options: Namespace) -> int:
+    return _run_shot(_request(options), options.strict)
 
 
-def bake(options: Namespace, bars: ProgressBars) -> int:
+def bake(options: Namespace) -> int:
     request = replace(_request(options), blend=options.output, update=options.update, in_place=options.in_place)
-    return _run_shot(request, bars, options.strict)
+    return _run_shot(request, options.strict)
 
 
-def batch(options: Namespace, _bars: ProgressBars) -> int:
+def batch(options: Namespace) -> int:
     from .batch.command import run_batch
 
     return run_batch(options)
 
 
-def takes(options: Namespace, _bars: ProgressBars) -> int:
+def takes(options: Namespace) -> None:
     with muted_output():
         shot, lines = load_shot(options.shot), []
         store = store_of(options.shot)
@@ -92,12 +90,12 @@ def takes(options: Namespace, _bars: ProgressBars) -> int:
     if not lines:
         say(f"{options.shot} has no takes. Keep one with `--save-take NAME`.")
     _print("".join(lines))
-    return 0
 
 
-def explain(options: Namespace, bars: ProgressBars) -> int:
-    with muted_output():
-        shot, soup = load_for_simulating(_load(options), options.shot, baking=False)
+def explain(options: Namespace) -> None:
+    with muted_output(), closing(ProgressBars()) as bars:
+        shot = load_shot(options.shot, options.seed, options.set)
+        shot, soup = load_for_simulating(shot, options.shot, baking=False)
 
         from .review import explanation
         from .world.cache import WorldCache
@@ -107,51 +105,44 @@ def explain(options: Namespace, bars: ProgressBars) -> int:
             soup, shot, lambda world: explanation.explain(shot, world, options.agent, options.frame, options.threads)
         )
         answer = finish(steps, bars)
-    bars.close()
     stored = {"version": explanation.FORMAT_VERSION, **asdict(answer)}
     print(json.dumps(stored, indent=2) if options.json else "\n".join(explanation.as_lines(answer)))
-    return 0
 
 
-def schema(options: Namespace, _bars: ProgressBars) -> int:
+def schema(options: Namespace) -> None:
     from .shotfile.schema.files import schema_text
 
     if options.output is None:
         print(schema_text(), end="")
-        return 0
+        return
     check_outputs([options.output], [])
     with replacing(options.output) as scratch:
         scratch.write_text(schema_text(), encoding="utf-8")
     say(f"Wrote {options.output}")
-    return 0
 
 
-def render(options: Namespace, bars: ProgressBars) -> int:
+def render(options: Namespace) -> None:
     if options.output.suffix.lower() not in (".png", ".mp4"):
         raise InputError(f"{options.output}: cannot render this kind of file. End its name with .png or .mp4.")
     check_outputs([options.output], [options.blend])
-    with muted_output():
+    with muted_output(), closing(ProgressBars()) as bars:
         from .blender.render.rendering import render_file
 
         render_file(options.blend, options.output, options.frame, options.width, options.engine, options.threads, bars)
-    bars.close()
     say(f"Wrote {options.output}")
-    return 0
 
 
-def export(options: Namespace, bars: ProgressBars) -> int:
+def export(options: Namespace) -> None:
     format_of(options.output)
-    with muted_output():
+    with muted_output(), closing(ProgressBars()) as bars:
         from .blender.exchange.exporting import export_file
 
         steps = export_file(options.blend, options.output, agents=options.agent or (), with_set=not options.no_set)
         files, notices = finish(steps, bars)
-    bars.close()
     say(*notices, f"Wrote {files[-1]}" + f" and {len(files) - 1} more beside it" * (len(files) > 1))
-    return 0
 
 
-def inspect(options: Namespace, _bars: ProgressBars) -> int:
+def inspect(options: Namespace) -> None:
     if not options.file.is_file():
         raise InputError(f"{options.file}: there is no such file. Check the path.")
     if options.file.suffix.lower() not in _INSPECTED:
@@ -161,10 +152,9 @@ def inspect(options: Namespace, _bars: ProgressBars) -> int:
 
         lines = inspect_file(options.file, options.armature, options.action)
     print(*lines, sep="\n")
-    return 0
 
 
-def script(options: Namespace, _bars: ProgressBars) -> int:
+def script(options: Namespace) -> None:
     if options.words:
         from .shotfile.english.feedback import word_list
 
@@ -175,7 +165,6 @@ def script(options: Namespace, _bars: ProgressBars) -> int:
     else:
         raise InputError("vh script: nothing to show. Give a shot, or --words.")
     _print("\n".join(lines or [f"{options.shot} has no script."]) + "\n")
-    return 0
 
 
 def _print(text: str) -> None:
@@ -183,13 +172,8 @@ def _print(text: str) -> None:
     sys.stdout.buffer.write(text.encode())  # the same bytes on every platform
 
 
-def vocabulary(_options: Namespace, _bars: ProgressBars) -> int:
+def vocabulary(_options: Namespace) -> None:
     _print(reference_page())
-    return 0
-
-
-def _load(options: Namespace) -> Shot:
-    return load_shot(options.shot, options.seed, options.set)
 
 
 def _request(options: Namespace) -> Request:
@@ -205,10 +189,9 @@ def _request(options: Namespace) -> Request:
     )
 
 
-def _run_shot(request: Request, bars: ProgressBars, strict: bool = False) -> int:
-    with muted_output():
+def _run_shot(request: Request, strict: bool = False) -> int:
+    with muted_output(), closing(ProgressBars()) as bars:
         _, report, outputs, notices = run_shot(request, lambda steps: finish(steps, bars), say)
-    bars.close()
     say(*notices, *(problem["message"] for problem in report["problems"][:5]))
     say(f"{headline(report)}.", *(f"Wrote {output}" for output in outputs))
     return HAS_PROBLEMS if strict and report["problems"] else 0

@@ -55,25 +55,27 @@ def store_of(source: Path) -> "TakeStore":
 
 
 def load_set(shot: Shot, source: Path, into_blender: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
-    """Read the set, and return it after the shot, whose timing is filled in from it."""
+    """Read the set, check what the shot asks of it, and return it after the shot, whose timing is filled in from it."""
     if is_blend(source):
         from ..blender.headless import read_own_set
 
-        return shot, read_own_set(shot)
-    if shot.scene or into_blender:
+        soup = read_own_set(shot)
+    elif shot.scene or into_blender:
         from ..blender.headless import open_shot_set
 
-        return open_shot_set(shot, over, into_blender)
-    from ..world.geometry.soup import flat_ground
+        shot, soup = open_shot_set(shot, over, into_blender)
+    else:
+        from ..world.geometry.soup import flat_ground
 
-    return shot, flat_ground(shot.places)
+        soup = flat_ground(shot.places)
+    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
+        raise InputError(*mistakes)
+    return shot, soup
 
 
 def load_for_simulating(shot: Shot, source: Path, baking: bool, over: Path | None = None) -> tuple[Shot, "Soup"]:
     """Do as `load_set`, and add to the shot its clips' lengths and its characters' heights."""
     shot, soup = load_set(shot, source, baking or plays_clips(shot), over)
-    if mistakes := scene_mistakes(shot, soup.scenery.markers, bool(soup.scenery.camera)):
-        raise InputError(*mistakes)
     if plays_clips(shot):
         from ..blender.characters.loader import time_clips
 

@@ -35,7 +35,7 @@ class Request:
     update: bool = False
     in_place: bool = False  # `blend` may be the shot, or its set
     threads: int | None = None
-    posed: tuple[Path, ...] = ()  # files of agents that `pose_share` has posed already
+    posed: tuple[Path, ...] = ()  # files of agents that `pose_shard` has posed already
     left: Mapping[Path, str | None] = field(default_factory=dict)  # hashes of outputs, as the last run left them
 
 
@@ -140,7 +140,10 @@ def _simulate(
 
     baking = request.blend is not None
     shot, earlier = choose_take(shot, store)
-    shot, soup = load_for_simulating(shot, request.shot, baking, _bake_to_update(request))
+    if request.update and is_blend(request.shot):
+        raise InputError(f"{request.shot}: a .blend always builds on the bake that it holds. Leave out --update.")
+    over = request.blend if request.update and request.blend and request.blend.is_file() else None
+    shot, soup = load_for_simulating(shot, request.shot, baking, over)
     if baking or is_blend(request.shot) or shot.scene:
         from ..blender.bake.hero_paths import hero_rigs
         from ..blender.headless import last_take
@@ -160,9 +163,3 @@ def _simulate(
             yield from kernels_awaited(request.threads)
     take = yield from make_take(shot, soup, seconds, request.threads, baking, earlier)
     return take, list(take.world.scenery.warnings)
-
-
-def _bake_to_update(request: Request) -> Path | None:
-    if request.update and is_blend(request.shot):
-        raise InputError(f"{request.shot}: a .blend always builds on the bake that it holds. Leave out --update.")
-    return request.blend if request.update and request.blend and request.blend.is_file() else None

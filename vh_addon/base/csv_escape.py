@@ -12,5 +12,5 @@ def escape_cell(name: str) -> str:
 
 
 def unescape_cell(cell: str) -> str:
-    """Return the name that `as_text` escaped."""
+    """Return the name that `escape_cell` escaped."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

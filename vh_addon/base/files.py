@@ -108,10 +108,11 @@ def _is_stream(output: Path) -> bool:
     return output.is_fifo() or output.is_char_device()
 
 
-class _PendingOutputs:
+class _PendingOutputs(ExitStack):
     """Finished files, each waiting beside the one that it will replace."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.outputs: list[Path] = []  # that have been checked
         self.inputs: set[Path] = set()  # that have come to light since, or before
         self.guards: dict[Path, Callable[[Path], bool]] = {}  # by target: whether what is there may go
@@ -121,7 +122,7 @@ class _PendingOutputs:
 
     def scratch_beside(self, target: Path) -> Path:
         if target.parent not in self._claims:
-            self._claims[target.parent] = Claim(target.parent)
+            self._claims[target.parent] = self.enter_context(closing(Claim(target.parent)))
         return self._claims[target.parent].new_path()
 
     def add(self, scratch: Path, target: Path) -> None:
@@ -133,7 +134,9 @@ class _PendingOutputs:
 
     def hand_over(self) -> None:
         """If one cannot be replaced, as on Windows while it is open, those before it are put back."""
-        spares = {target: self._spare(target) for target in list(self._ready)[:-1] if target.exists()}
+        spares = {target: self.scratch_beside(target) for target in list(self._ready)[:-1] if target.exists()}
+        for target, spare in spares.items():
+            _add_name(target, spare)  # a second name, so that the file is never missing from its own
         with ExitStack() as undo:
             for target, scratch in self._ready.items():
                 with blamed_on(target):
@@ -157,15 +160,6 @@ class _PendingOutputs:
             self.notices.append(f"{target.name} may have held your work, so it is kept as {kept}")
         scratch.replace(target)
         return is_new and not may_go
-
-    def _spare(self, target: Path) -> Path:
-        """A second name, so that the file is never missing from its own."""
-        _add_name(target, spare := self.scratch_beside(target))
-        return spare
-
-    def close(self) -> None:
-        for claim in self._claims.values():
-            claim.close()
 
 
 def _add_name(file: Path, name: Path) -> bool:
@@ -193,7 +187,7 @@ def writing_together() -> Iterator[list[str]]:
 
     The list then holds a notice of each file that was kept under a new name.
     """
-    with closing(_PendingOutputs()) as pending:
+    with _PendingOutputs() as pending:
         token = _PENDING.set(pending)
         try:
             yield pending.notices
@@ -230,7 +224,7 @@ def replacing(output: Path) -> Iterator[Path]:
         yield output
         return
     target, shared = _target(output), _PENDING.get()
-    with closing(_PendingOutputs()) as own:
+    with _PendingOutputs() as own:
         with blamed_on(output):
             scratch = (shared or own).scratch_beside(target)
             yield scratch

@@ -11,7 +11,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -94,9 +94,6 @@ def _remove(folder: Path, stem: str) -> None:
 @contextmanager
 def scratch_folder(inside: Path | None = None) -> Iterator[Path]:
     """Yield a private folder, by default in the system's temporary one, and remove it afterwards."""
-    claim = Claim(inside or Path(tempfile.gettempdir()))
-    try:
+    with closing(Claim(inside or Path(tempfile.gettempdir()))) as claim:
         (folder := claim.new_path("")).mkdir(0o700)
         yield folder
-    finally:
-        claim.close()

@@ -37,11 +37,10 @@ def _end_with_parent() -> None:
 def _do(task: Task) -> Outcome:
     from ..retakes.retaking import choose_take  # late, as it brings in numba
 
-    job, (blend, trajectories, report) = task.job, task.job.outputs
+    job = task.job
+    blend, csv, report = job.outputs
     posed = job.key_files(task.shards)
-    request = Request(
-        job.shot, job.seed, job.overrides, blend, trajectories, (report,), threads=task.threads, posed=posed
-    )
+    request = Request(job.shot, job.seed, job.overrides, blend, csv, (report,), threads=task.threads, posed=posed)
     if task.shard is not None:
         finish(pose_shard(request, task.shard, say), ProgressBars())
         return Outcome("posed", "")

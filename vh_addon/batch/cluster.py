@@ -50,8 +50,7 @@ def _on_worker(task: Task) -> tuple[object, ...]:
     """Dask cannot stop a task that is running, but marks it when the batch that wanted it has gone."""
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
-    outcome = run_task(task, lambda: state.state != "cancelled" and worker.status.name not in ("closing", "closed"))
-    return tuple(outcome)
+    return tuple(run_task(task, lambda: state.state != "cancelled" and worker.status.name not in ("closing", "closed")))
 
 
 def _outcome(future: Future) -> Outcome:
@@ -63,11 +62,8 @@ def _outcome(future: Future) -> Outcome:
         raise OSError("the scheduler was lost, or cancelled the batch; run it again to go on") from error
     except Exception as error:
         cause = error.__cause__ or error
-        return Outcome(
-            "failed",
-            f"its worker could not run it ({type(cause).__name__}: {str(cause)[:300]}). "
-            "Install this release of Virtual Humans for every worker.",
-        )
+        remedy = "Install this release of Virtual Humans for every worker."
+        return Outcome("failed", f"its worker could not run it ({type(cause).__name__}: {str(cause)[:300]}). {remedy}")
 
 
 @contextmanager

@@ -4,10 +4,12 @@ import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from textwrap import indent
+from typing import Protocol
 
 from ..base.errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
 from ..base.files import check_outputs, file_hash
@@ -15,12 +17,19 @@ from ..base.plurals import counted
 from ..base.terminal import say
 from .jobs import Job, Outcome, Task, plan
 from .launching import run_task
-from .local import local_pool
+from .local import LocalPool
 from .records import read_record, up_to_date
-from .scheduling import Pool, run_tasks
 from .template import write_template
 
+_TRIES = 3
 Ended = Callable[[Job, Outcome], None]
+
+
+class Pool(Protocol):
+    def start(self, task: Task, rank: int) -> None:
+        """As soon as a worker is free, and the lowest rank first."""
+
+    def next_ended(self) -> tuple[Task, Outcome]: ...
 
 
 def run_batch(options: Namespace) -> int:
@@ -29,7 +38,10 @@ def run_batch(options: Namespace) -> int:
     if options.split > 1 and (options.template or options.only is not None):
         raise InputError("--split needs several workers. Leave it out with --template and --only.")
     if options.only is not None:
-        jobs = [_named(jobs, options.only)]
+        known = {job.name: job for job in jobs}
+        if options.only not in known:
+            raise InputError(f"--only: this batch has no job named '{options.only}'. {suggest(options.only, known)}")
+        jobs = [known[options.only]]
     if options.list:
         settled = _settled(jobs, options.force)
         print("".join(f"{job.name}\n" for job in jobs if not (job in settled and settled[job].is_good)), end="")
@@ -64,13 +76,6 @@ def run_batch(options: Namespace) -> int:
     if kinds:
         return WRONG_INPUT if kinds == {"wrong"} else FAULT
     return HAS_PROBLEMS if options.strict and any(outcome.problems for outcome in outcomes.values()) else 0
-
-
-def _named(jobs: Sequence[Job], name: str) -> Job:
-    known = {job.name: job for job in jobs}
-    if name not in known:
-        raise InputError(f"--only: this batch has no job named '{name}'. {suggest(name, known)}")
-    return known[name]
 
 
 def _flags(options: Namespace) -> list[str]:
@@ -119,15 +124,42 @@ def _run(tasks: Sequence[Task], options: Namespace, ended: Ended) -> None:
     elif tasks:
         say(f"Baking {counted(len(tasks), 'job')} into {options.output}")
         with _pool(options) as pool:
-            run_tasks(tasks, pool, ended)
+            _schedule(tasks, pool, ended)
 
 
 def _pool(options: Namespace) -> AbstractContextManager[Pool]:
     if options.scheduler is None:
-        return local_pool(options.workers, options.threads)
+        return closing(LocalPool(options.workers, options.threads))
     from .cluster import cluster_pool
 
     return cluster_pool(options.scheduler)
+
+
+def _schedule(bakes: Sequence[Task], pool: Pool, ended: Ended) -> None:
+    """A bake that is split waits for its shards. If one of them fails, the bake poses those agents itself."""
+    tries, unposed = Counter[Task](), {bake.job: bake.shards for bake in bakes}
+    unfinished = {bake.job: rank for rank, bake in enumerate(bakes)}
+
+    def start(task: Task) -> None:
+        tries[task] += 1
+        pool.start(task, unfinished[task.job])
+
+    for bake in bakes:
+        for shard in range(bake.shards) if bake.shards > 1 else [None]:
+            start(replace(bake, shard=shard))
+    while unfinished:
+        task, outcome = pool.next_ended()
+        if outcome.kind == "lost" and tries[task] < _TRIES:
+            say(f"{task.job.name}: {outcome.message}. Trying again.")
+            start(task)
+        elif task.shard is None:
+            del unfinished[task.job]
+            given_up = Outcome("failed", f"{outcome.message}. It was tried {_TRIES} times.")
+            ended(task.job, given_up if outcome.kind == "lost" else outcome)
+        else:
+            unposed[task.job] -= 1
+            if not unposed[task.job]:
+                start(replace(task, shard=None))
 
 
 def _summarise(jobs: Sequence[Job], outcomes: dict[Job, Outcome], seconds: float) -> None:

@@ -1,9 +1,8 @@
 """Running tasks on this machine. It opens no port, as any account of a shared machine could send code to one."""
 
 import heapq
-from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from threading import Event
@@ -18,8 +17,10 @@ _POLL = 1.0  # seconds; on Windows, Ctrl-C does not end a wait that has no limit
 class LocalPool:
     """Its threads only wait for their child processes."""
 
-    def __init__(self, threads: ThreadPoolExecutor, slots: int, stopped: Event) -> None:
-        self._threads, self._slots, self._stopped = threads, slots, stopped
+    def __init__(self, workers: int | None, threads_each: int) -> None:
+        self._slots = workers or max(_allowed_cores() // threads_each, 1)
+        self._threads = ThreadPoolExecutor(self._slots)
+        self._stopped = Event()
         self._waiting: list[tuple[int, int, Task]] = []
         self._running: dict[Future[Outcome], Task] = {}
         self._order = count()
@@ -36,15 +37,9 @@ class LocalPool:
         future = done.pop()
         return self._running.pop(future), future.result()
 
-
-@contextmanager
-def local_pool(workers: int | None, threads_each: int) -> Iterator[LocalPool]:
-    slots, stopped = workers or max(_allowed_cores() // threads_each, 1), Event()
-    with ThreadPoolExecutor(slots) as threads:
-        try:
-            yield LocalPool(threads, slots, stopped)
-        finally:
-            stopped.set()
+    def close(self) -> None:
+        self._stopped.set()
+        self._threads.shutdown()
 
 
 def _allowed_cores() -> int:

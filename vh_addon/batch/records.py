@@ -19,8 +19,6 @@ from .jobs import Job, Outcome
 
 FORMAT, FORMAT_VERSION = "virtual-humans-batch-record", 1
 
-Hasher = Callable[[Path], str | None]
-
 
 def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
     return {str(path): file_hash(path) for path in paths}
@@ -31,10 +29,9 @@ def claim(job: Job) -> None:
     if job.record.exists():
         return
     if taken := [path for path in job.outputs if os.path.lexists(path)]:
-        raise InputError(
-            f"{taken[0]}: no batch made this file, and it would be lost. Move it, or choose another folder."
-        )
-    _write(job, {})
+        remedy = "Move it, or choose another folder."
+        raise InputError(f"{taken[0]}: no batch made this file, and it would be lost. {remedy}")
+    _write(job)
 
 
 def outputs_as_left(job: Job) -> dict[Path, str | None]:
@@ -46,12 +43,11 @@ def outputs_as_left(job: Job) -> dict[Path, str | None]:
 def write_record(job: Job, inputs: dict[str, str | None], report: Report, notices: Iterable[str]) -> Outcome:
     outcome = Outcome("baked", headline(report), len(report["problems"]), "\n".join(notices))
     outputs = {path.name: file_hash(path) for path in job.outputs}
-    made = {"inputs": inputs, "outputs": outputs}
-    _write(job, {"job": _identity(job), **made, "summary": outcome.message, "problems": outcome.problems})
+    _write(job, job=_identity(job), inputs=inputs, outputs=outputs, summary=outcome.message, problems=outcome.problems)
     return outcome
 
 
-def up_to_date(job: Job, hashed: Hasher = file_hash) -> Outcome | None:
+def up_to_date(job: Job, hashed: Callable[[Path], str | None] = file_hash) -> Outcome | None:
     """Return the recorded outcome, or None if the job must run. A record from a newer release is refused."""
     record = read_record(job.record)
     try:
@@ -95,7 +91,7 @@ def _identity(job: Job) -> dict[str, Any]:
     return {"release": __version__, "shot": str(job.shot), "seed": job.seed, "values": list(map(list, job.overrides))}
 
 
-def _write(job: Job, contents: dict[str, Any]) -> None:
+def _write(job: Job, /, **contents: Any) -> None:
     check_outputs([job.record], [job.shot])
     with replacing(job.record) as scratch:
         scratch.write_text(json.dumps({"format": FORMAT, "version": FORMAT_VERSION, **contents}, indent=2) + "\n")

@@ -16,7 +16,7 @@ def cores() -> int:
 
 
 class Workers:
-    """A step hands out a dozen short jobs, for which the futures of a ThreadPoolExecutor are too slow."""
+    """A pool of threads. A step hands out a dozen short jobs, for which a ThreadPoolExecutor's futures are too slow."""
 
     def __init__(self, threads: int | None = None) -> None:
         self._most = threads or cores()

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
@@ -34,15 +33,12 @@ class KeyFiles(ExitStack):
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         super().__init__()
-        self._paths, self._holders = paths, dict[str, zipfile.ZipFile]()
+        self._holders: dict[str, zipfile.ZipFile] = {}
         self.used = 0
-
-    def __enter__(self) -> Self:
-        for path in self._paths:
+        for path in paths:
             with suppress(*_DAMAGE):
                 file = self.enter_context(zipfile.ZipFile(path))
                 self._holders |= dict.fromkeys(file.namelist(), file)
-        return self
 
     def find(self, agent: int, bake_hash: str) -> tuple[Keys, Measures, Floats] | None:
         """Return an agent's keys, measures and motion signature, if a file has them under this hash."""

@@ -99,11 +99,10 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
     changed = [called[name] for name in before | after if before.get(name) != after.get(name)]
     found = [f"group '{name}'" for name in dict.fromkeys(changed)]
     found += ["the order of the groups"] if not found and list(before) != list(after) else []
-    for name in (each.name for each in fields(Shot) if each.compare and each.name not in _APART):
-        if differ_in(name, then, now):
-            found.append(f"`{_WORDS.get(name, name)}`")
-    timing = [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
-    return list(dict.fromkeys(found + [f"`{name}`" for name in timing]))
+    settings = [each.name for each in fields(Shot) if each.compare and each.name not in _APART]
+    keys = [_WORDS.get(name, name) for name in settings if differ_in(name, then, now)]
+    keys += [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
+    return list(dict.fromkeys(found + [f"`{key}`" for key in keys]))
 
 
 def differ_in(name: str, one: object, other: object) -> bool:

@@ -35,6 +35,7 @@ from .shot_renaming import with_names
 from .splicing import at_steps, ids_of, splice, subset, whole_paths, without_notes
 
 _EVERYONE = Lock(others=True)
+_OUT_OF_DATE = "{} is out of date: changed since are {}. It plays as it was; simulate again to follow."
 
 
 class EarlierTakes(NamedTuple):
@@ -89,7 +90,7 @@ def retake(shot: Shot, world: World, hashes: dict[str, str], earlier: EarlierTak
         again = yield from _locked_to(followed, lock or Lock(), True, fixed, threads)
         take = yield from give_notes(replace(again, drawings=take.drawings), fixed, last_path, threads)
     told = [Incident("note", -1, 0, each) for each in hero_warnings(take, earlier.heroes, note_hashes(take))]
-    warnings = [_out_of_date(base, changes)] if base and changes else []
+    warnings = [_OUT_OF_DATE.format(without_folders(base.label), first_few(changes))] if base and changes else []
     warnings += rename_warnings(base, shot) if base and not is_as_kept else []
     warnings += lock_warnings(base, shot, shot.lock, world) if base and shot.lock else []
     told += [Incident("stale", -1, 0, each) for each in warnings]
@@ -97,7 +98,7 @@ def retake(shot: Shot, world: World, hashes: dict[str, str], earlier: EarlierTak
 
 
 def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int], Floats | None]:
-    """Gives an agent's simulated path in that take, which is opened only if one is asked for."""
+    """Return what gives an agent's simulated path in that take, which is opened only if one is asked for."""
 
     @cache
     def opened() -> Take | None:
@@ -108,11 +109,6 @@ def _last_paths(base: Archive | None, shot: Shot, world: World) -> Callable[[int
         return walked_path(take, rows[0]) if take and rows else None
 
     return path_of
-
-
-def _out_of_date(archive: Archive, changes: list[str]) -> str:
-    label, listed = without_folders(archive.label), first_few(changes)
-    return f"{label} is out of date: changed since are {listed}. It plays as it was; simulate again to follow."
 
 
 def _current(earlier: EarlierTakes, shot: Shot, hashes: dict[str, str]) -> Archive | None:

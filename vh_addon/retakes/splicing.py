@@ -12,7 +12,6 @@ from ..shot.clock import STEP
 from ..take.fields import Array, ByAgent, ByRecord, BySpan, ByStep, Spans
 from ..take.model import Paths, Take, declared
 from ..take.records import Gesture
-from ..world.geometry.scenery import ObjectTrack
 from .trace_splicing import splice_traces, trace_of
 
 Timed = Any  # a record of a field that goes by span
@@ -88,7 +87,8 @@ def splice(base: Take, other: Take, agents: Ints, until: Ints | None = None) -> 
     incidents = [each for each in base.incidents if each.step >= limits.get(each.agent, -np.inf)]
     incidents += [each._replace(agent=ids[each.agent]) for each in other.incidents if each.step < ends[each.agent]]
     trace = splice_traces(base.trace, other.trace, agents, ends, len(base.groups))
-    moved = {**base.moved, **_handled(other, np.isinf(ends))}
+    handled = {mover for row, each in other.gestures.items() if np.isinf(ends[row]) for mover in movers_handled(each)}
+    moved = {**base.moved, **{mover: track for mover, track in other.moved.items() if mover in handled}}
     return replace(base, incidents=tuple(incidents), trace=trace, moved=moved, **new)
 
 
@@ -125,11 +125,6 @@ def without_lost_loads(take: Take, before: Take) -> Take:
     """Leave where it was whatever was moved only by the hands of agents who have gone since `before`."""
     then, now = (set[int]().union(*map(movers_handled, each.gestures.values())) for each in (before, take))
     return replace(take, moved={mover: track for mover, track in take.moved.items() if mover not in then - now})
-
-
-def _handled(take: Take, whole: Flags) -> dict[int, ObjectTrack]:
-    movers = {mover for agent, each in take.gestures.items() if whole[agent] for mover in movers_handled(each)}
-    return {mover: track for mover, track in take.moved.items() if mover in movers}
 
 
 def _spliced(base: Spans[Timed], other: Spans[Timed], limits: Mapping[int, float]) -> Spans[Timed]:

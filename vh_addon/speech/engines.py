@@ -17,7 +17,7 @@ from .lines import Sentence
 from .mouthing import Visemes, from_phonemes
 from .sounds import Sound, read_sound, trimmed
 
-_PATIENCE = 300  # seconds for one line
+_TIMEOUT = 300  # seconds for one line
 _ESPEAK_PLACES = (
     "/opt/homebrew/lib/libespeak-ng.dylib",
     "/usr/local/lib/libespeak-ng.dylib",
@@ -30,10 +30,9 @@ class EngineError(Exception):
 
 
 def _run(command: list[str], text: str) -> bytes:
+    environment = os.environ | {"PYTHONUTF8": "1"}
     try:
-        done = subprocess.run(
-            command, input=text.encode(), capture_output=True, timeout=_PATIENCE, env=os.environ | {"PYTHONUTF8": "1"}
-        )
+        done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=_TIMEOUT, env=environment)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise EngineError(str(error)) from error
     if done.returncode:

@@ -10,14 +10,8 @@ from ..base.arrays import Floats
 from .sounds import HOP, Sound, audible, windows
 
 REST = ""
-_LETTERS = {
-    "aa": "aɑɐæʌɒ",
-    "ee": "eɛɜəɚɝ",
-    "oh": "oɔøœ",
-    "ou": "uʊwʉɯʍʏ",
-    "pp": "pbmɱ",
-    "ff": "fvʋ",
-}  # IPA, and so plain spelling too. All other sounds are `ih`: the lips just apart
+# IPA, and so plain spelling too. All other sounds are `ih`: the lips just apart.
+_LETTERS = {"aa": "aɑɐæʌɒ", "ee": "eɛɜəɚɝ", "oh": "oɔøœ", "ou": "uʊwʉɯʍʏ", "pp": "pbmɱ", "ff": "fvʋ"}
 _SHAPES = {letter: shape for shape, letters in _LETTERS.items() for letter in letters}
 _CLOSING = 0.04  # seconds
 _BANDS = np.geomspace(150, 4000, 17)  # Hz

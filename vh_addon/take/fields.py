@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeVar, get_type_hints
 
-from ..base.arrays import Floats
-from ..base.errors import require
-from ..shot.model import LIMITS, Shot
+from ..shot.model import Shot
 
 Record = TypeVar("Record")
 Spans = Mapping[int, Sequence[Record]]
@@ -60,8 +58,3 @@ def declarations(model: type) -> dict[str, Declaration]:
     if missing := [name for name, hint in hints.items() if not hasattr(hint, "__metadata__")]:
         raise TypeError(f"{model.__name__}.{missing[0]} has no declaration. Annotate it with one from {__name__}.")
     return {name: hint.__metadata__[0] for name, hint in hints.items()}
-
-
-def check_bounds(values: Floats, name: str) -> None:
-    """Refuse what is no number, or is far larger than a set's coordinates can be."""
-    require(not values.size or max(-float(values.min()), float(values.max())) < 4 * LIMITS["coordinate"][1], name)

@@ -10,24 +10,12 @@ from numpy.typing import NDArray
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import require
 from ..shot.clock import STEP
-from ..shot.model import Character, Shot, Span
+from ..shot.model import LIMITS, Character, Shot, Span
 from ..shot.notes import Member
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import ObjectTrack
 from ..world.model import World
-from .fields import (
-    Array,
-    ByAgent,
-    ByRecord,
-    BySpan,
-    ByStep,
-    Custom,
-    Declaration,
-    Spans,
-    Whole,
-    check_bounds,
-    declarations,
-)
+from .fields import Array, ByAgent, ByRecord, BySpan, ByStep, Custom, Declaration, Spans, Whole, declarations
 from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from .trace import Trace
 
@@ -93,6 +81,11 @@ class Paths(NamedTuple):
     def at(self, index: Any) -> "Paths":
         """Index all three arrays alike."""
         return Paths(self.positions[index], self.headings[index], self.present[index])
+
+
+def check_bounds(values: Floats, name: str) -> None:
+    """Refuse what is no number, or is far larger than a set's coordinates can be."""
+    require(not values.size or max(-float(values.min()), float(values.max())) < 4 * LIMITS["coordinate"][1], name)
 
 
 def _check_numbers(numbers: Ints, _: str) -> None:
@@ -177,7 +170,7 @@ class Take:
 
     @property
     def all_seeds(self) -> Ints:
-        return np.full(len(self.groups), self.shot.seed) if self.seeds is None else self.seeds
+        return self.filled("seeds")
 
     @property
     def shows(self) -> Flags:
@@ -231,7 +224,7 @@ class Take:
     @property
     def arrived(self) -> Ints:
         """The agents that have entered a goal by the last frame."""
-        return np.flatnonzero(self.arrival_steps <= self._steps(np.array(self.shot.frame_range[-1]))[0])
+        return np.flatnonzero(self.arrival_steps <= self.step_of(self.shot.frame_range[-1]))
 
 
 _FIELDS = declarations(Take)

@@ -5,7 +5,6 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +13,6 @@ from ...base.progress import Progress, Steps, finish
 from ...base.scratch import scratch_folder
 from ...jit.workers import cores
 
-_STAGE = "Compiling (first use only)"
 _MOST_CHILDREN = 6  # each needs half a gigabyte, and the slowest kernel is a tenth of the work
 _PACKAGE = Path(__file__).parents[2]
 
@@ -34,8 +32,8 @@ def kernels_compiled(most: int | None = None) -> Steps[None]:
             mark.touch()
 
 
-def compile_kernels(show: Callable[[Progress], None] | None = None, most: int | None = None) -> None:
-    finish(kernels_awaited(most), show)
+def compile_kernels(most: int | None = None) -> None:
+    finish(kernels_awaited(most))
 
 
 def kernels_awaited(most: int | None = None) -> Steps[None]:
@@ -61,7 +59,7 @@ def _run_children(claims: Path, count: int) -> Steps[bool]:
         for number in range(count):
             children.append(start([*command, str(number / max(count - 1, 1))]))
         while any(child.poll() is None for child in children):
-            yield Progress(_STAGE, _fraction_claimed(claims), waiting=True)
+            yield Progress("Compiling (first use only)", _fraction_claimed(claims), waiting=True)
         return not any(child.returncode for child in children)
     except OSError as error:
         print(f"Virtual Humans could not start {sys.executable}: {error}", file=sys.stderr)

@@ -33,6 +33,7 @@ from ...world.diagnosis.blockers import what_is_ahead
 from ...world.diagnosis.probing import cast_probes
 from ...world.geometry.scenery import Patch, Scenery
 from ...world.geometry.soup import Soup, join
+from ...world.model import World
 from ..stages import make_take
 from . import signatures
 
@@ -43,9 +44,7 @@ def rehearse() -> None:
     take = finish(make_take(shot, soup, {}))
     with scratch_folder() as folder:
         finish(write_trajectories(take, folder / "trajectories.csv"))
-    _route(take)
-    _probe(take)
-    _hide(take)
+    _query(take.world, shot.groups[0].radius)
     _retake(take, soup)
     _pose(take)
     make_report(take, {})
@@ -61,23 +60,14 @@ def _set() -> Soup:
     return replace(join([("Floor", floor), ("Wall", wall)]), labels=labels, scenery=Scenery(patches={"patch": patch}))
 
 
-def _route(take: Take) -> None:
-    radius = take.shot.groups[0].radius
-    end = 0, take.world.regions(radius).bounds[0].reshape(2, 2).mean(axis=0)
-    take.world.route(radius, end, end, 0)
-
-
-def _probe(take: Take) -> None:
-    world, radius = take.world, take.shot.groups[0].radius
-    cast_probes(
-        world.ground, world.owners, world.floors, world.walls, world.regions(radius), np.arange(1), 0.3, 2.0, 1.0
-    )
+def _query(world: World, radius: float) -> None:
+    regions = world.regions(radius)
+    end = 0, regions.bounds[0].reshape(2, 2).mean(axis=0)
+    world.route(radius, end, end, 0)
+    cast_probes(world.ground, world.owners, world.floors, world.walls, regions, np.arange(1), 0.3, 2.0, 1.0)
     what_is_ahead(world, radius, np.zeros(3), np.ones(3))
-
-
-def _hide(take: Take) -> None:
-    poses, rays = np.zeros((1, 0, 8), np.float32), np.ones((1, 1, 3))
-    are_hidden(take.world.ground, poses, np.zeros(0, np.int64), rays, rays)
+    rays = np.ones((1, 1, 3))
+    are_hidden(world.ground, np.zeros((1, 0, 8), np.float32), np.zeros(0, np.int64), rays, rays)
 
 
 def _retake(take: Take, soup: Soup) -> None:

@@ -13,8 +13,8 @@ from ...crowd.activities.speaking import EMOTIONS
 from ...shot.clock import STEPS_A_SECOND
 from ...shot.joints import KeyPoses
 from ...shot.model import LONGEST_SECONDS, MOST_AGENTS, Clip, Shot
-from ...take.fields import Array, ByRecord, BySpan, ByStep, Declaration, check_bounds
-from ...take.model import Incident, Paths, Take, declared
+from ...take.fields import Array, ByRecord, BySpan, ByStep, Declaration
+from ...take.model import Incident, Paths, Take, check_bounds, declared
 from ...take.records import Gesture
 from ...take.trace import STEP_BITS, Trace, TracedTransition
 from ...world.geometry.scenery import ObjectTrack

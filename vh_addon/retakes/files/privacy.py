@@ -41,14 +41,11 @@ def kept_path(file: Path, shot: Path) -> str:
     """Return a file's path relative to the shot, or for a file from elsewhere only its name."""
     file, folder = file.resolve(), shot.parent.resolve()
     shared = next((each for each in file.parents if folder.is_relative_to(each)), None)
-    is_near = shared and (shared == folder or len(shared.parts) >= _PROJECT_DEPTH) and not _leaves_home(file, shared)
-    return Path(os.path.relpath(file, folder)).as_posix() if is_near else file.name
-
-
-def _leaves_home(file: Path, shared: Path) -> bool:
-    """Whether the way to it would spell out the user's home, wherever the system keeps those."""
-    home = Path.home().resolve()
-    return file.is_relative_to(home) and not shared.is_relative_to(home)
+    if not shared or (shared != folder and len(shared.parts) < _PROJECT_DEPTH):
+        return file.name
+    home = Path.home().resolve()  # which the way to it must not spell out, wherever the system keeps those
+    names_home = file.is_relative_to(home) and not shared.is_relative_to(home)
+    return file.name if names_home else Path(os.path.relpath(file, folder)).as_posix()
 
 
 class Files:

@@ -46,6 +46,5 @@ def from_row(kind: Any, stored: Any) -> Any:
     kinds = get_args(kind)
     if isinstance(kind, UnionType):
         return None if stored is None else from_row(kinds[0], stored)
-    return tuple(
-        from_row(*pair) for pair in zip(kinds[:1] * len(stored) if ... in kinds else kinds, stored, strict=True)
-    )
+    kinds = kinds[:1] * len(stored) if ... in kinds else kinds
+    return tuple(from_row(*pair) for pair in zip(kinds, stored, strict=True))

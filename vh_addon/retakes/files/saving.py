@@ -101,10 +101,8 @@ def _rows(take: Take) -> dict[str, Any]:
         spans["utterances"] = with_recordings(take.utterances, lambda file: kept_path(Path(file), source.path))
     for name, by_agent in spans.items():
         document[name] = [[agent, *to_row(one)] for agent, each in by_agent.items() for one in each]
-    for name, by_agent in take.values(ByRecord).items():
-        document[name] = [
-            [agent, *to_row(one if isinstance(one, tuple) else (one,))] for agent, one in by_agent.items()
-        ]
+    for name, records in take.values(ByRecord).items():
+        document[name] = [[agent, *to_row(one if isinstance(one, tuple) else (one,))] for agent, one in records.items()]
     return document
 
 

@@ -56,9 +56,8 @@ class TakeStore:
         if _is_file_name(name):
             return Path(name)
         if not _PLAIN_NAME.fullmatch(name):
-            raise InputError(
-                f"'{name[:60]}' cannot name a take. Use up to 60 letters, or a path that ends in {SUFFIX}."
-            )
+            remedy = f"Use up to 60 letters, or a path that ends in {SUFFIX}."
+            raise InputError(f"'{name[:60]}' cannot name a take. {remedy}")
         if fold(name) in map(fold, self.names()):
             raise InputError(f"{self.shot}: there is a take named '{name}' already. Choose another name, or delete it.")
         return self.folder / f"{name}{SUFFIX}"

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,20 +22,10 @@ from ...take.model import Incident, Take, declared
 from ...take.records import ARRIVED
 from ...world.geometry.soup import points_of
 from ..files.privacy import without_folders
-from ..splicing import (
-    automatic_doors,
-    ids_of,
-    splice,
-    subset,
-    whole_paths,
-    with_paths,
-    without_lost_loads,
-    without_notes,
-)
-from .doors import opened_for
+from ..splicing import ids_of, splice, subset, whole_paths, with_paths, without_lost_loads, without_notes
+from .doors import with_doors_opened
 from .drawings import carried_along
 from .noted_agent import NotedAgent
-from .noted_path import noted_path_of
 from .path_avoidance import brushes, others_of
 
 
@@ -75,11 +65,11 @@ def give_notes(
     drawings = {member: each for member, each in take.drawings.items() if member in drawn}
     take = replace(take, incidents=(*kept, *(Incident("note", -1, 0, each) for each in _idle_notes(shot))))
     if not due:
-        return _with_doors_opened(replace(take, drawings=drawings), take.noted)
+        return with_doors_opened(replace(take, drawings=drawings), take.noted)
     plain = without_notes(take)
     unnoted = subset(plain, np.array(sorted({*due, *take.noted})))
     removed = np.array([agent for agent in due if take.member(agent) in shot.removed], np.int64)
-    take = _with_doors_opened(_without(take, removed), take.noted)
+    take = with_doors_opened(_without(take, removed), take.noted)
     alone = {agent: subset(take, np.array([agent])) for agent in due if agent not in removed}
     for agent, one in alone.items():
         known = drawings.get(member := take.member(agent))
@@ -97,18 +87,11 @@ def give_notes(
         solid[:, later] = flags
         if brushes(one, others, later):
             one = NotedAgent(take, agent, simulated).follow(due[agent], others)
-        take = _with_doors_opened(splice(take, one, np.array([agent])), [agent])
+        take = with_doors_opened(splice(take, one, np.array([agent])), [agent])
         positions, _, present = whole_paths(one)
         others.positions[:, agent], solid[:, agent] = positions[:, 0], present[:, 0] & shot.groups[one.groups[0]].active
     given = {agent: take.noted[agent] if agent in take.noted else hashes[agent] for agent in ids_of(unnoted).tolist()}
     return replace(take, unnoted=unnoted, noted=given, drawings=drawings)
-
-
-def _with_doors_opened(take: Take, agents: Iterable[int]) -> Take:
-    for agent in agents if automatic_doors(take) else ():
-        path = noted_path_of(whole_paths(subset(take, np.array([agent]))), 0)
-        take = replace(take, moved=opened_for(take, agent, path))
-    return take
 
 
 def _simulated_further(plain: Take, due: Mapping[int, list[Note]], threads: int | None) -> Steps[dict[int, Take]]:

@@ -27,21 +27,16 @@ def arrival_step(one: Take, path: NotedPath, expected: float) -> float:
         return expected
     points, present = path.poses[early:, :3], path.present[early:]
     there = np.zeros(len(points), np.bool_)
+    set_off = 0  # the step from which it walked without a break to where it arrived
     if 0 <= simulated < len(one.positions):
         there = np.linalg.norm(points - one.positions[int(simulated), 0], axis=1) < _SAME_SPOT
         if expected < len(points) and there[max(round(expected), 0) :][:1].all():
             return expected
+        set_off = np.flatnonzero(np.append(True, one.states[: int(simulated), 0] == IDLE))[-1]
     sites = Sites(one.shot, one.world)
     for place in goals_of(one):
         there |= sites.covers(place, points)
     there &= present | np.append(False, present[:-1])  # one who takes an exit is gone as it arrives
     if one.shot.groups[one.groups[0]].do:  # it may have passed through before it was bound there
-        there &= path.clock[early:] - early >= _setting_off(one)
+        there &= path.clock[early:] - early >= set_off
     return float(there.argmax()) if there.any() else np.inf
-
-
-def _setting_off(one: Take) -> float:
-    """The step from which it walked without a break to where it arrived."""
-    if not 0 <= one.arrival_steps[0] < len(one.positions):
-        return 0
-    return float(np.flatnonzero(np.append(True, one.states[: int(one.arrival_steps[0]), 0] == IDLE))[-1])

@@ -1,6 +1,6 @@
 """Automatic doors open for a noted agent when it comes, and not only when it was simulated to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +12,19 @@ from ...shot.clock import STEP
 from ...shot.things import Door
 from ...take.model import Take
 from ...world.geometry.scenery import ObjectTrack
-from ..splicing import automatic_doors
+from ..splicing import automatic_doors, subset, whole_paths
 from .hazards import Hazards, tracks_on_steps
-from .noted_path import NotedPath
+from .noted_path import NotedPath, noted_path_of
 
 _TOUCH, _IN_THE_DOORWAY = 0.06, 0.3  # metres beyond the room that one keeps
 _MAT = -0.1  # a sensor may be flat, or sunk in the floor
+
+
+def with_doors_opened(take: Take, agents: Iterable[int]) -> Take:
+    for agent in agents if automatic_doors(take) else ():
+        path = noted_path_of(whole_paths(subset(take, np.array([agent]))), 0)
+        take = replace(take, moved=opened_for(take, agent, path))
+    return take
 
 
 def opened_for(take: Take, agent: int, path: NotedPath) -> Mapping[int, ObjectTrack]:

@@ -13,13 +13,15 @@ from ...shot.model import Shot
 from ...shot.notes import Member, Note
 from ...take.model import Drawing, Take
 from ...world.geometry.soup import points_of
+from ...world.places.projection import distances_along
 from ..files.archive import Archive, read_int
 from ..group_matching import match_groups
-from .redrawing import JOINS, lengths
+from .redrawing import JOINS
 
 _SPACING, _MOST_POINTS = 0.25, 400
 _SHIFTED, _ALIKE = 0.25, 1.0  # metres: of its start, and between that shift and its end's
 _WALKING_ON = 0.02  # metres in a step
+_Carry = Callable[[Floats], Floats]
 
 
 def drawings_in(archive: Archive, shot: Shot) -> dict[Member, Drawing]:
@@ -40,7 +42,7 @@ def walked_path(take: Take, agent: int) -> Floats:
     points = take.positions[take.present[:, agent], agent] + take.world.origin
     if not len(points):
         return points
-    along = lengths(points)
+    along = distances_along(points)
     stations = np.linspace(0, along[-1], min(int(along[-1] / _SPACING) + 2, _MOST_POINTS))
     return np.column_stack([np.interp(stations, along, axis) for axis in points.T]).round(3)
 
@@ -77,9 +79,7 @@ def _joins(ends: Floats, path: Floats) -> list[float | None]:
     return [row.argmin() / max(len(path) - 1, 1) if row.min() < JOINS else None for row in apart]
 
 
-def _carrier(
-    ends: Floats, then: Floats, now: Floats, is_same: bool, goes_on: bool
-) -> Callable[[Floats], Floats] | None:
+def _carrier(ends: Floats, then: Floats, now: Floats, is_same: bool, goes_on: bool) -> _Carry | None:
     """What takes points from the one path to the other, or None if the line should stay where it is."""
     fractions = _joins(ends, then)
 

@@ -3,18 +3,9 @@
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...crowd.avoidance import moving_obstacles
 from ...crowd.avoidance.contact_table import PASS, PUSHES, make_table
-from ...crowd.avoidance.moving_obstacles import (
-    HALF_LENGTH,
-    HALF_WIDTH,
-    HEIGHT,
-    KNEE,
-    THERE,
-    YAW,
-    MovingObstacles,
-    Z,
-    distances_out,
-)
+from ...crowd.avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, KNEE, THERE, YAW, MovingObstacles, Z
 from ...crowd.perception.objects import poses_of
 from ...shot.clock import STEP
 from ...take.model import Take
@@ -64,7 +55,7 @@ class Hazards:
             return np.full(len(points), -np.inf), np.full(len(points), -1)
         obstacles = MovingObstacles(self._poses[step : step + 1], self._round, self._round, self._round)
         tried = np.ascontiguousarray(np.tile(points[:, :3], (len(near), 1)), np.float64)
-        apart = distances_out(obstacles, np.repeat(near, len(points)), tried)[:, 0].reshape(len(near), -1)
+        apart = moving_obstacles.distances_out(obstacles, near.repeat(len(points)), tried)[:, 0].reshape(len(near), -1)
         bottoms, heights = poses[near, Z, None] - points[:, 2], poses[near, HEIGHT, None]
         is_level = (bottoms + heights > self._lowest) & (bottoms < _HEAD)
         depths = np.where(is_level, self._rooms[step, near, None] - apart, -np.inf)

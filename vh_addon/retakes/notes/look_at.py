@@ -14,7 +14,6 @@ from ...shot.operations import Who
 from ...shot.places import Place
 from ...take.model import Take
 from ...take.records import HEAD, Gesture
-from ...world.geometry.scenery import ObjectTrack
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
 _BEFORE = 1.0  # seconds by which a look that is there on the first frame has begun
@@ -59,12 +58,9 @@ def _target(take: Take, agent: int, note: Note, steps: Ints) -> Floats | None:
     people = people[people != agent]
     paths = [take.positions[steps[:, None], people] + (0, 0, _EYES)]
     for mover in np.flatnonzero(named[len(take.shot.groups) :]).tolist():
-        paths.append(_middles(take.moved.get(mover, world.movers[mover].track), times)[:, None] - world.origin)
+        track = take.moved.get(mover, world.movers[mover].track)
+        middles = [np.interp(times, track.times, axis) for axis in (track.centres + track.sizes * (0, 0, 0.5)).T]
+        paths.append(np.column_stack(middles)[:, None] - world.origin)
     every = np.concatenate(paths, axis=1)
     apart = np.linalg.norm(every - take.positions[steps, agent][:, None], axis=2).mean(axis=0)
     return every[:, apart.argmin()] if len(apart) else None
-
-
-def _middles(track: ObjectTrack, times: Floats) -> Floats:
-    points = track.centres + track.sizes * (0, 0, 0.5)
-    return np.column_stack([np.interp(times, track.times, axis) for axis in points.T])

@@ -24,8 +24,7 @@ from .doors import opened_for
 from .hazards import Hazards
 from .noted_path import NotedPath, noted_path_of
 from .path_avoidance import dodge, is_stationary, stationary_at
-from .redrawing import JOINS, joins, redrawn
-from .rerouting import gone_round
+from .redrawing import JOINS, gone_round, joins, redrawn
 from .retiming import waited
 
 _WORTH_TELLING = 0.25  # metres by which a move falls short

@@ -1,4 +1,4 @@
-"""A drawn line in place of part of an agent's path."""
+"""A line in place of part of an agent's path: one that a note draws, or a detour."""
 
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from ...shot.clock import STEP
 from ...shot.places import Line
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
+from ...world.places.projection import distances_along, line_of
 from .hazards import Hazards
 from .noted_path import NotedPath, rate_limited, smoothed
 
@@ -20,6 +21,9 @@ _ROUNDING = 14  # stations on each side, over which corners are rounded
 _MARGIN = 0.3
 _CORNERING = 1.2  # rad/s
 _LEAD = 1.0  # metres of the old path kept on each side, so that the joins are rounded too
+_EARLY = 2.5  # metres before and after what is in the way, at which a detour leaves the path and comes back
+_DETOUR_MARGIN = 0.7  # metres from its corners, which rounding will cut
+_LEAST_WAIT = 1.5  # seconds
 
 
 def joins(path: NotedPath, drawn: Floats, within: float) -> tuple[int | None, int | None]:
@@ -42,27 +46,60 @@ def redrawn(
         stops = [path.poses[_between(first, leaves), :3], drawn[4::4], drawn[-1:]]
     if rejoins is not None:
         last = min(int(np.searchsorted(walked, min(walked[rejoins] + _LEAD, walked[-1]))), int(there[-1]))
-        stops[-1] = path.poses[_between(rejoins, max(last, rejoins)), :3]
         last = max(last, rejoins)
+        stops[-1] = path.poses[_between(rejoins, last), :3]
     points = _round_walls(hazards.world, np.concatenate(stops), hazards.radius, line)
     entering, leaving = np.hypot(*path.velocities[[first, max(last - 1, 0)]].T) * (1, rejoins is not None)
     heading = None if leaves is None else float(path.poses[first, 3])
     poses = _walk(points, speed, entering, leaving, heading)
-    after = path.at(np.arange(last + 1, len(walked) + 1, dtype=float))
+    # Its gestures keep their order. With no end to rejoin at, they keep their times too.
     if rejoins is None:  # it stands at the end, or leaves if it was to leave
-        after = NotedPath(poses[-1:], path.present[-1:], path.clock[-1:])
+        last = min(first + len(poses), last)
+        rest = path.clock[last:]
+        after = NotedPath(np.repeat(poses[-1:], len(rest), 0), np.repeat(path.present[-1:], len(rest)), rest)
     else:
+        after = path.at(np.arange(last + 1, len(walked) + 1, dtype=float))
         gap = after.poses[0, 3] - poses[-1, 3]
         after.poses[:, 3] -= round(gap / np.pi / 2) * 2 * np.pi
         poses[:, 3] += (after.poses[0, 3] - poses[-1, 3]) * np.linspace(1 - len(poses) / 12, 1, len(poses)).clip(0)
-    # Its gestures keep their order. With no end to rejoin at, they keep their times too.
-    end = path.clock[last if rejoins is not None else min(first + len(poses), last)]
-    middle = NotedPath(poses, np.ones(len(poses), np.bool_), np.linspace(path.clock[first], end, len(poses)))
-    if rejoins is None:
-        rest = path.clock[min(first + len(poses), last) :]
-        after = NotedPath(np.repeat(after.poses, len(rest), 0), np.repeat(after.present, len(rest)), rest)
+    clock = np.linspace(path.clock[first], path.clock[last], len(poses))
+    middle = NotedPath(poses, np.ones(len(poses), np.bool_), clock)
     whole = NotedPath(*(np.concatenate([old[:first], *new]) for old, *new in zip(path, middle, after)))
     return whole, slice(first, first + len(poses))
+
+
+def gone_round(hazards: Hazards, path: NotedPath, done: int, speed: float) -> tuple[NotedPath, slice] | None:
+    """Route round forbidden ground, or round what stands in the path for longer than going round takes.
+
+    Only the first such thing from step `done` on is gone round. Also return the steps of the detour.
+    """
+    world, met, forbidden = hazards.world, hazards.met(path)[: len(path.present)], hazards.trespasses(path)
+    blocked = forbidden[: len(met)] | (met >= 0)
+    walked, visits = distances_along(path.poses), np.cumsum(np.diff(path.present, prepend=False))
+    for first, after in np.flatnonzero(np.diff(blocked, prepend=False, append=False)).reshape(-1, 2).tolist():
+        wait = np.inf if forbidden[first:after].any() else hazards.stays(int(met[first]), first)
+        if first < done or wait < _LEAST_WAIT:
+            continue
+        ways = hazards.ways(first)
+        cells = cells_near(world.floors, world.walls, np.ascontiguousarray(path.poses[:, :3]), 0.0)
+        regions = np.where(cells >= 0, ways.of_cell[cells], -1)
+        closed = (regions >= 0) & np.isinf(ways.costs[regions])
+        usable = np.flatnonzero((regions >= 0) & ~closed & (visits == visits[first]))
+        before, beyond = usable[(usable >= done) & (usable < first)], usable[usable >= after]
+        if not (len(before) and len(beyond) and closed[first:after].any()):
+            continue
+        leaves = int(before[np.abs(walked[before] - walked[first] + _EARLY).argmin()])
+        rejoins = int(beyond[np.abs(walked[beyond] - walked[after - 1] - _EARLY).argmin()])
+        if ways.islands[regions[leaves]] != ways.islands[regions[rejoins]]:
+            continue
+        start, end = ((int(regions[step]), path.poses[step]) for step in (leaves, rejoins))
+        route = world.route(hazards.radius, start, end, _DETOUR_MARGIN, ways).points
+        if len(route) > 1 and distances_along(route)[-1] - (walked[rejoins] - walked[leaves]) < wait * speed:
+            low = np.full(len(route), path.poses[[leaves, rejoins], 2].min())
+            points = np.column_stack([route, np.append(path.poses[leaves, 2], low[1:])]) + world.origin
+            line = Line("a way round", tuple(map(tuple, points.tolist())))
+            return redrawn(hazards, path, line, line_of(world, line).points, (leaves, rejoins), speed)
+    return None
 
 
 def _between(first: int, last: int) -> Ints:
@@ -86,29 +123,22 @@ def _round_walls(world: World, stops: Floats, radius: float, line: Line) -> Floa
     for one, other in pairwise(usable):
         start, end = ((int(regions.of_cell[cells[stop]]), stops[stop]) for stop in (one, other))
         route = world.route(radius, start, end, _MARGIN).points[1:]
-        along = lengths(np.concatenate([stops[one, None, :2], route]))[1:]
+        along = distances_along(np.concatenate([stops[one, None, :2], route]))[1:]
         heights = np.interp(along, (0, along.max(initial=1e-9)), stops[[one, other], 2])
         corners.append(np.column_stack([route, heights]))
-    points = np.concatenate([stops[:1], *corners, stops[-1:]] if _are_ends_near(stops, usable) else corners)
-    along = lengths(points)
+    # An end may be squeezed against a wall, as a simulated path is at times, and still be kept.
+    keeps_ends = len(usable) and (np.linalg.norm(stops[usable[[0, -1]]] - stops[[0, -1]], axis=1) < JOINS).all()
+    points = np.concatenate([stops[:1], *corners, stops[-1:]] if keeps_ends else corners)
+    along = distances_along(points)
     if len(points) < 2 or along[-1] < 4 * _SPACING:
         raise InputError(f"{line.origin}: there is no room to walk along '{line.name}'. Draw it on open floor.")
     stations = np.linspace(0, along[-1], int(along[-1] / _SPACING) + 1)
     return smoothed(np.column_stack([np.interp(stations, along, axis) for axis in points.T]), _ROUNDING)
 
 
-def _are_ends_near(stops: Floats, usable: Ints) -> bool:
-    """An end may be squeezed against a wall, as a simulated path is at times, and still be kept."""
-    return bool(len(usable)) and bool((np.linalg.norm(stops[usable[[0, -1]]] - stops[[0, -1]], axis=1) < JOINS).all())
-
-
-def lengths(points: Floats) -> Floats:
-    return np.append(0, np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T)))
-
-
 def _walk(points: Floats, speed: float, first: float, last: float, heading: float | None) -> Floats:
     """A pose for each step, from one speed to another, and slower where it must turn."""
-    along = lengths(points)
+    along = distances_along(points)
     ways = np.unwrap(np.arctan2(*np.gradient(points[:, :2], axis=0).T[::-1]))
     ways += 0 if heading is None else round((heading - ways[0]) / np.pi / 2) * 2 * np.pi
     bends = np.abs(np.gradient(ways)) / np.maximum(np.gradient(along), 1e-6)
