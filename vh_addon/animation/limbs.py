@@ -15,6 +15,7 @@ FOOT_JOINTS = np.column_stack([ANKLE, BALL])
 
 
 def arm_length(body: Body, side: int) -> float:
+    """Return the metres from a shoulder to its wrist, in the neutral pose."""
     return float(body.joints[SHOULDER[side], 2] - body.joints[WRIST[side], 2])
 
 

@@ -114,6 +114,16 @@ def test_keys_that_move_nothing_make_no_track_but_vanishing_does():
     assert tracks_of(soup)["Late"].present.tolist() == [False] * 24 + [True] * 73
 
 
+def test_keys_count_inside_a_meta_strip():
+    key(late := add_box("Late"), "hide_render", {1: True, 25: False})
+    animation, window = late.animation_data, bpy.context.window_manager.windows[0]
+    animation.nla_tracks.new().strips.new("Appear", 1, animation.action).select = True
+    animation.action, window.screen.areas[0].type = None, "NLA_EDITOR"
+    with bpy.context.temp_override(window=window, area=window.screen.areas[0]):
+        bpy.ops.nla.meta_add()
+    assert tracks_of(read())["Late"].present.tolist() == [False] * 24 + [True] * 73
+
+
 def test_named_objects_are_loose_fixed_or_bodiless():
     add_box("Door"), key(add_box("Mill"), "location", ACROSS)
     pad, eye = add_object("Pad"), add_object("Eye", bpy.data.cameras.new("Eye"))

@@ -8,9 +8,8 @@ from ...shot.model import Shot
 from ..stored.baked_agents import agents_among, baked_agents
 from ..stored.ownership import baked_crowds, is_baked, own_objects
 from ..stored.source_visibility import set_sources_hidden
+from ..utils.evaluation import TRANSFORM_CHANNELS
 from ..utils.journal import Journal
-
-_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
 
 
 class BakeCollections:
@@ -70,6 +69,6 @@ def release_bake(
     objects = {obj for obj in objects if obj in own and obj not in kept}
     for obj in scene.objects:
         if obj.parent in objects and obj not in objects:
-            journal.remember(obj, "parent", "parent_type", "parent_bone", "matrix_parent_inverse", *_PLACEMENT)
+            journal.remember(obj, "parent", "parent_type", "parent_bone", "matrix_parent_inverse", *TRANSFORM_CHANNELS)
             obj.parent, obj.matrix_world = None, obj.matrix_world.copy()
     return [*objects, *going]

@@ -21,14 +21,11 @@ _SHAPELESS = (bpy.types.Scene, bpy.types.Material, bpy.types.World)
 ActionPlayer: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 
 
-def _outer_players(block: bpy.types.ID | None) -> list[ActionPlayer]:
-    animation = getattr(block, "animation_data", None)
-    return [animation, *(strip for track in animation.nla_tracks for strip in track.strips)] if animation else []
-
-
 def players(block: bpy.types.ID | None) -> list[ActionPlayer]:
     """Return its animation data, if any, and then all its NLA strips, with those inside meta strips."""
-    return reachable(_outer_players(block), lambda player: getattr(player, "strips", ()))
+    animation = getattr(block, "animation_data", None)
+    outer = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)] if animation else []
+    return reachable(outer, lambda player: getattr(player, "strips", ()))
 
 
 def bags_of(player: ActionPlayer) -> list[bpy.types.ActionChannelbag]:
@@ -43,8 +40,8 @@ def played_curves(playing: Iterable[ActionPlayer]) -> list[bpy.types.FCurve]:
 
 
 def all_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
-    """Yield its drivers, and the curves of its action and NLA strips, but not of those inside meta strips."""
-    if playing := _outer_players(block):
+    """Yield its drivers, and the curves of its action and NLA strips."""
+    if playing := players(block):
         yield from (*playing[0].drivers, *played_curves(playing))
 
 
@@ -61,8 +58,8 @@ def keys_in(curve: bpy.types.FCurve, point: str = "co") -> Floats:
 
 
 def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
-    """Return the actions that it plays, directly or in NLA strips, but not inside meta strips."""
-    return [player.action for player in _outer_players(block) if player.action]
+    """Return the actions that it plays, directly or in NLA strips."""
+    return [player.action for player in players(block) if player.action]
 
 
 def curves_of(block: bpy.types.ID, path: str) -> list[bpy.types.FCurve]:
@@ -100,11 +97,11 @@ def _is_clocked(block: bpy.types.ID) -> bool:
     return isinstance(block, bpy.types.NodeTree) and any(node.bl_idname in _CLOCKED_NODES for node in block.nodes)
 
 
-def may_deform(obj: bpy.types.Object, restless: set[bpy.types.ID]) -> bool:
+def may_deform(obj: bpy.types.Object, animated: set[bpy.types.ID]) -> bool:
     """Whether its meshes may change in its own space."""
-    return obj in restless and (
-        obj.data in restless
-        or obj.instance_collection in restless
+    return obj in animated and (
+        obj.data in animated
+        or obj.instance_collection in animated
         or obj.instance_type in ("VERTS", "FACES")
         or any(modifier.type not in _STEADY_MODIFIERS for modifier in obj.modifiers)
         or any(curve.data_path.startswith("modifiers") for curve in all_curves(obj))
