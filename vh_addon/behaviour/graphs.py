@@ -177,9 +177,8 @@ class RunningGraph:
 
     def _link(self, source: int, target: int) -> int:
         if (source, target) not in self._links:
-            names = (
-                "" if each == _NONE else self._tracer.names[self._situations[each].name] for each in (source, target)
-            )
+            known = self._tracer.names
+            names = ("" if each == _NONE else known[self._situations[each].name] for each in (source, target))
             cause = self._situations[source if target == _NONE else target]
             link = TracedTransition("situation", next(names), next(names), cause.written.origin, cause.parts)
             self._links[source, target] = self._tracer.add_link(link)

@@ -78,9 +78,8 @@ class Library:
         if len(self._open) == MOST_IMPORT_DEPTH:
             raise _past(fields, use, f"imports are past the limit of {MOST_IMPORT_DEPTH} levels. Flatten them.")
         if levels + sum(levels for _, levels in self._open) > MOST_LEVELS:
-            raise _past(
-                fields, use, f"with its imports, nesting is past the limit of {MOST_LEVELS} levels. Flatten it."
-            )
+            cause = f"with its imports, nesting is past the limit of {MOST_LEVELS} levels."
+            raise _past(fields, use, f"{cause} Flatten it.")
         for whose, count, most in (
             ("group's", self._group_values, MOST_GROUP_VALUES),
             ("shot's", self._shot_values, MOST_SHOT_VALUES),

@@ -93,9 +93,8 @@ class RunningMachine:
         for number, each in enumerate(transitions):
             with self._context.inside(self._context.outer, self._in_edges):
                 actions = self._node(each.do, f"{path}>{number}/do")
-            added[_FIRST_EDGE + len(self._edges)] = edge = Edge(
-                self._context, each, f"{path}>{number}", self._numbers[each.to], actions
-            )
+            edge = Edge(self._context, each, f"{path}>{number}", self._numbers[each.to], actions)
+            added[_FIRST_EDGE + len(self._edges)] = edge
             self._edges.append(edge)
         return added
 
@@ -249,12 +248,10 @@ class RunningMachine:
         if len(ready) == 1:
             self._fire(state, state.options[0], agents[moving], [part[moving] for part in degrees[0]])
             return
-        for number, rows in rows_by_value(
-            choose(self._context, agents[moving], state.options, ready[:, moving], state.path)
-        ):
-            self._fire(
-                state, state.options[number], agents[moving[rows]], [part[moving[rows]] for part in degrees[number]]
-            )
+        chosen = choose(self._context, agents[moving], state.options, ready[:, moving], state.path)
+        for number, rows in rows_by_value(chosen):
+            firing = moving[rows]
+            self._fire(state, state.options[number], agents[firing], [part[firing] for part in degrees[number]])
 
     def _fire(self, state: _State, option: Option, agents: Ints, degrees: list[Floats]) -> None:
         self._tracer.fire(agents, option.link, degrees)

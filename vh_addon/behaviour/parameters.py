@@ -7,8 +7,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..base.names import fold
 from ..shot import places
-from ..shot.operations import Amount, Who
-from ..shot.operations import VariableRef as Lookup
+from ..shot.operations import Amount, VariableRef, Who
 
 if TYPE_CHECKING:
     from .reader import Reader
@@ -46,7 +45,7 @@ class Number(Parameter):
 
     def read(self, reader: "Reader", node: Node, what: str) -> Amount:
         if isinstance(node, ScalarNode) and node.value.strip().startswith("$"):
-            return Lookup(reader.scope.need("variable", node.value.strip()[1:], node, reader.fields))
+            return VariableRef(reader.scope.need("variable", node.value.strip()[1:], node, reader.fields))
         return reader.fields.span(node, what, (self.least, self.most))
 
     def fallback(self, reader: "Reader") -> Any:
@@ -122,9 +121,8 @@ class Place(Parameter):
     def read(self, reader: "Reader", node: Node, what: str) -> places.Place | None:
         place = reader.fields.lookup(node, "place", reader.scope.places)
         if place and self.shape and not isinstance(place, _SHAPES[self.shape]):
-            reader.fields.complain(
-                node, f"{what} cannot be '{place.name}'. Give a place made with {_WAYS_TO_WRITE[self.shape]}."
-            )
+            remedy = f"Give a place made with {_WAYS_TO_WRITE[self.shape]}."
+            reader.fields.complain(node, f"{what} cannot be '{place.name}'. {remedy}")
         return place
 
     @property

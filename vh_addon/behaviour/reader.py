@@ -6,21 +6,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..base.errors import suggest
 from ..base.names import fold
-from ..shot.operations import (
-    NEVER,
-    NOTHING,
-    Attempt,
-    Branch,
-    Call,
-    Compound,
-    Condition,
-    Logic,
-    Operation,
-    Paced,
-    Repeat,
-    Until,
-    Weighted,
-)
+from ..shot import operations as written
+from ..shot.operations import NEVER, NOTHING, Call, Condition, Logic, Operation
 from ..yaml_io.fields import Fields, is_blank
 from .imports import NESTED_KEYS, read_nested
 from .parameters import REQUIRED, Number
@@ -61,7 +48,7 @@ class Reader:
             return NOTHING
         if isinstance(node, SequenceNode):
             parts = self._operations(node)
-            return parts[0] if len(parts) == 1 else Compound("do", parts)
+            return parts[0] if len(parts) == 1 else written.Compound("do", parts)
         known = entries("operation")
         keys = self._keys(node, "an operation")
         takes = {name: entry.parameters for name, entry in known.items()} | FORM_KEYS
@@ -183,23 +170,23 @@ class Reader:
             return read_nested(self, verb, {word: node for word, (_, node) in keys.items() if node})
         times, then, otherwise = (keys[word][1] if word in keys else None for word in ("times", "then", "else"))
         if verb == "repeat":
-            return Repeat(self.operation(value), _TIMES.read(self, times, "times") if times else None)
+            return written.Repeat(self.operation(value), _TIMES.read(self, times, "times") if times else None)
         if verb == "try":
-            return Attempt(self.operation(value), self.operation(otherwise))
+            return written.Attempt(self.operation(value), self.operation(otherwise))
         if verb == "if":
             if then is None and otherwise is None:
                 self.fields.complain(keys[verb][0], "'if' lacks 'then'. Add it, level with 'if'.")
-            return Branch(self.condition(value), self.operation(then), self.operation(otherwise))
-        return Compound(verb, self._operations(value))
+            return written.Branch(self.condition(value), self.operation(then), self.operation(otherwise))
+        return written.Compound(verb, self._operations(value))
 
     def _modified(self, body: Operation, given: Mapping[str, Node]) -> Operation:
         if "speed" in given:
-            body = Paced(body, _SPEED.read(self, given["speed"], "speed"))
+            body = written.Paced(body, _SPEED.read(self, given["speed"], "speed"))
         if "for" in given:
             seconds = _SECONDS.read(self, given["for"], "for")
-            body = Until(body, Call("after", (("seconds", seconds),), self.fields.where(given["for"])))
+            body = written.Until(body, Call("after", (("seconds", seconds),), self.fields.where(given["for"])))
         if "until" in given:
-            body = Until(body, self.condition(given["until"]))
+            body = written.Until(body, self.condition(given["until"]))
         if "while" in given:
-            body = Until(body, Logic("not", (self.condition(given["while"]),)))
-        return Weighted(body, _WEIGHT.read(self, given["weight"], "weight")) if "weight" in given else body
+            body = written.Until(body, Logic("not", (self.condition(given["while"]),)))
+        return written.Weighted(body, _WEIGHT.read(self, given["weight"], "weight")) if "weight" in given else body

@@ -4,6 +4,7 @@ Orders last for one step, and a running operation gives them again on each. So o
 to undo. Only machines are told, as they have exits to run.
 """
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -48,7 +49,7 @@ def _node(context: Context, operation: written.Operation, path: str) -> Node:
         case written.Call():
             return _Leaf(context, operation, path)
         case written.Compound(form="do"):
-            return _Sequence(context, operation, path)
+            return _OneAtATime(context, operation.parts, path, [DONE] * len(operation.parts))
         case written.Compound(form="choose"):
             return _Choice(context, operation, path)
         case written.Compound():
@@ -58,13 +59,13 @@ def _node(context: Context, operation: written.Operation, path: str) -> Node:
         case written.Branch():
             return _Branch(context, operation, path)
         case written.Attempt():
-            return _Attempt(context, operation, path)
+            return _OneAtATime(context, (operation.body, operation.otherwise), path, [FAILED])
         case written.Until():
             return _Until(context, operation, path)
         case written.Paced():
-            return _Paced(context, operation, path)
+            return _Paced(context, operation.body, path, operation.speed, (0.1, 8))
         case written.Weighted():
-            return _Weighted(context, operation, path)
+            return _Weighted(context, operation.body, path, operation.weight, (0, np.inf))
         case written.Machine():
             return RunningMachine(context, operation, path, build)
         case written.Graph():
@@ -108,9 +109,12 @@ class _Leaf:
 
 
 class _OneAtATime:
-    """Each agent is at one of the parts."""
+    """Each agent is at one of the parts. One hands over to the next, within the step, on its status in `moves_on`."""
 
-    def __init__(self, context: Context, parts: tuple[written.Operation, ...], path: str) -> None:
+    def __init__(
+        self, context: Context, parts: tuple[written.Operation, ...], path: str, moves_on: Sequence[int] = ()
+    ) -> None:
+        self._moves_on = dict(enumerate(moves_on))
         self._parts = [build(context, part, f"{path}/{number}") for number, part in enumerate(parts)]
         self._written, self._at = parts, context.memory.column(f"{path}#", 0, np.int32)
 
@@ -122,17 +126,13 @@ class _OneAtATime:
         if len(agents) and number < len(self._parts):
             self._parts[number].start(agents)
 
-    def _moves_on(self, number: int) -> int | None:
-        """The status on which a part hands over to the next, within the same step."""
-        return None
-
     def tick(self, agents: Ints) -> Ints:
         statuses, at = every(agents, DONE), self._at[agents]
         for number in range(at.min(), len(self._parts)):
             rows = np.flatnonzero(at == number)
             if len(rows):
                 statuses[rows] = result = self._parts[number].tick(agents[rows])
-                if (status := self._moves_on(number)) is not None:
+                if (status := self._moves_on.get(number)) is not None:
                     moving = rows[result == status]
                     at[moving] = number + 1
                     self._enter(agents[moving], number + 1)
@@ -142,7 +142,7 @@ class _OneAtATime:
         outlooks = np.full(len(agents), ENDS)
         for number, rows in rows_by_value(self._at[agents]):
             if number < len(self._parts):
-                status, was_followed = self._moves_on(number), outlook.is_followed
+                status, was_followed = self._moves_on.get(number), outlook.is_followed
                 outlook.is_followed |= status == DONE and number + 1 < len(self._parts)
                 own = self._parts[number].foresee(agents[rows], outlook)
                 outlook.is_followed = was_followed
@@ -152,22 +152,6 @@ class _OneAtATime:
                     outlook.may_run(later, agents[rows[own == ENDS]])
                 outlooks[rows] = own
         return outlooks
-
-
-class _Sequence(_OneAtATime):
-    def __init__(self, context: Context, sequence: written.Compound, path: str) -> None:
-        super().__init__(context, sequence.parts, path)
-
-    def _moves_on(self, number: int) -> int:
-        return DONE
-
-
-class _Attempt(_OneAtATime):
-    def __init__(self, context: Context, attempt: written.Attempt, path: str) -> None:
-        super().__init__(context, (attempt.body, attempt.otherwise), path)
-
-    def _moves_on(self, number: int) -> int | None:
-        return None if number else FAILED
 
 
 class _Branch(_OneAtATime):
@@ -305,43 +289,39 @@ class _Until:
         return either([self._body.foresee(agents, outlook), test])
 
 
-class _Paced:
-    def __init__(self, context: Context, paced: written.Paced, path: str) -> None:
-        self._orders, self._body = context.state.orders, build(context, paced.body, f"{path}/0")
-        self._speed = Quantity(context, paced.speed, f"{path}*", (0.1, 8))
+class _Modified:
+    """An operation that runs with an amount of its own, such as a speed."""
+
+    def __init__(
+        self, context: Context, body: written.Operation, path: str, amount: written.Amount, limits: tuple[float, float]
+    ) -> None:
+        self._orders = context.state.orders
+        self._body = build(context, body, f"{path}/0")
+        self._amount = Quantity(context, amount, f"{path}*", limits)
 
     def start(self, agents: Ints) -> None:
-        self._speed.start(agents)
+        self._amount.start(agents)
         self._body.start(agents)
 
+    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
+        return self._body.foresee(agents, outlook)
+
+
+class _Paced(_Modified):
     def tick(self, agents: Ints) -> Ints:
         orders = self._orders
         before, voices = orders.speed[agents], orders.voices[agents]
-        orders.speed[agents] = self._speed(agents)
+        orders.speed[agents] = self._amount(agents)
         statuses = self._body.tick(agents)
         silent = orders.voices[agents] == voices  # as is an evader who has seen nobody
         orders.speed[agents[silent]] = before[silent]
         return statuses
 
-    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
-        return self._body.foresee(agents, outlook)
 
-
-class _Weighted:
-    def __init__(self, context: Context, weighted: written.Weighted, path: str) -> None:
-        self._orders, self._body = context.state.orders, build(context, weighted.body, f"{path}/0")
-        self._weight = Quantity(context, weighted.weight, f"{path}*")
-
-    def start(self, agents: Ints) -> None:
-        self._weight.start(agents)
-        self._body.start(agents)
-
+class _Weighted(_Modified):
     def tick(self, agents: Ints) -> Ints:
         before = self._orders.weight[agents]
-        self._orders.weight[agents] = before * self._weight(agents)
+        self._orders.weight[agents] = before * self._amount(agents)
         statuses = self._body.tick(agents)
         self._orders.weight[agents] = before
         return statuses
-
-    def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
-        return self._body.foresee(agents, outlook)

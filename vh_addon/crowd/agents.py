@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,10 +84,8 @@ class AgentState:
 
     def drawn(self, purpose: str, span: Callable[[Group], tuple[float, float]]) -> Floats:
         """Draw a seeded number for each agent, from its group's span."""
-        seed = self._shot.seed
-        return self._each(
-            lambda each: lerp_span(span(each), draw(seed, each.seed_name, purpose, np.arange(each.count)))
-        )
+        draws = partial(draw, self._shot.seed)
+        return self._each(lambda each: lerp_span(span(each), draws(each.seed_name, purpose, np.arange(each.count))))
 
     @property
     def time(self) -> float:

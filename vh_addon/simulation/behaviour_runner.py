@@ -138,11 +138,8 @@ class BehaviourRunner:
 
     def take_back(self, vetoed: Flags) -> None:
         """Forget the failures that the vetoed had on this step."""
-        self._failures = {
-            agent: failure
-            for agent, failure in self._failures.items()
-            if not (vetoed[agent] and failure[0] == self._state.step)
-        }
+        now = self._state.step
+        self._failures = {agent: last for agent, last in self._failures.items() if not vetoed[agent] or last[0] != now}
 
 
 def _as_strategy(bound: Bound) -> Strategy:

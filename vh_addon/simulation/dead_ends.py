@@ -69,17 +69,15 @@ class DeadEnds:
         seconds = (stuck.lost_until - since) * STEP
         if len(agents := np.flatnonzero((stuck.lost_since >= 0) & (seconds >= _NEVER) & self._state.present)):
             aims = stuck.lost_aims[agents]
-            lost = ~self._nav.may_open(agents, aims) | (
-                (seconds[agents] >= _AT_A_DOOR) & self._barred(agents, aims, lasting)
-            )
+            shut_out = (seconds[agents] >= _AT_A_DOOR) & self._barred(agents, aims, lasting)
+            lost = ~self._nav.may_open(agents, aims) | shut_out
             for agent, aim in zip(agents[lost].tolist(), aims[lost]):
                 yield Incident("unreachable", agent, int(since[agent]), self._nav.why_not(agent, aim))
 
     def _shut_out(self, lasting: frozenset[int], is_all: bool) -> Iterator[Incident]:
         journeys, since = self._state.journeys, self._stuck.still_since
-        waiting = (
-            journeys.barred & journeys.waiting & self._state.present & ((self._state.step - since) * STEP >= _AT_A_DOOR)
-        )
+        has_waited = (self._state.step - since) * STEP >= _AT_A_DOOR
+        waiting = journeys.barred & journeys.waiting & self._state.present & has_waited
         for place in self._shot.places if waiting.any() else ():
             if len(agents := np.flatnonzero(waiting & np.isin(self._state.traits.goal, self._planner.goals_at(place)))):
                 aims = np.tile(self._sites.centre(place), (len(agents), 1))

@@ -81,7 +81,7 @@ class StepLoop(Systems):
         self._forbidden = np.isinf([(*shot.costs_for(group), 1.0) for group in shot.groups])
         self._labels = world.labels if shot.ground else np.empty(0, np.int8)  # of one kind, so as to compile once
         self._new: Ints = np.empty(0, np.int64)
-        self._may_turn = np.isnan(given := self.starts.headings)
+        self._may_turn = np.isnan(given := self.starts.facings)
         state.motion.heading[:] = np.where(self._may_turn, state.drawn("heading", lambda _: (-math.pi, math.pi)), given)
         state.refresh()
 

@@ -101,8 +101,8 @@ class Pins:
 
     def make_way(self) -> None:
         """Change where the free want to go, before avoidance, if they would meet one who is held."""
-        velocities = self._state.journeys.wanted
-        state, motion, traits = self._state, self._state.motion, self._state.traits
+        state = self._state
+        motion, traits, velocities = state.motion, state.traits, state.journeys.wanted
         free = np.flatnonzero(state.present & state.active & (self._heeds_from <= state.step))
         if not len(free) or not len(rows := self._rows(state.step + 1)):
             return

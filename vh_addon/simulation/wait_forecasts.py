@@ -33,13 +33,10 @@ def _people(crowd: Crowd, target: Who) -> Flags:
     return crowd.is_one_of(target.name)[: crowd.count]
 
 
-def _has_objects(crowd: Crowd, target: Who) -> bool:
-    return bool(crowd.is_one_of(target.name)[crowd.count :].any())
-
-
 def _may_come(crowd: Crowd, outlook: Outlook, target: Who) -> bool:
     coming = outlook.state.pending | outlook.replayed | outlook.who_may(lambda call: call.entry == "appear")
-    return _has_objects(crowd, target) or bool((coming & outlook.state.active & _people(crowd, target)).any())
+    has_objects = bool(crowd.is_one_of(target.name)[crowd.count :].any())
+    return has_objects or bool((coming & outlook.state.active & _people(crowd, target)).any())
 
 
 # Endless, as told.
@@ -109,9 +106,8 @@ def _seeking_a_slot(crowd: Crowd, agents: Ints, outlook: Outlook, among: Any, me
     )
     if not holders.any():
         full = outlook.blame(f"every spot of '{among.name}' is under an object or on forbidden ground. Move them.")
-    may_clear = (outlook.movers() & holders).any() or any(
-        outlook.shot.seconds < rest.end < np.inf for rest in outlook.rests
-    )
+    object_goes = any(outlook.shot.seconds < rest.end < np.inf for rest in outlook.rests)
+    may_clear = (outlook.movers() & holders).any() or object_goes
     return np.where(np.isnan(memo["slot"][agents]), ENDS if may_clear else full, once_there)
 
 

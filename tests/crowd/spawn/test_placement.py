@@ -8,7 +8,8 @@ from tests.support.sets import floor, soup_of, spot, take_of, wall
 from vh_addon.base.errors import InputError
 from vh_addon.base.progress import finish
 from vh_addon.crowd.navigation.goals import make_goal
-from vh_addon.crowd.spawn.spawning import find_starts, parties, spawn
+from vh_addon.crowd.spawn.parties import parties
+from vh_addon.crowd.spawn.spawning import find_starts, spawn
 from vh_addon.shot.model import Group, Shot
 from vh_addon.shot.places import Box, GroundLabel, Line, Marks, Surface
 from vh_addon.shot.things import Key, Thing
@@ -63,7 +64,7 @@ def test_density_follows_the_weights():
 
 def test_marks_and_lines_give_headings():
     groups = Group("a", 1, MARKS), Group("b", 2, FILE), Group("c", 2, STRIP), Group("d", 1, spot(9, 9))
-    headings = np.degrees(find_starts(*staged(*groups)).headings)
+    headings = np.degrees(find_starts(*staged(*groups)).facings)
     assert headings == pytest.approx([90, 0, 0, 90, 90, math.nan], nan_ok=True)
 
 

@@ -17,6 +17,7 @@ from .movement import angles_of, frame_to_arrive
 Choices = tuple[tuple[places.Place, float], ...]
 
 _THROUGH = Switch("Be done on entering, without slowing down or taking a spot", default=False)
+_VARIABLE = Variable("The agent's own, or one of `group_data`", gives=True)
 _TRACKED = 0.15  # radians
 
 
@@ -106,22 +107,14 @@ def set_speed(crowd: Crowd, agents: Ints, to: Floats) -> Ints:
     return every(agents, DONE)
 
 
-@action(
-    variable=Variable("The agent's own, or one of `group_data`", gives=True),
-    to=Number("The value", default=1),
-    instant=True,
-)
+@action(variable=_VARIABLE, to=Number("The value", default=1), instant=True)
 def set_(crowd: Crowd, agents: Ints, variable: str, to: Floats) -> Ints:
     """Set a variable. A group's variable changes on the next step."""
     crowd.set(variable, agents, to)
     return every(agents, DONE)
 
 
-@action(
-    variable=Variable("The agent's own, or one of `group_data`", gives=True),
-    by=Number("The amount", default=1),
-    instant=True,
-)
+@action(variable=_VARIABLE, by=Number("The amount", default=1), instant=True)
 def increase(crowd: Crowd, agents: Ints, variable: str, by: Floats) -> Ints:
     """Add to a variable, which starts at 0."""
     crowd.set(variable, agents, by, adding=True)

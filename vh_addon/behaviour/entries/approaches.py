@@ -26,10 +26,6 @@ def give_up(crowd: Crowd, agent: int, reason: str) -> int:
     return int(crowd.fail(np.array([agent]), reason)[0])
 
 
-def elapsed(memo: Memo, agent: int) -> float:
-    return float(memo.elapsed(np.array([agent]))[0])
-
-
 def keep(memo: Memo, name: str, agent: int, point: Floats) -> None:
     for axis, value in zip("xyz", point):
         memo[f"{name} {axis}"][agent] = value

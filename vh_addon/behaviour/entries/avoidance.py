@@ -52,10 +52,7 @@ def avoid_collisions(crowd: Crowd, agents: Ints, among: operations.Who | None, a
     return _swerve(crowd, agents, among.name if among else PEOPLE, ahead, berth)
 
 
-@steering(
-    target=Target("What repels"),
-    within=Number("How far its repulsion reaches", unit="m", least=0.1, default=3),
-)
+@steering(target=Target("What repels"), within=Number("How far its repulsion reaches", unit="m", least=0.1, default=3))
 def sidestep(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats) -> Floats:
     """Be repelled by the target, and step aside when the repulsion is against one's way. List it after that way."""
     seen, pull = crowd.locate(agents, target), crowd.orders.pull[agents]

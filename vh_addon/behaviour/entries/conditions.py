@@ -112,11 +112,8 @@ def after(crowd: Crowd, agents: Ints, seconds: Floats, memo: Memo) -> Flags:
 )
 def frame(crowd: Crowd, agents: Ints, first: Floats | None, last: Floats | None) -> Flags:
     """The shot is between these frames."""
-    return _between(np.full(len(agents), np.floor(crowd.frame + 1e-6)), first, last)
-
-
-def _between(values: Floats, least: Floats | None, most: Floats | None) -> Flags:
-    return (values >= (-np.inf if least is None else least)) & (values <= (np.inf if most is None else most))
+    now = np.full(len(agents), np.floor(crowd.frame + 1e-6))
+    return (now >= (-np.inf if first is None else first)) & (now <= (np.inf if last is None else last))
 
 
 @condition(name=Event("The event"))

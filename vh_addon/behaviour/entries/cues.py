@@ -19,7 +19,7 @@ def _given(crowd: Crowd, name: str) -> Flags:
 
 
 def lacking_cue(crowd: Crowd, name: str, by: Who) -> Flags:
-    """For each agent, whether it is still waited for."""
+    """Whether each agent is still waited for."""
     return crowd.is_one_of(by.name)[: crowd.count] & crowd.busy & ~_given(crowd, name)
 
 

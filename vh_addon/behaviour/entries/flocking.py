@@ -106,10 +106,9 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
     wanted, distances = keep_station(crowd, agents, points, carried, memo)
     # Not everyone fits on the point, so those who have a follower close in front of them are near enough.
     ahead = crowd.neighbours(agents, None, 1.2 * room[rows], 4)
-    nearer = (ahead >= 0) & (
-        lengths(crowd.position[ahead] - points[:, None]) < lengths(crowd.position[agents] - points)[:, None]
-    )
-    content = nearer.any(axis=1) & (distances < lengths(crowd.position[agents] - points) + 0.3)
+    straight = lengths(crowd.position[agents] - points)
+    nearer = (ahead >= 0) & (lengths(crowd.position[ahead] - points[:, None]) < straight[:, None])
+    content = nearer.any(axis=1) & (distances < straight + 0.3)
     content &= distances < 0.3 + 0.7 * room[rows] * np.sqrt(len(agents))  # or a file would never close up
     wanted[content] = carried[content] + 0.15 * (wanted - carried)[content] * (lengths(carried[content]) > 0.3)[:, None]
     apart = _Mates(crowd, agents, None, room[rows]).separation(room[rows])

@@ -16,7 +16,7 @@ from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, HANDSHAKE
 from ..parameters import Number, Switch, Target
 from ..registry import action
-from .approaches import OUT_OF_REACH, STILL, UP, elapsed, free_hands, give_up, is_facing, one_by_one
+from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, is_facing, one_by_one
 from .movement import angles_of, lengths, pointing, stopping_speed
 
 Together = Callable[[int, int], float | str]  # for host and guest: the seconds that are left, or why they cannot
@@ -62,7 +62,8 @@ def _come_up(crowd: Crowd, agent: int, other: int, distance: float, both: bool, 
 
 def _meet(crowd: Crowd, agent: int, target: Who, distance: float, mutual: bool, together: Together, memo: Memo) -> int:
     ends, (sought, seeking) = crowd.column("meeting ends", np.inf), crowd.lease("seeking")
-    if crowd.time - elapsed(memo, agent) + STEP / 2 < ends[agent] <= crowd.time + 1e-6 and memo["other"][agent] >= 0:
+    began = crowd.time - memo.elapsed(np.array([agent]))[0]
+    if began + STEP / 2 < ends[agent] <= crowd.time + 1e-6 and memo["other"][agent] >= 0:
         return DONE
     seeking[agent] = 1
     if (other := _partner(crowd, agent, target, mutual, memo)) < 0:
@@ -126,9 +127,8 @@ def shake_hands(crowd: Crowd, agents: Ints, target: Who, times: Floats, memo: Me
                 return lasts
             memo["began"][host] = crowd.time
             crowd.gestures.restart(pair, HANDSHAKE, parts, memo)
-        middle = (
-            crowd.position[pair].mean(axis=0) + 0.35 * (crowd.reach.stature(host) + crowd.reach.stature(guest)) * UP
-        )
+        height = 0.35 * (crowd.reach.stature(host) + crowd.reach.stature(guest))
+        middle = crowd.position[pair].mean(axis=0) + height * UP
         across = angles_of(crowd.position[pair[::-1]] - crowd.position[pair])
         since = crowd.gestures.perform(
             pair, HANDSHAKE, parts, memo, lasts=lasts, target=middle, out=_OUT, times=shakes[host], cycle=_SHAKE,

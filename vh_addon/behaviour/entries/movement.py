@@ -9,7 +9,7 @@ from ...shot.model import LIMITS
 from ...shot.places import Line
 from ..parameters import Number
 
-THERE = 0.08  # metres; nobody takes a step for less
+_THERE = 0.08  # metres; nobody takes a step for less
 _BRAKING = 0.8  # m/s²
 _CATCHING_UP = 1.35
 
@@ -58,8 +58,8 @@ def silent(agents: Ints) -> Floats:
 
 
 def stopping_speed(distances: Floats) -> Floats:
-    """The speed from which one stops gently in so many metres."""
-    return np.where(distances < THERE, 0, np.minimum(np.sqrt(2 * _BRAKING * distances), 0.1 + 1.5 * distances))
+    """The speed from which one stops gently in so many metres. It is 0 for one who is there."""
+    return np.where(distances < _THERE, 0, np.minimum(np.sqrt(2 * _BRAKING * distances), 0.1 + 1.5 * distances))
 
 
 def round_walls(crowd: Crowd, agents: Ints, velocities: Floats, seconds: float = 1.2) -> Floats:
@@ -78,7 +78,7 @@ def keep_station(crowd: Crowd, agents: Ints, points: Floats, carried: Floats, me
     """As `approach`, for points that move at the `carried` velocities. One may hurry to catch up."""
     directions, distances = crowd.towards(agents, points, memo)
     apart = np.minimum(distances, 1e6)
-    closing = np.where(lengths(carried) > 0.1, np.minimum(apart, stopping_speed(apart + THERE)), stopping_speed(apart))
+    closing = np.where(lengths(carried) > 0.1, np.minimum(apart, stopping_speed(apart + _THERE)), stopping_speed(apart))
     straight = apart < lengths(points - crowd.position[agents]) + 0.3
     velocities = carried * (straight * np.clip(2 - apart / 2, 0, 1))[:, None] + directions * closing[:, None]
     return capped(velocities, _CATCHING_UP * crowd.speed(agents)), distances

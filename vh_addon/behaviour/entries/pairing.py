@@ -69,14 +69,13 @@ def _match(crowd: Crowd, agents: Ints, distances: Floats, others: Ints, memo: Me
         agent, others = agents[row], others[partners[others] < 0]
         if partners[agent] >= 0 or not len(options := others[others != agent]):
             continue
-        pair = np.array(
-            [agent, options[np.linalg.norm(crowd.position[options] - crowd.position[agent], axis=1).argmin()]]
-        )
+        other = options[np.linalg.norm(crowd.position[options] - crowd.position[agent], axis=1).argmin()]
+        pair = np.array([agent, other])
         middle, (skew, x, y) = spots[pair].mean(), (memo.draw(pair[:1])[0] - 0.5 for _ in range(3))
         nearby = np.round(middle / size) + _PLOTS
         plot = next((each for each in nearby.tolist() if each not in taken), nearby[0])
         taken.add(plot)
-        along = np.exp(1j * (np.angle(spots[pair[1]] - spots[agent]) + _SKEW * skew)) * distances[row] / 2
+        along = np.exp(1j * (np.angle(spots[other] - spots[agent]) + _SKEW * skew)) * distances[row] / 2
         offsets = plot * size + _ROOM * complex(x, y) + np.array([-along, along]) - spots[agent]
         # Both are reached from one point, so that no wall comes between them.
         stands = crowd.floor.clip(pair, crowd.position[[agent, agent]], np.column_stack([offsets.real, offsets.imag]))

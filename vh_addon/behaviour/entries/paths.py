@@ -43,9 +43,8 @@ def follow_path(
     # On a way round, the aim stays where the path is to be joined again.
     away = sign * rejoin[agents] > sign * aims
     aims[away] = rejoin[agents[away]]
-    points, _ = beside_line(
-        crowd, agents, path, aims if course.loop else aims.clip(0, course.lengths[-1]), lane[agents]
-    )
+    on_path = aims if course.loop else aims.clip(0, course.lengths[-1])
+    points, _ = beside_line(crowd, agents, path, on_path, lane[agents])
     directions, distances = crowd.towards(agents, points, memo)
     ending = (aims <= 0 if reverse else aims >= course.lengths[-1]) & (not course.loop)
     blocked = crowd.floor.are_closed(agents, points) | (distances < _CAUGHT_UP)
@@ -62,7 +61,7 @@ def follow_path(
         crowd.timing.refuse(agents, crowd.timing.due(path, arrive_on, memo))
     elif arrive_on is not None:
         timing, due = crowd.timing, crowd.timing.due(path, arrive_on, memo)
-        left = timing.effort(path, aims.clip(0, course.lengths[-1]), reverse)
+        left = timing.effort(path, on_path, reverse)
         left += (np.minimum(distances, 1e3) - NEAR_THE_END) / crowd.routes.pace(agents)
         speed[~done] = timing.speeds(agents[~done], due.of(~done), np.maximum(left[~done], 0), 1 + NEAR_THE_END)
         crowd.orders.speed[agents] = np.where(speed > 0, speed / crowd.speed_factor(agents), crowd.orders.speed[agents])

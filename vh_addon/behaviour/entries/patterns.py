@@ -163,11 +163,10 @@ def take_slots(
         statuses[np.isnan(slot[agents])] = crowd.fail(agents[np.isnan(slot[agents])], "full")
     if len(rows):
         agents, slots = agents[rows], slot[agents[rows]].astype(int)
-        distances = _stand_at(crowd, agents, spots.points[slots], spots.facings[slots], memo, exactly)
+        points = spots.points[slots]
+        distances = _stand_at(crowd, agents, points, spots.facings[slots], memo, exactly)
         stay = np.full(len(rows), np.inf) if seconds is None else seconds[rows]
-        statuses[rows] = _timed_stay(
-            crowd, agents, distances < _ON_THE_SPOT, spots.points[slots], distances, stay, memo
-        )
+        statuses[rows] = _timed_stay(crowd, agents, distances < _ON_THE_SPOT, points, distances, stay, memo)
         if exactly:
             near_enough = np.interp(crowd.time - memo["since"][agents], _MAKING_DO, (_EXACTLY, _ON_THE_SPOT))
             on_it = (distances < near_enough) & (lengths(crowd.velocity[agents]) < _STILL)
@@ -182,7 +181,7 @@ def huddle(crowd: Crowd, agents: Ints, spacing: Floats, memo: Memo) -> Ints:
     _, party, sizes = np.unique(crowd.leaders[agents], return_inverse=True, return_counts=True)
     spots, size = (crowd.position[agents, :2] @ (1, 1j)), sizes[party]
     middles = ((np.bincount(party, spots.real) + 1j * np.bincount(party, spots.imag)) / sizes)[party]
-    # Each takes the share of the ring that it is nearest to, so that nobody crosses the middle.
+    # Each takes the part of the ring that it is nearest to, so that nobody crosses the middle.
     rank, angles = np.empty(len(agents)), np.angle(spots - middles)
     rank[np.lexsort((angles, party))] = np.arange(len(agents)) - np.searchsorted(party, party)
     offs = np.exp(1j * (angles - math.tau * rank / size))
@@ -221,7 +220,7 @@ def formation(
         due = None
         if arrive_on is not None:
             due = crowd.timing.due(path, np.full(np.count_nonzero(rows), arrive_on[rows][0]), memo, as_one=True)
-        velocities[rows], done[rows] = _march(crowd, agents[rows], path, *shape, due, memo)
+        velocities[rows], done[rows] = _march(crowd, agents[rows], path, shape, due, memo)
     return velocities, done
 
 
@@ -279,15 +278,9 @@ def _keep_time(crowd: Crowd, agents: Ints, due: "Appointment", to_go: float, beh
 
 
 def _march(
-    crowd: Crowd,
-    agents: Ints,
-    path: Line,
-    columns: int,
-    spacing: float,
-    depth: float,
-    due: "Appointment | None",
-    memo: Memo,
+    crowd: Crowd, agents: Ints, path: Line, shape: tuple[int, float, float], due: "Appointment | None", memo: Memo
 ) -> tuple[Floats, bool]:
+    columns, spacing, depth = shape
     if np.isnan(memo["slot"][agents]).any():
         _fall_in(crowd, agents, path, columns, depth, memo)
     course, front, slots = crowd.places.course(path), memo["front"][agents].max(), memo["slot"][agents]

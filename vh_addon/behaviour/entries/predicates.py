@@ -21,12 +21,8 @@ _LEVELS = {
     "high": (1.2, 1.5, 2.1, 2.7),
     "very_high": (2.1, 2.7, 1e30, 2e30),
 }
-_SIDES = {
-    side: np.radians(45 * eighth)
-    for eighth, side in enumerate(
-        ("ahead", "ahead_left", "left", "behind_left", "behind", "behind_right", "right", "ahead_right")
-    )
-}
+_EIGHTHS = ("ahead", "ahead_left", "left", "behind_left", "behind", "behind_right", "right", "ahead_right")
+_SIDES = {side: np.radians(45 * eighth) for eighth, side in enumerate(_EIGHTHS)}
 _STANDING, _RUNNING = 0.15, 2.2  # m/s
 _CLOSING = 0.4  # m/s at which something is clearly approaching
 _LEVEL = Term("How much", choices=tuple(_LEVELS))

@@ -95,11 +95,10 @@ def reach(crowd: Crowd, agents: Ints, target: operations.Target, hand: str, seco
         body = memo["body"][agent]
         if body < 0:
             return give_up(crowd, agent, OUT_OF_REACH)
-        point = (
-            _touched(crowd, int(body), kept(memo, "from", agent))
-            if isinstance(target, Who)
-            else crowd.places.point(target)
-        )
+        if isinstance(target, Who):
+            point = _touched(crowd, int(body), kept(memo, "from", agent))
+        else:
+            point = crowd.places.point(target)
         mover = int(np.nan_to_num(body)) - crowd.count
         if (status := _go_to(crowd, agent, point, _sides(memo, agent), memo, mover)) != DONE:
             return status
@@ -228,12 +227,10 @@ def _resting_place(crowd: Crowd, agent: int, side: int, target: operations.Targe
         level = _onto(crowd, under, _onto(crowd, under, here, radius + 0.08) + _SPOTS, radius + 0.08)
         middle = np.append(level[len(level) // 2], at[2] + size[2])
     else:
-        middle = (
-            crowd.places.point(target) if target else np.array([part[agent] for part in crowd.hands.spot(side)[:3]])
-        )
-        if not target and np.linalg.norm((middle - here) * (1, 1, 0.3)) < _PUT_BACK:
-            return middle
+        middle = crowd.places.point(target) if target else np.array(crowd.hands.spot(side))[:3, agent]
         if not target:
+            if np.linalg.norm((middle - here) * (1, 1, 0.3)) < _PUT_BACK:
+                return middle
             ahead = (0.4 + radius / 2) * pointing(crowd.heading[agent] - _ASIDE * (2 * side - 1))
             middle = crowd.floor.clip(np.array([agent]), here[None], ahead[None])[0]
         level = middle[:2] + _SPOTS
@@ -244,15 +241,13 @@ def _resting_place(crowd: Crowd, agent: int, side: int, target: operations.Targe
         crowd.floor.drop(spots, 0.6)
     costs = np.linalg.norm((spots - middle) * (1, 1, 5), axis=1)
     taken = {other: crowd.position[crowd.count + other] for other in range(len(crowd.objects.things))}
+    aims = np.column_stack(_aims(crowd))
     for setting in crowd.lease("setting down"):
-        taken |= {
-            int(setting[who]): np.array([aim[who] for aim in _aims(crowd)]) for who in np.flatnonzero(setting >= 0)
-        }
+        taken |= {int(setting[who]): aims[who] for who in np.flatnonzero(setting >= 0)}
     for other, at in taken.items():
         if other not in (mover, under) and abs(at[2] - middle[2]) < 0.1 and not crowd.objects.things[other].trigger:
-            costs += 9 * (
-                lengths(spots - at) < radius + np.minimum(lengths(crowd.objects.box(other)[2]) / 2, 0.4) + 0.04
-            )
+            other_radius = np.minimum(lengths(crowd.objects.box(other)[2]) / 2, 0.4)
+            costs += 9 * (lengths(spots - at) < radius + other_radius + 0.04)
     return np.asarray(spots[costs.argmin()])
 
 

@@ -69,6 +69,5 @@ def clear(
     people, when = crowd.forecast.first_entries(place, name, longest)
     soonest, second = np.append(when, [np.inf, np.inf])[:2]
     others = np.where(np.isin(agents, people[:1]), second, soonest)
-    return np.asarray(
-        (gaps[np.minimum(np.round(seconds / STEP).astype(int), len(gaps) - 1)] > margin) & (others > seconds)
-    )
+    steps = np.minimum(np.round(seconds / STEP).astype(int), len(gaps) - 1)
+    return np.asarray((gaps[steps] > margin) & (others > seconds))

@@ -25,13 +25,8 @@ _STEPS = Number("How many steps", least=0, most=1e6, default=5)
 _METRES = Number("How far, in place of `steps`", unit="m", least=0, most=1e6, default=None)
 _PACE = Number("Seconds for one step, which sets the speed", unit="s", least=0.2, most=3, default=None)
 _ANGLE = Number("How far", unit="°", least=0, most=3600, default=90)
-_SEAT_HEIGHT = Number(
-    "The seat's height; if left out, that of what is there, or else of one's knees",
-    unit="m",
-    least=0,
-    most=1,
-    default=None,
-)
+_SEAT_HELP = "The seat's height; if left out, that of what is there, or else of one's knees"
+_SEAT_HEIGHT = Number(_SEAT_HELP, unit="m", least=0, most=1, default=None)
 _RUN = 3.2  # m/s
 _STOPPING = 0.5  # steps taken while slowing down from 1 m/s
 _HALTED, _AT_A_WALL, _BLOCKED = 0.25, 0.5, 1.5  # m/s, metres of floor ahead, and the seconds after which one gives up
@@ -219,9 +214,8 @@ def sit_down(crowd: Crowd, agents: Ints, on: Marks | Who | None, height: Floats 
         statuses[seeking] = np.where(found == DONE, RUNNING, found)
     rows = np.flatnonzero(~np.isnan(there[agents]) | (on is None))
     sitters = agents[rows]
-    since = _go_down(
-        crowd, sitters, SIT_DOWN, SITTING, memo, np.full(len(rows), np.nan) if height is None else height[rows]
-    )
+    seats = np.full(len(rows), np.nan) if height is None else height[rows]
+    since = _go_down(crowd, sitters, SIT_DOWN, SITTING, memo, seats)
     if on:
         crowd.postures.pin(sitters)  # or passers-by would push them off the mark as they settle
         if len(settling := sitters[np.isnan(since)]):

@@ -12,18 +12,7 @@ from ...shot.clock import STEP
 from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
-from .movement import (
-    THERE,
-    angles_of,
-    dots,
-    keep_station,
-    lengths,
-    offset,
-    pointing,
-    round_walls,
-    silent,
-    stopping_speed,
-)
+from .movement import angles_of, dots, keep_station, lengths, offset, pointing, round_walls, silent, stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.perception.perception import Sighting
@@ -35,10 +24,8 @@ _HEADWAY, _HELD_UP = 0.25, 2.5  # metres, and the seconds in which to make them
 _ELBOW = 0.1
 _HUNG_UP = 1.8  # metres above its floor that an object may be, as a picture is
 _SENSED = "Know the target only by sight, hearing and memory"
-_GOAL, _THREAT = (
-    Target("What to go to; of a group, the nearest"),
-    Target("What to get away from; of a group, the nearest"),
-)
+_GOAL = Target("What to go to; of a group, the nearest")
+_THREAT = Target("What to get away from; of a group, the nearest")
 _ALL_KNOWING, _WARY = Switch(_SENSED, default=False), Switch(_SENSED, default=True)
 _PANIC = Number("The distance beyond which it is ignored", unit="m", least=0, default=10)
 _FORESIGHT = Number("The furthest ahead that its motion is predicted", unit="s", least=0, most=60, default=5)
@@ -100,8 +87,9 @@ def arrive(
     short = np.select([seen.body >= crowd.count, seen.body >= 0], [0 * within, np.maximum(within, elbow)], within)
     left = np.clip(distances - short, 0, 1e6)
     left[_can_get_no_nearer(crowd, agents, left, lengths(directions) < 0.5, memo)] = 0
-    speeds = np.minimum(crowd.speed(agents), stopping_speed(left))
-    return directions * speeds[:, None], (left < THERE) & (lengths(crowd.velocity[agents]) < 0.15)
+    stopping = stopping_speed(left)
+    speeds = np.minimum(crowd.speed(agents), stopping)
+    return directions * speeds[:, None], (stopping == 0) & (lengths(crowd.velocity[agents]) < 0.15)
 
 
 def _can_get_no_nearer(crowd: Crowd, agents: Ints, left: Floats, at_edge: Flags, memo: Memo) -> Flags:

@@ -72,11 +72,9 @@ class Cruising:
         orders.facing[settling] = heading[settling]
         agents = np.flatnonzero(since == 0)
         turning, rate, limit = (self._column(name)[agents] for name in ("turning", "acceleration", "limit"))
-        before = speed[agents]
-        change = np.where(
-            rate > 0, np.clip(limit - before, 0, abs(rate) * STEP), np.clip(limit - before, -abs(rate) * STEP, 0)
-        )
-        speed[agents] = before + change
+        lacking = limit - speed[agents]
+        most = abs(rate) * STEP
+        speed[agents] += np.where(rate > 0, np.clip(lacking, 0, most), np.clip(lacking, -most, 0))
         body = state.heading[agents]
         heading[agents] = np.clip(heading[agents] + turning * STEP, body - _MOST_AHEAD, body + _MOST_AHEAD)
         free = (orders.goal[agents] < 0) & (orders.fastest[agents] == 0)

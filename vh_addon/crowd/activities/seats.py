@@ -263,9 +263,8 @@ class _Furniture:
         gaps = np.linalg.norm(np.maximum(np.maximum(low - feet, feet - high), 0)[:, :2], axis=1)
         near = (gaps < self._radius + world.floors.cell) & (low[:, 2] < feet[2] + _HEAD_ROOM)
         near &= high[:, 2] > feet[2] + _LOWEST
-        names = [
-            world.names[owner] for owner in world.owners[self._nearby[near]][np.argsort(gaps[near], kind="stable")]
-        ]
+        owners = world.owners[self._nearby[near]][np.argsort(gaps[near], kind="stable")]
+        names = [world.names[owner] for owner in owners]
         room = f"{2 * self._radius + world.floors.cell + 0.04:.1f} m"
         if other := next((name for name in names if name != self._track.name), None):
             return f"has '{other}' in the way: one needs {room} of clear floor in front of a seat. Move them apart"

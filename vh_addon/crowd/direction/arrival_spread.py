@@ -30,7 +30,7 @@ def fan_out(
     times: Floats,
     beyond: Floats,
 ) -> Ints:
-    """Returns those whose routes changed. Each route runs on for `beyond` metres inside the goal."""
+    """Move apart the ends of routes that run `beyond` metres into the goal, and return those whose routes changed."""
     journeys = state.journeys
     rows = np.flatnonzero((journeys.length[agents] > 0) & (journeys.length[agents] <= MOST_WAYPOINTS))
     rows = rows[np.argsort(times[rows], kind="stable")[:_MOST]]

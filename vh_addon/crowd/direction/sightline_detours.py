@@ -3,8 +3,6 @@
 A plan is to go to a point, to wait there, and then to take up one's way again. Points are complex numbers.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...base.arrays import Floats, Ints
@@ -14,6 +12,8 @@ from ..agents import AgentState
 from ..navigation.nav_query import NavQuery
 from ..state import MOST_WAYPOINTS
 from .sightlines import LineSamples, Sightlines, to_complex, to_xy
+
+Lines = list[LineSamples]
 
 MOMENTS = np.arange(0, 145, 4)  # steps ahead
 BERTH = 0.25  # metres that a plan keeps from a line
@@ -29,11 +29,6 @@ _SECOND_BEST = 2.0  # seconds more, which a plan must lose for a hurried one to 
 _ROUND_THE_END = 0.55  # metres more than the line and the body take
 _FAN = 1.4  # and up to so many more, so that a crowd does not meet at one point
 _LONG_WAIT = 7.0  # seconds that a wait with no end in sight is taken to last
-
-
-class Detours(NamedTuple):
-    points: Floats
-    speeds: Floats
 
 
 def intentions(state: AgentState, agents: Ints) -> tuple[Floats, Floats]:
@@ -65,15 +60,9 @@ def plain_paths(state: AgentState, agents: Ints) -> Floats:
 
 
 def choose(
-    state: AgentState,
-    nav: NavQuery,
-    sight: Sightlines,
-    lines: list[LineSamples],
-    agents: Ints,
-    before: Floats,
-    waited: Floats,
-) -> Detours:
-    """`before` holds the points of their last plans, or NaN; `waited`, the seconds for which they have stood."""
+    state: AgentState, nav: NavQuery, sight: Sightlines, lines: Lines, agents: Ints, before: Floats, waited: Floats
+) -> tuple[Floats, Floats]:
+    """Return the point and m/s of each one's plan. `before` holds its last point or NaN; `waited`, seconds stood."""
     here, (corners, wish) = to_complex(state.position[agents])[:, None], intentions(state, agents)
     # A corner by a line, as of the way round a hero who stands, is no place to make for.
     by_a_line = sight.gaps(lines, agents, corners[..., None], state.position[agents, 2, None, None])[..., 0] < 2 * BERTH
@@ -96,7 +85,8 @@ def choose(
     # A wait grows dearer as it lasts, or one would keep putting the line off until beyond what one foresees.
     lost += np.minimum(pauses, _LONG_WAIT) + 2 * waited[:, None] * (pauses > 0)
 
-    plans, least, times = Detours(here[:, 0].copy(), usual[:, 0].copy()), np.full(count, np.inf), _TIMES - _LAG
+    best_points, best_speeds, least = here[:, 0].copy(), usual[:, 0].copy(), np.full(count, np.inf)
+    times = _TIMES - _LAG
     for hurry, cost in _HURRIES:
         if not len(rows := np.flatnonzero(least > lost.min(axis=1) + cost + _SECOND_BEST * (cost > 0))):
             break
@@ -114,12 +104,12 @@ def choose(
         totals = (np.clip(BERTH - gaps, 0, 1) * np.where(gaps < 0, 60, 15)) @ np.exp(-_TIMES / 4) + lost[rows] + cost
         better = totals.min(axis=1) < least[rows]
         rows, best = rows[better], totals[better].argmin(axis=1)
-        plans.points[rows], plans.speeds[rows] = points[rows, best], speeds[better, 0]
+        best_points[rows], best_speeds[rows] = points[rows, best], speeds[better, 0]
         least[rows] = totals[better].min(axis=1)
-    return plans
+    return best_points, best_speeds
 
 
-def _ends(state: AgentState, sight: Sightlines, lines: list[LineSamples], agents: Ints) -> Floats:
+def _ends(state: AgentState, sight: Sightlines, lines: Lines, agents: Ints) -> Floats:
     """(agents, ends, sides, moments): just past each end of the nearest line, as it is now and a little later."""
     here, floors = to_complex(state.position[agents])[:, None], state.position[agents, 2, None]
     found, least = np.repeat(here, 12, axis=1), np.full(len(agents), np.inf)
@@ -128,9 +118,7 @@ def _ends(state: AgentState, sight: Sightlines, lines: list[LineSamples], agents
         out = np.exp(1j * np.angle(line.hero - line.eye))[[0, 15]]
         room = line.half_width + state.traits.radius[agents, None] + _ROUND_THE_END
         out = out * (room + _FAN * state.traits.variation[agents, None])
-        points = np.hstack(
-            [tip + way * out * (1 + side) for tip, way in ((start, -1), (end, 1)) for side in (-1j, 0, 1j)]
-        )
+        points = [tip + way * out * (1 + side) for tip, way in ((start, -1), (end, 1)) for side in (-1j, 0, 1j)]
         gaps = np.where(heeding[agents], line.gaps(here, floors, sight.heights[agents, None])[0].min(axis=1), np.inf)
-        found[gaps < least], least = points[gaps < least], np.minimum(gaps, least)
+        found[gaps < least], least = np.hstack(points)[gaps < least], np.minimum(gaps, least)
     return found.reshape(-1, 2, 3, 2)

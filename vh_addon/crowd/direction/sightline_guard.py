@@ -54,16 +54,14 @@ class SightlineGuard:
     def _step_aside(self) -> None:
         """Whoever would start in a line starts on the nearest free floor instead, in its own place if it can."""
         state, motion, world = self._state, self._state.motion, self._world
-        there = np.flatnonzero([not (group.rate or group.start or group.replay) for group in self._shot.groups])
-        there = np.flatnonzero(np.isin(state.groups, there))
+        there = np.flatnonzero(state.by_group(lambda group: not (group.rate or group.start or group.replay)))
         for agent in there[~self.are_clear(there, state.position[there])].tolist():
             each = np.full(len(_ASIDE), agent)
             points = self._nav.clip(each, state.position[each], to_xy(_ASIDE))
             others = there[(np.abs(motion.position[there] - motion.position[agent]) < (8, 8, 2)).all(axis=1)]
             others = others[others != agent]
-            room = (
-                np.abs(to_complex(points)[:, None] - to_complex(motion.position[others])) - state.traits.radius[others]
-            )
+            apart = np.abs(to_complex(points)[:, None] - to_complex(motion.position[others]))
+            room = apart - state.traits.radius[others]
             points = points[self.are_clear(each, points) & (room > state.traits.radius[agent] + 0.05).all(axis=1)]
             if len(points):
                 point = points[[self._sites.covers(self._shot.groups[state.groups[agent]].spawn, points).argmax()]]
@@ -104,9 +102,8 @@ class SightlineGuard:
         self._points[:] = np.nan
         for first in range(0, len(blocked), _AT_ONCE):
             some = blocked[first : first + _AT_ONCE]
-            self._points[some], self._speeds[some] = choose(
-                state, self._nav, sight, lines, some, before[some], self._waited[some]
-            )
+            plans = choose(state, self._nav, sight, lines, some, before[some], self._waited[some])
+            self._points[some], self._speeds[some] = plans
 
     def restrain(self) -> None:
         """Nobody nears a line faster than it can stop, however it is crowded."""

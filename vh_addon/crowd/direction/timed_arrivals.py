@@ -105,10 +105,8 @@ class TimedArrivals:
         """Return the metres of level floor that take as long as the rest of a path does, from so far along."""
         course = self._sites.course(path)
         if path.name not in self._efforts:
-            rises = np.diff(
-                [np.interp(course.lengths + off, course.lengths, course.points[:, 2]) for off in (-0.6, 0.6)], axis=0
-            )[0]
-            grades = np.abs(rises[1:]) / 1.2
+            back, on = (np.interp(course.lengths + off, course.lengths, course.points[:, 2]) for off in (-0.6, 0.6))
+            grades = np.abs(on - back)[1:] / 1.2
             slowness = np.minimum(1 + 2.2 * grades**2, 2.5)
             self._efforts[path.name] = np.append(0, np.cumsum(np.diff(course.lengths) * slowness))
         done = np.interp(metres, course.lengths, efforts := self._efforts[path.name])
@@ -125,9 +123,8 @@ class TimedArrivals:
         stale = planning | (walking & (~(left[agents] > _NEAR) | (beats % _WALKING_BEATS == 0)))
         if state.step % _FANNING_BEATS == 0 and (close := walking & (left[agents] < _FANNING)).sum() > 1:
             some, times = agents[close], self._time_of(due.frames[close])
-            stale |= np.isin(
-                agents, fan_out(self._world, state, self._sites, self._nav, some, due.place, times, beyond[some])
-            )
+            moved = fan_out(self._world, state, self._sites, self._nav, some, due.place, times, beyond[some])
+            stale |= np.isin(agents, moved)
         if len(some := agents[stale]):
             left[some], beyond[some] = self._survey(some, due.place)
         # With no route, or in the goal already, there is nothing to wait for.

@@ -92,8 +92,6 @@ class LabelPatches:
             cells = cells[(patches != barred) & (regions.of_cell[cells] >= 0)]
             seeds, first = np.unique(regions.of_cell[cells], return_index=True)
             middles = (regions.bounds[seeds, :2] + regions.bounds[seeds, 2:]).astype(np.float64) / 2
-            size = self._world.floors.cell
-            self._fields[key] = (
-                (search(regions, size, seeds, middles, EVERYWHERE), seeds, cells[first]) if len(seeds) else None
-            )
+            field = search(regions, self._world.floors.cell, seeds, middles, EVERYWHERE) if len(seeds) else None
+            self._fields[key] = None if field is None else (field, seeds, cells[first])
         return self._fields[key]

@@ -22,16 +22,7 @@ from ..agents import AgentState
 from ..avoidance.contact_table import ContactTable
 from ..memo import Memo
 from ..spawn.character_choice import choose_characters
-from .nav_kernels import (
-    MOST_FOR_A_STAR,
-    footholds,
-    nearest_open,
-    next_corners,
-    straight_costs,
-    turn_clear,
-    walk_straight,
-    ways_out,
-)
+from . import nav_kernels
 from .set_bounds import check_routes
 from .sites import Sites
 from .stuck_detection import StuckDetector
@@ -80,15 +71,10 @@ class NavQuery:
     _stuck: StuckDetector
 
     def __post_init__(self) -> None:
-        keys = [
-            (
-                float(group.radius),
-                self._shot.costs_for(group),
-                tuple(self._table.avoids[number, len(self._shot.groups) :].tolist()),
-            )
-            for number, group in enumerate(self._shot.groups)
-        ]
-        worlds, seen_as = _worlds_of(self._shot, self._world, self._state)
+        shot = self._shot
+        heeded = self._table.avoids[:, len(shot.groups) :].tolist()
+        keys = [(float(group.radius), shot.costs_for(group), tuple(row)) for group, row in zip(shot.groups, heeded)]
+        worlds, seen_as = _worlds_of(shot, self._world, self._state)
         alike = np.array([keys.index(key) for key in keys])[self._state.groups]
         _, firsts, self.of_agent = np.unique(alike * len(worlds) + seen_as, return_index=True, return_inverse=True)
         self.accesses = []
@@ -127,14 +113,14 @@ class NavQuery:
             yield self.accesses[kind], np.flatnonzero(kinds == kind)
 
     def _under(self, world: World, regions: Regions, agents: Ints) -> tuple[Ints, Floats]:
-        motion = self._state.motion
-        return footholds(world.floors, world.walls, regions, motion.cell[agents], self._state.position[agents])
+        cells, points = self._state.motion.cell[agents], self._state.position[agents]
+        return nav_kernels.footholds(world.floors, world.walls, regions, cells, points)
 
     def _nearest(self, world: World, regions: Regions, points: Floats) -> tuple[Ints, Floats]:
         points = np.ascontiguousarray(points, np.float64)
         world.require(points, _FLOOR_SEARCH, more=_BEYOND_A_TARGET)
         cells = cells_near(world.floors, world.walls, points, _FLOOR_SEARCH).astype(np.int32)
-        return footholds(world.floors, world.walls, regions, cells, points)
+        return nav_kernels.footholds(world.floors, world.walls, regions, cells, points)
 
     def may_stand(self, agent: int, cells: Ints) -> Flags:
         """Whether the agent may stand on each cell: not forbidden, too low, or under an object at rest."""
@@ -214,7 +200,7 @@ class NavQuery:
             starts, points = self._nearest(access.world, access.now, anchors[rows])
             ends = anchors[rows, :2] + offsets[rows]
             access.world.require(ends, _FLOOR_SEARCH, more=_BEYOND_A_TARGET)
-            reached, _ = walk_straight(access.world.floors, access.now, starts, points, ends)
+            reached, _ = nav_kernels.walk_straight(access.world.floors, access.now, starts, points, ends)
             clipped[rows[starts >= 0]] = reached[starts >= 0]
         return clipped
 
@@ -227,7 +213,7 @@ class NavQuery:
         turned, headings = np.empty(len(agents)), self._state.heading
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
-            turned[rows] = turn_clear(access.now, *start, angles[rows], headings[agents[rows]], room[rows])
+            turned[rows] = nav_kernels.turn_clear(access.now, *start, angles[rows], headings[agents[rows]], room[rows])
         return turned
 
     def escape(self, agents: Ints, threats: Floats, before: Floats) -> Floats:
@@ -235,7 +221,7 @@ class NavQuery:
         angles = np.empty(len(agents))
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
-            angles[rows] = ways_out(access.now, *start, threats[rows], before[rows])
+            angles[rows] = nav_kernels.ways_out(access.now, *start, threats[rows], before[rows])
         return angles
 
     def towards(self, agents: Ints, points: Floats, memo: Memo, exactly: bool = False) -> tuple[Floats, Floats]:
@@ -249,7 +235,7 @@ class NavQuery:
             world, regions = access.world, access.now
             start, goal = self._under(world, regions, agents[rows]), self._nearest(world, regions, points[rows])
             if not (exactly or regions.plain):
-                gaps[rows] = nearest_open(regions, *start, *goal)
+                gaps[rows] = nav_kernels.nearest_open(regions, *start, *goal)
             aims[rows], beyond[rows] = self._aims(access, agents[rows], *start, *goal, memo)
         ahead = aims - self._state.position[agents, :2]
         ahead[np.isinf(beyond)] = 0
@@ -275,11 +261,11 @@ class NavQuery:
         self, access: Access, agents: Ints, starts: Ints, points: Floats, goals: Ints, ends: Floats, memo: Memo
     ) -> tuple[Floats, Floats]:
         floors, regions, time = access.world.floors, access.now, self._state.time
-        reached, through = walk_straight(floors, regions, starts, points, ends)
+        reached, through = nav_kernels.walk_straight(floors, regions, starts, points, ends)
         hidden = (through != goals) | (np.hypot(*(reached[:, :2] - ends).T) > _SLACK) | (goals < 0)
         dear = np.zeros(len(agents), np.bool_)
         if not regions.plain:
-            apart, costs = np.hypot(*(ends - points).T), straight_costs(regions, starts, points, ends)
+            apart, costs = np.hypot(*(ends - points).T), nav_kernels.straight_costs(regions, starts, points, ends)
             dear = ~hidden & (apart > _AT_HAND) & (costs > apart * regions.cheapest + _SLACK)
             dear &= regions.islands[starts] == regions.islands[goals]  # forbidden ground is left in a straight line
             hidden |= dear
@@ -303,11 +289,11 @@ class NavQuery:
             check_routes(world, regions, None, starts[~joined & (goals == goal)], goal[None])
         for goal in np.unique(goals[joined]).tolist():
             bound = np.flatnonzero(joined & (goals == goal))
-            for rows in [bound] if len(bound) > MOST_FOR_A_STAR else bound[:, None]:
+            for rows in [bound] if len(bound) > nav_kernels.MOST_FOR_A_STAR else bound[:, None]:
                 walker = EVERYWHERE if len(rows) > 1 else int(starts[rows[0]])
                 field = search(regions, world.floors.cell, goals[rows[:1]], ends[rows[:1]], walker)
                 check_routes(world, regions, field, starts[rows], goals[rows[:1]])
-                corners[rows] = next_corners(
+                corners[rows] = nav_kernels.next_corners(
                     world.floors, world.walls, regions, field, starts[rows], points[rows], ends[rows]
                 )
         return corners

@@ -176,12 +176,8 @@ class Planner:
             if blocking.any():
                 pair = [agent, int(others[blocking.argmax()])]
                 judged[pair] = journeys.spot[pair] = journeys.spot[pair[::-1]]
-                journeys.state[pair], journeys.stalled[pair], journeys.lost[pair], standing[pair] = (
-                    ARRIVING,
-                    0,
-                    True,
-                    False,
-                )
+                journeys.state[pair], journeys.stalled[pair], journeys.lost[pair] = ARRIVING, 0, True
+                standing[pair] = False
 
     def _claim(self, goal: Goal, agent: int, fraction: float) -> int:
         motion, leaders = self._state.motion, self._state.leaders
@@ -232,10 +228,8 @@ class Planner:
             served = regions.islands[regions.of_cell[cells][regions.of_cell[cells] >= 0]]
             others = fitting[~np.isin(regions.islands[regions.of_cell[fitting]], served)]
             others = others[depths(goal.area.shape, centres(floors, others)) > 0]
-            targets = _targets(
-                regions, np.concatenate([cells, others]), np.concatenate([points, centres(floors, others)])
-            )
-            self._fields[number, kind, at_best] = targets, None
+            cells, points = np.concatenate([cells, others]), np.concatenate([points, centres(floors, others)])
+            self._fields[number, kind, at_best] = _targets(regions, cells, points), None
         targets, field = self._fields[number, kind, at_best]
         if field is None and np.count_nonzero(self._traits.goal == number) + more > MOST_FOR_A_STAR:
             field = search(regions, floors.cell, *_seeds(targets), EVERYWHERE)
@@ -267,9 +261,8 @@ def _targets(regions: Regions, cells: Ints, points: Floats) -> Targets:
     order = np.argsort(owners, kind="stable")[np.count_nonzero(owners < 0) :]
     each, starts = np.unique(owners[order], return_index=True)
     bounds = regions.bounds[owners[order]]
-    return Targets(
-        each, np.append(starts, len(order)), np.clip(points[order, :2], bounds[:, 2:] + 0.01, bounds[:, :2] - 0.01)
-    )
+    inside = np.clip(points[order, :2], bounds[:, 2:] + 0.01, bounds[:, :2] - 0.01)
+    return Targets(each, np.append(starts, len(order)), inside)
 
 
 def _seeds(targets: Targets) -> tuple[Ints, Floats]:

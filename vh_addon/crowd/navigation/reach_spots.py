@@ -48,11 +48,10 @@ class Reach:
         the mover's long side, or that turned by so many radians."""
         here, tall = self._state.position[agent], self.stature(agent)
         easiest, agents = _EASIEST * tall, np.full(len(_RING), agent)
+        around = easiest * _RING
         # A table's top is a floor too, so the agent's own level is tried first.
         for level in (here[2], point[2] - 0.9, point[2]):
-            ring = np.column_stack(
-                [point[0] + easiest * _RING.real, point[1] + easiest * _RING.imag, level + 0 * agents]
-            )
+            ring = np.column_stack([point[0] + around.real, point[1] + around.imag, level + 0 * agents])
             stands = self._nav.clip(agents, ring, np.zeros((len(ring), 2)))
             stands = stands[self.in_reach(agent, stands, point)]
             offs = (point - stands)[:, :2] @ (1, 1j)

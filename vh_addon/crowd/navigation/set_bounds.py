@@ -4,7 +4,6 @@ Whatever notices raises `Outgrown`, and the work starts again on a wider window.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -65,11 +64,6 @@ def ground_under(take: Take) -> Soup:
     return join([(usual.names[0], square(np.array([low, high])))])
 
 
-class _Exits(NamedTuple):
-    sides: list[tuple[int, int]]  # (end, axis) of the window, where leaving it may be of use
-    distances: Floats  # region → what it costs to get to one of those
-
-
 def check_routes(world: World, regions: Regions, field: FlowField | None, starts: Ints, goals: Ints) -> None:
     """Ask for more floor, unless no way out of the window and back can beat the field's from `starts` to `goals`.
 
@@ -101,8 +95,11 @@ def _middles(regions: Regions, chosen: Ints) -> Floats:
     return np.asarray((regions.bounds[chosen, :2] + regions.bounds[chosen, 2:]) / 2)
 
 
-def _exits(world: World, regions: Regions) -> _Exits:
-    """A side that can be walked straight along is no exit: to go out there and come back gains nothing."""
+def _exits(world: World, regions: Regions) -> tuple[list[tuple[int, int]], Floats]:
+    """Return the (end, axis) of the window's sides by which leaving may be of use, and each region's cost to one.
+
+    A side that can be walked straight along is no exit: to go out there and come back gains nothing.
+    """
     sides, on_edge = [], np.zeros(len(regions.bounds), np.bool_)
     for end, axis in np.argwhere(np.isfinite(world.window)).tolist():
         line = world.window[end, axis] + (-_INSET if end else _INSET)
@@ -111,7 +108,7 @@ def _exits(world: World, regions: Regions) -> _Exits:
             sides.append((end, axis))
             on_edge |= crossed
     seeds = np.flatnonzero(on_edge).astype(np.int32)
-    return _Exits(sides, search(regions, world.floors.cell, seeds, _middles(regions, seeds), EVERYWHERE).distances)
+    return sides, search(regions, world.floors.cell, seeds, _middles(regions, seeds), EVERYWHERE).distances
 
 
 def _is_open_along(regions: Regions, crossed: Flags, line: float, axis: int, limits: Floats) -> bool:
@@ -119,9 +116,8 @@ def _is_open_along(regions: Regions, crossed: Flags, line: float, axis: int, lim
     each = np.flatnonzero(crossed).astype(np.int32)
     lows, highs = regions.bounds[each, 3 - axis], regions.bounds[each, 1 - axis]
     first, last = lows.min() + 0.01, highs.max() - 0.01
-    if (highs - lows).sum() > last - first + 0.05 or (np.abs([first, last] - limits) > _INSET)[
-        np.isfinite(limits)
-    ].any():
+    falls_short = (np.abs([first, last] - limits) > _INSET)[np.isfinite(limits)].any()
+    if (highs - lows).sum() > last - first + 0.05 or falls_short:
         return False
     ends = np.insert([[first], [last]], axis, line, axis=1)
     return bool(straight_costs(regions, each[[lows.argmin()]], ends[:1], ends[1:])[0] <= last - first + 0.01)

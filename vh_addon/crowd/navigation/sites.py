@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +16,6 @@ from ...world.places.areas import Area, depths
 from ...world.places.projection import FloorMarks, FloorPath, line_of, marks_of
 from ..spawn.spawning import spawn
 from .goals import goal_area
-
-
-class PathPoints(NamedTuple):
-    """Points on a course."""
-
-    position: Floats  # (n, 3)
-    ahead: Floats  # (n, 2), of unit length
 
 
 class Sites:
@@ -88,8 +80,8 @@ class Sites:
             self._marks[place.name] = marks_of(self._world, place, self._radius)
         return self._marks[place.name]
 
-    def along(self, place: Line, metres: Floats) -> PathPoints:
-        """Return the points so many metres along a path, and its direction. Beyond an open one, its ends."""
+    def along(self, place: Line, metres: Floats) -> tuple[Floats, Floats]:
+        """Return the (n, 3) points so many metres along a path, or else its ends, and its (n, 2) unit directions."""
         course = self.course(place)
         whole = course.lengths[-1]
 
@@ -99,7 +91,7 @@ class Sites:
 
         middle = metres if course.loop else np.clip(metres, 0, whole)
         ahead = (at(middle + 0.6) - at(middle - 0.6))[:, :2]
-        return PathPoints(at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9))
+        return at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9)
 
     def project(self, place: Line, points: Floats, near: Floats | None = None) -> Floats:
         """Return the metres along a path of each point: at its nearest or, so as to cut no crossing, by `near`."""
@@ -120,9 +112,8 @@ def check_places(shot: Shot, world: World) -> None:
     checks: list[Callable[[], object]] = [partial(spawn, shot, world)]
     for group in shot.groups:
         heeded = [place for place in group.places if group.count and place not in (group.spawn, group.goal)]
-        checks += [
-            partial(sites.marks, place) if isinstance(place, Marks) else partial(sites.area, place) for place in heeded
-        ]
+        for place in heeded:
+            checks.append(partial(sites.marks, place) if isinstance(place, Marks) else partial(sites.area, place))
     for check in checks:
         try:
             check()

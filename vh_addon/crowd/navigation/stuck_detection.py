@@ -1,7 +1,5 @@
 """Who gets nowhere: those who steer for a point out of reach, press on without moving, or fail over and over."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
@@ -17,11 +15,6 @@ _PRESSING = 0.15  # m/s
 _HELD, _STALLED = round(2 / STEP), round(10 / STEP)
 
 
-class Stall(NamedTuple):
-    since: int  # the step
-    ahead: Floats  # a point that it was making for
-
-
 class StuckDetector:
     """Steps count from the start of the pre-roll."""
 
@@ -34,7 +27,7 @@ class StuckDetector:
         self._spots = np.full((count, 2), np.inf, np.float32)
         self.around_since, self._patches = self.still_since.copy(), self._spots.copy()
         self._pressing_since, self._excused = np.zeros(count, np.int32), np.zeros(count, np.bool_)
-        self.stalls: dict[int, Stall] = {}  # by agent, its first
+        self.stalls: dict[int, tuple[int, Floats]] = {}  # by agent, its first: the step, and a point ahead
         # The steps between which it last found no way, or -1, and where to.
         self.lost_since, self.lost_until = np.full((2, count), -1, np.int32)
         self.lost_aims = np.zeros((count, 3))
@@ -92,4 +85,4 @@ class StuckDetector:
         self._pressing_since[~pressing], self._excused[:] = step, False
         for agent in np.flatnonzero(step - self._pressing_since == _STALLED).tolist():
             way = orders.pull[agent] / np.hypot(*orders.pull[agent])
-            self.stalls.setdefault(agent, Stall(step - _STALLED, state.position[agent] + np.append(way, 0)))
+            self.stalls.setdefault(agent, (step - _STALLED, state.position[agent] + np.append(way, 0)))

@@ -57,9 +57,8 @@ class Forecast:
             if objects.round[mover]:
                 apart = np.abs(off) - np.maximum(pose[HALF_LENGTH], pose[HALF_WIDTH])
             else:
-                apart = np.hypot(
-                    np.maximum(abs(off.real) - pose[HALF_LENGTH], 0), np.maximum(abs(off.imag) - pose[HALF_WIDTH], 0)
-                )
+                along, across = abs(off.real) - pose[HALF_LENGTH], abs(off.imag) - pose[HALF_WIDTH]
+                apart = np.hypot(np.maximum(along, 0), np.maximum(across, 0))
             level = (pose[Z] < points[:, 2] + _HEADROOM) & (pose[Z] + pose[HEIGHT] > points[:, 2] - _UNDERFOOT)
             gaps[steps] = np.where(level, apart, np.inf).min(axis=1) - _GRAIN / 2
         return gaps

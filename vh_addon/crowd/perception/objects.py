@@ -16,19 +16,7 @@ from ...world.geometry.scenery import ObjectTrack
 from ...world.model import World
 from ..agents import AgentState
 from ..avoidance.contact_table import PUSHES, ContactTable
-from ..avoidance.moving_obstacles import (
-    FORESIGHT,
-    HALF_LENGTH,
-    HALF_WIDTH,
-    HEIGHT,
-    THERE,
-    YAW,
-    MovingObstacles,
-    X,
-    Y,
-    Z,
-    distances_out,
-)
+from ..avoidance.moving_obstacles import FORESIGHT, HALF_LENGTH, HEIGHT, THERE, YAW, MovingObstacles, distances_out
 
 _PASSABLE = 0.75  # how far open a door must be
 _NOTICE = 6.0  # metres from an object's path within which people heed it
@@ -56,12 +44,13 @@ def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> Obje
 
 def door_poses(mover: Mover, shut: Floats, fractions: Floats) -> Floats:
     """Return rows of (x, y, z, yaw) for a door that is so far open, from 0 to 1."""
-    door, shut = mover.thing.door, shut.astype(float)
+    door = mover.thing.door
     assert door
+    x, y, z, yaw = shut[: YAW + 1].astype(float)
     fractions = fractions * fractions * (3 - 2 * fractions)
-    yaws = shut[YAW] + math.radians(door.swing) * fractions
-    centres = complex(shut[X], shut[Y]) + complex(*mover.track.pivot) * (np.exp(1j * shut[YAW]) - np.exp(1j * yaws))
-    poses = np.column_stack([centres.real, centres.imag, np.full(len(yaws), shut[Z]), yaws])
+    yaws = yaw + math.radians(door.swing) * fractions
+    centres = complex(x, y) + complex(*mover.track.pivot) * (np.exp(1j * yaw) - np.exp(1j * yaws))
+    poses = np.column_stack([centres.real, centres.imag, np.full(len(yaws), z), yaws])
     poses[:, :3] += np.outer(fractions, door.slide)
     return poses
 
@@ -114,7 +103,7 @@ class Objects:
 
     def radii(self) -> Floats:
         """Return the radius of a circle round each, in metres."""
-        halves = self.poses[self._state.step, :, HALF_LENGTH : HALF_WIDTH + 1]
+        halves = self.poses[self._state.step, :, HALF_LENGTH:HEIGHT]
         return np.where(self.round, halves.max(axis=1, initial=0), np.hypot(*halves.T))
 
     def heights(self, movers: Ints) -> Floats:
@@ -124,7 +113,7 @@ class Objects:
     def swept(self) -> Floats:
         """Return for each the (left, near, right, far) beyond which it is no concern for the next seconds."""
         poses = self.poses[self._state.step : self._state.step + FORESIGHT + 1 : 4]
-        reach = (poses[..., HALF_LENGTH] + poses[..., HALF_WIDTH])[..., None] + _NOTICE
+        reach = poses[..., HALF_LENGTH:HEIGHT].sum(axis=-1, keepdims=True) + _NOTICE
         return np.concatenate([(poses[..., :2] - reach).min(axis=0), (poses[..., :2] + reach).max(axis=0)], axis=1)
 
     def standing(self) -> tuple[frozenset[int], frozenset[int]]:

@@ -35,10 +35,10 @@ class Sighting(NamedTuple):
 
 
 class Impressions:
-    """Of one target. Sensing reads the committed world and proposes nothing, so a veto leaves it be."""
+    """What agents know of one target. Sensing reads only the committed world, so a veto leaves it be."""
 
     def __init__(self, count: int) -> None:
-        self.seen, self.heard = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+        self.watching, self.seen, self.heard = np.zeros((3, count), np.bool_)
         self.when, self.body = np.full(count, -np.inf), np.full(count, -1)
         self.motion = np.zeros((count, 6))  # position, velocity, heading
 
@@ -60,24 +60,21 @@ class Perception:
             for s in (group.senses for group in self._shot.groups)
         ]
         self._senses = np.array(rows, float)[self._state.groups]
-        self._screens = np.flatnonzero(
-            [m.track.solid and m.thing.active and m.thing.show and not m.thing.trigger for m in movers]
-        )
+        screens = [m.track.solid and m.thing.active and m.thing.show and not m.thing.trigger for m in movers]
+        self._screens = np.flatnonzero(screens)
         self._in_set = np.array([not mover.track.solid for mover in movers], np.bool_)
-        self._watchers: dict[str, Flags] = {}
         self._impressions: dict[str, Impressions] = {}
         self._loudness = self._state.memory.column("loudness", 0.0)  # metres that a shout carries, beyond hearing
 
     def watch(self, target: str, agents: Ints) -> Impressions:
         """Have them notice the target from now on, whatever they are doing, and return what they know of it."""
-        if target not in self._watchers:
-            self._watchers[target] = np.zeros(self._state.count, np.bool_)
+        if target not in self._impressions:
             self._impressions[target] = Impressions(self._state.count)
-        new = agents[~self._watchers[target][agents]]
-        if len(new):
-            self._watchers[target][new] = True
+        kept = self._impressions[target]
+        if len(new := agents[~kept.watching[agents]]):
+            kept.watching[new] = True
             self._sense(target, new)
-        return self._impressions[target]
+        return kept
 
     def sees(self, agents: Ints, name: str) -> Flags:
         """Whether each saw a body of this name at its last glance."""
@@ -97,10 +94,10 @@ class Perception:
 
     def update(self) -> None:
         """Have those whose turn it is look and listen."""
-        if self._watchers:
+        if self._impressions:
             due = self._state.present & ((self._state.traits.beat + self._state.step) % _GLANCE == 0)
-            for target, watchers in self._watchers.items():
-                if len(agents := np.flatnonzero(watchers & due)):
+            for target, kept in self._impressions.items():
+                if len(agents := np.flatnonzero(kept.watching & due)):
                     self._sense(target, agents)
 
     def _sense(self, target: str, agents: Ints) -> None:

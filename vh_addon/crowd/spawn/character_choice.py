@@ -13,13 +13,9 @@ def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
     characters, near, chosen, first = shot.characters, neighbours(starts), np.full(len(starts), -1), 0
     for group in shot.groups:
         if group.count:
-            weights, numbers = dict(group.cast), np.arange(group.count)
-            options = np.array([characters.index(character) for character in weights])
-            variation = [
-                draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(weights))
-            ]
-            distribute(
-                first + numbers, options, np.array([*weights.values()], float), np.stack(variation, 1), near, chosen
-            )
+            cast, numbers = dict(group.cast), np.arange(group.count)
+            options = np.array([characters.index(character) for character in cast])
+            draws = [draw(shot.seed, group.seed_name, f"character {option}", numbers) for option in range(len(cast))]
+            distribute(first + numbers, options, np.array([*cast.values()], float), np.stack(draws, 1), near, chosen)
             first += group.count
     return [characters[number] for number in chosen.tolist()]

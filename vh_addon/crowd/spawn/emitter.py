@@ -142,9 +142,8 @@ class Emitter:
         if isinstance(place, Marks):  # each has its own
             return
         floor, first = self._sites.floor(place), np.full(_TRIES, party[0])
-        variation = draw(
-            self._shot.seed, place.seed_name, f"another spot {state.step}", first * _TRIES + np.arange(_TRIES)
-        )
+        tries = first * _TRIES + np.arange(_TRIES)
+        variation = draw(self._shot.seed, place.seed_name, f"another spot {state.step}", tries)
         cells = floor[(variation * len(floor)).astype(int)]
         points = centres(world.floors, cells)
         usable = self._sites.holds(place, cells, points) & self._nav.may_open(first, points)

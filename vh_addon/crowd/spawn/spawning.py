@@ -3,7 +3,6 @@
 import hashlib
 import math
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +23,6 @@ from .parties import parties, party_spacing, place_rows, winding_order
 from .replaying import first_spots
 from .spawn_floor import clear_of_objects, on_allowed_ground, on_main_floor, reaches_goal
 
-__all__ = ["Starts", "find_starts", "parties", "spawn"]
-
 _SPACINGS = (2.4, 1.7, 1.25, 0.95, 0.75, 0.6)
 _WIDEST_WEIGHTED = 0.75  # wider spacing would even out a painted density
 _ELBOW_ROOM = 0.02
@@ -34,19 +31,13 @@ _MOST_CHOICES = 2_000_000  # cells of a place, beyond which a quarter of them is
 _NOBODY = np.empty((0, 4))
 
 
-class Starts(NamedTuple):
-    points: Floats  # (agents, 3)
-    cells: Ints
-    headings: Floats  # radians; NaN unless the place gives one
-
-
 def spawn(shot: Shot, world: World) -> tuple[Floats, Ints]:
     """Return everyone's starting position and cell."""
     return find_starts(shot, world)[:2]
 
 
-def find_starts(shot: Shot, world: World) -> Starts:
-    """Find where everyone starts, group after group. Raises one error for all groups that cannot be placed."""
+def find_starts(shot: Shot, world: World) -> FloorMarks:
+    """Find where everyone starts, facing NaN unless the place gives a way. Raises one error for all who cannot."""
     try:
         return _place_groups(shot, world, in_turn=False)
     except InputError:
@@ -55,7 +46,7 @@ def find_starts(shot: Shot, world: World) -> Starts:
     return _place_groups(shot, world, in_turn=True)
 
 
-def _place_groups(shot: Shot, world: World, in_turn: bool) -> Starts:
+def _place_groups(shot: Shot, world: World, in_turn: bool) -> FloorMarks:
     """Spots of one's own are never waited for. But `in_turn`, groups that start at different times share theirs."""
     placed: dict[int, FloorMarks] = {}
     taken: dict[float, Floats] = {}
@@ -76,7 +67,7 @@ def _place_groups(shot: Shot, world: World, in_turn: bool) -> Starts:
             taken[start] = np.concatenate([others, np.insert(placed[number].points, 3, group.radius, axis=1)])
     if mistakes:
         raise InputError(*dict.fromkeys(mistakes))
-    return Starts(*map(np.concatenate, zip(*(placed[number] for number in sorted(placed)))))
+    return FloorMarks(*map(np.concatenate, zip(*(placed[number] for number in sorted(placed)))))
 
 
 def _is_exact(group: Group, world: World) -> bool:
