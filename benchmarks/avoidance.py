@@ -9,9 +9,9 @@ import numpy as np
 
 from vh_addon.base.arrays import Floats
 from vh_addon.base.progress import finish
+from vh_addon.crowd.agent_arrays import PATIENCE, SOLID, Traits, at_rest, new_journeys
 from vh_addon.crowd.avoidance.contact_table import make_table
 from vh_addon.crowd.avoidance.orca import Avoidance, new_duties, new_neighbourhoods
-from vh_addon.crowd.state import PATIENCE, SOLID, Traits, at_rest, new_journeys
 from vh_addon.jit.workers import Workers
 from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Group, Shot

@@ -5,9 +5,9 @@ import time
 import pyrvo
 
 from vh_addon.base.arrays import Floats
+from vh_addon.crowd.agent_arrays import Motion
 from vh_addon.crowd.avoidance.neighbours import MOST_NEIGHBOURS, NEIGHBOUR_RANGE
 from vh_addon.crowd.avoidance.orca import HORIZON, HURRY
-from vh_addon.crowd.state import Motion
 from vh_addon.shot.clock import STEP
 
 from .plans import RADIUS, SPEED

@@ -12,8 +12,8 @@ from unittest.mock import patch
 import numpy as np
 
 from vh_addon.base.progress import finish
+from vh_addon.crowd.agent_arrays import at_rest
 from vh_addon.crowd.avoidance.orca import Avoidance
-from vh_addon.crowd.state import at_rest
 from vh_addon.jit.workers import Workers
 from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot

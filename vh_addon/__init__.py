@@ -7,7 +7,7 @@ Every other submodule is private and may change in any release.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .base.garbage import collection_paused
+from .base.gc_pause import collection_paused
 from .base.version import __version__ as __version__
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from .base.progress import Steps, finish
 from .base.terminal import muted_output
 from .formats.kinds import format_of
 from .jit.workers import THREADS
-from .review.format import Report
+from .review.report_format import Report
 from .shot.model import LIMITS, Span
 
 if TYPE_CHECKING:

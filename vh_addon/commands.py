@@ -17,7 +17,7 @@ from .base.progress import finish
 from .base.terminal import ProgressBars, muted_output, say
 from .behaviour.reference import reference_page
 from .formats.kinds import format_of
-from .review.format import headline
+from .review.report_format import headline
 from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN
 from .shot.needs import reads_scene
 

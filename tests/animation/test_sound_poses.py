@@ -10,9 +10,9 @@ from tests.support.plays import Play, at
 from tests.support.sets import floor, quad, spot, stairs, take_of, walker
 from vh_addon.animation.cast.assets import mannequin, with_jointed_hands
 from vh_addon.animation.cast.casting import AgentCasting, CharacterVariant, cast
-from vh_addon.animation.cast.lookalikes import IN_STEP, part_doubles
-from vh_addon.animation.clips.bend_distribution import excess
-from vh_addon.animation.layers.ankle_roll import roll_weights, spare_ankles
+from vh_addon.animation.cast.lookalikes import IN_STEP, dephase_lookalikes
+from vh_addon.animation.clips.bend_distribution import degrees_past_limits
+from vh_addon.animation.layers.ankle_roll import roll_feet_into_range, roll_weights
 from vh_addon.animation.layers.foot_lock import sole_points
 from vh_addon.animation.locomotion.gait import GaitStyle
 from vh_addon.animation.performance import pose_agent
@@ -38,13 +38,15 @@ def test_a_level_foot_under_a_slanting_shin_rolls_on_the_ground(lean, slope):
     world = world_of(quad(*((x, y, slope * x) for x, y in ((-4, -4), (4, -4), (4, 4), (-4, 4)))))
     ankles = joint_positions(body.joints, before)[:, ANKLE[0]]
     before = Poses(before.pelvis - ankles + (0, 0, 0.1) - world.origin, turns)
-    after = spare_ankles(world.ground, body, 1, before, np.ones(2), ())
+    after = roll_feet_into_range(world.ground, body, 1, before, np.ones(2), ())
 
     def lowest(poses):
         sole = sole_points(body.soles[0], poses.rotations[:, ANKLE[0]], poses.rotations[:, BALL[0]])
         return ((joint_positions(body.joints, poses)[:, ANKLE[0], None] + sole) @ (-slope, 0, 1)).min(axis=1)
 
-    assert excess(before.rotations, ANKLE[0])[1] > 10 > 5 > excess(after.rotations, ANKLE[0])[1]
+    assert (
+        degrees_past_limits(before.rotations, ANKLE[0])[1] > 10 > 5 > degrees_past_limits(after.rotations, ANKLE[0])[1]
+    )
     rise = lowest(after) - lowest(before)
     assert rise.min() > -0.005 and rise.max() < (0.02 if slope else 0.005)  # downhill, the leg may be too short
     assert np.array_equal(after.rotations[0], turns[0])
@@ -86,5 +88,5 @@ def test_a_packed_crowd_has_no_twins():
 def test_only_the_later_of_two_doubles_changes():
     starts = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (9, 0, 0), (0, -1, 0)], float)
     phases = np.full(5, 0.3)
-    part_doubles(starts, np.array([0, 0, 1, 0, 0]), np.array([1, 1, 1, 1, 1.1]), phases)
+    dephase_lookalikes(starts, np.array([0, 0, 1, 0, 0]), np.array([1, 1, 1, 1, 1.1]), phases)
     assert phases[[0, 2, 3, 4]].tolist() == [0.3] * 4 and abs(phases[1] - 0.3) > IN_STEP

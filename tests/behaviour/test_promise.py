@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from tests.support.paths import ROOT
-from tests.support.plays import at, shot_of
+from tests.support.plays import Play, at, shot_of
+from tests.support.shots import vh
+from vh_addon import vocabulary
 from vh_addon.base.progress import finish
 from vh_addon.behaviour.skill_specs import SkillSpec
 from vh_addon.crowd.crowd import Strategy
@@ -77,7 +79,7 @@ def test_built_in_entries_use_only_what_is_promised(module):
         "floor = crowd.floor; floor.accesses",
         "crowd.places.course(path).width_of",
         "memo.written",
-        "from ...crowd.state import ABSENT",
+        "from ...crowd.agent_arrays import ABSENT",
     ],
 )
 def test_a_use_that_is_not_promised_is_found(use):
@@ -94,3 +96,33 @@ def test_all_that_is_promised_exists_and_says_what_it_does():
             assert value.__doc__ and listed == list(inspect.signature(value).parameters)[: len(listed)], member
     assert all(getattr(Memo, name).__doc__ for name in OF_MEMO)
     assert {name for kind in RESULTS for name in (*dir(kind), *kind.__annotations__)} >= OF_RESULTS
+
+
+def test_an_entrys_column_is_none_of_the_systems_own():
+    @vocabulary.controller(vetoes=False)
+    def scribble(crowd, agents):
+        """Write to columns that have the names of ours."""
+        for name in ("speed", "goal", "state", "running", "presence"):
+            crowd.column(name, 0)[agents] = 0
+
+    text = f"places: {{a: {at(0, 0)}, b: {at(5, 0)}}}\ngroups: [{{name: one, count: 1, spawn: a, do: {{go_to: b}}%s}}]"
+    try:
+        plain, scribbled = (Play(text % more, 3).take.positions for more in ("", ", controllers: scribble"))
+    finally:
+        vocabulary.unregister(scribble)
+    assert np.ptp(plain[:, 0, 0]) > 2 and np.allclose(plain, scribbled, atol=1e-3)
+
+
+@pytest.mark.parametrize(("numbers", "status"), [(", times=2, cycle=0.7", 0), (", times=2", 2)])
+def test_the_pages_action_bakes_and_a_missing_number_is_named(tmp_path, capfd, numbers, status):
+    example, names = re.findall(r"```python\n(.*?)```", PAGE, re.S)[1], {"__name__": "studio"}
+    exec(example.replace(", times=2, cycle=0.7", numbers), names)
+    text = (
+        "version: 1\nframes: [1, 30]\nplaces: {a: {at: [0, 0, 0]}}\ngroups: [{name: a, spawn: a, count: 1, do: greet}]"
+    )
+    (shot := tmp_path / "shot.yaml").write_text(text)
+    try:
+        assert vh("bake", shot, "-o", tmp_path / "out.blend") == status
+    finally:
+        vocabulary.unregister(names["greet"])
+    assert ("without its number `cycle`" in capfd.readouterr().err) == bool(status)

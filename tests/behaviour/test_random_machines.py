@@ -13,51 +13,58 @@ from vh_addon.base.errors import InputError
 STEPS, PING, PONG = 100, 7, 11
 
 
-def condition(luck, depth=0):
-    match luck.randrange(7 if depth < 2 else 4):
+def condition(variation, depth=0):
+    match variation.randrange(7 if depth < 2 else 4):
         case 0:
-            return {"after": luck.randrange(1, 12) / 20}
+            return {"after": variation.randrange(1, 12) / 20}
         case 1:
-            return {"frame": (first := luck.randrange(STEPS)), "last": first + luck.randrange(30)}
+            return {"frame": (first := variation.randrange(STEPS)), "last": first + variation.randrange(30)}
         case 2:
-            return {"event": luck.choice(["ping", "pong"])}
+            return {"event": variation.choice(["ping", "pong"])}
         case 3:
-            return {"variable": luck.choice("xy"), "above": luck.randrange(5)}
+            return {"variable": variation.choice("xy"), "above": variation.randrange(5)}
         case 4:
-            return {"not": condition(luck, depth + 1)}
-    return {luck.choice(["and", "or"]): [condition(luck, depth + 1) for _ in range(2)]}
+            return {"not": condition(variation, depth + 1)}
+    return {variation.choice(["and", "or"]): [condition(variation, depth + 1) for _ in range(2)]}
 
 
-def actions(luck):
-    choices = [{"wait": luck.randrange(1, 6) / 20}, {"increase": luck.choice("xy")}, {"set": "y", "to": 0}, "fail"]
-    return luck.choices(choices, (12, 8, 4, 1), k=luck.randrange(1, 3))
+def actions(variation):
+    choices = [
+        {"wait": variation.randrange(1, 6) / 20},
+        {"increase": variation.choice("xy")},
+        {"set": "y", "to": 0},
+        "fail",
+    ]
+    return variation.choices(choices, (12, 8, 4, 1), k=variation.randrange(1, 3))
 
 
-def sometimes(luck, **keys):
-    return {key: value for key, (share, value) in keys.items() if luck.random() < share}
+def sometimes(variation, **keys):
+    return {key: value for key, (share, value) in keys.items() if variation.random() < share}
 
 
-def transition(luck, to):
-    made = {"to": to} | sometimes(luck, when=(0.7, condition(luck)), do=(0.3, actions(luck)), priority=(0.2, 1))
-    if "when" in made and luck.random() < 0.35:
+def transition(variation, to):
+    made = {"to": to} | sometimes(
+        variation, when=(0.7, condition(variation)), do=(0.3, actions(variation)), priority=(0.2, 1)
+    )
+    if "when" in made and variation.random() < 0.35:
         return made | {"interrupt": True}
-    return made | sometimes(luck, once=(0.3, luck.choice(["done", "failed"])))
+    return made | sometimes(variation, once=(0.3, variation.choice(["done", "failed"])))
 
 
-def machine(luck, depth=0):
-    names, states = list("abcd")[: luck.randrange(2, 5)], {}
+def machine(variation, depth=0):
+    names, states = list("abcd")[: variation.randrange(2, 5)], {}
     for name, following in zip(names, [*names[1:], None if depth else "a"]):
-        nested = depth < 2 and luck.random() < 0.35
-        state = machine(luck, depth + 1) if nested else sometimes(luck, do=(0.85, actions(luck)))
-        state |= sometimes(luck, enter=(0.3, actions(luck)), exit=(0.3, actions(luck)))
+        nested = depth < 2 and variation.random() < 0.35
+        state = machine(variation, depth + 1) if nested else sometimes(variation, do=(0.85, actions(variation)))
+        state |= sometimes(variation, enter=(0.3, actions(variation)), exit=(0.3, actions(variation)))
         if following:
-            targets = [following, *luck.choices(names, k=luck.randrange(3))]
-            state["transitions"] = [transition(luck, to) for to in targets]
+            targets = [following, *variation.choices(names, k=variation.randrange(3))]
+            state["transitions"] = [transition(variation, to) for to in targets]
         else:
             state["end"] = True
         states[name] = state
-    from_any = [transition(luck, to) for to in luck.choices(names, k=luck.randrange(1, 3))]
-    return {"states": states} | sometimes(luck, history=(0.5, True), from_any=(0.4, from_any))
+    from_any = [transition(variation, to) for to in variation.choices(names, k=variation.randrange(1, 3))]
+    return {"states": states} | sometimes(variation, history=(0.5, True), from_any=(0.4, from_any))
 
 
 def events_at(step):

@@ -16,7 +16,7 @@ from vh_addon.base.progress import finish
 from vh_addon.blender.bake.speech import baked_subtitles
 from vh_addon.blender.shot.reading import read_blend_shot
 from vh_addon.blender.stored.report import read_report, stored_measures
-from vh_addon.blender.ui.panels.report import mirror
+from vh_addon.blender.ui.panels.report import report_rows
 from vh_addon.pipeline.stages import make_take
 from vh_addon.retakes.files.archive import HEADER, Archive
 from vh_addon.retakes.files.loading import load_take
@@ -124,7 +124,7 @@ def test_a_bake_plays_and_can_be_built_on_and_cleared(scene, story):
     rigs, paths = agents(), read_paths(story / "trajectories.csv")[..., :2]
     assert [rig["vh_group"] for rig in rigs] == GROUPS[:2] and all(map(stored_measures, rigs))
     np.testing.assert_allclose(baked_paths(), paths, atol=0.03)
-    assert [(row.kind, row.name) for row in mirror(bpy.context).rows] == [("failed", "=1+1 000")]
+    assert [(row.kind, row.name) for row in report_rows(bpy.context).rows] == [("failed", "=1+1 000")]
     assert [words for _, _, words in baked_subtitles(bpy.context.scene)] == ["Héllo."]
 
     bpy.context.scene.vh.groups[0].speed_max = 3

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.sets import floor, paths, pillar, spot, take_of, walker
-from vh_addon.crowd.state import SWERVING, TURNING
+from vh_addon.crowd.agent_arrays import SWERVING, TURNING
 from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import FloorLimits, Group
 from vh_addon.shot.places import Box

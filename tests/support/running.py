@@ -8,7 +8,7 @@ from tests.support.sets import quad
 from vh_addon.animation.cast.assets import mannequin_rig
 from vh_addon.animation.locomotion.gait import pose_gait, root_trajectory
 from vh_addon.character.skeleton import JOINTS, Poses, joint_positions
-from vh_addon.crowd.state import SPEEDING_UP, SWERVING, TURNING
+from vh_addon.crowd.agent_arrays import SPEEDING_UP, SWERVING, TURNING
 from vh_addon.maths.rotations import compose, inverse, rotate
 from vh_addon.shot.clock import STEP
 from vh_addon.world.geometry.ground import drop_to_surface, find_tiles, sort_into_tiles

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..character.joint_limits import within_limits
-from ..character.rig import Channels, drive
+from ..character.rig import Channels, channels_for_poses
 from ..character.skeleton import JOINTS, Poses, to_local
 from ..maths.filters import derivative, sample
 from ..maths.rotations import Z, compose, continuous, from_axis_angle, rotate
@@ -24,7 +24,7 @@ from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
 from .hands.grips import PropShapes
 from .hands.hand_layer import HandLayer, Miss
-from .layers.ankle_roll import roll_weights, spare_ankles
+from .layers.ankle_roll import roll_feet_into_range, roll_weights
 from .layers.clip_layer import layer_clips
 from .layers.clip_timing import lay_out, standing_times
 from .layers.creature_layer import layer_creature_clips
@@ -196,7 +196,9 @@ def _pose(
     clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
         poses = layer_clips(ground, body, scale, poses, path, plays, clips, times, fps, asset.extremes, stirs, seated)
-    poses = spare_ankles(ground, body, scale, poses, roll_weights(positions, fps), dict(casting.character.joints))
+    poses = roll_feet_into_range(
+        ground, body, scale, poses, roll_weights(positions, fps), dict(casting.character.joints)
+    )
     if asset.hands and uses_hands(gestures):
         handwork = HandLayer(body, asset.hands, scale, gestures, shapes, path, times, fps)
     standing, poses = poses, lay_over(take, agent, casting, poses, path, times, handwork)
@@ -209,7 +211,9 @@ def _pose(
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))
     pelvis = rotate(undo, poses.pelvis + origin - locations.astype(np.float64) * metres_per_unit)
-    channels = drive(asset.rig, Poses(pelvis / scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)])))
+    channels = channels_for_poses(
+        asset.rig, Poses(pelvis / scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)]))
+    )
     channels.rotations[:, asset.extras] = continuous(poses.rotations[:, len(JOINTS) :])
     if gestures:
         turn_eyes(asset.rig, scale, poses, gestures, times, channels)

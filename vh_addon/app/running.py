@@ -10,7 +10,7 @@ from ..base.errors import InputError
 from ..base.files import check_outputs, file_hash, guard, is_blend, is_same_file, writing_together
 from ..base.progress import Steps, finish
 from ..base.seals import is_sealed
-from ..review.format import Report
+from ..review.report_format import Report
 from ..shot.model import Shot
 from ..shotfile.overrides import Override
 from .loading import load_for_simulating, load_shot, store_of

@@ -13,7 +13,7 @@ from ..base.files import check_outputs, file_hash, is_blend, replacing
 from ..base.version import __version__
 from ..behaviour.registry import plug_in_files, uses_plug_ins
 from ..retakes.files.store import TakeStore
-from ..review.format import Report, headline
+from ..review.report_format import Report, headline
 from ..shot.model import Shot
 from .jobs import Job, Outcome
 

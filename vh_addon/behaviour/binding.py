@@ -45,15 +45,15 @@ class Bound:
         self.crowd = context.crowd
         self.call, self.entry = call, entries(role)[call.entry]
         self._fixed = dict(call.arguments)
-        self._varying: dict[str, Quantity | Test] = {}
+        self._varying: dict[str, Quantity | BoundCondition] = {}
         for name, value in call.arguments:
             kind = self.entry.parameters[name]
             if isinstance(kind, Number) and value is not None:
                 self._varying[name] = Quantity(context, value, f"{path}:{name}", (kind.least, kind.most))
             elif isinstance(kind, OthersWhen):
-                self._fixed[name] = Test(context, value, f"{path}:{name}")
+                self._fixed[name] = BoundCondition(context, value, f"{path}:{name}")
             elif isinstance(kind, When) and value is not None:
-                self._varying[name] = Test(context, value, f"{path}:{name}")
+                self._varying[name] = BoundCondition(context, value, f"{path}:{name}")
         remembers = "memo" in inspect.signature(self.entry.function).parameters
         self._memo = Memo(context.state, path, dict(call.arguments)) if remembers else None
         if self._memo:
@@ -93,16 +93,18 @@ class Bound:
         return InputError(f"{self.call.origin}: '{self.entry.name}' {what}, on frame {frame}. Correct it in {module}.")
 
 
-class Test:
+class BoundCondition:
     """A condition. It holds to a degree from 0 to 1, and counts as true from a half."""
 
     def __init__(self, context: Context, condition: Condition, path: str) -> None:
         self.condition, self._context = condition, context
-        self.parts: list[Test] = []
+        self.parts: list[BoundCondition] = []
         self.bound: Bound | None = None
         self.events: list[str] = []
         if isinstance(condition, Logic):
-            self.parts = [Test(context, part, f"{path}/{number}") for number, part in enumerate(condition.parts)]
+            self.parts = [
+                BoundCondition(context, part, f"{path}/{number}") for number, part in enumerate(condition.parts)
+            ]
             self.events = [event for part in self.parts for event in part.events]
         else:
             self.bound = Bound(context, "condition", condition, path)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ..crowd.agents import AgentState
+from ..crowd.agent_state import AgentState
 from ..crowd.crowd import Crowd
 from ..crowd.tracer import Tracer
 from ..crowd.verdicts import Verdicts

@@ -10,7 +10,7 @@ from ..crowd.statuses import DONE, FAILED, RUNNING
 from ..crowd.tracer import Activity
 from ..shot.operations import NOTHING, Graph, Operation, Situation, parts_of
 from ..take.trace import ConditionPart, TracedTransition
-from .binding import Test
+from .binding import BoundCondition
 from .context import Context
 from .exits import stop_all, wind_down_all
 from .machines import Build, RunningMachine
@@ -46,7 +46,7 @@ class _Reaction:
 class _Situation:
     written: Situation
     name: int  # in the trace
-    test: Test | None
+    test: BoundCondition | None
     parts: tuple[ConditionPart, ...]
     do: _Reaction | None
     always: _Reaction | None
@@ -80,7 +80,7 @@ class RunningGraph:
             )
             above = do.machines if do else ()
             inner = RunningGraph(context, situation.specialised, path, build, above) if situation.specialised else None
-        test = Test(context, situation.when, f"{path}?") if situation.when else None
+        test = BoundCondition(context, situation.when, f"{path}?") if situation.when else None
         return _Situation(situation, tracer.add_name(name), test, parts_in_words(situation.when), do, always, inner)
 
     def start(self, agents: Ints) -> None:

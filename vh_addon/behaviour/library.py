@@ -122,7 +122,7 @@ def _parse(fields: Fields, path: Path, text: str | None) -> Node | None:
     try:
         root = load_document(path, text, _NEEDS)
     except InputError as error:
-        fields.note(path, 0, str(error))
+        fields.add_mistake(path, 0, str(error))
         return None
     if not isinstance(root, MappingNode):
         fields.complain(root, f"this is not a behaviour. {_NEEDS}")

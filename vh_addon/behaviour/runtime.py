@@ -12,7 +12,7 @@ import numpy as np
 from ..base.arrays import Ints
 from ..crowd.statuses import DONE, FAILED, RUNNING
 from ..shot import operations as written
-from .binding import Bound, Quantity, Test
+from .binding import Bound, BoundCondition, Quantity
 from .context import Context
 from .exits import Exiting
 from .graphs import RunningGraph
@@ -157,7 +157,7 @@ class _OneAtATime:
 class _Branch(_OneAtATime):
     def __init__(self, context: Context, branch: written.Branch, path: str) -> None:
         super().__init__(context, (branch.then, branch.otherwise), path)
-        self._test = Test(context, branch.when, f"{path}?")
+        self._test = BoundCondition(context, branch.when, f"{path}?")
 
     def start(self, agents: Ints) -> None:
         self._test.start(agents)
@@ -268,7 +268,10 @@ class _Repeat:
 
 class _Until:
     def __init__(self, context: Context, until: written.Until, path: str) -> None:
-        self._body, self._test = build(context, until.body, f"{path}/0"), Test(context, until.when, f"{path}?")
+        self._body, self._test = (
+            build(context, until.body, f"{path}/0"),
+            BoundCondition(context, until.when, f"{path}?"),
+        )
         self._written, self._passed = until, np.zeros(context.state.count, np.bool_)
 
     def start(self, agents: Ints) -> None:

@@ -40,7 +40,7 @@ class SkillSpec(NamedTuple):
 _SPECS: dict[str, SkillSpec] = {}
 
 
-def declare(spec: SkillSpec) -> SkillSpec:
+def register_skill(spec: SkillSpec) -> SkillSpec:
     """Register a spec under its name, and return it."""
     _SPECS[spec.name] = spec
     return spec

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.operations import Transition
-from .binding import Quantity, Test
+from .binding import BoundCondition, Quantity
 from .context import Context
 from .wait_analysis import ENDS, Outlook
 from .wording import parts_in_words
@@ -25,7 +25,7 @@ class Edge:
     def __init__(self, context: Context, written: Transition, path: str, target: int, actions: "Node | None") -> None:
         self.written, self.target, self.actions = written, target, actions
         self.parts = parts_in_words(written.when)
-        self._test = Test(context, written.when, f"{path}?") if written.when else None
+        self._test = BoundCondition(context, written.when, f"{path}?") if written.when else None
         self.weight = Quantity(context, written.weight, f"{path}*") if written.weight else None
         self.taken = np.zeros(context.state.count, np.bool_)  # ever
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Ints
-from ..crowd.agents import AgentState
+from ..crowd.agent_state import AgentState
 from ..crowd.navigation.stuck_detection import StuckDetector
 from ..crowd.perception.bodies import BodyQuery
 from ..shot.clock import STEP
@@ -22,7 +22,7 @@ from ..world.model import World
 from .registry import entries
 
 if TYPE_CHECKING:
-    from .binding import Bound, Test
+    from .binding import Bound, BoundCondition
     from .runtime import Node
 
 # An operation may end; or it goes on for ever, or rests for ever, as it was told to. Higher numbers are blames.
@@ -149,13 +149,13 @@ class Outlook:
         heeded = self._bodies.is_one_of(target.name)
         return np.asarray(resting & ~(heeded[state.count :].any() | (heeded[: state.count] & self.movers()).any()))
 
-    def of_wait(self, test: "Test", agents: Ints, passed: Flags) -> Ints:
+    def of_wait(self, test: "BoundCondition", agents: Ints, passed: Flags) -> Ints:
         """`passed` holds, for all agents, who has ever got past this condition. For them it has done its job."""
         outlooks = self.of_test(test, agents)
         by_chance = np.array([False] * FIRST_BLAME + [each.by_chance for each in self.blames])[outlooks]
         return np.where((outlooks >= FIRST_BLAME) & (passed[agents] | (by_chance & passed.any())), RESTS, outlooks)
 
-    def of_test(self, test: "Test", agents: Ints) -> Ints:
+    def of_test(self, test: "BoundCondition", agents: Ints) -> Ints:
         """Return the outlook of a condition for each."""
         if test.bound:
             outlooks = self._forecast(test.bound, agents, ENDS)

@@ -110,10 +110,12 @@ class Channels(NamedTuple):
 
 def neutral_channels(rig: Rig) -> Floats:
     """Return each bone's keyed rotation in the neutral pose, as (bones, 4)."""
-    return drive(rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))).rotations[0]
+    return channels_for_poses(
+        rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))
+    ).rotations[0]
 
 
-def drive(rig: Rig, poses: Poses) -> Channels:
+def channels_for_poses(rig: Rig, poses: Poses) -> Channels:
     """Return the channels that put a rig's bones in these poses, which are in character space."""
     by_joint, loose = poses.rotations.take(rig.joints, axis=1), rig.joints < 0
     rotations, heads = compose(by_joint, rig.neutral_rotations), rotate(by_joint, rig.offsets)

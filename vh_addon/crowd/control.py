@@ -4,7 +4,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.clock import STEP
-from .agents import UNADJUSTED, AgentState
+from .agent_state import UNADJUSTED, AgentState
 
 
 class StepControl:

@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..base.names import fold
 from .activities.speaking import EMOTIONS, Speaking
-from .state import PATIENCE, SWERVING
+from .agent_arrays import PATIENCE, SWERVING
 
 if TYPE_CHECKING:  # they need numba, and `vh check` reads this module
     from ..shot.model import Shot
@@ -25,15 +25,15 @@ if TYPE_CHECKING:  # they need numba, and `vh check` reads this module
     from .activities.handling import Handling
     from .activities.postures import Postures
     from .activities.seats import Seats
-    from .agents import AgentState
+    from .agent_state import AgentState
     from .control import StepControl
     from .direction.timed_arrivals import TimedArrivals
     from .events import EventQueue, Variables
+    from .navigation.goal_seeking import GoalSeeking
     from .navigation.label_patches import LabelPatches
     from .navigation.nav_query import NavQuery
     from .navigation.reach_spots import Reach
     from .navigation.sites import Sites
-    from .navigation.travel import GoalSeeking
     from .perception.bodies import BodyQuery
     from .perception.contacts import Contacts
     from .perception.forecast import Forecast
@@ -99,7 +99,7 @@ class Crowd:
         self.count, self.groups, self.leaders = state.count, state.groups, state.leaders
         self.radius, self.variation = state.traits.radius, state.traits.variation
         self.orders, self.speed = state.orders, state.speed
-        self.column, self.lease = state.memory.column, state.memory.lease
+        self.column, self.lease = state.memory.shared_column, state.memory.lease
         self.get, self.set = variables.get, variables.set
         self.is_one_of, self.members, self.inside = bodies.is_one_of, bodies.members, bodies.inside
         self.neighbours, self.count_near = bodies.neighbours, bodies.count_near

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..base.rng import draw, lerp_span
 from ..shot.model import Shot
-from .agents import AgentState
+from .agent_state import AgentState
 from .memory import Memory
 
 

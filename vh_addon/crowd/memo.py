@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 
 if TYPE_CHECKING:  # it needs numba, and `vh check` reads this module
-    from .agents import AgentState
+    from .agent_state import AgentState
 
 
 class Memo:

@@ -27,6 +27,10 @@ class Memory:
             self._columns[name] = np.full(len(self._keys), fill, dtype), fill
         return self._columns[name][0]
 
+    def shared_column(self, name: str, fill: float, dtype: DTypeLike = np.float64) -> Column:
+        """Return the array that entries share under this name. No name reaches one of the systems' own."""
+        return self.column(f"entries {name}", fill, dtype)
+
     def draw(self, agents: Ints, purpose: str) -> Floats:
         """Return the next number in [0, 1) of each agent's own series. A party's members have the same series."""
         counts = self.column(f"draws {purpose}", 0, np.uint32)

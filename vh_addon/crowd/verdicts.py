@@ -5,7 +5,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..base.names import fold
 from ..shot.places import Place
-from .agents import AgentState
+from .agent_state import AgentState
 from .navigation.stuck_detection import StuckDetector
 from .statuses import FAILED
 
@@ -35,7 +35,7 @@ class Verdicts:
         """
         self.failures[agents] = self._number(reason)
         if len(agents) and reason in _FOR_GOOD:
-            self._stuck.note_failure(agents)
+            self._stuck.record_failure(agents)
         if aims is not None:
             for row, agent in enumerate(agents.tolist()):
                 self.aims[agent] = reason, aims[row] if isinstance(aims, np.ndarray) else aims

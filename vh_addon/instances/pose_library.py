@@ -5,7 +5,7 @@ import numpy as np
 from ..animation.cast.assets import CharacterAsset, Humanoid, height_of
 from ..animation.layers.creature_layer import bearing_bones
 from ..base.arrays import Flags, Floats, Ints
-from ..character.rig import Bones, Channels, drive
+from ..character.rig import Bones, Channels, channels_for_poses
 from ..character.skeleton import BALL, HEAD, JOINTS, PELVIS, TRUNK, WRIST, Poses, joint_positions, to_local, to_world
 from ..maths.forward_kinematics import local_to_model
 from ..maths.rotations import compose, nlerp, rotate
@@ -38,7 +38,7 @@ class PoseLibrary:
         if not isinstance(self.asset, Humanoid):
             return poses
         pelvis, rotations = as_poses(poses)
-        channels = drive(self.asset.rig, Poses(pelvis, rotations[:, : len(JOINTS)]))
+        channels = channels_for_poses(self.asset.rig, Poses(pelvis, rotations[:, : len(JOINTS)]))
         channels.rotations[:, self.asset.extras] = rotations[:, len(JOINTS) :]
         return channels
 

@@ -21,7 +21,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from ..base.garbage import collection_paused
+from ..base.gc_pause import collection_paused
 from ..base.scratch import scratch_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])

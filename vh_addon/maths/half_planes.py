@@ -49,7 +49,7 @@ def solve(
 
 
 @inner
-def least_harm(
+def least_violation(
     planes: Floats, firm: int, met: int, count: int, top: float, x: float, y: float, spare: Floats
 ) -> tuple[float, float]:
     """Go on from where `solve` stopped: keep the first `firm` planes, and break the worst of the rest the least."""

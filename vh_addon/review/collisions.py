@@ -11,7 +11,7 @@ from ..shot.clock import STEP
 from ..take.model import Take
 from .body_sizes import feet_of, floor_reach
 from .colliders import UP, Colliders, MovingPart, first_hits
-from .findings import last_step, stretches
+from .findings import last_step, step_batches
 from .probes import CLEAR, enter_boxes, sweep_bodies
 from .scene_faults import NOTHING, Cause, SceneFaults, faults_of, runs_of
 
@@ -35,7 +35,7 @@ def in_the_set(take: Take, colliders: Colliders, judged: Flags, heights: Floats)
     slope = math.tan(math.radians(min(world.limits.slope, 80)))
     step = max(world.limits.step, slope * (float(cores.max()) + world.floors.cell)) + 0.03
     tops = np.full(len(world.ground.starts), np.nan, np.float32)
-    for steps in stretches(take, every):
+    for steps in step_batches(take, every):
         rows = np.append(steps, min(steps[-1] + every, last_step(take)))
         points, present = np.ascontiguousarray(take.positions[rows], np.float32), take.present[rows] & judged
         met, afloat = np.empty((len(steps), len(judged)), np.int32), np.empty((len(steps), len(judged)), np.bool_)
@@ -52,7 +52,7 @@ def in_objects(take: Take, colliders: Colliders, judged: Flags, heights: Floats)
         return
     kinds = colliders.round[boxes], np.ascontiguousarray(colliders.blocking[:, boxes]), take.groups.astype(np.int64)
     sizes = np.minimum(KNEE, heights / 2), heights - HAIR, _cores(take)
-    for steps in stretches(take):
+    for steps in step_batches(take):
         points = np.ascontiguousarray(take.positions[steps], np.float32)
         met = np.empty((len(steps), len(judged)), np.int32)
         poses = np.ascontiguousarray(colliders.boxes[steps][:, boxes])
@@ -102,7 +102,7 @@ def _stands_on_another(take: Take, owner: int, feet: Floats) -> bool:
 def on_moving_floors(take: Take, colliders: Colliders, judged: Flags, heights: Floats) -> Iterator[SceneFaults]:
     """Try bodies against the parts of the set that move, which people know only as they are on the first frame."""
     every, last = min(1 + take.present.size // _MOST_AGENT_STEPS, _LONGEST_GAP), last_step(take)
-    for some in stretches(take, every) if colliders.moving_parts else ():
+    for some in step_batches(take, every) if colliders.moving_parts else ():
         points, present = take.positions[some], take.present[some] & judged
         for number, part in colliders.moving_parts.items():
             # It matters where it is, and where it was when the floors were found.

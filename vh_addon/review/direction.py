@@ -21,7 +21,7 @@ from ..shot.places import Line, Place
 from ..take.mapped_arrays import release_mapped_pages
 from ..take.model import Incident, Take
 from ..world.places.areas import depths
-from .findings import frames_of, last_step, stretches, who
+from .findings import frames_of, last_step, step_batches, who
 
 _NEAR_ENOUGH = 0.85  # of a target density
 
@@ -62,7 +62,7 @@ def _in_lines(take: Take, poses: Floats) -> Iterator[Incident]:
         feet = take.positions[steps, body].astype(np.float64)
         return sight.to(wanted, times, feet, sight.heights[body], take.present[steps, body])
 
-    for some in stretches(take, agent_steps=200_000) if sight.heroes else ():
+    for some in step_batches(take, agent_steps=200_000) if sight.heroes else ():
         steps = slice(int(some[0]), int(some[-1]) + 1)
         points = take.positions[steps].swapaxes(0, 1)
         for number, heeding in enumerate(sight.heeding):

@@ -55,7 +55,7 @@ def name_of(take: Take, agent: int) -> str:
     return take.member(agent).rig_name
 
 
-def stretches(take: Take, every: int = 1, agent_steps: int = 500_000) -> Iterator[Ints]:
+def step_batches(take: Take, every: int = 1, agent_steps: int = 500_000) -> Iterator[Ints]:
     """Yield the shot's steps, a few at a time."""
     steps, at_once = np.arange(0, last_step(take) + 1, every), max(agent_steps // len(take.groups), 4)
     for first in range(0, len(steps), at_once):

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from ..base.arrays import Floats
-from .format import Feet
+from .report_format import Feet
 
 TOUCH = 0.02  # metres; a point of a sole that is nearer the ground than this is on it
 _LEAST, _RATIO, _BINS = 1e-4, 1.1, 160  # each bin of a histogram is this much wider than the one before

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..animation.cast.casting import AgentCasting, kinds_of, looks_of
+from ..animation.cast.casting import AgentCasting, looks_of, variant_numbers
 from ..animation.cast.lookalikes import BESIDE, IN_STEP, SAME_HEIGHT
 from ..base.arrays import Floats, Ints
 from ..shot.clock import STEP
@@ -20,7 +20,7 @@ _SAME_WAY = np.cos(np.radians(30))
 
 def lookalikes(take: Take, castings: Sequence[AgentCasting], measured: Mapping[int, Measures]) -> Findings:
     bodies, clips = [casting.variant for casting in castings], [casting.clips for casting in castings]
-    looks = looks_of(take, [casting.character for casting in castings], kinds_of(bodies, clips))
+    looks = looks_of(take, [casting.character for casting in castings], variant_numbers(bodies, clips))
     steps, later, earlier, fractions = near_pairs(take, np.where(take.shows, looks, -1), BESIDE, _EVERY)
     scales = np.array([casting.style.scale for casting in castings])
     alike = np.cos(take.headings[steps, later] - take.headings[steps, earlier]) > _SAME_WAY

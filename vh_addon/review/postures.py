@@ -14,7 +14,7 @@ from ..character.mannequin import BUILDS
 from ..shot.clock import STEP
 from ..take.model import Take
 from ..world.geometry.ground import drop_to_surface
-from ..world.geometry.vertical_rays import spell_out
+from ..world.geometry.vertical_rays import expand_ranges
 from .body_sizes import feet_of
 from .colliders import UP, Colliders
 from .findings import last_step
@@ -48,7 +48,7 @@ def checks_of(take: Take, agents: Ints, starts: Floats, ends: Floats, every: int
     """Through spans of seconds, as far as those lie in the shot and the agent is there."""
     firsts = np.ceil(np.maximum(starts, 0) / STEP - 1e-6).astype(int)
     lasts = np.minimum(ends / STEP - 1e-6, last_step(take)).astype(int) - (ends <= 0)
-    rows, strides = spell_out(0 * firsts, (lasts - firsts) // every + 1)
+    rows, strides = expand_ranges(0 * firsts, (lasts - firsts) // every + 1)
     steps = firsts[rows] + every * strides
     checks = PoseChecks(rows, agents[rows], steps, np.minimum(steps + every - 1, lasts[rows]))
     return PoseChecks(*(column[take.present[steps, agents[rows]]] for column in checks))

@@ -16,13 +16,13 @@ from .creatures import long_bodies
 from .direction import broken_direction, missed_by_notes
 from .findings import Findings, name_of
 from .foot_statistics import foot_figures
-from .format import FORMAT_VERSION, Problem, Report
 from .lookalikes import lookalikes
 from .measuring import Measures
 from .non_upright import played_poses
 from .paths import incidents, leaps, overlaps, stuck
 from .poses import posed_faults
 from .postures import lying, sitting
+from .report_format import FORMAT_VERSION, Problem, Report
 from .scene_faults import findings_of
 
 MOST_OF_A_KIND = 200  # that are listed; all are counted

@@ -9,8 +9,8 @@ from string import Template
 
 from ..base.files import replacing
 from ..take.model import Take
-from .format import Report
 from .page.contents import page_contents
+from .report_format import Report
 
 _ASSETS = Path(__file__).with_name("page")
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.wait_analysis import ENDS, FIRST_BLAME, Outlook
-from ..crowd.agents import AgentState
+from ..crowd.agent_state import AgentState
 from ..crowd.navigation.nav_query import NavQuery
 from ..crowd.navigation.planning import Planner
 from ..crowd.navigation.sites import Sites
@@ -18,7 +18,7 @@ from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..shot.operations import Call, Who
 from ..take.model import Incident
-from ..world.geometry.movers import Rest
+from ..world.geometry.movers import RestingObstacle
 from ..world.model import World
 from .wait_forecasts import may_be_raised
 
@@ -87,7 +87,7 @@ class DeadEnds:
     def _barred(self, agents: Ints, aims: Floats, lasting: frozenset[int]) -> Flags:
         return self._nav.may_open(agents, aims) & ~self._nav.may_open(agents, aims, lasting)
 
-    def _may_clear(self, rest: Rest) -> bool:
+    def _may_clear(self, rest: RestingObstacle) -> bool:
         thing = self._world.movers[rest.mover].thing
 
         def moves_it(call: Call) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import Ints
 from ..base.progress import Progress, Steps
 from ..behaviour.wait_analysis import Outlook
+from ..crowd.agent_arrays import ABSENT
 from ..crowd.avoidance.constraints import keep_out_of_walls, limit_body
 from ..crowd.avoidance.moving_obstacles import heed_objects, keep_out_of_objects
 from ..crowd.avoidance.orca import new_duties
@@ -14,7 +15,6 @@ from ..crowd.avoidance.party_cohesion import keep_together
 from ..crowd.navigation.door_waiting import wait_at_doors
 from ..crowd.navigation.path_following import add_steering, follow_routes
 from ..crowd.spawn.late_starts import no_shows
-from ..crowd.state import ABSENT
 from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..take.mapped_arrays import check_room, new_mapped_array, release_mapped_pages
@@ -208,10 +208,10 @@ class StepLoop(Systems):
     def commit(self) -> None:
         """Record the proposed step and make it the current one. Arrivals claim spots, and events are delivered."""
         state = self.state
-        self.clips.note()
-        self.gestures.note()
-        self.cadence.note()
-        self.speech.note()
+        self.clips.record_step()
+        self.gestures.record_step()
+        self.cadence.record_step()
+        self.speech.record_step()
         self.tracer.commit(state.step - state.pre_roll_steps, self.verdicts.vetoes)
         state.motion, state.proposed = state.proposed, state.motion
         state.motion.velocity[(state.traits.presence == ABSENT).nonzero()] = 0

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
-from ..crowd.agents import AgentState
+from ..crowd.agent_arrays import ABSENT, Motion
+from ..crowd.agent_state import AgentState
 from ..crowd.avoidance.pinned_avoidance import HORIZON, Others, give_way
-from ..crowd.state import ABSENT, Motion
 from ..jit.workers import Workers
 from ..shot.clock import STEP
 from ..take.model import Paths

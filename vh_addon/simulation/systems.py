@@ -12,7 +12,8 @@ from ..crowd.activities.handling import Handling
 from ..crowd.activities.postures import Postures
 from ..crowd.activities.seats import Seats
 from ..crowd.activities.speaking import Speaking
-from ..crowd.agents import AgentState
+from ..crowd.agent_arrays import at_rest
+from ..crowd.agent_state import AgentState
 from ..crowd.avoidance.contact_table import make_table
 from ..crowd.avoidance.headway import Headway
 from ..crowd.avoidance.orca import Avoidance
@@ -20,13 +21,13 @@ from ..crowd.control import StepControl
 from ..crowd.crowd import Crowd, Strategy
 from ..crowd.direction.director import Director
 from ..crowd.events import EventQueue, Variables
+from ..crowd.navigation.goal_seeking import GoalSeeking
 from ..crowd.navigation.label_patches import LabelPatches
 from ..crowd.navigation.nav_query import NavQuery
 from ..crowd.navigation.planning import Planner
 from ..crowd.navigation.reach_spots import Reach
 from ..crowd.navigation.sites import Sites
 from ..crowd.navigation.stuck_detection import StuckDetector
-from ..crowd.navigation.travel import GoalSeeking
 from ..crowd.perception.bodies import BodyQuery
 from ..crowd.perception.contacts import Contacts
 from ..crowd.perception.forecast import Forecast
@@ -36,7 +37,6 @@ from ..crowd.spawn.emitter import Emitter
 from ..crowd.spawn.late_starts import refuse_an_empty_replay
 from ..crowd.spawn.replaying import Replays
 from ..crowd.spawn.spawning import find_starts
-from ..crowd.state import at_rest
 from ..crowd.tracer import Tracer
 from ..crowd.verdicts import Verdicts
 from ..jit.workers import Workers

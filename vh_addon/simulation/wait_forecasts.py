@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.names import fold
-from ..behaviour.binding import Test
+from ..behaviour.binding import BoundCondition
 from ..behaviour.entries.cues import lacking_cue
 from ..behaviour.entries.patterns import lease_of
 from ..behaviour.parameters import Event, Variable
@@ -235,7 +235,7 @@ def _walking(crowd: Crowd, agents: Ints, outlook: Outlook, **_: Any) -> Ints:
 
 
 @forecast("condition", "for_all")
-def _for_all(crowd: Crowd, agents: Ints, outlook: Outlook, whom: Who, when: Test) -> int:
+def _for_all(crowd: Crowd, agents: Ints, outlook: Outlook, whom: Who, when: BoundCondition) -> int:
     if _may_come(crowd, outlook, whom):
         return ENDS
     if len(others := np.flatnonzero(_people(crowd, whom) & crowd.present)):

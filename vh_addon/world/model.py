@@ -10,7 +10,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..shot.model import FloorLimits
 from .geometry.ground import Ground
-from .geometry.movers import Mover, Rest
+from .geometry.movers import Mover, RestingObstacle
 from .geometry.scenery import Scenery
 from .geometry.soup import Water
 from .navmesh.closures import cells_under, cover_growth, restrict
@@ -54,7 +54,7 @@ class World:
     window: Floats  # [[x, y], [x, y]]: floor beyond it was left out; infinite on each side where there is none
     scenery: Scenery
     movers: tuple[Mover, ...]
-    rests: tuple[Rest, ...]
+    rests: tuple[RestingObstacle, ...]
     labels: Ints  # cell → its index in the shot's `ground`, or -1
     owners: Ints  # triangle of `ground` → its index in `names`
     names: tuple[str, ...]  # of the set's objects

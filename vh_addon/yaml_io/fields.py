@@ -69,7 +69,7 @@ class Fields:
             return self._line_names[node.start_mark.line]
         return f"{self.source(node)}:{node.start_mark.line + 1}"
 
-    def note(self, path: Path, line: int, mistake: str) -> None:
+    def add_mistake(self, path: Path, line: int, mistake: str) -> None:
         """Record a whole message, to be listed by its file and line."""
         self._mistakes.append(((path != self.path, str(path), line), mistake))
         self._distinct.add(mistake)
@@ -80,7 +80,7 @@ class Fields:
     def complain(self, node: Node, message: str) -> None:
         """Record a mistake at a node, unless that is excused."""
         if node not in self.excused:
-            self.note(self.source(node), node.start_mark.line, f"{self.where(node)}: {message}")
+            self.add_mistake(self.source(node), node.start_mark.line, f"{self.where(node)}: {message}")
 
     def pairs(self, node: Node | None, what: str) -> list[tuple[ScalarNode, Node]]:
         """Return a mapping's keys and values, with those merged in by `<<`."""

@@ -8,7 +8,7 @@ import pytest
 from tests.support import made_clips
 from tests.support.made_clips import NAMES, Y_UP, axes_along, random_axes, write_bvh
 from vh_addon.animation.cast.assets import borrow, mannequin, mannequin_rig
-from vh_addon.animation.clips.bend_distribution import excess
+from vh_addon.animation.clips.bend_distribution import degrees_past_limits
 from vh_addon.animation.clips.retarget import retarget
 from vh_addon.base.errors import InputError
 from vh_addon.character.skeleton import ELBOW, HEAD, HIP, PELVIS, SHOULDER, TRUNK, WRIST, joint_positions
@@ -94,7 +94,7 @@ def test_an_elbow_on_a_slanting_axis_bends_straight_and_leaves_the_hand_in_place
     clip = made_clips.walk(slant, elbows=80)
     path = write_bvh(tmp_path / "walk.bvh", clip, np.tile(from_axis_angle(X, np.pi / 2), (len(NAMES), 1)))
     motion = played(path)
-    assert max(excess(motion.poses.rotations, joint).max() for joint in range(1, TRUNK)) < 0
+    assert max(degrees_past_limits(motion.poses.rotations, joint).max() for joint in range(1, TRUNK)) < 0
     joints = joint_positions(motion.body.joints, motion.poses)
     forearms = rotate(clip[1][:, [NAMES.index("forearm_l"), NAMES.index("forearm_r")]], np.array([0.0, 0, -1]))
     assert normalise(joints[:, WRIST] - joints[:, ELBOW]) == pytest.approx(forearms, abs=0.06)
@@ -106,6 +106,6 @@ def test_captured_walks_keep_their_joints_in_range(data, tmp_path, name, speed):
     path = tmp_path / "walk.bvh"
     path.write_bytes(lzma.decompress((data / "capture" / "accad" / f"{name}.bvh.xz").read_bytes()))
     turns = played(path).poses.rotations
-    assert max(excess(turns, joint).max() for joint in range(1, TRUNK)) < 6
+    assert max(degrees_past_limits(turns, joint).max() for joint in range(1, TRUNK)) < 6
     person = mannequin("average", (borrow(Clip("walk", path), read_bvh(path)),))
     assert person.blend_space.entries[0].table.speed == pytest.approx(speed, rel=0.2)

@@ -21,15 +21,15 @@ def world_of(*parts):
     return finish(build_world(soup_of(floor(-8, -8, 8, 8), *parts), Shot(())))
 
 
-def joints_along(world, points, heading, luck=0.0):
+def joints_along(world, points, heading, variation=0.0):
     """For (steps, 3) points near the ground."""
-    actor, points = mannequin(BUILDS[0]), points - world.origin
+    asset, points = mannequin(BUILDS[0]), points - world.origin
     drop_to_surface(world.ground, 0.3, points)
     track, frames = root_trajectory(points, np.full(len(points), heading)), int((len(points) * STEP - 1) * FPS)
     poses = pose_gait(
-        world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(variation=luck), track, frames, FPS
+        world.ground, asset.rig.body, asset.blend_space.gaits(), GaitStyle(variation=variation), track, frames, FPS
     )
-    return joint_positions(actor.rig.body.joints, poses) + world.origin
+    return joint_positions(asset.rig.body.joints, poses) + world.origin
 
 
 def line(start, end, speed):
@@ -39,8 +39,8 @@ def line(start, end, speed):
 @pytest.mark.parametrize("top", [0.5, 0.9])
 def test_one_who_sidles_along_a_block_keeps_both_feet_off_it(top):
     world = world_of(block(-3, 0, 3, 1, top))
-    for luck in (0, 0.5):
-        joints = joints_along(world, line((-2.5, -0.2, 0), (2.5, -0.2, 0), 0.6), np.radians(50), luck)
+    for variation in (0, 0.5):
+        joints = joints_along(world, line((-2.5, -0.2, 0), (2.5, -0.2, 0), 0.6), np.radians(50), variation)
         assert joints[:, ANKLE, 2].max() < 0.3
         assert joints[:, BALL, 1].max() < -0.03
 

@@ -16,7 +16,7 @@ from vh_addon.animation.locomotion.legs import bend_leg
 from vh_addon.base.progress import finish
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import ANKLE, BALL, HIP, KNEE, PELVIS, joint_positions
-from vh_addon.crowd.state import TURNING
+from vh_addon.crowd.agent_arrays import TURNING
 from vh_addon.maths.rotations import rotate
 from vh_addon.shot.clock import STEP
 from vh_addon.shot.model import Shot
@@ -56,13 +56,13 @@ def test_the_ankle_reaches_its_target_or_points_at_it_with_the_knee_forward(side
 
 def act_out(shift, turn, seconds):
     """The joints of one who faces +X, waits a second, moves and turns evenly for `seconds`, and waits again."""
-    world, actor = finish(build_world(soup_of(floor(-5, -5, 5, 5)), Shot(()))), mannequin(BUILDS[0])
+    world, asset = finish(build_world(soup_of(floor(-5, -5, 5, 5)), Shot(()))), mannequin(BUILDS[0])
     share = np.clip((np.arange(0, seconds + 6, STEP) - 1) / seconds, 0, 1)
     track = root_trajectory(np.outer(share, shift) - world.origin, share * turn)
     poses = pose_gait(
-        world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(), track, (seconds + 4) * FPS, FPS
+        world.ground, asset.rig.body, asset.blend_space.gaits(), GaitStyle(), track, (seconds + 4) * FPS, FPS
     )
-    return joint_positions(actor.rig.body.joints, poses) + world.origin
+    return joint_positions(asset.rig.body.joints, poses) + world.origin
 
 
 def assert_steps(joints, least):
@@ -96,7 +96,7 @@ def test_side_stepping_never_crosses_the_feet(side):
 @pytest.fixture(scope="module")
 def darting():
     """(walks, frames, joints, 3), of some who speed out of a tight turn and stop short."""
-    world, actor = finish(build_world(soup_of(floor()), Shot(()))), mannequin(BUILDS[0])
+    world, asset = finish(build_world(soup_of(floor()), Shot(()))), mannequin(BUILDS[0])
     random, times, walks = np.random.default_rng(0), np.arange(0, 8, STEP), []
     for _ in range(60):
         turns, turning, burst = random.uniform(2, 3), random.uniform(0.6, 1), random.uniform(0, 0.3)
@@ -105,8 +105,8 @@ def darting():
         speed = np.interp(times, knots, [0.6, 0.6, 0.4, 1.5, 1.5, 0])
         moves = STEP * speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading), 0 * heading])
         track = root_trajectory(moves.cumsum(axis=0) - world.origin, heading)
-        poses = pose_gait(world.ground, actor.rig.body, actor.blend_space.gaits(), GaitStyle(), track, 6 * FPS, FPS)
-        walks.append(joint_positions(actor.rig.body.joints, poses) + world.origin)
+        poses = pose_gait(world.ground, asset.rig.body, asset.blend_space.gaits(), GaitStyle(), track, 6 * FPS, FPS)
+        walks.append(joint_positions(asset.rig.body.joints, poses) + world.origin)
     return np.array(walks)
 
 

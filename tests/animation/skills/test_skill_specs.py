@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.support.paths import ROOT
-from vh_addon.animation.skills.context import LAYERS, Order
+from vh_addon.animation.skills.context import LAYERS, LayerOrder
 from vh_addon.behaviour.registry import entries
 from vh_addon.behaviour.skill_specs import skill_specs
 
@@ -67,7 +67,7 @@ assert abs(np.degrees(2 * np.arccos(np.abs(forearm[..., 0]).min())) - 110) < 10
 @pytest.mark.parametrize("name", skill_specs())
 def test_a_spec_has_an_entry_and_a_pose(name):
     assert entries("operation")[name].category == "action"
-    assert any(layer.order != Order.ATTENTION for layer in LAYERS[name])  # that one comes from the spec's `head`
+    assert any(layer.order != LayerOrder.ATTENTION for layer in LAYERS[name])  # that one comes from the spec's `head`
 
 
 def test_a_new_skill_takes_two_files_and_then_works_everywhere(tmp_path):

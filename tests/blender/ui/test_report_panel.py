@@ -7,7 +7,7 @@ import pytest
 
 import vh_addon
 from tests.support.shots import vh
-from vh_addon.blender.ui.panels.report import VH_PT_report, mirror
+from vh_addon.blender.ui.panels.report import VH_PT_report, report_rows
 
 SHOT = """
 version: 1
@@ -39,11 +39,11 @@ def test_a_headless_bake_stores_its_report(report):
     assert json.loads(bpy.data.collections["Crowd"]["vh_report"]) == report | {"seconds": {}}
     assert report["version"] == 1 and report["feet"]["slide_cm_s"] < 0.5
     assert VH_PT_report.poll(bpy.context)
-    assert [(row.kind, row.name) for row in mirror(bpy.context).rows] == [("failed", "quitter 000")]
+    assert [(row.kind, row.name) for row in report_rows(bpy.context).rows] == [("failed", "quitter 000")]
 
 
 def test_choosing_a_row_goes_to_its_agent_and_frame(report):
-    mirror(bpy.context).active = 0
+    report_rows(bpy.context).active = 0
     assert bpy.context.scene.frame_current == report["problems"][0]["frame"] == 25
     objects, armature = bpy.context.view_layer.objects, bpy.data.objects["quitter 000"]
     assert objects.active == armature and set(objects.selected) == {armature, *armature.children}
@@ -61,12 +61,12 @@ def test_the_operator_refuses_a_problem_that_is_not_there_and_outlives_a_deleted
 @pytest.mark.parametrize("stored", ['{"version": 2}', '{"version": 1}', "[1", 7])
 def test_a_report_that_cannot_be_read_lists_nothing(report, stored):
     bpy.data.collections["Crowd"]["vh_report"] = stored
-    assert not mirror(bpy.context).rows
+    assert not report_rows(bpy.context).rows
 
 
 def test_the_report_goes_with_the_bake(report):
     bpy.ops.vh.clear()
-    assert not VH_PT_report.poll(bpy.context) and not mirror(bpy.context).rows
+    assert not VH_PT_report.poll(bpy.context) and not report_rows(bpy.context).rows
 
 
 def test_agents_that_a_new_bake_keeps_keep_their_measures(baked, tmp_path):

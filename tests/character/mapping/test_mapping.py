@@ -14,7 +14,7 @@ from vh_addon.animation.cast.assets import mannequin
 from vh_addon.base.errors import InputError
 from vh_addon.character.mannequin import make_mannequin
 from vh_addon.character.mapping import NotHumanoid, fit_character
-from vh_addon.character.rig import Skin, drive
+from vh_addon.character.rig import Skin, channels_for_poses
 from vh_addon.character.skeleton import ANKLE, BALL, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, Poses, joint_positions
 from vh_addon.formats.bvh_reader import read_bvh
 from vh_addon.maths.rotations import IDENTITY, X, Z, compose, from_axis_angle, inverse, normalise, rotate
@@ -40,7 +40,7 @@ def named(fitted):
 def play(rig, turns):
     """Each bone's change of turn and its head, worked out from the keyed channels as Blender would."""
     poses = Poses(rig.body.joints[None, 0], turns[None])
-    own, moves = (channel[0] for channel in drive(rig, poses))
+    own, moves = (channel[0] for channel in channels_for_poses(rig, poses))
     bones, changes, heads = rig.bones, [], []
     for bone, parent in enumerate(bones.parents):
         change, head = IDENTITY, bones.heads[bone]

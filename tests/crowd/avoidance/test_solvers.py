@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vh_addon.crowd.agent_arrays import SOLID
 from vh_addon.crowd.avoidance.neighbours import (
     MOST_BLOCKS,
     MOST_NEIGHBOURS,
@@ -16,9 +17,8 @@ from vh_addon.crowd.avoidance.neighbours import (
     new_grid,
     sort_into_grid,
 )
-from vh_addon.crowd.state import SOLID
 from vh_addon.jit.simd import LANES
-from vh_addon.maths.half_planes import least_harm, solve
+from vh_addon.maths.half_planes import least_violation, solve
 
 TOP = 1.5
 _AXIS = np.linspace(-TOP, TOP, 201)
@@ -35,7 +35,7 @@ def choose(planes, wish_x, wish_y):
     count = planes.shape[1]
     x, y, met = solve(planes, count, TOP, wish_x, wish_y, False)
     if met < count:
-        x, y = least_harm(planes, 0, met, count, TOP, x, y, np.empty_like(planes))
+        x, y = least_violation(planes, 0, met, count, TOP, x, y, np.empty_like(planes))
     return x, y
 
 

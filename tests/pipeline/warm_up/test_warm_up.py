@@ -53,18 +53,18 @@ os._exit(0)
 
 CANCEL = """
 import subprocess, sys
-from vh_addon.pipeline.warm_up.compiling import kernels_compiled, marks
+from vh_addon.pipeline.warm_up.compiling import kernels_compiled, done_files
 steps = kernels_compiled(2)
 assert next(progress for progress in steps if progress.waiting).stage.startswith("Compiling")
 children = steps.gi_yieldfrom.gi_frame.f_locals["children"]
 assert [child.poll() for child in children] == [None, None]
 steps.close()
-assert all(child.poll() for child in children) and not any(mark.exists() for mark in marks())
+assert all(child.poll() for child in children) and not any(mark.exists() for mark in done_files())
 
 sys.executable = "no such python"
 assert "Blender will pause" in list(kernels_compiled())[-1].stage
 
-for mark in marks():
+for mark in done_files():
     mark.touch()
 assert [progress.stage for progress in kernels_compiled()] == ["Starting"]
 """
@@ -74,7 +74,7 @@ assert [progress.stage for progress in kernels_compiled()] == ["Starting"]
 def test_the_rehearsal_calls_every_kernel_in_every_way_that_the_demos_do():
     modules = [".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts) for source in kernel_modules()]
     output = subprocess.check_output([sys.executable, "-c", AUDIT, *modules], cwd=PACKAGE.parent, timeout=1200)
-    assert json.loads(output.splitlines()[-1]) == {"unused": [], "missed": []}, "add to vh_addon/warm_up/rehearsal.*"
+    assert json.loads(output.splitlines()[-1]) == {"unused": [], "missed": []}, "add to pipeline/warm_up/rehearsal.*"
 
 
 def test_the_children_are_ended_on_cancelling_and_are_not_needed_twice(tmp_path):

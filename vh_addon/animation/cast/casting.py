@@ -23,7 +23,7 @@ from ..layers.creature_layer import CreatureClip
 from ..locomotion.creature import CreatureCycle
 from ..locomotion.gait import GaitStyle
 from .assets import CharacterAsset, Humanoid, height_of
-from .lookalikes import part_doubles
+from .lookalikes import dephase_lookalikes
 
 _TEMPOS = (0.97, 1.05)
 
@@ -107,16 +107,18 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
     played = [tuple(filter(None, own)) for own in zip(*(allocation.drawn() for allocation in clips.values()))]
 
     # Those who still share a body and clips get the phases and tempos that are furthest apart.
-    kinds, phases = kinds_of(bodies, played), variations_of(take, everyone, "gait")
+    kinds, phases = variant_numbers(bodies, played), variations_of(take, everyone, "gait")
     spread_phases(kinds, near, phases)
-    part_doubles(take.positions[0], looks_of(take, characters, kinds), scales, phases)
+    dephase_lookalikes(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
     stoops = np.where([bool(own) for own in played], 0, 0.06 * variations_of(take, everyone, "stoop") - 0.02)
     styles = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
     return list(map(AgentCasting, characters, filter(None, bodies), played, styles))
 
 
-def kinds_of(bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]) -> Ints:
+def variant_numbers(
+    bodies: Sequence[CharacterVariant | None], clips: Sequence[tuple[GaitClip | CreatureCycle, ...]]
+) -> Ints:
     """Return a number for each agent, shared by those with the same body and clips."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(kind, len(numbers)) for kind in zip(bodies, clips)], np.int64)

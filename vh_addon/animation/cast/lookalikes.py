@@ -12,7 +12,7 @@ _SHIFTS = np.arange(16) / 16
 _ROUNDS = 4  # a new phase may suit those before, and not one who comes after
 
 
-def part_doubles(starts: Floats, looks: Ints, scales: Floats, phases: Floats) -> None:
+def dephase_lookalikes(starts: Floats, looks: Ints, scales: Floats, phases: Floats) -> None:
     """Change the phase of each who doubles an earlier agent, and of nobody else.
 
     In a packed crowd a look-alike is seldom among the few nearest, so each look is searched by itself.

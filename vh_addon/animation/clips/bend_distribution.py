@@ -21,7 +21,7 @@ _STRAIGHT = 15.0  # degrees of bend
 _RANGES = Ranges(range(len(JOINTS)), {JOINTS[0]: USUAL_LIMITS[JOINTS[WAIST]], **USUAL_LIMITS})
 
 
-def excess(rotations: Floats, joint: int) -> Floats:
+def degrees_past_limits(rotations: Floats, joint: int) -> Floats:
     """Return the degrees by which a joint of (samples, JOINTS, 4) rotations is past its usual limits."""
     from_middle = compose(inverse(_RANGES.middles[joint]), local_rotation(rotations, joint))
     return _RANGES.excess(from_middle[None], np.array([joint]))[0]
@@ -34,7 +34,7 @@ def local_rotation(rotations: Floats, joint: int) -> Floats:
 def with_true_hinges(rotations: Floats, hinges: Sequence[int]) -> Floats:
     """Roll each upper arm or thigh until its elbow or knee bends straight ahead. No joint moves."""
     for joint in hinges:
-        if excess(rotations, joint).max() > _SLIGHT:
+        if degrees_past_limits(rotations, joint).max() > _SLIGHT:
             steadily = _rolled(_rolled(rotations, joint, steady=True), joint, steady=False)
             options = rotations, steadily, _rolled(rotations, joint, steady=False)
             rotations = min(options, key=partial(_strain, joints=(joint, PARENTS[joint])))
@@ -42,7 +42,7 @@ def with_true_hinges(rotations: Floats, hinges: Sequence[int]) -> Floats:
 
 
 def _strain(rotations: Floats, joints: Sequence[int]) -> float:
-    return sum(float(np.square(np.maximum(excess(rotations, joint), 0)).sum()) for joint in joints)
+    return sum(float(np.square(np.maximum(degrees_past_limits(rotations, joint), 0)).sum()) for joint in joints)
 
 
 def _rolled(rotations: Floats, joint: int, steady: bool) -> Floats:
@@ -60,7 +60,7 @@ def with_shared_bends(rotations: Floats) -> Floats:
     rotations = rotations.copy()
     onwards, backwards = (WAIST, RIBS, NECK, *COLLAR), (HEAD, CHEST, RIBS)
     for joint, is_onwards in (*((each, True) for each in onwards), *((each, False) for each in backwards)):
-        if excess(rotations, joint).max() > _SLIGHT:
+        if degrees_past_limits(rotations, joint).max() > _SLIGHT:
             held = clamped(joint, local_rotation(rotations, joint), USUAL_LIMITS[JOINTS[joint]])
             if is_onwards:
                 rotations[:, joint] = compose(rotations[:, PARENTS[joint]], held)

@@ -20,7 +20,7 @@ from ...maths.filters import smoothstep
 from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import compose, from_up_and_left, inverse, normalise, rotate, shortest_arc
 from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEFT, LEG_JOINTS, UP
-from .bend_distribution import excess, local_rotation, with_true_hinges
+from .bend_distribution import degrees_past_limits, local_rotation, with_true_hinges
 from .loops import without_lead_in
 from .retarget import joint_rotations
 from .up_axis import AXES, canonical_points, up_axis
@@ -75,7 +75,7 @@ def _is_symmetrical(fitted: Fitted) -> bool:
 
 def _strain(moving: Recording, fitted: Fitted) -> float:
     rotations = with_true_hinges(joint_rotations(fitted.placement.recording(moving), fitted), [*ELBOW, *KNEE])
-    strains = [excess(rotations, joint) for joint in _JUDGED]
+    strains = [degrees_past_limits(rotations, joint) for joint in _JUDGED]
     for arm in ARM_JOINTS[:, 1:].tolist():  # elbow and wrist share one twist, and a fist hides which way a palm faces
         twists = (angles_of(joint, local_rotation(rotations, joint))[:, 2] for joint in arm)
         strains.append(np.abs(sum(twists)) - _FOREARM_TWIST)

@@ -32,7 +32,7 @@ def roll_weights(path: Floats, fps: float) -> Floats:
     return np.asarray(smoothstep((_RUNNING - running_max(speeds, 0.4 * fps)) / 0.5))
 
 
-def spare_ankles(
+def roll_feet_into_range(
     ground: Ground, body: Body, scale: float, poses: Poses, weights: Floats, exempt: Collection[str]
 ) -> Poses:
     """Roll the feet to keep the ankles in range, by each frame's weight. `exempt` joints have limits of their own."""

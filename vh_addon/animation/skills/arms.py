@@ -7,7 +7,7 @@ from ...behaviour.entries.skills import CHEER, CLAP, POINT, TALK, WAVE
 from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, SHOULDER, SIDES, WRIST, Poses
 from ...maths.filters import monotone_curve, smooth, smoothstep
 from ...maths.rotations import X, Z, compose, from_axis_angle, from_euler, inverse, rotate
-from .context import Order, SkillContext, pose_of
+from .context import LayerOrder, SkillContext, pose_of
 from .gaze import bearings
 from .pose_editor import PoseEditor, arms_of, vectors
 
@@ -88,7 +88,7 @@ def _noise(context: SkillContext, seconds: float, series: int) -> Floats:
     return monotone_curve(dict(zip(times.tolist(), values.tolist())), np.minimum(context.since, times[-1]))
 
 
-@pose_of(TALK, order=Order.TALK)
+@pose_of(TALK, order=LayerOrder.TALK)
 def talk(context: SkillContext) -> Poses:
     editor, beat = PoseEditor(context), smooth(_noise(context, _BEAT, 0) - 0.5, 0.05 * context.fps)
     leading, spread = _noise(context, _PHRASE, 1), np.degrees(context.body.arm_spread)

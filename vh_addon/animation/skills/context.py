@@ -22,7 +22,7 @@ from ..clips.in_place import InPlaceClip
 from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
-Order = IntEnum("Order", "STANCE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
+LayerOrder = IntEnum("LayerOrder", "STANCE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class SkillLayer(NamedTuple):
     """A pose function, and when and how it is mixed in."""
 
     pose: Pose
-    order: Order
+    order: LayerOrder
     hand_over: float  # seconds
     fades: bool
 
@@ -91,7 +91,9 @@ class SkillLayer(NamedTuple):
 LAYERS: dict[str, list[SkillLayer]] = {}  # by skill: its own pose, and any that its spec's `head` asks for
 
 
-def pose_of(*specs: SkillSpec, order: Order = Order.ARMS, fade: float | None = None) -> Callable[[Pose], Pose]:
+def pose_of(
+    *specs: SkillSpec, order: LayerOrder = LayerOrder.ARMS, fade: float | None = None
+) -> Callable[[Pose], Pose]:
     """Register a function that returns the context's poses with a skill at full strength.
 
     It takes over and hands back as the spec says, or else joint by joint in `fade` seconds.

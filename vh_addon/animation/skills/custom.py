@@ -11,7 +11,7 @@ from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ...take import records
 from ..locomotion.legs import hip_positions
-from .context import Order, SkillContext, pose_of
+from .context import LayerOrder, SkillContext, pose_of
 from .pose_editor import PoseEditor, vectors
 
 _JOINTS_OF = {
@@ -38,7 +38,7 @@ def _curve(context: SkillContext, keys: tuple[tuple[float, Angles], ...], second
     return _seamless(context, np.column_stack(axes), rounds, numbers["cycle"], numbers["times"])
 
 
-@pose_of(PERFORM, order=Order.KEY_POSES)
+@pose_of(PERFORM, order=LayerOrder.KEY_POSES)
 def perform(context: SkillContext) -> Poses:
     editor, poses = PoseEditor(context), context.gesture.detail
     assert isinstance(poses, KeyPoses)

@@ -14,7 +14,7 @@ from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import compose, continuous, from_euler, inverse, nlerp, normalise, rotate
 from ...shot.clock import STEP
 from ...take.records import Gesture
-from .context import Order, SkillContext, pose_of
+from .context import LayerOrder, SkillContext, pose_of
 from .pose_editor import PoseEditor
 
 _EYE = re.compile(r"eye(?!.*(lid|brow|lash|target|track|ik))", re.IGNORECASE)
@@ -56,8 +56,8 @@ def _facing(context: SkillContext, yaw: Floats, pitch: Floats, spine: float) -> 
     return editor.poses
 
 
-@pose_of(*_with_head("follows"), order=Order.ATTENTION, fade=0.5)
-@pose_of(LOOK_AT, order=Order.GAZE)
+@pose_of(*_with_head("follows"), order=LayerOrder.ATTENTION, fade=0.5)
+@pose_of(LOOK_AT, order=LayerOrder.GAZE)
 def look_at(context: SkillContext) -> Poses:
     chest = _steady_chest(context)
     eyes = _eyes(context.body, context.joints[:, HEAD], chest)
@@ -65,7 +65,7 @@ def look_at(context: SkillContext) -> Poses:
     return _facing(context, HEAD_FRACTION * yaw, HEAD_FRACTION * pitch.clip(-_STEEPEST, _STEEPEST), SPINE_FRACTION)
 
 
-@pose_of(TURN_HEAD, LOOK_AROUND, order=Order.GAZE)
+@pose_of(TURN_HEAD, LOOK_AROUND, order=LayerOrder.GAZE)
 def turn_head(context: SkillContext) -> Poses:
     once: dict[float, float] = {0: 0, 0.4: 1, 0.6: 1, 1: 0}
     if context.spec is LOOK_AROUND:
@@ -75,7 +75,7 @@ def turn_head(context: SkillContext) -> Poses:
     return _facing(context, yaw, 0 * yaw, SPINE_FRACTION / 2)
 
 
-@pose_of(*_with_head("steady"), order=Order.ATTENTION, fade=HAND_OVER)
+@pose_of(*_with_head("steady"), order=LayerOrder.ATTENTION, fade=HAND_OVER)
 def attend(context: SkillContext) -> Poses:
     """One who addresses others stops glancing about."""
     editor = PoseEditor(context)
@@ -84,7 +84,7 @@ def attend(context: SkillContext) -> Poses:
     return editor.poses
 
 
-@pose_of(NOD, SHAKE_HEAD, order=Order.NOD)
+@pose_of(NOD, SHAKE_HEAD, order=LayerOrder.NOD)
 def nod(context: SkillContext) -> Poses:
     editor, rounds = PoseEditor(context), context.rounds()
     ends = smoothstep(4 * rounds) * smoothstep(4 * (context.gesture.numbers["times"] - rounds))

@@ -10,7 +10,7 @@ from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse
 from ...world.geometry.ground import drop_to_surface
 from ..layers.foot_lock import posed_sole
 from ..limbs import UP
-from .context import Order, SkillContext, pose_of
+from .context import LayerOrder, SkillContext, pose_of
 from .pose_editor import PoseEditor, vectors
 
 _GRAVITY = 9.81
@@ -38,7 +38,7 @@ def _toes_down(context: SkillContext, lift: Floats, most: Floats | float) -> Flo
     return _about_body_axis(context, X, most * smoothstep(lift / context.body.foot_length))
 
 
-@pose_of(JUMP, order=Order.LEGS)
+@pose_of(JUMP, order=LayerOrder.LEGS)
 def jump(context: SkillContext) -> Poses:
     editor, leg, phase, weight = PoseEditor(context), context.body.leg_length, context.rounds() % 1, context.ending
     flight = (_LANDING - _TAKE_OFF) * context.gesture.numbers["cycle"]
@@ -59,7 +59,7 @@ def jump(context: SkillContext) -> Poses:
     return editor.poses
 
 
-@pose_of(KICK, order=Order.LEGS)
+@pose_of(KICK, order=LayerOrder.LEGS)
 def kick(context: SkillContext) -> Poses:
     editor, leg, phase, weight = PoseEditor(context), context.body.leg_length, context.rounds() % 1, context.ending
     side = int(context.gesture.numbers["leg"])
@@ -136,7 +136,7 @@ def _hop_onto_seat(
     editor.plant([translations] * 2, [_toes_down(context, lift, 0.25)] * 2)
 
 
-@pose_of(SIT_DOWN, order=Order.STANCE)
+@pose_of(SIT_DOWN, order=LayerOrder.STANCE)
 def sit(context: SkillContext) -> Poses:
     editor, body, done = PoseEditor(context), context.body, _progress(context, SITTING)
     back, height, flesh = seated_hips(body, context.gesture.numbers["seat"])
@@ -167,7 +167,7 @@ def _floor(context: SkillContext, points: Floats) -> Floats:
     return dropped[:, 2]
 
 
-@pose_of(FALL, order=Order.STANCE)
+@pose_of(FALL, order=LayerOrder.STANCE)
 def fall(context: SkillContext) -> Poses:
     editor, body, done = PoseEditor(context), context.body, _progress(context, FALLING)
     leg, thick, rising = body.leg_length, _BACK * body.height, smoothstep((context.since - context.lasts) / 0.4)

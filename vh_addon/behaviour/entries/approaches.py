@@ -69,6 +69,6 @@ def free_hands(crowd: Crowd, agent: int, hand: str, first: int = 1) -> list[int]
     return wanted if set(wanted) <= set(free) else []
 
 
-def seconds_out(rise: float) -> float:
+def reach_seconds(rise: float) -> float:
     """For a hand to get to a point so high above the floor. Bending down takes longer."""
     return round(float(np.interp(rise, (0.1, 0.8), (1.3, 0.8))) / STEP) * STEP

@@ -8,7 +8,7 @@ from ...shot import operations
 from ...shot.things import OBJECTS, PEOPLE
 from ..parameters import Number, Target
 from ..registry import steering
-from .movement import angles_of, dots, left_of, lengths, pointing, units
+from .movement import angles_of, dots, left_of, lengths, pointing, unit_vectors
 
 _WATCHED = 8
 _OPPOSITE = -0.5  # the cosine beyond which a repulsion is against one's way
@@ -29,8 +29,8 @@ def _swerve(crowd: Crowd, agents: Ints, among: str, ahead: Floats, berth: Floats
     threat = (others >= 0) & (when > 0) & (when < ahead[:, None]) & (lengths(miss) < wanted)
     first = np.where(threat, when, np.inf).argmin(axis=1)
     forward = pointing(crowd.heading[agents])
-    away = -units(miss[rows, first] + 0.05 * left_of(forward))  # dead ahead, both keep right
-    way = units(forward * (lengths(velocity) > 0.2)[:, None] + 0.7 * away) * crowd.speed(agents)[:, None]
+    away = -unit_vectors(miss[rows, first] + 0.05 * left_of(forward))  # dead ahead, both keep right
+    way = unit_vectors(forward * (lengths(velocity) > 0.2)[:, None] + 0.7 * away) * crowd.speed(agents)[:, None]
     return np.where(threat.any(axis=1)[:, None], way, np.nan)
 
 
@@ -56,8 +56,8 @@ def avoid_collisions(crowd: Crowd, agents: Ints, among: operations.Who | None, a
 def sidestep(crowd: Crowd, agents: Ints, target: operations.Target, within: Floats) -> Floats:
     """Be repelled by the target, and step aside when the repulsion is against one's way. List it after that way."""
     seen, pull = crowd.locate(agents, target), crowd.orders.pull[agents]
-    away = units((crowd.position[agents] - seen.position)[:, :2])
-    way = np.where(pull.any(axis=1)[:, None], units(pull), pointing(crowd.heading[agents]))
+    away = unit_vectors((crowd.position[agents] - seen.position)[:, :2])
+    way = np.where(pull.any(axis=1)[:, None], unit_vectors(pull), pointing(crowd.heading[agents]))
     strength = 2 * (1 - np.minimum(crowd.distance(agents, seen), 1e6) / within)
     aside = left_of(away) * np.where(dots(left_of(away), way) >= 0, 1, -1)[:, None]
     against = np.clip(dots(away, way) / _OPPOSITE, 0, 1)

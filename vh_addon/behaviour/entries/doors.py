@@ -14,7 +14,7 @@ from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, CLOSING, TURN_KNOB
 from ..parameters import Target, Word
 from ..registry import action
-from .approaches import OUT_OF_REACH, free_hands, give_up, one_by_one, seconds_out, step_up
+from .approaches import OUT_OF_REACH, free_hands, give_up, one_by_one, reach_seconds, step_up
 from .movement import capped, lengths
 
 _DOOR = Target("The door; of a kind, the nearest", or_place=False)
@@ -58,7 +58,7 @@ def _work(crowd: Crowd, agent: int, target: Who, hand: str, goal: int, memo: Mem
             return give_up(crowd, agent, OUT_OF_REACH)
         if (status := step_up(crowd, agent, stand, heading, memo)) != DONE:
             return status
-        memo["out"][agent], memo["moved at"][agent] = seconds_out(knob[2] - stand[2]), crowd.time
+        memo["out"][agent], memo["moved at"][agent] = reach_seconds(knob[2] - stand[2]), crowd.time
         way = np.array([station(fraction)[0] for fraction in np.linspace(0, 1, 9)])
         pushes = (face * crowd.objects.doors[mover].swing < 0) and goal == 1
         seconds = lengths(np.diff(way, axis=0)).sum() / (_FORWARDS if pushes else _BACKWARDS)

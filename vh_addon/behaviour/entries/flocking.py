@@ -8,7 +8,7 @@ from ...crowd.memo import Memo
 from ...shot.operations import Who
 from ..parameters import Number, Target
 from ..registry import steering
-from .movement import capped, dots, keep_station, left_of, lengths, pointing, round_walls, silent, units
+from .movement import capped, dots, keep_station, left_of, lengths, no_steering, pointing, round_walls, unit_vectors
 from .steering import bearing
 
 _MATES = 7  # starlings heed about this many
@@ -31,11 +31,11 @@ class _Mates:
 
     def separation(self, room: Floats) -> Floats:
         pressure = np.clip(room[:, None] / (lengths(self._off) + 1e-6) - 1, 0, 2) * self._there
-        return capped(-(units(self._off) * pressure[..., None]).sum(axis=1), np.ones(len(room)))
+        return capped(-(unit_vectors(self._off) * pressure[..., None]).sum(axis=1), np.ones(len(room)))
 
     def cohesion(self) -> Floats:
         middle = self._mean(self._off)
-        return units(middle) * np.clip((lengths(middle) - 0.6) / 2, 0, 1)[:, None]
+        return unit_vectors(middle) * np.clip((lengths(middle) - 0.6) / 2, 0, 1)[:, None]
 
     def alignment(self) -> Floats:
         return self._mean(pointing(self._heading[self._others]))
@@ -63,7 +63,7 @@ def cohere(crowd: Crowd, agents: Ints, within: Floats, among: Who | None) -> Flo
 def align(crowd: Crowd, agents: Ints, within: Floats, among: Who | None) -> Floats:
     """Go the way that one's neighbours face."""
     mates = _Mates(crowd, agents, among, within)
-    way = units(mates.alignment() + pointing(crowd.heading[agents]) / _MATES)
+    way = unit_vectors(mates.alignment() + pointing(crowd.heading[agents]) / _MATES)
     return _as_opinion(crowd, agents, way * ~mates.alone[:, None])
 
 
@@ -84,7 +84,7 @@ def flock(
     urges = 0.5 * forward + 1.5 * alignment[:, None] * mates.alignment()
     spacing: Floats = 0.8 * separation[:, None] * mates.separation(room) + 0.6 * cohesion[:, None] * mates.cohesion()
     pace = np.clip(0.9 + 0.4 * dots(spacing, forward), 0.6, 1.1)  # those in front ease off, and stragglers hurry
-    return round_walls(crowd, agents, units(np.add(urges, spacing)) * (pace * crowd.speed(agents))[:, None], 2.0)
+    return round_walls(crowd, agents, unit_vectors(np.add(urges, spacing)) * (pace * crowd.speed(agents))[:, None], 2.0)
 
 
 @steering(
@@ -94,7 +94,7 @@ def flock(
 )
 def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats, memo: Memo) -> Floats:
     """Follow a leader without crowding, and get out of its way when it turns back."""
-    seen, velocities = crowd.locate(agents, leader), silent(agents)
+    seen, velocities = crowd.locate(agents, leader), no_steering(agents)
     rows = np.flatnonzero(seen.known)
     if not len(rows):
         return velocities
@@ -114,9 +114,9 @@ def follow(crowd: Crowd, agents: Ints, leader: Who, behind: Floats, room: Floats
     apart = _Mates(crowd, agents, None, room[rows]).separation(room[rows])
     wanted += 0.8 * speed[:, None] * apart * (lengths(apart) > 0.15)[:, None]
     off = (crowd.position[agents] - position)[:, :2]
-    along, across = dots(off, units(carried)), dots(off, left_of(units(carried)))
+    along, across = dots(off, unit_vectors(carried)), dots(off, left_of(unit_vectors(carried)))
     in_the_way = (lengths(carried) > 0.3) & (along > 0) & (along < 1 + 2 * lengths(carried)) & (np.abs(across) < 0.9)
-    wanted[in_the_way] = (left_of(units(carried)) * (np.where(across > 0, 1, -1) * speed)[:, None])[in_the_way]
+    wanted[in_the_way] = (left_of(unit_vectors(carried)) * (np.where(across > 0, 1, -1) * speed)[:, None])[in_the_way]
     velocities[rows] = capped(wanted, 1.35 * speed)
     velocities[rows[np.isinf(distances)]] = np.nan
     return velocities

@@ -23,7 +23,7 @@ def lengths(vectors: Floats) -> Floats:
     return np.hypot(vectors[..., 0], vectors[..., 1])
 
 
-def units(vectors: Floats) -> Floats:
+def unit_vectors(vectors: Floats) -> Floats:
     return vectors / (lengths(vectors)[..., None] + 1e-9)
 
 
@@ -52,7 +52,7 @@ def capped(vectors: Floats, most: Floats) -> Floats:
     return vectors * np.minimum(most / (lengths(vectors) + 1e-9), 1)[:, None]
 
 
-def silent(agents: Ints) -> Floats:
+def no_steering(agents: Ints) -> Floats:
     """No opinion, for anyone."""
     return np.full((len(agents), 2), np.nan)
 

@@ -8,7 +8,7 @@ from ...crowd.memo import Memo
 from ...shot import places
 from ..parameters import Place, Places, Switch
 from ..registry import steering
-from .movement import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, units
+from .movement import beside_line, dots, frame_to_arrive, left_of, lengths, round_walls, stopping_speed, unit_vectors
 
 NEAR_THE_END = 0.5
 _CAUGHT_UP = 0.3  # an aim is this near only where the path has left the floor
@@ -85,8 +85,8 @@ def follow_flow(
     flow = round_walls(crowd, agents, flow / (lengths(flow)[:, None] + 1e-300) * speed[:, None])
     if not drains:
         return flow, done
-    flow = units(flow) * np.minimum(total, 1)[:, None]
+    flow = unit_vectors(flow) * np.minimum(total, 1)[:, None]
     middles = np.array([crowd.places.centre(place) for place in drains])
     nearest = middles[np.linalg.norm(position[:, None] - middles, axis=2).argmin(axis=1)]
     flow += crowd.towards(agents, nearest, memo)[0] * np.maximum(1 - total, 0.3)[:, None]
-    return units(flow) * speed[:, None], np.any([crowd.inside(agents, place) for place in drains], axis=0)
+    return unit_vectors(flow) * speed[:, None], np.any([crowd.inside(agents, place) for place in drains], axis=0)

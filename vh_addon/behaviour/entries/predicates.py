@@ -10,7 +10,7 @@ from ...shot.clock import STEP
 from ..parameters import Number, Target, When
 from ..registry import condition
 from ..word_parameters import ClipRole, Term
-from .movement import angles_of, dots, lengths, units
+from .movement import angles_of, dots, lengths, unit_vectors
 
 # Where each word starts to hold, holds fully, starts to fade and is gone, in multiples of the normal value.
 # Neighbours overlap so that degrees add up to 1.
@@ -82,7 +82,7 @@ def heading(crowd: Crowd, agents: Ints, degrees: Floats, of: operations.Who | No
 
 def _closing(crowd: Crowd, agents: Ints, target: operations.Target) -> Floats:
     seen = crowd.locate(agents, target)
-    towards = units((seen.position - crowd.position[agents])[:, :2])
+    towards = unit_vectors((seen.position - crowd.position[agents])[:, :2])
     return np.where(seen.known, dots(crowd.velocity[agents] - seen.velocity, towards) / _CLOSING, 0)
 
 

@@ -10,7 +10,7 @@ from ...shot.joints import ARM, HIPS, LEG, ROOT, KeyPoses, limits_with
 from ...take.records import ARMS, BODY, HEAD, LEFT_ARM, LEGS, NODDING, RIGHT_ARM, TALKING
 from ..parameters import Number, Target, Word
 from ..registry import action, controller
-from ..skill_specs import SkillSpec, declare, joint_demands
+from ..skill_specs import SkillSpec, joint_demands, register_skill
 from ..statuses import done_where
 from ..word_parameters import SkillName
 from .movement import angles_of, lengths
@@ -38,20 +38,24 @@ _CHEERING = {"shoulder": (32, 136, 70), "elbow": (78, 0, 0)}
 _CLAPPING, _POINTING = {"elbow": (100, 0, 0)}, {"shoulder": (85, 0, 0)}
 _SHAKING, _BOTH_WAYS = ((0, 0, 28), (0, 0, -28)), ((0, 0, _TO_A_SIDE), (0, 0, -_TO_A_SIDE))
 
-WAVE = declare(SkillSpec("wave", _BOTH, _WAVING, lead_in=_RAISING, head="steady", verbs="wave"))
-CLAP = declare(SkillSpec("clap", _BOTH, _CLAPPING, lead_in=_RAISING, head="steady", verbs="clap applaud", noun="hands"))
-CHEER = declare(SkillSpec("cheer", _BOTH, _CHEERING, lead_in=_RAISING, hand_over=0.55, verbs="cheer"))
-POINT = declare(SkillSpec("point", _BOTH, _POINTING, hand_over=0.55, head="follows", verbs="point"))
-TALK = declare(
+WAVE = register_skill(SkillSpec("wave", _BOTH, _WAVING, lead_in=_RAISING, head="steady", verbs="wave"))
+CLAP = register_skill(
+    SkillSpec("clap", _BOTH, _CLAPPING, lead_in=_RAISING, head="steady", verbs="clap applaud", noun="hands")
+)
+CHEER = register_skill(SkillSpec("cheer", _BOTH, _CHEERING, lead_in=_RAISING, hand_over=0.55, verbs="cheer"))
+POINT = register_skill(SkillSpec("point", _BOTH, _POINTING, hand_over=0.55, head="follows", verbs="point"))
+TALK = register_skill(
     SkillSpec("talk", (TALKING,), hand_over=0.6, head="steady", sampled=3.0, verbs="talk chat speak/spoke/spoken")
 )
-NOD = declare(SkillSpec("nod", (NODDING,), neck=((22, 0, 0),), hand_over=0.2, head="steady", verbs="nod", noun="head"))
-SHAKE_HEAD = declare(SkillSpec("shake_head", (NODDING,), neck=_SHAKING, hand_over=0.2, head="steady"))
-TURN_HEAD = declare(SkillSpec("turn_head", (HEAD,), neck=((0, 0, _TO_A_SIDE),), hand_over=0.35, head="looks"))
-LOOK_AROUND = declare(SkillSpec("look_around", (HEAD,), neck=_BOTH_WAYS, hand_over=0.35, head="looks"))
-LOOK_AT = declare(SkillSpec("look_at", (HEAD,), neck=((0, 0, _TO_A_TARGET),), hand_over=0.55, head="looks"))
-PERFORM = declare(SkillSpec("perform", fades=False, verbs="perform play"))
-PLAY = declare(SkillSpec("play"))  # a clip on a part of the body; its entry is in clips.py
+NOD = register_skill(
+    SkillSpec("nod", (NODDING,), neck=((22, 0, 0),), hand_over=0.2, head="steady", verbs="nod", noun="head")
+)
+SHAKE_HEAD = register_skill(SkillSpec("shake_head", (NODDING,), neck=_SHAKING, hand_over=0.2, head="steady"))
+TURN_HEAD = register_skill(SkillSpec("turn_head", (HEAD,), neck=((0, 0, _TO_A_SIDE),), hand_over=0.35, head="looks"))
+LOOK_AROUND = register_skill(SkillSpec("look_around", (HEAD,), neck=_BOTH_WAYS, hand_over=0.35, head="looks"))
+LOOK_AT = register_skill(SkillSpec("look_at", (HEAD,), neck=((0, 0, _TO_A_TARGET),), hand_over=0.55, head="looks"))
+PERFORM = register_skill(SkillSpec("perform", fades=False, verbs="perform play"))
+PLAY = register_skill(SkillSpec("play"))  # a clip on a part of the body; its entry is in clips.py
 
 
 def _times(default: float) -> Number:

@@ -13,7 +13,7 @@ from ...take.records import BODY, LEGS, POSTURE
 from ..parameters import Number, Word
 from ..partition import rows_by_value
 from ..registry import action, condition
-from ..skill_specs import SkillSpec, declare
+from ..skill_specs import SkillSpec, register_skill
 from ..statuses import done_where, every
 from ..word_parameters import SeatTarget
 from .movement import dots, lengths, pointing
@@ -38,12 +38,12 @@ _CROUCHED, _KICKING = {"hip": (60, 0, 0), "knee": (75, 0, 0)}, {"hip": (75, 0, 0
 _SEATED, _COLLAPSED = {"hip": (90, 0, 0), "knee": (90, 0, 0)}, {"hip": (110, 0, 0), "knee": (125, 0, 0)}
 
 # Standing, walking, running and turning need no spec: the gait poses them.
-JUMP = declare(SkillSpec("jump", (BODY, LEGS), leg=_CROUCHED, fades=False, verbs="jump hop"))
-KICK = declare(SkillSpec("kick", (LEGS,), leg=_KICKING, fades=False, verbs="kick"))
-SIT_DOWN = declare(
+JUMP = register_skill(SkillSpec("jump", (BODY, LEGS), leg=_CROUCHED, fades=False, verbs="jump hop"))
+KICK = register_skill(SkillSpec("kick", (LEGS,), leg=_KICKING, fades=False, verbs="kick"))
+SIT_DOWN = register_skill(
     SkillSpec("sit_down", (POSTURE,), leg=_SEATED, hand_over=SITTING[1], fades=False, sways=True, verbs="sit/sat")
 )
-FALL = declare(
+FALL = register_skill(
     SkillSpec("fall", (POSTURE,), leg=_COLLAPSED, hand_over=FALLING[1], fades=False, verbs="fall/fell/fallen collapse")
 )
 

@@ -12,7 +12,7 @@ from ...shot.clock import STEP
 from ...shot.things import PEOPLE
 from ..parameters import Number, Place, Switch, Target
 from ..registry import steering
-from .movement import angles_of, dots, keep_station, lengths, offset, pointing, round_walls, silent, stopping_speed
+from .movement import angles_of, dots, keep_station, lengths, no_steering, offset, pointing, round_walls, stopping_speed
 
 if TYPE_CHECKING:
     from ...crowd.perception.perception import Sighting
@@ -33,7 +33,7 @@ _FORESIGHT = Number("The furthest ahead that its motion is predicted", unit="s",
 
 def _chase(crowd: Crowd, agents: Ints, known: Flags, points: Floats, memo: Memo) -> tuple[Floats, Floats]:
     """Unit directions, NaN where the target is unknown or out of reach, and the metres to go."""
-    directions, distances = silent(agents), np.full(len(agents), np.inf)
+    directions, distances = no_steering(agents), np.full(len(agents), np.inf)
     if known.any():
         directions[known], distances[known] = crowd.towards(agents[known], points[known], memo)
     directions[np.isinf(distances)] = np.nan
@@ -55,7 +55,7 @@ def _at_its_side(crowd: Crowd, agents: Ints, seen: "Sighting", gap: Floats | flo
 
 
 def _run_from(crowd: Crowd, agents: Ints, close: Flags, threats: Floats, memo: Memo) -> Floats:
-    velocities, angle, due, calm = silent(agents), memo["angle"], memo["due"], memo["calm"]
+    velocities, angle, due, calm = no_steering(agents), memo["angle"], memo["due"], memo["calm"]
     calm[agents[close]] = crowd.time + _RUNNING_ON
     alarmed = calm[agents] > crowd.time
     angle[agents[~alarmed]] = due[agents[~alarmed]] = np.nan
@@ -130,7 +130,7 @@ def offset_pursuit(
     crowd: Crowd, agents: Ints, target: operations.Target, ahead: Floats, left: Floats, sensed: bool, memo: Memo
 ) -> Floats:
     """Keep a position relative to a moving target, as an escort does."""
-    seen, velocities = crowd.locate(agents, target, sensed), silent(agents)
+    seen, velocities = crowd.locate(agents, target, sensed), no_steering(agents)
     rows = np.flatnonzero(seen.known)
     if len(rows):
         forward = bearing(seen.velocity[rows], seen.heading[rows], agents[rows], memo)
@@ -190,7 +190,7 @@ def wander(crowd: Crowd, agents: Ints, inside: places.Place | None, turning: Flo
         strayed, leaving = ~crowd.inside(agents, inside), ~crowd.places.covers(inside, soon)
         if (turned := strayed | leaving).any():
             way, metres = crowd.towards(agents[turned], crowd.places.centre(inside), memo)
-            crowd.routes.note_straying(agents[turned][strayed[turned] & np.isinf(metres)])
+            crowd.routes.record_straying(agents[turned][strayed[turned] & np.isinf(metres)])
             strayed[turned] &= way.any(axis=1)  # with no way there, one wanders where one is
             home = np.where(way.any(axis=1), angles_of(way), angles[turned])
             off = (home - angles[turned] + np.pi) % (2 * np.pi) - np.pi

@@ -37,7 +37,7 @@ from ..stored.source_visibility import cast_sources, hide_sources, set_sources_h
 from ..stored.takes import keep_with_bake
 from ..update.scene_copies import separate_from_copies
 from ..utils.journal import Journal, undoable
-from .hero_paths import note_timing, written_path
+from .hero_paths import mark_timing, written_path
 from .instances import InstanceBaker
 from .rig_baking import RigBaker
 from .things import ThingBaker
@@ -126,7 +126,7 @@ def _swap_in(
     heroes = heroes_of(scene, shot)
     standing = {take.member(agent): baked for agent, baked in (rigs.kept | rigs.new).items()}
     for baked in (baked for member, baked in earlier.items() if member not in standing):
-        handover.let_go(baked.objects)
+        handover.keep_work_of(baked.objects)
     again = [member for agent in rigs.new if (member := take.member(agent)) in earlier]
     others = with_libraries(previous.others), _signed_others(crowd, rigs)
     standing |= zip(again, handover.replace([(earlier[member], standing[member]) for member in again], others))
@@ -136,7 +136,7 @@ def _swap_in(
             crowd.objects.link(obj)
     for member, armature in heroes.items():
         journal.set_mark(armature, "vh_agent", shot.id_of(member))
-        note_timing(scene, shot, armature, journal, is_new=False)
+        mark_timing(scene, shot, armature, journal, is_new=False)
     claim(scene, {*own, crowd, *crowd.objects, *heroes.values()}, journal)
     handover.relink(scene)
     handover.rigs.unshare(standing.values())
@@ -145,7 +145,7 @@ def _swap_in(
     for agent in rigs.kept | rigs.new:
         if (member := take.member(agent)) in shot.heroes:
             hand_over(scene, standing[member], written_path(take, agent), crowd, journal)
-            note_timing(scene, shot, standing[member].armature, journal, is_new=True)
+            mark_timing(scene, shot, standing[member].armature, journal, is_new=True)
     return release_bake(previous, kept, journal)
 
 

@@ -49,7 +49,7 @@ def clear_bake(scene: bpy.types.Scene, tell: Callable[[str], object] = lambda _:
             if any(map(is_unsigned, family)):
                 unjudged += [obj for obj in family if LIBRARY not in obj]
             else:
-                removed.let_go(family)
+                removed.keep_work_of(family)
         if unjudged:
             kept.unjudged(previous.collection.name if previous.collection else "Crowd", unjudged)
         leaving = release_bake(previous, (), journal, clearing=True)

@@ -54,7 +54,7 @@ def _hero_rig(scene: bpy.types.Scene, shot: Shot, rig: bpy.types.Object, path: F
     return HeroRig(path, span or (shot.frame_range[0], shot.frame_range[-1]), notes, rate)
 
 
-def note_timing(scene: bpy.types.Scene, shot: Shot, rig: bpy.types.Object, journal: Journal, is_new: bool) -> None:
+def mark_timing(scene: bpy.types.Scene, shot: Shot, rig: bpy.types.Object, journal: Journal, is_new: bool) -> None:
     """Note on a hero the rate that its keys are timed for. Call while the last bake is in the scene."""
     first, last = _span(rig) or (0, 0)
     stale = None if is_new else _stale_timing(scene, rig, shot)

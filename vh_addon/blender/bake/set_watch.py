@@ -33,7 +33,7 @@ class SetWatch:
         self._last: tuple[Shot, Soup] | None = None
         self._key, self._is_reading = b"", False
 
-    def note(self, graph: bpy.types.Depsgraph) -> None:
+    def on_update(self, graph: bpy.types.Depsgraph) -> None:
         """Look for edits of the set. Call after each update of the scene."""
         if not self._is_reading and not self.touched:
             self.touched = any(self._matters(update.id.original) for update in graph.updates)
@@ -122,10 +122,10 @@ class SetCache:
         """Make the next bake read the set."""
         self._kept = None
 
-    def note(self, scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
+    def on_update(self, scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
         """Look for edits of the set. Call after each update of a scene."""
         if self._kept and self._kept[0] == scene.session_uid:
-            self._kept[1].note(graph)
+            self._kept[1].on_update(graph)
 
     @contextmanager
     def baking(self, scene: bpy.types.Scene) -> Iterator[tuple[SetWatch, "WorldCache"]]:

@@ -54,7 +54,9 @@ def rig_slot(action: bpy.types.Action, rig: bpy.types.Object, name: str) -> bpy.
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def maker_of(source: Source, action: bpy.types.Action, likeliest: bpy.types.Object, origin: str) -> bpy.types.Object:
+def armature_for_action(
+    source: Source, action: bpy.types.Action, likeliest: bpy.types.Object, origin: str
+) -> bpy.types.Object:
     """Find the armature that it was made for; one must fit it. `likeliest` wins among those that rest alike."""
     slots = {rig: slot for rig in source.armatures if (slot := rig_slot(action, rig, source.name(rig)))}
     keyed = {rig: keyed_bones(slot_curves(action, slot)) for rig, slot in slots.items()}

@@ -121,13 +121,13 @@ class LoadedCharacters:
         self._props[variant].add(armature, name, crowd, variation)
         return armature
 
-    def note_instances(self, variant: CharacterVariant) -> None:
+    def record_instances(self, variant: CharacterVariant) -> None:
         """Add the notices of what this variant loses on instances."""
         self.notices += [each for each in self._lost_on_instances.pop(variant, ()) if each not in self.notices]
 
     def instance_armature(self, variant: CharacterVariant) -> bpy.types.Armature:
         """Return the armature that the variant's instances are posed on, and note what those lose."""
-        self.note_instances(variant)
+        self.record_instances(variant)
         return self.mannequins.for_instances(variant.build)[0] if variant.build else self._bodies[variant].armature
 
     def instance_meshes(self, variant: CharacterVariant, variation: Variation) -> list[SharedMesh]:
@@ -291,5 +291,5 @@ def check_characters(shot: Shot) -> list[str]:
     characters = load_and_discard(shot)
     for group in shot.groups:
         for character in dict(group.cast) if (group.output or shot.output.mode) != "actions" else ():
-            characters.note_instances(characters.variants[character][0])
+            characters.record_instances(characters.variants[character][0])
     return characters.notices

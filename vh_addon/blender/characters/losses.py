@@ -15,7 +15,7 @@ from ..utils.references import driver_references, drivers_of
 from .deform_checks import is_textured_in_space, shader_nodes
 from .deformers import is_control_rig
 from .models import Model
-from .rig_reader import SourceRig, is_extra, strays
+from .rig_reader import SourceRig, control_rig_meshes, is_extra
 from .rig_relations import RigRelations, all_drivers
 from .sources import Source
 
@@ -46,7 +46,7 @@ def character_losses(source_rig: SourceRig, mapped: Ints | None) -> list[str]:
                 f"the constraints or drivers of the bones {first_few(controlled)} are left out, so those move with the "
                 "nearest joint. Use a corrective shape key, or add them again on the baked agents."
             )
-    for name in sorted(map(source.name, strays(source, rig))):
+    for name in sorted(map(source.name, control_rig_meshes(source, rig))):
         found.append(f"'{name}' follows another armature, and is left out. Skin it to '{source.name(rig)}'.")
     return found + source_rig.notices
 

@@ -17,7 +17,7 @@ from ...maths.rotations import continuous
 from ..utils.attachments import ancestry
 from ..utils.rotation_flips import find_flips, remove_flips
 from ..utils.temp_scene import open_temp_scene
-from .action_rigs import maker_of, named_slot, rig_slot, slot_curves
+from .action_rigs import armature_for_action, named_slot, rig_slot, slot_curves
 from .bone_scale import AT_REST
 from .rig_reader import SourceRig, choose_armature, plain_rotations
 from .sources import Source, find_name, open_source
@@ -68,7 +68,7 @@ class Recorder:
         if name not in actions:
             actions = _actions_for(source, source.armatures) | actions
             name = name if name in actions else self._find(name, sorted(actions))
-        maker = maker_of(source, actions[name], source_rig.rig, source_rig.origin)
+        maker = armature_for_action(source, actions[name], source_rig.rig, source_rig.origin)
         if maker == source_rig.rig:
             return self._record(name, actions[name])
         with open_temp_scene(source.units(maker)[0]) as temp:

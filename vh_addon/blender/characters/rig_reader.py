@@ -214,7 +214,7 @@ def shapes(source: Source) -> list[bpy.types.Object]:
     return [obj for obj in source.objects if obj.type in _SURFACES and obj not in widgets and _has_surface(obj)]
 
 
-def strays(source: Source, rig: bpy.types.Object) -> list[bpy.types.Object]:
+def control_rig_meshes(source: Source, rig: bpy.types.Object) -> list[bpy.types.Object]:
     """Find the meshes that follow the control rig that leads this armature, and not the armature itself."""
     leaders = {leader for leader, _ in bone_leaders(rig) if leader.pose}
     found = followers(leaders, source.objects) - followers([rig], source.objects) if leaders else ()

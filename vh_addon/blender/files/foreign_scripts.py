@@ -28,7 +28,7 @@ def disarm(blocks: Iterable[bpy.types.ID]) -> None:
                 curve.mute = block[_MUTED] = True
 
 
-def muted_drivers(blocks: Iterable[bpy.types.ID]) -> list[str]:
+def muted_driver_warnings(blocks: Iterable[bpy.types.ID]) -> list[str]:
     """Return any warning that names the blocks that `disarm` changed. It is given once."""
     names = [f"'{block.name}'" for block in blocks if block.pop(_MUTED, False)]
     listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")

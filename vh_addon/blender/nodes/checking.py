@@ -91,13 +91,13 @@ class _Fields(Fields):
 
     def complain(self, node: yaml.Node, message: str) -> None:
         if node not in self.excused:
-            super().note(self.path, 0, message)
+            super().add_mistake(self.path, 0, message)
             file = "" if node.start_mark.name == _SOURCE else f"in {self.source(node).name}, "
             if " is already given on line " not in message:  # the Writer has said so
                 self.found.add(self.owner(node), file + message)
 
-    def note(self, path: Path, line: int, mistake: str) -> None:
-        super().note(path, line, mistake)
+    def add_mistake(self, path: Path, line: int, mistake: str) -> None:
+        super().add_mistake(path, line, mistake)
         self.found.add(self.reading, mistake)
 
 

@@ -15,7 +15,7 @@ from ..nodes.suggestions import given_by_scene
 from ..scene.names import body_names, label_names, object_named, object_names
 from ..scene.place_objects import is_place
 from .argument_values import fit_arguments
-from .kinds import described, hidden_text, number, scene_object, suggested, switch
+from .property_types import described, hidden_text, number, scene_object, suggested, switch
 from .signatures import entry_fields
 
 

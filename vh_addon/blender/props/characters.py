@@ -11,7 +11,17 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringPrope
 from ...base.names import fold
 from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ..nodes.edits import is_quiet
-from .kinds import described, file_path, number, scene_object, script_block, suggested, suggestions, switch, unbaked
+from .property_types import (
+    described,
+    file_path,
+    number,
+    scene_object,
+    script_block,
+    suggested,
+    suggestions,
+    switch,
+    unbaked,
+)
 from .settings import with_settings
 
 _SPINE = {"humanoid_root": "Pelvis", "vl5": "Waist", "vt10": "Ribs", "vt4": "Chest", "vc4": "Neck", "skullbase": "Head"}

@@ -16,7 +16,7 @@ from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, place_weight
 from .characters import VH_PG_cast_member
-from .kinds import described, file_path, hidden_text, script_block, suggested, switch
+from .property_types import described, file_path, hidden_text, script_block, suggested, switch
 from .renaming import Renamable, renamed
 from .set_items import KINDS, Costed, VH_PG_replay
 from .settings import with_settings

@@ -13,7 +13,7 @@ from ..scene.names import body_names, group_names
 from ..scene.place_objects import is_place, shape_of
 from ..stored.ownership import is_baked
 from .characters import CastChoice
-from .kinds import described, file_path, row_number, scene_object, suggested, switch, vector
+from .property_types import described, file_path, row_number, scene_object, suggested, switch, vector
 from .settings import with_settings
 
 WHOLE_GROUP = -1

@@ -6,7 +6,7 @@ from bpy.props import EnumProperty
 from ...shot.places import Box, Disc, Line, Marks, Surface
 from ..scene.place_objects import PLACE_SHAPES, draw_grid
 from ..utils.units import metres_per_unit
-from .kinds import described, hidden_text, number, scene_object, suggestions, whole
+from .property_types import described, hidden_text, number, scene_object, suggestions, whole
 from .settings import with_settings
 
 

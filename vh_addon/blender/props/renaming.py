@@ -7,7 +7,7 @@ import bpy
 
 from ...base.names import fold
 from ..nodes.sharing import rename_in_trees
-from .kinds import hidden_text
+from .property_types import hidden_text
 
 _SORTS = {"target": ("target", "body"), "label": ("label",)}  # of the parameters that may hold each
 

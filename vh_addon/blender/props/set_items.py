@@ -14,8 +14,8 @@ from ..scene.names import kind_names
 from ..scene.place_objects import is_place
 from ..stored.ownership import is_baked
 from .arguments import VH_PG_body, place_picker
-from .kinds import described, file_path, number, scene_object, suggested, suggestions, switch, unbaked, vector
 from .places import painted_on
+from .property_types import described, file_path, number, scene_object, suggested, suggestions, switch, unbaked, vector
 from .renaming import Renamable, renamed
 from .settings import with_settings
 

@@ -11,7 +11,7 @@ from ...shot.settings import PAIRS, TEXTS, Control, Setting, settings_of
 from ...shotfile.writing import Document, settings_document
 from ...yaml_io.fields import tidy
 from ..scene.place_objects import as_typed
-from .kinds import described, number, switch, vector, whole
+from .property_types import described, number, switch, vector, whole
 
 _INHERITED = "SHOT"  # the choice that stands for leaving an optional key out
 

@@ -19,9 +19,9 @@ from . import arguments, characters, groups, notes, places, set_items
 from .arguments import VH_PG_body
 from .characters import VH_PG_character
 from .groups import VH_PG_group
-from .kinds import active_item, described, row_number, script_block, switch, unbaked
 from .notes import VH_PG_lock, VH_PG_note
 from .places import VH_PG_place
+from .property_types import active_item, described, row_number, script_block, switch, unbaked
 from .set_items import VH_PG_contact, VH_PG_density, VH_PG_label, VH_PG_left_out, VH_PG_sightline, VH_PG_thing
 from .settings import with_settings
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ..stored import action_marks as marks
-from ..utils.animated import curves_in, keys_in, players
+from ..utils.animated import action_holders, curves_in, keys_in
 from ..utils.armatures import build_pose
 from ..utils.journal import Journal
 from ..utils.mesh_arrays import column
@@ -21,7 +21,7 @@ _AT_REST = 1e-5
 
 def lengthen(old: bpy.types.Action, new: bpy.types.Action, owners: Iterable[bpy.types.ID], first: int) -> None:
     """Give `old` the frames and detail that only `new` has. `owners` play it, and both start on frame `first`."""
-    strips = [(each, _open_ends(each)) for owner in owners for each in players(owner)[1:] if each.action == old]
+    strips = [(each, _open_ends(each)) for owner in owners for each in action_holders(owner)[1:] if each.action == old]
     sketch, longer = marks.sketch_in(old), marks.sketch_in(new)
     assert sketch is not None and longer is not None
     edited, finer, last = marks.is_edited(old), marks.gains_detail(old, new), first + len(sketch) - 1
@@ -102,7 +102,7 @@ def swap_action(owner: bpy.types.ID, action: bpy.types.Action | None, journal: J
     animation = owner.animation_data_create()
     journal.set(animation, use_tweak_mode=False)
     journal.remember(animation, "action", "action_slot")
-    holders = list(filter(marks.holds_baked, players(owner)))
+    holders = list(filter(marks.holds_baked, action_holders(owner)))
     if action and not holders and animation.action:
         track = animation.nla_tracks.new()
         journal.on_failure(animation.nla_tracks.remove, track)
@@ -147,11 +147,11 @@ def _fit_strip(strip: bpy.types.NlaStrip, ends: tuple[bool, bool]) -> None:
 
 def _row_of(strip: bpy.types.NlaStrip) -> list[bpy.types.NlaStrip]:
     """Return the strips of its track, or of its meta strip."""
-    holders = [*strip.id_data.animation_data.nla_tracks, *players(strip.id_data)[1:]]
+    holders = [*strip.id_data.animation_data.nla_tracks, *action_holders(strip.id_data)[1:]]
     return next(row for holder in holders if strip in (row := list(holder.strips)))
 
 
 def _with_metas(strip: bpy.types.NlaStrip) -> list[bpy.types.NlaStrip]:
     """Return it, and the meta strips that it is in, from the inside out."""
-    meta = next((each for each in players(strip.id_data)[1:] if strip in list(each.strips)), None)
+    meta = next((each for each in action_holders(strip.id_data)[1:] if strip in list(each.strips)), None)
     return [strip, *(_with_metas(meta) if meta else ())]

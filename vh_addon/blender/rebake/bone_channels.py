@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
 from ..stored.action_marks import holds_baked
-from ..utils.animated import ActionPlayer, bags_of, keys_in, played_curves, players
+from ..utils.animated import ActionHolder, action_holders, bags_of, keys_in, played_curves
 from .bone_matching import BoneMatch, BoneMatches
 
 AT_REST = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "rotation_euler": (0, 0, 0), "scale": (1, 1, 1)}
@@ -49,9 +49,9 @@ def converted(match: BoneMatch, channel: str, values: Sequence[float], is_whole:
     return list((before @ Euler(values, order).to_quaternion() @ after).to_euler(order))
 
 
-def layers_of(rig: bpy.types.Object) -> list[ActionPlayer]:
+def layers_of(rig: bpy.types.Object) -> list[ActionHolder]:
     """Return where it plays the animator's actions."""
-    return [each for each in players(rig) if each.action and each.action_slot and not holds_baked(each)]
+    return [each for each in action_holders(rig) if each.action and each.action_slot and not holds_baked(each)]
 
 
 def convert_layers(rig: bpy.types.Object, matches: BoneMatches) -> None:

@@ -17,10 +17,10 @@ from ..characters.live_parts import scale_hair
 from ..stored.action_marks import HIDING, baked_action, falls_short, holds_baked, is_idle, plays_alike
 from ..stored.armature_marks import BoneEdits
 from ..stored.baked_agents import BakedAgent
-from ..stored.copies import is_renamed, likeness
+from ..stored.copies import common_suffix_length, is_renamed
 from ..stored.data_settings import own_properties, plain
 from ..stored.ownership import GIVEN_NAME, INSTANCES, LIBRARY, NewBlocks, baked_crowds, is_baked
-from ..utils.animated import players
+from ..utils.animated import action_holders
 from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
 from ..utils.references import Twins, repoint
@@ -28,7 +28,7 @@ from .action_updates import lengthen, swap_action
 from .instance_edits import Rewirer, has_edited_nodes, trees_of
 from .kept_work import KeptWork
 from .mesh_edits import MaterialSlot, MeshEdits
-from .object_edits import hand_down
+from .object_edits import copy_edits
 from .part_marks import NO_PART, PART, PartMarks, has_edited_data, part_of, shift_of, stack_of, usual_flags
 from .rig_edits import RigEdits
 from .rig_replacement import RigReplacement
@@ -54,7 +54,10 @@ class Handover:
         """With `everyone`, no action is left as it is."""
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
         self._everyone, self._meshes = everyone, MeshEdits(made, journal, kept)
-        self.rigs, self.let_go = RigReplacement(made, journal, kept), RemovedAgents(self._meshes, kept).let_go
+        self.rigs, self.keep_work_of = (
+            RigReplacement(made, journal, kept),
+            RemovedAgents(self._meshes, kept).keep_work_of,
+        )
         self._lasting: dict[bpy.types.Object, bpy.types.Object] = {}  # by the new object that each stands for
         self._successors: dict[bpy.types.Object, bpy.types.Object] = {}  # by the old object that each replaces
         self._twins: Twins = {}  # meshes and shape keys that one agent's other parts may name
@@ -95,7 +98,7 @@ class Handover:
         if body and body not in matched and new_body in free:
             matched[body] = new_body
         for old in (old for old in olds if old not in matched):
-            self.let_go([old])
+            self.keep_work_of([old])
             if old.type == "MESH" and new_body:
                 self._successors[old] = new_body
         pairs = []
@@ -154,7 +157,7 @@ class Handover:
             self._successors[old] = new
             if baked_action(old) in self._short:
                 self._short[baked_action(old)][1].append(new)
-            if not hand_down(old, was, new) or has_edited_data(old):
+            if not copy_edits(old, was, new) or has_edited_data(old):
                 self._kept.objects([old])
             if is_renamed(old):
                 self._made.rename(new, old.name)
@@ -229,7 +232,7 @@ def namesake(old: bpy.types.Object, news: Sequence[bpy.types.Object], made: NewB
     alike = [obj for obj in news if obj.type == old.type and made.name_of(obj)[:63].endswith(ending)]
     if old.parent and old.type == "MESH" and not alike:
         alike = [obj for obj in news if obj.type == "MESH" and len(obj.data.vertices) == len(old.data.vertices)]
-    return max(alike, key=lambda obj: likeness(made.name_of(obj), given), default=None)
+    return max(alike, key=lambda obj: common_suffix_length(made.name_of(obj), given), default=None)
 
 
 def with_libraries(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
@@ -247,7 +250,7 @@ class RemovedAgents:
         self._bone_edits = cache(BoneEdits)
         self._usual = {name: usual for name, usual in usual_flags().items() if name in _DELTAS}
 
-    def let_go(self, objects: Sequence[bpy.types.Object]) -> None:
+    def keep_work_of(self, objects: Sequence[bpy.types.Object]) -> None:
         """Keep the animator's work on an agent, or on one object, that is about to go."""
         for obj in objects:
             self._kept.actions_on(obj)
@@ -265,7 +268,7 @@ class RemovedAgents:
     def _is_worked_on(self, obj: bpy.types.Object) -> bool:
         """Whether it was changed in other ways than by its keys, or in data that it shares."""
         was, is_alone = part_of(obj) or NO_PART, bool(obj.data and obj.data.users == 1)
-        if any(player.action and not holds_baked(player) for player in players(obj)):
+        if any(player.action and not holds_baked(player) for player in action_holders(obj)):
             return True
         if set(stack_of(obj)) - set(was.stack) or has_edited_data(obj) or has_edited_nodes(obj) or shift_of(obj, was):
             return True

@@ -8,7 +8,7 @@ from ...base.names import without_number
 from ...base.plurals import first_few
 from ..stored.action_marks import baked_action, holds_baked, is_edited
 from ..stored.copies import duplicate, is_renamed
-from ..utils.animated import players
+from ..utils.animated import action_holders
 from ..utils.armatures import build_pose
 from ..utils.journal import Journal, disown
 
@@ -65,7 +65,7 @@ class KeptWork:
         """Keep the actions of an object that is about to go. Blender would drop the animator's own on saving."""
         for owner in (obj, getattr(obj.data, "shape_keys", None)):
             self.action(baked_action(owner))
-            for player in players(owner):
+            for player in action_holders(owner):
                 if player.action and player.action.is_editable and not holds_baked(player):
                     self._journal.set(player.action, use_fake_user=True)
 

@@ -9,7 +9,7 @@ from ..utils.journal import update_value
 from .part_marks import PartMarks, shift_of, usual_flags
 
 
-def hand_down(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> bool:
+def copy_edits(old: bpy.types.Object, was: PartMarks, new: bpy.types.Object) -> bool:
     """Copy the animator's work from `old` to `new`, and return whether all of it could be."""
     copied = [_copy_modifier(old, each, new) for each in old.modifiers if each.name not in was.stack]
     for constraint in old.constraints:

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ..stored.action_marks import baked_action
 from ..stored.data_settings import own_properties
-from ..utils.animated import curves_in, players
+from ..utils.animated import action_holders, curves_in
 from ..utils.mesh_arrays import column
 from ..utils.references import drivers_of
 from .bone_channels import AT_REST
@@ -29,7 +29,7 @@ class RigEdits:
     """The edits of one rig. Read them before its action is replaced."""
 
     def __init__(self, rig: bpy.types.Object) -> None:
-        curves = [curve for each in players(rig) if each.action for curve in curves_in(each.action)]
+        curves = [curve for each in action_holders(rig) if each.action for curve in curves_in(each.action)]
         curves += drivers_of(rig)
         keyed = {curve.data_path for curve in curves}
         # With its action taken away, a rig stays in whatever pose it had.

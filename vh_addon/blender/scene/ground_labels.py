@@ -66,9 +66,9 @@ def _labelled(
     shapes = [obj for obj in family if obj.type in SHAPES or obj.instance_collection]
     is_instanced = any(collection.users_dupli_group for collection in head.users_collection)
     if not shapes:
-        lookup.note(label.origin, f"'{head.name}' has no faces to be the ground '{label.name}'. Name a mesh.")
+        lookup.add_mistake(label.origin, f"'{head.name}' has no faces to be the ground '{label.name}'. Name a mesh.")
     elif members.isdisjoint(shapes) and not is_instanced:
-        lookup.note(
+        lookup.add_mistake(
             label.origin,
             f"'{head.name}' is no part of the set, so it cannot be the ground '{label.name}'. "
             "Make it render and do not leave it out, or make a place of it and give the label that place.",

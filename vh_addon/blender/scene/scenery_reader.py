@@ -43,7 +43,9 @@ def read_place_shapes(guides: Guides, unit: float, lookup: Lookup) -> Scenery:
         local, edges = _centre_line(obj) if obj.type == "CURVE" else _wire(evaluated.data)
         points = transform(matrix, local)
         if not (len(points) and np.isfinite(points).all()):
-            lookup.note(place.origin, f"'{obj.name}' has no points, or one that is not a number. Model it again.")
+            lookup.add_mistake(
+                place.origin, f"'{obj.name}' has no points, or one that is not a number. Model it again."
+            )
         elif isinstance(place, Marks):
             vertices[place.name] = points
         elif isinstance(place, Surface):
@@ -52,7 +54,7 @@ def read_place_shapes(guides: Guides, unit: float, lookup: Lookup) -> Scenery:
         elif curve := _chain(points, edges):
             curves[place.name] = curve
         else:
-            lookup.note(
+            lookup.add_mistake(
                 place.origin,
                 f"'{obj.name}' is not one unbroken line, as the place '{place.name}' needs. "
                 "Give it a single spline, or a single chain of edges with no branches.",
@@ -103,7 +105,7 @@ def _patch(place: Surface, evaluated: bpy.types.Object, points: Floats, lookup: 
     mesh = evaluated.data
     corners = points[triangles_of(mesh)]
     if not len(corners):
-        lookup.note(place.origin, f"'{evaluated.name}' has no faces for the place '{place.name}'. Fill it.")
+        lookup.add_mistake(place.origin, f"'{evaluated.name}' has no faces for the place '{place.name}'. Fill it.")
         return None
     if not place.weight:
         return Patch(corners, np.ones((len(corners), 3)))
@@ -112,7 +114,7 @@ def _patch(place: Surface, evaluated: bpy.types.Object, points: Floats, lookup: 
         return None
     weights = corner_values(evaluated, name)[column(mesh.loop_triangles, "loops", width=3)].clip(0, 1)
     if not weights.any():
-        lookup.note(place.origin, f"'{name}' is 0 all over {owner}, so nobody can be placed. Paint some weight.")
+        lookup.add_mistake(place.origin, f"'{name}' is 0 all over {owner}, so nobody can be placed. Paint some weight.")
     return Patch(corners, weights)
 
 

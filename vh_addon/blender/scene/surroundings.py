@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...shot.model import FloorLimits, Shot
 from ...shot.places import Box, Disc, Line, Marks
 from ...world.geometry.scenery import ObjectTrack, Scenery
-from ...world.geometry.vertical_rays import meet, normals_of
+from ...world.geometry.vertical_rays import normals_of, vertical_hits
 
 _VAST = 12.0  # metres each way, which no vehicle is
 _STANDING_ROOM = 1.0  # metres each way
@@ -93,6 +93,6 @@ def _crossings(corners: Floats, point: Floats) -> tuple[Floats, Floats]:
     for axis in range(2):
         beyond = corners[..., axis] - point[axis]
         corners = corners[(beyond.min(axis=1) <= 0) & (beyond.max(axis=1) >= 0)]
-    hit, heights = meet(corners, point)
+    hit, heights = vertical_hits(corners, point)
     normals = normals_of(corners[hit])
     return heights, normals[:, 2] / np.linalg.norm(normals, axis=1)

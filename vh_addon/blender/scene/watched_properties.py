@@ -36,10 +36,10 @@ def find_watches(scene: bpy.types.Scene, watched: Iterable[Watched], lookup: Loo
         elif value is None:
             known = [*owner.keys(), *owner.bl_rna.properties.keys()]
             remedy = f"{suggest(path, known)} Right-click a property in Blender to copy its data path."
-            lookup.note(origin, f"'{found}' has no property '{path}'. {remedy}")
+            lookup.add_mistake(origin, f"'{found}' has no property '{path}'. {remedy}")
         else:
             remedy = "Choose one that is, such as location[2]."
-            lookup.note(origin, f"'{path}' of '{found}' is not a number or a switch. {remedy}")
+            lookup.add_mistake(origin, f"'{path}' of '{found}' is not a number or a switch. {remedy}")
     return list(watches.values())
 
 

@@ -11,7 +11,7 @@ from ...shotfile.readers.shot import read_shot
 from ...shotfile.writing import Document, named_lines
 from ...world.geometry.soup import Soup
 from ..files.importing import open_blend
-from ..props.kinds import FORMAT_VERSION
+from ..props.property_types import FORMAT_VERSION
 from ..props.shot import readable
 from ..props.tracked_paths import follow_moves
 from ..scene.set_reader import read_set

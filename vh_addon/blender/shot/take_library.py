@@ -77,7 +77,7 @@ def kept_copy(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.
     return keep_archive(scene, each, archive)
 
 
-def note_changes(scene: bpy.types.Scene) -> None:
+def record_changes(scene: bpy.types.Scene) -> None:
     """Write on each take what has changed since it was made."""
     from ...retakes.files.listing import summarise
     from .needs import with_clips_timed

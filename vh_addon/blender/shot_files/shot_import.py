@@ -9,10 +9,10 @@ import bpy
 from ...base.errors import InputError
 from ...behaviour.flat_floor import ground_for_roaming
 from ..bake.clearing import clear_bake
-from ..files.foreign_scripts import muted_drivers
+from ..files.foreign_scripts import muted_driver_warnings
 from ..files.importing import append_scene, block_ids, blocks_besides, import_file
 from ..headless import add_ground
-from ..props.kinds import stamp_version
+from ..props.property_types import stamp_version
 from ..props.set_items import leave_out
 from ..props.settings import fill_settings
 from ..scene.place_objects import scene_places
@@ -36,7 +36,7 @@ def import_shot(path: Path, window: bpy.types.Window) -> list[str]:
     known = block_ids()
     try:
         _bring_set(source, window)
-        source.warnings += muted_drivers(blocks_besides(known))
+        source.warnings += muted_driver_warnings(blocks_besides(known))
         return _set_up(window.scene, source, {obj for obj in window.scene.objects if obj.session_uid not in known})
     except BaseException:
         window.scene = earlier

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...animation.keys.motion_signature import mixed, signatures_agree
 from ...base.arrays import Floats
-from ..utils.animated import ActionPlayer, curves_in, keys_in, players
+from ..utils.animated import ActionHolder, action_holders, curves_in, keys_in
 from ..utils.mesh_arrays import column
 from .ownership import is_baked
 
@@ -24,14 +24,14 @@ _AUTOMATIC = bpy.types.Keyframe.bl_rna.properties["handle_left_type"].enum_items
 _HANDLES = dict.fromkeys(("handle_left_type", "handle_right_type"), _AUTOMATIC)  # as they are written
 
 
-def holds_baked(player: ActionPlayer) -> bool:
+def holds_baked(player: ActionHolder) -> bool:
     """Whether it plays a baked action."""
     return player.action is not None and is_baked(player.action)
 
 
 def baked_action(block: bpy.types.ID | None) -> bpy.types.Action | None:
     """Return its baked action, wherever that is: active, or pushed down under the animator's layers."""
-    return next((player.action for player in players(block) if holds_baked(player)), None)
+    return next((player.action for player in action_holders(block) if holds_baked(player)), None)
 
 
 def add_checksum(action: bpy.types.Action, keys: Iterable[Floats]) -> None:

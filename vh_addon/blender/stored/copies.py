@@ -8,14 +8,14 @@ from typing import Any
 import bpy
 
 from ...base.names import without_number
-from ..utils.animated import actions_of, players
+from ..utils.animated import action_holders, actions_of
 from ..utils.journal import Journal
 from ..utils.references import Twins, copy_object, redirect, tied_blocks
 from .baked_agents import member_of
 from .ownership import CROWD, GIVEN_NAME, HERO, MARK, MEMBER_MARKS, is_baked, own_objects, without_other_shots
 
 
-def likeness(one: str, other: str) -> int:
+def common_suffix_length(one: str, other: str) -> int:
     """Count the letters that two names end with alike, as their start changes with a group's name."""
     letters = zip(without_number(one)[::-1], without_number(other)[::-1])
     return sum(takewhile(bool, (first == second for first, second in letters)))
@@ -37,7 +37,7 @@ def copies_among(blocks: Iterable[Any], identity: Callable[[Any], Hashable]) -> 
 
 def _unlikeness(block: bpy.types.ID) -> tuple[int, str]:
     given = f"{block['vh_group']} {block['vh_number']:03}" if member_of(block) else block.get(GIVEN_NAME, "")
-    return -likeness(block.name, given), block.name
+    return -common_suffix_length(block.name, given), block.name
 
 
 def disown_copies(scene: bpy.types.Scene, journal: Journal) -> None:
@@ -83,7 +83,7 @@ def duplicate(objects: Iterable[bpy.types.Object], journal: Journal) -> dict[bpy
         doubles.append(copy_object(obj, apart, copy_of, twins))
     owners = {each for obj in doubles for each in (obj, getattr(obj.data, "shape_keys", None)) if each}
     ours = set(copies.values())
-    for player in [each for owner in owners if getattr(owner, "user", owner) in ours for each in players(owner)]:
+    for player in [each for owner in owners if getattr(owner, "user", owner) in ours for each in action_holders(owner)]:
         if (action := player.action) and action.is_editable and _is_from_a_bake(action):
             slot = player.action_slot_handle
             player.action = copy_of(action)

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...base.hashing import content_hash
-from ..utils.animated import all_curves, curves_in, keys_in, players
+from ..utils.animated import action_holders, all_curves, curves_in, keys_in
 from ..utils.evaluation import TRANSFORM_CHANNELS
 from ..utils.mesh_arrays import ATTRIBUTE_FIELDS, column, crc, points_of
 from .data_settings import own_properties, plain, settings_of, values_of
@@ -28,7 +28,7 @@ def _unnamed(block: bpy.types.ID) -> dict[str, Any]:
     curves = list(all_curves(block))
     curves += curves_in(block) if block.id_type == "ACTION" else []
     found = settings_of(block) | {"name": plain(own_properties(block)), "keys": list(map(_curve, curves))}
-    found["strips"] = [(each.frame_start, each.frame_end, each.scale, each.mute) for each in players(block)[1:]]
+    found["strips"] = [(each.frame_start, each.frame_end, each.scale, each.mute) for each in action_holders(block)[1:]]
     moving = {curve.data_path for curve in curves}
     moving |= set(_PLACEMENT) if moving & set(_PLACEMENT) else set()
     for stack in ("modifiers", "constraints"):

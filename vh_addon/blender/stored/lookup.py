@@ -20,7 +20,7 @@ class Lookup:
         self._origin = origin or scene.name
         self._mistakes: list[str] = []
 
-    def note(self, origin: str, mistake: str) -> None:
+    def add_mistake(self, origin: str, mistake: str) -> None:
         """Note a mistake, to be raised with the rest."""
         self._mistakes.append(f"{origin or self._origin}: {mistake}")
 
@@ -31,11 +31,11 @@ class Lookup:
             return found[0]
         if found:
             choices = " or ".join(f"'{choice}'" for choice in found)
-            self.note(origin, f"the {kind} '{name}' could be {choices}. Write it with the same capitals as one.")
+            self.add_mistake(origin, f"the {kind} '{name}' could be {choices}. Write it with the same capitals as one.")
         else:
             remedy = suggest(name, known)
             remedy += " Correct the name, or add it in Blender." if known else ""
-            self.note(origin, f"{owner} has no {kind} '{name}'. {remedy}")
+            self.add_mistake(origin, f"{owner} has no {kind} '{name}'. {remedy}")
         return None
 
     def object(self, name: str, origin: str, types: tuple[str, ...] = ()) -> bpy.types.Object | None:
@@ -45,7 +45,9 @@ class Lookup:
         if obj and types and obj.type not in types:
             wanted = " or ".join(types).lower()
             remedy = suggest(name, [other.name for other in self.objects.values() if other.type in types])
-            self.note(origin, f"'{obj.name}' is of type {obj.type.lower()}, but a {wanted} is needed here. {remedy}")
+            self.add_mistake(
+                origin, f"'{obj.name}' is of type {obj.type.lower()}, but a {wanted} is needed here. {remedy}"
+            )
             return None
         return obj
 

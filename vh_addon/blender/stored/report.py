@@ -8,7 +8,7 @@ import bpy
 
 from ...base.errors import InputError
 from ...retakes.files.privacy import without_folders
-from ...review.format import FORMAT_VERSION, Report
+from ...review.report_format import FORMAT_VERSION, Report
 from .ownership import baked_crowds
 
 if TYPE_CHECKING:

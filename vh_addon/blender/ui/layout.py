@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..props.kinds import FORMAT_VERSION, active_item
+from ..props.property_types import FORMAT_VERSION, active_item
 from ..props.settings import property_names
 from ..utils.widgets import Layout, field
 

@@ -15,7 +15,7 @@ from ..files.foreign_scripts import is_arithmetic
 from ..stored.data_hashes import short_hash, weights_hash
 from ..stored.data_settings import own_properties
 from ..stored.ownership import SET_NAME
-from ..utils.animated import played_curves, players
+from ..utils.animated import action_holders, played_curves
 from ..utils.evaluation import TRANSFORM_CHANNELS
 from ..utils.mesh_arrays import column, crc
 from ..utils.references import drivers_of
@@ -172,7 +172,7 @@ class _Reading:
     def __init__(self, block: bpy.types.ID, hashes: SetHashes) -> None:
         self._hashes, self._seen = hashes, dict[bpy.types.bpy_struct, int]()
         self._moving: dict[bpy.types.bpy_struct, dict[str, set[int]]] = {}
-        curves = [*drivers_of(block), *played_curves(players(block))]
+        curves = [*drivers_of(block), *played_curves(action_holders(block))]
         for curve in (each for each in curves if not each.mute or _runs_python(each)):
             path = curve.data_path
             owner, dot, name = path.rpartition('["' if path.endswith('"]') else ".")

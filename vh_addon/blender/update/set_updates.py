@@ -14,7 +14,7 @@ from ...base.plurals import first_few
 from ...pipeline.file_dependencies import with_dependencies
 from ...shot.model import DEFAULT_FPS, DEFAULT_FRAMES, Shot
 from ...world.geometry.soup import Soup
-from ..files.foreign_scripts import muted_drivers
+from ..files.foreign_scripts import muted_driver_warnings
 from ..files.importing import all_blocks, block_ids, blocks_besides
 from ..stored.ownership import GIVEN_NAME, SET_NAME, baked_crowds
 from ..stored.source_visibility import sources_shown
@@ -121,7 +121,7 @@ def _merge(
     for block in (block for block in arrived if block.session_uid in names):  # an importer found its image here
         block.name = block.get(SET_NAME, names[block.session_uid])
     new = mark_blocks(arrived, folder)
-    now, notices = _record_of(loaded, shot, new, folder), muted_drivers(blocks_besides(known))
+    now, notices = _record_of(loaded, shot, new, folder), muted_driver_warnings(blocks_besides(known))
     loaded.user_remap(scene)  # drivers may read it
     bpy.data.scenes.remove(loaded)
     chosen = {key: names[block.session_uid] for key, block in old.items() if not block.library}

@@ -18,31 +18,31 @@ _CLOCKED_NODES = {"GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput"}
 _STEADY_MODIFIERS = {"BEVEL", "DECIMATE", "EDGE_SPLIT", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL"}
 _SHAPELESS = (bpy.types.Scene, bpy.types.Material, bpy.types.World)
 
-ActionPlayer: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
+ActionHolder: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 
 
-def players(block: bpy.types.ID | None) -> list[ActionPlayer]:
+def action_holders(block: bpy.types.ID | None) -> list[ActionHolder]:
     """Return its animation data, if any, and then all its NLA strips, with those inside meta strips."""
     animation = getattr(block, "animation_data", None)
     outer = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)] if animation else []
-    return reachable(outer, lambda player: getattr(player, "strips", ()))
+    return reachable(outer, lambda holder: getattr(holder, "strips", ()))
 
 
-def bags_of(player: ActionPlayer) -> list[bpy.types.ActionChannelbag]:
+def bags_of(holder: ActionHolder) -> list[bpy.types.ActionChannelbag]:
     """Return the channel bags of its action's slot."""
-    layers = player.action.layers if player.action and player.action_slot else ()
-    return [bag for layer in layers for strip in layer.strips if (bag := strip.channelbag(player.action_slot))]
+    layers = holder.action.layers if holder.action and holder.action_slot else ()
+    return [bag for layer in layers for strip in layer.strips if (bag := strip.channelbag(holder.action_slot))]
 
 
-def played_curves(playing: Iterable[ActionPlayer]) -> list[bpy.types.FCurve]:
+def played_curves(holders: Iterable[ActionHolder]) -> list[bpy.types.FCurve]:
     """Return the curves of their actions' slots."""
-    return [curve for player in playing for bag in bags_of(player) for curve in bag.fcurves]
+    return [curve for holder in holders for bag in bags_of(holder) for curve in bag.fcurves]
 
 
 def all_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
     """Yield its drivers, and the curves of its action and NLA strips."""
-    if playing := players(block):
-        yield from (*playing[0].drivers, *played_curves(playing))
+    if holders := action_holders(block):
+        yield from (*holders[0].drivers, *played_curves(holders))
 
 
 def curves_in(action: bpy.types.Action) -> Iterator[bpy.types.FCurve]:
@@ -59,7 +59,7 @@ def keys_in(curve: bpy.types.FCurve, point: str = "co") -> Floats:
 
 def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
     """Return the actions that it plays, directly or in NLA strips."""
-    return [player.action for player in players(block) if player.action]
+    return [holder.action for holder in action_holders(block) if holder.action]
 
 
 def curves_of(block: bpy.types.ID, path: str) -> list[bpy.types.FCurve]:

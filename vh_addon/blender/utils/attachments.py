@@ -56,13 +56,13 @@ def deformers_of(obj: bpy.types.Object) -> list[Hold]:
     return [hold for hold in found if hold[0]]
 
 
-class Read(NamedTuple):
+class GeometryInput(NamedTuple):
     source: Any  # an object or a collection
     is_output: bool  # as a suit is made of a body; grass that parts round one only measures it
     is_relative: bool  # it arrives where it is in the world, wherever the reader is
 
 
-def geometry_reads(obj: bpy.types.Object) -> Iterator[Read]:
+def geometry_reads(obj: bpy.types.Object) -> Iterator[GeometryInput]:
     """Yield each object or collection whose geometry its Geometry Nodes read."""
     for modifier in obj.modifiers:
         if modifier.type != "NODES" or not (modifier.node_group and modifier.show_render):
@@ -78,7 +78,7 @@ def geometry_reads(obj: bpy.types.Object) -> Iterator[Read]:
                 sources = [getattr(socket, "default_value", None) for each in groups for socket in each.inputs]
                 sources += [link.target for link in references_in(modifier)]
             for source in (each for each in sources if isinstance(each, kind)):
-                yield Read(source, _is_output(node, trees), node.transform_space == "RELATIVE")
+                yield GeometryInput(source, _is_output(node, trees), node.transform_space == "RELATIVE")
 
 
 def _is_output(reader: bpy.types.Node, trees: list[bpy.types.NodeTree]) -> bool:

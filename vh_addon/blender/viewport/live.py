@@ -97,9 +97,9 @@ def _tick() -> float:
 
 
 def _edited(scene: bpy.types.Scene, graph: bpy.types.Depsgraph) -> None:
-    SET_CACHE.note(scene, graph)
+    SET_CACHE.on_update(scene, graph)
     if session := LIVE.session_of(scene):
-        session.note(graph)
+        session.on_update(graph)
 
 
 def _undone(*_: object) -> None:

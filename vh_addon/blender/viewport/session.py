@@ -42,9 +42,9 @@ class Session:
         self._chosen: Shot | None = None  # what the set is read for: a take that is baked as it is has its own shot
         self._next_look, self._node_edits = 0.0, edits.count
 
-    def note(self, graph: bpy.types.Depsgraph) -> None:
+    def on_update(self, graph: bpy.types.Depsgraph) -> None:
         self._next_look = 0.0
-        self.set.note(graph)
+        self.set.on_update(graph)
 
     def suspect_all(self) -> None:
         self._next_look, self.set.touched = 0.0, True

@@ -53,7 +53,7 @@ class Limb:
         return span(self.points[1] - self.points[0]) + span(self.points[2] - self.points[1])
 
 
-def surprise(value: float, usual: float, spread: float) -> float:
+def proportion_penalty(value: float, usual: float, spread: float) -> float:
     """Grows slowly when far out, since cartoons take one proportion or another to extremes."""
     return 4 * math.log1p((math.log(max(value, 1e-3) / usual) / spread) ** 2 / 4)
 
@@ -154,9 +154,9 @@ def read_limb(tree: Tree, chain: LimbChain, usual: Proportions, twin: LimbChain 
             if lower < 0.2 * upper:
                 continue
             length = upper + lower
-            cost += passing[top, middle] + surprise(lower / upper, usual.lower, 0.26)
-            cost += surprise(max(beyond / length, usual.beyond), usual.beyond, 0.45)
-            cost += surprise(offset / length, usual.offset, 0.55) if twin else 0
+            cost += passing[top, middle] + proportion_penalty(lower / upper, usual.lower, 0.26)
+            cost += proportion_penalty(max(beyond / length, usual.beyond), usual.beyond, 0.45)
+            cost += proportion_penalty(offset / length, usual.offset, 0.55) if twin else 0
             straightness = (gaps[top][end] ** 2 - upper**2 - lower**2) / (2 * upper * lower) if end >= 0 else 1
             cost += 4 * math.log1p(usual.stiffness * (1 - straightness))
             cost += (gaps[0][top] / length / (0.1 + usual.offset)) ** 2 / 2

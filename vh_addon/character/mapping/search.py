@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...maths.rotations import normalise
 from ..skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST
-from .limbs import ARM, LEG, Limb, branches, pairs, read_limb, surprise
+from .limbs import ARM, LEG, Limb, branches, pairs, proportion_penalty, read_limb
 from .tree import Tree, across, span
 
 _MOST_PAIRS = 24
@@ -75,7 +75,7 @@ def _arrangement(tree: Tree, legs: tuple[Limb, ...], arms: tuple[Limb, ...]) -> 
     hips, shoulders = _middle(legs, 0), _middle(arms, 0)
     trunk, up = span(shoulders - hips), normalise(shoulders - hips)
     leg, arm = legs[0].length, arms[0].length
-    cost = surprise(trunk / leg, 0.65, 0.4) + surprise(arm / max(trunk, 1e-12), 1.05, 0.35)
+    cost = proportion_penalty(trunk / leg, 0.65, 0.4) + proportion_penalty(arm / max(trunk, 1e-12), 1.05, 0.35)
     cost += 3 * (1 - float(normalise(hips - _middle(legs, 2)) @ up)) + 0.75 * (1 - float(up[2]))
     cost += 4 * max(0.0, math.log(0.8 * tree.size / (leg + trunk + arm)))
     sideways = [normalise(limbs[0].points[0] - limbs[1].points[0]) for limbs in (legs, arms) if len(limbs) == 2]

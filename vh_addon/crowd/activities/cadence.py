@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...shot.model import Shot
-from ..agents import AgentState
+from ..agent_state import AgentState
 
 _STEP_LENGTH, _GROWTH = 0.589, 0.54  # metres at 1 m/s, and the power of the speed by which it grows
 _SLOWEST_STEP = 0.64  # seconds
@@ -32,7 +32,7 @@ class Cadence:
         """Return the m/s of a run whose footsteps take so long."""
         return np.clip((_RUNNING_STEP - step_seconds) / _QUICKENING, 2.6, 8.0)
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         """Count the footsteps of a step that has passed the controllers."""
         if self._counts:
             speeds = np.hypot(*self._state.proposed.velocity.T)

@@ -14,7 +14,7 @@ from ...shot.needs import played_roles, plays_clips
 from ...take.records import Play
 from ...world.headroom import casts_differ
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..spawn.character_choice import choose_characters
 from .postures import Postures
 
@@ -105,7 +105,7 @@ class ClipPlayback:
         up_at[goes] = np.minimum(up_at[goes], state.time + _RISING)
         self._postures.pin(np.flatnonzero(up_at > state.time))
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         """Record a step that has passed the controllers."""
         if self._counts_strides:
             speeds = np.hypot(*self._state.proposed.velocity.T)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
-from ..agents import AgentState
+from ..agent_state import AgentState
 
 _LAG = 0.29  # seconds by which a body trails the direction that it is given
 _MOST_AHEAD = 1.0  # radians by which the course may differ from a body that is held back

@@ -11,7 +11,7 @@ from ...shot.model import Shot
 from ...shot.things import PEOPLE
 from ...world.geometry.door_geometry import leaf_of
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.moving_obstacles import FORESIGHT, YAW, Z, distances_out
 from ..events import EventQueue
 from ..perception.bodies import BodyQuery

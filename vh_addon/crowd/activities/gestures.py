@@ -6,10 +6,16 @@ from collections.abc import Hashable
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
+from ...base.errors import InputError
 from ...shot.clock import STEP
 from ...take.records import Gesture
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..memo import Memo
+
+
+class _Numbers(dict[str, float]):
+    def __missing__(self, name: str) -> float:
+        raise InputError(f"A plug-in performs a skill without its number `{name}`. Give that to `gestures.perform`.")
 
 
 class Gestures:
@@ -36,7 +42,7 @@ class Gestures:
             own[agents[rows]] = len(self._begun) + np.arange(len(rows))
             columns = {name: np.broadcast_to(values, agents.shape) for name, values in numbers.items()}
             for row in rows.tolist():
-                given = {name: float(values[row]) for name, values in columns.items()}
+                given = _Numbers({name: float(values[row]) for name, values in columns.items()})
                 self._begun.append((int(agents[row]), Gesture(skill, parts, state.time, state.time, given, detail)))
             self._starts = np.append(self._starts, np.full(len(rows), state.time))
             self._ends = np.append(self._ends, np.full(len(rows), -np.inf))
@@ -83,7 +89,7 @@ class Gestures:
             self._parts[part] = self._state.memory.lease(f"part {part}")
         return self._parts[part]
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         """Record a step that has passed the controllers."""
         for _, holding in self._parts.values():
             self._ends[holding[(holding >= 0) & self._state.present]] = self._state.step - self._state.pre_roll_steps

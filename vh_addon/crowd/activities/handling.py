@@ -7,13 +7,13 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...shot.model import Shot
-from ..agents import AgentState
+from ..agent_arrays import SWERVING, TURNING, TURNING_CHANGE
+from ..agent_state import AgentState
 from ..avoidance.contact_table import PASS, PUSHES, ContactTable
 from ..avoidance.moving_obstacles import FORESIGHT, HALF_LENGTH, HALF_WIDTH, THERE, YAW
 from ..navigation.nav_query import NavQuery
 from ..perception.contacts import Contacts
 from ..perception.objects import Objects
-from ..state import SWERVING, TURNING, TURNING_CHANGE
 
 _FASTEST_PUSH = 0.8  # m/s
 _CARRIED_AT = 0.3, 0.9  # metres ahead and up. The bake puts it in the hand

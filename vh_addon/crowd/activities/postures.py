@@ -7,7 +7,7 @@ from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...take.mapped_arrays import new_mapped_array
 from ...take.records import POSTURE
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..memo import Memo
 from .gestures import Gestures
 

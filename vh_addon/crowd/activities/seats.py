@@ -17,7 +17,7 @@ from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.projection import FloorMarks
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, Z
 from ..navigation.nav_query import NavQuery
 from ..navigation.sites import Sites

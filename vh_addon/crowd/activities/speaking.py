@@ -10,7 +10,7 @@ from ...speech.lines import SpokenLine, line_seconds
 from ...take.records import Expression, Utterance
 
 if TYPE_CHECKING:  # it needs numba, and `vh check` reads this module
-    from ..agents import AgentState
+    from ..agent_state import AgentState
 
 EMOTIONS = ("joy", "sadness", "anger", "fear", "surprise", "disgust", "neutral")
 
@@ -29,7 +29,7 @@ class _Spells:
     def order(self, agents: Ints, choices: Ints | int, values: Floats) -> None:
         self._holding[agents], self._values[agents] = choices, values
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         self._change_to(np.where(self._state.present, self._holding, -1))
 
     def _change_to(self, choices: Ints) -> None:
@@ -72,10 +72,10 @@ class Speaking:
             self._spells[name] = _Spells(self._state, name)
         return self._spells[name]
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         """Record a step that has passed the controllers."""
         for spells in self._spells.values():
-            spells.note()
+            spells.record_step()
 
     def utterances(self) -> dict[int, list[Utterance]]:
         """Return each agent's utterances, after the last step."""

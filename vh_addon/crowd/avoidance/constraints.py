@@ -10,8 +10,7 @@ from ...world.geometry.ground import TILE
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.open_floor_cache import is_level
 from ...world.navmesh.walls import SIDEWAYS, Walls, away_from, prefetch_stride, prefetch_walls, stride, walls_near
-from ..navigation.path_following import way_of
-from ..state import (
+from ..agent_arrays import (
     ABSENT,
     AHEAD,
     BACKING,
@@ -24,6 +23,7 @@ from ..state import (
     Motion,
     Traits,
 )
+from ..navigation.path_following import way_of
 from .contact_table import BLOCK, PASS, PUSHED, PUSHES, ContactTable
 from .orca import Neighbourhoods
 

@@ -13,8 +13,8 @@ from ...jit.kernel import in_place, inline, single
 from ...jit.simd import LANES, SPREAD, spread_rows
 from ...jit.workers import Workers
 from ...take.records import WALKING
+from ..agent_arrays import AHEAD, Journeys, Motion, Traits
 from ..navigation.path_following import SHUFFLE, way_of
-from ..state import AHEAD, Journeys, Motion, Traits
 from .neighbours import MOST_NEIGHBOURS
 from .orca import Neighbourhoods, new_lines
 

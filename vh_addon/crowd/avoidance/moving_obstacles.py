@@ -13,10 +13,10 @@ from ...jit.intrinsics import scratch
 from ...jit.kernel import in_place, inner, kernel
 from ...maths.half_planes import solve
 from ...shot.clock import STEP
-from ..state import ABSENT, SOLID, Journeys, Motion, Traits
+from ..agent_arrays import ABSENT, SOLID, Journeys, Motion, Traits
 from .constraints import TOUCH
 from .contact_table import BLOCK, PASS, ContactTable
-from .orca import HURRY, MOST_DUTIES, Duties
+from .orca import HURRY, MOST_DUTIES, HardHalfPlanes
 
 X, Y, Z, YAW, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE = range(8)
 FORESIGHT = 100  # steps
@@ -135,7 +135,7 @@ def _choose_sides(
 @in_place
 def heed_objects(
     first: int, last: int, obstacles: MovingObstacles, swept: Floats, table: ContactTable, traits: Traits,
-    motion: Motion, journeys: Journeys, duties: Duties,
+    motion: Motion, journeys: Journeys, duties: HardHalfPlanes,
 ) -> None:  # fmt: skip
     """Give each agent the half-planes that keep it clear of objects, and turn its wish to obey them.
 

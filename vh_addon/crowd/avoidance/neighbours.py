@@ -9,7 +9,7 @@ from ...base.arrays import Floats, Ints
 from ...jit.intrinsics import scratch
 from ...jit.kernel import in_place, inline, single
 from ...jit.simd import LANES, NO_KEY, TAG_BITS, keep_nearest
-from ..state import ABSENT, SOLID
+from ..agent_arrays import ABSENT, SOLID
 
 MOST_NEIGHBOURS = 10
 NEIGHBOUR_RANGE = 4.0

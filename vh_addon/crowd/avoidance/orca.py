@@ -11,11 +11,11 @@ from ...jit.intrinsics import prefetch, scratch
 from ...jit.kernel import double, in_place, inline, single
 from ...jit.simd import LANES, SPREAD, spread_rows
 from ...jit.workers import Workers
-from ...maths.half_planes import least_harm, solve
+from ...maths.half_planes import least_violation, solve
 from ...shot.clock import STEP
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.walls import SIDEWAYS, Walls, away_from, prefetch_walls, walls_near
-from ..state import ABSENT, AHEAD, Journeys, Motion, Traits
+from ..agent_arrays import ABSENT, AHEAD, Journeys, Motion, Traits
 from .contact_table import PUSHED, ContactTable
 from .neighbours import (
     MOST_BLOCKS,
@@ -68,16 +68,16 @@ class Workspace(NamedTuple):
     found: Floats
 
 
-class Duties(NamedTuple):
+class HardHalfPlanes(NamedTuple):
     """Half-planes that come before all courtesy to people, such as keeping out of a car's way. Empty if none."""
 
     planes: Floats  # (agents, MOST_DUTIES, 3), as in `half_planes`
     counts: Ints
 
 
-def new_duties(count: int) -> Duties:
+def new_duties(count: int) -> HardHalfPlanes:
     """Return room for the duties of so many agents."""
-    return Duties(np.zeros((count, MOST_DUTIES, 3)), np.zeros(count, np.uint8))
+    return HardHalfPlanes(np.zeros((count, MOST_DUTIES, 3)), np.zeros(count, np.uint8))
 
 
 def new_neighbourhoods(count: int) -> Neighbourhoods:
@@ -109,7 +109,13 @@ class Avoidance:
         )
 
     def avoid(
-        self, traits: Traits, motion: Motion, journeys: Journeys, duties: Duties, near: Neighbourhoods, out: Floats
+        self,
+        traits: Traits,
+        motion: Motion,
+        journeys: Journeys,
+        duties: HardHalfPlanes,
+        near: Neighbourhoods,
+        out: Floats,
     ) -> None:
         """Write to `out` the velocities nearest to those wanted that lead into nobody and no wall, and fill `near`."""
         split, grid, work = self._split, self._grid, self._work
@@ -255,7 +261,7 @@ def _wall_planes(
 @in_place
 def _avoid(
     first: int, last: int, step: int, grid: ProximityGrid, work: Workspace, chosen: Flags, floors: Floors, walls: Walls,
-    table: ContactTable, groups: Ints, duties: Duties,
+    table: ContactTable, groups: Ints, duties: HardHalfPlanes,
 ) -> None:  # fmt: skip
     blocks, keys = scratch((MOST_BLOCKS,), np.uint32), scratch((LANES,), np.int32)
     nearest, lanes = scratch((MOST_NEIGHBOURS,), np.uint32), scratch((SPREAD * LANES,), np.float32)
@@ -316,7 +322,7 @@ def _avoid(
         wish_x, wish_y = wish_x + lean * wish_y, wish_y - lean * wish_x
         new_x, new_y, met = solve(planes, firm + count, top, wish_x, wish_y, False)
         if met < firm + count:
-            new_x, new_y = least_harm(planes, firm, met, firm + count, top, new_x, new_y, spare)
+            new_x, new_y = least_violation(planes, firm, met, firm + count, top, new_x, new_y, spare)
         if standing and blocked < _NOT_WORTH_A_STEP and (not len(duties.counts) or abs(new_x) + abs(new_y) < 0.15):
             new_x = new_y = 0.0
         found[slot, _CHOSEN_X], found[slot, _CHOSEN_Y] = new_x, new_y

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...take.records import IDLE, WALKING
 from ...world.navmesh.walls import CLEARANCE_UNIT, Walls
-from ..state import Journeys, Motion, Traits
+from ..agent_arrays import Journeys, Motion, Traits
 
 _ELBOW, _ROW = 0.2, 0.9  # metres between shoulders, and between rows
 _GRIP, _STRONGEST = 1.0, 0.4  # 1/s, and the fraction of one's speed

@@ -7,10 +7,10 @@ from ...shot.places import Place
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.areas import depths
-from ..agents import AgentState
+from ..agent_arrays import MOST_WAYPOINTS
+from ..agent_state import AgentState
 from ..navigation.nav_query import NavQuery
 from ..navigation.sites import Sites
-from ..state import MOST_WAYPOINTS
 from .sightlines import to_complex, to_xy
 
 _TOGETHER = 0.9  # seconds between two arrivals

@@ -12,7 +12,7 @@ from ...shot.model import Shot
 from ...world.model import World
 from ...world.navmesh.floors import Floors, centres
 from ...world.places.areas import Area, depths
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..navigation.sites import Sites
 
 _SHORT_OF_IT, _STOPPING = 0.7, 0.5  # metres and seconds before its edge at which one asks to come in

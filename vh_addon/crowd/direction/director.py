@@ -9,7 +9,7 @@ from ...shot.needs import direction_mistakes
 from ...take.model import Incident
 from ...world.model import World
 from ..activities.postures import Postures
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..navigation.nav_query import NavQuery
 from ..navigation.planning import Planner
 from ..navigation.sites import Sites
@@ -77,7 +77,7 @@ class Director:
         for keeper in self._keepers:
             keeper.enforce()
         if self.off_camera:
-            self.off_camera.note()
+            self.off_camera.record_step()
 
     def finish(self) -> list[Incident]:
         """Return the directions that could not be met, and that leave no mark on the paths."""

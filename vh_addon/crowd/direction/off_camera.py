@@ -8,7 +8,7 @@ from ...shot.model import Shot
 from ...world.model import World, opaque_ground
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..memo import Memo
 from ..navigation.nav_query import NavQuery
 from ..perception.spatial_queries import are_hidden
@@ -103,7 +103,7 @@ class OffCamera:
         metres = [self._nav.metres_to(each[:1], points[row])[0] + turning[row] for row in nearest]
         return points[nearest[np.argmin(metres)]] if np.isfinite(metres).any() else np.full(3, np.nan)
 
-    def note(self) -> None:
+    def record_step(self) -> None:
         state, present = self._state, self._state.present
         for agent in np.flatnonzero(present != self._present).tolist():
             self._stranded.pop(agent, None)

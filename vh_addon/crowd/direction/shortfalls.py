@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...take.model import Incident
-from ..agents import AgentState
+from ..agent_state import AgentState
 
 LATE, EARLY, UNMET = KINDS = "late", "early", "unmet"
 

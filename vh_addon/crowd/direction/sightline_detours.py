@@ -8,9 +8,9 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.clock import STEP
 from ...take.records import ARRIVING, WALKING
-from ..agents import AgentState
+from ..agent_arrays import MOST_WAYPOINTS
+from ..agent_state import AgentState
 from ..navigation.nav_query import NavQuery
-from ..state import MOST_WAYPOINTS
 from .sightlines import LineSamples, Sightlines, to_complex, to_xy
 
 Lines = list[LineSamples]

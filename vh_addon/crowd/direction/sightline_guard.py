@@ -11,7 +11,7 @@ from ...take.records import WALKING
 from ...world.model import World
 from ...world.navmesh.nearest_floor import cells_near
 from ..activities.postures import Postures
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..navigation.nav_query import NavQuery
 from ..navigation.sites import Sites
 from .shortfalls import UNMET, Shortfalls

@@ -13,7 +13,7 @@ from ...shot.clock import STEP
 from ...shot.direction import MOST_HEROES, Sightline
 from ...shot.model import Shot
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.contact_table import colliders_named
 from ..avoidance.moving_obstacles import HEIGHT, THERE
 

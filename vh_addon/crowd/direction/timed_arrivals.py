@@ -12,13 +12,13 @@ from ...shot.model import Shot
 from ...shot.places import Line, Place
 from ...take.records import WALKING
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_arrays import MOST_WAYPOINTS
+from ..agent_state import AgentState
 from ..memo import Memo
 from ..navigation.nav_query import NavQuery
 from ..navigation.planning import Planner
 from ..navigation.route_lengths import survey_routes
 from ..navigation.sites import Sites
-from ..state import MOST_WAYPOINTS
 from .arrival_spread import fan_out
 from .shortfalls import EARLY, LATE, UNMET, Shortfalls
 
@@ -118,7 +118,7 @@ class TimedArrivals:
         walking = (state.traits.goal[agents] == goal) & (journeys.state[agents] == WALKING)
         beats, fresh = state.step + state.traits.beat[agents], np.isnan(left[agents])
         planning = ~walking & (fresh | (beats % _WAITING_BEATS == 0))
-        self._planner.rehearse(agents[planning], goal)
+        self._planner.plan_ahead(agents[planning], goal)
         left[agents[walking]] -= (np.hypot(*state.velocity[agents].T) / journeys.pace[agents])[walking] * STEP
         stale = planning | (walking & (~(left[agents] > _NEAR) | (beats % _WALKING_BEATS == 0)))
         if state.step % _FANNING_BEATS == 0 and (close := walking & (left[agents] < _FANNING)).sum() > 1:

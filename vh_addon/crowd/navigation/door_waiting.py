@@ -8,8 +8,8 @@ from ...take.records import WALKING
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.regions import Regions, clamp_into, cross, region_near
 from ...world.navmesh.walls import Walls
+from ..agent_arrays import MOST_WAYPOINTS, Journeys, Motion, Traits
 from ..avoidance.orca import Neighbourhoods
-from ..state import MOST_WAYPOINTS, Journeys, Motion, Traits
 
 _AT_THE_DOOR, _HANGING_BACK = 0.7, 1.6  # metres
 _BRAKING = 0.35  # seconds

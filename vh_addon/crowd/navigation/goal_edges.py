@@ -11,7 +11,7 @@ from ...shot.places import Box
 from ...world.navmesh.floors import Floors, centres
 from ...world.navmesh.regions import Regions
 from ...world.places.areas import Area, depths
-from ..state import MOST_WAYPOINTS, Journeys
+from ..agent_arrays import MOST_WAYPOINTS, Journeys
 
 _WIDE = 6.0  # metres along a side; a smaller box lies in too few regions to matter
 _DEPTH = 0.75

@@ -9,7 +9,7 @@ from ...shot.model import Shot
 from ...world.model import World
 from ...world.navmesh.floors import centres, flood
 from ...world.routing.search import EVERYWHERE, FlowField, search
-from ..agents import AgentState
+from ..agent_state import AgentState
 from .nav_kernels import footholds
 from .nav_query import NavQuery
 from .set_bounds import check_routes

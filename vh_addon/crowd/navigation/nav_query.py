@@ -18,7 +18,7 @@ from ...world.navmesh.nearest_floor import cells_near
 from ...world.navmesh.regions import Regions
 from ...world.navmesh.walls import Walls
 from ...world.routing.search import EVERYWHERE, search
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.contact_table import ContactTable
 from ..memo import Memo
 from ..spawn.character_choice import choose_characters
@@ -244,7 +244,7 @@ class NavQuery:
         if gaps.any():
             directions[gaps > 0] *= np.clip((apart + beyond - _SHORT_OF_EDGE) / _SLOWING, 0, 1)[gaps > 0, None]
         distances = apart + beyond + gaps
-        self._stuck.note_ways(agents, points, distances)
+        self._stuck.record_ways(agents, points, distances)
         return directions, distances
 
     def metres_to(self, agents: Ints, target: Floats) -> Floats:

@@ -12,7 +12,7 @@ from ...world.navmesh.floors import Floors
 from ...world.navmesh.open_floor_cache import STRIDE, is_level, is_open
 from ...world.navmesh.regions import Regions, clamp_into, region_near, sight
 from ...world.navmesh.walls import Walls, away_from, prefetch_walls, stride, walls_near
-from ..state import ABSENT, AHEAD, MOST_WAYPOINTS, Journeys, Motion, Traits
+from ..agent_arrays import ABSENT, AHEAD, MOST_WAYPOINTS, Journeys, Motion, Traits
 
 _BEATS = 4  # steps between looks at the route
 _FORESIGHT = 12.0  # metres of the way ahead that a look checks, so that it costs no more on a large set

@@ -20,8 +20,8 @@ from ...world.places.areas import depths
 from ...world.routing.costs import best_sight
 from ...world.routing.routes import goal_region, trace_route
 from ...world.routing.search import EVERYWHERE, FlowField, search
-from ..agents import AgentState
-from ..state import MOST_WAYPOINTS
+from ..agent_arrays import MOST_WAYPOINTS
+from ..agent_state import AgentState
 from .goal_edges import fractions_following, with_edge
 from .goals import Goal, entrances_of, make_goal, mark_entering
 from .nav_kernels import MOST_FOR_A_STAR, footholds
@@ -129,7 +129,7 @@ class Planner:
         for column in (journeys.stalled, journeys.length, journeys.barred, journeys.waiting, journeys.stranded):
             column[agents] = 0
 
-    def rehearse(self, agents: Ints, number: int) -> None:
+    def plan_ahead(self, agents: Ints, number: int) -> None:
         """Give these the routes that they would take to a goal once nothing is shut, without setting them off."""
         nav = self._nav
         for kind in np.unique(nav.of_agent[agents]).tolist():

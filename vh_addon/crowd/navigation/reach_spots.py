@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ...shot.model import Shot
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.contact_table import PASS, ContactTable
 from ..avoidance.moving_obstacles import HEIGHT, THERE, Z
 from ..perception.objects import Objects

@@ -9,7 +9,7 @@ from ...jit.kernel import double, kernel
 from ...world.navmesh.floors import Floors, find_sorted, sweep
 from ...world.navmesh.walls import Walls
 from ...world.places.areas import depth_in
-from ..state import MOST_WAYPOINTS, Journeys, Motion
+from ..agent_arrays import MOST_WAYPOINTS, Journeys, Motion
 from .path_following import pace_on
 
 _STRIDE, _FINEST = 0.25, 0.01

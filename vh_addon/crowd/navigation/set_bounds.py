@@ -15,7 +15,7 @@ from ...world.geometry.soup import Soup, flat_ground, join, square
 from ...world.model import World
 from ...world.navmesh.regions import Regions
 from ...world.routing.search import EVERYWHERE, FlowField, search
-from ..agents import AgentState
+from ..agent_state import AgentState
 from .nav_kernels import straight_costs
 
 _NOTICED = 12.0  # metres; one who flees looks 10 m ahead

@@ -6,7 +6,7 @@ from ...base.arrays import Flags, Floats, Ints
 from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 
 _EVERY = 20  # steps between looks at the crowd
 _SPOT = 0.4  # metres within which one has not moved
@@ -34,7 +34,7 @@ class StuckDetector:
         self.strayed = np.full(count, -1, np.int32)  # the last step on which it moved about for want of a way
         self._failed = np.full((2, count), -1, np.int32)  # the last two steps on which the set made an order fail
 
-    def note_failure(self, agents: Ints) -> None:
+    def record_failure(self, agents: Ints) -> None:
         """Record that the set made an order of theirs fail."""
         agents = agents[self._failed[1, agents] < self._state.step]
         self._failed[0, agents] = self._failed[1, agents]
@@ -49,7 +49,7 @@ class StuckDetector:
         """Whether each has long kept to one patch of ground, as two do who follow each other."""
         return self._state.step - self.around_since >= _MILLING
 
-    def note_ways(self, agents: Ints, aims: Floats, distances: Floats) -> None:
+    def record_ways(self, agents: Ints, aims: Floats, distances: Floats) -> None:
         """Record who found no way to its aim, as an infinite distance says."""
         lost = np.isinf(distances)
         self._any_lost = self._any_lost or bool(lost.any())
@@ -58,7 +58,7 @@ class StuckDetector:
             self.lost_since[agents] = np.where(lost, np.where(since < 0, step, since), -1)
             self.lost_until[agents[lost]], self.lost_aims[agents[lost]] = step, aims[lost]
 
-    def note_straying(self, agents: Ints) -> None:
+    def record_straying(self, agents: Ints) -> None:
         """Record that they move about on this step only for want of a way, so that the report tells of them."""
         self.strayed[agents] = self._state.step
 

@@ -6,7 +6,7 @@ from ...base.arrays import Flags, Floats, Ints
 from ...shot.model import Shot
 from ...shot.places import Place
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.contact_table import colliders_named
 from ..navigation.sites import Sites
 from .spatial_queries import count_within, nearest_bodies

@@ -10,13 +10,13 @@ from ...jit.kernel import kernel
 from ...jit.workers import Workers
 from ...shot.model import Shot
 from ...shot.things import Contact
-from ..agents import AgentState
+from ..agent_arrays import SOLID, Traits
+from ..agent_state import AgentState
 from ..avoidance.constraints import TOUCH, keep_apart
 from ..avoidance.contact_table import ContactTable, rules_of
 from ..avoidance.moving_obstacles import touching_objects
 from ..avoidance.orca import Neighbourhoods
 from ..events import EventQueue
-from ..state import SOLID, Traits
 from .bodies import BodyQuery
 from .objects import Objects
 

@@ -7,7 +7,7 @@ from ...shot.clock import STEP
 from ...shot.places import Place
 from ...world.model import World
 from ...world.navmesh.floors import centres
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE, YAW, Z
 from ..navigation.sites import Sites
 from .bodies import BodyQuery

@@ -14,7 +14,7 @@ from ...shot.things import Thing
 from ...world.geometry.movers import Mover
 from ...world.geometry.scenery import ObjectTrack
 from ...world.model import World
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.contact_table import PUSHES, ContactTable
 from ..avoidance.moving_obstacles import FORESIGHT, HALF_LENGTH, HEIGHT, THERE, YAW, MovingObstacles, distances_out
 

@@ -12,7 +12,7 @@ from ...shot.clock import STEP
 from ...shot.model import Shot
 from ...shot.operations import Target, Who
 from ...world.model import World, opaque_ground
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, HEIGHT
 from ..navigation.sites import Sites
 from .bodies import BodyQuery

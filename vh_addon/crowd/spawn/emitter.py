@@ -17,7 +17,8 @@ from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.point_sampling import clear_of
-from ..agents import AgentState
+from ..agent_arrays import ABSENT
+from ..agent_state import AgentState
 from ..avoidance.contact_table import ContactTable
 from ..avoidance.moving_obstacles import distances_out
 from ..direction.director import Director
@@ -28,7 +29,6 @@ from ..navigation.sites import Sites
 from ..perception.bodies import BodyQuery
 from ..perception.objects import Objects
 from ..perception.spatial_queries import nearest_bodies
-from ..state import ABSENT
 
 _ROOM = 0.15
 _RETRY, _TRIES, _MOST_MOVED = 5, 16, 4  # steps, spots that are tried at once, and parties moved on a step

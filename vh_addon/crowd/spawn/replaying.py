@@ -12,8 +12,8 @@ from ...world.model import World
 from ...world.navmesh.floors import centres
 from ...world.navmesh.nearest_floor import cells_near
 from ...world.places.projection import FloorMarks
-from ..agents import AgentState
-from ..state import ABSENT, Motion
+from ..agent_arrays import ABSENT, Motion
+from ..agent_state import AgentState
 
 _OFF_THE_FLOOR = 2.0  # metres; a tracked head may lean over a wall, but not by more
 _SHUFFLING = 0.1  # m/s

@@ -10,7 +10,7 @@ from ...shot.model import Group, Shot
 from ...shot.places import Box, Disc
 from ...shot.things import TRIGGERS
 from ...world.diagnosis.blockers import middle_cell, what_blocks
-from ...world.geometry.movers import Rest
+from ...world.geometry.movers import RestingObstacle
 from ...world.model import World
 from ...world.navmesh.closures import cells_under
 from ...world.navmesh.floors import centres
@@ -73,7 +73,7 @@ def clear_of_objects(world: World, group: Group, cells: Ints) -> Flags:
             continue
         (x, y, z), size, yaw = track.centres[row], track.sizes[row], track.yaws[row]
         shape = np.array([x, y, *size[:2] / 2, math.cos(yaw), math.sin(yaw), track.round])
-        pose, growth = Rest(number, shape, z, z + size[2], 0, 0), group.radius + 0.71 * world.floors.cell
+        pose, growth = RestingObstacle(number, shape, z, z + size[2], 0, 0), group.radius + 0.71 * world.floors.cell
         under = np.isin(cells, cells_under(world.floors, world.limits, world.origin, pose, growth))
         clear &= ~under
         names += [f"'{mover.thing.name}'"] if under.any() else []

@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).parents[2]
 def kernels_compiled(most: int | None = None) -> Steps[None]:
     """Compile every kernel in child processes, in steps that return at once. Closing them keeps what is compiled."""
     yield Progress("Starting", 0)
-    if all(mark.exists() for mark in marks()):
+    if all(mark.exists() for mark in done_files()):
         return
     with scratch_folder() as claims:
         is_whole = yield from _run_children(claims, min(most or cores(), _MOST_CHILDREN))
@@ -28,7 +28,7 @@ def kernels_compiled(most: int | None = None) -> Steps[None]:
         yield Progress("Compiling here; Blender will pause", 0)
         return
     with suppress(OSError):
-        for mark in marks():
+        for mark in done_files():
             mark.touch()
 
 
@@ -76,7 +76,7 @@ def kernel_modules() -> list[Path]:
     return [source for source in sources if re.search(rb"^@(kernel|in_place)\b", source.read_bytes(), re.MULTILINE)]
 
 
-def marks() -> list[Path]:
+def done_files() -> list[Path]:
     """List the files that say that a warm-up has ended. numba also keys its cache by where the sources are."""
     from ...jit.kernel import cache_folder
 

@@ -26,7 +26,7 @@ from ..splicing import ids_of, splice, subset, whole_paths, with_paths, without_
 from .doors import with_doors_opened
 from .drawings import carried_along
 from .noted_agent import NotedAgent
-from .path_avoidance import brushes, others_of
+from .path_avoidance import comes_too_near, others_of
 
 
 def note_hashes(take: Take) -> dict[int, str]:
@@ -85,7 +85,7 @@ def give_notes(
         flags, solid[:, later] = solid[:, later], False
         one = NotedAgent(take, agent, simulated).follow(due[agent], others)
         solid[:, later] = flags
-        if brushes(one, others, later):
+        if comes_too_near(one, others, later):
             one = NotedAgent(take, agent, simulated).follow(due[agent], others)
         take = with_doors_opened(splice(take, one, np.array([agent])), [agent])
         positions, _, present = whole_paths(one)

@@ -24,8 +24,8 @@ from .doors import opened_for
 from .hazards import Hazards
 from .noted_path import NotedPath, noted_path_of
 from .path_avoidance import dodge, is_stationary, stationary_at
-from .redrawing import JOINS, gone_round, joins, redrawn
-from .retiming import waited
+from .redrawing import JOINS, joins, redrawn, rerouted
+from .retiming import with_waits
 
 _WORTH_TELLING = 0.25  # metres by which a move falls short
 _SHORT_WAIT = 3.0  # seconds; rather than wait longer, it steps aside if that will do
@@ -113,13 +113,13 @@ class NotedAgent:
     def _kept_clear(self, note: Note, others: Others) -> NotedPath:
         """It goes round what stays, waits for what passes, and steps aside for the rest."""
         path, done = self._heed(), 0
-        while detour := gone_round(self._hazards, self._path, done, self._usual_speed()):
+        while detour := rerouted(self._hazards, self._path, done, self._usual_speed()):
             self._take_over(*detour)
             path, done = self._heed(), detour[1].stop
         hazards = self._hazards
         if ((met := hazards.met(path)) < 0).all():
             return dodge(hazards, path, others, self._stationary(path))
-        patient, lags = waited(path, hazards, self._stationary(path))
+        patient, lags = with_waits(path, hazards, self._stationary(path))
         ways = [dodge(hazards, patient, others, self._stationary(patient))]
         if lags.max() * STEP > _SHORT_WAIT or (hazards.met(ways[0]) >= 0).any():
             ways.insert(0, dodge(hazards, path, others, self._stationary(path)))

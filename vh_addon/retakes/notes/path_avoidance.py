@@ -41,7 +41,7 @@ def others_of(take: Take, paths: Paths) -> Others:
     return Others(paths.positions, solid, np.array([group.radius for group in groups], float)[take.groups])
 
 
-def brushes(one: Take, others: Others, among: list[int]) -> bool:
+def comes_too_near(one: Take, others: Others, among: list[int]) -> bool:
     """Whether the take's one agent comes too near to any of those."""
     own = others_of(one, whole_paths(one))
     apart = np.linalg.norm((others.positions[:, among] - own.positions) * (1, 1, 0.3), axis=2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.errors import InputError
-from ...crowd.state import SPEEDING_UP, TURNING
+from ...crowd.agent_arrays import SPEEDING_UP, TURNING
 from ...shot.clock import STEP
 from ...shot.places import Line
 from ...world.model import World
@@ -68,7 +68,7 @@ def redrawn(
     return whole, slice(first, first + len(poses))
 
 
-def gone_round(hazards: Hazards, path: NotedPath, done: int, speed: float) -> tuple[NotedPath, slice] | None:
+def rerouted(hazards: Hazards, path: NotedPath, done: int, speed: float) -> tuple[NotedPath, slice] | None:
     """Route round forbidden ground, or round what stands in the path for longer than going round takes.
 
     Only the first such thing from step `done` on is gone round. Also return the steps of the detour.

@@ -19,7 +19,7 @@ _NEAR, _SOON = 6, 3  # steps along the path, and knots, that count as close
 _SMOOTHING = 12  # steps
 
 
-def waited(path: NotedPath, hazards: Hazards, stationary: Flags) -> tuple[NotedPath, Floats]:
+def with_waits(path: NotedPath, hazards: Hazards, stationary: Flags) -> tuple[NotedPath, Floats]:
     """Retime a path past objects, and also return its lag in steps. It keeps its pace on `stationary` steps."""
     steps = np.arange(len(path.present))
     knots, lags = np.arange(0, len(steps) + _KNOT - 1, _KNOT), np.arange(-_MOST_AHEAD, min(len(steps), _MOST_BEHIND))

@@ -7,7 +7,7 @@ from ...preview.colours import Colouring, palette
 from ...shot.clock import STEP
 from ...take.model import Take
 from ..findings import last_step, name_of
-from ..format import Report
+from ..report_format import Report
 from .storeys import Storeys, picture
 
 _MOST_TRACED = 400  # besides those with a listed problem

@@ -58,7 +58,7 @@ def _skills_in(fields: Fields, use: Node, file: Path) -> Node | None:
     try:
         root = load_document(file, needs=f"It needs `version: {SKILLS_VERSION}` and `skills`.")
     except InputError as error:
-        fields.note(fields.source(use), use.start_mark.line, str(error))
+        fields.add_mistake(fields.source(use), use.start_mark.line, str(error))
         return None
     for key, node in root.value if isinstance(root, MappingNode) else ():  # alone, as all else would mislead
         if fold(str(key.value)) == "version" and str(node.value).strip() != str(SKILLS_VERSION):

@@ -26,7 +26,7 @@ class Land(NamedTuple):
     is_veil: Flags  # whether it may be air
 
 
-class Lie(NamedTuple):
+class SheetSetting(NamedTuple):
     is_sunk: bool = False  # below most of what borders it
     is_flush: bool = False  # with a floor, which it carries on
     is_near_floor: bool = False  # one can step onto it
@@ -65,9 +65,9 @@ def is_hull(corners: Floats) -> bool:
     return bool(dent < 0.01 * np.ptp(points, axis=0).max())
 
 
-def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
+def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[SheetSetting]:
     """Find how each sheet of (triangles, 3, 3) lies, in metres. The set is sounded once for all on a storey."""
-    rest, lies = land.corners[land.sheet < 0], [Lie()] * len(sheets)
+    rest, lies = land.corners[land.sheet < 0], [SheetSetting()] * len(sheets)
     reach = extent_of(rest if len(rest) else land.corners)
     lows, highs = (end(end(*land.corners[:, :2, 2].T), land.corners[:, 2, 2]) for end in (np.minimum, np.maximum))
     levels = np.array([(sheet[..., 2].min(), sheet[..., 2].max()) for sheet in sheets])
@@ -81,7 +81,7 @@ def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[Lie]:
     return lies
 
 
-def _sound(sheets: dict[int, Floats], land: Land, faces: Ints, reach: Floats, spots: Floats) -> Iterator[Lie]:
+def _sound(sheets: dict[int, Floats], land: Land, faces: Ints, reach: Floats, spots: Floats) -> Iterator[SheetSetting]:
     sizes = [extent_of(sheet) for sheet in sheets.values()]
     grids = [_grid(bounds, reach) for bounds in sizes]
     near = [spots[((spots[:, :2] >= low) & (spots[:, :2] <= high)).all(axis=1)] for low, high in sizes]
@@ -117,14 +117,16 @@ def _grid(bounds: Floats, reach: Floats) -> Floats:
     return np.stack(np.meshgrid(x, y), axis=-1)
 
 
-def _lie(sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, found: _Soundings, land: Land) -> Lie:
+def _lie(
+    sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, found: _Soundings, land: Land
+) -> SheetSetting:
     count, cells = len(points), len(points) - len(spots)
     own, own_heights, _ = crossings(sheet, points)
     levels = np.full(count, -np.inf)
     np.maximum.at(levels, own, own_heights)
     is_on = np.isfinite(levels)
     if not is_on[:cells].any():
-        return Lie()
+        return SheetSetting()
     levels[~is_on] = np.median(levels[is_on])
     rises, is_firm = found.heights - levels[found.met], ~land.is_veil[found.faces]
     is_low = is_firm & (rises <= _BANK)
@@ -134,7 +136,7 @@ def _lie(sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, f
     is_covered = is_on & np.isfinite(found.highest(count, is_bank))
     is_open = (is_on & ~is_covered)[:cells]
     if not is_open.any():
-        return Lie()
+        return SheetSetting()
     padded = np.pad(is_open.reshape(shape), 1)
     is_border = (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]).ravel() & ~is_open
     tops = found.highest(count, is_low) - levels
@@ -144,7 +146,7 @@ def _lie(sheet: Floats, points: Floats, shape: tuple[int, ...], spots: Floats, f
     sounded = depths[np.isfinite(depths)]
     ceilings = np.concatenate([np.full(cells, -np.inf), spots[:, 2] + _ABOVE_A_PLACE])
     under_spots = found.highest(count, is_firm & (found.heights <= ceilings[found.met]))
-    return Lie(
+    return SheetSetting(
         is_sunk=bool(is_higher.sum() > max(0.6 * len(border), 0.2 * is_border.sum())),
         is_flush=bool((~is_higher & (tops[border] >= -_FLUSH)).sum() > 0.05 * is_border.sum()),
         is_near_floor=bool((np.abs(tops[border]) <= _STEP).any()),

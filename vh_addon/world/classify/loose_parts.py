@@ -46,7 +46,7 @@ def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[LooseParts, 
     sizes = np.array([len(points) for points, _ in meshes], np.int64)
     points = np.concatenate([points for points, _ in meshes], dtype=np.float32) + np.float32(0)  # -0 becomes 0
     triangles = np.concatenate([own for _, own in meshes]) + np.repeat(sizes.cumsum() - sizes, counts)[:, None]
-    roots, rims = _connect(_weld(points, np.repeat(np.arange(len(meshes)), sizes))[triangles])
+    roots, open_edges = _connect(_weld(points, np.repeat(np.arange(len(meshes)), sizes))[triangles])
     is_root = roots == np.arange(len(roots))
     firsts, of_triangle = np.flatnonzero(is_root), (is_root.cumsum() - 1)[roots]
 
@@ -60,7 +60,7 @@ def _find(meshes: list[tuple[Floats, Ints]], counts: Ints) -> tuple[LooseParts, 
     area = np.maximum(np.bincount(of_triangle, areas), 1e-30)
     order, members = of_triangle.argsort(kind="stable"), np.bincount(of_triangle)
     low, high = (end.reduceat(end(end(a, b), c)[order], members.cumsum() - members) for end in (np.minimum, np.maximum))
-    owners, sides = np.divmod(rims, 3)
+    owners, sides = np.divmod(open_edges, 3)
     lengths = np.linalg.norm(corners[owners, sides] - corners[owners, sides - 1], axis=1)
     rim = np.bincount(of_triangle[owners], lengths, len(firsts))
     mesh = np.searchsorted(counts.cumsum(), firsts, "right")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ..geometry.vertical_rays import normals_of, spell_out
+from ..geometry.vertical_rays import expand_ranges, normals_of
 from .loose_parts import LooseParts, find_pieces
 from .plants import Sprigs, are_slight, find_plants
 
@@ -59,7 +59,7 @@ class Scatter:
         self._starts = self._placings.cumsum() - self._placings
 
         probes = np.minimum(self._placings, _PROBES)[pieces.mesh]
-        piece, probe = spell_out(np.zeros_like(probes), probes)
+        piece, probe = expand_ranges(np.zeros_like(probes), probes)
         mesh = pieces.mesh[piece]
         placing = self._starts[mesh] + probe * self._placings[mesh] // probes[piece]
         fits = np.concatenate([are_slight(sprigs) for sprigs in self._sprigs(piece, placing, np.ones(len(piece)))])
@@ -81,7 +81,7 @@ class Scatter:
         fraction = min(1, _MOST_SPRIGS / max((counts * placings)[placings > 1].sum(), 1))
         kept = np.where(placings > 1, np.minimum(np.maximum(counts * fraction, _LEAST_EACH), counts), counts)
         kept = kept.astype(np.int64)
-        own, row = spell_out(np.zeros_like(kept), kept * placings)
+        own, row = expand_ranges(np.zeros_like(kept), kept * placings)
         placing, column = np.divmod(row, kept[own])
         piece = slight[firsts[own] + column * (counts[own] - 1) // np.maximum(kept[own] - 1, 1)]
         parts = self._sprigs(piece, self._starts[meshes[own]] + placing, (counts / kept)[own])

@@ -25,7 +25,7 @@ class Mover:
     track: ObjectTrack
 
 
-class Rest(NamedTuple):
+class RestingObstacle(NamedTuple):
     mover: int
     shape: Floats  # as in `areas`, in Blender's axes
     bottom: float
@@ -80,7 +80,7 @@ def _facing_travel(centres: Floats) -> Floats:
     return np.convolve(held, np.full(2 * spread + 1, 1 / (2 * spread + 1)), "valid")
 
 
-def find_rests(movers: tuple[Mover, ...]) -> tuple[Rest, ...]:
+def find_rests(movers: tuple[Mover, ...]) -> tuple[RestingObstacle, ...]:
     """List the spans of time in which a solid object stands still for long enough to close a route."""
     rests = []
     for number, mover in enumerate(movers):
@@ -96,6 +96,6 @@ def find_rests(movers: tuple[Mover, ...]) -> tuple[Rest, ...]:
             if track.present[first] and end - track.times[first] >= _LEAST_REST:
                 (x, y, z), size, yaw = track.centres[first], track.sizes[first], track.yaws[first]
                 shape = np.array([x, y, *size[:2] / 2, math.cos(yaw), math.sin(yaw), track.round])
-                rests.append(Rest(number, shape, z, z + size[2], track.times[first], end))
+                rests.append(RestingObstacle(number, shape, z, z + size[2], track.times[first], end))
             first = last
     return tuple(rests)

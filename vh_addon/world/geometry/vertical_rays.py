@@ -8,7 +8,7 @@ _STRIP = 0.5  # metres
 _PAIRS_AT_ONCE = 500_000
 
 
-def spell_out(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+def expand_ranges(firsts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """Expand ranges. Returns, for every number in any of them, the index of its range and the number."""
     counts = np.maximum(ends - firsts, 0).astype(np.int64)
     ranges = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
@@ -27,7 +27,7 @@ def extent_of(corners: Floats, axes: int = 2) -> Floats:
     )
 
 
-def meet(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
+def vertical_hits(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
     """Find which triangles are straight above or below their own point, or the one for all, and at what heights."""
     x, y = corners[..., 0] - points[..., :1], corners[..., 1] - points[..., 1:2]
     fractions = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
@@ -49,7 +49,7 @@ def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
     keys = keys[order]
     first, second, third = corners[:, 0, :2], corners[:, 1, :2], corners[:, 2, :2]
     low, high = np.minimum(np.minimum(first, second), third), np.maximum(np.maximum(first, second), third)
-    triangles, strip = spell_out(
+    triangles, strip = expand_ranges(
         np.searchsorted(strips, low[:, 0] // _STRIP), np.searchsorted(strips, high[:, 0] // _STRIP, "right")
     )
     firsts, ends = (
@@ -58,9 +58,9 @@ def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
     )
     batches = (ends - firsts).cumsum() // _PAIRS_AT_ONCE
     for runs in np.split(np.arange(len(firsts)), np.flatnonzero(np.diff(batches)) + 1):
-        run, place = spell_out(firsts[runs], ends[runs])
+        run, place = expand_ranges(firsts[runs], ends[runs])
         tried = triangles[runs[run]]
-        hit, own = meet(corners[tried], points[order[place]])
+        hit, own = vertical_hits(corners[tried], points[order[place]])
         faces.append(tried[hit])
         found.append(order[place][hit])
         heights.append(own)

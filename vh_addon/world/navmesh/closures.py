@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...shot.model import FloorLimits
-from ..geometry.movers import Rest
+from ..geometry.movers import RestingObstacle
 from .floors import Floors, cells_within, centres
 from .regions import Regions, number_islands
 
@@ -17,7 +17,7 @@ def cover_growth(floors: Floors, radius: float) -> float:
     return max(radius - max(_SLACK, 0.75 * floors.cell), 0)
 
 
-def cells_under(floors: Floors, limits: FloorLimits, origin: Floats, rest: Rest, growth: float) -> Ints:
+def cells_under(floors: Floors, limits: FloorLimits, origin: Floats, rest: RestingObstacle, growth: float) -> Ints:
     """Return the cells on an object's level that lie within `growth` metres of it."""
     centre, (cos, sin, is_round) = rest.shape[:2] - origin[:2], rest.shape[4:]
     half = np.maximum(rest.shape[2:4], _THINNEST / 2 * floors.cell - growth)

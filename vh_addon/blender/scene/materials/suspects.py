@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ....base.arrays import Flags, Floats, Ints
-from ....world.classify.flat_surfaces import Land, Lie, is_flat_topped, is_hull, is_sheet, survey
+from ....world.classify.flat_surfaces import Land, SheetSetting, is_flat_topped, is_hull, is_sheet, survey
 from ....world.geometry.vertical_rays import crossings, highest_at
 from .clues import Clue
 from .solids import PlacedFaces, Solids
@@ -68,7 +68,7 @@ def settle_suspects(solids: Solids, spots: Floats) -> list[str]:
     return unsure
 
 
-def _water_points(suspect: _Suspect, lie: Lie, spots: int) -> float:
+def _water_points(suspect: _Suspect, lie: SheetSetting, spots: int) -> float:
     clue, corners = suspect.clue, suspect.corners
     is_stood_on = lie.spots > 0 and 2 * lie.spots >= spots and (clue.is_opaque or not lie.is_sunk)
     if clue.wet <= 0 or (is_stood_on and not clue.names_water) or not all(map(is_flat_topped, suspect.pieces)):
@@ -82,7 +82,7 @@ def _water_points(suspect: _Suspect, lie: Lie, spots: int) -> float:
     return min(points, _UNSURE) if is_stood_on or (clue.is_opaque and lie.is_laid) else points
 
 
-def _is_shells(suspect: _Suspect, lie: Lie) -> bool:
+def _is_shells(suspect: _Suspect, lie: SheetSetting) -> bool:
     """Whether it is grass that is drawn as cut-out layers over the ground."""
     clue = suspect.clue
     is_stack = clue.is_cut and lie.layers >= _STACK and (clue.is_grass or not clue.is_wispy or not lie.hovers)
@@ -90,7 +90,7 @@ def _is_shells(suspect: _Suspect, lie: Lie) -> bool:
     return (is_stack or (clue.is_grass and lie.hovers)) and is_low and is_sheet(suspect.corners, _HILLSIDE)
 
 
-def _is_mist(suspect: _Suspect, lie: Lie, spots: Floats) -> bool:
+def _is_mist(suspect: _Suspect, lie: SheetSetting, spots: Floats) -> bool:
     """Whether it is a sheet that hovers and leads nowhere, a box round the people, or a bank too wide for glass."""
     clue, corners = suspect.clue, suspect.corners
     if not (clue.is_sheer or clue.is_wispy) or suspect.area < _LEAST_MIST:

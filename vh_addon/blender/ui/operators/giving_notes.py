@@ -12,8 +12,8 @@ from ....shot.model import CLIP_SUFFIXES, MANNEQUIN
 from ....shot.notes import Member
 from ...props.characters import character_named
 from ...props.groups import found_file
-from ...props.kinds import file_path, number, suggested, whole
 from ...props.notes import WHOLE_GROUP, VH_PG_note, action_names
+from ...props.property_types import file_path, number, suggested, whole
 from ...scene.names import object_names
 from ..agent_selection import agent_of, chosen_agents
 from .set_up import ShotOperator

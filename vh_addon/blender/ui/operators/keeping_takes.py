@@ -12,7 +12,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ....base.errors import InputError, suggest
 from ....base.progress import Steps
 from ...modal_jobs import Message
-from ...props.kinds import stamp_version
+from ...props.property_types import stamp_version
 from ...stored.lookup import matches
 from ...stored.ownership import baked_crowds
 from ..agent_selection import agents_kept_selected
@@ -51,10 +51,10 @@ class _OnOneTake:
 
 
 def _check_takes(scene: bpy.types.Scene) -> None:
-    from ...shot.take_library import note_changes
+    from ...shot.take_library import record_changes
 
     with agents_kept_selected():
-        note_changes(scene)
+        record_changes(scene)
 
 
 class VH_OT_keep_take(ShotOperator):

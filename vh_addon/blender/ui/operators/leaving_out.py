@@ -5,7 +5,7 @@ from bpy.props import StringProperty
 
 from ....base.errors import InputError, suggest
 from ....base.plurals import first_few
-from ...props.kinds import stamp_version
+from ...props.property_types import stamp_version
 from ...props.set_items import leave_out
 from ...scene.place_objects import is_place
 from ...stored.ownership import is_baked

@@ -11,7 +11,7 @@ from ....behaviour.registry import entries
 from ....shot.things import OBJECTS, PEOPLE
 from ...props.argument_values import fit_arguments
 from ...props.groups import behaviour_fields
-from ...props.kinds import stamp_version
+from ...props.property_types import stamp_version
 from ...props.shot import active_group
 from ...props.signatures import entry_fields
 from ...scene.names import label_names

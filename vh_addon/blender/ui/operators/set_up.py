@@ -10,7 +10,7 @@ from ....base.names import unused_name
 from ....base.plurals import counted
 from ...modal_jobs import ModalJob
 from ...props.groups import VH_PG_group
-from ...props.kinds import stamp_version
+from ...props.property_types import stamp_version
 from ...props.shot import active_group
 from ...scene import place_objects
 from ...shot.reading import refuse_newer

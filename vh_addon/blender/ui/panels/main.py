@@ -3,7 +3,7 @@
 import bpy
 
 from ...modal_jobs import ModalJob
-from ...props.kinds import FORMAT_VERSION
+from ...props.property_types import FORMAT_VERSION
 from ...stored.ownership import baked_crowds
 from ...utils.registering import classes_in
 from ...utils.widgets import field

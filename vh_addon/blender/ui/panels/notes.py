@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ...props.kinds import active_item
 from ...props.notes import ASKS, VH_PG_note
+from ...props.property_types import active_item
 from ...shot.notes import why_left_out
 from ...utils.widgets import Layout, field, paragraph
 from ..agent_selection import agent_of, selected_agents

@@ -7,7 +7,7 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError
-from ....review.format import Problem, Report
+from ....review.report_format import Problem, Report
 from ...scene.place_objects import select_only
 from ...stored.ownership import baked_crowds
 from ...stored.report import read_report, stored_text
@@ -96,7 +96,7 @@ class VH_PG_report(bpy.types.PropertyGroup):
     kind: EnumProperty(name="Kind", description="List only problems of this kind", items=_kinds)
 
 
-def mirror(context: bpy.types.Context) -> VH_PG_report:
+def report_rows(context: bpy.types.Context) -> VH_PG_report:
     """Return the rows, made again if a bake, an undo or another file has changed the report."""
     listing = context.window_manager.vh_report
     if listing.source != (source := str(zlib.crc32(stored_text(context.scene).encode()))):
@@ -142,7 +142,7 @@ class VH_OT_show_problem(ShotOperator):
     def act(self, context: bpy.types.Context) -> None:
         if self.index >= (count := len(_problems(context))):
             raise InputError(f"There is no problem {self.index}: the last bake lists {count}. Give a lower index.")
-        mirror(context).active = self.index
+        report_rows(context).active = self.index
 
 
 class VH_PT_report(Section):
@@ -154,7 +154,7 @@ class VH_PT_report(Section):
         return super().poll(context) and bool(stored_text(context.scene))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, listing = self.layout, mirror(context)
+        layout, listing = self.layout, report_rows(context)
         if not (report := _report(context)):
             paragraph(layout, context, "This release cannot read the stored report. Bake again.", "ERROR")
             return

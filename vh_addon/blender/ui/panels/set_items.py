@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...props.kinds import active_item
+from ...props.property_types import active_item
 from ...props.set_items import VH_PG_replay, VH_PG_thing
 from ...stored.source_visibility import BOX_MARK
 from ...utils.widgets import Layout, field

@@ -11,12 +11,12 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.rng import draw, keys_of, lerp_span
 from ..shot.clock import STEP
 from ..shot.model import Group, Shot
+from .agent_arrays import ABSENT, GHOST, PATIENCE, SOLID, Motion, Traits, new_journeys
 from .avoidance.moving_obstacles import THERE, YAW
 from .avoidance.orca import new_neighbourhoods
 from .memory import Memory
 from .orders import Orders
 from .spawn.parties import parties
-from .state import ABSENT, GHOST, PATIENCE, SOLID, Motion, Traits, new_journeys
 
 UNADJUSTED = 1.0, 0.0, PATIENCE  # a factor on one's speed, metres of personal space, and seconds of patience
 _FEW, _LONE_MARGIN, _CROWD_MARGIN = 5, 0.55, 2.2

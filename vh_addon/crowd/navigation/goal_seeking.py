@@ -9,7 +9,7 @@ from ...shot.model import Shot
 from ...shot.places import Marks, Place
 from ...take.records import ARRIVED, ARRIVING
 from ..activities.postures import Postures
-from ..agents import AgentState
+from ..agent_state import AgentState
 from ..direction.timed_arrivals import Appointment, TimedArrivals
 from ..statuses import DONE, RUNNING
 from ..verdicts import Verdicts
@@ -34,7 +34,7 @@ class GoalSeeking:
     _timing: TimedArrivals
 
     def __post_init__(self) -> None:
-        self.excuse, self.note_straying = self._stuck.excuse, self._stuck.note_straying
+        self.excuse, self.record_straying = self._stuck.excuse, self._stuck.record_straying
         self._bound_for_marks = [  # with a goal and no behaviour, which would turn them
             (group.goal, np.flatnonzero(self._state.groups == number))
             for number, group in enumerate(self._shot.groups)

@@ -14,7 +14,7 @@ from ...shot.operations import Who
 from ...take.holds import ARM_PARTS, CLOSING, PICK_UP, PUT_DOWN, REACH
 from ..parameters import Number, Target, Word
 from ..registry import action, condition
-from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, seconds_out, step_up
+from .approaches import OUT_OF_REACH, STILL, UP, free_hands, give_up, keep, kept, one_by_one, reach_seconds, step_up
 from .movement import angles_of, lengths, pointing
 
 _HANDS = ("either", "right", "left", "both")
@@ -51,7 +51,7 @@ def _go_to(crowd: Crowd, agent: int, point: Floats, sides: list[int], memo: Memo
     stand = kept(memo, "stand", agent)
     facing = float(angles_of(point - stand)) + _ASIDE * sum(2 * side - 1 for side in sides)
     if (status := step_up(crowd, agent, stand, facing, memo)) == DONE:
-        memo["facing"][agent], memo["out"][agent] = facing, seconds_out(point[2] - stand[2])
+        memo["facing"][agent], memo["out"][agent] = facing, reach_seconds(point[2] - stand[2])
     return status
 
 
