@@ -26,7 +26,7 @@ _LIDS = {
 
 
 def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floats]:
-    """Return each emotion's weight at `times`. One gives way as fast as the next comes, so their sum never passes 1."""
+    """Return each emotion's weight at `times`, in seconds into the shot. They cross-fade, so never sum above 1."""
     weights: dict[str, Floats] = {}
     for each, following in zip(expressions, [*expressions[1:], None]):
         rise = smoothstep((times - each.start) / _ONSET)
@@ -40,7 +40,7 @@ def emotions(expressions: Sequence[Expression], times: Floats) -> dict[str, Floa
 
 
 def mouth(spoken: Sequence[tuple[Utterance, Visemes]], times: Floats) -> dict[str, Floats]:
-    """Return each mouth shape's weight at `times`, in seconds."""
+    """Return each mouth shape's weight, 0 to 1, at `times`, in seconds into the shot."""
     weights: dict[str, Floats] = {}
     for utterance, (shapes, starts) in spoken:
         edges = np.clip(utterance.began + starts, utterance.start, utterance.end) - _LEAD
@@ -56,7 +56,7 @@ def mouth(spoken: Sequence[tuple[Utterance, Visemes]], times: Floats) -> dict[st
 
 
 def mix_with_speech(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:
-    """Join emotions and mouth shapes. Speech takes some of the face from an emotion, or a mouth would open twice."""
+    """Merge the weights from `emotions` and `mouth`. Speech weakens an emotion, or a mouth would open twice."""
     if not said:
         return felt
     talking = np.minimum(np.sum(list(said.values()), axis=0), 1)
@@ -65,7 +65,7 @@ def mix_with_speech(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[st
 
 
 def blinks(variation: float, frames: int, fps: float) -> Floats:
-    """Return how shut the lids are on each frame, 0 to 1. They shut fast, meet on a frame, and open slowly."""
+    """Return how shut the lids are, (frames,) from 0 to 1. They shut fast, meet on a frame, and open slowly."""
     count = int(frames / fps / _BLINK_GAPS[0]) + 2
     gaps = np.random.default_rng(int(variation * 2**53)).uniform(*_BLINK_GAPS, count)
     shut = np.round((gaps.cumsum() - variation * gaps[0]) * fps)
@@ -74,6 +74,6 @@ def blinks(variation: float, frames: int, fps: float) -> Floats:
 
 
 def lids(felt: dict[str, Floats], blink: Floats) -> Floats:
-    """Return (frames, 2) radians by which a lid drops, and by which its outer end does."""
+    """Return (frames, 2) radians by which a lid, and its outer end, drop for weights from `emotions` and `blinks`."""
     angles = sum((np.outer(weight, _LIDS[name]) for name, weight in felt.items()), np.zeros((len(blink), 2)))
     return np.radians(angles + blink[:, None] * ((_SHUT, 0) - angles))

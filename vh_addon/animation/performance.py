@@ -53,9 +53,9 @@ class Performance(NamedTuple):
 def pose_agent(
     take: Take, agent: int, casting: AgentCasting, metres_per_unit: float = 1.0, shapes: PropShapes | None = None
 ) -> Performance:
-    """Pose an agent, which must be present on some frame, on all of them. While it is absent, its pose is held.
+    """Pose an agent on every frame, in scene units from Blender's origin. It must be present on at least one.
 
-    `shapes` holds those of the things that it picks up.
+    While it is absent, its pose is held. `shapes` holds those of the things that it picks up.
     """
     shapes = shapes or {}
     if take.pre_roll is None and take.present[:, agent].all():
@@ -78,7 +78,7 @@ def pose_agent(
 def pose_in_pre_roll(
     take: Take, agent: int, casting: AgentCasting, time: float, metres_per_unit: float, shapes: PropShapes
 ) -> Performance:
-    """Pose the one frame at or after a time below 0, of an agent that stays from then until the first frame."""
+    """Pose the one frame at or after `time`, in seconds below 0, of an agent that stays until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
     start, (locations, eulers, channels, _) = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)

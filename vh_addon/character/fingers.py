@@ -34,7 +34,7 @@ class Digit:
         return slice(2 * len(self.bones) - 1, None)
 
     def sensors(self, rotations: Floats) -> Floats:
-        """Return (…, sensors, 3) positions, for (…, links, 4) local rotations."""
+        """Return (…, sensors, 3) positions, in metres from the wrist, for (…, links, 4) local quaternions."""
         links, offsets = len(self.bones), np.diff(self.points[:-1], axis=0, prepend=0)
         totals, joints = local_to_model(np.arange(links) - 1, rotations.reshape(-1, links, 4), offsets)
         found = joints[:, self.links] + rotate(totals[:, self.links], self.spots - self.points[self.links])
@@ -66,13 +66,13 @@ class Hand:
         return np.array([-SIDES[self.side], 0, 0])
 
     def channels(self, rotations: Floats) -> Floats:
-        """Return what Blender keys for (…, bones, 4) rotations of the digits' joints."""
+        """Return the quaternions that Blender keys, for (…, bones, 4) local ones in the neutral pose's axes."""
         neutral = self.neutral[self.bones]
         return compose(self.at_ease[self.bones], inverse(neutral), rotations, neutral)
 
 
 def find_hands(rig: Rig, mapped: Ints, skin: Skin) -> tuple[Hand, Hand]:
-    """Find the left and right hands by the skeleton's shape, not by name. One with no fingers still has a palm."""
+    """Find the left and right hands by shape, with `skin` in character space. One with no fingers still has a palm."""
     tree = Tree(rig.bones, skin)
     at_ease = neutral_channels(rig)
     left, right = (_hand(HandBones(rig, tree, mapped, side), at_ease) for side in range(2))

@@ -25,7 +25,7 @@ def _signs(joint: int) -> Floats:
 
 
 def rotation_of(joint: int, degrees: Floats) -> Floats:
-    """Return the joint's rotation from its parent, for (…, 3) degrees of bend, side and twist."""
+    """Return the joint's (…, 4) quaternions from its parent, for (…, 3) degrees of bend, side and twist."""
     x, y, twist = np.moveaxis(np.radians(degrees) * _signs(joint), -1, 0)
     half = np.hypot(x, y) / 2
     scale = np.sinc(half / np.pi) / 2
@@ -46,14 +46,14 @@ def _swing_and_twist(rotations: Floats, out: Floats) -> None:
 
 
 def angles_of(joint: int, rotations: Floats) -> Floats:
-    """Return (…, 3) degrees of bend, side and twist, for the joint's rotations from its parent."""
+    """Return (…, 3) degrees of bend, side and twist, for the joint's (…, 4) quaternions from its parent."""
     radians = np.empty((*rotations.shape[:-1], 3))
     _swing_and_twist(for_kernel(rotations).reshape(-1, 4), radians.reshape(-1, 3))
     return np.degrees(radians) * _signs(joint)
 
 
 def clamped(joint: int, rotations: Floats, limit: Limit) -> Floats:
-    """Return the joint's (n, 4) rotations from its parent, held within a limit."""
+    """Return the joint's (n, 4) quaternions from its parent, held within a limit."""
     middle = rotation_of(joint, np.array([*limit.axis, 0.0]))
     angles = angles_of(joint, compose(inverse(middle), rotations))
     held = np.clip(angles, *np.transpose([limit.bend, limit.side, limit.twist]))
@@ -74,7 +74,7 @@ class Ranges:
         self._cones = np.reshape([np.inf if limit.cone is None else limit.cone for limit in own], (-1, 1))
 
     def excess(self, rotations: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        """Return the degrees by which (joints, frames, 4) rotations from `middles` pass the limits of these `rows`."""
+        """Return the (rows, frames) degrees by which (rows, frames, 4) quaternions from `middles` pass the limits."""
         angles, ends = angles_of(HEAD, rotations) * self._signs[rows], self._ends[rows]
         past = np.maximum(ends[..., 0] - angles, angles - ends[..., 1])
         wide = np.hypot(angles[..., 0], angles[..., 1]) - self._cones[rows]
@@ -82,7 +82,7 @@ class Ranges:
 
 
 def within_limits(local: Floats, limits: Mapping[str, Limit], fps: float) -> Floats:
-    """Return (frames, joints, 4) rotations from each joint's parent, eased to a stop at their limits."""
+    """Return (frames, joints, 4) quaternions from each joint's parent, eased to a stop at their limits."""
     local = local.copy()
     for name, limit in limits.items():
         joint = JOINTS.index(name)

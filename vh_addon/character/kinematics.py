@@ -71,7 +71,10 @@ class Chain:
     def play(
         self, path: Floats, eulers: Floats, scale: float, keys: Channels, pins: BonePoints, hinges: Hinges
     ) -> PlayedBones:
-        """Return the pins' positions, in the space of `path`, and the hinges' rotations. `eulers` are the object's."""
+        """Play `keys`, and return the pins' positions, in the space of `path`, and the hinges' quaternions.
+
+        The armature's object has `path` in metres and XYZ `eulers` in radians, both (frames, 3), and `scale`.
+        """
         eulers, frames = for_kernel(eulers), len(path)
         axes = [axis for axis in (Z, Y, X) if axis == Z or eulers[:, axis].any()]
         roots = compose(*(from_axis_angle(axis, eulers[:, axis]) for axis in axes))

@@ -48,7 +48,7 @@ class Skin(NamedTuple):
     bones: Ints  # the bone that moves each the most
 
     def reaches(self, bones: Bones) -> Floats:
-        """Return how far from each bone's head its own part of the skin lies."""
+        """Return (bones,) distances, in the skin's units, from each bone's head to the furthest of its own skin."""
         reaches = np.zeros(len(bones.names))
         np.maximum.at(reaches, self.bones, np.linalg.norm(self.points - bones.heads[self.bones], axis=1))
         return reaches
@@ -76,7 +76,7 @@ class Placement:
     shift: Floats
 
     def points(self, points: Floats) -> Floats:
-        """Return (…, 3) points in character space."""
+        """Return (…, 3) points, given in the space that the skeleton was read in, in character space."""
         return rotate(self.rotation, points) * self.scale + self.shift
 
     def bones(self, bones: Bones) -> Bones:
@@ -109,7 +109,7 @@ class Channels(NamedTuple):
 
 
 def neutral_channels(rig: Rig) -> Floats:
-    """Return each bone's keyed rotation in the neutral pose, as (bones, 4)."""
+    """Return the quaternion that Blender keys for each bone in the neutral pose, as (bones, 4)."""
     return channels_for_poses(
         rig, Poses(rig.body.joints[None, PELVIS], np.tile(IDENTITY, (1, len(JOINTS), 1)))
     ).rotations[0]
@@ -144,7 +144,10 @@ def _model_to_channels(
 
 
 def to_channels(bones: Bones, rotations: Floats, heads: Floats) -> Channels:
-    """Return the channels for (frames, bones, …) rotations and heads in character space."""
+    """Return what Blender keys to put bones at these (frames, bones, 4) quaternions and (frames, bones, 3) heads.
+
+    Both are in character space, as `bones` is: not from a parent, nor from rest.
+    """
     return _into_channels(bones, np.array(rotations, np.float64, order="C"), np.array(heads, np.float64, order="C"))
 
 

@@ -69,7 +69,7 @@ class Poses(NamedTuple):
 
 
 def joint_positions(unposed: Floats, poses: Poses) -> Floats:
-    """Return (frames, JOINTS, 3) positions in the poses' space, of joints that rest at `unposed`."""
+    """Return (frames, JOINTS, 3) positions in the poses' space, of joints that rest at (JOINTS, 3) `unposed`."""
     positions = for_kernel(unposed - unposed.take(_PARENTS, axis=0))[None].repeat(len(poses.pelvis), axis=0)
     positions[:, PELVIS] = poses.pelvis
     positions_to_model(_PARENTS, for_kernel(poses.rotations), positions)
@@ -77,12 +77,15 @@ def joint_positions(unposed: Floats, poses: Poses) -> Floats:
 
 
 def to_local(rotations: Floats) -> Floats:
-    """Return each joint's rotation from its parent's, as (frames, joints, 4). The pelvis and extra bones stay."""
+    """Return a `Poses`' (frames, joints, 4) quaternions, each from its parent's. The pelvis and extra bones stay."""
     local = rotations.copy()
     local[:, 1 : len(JOINTS)] = compose(inverse(rotations[:, _PARENTS[1:]]), rotations[:, 1 : len(JOINTS)])
     return local
 
 
 def to_world(local: Floats) -> Floats:
-    """Return the rotations of a `Poses`, which undoes `to_local`."""
+    """Compose (frames, joints, 4) quaternions, each from its parent's, into a `Poses`' rotations.
+
+    They are in whichever axes the pelvis's is, the world's or the body's. Extra bones stay. It undoes `to_local`.
+    """
     return local_to_model(_PARENTS, local, 0.0)[0]

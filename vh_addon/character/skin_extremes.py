@@ -28,7 +28,7 @@ class SkinExtremes:
     levers: Floats  # how far the skin that each extra bone moves reaches from it
 
     def scaled(self, scale: float) -> "SkinExtremes":
-        """Return them for a body `scale` times as large."""
+        """Return the extremes of a body `scale` times as large."""
         hands, hem, cuffs, levers = (each * scale for each in (self.hands, self.hem, self.cuffs, self.levers))
         return replace(self, hands=hands, hem=hem, cuffs=cuffs, levers=levers)
 
@@ -39,7 +39,7 @@ class SkinExtremes:
 
 
 def find_extremes(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> SkinExtremes:
-    """Find them, with the hands holding things as they do in its own clips, if it has any."""
+    """Find the skin's extremes, with the hands holding things as in its `own` clips. All is in character space."""
     bones, joints, carriers = rig.bones, rig.body.joints, rig.joints[skin.bones]
     neutral = [(rig.neutral_rotations, joints[rig.joints] + rig.offsets)]
     steps = np.arange(_POSES)
@@ -79,19 +79,22 @@ def _levers(bones: Bones, skin: Skin) -> Floats:
 
 
 def ground_heights(ground: Ground, points: Floats, reach: float) -> Floats:
-    """Return the ground's height within `reach` metres above or below each of (…, 3) points, or else the point's."""
+    """Return the ground's z within `reach` metres of (…, 3) points from the world's origin, or else the point's."""
     dropped = points.reshape(-1, 3).copy()
     drop_to_surface(ground, float(reach), dropped)
     return dropped[:, 2].reshape(points.shape[:-1])
 
 
 def gaps(ground: Ground, points: Floats) -> Floats:
-    """Return how high the lowest of each sample's (samples, n, 3) points is above the ground, in metres."""
+    """Return the least metres above the ground of each sample's (samples, n, 3) points, from the world's origin."""
     return (points[..., 2] - ground_heights(ground, points - (0, 0, 0.4), 0.9)).min(axis=1)
 
 
 def angle_needed(ground: Ground, pivots: Floats, axes: Floats, held: Floats, most: float, clearance: float) -> Floats:
-    """Return the least radians about each pivot that lift all (samples, n, 3) held points clear, or else the best."""
+    """Return the least (samples,) radians, up to `most`, that lift all points `clearance` metres clear, or the best.
+
+    `pivots`, from the world's origin, and unit `axes` are (samples, 3). `held` is (samples, n, 3), from the pivots.
+    """
     needed, best = np.zeros(len(pivots)), gaps(ground, pivots[:, None] + held)
     angles, step = np.linspace(0, most, 11, retstep=True)
     for angle in angles[1:]:

@@ -35,11 +35,11 @@ class Sole(NamedTuple):
         return Sole(outline * scale, ankle * scale, ball * scale, bends, heel_roll * scale, toe_roll * scale)
 
     def toe_pitch(self, pitch: Floats, wanted: Floats) -> Floats:
-        """Return the nearest to `wanted` that the toes can pitch: they bend only upwards, and while the heel is up."""
+        """Return the toes' nearest pitch to `wanted`, in radians: they bend only upwards, while the heel is up."""
         return np.minimum(np.maximum(wanted, 0), pitch) if self.bends else pitch
 
     def ankle_at(self, pitch: Floats, toe_pitch: Floats) -> Floats:
-        """Return where the ankle is, as (n, 3), when a foot at these radians of pitch touches the ground."""
+        """Return the ankle, as (n, 3) metres from the footprint, of a foot on the ground at (n,) radians of pitch."""
         ankles = np.zeros((len(pitch), 3))
         _roll(self, for_kernel(pitch), for_kernel(toe_pitch), ankles)
         return ankles
@@ -55,7 +55,7 @@ def _read(roll: Floats, pitch: float) -> tuple[float, float]:
 
 @inner
 def rolled(sole: Sole, pitch: float, toe_pitch: float) -> tuple[float, float]:
-    """Return the y and z of `Sole.ankle_at`, for kernels."""
+    """Return the ankle's y and z, in metres from the footprint, at these radians: `Sole.ankle_at` for kernels."""
     if pitch <= 0:
         return _read(sole.heel_roll, pitch)
     back, up, cos, sin = -sole.ball[0], sole.ankle - sole.ball[1], math.cos(pitch), math.sin(pitch)

@@ -19,7 +19,7 @@ _RIGID = 1e-5  # metres; a joint that strays further from its offset gets positi
 
 
 def write_bvh(scene: SampledScene, path: Path, alone: bool) -> Steps[None]:
-    """Write OUT_0007.bvh for agent 7, and the list OUT.bvh.json. One who was asked for `alone` goes to OUT.bvh."""
+    """Write OUT_0007.bvh for agent 7 and the list OUT.bvh.json, or only OUT.bvh for one `alone`: metres, Y up."""
     listed, seen = [], Counter[int | None]()
     for done, figure in enumerate(scene.figures, 1):
         seen[figure.agent] += 1  # a rig that the animator has duplicated keeps its id

@@ -140,7 +140,7 @@ class SampledScene(NamedTuple):
 
 
 def gather_weights(count: int, points: Ints, bones: Ints, weights: Floats, most: int = 8) -> Weights:
-    """Gather the weights of `count` points from a row for each influence. One with none follows the first bone."""
+    """Gather the `most` strongest weights of `count` points from (influences,) arrays. One with none gets bone 0."""
     order = np.lexsort((-weights, points))
     order = order[weights[order] > 0]
     points, bones, weights = points[order], bones[order], weights[order]

@@ -21,7 +21,7 @@ _COMMA, _MINUS, _POINT, _ZERO, _NEW_LINE = b",-.0\n"
 
 
 def write_trajectories(take: Take, path: Path) -> Steps[None]:
-    """Write the CSV, in the shot's axes: metres, degrees and m/s."""
+    """Write a CSV row for each present agent on each frame, in the shot's axes: metres, degrees and m/s."""
     frames, groups, named = take.shot.frame_range, take.shot.groups, take.trace.names
     cells = [_cell(name) for name in (*(group.name for group in groups), *STATE_NAMES, *named, str(FORMAT_VERSION))]
     letters, starts = np.frombuffer(b"".join(cells), np.uint8).copy(), np.cumsum([0, *map(len, cells)], dtype=np.int64)

@@ -21,7 +21,7 @@ _TOP = "/Shot"
 
 
 def write_usd(scene: SampledScene, path: Path) -> Steps[None]:
-    """Write a .usdc or a .usda, with any pictures in a folder beside it."""
+    """Write a .usdc or a .usda, with any pictures in a folder beside it: metres, Z up."""
     writer = _Writer(scene, path)
     for done, figure in enumerate(scene.figures, 1):
         writer.add_figure(figure)

@@ -12,7 +12,7 @@ _GLANCE = 5  # steps between looks through the camera
 
 
 def who_gets_a_rig(take: Take) -> Flags:
-    """Flag who gets a rig. Carriers and speakers always do, as a prop follows a rig's hand and a voice its mouth."""
+    """Flag each agent that gets a rig. Carriers and speakers always do: a prop follows a hand, and a voice a mouth."""
     shot, output = take.shot, take.shot.output
     modes = np.array([group.output or output.mode for group in shot.groups])[take.groups]
     rigged = modes == ACTIONS

@@ -14,7 +14,7 @@ def clamp(values: Floats, least: Floats | float, most: Floats | float) -> Floats
 
 
 def derivative(values: Floats, seconds: float) -> Floats:
-    """Return `np.gradient` along the first axis, for samples that many seconds apart."""
+    """Return the change per second along the first axis, as `np.gradient` does, of samples `seconds` apart."""
     rates = np.empty(values.shape)
     rates[1:-1], rates[0], rates[-1] = (values[2:] - values[:-2]) / 2, values[1] - values[0], values[-1] - values[-2]
     return rates / seconds
@@ -55,12 +55,12 @@ def _along_time(values: Floats, half: float, highest: bool) -> Floats:
 
 
 def smooth(values: Floats, half: float) -> Floats:
-    """Return a bell-shaped average over `half` samples each way."""
+    """Return a bell-shaped average along the first axis, over `half` samples each way."""
     return _along_time(values, half, highest=False)
 
 
 def running_max(values: Floats, half: float) -> Floats:
-    """Return a smooth curve that is nowhere below the values, looking `half` samples each way."""
+    """Return a smooth curve along the first axis, nowhere below the values, looking `half` samples each way."""
     if not np.count_nonzero(values):
         return np.zeros(values.shape)
     return smooth(_along_time(values, half, highest=True), half)
@@ -81,7 +81,7 @@ def _look_up(tables: Floats, which: Floats, rows: Floats, out: Floats) -> None:
 
 
 def sample_between(tables: Floats, which: Floats, at: Floats) -> Floats:
-    """Interpolate as `sample` does, and also between (tables, rows, …) tables. `which` must lie among them."""
+    """Interpolate as `sample` does, and between (tables, rows, …) tables: `which` has an index in range per `at`."""
     columns = math.prod(tables.shape[2:])
     out = np.empty((at.size, columns))
     _look_up(for_kernel(tables).reshape(*tables.shape[:2], columns), which, for_kernel(at).ravel(), out)
@@ -89,13 +89,13 @@ def sample_between(tables: Floats, which: Floats, at: Floats) -> Floats:
 
 
 def sample(table: Floats, at: Floats) -> Floats:
-    """Interpolate rows at fractional indices, held at the ends."""
+    """Interpolate a (rows, …) table linearly at fractional indices, held at the ends, as (*at.shape, …)."""
     at = np.asarray(at)
     return sample_between(table[None], np.zeros(at.size), at)
 
 
 def monotone_curve(keys: dict[float, float], at: Floats) -> Floats:
-    """Sample a smooth curve through the keys that never overshoots them, and is level at both ends."""
+    """Sample, at the times `at`, a smooth curve through {time: value} keys, with no overshoot and level ends."""
     times, values = np.array(list(keys.items())).T
     widths = np.diff(times)
     slopes = np.diff(values) / widths
@@ -125,7 +125,10 @@ def _excess(points: Floats, allowed: Floats, apart: int, rate: float, out: Float
 
 
 def overacceleration_weight(points: Floats, allowed: Floats, rate: float) -> Floats:
-    """Return a smooth weight that reaches 1 wherever (samples, …, 3) points accelerate 60% faster than allowed."""
+    """Return a smooth (samples,) weight that reaches 1 where (samples, …, 3) points accelerate 60% too fast.
+
+    `allowed` is (samples,), in the points' units per second squared, and `rate` is in samples a second.
+    """
     points, excess = for_kernel(points).reshape(len(points), -1, points.shape[-1]), np.zeros(len(points))
     if _excess(points, for_kernel(allowed), round(rate / 24), float(rate), excess):
         return running_max(smoothstep(excess / 0.6), 0.06 * rate)

@@ -15,7 +15,7 @@ from .rotation_kernels import product, put_rotation, put_vector, rotation_at, tr
 def frame_to_model(
     parents: Ints, rest: tuple[Floats, Floats] | None, rotations: Floats, positions: Floats, frame: int
 ) -> None:
-    """Change one frame from local space to model space, in place, within a kernel.
+    """Change one frame of (frames, bones, …) quaternions and positions to model space, in place, within a kernel.
 
     With `rest`, which is (1, bones, …) local rotations and translations, the frame is measured from it, as keys are.
     """
@@ -37,7 +37,7 @@ def _frames_to_model(parents: Ints, rotations: Floats, positions: Floats) -> Non
 
 
 def local_to_model(parents: Ints, local_rotations: Floats, local_translations: Floats | float) -> tuple[Floats, Floats]:
-    """Return (frames, bones, 4) rotations and (frames, bones, 3) positions in model space. Translations broadcast."""
+    """Return (frames, bones, 4) quaternions and (frames, bones, 3) positions in model space. Translations broadcast."""
     rotations = np.array(local_rotations, np.float64, order="C")
     positions = np.full((*rotations.shape[:2], 3), local_translations, np.float64)
     _frames_to_model(parents.astype(np.int64), rotations, positions)
@@ -46,7 +46,7 @@ def local_to_model(parents: Ints, local_rotations: Floats, local_translations: F
 
 @in_place
 def positions_to_model(parents: Ints, model_rotations: Floats, positions: Floats) -> None:
-    """Change local translations to model space, in place, where the rotations are there already, as a `Poses`' are.
+    """Change (frames, bones, 3) local translations to model space, in place, by quaternions that are there already.
 
     It is `frame_to_model` less the rotations: benchmarks/kinematics.py shows what that saves.
     """

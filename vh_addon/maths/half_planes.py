@@ -52,7 +52,10 @@ def solve(
 def least_violation(
     planes: Floats, firm: int, met: int, count: int, top: float, x: float, y: float, spare: Floats
 ) -> tuple[float, float]:
-    """Go on from where `solve` stopped: keep the first `firm` planes, and break the worst of the rest the least."""
+    """Return the x and y that keep the first `firm` of `count` planes, and break the worst of the rest the least.
+
+    It goes on from the `x`, `y` and `met` that `solve` returned. `spare`, shaped like `planes`, is overwritten.
+    """
     for plane in range(firm):
         spare[0, plane], spare[1, plane], spare[2, plane] = planes[0, plane], planes[1, plane], planes[2, plane]
     harm = 0.0

@@ -20,7 +20,7 @@ class Transforms(NamedTuple):
 
 
 def y_up(matrices: Floats) -> Floats:
-    """Return the same (…, 4, 4) transforms, between spaces that both have Y up."""
+    """Convert (…, 4, 4) transforms between spaces with Z up into the same ones between spaces with Y up."""
     return Y_UP @ matrices @ Y_UP.T
 
 
@@ -30,7 +30,7 @@ def y_up_points(points: Floats) -> Floats:
 
 
 def split(matrices: Floats) -> Transforms:
-    """Decompose (frames, …, 4, 4) matrices. Shear is lost, and a mirror becomes a negative scale along X."""
+    """Decompose (frames, …, 4, 4) matrices, undoing `join`. Shear is lost; a mirror becomes a negative X scale."""
     linear = matrices[..., :3, :3].astype(np.float64)
     scales = np.maximum(np.linalg.norm(linear, axis=-2), _LEAST_SCALE)
     scales[..., 0] *= np.where(np.linalg.det(linear) < 0, -1, 1)
@@ -38,7 +38,7 @@ def split(matrices: Floats) -> Transforms:
 
 
 def join(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
-    """Compose (…, 4, 4) matrices that scale, then rotate, then translate."""
+    """Return (…, 4, 4) matrices that scale by (…, 3), rotate by (…, 4) quaternions, then translate by (…, 3)."""
     w, x, y, z = np.moveaxis(rotations, -1, 0)
     rows = [
         [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
@@ -52,12 +52,12 @@ def join(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
 
 
 def shift(translations: Floats) -> Floats:
-    """Return (…, 4, 4) matrices that only translate."""
+    """Return (…, 4, 4) matrices that only translate, by (…, 3) vectors."""
     return join(translations, np.array([1.0, 0, 0, 0]), np.ones(3))
 
 
 def local_parts(poses: Floats, parents: Ints, pivots: Floats | None = None) -> Transforms:
-    """Decompose (frames, bones, 4, 4) poses into each bone's transform in its parent's space.
+    """Decompose (frames, bones, 4, 4) model-space poses into each bone's transform in its parent's space.
 
     A bone is measured from its parent as a reader will rebuild it, so that lost shear never displaces a joint. With
     `pivots`, it is those points of the bones' spaces that stay true, and translations are theirs.
@@ -78,10 +78,10 @@ def varies(values: Floats) -> bool:
 
 
 def changes(shown: Flags) -> Ints:
-    """Return the first frame, and those that differ from the one before."""
+    """Return the indices of the first of (frames,) flags, and of those that differ from the one before."""
     return np.flatnonzero(np.append(True, shown[1:] != shown[:-1]))
 
 
 def switch_times(shown: Flags, fps: float) -> Floats:
-    """Return the seconds of `changes`, a little early, so that no reader's rounding puts one after its frame."""
+    """Return each of `changes` in seconds from the first frame, a little early, so no rounding makes one late."""
     return np.maximum(changes(shown) - 0.02, 0) / fps

@@ -20,7 +20,7 @@ class MeshDistance:
         self._inwards = np.cross(self._normals[:, None], self._edges)
 
     def distances(self, points: Floats) -> Floats:
-        """Return the unsigned distance of each of (…, 3) points."""
+        """Return the unsigned distance from each of (…, 3) points to the nearest triangle, in the same space."""
         flat, middles = points.reshape(-1, 3), self._middles
         apart = np.sqrt(np.abs(_dots(flat, flat)[:, None] - 2 * flat @ middles.T + _dots(middles, middles)))
         # Only a triangle whose bounding sphere is as near as the nearest middle can be the nearest.

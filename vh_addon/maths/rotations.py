@@ -15,7 +15,7 @@ _CONJUGATE = np.array([1.0, -1, -1, -1])
 
 
 def from_axis_angle(axis: int, radians: Floats | float) -> Floats:
-    """Return rotations about X, Y or Z."""
+    """Return (…, 4) quaternions that rotate by (…) radians about the axis X, Y or Z."""
     half = np.asarray(radians) / 2
     rotations = np.zeros((*half.shape, 4))
     rotations[..., 0], rotations[..., 1 + axis] = np.cos(half), np.sin(half)
@@ -23,7 +23,7 @@ def from_axis_angle(axis: int, radians: Floats | float) -> Floats:
 
 
 def from_axes_angles(axes: Floats, radians: Floats) -> Floats:
-    """Return (n, 4) rotations about (n, 3) unit axes."""
+    """Return (n, 4) quaternions that rotate by (n,) radians about (n, 3) unit axes."""
     return np.column_stack([np.cos(radians / 2), axes * np.sin(radians / 2)[:, None]])
 
 
@@ -36,7 +36,10 @@ def _from_angles(radians: Floats, out: Floats) -> None:
 
 
 def from_euler(pitch: Floats | float = 0, roll: Floats | float = 0, yaw: Floats | float = 0) -> Floats:
-    """Return rotations from radians. For a body that faces -Y, pitch tips it forward, and roll and yaw to its left."""
+    """Return (…, 4) quaternions that roll about Y, then pitch about X, then yaw about Z, by radians.
+
+    For a body that faces -Y, pitch tips it forward, and roll and yaw to its left.
+    """
     shape = np.broadcast(pitch, roll, yaw).shape
     radians, out = np.empty((*shape, 3)), np.empty((*shape, 4))
     radians[..., 0], radians[..., 1], radians[..., 2] = pitch, roll, yaw
@@ -66,7 +69,7 @@ def _with_three_axes(array: Floats, shape: tuple[int, ...]) -> Floats:
 
 
 def rotate(rotations: Floats, others: Floats) -> Floats:
-    """Rotate vectors, or other rotations."""
+    """Return (…, 3) vectors, or (…, 4) quaternions, rotated by (…, 4) quaternions. They broadcast."""
     shape = rotations.shape[:-1]
     if shape != others.shape[:-1]:
         shape = np.broadcast(rotations[..., 0], others[..., 0]).shape
@@ -78,12 +81,12 @@ def rotate(rotations: Floats, others: Floats) -> Floats:
 
 
 def compose(*rotations: Floats) -> Floats:
-    """Multiply rotations: the last is applied first."""
+    """Multiply (…, 4) quaternions, which broadcast: the last is applied first."""
     return reduce(rotate, rotations)
 
 
 def inverse(rotations: Floats) -> Floats:
-    """Return the rotations that undo these."""
+    """Return the (…, 4) unit quaternions that undo these."""
     return rotations * _CONJUGATE
 
 
@@ -104,7 +107,7 @@ def _mix(ones: Floats, others: Floats, weights: Floats, out: Floats) -> None:
 
 
 def nlerp(one: Floats, other: Floats, weight: Floats | float) -> Floats:
-    """Blend from `one` at 0 to `other` at 1, the short way. `weight` has no last axis."""
+    """Blend (…, 4) quaternions from `one` at 0 to `other` at 1, the short way. `weight` has no last axis."""
     shape = np.broadcast(one[..., 0], other[..., 0], weight).shape
     out = np.empty((*shape, 4))
     if out.size:
@@ -114,13 +117,13 @@ def nlerp(one: Floats, other: Floats, weight: Floats | float) -> Floats:
 
 
 def yaw_of(rotations: Floats) -> Floats:
-    """Return the radians about Z by which each rotation turns +X, a body's left, which no pitch moves."""
+    """Return the radians about Z by which each (…, 4) quaternion turns +X, a body's left, which no pitch moves."""
     left = rotate(rotations, np.array([1.0, 0, 0]))
     return np.arctan2(left[..., 1], left[..., 0])
 
 
 def shortest_arc(start: Floats, end: Floats) -> Floats:
-    """Return the least rotation that takes one direction to another."""
+    """Return (…, 4) quaternions of the least rotation from one (…, 3) direction, of any length, to another."""
     start, end = np.broadcast_arrays(normalise(start), normalise(end))
     cosine = np.einsum("...i,...i", start, end)[..., None]
     axis = np.where(cosine > 1e-9 - 1, np.cross(start, end), np.cross(start, [0.6, 0.48, 0.64]))
@@ -129,7 +132,7 @@ def shortest_arc(start: Floats, end: Floats) -> Floats:
 
 @kernel
 def match_signs(rotations: Floats) -> None:
-    """Make (rows, columns, 4) rotations `continuous`, in place."""
+    """Flip (rows, columns, 4) quaternions, in place, so that each column is `continuous`."""
     for row in range(len(rotations)):
         for column in range(rotations.shape[1]):
             w, x, y, z = rotation = rotation_at(rotations, row, column)
@@ -138,7 +141,7 @@ def match_signs(rotations: Floats) -> None:
 
 
 def continuous(rotations: Floats) -> Floats:
-    """Return the same rotations with no change of sign along the first axis, starting from a positive w."""
+    """Return a copy of (n, …, 4) quaternions with no change of sign along the first axis, from a positive w."""
     out = np.array(rotations, np.float64, order="C")
     if out.size:
         match_signs(out.reshape(len(out), -1, 4))
@@ -146,7 +149,7 @@ def continuous(rotations: Floats) -> Floats:
 
 
 def from_matrices(matrices: Floats) -> Floats:
-    """Return the nearest rotations to (…, 3, 3) matrices, whose scale is ignored."""
+    """Return the nearest (…, 4) quaternions to (…, 3, 3) matrices, whose scale is ignored."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(normalise(np.swapaxes(matrices, -1, -2)), (-1, -2), (0, 1))
     table = [
         [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
@@ -161,12 +164,12 @@ def from_matrices(matrices: Floats) -> Floats:
 
 
 def to_matrices(rotations: Floats) -> Floats:
-    """Return rotations as (…, 3, 3) matrices."""
+    """Return (…, 4) quaternions as (…, 3, 3) matrices that act on columns."""
     return np.swapaxes(rotate(rotations[..., None, :], np.eye(3)), -1, -2)
 
 
 def from_up_and_left(up: Floats, left: Floats) -> Floats:
-    """Return the rotation that takes +Z to `up`, and +X as near to `left` as it can."""
+    """Return (…, 4) quaternions that take +Z to (…, 3) `up`, and +X as near to `left` as they can."""
     up = normalise(up)
     back = normalise(np.cross(up, left))
     return from_matrices(np.stack(np.broadcast_arrays(np.cross(back, up), back, up), axis=-1))

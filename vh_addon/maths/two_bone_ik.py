@@ -25,14 +25,14 @@ bone_cosines = inline(_cosines)  # for kernels
 
 
 def bone_angles(upper: float, lower: float, distance: Floats) -> Floats:
-    """Return (2, frames) radians: each bone's angle to the line between the ends. Their sum is the limb's bend."""
+    """Return (2, frames) radians from each bone to the line between ends `distance` apart. They sum to the bend."""
     return np.arccos(np.clip(_cosines(upper, lower, distance), -1, 1))
 
 
 def solve_two_bone(
     lengths: Floats, model_reach: Floats, model_hinge: Floats, bend: int, fold: float, stretch: float
 ) -> Floats:
-    """Return both bones' model-space rotations, as (frames, 2, 4), that put the end `model_reach` from the root.
+    """Return both bones' (frames, 2, 4) model-space quaternions, for an end (frames, 3) `model_reach` from the root.
 
     The limb bends about the nearest axis to `model_hinge`. Its end stays `fold` of its whole length beyond the nearest
     that it could come, and within `stretch` of that length; a target outside those bounds is pointed at.

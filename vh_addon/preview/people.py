@@ -46,7 +46,7 @@ class People:
         self._phases = np.vstack([np.concatenate(draws) * 97 % 1, cycles]).cumsum(axis=0)
 
     def on(self, frame: float) -> Placements:
-        """Return everyone's placement on a frame. Outside the shot's range, the nearest frame holds."""
+        """Return those present on a scene frame, in metres from the world's origin. Out of range, the nearest holds."""
         take, frames = self.take, self.take.shot.frame_range
         frame = min(max(int(frame), frames[0]), frames[-1])
         moment, step = take.at(frame), take.step_of(frame)
@@ -77,7 +77,7 @@ class People:
         return copies(points, colours[:, None] * fading, triangles)
 
     def pick(self, placements: Placements, start: Floats, direction: Floats) -> tuple[int, float] | None:
-        """Find the first agent along a ray of unit direction, and its distance in metres."""
+        """Find the first agent on a unit ray, and its distance. `start` is in metres from the world's origin."""
         heights, feet = self.heights[placements.agents], placements.positions - start
         beads = feet[:, None] + (heights[:, None] * np.linspace(0.05, 0.92, 8))[..., None] * np.array([0, 0, 1])
         along = beads @ direction

@@ -66,7 +66,7 @@ class Picture:
         return DrawLists([], transparent, floor.label_legend(take.shot) if options.labels else [])
 
     def moving(self, frame: float, options: DisplayOptions) -> DrawLists:
-        """Return the figures, things and view cones on a frame."""
+        """Return the figures, things and view cones on a scene frame, in metres from the world's origin."""
         people, colouring = self.people, self._colourings[options.by_state]
         placements = people.on(frame)
         keys, is_chosen = colouring.keys(placements.step, placements.agents), placements.agents == options.chosen

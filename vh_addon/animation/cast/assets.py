@@ -42,7 +42,7 @@ CharacterAsset = Humanoid | Creature
 
 
 def height_of(asset: CharacterAsset) -> float:
-    """Return its height in metres, before an agent's scale."""
+    """Return a humanoid's or a creature's height in metres, before an agent's scale."""
     return asset.rig.body.height if isinstance(asset, Humanoid) else float(asset.size[2])
 
 
@@ -92,7 +92,7 @@ def with_jointed_hands(humanoid: Humanoid, build: str) -> Humanoid:
 def make_humanoid(
     fitted: Fitted, skin: Skin, own: list[tuple[Clip, Recording]], borrowed: tuple[BorrowedClip, ...]
 ) -> Humanoid:
-    """Put a fitted character together with its own clips and those that it borrows."""
+    """Make a humanoid with its own and borrowed clips. `skin` and `own` are in the space that its rig was read in."""
     rig = fitted.rig
     extras = _extra_bones(fitted) if own else np.empty(0, int)
     placed = [fitted.placement.recording(recording) for clip, recording in own if clip.role in PLAYED_ROLES]

@@ -12,7 +12,7 @@ _SLACK = 1.4  # times its radius, that a body may need
 
 
 def radius_warnings(shot: Shot, variants: Mapping[Character, Sequence[CharacterVariant]]) -> Iterator[str]:
-    """Yield a warning for each. No disc is right for a long body, as one that holds it would not pass a door."""
+    """Yield a warning for each character far larger than its `radius`. A disc round a long body would pass no door."""
     for group in (each for each in shot.groups if each.count):
         for character, _ in group.cast:
             asset = variants[character][0].asset

@@ -66,7 +66,7 @@ def variation_of(take: Take, agent: int, purpose: str) -> float:
 
 
 def variations_of(take: Take, agents: Ints, purpose: str) -> Floats:
-    """Return `variation_of` for many agents."""
+    """Return each of these agents' random number in [0, 1) for a purpose, as `variation_of` does."""
     variations, groups = np.empty(len(agents)), take.groups[agents]
     seeds = take.all_seeds[agents]
     for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
@@ -125,7 +125,7 @@ def variant_numbers(
 
 
 def looks_of(take: Take, characters: Sequence[Character], kinds: Ints) -> Ints:
-    """Return a number for each agent, shared by those of one kind who are dressed alike."""
+    """Return a number for each agent, shared by those dressed alike whose `kinds`, from `variant_numbers`, match."""
     looks, count = np.empty(len(kinds), np.int64), 0
     for kind in np.unique(kinds).tolist():  # each has one variant, and so one character
         agents = np.flatnonzero(kinds == kind)

@@ -35,7 +35,7 @@ def cast_take(take: Take, variants: Variants) -> tuple[Take, list[AgentCasting]]
 
 
 def with_own_clips(take: Take, castings: Sequence[AgentCasting]) -> Take:
-    """Give each agent its own character's clips, where a note or a lock has left it with another's."""
+    """Return the take with each agent playing its own character's clips, where a note or a lock left another's."""
 
     def own(agent: int, clip: Clip) -> Clip | None:
         variant = castings[agent].variant
@@ -64,7 +64,7 @@ def _scale(take: Take, agent: int, variant: CharacterVariant) -> float:
 
 
 def loops_of(asset: CharacterAsset) -> Sequence[GaitClip | CreatureCycle]:
-    """Return the clips that it stands, walks and runs with."""
+    """Return the clips that a humanoid or a creature stands, walks and runs with."""
     return asset.blend_space.entries if isinstance(asset, Humanoid) else asset.loops
 
 

@@ -32,7 +32,7 @@ def local_rotation(rotations: Floats, joint: int) -> Floats:
 
 
 def with_true_hinges(rotations: Floats, hinges: Sequence[int]) -> Floats:
-    """Roll each upper arm or thigh until its elbow or knee bends straight ahead. No joint moves."""
+    """Return a `Poses`' rotations with limbs rolled so these elbows or knees bend straight ahead. No joint moves."""
     for joint in hinges:
         if degrees_past_limits(rotations, joint).max() > _SLIGHT:
             steadily = _rolled(_rolled(rotations, joint, steady=True), joint, steady=False)
@@ -56,7 +56,7 @@ def _rolled(rotations: Floats, joint: int, steady: bool) -> Floats:
 
 
 def with_shared_bends(rotations: Floats) -> Floats:
-    """Pass what one joint of the back, the neck or a collar bone cannot bend on to its neighbours."""
+    """Return a `Poses`' rotations with what a back, neck or collar joint cannot bend passed on to its neighbours."""
     rotations = rotations.copy()
     onwards, backwards = (WAIST, RIBS, NECK, *COLLAR), (HEAD, CHEST, RIBS)
     for joint, is_onwards in (*((each, True) for each in onwards), *((each, False) for each in backwards)):

@@ -50,7 +50,7 @@ class BlendSpace:
         self._gaits: dict[tuple[GaitClip, ...], Gaits] = {}
 
     def add(self, clip: Clip, motion: RetargetedClip) -> None:
-        """Fit a clip to the body, if its role is one of PLAYED_ROLES."""
+        """Fit a clip to the body and add it to `entries`, if its role is one of PLAYED_ROLES."""
         if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
             raise InputError(
                 f"{clip.origin}: '{motion.name}' lies, crawls or swims, so it cannot be the {clip.role}, which is "

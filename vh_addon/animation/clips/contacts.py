@@ -88,7 +88,10 @@ def velocities(base: Floats, seconds: float) -> Floats:
 
 
 def ground_velocity(bases: list[Floats], seconds: float) -> Floats:
-    """Return how fast the ground runs under a loop on the spot, as (2,) m/s, by the feet while they are lowest."""
+    """Return the ground's (2,) m/s under a loop on the spot, by the feet while they are lowest.
+
+    `bases` holds each foot's (samples, 3) positions in character space, over a loop of that many `seconds`.
+    """
     moving = []
     for base in bases:
         velocity, heights = velocities(base, seconds), base[:-1, 2]

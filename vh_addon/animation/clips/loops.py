@@ -12,7 +12,7 @@ _LONGEST_LEAD_IN = 12  # samples
 
 
 def without_lead_in(recording: Recording) -> Recording:
-    """Drop reference poses and empty frames at the start: they end in a jump that no motion makes."""
+    """Return the recording without opening reference poses and empty frames, which end in an impossible jump."""
     jumps = np.linalg.norm(np.diff(recording.heads, axis=0), axis=2).max(axis=1)
     early = min(_LONGEST_LEAD_IN, len(jumps) // 4)
     if not early:
@@ -24,7 +24,7 @@ def without_lead_in(recording: Recording) -> Recording:
 
 
 def best_loop(shapes: Floats, rate: float) -> tuple[int, int]:
-    """Find the first and last of (samples, …) shapes between which a loop shows least, keeping most of the clip."""
+    """Find the first and last of (samples, …) shapes, `rate` a second, that loop best and keep most of the clip."""
     flat = shapes.reshape(len(shapes), -1)
     # A clip that was made to loop may stop a frame short of its first pose.
     if np.linalg.norm(flat[-1] - flat[0]) <= np.linalg.norm(np.diff(flat, axis=0), axis=1).max() * max(rate / 20, 1.5):
@@ -38,14 +38,14 @@ def best_loop(shapes: Floats, rate: float) -> tuple[int, int]:
 
 
 def closed(values: Floats, first: float, last: float, samples: int) -> Floats:
-    """Resample a stretch so that it ends as it starts, spreading the difference over its length."""
+    """Return rows `first` to `last` as a (samples, …) loop, with the gap between its ends spread over its length."""
     phases = np.linspace(0, 1, samples)
     loop = sample(values, first + phases * (last - first))
     return loop - np.multiply.outer(phases - 0.5, loop[-1] - loop[0])
 
 
 def around(loop: Floats, phases: Floats) -> Floats:
-    """Sample a closed loop, where 0 to 1 is once round."""
+    """Sample a closed (samples, …) loop, whose last row is its first, at `phases`: 0 to 1 is once round."""
     return sample(loop, phases % 1 * (len(loop) - 1))
 
 

@@ -33,7 +33,7 @@ class Carry(NamedTuple):
 def carries(
     take: Take, agent: int, casting: AgentCasting, performance: Performance, metres_per_unit: float, shapes: PropShapes
 ) -> Iterator[Carry]:
-    """Yield the path of each prop that the agent picks up."""
+    """Yield the path of each prop that the agent picks up, in metres from Blender's origin."""
     asset, times = casting.variant.asset, np.arange(len(performance.locations)) / take.shot.frame_rate
     if not isinstance(asset, Humanoid) or not asset.hands:
         return

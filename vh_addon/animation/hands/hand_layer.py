@@ -70,7 +70,7 @@ class HandLayer:
         return slice(*np.searchsorted(self._times, (start - 1e-6, end - 1e-6)))
 
     def carry(self, poses: Poses) -> Poses:
-        """Return the poses with the arms holding what the agent has picked up."""
+        """Return the poses, in the world's axes, with the arms holding what the agent has picked up."""
         body, rotations = self._body, poses.rotations.copy()
         for hold in self._holds:
             rows, grips = self._rows(hold.start - CLOSING, hold.end + CLOSING), self._grips_of(hold.taking)
@@ -101,7 +101,7 @@ class HandLayer:
         return self._grips[gesture.start, gesture.parts]
 
     def touch(self, poses: Poses) -> Poses:
-        """Return the poses with the hands reaching for their targets, and list any `misses`."""
+        """Return the poses, from the world's origin, with the hands reaching for their targets. Add to `misses`."""
         poses = Poses(poses.pelvis.copy(), poses.rotations.copy())
         for gesture in self._gestures:
             out = gesture.numbers["out"]
@@ -192,7 +192,7 @@ class HandLayer:
             poses.rotations[:, joint] = compose(look, poses.rotations[:, joint])
 
     def close_fingers(self, channels: Channels) -> None:
-        """Write the fingers' rotations into the channels. Call it after `touch`."""
+        """Write the fingers' rotations into `channels`, in place. Call it after `touch`."""
         held = [
             _Fingers(side, self._rows(hold.start, hold.end), grip.fingers, np.ones(1))
             for hold in self._holds

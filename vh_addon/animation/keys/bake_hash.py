@@ -10,7 +10,7 @@ from ..hands.grips import PropShapes
 
 
 def agent_hash(take: Take, agent: int, casting: AgentCasting, character: str, unit: float, shapes: PropShapes) -> str:
-    """Hash all that an agent's keys are made from. `character` is a hash of its model and clips."""
+    """Hash all that an agent's keys are made from. `character` hashes its model and clips; `unit` is metres a unit."""
     shot, group = take.shot, take.shot.groups[take.groups[agent]]
     paths = [each for each in (take.pre_roll, take) if each]  # they count only while the agent is present
     path = [(each.present[:, agent], each.positions[each.present[:, agent], agent]) for each in paths]

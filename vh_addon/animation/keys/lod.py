@@ -18,7 +18,7 @@ _SMALL = 0.12  # of the body's height: a bone that moves more than this, such as
 
 
 def shows_detail(take: Take, agent: int, casting: AgentCasting) -> bool:
-    """Whether it is ever large enough in the picture for fingers and a face. With no camera, everyone is."""
+    """Whether an agent is ever large enough in the picture for fingers and a face. With no camera, everyone is."""
     view, shot = take.world.scenery.view, take.shot
     if view is None or not shot.output.detail:
         return True

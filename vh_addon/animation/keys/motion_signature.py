@@ -29,7 +29,7 @@ def mixed(values: Floats) -> Floats:
 
 
 def motion_signature(places: Floats, *channels: Floats) -> Floats:
-    """Return (frames, 5) numbers that stand for a motion. `places` is (frames, 3), in metres."""
+    """Return (frames, 5) numbers that stand for a motion: (frames, 3) `places` in metres, and `mixed` channels."""
     return np.column_stack([places, sum(map(mixed, channels))])
 
 

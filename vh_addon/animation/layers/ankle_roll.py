@@ -27,7 +27,7 @@ _LONGEST_FOOT = 0.45  # of the leg. A cartoon's is longer, and would be flung ab
 
 
 def roll_weights(path: Floats, fps: float) -> Floats:
-    """Return how far feet may roll, 0 to 1, along a (frames, 3) path. In a run, a roll would be so quick as to jolt."""
+    """Return how far feet may roll, 0 to 1, along a (frames, 3) path in metres. In a run, a roll would jolt."""
     speeds = np.hypot(*np.diff(path[:, :2], axis=0, prepend=path[:1, :2]).T) * fps
     return np.asarray(smoothstep((_RUNNING - running_max(speeds, 0.4 * fps)) / 0.5))
 
@@ -35,7 +35,10 @@ def roll_weights(path: Floats, fps: float) -> Floats:
 def roll_feet_into_range(
     ground: Ground, body: Body, scale: float, poses: Poses, weights: Floats, exempt: Collection[str]
 ) -> Poses:
-    """Roll the feet to keep the ankles in range, by each frame's weight. `exempt` joints have limits of their own."""
+    """Return the poses, from the world's origin, with the feet rolled to keep the ankles in range.
+
+    They are for `body` at `scale`. `weights` is from `roll_weights`. `exempt` joints have limits of their own.
+    """
     if np.ptp(body.soles[0].outline.reshape(8, 2)[:, 1]) > _LONGEST_FOOT * body.leg_length:
         return poses
     for side, (knee, ankle) in enumerate(zip(KNEE.tolist(), ANKLE.tolist())):

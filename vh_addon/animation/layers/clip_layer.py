@@ -35,8 +35,9 @@ def layer_clips(
     clips: Mapping[Clip, InPlaceClip], times: Floats, fps: float, extremes: SkinExtremes | None, stirs: Floats,
     seated: Floats,
 ) -> Poses:  # fmt: skip
-    """Lay played clips over `gait`, which is for the body at `scale`. `times` holds each frame's seconds into the shot.
+    """Return `gait`, which is for the body at `scale` and from the world's origin, with played clips laid over it.
 
+    `times` holds each frame's seconds into the shot, and `stirs` is from `standing_times`.
     `path` holds its row of the root trajectory. `seated` is 1 where a skill sits or lays it down, and has its legs.
     """
     layers, weight = lay_out(plays, clips, times, stirs)

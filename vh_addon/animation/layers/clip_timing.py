@@ -40,7 +40,7 @@ class Layer(NamedTuple):
 
 
 def standing_times(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -> Floats:
-    """Return the seconds, in order, at which a body must be on its feet: to move, or to use its limbs for a skill."""
+    """Return the sorted seconds at which a body must stand, to move or use its limbs. `speeds` are m/s at `times`."""
     skills = [each.start for each in gestures if not _LYING_STILL.issuperset(each.parts)]
     return np.sort(np.append(times[speeds > _STIRRING], skills))
 
@@ -48,7 +48,7 @@ def standing_times(times: Floats, speeds: Floats, gestures: Sequence[Gesture]) -
 def lay_out(
     plays: Sequence[Play], clips: Mapping[Clip, Timed], times: Floats, stirs: Floats
 ) -> tuple[list[Layer], Floats]:
-    """Return the layers in order, and their weight on each frame over the gait.
+    """Return the layers in order, and their (frames,) weight over the gait. `times` and `stirs` are in seconds.
 
     A clip that ends down is held until the next one, or until the body gets up for the next of its `stirs`.
     """
@@ -99,7 +99,7 @@ def stillness(speeds: Floats, fps: float) -> Floats:
 
 
 def is_closed(shapes: Floats, rate: float) -> bool:
-    """Whether (samples, …) shapes end as they start, give or take a frame."""
+    """Whether (samples, …) shapes, at `rate` samples a second, end as they start, give or take a frame."""
     flat = shapes.reshape(len(shapes), -1)
     usual = np.percentile(np.linalg.norm(np.diff(flat, axis=0), axis=1), 90) * max(rate / 20, 1.5)
     return bool(np.linalg.norm(flat[-1] - flat[0]) <= usual + 1e-6)

@@ -31,7 +31,7 @@ class CreatureClip:
 
 
 def make_creature_clip(creature: Creature, recording: Recording) -> CreatureClip:
-    """Turn a recording into channels that play on the spot."""
+    """Make a clip that plays on the spot from a recording in the space that the creature was read in."""
     motion = creature.placement.recording(without_lead_in(recording))
     heads, middle = motion.heads, motion.heads.mean(axis=1, keepdims=True) * (1, 1, 0)
     if np.ptp(middle, axis=0).max() > _ROAMING * creature.size[1]:
@@ -45,7 +45,7 @@ def layer_creature_clips(
     creature: Creature, gait: Channels, path: Floats, plays: Sequence[Play], clips: Mapping[Clip, CreatureClip],
     times: Floats, fps: float, stirs: Floats,
 ) -> Channels:  # fmt: skip
-    """Lay played clips over `gait`. Each frame has its root trajectory's row in `path`, and seconds in `times`."""
+    """Return `gait` with clips laid over it. `path` is the root trajectory at `times`; they and `stirs` are seconds."""
     layers, weight = lay_out(plays, clips, times, stirs)
     rotations, translations = gait.rotations.copy(), gait.translations.copy()
     for clip, rows, progress, fading in layers:
@@ -59,6 +59,6 @@ def layer_creature_clips(
 
 
 def bearing_bones(bones: Bones) -> Flags:
-    """Return which bones are feet, or carry one."""
+    """Return a flag for each bone: whether it is a foot, or carries one. The skeleton stands on z = 0."""
     feet = np.flatnonzero(bones.heads[:, 2] < _LOW * bones.heads[:, 2].max())
     return np.isin(np.arange(len(bones.names)), [bone for foot in feet.tolist() for bone in bones.lineage(foot)])

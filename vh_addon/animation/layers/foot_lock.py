@@ -49,7 +49,7 @@ def sole_points(sole: Sole, rotation: Floats, toe_rotation: Floats) -> Floats:
 
 
 def posed_sole(body: Body, side: int, rotations: Floats) -> Floats:
-    """Return `sole_points` for one foot of a pose's (samples, joints, 4) rotations."""
+    """Return a sole's (samples, 8, 3) outline in metres from its ankle, for a `Poses`' rotations. Side 0 is left."""
     return sole_points(body.soles[side], rotations[:, ANKLE[side]], rotations[:, BALL[side]])
 
 

@@ -35,14 +35,14 @@ _SWEEP = 0.3  # seconds each way
 
 
 def off_feet(hips: Floats, knees: Floats, ankles: Floats, leg: float) -> Floats:
-    """Return 0 while the feet bear the body, up to 1 where they cannot. Each array holds (samples, 2) heights."""
+    """Return 0 while the feet bear the body, up to 1 where they cannot, for (samples, 2) heights in `leg`'s units."""
     floor = ankles.min(axis=1)
     low, kneeling = (hips.mean(axis=1) - floor) / leg, (knees.min(axis=1) - floor) / leg
     return np.maximum(smoothstep((0.36 - low) / 0.14), smoothstep((0.14 - kneeling) / 0.1))
 
 
 def how_far_down(joints: Floats, leg: float) -> Floats:
-    """Return `off_feet` for a clip's (samples, JOINTS, 3) positions, which may have been made for any build."""
+    """Return `off_feet` for (samples, JOINTS, 3) positions of any build. They and the `leg`'s length are metres."""
     heights = (joints[..., 2] - joints[:, ANKLE, 2].min(axis=1, keepdims=True)) / leg
     hips, shoulders = heights[:, HIP].mean(axis=1), heights[:, SHOULDER].mean(axis=1)
     low = off_feet(joints[:, HIP, 2], joints[:, KNEE, 2], joints[:, ANKLE, 2], leg)
@@ -53,7 +53,7 @@ def how_far_down(joints: Floats, leg: float) -> Floats:
 
 
 def is_prone(body: Body, poses: Poses) -> bool:
-    """Whether it is off its feet, with its trunk nearer level than upright, for most of the time."""
+    """Whether a body is off its feet, with its trunk nearer level than upright, for most of these poses."""
     joints = joint_positions(body.joints, poses)
     down = how_far_down(joints, body.leg_length)
     trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
@@ -70,7 +70,7 @@ def body_spheres(body: Body, poses: Poses) -> tuple[Floats, Floats]:
 
 
 def clearance(body: Body, poses: Poses) -> Floats:
-    """Return the height of whatever would bear the body. Knees, hands and feet do only while they are under it."""
+    """Return the (samples,) z, in metres, of whatever would bear the body: a limb does only while it is under it."""
     centres, radii = body_spheres(body, poses)
     joints = joint_positions(body.joints, poses)
     bottoms, heights = centres[..., 2] - radii, joints[..., 2]
@@ -90,7 +90,10 @@ def clearance(body: Body, poses: Poses) -> Floats:
 
 
 def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
-    """Lay flat a trunk that nearly lies, as a cartoon's would but for its great head."""
+    """Return the poses with a trunk that nearly lies laid flat, as a cartoon's would be but for its great head.
+
+    `down` is each sample's weight, from `how_far_down`.
+    """
     joints, rotations = joint_positions(body.joints, poses), poses.rotations.copy()
     trunk = normalise(joints[:, SHOULDER].mean(axis=1) - joints[:, HIP].mean(axis=1))
     weight = down * smoothstep((0.75 - abs(trunk[:, 2])) / 0.4)
@@ -100,14 +103,17 @@ def levelled(body: Body, poses: Poses, down: Floats) -> Poses:
 
 
 def lowest_finger(body: Body, poses: Poses) -> float:
-    """Return the least height that a wrist or a fingertip ever has."""
+    """Return the least z, in metres, that a wrist or a fingertip has in any of the poses."""
     wrists = joint_positions(body.joints, poses)[:, WRIST, 2]
     tips = wrists + _HAND * body.height * rotate(poses.rotations[:, WRIST], -UP)[..., 2]
     return float(np.minimum(wrists, tips).min())
 
 
 def grounded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
-    """Rest another skeleton's motion on this body's own thickness: neither in the ground at z = 0, nor over it."""
+    """Return another skeleton's poses resting on this body's own thickness: neither in the ground nor over it.
+
+    The ground is z = 0. `down` is from `how_far_down`, and `rate` is in samples a second.
+    """
     gap = clearance(body, poses)
     hovering = down * np.clip(-running_max(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
     pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, UP)
@@ -124,7 +130,10 @@ def with_arms_clear(body: Body, pelvis: Floats, rotations: Floats, rate: float) 
 
 
 def with_legs_clear(body: Body, poses: Poses, down: Floats, rate: float) -> Floats:
-    """Raise legs that were made to hang from thicker hips. A knee that points up can bend to spare its foot."""
+    """Return the poses' rotations with legs that were made to hang from thicker hips raised clear of z = 0.
+
+    A knee that points up can bend to spare its foot. `down` is from `how_far_down`; `rate` is in samples a second.
+    """
     rotations = poses.rotations.copy()
     weight = down * smoothstep(0.5 + 2 * rotate(rotations[:, PELVIS], np.array([0.0, 1, 0]))[:, 2])
     weight = smooth(-running_max(-weight, 0.15 * rate), 0.15 * rate)  # they settle once it has landed

@@ -16,7 +16,7 @@ from .ground_poses import with_arms_clear
 
 
 def in_posture(gestures: Sequence[Gesture], times: Floats) -> Floats:
-    """Return 1 from starting to sit or fall until standing again, and 0 well clear of that."""
+    """Return, at `times` seconds into the shot, 1 from starting to sit or fall until standing, and 0 well clear."""
     held = [each for each in gestures if POSTURE in each.parts]
     return _during(((each.start, each.end + skill_specs()[each.skill].hand_over) for each in held), times)
 
@@ -25,7 +25,11 @@ def with_played_arms(
     ground: Ground, body: Body, posed: Poses, played: Floats, weight: Floats, gestures: Sequence[Gesture],
     times: Floats, fps: float,
 ) -> Poses:  # fmt: skip
-    """Take arms that a posture laid in the lap or on the ground back to the local rotations `played`, by `weight`."""
+    """Return the poses with arms that a posture laid in the lap or on the ground taken back to `played`.
+
+    That holds (frames, joints, 4) local quaternions, and `weight` is by frame. `posed` is from the world's origin,
+    `body` is at the agent's size, and `times` are seconds into the shot.
+    """
     local, count = to_local(posed.rotations), len(JOINTS)
     wanted = local.copy()
     wanted[:, ARM_JOINTS] = played[:, ARM_JOINTS]

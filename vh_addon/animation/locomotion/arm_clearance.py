@@ -19,7 +19,11 @@ _SECONDS = 0.4
 def clear_arms(
     ground: Ground, body: Body, extremes: SkinExtremes, shoulders: Floats, trunk: Floats, calm: Floats, rate: float
 ) -> None:
-    """Lift and calm the arms in `trunk`. `shoulders` is (samples, 2, 3); `calm` is each sample's most acceleration."""
+    """Lift the arms off the ground and calm them, in place in `trunk`, a `Poses`' (samples, TRUNK, 4) rotations.
+
+    `shoulders` is (samples, 2, 3), in metres from the world's origin. `calm` is each sample's most acceleration, in
+    m/s², and `rate` is in samples a second.
+    """
     for side, (arm, hand) in enumerate(zip(ARM_JOINTS, extremes.hands)):
         upper, lower = np.diff(body.joints[arm], axis=0)
         rotations = continuous(trunk[:, arm])
@@ -46,7 +50,10 @@ def clear_arms(
 
 
 def steady_extras(extremes: SkinExtremes, extras: Floats, calm: Floats, rate: float) -> None:
-    """Calm those of the (samples, bones, 4) extra bones that swing something long, such as a sword."""
+    """Calm, in place, the (samples, bones, 4) quaternions of extra bones that swing something long, like a sword.
+
+    `calm` is each sample's most acceleration, in m/s², and `rate` is in samples a second.
+    """
     for bone in np.flatnonzero(extremes.levers > _LONG):
         rotations = continuous(extras[:, bone, None])
         weight = overacceleration_weight(2 * extremes.levers[bone] * rotations, 0.5 * calm, rate)

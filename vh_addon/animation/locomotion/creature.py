@@ -76,7 +76,7 @@ def _facing(recording: Recording) -> float:
 
 
 def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]], height: float | None) -> Creature:
-    """Stand a skeleton on z = 0, facing the way that it travels, and loop its clips, of which one must move."""
+    """Stand a skeleton on z = 0, facing -Y, at any `height` in metres, and loop its clips, of which one must move."""
     rotation = from_axis_angle(Z, _facing(next(recording for clip, recording in clips if clip.role != "idle")))
     points = rotate(rotation, skin.points)
     scale = height / np.ptp(points[:, 2]) if height else 1.0
@@ -112,7 +112,7 @@ def make_creature(bones: Bones, skin: Skin, clips: list[tuple[Clip, Recording]],
 def play(
     creature: Creature, loops: list[CreatureCycle], style: GaitStyle, trajectory: Floats, frames: int, fps: float
 ) -> Channels:
-    """Return its channels on each frame, in step with the root trajectory. `loops` holds at most one for each role."""
+    """Return a creature's channels on each frame, in step with a `root_trajectory`. `loops` has at most one a role."""
     path = sample(trajectory, (LEAD_IN + np.arange(frames + 1) / fps) / STEP)
     # Turning on the spot moves the feet too.
     pace = path[:, SPEED] / style.scale + 0.4 * creature.size[1] * np.abs(np.gradient(path[:, YAW], 1 / fps))
@@ -138,7 +138,11 @@ def play(
 
 
 def fit_to_ground(ground: Ground, size: Floats, positions: Floats, yaws: Floats, fps: float) -> tuple[Floats, Floats]:
-    """Return the height, and the (pitch, roll) in radians, of a body that spans the ground under its feet."""
+    """Return the (frames,) z and (frames, 2) radians of pitch and roll of a body that spans the ground under it.
+
+    `size` is its width and length, and `positions` (frames, 3) from the world's origin, in metres. `yaws` is the
+    heading plus π/2.
+    """
     reach = np.array([(0, -size[1], 0), (0, size[1], 0), (size[0], 0, 0), (-size[0], 0, 0)]) / 2
     feet = positions[:, None] + rotate(from_axis_angle(Z, yaws)[:, None], reach)
     front, back, left, right = smooth(ground_heights(ground, feet, 0.35 + float(size[1]) / 2), 0.15 * fps).T

@@ -40,7 +40,11 @@ class GaitStyle:
 
 
 def root_trajectory(positions: Floats, headings: Floats) -> Floats:
-    """Return a simulated path, smoothed and after LEAD_IN: x, y, z, YAW, SPEED and STEEPNESS for each STEP."""
+    """Return a simulated path, smoothed, as a row of x, y, z, YAW, SPEED and STEEPNESS for each STEP.
+
+    It takes (steps, 3) metres from the world's origin and (steps,) radians, and puts LEAD_IN seconds of standing first.
+    YAW is the heading plus π/2, as a body faces -Y. SPEED is level, in m/s, and STEEPNESS is from 0 to 1.
+    """
     raw = np.column_stack([positions, headings + np.pi / 2]).astype(np.float64)
     trajectory = smooth(np.concatenate([np.repeat(raw[:1], round(LEAD_IN / STEP), axis=0), raw]), 0.22 / STEP)
     velocity = derivative(trajectory[:, :3], STEP)

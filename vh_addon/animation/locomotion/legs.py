@@ -21,7 +21,7 @@ _DIP_SECONDS = 0.09  # for each metre of hip height
 
 
 def hip_positions(body: Body, pelvis: Floats, rotation: Floats) -> Floats:
-    """Return both hips' positions, as (2, samples, 3), for the pelvis's position and rotation."""
+    """Return (2, samples, 3) hips, left first, in the space of the pelvis's (samples, …) positions and quaternions."""
     return pelvis + rotate(rotation, (body.joints[HIP] - body.joints[PELVIS])[:, None])
 
 

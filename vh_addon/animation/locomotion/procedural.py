@@ -23,7 +23,7 @@ _LOOKS = {0: 0.0, 2: 2, 3: 24, 6: 20, 7: -3, 14: 0, 15: -28, 17.5: -24, 18.6: 5,
 
 
 def procedural_cycles(body: Body) -> list[Cycle]:
-    """Return its walks and runs, in order of speed."""
+    """Return a body's procedural walks and runs, in order of speed."""
     size = math.sqrt(body.height / 1.75)
     return [_walk(body, speed * size) for speed in _WALKS] + [_run(body, speed * size) for speed in _RUNS]
 

@@ -24,7 +24,7 @@ _SAME_LEVEL = 1.0
 
 
 def shoulder_yaws(take: Take, agent: int, variation: float, times: Floats) -> Floats:
-    """Return radians from the heading, at `times` seconds into the shot. `variation` picks the shoulder that leads."""
+    """Return the shoulders' radians from the heading, at `times` seconds into the shot. `variation` picks the side."""
     looks, squeeze = len(take.positions[::_EVERY]), take.squeezes.get(agent)
     stored = squeeze.tightness if squeeze else _tightness(take, agent)
     if not stored:
@@ -35,7 +35,7 @@ def shoulder_yaws(take: Take, agent: int, variation: float, times: Floats) -> Fl
 
 
 def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
-    """Measure the gaps that these agents pass through, where their paths are new. Notes on one change no other's."""
+    """Return the take with the gaps on these agents' new paths measured. Notes on one change no other's."""
     paths = {agent: _path_hash(take, agent) for agent in agents}
     due = [agent for agent, path in paths.items() if agent not in take.squeezes or take.squeezes[agent].path != path]
     noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)

@@ -100,7 +100,10 @@ def nod(context: SkillContext) -> Poses:
 def turn_eyes(
     rig: Rig, scale: float, poses: Poses, gestures: Sequence[Gesture], times: Floats, channels: Channels
 ) -> None:
-    """Turn any eye bones in `channels` by what the head leaves of a look. They get there before it."""
+    """Turn any eye bones in `channels`, in place, by what the head leaves of a look. They get there before it.
+
+    `poses` are for the body at `scale`, from the world's origin, at `times` seconds into the shot.
+    """
     eyes = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
     eyes = [bone for bone in eyes if rig.bones.parents[bone] not in eyes]
     heads = {name: spec.head for name, spec in skill_specs().items()}

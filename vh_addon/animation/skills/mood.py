@@ -21,7 +21,10 @@ _SWING = 0.6  # the fraction of the arms' swing that is lost or gained
 
 
 def with_mood(rotations: Floats, moods: Floats, fps: float) -> Floats:
-    """Return a `Poses`' rotations at moods from -1, slumped with still arms, to 1, tall with a wide swing."""
+    """Return a `Poses`' (frames, joints, 4) rotations with the carriage and the arms' swing changed by a mood.
+
+    `moods` is (frames,), from -1, slumped with still arms, to 1, tall with a wide swing.
+    """
     local, moods = to_local(rotations), smooth(moods, 0.6 * fps)
     arms = [*SHOULDER, *ELBOW]
     usual = normalise(smooth(continuous(local[:, arms]), 1.1 * fps))

@@ -62,7 +62,7 @@ def facial_keys(names: Iterable[str]) -> set[str]:
 
 
 def recipes(names: Iterable[str]) -> dict[str, dict[str, float]]:
-    """Return how much of each key makes each shape that these keys can make."""
+    """Return the weight of each shape key, by name, in each of our shapes that keys of these `names` can make."""
     keys = {_plain(name): name for name in names}
     found: dict[str, dict[str, float]] = {}
     for shape, words in _WHOLE.items():

@@ -38,7 +38,7 @@ class Warp:
     translations: Floats  # (rows, columns, 3)
 
     def at(self, x: Floats, z: Floats) -> Floats:
-        """Return the (points, 3) offsets of points at rest, in metres."""
+        """Return the (points, 3) offsets of skin that rests at (points,) `x` and `z`, in the mannequin's metres."""
         above = np.interp(z, _ZS[_LOWER_LIP + 1 :], np.arange(_LOWER_LIP + 1, len(_ZS)))
         below = np.interp(z, _ZS[: _LOWER_LIP + 1], np.arange(_LOWER_LIP + 1))
         rows = np.where(z > MOUTH_Z, above, below)

@@ -31,7 +31,7 @@ class Mannequin:
 
 
 def make_mannequin(build: str, warp: Warp | None = None) -> Mannequin:
-    """Make one of BUILDS. With a `warp` its face is finer, and has the same vertices whatever the warp."""
+    """Make one of BUILDS, in character space. With a `warp` its face is finer, with one topology for all warps."""
     if build not in BY_NAME:
         raise ValueError(f"Unknown mannequin build {build!r}; choose from {', '.join(BUILDS)}")
     shape = BY_NAME[build]

@@ -13,7 +13,7 @@ _DIGITS = ("index", "middle", "ring", "pinky", "thumb")
 
 
 def with_fingers(figure: Mannequin, build: str) -> Mannequin:
-    """Return the same surface, with H-Anim's `l_index1` to `r_thumb3` after the other joints."""
+    """Return the mannequin with finger bones: H-Anim's `l_index1` to `r_thumb3`, after the other joints."""
     wrist, axes = arm_points(BY_NAME[build])[2], hand_axes(BY_NAME[build])
     digits = [*finger_rings(), (THUMB_BASE, thumb_rings())]
     names, parents = list(figure.joints), figure.parents.tolist()

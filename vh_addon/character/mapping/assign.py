@@ -23,7 +23,7 @@ class NotHumanoid(InputError):
 
 
 def assign(tree: Tree, corrections: Mapping[str, str], origin: str, stands: bool = True) -> tuple[Ints, list[str]]:
-    """Find the bone of each joint, and warnings. A body that need not stand must have plainly human proportions."""
+    """Return each joint's bone, or -1, and warnings. A body that need not stand must have plainly human proportions."""
     chosen = _read_corrections(tree, corrections, origin)
     joints, bones = list(chosen), list(chosen.values())
     mapped, warnings = np.full(len(JOINTS), -1), list[str]()

@@ -29,7 +29,10 @@ class Fitted:
 def fit_character(
     bones: Bones, skin: Skin | None, corrections: Mapping[str, str], height: float | None, origin: str
 ) -> Fitted:
-    """Map a rig and stand it in character space. `corrections` names bones by joint; `origin` starts any message."""
+    """Map a rig and stand it in character space, `height` metres tall, or else at the size that it was read in.
+
+    `bones` and `skin` share any one space. `corrections` names bones by joint, and `origin` starts any message.
+    """
     if not bones.names:
         raise NotHumanoid(f"{origin}: the rig has no bones. Add a skeleton to it.")
     if skin is not None:

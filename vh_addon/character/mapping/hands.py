@@ -41,16 +41,16 @@ class HandBones:
         return digits
 
     def head(self, bone: int) -> Floats:
-        """Return a bone's head, from the wrist."""
+        """Return a bone's head in the neutral pose, as (3,) from the wrist."""
         return np.asarray(self.rig.body.joints[self.rig.joints[bone]] + self.rig.offsets[bone] - self.wrist)
 
     def skin_of(self, bone: int) -> Floats:
-        """Return the points of a bone's skin, from the wrist."""
+        """Return a bone's skin in the neutral pose, as (n, 3) points from the wrist."""
         change = compose(self.rig.neutral_rotations[bone], inverse(self.rig.bones.rotations[bone]))
         return self.head(bone) + rotate(change, self.tree.own[bone] - self.rig.bones.heads[bone])
 
     def skin(self) -> Floats:
-        """Return the hand's skin, from the wrist, less any part that is too big to be only a hand."""
+        """Return the hand's skin, as (n, 3) from the wrist, less any part that is too big to be only a hand."""
         parts = map(self.skin_of, self.bones)
         small = [part for part in parts if np.linalg.norm(part, axis=1).max(initial=0) < 1.3 * self.size]
         return np.concatenate([np.zeros((0, 3)), *small])
@@ -62,7 +62,7 @@ class HandBones:
             self.rig.neutral_rotations[bone] = compose(rotation, self.rig.neutral_rotations[bone])
 
     def thumb_and_fingers(self) -> tuple[list[int], list[list[int]]]:
-        """Find the thumb, which stands out from the line of the others and stops short of them, and the rest."""
+        """Return the bones of any thumb, which stands out from the others and stops short, and of each finger."""
         if len(self.digits) < 2:
             return [], self.digits
         ends = np.array([self.head(digit[-1]) for digit in self.digits])

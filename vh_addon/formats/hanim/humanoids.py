@@ -30,7 +30,7 @@ class HanimHumanoid(NamedTuple):
 
 
 def read_humanoids(path: Path, rate: float) -> list[HanimHumanoid]:
-    """Read every humanoid of an X3D or VRML file, with `rate` samples a second in its clips."""
+    """Read every humanoid of an X3D or VRML file, placed with Z up, with `rate` samples a second in its clips."""
     graph = SceneGraph(path)
     looks, clips, found = Appearances(graph), shared_clips(graph), dict[X3dNode, Floats]()
     with np.errstate(all="ignore"):
