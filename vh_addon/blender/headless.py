@@ -47,7 +47,7 @@ _LEFT_IN = "vh_left_in"  # on the shot's scene, until it is saved: the names of 
 
 
 def open_shot_set(shot: Shot, over: Path | None = None, baking: bool = True) -> tuple[Shot, Soup]:
-    """Make the shot's set the open scene, with the shot's timing. What the shot leaves out comes from a .blend.
+    """Make the shot's set the open scene, and return the shot, with any timing that it takes from there, and the set.
 
     `over` is an earlier bake of the shot, which is opened in its place and follows what has changed in the set.
     """
@@ -149,7 +149,7 @@ def open_own_shot(blend: Path) -> Shot:
 
 
 def read_own_set(shot: Shot) -> Soup:
-    """Read the set of the open scene, which the shot was set up in."""
+    """Read the set of the open scene, which the shot was set up in, as world triangles in metres."""
     follow_renames(bpy.context.scene, shot)
     return read_chosen_set(shot)
 
@@ -171,7 +171,7 @@ def apply_timing(shot: Shot) -> None:
 
 
 def add_ground(soup: Soup) -> None:
-    """Add the two triangles of `flat_ground` to the open scene."""
+    """Add a soup of two triangles, as from `flat_ground`, to the open scene as "Ground". A metre becomes one unit."""
     mesh, material = bpy.data.meshes.new("Ground"), bpy.data.materials.new("Ground")
     mesh.from_pydata(soup.corners.reshape(-1, 3).tolist(), [], [(0, 1, 2), (3, 4, 5)])
     paint(material, (0.45, 0.44, 0.41))
@@ -192,7 +192,10 @@ def _refuse_to_downgrade(output: Path) -> None:
 def bake_to_file(
     take: Take, output: Path, seconds: dict[str, float], posed: Sequence[Path] = (), sealed: bool = False
 ) -> Steps[list[str]]:
-    """Bake into the open scene, save a copy as `output`, and return notices. `posed` are files of ready keys."""
+    """Bake into the open scene, save a copy as `output`, and return notices. `posed` are files of ready keys.
+
+    `seconds` is as for `bake_take`, and gains "save". `sealed` marks the file as holding nobody's work.
+    """
     _refuse_to_downgrade(output)
     with KeyFiles(posed) as ready:
         notices = yield from bake_take(bpy.context.scene, take, seconds, ready=ready)

@@ -41,7 +41,10 @@ class ModalJob:
         return not self.progress.waiting
 
     def advance(self) -> None:
-        """Work for one slice. A new stage ends it early, as its first step may be long and should be named."""
+        """Run the job's steps for one slice of time, and show its progress. Raises StopIteration when they are done.
+
+        A new stage ends the slice early, as its first step may be long and should be named.
+        """
         start, before = time.perf_counter(), self.progress
         if self.progress.waiting and start < self._next_look:
             return

@@ -28,7 +28,7 @@ class Limit(NamedTuple):
     axis: tuple[float, float] = (0.0, 0.0)
 
     def allows(self, angles: Angles) -> bool:
-        """Whether a joint may take these angles, in degrees."""
+        """Whether a joint may take these angles: bend, side and twist, in degrees."""
         if self.cone is None:
             return all(low <= angle <= high for angle, (low, high) in zip(angles, (self.bend, self.side, self.twist)))
         return math.dist(_direction(*angles[:2]), _direction(*self.axis)) <= 2 * math.sin(math.radians(self.cone) / 2)

@@ -388,7 +388,7 @@ class Shot:
         }
 
     def costs_for(self, group: Group) -> tuple[float, ...]:
-        """Return what each label of `ground` costs the group."""
+        """Return what each label of `ground` costs the group, in the labels' order."""
         return tuple(dict(group.costs).get(label.name, label.cost) for label in self.ground)
 
     @property
@@ -444,12 +444,12 @@ class Shot:
 
 
 def radius_for(height: float) -> float:
-    """Return the default radius of a body so tall, in metres. Only a giant's is larger than usual."""
+    """Return the default radius of a body of this height, both in metres. Only a giant's is larger than usual."""
     return round(Group.radius * max(height / _TALLEST_PERSON, 1), 2)
 
 
 def size_mistakes(shot: Shot) -> list[str]:
-    """Say why the shot is too large or empty to simulate, if it is."""
+    """Return one mistake if the shot is too large or empty to simulate, or else none."""
     agents = shot.agent_count
     if agents == 0:
         cause = "the shot has nobody in it. Add a group with a count of 1 or more."

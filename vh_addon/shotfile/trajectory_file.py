@@ -53,7 +53,7 @@ class TrajectoryTable:
 
 
 def read_table(path: Path, columns: Sequence[str] = ()) -> TrajectoryTable:
-    """Read a trajectory file. `columns` names each column, in place of the file's header."""
+    """Read a trajectory file's (n, 5) rows by id, in its own units. `columns` names each, in place of its header."""
     lines = _whole_rows(_text(path).split("\n"))
     start, header, separator = _find_start(path, lines)
     _refuse_newer(path, header, next((cells for _, cells in _rows(path, lines, start, separator)), []))

@@ -153,7 +153,7 @@ def _written(setting: Setting, value: Any) -> Any:
 
 
 def limits_document(character: Character) -> Document:
-    """Return a character's `joints` as a file gives them."""
+    """Return a character's `joints` as a file gives them, in degrees."""
     document = {}
     for joint, limit in character.joints:
         document[joint] = entry = {"twist": span_value(*limit.twist)}

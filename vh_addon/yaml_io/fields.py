@@ -70,7 +70,7 @@ class Fields:
         return f"{self.source(node)}:{node.start_mark.line + 1}"
 
     def add_mistake(self, path: Path, line: int, mistake: str) -> None:
-        """Record a whole message, to be listed by its file and line."""
+        """Record a whole message, to be listed by its file and line. Raises InputError once there are MOST_MISTAKES."""
         self._mistakes.append(((path != self.path, str(path), line), mistake))
         self._distinct.add(mistake)
         if len(self._distinct) >= MOST_MISTAKES:
@@ -142,7 +142,7 @@ class Fields:
         return FLAGS.get(written, False)
 
     def text(self, node: Node, what: str) -> str:
-        """Read one line of text."""
+        """Read one line of text, trimmed, or record a mistake and return an empty one."""
         if isinstance(node, ScalarNode) and node.value.strip() and not _CONTROL.search(node.value):
             return tidy(node.value)
         if isinstance(node, ScalarNode) and node.style == '"' and node.value.strip():
@@ -159,7 +159,7 @@ class Fields:
         return tidy(text)
 
     def lookup(self, node: Node, what: str, known: Mapping[str, Named]) -> Named | None:
-        """Read a name, and return what `known` has for it, whatever its capitals."""
+        """Return what `known` has for the node's name, whatever its capitals, or record a mistake and return None."""
         name = self.text(node, f"the {what}")
         if name in known:
             return known[name]
@@ -172,7 +172,10 @@ class Fields:
         return None
 
     def number(self, node: Node, what: str, limit: str | Span = "", whole: bool = False) -> float:
-        """Read a number within `limit`: a least and a most, or a name in LIMITS, by default `what`."""
+        """Read a number within `limit`: a least and a most, or a name in LIMITS, by default `what`.
+
+        A mistake is recorded, not raised, and the number in range that is nearest to 1 is returned.
+        """
         low, high = bounds(limit or what)
         written = node.value.strip().replace("−", "-") if isinstance(node, ScalarNode) else ""
         value = float(written.replace("_", "")) if _NUMBER.fullmatch(written) else math.nan
@@ -189,7 +192,7 @@ class Fields:
         return max(low, min(1, high))
 
     def numbers(self, node: Node, what: str, limit: str | Span, form: str, whole: bool = False) -> list[float]:
-        """Read as many numbers as `form`, such as "[x, y, z]", shows."""
+        """Read as many numbers as `form`, such as "[x, y, z]", shows. Any other count is a mistake, and gives ones."""
         count = form.count(",") + 1
         if isinstance(node, SequenceNode) and len(node.value) == count:
             return [self.number(item, what, limit, whole) for item in node.value]

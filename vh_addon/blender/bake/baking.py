@@ -49,6 +49,7 @@ def bake_take(
     """Bake a take into the scene, and return notices. If the steps fail or are closed early, the scene is as it was.
 
     Agents that would come out the same are left as they are, unless `everyone`. `ready` has agents that are posed.
+    `seconds` is given the time spent on "pose" and "write".
     """
     made, shot, known = NewBlocks(), take.shot, block_ids()
     seconds["pose"] = seconds["write"] = 0.0
@@ -150,7 +151,7 @@ def _swap_in(
 
 
 def pose_to_file(take: Take, subset: slice, path: Path) -> Steps[None]:
-    """Pose a subset of the agents that get a rig into a key file, for a bake in another process."""
+    """Pose a slice of the agents that get a rig into a key file at `path`, for a bake in another process."""
     made = NewBlocks()
     try:
         crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)

@@ -29,7 +29,10 @@ def written_path(take: Take, agent: int) -> str:
 
 
 def hero_rigs(shot: Shot) -> dict[Member, HeroRig]:
-    """Read the open scene's heroes. They are played in a scene of their own, where crowd and set cost nothing."""
+    """Read where the open scene's heroes are on each of the shot's frames, as (frames, 3) points in world metres.
+
+    They are played in a scene of their own, where crowd and set cost nothing.
+    """
     scene = bpy.context.scene
     if not (heroes := heroes_of(scene, shot)):
         return {}

@@ -57,7 +57,7 @@ class SetWatch:
         return bool(last and last[1].waters and content_hash(last[0].ground) != content_hash(shot.ground))
 
     def read(self, shot: Shot) -> tuple[Shot, Soup]:
-        """Return the shot with the lengths of its clips, and the set, which is read again only if need be."""
+        """Return the shot with clip lengths and statures, and the open scene's set, read again only if need be."""
         if self._last is None or self.is_stale(shot):
             self._last, self._is_reading, self.touched, self._key = None, True, False, _key(shot)
             try:

@@ -68,7 +68,10 @@ class LiveParts:
         self, names: Collection[str], armature: bpy.types.Object, agent: str, crowd: bpy.types.Collection, scale: float,
         made: NewBlocks,
     ) -> dict[str, bpy.types.Object]:  # fmt: skip
-        """Copy these parts onto an armature that will have this `scale`, with hidden copies of all that they need."""
+        """Copy the named parts onto an armature that will have this `scale`, and return the copies by name.
+
+        They are linked to `crowd` and added to `made`, with hidden copies of all that they need.
+        """
         templates = [self.parts[name] for name in names]
         for template in templates:
             templates += [each for each in self._needs[template] if each not in templates]

@@ -112,7 +112,10 @@ class LoadedCharacters:
     def add_agent(
         self, variant: CharacterVariant, name: str, crowd: bpy.types.Collection, variation: Variation, scale: float = 1
     ) -> bpy.types.Object:
-        """Make one agent's objects, and return its armature, which is then to be given this scale."""
+        """Make one agent's objects in `crowd`, and return its armature, which the caller is then to give `scale`.
+
+        The armature's own space is in metres, so `scale` includes the change to scene units.
+        """
         if variant.build:
             has_fingers = variant in self._fingered.values()
             armature = self.mannequins.add_agent(variant.build, name, crowd, variation, has_fingers)

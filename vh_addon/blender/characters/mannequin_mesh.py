@@ -86,7 +86,7 @@ class MannequinMeshes:
         return self._figures[armature.data][0] if armature.data in self._figures else None
 
     def face(self, armature: bpy.types.Object, shapes: Collection[str]) -> tuple[bpy.types.Mesh, dict[str, Floats]]:
-        """Return its mesh with the finer face, and each shape's (vertices, 3) offsets in the mesh's space."""
+        """Return a mannequin's mesh with the finer face, and each shape's (vertices, 3) offsets in the mesh's space."""
         build, body = self._figures[armature.data]
         if armature.data not in self._faces:
             figure, mesh = make_mannequin(build, STILL), self._made.add(bpy.data.meshes.new("Face"), "Face")
@@ -103,7 +103,10 @@ def _purpose(part: str) -> str:
 
 
 def tints(variations: Callable[[str], Floats]) -> dict[str, Floats]:
-    """Return, by attribute, the (agents, 4) RGBA colours that these agents would have as rigs."""
+    """Return, by attribute, the (agents, 4) RGBA colours that agents would have as rigs.
+
+    `variations` gives (agents,) numbers from 0 to below 1 for a purpose.
+    """
     return {
         TINT + part: np.insert(palette, 3, 1, axis=1)[(variations(_purpose(part)) * len(palette)).astype(int)]
         for part, palette in PALETTES.items()

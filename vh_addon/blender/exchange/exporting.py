@@ -43,7 +43,7 @@ def export_file(
 
 
 def export_scene(output: Path, *, agents: Collection[int] = (), with_set: bool = True) -> Steps[ExportResult]:
-    """Export the open scene in the format that `output` ends in, and leave the scene as it was."""
+    """Export the open scene, unchanged, in the format that `output` ends in. `agents` are ids; none means everyone."""
     kind, done = format_of(output), ExportResult([], [])
     refuse_newer_crowd(bpy.context.scene)
     choice = choose(agents, with_set, agents_only=kind == ".bvh")

@@ -29,7 +29,7 @@ def disarm(blocks: Iterable[bpy.types.ID]) -> None:
 
 
 def muted_driver_warnings(blocks: Iterable[bpy.types.ID]) -> list[str]:
-    """Return any warning that names the blocks that `disarm` changed. It is given once."""
+    """Return one warning that names those blocks whose drivers `disarm` muted, or none, and clear their marks of it."""
     names = [f"'{block.name}'" for block in blocks if block.pop(_MUTED, False)]
     listed = ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
     return [f"Drivers that run Python were muted on {listed}. If you trust them, unmute them"] if names else []

@@ -16,7 +16,7 @@ from .hanim_objects import ObjectBuilder, pose_channels
 
 
 def import_humanoids(path: Path) -> list[bpy.types.Object]:
-    """Add the file's humanoids, and return their armatures. A mistake in it is found before anything is added."""
+    """Add the file's humanoids to the open scene, and return their armatures. A mistake in it adds nothing."""
     scene = bpy.context.scene
     humanoids = read_humanoids(path, frame_rate(scene))
     builder = ObjectBuilder(scene, cache(partial(_new_material, image_of=cache(_new_image))))

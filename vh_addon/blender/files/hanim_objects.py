@@ -29,7 +29,7 @@ class ObjectBuilder:
         self._meshes: dict[tuple[Geometry, tuple[Material, ...]], bpy.types.Mesh] = {}
 
     def add_figure(self, figure: SkinnedFigure) -> tuple[bpy.types.Object, list[bpy.types.Object]]:
-        """Add a figure, and return its armature, at rest in its first place, and its meshes."""
+        """Add a figure to the scene, and return its armature, at rest where the first frame has it, and its meshes."""
         rig = self._object(figure.name, self._armature(figure.skeleton))
         rig.matrix_basis = Matrix(figure.transforms[0].tolist())
         for key, value in figure.labels.items():
@@ -40,7 +40,7 @@ class ObjectBuilder:
         return rig, meshes
 
     def add_part(self, part: SkinPart, bones: tuple[str, ...] = ()) -> bpy.types.Object:
-        """Add a mesh object. `bones` names the vertex groups that its weights go by."""
+        """Add a part to the scene as a mesh object, and return it. `bones` names its weights' vertex groups."""
         geometry, key = part.geometry, (part.geometry, part.materials)
         if key in self._meshes:
             # FBX binds a skeleton to a mesh, not to its object, so no two figures can share one.
@@ -95,13 +95,13 @@ def _new_mesh(name: str, geometry: Geometry) -> bpy.types.Mesh:
 
 
 def transform_channels(parts: Transforms, prefix: str = "") -> ChannelValues:
-    """Return channels of location, rotation and scale from (frames, …) transforms. `prefix` begins each path."""
+    """Return (frames,) channels from (frames, 3) locations and scales and (frames, 4) rotations, under `prefix`."""
     paths = (prefix + name for name in ("location", "rotation_quaternion", "scale"))
     return {(path, axis): column for path, values in zip(paths, parts) for axis, column in enumerate(values.T)}
 
 
 def pose_channels(skeleton: Skeleton, poses: Floats) -> ChannelValues:
-    """Return the channels of each pose bone, from (frames, bones, 4, 4) poses in the figure's space."""
+    """Return each pose bone's (frames,) channels, relative to rest, from (frames, bones, 4, 4) figure-space poses."""
     rest = join(*local_parts(skeleton.rest[None], skeleton.parents))
     basis = split(np.linalg.inv(rest) @ join(*local_parts(poses, skeleton.parents)))
     channels: ChannelValues = {}

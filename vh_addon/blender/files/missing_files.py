@@ -34,7 +34,7 @@ def _library_warning(library: bpy.types.Library, blocks: list[bpy.types.ID]) -> 
 
 
 def missing_textures(images: Iterable[bpy.types.Image]) -> list[str]:
-    """Return one warning for all of these whose files are missing, as a folder that has moved loses hundreds."""
+    """Return at most one warning for all the images whose files are missing, as a moved folder loses hundreds."""
     used = (image for image in images if image.source == "FILE" and image.users and not image.is_missing)
     external = (image for image in used if image.filepath and not image.packed_file)
     lost = [image for image in external if not _exists(image.filepath, image.library)]

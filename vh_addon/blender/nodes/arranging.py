@@ -59,7 +59,7 @@ class _Card:
 
 
 def arrange(tree: bpy.types.NodeTree, mistakes: Mistakes = lambda _: []) -> None:
-    """Lay out one level. `mistakes` gives what a node will show, which takes room too."""
+    """Move the nodes of one level into a tidy layout. `mistakes` gives what a node will show, which takes room too."""
     wiring, nodes = Wiring(tree, muted=True), own_nodes(tree)
     feeding = {feeder for node in nodes for feeder in wiring.feeders(node)}
 

@@ -30,7 +30,7 @@ _MOST_NODES = 5_000
 
 
 def inner_name(outer: Tree, name: str) -> str:
-    """Name a nested level. The dot keeps it out of Blender's lists."""
+    """Return the name for a level nested in `outer`. Its leading dot keeps it out of Blender's lists."""
     return f".{outer.name.lstrip('.')[-36:]}/{name}"
 
 

@@ -40,6 +40,7 @@ _FOR_NODES = {
 
 
 def key_of(node: Node) -> Key:
+    """Return a node's tree's `session_uid` and its own name, which are safe to keep after it is gone."""
     return node.id_data.session_uid, node.name
 
 
@@ -50,6 +51,7 @@ class TreeMistakes:
     inside: set[Key] = field(default_factory=set)  # nodes with a mistake on a level within them
 
     def at(self, node: Node) -> list[str]:
+        """Return the messages to show on a node: its own, and one more if a level within it has a mistake."""
         key = key_of(node)
         return self.of_nodes.get(key, []) + ["There is a mistake inside. Press Tab."] * (key in self.inside)
 
@@ -139,6 +141,7 @@ def _other_behaviours(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> Itera
 
 
 def check(tree: bpy.types.NodeTree, scene: bpy.types.Scene) -> TreeMistakes:
+    """Read a behaviour as the scene's shot would, and return the mistakes of all its levels, without raising them."""
     found, writer = TreeMistakes(), Writer()
     try:
         document = writer.behaviour(tree)

@@ -50,7 +50,7 @@ def document_to_tree(
 
 
 def as_file(document: dict[str, Any]) -> str:
-    """Return the text of a behaviour file."""
+    """Return a behaviour's mapping as the YAML text of a behaviour file."""
     return to_yaml(document, width=120, blocks=False)
 
 

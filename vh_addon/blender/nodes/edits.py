@@ -32,6 +32,7 @@ def is_quiet() -> bool:
 
 
 def mark_edited(tree: bpy.types.NodeTree) -> None:
+    """Count an edit, which makes caches stale, and redraw. An editable tree is tagged, and raised to this format."""
     global count
     count += 1
     if tree.is_editable:
@@ -54,10 +55,12 @@ def redraw() -> None:
 
 
 def is_newer(tree: bpy.types.NodeTree) -> bool:
+    """Whether the tree is in a later format than this release reads."""
     return tree.version > FORMAT_VERSION
 
 
 def refuse_newer(tree: bpy.types.NodeTree) -> None:
+    """Raise an InputError if the tree is in a later format than this release reads."""
     if is_newer(tree):
         raise InputError(
             f"The behaviour '{tree.name}' was made in format {tree.version}, "
@@ -77,6 +80,7 @@ def edited_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
 
 
 def outermost_tree(context: bpy.types.Context) -> bpy.types.NodeTree | None:
+    """Return the top level of the behaviour that the editor shows, whichever level is being edited, or None."""
     shown = getattr(context.space_data, "node_tree", None)
     return shown if shown and shown.bl_idname == TREE_TYPE else edited_tree(context)
 

@@ -65,13 +65,14 @@ def attach(tree: bpy.types.NodeTree, owner: Node, part: Node) -> None:
 
 
 def numbered_socket(tree: bpy.types.NodeTree, node: Node) -> Socket | None:
-    """The socket that gives a node its place among the transitions of a state, or the parts of a combination."""
+    """Return the socket, if any, that gives a node its place among a state's transitions or a combination's parts."""
     own = node.inputs[:1] if node.kind == "transition" else node.outputs[:1]
     wiring = Wiring(tree, muted=True)
     return next((end for socket in own for end in wiring.far_ends(socket) if getattr(end, "key", "") == PART), None)
 
 
 def move(socket: Socket, step: int) -> None:
+    """Move a numbered socket `step` places later among its node's, or earlier if negative, but never past an end."""
     sockets = socket.node.outputs if socket.is_output else socket.node.inputs
     numbered, every = keyed(sockets, PART)[:-1], list(sockets)
     if socket in numbered and 0 <= (goal := numbered.index(socket) + step) < len(numbered):

@@ -19,12 +19,12 @@ def is_reference(value: Any) -> bool:
 
 
 def is_true(value: Any) -> bool:
-    """Whether it is one of the words for true."""
+    """Whether a plain value is True, or one of the words for true."""
     return FLAGS.get(fold(str(value)), False)
 
 
 def as_number(value: Any) -> float | None:
-    """Return the number that it spells, or None."""
+    """Return a plain value as a float, or None if it spells no number."""
     try:
         return float(value)
     except (TypeError, ValueError, OverflowError):

@@ -66,7 +66,10 @@ def sharing_advice(obj: bpy.types.Object, tree: bpy.types.NodeTree) -> str | Non
 
 
 def rename_in_trees(scene: bpy.types.Scene, old: str, new: str, kinds: tuple[str, ...]) -> None:
-    """Rename a group or a label. Other scenes keep the old name, so this one first gets copies of shared trees."""
+    """Rename a group or a label wherever a value of these `kinds` names it in a behaviour tree.
+
+    Other scenes keep the old name, so this one first gets copies of shared trees.
+    """
 
     def uses(tree: bpy.types.NodeTree) -> list[Any]:
         return [value for value in values_in(tree) if value.kind in kinds and fold(value.text) == fold(old)]

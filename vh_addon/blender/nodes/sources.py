@@ -35,12 +35,14 @@ def check_behaviour(document: Any, origin: object) -> None:
 
 
 def read_file(path: Path) -> dict[str, Any]:
+    """Read a behaviour file as plain data. Raises InputError if it is no behaviour, or of another version."""
     document = plain(load_document(path, needs=_NEEDS), strict=True)
     check_behaviour(document, path)
     return document
 
 
 def preset_path(name: str) -> Path | None:
+    """Return the file of the preset behaviour of that name, or None."""
     return presets().get(as_word(name))
 
 
@@ -61,6 +63,7 @@ def _header(path: Path, _modified: int) -> dict[str, Any]:
 
 
 def help_of(path: Path | None) -> str:
+    """Return a behaviour file's `help` on one line, as a tooltip. It is empty if the file cannot be read."""
     return single_spaced(header(path).get("help", "")).rstrip(".").replace("`", "'")
 
 

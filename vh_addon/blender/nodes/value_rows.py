@@ -64,7 +64,7 @@ def widget_width(value: VH_PG_value, field: Field) -> float:
 
 
 def draw_value(layout: Layout, value: VH_PG_value, field: Field, label_fraction: float) -> None:
-    """Draw a setting, whose label takes a fraction of the row."""
+    """Draw a node's setting: its label, in `label_fraction` (0 to 1) of the row, its widget and any list's entries."""
     column = layout.column(align=True)
     column.context_pointer_set("vh_value", value)
     split = column.split(factor=label_fraction, align=True)

@@ -18,7 +18,7 @@ def is_fitted(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Field])
 
 
 def fit_arguments(arguments: bpy.types.bpy_prop_collection, fields: Sequence[Field]) -> None:
-    """Give each field an argument that shows its default. Values given to a parameter of that name and sort stay."""
+    """Make `arguments` one for each field, showing its default. Values given to one of that name and sort stay."""
     sorts = {field.name: field.sort for field in fields}
     for index in reversed(range(len(arguments))):
         if not arguments[index].use or sorts.get(arguments[index].name) != arguments[index].sort:

@@ -20,7 +20,7 @@ _CORNERS = {_BOX: 8, _POST: 2 * _POST_SIDES, _BALL: 2 + _POST_SIDES * (_POST_SID
 
 
 def plain_solid(thing: Thing, scaling: Matrix) -> bmesh.types.BMesh:
-    """Make a ball, post or cube of size 1 before scaling, with its origin in the middle of its underside."""
+    """Return a new BMesh of the thing's ball, post or cube, of size 1 before the 4×4 `scaling`, standing on z = 0."""
     solid, matrix = bmesh.new(), scaling @ Matrix.Translation((0, 0, 0.5))
     if thing.ball:
         bmesh.ops.create_uvsphere(solid, u_segments=_POST_SIDES, v_segments=_POST_SIDES // 2, radius=0.5, matrix=matrix)
@@ -34,7 +34,7 @@ def plain_solid(thing: Thing, scaling: Matrix) -> bmesh.types.BMesh:
 
 
 def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
-    """Add a thing's object. Its origin is the middle of its underside, and its scale is its size in metres."""
+    """Add and return a thing's object. Its origin is the middle of its underside, and its scale its size in metres."""
     unit, mesh = metres_per_unit(scene), bpy.data.meshes.new(thing.name)
     solid = plain_solid(thing, Matrix.Scale(1 / unit, 4))
     solid.to_mesh(mesh)
@@ -60,7 +60,7 @@ def add_box(scene: bpy.types.Scene, thing: Thing) -> bpy.types.Object:
 
 
 def is_plain_box(obj: bpy.types.Object, unit: float) -> bool:
-    """Whether a shot file could make it. One that was remodelled, parented or eased is like any other object."""
+    """Whether a shot file could make the object: a box not remodelled, parented or eased. `unit` is metres per unit."""
     if BOX_MARK not in obj or obj.type != "MESH" or obj.parent or obj.constraints or obj.modifiers:
         return False
     if len(obj.data.vertices) != _CORNERS.get(obj[BOX_MARK]) or is_tilted(obj.matrix_basis):
@@ -80,7 +80,7 @@ def _is_plain_curve(curve: bpy.types.FCurve) -> bool:
 
 
 def box_document(box: bpy.types.Object, faces_travel: bool, unit: float) -> Document:
-    """Return the keys that make a plain box, in metres and degrees. `unit` is metres per Blender unit."""
+    """Return the shot-file keys of a plain box, in metres, degrees and frames. `unit` is metres per scene unit."""
     matrix, colour = box.matrix_basis, metres((min(part, 1) for part in box.color[:3]), 1)
     curves = {(curve.data_path, curve.array_index): curve for curve in all_curves(box)}
     yaw_curve, yaw = curves.get(("rotation_euler", 2)), yaw_of(box, matrix)

@@ -160,7 +160,7 @@ def is_in_scene(character: VH_PG_character, entry: bpy.types.PropertyGroup) -> b
 
 
 def choice_sets(choices: bpy.types.bpy_prop_collection) -> dict[int, list[int]]:
-    """Return the indices of each set's entries, by the set's number."""
+    """Return the indices in a character's mesh or material choices of each set's entries, by the set's number."""
     sets: dict[int, list[int]] = {}
     for index, choice in enumerate(choices):
         sets.setdefault(choice.set, []).append(index)

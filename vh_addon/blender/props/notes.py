@@ -42,7 +42,7 @@ def group_named(scene: bpy.types.Scene, name: str) -> Any:
 
 
 def is_in_shot(scene: bpy.types.Scene, name: str, number: int) -> bool:
-    """Whether the shot has an agent. A replay's count is in its file, so there the reader decides."""
+    """Whether the group `name` has an agent `number`, from 0. A replay's count is in its file, so any number passes."""
     group = group_named(scene, name)
     return group is not None and (group.replays or number < group.count)
 

@@ -106,6 +106,6 @@ def hidden_text(description: str) -> Any:
 
 
 def active_item(settings: bpy.types.PropertyGroup, plural: str) -> Any:
-    """Return the chosen row of a list such as `labels`, whose number is in `active_label`."""
+    """Return the chosen row of a list such as `labels`, whose index is in `active_label`, or None if there is none."""
     items, index = getattr(settings, plural), getattr(settings, f"active_{plural[:-1]}")
     return items[index] if index < len(items) else None

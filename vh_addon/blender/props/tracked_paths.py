@@ -71,7 +71,7 @@ def track_all(*_: object) -> None:
 
 
 def follow_moves(*_: object) -> None:
-    """Take over the paths that Blender has changed. It costs next to nothing while there are none."""
+    """Update our settings' file paths that Blender has moved. It costs next to nothing while there are none."""
     for owner in filter(_moves, _owners()):
         track_paths(owner)
 

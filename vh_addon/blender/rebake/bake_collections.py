@@ -41,7 +41,7 @@ class BakeCollections:
             journal.take_marks(lasting, crowd)
 
     def let_go(self, crowd: bpy.types.Collection) -> list[bpy.types.ID]:
-        """Unlink those not in `crowd`, which is final, as their order is lost. Return what is then to be removed."""
+        """Unlink the last bake's objects that `crowd` lacks, and return what to remove. Call last: order is lost."""
         if not (lasting := self.collection):
             return []
         for obj in self._own.difference(crowd.objects):
@@ -52,7 +52,10 @@ class BakeCollections:
 def release_bake(
     previous: BakeCollections, kept: Collection[bpy.types.Object], journal: Journal, clearing: bool = False
 ) -> list[bpy.types.ID]:
-    """Free the user's data from the bake, and return the rest but `kept`. Its collection stays, unless `clearing`."""
+    """Free the user's objects from the last bake, and return its blocks to remove: all its objects but `kept`.
+
+    Its collections are among them too, but for the one that the next bake fills, which goes only if `clearing`.
+    """
     scene = previous.scene
     crowds, own = baked_crowds(scene), set(own_objects(scene))
     journal.on_failure(set_sources_hidden, crowds, True)

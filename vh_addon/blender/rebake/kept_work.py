@@ -95,7 +95,7 @@ class KeptWork:
         self._kept.append((self._collection(name, objects, "edited"), name))
 
     def unjudged(self, name: str, objects: Iterable[bpy.types.Object]) -> None:
-        """Keep copies of those that may or may not have been worked on, as one collection."""
+        """Keep copies of objects that may or may not have been worked on, in one collection named after `name`."""
         self.tell("UNSURE", f"'{self._collection(f'{name[:50]} kept', objects, 'kept').name}'")
 
     def _collection(self, name: str, members: Iterable[bpy.types.Object], ending: str) -> bpy.types.Collection:

@@ -56,7 +56,7 @@ def baked_actions_of(obj: bpy.types.Object) -> list[bpy.types.Action | None]:
 
 
 def is_unsigned(obj: bpy.types.Object) -> bool:
-    """Whether the first release made it, so that its edits cannot be told yet."""
+    """Whether a baked object or its action lacks marks, as the first release's do, so that edits cannot be told yet."""
     if obj.type != "ARMATURE" and not part_of(obj):
         return True
     return any(action and KEYS not in action for action in baked_actions_of(obj))

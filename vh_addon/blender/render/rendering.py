@@ -34,7 +34,10 @@ _Show = Callable[[Progress], None]
 def render_file(
     blend: Path, output: Path, frame: int | None, width: int, engine: str, threads: int | None, show: _Show
 ) -> None:
-    """Open a .blend and render one frame as a PNG, or all as an MP4, with subtitles. `width` is in pixels."""
+    """Open a .blend and render one frame as a PNG, or all as an MP4, with subtitles. `width` is in pixels.
+
+    With no `frame`, a PNG shows the middle one. `engine` is "cycles" or "workbench".
+    """
     open_blend(blend)
     check_outputs([output], open_files())
     scene, suffix = bpy.context.scene, output.suffix.lower()

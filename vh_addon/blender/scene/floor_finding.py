@@ -33,7 +33,11 @@ class StartAndGoal(NamedTuple):
 
 
 def find_start_and_goal(soup: Soup, cursor: Floats, limits: FloorLimits) -> StartAndGoal:
-    """Find a start and a goal, in world metres, on the largest floor with room: round the cursor, or its middle."""
+    """Find a start and a goal on the largest floor with room: round the cursor, or else the floor's middle.
+
+    The cursor, start and goal are (3,) world points. They and the radius are in metres. Raises InputError if no floor
+    has room.
+    """
     corners = soup.corners
     normals = normals_of(corners)
     areas = np.linalg.norm(normals, axis=1)

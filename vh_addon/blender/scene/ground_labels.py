@@ -39,7 +39,7 @@ class Labeller:
             self._rules.append(_Rule(worn, attributes, objects))
 
     def label(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Ints:
-        """Return, for each triangle of a mesh that `source` puts in the scene, the last label that fits, or -1."""
+        """Return (triangles,) indices of the last label that fits, or -1, for a mesh that `source` puts in the set."""
         mesh = evaluated.data
         if not (self._rules and mesh.polygons):
             return np.full(len(mesh.loop_triangles), -1, np.int32)

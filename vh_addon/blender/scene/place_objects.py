@@ -48,7 +48,7 @@ def is_place(obj: bpy.types.Object | None) -> bool:
 
 
 def shape_of(place: bpy.types.Object) -> str:
-    """Return the identifier of its entry in PLACE_SHAPES. An empty with no source is what it looks like."""
+    """Return a place's shape, as an identifier in PLACE_SHAPES. An empty with no source is what it looks like."""
     if place.type == "EMPTY" and place.vh.shape == "PLAIN":
         return "BOX" if place.empty_display_type == "CUBE" else "ROUND"
     return "PATH" if place.type == "CURVE" or place.vh.shape == "PLAIN" else place.vh.shape
@@ -60,7 +60,7 @@ def scene_places(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def add_place(scene: bpy.types.Scene, name: str, shape: str = "ROUND", along_x: float = 0.0) -> bpy.types.Object:
-    """Add a place that stands on the 3D cursor or `along_x` metres from it."""
+    """Add and return a place that stands on the 3D cursor, or `along_x` metres from it along the world's X."""
     unit = metres_per_unit(scene)
     if shape in ("ROUND", "BOX"):
         place = _new_place(scene, name, None)
@@ -75,7 +75,7 @@ def add_place(scene: bpy.types.Scene, name: str, shape: str = "ROUND", along_x: 
 
 
 def add_drawn_place(scene: bpy.types.Scene, name: str, shape: str, points: Sequence[Point]) -> bpy.types.Object:
-    """Add a place that is a curve or a mesh through points, in the world and in metres."""
+    """Add and return a place that is a curve or a mesh through (x, y, z) points, in the world and in metres."""
     corners = [Vector(point) / metres_per_unit(scene) for point in points]
     if shape == "PATH":
         data = bpy.data.curves.new(name, "CURVE")
@@ -101,7 +101,7 @@ def _new_place(scene: bpy.types.Scene, name: str, data: bpy.types.ID | None) -> 
 
 
 def add_place_from(scene: bpy.types.Scene, name: str, shape: str, source: bpy.types.Object) -> bpy.types.Object:
-    """Add a place that takes its shape from an object, which stays as it is, and so may be linked or shared."""
+    """Add and return a place that takes its shape from an object, which is unchanged, so may be linked or shared."""
     place = _new_place(scene, name, None)
     place.vh.shape, place.vh.source, place.parent = shape, source, source
     place.lock_location = place.lock_rotation = place.lock_scale = (True,) * 3
@@ -109,7 +109,7 @@ def add_place_from(scene: bpy.types.Scene, name: str, shape: str, source: bpy.ty
 
 
 def draw_grid(place: bpy.types.Object, unit: float) -> None:
-    """Fill a grid's mesh with marks a metre apart, so that the object's scale is their spacing."""
+    """Refill a grid's mesh with marks a metre apart, so that its scale is their spacing. `unit` is metres per unit."""
     columns, rows = place.vh.columns, place.vh.rows
     if columns * rows > _MOST_DRAWN:  # only its outline
         across, along = [0, columns - 1], [0, rows - 1]

@@ -58,7 +58,7 @@ class CharacterReader:
         )
 
     def read_body(self) -> Character:
-        """Read only what mapping its bones needs."""
+        """Return the character with only what mapping its bones needs: its file, armature, bones and plain settings."""
         settings, file, armature = self._settings, None, None
         if settings.source == "FILE":
             file, armature = self._file(settings.file, CHARACTER_SUFFIXES), settings.armature_name.strip() or None

@@ -14,7 +14,7 @@ def check_scene(shot: Shot, soup: Soup) -> None:
 
 
 def with_clips_timed(shot: Shot) -> Shot:
-    """Return the shot with its characters' heights, and the lengths of the clips that it plays."""
+    """Return the shot with its characters' heights in metres, and the lengths in seconds of the clips that it plays."""
     shot = with_statures(shot)
     if plays_clips(shot):
         from ..characters.loader import time_clips

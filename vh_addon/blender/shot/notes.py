@@ -37,7 +37,7 @@ def notes_document(references: References, characters: dict[str, Character]) -> 
 
 
 def why_left_out(note: VH_PG_note) -> str:
-    """Say why some or all of a note is left out, if it is."""
+    """Return why some or all of a note is left out of the shot, or an empty text if none is."""
     scene = note.id_data
     if not is_in_shot(scene, note.group, note.number):
         return f"The shot has no {note.member}, so this is left out."

@@ -30,7 +30,7 @@ def read_blend_shot(path: Path) -> Shot:
 
 
 def read_chosen_set(shot: Shot) -> Soup:
-    """Read the set of the active scene, on its first frame."""
+    """Read the active scene's set on its first frame, as world triangles in metres. Raises InputError if empty."""
     scene = bpy.context.scene
     with readable():
         collection = scene.vh.set_collection

@@ -50,7 +50,7 @@ def checked_name(name: str, renamed: bpy.types.Text | None = None) -> str:
 
 
 def keep_archive(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
-    """Store a take in a new text block of the scene, and show it."""
+    """Store a take in a new text block of the scene, make that the take that is shown, and return it."""
     with archive.reading():
         contents, content = _contents(archive), archive.content
     text = keep_take(scene, name, content)
@@ -66,7 +66,7 @@ def _contents(archive: Archive) -> str:
 
 
 def kept_copy(scene: bpy.types.Scene, name: str, archive: Archive) -> bpy.types.Text:
-    """Return the scene's take of that name if it is the same one, or else a new one, numbered if need be."""
+    """Show and return the scene's take of that name if it is the same one, or else a new one, numbered if need be."""
     own, taken = {fold(text.name): text for text in kept_takes(scene)}, {fold(text.name) for text in bpy.data.texts}
     for each in _numbered(_plain(name)):
         if (text := own.get(fold(each))) and take_in(text).checksums == archive.checksums:

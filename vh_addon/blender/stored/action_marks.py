@@ -25,17 +25,17 @@ _HANDLES = dict.fromkeys(("handle_left_type", "handle_right_type"), _AUTOMATIC) 
 
 
 def holds_baked(player: ActionHolder) -> bool:
-    """Whether it plays a baked action."""
+    """Whether animation data or an NLA strip plays a baked action."""
     return player.action is not None and is_baked(player.action)
 
 
 def baked_action(block: bpy.types.ID | None) -> bpy.types.Action | None:
-    """Return its baked action, wherever that is: active, or pushed down under the animator's layers."""
+    """Return a block's baked action, if any, wherever that is: active, or pushed down under the animator's layers."""
     return next((player.action for player in action_holders(block) if holds_baked(player)), None)
 
 
 def add_checksum(action: bpy.types.Action, keys: Iterable[Floats]) -> None:
-    """Add the keys of further curves, in their order, to the action's checksum."""
+    """Add further curves' (keys, 2) frames and values, in the curves' order, to the action's stored checksum."""
     action[KEYS] = _checksum(keys, action.get(KEYS, "0"))
 
 
@@ -92,7 +92,7 @@ def _is_reshaped(curve: bpy.types.FCurve) -> bool:
 
 
 def plays_alike(old: bpy.types.Action, new: bpy.types.Action | None, fps: float) -> bool:
-    """Whether they were baked from the same motion, as far as both go."""
+    """Whether two actions were baked from the same motion, as far as both go. `fps` is their frames a second."""
     if new is None or old.get(KEYING) != new[KEYING] or MOTION not in old:
         return False
     pairs = [(sketch_in(old, name), sketch_in(new, name)) for name in (MOTION, LIDS)]
@@ -100,16 +100,16 @@ def plays_alike(old: bpy.types.Action, new: bpy.types.Action | None, fps: float)
 
 
 def is_idle(action: bpy.types.Action, frames: range) -> bool:
-    """Whether it was baked to do nothing on these frames."""
+    """Whether the action was baked to do nothing on these frames."""
     sketch = sketch_in(action)
     return sketch is not None and action.get(KEYING) == str(frames.start) and not sketch[: len(frames)].any()
 
 
 def falls_short(old: bpy.types.Action, new: bpy.types.Action) -> bool:
-    """Whether, of two that play alike, the new one has frames, or fingers and lids, that the old one lacks."""
+    """Whether, of two actions that play alike, the new one has frames, or fingers and lids, that the old one lacks."""
     return len(old[MOTION]) < len(new[MOTION]) or gains_detail(old, new)
 
 
 def gains_detail(old: bpy.types.Action, new: bpy.types.Action) -> bool:
-    """Whether fingers and lids move in the new one, and not in the old."""
+    """Whether fingers and lids move in the new action, and not in the old."""
     return bool(new.get(DETAILED) and not old.get(DETAILED))

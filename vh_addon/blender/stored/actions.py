@@ -32,7 +32,10 @@ class ActionWriter:
         self._made, self._blanks = made, dict[Hashable, bpy.types.Action]()
 
     def write(self, armature: bpy.types.Object, bones: tuple[str, ...], keys: Keys) -> bpy.types.Action:
-        """Give the armature a new action with these keys, and return it."""
+        """Give the armature a new action with these keys, put it where they start, and return the action.
+
+        `bones` names the bones that the keys' channels number.
+        """
         # Copying an action with the same curves is many times as fast as adding them. Unused, it goes with the bake.
         if (kind := (bones, keys.channels)) not in self._blanks:
             self._blanks[kind] = self._made.add(_new_action(armature), "Blank")
@@ -47,7 +50,7 @@ class ActionWriter:
 
 
 def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: NewBlocks) -> None:
-    """Give the objects one action that shows them on the frames that are `shown`, unless that is all of them."""
+    """Give the objects one action that shows them where the (frames,) flags `shown` are set, unless all are."""
     if objects and not shown.all():
         action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
         for obj in objects:
@@ -58,7 +61,11 @@ def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range,
 def key_channels(
     obj: bpy.types.Object, channels: ChannelValues, shown: Flags | None, frames: range
 ) -> bpy.types.Action:
-    """Give the object a new action for its transform and visibility, with no keys in the middle of a rest."""
+    """Give the object a new action for its transform and visibility, with no keys in mid-rest, and return it.
+
+    Each channel, and `shown`, is (frames,). Locations are in scene units and angles in radians. The object takes the
+    first frame's transform.
+    """
     curves = [] if shown is None or shown.all() else _hiding(shown, frames)
     for (path, axis), values in channels.items():
         getattr(obj, path)[axis] = values[0]
@@ -67,7 +74,7 @@ def key_channels(
 
 
 def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: range) -> bpy.types.Action:
-    """Give shape keys a new action. `values` holds one for each frame, by a shape key's name."""
+    """Give shape keys a new action and its first values, and return it. `values` are (frames,), by a key's name."""
     curves = []
     for name, column in values.items():
         shapes.key_blocks[name].value = column[0]
@@ -76,7 +83,7 @@ def key_shapes(shapes: bpy.types.Key, values: Mapping[str, Floats], frames: rang
 
 
 def key_paths(owner: bpy.types.ID, channels: ChannelValues, frames: range) -> bpy.types.Action:
-    """Give the owner a new action with a key on each frame. What holds still gets one key."""
+    """Give the owner a new action that keys (frames,) channels on each frame, or once if still, and return it."""
     curves = []
     for (path, axis), values in channels.items():
         keys = _pairs(values, frames, np.arange(len(frames) if np.ptp(values) > _STILL else 1))
@@ -85,7 +92,7 @@ def key_paths(owner: bpy.types.ID, channels: ChannelValues, frames: range) -> bp
 
 
 def add_bone_rotations(armature: bpy.types.Object, bones: Sequence[str], rotations: Floats, frames: range) -> None:
-    """Add (frames, bones, 4) local rotations to its action, for bones that have no curves."""
+    """Key (frames, bones, 4) w, x, y, z pose rotations in the armature's action, for bones that have no curves."""
     rows, used = _moving((rotations[1:] != rotations[:-1]).any(axis=(1, 2))), rotations.any(axis=0).tolist()
     keys = np.empty((len(bones), 4, len(rows), 2), np.float32)
     keys[..., 0], keys[..., 1] = rows + frames.start, rotations[rows].transpose(1, 2, 0)

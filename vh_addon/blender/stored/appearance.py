@@ -36,7 +36,7 @@ class Appearance(NamedTuple):
 
 
 def appearance_of(obj: bpy.types.Object) -> Appearance:
-    """Read its appearance. A shader seeks a property on the object and then on its data, so both count as its own."""
+    """Return an object's appearance. Its data's properties count as its own, as a shader seeks them there too."""
     settings = [(path, value) for path, usual in _usual().items() if (value := _value(attrgetter(path)(obj))) != usual]
     properties = {
         key: _value(value)

@@ -40,7 +40,7 @@ def mark_skeleton(armature: bpy.types.Armature, asset: CharacterAsset) -> None:
 
 
 def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body: bool) -> str | None:
-    """Return a mark for one that has none, from one that is known to be the same or has no bone that it lacks."""
+    """Return a skeleton mark for `old`, made from that of `new`, if it is the same body or has all its bones alike."""
     skeleton = skeleton_of(new)
     bones = skeleton.bones.items()
     alike = (name in old.bones and _rests_alike(_as_it_is(old.bones[name]), bone) for name, bone in bones)
@@ -67,7 +67,7 @@ def _as_it_is(bone: bpy.types.Bone) -> BakedBone:
 
 
 def skeleton_of(armature: bpy.types.Armature) -> ArmatureMarks:
-    """Read its marks. One that no bake has marked counts as baked just as it is."""
+    """Return an armature's marks, in its own space. One that no bake has marked counts as baked just as it is."""
     try:
         body, height, bones = json.loads(armature[SKELETON])
         return ArmatureMarks(body, height, {name: BakedBone(*each) for name, each in bones.items()})

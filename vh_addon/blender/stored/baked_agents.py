@@ -27,7 +27,7 @@ class BakedAgent(NamedTuple):
         return [self.armature, *self.parts]
 
     def is_up_to_date(self, wanted: str) -> bool:
-        """Whether it was baked from the same, and none of it has been deleted since."""
+        """Whether the agent was baked with the bake hash `wanted`, and none of it has been deleted since."""
         has_keys = not self.armature.get("vh_keyed") or baked_action(self.armature) is not None
         return self.armature.get(BAKE_HASH) == f"{wanted} {len(self.parts)}" and has_keys
 

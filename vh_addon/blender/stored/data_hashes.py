@@ -47,7 +47,7 @@ def _curve(curve: bpy.types.FCurve) -> tuple[Any, ...]:
 
 
 def object_hashes(obj: bpy.types.Object) -> dict[str, str]:
-    """Hash where it is, which materials it has, and all the rest but its data, each apart."""
+    """Return an object's hashes: "placement", "slots" for which materials it has, and "rest" for all but its data."""
     settings = _unnamed(obj) | {"data": None}
     placement = [settings.pop(name, None) for name in ("rotation_mode", *_PLACEMENT)]
     slots = [(slot.link, plain(slot.material)) for slot in obj.material_slots]
@@ -104,12 +104,12 @@ def shape_hash(mesh: bpy.types.Mesh) -> str:
 
 
 def weights_hash(mesh: bpy.types.Mesh) -> str:
-    """Hash its weights, which Python has to read one by one."""
+    """Hash a mesh's vertex weights, which Python has to read one by one."""
     return short_hash(crc([(each.group, each.weight) for vertex in mesh.vertices for each in vertex.groups]))
 
 
 def shape_keys_hash(mesh: bpy.types.Mesh) -> str:
-    """Hash its shape keys, and what drives them other than one action."""
+    """Hash a mesh's shape keys, and what drives them other than one action. With none, the hash is empty."""
     if not (keys := mesh.shape_keys):
         return ""
     rest, animation = points_of(mesh), keys.animation_data
@@ -132,7 +132,7 @@ def data_hash(data: bpy.types.ID) -> str:
 
 
 def mesh_hashes(mesh: bpy.types.Mesh, weights: dict[str, str] | None = None) -> list[str]:
-    """Hash its shape and weights, and its shape keys. `weights` caches by shape, for a new bake's many copies."""
+    """Return two hashes: of a mesh's shape and weights, and of its shape keys. `weights` caches copies by shape."""
     shape, weights = shape_hash(mesh), {} if weights is None else weights
     if shape not in weights:
         weights[shape] = weights_hash(mesh)

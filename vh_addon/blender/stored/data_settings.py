@@ -102,6 +102,6 @@ def copy_settings(source: Any, target: Any) -> None:
 
 
 def own_properties(block: bpy.types.ID) -> dict[str, Any]:
-    """Return its custom properties, less ours and those that hold an add-on's settings."""
+    """Return a block's custom properties, less ours and those that hold an add-on's settings."""
     known = block.bl_rna.properties
     return {key: value for key, value in block.items() if not key.startswith("vh_") and key not in known}

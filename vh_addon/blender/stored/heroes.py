@@ -27,14 +27,14 @@ def own_heroes(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def heroes_of(scene: bpy.types.Scene, shot: Shot) -> dict[Member, bpy.types.Object]:
-    """Return the heroes that the shot still has a note for. Any other is an object of the scene, like the rest."""
+    """Return the armatures of the heroes that the shot still has a note for. Any other is a plain scene object."""
     noted = shot.heroes
     found = ((member_of(obj), obj) for obj in own_heroes(scene)) if noted else ()
     return {member: obj for member, obj in found if member and member in noted}
 
 
 def former_hero_notices(scene: bpy.types.Scene, shot: Shot) -> list[str]:
-    """Return notices of those that `retire` is about to leave in the scene, with no note to remove their agents."""
+    """Return notices of heroes that `retire` is about to leave in the scene, with no note to remove their agents."""
     noted = shot.heroes | shot.removed
     return [
         f"'{obj.name}' was a hero, and no note names it now. It stays as an object of the scene, and may stand inside "

@@ -25,7 +25,7 @@ class Lookup:
         self._mistakes.append(f"{origin or self._origin}: {mistake}")
 
     def name(self, name: str, known: Collection[str], kind: str, origin: str, owner: str = "the scene") -> str | None:
-        """Return the one of `known` that a name means. `kind` and `owner` are for the message."""
+        """Return the one of `known` that a name means, or note a mistake, with `kind` and `owner`, and return None."""
         found = matches(name, known)
         if len(found) == 1:
             return found[0]
@@ -39,7 +39,7 @@ class Lookup:
         return None
 
     def object(self, name: str, origin: str, types: tuple[str, ...] = ()) -> bpy.types.Object | None:
-        """Return the object that a name means, which must be of one of `types`, if any are given."""
+        """Return the object that a name means, of one of `types` if given, or note a mistake and return None."""
         found = self.name(self._as_copied(name), self.objects, "object", origin)
         obj = self.objects[found] if found else None
         if obj and types and obj.type not in types:

@@ -49,11 +49,11 @@ class NewBlocks:
         return block in self._names
 
     def name_of(self, block: bpy.types.ID) -> str:
-        """Return the name that it is to have."""
+        """Return the name that a new block is to have, or any other block's own."""
         return self._names.get(block, block.name)
 
     def rename(self, block: bpy.types.ID, name: str) -> None:
-        """Have it take a name that the animator chose."""
+        """Note a name that the animator chose for a new block, which `take_names` then gives it."""
         self._chosen[block] = name
 
     @property
@@ -61,7 +61,7 @@ class NewBlocks:
         return len(self._names)
 
     def since(self, count: int) -> list[bpy.types.ID]:
-        """Return what was added after there were that many."""
+        """Return the blocks that were added after the first `count`, oldest first."""
         return list(islice(reversed(self._names), self.count - count))[::-1]
 
     def mark_shared(self, blocks: Iterable[bpy.types.ID], content: str) -> None:
@@ -91,7 +91,7 @@ class NewBlocks:
                     block.name = self._chosen[block]
 
     def discard(self) -> None:
-        """Remove all of it from the file."""
+        """Remove all the new blocks from the file."""
         bpy.data.batch_remove([block for block in self._names if _exists(block)])
 
 
@@ -113,7 +113,7 @@ def _is_local(block: bpy.types.ID) -> bool:
 
 
 def is_baked(block: bpy.types.ID) -> bool:
-    """Whether a bake made it, and so may remove it."""
+    """Whether a bake made the block, and so may remove it."""
     return MARK in block
 
 
@@ -130,7 +130,7 @@ def all_crowds(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 
 
 def without_other_shots(scene: bpy.types.Scene, objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
-    """Drop other shots' agents and heroes, whose groups may have the names of ours, and the user's duplicates."""
+    """Return the objects less the user's duplicates, and other shots' agents and heroes, whose names may be ours."""
     if BAKED_IN in scene:
         own = scene.get(CROWD)
         return [obj for obj in objects if obj.get(CROWD, None if is_baked(obj) or HERO in obj else own) == own]
@@ -160,7 +160,7 @@ def own_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def claim(scene: bpy.types.Scene, blocks: Iterable[bpy.types.ID], journal: Journal) -> None:
-    """Mark the blocks as the scene's, with a new text each time, as a file saved under another name has the old one."""
+    """Mark the scene, and the blocks as its own, with a random id: new each time, as a file's copy has the old one."""
     text = uuid4().hex
     for block in (scene, *blocks):
         journal.set_mark(block, CROWD, text)

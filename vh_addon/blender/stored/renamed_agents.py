@@ -15,14 +15,14 @@ from .takes import baked_take, replace_baked_take
 
 
 def follow_renames(scene: bpy.types.Scene, shot: Shot) -> None:
-    """Follow groups that were renamed outside the sidebar. Call before the set is read, which heroes are no part of."""
+    """Rename agents after groups renamed outside the sidebar. Call before the set is read, as heroes are not in it."""
     with suppress(InputError):  # the bake says that the take is damaged, if it needs it
         if (archive := baked_take(scene)) and (names := new_names(archive, shot)):
             _rename(scene, names)
 
 
 def rename_agents(scene: bpy.types.Scene, old: str, new: str) -> None:
-    """Pass a group's new name on, unless the bake is in a later format."""
+    """Give a group's baked agents and heroes its new name, unless the bake is in a later format."""
     with suppress(InputError):
         refuse_newer_bake(scene, scene.name)
         _rename(scene, {old: new})

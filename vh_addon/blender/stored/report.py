@@ -20,7 +20,7 @@ _MEASURES = "vh_measures"  # on an armature: what its keys showed, for a bake th
 
 
 def store_measures(armature: bpy.types.Object, measures: "Measures") -> None:
-    """Keep what an agent's poses showed on its armature."""
+    """Store the measures of an agent's poses on its armature, as JSON."""
     armature[_MEASURES] = json.dumps({"version": FORMAT_VERSION, "measures": measures}, separators=(",", ":"))
 
 
@@ -74,7 +74,7 @@ def read_report(text: str) -> Report | None:
 
 
 def report_of_bake(take: "Take", seconds: dict[str, float]) -> Report:
-    """Return the report of the bake just made of this take, with its times."""
+    """Return the report of the open scene's new bake of this take, with the `seconds` that each stage took."""
     from ...review.report import make_report  # late, as it brings in numba
 
     report = (read_report(stored_text(bpy.context.scene)) or make_report(take, {})).copy()

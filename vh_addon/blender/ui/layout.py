@@ -67,7 +67,7 @@ def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -
 
 
 def remove_button(layout: Layout, kind: str, index: int) -> None:
-    """Draw the button that removes such an entry."""
+    """Draw the button that removes entry `index` from the list `kind`: the cast, or one of a character's."""
     button = layout.operator("vh.remove_entry", text="", icon="REMOVE")
     button.kind, button.index = kind, index
 

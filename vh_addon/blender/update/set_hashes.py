@@ -104,7 +104,7 @@ _layouts: dict[type, _Layout] = {}
 
 
 def key_of(block: bpy.types.ID, folder: Path) -> str:
-    """Return its kind and its name in the set's file. Paths count from `folder`, so that a project can move."""
+    """Return a block's kind, name in the set's file and any library's path, from `folder` so that projects can move."""
     if block.library:
         return f"{block.id_type} {block.name} {_path_from(folder, block.library.filepath)}"
     return f"{block.id_type} {block.get(SET_NAME, block.name)}"

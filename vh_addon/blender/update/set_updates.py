@@ -63,7 +63,7 @@ def remember_set(scene: bpy.types.Scene, shot: Shot) -> Record:
 
 
 def fit_ground(scene: bpy.types.Scene, soup: Soup) -> None:
-    """Make flat ground reach as far as people walk, unless the user has reshaped it."""
+    """Move the flat ground's vertices to the soup's (2, 3, 3) corners, in metres, unless the user has reshaped it."""
     record, key, folder = read_record(scene), "OBJECT Ground", Path()
     ground = {key: found} if (found := marked_blocks(scene.objects, folder).get(key)) else {}
     if record and ground and aspects_of(scene, ground, folder)[key]["data"] == record.blocks.get(key, {}).get("data"):
@@ -76,7 +76,7 @@ def fit_ground(scene: bpy.types.Scene, soup: Soup) -> None:
 def update_set(
     scene: bpy.types.Scene, shot: Shot, record: Record, load: Callable[[], bpy.types.Scene]
 ) -> tuple[dict[str, Any], list[str]]:
-    """Merge in the set, which `load` adds to the file as a scene. Return the frames and rate to use, and notices."""
+    """Merge in the set, which `load` adds to the file as a scene. Return the "frames" and "fps" to use, and notices."""
     folder = folder_of(shot, record)
     mine, now, notices = scene_settings(scene, folder), record, list[str]()
     source = shot.scene.name if shot.scene else "The flat ground"

@@ -22,43 +22,43 @@ ActionHolder: TypeAlias = bpy.types.AnimData | bpy.types.NlaStrip
 
 
 def action_holders(block: bpy.types.ID | None) -> list[ActionHolder]:
-    """Return its animation data, if any, and then all its NLA strips, with those inside meta strips."""
+    """Return a block's animation data, if any, and then all its NLA strips, with those inside meta strips."""
     animation = getattr(block, "animation_data", None)
     outer = [animation, *(strip for track in animation.nla_tracks for strip in track.strips)] if animation else []
     return reachable(outer, lambda holder: getattr(holder, "strips", ()))
 
 
 def bags_of(holder: ActionHolder) -> list[bpy.types.ActionChannelbag]:
-    """Return the channel bags of its action's slot."""
+    """Return the channel bags of the action slot that animation data or an NLA strip plays."""
     layers = holder.action.layers if holder.action and holder.action_slot else ()
     return [bag for layer in layers for strip in layer.strips if (bag := strip.channelbag(holder.action_slot))]
 
 
 def played_curves(holders: Iterable[ActionHolder]) -> list[bpy.types.FCurve]:
-    """Return the curves of their actions' slots."""
+    """Return the curves of the action slots that the holders play."""
     return [curve for holder in holders for bag in bags_of(holder) for curve in bag.fcurves]
 
 
 def all_curves(block: bpy.types.ID) -> Iterator[bpy.types.FCurve]:
-    """Yield its drivers, and the curves of its action and NLA strips."""
+    """Yield a block's drivers, and the curves of its action and NLA strips."""
     if holders := action_holders(block):
         yield from (*holders[0].drivers, *played_curves(holders))
 
 
 def curves_in(action: bpy.types.Action) -> Iterator[bpy.types.FCurve]:
-    """Yield the curves of all its slots."""
+    """Yield the curves of all an action's slots."""
     for strip in (strip for layer in action.layers for strip in layer.strips):
         for bag in strip.channelbags:
             yield from bag.fcurves
 
 
 def keys_in(curve: bpy.types.FCurve, point: str = "co") -> Floats:
-    """Return (keys, 2) frames and values as float32, of its keys or of one of their handles."""
+    """Return a curve's keys, or the handle that `point` names, as a (keys, 2) float32 copy of frames and values."""
     return column(curve.keyframe_points, point, np.float32, 2)
 
 
 def actions_of(block: bpy.types.ID) -> list[bpy.types.Action]:
-    """Return the actions that it plays, directly or in NLA strips."""
+    """Return the actions that a block plays, directly or in NLA strips."""
     return [holder.action for holder in action_holders(block) if holder.action]
 
 
@@ -98,7 +98,7 @@ def _is_clocked(block: bpy.types.ID) -> bool:
 
 
 def may_deform(obj: bpy.types.Object, animated: set[bpy.types.ID]) -> bool:
-    """Whether its meshes may change in its own space."""
+    """Whether an object's meshes may change in its own space. `animated` is from `find_animated`."""
     return obj in animated and (
         obj.data in animated
         or obj.instance_collection in animated

@@ -26,7 +26,7 @@ def editing(rig: bpy.types.Object) -> Iterator[None]:
 
 
 def fill_armature(armature: bpy.types.Armature, bones: Bones) -> None:
-    """Add bones at rest to an empty armature. They are in the armature's own space."""
+    """Add bones at rest to an empty armature. Their heads, rotations and lengths are in the armature's own space."""
     with temporary(bpy.data.objects.new("Armature workshop", armature)) as holder, editing(holder):
         made = [armature.edit_bones.new(name) for name in bones.names]
         axes = to_matrices(bones.rotations)

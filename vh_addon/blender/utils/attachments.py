@@ -39,13 +39,13 @@ def active_constraints(owner: bpy.types.Object | bpy.types.PoseBone) -> list[bpy
 
 
 def targets_of(constraint: bpy.types.Constraint) -> list[Hold]:
-    """Return the objects and bones that a constraint targets."""
+    """Return the (object, bone or "") pairs that a constraint targets."""
     aims = [each for each in getattr(constraint, "targets", [constraint]) if getattr(each, "target", None)]
     return [(each.target, getattr(each, "subtarget", "")) for each in aims]
 
 
 def deformers_of(obj: bpy.types.Object) -> list[Hold]:
-    """Return the objects and bones that bend it: through its modifiers, as its hair's surface, or as its parent."""
+    """Return the (object, bone or "") pairs that bend an object: by modifiers, as its hair's surface, or as parent."""
     modifiers = [each for each in obj.modifiers if each.type in _DEFORMERS]
     bones = (getattr(each, "subtarget", getattr(each, "bone_to", "")) for each in modifiers)
     found = [(getattr(each, _DEFORMERS[each.type]), bone) for each, bone in zip(modifiers, bones)]

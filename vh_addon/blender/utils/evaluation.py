@@ -91,7 +91,7 @@ def go_to(scene: bpy.types.Scene, frame: float) -> bpy.types.Depsgraph:
 def mesh_instances(
     graph: bpy.types.Depsgraph, sources: Collection[bpy.types.Object], left_out: Collection[bpy.types.Object] = ()
 ) -> Iterator[tuple[bpy.types.Object, bpy.types.DepsgraphObjectInstance]]:
-    """Yield each mesh that a source puts in the scene, after that source. An instance is valid only until the next."""
+    """Yield (source, instance) for each mesh that a source puts in the scene. An instance lasts only until the next."""
     for instance in graph.object_instances:
         source = (instance.parent if instance.is_instance else instance.object).original
         is_mesh = source in sources and instance.object.type == "MESH" and instance.show_self
@@ -107,12 +107,12 @@ def matrix_of(placed: Any, unit: float) -> Floats:
 
 
 def is_in_range(coordinates: Floats) -> Flags:
-    """Whether each coordinate is neither NaN nor so large as to overflow what is worked out from it."""
+    """Whether each coordinate, in an array of any shape, is neither NaN nor so large as to overflow later sums."""
     return np.abs(coordinates) <= FARTHEST
 
 
 def transform(matrix: Floats, points: Floats) -> Floats:
-    """Return (…, n, 3) points after (…, 4, 4) matrices."""
+    """Return (…, n, 3) points transformed by (…, 4, 4) matrices, translation included. Leading axes broadcast."""
     with np.errstate(invalid="ignore"):
         return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
 

@@ -10,7 +10,7 @@ from .references import reachable
 
 
 def armature_of(obj: bpy.types.Object) -> bpy.types.Object | None:
-    """Return the armature that deforms or carries it."""
+    """Return the armature that deforms or carries an object, or None."""
     for modifier in obj.modifiers:
         if modifier.type == "ARMATURE" and modifier.object:
             return modifier.object

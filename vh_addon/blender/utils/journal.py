@@ -21,7 +21,7 @@ class Journal(ExitStack):
             self.on_failure(update_value, owner, name, value.copy() if is_view else value)
 
     def set(self, owner: Any, **values: Any) -> None:
-        """Set attributes, in this order."""
+        """Set the owner's attributes, in this order. A failure puts them back."""
         self.remember(owner, *values)
         for name, value in values.items():
             setattr(owner, name, value)
@@ -32,7 +32,7 @@ class Journal(ExitStack):
         self.on_failure(_set_marks, block, marks)
 
     def set_mark(self, block: bpy.types.ID, key: str, value: Any) -> None:
-        """Set one custom property."""
+        """Set one custom property of a block. A failure puts it back as it was."""
         self.on_failure(*((block.__setitem__, key, _copied(block[key])) if key in block else (block.pop, key, None)))
         block[key] = value
 
@@ -53,7 +53,7 @@ class Journal(ExitStack):
         members.unlink(member)
 
     def link(self, members: Any, member: bpy.types.ID) -> None:
-        """Link to a collection's objects or children."""
+        """Link a member to a collection's `objects` or `children`. A failure unlinks it."""
         members.link(member)
         self.on_failure(members.unlink, member)
 
@@ -76,7 +76,7 @@ def _reorder(members: Any, order: list[bpy.types.ID]) -> None:
 
 
 def update_value(owner: Any, name: str, value: Any) -> None:
-    """Set it only if it differs, as Blender refuses some writes even of the same value."""
+    """Set an attribute only if it differs, as Blender refuses some writes even of the same value."""
     if getattr(owner, name) != value:
         setattr(owner, name, value)
 

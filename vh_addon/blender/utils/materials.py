@@ -4,7 +4,7 @@ import bpy
 
 
 def paint(material: bpy.types.Material, colour: tuple[float, float, float]) -> bpy.types.Node:
-    """Give a material the same matt colour in the viewport and in every renderer, and return its shader node."""
+    """Give a material one matt linear RGB colour in the viewport and every renderer, and return its shader node."""
     material.diffuse_color, material.roughness = (*colour, 1), 0.75
     if material.node_tree is None:
         material.use_nodes = True

@@ -47,7 +47,7 @@ def triangles_of(mesh: bpy.types.Mesh) -> Ints:
 
 
 def painted_values(mesh: bpy.types.Mesh) -> dict[str, NDArray[Any]]:
-    """Return the values of its attributes that hold a number or a colour, by name."""
+    """Return a mesh's attributes of numbers or colours by name, each with a row for each element of its domain."""
     painted = (each for each in mesh.attributes if each.data_type in _PAINTED and not each.is_internal)
     return {each.name: column(each.data, *ATTRIBUTE_FIELDS[each.data_type]) for each in painted}
 
@@ -59,7 +59,7 @@ def painted_names(obj: bpy.types.Object) -> list[str]:
 
 
 def corner_values(obj: bpy.types.Object, name: str) -> Floats:
-    """Return one of `painted_names` at each face corner. A colour counts by its brightest channel."""
+    """Return one of `painted_names` at each face corner, as (loops,). A colour counts by its brightest channel."""
     mesh = obj.data
     attribute = mesh.attributes.get(name)
     if attribute and attribute.data_type in _PAINTED:
@@ -77,6 +77,6 @@ def corner_values(obj: bpy.types.Object, name: str) -> Floats:
 
 
 def face_values(obj: bpy.types.Object, name: str) -> Floats:
-    """Return the mean of `corner_values` over each face."""
+    """Return the mean of `corner_values` over each face, as (faces,)."""
     faces = obj.data.polygons
     return np.add.reduceat(corner_values(obj, name), column(faces, "loop_start")) / column(faces, "loop_total")

@@ -39,6 +39,7 @@ class ReportingOperator(bpy.types.Operator):
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
+        """Call `run`, and return {"FINISHED"}, or report a mistake or a mishap and return {"CANCELLED"}."""
         try:
             self.run(context)
         except (InputError, OSError, MemoryError) as error:

@@ -134,7 +134,7 @@ def blocks_of(block: bpy.types.ID) -> list[bpy.types.ID]:
 
 
 def references_of(block: bpy.types.ID) -> list[Reference]:
-    """Return the references that any of `blocks_of` it makes."""
+    """Return the references that a block, and the others of its `blocks_of`, make."""
     return [reference for each in blocks_of(block) for reference in _references_in(each)]
 
 
@@ -166,7 +166,7 @@ def tied_blocks(obj: bpy.types.Object) -> list[bpy.types.ID]:
 def copy_object(
     obj: bpy.types.Object, apart: Collection[bpy.types.ID], copy: Callable[[Any], Any], twins: Twins
 ) -> bpy.types.Object:
-    """Copy it, and its blocks that are `apart`, into `twins`. Once all are there, `redirect` each new object."""
+    """Return an object's copy, noted in `twins` with those of its blocks `apart`. After the last, `redirect` each."""
     twin = twins[obj] = copy(obj)
     for block in apart:
         if block == obj.data or block not in twins:

@@ -11,7 +11,10 @@ _NEXT_FRAME = 1.01  # Euler keys further apart than this may be meant to go the 
 
 
 def find_flips(curves: list[bpy.types.FCurve]) -> Flips:
-    """Find the quaternions that change sign between keys, and the Euler angles that jump by a full circle."""
+    """Find the quaternions that change sign between keys, and the Euler angles that jump by a full circle.
+
+    Returns, by a curve's index, the (keys,) factors and (keys,) shifts in radians that undo them.
+    """
     flips: Flips = {}
     quaternions: dict[str, list[int]] = {}
     for index, curve in enumerate(curves):
@@ -34,7 +37,7 @@ def find_flips(curves: list[bpy.types.FCurve]) -> Flips:
 
 
 def remove_flips(curves: list[bpy.types.FCurve], flips: Flips) -> None:
-    """Remove the flips by editing the curves, so give it those of a copy."""
+    """Undo what `find_flips` found by editing the curves in place, so give it those of a copy."""
     for index, (factors, shifts) in flips.items():
         for name in ("co", "handle_left", "handle_right"):
             points = keys_in(curves[index], name)

@@ -36,7 +36,7 @@ def read_shapes(temp: TempScene, obj: bpy.types.Object) -> Shapes:
 
 
 def add_shapes(obj: bpy.types.Object, shapes: Shapes) -> None:
-    """Give a mesh with no shape keys a basis, and a key at 0 for each of these (vertices, 3) offsets."""
+    """Give a mesh with no shape keys a basis, and a key at 0 for each of these (vertices, 3) object-space offsets."""
     rest = points_of(obj.data)
     obj.shape_key_add(name="Basis", from_mix=False)
     for name, offsets in shapes.items():

@@ -23,7 +23,7 @@ class TempScene:
         self.to_metres = np.diag([unit, unit, unit, 1])
 
     def add(self, objects: Iterable[bpy.types.Object]) -> None:
-        """Double these and all that they depend on. Doubles keep their drivers, but play no action."""
+        """Add `doubles` of the objects and all that they depend on. Doubles keep their drivers, but play no action."""
         waiting = list(objects)
         while waiting:
             obj = waiting.pop()
@@ -34,7 +34,10 @@ class TempScene:
             redirect(double, self._twins)
 
     def go_to(self, frame: float) -> bpy.types.Depsgraph:
-        """Evaluate a frame. Unlike ViewLayer.update, it writes no animated values back, so no clip marks the next."""
+        """Go to a frame, which may be fractional, and return the evaluated graph.
+
+        Unlike ViewLayer.update, it writes no animated values back, so no clip marks the next.
+        """
         self.scene.frame_set(math.floor(frame), subframe=frame - math.floor(frame))
         return self.scene.view_layers[0].depsgraph
 
@@ -43,7 +46,7 @@ class TempScene:
         return self.to_metres @ np.array(evaluated.matrix_world, np.float64)
 
     def freeze(self, obj: bpy.types.Object, graph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
-        """Return a mesh with the results of the object's shape keys and modifiers, and its `matrix`."""
+        """Return an object's mesh after shape keys and modifiers, in its own space, and its (4, 4) `matrix`."""
         evaluated = self.doubles[obj].evaluated_get(graph)
         mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=graph)
         self.to_remove.append(mesh)
@@ -84,7 +87,7 @@ def show_as_rendered(obj: bpy.types.Object) -> None:
 
 @contextmanager
 def open_temp_scene(unit: float) -> Iterator[TempScene]:
-    """Make a temp scene, and remove it afterwards with all in its `to_remove`. `unit` is in metres."""
+    """Make a temp scene, and remove it afterwards with all in its `to_remove`. `unit` is metres per unit of its own."""
     temp = TempScene(bpy.data.scenes.new("Character workshop"), unit)
     try:
         yield temp

@@ -45,7 +45,7 @@ class VH_PG_preview(bpy.types.PropertyGroup):
 
 
 def selected_rig(view_layer: bpy.types.ViewLayer) -> bpy.types.Object | None:
-    """Return the baked agent that the active object is, or is a part of."""
+    """Return the armature of the baked agent that the active object is, or is a part of, if that object is selected."""
     obj = view_layer.objects.active
     if obj is None or not obj.select_get(view_layer=view_layer):
         return None

@@ -20,7 +20,7 @@ _LONGEST, _FURTHEST = 600.0, 1.0  # seconds, and metres that the hips may move
 
 
 def read_limits(fields: Fields, node: Node | None) -> tuple[tuple[str, Limit], ...]:
-    """Read `joints`. What is left out stays as usual, but a range replaces a cone, and a cone replaces ranges."""
+    """Read `joints`, in degrees. What is left out stays as usual, but a range replaces a cone, and a cone ranges."""
     limits: dict[str, Limit] = {}
     for key, value in fields.pairs(node, "joints"):
         given = fields.record(value, f"joint '{key.value[:60]}'", LIMIT_KEYS)

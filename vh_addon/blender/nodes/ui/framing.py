@@ -18,6 +18,7 @@ def view_all(context: bpy.types.Context, area: bpy.types.Area | None = None) -> 
 
 
 def cancel() -> None:
+    """Forget the editors that wait for `view_all`, and remove its timer."""
     _waiting.clear()
     if bpy.app.timers.is_registered(_frame_waiting):
         bpy.app.timers.unregister(_frame_waiting)

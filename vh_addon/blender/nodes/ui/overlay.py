@@ -135,6 +135,7 @@ def _draw_marks() -> None:
 
 
 def register(added: Additions) -> None:
+    """Add the node editor's draw handlers for arrows and marks. Closing `added` removes them."""
     space = bpy.types.SpaceNodeEditor
     for draw, when in ((_draw_arrows, "PRE_VIEW"), (_draw_marks, "POST_VIEW")):
         added.callback(space.draw_handler_remove, space.draw_handler_add(draw, (), "WINDOW", when), "WINDOW")

@@ -28,7 +28,7 @@ _TAKEN_FOR = {
 
 
 def settle_guesses(solids: Solids, spots: Floats) -> None:
-    """Settle, in place, which unsure faces are solid. `spots` are (n, 3) points in the shot's places, in metres."""
+    """Settle, in place, which unsure faces are solid. `spots` are (n, 3) world points in places, in metres."""
     if names := _listed(settle_suspects(solids, spots)):
         solids.notices.append(
             f"People may walk on {names}, which could be water. If it is, name it Water. If not, {_FIXED}."
@@ -72,7 +72,10 @@ def waters_of(others: list[PlacedFaces]) -> tuple[Water, ...]:
 def guess_notices(
     others: list[PlacedFaces], plants: dict[str, float], waters: tuple[Water, ...], solid: Floats
 ) -> Iterator[str]:
-    """Yield notices of what was taken for air, plants or water. `solid` is the set's (triangles, 3, 3) corners."""
+    """Yield notices of what was taken for air, plants or water.
+
+    `plants` are heights by object name, and `solid` is the set's (triangles, 3, 3) world corners, both in metres.
+    """
     for substance, words in _TAKEN_FOR.items():
         if names := _listed(part.source.name for part in others if part.substance == substance):
             yield f"People pass through {names}, {words}"

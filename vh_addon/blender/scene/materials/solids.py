@@ -91,7 +91,7 @@ class SolidReader:
         self._substances, self._unit, self._labeller = substances, unit, labeller
 
     def read(self, members: set[bpy.types.Object]) -> Solids:
-        """Read and judge the triangles that these objects put in the scene on the current frame."""
+        """Read and judge the triangles that these objects put in the scene on the current frame, in world metres."""
         graph = bpy.context.evaluated_depsgraph_get()
         hidden = {obj for obj in members if has_keyed_visibility(obj) and obj.evaluated_get(graph).hide_render}
         meshes = self._gather(graph, members - hidden)

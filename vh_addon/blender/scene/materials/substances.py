@@ -97,7 +97,7 @@ class Substances:
         return [(clue, is_solid & np.array([each == clue for each in clues])[slots]) for clue in distinct]
 
     def solid_points(self, source: bpy.types.Object, evaluated: bpy.types.Object) -> Floats:
-        """Return the (n, 3) points of a moving mesh that people must keep clear of, in its own space."""
+        """Return the (n, 3) points of a moving mesh that people must keep clear of, in its own space and units."""
         mesh, kinds = evaluated.data, np.array(self._of_slots(source, evaluated))
         is_solid = kinds <= SOLIDS
         if is_solid.all():
@@ -106,7 +106,7 @@ class Substances:
         return points_of(mesh)[np.unique(triangles_of(mesh)[kept])]
 
     def is_mote(self, source: bpy.types.Object, instance: bpy.types.DepsgraphObjectInstance, unit: float) -> bool:
-        """Whether it is a small particle in flight, such as a raindrop."""
+        """Whether an instance is a small particle in flight, such as a raindrop. `unit` is metres per scene unit."""
         if not (system := instance.particle_system) or system.settings.type == "HAIR" or source in self._fixed:
             return False
         sizes = np.ptp(np.array(instance.object.bound_box), axis=0) * instance.matrix_world.to_scale()
