@@ -17,5 +17,5 @@ def for_kernel(values: Floats) -> Floats:
 
 
 def rows_of(agents: Ints) -> Ints | slice:
-    """Return an index for these agents, who are in order. A whole group is a slice, which is many times faster."""
+    """Return an index for these sorted agents: a slice, which is many times faster, if they are consecutive."""
     return slice(agents[0], agents[-1] + 1) if len(agents) > 1 and agents[-1] - agents[0] == len(agents) - 1 else agents

@@ -20,7 +20,7 @@ Steps = Generator[Progress, None, Result]
 
 
 def finish(steps: Steps[Result], show: Callable[[Progress], None] | None = None) -> Result:
-    """Run the steps to their end."""
+    """Run the steps to their end, and return their result."""
     while True:
         try:
             progress = next(steps)

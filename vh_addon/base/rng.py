@@ -21,7 +21,7 @@ def draw(seed: int, group: str, purpose: str, numbers: Ints) -> Floats:
 
 
 def draw_one(seed: int, group: str, purpose: str, number: int) -> float:
-    """Draw as `draw` does, many times as fast for a single number."""
+    """Draw one number in [0, 1) as `draw` does, many times as fast for a single one."""
     bits = (_hashed((seed, group, purpose)).item() + number * _GOLDEN.item()) % 2**64
     for shift, factor in _ROUNDS:
         bits = (bits ^ (bits >> shift.item())) * factor.item() % 2**64
@@ -29,7 +29,7 @@ def draw_one(seed: int, group: str, purpose: str, number: int) -> float:
 
 
 def keys_of(seed: int, group: str, numbers: Ints) -> Ints:
-    """Return a key for each agent, for `draw_keyed`."""
+    """Return a uint64 key for each of these numbers of agents within a group, for `draw_keyed`."""
     return _split_mix(_hashed((seed, group)), numbers)
 
 

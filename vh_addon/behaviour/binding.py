@@ -60,7 +60,7 @@ class Bound:
             self._fixed["memo"] = self._memo
 
     def start(self, agents: Ints) -> None:
-        """Draw their arguments afresh, and clear their memo."""
+        """Draw these agents' arguments afresh, and clear their memo."""
         if self._memo:
             self._memo.start(agents)
         for argument in self._varying.values():

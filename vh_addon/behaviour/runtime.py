@@ -26,10 +26,10 @@ class Node(Protocol):
     """`agents` is sorted and never empty. One that is done or has failed is not ticked until it is started again."""
 
     def start(self, agents: Ints) -> None:
-        """Begin afresh for them."""
+        """Begin the operation afresh for these agents."""
 
     def tick(self, agents: Ints) -> Ints:
-        """Run one step, and return a status for each."""
+        """Run one step for these agents, and return RUNNING, DONE or FAILED for each."""
 
     def foresee(self, agents: Ints, outlook: Outlook) -> Ints:
         """After the last step: note the calls that may yet run, and say whether it can end."""

@@ -54,7 +54,7 @@ def skill_specs() -> Mapping[str, SkillSpec]:
 
 
 def joint_demands(gesture: Gesture) -> Iterator[tuple[str, Angles]]:
-    """Yield the furthest angles that a gesture asks of joints, each with the joint's name."""
+    """Yield each joint's name with the furthest (bend, side, twist), in degrees, that a gesture asks of it."""
     if isinstance(gesture.detail, KeyPoses):
         curves = [curve for curve in gesture.detail.curves if curve[0] not in (ROOT, HIPS)]
         yield from ((joint, angles) for joint, keys in curves for _, angles in keys)

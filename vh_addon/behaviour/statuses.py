@@ -6,7 +6,7 @@ from ..base.arrays import Flags, Ints
 
 
 def every(agents: Ints, status: int) -> Ints:
-    """Return this status for each."""
+    """Return an (agents,) array of this status."""
     return np.full(len(agents), status, np.int8)
 
 

@@ -71,7 +71,7 @@ class Journeys(NamedTuple):
 
 
 def at_rest(positions: Floats, cells: Ints) -> Motion:
-    """Return the motion of agents who stand at these (agents, 3) positions."""
+    """Return the motion of agents who stand on `cells`, at (agents, 3) metres from the world's origin."""
     count = len(cells)
     still = np.zeros(count, np.float32)
     return Motion(

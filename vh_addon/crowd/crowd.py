@@ -169,7 +169,7 @@ class Crowd:
         return self._state.adjustments[agents, 0]
 
     def proposed_position(self, agents: Ints) -> Floats:
-        """Return the (agents, 3) points that the proposed step would take them to."""
+        """Return where the proposed step would take them: (agents, 3) metres from `origin`."""
         return self._state.proposed.position[agents]
 
     def send(self, agents: Ints, event: str) -> None:

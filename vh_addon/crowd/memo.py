@@ -27,7 +27,7 @@ class Memo:
         return self._columns[name]
 
     def lasting(self, name: str) -> Floats:
-        """Return an array that is NaN at first, and is kept from one start to the next."""
+        """Return an array with a number for every agent, which is NaN at first and is kept from start to start."""
         return self._state.memory.column(f"{self._path}!{name}", np.nan)
 
     def start(self, agents: Ints) -> None:

@@ -35,7 +35,7 @@ class Orders:
         self.voices[agents] += 1
 
     def lead(self, agent: int, velocity: Floats, heading: float) -> None:
-        """Move and face exactly so on this step, whatever else is ordered, as far as a body and the walls allow."""
+        """Move at (2,) m/s and face `heading`, in radians, on this step over all orders, as body and walls allow."""
         self.leads.append((agent, velocity, heading))
 
     def fence(self, agents: Ints, place: Place, inside: bool) -> None:

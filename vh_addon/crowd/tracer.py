@@ -58,7 +58,7 @@ class Tracer:
             self.state[agents] = 0
 
     def fire(self, agents: Ints, link: int, degrees: Sequence[Floats] = ()) -> None:
-        """Note that they take a transition, with the degrees of its condition's parts."""
+        """Note that they take a transition, with an (agents,) array of degrees, 0 to 1, for each part of its test."""
         table = np.array(degrees, np.float32).T if degrees else np.empty((len(agents), 0), np.float32)
         self._pending.append((agents, link, table))
 

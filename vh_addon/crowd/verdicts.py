@@ -29,7 +29,7 @@ class Verdicts:
         return self.reasons.index(fold(reason))
 
     def fail(self, agents: Ints, reason: str, aims: Place | Floats | str | None = None) -> Ints:
-        """Record the reason, and return FAILED for each.
+        """Record why these agents failed, and return FAILED for each.
 
         `aims` is the place, or (agents, 3) points, that they found no way to, or else the cause in words.
         """

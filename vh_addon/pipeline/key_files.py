@@ -23,7 +23,7 @@ def _entry(agent: int, bake_hash: str) -> str:
 
 
 def add_keys(file: zipfile.ZipFile, agent: int, bake_hash: str, keys: Keys, measures: Measures, motion: Floats) -> None:
-    """Write an agent's keys, measures and motion signature to a key file."""
+    """Write an agent's keys, measures and (frames, 5) motion signature to a key file."""
     header = json.dumps([[part.tolist() for part in keys.start], keys.channels, keys.ends, measures, motion.tolist()])
     file.writestr(_entry(agent, bake_hash), header.encode() + b"\n" + keys.points.astype("<f4").tobytes())
 
@@ -41,7 +41,7 @@ class KeyFiles(ExitStack):
                 self._holders |= dict.fromkeys(file.namelist(), file)
 
     def find(self, agent: int, bake_hash: str) -> tuple[Keys, Measures, Floats] | None:
-        """Return an agent's keys, measures and motion signature, if a file has them under this hash."""
+        """Return an agent's keys, measures and (frames, 5) motion signature, if a file has them under this hash."""
         if file := self._holders.get(name := _entry(agent, bake_hash)):
             with suppress(*_DAMAGE):
                 header, _, raw = file.read(name).partition(b"\n")

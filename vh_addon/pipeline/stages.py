@@ -41,7 +41,7 @@ def make_take(
 
 
 def origin_of(earlier: EarlierTakes) -> Floats | None:
-    """Return the point that the earlier take's positions are measured from, in metres."""
+    """Return the (3,) point that the earlier take's positions are from, in metres in Blender's axes, or None."""
     if not (archive := earlier.named or earlier.last):
         return None
     with archive.reading():

@@ -48,7 +48,10 @@ class EarlierTakes(NamedTuple):
 
 
 def choose_take(shot: Shot, store: TakeStore) -> tuple[Shot, EarlierTakes]:
-    """Open the shot's take, before the set is read. With no lock it brings its shot, with today's names and notes."""
+    """Open the shot's take, before the set is read, and return the shot to run and the earlier takes.
+
+    With no lock, the shot to run is the take's own, with today's names, notes and output.
+    """
     if not shot.take:
         return shot, EarlierTakes()
     named = store.open(shot.take, shot.origin)

@@ -23,13 +23,13 @@ def ids_of(take: Take) -> Ints:
 
 
 def whole_paths(take: Take) -> Paths:
-    """Return the paths from the start of the pre-roll, in arrays of their own."""
+    """Copy the paths from the start of the pre-roll: (steps, agents), in metres from the world's origin and radians."""
     parts = [each for each in (take.pre_roll, take) if each]
     return Paths(*(np.concatenate([getattr(each, name) for each in parts]) for name in Paths._fields))
 
 
 def with_paths(take: Take, paths: Paths) -> Take:
-    """Return the take with these paths, which run from the start of the pre-roll."""
+    """Return the take with these paths, which are as `whole_paths` gives them."""
     early = take.shot.pre_roll_steps
     positions, headings, present = paths.at(slice(early, None))
     pre_roll = paths.at(slice(early)) if early else None
@@ -60,7 +60,7 @@ def subset(take: Take, agents: Ints) -> Take:
 
 
 def splice(base: Take, other: Take, agents: Ints, until: Ints | None = None) -> Take:
-    """Return `base` with these agents replaced by those of `other`: throughout, or before their step in `until`."""
+    """Return `base` with `agents` replaced by all of `other`'s, in order, up to `until` steps from the first frame."""
     steps = len(base.positions)
     until = np.full(len(agents), steps) if until is None else until
     ids, ends = agents.tolist(), np.where(until >= steps, np.inf, until)

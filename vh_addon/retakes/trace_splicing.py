@@ -20,7 +20,7 @@ def trace_of(trace: Trace, agents: Ints) -> Trace:
 
 
 def retimed(trace: Trace, to_step: Callable[[Ints], Floats]) -> Trace:
-    """Move each change and firing to another step. `to_step` must never run backwards."""
+    """Return the trace with each change and firing moved to another step. `to_step` must never run backwards."""
     steps, fired = to_step(trace.changes & _STEP_MASK).clip(0, _STEP_MASK).astype(np.int64), trace.fired.copy()
     fired[:, 0] = to_step(fired[:, 0]).clip(max=2**30)
     return replace(trace, changes=trace.changes >> STEP_BITS << STEP_BITS | steps, fired=fired)

@@ -36,7 +36,7 @@ def episodes(keys: Ints, times: Ints, sizes: Floats, gap: int) -> Ints:
 
 
 def last_step(take: Take) -> int:
-    """Return the step on which the shot's last frame falls."""
+    """Return the step, counted from the first frame, on which the shot's last frame falls."""
     return take.step_of(take.shot.frame_range[-1])
 
 

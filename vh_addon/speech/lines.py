@@ -55,5 +55,5 @@ def sentences(line: SpokenLine) -> list[Sentence]:
 
 
 def line_seconds(line: SpokenLine) -> float:
-    """Return how long a line lasts, with the pause after it."""
+    """Return the seconds that a line lasts, with the pause after it."""
     return sum(sentence.seconds + PAUSE for sentence in sentences(line))

@@ -60,7 +60,7 @@ def trimmed(sound: Sound) -> Sound:
 
 
 def excerpt(sound: Sound, start: float, end: float) -> Sound:
-    """Cut a sound between two times in seconds, with short fades, so that it does not click."""
+    """Return the part of a sound between two times in seconds, with short fades, so that it does not click."""
     samples = sound.samples[round(start * sound.rate) : round(end * sound.rate)]
     from_ends = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
     return Sound(samples * np.minimum(from_ends / (0.005 * sound.rate), 1), sound.rate)

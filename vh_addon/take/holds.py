@@ -26,7 +26,7 @@ def sides_of(gesture: Gesture) -> list[int]:
 
 
 def holds_of(gestures: Sequence[Gesture]) -> list[Hold]:
-    """List an agent's spans of carrying. A gesture cut short before the fingers closed or opened does not count."""
+    """List an agent's spans of carrying, in seconds. A gesture cut short before the fingers moved does not count."""
     holds: list[Hold] = []
     for gesture in (each for each in gestures if each.skill in (PICK_UP, PUT_DOWN)):
         mover, there = int(gesture.numbers["mover"]), gesture.start + gesture.numbers["out"]

@@ -25,7 +25,7 @@ _USUAL_HEIGHT = 1.75
 
 
 def steps_at(shot: Shot, frames: Floats | Ints) -> Floats:
-    """Convert frames to steps, with fractions. A frame that falls on a step is never rounded to the one before."""
+    """Convert frames to steps from the first frame, with fractions. One on a step never rounds to the one before."""
     return np.asarray((frames - shot.frame_range.start) / shot.frame_rate / STEP + 1e-9)
 
 
@@ -191,14 +191,14 @@ class Take:
         return self.present[self._steps(np.array(self.shot.frame_range))[0], agent]
 
     def at(self, frame: int) -> Moment:
-        """Return everyone's position, heading, speed in m/s and state on one frame."""
+        """Return everyone's position in metres in Blender's axes, heading in degrees, m/s and state on one frame."""
         step, weight = self._steps(np.array(frame))
         position, heading = self._between(step, weight, np.arange(len(self.groups)))
         speed = np.hypot(*(self.positions[step + 1] - self.positions[step])[:, :2].T) / STEP
         return Moment(position, (np.degrees(heading) + 180) % 360 - 180, speed, self.states[step], self.present[step])
 
     def step_of(self, frame: int) -> int:
-        """Return the last step at or before a frame."""
+        """Return the last step at or before a frame. Steps count from the first frame, without the pre-roll."""
         return int(self._steps(np.array(frame))[0])
 
     def state_names(self, frame: int) -> list[str]:

@@ -48,7 +48,7 @@ class Trace:
     degrees: Floats  # of the parts of each firing's link, end to end
 
     def states_at(self, step: int, agents: Ints) -> Ints:
-        """Return the innermost state that each agent was in as the step ended, as an index into `names`."""
+        """Return each agent's innermost state as a step from the first frame ended, as an index into `names`."""
         if not len(self.changes):
             return np.zeros(len(agents), np.int32)
         last = np.searchsorted(self.changes, agents.astype(np.int64) << STEP_BITS | step, "right") - 1

@@ -31,7 +31,7 @@ class WorldCache:
         self._wanted = np.zeros((2, 2))
 
     def of(self, soup: Soup, shot: Shot, origin: Floats | None = None) -> Steps[World]:
-        """Build the World to start on, unless the last still serves. `origin` is that of an earlier take."""
+        """Return the World to start on: the last, if it still serves. `origin` is an earlier take's `World.origin`."""
         origin, first = choose_origin(soup, shot, origin), first_window(soup, shot)
         if soup is not self._soup:
             self._soup, self._soup_hash = soup, exact_hash(soup)

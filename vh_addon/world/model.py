@@ -77,7 +77,7 @@ class World:
         return self.may_grow and bool(np.isfinite(self.window).any())
 
     def covers(self, points: Floats, margin: float) -> bool:
-        """Whether all the floor within `margin` of (n, 2 or 3) points has been read."""
+        """Whether all the floor within `margin` metres of (n, 2 or 3) points from `origin` has been read."""
         if not len(points):
             return True
         (left, near), (right, far) = self.window.tolist()
@@ -86,7 +86,10 @@ class World:
         return bool(is_within_x and y.min() - margin >= near and y.max() + margin <= far)
 
     def require(self, points: Floats, margin: float, more: float = 0.0) -> None:
-        """Have the floor within `margin` of the points read, and if that must be done, `more` beyond it."""
+        """Raise `Outgrown` unless the floor within `margin` metres of (n, 2 or 3) points from `origin` is read.
+
+        It then asks for `more` metres beyond that. A World that cannot grow never raises.
+        """
         if not self.is_open_ended or self.covers(points, margin):
             return
         if not self.covers(points := points[np.isfinite(points[:, :2]).all(axis=1)], margin):
@@ -102,7 +105,7 @@ class World:
         return self.walls.clearance[cells] >= round(radius / CLEARANCE_UNIT)
 
     def regions(self, radius: float) -> Regions:
-        """Return the regions for a body of this radius, with every way open and all ground at a cost of 1."""
+        """Return the regions for a body of `radius` metres, with every way open and all ground at a cost of 1."""
         if radius not in self._regions:
             growth, narrow = cover_growth(self.floors, radius), SIDEWAYS * radius
             covers = [cells_under(self.floors, self.limits, self.origin, rest, growth) for rest in self.rests]
@@ -112,12 +115,12 @@ class World:
         return self._regions[radius]
 
     def covered(self, radius: float, rest: int) -> Ints:
-        """Return the regions that one of `rests` closes, sorted."""
+        """Return the regions, sorted, that one of `rests` closes to a body of this radius in metres."""
         self.regions(radius)
         return self._covered[radius][rest]
 
     def passable(self, radius: float, costs: tuple[float, ...], shut: frozenset[int]) -> Regions:
-        """Return the regions for someone with these `costs` of each label, with the rests in `shut` in the way."""
+        """Return the regions for a body of `radius` metres with these `costs` of labels, and these rests `shut`."""
 
         def find() -> Regions:
             return restrict(self.regions(radius), costs, [self.covered(radius, rest) for rest in shut])
@@ -127,7 +130,7 @@ class World:
     def route(
         self, radius: float, start: Location, end: Location, margin: float, regions: Regions | None = None
     ) -> Route:
-        """Find a route by A* between two locations, up to `margin` metres wide of its corners.
+        """Find a route by A* between two locations from `origin`, up to `margin` metres wide of its corners.
 
         `regions` are from `passable`; without them, every way is open.
         """

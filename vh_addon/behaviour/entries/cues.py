@@ -19,7 +19,7 @@ def _given(crowd: Crowd, name: str) -> Flags:
 
 
 def lacking_cue(crowd: Crowd, name: str, by: Who) -> Flags:
-    """Whether each agent is still waited for."""
+    """Whether each agent of the whole crowd is one of `by`, and is still waited for to give this cue."""
     return crowd.is_one_of(by.name)[: crowd.count] & crowd.busy & ~_given(crowd, name)
 
 

@@ -25,11 +25,11 @@ class Cadence:
         return self._steps[agents]
 
     def walking_speed(self, step_seconds: Floats) -> Floats:
-        """Return the m/s of a walk whose footsteps take so long."""
+        """Return the m/s of walks whose footsteps each take so many seconds."""
         return np.clip((_STEP_LENGTH / step_seconds) ** (1 / (1 - _GROWTH)), 0.4, 2.0)
 
     def running_speed(self, step_seconds: Floats) -> Floats:
-        """Return the m/s of a run whose footsteps take so long."""
+        """Return the m/s of runs whose footsteps each take so many seconds."""
         return np.clip((_RUNNING_STEP - step_seconds) / _QUICKENING, 2.6, 8.0)
 
     def record_step(self) -> None:

@@ -66,7 +66,7 @@ class ClipPlayback:
         return self._clips[number] if number < len(self._clips) else None
 
     def play(self, agents: Ints, clips: Ints, began: Floats) -> None:
-        """Play these clips on this step, as begun at the times `began`."""
+        """Have each play the clip of its number on this step, as begun at `began` seconds from the first frame."""
         self._holding[agents], self._began[agents] = clips, began
 
     def go_on(self, agents: Ints) -> None:
@@ -79,7 +79,7 @@ class ClipPlayback:
         return np.where(self._held[agents] >= 0, self._roles[self._held[agents]], "")
 
     def character(self, agent: int) -> Character:
-        """Return the character that plays it."""
+        """Return the character that plays an agent."""
         return self._chosen[agent]
 
     @cached_property

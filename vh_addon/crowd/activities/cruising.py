@@ -23,7 +23,7 @@ class Cruising:
         return self._state.memory.column(f"course {name}", fill)
 
     def keep(self, agents: Ints) -> Floats:
-        """Hold the course on this step; those who had none take it from their motion. Returns their speeds."""
+        """Hold their courses on this step, and return their m/s. Those who had none take it from their motion."""
         state, kept, speed = self._state, self._column("step", -np.inf), self._column("speed")
         self._is_used = True
         new, first = agents[kept[agents] < state.step - 1], agents[kept[agents] < state.step]
@@ -49,7 +49,7 @@ class Cruising:
             now[agents] = np.where(now[agents] != 0, now[agents], self._column(f"last {rate}")[agents])
 
     def turn(self, agents: Ints, rates: Floats) -> None:
-        """Turn their courses on this step at these rad/s."""
+        """Turn their courses on this step at these rad/s, anticlockwise."""
         self._column("turning")[agents] = rates
 
     def accelerate(self, agents: Ints, rates: Floats, limits: Floats) -> None:

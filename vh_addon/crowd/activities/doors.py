@@ -47,21 +47,21 @@ class Doors:
         self._state.memory.column("door rate", 0.0)[agent] = rate
 
     def faces(self, agent: int, mover: int) -> list[int]:
-        """Return both faces, with the one on the agent's side first."""
+        """Return both faces of a door, 1 and -1, with the one on the agent's side first."""
         x, y, _, yaw = self._poses(mover, np.zeros(1))[0]
         outwards = leaf_of(self._movers[mover]).outwards * cmath.exp(1j * yaw)
         across = (complex(*self._state.position[agent, :2]) - complex(x, y)) / outwards
         return sorted((1, -1), key=lambda face: -face * across.imag)
 
     def knob(self, mover: int, face: int) -> Floats:
-        """Return where it is on this step. The door's openness is already that of the next."""
+        """Return a face's knob on this step, (3,) from the world's origin. The door's openness is the next step's."""
         leaf = leaf_of(self._movers[mover])
         x, y, z, yaw = self._state.object_poses[self._state.step, mover, :4].tolist()
         knob = complex(x, y) + leaf.knobs[face] * cmath.exp(1j * yaw)
         return np.array([knob.real, knob.imag, z + leaf.height])
 
     def station(self, agent: int, mover: int, face: int, openness: float) -> tuple[Floats, float]:
-        """Return the point and heading from which to hold a door that is so far open, outside its sweep."""
+        """Return the (3,) point from the world's origin and the radians at which to hold a door so far open, 0 to 1."""
         leaf, room = leaf_of(self._movers[mover]), self._state.traits.radius[agent]
         x, y, z, yaw = self._poses(mover, np.array([openness]))[0]
         spin = cmath.exp(1j * yaw)

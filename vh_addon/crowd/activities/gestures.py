@@ -31,7 +31,7 @@ class Gestures:
         self, agents: Ints, skill: str, parts: tuple[str, ...], memo: Memo, *, lasts: Floats | float = np.inf,
         ready: Flags | bool = True, target: Floats | None = None, detail: Hashable = None, **numbers: Floats | float,
     ) -> Floats:  # fmt: skip
-        """Perform on this step, unless it has `lasts` seconds behind it. `target` is (agents, 3).
+        """Perform a gesture on this step, for up to `lasts` seconds. `target` is (agents, 3) from the world's origin.
 
         Returns the seconds since each began, which are NaN while it waits for the parts or to be `ready`.
         """

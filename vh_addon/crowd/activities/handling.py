@@ -39,7 +39,10 @@ class Handling:
         return self._state.memory.column(f"in hand {side}", -1, np.int64)
 
     def spot(self, side: int) -> list[Floats]:
-        """Return the arrays of the x, y, z and yaw at which that hand of each agent last took or left a thing."""
+        """Return arrays of the x, y, z from the world's origin, and radians, where each last took or left a thing.
+
+        They are for the left (0) or right (1) hand. After taking, the yaw is the thing's less the agent's heading.
+        """
         return [self._state.memory.column(f"spot {side} {part}", np.nan) for part in "xyzt"]
 
     def held(self) -> Ints:

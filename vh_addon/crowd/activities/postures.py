@@ -60,13 +60,13 @@ class Postures:
         return self._column("pinned until")[agents] > self._state.time if self._is_used else agents < 0
 
     def have_turned(self, agents: Ints, facings: Floats | float) -> Flags:
-        """Whether each has come round to face so, and is not swinging past. Those who are down get more slack."""
+        """Whether each faces its yaw, in radians or NaN for any, and is not swinging past. The down get more slack."""
         within = np.where(self.is_down(agents), _TURNED, _FACED) if self._is_used else _FACED
         askew = np.cos(facings - self._state.heading[agents]) < np.cos(within)
         return np.asarray(~askew & ((abs(self._state.motion.turning[agents]) < _SWINGING) | np.isnan(facings)))
 
     def square_up(self, agents: Ints, facings: Floats) -> None:
-        """Have those who are pinned make up, on this step, some of the little that `have_turned` lets pass."""
+        """Turn the pinned a little towards `facings`, in radians, on this step, to make up `have_turned`'s slack."""
         off = np.nan_to_num((facings - self._state.heading[agents] + np.pi) % (2 * np.pi) - np.pi)
         self._column("squaring", 0.0)[agents] = off.clip(-_SQUARING * STEP, _SQUARING * STEP)
 

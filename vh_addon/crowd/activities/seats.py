@@ -50,7 +50,7 @@ class Seats:
         self.why_none: dict[str, str] = {}  # by the name of an object or a kind
 
     def spots(self, among: Marks | Who, agent: int) -> FloorMarks:
-        """Return where to stand to sit at marks or on objects. They are laid out once, for the first who comes."""
+        """Return where to stand to sit at marks or on objects, from the world's origin. The first to ask fixes it."""
         if (key := (type(among), among.name)) not in self._laid_out:
             if isinstance(among, Who):
                 self._laid_out[key], self.why_none[among.name] = self._on(among, agent)

@@ -60,7 +60,7 @@ class Speaking:
         return self._numbers[line]
 
     def say(self, agents: Ints, lines: Ints, began: Floats) -> None:
-        """Speak these lines on this step, as begun at the times `began`."""
+        """Have each speak the line of its `number` on this step, as begun at `began` seconds from the first frame."""
         self._of("line").order(agents, lines, began)
 
     def express(self, agents: Ints, emotion: str, amounts: Floats) -> None:

@@ -46,7 +46,10 @@ def _within(value: float, limit: float) -> float:
 def limit_body(
     first: int, last: int, traits: Traits, journeys: Journeys, facing: Floats, motion: Motion, proposed: Motion
 ) -> None:
-    """Hold the proposed velocity to what a body can do, turn the body, and propose the position."""
+    """Hold the velocity in `proposed` to what a body can do, and fill in its heading, turning and position.
+
+    It works on agents `first` to `last`. `facing` is the yaw that each is ordered to face, in radians, or NaN.
+    """
     wanted = journeys.wanted
     for agent in range(max(first, 0), last):
         vx, vy, heading = motion.velocity[agent, 0], motion.velocity[agent, 1], motion.heading[agent]
@@ -96,7 +99,11 @@ def keep_apart(
     after: Floats,
     touching: Floats,
 ) -> None:
-    """Part bodies that avoidance could not, within its limits, keep from touching. `start` is where they were."""
+    """Part those of `agents[first:last]` that avoidance could not, within its limits, keep from touching.
+
+    It reads the proposed positions in `before`, writes them to `after`, and sets `touching` to 1 for all who touch.
+    `start` is where they were. Positions are everyone's, (agents, 3) metres from the world's origin.
+    """
     radius = traits.radius
     for index in range(first, last):
         agent, push_x, push_y, blocked = agents[index], 0.0, 0.0, False
@@ -137,7 +144,7 @@ def keep_out_of_walls(
     motion: Motion,
     proposed: Motion,
 ) -> None:
-    """Push bodies clear of walls, then allow only a move that is on linked floor all the way.
+    """Change `proposed` for agents `first` to `last`: push them clear of walls, and keep each move on linked floor.
 
     `chosen` says whose floors and walls these are; it is empty if they are everyone's.
     `forbidden` is (groups, labels + 1): ground that one may leave but not enter.

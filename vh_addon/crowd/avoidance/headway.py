@@ -41,7 +41,7 @@ class Headway:
         self._split, self._seen = workers.split, new_lines(count, SPREAD)
 
     def keep(self, traits: Traits, near: Neighbourhoods, motion: Motion, journeys: Journeys) -> None:
-        """Slow `journeys.wanted`."""
+        """Slow `journeys.wanted` in place, so that each keeps its distance from whoever walks ahead of it."""
         self._split(_show, len(self._seen), traits.radius, traits.goal, motion, journeys, self._seen)
         self._split(_keep_headway, len(self._seen), self._seen, traits.goal, near, journeys.wanted)
 

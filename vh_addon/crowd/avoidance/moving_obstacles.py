@@ -137,7 +137,7 @@ def heed_objects(
     first: int, last: int, obstacles: MovingObstacles, swept: Floats, table: ContactTable, traits: Traits,
     motion: Motion, journeys: Journeys, duties: HardHalfPlanes,
 ) -> None:  # fmt: skip
-    """Give each agent the half-planes that keep it clear of objects, and turn its wish to obey them.
+    """Fill `duties` with the half-planes that keep each agent clear of objects, and turn `journeys.wanted` to obey.
 
     `swept` holds rows of (left, near, right, far), beyond which an object is no concern.
     """
@@ -202,7 +202,7 @@ def keep_out_of_objects(
     motion: Motion,
     proposed: Motion,
 ) -> None:
-    """Move each proposed position out of the objects, as they will be after this step."""
+    """Move `proposed.position` of agents `first` to `last` out of the objects, as they will be after this step."""
     poses, groups, position = obstacles.poses, len(table.avoids), proposed.position
     for agent in range(first, last):
         for mover in range(len(obstacles.round) if traits.presence[agent] == SOLID else 0):
@@ -224,7 +224,7 @@ def keep_out_of_objects(
 
 @kernel
 def touching_objects(obstacles: MovingObstacles, traits: Traits, position: Floats) -> Ints:
-    """Find the rows of (agent, mover) that touch."""
+    """Find the (n, 2) pairs of agent and mover that touch. `position` is (agents, 3), from the world's origin."""
     poses, pairs, found = obstacles.poses, np.empty((16, 2), np.int64), 0
     for agent in range(len(position)):
         x, y, radius = position[agent, 0], position[agent, 1], traits.radius[agent] + TOUCH
@@ -243,7 +243,7 @@ def touching_objects(obstacles: MovingObstacles, traits: Traits, position: Float
 
 @kernel
 def distances_out(obstacles: MovingObstacles, movers: Ints, points: Floats) -> Floats:
-    """Return rows of (metres outside, unit x and y of the way out), for each point and its mover."""
+    """Return (n, 3) rows of metres outside each mover, and the unit way out, for points from the world's origin."""
     found = np.empty((len(movers), 3))
     for row in range(len(movers)):
         mover = movers[row]

@@ -117,7 +117,7 @@ class Avoidance:
         near: Neighbourhoods,
         out: Floats,
     ) -> None:
-        """Write to `out` the velocities nearest to those wanted that lead into nobody and no wall, and fill `near`."""
+        """Write to `out` the (agents, 2) m/s nearest to those wanted that meet nobody and no wall, and fill `near`."""
         split, grid, work = self._split, self._grid, self._work
         step = self._step = self._step + 1
         slots = sort_into_grid(motion.position, traits.presence, grid)

@@ -112,7 +112,10 @@ def _clear_velocity(
 def give_way(
     first: int, last: int, floors: Floors, others: Others, step: int, walkers: Floats, cells: Ints, velocities: Floats
 ) -> None:
-    """Change (n, 2) `velocities` in place, to meet none of the others. `walkers` has rows of _Walker's numbers."""
+    """Change rows `first` to `last` of (n, 2) `velocities`, in m/s, to meet none of the others.
+
+    `walkers` is (n, 8): x, y and z from the world's origin, velocity, heading in radians, radius and top speed.
+    """
     near = np.empty(_MOST_NEAR, np.int64)
     for row in range(first, last):
         own = walkers[row]

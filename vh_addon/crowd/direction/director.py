@@ -45,7 +45,7 @@ class Director:
         self.restricts_spots = direction.needs_camera  # whether a spot may be refused for good
 
     def suits(self, agents: Ints, points: Floats) -> Flags:
-        """Whether each may be seen to start at its point now."""
+        """Whether each may be seen to start now at its point: (agents, 3) metres from the world's origin."""
         allowed = np.ones(len(agents), np.bool_)
         for lines in self._lines:
             allowed &= lines.are_clear(agents, points)
@@ -54,7 +54,7 @@ class Director:
         return allowed
 
     def lets_in(self, agents: Ints, points: Floats, fed: bool) -> Flags:
-        """Whether the densities let each appear now. Those who are `fed` come from a `rate`."""
+        """Whether the densities let each appear now at (agents, 3) from the world's origin. `fed` is by a `rate`."""
         allowed = np.ones(len(agents), np.bool_)
         for gate in self._gates:
             allowed[allowed] = gate.lets_in(agents[allowed], points[allowed], fed)

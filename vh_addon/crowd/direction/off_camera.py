@@ -34,7 +34,10 @@ class CameraVisibility:
         self._screens = np.flatnonzero([each.show and not (each.object or each.round or each.ball) for each in things])
 
     def misses(self, step: int, agents: Ints, points: Floats, larger: float) -> Flags:
-        """Whether no frame would show them appear or vanish there on that step."""
+        """Whether no frame would show each appear or vanish at its point: (agents, 3) from the world's origin.
+
+        `step` counts from the start of the pre-roll. Bodies are judged as `larger` times their height.
+        """
         shot, hidden = self._shot, np.ones(len(agents), np.bool_)
         now, spare = (step - shot.pre_roll_steps) * STEP, STEP + 1 / shot.frame_rate
         for time in (now - spare, now, now + spare) if 1e-6 < now <= shot.seconds + 1e-6 else ():
@@ -69,7 +72,7 @@ class OffCamera:
         self.refused = np.full(state.count, np.nan)  # since when each has had nowhere to appear
 
     def hides(self, agents: Ints, points: Floats, larger: float = _LARGER) -> Flags:
-        """Whether each could appear or vanish at its point now, unseen."""
+        """Whether each could appear or vanish unseen now at its point: (agents, 3) metres from the world's origin."""
         return self._visibility.misses(self._state.step, agents, points, larger)
 
     def walk_off(self, agents: Ints, memo: Memo) -> None:

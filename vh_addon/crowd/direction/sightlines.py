@@ -22,7 +22,7 @@ _CUT = 3.0  # metres that the eye jumps between two moments
 
 
 def to_complex(points: Floats) -> Floats:
-    """Return the x and y of points as complex numbers."""
+    """Return the x and y of (…, 2 or 3) points as (…) complex numbers."""
     return points[..., 0] + 1j * points[..., 1]
 
 
@@ -60,7 +60,9 @@ class LineSamples(NamedTuple):
         return self.eye + along * first.clip(0, 1), self.eye + along * last.clip(0, 1), (first <= last) & self.holds
 
     def gaps(self, points: Floats, floors: Floats, heights: Floats, swept: bool = False) -> tuple[Floats, Floats]:
-        """Return the metres from its edge to each point, negative within, and the way out.
+        """Return the (…, moments) metres from the line's edge to each point, negative within, and the unit way out.
+
+        Points and ways are complex, x + iy. Points and `floors` are from the world's origin; `heights` are the bodies'.
 
         If `swept`, the points are a path, which is within wherever it changes sides between two moments.
         """
@@ -108,14 +110,14 @@ class Sightlines:
         return lines
 
     def to_object(self, line: Sightline, times: Floats, poses: Floats) -> LineSamples:
-        """Return the line at these seconds to an object with these (moments, 8) poses."""
+        """Sample the line at seconds from the first frame, to an object with (moments, 8) poses as from `poses_of`."""
         poses = poses.astype(np.float64)
         return self.to(line, times, poses[:, :3], poses[:, HEIGHT], poses[:, THERE] > 0)
 
     def to(
         self, line: Sightline, times: Floats, feet: Floats, height: Floats | float, there: Flags | bool
     ) -> LineSamples:
-        """Return the line at these seconds to a hero so high, whose (moments, 3) feet are from the world's origin."""
+        """Sample the line at seconds from the first frame, to a hero with (moments, 3) feet from the world's origin."""
         shot, view, origin = self._shot, self._world.scenery.view, self._world.origin
         assert view
         frames = shot.frame_range.start + times * shot.frame_rate

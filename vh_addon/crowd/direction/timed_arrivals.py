@@ -102,7 +102,7 @@ class TimedArrivals:
         return np.where(going, speeds, 0)
 
     def effort(self, path: Line, metres: Floats, reverse: bool) -> Floats:
-        """Return the metres of level floor that take as long as the rest of a path does, from so far along."""
+        """Return the metres of level floor that take as long as the rest of a path does, from `metres` along it."""
         course = self._sites.course(path)
         if path.name not in self._efforts:
             back, on = (np.interp(course.lengths + off, course.lengths, course.points[:, 2]) for off in (-0.6, 0.6))

@@ -40,7 +40,7 @@ def wait_at_doors(
     agents: Ints, floors: Floors, walls: Walls, regions: Regions, gates: Flags, traits: Traits, near: Neighbourhoods,
     motion: Motion, journeys: Journeys,
 ) -> None:  # fmt: skip
-    """Stop those who come to a shut door. `regions` has every door open, and `gates` marks the shut ones'."""
+    """Stop, in `journeys`, those at a shut door. `regions` has every door open, and `gates` flags the shut ones'."""
     for agent in agents:
         if journeys.state[agent] != WALKING:
             continue

@@ -44,7 +44,7 @@ class GoalSeeking:
     def go_to(
         self, agents: Ints, place: Place, through: bool = False, fraction: float = 1.0, due: Appointment | None = None
     ) -> Ints:
-        """Walk to a free spot of the place, or only `through` it, and return how it goes for each.
+        """Walk to a free spot of the place, or only `through` it, and return RUNNING, DONE or FAILED for each.
 
         About this `fraction` of those who may go there will. They keep to an appointment if one is `due`.
         """

@@ -32,7 +32,7 @@ _NOBODY = np.empty((0, 4))
 
 
 def goal_area(world: World, place: Place, radius: float) -> Area:
-    """Return the floor of a place as a goal for bodies of this radius."""
+    """Return the floor of a place as a goal for bodies of this radius, in metres."""
     return find_area(world, place, radius, LEAST_RADIUS)
 
 

@@ -55,7 +55,7 @@ class LabelPatches:
         return np.where(cells[index] == own, patches[index], -1)
 
     def nearest(self, agents: Ints, label: str, barring: Ints) -> Floats:
-        """Find the (agents, 3) points of the label with the cheapest ways, off the patches `barring`, or NaN."""
+        """Find the label's cheapest points, (agents, 3) from the world's origin, off the patches `barring`, or NaN."""
         state = self._state
         points, kinds = np.full((len(agents), 3), np.nan), self._nav.of_agent[agents]
         for kind, barred in sorted(set(zip(kinds.tolist(), barring.tolist()))):

@@ -133,7 +133,7 @@ class NavQuery:
         return np.asarray((own < shortest) & ~access.world.fits(access.radius, cells))
 
     def are_closed(self, agents: Ints, targets: Floats) -> Flags:
-        """Whether each (n, 3) target is on forbidden ground, or under an object that rests there now."""
+        """Whether each (n, 3) target, from the world's origin, is on forbidden ground or under a resting object."""
         closed = np.zeros(len(agents), np.bool_)
         for access, rows in self._split(agents):
             if not access.now.plain:
@@ -142,7 +142,7 @@ class NavQuery:
         return closed
 
     def may_open(self, agents: Ints, targets: Floats, shut: frozenset[int] = frozenset()) -> Flags:
-        """Whether a way leads to each (n, 3) target once nothing is shut, but for the rests in `shut`."""
+        """Whether a way leads to each (n, 3) target, from the world's origin, once only the rests `shut` are shut."""
         joined = np.empty(len(agents), np.bool_)
         for access, rows in self._split(agents):
             world = access.world
@@ -153,7 +153,7 @@ class NavQuery:
         return joined
 
     def why_not(self, agent: int, target: Place | Floats) -> str:
-        """Return sentences on what keeps the agent from a place or a point, or none if nothing does."""
+        """Say in sentences what keeps the agent from a place, or a (3,) point from the world's origin, or return ""."""
         state, kind = self._state, int(self.of_agent[agent])
         access = self.accesses[kind]
         world, regions = access.world, access.now
@@ -194,7 +194,7 @@ class NavQuery:
         return closed
 
     def clip(self, agents: Ints, anchors: Floats, offsets: Floats) -> Floats:
-        """Move each (n, 3) anchor by its (n, 2) offset, as far as its agent could walk in a straight line."""
+        """Return (n, 3) anchors, from the world's origin, moved by (n, 2) metres as far as each could walk straight."""
         clipped = np.array(anchors, np.float64)
         for access, rows in self._split(agents):
             starts, points = self._nearest(access.world, access.now, anchors[rows])
@@ -205,11 +205,11 @@ class NavQuery:
         return clipped
 
     def drop(self, points: Floats, reach: float) -> None:
-        """Move (n, 3) points to the set's real surface, where that is within `reach` metres of their height."""
+        """Move (n, 3) points from the world's origin, in place, to the real surface if it is within `reach` metres."""
         drop_to_surface(self._world.ground, reach, points)
 
     def clear(self, agents: Ints, angles: Floats, room: Floats) -> Floats:
-        """Return the yaws nearest to `angles` along which the agents have `room` metres to walk."""
+        """Return the yaws nearest to `angles`, in radians, along which the agents have `room` metres to walk."""
         turned, headings = np.empty(len(agents)), self._state.heading
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
@@ -217,7 +217,10 @@ class NavQuery:
         return turned
 
     def escape(self, agents: Ints, threats: Floats, before: Floats) -> Floats:
-        """Return the yaws at which to run from (n, 4) threats: x and y, now and soon. `before` may be NaN."""
+        """Return the yaws, in radians, at which to run from threats. `before` holds the last ones, or NaN.
+
+        `threats` is (n, 4): x and y now, and x and y soon, in metres from the world's origin.
+        """
         angles = np.empty(len(agents))
         for access, rows in self._split(agents):
             start = self._under(access.world, access.now, agents[rows])
@@ -225,7 +228,7 @@ class NavQuery:
         return angles
 
     def towards(self, agents: Ints, points: Floats, memo: Memo, exactly: bool = False) -> tuple[Floats, Floats]:
-        """Return unit directions that lead round walls to (n, 3) points, and the metres left: infinite with no way.
+        """Return (n, 2) unit ways round walls to (n, 3) points from the world's origin, and the metres left, or inf.
 
         Unless `exactly`, a target in a resting object or on forbidden ground leads to its edge, where they shrink to 0.
         """
@@ -248,7 +251,7 @@ class NavQuery:
         return directions, distances
 
     def metres_to(self, agents: Ints, target: Floats) -> Floats:
-        """Return the length of each one's way to a point as things stand, which is infinite with none."""
+        """Return the metres of each one's way now to one (3,) point from the world's origin; infinite with none."""
         metres = np.empty(len(agents))
         for access, rows in self._split(agents):
             starts, points = self._under(access.world, access.now, agents[rows])

@@ -94,7 +94,7 @@ def follow_routes(
     first: int, last: int, agents: Ints, step: int, floors: Floors, walls: Walls, regions: Regions, traits: Traits,
     motion: Motion, journeys: Journeys,
 ) -> None:  # fmt: skip
-    """Fill `journeys.wanted` for `agents[first:last]`, whose radius is that of `regions`."""
+    """Fill `journeys.wanted` with the m/s along the routes of `agents[first:last]`, whose radius is `regions`'."""
     for index in range(max(first, 0), last):
         agent = np.uint32(agents[index])
         later, sooner = agents[min(index + 2 * AHEAD, last - 1)], agents[min(index + AHEAD, last - 1)]
@@ -165,7 +165,7 @@ def add_steering(
     first: int, last: int, agents: Ints, step: int, floors: Floors, walls: Walls, route_weight: Floats, pull: Floats,
     fastest: Floats, traits: Traits, motion: Motion, journeys: Journeys,
 ) -> None:  # fmt: skip
-    """Add the steering to the weighted route. The sum is no faster than its fastest part."""
+    """Add the steering of `Orders` to the weighted route in `journeys.wanted`, no faster than the fastest part."""
     wanted = journeys.wanted
     for agent in agents[first:last]:
         if route_weight[agent] == 1 and fastest[agent] == 0:
@@ -199,7 +199,7 @@ def add_steering(
 
 @inline
 def way_of(motion: Motion, journeys: Journeys, agent: int) -> tuple[float, float]:
-    """Return the unit direction of one's waypoint."""
+    """Return the unit (x, y) direction from an agent to its waypoint."""
     current = journeys.current[agent]
     x = journeys.waypoints[agent, current, 0] - motion.position[agent, 0]
     y = journeys.waypoints[agent, current, 1] - motion.position[agent, 1]

@@ -187,7 +187,7 @@ class Planner:
         return goal.claim(motion.cell[agent], motion.position[agent], heading, spots[spots >= 0], usable, fraction)
 
     def states(self) -> Ints:
-        """Return what each is doing, for the Take."""
+        """Return what every agent is doing, as an index into STATE_NAMES, for the Take."""
         states = self._journeys.state.copy()
         states[(states == IDLE) & (self._state.orders.fastest > 0)] = STEERING
         states[self._journeys.waiting | self._journeys.stranded] = WAITING

@@ -38,14 +38,17 @@ class Reach:
         return min((group.height or character.height or (_STATURE,))[0] for character, _ in group.cast)
 
     def in_reach(self, agent: int, stands: Floats, point: Floats, slack: float = 0.0) -> Flags:
-        """Whether it could touch the point from each of the stands, with so many metres of slack."""
+        """Whether the agent could touch a (3,) point from each of (…, 3) stands, with `slack` metres more of reach."""
         offs, tall = point - stands, self.stature(agent)
         furthest = np.interp((offs[..., 2] + 0.03) / tall, _HEIGHTS, _FURTHEST, left=-9, right=-9) * tall
         return np.asarray(np.hypot(offs[..., 0], offs[..., 1]) <= furthest + slack)
 
     def find_stand(self, agent: int, point: Floats, mover: int = -1, period: float = 0.0) -> Floats | None:
-        """Find the handiest spot that it can walk to with a clear way to the point. With a `period`, it prefers to face
-        the mover's long side, or that turned by so many radians."""
+        """Find the handiest spot that the agent can walk to with a clear way to the point, or None.
+
+        Both are (3,) metres from the world's origin. With a `period`, it prefers to face the mover's long side, or that
+        turned by so many radians.
+        """
         here, tall = self._state.position[agent], self.stature(agent)
         easiest, agents = _EASIEST * tall, np.full(len(_RING), agent)
         around = easiest * _RING

@@ -20,7 +20,7 @@ def survey_routes(
     agents: Ints, speeds: Floats, floors: Floors, walls: Walls, shapes: Floats, cells: Ints, motion: Motion,
     journeys: Journeys,
 ) -> Floats:  # fmt: skip
-    """Rows of (metres until each enters the area of one shape and its `cells`, metres of its route after that).
+    """Return (agents, 2): the metres until each enters the area of `shapes[0]` and its `cells`, and those after that.
 
     The first are of level floor: a metre of stairs counts for as many as take as long.
     """

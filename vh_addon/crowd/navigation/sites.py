@@ -35,23 +35,23 @@ class Sites:
         return self._areas[place.name]
 
     def holds(self, place: Place, cells: Ints, points: Floats) -> Flags:
-        """Whether the place holds each of the points, whose cells are known."""
+        """Whether the place holds each of (n, 2 or 3) points from the world's origin, whose cells are known."""
         area = self.area(place)
         index = np.minimum(np.searchsorted(area.cells, cells), len(area.cells) - 1)
         return (area.cells[index] == cells) & (depths(area.shape, points) >= 0)
 
     def covers(self, place: Place, points: Floats) -> Flags:
-        """Whether the place holds each of the (n, 3) points."""
+        """Whether the place holds each of the (n, 3) points, in metres from the world's origin."""
         world = self._world
         return self.holds(place, cells_near(world.floors, world.walls, np.array(points, np.float64), 0.3), points)
 
     def floor(self, place: Place) -> Ints:
-        """Return its cells that a body fits on."""
+        """Return a place's cells that a body fits on, sorted."""
         cells = self.area(place).cells
         return cells[self._world.regions(self._radius).of_cell[cells] >= 0]
 
     def centre(self, place: Place) -> Floats:
-        """Return the point of its floor that is nearest to its middle."""
+        """Return the point of a place's floor that is nearest to its middle: (3,) metres from the world's origin."""
         if place.name not in self._centres:
             area = self.area(place)
             points = centres(self._world.floors, self.floor(place))
@@ -61,7 +61,7 @@ class Sites:
         return self._centres[place.name]
 
     def point(self, place: Place) -> Floats:
-        """Return a disc's middle or the first of some points as drawn, in the air or not. Else its `centre`."""
+        """Return a disc's middle or a first mark, even in the air, or else `centre`: (3,) from the world's origin."""
         if isinstance(place, Disc):
             return np.subtract(place.at, self._world.origin)
         if isinstance(place, Marks) and place.points:
@@ -69,19 +69,19 @@ class Sites:
         return self.centre(place)
 
     def course(self, place: Line) -> FloorPath:
-        """Return a path as it lies on the floor."""
+        """Return a path as it lies on the floor, in metres from the world's origin."""
         if place.name not in self._courses:
             self._courses[place.name] = line_of(self._world, place)
         return self._courses[place.name]
 
     def marks(self, place: Marks) -> FloorMarks:
-        """Return the marks as they lie on the floor."""
+        """Return the marks as they lie on the floor, in metres from the world's origin."""
         if place.name not in self._marks:
             self._marks[place.name] = marks_of(self._world, place, self._radius)
         return self._marks[place.name]
 
     def along(self, place: Line, metres: Floats) -> tuple[Floats, Floats]:
-        """Return the (n, 3) points so many metres along a path, or else its ends, and its (n, 2) unit directions."""
+        """Return (n, 3) points from the world's origin so far along a path, or its ends, and (n, 2) unit directions."""
         course = self.course(place)
         whole = course.lengths[-1]
 
@@ -94,7 +94,10 @@ class Sites:
         return at(metres), ahead / (np.hypot(*ahead.T)[:, None] + 1e-9)
 
     def project(self, place: Line, points: Floats, near: Floats | None = None) -> Floats:
-        """Return the metres along a path of each point: at its nearest or, so as to cut no crossing, by `near`."""
+        """Return the metres along a path that are nearest to each of (n, 3) points from the world's origin.
+
+        With `near`, in metres along it, it looks only within a metre of those, so as to cut no crossing.
+        """
         course = self.course(place)
         if near is None:
             every = max(len(course.points) // 400, 1)

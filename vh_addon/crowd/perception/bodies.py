@@ -36,7 +36,7 @@ class BodyQuery:
         return bodies.by_name[name]
 
     def neighbours(self, agents: Ints, among: str | None, within: Floats, most: int) -> Ints:
-        """Find the (agents, most) nearest bodies `within` metres, and then -1. With no name, of one's own group."""
+        """Find the (agents, most) nearest bodies `within` each one's metres, then -1. With no name, of its group."""
         if among is not None:
             return nearest_bodies(self._state.position, agents, self.members(among), within, most)
         found, groups = np.empty((len(agents), most), np.int64), self._state.groups[agents]

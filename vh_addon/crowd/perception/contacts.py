@@ -73,7 +73,7 @@ class Contacts:
         return agents[others == self._state.count + mover]
 
     def part(self, agents: Ints, touching: Floats) -> None:
-        """Change the proposed positions of those who would overlap, and mark all who touch."""
+        """Change the proposed positions of those who would overlap, and set everyone's `touching` to 1 if it does."""
         state = self._state
         if not len(agents := agents[state.near.close.take(agents) > 0]):
             return

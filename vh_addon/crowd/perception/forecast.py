@@ -70,7 +70,7 @@ class Forecast:
         return self._points[place.name]
 
     def first_entries(self, place: Place, name: str, seconds: float) -> tuple[Ints, Floats]:
-        """Return the named people who would be in the place within so long, soonest first, and in how long."""
+        """Return the named people who would be in the place within `seconds`, soonest first, and each one's seconds."""
         people = self._bodies.members(name)
         people, times = people[people < self._state.count], np.arange(0, seconds + 1e-6, _GUESS_EVERY)
         if not len(people):

@@ -23,7 +23,10 @@ _NOTICE = 6.0  # metres from an object's path within which people heed it
 
 
 def poses_of(tracks: Sequence[ObjectTrack], times: Floats, origin: Floats) -> Floats:
-    """Sample tracks at these seconds as (times, tracks, 8), from `origin`, with moving_obstacles.py's columns."""
+    """Sample tracks at seconds from the first frame, as (times, tracks, 8) poses in metres from `origin`.
+
+    The columns are x, y, z, yaw in radians, half the length, half the width, height, and 1 while it is there.
+    """
     poses = np.zeros((len(times), len(tracks), 8), np.float32)
     for number, track in enumerate(each.foreseen or each for each in tracks):
         columns = np.column_stack([track.centres - origin, track.yaws, track.sizes * (0.5, 0.5, 1)])
@@ -35,7 +38,7 @@ def poses_of(tracks: Sequence[ObjectTrack], times: Floats, origin: Floats) -> Fl
 
 
 def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> ObjectTrack:
-    """Return a mover's track, from its (times, 8) poses."""
+    """Return a mover's track in Blender's axes, from (times, 8) poses from `origin` at seconds from the first frame."""
     poses = poses.astype(np.float64)
     centres, sizes = poses[:, :3] + origin, poses[:, HALF_LENGTH:THERE] * (2, 2, 1)
     yaws, present = poses[:, YAW], poses[:, THERE] > 0
@@ -43,7 +46,7 @@ def track_of(mover: Mover, times: Floats, poses: Floats, origin: Floats) -> Obje
 
 
 def door_poses(mover: Mover, shut: Floats, fractions: Floats) -> Floats:
-    """Return rows of (x, y, z, yaw) for a door that is so far open, from 0 to 1."""
+    """Return (n, 4) rows of x, y, z and yaw in radians for a door so far open, 0 to 1, from its (8,) pose when shut."""
     door = mover.thing.door
     assert door
     x, y, z, yaw = shut[: YAW + 1].astype(float)
@@ -56,7 +59,7 @@ def door_poses(mover: Mover, shut: Floats, fractions: Floats) -> Floats:
 
 
 def foreseen_poses(shot: Shot, world: World, steps: int) -> Floats:
-    """Return the movers' poses as keyed, for each step and as far beyond the last as people look."""
+    """Return `poses_of` the movers as keyed, from the start of the pre-roll to as far past `steps` as people look."""
     times = (np.arange(steps + FORESIGHT + 2) - shot.pre_roll_steps) * STEP
     return poses_of([mover.track for mover in world.movers], times, world.origin)
 
@@ -89,7 +92,7 @@ class Objects:
         return self._named.get(name)
 
     def box(self, mover: int) -> tuple[Floats, float, Floats]:
-        """Return the middle of its underside, its yaw and its size, in metres and radians."""
+        """Return the (3,) middle of its underside from the world's origin, its yaw in radians, and its (3,) metres."""
         pose = self.poses[self._state.step, mover].astype(float)
         return pose[:3], pose[YAW], pose[HALF_LENGTH:THERE] * (2, 2, 1)
 
@@ -98,7 +101,7 @@ class Objects:
         return mover in self.doors or bool(self.pushable[mover])
 
     def sides(self, movers: Ints | int, points: Floats) -> Floats:
-        """Return rows of (metres outside, unit x and y of the way out), for each point and its mover, now."""
+        """Return (n, 3) rows of metres outside each mover now, and the unit way out, for points as in `position`."""
         return distances_out(self.obstacles(), np.full(len(points), movers), points)
 
     def radii(self) -> Floats:
@@ -111,7 +114,7 @@ class Objects:
         return self.poses[self._state.step, movers, HEIGHT]
 
     def swept(self) -> Floats:
-        """Return for each the (left, near, right, far) beyond which it is no concern for the next seconds."""
+        """Return (movers, 4) bounds from the world's origin, left, near, right, far: beyond, none soon matters."""
         poses = self.poses[self._state.step : self._state.step + FORESIGHT + 1 : 4]
         reach = poses[..., HALF_LENGTH:HEIGHT].sum(axis=-1, keepdims=True) + _NOTICE
         return np.concatenate([(poses[..., :2] - reach).min(axis=0), (poses[..., :2] + reach).max(axis=0)], axis=1)
@@ -131,7 +134,7 @@ class Objects:
         return frozenset(shut), frozenset(automatic)
 
     def move(self, mover: int) -> Floats:
-        """Return its poses from the next step on, to write to."""
+        """Return a mover's (steps, 8) poses from the next step on, as `poses_of` lays them out, to write to."""
         self._moved.add(mover)
         return self.poses[self._state.step + 1 :, mover]
 

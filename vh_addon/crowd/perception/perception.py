@@ -140,7 +140,7 @@ class Perception:
         return Sighting(known, motion[:, :3], motion[:, 3:5], motion[:, 5], kept.body[agents])
 
     def locate(self, agents: Ints, target: Target, sensed: bool = False) -> Sighting:
-        """Find a place's middle, or the nearest of a group, object or kind: in truth, or as each has perceived it."""
+        """Find a place's middle, or the nearest of a name, from the world's origin: in truth, or as `sensed`."""
         state, count = self._state, len(agents)
         if not isinstance(target, Who):
             middle = np.tile(self._sites.centre(target), (count, 1))

@@ -28,7 +28,7 @@ def _next(xs: Floats, x: float, left: int, right: int, reach: float) -> tuple[in
 
 @kernel
 def nearest_bodies(position: Floats, agents: Ints, candidates: Ints, ranges: Floats, most: int) -> Ints:
-    """Find the (agents, most) nearest candidates within each range, nearest first, and then -1."""
+    """Find the (agents, most) nearest `candidates`, given sorted by x, within `ranges` metres, in order; then -1."""
     found, apart = np.full((len(agents), most), -1, np.int64), np.empty(most)
     xs = position[candidates, 0]
     for row in range(len(agents)):
@@ -120,10 +120,10 @@ def nearest_seen(
     first: int, last: int, ground: Ground, obstacles: MovingObstacles, screens: Ints, position: Floats, looks: Floats,
     agents: Ints, eyes: Floats, candidates: Ints, out: Ints,
 ) -> None:  # fmt: skip
-    """The nearest candidate in each agent's frustum that neither the set nor one of the movers `screens` hides.
+    """Write to `out` the nearest candidate in each one's frustum that the set and the movers `screens` leave in sight.
 
-    `eyes` holds rows of (heading, range, half the view across, and up). `looks` holds, for each body, the height that
-    is looked at, and the depth of its own surface.
+    `eyes` holds rows of (heading, range, half the view across, and up), in radians and metres. `looks` holds, for each
+    body, the height that is looked at, and the depth of its own surface. `candidates` are sorted by x; -1 is none seen.
     """
     xs, people = position[candidates, 0], len(position) - len(obstacles.round)
     for row in range(first, last):
@@ -151,7 +151,10 @@ def nearest_seen(
 
 @kernel
 def are_hidden(ground: Ground, poses: Floats, screens: Ints, points: Floats, rays: Floats) -> Flags:
-    """Whether the set or one of the movers `screens` cuts all of each body's rays. Both are (bodies, rays, 3)."""
+    """Whether the set or one of the movers `screens`, at `poses[0]`, cuts all of each body's rays.
+
+    Rays run from `points`, from the world's origin, to `points + rays`. Both are (bodies, rays, 3) metres.
+    """
     hidden = np.ones(len(points), np.bool_)
     for body in range(len(points)):
         for ray in range(points.shape[1]):

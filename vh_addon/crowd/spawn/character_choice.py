@@ -9,7 +9,7 @@ from .variety import distribute, neighbours
 
 
 def choose_characters(shot: Shot, starts: Floats) -> list[Character]:
-    """Choose each agent's character. It depends only on those before it, so adding one recasts nobody."""
+    """Choose each agent's character from (agents, 3) starts in metres. Adding an agent recasts none before it."""
     characters, near, chosen, first = shot.characters, neighbours(starts), np.full(len(starts), -1), 0
     for group in shot.groups:
         if group.count:

@@ -32,12 +32,12 @@ _NOBODY = np.empty((0, 4))
 
 
 def spawn(shot: Shot, world: World) -> tuple[Floats, Ints]:
-    """Return everyone's starting position and cell."""
+    """Return everyone's starting position, (agents, 3) metres from the world's origin, and cell."""
     return find_starts(shot, world)[:2]
 
 
 def find_starts(shot: Shot, world: World) -> FloorMarks:
-    """Find where everyone starts, facing NaN unless the place gives a way. Raises one error for all who cannot."""
+    """Find everyone's start from the world's origin, facing NaN if no way is given. One error names all who fail."""
     try:
         return _place_groups(shot, world, in_turn=False)
     except InputError:

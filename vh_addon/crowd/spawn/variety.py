@@ -12,7 +12,7 @@ _PHASES = 8
 
 
 def neighbours(starts: Floats) -> Ints:
-    """Find the (agents, 4) nearest of those before each, nearest first, and then -1."""
+    """Find the (agents, 4) nearest of those before each, nearest first, then -1. `starts` is (agents, 3) metres."""
     x, y = np.floor(np.nan_to_num(starts[:, :2]) / _NEIGHBOURHOOD).astype(np.int64).T
     names, squares = np.unique((x << 32) + y, return_inverse=True)
     wanted = names[:, None] + [(across << 32) + along for across in (-1, 0, 1) for along in (-1, 0, 1)]
@@ -46,7 +46,7 @@ def _find_nearest(
 
 @kernel
 def distribute(agents: Ints, options: Ints, weights: Floats, variation: Floats, near: Ints, chosen: Ints) -> None:
-    """Give each the option that is most behind its share so far, unless its nearest neighbours have it.
+    """Write to `chosen` for each the option that is most behind its share, unless its nearest neighbours have it.
 
     `options` and `weights` are alike for all; `variation` is (agents, options). `near` and `chosen` are for everyone.
     """
@@ -70,7 +70,7 @@ def distribute(agents: Ints, options: Ints, weights: Floats, variation: Floats, 
 
 @kernel
 def spread_phases(kinds: Ints, near: Ints, phases: Floats) -> None:
-    """Move each phase on by the eighths that take it furthest from those of its neighbours of the same kind."""
+    """Move each phase, 0 to 1, in place by the eighths that take it furthest from its `neighbours` of the same kind."""
     for agent in range(len(kinds)):
         first, most = phases[agent], -1.0
         for eighth in range(_PHASES):

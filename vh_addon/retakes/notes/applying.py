@@ -56,7 +56,7 @@ def give_notes(
 ) -> Steps[Take]:
     """Apply the notes of agents who have not had theirs yet, and are not `fixed`: removals, then the rest in order.
 
-    `last_path` gives an agent's path in the take that this one builds on.
+    `last_path` gives an agent's `walked_path` in the take that this one builds on.
     """
     shot, hashes, noted = take.shot, note_hashes(take), _by_agent(take.shot)
     due = {agent: notes for agent, notes in noted.items() if agent not in take.noted and agent not in fixed}

@@ -21,7 +21,7 @@ def goals_of(one: Take) -> list[Place]:
 
 
 def arrival_step(one: Take, path: NotedPath, expected: float) -> float:
-    """Find the step on which a noted agent arrives, or infinity. `expected` stands for the simulated one."""
+    """Find the step from the first frame on which a noted agent arrives, or inf. `expected` is the simulated one's."""
     early, simulated = one.shot.pre_roll_steps, one.arrival_steps[0]
     if simulated < 0 and expected < 0:
         return expected

@@ -46,7 +46,7 @@ class NotedPath(NamedTuple):
 
 
 def noted_path_of(paths: Paths, agent: int) -> NotedPath:
-    """Return an agent's path as it is, for notes to change."""
+    """Return an agent's path for notes to change: (steps, 4) poses in metres from the world's origin and radians."""
     positions, headings, present = paths.at((slice(None), agent))
     poses = np.column_stack([positions, headings]).astype(float)
     return NotedPath(poses, present, np.arange(len(present), dtype=float))

@@ -50,7 +50,7 @@ def comes_too_near(one: Take, others: Others, among: list[int]) -> bool:
 
 
 def is_stationary(gesture: Gesture) -> bool:
-    """Whether one must stay on the spot for it."""
+    """Whether an agent must stay on the spot for a gesture."""
     return gesture.skill in HAND_SKILLS or not {BODY, LEGS, POSTURE}.isdisjoint(gesture.parts)
 
 
@@ -63,7 +63,10 @@ def stationary_at(times: Floats, gestures: Iterable[Gesture]) -> Flags:
 
 
 def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
-    """Step those who have `changed` round any locked agent that they brush. `until` is when each was let go."""
+    """Return the take with those who have `changed` stepped round any locked agent that they brush.
+
+    `until` holds, for every agent, the step from the first frame on which it was let go, or 0 if it was not locked.
+    """
     paths, early = whole_paths(take), take.shot.pre_roll_steps
     others, releases = others_of(take, paths), np.where(until > 0, until + early, 0)
     brushing = np.zeros(len(until), np.bool_)

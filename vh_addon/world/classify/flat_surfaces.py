@@ -46,7 +46,7 @@ def is_sheet(corners: Floats, least: float = 0.9) -> bool:
 
 
 def is_flat_topped(corners: Floats) -> bool:
-    """Whether (triangles, 3, 3) are a sheet, or have a lid and a bottom."""
+    """Whether (triangles, 3, 3), in metres, are a sheet, or have a lid and a bottom."""
     plan, heights = np.abs(normals_of(corners)[:, 2]), corners[..., 2].mean(axis=1)
     lid, bottom = (plan[np.abs(heights - end) < 0.05].sum() for end in (heights.max(), heights.min()))
     return bool(min(lid, bottom) >= 0.49 * plan.sum()) or is_sheet(corners)
@@ -66,7 +66,7 @@ def is_hull(corners: Floats) -> bool:
 
 
 def survey(sheets: Sequence[Floats], land: Land, spots: Floats) -> list[SheetSetting]:
-    """Find how each sheet of (triangles, 3, 3) lies, in metres. The set is sounded once for all on a storey."""
+    """Find how each sheet of (triangles, 3, 3) lies, in metres in Blender's axes. `spots` is (n, 3), in places."""
     rest, lies = land.corners[land.sheet < 0], [SheetSetting()] * len(sheets)
     reach = extent_of(rest if len(rest) else land.corners)
     lows, highs = (end(end(*land.corners[:, :2, 2].T), land.corners[:, 2, 2]) for end in (np.minimum, np.maximum))

@@ -21,7 +21,7 @@ _BRIDGE = 5.0  # metres above water, within which a place is on what spans it
 def find_fords(
     waters: Iterable[Water], ground: Iterable[GroundLabel], scenery: Scenery, solids: Floats
 ) -> Iterator[tuple[str, Floats]]:
-    """Yield, for each place whose middle is on a water, the water's name and its (triangles, 3, 3) in that place."""
+    """Yield the name, and (triangles, 3, 3) in Blender's axes, of the water in each place whose middle is on one."""
     places = [place for label in ground if label.cost < math.inf for place in label.places]
     for water, place in ((water, place) for water in waters for place in places if not isinstance(place, Marks)):
         plan = _plan(place, scenery)
@@ -39,7 +39,7 @@ def find_fords(
 
 
 def cover_of(roots: list[tuple[Floats, Ints]]) -> Cover | None:
-    """Make the patches of floor that labelled plants cover, from (n, 3) points in them and their labels."""
+    """Make the patches that labelled plants cover, from (n, 3) metres in Blender's axes, and each point's label."""
     if not roots:
         return None
     points, labels = map(np.concatenate, zip(*roots))

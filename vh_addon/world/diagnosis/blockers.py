@@ -26,7 +26,7 @@ _DEAR = 1000.0
 def what_blocks(
     world: World, radius: float, start: int, goals: Ints, ground: LabelCosts = (), shut: frozenset[int] = frozenset()
 ) -> str:
-    """Say in sentences what parts the cell `start` from the cells `goals`, or return "" if nothing does.
+    """Say in sentences what keeps a body of `radius` metres from the cell `start` to the cells `goals`, or return "".
 
     `ground` holds each label with its cost, and `shut` the rests that are in the way.
     """
@@ -48,7 +48,7 @@ def what_blocks(
 
 
 def what_is_ahead(world: World, radius: float, start: Floats, end: Floats) -> str:
-    """Say in sentences what a straight walk between two (3,) points of the World runs into, or return ""."""
+    """Say in sentences what a straight walk between two (3,) points from the world's origin meets, or return ""."""
     causes, limits, (x, y) = BlockerCauses(world, radius), world.limits, (end - start)[:2]
     yaw, length, start = math.atan2(y, x), math.hypot(x, y), np.array(start, np.float64)
     ahead = np.array([math.cos(yaw), math.sin(yaw), 0])

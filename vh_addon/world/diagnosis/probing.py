@@ -109,7 +109,10 @@ def cast_probes(
     ground: Ground, owners: Ints, floors: Floors, walls: Walls, regions: Regions, island: Ints, step: float,
     headroom: float, steepest: float,
 ) -> Floats:  # fmt: skip
-    """Probe outwards from the regions `island`. Returns a row for each probe that ends on another island."""
+    """Probe outwards from the regions `island`, and return a row, ISLAND to SOLIDS, for each that ends on another.
+
+    Lengths are metres, points are from the world's origin, YAW is in radians, and `steepest` is rise over run.
+    """
     size, rows, found = floors.cell, np.empty((256, _COLUMNS)), 0
     cells, levels = np.empty(int(_LONGEST / size), np.int64), np.empty(int(_LONGEST / size))
     one, two = np.empty((MOST_CORNERS, 3)), np.empty((MOST_CORNERS, 3))

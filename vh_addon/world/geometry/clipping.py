@@ -8,7 +8,7 @@ MOST_CORNERS = 16
 
 @inner
 def clip_between(polygon: Floats, count: int, axis: int, low: float, high: float, out: Floats) -> int:
-    """Write the part with `low <= coordinate <= high` to `out`, and return its number of corners."""
+    """Write to `out` the part of a (`count`, 3) polygon from `low` to `high` on an axis; return its count."""
     kept = 0
     before = count - 1
     for corner in range(count):
@@ -31,7 +31,7 @@ def clip_between(polygon: Floats, count: int, axis: int, low: float, high: float
 
 @inner
 def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
-    """Return a polygon's least and greatest coordinate along an axis."""
+    """Return the least and greatest coordinate along an axis of a polygon's first `count` rows of (x, y, z)."""
     low = high = polygon[0, axis]
     for corner in range(1, count):
         low, high = min(low, polygon[corner, axis]), max(high, polygon[corner, axis])
@@ -40,7 +40,7 @@ def extent(polygon: Floats, count: int, axis: int) -> tuple[float, float]:
 
 @inner
 def load_triangle(corners: Floats, triangle: int, out: Floats) -> None:
-    """Copy one of (triangles, 3, 3) into a polygon."""
+    """Copy one of (triangles, 3, 3) into the first three rows of the polygon `out`."""
     for corner in range(3):
         for axis in range(3):
             out[corner, axis] = corners[triangle, corner, axis]

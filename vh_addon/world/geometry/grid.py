@@ -54,7 +54,7 @@ def first_window(soup: Soup, shot: Shot) -> Floats:
 
 
 def choose_origin(soup: Soup, shot: Shot, earlier: Floats | None = None) -> Floats:
-    """Choose the World's (3,) origin, in metres. `earlier`, that of a take, is kept if near, and so are its bits."""
+    """Choose the World's origin: (3,) metres in Blender's axes. `earlier`, a take's, is kept bit for bit if near."""
     if not shot.places:
         middle = np.median(soup.corners.reshape(-1, 3), axis=0) if len(soup.corners) else np.zeros(3)
     else:
@@ -71,7 +71,10 @@ def _height_of(place: Place, soup: Soup) -> float:
 
 
 def lay_grid(soup: Soup, flat: Floats, main: str, shot: Shot, origin: Floats, wanted: Floats) -> Grid:
-    """Lay the grid over a small set whole, or else over `wanted`. `flat` are its level triangles, mostly `main`'s."""
+    """Lay the grid over a small set whole, or else over the rectangle `wanted`, [[x, y], [x, y]].
+
+    `flat` are its level (triangles, 3, 3), mostly `main`'s. Both are in Blender's axes; the grid is from `origin`.
+    """
     flat, fine = flat - origin, shot.floors.cell or FINE_CELL
     whole = extent_of(flat)
     window = np.clip(wanted - origin[:2], *whole)

@@ -59,14 +59,14 @@ def table_shape(cell: float, bounds: Floats) -> tuple[int, int]:
 
 
 def tiles_within(tiles: Ints, cell: float, low: Floats, high: Floats) -> Ints:
-    """Return a view of the part of the table that touches a rectangle."""
+    """Return a view of the part of the table that touches a rectangle, in (x, y) metres from the world's origin."""
     ends = np.array([low, high]) // (cell * TILE) + [[0], [1]] + np.array(tiles.shape[::-1]) // 2
     (left, near), (right, far) = np.maximum(ends, 0).astype(int)
     return tiles[near:far, left:right]
 
 
 def find_tiles(corners: Floats, level: Flags, cell: float, high: Floats, low: Floats | None = None) -> Ints:
-    """Number the tiles that hold a level triangle, from the origin or `low` up to `high`."""
+    """Number the tiles with a `level` one of (triangles, 3, 3), from (x, y) metres `low`, or 0, to `high`; else -1."""
     bounds = np.array([(0, 0) if low is None else low, high])
     tiles = np.full(table_shape(cell, bounds), -1, np.int32)
     _visit_tiles(corners, level, cell * TILE, tiles, np.empty(0, np.int64), np.empty(0, np.int32))
@@ -90,7 +90,7 @@ def sort_into_tiles(corners: Floats, cell: float, tiles: Ints) -> Ground:
 
 @inline
 def tile_of(tiles: Ints, column: int, row: int) -> int:
-    """Return the tile that holds a column of cells, or -1."""
+    """Return the tile that holds the cells at (column, row), counted from the world's origin, or -1."""
     down, across = row // TILE + tiles.shape[0] // 2, column // TILE + tiles.shape[1] // 2
     if 0 <= down < tiles.shape[0] and 0 <= across < tiles.shape[1]:
         return tiles[down, across]
@@ -99,7 +99,7 @@ def tile_of(tiles: Ints, column: int, row: int) -> int:
 
 @inner
 def surface_under(ground: Ground, x: float, y: float, top: float) -> tuple[float, float, float]:
-    """Return the height of the highest surface at (x, y) below `top`, or -inf, and its rise along x and y."""
+    """Return the highest z below `top` at (x, y) from the world's origin, or -inf, and its rise along x and y."""
     best, rise_x, rise_y = -math.inf, 0.0, 0.0
     tile = tile_of(ground.tiles, math.floor(x / ground.cell), math.floor(y / ground.cell))
     if tile < 0:
@@ -124,7 +124,7 @@ def surface_under(ground: Ground, x: float, y: float, top: float) -> tuple[float
 
 @in_place
 def drop_to_surface(ground: Ground, reach: float, points: Floats) -> None:
-    """Move each of (n, 3) points to the real surface, where there is one within `reach` of its height."""
+    """Move (n, 3) points from the world's origin, in place, to the real surface if it is within `reach` metres."""
     for point in range(len(points)):
         height = surface_under(ground, points[point, 0], points[point, 1], points[point, 2] + reach)[0]
         if height > points[point, 2] - reach:

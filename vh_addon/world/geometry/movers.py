@@ -81,7 +81,7 @@ def _facing_travel(centres: Floats) -> Floats:
 
 
 def find_rests(movers: tuple[Mover, ...]) -> tuple[RestingObstacle, ...]:
-    """List the spans of time in which a solid object stands still for long enough to close a route."""
+    """List the spans, in seconds, in which a solid object stands still for long enough to close a route."""
     rests = []
     for number, mover in enumerate(movers):
         track = mover.track

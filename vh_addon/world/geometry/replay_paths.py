@@ -20,7 +20,10 @@ class Replayed(NamedTuple):
 
 
 def follow(replay: Replay, trail: Trail, times: Floats, first_frame: int, fps: float) -> Replayed:
-    """Sample a tracked body at evenly spaced times, in metres and radians. While absent, it is where it will appear."""
+    """Sample a trail at evenly spaced seconds: (times, 3) metres in Blender's axes, and unwrapped radians.
+
+    While the body is absent, it is where it will appear.
+    """
     known = (trail.frames - (first_frame if replay.first is None else replay.first)) / (replay.fps or fps)
     points, step = np.tile(trail.points[-1], (len(times), 1)), times[1] - times[0]
     headings, present = np.zeros(len(times)), np.zeros(len(times), np.bool_)

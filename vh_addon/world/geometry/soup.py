@@ -60,7 +60,7 @@ def _sha256(values: Floats) -> bytes:
 
 
 def join(meshes: Iterable[tuple[str, Floats]]) -> Soup:
-    """Make one soup from (name, (triangles, 3, 3)) pairs. Those with a corner that is not a number are left out."""
+    """Make a soup of (name, (triangles, 3, 3) metres in Blender's axes) pairs, less triangles that are not finite."""
     names, parts = [], [np.empty((0, 3, 3))]
     for name, corners in meshes:
         names.append(name)
@@ -109,6 +109,6 @@ def flat_ground(places: Iterable[Place]) -> Soup:
 
 
 def square(bounds: Floats) -> Floats:
-    """Return two triangles that cover a rectangle at z = 0."""
+    """Return (2, 3, 3): two triangles at z = 0 that cover the rectangle [[x, y], [x, y]]."""
     corners = np.column_stack([bounds[[0, 1, 1, 0], 0], bounds[[0, 0, 1, 1], 1], np.zeros(4)])
     return np.asarray(corners[[[0, 1, 2], [0, 2, 3]]])

@@ -28,7 +28,7 @@ def extent_of(corners: Floats, axes: int = 2) -> Floats:
 
 
 def vertical_hits(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
-    """Find which triangles are straight above or below their own point, or the one for all, and at what heights."""
+    """Flag the (n, 3, 3) triangles straight above or below their own point, or one for all, and give those hits' z."""
     x, y = corners[..., 0] - points[..., :1], corners[..., 1] - points[..., 1:2]
     fractions = np.roll(x, 1, axis=1) * np.roll(y, 2, axis=1) - np.roll(y, 1, axis=1) * np.roll(x, 2, axis=1)
     total = fractions.sum(axis=1)
@@ -37,7 +37,10 @@ def vertical_hits(corners: Floats, points: Floats) -> tuple[Flags, Floats]:
 
 
 def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
-    """Find the point, height and triangle of each hit of upright lines through (n, 2 or 3) on (triangles, 3, 3)."""
+    """Find where upright lines through (n, 2 or 3) points meet (triangles, 3, 3), which are in the same space.
+
+    Returns three (hits,) arrays: the index of the point, the z of the hit, and the index of the triangle.
+    """
     found, heights, faces = [np.empty(0, np.int64)], [np.empty(0)], [np.empty(0, np.int64)]
     if not (len(corners) and len(points)):
         return found[0], heights[0], faces[0]
@@ -68,7 +71,7 @@ def crossings(corners: Floats, points: Floats) -> tuple[Ints, Floats, Ints]:
 
 
 def highest_at(corners: Floats, points: Floats, tops: Floats | None = None) -> Floats:
-    """Return for each point the height of the highest triangle there that is not above its top, or -inf."""
+    """Return for each of (n, 2 or 3) points the highest z of (triangles, 3, 3) there, up to its top, or -inf."""
     met, heights, _ = crossings(corners, points)
     highest, kept = np.full(len(points), -np.inf), slice(None) if tops is None else heights <= tops[met]
     np.maximum.at(highest, met[kept], heights[kept])

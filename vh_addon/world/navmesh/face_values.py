@@ -26,7 +26,7 @@ def cells_in_tiles(floors: Floors, faces: Ground) -> Ints:
 
 @kernel
 def sample_faces(faces: Ground, values: Floats, points: Floats, reach: float) -> Floats:
-    """Return for each point the highest of (triangles, 3) `values` within `reach` straight above or below, or -1."""
+    """Return for (n, 3) points the highest of (triangles, 3) `values` within `reach` metres above or below, or -1."""
     found, corners = np.full(len(points), -1.0), faces.corners
     for point in range(len(points)):
         x, y = points[point, 0], points[point, 1]
@@ -46,7 +46,7 @@ def sample_faces(faces: Ground, values: Floats, points: Floats, reach: float) ->
 
 
 def find_drowned(floors: Floors, ceilings: Floats, waters: tuple[Water, ...], origin: Floats) -> Flags:
-    """Flag the cells with too deep a water between them and their ceiling, so a tunnel under a river stays dry."""
+    """Flag the cells with too deep a water below their ceiling, so a tunnel stays dry. `ceilings` are from `origin`."""
     drowned = np.zeros(len(floors.heights), np.bool_)
     for wade in {water.wade for water in waters}:
         corners = np.concatenate([water.corners for water in waters if water.wade == wade]) - origin

@@ -27,7 +27,7 @@ class Floors(NamedTuple):
 
 @inline
 def stack_range(floors: Floors, column: int, row: int) -> tuple[int, int]:
-    """Return the range of cells in one column of the grid, from the lowest up."""
+    """Return the range of cells, from the lowest up, at a (column, row) counted from the world's origin."""
     tile = tile_of(floors.tiles, column, row)
     if tile < 0:
         return 0, 0
@@ -56,7 +56,7 @@ def centres(floors: Floors, cells: Ints) -> Floats:
 
 
 def cells_within(floors: Floors, low: Floats, high: Floats) -> Ints:
-    """Return the cells, in order, of all tiles that touch a rectangle."""
+    """Return the cells, in order, of all tiles that touch a rectangle, in (x, y) metres from the world's origin."""
     tiles = tiles_within(floors.tiles, floors.cell, low, high)
     tiles = tiles[tiles >= 0].astype(np.int64)
     first, last = floors.starts[tiles * TILE * TILE], floors.starts[(tiles + 1) * TILE * TILE]
@@ -66,7 +66,7 @@ def cells_within(floors: Floors, low: Floats, high: Floats) -> Ints:
 
 @kernel
 def link_cells(floors: Floors, ceilings: Floats, level: Flags, rise: float, step: float, headroom: float) -> None:
-    """Fill `floors.links`. Neighbours link if they differ by at most `rise` and share head room."""
+    """Fill `floors.links`. Neighbours link if they differ by at most `rise` metres and share `headroom` metres."""
     heights, links = floors.heights, floors.links
     for cell in range(len(heights)):
         column, row = grid_position(floors, cell)
@@ -102,7 +102,7 @@ def _is_bevel(floors: Floors, level: Flags, cell: int, side: int, step: float) -
 
 @inner
 def sweep(floors: Floors, cell: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """Walk straight from (x, y) in `cell`. Returns the cell reached, or -1 if a wall or a drop is in the way."""
+    """Return the cell that a straight walk from `cell` reaches, or -1 if blocked. x, y are from the world's origin."""
     column, row = grid_position(floors, cell)
     size = floors.cell
     to_column, to_row = math.floor(to_x / size), math.floor(to_y / size)
@@ -119,7 +119,7 @@ def sweep(floors: Floors, cell: int, x: float, y: float, to_x: float, to_y: floa
 
 @kernel
 def flood(floors: Floors, seeds: Ints, allowed: Ints, rise: float) -> tuple[Ints, Ints]:
-    """Spread from each seed in turn over links that rise by at most `rise`, within the sorted cells `allowed`.
+    """Spread from each seed cell in turn over links that rise by at most `rise` metres, within the sorted `allowed`.
 
     Returns, for each of `allowed`, the number of the seed that reached it and how many links away it is, or -1.
     """

@@ -17,7 +17,7 @@ _LEVEL_WORTH = 0.35  # floor on the point's level is taken over floor off it tha
 def roomy_cell_near(
     floors: Floors, walls: Walls, x: float, y: float, z: float, reach: float, clearance: int, level_worth: float
 ) -> int:
-    """Do as `cell_near`, among the cells with at least this clearance."""
+    """Do as `cell_near`, with at least `clearance` CLEARANCE_UNITs. Another level adds `level_worth` metres."""
     size = floors.cell
     column, row = math.floor(x / size), math.floor(y / size)
     best, least = -1, math.inf
@@ -38,7 +38,7 @@ def roomy_cell_near(
 
 @inner
 def cell_near(floors: Floors, walls: Walls, x: float, y: float, z: float, reach: float) -> int:
-    """Find the walkable cell nearest to a point, up to `reach` metres sideways and on the nearest level, or -1."""
+    """Find the walkable cell nearest a point from the world's origin, by level and within `reach` metres, or -1."""
     return roomy_cell_near(floors, walls, x, y, z, reach, 1, _LEVEL_WORTH)
 
 

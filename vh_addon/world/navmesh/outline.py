@@ -105,7 +105,7 @@ def _first_side(floors: Floors, start: int, start_side: int) -> tuple[int, int]:
 
 @kernel
 def trace_walls(ground: Ground, floors: Floors, step: float, headroom: float) -> Floats:
-    """Trace the floors' edges into walls. Returns (walls, 6): the x, y and floor height of both ends."""
+    """Trace the floors' edges into (walls, 6): the x, y and floor height of both ends, from the world's origin."""
     links = floors.links
     pending = np.zeros(len(links), np.uint8)  # a bit for each blocked side that is yet to be traced
     edges = 0

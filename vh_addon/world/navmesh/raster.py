@@ -45,7 +45,7 @@ def _add_span(spans: Floats, counts: Ints, column: int, bottom: float, top: floa
 def rasterise(
     ground: Ground, level: Flags, places: Ints, first: int, last: int, step: float, headroom: float
 ) -> tuple[Ints, Floats]:
-    """Rasterise tiles `first` to `last`, at `places`. Returns the number of cells in each column, and the cells.
+    """Rasterise tiles `first` to `last`, at `places`. Returns (tiles, TILE²) counts of cells, and the (cells, 3).
 
     A cell is a row of (height, ceiling, 1 if it is level enough to stand on).
     """

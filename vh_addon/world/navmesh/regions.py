@@ -35,7 +35,7 @@ class Regions(NamedTuple):
 
 
 def merge_regions(floors: Floors, walls: Walls, radius: float, labels: Ints, covers: list[Ints]) -> Regions:
-    """Merge the cells that a body fits on into rectangles. None holds two `labels`, or lies partly in a cover."""
+    """Merge the cells that fit `radius` metres into rectangles. None holds two `labels`, or lies partly in a cover."""
     of_cell = np.where(walls.clearance >= round(radius / CLEARANCE_UNIT), np.int32(-2), np.int32(-1))
     blocks = np.full(len(floors.places), _BLOCK)
     if labels.strides[0]:  # else it is one value, broadcast
@@ -141,7 +141,7 @@ def number_islands(starts: Ints, beyond: Ints) -> Ints:
 
 @inline
 def clamp_into(regions: Regions, region: int, x: float, y: float) -> tuple[float, float]:
-    """Return the point just inside a region that is nearest to (x, y)."""
+    """Return the point just inside a region that is nearest to (x, y), in metres from the world's origin."""
     bounds = regions.bounds
     return (
         min(max(x, bounds[region, 2] + INSET), bounds[region, 0] - INSET),
@@ -151,7 +151,7 @@ def clamp_into(regions: Regions, region: int, x: float, y: float) -> tuple[float
 
 @inline
 def cross(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """Return the next region on a straight line: `region` if the line ends there, or -1 at a wall or closed way."""
+    """Return the next region on a line between points from the world's origin: `region` at its end, -1 if blocked."""
     bounds = regions.bounds
     side_x, side_y = (0 if to_x > x else 2), (1 if to_y > y else 3)
     leaves_x = (bounds[region, side_x] - x) / (to_x - x) if to_x != x else math.inf
@@ -167,7 +167,7 @@ def cross(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: 
 
 @inner
 def sight(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> int:
-    """Return the region in which a straight walk ends, or -1 if it meets a wall."""
+    """Return the region in which a straight walk between points from the world's origin ends, or -1 at a wall."""
     while True:
         following = cross(regions, region, x, y, to_x, to_y)
         if following < 0 or following == region:
@@ -196,7 +196,7 @@ def region_near(floors: Floors, walls: Walls, regions: Regions, cell: int) -> in
 
 @inner
 def cell_in(floors: Floors, regions: Regions, region: int, x: float, y: float) -> int:
-    """Return a region's cell at (x, y), or -1."""
+    """Return a region's cell at (x, y), in metres from the world's origin, or -1."""
     first, last = stack_range(floors, math.floor(x / floors.cell), math.floor(y / floors.cell))
     for cell in range(first, last):
         if regions.of_cell[cell] == region:

@@ -30,7 +30,10 @@ class Walls(NamedTuple):
 
 
 def index_walls(floors: Floors, ends: Floats, headroom: float) -> Walls:
-    """List (walls, 6) `ends` by tile, and measure each cell's clearance."""
+    """Return the Walls, listed by tile and with each cell's clearance, for a body that needs `headroom` metres.
+
+    `ends` is (walls, 6): the x, y and floor height of both ends, in metres from the world's origin.
+    """
     # By position, as the order in which they were traced follows from floor that may be far away.
     ends = ends[np.lexsort(ends.T)]
     starts = np.zeros(len(floors.places) + 1, np.int64)
@@ -110,7 +113,10 @@ def stride(floors: Floors, walls: Walls, cell: int, x: float, y: float, to_x: fl
 
 @inline
 def away_from(walls: Walls, member: int, x: float, y: float, height: float) -> tuple[float, float, float]:
-    """Return the metres from a wall and the unit direction away from it. A wall on another level is infinitely far."""
+    """Return the metres from a wall to a point from the world's origin, and the unit x and y away from the wall.
+
+    `member` is an index into `walls.members`. A wall on another level than the floor at `height` is infinitely far.
+    """
     ends, wall = walls.ends, walls.members[member]
     ax, ay, bx, by = ends[wall, 0], ends[wall, 1], ends[wall, 3], ends[wall, 4]
     fraction = fraction_along(x, y, ax, ay, bx, by)

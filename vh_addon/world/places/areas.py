@@ -39,7 +39,7 @@ class Area:
 
 @inline
 def depth_in(shapes: Floats, shape: int, x: float, y: float) -> float:
-    """Return the metres that a point is inside one of some shapes; negative outside."""
+    """Return the metres that (x, y), from the world's origin, is inside a row of `Area.shape`s; negative outside."""
     x, y = x - shapes[shape, 0], y - shapes[shape, 1]
     if shapes[shape, 6]:
         return shapes[shape, 2] - math.sqrt(x * x + y * y)
@@ -56,12 +56,12 @@ def _depths(shapes: Floats, points: Floats) -> Floats:
 
 
 def depths(shape: Floats, points: Floats) -> Floats:
-    """Return the metres that each of (n, 2 or 3) points is inside a shape; negative outside."""
+    """Return the metres that (n, 2 or 3) points from the world's origin lie in an `Area.shape`; negative outside."""
     return _depths(shape[None], np.ascontiguousarray(points, np.float64))
 
 
 def cells_around(world: World, shape: Floats, margin: float) -> Ints:
-    """Return the walkable cells on every level, up to `margin` metres outside a shape."""
+    """Return the walkable cells on every level, up to `margin` metres outside an `Area.shape`."""
     reach = np.abs([shape[4:6], shape[5:3:-1]]) @ (shape[2:4] + margin)
     cells = cells_within(world.floors, shape[:2] - reach, shape[:2] + reach)
     cells = cells[world.walls.clearance[cells] > 0]
@@ -74,7 +74,7 @@ def _in_batches(cells: Ints) -> list[Ints]:
 
 
 def find_area(world: World, place: Place, body_radius: float, least_radius: float = 0.0) -> Area:
-    """Find the floor that a place covers, or raise InputError if a body of this radius fits on none of it."""
+    """Find the floor that a place covers, or raise InputError if a body of `body_radius` metres fits on none of it."""
     if isinstance(place, Disc):
         key = "disc", place, body_radius, max(place.radius, least_radius)
         area = world.remembered(key, lambda: _disc_area(world, place, body_radius, least_radius))

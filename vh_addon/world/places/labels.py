@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 1_000_000
 def find_labels(
     world: World, of_triangle: Ints | None, ground: tuple[GroundLabel, ...], cover: Cover | None = None
 ) -> Ints:
-    """Return for each cell the last label whose faces, plants or places hold it, or -1."""
+    """Return for each cell the index in `ground` of the last label whose faces, plants or places hold it, or -1."""
     floors = world.floors
     labels = np.full(len(floors.heights), -1, np.int8)
     if of_triangle is not None:

@@ -19,7 +19,7 @@ _CANDIDATES_PER_POINT = 60
 def scatter(
     world: World, cells: Ints, radius: float, wanted: int, seed: int, name: str, weights: Floats | None = None
 ) -> tuple[Ints, Floats]:
-    """Draw some of the cells in a random order, and an (x, y, z) in each where a body of this radius fits.
+    """Draw cells in a random order, and (n, 3) points in them, from the world's origin, that fit `radius` metres.
 
     Cells with higher `weights` tend to come first.
     """
@@ -40,7 +40,7 @@ def scatter(
 
 
 def clear_of(points: Floats, radius: float, taken: Floats) -> Flags:
-    """Flag the (n, 3) points that keep a body clear of `taken`, however near each other they are."""
+    """Flag the (n, 3) points where a body of `radius` metres is clear of `taken`: rows of (x, y, z, radius)."""
     clear, grown = np.zeros(len(points), np.bool_), np.add(taken, [0, 0, 0, radius])
     clear[pick_apart(np.ascontiguousarray(points), np.zeros(1), len(points), grown, 0.0)] = True
     return clear

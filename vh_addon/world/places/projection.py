@@ -69,7 +69,7 @@ def line_of(world: World, place: Line) -> FloorPath:
 
 
 def distances_along(points: Floats) -> Floats:
-    """Return the metres from the first of some points to each, along the line through them as seen from above."""
+    """Return the metres from the first of (n, 2 or 3) points to each, along the line through them, seen from above."""
     return np.append(0, np.cumsum(np.hypot(*np.diff(points[:, :2], axis=0).T)))
 
 
@@ -92,7 +92,7 @@ def _follow_floor(floors: Floors, walls: Walls, points: Floats, reach: float) ->
 
 
 def spots_along(world: World, path: FloorPath, spacing: float) -> FloorMarks:
-    """Make marks about every `spacing` metres where a path is over floor, facing along it."""
+    """Make marks, from the world's origin, about every `spacing` metres where a path is over floor, facing along it."""
     stations = np.linspace(0, path.lengths[-1], math.ceil(path.lengths[-1] / spacing) + 1)
     points = np.column_stack([np.interp(stations, path.lengths, axis) for axis in path.points.T])
     cells = cells_near(world.floors, world.walls, points, 0.0)
@@ -104,7 +104,7 @@ def spots_along(world: World, path: FloorPath, spacing: float) -> FloorMarks:
 
 @kernel
 def headings_near(path: FloorPath, points: Floats) -> Floats:
-    """Return the path's heading, in radians, where it is nearest to each of (n, 3) points."""
+    """Return the path's heading, in radians, where it is nearest to each of (n, 3) points from the world's origin."""
     headings, line = np.empty(len(points)), path.points
     for point in range(len(points)):
         best, least, leg = 0, math.inf, 0
@@ -153,7 +153,7 @@ def _settle(floors: Floors, walls: Walls, points: Floats, clearance: int) -> Int
 
 
 def cells_along(world: World, starts: Floats, ends: Floats, cells: Ints, reach: float) -> Ints:
-    """Return the walkable cells, sorted, within `reach` metres of some segments and on the level of each one's cell."""
+    """Return walkable cells, sorted, within `reach` metres of segments from the world's origin, on `cells`' levels."""
     held = np.zeros(len(world.floors.heights), np.bool_)
     _hold_cells(world.floors, world.walls, starts, ends, cells, float(reach), held)
     return np.flatnonzero(held)

@@ -15,7 +15,7 @@ def cost_of(regions: Regions, region: int) -> float:
 
 @inner
 def line_cost(regions: Regions, region: int, x: float, y: float, to_x: float, to_y: float) -> tuple[int, float]:
-    """Return the region in which a straight walk ends and what the walk costs, or (-1, inf) if the way is blocked."""
+    """Return the region in which a walk as in `sight` ends, and its metres times their costs; (-1, inf) if blocked."""
     bounds, done, total = regions.bounds, 0.0, 0.0
     while True:
         following = cross(regions, region, x, y, to_x, to_y)

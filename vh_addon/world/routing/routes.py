@@ -174,7 +174,10 @@ def trace_route(
     margin: float,
     fraction: float,
 ) -> Route:
-    """Trace the route from (x, y) `start` in `region` to `end`, which lies in the region that the field leads to."""
+    """Trace the route from (x, y) `start` in `region` to `end`, which lies in the region that the field leads to.
+
+    Points are from the world's origin. It swings wide of corners by a `fraction` of the room, up to `margin` metres.
+    """
     if region < 0 or field.towards[region] < 0:
         return Route(np.empty((0, 2)), np.empty(0, np.int32))
     room = int(4 * _length(field, region) / floors.cell) + 512  # a line enters at most 1.5 regions per cell

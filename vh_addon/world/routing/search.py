@@ -93,7 +93,10 @@ def _offer_ways(
 
 @kernel
 def search(regions: Regions, cell: float, goals: Ints, goal_points: Floats, walker: int) -> FlowField:
-    """Search from the `goals` regions until the region `walker` is reached, or EVERYWHERE."""
+    """Return the flow field to the `goals` regions, searched until the region `walker` is reached, or EVERYWHERE.
+
+    `goal_points` is (goals, 2), from the world's origin, and `cell` is the size of a cell, all in metres.
+    """
     count, bounds = len(regions.bounds), regions.bounds
     points, towards, distances = np.empty((count, 2)), np.full(count, -1, np.int32), np.full(count, math.inf)
     for region in range(count):
