@@ -15,7 +15,7 @@ from ..crowd.avoidance.party_cohesion import keep_together
 from ..crowd.navigation.door_waiting import wait_at_doors
 from ..crowd.navigation.path_following import add_steering, follow_routes
 from ..crowd.spawn.late_starts import no_shows
-from ..shot.clock import STEP
+from ..shot.clock import LOOK_AHEAD, STEP
 from ..shot.model import Shot
 from ..take.mapped_arrays import check_room, new_mapped_array, release_mapped_pages
 from ..take.model import Incident, Paths, Take
@@ -24,14 +24,13 @@ from .dead_ends import DeadEnds
 from .pins import Pinned, Pins
 from .systems import Systems
 
-_LOOK_AHEAD = 2.0  # seconds simulated past the last frame
 _AGENT_STEPS_PER_SLICE = 20_000
 _STAGE = "Simulating"
 
 
 def step_count(shot: Shot) -> int:
     """Return how many steps a shot is simulated for, with its pre-roll and 2 s past its last frame."""
-    return shot.pre_roll_steps + math.ceil((shot.seconds + _LOOK_AHEAD) / STEP)
+    return shot.pre_roll_steps + math.ceil((shot.seconds + LOOK_AHEAD) / STEP)
 
 
 def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinned | None = None) -> Steps[Take]:

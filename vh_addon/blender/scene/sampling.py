@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Flags, Floats
+from ...shot.clock import FORESIGHT, LOOK_AHEAD, STEPS_A_SECOND
 from ...shot.model import Shot
 from ...world.geometry.camera_view import View
 from ..utils.animated import may_deform
@@ -18,8 +19,7 @@ from ..utils.mesh_arrays import points_of
 from .materials.substances import ObjectSet, Substances
 from .watched_properties import Watch
 
-_LOOK_AHEAD = 2.0  # seconds past the last frame, as the simulation runs
-_FORESIGHT = 5.0  # seconds more, which people see coming; or else a longer shot would change their last steps
+_FORESIGHT = FORESIGHT / STEPS_A_SECOND  # seconds more are read, or a longer shot would change people's last steps
 _LEAST_RATE = 20  # samples a second
 _POINTS_AT_ONCE = 20_000
 STILL = 0.005  # metres that an object may stray without counting as moved
@@ -103,7 +103,7 @@ def sample_scene(
     deforming = {obj for obj in moving - stiff if may_deform(obj, restless) and (obj in shapes or obj.modifiers)}
     deforming |= unmeasured
     is_cut = any(marker.camera for marker in scene.timeline_markers)
-    times = np.array([-early / shot.frame_rate, shot.seconds + _LOOK_AHEAD])
+    times = np.array([-early / shot.frame_rate, shot.seconds + LOOK_AHEAD])
     is_zoomed = bool(scene.camera) and scene.camera.data in restless
     further = times[:0]
     if moving or is_cut or is_zoomed or (watches and restless):

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...shot.clock import STEP
+from ...shot.clock import FORESIGHT, STEP
 from ...shot.model import Shot
 from ...shot.things import PEOPLE
 from ...world.geometry.door_geometry import leaf_of
 from ...world.model import World
 from ..agent_state import AgentState
-from ..avoidance.moving_obstacles import FORESIGHT, YAW, Z, distances_out
+from ..avoidance.moving_obstacles import YAW, Z, distances_out
 from ..events import EventQueue
 from ..perception.bodies import BodyQuery
 from ..perception.contacts import Contacts

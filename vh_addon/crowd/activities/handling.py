@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...shot.clock import STEP
+from ...shot.clock import FORESIGHT, STEP
 from ...shot.model import Shot
 from ..agent_arrays import SWERVING, TURNING, TURNING_CHANGE
 from ..agent_state import AgentState
 from ..avoidance.contact_table import PASS, PUSHES, ContactTable
-from ..avoidance.moving_obstacles import FORESIGHT, HALF_LENGTH, HALF_WIDTH, THERE, YAW
+from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, THERE, YAW
 from ..navigation.nav_query import NavQuery
 from ..perception.contacts import Contacts
 from ..perception.objects import Objects

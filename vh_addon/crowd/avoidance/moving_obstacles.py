@@ -12,14 +12,13 @@ from ...base.arrays import Flags, Floats, Ints
 from ...jit.intrinsics import scratch
 from ...jit.kernel import in_place, inner, kernel
 from ...maths.half_planes import solve
-from ...shot.clock import STEP
+from ...shot.clock import FORESIGHT, STEP
 from ..agent_arrays import ABSENT, SOLID, Journeys, Motion, Traits
 from .constraints import TOUCH
 from .contact_table import BLOCK, PASS, ContactTable
 from .orca import HURRY, MOST_DUTIES, HardHalfPlanes
 
 X, Y, Z, YAW, HALF_LENGTH, HALF_WIDTH, HEIGHT, THERE = range(8)
-FORESIGHT = 100  # steps
 _STRIDE = 4  # steps between the moments that are looked at
 _MOST_LANES = 4
 _CREEPING = 0.3  # m/s; a slower object is walked round like a wall

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.names import fold
-from ...shot.clock import STEP
+from ...shot.clock import FORESIGHT, STEP
 from ...shot.model import Shot
 from ...shot.things import Thing
 from ...world.geometry.movers import Mover
@@ -16,7 +16,7 @@ from ...world.geometry.scenery import ObjectTrack
 from ...world.model import World
 from ..agent_state import AgentState
 from ..avoidance.contact_table import PUSHES, ContactTable
-from ..avoidance.moving_obstacles import FORESIGHT, HALF_LENGTH, HEIGHT, THERE, YAW, MovingObstacles, distances_out
+from ..avoidance.moving_obstacles import HALF_LENGTH, HEIGHT, THERE, YAW, MovingObstacles, distances_out
 
 _PASSABLE = 0.75  # how far open a door must be
 _NOTICE = 6.0  # metres from an object's path within which people heed it
