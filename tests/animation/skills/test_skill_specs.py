@@ -13,7 +13,9 @@ from vh_addon.behaviour.registry import entries
 from vh_addon.behaviour.skill_specs import skill_specs
 
 ENTRY = '''
-SHRUG = declare(SkillSpec("shrug", ARMS["both"], arm={"elbow": (110, 0, 0)}, lead_in=0.4, head="steady", verbs="shrug"))
+SHRUG = register_skill(
+    SkillSpec("shrug", ARMS["both"], arm={"elbow": (110, 0, 0)}, lead_in=0.4, head="steady", verbs="shrug")
+)
 
 @action(times=_times(1), cycle=_cycle(1, 0.5))
 def shrug(crowd, agents, times, cycle, memo):
