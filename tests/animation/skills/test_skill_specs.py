@@ -72,6 +72,7 @@ def test_a_spec_has_an_entry_and_a_pose(name):
     assert any(layer.order != LayerOrder.ATTENTION for layer in LAYERS[name])  # that one comes from the spec's `head`
 
 
+@pytest.mark.long  # the copy compiles its own kernels
 def test_a_new_skill_takes_two_files_and_then_works_everywhere(tmp_path):
     package = tmp_path / "vh_addon"
     shutil.copytree(ROOT / "vh_addon", package, ignore=shutil.ignore_patterns("__pycache__"))
