@@ -21,7 +21,7 @@ from .base.terminal import muted_output
 from .formats.kinds import format_of
 from .jit.workers import THREADS
 from .review.report_format import Report
-from .shot.model import LIMITS, Span
+from .shot.limits import LIMITS, Span
 
 if TYPE_CHECKING:
     from .take.model import Take

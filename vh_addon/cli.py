@@ -10,7 +10,7 @@ from pathlib import Path
 from .base.version import __version__
 from .formats.kinds import FORMATS
 from .jit.workers import THREADS
-from .shot.model import LIMITS
+from .shot.limits import LIMITS
 
 
 def _whole(low: float, high: float) -> Callable[[str], int]:

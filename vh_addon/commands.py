@@ -18,7 +18,8 @@ from .base.terminal import ProgressBars, muted_output, say
 from .behaviour.reference import reference_page
 from .formats.kinds import format_of
 from .review.report_format import headline
-from .shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN
+from .shot.limits import CHARACTER_SUFFIXES, CLIP_SUFFIXES
+from .shot.model import MANNEQUIN
 from .shot.needs import reads_scene
 
 _INSPECTED = sorted({*CHARACTER_SUFFIXES, *CLIP_SUFFIXES})

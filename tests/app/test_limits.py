@@ -9,7 +9,8 @@ from vh_addon.blender.nodes import builder
 from vh_addon.blender.utils import evaluation
 from vh_addon.formats import bvh_reader
 from vh_addon.retakes.files import archive
-from vh_addon.shot import direction, model
+from vh_addon.shot import direction
+from vh_addon.shot import limits as shot_limits
 from vh_addon.shotfile import trajectory_file
 from vh_addon.shotfile.english import compiler, steps
 from vh_addon.shotfile.readers import replays
@@ -19,13 +20,13 @@ from vh_addon.yaml_io import document, fields
 
 LIMITS = {
     "a shot": {
-        "agents": model.MOST_AGENTS,
-        "last frame": model.LIMITS["frame"][1],
-        "seconds": model.LONGEST_SECONDS,
-        "agents × seconds": model.MOST_AGENT_SECONDS,
-        "agents × seconds, in the preview": model.MOST_PREVIEWED_AGENT_SECONDS,
-        "metres from the origin, of a place": model.LIMITS["coordinate"][1],
-        "labels of ground": model.MOST_LABELS,
+        "agents": shot_limits.MOST_AGENTS,
+        "last frame": shot_limits.LIMITS["frame"][1],
+        "seconds": shot_limits.LONGEST_SECONDS,
+        "agents × seconds": shot_limits.MOST_AGENT_SECONDS,
+        "agents × seconds, in the preview": shot_limits.MOST_PREVIEWED_AGENT_SECONDS,
+        "metres from the origin, of a place": shot_limits.LIMITS["coordinate"][1],
+        "labels of ground": shot_limits.MOST_LABELS,
         "bodies in one `keep_clear`": direction.MOST_HEROES,
         "mistakes that are listed": fields.MOST_MISTAKES,
     },

@@ -2,7 +2,8 @@
 
 import math
 
-from ..shot.model import LIMITS, Shot
+from ..shot.limits import LIMITS
+from ..shot.model import Shot
 from ..shot.places import Box
 from ..world.geometry.soup import Soup, bounds_of, flat_ground
 from .registry import entries, uses_plug_ins

@@ -10,7 +10,7 @@ from yaml import MappingNode, Node, ScalarNode
 from ..base.errors import InputError, suggest
 from ..base.files import find_file, presets_folder
 from ..base.names import fold
-from ..shot.model import Span
+from ..shot.limits import Span
 from ..yaml_io.document import load_document
 from ..yaml_io.fields import Fields
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ..base.errors import InputError
 from ..base.files import is_blend
-from ..shot.model import HANIM_SUFFIXES
+from ..shot.limits import HANIM_SUFFIXES
 
 _MATERIALS = re.compile(rb"\s*mtllib\s+(.+)")
 

@@ -7,7 +7,8 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.rng import draw, lerp_span
 from ..shot.clock import STEP
-from ..shot.model import Group, Span
+from ..shot.limits import Span
+from ..shot.model import Group
 from ..take.model import Take
 from .figure import LONGEST_STRIDE, PHASES, STRIDES, pawn, walker
 from .meshes import DrawnMesh, copies, placed

@@ -16,7 +16,8 @@ from ..base.errors import InputError
 from ..character.mapping import Fitted, NotHumanoid, fit_character
 from ..character.rig import Bones, Recording, Skin
 from ..character.skeleton import JOINTS
-from ..shot.model import LIMITS, Clip
+from ..shot.limits import LIMITS
+from ..shot.model import Clip
 
 _USUAL_LEG = 0.84  # metres; what a skeleton in unknown units is taken to have
 

@@ -11,6 +11,12 @@ from pathlib import Path
 from .clock import STEPS_A_SECOND
 from .direction import Direction
 from .joints import Limit
+from .limits import (
+    LONGEST_SECONDS,
+    MOST_AGENT_SECONDS,
+    MOST_AGENTS,
+    Span,
+)
 from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
 from .output import MODES, Output
@@ -19,49 +25,11 @@ from .replays import Replay
 from .settings import Control, Setting, declare
 from .things import KIND_CONTROL, PEOPLE, USER, Contact, Thing
 
-Span = tuple[float, float]
-
 FORMAT_VERSION = 1
-SCENE_SUFFIXES = (".blend", ".obj", ".glb", ".gltf", ".fbx")
-HANIM_SUFFIXES = (".x3d", ".x3dv", ".wrl", ".x3dz", ".x3dvz", ".wrz")
-CHARACTER_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", *HANIM_SUFFIXES)
-CLIP_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".blend", *HANIM_SUFFIXES)
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}  # in which a set or a recording may be written
 DEFAULT_FPS = 24.0
 DEFAULT_FRAMES = (1, 250)
 
-MOST_AGENTS = 200_000
-MOST_AGENT_SECONDS = 120_000_000  # about 43 GB of disk
-MOST_PREVIEWED_AGENT_SECONDS = 10_000_000
-LONGEST_SECONDS = 14_400
-MOST_LABELS = 100
 _TALLEST_PERSON = 2.2
-# The least and the most of numbers that several keys or modules share.
-LIMITS: dict[str, Span] = {
-    "count": (0, MOST_AGENTS),
-    "seed": (0, 2**31 - 1),
-    "frame": (0, 1_048_574),
-    "fps": (1, 1000),
-    "coordinate": (-1e6, 1e6),
-    "place radius": (0, 10_000),
-    "turn": (-360, 360),
-    "speed": (0.1, 8),
-    "radius": (0.1, 1),
-    "height": (0.2, 5),
-    "weight": (0, 1_000_000),
-    "chance": (0, 1),
-    "grid": (1, MOST_AGENTS),
-    "spacing": (0.2, 1000),
-    "cost": (0.1, 1000),
-    "key frame": (-1_048_574, 1_048_574),
-    "seconds": (0, 1e6),
-    "pace": (0.5, 2),
-}
-
-
-def bounds(limits: str | Span) -> Span:
-    """Return the least and the most, given as they are or by their name in LIMITS."""
-    return LIMITS[limits] if isinstance(limits, str) else limits
 
 
 @dataclass(frozen=True)

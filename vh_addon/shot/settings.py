@@ -33,7 +33,7 @@ class Setting(NamedTuple):
 
     kind: Kind
     default: Any  # None: optional, with a `use_…` switch if it holds numbers. MISSING: required
-    limits: str | tuple[float, float] = ""  # or the name of one of the model's LIMITS
+    limits: str | tuple[float, float] = ""  # or the name of one of LIMITS
     unit: str = ""
     label: str = ""  # of its row in a panel; by default from the key
     prop: str | None = ""  # its Blender property, by default the key. None: the scene holds it in another way

@@ -15,7 +15,7 @@ from ..base.arrays import Floats
 from ..base.csv_escape import unescape_cell
 from ..base.errors import InputError
 from ..base.texts import read_text
-from ..shot.model import UNITS
+from ..shot.limits import UNITS
 
 FORMAT_VERSION, VERSION_COLUMN = 1, "vh_version"  # of our own CSV
 MOST_BYTES = 200_000_000

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import require
 from ..shot.clock import STEP
-from ..shot.model import LIMITS, Character, Shot, Span
+from ..shot.limits import LIMITS, Span
+from ..shot.model import Character, Shot
 from ..shot.notes import Member
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import ObjectTrack

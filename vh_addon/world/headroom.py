@@ -6,7 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.rng import draw, lerp_span
-from ..shot.model import Character, Group, Shot, Span
+from ..shot.limits import Span
+from ..shot.model import Character, Group, Shot
 from .model import World
 
 _USUAL = (1.88, 1.88)  # the tallest mannequin; its build, and so its height, is not chosen until the bake

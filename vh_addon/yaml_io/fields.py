@@ -12,7 +12,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ..base.errors import InputError, suggest
 from ..base.files import find_file
 from ..base.names import fold
-from ..shot.model import Span, bounds
+from ..shot.limits import Span, bounds
 from ..shot.places import Point
 from .document import BACKSLASH_IN_QUOTES
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...shot.model import LIMITS, Character, Group, Shot, radius_for
+from ...shot.limits import LIMITS
+from ...shot.model import Character, Group, Shot, radius_for
 from .assets import Humanoid, height_of
 from .casting import CharacterVariant
 

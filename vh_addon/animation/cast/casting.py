@@ -15,7 +15,8 @@ from ...character.mannequin.palettes import PALETTES
 from ...crowd.spawn.character_choice import choose_characters
 from ...crowd.spawn.variety import distribute, neighbours, spread_phases
 from ...shot.clock import STEP
-from ...shot.model import Character, Clip, Group, Span
+from ...shot.limits import Span
+from ...shot.model import Character, Clip, Group
 from ...take.model import Take
 from ..clips.blend_space import PLAYED_ROLES, GaitClip
 from ..clips.in_place import InPlaceClip

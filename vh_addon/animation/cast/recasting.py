@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...retakes.splicing import without_notes
-from ...shot.model import Character, Clip, Span
+from ...shot.limits import Span
+from ...shot.model import Character, Clip
 from ...take.model import CastingRecord, Take
 from ..clips.blend_space import GaitClip
 from ..locomotion.creature import CreatureCycle

@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...crowd.crowd import Crowd
 from ...crowd.memo import Memo
-from ...shot.model import LIMITS
+from ...shot.limits import LIMITS
 from ...shot.places import Line
 from ..parameters import Number
 

@@ -36,7 +36,8 @@ from ...character.skeleton import JOINTS
 from ...instances.choosing import who_gets_a_rig
 from ...instances.costs import bake_mistakes, least_cost
 from ...maths.rotations import compose, inverse, to_matrices
-from ...shot.model import LIMITS, Character, Clip, Shot
+from ...shot.limits import LIMITS
+from ...shot.model import Character, Clip, Shot
 from ...shot.needs import played_roles
 from ...take.model import Take
 from ..stored.appearance import Appearance, with_appearance

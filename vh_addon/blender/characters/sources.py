@@ -9,7 +9,7 @@ import bpy
 
 from ...base.errors import InputError
 from ...base.names import without_number
-from ...shot.model import HANIM_SUFFIXES
+from ...shot.limits import HANIM_SUFFIXES
 from ..files.importing import all_blocks, append_blend, blocks_besides, import_file
 from ..files.missing_files import missing_libraries
 from ..stored.ownership import LIBRARY, NewBlocks, is_baked

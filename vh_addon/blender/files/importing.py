@@ -9,7 +9,7 @@ import bpy
 
 from ...base.errors import InputError
 from ...base.files import protect
-from ...shot.model import HANIM_SUFFIXES
+from ...shot.limits import HANIM_SUFFIXES
 from .foreign_scripts import disarm
 
 

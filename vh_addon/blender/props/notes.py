@@ -7,7 +7,8 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty
 
 from ...base.names import fold
-from ...shot.model import MOST_AGENTS, Clip
+from ...shot.limits import MOST_AGENTS
+from ...shot.model import Clip
 from ...shot.notes import Lock, Member, Note
 from ..scene.names import body_names, group_names
 from ..scene.place_objects import is_place, shape_of

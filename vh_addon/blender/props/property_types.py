@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty, StringProperty
 
-from ...shot.model import Span, bounds
+from ...shot.limits import Span, bounds
 from ..nodes.edits import is_quiet
 from ..stored.ownership import is_baked
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.props import EnumProperty, StringProperty
 
-from ...shot.model import bounds
+from ...shot.limits import bounds
 from ...shot.settings import PAIRS, TEXTS, Control, Setting, settings_of
 from ...shotfile.writing import Document, settings_document
 from ...yaml_io.fields import tidy

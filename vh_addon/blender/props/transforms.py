@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import bpy
 from mathutils import Matrix
 
-from ...shot.model import LIMITS
+from ...shot.limits import LIMITS
 from ...shotfile.writing import without_point
 from ..scene.place_objects import as_typed
 

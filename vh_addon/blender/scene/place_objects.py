@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import bpy
 from mathutils import Vector
 
-from ...shot.model import Span
+from ...shot.limits import Span
 from ...shot.places import Point
 from ..stored.ownership import is_baked
 from ..utils.units import metres_per_unit

@@ -7,7 +7,8 @@ from pathlib import Path
 import bpy
 
 from ...base.names import fold
-from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
+from ...shot.limits import CHARACTER_SUFFIXES, CLIP_SUFFIXES, SCENE_SUFFIXES
+from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ...shotfile.readers.characters import Cast, merged_cast
 from ...yaml_io.fields import tidy
 from ..props.characters import VH_PG_character, VH_PG_clip, VH_PG_prop, character_named, choice_sets, is_in_scene

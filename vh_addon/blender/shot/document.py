@@ -5,7 +5,8 @@ import re
 import bpy
 
 from ...base.errors import InputError
-from ...shot.model import FORMAT_VERSION, LIMITS, Character, FloorLimits, Shot
+from ...shot.limits import LIMITS
+from ...shot.model import FORMAT_VERSION, Character, FloorLimits, Shot
 from ...shot.output import Output
 from ...shotfile.readers.shot import OUTPUT_KEYS
 from ...shotfile.writing import Document, character_document, given_only, without_point

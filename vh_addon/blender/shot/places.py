@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from ...base.errors import InputError
-from ...shot.model import LIMITS
+from ...shot.limits import LIMITS
 from ...shot.places import Box, Disc, Line, Marks, Surface
 from ...shotfile.writing import Document, given_only, without_point
 from ..props.settings import plain_keys

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...shot.model import LIMITS
+from ...shot.limits import LIMITS
 from .animated import curves_of
 
 SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")

@@ -10,7 +10,8 @@ import bpy
 from ...base.errors import InputError
 from ...base.hashing import exact_hash
 from ...base.progress import Progress, Steps
-from ...shot.model import MOST_PREVIEWED_AGENT_SECONDS, Shot, size_mistakes
+from ...shot.limits import MOST_PREVIEWED_AGENT_SECONDS
+from ...shot.model import Shot, size_mistakes
 from ..bake.set_watch import SetWatch
 from ..modal_jobs import is_mid_edit
 from ..nodes import edits

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
-from ...shot.model import MOST_AGENTS
+from ...shot.limits import MOST_AGENTS
 from ..modal_jobs import redraw
 from ..utils.attachments import ancestry
 

@@ -12,7 +12,8 @@ from ...base.errors import InputError, require
 from ...crowd.activities.speaking import EMOTIONS
 from ...shot.clock import STEPS_A_SECOND
 from ...shot.joints import KeyPoses
-from ...shot.model import LONGEST_SECONDS, MOST_AGENTS, Clip, Shot
+from ...shot.limits import LONGEST_SECONDS, MOST_AGENTS
+from ...shot.model import Clip, Shot
 from ...take.fields import Array, ByRecord, BySpan, ByStep, Declaration
 from ...take.model import Incident, Paths, Take, check_bounds, declared
 from ...take.records import Gesture

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.names import fold
-from ...shot.model import CHARACTER_SUFFIXES, CLIP_SUFFIXES, MANNEQUIN, SCENE_SUFFIXES, Character, Clip, Prop
+from ...shot.limits import CHARACTER_SUFFIXES, CLIP_SUFFIXES, SCENE_SUFFIXES
+from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields, is_blank
 from .joints import read_limits

@@ -8,7 +8,8 @@ from yaml import MappingNode, Node, ScalarNode
 from ...base.names import fold
 from ...behaviour.imports import read_behaviour
 from ...behaviour.reader import Reader
-from ...shot.model import MANNEQUIN, Character, Group, Senses, Span, radius_for
+from ...shot.limits import Span
+from ...shot.model import MANNEQUIN, Character, Group, Senses, radius_for
 from ...shot.operations import Call, Compound, Operation
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields

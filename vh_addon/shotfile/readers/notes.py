@@ -8,7 +8,8 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from ...base.errors import suggest
 from ...base.names import fold
 from ...behaviour.scope import Scope
-from ...shot.model import MOST_AGENTS, Character, Shot
+from ...shot.limits import MOST_AGENTS
+from ...shot.model import Character, Shot
 from ...shot.notes import CAMERA, Lock, Member, Note
 from ...shot.operations import Who
 from ...shot.places import Line, Place, Point

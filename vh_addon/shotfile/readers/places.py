@@ -7,7 +7,7 @@ from dataclasses import replace
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ...base.names import fold
-from ...shot.model import MOST_AGENTS, MOST_LABELS
+from ...shot.limits import MOST_AGENTS, MOST_LABELS
 from ...shot.places import Box, Disc, GroundLabel, Line, Marks, Place, Point, Seeded, Surface
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields

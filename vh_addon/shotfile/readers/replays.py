@@ -7,7 +7,7 @@ from yaml import Node, ScalarNode
 
 from ...base.errors import InputError, suggest
 from ...base.names import fold
-from ...shot.model import LIMITS, UNITS
+from ...shot.limits import LIMITS, UNITS
 from ...shot.places import Box
 from ...shot.replays import Replay, Trail
 from ...shot.settings import keys_of

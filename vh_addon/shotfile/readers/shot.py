@@ -12,7 +12,8 @@ from ...base.errors import InputError
 from ...base.names import fold
 from ...behaviour.reader import Reader
 from ...behaviour.scope import Scope
-from ...shot.model import FORMAT_VERSION, SCENE_SUFFIXES, UNITS, FloorLimits, Shot, size_mistakes
+from ...shot.limits import SCENE_SUFFIXES, UNITS
+from ...shot.model import FORMAT_VERSION, FloorLimits, Shot, size_mistakes
 from ...shot.needs import description_mistakes, handling_mistakes, role_mistakes, sceneless_mistakes
 from ...shot.notes import ShotText
 from ...shot.output import Output

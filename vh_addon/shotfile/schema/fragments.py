@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ...shot.model import Span, bounds
+from ...shot.limits import Span, bounds
 from ...shot.settings import Setting, settings_of
 from ...yaml_io.fields import FLAGS
 from .references import ANYTHING, FLAG, OPEN, POINT, TEXT, Schema

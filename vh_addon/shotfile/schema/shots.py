@@ -3,7 +3,8 @@
 from ...behaviour.registry import entries
 from ...shot.direction import Density, Direction, Sightline
 from ...shot.joints import ANY
-from ...shot.model import FORMAT_VERSION, UNITS, Character, Clip, FloorLimits, Group, Prop, Senses, Shot
+from ...shot.limits import UNITS
+from ...shot.model import FORMAT_VERSION, Character, Clip, FloorLimits, Group, Prop, Senses, Shot
 from ...shot.notes import Lock, Note
 from ...shot.output import Output
 from ...shot.places import Box, GroundLabel

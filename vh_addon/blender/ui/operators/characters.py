@@ -8,7 +8,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError
 from ....base.names import unused_name
-from ....shot.model import CHARACTER_SUFFIXES, MANNEQUIN
+from ....shot.limits import CHARACTER_SUFFIXES
+from ....shot.model import MANNEQUIN
 from ...props.characters import JOINT_NAMES, SOURCES, VH_PG_character, choice_sets, in_plain_words
 from ...props.shot import active_character, active_group
 from ...shot.characters import CharacterReader

@@ -8,7 +8,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty
 
 from ....base.errors import InputError
 from ....base.names import unused_name
-from ....shot.model import LIMITS, FloorLimits
+from ....shot.limits import LIMITS
+from ....shot.model import FloorLimits
 from ....shot.things import Key, Thing
 from ...nodes.documents import document_to_tree
 from ...nodes.edits import TREE_TYPE

@@ -9,7 +9,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ....base.errors import InputError
 from ....base.progress import finish
 from ....formats.kinds import FORMATS
-from ....shot.model import HANIM_SUFFIXES
+from ....shot.limits import HANIM_SUFFIXES
 from ...scene.place_objects import select_only
 from ...shot_files.shot_export import export_shot
 from ...stored.ownership import all_crowds

@@ -8,7 +8,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ....base.errors import InputError, suggest
 from ....base.names import fold
-from ....shot.model import CLIP_SUFFIXES, MANNEQUIN
+from ....shot.limits import CLIP_SUFFIXES
+from ....shot.model import MANNEQUIN
 from ....shot.notes import Member
 from ...props.characters import character_named
 from ...props.groups import found_file
