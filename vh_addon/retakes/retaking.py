@@ -147,7 +147,8 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threa
     rows = np.flatnonzero(until > 0)
     locked, early, before = subset(old, rows), shot.pre_roll_steps, whole_paths(without_notes(approved))
     simulated = before.at((slice(None), rows))
-    pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked), simulated, locked.all_seeds != shot.seed)
+    reseeded = locked.filled("seeds") != shot.seed
+    pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked), simulated, reseeded)
     new = yield from simulate(shot, old.world, threads, pinned if len(rows) else None)
     releases, changed = np.zeros(len(new.groups), np.int64), np.ones(len(new.groups), np.bool_)
     releases[ids], take = until, splice(new, locked, ids[rows], until[rows])

@@ -170,10 +170,6 @@ class Take:
         return self.shot.seed if self.seeds is None else int(self.seeds[agent])
 
     @property
-    def all_seeds(self) -> Ints:
-        return self.filled("seeds")
-
-    @property
     def shows(self) -> Flags:
         """Whether each agent renders while it is present."""
         return np.array([group.show for group in self.shot.groups])[self.groups]

@@ -69,7 +69,7 @@ def variation_of(take: Take, agent: int, purpose: str) -> float:
 def variations_of(take: Take, agents: Ints, purpose: str) -> Floats:
     """Return each of these agents' random number in [0, 1) for a purpose, as `variation_of` does."""
     variations, groups = np.empty(len(agents)), take.groups[agents]
-    seeds = take.all_seeds[agents]
+    seeds = take.filled("seeds")[agents]
     for group, seed in product(np.unique(groups).tolist(), np.unique(seeds).tolist()):
         rows = (groups == group) & (seeds == seed)
         variations[rows] = draw(seed, take.shot.groups[group].seed_name, purpose, take.numbers[agents[rows]])

@@ -18,13 +18,13 @@ class BodyQuery:
         self._world = world
         self._state = state
         self._sites = sites
-        self._parties = np.concatenate([state.groups, len(shot.groups) + np.arange(len(world.movers))])
+        self._colliders = np.concatenate([state.groups, len(shot.groups) + np.arange(len(world.movers))])
         self._named: dict[str, Flags] = {}
 
     def is_one_of(self, name: str) -> Flags:
         """Whether each body, there or not, goes by this name."""
         if name not in self._named:
-            self._named[name] = colliders_named(self._shot, self._world.movers, name)[self._parties]
+            self._named[name] = colliders_named(self._shot, self._world.movers, name)[self._colliders]
         return self._named[name]
 
     def members(self, name: str) -> Ints:

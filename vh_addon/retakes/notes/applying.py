@@ -106,7 +106,8 @@ def _simulated_further(plain: Take, due: Mapping[int, list[Note]], threads: int 
     paths, everyone, agents = whole_paths(plain), np.arange(len(plain.groups)), np.array(list(needs))
     more = math.ceil((max(needs.values()) - len(paths.present)) * STEP * shot.frame_rate)
     longer = replace(shot, frames=(shot.frame_range[0], shot.frame_range[-1] + more))
-    pinned = Pinned(everyone, np.full(len(everyone), len(paths.present)), paths, paths, plain.all_seeds != shot.seed)
+    reseeded = plain.filled("seeds") != shot.seed
+    pinned = Pinned(everyone, np.full(len(everyone), len(paths.present)), paths, paths, reseeded)
     further = subset((yield from simulate(longer, plain.world, threads, pinned)), agents)
     joined = splice(further, subset(plain, agents), np.arange(len(agents)), np.full(len(agents), len(plain.positions)))
     return {agent: subset(replace(joined, shot=shot), np.array([row])) for row, agent in enumerate(needs)}
