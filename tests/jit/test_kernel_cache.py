@@ -1,14 +1,12 @@
 """Cached machine code is used while its sources are the same, and never after."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import vh_addon
+from tests.support.paths import copy_package
 from vh_addon.jit import kernel
 
 DECORATORS = f"from {kernel.__name__.replace('vh_addon', '.')} import inner, kernel\n"
@@ -25,8 +23,7 @@ RUN = "from vh_addon.near.caller import answer; print(answer(1), sum(answer.stat
     ],
 )
 def test_editing_a_callee_in_another_folder_compiles_the_kernel_afresh(tmp_path, line, callee, edited):
-    package = tmp_path / "vh_addon"
-    shutil.copytree(Path(vh_addon.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__", "blender"))
+    package = copy_package(tmp_path)
     sources = {
         "near/caller.py": f"{DECORATORS}{line}\n@kernel\ndef answer(x):\n    return {callee}(x)\n",
         "far/__init__.py": "from .callee import scaled\n",

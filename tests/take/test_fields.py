@@ -2,18 +2,16 @@
 
 import os
 import pickle
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Annotated
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-import vh_addon
+from tests.support.paths import copy_package
 from vh_addon.animation.keys.bake_hash import agent_hash
 from vh_addon.base.errors import InputError
 from vh_addon.retakes.files.archive import Archive
@@ -45,8 +43,7 @@ FIELDS = """
 def test_a_field_of_each_kind_needs_only_its_declaration(tmp_path, posed):
     from tests.support.retakes import take_of
 
-    package = tmp_path / "vh_addon"
-    shutil.copytree(Path(vh_addon.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__", "blender"))
+    package = copy_package(tmp_path)
     text = (source := package / "take" / "model.py").read_text()
     for mark, added in (("\n@dataclass(frozen=True)\nclass Take:", RECORD), ("\n    def values(", FIELDS)):
         assert text.count(mark) == 1

@@ -1,13 +1,12 @@
 """A skill is declared once: its spec and its entry in one file, and its pose in another."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, copy_package
 from vh_addon.animation.skills.context import LAYERS, LayerOrder
 from vh_addon.behaviour.registry import entries
 from vh_addon.behaviour.skill_specs import skill_specs
@@ -74,8 +73,7 @@ def test_a_spec_has_an_entry_and_a_pose(name):
 
 @pytest.mark.long  # the copy compiles its own kernels
 def test_a_new_skill_takes_two_files_and_then_works_everywhere(tmp_path):
-    package = tmp_path / "vh_addon"
-    shutil.copytree(ROOT / "vh_addon", package, ignore=shutil.ignore_patterns("__pycache__"))
+    package = copy_package(tmp_path)
     for name, added in (("behaviour/entries/skills.py", ENTRY), ("animation/skills/arms.py", POSE)):
         with (package / name).open("a", encoding="utf-8") as file:
             file.write(added)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, copy_package
 
 # By model: its file, the new key, its Setting's arguments, and where the shot below gives it.
 KEYS = {
@@ -104,8 +104,8 @@ def add_field(path, model, line):
 @pytest.fixture(scope="module")
 def found(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new_key")
-    for name in ("vh_addon", "presets"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    copy_package(folder)
+    shutil.copytree(ROOT / "presets", folder / "presets")
     for model, (file, key, setting, _) in KEYS.items():
         add_field(
             folder / "vh_addon/shot" / f"{file}.py",
