@@ -11,12 +11,7 @@ from pathlib import Path
 from .clock import STEPS_A_SECOND
 from .direction import Direction
 from .joints import Limit
-from .limits import (
-    LONGEST_SECONDS,
-    MOST_AGENT_SECONDS,
-    MOST_AGENTS,
-    Span,
-)
+from .limits import LONGEST_SECONDS, MOST_AGENT_SECONDS, MOST_AGENTS, Span
 from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
 from .output import MODES, Output
