@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.likeness import MOST_DEGREES, limb_error
 from vh_addon.animation.cast.assets import BorrowedClip, Humanoid, borrow, make_humanoid, mannequin
-from vh_addon.animation.clips.retarget import RetargetedClip, retarget
+from vh_addon.animation.clips.retarget import AnimationClip, retarget
 from vh_addon.blender.characters.models import open_model
 from vh_addon.character.mapping import fit_character
 from vh_addon.formats.bvh_reader import read_bvh
@@ -29,7 +29,7 @@ OWN_CLIPS = {
 CAPTURED = ("walk_02_01", "walk_slow_07_04", "walk_brisk_07_12", "walk_veer_left_16_11", "jog_02_03", "run_09_01")
 
 
-def cell(person: Humanoid, motion: RetargetedClip) -> str:
+def cell(person: Humanoid, motion: AnimationClip) -> str:
     error, unlifted = limb_error(person, motion), limb_error(replace(person, extremes=None), motion)
     return f"{error:.1f}°{' !' * (error > MOST_DEGREES)}{f' ({unlifted:.1f}°)' * (error > unlifted + 1)}"
 

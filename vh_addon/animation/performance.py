@@ -20,10 +20,13 @@ from ..take.model import Paths, Take
 from ..take.records import RUN_UP, Gesture
 from ..world.geometry.ground import drop_to_surface
 from ..world.model import World
+from .attention import aim_eyes, with_attention
 from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
+from .context import PoseContext
 from .hands.grips import PropShapes
 from .hands.hand_layer import HandLayer, Miss
+from .idles import with_idles
 from .layers.ankle_roll import roll_feet_into_range, roll_weights
 from .layers.clip_layer import layer_clips
 from .layers.clip_timing import lay_out, standing_times
@@ -32,10 +35,9 @@ from .layers.seated_layer import in_posture, with_played_arms
 from .locomotion.creature import CreatureCycle, fit_to_ground, play
 from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
-from .locomotion.gait import LEAD_IN, pose_gait, root_trajectory
-from .locomotion.shoulders import shoulder_yaws
+from .locomotion.gait import LEAD_IN, root_trajectory
 from .skills import lay_over
-from .skills.gaze import turn_eyes
+from .sources import locomote
 
 _TURNING = 0.2  # metres that count as much as a radian
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
@@ -190,12 +192,11 @@ def _pose(
             channels = layer_creature_clips(asset, channels, path, plays, own, times, fps, stirs)
         return Performance(positions / metres_per_unit, eulers, channels)
 
-    body, gaits = asset.rig.body, asset.blend_space.gaits(casting.clips)
-    shoulders = shoulder_yaws(take, agent, style.variation, times)
-    poses = pose_gait(ground, body, gaits, style, trajectory, frames, fps, asset.extremes, shoulders)
+    context, body = PoseContext(take, agent, casting, asset, trajectory, path, times), asset.rig.body
+    poses = with_idles(context, locomote(context))
     clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
-        poses = layer_clips(ground, body, scale, poses, path, plays, clips, times, fps, asset.extremes, stirs, seated)
+        poses = layer_clips(context, poses, stirs, seated)
     poses = roll_feet_into_range(
         ground, body, scale, poses, roll_weights(positions, fps), dict(casting.character.joints)
     )
@@ -207,6 +208,7 @@ def _pose(
         played = within_limits(played, limits_with(casting.character.joints), fps)
         weight = seated * lay_out(plays, clips, times, stirs)[1]
         poses = with_played_arms(ground, body.scaled(scale), poses, played, weight, gestures, times, fps)
+    poses = with_attention(context, poses)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))
@@ -215,8 +217,7 @@ def _pose(
         asset.rig, Poses(pelvis / scale, compose(undo[:, None], poses.rotations[:, : len(JOINTS)]))
     )
     channels.rotations[:, asset.extras] = continuous(poses.rotations[:, len(JOINTS) :])
-    if gestures:
-        turn_eyes(asset.rig, scale, poses, gestures, times, channels)
+    aim_eyes(context, poses, channels)
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))

@@ -18,7 +18,7 @@ from ...maths.rotations import normalise, shortest_arc
 from ...shot.model import Clip
 from ..clips.blend_space import PLAYED_ROLES, BlendSpace
 from ..clips.rest_pose import fit_recording
-from ..clips.retarget import retarget
+from ..clips.retarget import Capture, retarget
 from ..locomotion.creature import Creature
 
 
@@ -32,6 +32,7 @@ class Humanoid:
     extras: Ints = field(default_factory=lambda: np.empty(0, int))  # bones that only its own clips move
     extremes: SkinExtremes | None = None
     hands: tuple[Hand, ...] = ()  # left and right
+    captures: tuple[Capture, ...] = ()  # its library, which it moves with by matching
 
     @property
     def bones(self) -> Bones:

@@ -17,7 +17,7 @@ from ..locomotion.cycles import DUTY, LEAD, SECONDS, Cycle, Gaits, IdleCycle, Tu
 from ..locomotion.procedural import TOP_WALK, procedural_cycles, procedural_stance
 from .cycle_fitting import make_cycle, make_stance
 from .loops import softened
-from .retarget import RetargetedClip
+from .retarget import AnimationClip
 from .strides import find_strides
 
 MOVING_ROLES = ("walk", "jog", "run", "sprint")
@@ -49,7 +49,7 @@ class BlendSpace:
         self._size = math.sqrt(body.height / 1.75)
         self._gaits: dict[tuple[GaitClip, ...], Gaits] = {}
 
-    def add(self, clip: Clip, motion: RetargetedClip) -> None:
+    def add(self, clip: Clip, motion: AnimationClip) -> None:
         """Fit a clip to the body and add it to `entries`, if its role is one of PLAYED_ROLES."""
         if clip.role in PLAYED_ROLES and is_prone(self.body, motion.poses):
             raise InputError(

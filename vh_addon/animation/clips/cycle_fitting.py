@@ -12,7 +12,7 @@ from ..locomotion import cycles
 from ..locomotion.cycles import PHASES, SAMPLES, Cycle, IdleCycle
 from .contacts import FootTrace, as_played, find_contact, ground_velocity, trace_foot
 from .loops import around, best_loop
-from .retarget import RetargetedClip
+from .retarget import AnimationClip
 from .skate_removal import SkateSolver
 from .strides import Stride, extract_loop, headings, shapes
 
@@ -30,7 +30,7 @@ def _yawed(poses: Poses, yaw: float) -> Poses:
     return Poses(rotate(from_axis_angle(Z, yaw), poses.pelvis), compose(from_axis_angle(Z, yaw), poses.rotations))
 
 
-def make_cycle(body: Body, motion: RetargetedClip, stride: Stride, walking: bool) -> Cycle | None:
+def make_cycle(body: Body, motion: AnimationClip, stride: Stride, walking: bool) -> Cycle | None:
     """Fit a cycle to a stride, or return None if that does not carry the body forwards."""
     poses, seconds, leg = stride.poses, stride.seconds, body.leg_length
     by_feet = -ground_velocity([trace_foot(motion.body, poses, side, motion.own).base for side in range(2)], seconds)
@@ -107,7 +107,7 @@ def _foot_table(foot: FootTrace, land: float, duty: float, length: float) -> tup
     return table, footprint[:4]
 
 
-def make_stance(body: Body, motion: RetargetedClip) -> IdleCycle:
+def make_stance(body: Body, motion: AnimationClip) -> IdleCycle:
     facing = headings(motion.poses)
     first, last = best_loop(shapes(body, motion.poses, facing), motion.rate)
     loop = extract_loop(motion, first, last, int(np.clip(30 * (last - first) / motion.rate, 9, _LONGEST_STANCE)))

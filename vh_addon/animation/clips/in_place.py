@@ -12,7 +12,7 @@ from ..layers.clip_timing import is_closed
 from ..layers.foot_lock import posed_sole
 from ..layers.ground_poses import clearance, grounded, how_far_down, levelled, lowest_finger, with_legs_clear
 from .loops import closed
-from .retarget import RetargetedClip
+from .retarget import AnimationClip
 from .strides import headings
 
 _ROAMING = 0.6  # of a leg's length; a clip that strays further has its travel taken out
@@ -39,7 +39,7 @@ class InPlaceClip:
     ends_down: bool = field(compare=False)  # lying or sitting, so that it stays so afterwards
 
 
-def make_in_place_clip(body: Body, motion: RetargetedClip) -> InPlaceClip:
+def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     """Stand a motion on the spot and on the floor, in the body's axes, and smooth it."""
     pelvis, rotations = motion.poses.pelvis.copy(), motion.poses.rotations.copy()
     count, leg = len(pelvis), body.leg_length

@@ -17,7 +17,20 @@ _STOCKY = 1.5  # times the trunk that the target has, for legs of one length
 
 
 @dataclass(frozen=True, eq=False)
-class RetargetedClip:
+class Capture:
+    """Recorded motion on the canonical skeleton, upright and with all its travel, for any body to play."""
+
+    name: str
+    rate: float  # samples a second
+    performer: Body
+    hips: Floats  # (samples, 3): midway between the hip joints, in the performer's units
+    rotations: Floats  # (samples, JOINTS, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class AnimationClip:
+    """Every frame of a recorded motion, in one body's proportions."""
+
     name: str
     rate: float
     body: Body  # the target, but with feet like those that the motion was made with
@@ -36,12 +49,12 @@ def joint_rotations(motion: Recording, source: Fitted) -> Floats:
     return rotations
 
 
-def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> RetargetedClip:
-    """Return a recording as `body` plays it. `extras` lists further bones to keep, if it is the character's own."""
+def capture_of(recording: Recording, source: Fitted, as_made: bool = False) -> Capture:
+    """Return a recording on the canonical skeleton. Unless it is to play `as_made`, its bends become a person's."""
     moving = without_lead_in(recording)
     motion = source.placement.recording(moving)
     rotations, hips = joint_rotations(motion, source), motion.heads[:, source.mapped[HIP]].mean(axis=1)
-    if extras is None:  # a character's own clip plays as it was made
+    if not as_made:
         rotations = with_shared_bends(with_true_hinges(rotations, ELBOW.tolist()))
 
     # The rest pose may lean or lie down, but up is along one of the file's own axes.
@@ -49,15 +62,27 @@ def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | No
     up = rotate(source.placement.rotation, AXES)[up_axis(moved, rest[0], recording.in_blender)]
     upright = shortest_arc(up, np.array([0.0, 0, 1]))
     rotations, hips = continuous(compose(upright, rotations)), rotate(upright, hips)
+    return Capture(recording.name, recording.rate, source.rig.body, hips, rotations)
 
-    scale = body.leg_length / source.rig.body.leg_length
-    hips *= scale
-    pelvis = hips + rotate(rotations[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
-    own = extras is not None
-    kept = to_channels(motion.bones, motion.rotations, motion.heads).rotations[:, extras] if own else rotations[:, :0]
-    target = replace(body, soles=source.rig.body.scaled(scale).soles)
-    is_stocky = _trunk(source.rig.body) > _STOCKY * _trunk(body)
-    return RetargetedClip(recording.name, recording.rate, target, Poses(pelvis, rotations), kept, own, is_stocky)
+
+def for_body(capture: Capture, body: Body) -> AnimationClip:
+    """Return a capture as `body` plays it, scaled by the length of the legs."""
+    scale, rotations = body.leg_length / capture.performer.leg_length, capture.rotations
+    pelvis = capture.hips * scale + rotate(rotations[:, PELVIS], body.joints[PELVIS] - body.joints[HIP].mean(axis=0))
+    target = replace(body, soles=capture.performer.scaled(scale).soles)
+    is_stocky = _trunk(capture.performer) > _STOCKY * _trunk(body)
+    poses = Poses(pelvis, rotations)
+    return AnimationClip(capture.name, capture.rate, target, poses, rotations[:, :0], False, is_stocky)
+
+
+def retarget(recording: Recording, source: Fitted, body: Body, extras: Ints | None = None) -> AnimationClip:
+    """Return a recording as `body` plays it. `extras` lists further bones to keep, if it is the character's own."""
+    clip = for_body(capture_of(recording, source, as_made=extras is not None), body)
+    if extras is None:
+        return clip
+    motion = source.placement.recording(without_lead_in(recording))
+    kept = to_channels(motion.bones, motion.rotations, motion.heads).rotations[:, extras]
+    return replace(clip, extras=kept, own=True)
 
 
 def _trunk(body: Body) -> float:

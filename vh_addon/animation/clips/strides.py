@@ -10,7 +10,7 @@ from ...character.skeleton import ANKLE, PELVIS, Body, Poses, joint_positions
 from ...maths.filters import smooth
 from ...maths.rotations import Z, compose, from_axis_angle, normalise, rotate, yaw_of
 from .loops import best_loop, closed, softened
-from .retarget import RetargetedClip
+from .retarget import AnimationClip
 
 LOOP_SAMPLES = 97
 _TURNING = np.radians(12)  # a second; a stride that turns faster is used in curves
@@ -38,7 +38,7 @@ def shapes(body: Body, poses: Poses, yaws: Floats) -> Floats:
     return rotate(from_axis_angle(Z, -yaws)[:, None], joint_positions(body.joints, poses) - poses.pelvis[:, None])
 
 
-def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
+def find_strides(body: Body, motion: AnimationClip) -> list[Stride]:
     """Find the best straight stride, then the sharpest to each side if it turns; none if the feet never pass."""
     yaws = smooth(headings(motion.poses), 0.4 * motion.rate)
     shape = shapes(body, motion.poses, yaws)
@@ -70,7 +70,7 @@ def find_strides(body: Body, motion: RetargetedClip) -> list[Stride]:
     return [strides[best], *(strides[number] for number in curved)]
 
 
-def extract_loop(motion: RetargetedClip, first: float, last: float, samples: int) -> Stride:
+def extract_loop(motion: AnimationClip, first: float, last: float, samples: int) -> Stride:
     seconds, pelvis, count = max(last - first, 1) / motion.rate, motion.poses.pelvis, len(motion.poses.pelvis)
     facing = np.interp(np.linspace(first, last, samples), np.arange(count), headings(motion.poses))
     yaw_change = facing[-1] - facing[0]

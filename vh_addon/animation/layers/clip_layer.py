@@ -1,6 +1,6 @@
 """Played clips over a humanoid's gait: with the whole body while it stands, and otherwise from the waist up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from ...character.skin_extremes import SkinExtremes, ground_heights
 from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, normalise, rotate, yaw_of
 from ...shot.model import Clip
-from ...take.records import Play
 from ...world.geometry.ground import Ground
 from ..clips.in_place import InPlaceClip
+from ..context import PoseContext
 from ..limbs import FOOT_JOINTS, LEG_JOINTS, UP, knee_hinge, reach_leg
 from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
@@ -30,20 +30,16 @@ _STRAIGHTEST = 0.992
 _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
 
 
-def layer_clips(
-    ground: Ground, body: Body, scale: float, gait: Poses, path: Floats, plays: Sequence[Play],
-    clips: Mapping[Clip, InPlaceClip], times: Floats, fps: float, extremes: SkinExtremes | None, stirs: Floats,
-    seated: Floats,
-) -> Poses:  # fmt: skip
-    """Return `gait`, which is for the body at `scale` and from the world's origin, with played clips laid over it.
+def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats) -> Poses:
+    """Return `gait` with played clips laid over it.
 
-    `times` holds each frame's seconds into the shot, and `stirs` is from `standing_times`.
-    `path` holds its row of the root trajectory. `seated` is 1 where a skill sits or lays it down, and has its legs.
+    `stirs` is from `standing_times`. `seated` is 1 where a skill sits or lays it down, and has its legs.
     """
-    layers, weight = lay_out(plays, clips, times, stirs)
+    clips, scale = context.casting.variant.in_place_clips, context.casting.style.scale
+    layers, weight = lay_out(context.plays, clips, context.times, stirs)
     if not weight.any():
         return gait
-    body = body.scaled(scale)
+    ground, body, path, fps, extremes = context.ground, context.body, context.path, context.fps, context.asset.extremes
     still, facing, count = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
     pelvis, rotations, feet, down = _layered(layers, clips, gait)
     if seated.any():  # a clip that lies cannot lay it down as well
