@@ -1,14 +1,15 @@
 """What a skill's pose function is given, and the table of those functions."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.rng import draw_one
 from ...behaviour.skill_specs import SkillSpec, skill_specs
 from ...character.skeleton import Body, Poses, joint_positions
 from ...maths.filters import sample, smoothstep
@@ -22,7 +23,14 @@ from ..clips.in_place import InPlaceClip
 from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
-LayerOrder = IntEnum("LayerOrder", "STANCE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
+LayerOrder = IntEnum("LayerOrder", "STANCE IDLE LEGS ATTENTION TALK KEY_POSES GAZE NOD ARMS")
+
+Draw = Callable[[str], float]  # from a purpose to a random number in [0, 1)
+
+
+def shared_manner(number: int) -> Draw:
+    """Return the random numbers of one of the few people whom instances, which share poses, take after."""
+    return partial(draw_one, 0, "instances", number=number)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +47,16 @@ class SkillContext:
     fps: float
     variation: float
     in_place_clips: Mapping[Clip, InPlaceClip]
+    personal: Draw = field(default=shared_manner(0), kw_only=True)  # the agent's own, the same in every gesture
+
+    def this_time(self, purpose: str) -> float:
+        """Return a random number in [0, 1) for a purpose, which is another in each of the agent's gestures."""
+        return self.personal(f"{purpose} at step {round(self.gesture.start / STEP)}")
+
+    @property
+    def times(self) -> Floats:
+        """Each frame's seconds into the shot. For instances, into the gesture."""
+        return self.gesture.start + self.since
 
     @property
     def spec(self) -> SkillSpec:

@@ -1,5 +1,7 @@
 """Each gesture takes its joints from the gait, and hands them back. Joint limits have the last word."""
 
+from functools import partial
+
 import numpy as np
 
 from ...base.arrays import Floats
@@ -11,7 +13,7 @@ from ...shot.clock import STEP
 from ...shot.joints import limits_with
 from ...take.model import Take
 from ..cast.assets import Humanoid
-from ..cast.casting import AgentCasting
+from ..cast.casting import AgentCasting, variation_of
 from ..hands.hand_layer import HandLayer
 from .context import LAYERS, SkillContext
 from .mood import with_mood
@@ -53,7 +55,7 @@ def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, path:
     asset, clips, style = casting.variant.asset, casting.variant.in_place_clips, casting.style
     assert isinstance(asset, Humanoid)
     body = asset.rig.body.scaled(style.scale)
-    ground, fps = take.world.ground, take.shot.frame_rate
+    ground, fps, personal = take.world.ground, take.shot.frame_rate, partial(variation_of, take, agent)
     pelvis, rotations = gait.pelvis.copy(), gait.rotations.copy()
     layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in LAYERS.get(gesture.skill, ())]
     for (pose, _, hand_over, fades), gesture in sorted(layers, key=lambda pair: pair[0].order):
@@ -61,7 +63,9 @@ def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, path:
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), rotations[rows].copy())
-        context = SkillContext(gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips)
+        context = SkillContext(
+            gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips, personal=personal
+        )
         posed = pose(context)
         if fades:
             weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over))[:, None]
