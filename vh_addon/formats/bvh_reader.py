@@ -1,34 +1,18 @@
 """Reading a BVH motion file. Y up becomes Z up; the file's units and all its frames are kept."""
 
-import math
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.texts import read_text
-from ..character.rig import Bones, Recording
+from ..character.rig import Recording
 from ..maths.forward_kinematics import positions_to_model
-from ..maths.rotations import IDENTITY, X, compose, continuous, from_axis_angle, shortest_arc
+from ..maths.rotations import IDENTITY, compose, from_axis_angle
+from .joint_trees import AGAIN, LARGEST, MOST_BYTES, MOST_JOINT_FRAMES, MOST_JOINTS, Joint, is_number, recording_of
 
-MOST_BYTES = 100_000_000
-MOST_JOINTS = 2000
-MOST_JOINT_FRAMES = 5_000_000
-_LARGEST = 1e9
-_Z_UP = from_axis_angle(X, math.pi / 2)
 _CHANNELS = tuple(axis + kind for kind in ("position", "rotation") for axis in "xyz")
-_AGAIN = "Export or download the clip again."
-
-
-@dataclass
-class _Joint:
-    name: str
-    parent: int
-    offset: list[float]
-    channels: list[int] = field(default_factory=list)  # indices into _CHANNELS
-    reaches: list[list[float]] = field(default_factory=list)  # the offsets of its children and End Sites
 
 
 class _Words:
@@ -39,7 +23,7 @@ class _Words:
         self.line = 0  # counted from 1: the one that the last word came from
         self._left: list[str] = []  # the rest of that line, last word first
 
-    def mistake(self, cause: str, remedy: str = _AGAIN) -> InputError:
+    def mistake(self, cause: str, remedy: str = AGAIN) -> InputError:
         return InputError(f"{self.path}:{max(self.line, 1)}: {cause}. {remedy}")
 
     def take(self, wanted: str) -> str:
@@ -67,7 +51,7 @@ class _Words:
 
     def number(self, wanted: str) -> float:
         word = self.take(wanted)
-        if not _is_number(word):
+        if not is_number(word):
             raise self.mistake(f"{wanted} is missing; found '{word[:40]}' in its place")
         return float(word)
 
@@ -95,33 +79,18 @@ def read_bvh(path: Path) -> Recording:
     words = _Words(path, _read_lines(path))
     joints = _read_hierarchy(words)
     rate, values = _read_motion(words, joints)
-    bones = _rest(joints)
-    rotations, heads = _play(joints, bones.parents, values)
-    # The rotations start in the file's axes, while the bones at rest are already in Blender's.
-    rotations = compose(_Z_UP, rotations, from_axis_angle(X, -math.pi / 2), bones.rotations)
-    return Recording(path.stem, bones, rate, continuous(rotations), _to_z_up(heads))
-
-
-def _is_number(word: str) -> bool:
-    try:
-        return abs(float(word)) < _LARGEST
-    except ValueError:
-        return False
-
-
-def _to_z_up(points: Floats) -> Floats:
-    return points[..., [0, 2, 1]] * [1, -1, 1]
+    return recording_of(path, joints, rate, *_play(joints, values))
 
 
 def _read_lines(path: Path) -> list[str]:
     text = read_text(path, MOST_BYTES, "Trim the clip.").rstrip("\x00\x1a \t\n")
     if not text:
-        raise InputError(f"{path}:1: the file is empty: its HIERARCHY and MOTION are missing. {_AGAIN}")
+        raise InputError(f"{path}:1: the file is empty: its HIERARCHY and MOTION are missing. {AGAIN}")
     return text.split("\n")
 
 
-def _read_hierarchy(words: _Words) -> list[_Joint]:
-    joints: list[_Joint] = []
+def _read_hierarchy(words: _Words) -> list[Joint]:
+    joints: list[Joint] = []
     words.expect("HIERARCHY")
     inside, keyword = -1, words.expect("ROOT")
     while keyword != "MOTION":
@@ -141,7 +110,7 @@ def _read_hierarchy(words: _Words) -> list[_Joint]:
             if len(joints) == MOST_JOINTS:
                 raise words.mistake(f"the skeleton is past the limit of {MOST_JOINTS:,} joints", "Export fewer.")
             name = _unique(words.name() or "Joint", {joint.name for joint in joints})
-            joints.append(_Joint(name, inside, words.offset()))
+            joints.append(Joint(name, inside, words.offset()))
             if inside >= 0:
                 joints[inside].reaches.append(joints[-1].offset)
             inside = len(joints) - 1
@@ -149,7 +118,7 @@ def _read_hierarchy(words: _Words) -> list[_Joint]:
     return joints
 
 
-def _next_in_joint(words: _Words, joint: _Joint) -> str:
+def _next_in_joint(words: _Words, joint: Joint) -> str:
     return words.expect(*(() if joint.channels or joint.reaches else ("CHANNELS",)), "JOINT", "End", "}")
 
 
@@ -158,7 +127,7 @@ def _unique(name: str, taken: set[str]) -> str:
     return next(choice for choice in numbered if choice not in taken)
 
 
-def _read_motion(words: _Words, joints: list[_Joint]) -> tuple[float, Floats]:
+def _read_motion(words: _Words, joints: list[Joint]) -> tuple[float, Floats]:
     width = sum(len(joint.channels) for joint in joints)
     if width == 0:
         raise words.mistake("no joint has CHANNELS, so the motion is missing")
@@ -198,25 +167,12 @@ def _read_row(words: _Words, row: Floats) -> None:
         row[:] = cells
     except ValueError:
         row[:] = np.nan
-    if not np.abs(row).max() < _LARGEST:
-        wrong = next((cell for cell in cells if not _is_number(cell)), cells[0])
+    if not np.abs(row).max() < LARGEST:
+        wrong = next((cell for cell in cells if not is_number(cell)), cells[0])
         raise words.mistake(f"'{wrong[:40]}' is not a usable number")
 
 
-def _rest(joints: list[_Joint]) -> Bones:
-    heads, reaches = np.zeros((2, len(joints), 3))
-    size = max(max(math.hypot(*reach) for joint in joints for reach in (joint.offset, *joint.reaches)), 1e-6)
-    for n, joint in enumerate(joints):
-        heads[n] = joint.offset + (heads[joint.parent] if joint.parent >= 0 else np.zeros(3))
-        # Children often sit on their parent's head, and then give it no direction.
-        stub = reaches[joint.parent] / np.linalg.norm(reaches[joint.parent]) if joint.parent >= 0 else np.eye(3)[1]
-        reaches[n] = next((reach for reach in joint.reaches if math.hypot(*reach) > 1e-5 * size), stub * size / 20)
-    rotations = compose(_Z_UP, shortest_arc(np.array([0.0, 1, 0]), reaches))
-    names, parents = tuple(joint.name for joint in joints), np.array([joint.parent for joint in joints])
-    return Bones(names, parents, _to_z_up(heads), rotations, np.linalg.norm(reaches, axis=1))
-
-
-def _play(joints: list[_Joint], parents: Ints, values: Floats) -> tuple[Floats, Floats]:
+def _play(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
     """Each joint's rotation from rest and its position, in the file's axes."""
     rotations = np.empty((len(values), len(joints), 4))
     heads = np.tile([joint.offset for joint in joints], (len(values), 1, 1))
@@ -231,5 +187,5 @@ def _play(joints: list[_Joint], parents: Ints, values: Floats) -> tuple[Floats, 
             else:
                 rotation = compose(rotation, from_axis_angle(channel - 3, np.radians(next(columns))))
         rotations[:, n] = rotation
-    positions_to_model(parents, rotations, heads)
+    positions_to_model(np.array([joint.parent for joint in joints]), rotations, heads)
     return rotations, heads
