@@ -17,6 +17,7 @@ from ..maths.rotations import (
     rotate,
     shortest_arc,
 )
+from .girth import measure_girth
 from .rig import Bones, Rig, Skin
 from .skeleton import (
     ANKLE,
@@ -80,7 +81,8 @@ def fit_rig(bones: Bones, mapped: Ints, skin: Skin) -> Rig:
     foot_joints = sorted([*ANKLE, *BALL])
     treads = np.concatenate([_treads(points, np.flatnonzero(skin_joints == joint)) for joint in foot_joints])
     body = Body(joints, (left, right), float(height), spread, points[treads], skin_joints[treads])
-    return Rig(bones, body, carriers, compose(rotations[carriers], bones.rotations), offsets)
+    girth = measure_girth(joints, points, skin_joints, float(height))
+    return Rig(bones, body, carriers, compose(rotations[carriers], bones.rotations), offsets, girth)
 
 
 def _rest_joints(bones: Bones, mapped: Ints, skin: Skin) -> Floats:

@@ -13,6 +13,7 @@ from ..base.arrays import Floats, Ints
 from ..jit.kernel import kernel
 from ..maths.rotation_kernels import product, put_rotation, put_vector, rotated, rotation_at, vector_at
 from ..maths.rotations import IDENTITY, compose, inverse, match_signs, rotate
+from .girth import Girth
 from .skeleton import JOINTS, PELVIS, Body, Poses, joint_positions
 
 
@@ -99,6 +100,7 @@ class Rig:
     joints: Ints  # bone → the joint that carries it, or -1 for one that stays with the object
     neutral_rotations: Floats  # bone → its rotation in the neutral pose
     offsets: Floats  # bone → from its joint to its head, in the neutral pose
+    girth: Girth
 
 
 class Channels(NamedTuple):

@@ -51,7 +51,8 @@ def fit_character(
     centre = np.append(upright.heads[mapped[HIP], :2].mean(axis=0), floor)
     placement = Placement(oriented.rotation, scale, -scale * centre)
     body = replace(rig.body.scaled(scale), height=height or rig.body.height)
-    rig = replace(rig, bones=placement.bones(bones), body=body, offsets=rig.offsets * scale)
+    rig = replace(rig, body=body, offsets=rig.offsets * scale, girth=rig.girth.scaled(scale))
+    rig = replace(rig, bones=placement.bones(bones))
     return Fitted(rig, placement, mapped, tuple(warnings))
 
 
