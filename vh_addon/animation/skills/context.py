@@ -11,6 +11,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.rng import draw_one
 from ...behaviour.skill_specs import SkillSpec, skill_specs
+from ...character.girth import Girth
 from ...character.skeleton import Body, Poses, joint_positions
 from ...maths.filters import sample, smoothstep
 from ...maths.rotations import Z, from_axis_angle
@@ -20,6 +21,7 @@ from ...take.records import Gesture
 from ...world.geometry.ground import Ground
 from ..cast.assets import Humanoid
 from ..clips.in_place import InPlaceClip
+from ..context import PoseContext
 from ..locomotion.foot_placement import YAW
 
 # Skills are laid on in this order, so that each sees those that carry it.
@@ -31,6 +33,11 @@ Draw = Callable[[str], float]  # from a purpose to a random number in [0, 1)
 def shared_manner(number: int) -> Draw:
     """Return the random numbers of one of the few people whom instances, which share poses, take after."""
     return partial(draw_one, 0, "instances", number=number)
+
+
+def at_the_time_of(gesture: Gesture, personal: Draw) -> Draw:
+    """Return an agent's random numbers for one of its gestures."""
+    return lambda purpose: personal(f"{purpose} at step {round(gesture.start / STEP)}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +55,11 @@ class SkillContext:
     variation: float
     in_place_clips: Mapping[Clip, InPlaceClip]
     personal: Draw = field(default=shared_manner(0), kw_only=True)  # the agent's own, the same in every gesture
+    stay: PoseContext | None = field(default=None, kw_only=True)  # all that the agent does; None for instances
 
     def this_time(self, purpose: str) -> float:
         """Return a random number in [0, 1) for a purpose, which is another in each of the agent's gestures."""
-        return self.personal(f"{purpose} at step {round(self.gesture.start / STEP)}")
+        return at_the_time_of(self.gesture, self.personal)(purpose)
 
     @property
     def times(self) -> Floats:
@@ -75,6 +83,15 @@ class SkillContext:
         """How many of its `times` are done, each in its `cycle`, from `late` seconds after its lead-in."""
         numbers = self.gesture.numbers
         return np.clip((self.since - (self.spec.lead_in + late)) / numbers["cycle"], 0, numbers["times"])
+
+    @cached_property
+    def scale(self) -> float:
+        """The agent's size, as a multiple of its character's."""
+        return self.body.height / self.asset.rig.body.height
+
+    @cached_property
+    def girth(self) -> Girth:
+        return self.asset.rig.girth.scaled(self.scale)
 
     @cached_property
     def facing(self) -> Floats:

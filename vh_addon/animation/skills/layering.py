@@ -14,14 +14,16 @@ from ...shot.joints import limits_with
 from ...take.model import Take
 from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting, variation_of
+from ..context import PoseContext
 from ..hands.hand_layer import HandLayer
 from .context import LAYERS, SkillContext
 from .mood import with_mood
 
 
 def lay_over(
-    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, handwork: HandLayer | None
-) -> Poses:
+    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, handwork: HandLayer | None,
+    stay: PoseContext | None = None,
+) -> Poses:  # fmt: skip
     """Return the gait with the agent's mood and skills laid over it, within its joint limits.
 
     `gait` is for the body at its style's scale. `path` is the root trajectory at `times`, in seconds into the shot.
@@ -30,7 +32,7 @@ def lay_over(
     if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
         gait = posed = Poses(gait.pelvis, with_mood(gait.rotations, sample(moods, times / STEP), fps))
     if agent in take.gestures:
-        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, path, times)
+        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, path, times, stay)
         posed = handwork.touch(posed) if handwork else posed
     always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
     if posed is gait and not always:
@@ -51,7 +53,9 @@ def _between(one: Floats, other: Floats, weight: Floats) -> Floats:
     return normalise(one * (1 - weight[..., None]) + other * (weight * way)[..., None])
 
 
-def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats) -> Poses:
+def _performed(
+    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, stay: PoseContext | None
+) -> Poses:
     asset, clips, style = casting.variant.asset, casting.variant.in_place_clips, casting.style
     assert isinstance(asset, Humanoid)
     body = asset.rig.body.scaled(style.scale)
@@ -64,8 +68,9 @@ def _performed(take: Take, agent: int, casting: AgentCasting, gait: Poses, path:
             continue
         before = Poses(pelvis[rows].copy(), rotations[rows].copy())
         context = SkillContext(
-            gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips, personal=personal
-        )
+            gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips, personal=personal,
+            stay=stay,
+        )  # fmt: skip
         posed = pose(context)
         if fades:
             weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over))[:, None]
