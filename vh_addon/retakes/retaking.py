@@ -125,7 +125,7 @@ def _current(earlier: EarlierTakes, shot: Shot, hashes: dict[str, str]) -> Archi
             continue
         if not (own := own_shot(archive, shot)) or shot_changes(own, timed):
             continue
-        then, now = (_locked_until(each, lock, step_count(shot)) for each, lock in ((own, own.lock), (shot, shot.lock)))
+        then, now = (locked_until(each, lock, step_count(shot)) for each, lock in ((own, own.lock), (shot, shot.lock)))
         if not changed or (archive is (earlier.named or earlier.last) and (then <= now).all()):
             return archive
     return None
@@ -135,7 +135,7 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threa
     """Simulate round the locked. They keep their noted paths if `fixed`, or with `keeps_notes` and the same notes."""
     shot, steps = old.shot, step_count(old.shot) - old.shot.pre_roll_steps
     old, ids = _cut(old, steps), ids_of(old)
-    until = _locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
+    until = locked_until(shot, lock, len(old.positions), shot.heroes)[ids]
     wanted, kept = note_hashes(old), np.zeros(len(ids), np.bool_)
     for row, note_hash in old.noted.items():
         kept[row] = until[row] == steps and (
@@ -170,7 +170,7 @@ def _differ(one: Paths, other: Paths) -> Flags:
     return np.asarray(~are_in_step(one.at(steps), other.at(steps)).all(axis=0))
 
 
-def _locked_until(shot: Shot, lock: Lock | None, steps: int, heroes: Iterable[Member] = ()) -> Ints:
+def locked_until(shot: Shot, lock: Lock | None, steps: int, heroes: Iterable[Member] = ()) -> Ints:
     """The step on which each of the shot's agents is let go, of a take that has so many."""
     lock, counts = lock or Lock(), [group.count for group in shot.groups]
     whole = np.repeat([group.name in lock.groups for group in shot.groups], counts)
