@@ -44,13 +44,16 @@ def check(options: Namespace) -> None:
         if shot.take:
             store_of(options.shot).open(shot.take, shot.origin)
         has_files = any(character != MANNEQUIN for character in shot.characters)
+        has_files |= any(group.gait.clip for group in shot.groups if group.gait)
         if options.floors or has_files or reads_scene(shot):
             shot, soup = load_set(shot, options.shot, into_blender=has_files)
         notices: list[str] = []
         if has_files:
             from .blender.characters.heights import with_statures
+            from .blender.characters.libraries import index_libraries
             from .blender.characters.loader import check_characters
 
+            finish(index_libraries(shot), bars)
             notices += check_characters(shot)
             shot = with_statures(shot) if options.floors else shot
         if options.floors:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from vh_addon.character.rig import Bones
 from vh_addon.retakes.changes import OBJECTS, input_hashes
 from vh_addon.retakes.files.archive import Archive
 from vh_addon.shot.joints import KeyPoses
-from vh_addon.shot.model import Character, Clip, FloorLimits, Prop
+from vh_addon.shot.model import Character, Clip, FloorLimits, Gait, Prop
 from vh_addon.shot.notes import Lock, Member
 from vh_addon.shotfile.readers.shot import read_shot
 from vh_addon.world.geometry.scenery import Curve, ObjectTrack, Patch, Scenery
@@ -66,4 +67,14 @@ def test_a_lock_hashes_as_in_the_first_release_whatever_its_class_is_called():
 def test_what_a_bake_hashes_of_characters_and_agents_keeps_its_first_name(tag, kind):
     blank = object.__new__(kind)
     vars(blank).update({each.name: None for each in fields(kind)})
-    assert content_hash(blank) == content_hash([tag, *(None for each in fields(kind) if each.compare)])
+    later = getattr(kind, "HASHED_IF_SET", ())
+    vars(blank).update({name: getattr(kind, name) for name in later})
+    first = [each for each in fields(kind) if each.compare and each.name not in later]
+    assert content_hash(blank) == content_hash([tag, *(None for _ in first)])
+
+
+def test_keys_that_came_later_count_only_once_they_are_set():
+    man = Character("man", Path("man.glb"))
+    assert content_hash(man) == "7167fae955ba54f3acde82ae132aa059"
+    others = replace(man, motion=(Path("captures"),)), replace(man, gait=Gait((("old", 1.0),)))
+    assert len({content_hash(each) for each in (man, *others)}) == 3

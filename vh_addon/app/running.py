@@ -89,9 +89,11 @@ def _steps(request: Request, tell: Callable[[str], None] | None) -> Steps[Finish
 
         save_take(take := with_casting(take), saved)
     if blend:
+        from ..blender.characters.libraries import index_libraries
         from ..blender.headless import bake_to_file
         from ..blender.stored.report import report_of_bake
 
+        yield from index_libraries(take.shot)
         notices += yield from bake_to_file(take, blend, seconds, request.posed, holds_no_work)
     report = report_of_bake(take, seconds) if blend else make_report(take, seconds)
     if request.trajectories:

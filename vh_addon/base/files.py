@@ -22,10 +22,11 @@ def presets_folder() -> Path:
     return package / "presets" if (package / "presets").is_dir() else package.parent / "presets"
 
 
-def find_file(folder: Path, written: str) -> Path | None:
+def find_file(folder: Path, written: str, or_folder: bool = False) -> Path | None:
     """Find the file that `written` means, forgiving the backslashes and letter case of a path typed on Windows."""
+    fits = Path.exists if or_folder else Path.is_file
     try:
-        if (folder / written).is_file():
+        if fits(folder / written):
             return folder / written
         found = folder
         for part in Path(written.replace("\\", "/")).expanduser().parts:
@@ -36,7 +37,7 @@ def find_file(folder: Path, written: str) -> Path | None:
             if len(matches) != 1:
                 return None
             found = matches[0]
-        return found if found.is_file() else None
+        return found if fits(found) else None
     except (OSError, ValueError, RuntimeError):
         return None
 

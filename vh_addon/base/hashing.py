@@ -20,7 +20,8 @@ def exact_hash(*values: object) -> bytes:
 def content_hash(*values: object) -> str:
     """Hash what plain values mean: the same when lines are moved in a file, or the file is moved to another folder.
 
-    A dataclass goes in under its name. One whose hash is stored needs a `HASH_TAG`, so that it can be renamed.
+    A dataclass goes in under its name. One whose hash is stored needs a `HASH_TAG`, so that it can be renamed, and
+    lists in `HASHED_IF_SET` the fields that it has gained since, which count only while they differ from their default.
     """
     return _digest(values, whole=False)[:16].hex()
 
@@ -47,7 +48,10 @@ def _parts(value: object, whole: bool) -> Iterator[bytes]:
     elif isinstance(value, Set):
         yield from sorted(_digest(item, whole) for item in value)
     elif is_dataclass(value):
-        kept = [getattr(value, field.name) for field in fields(value) if whole or field.compare]
+        later = getattr(value, "HASHED_IF_SET", ())
+        values = [(field, getattr(value, field.name)) for field in fields(value) if whole or field.compare]
+        kept = [each for field, each in values if field.name not in later]
+        kept += [(field.name, each) for field, each in values if field.name in later and each != field.default]
         yield from _parts([getattr(value, "HASH_TAG", type(value).__name__), *kept], whole)
     else:
         plain = value.item() if isinstance(value, np.generic) else value  # numpy 1 and 2 print these differently

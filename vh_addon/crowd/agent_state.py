@@ -16,6 +16,7 @@ from .avoidance.moving_obstacles import THERE, YAW
 from .avoidance.orca import new_neighbourhoods
 from .memory import Memory
 from .orders import Orders
+from .spawn.gaits import usual_speeds
 from .spawn.parties import parties
 
 UNADJUSTED = 1.0, 0.0, PATIENCE  # a factor on one's speed, metres of personal space, and seconds of patience
@@ -46,7 +47,7 @@ class AgentState:
         self.active = self.by_group(lambda group: group.active)
         self.motion, self.proposed = motion, deepcopy(motion)
         self.traits = Traits(
-            speed=self.drawn("speed", lambda group: group.speed)[self.leaders],
+            speed=usual_speeds(shot, motion.position, self.leaders),
             radius=self.by_group(lambda group: float(group.radius)),
             margin=self.by_group(lambda group: _CROWD_MARGIN if group.count > _FEW else _LONE_MARGIN),
             lane=self.drawn("lane", lambda group: (0.12 if group.count > _FEW else 0.6, 1))[self.leaders],

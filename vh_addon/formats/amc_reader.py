@@ -12,8 +12,8 @@ from ..base.errors import InputError
 from ..character.rig import Recording
 from ..maths.forward_kinematics import positions_to_model
 from ..maths.rotations import IDENTITY, compose, from_axis_angle, inverse, rotate
-from .asf_reader import Line, Segment, Skeleton, find_asf, read_asf, read_lines
-from .joint_trees import AGAIN, LARGEST, MOST_JOINT_FRAMES, Joint, is_number, recording_of
+from .asf_reader import AsfBone, AsfSkeleton, WordLine, find_asf, read_asf, read_lines
+from .joint_trees import AGAIN, LARGEST, MOST_JOINT_FRAMES, FileJoint, is_number, recording_of
 
 _USUAL_RATE = 120.0  # the format seldom says
 _STRETCH = 6  # the last of DOFS
@@ -22,7 +22,7 @@ _STRETCH = 6  # the last of DOFS
 def read_amc(path: Path) -> Recording:
     """Read a motion, on the skeleton that `find_asf` finds for it."""
     lines = read_lines(path)
-    header: dict[str, Line] = {}
+    header: dict[str, WordLine] = {}
     for line in lines:
         if not line.words[0].startswith(":"):
             break
@@ -40,12 +40,12 @@ def read_amc(path: Path) -> Recording:
 
 
 def _read_frames(
-    lines: Iterator[Line], skeleton: Skeleton, skeleton_file: Path, is_full: bool
+    lines: Iterator[WordLine], skeleton: AsfSkeleton, skeleton_file: Path, is_full: bool
 ) -> tuple[int, dict[str, Floats]]:
     """The step between frames' numbers, and (frames, dofs) values for each bone that is ever given."""
     widths = {segment.name: len(segment.dofs) for segment in skeleton.segments}
-    starts: list[Line] = []
-    given: dict[str, dict[int, Line]] = {}
+    starts: list[WordLine] = []
+    given: dict[str, dict[int, WordLine]] = {}
     for line in lines:
         name = line.words[0]
         if len(line.words) == 1 and name.isdecimal() and len(name) < 10:
@@ -67,7 +67,7 @@ def _read_frames(
     return _step(starts), {name: _values(rows, len(starts)) for name, rows in given.items() if widths[name]}
 
 
-def _step(starts: list[Line]) -> int:
+def _step(starts: list[WordLine]) -> int:
     steps = np.diff([int(line.words[0]) for line in starts])
     if len(wrong := np.flatnonzero((steps != steps[:1]) | (steps < 1))):
         before, line = starts[wrong[0] : wrong[0] + 2]
@@ -76,7 +76,7 @@ def _step(starts: list[Line]) -> int:
     return int(steps[0]) if len(steps) else 1
 
 
-def _values(rows: dict[int, Line], frames: int) -> Floats:
+def _values(rows: dict[int, WordLine], frames: int) -> Floats:
     """A bone that a frame leaves out stays as it was."""
     try:
         values = np.array([line.words[1:] for line in rows.values()], float)
@@ -88,16 +88,18 @@ def _values(rows: dict[int, Line], frames: int) -> Floats:
     return values[(np.searchsorted(list(rows), np.arange(frames), "right") - 1).clip(0)]
 
 
-def _along(segment: Segment) -> Floats:
+def _along(segment: AsfBone) -> Floats:
     return np.array(segment.direction) / (math.hypot(*segment.direction) or 1)
 
 
-def _joints(skeleton: Skeleton) -> list[Joint]:
+def _joints(skeleton: AsfSkeleton) -> list[FileJoint]:
     """A bone begins where its parent ends."""
     reaches = [(_along(segment) * segment.length * skeleton.metres).tolist() for segment in skeleton.segments]
     position = [value * skeleton.metres for value in skeleton.position]
     return [
-        Joint(segment.name, segment.parent, reaches[segment.parent] if segment.parent >= 0 else position, [], [reach])
+        FileJoint(
+            segment.name, segment.parent, reaches[segment.parent] if segment.parent >= 0 else position, [], [reach]
+        )
         for segment, reach in zip(skeleton.segments, reaches)
     ]
 
@@ -111,7 +113,7 @@ def _turned(angles: Iterable[tuple[int, Floats | float]]) -> Floats:
 
 
 def _play(
-    skeleton: Skeleton, joints: list[Joint], channels: dict[str, Floats], radians: float
+    skeleton: AsfSkeleton, joints: list[FileJoint], channels: dict[str, Floats], radians: float
 ) -> tuple[Floats, Floats]:
     """Each bone's rotation from rest and its position, in the file's axes."""
     frames = max(map(len, channels.values()), default=1)

@@ -20,7 +20,7 @@ _INCH = 0.0254
 _SUBJECT = re.compile(r"\d+(?=$|[\W_])")
 
 
-class Line(NamedTuple):
+class WordLine(NamedTuple):
     path: Path
     number: int
     words: list[str]  # in lower case
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Segment:
+class AsfBone:
     """A bone, in the file's axes and units."""
 
     name: str
@@ -50,25 +50,25 @@ class Segment:
     parent: int = -1
 
 
-class Skeleton(NamedTuple):
-    segments: list[Segment]  # the root, and then parents before their children
+class AsfSkeleton(NamedTuple):
+    segments: list[AsfBone]  # the root, and then parents before their children
     position: list[float]  # of the root
     metres: float  # to a unit of length
     radians: float  # to a unit of angle
 
 
-def read_lines(path: Path) -> Iterator[Line]:
+def read_lines(path: Path) -> Iterator[WordLine]:
     """Yield the lines of either file that say anything. Commas and brackets count as spaces."""
     text = read_text(path, MOST_BYTES, "Trim the clip.").rstrip("\x00\x1a \t\n").lower()
     for number, line in enumerate(text.translate(str.maketrans(",()", "   ")).split("\n"), 1):
         if words := line.partition("#")[0].split():
-            yield Line(path, number, words)
+            yield WordLine(path, number, words)
 
 
-def read_asf(path: Path) -> Skeleton:
+def read_asf(path: Path) -> AsfSkeleton:
     """Read a skeleton."""
-    sections: dict[str, list[Line]] = {}
-    section: list[Line] = []
+    sections: dict[str, list[WordLine]] = {}
+    section: list[WordLine] = []
     for line in read_lines(path):
         if line.words[0].startswith(":"):
             section = sections.setdefault(line.words[0], [])
@@ -77,7 +77,7 @@ def read_asf(path: Path) -> Skeleton:
     for name in (":root", ":bonedata", ":hierarchy"):
         if not sections.get(name):
             raise InputError(f"{path}: its '{name}' is missing, so it is cut off or is no skeleton. {AGAIN}")
-    root, position = Segment("root", dofs=list(range(6))), [0.0, 0, 0]
+    root, position = AsfBone("root", dofs=list(range(6))), [0.0, 0, 0]
     for line in sections[":root"]:
         match line.words[0]:
             case "order":
@@ -89,10 +89,10 @@ def read_asf(path: Path) -> Skeleton:
             case "orientation":
                 root.axis = line.numbers(3)
     segments = _linked(root, _segments(sections[":bonedata"]), sections[":hierarchy"])
-    return Skeleton(segments, position, *_units(sections.get(":units", [])))
+    return AsfSkeleton(segments, position, *_units(sections.get(":units", [])))
 
 
-def _units(lines: list[Line]) -> tuple[float, float]:
+def _units(lines: list[WordLine]) -> tuple[float, float]:
     """`length` is what inches were multiplied by."""
     metres, radians = _INCH, math.pi / 180
     for line in lines:
@@ -107,27 +107,27 @@ def _units(lines: list[Line]) -> tuple[float, float]:
     return metres, radians
 
 
-def _dofs(line: Line) -> list[int]:
+def _dofs(line: WordLine) -> list[int]:
     names = line.words[1:]
     if not set(names) <= set(DOFS) or len(set(names)) < len(names):
         raise line.mistake(f"'{' '.join(names)[:60]}' is no list of channels", f"Use each of {', '.join(DOFS)} once.")
     return list(map(DOFS.index, names))
 
 
-def _order(line: Line, words: list[str]) -> str:
+def _order(line: WordLine, words: list[str]) -> str:
     if sorted(order := "".join(words) or "xyz") != ["x", "y", "z"]:
         raise line.mistake(f"'{order[:40]}' is no order of axes", "Write one such as XYZ.")
     return order
 
 
-def _segments(lines: list[Line]) -> dict[str, Segment]:
-    segments: dict[str, Segment] = {}
-    segment, said = Segment(""), set()
+def _segments(lines: list[WordLine]) -> dict[str, AsfBone]:
+    segments: dict[str, AsfBone] = {}
+    segment, said = AsfBone(""), set()
     for line in lines:
         said.add(line.words[0])
         match line.words[0]:
             case "begin":
-                segment, said = Segment(""), set()
+                segment, said = AsfBone(""), set()
             case "name":
                 segment.name = "".join(line.words[1:2])
             case "direction":
@@ -149,7 +149,7 @@ def _segments(lines: list[Line]) -> dict[str, Segment]:
     return segments
 
 
-def _linked(root: Segment, segments: dict[str, Segment], lines: list[Line]) -> list[Segment]:
+def _linked(root: AsfBone, segments: dict[str, AsfBone], lines: list[WordLine]) -> list[AsfBone]:
     children: dict[str, list[str]] = {}
     has_parent = {"root"}
     for line in lines:
@@ -162,7 +162,7 @@ def _linked(root: Segment, segments: dict[str, Segment], lines: list[Line]) -> l
                 raise line.mistake(f"bone '{name[:40]}' is given a second parent")
             has_parent.add(name)
         children.setdefault(parent, []).extend(own)
-    ordered: list[Segment] = []
+    ordered: list[AsfBone] = []
     pending = [root]
     while pending:
         ordered.append(pending.pop())

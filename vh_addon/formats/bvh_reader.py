@@ -10,7 +10,7 @@ from ..base.texts import read_text
 from ..character.rig import Recording
 from ..maths.forward_kinematics import positions_to_model
 from ..maths.rotations import IDENTITY, compose, from_axis_angle
-from .joint_trees import AGAIN, LARGEST, MOST_BYTES, MOST_JOINT_FRAMES, MOST_JOINTS, Joint, is_number, recording_of
+from .joint_trees import AGAIN, LARGEST, MOST_BYTES, MOST_JOINT_FRAMES, MOST_JOINTS, FileJoint, is_number, recording_of
 
 _CHANNELS = tuple(axis + kind for kind in ("position", "rotation") for axis in "xyz")
 
@@ -89,8 +89,8 @@ def _read_lines(path: Path) -> list[str]:
     return text.split("\n")
 
 
-def _read_hierarchy(words: _Words) -> list[Joint]:
-    joints: list[Joint] = []
+def _read_hierarchy(words: _Words) -> list[FileJoint]:
+    joints: list[FileJoint] = []
     words.expect("HIERARCHY")
     inside, keyword = -1, words.expect("ROOT")
     while keyword != "MOTION":
@@ -110,7 +110,7 @@ def _read_hierarchy(words: _Words) -> list[Joint]:
             if len(joints) == MOST_JOINTS:
                 raise words.mistake(f"the skeleton is past the limit of {MOST_JOINTS:,} joints", "Export fewer.")
             name = _unique(words.name() or "Joint", {joint.name for joint in joints})
-            joints.append(Joint(name, inside, words.offset()))
+            joints.append(FileJoint(name, inside, words.offset()))
             if inside >= 0:
                 joints[inside].reaches.append(joints[-1].offset)
             inside = len(joints) - 1
@@ -118,7 +118,7 @@ def _read_hierarchy(words: _Words) -> list[Joint]:
     return joints
 
 
-def _next_in_joint(words: _Words, joint: Joint) -> str:
+def _next_in_joint(words: _Words, joint: FileJoint) -> str:
     return words.expect(*(() if joint.channels or joint.reaches else ("CHANNELS",)), "JOINT", "End", "}")
 
 
@@ -127,7 +127,7 @@ def _unique(name: str, taken: set[str]) -> str:
     return next(choice for choice in numbered if choice not in taken)
 
 
-def _read_motion(words: _Words, joints: list[Joint]) -> tuple[float, Floats]:
+def _read_motion(words: _Words, joints: list[FileJoint]) -> tuple[float, Floats]:
     width = sum(len(joint.channels) for joint in joints)
     if width == 0:
         raise words.mistake("no joint has CHANNELS, so the motion is missing")
@@ -172,7 +172,7 @@ def _read_row(words: _Words, row: Floats) -> None:
         raise words.mistake(f"'{wrong[:40]}' is not a usable number")
 
 
-def _play(joints: list[Joint], values: Floats) -> tuple[Floats, Floats]:
+def _play(joints: list[FileJoint], values: Floats) -> tuple[Floats, Floats]:
     """Each joint's rotation from rest and its position, in the file's axes."""
     rotations = np.empty((len(values), len(joints), 4))
     heads = np.tile([joint.offset for joint in joints], (len(values), 1, 1))

@@ -20,7 +20,7 @@ _Z_UP = from_axis_angle(X, math.pi / 2)
 
 
 @dataclass
-class Joint:
+class FileJoint:
     name: str
     parent: int
     offset: list[float]
@@ -35,7 +35,7 @@ def is_number(word: str) -> bool:
         return False
 
 
-def recording_of(path: Path, joints: list[Joint], rate: float, rotations: Floats, heads: Floats) -> Recording:
+def recording_of(path: Path, joints: list[FileJoint], rate: float, rotations: Floats, heads: Floats) -> Recording:
     """Return, with Z up, joints' (frames, joints, 4) rotations from rest and their positions in the file's axes."""
     bones = _rest(joints)
     # The rotations start in the file's axes, while the bones at rest are already in Blender's.
@@ -47,7 +47,7 @@ def _to_z_up(points: Floats) -> Floats:
     return points[..., [0, 2, 1]] * [1, -1, 1]
 
 
-def _rest(joints: list[Joint]) -> Bones:
+def _rest(joints: list[FileJoint]) -> Bones:
     heads, reaches = np.zeros((2, len(joints), 3))
     size = max(max(math.hypot(*reach) for joint in joints for reach in (joint.offset, *joint.reaches)), 1e-6)
     for n, joint in enumerate(joints):

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from ..base.errors import InputError, require
 from ..base.hashing import content_hash
-from ..shot.model import Shot
+from ..shot.model import Character, Group, Shot
+from ..shot.needs import library_roles, played_roles
 from ..shot.places import Seeded
 from ..shotfile.readers.shot import read_shot
 from ..world.geometry.soup import Soup
 from ..yaml_io.document import load_document
 from .files.archive import Archive, read_int
 from .files.privacy import Files, kept_text
-from .shot_renaming import as_seeded, with_names
+from .shot_renaming import as_seeded, mapped, with_names
 
 SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
 STATURES, BASE = "a character's height", "the take that it builds on"
@@ -95,6 +96,7 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
         return ["the shot"]
     called = {group.seed_name: group.name for group in (*then.groups, *now.groups)}
     then, now = (as_seeded(replace(shot, notes=(), lock=None, clip_seconds=None)) for shot in (then, now))
+    then = posed_as(then, now)
     before, after = ({group.name: content_hash(group) for group in shot.groups} for shot in (then, now))
     changed = [called[name] for name in before | after if before.get(name) != after.get(name)]
     found = [f"group '{name}'" for name in dict.fromkeys(changed)]
@@ -103,6 +105,24 @@ def shot_changes(then: Shot | None, now: Shot) -> list[str]:
     keys = [_WORDS.get(name, name) for name in settings if differ_in(name, then, now)]
     keys += [name for name in ("frames", "fps") if getattr(now, name) not in (None, getattr(then, name))]
     return list(dict.fromkeys(found + [f"`{key}`" for key in keys]))
+
+
+def posed_as(then: Shot, now: Shot) -> Shot:
+    """Return a take's shot with today's values of the keys that only posing reads, which leave a take as it is."""
+    groups = {group.seed_name: group for group in now.groups}
+    characters = {character.name: character for group in now.groups for character, _ in group.cast}
+
+    def change(part: object) -> object:
+        if isinstance(part, Group) and (group := groups.get(part.seed_name)):
+            return replace(part, attention=group.attention, idles=group.idles)
+        if isinstance(part, Character) and (character := characters.get(part.name)):
+            # A take that plays its library's takes by name cannot do without one.
+            needs_own = not character.motion and library_roles(part, played.get(part, ()))
+            return part if needs_own else replace(part, motion=character.motion)
+        return part
+
+    played = played_roles(then)
+    return replace(then, groups=mapped(then.groups, change))
 
 
 def differ_in(name: str, one: object, other: object) -> bool:

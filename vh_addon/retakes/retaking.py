@@ -20,7 +20,7 @@ from ..simulation.loop import simulate, step_count
 from ..simulation.pins import Pinned, are_in_step
 from ..take.model import Incident, Paths, Take, steps_at
 from ..world.model import World
-from .changes import BASE, changed_inputs, own_shot, shot_changes
+from .changes import BASE, changed_inputs, own_shot, posed_as, shot_changes
 from .files.archive import Archive
 from .files.loading import load_take, timing_mistake
 from .files.privacy import without_folders
@@ -58,7 +58,7 @@ def choose_take(shot: Shot, store: TakeStore) -> tuple[Shot, EarlierTakes]:
     if shot.lock:
         return shot, EarlierTakes(named)
     own, today = own_shot(named, shot), with_old_seed_names(shot, named)
-    chosen = with_names(own, new_names(named, today)) if own else today
+    chosen = with_names(posed_as(own, today), new_names(named, today)) if own else today
     chosen = replace(chosen, notes=shot.notes, output=shot.output, take=shot.take, lock=None, origin=shot.origin)
     return chosen, EarlierTakes(named, None, tuple(shot_changes(own, today)))
 

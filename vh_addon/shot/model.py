@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from .capture_files import capture_files
 from .clock import STEPS_A_SECOND
 from .direction import Direction
 from .joints import Limit
@@ -67,6 +68,14 @@ class Clip:
 
 
 @dataclass(frozen=True)
+class Gait:
+    """How people walk: each in one of some styles, or else after a clip."""
+
+    styles: tuple[tuple[str, float], ...] = ()  # of STYLES, in their order, with weights
+    clip: Clip | None = None
+
+
+@dataclass(frozen=True)
 class Prop:
     """An object that some of a character's copies carry. Its origin sits on the joint, upright in the neutral pose."""
 
@@ -89,6 +98,8 @@ class Prop:
 class Character:
     """Who plays agents: a rig from a file or an armature in the scene; with neither, the mannequin."""
 
+    HASHED_IF_SET = ("motion", "gait")
+
     name: str
     file: Path | None = None
     armature: str | None = None
@@ -107,6 +118,8 @@ class Character:
     props: tuple[Prop, ...] = ()
     origin: str = field(default="", compare=False)
     joints: tuple[tuple[str, Limit], ...] = ()  # in place of the usual limits
+    motion: tuple[Path, ...] = ()  # its library: folders and files of motion capture
+    gait: Gait | None = None  # a group's wins
 
     @property
     def is_mannequin(self) -> bool:
@@ -145,12 +158,14 @@ class Senses:
 
 @dataclass(frozen=True)
 class Group(Seeded):
+    HASHED_IF_SET = ("gait", "age", "speed_follows_gait", "attention", "idles")
+
     count: int = declare(Setting("whole", MISSING, "count"), "How many people.", Control(default=10))
     spawn: Place  # type: ignore[misc]  # mypy takes `declare` for a default
     goal: Place | None = None
     speed: Span = declare(
         Setting("range", (1.1, 1.5), "speed", "m/s"),
-        "In m/s.",
+        "In m/s. If left out, a gait or an age sets it.",
         Control("The slowest person's speed, in metres a second"),
         Control("The fastest person's speed, in metres a second"),
     )
@@ -211,6 +226,24 @@ class Group(Seeded):
         Setting("choice", None, choices=MODES, noun="output mode"),
         "What a bake makes of them, in place of the shot's `mode`.",
         Control("What a bake makes of them"),
+    )
+    gait: Gait | None = None  # in place of its characters'
+    age: Span | None = declare(
+        Setting("range", None, "age", "years"),
+        "In years. It shapes how they walk, and how fast if `speed` is left out.",
+        Control("The youngest person's age, in years", default=20, options={"precision": 0, "step": 100}),
+        Control("The oldest person's age, in years", default=70, options={"precision": 0, "step": 100}),
+        use=Control("Choose the range of ages, which shapes how they walk"),
+    )
+    speed_follows_gait: bool = False  # no `speed` was written, and a gait or an age was
+    attention: float = declare(
+        Setting("number", 1.0, (0, 2)),
+        "How much they look about and chat unbidden: 0 for soldiers on parade, 2 for sightseers.",
+    )
+    idles: str | None = declare(
+        Setting("text", None),
+        "What they do while they wait: names, names with weights, or none. All, if left out.",
+        Control("What they do while they wait, as in: folded 2, pockets. Write none for stillness. Empty: all"),
     )
 
     @cached_property
@@ -361,6 +394,8 @@ class Shot:
         files = [*self.behaviour_files, self.scene, *dict.fromkeys(replay.file for replay in replays if replay)]
         for character in self.characters:
             files += [character.file, *(each.file for each in character.clips + character.props)]
+            files += [each.path for each in capture_files(character.motion)]
+        files += [owner.gait.clip.file for owner in (*self.characters, *self.groups) if owner.gait and owner.gait.clip]
         files += [Path(file) for call in self.calls_of("say") if (file := dict(call.arguments).get("file"))]
         return [file for file in files if file]
 

@@ -58,10 +58,17 @@ def played_roles(shot: Shot) -> dict[Character, set[str]]:
     return found
 
 
+def library_roles(character: Character, roles: Collection[str]) -> list[str]:
+    """Return those of the roles that can only be takes of the character's library, which is not read until later."""
+    return sorted(set(roles) - set(_roles([character]))) if character.motion else []
+
+
 def plays_clips(shot: Shot) -> bool:
     """Whether clips must be read before simulating."""
     return any(
-        roles & {clip.role for clip in character.clips} or (character.auto_clips and "idle" in roles)
+        roles & {clip.role for clip in character.clips}
+        or (character.auto_clips and "idle" in roles)
+        or library_roles(character, roles)
         for character, roles in played_roles(shot).items()
     )
 
@@ -70,6 +77,7 @@ def role_mistakes(shot: Shot) -> list[str]:
     """List the clip roles that are asked for, and that the characters lack."""
     mistakes = []
     anyones = _roles(character for group in shot.groups for character, _ in group.cast)
+    anyones += [role for character, roles in played_roles(shot).items() for role in library_roles(character, roles)]
     doings = ["standing", "walking", "running", *anyones]
     for group in shot.groups:
         for call in group.calls:
@@ -77,7 +85,7 @@ def role_mistakes(shot: Shot) -> list[str]:
             if call.entry == "doing" and (what := given.get("what")) and what not in doings:
                 mistakes.append(f"{call.origin}: nobody can be doing '{what[:60]}'. {suggest(what, doings)}")
             for character, _ in group.cast if call.entry == "play" and (role := given.get("clip")) else ():
-                if role not in (known := _roles([character])):
+                if role not in (known := _roles([character])) and not character.motion:
                     mistakes.append(
                         f"{call.origin}: character '{character.name}' has no clip for '{str(role)[:60]}'. "
                         f"{suggest(str(role), known)} Roles are listed under the character's `clips`."

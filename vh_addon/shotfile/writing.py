@@ -13,7 +13,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 
 from ..base.errors import InputError
-from ..shot.model import Character, Clip, Prop
+from ..shot.model import Character, Clip, Gait, Prop
 from ..shot.operations import Call, Logic, VariableRef, Who
 from ..shot.places import Place
 from ..shot.settings import TEXTS, Setting, settings_of
@@ -174,8 +174,20 @@ def character_document(character: Character) -> Document:
         "materials": list(map(list, character.materials)),
         "joints": limits_document(character),
         "props": [_with_settings(prop, file=prop.file, object=prop.object) for prop in character.props],
+        "motion": list(character.motion),
+        "gait": gait_value(character.gait),
     }
     return _with_settings(character, file=character.file, armature=character.armature) | given_only(parts)
+
+
+def gait_value(gait: Gait | None) -> Document | str | None:
+    """Return a gait as a file gives it."""
+    if gait is None:
+        return None
+    if gait.clip:
+        return given_only({"file": gait.clip.file, "action": gait.clip.action})
+    weights = {style: without_point(weight) for style, weight in gait.styles}
+    return gait.styles[0][0] if len(weights) == 1 else weights
 
 
 def _with_settings(part: Character | Clip | Prop, **first: Any) -> Document:

@@ -28,7 +28,7 @@ characters:
     meshes: [Cap, none]
     materials: [Asphalt, Grass]
     props: [{object: Cap, bone: skullbase, chance: 0.3}, {file: moves.glb, bone: r_radiocarpal}]
-  woman: {file: moves.glb, meshes: [Hat, none]}
+  woman: {file: moves.glb, meshes: [Hat, none], motion: [., moves.glb], gait: {action: Stroll}}
 places:
   gate: {at: [-3.3, 0.1, 0], radius: 1.7, seeded_as: porch}
   hall: {box: [[2.1, -1.2, -0.4], [4.7, 2.6, 1.8]], turn: 200.5}
@@ -69,6 +69,10 @@ groups:
     arrive_on: [10, 25]
     speed: [0.9, 1.3]
     radius: 0.21
+    gait: {old: 1, usual: 4.5}
+    age: [8, 80]
+    attention: 0.4
+    idles: {folded: 2, pockets: 1}
     height: [1.55, 1.8]
     kind: guests
     active: false
@@ -89,7 +93,7 @@ groups:
     strategy: [{need: hunger, met_at: hall}, {safety: guards, sensed: false}]
   - {name: guards, count: 2, spawn: ranks, behaviour: round.yaml, with: {posts: {gate: 2, hall: 1}, who: visitors}}
   - {name: strollers, count: 2, spawn: gate, output: instances, behaviour: stroll, with: {area: hall, pause: 3}}
-  - {name: lone, count: 1, spawn: gate, goal: [hall], script: [{wait: 2}, {face: van}]}
+  - {name: lone, count: 1, gait: "moves.glb#Stroll", speed: [1.1, 1.5], spawn: gate, goal: [hall], script: [{wait: 2}, {face: van}]}
   - name: inline
     count: 1
     spawn: gate
@@ -101,6 +105,7 @@ groups:
         on guard: {behaviour: round.yaml, with: {posts: hall}}
     with: {pause: [1, 3.3]}
   - name: tracked
+    gait: limping
     replay:
       {file: tracks.txt, unit: cm, fps: 16, columns: [id, frame, x, y], only: [1], first: 2, offset: [1.1, 0, 0],
        turn: 90, gap: 2, smooth: 0.3}

@@ -1,5 +1,6 @@
 """A body with its clips, ready to play any number of agents."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -33,6 +34,7 @@ class Humanoid:
     extremes: SkinExtremes | None = None
     hands: tuple[Hand, ...] = ()  # left and right
     captures: tuple[Capture, ...] = ()  # its library, which it moves with by matching
+    gait_captures: Mapping[Clip, Capture] = field(default_factory=dict)  # for each `gait` that is fitted to a clip
 
     @property
     def bones(self) -> Bones:

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...animation.cast.assets import Humanoid
 from ...animation.cast.casting import CharacterVariant
 from ...animation.cast.recasting import loops_of
 from ...base.hashing import content_hash
@@ -35,6 +36,8 @@ def character_hash(
     meshes = [_mesh_parts(block, shapes.get(block, {})) for block in blocks if isinstance(block, bpy.types.Mesh)]
     files = [file for file in (character.file, *(prop.file for prop in character.props)) if file]
     files += with_dependencies(files)  # those of a .blend stay in their files
+    asset = variant.asset
+    captures = (*asset.captures, *asset.gait_captures.values()) if isinstance(asset, Humanoid) else ()
     return content_hash(
         character,
         variant.asset.bones,
@@ -45,6 +48,7 @@ def character_hash(
         list(map(_stamp, dict.fromkeys(files))),
         *templates,
         *map(repr, filter(None, appearances)),
+        *captures,
     )
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...review.inspection import describe
+from ...shot.limits import CHARACTER_SUFFIXES
 from ...shot.model import Character
 from .losses import describe_losses
 from .models import open_model
@@ -12,7 +13,7 @@ from .recordings import read_clip_file
 
 def inspect_file(path: Path, armature: str | None, action: str | None) -> list[str]:
     """Return the lines that describe a file's bones, skin and actions, and what a bake would lose of it."""
-    if path.suffix.lower() != ".bvh":
+    if path.suffix.lower() in CHARACTER_SUFFIXES:
         try:
             with open_model(Character(path.stem, path, armature, origin=str(path))) as model:
                 recordings = [model.record(name) for name in ([action] if action else model.clip_names)]

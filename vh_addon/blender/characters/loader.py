@@ -22,7 +22,7 @@ from ...animation.cast.casting import CharacterVariant
 from ...animation.cast.recasting import cast_take
 from ...animation.clips.blend_space import MOVING_ROLES
 from ...animation.clips.in_place import InPlaceClip, make_in_place_clip
-from ...animation.clips.retarget import retarget
+from ...animation.clips.retarget import for_body, retarget
 from ...animation.clips.role_names import clips_by_name
 from ...animation.layers.creature_layer import make_creature_clip
 from ...animation.locomotion.creature import Creature, make_creature
@@ -44,6 +44,7 @@ from ..stored.appearance import Appearance, with_appearance
 from ..stored.ownership import NewBlocks, baked_crowds
 from ..stored.source_visibility import sources_shown
 from ..utils.shape_keys import Shapes
+from .captures import CharacterCaptures
 from .character_hash import character_hash
 from .losses import appearance_losses, character_losses, instance_losses
 from .mannequin_mesh import MannequinMeshes
@@ -57,8 +58,8 @@ _MANNEQUIN_HEIGHTS = {False: (1.68, 1.88), True: (1.58, 1.77)}  # by whether the
 class LoadedCharacters:
     """The shot's characters, with the Blender data that their agents share, all of which is added to `made`."""
 
-    def __init__(self, shot: Shot, made: NewBlocks) -> None:
-        """Raises one error for all characters that cannot be used."""
+    def __init__(self, shot: Shot, made: NewBlocks, posing: bool = True) -> None:
+        """Raises one error for all characters that cannot be used. Only `posing` reads whole libraries."""
         self.variants: dict[Character, list[CharacterVariant]] = {}
         self.hashes: dict[Character, str] = {}  # each changes with the character's model, clips and props
         self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
@@ -69,6 +70,7 @@ class LoadedCharacters:
         self._borrowed: dict[Clip, BorrowedClip] = {}
         self._lent: dict[Character, list[BorrowedClip]] = {}  # actions of other armatures in its own file
         self.notices: list[str] = []  # of what the bake cannot keep
+        self._captures = CharacterCaptures(shot, posing, self.notices)
         self._lost_on_instances: dict[CharacterVariant, list[str]] = {}
         self._instanced: dict[SharedMesh, SharedMesh] = {}
         mistakes: list[str] = []
@@ -156,7 +158,9 @@ class LoadedCharacters:
 
     def _borrowed_clips(self, character: Character, humanoid: Humanoid, roles: set[str]) -> dict[Clip, InPlaceClip]:
         body, loans = humanoid.rig.body, [loan for loan in self._borrow(character) if loan.clip.role in roles]
-        return {loan.clip: make_in_place_clip(body, retarget(loan.recording, loan.source, body)) for loan in loans}
+        motions = {loan.clip: retarget(loan.recording, loan.source, body) for loan in loans}
+        motions |= {clip: for_body(take, body) for clip, take in self._captures.played(character, roles).items()}
+        return {clip: make_in_place_clip(body, motion) for clip, motion in motions.items()}
 
     def _load_mannequins(self, character: Character, roles: set[str]) -> list[CharacterVariant]:
         for clip in character.clips:
@@ -164,7 +168,7 @@ class LoadedCharacters:
                 raise InputError(f"{clip.origin}: the mannequin has no action '{clip.action}'. Give a clip's file.")
         variants = []
         for build in BUILDS:
-            humanoid = mannequin(build, self._borrow(character))
+            humanoid = self._captures.give(character, mannequin(build, self._borrow(character)))
             heights = character.height or _MANNEQUIN_HEIGHTS["feminine" in build]
             variant = CharacterVariant(humanoid, heights, self._borrowed_clips(character, humanoid, roles), build=build)
             seat = partial(_seat, character, humanoid.bones, np.arange(len(JOINTS)), humanoid.rig.neutral_rotations)
@@ -215,6 +219,7 @@ class LoadedCharacters:
         try:
             fitted = fit_character(model.bones, model.skin, dict(character.bones), height, character.origin)
         except NotHumanoid as error:
+            self._captures.check_creature(character)
             if not any(clip.role in MOVING_ROLES for clip, _ in own):
                 choice = f"one of {', '.join(model.clip_names[:12])}" if model.clip_names else "but it has none yet"
                 raise InputError(
@@ -223,7 +228,8 @@ class LoadedCharacters:
                 ) from error
             cycles = [(clip, recording) for clip, recording in own if clip.role in ("idle", *MOVING_ROLES)]
             return make_creature(model.bones, model.skin, cycles, height), None
-        return make_humanoid(fitted, model.skin, own, self._borrow(character)), fitted
+        humanoid = make_humanoid(fitted, model.skin, own, self._borrow(character))
+        return self._captures.give(character, humanoid, model.record), fitted
 
 
 def _own_clips(character: Character, model: Model) -> list[tuple[Clip, Recording]]:
@@ -261,11 +267,11 @@ def _seat(character: Character, bones: Bones, mapped: Ints, upright: Floats, nam
     return bone, matrix
 
 
-def load_and_discard(shot: Shot) -> LoadedCharacters:
+def load_and_discard(shot: Shot, posing: bool = False) -> LoadedCharacters:
     """Load the characters as a bake would, but keep no Blender data: only the variants and notices can be used."""
     made = NewBlocks()
     try:
-        return LoadedCharacters(shot, made)
+        return LoadedCharacters(shot, made, posing)
     finally:
         made.discard()
 
@@ -287,12 +293,12 @@ def with_casting(take: Take) -> Take:
     """Return the take, cast as a bake would cast it. A saved take must say who plays whom, for later ones to keep."""
     if not bake_mistakes(take.shot, least_cost(take.shot)):  # or else it has more rigs than can ever be posed
         take = with_squeezes(take, who_gets_a_rig(take).nonzero()[0].tolist())
-    return cast_take(take, load_and_discard(take.shot).variants)[0]
+    return cast_take(take, load_and_discard(take.shot, posing=True).variants)[0]
 
 
 def check_characters(shot: Shot) -> list[str]:
     """Load every character and clip as a bake would, and keep nothing. Returns notices of what a bake would lose."""
-    characters = load_and_discard(shot)
+    characters = load_and_discard(shot, posing=True)
     for group in shot.groups:
         for character in dict(group.cast) if (group.output or shot.output.mode) != "actions" else ():
             characters.record_instances(characters.variants[character][0])

@@ -1,6 +1,8 @@
 """Playing actions on a source rig, and recording where its bones go."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +10,14 @@ import bpy
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.compression import kind_of, unpacked
 from ...base.errors import InputError, suggest
 from ...base.names import without_number
 from ...base.plurals import first_few
 from ...character.rig import Recording
-from ...formats.bvh_reader import read_bvh
+from ...formats.captures.indexing import TEXT_READERS, FileAction
 from ...maths.rotations import continuous
+from ...shot.limits import CAPTURE_SUFFIXES
 from ..utils.attachments import ancestry
 from ..utils.rotation_flips import find_flips, remove_flips
 from ..utils.temp_scene import open_temp_scene
@@ -21,6 +25,7 @@ from .action_rigs import armature_for_action, named_slot, rig_slot, slot_curves
 from .bone_scale import AT_REST
 from .rig_reader import SourceRig, choose_armature, plain_rotations
 from .sources import Source, find_name, open_source
+from .unpacking import plain_copy
 
 SLOWEST_RATE, FASTEST_RATE = 30, 120
 LONGEST_SECONDS = 600
@@ -30,12 +35,34 @@ _MODES = {"rotation_quaternion": "QUATERNION", "rotation_euler": "XYZ", "rotatio
 
 def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
     """Record a file's action, or its only one. A BVH file keeps its own units; the others are in metres."""
-    if path.suffix.lower() == ".bvh":
+    if unpacked(path) != path and kind_of(path) not in CAPTURE_SUFFIXES:
+        raise InputError(f"{origin}: {path.name} cannot be read while it is compressed. Unpack it.")
+    if reader := TEXT_READERS.get(kind_of(path)):
         try:
-            return read_bvh(path)
+            return reader(path)
         except InputError as error:
             raise InputError(f"{origin}: {error}") from error
-    with open_source(path, origin) as source:
+    with _open_clips(path, origin) as (recorder, names, _):
+        if action is None and len(names) > 1:
+            raise InputError(f"{origin}: {path.name} holds several actions. Name one of them: {', '.join(names)}.")
+        return recorder.record(action or names[0])
+
+
+def read_actions(path: Path) -> Iterator[FileAction]:
+    """Record each of a file's actions. One that cannot be recorded does not stop the others."""
+    with _open_clips(path, str(path)) as (recorder, names, rigs):
+        for name in names:
+            try:
+                motion: Recording | InputError = recorder.record(name)
+            except InputError as error:
+                motion = error
+            yield FileAction(name, _as_authored(name, rigs), motion)
+
+
+@contextmanager
+def _open_clips(path: Path, origin: str) -> Iterator[tuple["Recorder", list[str], list[str]]]:
+    """Yield a recorder for a file's actions, their names, and those of its armatures."""
+    with plain_copy(path) as plain, open_source(plain, origin) as source:
         skinned = choose_armature(source, None, origin)
         rigs = [skinned, *source.armatures]
         rig = next((rig for rig in rigs if any(rig_slot(a, rig, source.name(rig)) for a in source.actions)), skinned)
@@ -44,10 +71,7 @@ def read_clip_file(path: Path, action: str | None, origin: str) -> Recording:
             names = sorted(_actions_for(source, source.armatures))
             if not names:
                 raise InputError(f"{origin}: {path.name} has no animation on its armature. Export it with its action.")
-            if action is None and len(names) > 1:
-                listed = ", ".join(names)
-                raise InputError(f"{origin}: {path.name} holds several actions. Name one of them: {listed}.")
-            return recorder.record(action or names[0])
+            yield recorder, names, list(map(source.name, source.armatures))
 
 
 class Recorder:
@@ -175,6 +199,12 @@ def _short_names(name: str, rig: str) -> set[str]:
     plain = without_number(name)
     pieces = {*name.split("|"), *plain.split("|")} - {rig}
     return pieces | {name.removesuffix(f"_{rig}"), plain.removesuffix(f"_{without_number(rig)}")}
+
+
+def _as_authored(name: str, rigs: list[str]) -> str:
+    """The name without what importers add, as in "Armature|Walk|Layer0" and "Walk_Armature"."""
+    name = next((piece for piece in name.split("|") if piece and piece not in rigs), name)
+    return next((name.removesuffix(f"_{rig}") for rig in rigs if name.endswith(f"_{rig}")), name) or name
 
 
 def _match_mode(owner: Any, own_mode: str, paths: set[str]) -> None:

@@ -92,6 +92,6 @@ def _write_sampled(choice: Choice, path: Path, alone: bool, notices: list[str]) 
 def _inputs() -> list[Path]:
     """Return the open file, and all that it names: libraries, pictures, caches, and its characters and their clips."""
     characters = bpy.context.scene.vh.characters if hasattr(bpy.context.scene, "vh") else ()
-    named = [bpy.path.abspath(each.file) for one in characters for each in (one, *one.clips, *one.props)]
+    named = [bpy.path.abspath(each.file) for one in characters for each in (one, one.gait, *one.clips, *one.props)]
     paths = [*open_files(), *(Path(name) for name in set(named) if name)]
     return paths + [path.with_suffix(".bin") for path in paths if path.suffix.lower() == ".gltf"]

@@ -6,11 +6,12 @@ What is in the scene is held by pointer, so it can be renamed. What is in anothe
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from ...base.names import fold
 from ...shot.model import MANNEQUIN, Character, Clip, Prop
 from ..nodes.edits import is_quiet
+from .gaits import VH_PG_gait
 from .property_types import (
     described,
     file_path,
@@ -75,13 +76,17 @@ class VH_PG_clip(bpy.types.PropertyGroup):
     role: suggested(
         "Role", "What it is played for: idle, walk, run or any name", lambda _: ["idle", "walk", "run"], default="walk"
     )
-    file: file_path("A BVH, FBX, glTF or .blend file, made for any humanoid. Without one, the character's own action")
+    file: file_path("A BVH, AMC, FBX, glTF or .blend file, for any humanoid. Without one, the character's own action")
     action: unbaked(bpy.types.Action, "Action", "An action in this file")
     action_name: suggested(
         "Action",
         "The action's name in its file. It can be left out where the clip's file has only one",
         lambda clip: [] if clip.file else _owner(clip).found_actions.splitlines(),
     )
+
+
+class VH_PG_motion(bpy.types.PropertyGroup):
+    file: file_path("A folder of motion capture, or one file of it: BVH, AMC, FBX or glTF")
 
 
 def _shown_bone(self: "VH_PG_joint") -> str:
@@ -138,6 +143,8 @@ class VH_PG_character(bpy.types.PropertyGroup):
     armature_name: StringProperty(**described("Armature", "Empty: the one with the most skin", update=_rig_changed))
     auto_clips: switch("Find by Name", "Also play its own actions whose names say idle, walk or run")
     clips: CollectionProperty(type=VH_PG_clip, name="Clips")
+    motion: CollectionProperty(type=VH_PG_motion, name="Motion Library")
+    gait: PointerProperty(type=VH_PG_gait, name="Gait")
     joints: CollectionProperty(type=VH_PG_joint, name="Joints")
     meshes: CollectionProperty(type=VH_PG_mesh_choice, name="Mesh Variants")
     materials: CollectionProperty(type=VH_PG_material_choice, name="Material Variants")

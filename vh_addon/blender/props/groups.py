@@ -4,22 +4,23 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ...base.files import find_file
 from ...behaviour.library import presets
-from ...shot.model import Group, Senses
+from ...shot.model import MANNEQUIN, Group, Senses
 from ..nodes.documents import tree_parameters
 from ..nodes.edits import TREE_TYPE, is_quiet
 from ..nodes.fields import Field
 from ..scene.names import label_names
 from .argument_values import fit_arguments
 from .arguments import VH_PG_argument, VH_PG_call, VH_PG_share, place_picker, place_weight
-from .characters import VH_PG_cast_member
+from .characters import VH_PG_cast_member, character_named
+from .gaits import VH_PG_gait
 from .property_types import described, file_path, hidden_text, script_block, suggested, switch
 from .renaming import Renamable, renamed
 from .set_items import KINDS, Costed, VH_PG_replay
-from .settings import with_settings
+from .settings import setting_values, with_settings
 from .signatures import declared_fields, file_header
 
 
@@ -34,9 +35,11 @@ class VH_PG_variable(bpy.types.PropertyGroup):
     shared: switch("Shared", "The group has one value, in place of one for each person")
 
 
-def found_file(owner: bpy.types.ID, written: str) -> Path | None:
+def found_file(owner: bpy.types.ID, written: str, or_folder: bool = False) -> Path | None:
     """Resolve a path as Blender writes it for a data block, or return None if there is no such file."""
-    found = find_file(Path(bpy.data.filepath).parent, bpy.path.abspath(written.strip(), library=owner.library))
+    found = find_file(
+        Path(bpy.data.filepath).parent, bpy.path.abspath(written.strip(), library=owner.library), or_folder
+    )
     return found.resolve() if found else None
 
 
@@ -73,6 +76,23 @@ def _renamed(self: "VH_PG_group", _context: bpy.types.Context) -> None:
     renamed(self, scene.vh.groups, "target")
 
 
+def has_gait(group: Any) -> bool:
+    """Whether a group has an age or a gait, or a character with one, which could set its speed."""
+    cast = [member.chosen for member in group.cast if member.weight] or [None]
+    owners = [group, *(chosen or character_named(group.id_data, MANNEQUIN.name) for chosen in cast)]
+    return group.use_age or any(owner.gait.kind != "NONE" for owner in owners if owner)
+
+
+def _sets_speed(self: "VH_PG_group") -> bool:
+    return self.keeps_speed or setting_values(self, Group)["speed"] != Group.speed
+
+
+def _set_speed(self: "VH_PG_group", is_set: bool) -> None:
+    self.keeps_speed = is_set
+    if not is_set:
+        self.speed_min, self.speed_max = Group.speed
+
+
 @with_settings(Group, Senses, kind=KINDS)
 class VH_PG_group(Renamable, bpy.types.PropertyGroup):
     name: StringProperty(default="Group", **described("Name", "Names the people", update=_renamed))
@@ -85,6 +105,13 @@ class VH_PG_group(Renamable, bpy.types.PropertyGroup):
     exit_weight: place_weight("How many choose this exit, against the others")
     more_exits: CollectionProperty(type=VH_PG_share, name="More Exits")
     cast: CollectionProperty(type=VH_PG_cast_member, name="Cast")
+    gait: PointerProperty(type=VH_PG_gait, name="Gait")
+    sets_speed: switch(
+        "Set Speed", "Choose the speed, in place of their gait's or age's", get=_sets_speed, set=_set_speed
+    )
+    keeps_speed: BoolProperty(
+        name="Keeps Speed", description="Even the default speed counts as set", options={"HIDDEN"}
+    )
 
     behaviour: EnumProperty(
         items=[

@@ -15,7 +15,7 @@ from ...shot.notes import Member
 from ...shot.output import Output
 from ..scene.place_objects import as_typed, is_place, select_only
 from ..utils.registering import classes_in
-from . import arguments, characters, groups, notes, places, set_items
+from . import arguments, characters, gaits, groups, notes, places, set_items
 from .arguments import VH_PG_body
 from .characters import VH_PG_character
 from .groups import VH_PG_group
@@ -122,7 +122,7 @@ class VH_PG_shot(bpy.types.PropertyGroup):
     output_promote: StringProperty(**described("Promote", "The ids of people who get a rig in any mode, as in 3, 17"))
 
 
-_CLASSES = (*classes_in(places, characters, arguments, set_items, groups, notes), VH_PG_shot)
+_CLASSES = (*classes_in(places, gaits, characters, arguments, set_items, groups, notes), VH_PG_shot)
 
 
 def register() -> None:

@@ -16,6 +16,7 @@ import yaml
 
 from ...base.errors import InputError
 from ...base.files import is_same_file
+from ...shot.capture_files import capture_files
 from ...yaml_io.document import load_document
 from ..files.importing import open_blend, open_files
 from ..nodes import edits
@@ -91,11 +92,18 @@ def _moves(owner: bpy.types.ID) -> dict[str, str]:
 
 def _came_along(owner: bpy.types.ID, old: str, new: str) -> bool:
     """Whether the file was copied or moved to where the old path now leads, as when a project is packed."""
-    here, there = found_file(owner, old), found_file(owner, new)
-    with suppress(OSError):
+    here, there = (found_file(owner, path, or_folder=True) for path in (old, new))
+    with suppress(OSError, InputError):
         if here and not (there and is_same_file(here, there)):
-            return not there or filecmp.cmp(here, there, shallow=False)
+            return not there or _are_copies(here, there)
     return False
+
+
+def _are_copies(here: Path, there: Path) -> bool:
+    if not here.is_dir():
+        return filecmp.cmp(here, there, shallow=False)
+    ours, theirs = ([(each.name, each.path.stat().st_size) for each in capture_files([root])] for root in (here, there))
+    return ours == theirs
 
 
 def _settings(owner: bpy.types.ID) -> list[_Property]:

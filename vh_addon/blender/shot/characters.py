@@ -15,6 +15,7 @@ from ..props.characters import VH_PG_character, VH_PG_clip, VH_PG_prop, characte
 from ..props.groups import VH_PG_group, found_file
 from ..props.settings import setting_values
 from ..scene.place_objects import as_typed
+from .gaits import read_gait
 from .text_blocks import limits_in
 
 
@@ -56,7 +57,21 @@ class CharacterReader:
             materials=self._materials() if rigged else (),
             props=tuple(self._prop(prop) for prop in settings.props),
             joints=limits_in(settings.limits, self._mistakes),
+            motion=self.read_motion(),
+            gait=read_gait(settings.gait, rigged, lambda file: self._file(file, CLIP_SUFFIXES), self._complain),
         )
+
+    def read_motion(self) -> tuple[Path, ...]:
+        """Return the folders and files of the character's library."""
+        library = []
+        for written in (entry.file.strip() for entry in self._settings.motion):
+            if not written:
+                self._complain("has an empty row in its Motion Library. Choose a folder, or remove the row.")
+            elif found := found_file(self._scene, written, or_folder=True):
+                library.append(found)
+            else:
+                self._complain(f"uses '{written}', which was not found. Correct the path.")
+        return tuple(dict.fromkeys(library))
 
     def read_body(self) -> Character:
         """Return the character with only what mapping its bones needs: its file, armature, bones and plain settings."""

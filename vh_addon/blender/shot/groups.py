@@ -1,5 +1,6 @@
 """A group's settings become its entry in `groups`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,15 @@ from ...base.errors import InputError, suggest
 from ...behaviour.library import presets
 from ...shot.model import MANNEQUIN, Character, Group, Senses
 from ...shotfile.readers.groups import NOT_BESIDE_REPLAY
-from ...shotfile.writing import Document, Named, given_only, span_value, without_point
+from ...shotfile.writing import Document, Named, gait_value, given_only, span_value, without_point
 from ...yaml_io.fields import tidy
 from ..nodes.writer import Owned, Writer, without_owners
-from ..props.groups import VH_PG_group, behaviour_fields
+from ..props.groups import VH_PG_group, behaviour_fields, has_gait
 from ..props.settings import plain_keys
 from ..scene.place_objects import typed_span
 from .arguments import arguments_document, calls_document
 from .characters import read_cast
+from .gaits import read_gait
 from .names import References, seeded
 from .text_blocks import script_document
 from .things import cost_value, replay_document
@@ -22,7 +24,7 @@ from .things import cost_value, replay_document
 _ORDER = (
     *("name", "seeded_as", "replay", "count", "spawn", "goal", "do", "behaviour", "with", "script", "exit"),
     *("arrive_on", "speed", "rate", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("radius", "start", "character"),
+    *("radius", "start", "character", "gait", "age"),
 )
 
 
@@ -37,6 +39,12 @@ def group_document(
         document["replay"] = replay_document(references, group.replay, f"the replay of {what}")
     else:
         document |= _simulated(references, group, what)
+        if group.sets_speed and has_gait(group):
+            document.setdefault("speed", span_value(*Group.speed))
+    find = partial(references.file, owner=f"the gait of {what}")
+    document["gait"] = gait_value(
+        read_gait(group.gait, False, find, lambda cause: references.complain(f"{what} {cause}"))
+    )
     cast = read_cast(group, references.origin, references.mistakes)
     characters |= {character.name: character for character, _ in cast if character != MANNEQUIN}
     weights = {character.name: without_point(weight) for character, weight in cast}

@@ -8,6 +8,7 @@ from ...shotfile.readers.characters import read_characters
 from ...shotfile.writing import limits_document
 from ...yaml_io.fields import Fields
 from ..props.characters import JOINT_NAMES, VH_PG_character, is_in_scene
+from ..props.gaits import fill_gait
 from ..props.settings import fill_settings
 from ..shot.text_blocks import yaml_text
 from ..utils.blend_paths import blend_path
@@ -41,6 +42,9 @@ def _fill(source: ShotSource, character: Character, settings: VH_PG_character) -
 
     point(settings, "armature", character.armature)
     fill_settings(settings, character)
+    fill_gait(settings.gait, character.gait)
+    for path in character.motion:
+        settings.motion.add().file = blend_path(path)
     bones = dict(character.bones)
     for name in dict.fromkeys([*JOINT_NAMES, *bones]):
         joint = settings.joints.add()

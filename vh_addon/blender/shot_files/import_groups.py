@@ -15,7 +15,8 @@ from ..nodes.documents import document_to_tree
 from ..nodes.edits import quietly
 from ..nodes.wiring import levels, own_nodes
 from ..props.argument_values import fit_arguments, set_values
-from ..props.groups import VH_PG_group
+from ..props.gaits import fill_gait
+from ..props.groups import VH_PG_group, has_gait
 from ..props.settings import fill_settings
 from ..props.signatures import entry_fields
 from ..shot.text_blocks import script_text
@@ -42,6 +43,9 @@ def _fill_group(source: ShotSource, group: Group, settings: VH_PG_group, keys: d
     for character, weight in group.cast if "character" in written else ():
         member = settings.cast.add()
         member.key, member.weight = keys[character], weight
+    fill_gait(settings.gait, group.gait)
+    if "speed" in written and has_gait(settings):
+        settings.sets_speed = True
     if group.replay:
         settings.replays = True
         fill_replay(settings.replay, group.replay, record(written["replay"]))

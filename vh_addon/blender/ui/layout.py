@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...shot.gaits import STYLES
 from ..props.property_types import FORMAT_VERSION, active_item
 from ..props.settings import property_names
 from ..utils.widgets import Layout, field
@@ -58,6 +59,18 @@ def optional(layout: Layout, label: str, owner: bpy.types.PropertyGroup, switch:
     row = split.row(align=True)
     row.active = getattr(owner, switch)
     return row
+
+
+def gait_rows(layout: Layout, gait: Any) -> None:
+    """Draw a gait's choice, and the weights or the clip that go with it."""
+    field(layout, "Gait").prop(gait, "kind", text="")
+    if gait.kind == "MIX":
+        column = layout.column(align=True)
+        for style in STYLES:
+            column.prop(gait, style)
+    elif gait.kind == "CLIP":
+        layout.prop(gait, "file", text="", placeholder="File")
+        layout.prop(gait, "action", text="", placeholder="Action (optional)")
 
 
 def add_button(layout: Layout, kind: str, text: str = "", set_number: int = 0) -> None:

@@ -16,6 +16,7 @@ from ...world.headroom import casts_differ
 from ...world.model import World
 from ..agent_state import AgentState
 from ..spawn.character_choice import choose_characters
+from ..spawn.gaits import paces_differ
 from .postures import Postures
 
 _PLAIN_IDLE = 3.0  # seconds for which one with no idle clip plays `idle`
@@ -31,7 +32,7 @@ class ClipPlayback:
         if plays_clips(shot) and shot.clip_seconds is None:
             raise InputError(f"{shot.origin}: this shot plays clips that have not been read. Run it with `vh`.")
         self._starts = state.motion.position.copy()
-        is_cast = played_roles(shot) or shot.calls_of("joint_limits") or casts_differ(shot, world)
+        is_cast = played_roles(shot) or shot.calls_of("joint_limits") or casts_differ(shot, world) or paces_differ(shot)
         self.characters = self._chosen if is_cast else ()
         numbers = {character: number for number, character in enumerate(shot.characters)}
         self._cast = np.array([numbers[character] for character in self.characters], int)

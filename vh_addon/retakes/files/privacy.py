@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import yaml
 
 from ...base.files import find_file
+from ...base.names import fold
 from ...shot.model import Shot
 from ...shot.notes import ShotText
 from ...shotfile.writing import scalar_text
@@ -31,7 +32,7 @@ def kept_text(source: ShotText) -> str:
 
     def change(value: str) -> str:
         may_leave = value.startswith(("/", "\\", "~", "..")) or ":" in value
-        found = find_file(source.path.parent, value) if may_leave else None
+        found = find_file(source.path.parent, value, or_folder=True) if may_leave else None
         return kept_path(found, source.path) if found else value
 
     return _rewritten(source.text, change)
@@ -59,7 +60,7 @@ class Files:
         """Return a take's shot text with today's path for each file that is not where it says."""
 
         def change(value: str) -> str:
-            return value if find_file(self._folder, value) else str(self._todays(value) or value)
+            return value if find_file(self._folder, value, or_folder=True) else str(self._todays(value) or value)
 
         return _rewritten(kept, change)
 
@@ -70,25 +71,30 @@ class Files:
         if not self._known:
             self._known = {"": None} | {file.name: file for file in self._shot.files}
             _rewritten(self._shot.source.text if self._shot.source else "", self._learn)
-        return self._known.get(written.replace("\\", "/").rpartition("/")[2])
+        return self._known.get(written.replace("\\", "/").rstrip("/").rpartition("/")[2])
 
     def _learn(self, value: str) -> str:
         """Also the files of characters that nobody plays."""
-        if found := find_file(self._folder, value):
+        if found := find_file(self._folder, value, or_folder=True):
             self._known.setdefault(found.name, found.resolve())
         return value
 
 
 def _rewritten(text: str, change: Callable[[str], str]) -> str:
-    """Drop the comments, and put each value that could name a file through `change`."""
+    """Drop the comments, and put each value that could name a file or a library's folder through `change`."""
     text = cleaned_text(text)
     starts = [0, *accumulate(map(len, _LINE_ENDS.split(text)))]
     pieces, done = list[str](), 0
-    for token in yaml.scan(text, LOADER):
+    key = ""  # that the token is, or is a value of
+    for before, token in pairwise(yaml.scan(text, LOADER)):
         if isinstance(token, yaml.ScalarToken):
+            is_key = isinstance(before, yaml.KeyToken)
+            key = fold(token.value) if is_key else key
             first, last = (starts[mark.line] + mark.column for mark in (token.start_mark, token.end_mark))
             written, value = text[first:last], token.value.strip()
-            if _FILE.fullmatch(value) and (new := change(value)) != value:
+            if (_FILE.fullmatch(value) or (key == "motion" and not is_key and value)) and (
+                new := change(value)
+            ) != value:
                 breaks = written.count("\n")
                 written = scalar_text(new) + "\n" * breaks + " " * token.end_mark.column * bool(breaks)
             elif token.style in ("|", ">"):

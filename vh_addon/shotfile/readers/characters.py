@@ -5,12 +5,17 @@ Names of bones, joints, actions, meshes and materials are checked later, by what
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
+from ...base.errors import InputError, suggest
+from ...base.files import find_file
 from ...base.names import fold
+from ...shot.capture_files import require_captures
+from ...shot.gaits import STYLES
 from ...shot.limits import CHARACTER_SUFFIXES, CLIP_SUFFIXES, SCENE_SUFFIXES
-from ...shot.model import MANNEQUIN, Character, Clip, Prop
+from ...shot.model import MANNEQUIN, Character, Clip, Gait, Prop
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields, is_blank
 from .joints import read_limits
@@ -19,8 +24,20 @@ from .settings import Readers, read_settings
 Cast = tuple[tuple[Character, float], ...]
 
 CHARACTER_KEYS = keys_of(
-    Character, "file", "armature", "height", "clips", "bones", "meshes", "materials", "props", "joints"
+    Character,
+    "file",
+    "armature",
+    "height",
+    "clips",
+    "bones",
+    "meshes",
+    "materials",
+    "props",
+    "joints",
+    "motion",
+    "gait",
 )
+GAIT_ROLE = "gait"
 CLIP_KEYS = keys_of(Clip, "file", "action")
 PROP_KEYS = keys_of(Prop, "file", "object")
 _CLIP_SUFFIX = "|".join(map(re.escape, CLIP_SUFFIXES))
@@ -39,17 +56,66 @@ def read_characters(fields: Fields, node: Node | None, has_scene: bool) -> dict[
 
 def read_cast(fields: Fields, node: Node, characters: Mapping[str, Character]) -> Cast:
     """Read a cast from one name, a list of names, or names with weights."""
-    weighted: list[tuple[Node, float]] = []
-    for item in fields.one_or_more(node):
-        if isinstance(item, MappingNode):
-            pairs = fields.pairs(item, "the cast")
-            weighted += [(key, 1.0 if is_blank(weight) else fields.number(weight, "weight")) for key, weight in pairs]
-        else:
-            weighted.append((item, 1.0))
+    weighted = _weighted(fields, node, "the cast")
     if not any(weight for _, weight in weighted):
         fields.complain(node, "nobody plays this group. Name a character, with a weight above 0.")
     found = [(fields.lookup(name, "character", characters), weight) for name, weight in weighted]
     return merged_cast((character, weight) for character, weight in found if character)
+
+
+def _weighted(fields: Fields, node: Node, what: str) -> list[tuple[Node, float]]:
+    weighted: list[tuple[Node, float]] = []
+    for item in fields.one_or_more(node):
+        if isinstance(item, MappingNode):
+            pairs = fields.pairs(item, what)
+            weighted += [(key, 1.0 if is_blank(weight) else fields.number(weight, "weight")) for key, weight in pairs]
+        else:
+            weighted.append((item, 1.0))
+    return weighted
+
+
+def read_gait(fields: Fields, node: Node, has_actions: bool = False) -> Gait:
+    """Read a style, a list of styles, styles with weights, or a clip."""
+    keys = [key for key, _ in node.value] if isinstance(node, MappingNode) else []
+    if any(fold(str(key.value)) in ("file", "action") or _is_clip_file(key) for key in keys) or _names_a_file(node):
+        if not has_actions and [fold(str(key.value)) for key in keys] == ["action"]:
+            fields.complain(node, "this gait names an action, but nothing holds it. Add its `file`.")
+        clip = _clip(fields, GAIT_ROLE, node, has_actions=True)
+        return Gait(clip=Clip(clip.role, clip.file, clip.action, origin=clip.origin))
+    weighted = [(name, fields.text(name, "the gait"), weight) for name, weight in _weighted(fields, node, "the gait")]
+    for name, word, _ in weighted:
+        if word and fold(word) not in STYLES:
+            remedy = f"{suggest(word, STYLES)} Or give one clip's file, such as walk.bvh."
+            fields.complain(name, f"there is no style of gait named '{word[:60]}'. {remedy}")
+    if not any(weight for *_, weight in weighted):
+        fields.complain(node, "this gait has no style. Name one, with a weight above 0.")
+    return mixed_gait((fold(word), weight) for _, word, weight in weighted)
+
+
+def mixed_gait(weighted: Iterable[tuple[str, float]]) -> Gait:
+    """Return the gait that has each of these styles once, without those of weight 0."""
+    pairs = list(weighted)
+    sums = {style: total for style in STYLES if (total := sum(weight for name, weight in pairs if name == style))}
+    return Gait(tuple((style, total if len(sums) > 1 else 1.0) for style, total in sums.items()))
+
+
+def _motion(fields: Fields, node: Node | None) -> tuple[Path, ...]:
+    library = []
+    for item in fields.one_or_more(node):
+        if not (written := fields.text(item, "the motion's folder")):
+            continue
+        if found := find_file(fields.source(item).parent, written, or_folder=True):
+            library.append(found.resolve())
+        else:
+            fields.complain(
+                item, f"the motion '{written}' was not found. Correct the path; it is relative to this file."
+            )
+    try:
+        require_captures(library)
+    except InputError as error:
+        assert node
+        fields.complain(node, str(error))
+    return tuple(dict.fromkeys(library))
 
 
 def merged_cast(weighted: Iterable[tuple[Character, float]]) -> Cast:
@@ -85,6 +151,8 @@ def _character(fields: Fields, name: str, origin: str, node: Node, has_scene: bo
         props=tuple(_prop(fields, item) for item in fields.one_or_more(given.get("props"))),
         origin=origin,
         joints=read_limits(fields, given.get("joints")),
+        motion=_motion(fields, given.get("motion")),
+        gait=read_gait(fields, given["gait"], rigged) if "gait" in given else None,
     )
 
 
@@ -132,6 +200,10 @@ def _clip_in_short(node: Node) -> dict[str, Node]:
         parts = zip(("file", "action"), both.groups())
         return {key: ScalarNode(node.tag, text, node.start_mark, node.end_mark) for key, text in parts if text}
     return {"file" if _is_clip_file(node) else "action": node}
+
+
+def _names_a_file(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and "file" in _clip_in_short(node)
 
 
 def _is_clip_file(node: Node) -> bool:

@@ -13,7 +13,8 @@ from ...shot.model import MANNEQUIN, Character, Group, Senses, radius_for
 from ...shot.operations import Call, Compound, Operation
 from ...shot.settings import keys_of
 from ...yaml_io.fields import Fields
-from .characters import read_cast
+from .characters import read_cast, read_gait
+from .idles import read_idles
 from .places import read_cost
 from .settings import Readers, read_record, read_settings
 
@@ -21,11 +22,11 @@ GROUP_KEYS = keys_of(
     Group,
     *("name", "count", "character", "spawn", "goal", "speed", "radius", "height", "exit", "do", "kind", "active"),
     *("show", "rate", "start", "party", "costs", "senses", "data", "group_data", "controllers", "strategy"),
-    *("behaviour", "with", "replay", "script", "arrive_on", "output"),
+    *("behaviour", "with", "replay", "script", "arrive_on", "output", "gait"),
 )
 _BESIDE_REPLAY = (
     *("name", "seeded_as", "replay", "character", "radius", "height"),
-    *("kind", "active", "show", "start", "output"),
+    *("kind", "active", "show", "start", "output", "gait", "age", "attention", "idles"),
 )
 NOT_BESIDE_REPLAY = [key for key in GROUP_KEYS if key not in _BESIDE_REPLAY]
 
@@ -46,6 +47,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
         "name": lambda node: fields.text(node, "the name"),
         "spawn": lambda node: fields.lookup(node, "place", scope.places),
         "character": lambda node: read_cast(fields, node, characters),
+        "gait": partial(read_gait, fields),
+        "idles": partial(read_idles, fields),
         "costs": partial(_costs, reader),
         "senses": lambda node: Senses(**read_record(fields, Senses, node, "senses")),
         "data": partial(_variables, reader, "data"),
@@ -55,6 +58,8 @@ def read_group(reader: Reader, item: Node, given: dict[str, Node], characters: d
     }
     values: dict[str, Any] = {"name": ""} | read_settings(fields, Group, given, own=own)
     values["cast"] = values.pop("character", ((characters[MANNEQUIN.name], 1.0),))
+    has_gait = "gait" in given or "age" in given or any(character.gait for character, _ in values["cast"])
+    values["speed_follows_gait"] = has_gait and given.keys().isdisjoint(("speed", "replay"))
     if "arrive_on" in values:  # it becomes an argument of `go_to`, and those are floats
         values["arrive_on"] = tuple(map(float, values["arrive_on"]))
     data, shared = (values.get(key, ()) for key in ("data", "group_data"))

@@ -1,8 +1,13 @@
 """The `script` keys of a shot file, and the names that they may use."""
 
+from contextlib import suppress
+
 from yaml import Node, SequenceNode
 
+from ...base.errors import InputError
+from ...base.names import fold
 from ...behaviour.scope import Scope
+from ...shot.capture_files import capture_files
 from ...shot.model import Character
 from ...shot.places import Line, Marks
 from ...shot.things import NOBODY, Thing
@@ -28,6 +33,8 @@ def assign_scripts(
     objects = [thing.name for thing in things]
     others = [name for name in scope.bodies if name not in counts and name not in objects and name != NOBODY]
     clips = [clip.role for character in characters.values() for clip in character.clips]
+    with suppress(InputError):  # it has been reported
+        clips += [fold(file.name) for character in characters.values() for file in capture_files(character.motion)]
     names = ScriptNames(counts, objects, shapes, others, list(scope.skills), clips, has_scene)
     scripts = read_scripts(fields, [(name, node) for name, node in written if node], names)
     for name, record in acting.items():

@@ -2,6 +2,7 @@
 
 from ...behaviour.registry import entries
 from ...shot.direction import Density, Direction, Sightline
+from ...shot.gaits import STYLES
 from ...shot.joints import ANY
 from ...shot.limits import UNITS
 from ...shot.model import FORMAT_VERSION, Character, Clip, FloorLimits, Group, Prop, Senses, Shot
@@ -31,6 +32,7 @@ _SETS = list_of(one_or_more(either(TEXT, {"type": "null"})))
 _ID = number("count", whole=True)
 _AGENT = either(TEXT, _ID)
 _CLIPS = one_or_more(either(TEXT, named(one_or_more(ref("clip")))))
+_GAIT = either(words(STYLES), list_of(words(STYLES)), named(number("weight")), ref("clip"))
 _OUTPUT = declared(Output) | {"promote": (one_or_more(_ID), "The ids of agents who get a rig in any mode.")}
 _DEGREES = number(ANY)
 _ANGLES: Described = {
@@ -94,6 +96,8 @@ _CHARACTER = declared(Character) | {
     "materials": (_SETS, "Sets of materials. The first of each is swapped for any of the set."),
     "joints": (named(record(LIMIT_KEYS, _LIMIT)), "Limits by H-Anim joint, in place of the usual ones."),
     "props": (one_or_more(ref("prop")), "Objects that some copies carry."),
+    "motion": (_NAMES, "Folders and files of motion capture, which it moves with, and can play by name."),
+    "gait": (_GAIT, "How it walks: a style, styles with weights, or a clip to fit gaits to."),
 }
 _CLIP = declared(Clip) | {
     "file": (TEXT, "The file that holds it; the character's own, if left out."),
@@ -143,6 +147,8 @@ _GROUP = declared(Group) | {
     **USE,
     "name": (TEXT, "The group's name."),
     "character": (_SHARES, "Who plays them: a name, a list, or names with weights."),
+    "gait": (_GAIT, "How they walk, in place of their character's: a style, styles with weights, or a clip."),
+    "idles": (_SHARES, settings_of(Group)["idles"].help),
     "spawn": (TEXT, "The place where they start."),
     "goal": (_SHARES, "The place to walk to; of several, each draws one by weight."),
     "do": (OPERATION, "What they do, after reaching any goal."),

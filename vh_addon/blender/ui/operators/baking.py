@@ -82,8 +82,10 @@ def check_steps() -> Steps[Message]:
 
     from ....pipeline.stages import check_floors
     from ...characters.heights import with_statures
+    from ...characters.libraries import index_libraries
     from ...characters.loader import check_characters
 
+    yield from index_libraries(shot)
     yield Progress("Reading characters", 0)
     check_scene(shot, soup)
     told = check_characters(shot)
@@ -101,8 +103,10 @@ def bake_steps(everyone: bool = False) -> Steps[Message]:
         from ....pipeline.stages import make_take
         from ...bake.baking import bake_take
         from ...bake.scene_takes import old_names_explained, with_earlier
+        from ...characters.libraries import index_libraries
         from ...stored.renamed_agents import follow_renames
 
+        yield from index_libraries(shot)
         shot, earlier = with_earlier(scene, shot)
         follow_renames(scene, shot)
         before = key_stamps(scene)

@@ -15,7 +15,7 @@ from ...props.characters import (
 )
 from ...props.shot import active_character
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import Collapsed, Section, add_button, remove_button, rows
+from ..layout import Collapsed, Section, add_button, gait_rows, remove_button, rows
 
 _ICONS = {source: icon for source, _, _, icon, _ in SOURCES}
 
@@ -45,6 +45,7 @@ class VH_PT_characters(Section):
             layout.prop(character, "file", text="", placeholder="File")
             field(layout, "Armature").prop(character, "armature_name", text="", placeholder="Automatic")
         rows(layout, character, "height")
+        gait_rows(layout, character.gait)
 
 
 class VH_MT_add_character(bpy.types.Menu):
@@ -95,6 +96,17 @@ class VH_PT_clips(_Part):
                 _reference(box, character, clip, "action", "Action (optional)" if clip.file else "Action")
             rows(box, clip, "weight")
         add_button(self.layout, "CLIPS", "Add Clip")
+
+
+class VH_PT_motion(_Part):
+    bl_label = "Motion Library"
+
+    def draw_character(self, _context: bpy.types.Context, character: VH_PG_character) -> None:
+        for index, entry in enumerate(character.motion):
+            row = self.layout.row(align=True)
+            row.prop(entry, "file", text="", placeholder="Folder or file")
+            remove_button(row, "MOTION", index)
+        add_button(self.layout, "MOTION", "Add Captures")
 
 
 class VH_PT_bone_mapping(_Part):

@@ -5,11 +5,22 @@ from typing import Any
 import bpy
 
 from ....behaviour.registry import entries
-from ...props.groups import VH_PG_group, behaviour_fields, behaviour_path
+from ...props.groups import VH_PG_group, behaviour_fields, behaviour_path, has_gait
 from ...props.shot import active_group
 from ...props.signatures import entry_fields, file_header, title_of
 from ...utils.widgets import Layout, field, paragraph
-from ..layout import Section, add_button, cost_row, item_button, remove_button, rows, script_row, weighted_row
+from ..layout import (
+    Section,
+    add_button,
+    cost_row,
+    gait_rows,
+    item_button,
+    optional,
+    remove_button,
+    rows,
+    script_row,
+    weighted_row,
+)
 from ..operators.lists import ROLE_LISTS
 from .arguments import draw_arguments, draw_unknown
 from .set_items import draw_replay
@@ -35,11 +46,24 @@ class VH_PT_groups(Section):
         buttons.operator("vh.remove_group", text="", icon="REMOVE")
         if (group := active_group(context.scene)) and not group.replays:
             layout = self.layout.column()
-            rows(layout, group, "count", "speed")
+            rows(layout, group, "count")
+            _draw_speed(layout, group)
             _place_field(layout, "Spawn").prop(group, "spawn", text="")
             _draw_destination(layout, group, "goal")
             _draw_destination(layout, group, "exit")
             rows(layout, group, "arrive_on")
+
+
+def _draw_speed(layout: Layout, group: VH_PG_group) -> None:
+    if not has_gait(group):
+        rows(layout, group, "speed")
+        return
+    row = optional(layout, "Speed (m/s)", group, "sets_speed")
+    if group.sets_speed:
+        row.prop(group, "speed_min", text="")
+        row.prop(group, "speed_max", text="")
+    else:
+        row.label(text="By gait and age")
 
 
 def _place_field(layout: Layout, label: str) -> Layout:
@@ -121,6 +145,16 @@ class VH_PT_group_cast(_Part):
         for index, member in enumerate(group.cast):
             remove_button(weighted_row(layout, member, "character"), "CAST", index)
         rows(layout, group, "height", "radius")
+
+
+class VH_PT_group_manner(_Part):
+    bl_label = "Manner"
+    suits_replay = True
+
+    def draw_group(self, _context: bpy.types.Context, layout: Layout, group: VH_PG_group) -> None:
+        gait_rows(layout, group.gait)
+        rows(layout, group, "age", "attention")
+        rows(layout, group, "idles", placeholder="all")
 
 
 class VH_PT_group_presence(_Part):
