@@ -50,6 +50,7 @@ class Performance(NamedTuple):
     eulers: Floats  # (frames, 3)
     channels: Channels
     misses: tuple[Miss, ...] = ()
+    from_library: float | None = None  # the share of its locomotion that came from captures, if it has a library
 
 
 def pose_agent(
@@ -65,6 +66,7 @@ def pose_agent(
         return _pose(take, agent, casting, 0, trajectory, *take.path(agent), metres_per_unit, shapes)
     frames, visits = np.arange(len(take.shot.frame_range)), list(_visits(take, agent))
     rows, posed, misses, count = np.zeros(len(frames), int), [], list[Miss](), 0
+    shares = list[float]()
     for number, visit in enumerate(visits):
         start, performance = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
         # Motion blur reads the frame before the first that shows.
@@ -72,9 +74,11 @@ def pose_agent(
         rows[since:] = count + np.clip(frames[since:] - start, 0, len(performance.locations) - 1)
         posed.append((performance.locations, performance.eulers, *performance.channels))
         misses += performance.misses
+        shares += [] if performance.from_library is None else [performance.from_library]
         count += len(performance.locations)
     locations, eulers, rotations, translations = (np.concatenate(parts)[rows] for parts in zip(*posed))
-    return Performance(locations, eulers, Channels(continuous(rotations), translations), tuple(misses))
+    share = sum(shares) / len(shares) if shares else None
+    return Performance(locations, eulers, Channels(continuous(rotations), translations), tuple(misses), share)
 
 
 def pose_in_pre_roll(
@@ -83,7 +87,7 @@ def pose_in_pre_roll(
     """Pose the one frame at or after `time`, in seconds below 0, of an agent that stays until the first frame."""
     frame = math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
-    start, (locations, eulers, channels, _) = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
+    start, (locations, eulers, channels, *_) = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
     row = [frame - start]
     return Performance(locations[row], eulers[row], Channels(channels.rotations[row], channels.translations[row]))
 
@@ -193,7 +197,7 @@ def _pose(
         return Performance(positions / metres_per_unit, eulers, channels)
 
     context, body = PoseContext(take, agent, casting, asset, trajectory, path, times), asset.rig.body
-    poses = with_idles(context, locomote(context))
+    poses = with_idles(context, base := locomote(context))
     clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
         poses = layer_clips(context, poses, stirs, seated)
@@ -220,4 +224,4 @@ def _pose(
     aim_eyes(context, poses, channels)
     if handwork:
         handwork.close_fingers(channels)
-    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()))
+    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()), base.from_library)

@@ -1,5 +1,6 @@
-"""Where a humanoid's locomotion comes from."""
+"""Where a humanoid's locomotion comes from: its library of captures if it has one, and else the built-in model."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,19 +10,31 @@ from ..character.skeleton import Poses
 from .context import PoseContext
 from .locomotion.gait import pose_gait
 from .locomotion.shoulders import shoulder_yaws
+from .matching.database import database_of
+from .matching.matcher import match
 
 
 class BaseMotion(NamedTuple):
     poses: Poses
     captured: Floats  # (frames,): 1 where a library's capture plays, which has a life of its own
+    from_library: float | None = None  # the captures' share of the frames that a library could have served
 
 
 def locomote(context: PoseContext) -> BaseMotion:
     """Return the agent standing, walking and running along its path."""
-    asset, style, frames = context.asset, context.casting.style, len(context.times)
+    shoulders = shoulder_yaws(context.take, context.agent, context.casting.style.variation, context.times)
+    model = partial(_modelled, context, shoulders)
+    if not context.asset.captures:
+        return BaseMotion(model(len(context.times), context.fps), np.zeros(len(context.times)))
+    matched = match(context, database_of(context.asset.captures), model, shoulders)
+    return BaseMotion(matched.poses, matched.captured, matched.share)
+
+
+def _modelled(context: PoseContext, shoulders: Floats, frames: int, fps: float) -> Poses:
+    """The built-in model, with any clips for roles, from the stay's first frame."""
+    asset, style = context.asset, context.casting.style
     gaits = asset.blend_space.gaits(context.casting.clips)
-    shoulders = shoulder_yaws(context.take, context.agent, style.variation, context.times)
-    poses = pose_gait(
-        context.ground, asset.rig.body, gaits, style, context.trajectory, frames, context.fps, asset.extremes, shoulders
+    shoulders = np.interp(np.arange(frames) * (context.fps / fps), np.arange(len(shoulders)), shoulders)
+    return pose_gait(
+        context.ground, asset.rig.body, gaits, style, context.trajectory, frames, fps, asset.extremes, shoulders
     )
-    return BaseMotion(poses, np.zeros(frames))

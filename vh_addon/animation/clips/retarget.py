@@ -1,16 +1,18 @@
 """A recording on any mapped skeleton becomes motion of the canonical skeleton, in another body's proportions."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...character.mapping import Fitted
 from ...character.rig import Recording, to_channels
 from ...character.skeleton import ELBOW, HIP, JOINTS, PARENTS, PELVIS, SHOULDER, Body, Poses
 from ...maths.rotations import compose, continuous, inverse, rotate, shortest_arc
 from .bend_distribution import with_shared_bends, with_true_hinges
 from .loops import without_lead_in
+from .root_motion import ground_contacts, root_track
 from .up_axis import AXES, canonical_points, up_axis
 
 _STOCKY = 1.5  # times the trunk that the target has, for legs of one length
@@ -38,6 +40,25 @@ class AnimationClip:
     extras: Floats  # (samples, bones, 4): the keyed rotations of fingers, tails and such, in a character's own clips
     own: bool  # whether it was made for this very body, so that its feet can be trusted to lie flat
     is_stocky: bool = False  # whether it was made for a cartoon's build, whose head props it up when it lies
+
+    @cached_property
+    def root(self) -> Floats:
+        """(samples, 3): the x, y and yaw of its travel."""
+        return root_track(self.poses, self.rate)
+
+    @property
+    def contacts(self) -> Flags:
+        """(samples, 2): whether the left foot is down, and the right."""
+        return self._footing[0]
+
+    @property
+    def floor(self) -> Floats:
+        """The height of what it stands on, at each sample."""
+        return self._footing[1]
+
+    @cached_property
+    def _footing(self) -> tuple[Flags, Floats]:
+        return ground_contacts(self.body, self.poses, self.root, self.rate, self.own)
 
 
 def joint_rotations(motion: Recording, source: Fitted) -> Floats:

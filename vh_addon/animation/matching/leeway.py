@@ -1,0 +1,80 @@
+"""How far a body may stray from its simulated path, and where the captures cannot serve at all."""
+
+import math
+
+import numpy as np
+
+from ...base.arrays import Flags, Floats
+from ...behaviour.skill_specs import skill_specs
+from ...character.skin_extremes import ground_heights
+from ...jit.kernel import in_place
+from ...maths.filters import running_max
+from ...take.holds import HAND_SKILLS
+from ...take.records import LEGS, POSTURE
+from ...world.geometry.ground import tile_of
+from ...world.navmesh.walls import Walls
+from ..context import PoseContext
+from ..locomotion.foot_placement import YAW
+from ..locomotion.footsteps import SPEED, STEEPNESS
+
+# In radii of the agent, at rest and for each m/s more. People keep further from those ahead than from those beside.
+_ASIDE, _ALONG = (0.5, 0.15), (0.55, 0.7)
+_LEAST = 0.25
+_FASTEST = 2.5  # m/s
+_STEEPEST = 0.2  # a gradient
+_BUMP = 0.035  # metres by which the ground round the feet may leave a plane
+_AROUND = 0.28 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
+_SAME_LEVEL = 1.0
+_SETTLING = 0.4  # seconds
+
+
+@in_place
+def _keep_off_walls(walls: Walls, tiles: Floats, cell: float, radius: float, path: Floats, leeway: Floats) -> None:
+    for row in range(len(path)):
+        x, y, cos, sin = path[row, 0], path[row, 1], math.cos(path[row, YAW]), math.sin(path[row, YAW])
+        tile = tile_of(tiles, math.floor(x / cell), math.floor(y / cell))
+        for member in range(walls.starts[tile], walls.starts[tile + 1] if tile >= 0 else 0):
+            wall = walls.ends[walls.members[member]]
+            run_x, run_y = wall[3] - wall[0], wall[4] - wall[1]
+            along = ((x - wall[0]) * run_x + (y - wall[1]) * run_y) / (run_x * run_x + run_y * run_y + 1e-12)
+            along = min(max(along, 0.0), 1.0)
+            if abs(wall[2] + along * (wall[5] - wall[2]) - path[row, 2]) > _SAME_LEVEL:
+                continue
+            to_x, to_y = wall[0] + along * run_x - x, wall[1] + along * run_y - y
+            far = math.sqrt(to_x * to_x + to_y * to_y) + 1e-9
+            left, back, gap = (to_x * cos + to_y * sin) / far, (to_y * cos - to_x * sin) / far, max(far - radius, 0.0)
+            for side, part in ((int(left < 0), abs(left)), (2 + int(back < 0), abs(back))):
+                leeway[row, side] = min(leeway[row, side], (gap + _LEAST * radius) / (part + 1e-9))
+
+
+def leeway_along(context: PoseContext, path: Floats, rate: float) -> Floats:
+    """Return the (rows, 4) metres that the agent may stray to the left, right, back and front of a root trajectory.
+
+    It is small enough that two who stray towards each other do not meet, so it need not know who is near.
+    """
+    take = context.take
+    radius, speeds = take.shot.groups[take.groups[context.agent]].radius, np.minimum(path[:, SPEED], _FASTEST)
+    leeway = radius * np.column_stack([rest + more * speeds for rest, more in (_ASIDE, _ASIDE, _ALONG, _ALONG)])
+    _keep_off_walls(take.world.walls, context.ground.tiles, context.ground.cell, float(radius), path, leeway)
+    return -running_max(-leeway, 0.2 * rate)
+
+
+def too_rough(context: PoseContext, path: Floats) -> Flags:
+    """Return whether each row of a root trajectory is on stairs, a kerb, rubble or a steep slope."""
+    heights = ground_heights(context.ground, path[:, None, :3] + _AROUND, 0.35)
+    ends = heights[:, :4].reshape(-1, 2, 2)
+    slopes = np.linalg.norm(ends[..., 0] - ends[..., 1], axis=1) / (2 * _AROUND.max())
+    bumps = np.abs(ends.mean(axis=2) - heights[:, 4:]).max(axis=1)
+    return (path[:, STEEPNESS] > 0.5) | (slopes > _STEEPEST) | (bumps > _BUMP)
+
+
+def spoken_for(context: PoseContext, times: Floats) -> Flags:
+    """Return whether, at these seconds into the shot, a skill or a clip needs the body to stand just on its path."""
+    spans = [(play.start, play.end + _SETTLING) for play in context.plays]
+    for gesture in context.gestures:
+        if gesture.skill in HAND_SKILLS or LEGS in gesture.parts or POSTURE in gesture.parts:
+            spans.append((gesture.start, gesture.end + skill_specs()[gesture.skill].hand_over + _SETTLING))
+    taken = np.zeros(len(times), np.bool_)
+    for start, end in spans:
+        taken[slice(*np.searchsorted(times, (start - 0.15, end)))] = True
+    return taken
