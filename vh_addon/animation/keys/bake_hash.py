@@ -1,12 +1,31 @@
 """A hash of all that one agent's bake is made from, which tells whether it must be baked again."""
 
+import hashlib
+from functools import cache
+from pathlib import Path
+
 from ...base.hashing import content_hash
 from ...base.version import __version__
+from ...shot.model import Group
 from ...take.fields import ByAgent, ByRecord, BySpan, ByStep, Declaration
 from ...take.holds import holds_of
 from ...take.model import Paths, Take, declared
 from ..cast.casting import AgentCasting
 from ..hands.grips import PropShapes
+
+_POSING = ("animation", "character", "maths", "take", "world/geometry")  # the packages that shape motion
+
+
+@cache
+def posing_hash() -> str:
+    """Hash the code and the fitted numbers that pose, as motion may change between two copies of one version."""
+    root = Path(__file__).parents[2]
+    code, numbers = (
+        sorted((file for folder in _POSING for file in (root / folder).rglob(kind)), key=Path.as_posix)
+        for kind in ("*.py", "*.npz")
+    )
+    contents = [*(file.read_bytes().replace(b"\r\n", b"\n") for file in code), *map(Path.read_bytes, numbers)]
+    return content_hash(__version__, [hashlib.sha256(each).digest() for each in contents])
 
 
 def agent_hash(take: Take, agent: int, casting: AgentCasting, character: str, unit: float, shapes: PropShapes) -> str:
@@ -22,12 +41,17 @@ def agent_hash(take: Take, agent: int, casting: AgentCasting, character: str, un
     spans = [list(getattr(take, name).get(agent, ())) for name in _posed(BySpan)]
     by_agent = [take.filled(name)[agent] for name in _posed(ByAgent)]
     look = character, casting.variant.build, [each.clip.key for each in casting.clips], casting.style, *by_agent
-    limited = any(call.entry == "joint_limits" for call in group.controllers)
     ground = take.world.digest, take.world.origin, take.world.limits, unit
     keying = shot.frame_range, shot.frame_rate, shot.output.tolerance
     return content_hash(
-        __version__, path, headings, *records, *by_step, held, spans, look, group.show, limited, ground, keying
+        posing_hash(), path, headings, *records, *by_step, held, spans, look, manner_of(group), ground, keying
     )
+
+
+def manner_of(group: Group) -> tuple[object, ...]:
+    """Return those of a group's settings that posing reads."""
+    limited = any(call.entry == "joint_limits" for call in group.controllers)
+    return group.show, limited, group.gait, group.age, group.attention, group.idles
 
 
 def _posed(kind: type[Declaration]) -> list[str]:

@@ -40,6 +40,16 @@ def without_detail(casting: AgentCasting, performance: Performance) -> Performan
     return performance._replace(channels=Channels(rotations, translations))
 
 
+def with_detail_of(casting: AgentCasting, performance: Performance, other: Performance) -> Performance:
+    """Return the performance with the fingers, eyes and jaw of the other."""
+    if not isinstance(asset := casting.variant.asset, Humanoid):
+        return performance
+    bones, channels = _small_bones(asset), Channels(*(part.copy() for part in performance.channels))
+    for part, given in zip(channels, other.channels):
+        part[:, bones] = given[:, bones]
+    return performance._replace(channels=channels)
+
+
 @lru_cache(maxsize=64)
 def _small_bones(humanoid: Humanoid) -> Ints:
     bones, joints = humanoid.bones, humanoid.rig.joints

@@ -4,10 +4,15 @@ A hash cannot: it changes with the last bit, and with one frame more.
 """
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base.arrays import Floats
+
+if TYPE_CHECKING:  # they bring in numba
+    from ...character.rig import Recording
+    from ..performance import Performance
 
 _MIXES = 2
 _SAME = 2e-3  # metres; or about a fifth of a degree, of any one joint
@@ -31,6 +36,17 @@ def mixed(values: Floats) -> Floats:
 def motion_signature(places: Floats, *channels: Floats) -> Floats:
     """Return (frames, 5) numbers that stand for a motion: (frames, 3) `places` in metres, and `mixed` channels."""
     return np.column_stack([places, sum(map(mixed, channels))])
+
+
+def performance_signature(performance: "Performance", metres_per_unit: float) -> Floats:
+    """Return the (frames, 5) signature of one agent's motion."""
+    return motion_signature(performance.locations * metres_per_unit, performance.eulers, *performance.channels)
+
+
+def clip_signature(recording: "Recording") -> list[float]:
+    """Return a few numbers that change with a clip as it is read, whatever is made of it afterwards."""
+    sums = (mixed(np.abs(each).reshape(1, -1))[0] for each in (recording.rotations, recording.heads))
+    return [len(recording.heads) / recording.rate, *np.concatenate([*sums]).round(5).tolist()]
 
 
 def signatures_agree(one: Floats, other: Floats, fps: float) -> bool:

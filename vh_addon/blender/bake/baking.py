@@ -10,6 +10,7 @@ import bpy
 
 from ...animation.cast.casting import AgentCasting
 from ...animation.cast.recasting import cast_take, with_own_clips
+from ...animation.keys.bake_hash import posing_hash
 from ...animation.locomotion.shoulders import with_squeezes
 from ...base.arrays import Flags
 from ...base.files import replacing
@@ -26,9 +27,10 @@ from ..files.missing_files import missing_libraries, missing_textures
 from ..rebake.bake_collections import BakeCollections, release_bake
 from ..rebake.handover import Handover, with_libraries
 from ..rebake.kept_work import KeptWork
+from ..rebake.locked_rigs import LockedRigs
 from ..rebake.old_bakes import Remade, sign_old_bake
 from ..rebake.subtitle_edits import keep_subtitle_edits
-from ..stored.baked_agents import lost_link_notices
+from ..stored.baked_agents import POSING, lost_link_notices
 from ..stored.copies import disown_copies
 from ..stored.heroes import former_hero_notices, hand_over, heroes_of, retire
 from ..stored.ownership import NewBlocks, baked_crowds, claim, is_baked, own_objects, remove_baked
@@ -64,7 +66,8 @@ def bake_take(
             crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(shot, made)
             stored, take, castings, rigged, agents = _cast(take, characters)
             keep_with_bake(take_bytes(stored), crowd, made)
-            rigs = RigBaker(scene, take, castings, characters, crowd, made, seconds)
+            crowd[POSING], locked = posing_hash(), LockedRigs(previous, stored, take, characters.clip_signatures)
+            rigs = RigBaker(scene, take, castings, characters, crowd, made, seconds, locked)
             seconds["pose"] += time.perf_counter() - start
             instances = InstanceBaker(take, castings, rigged, characters, made).bake(scene, crowd)
             yield from timed(instances, seconds, "pose")
@@ -72,11 +75,11 @@ def bake_take(
             start = time.perf_counter()
             replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
             store_report(crowd, make_report(take, {}, rigs.measured, castings))
-            notices += former_hero_notices(scene, shot)
+            notices += [*locked.notices(agents), *former_hero_notices(scene, shot)]
             expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
             notices += lost_link_notices([previous.agents[each].armature for each in previous.agents.keys() - expected])
             kept = KeptWork(journal)
-            handover = Handover(shot, crowd, made, journal, kept, everyone)
+            handover = Handover(shot, crowd, made, journal, kept, everyone, locked.actions())
             keep_subtitle_edits(previous.collection, crowd, kept)
             leaving = _swap_in(take, crowd, rigs, handover, made, journal, previous)
             journal.on_failure(set_sources_hidden, [crowd], False)
@@ -100,8 +103,9 @@ def bake_take(
 def remake(scene: bpy.types.Scene, take: Take, made: NewBlocks) -> Steps[Remade]:
     """Make a take's agents, things and instances, in no scene."""
     crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
-    _, take, castings, rigged, agents = _cast(take, characters)
-    rigs = RigBaker(scene, take, castings, characters, crowd, made, {"pose": 0, "write": 0})
+    stored, take, castings, rigged, agents = _cast(take, characters)
+    locked = LockedRigs(BakeCollections(scene), stored, take, {})
+    rigs = RigBaker(scene, take, castings, characters, crowd, made, {"pose": 0, "write": 0}, locked)
     yield from InstanceBaker(take, castings, rigged, characters, made).bake(scene, crowd)
     yield from rigs.bake(agents, {}, (), KeyFiles())
     ThingBaker(scene, take, crowd, made, rigs.carried).bake()
@@ -155,8 +159,9 @@ def pose_to_file(take: Take, subset: slice, path: Path) -> Steps[None]:
     made = NewBlocks()
     try:
         crowd, characters = made.add(bpy.data.collections.new("Crowd"), "Crowd"), LoadedCharacters(take.shot, made)
-        _, take, castings, _, agents = _cast(take, characters, subset)
-        rigs = RigBaker(bpy.context.scene, take, castings, characters, crowd, made, {})
+        stored, take, castings, _, agents = _cast(take, characters, subset)
+        locked = LockedRigs(BakeCollections(bpy.context.scene), stored, take, {})
+        rigs = RigBaker(bpy.context.scene, take, castings, characters, crowd, made, {}, locked)
         with replacing(path) as scratch, ZipFile(scratch, "w") as file:
             yield from rigs.pose_into(file, agents)
     finally:

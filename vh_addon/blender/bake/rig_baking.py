@@ -15,10 +15,10 @@ import bpy
 from ...animation.cast.assets import height_of
 from ...animation.cast.casting import AgentCasting, variation_of
 from ...animation.hands.carrying import Carry, carries
-from ...animation.keys.bake_hash import agent_hash
+from ...animation.keys.bake_hash import agent_hash, posing_hash
 from ...animation.keys.keying import Keys, key_agent
 from ...animation.keys.lod import shows_detail, without_detail
-from ...animation.keys.motion_signature import motion_signature, signatures_agree
+from ...animation.keys.motion_signature import performance_signature, signatures_agree
 from ...animation.performance import Performance, pose_agent
 from ...base.arrays import Floats
 from ...base.hashing import content_hash
@@ -29,12 +29,13 @@ from ...shot.notes import Member
 from ...take.holds import holds_of, uses_hands
 from ...take.model import Take
 from ..characters.loader import LoadedCharacters
-from ..rebake.part_marks import Signer
+from ..rebake.locked_rigs import SOURCES, LockedRigs
+from ..rebake.part_marks import Signer, baked_actions_of
 from ..rebake.rig_edits import SCALE
 from ..stored.action_marks import DETAILED, KEYING, MOTION, WRITING, baked_action, set_sketch, sketch_in
 from ..stored.actions import ActionWriter, key_visibility
 from ..stored.armature_marks import SKELETON, mark_skeleton
-from ..stored.baked_agents import BakedAgent
+from ..stored.baked_agents import HELD, POSING, BakedAgent
 from ..stored.ownership import NewBlocks
 from ..stored.report import store_measures, stored_measures
 from ..utils.units import metres_per_unit
@@ -49,8 +50,9 @@ _AGENTS_AT_ONCE, _FRAMES_AT_ONCE = 8, 2000
 class RigBaker:
     def __init__(
         self, scene: bpy.types.Scene, take: Take, castings: Sequence[AgentCasting], characters: LoadedCharacters,
-        crowd: bpy.types.Collection, made: NewBlocks, seconds: dict[str, float],
+        crowd: bpy.types.Collection, made: NewBlocks, seconds: dict[str, float], locked: LockedRigs,
     ) -> None:  # fmt: skip
+        self.locked = locked
         self._take, self._castings, self._characters, self._crowd, self._made = take, castings, characters, crowd, made
         self._seconds, self._unit, self._shapes = seconds, metres_per_unit(scene), prop_shapes(scene, take)
         self._writer = ActionWriter(made)
@@ -71,7 +73,7 @@ class RigBaker:
         take, hashes, self._earlier = self._take, dict[int, str](), earlier
         for agent in agents:
             member, bake_hash = take.member(agent), self._bake_hash(agent)
-            if member in earlier and earlier[member].is_up_to_date(bake_hash):
+            if member in earlier and earlier[member].is_up_to_date(bake_hash) and self._may_stay(agent):
                 self.kept[agent] = earlier[member]
                 if measures := stored_measures(earlier[member].armature):
                     self.measured[agent] = measures
@@ -104,6 +106,11 @@ class RigBaker:
                 add_keys(file, agent, bake_hash, keys, self.measured[agent], self._sketches[agent])
             yield Progress("Posing", done / len(agents))
 
+    def _may_stay(self, agent: int) -> bool:
+        """Keys that a lock has held go with the lock. One who carries is read again, for what follows its hand."""
+        is_held = self._earlier[self._take.member(agent)].armature.get(POSING) == HELD
+        return not is_held or (self.locked.is_due(agent) and not holds_of(self._take.gestures.get(agent, ())))
+
     def _bake_hash(self, agent: int) -> str:
         take, casting = self._take, self._castings[agent]
         character_hash = self._characters.hashes[casting.character]
@@ -114,10 +121,16 @@ class RigBaker:
         return bake_hash
 
     def _keys(self, agent: int, casting: AgentCasting, bake_hash: str, ready: KeyFiles) -> Keys | None:
-        if found := ready.find(agent, bake_hash):
+        is_due = bool(self._earlier) and self.locked.is_due(agent)
+        if not is_due and (found := ready.find(agent, bake_hash)):
             keys, self.measured[agent], self._sketches[agent] = found
-            return keys
-        return self._key(agent, casting, performance) if (performance := self._pose(agent, casting)) else None
+        elif performance := self._pose(agent, casting, is_due):
+            keys = self._key(agent, casting, performance)
+        else:
+            return None
+        if self._earlier and not is_due and self.locked.is_foreign(agent):
+            self.locked.release(agent, self._sketches[agent])
+        return keys
 
     def _casting(self, agent: int) -> AgentCasting:
         casting = self._castings[agent]
@@ -125,18 +138,28 @@ class RigBaker:
             return replace(casting, variant=self._characters.with_fingers(casting.variant))
         return casting
 
-    def _pose(self, agent: int, casting: AgentCasting) -> Performance | None:
+    def _pose(self, agent: int, casting: AgentCasting, is_due: bool = False) -> Performance | None:
         take = self._take
         if not (take.shot.groups[take.groups[agent]].show and take.presence(agent).any()):
             return None
         performance = pose_agent(take, agent, casting, self._unit, self._shapes)
+        if is_due:
+            performance = self._hold(agent, casting, performance)
         self.carried += carries(take, agent, casting, performance, self._unit, self._shapes)
         return performance
 
+    def _hold(self, agent: int, casting: AgentCasting, performance: Performance) -> Performance:
+        had_detail = self._earlier[self._take.member(agent)].is_detailed
+        if not (held := self.locked.hold(agent, casting, performance, not had_detail)):
+            return performance
+        self._detailed |= {agent} if had_detail else set()
+        self.measured |= {agent: held.measures} if held.measures else {}
+        return held.performance
+
     def _key(self, agent: int, casting: AgentCasting, performance: Performance) -> Keys:
-        self.measured[agent] = measure_agent(self._take, agent, casting, performance, self._unit)
-        positions, (rotations, translations) = performance.locations * self._unit, performance.channels
-        sketch = self._sketches[agent] = motion_signature(positions, performance.eulers, rotations, translations)
+        if agent not in self.measured:
+            self.measured[agent] = measure_agent(self._take, agent, casting, performance, self._unit)
+        sketch = self._sketches[agent] = performance_signature(performance, self._unit)
         if agent not in self._detailed and self._had_detail(agent, casting, sketch):
             self._detailed.add(agent)
         shown = performance if agent in self._detailed else without_detail(casting, performance)
@@ -164,6 +187,8 @@ class RigBaker:
         armature = self._characters.add_agent(casting.variant, name, self._crowd, variation, scale)
         armature["vh_agent"], armature["vh_group"], armature["vh_number"] = agent, *member
         armature.scale, armature[SCALE] = (scale,) * 3, scale
+        armature[POSING] = HELD if member in self.locked.held else posing_hash()
+        armature[SOURCES] = self.locked.sources(agent, casting)
         if SKELETON not in armature.data:
             mark_skeleton(armature.data, casting.variant.asset)
         if keys:
@@ -177,6 +202,14 @@ class RigBaker:
         key_visibility([obj for obj in parts if not obj.hide_render], shown, take.shot.frame_range, self._made)
         return BakedAgent(armature, parts)
 
+    def _keeps_still_face(self, agent: int) -> bool:
+        """Whether it is held throughout, with a face that was near enough to be keyed and had nothing to show."""
+        member = self._take.member(agent)
+        if self.locked.held.get(member) != len(self._take.shot.frame_range):
+            return False
+        old = self._earlier[member]
+        return old.is_detailed and not any(baked_actions_of(part)[1] for part in old.parts)
+
     def _faces_and_voices(self, agents: Sequence[int]) -> Steps[list[str]]:
         take, mannequins, start = self._take, self._characters.mannequins, time.perf_counter()
         speech = SpeechBaker(take, self._crowd, self._unit, self._made)
@@ -187,7 +220,7 @@ class RigBaker:
             voice = "female" if "feminine" in (mannequins.build_of(armature) or "") else "male"
             height = height_of(self._castings[agent].variant.asset)
             spoken, speakers = yield from speech.bake(agent, armature, height, voice)
-            if agent in self._detailed:
+            if agent in self._detailed and not self._keeps_still_face(agent):
                 faces.bake(agent, armature, parts, spoken)
             parts += speakers
             if spoken or agent in take.expressions:

@@ -24,6 +24,7 @@ from ...animation.clips.blend_space import MOVING_ROLES
 from ...animation.clips.in_place import InPlaceClip, make_in_place_clip
 from ...animation.clips.retarget import for_body, retarget
 from ...animation.clips.role_names import clips_by_name
+from ...animation.keys.motion_signature import clip_signature
 from ...animation.layers.creature_layer import make_creature_clip
 from ...animation.locomotion.creature import Creature, make_creature
 from ...animation.locomotion.shoulders import with_squeezes
@@ -63,6 +64,8 @@ class LoadedCharacters:
         self.variants: dict[Character, list[CharacterVariant]] = {}
         self.hashes: dict[Character, str] = {}  # each changes with the character's model, clips and props
         self.shapes: dict[bpy.types.Mesh, Shapes] = {}  # the facial shape keys of users' meshes
+        self.clip_signatures: dict[tuple[Character, Clip], list[float]] = {}  # the same in every release
+        self._signatures: dict[Clip, list[float]] = {}  # of clips in files
         self._made, self.mannequins = made, MannequinMeshes(made)
         self._props: dict[CharacterVariant, Props] = {}
         self._bodies: dict[CharacterVariant, SharedBody] = {}  # of all but the mannequins
@@ -153,7 +156,9 @@ class LoadedCharacters:
         clips = [clip for clip in character.clips if clip.file]
         for clip in clips:
             if clip.file and clip not in self._borrowed:
-                self._borrowed[clip] = borrow(clip, read_clip_file(clip.file, clip.action, clip.origin))
+                recording = read_clip_file(clip.file, clip.action, clip.origin)
+                self._borrowed[clip], self._signatures[clip] = borrow(clip, recording), clip_signature(recording)
+            self.clip_signatures[character, clip] = self._signatures[clip]
         return (*(self._borrowed[clip] for clip in clips), *self._lent.get(character, ()))
 
     def _borrowed_clips(self, character: Character, humanoid: Humanoid, roles: set[str]) -> dict[Clip, InPlaceClip]:
@@ -180,6 +185,7 @@ class LoadedCharacters:
     def _load(self, character: Character, roles: set[str]) -> CharacterVariant:
         with open_model(character) as model:
             recorded = _own_clips(character, model)
+            self.clip_signatures |= {(character, clip): clip_signature(each) for clip, each in recorded}
             own = [(clip, each) for clip, each in recorded if each.bones is model.bones]
             self._lent[character] = [borrow(clip, each) for clip, each in recorded if each.bones is not model.bones]
             asset, fitted = self._make_asset(character, model, own)

@@ -50,6 +50,37 @@ def lengthen(old: bpy.types.Action, new: bpy.types.Action, owners: Iterable[bpy.
         _fit_strip(strip, ends)
 
 
+def hold(
+    old: bpy.types.Action, new: bpy.types.Action, owners: Iterable[bpy.types.ID], frames: range, count: int
+) -> None:
+    """Keep the first `count` of the frames of `old` as they are, and take the rest from `new`, which begins alike."""
+    sketch, edited = marks.sketch_in(new), marks.is_edited(old)
+    assert sketch is not None
+    strips = [(each, _open_ends(each)) for owner in owners for each in action_holders(owner)[1:] if each.action == old]
+    if count < len(frames):
+        for curve in curves_in(old):
+            _cut(curve, frames[count - 1])
+        if not edited:
+            old.pop(marks.KEYS, None)
+            marks.add_checksum(old, map(keys_in, curves_in(old)))
+    old[marks.KEYING] = new[marks.KEYING]
+    marks.set_sketch(old, marks.MOTION, sketch[:count])
+    if marks.falls_short(old, new):
+        lengthen(old, new, (), frames.start)
+        for strip, ends in strips:
+            _fit_strip(strip, ends)
+
+
+def _cut(curve: bpy.types.FCurve, last: int) -> None:
+    points, value = curve.keyframe_points, curve.evaluate(last)
+    if later := [point for point in points if point.co.x > last]:
+        for _ in later:
+            points.remove(points[-1], fast=True)
+        if not points or points[-1].co.x < last:
+            _add_keys(curve, np.array([(last, value)]))
+        points.handles_recalc()
+
+
 def _rests(curve: bpy.types.FCurve, last: int) -> bool:
     keys = keys_in(curve)
     rest = curve.data_path.endswith("quaternion") and curve.array_index == 0

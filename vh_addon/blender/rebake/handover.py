@@ -5,7 +5,7 @@ left as it is, edits and all.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from ..utils.animated import action_holders
 from ..utils.hierarchy import is_open
 from ..utils.journal import Journal
 from ..utils.references import Twins, repoint
-from .action_updates import lengthen, swap_action
+from .action_updates import hold, lengthen, swap_action
 from .instance_edits import Rewirer, has_edited_nodes, trees_of
 from .kept_work import KeptWork
 from .mesh_edits import MaterialSlot, MeshEdits
@@ -49,9 +49,11 @@ class Handover:
     """Passes new keys and meshes to the last bake's objects, or else the animator's work to the new ones."""
 
     def __init__(
-        self, shot: Shot, crowd: bpy.types.Collection, made: NewBlocks, journal: Journal, kept: KeptWork, everyone: bool
-    ) -> None:
-        """With `everyone`, no action is left as it is."""
+        self, shot: Shot, crowd: bpy.types.Collection, made: NewBlocks, journal: Journal, kept: KeptWork,
+        everyone: bool, held: Mapping[bpy.types.Action, int],
+    ) -> None:  # fmt: skip
+        """With `everyone`, no action is left as it is. Those that are `held` are, for so many frames."""
+        self._held = held
         self._shot, self._crowd, self._made, self._journal, self._kept = shot, crowd, made, journal, kept
         self._everyone, self._meshes = everyone, MeshEdits(made, journal, kept)
         self.rigs, self.keep_work_of = (
@@ -119,6 +121,8 @@ class Handover:
         self._lasting[new] = old
 
     def _is_right(self, old: bpy.types.Action | None, new: bpy.types.Action | None) -> bool:
+        if old in self._held:
+            return True
         if not (old and new):
             return not new and (not old or is_idle(old, self._shot.frame_range))
         return not self._everyone and plays_alike(old, new, self._shot.frame_rate)
@@ -129,7 +133,10 @@ class Handover:
         if not (is_same := self._is_right(old, new)):
             self._kept.action(old)
             swap_action(owner, new, self._journal)
-        elif old and new and falls_short(old, new):
+        elif old and new and (old in self._held or falls_short(old, new)):
+            frames = self._shot.frame_range
+            if (count := self._held.get(old, len(frames))) < len(frames) and old.frame_range[1] > frames[count - 1]:
+                self._kept.action(old)  # its later keys are about to go
             self._short.setdefault(old, (new, []))[1].append(owner)
         return is_same
 
@@ -216,7 +223,10 @@ class Handover:
         """Make the changes that cannot be taken back, once the bake is final. Return the new objects to remove."""
         self.rigs.finish()
         for old, (new, owners) in self._short.items():
-            lengthen(old, new, owners, self._shot.frame_range.start)
+            if old in self._held:
+                hold(old, new, owners, self._shot.frame_range, self._held[old])
+            else:
+                lengthen(old, new, owners, self._shot.frame_range.start)
         return list(self._lasting)
 
 

@@ -6,7 +6,7 @@ import bpy
 
 from ...base.names import without_number
 from ...base.plurals import first_few
-from ..stored.action_marks import baked_action, holds_baked, is_edited
+from ..stored.action_marks import UNJUDGED, baked_action, holds_baked, is_edited
 from ..stored.copies import duplicate, is_renamed
 from ..utils.animated import action_holders
 from ..utils.armatures import build_pose
@@ -29,6 +29,9 @@ _NOTICES = {
     "from the rig that was kept.",
     "BONES": "These rigs have another body, which lacks a bone that you used or turns it another way: {}. Check each, "
     "and attach or key it anew.",
+    "UNJUDGED": "Release 0.1.0 did not note its keys, so not every edit in them can be found. Those that no longer "
+    "play stay in the file, as actions whose names end in 'old'. The collection {}, which is in no scene, holds them: "
+    "delete it, and they go too.",
     "UNSURE": "An earlier release made this bake, and it could not be made again to look for your edits. It stays in "
     "the file, in no scene, as the collection {}: delete that if you edited nothing.",
 }
@@ -41,6 +44,7 @@ class KeptWork:
         self._kept: list[tuple[bpy.types.ID, str]] = []  # each with the name that it is to have
         self._spare: list[bpy.types.ID] = []
         self._renamed: list[bpy.types.Action] = []
+        self._unjudged: list[tuple[bpy.types.Action, str]] = []
         self._told: dict[str, list[str]] = {kind: [] for kind in _NOTICES}
 
     def tell(self, kind: str, subject: str) -> None:
@@ -60,6 +64,8 @@ class KeptWork:
                 self._kept += [(action, action.name)] * is_edited(action)
             elif is_edited(action):
                 self._keep(action)
+            elif UNJUDGED in action:
+                self._unjudged.append((self._copy(action), f"{without_number(action.name)[:50]} old"))
 
     def actions_on(self, obj: bpy.types.Object) -> None:
         """Keep the actions of an object that is about to go. Blender would drop the animator's own on saving."""
@@ -80,11 +86,15 @@ class KeptWork:
             self._journal.set(block, use_fake_user=True)
             self._spare.append(block)
 
-    def _keep(self, block: bpy.types.ID) -> None:
-        """Keep a copy, as the block itself may have other users."""
+    def _copy(self, block: bpy.types.ID) -> bpy.types.ID:
+        """What is kept is a copy, as the block itself may have other users."""
         copy = block.copy()
         self._journal.on_failure(bpy.data.batch_remove, [copy])
         disown(copy)
+        return copy
+
+    def _keep(self, block: bpy.types.ID) -> None:
+        copy = self._copy(block)
         copy.use_fake_user = True
         stem, dot, ending = without_number(block.name).partition(".srt")
         self._kept.append((copy, f"{stem[:50]} edited{dot}{ending}"))
@@ -127,4 +137,10 @@ class KeptWork:
             if block.name != name:
                 block.name = name
             self.tell(block.id_type, f"'{block.name}'")
+        if self._unjudged:
+            holder = bpy.data.collections.new("Old keys")
+            holder.use_fake_user, holder["actions"] = True, [action for action, _ in self._unjudged]
+            for action, name in self._unjudged:
+                action.name, action.use_fake_user = name, False
+            self.tell("UNJUDGED", f"'{holder.name}'")
         return [_NOTICES[kind].format(first_few(sorted(found))) for kind, found in self._told.items() if found]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 import bpy
 import numpy as np
@@ -17,10 +18,10 @@ from ...shot.model import Shot
 from ...shot.notes import Member
 from ...take.model import Take
 from ...world.model import World
-from ..stored.action_marks import ACTION_MARKS, KEYS, MOTION, add_checksum, baked_action
+from ..stored.action_marks import ACTION_MARKS, DETAILED, HIDING, KEYS, MOTION, UNJUDGED, add_checksum, baked_action
 from ..stored.armature_marks import SKELETON, borrowed_mark
-from ..stored.baked_agents import BakedAgent
-from ..stored.data_hashes import shape_keys_hash
+from ..stored.baked_agents import BAKE_HASH, BakedAgent
+from ..stored.data_hashes import shape_hash, shape_keys_hash
 from ..stored.ownership import CONTENT, GIVEN_NAME, NewBlocks, is_baked, shared_content
 from ..stored.takes import baked_take
 from ..utils.animated import curves_in, keys_in
@@ -30,41 +31,54 @@ from .bake_collections import BakeCollections
 from .handover import namesake, with_libraries
 from .instance_edits import NODES, trees_of
 from .part_marks import PART, baked_actions_of, is_unsigned, part_of
+from .played_keys import shows_handwork
 from .rig_edits import SCALE
 
 _Objects = list[bpy.types.Object]
 Remade = tuple[Mapping[Member, BakedAgent], _Objects]  # agents; and things and instances
 _Remake = Callable[[Take, NewBlocks], Steps[Remade]]
 
-_FEW = 12  # curves: edits change few, and other ground under the feet changes all those of the legs
 _ROUNDING = 1e-4  # metres
 _CLOSE = 3e-3  # a third of a degree: a leg that is almost straight magnifies what another machine rounds otherwise
+
+
+def last_take(scene: bpy.types.Scene, now: Shot, world: World) -> tuple[Take, bool] | None:
+    """Load the take of the scene's bake with the shot of its day, and say whether it was made on today's set."""
+    if not (archive := baked_take(scene)):
+        return None
+    with archive.reading():
+        shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
+    then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
+    return then, not changed_inputs(archive, {SET: world.digest})
 
 
 def sign_old_bake(
     now: Shot, world: World, previous: BakeCollections, remake: _Remake, journal: Journal, leaving: bool = False
 ) -> Steps[None]:
-    """Sign what is unsigned in the last bake. What cannot be compared counts as edited, so that it is kept.
+    """Sign what is unsigned in the last bake. What cannot be compared is kept when it leaves.
 
     If it is `leaving`, it is compared even with characters that may have changed: no difference can come to be played.
     """
     objects = [*(obj for baked in previous.agents.values() for obj in baked.objects), *with_libraries(previous.others)]
     if not (unsigned := list(filter(is_unsigned, objects))):
         return
+    for baked in previous.agents.values():
+        if (action := baked_action(baked.armature)) and DETAILED not in action:
+            journal.set_mark(action, DETAILED, " far " not in str(baked.armature.get(BAKE_HASH)))
     made = NewBlocks()
     try:
         with suppress(InputError):
-            if archive := baked_take(previous.scene):
-                with archive.reading():
-                    shot = own_shot(archive, now) or replace(now, frames=tuple(archive.header["frames"]))
-                then = load_take(archive, replace(shot, clip_seconds=now.clip_seconds), world)
-                agents, others = yield from remake(then, made)
-                is_same_set = not changed_inputs(archive, {SET: world.digest})
+            if then := last_take(previous.scene, now, world):
+                agents, others = yield from remake(then[0], made)
+                shapes = cache(shape_hash)
                 for member in previous.agents.keys() & agents.keys():
                     (old, parts), (new, fresh) = previous.agents[member], agents[member]
                     is_same_body = shared_content(old.data) == shared_content(new.data)
+                    # A character's hash also changes with the release, where its meshes do not.
+                    meshes = [{shapes(obj.data) for obj in own if obj.type == "MESH"} for own in (parts, fresh)]
+                    is_same_body = is_same_body or bool(meshes[1] and meshes[1] <= meshes[0])
                     _sign_rig(old, new, is_same_body, journal)
-                    _sign_action(baked_action(old), baked_action(new), is_same_set and is_same_body, journal)
+                    _sign_action(baked_action(old), baked_action(new), journal)
                     _sign_parts(parts, list(fresh), made, is_same_body, leaving, journal)
                 _sign_parts(with_libraries(previous.others), others, made, True, leaving, journal)
     finally:
@@ -96,7 +110,7 @@ def _sign_parts(
             news.remove(new)
             journal.set_mark(old, GIVEN_NAME, old.get(GIVEN_NAME, made.name_of(new)))
             for pair in zip(baked_actions_of(old), baked_actions_of(new)):
-                _sign_action(*pair, True, journal)
+                _sign_action(*pair, journal)
             for mine, baked in zip(trees_of(old), trees_of(new)):
                 journal.set_mark(mine, NODES, baked[NODES])
             if is_same_body or leaving:
@@ -125,15 +139,19 @@ def _sign_material(
         journal.set_mark(old, CONTENT, new[CONTENT])
 
 
-def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, is_sure: bool, journal: Journal) -> None:
-    """Give it the new one's marks. With `is_sure`, its inputs are as they were, so its motion is, whatever its keys."""
+def _sign_action(old: bpy.types.Action | None, new: bpy.types.Action | None, journal: Journal) -> None:
+    """Give it the new one's marks. Where poses differ, either the animator or the release has changed them."""
     if not (old and new) or KEYS in old:
         return
     mine, baked = ({(each.data_path, each.array_index): keys_in(each) for each in curves_in(one)} for one in (old, new))
     pairs = [(mine.get(name, ()), baked.get(name, ())) for name in mine.keys() | baked.keys()]
-    unlike = sum(np.shape(was) != np.shape(now) or abs(np.subtract(was, now)).max() > _CLOSE for was, now in pairs)
+    unlike = any(np.shape(was) != np.shape(now) or abs(np.subtract(was, now)).max() > _CLOSE for was, now in pairs)
+    # Visibility, doors and the like follow from the take alone. What is carried has a quaternion, as bones do.
+    is_posed = any(path not in (*HIDING, "location", "rotation_euler") for path, _ in baked)
     journal.remember_marks(old)
     for key in ACTION_MARKS:
-        if key in new and key != KEYS and (key != MOTION or is_sure or unlike <= _FEW):
+        if key in new and key not in (KEYS, DETAILED) and not (key == MOTION and unlike and is_posed):
             old[key] = new[key]
+    if unlike and is_posed and not shows_handwork(old):
+        old[UNJUDGED], unlike = True, False
     add_checksum(old, () if unlike else mine.values())

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...base.arrays import Floats
 from ...base.plurals import first_few
 from ..stored.action_marks import baked_action
-from ..stored.armature_marks import SKELETON, BoneEdits
+from ..stored.armature_marks import SKELETON, BoneEdits, are_baked_alike
 from ..stored.baked_agents import BakedAgent
 from ..stored.ownership import SHARED, NewBlocks, is_baked, shared_content
 from ..utils.animated import curves_in, played_curves
@@ -51,7 +51,7 @@ class RigReplacement:
             self._journal.set_mark(old.data, SKELETON, new.data[SKELETON])
         edits = self._edits_of(old.data)
         if edits:  # whichever release made them
-            return edits.skeleton.body == shared_content(new.data)
+            return edits.skeleton.body == shared_content(new.data) or are_baked_alike(old.data, new.data)
         return bool(old.data.get(SHARED) == new.data.get(SHARED))
 
     def take_names(self, old: bpy.types.Object, new: BakedAgent) -> None:
@@ -117,7 +117,7 @@ class RigReplacement:
         if (old, new) not in self._bodies:
             edits = self._edits_of(old)
             data, matches = new, match_bones(old, edits, new)
-            if edits.is_reshaped or edits.renamed:
+            if edits.is_reshaped or edits.renamed or SKELETON not in old:  # with no mark, edits cannot be told
                 self._kept.data(old)
             if edits.added:
                 data = self._made.add(new.copy(), self._made.name_of(new))

@@ -17,6 +17,7 @@ KEYING = "vh_keying"  # a hash of the settings that they were written with
 MOTION, LIDS = "vh_motion", "vh_lids"  # sketches: a count of columns, and then rows of float64
 WRITING = "vh_writing"  # random text, the same on all that one bake wrote
 DETAILED = "vh_detailed"  # whether its fingers and lids move
+UNJUDGED = "vh_unjudged"  # whatever edits it had when it was signed could not be told from its motion
 ACTION_MARKS = (KEYS, KEYING, MOTION, LIDS, DETAILED)
 HIDING = ("hide_render", "hide_viewport")
 CONSTANT, LINEAR = 0, 1

@@ -47,6 +47,24 @@ def borrowed_mark(old: bpy.types.Armature, new: bpy.types.Armature, is_same_body
     return json.dumps(skeleton._replace(body=shared_content(old))) if is_same_body or all(alike) else None
 
 
+def was_baked_with(armature: bpy.types.Armature, asset: CharacterAsset) -> bool:
+    """Whether every bone that the armature was baked with rests alike in the asset, so that its keys suit both."""
+    numbers = {name: number for number, name in enumerate(asset.bones.names)}
+    axes = to_matrices(asset.bones.rotations)
+    return all(
+        name in numbers
+        and np.allclose(bone.rest[:3], asset.bones.heads[numbers[name]], 0, _MOVED)
+        and np.allclose(bone.rest[6:], axes[numbers[name], :, 0], 0, 5 * _MOVED)
+        for name, bone in skeleton_of(armature).bones.items()
+    )
+
+
+def are_baked_alike(one: bpy.types.Armature, other: bpy.types.Armature) -> bool:
+    """Whether two armatures were baked with the same bones."""
+    mine, theirs = skeleton_of(one).bones, skeleton_of(other).bones
+    return mine.keys() == theirs.keys() and all(_rests_alike(bone, theirs[name]) for name, bone in mine.items())
+
+
 def _joints(humanoid: Humanoid) -> dict[int, str]:
     """Return joints by bone. Of the bones that a joint carries, its own is the one that most hangs from."""
     below = np.bincount([each for bone in range(len(humanoid.bones.names)) for each in humanoid.bones.lineage(bone)])

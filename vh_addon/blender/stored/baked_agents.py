@@ -12,10 +12,12 @@ from ...shot.notes import Member
 from ..utils.animated import actions_of
 from ..utils.hierarchy import armature_of
 from ..utils.references import reachable
-from .action_marks import WRITING, baked_action
+from .action_marks import DETAILED, WRITING, baked_action
 from .ownership import baked_crowds, is_baked, own_objects, without_other_shots
 
 BAKE_HASH = "vh_print"  # on an agent's armature: a hash of all that its keys and its meshes were made from
+POSING = "vh_posing"  # on an armature and on the crowd's collection: a hash of the code that posed it
+HELD = "held"  # in place of that, where a lock has kept keys that other code posed
 
 
 class BakedAgent(NamedTuple):
@@ -30,6 +32,11 @@ class BakedAgent(NamedTuple):
         """Whether the agent was baked with the bake hash `wanted`, and none of it has been deleted since."""
         has_keys = not self.armature.get("vh_keyed") or baked_action(self.armature) is not None
         return self.armature.get(BAKE_HASH) == f"{wanted} {len(self.parts)}" and has_keys
+
+    @property
+    def is_detailed(self) -> bool:
+        """Whether its fingers and lids were keyed."""
+        return bool((action := baked_action(self.armature)) and action.get(DETAILED))
 
     def sign(self, bake_hash: str) -> None:
         """Note the hash of what it was baked from, and what it consists of."""
