@@ -7,21 +7,22 @@ from tests.support.plays import Play
 from tests.support.shots import vh
 from tests.support.stories import HEADING, X, alone, moment, refusal, simulate, write
 
+WAVE = "{wave: , cycle: 0.6}"
 BOW = "skills: {bow: {0: {vl5: 0}, 1: {vl5: 40, r_elbow: [90, 0, 0]}, 2: {vl5: 0}}}"
 
 
 @pytest.mark.parametrize(
     ("doing", "seconds"),
     [
-        ("wave", 2.25),
-        ("[wave, wave]", 4.5),
-        ("{together: [wave, {wave: left}, nod, {talk: 1}]}", 2.25),
-        ("{together: [wave, {clap: 2}]}", 3.5),
+        (WAVE, 2.25),
+        (f"[{WAVE}, {WAVE}]", 4.5),
+        (f"{{together: [{WAVE}, {{wave: left, cycle: 0.6}}, nod, {{talk: 1}}]}}", 2.25),
+        (f"{{together: [{WAVE}, {{clap: 2, cycle: 0.4}}]}}", 3.5),
         ("{together: [{stand: 1}, {stand: 2}]}", 3),
-        ("{together: [{perform: bow}, wave]}", 4.25),
+        (f"{{together: [{{perform: bow}}, {WAVE}]}}", 4.25),
         ("{wave: , times: 0}", 0),
-        ("{together: [jump, {stand: 1}]}", 2.85),
-        ("{together: [{stand: 1}, jump]}", 2.3),
+        ("{together: [{jump: , cycle: 1.3}, {stand: 1}]}", 2.85),
+        ("{together: [{stand: 1}, {jump: , cycle: 1.3}]}", 2.3),
         ("[sit_down, stand_up]", 3.3),
     ],
 )

@@ -20,6 +20,7 @@ class SkillSpec(NamedTuple):
     arm: Mapping[str, Angles] = {}
     leg: Mapping[str, Angles] = {}
     neck: tuple[Angles, ...] = ()  # for each degree of the gesture's `angle`, if it has one
+    tempo: tuple[float, float] = (1, 1)  # the span of people's own `cycle`
     lead_in: float = 0  # before its first round
     hand_over: float = HAND_OVER  # after its end
     fades: bool = True  # in and out, each in `hand_over`; if not, its pose does that itself

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..animation.cast.casting import variations_of
 from ..animation.clips.in_place import InPlaceClip
 from ..animation.skills.context import LAYERS
 from ..base.arrays import Floats, Ints
@@ -22,6 +23,8 @@ from .gaits import CALM
 _ROUNDS = 3  # the first, the last, and one for all between
 _SETTLED = FALLING[0]  # seconds after which a stance or a look has stopped changing
 _TEMPO, _GRAINS = 1.25, {"seat": 0.04, "angle": 15.0}
+_ARMS_TEMPO = 1.6  # coarser, as no height depends on it
+_POSES_A_MANNER, _MOST_MANNERS = 100, 12
 _CALMING = 0.15  # seconds for each level
 _EYES = 1.5
 AIMS = 24  # directions in a circle
@@ -34,6 +37,7 @@ class GestureKind(NamedTuple):
     parts: tuple[str, ...]
     detail: Hashable
     numbers: tuple[tuple[str, float], ...]
+    model: int  # the agent whose manner they all have
 
 
 class GestureBatch(NamedTuple):
@@ -47,10 +51,10 @@ class GestureBatch(NamedTuple):
 
 def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[GestureKind, GestureBatch]:
     found = defaultdict(list)
-    for column, (agent, scale) in enumerate(zip(agents.tolist(), scales.tolist())):
+    for column, (agent, scale, model) in enumerate(zip(agents.tolist(), scales.tolist(), _models(take, agents))):
         for gesture in take.gestures.get(agent, ()):
             if gesture.skill in LAYERS and (gesture.skill != PLAY.name or gesture.detail):
-                found[_kind_of(gesture, scale)].append((column, gesture.start, gesture.end, gesture))
+                found[_kind_of(gesture, scale, model)].append((column, gesture.start, gesture.end, gesture))
     batches = {}
     for kind, rows in found.items():
         columns, starts, ends, gestures = zip(*rows)
@@ -58,19 +62,29 @@ def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[GestureKind,
     return batches
 
 
-def _kind_of(gesture: Gesture, scale: float) -> GestureKind:
-    numbers = []
+def _models(take: Take, agents: Ints) -> list[int]:
+    """The agent whose manner each has. A few keep their own, and the rest take after one of those."""
+    performing = np.isin(agents, list(take.gestures))
+    models = agents[performing][: np.clip(take.shot.output.poses // _POSES_A_MANNER, 1, _MOST_MANNERS)]
+    if not len(models):
+        return list(agents.tolist())
+    others = models[(variations_of(take, agents, "takes after") * len(models)).astype(int)]
+    return list(np.where(np.isin(agents, models), agents, others).tolist())
+
+
+def _kind_of(gesture: Gesture, scale: float, model: int) -> GestureKind:
+    numbers, tempo = [], _ARMS_TEMPO if skill_specs()[gesture.skill].is_upper_body else _TEMPO
     for name, value in gesture.numbers.items() if gesture.target is None else ():
         if name == "times":
             value = min(value, _ROUNDS)
         elif name == "cycle":
-            value = max(round(_TEMPO ** round(math.log(value, _TEMPO)) / STEP), 1) * STEP
+            value = max(round(tempo ** round(math.log(value, tempo)) / STEP), 1) * STEP
         elif math.isnan(value):
             value = math.nan  # the same object, which a tuple takes to be equal to itself
         elif name in _GRAINS:
             value = round(value / (scale if name == "seat" else 1) / _GRAINS[name]) * _GRAINS[name]
         numbers.append((name, value))
-    return GestureKind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers))
+    return GestureKind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers), model)
 
 
 def frames_between(starts: Floats, ends: Floats, frames: int, fps: float) -> tuple[Ints, Ints]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..animation.cast.assets import Humanoid
-from ..animation.cast.casting import AgentCasting
+from ..animation.cast.casting import AgentCasting, variation_of
 from ..animation.clips.in_place import InPlaceClip
 from ..animation.layers.clip_timing import lay_out, standing_times, stillness
 from ..animation.layers.creature_layer import CreatureClip
@@ -137,20 +137,22 @@ class Overlays:
             over = np.maximum(frames / self._fps - batch.ends[spans], 0)
             ticks = [sample_times(kind, batch, spans, since, self._casting.variant.in_place_clips), over]
             aims = aims_of(self._take, self._agents, batch, spans, since)
-            self._lay((frames, batch.columns[spans]), ticks, [*aims], partial(self._performed, kind, layer))
+            pose = partial(self._performed, kind, layer, float(batch.starts[0]))
+            self._lay((frames, batch.columns[spans]), ticks, [*aims], pose)
 
     def _performed(
-        self, kind: GestureKind, layer: SkillLayer, before: Channels, since: Floats, over: Floats, *aims: Ints
-    ) -> Channels:
+        self, kind: GestureKind, layer: SkillLayer, start: float, before: Channels, since: Floats, over: Floats,
+        *aims: Ints,
+    ) -> Channels:  # fmt: skip
         asset, long = self._library.asset, float(since.max()) + 2
         assert isinstance(asset, Humanoid)
         body = asset.rig.body
         yaw, pitch = (aim * math.tau / AIMS for aim in aims)
         ways = np.column_stack([np.sin(yaw) * np.sin(pitch), -np.cos(yaw) * np.sin(pitch), -np.cos(pitch)])
         context = _Moments(
-            Gesture(kind.skill, kind.parts, 0, long, dict(kind.numbers), kind.detail), asset, body,
+            Gesture(kind.skill, kind.parts, start, start + long, dict(kind.numbers), kind.detail), asset, body,
             no_ground(self._take.world.ground), as_poses(before), np.zeros((len(since), STEEPNESS + 1)), since,
-            _NO_RATE, 0.25, self._casting.variant.in_place_clips,
+            _NO_RATE, self._casting.variant.in_place_clips, partial(variation_of, self._take, kind.model),
             long if layer.fades else np.where(over > 0, since - over, long), _FAR * ways + (0, 0, 0.85 * body.height),
         )  # fmt: skip
         posed = from_poses(layer.pose(context))

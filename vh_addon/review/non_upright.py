@@ -12,7 +12,7 @@ import numpy as np
 from ..animation.cast.assets import Humanoid
 from ..animation.cast.casting import AgentCasting
 from ..animation.performance import pose_agent
-from ..animation.skills.stances import seated_hips
+from ..animation.skills.sitting import seated_hips
 from ..base.arrays import Flags, Floats
 from ..character.skeleton import ANKLE, BALL, CHEST, HEAD, HIP, JOINTS, KNEE, NECK, PELVIS
 from ..shot.clock import STEP

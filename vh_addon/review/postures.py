@@ -7,7 +7,7 @@ import numpy as np
 
 from ..animation.cast.assets import Humanoid, mannequin
 from ..animation.cast.casting import AgentCasting
-from ..animation.skills.stances import seated_hips
+from ..animation.skills.sitting import seated_hips
 from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.entries.stances import FALLING, SITTING
 from ..character.mannequin import BUILDS

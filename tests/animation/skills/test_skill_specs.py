@@ -23,12 +23,13 @@ def shrug(crowd, agents, times, cycle, memo):
 '''
 POSE = """
 from ...behaviour.entries.skills import SHRUG
+from .pose_editor import PoseEditor
 
 @pose_of(SHRUG)
 def shrug(context):
     editor = PoseEditor(context)
     for arm in arms_of(context):
-        editor.set(ELBOW[arm], SHRUG.arm["elbow"][0] * _swing(context))
+        editor.set(ELBOW[arm], SHRUG.arm["elbow"][0] * np.sin(np.pi * context.rounds()) ** 2)
     return editor.poses
 """
 USE = """

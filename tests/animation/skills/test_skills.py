@@ -14,7 +14,7 @@ from vh_addon.animation.locomotion.gait import LEAD_IN, pose_gait, root_trajecto
 from vh_addon.animation.skills import lay_over
 from vh_addon.character.joint_limits import angles_of, rotation_of
 from vh_addon.character.mannequin.builds import BUILDS
-from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions, to_local
+from vh_addon.character.skeleton import ANKLE, CHEST, HEAD, HIP, JOINTS, KNEE, WRIST, joint_positions, to_local
 from vh_addon.maths.filters import sample
 from vh_addon.maths.rotations import compose, inverse, rotate
 from vh_addon.shot.clock import STEP
@@ -99,9 +99,9 @@ def test_no_mix_of_skills_breaks_a_limit_or_pops(strands, joints):
 
 def test_a_wave_takes_one_arm_from_the_walk_and_hands_it_back():
     posed = Posed("{together: [{walk: 12}, [{wait: , until: {steps: 2}}, wave]]}")
-    bends = posed.angles("r_elbow")[:, 0]
-    raised = (posed.joints[:, WRIST[1], 2] > 1.45)[1:-1]
-    assert (raised & (bends[1:-1] < bends[:-2]) & (bends[1:-1] <= bends[2:])).sum() == 3
+    tips = posed.joints[:, WRIST[1]] + rotate(posed.poses.rotations[:, WRIST[1]], np.array([0, 0, -0.16]))
+    inwards, _, up = rotate(inverse(posed.poses.rotations[:, CHEST]), tips - posed.joints[:, CHEST]).T
+    assert ((up[1:-1] > 0.05) & (inwards[1:-1] > inwards[:-2]) & (inwards[1:-1] >= inwards[2:])).sum() == 3
     assert np.abs(posed.joints - posed.walked)[:, ANKLE].max() < 1e-6
     assert np.abs(posed.joints - posed.walked)[np.r_[:FPS, 5 * FPS : 7 * FPS]].max() < 1e-6
 

@@ -40,7 +40,7 @@ NANCY = (
 )
 SENTENCES = {
     NANCY: "Nancy: go_to door | Nancy: look_around; during step 1; after steps 1"
-    " | Nancy: look_at neighbour, seconds 1; during step 1 | Nancy: wave right, times 3; during step 1",
+    " | Nancy: look_at neighbour, seconds 1; during step 1 | Nancy: wave, times 3; during step 1",
     "Nancy walks to the hall and waves her right hand 3 times.": "Nancy: go_to hall | Nancy: wave right, times 3",
     "Nancy walked to the hall": "Nancy: go_to hall",
     "Nancy will walk to the hall.": "Nancy: go_to hall",
@@ -97,14 +97,14 @@ SENTENCES = {
     "Bob left through gate 2.": "Bob: go_to gate 2, through true | Bob: leave",
     "Nancy, Bob and Will go to the hall. They cheer.": "Nancy and Bob and Will: go_to hall"
     " | Nancy and Bob and Will: cheer",
-    "Nancy waves at Bob. He waves back at her. She nods.": "Nancy: wave right; facing Bob"
-    " | Bob: wave right; facing Nancy | Nancy: nod",
-    "Bob waves while walking to the hall.": "Bob: go_to hall | Bob: wave right; during step 1",
+    "Nancy waves at Bob. He waves back at her. She nods.": "Nancy: wave; facing Bob"
+    " | Bob: wave; facing Nancy | Nancy: nod",
+    "Bob waves while walking to the hall.": "Bob: go_to hall | Bob: wave; during step 1",
     "While Nancy talks, Bob nods.": "Nancy: talk | Bob: nod; during step 1",
     "Bob walks to the hall. He nods during the walk.": "Bob: go_to hall | Bob: nod; during step 1",
-    "Bob waves and nods at the same time.": "Bob: wave right | Bob: nod; during step 1",
+    "Bob waves and nods at the same time.": "Bob: wave | Bob: nod; during step 1",
     "After 2 seconds Bob jumps.": "Bob: jump; after 2 s",
-    "After Nancy waves, Bob nods.": "Nancy: wave right | Bob: nod; after step 1",
+    "After Nancy waves, Bob nods.": "Nancy: wave | Bob: nod; after step 1",
     "Bob nods before he leaves.": "Bob: nod | Bob: leave",
     "Bob jumps on frame 100.": "Bob: jump; after frame 100",
     "Bob waits until frame 200.": "Bob: wait, until frame 200",
@@ -157,7 +157,7 @@ def test_capitals_quotes_spelling_and_line_breaks_change_nothing(respell):
 
 
 def test_a_groups_own_script_needs_no_name():
-    assert compiled("Walk to the hall. Then wave.", "Bob") == "Bob: go_to hall | Bob: wave right"
+    assert compiled("Walk to the hall. Then wave.", "Bob") == "Bob: go_to hall | Bob: wave"
     assert compiled("She nods.", "Nancy") == "Nancy: nod"
 
 

@@ -4,7 +4,7 @@ Each function poses a gesture at full strength, and `layering` mixes it in. Inst
 that are no sequence, so each must work row by row when the context's `fps` is 0.
 """
 
-from . import arms, custom, gaze, stances
+from . import arms, cheering, clapping, custom, gaze, sitting, stances, talking
 from .layering import lay_over
 
-__all__ = ["arms", "custom", "gaze", "lay_over", "stances"]
+__all__ = ["arms", "cheering", "clapping", "custom", "gaze", "lay_over", "sitting", "stances", "talking"]

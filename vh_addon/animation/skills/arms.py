@@ -1,102 +1,91 @@
-"""Waving, cheering, clapping, pointing and talking."""
+"""Waving and pointing."""
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...behaviour.entries.skills import CHEER, CLAP, POINT, TALK, WAVE
-from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, SHOULDER, SIDES, WRIST, Poses
-from ...maths.filters import monotone_curve, smooth, smoothstep
-from ...maths.rotations import X, Z, compose, from_axis_angle, from_euler, inverse, rotate
-from .context import LayerOrder, SkillContext, pose_of
+from ...behaviour.entries.skills import POINT, WAVE
+from ...character.skeleton import CHEST, ELBOW, SHOULDER, SIDES, Poses
+from ...maths.filters import smooth
+from ...maths.rotations import Y, from_axis_angle, from_euler, inverse, normalise, rotate
+from ..limbs import BACK, UP
+from .arm import Arm
+from .context import SkillContext, pose_of
 from .gaze import bearings
-from .pose_editor import PoseEditor, arms_of, vectors
+from .manner import fitted
+from .pose_editor import arms_of, vectors
+from .raising import Raising
 
 _ACROSS, _OUT, _STEEPEST = np.radians([45, 115, 70])  # how far an arm points
-_BEAT, _PHRASE = 0.42, 1.5  # seconds between a speaker's stresses, and between changes of the hands
+_LOWEST, _HIGHEST = -0.25, 0.9  # arm lengths from the shoulder up to a waving wrist
+_BRISKEST = 150.0  # degrees of a forearm's swing for each second that one wave takes
+_LAG = 0.035  # seconds by which a hand trails its forearm
 
 
-def _swing(context: SkillContext, late: float = 0) -> Floats:
-    """From 0 to 1 and back in each round."""
-    return (1 - np.cos(2 * np.pi * context.rounds(late))) / 2
+def _wave_arm(raising: Raising, arm: Arm, height: float, late: float) -> Floats:
+    """Returns how far in the hand is, from -1 to 1."""
+    manner, cycle = raising.manner, raising.context.gesture.numbers["cycle"]
+    middle, slope, scatter = fitted("one_up")[:, :5]
+    posture = middle + slope * height + scatter * [manner.signed(f"posture {number}") for number in range(5)]
+    near = np.interp(height, (_LOWEST, 0.2), (0.5, 1))  # the recordings have no wave as small as the smallest
+    upper = normalise(arm.way(near * posture[2], *posture[3:]))
+    lower = normalise(arm.way(*(posture[:2] - posture[2:4]) * (0.5, 0.8), height - posture[4]))
+    beats = [manner.beats(raising.late + late + lag) for lag in (0, _LAG)]
+    inwards, trailing = -manner.sizes(beats[0]) * np.cos(2 * np.pi * np.array(beats))
+    # Some wave from the wrist and some from the elbow, and a high arm swings from the shoulder too.
+    swing = np.radians(min(manner.within("wave_swing")[0] * 0.8 * near, _BRISKEST * cycle)) / 2
+    flap = np.radians(manner.between("flap", 16, 30)) - 0.3 * swing
+    whole = np.clip(height - 0.1, 0.1, 0.55)
 
+    def swung(way: Floats, radians: Floats) -> Floats:
+        return rotate(from_axis_angle(Y, -arm.sign * radians), way)
 
-def _arm_length(context: SkillContext) -> float:
-    return float(np.linalg.norm(context.body.joints[SHOULDER[0]] - context.body.joints[WRIST[0]]))
+    slant = (1 - 0.4 * whole) * swing * inwards
+    wrist = arm.shoulder + arm.lengths[0] * swung(upper, whole * swing * inwards) + arm.lengths[1] * swung(lower, slant)
+    wrist += np.outer(manner.wander("drift", raising.context.since / 1.2), arm.way(0.03, 0.04, 0.04) * arm.length)
+    fingers = swung(normalise(lower + 0.8 * UP), slant + flap * trailing)
+    palm = arm.way(manner.between("palm", -0.55, 0.05), 1)
+    arm.place(arm.clear(wrist, fingers, 0.12), upper - lower + 0.2 * BACK, arm.hand(fingers, palm))
+    return np.asarray(inwards)
 
 
 @pose_of(WAVE)
 def wave(context: SkillContext) -> Poses:
-    editor, out, (bend, side, twist) = PoseEditor(context), _swing(context), WAVE.arm["shoulder"]
-    for arm in arms_of(context):
-        editor.set(COLLAR[arm], side=7)
-        editor.set(SHOULDER[arm], bend, side + 4 - 8 * out, twist)
-        editor.set(ELBOW[arm], WAVE.arm["elbow"][0] - 42 * out - 30 * context.body.stubbiness)
-        editor.set(WRIST[arm], 10 - 26 * _swing(context, 0.05), 8, -10)
-        editor.curve_spine(side=-2.5 * SIDES[arm])
-        editor.add(HEAD, -2, 4 * SIDES[arm])
-    return editor.poses
-
-
-@pose_of(CHEER)
-def cheer(context: SkillContext) -> Poses:
-    editor, up, (bend, side, twist) = PoseEditor(context), _swing(context), CHEER.arm["shoulder"]
-    for arm in range(2):
-        editor.set(COLLAR[arm], side=8 + 10 * up)
-        editor.set(SHOULDER[arm], bend, side - 8 - 44 * (1 - up) - 25 * context.body.stubbiness, twist)
-        editor.set(ELBOW[arm], CHEER.arm["elbow"][0] - 60 * up)
-        editor.set(WRIST[arm], twist=15)
-    editor.curve_spine(-2 - 7 * up)
-    editor.add(HEAD, -6 - 6 * up)
-    return editor.poses
-
-
-@pose_of(CLAP)
-def clap(context: SkillContext) -> Poses:
-    editor, length = PoseEditor(context), _arm_length(context)
-    apart = np.abs(np.cos(np.pi * context.rounds())) ** 1.4
-    editor.curve_spine(2 - apart)
-    chest, middle = editor.rotation(CHEST), editor.joints[:, SHOULDER].mean(axis=1)
-    half_width = abs(context.body.joints[SHOULDER[0], 0])
-    ahead = np.sqrt(max(min(0.56 * length + 0.03, 0.9 * length) ** 2 - 0.1 * half_width**2, 0.01))
-    for arm, sign in enumerate(SIDES):
-        wrist = middle + rotate(chest, vectors(ahead, sign * length * (0.04 + 0.22 * apart), -0.36 * length))
-        editor.reach(arm, wrist, rotate(chest, vectors(-0.3, 0.6 * sign, -1)))
-        opening = from_axis_angle(Z, sign * (0.3 * apart - 0.04))
-        editor.aim(WRIST[arm], compose(chest, opening, from_axis_angle(X, -2.15)))
-    return editor.poses
+    raising, sides = Raising(context), arms_of(context)
+    manner, both = raising.manner, len(sides) == 2
+    size = manner.between("height", 0.45 * both, 1)
+    height, (middle, slope, scatter) = _LOWEST + (_HIGHEST - _LOWEST) * size, fitted("one_up")[:, 5:]
+    lean, tilt, spread = middle + slope * height + 0.6 * scatter * [manner.signed(f"trunk {n}") for n in range(3)]
+    for side in sides:
+        sign, other = SIDES[side], both and side != manner.favoured
+        inwards = _wave_arm(raising, raising.arms[side], height - 0.12 * other, 0.03 * other)
+        share = (0.4 + 0.8 * size) / len(sides)
+        raising.lean(-3 * size / len(sides), sign * share * (lean - 0.8 * inwards), sign * share * (0.8 * inwards - 4))
+        raising.tilt_head(-4 * size / len(sides), sign * share * (0.7 * tilt - lean), sign * share * 4)
+    if not both:
+        # The free arm hangs on, while the trunk leans over it.
+        raising.editor.add(SHOULDER[1 - sides[0]], 0, raising.weight * size * max(0.5 * spread - 0.5 * lean, 0))
+        raising.editor.add(ELBOW[1 - sides[0]], raising.weight * manner.between("free elbow", 0, 12))
+        raising.give_at_the_knees(0, SIDES[sides[0]] * size * manner.between("hips", 0, 0.045))
+    raising.sway(0.35)
+    raising.finish(sides)
+    return raising.editor.poses
 
 
 @pose_of(POINT)
 def point(context: SkillContext) -> Poses:
-    editor, joints, chest = PoseEditor(context), context.joints, context.poses.rotations[:, CHEST]
-    for arm in arms_of(context):
-        sign = SIDES[arm]
-        yaw, pitch = bearings(context, rotate(inverse(chest), context.target - joints[:, SHOULDER[arm]]))
+    raising, sides = Raising(context), arms_of(context)
+    manner, editor = raising.manner, raising.editor
+    keen = manner.share("keenness")
+    raising.lean(6 * keen - 1, 0, -12 * keen * SIDES[sides].sum())
+    raising.sway(0.25)
+    joints, to_chest = editor.joints, inverse(editor.rotation(CHEST))
+    for side in sides:
+        arm, sign = raising.arms[side], SIDES[side]
+        yaw, pitch = bearings(context, rotate(to_chest, context.target - joints[:, SHOULDER[side]]))
         yaw = sign * smooth(np.clip(sign * yaw, -_ACROSS, _OUT), 0.35 * context.fps)
-        way = compose(chest, from_euler(pitch.clip(-_STEEPEST, _STEEPEST), 0, yaw))
-        wrist = joints[:, SHOULDER[arm]] + rotate(way, vectors(0.985 * _arm_length(context)))
-        editor.reach(arm, wrist, rotate(way, vectors(0, 0.6 * sign, -1)))
-        editor.aim(WRIST[arm], compose(way, from_axis_angle(X, -np.pi / 2), from_axis_angle(Z, -sign * 0.8)))
-    return editor.poses
-
-
-def _noise(context: SkillContext, seconds: float, series: int) -> Floats:
-    """Smooth noise from 0 to 1, with a new value about so often. Each gesture has its own."""
-    draws = np.random.default_rng([series, int(context.variation * 1e6), int(context.gesture.start * 100)])
-    gaps, values = draws.random((int((context.lasts + 2) / seconds / 0.6) + 2, 2)).T
-    times = np.cumsum(np.append(0, seconds * (0.6 + 0.8 * gaps[1:])))
-    return monotone_curve(dict(zip(times.tolist(), values.tolist())), np.minimum(context.since, times[-1]))
-
-
-@pose_of(TALK, order=LayerOrder.TALK)
-def talk(context: SkillContext) -> Poses:
-    editor, beat = PoseEditor(context), smooth(_noise(context, _BEAT, 0) - 0.5, 0.05 * context.fps)
-    leading, spread = _noise(context, _PHRASE, 1), np.degrees(context.body.arm_spread)
-    for arm, lead in enumerate((1 - leading, leading)):
-        busy, wide = 0.35 + 0.65 * smoothstep(1.6 * lead), _noise(context, 0.9, 2 + arm)
-        editor.set(SHOULDER[arm], 14.0 * busy - 6.0 * beat * busy, spread + 3 + 8 * wide * busy, 45 * wide * busy - 24)
-        editor.set(ELBOW[arm], 42.0 + busy * (46.0 - 38.0 * beat))
-        editor.set(WRIST[arm], -18.0 * beat * busy, 12.0 * busy, 65.0 * busy * (0.3 + 0.7 * wide))
-    editor.curve_spine(1 + 2.5 * beat, 0, 10 * (leading - 0.5))
-    editor.add(HEAD, 9 * beat, 9 * (_noise(context, 1.2, 4) - 0.5))
+        aim = from_euler(pitch.clip(-_STEEPEST, _STEEPEST), 0, yaw)
+        way, roll = rotate(aim, vectors(1)), manner.between("roll", 0.2, 1.4)
+        hand = arm.hand(way, rotate(aim, arm.way(-np.cos(roll), 0, -np.sin(roll))))
+        arm.place(way * arm.length * (0.8 + 0.24 * keen), rotate(aim, arm.way(0.3 + 0.4 * roll, 0, -1)), hand, True)
+    raising.finish(sides)
     return editor.poses

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...base.rng import draw_one
 from ...behaviour.skill_specs import SkillSpec, skill_specs
 from ...character.girth import Girth
 from ...character.skeleton import Body, Poses, joint_positions
@@ -30,11 +29,6 @@ LayerOrder = IntEnum("LayerOrder", "STANCE IDLE LEGS ATTENTION TALK KEY_POSES GA
 Draw = Callable[[str], float]  # from a purpose to a random number in [0, 1)
 
 
-def shared_manner(number: int) -> Draw:
-    """Return the random numbers of one of the few people whom instances, which share poses, take after."""
-    return partial(draw_one, 0, "instances", number=number)
-
-
 def at_the_time_of(gesture: Gesture, personal: Draw) -> Draw:
     """Return an agent's random numbers for one of its gestures."""
     return lambda purpose: personal(f"{purpose} at step {round(gesture.start / STEP)}")
@@ -52,9 +46,8 @@ class SkillContext:
     path: Floats  # rows of the root trajectory
     since: Floats  # seconds from the gesture's start
     fps: float
-    variation: float
     in_place_clips: Mapping[Clip, InPlaceClip]
-    personal: Draw = field(default=shared_manner(0), kw_only=True)  # the agent's own, the same in every gesture
+    personal: Draw  # the agent's own, the same in every gesture
     stay: PoseContext | None = field(default=None, kw_only=True)  # all that the agent does; None for instances
 
     def this_time(self, purpose: str) -> float:
@@ -63,7 +56,7 @@ class SkillContext:
 
     @property
     def times(self) -> Floats:
-        """Each frame's seconds into the shot. For instances, into the gesture."""
+        """Each frame's seconds into the shot."""
         return self.gesture.start + self.since
 
     @property
@@ -127,16 +120,17 @@ LAYERS: dict[str, list[SkillLayer]] = {}  # by skill: its own pose, and any that
 
 
 def pose_of(
-    *specs: SkillSpec, order: LayerOrder = LayerOrder.ARMS, fade: float | None = None
+    *specs: SkillSpec, order: LayerOrder = LayerOrder.ARMS, fade: float | None = None, tail: float = 0
 ) -> Callable[[Pose], Pose]:
     """Register a function that returns the context's poses with a skill at full strength.
 
-    It takes over and hands back as the spec says, or else joint by joint in `fade` seconds.
+    It takes over and hands back as the spec says, or else joint by joint in `fade` seconds. One that does its own
+    fading is given `tail` seconds more.
     """
 
     def register(pose: Pose) -> Pose:
         for spec in specs:
-            timing = (spec.hand_over, spec.fades) if fade is None else (fade, True)
+            timing = (spec.hand_over + tail, spec.fades) if fade is None else (fade, True)
             LAYERS.setdefault(spec.name, []).append(SkillLayer(pose, order, *timing))
         return pose
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.skills import PERFORM, PLAY
-from ...character.skeleton import ANKLE, CHEST, COLLAR, HEAD, HIP, JOINTS, NECK, PELVIS, WAIST, WRIST, Poses, to_local
+from ...character.skeleton import CHEST, COLLAR, HEAD, JOINTS, NECK, PELVIS, WAIST, WRIST, Poses, to_local
 from ...maths.filters import monotone_curve, sample, smooth, smoothstep
 from ...maths.rotations import continuous, normalise, rotate
 from ...shot.joints import HIPS, ROOT, Angles, KeyPoses
 from ...shot.model import Clip
 from ...take import records
-from ..locomotion.legs import hip_positions
 from .context import LayerOrder, SkillContext, pose_of
+from .manner import Manner
 from .pose_editor import PoseEditor, vectors
 
 _JOINTS_OF = {
@@ -20,6 +20,7 @@ _JOINTS_OF = {
     records.LEFT_ARM: range(COLLAR[0], WRIST[0] + 1),
     records.RIGHT_ARM: range(COLLAR[1], WRIST[1] + 1),
 }
+_LEAD = 0.1  # seconds by which one may be ahead of a key pose, or behind it
 _SEAM = 0.15  # seconds each way, over which the end of a round is joined to the start of the next
 
 
@@ -33,6 +34,10 @@ def _curve(context: SkillContext, keys: tuple[tuple[float, Angles], ...], second
     """(frames, 3). A joint is held before its first key and after its last."""
     rounds, numbers = context.rounds(), context.gesture.numbers
     at = (rounds - np.minimum(np.floor(rounds), numbers["times"] - 1)) * seconds
+    # Everyone strikes the very poses, and begins and ends on time. Between, some lead a little and some lag.
+    manner = Manner(context)
+    early = 0.7 * manner.signed("lead") + 0.3 * manner.wander("lead", rounds)
+    at = at + early * min(_LEAD / numbers["cycle"], 0.05) * seconds * np.sin(np.pi * at / seconds) ** 2
     held = {0.0: keys[0][1], **dict(keys), seconds: keys[-1][1]}
     axes = [monotone_curve({time: held[time][axis] for time in sorted(held)}, at) for axis in range(3)]
     return _seamless(context, np.column_stack(axes), rounds, numbers["cycle"], numbers["times"])
@@ -48,21 +53,12 @@ def perform(context: SkillContext) -> Poses:
         root, hips = (weight[:, None] * curves.pop(name, np.zeros(3)) for name in (ROOT, HIPS))
         editor.add(PELVIS, *root.T)
         editor.pelvis += rotate(context.facing, vectors(*hips.T)) * context.body.hip_height / 0.92
-        editor.pelvis[:, 2] -= _overstretch(context, editor)
+        editor.pelvis[:, 2] -= editor.overstretch()
         editor.plant()
     for joint, angles in curves.items():
         bend, side, twist = angles.T
         editor.set(JOINTS.index(joint), bend, side, twist, weight)
     return editor.poses
-
-
-def _overstretch(context: SkillContext, editor: PoseEditor) -> Floats:
-    """How far the hips must sink for both feet to stay down."""
-    ankles = context.joints[:, ANKLE]
-    away = hip_positions(context.body, editor.pelvis, editor.rotation(PELVIS)).swapaxes(0, 1) - ankles
-    longest = np.linalg.norm(context.joints[:, HIP] - ankles, axis=-1)
-    upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.1 * longest**2))
-    return np.asarray(np.maximum(away[..., 2] - upright, 0).max(axis=1))
 
 
 @pose_of(PLAY)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import within_limits
-from ...character.skeleton import JOINTS, Poses, to_local, to_world
+from ...character.skeleton import COLLAR, JOINTS, WRIST, Poses, to_local, to_world
 from ...maths.filters import running_max, sample, smoothstep
 from ...maths.rotations import continuous, nlerp, normalise
 from ...shot.clock import STEP
@@ -16,8 +16,11 @@ from ..cast.assets import Humanoid
 from ..cast.casting import AgentCasting, variation_of
 from ..context import PoseContext
 from ..hands.hand_layer import HandLayer
+from ..limbs import ARM_JOINTS
+from .arm import Arm
 from .context import LAYERS, SkillContext
 from .mood import with_mood
+from .pose_editor import PoseEditor
 
 
 def lay_over(
@@ -53,6 +56,17 @@ def _between(one: Floats, other: Floats, weight: Floats) -> Floats:
     return normalise(one * (1 - weight[..., None]) + other * (weight * way)[..., None])
 
 
+def _faded(context: SkillContext, posed: Poses, weight: Floats) -> Poses:
+    editor, full = PoseEditor(context), to_local(posed.rotations)
+    editor.local = _between(editor.before, full, weight[:, None])
+    editor.pelvis += weight[:, None] * (posed.pelvis - editor.pelvis)
+    for side, joints in enumerate(ARM_JOINTS):
+        if np.abs((full[:, joints] * editor.before[:, joints]).sum(axis=2)).min() < 1 - 1e-9:
+            editor.local[:, COLLAR[side] : WRIST[side] + 1] = full[:, COLLAR[side] : WRIST[side] + 1]
+            Arm(editor, side).take_over(weight, 0.5)
+    return editor.poses
+
+
 def _performed(
     take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, stay: PoseContext | None
 ) -> Poses:
@@ -67,14 +81,10 @@ def _performed(
         if not len(since := times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), rotations[rows].copy())
-        context = SkillContext(
-            gesture, asset, body, ground, before, path[rows], since, fps, style.variation, clips, personal=personal,
-            stay=stay,
-        )  # fmt: skip
+        context = SkillContext(gesture, asset, body, ground, before, path[rows], since, fps, clips, personal, stay=stay)
         posed = pose(context)
         if fades:
-            weight = (smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over))[:, None]
-            mixed = to_world(_between(to_local(before.rotations), to_local(posed.rotations), weight))
-            posed = Poses(pelvis[rows] + weight * (posed.pelvis - pelvis[rows]), mixed)
+            weight = smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over)
+            posed = _faded(context, posed, weight)
         pelvis[rows], rotations[rows] = posed
     return Poses(pelvis, rotations)

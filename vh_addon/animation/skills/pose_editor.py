@@ -11,6 +11,7 @@ from ...maths.rotations import X, compose, from_axis_angle, from_up_and_left, in
 from ...maths.two_bone_ik import bone_angles
 from ...take.records import LEFT_ARM, RIGHT_ARM
 from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS, knee_hinge, reach_leg
+from ..locomotion.legs import hip_positions
 from .context import SkillContext
 
 Amount = Floats | float
@@ -27,8 +28,9 @@ def arms_of(context: SkillContext) -> list[int]:
 
 class PoseEditor:
     def __init__(self, context: SkillContext) -> None:
-        self._context = context
-        self.pelvis, self.local = context.poses.pelvis.copy(), to_local(context.poses.rotations)
+        self.context = context
+        self.before = to_local(context.poses.rotations)
+        self.pelvis, self.local = context.poses.pelvis.copy(), self.before.copy()
 
     @property
     def poses(self) -> Poses:
@@ -36,7 +38,7 @@ class PoseEditor:
 
     @property
     def joints(self) -> Floats:
-        return joint_positions(self._context.body.joints, self.poses)
+        return joint_positions(self.context.body.joints, self.poses)
 
     def rotation(self, joint: int) -> Floats:
         """(frames, 4), in the world's axes."""
@@ -66,7 +68,7 @@ class PoseEditor:
     def reach(self, side: int, wrist: Floats, elbow_way: Floats, weight: Amount = 1) -> None:
         """Put the wrist at a point, or as near as it goes, with the elbow sticking out one way."""
         arm = ARM_JOINTS[side].tolist()
-        upper, lower = np.linalg.norm(np.diff(self._context.body.joints[arm], axis=0), axis=1)
+        upper, lower = np.linalg.norm(np.diff(self.context.body.joints[arm], axis=0), axis=1)
         back = self.joints[:, arm[0]] - wrist
         far = np.clip(np.linalg.norm(back, axis=1), abs(upper - lower) + 0.3 * lower, 0.99 * (upper + lower))
         at_shoulder = bone_angles(upper, lower, far)[0]
@@ -75,9 +77,17 @@ class PoseEditor:
         self.aim(arm[0], compose(straight, from_axis_angle(X, at_shoulder)), weight)
         self.set(arm[1], np.degrees(at_elbow), weight=weight)
 
+    def overstretch(self) -> Floats:
+        """How far the hips must sink for both feet to stay down."""
+        context, ankles = self.context, self.context.joints[:, ANKLE]
+        away = hip_positions(context.body, self.pelvis, self.local[:, PELVIS]).swapaxes(0, 1) - ankles
+        longest = np.linalg.norm(context.joints[:, HIP] - ankles, axis=-1)
+        upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.1 * longest**2))
+        return np.asarray(np.maximum(away[..., 2] - upright, 0).max(axis=1))
+
     def plant(self, translations: Sequence[Floats] = (), tips: Sequence[Floats] = ()) -> None:
         """Bend the legs to keep the feet as the context has them, but for a translation and a rotation of each."""
-        context, hips = self._context, self.joints[:, HIP]
+        context, hips = self.context, self.joints[:, HIP]
         before = context.poses.rotations
         for side, (leg, foot) in enumerate(zip(LEG_JOINTS, FOOT_JOINTS)):
             hip, ankle = context.joints[:, HIP[side]], context.joints[:, ANKLE[side]]

@@ -13,6 +13,7 @@ from ..registry import action, controller
 from ..skill_specs import SkillSpec, joint_demands, register_skill
 from ..statuses import done_where
 from ..word_parameters import SkillName
+from .habits import by_side, cycle_of, own_cycle
 from .movement import angles_of, lengths
 
 _EYES, _SIGN = 1.6, 1.3  # metres above the floor at which one looks at a person, and at a place
@@ -27,7 +28,8 @@ _GROUPS = {
     ROOT: LEGS,
     HIPS: LEGS,
 }
-_BOTH, _RAISING = ARMS["both"], 0.45  # seconds in which the arms come up
+_BOTH, _RAISING, _LOWERING = ARMS["both"], 0.45, 1.1  # seconds before the first round, and at most after the last
+_HAND = Word("Which hand; the one that each person favours, if left out", choices=tuple(ARMS), default=None)
 
 # The fractions of a look's yaw that the eyes leave to the head, and that the head leaves to the spine.
 HEAD_FRACTION, SPINE_FRACTION = 0.82, 0.3
@@ -38,21 +40,24 @@ _CHEERING = {"shoulder": (32, 136, 70), "elbow": (78, 0, 0)}
 _CLAPPING, _POINTING = {"elbow": (100, 0, 0)}, {"shoulder": (85, 0, 0)}
 _SHAKING, _BOTH_WAYS = ((0, 0, 28), (0, 0, -28)), ((0, 0, _TO_A_SIDE), (0, 0, -_TO_A_SIDE))
 
-WAVE = register_skill(SkillSpec("wave", _BOTH, _WAVING, lead_in=_RAISING, head="steady", verbs="wave"))
+_RAISED = SkillSpec("", _BOTH, lead_in=_RAISING, hand_over=_LOWERING, fades=False, head="steady")
+
+# Recorded people wave in 0.22 to 0.55 s, and clap in 0.26 to 0.32 s. The slow ends are for those who are only polite.
+WAVE = register_skill(_RAISED._replace(name="wave", arm=_WAVING, tempo=(0.38, 0.64), verbs="wave"))
 CLAP = register_skill(
-    SkillSpec("clap", _BOTH, _CLAPPING, lead_in=_RAISING, head="steady", verbs="clap applaud", noun="hands")
+    _RAISED._replace(name="clap", arm=_CLAPPING, tempo=(0.25, 0.42), verbs="clap applaud", noun="hands")
 )
-CHEER = register_skill(SkillSpec("cheer", _BOTH, _CHEERING, lead_in=_RAISING, hand_over=0.55, verbs="cheer"))
-POINT = register_skill(SkillSpec("point", _BOTH, _POINTING, hand_over=0.55, head="follows", verbs="point"))
+CHEER = register_skill(_RAISED._replace(name="cheer", arm=_CHEERING, tempo=(0.48, 0.78), head="free", verbs="cheer"))
+POINT = register_skill(_RAISED._replace(name="point", arm=_POINTING, lead_in=0, head="follows", verbs="point"))
 TALK = register_skill(
     SkillSpec("talk", (TALKING,), hand_over=0.6, head="steady", sampled=3.0, verbs="talk chat speak/spoke/spoken")
 )
-NOD = register_skill(
-    SkillSpec("nod", (NODDING,), neck=((22, 0, 0),), hand_over=0.2, head="steady", verbs="nod", noun="head")
-)
-SHAKE_HEAD = register_skill(SkillSpec("shake_head", (NODDING,), neck=_SHAKING, hand_over=0.2, head="steady"))
-TURN_HEAD = register_skill(SkillSpec("turn_head", (HEAD,), neck=((0, 0, _TO_A_SIDE),), hand_over=0.35, head="looks"))
-LOOK_AROUND = register_skill(SkillSpec("look_around", (HEAD,), neck=_BOTH_WAYS, hand_over=0.35, head="looks"))
+_NODDING = SkillSpec("", (NODDING,), hand_over=0.2, head="steady")
+_TURNING = SkillSpec("", (HEAD,), hand_over=0.35, head="looks")
+NOD = register_skill(_NODDING._replace(name="nod", neck=((22, 0, 0),), tempo=(0.44, 0.66), verbs="nod", noun="head"))
+SHAKE_HEAD = register_skill(_NODDING._replace(name="shake_head", neck=_SHAKING, tempo=(0.56, 0.84)))
+TURN_HEAD = register_skill(_TURNING._replace(name="turn_head", neck=((0, 0, _TO_A_SIDE),), tempo=(1.35, 1.85)))
+LOOK_AROUND = register_skill(_TURNING._replace(name="look_around", neck=_BOTH_WAYS, tempo=(2.2, 3)))
 LOOK_AT = register_skill(SkillSpec("look_at", (HEAD,), neck=((0, 0, _TO_A_TARGET),), hand_over=0.55, head="looks"))
 PERFORM = register_skill(SkillSpec("perform", fades=False, verbs="perform play"))
 PLAY = register_skill(SkillSpec("play"))  # a clip on a part of the body; its entry is in clips.py
@@ -62,18 +67,15 @@ def _times(default: float) -> Number:
     return Number("How often", least=0, most=1e6, default=default)
 
 
-def _cycle(default: float, least: float) -> Number:
-    return Number("Seconds for one", unit="s", least=least, most=60, default=default)
-
-
 def _seconds(default: float) -> Number:
     return Number("How long", unit="s", least=0, default=default)
 
 
 def _rounds(
-    crowd: Crowd, agents: Ints, skill: SkillSpec, times: Floats, cycle: Floats, memo: Memo, **numbers: Floats | float
-) -> Ints:
-    times = np.round(times)
+    crowd: Crowd, agents: Ints, skill: SkillSpec, times: Floats, cycle: Floats | None, memo: Memo,
+    **numbers: Floats | float,
+) -> Ints:  # fmt: skip
+    times, cycle = np.round(times), own_cycle(crowd, agents, skill, cycle, memo)
     lasts = np.where(times > 0, skill.lead_in + times * cycle, 0.0)
     since = crowd.gestures.perform(
         agents, skill.name, skill.parts, memo, lasts=lasts, ready=True, target=None, detail=None, times=times,
@@ -82,32 +84,37 @@ def _rounds(
     return done_where(since >= lasts)
 
 
-@action(hand=Word("Which hand", choices=tuple(ARMS), default="right"), times=_times(3), cycle=_cycle(0.6, 0.3))
-def wave(crowd: Crowd, agents: Ints, hand: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+@action(hand=_HAND, times=_times(3), cycle=cycle_of(WAVE, 0.3))
+def wave(crowd: Crowd, agents: Ints, hand: str | None, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Raise a hand and wave it."""
-    return _rounds(crowd, agents, WAVE._replace(parts=ARMS[hand]), times, cycle, memo)
+    cycles = own_cycle(crowd, agents, WAVE, cycle, memo)
+
+    def act(rows: Ints | slice, side: str) -> Ints:
+        return _rounds(crowd, agents[rows], WAVE._replace(parts=ARMS[side]), times[rows], cycles[rows], memo)
+
+    return by_side(crowd, agents, hand, act)
 
 
-@action(times=_times(5), cycle=_cycle(0.4, 0.25))
-def clap(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+@action(times=_times(5), cycle=cycle_of(CLAP, 0.25))
+def clap(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Clap one's hands."""
     return _rounds(crowd, agents, CLAP, times, cycle, memo)
 
 
-@action(times=_times(3), cycle=_cycle(0.65, 0.4))
-def cheer(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
-    """Throw both arms up."""
+@action(times=_times(3), cycle=cycle_of(CHEER, 0.4))
+def cheer(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
+    """Throw the arms up, pump a fist, or clap overhead: each person has their own way."""
     return _rounds(crowd, agents, CHEER, times, cycle, memo)
 
 
-@action(times=_times(2), cycle=_cycle(0.55, 0.3))
-def nod(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+@action(times=_times(2), cycle=cycle_of(NOD, 0.3))
+def nod(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Nod, wherever one is looking."""
     return _rounds(crowd, agents, NOD, times, cycle, memo)
 
 
-@action(times=_times(2), cycle=_cycle(0.7, 0.4))
-def shake_head(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+@action(times=_times(2), cycle=cycle_of(SHAKE_HEAD, 0.4))
+def shake_head(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Shake one's head, wherever one is looking."""
     return _rounds(crowd, agents, SHAKE_HEAD, times, cycle, memo)
 
@@ -116,15 +123,17 @@ def shake_head(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: M
     side=Word("Which way", choices=("left", "right"), default="left"),
     angle=Number("How far", unit="°", least=0, most=180, default=60),
     times=_times(1),
-    cycle=_cycle(1.6, 0.6),
+    cycle=cycle_of(TURN_HEAD, 0.6),
 )
-def turn_head(crowd: Crowd, agents: Ints, side: str, angle: Floats, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+def turn_head(
+    crowd: Crowd, agents: Ints, side: str, angle: Floats, times: Floats, cycle: Floats | None, memo: Memo
+) -> Ints:
     """Turn the head to one side and back."""
     return _rounds(crowd, agents, TURN_HEAD, times, cycle, memo, angle=-angle if side != "left" else angle)
 
 
-@action(times=_times(1), cycle=_cycle(2.6, 1.2))
-def look_around(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+@action(times=_times(1), cycle=cycle_of(LOOK_AROUND, 1.2))
+def look_around(crowd: Crowd, agents: Ints, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Look to the left, to the right, and ahead again."""
     return _rounds(crowd, agents, LOOK_AROUND, times, cycle, memo, angle=_LOOKING_AROUND)
 
@@ -169,13 +178,17 @@ def look_at(crowd: Crowd, agents: Ints, target: operations.Target, seconds: Floa
 
 @action(
     target=Target("What to point at; of a group, the nearest"),
-    hand=Word("Which hand", choices=tuple(ARMS), default="right"),
+    hand=_HAND,
     seconds=_seconds(2),
 )
-def point(crowd: Crowd, agents: Ints, target: operations.Target, hand: str, seconds: Floats, memo: Memo) -> Ints:
+def point(crowd: Crowd, agents: Ints, target: operations.Target, hand: str | None, seconds: Floats, memo: Memo) -> Ints:
     """Point at the target, and look at it if the head is free. One who stands turns to what is far to the side. Fails
     with `no target`."""
-    return _aim(crowd, agents, POINT._replace(parts=ARMS[hand]), target, seconds, 60, memo)
+
+    def act(rows: Ints | slice, side: str) -> Ints:
+        return _aim(crowd, agents[rows], POINT._replace(parts=ARMS[side]), target, seconds[rows], 60, memo)
+
+    return by_side(crowd, agents, hand, act)
 
 
 @action(seconds=_seconds(4))

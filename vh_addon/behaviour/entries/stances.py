@@ -16,6 +16,7 @@ from ..registry import action, condition
 from ..skill_specs import SkillSpec, register_skill
 from ..statuses import done_where, every
 from ..word_parameters import SeatTarget
+from .habits import by_side, cycle_of, own_cycle
 from .movement import dots, lengths, pointing
 from .patterns import lease_of, take_slots
 
@@ -38,8 +39,8 @@ _CROUCHED, _KICKING = {"hip": (60, 0, 0), "knee": (75, 0, 0)}, {"hip": (75, 0, 0
 _SEATED, _COLLAPSED = {"hip": (90, 0, 0), "knee": (90, 0, 0)}, {"hip": (110, 0, 0), "knee": (125, 0, 0)}
 
 # Standing, walking, running and turning need no spec: the gait poses them.
-JUMP = register_skill(SkillSpec("jump", (BODY, LEGS), leg=_CROUCHED, fades=False, verbs="jump hop"))
-KICK = register_skill(SkillSpec("kick", (LEGS,), leg=_KICKING, fades=False, verbs="kick"))
+JUMP = register_skill(SkillSpec("jump", (BODY, LEGS), leg=_CROUCHED, tempo=(1.2, 1.45), fades=False, verbs="jump hop"))
+KICK = register_skill(SkillSpec("kick", (LEGS,), leg=_KICKING, tempo=(1.25, 1.6), fades=False, verbs="kick"))
 SIT_DOWN = register_skill(
     SkillSpec("sit_down", (POSTURE,), leg=_SEATED, hand_over=SITTING[1], fades=False, sways=True, verbs="sit/sat")
 )
@@ -157,21 +158,26 @@ def _on_the_spot(
 
 @action(
     steps=Number("How many jumps", least=0, most=1e6, default=1),
-    cycle=Number("Seconds for one; a longer one is higher", unit="s", least=1, most=2, default=1.3),
+    cycle=cycle_of(JUMP, 1, 2, "Seconds for one, which is higher if it is longer"),
 )
-def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats, memo: Memo) -> Ints:
+def jump(crowd: Crowd, agents: Ints, steps: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Stop, and jump on the spot with both feet."""
-    return _on_the_spot(crowd, agents, JUMP, steps, cycle, memo, -1)
+    return _on_the_spot(crowd, agents, JUMP, steps, own_cycle(crowd, agents, JUMP, cycle, memo), memo, -1)
 
 
 @action(
-    leg=Word("Which leg", choices=("left", "right"), default="right"),
+    leg=Word("Which leg; the one that each person favours, if left out", choices=("left", "right"), default=None),
     times=Number("How often", least=0, most=1e6, default=1),
-    cycle=Number("Seconds for one", unit="s", least=1.1, most=10, default=1.4),
+    cycle=cycle_of(KICK, 1.1, 10),
 )
-def kick(crowd: Crowd, agents: Ints, leg: str, times: Floats, cycle: Floats, memo: Memo) -> Ints:
+def kick(crowd: Crowd, agents: Ints, leg: str | None, times: Floats, cycle: Floats | None, memo: Memo) -> Ints:
     """Kick forwards. One who is walking stops for it, and then goes on."""
-    return _on_the_spot(crowd, agents, KICK, times, cycle, memo, int(leg == "right"))
+    cycles = own_cycle(crowd, agents, KICK, cycle, memo)
+
+    def act(rows: Ints | slice, side: str) -> Ints:
+        return _on_the_spot(crowd, agents[rows], KICK, times[rows], cycles[rows], memo, int(side == "right"))
+
+    return by_side(crowd, agents, leg, act)
 
 
 def _measured(crowd: Crowd, agents: Ints, heights: Floats) -> Floats:
@@ -243,7 +249,8 @@ def start_seated(crowd: Crowd, agents: Ints, height: Floats | None, memo: Memo) 
     seats = np.full(len(agents), np.nan) if height is None else height
     new = crowd.just_appeared(agents) & np.isnan(memo["begun"][agents])
     heights = _measured(crowd, agents[new], seats[new])
-    seated = agents[new][crowd.gestures.perform(agents[new], SIT_DOWN.name, (POSTURE,), memo, seat=heights) >= 0]
+    since = crowd.gestures.perform(agents[new], SIT_DOWN.name, (POSTURE,), memo, seat=heights, already=1)
+    seated = agents[new][since >= 0]
     _keep_first_seats(crowd, seated)
     crowd.gestures.backdate(seated, POSTURE, SITTING[0])
     crowd.postures.go_down(seated, (STEP, SITTING[1]))  # a posture that ends on its first step is not recorded

@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...shot.clock import STEP
-from ...take.records import Gesture
+from ...shot.model import Group
+from ...take.handedness import is_left_handed
+from ...take.records import LEFT_ARM, Gesture
 from ..agent_state import AgentState
 from ..memo import Memo
 
@@ -16,6 +19,13 @@ from ..memo import Memo
 class _Numbers(dict[str, float]):
     def __missing__(self, name: str) -> float:
         raise InputError(f"A plug-in performs a skill without its number `{name}`. Give that to `gestures.perform`.")
+
+
+def _counts_on_the_right(group: Group) -> bool:
+    """Whether it is one person whom the user directs, or may give the two sides different work or limits."""
+    named = (dict(call.arguments).get(name) for call in group.calls for name in ("hand", "part"))
+    sided = any(call.entry in ("perform", "joint_limits") for call in group.calls)
+    return group.count == 1 or sided or any(word in ("left", LEFT_ARM) for word in named)
 
 
 class Gestures:
@@ -26,6 +36,18 @@ class Gestures:
         self._parts: dict[str, tuple[Ints, Ints]] = {}
         self._aimed: list[tuple[Ints, Floats]] = []
         self._paths: list[tuple[Ints, Floats]] = []
+        self._personal: dict[str, Floats] = {}
+
+    def personal(self, purpose: str) -> Floats:
+        """Return every agent's own lasting number in [0, 1) for a purpose. Its poses are given the same."""
+        if purpose not in self._personal:
+            self._personal[purpose] = self._state.drawn(purpose, lambda _: (0, 1))
+        return self._personal[purpose]
+
+    @cached_property
+    def left_handed(self) -> Flags:
+        """Whether each agent uses the left hand or leg where the shot names none."""
+        return np.asarray(is_left_handed(self.personal) & ~self._state.by_group(_counts_on_the_right))
 
     def perform(
         self, agents: Ints, skill: str, parts: tuple[str, ...], memo: Memo, *, lasts: Floats | float = np.inf,

@@ -216,7 +216,7 @@ def _wave(clause: ClausePhrases) -> list[Action]:
     clause.facing = clause.noun("", "the guide") if clause.verb.meaning == "greet" else clause.noun("at to")
     clause.has("back")
     hand, seconds = clause.side("hand hands"), clause.amount("seconds")
-    return [_doing("wave", hand or "right", times=clause.amount("times") or (seconds and 1000), for_=seconds)]
+    return [_doing("wave", hand, times=clause.amount("times") or (seconds and 1000), for_=seconds)]
 
 
 def _skill(clause: ClausePhrases) -> list[Action]:
@@ -333,7 +333,7 @@ _READERS: dict[str, Callable[[ClausePhrases], list[Action]]] = {
     **dict.fromkeys(("open", "close", "face"), _with_object),
     "appear": lambda clause: [_doing("appear", clause.noun("at in on"))],
     "jump": lambda clause: [_doing("jump", clause.amount("times") or clause.amount("steps"))],
-    "kick": lambda clause: [_doing("kick", clause.side("leg") or "right", times=clause.amount("times"))],
+    "kick": lambda clause: [_doing("kick", clause.side("leg"), times=clause.amount("times"))],
     "follow": _follow,
     "chase": lambda clause: _steer(clause, "pursue", clause.noun("", "the thief"), clause.speed(_SPEEDS["run"])),
     "flee": _flee,

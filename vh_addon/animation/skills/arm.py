@@ -1,0 +1,163 @@
+"""One arm, posed in the chest's space: that of the neutral pose, as if the chest had not moved from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...character.girth import Girth
+from ...character.joint_limits import rotation_of
+from ...character.skeleton import COLLAR, SHOULDER, SIDES, WRIST
+from ...maths.filters import sample_between, smoothstep
+from ...maths.forward_kinematics import local_to_model
+from ...maths.rotations import (
+    IDENTITY,
+    X,
+    Z,
+    compose,
+    from_axis_angle,
+    from_up_and_left,
+    inverse,
+    normalise,
+    rotate,
+    shortest_arc,
+)
+from ...maths.two_bone_ik import ELBOW_BEND, solve_two_bone
+from ..limbs import UP
+from .manner import fitted
+from .pose_editor import Amount, PoseEditor, vectors
+
+_CHAIN = np.arange(4) - 1  # the parents of collar, shoulder, elbow and wrist
+_FOLD, _EASY, _STRETCH = 0.28, 0.94, 0.995  # of the arm's length
+_FOREARM_TWIST = 0.55  # its fraction of the hand's
+_SOFT = 0.06  # arm lengths over which a hand that nears the skin is turned aside
+
+
+class ArmPose(NamedTuple):
+    rotations: Floats  # (frames, 4, 4): of collar, upper arm, forearm and hand
+    joints: Floats  # (frames, 4, 3)
+
+
+def depth_in(girth: Girth, points: Floats) -> Floats:
+    """Return the metres by which (…, 3) points of the chest's space are inside the trunk or the head."""
+    x, y, z = np.moveaxis(points - (0, girth.axis, 0), -1, 0)
+    levels, bearings = girth.radii.shape
+    table = np.concatenate([girth.radii.T, girth.radii.T[:1]])
+    level = (z - girth.bottom) / (girth.top - girth.bottom) * (levels - 1)
+    radii = sample_between(table, (np.arctan2(x, -y) / (2 * np.pi) % 1 * bearings).ravel(), level)
+    return np.asarray(radii - np.hypot(x, y) - 2 * np.maximum(z - girth.top, 0))
+
+
+class Arm:
+    """Changes an editor's arm. Side 0 is the left."""
+
+    def __init__(self, editor: PoseEditor, side: int, thigh: tuple[Floats, Floats] | None = None) -> None:
+        """`thigh` is the hip and the knee, if they are raised into the hand's way."""
+        self._thigh = thigh
+        self._editor, self._girth, self.side, self.sign = editor, editor.context.girth, side, SIDES[side]
+        self._own = slice(COLLAR[side], WRIST[side] + 1)
+        rest = editor.context.body.joints[self._own]
+        self._offsets, self.lengths = np.diff(rest, axis=0, prepend=0), -np.diff(rest[1:, 2])
+        self.length, self.shoulder = float(self.lengths.sum()), rest[1]
+        # Every pose within the limits is less than half a turn from these, so a blend never goes the wrong way round.
+        self._middles = np.array([IDENTITY, rotation_of(SHOULDER[side], np.array([40.0, 50, 0])), IDENTITY, IDENTITY])
+
+    def way(self, out: Amount = 0, ahead: Amount = 0, up: Amount = 0) -> Floats:
+        return vectors(ahead, self.sign * out, up)
+
+    def at(self, out: Amount = 0, ahead: Amount = 0, up: Amount = 0) -> Floats:
+        """The point so many arm lengths from where the shoulder rests."""
+        return np.asarray(self.shoulder + self.length * self.way(out, ahead, up))
+
+    def hand(self, fingers: Floats, palm: Floats) -> Floats:
+        """The rotation with which the fingers point one way, and the palm faces as near as it can to another."""
+        return from_up_and_left(*np.broadcast_arrays(-fingers, -self.sign * palm))
+
+    def _posed(self, local: Floats) -> ArmPose:
+        return ArmPose(*local_to_model(_CHAIN, np.ascontiguousarray(local), self._offsets))
+
+    def place(self, wrist: Floats, elbow_way: Floats, hand: Floats, from_shoulder: bool = False) -> None:
+        """Put the wrist at a point, or as near as it goes. The shoulder rises with it, and follows it across."""
+        out, back, up = ((wrist if from_shoulder else wrist - self.shoulder) / self.length * (self.sign, 1, 1)).T
+        across = smoothstep(-back) * smoothstep(0.5 - out)
+        shrug = smoothstep(0.7 * up + 0.3)
+        collar = rotation_of(COLLAR[self.side], np.column_stack([0 * up, 22 * shrug, -14 * across]))
+        shoulder = self._offsets[0] + rotate(collar, self._offsets[1])
+        line = self._within_reach(wrist if from_shoulder else wrist - shoulder)
+        hinge = normalise(np.cross(line, elbow_way))
+        upper, lower = solve_two_bone(self.lengths, line, hinge, ELBOW_BEND, _FOLD, _STRETCH).swapaxes(0, 1)
+        wrung = compose(inverse(lower), hand)
+        wrung *= np.where(wrung[:, :1] < 0, -1, 1)
+        lower = compose(lower, from_axis_angle(Z, _FOREARM_TWIST * 2 * np.arctan2(wrung[:, 3], wrung[:, 0])))
+        local = compose(inverse(collar), upper), compose(inverse(upper), lower), compose(inverse(lower), hand)
+        self._editor.local[:, self._own] = np.stack([collar, *local], axis=1)
+
+    def _within_reach(self, line: Floats) -> Floats:
+        """Near full stretch a millimetre moves the elbow by centimetres, so the last of the reach is given slowly."""
+        far, spare = np.linalg.norm(line, axis=1, keepdims=True) / self.length, _STRETCH - _EASY
+        return np.asarray(line * np.minimum(1, (_EASY + spare * np.tanh((far - _EASY).clip(0) / spare)) / (far + 1e-9)))
+
+    def clear(self, wrist: Floats, fingers: Floats, gap: float = 0.06) -> Floats:
+        """Return the wrist, moved straight out until the hand is `gap` arm lengths clear of the trunk and the head."""
+        points = self._along_hand(wrist, fingers)
+        outwards = (points[1] - (0, self._girth.axis, 0)) * (1, 1, 0) + self.way(0.1 * self.length)
+        return wrist + self._push(depth_in(self._girth, points) + gap * self.length, outwards)
+
+    def _off_the_thigh(self, wrist: Floats, fingers: Floats, rows: Ints) -> Floats:
+        if self._thigh is None:
+            return wrist
+        hip, knee = (each[rows] for each in self._thigh)
+        points, bone = self._along_hand(wrist, fingers) - hip, knee - hip
+        points -= bone * ((points * bone).sum(axis=2) / (bone**2).sum(axis=1)).clip(0, 1)[..., None]
+        depths = 1.25 * self._girth.thigh + self._girth.forearm - np.linalg.norm(points, axis=2)
+        return wrist + self._push(depths, points[1] + self.way(0.3 * self._girth.thigh))
+
+    def _along_hand(self, wrist: Floats, fingers: Floats) -> Floats:
+        return np.asarray(wrist + np.multiply.outer((0, 0.5, 1), self._girth.hand * fingers))
+
+    def _push(self, depths: Floats, outwards: Floats) -> Floats:
+        soft = _SOFT * self.length
+        deep = depths.max(axis=0) + soft / 2
+        far = np.where(deep < soft, deep.clip(0) ** 2 / (2 * soft), deep - soft / 2)
+        return np.asarray(far[:, None] * normalise(outwards))
+
+    def take_over(self, weight: Floats, bow: float = 1) -> None:
+        """Bring the arm from where the context has it, at 0, to where it is now, at 1.
+
+        The hand bows out and ahead on its way, as recorded ones do, and goes round the body from wherever it was.
+        """
+        ends = [each[:, self._own] for each in (self._editor.before, self._editor.local)]
+        before, after = (each * np.copysign(1, (each * self._middles).sum(axis=2, keepdims=True)) for each in ends)
+        local = normalise(before + weight[:, None, None] * (after - before))
+        if len(rows := np.flatnonzero((weight > 0) & (weight < 1))):
+            start, end = (self._posed(each[rows]).joints[:, 3] for each in (before, after))
+            local[rows] = self._on_its_way(local[rows], start, end, weight[rows], bow, rows)
+        self._editor.local[:, self._own] = local
+
+    def _on_its_way(self, local: Floats, start: Floats, end: Floats, weight: Floats, bow: float, rows: Ints) -> Floats:
+        mixed, far = self._posed(local), np.linalg.norm(end - start, axis=1)
+        shoulder, wrist, middle = mixed.joints[:, 1], mixed.joints[:, 3], 4 * weight * (1 - weight)
+        out, ahead = np.outer(bow * fitted("raising")[:, 1:].max(axis=0), far * middle)
+        # From behind the back, it comes out sideways before it goes forwards.
+        behind = smoothstep((start[:, 1] - self._girth.axis) / (0.25 * self.length))
+        behind *= smoothstep(far / (0.4 * self.length))
+        done = weight[:, None] ** (1 + behind[:, None] * (0, 0.8, 0.8))
+        inside = np.maximum(1.35 * abs(self.shoulder[0]) - self.sign * (start + end)[:, 0] / 2, 0)
+        aside = behind * inside * np.sin(np.pi * weight**0.85)
+        wanted = start + done * (end - start) + self.way(out + aside, ahead * (1 - behind * (1 - weight)))
+        moves = smoothstep(far / (0.2 * self.length))[:, None]
+        wanted = wrist + moves * (middle ** (1 - 0.4 * behind))[:, None] * (wanted - wrist)
+        fingers = rotate(mixed.rotations[:, 3], -UP)
+        cleared = self._within_reach(self.clear(self._off_the_thigh(wanted, fingers, rows), fingers, 0.04) - shoulder)
+        line = wanted - shoulder
+        line += moves * smoothstep(middle / 0.7)[:, None] * (cleared - line)
+
+        # The elbow gives the length and the shoulder the direction, so that no move means no change.
+        upper, lower = self.lengths
+        spans = np.linalg.norm([wrist - shoulder, line], axis=2)
+        spans[1] = np.maximum(spans[1], np.minimum(spans[0], _FOLD * self.length))
+        was, now = np.arccos(np.clip((spans**2 - upper**2 - lower**2) / (2 * upper * lower), -1, 1))
+        local[:, 2] = compose(from_axis_angle(X, was - now), local[:, 2])
+        turn = shortest_arc(self._posed(local).joints[:, 3] - shoulder, line)
+        local[:, 1] = compose(inverse(mixed.rotations[:, 0]), turn, mixed.rotations[:, 1])
+        return local
