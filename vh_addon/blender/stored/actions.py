@@ -1,7 +1,6 @@
 """Writing performances, travel and visibility as actions, through channel bags, which Blender 4.5 and 5 both have."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from ...animation.keys.keying import Keys
 from ...animation.keys.motion_signature import mixed
 from ...base.arrays import Flags, Floats, Ints
 from .action_marks import CONSTANT, HIDING, KEYS, LIDS, LINEAR, add_checksum, set_sketch
+from .keyframes import set_keys
 from .ownership import NewBlocks
 
 ChannelValues = dict[tuple[str, int], Floats]  # a value for each frame, by data path and axis
@@ -42,7 +42,7 @@ class ActionWriter:
             _add_curves(_bag(self._blanks[kind]), (_name(bones, *channel) for channel in keys.channels))
         action = self._blanks[kind].copy()
         for curve, start, end in zip(_bag(action).fcurves, [0, *keys.ends], keys.ends):
-            _set_keys(curve, keys.points[start:end])
+            set_keys(curve, keys.points[start:end])
         add_checksum(action, [keys.points])
         armature.location, armature.rotation_euler = keys.start
         _assign(action, armature)
@@ -159,7 +159,7 @@ def _bag(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
 
 def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
     for added, curve in zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves):
-        _set_keys(added, curve.keys, CONSTANT if curve.path in HIDING else LINEAR)
+        set_keys(added, curve.keys, CONSTANT if curve.path in HIDING else LINEAR)
 
 
 def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:
@@ -172,19 +172,6 @@ def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str,
             # Smoothing the handles, which linear keys do not use, would be a fifth of the work of writing them.
             added[-1].group, added[-1].auto_smoothing = group, "NONE"
     return added
-
-
-def _set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR) -> None:
-    points = curve.keyframe_points
-    points.add(len(keys))
-    points.foreach_set("interpolation", _repeated(interpolation, len(keys)))
-    points.foreach_set("co", keys.ravel())
-    points.handles_recalc()
-
-
-@lru_cache(maxsize=512)
-def _repeated(number: int, count: int) -> Ints:
-    return np.full(count, number, np.int32)
 
 
 def _assign(action: bpy.types.Action, obj: bpy.types.ID) -> None:
