@@ -5,7 +5,7 @@ into the array that Blender has made for them, wherever a trial shows that it is
 """
 
 import ctypes
-from functools import cache
+from functools import cache, lru_cache
 
 import bpy
 import numpy as np
@@ -30,8 +30,14 @@ def set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR)
     points.handles_recalc()
 
 
+@lru_cache(maxsize=4096)
+def _bytes_for(count: int) -> "type[ctypes.Array[ctypes.c_char]]":
+    """Making the type takes longer than writing the keys."""
+    return ctypes.c_char * (count * _KEY.itemsize)
+
+
 def _stored(points: bpy.types.FCurveKeyframePoints, count: int) -> np.ndarray:
-    return np.frombuffer((ctypes.c_char * (count * _KEY.itemsize)).from_address(points[0].as_pointer()), _KEY)
+    return np.frombuffer(_bytes_for(count).from_address(points[0].as_pointer()), _KEY)
 
 
 @cache
