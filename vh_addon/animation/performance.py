@@ -37,6 +37,7 @@ from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, root_trajectory
 from .skills import lay_over
+from .skills.mood import with_mood
 from .sources import locomote
 
 _TURNING = 0.2  # metres that count as much as a radian
@@ -197,7 +198,11 @@ def _pose(
         return Performance(positions / metres_per_unit, eulers, channels)
 
     context, body = PoseContext(take, agent, casting, asset, trajectory, path, times), asset.rig.body
-    poses = with_idles(context, base := locomote(context))
+    motion = locomote(context)
+    if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
+        rotations = with_mood(motion.poses.rotations, sample(moods, times / STEP), fps)
+        motion = motion._replace(poses=Poses(motion.poses.pelvis, rotations))
+    poses = with_idles(context, motion)
     clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
     if plays:
         poses = layer_clips(context, poses, stirs, seated)
@@ -206,7 +211,7 @@ def _pose(
     )
     if asset.hands and uses_hands(gestures):
         handwork = HandLayer(body, asset.hands, scale, gestures, shapes, path, times, fps)
-    standing, poses = poses, lay_over(take, agent, casting, poses, path, times, handwork)
+    standing, poses = poses, lay_over(take, agent, casting, poses, path, times, handwork, context)
     if plays and seated.any():
         played = to_local((handwork.carry(standing) if handwork else standing).rotations)
         played = within_limits(played, limits_with(casting.character.joints), fps)
@@ -224,4 +229,4 @@ def _pose(
     aim_eyes(context, poses, channels)
     if handwork:
         handwork.close_fingers(channels)
-    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()), base.from_library)
+    return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()), motion.from_library)

@@ -122,10 +122,7 @@ def test_looking_and_pointing_find_the_target():
     assert posed.angles("vt10")[at, 2] > 2
 
 
-def test_mood_shows_and_its_absence_changes_nothing():
-    low, high = (Posed("{walk: 9}", 4, more=f"controllers: [{{mood: {mood}}}]") for mood in (-1, 1))
-    assert low.joints[120:, HEAD, 2].mean() < high.joints[120:, HEAD, 2].mean()
-    assert 2 * np.ptp(low.angles("l_shoulder")[120:, 0]) < np.ptp(high.angles("l_shoulder")[120:, 0])
+def test_one_with_no_skill_keeps_the_gait():
     plain = Posed("{go_to: side}", 3)
     assert plain.poses is plain.gait
 

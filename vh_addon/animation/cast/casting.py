@@ -25,6 +25,7 @@ from ..locomotion.creature import CreatureCycle
 from ..locomotion.gait import GaitStyle
 from .assets import CharacterAsset, Humanoid, height_of
 from .lookalikes import dephase_lookalikes
+from .walkers import walkers_of
 
 _TEMPOS = (0.97, 1.05)
 
@@ -112,8 +113,12 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
     spread_phases(kinds, near, phases)
     dephase_lookalikes(take.positions[0], looks_of(take, characters, kinds), scales, phases)
     tempos = _TEMPOS[0] + (_TEMPOS[1] - _TEMPOS[0]) * (phases * 3 % 1)
-    stoops = np.where([bool(own) for own in played], 0, 0.06 * variations_of(take, everyone, "stoop") - 0.02)
-    styles = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases)))
+    stoops = np.where([bool(own) for own in played], 0, 0.03 * variations_of(take, everyone, "stoop") - 0.01)
+    walkers = np.empty(len(everyone), object)
+    for (_, _, variant), agents in indices_by_key(zip(groups, take.filled("seeds").tolist(), bodies)).items():
+        assert variant
+        walkers[agents] = walkers_of(take, agents, characters[agents[0]], variant.asset, variant.build)
+    styles = map(GaitStyle, *(column.tolist() for column in (scales, tempos, stoops, phases, walkers)))
     return list(map(AgentCasting, characters, filter(None, bodies), played, styles))
 
 

@@ -12,9 +12,11 @@ from ...take.model import CastingRecord, Take
 from ..clips.blend_space import GaitClip
 from ..locomotion.creature import CreatureCycle
 from ..locomotion.gait import GaitStyle
+from ..model.personal_gait import Walker
 from ..performance import without_absences
 from .assets import CharacterAsset, Humanoid
 from .casting import AgentCasting, CharacterVariant, cast, variation_of
+from .walkers import walkers_of
 
 Variants = Mapping[Character, Sequence[CharacterVariant]]
 
@@ -64,6 +66,10 @@ def _scale(take: Take, agent: int, variant: CharacterVariant) -> float:
     return float(variant.scales_in(take.shot.groups[take.groups[agent]], np.array(variation_of(take, agent, "height"))))
 
 
+def _walker(take: Take, agent: int, character: Character, variant: CharacterVariant) -> Walker:
+    return walkers_of(take, np.array([agent]), character, variant.asset, variant.build)[0]
+
+
 def loops_of(asset: CharacterAsset) -> Sequence[GaitClip | CreatureCycle]:
     """Return the clips that a humanoid or a creature stands, walks and runs with."""
     return asset.blend_space.entries if isinstance(asset, Humanoid) else asset.loops
@@ -87,7 +93,7 @@ def _restored(take: Take, agent: int, record: CastingRecord, variants: Variants)
     if not known.keys() >= set(record.clips) or (known and not record.clips):
         return None
     scale = record.scale if _heights(take, agent, variant) == record.heights else _scale(take, agent, variant)
-    style = GaitStyle(scale, record.tempo, record.stoop, record.variation)
+    style = GaitStyle(scale, record.tempo, record.stoop, record.variation, _walker(take, agent, named[0], variant))
     return AgentCasting(named[0], variant, tuple(known[key] for key in record.clips), style)
 
 
@@ -100,5 +106,6 @@ def _swapped(take: Take, agent: int, casting: AgentCasting, character: Character
     loops = sorted(loops_of(variant.asset), key=lambda each: (each.clip.key in had, each.clip.weight))
     clips = tuple({each.clip.role: each for each in loops}.values())
     scale = casting.style.scale if is_same else _scale(take, agent, variant)
-    style = replace(casting.style, scale=scale, stoop=0.0 if clips else casting.style.stoop)
+    stoop = 0.0 if clips else casting.style.stoop
+    style = replace(casting.style, scale=scale, stoop=stoop, walker=_walker(take, agent, character, variant))
     return AgentCasting(character, variant, clips, style)

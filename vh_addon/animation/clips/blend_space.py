@@ -1,4 +1,4 @@
-"""A body's clips by role, and the gaits by speed that a choice among them makes with the procedural ones."""
+"""A body's clips by role, and the gaits by speed that a choice among them makes with the model's."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from ...maths.rotations import normalise
 from ...shot.model import Clip
 from ..layers.ground_poses import is_prone
 from ..locomotion.cycles import DUTY, LEAD, SECONDS, Cycle, Gaits, IdleCycle, TurningCycle
-from ..locomotion.procedural import TOP_WALK, procedural_cycles, procedural_stance
+from ..model.gait_cycles import TOP_WALK, model_cycles, model_stance
 from .cycle_fitting import make_cycle, make_stance
 from .loops import softened
 from .retarget import AnimationClip
@@ -44,8 +44,8 @@ class BlendSpace:
         """`resting_extras` holds the rotation of each extra bone for when no clip moves it."""
         self.body, self.entries = body, list[GaitClip]()
         self._extras = np.empty((0, 4)) if resting_extras is None else resting_extras
-        self._cycles = [self._padded(cycle) for cycle in procedural_cycles(body)]
-        self._stance = self._padded(procedural_stance(body))
+        self._cycles = [self._padded(cycle) for cycle in model_cycles(body)]
+        self._stance = self._padded(model_stance(body))
         self._size = math.sqrt(body.height / 1.75)
         self._gaits: dict[tuple[GaitClip, ...], Gaits] = {}
 
@@ -83,17 +83,17 @@ class BlendSpace:
         return [entry for entry, own in zip(entries, speeds) if own / _SUITED <= speed <= own * _SUITED] or entries
 
     def gaits(self, clips: Sequence[object] = ()) -> Gaits:
-        """Return the cycles by speed that the GaitClips among `clips` make with the procedural ones."""
+        """Return the cycles by speed that the GaitClips among `clips` make with the model's."""
         chosen = tuple(clip for clip in clips if isinstance(clip, GaitClip))
         if chosen not in self._gaits:
             stance = next((entry.table for entry in chosen if isinstance(entry.table, IdleCycle)), self._stance)
             moving = [(entry.clip.role, entry.table) for entry in chosen if isinstance(entry.table, Cycle)]
             curves = tuple(curve for entry in chosen for curve in entry.curves)
-            self._gaits[chosen] = Gaits(self._by_speed(moving), stance, curves, self.gaits() if moving else None)
+            self._gaits[chosen] = Gaits(self._by_speed(moving), stance, curves, self.gaits() if chosen else None)
         return self._gaits[chosen]
 
     def _by_speed(self, moving: list[tuple[str, Cycle]]) -> list[Cycle]:
-        """Each clip plays alone over a range of speeds, with blends between; procedural cycles fill what is left."""
+        """Each clip plays alone over a range of speeds, with blends between; the model's cycles fill what is left."""
         top = TOP_WALK * self._size
         walks = [cycle for role, cycle in moving if role == "walk" and cycle.speed <= top]
         runs = sorted((cycle for _, cycle in moving if cycle not in walks), key=lambda cycle: cycle.speed)

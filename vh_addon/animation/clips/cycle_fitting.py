@@ -37,7 +37,7 @@ def make_cycle(body: Body, motion: AnimationClip, stride: Stride, walking: bool)
     in_place = np.hypot(*stride.travel) < 0.5 * np.hypot(*by_feet)
     travel = by_feet if in_place else stride.travel
     speed = float(np.hypot(*travel))
-    if -travel[1] < max(0.7 * speed, 0.2 * leg / seconds):
+    if -travel[1] < max(0.7 * speed, 0.2 * leg / seconds) or stride.travel[1] * seconds > 0.4 * leg:
         return None
     askew = np.arctan2(travel[0], -travel[1])
     if not (in_place and motion.own and abs(askew) < 0.25):  # such a clip was made to go straight ahead

@@ -30,6 +30,7 @@ class Stride:
 
 
 def headings(poses: Poses) -> Floats:
+    """Return the pelvis's unwrapped yaw on each sample."""
     return np.unwrap(yaw_of(poses.rotations[:, PELVIS]))
 
 
@@ -38,26 +39,46 @@ def shapes(body: Body, poses: Poses, yaws: Floats) -> Floats:
     return rotate(from_axis_angle(Z, -yaws)[:, None], joint_positions(body.joints, poses) - poses.pelvis[:, None])
 
 
-def find_strides(body: Body, motion: AnimationClip) -> list[Stride]:
-    """Find the best straight stride, then the sharpest to each side if it turns; none if the feet never pass."""
-    yaws = smooth(headings(motion.poses), 0.4 * motion.rate)
-    shape = shapes(body, motion.poses, yaws)
+def _passes(body: Body, shape: Floats) -> list[float] | None:
+    """The samples, with fractions, at which the left foot overtakes the right; None if the feet hardly part."""
     lead = shape[:, ANKLE[1], 1] - shape[:, ANKLE[0], 1]
     lead -= (lead.max() + lead.min()) / 2
     if lead.max() < _STEPPING * body.leg_length:
-        return []
+        return None
     clear = np.flatnonzero(np.abs(lead) > max(0.25 * lead.max(), 0.5 * _STEPPING * body.leg_length))
-    passes = []  # where the left foot overtakes the right
+    passes = []
     for behind, ahead in pairwise(clear):
         if lead[behind] < 0 < lead[ahead]:
             before = behind + np.flatnonzero(lead[behind:ahead] < 0)[-1]
             passes.append(before + lead[before] / (lead[before] - lead[before + 1]))
-    if len(passes) < 2:
-        first, last = best_loop(shapes(body, motion.poses, headings(motion.poses)), motion.rate)
-        return [extract_loop(motion, first, last, LOOP_SAMPLES)]
+    return passes
+
+
+def _steady_shapes(body: Body, motion: AnimationClip) -> Floats:
+    return shapes(body, motion.poses, smooth(headings(motion.poses), 0.4 * motion.rate))
+
+
+def _strides(body: Body, motion: AnimationClip, passes: list[float] | None) -> list[Stride]:
+    if passes is None:
+        return []
+    whole = [best_loop(shapes(body, motion.poses, headings(motion.poses)), motion.rate)] if len(passes) < 2 else []
+    return [extract_loop(motion, first, last, LOOP_SAMPLES) for first, last in [*whole, *pairwise(passes)]]
+
+
+def every_stride(body: Body, motion: AnimationClip) -> list[Stride]:
+    """Return each stride in turn. A clip of a single cycle has one."""
+    return _strides(body, motion, _passes(body, _steady_shapes(body, motion)))
+
+
+def find_strides(body: Body, motion: AnimationClip) -> list[Stride]:
+    """Find the best straight stride, then the sharpest to each side if it turns; none if the feet never pass."""
+    shape = _steady_shapes(body, motion)
+    passes = _passes(body, shape)
+    strides = _strides(body, motion, passes)
+    if passes is None or len(passes) < 2:
+        return strides
 
     spans = np.column_stack([passes[:-1], passes[1:]])
-    strides = [extract_loop(motion, first, last, LOOP_SAMPLES) for first, last in spans]
     ends, usual = np.round(spans).astype(int), np.median(np.diff(passes))
     travel = np.array([stride.travel for stride in strides])
     faults = np.linalg.norm(shape[ends[:, 0]] - shape[ends[:, 1]], axis=2).mean(axis=1) * 10 / body.leg_length

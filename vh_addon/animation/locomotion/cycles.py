@@ -11,10 +11,13 @@ from typing import Self
 import numpy as np
 
 from ...base.arrays import Floats
+from ...character.skeleton import CHEST, SHOULDER
 from ...maths.filters import sample, sample_between, smooth
+from ...maths.rotations import compose, inverse
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
+_FREE_SWING = 0.2  # half of the radians that an upper arm swings through
 
 # Columns of a foot's table. Angles are in radians, from the footprint; lengths in metres.
 PITCH, TOE_PITCH, PROGRESS, LIFT, ASIDE, YAW, ROLL, KNEE_YAW = range(8)
@@ -62,8 +65,10 @@ class Gaits:
     def __init__(
         self, cycles: list[Cycle], stance: IdleCycle, curves: tuple[TurningCycle, ...] = (), plain: Self | None = None
     ) -> None:
-        """`plain` holds the procedural gaits, if these are made of clips."""
-        self.stance, self.curves, self.plain = stance, curves, plain
+        """`plain` holds the model's gaits, if these are made with clips."""
+        self.stance, self.curves, self.plain, self._cycles = stance, curves, plain, cycles
+        self.stands_modelled = plain is None or stance is plain.stance
+        self.modelled = np.array([plain is None or cycle in plain._cycles for cycle in cycles], float)
         self.speeds = np.array([cycle.speed for cycle in cycles])
         self.timing = np.array([cycle.timing for cycle in cycles])
         self.timing[0, :, FOOTPRINT_X:] = stance.footprints
@@ -71,6 +76,10 @@ class Gaits:
         self.feet = np.array([cycle.feet for cycle in cycles])
         self.pelvis = np.array([cycle.pelvis for cycle in cycles])
         self.trunk = np.array([cycle.trunk for cycle in cycles])
+        self.runs = (self.timing[..., DUTY].mean(axis=1) < 0.5).astype(float)
+        # Arms that a clip holds still may be holding something.
+        swings = np.ptp(compose(inverse(self.trunk[:, :, CHEST, None]), self.trunk[:, :, SHOULDER])[..., 1], axis=1)
+        self.free_arms = np.maximum(self.modelled, np.minimum(swings.min(axis=1) / _FREE_SWING, 1))
 
     def blend_at(self, speeds: Floats) -> Floats:
         """The fractional number of the cycle for each speed."""
@@ -83,19 +92,19 @@ def _look_up(tables: Floats, blend: Floats, phase: Floats) -> Floats:
 
 
 class Blend:
-    """Which cycles play at each moment. On steep ground, a clip's legs give way to procedural ones."""
+    """Which cycles play at each moment. On steep ground, a clip's legs give way to the plain ones."""
 
     def __init__(self, gaits: Gaits, speeds: Floats, steepness: Floats, smoothing: float) -> None:
         self._gaits, self._steepness = gaits, steepness
-        self._own = smooth(gaits.blend_at(speeds), smoothing)
-        self._plain = smooth(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self._own
+        self.cycles = smooth(gaits.blend_at(speeds), smoothing)
+        self._plain = smooth(gaits.plain.blend_at(speeds), smoothing) if gaits.plain else self.cycles
 
     def authored(self) -> Floats:
         """1 where a clip plays just as it was made, so that any sharpness in it is meant."""
-        return sample(self._gaits.authored, self._own) * (1 - self._steepness)
+        return sample(self._gaits.authored, self.cycles) * (1 - self._steepness)
 
     def trunk(self, phase: Floats) -> Floats:
-        return _look_up(self._gaits.trunk, self._own, phase)
+        return _look_up(self._gaits.trunk, self.cycles, phase)
 
     def pelvis(self, phase: Floats) -> Floats:
         return self._on_terrain(lambda gaits: gaits.pelvis, phase)
@@ -104,7 +113,7 @@ class Blend:
         return self._on_terrain(lambda gaits: gaits.feet[:, :, side], phase)
 
     def _on_terrain(self, tables: Callable[[Gaits], Floats], phase: Floats) -> Floats:
-        level = _look_up(tables(self._gaits), self._own, phase)
+        level = _look_up(tables(self._gaits), self.cycles, phase)
         if self._gaits.plain is None or not self._steepness.any():
             return level
         return level + self._steepness[:, None] * (_look_up(tables(self._gaits.plain), self._plain, phase) - level)

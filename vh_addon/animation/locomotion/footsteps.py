@@ -39,6 +39,7 @@ class Stepper(NamedTuple):
     steep_timing: Floats
     timing: Floats  # scratch: the mix of those two for the step in hand
     first_foot: int
+    wander: Floats  # (steps, 2), round and round: the part by which each is longer, and its metres to the left
 
 
 class Footsteps(NamedTuple):
@@ -104,13 +105,14 @@ def _step_seconds(root: Floats, stepper: Stepper, foot: int, time: float) -> tup
         speed = max(speed, _along(root, SPEED, time + 0.1 + 0.15 * ahead))
     usual = _timing(stepper, speed, foot, SECONDS)
     start, end = time - 0.25 * usual, time + 1.75 * usual
-    yaw = _along(root, YAW, time + 0.5 * usual)
+    yaw, midway = _along(root, YAW, time + 0.5 * usual), _along(root, YAW, (start + end) / 2)
     aside = (_along(root, X, end) - _along(root, X, start)) * math.cos(yaw)
     aside += (_along(root, Y, end) - _along(root, Y, start)) * math.sin(yaw)
     climbing = abs(_along(root, Z, end) - _along(root, Z, start)) / min(_RISE_PER_STEP, 0.4 * stepper.hip_height)
+    turn = abs(_along(root, YAW, end) - midway) + abs(midway - _along(root, YAW, start))
     haste = max(
-        abs(_along(root, YAW, end) - _along(root, YAW, start)) / _TURN_PER_STEP,
-        2 + 0.5 * abs(_along(root, SPEED, end) - _along(root, SPEED, start)),
+        turn / _TURN_PER_STEP,
+        2 + 0.5 * turn + 0.5 * abs(_along(root, SPEED, end) - _along(root, SPEED, start)),
         abs(aside) / (0.17 * stepper.hip_height),
     )
     scrambling = _QUICKEST_STEP * math.sqrt(min(stepper.hip_height / _SHORT_HIP, 1))
@@ -134,7 +136,7 @@ def _catch_up(
     root: Floats, stepper: Stepper, foot: int, speed: float, other: Floats, time: float, seconds: float
 ) -> float:
     """Shorten a step while the body would get too far to the side of the foot that bears it, or too far ahead."""
-    for _ in range(3):
+    for _ in range(10):  # by little for a trailing foot, or one short step would call for the next
         lifts = time + 1.2 * seconds
         yaw, x, y = _along(root, YAW, lifts), _along(root, X, lifts), _along(root, Y, lifts)
         aside = (other[X] - x) * math.cos(yaw) + (other[Y] - y) * math.sin(yaw)
@@ -143,8 +145,9 @@ def _catch_up(
         down = _timing(stepper, speed, 1 - foot, DUTY) * pair
         # A running foot need not wait for this one to land, and simply lifts sooner.
         trails = down > seconds and _is_left_behind(root, stepper, 1 - foot, other, time + down)
-        if seconds > _QUICKEST_STEP and (swerves or trails):
-            seconds *= 0.85
+        if seconds <= _QUICKEST_STEP or not (swerves or trails):
+            break
+        seconds *= 0.85 if swerves else 0.96
     return seconds
 
 
@@ -215,7 +218,10 @@ def plan_footsteps(ground: Ground, root: Floats, stepper: Stepper) -> Footsteps:
                 continue
             if other_urge > urge + 0.5 or (other_urge > urge - 0.5 and leftward * (1 - 2 * foot) < -0.04):
                 foot = 1 - foot
+        freedom = min(speed, 1) * (1 - _along(root, STEEPNESS, time + 0.4))
+        longer, aside = freedom * stepper.wander[count % len(stepper.wander)]
         if stepping:
+            seconds *= 1 + longer
             seconds = _catch_up(root, stepper, foot, speed, steps.footprints[latest[1 - foot]], time, seconds)
         pair = _cycle_seconds(stepper, speed) * seconds / _timing(stepper, speed, foot, SECONDS)
         land = time + seconds
@@ -224,6 +230,7 @@ def plan_footsteps(ground: Ground, root: Floats, stepper: Stepper) -> Footsteps:
         for axis in range(2):  # one speeds up from a foot set behind, and brakes or turns against one set out
             change = _along(root, axis, land + 0.3) - 2 * _along(root, axis, land) + _along(root, axis, land - 0.3)
             wanted[axis] -= min(_BRACING * speed, _BRACING) * hip * min(max(change / 0.3**2, -1.3), 1.3)
+        wanted[X], wanted[Y] = wanted[X] + aside * math.cos(wanted[YAW]), wanted[Y] + aside * math.sin(wanted[YAW])
         out, other = steps.footprints[count], steps.footprints[latest[1 - foot]]
         _keep_clear(stepper, foot, speed, other, wanted)
         if stepping and speed < 0.15 and _urge(stepper, aims[foot], wanted) < 0.7:

@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import HEAD, JOINTS, NECK, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
+from ...character.skeleton import JOINTS, PELVIS, SHOULDER, TRUNK, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes, gaps
 from ...maths.filters import clamp, derivative, running_max, sample, smooth, smoothstep
-from ...maths.rotations import Z, compose, from_axis_angle, from_euler, nlerp, rotate
+from ...maths.rotations import Z, compose, from_axis_angle, nlerp, rotate
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
 from ..limbs import FOOT_JOINTS, LEG_JOINTS
+from ..model.gait_cycles import TOP_WALK
+from ..model.gait_vector import HIP_HEIGHT, LEG_LENGTH, OFFSET
+from ..model.personal_gait import MEAN_WALKER, GaitTraits, Walker, traits_of
+from ..model.trunk_angles import with_angles_added
 from .arm_clearance import clear_arms, steady_extras
 from .cycles import FOOTPRINT_X, FOOTPRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, IdleCycle
 from .feet import Leg, between_feet, move_foot
@@ -20,11 +24,14 @@ from .foot_placement import YAW
 from .footsteps import SPEED, STEEPNESS, Footsteps, Stepper, plan_footsteps
 from .leaning import lift_hem, slope_under, tip_hips
 from .legs import bend_leg, calm_leg, hip_positions, settle
-from .procedural import TOP_WALK
+from .personal import personal_angles, personal_gaits
+from .transitions import lean_into_hills, transition_angles
 
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
-_WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
+WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
+_WITH_THE_FEET = (0.55, 0.35, 0.15, 0.15, 0, 0, *[0.15] * 8)
+_SHORTER_ON_STAIRS = 0.92
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -37,6 +44,7 @@ class GaitStyle:
     tempo: float = 1.0
     stoop: float = 0.0  # radians
     variation: float = 0.0  # in [0, 1): picks the first foot, and the point in the stance's loop
+    walker: Walker = MEAN_WALKER
 
 
 def root_trajectory(positions: Floats, headings: Floats) -> Floats:
@@ -71,8 +79,9 @@ def pose_gait(
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
-    body, quickness = body.scaled(style.scale), math.sqrt(style.scale)
-    steps = _plan(ground, body, gaits, style, trajectory)
+    traits, unscaled = traits_of(style.walker), body
+    gaits, body, quickness = personal_gaits(gaits, traits, body), body.scaled(style.scale), math.sqrt(style.scale)
+    steps = _plan(ground, body, gaits, style, traits, trajectory)
 
     path = sample(trajectory, times / STEP)
     velocity = derivative(path[:, :3], 1 / rate)
@@ -85,11 +94,15 @@ def pose_gait(
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
     offset, trunk = _from_standing(gaits.stance, style, times, activity, offset, trunk)
     trunk, extras = trunk[:, :TRUNK], trunk[:, TRUNK:]
-    trunk = compose(_follow_through(trajectory, times, path, steps, style.stoop, body.stubbiness, rate), trunk)
+    angles = personal_angles(gaits, traits, unscaled, blend.cycles, phase, activity)
+    angles += transition_angles(trajectory, steps, times)
+    lean_into_hills(angles, smooth(velocity[:, 2], 0.4 * rate) / (path[:, SPEED] + 0.2), style.stoop, body.stubbiness)
+    yaws = _yaws(steps, times, path[:, YAW], rate)
     if shoulders is not None and shoulders.any():
-        yaws = np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders)
-        trunk = compose(from_axis_angle(Z, np.outer(yaws, _WITH_THE_SHOULDERS)), trunk)
-    pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset * style.scale)
+        yaws += np.outer(np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders), WITH_THE_SHOULDERS)
+    trunk = compose(from_axis_angle(Z, yaws), with_angles_added(trunk, angles[:, :TRUNK]))
+    offset = offset * style.scale + angles[:, OFFSET] * body.leg_length / LEG_LENGTH
+    pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset)
     pelvis[:, 2] += smooth(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
 
     if extremes is not None:
@@ -138,15 +151,18 @@ def _trunk_joints(body: Body, pelvis: Floats, trunk: Floats) -> Floats:
     return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
 
 
-def _plan(ground: Ground, body: Body, gaits: Gaits, style: GaitStyle, trajectory: Floats) -> Footsteps:
+def _plan(
+    ground: Ground, body: Body, gaits: Gaits, style: GaitStyle, traits: GaitTraits, trajectory: Floats
+) -> Footsteps:
     plain, quickness = gaits.plain or gaits, math.sqrt(style.scale)
     timing = np.array([gaits.timing, sample(plain.timing, plain.blend_at(gaits.speeds))])
+    timing[1, :, :, SECONDS] *= _SHORTER_ON_STAIRS
     timing[1, 0] = timing[0, 0]  # the stance is the same on any ground
     timing[..., SECONDS] *= quickness / style.tempo
     timing[..., FOOTPRINT_X:FOOTPRINT_YAW] *= style.scale
     outlines, speeds = np.array([sole.outline for sole in body.soles]), gaits.speeds * quickness
-    first_foot = int(style.variation * 2)
-    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), first_foot)
+    first_foot, wander = int(style.variation * 2), traits.wander * (1, body.hip_height / HIP_HEIGHT)
+    stepper = Stepper(body.hip_height, outlines, speeds, timing[0], timing[1], timing[0].copy(), first_foot, wander)
     return plan_footsteps(ground, trajectory, stepper)
 
 
@@ -183,24 +199,7 @@ def _from_standing(
     return standing + activity[:, None] * (offset - standing), trunk
 
 
-def _follow_through(
-    trajectory: Floats, times: Floats, path: Floats, steps: Footsteps, stoop: float, stubbiness: float, rate: float
-) -> Floats:
-    """What rotates the trunk into the world's axes: it leans into changes of speed and hills; the head leads turns."""
-    yaw = path[:, YAW]
-    velocity = derivative(smooth(path[:, :3], 0.4 * rate), 1 / rate)
-    left, back, _ = rotate(from_axis_angle(Z, -yaw), derivative(velocity, 1 / rate)).T
-    grade = velocity[:, 2] / (path[:, SPEED] + 0.2)
-    pitch = clamp(-0.04 * back, -0.05, 0.1) + clamp(0.3 * grade, -0.02, 0.25) + stoop
-    pitch += stubbiness * clamp(-0.7 * grade, 0, 0.6)  # or a low back would scrape the slope behind
-    roll = clamp(0.035 * left, -0.12, 0.12)
-    ahead = clamp(sample(trajectory[:, YAW], (times + 0.35) / STEP) - yaw, -0.8, 0.8)
+def _yaws(steps: Footsteps, times: Floats, yaw: Floats, rate: float) -> Floats:
+    """Each joint of the trunk's (samples, TRUNK) heading. The hips keep partly with the feet."""
     lag = clamp(smooth(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
-
-    rotations = np.repeat(from_euler(pitch, roll, yaw + 0.15 * lag)[:, None], TRUNK, axis=1)
-    rotations[:, PELVIS] = from_euler(0.5 * pitch, 0.5 * roll, yaw + 0.55 * lag)
-    rotations[:, WAIST] = from_euler(0.8 * pitch, roll, yaw + 0.35 * lag)
-    looking_down = clamp(-0.35 * grade, 0, 0.25)
-    rotations[:, NECK] = from_euler(0.8 * pitch + 0.5 * looking_down, 0.5 * roll, yaw + 0.35 * ahead)
-    rotations[:, HEAD] = from_euler(0.4 * pitch + looking_down, 0, yaw + 0.7 * ahead)
-    return rotations
+    return yaw[:, None] + np.outer(lag, _WITH_THE_FEET)

@@ -14,7 +14,7 @@ from ..limbs import FOOT_JOINTS, LEG_JOINTS
 from ..locomotion.arm_clearance import clear_arms
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
-from ..locomotion.gait import _WITH_THE_SHOULDERS as WITH_THE_SHOULDERS
+from ..locomotion.gait import WITH_THE_SHOULDERS
 from ..locomotion.leaning import lift_hem
 from ..locomotion.legs import calm_leg, hip_positions, settle
 from .database import reference_body

@@ -7,9 +7,8 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.joint_limits import within_limits
 from ...character.skeleton import COLLAR, JOINTS, WRIST, Poses, to_local, to_world
-from ...maths.filters import running_max, sample, smoothstep
+from ...maths.filters import running_max, smoothstep
 from ...maths.rotations import continuous, nlerp, normalise
-from ...shot.clock import STEP
 from ...shot.joints import limits_with
 from ...take.model import Take
 from ..cast.assets import Humanoid
@@ -19,7 +18,6 @@ from ..hands.hand_layer import HandLayer
 from ..limbs import ARM_JOINTS
 from .arm import Arm
 from .context import LAYERS, SkillContext
-from .mood import with_mood
 from .pose_editor import PoseEditor
 
 
@@ -27,13 +25,11 @@ def lay_over(
     take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, handwork: HandLayer | None,
     stay: PoseContext | None = None,
 ) -> Poses:  # fmt: skip
-    """Return the gait with the agent's mood and skills laid over it, within its joint limits.
+    """Return the gait with the agent's skills laid over it, within its joint limits.
 
     `gait` is for the body at its style's scale. `path` is the root trajectory at `times`, in seconds into the shot.
     """
     fps, posed = take.shot.frame_rate, gait
-    if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
-        gait = posed = Poses(gait.pelvis, with_mood(gait.rotations, sample(moods, times / STEP), fps))
     if agent in take.gestures:
         posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, path, times, stay)
         posed = handwork.touch(posed) if handwork else posed
