@@ -1,0 +1,38 @@
+"""What an agent's idles have taken, for the passes that come after them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ...base.arrays import Floats
+from ..context import PoseContext
+from .arm_plan import ArmPlan
+from .freedom import Span
+from .temperament import Temperament
+
+
+class Plans(NamedTuple):
+    """One stay's waiting. It must not refer to its context, or neither would ever be freed."""
+
+    person: Temperament
+    standing: ArmPlan
+    seated: ArmPlan
+    sittings: Sequence[Span]
+    room_at: Callable[[float], float]
+
+
+class Claims(NamedTuple):
+    """Weights from 0 to 1 on each frame."""
+
+    head: Floats  # an idle has the head: it reads a phone or a watch, or a hand is on it
+    trunk: Floats  # a hand rests on the body
+
+
+PLANS: WeakKeyDictionary[PoseContext, Plans] = WeakKeyDictionary()
+
+
+def idle_claims(context: PoseContext) -> Claims | None:
+    """Return what the agent's idles have, standing or sitting, or None for nothing. Call `with_idles` first."""
+    plans = PLANS.get(context)
+    claims = [plan.claims(context.times) for plan in (plans.standing, plans.seated) if plan] if plans else []
+    return Claims(*sum(claims[1:], claims[0]).clip(0, 1).T) if claims else None

@@ -1,0 +1,178 @@
+"""Spots as one body holds them: where its wrist goes, which way its elbow points, and how it gets there."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...character.joint_limits import angles_of, clamped
+from ...character.rig import Rig
+from ...character.skeleton import COLLAR, ELBOW, HIP, JOINTS, KNEE, SHOULDER, SIDES, WRIST, Poses, joint_positions
+from ...maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, from_up_and_left, inverse, normalise, rotate
+from ...shot.joints import Limit, limits_with
+from ..limbs import arm_length
+from .arm_kernels import ANCHORS, FREE, HAND, HOLD, PLACE, POLE, SHRUG, TWIST, find_detour, try_holds
+from .spots import LAP, SEATED, THIGH, Spot, Way
+
+Limits = tuple[tuple[str, Limit], ...]  # a character's own
+
+_SWIVELS = np.radians([0, 10, -10, 20, -20, 32, -32, 45, -45])
+_PUSHES = np.array([0, 0.02, 0.04, 0.07, 0.11])  # away from the body, in lengths of the arm
+_DEEPEST = 0.75  # radii of the forearm: flesh gives, and the girth has no hollows
+_LEAST_BEND, _MOST_BEND = 17, 152  # degrees, of the elbow
+_MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
+_FOREARM_TWIST = 0.6  # its part of the hand's
+_THIGHS = 80  # degrees from a sitter's trunk, as it would stand
+_FREE = np.full(HOLD, float(FREE))
+
+
+class Leg(NamedTuple):
+    """One move on the way to a spot."""
+
+    to: Spot | None
+    detour: Floats
+    metres: float
+
+
+class Reach:
+    """What one body can do with one arm, standing or else sitting with a lean. It works each thing out once."""
+
+    def __init__(self, rig: Rig, limits: Limits, side: int, lean: float | None) -> None:
+        self._girth, self._joints, self._side, self._limits = rig.girth, rig.body.joints, side, limits_with(limits)
+        self._length, self._seated = arm_length(rig.body, side), lean is not None
+        self._has_wrist = bool((rig.joints == WRIST[side]).any())
+        self._seat = IDENTITY if lean is None else from_axis_angle(X, -math.radians(lean))
+        rotations = np.tile(IDENTITY, (1, len(JOINTS), 1))
+        rotations[0, SHOULDER[side]] = from_axis_angle(Y, -SIDES[side] * (rig.body.arm_spread + 0.02))
+        rotations[0, [ELBOW[side], WRIST[side]]] = compose(rotations[0, SHOULDER[side]], from_axis_angle(X, -0.25))
+        if lean is not None:
+            rotations[0, HIP] = from_axis_angle(X, -math.radians(_THIGHS + lean))
+        self._upright = rotations, joint_positions(self._joints, Poses(self._joints[:1], rotations))
+        self._holds: dict[Spot | None, Floats | None] = {None: _FREE}
+        self._wrists: dict[Spot | None, Floats] = {None: self._upright[1][0, WRIST[side]]}
+        self._ways: dict[tuple[Spot | None, Spot | None], list[Leg] | None] = {}
+
+    def hold(self, spot: Spot | None) -> Floats | None:
+        """Return the row that `move_arm` takes, or None if the arm cannot be there."""
+        if spot and spot not in self._holds:
+            self._holds[spot] = self._solve(spot)
+        return self._holds[spot]
+
+    def reaches(self, spot: Spot | None) -> bool:
+        """Whether the hand can get there from rest, and back."""
+        return self.way(self._rest, spot) is not None
+
+    @property
+    def _rest(self) -> Spot | None:
+        return SEATED if self._seated else None
+
+    def way(self, start: Spot | None, end: Spot | None) -> list[Leg] | None:
+        """Return the moves that take the hand from one spot to another, round the body, or None if none do."""
+        if (start, end) not in self._ways:
+            self._ways[start, end] = self._find_way(start, end)
+        return self._ways[start, end]
+
+    def _find_way(self, start: Spot | None, end: Spot | None) -> list[Leg] | None:
+        one, other = self.hold(start), self.hold(end)
+        if one is None or other is None:
+            return None
+        if start is end:
+            return []
+        metres = float(np.linalg.norm(self._wrists[end] - self._wrists[start]))
+        if self._seated and None in (start, end):  # the sitting pose has its hands on the thighs too
+            if SEATED in (start, end):
+                return [Leg(end, np.zeros(8), 0.1 * self._length)]
+            legs = self.way(start or SEATED, end or SEATED)
+            return legs and [*legs[:-1], legs[-1]._replace(to=end)]
+        if (start and start.via is end is not None) or (end and end.via is start is not None):
+            return [Leg(end, np.zeros(8), 0.3 * metres)]
+        if not (through := (start and start.via) or (end and end.via)):
+            detour = np.zeros(8)
+            depth = find_detour(self._girth, self._joints, *self._upright, self._side, np.array([one, other]), detour)
+            if depth < _DEEPEST * self._girth.forearm:
+                return [Leg(end, detour, metres)]
+            if (through := self._rest) in (start, end):
+                return None
+        first, second = self.way(start, through), self.way(through, end)
+        return None if first is None or second is None else first + second
+
+    def _direction(self, way: Way, spot: Spot) -> Floats:
+        direction = normalise(np.array([SIDES[self._side] * way[0], -way[1], way[2]], float))
+        return rotate(self._seat, direction) if spot.anchor < 0 else direction
+
+    def _place(self, spot: Spot) -> tuple[list[int], Floats, Floats]:
+        """The anchors, the spot in the upright body, and the way out of the skin there."""
+        girth, joints, (rotations, points) = self._girth, self._joints, self._upright
+        if spot.anchor in (THIGH, LAP):
+            anchors = HIP.tolist() if spot.anchor == LAP else [int(HIP[self._side])] * 2
+            along, out = rotate(rotations[0, HIP[0]], np.array([[0, 0, spot.level], [0, -1.0, 0]]))
+            along = along * (joints[HIP[0], 2] - joints[KNEE[0], 2])
+            return (
+                anchors,
+                points[0, anchors].mean(axis=0) + along + out * (girth.thigh + spot.gap * girth.forearm),
+                out,
+            )
+        landmarks = girth.bottom, joints[HIP, 2].mean(), joints[SHOULDER, 2].mean(), girth.chin, girth.top
+        height, bearing = np.interp(spot.level, range(-1, 4), landmarks), SIDES[self._side] * math.radians(spot.bearing)
+        # Under the chin the skin falls away to the neck.
+        point = girth.point(
+            height + 0.15 * (girth.top - girth.chin) * (spot.level == 2), bearing, spot.gap * girth.forearm
+        )
+        point[1:] = point[1] - spot.ahead * self._length, height
+        return [spot.anchor] * 2, point, np.array([math.sin(bearing), -math.cos(bearing), 0])
+
+    def _solve(self, spot: Spot) -> Floats | None:
+        """Try the elbow a little either way and the wrist further out, and keep the nearest that clears the body."""
+        side, girth, (rotations, points) = self._side, self._girth, self._upright
+        anchors, point, out = self._place(spot)
+        fingers, pole = self._direction(spot.fingers, spot), self._direction(spot.elbow, spot)
+        wrist = point - spot.along * girth.hand * fingers
+        across = np.cross(normalise(wrist - points[0, SHOULDER[side]]), pole)
+        swivels, pushes = np.tile(_SWIVELS, len(_PUSHES)), _PUSHES.repeat(len(_SWIVELS))
+        wrists, holds = wrist + np.outer(pushes * self._length, out), np.zeros((len(swivels), HOLD))
+        holds[:, ANCHORS:PLACE], holds[:, HAND] = anchors, 1
+        holds[:, PLACE:POLE] = rotate(inverse(rotations[0, anchors[0]]), wrists - points[0, anchors].mean(axis=0))
+        holds[:, POLE:TWIST] = np.outer(np.cos(swivels), pole) + np.outer(np.sin(swivels), across)
+        holds[:, SHRUG:] = shrug = -SIDES[side] * np.radians(spot.collar)
+        tried = np.empty((len(holds), 10))
+        try_holds(girth, self._joints, rotations, points, side, holds, tried)
+
+        depths, uppers, elbows = tried[:, 0] / girth.forearm, tried[:, 2:6], tried[:, 6:]
+        collar = normalise(np.array([2, 0, shrug[1], shrug[0]]))
+        bends = angles_of(ELBOW[side], elbows)[:, 0]
+        allowed = (depths < _DEEPEST) & (bends > _LEAST_BEND) & (bends < _MOST_BEND)
+        allowed &= self._allows(SHOULDER, compose(inverse(collar), uppers)) & self._allows(ELBOW, elbows)
+        costs = np.where(allowed, np.maximum(depths - 0.15, 0) ** 2 + 0.6 * swivels**2 + 60 * pushes**2, np.inf)
+        if not allowed[best := costs.argmin()]:
+            return None
+        hold, hand = holds[best], from_up_and_left(-fingers, -SIDES[side] * self._direction(spot.palm, spot))
+        hold[TWIST], hold[HAND:SHRUG] = self._wrist(compose(inverse(compose(uppers[best], elbows[best])), hand))
+        if not self._allows(COLLAR, collar[None])[0]:
+            hold[SHRUG:] = 0
+        self._wrists[spot] = wrists[best]
+        return np.asarray(hold)
+
+    def _allows(self, joints: Floats, rotations: Floats) -> Floats:
+        joint = int(joints[self._side])
+        held = clamped(joint, rotations, self._limits[JOINTS[joint]])
+        return np.asarray(np.abs((held * rotations).sum(axis=1)) > 1 - 1e-6)
+
+    def _wrist(self, wanted: Floats) -> tuple[float, Floats]:
+        """Share the hand's rotation from the forearm between the two, as far as is comfortable."""
+        twist = 2 * math.atan(wanted[3] / wanted[0])
+        swing = compose(wanted, from_axis_angle(Z, -twist))
+        swing *= math.copysign(1, swing[0])
+        swing[0] = max(swing[0], math.hypot(*swing[1:]) / math.tan(_MOST_WRIST / 2))
+        twist, elbow, wrist = min(max(twist, -_MOST_TWIST), _MOST_TWIST), ELBOW[self._side], WRIST[self._side]
+        least, most = sorted(SIDES[self._side] * np.radians(self._limits[JOINTS[elbow]].twist))
+        own = min(max(twist * (_FOREARM_TWIST if self._has_wrist else 0.75), least), most)
+        hand = compose(from_axis_angle(Z, -own), normalise(swing), from_axis_angle(Z, twist))
+        return own, clamped(wrist, hand[None], self._limits[JOINTS[wrist]])[0] if self._has_wrist else IDENTITY
+
+
+@lru_cache(maxsize=512)
+def reach_of(rig: Rig, limits: Limits, side: int, lean: float | None) -> Reach:
+    """Return what a rig can do with its left arm, side 0, or its right. `lean` is a sitter's, in degrees forwards."""
+    return Reach(rig, limits, side, lean)

@@ -1,0 +1,52 @@
+"""The life of one who sits, as a second layer on the skill."""
+
+import numpy as np
+
+from ...behaviour.entries.stances import SIT_DOWN, SITTING
+from ...character.skeleton import Poses
+from ...maths.filters import smoothstep
+from ...shot.idles import WEIGHT
+from ..locomotion.foot_placement import YAW
+from ..skills.context import LayerOrder, SkillContext, pose_of
+from . import repertoire
+from .carriage import Carriage, carry
+from .claims import PLANS
+from .legwork import Footwork, sit
+from .shared import take_up
+from .sway import drifts
+from .temperament import pick, temperament
+
+_SWAY, _STILL_SWAY = 0.5, 0.12  # of the fitted sway
+
+
+@pose_of(SIT_DOWN, order=LayerOrder.IDLE)
+def sit_at_ease(context: SkillContext) -> Poses:
+    """Hands, lean, sway and feet, with the hips where the seat has them."""
+    if context.stay is None:
+        return _in_one_posture(context)
+    if (plans := PLANS.get(context.stay)) is None:
+        return context.poses
+    person, times, moves = plans.person, context.times, Carriage()
+    spans = [span for span in plans.sittings if context.gesture.start <= span[0] < context.gesture.end]
+    size, until = _SWAY if person.share(WEIGHT) else _STILL_SWAY, float(times[-1])
+    moves.follow(drifts(person, until, "seated_sway", size, with_hips=False), spans, 0.9)
+    sit(Footwork(moves, context.ground, context.body, context.poses, times, plans.room_at), person, spans, until)
+    poses = Poses(context.poses.pelvis.copy(), context.poses.rotations.copy())
+    carry(context.body, poses, context.path[:, YAW], moves.at(times) + plans.seated.carriage.at(times), seated=True)
+    plans.seated.pose(poses.rotations, times)
+    return poses
+
+
+def _in_one_posture(context: SkillContext) -> Poses:
+    """An instance takes up one posture as it lands on the seat, and leaves it as it rises. Rows are in no order."""
+    person = temperament(context.personal, None)
+    postures = [idle for idle in repertoire.SITTING if not idle.needs]
+    idle = postures[pick(person.weights(postures), person.first_posture)]
+    done = smoothstep(2 * context.since / SITTING[0] - 1) * smoothstep(
+        1 - 2 * (context.since - context.lasts) / SITTING[1]
+    )
+    order = np.argsort(done, kind="stable")
+    poses = Poses(context.poses.pelvis[order], context.poses.rotations[order])
+    if take_up(context.asset.rig, (), context.body, poses, context.path[order, YAW], idle, person, done[order]) is None:
+        return context.poses
+    return Poses(*(part[np.argsort(order)] for part in poses))
