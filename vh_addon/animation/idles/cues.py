@@ -9,8 +9,9 @@ from .repertoire import FIDGETS, Idle
 from .temperament import Dice, Temperament, pick
 
 EARLIEST = -9.0  # seconds; before this, nobody is seen
-_FIDGETS = 0.3  # of the large moves
-_ADJUSTING = (3.2, 7.5)  # seconds between small moves, which give the wrists the range that recorded ones have
+_FIDGETS = 0.27  # of the large moves
+_ADJUSTING = (3.6, 8.0)  # seconds between small moves, which give the wrists the range that recorded ones have
+_CALMER = 1.75  # times the fitted interval between them, as many of the recordings are of a fidget and no more
 _LEADING = 0.75  # how often a posture is led by the hand that the person writes with
 _FAVOURITE, _HABIT = 2.0, 25.0  # times the weight of the first posture, and of one that is kept while walking
 
@@ -35,11 +36,12 @@ def cues(
     habit = person.habit if person.habit in postures else None
     if not any(usual):
         usual[0] = 1
-    first = postures.index(habit) if habit else pick(_in_mood(postures, usual, mood(0)), person.first_posture)
+    lasting = [weight * (not idle.brief or person.asked is not None) for idle, weight in zip(postures, usual)]
+    first = postures.index(habit) if habit else pick(_in_mood(postures, lasting, mood(0)), person.first_posture)
     weights, fidgets = person.tastes(usual, dice), person.tastes(person.weights(FIDGETS), dice)
     weights[first] *= _HABIT if habit else _FAVOURITE if person.asked is None else 1
     fidgety = _FIDGETS if person.asked is None else min(sum(fidgets) / (sum(fidgets) + sum(weights)), 0.8)
-    interval = 1.5 * float(parameters("idles")["intervals"][3]) / person.restlessness
+    interval = _CALMER * float(parameters("idles")["intervals"][3]) / person.restlessness
     # People who are told to hold one posture hold it, without so much as shifting their grip.
     holds = person.asked is not None and len({idle.name for idle, weight in zip(postures, usual) if weight}) < 2
 
@@ -77,6 +79,7 @@ def cues(
                 ]
                 posture, side = drawn(postures, others, time) or (cue.posture, cue.side)
                 cue = Cue(time, posture, 0, cue.side if posture is cue.posture else side, dice.between(-1, 1))
+                large -= 0.55 * (large - time) * posture.brief
             yield cue
         # A hand that has left its place at the side soon goes back.
         strays = cue.posture.forms[0][0] is None and cue.form > 0

@@ -12,7 +12,7 @@ from ...character.rig import Rig
 from ...character.skeleton import COLLAR, ELBOW, HIP, JOINTS, KNEE, SHOULDER, SIDES, WRIST, Poses, joint_positions
 from ...maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, from_up_and_left, inverse, normalise, rotate
 from ...shot.joints import Limit, limits_with
-from ..limbs import arm_length
+from ..limbs import UP, arm_length
 from .arm_kernels import ANCHORS, FREE, HAND, HOLD, PLACE, POLE, SHRUG, TWIST, find_detour, try_holds
 from .spots import LAP, SEATED, THIGH, Spot, Way
 
@@ -20,6 +20,9 @@ Limits = tuple[tuple[str, Limit], ...]  # a character's own
 
 _SWIVELS = np.radians([0, 10, -10, 20, -20, 32, -32, 45, -45])
 _PUSHES = np.array([0, 0.02, 0.04, 0.07, 0.11])  # away from the body, in lengths of the arm
+_RISES = np.array([0, 0.05, 0.11])  # and up it
+_TRIALS = np.reshape(np.meshgrid(_SWIVELS, _PUSHES, _RISES), (3, -1))
+_CHEST = 0.33  # lengths of the arm from the spine to a hand before a usual chest
 _DEEPEST = 0.75  # radii of the forearm: flesh gives, and the girth has no hollows
 _LEAST_BEND, _MOST_BEND = 17, 152  # degrees, of the elbow
 _MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
@@ -115,23 +118,25 @@ class Reach:
                 out,
             )
         landmarks = girth.bottom, joints[HIP, 2].mean(), joints[SHOULDER, 2].mean(), girth.chin, girth.top
-        height, bearing = np.interp(spot.level, range(-1, 4), landmarks), SIDES[self._side] * math.radians(spot.bearing)
+        height = float(np.interp(spot.level, range(-1, 4), landmarks))
+        bearing, gap = SIDES[self._side] * math.radians(spot.bearing), spot.gap * girth.forearm
+        if spot.ahead or spot.bearing < 0:  # it is as far from the other hand or arm on a broad belly as on a flat one
+            bearing *= min(_CHEST * self._length / (girth.radius(height, bearing) + gap), 1)
         # Under the chin the skin falls away to the neck.
-        point = girth.point(
-            height + 0.15 * (girth.top - girth.chin) * (spot.level == 2), bearing, spot.gap * girth.forearm
-        )
+        point = girth.point(height + 0.15 * (girth.top - girth.chin) * (spot.level == 2), bearing, gap)
         point[1:] = point[1] - spot.ahead * self._length, height
         return [spot.anchor] * 2, point, np.array([math.sin(bearing), -math.cos(bearing), 0])
 
     def _solve(self, spot: Spot) -> Floats | None:
-        """Try the elbow a little either way and the wrist further out, and keep the nearest that clears the body."""
+        """Try the elbow a little either way and the wrist further out or up, and keep the nearest that clears the body."""
         side, girth, (rotations, points) = self._side, self._girth, self._upright
         anchors, point, out = self._place(spot)
         fingers, pole = self._direction(spot.fingers, spot), self._direction(spot.elbow, spot)
         wrist = point - spot.along * girth.hand * fingers
         across = np.cross(normalise(wrist - points[0, SHOULDER[side]]), pole)
-        swivels, pushes = np.tile(_SWIVELS, len(_PUSHES)), _PUSHES.repeat(len(_SWIVELS))
-        wrists, holds = wrist + np.outer(pushes * self._length, out), np.zeros((len(swivels), HOLD))
+        swivels, pushes, rises = _TRIALS
+        wrists = wrist + self._length * (np.outer(pushes, out) + np.outer(rises, UP))
+        holds = np.zeros((len(swivels), HOLD))
         holds[:, ANCHORS:PLACE], holds[:, HAND] = anchors, 1
         holds[:, PLACE:POLE] = rotate(inverse(rotations[0, anchors[0]]), wrists - points[0, anchors].mean(axis=0))
         holds[:, POLE:TWIST] = np.outer(np.cos(swivels), pole) + np.outer(np.sin(swivels), across)
@@ -144,7 +149,8 @@ class Reach:
         bends = angles_of(ELBOW[side], elbows)[:, 0]
         allowed = (depths < _DEEPEST) & (bends > _LEAST_BEND) & (bends < _MOST_BEND)
         allowed &= self._allows(SHOULDER, compose(inverse(collar), uppers)) & self._allows(ELBOW, elbows)
-        costs = np.where(allowed, np.maximum(depths - 0.15, 0) ** 2 + 0.6 * swivels**2 + 60 * pushes**2, np.inf)
+        strays = 0.6 * swivels**2 + 60 * pushes**2 + (200 if spot.level > 1.5 else 40) * rises**2
+        costs = np.where(allowed, np.maximum(depths - 0.15, 0) ** 2 + strays, np.inf)
         if not allowed[best := costs.argmin()]:
             return None
         hold, hand = holds[best], from_up_and_left(-fingers, -SIDES[side] * self._direction(spot.palm, spot))

@@ -41,6 +41,7 @@ class Idle:
     bow: float = 0  # of the head
     cock: float = 0  # degrees by which the head leans to the leading hand
     stay: float = 0  # seconds on each form, for a fidget
+    brief: bool = False  # it tires the arm, so it is held for less time, and nobody is found in it at first
     cheer: float = 0  # the log of how much likelier it is in a mood of 1
     age: float = 0  # and at 80 than at 30
 
@@ -54,10 +55,10 @@ _SMALL = (None, at.ON_THIGH, at.AT_HEM, at.BY_THIGH)  # what a hanging hand does
 
 HANGING = Idle("hanging", 26, (*((spot, None) for spot in _SMALL), (None, at.ON_THIGH), (None, at.AT_HEM)))
 POCKET = Idle("pockets", 11, tuple((spot, at.IN_POCKET) for spot in _SMALL), walks=True, cheer=-0.5)
-PHONE = Idle("phone", 4, _PHONES, (_HEAD, _ALONE), walks=True, stoop=3, bow=27, age=-2)
-_FOLDED = Idle("folded", 11, _FOLDS, joined=True, stoop=-1.5, cheer=-0.6)
-_CHIN = Idle("chin", 2, _CHINS, (_HEAD,), joined=True, stoop=2, bow=6, cock=4)
-_TWO_THUMBS = Idle("phone", 4, _TYPING, (_HEAD, _ALONE), joined=True, stoop=4, bow=30, age=-2.5)
+PHONE = Idle("phone", 3.5, _PHONES, (_HEAD, _ALONE), walks=True, stoop=3, bow=27, age=-2)
+_FOLDED = Idle("folded", 10, _FOLDS, joined=True, stoop=-1.5, cheer=-0.6)
+_CHIN = Idle("chin", 2, _CHINS, (_HEAD,), joined=True, stoop=2, bow=6, cock=4, brief=True)
+_TWO_THUMBS = Idle("phone", 3, _TYPING, (_HEAD, _ALONE), joined=True, stoop=4, bow=30, age=-2.5)
 _POCKETS = ((at.IN_POCKET,) * 2, (at.AT_POCKET, at.IN_POCKET), (at.IN_POCKET, at.AT_POCKET), (at.AT_POCKET,) * 2)
 _HIPS = ((at.ON_HIP,) * 2, (at.BEHIND_HIP,) * 2, (at.LOW_ON_HIP, at.ON_HIP), (at.ON_HIP, at.LOW_ON_HIP))
 _HIP = ((None, at.ON_HIP), (at.ON_THIGH, at.ON_HIP), (None, at.BEHIND_HIP), (None, at.LOW_ON_HIP))
@@ -72,12 +73,12 @@ STANDING = (
     Idle("clasped", 13, (at.CLASPED_LOW, at.CLASPED, at.CLASPED_HIGH), joined=True, stoop=1, age=0.7),
     Idle("hips", 4, _HIP, (_ROOM,), cheer=0.6),
     Idle("hips", 3, _HIPS, (_ROOM,), stoop=-2, cheer=0.9),
-    Idle("elbow", 3, _ELBOWS, joined=True, stoop=2, cheer=-0.7),
+    Idle("elbow", 2.5, _ELBOWS, joined=True, stoop=2, cheer=-0.7),
     PHONE,
     _TWO_THUMBS,
     _FOLDED,
     _CHIN,
-    Idle("phone", 1, ((at.AT_EAR, None), (at.AT_EAR, at.AT_HEM)), (_HEAD, _ALONE), bow=5, cock=7, age=-1),
+    Idle("phone", 0.6, ((at.AT_EAR, None), (at.AT_EAR, at.AT_HEM)), (_HEAD, _ALONE), bow=5, cock=7, brief=True),
 )
 
 _THIGHS = (None, None), (at.ON_KNEE, None), (None, at.HIGH_ON_THIGH), (at.HIGH_ON_THIGH, None), (at.ON_KNEE,) * 2

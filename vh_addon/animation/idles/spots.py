@@ -37,7 +37,7 @@ BY_THIGH = Spot(PELVIS, -0.14, 112, 1.3, (0, 0, -1), (-0.9, 0.4, 0), _BACK, coll
 AT_HEM = Spot(PELVIS, 0, 62, 1.4, (-0.1, 0.3, -1), (-0.9, -0.4, 0), _BACK)
 
 AT_POCKET = Spot(PELVIS, 0.11, 70, 0.8, (-0.15, 0.2, -1), (-0.85, -0.5, 0), _OUT, collar=(0, 2))
-IN_POCKET = Spot(PELVIS, -0.07, 72, -0.45, (-0.42, -0.22, -1), (-0.85, -0.5, 0), _OUT, via=AT_POCKET)
+IN_POCKET = Spot(PELVIS, -0.06, 72, -0.6, (-0.5, -0.25, -1), (-0.85, -0.5, 0), _OUT, via=AT_POCKET)
 
 ON_HIP = Spot(PELVIS, 0.22, 96, 0.9, (-0.3, 0.75, -0.55), (-0.9, -0.2, -0.4), (1, -0.55, 0), collar=(0, 4))
 LOW_ON_HIP = Spot(PELVIS, 0.06, 80, 0.9, (-0.35, 0.5, -0.8), (-0.9, -0.35, 0), (1, -0.6, 0), collar=(0, 3))
