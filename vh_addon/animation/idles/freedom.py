@@ -13,7 +13,7 @@ import numpy as np
 from ...base.arrays import Flags, Floats
 from ...base.names import fold, without_number
 from ...behaviour.entries.stances import FALL, SIT_DOWN, SITTING
-from ...behaviour.skill_specs import skill_specs
+from ...behaviour.skill_specs import SkillSpec, skill_specs
 from ...character.skeleton import ELBOW, HEAD, JOINTS, NECK, PELVIS, TRUNK, WRIST
 from ...shot.clock import STEP
 from ...shot.model import Prop
@@ -37,6 +37,7 @@ _HURRYING = 1.75  # m/s, at 1.75 m tall
 _LETTING_GO = 0.55  # seconds
 _ELBOW_ROOM, _LOOK = 0.5, STEP * elbow_room.EVERY  # metres from one's middle, and seconds between measures of it
 _BARE_HAND = 0.17  # of the height
+_HANDWORK = SkillSpec("", hand_over=0)
 _WHOLE_BODY = frozenset((records.BODY, records.LEGS, records.POSTURE))
 
 
@@ -116,9 +117,10 @@ class Freedom:
         return spans
 
     def _note_gestures(self) -> None:
-        needs = self._needs
-        for gesture in self._context.gestures:
-            parts, over = gesture.parts, gesture.end + skill_specs()[gesture.skill].hand_over
+        needs, specs = self._needs, skill_specs()
+        for gesture in (each for each in self._context.gestures if each.skill in specs or each.skill in HAND_SKILLS):
+            spec, parts = specs.get(gesture.skill, _HANDWORK), gesture.parts
+            over = gesture.end + spec.hand_over
             span = gesture.start - _LETTING_GO, over + gesture.numbers.get("out", 0) + self._settling
             if gesture.skill == SIT_DOWN.name:
                 self._postures.append(span)
@@ -130,7 +132,7 @@ class Freedom:
                 needs[ARMS[side]].append(span)
             if records.TALKING in parts:
                 needs[Need.SILENCE].append(span)
-            elif skill_specs()[gesture.skill].head != "free" or whole or records.HEAD in parts:
+            elif spec.head != "free" or whole or records.HEAD in parts:
                 needs[Need.HEAD].append(span)
 
     def _note_loads(self) -> None:

@@ -128,7 +128,7 @@ class Reach:
         return [spot.anchor] * 2, point, np.array([math.sin(bearing), -math.cos(bearing), 0])
 
     def _solve(self, spot: Spot) -> Floats | None:
-        """Try the elbow a little either way and the wrist further out or up, and keep the nearest that clears the body."""
+        """Try the elbow either way and the wrist further out or up, and keep the nearest that clears the body."""
         side, girth, (rotations, points) = self._side, self._girth, self._upright
         anchors, point, out = self._place(spot)
         fingers, pole = self._direction(spot.fingers, spot), self._direction(spot.elbow, spot)

@@ -1,17 +1,19 @@
 """Postures without a take, for instances, which share a few poses."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...base.rng import draw_one
 from ...character.rig import Rig
 from ...character.skeleton import JOINTS, TRUNK, Body, Poses
 from ...maths.filters import smoothstep
 from ...shot.idles import WEIGHT, idle_weights
 from ...shot.model import Character
 from ..cast.assets import Humanoid
-from ..skills.context import shared_manner
 from . import repertoire
 from .arm_plan import ArmPlan
 from .carriage import carry
@@ -40,7 +42,7 @@ def posture_changes(
     `stance` is one pose, at the rig's own size and facing -Y. The feet stay where it has them.
     """
     asked, body, done = None if idles is None else idle_weights(idles), asset.rig.body, np.linspace(0, 1, steps)
-    weights, changes = temperament(shared_manner(0), asked).weights(repertoire.STANDING), []
+    weights, changes = _someone(0, asked).weights(repertoire.STANDING), []
     # Instances with and without a prop share poses, and any of them may stand in a crush.
     hindered = {*hindrances(asset, character.props), *([Need.ROOM] if asked is None else [])}
     has_legs = all(JOINTS.index(name) < TRUNK for name, _ in character.joints)
@@ -48,7 +50,7 @@ def posture_changes(
         uses_arms = idle is not repertoire.HANGING
         if not weight or hindered & {*idle.needs, *(ARMS if uses_arms else ())}:
             continue
-        person = temperament(shared_manner(number), asked)
+        person = _someone(number, asked)
         poses = Poses(*(part[:1].repeat(steps, axis=0) for part in stance))
         if has_legs and person.share(WEIGHT):
             leg = on_one_leg(body, 0.9 * (-1) ** number, 1.1 + person.first_change)
@@ -58,6 +60,10 @@ def posture_changes(
             changes.append(PostureChange(idle.name, weight if uses_arms else weight / 2, max(seconds, 1.2), poses))
     whole = sum(change.weight for change in changes)
     return [change._replace(weight=change.weight / whole) for change in changes]
+
+
+def _someone(number: int, asked: Mapping[str, float] | None) -> Temperament:
+    return temperament(partial(draw_one, 0, "instances", number=number), asked)
 
 
 def take_up(

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ...base.rng import draw_one
 from ...shot.idles import idle_weights
+from ...take.handedness import is_left_handed
 from ..context import PoseContext
 from .repertoire import PHONE, POCKET, Idle
 
-_LEFT_HANDED = 1 / 9
 _WALKING = ((POCKET, 0.08), (PHONE, 0.02))  # the share of people who walk so
 _STRIDES = {"posture": (5**0.5 - 1) / 2, "change": 2**0.5 - 1, "habit": 3**0.5 - 1}
 _TASTE = 0.9  # the spread of the log of a weight among people
@@ -109,7 +109,7 @@ def temperament(
     years = usual if years is None else years
     restlessness *= (0.85 + 0.3 * draw("idle restlessness")) * (1.25 if years < 13 else 0.9 if years > 65 else 1)
     slowness = (0.9 + 0.25 * draw("idle slowness")) * (0.8 if years < 13 else 1 + max(years - 60, 0) / 80)
-    hand = int(draw("left-handed") >= _LEFT_HANDED)
+    hand = int(not is_left_handed(draw))
     return Temperament(draw, asked, hand, years, restlessness, slowness, draw("idle first"), draw("idle change"), None)
 
 
